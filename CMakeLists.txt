@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.25)
+project(Tidemark VERSION 0.1.0 LANGUAGES CXX)
+
+option(TIDEMARK_CUDA "Build the CUDA backend if nvcc is found" ON)
+option(TIDEMARK_TESTS "Build the tests" ON)
+option(TIDEMARK_WERROR "Treat compiler warnings as errors" OFF)
+set(TIDEMARK_SANITIZERS "" CACHE STRING "Sanitizers to build with, as -fsanitize takes them")
+
+include(cmake/Toolchain.cmake)
+include(cmake/Cuda.cmake)
+include(cmake/Layer.cmake)
+
+find_package(Threads REQUIRED)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Core Widgets PrintSupport)
+find_package(QCustomPlotQt6 REQUIRED)
+find_package(Boost 1.74 REQUIRED CONFIG)
+find_package(FastFloat REQUIRED)
+find_package(fmt REQUIRED)
+find_package(hwy REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(ZLIB REQUIRED)
+find_library(CSV_LIBRARY csv REQUIRED)
+find_path(CLI11_INCLUDE_DIR CLI/CLI.hpp REQUIRED)
+
+add_subdirectory(engine/index)
+
+if(TIDEMARK_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,23 @@
+#include "backend.h"
+
+#include "cpu/cpu_backend.h"
+#include "cuda/cuda_backend.h"
+
+namespace tidemark {
+
+std::unique_ptr<Backend> openBackend(BackendChoice choice)
+{
+    if (choice == BackendChoice::Cpu) {
+        return openCpuBackend("chosen with --backend");
+    }
+    try {
+        return openCudaBackend(choice == BackendChoice::Cuda ? "chosen with --backend" : "a usable GPU was found");
+    } catch (const GpuError& error) {
+        if (choice == BackendChoice::Cuda) {
+            throw GpuError(std::string("cannot use CUDA: ") + error.what() + "; --backend cpu gives the same results");
+        }
+        return openCpuBackend(error.what());
+    }
+}
+
+} // namespace tidemark

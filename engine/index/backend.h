@@ -1,0 +1,71 @@
+#pragma once
+
+#include "sorted_index.h"
+
+#include <memory>
+#include <stdexcept>
+#include <string>
+
+namespace tidemark {
+
+enum class BackendChoice { Auto, Cuda, Cpu };
+
+struct BackendInfo {
+    bool onGpu = false;
+    /// The name of the card or the processor.
+    std::string device;
+    /// Why this backend is the one in use.
+    std::string reason;
+
+    std::string name() const { return onGpu ? "cuda" : "cpu"; }
+    /// "cpu on AMD EPYC (no NVIDIA driver is installed)".
+    std::string description() const { return name() + " on " + device + " (" + reason + ")"; }
+};
+
+/// Device memory on the CUDA backend, host memory on the CPU backend.
+struct MemoryUse {
+    std::size_t ownBytes = 0;
+    /// By all programs.
+    std::size_t usedBytes = 0;
+    std::size_t totalBytes = 0;
+};
+
+/// A failure of the GPU or its driver, or their absence.
+class GpuError : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+/// The one GPU failure that does not outlast the call.
+class GpuOutOfMemory : public GpuError {
+public:
+    using GpuError::GpuError;
+};
+
+/// Host memory that a backend reads at full speed: pinned, on CUDA.
+using BatchMemory = std::shared_ptr<float[]>;
+
+/// Where an index lives. Use it, and free what it made, on one thread.
+class Backend {
+public:
+    explicit Backend(BackendInfo info) : m_info(std::move(info)) {}
+    Backend(const Backend&) = delete;
+    Backend& operator=(const Backend&) = delete;
+    virtual ~Backend() = default;
+
+    const BackendInfo& info() const { return m_info; }
+
+    virtual std::unique_ptr<SortedIndex> createIndex(const Quantiles& quantiles) const = 0;
+    virtual BatchMemory allocateReadings(std::size_t count) const = 0;
+    virtual MemoryUse memoryUse(const SortedIndex& index) const = 0;
+    /// The batch size past which more updates add latency and hardly any throughput.
+    virtual std::size_t fullBatch() const = 0;
+
+private:
+    BackendInfo m_info;
+};
+
+/// Auto takes the GPU if it can run the kernels, and otherwise the CPU. Cuda throws GpuError instead.
+std::unique_ptr<Backend> openBackend(BackendChoice choice);
+
+} // namespace tidemark

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace tidemark {
+
+/// Stations are numbered from 0, in order of first appearance.
+using StationId = std::uint32_t;
+
+inline constexpr std::uint32_t maxStations = 1'000'000;
+inline constexpr std::uint32_t maxUpdateReadings = 1'048'576;
+/// Positions in the index are 32 bits wide; the rest of their range is room for a pass's new readings.
+inline constexpr std::uint32_t maxHeldReadings = 2'000'000'000;
+
+/// An update as the index sees it: `count` readings from `offset` on replace all readings of `station`.
+struct UpdateHeader {
+    StationId station = 0;
+    std::uint32_t offset = 0;
+    std::uint32_t count = 0;
+};
+
+/// Updates in the order they apply. Their readings are finite and unsorted, and lie in that same order without
+/// overlap; gaps are allowed. The offset of an empty update means nothing.
+struct Batch {
+    std::span<const UpdateHeader> updates;
+    std::span<const float> readings;
+
+    std::span<const float> readingsOf(const UpdateHeader& update) const
+    {
+        return update.count == 0 ? std::span<const float>() : readings.subspan(update.offset, update.count);
+    }
+};
+
+} // namespace tidemark

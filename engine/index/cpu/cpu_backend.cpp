@@ -1,0 +1,61 @@
+#include "cpu_backend.h"
+
+#include "cpu_index.h"
+#include "pass_limits.h"
+
+#include <cstdlib>
+#include <fstream>
+
+namespace tidemark {
+namespace {
+
+/// The text after "name:" in one of the kernel's tables, or nothing.
+std::string procField(const char* path, std::string_view name)
+{
+    std::ifstream file(path);
+    for (std::string line; std::getline(file, line);) {
+        if (line.starts_with(name)) {
+            const std::size_t start = line.find_first_not_of(": \t", name.size());
+            return start == std::string::npos ? std::string() : line.substr(start);
+        }
+    }
+    return {};
+}
+
+std::size_t procBytes(const char* path, std::string_view name)
+{
+    return std::strtoull(procField(path, name).c_str(), nullptr, 10) * 1024;
+}
+
+class CpuBackend final : public Backend {
+public:
+    using Backend::Backend;
+
+    std::unique_ptr<SortedIndex> createIndex(const Quantiles& quantiles) const override
+    {
+        return std::make_unique<CpuIndex>(quantiles);
+    }
+
+    BatchMemory allocateReadings(std::size_t count) const override
+    {
+        return std::make_unique_for_overwrite<float[]>(count);
+    }
+
+    MemoryUse memoryUse(const SortedIndex& /*index*/) const override
+    {
+        const std::size_t total = procBytes("/proc/meminfo", "MemTotal");
+        return {procBytes("/proc/self/status", "VmRSS"), total - procBytes("/proc/meminfo", "MemAvailable"), total};
+    }
+
+    std::size_t fullBatch() const override { return maxPassUpdates; }
+};
+
+} // namespace
+
+std::unique_ptr<Backend> openCpuBackend(std::string reason)
+{
+    const std::string model = procField("/proc/cpuinfo", "model name");
+    return std::make_unique<CpuBackend>(BackendInfo{false, model.empty() ? "this processor" : model, std::move(reason)});
+}
+
+} // namespace tidemark

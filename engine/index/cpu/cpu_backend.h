@@ -1,0 +1,9 @@
+#pragma once
+
+#include "backend.h"
+
+namespace tidemark {
+
+std::unique_ptr<Backend> openCpuBackend(std::string reason);
+
+} // namespace tidemark

@@ -1,0 +1,81 @@
+#include "cuda_backend.h"
+
+#include "cuda_handles.h"
+#include "cuda_index.h"
+#include "pass_limits.h"
+
+#include <fmt/format.h>
+
+namespace tidemark {
+namespace {
+
+class CudaBackend final : public Backend {
+public:
+    using Backend::Backend;
+
+    std::unique_ptr<SortedIndex> createIndex(const Quantiles& quantiles) const override
+    {
+        return std::make_unique<CudaIndex>(quantiles);
+    }
+
+    BatchMemory allocateReadings(std::size_t count) const override { return allocatePinned<float>(count); }
+
+    MemoryUse memoryUse(const SortedIndex& index) const override
+    {
+        std::size_t freeBytes = 0;
+        std::size_t totalBytes = 0;
+        check(cudaMemGetInfo(&freeBytes, &totalBytes));
+        return {index.footprint().bytes, totalBytes - freeBytes, totalBytes};
+    }
+
+    /// Several passes, so that most uploads hide behind the pass before.
+    std::size_t fullBatch() const override { return std::size_t{8} * maxPassUpdates; }
+};
+
+std::string nameOfUsableDevice()
+{
+    int driver = 0;
+    check(cudaDriverGetVersion(&driver));
+    if (driver == 0) {
+        throw GpuError("no NVIDIA driver is installed");
+    }
+    int devices = 0;
+    const cudaError_t status = cudaGetDeviceCount(&devices);
+    if (status == cudaErrorInsufficientDriver) {
+        throw GpuError(fmt::format("the NVIDIA driver supports CUDA {}.{}, and this build needs {}", driver / 1000,
+                                   driver % 1000 / 10, CUDART_VERSION / 1000));
+    }
+    if (status == cudaErrorNoDevice) {
+        throw GpuError("no NVIDIA GPU was found");
+    }
+    check(status);
+    cudaDeviceProp properties{};
+    check(cudaGetDeviceProperties(&properties, 0));
+    return properties.name;
+}
+
+/// Kernels load on first use, which takes milliseconds. This pays for that before any update is timed, and finds out
+/// whether the card can run them.
+void runEveryKernel()
+{
+    constexpr std::uint32_t longUpdate = 50'000;
+    const std::vector<float> readings(longUpdate);
+    CudaIndex index(Quantiles::standard());
+    Results results;
+    for (const std::uint32_t count : {1U, 100U, 500U, 1000U, 2000U, longUpdate}) {
+        const UpdateHeader update{0, 0, count};
+        index.apply({{&update, 1}, readings}, results);
+    }
+    index.finish();
+}
+
+} // namespace
+
+std::unique_ptr<Backend> openCudaBackend(const std::string& reason)
+{
+    BackendInfo info{true, nameOfUsableDevice(), reason};
+    runEveryKernel();
+    return std::make_unique<CudaBackend>(std::move(info));
+}
+
+} // namespace tidemark

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "cuda_batch_pass.h"
+#include "cuda_lone_updates.h"
+#include "device_state.h"
+#include "sorted_index.h"
+
+namespace tidemark {
+
+/// The index in device memory. Only updates go up, and only quantiles come down.
+class CudaIndex final : public SortedIndex {
+public:
+    explicit CudaIndex(const Quantiles& quantiles);
+    ~CudaIndex() override;
+
+    std::vector<Entry> entries() override;
+    void finish() override;
+    Footprint footprint() const override { return m_state.footprint; }
+
+private:
+    void run(const IndexWork& work) override;
+
+    DeviceState m_state;
+    CudaLoneUpdates m_lone;
+    CudaBatchPass m_pass;
+};
+
+} // namespace tidemark

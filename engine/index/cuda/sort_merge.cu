@@ -1,0 +1,33 @@
+#include "sort_merge.h"
+
+#include <cub/device/device_merge.cuh>
+#include <cub/device/device_radix_sort.cuh>
+
+namespace tidemark {
+
+const EntryKey* SortMerge::sortByValue(EntryKey* keys, EntryKey* other, std::uint32_t count, Footprint& footprint,
+                                       cudaStream_t stream)
+{
+    cub::DoubleBuffer<EntryKey> buffers(keys, other);
+    std::size_t bytes = 0;
+    const auto sort = [&](void* scratch) {
+        check(cub::DeviceRadixSort::SortKeys(scratch, bytes, buffers, count, valueShift, 64, stream));
+    };
+    sort(nullptr);
+    sort(m_scratch.prepare(bytes, footprint));
+    return buffers.Current();
+}
+
+void SortMerge::merge(const EntryKey* first, std::uint32_t firstCount, const EntryKey* second,
+                      std::uint32_t secondCount, EntryKey* out, Footprint& footprint, cudaStream_t stream)
+{
+    std::size_t bytes = 0;
+    const auto merge = [&](void* scratch) {
+        check(cub::DeviceMerge::MergeKeys(scratch, bytes, first, firstCount, second, secondCount, out,
+                                          cuda::std::less<EntryKey>(), stream));
+    };
+    merge(nullptr);
+    merge(m_scratch.prepare(bytes, footprint));
+}
+
+} // namespace tidemark

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "entry_key.h"
+
+#include <cstdint>
+
+namespace tidemark {
+
+inline constexpr std::uint32_t maxPassUpdates = 2048;
+/// The stretch of a batch's readings that one pass covers, gaps included.
+inline constexpr std::uint32_t maxPassReadings = 2 * maxUpdateReadings;
+/// The death of readings whose station has no update in the pass.
+inline constexpr std::uint16_t neverDies = 0xffff;
+
+static_assert(maxPassUpdates <= tagMask);
+
+} // namespace tidemark

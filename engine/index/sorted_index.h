@@ -1,0 +1,89 @@
+#pragma once
+
+#include "batch.h"
+#include "entry_key.h"
+#include "quantiles.h"
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace tidemark {
+
+/// One result for each update of a batch. Reuse it between calls, and it stops allocating.
+struct Results {
+    /// Readings held after each update.
+    std::vector<std::uint32_t> counts;
+    /// `width` quantiles for each update; NaN where nothing is held.
+    std::vector<float> values;
+    std::size_t width = 0;
+
+    std::span<const float> quantiles(std::size_t update) const { return {values.data() + update * width, width}; }
+};
+
+struct Entry {
+    float value = 0;
+    StationId station = 0;
+
+    bool operator==(const Entry&) const = default;
+};
+
+/// Memory that an index holds where it lives, and how often it has had to ask for more.
+struct Footprint {
+    std::size_t bytes = 0;
+    std::size_t allocations = 0;
+};
+
+/// A checked batch, with the counts that follow from its headers and room for its quantiles.
+struct IndexWork {
+    Batch batch;
+    std::uint32_t heldBefore = 0;
+    std::span<const std::uint32_t> heldAfter;
+    /// How many readings each update replaces.
+    std::span<const std::uint32_t> replaced;
+    std::span<float> values;
+
+    std::size_t size() const { return batch.updates.size(); }
+    IndexWork slice(std::size_t first, std::size_t count) const;
+};
+
+/// All stations' current readings, ordered by value and then station. Results are the same, bit for bit, on every
+/// backend and however the updates are cut into batches. For one thread at a time.
+class SortedIndex {
+public:
+    explicit SortedIndex(const Quantiles& quantiles) : m_quantiles(quantiles) {}
+    SortedIndex(const SortedIndex&) = delete;
+    SortedIndex& operator=(const SortedIndex&) = delete;
+    virtual ~SortedIndex() = default;
+
+    /// Applies any number of updates. On return the batch's memory may be reused.
+    /// A malformed batch throws std::invalid_argument and changes nothing. After any other exception the index can
+    /// only be destroyed.
+    void apply(const Batch& batch, Results& results);
+
+    /// A copy of the whole index, in order.
+    virtual std::vector<Entry> entries() = 0;
+    /// Waits for work that went on after the last results were ready.
+    virtual void finish() {}
+    virtual Footprint footprint() const = 0;
+
+    std::uint32_t size() const { return m_held; }
+    const Quantiles& quantiles() const { return m_quantiles; }
+
+protected:
+    /// Fills in the quantiles of every update after which something is held.
+    virtual void run(const IndexWork& work) = 0;
+
+    static std::vector<Entry> entriesOf(std::span<const EntryKey> keys);
+
+    /// One more than the greatest station id seen, the running batch included.
+    std::size_t stationCount() const { return m_stationCounts.size(); }
+
+private:
+    Quantiles m_quantiles;
+    std::uint32_t m_held = 0;
+    std::vector<std::uint32_t> m_stationCounts;
+    std::vector<std::uint32_t> m_replaced;
+};
+
+} // namespace tidemark
