@@ -1,0 +1,71 @@
+#pragma once
+
+#include "columns.h"
+#include "timestamp.h"
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace tidemark {
+
+/// One row or JSON line. It points into the parser, and is valid during the call that passes it.
+struct Row {
+    std::string_view station;
+    std::optional<Time> time;
+    /// NaN for each missing reading. No readings at all withdraw the station's.
+    std::span<const float> readings;
+    /// The row has room for one reading only, so its neighbours may belong to the same update.
+    bool oneReading = false;
+};
+
+class RowSink {
+public:
+    virtual ~RowSink() = default;
+
+    /// May throw BadRow.
+    virtual void row(const Row& row) = 0;
+    virtual void badRow(std::size_t line, std::string_view cause) = 0;
+};
+
+/// What a parser has made of the start of its input.
+struct Layout {
+    std::string format;
+    ColumnNames columns;
+    /// The columns read as values.
+    ColumnNames values;
+    /// Of the values, if the input says.
+    std::string unit;
+    /// What the user should know about how the input is read.
+    std::vector<std::string> notes;
+};
+
+struct ParserSetup {
+    /// The first lines of the input; at least one of them is not blank.
+    std::span<const std::string_view> head;
+    /// The station of rows that name none.
+    std::string inputName;
+    ColumnChoice choice;
+    RowSink& sink;
+};
+
+class LineParser {
+public:
+    virtual ~LineParser() = default;
+
+    /// Gets every line, those of the head too, without its ending. Throws BadRow.
+    virtual void parse(std::string_view line, std::size_t number) = 0;
+    virtual void finish() {}
+    virtual const Layout& layout() const = 0;
+};
+
+/// Returns nothing if the head is of another format. Throws InputError if it is of this one and cannot be read.
+using OpenParser = std::unique_ptr<LineParser>(const ParserSetup& setup);
+
+OpenParser openCsvParser;
+OpenParser openJsonLinesParser;
+OpenParser openNdbcParser;
+
+} // namespace tidemark

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace tidemark {
+
+using Duration = std::chrono::nanoseconds;
+/// Data time: nanoseconds since the Unix epoch, UTC.
+using Time = std::chrono::sys_time<Duration>;
+
+struct CivilTime {
+    int year = 0;
+    int month = 0;
+    int day = 0;
+    int hour = 0;
+    int minute = 0;
+    int second = 0;
+};
+
+/// Nothing if there is no such date, or it is outside the years 1678 to 2261 that a Time can hold.
+std::optional<Time> toTime(const CivilTime& civil);
+
+/// `to - from`, or the nearest duration that exists: two times can be further apart than a duration can hold.
+Duration elapsed(Time from, Time to);
+
+double toSeconds(Duration duration);
+
+/// Reads the times of one input: ISO 8601 (UTC unless it has a zone), or numbers. The first number decides how all
+/// are read: as YYYYMMDD[hhmm[ss]] if it is such a date, or else as Unix seconds, milliseconds, microseconds or
+/// nanoseconds by its size.
+class TimeReader {
+public:
+    /// Throws BadRow.
+    Time read(std::string_view text);
+
+private:
+    enum class Numbers { Undecided, Dates, Unix };
+
+    std::optional<Time> readNumber(std::string_view text);
+
+    Numbers m_numbers = Numbers::Undecided;
+    /// Decimal places of the unit that are whole nanoseconds.
+    int m_unitDigits = 0;
+};
+
+/// Appends "2026-01-01T00:00:00Z", with 3, 6 or 9 decimals if it needs them.
+void appendTime(std::string& out, Time time);
+std::string formatTime(Time time);
+
+/// Reads "3ms", "1.5s", "10m", "6h" or "2d" (also ns, us and min). Throws std::invalid_argument unless it is above 0.
+Duration parseDuration(std::string_view text);
+/// In the largest unit that holds it exactly, as parseDuration reads it.
+std::string formatDuration(Duration duration);
+
+} // namespace tidemark
