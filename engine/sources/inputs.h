@@ -1,0 +1,20 @@
+#pragma once
+
+#include "source.h"
+#include "source_spec.h"
+
+namespace tidemark {
+
+bool isSimulator(std::string_view input);
+
+/// One description for all inputs that can play together in time order, and one for each live input.
+std::vector<SourceSpec> splitByKind(const SourceSpec& spec);
+
+/// Opens nothing yet. `spec` is one of those that splitByKind returns. Throws UsageError.
+std::unique_ptr<Source> createSource(const SourceSpec& spec);
+
+/// Checks what can be checked quickly, and returns how the first file would be read, if there is one.
+/// Throws UsageError or InputError.
+Layout inspect(const SourceSpec& spec);
+
+} // namespace tidemark

@@ -1,0 +1,81 @@
+#include "source_spec.h"
+
+#include "cell_text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+namespace tidemark {
+namespace {
+
+std::string shellWord(std::string_view text)
+{
+    const auto plain = [](unsigned char c) {
+        return c < 0x80 && (std::isalnum(c) != 0 ||
+                            std::string_view("_-./:,=+@%").find(static_cast<char>(c)) != std::string_view::npos);
+    };
+    if (!text.empty() && std::ranges::all_of(text, plain)) {
+        return std::string(text);
+    }
+    std::string word = "'";
+    for (const char character : text) {
+        word += character == '\'' ? std::string(R"('\'')") : std::string(1, character);
+    }
+    return word + "'";
+}
+
+} // namespace
+
+double parseSpeed(std::string_view text)
+{
+    text = trimmed(text);
+    if (sameName(text, "max")) {
+        return maxSpeed;
+    }
+    const std::optional<double> speed = parseNumber(text.substr(0, text.size() - (text.ends_with('x') ? 1 : 0)));
+    if (!speed || *speed <= 0) {
+        throw UsageError(inQuotes(text) + " is not a speed: give a number above 0, or max");
+    }
+    return *speed;
+}
+
+std::string formatSpeed(double speed)
+{
+    return speed == maxSpeed ? "max" : fmt::format("{}", speed);
+}
+
+std::string titleOf(const SourceSpec& spec)
+{
+    if (spec.inputs.empty()) {
+        return {};
+    }
+    std::string_view first = spec.inputs.front();
+    while (first.size() > 1 && first.ends_with('/')) {
+        first.remove_suffix(1);
+    }
+    const std::string name = first == "-" ? "stdin" : std::filesystem::path(first).filename().string();
+    return spec.inputs.size() == 1 ? name : fmt::format("{} and {} more", name, spec.inputs.size() - 1);
+}
+
+std::string commandFor(const SourceSpec& spec)
+{
+    std::string command = "tidemark";
+    for (const std::string& input : spec.inputs) {
+        const bool likeAnOption = input.size() > 1 && input.starts_with('-');
+        command += ' ' + shellWord(likeAnOption ? "./" + input : input);
+    }
+    const auto option = [&](std::string_view name, const std::string& value) {
+        if (!value.empty()) {
+            command += fmt::format(" --{}{}{}", name, value.starts_with('-') ? '=' : ' ', shellWord(value));
+        }
+    };
+    option("value", fmt::format("{}", fmt::join(spec.columns.values, ",")));
+    option("station", spec.columns.station);
+    option("time", fmt::format("{}", fmt::join(spec.columns.time, ",")));
+    option("speed", spec.speed ? formatSpeed(*spec.speed) : "");
+    return spec.strict ? command + " --strict" : command;
+}
+
+} // namespace tidemark

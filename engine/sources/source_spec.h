@@ -1,0 +1,44 @@
+#pragma once
+
+#include "columns.h"
+
+#include <limits>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace tidemark {
+
+inline constexpr double maxSpeed = std::numeric_limits<double>::infinity();
+
+/// A source as the user describes it, on the command line or in a dialog.
+struct SourceSpec {
+    /// Files, folders, "-" or URLs. They play together, in time order.
+    std::vector<std::string> inputs;
+    ColumnChoice columns;
+    /// Data time for each unit of real time. Nothing leaves it to the source.
+    std::optional<double> speed;
+    /// Whether a bad row ends the source.
+    bool strict = false;
+
+    bool operator==(const SourceSpec&) const = default;
+};
+
+/// An input that is wrongly written, as opposed to one that cannot be read.
+class UsageError : public std::invalid_argument {
+public:
+    using std::invalid_argument::invalid_argument;
+};
+
+/// Reads "10", "0.5x" or "max". Throws UsageError.
+double parseSpeed(std::string_view text);
+std::string formatSpeed(double speed);
+
+/// A short name for lists and messages.
+std::string titleOf(const SourceSpec& spec);
+
+/// A shell command that opens the window on this source.
+std::string commandFor(const SourceSpec& spec);
+
+} // namespace tidemark

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "source.h"
+
+namespace tidemark {
+
+/// An input that can wait, and yields its updates in time order: files, or the simulator.
+class UpdateStream {
+public:
+    struct Upcoming {
+        Time time;
+        /// The stream's own number for the station; these are dense.
+        StationId station = 0;
+        std::uint32_t count = 0;
+    };
+
+    virtual ~UpdateStream() = default;
+
+    /// Does whatever takes long. Throws InputError.
+    virtual SourceInfo open(InputLog& log) = 0;
+    /// Moves to the next update; nothing at the end.
+    virtual std::optional<Upcoming> next() = 0;
+    /// Writes the readings of the update that next() returned last.
+    virtual void read(std::span<float> readings) = 0;
+    virtual std::string stationName(StationId station) const = 0;
+};
+
+using Streams = std::vector<std::unique_ptr<UpdateStream>>;
+
+} // namespace tidemark
