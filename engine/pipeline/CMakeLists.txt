@@ -1,0 +1,14 @@
+tidemark_layer(pipeline
+    csv_output.cpp
+    engine.cpp
+    engine_core.cpp
+    feed.cpp
+    fleet.cpp
+    history.cpp
+    latency_histogram.cpp
+    pacer.cpp
+    reading_summary.cpp
+    source_runner.cpp
+    timeline.cpp)
+set_target_properties(tidemark_pipeline PROPERTIES AUTOMOC ON)
+target_link_libraries(tidemark_pipeline PUBLIC tidemark_sources Qt6::Core Threads::Threads PRIVATE Boost::headers)

@@ -1,0 +1,138 @@
+#include "csv_output.h"
+
+#include "csv_cells.h"
+
+#include <fmt/compile.h>
+#include <fmt/format.h>
+
+#include <poll.h>
+#include <unistd.h>
+
+namespace tidemark {
+namespace {
+
+constexpr std::size_t mostPendingRows = 32'768;
+
+} // namespace
+
+CsvOutput::CsvOutput(int descriptor, const Quantiles& quantiles)
+    : m_descriptor(descriptor), m_width(quantiles.size()), m_text("time,station,count")
+{
+    for (std::size_t q = 0; q < m_width; ++q) {
+        m_text += ",p" + quantiles.percentage(q);
+    }
+    m_text += '\n';
+    m_thread = std::thread(&CsvOutput::run, this);
+}
+
+void CsvOutput::applied(const AppliedBatch& applied)
+{
+    std::unique_lock lock(m_mutex);
+    m_changed.wait(lock, [this] { return m_pending.rows.size() < mostPendingRows; });
+    if (m_pending.newNames.empty()) {
+        m_pending.firstNew = m_namesSent;
+    }
+    for (const StationNames& names = applied.fleet.names(); m_namesSent < names.size(); ++m_namesSent) {
+        m_pending.newNames.push_back(names[static_cast<StationId>(m_namesSent)]);
+    }
+    for (std::size_t i = 0; i < applied.steps.size(); ++i) {
+        if (applied.steps[i].isUpdate) {
+            m_pending.rows.push_back(
+                {applied.steps[i].time, applied.batch.updates[i].station, applied.results.counts[i]});
+            const std::span<const float> values = applied.results.quantiles(i);
+            m_pending.values.insert(m_pending.values.end(), values.begin(), values.end());
+        }
+    }
+    lock.unlock();
+    m_changed.notify_all();
+}
+
+void CsvOutput::restored(const Fleet& /*fleet*/)
+{
+    std::unique_lock lock(m_mutex);
+    m_changed.wait(lock, [this] { return m_pending.rows.empty(); }); // They use the old ids.
+    m_pending.newNames.clear();
+    m_namesSent = 0;
+}
+
+void CsvOutput::finish()
+{
+    {
+        const std::scoped_lock lock(m_mutex);
+        m_finishing = true;
+    }
+    m_changed.notify_all();
+    if (m_thread.joinable()) {
+        m_thread.join();
+    }
+}
+
+std::error_code CsvOutput::error() const
+{
+    const std::scoped_lock lock(m_mutex);
+    return m_error;
+}
+
+void CsvOutput::run()
+{
+    Block block;
+    for (std::error_code error;;) {
+        {
+            std::unique_lock lock(m_mutex);
+            m_error = error;
+            m_changed.wait(lock, [this] { return !m_pending.rows.empty() || m_finishing; });
+            if (m_pending.rows.empty()) {
+                return;
+            }
+            std::swap(block, m_pending);
+        }
+        m_changed.notify_all();
+        if (!error) {
+            format(block);
+            error = flush();
+        }
+        block.newNames.clear();
+        block.rows.clear();
+        block.values.clear();
+    }
+}
+
+void CsvOutput::format(const Block& block)
+{
+    m_nameCells.resize(block.firstNew);
+    for (const std::string& name : block.newNames) {
+        appendCsvText(m_nameCells.emplace_back(), name);
+    }
+    const float* value = block.values.data();
+    for (const RowStart& row : block.rows) {
+        appendTime(m_text, row.time);
+        m_text.append(1, ',').append(m_nameCells[row.station]);
+        char numbers[24 * (maxQuantiles + 1)];
+        char* end = fmt::format_to(numbers, FMT_COMPILE(",{}"), row.count);
+        for (std::size_t q = 0; q < m_width; ++q, ++value) {
+            *end++ = ',';
+            if (row.count > 0) {
+                end = fmt::format_to(end, FMT_COMPILE("{}"), *value);
+            }
+        }
+        m_text.append(numbers, end).push_back('\n');
+    }
+}
+
+std::error_code CsvOutput::flush()
+{
+    for (std::string_view left = m_text; !left.empty();) {
+        if (const ssize_t written = write(m_descriptor, left.data(), left.size()); written >= 0) {
+            left.remove_prefix(written);
+        } else if (errno == EAGAIN) {
+            pollfd request{m_descriptor, POLLOUT, 0};
+            poll(&request, 1, -1);
+        } else if (errno != EINTR) {
+            return {errno, std::generic_category()};
+        }
+    }
+    m_text.clear();
+    return {};
+}
+
+} // namespace tidemark

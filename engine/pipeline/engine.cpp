@@ -1,0 +1,269 @@
+#include "engine.h"
+
+#include "engine_core.h"
+#include "inputs.h"
+
+#include <pthread.h>
+
+#include <future>
+
+namespace tidemark {
+
+using namespace std::chrono_literals;
+
+/// The engine's loop: requests, then a batch from each source, then a snapshot if one is due; and sleep when idle.
+class Engine::Thread {
+public:
+    using Request = std::function<void(EngineCore&)>;
+
+    Thread(Engine& engine, std::vector<BatchObserver*> observers) : m_engine(engine)
+    {
+        std::promise<void> opened;
+        std::future<void> outcome = opened.get_future();
+        m_thread = std::jthread(
+            [this, opened = std::move(opened), observers = std::move(observers)](const std::stop_token& stop) mutable {
+                pthread_setname_np(pthread_self(), "engine");
+                std::optional<EngineCore> core;
+                try {
+                    core.emplace(m_engine.settings(), std::move(observers), m_bell);
+                } catch (...) {
+                    opened.set_exception(std::current_exception());
+                    return;
+                }
+                opened.set_value();
+                loop(*core, stop);
+            });
+        outcome.get();
+    }
+
+    void post(Request request)
+    {
+        {
+            const std::scoped_lock lock(m_mutex);
+            m_requests.push_back(std::move(request));
+            m_done = false;
+        }
+        m_bell.ring();
+    }
+
+    /// Runs `question` on the engine thread, and returns or throws what it does.
+    template <class Question>
+    auto ask(Question question)
+    {
+        using Answer = std::invoke_result_t<Question, EngineCore&>;
+        const auto task = std::make_shared<std::packaged_task<Answer(EngineCore&)>>(std::move(question));
+        std::future<Answer> answer = task->get_future();
+        post([task](EngineCore& core) { (*task)(core); });
+        return answer.get();
+    }
+
+    void requestSnapshot()
+    {
+        m_snapshotWanted = true;
+        m_bell.ring();
+    }
+
+    bool waitUntilDone(Duration timeout)
+    {
+        std::unique_lock lock(m_mutex);
+        return m_doneChanged.wait_for(lock, timeout, [this] { return m_done; });
+    }
+
+private:
+    static constexpr Duration frame = 30ms;
+
+    void loop(EngineCore& core, const std::stop_token& stop)
+    {
+        const std::stop_callback wake(stop, [this] { m_bell.ring(); });
+        while (!stop.stop_requested()) {
+            bool busy = false;
+            Instant wakeAt = WallClock::now() + frame;
+            for (const Request& request : takeRequests()) {
+                guarded(core, [&] { request(core); });
+                busy = true;
+            }
+            guarded(core, [&] {
+                busy = core.step() || busy;
+                wakeAt = core.sample();
+            });
+            m_news = std::exchange(m_nextSample, wakeAt) != wakeAt || m_news || busy;
+            if (m_news && m_snapshotWanted) {
+                wakeAt = std::min(wakeAt, sendSnapshotIfDue(core));
+            }
+            announceIfDone(core);
+            if (!busy) {
+                m_bell.waitUntil(wakeAt);
+            }
+        }
+    }
+
+    /// Exceptions stop here.
+    static void guarded(EngineCore& core, const auto& work)
+    {
+        try {
+            work();
+        } catch (const std::bad_alloc&) {
+            core.fail("out of memory");
+        } catch (const std::exception& error) {
+            core.fail(error.what());
+        }
+    }
+
+    std::vector<Request> takeRequests()
+    {
+        const std::scoped_lock lock(m_mutex);
+        return std::exchange(m_requests, {});
+    }
+
+    void announceIfDone(const EngineCore& core)
+    {
+        if (core.done()) {
+            const std::scoped_lock lock(m_mutex);
+            m_done = m_requests.empty();
+            m_doneChanged.notify_all();
+        }
+    }
+
+    /// Returns when the next one may be sent.
+    Instant sendSnapshotIfDue(EngineCore& core)
+    {
+        if (const Instant now = WallClock::now(); now >= m_nextFrame) {
+            m_nextFrame = now + frame;
+            m_news = false;
+            m_snapshotWanted = false;
+            guarded(core, [&] { emit m_engine.snapshotReady(core.snapshot()); });
+        }
+        return m_nextFrame;
+    }
+
+    Engine& m_engine;
+    Doorbell m_bell;
+    std::atomic<bool> m_snapshotWanted = false;
+    /// Whether a snapshot would differ from the last one.
+    bool m_news = true;
+    Instant m_nextFrame;
+    Instant m_nextSample;
+
+    std::mutex m_mutex;
+    std::vector<Request> m_requests;
+    bool m_done = false;
+    std::condition_variable m_doneChanged;
+
+    std::jthread m_thread;
+};
+
+Engine::Engine(const EngineSettings& settings, std::vector<BatchObserver*> observers)
+    : m_settings(settings), m_thread(std::make_unique<Thread>(*this, std::move(observers)))
+{
+    m_backend = m_thread->ask([](const EngineCore& core) { return core.backend(); });
+}
+
+Engine::~Engine() = default;
+
+SourceId Engine::addSource(const SourceSpec& spec)
+{
+    return addSource(spec, createSource(spec));
+}
+
+SourceId Engine::addSource(const SourceSpec& spec, std::unique_ptr<Source> source)
+{
+    setSource(++m_lastSource, spec, std::move(source));
+    return m_lastSource;
+}
+
+void Engine::replaceSource(SourceId id, const SourceSpec& spec)
+{
+    setSource(id, spec, createSource(spec));
+}
+
+void Engine::setSource(SourceId id, const SourceSpec& spec, std::unique_ptr<Source> source)
+{
+    m_thread->post([id, spec, source = std::make_shared<std::unique_ptr<Source>>(std::move(source))](EngineCore& core) {
+        core.setSource(id, spec, std::move(*source));
+    });
+}
+
+void Engine::removeSource(SourceId id)
+{
+    m_thread->post([id](EngineCore& core) { core.removeSource(id); });
+}
+
+void Engine::setPaused(SourceId id, bool paused)
+{
+    m_thread->post([id, paused](EngineCore& core) {
+        if (SourceRunner* const runner = core.runner(id)) {
+            runner->setPaused(paused);
+        }
+    });
+}
+
+void Engine::setSpeed(SourceId id, std::optional<double> speed)
+{
+    m_thread->post([id, speed](EngineCore& core) {
+        if (SourceRunner* const runner = core.runner(id)) {
+            runner->setSpeed(speed);
+        }
+    });
+}
+
+void Engine::setExpiry(std::optional<Duration> expiry)
+{
+    m_thread->post([expiry](EngineCore& core) { core.setExpiry(expiry); });
+}
+
+void Engine::watch(const std::vector<std::string>& stations)
+{
+    m_thread->post([stations](EngineCore& core) { core.watch(stations); });
+}
+
+void Engine::requestSnapshot()
+{
+    m_thread->requestSnapshot();
+}
+
+bool Engine::waitUntilDone(Duration timeout)
+{
+    return m_thread->waitUntilDone(timeout);
+}
+
+void Engine::stopSources()
+{
+    m_thread->post([](EngineCore& core) { core.stopSources(); });
+}
+
+std::vector<SourceStatus> Engine::sources()
+{
+    return m_thread->ask([](const EngineCore& core) { return core.sources(); });
+}
+
+Totals Engine::totals()
+{
+    return m_thread->ask([](EngineCore& core) { return core.totals(); });
+}
+
+std::string Engine::error()
+{
+    return m_thread->ask([](const EngineCore& core) { return core.error(); });
+}
+
+std::vector<Entry> Engine::entries()
+{
+    return m_thread->ask([](EngineCore& core) { return core.entries(); });
+}
+
+std::vector<std::string> Engine::stationNames()
+{
+    return m_thread->ask([](const EngineCore& core) { return core.fleet().names().all(); });
+}
+
+FleetState Engine::saveState()
+{
+    return m_thread->ask([](const EngineCore& core) { return core.saveState(); });
+}
+
+void Engine::restoreState(FleetState state)
+{
+    m_thread->post([state = std::move(state)](EngineCore& core) mutable { core.restoreState(std::move(state)); });
+}
+
+} // namespace tidemark

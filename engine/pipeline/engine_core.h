@@ -1,0 +1,87 @@
+#pragma once
+
+#include "applied_batch.h"
+#include "engine_settings.h"
+#include "history.h"
+#include "source_runner.h"
+
+namespace tidemark {
+
+/// What the engine thread owns and does. It is made, used and destroyed on that thread, and takes no locks of its own.
+class EngineCore {
+public:
+    EngineCore(const EngineSettings& settings, std::vector<BatchObserver*> observers, Doorbell& bell);
+
+    const BackendInfo& backend() const { return m_backend->info(); }
+
+    /// Applies what is waiting, at most one batch from each source. False if nothing was.
+    bool step();
+    /// Takes a performance sample if one is due, and returns when the next will be.
+    Instant sample();
+    /// Stops all sources for good; the index is not used again.
+    void fail(const std::string& error);
+
+    /// Replaces the source that has this id, if there is one.
+    void setSource(SourceId id, SourceSpec spec, std::unique_ptr<Source> source);
+    void removeSource(SourceId id);
+    /// Null if it has been removed.
+    SourceRunner* runner(SourceId id);
+    /// Stops all sources, and applies what the live ones have received.
+    void stopSources();
+
+    void setExpiry(std::optional<Duration> expiry) { m_settings.expiry = expiry; }
+    void watch(std::vector<std::string> stations) { m_history.watch(std::move(stations)); }
+
+    FleetState saveState() const { return m_fleet.save(); }
+    void restoreState(FleetState state);
+    std::vector<Entry> entries() { return m_index->entries(); }
+    const Fleet& fleet() const { return m_fleet; }
+
+    /// Every source has ended, or one of them or the engine has failed.
+    bool done() const;
+    const std::string& error() const { return m_error; }
+    std::vector<SourceStatus> sources() const;
+    Totals totals();
+    SnapshotPointer snapshot();
+
+private:
+    struct Input {
+        std::unique_ptr<SourceRunner> runner;
+        /// The fleet's id for each of the source's own; maxStations until it is looked up.
+        std::vector<StationId> ids;
+    };
+
+    std::vector<Input>::iterator find(SourceId id);
+    bool applyWaiting(Input& input);
+    std::optional<StationId> accept(Input& input, const Arrival& arrival, Time latestAllowed);
+    void publish(const AppliedBatch& applied);
+    void retire(Input& input);
+    Totals totalsWithKnownStale() const;
+
+    EngineSettings m_settings;
+    std::vector<BatchObserver*> m_observers;
+    Doorbell& m_bell;
+    std::unique_ptr<Backend> m_backend;
+    std::unique_ptr<SortedIndex> m_index;
+    Fleet m_fleet;
+    std::vector<Input> m_inputs;
+    std::string m_error;
+
+    // Of the batch being applied.
+    std::vector<UpdateHeader> m_headers;
+    std::vector<Step> m_steps;
+    Results m_results;
+
+    History m_history;
+    Instant m_start;
+    Instant m_nextSample;
+    std::uint64_t m_updates = 0;
+    Losses m_lossesOfRemoved;
+    LatencyHistogram m_recentLatency;
+    LatencyHistogram m_latency;
+    LatencySummary m_latencySummary;
+    std::uint32_t m_stale = 0;
+    Instant m_nextStaleCount;
+};
+
+} // namespace tidemark

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "backend.h"
+#include "timestamp.h"
+
+#include <limits>
+
+namespace tidemark {
+
+struct EngineSettings {
+    BackendChoice backend = BackendChoice::Auto;
+    Quantiles quantiles = Quantiles::standard();
+    /// Stations that are silent for longer are withdrawn.
+    std::optional<Duration> expiry;
+    /// The most updates in one step. It changes no result.
+    std::size_t batchLimit = std::numeric_limits<std::size_t>::max();
+    /// Whether to keep history and send snapshots.
+    bool snapshots = false;
+};
+
+} // namespace tidemark

@@ -1,0 +1,55 @@
+#include "feed.h"
+
+#include <algorithm>
+
+namespace tidemark {
+
+Feed::Feed(const Backend& backend, Doorbell& engineBell)
+    : m_readings(backend.allocateReadings(readingCapacity)), m_engineBell(engineBell)
+{
+}
+
+std::optional<std::span<float>> Feed::reserve(std::uint32_t count)
+{
+    // An update's readings never wrap around.
+    if (const std::uint64_t left = readingCapacity - m_nextStart % readingCapacity; count > left) {
+        m_nextStart += left;
+    }
+    const std::uint64_t oldest = m_released.load(std::memory_order_acquire);
+    const std::uint64_t queued = m_published.load(std::memory_order_relaxed) - oldest;
+    if (queued == updateCapacity ||
+        (queued > 0 && m_nextStart + count - m_starts[oldest % updateCapacity] > readingCapacity)) {
+        return std::nullopt;
+    }
+    return std::span(m_readings.get() + m_nextStart % readingCapacity, count);
+}
+
+void Feed::publish(Arrival arrival)
+{
+    const std::uint64_t number = m_published.load(std::memory_order_relaxed);
+    arrival.header.offset = static_cast<std::uint32_t>(m_nextStart % readingCapacity);
+    m_arrivals[number % updateCapacity] = arrival;
+    m_starts[number % updateCapacity] = m_nextStart;
+    m_nextStart += arrival.header.count;
+    m_published.store(number + 1, std::memory_order_release);
+    m_engineBell.ring();
+}
+
+std::span<const Arrival> Feed::waiting(std::size_t most) const
+{
+    const std::uint64_t oldest = m_released.load(std::memory_order_relaxed);
+    const std::size_t first = oldest % updateCapacity;
+    const std::size_t count =
+        std::min({most, m_published.load(std::memory_order_acquire) - oldest, updateCapacity - first});
+    const auto starts = std::span(m_starts).subspan(first, count);
+    const auto sameLap = [&](std::uint64_t start) { return start / readingCapacity == starts[0] / readingCapacity; };
+    return std::span(m_arrivals).subspan(first, std::ranges::partition_point(starts, sameLap) - starts.begin());
+}
+
+void Feed::release(std::size_t count)
+{
+    m_released.fetch_add(count, std::memory_order_release);
+    m_roomBell.ring();
+}
+
+} // namespace tidemark

@@ -1,0 +1,128 @@
+#include "history.h"
+
+#include <algorithm>
+#include <array>
+
+namespace tidemark {
+namespace {
+
+constexpr std::size_t fleetBuckets = 1200;
+constexpr std::size_t traceBuckets = 500;
+constexpr std::size_t performanceSamples = 600;
+constexpr std::size_t samplesInRate = 5;
+constexpr std::size_t mostNewNames = 10'000;
+
+void addToTrace(Timeline& trace, Time time, const ReadingSummary& summary, Instant now)
+{
+    const Timeline::Sample sample{summary.low, summary.high, summary.mean};
+    trace.add(time, {&sample, 1}, now);
+}
+
+} // namespace
+
+History::History(std::size_t quantiles)
+    : m_fleet(quantiles, fleetBuckets), m_traces(stationsAlwaysTraced, Timeline(1, traceBuckets))
+{
+}
+
+Timeline* History::traceOf(StationId station)
+{
+    if (station < stationsAlwaysTraced) {
+        return &m_traces[station];
+    }
+    const auto watched = m_watchedTraces.find(station);
+    return watched == m_watchedTraces.end() ? nullptr : &watched->second;
+}
+
+void History::addQuantiles(Time clock, std::span<const float> quantiles, Instant now)
+{
+    std::array<Timeline::Sample, maxQuantiles> samples;
+    std::ranges::transform(quantiles, samples.begin(),
+                           [](float value) { return Timeline::Sample{value, value, value}; });
+    m_fleet.add(clock, std::span(samples).first(quantiles.size()), now);
+}
+
+void History::add(const AppliedBatch& applied)
+{
+    ++m_revision;
+    for (std::size_t i = 0; i < applied.steps.size(); ++i) {
+        const Step& step = applied.steps[i];
+        if (!step.isUpdate) {
+            continue;
+        }
+        addQuantiles(step.clock, applied.results.quantiles(i), applied.answered);
+        if (Timeline* const trace = traceOf(applied.batch.updates[i].station)) {
+            addToTrace(*trace, step.time, step.summary, applied.answered);
+        }
+    }
+}
+
+void History::add(const PerformanceSample& sample)
+{
+    m_performance.push_back(sample);
+    if (m_performance.size() > performanceSamples) {
+        m_performance.pop_front();
+    }
+}
+
+void History::restore(const Fleet& before, const Fleet& after, std::span<const float> quantiles)
+{
+    std::vector<Timeline> traces(stationsAlwaysTraced, Timeline(1, traceBuckets));
+    for (StationId id = 0; id < std::min<std::size_t>(after.names().size(), stationsAlwaysTraced); ++id) {
+        const std::optional<StationId> old = before.names().find(after.names()[id]);
+        if (old && traceOf(*old) != nullptr && before.station(*old).lastTime == after.station(id).lastTime) {
+            traces[id] = std::move(*traceOf(*old));
+        }
+    }
+    m_traces = std::move(traces);
+    m_watchedTraces.clear();
+    m_namesSent = 0;
+    ++m_revision;
+    if (after.clock()) {
+        addQuantiles(*after.clock(), quantiles, WallClock::now());
+    } else {
+        m_fleet = Timeline(m_fleet.channels(), fleetBuckets);
+    }
+}
+
+void History::watch(std::vector<std::string> names)
+{
+    m_watched = std::move(names);
+    ++m_revision;
+}
+
+void History::describe(const Fleet& fleet, Snapshot& snapshot)
+{
+    snapshot.revision = m_revision;
+    snapshot.fleet = m_fleet;
+
+    std::erase_if(m_watchedTraces,
+                  [&](const auto& trace) { return std::ranges::count(m_watched, fleet.names()[trace.first]) == 0; });
+    for (const std::string& name : m_watched) {
+        const std::optional<StationId> id = fleet.names().find(name);
+        if (!id) {
+            continue;
+        }
+        Timeline& trace = *id < stationsAlwaysTraced ? m_traces[*id]
+                                                     : m_watchedTraces.try_emplace(*id, 1, traceBuckets).first->second;
+        if (trace.buckets().empty()) {
+            StationState last = fleet.station(*id);
+            addToTrace(trace, last.lastTime, cleanReadings(last.readings).summary, WallClock::now());
+        }
+        snapshot.traces.push_back({name, trace});
+    }
+
+    snapshot.performance.assign(m_performance.begin(), m_performance.end());
+    const auto recent = std::span(snapshot.performance).last(std::min(m_performance.size(), samplesInRate + 1));
+    for (std::size_t i = 1; i < recent.size(); ++i) {
+        snapshot.updatesPerSecond +=
+            static_cast<double>(recent[i].latency.count) / (recent.back().seconds - recent.front().seconds);
+    }
+
+    snapshot.stationsKept = m_namesSent;
+    while (m_namesSent < fleet.names().size() && snapshot.newStations.size() < mostNewNames) {
+        snapshot.newStations.push_back(fleet.names()[static_cast<StationId>(m_namesSent++)]);
+    }
+}
+
+} // namespace tidemark

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "applied_batch.h"
+#include "snapshot.h"
+
+#include <deque>
+#include <map>
+
+namespace tidemark {
+
+/// What the plots look back on, in bounded memory.
+class History {
+public:
+    /// Past this many stations, a trace starts only when its station is watched.
+    static constexpr StationId stationsAlwaysTraced = 2048;
+
+    explicit History(std::size_t quantiles);
+
+    void add(const AppliedBatch& applied);
+    void add(const PerformanceSample& sample);
+    /// Keeps what still belongs to `after`, whose index has these quantiles.
+    void restore(const Fleet& before, const Fleet& after, std::span<const float> quantiles);
+    void watch(std::vector<std::string> names);
+
+    /// Fills in the plots' data, the rate and the new names.
+    void describe(const Fleet& fleet, Snapshot& snapshot);
+
+private:
+    void addQuantiles(Time clock, std::span<const float> quantiles, Instant now);
+    Timeline* traceOf(StationId station);
+
+    Timeline m_fleet;
+    std::vector<Timeline> m_traces;
+    std::map<StationId, Timeline> m_watchedTraces;
+    std::vector<std::string> m_watched;
+    std::deque<PerformanceSample> m_performance;
+    std::size_t m_namesSent = 0;
+    std::uint64_t m_revision = 0;
+};
+
+} // namespace tidemark

@@ -1,0 +1,79 @@
+#include "pacer.h"
+
+#include "source_spec.h"
+
+#include <algorithm>
+
+namespace tidemark {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Sleeping for less than this takes longer than it lasts.
+constexpr Duration shortestSleep = 20us;
+
+Duration scaledBy(Duration duration, double factor)
+{
+    constexpr double century = 3e18;
+    return Duration(
+        static_cast<Duration::rep>(std::clamp(static_cast<double>(duration.count()) * factor, 0.0, century)));
+}
+
+} // namespace
+
+void Pacer::setSpeed(double speed)
+{
+    m_speed = speed;
+    m_changed.ring();
+}
+
+void Pacer::setPaused(bool paused)
+{
+    m_paused = paused;
+    m_changed.ring();
+}
+
+void Pacer::stop()
+{
+    m_stopped = true;
+    m_changed.ring();
+}
+
+/// Goes on at a new speed from where playing has got to, which is at most the next update.
+void Pacer::moveAnchor(Time next, Instant now, double speed)
+{
+    Time reached = next;
+    if (m_anchor && m_anchor->speed != maxSpeed) {
+        reached = m_anchor->time +
+                  std::min(scaledBy(now - m_anchor->instant, m_anchor->speed), elapsed(m_anchor->time, next));
+    }
+    m_anchor = {reached, now, speed};
+}
+
+std::optional<Instant> Pacer::waitUntilDue(Time time)
+{
+    while (!m_stopped) {
+        const Instant now = WallClock::now();
+        const double speed = m_paused ? 0 : m_speed.load();
+        if (!m_anchor || m_anchor->speed != speed) {
+            moveAnchor(time, now, speed);
+        }
+        if (speed == 0) {
+            m_changed.wait();
+            continue;
+        }
+        if (speed == maxSpeed) {
+            return now;
+        }
+        const Instant due = m_anchor->instant + scaledBy(elapsed(m_anchor->time, time), 1 / std::max(speed, 1e-18));
+        if (due <= now) {
+            return due;
+        }
+        if (due - now > shortestSleep) {
+            m_changed.waitUntil(due);
+        }
+    }
+    return std::nullopt;
+}
+
+} // namespace tidemark

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "doorbell.h"
+#include "timestamp.h"
+
+namespace tidemark {
+
+/// Maps a source's data time to real time. One thread waits on it, and any other may steer it.
+class Pacer {
+public:
+    void setSpeed(double speed);
+    void setPaused(bool paused);
+    void stop();
+
+    double speed() const { return m_speed; }
+    bool paused() const { return m_paused; }
+    bool stopped() const { return m_stopped; }
+
+    /// Returns the moment it was due, which is in the past if the caller is behind; nothing once stopped.
+    /// The first update is due at once, and so is every update at maxSpeed.
+    std::optional<Instant> waitUntilDue(Time time);
+
+private:
+    /// A data time, and the moment it was due.
+    struct Anchor {
+        Time time;
+        Instant instant;
+        double speed;
+    };
+
+    void moveAnchor(Time next, Instant now, double speed);
+
+    std::atomic<double> m_speed = 1;
+    std::atomic<bool> m_paused = false;
+    std::atomic<bool> m_stopped = false;
+    Doorbell m_changed;
+    std::optional<Anchor> m_anchor;
+};
+
+} // namespace tidemark

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+namespace tidemark {
+
+/// An update's readings as a plot shows them. All NaN for an empty update.
+struct ReadingSummary {
+    float low = 0;
+    float high = 0;
+    float mean = 0;
+};
+
+struct CleanReadings {
+    std::uint32_t count = 0;
+    ReadingSummary summary;
+};
+
+/// Moves the finite readings to the front, turns -0 into 0, and sums them up while they are in the cache.
+CleanReadings cleanReadings(std::span<float> readings);
+
+} // namespace tidemark

@@ -1,0 +1,73 @@
+#include "timeline.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tidemark {
+
+bool Timeline::sameBucket(Time a, Time b) const
+{
+    return a.time_since_epoch().count() >> m_widthBits == b.time_since_epoch().count() >> m_widthBits;
+}
+
+void Timeline::mergeInto(std::size_t bucket, Time last, std::span<const Sample> samples)
+{
+    m_buckets[bucket].last = last;
+    for (std::size_t channel = 0; channel < m_channels; ++channel) {
+        Sample& into = m_samples[bucket * m_channels + channel];
+        const Sample& next = samples[channel];
+        // std::min and std::max return their first argument if the second is NaN.
+        into = std::isnan(into.low) ? next
+                                    : Sample{std::min(into.low, next.low), std::max(into.high, next.high), next.last};
+    }
+}
+
+void Timeline::resize(std::size_t buckets)
+{
+    m_buckets.resize(buckets);
+    m_samples.resize(buckets * m_channels);
+}
+
+void Timeline::add(Time time, std::span<const Sample> samples, Instant now)
+{
+    if (!m_buckets.empty() && time < m_buckets.back().last) {
+        resize(std::ranges::upper_bound(m_buckets, time, {}, &Bucket::last) - m_buckets.begin());
+    }
+    if (m_buckets.empty()) {
+        m_widthBits = 0;
+    } else if (sameBucket(time, m_buckets.back().last)) {
+        mergeInto(m_buckets.size() - 1, time, samples);
+        return;
+    }
+    m_buckets.push_back({time, time, now});
+    m_samples.insert(m_samples.end(), samples.begin(), samples.end());
+    if (m_buckets.size() >= m_capacity) {
+        makeRoom(now);
+    }
+}
+
+void Timeline::makeRoom(Instant now)
+{
+    const std::size_t target = m_capacity - m_capacity / 16;
+    if (now - m_buckets.front().opened > std::chrono::minutes(10)) {
+        const auto dropped = static_cast<std::ptrdiff_t>(m_buckets.size() - target);
+        m_buckets.erase(m_buckets.begin(), m_buckets.begin() + dropped);
+        m_samples.erase(m_samples.begin(), m_samples.begin() + dropped * static_cast<std::ptrdiff_t>(m_channels));
+    }
+    while (m_buckets.size() > target) {
+        ++m_widthBits;
+        std::size_t kept = 1;
+        for (std::size_t i = 1; i < m_buckets.size(); ++i) {
+            const auto samples = std::span(m_samples).subspan(i * m_channels, m_channels);
+            if (sameBucket(m_buckets[i].first, m_buckets[kept - 1].last)) {
+                mergeInto(kept - 1, m_buckets[i].last, samples);
+            } else if (kept++ != i) {
+                m_buckets[kept - 1] = m_buckets[i];
+                std::ranges::copy(samples, &m_samples[(kept - 1) * m_channels]);
+            }
+        }
+        resize(kept);
+    }
+}
+
+} // namespace tidemark

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "instant.h"
+#include "timestamp.h"
+
+#include <span>
+#include <vector>
+
+namespace tidemark {
+
+/// Values over data time, in a bounded number of buckets. Each bucket keeps its extremes, so no spike is lost.
+/// When it is full, buckets double in width; once it covers ten minutes of real time, the oldest are dropped instead.
+class Timeline {
+public:
+    /// NaN stands for no value.
+    struct Sample {
+        float low = 0;
+        float high = 0;
+        float last = 0;
+    };
+
+    struct Bucket {
+        Time first;
+        Time last;
+        Instant opened;
+    };
+
+    Timeline() = default;
+    Timeline(std::size_t channels, std::size_t capacity) : m_channels(channels), m_capacity(capacity) {}
+
+    /// One sample for each channel. A time before the latest one discards what lies after it.
+    void add(Time time, std::span<const Sample> samples, Instant now);
+
+    std::size_t channels() const { return m_channels; }
+    const std::vector<Bucket>& buckets() const { return m_buckets; }
+    const Sample& sample(std::size_t bucket, std::size_t channel) const
+    {
+        return m_samples[bucket * m_channels + channel];
+    }
+
+private:
+    bool sameBucket(Time a, Time b) const;
+    void mergeInto(std::size_t bucket, Time last, std::span<const Sample> samples);
+    void resize(std::size_t buckets);
+    void makeRoom(Instant now);
+
+    std::size_t m_channels = 0;
+    std::size_t m_capacity = 0;
+    /// Buckets are 2 to this power nanoseconds wide. Empty ones are not stored.
+    int m_widthBits = 0;
+    std::vector<Bucket> m_buckets;
+    std::vector<Sample> m_samples;
+};
+
+} // namespace tidemark
