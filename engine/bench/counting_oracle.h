@@ -1,0 +1,11 @@
+#pragma once
+
+#include "workload.h"
+
+namespace tidemark {
+
+/// The right result for every update of the workload's cycle. It counts readings by value in a histogram and shares
+/// no algorithm with the methods that it checks.
+Results expectedResults(const Workload& workload, const Quantiles& quantiles);
+
+} // namespace tidemark

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "workload.h"
+
+namespace tidemark {
+
+/// One way to do the job. It starts out holding the workload's starting readings.
+class Method {
+public:
+    virtual ~Method() = default;
+
+    /// Returns when the results are on the host.
+    virtual void apply(const Batch& batch, Results& results) = 0;
+    /// Waits for work that apply() left running.
+    virtual void finish() {}
+};
+
+/// A method that takes one update at a time, with its readings already sorted.
+class Baseline : public Method {
+public:
+    explicit Baseline(const Quantiles& quantiles) : m_quantiles(quantiles) {}
+
+    void apply(const Batch& batch, Results& results) final;
+
+protected:
+    /// Returns the readings held afterwards, and writes the quantiles unless that is 0.
+    virtual std::uint32_t update(StationId station, std::span<const float> readings, std::span<float> values) = 0;
+
+    const Quantiles& quantiles() const { return m_quantiles; }
+
+private:
+    Quantiles m_quantiles;
+};
+
+/// The workload's starting readings, by value.
+std::vector<Entry> startingEntries(const Workload& workload);
+
+std::unique_ptr<Method> createIndexMethod(const Backend& backend, const Workload& workload, const Quantiles& quantiles);
+
+using CreateBaseline = std::unique_ptr<Method>(const Workload& workload, const Quantiles& quantiles);
+
+/// std::erase_if and std::merge.
+CreateBaseline createStdMerge;
+/// The usual Thrust recipe: remove_if on values and on ids, upload, merge_by_key, a kernel that picks the quantiles.
+CreateBaseline createRecipe;
+/// The recipe with one removal over both arrays and no allocations.
+CreateBaseline createTunedThrust;
+/// Replaces the station's readings, then sorts everything again.
+CreateBaseline createResort;
+
+} // namespace tidemark

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "backend.h"
+
+#include <string>
+#include <vector>
+
+namespace tidemark {
+
+/// A cycle of updates. It leaves the index as it found it, so it can be repeated and has the same answers each time.
+struct Workload {
+    std::string name;
+    std::uint32_t stations = 0;
+    std::vector<UpdateHeader> cycle;
+    /// What the index holds at the start: each station's last update in the cycle.
+    std::vector<UpdateHeader> start;
+    /// In the memory of the backend that it was made for.
+    BatchMemory memory;
+    std::span<const float> readings;
+
+    Batch batch(std::span<const UpdateHeader> updates) const { return {updates, readings}; }
+};
+
+/// The first `updates` updates of sim:uniform. With 1,024 stations and readings it is the standard workload.
+Workload makeUniformWorkload(const Backend& backend, std::uint32_t stations, std::uint32_t readings,
+                             std::size_t updates);
+
+/// A copy in ordinary memory, with each update's readings in order.
+Workload withSortedUpdates(const Workload& workload);
+
+} // namespace tidemark
