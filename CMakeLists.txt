@@ -23,6 +23,12 @@ find_library(CSV_LIBRARY csv REQUIRED)
 find_path(CLI11_INCLUDE_DIR CLI/CLI.hpp REQUIRED)
 
 add_subdirectory(engine/index)
+add_subdirectory(engine/formats)
+add_subdirectory(engine/sources)
+add_subdirectory(engine/pipeline)
+add_subdirectory(engine/bench)
+add_subdirectory(ui)
+add_subdirectory(app)
 
 if(TIDEMARK_TESTS)
     enable_testing()

@@ -41,7 +41,8 @@ private slots:
     {
         QCOMPARE(PassPlan::lengthOfPass(std::vector<UpdateHeader>(5000)), maxPassUpdates);
         constexpr std::uint32_t most = maxUpdateReadings;
-        const std::vector<UpdateHeader> headers = {{0, 9, 0}, {0, 50, most}, {0, 50 + most, most}, {0, 50 + 2 * most, 1}};
+        const std::vector<UpdateHeader> headers = {
+            {0, 9, 0}, {0, 50, most}, {0, 50 + most, most}, {0, 50 + 2 * most, 1}};
         QCOMPARE(PassPlan::lengthOfPass(headers), 3U);
     }
 

@@ -96,10 +96,8 @@ private slots:
 
     void workedExample()
     {
-        const Updates updates = {{0, {1.5F, 1.7F, 2.2F, 2.3F, 2.6F}},
-                                 {1, {2.4F, 2.5F, 2.6F}},
-                                 {2, {2.8F}},
-                                 {1, {2.5F, 2.7F, 2.9F, 3.0F}}};
+        const Updates updates = {
+            {0, {1.5F, 1.7F, 2.2F, 2.3F, 2.6F}}, {1, {2.4F, 2.5F, 2.6F}}, {2, {2.8F}}, {1, {2.5F, 2.7F, 2.9F, 3.0F}}};
         QCOMPARE(mismatch(updates), "");
 
         const auto index = m_backend->createIndex(Quantiles::parse("50"));
@@ -182,8 +180,8 @@ private slots:
     void zerosAndExtremes()
     {
         using Limits = std::numeric_limits<float>;
-        const std::vector<float> odd = {-0.0F, 0.0F, Limits::denorm_min(), -Limits::denorm_min(), Limits::max(),
-                                        Limits::lowest()};
+        const std::vector<float> odd = {
+            -0.0F, 0.0F, Limits::denorm_min(), -Limits::denorm_min(), Limits::max(), Limits::lowest()};
         Updates updates;
         for (std::uint32_t i = 0; i < 30; ++i) {
             updates.push_back({4 - i % 5, {odd[i % odd.size()], -0.0F}});
@@ -205,10 +203,9 @@ private slots:
         const auto property = [this] {
             const auto stations = *rc::gen::inRange<StationId>(1, 40);
             const auto distinct = *rc::gen::element(1U, 3U, 40U, 1'000'000U);
-            const auto length = rc::gen::weightedOneOf<std::size_t>(
-                {{1, rc::gen::just<std::size_t>(0)},
-                 {6, rc::gen::inRange<std::size_t>(1, 20)},
-                 {2, rc::gen::inRange<std::size_t>(20, 1400)}});
+            const auto length = rc::gen::weightedOneOf<std::size_t>({{1, rc::gen::just<std::size_t>(0)},
+                                                                     {6, rc::gen::inRange<std::size_t>(1, 20)},
+                                                                     {2, rc::gen::inRange<std::size_t>(20, 1400)}});
             const auto shapes = *rc::gen::container<std::vector<std::pair<StationId, std::size_t>>>(
                 rc::gen::pair(rc::gen::inRange<StationId>(0, stations), length));
             Random random(*rc::gen::arbitrary<std::uint32_t>());
@@ -282,8 +279,9 @@ private:
                 }
                 const std::vector<Entry> entries = oracle.entries();
                 const bool right =
-                    entries.empty() ? std::ranges::all_of(results.quantiles(i), [](float v) { return std::isnan(v); })
-                                    : std::ranges::equal(results.quantiles(i), Oracle::quantiles(entries, levels), sameBits);
+                    entries.empty()
+                        ? std::ranges::all_of(results.quantiles(i), [](float v) { return std::isnan(v); })
+                        : std::ranges::equal(results.quantiles(i), Oracle::quantiles(entries, levels), sameBits);
                 if (!right || results.counts[i] != entries.size()) {
                     problem = QString("wrong result after update %1").arg(number);
                 }

@@ -55,7 +55,8 @@ public:
 std::unique_ptr<Backend> openCpuBackend(std::string reason)
 {
     const std::string model = procField("/proc/cpuinfo", "model name");
-    return std::make_unique<CpuBackend>(BackendInfo{false, model.empty() ? "this processor" : model, std::move(reason)});
+    return std::make_unique<CpuBackend>(
+        BackendInfo{false, model.empty() ? "this processor" : model, std::move(reason)});
 }
 
 } // namespace tidemark

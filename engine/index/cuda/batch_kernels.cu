@@ -148,12 +148,13 @@ __global__ void selectQuantiles(const PassArrays pass, const __grid_constant__ Q
     }
 
     std::uint32_t rank = quantiles.rank(warp.meta_group_rank(), update.heldAfter);
-    const std::uint32_t firstTile = groupTiles * findPiece(warp, piecesFor(tiles, groupTiles), rank, [&](std::size_t i) {
-        return pass.aliveInGroup[i * pass.updateCount + number];
-    });
-    const std::uint32_t tile = firstTile + findPiece(warp, min(groupTiles, tiles - firstTile), rank, [&](std::size_t i) {
-        return pass.aliveInTile[(firstTile + i) * pass.updateCount + number];
-    });
+    const std::uint32_t firstTile =
+        groupTiles * findPiece(warp, piecesFor(tiles, groupTiles), rank,
+                               [&](std::size_t i) { return pass.aliveInGroup[i * pass.updateCount + number]; });
+    const std::uint32_t tile =
+        firstTile + findPiece(warp, min(groupTiles, tiles - firstTile), rank, [&](std::size_t i) {
+            return pass.aliveInTile[(firstTile + i) * pass.updateCount + number];
+        });
     const auto* const fours = reinterpret_cast<const uint4*>(pass.lives + tile * tileSize);
     const std::uint32_t four =
         findPiece(warp, tileSize / 4, rank, [&](std::size_t i) { return __popc(aliveAt(fours[i], number)); });
@@ -203,7 +204,8 @@ __global__ void __launch_bounds__(tileThreads) keepSurvivors(const PassArrays pa
 
 void launchExpand(const PassArrays& pass, std::uint32_t longestUpdate, cudaStream_t stream)
 {
-    expand<<<dim3(pass.updateCount, piecesFor(longestUpdate, readingsPerExpandBlock)), expandThreads, 0, stream>>>(pass);
+    expand<<<dim3(pass.updateCount, piecesFor(longestUpdate, readingsPerExpandBlock)), expandThreads, 0, stream>>>(
+        pass);
     check(cudaGetLastError());
 }
 

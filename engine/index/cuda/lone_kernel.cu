@@ -98,7 +98,8 @@ __device__ EntryKey selectFromMerge(const EntryKey* kept, std::uint32_t keptCoun
 /// where its input does, moved by the station's new readings below that range less its old ones. Every block counts
 /// those for itself, so none waits for another.
 template <std::uint32_t Capacity>
-__global__ void __launch_bounds__(tileThreads) applyLoneUpdate(const __grid_constant__ LoneArguments<Capacity> arguments)
+__global__ void __launch_bounds__(tileThreads)
+    applyLoneUpdate(const __grid_constant__ LoneArguments<Capacity> arguments)
 {
     __shared__ EntryKey kept[tileSize];
     __shared__ EntryKey fresh[Capacity];

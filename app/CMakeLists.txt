@@ -1,0 +1,12 @@
+add_executable(tidemark
+    bench_command.cpp
+    main.cpp
+    options.cpp
+    output_file.cpp
+    run_command.cpp
+    signals.cpp
+    summary.cpp
+    window_command.cpp)
+target_include_directories(tidemark SYSTEM PRIVATE ${CLI11_INCLUDE_DIR})
+target_link_libraries(tidemark PRIVATE tidemark_ui tidemark_bench)
+set_source_files_properties(options.cpp PROPERTIES COMPILE_DEFINITIONS TIDEMARK_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "options.h"
+
+namespace tidemark {
+
+enum class ExitStatus { Done = 0, Failed = 1, WrongUsage = 2 };
+
+/// Each throws UsageError for wrong usage, and any other exception for a failure that it has not reported itself.
+ExitStatus execute(const WindowOptions& options);
+ExitStatus execute(const RunOptions& options);
+ExitStatus execute(const BenchOptions& options);
+
+} // namespace tidemark

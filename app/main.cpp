@@ -1,0 +1,34 @@
+#include "commands.h"
+
+#include <iostream>
+
+namespace tidemark {
+namespace {
+
+ExitStatus execute(const TextToShow& shown)
+{
+    std::cout << shown.text;
+    return ExitStatus::Done;
+}
+
+ExitStatus executeCommandLine(int argc, char** argv)
+{
+    try {
+        return std::visit([](const auto& options) { return execute(options); },
+                          parseCommandLine({argv + 1, argv + argc}));
+    } catch (const UsageError& error) {
+        std::cerr << "tidemark: " << error.what() << '\n';
+        return ExitStatus::WrongUsage;
+    } catch (const std::exception& error) {
+        std::cerr << "tidemark: " << error.what() << '\n';
+        return ExitStatus::Failed;
+    }
+}
+
+} // namespace
+} // namespace tidemark
+
+int main(int argc, char** argv)
+{
+    return static_cast<int>(tidemark::executeCommandLine(argc, argv));
+}

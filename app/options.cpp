@@ -1,0 +1,159 @@
+#include "options.h"
+
+#include "cell_text.h"
+
+#include <CLI/CLI.hpp>
+
+#include <algorithm>
+#include <charconv>
+
+namespace tidemark {
+namespace {
+
+using Arguments = std::vector<std::string>;
+
+/// Adds an option with a value. What `read` throws is reported under the option's name.
+CLI::Option* addOption(CLI::App& app, const std::string& name, const std::string& valueName, const std::string& help,
+                       const std::function<void(const std::string&)>& read)
+{
+    const auto checked = [name, read](const std::string& text) {
+        try {
+            if (trimmed(text).empty()) {
+                throw std::invalid_argument("it is empty");
+            }
+            read(text);
+        } catch (const std::invalid_argument& error) {
+            throw UsageError(name + ": " + error.what());
+        }
+    };
+    return app.add_option_function<std::string>(name, checked, help)->type_name(valueName);
+}
+
+CLI::Option* addText(CLI::App& app, const std::string& name, const std::string& valueName, const std::string& help,
+                     std::string& into)
+{
+    return addOption(app, name, valueName, help, [&into](const std::string& text) { into = text; });
+}
+
+void addBackend(CLI::App& app, BackendChoice& choice)
+{
+    addOption(app, "--backend", "auto|cuda|cpu", "Where the index lives (auto: the GPU if there is one)",
+              [&](const std::string& text) {
+                  if (sameName(text, "cuda") || sameName(text, "cpu")) {
+                      choice = sameName(text, "cuda") ? BackendChoice::Cuda : BackendChoice::Cpu;
+                  } else if (!sameName(text, "auto")) {
+                      throw std::invalid_argument(inQuotes(text) + " is not auto, cuda or cpu");
+                  }
+              });
+}
+
+std::size_t parseBatchLimit(std::string_view text)
+{
+    std::size_t limit = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), limit);
+    if (error != std::errc() || end != text.end() || limit == 0) {
+        throw std::invalid_argument(inQuotes(text) + " is not a whole number above 0");
+    }
+    return limit;
+}
+
+void addMonitorOptions(CLI::App& app, MonitorOptions& options, const std::string& defaultSpeed)
+{
+    SourceSpec& source = options.source;
+    EngineSettings& engine = options.engine;
+    app.add_option("INPUT", source.inputs,
+                   "Files or folders (gzipped or not), - for standard input, sim:ocean, sim:uniform")
+        ->type_name("");
+    addOption(app, "--value", "COL[,COL...]", "The readings' columns (NDBC: WTMP)",
+              [&](const std::string& text) { source.columns.values = splitList(text); });
+    addText(app, "--station", "COL", "The station's column", source.columns.station);
+    addOption(app, "--time", "COL[,COL]", "The time's column, or a date and a time of day",
+              [&](const std::string& text) { source.columns.time = splitList(text); });
+    addOption(app, "--speed", "N|max", "Data time for each unit of real time (" + defaultSpeed + ")",
+              [&](const std::string& text) { source.speed = parseSpeed(text); });
+    app.add_flag("--strict", source.strict, "Stop at the first bad row");
+    addBackend(app, engine.backend);
+    addOption(app, "--quantiles", "P[,P...]", "Up to 16 percentages (1,5,25,50,75,95,99)",
+              [&](const std::string& text) { engine.quantiles = Quantiles::parse(text); });
+    addOption(app, "--expire", "TIME", "Withdraw stations that are silent for longer, such as 6h",
+              [&](const std::string& text) { engine.expiry = parseDuration(text); });
+    addOption(app, "--batch", "N", "Apply at most N updates a step; results stay the same",
+              [&](const std::string& text) { engine.batchLimit = parseBatchLimit(text); });
+    addOption(app, "--for", "TIME", "Stop after this long, such as 10s",
+              [&](const std::string& text) { options.stopAfter = parseDuration(text); });
+    addText(app, "--summary", "FILE", "Write a summary as JSON at the end", options.summaryFile);
+}
+
+/// Returns `options` as parsing has filled them in, or the text that was asked for instead.
+template <class Options>
+Command parse(CLI::App& app, Arguments arguments, const Options& options)
+{
+    app.set_version_flag("--version", "tidemark " TIDEMARK_VERSION "\n");
+    std::ranges::reverse(arguments);
+    try {
+        app.parse(arguments);
+    } catch (const CLI::CallForHelp&) {
+        return TextToShow{app.help()};
+    } catch (const CLI::CallForVersion& version) {
+        return TextToShow{version.what()};
+    } catch (const CLI::ParseError& error) {
+        throw UsageError(error.what() + ("\nSee " + app.get_name() + " --help."));
+    }
+    return options;
+}
+
+Command parseWindow(const Arguments& arguments)
+{
+    CLI::App app("Keeps all stations' current readings sorted, and shows their exact quantiles after every update.\n"
+                 "With no INPUT the window shows a simulated ocean.",
+                 "tidemark");
+    app.footer("Other commands, each with its own --help:\n"
+               "  tidemark run INPUT...       No window: one CSV row for each update\n"
+               "  tidemark bench              Measure this machine");
+    WindowOptions options;
+    addMonitorOptions(app, options, "a file takes a minute");
+    CLI::Option* const screenshot =
+        addText(app, "--screenshot", "FILE", "Save a picture of the window and exit", options.screenshotFile);
+    addOption(app, "--after", "TIME", "When to take the picture (5s)",
+              [&](const std::string& text) { options.stopAfter = parseDuration(text); })
+        ->needs(screenshot)
+        ->excludes("--for");
+    return parse(app, arguments, options);
+}
+
+Command parseRun(const Arguments& arguments)
+{
+    CLI::App app("Prints one CSV row for each update, and a summary on standard error.", "tidemark run");
+    RunOptions options;
+    options.source.speed = maxSpeed;
+    addMonitorOptions(app, options, "max");
+    app.get_option("INPUT")->required();
+    app.add_flag("--quiet", options.quiet, "Print no rows");
+    addText(app, "--sorted", "FILE", "Write the final index as value,station", options.sortedFile);
+    return parse(app, arguments, options);
+}
+
+Command parseBench(const Arguments& arguments)
+{
+    CLI::App app("Measures Tidemark and the usual recipes on the standard workload, and checks every answer.",
+                 "tidemark bench");
+    BenchOptions options;
+    app.add_flag("--quick", options.quick, "A shorter run");
+    app.add_flag("--json", options.json, "Print JSON instead of a table");
+    addBackend(app, options.backend);
+    return parse(app, arguments, options);
+}
+
+} // namespace
+
+Command parseCommandLine(Arguments arguments)
+{
+    if (arguments.empty() || (arguments.front() != "run" && arguments.front() != "bench")) {
+        return parseWindow(arguments);
+    }
+    const std::string command = arguments.front();
+    arguments.erase(arguments.begin());
+    return command == "run" ? parseRun(arguments) : parseBench(arguments);
+}
+
+} // namespace tidemark

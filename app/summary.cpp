@@ -1,0 +1,64 @@
+#include "summary.h"
+
+#include "output_file.h"
+
+#include <QJsonDocument>
+#include <QJsonObject>
+
+#include <fmt/format.h>
+
+#include <iostream>
+
+namespace tidemark {
+
+std::string summaryText(const Totals& totals, bool expires)
+{
+    std::string text = fmt::format("{} updates in {:.3f} s ({:.0f} a second); {} stations, {} readings held\n",
+                                   totals.updates, totals.seconds, static_cast<double>(totals.updates) / totals.seconds,
+                                   totals.stations, totals.readingsHeld);
+    text += fmt::format("latency: p50 {:.1f} us, p99 {:.1f} us, max {:.1f} us\n", totals.latency.p50Us,
+                        totals.latency.p99Us, totals.latency.maxUs);
+    text += fmt::format("{} rows skipped, {} updates dropped, {} readings missing\n", totals.losses.skipped,
+                        totals.losses.dropped, totals.losses.missing);
+    if (totals.staleStations > 0) {
+        text += fmt::format("stale stations, silent for ten times their usual gap: {}{}\n", totals.staleStations,
+                            expires ? "" : "; their readings still count, unless --expire withdraws them");
+    }
+    return text;
+}
+
+void writeSummaryFile(const std::string& path, const Totals& totals, const BackendInfo& backend)
+{
+    if (path.empty()) {
+        return;
+    }
+    const QJsonObject summary{
+        {"backend", backend.name().c_str()},
+        {"device", backend.device.c_str()},
+        {"updates", static_cast<qint64>(totals.updates)},
+        {"skipped", static_cast<qint64>(totals.losses.skipped)},
+        {"dropped", static_cast<qint64>(totals.losses.dropped)},
+        {"missing", static_cast<qint64>(totals.losses.missing)},
+        {"stations", qint64{totals.stations}},
+        {"stale", qint64{totals.staleStations}},
+        {"readings", qint64{totals.readingsHeld}},
+        {"seconds", totals.seconds},
+        {"latency_us",
+         QJsonObject{{"p50", totals.latency.p50Us}, {"p99", totals.latency.p99Us}, {"max", totals.latency.maxUs}}}};
+    writeFile(path, [&](std::ostream& out) { out << QJsonDocument(summary).toJson().constData(); });
+}
+
+bool reportFailures(Engine& engine)
+{
+    std::vector<std::string> errors = {engine.error()};
+    for (const SourceStatus& source : engine.sources()) {
+        errors.push_back(source.error);
+    }
+    std::erase(errors, "");
+    for (const std::string& error : errors) {
+        std::cerr << "tidemark: " << error << '\n';
+    }
+    return !errors.empty();
+}
+
+} // namespace tidemark

@@ -1,0 +1,180 @@
+#include "main_window.h"
+
+#include "inputs.h"
+#include "plots.h"
+#include "source_dialog.h"
+#include "sources_panel.h"
+#include "stations_panel.h"
+#include "status_bar.h"
+
+#include <QDockWidget>
+#include <QDropEvent>
+#include <QFileDialog>
+#include <QInputDialog>
+#include <QLabel>
+#include <QMenuBar>
+#include <QMimeData>
+#include <QSplitter>
+#include <QVBoxLayout>
+
+namespace tidemark {
+namespace {
+
+QStringList localPaths(const QMimeData& data)
+{
+    QStringList paths;
+    for (const QUrl& url : data.urls()) {
+        if (url.isLocalFile()) {
+            paths << url.toLocalFile();
+        }
+    }
+    return paths;
+}
+
+} // namespace
+
+MainWindow::MainWindow(Monitor& monitor) : m_monitor(monitor)
+{
+    setWindowTitle("Tidemark");
+    setAcceptDrops(true);
+    resize(1340, 740);
+
+    auto* const failure = new QLabel;
+    failure->setObjectName("failure");
+    failure->setTextFormat(Qt::PlainText);
+    failure->setWordWrap(true);
+    failure->setStyleSheet("background: #c62828; color: white; padding: 8px");
+    failure->hide();
+    auto* const centre = new QWidget;
+    auto* const layout = new QVBoxLayout(centre);
+    layout->setContentsMargins(0, 0, 0, 0);
+    layout->addWidget(failure);
+    layout->addWidget(createPlots(), 1);
+    setCentralWidget(centre);
+
+    auto* const sources = new SourcesPanel(monitor);
+    addPanel(tr("Sources"), sources);
+    addPanel(tr("Stations"), new StationsPanel(monitor.stations()));
+    const QList<QDockWidget*> docks = findChildren<QDockWidget*>();
+    resizeDocks(docks, {310, 310}, Qt::Horizontal);
+    resizeDocks(docks, {300, 400}, Qt::Vertical);
+    createMenus(*sources);
+
+    auto* const status = new StatusBar(monitor.engine().backend());
+    setStatusBar(status);
+    connect(&monitor, &Monitor::frame, this, [status, failure](const Snapshot& snapshot) {
+        status->display(snapshot);
+        if (!snapshot.error.empty()) {
+            failure->setText(tr("The engine has stopped: %1. Start Tidemark again; --backend cpu avoids the GPU.")
+                                 .arg(QString::fromStdString(snapshot.error)));
+            failure->show();
+        }
+    });
+}
+
+QWidget* MainWindow::createPlots()
+{
+    const auto add = [this](QSplitter* into, LivePlot* plot) {
+        into->addWidget(plot);
+        connect(&m_monitor, &Monitor::frame, plot, &LivePlot::display);
+    };
+    auto* const rows = new QSplitter(Qt::Vertical);
+    auto* const bottom = new QSplitter(Qt::Horizontal);
+    add(rows, createFleetPlot(m_monitor.engine().settings().quantiles));
+    add(rows, createStreamsPlot());
+    add(bottom, createLatencyPlot());
+    add(bottom, createMemoryPlot(m_monitor.engine().backend()));
+    rows->addWidget(bottom);
+    rows->setSizes({3800, 3200, 3000});
+    bottom->setSizes({4600, 5400});
+    return rows;
+}
+
+void MainWindow::addPanel(const QString& title, QWidget* panel)
+{
+    auto* const dock = new QDockWidget(title, this);
+    dock->setFeatures(QDockWidget::DockWidgetMovable);
+    dock->setWidget(panel);
+    addDockWidget(Qt::LeftDockWidgetArea, dock);
+}
+
+void MainWindow::createMenus(SourcesPanel& sources)
+{
+    QMenu* const file = menuBar()->addMenu(tr("&File"));
+    file->addAction(tr("&Open files…"), QKeySequence::Open, this, [this] { browse(false); });
+    file->addAction(tr("Open &folder…"), tr("Ctrl+Shift+O"), this, [this] { browse(true); });
+    file->addAction(tr("&Add source…"), QKeySequence::New, &sources, &SourcesPanel::askForSource);
+    file->addSeparator();
+    file->addAction(tr("&Quit"), tr("Ctrl+Q"), this, &QWidget::close);
+
+    QMenu* const engine = menuBar()->addMenu(tr("&Engine"));
+    engine->addAction(tr("E&xpiry…"), tr("Ctrl+E"), this, [this] {
+        const std::optional<Duration> expiry = m_monitor.snapshot().expiry;
+        askForExpiry(expiry ? QString::fromStdString(formatDuration(*expiry)) : "");
+    });
+}
+
+void MainWindow::browse(bool forFolder)
+{
+    auto* const dialog = new QFileDialog(this, forFolder ? tr("Open folder") : tr("Open files"));
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setFileMode(forFolder ? QFileDialog::Directory : QFileDialog::ExistingFiles);
+    connect(dialog, &QFileDialog::filesSelected, this, &MainWindow::openPaths);
+    dialog->open();
+}
+
+void MainWindow::openPaths(const QStringList& paths)
+{
+    SourceSpec spec;
+    for (const QString& path : paths) {
+        spec.inputs.push_back(path.toStdString());
+    }
+    open(spec);
+}
+
+void MainWindow::open(const SourceSpec& spec)
+{
+    try {
+        std::ranges::for_each(splitByKind(spec), inspect);
+        m_monitor.open(spec);
+    } catch (const std::exception&) {
+        SourceDialog::ask(tr("Open"), spec, this, [this](const SourceSpec& mended) { m_monitor.open(mended); });
+    }
+}
+
+void MainWindow::askForExpiry(const QString& typed, const QString& problem)
+{
+    auto* const dialog = new QInputDialog(this);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setWindowTitle(tr("Expiry"));
+    dialog->setLabelText("<p>" +
+                         tr("Withdraw stations that are silent for longer than (such as 6h; empty for never):") +
+                         "</p><p>" + problem.toHtmlEscaped() + "</p>");
+    dialog->setTextValue(typed);
+    connect(dialog, &QInputDialog::textValueSelected, this, [this](const QString& text) {
+        try {
+            m_monitor.engine().setExpiry(text.trimmed().isEmpty() ? std::nullopt
+                                                                  : std::optional(parseDuration(text.toStdString())));
+        } catch (const std::invalid_argument& error) {
+            askForExpiry(text, error.what());
+        }
+    });
+    dialog->open();
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event)
+{
+    if (!localPaths(*event->mimeData()).isEmpty()) {
+        event->setDropAction(Qt::CopyAction);
+        event->accept();
+    }
+}
+
+void MainWindow::dropEvent(QDropEvent* event)
+{
+    event->setDropAction(Qt::CopyAction); // A move would let the file manager delete the files.
+    event->accept();
+    openPaths(localPaths(*event->mimeData()));
+}
+
+} // namespace tidemark

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "snapshot.h"
+
+#include <QString>
+
+namespace tidemark {
+
+/// "341,000".
+QString countText(std::uint64_t count);
+/// "16 µs", "1.2 ms", "3 s".
+QString latencyText(double microseconds);
+/// "52.3 MiB".
+QString bytesText(std::size_t bytes);
+
+/// Qt shows tooltips that look like HTML as HTML; this one is shown as it is.
+QString plainToolTip(const QString& text);
+
+/// "playing 42%", "paused", "failed".
+QString stateText(const SourceStatus& source);
+/// Its error or what it is doing, then its first messages.
+QString detailsText(const SourceStatus& source, const Snapshot& snapshot);
+/// What the readings are, for an axis: "WTMP (°C)".
+QString valueLabel(const Snapshot& snapshot);
+/// Why there is nothing to plot, and what to do about it.
+QString emptyText(const Snapshot& snapshot);
+
+} // namespace tidemark

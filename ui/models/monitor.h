@@ -1,0 +1,50 @@
+#pragma once
+
+#include "engine.h"
+#include "sources_model.h"
+#include "stations_model.h"
+
+#include <QTimer>
+
+namespace tidemark {
+
+/// The window's side of the engine: it takes snapshots in, and hands them to the models and plots on a timer.
+class Monitor : public QObject {
+    Q_OBJECT
+
+public:
+    /// Throws GpuError.
+    explicit Monitor(EngineSettings settings);
+
+    Engine& engine() { return m_engine; }
+    SourcesModel& sources() { return m_sources; }
+    StationsModel& stations() { return m_stations; }
+    const Snapshot& snapshot() const { return *m_shown; }
+
+    /// Plays the simulated ocean until the user adds a source or edits this one.
+    void startDemo(std::optional<double> speed = {});
+    bool isDemo(SourceId id) const { return m_demo == id; }
+
+    /// Throws UsageError.
+    void add(const SourceSpec& spec);
+    /// Like add(), but sources that have ended make way.
+    void open(const SourceSpec& spec);
+    /// A new speed alone takes effect at once; any other change starts the source over.
+    void edit(const SourceStatus& source, const SourceSpec& spec);
+
+signals:
+    void frame(const tidemark::Snapshot& snapshot);
+
+private:
+    void showReceived();
+
+    Engine m_engine;
+    SourcesModel m_sources;
+    StationsModel m_stations;
+    QTimer m_timer;
+    SnapshotPointer m_received;
+    SnapshotPointer m_shown = std::make_shared<Snapshot>();
+    std::optional<SourceId> m_demo;
+};
+
+} // namespace tidemark

@@ -1,0 +1,68 @@
+#include "sources_model.h"
+
+#include "display_text.h"
+
+#include <algorithm>
+
+namespace tidemark {
+
+void SourcesModel::update(const std::vector<SourceStatus>& sources)
+{
+    for (int row = rowCount() - 1; row >= 0; --row) {
+        if (std::ranges::count(sources, m_sources[row].id, &SourceStatus::id) == 0) {
+            beginRemoveRows({}, row, row);
+            m_sources.erase(m_sources.begin() + row);
+            endRemoveRows();
+        }
+    }
+    // The engine keeps its sources in order and adds new ones at the end.
+    const int kept = rowCount();
+    if (sources.size() > m_sources.size()) {
+        beginInsertRows({}, kept, static_cast<int>(sources.size()) - 1);
+        m_sources = sources;
+        endInsertRows();
+    } else {
+        m_sources = sources;
+    }
+    if (kept > 0) {
+        emit dataChanged(index(0, 0), index(kept - 1, ColumnCount - 1));
+    }
+}
+
+int SourcesModel::rowCount(const QModelIndex& parent) const
+{
+    return parent.isValid() ? 0 : static_cast<int>(m_sources.size());
+}
+
+int SourcesModel::columnCount(const QModelIndex& parent) const
+{
+    return parent.isValid() ? 0 : ColumnCount;
+}
+
+QVariant SourcesModel::data(const QModelIndex& index, int role) const
+{
+    const SourceStatus& status = source(index.row());
+    if (role == Qt::ToolTipRole) {
+        return plainToolTip(QString::fromStdString(commandFor(status.spec)));
+    }
+    if (role == Qt::TextAlignmentRole && index.column() == Updates) {
+        return static_cast<int>(Qt::AlignRight | Qt::AlignVCenter);
+    }
+    if (role != Qt::DisplayRole) {
+        return {};
+    }
+    if (index.column() == Title) {
+        return QString::fromStdString(titleOf(status.spec));
+    }
+    return index.column() == State ? stateText(status) : countText(status.applied);
+}
+
+QVariant SourcesModel::headerData(int section, Qt::Orientation orientation, int role) const
+{
+    if (role != Qt::DisplayRole || orientation != Qt::Horizontal) {
+        return {};
+    }
+    return QStringList{tr("Source"), tr("State"), tr("Updates")}.value(section);
+}
+
+} // namespace tidemark

@@ -1,0 +1,10 @@
+tidemark_layer(panels
+    files_form.cpp
+    sim_form.cpp
+    source_dialog.cpp
+    source_form.h
+    sources_panel.cpp
+    speed_box.cpp
+    stations_panel.cpp
+    status_bar.cpp)
+target_link_libraries(tidemark_panels PUBLIC tidemark_plots)

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "line_parser.h"
+#include "source_spec.h"
+
+#include <QWidget>
+
+namespace tidemark {
+
+/// The part of the source dialog that belongs to one kind of source.
+class SourceForm : public QWidget {
+    Q_OBJECT
+
+public:
+    virtual QString title() const = 0;
+    /// Shows the source if it is of this kind.
+    virtual bool load(const SourceSpec& spec) = 0;
+    /// Fills in the inputs and columns. Throws std::invalid_argument.
+    virtual void store(SourceSpec& spec) const = 0;
+    /// Tells it what a look at the input has found.
+    virtual void offerColumns(const Layout& /*layout*/) {}
+
+signals:
+    void changed();
+};
+
+SourceForm* createFilesForm();
+SourceForm* createSimForm(const std::string& model, const QString& title);
+
+} // namespace tidemark

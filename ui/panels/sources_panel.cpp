@@ -1,0 +1,157 @@
+#include "sources_panel.h"
+
+#include "display_text.h"
+#include "source_dialog.h"
+
+#include <QComboBox>
+#include <QFormLayout>
+#include <QHeaderView>
+#include <QPlainTextEdit>
+#include <QPushButton>
+#include <QTreeView>
+
+#include <fmt/format.h>
+
+namespace tidemark {
+
+SourcesPanel::SourcesPanel(Monitor& monitor)
+    : m_monitor(monitor), m_list(new QTreeView), m_column(new QComboBox), m_details(new QPlainTextEdit)
+{
+    m_list->setObjectName("sources");
+    m_list->setAccessibleName(tr("Sources"));
+    m_list->setModel(&monitor.sources());
+    m_list->setRootIsDecorated(false);
+    m_list->setTextElideMode(Qt::ElideMiddle);
+    QHeaderView* const header = m_list->header();
+    header->setStretchLastSection(false);
+    header->setSectionResizeMode(QHeaderView::ResizeToContents);
+    header->setSectionResizeMode(SourcesModel::Title, QHeaderView::Stretch);
+
+    auto* const buttons = new QHBoxLayout;
+    addButton(*buttons, "add", tr("&Add…"), &SourcesPanel::askForSource);
+    m_edit = addButton(*buttons, "edit", tr("E&dit…"), &SourcesPanel::edit);
+    m_pause = addButton(*buttons, "pause", tr("&Pause"), &SourcesPanel::togglePause);
+    m_remove = addButton(*buttons, "remove", tr("&Remove"), &SourcesPanel::remove);
+
+    m_column->setObjectName("column");
+    m_column->setToolTip(tr("The column that is read. Picking another plays the source from its start."));
+    m_column->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    m_column->setMaxVisibleItems(20);
+    auto* const form = new QFormLayout;
+    form->addRow(tr("&Column"), m_column);
+
+    m_details->setObjectName("details");
+    m_details->setAccessibleName(tr("Details of the selected source"));
+    m_details->setReadOnly(true);
+    m_details->setFrameShape(QFrame::NoFrame);
+    m_details->viewport()->setAutoFillBackground(false);
+
+    auto* const layout = new QVBoxLayout(this);
+    layout->addWidget(m_list, 1);
+    layout->addLayout(buttons);
+    layout->addLayout(form);
+    layout->addWidget(m_details, 1);
+
+    connect(m_list, &QTreeView::doubleClicked, this, &SourcesPanel::edit);
+    connect(m_list->selectionModel(), &QItemSelectionModel::currentRowChanged, this, &SourcesPanel::refresh);
+    connect(&monitor.sources(), &SourcesModel::rowsInserted, this,
+            [this](const QModelIndex&, int, int last) { m_list->setCurrentIndex(m_monitor.sources().index(last, 0)); });
+    connect(m_column, &QComboBox::activated, this, &SourcesPanel::pickColumn);
+    connect(&monitor, &Monitor::frame, this, &SourcesPanel::refresh);
+    refresh();
+}
+
+QPushButton* SourcesPanel::addButton(QLayout& row, const QString& name, const QString& text,
+                                     void (SourcesPanel::*action)())
+{
+    auto* const button = new QPushButton(text);
+    button->setObjectName(name);
+    button->setMinimumWidth(fontMetrics().horizontalAdvance(tr("Resume")) + 16);
+    connect(button, &QPushButton::clicked, this, action);
+    row.addWidget(button);
+    return button;
+}
+
+const SourceStatus* SourcesPanel::selected() const
+{
+    const QModelIndex current = m_list->currentIndex();
+    return current.isValid() ? &m_monitor.sources().source(current.row()) : nullptr;
+}
+
+void SourcesPanel::askForSource()
+{
+    SourceDialog::ask(tr("Add source"), {}, this, [this](const SourceSpec& spec) { m_monitor.add(spec); });
+}
+
+void SourcesPanel::edit()
+{
+    if (const SourceStatus* const source = selected()) {
+        SourceDialog::ask(tr("Edit source"), source->spec, this,
+                          [this, before = *source](const SourceSpec& spec) { m_monitor.edit(before, spec); });
+    }
+}
+
+void SourcesPanel::togglePause()
+{
+    if (const SourceStatus* const source = selected(); source != nullptr && source->ended()) {
+        m_monitor.engine().replaceSource(source->id, source->spec);
+    } else if (source != nullptr) {
+        m_monitor.engine().setPaused(source->id, source->state != SourceStatus::State::Paused);
+    }
+}
+
+void SourcesPanel::remove()
+{
+    if (const SourceStatus* const source = selected()) {
+        m_monitor.engine().removeSource(source->id);
+    }
+}
+
+void SourcesPanel::pickColumn(int item)
+{
+    if (const SourceStatus* const source = selected()) {
+        SourceSpec spec = source->spec;
+        spec.columns.values = {m_column->itemText(item).toStdString()};
+        if (spec.columns.values != source->info.layout.values) {
+            m_monitor.edit(*source, spec);
+        }
+    }
+}
+
+void SourcesPanel::refresh()
+{
+    const SourceStatus* const source = selected();
+    for (QPushButton* const button : {m_edit, m_pause, m_remove}) {
+        button->setEnabled(source != nullptr);
+    }
+    QString details;
+    if (source != nullptr) {
+        const bool paused = source->state == SourceStatus::State::Paused;
+        m_pause->setText(source->ended() ? tr("Re&start") : (paused ? tr("Re&sume") : tr("&Pause")));
+        details = detailsText(*source, m_monitor.snapshot());
+        if (m_monitor.isDemo(source->id)) {
+            details += tr("\nThis demonstration makes way for the first source you add or drop here.");
+        }
+    }
+    if (details != m_details->toPlainText()) {
+        m_details->setPlainText(details);
+    }
+    refreshColumns(source != nullptr ? source->info.layout : Layout());
+}
+
+void SourcesPanel::refreshColumns(const Layout& layout)
+{
+    m_column->setEnabled(!layout.columns.empty());
+    if (layout.columns == m_layoutShown.columns && layout.values == m_layoutShown.values) {
+        return;
+    }
+    m_layoutShown = layout;
+    m_column->clear();
+    m_column->setPlaceholderText(QString::fromStdString(fmt::format("{}", fmt::join(layout.values, ", "))));
+    for (const std::string& column : layout.columns) {
+        m_column->addItem(QString::fromStdString(column));
+    }
+    m_column->setCurrentIndex(m_column->findText(m_column->placeholderText()));
+}
+
+} // namespace tidemark

@@ -1,0 +1,69 @@
+#include "status_bar.h"
+
+#include "display_text.h"
+
+#include <QLabel>
+
+#include <cmath>
+
+namespace tidemark {
+namespace {
+
+void setField(QLabel& field, const QString& text, bool needsAttention = false)
+{
+    field.setText(text);
+    if (const QString style = needsAttention ? "color: #b35400" : ""; field.styleSheet() != style) {
+        field.setStyleSheet(style);
+    }
+}
+
+} // namespace
+
+StatusBar::StatusBar(const BackendInfo& backend)
+    : m_backend(addField("backend", 1)), m_rate(addField("rate")), m_stations(addField("stationCount")),
+      m_stale(addField("stale")), m_held(addField("held")), m_drops(addField("drops"))
+{
+    // The reason comes before the device, which is cut off first in a narrow window.
+    m_backend->setText(
+        QString::fromStdString((backend.onGpu ? "CUDA: " : "CPU: ") + backend.reason + " · " + backend.device));
+    m_backend->setToolTip(plainToolTip(QString::fromStdString(backend.description())));
+    m_backend->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    m_stale->setToolTip(tr("Stations that have been silent for ten times their usual gap. Their readings still count, "
+                           "unless Engine ▸ Expiry or --expire withdraws them."));
+    m_drops->setToolTip(tr("Dropped updates were late or stamped in the future. Skipped rows could not be read. "
+                           "Select a source to see its first few."));
+    display({});
+}
+
+QLabel* StatusBar::addField(const QString& name, int stretch)
+{
+    auto* const field = new QLabel;
+    field->setObjectName(name);
+    field->setTextFormat(Qt::PlainText);
+    field->setContentsMargins(8, 0, 8, 0);
+    addPermanentWidget(field, stretch);
+    return field;
+}
+
+void StatusBar::display(const Snapshot& snapshot)
+{
+    const Totals& totals = snapshot.totals;
+    const double lagUs = snapshot.performance.empty() ? 0 : snapshot.performance.back().latency.p50Us;
+    const bool behind = lagUs > 1e6;
+    setField(*m_rate,
+             tr("%1 updates/s").arg(countText(std::llround(snapshot.updatesPerSecond))) +
+                 (behind ? tr(", %1 behind").arg(latencyText(lagUs)) : ""),
+             behind);
+    setField(*m_stations, (snapshot.expiry ? tr("%1 of ").arg(countText(totals.stationsHolding)) : "") +
+                              tr("%1 stations").arg(countText(totals.stations)));
+    const bool suggestExpiry = totals.staleStations > 0 && !snapshot.expiry;
+    setField(*m_stale,
+             tr("%1 stale").arg(countText(totals.staleStations)) + (suggestExpiry ? tr(" (try --expire)") : ""),
+             suggestExpiry);
+    setField(*m_held, tr("%1 readings").arg(countText(totals.readingsHeld)));
+    setField(*m_drops,
+             tr("%1 dropped, %2 skipped").arg(countText(totals.losses.dropped), countText(totals.losses.skipped)),
+             totals.losses.dropped + totals.losses.skipped > 0);
+}
+
+} // namespace tidemark

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "snapshot.h"
+
+#include <QStatusBar>
+
+class QLabel;
+
+namespace tidemark {
+
+class StatusBar : public QStatusBar {
+    Q_OBJECT
+
+public:
+    explicit StatusBar(const BackendInfo& backend);
+
+    void display(const Snapshot& snapshot);
+
+private:
+    QLabel* addField(const QString& name, int stretch = 0);
+
+    QLabel* m_backend;
+    QLabel* m_rate;
+    QLabel* m_stations;
+    QLabel* m_stale;
+    QLabel* m_held;
+    QLabel* m_drops;
+};
+
+} // namespace tidemark

@@ -1,0 +1,82 @@
+#include "plots.h"
+
+#include "display_text.h"
+
+#include <qcustomplot.h>
+
+#include <array>
+
+namespace tidemark {
+namespace {
+
+class LatencyTicker final : public QCPAxisTickerLog {
+protected:
+    QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/, int /*precision*/) override
+    {
+        return latencyText(tick);
+    }
+};
+
+class LatencyPlot final : public LivePlot {
+public:
+    LatencyPlot() : LivePlot("latencyPlot", tr("Latency"))
+    {
+        setToolTip(tr("From an update's arrival, or the time it was due, to its result; five samples a second."));
+        useRunningTimeAxis();
+        plot().yAxis->setScaleType(QCPAxis::stLogarithmic);
+        plot().yAxis->setTicker(QSharedPointer<LatencyTicker>::create());
+        for (Line& line : m_lines) {
+            line.graph = addGraph(colour(line.colour), line.name);
+            line.graph->setScatterStyle({QCPScatterStyle::ssDisc, 1.5}); // A sample between two silences has no line.
+        }
+    }
+
+    void display(const Snapshot& snapshot) override
+    {
+        const std::vector<PerformanceSample>& samples = snapshot.performance;
+        if (samples.empty() || std::exchange(m_shownUpTo, samples.back().seconds) == samples.back().seconds) {
+            return;
+        }
+        double lowest = 10;
+        double highest = 100;
+        for (const Line& line : m_lines) {
+            Curve curve;
+            QString name = line.name;
+            for (const PerformanceSample& sample : samples) {
+                const double us = std::max(sample.latency.*line.value, 0.1);
+                curve.add(sample.seconds, sample.latency.count > 0 ? us : NAN);
+                if (sample.latency.count > 0) {
+                    lowest = std::min(lowest, us);
+                    highest = std::max(highest, us);
+                    name = line.name + (' ' + latencyText(us));
+                }
+            }
+            setCurve(line.graph, curve);
+            line.graph->setName(name);
+        }
+        plot().yAxis->setRange(lowest / 1.3, highest * 1.5);
+        fitToRunningTime(samples);
+        redraw();
+    }
+
+private:
+    struct Line {
+        const char* name;
+        double LatencySummary::* value;
+        std::size_t colour;
+        QCPGraph* graph = nullptr;
+    };
+
+    std::array<Line, 3> m_lines = {
+        {{"p50", &LatencySummary::p50Us, 0}, {"p99", &LatencySummary::p99Us, 4}, {"max", &LatencySummary::maxUs, 3}}};
+    double m_shownUpTo = -1;
+};
+
+} // namespace
+
+LivePlot* createLatencyPlot()
+{
+    return new LatencyPlot;
+}
+
+} // namespace tidemark

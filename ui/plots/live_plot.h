@@ -1,0 +1,52 @@
+#pragma once
+
+#include "plot_data.h"
+#include "snapshot.h"
+
+#include <QWidget>
+
+class QCPAxis;
+class QCPGraph;
+class QCPItemText;
+class QCustomPlot;
+class QLabel;
+
+namespace tidemark {
+
+/// A titled plot that follows the snapshots. Lines are one pixel wide, because wider ones draw a hundred times slower.
+class LivePlot : public QWidget {
+    Q_OBJECT
+
+public:
+    virtual void display(const Snapshot& snapshot) = 0;
+
+    /// Colours that colour-blind eyes tell apart (Okabe and Ito's); they repeat after eight.
+    static QColor colour(std::size_t which);
+
+protected:
+    LivePlot(const QString& name, const QString& title);
+
+    QCustomPlot& plot() { return *m_plot; }
+
+    /// With an empty name it stays out of the legend.
+    QCPGraph* addGraph(const QColor& colour, const QString& name = {}, QCPAxis* valueAxis = nullptr);
+    static void setCurve(QCPGraph* graph, const Curve& curve);
+
+    void useDataTimeAxis();
+    /// Fits both axes to the graphs. `timesLike` is a timeline whose times are shown as well, to line two plots up.
+    void fitToDataTime(const Timeline* timesLike = nullptr);
+    void useRunningTimeAxis();
+    void fitToRunningTime(const std::vector<PerformanceSample>& samples);
+
+    /// Redraws, with a message in the middle if one is given.
+    void redraw(const QString& message = {});
+
+private:
+    void refreshLegend();
+
+    QLabel* m_legend;
+    QCustomPlot* m_plot;
+    QCPItemText* m_message;
+};
+
+} // namespace tidemark
