@@ -2,14 +2,28 @@
 
 #include "source_spec.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <filesystem>
 #include <fstream>
+#include <iostream>
 
 namespace tidemark {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+bool isOpenAs(const std::string& path, int descriptor)
+{
+    struct stat named{};
+    struct stat opened{};
+    return stat(path.c_str(), &named) == 0 && fstat(descriptor, &opened) == 0 && named.st_dev == opened.st_dev &&
+           named.st_ino == opened.st_ino;
+}
+
+} // namespace
 
 void checkOutputFile(const std::string& path, const std::vector<std::string>& inputs)
 {
@@ -33,12 +47,19 @@ void checkOutputFile(const std::string& path, const std::vector<std::string>& in
 
 void writeFile(const std::string& path, const std::function<void(std::ostream&)>& write)
 {
-    std::ofstream file(path, std::ios::binary);
-    if (file) {
-        write(file);
-        file.close();
+    // Opening standard output or error a second time would erase what has been printed to a file.
+    std::ostream* out =
+        isOpenAs(path, STDOUT_FILENO) ? &std::cout : (isOpenAs(path, STDERR_FILENO) ? &std::cerr : nullptr);
+    std::ofstream file;
+    if (out == nullptr) {
+        file.open(path, std::ios::binary);
+        out = &file;
     }
-    if (!file) {
+    if (*out) {
+        write(*out);
+        out->flush();
+    }
+    if (!*out) {
         throw std::system_error(errno, std::generic_category(), "cannot write " + path);
     }
 }

@@ -1,7 +1,7 @@
 find_package(Qt6 REQUIRED COMPONENTS Test)
 find_package(rapidcheck REQUIRED)
 
-add_library(tidemark_test_support STATIC support/oracle.cpp support/scratch_folder.cpp support/test_setup.cpp)
+add_library(tidemark_test_support STATIC support/oracle.cpp support/program.cpp support/scratch_folder.cpp support/test_setup.cpp)
 target_include_directories(tidemark_test_support PUBLIC support)
 target_link_libraries(tidemark_test_support PUBLIC tidemark_index Qt6::Test PRIVATE ZLIB::ZLIB)
 
@@ -17,3 +17,14 @@ endfunction()
 
 tidemark_test(index/index_test rapidcheck)
 tidemark_test(index/index_parts_test)
+tidemark_test(formats/text_formats_test tidemark_formats)
+tidemark_test(formats/timestamp_test tidemark_formats)
+tidemark_test(sources/sources_test tidemark_sources)
+tidemark_test(pipeline/engine_test tidemark_pipeline)
+tidemark_test(pipeline/pipeline_parts_test tidemark_pipeline)
+tidemark_test(bench/bench_test tidemark_bench)
+tidemark_test(ui/models_test tidemark_models)
+tidemark_test(ui/window_test tidemark_ui QCustomPlotQt6::QCustomPlotQt6)
+target_compile_definitions(window_test PRIVATE QCUSTOMPLOT_USE_LIBRARY)
+tidemark_test(app/command_line_test)
+add_dependencies(command_line_test tidemark)

@@ -62,7 +62,7 @@ public:
             buoy.region = &regions[id % regions.size()];
             buoy.temperature = buoy.region->temperature + buoy.region->spread * m_random.noise();
             buoy.longitude = buoy.region->longitude + m_random.between(-6, 6);
-            buoy.dailySwing = m_random.between(0.3, 0.9);
+            buoy.dailySwing = m_random.between(0.4, 1.3);
             buoy.stratification = buoy.temperature * m_random.between(0.03, 0.12);
             buoy.thermometers = 1 + m_random.below(m_parameters.readings);
             if (id % buoysPerFault == firstFaulty) {
@@ -73,9 +73,9 @@ public:
             m_buoys.push_back(buoy);
             m_schedule.emplace(periods(m_random.between(0, 1)), id);
         }
-        // Each buoy reports six times a second.
-        const double speed = 6 * toSeconds(m_parameters.period);
-        return {{"simulator", {}, {"water temperature"}, "degC", {}}, std::max(speed, 1.0), m_parameters.updates, {}};
+        // Each buoy reports 24 times a second, so by default a day takes 6 seconds.
+        const double speed = 24 * toSeconds(m_parameters.period);
+        return {{"Simulator", {}, {"water temperature"}, "degC", {}}, std::max(speed, 1.0), m_parameters.updates, {}};
     }
 
     std::optional<Upcoming> next() override

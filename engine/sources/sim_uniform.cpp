@@ -9,7 +9,7 @@ class UniformSim final : public UpdateStream {
 public:
     explicit UniformSim(const SimParameters& parameters) : m_parameters(parameters), m_random(parameters.seed) {}
 
-    SourceInfo open(InputLog& /*log*/) override { return {{"simulator", {}, {}, {}, {}}, 1, m_parameters.updates, {}}; }
+    SourceInfo open(InputLog& /*log*/) override { return {{"Simulator", {}, {}, {}, {}}, 1, m_parameters.updates, {}}; }
 
     std::optional<Upcoming> next() override
     {

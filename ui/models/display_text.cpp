@@ -85,7 +85,7 @@ QString detailsText(const SourceStatus& source, const Snapshot& snapshot)
                                                : (speed >= 100 ? countText(std::llround(std::min(speed, 1e18)))
                                                                : QString::number(speed, 'g', 3)) +
                                                      "× real time";
-        lines << QString::fromStdString(source.info.layout.format) + ", at " + pace + ".";
+        lines << QString::fromStdString(source.info.layout.format) + " at " + pace + ".";
     }
     if (source.state == State::Running && source.info.span && source.info.span->last < snapshot.totals.clock) {
         lines << "Another source has taken the clock past all of this one's times, so the fleet's plot does not "

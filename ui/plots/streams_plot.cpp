@@ -42,7 +42,7 @@ private:
         if (std::ranges::equal(low.values, high.values, [](double a, double b) { return !(a < b); })) {
             return;
         }
-        shade.setAlpha(45);
+        shade.setAlpha(24);
         QCPGraph* const floor = addGraph(shade);
         QCPGraph* const ceiling = addGraph(shade);
         floor->setAntialiased(false);

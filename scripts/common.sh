@@ -1,0 +1,42 @@
+# Shared by the scripts in this folder; source it.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+build_packages=(
+    ccache cmake g++ ninja-build
+    fonts-dejavu-core libgl-dev qt6-base-dev qt6-qpa-plugins libqcustomplot-dev
+    libboost-dev libcli11-dev libcsv-dev libfast-float-dev libfmt-dev libhwy-dev librapidcheck-dev libsimdjson-dev
+    zlib1g-dev
+)
+
+# install_missing PACKAGE...
+install_missing() {
+    if ! command -v dpkg-query >/dev/null; then
+        echo "This is not a Debian system, so these are assumed to be installed: $*"
+        return
+    fi
+    local package missing=() as_root=()
+    for package in "$@"; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] || missing+=("$package")
+    done
+    ((${#missing[@]} > 0)) || return 0
+    echo "Installing ${missing[*]}"
+    if ((EUID != 0)); then
+        command -v sudo >/dev/null || {
+            echo "There is no sudo. As root, run: apt-get install ${missing[*]}"
+            return 1
+        }
+        as_root=(sudo)
+    fi
+    "${as_root[@]}" apt-get update
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "${missing[@]}"
+}
+
+# build TARGET. CMAKE_ARGS in the environment adds options to the configuration.
+build() {
+    install_missing "${build_packages[@]}"
+    local options
+    read -ra options <<<"${CMAKE_ARGS:-}"
+    cmake -S "$root" --preset release "${options[@]}" | { grep '^-- Tidemark:' || true; }
+    cmake --build "$root/build" --target "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
+}

@@ -1,0 +1,128 @@
+#include "latency_histogram.h"
+#include "pacer.h"
+#include "reading_summary.h"
+#include "source_spec.h"
+#include "timeline.h"
+
+#include <QTest>
+
+#include <cmath>
+#include <future>
+#include <limits>
+
+using namespace tidemark;
+using namespace std::chrono_literals;
+
+namespace {
+
+void addValue(Timeline& timeline, Duration time, float value, Instant now = {})
+{
+    const Timeline::Sample sample{value, value, value};
+    timeline.add(Time(time), {&sample, 1}, now);
+}
+
+} // namespace
+
+class PipelinePartsTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void histogramIsWithinOnePercent()
+    {
+        LatencyHistogram half;
+        LatencyHistogram all;
+        for (int us = 1; us <= 10'000; ++us) {
+            (us % 2 == 0 ? half : all).add(std::chrono::microseconds(us));
+        }
+        all.add(half);
+        const LatencySummary summary = all.summary();
+        QCOMPARE(summary.count, 10'000U);
+        QVERIFY(summary.p50Us >= 5001 && summary.p50Us <= 5051);
+        QVERIFY(summary.p99Us >= 9901 && summary.p99Us <= 10'000);
+        QCOMPARE(summary.maxUs, 10'000.0);
+
+        all.clear();
+        all.add(0ns);
+        QCOMPARE(all.summary().p50Us, 0.0);
+        all.add(1000h);
+        QCOMPARE(all.summary().p99Us, 3.6e12);
+    }
+
+    void readingsAreCleanedAtEveryLength()
+    {
+        for (std::size_t length = 2; length < 30; ++length) {
+            for (std::size_t odd = 0; odd < length; ++odd) {
+                std::vector<float> readings(length, 2);
+                readings[odd] = -0.0F;
+                const CleanReadings zero = cleanReadings(readings);
+                QVERIFY(!std::signbit(readings[odd]));
+                QCOMPARE(zero.summary.low, 0.0F);
+                QCOMPARE(zero.summary.high, 2.0F);
+                QCOMPARE(zero.summary.mean, 2 - 2 / static_cast<float>(length));
+                readings[odd] = NAN;
+                QCOMPARE(cleanReadings(readings).count, length - 1);
+                QCOMPARE(readings[length - 2], 2.0F);
+            }
+        }
+        std::vector<float> huge(16, std::numeric_limits<float>::max());
+        QCOMPARE(cleanReadings(huge).summary.mean, huge[0]);
+    }
+
+    void timelineIsBoundedAndKeepsSpikes()
+    {
+        Timeline timeline(1, 64);
+        for (int i = 0; i < 100'000; ++i) {
+            addValue(timeline, i * 1ms - 50s, i == 777 ? 9.0F : (i % 7 == 0 ? NAN : 1.0F));
+        }
+        QVERIFY(timeline.buckets().size() > 16 && timeline.buckets().size() < 64);
+        QCOMPARE(timeline.buckets().front().first, Time(-50s));
+        QCOMPARE(timeline.buckets().back().last, Time(49'999ms));
+        float highest = 0;
+        for (std::size_t i = 0; i < timeline.buckets().size(); ++i) {
+            QCOMPARE(timeline.sample(i, 0).low, 1.0F);
+            highest = std::max(highest, timeline.sample(i, 0).high);
+        }
+        QCOMPARE(highest, 9.0F);
+    }
+
+    void timelineForgetsTheOldAndTheUndone()
+    {
+        Timeline timeline(1, 64);
+        for (int i = 0; i < 5000; ++i) {
+            addValue(timeline, i * 1s, 1, Instant(i * 1s));
+        }
+        QVERIFY(timeline.buckets().front().first > Time(3000s));
+        addValue(timeline, 10s, 2);
+        QCOMPARE(timeline.buckets().size(), 1U);
+    }
+
+    void dueTimesFollowTheSpeed()
+    {
+        Pacer pacer;
+        pacer.setSpeed(1000);
+        const Instant first = *pacer.waitUntilDue(Time(5s));
+        const Instant second = *pacer.waitUntilDue(Time(25s));
+        QCOMPARE(second - first, 20ms);
+        QVERIFY(WallClock::now() >= second);
+    }
+
+    void waitingCanBeSteered()
+    {
+        Pacer pacer;
+        pacer.waitUntilDue(Time(0s));
+        auto distant = std::async(std::launch::async, [&] { return pacer.waitUntilDue(Time(1000h)); });
+        pacer.setPaused(true);
+        pacer.setSpeed(maxSpeed);
+        QCOMPARE(distant.wait_for(50ms), std::future_status::timeout);
+        pacer.setPaused(false);
+        QVERIFY(distant.get());
+        pacer.setSpeed(1);
+        pacer.waitUntilDue(Time(1000h));
+        distant = std::async(std::launch::async, [&] { return pacer.waitUntilDue(Time(2000h)); });
+        pacer.stop();
+        QVERIFY(!distant.get());
+    }
+};
+
+QTEST_APPLESS_MAIN(PipelinePartsTest)
+#include "pipeline_parts_test.moc"

@@ -1,0 +1,276 @@
+#include "main_window.h"
+#include "scratch_folder.h"
+#include "source_dialog.h"
+#include "test_setup.h"
+
+#include <qcustomplot.h>
+
+#include <QClipboard>
+#include <QComboBox>
+#include <QDialogButtonBox>
+#include <QFileDialog>
+#include <QInputDialog>
+#include <QLabel>
+#include <QLineEdit>
+#include <QMimeData>
+#include <QPlainTextEdit>
+#include <QPushButton>
+#include <QTableView>
+#include <QTreeView>
+
+using namespace tidemark;
+using namespace tidemark::test;
+
+namespace {
+
+/// The visible widget of this type and name.
+template <class Widget>
+Widget* shown(const QWidget* parent, const QString& name = {})
+{
+    for (Widget* const widget : parent->findChildren<Widget*>(name)) {
+        if (widget->isVisible()) {
+            return widget;
+        }
+    }
+    return nullptr;
+}
+
+void click(const QWidget* parent, const QString& button)
+{
+    QTest::mouseClick(shown<QPushButton>(parent, button), Qt::LeftButton);
+}
+
+void clickOk(const QWidget* dialog)
+{
+    QTest::mouseClick(shown<QDialogButtonBox>(dialog)->button(QDialogButtonBox::Ok), Qt::LeftButton);
+}
+
+void type(QWidget* field, const QString& text)
+{
+    QTest::keyClick(field, Qt::Key_A, Qt::ControlModifier);
+    QTest::keyClicks(field, text);
+}
+
+void pick(QComboBox* box, const QString& item)
+{
+    QTest::mouseClick(box, Qt::LeftButton, {}, {box->width() - 8, box->height() / 2});
+    box->view()->setCurrentIndex(box->model()->index(box->findText(item), 0));
+    QTest::keyClick(box->view(), Qt::Key_Return);
+}
+
+const char* const twoColumns = "time,station,temp,wind\n0,<b>a,10,1\n0,b,20,2\n1,c,30,3\n2,<b>a,40,oops\n";
+
+} // namespace
+
+/// Drives the real window. Each test starts with the demonstration running.
+class WindowTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void initTestCase_data()
+    {
+        QTest::addColumn<bool>("onGpu");
+        QTest::newRow("cpu") << false;
+        QTest::newRow("cuda") << true;
+    }
+
+    void init()
+    {
+        QFETCH_GLOBAL(const bool, onGpu);
+        NEED_GPU_IF(onGpu);
+        EngineSettings settings;
+        settings.backend = onGpu ? BackendChoice::Cuda : BackendChoice::Cpu;
+        m_monitor = std::make_unique<Monitor>(settings);
+        m_window = std::make_unique<MainWindow>(*m_monitor);
+        m_window->show();
+        QVERIFY(QTest::qWaitForWindowActive(m_window.get()));
+        m_monitor->startDemo();
+        QTRY_COMPARE(label("stationCount"), "300 stations");
+    }
+
+    void cleanup()
+    {
+        m_window.reset();
+        m_monitor.reset();
+    }
+
+    void everyPlotShowsTheDemonstration()
+    {
+        QFETCH_GLOBAL(const bool, onGpu);
+        QVERIFY(label("backend").startsWith(onGpu ? "CUDA: chosen with --backend" : "CPU: chosen with --backend"));
+        QCOMPARE(shown<QWidget>(m_window.get(), "memoryPlot")->accessibleName(), onGpu ? "GPU memory" : "Host memory");
+        for (const char* name : {"fleetPlot", "streamsPlot", "latencyPlot", "memoryPlot"}) {
+            QTRY_VERIFY2(plot(name)->graphCount() >= 2 && plot(name)->graph()->dataCount() > 2, name);
+        }
+        QVERIFY(lastValue("fleetPlot") > 5 && lastValue("fleetPlot") < 25);
+        QVERIFY(lastValue("latencyPlot") > 0);
+        QVERIFY(lastValue("memoryPlot") > 0);
+        QVERIFY(label("rate") != "0 updates/s");
+    }
+
+    void pauseResumeRemove()
+    {
+        click(m_window.get(), "pause");
+        QTRY_COMPARE(cell(0, SourcesModel::State), "paused");
+        QTRY_COMPARE(label("rate"), "0 updates/s");
+        const QString updates = cell(0, SourcesModel::Updates);
+        click(m_window.get(), "pause");
+        QTRY_VERIFY(cell(0, SourcesModel::Updates) != updates);
+
+        click(m_window.get(), "remove");
+        QTRY_COMPARE(label("held"), "0 readings");
+        QCOMPARE(m_monitor->sources().rowCount(), 0);
+        QCOMPARE(plot("fleetPlot")->graph()->dataCount(), 0);
+        QVERIFY(!shown<QPushButton>(m_window.get(), "edit")->isEnabled());
+    }
+
+    void editTheSimulator()
+    {
+        click(m_window.get(), "edit");
+        type(shown<QLineEdit>(dialog(), "stations"), "none");
+        clickOk(dialog());
+        QVERIFY(label("finding").contains("stations must be a whole number"));
+        type(shown<QLineEdit>(dialog(), "stations"), "12");
+        click(dialog(), "copy");
+        QCOMPARE(QGuiApplication::clipboard()->text(), "tidemark 'sim:ocean?stations=12'");
+        clickOk(dialog());
+        QTRY_COMPARE(label("stationCount"), "12 stations");
+
+        // A second source plays beside it, and takes its stations along when it is removed.
+        click(m_window.get(), "add");
+        pick(shown<QComboBox>(dialog(), "kind"), "Simulated uniform load");
+        type(shown<QLineEdit>(dialog(), "stations"), "3");
+        clickOk(dialog());
+        QTRY_COMPARE(label("stationCount"), "15 stations");
+        click(m_window.get(), "remove");
+        QTRY_COMPARE(label("stationCount"), "12 stations");
+    }
+
+    void newSpeedDoesNotRestart()
+    {
+        m_window->open({{m_folder.write("slow.csv", "time,value\n0,1\n9000,2\n")}, {}, 1, false});
+        QTRY_COMPARE(cell(0, SourcesModel::State), "playing 50%");
+        const std::uint64_t before = m_monitor->snapshot().totals.updates;
+        click(m_window.get(), "edit");
+        type(shown<QComboBox>(dialog(), "speed"), "max");
+        clickOk(dialog());
+        QTRY_COMPARE(cell(0, SourcesModel::State), "finished");
+        QCOMPARE(m_monitor->snapshot().totals.updates, before + 1);
+    }
+
+    void addAFileAndPickItsColumn()
+    {
+        const QString path = QString::fromStdString(m_folder.write("two.csv", twoColumns));
+        click(m_window.get(), "add");
+        type(shown<QPlainTextEdit>(dialog(), "paths"), path + "x");
+        clickOk(dialog());
+        QVERIFY(label("finding").endsWith("two.csvx: No such file or directory"));
+        type(shown<QPlainTextEdit>(dialog(), "paths"), path);
+        QTRY_VERIFY(label("finding").contains("it has time, station, temp, wind"));
+        pick(shown<QComboBox>(dialog(), "value"), "temp");
+        type(shown<QComboBox>(dialog(), "speed"), "max");
+        clickOk(dialog());
+        QTRY_COMPARE(cell(0, SourcesModel::State), "finished");
+        QCOMPARE(m_monitor->sources().rowCount(), 1);
+        QCOMPARE(label("held"), "3 readings");
+        QCOMPARE(lastValue("fleetPlot"), 30.0);
+
+        pick(shown<QComboBox>(m_window.get(), "column"), "wind");
+        QTRY_COMPARE(lastValue("fleetPlot"), 2.0);
+        QCOMPARE(plot("fleetPlot")->yAxis->label(), "wind");
+        QCOMPARE(label("drops"), "0 dropped, 1 skipped");
+        QVERIFY(shown<QPlainTextEdit>(m_window.get(), "details")
+                    ->toPlainText()
+                    .contains(R"(two.csv:5: "oops" is not a number)"));
+    }
+
+    void chooseStations()
+    {
+        m_window->open({{m_folder.write("two.csv", twoColumns)}, {{"temp"}, {}, {}}, maxSpeed, false});
+        QTRY_COMPARE(plot("streamsPlot")->graphCount(), 3);
+        click(m_window.get(), "untick");
+        QTRY_COMPARE(plot("streamsPlot")->graphCount(), 0);
+        type(shown<QLineEdit>(m_window.get(), "search"), ">A");
+        auto* const list = shown<QTableView>(m_window.get(), "stations");
+        QCOMPARE(list->model()->rowCount(), 1);
+        const QRect row = list->visualRect(list->model()->index(0, 0));
+        QTest::mouseClick(list->viewport(), Qt::LeftButton, {}, {row.left() + 10, row.center().y()});
+        QTRY_COMPARE(plot("streamsPlot")->graphCount(), 1);
+        QCOMPARE(plot("streamsPlot")->graph()->dataCount(), 2);
+        QCOMPARE(lastValue("streamsPlot"), 40.0);
+        QVERIFY(shown<QLabel>(shown<QWidget>(m_window.get(), "streamsPlot"), "legend")->text().contains("&lt;b&gt;a"));
+    }
+
+    void droppedFilePlaysInAMinute()
+    {
+        drop(m_folder.write("44013.txt", "YYYY MM DD hh WTMP\n2005 01 01 00 7.5\n2005 01 01 10 8\n"));
+        QTRY_COMPARE(label("held"), "1 readings");
+        QCOMPARE(cell(0, SourcesModel::Title), "44013.txt");
+        QCOMPARE(m_monitor->sources().source(0).speed, 600.0);
+        QCOMPARE(plot("fleetPlot")->yAxis->label(), "WTMP (°C)");
+        QVERIFY(plot("fleetPlot")->yAxis->range().contains(7.5));
+
+        drop(m_folder.write("two.csv", twoColumns));
+        QVERIFY(label("finding").contains("choose the column"));
+    }
+
+    void openFromTheMenu()
+    {
+        const QString path = QString::fromStdString(m_folder.write("one.csv", "value\n4\n"));
+        QTest::keyClick(m_window.get(), Qt::Key_O, Qt::ControlModifier);
+        auto* const name = shown<QLineEdit>(shown<QFileDialog>(m_window.get()), "fileNameEdit");
+        name->setText(path); // Typing it would open the completer, which takes the first Return for itself.
+        QTest::keyClick(name, Qt::Key_Return);
+        QTRY_COMPARE(cell(0, SourcesModel::State), "finished");
+        QCOMPARE(lastValue("fleetPlot"), 4.0);
+    }
+
+    void staleStationsSuggestExpiry()
+    {
+        m_window->open(
+            {{m_folder.write("stale.csv", "time,station,value\n0,a,1\n1,a,1\n50,b,2\n51,b,2\n")}, {}, maxSpeed, false});
+        QTRY_COMPARE(label("held"), "2 readings");
+        QTRY_COMPARE(label("stale"), "1 stale (try --expire)");
+        QTest::keyClick(m_window.get(), Qt::Key_E, Qt::ControlModifier);
+        type(shown<QLineEdit>(shown<QInputDialog>(m_window.get())), "20s");
+        clickOk(shown<QInputDialog>(m_window.get()));
+        QTRY_COMPARE(shown<QPushButton>(m_window.get(), "pause")->text(), "Re&start");
+        click(m_window.get(), "pause");
+        QTRY_COMPARE(label("stationCount"), "1 of 2 stations");
+    }
+
+private:
+    QString label(const QString& name) const { return shown<QLabel>(m_window.get(), name)->text(); }
+    QWidget* dialog() const { return shown<SourceDialog>(m_window.get()); }
+    QCustomPlot* plot(const QString& name) const { return shown<QCustomPlot>(shown<QWidget>(m_window.get(), name)); }
+
+    QString cell(int row, int column) const
+    {
+        return shown<QTreeView>(m_window.get(), "sources")->model()->index(row, column).data().toString();
+    }
+
+    /// Of the plot's topmost graph.
+    double lastValue(const QString& name) const
+    {
+        const QCPGraph* const graph = plot(name)->graph();
+        return graph->dataCount() == 0 ? NAN : graph->dataMainValue(graph->dataCount() - 1);
+    }
+
+    void drop(const std::string& path)
+    {
+        QMimeData data;
+        data.setUrls({QUrl::fromLocalFile(QString::fromStdString(path))});
+        const QPoint onPlot = m_window->rect().center();
+        QDragEnterEvent enter(onPlot, Qt::CopyAction | Qt::MoveAction, &data, Qt::LeftButton, {});
+        QDropEvent release(onPlot, Qt::CopyAction | Qt::MoveAction, &data, Qt::LeftButton, {});
+        QApplication::sendEvent(m_window->windowHandle(), &enter);
+        QApplication::sendEvent(m_window->windowHandle(), &release);
+    }
+
+    ScratchFolder m_folder;
+    std::unique_ptr<Monitor> m_monitor;
+    std::unique_ptr<MainWindow> m_window;
+};
+
+QTEST_MAIN(WindowTest)
+#include "window_test.moc"
