@@ -144,7 +144,12 @@ private slots:
 
     void oneStationManyTimes() { QCOMPARE(mismatch(randomUpdates(200, 1, 300, 1000)), ""); }
 
-    void severalPassesInOneBatch() { QCOMPARE(mismatch(randomUpdates(8300, 30, 6, 1000)), ""); }
+    void manyShortUpdates()
+    {
+        // The longest batch is cut into more passes than the CUDA backend keeps in flight.
+        QFETCH_GLOBAL(const int, batchSize);
+        QCOMPARE(mismatch(randomUpdates(batchSize > 2048 ? 8300 : 300, 30, 6, 1000)), "");
+    }
 
     void longUpdates()
     {
