@@ -5,9 +5,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <iostream>
+#include <set>
 
 namespace tidemark {
 
@@ -23,25 +25,55 @@ bool isOpenAs(const std::string& path, int descriptor)
            named.st_ino == opened.st_ino;
 }
 
-} // namespace
-
-void checkOutputFile(const std::string& path, const std::vector<std::string>& inputs)
+fs::path resolved(const std::string& path)
 {
-    if (path.empty()) {
-        return;
-    }
+    std::error_code ignored;
+    return fs::weakly_canonical(fs::absolute(path), ignored);
+}
+
+bool isReadAs(const std::string& path, const std::string& input)
+{
     std::error_code missing;
-    for (const std::string& input : inputs) {
-        if (fs::equivalent(path, input, missing)) {
-            throw UsageError(path + " is an input, and would be overwritten");
-        }
+    if (input == "-") {
+        return isOpenAs(path, STDIN_FILENO);
     }
+    if (!fs::is_directory(input, missing)) {
+        return fs::equivalent(path, input, missing);
+    }
+    const fs::path within = resolved(path).lexically_relative(resolved(input));
+    return std::ranges::none_of(within, [](const fs::path& part) { return part.string().starts_with('.'); });
+}
+
+void checkWritable(const std::string& path)
+{
+    std::error_code missing;
     if (fs::is_directory(path, missing)) {
         throw std::system_error(std::make_error_code(std::errc::is_a_directory), "cannot write " + path);
     }
     const fs::path existing = fs::exists(path, missing) ? fs::path(path) : fs::absolute(path).parent_path();
     if (access(existing.c_str(), W_OK) != 0) {
         throw std::system_error(errno, std::generic_category(), "cannot write " + path);
+    }
+}
+
+} // namespace
+
+void checkOutputFiles(std::vector<std::string> paths, const std::vector<std::string>& inputs)
+{
+    std::erase(paths, "");
+    std::set<fs::path> seen;
+    for (const std::string& path : paths) {
+        checkWritable(path);
+        std::error_code missing;
+        if (fs::exists(path, missing) && !fs::is_regular_file(path, missing)) {
+            continue; // A terminal or a pipe loses nothing.
+        }
+        if (std::ranges::any_of(inputs, [&](const std::string& input) { return isReadAs(path, input); })) {
+            throw UsageError(path + " is among the inputs: it would be overwritten, or read as data the next time");
+        }
+        if (!seen.insert(resolved(path)).second && !isOpenAs(path, STDOUT_FILENO)) {
+            throw UsageError(path + " is named for two outputs");
+        }
     }
 }
 

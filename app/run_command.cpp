@@ -56,11 +56,10 @@ ExitStatus execute(const RunOptions& options)
 {
     const std::vector<SourceSpec> specs = splitByKind(options.source);
     std::ranges::for_each(specs, inspect);
-    checkOutputFile(options.sortedFile, options.source.inputs);
-    checkOutputFile(options.summaryFile, options.source.inputs);
+    checkOutputFiles({options.sortedFile, options.summaryFile}, options.source.inputs);
     catchSignals();
 
-    CsvOutput rows(STDOUT_FILENO, options.engine.quantiles);
+    CsvOutput rows(STDOUT_FILENO, options.engine.quantiles, interrupted);
     Engine engine(options.engine, std::vector<BatchObserver*>(options.quiet ? 0 : 1, &rows));
     std::cerr << "backend: " << engine.backend().description() << '\n';
     for (const SourceSpec& spec : specs) {
@@ -83,9 +82,15 @@ ExitStatus execute(const RunOptions& options)
         std::cerr << summaryText(totals, options.engine.expiry.has_value());
     }
     writeSummaryFile(options.summaryFile, totals, engine.backend());
+    if (rows.error() == std::errc::timed_out) {
+        throw std::runtime_error("the last results were not written, because their reader had stalled");
+    }
     // A reader that has seen enough, such as head, is no failure.
     if (rows.error() && rows.error() != std::errc::broken_pipe) {
         throw std::system_error(rows.error(), "cannot write the results");
+    }
+    if (!failed && totals.updates == 0 && totals.losses.dropped > 0) {
+        throw std::runtime_error("nothing usable: every update was dropped");
     }
     if (!failed && !options.sortedFile.empty()) {
         writeSorted(options.sortedFile, engine);

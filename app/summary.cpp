@@ -18,7 +18,7 @@ std::string summaryText(const Totals& totals, bool expires)
                                    totals.stations, totals.readingsHeld);
     text += fmt::format("latency: p50 {:.1f} us, p99 {:.1f} us, max {:.1f} us\n", totals.latency.p50Us,
                         totals.latency.p99Us, totals.latency.maxUs);
-    text += fmt::format("{} rows skipped, {} updates dropped, {} readings missing\n", totals.losses.skipped,
+    text += fmt::format("skipped: {}, dropped: {}, missing readings: {}\n", totals.losses.skipped,
                         totals.losses.dropped, totals.losses.missing);
     if (totals.staleStations > 0) {
         text += fmt::format("stale stations, silent for ten times their usual gap: {}{}\n", totals.staleStations,

@@ -55,8 +55,7 @@ ExitStatus execute(const WindowOptions& options)
     for (const SourceSpec& spec : specs) {
         checkInput(spec, !stopAfter);
     }
-    checkOutputFile(options.screenshotFile, options.source.inputs);
-    checkOutputFile(options.summaryFile, options.source.inputs);
+    checkOutputFiles({options.screenshotFile, options.summaryFile}, options.source.inputs);
     choosePlatform(!picture.isEmpty());
 
     int argumentCount = 1;

@@ -21,8 +21,7 @@ private:
         }
         std::erase_if(m_held, [station](const Entry& entry) { return entry.station == station; });
         m_merged.resize(m_held.size() + m_fresh.size());
-        std::merge(m_held.begin(), m_held.end(), m_fresh.begin(), m_fresh.end(), m_merged.begin(),
-                   [](const Entry& a, const Entry& b) { return a.value < b.value; });
+        std::ranges::merge(m_held, m_fresh, m_merged.begin(), {}, &Entry::value, &Entry::value);
         m_held.swap(m_merged);
 
         const auto held = static_cast<std::uint32_t>(m_held.size());

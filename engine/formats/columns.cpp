@@ -110,6 +110,11 @@ bool isExpectedName(std::string_view name, const ColumnChoice& choice)
            hasName(valueNames, name);
 }
 
+bool sameQuantity(std::string_view a, std::string_view b)
+{
+    return sameName(a, b) || (hasName(valueNames, a) && hasName(valueNames, b));
+}
+
 std::string listColumns(const ColumnNames& columns)
 {
     constexpr std::size_t most = 40;

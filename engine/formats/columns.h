@@ -36,6 +36,9 @@ ColumnRoles assignRoles(const ColumnNames& columns, const ColumnChoice& choice);
 /// Whether the user named this column, or it has one of the usual names. A header row is told by such cells.
 bool isExpectedName(std::string_view name, const ColumnChoice& choice);
 
+/// Whether two names could be those of the same readings: equal in any case, or both as general as "value".
+bool sameQuantity(std::string_view a, std::string_view b);
+
 /// "it has a, b, c".
 std::string listColumns(const ColumnNames& columns);
 

@@ -26,6 +26,11 @@ struct Header {
     ColumnNames columns;
 };
 
+bool isNumber(const std::string& cell)
+{
+    return parseNumber(cell).has_value();
+}
+
 Cells withoutEmptyEnd(Cells cells)
 {
     while (!cells.empty() && cells.back().empty()) {
@@ -48,10 +53,11 @@ Header findHeader(const ParserSetup& setup)
             CsvCells splitter(separator);
             splitter.addLine(text);
             const Cells cells = withoutEmptyEnd(splitter.cells());
-            const std::pair score = {
-                std::ranges::count_if(cells,
-                                      [&](const std::string& cell) { return isExpectedName(cell, setup.choice); }),
-                cells.size() > 1 && !comment};
+            // A row of data may hold an expected name by chance, but it holds numbers too.
+            const std::ptrdiff_t expected = std::ranges::count_if(
+                cells, [&](const std::string& cell) { return isExpectedName(cell, setup.choice); });
+            const std::ptrdiff_t doubt = std::ranges::any_of(cells, isNumber) ? 1 : 0;
+            const std::pair score = {std::max<std::ptrdiff_t>(expected - doubt, 0), cells.size() > 1 && !comment};
             const bool splitsFurther =
                 score == bestScore && line == best.linesBefore && cells.size() > best.columns.size();
             if (score > bestScore || splitsFurther) {
@@ -72,6 +78,10 @@ public:
     {
         for (const std::size_t column : m_roles.values) {
             m_layout.values.push_back(header.columns[column]);
+        }
+        if (header.linesBefore > 0) {
+            m_layout.notes.push_back("the lines above the header " + inQuotes(setup.head[header.linesBefore]) +
+                                     " are passed over");
         }
         if (!m_roles.station) {
             m_layout.notes.push_back(
@@ -113,12 +123,15 @@ private:
         const CsvCells::Outcome outcome = m_splitter.addLine(line);
         if (outcome == CsvCells::Outcome::Complete) {
             const std::size_t first = m_openRow.empty() ? number : m_openRow.front().number;
+            const bool comment = m_openRow.empty() && trimmed(line).starts_with('#');
             m_openRow.clear();
             m_openBytes = 0;
             try {
-                readRow(m_splitter.cells());
+                readRow(m_splitter.cells(), comment);
             } catch (const BadRow& bad) {
-                m_sink.badRow(first, bad.what());
+                if (!adoptAsHeader(withoutEmptyEnd(m_splitter.cells()))) {
+                    m_sink.badRow(first, bad.what());
+                }
             }
             return;
         }
@@ -148,17 +161,46 @@ private:
         }
     }
 
-    void readRow(Cells cells)
+    /// Files joined end to end may order their columns differently.
+    bool adoptAsHeader(Cells cells)
+    {
+        const ColumnNames& old = m_layout.columns;
+        const auto names = [&](const std::vector<std::size_t>& columns) {
+            ColumnNames chosen(columns.size());
+            std::ranges::transform(columns, chosen.begin(), [&](std::size_t column) { return old[column]; });
+            return chosen;
+        };
+        const auto known = [&](const std::string& cell) {
+            return !cell.empty() && !isNumber(cell) &&
+                   std::ranges::any_of(old, [&](const std::string& name) { return sameName(name, cell); });
+        };
+        if (std::ranges::count_if(cells, known) < 2 || cells.front().starts_with('#')) {
+            return false;
+        }
+        const ColumnNames columns(cells.begin(), cells.end());
+        try {
+            m_roles = assignRoles(columns,
+                                  {m_layout.values, m_roles.station ? old[*m_roles.station] : "", names(m_roles.time)});
+        } catch (const ColumnError& error) {
+            throw InputError(std::string("under a second header there is ") + error.what());
+        }
+        m_layout.columns = columns;
+        return true;
+    }
+
+    void readRow(Cells cells, bool comment)
     {
         const Cells filled = withoutEmptyEnd(cells);
-        if (filled.empty() || std::ranges::equal(filled, m_layout.columns)) {
+        const std::size_t width = m_layout.columns.size();
+        const bool fits = cells.size() >= width && filled.size() <= width;
+        if (filled.empty() || std::ranges::equal(filled, m_layout.columns) ||
+            (comment && (!fits || filled.size() == 1))) {
             return;
         }
-        const std::size_t width = m_layout.columns.size();
-        if (cells.size() < width || filled.size() > width) {
-            if (cells.front().starts_with('#')) {
-                return;
-            }
+        if (comment) {
+            throw BadRow("the row starts with #, like a comment; if it is data, put its first cell in quotes");
+        }
+        if (!fits) {
             throw BadRow(fmt::format("the row has {} columns and the header {}", cells.size(), width));
         }
         m_readings.clear();
@@ -173,8 +215,12 @@ private:
     {
         const std::size_t comma = m_decimalCommas ? cell.find(',') : std::string::npos;
         if (comma == std::string::npos) {
+            if (m_sawDecimalComma && cell.size() > 4 && cell[cell.size() - 4] == '.') {
+                throw BadRow(inQuotes(cell) + " has a point that may group thousands, in a file with decimal commas");
+            }
             return parseReading(cell);
         }
+        m_sawDecimalComma = true;
         m_text = cell;
         m_text[comma] = '.';
         return parseReading(parseNumber(m_text) ? m_text : cell);
@@ -185,17 +231,18 @@ private:
         if (m_roles.time.empty()) {
             return std::nullopt;
         }
-        m_text.clear();
+        m_timeParts.clear();
         for (const std::size_t column : m_roles.time) {
-            m_text.append(cells[column]).push_back(' ');
+            m_timeParts.emplace_back(cells[column]);
         }
-        return m_times.read(m_text);
+        return m_times.readParts(m_timeParts);
     }
 
     RowSink& m_sink;
     std::string m_inputName;
     std::size_t m_linesToPass;
     bool m_decimalCommas;
+    bool m_sawDecimalComma = false;
     CsvCells m_splitter;
     ColumnRoles m_roles;
     Layout m_layout;
@@ -204,6 +251,7 @@ private:
     std::size_t m_openBytes = 0;
     std::deque<NumberedLine> m_toReadAgain;
     std::vector<float> m_readings;
+    std::vector<std::string_view> m_timeParts;
     std::string m_text;
 };
 
@@ -213,8 +261,7 @@ std::unique_ptr<LineParser> openCsvParser(const ParserSetup& setup)
 {
     const Header header = findHeader(setup);
     const auto expected = [&](const std::string& name) { return isExpectedName(name, setup.choice); };
-    const auto number = [](const std::string& name) { return parseNumber(name).has_value(); };
-    if (std::ranges::none_of(header.columns, expected) && std::ranges::any_of(header.columns, number)) {
+    if (std::ranges::none_of(header.columns, expected) && std::ranges::any_of(header.columns, isNumber)) {
         throw NotData("its first row holds numbers; put a row of column names above it, such as time,station,value");
     }
     return std::make_unique<CsvParser>(setup, header);

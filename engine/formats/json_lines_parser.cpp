@@ -82,13 +82,9 @@ ColumnNames fieldsOf(std::span<const std::string_view> head)
 
 class JsonLinesParser final : public LineParser {
 public:
-    explicit JsonLinesParser(const ParserSetup& setup)
-        : m_sink(setup.sink), m_inputName(setup.inputName), m_layout{"JSON lines", fieldsOf(setup.head), {}, {}, {}}
+    JsonLinesParser(const ParserSetup& setup, const ColumnNames& fields)
+        : m_sink(setup.sink), m_inputName(setup.inputName), m_layout{"JSON lines", fields, {}, {}, {}}
     {
-        const ColumnNames& fields = m_layout.columns;
-        if (fields.empty()) {
-            throw NotData("it starts like JSON but has no whole object on a line; put one object on each line");
-        }
         const ColumnRoles roles = assignRoles(fields, setup.choice);
         for (const std::size_t field : roles.values) {
             m_layout.values.push_back(fields[field]);
@@ -162,7 +158,7 @@ private:
 
     std::optional<Time> readTime()
     {
-        m_timeText.clear();
+        m_timeTexts.clear();
         for (std::size_t i = 0; i < m_timeParts.size(); ++i) {
             if (!m_timeParts[i] && m_timeRequired) {
                 throw BadRow("no field " + inQuotes(m_timeFields[i]));
@@ -170,9 +166,9 @@ private:
             if (!m_timeParts[i]) {
                 return std::nullopt;
             }
-            m_timeText.append(*m_timeParts[i]).push_back(' ');
+            m_timeTexts.push_back(*m_timeParts[i]);
         }
-        return m_times.read(m_timeText);
+        return m_times.readParts(m_timeTexts);
     }
 
     RowSink& m_sink;
@@ -193,7 +189,7 @@ private:
     bool m_sawArray = false;
     std::optional<std::string_view> m_station;
     std::vector<std::optional<std::string_view>> m_timeParts;
-    std::string m_timeText;
+    std::vector<std::string_view> m_timeTexts;
 };
 
 } // namespace
@@ -204,9 +200,11 @@ std::unique_ptr<LineParser> openJsonLinesParser(const ParserSetup& setup)
     if (first == "[" || first.starts_with("[{")) {
         throw NotData("it is one JSON array; put one object on each line instead (jq -c '.[]' does that)");
     }
-    const bool isJson =
-        std::ranges::any_of(setup.head, [](std::string_view line) { return trimmed(line).starts_with('{'); });
-    return isJson ? std::make_unique<JsonLinesParser>(setup) : nullptr;
+    const ColumnNames fields = fieldsOf(setup.head);
+    if (fields.empty() && first.starts_with('{')) {
+        throw NotData("it starts like JSON but has no whole object on a line; put one object on each line");
+    }
+    return fields.empty() ? nullptr : std::make_unique<JsonLinesParser>(setup, fields);
 }
 
 } // namespace tidemark

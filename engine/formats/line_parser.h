@@ -30,6 +30,15 @@ public:
     virtual void badRow(std::size_t line, std::string_view cause) = 0;
 };
 
+/// For trying a parser out.
+class CountedRows final : public RowSink {
+public:
+    void row(const Row& /*row*/) override { ++count; }
+    void badRow(std::size_t /*line*/, std::string_view /*cause*/) override {}
+
+    std::size_t count = 0;
+};
+
 /// What a parser has made of the start of its input.
 struct Layout {
     std::string format;

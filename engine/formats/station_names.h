@@ -20,8 +20,8 @@ void checkStationName(std::string_view name);
 class StationNames {
 public:
     StationNames() = default;
-    StationNames(StationNames&&) = default;
-    StationNames& operator=(StationNames&&) = default;
+    StationNames(StationNames&&) noexcept = default;
+    StationNames& operator=(StationNames&&) noexcept = default;
 
     /// Nothing if the name is new and there are maxStations already.
     std::optional<StationId> idOf(std::string_view name);

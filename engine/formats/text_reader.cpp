@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace tidemark {
 namespace {
@@ -13,7 +14,20 @@ namespace {
 constexpr std::array<OpenParser*, 3> formats = {openJsonLinesParser, openNdbcParser, openCsvParser};
 
 constexpr std::size_t headLines = 50;
+constexpr std::size_t headBytes = std::size_t{1} << 20;
 constexpr const char* lineTooLong = "the line is longer than the limit of 16 MiB";
+
+void parseInto(LineParser& parser, RowSink& sink, const LineSplitter::Line& line, std::size_t number)
+{
+    try {
+        parser.parse(line.value_or(""), number);
+        if (!line) {
+            throw BadRow(lineTooLong);
+        }
+    } catch (const BadRow& bad) {
+        sink.badRow(number, bad.what());
+    }
+}
 
 } // namespace
 
@@ -25,58 +39,101 @@ TextReader::TextReader(std::string inputName, ColumnChoice choice, RowSink& sink
 void TextReader::feed(std::string_view bytes)
 {
     read(m_splitter.feed(bytes));
+    if (!m_parser && headIsEnough()) {
+        start();
+    }
 }
 
 void TextReader::finish()
 {
     read(m_splitter.finish());
-    if (!m_parser) {
+    if (!m_parser && m_head.empty()) {
         throw NotData("it is empty");
+    }
+    if (!m_parser) {
+        start();
     }
     m_parser->finish();
 }
 
 void TextReader::read(std::span<const LineSplitter::Line> lines)
 {
-    for (; !lines.empty(); lines = lines.subspan(1)) {
-        const LineSplitter::Line& line = lines.front();
-        ++m_lineNumber;
-        if (!m_parser) {
-            if (line && trimmed(*line).empty()) {
-                continue;
-            }
-            openParser(lines);
-        }
-        try {
-            if (!line) {
-                throw BadRow(lineTooLong);
-            }
-            m_parser->parse(*line, m_lineNumber);
-        } catch (const BadRow& bad) {
-            m_sink.badRow(m_lineNumber, bad.what());
+    for (const LineSplitter::Line& line : lines) {
+        if (m_parser) {
+            parse(line);
+        } else if (!m_head.empty() || !line || !trimmed(*line).empty()) {
+            addToHead(line);
+        } else {
+            ++m_lineNumber;
         }
     }
 }
 
-void TextReader::openParser(std::span<const LineSplitter::Line> lines)
+void TextReader::addToHead(const LineSplitter::Line& line)
 {
-    if (!lines.front()) {
+    if (m_head.empty() && !line) {
         throw NotData(lineTooLong);
     }
-    if (std::ranges::any_of(*lines.front(), [](unsigned char c) { return c < '\t'; })) {
-        throw NotData("it is not text (NDBC, CSV and JSON lines are read, gzipped or not)");
+    if (m_head.empty() && std::ranges::any_of(*line, [](unsigned char c) { return c < '\t'; })) {
+        throw NotData("it is not text (NDBC, CSV and JSON lines are read; files may be gzipped)");
     }
-    std::vector<std::string_view> head;
-    for (const LineSplitter::Line& line : lines.first(std::min(lines.size(), headLines))) {
-        head.push_back(line.value_or(""));
+    m_head.emplace_back(line);
+    m_headBytes += line ? line->size() : 0;
+    if (m_head.size() == headLines || m_headBytes > headBytes) {
+        start();
     }
-    const ParserSetup setup{head, m_inputName, m_choice, m_sink};
-    for (OpenParser* const open : formats) {
-        m_parser = open(setup);
-        if (m_parser) {
-            return;
+}
+
+std::unique_ptr<LineParser> TextReader::openParser(RowSink& sink) const
+{
+    std::vector<std::string_view> head(m_head.size());
+    std::ranges::transform(m_head, head.begin(),
+                           [](const std::optional<std::string>& line) { return line ? *line : std::string_view(); });
+    const ParserSetup setup{head, m_inputName, m_choice, sink};
+    std::unique_ptr<LineParser> parser;
+    for (const auto* open = formats.begin(); !parser; ++open) {
+        parser = (*open)(setup);
+    }
+    return parser;
+}
+
+/// A live input cannot wait for a full head, and its first lines may be a banner. So the lines so far are tried out:
+/// they are enough once they give a row under column names that were expected, or several under any.
+bool TextReader::headIsEnough() const
+{
+    if (m_head.empty()) {
+        return false;
+    }
+    constexpr std::size_t severalRows = 3;
+    constexpr std::size_t longestBanner = 20;
+    CountedRows rows;
+    try {
+        const std::unique_ptr<LineParser> parser = openParser(rows);
+        for (const std::optional<std::string>& line : m_head) {
+            parseInto(*parser, rows, line, 0);
         }
+        const Layout& layout = parser->layout();
+        const bool expected =
+            layout.format == "NDBC" || std::ranges::any_of(layout.columns, [this](const std::string& name) {
+                return isExpectedName(name, m_choice);
+            });
+        return rows.count >= (expected ? 1 : severalRows);
+    } catch (const InputError&) {
+        return m_head.size() > longestBanner;
     }
+}
+
+void TextReader::start()
+{
+    m_parser = openParser(m_sink);
+    for (const std::optional<std::string>& line : std::exchange(m_head, {})) {
+        parse(line);
+    }
+}
+
+void TextReader::parse(const LineSplitter::Line& line)
+{
+    parseInto(*m_parser, m_sink, line, ++m_lineNumber);
 }
 
 } // namespace tidemark

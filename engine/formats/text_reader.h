@@ -5,7 +5,7 @@
 
 namespace tidemark {
 
-/// Bytes to rows, for any of the text formats. The first lines to arrive decide which it is.
+/// Bytes to rows, for any of the text formats. The first lines decide which it is.
 /// Its functions throw InputError with the cause alone, for the caller to say which input it was.
 class TextReader {
 public:
@@ -21,12 +21,19 @@ public:
 
 private:
     void read(std::span<const LineSplitter::Line> lines);
-    void openParser(std::span<const LineSplitter::Line> lines);
+    void addToHead(const LineSplitter::Line& line);
+    std::unique_ptr<LineParser> openParser(RowSink& sink) const;
+    bool headIsEnough() const;
+    void start();
+    void parse(const LineSplitter::Line& line);
 
     std::string m_inputName;
     ColumnChoice m_choice;
     RowSink& m_sink;
     LineSplitter m_splitter;
+    /// The first lines, from the first that is not blank, held back until the format is known.
+    std::vector<std::optional<std::string>> m_head;
+    std::size_t m_headBytes = 0;
     std::unique_ptr<LineParser> m_parser;
     std::size_t m_lineNumber = 0;
 };

@@ -217,6 +217,21 @@ Time TimeReader::read(std::string_view text)
     return *time;
 }
 
+Time TimeReader::readParts(std::span<const std::string_view> parts)
+{
+    const std::string_view last = parts.back();
+    const bool lastHasDate = last.size() > 10 && (last[4] == '-' || last[4] == '/');
+    if (parts.size() == 1 || lastHasDate) {
+        return read(last);
+    }
+    if (last.size() <= 2) {
+        throw BadRow(inQuotes(last) + " is not a time of day such as 15:00");
+    }
+    m_joined.clear();
+    fmt::format_to(std::back_inserter(m_joined), "{}", fmt::join(parts, " "));
+    return read(m_joined);
+}
+
 std::optional<Time> TimeReader::readNumber(std::string_view text)
 {
     const Decimal decimal = *readDecimal(text);
@@ -230,11 +245,15 @@ std::optional<Time> TimeReader::readNumber(std::string_view text)
             return date;
         }
     }
-    int unitDigits = m_unitDigits;
-    if (m_numbers == Numbers::Undecided) {
-        // Each unit takes the numbers that it puts after 1973 and the next smaller unit puts before it.
-        const std::int64_t size = scaled(decimal.whole, decimal.fraction, decimal.exponent - 11).value_or(0);
-        unitDigits = size == 0 ? 9 : (size < 1000 ? 6 : (size < 1'000'000 ? 3 : 0));
+    if (m_numbers == Numbers::Undecided && text.size() == 10 && (text.starts_with("19") || text.starts_with("20")) &&
+        readCalendar(text)) {
+        throw BadRow(inQuotes(text) + " may be a date and an hour, or Unix seconds; write it in ISO 8601");
+    }
+    // Each unit takes the numbers that it puts after 1973 and the next smaller unit puts before it.
+    const std::int64_t size = scaled(decimal.whole, decimal.fraction, decimal.exponent - 11).value_or(0);
+    const int unitDigits = size == 0 ? 9 : (size < 1000 ? 6 : (size < 1'000'000 ? 3 : 0));
+    if (m_numbers == Numbers::Unix && unitDigits != m_unitDigits) {
+        throw BadRow("by its size, the time " + inQuotes(text) + " is in another unit than the first");
     }
     const std::optional<std::int64_t> nanoseconds =
         scaled(decimal.whole, decimal.fraction, decimal.exponent + unitDigits);

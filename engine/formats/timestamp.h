@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -35,6 +36,8 @@ class TimeReader {
 public:
     /// Throws BadRow.
     Time read(std::string_view text);
+    /// One text, or a date and a time of day.
+    Time readParts(std::span<const std::string_view> parts);
 
 private:
     enum class Numbers { Undecided, Dates, Unix };
@@ -44,6 +47,7 @@ private:
     Numbers m_numbers = Numbers::Undecided;
     /// Decimal places of the unit that are whole nanoseconds.
     int m_unitDigits = 0;
+    std::string m_joined;
 };
 
 /// Appends "2026-01-01T00:00:00Z", with 3, 6 or 9 decimals if it needs them.

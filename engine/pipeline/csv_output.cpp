@@ -8,6 +8,8 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include <climits>
+
 namespace tidemark {
 namespace {
 
@@ -15,8 +17,9 @@ constexpr std::size_t mostPendingRows = 32'768;
 
 } // namespace
 
-CsvOutput::CsvOutput(int descriptor, const Quantiles& quantiles)
-    : m_descriptor(descriptor), m_width(quantiles.size()), m_text("time,station,count")
+CsvOutput::CsvOutput(int descriptor, const Quantiles& quantiles, std::function<bool()> impatient)
+    : m_descriptor(descriptor), m_width(quantiles.size()), m_impatient(std::move(impatient)),
+      m_text("time,station,count")
 {
     for (std::size_t q = 0; q < m_width; ++q) {
         m_text += ",p" + quantiles.percentage(q);
@@ -121,15 +124,20 @@ void CsvOutput::format(const Block& block)
 
 std::error_code CsvOutput::flush()
 {
+    // A pipe that polls as writable takes PIPE_BUF bytes without blocking. Files never block.
+    const std::size_t most = lseek(m_descriptor, 0, SEEK_CUR) < 0 ? PIPE_BUF : m_text.size();
     for (std::string_view left = m_text; !left.empty();) {
-        if (const ssize_t written = write(m_descriptor, left.data(), left.size()); written >= 0) {
-            left.remove_prefix(written);
-        } else if (errno == EAGAIN) {
-            pollfd request{m_descriptor, POLLOUT, 0};
-            poll(&request, 1, -1);
-        } else if (errno != EINTR) {
+        constexpr int patienceMs = 1000;
+        pollfd request{m_descriptor, POLLOUT, 0};
+        const int ready = poll(&request, 1, patienceMs);
+        if (ready == 0 && m_impatient()) {
+            return std::make_error_code(std::errc::timed_out);
+        }
+        const ssize_t written = ready > 0 ? write(m_descriptor, left.data(), std::min(left.size(), most)) : 0;
+        if (written < 0 && errno != EAGAIN && errno != EINTR) {
             return {errno, std::generic_category()};
         }
+        left.remove_prefix(std::max<ssize_t>(written, 0));
     }
     m_text.clear();
     return {};

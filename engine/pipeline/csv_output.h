@@ -12,7 +12,8 @@ namespace tidemark {
 class CsvOutput final : public BatchObserver {
 public:
     /// The descriptor stays the caller's. The header is written with the first row.
-    CsvOutput(int descriptor, const Quantiles& quantiles);
+    /// While `impatient` is true, a reader that takes nothing for a second is given up on.
+    CsvOutput(int descriptor, const Quantiles& quantiles, std::function<bool()> impatient);
     ~CsvOutput() override { finish(); }
 
     void applied(const AppliedBatch& applied) override;
@@ -44,6 +45,7 @@ private:
 
     const int m_descriptor;
     const std::size_t m_width;
+    const std::function<bool()> m_impatient;
     std::size_t m_namesSent = 0;
 
     mutable std::mutex m_mutex;

@@ -3,6 +3,7 @@
 #include "source_spec.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace tidemark {
 namespace {
@@ -52,6 +53,10 @@ void Pacer::moveAnchor(Time next, Instant now, double speed)
 
 std::optional<Instant> Pacer::waitUntilDue(Time time)
 {
+    const Duration longest = m_longestSilence;
+    if (const Time previous = std::exchange(m_previous, time); m_anchor && elapsed(previous, time) > longest) {
+        m_anchor->time = time - longest - elapsed(m_anchor->time, previous);
+    }
     while (!m_stopped) {
         const Instant now = WallClock::now();
         const double speed = m_paused ? 0 : m_speed.load();

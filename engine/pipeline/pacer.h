@@ -9,6 +9,8 @@ namespace tidemark {
 class Pacer {
 public:
     void setSpeed(double speed);
+    /// A longer stretch of data time without an update is cut to this.
+    void setLongestSilence(Duration longest) { m_longestSilence = longest; }
     void setPaused(bool paused);
     void stop();
 
@@ -31,10 +33,12 @@ private:
     void moveAnchor(Time next, Instant now, double speed);
 
     std::atomic<double> m_speed = 1;
+    std::atomic<Duration> m_longestSilence = Duration::max();
     std::atomic<bool> m_paused = false;
     std::atomic<bool> m_stopped = false;
     Doorbell m_changed;
     std::optional<Anchor> m_anchor;
+    Time m_previous;
 };
 
 } // namespace tidemark

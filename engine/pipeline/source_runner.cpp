@@ -70,6 +70,7 @@ void SourceRunner::setSpeed(std::optional<double> speed)
 
 void SourceRunner::applySpeed()
 {
+    m_pacer.setLongestSilence(m_status.spec.speed ? Duration::max() : m_status.info.longestSilence);
     m_pacer.setSpeed(m_live ? maxSpeed : m_status.spec.speed.value_or(m_status.info.naturalSpeed));
 }
 

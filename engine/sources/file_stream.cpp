@@ -1,5 +1,6 @@
 #include "file_stream.h"
 
+#include "cell_text.h"
 #include "data_files.h"
 #include "input_error.h"
 #include "station_names.h"
@@ -9,6 +10,7 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
+#include <set>
 #include <utility>
 
 namespace tidemark {
@@ -64,6 +66,9 @@ public:
         }
         std::ranges::copy_if(row.readings, std::back_inserter(m_store.readings), finite);
     }
+
+    /// Whether its rows have times; nothing if it has had no good row.
+    std::optional<bool> timed() const { return m_timed; }
 
     void badRow(std::size_t line, std::string_view cause) override
     {
@@ -142,11 +147,8 @@ public:
             if (const std::optional<std::string> damage = readFile(file, reader, [&] { return log.stopping(); })) {
                 rows.badRow(reader.linesRead() + 1, *damage);
             }
-            if (info.layout.format.empty() && reader.layout() != nullptr) {
-                info.layout = *reader.layout();
-                for (const std::string& note : info.layout.notes) {
-                    log.note(file.string() + ": " + note);
-                }
+            if (!log.stopping()) {
+                compare(file.string(), *reader.layout(), rows.timed(), log);
             }
             return true;
         };
@@ -156,11 +158,19 @@ public:
         if (!log.stopping() && !std::ranges::is_sorted(updates, {}, &StoredUpdate::time)) {
             std::ranges::stable_sort(updates, {}, &StoredUpdate::time);
         }
+        info.layout = m_layout;
         info.totalUpdates = updates.size();
-        if (!updates.empty()) {
-            info.span = {updates.front().time, updates.back().time};
-        }
         return info;
+    }
+
+    std::vector<Time> landmarks() const override
+    {
+        const std::size_t count = std::min(m_store.updates.size(), mostLandmarks);
+        std::vector<Time> times(count);
+        for (std::size_t i = 0; i < count; ++i) {
+            times[i] = m_store.updates[i * (m_store.updates.size() - 1) / std::max<std::size_t>(count - 1, 1)].time;
+        }
+        return times;
     }
 
     std::optional<Upcoming> next() override
@@ -181,16 +191,40 @@ public:
     std::string stationName(StationId station) const override { return m_store.names[station]; }
 
 private:
+    /// A folder's files go into one index, so what was found in them without being named must agree.
+    void compare(const std::string& file, const Layout& layout, std::optional<bool> timed, InputLog& log)
+    {
+        for (const std::string& note : layout.notes) {
+            if (m_notes.insert(note).second) {
+                log.note(fmt::format("{}: {}", file, note));
+            }
+        }
+        if (!timed) {
+            log.note(file + ": it has no good rows");
+            m_layout = m_layout.format.empty() ? layout : m_layout;
+        } else if (m_firstFile.empty()) {
+            m_firstFile = file;
+            m_layout = layout;
+            m_timed = *timed;
+        } else if (m_choice.values.empty() && !std::ranges::equal(layout.values, m_layout.values, sameQuantity)) {
+            throw InputError(fmt::format("{} has its readings in {}, and {} in {}; choose one with --value",
+                                         m_firstFile, inQuotes(m_layout.values.front()), file,
+                                         inQuotes(layout.values.front())));
+        } else if (*timed != m_timed) {
+            throw InputError(fmt::format("{} has times and {} has none, so they cannot play together; name the time's "
+                                         "column with --time",
+                                         m_timed ? m_firstFile : file, m_timed ? file : m_firstFile));
+        }
+    }
+
     std::string m_input;
     ColumnChoice m_choice;
+    std::string m_firstFile;
+    Layout m_layout;
+    bool m_timed = false;
+    std::set<std::string> m_notes;
     Store m_store;
     std::size_t m_next = 0;
-};
-
-class IgnoredRows final : public RowSink {
-public:
-    void row(const Row& /*row*/) override {}
-    void badRow(std::size_t /*line*/, std::string_view /*cause*/) override {}
 };
 
 } // namespace
@@ -209,7 +243,7 @@ Layout inspectFiles(const std::string& input, const ColumnChoice& choice)
         if (++tried > mostFilesTried) {
             return false;
         }
-        IgnoredRows rows;
+        CountedRows rows;
         TextReader reader(inputNameOf(file), choice, rows);
         readFile(file, reader, [&] { return reader.layout() != nullptr; });
         layout = *reader.layout();

@@ -82,14 +82,16 @@ private:
         }
         m_reader.finish();
         if (!m_anyUsable) {
-            throw InputError("nothing usable: no row has a reading");
+            throw InputError("nothing usable: no good row has a reading");
         }
     }
 
     void row(const Row& row) override
     {
         if (!std::exchange(m_described, true)) {
-            m_output->opened({*m_reader.layout(), 1, {}, {}});
+            SourceInfo info;
+            info.layout = *m_reader.layout();
+            m_output->opened(info);
         }
         checkRow(row);
         m_anyUsable = m_anyUsable || row.readings.empty() ||

@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <numeric>
 #include <queue>
 
 namespace tidemark {
@@ -37,31 +39,60 @@ private:
     std::vector<StationId> m_ids;
 };
 
+/// Sets the pace at which playing takes a minute, and no silence takes more than a small share of it.
+void paceForAMinute(const std::vector<Time>& landmarks, SourceInfo& info)
+{
+    std::vector<double> gaps;
+    for (std::size_t i = 1; i < landmarks.size(); ++i) {
+        if (landmarks[i] > landmarks[i - 1]) {
+            gaps.push_back(toSeconds(elapsed(landmarks[i - 1], landmarks[i])));
+        }
+    }
+    if (gaps.empty()) {
+        info.naturalSpeed = 1;
+        return;
+    }
+    const double share = std::max(1.0 / 30, 3.0 / static_cast<double>(gaps.size()));
+    // Cutting silences shortens the whole and so the share, until the two settle.
+    double longest = toSeconds(Duration::max() / 2);
+    double total = 0;
+    for (int round = 0; round < 100; ++round) {
+        total = std::transform_reduce(gaps.begin(), gaps.end(), 0.0, std::plus(),
+                                      [&](double gap) { return std::min(gap, longest); });
+        longest = std::min(longest, total * share);
+    }
+    info.naturalSpeed = total / 60;
+    info.longestSilence = std::chrono::ceil<Duration>(std::chrono::duration<double>(longest));
+}
+
 } // namespace
 
 SourceInfo Playback::openAll(InputLog& log)
 {
-    SourceInfo all{{}, 0, 0, {}};
+    SourceInfo all;
+    all.naturalSpeed = 0;
+    all.totalUpdates = 0;
+    std::vector<Time> landmarks;
     for (const std::unique_ptr<UpdateStream>& stream : m_streams) {
         const SourceInfo info = stream->open(log);
         if (all.layout.format.empty()) {
             all.layout = info.layout;
-        } else if (all.layout.unit != info.layout.unit) {
+        } else if (!std::ranges::equal(all.layout.values, info.layout.values, sameQuantity)) {
+            log.note(fmt::format(R"(the inputs' readings are in different columns, "{}" and "{}", and share one index)",
+                                 fmt::join(all.layout.values, ","), fmt::join(info.layout.values, ",")));
+        }
+        if (all.layout.unit != info.layout.unit) {
             all.layout.unit.clear();
         }
         all.naturalSpeed = std::max(all.naturalSpeed, info.naturalSpeed);
         all.totalUpdates = all.totalUpdates && info.totalUpdates ? std::optional(*all.totalUpdates + *info.totalUpdates)
                                                                  : std::nullopt;
-        if (info.span) {
-            all.span = all.span ? TimeSpan{std::min(all.span->first, info.span->first),
-                                           std::max(all.span->last, info.span->last)}
-                                : info.span;
-        }
+        std::ranges::copy(stream->landmarks(), std::back_inserter(landmarks));
     }
-    if (all.span) {
-        constexpr double secondsToWatch = 60;
-        const double seconds = toSeconds(elapsed(all.span->first, all.span->last));
-        all.naturalSpeed = seconds > 0 ? seconds / secondsToWatch : 1;
+    if (!landmarks.empty()) {
+        std::ranges::sort(landmarks);
+        all.span = {landmarks.front(), landmarks.back()};
+        paceForAMinute(landmarks, all);
     }
     return all;
 }
@@ -74,7 +105,7 @@ void Playback::run(SourceOutput& output)
     }
     output.opened(info);
     if (info.totalUpdates == 0U) {
-        throw InputError(fmt::format("{}: nothing usable: no row has a reading in {}", m_title,
+        throw InputError(fmt::format("{}: nothing usable: no good row has a reading in {}", m_title,
                                      fmt::join(info.layout.values, ", ")));
     }
 

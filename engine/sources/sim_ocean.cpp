@@ -75,7 +75,11 @@ public:
         }
         // Each buoy reports 24 times a second, so by default a day takes 6 seconds.
         const double speed = 24 * toSeconds(m_parameters.period);
-        return {{"Simulator", {}, {"water temperature"}, "degC", {}}, std::max(speed, 1.0), m_parameters.updates, {}};
+        return {{"Simulator", {}, {"water temperature"}, "degC", {}},
+                std::max(speed, 1.0),
+                Duration::max(),
+                m_parameters.updates,
+                {}};
     }
 
     std::optional<Upcoming> next() override

@@ -9,7 +9,10 @@ class UniformSim final : public UpdateStream {
 public:
     explicit UniformSim(const SimParameters& parameters) : m_parameters(parameters), m_random(parameters.seed) {}
 
-    SourceInfo open(InputLog& /*log*/) override { return {{"Simulator", {}, {}, {}, {}}, 1, m_parameters.updates, {}}; }
+    SourceInfo open(InputLog& /*log*/) override
+    {
+        return {{"Simulator", {}, {}, {}, {}}, 1, Duration::max(), m_parameters.updates, {}};
+    }
 
     std::optional<Upcoming> next() override
     {

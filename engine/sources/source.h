@@ -17,9 +17,11 @@ struct SourceInfo {
     Layout layout;
     /// The speed at which it is good to watch.
     double naturalSpeed = 1;
+    /// At that speed, a longer silence is cut to this.
+    Duration longestSilence = Duration::max();
     /// If it is known to end.
     std::optional<std::uint64_t> totalUpdates;
-    /// Of its files. They take a minute to play at the natural speed.
+    /// From its first update to its last, if it has a natural end.
     std::optional<TimeSpan> span;
 };
 

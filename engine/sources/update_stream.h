@@ -7,6 +7,8 @@ namespace tidemark {
 /// An input that can wait, and yields its updates in time order: files, or the simulator.
 class UpdateStream {
 public:
+    static constexpr std::size_t mostLandmarks = 1000;
+
     struct Upcoming {
         Time time;
         /// The stream's own number for the station; these are dense.
@@ -18,6 +20,9 @@ public:
 
     /// Does whatever takes long. Throws InputError.
     virtual SourceInfo open(InputLog& log) = 0;
+    /// The times of its first and last update and of others evenly between, at most mostLandmarks. None if it has no
+    /// natural end.
+    virtual std::vector<Time> landmarks() const { return {}; }
     /// Moves to the next update; nothing at the end.
     virtual std::optional<Upcoming> next() = 0;
     /// Writes the readings of the update that next() returned last.

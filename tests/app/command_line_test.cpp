@@ -101,6 +101,8 @@ private slots:
         row("run FILE --speed fast", 2, "--speed");
         row("run FILE --backend tpu", 2, "--backend");
         row("run FILE --sorted FILE", 2, "would be overwritten");
+        row("run FOLDER --sorted FOLDER/new.csv", 2, "among the inputs");
+        row("run FILE --sorted FOLDER/new.csv --summary FOLDER/./new.csv", 2, "two outputs");
         row("run sim:uniform?station=3", 2, R"(no parameter "station")");
         row("bench --fast", 2, "--fast");
         row("--after 1s", 2, "--screenshot");
@@ -119,7 +121,10 @@ private slots:
         QFETCH(const int, status);
         QFETCH(const QString, message);
         const QString file = write("t.csv", "time,value\n1,2\n");
-        const Outcome run = runProgram(QString(QTest::currentDataTag()).split(' ').replaceInStrings("FILE", file));
+        const Outcome run = runProgram(QString(QTest::currentDataTag())
+                                           .split(' ')
+                                           .replaceInStrings("FILE", file)
+                                           .replaceInStrings("FOLDER", path("")));
         QVERIFY2(run.err.contains(message), qPrintable(run.err));
         QCOMPARE(run.status, status);
         QCOMPARE(run.out, "");
@@ -133,7 +138,7 @@ private slots:
         QCOMPARE(lenient.out, "");
         QVERIFY(lenient.err.contains(R"(bad.csv:3: "x" is not a number)"));
         QCOMPARE(lenient.err.count("bad.csv:") - lenient.err.count("bad.csv: "), 5);
-        QVERIFY(lenient.err.contains("100 rows skipped"));
+        QVERIFY(lenient.err.contains("skipped: 100,"));
         const Outcome strict = runProgram({"run", file, "--strict"});
         QCOMPARE(strict.status, 1);
         QVERIFY(strict.err.contains("tidemark: " + file + ":3: "));
@@ -149,6 +154,7 @@ private slots:
         QCOMPARE(run.out,
                  "time,station,count,p50\n1970-01-01T00:00:05Z,\"'=a\",1,100000\n1970-01-01T00:00:06Z,\"'=a\",0,\n");
         QCOMPARE(summary()["dropped"], 1);
+        QCOMPARE(runProgram({"run", "-"}, "time,value\n2200-01-01,1\n").status, 1);
     }
 
     void stopsCleanly()
@@ -175,6 +181,10 @@ private slots:
         const Outcome full = shell(R"("$0" run sim:ocean > /dev/full)");
         QCOMPARE(full.status, 1);
         QVERIFY(full.err.contains("No space left"));
+        const Outcome stalled =
+            shell("mkfifo " + path("pipe") + "; timeout --preserve-status 2 \"$0\" run sim:ocean 1<> " + path("pipe"));
+        QCOMPARE(stalled.status, 1);
+        QVERIFY(stalled.err.contains("reader had stalled"));
 
         shell(R"("$0" run 'sim:ocean?updates=1' --summary /dev/stdout > )" + path("both.txt"));
         QVERIFY(m_folder.read("both.txt").startsWith("time,") && m_folder.read("both.txt").contains("latency_us"));

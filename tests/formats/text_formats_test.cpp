@@ -104,6 +104,9 @@ private slots:
         QTest::newRow("capitals") << changed("time,station", "Time,STATION");
         QTest::newRow("comments") << "# logger 7\n#" + changed("1.5\n", "1.5\n# restarted\n");
         QTest::newRow("repeated header") << changed("1.5\n", "1.5\ntime,station,temp\n");
+        QTest::newRow("second header") << changed("2026-01-01T11:00:00Z,b,-2",
+                                                  "temp,x,time,station\n-2,9,2026-01-01T11:00,b");
+        QTest::newRow("date beside a whole time") << changed("time,", "date,time,").replace("2026", "1 Jan,2026");
         QTest::newRow("date and time apart") << changed("time,", "date,time,").replace("01T", "01,");
     }
 
@@ -122,8 +125,29 @@ private slots:
         QVERIFY(transcribe("1.5\n2.5\n").contains("put a row of column names"));
     }
 
+    void dataIsNotTakenForAHeaderOrForJson()
+    {
+        QCOMPARE(transcribe("id,temp,kind\n{a-1},10,ship\nb,11,buoy\n", "2"), "file - 10;file - 11;");
+    }
+
+    void bannerMayArriveAlone()
+    {
+        for (const char* banner : {"Logger v1.2\n", "{\"uptime\":5}\n"}) {
+            QCOMPARE(transcribe(banner + QByteArray("{\"station\":\"a\",\"value\":2}\n"), {}, "file", 1), "!1;a - 2;");
+        }
+        QCOMPARE(transcribe("Logger v1.2\n\nstation,value\na,2\n", {}, "file", 1), "a - 2;");
+
+        Transcript live;
+        TextReader reader("file", {}, live);
+        reader.feed("station,value\na,2\n");
+        QCOMPARE(live.text, "a - 2;");
+    }
+
     void badCsvRowsCostOnlyThemselves()
     {
+        QCOMPARE(transcribe("station,value\n#b,9\n\"#c\",1\n"), "!2;#c - 1;");
+        QCOMPARE(transcribe("station;value\na;998,5\nb;1.013\n"), "a - 998.5;!3;");
+        QCOMPARE(transcribe("date,time,value\n2026-01-01,15,1\n"), "!2;");
         QCOMPARE(transcribe("station,value\na,1,5\nb\nc,warm\nd,4\n"), "!2;!3;!4;d - 4;");
         QCOMPARE(transcribe("station,value\n\"a,1\nb,2\n\"c\",3\n\"d,4\ne,5\n"), "!2;b - 2;c - 3;!5;e - 5;");
         QCOMPARE(transcribe("station,note,value\n\"a,\"\"1\",\"two\nlines\",1\nb,5\" pipe,2\n"), "a,\"1 - 1;b - 2;");

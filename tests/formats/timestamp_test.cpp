@@ -44,7 +44,7 @@ private slots:
     {
         for (const char* text : {"", "01/02/2024", "2025-02-29", "2026-13-01", "2026-01-01T25:00", "2026-01-01T10:5",
                                  "2026-01-01 10:00 PM", "2026-01-01T10:00+1", "2026-01-01T10.5", "9999-01-01", "12:00",
-                                 "99999999999999999999999", "noon", "-", "1e"}) {
+                                 "99999999999999999999999", "2026010100", "noon", "-", "1e"}) {
             QVERIFY_THROWS_EXCEPTION(BadRow, TimeReader().read(text));
         }
     }
@@ -54,6 +54,7 @@ private slots:
         TimeReader counter;
         counter.read("5");
         QCOMPARE(counter.read("20140101"), Time(20'140'101s));
+        QVERIFY_THROWS_EXCEPTION(BadRow, counter.read("1767225600000"));
         TimeReader dates;
         dates.read("20140101");
         QVERIFY_THROWS_EXCEPTION(BadRow, dates.read("20140132"));

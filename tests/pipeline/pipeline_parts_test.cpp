@@ -104,6 +104,8 @@ private slots:
         const Instant second = *pacer.waitUntilDue(Time(25s));
         QCOMPARE(second - first, 20ms);
         QVERIFY(WallClock::now() >= second);
+        pacer.setLongestSilence(5s);
+        QCOMPARE(*pacer.waitUntilDue(Time(1000h)) - second, 5ms);
     }
 
     void waitingCanBeSteered()

@@ -162,6 +162,27 @@ private slots:
         QVERIFY(played.skips.value(0).contains("a.png: it is not text"));
     }
 
+    void filesInAFolderMustAgree()
+    {
+        const ScratchFolder folder;
+        folder.write("a.csv", "time,station,temp\n1,a,10\n");
+        folder.write("b.csv", "time,station,pressure\n1,b,1013\n");
+        QVERIFY(errorOf(folder.path()).contains(R"(b.csv in "pressure"; choose one with --value)"));
+        folder.write("b.csv", "station,temp\nb,4\n");
+        QVERIFY(errorOf(folder.path()).contains("b.csv has none"));
+    }
+
+    void longSilencesDoNotUseUpTheMinute()
+    {
+        QByteArray table = "time,value\n0,1\n";
+        for (int i = 0; i <= 580; ++i) {
+            table += QByteArray::number(1'700'000'000 + i) + ",1\n";
+        }
+        const SourceInfo info = Played({ScratchFolder().write("t.csv", table)}).info;
+        QCOMPARE(info.naturalSpeed, 10.0);
+        QCOMPARE(std::chrono::round<std::chrono::seconds>(info.longestSilence), 20s);
+    }
+
     void damagedGzip()
     {
         const ScratchFolder folder;

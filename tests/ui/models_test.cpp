@@ -39,7 +39,7 @@ private slots:
         StationsModel model;
         const QAbstractItemModelTester tester(&model);
         const Names letters = {"a", "b", "c", "d", "e", "f", "g", "h", "i"};
-        model.update(0, letters, 9);
+        model.update(0, letters);
         QCOMPARE(model.chosen(), (Names{"a", "b", "c", "d"}));
         for (int row = 4; row < 9; ++row) {
             model.setData(model.index(row), Qt::Checked, Qt::CheckStateRole);
@@ -47,12 +47,11 @@ private slots:
         const Names lastEight(letters.begin() + 1, letters.end());
         QCOMPARE(model.chosen(), lastEight);
 
-        model.update(0, letters, 9); // The source has been restarted.
-        model.update(9, {}, 9);
+        model.update(0, {"a"}); // The source has been restarted, and plays slowly.
+        model.update(1, {});
+        QCOMPARE(model.chosen(), Names{"a"});
+        model.update(1, {"i"});
         QCOMPARE(model.chosen(), lastEight);
-        model.update(0, {"x"}, 1); // Another has taken its place.
-        model.update(1, {}, 1);
-        QCOMPARE(model.chosen(), Names{"x"});
     }
 
     void silenceIsAGap()

@@ -204,7 +204,7 @@ private slots:
     void droppedFilePlaysInAMinute()
     {
         drop(m_folder.write("44013.txt", "YYYY MM DD hh WTMP\n2005 01 01 00 7.5\n2005 01 01 10 8\n"));
-        QTRY_COMPARE(label("held"), "1 readings");
+        QTRY_COMPARE(label("held"), "1 reading");
         QCOMPARE(cell(0, SourcesModel::Title), "44013.txt");
         QCOMPARE(m_monitor->sources().source(0).speed, 600.0);
         QCOMPARE(plot("fleetPlot")->yAxis->label(), "WTMP (°C)");

@@ -34,6 +34,11 @@ QString countText(std::uint64_t count)
     return english().toString(static_cast<qulonglong>(count));
 }
 
+QString countText(std::uint64_t count, const QString& noun)
+{
+    return countText(count) + ' ' + noun + (count == 1 ? "" : "s");
+}
+
 QString latencyText(double microseconds)
 {
     if (microseconds < 999.5) {
@@ -89,10 +94,10 @@ QString detailsText(const SourceStatus& source, const Snapshot& snapshot)
     }
     if (source.state == State::Running && source.info.span && source.info.span->last < snapshot.totals.clock) {
         lines << "Another source has taken the clock past all of this one's times, so the fleet's plot does not "
-                 "advance. Remove that source to watch this one.";
+                 "advance. Remove that source, then play this one from its start.";
     }
     if (const Losses& lost = source.losses; lost.skipped + lost.dropped + lost.missing > 0) {
-        lines << QString("%1 rows skipped, %2 updates dropped, %3 readings missing.")
+        lines << QString("Skipped: %1, dropped: %2, missing readings: %3.")
                      .arg(countText(lost.skipped), countText(lost.dropped), countText(lost.missing));
     }
     for (const std::string& message : source.messages) {

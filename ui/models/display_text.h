@@ -8,6 +8,8 @@ namespace tidemark {
 
 /// "341,000".
 QString countText(std::uint64_t count);
+/// "1 station", "2 stations".
+QString countText(std::uint64_t count, const QString& noun);
 /// "16 µs", "1.2 ms", "3 s".
 QString latencyText(double microseconds);
 /// "52.3 MiB".

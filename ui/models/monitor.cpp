@@ -34,7 +34,7 @@ void Monitor::showReceived()
     m_shown = std::exchange(m_received, nullptr);
     m_engine.requestSnapshot();
     m_sources.update(m_shown->sources);
-    m_stations.update(m_shown->stationsKept, m_shown->newStations, m_shown->totals.stations);
+    m_stations.update(m_shown->stationsKept, m_shown->newStations);
     emit frame(*m_shown);
 }
 

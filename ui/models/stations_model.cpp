@@ -4,13 +4,13 @@
 
 namespace tidemark {
 
-void StationsModel::update(std::size_t kept, const std::vector<std::string>& added, std::size_t total)
+void StationsModel::update(std::size_t kept, const Names& added)
 {
     if (kept < m_names.size()) {
         beginRemoveRows({}, static_cast<int>(kept), rowCount() - 1);
         m_names.resize(kept);
         endRemoveRows();
-        m_choiceInDoubt = true;
+        m_wishIsKnown = false;
     }
     if (!added.empty()) {
         beginInsertRows({}, rowCount(), static_cast<int>(kept + added.size()) - 1);
@@ -18,19 +18,22 @@ void StationsModel::update(std::size_t kept, const std::vector<std::string>& add
         endInsertRows();
     }
 
-    // The user's choice outlives a restart of its source, so it is given up only once other stations have come and
-    // none of the chosen ones has.
-    const auto known = [this](const std::string& name) { return std::ranges::find(m_names, name) != m_names.end(); };
-    if (m_choiceInDoubt && !m_names.empty() && m_names.size() == total && added.empty()) {
-        m_choiceInDoubt = false;
-        m_chosenByUser = std::ranges::any_of(m_chosen, known) && m_chosenByUser;
-    }
-    if (!m_chosenByUser) {
-        choose({m_names.begin(), m_names.begin() + std::min<std::ptrdiff_t>(rowCount(), chosenAtFirst)});
-    }
+    // The user's choice outlives a restart of its source, and is back as soon as one of its stations is.
+    m_wishIsKnown =
+        m_wish && (m_wishIsKnown || m_wish->empty() || std::ranges::find_first_of(added, *m_wish) != added.end());
+    choose(m_wishIsKnown
+               ? *m_wish
+               : Names(m_names.begin(), m_names.begin() + std::min<std::ptrdiff_t>(rowCount(), chosenAtFirst)));
 }
 
-void StationsModel::choose(std::vector<std::string> chosen)
+void StationsModel::wish(const Names& chosen)
+{
+    m_wish = chosen;
+    m_wishIsKnown = true;
+    choose(chosen);
+}
+
+void StationsModel::choose(Names chosen)
 {
     if (chosen == m_chosen) {
         return;
@@ -44,8 +47,7 @@ void StationsModel::choose(std::vector<std::string> chosen)
 
 void StationsModel::chooseNone()
 {
-    m_chosenByUser = true;
-    choose({});
+    wish({});
 }
 
 int StationsModel::rowCount(const QModelIndex& parent) const
@@ -67,7 +69,7 @@ bool StationsModel::setData(const QModelIndex& index, const QVariant& value, int
     if (role != Qt::CheckStateRole || !index.isValid()) {
         return false;
     }
-    std::vector<std::string> chosen = m_chosen;
+    Names chosen = m_chosen;
     std::erase(chosen, m_names.at(index.row()));
     if (value.toInt() == Qt::Checked) {
         chosen.push_back(m_names.at(index.row()));
@@ -75,8 +77,7 @@ bool StationsModel::setData(const QModelIndex& index, const QVariant& value, int
     if (chosen.size() > mostChosen) {
         chosen.erase(chosen.begin());
     }
-    m_chosenByUser = true;
-    choose(std::move(chosen));
+    wish(chosen);
     return true;
 }
 

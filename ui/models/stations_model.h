@@ -2,6 +2,7 @@
 
 #include <QAbstractListModel>
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,15 +13,17 @@ class StationsModel : public QAbstractListModel {
     Q_OBJECT
 
 public:
+    using Names = std::vector<std::string>;
+
     static constexpr std::size_t mostChosen = 8;
-    /// So many of the first stations are ticked until the user makes a choice.
+    /// So many of the first stations are ticked while none that the user chose is there.
     static constexpr std::size_t chosenAtFirst = 4;
 
-    /// Keeps the first `kept` names and adds `added`; `total` is how many there will be once all have arrived.
-    void update(std::size_t kept, const std::vector<std::string>& added, std::size_t total);
+    /// Keeps the first `kept` names and adds `added`.
+    void update(std::size_t kept, const Names& added);
 
     /// Oldest choice first. One more than mostChosen unticks the oldest.
-    const std::vector<std::string>& chosen() const { return m_chosen; }
+    const Names& chosen() const { return m_chosen; }
     void chooseNone();
 
     int rowCount(const QModelIndex& parent = {}) const override;
@@ -32,13 +35,14 @@ signals:
     void chosenChanged();
 
 private:
-    void choose(std::vector<std::string> chosen);
+    void wish(const Names& chosen);
+    void choose(Names chosen);
 
-    std::vector<std::string> m_names;
-    std::vector<std::string> m_chosen;
-    bool m_chosenByUser = false;
-    /// The names were replaced, and the choice has not been checked against them.
-    bool m_choiceInDoubt = false;
+    Names m_names;
+    Names m_chosen;
+    /// What the user chose last.
+    std::optional<Names> m_wish;
+    bool m_wishIsKnown = false;
 };
 
 } // namespace tidemark

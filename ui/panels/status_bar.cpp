@@ -55,12 +55,12 @@ void StatusBar::display(const Snapshot& snapshot)
                  (behind ? tr(", %1 behind").arg(latencyText(lagUs)) : ""),
              behind);
     setField(*m_stations, (snapshot.expiry ? tr("%1 of ").arg(countText(totals.stationsHolding)) : "") +
-                              tr("%1 stations").arg(countText(totals.stations)));
+                              countText(totals.stations, "station"));
     const bool suggestExpiry = totals.staleStations > 0 && !snapshot.expiry;
     setField(*m_stale,
              tr("%1 stale").arg(countText(totals.staleStations)) + (suggestExpiry ? tr(" (try --expire)") : ""),
              suggestExpiry);
-    setField(*m_held, tr("%1 readings").arg(countText(totals.readingsHeld)));
+    setField(*m_held, countText(totals.readingsHeld, "reading"));
     setField(*m_drops,
              tr("%1 dropped, %2 skipped").arg(countText(totals.losses.dropped), countText(totals.losses.skipped)),
              totals.losses.dropped + totals.losses.skipped > 0);

@@ -54,7 +54,8 @@ public:
             setCurve(line.graph, curve);
             line.graph->setName(name);
         }
-        plot().yAxis->setRange(lowest / 1.3, highest * 1.5);
+        // Over a narrower range the ticker gives up powers of ten, and its labels collide.
+        plot().yAxis->setRange(lowest / 1.3, std::max(highest * 1.5, lowest * 40));
         fitToRunningTime(samples);
         redraw();
     }

@@ -14,7 +14,7 @@ std::span<const float> stretchUsed(const Batch& batch)
     if (first == batch.updates.end()) {
         return batch.readings.first(0);
     }
-    const auto last = std::find_if(batch.updates.rbegin(), batch.updates.rend(), hasReadings);
+    const auto last = std::ranges::find_if(batch.updates.rbegin(), batch.updates.rend(), hasReadings);
     return batch.readings.subspan(first->offset, last->offset - first->offset + last->count);
 }
 
