@@ -1,9 +1,13 @@
 add_executable(tidemark
     bench_command.cpp
     main.cpp
+    monitor_setup.cpp
     options.cpp
     output_file.cpp
+    qt_application.cpp
+    report_command.cpp
     run_command.cpp
+    send_command.cpp
     signals.cpp
     summary.cpp
     window_command.cpp)

@@ -1,11 +1,13 @@
 #include "options.h"
 
 #include "cell_text.h"
+#include "input_error.h"
 
 #include <CLI/CLI.hpp>
 
 #include <algorithm>
 #include <charconv>
+#include <map>
 
 namespace tidemark {
 namespace {
@@ -57,30 +59,55 @@ std::size_t parseBatchLimit(std::string_view text)
     return limit;
 }
 
-void addMonitorOptions(CLI::App& app, MonitorOptions& options, const std::string& defaultSpeed)
+Time parseTime(const std::string& text)
+{
+    try {
+        return TimeReader().read(text);
+    } catch (const BadRow& bad) {
+        throw std::invalid_argument(bad.what());
+    }
+}
+
+void addInputOptions(CLI::App& app, InputOptions& options)
 {
     SourceSpec& source = options.source;
-    EngineSettings& engine = options.engine;
-    app.add_option("INPUT", source.inputs,
-                   "Files or folders (gzipped or not), - for standard input, sim:ocean, sim:uniform")
+    app.add_option("INPUT", source.inputs, "Recordings, files or folders, - for standard input, sim:ocean, sim:uniform")
         ->type_name("");
     addOption(app, "--value", "COL[,COL...]", "The readings' columns (NDBC: WTMP)",
               [&](const std::string& text) { source.columns.values = splitList(text); });
     addText(app, "--station", "COL", "The station's column", source.columns.station);
     addOption(app, "--time", "COL[,COL]", "The time's column, or a date and a time of day",
               [&](const std::string& text) { source.columns.time = splitList(text); });
+    app.add_flag("--strict", source.strict, "Stop at the first bad row");
+    addOption(app, "--for", "TIME", "Stop after this long, such as 10s",
+              [&](const std::string& text) { options.stopAfter = parseDuration(text); });
+    app.add_flag("--force", options.force, "Replace the recording or data file if it exists");
+}
+
+void addMonitorOptions(CLI::App& app, MonitorOptions& options, const std::string& defaultSpeed)
+{
+    SourceSpec& source = options.source;
+    EngineSettings& engine = options.engine;
+    addInputOptions(app, options);
     addOption(app, "--speed", "N|max", "Data time for each unit of real time (" + defaultSpeed + ")",
               [&](const std::string& text) { source.speed = parseSpeed(text); });
-    app.add_flag("--strict", source.strict, "Stop at the first bad row");
+    addOption(app, "--from", "WHEN", "Start at this data time, with the state that playing up to it gives",
+              [&](const std::string& text) { source.from = parseTime(text); });
+    addOption(app, "--to", "WHEN", "End after this data time",
+              [&](const std::string& text) { source.to = parseTime(text); });
+    app.final_callback([&source] {
+        if (source.from && source.to && *source.from > *source.to) {
+            throw UsageError("--from is after --to");
+        }
+    });
+    addText(app, "--record", "FILE.tidemark", "Record the updates and their timings", options.recordFile);
     addBackend(app, engine.backend);
-    addOption(app, "--quantiles", "P[,P...]", "Up to 16 percentages (1,5,25,50,75,95,99)",
-              [&](const std::string& text) { engine.quantiles = Quantiles::parse(text); });
+    addOption(app, "--quantiles", "P[,P...]", "Up to 16 percentages (1,5,25,50,75,95,99, or a recording's)",
+              [&](const std::string& text) { options.quantiles = Quantiles::parse(text); });
     addOption(app, "--expire", "TIME", "Withdraw stations that are silent for longer, such as 6h",
               [&](const std::string& text) { engine.expiry = parseDuration(text); });
     addOption(app, "--batch", "N", "Apply at most N updates a step; results stay the same",
               [&](const std::string& text) { engine.batchLimit = parseBatchLimit(text); });
-    addOption(app, "--for", "TIME", "Stop after this long, such as 10s",
-              [&](const std::string& text) { options.stopAfter = parseDuration(text); });
     addText(app, "--summary", "FILE", "Write a summary as JSON at the end", options.summaryFile);
 }
 
@@ -109,6 +136,8 @@ Command parseWindow(const Arguments& arguments)
                  "tidemark");
     app.footer("Other commands, each with its own --help:\n"
                "  tidemark run INPUT...       No window: one CSV row for each update\n"
+               "  tidemark send INPUT...      Write the updates as JSON lines\n"
+               "  tidemark report REC...      Timing charts of recordings\n"
                "  tidemark bench              Measure this machine");
     WindowOptions options;
     addMonitorOptions(app, options, "a file takes a minute");
@@ -133,6 +162,36 @@ Command parseRun(const Arguments& arguments)
     return parse(app, arguments, options);
 }
 
+Command parseSend(const Arguments& arguments)
+{
+    CLI::App app("Writes the inputs' updates as JSON lines, in the order they would be applied.", "tidemark send");
+    SendOptions options;
+    addInputOptions(app, options);
+    app.get_option("INPUT")->required();
+    addText(app, "--to", "FILE.jsonl|-", "Where to write them", options.destination)->required();
+    return parse(app, arguments, options);
+}
+
+Command parseReport(const Arguments& arguments)
+{
+    CLI::App app("Draws the timing charts of recordings, overlaid.", "tidemark report");
+    ReportOptions options;
+    constexpr int mostOverlaid = 8;
+    app.add_option("RECORDING", options.recordings, "Up to 8")->type_name("")->required()->expected(1, mostOverlaid);
+    addText(app, "--out", "FILE", "Its extension picks the format: .html, .png, .svg, .pdf, .csv or .hgrm", options.out)
+        ->required();
+    const std::string charts = "latency, percentiles, stages, rate or memory";
+    addOption(app, "--chart", "NAME", "Only this one: " + charts, [&](const std::string& text) {
+        const auto* const chart =
+            std::ranges::find_if(chartNames, [&](const ChartName& name) { return sameName(name.id, text); });
+        if (chart == chartNames.end()) {
+            throw std::invalid_argument(inQuotes(text) + " is not " + charts);
+        }
+        options.chart = chart->kind;
+    });
+    return parse(app, arguments, options);
+}
+
 Command parseBench(const Arguments& arguments)
 {
     CLI::App app("Measures Tidemark and the usual recipes on the standard workload, and checks every answer.",
@@ -148,12 +207,14 @@ Command parseBench(const Arguments& arguments)
 
 Command parseCommandLine(Arguments arguments)
 {
-    if (arguments.empty() || (arguments.front() != "run" && arguments.front() != "bench")) {
+    const std::map<std::string, Command (*)(const Arguments&)> commands = {
+        {"run", parseRun}, {"send", parseSend}, {"report", parseReport}, {"bench", parseBench}};
+    const auto command = arguments.empty() ? commands.end() : commands.find(arguments.front());
+    if (command == commands.end()) {
         return parseWindow(arguments);
     }
-    const std::string command = arguments.front();
     arguments.erase(arguments.begin());
-    return command == "run" ? parseRun(arguments) : parseBench(arguments);
+    return command->second(arguments);
 }
 
 } // namespace tidemark

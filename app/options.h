@@ -2,17 +2,27 @@
 
 #include "engine_settings.h"
 #include "source_spec.h"
+#include "timing_charts.h"
 
 #include <variant>
 
 namespace tidemark {
 
-/// What the window and `run` both take.
-struct MonitorOptions {
+/// What every command that reads inputs takes.
+struct InputOptions {
     SourceSpec source;
-    EngineSettings engine;
     std::optional<Duration> stopAfter;
+    /// Whether a file of data that is there already may be replaced.
+    bool force = false;
+};
+
+/// What the window and `run` both take.
+struct MonitorOptions : InputOptions {
+    EngineSettings engine;
+    /// If they were given.
+    std::optional<Quantiles> quantiles;
     std::string summaryFile;
+    std::string recordFile;
 };
 
 struct WindowOptions : MonitorOptions {
@@ -22,6 +32,17 @@ struct WindowOptions : MonitorOptions {
 struct RunOptions : MonitorOptions {
     bool quiet = false;
     std::string sortedFile;
+};
+
+struct SendOptions : InputOptions {
+    std::string destination;
+};
+
+struct ReportOptions {
+    std::vector<std::string> recordings;
+    std::string out;
+    /// Nothing for all.
+    std::optional<ChartKind> chart;
 };
 
 struct BenchOptions {
@@ -35,7 +56,7 @@ struct TextToShow {
     std::string text;
 };
 
-using Command = std::variant<WindowOptions, RunOptions, BenchOptions, TextToShow>;
+using Command = std::variant<WindowOptions, RunOptions, SendOptions, ReportOptions, BenchOptions, TextToShow>;
 
 /// `arguments` are without the program's name. Throws UsageError.
 Command parseCommandLine(std::vector<std::string> arguments);

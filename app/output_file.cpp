@@ -77,6 +77,20 @@ void checkOutputFiles(std::vector<std::string> paths, const std::vector<std::str
     }
 }
 
+void checkNotReplaced(const std::string& path, bool force)
+{
+    std::error_code missing;
+    if (!fs::exists(path, missing)) {
+        return;
+    }
+    if (!fs::is_regular_file(path, missing)) {
+        throw std::runtime_error(path + " is not an ordinary file");
+    }
+    if (!force) {
+        throw std::runtime_error(path + " exists; choose another name, or replace it with --force");
+    }
+}
+
 void writeFile(const std::string& path, const std::function<void(std::ostream&)>& write)
 {
     // Opening standard output or error a second time would erase what has been printed to a file.

@@ -11,6 +11,9 @@ namespace tidemark {
 /// Empty paths, for options that were not given, pass.
 void checkOutputFiles(std::vector<std::string> paths, const std::vector<std::string>& inputs);
 
+/// For data that could not be made again: refuses a file that exists, unless --force was given.
+void checkNotReplaced(const std::string& path, bool force);
+
 /// Throws if any of it could not be written.
 void writeFile(const std::string& path, const std::function<void(std::ostream&)>& write);
 

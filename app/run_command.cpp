@@ -4,6 +4,7 @@
 #include "csv_output.h"
 #include "engine.h"
 #include "inputs.h"
+#include "monitor_setup.h"
 #include "output_file.h"
 #include "signals.h"
 #include "summary.h"
@@ -14,18 +15,23 @@
 
 #include <iostream>
 #include <map>
+#include <utility>
 
 namespace tidemark {
 namespace {
 
 using namespace std::chrono_literals;
 
-/// Prints each of the sources' messages once.
+/// Prints each message of the sources and the recording once.
 class MessagePrinter {
 public:
-    void printNew(const std::vector<SourceStatus>& sources)
+    void printNew(Engine& engine)
     {
-        for (const SourceStatus& source : sources) {
+        if (const std::optional<RecordingStatus> recording = engine.recording();
+            recording && !recording->error.empty() && !std::exchange(m_recordingFailed, true)) {
+            std::cerr << recording->error << '\n';
+        }
+        for (const SourceStatus& source : engine.sources()) {
             for (std::size_t& printed = m_printed[source.id]; printed < source.messages.size(); ++printed) {
                 std::cerr << source.messages[printed] << '\n';
             }
@@ -34,6 +40,7 @@ public:
 
 private:
     std::map<SourceId, std::size_t> m_printed;
+    bool m_recordingFailed = false;
 };
 
 void writeSorted(const std::string& path, Engine& engine)
@@ -56,32 +63,31 @@ ExitStatus execute(const RunOptions& options)
 {
     const std::vector<SourceSpec> specs = splitByKind(options.source);
     std::ranges::for_each(specs, inspect);
-    checkOutputFiles({options.sortedFile, options.summaryFile}, options.source.inputs);
+    const EngineSettings settings = prepareMonitoring(options, options.sortedFile);
     catchSignals();
 
-    CsvOutput rows(STDOUT_FILENO, options.engine.quantiles, interrupted);
-    Engine engine(options.engine, std::vector<BatchObserver*>(options.quiet ? 0 : 1, &rows));
-    std::cerr << "backend: " << engine.backend().description() << '\n';
+    CsvOutput rows(STDOUT_FILENO, settings.quantiles, interrupted);
+    Engine engine(settings, std::vector<BatchObserver*>(options.quiet ? 0 : 1, &rows));
+    beginMonitoring(engine, options);
     for (const SourceSpec& spec : specs) {
         engine.addSource(spec);
     }
 
     MessagePrinter messages;
-    const Instant deadline = options.stopAfter ? WallClock::now() + *options.stopAfter : Instant::max();
+    const Instant deadline = deadlineAfter(options.stopAfter);
     while (!engine.waitUntilDone(std::min<Duration>(20ms, deadline - WallClock::now())) &&
            WallClock::now() < deadline && !interrupted() && !rows.error()) {
-        messages.printNew(engine.sources());
+        messages.printNew(engine);
     }
-    engine.stopSources();
-    const Totals totals = engine.totals();
+    const Totals totals = endMonitoring(engine);
     rows.finish();
-    messages.printNew(engine.sources());
+    messages.printNew(engine);
 
     const bool failed = reportFailures(engine);
     if (!failed || totals.updates > 0 || totals.losses.skipped > 1) {
         std::cerr << summaryText(totals, options.engine.expiry.has_value());
     }
-    writeSummaryFile(options.summaryFile, totals, engine.backend());
+    writeSummaryFile(options.summaryFile, totals, engine);
     if (rows.error() == std::errc::timed_out) {
         throw std::runtime_error("the last results were not written, because their reader had stalled");
     }
@@ -92,7 +98,7 @@ ExitStatus execute(const RunOptions& options)
     if (!failed && totals.updates == 0 && totals.losses.dropped > 0) {
         throw std::runtime_error("nothing usable: every update was dropped");
     }
-    if (!failed && !options.sortedFile.empty()) {
+    if (totals.updates > 0 && engine.error().empty() && !options.sortedFile.empty()) {
         writeSorted(options.sortedFile, engine);
     }
     return failed ? ExitStatus::Failed : ExitStatus::Done;

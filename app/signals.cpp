@@ -33,6 +33,7 @@ void catchSignals()
         std::signal(number, onSignal);
     }
     std::signal(SIGPIPE, SIG_IGN);
+    std::signal(SIGXFSZ, SIG_IGN);
 }
 
 bool interrupted()

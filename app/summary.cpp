@@ -27,12 +27,13 @@ std::string summaryText(const Totals& totals, bool expires)
     return text;
 }
 
-void writeSummaryFile(const std::string& path, const Totals& totals, const BackendInfo& backend)
+void writeSummaryFile(const std::string& path, const Totals& totals, Engine& engine)
 {
     if (path.empty()) {
         return;
     }
-    const QJsonObject summary{
+    const BackendInfo& backend = engine.backend();
+    QJsonObject summary{
         {"backend", backend.name().c_str()},
         {"device", backend.device.c_str()},
         {"updates", static_cast<qint64>(totals.updates)},
@@ -45,6 +46,10 @@ void writeSummaryFile(const std::string& path, const Totals& totals, const Backe
         {"seconds", totals.seconds},
         {"latency_us",
          QJsonObject{{"p50", totals.latency.p50Us}, {"p99", totals.latency.p99Us}, {"max", totals.latency.maxUs}}}};
+    if (const std::optional<RecordingStatus> recording = engine.recording()) {
+        summary["recorded"] = static_cast<qint64>(recording->updates);
+        summary["unrecorded"] = static_cast<qint64>(recording->lost);
+    }
     writeFile(path, [&](std::ostream& out) { out << QJsonDocument(summary).toJson().constData(); });
 }
 
@@ -53,6 +58,10 @@ bool reportFailures(Engine& engine)
     std::vector<std::string> errors = {engine.error()};
     for (const SourceStatus& source : engine.sources()) {
         errors.push_back(source.error);
+    }
+    if (const std::optional<RecordingStatus> recording = engine.recording(); recording && !recording->error.empty()) {
+        errors.push_back(
+            fmt::format("{} is incomplete: {} updates were not recorded", recording->path, recording->lost));
     }
     std::erase(errors, "");
     for (const std::string& error : errors) {

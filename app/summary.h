@@ -8,9 +8,9 @@ namespace tidemark {
 std::string summaryText(const Totals& totals, bool expires);
 
 /// Does nothing if the path is empty.
-void writeSummaryFile(const std::string& path, const Totals& totals, const BackendInfo& backend);
+void writeSummaryFile(const std::string& path, const Totals& totals, Engine& engine);
 
-/// Prints why the engine or any source has failed. False if none has.
+/// Prints why the engine, a source or the recording has failed. False if none has.
 bool reportFailures(Engine& engine);
 
 } // namespace tidemark

@@ -3,7 +3,8 @@
 #include "input_error.h"
 #include "inputs.h"
 #include "main_window.h"
-#include "output_file.h"
+#include "monitor_setup.h"
+#include "qt_application.h"
 #include "signals.h"
 #include "summary.h"
 
@@ -12,26 +13,10 @@
 #include <QImageWriter>
 #include <QTimer>
 
-#include <iostream>
-
 namespace tidemark {
 namespace {
 
 using namespace std::chrono_literals;
-
-/// Without a display Qt would abort.
-void choosePlatform(bool canBeUnseen)
-{
-    for (const char* variable : {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"}) {
-        if (!qEnvironmentVariableIsEmpty(variable)) {
-            return;
-        }
-    }
-    if (!canBeUnseen) {
-        throw std::runtime_error("there is no display for the window; `tidemark run` and --screenshot need none");
-    }
-    qputenv("QT_QPA_PLATFORM", "offscreen");
-}
 
 /// A column that the user has not named can still be picked in the window.
 void checkInput(const SourceSpec& spec, bool canAsk)
@@ -55,22 +40,19 @@ ExitStatus execute(const WindowOptions& options)
     for (const SourceSpec& spec : specs) {
         checkInput(spec, !stopAfter);
     }
-    checkOutputFiles({options.screenshotFile, options.summaryFile}, options.source.inputs);
-    choosePlatform(!picture.isEmpty());
+    const EngineSettings settings = prepareMonitoring(options, options.screenshotFile);
 
-    int argumentCount = 1;
-    std::string name = "tidemark";
-    char* arguments[] = {name.data(), nullptr};
-    const QApplication application(argumentCount, arguments);
+    const QtApplication application(picture.isEmpty() ? QtApplication::Display::Needed
+                                                      : QtApplication::Display::IfThere);
     if (!picture.isEmpty() &&
         !QImageWriter::supportedImageFormats().contains(QFileInfo(picture).suffix().toLower().toUtf8())) {
         throw UsageError("--screenshot: " + options.screenshotFile + " does not end in a picture format such as .png");
     }
     catchSignals();
 
-    Monitor monitor(options.engine);
+    Monitor monitor(settings);
     Engine& engine = monitor.engine();
-    std::cerr << "backend: " << engine.backend().description() << '\n';
+    beginMonitoring(engine, options);
     MainWindow window(monitor);
     window.show();
     if (specs.empty()) {
@@ -80,7 +62,7 @@ ExitStatus execute(const WindowOptions& options)
         window.open(spec);
     }
 
-    const Instant deadline = stopAfter ? WallClock::now() + *stopAfter : Instant::max();
+    const Instant deadline = deadlineAfter(stopAfter);
     QTimer watch;
     QObject::connect(&watch, &QTimer::timeout, [deadline] {
         if (interrupted() || WallClock::now() >= deadline) {
@@ -90,8 +72,7 @@ ExitStatus execute(const WindowOptions& options)
     watch.start(100ms);
     QApplication::exec();
 
-    engine.stopSources();
-    writeSummaryFile(options.summaryFile, engine.totals(), engine.backend());
+    writeSummaryFile(options.summaryFile, endMonitoring(engine), engine);
     if (!picture.isEmpty() && !window.grab().save(picture)) {
         throw std::runtime_error("cannot write " + options.screenshotFile);
     }

@@ -4,9 +4,9 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(
     ccache cmake g++ ninja-build
-    fonts-dejavu-core libgl-dev qt6-base-dev qt6-qpa-plugins libqcustomplot-dev
+    fonts-dejavu-core libgl-dev qt6-base-dev qt6-qpa-plugins qt6-svg-dev libqcustomplot-dev
     libboost-dev libcli11-dev libcsv-dev libfast-float-dev libfmt-dev libhwy-dev librapidcheck-dev libsimdjson-dev
-    zlib1g-dev
+    libsqlite3-dev zlib1g-dev
 )
 
 # install_missing PACKAGE...

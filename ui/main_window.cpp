@@ -1,7 +1,12 @@
 #include "main_window.h"
 
+#include "display_text.h"
+#include "export_dialog.h"
 #include "inputs.h"
 #include "plots.h"
+#include "recent_files.h"
+#include "record_control.h"
+#include "replay_bar.h"
 #include "source_dialog.h"
 #include "sources_panel.h"
 #include "stations_panel.h"
@@ -15,6 +20,8 @@
 #include <QMenuBar>
 #include <QMimeData>
 #include <QSplitter>
+#include <QStyle>
+#include <QToolBar>
 #include <QVBoxLayout>
 
 namespace tidemark {
@@ -59,16 +66,14 @@ MainWindow::MainWindow(Monitor& monitor) : m_monitor(monitor)
     resizeDocks(docks, {310, 310}, Qt::Horizontal);
     resizeDocks(docks, {300, 400}, Qt::Vertical);
     createMenus(*sources);
+    layout->addWidget(new ReplayBar(monitor, *menuBar()->addMenu(tr("Repla&y"))));
 
     auto* const status = new StatusBar(monitor.engine().backend());
     setStatusBar(status);
     connect(&monitor, &Monitor::frame, this, [status, failure](const Snapshot& snapshot) {
         status->display(snapshot);
-        if (!snapshot.error.empty()) {
-            failure->setText(tr("The engine has stopped: %1. Start Tidemark again; --backend cpu avoids the GPU.")
-                                 .arg(QString::fromStdString(snapshot.error)));
-            failure->show();
-        }
+        failure->setText(failureText(snapshot));
+        failure->setVisible(!failure->text().isEmpty());
     });
 }
 
@@ -82,8 +87,12 @@ QWidget* MainWindow::createPlots()
     auto* const bottom = new QSplitter(Qt::Horizontal);
     add(rows, createFleetPlot(m_monitor.engine().settings().quantiles));
     add(rows, createStreamsPlot());
-    add(bottom, createLatencyPlot());
-    add(bottom, createMemoryPlot(m_monitor.engine().backend()));
+    m_latency = createLatencyPlot();
+    TimingPlot* const memory = createMemoryPlot(m_monitor.engine().backend());
+    add(bottom, m_latency);
+    add(bottom, memory);
+    connect(m_latency, &TimingPlot::held, memory, &TimingPlot::holdAt);
+    connect(memory, &TimingPlot::held, m_latency, &TimingPlot::holdAt);
     rows->addWidget(bottom);
     rows->setSizes({3800, 3200, 3000});
     bottom->setSizes({4600, 5400});
@@ -101,17 +110,49 @@ void MainWindow::addPanel(const QString& title, QWidget* panel)
 void MainWindow::createMenus(SourcesPanel& sources)
 {
     QMenu* const file = menuBar()->addMenu(tr("&File"));
-    file->addAction(tr("&Open files…"), QKeySequence::Open, this, [this] { browse(false); });
+    QAction* const openFiles = file->addAction(style()->standardIcon(QStyle::SP_DialogOpenButton), tr("&Open files…"),
+                                               QKeySequence::Open, this, [this] { browse(false); });
     file->addAction(tr("Open &folder…"), tr("Ctrl+Shift+O"), this, [this] { browse(true); });
+    QMenu* const recent = file->addMenu(tr("Open re&cent"));
+    recent->setObjectName("recent");
+    connect(recent, &QMenu::aboutToShow, this, [this, recent] { listRecentFiles(*recent); });
     file->addAction(tr("&Add source…"), QKeySequence::New, &sources, &SourcesPanel::askForSource);
     file->addSeparator();
+    auto* const record = new RecordControl(m_monitor);
+    file->addAction(record->action());
+    QAction* const exportCharts = file->addAction(
+        style()->standardIcon(QStyle::SP_DialogSaveButton), tr("&Export timing charts…"), tr("Ctrl+Shift+E"), this,
+        [this] { askToExportCharts(m_monitor, m_latency->visibleRange(), this); });
+    file->addSeparator();
     file->addAction(tr("&Quit"), tr("Ctrl+Q"), this, &QWidget::close);
+
+    QToolBar* const tools = addToolBar(tr("Tools"));
+    tools->setMovable(false);
+    tools->setIconSize({16, 16});
+    tools->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    tools->addActions({openFiles, exportCharts, record->action()});
+    tools->addWidget(record);
 
     QMenu* const engine = menuBar()->addMenu(tr("&Engine"));
     engine->addAction(tr("E&xpiry…"), tr("Ctrl+E"), this, [this] {
         const std::optional<Duration> expiry = m_monitor.snapshot().expiry;
         askForExpiry(expiry ? QString::fromStdString(formatDuration(*expiry)) : "");
     });
+}
+
+void MainWindow::listRecentFiles(QMenu& menu)
+{
+    menu.clear();
+    for (const SourceSpec& spec : recentFiles()) {
+        // In a menu, & would mark a key and a tab would start a shortcut.
+        const QString title = QString::fromStdString(titleOf(spec)).simplified().replace('&', "&&");
+        menu.addAction(title, this, [this, spec] { open(spec); })
+            ->setToolTip(plainToolTip(toQt(spec.inputs).join('\n')));
+    }
+    menu.setToolTipsVisible(true);
+    if (menu.isEmpty()) {
+        menu.addAction(tr("Nothing yet"))->setEnabled(false);
+    }
 }
 
 void MainWindow::browse(bool forFolder)
@@ -125,11 +166,7 @@ void MainWindow::browse(bool forFolder)
 
 void MainWindow::openPaths(const QStringList& paths)
 {
-    SourceSpec spec;
-    for (const QString& path : paths) {
-        spec.inputs.push_back(path.toStdString());
-    }
-    open(spec);
+    open({fromQt(paths), {}, {}, false});
 }
 
 void MainWindow::open(const SourceSpec& spec)

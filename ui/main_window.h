@@ -7,6 +7,7 @@
 namespace tidemark {
 
 class SourcesPanel;
+class TimingPlot;
 
 class MainWindow : public QMainWindow {
     Q_OBJECT
@@ -25,11 +26,13 @@ private:
     QWidget* createPlots();
     void addPanel(const QString& title, QWidget* panel);
     void createMenus(SourcesPanel& sources);
+    void listRecentFiles(QMenu& menu);
     void browse(bool forFolder);
     void openPaths(const QStringList& paths);
     void askForExpiry(const QString& typed = {}, const QString& problem = {});
 
     Monitor& m_monitor;
+    TimingPlot* m_latency = nullptr;
 };
 
 } // namespace tidemark

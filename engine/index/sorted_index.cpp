@@ -77,7 +77,7 @@ void SortedIndex::apply(const Batch& batch, Results& results)
         results.counts[i] = m_held;
     }
 
-    run({batch, heldBefore, results.counts, m_replaced, results.values});
+    results.transfers = run({batch, heldBefore, results.counts, m_replaced, results.values});
 
     for (std::size_t i = 0; i < updates; ++i) {
         if (results.counts[i] == 0) {

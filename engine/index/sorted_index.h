@@ -10,6 +10,12 @@
 
 namespace tidemark {
 
+/// The parts of a batch's time in the index that went on moving data. The rest is computing.
+struct TransferShares {
+    double upload = 0;
+    double download = 0;
+};
+
 /// One result for each update of a batch. Reuse it between calls, and it stops allocating.
 struct Results {
     /// Readings held after each update.
@@ -17,6 +23,7 @@ struct Results {
     /// `width` quantiles for each update; NaN where nothing is held.
     std::vector<float> values;
     std::size_t width = 0;
+    TransferShares transfers = {};
 
     std::span<const float> quantiles(std::size_t update) const { return {values.data() + update * width, width}; }
 };
@@ -72,7 +79,7 @@ public:
 
 protected:
     /// Fills in the quantiles of every update after which something is held.
-    virtual void run(const IndexWork& work) = 0;
+    virtual TransferShares run(const IndexWork& work) = 0;
 
     static std::vector<Entry> entriesOf(std::span<const EntryKey> keys);
 

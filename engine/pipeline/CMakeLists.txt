@@ -5,10 +5,11 @@ tidemark_layer(pipeline
     feed.cpp
     fleet.cpp
     history.cpp
-    latency_histogram.cpp
     pacer.cpp
     reading_summary.cpp
+    recorder.cpp
     source_runner.cpp
-    timeline.cpp)
+    timeline.cpp
+    timing_meter.cpp)
 set_target_properties(tidemark_pipeline PROPERTIES AUTOMOC ON)
-target_link_libraries(tidemark_pipeline PUBLIC tidemark_sources Qt6::Core Threads::Threads PRIVATE Boost::headers)
+target_link_libraries(tidemark_pipeline PUBLIC tidemark_sources Qt6::Core Threads::Threads)

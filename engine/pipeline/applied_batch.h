@@ -6,7 +6,7 @@
 
 namespace tidemark {
 
-/// One change to the index: an update, or the withdrawal of an expired station, which has no result of its own.
+/// One change to the index: an update, or a silent step, which has no result of its own.
 struct Step {
     bool isUpdate = true;
     Time time;
@@ -21,7 +21,8 @@ struct AppliedBatch {
     std::span<const Step> steps;
     Batch batch;
     const Results& results;
-    /// When the results were on the host.
+    /// When the index took the batch, and when the results were on the host.
+    Instant started;
     Instant answered;
     const Fleet& fleet;
 };

@@ -188,22 +188,60 @@ void Engine::removeSource(SourceId id)
     m_thread->post([id](EngineCore& core) { core.removeSource(id); });
 }
 
-void Engine::setPaused(SourceId id, bool paused)
+void Engine::steer(SourceId id, const std::function<void(SourceRunner&)>& change)
 {
-    m_thread->post([id, paused](EngineCore& core) {
+    m_thread->post([id, change](EngineCore& core) {
         if (SourceRunner* const runner = core.runner(id)) {
-            runner->setPaused(paused);
+            change(*runner);
         }
     });
 }
 
+void Engine::setPaused(SourceId id, bool paused)
+{
+    steer(id, [paused](SourceRunner& runner) { runner.setPaused(paused); });
+}
+
 void Engine::setSpeed(SourceId id, std::optional<double> speed)
 {
-    m_thread->post([id, speed](EngineCore& core) {
-        if (SourceRunner* const runner = core.runner(id)) {
-            runner->setSpeed(speed);
-        }
-    });
+    steer(id, [speed](SourceRunner& runner) { runner.setSpeed(speed); });
+}
+
+void Engine::step(SourceId id)
+{
+    steer(id, &SourceRunner::step);
+}
+
+void Engine::seek(SourceId id, Time position)
+{
+    steer(id, [position](SourceRunner& runner) { runner.seek(position); });
+}
+
+void Engine::setLoop(SourceId id, std::optional<TimeSpan> loop)
+{
+    steer(id, [loop](SourceRunner& runner) { runner.setLoop(loop); });
+}
+
+void Engine::startRecording(const std::string& path, bool replace)
+{
+    m_thread->ask([&](EngineCore& core) { core.startRecording(path, replace); });
+}
+
+void Engine::stopRecording()
+{
+    m_thread->post(&EngineCore::stopRecording);
+}
+
+std::optional<RecordingStatus> Engine::recording()
+{
+    return m_thread->ask(&EngineCore::recording);
+}
+
+TimingRun Engine::timings(double fromSeconds, double toSeconds)
+{
+    TimingRun run = m_thread->ask(&EngineCore::timings);
+    run.cut(fromSeconds, toSeconds);
+    return run;
 }
 
 void Engine::setExpiry(std::optional<Duration> expiry)

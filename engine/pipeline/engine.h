@@ -3,12 +3,14 @@
 #include "applied_batch.h"
 #include "engine_settings.h"
 #include "snapshot.h"
+#include "timing_log.h"
 
 #include <QObject>
 
 namespace tidemark {
 
 class EngineCore;
+class SourceRunner;
 
 /// The handle of the engine thread, which alone touches the index and makes CUDA calls. Requests are carried out there
 /// in the order they were made; only those that return something wait for it.
@@ -32,9 +34,23 @@ public:
     void removeSource(SourceId id);
     void setPaused(SourceId id, bool paused);
     void setSpeed(SourceId id, std::optional<double> speed);
+    /// Pauses the source, and applies its next update.
+    void step(SourceId id);
+    /// The next update is the first at or after this position, and its result is as if all before it had played.
+    void seek(SourceId id, Time position);
+    void setLoop(SourceId id, std::optional<TimeSpan> loop);
     void setExpiry(std::optional<Duration> expiry);
     /// The stations whose traces snapshots carry.
     void watch(const std::vector<std::string>& stations);
+
+    /// Records from the present state on. Throws std::runtime_error, also if the file exists and `replace` is false.
+    void startRecording(const std::string& path, bool replace);
+    /// The file is complete when a later request has been answered.
+    void stopRecording();
+    /// Of the latest recording.
+    std::optional<RecordingStatus> recording();
+    /// Of this stretch of running time. They are kept only if snapshots are on.
+    TimingRun timings(double fromSeconds, double toSeconds);
 
     /// Allows one more snapshotReady. So at most one is in flight, and a slow window cannot slow the engine.
     void requestSnapshot();
@@ -62,6 +78,8 @@ private:
     class Thread;
 
     void setSource(SourceId id, const SourceSpec& spec, std::unique_ptr<Source> source);
+    /// Does nothing if the source has been removed.
+    void steer(SourceId id, const std::function<void(SourceRunner&)>& change);
 
     EngineSettings m_settings;
     BackendInfo m_backend;

@@ -12,9 +12,17 @@ using namespace std::chrono_literals;
 
 EngineCore::EngineCore(const EngineSettings& settings, std::vector<BatchObserver*> observers, Doorbell& bell)
     : m_settings(settings), m_observers(std::move(observers)), m_bell(bell), m_backend(openBackend(settings.backend)),
-      m_index(m_backend->createIndex(settings.quantiles)), m_history(settings.quantiles.size()),
-      m_start(WallClock::now())
+      m_index(m_backend->createIndex(settings.quantiles)), m_history(settings.quantiles.size())
 {
+}
+
+EngineCore::~EngineCore()
+{
+    try {
+        stopRecording();
+    } catch (const std::exception&) {
+        m_recorder.reset(); // This closes the file with what it has been given.
+    }
 }
 
 bool EngineCore::step()
@@ -29,10 +37,17 @@ bool EngineCore::step()
 bool EngineCore::applyWaiting(Input& input)
 {
     Feed& feed = input.runner->feed();
-    const std::span<const Arrival> arrivals = feed.waiting(std::min(m_settings.batchLimit, m_backend->fullBatch()));
+    std::span<const Arrival> arrivals = feed.waiting(std::min(m_settings.batchLimit, m_backend->fullBatch()));
     if (arrivals.empty()) {
         return false;
     }
+    if (arrivals.front().kind == StepKind::Reset) {
+        forgetStationsOf(input.runner->id());
+        input.runner->countApplied(0, arrivals.front().position);
+        feed.release(1);
+        return true;
+    }
+    arrivals = {arrivals.begin(), std::ranges::find(arrivals, StepKind::Reset, &Arrival::kind)};
 
     m_headers.clear();
     m_steps.clear();
@@ -43,23 +58,26 @@ bool EngineCore::applyWaiting(Input& input)
         if (!station) {
             continue;
         }
-        for (std::optional<StationId> silent; m_settings.expiry && (silent = m_fleet.expire(*m_settings.expiry));) {
+        const bool isUpdate = arrival.kind == StepKind::Update;
+        for (std::optional<StationId> silent;
+             isUpdate && m_settings.expiry && (silent = m_fleet.expire(*m_settings.expiry));) {
             m_headers.push_back({*silent, 0, 0});
-            m_steps.push_back({false, *m_fleet.clock(), *m_fleet.clock(), {}, {}});
+            m_steps.push_back({false, m_fleet.station(*silent).lastTime, *m_fleet.clock(), {}, {}});
         }
         m_headers.push_back({*station, arrival.header.offset, arrival.header.count});
         m_fleet.admit(m_headers.back(), arrival.time, input.runner->id());
-        m_steps.push_back({true, arrival.time, *m_fleet.clock(), arrival.since, arrival.summary});
-        ++updates;
+        m_steps.push_back({isUpdate, arrival.time, *m_fleet.clock(), arrival.since, arrival.summary});
+        updates += isUpdate ? 1 : 0;
     }
 
     const Batch batch{m_headers, feed.readings()};
+    const Instant started = WallClock::now();
     m_index->apply(batch, m_results);
     const Instant answered = WallClock::now();
     m_fleet.keep(batch);
     m_updates += updates;
-    input.runner->countApplied(updates);
-    publish({m_steps, batch, m_results, answered, m_fleet});
+    input.runner->countApplied(updates, arrivals.back().position);
+    publish({m_steps, batch, m_results, started, answered, m_fleet});
     feed.release(arrivals.size());
     return true;
 }
@@ -96,13 +114,12 @@ std::optional<StationId> EngineCore::accept(Input& input, const Arrival& arrival
 
 void EngineCore::publish(const AppliedBatch& applied)
 {
+    m_meter.add(applied);
+    if (m_recorder) {
+        m_recorder->applied(applied);
+    }
     for (BatchObserver* const observer : m_observers) {
         observer->applied(applied);
-    }
-    for (const Step& step : applied.steps) {
-        if (step.isUpdate) {
-            m_recentLatency.add(applied.answered - step.since);
-        }
     }
     if (m_settings.snapshots) {
         m_history.add(applied);
@@ -112,22 +129,88 @@ void EngineCore::publish(const AppliedBatch& applied)
 Instant EngineCore::sample()
 {
     const Instant now = WallClock::now();
-    if (now < m_nextSample) {
-        return m_nextSample;
+    if (now < m_meter.nextSampleDue()) {
+        return m_meter.nextSampleDue();
     }
-    m_nextSample = now + 200ms;
-    if (m_settings.snapshots && m_error.empty()) {
-        m_history.add({toSeconds(now - m_start), m_recentLatency.summary(), m_backend->memoryUse(*m_index)});
-        if (now >= m_nextStaleCount) {
-            m_stale = m_fleet.countStale();
-            // Counting walks the whole fleet, so a large one is counted less often.
-            m_nextStaleCount = now + std::min<Duration>((WallClock::now() - now) * 500, 3s);
+    if ((m_settings.snapshots || m_recorder) && m_error.empty()) {
+        m_memory = m_backend->memoryUse(*m_index);
+    }
+    takeSample();
+    if (m_settings.snapshots && now >= m_nextStaleCount) {
+        const Instant before = WallClock::now();
+        m_stale = m_fleet.countStale();
+        // Counting walks the whole fleet, so a large one is counted less often.
+        m_nextStaleCount = now + std::min<Duration>((WallClock::now() - before) * 500, 3s);
+    }
+    return m_meter.nextSampleDue();
+}
+
+void EngineCore::takeSample()
+{
+    TimingSample taken = m_meter.takeSample(m_memory);
+    if (m_recorder) {
+        m_recorder->setSettings(recordingSettings());
+        m_recorder->sampled(taken);
+    }
+    if (m_settings.snapshots) {
+        m_history.add(std::move(taken));
+    }
+}
+
+/// With no source open, a running recording keeps what it says of the last ones.
+RecordingSettings EngineCore::recordingSettings() const
+{
+    RecordingSettings settings = m_recorder ? m_recorder->settings() : RecordingSettings();
+    settings.quantiles = m_settings.quantiles;
+    settings.expiry = m_settings.expiry;
+    settings.backend = backend().name();
+    settings.device = backend().device;
+    std::vector<std::string> titles;
+    for (const SourceStatus& source : sources()) {
+        titles.push_back(titleOf(source.spec));
+        if (const Layout& layout = source.info.layout; !layout.values.empty()) {
+            settings.valueName = fmt::format("{}", fmt::join(layout.values, ", "));
+            settings.unit = layout.unit;
         }
     }
-    m_latency.add(m_recentLatency);
-    m_recentLatency.clear();
-    m_latencySummary = m_latency.summary();
-    return m_nextSample;
+    if (!titles.empty()) {
+        settings.workload = fmt::format("{}", fmt::join(titles, ", "));
+    }
+    return settings;
+}
+
+void EngineCore::startRecording(const std::string& path, bool replace)
+{
+    if (!m_error.empty()) {
+        throw std::runtime_error("cannot record, because the engine has stopped");
+    }
+    stopRecording();
+    m_memory = m_backend->memoryUse(*m_index);
+    takeSample();
+    RecordingSettings settings = recordingSettings();
+    settings.started = std::chrono::system_clock::now();
+    m_recorder.emplace(path, replace, settings, m_fleet, m_meter.lastSampleSeconds());
+    m_meter.startOverWithShortSamples();
+}
+
+void EngineCore::stopRecording()
+{
+    if (m_recorder) {
+        takeSample();
+        m_recorder->close();
+        m_lastRecording = m_recorder->status();
+        m_recorder.reset();
+    }
+}
+
+std::optional<RecordingStatus> EngineCore::recording() const
+{
+    return m_recorder ? m_recorder->status() : m_lastRecording;
+}
+
+TimingRun EngineCore::timings() const
+{
+    return {"this run", backend(), recordingSettings().workload, m_history.timings(), {}};
 }
 
 void EngineCore::fail(const std::string& error)
@@ -149,7 +232,9 @@ void EngineCore::setSource(SourceId id, SourceSpec spec, std::unique_ptr<Source>
     if (old != m_inputs.end()) {
         retire(*old);
     }
-    Input input{std::make_unique<SourceRunner>(id, std::move(spec), std::move(source), *m_backend, m_bell), {}};
+    Input input{std::make_unique<SourceRunner>(id, std::move(spec), std::move(source), *m_backend, m_bell,
+                                               m_settings.snapshots),
+                {}};
     (old != m_inputs.end() ? *old : m_inputs.emplace_back()) = std::move(input);
 }
 
@@ -162,14 +247,19 @@ void EngineCore::removeSource(SourceId id)
     }
 }
 
-/// Stops the source and forgets the stations that it was the last to update. The clock goes back to the others'.
 void EngineCore::retire(Input& input)
 {
     input.runner->stop();
     m_lossesOfRemoved += input.runner->losses();
+    forgetStationsOf(input.runner->id());
+}
+
+/// Those that the source was the last to update. The clock goes back to the others'.
+void EngineCore::forgetStationsOf(SourceId source)
+{
     FleetState kept;
     for (StationId id = 0; id < m_fleet.names().size(); ++id) {
-        if (const StationState& station = m_fleet.station(id); station.source != input.runner->id()) {
+        if (const StationState& station = m_fleet.station(id); station.source != source) {
             kept.names.push_back(m_fleet.names()[id]);
             kept.stations.push_back(station);
             kept.clock = std::max(kept.clock.value_or(station.lastTime), station.lastTime);
@@ -189,6 +279,9 @@ void EngineCore::restoreState(FleetState state)
     m_stale = m_fleet.countStale();
     for (Input& input : m_inputs) {
         input.ids.clear();
+    }
+    if (m_recorder) {
+        m_recorder->restored(m_fleet);
     }
     for (BatchObserver* const observer : m_observers) {
         observer->restored(m_fleet);
@@ -231,8 +324,8 @@ Totals EngineCore::totalsWithKnownStale() const
 {
     Totals totals{.updates = m_updates,
                   .losses = m_lossesOfRemoved,
-                  .latency = m_latencySummary,
-                  .seconds = toSeconds(WallClock::now() - m_start),
+                  .latency = m_meter.latency(),
+                  .seconds = m_meter.seconds(),
                   .stations = static_cast<std::uint32_t>(m_fleet.names().size()),
                   .stationsHolding = m_fleet.holding(),
                   .staleStations = m_stale,
@@ -247,10 +340,7 @@ Totals EngineCore::totalsWithKnownStale() const
 Totals EngineCore::totals()
 {
     m_stale = m_fleet.countStale();
-    LatencyHistogram all;
-    all.add(m_latency);
-    all.add(m_recentLatency);
-    m_latencySummary = all.summary();
+    takeSample();
     return totalsWithKnownStale();
 }
 
@@ -260,6 +350,7 @@ SnapshotPointer EngineCore::snapshot()
     snapshot->totals = totalsWithKnownStale();
     snapshot->expiry = m_settings.expiry;
     snapshot->sources = sources();
+    snapshot->recording = recording();
     snapshot->error = m_error;
     m_history.describe(m_fleet, *snapshot);
     return snapshot;

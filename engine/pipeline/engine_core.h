@@ -3,7 +3,9 @@
 #include "applied_batch.h"
 #include "engine_settings.h"
 #include "history.h"
+#include "recorder.h"
 #include "source_runner.h"
+#include "timing_meter.h"
 
 namespace tidemark {
 
@@ -11,6 +13,9 @@ namespace tidemark {
 class EngineCore {
 public:
     EngineCore(const EngineSettings& settings, std::vector<BatchObserver*> observers, Doorbell& bell);
+    EngineCore(const EngineCore&) = delete;
+    EngineCore& operator=(const EngineCore&) = delete;
+    ~EngineCore();
 
     const BackendInfo& backend() const { return m_backend->info(); }
 
@@ -31,6 +36,14 @@ public:
 
     void setExpiry(std::optional<Duration> expiry) { m_settings.expiry = expiry; }
     void watch(std::vector<std::string> stations) { m_history.watch(std::move(stations)); }
+
+    /// Stops any recording that is running first. Throws std::runtime_error.
+    void startRecording(const std::string& path, bool replace);
+    void stopRecording();
+    /// Of the latest recording.
+    std::optional<RecordingStatus> recording() const;
+    /// Since the start; there are no samples without snapshots. The slowest are left to TimingRun::cut().
+    TimingRun timings() const;
 
     FleetState saveState() const { return m_fleet.save(); }
     void restoreState(FleetState state);
@@ -56,6 +69,9 @@ private:
     std::optional<StationId> accept(Input& input, const Arrival& arrival, Time latestAllowed);
     void publish(const AppliedBatch& applied);
     void retire(Input& input);
+    void forgetStationsOf(SourceId source);
+    void takeSample();
+    RecordingSettings recordingSettings() const;
     Totals totalsWithKnownStale() const;
 
     EngineSettings m_settings;
@@ -73,13 +89,12 @@ private:
     Results m_results;
 
     History m_history;
-    Instant m_start;
-    Instant m_nextSample;
+    TimingMeter m_meter;
+    MemoryUse m_memory;
+    std::optional<Recorder> m_recorder;
+    std::optional<RecordingStatus> m_lastRecording;
     std::uint64_t m_updates = 0;
     Losses m_lossesOfRemoved;
-    LatencyHistogram m_recentLatency;
-    LatencyHistogram m_latency;
-    LatencySummary m_latencySummary;
     std::uint32_t m_stale = 0;
     Instant m_nextStaleCount;
 };

@@ -3,6 +3,7 @@
 #include "backend.h"
 #include "doorbell.h"
 #include "reading_summary.h"
+#include "step_kind.h"
 #include "timestamp.h"
 
 #include <vector>
@@ -17,6 +18,8 @@ struct Arrival {
     /// When it arrived or was due; latency counts from here.
     Instant since;
     ReadingSummary summary;
+    StepKind kind = StepKind::Update;
+    Time position;
 };
 
 /// The queue from one source's thread to the engine's: a ring of headers and a ring of readings in the backend's batch

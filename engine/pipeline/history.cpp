@@ -9,13 +9,21 @@ namespace {
 constexpr std::size_t fleetBuckets = 1200;
 constexpr std::size_t traceBuckets = 500;
 constexpr std::size_t performanceSamples = 600;
-constexpr std::size_t samplesInRate = 5;
+static_assert(performanceSamples <= TimingLog::recentSamples);
 constexpr std::size_t mostNewNames = 10'000;
 
 void addToTrace(Timeline& trace, Time time, const ReadingSummary& summary, Instant now)
 {
     const Timeline::Sample sample{summary.low, summary.high, summary.mean};
     trace.add(time, {&sample, 1}, now);
+}
+
+void addQuantiles(Timeline& fleet, Time clock, std::span<const float> quantiles, Instant now)
+{
+    std::array<Timeline::Sample, maxQuantiles> samples;
+    std::ranges::transform(quantiles, samples.begin(),
+                           [](float value) { return Timeline::Sample{value, value, value}; });
+    fleet.add(clock, std::span(samples).first(quantiles.size()), now);
 }
 
 } // namespace
@@ -34,34 +42,23 @@ Timeline* History::traceOf(StationId station)
     return watched == m_watchedTraces.end() ? nullptr : &watched->second;
 }
 
-void History::addQuantiles(Time clock, std::span<const float> quantiles, Instant now)
-{
-    std::array<Timeline::Sample, maxQuantiles> samples;
-    std::ranges::transform(quantiles, samples.begin(),
-                           [](float value) { return Timeline::Sample{value, value, value}; });
-    m_fleet.add(clock, std::span(samples).first(quantiles.size()), now);
-}
-
 void History::add(const AppliedBatch& applied)
 {
+    if (applied.steps.empty()) {
+        return;
+    }
     ++m_revision;
+    const std::span<const float> last = applied.results.quantiles(applied.steps.size() - 1);
+    m_afterSilentStep.assign(last.begin(), applied.steps.back().isUpdate ? last.begin() : last.end());
     for (std::size_t i = 0; i < applied.steps.size(); ++i) {
         const Step& step = applied.steps[i];
         if (!step.isUpdate) {
             continue;
         }
-        addQuantiles(step.clock, applied.results.quantiles(i), applied.answered);
+        addQuantiles(m_fleet, step.clock, applied.results.quantiles(i), applied.answered);
         if (Timeline* const trace = traceOf(applied.batch.updates[i].station)) {
             addToTrace(*trace, step.time, step.summary, applied.answered);
         }
-    }
-}
-
-void History::add(const PerformanceSample& sample)
-{
-    m_performance.push_back(sample);
-    if (m_performance.size() > performanceSamples) {
-        m_performance.pop_front();
     }
 }
 
@@ -76,10 +73,11 @@ void History::restore(const Fleet& before, const Fleet& after, std::span<const f
     }
     m_traces = std::move(traces);
     m_watchedTraces.clear();
+    m_afterSilentStep.clear();
     m_namesSent = 0;
     ++m_revision;
     if (after.clock()) {
-        addQuantiles(*after.clock(), quantiles, WallClock::now());
+        addQuantiles(m_fleet, *after.clock(), quantiles, WallClock::now());
     } else {
         m_fleet = Timeline(m_fleet.channels(), fleetBuckets);
     }
@@ -91,10 +89,28 @@ void History::watch(std::vector<std::string> names)
     ++m_revision;
 }
 
+void History::describePerformance(Snapshot& snapshot) const
+{
+    const auto recent = std::span(timings()).last(std::min(timings().size(), performanceSamples));
+    double updates = 0;
+    double seconds = 0;
+    for (const TimingSample& sample : recent) {
+        snapshot.performance.push_back({sample.endSeconds, sample.latency, sample.memory});
+        if (sample.endSeconds > recent.back().endSeconds - 1) {
+            updates += static_cast<double>(sample.latency.count);
+            seconds += sample.endSeconds - sample.startSeconds;
+        }
+    }
+    snapshot.updatesPerSecond = seconds > 0 ? updates / seconds : 0;
+}
+
 void History::describe(const Fleet& fleet, Snapshot& snapshot)
 {
     snapshot.revision = m_revision;
     snapshot.fleet = m_fleet;
+    if (!m_afterSilentStep.empty()) {
+        addQuantiles(snapshot.fleet, *fleet.clock(), m_afterSilentStep, WallClock::now());
+    }
 
     std::erase_if(m_watchedTraces,
                   [&](const auto& trace) { return std::ranges::count(m_watched, fleet.names()[trace.first]) == 0; });
@@ -112,13 +128,7 @@ void History::describe(const Fleet& fleet, Snapshot& snapshot)
         snapshot.traces.push_back({name, trace});
     }
 
-    snapshot.performance.assign(m_performance.begin(), m_performance.end());
-    const auto recent = std::span(snapshot.performance).last(std::min(m_performance.size(), samplesInRate + 1));
-    for (std::size_t i = 1; i < recent.size(); ++i) {
-        snapshot.updatesPerSecond +=
-            static_cast<double>(recent[i].latency.count) / (recent.back().seconds - recent.front().seconds);
-    }
-
+    describePerformance(snapshot);
     snapshot.stationsKept = m_namesSent;
     while (m_namesSent < fleet.names().size() && snapshot.newStations.size() < mostNewNames) {
         snapshot.newStations.push_back(fleet.names()[static_cast<StationId>(m_namesSent++)]);

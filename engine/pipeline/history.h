@@ -2,8 +2,8 @@
 
 #include "applied_batch.h"
 #include "snapshot.h"
+#include "timing_log.h"
 
-#include <deque>
 #include <map>
 
 namespace tidemark {
@@ -17,23 +17,26 @@ public:
     explicit History(std::size_t quantiles);
 
     void add(const AppliedBatch& applied);
-    void add(const PerformanceSample& sample);
+    void add(TimingSample sample) { m_timings.add(std::move(sample)); }
     /// Keeps what still belongs to `after`, whose index has these quantiles.
     void restore(const Fleet& before, const Fleet& after, std::span<const float> quantiles);
     void watch(std::vector<std::string> names);
 
+    const std::vector<TimingSample>& timings() const { return m_timings.samples(); }
     /// Fills in the plots' data, the rate and the new names.
     void describe(const Fleet& fleet, Snapshot& snapshot);
 
 private:
-    void addQuantiles(Time clock, std::span<const float> quantiles, Instant now);
+    void describePerformance(Snapshot& snapshot) const;
     Timeline* traceOf(StationId station);
 
     Timeline m_fleet;
     std::vector<Timeline> m_traces;
     std::map<StationId, Timeline> m_watchedTraces;
     std::vector<std::string> m_watched;
-    std::deque<PerformanceSample> m_performance;
+    TimingLog m_timings;
+    /// The quantiles after the last step, if that was silent. They show until the next update, and leave no mark.
+    std::vector<float> m_afterSilentStep;
     std::size_t m_namesSent = 0;
     std::uint64_t m_revision = 0;
 };

@@ -30,8 +30,38 @@ void Pacer::setSpeed(double speed)
 
 void Pacer::setPaused(bool paused)
 {
+    m_steps = 0;
     m_paused = paused;
     m_changed.ring();
+}
+
+void Pacer::step()
+{
+    m_paused = true;
+    ++m_steps;
+    m_changed.ring();
+}
+
+void Pacer::setInterrupted(bool interrupted)
+{
+    if (interrupted) {
+        m_steps = 0;
+    }
+    m_interrupted = interrupted;
+    m_changed.ring();
+}
+
+void Pacer::jumpTo(Time time)
+{
+    m_previous = time;
+    m_anchor = {time, WallClock::now(), 0};
+}
+
+void Pacer::waitForInterruption()
+{
+    while (!interrupted()) {
+        m_changed.wait();
+    }
 }
 
 void Pacer::stop()
@@ -57,11 +87,18 @@ std::optional<Instant> Pacer::waitUntilDue(Time time)
     if (const Time previous = std::exchange(m_previous, time); m_anchor && elapsed(previous, time) > longest) {
         m_anchor->time = time - longest - elapsed(m_anchor->time, previous);
     }
-    while (!m_stopped) {
+    while (!interrupted()) {
         const Instant now = WallClock::now();
         const double speed = m_paused ? 0 : m_speed.load();
         if (!m_anchor || m_anchor->speed != speed) {
             moveAnchor(time, now, speed);
+        }
+        if (int steps = m_steps; speed == 0 && steps > 0) {
+            if (m_steps.compare_exchange_strong(steps, steps - 1)) {
+                jumpTo(time);
+                return now;
+            }
+            continue;
         }
         if (speed == 0) {
             m_changed.wait();

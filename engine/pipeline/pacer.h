@@ -12,15 +12,24 @@ public:
     /// A longer stretch of data time without an update is cut to this.
     void setLongestSilence(Duration longest) { m_longestSilence = longest; }
     void setPaused(bool paused);
+    /// Pauses, and lets one more update through.
+    void step();
+    /// While this is set, waiting ends at once with nothing.
+    void setInterrupted(bool interrupted);
     void stop();
 
     double speed() const { return m_speed; }
     bool paused() const { return m_paused; }
     bool stopped() const { return m_stopped; }
+    bool interrupted() const { return m_interrupted || m_stopped; }
 
-    /// Returns the moment it was due, which is in the past if the caller is behind; nothing once stopped.
+    /// Returns the moment it was due, which is in the past if the caller is behind; nothing if interrupted.
     /// The first update is due at once, and so is every update at maxSpeed.
     std::optional<Instant> waitUntilDue(Time time);
+    /// Playing goes on from this time, now. For the waiting thread.
+    void jumpTo(Time time);
+    /// For the waiting thread.
+    void waitForInterruption();
 
 private:
     /// A data time, and the moment it was due.
@@ -36,6 +45,8 @@ private:
     std::atomic<Duration> m_longestSilence = Duration::max();
     std::atomic<bool> m_paused = false;
     std::atomic<bool> m_stopped = false;
+    std::atomic<bool> m_interrupted = false;
+    std::atomic<int> m_steps = 0;
     Doorbell m_changed;
     std::optional<Anchor> m_anchor;
     Time m_previous;

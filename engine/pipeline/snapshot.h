@@ -2,6 +2,7 @@
 
 #include "backend.h"
 #include "latency_histogram.h"
+#include "recording_status.h"
 #include "source_status.h"
 #include "timeline.h"
 
@@ -40,6 +41,8 @@ struct Snapshot {
     double updatesPerSecond = 0;
     std::optional<Duration> expiry;
     std::vector<SourceStatus> sources;
+    /// The latest, which may be over.
+    std::optional<RecordingStatus> recording;
     /// Differs from the last snapshot's if `fleet` or `traces` may.
     std::uint64_t revision = 0;
     /// One channel for each quantile, over the clock.

@@ -7,18 +7,13 @@
 #include <pthread.h>
 #include <sys/prctl.h>
 
+#include <utility>
+
 namespace tidemark {
-namespace {
-
-/// Of each kind.
-constexpr std::uint64_t messagesKept = 5;
-
-} // namespace
-
 SourceRunner::SourceRunner(SourceId id, SourceSpec spec, std::unique_ptr<Source> source, const Backend& backend,
-                           Doorbell& engineBell)
-    : m_id(id), m_source(std::move(source)), m_live(m_source->isLive()), m_engineBell(engineBell),
-      m_feed(backend, engineBell)
+                           Doorbell& engineBell, bool wantsOverview)
+    : m_id(id), m_source(std::move(source)), m_live(m_source->isLive()), m_wantsOverview(wantsOverview),
+      m_engineBell(engineBell), m_feed(backend, engineBell)
 {
     m_status.id = id;
     m_status.spec = std::move(spec);
@@ -42,7 +37,7 @@ void SourceRunner::run()
         const std::scoped_lock lock(m_mutex);
         m_status.error = outOfMemory ? titleOf(m_status.spec) + ": out of memory" : error.what();
     }
-    m_threadOver = true;
+    m_atEnd = true;
     m_engineBell.ring();
 }
 
@@ -68,6 +63,53 @@ void SourceRunner::setSpeed(std::optional<double> speed)
     applySpeed();
 }
 
+void SourceRunner::seek(Time position)
+{
+    const std::scoped_lock lock(m_mutex);
+    if (m_status.info.seekable && m_status.error.empty() && !stopping()) {
+        m_seek = position;
+        m_atEnd = false;
+        m_pacer.setInterrupted(true);
+        m_feed.interrupt();
+    }
+}
+
+std::optional<Time> SourceRunner::takeSeek()
+{
+    const std::scoped_lock lock(m_mutex);
+    m_pacer.setInterrupted(false);
+    return std::exchange(m_seek, std::nullopt);
+}
+
+bool SourceRunner::waitForSeek()
+{
+    {
+        const std::scoped_lock lock(m_mutex);
+        m_atEnd = !m_seek;
+    }
+    m_engineBell.ring();
+    m_pacer.waitForInterruption();
+    return !stopping();
+}
+
+void SourceRunner::setLoop(std::optional<TimeSpan> loop)
+{
+    const std::scoped_lock lock(m_mutex);
+    m_status.loop = m_status.info.seekable ? loop : std::nullopt;
+}
+
+std::optional<TimeSpan> SourceRunner::loop() const
+{
+    const std::scoped_lock lock(m_mutex);
+    return m_status.loop;
+}
+
+void SourceRunner::countApplied(std::size_t updates, Time position)
+{
+    m_applied += updates;
+    m_position = position;
+}
+
 void SourceRunner::applySpeed()
 {
     m_pacer.setLongestSilence(m_status.spec.speed ? Duration::max() : m_status.info.longestSilence);
@@ -76,7 +118,7 @@ void SourceRunner::applySpeed()
 
 void SourceRunner::report(std::uint64_t& count, const std::function<std::string()>& message)
 {
-    if (++count <= messagesKept) {
+    if (++count <= messagesOfAKind) {
         m_status.messages.push_back(message());
     }
 }
@@ -110,6 +152,8 @@ SourceStatus SourceRunner::status() const
     SourceStatus status = m_status;
     status.speed = m_pacer.speed();
     status.applied = m_applied;
+    status.position = m_position;
+    status.paused = m_pacer.paused();
     status.losses.missing = m_missing;
     if (over) {
         status.state = status.error.empty() ? State::Finished : State::Failed;
@@ -162,24 +206,41 @@ StationId SourceRunner::station(std::string_view name)
     throw BadRow(fmt::format("station {} is past the limit of {} stations", name, maxStations));
 }
 
-bool SourceRunner::send(StationId station, Time time, std::uint32_t count, const Fill& fill)
+/// Only updates wait for their time, so a seek shows its state even while paused.
+std::optional<Instant> SourceRunner::waitUntilDue(const SourceStep& step)
 {
-    if (count > maxUpdateReadings) {
-        throw BadRow(fmt::format("the update has {} readings; the limit is {}", count, maxUpdateReadings));
+    if (step.kind == StepKind::Update) {
+        return m_pacer.waitUntilDue(step.position);
     }
-    const std::optional<Instant> due = m_pacer.waitUntilDue(time);
+    if (step.kind == StepKind::Reset) {
+        // A reset rebuilds the index, and a very short loop would do nothing else.
+        std::this_thread::sleep_until(m_lastReset + std::chrono::milliseconds(10));
+        m_lastReset = WallClock::now();
+        m_pacer.jumpTo(step.position);
+    }
+    return WallClock::now();
+}
+
+bool SourceRunner::send(const SourceStep& step, const Fill& fill)
+{
+    if (step.count > maxUpdateReadings) {
+        throw BadRow(fmt::format("the update has {} readings; the limit is {}", step.count, maxUpdateReadings));
+    }
+    const std::optional<Instant> due = waitUntilDue(step);
     std::optional<std::span<float>> room;
-    while (!stopping() && !(room = m_feed.reserve(count))) {
+    while (!m_pacer.interrupted() && !(room = m_feed.reserve(step.count))) {
         m_feed.waitForRoom();
     }
     if (!due || !room) {
         return false;
     }
-    fill(*room);
+    if (step.count > 0) {
+        fill(*room);
+    }
     const CleanReadings clean = cleanReadings(*room);
-    missing(count - clean.count);
-    if (clean.count > 0 || count == 0) {
-        m_feed.publish({{station, 0, clean.count}, time, *due, clean.summary});
+    missing(step.count - clean.count);
+    if (clean.count > 0 || step.count == 0) {
+        m_feed.publish({{step.station, 0, clean.count}, step.time, *due, clean.summary, step.kind, step.position});
     }
     return true;
 }

@@ -13,7 +13,7 @@ namespace tidemark {
 class SourceRunner final : private SourceOutput {
 public:
     SourceRunner(SourceId id, SourceSpec spec, std::unique_ptr<Source> source, const Backend& backend,
-                 Doorbell& engineBell);
+                 Doorbell& engineBell, bool wantsOverview);
     ~SourceRunner() override;
 
     SourceId id() const { return m_id; }
@@ -23,14 +23,18 @@ public:
 
     void setPaused(bool paused) { m_pacer.setPaused(paused); }
     void setSpeed(std::optional<double> speed);
+    void step() { m_pacer.step(); }
+    /// These two do nothing unless the source is open and seekable.
+    void seek(Time position);
+    void setLoop(std::optional<TimeSpan> loop);
     /// Ends the thread. What it has put into the feed stays there.
     void stop();
 
-    void countApplied(std::size_t updates) { m_applied += updates; }
+    void countApplied(std::size_t updates, Time position);
     void countDropped(const std::function<std::string()>& cause);
 
-    /// Its thread is over and its feed is empty.
-    bool ended() const { return m_threadOver && m_feed.empty(); }
+    /// It has no more to send, unless after a seek, and its feed is empty.
+    bool ended() const { return m_atEnd && m_feed.empty(); }
     bool failed() const;
     Losses losses() const;
     SourceStatus status() const;
@@ -46,21 +50,30 @@ private:
     void note(const std::string& message) override;
     void opened(const SourceInfo& info) override;
     StationId station(std::string_view name) override;
-    bool send(StationId station, Time time, std::uint32_t count, const Fill& fill) override;
+    bool send(const SourceStep& step, const Fill& fill) override;
+    bool wantsOverview() const override { return m_wantsOverview; }
+    std::optional<Time> takeSeek() override;
+    std::optional<TimeSpan> loop() const override;
+    bool waitForSeek() override;
+    std::optional<Instant> waitUntilDue(const SourceStep& step);
 
     const SourceId m_id;
     const std::unique_ptr<Source> m_source;
     const bool m_live;
+    const bool m_wantsOverview;
     Doorbell& m_engineBell;
     Feed m_feed;
     Pacer m_pacer;
     std::uint64_t m_applied = 0;
+    std::optional<Time> m_position;
+    Instant m_lastReset;
     std::atomic<std::uint64_t> m_missing = 0;
-    std::atomic<bool> m_threadOver = false;
+    std::atomic<bool> m_atEnd = false;
 
-    /// Guards the three below. The source's thread, being the only one to add names, reads them without it.
+    /// Guards the four below. The source's thread, being the only one to add names, reads them without it.
     mutable std::mutex m_mutex;
     SourceStatus m_status;
+    std::optional<Time> m_seek;
     std::uint64_t m_notes = 0;
     StationNames m_names;
 

@@ -35,6 +35,11 @@ struct SourceStatus {
     /// The speed in effect.
     double speed = 1;
     std::uint64_t applied = 0;
+    /// Of the last step applied.
+    std::optional<Time> position;
+    std::optional<TimeSpan> loop;
+    /// It stays so through seeks, and at the end.
+    bool paused = false;
     Losses losses;
     /// The first few notes, bad rows and drops. The list only grows.
     std::vector<std::string> messages;

@@ -159,6 +159,7 @@ public:
             std::ranges::stable_sort(updates, {}, &StoredUpdate::time);
         }
         info.layout = m_layout;
+        info.seekable = true;
         info.totalUpdates = updates.size();
         return info;
     }
@@ -173,13 +174,15 @@ public:
         return times;
     }
 
-    std::optional<Upcoming> next() override
+    void rewind(Time /*position*/) override { m_next = 0; }
+
+    std::optional<SourceStep> next() override
     {
         if (m_next == m_store.updates.size()) {
             return std::nullopt;
         }
         const StoredUpdate& update = m_store.updates[m_next++];
-        return Upcoming{update.time, update.station, update.count};
+        return SourceStep{update.time, update.station, update.count};
     }
 
     void read(std::span<float> readings) override

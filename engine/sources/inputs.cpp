@@ -3,6 +3,8 @@
 #include "file_stream.h"
 #include "pipe_source.h"
 #include "playback.h"
+#include "recording_reader.h"
+#include "recording_stream.h"
 #include "simulator.h"
 
 #include <algorithm>
@@ -32,9 +34,10 @@ bool isPath(const std::string& input)
 }
 
 /// The first that matches is used.
-constexpr std::array<InputKind, 3> kinds = {{
+constexpr std::array<InputKind, 4> kinds = {{
     {[](const std::string& input) { return isSimulator(input); }, nullptr, createSim, nullptr},
     {isPipe, createPipeSource, nullptr, nullptr},
+    {isRecording, nullptr, createRecordingStream, inspectRecording},
     {isPath, nullptr, createFileStream, inspectFiles},
 }};
 
@@ -73,13 +76,22 @@ std::unique_ptr<Source> createSource(const SourceSpec& spec)
         const InputKind& kind = kindOf(input);
         if (kind.createLive == nullptr) {
             streams.push_back(kind.createStream(input, spec.columns));
+        } else if (spec.from || spec.to) {
+            throw UsageError(input + ": --from and --to do not apply to a live input");
         } else if (spec.inputs.size() == 1) {
             return kind.createLive(input, spec.columns);
         } else {
             throw UsageError(input + ": a live input must be a source of its own");
         }
     }
-    return std::make_unique<Playback>(titleOf(spec), std::move(streams));
+    return std::make_unique<Playback>(spec, std::move(streams));
+}
+
+std::optional<Quantiles> recordedQuantiles(const SourceSpec& spec)
+{
+    const auto recording = std::ranges::find_if(spec.inputs, isRecording);
+    return recording == spec.inputs.end() ? std::nullopt
+                                          : std::optional(RecordingReader(*recording).settings().quantiles);
 }
 
 Layout inspect(const SourceSpec& spec)

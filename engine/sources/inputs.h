@@ -13,6 +13,9 @@ std::vector<SourceSpec> splitByKind(const SourceSpec& spec);
 /// Opens nothing yet. `spec` is one of those that splitByKind returns. Throws UsageError.
 std::unique_ptr<Source> createSource(const SourceSpec& spec);
 
+/// Those of the first recording among the inputs. Throws InputError.
+std::optional<Quantiles> recordedQuantiles(const SourceSpec& spec);
+
 /// Checks what can be checked quickly, and returns how the first file would be read, if there is one.
 /// Throws UsageError or InputError.
 Layout inspect(const SourceSpec& spec);

@@ -96,8 +96,8 @@ private:
         checkRow(row);
         m_anyUsable = m_anyUsable || row.readings.empty() ||
                       std::ranges::any_of(row.readings, [](float reading) { return std::isfinite(reading); });
-        m_output->send(m_output->station(row.station), row.time ? *row.time : std::chrono::system_clock::now(),
-                       static_cast<std::uint32_t>(row.readings.size()),
+        const Time time = row.time ? *row.time : std::chrono::system_clock::now();
+        m_output->send({time, m_output->station(row.station), static_cast<std::uint32_t>(row.readings.size())},
                        [&row](std::span<float> readings) { std::ranges::copy(row.readings, readings.begin()); });
     }
 

@@ -1,43 +1,15 @@
 #include "playback.h"
 
 #include "input_error.h"
+#include "last_updates.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>
-#include <queue>
 
 namespace tidemark {
 namespace {
-
-struct Pending {
-    UpdateStream::Upcoming update;
-    std::size_t stream = 0;
-
-    bool operator>(const Pending& other) const
-    {
-        return std::pair(update.time, stream) > std::pair(other.update.time, other.stream);
-    }
-};
-
-/// Translates a stream's numbers for its stations into the output's.
-class StationMap {
-public:
-    StationId operator()(StationId own, const UpdateStream& stream, SourceOutput& output)
-    {
-        if (own >= m_ids.size()) {
-            m_ids.resize(own + 1, maxStations);
-        }
-        if (m_ids[own] == maxStations) {
-            m_ids[own] = output.station(stream.stationName(own));
-        }
-        return m_ids[own];
-    }
-
-private:
-    std::vector<StationId> m_ids;
-};
 
 /// Sets the pace at which playing takes a minute, and no silence takes more than a small share of it.
 void paceForAMinute(const std::vector<Time>& landmarks, SourceInfo& info)
@@ -65,6 +37,16 @@ void paceForAMinute(const std::vector<Time>& landmarks, SourceInfo& info)
     info.longestSilence = std::chrono::ceil<Duration>(std::chrono::duration<double>(longest));
 }
 
+/// False if the output asked for a seek or a stop meanwhile.
+bool skipTo(Time target, MergedStreams& streams, SourceOutput& output)
+{
+    // There is no waiting through the time before the first step.
+    const SourceStep* const first = streams.peek();
+    const Time position = first != nullptr ? std::max(target, first->position) : target;
+    LastUpdates state;
+    return state.gather(streams, target, output) && state.send(output, position);
+}
+
 } // namespace
 
 SourceInfo Playback::openAll(InputLog& log)
@@ -72,6 +54,7 @@ SourceInfo Playback::openAll(InputLog& log)
     SourceInfo all;
     all.naturalSpeed = 0;
     all.totalUpdates = 0;
+    all.seekable = true;
     std::vector<Time> landmarks;
     for (const std::unique_ptr<UpdateStream>& stream : m_streams) {
         const SourceInfo info = stream->open(log);
@@ -84,6 +67,8 @@ SourceInfo Playback::openAll(InputLog& log)
         if (all.layout.unit != info.layout.unit) {
             all.layout.unit.clear();
         }
+        all.seekable = all.seekable && info.seekable;
+        all.overview = m_streams.size() == 1 ? info.overview : nullptr;
         all.naturalSpeed = std::max(all.naturalSpeed, info.naturalSpeed);
         all.totalUpdates = all.totalUpdates && info.totalUpdates ? std::optional(*all.totalUpdates + *info.totalUpdates)
                                                                  : std::nullopt;
@@ -99,36 +84,63 @@ SourceInfo Playback::openAll(InputLog& log)
 
 void Playback::run(SourceOutput& output)
 {
-    const SourceInfo info = openAll(output);
-    if (output.stopping()) {
-        return;
+    SourceInfo info = openAll(output);
+    MergedStreams streams(m_streams, output);
+    if (info.seekable && info.span && !info.overview && output.wantsOverview()) {
+        info.overview = std::make_shared<Overview>(overviewOf(streams, *info.span, output));
+        streams.rewind(Time::min());
     }
     output.opened(info);
-    if (info.totalUpdates == 0U) {
-        throw InputError(fmt::format("{}: nothing usable: no good row has a reading in {}", m_title,
-                                     fmt::join(info.layout.values, ", ")));
-    }
 
-    std::priority_queue<Pending, std::vector<Pending>, std::greater<>> queue;
-    const auto advance = [&](std::size_t stream) {
-        if (const std::optional<UpdateStream::Upcoming> update = m_streams[stream]->next()) {
-            queue.push({*update, stream});
+    bool anyPlayed = false;
+    for (std::optional<Time> target = m_spec.from; !output.stopping();) {
+        if (target && info.seekable) {
+            streams.rewind(*target);
         }
-    };
-    for (std::size_t stream = 0; stream < m_streams.size(); ++stream) {
-        advance(stream);
-    }
-    std::vector<StationMap> stations(m_streams.size());
-    while (!queue.empty()) {
-        const auto [update, which] = queue.top();
-        queue.pop();
-        UpdateStream& stream = *m_streams[which];
-        if (!output.send(stations[which](update.station, stream, output), update.time, update.count,
-                         [&stream](std::span<float> readings) { stream.read(readings); })) {
+        std::uint64_t updates = 0;
+        const bool atEnd = (!target || skipTo(*target, streams, output)) && playOn(streams, output, updates);
+        if (atEnd && updates == 0 && !anyPlayed) {
+            throw InputError(titleOf(m_spec) + ": nothing usable: " + whyNothingPlayed(info));
+        }
+        anyPlayed = true;
+        // A loop without updates would go round as fast as it can, so it ends instead.
+        const std::optional<TimeSpan> loop = output.loop();
+        const bool again = atEnd && loop && (updates > 0 || target != loop->first);
+        if (atEnd && !again && !(info.seekable && output.waitForSeek())) {
             return;
         }
-        advance(which);
+        target = output.takeSeek().value_or(loop ? loop->first : Time::min());
     }
+}
+
+bool Playback::playOn(MergedStreams& streams, SourceOutput& output, std::uint64_t& updates) const
+{
+    const SourceOutput::Fill fill = [&streams](std::span<float> readings) { streams.read(readings); };
+    for (const SourceStep* step = nullptr; (step = streams.peek()) != nullptr; streams.pop()) {
+        const std::optional<TimeSpan> loop = output.loop();
+        if (step->position > (loop ? loop->last : m_spec.to.value_or(Time::max()))) {
+            break;
+        }
+        if (!output.send(*step, fill)) {
+            return false;
+        }
+        updates += step->kind == StepKind::Update ? 1 : 0;
+    }
+    return true;
+}
+
+std::string Playback::whyNothingPlayed(const SourceInfo& info) const
+{
+    if (info.totalUpdates == 0U) {
+        return fmt::format("no good row has a reading in {}", fmt::join(info.layout.values, ", "));
+    }
+    if (!m_spec.from && !m_spec.to) {
+        return "none of its updates can be read";
+    }
+    const std::string extent =
+        info.span ? fmt::format("; it runs from {} to {}", formatTime(info.span->first), formatTime(info.span->last))
+                  : "";
+    return "no update lies within --from and --to" + extent;
 }
 
 } // namespace tidemark

@@ -1,21 +1,25 @@
 #pragma once
 
-#include "update_stream.h"
+#include "merged_streams.h"
+#include "source_spec.h"
 
 namespace tidemark {
 
-/// Plays streams together in time order. Equal times keep the order of the streams.
+/// Plays streams together in time order, and seeks and loops as its output asks.
 class Playback final : public Source {
 public:
-    Playback(std::string title, Streams streams) : m_title(std::move(title)), m_streams(std::move(streams)) {}
+    Playback(SourceSpec spec, Streams streams) : m_spec(std::move(spec)), m_streams(std::move(streams)) {}
 
     bool isLive() const override { return false; }
     void run(SourceOutput& output) override;
 
 private:
     SourceInfo openAll(InputLog& log);
+    /// Plays until the end, or until the output asks for a seek or a stop. True if it was the end.
+    bool playOn(MergedStreams& streams, SourceOutput& output, std::uint64_t& updates) const;
+    std::string whyNothingPlayed(const SourceInfo& info) const;
 
-    std::string m_title;
+    SourceSpec m_spec;
     Streams m_streams;
 };
 

@@ -82,7 +82,7 @@ public:
                 {}};
     }
 
-    std::optional<Upcoming> next() override
+    std::optional<SourceStep> next() override
     {
         if (m_parameters.updates == m_sent || m_schedule.top().first > longestSim) {
             return std::nullopt;
@@ -97,7 +97,7 @@ public:
         const double wait = m_random.between(0.7, 1.3) * (m_random.below(200) == 0 ? m_random.between(2, 6) : 1);
         const bool silent = faultOf(*m_current) == Fault::Silent;
         m_schedule.emplace(since + periods(silent ? 30 * m_random.between(1, 4) : wait), id);
-        return Upcoming{simStart + since, id, m_current->thermometers};
+        return SourceStep{simStart + since, id, m_current->thermometers};
     }
 
     void read(std::span<float> readings) override

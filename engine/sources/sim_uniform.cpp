@@ -14,7 +14,7 @@ public:
         return {{"Simulator", {}, {}, {}, {}}, 1, Duration::max(), m_parameters.updates, {}};
     }
 
-    std::optional<Upcoming> next() override
+    std::optional<SourceStep> next() override
     {
         const std::int64_t stations = m_parameters.stations;
         const std::int64_t round = m_sent / stations;
@@ -27,7 +27,7 @@ public:
         }
         ++m_sent;
         m_readingsSeed = m_random.bits();
-        return Upcoming{simStart + since, static_cast<StationId>(station), m_random.below(m_parameters.readings)};
+        return SourceStep{simStart + since, static_cast<StationId>(station), m_random.below(m_parameters.readings)};
     }
 
     /// Each reading is a hash of its position, so the loop vectorises: the standard workload needs 175 M a second.

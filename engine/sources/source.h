@@ -2,6 +2,7 @@
 
 #include "batch.h"
 #include "line_parser.h"
+#include "recording_format.h"
 
 #include <functional>
 
@@ -10,7 +11,41 @@ namespace tidemark {
 struct TimeSpan {
     Time first;
     Time last;
+
+    /// Its first for 0, its last for 1.
+    Time at(double fraction) const
+    {
+        const std::chrono::duration<long double, std::nano> start = first.time_since_epoch();
+        return Time(std::chrono::round<Duration>(start + (last.time_since_epoch() - start) * fraction));
+    }
+
+    double fractionAt(Time time) const
+    {
+        const auto since = [this](Time t) {
+            return static_cast<long double>(t.time_since_epoch().count()) - first.time_since_epoch().count();
+        };
+        return last > first ? static_cast<double>(since(time) / since(last)) : 1;
+    }
+
+    bool operator==(const TimeSpan&) const = default;
 };
+
+/// The fleet's median along a source, in order of position.
+using Overview = std::vector<OverviewPoint>;
+
+/// An update, or one of the other steps that a replay needs.
+struct SourceStep {
+    Time time;
+    /// The source's own number for the station.
+    StationId station = 0;
+    std::uint32_t count = 0;
+    StepKind kind = StepKind::Update;
+    /// Where it lies on the source's timeline, which paces it. Only a recording's differs from its time.
+    Time position = time;
+};
+
+/// How many notes, how many bad rows and how many drops of a source are shown.
+inline constexpr std::uint64_t messagesOfAKind = 5;
 
 /// What a source knows about itself once it has opened.
 struct SourceInfo {
@@ -23,6 +58,8 @@ struct SourceInfo {
     std::optional<std::uint64_t> totalUpdates;
     /// From its first update to its last, if it has a natural end.
     std::optional<TimeSpan> span;
+    bool seekable = false;
+    std::shared_ptr<const Overview> overview = nullptr;
 };
 
 /// Takes what goes wrong in an input.
@@ -48,8 +85,19 @@ public:
     /// This source's own number for a station. Throws BadRow past the limit on stations.
     virtual StationId station(std::string_view name) = 0;
     /// Waits until the update is due and there is room for it, then has `fill` write its readings where the index
-    /// will read them. Those that are not finite are dropped. False means stop.
-    virtual bool send(StationId station, Time time, std::uint32_t count, const Fill& fill) = 0;
+    /// will read them. Those that are not finite are dropped. False means that a stop or a seek has been asked
+    /// for instead.
+    virtual bool send(const SourceStep& step, const Fill& fill) = 0;
+
+    // For sources that can seek.
+
+    virtual bool wantsOverview() const { return false; }
+    /// The position that has been asked for since the last call.
+    virtual std::optional<Time> takeSeek() { return std::nullopt; }
+    /// The stretch to play over and over.
+    virtual std::optional<TimeSpan> loop() const { return std::nullopt; }
+    /// The source has reached its end. Waits, and returns true if a seek is asked for.
+    virtual bool waitForSeek() { return false; }
 };
 
 class Source {

@@ -74,6 +74,8 @@ std::string commandFor(const SourceSpec& spec)
     option("value", fmt::format("{}", fmt::join(spec.columns.values, ",")));
     option("station", spec.columns.station);
     option("time", fmt::format("{}", fmt::join(spec.columns.time, ",")));
+    option("from", spec.from ? formatTime(*spec.from) : "");
+    option("to", spec.to ? formatTime(*spec.to) : "");
     option("speed", spec.speed ? formatSpeed(*spec.speed) : "");
     return spec.strict ? command + " --strict" : command;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "columns.h"
+#include "timestamp.h"
 
 #include <limits>
 #include <optional>
@@ -21,6 +22,9 @@ struct SourceSpec {
     std::optional<double> speed;
     /// Whether a bad row ends the source.
     bool strict = false;
+    /// The first and last position to give results for. What comes before still builds up the state.
+    std::optional<Time> from = std::nullopt;
+    std::optional<Time> to = std::nullopt;
 
     bool operator==(const SourceSpec&) const = default;
 };

@@ -29,8 +29,9 @@ class CommandLineTest : public QObject {
 private slots:
     void workedExampleEndToEnd()
     {
-        const Outcome run = runProgram({"run", write("example.jsonl", workedExample), "--quantiles", "50,99.9",
-                                        "--sorted", path("sorted.csv"), "--summary", path("summary.json")});
+        const Outcome run =
+            runProgram({"run", m_folder.file("example.jsonl", workedExample), "--quantiles", "50,99.9", "--sorted",
+                        m_folder.file("sorted.csv"), "--summary", m_folder.file("summary.json")});
         QCOMPARE(run.status, 0);
         QCOMPARE(run.out,
                  "time,station,count,p50,p99.9\n2026-01-01T00:00:00Z,b1,5,2.2,2.6\n2026-01-01T00:00:01Z,b2,8,2.4,2.6\n"
@@ -120,11 +121,11 @@ private slots:
     {
         QFETCH(const int, status);
         QFETCH(const QString, message);
-        const QString file = write("t.csv", "time,value\n1,2\n");
+        const QString file = m_folder.file("t.csv", "time,value\n1,2\n");
         const Outcome run = runProgram(QString(QTest::currentDataTag())
                                            .split(' ')
                                            .replaceInStrings("FILE", file)
-                                           .replaceInStrings("FOLDER", path("")));
+                                           .replaceInStrings("FOLDER", m_folder.file("")));
         QVERIFY2(run.err.contains(message), qPrintable(run.err));
         QCOMPARE(run.status, status);
         QCOMPARE(run.out, "");
@@ -132,7 +133,7 @@ private slots:
 
     void badRowsAreSkippedOrFatal()
     {
-        const QString file = write("bad.csv", "value\n1\n" + QByteArray("x\n").repeated(100));
+        const QString file = m_folder.file("bad.csv", "value\n1\n" + QByteArray("x\n").repeated(100));
         const Outcome lenient = runProgram({"run", file, "--quiet"});
         QCOMPARE(lenient.status, 0);
         QCOMPARE(lenient.out, "");
@@ -142,13 +143,13 @@ private slots:
         const Outcome strict = runProgram({"run", file, "--strict"});
         QCOMPARE(strict.status, 1);
         QVERIFY(strict.err.contains("tidemark: " + file + ":3: "));
-        QCOMPARE(runProgram({"run", write("worse.csv", "value\nx\n")}).status, 1);
+        QCOMPARE(runProgram({"run", m_folder.file("worse.csv", "value\nx\n")}).status, 1);
     }
 
     void standardInputIsLive()
     {
         const Outcome run = runProgram(
-            {"run", "-", "--quantiles", "50", "--summary", path("summary.json")},
+            {"run", "-", "--quantiles", "50", "--summary", m_folder.file("summary.json")},
             "{\"station\":\"=a\",\"time\":5,\"values\":[1e5]}\n{\"station\":\"=a\",\"time\":4,\"values\":[2]}\n"
             "{\"station\":\"=a\",\"time\":6,\"values\":[]}");
         QCOMPARE(run.out,
@@ -162,7 +163,8 @@ private slots:
         QCOMPARE(runProgram({"run", "sim:ocean", "--speed", "1", "--for", "100ms"}).status, 0);
 
         QProcess endless;
-        endless.start(programPath(), {"run", "sim:ocean", "--speed", "100000", "--summary", path("summary.json")});
+        endless.start(programPath(),
+                      {"run", "sim:ocean", "--speed", "100000", "--summary", m_folder.file("summary.json")});
         QVERIFY(endless.waitForReadyRead());
         kill(static_cast<pid_t>(endless.processId()), SIGINT);
         const Outcome run = outcomeOf(endless);
@@ -182,18 +184,19 @@ private slots:
         QCOMPARE(full.status, 1);
         QVERIFY(full.err.contains("No space left"));
         const Outcome stalled =
-            shell("mkfifo " + path("pipe") + "; timeout --preserve-status 2 \"$0\" run sim:ocean 1<> " + path("pipe"));
+            shell("mkfifo " + m_folder.file("pipe") + "; timeout --preserve-status 2 \"$0\" run sim:ocean 1<> " +
+                  m_folder.file("pipe"));
         QCOMPARE(stalled.status, 1);
         QVERIFY(stalled.err.contains("reader had stalled"));
 
-        shell(R"("$0" run 'sim:ocean?updates=1' --summary /dev/stdout > )" + path("both.txt"));
+        shell(R"("$0" run 'sim:ocean?updates=1' --summary /dev/stdout > )" + m_folder.file("both.txt"));
         QVERIFY(m_folder.read("both.txt").startsWith("time,") && m_folder.read("both.txt").contains("latency_us"));
     }
 
     void screenshotNeedsNoDisplay()
     {
-        const Outcome run =
-            runProgram({"--screenshot", path("window.png"), "--after", "500ms", "--summary", path("summary.json")});
+        const Outcome run = runProgram({"--screenshot", m_folder.file("window.png"), "--after", "500ms", "--summary",
+                                        m_folder.file("summary.json")});
         QCOMPARE(run.status, 0);
         QVERIFY(m_folder.read("window.png").startsWith("\x89PNG"));
         QVERIFY(summary()["updates"].toInteger() > 0);
@@ -217,11 +220,6 @@ private slots:
     }
 
 private:
-    QString path(const QString& name) const { return QString::fromStdString(m_folder.path(name)); }
-    QString write(const QString& name, const QByteArray& contents) const
-    {
-        return QString::fromStdString(m_folder.write(name, contents));
-    }
     QJsonObject summary() const { return QJsonDocument::fromJson(m_folder.read("summary.json")).object(); }
 
     ScratchFolder m_folder;

@@ -1,74 +1,16 @@
-#include "engine.h"
 #include "oracle.h"
+#include "scripted_source.h"
 #include "test_setup.h"
-
-#include <fmt/format.h>
 
 #include <cmath>
 #include <limits>
 #include <map>
-#include <random>
 
 using namespace tidemark;
 using namespace tidemark::test;
 using namespace std::chrono_literals;
 
 namespace {
-
-struct Scripted {
-    std::string station;
-    Time time;
-    std::vector<float> readings;
-};
-using Script = std::vector<Scripted>;
-using Rows = std::vector<std::string>;
-
-Time at(std::int64_t seconds)
-{
-    return Time(std::chrono::seconds(seconds));
-}
-
-class ScriptedSource final : public Source {
-public:
-    explicit ScriptedSource(Script script, bool live = false) : m_script(std::move(script)), m_live(live) {}
-
-    bool isLive() const override { return m_live; }
-
-    void run(SourceOutput& output) override
-    {
-        output.opened({});
-        for (const Scripted& update : m_script) {
-            output.send(output.station(update.station), update.time, static_cast<std::uint32_t>(update.readings.size()),
-                        [&](std::span<float> room) { std::ranges::copy(update.readings, room.begin()); });
-        }
-    }
-
-private:
-    Script m_script;
-    bool m_live;
-};
-
-std::string rowOf(const std::string& station, std::size_t count, std::span<const float> quantiles)
-{
-    return fmt::format("{} {} {}", station, count, fmt::join(quantiles.first(count > 0 ? quantiles.size() : 0), ","));
-}
-
-class RowLog : public BatchObserver {
-public:
-    void applied(const AppliedBatch& applied) override
-    {
-        for (std::size_t i = 0; i < applied.steps.size(); ++i) {
-            if (applied.steps[i].isUpdate) {
-                rows.push_back(rowOf(applied.fleet.names()[applied.batch.updates[i].station], applied.results.counts[i],
-                                     applied.results.quantiles(i)));
-            }
-        }
-    }
-
-    void restored(const Fleet& /*fleet*/) override {}
-
-    Rows rows;
-};
 
 /// The contract with expiry, for finite readings and times in order.
 Rows expectedRows(const Script& script, const Quantiles& levels, Duration expiry)
@@ -91,25 +33,6 @@ Rows expectedRows(const Script& script, const Quantiles& levels, Duration expiry
         rows.push_back(rowOf(update.station, entries.size(), Oracle::quantiles(entries, levels)));
     }
     return rows;
-}
-
-Script randomScript(std::size_t length)
-{
-    std::mt19937 random(3);
-    Script script;
-    for (Time time = at(0); script.size() < length;
-         time += std::chrono::seconds(random() % 100 == 0 ? 70 : random() % 3)) {
-        std::vector<float> readings(random() % 8);
-        std::ranges::generate(readings, [&] { return static_cast<float>(random() % 50); });
-        script.push_back({"s" + std::to_string(random() % (1 + random() % 40)), time, readings});
-    }
-    return script;
-}
-
-bool play(Engine& engine, const Script& script, bool live = false)
-{
-    engine.addSource({{"script"}, {}, maxSpeed, false}, std::make_unique<ScriptedSource>(script, live));
-    return engine.waitUntilDone(120s);
 }
 
 } // namespace

@@ -3,6 +3,7 @@
 #include "reading_summary.h"
 #include "source_spec.h"
 #include "timeline.h"
+#include "timing_log.h"
 
 #include <QTest>
 
@@ -46,6 +47,30 @@ private slots:
         QCOMPARE(all.summary().p50Us, 0.0);
         all.add(1000h);
         QCOMPARE(all.summary().p99Us, 3.6e12);
+    }
+
+    void timingLogIsBoundedAndLosesNoUpdate()
+    {
+        TimingLog log;
+        for (int i = 0; i < 5000; ++i) {
+            LatencyHistogram histogram;
+            histogram.add(i == 33 ? 7ms : 20us);
+            const LatencySummary latency = histogram.summary();
+            log.add({i + 0.0,
+                     i + 1.0,
+                     latency,
+                     histogram.bins(),
+                     {latency.maxUs},
+                     {},
+                     {{latency.maxUs, i + 0.5, {}, "a", 1}}});
+        }
+        QVERIFY(log.samples().size() < 1500);
+        const TimingSample all = merged(log.samples());
+        QCOMPARE(all.latency.count, 5000U);
+        QVERIFY(all.latency.p50Us >= 20 && all.latency.p50Us < 20.21);
+        QCOMPARE(all.stageUs[0], 4999 * 20 + 7000.0);
+        QCOMPARE(all.slowest.size(), 10U);
+        QCOMPARE(all.slowest[0].seconds, 33.5);
     }
 
     void readingsAreCleanedAtEveryLength()

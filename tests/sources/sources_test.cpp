@@ -58,9 +58,9 @@ private:
     void opened(const SourceInfo& opened) override { info = opened; }
     StationId station(std::string_view name) override { return *m_names.idOf(name); }
 
-    bool send(StationId station, Time time, std::uint32_t count, const Fill& fill) override
+    bool send(const SourceStep& step, const Fill& fill) override
     {
-        fill(updates.emplace_back(m_names[station], time, std::vector<float>(count)).readings);
+        fill(updates.emplace_back(m_names[step.station], step.time, std::vector<float>(step.count)).readings);
         return true;
     }
 

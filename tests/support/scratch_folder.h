@@ -16,6 +16,13 @@ public:
     std::string write(const QString& name, const QByteArray& contents) const;
     QByteArray read(const QString& name) const;
 
+    /// The same two as Qt takes them.
+    QString file(const QString& name) const { return m_folder.filePath(name); }
+    QString file(const QString& name, const QByteArray& contents) const
+    {
+        return QString::fromStdString(write(name, contents));
+    }
+
 private:
     QTemporaryDir m_folder;
 };

@@ -1,99 +1,21 @@
-#include "main_window.h"
-#include "scratch_folder.h"
-#include "source_dialog.h"
-#include "test_setup.h"
-
-#include <qcustomplot.h>
+#include "window_fixture.h"
 
 #include <QClipboard>
-#include <QComboBox>
-#include <QDialogButtonBox>
-#include <QFileDialog>
 #include <QInputDialog>
-#include <QLabel>
-#include <QLineEdit>
-#include <QMimeData>
-#include <QPlainTextEdit>
-#include <QPushButton>
-#include <QTableView>
-#include <QTreeView>
 
 using namespace tidemark;
 using namespace tidemark::test;
 
 namespace {
 
-/// The visible widget of this type and name.
-template <class Widget>
-Widget* shown(const QWidget* parent, const QString& name = {})
-{
-    for (Widget* const widget : parent->findChildren<Widget*>(name)) {
-        if (widget->isVisible()) {
-            return widget;
-        }
-    }
-    return nullptr;
-}
-
-void click(const QWidget* parent, const QString& button)
-{
-    QTest::mouseClick(shown<QPushButton>(parent, button), Qt::LeftButton);
-}
-
-void clickOk(const QWidget* dialog)
-{
-    QTest::mouseClick(shown<QDialogButtonBox>(dialog)->button(QDialogButtonBox::Ok), Qt::LeftButton);
-}
-
-void type(QWidget* field, const QString& text)
-{
-    QTest::keyClick(field, Qt::Key_A, Qt::ControlModifier);
-    QTest::keyClicks(field, text);
-}
-
-void pick(QComboBox* box, const QString& item)
-{
-    QTest::mouseClick(box, Qt::LeftButton, {}, {box->width() - 8, box->height() / 2});
-    box->view()->setCurrentIndex(box->model()->index(box->findText(item), 0));
-    QTest::keyClick(box->view(), Qt::Key_Return);
-}
-
 const char* const twoColumns = "time,station,temp,wind\n0,<b>a,10,1\n0,b,20,2\n1,c,30,3\n2,<b>a,40,oops\n";
 
 } // namespace
 
-/// Drives the real window. Each test starts with the demonstration running.
-class WindowTest : public QObject {
+class WindowTest : public WindowFixture {
     Q_OBJECT
 
 private slots:
-    void initTestCase_data()
-    {
-        QTest::addColumn<bool>("onGpu");
-        QTest::newRow("cpu") << false;
-        QTest::newRow("cuda") << true;
-    }
-
-    void init()
-    {
-        QFETCH_GLOBAL(const bool, onGpu);
-        NEED_GPU_IF(onGpu);
-        EngineSettings settings;
-        settings.backend = onGpu ? BackendChoice::Cuda : BackendChoice::Cpu;
-        m_monitor = std::make_unique<Monitor>(settings);
-        m_window = std::make_unique<MainWindow>(*m_monitor);
-        m_window->show();
-        QVERIFY(QTest::qWaitForWindowActive(m_window.get()));
-        m_monitor->startDemo();
-        QTRY_COMPARE(label("stationCount"), "300 stations");
-    }
-
-    void cleanup()
-    {
-        m_window.reset();
-        m_monitor.reset();
-    }
-
     void everyPlotShowsTheDemonstration()
     {
         QFETCH_GLOBAL(const bool, onGpu);
@@ -149,7 +71,7 @@ private slots:
     void newSpeedDoesNotRestart()
     {
         m_window->open({{m_folder.write("slow.csv", "time,value\n0,1\n9000,2\n")}, {}, 1, false});
-        QTRY_COMPARE(cell(0, SourcesModel::State), "playing 50%");
+        QTRY_COMPARE(label("held"), "1 reading");
         const std::uint64_t before = m_monitor->snapshot().totals.updates;
         click(m_window.get(), "edit");
         type(shown<QComboBox>(dialog(), "speed"), "max");
@@ -160,12 +82,12 @@ private slots:
 
     void addAFileAndPickItsColumn()
     {
-        const QString path = QString::fromStdString(m_folder.write("two.csv", twoColumns));
+        const QString file = m_folder.file("two.csv", twoColumns);
         click(m_window.get(), "add");
-        type(shown<QPlainTextEdit>(dialog(), "paths"), path + "x");
+        type(shown<QPlainTextEdit>(dialog(), "paths"), file + "x");
         clickOk(dialog());
         QVERIFY(label("finding").endsWith("two.csvx: No such file or directory"));
-        type(shown<QPlainTextEdit>(dialog(), "paths"), path);
+        type(shown<QPlainTextEdit>(dialog(), "paths"), file);
         QTRY_VERIFY(label("finding").contains("it has time, station, temp, wind"));
         pick(shown<QComboBox>(dialog(), "value"), "temp");
         type(shown<QComboBox>(dialog(), "speed"), "max");
@@ -216,11 +138,9 @@ private slots:
 
     void openFromTheMenu()
     {
-        const QString path = QString::fromStdString(m_folder.write("one.csv", "value\n4\n"));
+        const QString file = m_folder.file("one.csv", "value\n4\n");
         QTest::keyClick(m_window.get(), Qt::Key_O, Qt::ControlModifier);
-        auto* const name = shown<QLineEdit>(shown<QFileDialog>(m_window.get()), "fileNameEdit");
-        name->setText(path); // Typing it would open the completer, which takes the first Return for itself.
-        QTest::keyClick(name, Qt::Key_Return);
+        answerFileDialog(file);
         QTRY_COMPARE(cell(0, SourcesModel::State), "finished");
         QCOMPARE(lastValue("fleetPlot"), 4.0);
     }
@@ -238,38 +158,6 @@ private slots:
         click(m_window.get(), "pause");
         QTRY_COMPARE(label("stationCount"), "1 of 2 stations");
     }
-
-private:
-    QString label(const QString& name) const { return shown<QLabel>(m_window.get(), name)->text(); }
-    QWidget* dialog() const { return shown<SourceDialog>(m_window.get()); }
-    QCustomPlot* plot(const QString& name) const { return shown<QCustomPlot>(shown<QWidget>(m_window.get(), name)); }
-
-    QString cell(int row, int column) const
-    {
-        return shown<QTreeView>(m_window.get(), "sources")->model()->index(row, column).data().toString();
-    }
-
-    /// Of the plot's topmost graph.
-    double lastValue(const QString& name) const
-    {
-        const QCPGraph* const graph = plot(name)->graph();
-        return graph->dataCount() == 0 ? NAN : graph->dataMainValue(graph->dataCount() - 1);
-    }
-
-    void drop(const std::string& path)
-    {
-        QMimeData data;
-        data.setUrls({QUrl::fromLocalFile(QString::fromStdString(path))});
-        const QPoint onPlot = m_window->rect().center();
-        QDragEnterEvent enter(onPlot, Qt::CopyAction | Qt::MoveAction, &data, Qt::LeftButton, {});
-        QDropEvent release(onPlot, Qt::CopyAction | Qt::MoveAction, &data, Qt::LeftButton, {});
-        QApplication::sendEvent(m_window->windowHandle(), &enter);
-        QApplication::sendEvent(m_window->windowHandle(), &release);
-    }
-
-    ScratchFolder m_folder;
-    std::unique_ptr<Monitor> m_monitor;
-    std::unique_ptr<MainWindow> m_window;
 };
 
 QTEST_MAIN(WindowTest)

@@ -2,6 +2,10 @@ tidemark_layer(models
     display_text.cpp
     monitor.cpp
     plot_data.cpp
+    recent_files.cpp
+    replay_control.cpp
     sources_model.cpp
-    stations_model.cpp)
+    stations_model.cpp
+    timing_charts.cpp
+    timing_text.cpp)
 target_link_libraries(tidemark_models PUBLIC tidemark_pipeline)

@@ -18,16 +18,28 @@ QLocale english()
 
 QString labelOf(const Layout& layout)
 {
-    QStringList names;
-    for (const std::string& name : layout.values) {
-        names << QString::fromStdString(name);
-    }
     QString unit = QString::fromStdString(layout.unit);
     unit.replace("degC", "°C");
-    return names.join(", ") + (unit.isEmpty() ? "" : " (" + unit + ")");
+    return toQt(layout.values).join(", ") + (unit.isEmpty() ? "" : " (" + unit + ")");
 }
 
 } // namespace
+
+QStringList toQt(const std::vector<std::string>& texts)
+{
+    QStringList list;
+    for (const std::string& text : texts) {
+        list << QString::fromStdString(text);
+    }
+    return list;
+}
+
+std::vector<std::string> fromQt(const QStringList& texts)
+{
+    std::vector<std::string> list(texts.size());
+    std::ranges::transform(texts, list.begin(), &QString::toStdString);
+    return list;
+}
 
 QString countText(std::uint64_t count)
 {
@@ -63,12 +75,13 @@ QString plainToolTip(const QString& text)
 
 QString stateText(const SourceStatus& source)
 {
-    const std::uint64_t total = source.info.totalUpdates.value_or(0);
+    const std::optional<TimeSpan>& span = source.info.span;
+    const double played = span && source.position ? std::clamp(span->fractionAt(*source.position), 0.0, 1.0) : 0;
     switch (source.state) {
     case State::Opening:
         return "opening";
     case State::Running:
-        return total > 0 ? QString("playing %1%").arg(source.applied * 100 / total) : "running";
+        return span ? QString("playing %1%").arg(static_cast<int>(played * 100)) : "running";
     case State::Paused:
         return "paused";
     case State::Finished:
@@ -92,7 +105,8 @@ QString detailsText(const SourceStatus& source, const Snapshot& snapshot)
                                                      "× real time";
         lines << QString::fromStdString(source.info.layout.format) + " at " + pace + ".";
     }
-    if (source.state == State::Running && source.info.span && source.info.span->last < snapshot.totals.clock) {
+    if (snapshot.sources.size() > 1 && source.state == State::Running && source.info.span &&
+        source.info.span->last < snapshot.totals.clock) {
         lines << "Another source has taken the clock past all of this one's times, so the fleet's plot does not "
                  "advance. Remove that source, then play this one from its start.";
     }
@@ -115,6 +129,19 @@ QString valueLabel(const Snapshot& snapshot)
     labels.removeAll(QString());
     labels.removeDuplicates();
     return labels.size() == 1 && labels.front().size() <= 32 ? labels.front() : "reading";
+}
+
+QString failureText(const Snapshot& snapshot)
+{
+    if (!snapshot.error.empty()) {
+        return QString::fromStdString("The engine has stopped: " + snapshot.error +
+                                      ". Start Tidemark again; --backend cpu avoids the GPU.");
+    }
+    if (snapshot.recording && !snapshot.recording->error.empty()) {
+        return QString::fromStdString("The " + snapshot.recording->error) +
+               ". Monitoring goes on; not recorded: " + countText(snapshot.recording->lost, "update") + '.';
+    }
+    return {};
 }
 
 QString emptyText(const Snapshot& snapshot)

@@ -2,9 +2,12 @@
 
 #include "snapshot.h"
 
-#include <QString>
+#include <QStringList>
 
 namespace tidemark {
+
+QStringList toQt(const std::vector<std::string>& texts);
+std::vector<std::string> fromQt(const QStringList& texts);
 
 /// "341,000".
 QString countText(std::uint64_t count);
@@ -24,6 +27,8 @@ QString stateText(const SourceStatus& source);
 QString detailsText(const SourceStatus& source, const Snapshot& snapshot);
 /// What the readings are, for an axis: "WTMP (°C)".
 QString valueLabel(const Snapshot& snapshot);
+/// What has stopped the engine or the recording; empty if nothing has.
+QString failureText(const Snapshot& snapshot);
 /// Why there is nothing to plot, and what to do about it.
 QString emptyText(const Snapshot& snapshot);
 

@@ -1,7 +1,10 @@
 #include "monitor.h"
 
 #include "inputs.h"
+#include "recent_files.h"
 
+#include <algorithm>
+#include <filesystem>
 #include <utility>
 
 namespace tidemark {
@@ -38,6 +41,22 @@ void Monitor::showReceived()
     emit frame(*m_shown);
 }
 
+const SourceStatus* Monitor::selected() const
+{
+    const auto found = std::ranges::find(m_shown->sources, m_selected, &SourceStatus::id);
+    return found == m_shown->sources.end() ? nullptr : &*found;
+}
+
+bool Monitor::isPlaying(const std::string& path) const
+{
+    std::error_code missing;
+    return std::ranges::any_of(m_shown->sources, [&](const SourceStatus& source) {
+        return std::ranges::any_of(source.spec.inputs, [&](const std::string& input) {
+            return std::filesystem::equivalent(input, path, missing);
+        });
+    });
+}
+
 void Monitor::startDemo(std::optional<double> speed)
 {
     m_demo = m_engine.addSource({{"sim:ocean"}, {}, speed, false});
@@ -51,6 +70,7 @@ void Monitor::add(const SourceSpec& spec)
     for (const SourceSpec& part : splitByKind(spec)) {
         m_engine.addSource(part);
     }
+    addRecentFiles(spec);
 }
 
 void Monitor::open(const SourceSpec& spec)
@@ -76,6 +96,7 @@ void Monitor::edit(const SourceStatus& source, const SourceSpec& spec)
     }
     const std::vector<SourceSpec> parts = splitByKind(spec);
     m_engine.replaceSource(source.id, parts.at(0));
+    addRecentFiles(spec);
     for (const SourceSpec& part : std::span(parts).subspan(1)) {
         m_engine.addSource(part);
     }

@@ -21,6 +21,12 @@ public:
     StationsModel& stations() { return m_stations; }
     const Snapshot& snapshot() const { return *m_shown; }
 
+    /// The source that the sources panel and the replay bar act on; null if there is none.
+    const SourceStatus* selected() const;
+    void select(SourceId id) { m_selected = id; }
+    /// Whether this file is an input of any source.
+    bool isPlaying(const std::string& path) const;
+
     /// Plays the simulated ocean until the user adds a source or edits this one.
     void startDemo(std::optional<double> speed = {});
     bool isDemo(SourceId id) const { return m_demo == id; }
@@ -45,6 +51,7 @@ private:
     SnapshotPointer m_received;
     SnapshotPointer m_shown = std::make_shared<Snapshot>();
     std::optional<SourceId> m_demo;
+    SourceId m_selected = 0;
 };
 
 } // namespace tidemark

@@ -1,5 +1,9 @@
 tidemark_layer(panels
+    export_dialog.cpp
+    file_dialogs.cpp
     files_form.cpp
+    record_control.cpp
+    replay_bar.cpp
     sim_form.cpp
     source_dialog.cpp
     source_form.h

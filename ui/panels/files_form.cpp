@@ -1,6 +1,7 @@
 #include "source_form.h"
 
 #include "cell_text.h"
+#include "display_text.h"
 
 #include <QComboBox>
 #include <QDir>
@@ -12,15 +13,6 @@
 
 namespace tidemark {
 namespace {
-
-QStringList toQt(const std::vector<std::string>& texts)
-{
-    QStringList list;
-    for (const std::string& text : texts) {
-        list << QString::fromStdString(text);
-    }
-    return list;
-}
 
 /// A column's name as it is, even with commas in it; any other text as a list.
 std::vector<std::string> columnsIn(const QComboBox& box)
@@ -34,7 +26,7 @@ public:
     FilesForm() : m_paths(new QPlainTextEdit)
     {
         m_paths->setObjectName("paths");
-        m_paths->setPlaceholderText(tr("NDBC, CSV or JSON lines, gzipped or not; one path a line"));
+        m_paths->setPlaceholderText(tr("Recordings, NDBC, CSV or JSON lines; one path a line"));
         m_paths->setTabChangesFocus(true);
         m_paths->setFixedHeight(fontMetrics().height() * 5);
         connect(m_paths, &QPlainTextEdit::textChanged, this, &SourceForm::changed);

@@ -54,7 +54,7 @@ SourceDialog::SourceDialog(const QString& title, SourceSpec initial, QWidget* pa
     connect(m_speed, &QComboBox::currentTextChanged, &m_checkSoon, qOverload<>(&QTimer::start));
     // The first form takes any input, so it is asked last.
     const auto fitting =
-        std::find_if(forms.rbegin(), forms.rend(), [this](SourceForm* each) { return each->load(m_spec); });
+        std::ranges::find_if(forms.rbegin(), forms.rend(), [this](SourceForm* each) { return each->load(m_spec); });
     kind->setCurrentIndex(static_cast<int>(forms.indexOf(*fitting)));
     m_speed->setSpeed(m_spec.speed);
 

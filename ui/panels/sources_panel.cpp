@@ -53,7 +53,11 @@ SourcesPanel::SourcesPanel(Monitor& monitor)
     layout->addWidget(m_details, 1);
 
     connect(m_list, &QTreeView::doubleClicked, this, &SourcesPanel::edit);
-    connect(m_list->selectionModel(), &QItemSelectionModel::currentRowChanged, this, &SourcesPanel::refresh);
+    connect(m_list->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
+            [this](const QModelIndex& current) {
+                m_monitor.select(current.isValid() ? m_monitor.sources().source(current.row()).id : 0);
+                refresh();
+            });
     connect(&monitor.sources(), &SourcesModel::rowsInserted, this,
             [this](const QModelIndex&, int, int last) { m_list->setCurrentIndex(m_monitor.sources().index(last, 0)); });
     connect(m_column, &QComboBox::activated, this, &SourcesPanel::pickColumn);
@@ -72,12 +76,6 @@ QPushButton* SourcesPanel::addButton(QLayout& row, const QString& name, const QS
     return button;
 }
 
-const SourceStatus* SourcesPanel::selected() const
-{
-    const QModelIndex current = m_list->currentIndex();
-    return current.isValid() ? &m_monitor.sources().source(current.row()) : nullptr;
-}
-
 void SourcesPanel::askForSource()
 {
     SourceDialog::ask(tr("Add source"), {}, this, [this](const SourceSpec& spec) { m_monitor.add(spec); });
@@ -85,7 +83,7 @@ void SourcesPanel::askForSource()
 
 void SourcesPanel::edit()
 {
-    if (const SourceStatus* const source = selected()) {
+    if (const SourceStatus* const source = m_monitor.selected()) {
         SourceDialog::ask(tr("Edit source"), source->spec, this,
                           [this, before = *source](const SourceSpec& spec) { m_monitor.edit(before, spec); });
     }
@@ -93,7 +91,7 @@ void SourcesPanel::edit()
 
 void SourcesPanel::togglePause()
 {
-    if (const SourceStatus* const source = selected(); source != nullptr && source->ended()) {
+    if (const SourceStatus* const source = m_monitor.selected(); source != nullptr && source->ended()) {
         m_monitor.engine().replaceSource(source->id, source->spec);
     } else if (source != nullptr) {
         m_monitor.engine().setPaused(source->id, source->state != SourceStatus::State::Paused);
@@ -102,14 +100,14 @@ void SourcesPanel::togglePause()
 
 void SourcesPanel::remove()
 {
-    if (const SourceStatus* const source = selected()) {
+    if (const SourceStatus* const source = m_monitor.selected()) {
         m_monitor.engine().removeSource(source->id);
     }
 }
 
 void SourcesPanel::pickColumn(int item)
 {
-    if (const SourceStatus* const source = selected()) {
+    if (const SourceStatus* const source = m_monitor.selected()) {
         SourceSpec spec = source->spec;
         spec.columns.values = {m_column->itemText(item).toStdString()};
         if (spec.columns.values != source->info.layout.values) {
@@ -120,7 +118,7 @@ void SourcesPanel::pickColumn(int item)
 
 void SourcesPanel::refresh()
 {
-    const SourceStatus* const source = selected();
+    const SourceStatus* const source = m_monitor.selected();
     for (QPushButton* const button : {m_edit, m_pause, m_remove}) {
         button->setEnabled(source != nullptr);
     }

@@ -21,8 +21,6 @@ public:
     void askForSource();
 
 private:
-    /// Null if there is none.
-    const SourceStatus* selected() const;
     QPushButton* addButton(QLayout& row, const QString& name, const QString& text, void (SourcesPanel::*action)());
     void edit();
     void togglePause();

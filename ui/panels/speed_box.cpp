@@ -9,7 +9,7 @@ SpeedBox::SpeedBox()
     setObjectName("speed");
     setEditable(true);
     setCompleter(nullptr); // It would complete a typed 6 to 60.
-    addItems({tr("automatic"), "1", "10", "60", "3600", "86400", "max"});
+    addItems({tr("automatic"), "0.01", "0.1", "1", "10", "60", "3600", "86400", "max"});
     setToolTip(tr("Data time for each unit of real time. Automatic plays a file in a minute."));
 }
 

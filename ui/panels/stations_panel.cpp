@@ -2,12 +2,29 @@
 
 #include <QBoxLayout>
 #include <QHeaderView>
+#include <QKeyEvent>
 #include <QLineEdit>
 #include <QPushButton>
 #include <QSortFilterProxyModel>
 #include <QTableView>
 
 namespace tidemark {
+namespace {
+
+/// While it has the focus, Space ticks a station and does not pause the replay.
+class StationList final : public QTableView {
+protected:
+    bool event(QEvent* event) override
+    {
+        if (event->type() == QEvent::ShortcutOverride && static_cast<QKeyEvent*>(event)->key() == Qt::Key_Space) {
+            event->accept();
+            return true;
+        }
+        return QTableView::event(event);
+    }
+};
+
+} // namespace
 
 StationsPanel::StationsPanel(StationsModel& stations)
 {
@@ -27,7 +44,7 @@ StationsPanel::StationsPanel(StationsModel& stations)
     connect(none, &QPushButton::clicked, &stations, &StationsModel::chooseNone);
 
     // Unlike a list view, a table does not lay out every row when some are added.
-    auto* const list = new QTableView;
+    auto* const list = new StationList;
     list->setObjectName("stations");
     list->setAccessibleName(tr("Stations"));
     list->setToolTip(tr("Tick up to %1 stations to plot their streams.").arg(StationsModel::mostChosen));

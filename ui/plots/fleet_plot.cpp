@@ -29,7 +29,7 @@ public:
         for (std::size_t i = 0; i < shapes.lines.size(); ++i) {
             const std::size_t which = shapes.lines[i];
             const bool median = quantiles.level(which) == Quantiles::whole / 2;
-            addPart(which, Follow::Envelope, median ? QColor(0x08, 0x25, 0x4a) : colour(i + 1),
+            addPart(which, Follow::Envelope, median ? QColor(0x08, 0x25, 0x4a) : plotColour(i + 1),
                     median ? tr("median") : percent(which) + "%");
         }
     }

@@ -17,26 +17,22 @@ protected:
     }
 };
 
-class LatencyPlot final : public LivePlot {
+class LatencyPlot final : public TimingPlot {
 public:
-    LatencyPlot() : LivePlot("latencyPlot", tr("Latency"))
+    LatencyPlot() : TimingPlot("latencyPlot", tr("Latency"))
     {
         setToolTip(tr("From an update's arrival, or the time it was due, to its result; five samples a second."));
-        useRunningTimeAxis();
         plot().yAxis->setScaleType(QCPAxis::stLogarithmic);
         plot().yAxis->setTicker(QSharedPointer<LatencyTicker>::create());
         for (Line& line : m_lines) {
-            line.graph = addGraph(colour(line.colour), line.name);
+            line.graph = addGraph(plotColour(line.colour), line.name);
             line.graph->setScatterStyle({QCPScatterStyle::ssDisc, 1.5}); // A sample between two silences has no line.
         }
     }
 
-    void display(const Snapshot& snapshot) override
+protected:
+    void setSamples(const std::vector<PerformanceSample>& samples) override
     {
-        const std::vector<PerformanceSample>& samples = snapshot.performance;
-        if (samples.empty() || std::exchange(m_shownUpTo, samples.back().seconds) == samples.back().seconds) {
-            return;
-        }
         double lowest = 10;
         double highest = 100;
         for (const Line& line : m_lines) {
@@ -56,8 +52,6 @@ public:
         }
         // Over a narrower range the ticker gives up powers of ten, and its labels collide.
         plot().yAxis->setRange(lowest / 1.3, std::max(highest * 1.5, lowest * 40));
-        fitToRunningTime(samples);
-        redraw();
     }
 
 private:
@@ -70,12 +64,11 @@ private:
 
     std::array<Line, 3> m_lines = {
         {{"p50", &LatencySummary::p50Us, 0}, {"p99", &LatencySummary::p99Us, 4}, {"max", &LatencySummary::maxUs, 3}}};
-    double m_shownUpTo = -1;
 };
 
 } // namespace
 
-LivePlot* createLatencyPlot()
+TimingPlot* createLatencyPlot()
 {
     return new LatencyPlot;
 }

@@ -5,8 +5,6 @@
 #include <QLabel>
 #include <QVBoxLayout>
 
-#include <array>
-
 namespace tidemark {
 namespace {
 
@@ -25,27 +23,7 @@ protected:
     }
 };
 
-void styleAxis(QCPAxis* axis)
-{
-    const QPen line(QColor(0xb8, 0xbe, 0xc6));
-    axis->setBasePen(line);
-    axis->setTickPen(line);
-    axis->setSubTicks(false);
-    axis->setTickLength(0, 4);
-    axis->setTickLabelColor(QColor(0x4a, 0x52, 0x5c));
-    axis->setLabelColor(QColor(0x4a, 0x52, 0x5c));
-    axis->grid()->setPen(QPen(QColor(0xec, 0xee, 0xf1)));
-    axis->grid()->setZeroLinePen(Qt::NoPen);
-}
-
 } // namespace
-
-QColor LivePlot::colour(std::size_t which)
-{
-    constexpr std::array<QRgb, 8> colours = {0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7,
-                                             0xe69f00, 0x56b4e9, 0x222222, 0xb5a800};
-    return {colours[which % colours.size()]};
-}
 
 LivePlot::LivePlot(const QString& name, const QString& title)
     : m_legend(new QLabel), m_plot(new QCustomPlot), m_message(new QCPItemText(m_plot))
@@ -78,7 +56,7 @@ LivePlot::LivePlot(const QString& name, const QString& title)
     m_plot->setPlottingHint(QCP::phFastPolylines);
     m_plot->axisRect()->setMinimumMargins({72, 10, 24, 0});
     for (QCPAxis* const axis : m_plot->axisRect()->axes()) {
-        styleAxis(axis);
+        styleAxis(*axis);
     }
     m_message->position->setType(QCPItemPosition::ptAxisRectRatio);
     m_message->position->setCoords(0.5, 0.5);
@@ -150,22 +128,6 @@ void LivePlot::fitToDataTime(const Timeline* timesLike)
     const double margin =
         values->size() > 1e-30 ? values->size() * 0.06 : std::max(std::abs(values->upper) * 0.05, 0.5);
     m_plot->yAxis->setRange(values->lower - margin, values->upper + margin);
-}
-
-void LivePlot::useRunningTimeAxis()
-{
-    const auto ticker = QSharedPointer<QCPAxisTickerTime>::create();
-    ticker->setTimeFormat("%m:%s");
-    ticker->setTickCount(4);
-    m_plot->xAxis->setTicker(ticker);
-    m_plot->xAxis->setLabel(tr("running time (min:s)"));
-}
-
-void LivePlot::fitToRunningTime(const std::vector<PerformanceSample>& samples)
-{
-    constexpr double shortestSeconds = 10;
-    const double first = samples.empty() ? 0 : samples.front().seconds;
-    m_plot->xAxis->setRange(first, std::max(first + shortestSeconds, samples.empty() ? 0 : samples.back().seconds));
 }
 
 void LivePlot::redraw(const QString& message)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "plot_data.h"
+#include "plot_style.h"
 #include "snapshot.h"
 
 #include <QWidget>
@@ -20,9 +21,6 @@ class LivePlot : public QWidget {
 public:
     virtual void display(const Snapshot& snapshot) = 0;
 
-    /// Colours that colour-blind eyes tell apart (Okabe and Ito's); they repeat after eight.
-    static QColor colour(std::size_t which);
-
 protected:
     LivePlot(const QString& name, const QString& title);
 
@@ -35,8 +33,6 @@ protected:
     void useDataTimeAxis();
     /// Fits both axes to the graphs. `timesLike` is a timeline whose times are shown as well, to line two plots up.
     void fitToDataTime(const Timeline* timesLike = nullptr);
-    void useRunningTimeAxis();
-    void fitToRunningTime(const std::vector<PerformanceSample>& samples);
 
     /// Redraws, with a message in the middle if one is given.
     void redraw(const QString& message = {});

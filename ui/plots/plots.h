@@ -1,6 +1,6 @@
 #pragma once
 
-#include "live_plot.h"
+#include "timing_plot.h"
 
 namespace tidemark {
 
@@ -8,7 +8,7 @@ namespace tidemark {
 LivePlot* createFleetPlot(const Quantiles& quantiles);
 /// The chosen stations: the mean of each update, and the range of its readings.
 LivePlot* createStreamsPlot();
-LivePlot* createLatencyPlot();
-LivePlot* createMemoryPlot(const BackendInfo& backend);
+TimingPlot* createLatencyPlot();
+TimingPlot* createMemoryPlot(const BackendInfo& backend);
 
 } // namespace tidemark

@@ -23,10 +23,10 @@ public:
         plot().clearGraphs();
         // All shading first, so that no station's covers another's line.
         for (std::size_t i = 0; i < snapshot.traces.size(); ++i) {
-            addRange(snapshot.traces[i].timeline, colour(i));
+            addRange(snapshot.traces[i].timeline, plotColour(i));
         }
         for (std::size_t i = 0; i < snapshot.traces.size(); ++i) {
-            addMean(snapshot.traces[i], colour(i));
+            addMean(snapshot.traces[i], plotColour(i));
         }
         plot().yAxis->setLabel(valueLabel(snapshot));
         fitToDataTime(&snapshot.fleet);

@@ -32,7 +32,7 @@ std::vector<Entry> CpuIndex::entries()
     return entriesOf({m_keys.data(), size()});
 }
 
-void CpuIndex::run(const IndexWork& work)
+TransferShares CpuIndex::run(const IndexWork& work)
 {
     for (std::size_t done = 0; done < work.size();) {
         const auto rest = work.batch.updates.subspan(done);
@@ -45,6 +45,7 @@ void CpuIndex::run(const IndexWork& work)
         std::swap(m_keys, m_spare);
         done += length;
     }
+    return {};
 }
 
 std::span<const EntryKey> CpuIndex::sortFresh(const Batch& batch, bool tagged)

@@ -16,7 +16,7 @@ public:
     Footprint footprint() const override { return m_footprint; }
 
 private:
-    void run(const IndexWork& work) override;
+    TransferShares run(const IndexWork& work) override;
     void applyLone(const IndexWork& work);
     void applyPass(const IndexWork& work);
     std::span<const EntryKey> sortFresh(const Batch& batch, bool tagged);

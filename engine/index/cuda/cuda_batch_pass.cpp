@@ -22,8 +22,14 @@ std::span<const float> stretchUsed(const Batch& batch)
 
 CudaBatchPass::CudaBatchPass(DeviceState& state, const Quantiles& quantiles) : m_state(state), m_quantiles(quantiles) {}
 
-void CudaBatchPass::run(const IndexWork& work)
+TransferShares CudaBatchPass::run(const IndexWork& work)
 {
+    constexpr std::uint64_t batchesPerTiming = 16;
+    const bool timed = m_batches++ % batchesPerTiming == 0;
+    const auto start = std::chrono::steady_clock::now();
+    if (timed) {
+        check(cudaEventRecord(m_timedStart.get(), m_uploadStream.get()));
+    }
     for (std::size_t done = 0, passes = 0; done < work.size(); ++passes) {
         const IndexWork pass = work.slice(done, PassPlan::lengthOfPass(work.batch.updates.subspan(done)));
         Stage& stage = m_stages[passes % m_stages.size()];
@@ -36,12 +42,31 @@ void CudaBatchPass::run(const IndexWork& work)
             check(cudaEventRecord(stage.uploaded.get(), m_uploadStream.get()));
             check(cudaStreamWaitEvent(m_state.stream.get(), stage.uploaded.get()));
         }
-        compute(pass, extent, stage);
+        if (timed && passes == 0) { // Later uploads hide behind the computing.
+            check(cudaEventRecord(m_timedUpload.get(), m_state.stream.get()));
+        }
         done += pass.size();
+        compute(pass, extent, stage, timed && done == work.size());
     }
     for (Stage& stage : m_stages) {
         collect(stage);
     }
+    if (timed) {
+        measureShares(std::chrono::steady_clock::now() - start);
+    }
+    return m_shares;
+}
+
+/// What the device's clock does not account for went on getting the answers to the host.
+void CudaBatchPass::measureShares(std::chrono::duration<double, std::milli> onHost)
+{
+    float uploadMs = 0;
+    float onDeviceMs = 0;
+    check(cudaEventSynchronize(m_timedStart.get()));
+    check(cudaEventElapsedTime(&uploadMs, m_timedStart.get(), m_timedUpload.get()));
+    check(cudaEventElapsedTime(&onDeviceMs, m_timedStart.get(), m_timedAnswer.get()));
+    const double onDevice = std::clamp(onDeviceMs / onHost.count(), 0.0, 1.0);
+    m_shares = {std::clamp(uploadMs / onHost.count(), 0.0, onDevice), 1 - onDevice};
 }
 
 CudaBatchPass::Extent CudaBatchPass::plan(const IndexWork& pass, Stage& stage)
@@ -84,7 +109,7 @@ void CudaBatchPass::upload(const IndexWork& pass, const Extent& extent, Stage& s
     }
 }
 
-void CudaBatchPass::compute(const IndexWork& pass, const Extent& extent, Stage& stage)
+void CudaBatchPass::compute(const IndexWork& pass, const Extent& extent, Stage& stage, bool timed)
 {
     Footprint& footprint = m_state.footprint;
     cudaStream_t stream = m_state.stream.get();
@@ -112,6 +137,9 @@ void CudaBatchPass::compute(const IndexWork& pass, const Extent& extent, Stage& 
         arrays.fresh, m_freshSpare.prepare(extent.freshCount, footprint), extent.freshCount, footprint, stream);
     m_sortMerge.merge(m_state.keys.data(), pass.heldBefore, sorted, extent.freshCount, merged, footprint, stream);
     launchAnswer(arrays, m_quantiles, stream);
+    if (timed) {
+        check(cudaEventRecord(m_timedAnswer.get(), stream));
+    }
     check(cudaEventRecord(stage.answered.get(), stream));
     launchKeepSurvivors(arrays, stream);
     stage.destination = pass.values;

@@ -7,6 +7,7 @@
 #include "sort_merge.h"
 
 #include <array>
+#include <chrono>
 
 namespace tidemark {
 
@@ -15,7 +16,7 @@ class CudaBatchPass {
 public:
     CudaBatchPass(DeviceState& state, const Quantiles& quantiles);
 
-    void run(const IndexWork& work);
+    TransferShares run(const IndexWork& work);
 
 private:
     /// What one pass in flight has to itself.
@@ -39,7 +40,8 @@ private:
 
     Extent plan(const IndexWork& pass, Stage& stage);
     void upload(const IndexWork& pass, const Extent& extent, Stage& stage, cudaStream_t stream);
-    void compute(const IndexWork& pass, const Extent& extent, Stage& stage);
+    void compute(const IndexWork& pass, const Extent& extent, Stage& stage, bool timed);
+    void measureShares(std::chrono::duration<double, std::milli> onHost);
     static void collect(Stage& stage);
 
     DeviceState& m_state;
@@ -48,6 +50,12 @@ private:
     Stream m_uploadStream = createStream();
     std::array<Stage, 3> m_stages;
     SortMerge m_sortMerge;
+    /// Timing events cost microseconds, so only some batches are timed, and the others are taken to be alike.
+    std::uint64_t m_batches = 0;
+    Event m_timedStart = createEvent(cudaEventDefault);
+    Event m_timedUpload = createEvent(cudaEventDefault);
+    Event m_timedAnswer = createEvent(cudaEventDefault);
+    TransferShares m_shares;
     DeviceArray<EntryKey> m_fresh;
     DeviceArray<EntryKey> m_freshSpare;
     DeviceArray<std::uint16_t> m_heldDeaths;

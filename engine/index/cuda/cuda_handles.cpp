@@ -29,10 +29,10 @@ Stream createStream()
     return Stream(stream);
 }
 
-Event createEvent()
+Event createEvent(unsigned flags)
 {
     cudaEvent_t event = nullptr;
-    check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
+    check(cudaEventCreateWithFlags(&event, flags));
     return Event(event);
 }
 

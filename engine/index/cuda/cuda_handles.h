@@ -31,7 +31,7 @@ template <class T>
 using Pinned = std::unique_ptr<T[], PinnedRelease>;
 
 Stream createStream();
-Event createEvent();
+Event createEvent(unsigned flags = cudaEventDisableTiming);
 
 template <class T>
 Pinned<T> allocatePinned(std::size_t count)

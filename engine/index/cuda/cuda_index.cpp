@@ -28,14 +28,10 @@ void CudaIndex::finish()
     check(cudaStreamSynchronize(m_state.stream.get()));
 }
 
-void CudaIndex::run(const IndexWork& work)
+TransferShares CudaIndex::run(const IndexWork& work)
 {
     m_state.slotOfStation.resize(stationCount());
-    if (CudaLoneUpdates::suits(work)) {
-        m_lone.run(work);
-    } else {
-        m_pass.run(work);
-    }
+    return CudaLoneUpdates::suits(work) ? m_lone.run(work) : m_pass.run(work);
 }
 
 } // namespace tidemark

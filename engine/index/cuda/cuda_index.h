@@ -18,7 +18,7 @@ public:
     Footprint footprint() const override { return m_state.footprint; }
 
 private:
-    void run(const IndexWork& work) override;
+    TransferShares run(const IndexWork& work) override;
 
     DeviceState m_state;
     CudaLoneUpdates m_lone;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <utility>
 
 namespace tidemark {
@@ -31,16 +32,21 @@ bool CudaLoneUpdates::suits(const IndexWork& work)
            std::ranges::max(work.replaced) <= mostReplaced;
 }
 
-void CudaLoneUpdates::run(const IndexWork& work)
+TransferShares CudaLoneUpdates::run(const IndexWork& work)
 {
+    using Clock = std::chrono::steady_clock;
+    const Clock::time_point start = Clock::now();
     for (std::size_t i = 0; i < work.size(); ++i) {
         launch(work, i);
     }
+    const std::chrono::duration<double> launching = Clock::now() - start;
     for (std::size_t i = 0; i < work.size(); ++i) {
         for (std::size_t q = 0; work.heldAfter[i] > 0 && q < m_quantiles.size(); ++q) {
             work.values[i * m_quantiles.size() + q] = await(m_answers[i * maxQuantiles + q]);
         }
     }
+    // The launch is the upload. The kernel stores its answers on the host, so there is no download to tell apart.
+    return {launching / std::max(Clock::now() - start, Clock::duration(1)), 0};
 }
 
 void CudaLoneUpdates::launch(const IndexWork& work, std::size_t which)

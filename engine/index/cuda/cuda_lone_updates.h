@@ -12,7 +12,7 @@ public:
 
     /// Whether this path can take the work, and sooner than a batch pass would.
     static bool suits(const IndexWork& work);
-    void run(const IndexWork& work);
+    TransferShares run(const IndexWork& work);
 
 private:
     void launch(const IndexWork& work, std::size_t which);

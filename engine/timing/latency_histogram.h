@@ -3,6 +3,7 @@
 #include "timestamp.h"
 
 #include <memory>
+#include <vector>
 
 namespace tidemark {
 
@@ -12,6 +13,14 @@ struct LatencySummary {
     double p99Us = 0;
     double maxUs = 0;
 };
+
+struct LatencyBin {
+    double upToUs = 0;
+    std::uint64_t count = 0;
+};
+
+/// In rising order, without the empty ones.
+using LatencyBins = std::vector<LatencyBin>;
 
 /// Of fixed size. Percentiles err upwards, by at most 1% between 100 ns and a day; the maximum is exact.
 class LatencyHistogram {
@@ -23,18 +32,21 @@ public:
 
     void add(Duration latency);
     void add(const LatencyHistogram& other);
+    void add(const LatencyBins& bins, double maxUs);
     void clear();
 
     LatencySummary summary() const;
+    LatencyBins bins() const;
 
 private:
     struct Bins;
-
-    double percentileUs(double fraction) const;
 
     std::unique_ptr<Bins> m_bins;
     std::uint64_t m_count = 0;
     double m_maxUs = 0;
 };
+
+/// The latency that `fraction` of those in the bins do not exceed.
+double percentileUs(const LatencyBins& bins, const LatencySummary& summary, double fraction);
 
 } // namespace tidemark

@@ -45,24 +45,48 @@ void LatencyHistogram::clear()
     m_maxUs = 0;
 }
 
-double LatencyHistogram::percentileUs(double fraction) const
+void LatencyHistogram::add(const LatencyBins& bins, double maxUs)
 {
-    const auto rank = static_cast<std::uint64_t>(fraction * static_cast<double>(m_count));
-    std::uint64_t seen = 0;
+    for (const LatencyBin& bin : bins) {
+        m_bins->counts(std::max(bin.upToUs * 0.995, Bins::lowestUs * 1.001), bh::weight(bin.count)); // Its middle.
+        m_count += bin.count;
+    }
+    m_maxUs = std::max(m_maxUs, maxUs);
+}
+
+LatencyBins LatencyHistogram::bins() const
+{
+    LatencyBins filled;
     int bin = -1; // The first count is of values below the axis.
     for (const std::uint64_t count : m_bins->counts) {
-        seen += count;
-        if (seen > rank) {
-            return std::min(m_bins->counts.axis().value(bin + 1), m_maxUs);
+        if (count > 0) {
+            filled.push_back({m_bins->counts.axis().value(bin + 1), count});
         }
         ++bin;
     }
-    return m_maxUs;
+    return filled;
 }
 
 LatencySummary LatencyHistogram::summary() const
 {
-    return {m_count, percentileUs(0.5), percentileUs(0.99), m_maxUs};
+    const LatencyBins filled = bins();
+    LatencySummary all{m_count, 0, 0, m_maxUs};
+    all.p50Us = percentileUs(filled, all, 0.5);
+    all.p99Us = percentileUs(filled, all, 0.99);
+    return all;
+}
+
+double percentileUs(const LatencyBins& bins, const LatencySummary& summary, double fraction)
+{
+    const auto rank = static_cast<std::uint64_t>(fraction * static_cast<double>(summary.count));
+    std::uint64_t seen = 0;
+    for (const LatencyBin& bin : bins) {
+        seen += bin.count;
+        if (seen > rank) {
+            return std::min(bin.upToUs, summary.maxUs);
+        }
+    }
+    return summary.maxUs;
 }
 
 } // namespace tidemark

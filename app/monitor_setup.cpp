@@ -1,0 +1,36 @@
+#include "monitor_setup.h"
+
+#include "inputs.h"
+#include "output_file.h"
+
+#include <iostream>
+
+namespace tidemark {
+
+EngineSettings prepareMonitoring(const MonitorOptions& options, const std::string& ownFile)
+{
+    checkOutputFiles({ownFile, options.summaryFile, options.recordFile}, options.source.inputs);
+    checkNotReplaced(options.recordFile, options.force);
+    EngineSettings settings = options.engine;
+    settings.quantiles =
+        options.quantiles ? *options.quantiles : recordedQuantiles(options.source).value_or(settings.quantiles);
+    return settings;
+}
+
+void beginMonitoring(Engine& engine, const MonitorOptions& options)
+{
+    std::cerr << "backend: " << engine.backend().description() << '\n';
+    if (!options.recordFile.empty()) {
+        engine.startRecording(options.recordFile, options.force);
+    }
+}
+
+Totals endMonitoring(Engine& engine)
+{
+    engine.stopSources();
+    const Totals totals = engine.totals();
+    engine.stopRecording();
+    return totals;
+}
+
+} // namespace tidemark

@@ -1,0 +1,25 @@
+#include "qt_application.h"
+
+#include <QApplication>
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace tidemark {
+
+QtApplication::QtApplication(Display display)
+{
+    const bool there =
+        !std::ranges::all_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"}, qEnvironmentVariableIsEmpty);
+    if (display == Display::Needed && !there) {
+        throw std::runtime_error("there is no display for the window; `tidemark run` and --screenshot need none");
+    }
+    if (display == Display::None || !there) {
+        qputenv("QT_QPA_PLATFORM", "offscreen");
+    }
+    m_application = std::make_unique<QApplication>(m_argumentCount, m_arguments.data());
+}
+
+QtApplication::~QtApplication() = default;
+
+} // namespace tidemark

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <string>
+
+class QApplication;
+
+namespace tidemark {
+
+/// A QApplication that takes no arguments from the command line, and does not abort for want of a display.
+class QtApplication {
+public:
+    enum class Display { Needed, IfThere, None };
+
+    /// Throws std::runtime_error if a display is needed and none is set.
+    explicit QtApplication(Display display);
+    QtApplication(const QtApplication&) = delete;
+    QtApplication& operator=(const QtApplication&) = delete;
+    ~QtApplication();
+
+private:
+    int m_argumentCount = 1;
+    std::string m_name = "tidemark";
+    std::array<char*, 2> m_arguments = {m_name.data(), nullptr};
+    std::unique_ptr<QApplication> m_application;
+};
+
+} // namespace tidemark

@@ -1,0 +1,56 @@
+#include "commands.h"
+
+#include "display_text.h"
+#include "output_file.h"
+#include "qt_application.h"
+#include "recording_reader.h"
+#include "report.h"
+
+#include <algorithm>
+#include <iostream>
+
+namespace tidemark {
+namespace {
+
+std::vector<TimingRun> readRuns(const std::vector<std::string>& recordings)
+{
+    std::vector<TimingRun> runs;
+    for (const std::string& path : recordings) {
+        RecordingReader reader(path);
+        TimingRun run = reader.timings();
+        if (merged(run.samples).latency.count == 0) {
+            throw std::runtime_error(path + ": nothing usable: it has no timing of any update");
+        }
+        if (run.rowsLost > 0) {
+            std::cerr << path << ": it is damaged; rows of timings left out: " << run.rowsLost << '\n';
+        }
+        if (std::ranges::count(runs, run.name, &TimingRun::name) > 0) {
+            run.name += " (" + std::to_string(runs.size() + 1) + ")";
+        }
+        runs.push_back(std::move(run));
+    }
+    return runs;
+}
+
+} // namespace
+
+ExitStatus execute(const ReportOptions& options)
+{
+    const QString out = QString::fromStdString(options.out);
+    const std::vector<std::string> paths = fromQt(reportPaths(out, options.recordings.size()));
+    checkOutputFiles(paths, options.recordings);
+    const std::vector<TimingRun> runs = readRuns(options.recordings);
+
+    const QtApplication application(QtApplication::Display::None);
+    const QByteArrayList files = renderReport(out, runs, options.chart);
+    for (std::size_t i = 0; i < paths.size(); ++i) {
+        const QByteArray& contents = files.at(static_cast<qsizetype>(i));
+        writeFile(paths[i], [&](std::ostream& file) { file.write(contents.data(), contents.size()); });
+        if (paths[i] != options.out) {
+            std::cerr << paths[i] << " has " << options.recordings[i] << '\n';
+        }
+    }
+    return ExitStatus::Done;
+}
+
+} // namespace tidemark

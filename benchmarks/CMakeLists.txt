@@ -1,0 +1,3 @@
+add_executable(recording_benchmark recording_benchmark.cpp)
+target_link_libraries(recording_benchmark PRIVATE tidemark_pipeline tidemark_bench)
+add_dependencies(recording_benchmark tidemark)

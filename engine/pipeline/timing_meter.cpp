@@ -1,0 +1,58 @@
+#include "timing_meter.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace tidemark {
+
+using namespace std::chrono_literals;
+
+void TimingMeter::add(const AppliedBatch& applied)
+{
+    const auto microseconds = [](Duration duration) { return toSeconds(duration) * 1e6; };
+    std::vector<SlowUpdate>& slowest = m_sample.slowest;
+    double updates = 0;
+    Duration queued{};
+    for (std::size_t i = 0; i < applied.steps.size(); ++i) {
+        const Step& step = applied.steps[i];
+        if (!step.isUpdate) {
+            continue;
+        }
+        const Duration latency = applied.answered - step.since;
+        m_recent.add(latency);
+        queued += applied.started - step.since;
+        ++updates;
+        if (const double us = microseconds(latency); slowest.size() < slowestKept || us > slowest.back().latencyUs) {
+            const UpdateHeader& update = applied.batch.updates[i];
+            addIfSlow(slowest,
+                      {us, seconds(applied.answered), step.time, applied.fleet.names()[update.station], update.count});
+        }
+    }
+    const double inIndexUs = updates * microseconds(applied.answered - applied.started);
+    const TransferShares& shares = applied.results.transfers;
+    m_sample.stageUs[0] += microseconds(queued);
+    m_sample.stageUs[1] += inIndexUs * shares.upload;
+    m_sample.stageUs[2] += inIndexUs * (1 - shares.upload - shares.download);
+    m_sample.stageUs[3] += inIndexUs * shares.download;
+}
+
+Instant TimingMeter::nextSampleDue() const
+{
+    return m_lastSample + std::clamp<Duration>((m_lastSample - m_shortSince) / 10, 10ms, 200ms);
+}
+
+TimingSample TimingMeter::takeSample(const MemoryUse& memory)
+{
+    TimingSample sample = std::exchange(m_sample, {});
+    sample.startSeconds = seconds(std::exchange(m_lastSample, WallClock::now()));
+    sample.endSeconds = seconds(m_lastSample);
+    sample.memory = memory;
+    sample.latency = m_recent.summary();
+    sample.bins = m_recent.bins();
+    m_all.add(m_recent);
+    m_summary = m_all.summary();
+    m_recent.clear();
+    return sample;
+}
+
+} // namespace tidemark

@@ -1,0 +1,88 @@
+#include "recording_cursor.h"
+
+#include <fmt/format.h>
+
+namespace tidemark {
+
+bool RecordingCursor::startAt(const Keyframe& keyframe)
+{
+    const std::optional<ChunkEntry> following = m_reader.entry(keyframe.chunk);
+    if (!following || !m_reader.readKeyframe(keyframe, m_chunk)) {
+        m_chunk = {};
+        return false;
+    }
+    RecordedStep reset;
+    reset.kind = StepKind::Reset;
+    reset.time = reset.position = m_chunk.steps.empty() ? following->firstPosition : m_chunk.steps.front().position;
+    m_chunk.steps.insert(m_chunk.steps.begin(), reset);
+    m_nextChunk = keyframe.chunk;
+    m_updatesPassed = following->updatesBefore;
+    return true;
+}
+
+void RecordingCursor::rewind(Time position)
+{
+    // A damaged entry counts as too late, which only makes the start earlier.
+    std::optional<ChunkEntry> before;
+    for (std::uint64_t low = 0, high = m_reader.progress().chunks; low < high;) {
+        const std::uint64_t middle = low + (high - low) / 2;
+        if (std::optional<ChunkEntry> entry = m_reader.entry(middle); entry && entry->firstPosition < position) {
+            before = std::move(entry);
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    m_chunk = {};
+    m_step = m_offset = m_nextChunk = m_updatesPassed = 0;
+    while (before && before->keyframe.chunk > 0 && !startAt(before->keyframe)) {
+        before = m_reader.entry(before->keyframe.chunk - 1);
+    }
+}
+
+const RecordedStep* RecordingCursor::next()
+{
+    while (m_step == m_chunk.steps.size()) {
+        if (!readNextChunk()) {
+            return nullptr;
+        }
+    }
+    const RecordedStep& step = m_chunk.steps[m_step++];
+    m_readings = std::span(m_chunk.readings).subspan(m_offset, step.count);
+    m_offset += step.count;
+    m_updatesPassed += step.kind == StepKind::Update ? 1 : 0;
+    return &step;
+}
+
+bool RecordingCursor::readNextChunk()
+{
+    if (m_nextChunk >= m_reader.progress().chunks) {
+        return false;
+    }
+    m_step = m_offset = 0;
+    if (!m_reader.readChunk(m_nextChunk++, m_chunk)) {
+        passOverDamage();
+    }
+    return true;
+}
+
+void RecordingCursor::passOverDamage()
+{
+    const RecordingProgress& progress = m_reader.progress();
+    const std::uint64_t firstLost = m_updatesPassed + 1;
+    m_chunk = {};
+    bool resumed = false;
+    for (std::uint64_t chunk = m_nextChunk; chunk < progress.chunks && !resumed; ++chunk) {
+        const std::optional<ChunkEntry> entry = m_reader.entry(chunk);
+        resumed = entry && entry->keyframe.chunk == chunk && startAt(entry->keyframe);
+    }
+    if (!resumed) {
+        m_nextChunk = progress.chunks;
+        m_updatesPassed = progress.updates;
+    }
+    m_onLoss(m_updatesPassed < firstLost ? "it is damaged or cut short, in a part without updates"
+                                         : fmt::format("it is damaged or cut short: updates {} to {} of {} are lost",
+                                                       firstLost, m_updatesPassed, progress.updates));
+}
+
+} // namespace tidemark

@@ -1,0 +1,243 @@
+#include "recording_writer.h"
+
+#include <fmt/format.h>
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+namespace tidemark {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration commitInterval = 250ms;
+/// No more is taken on while anything has been uncommitted for this long, so that a crash loses less than a second.
+constexpr Duration longestUncommitted = 700ms;
+constexpr std::size_t mostQueuedBytes = std::size_t{128} << 20;
+
+std::int64_t asInteger(std::uint64_t count)
+{
+    return static_cast<std::int64_t>(count);
+}
+
+std::int64_t asInteger(Time time)
+{
+    return time.time_since_epoch().count();
+}
+
+template <class Element>
+Database::Bytes asBlob(const std::vector<Element>& elements)
+{
+    return std::as_bytes(std::span(elements));
+}
+
+void createEmptyFile(const std::string& path, bool replace)
+{
+    // Unlinked, not emptied: whoever is reading the old one can go on.
+    if (replace && unlink(path.c_str()) != 0 && errno != ENOENT) {
+        throw std::system_error(errno, std::generic_category());
+    }
+    const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (descriptor < 0) {
+        throw std::system_error(errno, std::generic_category());
+    }
+    ::close(descriptor);
+}
+
+} // namespace
+
+RecordingWriter::RecordingWriter(const std::string& path, bool replace, const RecordingSettings& settings)
+{
+    bool created = false;
+    try {
+        createEmptyFile(path, replace);
+        created = true;
+        m_database.emplace(path, Database::Access::Write);
+        // A rollback journal, not a write-ahead log: appended pages are then written once instead of twice, and a
+        // closed recording is one file that opens anywhere.
+        m_database->execute(fmt::format("PRAGMA page_size = 16384; PRAGMA locking_mode = EXCLUSIVE;"
+                                        "PRAGMA synchronous = FULL; PRAGMA secure_delete = OFF; BEGIN;"
+                                        "PRAGMA application_id = {}; PRAGMA user_version = {}; {}",
+                                        recordingApplicationId, recordingVersion, recordingSchema));
+        writeSettings(settings);
+        commit();
+    } catch (const std::runtime_error& error) {
+        m_database.reset();
+        if (created) {
+            unlink(path.c_str());
+        }
+        throw std::runtime_error(fmt::format("cannot record to {}: {}", path, error.what()));
+    }
+    m_thread = std::thread(&RecordingWriter::run, this);
+}
+
+void RecordingWriter::writeSettings(const RecordingSettings& settings)
+{
+    std::string quantiles;
+    for (std::size_t q = 0; q < settings.quantiles.size(); ++q) {
+        quantiles += (q > 0 ? "," : "") + settings.quantiles.percentage(q);
+    }
+    m_database->put("settings", 0,
+                    {quantiles, settings.expiry.value_or(0ns).count(), settings.valueName, settings.unit,
+                     settings.workload, settings.backend, settings.device, asInteger(settings.started)});
+}
+
+void RecordingWriter::setSettings(const RecordingSettings& settings)
+{
+    enqueue(0, [this, settings] { writeSettings(settings); });
+}
+
+void RecordingWriter::addChunk(std::vector<std::string> newStations, Chunk chunk, std::vector<OverviewPoint> overview)
+{
+    const std::size_t bytes = chunk.bytes();
+    enqueue(bytes, [this, names = std::move(newStations), chunk = std::move(chunk), overview = std::move(overview)] {
+        for (const std::string& name : names) {
+            m_database->put("stations", asInteger(m_progress.stations++), {name});
+        }
+        const std::int64_t number = asInteger(m_progress.chunks++);
+        m_database->put("chunk_index", number,
+                        {asInteger(m_progress.updates), asInteger(chunk.steps.front().position),
+                         asInteger(chunk.steps.back().position), asInteger(m_keyframe.chunk),
+                         asInteger(m_keyframe.firstPart), asInteger(m_keyframe.parts), asBlob(overview)});
+        m_database->put("chunks", number, {asBlob(chunk.steps), asBlob(chunk.readings)});
+        m_progress.updates +=
+            std::ranges::count_if(chunk.steps, [](const RecordedStep& s) { return s.kind == StepKind::Update; });
+    });
+}
+
+void RecordingWriter::addKeyframePart(Chunk part)
+{
+    const std::size_t bytes = part.bytes();
+    enqueue(bytes, [this, part = std::move(part)] {
+        if (m_keyframe.chunk != m_progress.chunks) {
+            m_keyframe = {m_progress.chunks, m_keyframeParts, 0};
+        }
+        m_database->put("keyframes", asInteger(m_keyframeParts++), {asBlob(part.steps), asBlob(part.readings)});
+        ++m_keyframe.parts;
+    });
+}
+
+void RecordingWriter::addTiming(TimingSample sample)
+{
+    enqueue(0, [this, s = std::move(sample)] {
+        std::vector<StoredBin> bins;
+        for (const LatencyBin& bin : s.bins) {
+            bins.push_back({static_cast<float>(bin.upToUs), static_cast<std::uint32_t>(bin.count)});
+        }
+        m_database->put("timings", asInteger(m_progress.timings++),
+                        {s.startSeconds, s.endSeconds, asInteger(s.latency.count), s.latency.p50Us, s.latency.p99Us,
+                         s.latency.maxUs, asBlob(bins), s.stageUs[0], s.stageUs[1], s.stageUs[2], s.stageUs[3],
+                         asInteger(s.memory.ownBytes), asInteger(s.memory.usedBytes), asInteger(s.memory.totalBytes)});
+        if (std::ranges::count_if(s.slowest, [this](const SlowUpdate& slow) { return addIfSlow(m_slowest, slow); }) ==
+            0) {
+            return;
+        }
+        m_progress.slowest = 0;
+        for (const SlowUpdate& slow : m_slowest) {
+            m_database->put(
+                "slowest", asInteger(m_progress.slowest++),
+                {slow.latencyUs, slow.seconds, asInteger(slow.time), slow.station, std::int64_t{slow.readings}});
+        }
+    });
+}
+
+void RecordingWriter::enqueue(std::size_t bytes, std::function<void()> write)
+{
+    std::unique_lock lock(m_mutex);
+    m_changed.wait(lock, [this] {
+        const Instant now = WallClock::now();
+        const Instant oldest = m_uncommittedSince.value_or(m_jobs.empty() ? now : m_jobs.front().queued);
+        return !m_status.error.empty() || (m_queuedBytes < mostQueuedBytes && now - oldest < longestUncommitted);
+    });
+    if (m_status.error.empty() && !m_closing) {
+        m_jobs.push_back({std::move(write), bytes, WallClock::now()});
+        m_queuedBytes += bytes;
+        m_changed.notify_all();
+    }
+}
+
+void RecordingWriter::commit()
+{
+    const RecordingProgress& p = m_progress;
+    m_database->put("progress", 0,
+                    {asInteger(p.updates), asInteger(p.stations), asInteger(p.chunks), asInteger(p.timings),
+                     asInteger(p.slowest), std::int64_t{p.closed ? 1 : 0}});
+    m_database->execute("COMMIT; BEGIN");
+    const std::int64_t bytes = m_database->pragma("page_count") * m_database->pragma("page_size");
+
+    const std::scoped_lock lock(m_mutex);
+    m_status = {p.updates, static_cast<std::uint64_t>(bytes), m_status.commits + 1, {}};
+    m_uncommittedSince.reset();
+    m_changed.notify_all();
+}
+
+void RecordingWriter::writeUntilClosed()
+{
+    std::size_t uncommittedBytes = 0;
+    Instant due = Instant::max();
+    for (std::unique_lock lock(m_mutex); !m_closing || !m_jobs.empty();) {
+        // A young file commits by size too, so that a full disk costs at most a third of what would have fitted.
+        if (WallClock::now() >= due || uncommittedBytes > m_status.bytes / 2) {
+            lock.unlock();
+            commit();
+            uncommittedBytes = 0;
+            due = Instant::max();
+            lock.lock();
+        } else if (m_jobs.empty()) {
+            m_changed.wait_until(lock, std::min(due, WallClock::now() + 1h));
+        } else {
+            Job job = std::move(m_jobs.front());
+            m_jobs.pop_front();
+            m_uncommittedSince = m_uncommittedSince.value_or(job.queued);
+            due = std::min(due, WallClock::now() + commitInterval);
+            lock.unlock();
+            job.write();
+            job.write = {};
+            uncommittedBytes += job.bytes;
+            lock.lock();
+            m_queuedBytes -= job.bytes;
+            m_changed.notify_all();
+        }
+    }
+}
+
+void RecordingWriter::run()
+{
+    pthread_setname_np(pthread_self(), "recorder");
+    std::string error;
+    try {
+        writeUntilClosed();
+        m_progress.closed = true;
+        commit();
+    } catch (const std::exception& failure) {
+        error = failure.what();
+    }
+    m_database.reset(); // This rolls back what was not committed.
+    const std::scoped_lock lock(m_mutex);
+    m_status.error = error;
+    m_jobs.clear();
+    m_changed.notify_all();
+}
+
+void RecordingWriter::close()
+{
+    {
+        const std::scoped_lock lock(m_mutex);
+        m_closing = true;
+        m_changed.notify_all();
+    }
+    if (m_thread.joinable()) {
+        m_thread.join();
+    }
+}
+
+RecordingWriter::Status RecordingWriter::status() const
+{
+    const std::scoped_lock lock(m_mutex);
+    return m_status;
+}
+
+} // namespace tidemark

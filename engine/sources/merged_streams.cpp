@@ -1,0 +1,86 @@
+#include "merged_streams.h"
+
+#include <utility>
+
+namespace tidemark {
+
+MergedStreams::MergedStreams(const Streams& streams, SourceOutput& output)
+    : m_streams(streams), m_output(output), m_ids(streams.size())
+{
+}
+
+void MergedStreams::rewind(Time position)
+{
+    for (const std::unique_ptr<UpdateStream>& stream : m_streams) {
+        // A keyframe cannot say which of two streams was the last to update a station that they share.
+        stream->rewind(m_streams.size() == 1 ? position : Time::min());
+    }
+    m_queue = {};
+    m_withdrawals.clear();
+    m_ids.assign(m_streams.size(), {});
+    m_started = false;
+}
+
+void MergedStreams::advance(std::size_t stream)
+{
+    std::optional<SourceStep> step = m_streams[stream]->next();
+    if (!step) {
+        return;
+    }
+    if (step->kind != StepKind::Reset) {
+        std::vector<StationId>& ids = m_ids[stream];
+        if (step->station >= ids.size()) {
+            ids.resize(step->station + 1, maxStations);
+        }
+        if (ids[step->station] == maxStations) {
+            ids[step->station] = m_output.station(m_streams[stream]->stationName(step->station));
+        }
+        step->station = ids[step->station];
+    }
+    m_queue.push({*step, stream});
+}
+
+const SourceStep* MergedStreams::peek()
+{
+    if (!m_started) {
+        m_started = true;
+        for (std::size_t stream = 0; stream < m_streams.size(); ++stream) {
+            advance(stream);
+        }
+    }
+    while (m_withdrawals.empty() && m_streams.size() > 1 && !m_queue.empty() &&
+           m_queue.top().step.kind == StepKind::Reset) {
+        const auto [reset, stream] = m_queue.top();
+        for (const StationId station : std::exchange(m_ids[stream], {})) {
+            if (station != maxStations) {
+                m_withdrawals.push_back({reset.time, station, 0, StepKind::Silent, reset.position});
+            }
+        }
+        m_queue.pop();
+        advance(stream);
+    }
+    if (!m_withdrawals.empty()) {
+        return &m_withdrawals.back();
+    }
+    return m_queue.empty() ? nullptr : &m_queue.top().step;
+}
+
+void MergedStreams::read(std::span<float> readings)
+{
+    if (!readings.empty()) {
+        m_streams[m_queue.top().stream]->read(readings);
+    }
+}
+
+void MergedStreams::pop()
+{
+    if (!m_withdrawals.empty()) {
+        m_withdrawals.pop_back();
+        return;
+    }
+    const std::size_t stream = m_queue.top().stream;
+    m_queue.pop();
+    advance(stream);
+}
+
+} // namespace tidemark

@@ -1,0 +1,57 @@
+#include "recent_files.h"
+
+#include "display_text.h"
+
+#include <QFileInfo>
+#include <QSettings>
+
+#include <algorithm>
+
+namespace tidemark {
+
+std::vector<SourceSpec> recentFiles()
+{
+    QSettings settings("Tidemark", "Tidemark");
+    std::vector<SourceSpec> specs;
+    const int count = std::min(settings.beginReadArray("recent"), 100);
+    for (int i = 0; i < count; ++i) {
+        settings.setArrayIndex(i);
+        const auto list = [&](const char* key) { return fromQt(settings.value(key).toStringList()); };
+        if (!list("inputs").empty()) {
+            specs.push_back({list("inputs"),
+                             {list("value"), settings.value("station").toString().toStdString(), list("time")},
+                             {},
+                             false});
+        }
+    }
+    return specs;
+}
+
+void addRecentFiles(const SourceSpec& spec)
+{
+    SourceSpec added{{}, spec.columns, {}, false};
+    for (const std::string& input : spec.inputs) {
+        const QFileInfo file(QString::fromStdString(input));
+        if (!file.isFile() && !file.isDir()) {
+            return;
+        }
+        added.inputs.push_back(file.absoluteFilePath().toStdString());
+    }
+    std::vector<SourceSpec> specs = recentFiles();
+    std::erase_if(specs, [&](const SourceSpec& old) { return old.inputs == added.inputs; });
+    specs.insert(specs.begin(), added);
+
+    constexpr int most = 10;
+    QSettings settings("Tidemark", "Tidemark");
+    settings.beginWriteArray("recent");
+    for (int i = 0; i < std::min<std::ptrdiff_t>(std::ssize(specs), most); ++i) {
+        settings.setArrayIndex(i);
+        settings.setValue("inputs", toQt(specs[i].inputs));
+        settings.setValue("value", toQt(specs[i].columns.values));
+        settings.setValue("station", QString::fromStdString(specs[i].columns.station));
+        settings.setValue("time", toQt(specs[i].columns.time));
+    }
+    settings.endArray();
+}
+
+} // namespace tidemark

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <QString>
+
+#include <functional>
+
+class QWidget;
+
+namespace tidemark {
+
+/// Asks for a file with this extension, and before replacing one. What `save` throws is shown to the user.
+void askWhereToSave(QWidget* parent, const QString& title, const QString& suggestedName, const QString& extension,
+                    const std::function<void(const QString&)>& save);
+
+} // namespace tidemark

@@ -1,0 +1,77 @@
+#include "record_control.h"
+
+#include "display_text.h"
+#include "file_dialogs.h"
+#include "recent_files.h"
+
+#include <QAction>
+#include <QDateTime>
+#include <QFileInfo>
+#include <QPainter>
+
+namespace tidemark {
+namespace {
+
+QIcon redDot()
+{
+    QPixmap dot(64, 64);
+    dot.fill(Qt::transparent);
+    QPainter painter(&dot);
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(QColor(0xc6, 0x28, 0x28));
+    painter.drawEllipse(10, 10, 44, 44);
+    painter.end();
+    return dot;
+}
+
+} // namespace
+
+RecordControl::RecordControl(Monitor& monitor)
+    : m_monitor(monitor), m_action(new QAction(redDot(), tr("&Record"), this))
+{
+    setObjectName("recording");
+    setTextFormat(Qt::PlainText);
+    setIndent(8);
+    setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+    setMinimumWidth(1); // A long name must not widen the window.
+    m_action->setObjectName("record");
+    m_action->setCheckable(true);
+    m_action->setShortcut(tr("Ctrl+R"));
+    connect(m_action, &QAction::triggered, this, &RecordControl::toggle);
+    connect(&monitor, &Monitor::frame, this, &RecordControl::display);
+}
+
+void RecordControl::toggle()
+{
+    const std::optional<RecordingStatus>& recording = m_monitor.snapshot().recording;
+    if (recording && recording->running) {
+        m_monitor.engine().stopRecording();
+        return;
+    }
+    askWhereToSave(window(), tr("Record to"), QDateTime::currentDateTime().toString("yyyy-MM-dd-hhmmss"), "tidemark",
+                   [this](const QString& path) { start(path); });
+}
+
+void RecordControl::start(const QString& path)
+{
+    if (m_monitor.isPlaying(path.toStdString())) {
+        throw std::runtime_error(path.toStdString() + " is being played, so it cannot be recorded over");
+    }
+    m_monitor.engine().startRecording(path.toStdString(), true); // The file dialog has asked.
+    addRecentFiles({{path.toStdString()}, {}, {}, false});
+}
+
+void RecordControl::display(const Snapshot& snapshot)
+{
+    const std::optional<RecordingStatus>& recording = snapshot.recording;
+    m_action->setChecked(recording && recording->running);
+    m_action->setText(m_action->isChecked() ? tr("Stop &recording") : tr("&Record"));
+    if (recording) {
+        const QString name = QFileInfo(QString::fromStdString(recording->path)).fileName();
+        setText((recording->running ? tr("Recording %1: %2, %3") : tr("Recorded %1: %2, %3"))
+                    .arg(name, countText(recording->updates, "update"), bytesText(recording->bytes)));
+    }
+}
+
+} // namespace tidemark

@@ -1,0 +1,118 @@
+#include "replay_timeline.h"
+
+#include "plot_style.h"
+
+#include <QMouseEvent>
+#include <QPainter>
+#include <QPainterPath>
+
+#include <algorithm>
+#include <cmath>
+
+namespace tidemark {
+
+ReplayTimeline::ReplayTimeline()
+{
+    setObjectName("timeline");
+    setAccessibleName(tr("Timeline"));
+    setToolTip(tr("The median from start to end. Drag to scrub; drag with Shift to select a loop."));
+    setMinimumSize(160, 36);
+    setCursor(Qt::PointingHandCursor);
+    setContextMenuPolicy(Qt::PreventContextMenu);
+}
+
+void ReplayTimeline::display(const SourceStatus& source, double place)
+{
+    m_span = *source.info.span;
+    m_overview = source.info.overview;
+    m_place = m_scrubbing ? m_place : place;
+    if (!m_selecting) {
+        m_selection =
+            source.loop
+                ? std::optional(std::pair(m_span.fractionAt(source.loop->first), m_span.fractionAt(source.loop->last)))
+                : std::nullopt;
+    }
+    update();
+}
+
+void ReplayTimeline::paintOverview(QPainter& painter) const
+{
+    // The first medians, of a station or two, would set the scale for all.
+    const std::span<const OverviewPoint> points = *m_overview;
+    double lowest = HUGE_VAL;
+    double highest = -HUGE_VAL;
+    for (const OverviewPoint& point : points.subspan(points.size() / 50)) {
+        lowest = std::fmin(lowest, point.median);
+        highest = std::fmax(highest, point.median);
+    }
+    constexpr double margin = 4;
+    QPainterPath path;
+    bool drawing = false;
+    for (const OverviewPoint& point : points) {
+        const double level =
+            highest > lowest ? std::clamp((point.median - lowest) / (highest - lowest), 0.0, 1.0) : 0.5;
+        const QPointF at(m_span.fractionAt(point.position) * width(),
+                         height() - margin - level * (height() - 2 * margin));
+        if (std::isfinite(point.median)) {
+            drawing ? path.lineTo(at) : path.moveTo(at);
+        }
+        drawing = std::isfinite(point.median);
+    }
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.strokePath(path, QPen(plotColour(0), 1));
+}
+
+void ReplayTimeline::paintEvent(QPaintEvent* /*event*/)
+{
+    QPainter painter(this);
+    const auto stretch = [this](double from, double to) {
+        return QRectF(from * width(), 0, (to - from) * width(), height()).normalized();
+    };
+    painter.fillRect(rect(), Qt::white);
+    painter.fillRect(stretch(0, m_place), QColor(0xe3, 0xee, 0xf7));
+    if (m_selection) {
+        painter.fillRect(stretch(m_selection->first, m_selection->second), QColor(0xe6, 0x9f, 0x00, 70));
+    }
+    painter.setPen(palette().color(QPalette::Mid));
+    painter.drawRect(rect().adjusted(0, 0, -1, -1));
+    if (m_overview) {
+        paintOverview(painter);
+    }
+    painter.fillRect(QRectF(m_place * (width() - 2), 0, 2, height()), plotColour(1));
+}
+
+double ReplayTimeline::placeAt(const QMouseEvent& event) const
+{
+    return std::clamp(event.position().x() / width(), 0.0, 1.0);
+}
+
+void ReplayTimeline::mousePressEvent(QMouseEvent* event)
+{
+    m_selecting = event->button() == Qt::RightButton || event->modifiers().testFlag(Qt::ShiftModifier);
+    m_scrubbing = !m_selecting;
+    if (m_selecting) {
+        m_selection = {placeAt(*event), placeAt(*event)};
+    }
+    mouseMoveEvent(event);
+}
+
+void ReplayTimeline::mouseMoveEvent(QMouseEvent* event)
+{
+    if (m_selecting) {
+        m_selection->second = placeAt(*event);
+    } else if (m_scrubbing) {
+        m_place = placeAt(*event);
+        emit scrubbed(m_place);
+    }
+    update();
+}
+
+void ReplayTimeline::mouseReleaseEvent(QMouseEvent* event)
+{
+    if (m_selecting && placeAt(*event) != m_selection->first) {
+        emit selected(m_selection->first, placeAt(*event));
+    }
+    m_selecting = m_scrubbing = false;
+}
+
+} // namespace tidemark

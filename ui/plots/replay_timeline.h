@@ -1,0 +1,42 @@
+#pragma once
+
+#include "source_status.h"
+
+#include <QWidget>
+
+namespace tidemark {
+
+/// A source's median from start to end, with the place that is playing and the loop. Dragging scrubs; dragging with
+/// Shift or the right button selects. Places are fractions of the whole.
+class ReplayTimeline : public QWidget {
+    Q_OBJECT
+
+public:
+    ReplayTimeline();
+
+    /// The source has a span.
+    void display(const SourceStatus& source, double place);
+
+signals:
+    void scrubbed(double place);
+    void selected(double from, double to);
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseMoveEvent(QMouseEvent* event) override;
+    void mouseReleaseEvent(QMouseEvent* event) override;
+
+private:
+    double placeAt(const QMouseEvent& event) const;
+    void paintOverview(QPainter& painter) const;
+
+    TimeSpan m_span;
+    std::shared_ptr<const Overview> m_overview;
+    double m_place = 0;
+    std::optional<std::pair<double, double>> m_selection;
+    bool m_selecting = false;
+    bool m_scrubbing = false;
+};
+
+} // namespace tidemark
