@@ -2,6 +2,7 @@
 
 #include "inputs.h"
 #include "output_file.h"
+#include "recording_reader.h"
 
 #include <iostream>
 
@@ -10,6 +11,11 @@ namespace tidemark {
 EngineSettings prepareMonitoring(const MonitorOptions& options, const std::string& ownFile)
 {
     checkOutputFiles({ownFile, options.summaryFile, options.recordFile}, options.source.inputs);
+    for (const std::string& path : {ownFile, options.summaryFile}) {
+        if (isRecording(path)) {
+            throw UsageError(path + " is a recording, and would be overwritten");
+        }
+    }
     checkNotReplaced(options.recordFile, options.force);
     EngineSettings settings = options.engine;
     settings.quantiles =

@@ -7,6 +7,7 @@
 #include "report.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <iostream>
 
 namespace tidemark {
@@ -24,8 +25,14 @@ std::vector<TimingRun> readRuns(const std::vector<std::string>& recordings)
         if (run.rowsLost > 0) {
             std::cerr << path << ": it is damaged; rows of timings left out: " << run.rowsLost << '\n';
         }
-        if (std::ranges::count(runs, run.name, &TimingRun::name) > 0) {
-            run.name += " (" + std::to_string(runs.size() + 1) + ")";
+        if (!reader.progress().closed) {
+            std::cerr << path << ": it was not closed, so its last moments may be missing\n";
+        }
+        const auto namedAlike = [&](const std::string& other) {
+            return std::filesystem::path(other).stem() == run.name;
+        };
+        if (std::ranges::count_if(recordings, namedAlike) > 1) {
+            run.name = std::filesystem::path(path).replace_extension().string();
         }
         runs.push_back(std::move(run));
     }

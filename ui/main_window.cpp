@@ -120,9 +120,9 @@ void MainWindow::createMenus(SourcesPanel& sources)
     file->addSeparator();
     auto* const record = new RecordControl(m_monitor);
     file->addAction(record->action());
-    QAction* const exportCharts = file->addAction(
-        style()->standardIcon(QStyle::SP_DialogSaveButton), tr("&Export timing charts…"), tr("Ctrl+Shift+E"), this,
-        [this] { askToExportCharts(m_monitor, m_latency->visibleRange(), this); });
+    QAction* const exportCharts =
+        file->addAction(style()->standardIcon(QStyle::SP_DialogSaveButton), tr("&Export timing charts…"),
+                        tr("Ctrl+Shift+E"), this, [this] { askToExportCharts(m_monitor, *m_latency, this); });
     file->addSeparator();
     file->addAction(tr("&Quit"), tr("Ctrl+Q"), this, &QWidget::close);
 

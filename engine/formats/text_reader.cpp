@@ -74,6 +74,9 @@ void TextReader::addToHead(const LineSplitter::Line& line)
     if (m_head.empty() && !line) {
         throw NotData(lineTooLong);
     }
+    if (m_head.empty() && line->starts_with("SQLite format 3")) {
+        throw NotData("it may be a recording, and one of those is opened only by its own name");
+    }
     if (m_head.empty() && std::ranges::any_of(*line, [](unsigned char c) { return c < '\t'; })) {
         throw NotData("it is not text (NDBC, CSV and JSON lines are read; files may be gzipped)");
     }

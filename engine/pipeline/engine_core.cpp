@@ -167,7 +167,8 @@ RecordingSettings EngineCore::recordingSettings() const
     settings.device = backend().device;
     std::vector<std::string> titles;
     for (const SourceStatus& source : sources()) {
-        titles.push_back(titleOf(source.spec));
+        const std::optional<double> speed = source.spec.speed;
+        titles.push_back(titleOf(source.spec) + (speed ? " at speed " + formatSpeed(*speed) : ""));
         if (const Layout& layout = source.info.layout; !layout.values.empty()) {
             settings.valueName = fmt::format("{}", fmt::join(layout.values, ", "));
             settings.unit = layout.unit;
@@ -175,6 +176,9 @@ RecordingSettings EngineCore::recordingSettings() const
     }
     if (!titles.empty()) {
         settings.workload = fmt::format("{}", fmt::join(titles, ", "));
+        if (m_settings.batchLimit < m_backend->fullBatch()) {
+            settings.workload += fmt::format(", batches of at most {}", m_settings.batchLimit);
+        }
     }
     return settings;
 }

@@ -50,13 +50,13 @@ StationId Recorder::numberOf(StationId station, const Fleet& fleet)
     return m_numberOfId[station];
 }
 
-/// The position moves as the clock does, except that after a reset it goes on from where it was.
+/// The position moves as the clock does, except that it does not follow it back.
 void Recorder::advanceTo(Time clock)
 {
     const Time last = *toTime({2261, 12, 31});
-    if (!m_position) {
-        m_position = clock;
-    } else if (m_clock) {
+    if (!m_clock) {
+        m_position = std::max(m_position.value_or(clock), clock);
+    } else {
         *m_position += std::min(elapsed(*m_clock, clock), std::max(elapsed(*m_position, last), Duration(0)));
     }
     m_clock = clock;

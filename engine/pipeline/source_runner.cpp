@@ -180,6 +180,12 @@ void SourceRunner::missing(std::size_t readings)
     }
 }
 
+void SourceRunner::lost(std::uint64_t updates)
+{
+    const std::scoped_lock lock(m_mutex);
+    m_status.losses.dropped += updates;
+}
+
 void SourceRunner::note(const std::string& message)
 {
     const std::scoped_lock lock(m_mutex);

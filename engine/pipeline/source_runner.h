@@ -47,6 +47,7 @@ private:
     bool stopping() const override { return m_pacer.stopped(); }
     void skipped(const std::string& message) override;
     void missing(std::size_t readings) override;
+    void lost(std::uint64_t updates) override;
     void note(const std::string& message) override;
     void opened(const SourceInfo& info) override;
     StationId station(std::string_view name) override;

@@ -11,7 +11,7 @@ using SourceId = std::uint32_t;
 struct Losses {
     /// Bad rows, and unusable files in a folder.
     std::uint64_t skipped = 0;
-    /// Updates that were late, stamped in the future, or past the limit on stations.
+    /// Updates that were late, stamped in the future, past the limit on stations, or in a damaged recording.
     std::uint64_t dropped = 0;
     /// Readings that were NaN, infinite or a missing-value code.
     std::uint64_t missing = 0;

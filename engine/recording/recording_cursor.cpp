@@ -80,9 +80,11 @@ void RecordingCursor::passOverDamage()
         m_nextChunk = progress.chunks;
         m_updatesPassed = progress.updates;
     }
-    m_onLoss(m_updatesPassed < firstLost ? "it is damaged or cut short, in a part without updates"
-                                         : fmt::format("it is damaged or cut short: updates {} to {} of {} are lost",
-                                                       firstLost, m_updatesPassed, progress.updates));
+    const std::uint64_t lost = m_updatesPassed + 1 - std::min(firstLost, m_updatesPassed + 1);
+    m_onLoss(lost == 0 ? "it is damaged or cut short, in a part without updates"
+                       : fmt::format("it is damaged or cut short: updates {} to {} of {} are lost", firstLost,
+                                     m_updatesPassed, progress.updates),
+             lost);
 }
 
 } // namespace tidemark

@@ -8,11 +8,10 @@ namespace tidemark {
 /// reset and that state, so every result that follows is still the one that was recorded.
 class RecordingCursor {
 public:
-    /// `onLoss` is told what is passed over.
-    RecordingCursor(RecordingReader& reader, std::function<void(const std::string&)> onLoss)
-        : m_reader(reader), m_onLoss(std::move(onLoss))
-    {
-    }
+    /// It is told what is passed over, and how many updates that is.
+    using OnLoss = std::function<void(const std::string&, std::uint64_t)>;
+
+    RecordingCursor(RecordingReader& reader, OnLoss onLoss) : m_reader(reader), m_onLoss(std::move(onLoss)) {}
 
     /// Goes to a keyframe from before this position, or to the start. The steps from there begin with its state.
     void rewind(Time position);
@@ -28,7 +27,7 @@ private:
     void passOverDamage();
 
     RecordingReader& m_reader;
-    std::function<void(const std::string&)> m_onLoss;
+    OnLoss m_onLoss;
     Chunk m_chunk;
     std::size_t m_step = 0;
     std::size_t m_offset = 0;

@@ -78,8 +78,11 @@ void RecordingReader::open(const std::string& path)
 {
     m_database.emplace(path, Database::Access::Read);
     if (m_database->pragma("application_id") != recordingApplicationId) {
-        throw InputError(path + (m_database->pragma("page_count") == 0
-                                     ? ": it is empty"
+        constexpr std::uintmax_t smallestDatabase = 512;
+        const std::uintmax_t bytes = fs::file_size(path);
+        throw InputError(path + (bytes == 0 ? ": it is empty"
+                                 : bytes < smallestDatabase
+                                     ? ": it is cut short, so none of it can be read"
                                      : ": it is another program's SQLite database, not a Tidemark recording"));
     }
     if (const std::int64_t version = m_database->pragma("user_version"); version != recordingVersion) {

@@ -50,8 +50,11 @@ bool JsonLinesOutput::send(const SourceStep& step, const Fill& fill)
         fill(m_readings);
     }
     std::erase_if(m_readings, [](float reading) { return !std::isfinite(reading); });
-    // A silent step with readings is an update from before the recording began. One without is an expiry, not data.
-    if (m_readings.empty() && (step.count > 0 || step.kind != StepKind::Update)) {
+    // The state that a recording starts from is data. Later silent steps are expiries, or repeat what has been sent.
+    m_pastStart = m_pastStart || step.kind == StepKind::Update;
+    const bool isData =
+        step.kind == StepKind::Update ? !m_readings.empty() || step.count == 0 : !m_readings.empty() && !m_pastStart;
+    if (!isData) {
         return true;
     }
     m_line = m_lineStarts[step.station];

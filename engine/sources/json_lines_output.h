@@ -40,6 +40,7 @@ private:
     std::string m_line;
     std::uint64_t m_updates = 0;
     std::uint64_t m_skipped = 0;
+    bool m_pastStart = false;
 };
 
 } // namespace tidemark

@@ -17,8 +17,8 @@ Layout layoutOf(const RecordingReader& reader, const ColumnChoice& choice)
         layout.notes.emplace_back("it was not closed, so its last moments may be missing");
     }
     if (settings.expiry) {
-        layout.notes.push_back("it was made with an expiry of " + formatDuration(*settings.expiry) +
-                               ", whose withdrawals are replayed");
+        layout.notes.push_back("it was made with --expire " + formatDuration(*settings.expiry) +
+                               ": a replay repeats those withdrawals, and send leaves them out");
     }
     if (choice != ColumnChoice()) {
         layout.notes.emplace_back("a recording has no columns to choose from");
@@ -32,8 +32,9 @@ public:
 
     SourceInfo open(InputLog& log) override
     {
-        m_cursor.emplace(m_reader.emplace(m_path), [this, &log](const std::string& loss) {
+        m_cursor.emplace(m_reader.emplace(m_path), [this, &log](const std::string& loss, std::uint64_t updates) {
             if (m_losses.insert(loss).second) { // A loop passes the same damage again and again.
+                log.lost(updates);
                 log.skipped(m_path + ": " + loss);
             }
         });

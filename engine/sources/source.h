@@ -73,6 +73,8 @@ public:
     virtual void skipped(const std::string& message) = 0;
     /// Counts readings that were NaN, infinite or a missing-value code.
     virtual void missing(std::size_t readings) = 0;
+    /// Counts updates that the input is known to have had, and cannot give.
+    virtual void lost(std::uint64_t /*updates*/) {}
     virtual void note(const std::string& message) = 0;
 };
 

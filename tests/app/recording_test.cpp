@@ -124,6 +124,7 @@ private slots:
         QCOMPARE(refused.status, 1);
         QVERIFY(refused.err.contains("--force"));
         QCOMPARE(runProgram({"run", "nowhere.csv", "--record", m_recording, "--force"}).status, 1);
+        QCOMPARE(runProgram({"run", "sim:ocean?updates=5", "--summary", m_recording}).status, 2);
         QCOMPARE(m_folder.read("run.tidemark"), "precious");
         QCOMPARE(runProgram(record + QStringList{"--force"}).status, 0);
         QCOMPARE(runProgram({"run", m_recording, "--record", m_recording, "--force"}).status, 2);

@@ -55,7 +55,7 @@ private slots:
         QVERIFY(svg.wellFormed);
         for (const char* text :
              {"Latency over time", "Latency by percentile", "Time per stage", "Updates a second", "latency (µs)",
-              "99.999", "plain: p99", "=<i>: queue", "plain: Tidemark on the host"}) {
+              "99.999", "plain: p50", "=<i>: queue", "plain: Tidemark on the host"}) {
             QVERIFY2(svg.texts.join(QString()).contains(text), text);
         }
         QVERIFY(svg.texts.join(QString()).contains(QRegularExpression("plain: cpu on .+; sim:ocean")));
@@ -82,7 +82,7 @@ private slots:
         const QByteArrayList rows = report("all.csv").trimmed().split('\n');
         QCOMPARE(rows.front(), "run,backend,device,workload,chart,series,x,x_unit,y,y_unit");
         QVERIFY(rows[1].startsWith("\"'=<i>\","));
-        QVERIFY(rows[1].contains(",\"'=<b>&.jsonl\",latency,p50,"));
+        QVERIFY(rows[1].contains(",\"'=<b>&.jsonl at speed max\",latency,p50,"));
         QCOMPARE(rows.join().count(",percentiles,latency,99.999000,%,"), 2);
     }
 

@@ -1,3 +1,5 @@
+#include "inputs.h"
+#include "json_lines_output.h"
 #include "recording_reader.h"
 #include "scratch_folder.h"
 #include "scripted_source.h"
@@ -9,6 +11,7 @@
 #include <malloc.h>
 
 #include <cmath>
+#include <sstream>
 #include <utility>
 
 using namespace tidemark;
@@ -71,6 +74,7 @@ private slots:
         Engine engine(m_settings, {&live});
         QVERIFY(play(engine, {script.begin(), script.begin() + 300}));
         engine.startRecording(m_recording, true);
+        const std::uint32_t holdingAtStart = engine.totals().stationsHolding;
         live.rows.clear();
         QVERIFY(play(engine, {{"late", at(90'000), {1, 2}}, {"later", at(80'000), {3}}, {"late", at(1), {9}}}, true));
         engine.removeSource(engine.sources().back().id);
@@ -78,6 +82,12 @@ private slots:
         QVERIFY(play(engine, {script.begin() + 300, script.end()}));
         engine.stopRecording();
         QCOMPARE(engine.recording()->updates, 602U);
+
+        // The state at the start is data too; the state after the removal is not.
+        std::ostringstream lines;
+        JsonLinesOutput sent(lines, true, [] { return false; }, [](const std::string& /*note*/) {});
+        createSource(fullSpeed({m_recording}))->run(sent);
+        QCOMPARE(sent.updates(), holdingAtStart + 602U);
 
         RowLog replayed;
         Engine second(m_settings, {&replayed});
@@ -198,6 +208,7 @@ private slots:
         const auto [rows, status] = replay(m_folder.write("damaged.tidemark", damaged));
         QVERIFY(rows.size() > all.size() / 2 && rows.size() < all.size());
         QCOMPARE(rows.back(), all.back());
+        QCOMPARE(status.losses.dropped, all.size() - rows.size());
         QCOMPARE(rows, withoutStatedLosses(all, status));
     }
 

@@ -71,6 +71,16 @@ private slots:
         QTRY_COMPARE(cell(0, SourcesModel::State), "paused");
     }
 
+    void openingReplacesWhatIsBeingLookedAt()
+    {
+        QVERIFY(openRamp());
+        press(Qt::Key_Left);
+        QTRY_COMPARE(cell(0, SourcesModel::State), "paused");
+        drop(m_folder.write("other.csv", "value\n7\n"));
+        QTRY_COMPARE(lastValue("fleetPlot"), 7.0);
+        QCOMPARE(m_monitor->sources().rowCount(), 1);
+    }
+
     void loopDrawsNoLineBack()
     {
         QVERIFY(openRamp());
@@ -106,14 +116,14 @@ private slots:
         QVERIFY(visible.lower > 0.3 && visible.upper < 1.4);
         QCOMPARE(plot("memoryPlot")->xAxis->range(), visible);
 
-        exportCharts("Updates a second", "csv", "range.csv", 1);
+        exportCharts("Updates a second", "csv", "range.csv");
         const QByteArrayList rows = m_folder.read("range.csv").trimmed().split('\n').mid(1);
         QVERIFY(!rows.isEmpty());
         for (const QByteArray& row : rows) {
             const QByteArrayList cells = row.split(',');
             QVERIFY(row.contains(",rate,") && visible.contains(cells[cells.size() - 4].toDouble()));
         }
-        exportCharts("All", "csv", "all.csv");
+        exportCharts("All", "csv", "all.csv", 0);
         QVERIFY(m_folder.read("all.csv").count(",rate,") > rows.size() &&
                 m_folder.read("all.csv").contains(",memory,"));
 
@@ -127,8 +137,7 @@ private:
 
     void press(Qt::Key key) const
     {
-        m_window->activateWindow();
-        QVERIFY(QTest::qWaitForWindowActive(m_window.get()));
+        QApplication::setActiveWindow(m_window.get()); // Offscreen, no window is active once a list has popped up.
         QTest::keyClick(m_window.get(), key);
     }
 

@@ -103,7 +103,7 @@ QString detailsText(const SourceStatus& source, const Snapshot& snapshot)
                                                : (speed >= 100 ? countText(std::llround(std::min(speed, 1e18)))
                                                                : QString::number(speed, 'g', 3)) +
                                                      "× real time";
-        lines << QString::fromStdString(source.info.layout.format) + " at " + pace + ".";
+        lines << QString::fromStdString(source.info.layout.format) + ", played at " + pace + ".";
     }
     if (snapshot.sources.size() > 1 && source.state == State::Running && source.info.span &&
         source.info.span->last < snapshot.totals.clock) {

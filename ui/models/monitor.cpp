@@ -76,7 +76,7 @@ void Monitor::add(const SourceSpec& spec)
 void Monitor::open(const SourceSpec& spec)
 {
     for (const SourceStatus& source : m_shown->sources) {
-        if (source.ended()) {
+        if (source.ended() || source.info.seekable) {
             m_engine.removeSource(source.id);
         }
     }

@@ -33,7 +33,7 @@ public:
 
     /// Throws UsageError.
     void add(const SourceSpec& spec);
-    /// Like add(), but sources that have ended make way.
+    /// Like add(), but files, recordings and sources that have ended make way.
     void open(const SourceSpec& spec);
     /// A new speed alone takes effect at once; any other change starts the source over.
     void edit(const SourceStatus& source, const SourceSpec& spec);

@@ -61,7 +61,8 @@ void ReplayControl::changeSpeed(bool faster)
 {
     constexpr double slowest = 0.01;
     if (const SourceStatus* const now = source(); now != nullptr && now->speed != maxSpeed) {
-        setSpeed(faster ? now->speed * 2 : std::max(now->speed / 2, std::min(slowest, now->speed)));
+        const double speed = faster ? now->speed * 2 : std::max(now->speed / 2, std::min(slowest, now->speed));
+        setSpeed(QString::number(speed, 'g', 3).toDouble()); // The speed box has room for a few digits.
     } else if (!faster) {
         setSpeed(std::nullopt);
     }

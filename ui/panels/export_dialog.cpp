@@ -17,6 +17,9 @@ namespace {
 
 void saveReport(const QString& path, const TimingRun& run, std::optional<ChartKind> only)
 {
+    if (merged(run.samples).latency.count == 0) {
+        throw std::runtime_error("no update was timed in that range, so there is nothing to export");
+    }
     const QByteArray contents = renderReport(path, {&run, 1}, only).front();
     QSaveFile file(path);
     if (!file.open(QIODevice::WriteOnly) || file.write(contents) != contents.size() || !file.commit()) {
@@ -26,16 +29,17 @@ void saveReport(const QString& path, const TimingRun& run, std::optional<ChartKi
 
 class ExportDialog final : public QDialog {
 public:
-    ExportDialog(Monitor& monitor, TimingPlot::Range visible, QWidget* parent)
-        : QDialog(parent), m_monitor(monitor), m_visible(visible), m_form(new QFormLayout(this)),
+    ExportDialog(Monitor& monitor, TimingPlot& plot, QWidget* parent)
+        : QDialog(parent), m_monitor(monitor), m_visible(plot.visibleRange()), m_form(new QFormLayout(this)),
           m_timings(addBox("timings", tr("&Timings of"))), m_chart(addBox("chart", tr("C&hart"))),
           m_format(addBox("format", tr("&Format")))
     {
         setObjectName("export");
         setWindowTitle(tr("Export timing charts"));
         m_timings->addItem(tr("this run: everything"));
-        m_timings->addItem(
-            tr("this run: the visible range, %1 to %2 s").arg(visible.first, 0, 'f', 1).arg(visible.second, 0, 'f', 1));
+        m_timings->addItem(tr("this run: the visible range, %1 to %2 s")
+                               .arg(m_visible.first, 0, 'f', 1)
+                               .arg(m_visible.second, 0, 'f', 1));
         for (const SourceStatus& source : monitor.snapshot().sources) {
             for (const std::string& input : source.spec.inputs) {
                 if (isRecording(input)) {
@@ -45,6 +49,9 @@ public:
                     m_timings->setCurrentIndex(m_timings->count() - 1);
                 }
             }
+        }
+        if (plot.isHeld()) {
+            m_timings->setCurrentIndex(1);
         }
         m_chart->addItem(tr("All"));
         for (const ChartName& name : chartNames) {
@@ -93,9 +100,9 @@ private:
 
 } // namespace
 
-void askToExportCharts(Monitor& monitor, TimingPlot::Range visible, QWidget* parent)
+void askToExportCharts(Monitor& monitor, TimingPlot& plot, QWidget* parent)
 {
-    auto* const dialog = new ExportDialog(monitor, visible, parent);
+    auto* const dialog = new ExportDialog(monitor, plot, parent);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->open();
 }

@@ -6,6 +6,6 @@
 namespace tidemark {
 
 /// Asks which timing charts to export, of this run or of a recording that is open, and then where to.
-void askToExportCharts(Monitor& monitor, TimingPlot::Range visible, QWidget* parent);
+void askToExportCharts(Monitor& monitor, TimingPlot& plot, QWidget* parent);
 
 } // namespace tidemark

@@ -72,14 +72,14 @@ void ReplayBar::createActions(QMenu& menu)
     add("loopTo", tr("Loop to &here"), Qt::Key_O, [this] { m_control.markLoop(false); });
     m_loop->setCheckable(true);
     m_start->setIcon(style()->standardIcon(QStyle::SP_MediaSkipBackward));
-    m_step->setIcon(style()->standardIcon(QStyle::SP_MediaSkipForward));
+    m_step->setIconText("+1");
 }
 
 void ReplayBar::applyTypedSpeed()
 {
     try {
         m_control.setSpeed(m_speed->speed());
-        m_speed->clearFocus(); // Otherwise the replay's keys would be typed into it.
+        m_timeline->setFocus(); // Otherwise the replay's keys would be typed into the box.
     } catch (const UsageError& error) {
         QToolTip::showText(m_speed->mapToGlobal(QPoint()), plainToolTip(error.what()), m_speed);
     }

@@ -30,8 +30,9 @@ StatusBar::StatusBar(const BackendInfo& backend)
     m_backend->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     m_stale->setToolTip(tr("Stations that have been silent for ten times their usual gap. Their readings still count, "
                            "unless Engine ▸ Expiry or --expire withdraws them."));
-    m_drops->setToolTip(tr("Dropped updates were late or stamped in the future. Skipped rows could not be read. "
-                           "Select a source to see its first few."));
+    m_drops->setToolTip(tr(
+        "Dropped updates were late, stamped in the future, or in a damaged recording. Skipped rows could not be read. "
+        "Select a source to see its first few."));
     display({});
 }
 

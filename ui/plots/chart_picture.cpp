@@ -98,8 +98,10 @@ private:
             graph->setScatterStyle({QCPScatterStyle::ssDisc, 3}); // A sample between two gaps has no line.
         }
         const QString run =
-            QFontMetrics(fontOf(12)).elidedText(printable(m_runs[series.run].name), Qt::ElideMiddle, 100);
-        graph->setName((m_runs.size() > 1 ? run + ": " : "") + series.name + (points == 0 ? " (none)" : ""));
+            QFontMetrics(fontOf(12)).elidedText(printable(m_runs[series.run].name), Qt::ElideMiddle, 200);
+        // Each run has a row of the legend, which starts with its name.
+        graph->setName((m_runs.size() > 1 && series.variant == 0 ? run + ": " : "") + series.name +
+                       (points == 0 ? " (none)" : ""));
     }
 
     void placeLegend()

@@ -17,6 +17,7 @@ ReplayTimeline::ReplayTimeline()
     setAccessibleName(tr("Timeline"));
     setToolTip(tr("The median from start to end. Drag to scrub; drag with Shift to select a loop."));
     setMinimumSize(160, 36);
+    setFocusPolicy(Qt::ClickFocus);
     setCursor(Qt::PointingHandCursor);
     setContextMenuPolicy(Qt::PreventContextMenu);
 }

@@ -15,6 +15,7 @@ public:
 
     /// In seconds of running time.
     Range visibleRange();
+    bool isHeld() const { return m_held.has_value(); }
     /// Nothing follows the newest samples again.
     void holdAt(std::optional<Range> range);
 
