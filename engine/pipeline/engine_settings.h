@@ -11,7 +11,7 @@ struct EngineSettings {
     BackendChoice backend = BackendChoice::Auto;
     Quantiles quantiles = Quantiles::standard();
     /// Stations that are silent for longer are withdrawn.
-    std::optional<Duration> expiry;
+    std::optional<Duration> expiry = std::nullopt;
     /// The most updates in one step. It changes no result.
     std::size_t batchLimit = std::numeric_limits<std::size_t>::max();
     /// Whether to keep history and send snapshots.

@@ -14,8 +14,9 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration commitInterval = 250ms;
-/// No more is taken on while anything has been uncommitted for this long, so that a crash loses less than a second.
-constexpr Duration longestUncommitted = 700ms;
+/// No more is taken on while anything has been uncommitted for this long, so that a crash loses less than a second:
+/// a chunk can be 200 ms old when it comes, and the next one 200 ms in coming.
+constexpr Duration longestUncommitted = 550ms;
 constexpr std::size_t mostQueuedBytes = std::size_t{128} << 20;
 
 std::int64_t asInteger(std::uint64_t count)
@@ -34,27 +35,25 @@ Database::Bytes asBlob(const std::vector<Element>& elements)
     return std::as_bytes(std::span(elements));
 }
 
-void createEmptyFile(const std::string& path, bool replace)
+std::FILE* createEmptyFile(const std::string& path, bool replace)
 {
     // Unlinked, not emptied: whoever is reading the old one can go on.
     if (replace && unlink(path.c_str()) != 0 && errno != ENOENT) {
         throw std::system_error(errno, std::generic_category());
     }
-    const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (descriptor < 0) {
+    std::FILE* const file = std::fopen(path.c_str(), "wxe");
+    if (file == nullptr) {
         throw std::system_error(errno, std::generic_category());
     }
-    ::close(descriptor);
+    return file;
 }
 
 } // namespace
 
 RecordingWriter::RecordingWriter(const std::string& path, bool replace, const RecordingSettings& settings)
 {
-    bool created = false;
     try {
-        createEmptyFile(path, replace);
-        created = true;
+        m_file.reset(createEmptyFile(path, replace));
         m_database.emplace(path, Database::Access::Write);
         // A rollback journal, not a write-ahead log: appended pages are then written once instead of twice, and a
         // closed recording is one file that opens anywhere.
@@ -66,7 +65,7 @@ RecordingWriter::RecordingWriter(const std::string& path, bool replace, const Re
         commit();
     } catch (const std::runtime_error& error) {
         m_database.reset();
-        if (created) {
+        if (m_file) {
             unlink(path.c_str());
         }
         throw std::runtime_error(fmt::format("cannot record to {}: {}", path, error.what()));
@@ -196,6 +195,8 @@ void RecordingWriter::writeUntilClosed()
             lock.unlock();
             job.write();
             job.write = {};
+            // The disk starts on it now, while more is written, instead of at the commit. This is only a hint.
+            sync_file_range(fileno(m_file.get()), 0, 0, SYNC_FILE_RANGE_WRITE);
             uncommittedBytes += job.bytes;
             lock.lock();
             m_queuedBytes -= job.bytes;

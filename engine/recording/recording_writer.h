@@ -5,6 +5,7 @@
 #include "recording_format.h"
 
 #include <condition_variable>
+#include <cstdio>
 #include <deque>
 #include <mutex>
 #include <thread>
@@ -55,6 +56,8 @@ private:
     void commit();
 
     // The writing thread's, once it runs.
+    /// A second handle on the file. It is closed after the database, because closing it drops SQLite's lock.
+    std::unique_ptr<std::FILE, int (*)(std::FILE*)> m_file{nullptr, std::fclose};
     std::optional<Database> m_database;
     RecordingProgress m_progress;
     Keyframe m_keyframe;

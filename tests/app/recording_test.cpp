@@ -136,12 +136,14 @@ private slots:
         for (int round = 0; round < 6; ++round) {
             // At full speed the kill is likely to fall within a transaction.
             const bool paced = round % 2 == 0;
+            init();
             QProcess live;
             live.setStandardOutputFile(m_folder.file("live.csv"));
             live.start(programPath(), {"run", paced ? "sim:uniform?stations=20&period=20ms" : "sim:uniform?stations=20",
-                                       "--speed", paced ? "1" : "max", "--record", m_recording, "--force"});
+                                       "--speed", paced ? "1" : "max", "--record", m_recording});
             QVERIFY(live.waitForStarted());
             QTRY_VERIFY_WITH_TIMEOUT(lastMs(completeLines(m_folder.read("live.csv"))) > 1100, 60'000);
+            QTRY_VERIFY_WITH_TIMEOUT(QFileInfo(m_recording).size() > 1'000'000, 60'000);
             QTest::qWait(static_cast<int>(random() % 700));
             live.kill();
             live.waitForFinished();

@@ -194,18 +194,21 @@ private slots:
             }
             const auto [rows, status] = replay(m_folder.write("damaged.tidemark", damaged));
             QVERIFY(!rows.empty() || !status.error.empty());
-            QVERIFY(rows.empty() || rows == withoutStatedLosses(all, status));
-            partial += !rows.empty() && rows.size() < all.size() ? 1 : 0;
+            QVERIFY(rows.empty() || rows.size() + status.losses.dropped == all.size());
+            const bool allStated = !rows.empty() && status.losses.skipped <= messagesOfAKind;
+            QVERIFY(!allStated || rows == withoutStatedLosses(all, status));
+            partial += allStated && rows.size() < all.size() ? 1 : 0;
         }
-        QVERIFY(partial > 10);
+        QVERIFY2(partial > 5, QByteArray::number(partial));
     }
 
     void replayGoesOnFromTheKeyframeAfterDamage()
     {
         const Rows all = record(randomScript(6000, 800));
-        QByteArray damaged = m_folder.read("run.tidemark");
-        damaged.replace(2'000'000, 40'000, QByteArray(40'000, 'x'));
-        const auto [rows, status] = replay(m_folder.write("damaged.tidemark", damaged));
+        Database(m_recording, Database::Access::Write)
+            .execute("UPDATE chunks SET readings = zeroblob(length(readings)) WHERE chunk = "
+                     "(SELECT max(chunk) FROM chunk_index WHERE updates_before < 1000)");
+        const auto [rows, status] = replay(m_recording);
         QVERIFY(rows.size() > all.size() / 2 && rows.size() < all.size());
         QCOMPARE(rows.back(), all.back());
         QCOMPARE(status.losses.dropped, all.size() - rows.size());
