@@ -162,7 +162,7 @@ private:
     void exportCharts(const QString& chart, const QString& format, const QString& file, int timings = -1)
     {
         QFile::remove(m_folder.file(file));
-        QToolBar* const tools = shown<QToolBar>(m_window.get());
+        auto* const tools = shown<QToolBar>(m_window.get());
         QTest::mouseClick(tools->widgetForAction(tools->actions().at(1)), Qt::LeftButton);
         if (auto* const box = shown<QComboBox>(widget("export"), "timings"); timings >= 0) {
             pick(box, box->itemText(timings));
