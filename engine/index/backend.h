@@ -10,6 +10,14 @@ namespace tidemark {
 
 enum class BackendChoice { Auto, Cuda, Cpu };
 
+/// These change how soon results come, never what they are.
+struct BackendTuning {
+    /// The most threads that a batch takes on the CPU; 0 is one for each core that the process may use.
+    unsigned cpuThreads = 0;
+    /// Whether a kernel stays on the GPU and waits for lone updates, which saves a launch for each.
+    bool resident = false;
+};
+
 struct BackendInfo {
     bool onGpu = false;
     /// The name of the card or the processor.
@@ -66,6 +74,6 @@ private:
 };
 
 /// Auto takes the GPU if it can run the kernels, and otherwise the CPU. Cuda throws GpuError instead.
-std::unique_ptr<Backend> openBackend(BackendChoice choice);
+std::unique_ptr<Backend> openBackend(BackendChoice choice, const BackendTuning& tuning = {});
 
 } // namespace tidemark

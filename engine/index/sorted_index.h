@@ -70,7 +70,7 @@ public:
 
     /// A copy of the whole index, in order.
     virtual std::vector<Entry> entries() = 0;
-    /// Waits for work that went on after the last results were ready.
+    /// Does, or waits for, all work that was put off until after the last results were ready.
     virtual void finish() {}
     virtual Footprint footprint() const = 0;
 

@@ -52,7 +52,7 @@ public:
 
 } // namespace
 
-std::unique_ptr<Backend> openCpuBackend(std::string reason)
+std::unique_ptr<Backend> openCpuBackend(std::string reason, const BackendTuning& /*tuning*/)
 {
     const std::string model = procField("/proc/cpuinfo", "model name");
     return std::make_unique<CpuBackend>(

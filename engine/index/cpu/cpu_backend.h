@@ -4,6 +4,6 @@
 
 namespace tidemark {
 
-std::unique_ptr<Backend> openCpuBackend(std::string reason);
+std::unique_ptr<Backend> openCpuBackend(std::string reason, const BackendTuning& tuning = {});
 
 } // namespace tidemark

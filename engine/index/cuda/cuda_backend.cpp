@@ -71,7 +71,7 @@ void runEveryKernel()
 
 } // namespace
 
-std::unique_ptr<Backend> openCudaBackend(const std::string& reason)
+std::unique_ptr<Backend> openCudaBackend(const std::string& reason, const BackendTuning& /*tuning*/)
 {
     BackendInfo info{true, nameOfUsableDevice(), reason};
     runEveryKernel();

@@ -5,6 +5,6 @@
 namespace tidemark {
 
 /// Throws GpuError, saying why, unless every kernel has just run on the GPU.
-std::unique_ptr<Backend> openCudaBackend(const std::string& reason);
+std::unique_ptr<Backend> openCudaBackend(const std::string& reason, const BackendTuning& tuning = {});
 
 } // namespace tidemark
