@@ -1,77 +1,72 @@
 #include "commands.h"
 
-#include "benchmark.h"
-
-#include <QJsonArray>
-#include <QJsonDocument>
-#include <QJsonObject>
+#include "bench_files.h"
+#include "bench_json.h"
+#include "bench_suite.h"
+#include "bench_text.h"
+#include "input_workload.h"
+#include "output_file.h"
+#include "qt_application.h"
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <unistd.h>
+
 #include <iostream>
 
 namespace tidemark {
 namespace {
 
-/// The first row is the baseline that the others are compared with.
-void printRow(const BenchRow& row, const BenchRow& baseline)
+BenchPlan planFor(const BenchOptions& options, const Backend& backend)
 {
-    if (&row == &baseline) {
-        std::cout << fmt::format("{:<12}{:>7}{:>13}{:>11}{:>11}{:>11}{:>22}{:>20}\n", "method", "batch", "updates/s",
-                                 "p50 us", "p99 us", "max us", "rate vs " + baseline.method, "wrong / checked");
+    BenchPlan plan = BenchPlan::standard(backend, options.quick);
+    plan.quantiles = options.quantiles.value_or(plan.quantiles);
+    if (!options.source.inputs.empty() || !options.workloads.empty()) {
+        plan.workloads = options.workloads;
+        plan.sweptStations = plan.sweptReadings = 0;
     }
-    const Measurement& m = row.measured;
-    std::cout << fmt::format("{:<12}{:>7}{:>13.0f}{:>11.1f}{:>11.1f}{:>11.1f}{:>21.2f}x{:>20}\n", row.method,
-                             row.batchSize, m.updatesPerSecond, m.p50Us, m.p99Us, m.maxUs,
-                             m.updatesPerSecond / baseline.measured.updatesPerSecond,
-                             fmt::format("{} / {}", m.wrong, m.checked))
-              << std::flush;
+    if (!options.source.inputs.empty()) {
+        const Instant deadline = deadlineAfter(options.stopAfter);
+        plan.input = makeInputWorkload(
+            backend, options.source, [deadline] { return WallClock::now() >= deadline; },
+            [](const std::string& message) { std::cerr << message << '\n'; });
+    }
+    return plan;
 }
 
-QJsonObject toJson(const BenchRow& row)
+/// On a terminal each step takes the place of the last. Elsewhere it gets a line, which the window reads.
+BenchReport runWithProgress(const Backend& backend, const BenchPlan& plan)
 {
-    const Measurement& m = row.measured;
-    return {{"workload", row.workload.c_str()},
-            {"stations", qint64{row.stations}},
-            {"method", row.method.c_str()},
-            {"batch", static_cast<qint64>(row.batchSize)},
-            {"updates_per_s", m.updatesPerSecond},
-            {"p50_us", m.p50Us},
-            {"p99_us", m.p99Us},
-            {"max_us", m.maxUs},
-            {"checked", static_cast<qint64>(m.checked)},
-            {"wrong", static_cast<qint64>(m.wrong)}};
+    const bool onTerminal = isatty(STDERR_FILENO) != 0;
+    const char* const erase = onTerminal ? "\r\x1b[K" : "";
+    BenchReport report = runSuite(backend, plan, [&](std::size_t done, std::size_t total, const std::string& step) {
+        std::cerr << fmt::format("{}[{}/{}] {}{}", erase, done + 1, total, step, onTerminal ? "" : "\n");
+    });
+    std::cerr << erase;
+    return report;
 }
 
 } // namespace
 
 ExitStatus execute(const BenchOptions& options)
 {
-    const std::unique_ptr<Backend> backend = openBackend(options.backend);
-    const std::string processor = openBackend(BackendChoice::Cpu)->info().device;
-    std::cerr << "backend: " << backend->info().description() << "\nprocessor: " << processor
-              << "\nworkload: 1024 stations, each update 0 to 1023 readings, 7 quantiles\n";
-
-    const Workload workload = makeUniformWorkload(*backend, 1024, 1024, options.quick ? 16'384 : 65'536);
-    std::vector<BenchRow> rows;
-    runBenchmark(*backend, workload, std::chrono::duration<double>(options.quick ? 0.4 : 2), [&](const BenchRow& row) {
-        rows.push_back(row);
-        if (!options.json) {
-            printRow(rows.back(), rows.front());
-        }
-    });
-
-    if (options.json) {
-        QJsonArray array;
-        for (const BenchRow& row : rows) {
-            array.append(toJson(row));
-        }
-        const QJsonObject all{
-            {"device", backend->info().device.c_str()}, {"processor", processor.c_str()}, {"rows", array}};
-        std::cout << QJsonDocument(all).toJson().constData();
+    for (const std::string& path : options.outFiles) {
+        checkBenchFormat(QString::fromStdString(path));
     }
-    if (std::ranges::any_of(rows, [](const BenchRow& row) { return row.measured.wrong > 0; })) {
+    checkOutputFiles(options.outFiles, options.source.inputs);
+    const std::unique_ptr<Backend> backend = openBackend(options.backend);
+    std::cerr << "backend: " << backend->info().description() << '\n';
+
+    const BenchReport report = runWithProgress(*backend, planFor(options, *backend));
+    std::cout << (options.json ? benchJson(report) : benchText(report)).constData() << std::flush;
+    if (!options.outFiles.empty()) {
+        const QtApplication application(QtApplication::Display::None);
+        for (const std::string& path : options.outFiles) {
+            const QByteArray contents = renderBench(QString::fromStdString(path), report);
+            writeFile(path, [&](std::ostream& file) { file.write(contents.data(), contents.size()); });
+        }
+    }
+    if (report.wrong() > 0) {
         throw std::runtime_error("some answers were wrong");
     }
     return ExitStatus::Done;

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <climits>
 #include <map>
 
 namespace tidemark {
@@ -49,7 +50,7 @@ void addBackend(CLI::App& app, BackendChoice& choice)
               });
 }
 
-std::size_t parseBatchLimit(std::string_view text)
+std::size_t parseCount(std::string_view text)
 {
     std::size_t limit = 0;
     const auto [end, error] = std::from_chars(text.begin(), text.end(), limit);
@@ -81,6 +82,10 @@ void addInputOptions(CLI::App& app, InputOptions& options)
     app.add_flag("--strict", source.strict, "Stop at the first bad row");
     addOption(app, "--for", "TIME", "Stop after this long, such as 10s",
               [&](const std::string& text) { options.stopAfter = parseDuration(text); });
+}
+
+void addForce(CLI::App& app, InputOptions& options)
+{
     app.add_flag("--force", options.force, "Replace the recording or data file if it exists");
 }
 
@@ -89,6 +94,7 @@ void addMonitorOptions(CLI::App& app, MonitorOptions& options, const std::string
     SourceSpec& source = options.source;
     EngineSettings& engine = options.engine;
     addInputOptions(app, options);
+    addForce(app, options);
     addOption(app, "--speed", "N|max", "Data time for each unit of real time (" + defaultSpeed + ")",
               [&](const std::string& text) { source.speed = parseSpeed(text); });
     addOption(app, "--from", "WHEN", "Start at this data time, with the state that playing up to it gives",
@@ -107,7 +113,12 @@ void addMonitorOptions(CLI::App& app, MonitorOptions& options, const std::string
     addOption(app, "--expire", "TIME", "Withdraw stations that are silent for longer, such as 6h",
               [&](const std::string& text) { engine.expiry = parseDuration(text); });
     addOption(app, "--batch", "N", "Apply at most N updates a step; results stay the same",
-              [&](const std::string& text) { engine.batchLimit = parseBatchLimit(text); });
+              [&](const std::string& text) { engine.batchLimit = parseCount(text); });
+    addOption(app, "--threads", "N", "Use at most N cores for a batch on the CPU (all)", [&](const std::string& text) {
+        engine.tuning.cpuThreads = static_cast<unsigned>(std::min<std::size_t>(parseCount(text), UINT_MAX));
+    });
+    app.add_flag("--resident", engine.tuning.resident,
+                 "Keep a kernel waiting on the GPU: quicker lone updates, for more power");
     addText(app, "--summary", "FILE", "Write a summary as JSON at the end", options.summaryFile);
 }
 
@@ -167,6 +178,7 @@ Command parseSend(const Arguments& arguments)
     CLI::App app("Writes the inputs' updates as JSON lines, in the order they would be applied.", "tidemark send");
     SendOptions options;
     addInputOptions(app, options);
+    addForce(app, options);
     app.get_option("INPUT")->required();
     addText(app, "--to", "FILE.jsonl|-", "Where to write them", options.destination)->required();
     return parse(app, arguments, options);
@@ -192,13 +204,44 @@ Command parseReport(const Arguments& arguments)
     return parse(app, arguments, options);
 }
 
+std::string workloadNames()
+{
+    std::string names;
+    for (const WorkloadShape& shape : namedWorkloads()) {
+        names += (names.empty() ? "" : ", ") + std::string(shape.name);
+    }
+    return names;
+}
+
+WorkloadShape parseWorkload(const std::string& text)
+{
+    const auto shape =
+        std::ranges::find_if(namedWorkloads(), [&](const WorkloadShape& s) { return sameName(s.name, text); });
+    if (shape == namedWorkloads().end()) {
+        throw std::invalid_argument(inQuotes(text) + " is not one of " + workloadNames());
+    }
+    return *shape;
+}
+
 Command parseBench(const Arguments& arguments)
 {
-    CLI::App app("Measures Tidemark and the usual recipes on the standard workload, and checks every answer.",
+    CLI::App app("Measures Tidemark beside the usual recipes and the machine's floors, and checks every answer.\n"
+                 "With an INPUT it measures that data instead of its own workloads.",
                  "tidemark bench");
     BenchOptions options;
-    app.add_flag("--quick", options.quick, "A shorter run");
-    app.add_flag("--json", options.json, "Print JSON instead of a table");
+    addInputOptions(app, options);
+    app.get_option("--for")->description("Stop reading INPUT after this long, such as 10s");
+    app.add_flag("--quick", options.quick, "Under 30 s: the workloads uniform and small, and short sweeps");
+    addOption(app, "--workload", "NAME[,NAME...]", "Only these, and no sweeps: " + workloadNames(),
+              [&](const std::string& text) {
+                  std::ranges::transform(splitList(text), std::back_inserter(options.workloads), parseWorkload);
+              });
+    addOption(app, "--quantiles", "P[,P...]", "Up to 16 percentages (1,5,25,50,75,95,99)",
+              [&](const std::string& text) { options.quantiles = Quantiles::parse(text); });
+    app.add_flag("--json", options.json, "Print JSON instead of tables");
+    app.add_option("--out", options.outFiles, "Also write a file, or several: .html, .png, .svg, .pdf, .json or .txt")
+        ->type_name("FILE")
+        ->allow_extra_args(false);
     addBackend(app, options.backend);
     return parse(app, arguments, options);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine_settings.h"
+#include "named_workloads.h"
 #include "source_spec.h"
 #include "timing_charts.h"
 
@@ -45,10 +46,14 @@ struct ReportOptions {
     std::optional<ChartKind> chart;
 };
 
-struct BenchOptions {
+struct BenchOptions : InputOptions {
     BackendChoice backend = BackendChoice::Auto;
     bool quick = false;
     bool json = false;
+    /// If they were given.
+    std::vector<WorkloadShape> workloads;
+    std::optional<Quantiles> quantiles;
+    std::vector<std::string> outFiles;
 };
 
 /// The answer to --help or --version.

@@ -17,6 +17,7 @@ endfunction()
 
 tidemark_test(index/index_test rapidcheck)
 tidemark_test(index/index_parts_test)
+tidemark_test(index/large_index_test tidemark_bench)
 tidemark_test(formats/text_formats_test tidemark_formats)
 tidemark_test(formats/timestamp_test tidemark_formats)
 tidemark_test(sources/sources_test tidemark_sources)

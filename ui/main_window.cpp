@@ -1,5 +1,6 @@
 #include "main_window.h"
 
+#include "bench_dialog.h"
 #include "display_text.h"
 #include "export_dialog.h"
 #include "inputs.h"
@@ -12,6 +13,7 @@
 #include "stations_panel.h"
 #include "status_bar.h"
 
+#include <QCoreApplication>
 #include <QDockWidget>
 #include <QDropEvent>
 #include <QFileDialog>
@@ -138,6 +140,17 @@ void MainWindow::createMenus(SourcesPanel& sources)
         const std::optional<Duration> expiry = m_monitor.snapshot().expiry;
         askForExpiry(expiry ? QString::fromStdString(formatDuration(*expiry)) : "");
     });
+    engine->addAction(tr("&Benchmark…"), tr("Ctrl+B"), this, &MainWindow::showBenchmark);
+}
+
+void MainWindow::showBenchmark()
+{
+    auto* dialog = findChild<QDialog*>("benchmark");
+    if (dialog == nullptr) {
+        dialog = createBenchDialog(m_monitor, QCoreApplication::applicationFilePath(), this);
+    }
+    dialog->show();
+    dialog->raise();
 }
 
 void MainWindow::listRecentFiles(QMenu& menu)

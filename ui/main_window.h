@@ -26,6 +26,7 @@ private:
     QWidget* createPlots();
     void addPanel(const QString& title, QWidget* panel);
     void createMenus(SourcesPanel& sources);
+    void showBenchmark();
     void listRecentFiles(QMenu& menu);
     void browse(bool forFolder);
     void openPaths(const QStringList& paths);

@@ -1,136 +1,133 @@
 #include "benchmark.h"
 
 #include "counting_oracle.h"
-
-#include <algorithm>
+#include "median_time.h"
 
 namespace tidemark {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-using Seconds = std::chrono::duration<double>;
-
-/// Plays a workload in rounds. A round's time includes all work that its batches defer, and none of the checking.
-class Rounds {
-public:
-    Rounds(Method& method, const Workload& workload, const Results& expected, std::size_t batchSize)
-        : m_method(method), m_workload(workload), m_expected(expected), m_batchSize(batchSize),
-          m_results(std::clamp<std::size_t>(workload.cycle.size() / batchSize, 1, mostBatches))
-    {
-    }
-
-    Measurement playFor(Seconds duration)
-    {
-        m_latenciesUs.clear();
-        m_updates = 0;
-        Seconds timed{};
-        do {
-            timed += playRound(duration - timed);
-        } while (timed < duration);
-
-        std::ranges::sort(m_latenciesUs);
-        const std::size_t count = m_latenciesUs.size();
-        return {static_cast<double>(m_updates) / timed.count(),
-                m_latenciesUs[count / 2],
-                m_latenciesUs[count * 99 / 100],
-                m_latenciesUs.back(),
-                m_checked,
-                m_wrong};
-    }
-
-private:
-    static constexpr std::size_t mostBatches = 1000;
-
-    Seconds playRound(Seconds limit)
-    {
-        const std::span<const UpdateHeader> cycle = m_workload.cycle;
-        const std::size_t first = m_next;
-        const Clock::time_point start = Clock::now();
-        std::size_t batches = 0;
-        for (Clock::time_point before = start;
-             batches < m_results.size() && (batches == 0 || before - start < limit);) {
-            const auto updates = cycle.subspan(m_next, std::min(m_batchSize, cycle.size() - m_next));
-            m_method.apply(m_workload.batch(updates), m_results[batches++]);
-            const Clock::time_point after = Clock::now();
-            m_latenciesUs.push_back(std::chrono::duration<double, std::micro>(after - before).count());
-            before = after;
-            m_next = (m_next + updates.size()) % cycle.size();
-            m_updates += updates.size();
-        }
-        m_method.finish();
-        const Seconds taken = Clock::now() - start;
-        verify(first, batches);
-        return taken;
-    }
-
-    void verify(std::size_t update, std::size_t batches)
-    {
-        for (Results& results : std::span(m_results).first(batches)) {
-            for (std::size_t i = 0; i < results.counts.size(); ++i, update = (update + 1) % m_workload.cycle.size()) {
-                const bool right = results.counts[i] == m_expected.counts[update] &&
-                                   std::ranges::equal(std::as_bytes(results.quantiles(i)),
-                                                      std::as_bytes(m_expected.quantiles(update)));
-                m_wrong += right ? 0 : 1;
-                ++m_checked;
-            }
-            std::ranges::fill(results.values, -1.0F); // So that an answer left unwritten cannot pass next time round.
-        }
-    }
-
-    Method& m_method;
-    const Workload& m_workload;
-    const Results& m_expected;
-    std::size_t m_batchSize;
-    std::vector<Results> m_results;
-    std::vector<double> m_latenciesUs;
-    std::size_t m_next = 0;
-    std::uint64_t m_updates = 0;
-    std::uint64_t m_checked = 0;
-    std::uint64_t m_wrong = 0;
-};
+std::unique_ptr<Backend> backendOf(const MethodSpec& spec)
+{
+    return openBackend(spec.onGpu ? BackendChoice::Cuda : BackendChoice::Cpu, spec.tuning);
+}
 
 } // namespace
 
-Measurement measure(Method& method, const Workload& workload, const Results& expected, std::size_t batchSize,
-                    Seconds duration)
+std::vector<MethodSpec> methodsFor([[maybe_unused]] const Backend& backend)
 {
-    Rounds rounds(method, workload, expected, batchSize);
-    rounds.playFor(duration / 4);
-    return rounds.playFor(duration);
-}
-
-void runBenchmark(const Backend& backend, const Workload& workload, Seconds durationEach,
-                  const std::function<void(const BenchRow&)>& onRow)
-{
-    const Quantiles quantiles = Quantiles::standard();
-    const Results expected = expectedResults(workload, quantiles);
-    // The baselines get their updates sorted for free; Tidemark sorts them on the clock.
-    const Workload presorted = withSortedUpdates(workload);
-
-    const auto run = [&](const std::string& name, Method& method, const Workload& input, std::size_t batchSize) {
-        onRow({workload.name, workload.stations, name, batchSize,
-               measure(method, input, expected, batchSize, durationEach)});
-    };
-    const auto runBaseline = [&](const std::string& name, CreateBaseline create) {
-        run(name, *create(presorted, quantiles), presorted, 1);
-    };
-    const auto runIndex = [&](const Backend& on) {
-        run(on.info().name() + "-single", *createIndexMethod(on, workload, quantiles), workload, 1);
-        run(on.info().name() + "-batch", *createIndexMethod(on, workload, quantiles), workload, on.fullBatch());
-    };
-
+    std::vector<MethodSpec> methods;
 #ifdef TIDEMARK_HAS_CUDA
     if (backend.info().onGpu) {
-        runBaseline("recipe", createRecipe);
-        runBaseline("thrust", createTunedThrust);
-        runBaseline("resort", createResort);
-        runIndex(backend);
+        methods = {{"recipe", true, createRecipe},
+                   {"thrust", true, createTunedThrust},
+                   {"resort", true, createResort},
+                   {"cuda-single", true},
+                   {"cuda-resident", true, nullptr, false, {.resident = true}},
+                   {"cuda-batch", true, nullptr, true}};
     }
-#else
-    static_cast<void>(backend);
 #endif
-    runBaseline("std-merge", createStdMerge);
-    runIndex(*openBackend(BackendChoice::Cpu));
+    methods.insert(methods.end(), {{"std-merge", false, createStdMerge},
+                                   {"cpu-single"},
+                                   {"cpu-batch", false, nullptr, true},
+                                   {"cpu-threads", false, nullptr, true, {.cpuThreads = 0}}});
+    return methods;
+}
+
+Trial::Trial(Workload workload, const Quantiles& quantiles)
+    : m_workload(std::move(workload)), m_quantiles(quantiles), m_expected(expectedResults(m_workload, quantiles))
+{
+}
+
+BenchRow Trial::rowFor(const MethodSpec& spec) const
+{
+    return {.workload = m_workload.name,
+            .stations = m_workload.stations,
+            .method = spec.name,
+            .batchSize = 1,
+            .measured = {},
+            .onGpu = spec.onGpu,
+            .ours = spec.baseline == nullptr,
+            .held = m_workload.heldAtStart(),
+            .readingsPerUpdate = m_workload.readingsPerUpdate()};
+}
+
+BenchRow Trial::flatOut(const MethodSpec& spec, Player::Seconds duration)
+{
+    BenchRow row = rowFor(spec);
+    if (spec.baseline != nullptr) {
+        const Workload& input = m_presorted ? *m_presorted : m_presorted.emplace(withSortedUpdates(m_workload));
+        row.measured = measure(*spec.baseline(input, m_quantiles), input, m_expected, 1, duration);
+    } else {
+        const std::unique_ptr<Backend> backend = backendOf(spec);
+        const std::unique_ptr<Method> method = createIndexMethod(*backend, m_workload, m_quantiles);
+        row.batchSize = spec.batched ? std::min(backend->fullBatch(), m_workload.cycle.size()) : 1;
+        row.measured = measure(*method, m_workload, m_expected, row.batchSize, duration);
+        row.memoryBytes = method->memoryBytes();
+    }
+    return row;
+}
+
+std::vector<BenchRow> Trial::underLoad(const MethodSpec& spec, Player::Seconds durationEach)
+{
+    const std::unique_ptr<Backend> backend = backendOf(spec);
+    const std::unique_ptr<Method> method = createIndexMethod(*backend, m_workload, m_quantiles);
+    Player player(*method, m_workload, m_expected);
+    Measurement before = player.playFlatOut(backend->fullBatch(), durationEach / 4);
+    std::vector<BenchRow> rows;
+    // 341,333 is the standard workload in real time.
+    for (const double rate : {1e3, 3e3, 1e4, 3e4, 1e5, 341'333.0, 1e6, 3e6, 1e7, 3e7}) {
+        BenchRow& row = rows.emplace_back(rowFor(spec));
+        row.batchSize = backend->fullBatch();
+        row.offered = rate;
+        player.playAtRate(rate, row.batchSize, durationEach / 4);
+        const Measurement after = row.measured = player.playAtRate(rate, row.batchSize, durationEach);
+        if (rows.size() > 1) { // The player's counts run on.
+            row.measured.checked -= before.checked;
+            row.measured.wrong -= before.wrong;
+        }
+        before = after;
+        if (after.updatesPerSecond < 0.9 * rate) {
+            break;
+        }
+    }
+    return rows;
+}
+
+/// The two take turns, so that whatever else slows the machine slows both.
+StageTimes Trial::stageTimes(const MethodSpec& spec, std::size_t batchSize, Player::Seconds duration)
+{
+    constexpr int turns = 21;
+    MethodSpec untimed = spec;
+    untimed.tuning.stageTimes = false;
+    const std::unique_ptr<Method> with = createIndexMethod(*backendOf(spec), m_workload, m_quantiles);
+    const std::unique_ptr<Method> without = createIndexMethod(*backendOf(untimed), m_workload, m_quantiles);
+    Player playerWith(*with, m_workload, m_expected);
+    Player playerWithout(*without, m_workload, m_expected);
+    std::vector<double> uploads;
+    std::vector<double> downloads;
+    std::vector<double> costs;
+    for (int turn = 0; turn < turns; ++turn) {
+        const Measurement timed = playerWith.playFlatOut(batchSize, duration / (2 * turns));
+        const Measurement plain = playerWithout.playFlatOut(batchSize, duration / (2 * turns));
+        if (timed.wrong + plain.wrong > 0) {
+            throw std::runtime_error("some answers were wrong");
+        }
+        uploads.push_back(timed.transfers.upload);
+        downloads.push_back(timed.transfers.download);
+        costs.push_back(plain.updatesPerSecond / timed.updatesPerSecond - 1);
+    }
+    return {std::min(batchSize, m_workload.cycle.size()), {medianOf(uploads), medianOf(downloads)}, medianOf(costs)};
+}
+
+void runBenchmark(const Backend& backend, const Workload& workload, Player::Seconds durationEach,
+                  const std::function<void(const BenchRow&)>& onRow)
+{
+    Trial trial(workload);
+    for (const MethodSpec& spec : methodsFor(backend)) {
+        if (spec.tuning.cpuThreads == 1 && !spec.tuning.resident) {
+            onRow(trial.flatOut(spec, durationEach));
+        }
+    }
 }
 
 } // namespace tidemark

@@ -1,22 +1,11 @@
 #pragma once
 
-#include "method.h"
+#include "measure.h"
 
-#include <chrono>
 #include <functional>
+#include <optional>
 
 namespace tidemark {
-
-struct Measurement {
-    double updatesPerSecond = 0;
-    /// From handing a batch over to its results being on the host. Every update waits as long as its batch.
-    double p50Us = 0;
-    double p99Us = 0;
-    double maxUs = 0;
-    /// Results compared with the oracle's, those of the warm-up included, and how many differed.
-    std::uint64_t checked = 0;
-    std::uint64_t wrong = 0;
-};
 
 struct BenchRow {
     std::string workload;
@@ -24,13 +13,61 @@ struct BenchRow {
     std::string method;
     std::size_t batchSize = 0;
     Measurement measured;
+    bool onGpu = false;
+    /// Whether it is Tidemark's, and not a baseline.
+    bool ours = false;
+    /// At the start of the cycle.
+    std::uint32_t held = 0;
+    double readingsPerUpdate = 0;
+    /// Of Tidemark's index, on the device or the host.
+    std::size_t memoryBytes = 0;
+    /// Updates a second; 0 if the method ran flat out.
+    double offered = 0;
 };
 
-/// Warms the method up, then plays the workload's cycle to it, batch after batch, until `duration` has been timed.
-Measurement measure(Method& method, const Workload& workload, const Results& expected, std::size_t batchSize,
-                    std::chrono::duration<double> duration);
+struct StageTimes {
+    std::size_t batchSize = 0;
+    TransferShares shares;
+    /// The share of time lost to measuring them; it can be below 0 where it is lost in the noise.
+    double cost = 0;
+};
 
-/// Measures every method that `backend` allows: all of them on CUDA, and otherwise those of the CPU.
+struct MethodSpec {
+    std::string name;
+    bool onGpu = false;
+    /// Null for Tidemark's own, which the rest describes.
+    CreateBaseline* baseline = nullptr;
+    bool batched = false;
+    BackendTuning tuning = {.cpuThreads = 1};
+};
+
+/// Every method that `backend` allows: all of them on CUDA, and otherwise those of the CPU.
+std::vector<MethodSpec> methodsFor(const Backend& backend);
+
+/// A workload with its right answers, on which any method can be tried.
+class Trial {
+public:
+    explicit Trial(Workload workload, const Quantiles& quantiles = Quantiles::standard());
+
+    const Workload& workload() const { return m_workload; }
+
+    BenchRow flatOut(const MethodSpec& spec, Player::Seconds duration);
+    /// At rising rates, up to the first that the method cannot keep up with.
+    std::vector<BenchRow> underLoad(const MethodSpec& spec, Player::Seconds durationEach);
+    /// For a method of Tidemark's.
+    StageTimes stageTimes(const MethodSpec& spec, std::size_t batchSize, Player::Seconds duration);
+
+private:
+    BenchRow rowFor(const MethodSpec& spec) const;
+
+    Workload m_workload;
+    Quantiles m_quantiles;
+    Results m_expected;
+    /// The baselines get their updates sorted for free; Tidemark sorts them on the clock.
+    std::optional<Workload> m_presorted;
+};
+
+/// Measures the baselines, and lone updates and batches on one core and, if `backend` is CUDA, on the GPU.
 void runBenchmark(const Backend& backend, const Workload& workload, std::chrono::duration<double> durationEach,
                   const std::function<void(const BenchRow&)>& onRow);
 

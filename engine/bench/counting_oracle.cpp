@@ -1,86 +1,132 @@
 #include "counting_oracle.h"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <limits>
 
 namespace tidemark {
 namespace {
 
-/// A multiset of readings: unsorted bins of equal width, and a count for each group of bins.
-class BinnedReadings {
+constexpr std::uint32_t byteValues = 256;
+constexpr int valueBytes = 4;
+
+/// Larger floats get larger numbers.
+std::uint32_t numberOf(float value)
+{
+    const std::uint32_t magnitude = std::bit_cast<std::uint32_t>(value) & ~signBit;
+    return value < 0 ? signBit - magnitude : signBit + magnitude;
+}
+
+float floatOf(std::uint32_t number)
+{
+    return number < signBit ? -std::bit_cast<float>(signBit - number) : std::bit_cast<float>(number - signBit);
+}
+
+/// One quantile of one update, as far as it is known.
+struct Search {
+    /// Its leading bytes; the others are 0.
+    std::uint32_t number = 0;
+    /// Its rank among the readings that start with those bytes.
+    std::uint32_t rank = 0;
+    std::uint32_t prefix = 0;
+};
+
+/// The leading bytes that some search has found, as a tree whose nodes are numbered level by level. Prefix 0 stands
+/// for all that no search has.
+class Prefixes {
 public:
-    BinnedReadings(double low, double high) : m_low(low), m_binsPerUnit(high > low ? (binCount - 1) / (high - low) : 0)
-    {
-    }
+    using Table = std::vector<std::array<std::uint32_t, byteValues>>;
 
-    void insert(float value)
+    std::uint32_t find(std::uint32_t number, int bytes) const
     {
-        const std::size_t bin = binOf(value);
-        m_bins[bin].push_back(value);
-        ++m_groups[bin / groupSize];
-        ++m_size;
-    }
-
-    void erase(float value)
-    {
-        const std::size_t bin = binOf(value);
-        *std::ranges::find(m_bins[bin], value) = m_bins[bin].back();
-        m_bins[bin].pop_back();
-        --m_groups[bin / groupSize];
-        --m_size;
-    }
-
-    float atRank(std::size_t rank)
-    {
-        std::size_t bin = 0;
-        for (; rank >= m_groups[bin / groupSize]; bin += groupSize) {
-            rank -= m_groups[bin / groupSize];
+        std::uint32_t prefix = 1;
+        for (int level = 0; level < bytes; ++level) {
+            prefix = m_longer[level][prefix][byteOf(number, level)];
         }
-        for (; rank >= m_bins[bin].size(); ++bin) {
-            rank -= m_bins[bin].size();
-        }
-        std::ranges::sort(m_bins[bin]);
-        return m_bins[bin][rank];
+        return prefix;
     }
 
-    std::uint32_t size() const { return m_size; }
+    /// Adds the byte that the search has just found.
+    void extend(Search& search, int level)
+    {
+        m_longer[level].resize(m_counts[level]);
+        std::uint32_t& longer = m_longer[level][search.prefix][byteOf(search.number, level)];
+        longer = longer != 0 ? longer : m_counts[level + 1]++;
+        search.prefix = longer;
+    }
+
+    std::uint32_t count(int bytes) const { return m_counts[bytes]; }
+
+    static int shiftOf(int level) { return 8 * (valueBytes - 1 - level); }
+    static std::uint32_t byteOf(std::uint32_t number, int level) { return number >> shiftOf(level) & 0xff; }
 
 private:
-    static constexpr std::size_t groupSize = 256;
-    static constexpr std::size_t binCount = groupSize * groupSize;
-
-    std::size_t binOf(float value) const { return static_cast<std::size_t>((value - m_low) * m_binsPerUnit); }
-
-    double m_low;
-    double m_binsPerUnit;
-    std::vector<std::vector<float>> m_bins = std::vector<std::vector<float>>(binCount);
-    std::vector<std::size_t> m_groups = std::vector<std::size_t>(groupSize);
-    std::uint32_t m_size = 0;
+    std::array<Table, valueBytes - 1> m_longer = {Table(2), Table(1), Table(1)};
+    std::array<std::uint32_t, valueBytes> m_counts = {2, 1, 1, 1};
 };
+
+/// Plays the cycle once. For each prefix it counts the readings held by their next byte, which gives each search one.
+template <int Level>
+void findByte(const Workload& workload, const Results& results, Prefixes& prefixes, std::span<Search> searches)
+{
+    Prefixes::Table held(prefixes.count(Level));
+    std::vector<std::span<const float>> current(workload.stations);
+    const auto count = [&](std::span<const float> readings, int change) {
+        for (const float reading : readings) {
+            const std::uint32_t number = numberOf(reading);
+            held[prefixes.find(number, Level)][Prefixes::byteOf(number, Level)] += change;
+        }
+    };
+    const auto apply = [&](const UpdateHeader& update) {
+        count(current[update.station], -1);
+        current[update.station] = workload.batch({}).readingsOf(update);
+        count(current[update.station], 1);
+    };
+    std::ranges::for_each(workload.start, apply);
+    for (std::size_t i = 0; i < workload.cycle.size(); ++i) {
+        apply(workload.cycle[i]);
+        for (Search& search : searches.subspan(i * results.width, results.counts[i] > 0 ? results.width : 0)) {
+            std::uint32_t byte = 0;
+            for (; search.rank >= held[search.prefix][byte]; ++byte) {
+                search.rank -= held[search.prefix][byte];
+            }
+            search.number |= byte << Prefixes::shiftOf(Level);
+            if constexpr (Level + 1 < valueBytes) {
+                prefixes.extend(search, Level);
+            }
+        }
+    }
+}
 
 } // namespace
 
 Results expectedResults(const Workload& workload, const Quantiles& quantiles)
 {
-    const auto range =
-        workload.readings.empty() ? std::ranges::minmax_result<float>{} : std::ranges::minmax(workload.readings);
-    BinnedReadings held(range.min, range.max);
-    std::vector<std::span<const float>> current(workload.stations);
-    const auto apply = [&](const UpdateHeader& update) {
-        std::ranges::for_each(current[update.station], [&](float value) { held.erase(value); });
-        current[update.station] = workload.batch({}).readingsOf(update);
-        std::ranges::for_each(current[update.station], [&](float value) { held.insert(value); });
-    };
-    std::ranges::for_each(workload.start, apply);
-
     Results results{{}, {}, quantiles.size()};
+    std::vector<Search> searches;
+    std::vector<std::uint32_t> counts(workload.stations);
+    for (const UpdateHeader& update : workload.start) {
+        counts[update.station] = update.count;
+    }
+    std::uint32_t held = workload.heldAtStart();
     for (const UpdateHeader& update : workload.cycle) {
-        apply(update);
-        results.counts.push_back(held.size());
+        held += update.count - counts[update.station];
+        counts[update.station] = update.count;
+        results.counts.push_back(held);
         for (std::size_t q = 0; q < quantiles.size(); ++q) {
-            results.values.push_back(held.size() == 0 ? std::numeric_limits<float>::quiet_NaN()
-                                                      : held.atRank(quantiles.rank(q, held.size())));
+            searches.push_back({0, quantiles.rank(q, held), 1});
         }
+    }
+
+    Prefixes prefixes;
+    findByte<0>(workload, results, prefixes, searches);
+    findByte<1>(workload, results, prefixes, searches);
+    findByte<2>(workload, results, prefixes, searches);
+    findByte<3>(workload, results, prefixes, searches);
+    for (std::size_t i = 0; i < searches.size(); ++i) {
+        results.values.push_back(results.counts[i / results.width] > 0 ? floatOf(searches[i].number)
+                                                                       : std::numeric_limits<float>::quiet_NaN());
     }
     return results;
 }

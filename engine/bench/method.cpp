@@ -1,5 +1,7 @@
 #include "method.h"
 
+#include <hwy/contrib/sort/vqsort.h>
+
 #include <algorithm>
 #include <limits>
 
@@ -18,13 +20,16 @@ void Baseline::apply(const Batch& batch, Results& results)
 
 std::vector<Entry> startingEntries(const Workload& workload)
 {
-    std::vector<Entry> entries;
+    std::vector<EntryKey> keys;
+    keys.reserve(workload.heldAtStart());
     for (const UpdateHeader& update : workload.start) {
         for (const float value : workload.batch({}).readingsOf(update)) {
-            entries.push_back({value, update.station});
+            keys.push_back(makeKey(value, update.station));
         }
     }
-    std::ranges::sort(entries, {}, &Entry::value);
+    hwy::Sorter()(keys.data(), keys.size(), hwy::SortAscending());
+    std::vector<Entry> entries(keys.size());
+    std::ranges::transform(keys, entries.begin(), [](EntryKey key) { return Entry{valueOf(key), stationOf(key)}; });
     return entries;
 }
 

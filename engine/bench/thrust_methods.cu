@@ -49,7 +49,7 @@ public:
         const std::vector<Entry> entries = startingEntries(workload);
         m_held = static_cast<std::uint32_t>(entries.size());
         const std::size_t longest = std::ranges::max(workload.cycle, {}, &UpdateHeader::count).count;
-        std::vector<float> values(longest * workload.stations);
+        std::vector<float> values(workload.mostHeld());
         std::vector<StationId> ids(values.size());
         for (std::size_t i = 0; i < entries.size(); ++i) {
             values[i] = entries[i].value;

@@ -2,6 +2,7 @@
 
 #include "backend.h"
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -17,9 +18,17 @@ struct Workload {
     /// In the memory of the backend that it was made for.
     BatchMemory memory;
     std::span<const float> readings;
+    std::string description = {};
 
     Batch batch(std::span<const UpdateHeader> updates) const { return {updates, readings}; }
+    std::uint32_t heldAtStart() const;
+    std::uint32_t mostHeld() const;
+    double readingsPerUpdate() const;
 };
+
+/// Lays these updates' readings end to end, whatever their offsets say, and has `fill` write each update's in turn.
+Workload makeWorkload(const Backend& backend, std::string name, std::vector<UpdateHeader> cycle,
+                      const std::function<void(std::size_t update, std::span<float> readings)>& fill);
 
 /// The first `updates` updates of sim:uniform. With 1,024 stations and readings it is the standard workload.
 Workload makeUniformWorkload(const Backend& backend, std::uint32_t stations, std::uint32_t readings,

@@ -31,6 +31,14 @@ std::optional<StationId> StationNames::idOf(std::string_view name)
     return id;
 }
 
+StationId StationNames::admit(std::string_view name)
+{
+    if (const std::optional<StationId> id = idOf(name)) {
+        return *id;
+    }
+    throw BadRow(fmt::format("station {} is past the limit of {} stations", name, maxStations));
+}
+
 std::optional<StationId> StationNames::find(std::string_view name) const
 {
     const auto found = m_ids.find(name);

@@ -25,6 +25,8 @@ public:
 
     /// Nothing if the name is new and there are maxStations already.
     std::optional<StationId> idOf(std::string_view name);
+    /// Throws BadRow instead.
+    StationId admit(std::string_view name);
     std::optional<StationId> find(std::string_view name) const;
 
     const std::string& operator[](StationId id) const { return m_names[id]; }

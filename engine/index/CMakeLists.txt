@@ -18,8 +18,13 @@ if(TIDEMARK_HAS_CUDA)
         cuda/cuda_index.cpp
         cuda/cuda_lone_updates.cpp
         cuda/lone_kernel.cu
-        cuda/sort_merge.cu)
-    target_link_libraries(tidemark_index PRIVATE CUDA::cudart_static)
+        cuda/cuda_windows.cpp
+        cuda/resident.cpp
+        cuda/resident_kernel.cu
+        cuda/short_merge.cu
+        cuda/sort_merge.cu
+        cuda/stage_timer.cpp)
+    target_link_libraries(tidemark_index PRIVATE CUDA::cudart_static CUDA::nvtx3)
 else()
     target_sources(tidemark_index PRIVATE cuda/without_cuda.cpp)
     set_source_files_properties(cuda/without_cuda.cpp PROPERTIES

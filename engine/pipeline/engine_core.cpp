@@ -11,8 +11,9 @@ namespace tidemark {
 using namespace std::chrono_literals;
 
 EngineCore::EngineCore(const EngineSettings& settings, std::vector<BatchObserver*> observers, Doorbell& bell)
-    : m_settings(settings), m_observers(std::move(observers)), m_bell(bell), m_backend(openBackend(settings.backend)),
-      m_index(m_backend->createIndex(settings.quantiles)), m_history(settings.quantiles.size())
+    : m_settings(settings), m_observers(std::move(observers)), m_bell(bell),
+      m_backend(openBackend(settings.backend, settings.tuning)), m_index(m_backend->createIndex(settings.quantiles)),
+      m_history(settings.quantiles.size())
 {
 }
 

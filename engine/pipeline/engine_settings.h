@@ -16,6 +16,7 @@ struct EngineSettings {
     std::size_t batchLimit = std::numeric_limits<std::size_t>::max();
     /// Whether to keep history and send snapshots.
     bool snapshots = false;
+    BackendTuning tuning = {};
 };
 
 } // namespace tidemark

@@ -206,10 +206,7 @@ StationId SourceRunner::station(std::string_view name)
         return *known;
     }
     const std::scoped_lock lock(m_mutex);
-    if (const std::optional<StationId> added = m_names.idOf(name)) {
-        return *added;
-    }
-    throw BadRow(fmt::format("station {} is past the limit of {} stations", name, maxStations));
+    return m_names.admit(name);
 }
 
 /// Only updates wait for their time, so a seek shows its state even while paused.

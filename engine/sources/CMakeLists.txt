@@ -1,4 +1,5 @@
 tidemark_layer(sources
+    collecting_output.cpp
     data_files.cpp
     file_stream.cpp
     inputs.cpp

@@ -26,6 +26,15 @@ std::string shellWord(std::string_view text)
     return word + "'";
 }
 
+void addOption(std::vector<std::string>& arguments, const std::string& name, const std::string& value)
+{
+    if (value.starts_with('-')) {
+        arguments.push_back(name + '=' + value);
+    } else if (!value.empty()) {
+        arguments.insert(arguments.end(), {name, value});
+    }
+}
+
 } // namespace
 
 double parseSpeed(std::string_view text)
@@ -59,24 +68,29 @@ std::string titleOf(const SourceSpec& spec)
     return spec.inputs.size() == 1 ? name : fmt::format("{} and {} more", name, spec.inputs.size() - 1);
 }
 
-std::string commandFor(const SourceSpec& spec)
+std::vector<std::string> readingArguments(const SourceSpec& spec)
 {
-    std::string command = "tidemark";
+    std::vector<std::string> arguments;
     for (const std::string& input : spec.inputs) {
         const bool likeAnOption = input.size() > 1 && input.starts_with('-');
-        command += ' ' + shellWord(likeAnOption ? "./" + input : input);
+        arguments.push_back(likeAnOption ? "./" + input : input);
     }
-    const auto option = [&](std::string_view name, const std::string& value) {
-        if (!value.empty()) {
-            command += fmt::format(" --{}{}{}", name, value.starts_with('-') ? '=' : ' ', shellWord(value));
-        }
-    };
-    option("value", fmt::format("{}", fmt::join(spec.columns.values, ",")));
-    option("station", spec.columns.station);
-    option("time", fmt::format("{}", fmt::join(spec.columns.time, ",")));
-    option("from", spec.from ? formatTime(*spec.from) : "");
-    option("to", spec.to ? formatTime(*spec.to) : "");
-    option("speed", spec.speed ? formatSpeed(*spec.speed) : "");
+    addOption(arguments, "--value", fmt::format("{}", fmt::join(spec.columns.values, ",")));
+    addOption(arguments, "--station", spec.columns.station);
+    addOption(arguments, "--time", fmt::format("{}", fmt::join(spec.columns.time, ",")));
+    return arguments;
+}
+
+std::string commandFor(const SourceSpec& spec)
+{
+    std::vector<std::string> arguments = readingArguments(spec);
+    addOption(arguments, "--from", spec.from ? formatTime(*spec.from) : "");
+    addOption(arguments, "--to", spec.to ? formatTime(*spec.to) : "");
+    addOption(arguments, "--speed", spec.speed ? formatSpeed(*spec.speed) : "");
+    std::string command = "tidemark";
+    for (const std::string& argument : arguments) {
+        command += ' ' + shellWord(argument);
+    }
     return spec.strict ? command + " --strict" : command;
 }
 

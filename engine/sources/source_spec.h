@@ -42,6 +42,9 @@ std::string formatSpeed(double speed);
 /// A short name for lists and messages.
 std::string titleOf(const SourceSpec& spec);
 
+/// The arguments that name its inputs and say how to read them, but not what part or how fast.
+std::vector<std::string> readingArguments(const SourceSpec& spec);
+
 /// A shell command that opens the window on this source.
 std::string commandFor(const SourceSpec& spec);
 

@@ -77,21 +77,24 @@ private slots:
     {
         QTest::addColumn<bool>("onGpu");
         QTest::addColumn<int>("batchSize");
+        QTest::addColumn<bool>("resident");
         for (const bool onGpu : {false, true}) {
             // 0 stands for a size that changes from batch to batch, so that each path takes over from the other.
             for (const int batchSize : {1, 3, 40, 100'000, 0}) {
-                QTest::addRow("%s/%d", onGpu ? "cuda" : "cpu", batchSize) << onGpu << batchSize;
+                QTest::addRow("%s/%d", onGpu ? "cuda" : "cpu", batchSize) << onGpu << batchSize << false;
             }
+        }
+        for (const int batchSize : {1, 0}) {
+            QTest::addRow("resident/%d", batchSize) << true << batchSize << true;
         }
     }
 
     void init()
     {
         QFETCH_GLOBAL(const bool, onGpu);
+        QFETCH_GLOBAL(const bool, resident);
         NEED_GPU_IF(onGpu);
-        if (!m_backend || m_backend->info().onGpu != onGpu) {
-            m_backend = openBackend(onGpu ? BackendChoice::Cuda : BackendChoice::Cpu);
-        }
+        m_backend = openBackend(onGpu ? BackendChoice::Cuda : BackendChoice::Cpu, {.resident = resident});
     }
 
     void workedExample()

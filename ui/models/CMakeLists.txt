@@ -1,4 +1,9 @@
 tidemark_layer(models
+    bench_charts.cpp
+    bench_json.cpp
+    bench_process.cpp
+    bench_tables.cpp
+    bench_text.cpp
     display_text.cpp
     monitor.cpp
     plot_data.cpp
@@ -8,4 +13,4 @@ tidemark_layer(models
     stations_model.cpp
     timing_charts.cpp
     timing_text.cpp)
-target_link_libraries(tidemark_models PUBLIC tidemark_pipeline)
+target_link_libraries(tidemark_models PUBLIC tidemark_bench tidemark_pipeline)

@@ -1,4 +1,5 @@
 tidemark_layer(panels
+    bench_dialog.cpp
     export_dialog.cpp
     file_dialogs.cpp
     files_form.cpp

@@ -8,7 +8,6 @@
 #include <QDialog>
 #include <QDialogButtonBox>
 #include <QFormLayout>
-#include <QSaveFile>
 
 #include <cmath>
 
@@ -20,11 +19,7 @@ void saveReport(const QString& path, const TimingRun& run, std::optional<ChartKi
     if (merged(run.samples).latency.count == 0) {
         throw std::runtime_error("no update was timed in that range, so there is nothing to export");
     }
-    const QByteArray contents = renderReport(path, {&run, 1}, only).front();
-    QSaveFile file(path);
-    if (!file.open(QIODevice::WriteOnly) || file.write(contents) != contents.size() || !file.commit()) {
-        throw std::runtime_error(("cannot write " + path + ": " + file.errorString()).toStdString());
-    }
+    saveFile(path, renderReport(path, {&run, 1}, only).front());
 }
 
 class ExportDialog final : public QDialog {

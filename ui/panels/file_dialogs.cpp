@@ -2,6 +2,7 @@
 
 #include <QFileDialog>
 #include <QMessageBox>
+#include <QSaveFile>
 
 namespace tidemark {
 
@@ -24,6 +25,14 @@ void askWhereToSave(QWidget* parent, const QString& title, const QString& sugges
         }
     });
     dialog->open();
+}
+
+void saveFile(const QString& path, const QByteArray& contents)
+{
+    QSaveFile file(path);
+    if (!file.open(QIODevice::WriteOnly) || file.write(contents) != contents.size() || !file.commit()) {
+        throw std::runtime_error(("cannot write " + path + ": " + file.errorString()).toStdString());
+    }
 }
 
 } // namespace tidemark

@@ -12,4 +12,7 @@ namespace tidemark {
 void askWhereToSave(QWidget* parent, const QString& title, const QString& suggestedName, const QString& extension,
                     const std::function<void(const QString&)>& save);
 
+/// Replaces the file in one step, or throws std::runtime_error.
+void saveFile(const QString& path, const QByteArray& contents);
+
 } // namespace tidemark

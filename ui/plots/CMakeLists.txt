@@ -1,9 +1,12 @@
 tidemark_layer(plots
+    bench_files.cpp
     chart_picture.cpp
     fleet_plot.cpp
     latency_plot.cpp
     live_plot.cpp
     memory_plot.cpp
+    page_plot.cpp
+    picture_file.cpp
     plot_style.cpp
     replay_timeline.cpp
     report.cpp

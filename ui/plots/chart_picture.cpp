@@ -1,12 +1,8 @@
 #include "chart_picture.h"
 
+#include "page_plot.h"
+#include "picture_file.h"
 #include "plot_style.h"
-
-#include <qcustomplot.h>
-
-#include <QBuffer>
-#include <QPdfWriter>
-#include <QSvgGenerator>
 
 #include <array>
 #include <cmath>
@@ -14,22 +10,19 @@
 namespace tidemark {
 namespace {
 
-constexpr int chartWidth = 960;
-constexpr int dotsPerInch = 96;
-
 /// There is room for a caption and a row of the legend for each run.
 int chartHeight(Runs runs)
 {
     return 380 + 44 * static_cast<int>(runs.size());
 }
 
-QFont fontOf(int pixels, QFont::Weight weight = QFont::Normal)
+QString captionsOf(Runs runs)
 {
-    QFont font("DejaVu Sans");
-    font.setStyleHint(QFont::SansSerif);
-    font.setPixelSize(pixels);
-    font.setWeight(weight);
-    return font;
+    QStringList captions;
+    for (const TimingRun& run : runs) {
+        captions << QFontMetrics(pageFont(12)).elidedText(captionOf(run), Qt::ElideRight, chartWidth - 40);
+    }
+    return captions.join('\n');
 }
 
 /// Percentiles are spread out by their number of nines.
@@ -48,14 +41,15 @@ QPen penOf(const ChartSeries& series, Runs runs)
 
 class ChartPicture {
 public:
-    ChartPicture(const Chart& chart, Runs runs) : m_chart(chart), m_runs(runs)
+    ChartPicture(const Chart& chart, Runs runs)
+        : m_chart(chart), m_runs(runs),
+          m_plot(chart.title, captionsOf(runs), chart.keyName + " (" + chart.keyUnit + ")",
+                 chart.valueName + " (" + chart.valueUnit + ")")
     {
-        m_plot.setLocale({QLocale::English, QLocale::UnitedStates});
-        addHeadings();
         for (const ChartSeries& series : chart.series) {
             addGraph(series);
         }
-        placeLegend();
+        m_plot.placeLegend(static_cast<int>(chart.series.size() / runs.size()));
         setUpAxes();
     }
 
@@ -64,20 +58,6 @@ public:
 private:
     /// These values span orders of magnitude.
     bool logarithmic() const { return m_chart.kind != ChartKind::Rate; }
-
-    void addHeadings()
-    {
-        QStringList captions;
-        for (const TimingRun& run : m_runs) {
-            captions << QFontMetrics(fontOf(12)).elidedText(captionOf(run), Qt::ElideRight, chartWidth - 40);
-        }
-        QCPLayoutGrid& layout = *m_plot.plotLayout();
-        layout.setMargins({8, 10, 16, 4});
-        layout.insertRow(0);
-        layout.insertRow(0);
-        layout.addElement(0, 0, new QCPTextElement(&m_plot, m_chart.title, fontOf(16, QFont::Bold)));
-        layout.addElement(1, 0, new QCPTextElement(&m_plot, captions.join('\n'), fontOf(12)));
-    }
 
     void addGraph(const ChartSeries& series)
     {
@@ -98,23 +78,10 @@ private:
             graph->setScatterStyle({QCPScatterStyle::ssDisc, 3}); // A sample between two gaps has no line.
         }
         const QString run =
-            QFontMetrics(fontOf(12)).elidedText(printable(m_runs[series.run].name), Qt::ElideMiddle, 200);
+            QFontMetrics(pageFont(12)).elidedText(printable(m_runs[series.run].name), Qt::ElideMiddle, 200);
         // Each run has a row of the legend, which starts with its name.
         graph->setName((m_runs.size() > 1 && series.variant == 0 ? run + ": " : "") + series.name +
                        (points == 0 ? " (none)" : ""));
-    }
-
-    void placeLegend()
-    {
-        QCPLegend& legend = *m_plot.legend;
-        legend.setVisible(true);
-        legend.setFont(fontOf(12));
-        legend.setBorderPen(Qt::NoPen);
-        legend.setMargins({80, 0, 0, 0});
-        legend.setWrap(static_cast<int>(m_chart.series.size() / m_runs.size()));
-        legend.setFillOrder(QCPLayoutGrid::foColumnsFirst);
-        m_plot.plotLayout()->addElement(3, 0, &legend);
-        m_plot.plotLayout()->setRowStretchFactor(3, 0.001);
     }
 
     /// The axes enclose all data, since an SVG is not clipped.
@@ -122,15 +89,6 @@ private:
     {
         QCPAxis& keys = *m_plot.xAxis;
         QCPAxis& values = *m_plot.yAxis;
-        for (QCPAxis* const axis : {&keys, &values}) {
-            styleAxis(*axis);
-            axis->setLabelFont(fontOf(12));
-            axis->setTickLabelFont(fontOf(12));
-            axis->setNumberFormat("g");
-            axis->setNumberPrecision(12);
-        }
-        keys.setLabel(m_chart.keyName + " (" + m_chart.keyUnit + ")");
-        values.setLabel(m_chart.valueName + " (" + m_chart.valueUnit + ")");
         m_plot.rescaleAxes();
         bool anyValue = false;
         QCPRange range(1, 1);
@@ -160,80 +118,33 @@ private:
 
     const Chart& m_chart;
     Runs m_runs;
-    QCustomPlot m_plot;
+    PagePlot m_plot;
 };
 
-QSize stackSize(std::span<const Chart> charts, Runs runs)
+Pictures picturesOf(std::span<const Chart> charts, Runs runs)
 {
-    return {chartWidth, chartHeight(runs) * static_cast<int>(charts.size())};
-}
-
-void paintStack(QPaintDevice& device, double scale, std::span<const Chart> charts, Runs runs)
-{
-    QCPPainter painter(&device);
-    painter.setMode(QCPPainter::pmVectorized);
-    painter.setMode(QCPPainter::pmNonCosmetic);
-    painter.scale(scale, scale);
-    for (const Chart& chart : charts) {
-        ChartPicture(chart, runs).paint(painter);
-        painter.translate(0, chartHeight(runs));
-    }
-}
-
-/// Returns what `write` puts into a buffer.
-QByteArray written(const std::function<void(QBuffer&)>& write)
-{
-    QBuffer buffer;
-    buffer.open(QIODevice::WriteOnly);
-    write(buffer);
-    return buffer.data();
+    return {
+        charts.size() == 1 ? charts.front().title : "Tidemark timings",
+        {chartWidth, chartHeight(runs)},
+        charts.size(),
+        [charts, runs](QCPPainter& painter, std::size_t which) { ChartPicture(charts[which], runs).paint(painter); }};
 }
 
 } // namespace
 
 QByteArray chartsAsPng(std::span<const Chart> charts, Runs runs)
 {
-    constexpr int scale = 2;
-    QImage image(stackSize(charts, runs) * scale, QImage::Format_RGB32);
-    image.fill(Qt::white);
-    paintStack(image, scale, charts, runs);
-    return written([&](QBuffer& buffer) { image.save(&buffer, "PNG"); });
+    return asPng(picturesOf(charts, runs));
 }
 
 QByteArray chartsAsSvg(std::span<const Chart> charts, Runs runs)
 {
-    return written([&](QBuffer& buffer) {
-        QSvgGenerator svg;
-        svg.setOutputDevice(&buffer);
-        svg.setResolution(dotsPerInch);
-        svg.setSize(stackSize(charts, runs));
-        svg.setViewBox(QRect({}, stackSize(charts, runs)));
-        svg.setTitle(charts.size() == 1 ? charts.front().title : "Tidemark timings");
-        svg.setDescription("Drawn by Tidemark");
-        paintStack(svg, 1, charts, runs);
-    });
+    return asSvg(picturesOf(charts, runs));
 }
 
 QByteArray chartsAsPdf(std::span<const Chart> charts, Runs runs)
 {
-    return written([&](QBuffer& buffer) {
-        QPdfWriter pdf(&buffer);
-        pdf.setTitle("Tidemark timings");
-        pdf.setCreator("Tidemark");
-        pdf.setResolution(dotsPerInch);
-        pdf.setPageSize(
-            QPageSize(QSizeF(chartWidth, chartHeight(runs)) / dotsPerInch, QPageSize::Inch, {}, QPageSize::ExactMatch));
-        pdf.setPageMargins({});
-        QCPPainter painter(&pdf);
-        painter.setMode(QCPPainter::pmVectorized);
-        painter.setMode(QCPPainter::pmNonCosmetic);
-        for (const Chart& chart : charts) {
-            if (&chart != charts.data()) {
-                pdf.newPage();
-            }
-            ChartPicture(chart, runs).paint(painter);
-        }
-    });
+    return asPdf(picturesOf(charts, runs));
 }
 
 } // namespace tidemark

@@ -1,12 +1,8 @@
 #include "report.h"
 
 #include "chart_picture.h"
-#include "source_spec.h"
+#include "picture_file.h"
 #include "timing_text.h"
-
-#include <QFileInfo>
-
-#include <algorithm>
 
 namespace tidemark {
 namespace {
@@ -36,12 +32,7 @@ constexpr std::array<Format, 6> formats = {
 
 const Format& formatOf(const QString& path)
 {
-    const QString extension = QFileInfo(path).suffix().toLower();
-    const auto* const format = std::ranges::find_if(formats, [&](const Format& f) { return extension == f.extension; });
-    if (format == formats.end()) {
-        throw UsageError((path + ": the name must end in ." + reportFormats().join(", .")).toStdString());
-    }
-    return *format;
+    return formats.at(formatNumber(path, reportFormats()));
 }
 
 } // namespace

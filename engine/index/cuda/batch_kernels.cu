@@ -2,6 +2,7 @@
 
 #include "cuda_handles.h"
 #include "pass_limits.h"
+#include "pass_update.cuh"
 #include "tile.cuh"
 
 #include <cub/block/block_scan.cuh>
@@ -43,10 +44,7 @@ __global__ void __launch_bounds__(expandThreads) expand(const PassArrays pass)
         }
     }
     if (first == 0) {
-        pass.freshDeaths[number] = update.death;
-        if (update.firstOfStation) {
-            pass.heldDeaths[update.station] = number;
-        }
+        noteDeaths(pass, update, number);
     }
 }
 

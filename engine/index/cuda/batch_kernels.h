@@ -19,14 +19,15 @@ struct PassUpdate {
     std::uint32_t freshOffset = 0;
     /// Where its readings are kept after the pass, or noSlot if it is replaced within it.
     std::uint32_t slot = noSlot;
+    /// 0 if it needs no answer.
     std::uint32_t heldAfter = 0;
     std::uint16_t death = 0;
     bool firstOfStation = false;
 };
 
-/// The memory of one pass. All of it is on the device, except `answers`.
+/// The memory of one pass. All of it is on the device, except `answers` and the readings of a short pass.
 struct PassArrays {
-    const PassUpdate* updates = nullptr;
+    PassUpdate* updates = nullptr;
     std::uint32_t updateCount = 0;
     const float* readings = nullptr;
     EntryKey* fresh = nullptr;
@@ -36,7 +37,7 @@ struct PassArrays {
     /// By update.
     std::uint16_t* freshDeaths = nullptr;
     /// The index merged with the sorted fresh keys.
-    const EntryKey* merged = nullptr;
+    EntryKey* merged = nullptr;
     std::uint32_t mergedCount = 0;
     /// Birth and death of each merged key, padded to whole tiles.
     std::uint32_t* lives = nullptr;

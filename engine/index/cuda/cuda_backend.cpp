@@ -11,11 +11,11 @@ namespace {
 
 class CudaBackend final : public Backend {
 public:
-    using Backend::Backend;
+    CudaBackend(BackendInfo info, const BackendTuning& tuning) : Backend(std::move(info)), m_tuning(tuning) {}
 
     std::unique_ptr<SortedIndex> createIndex(const Quantiles& quantiles) const override
     {
-        return std::make_unique<CudaIndex>(quantiles);
+        return std::make_unique<CudaIndex>(quantiles, m_tuning);
     }
 
     BatchMemory allocateReadings(std::size_t count) const override { return allocatePinned<float>(count); }
@@ -30,6 +30,9 @@ public:
 
     /// Several passes, so that most uploads hide behind the pass before.
     std::size_t fullBatch() const override { return std::size_t{8} * maxPassUpdates; }
+
+private:
+    BackendTuning m_tuning;
 };
 
 std::string nameOfUsableDevice()
@@ -56,14 +59,17 @@ std::string nameOfUsableDevice()
 
 /// Kernels load on first use, which takes milliseconds. This pays for that before any update is timed, and finds out
 /// whether the card can run them.
-void runEveryKernel()
+void runEveryKernel(const BackendTuning& tuning)
 {
-    constexpr std::uint32_t longUpdate = 50'000;
-    const std::vector<float> readings(longUpdate);
-    CudaIndex index(Quantiles::standard());
+    const std::vector<float> readings(maxUpdateReadings);
+    CudaIndex index(Quantiles::standard(), tuning);
     Results results;
-    for (const std::uint32_t count : {1U, 100U, 500U, 1000U, 2000U, longUpdate}) {
-        const UpdateHeader update{0, 0, count};
+    const std::vector<UpdateHeader> shortPass(32);
+    index.apply({shortPass, readings}, results);
+    // Each length of argument list, each kind of sort, and last an index that is large enough for windows.
+    StationId station = 0;
+    for (const std::uint32_t count : {1U, 100U, 500U, 1000U, 2000U, maxUpdateReadings, 1U}) {
+        const UpdateHeader update{station++, 0, count};
         index.apply({{&update, 1}, readings}, results);
     }
     index.finish();
@@ -71,11 +77,11 @@ void runEveryKernel()
 
 } // namespace
 
-std::unique_ptr<Backend> openCudaBackend(const std::string& reason, const BackendTuning& /*tuning*/)
+std::unique_ptr<Backend> openCudaBackend(const std::string& reason, const BackendTuning& tuning)
 {
     BackendInfo info{true, nameOfUsableDevice(), reason};
-    runEveryKernel();
-    return std::make_unique<CudaBackend>(std::move(info));
+    runEveryKernel(tuning);
+    return std::make_unique<CudaBackend>(std::move(info), tuning);
 }
 
 } // namespace tidemark

@@ -1,11 +1,16 @@
 #include "cuda_batch_pass.h"
 
+#include "nvtx_range.h"
+#include "short_merge.h"
 #include "tile_shape.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace tidemark {
 namespace {
+
+constexpr std::size_t shortPassReadings = std::size_t{maxShortUpdates} * maxShortReadings;
 
 std::span<const float> stretchUsed(const Batch& batch)
 {
@@ -20,74 +25,98 @@ std::span<const float> stretchUsed(const Batch& batch)
 
 } // namespace
 
-CudaBatchPass::CudaBatchPass(DeviceState& state, const Quantiles& quantiles) : m_state(state), m_quantiles(quantiles) {}
+CudaBatchPass::CudaBatchPass(DeviceState& state, const Quantiles& quantiles, bool stageTimes)
+    : m_state(state), m_quantiles(quantiles), m_timer(stageTimes),
+      m_shortReadings(allocatePinned<float>(shortPassReadings))
+{
+}
 
 TransferShares CudaBatchPass::run(const IndexWork& work)
 {
-    constexpr std::uint64_t batchesPerTiming = 16;
-    const bool timed = m_batches++ % batchesPerTiming == 0;
-    const auto start = std::chrono::steady_clock::now();
-    if (timed) {
-        check(cudaEventRecord(m_timedStart.get(), m_uploadStream.get()));
-    }
+    const NvtxRange range("batch");
+    std::ranges::for_each(m_stages, collect); // A fold may be running.
+    // With nothing to overlap, more streams only add latency.
+    const bool onePass = PassPlan::lengthOfPass(work.batch.updates) == work.size();
+    cudaStream_t uploadStream = onePass ? m_state.stream.get() : m_uploadStream.get();
+    cudaStream_t sortStream = onePass ? m_state.stream.get() : m_sortStream.get();
+    m_timer.started(uploadStream);
+    follow(m_state.stream.get(), sortStream); // A lone update may still be reading slots that are free now.
+
     for (std::size_t done = 0, passes = 0; done < work.size(); ++passes) {
         const IndexWork pass = work.slice(done, PassPlan::lengthOfPass(work.batch.updates.subspan(done)));
         Stage& stage = m_stages[passes % m_stages.size()];
         collect(stage);
-        const Extent extent = plan(pass, stage);
-        if (pass.size() == work.size()) {
-            upload(pass, extent, stage, m_state.stream.get()); // With nothing to overlap, an event only adds latency.
+        const std::span<const float> readings = stretchUsed(pass.batch);
+        const Extent extent = plan(pass, readings, stage);
+        PassArrays arrays = arraysFor(extent, stage);
+        if (onePass && extent.updates <= maxShortUpdates && extent.longestUpdate <= maxShortReadings &&
+            readings.size() <= shortPassReadings) {
+            mergeShort(arrays, extent, readings, stage);
         } else {
-            upload(pass, extent, stage, m_uploadStream.get());
-            check(cudaEventRecord(stage.uploaded.get(), m_uploadStream.get()));
-            check(cudaStreamWaitEvent(m_state.stream.get(), stage.uploaded.get()));
-        }
-        if (timed && passes == 0) { // Later uploads hide behind the computing.
-            check(cudaEventRecord(m_timedUpload.get(), m_state.stream.get()));
+            upload(arrays, readings, stage, uploadStream);
+            if (passes == 0) { // Later uploads hide behind the computing.
+                m_timer.uploaded(uploadStream);
+            }
+            follow(uploadStream, sortStream);
+            launchExpand(arrays, extent.longestUpdate, sortStream);
+            sortAndMerge(arrays, extent, stage, sortStream);
         }
         done += pass.size();
-        compute(pass, extent, stage, timed && done == work.size());
+        answer(arrays, stage, done == work.size());
+        stage.destination = pass.values;
     }
-    for (Stage& stage : m_stages) {
-        collect(stage);
-    }
-    if (timed) {
-        measureShares(std::chrono::steady_clock::now() - start);
-    }
-    return m_shares;
+    std::ranges::for_each(m_stages, collect);
+    return m_timer.collected();
 }
 
-/// What the device's clock does not account for went on getting the answers to the host.
-void CudaBatchPass::measureShares(std::chrono::duration<double, std::milli> onHost)
+void CudaBatchPass::fold(std::span<const StationId> stations, std::uint32_t heldBefore, std::uint32_t heldAfter)
 {
-    float uploadMs = 0;
-    float onDeviceMs = 0;
-    check(cudaEventSynchronize(m_timedStart.get()));
-    check(cudaEventElapsedTime(&uploadMs, m_timedStart.get(), m_timedUpload.get()));
-    check(cudaEventElapsedTime(&onDeviceMs, m_timedStart.get(), m_timedAnswer.get()));
-    const double onDevice = std::clamp(onDeviceMs / onHost.count(), 0.0, 1.0);
-    m_shares = {std::clamp(uploadMs / onHost.count(), 0.0, onDevice), 1 - onDevice};
+    const NvtxRange range("fold");
+    Stage& stage = m_stages.front();
+    collect(stage);
+    Extent extent{.heldBefore = heldBefore, .heldAfter = heldAfter};
+    for (const StationId station : stations) {
+        const Slot slot = m_state.slotOfStation[station];
+        stage.planned[extent.updates++] = {.station = station,
+                                           .count = slot.count,
+                                           .offset = slot.offset,
+                                           .freshOffset = extent.freshCount,
+                                           .death = static_cast<std::uint16_t>(stations.size()),
+                                           .firstOfStation = true};
+        extent.freshCount += slot.count;
+        extent.longestUpdate = std::max(extent.longestUpdate, slot.count);
+    }
+    cudaStream_t stream = m_state.stream.get();
+    PassArrays arrays = arraysFor(extent, stage);
+    upload(arrays, {}, stage, stream);
+    arrays.readings = arrays.slots;
+    launchExpand(arrays, extent.longestUpdate, stream);
+    check(cudaEventRecord(m_mark.get(), stream));
+    sortAndMerge(arrays, extent, stage, stream);
+    answer(arrays, stage, false);
+    check(cudaEventSynchronize(m_mark.get()));
 }
 
-CudaBatchPass::Extent CudaBatchPass::plan(const IndexWork& pass, Stage& stage)
+CudaBatchPass::Extent CudaBatchPass::plan(const IndexWork& pass, std::span<const float> readings, Stage& stage)
 {
-    Extent extent{stretchUsed(pass.batch)};
-    const auto start = static_cast<std::uint32_t>(extent.readings.data() - pass.batch.readings.data());
+    const NvtxRange range("plan");
+    Extent extent{static_cast<std::uint32_t>(pass.size()), pass.heldBefore, pass.heldAfter.back()};
+    const auto start = static_cast<std::uint32_t>(readings.data() - pass.batch.readings.data());
     for (const PassPlan::Lifetime& life : m_plan.plan(pass.batch.updates)) {
         const UpdateHeader& header = pass.batch.updates[life.update];
-        std::uint32_t& slot = m_state.slotOfStation[header.station];
+        Slot& slot = m_state.slotOfStation[header.station];
         if (life.firstOfStation) {
-            m_state.arena.release(slot, pass.replaced[life.update]);
+            m_state.arena.release(slot.offset, slot.count);
         }
         const bool survives = life.death == pass.size();
         if (survives) {
-            slot = m_state.arena.take(header.count);
+            slot = {m_state.arena.take(header.count), header.count};
         }
         stage.planned[life.update] = {.station = header.station,
                                       .count = header.count,
                                       .offset = header.offset - start,
                                       .freshOffset = extent.freshCount,
-                                      .slot = survives ? slot : noSlot,
+                                      .slot = survives ? slot.offset : noSlot,
                                       .heldAfter = pass.heldAfter[life.update],
                                       .death = life.death,
                                       .firstOfStation = life.firstOfStation};
@@ -97,61 +126,92 @@ CudaBatchPass::Extent CudaBatchPass::plan(const IndexWork& pass, Stage& stage)
     return extent;
 }
 
-void CudaBatchPass::upload(const IndexWork& pass, const Extent& extent, Stage& stage, cudaStream_t stream)
+/// All but the readings.
+PassArrays CudaBatchPass::arraysFor(const Extent& extent, Stage& stage)
 {
-    PassUpdate* const updates = stage.updates.prepare(maxPassUpdates, m_state.footprint);
-    float* const readings = stage.readings.prepare(maxPassReadings, m_state.footprint);
-    check(cudaMemcpyAsync(updates, stage.planned.get(), pass.size() * sizeof(PassUpdate), cudaMemcpyHostToDevice,
-                          stream));
-    if (!extent.readings.empty()) {
-        check(cudaMemcpyAsync(readings, extent.readings.data(), extent.readings.size_bytes(), cudaMemcpyHostToDevice,
-                              stream));
+    Footprint& footprint = m_state.footprint;
+    const std::uint32_t mergedCount = extent.heldBefore + extent.freshCount;
+    const std::size_t tiles = piecesFor(mergedCount, tileSize);
+    const std::size_t groups = piecesFor(static_cast<std::uint32_t>(tiles), groupTiles);
+    stage.sorted.prepare(extent.freshCount, footprint);
+    return {.updates = stage.updates.prepare(maxPassUpdates, footprint),
+            .updateCount = extent.updates,
+            .fresh = m_fresh.prepare(extent.freshCount, footprint),
+            .slots = m_state.slots.extend(m_state.arena.extent(), footprint),
+            .heldDeaths = stage.heldDeaths.extend(m_state.slotOfStation.size(), footprint, neverDies & 0xff),
+            .freshDeaths = stage.freshDeaths.prepare(maxPassUpdates, footprint),
+            .merged = m_state.spare.prepare(mergedCount, footprint),
+            .mergedCount = mergedCount,
+            .lives = m_lives.prepare(tiles * tileSize, footprint),
+            .aliveInTile = m_aliveInTile.prepare(tiles * maxPassUpdates, footprint),
+            .aliveInGroup = m_aliveInGroup.prepare(groups * maxPassUpdates, footprint),
+            .answers = stage.answers.get(),
+            .survivors = m_state.keys.extend(extent.heldAfter, footprint)};
+}
+
+/// A short pass is bound by launches, not bytes. Its first kernel fetches the readings itself, which saves two copies.
+void CudaBatchPass::mergeShort(PassArrays& arrays, const Extent& extent, std::span<const float> readings, Stage& stage)
+{
+    const NvtxRange range("short merge");
+    cudaStream_t stream = m_state.stream.get();
+    std::ranges::copy(readings, m_shortReadings.get());
+    arrays.readings = m_shortReadings.get();
+    launchExpandSorted(arrays, stage.planned.get(), stream);
+    m_timer.uploaded(stream);
+    launchShortMerge(arrays, m_state.keys.data(), extent.heldBefore, stage.sorted.data(), stream);
+}
+
+void CudaBatchPass::upload(PassArrays& arrays, std::span<const float> readings, Stage& stage, cudaStream_t stream)
+{
+    const NvtxRange range("upload");
+    check(cudaMemcpyAsync(arrays.updates, stage.planned.get(), arrays.updateCount * sizeof(PassUpdate),
+                          cudaMemcpyHostToDevice, stream));
+    if (!readings.empty()) {
+        float* const onDevice = stage.readings.prepare(readings.size(), m_state.footprint);
+        check(cudaMemcpyAsync(onDevice, readings.data(), readings.size_bytes(), cudaMemcpyHostToDevice, stream));
+        arrays.readings = onDevice;
     }
 }
 
-void CudaBatchPass::compute(const IndexWork& pass, const Extent& extent, Stage& stage, bool timed)
+void CudaBatchPass::sortAndMerge(const PassArrays& arrays, const Extent& extent, Stage& stage, cudaStream_t sortStream)
 {
-    Footprint& footprint = m_state.footprint;
-    cudaStream_t stream = m_state.stream.get();
-    const std::uint32_t mergedCount = pass.heldBefore + extent.freshCount;
-    const std::uint32_t tiles = piecesFor(mergedCount, tileSize);
-    EntryKey* const merged = m_state.spare.prepare(mergedCount, footprint);
-    const PassArrays arrays{
-        .updates = stage.updates.data(),
-        .updateCount = static_cast<std::uint32_t>(pass.size()),
-        .readings = stage.readings.data(),
-        .fresh = m_fresh.prepare(extent.freshCount, footprint),
-        .slots = m_state.slots.extend(m_state.arena.extent(), footprint),
-        .heldDeaths = m_heldDeaths.extend(m_state.slotOfStation.size(), footprint, neverDies & 0xff),
-        .freshDeaths = m_freshDeaths.prepare(maxPassUpdates, footprint),
-        .merged = merged,
-        .mergedCount = mergedCount,
-        .lives = m_lives.prepare(std::size_t{tiles} * tileSize, footprint),
-        .aliveInTile = m_aliveInTile.prepare(std::size_t{tiles} * maxPassUpdates, footprint),
-        .aliveInGroup = m_aliveInGroup.prepare(std::size_t{piecesFor(tiles, groupTiles)} * maxPassUpdates, footprint),
-        .answers = stage.answers.get(),
-        .survivors = m_state.keys.extend(pass.heldAfter.back(), footprint)};
+    const NvtxRange range("sort and merge");
+    m_sortMerge.sortByValue(arrays.fresh, stage.sorted.data(), extent.freshCount, m_state.footprint, sortStream);
+    follow(sortStream, m_state.stream.get());
+    m_sortMerge.merge(m_state.keys.data(), extent.heldBefore, stage.sorted.data(), extent.freshCount, arrays.merged,
+                      m_state.footprint, m_state.stream.get());
+}
 
-    launchExpand(arrays, extent.longestUpdate, stream);
-    const EntryKey* const sorted = m_sortMerge.sortByValue(
-        arrays.fresh, m_freshSpare.prepare(extent.freshCount, footprint), extent.freshCount, footprint, stream);
-    m_sortMerge.merge(m_state.keys.data(), pass.heldBefore, sorted, extent.freshCount, merged, footprint, stream);
+void CudaBatchPass::answer(const PassArrays& arrays, Stage& stage, bool lastOfBatch)
+{
+    const NvtxRange range("answer");
+    cudaStream_t stream = m_state.stream.get();
     launchAnswer(arrays, m_quantiles, stream);
-    if (timed) {
-        check(cudaEventRecord(m_timedAnswer.get(), stream));
+    if (lastOfBatch) {
+        m_timer.answered(stream);
     }
     check(cudaEventRecord(stage.answered.get(), stream));
+    stage.inFlight = true;
     launchKeepSurvivors(arrays, stream);
-    stage.destination = pass.values;
+}
+
+/// What is put on `later` from now on waits for what is on `earlier` so far.
+void CudaBatchPass::follow(cudaStream_t earlier, cudaStream_t later)
+{
+    if (earlier != later) {
+        check(cudaEventRecord(m_mark.get(), earlier));
+        check(cudaStreamWaitEvent(later, m_mark.get()));
+    }
 }
 
 /// Afterwards the stage is free: only keepSurvivors may still be running, and it reads nothing of the stage's.
 void CudaBatchPass::collect(Stage& stage)
 {
-    if (!stage.destination.empty()) {
+    if (std::exchange(stage.inFlight, false)) {
+        const NvtxRange range("collect");
         check(cudaEventSynchronize(stage.answered.get()));
-        std::copy_n(stage.answers.get(), stage.destination.size(), stage.destination.begin());
-        stage.destination = {};
+        const std::span<float> destination = std::exchange(stage.destination, {});
+        std::copy_n(stage.answers.get(), destination.size(), destination.begin());
     }
 }
 

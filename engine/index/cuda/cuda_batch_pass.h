@@ -5,18 +5,22 @@
 #include "pass_limits.h"
 #include "pass_plan.h"
 #include "sort_merge.h"
+#include "stage_timer.h"
 
 #include <array>
-#include <chrono>
 
 namespace tidemark {
 
-/// Cuts a batch into passes and keeps several in flight: while one computes, the next is planned and uploaded.
+/// Cuts a batch into passes and keeps three in flight: while one is answered, the next is sorted and a third uploaded.
 class CudaBatchPass {
 public:
-    CudaBatchPass(DeviceState& state, const Quantiles& quantiles);
+    CudaBatchPass(DeviceState& state, const Quantiles& quantiles, bool stageTimes);
 
     TransferShares run(const IndexWork& work);
+
+    /// A pass without answers, which gives these stations, in rising order, the readings that are in their slots.
+    /// Returns as soon as the slots have been read.
+    void fold(std::span<const StationId> stations, std::uint32_t heldBefore, std::uint32_t heldAfter);
 
 private:
     /// What one pass in flight has to itself.
@@ -25,41 +29,43 @@ private:
         Pinned<float> answers = allocatePinned<float>(std::size_t{maxPassUpdates} * maxQuantiles);
         DeviceArray<PassUpdate> updates;
         DeviceArray<float> readings;
-        Event uploaded = createEvent();
+        DeviceArray<EntryKey> sorted;
+        DeviceArray<std::uint16_t> heldDeaths;
+        DeviceArray<std::uint16_t> freshDeaths;
         Event answered = createEvent();
-        /// Where the answers belong; empty when none are awaited.
+        bool inFlight = false;
+        /// Where the answers belong.
         std::span<float> destination;
     };
 
     struct Extent {
-        /// The stretch of the batch's readings that the pass uses.
-        std::span<const float> readings;
+        std::uint32_t updates = 0;
+        std::uint32_t heldBefore = 0;
+        std::uint32_t heldAfter = 0;
         std::uint32_t freshCount = 0;
         std::uint32_t longestUpdate = 0;
     };
 
-    Extent plan(const IndexWork& pass, Stage& stage);
-    void upload(const IndexWork& pass, const Extent& extent, Stage& stage, cudaStream_t stream);
-    void compute(const IndexWork& pass, const Extent& extent, Stage& stage, bool timed);
-    void measureShares(std::chrono::duration<double, std::milli> onHost);
+    Extent plan(const IndexWork& pass, std::span<const float> readings, Stage& stage);
+    PassArrays arraysFor(const Extent& extent, Stage& stage);
+    void mergeShort(PassArrays& arrays, const Extent& extent, std::span<const float> readings, Stage& stage);
+    void upload(PassArrays& arrays, std::span<const float> readings, Stage& stage, cudaStream_t stream);
+    void sortAndMerge(const PassArrays& arrays, const Extent& extent, Stage& stage, cudaStream_t sortStream);
+    void answer(const PassArrays& arrays, Stage& stage, bool lastOfBatch);
+    void follow(cudaStream_t earlier, cudaStream_t later);
     static void collect(Stage& stage);
 
     DeviceState& m_state;
     Quantiles m_quantiles;
     PassPlan m_plan;
     Stream m_uploadStream = createStream();
+    Stream m_sortStream = createStream();
+    Event m_mark = createEvent();
     std::array<Stage, 3> m_stages;
     SortMerge m_sortMerge;
-    /// Timing events cost microseconds, so only some batches are timed, and the others are taken to be alike.
-    std::uint64_t m_batches = 0;
-    Event m_timedStart = createEvent(cudaEventDefault);
-    Event m_timedUpload = createEvent(cudaEventDefault);
-    Event m_timedAnswer = createEvent(cudaEventDefault);
-    TransferShares m_shares;
+    StageTimer m_timer;
+    Pinned<float> m_shortReadings;
     DeviceArray<EntryKey> m_fresh;
-    DeviceArray<EntryKey> m_freshSpare;
-    DeviceArray<std::uint16_t> m_heldDeaths;
-    DeviceArray<std::uint16_t> m_freshDeaths;
     DeviceArray<std::uint32_t> m_lives;
     DeviceArray<std::uint16_t> m_aliveInTile;
     DeviceArray<std::uint32_t> m_aliveInGroup;

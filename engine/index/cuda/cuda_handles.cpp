@@ -22,10 +22,14 @@ void check(cudaError_t status, std::source_location where)
     throw GpuError(message);
 }
 
-Stream createStream()
+Stream createStream(StreamPriority priority)
 {
+    int normal = 0;
+    int urgent = 0;
+    check(cudaDeviceGetStreamPriorityRange(&normal, &urgent));
     cudaStream_t stream = nullptr;
-    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking,
+                                       priority == StreamPriority::Urgent ? urgent : normal));
     return Stream(stream);
 }
 
@@ -42,9 +46,9 @@ void* DeviceBytes::reserve(std::size_t bytes, std::size_t keptBytes, int fill, F
         return m_memory.get();
     }
     // Small arrays leap ahead, because growing stalls an update; large ones creep, because memory is what they cost.
-    constexpr std::size_t leapBytes = std::size_t{16} << 20;
+    constexpr std::size_t leapBytes = std::size_t{4} << 20;
     constexpr std::size_t spareBytes = std::size_t{256} << 10;
-    const std::size_t capacity = bytes + std::max(std::min(bytes, leapBytes), bytes / 8) + spareBytes;
+    const std::size_t capacity = bytes + std::max(std::min(bytes, leapBytes), bytes / 16) + spareBytes;
 
     check(cudaDeviceSynchronize());
     if (keptBytes == 0) {

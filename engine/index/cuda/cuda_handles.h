@@ -30,7 +30,9 @@ using Event = std::unique_ptr<CUevent_st, CudaRelease>;
 template <class T>
 using Pinned = std::unique_ptr<T[], PinnedRelease>;
 
-Stream createStream();
+enum class StreamPriority { Normal, Urgent };
+
+Stream createStream(StreamPriority priority = StreamPriority::Normal);
 Event createEvent(unsigned flags = cudaEventDisableTiming);
 
 template <class T>
@@ -70,6 +72,7 @@ public:
         return static_cast<T*>(m_bytes.reserve(count * sizeof(T), m_bytes.capacity(), fill, footprint));
     }
 
+    bool holds(std::size_t count) const { return count * sizeof(T) <= m_bytes.capacity(); }
     T* data() const { return static_cast<T*>(m_bytes.data()); }
 
 private:

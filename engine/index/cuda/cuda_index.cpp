@@ -2,36 +2,35 @@
 
 namespace tidemark {
 
-CudaIndex::CudaIndex(const Quantiles& quantiles)
-    : SortedIndex(quantiles), m_lone(m_state, quantiles), m_pass(m_state, quantiles)
+CudaIndex::CudaIndex(const Quantiles& quantiles, const BackendTuning& tuning)
+    : SortedIndex(quantiles), m_pass(m_state, quantiles, tuning.stageTimes), m_lone(m_state, m_pass, quantiles, tuning)
 {
-}
-
-CudaIndex::~CudaIndex()
-{
-    cudaStreamSynchronize(m_state.stream.get()); // A kernel may still be using the members' memory.
 }
 
 std::vector<Entry> CudaIndex::entries()
 {
+    finish();
     std::vector<EntryKey> keys(size());
     if (!keys.empty()) {
-        check(cudaMemcpyAsync(keys.data(), m_state.keys.data(), keys.size() * sizeof(EntryKey), cudaMemcpyDeviceToHost,
-                              m_state.stream.get()));
+        check(cudaMemcpy(keys.data(), m_state.keys.data(), keys.size() * sizeof(EntryKey), cudaMemcpyDeviceToHost));
     }
-    finish();
     return entriesOf(keys);
 }
 
 void CudaIndex::finish()
 {
+    m_lone.catchUp();
     check(cudaStreamSynchronize(m_state.stream.get()));
 }
 
 TransferShares CudaIndex::run(const IndexWork& work)
 {
     m_state.slotOfStation.resize(stationCount());
-    return CudaLoneUpdates::suits(work) ? m_lone.run(work) : m_pass.run(work);
+    if (CudaLoneUpdates::suits(work)) {
+        return m_lone.run(work);
+    }
+    m_lone.handOver();
+    return m_pass.run(work);
 }
 
 } // namespace tidemark

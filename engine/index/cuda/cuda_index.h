@@ -10,8 +10,7 @@ namespace tidemark {
 /// The index in device memory. Only updates go up, and only quantiles come down.
 class CudaIndex final : public SortedIndex {
 public:
-    explicit CudaIndex(const Quantiles& quantiles);
-    ~CudaIndex() override;
+    explicit CudaIndex(const Quantiles& quantiles, const BackendTuning& tuning = {});
 
     std::vector<Entry> entries() override;
     void finish() override;
@@ -21,8 +20,8 @@ private:
     TransferShares run(const IndexWork& work) override;
 
     DeviceState m_state;
-    CudaLoneUpdates m_lone;
     CudaBatchPass m_pass;
+    CudaLoneUpdates m_lone;
 };
 
 } // namespace tidemark

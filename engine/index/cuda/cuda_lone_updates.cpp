@@ -1,6 +1,6 @@
 #include "cuda_lone_updates.h"
 
-#include "backend.h"
+#include "nvtx_range.h"
 
 #include <algorithm>
 #include <atomic>
@@ -10,23 +10,39 @@
 namespace tidemark {
 namespace {
 
-/// A pass costs about as much as this many launches while launching is what takes the time...
-constexpr std::size_t mostLaunches = 8;
-/// ...but each launch rewrites the whole index, so past this size two of them already cost a pass.
-constexpr std::uint32_t largeIndex = 4'000'000;
-/// Every block reads all of the station's old readings.
+/// A pass over a small index costs about as much as this many launches...
+constexpr std::size_t mostInFlight = 8;
+/// ...and one launch more for each so many readings held.
+constexpr std::uint32_t readingsPerLaunch = 250'000;
+/// Up to this size, rewriting the whole index is as quick as rewriting the windows, and never needs a fold.
+constexpr std::uint32_t largestRewritten = 750'000;
+/// Every block reads all of the station's old readings. Freshly cut windows must be sure for this many.
 constexpr std::uint32_t mostReplaced = 4 * maxLoneReadings;
+/// How far the index may grow before a resident kernel is started anew.
+constexpr std::uint32_t residentGrowth = 8 * tileSize;
 
 } // namespace
 
-CudaLoneUpdates::CudaLoneUpdates(DeviceState& state, const Quantiles& quantiles)
-    : m_state(state), m_quantiles(quantiles), m_answers(allocatePinned<Answer>(mostLaunches * maxQuantiles))
+CudaLoneUpdates::CudaLoneUpdates(DeviceState& state, CudaBatchPass& pass, const Quantiles& quantiles,
+                                 const BackendTuning& tuning)
+    : m_state(state), m_quantiles(quantiles), m_reports(allocatePinned<LoneReport>(mostInFlight)),
+      m_windows(state, pass, quantiles)
 {
+    if (tuning.resident) {
+        m_resident.emplace();
+    }
+}
+
+CudaLoneUpdates::~CudaLoneUpdates()
+{
+    m_resident.reset();
+    cudaStreamSynchronize(m_windows.stream());
+    cudaStreamSynchronize(m_state.stream.get());
 }
 
 bool CudaLoneUpdates::suits(const IndexWork& work)
 {
-    return work.size() <= (work.heldBefore < largeIndex ? mostLaunches : 2) &&
+    return work.size() <= mostInFlight + work.heldBefore / readingsPerLaunch &&
            std::ranges::all_of(work.batch.updates,
                                [](const UpdateHeader& update) { return update.count <= maxLoneReadings; }) &&
            std::ranges::max(work.replaced) <= mostReplaced;
@@ -35,68 +51,171 @@ bool CudaLoneUpdates::suits(const IndexWork& work)
 TransferShares CudaLoneUpdates::run(const IndexWork& work)
 {
     using Clock = std::chrono::steady_clock;
+    const NvtxRange range("lone updates");
     const Clock::time_point start = Clock::now();
-    for (std::size_t i = 0; i < work.size(); ++i) {
-        launch(work, i);
-    }
-    const std::chrono::duration<double> launching = Clock::now() - start;
-    for (std::size_t i = 0; i < work.size(); ++i) {
-        for (std::size_t q = 0; work.heldAfter[i] > 0 && q < m_quantiles.size(); ++q) {
-            work.values[i * m_quantiles.size() + q] = await(m_answers[i * maxQuantiles + q]);
+    std::chrono::duration<double> launching{};
+    for (std::size_t done = 0; done < work.size();) {
+        const IndexWork group = work.slice(done, makeWayFor(work.slice(done, work.size() - done)));
+        for (std::size_t i = 0; i < group.size(); ++i) {
+            const LoneUpdate update = takeSlot(group, i);
+            const std::span<const float> readings = group.batch.readingsOf(group.batch.updates[i]);
+            expect(m_reports[i]);
+            if (!m_resident || !applyResident(update, readings)) {
+                const Clock::time_point before = Clock::now();
+                launchLoneUpdate(arraysFor(update.heldAfter, m_reports[i]), update, readings, stream());
+                launching += Clock::now() - before;
+            }
+            advance(update.station);
         }
+        for (std::size_t i = 0; i < group.size(); ++i) {
+            if (group.heldAfter[i] > 0) {
+                await(m_reports[i]);
+                std::transform(m_reports[i].answers, m_reports[i].answers + m_quantiles.size(),
+                               &group.values[i * m_quantiles.size()], valueOf);
+            }
+        }
+        if (m_windows.isCut()) {
+            m_windows.observe(m_reports[group.size() - 1], group.heldAfter.back());
+        }
+        if (m_windows.foldIsDue()) {
+            catchUp();
+        }
+        done += group.size();
     }
     // The launch is the upload. The kernel stores its answers on the host, so there is no download to tell apart.
     return {launching / std::max(Clock::now() - start, Clock::duration(1)), 0};
 }
 
-void CudaLoneUpdates::launch(const IndexWork& work, std::size_t which)
+/// Chooses between the whole index and windows, and returns how many of the updates may be on their way at once.
+std::size_t CudaLoneUpdates::makeWayFor(const IndexWork& work)
 {
-    const UpdateHeader& header = work.batch.updates[which];
-    const std::uint32_t heldAfter = work.heldAfter[which];
-    const std::uint32_t newSlot = m_state.arena.take(header.count);
-    const std::uint32_t oldSlot = std::exchange(m_state.slotOfStation[header.station], newSlot);
-    m_state.arena.release(oldSlot, work.replaced[which]);
-    float* const slots = m_state.slots.extend(m_state.arena.extent(), m_state.footprint);
-
-    LoneUpdate update;
-    update.keysIn = m_state.keys.data();
-    update.keysOut = m_state.spare.prepare(heldAfter, m_state.footprint);
-    update.oldReadings = slots + oldSlot;
-    update.newSlot = slots + newSlot;
-    update.answers = &m_answers[which * maxQuantiles];
-    update.station = header.station;
-    update.held = which == 0 ? work.heldBefore : work.heldAfter[which - 1];
-    update.oldCount = work.replaced[which];
-    update.rankCount = heldAfter == 0 ? 0 : m_quantiles.size();
-    for (std::uint32_t q = 0; q < update.rankCount; ++q) {
-        update.ranks[q] = m_quantiles.rank(q, heldAfter);
-        std::atomic_ref(update.answers[q]).store(noAnswer, std::memory_order_release);
+    if (m_windows.isCut() && m_windows.sureFor(work.slice(0, 1)) == 0) {
+        handOver();
     }
-    launchLoneUpdate(update, work.batch.readingsOf(header), m_state.stream.get());
-    std::swap(m_state.keys, m_state.spare);
+    if (!m_windows.isCut() && work.heldBefore > largestRewritten) {
+        stopResident();
+        m_windows.cut(work.heldBefore);
+    }
+    const std::size_t most = std::min(work.size(), m_resident ? 1 : mostInFlight);
+    return m_windows.isCut() ? m_windows.sureFor(work.slice(0, most)) : most;
 }
 
-/// Spins on the answer. Now and then it asks the stream, which makes sure the kernel starts and tells if it died.
-float CudaLoneUpdates::await(Answer& answer) const
+LoneUpdate CudaLoneUpdates::takeSlot(const IndexWork& work, std::size_t which)
+{
+    const UpdateHeader& header = work.batch.updates[which];
+    const Slot slot{m_state.arena.take(header.count), header.count};
+    const Slot old = std::exchange(m_state.slotOfStation[header.station], slot);
+    m_state.arena.release(old.offset, old.count);
+    return {.count = header.count,
+            .station = header.station,
+            .heldAfter = work.heldAfter[which],
+            .oldCount = old.count,
+            .oldSlot = old.offset,
+            .newSlot = slot.offset};
+}
+
+LoneArrays CudaLoneUpdates::arraysFor(std::uint32_t mostHeld, LoneReport& report)
+{
+    Footprint& footprint = m_state.footprint;
+    LoneArrays arrays = m_windows.isCut() ? m_windows.arrays()
+                                          : LoneArrays{.keysIn = m_state.keys.extend(mostHeld, footprint),
+                                                       .keysOut = m_state.spare.prepare(mostHeld, footprint),
+                                                       .quantiles = m_quantiles};
+    arrays.slots = m_state.slots.extend(m_state.arena.extent(), footprint);
+    arrays.report = &report;
+    return arrays;
+}
+
+/// False if the update has to be launched instead.
+bool CudaLoneUpdates::applyResident(const LoneUpdate& update, std::span<const float> readings)
+{
+    const bool hasRoom =
+        m_state.slots.holds(m_state.arena.extent()) && (m_windows.isCut() || update.heldAfter <= m_residentRoom);
+    const bool hasAnswers = update.heldAfter > 0; // Nothing else would tell the host that the update was taken.
+    if (m_resident->running() && hasRoom && hasAnswers) {
+        m_resident->post(update, readings);
+        if (await(m_reports[0])) {
+            return true;
+        }
+    }
+    m_resident->stop();
+    m_residentRoom = std::max(update.heldBefore(), update.heldAfter) + residentGrowth;
+    const LoneArrays arrays = arraysFor(m_residentRoom, m_reports[0]);
+    return hasAnswers &&
+           m_resident->start(arrays, arrays.tiles(m_residentRoom), update, readings, m_state.footprint, stream());
+}
+
+void CudaLoneUpdates::advance(StationId station)
+{
+    if (m_windows.isCut()) {
+        m_windows.advance(station);
+    } else {
+        std::swap(m_state.keys, m_state.spare);
+    }
+}
+
+void CudaLoneUpdates::expect(LoneReport& report) const
+{
+    for (std::size_t q = 0; q < m_quantiles.size(); ++q) {
+        std::atomic_ref(report.answers[q]).store(LoneReport::awaited, std::memory_order_release);
+        if (m_windows.isCut()) {
+            std::atomic_ref(report.windowSizes[q]).store(LoneReport::awaited, std::memory_order_release);
+        }
+    }
+}
+
+/// False if a resident kernel has left without the update.
+bool CudaLoneUpdates::await(LoneReport& report) const
+{
+    for (std::size_t q = 0; q < m_quantiles.size(); ++q) {
+        if (!await(report.answers[q]) || (m_windows.isCut() && !await(report.windowSizes[q]))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/// Spins on the word. Now and then it asks the stream, which makes sure the kernel starts and tells if it died.
+bool CudaLoneUpdates::await(std::uint64_t& word) const
 {
     constexpr std::uint32_t spinsPerQuery = 1U << 16;
     bool streamDone = false;
-    for (std::uint32_t spins = 1;; ++spins) {
-        const Answer seen = std::atomic_ref(answer).load(std::memory_order_acquire);
-        if (seen != noAnswer) {
-            return valueOf(seen);
+    for (std::uint32_t spins = 1; std::atomic_ref(word).load(std::memory_order_acquire) == LoneReport::awaited;
+         ++spins) {
+        if (m_resident && m_resident->running() && m_resident->missedUpdate()) {
+            return false;
         }
         if (streamDone) {
             throw GpuError("CUDA: a kernel ended without its answer");
         }
         if (spins % spinsPerQuery == 0) {
-            const cudaError_t status = cudaStreamQuery(m_state.stream.get());
+            const cudaError_t status = cudaStreamQuery(stream());
             if (status != cudaErrorNotReady) {
                 check(status);
                 streamDone = true;
             }
         }
     }
+    return true;
+}
+
+void CudaLoneUpdates::stopResident()
+{
+    if (m_resident) {
+        m_resident->stop();
+    }
+}
+
+void CudaLoneUpdates::catchUp()
+{
+    stopResident();
+    m_windows.fold();
+}
+
+void CudaLoneUpdates::handOver()
+{
+    stopResident();
+    m_windows.drop();
 }
 
 } // namespace tidemark

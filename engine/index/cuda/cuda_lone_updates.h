@@ -1,26 +1,50 @@
 #pragma once
 
-#include "device_state.h"
-#include "lone_kernel.h"
+#include "backend.h"
+#include "cuda_windows.h"
+#include "resident.h"
+
+#include <optional>
 
 namespace tidemark {
 
-/// Applies a few short updates with one launch each, and collects their answers from pinned memory.
+/// Applies short updates one by one: to the whole of a small index, and to the rank windows of a large one.
 class CudaLoneUpdates {
 public:
-    CudaLoneUpdates(DeviceState& state, const Quantiles& quantiles);
+    CudaLoneUpdates(DeviceState& state, CudaBatchPass& pass, const Quantiles& quantiles, const BackendTuning& tuning);
+    CudaLoneUpdates(const CudaLoneUpdates&) = delete;
+    CudaLoneUpdates& operator=(const CudaLoneUpdates&) = delete;
+    /// Waits for the device, which may still be using the index's memory.
+    ~CudaLoneUpdates();
 
     /// Whether this path can take the work, and sooner than a batch pass would.
     static bool suits(const IndexWork& work);
     TransferShares run(const IndexWork& work);
 
+    /// Puts all that the index still needs on its stream.
+    void catchUp();
+    /// As catchUp(), before the index is changed in some other way.
+    void handOver();
+
 private:
-    void launch(const IndexWork& work, std::size_t which);
-    float await(Answer& answer) const;
+    std::size_t makeWayFor(const IndexWork& work);
+    LoneUpdate takeSlot(const IndexWork& work, std::size_t which);
+    LoneArrays arraysFor(std::uint32_t mostHeld, LoneReport& report);
+    bool applyResident(const LoneUpdate& update, std::span<const float> readings);
+    void advance(StationId station);
+    void expect(LoneReport& report) const;
+    bool await(LoneReport& report) const;
+    bool await(std::uint64_t& word) const;
+    void stopResident();
+    cudaStream_t stream() const { return m_windows.isCut() ? m_windows.stream() : m_state.stream.get(); }
 
     DeviceState& m_state;
     Quantiles m_quantiles;
-    Pinned<Answer> m_answers;
+    Pinned<LoneReport> m_reports;
+    CudaWindows m_windows;
+    std::optional<Resident> m_resident;
+    /// The most readings that the running resident kernel has blocks and arrays for.
+    std::uint32_t m_residentRoom = 0;
 };
 
 } // namespace tidemark

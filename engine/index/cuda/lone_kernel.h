@@ -1,7 +1,6 @@
 #pragma once
 
-#include "entry_key.h"
-#include "quantiles.h"
+#include "lone_update.h"
 
 #include <cuda_runtime_api.h>
 
@@ -9,30 +8,18 @@
 
 namespace tidemark {
 
-/// The most readings that travel as kernel arguments.
-inline constexpr std::uint32_t maxLoneReadings = 1024;
+/// Writes the updated stretches to the arrays' outputs in one launch. The report is stored before that is complete.
+void launchLoneUpdate(const LoneArrays& arrays, const LoneUpdate& update, std::span<const float> readings,
+                      cudaStream_t stream);
 
-/// The key at a quantile's rank. The one store that delivers it also tells the host that it is there.
-using Answer = EntryKey;
-inline constexpr Answer noAnswer = endKey;
-
-struct LoneUpdate {
-    const EntryKey* keysIn = nullptr;
-    EntryKey* keysOut = nullptr;
-    const float* oldReadings = nullptr;
-    /// Receives the new readings. It does not overlap the old ones.
-    float* newSlot = nullptr;
-    /// In pinned host memory.
-    Answer* answers = nullptr;
-    StationId station = 0;
-    std::uint32_t held = 0;
-    std::uint32_t oldCount = 0;
-    /// 0 if the update leaves the index empty.
-    std::uint32_t rankCount = 0;
-    std::uint32_t ranks[maxQuantiles] = {};
+/// The positions in the index from which, and up to which, each window is cut.
+struct WindowCuts {
+    std::uint32_t begins[maxQuantiles];
+    std::uint32_t ends[maxQuantiles];
 };
 
-/// Writes the whole updated index to `keysOut` in one launch. The answers are stored before that is complete.
-void launchLoneUpdate(const LoneUpdate& update, std::span<const float> readings, cudaStream_t stream);
+/// Fills the inputs of `windows` from the index.
+void launchCutWindows(const EntryKey* index, std::uint32_t held, const WindowCuts& cuts, const LoneArrays& windows,
+                      cudaStream_t stream);
 
 } // namespace tidemark

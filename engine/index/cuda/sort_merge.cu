@@ -5,17 +5,15 @@
 
 namespace tidemark {
 
-const EntryKey* SortMerge::sortByValue(EntryKey* keys, EntryKey* other, std::uint32_t count, Footprint& footprint,
-                                       cudaStream_t stream)
+void SortMerge::sortByValue(const EntryKey* keys, EntryKey* out, std::uint32_t count, Footprint& footprint,
+                            cudaStream_t stream)
 {
-    cub::DoubleBuffer<EntryKey> buffers(keys, other);
     std::size_t bytes = 0;
     const auto sort = [&](void* scratch) {
-        check(cub::DeviceRadixSort::SortKeys(scratch, bytes, buffers, count, valueShift, 64, stream));
+        check(cub::DeviceRadixSort::SortKeys(scratch, bytes, keys, out, count, valueShift, 64, stream));
     };
     sort(nullptr);
-    sort(m_scratch.prepare(bytes, footprint));
-    return buffers.Current();
+    sort(m_sortScratch.prepare(bytes, footprint));
 }
 
 void SortMerge::merge(const EntryKey* first, std::uint32_t firstCount, const EntryKey* second,
@@ -27,7 +25,7 @@ void SortMerge::merge(const EntryKey* first, std::uint32_t firstCount, const Ent
                                           cuda::std::less<EntryKey>(), stream));
     };
     merge(nullptr);
-    merge(m_scratch.prepare(bytes, footprint));
+    merge(m_mergeScratch.prepare(bytes, footprint));
 }
 
 } // namespace tidemark

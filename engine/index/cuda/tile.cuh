@@ -3,7 +3,9 @@
 #include <cooperative_groups.h>
 #include <cooperative_groups/reduce.h>
 #include <cooperative_groups/scan.h>
+#include <cub/thread/thread_search.cuh>
 
+#include "entry_key.h"
 #include "tile_shape.h"
 
 namespace tidemark {
@@ -18,6 +20,11 @@ using Warp = cg::thread_block_tile<warpThreads>;
 __device__ inline Warp thisWarp()
 {
     return cg::tiled_partition<warpThreads>(cg::this_thread_block());
+}
+
+__device__ inline std::uint32_t countBelow(const EntryKey* sorted, std::uint32_t count, EntryKey key)
+{
+    return cub::LowerBound(sorted, count, key);
 }
 
 /// Where in the block's tile this thread's item lies. Each warp has one stretch, which it reads row by row.

@@ -1,0 +1,169 @@
+#include "bench_suite.h"
+
+#include <fmt/format.h>
+
+#include <tbb/info.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace tidemark {
+namespace {
+
+/// Lists all steps first, so that progress has a total, and then takes them.
+class Suite {
+public:
+    Suite(const Backend& backend, const BenchPlan& plan)
+        : m_backend(backend), m_plan(plan), m_methods(methodsFor(backend))
+    {
+        m_report.backend = backend.info();
+        m_report.processor = openBackend(BackendChoice::Cpu)->info().device;
+        m_report.cores = tbb::info::default_concurrency();
+        add("floors", [this] { m_report.floors = measureFloors(m_backend); });
+        if (plan.input) {
+            addWorkload(plan.input->name, false, [this] { return *m_plan.input; });
+        }
+        for (const WorkloadShape& shape : plan.workloads) {
+            addWorkload(shape.name, shape.forGpu && backend.info().onGpu,
+                        [this, &shape] { return makeWorkload(m_backend, shape); });
+        }
+        addSweep({"stations", "stations of 0 to 1,023 readings", {}, {}}, 1, plan.sweptStations);
+        addSweep({"readings", "readings an update at most, from 1,024 stations", {}, {}}, 4, plan.sweptReadings);
+    }
+
+    BenchReport run(const BenchProgress& progress)
+    {
+        for (std::size_t i = 0; i < m_steps.size(); ++i) {
+            progress(i, m_steps.size(), m_steps[i].title);
+            try {
+                m_steps[i].take();
+            } catch (const GpuOutOfMemory&) {
+                m_report.omissions.push_back(m_steps[i].title + ": the GPU has too little free memory");
+            } catch (const std::bad_alloc&) {
+                m_report.omissions.push_back(m_steps[i].title + ": the host has too little free memory");
+            }
+        }
+        std::erase_if(m_report.workloads, [](const WorkloadRows& workload) { return workload.rows.empty(); });
+        std::erase_if(m_report.sweeps, [](const Sweep& sweep) { return sweep.sizes.empty(); });
+        if (m_report.workloads.empty()) {
+            throw std::runtime_error(fmt::format("nothing was measured; {}", fmt::join(m_report.omissions, "; ")));
+        }
+        return std::move(m_report);
+    }
+
+private:
+    struct Step {
+        std::string title;
+        std::function<void()> take;
+    };
+
+    void add(std::string title, std::function<void()> take) { m_steps.push_back({std::move(title), std::move(take)}); }
+
+    /// It is passed over if there was no room for its workload.
+    void addOnTrial(std::string title, std::function<void(Trial&)> take)
+    {
+        add(std::move(title), [this, take = std::move(take)] {
+            if (m_trial) {
+                take(*m_trial);
+            }
+        });
+    }
+
+    void addWorkload(const std::string& name, bool gpuOnly, std::function<Workload()> make)
+    {
+        add(name + ": working out the right answers", [this, name, make = std::move(make)] {
+            m_trial.reset();
+            m_trial.emplace(make(), m_plan.quantiles);
+            m_report.workloads.push_back({name, m_trial->workload().description, {}});
+        });
+        for (const MethodSpec& method : m_methods) {
+            if (method.onGpu || !gpuOnly) {
+                addOnTrial(name + ": " + method.name, [this, &method](Trial& trial) {
+                    m_report.workloads.back().rows.push_back(trial.flatOut(method, m_plan.duration));
+                });
+            }
+        }
+        if (!std::exchange(m_loadAdded, true)) {
+            addLoad(name, gpuOnly);
+        }
+    }
+
+    /// Each backend as the engine would run it.
+    void addLoad(const std::string& name, bool gpuOnly)
+    {
+        for (const bool onGpu : {true, false}) {
+            if (onGpu ? !m_backend.info().onGpu : gpuOnly) {
+                continue;
+            }
+            const MethodSpec engine{onGpu ? "cuda" : "cpu", onGpu, nullptr, true, {}};
+            addOnTrial(name + ": " + engine.name + " under load", [this, engine](Trial& trial) {
+                std::ranges::copy(trial.underLoad(engine, m_plan.duration / 2), std::back_inserter(m_report.load));
+            });
+            if (onGpu) {
+                addOnTrial(name + ": stages", [this, engine](Trial& trial) {
+                    for (const std::size_t batch : {std::size_t{32}, m_backend.fullBatch()}) {
+                        m_report.stageTimes.push_back(trial.stageTimes(engine, batch, m_plan.duration));
+                    }
+                });
+            }
+        }
+    }
+
+    void addSweep(Sweep sweep, std::uint32_t smallest, std::uint32_t largest)
+    {
+        if (largest < smallest) {
+            return;
+        }
+        const std::size_t which = m_report.sweeps.size();
+        for (std::uint32_t size = smallest; size <= largest; size *= 4) {
+            const std::uint32_t stations = sweep.name == "stations" ? size : 1024;
+            const std::uint32_t readings = sweep.name == "stations" ? 1024 : size;
+            add(fmt::format("sweep of {}: {}", sweep.name, size), [this, which, size, stations, readings] {
+                m_trial.reset();
+                const std::size_t updates = std::max<std::size_t>(std::size_t{2} * stations, 16'384);
+                Trial trial(makeUniformWorkload(m_backend, stations, readings, updates), m_plan.quantiles);
+                std::vector<BenchRow> rows;
+                for (const MethodSpec& method : m_methods) {
+                    if (method.baseline == nullptr && !method.tuning.resident) {
+                        rows.push_back(trial.flatOut(method, m_plan.duration / 4));
+                    }
+                }
+                m_report.sweeps[which].sizes.push_back(size);
+                m_report.sweeps[which].rows.push_back(std::move(rows));
+            });
+        }
+        m_report.sweeps.push_back(std::move(sweep));
+    }
+
+    const Backend& m_backend;
+    const BenchPlan& m_plan;
+    std::vector<MethodSpec> m_methods;
+    std::vector<Step> m_steps;
+    bool m_loadAdded = false;
+    std::optional<Trial> m_trial;
+    BenchReport m_report;
+};
+
+} // namespace
+
+BenchPlan BenchPlan::standard(const Backend& backend, bool quick)
+{
+    BenchPlan plan;
+    for (WorkloadShape shape : namedWorkloads()) {
+        if ((shape.quick || !quick) && (backend.info().onGpu || !shape.forGpu)) {
+            shape.rounds /= quick ? 2 : 1;
+            plan.workloads.push_back(shape);
+        }
+    }
+    plan.sweptStations = quick ? 1024 : 16'384;
+    plan.sweptReadings = quick ? 256 : 4096;
+    plan.duration = Player::Seconds(quick ? 0.2 : 1);
+    return plan;
+}
+
+BenchReport runSuite(const Backend& backend, const BenchPlan& plan, const BenchProgress& progress)
+{
+    return Suite(backend, plan).run(progress);
+}
+
+} // namespace tidemark

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "bench_report.h"
+#include "named_workloads.h"
+
+namespace tidemark {
+
+/// What one run of the benchmark measures.
+struct BenchPlan {
+    /// The user's own data, which goes first.
+    std::optional<Workload> input;
+    std::vector<WorkloadShape> workloads;
+    Quantiles quantiles = Quantiles::standard();
+    /// The largest size of each sweep; 0 leaves it out.
+    std::uint32_t sweptStations = 0;
+    std::uint32_t sweptReadings = 0;
+    /// The time for each method on a workload. A point of a curve gets a quarter of it.
+    Player::Seconds duration{1};
+
+    /// Every named workload that suits the backend, and both sweeps.
+    static BenchPlan standard(const Backend& backend, bool quick);
+};
+
+/// Is told that step `done`, counted from 0, is starting.
+using BenchProgress = std::function<void(std::size_t done, std::size_t total, const std::string& step)>;
+
+BenchReport runSuite(const Backend& backend, const BenchPlan& plan, const BenchProgress& progress);
+
+} // namespace tidemark

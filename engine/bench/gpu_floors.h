@@ -1,0 +1,9 @@
+#pragma once
+
+#include "floors.h"
+
+namespace tidemark {
+
+Floors::Gpu measureGpuFloors();
+
+} // namespace tidemark

@@ -1,0 +1,65 @@
+#include "input_workload.h"
+
+#include "collecting_output.h"
+#include "input_error.h"
+#include "inputs.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace tidemark {
+namespace {
+
+class WorkloadOutput final : public CollectingOutput {
+public:
+    using CollectingOutput::CollectingOutput;
+
+    bool stopping() const override { return full() || CollectingOutput::stopping(); }
+    bool full() const { return m_updates.size() >= maxWorkloadUpdates || m_readings.size() >= maxWorkloadReadings; }
+    Batch batch() const { return {m_updates, m_readings}; }
+
+private:
+    void take(const SourceStep& step, std::span<const float> readings) override
+    {
+        m_updates.push_back(
+            {step.station, static_cast<std::uint32_t>(m_readings.size()), static_cast<std::uint32_t>(readings.size())});
+        // -0 + 0 is 0.
+        std::ranges::transform(readings, std::back_inserter(m_readings), [](float reading) { return reading + 0.0F; });
+    }
+
+    std::vector<UpdateHeader> m_updates;
+    std::vector<float> m_readings;
+};
+
+} // namespace
+
+Workload makeInputWorkload(const Backend& backend, const SourceSpec& spec, const std::function<bool()>& stop,
+                           const std::function<void(const std::string&)>& tell)
+{
+    inspect(spec);
+    WorkloadOutput output(spec.strict, stop, tell);
+    createSource(spec)->run(output);
+    const Batch read = output.batch();
+    if (read.readings.empty()) {
+        throw InputError(titleOf(spec) + ": nothing usable: no update has a reading");
+    }
+
+    const std::size_t length = read.updates.size();
+    const std::size_t repeats =
+        std::max<std::size_t>(1, std::min(backend.fullBatch() / length, maxWorkloadReadings / read.readings.size()));
+    std::vector<UpdateHeader> cycle(length * repeats);
+    for (std::size_t i = 0; i < cycle.size(); ++i) {
+        cycle[i] = read.updates[i % length];
+    }
+    Workload workload = makeWorkload(backend, "input", std::move(cycle), [&](std::size_t i, std::span<float> into) {
+        std::ranges::copy(read.readingsOf(read.updates[i % length]), into.begin());
+    });
+    workload.description = fmt::format("{}: {} {} updates", titleOf(spec), output.full() ? "its first" : "its", length);
+    if (output.skippedRows() > 0) {
+        workload.description += fmt::format("; bad rows skipped: {}", output.skippedRows());
+    }
+    return workload;
+}
+
+} // namespace tidemark

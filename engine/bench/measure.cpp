@@ -1,0 +1,146 @@
+#include "measure.h"
+
+#include "latency_histogram.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+namespace tidemark {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// No reading is infinite, so an answer that was left unwritten cannot pass.
+constexpr float unwritten = -HUGE_VALF;
+
+} // namespace
+
+Player::Player(Method& method, const Workload& workload, const Results& expected)
+    : m_method(method), m_workload(workload), m_expected(expected)
+{
+}
+
+std::span<const UpdateHeader> Player::takeUpdates(std::size_t most)
+{
+    const auto rest = std::span(m_workload.cycle).subspan(m_played % m_workload.cycle.size());
+    const auto updates = rest.first(std::min(most, rest.size()));
+    m_played += updates.size();
+    return updates;
+}
+
+void Player::verify(Results& results)
+{
+    const std::size_t first = m_checked % m_workload.cycle.size();
+    const auto right = [&](std::size_t from, std::size_t count) {
+        return std::equal(&results.counts[from], &results.counts[from] + count, &m_expected.counts[first + from]) &&
+               std::memcmp(results.quantiles(from).data(), m_expected.quantiles(first + from).data(),
+                           count * results.width * sizeof(float)) == 0;
+    };
+    if (!right(0, results.counts.size())) {
+        for (std::size_t i = 0; i < results.counts.size(); ++i) {
+            m_wrong += right(i, 1) ? 0 : 1;
+        }
+    }
+    m_checked += results.counts.size();
+    std::ranges::fill(results.values, unwritten);
+}
+
+/// Results are kept for a round of batches, and checked between rounds, off the clock and with the method idle.
+Measurement Player::playFlatOut(std::size_t batchSize, Seconds duration, int repeats)
+{
+    constexpr std::size_t mostBatches = 16'384;
+    constexpr std::size_t mostUpdates = 500'000;
+    batchSize = std::min(batchSize, m_workload.cycle.size());
+    std::vector<Results> round(std::clamp<std::size_t>(mostUpdates / batchSize, 1, mostBatches),
+                               {std::vector<std::uint32_t>(batchSize),
+                                std::vector<float>(batchSize * m_expected.width, unwritten), m_expected.width});
+    std::vector<Clock::time_point> ends(round.size() + 1);
+    std::vector<double> latenciesUs;
+    std::vector<double> rates;
+    const std::uint64_t playedBefore = m_played;
+    Seconds total{};
+    TransferShares transfers;
+    // A method that is slow enough to overrun gets fewer repeats.
+    for (int repeat = 0; repeat < repeats && total < duration; ++repeat) {
+        const std::uint64_t playedBeforeRepeat = m_played;
+        Seconds timed{};
+        do {
+            const Seconds left = duration / repeats - timed;
+            std::size_t batches = 0;
+            ends[0] = Clock::now();
+            do {
+                m_method.apply(m_workload.batch(takeUpdates(batchSize)), round[batches]);
+                ends[++batches] = Clock::now();
+            } while (batches < round.size() && ends[batches] - ends[0] < left);
+            m_method.finish();
+            timed += Clock::now() - ends[0];
+            transfers = round[batches - 1].transfers;
+            for (std::size_t i = 0; i < batches; ++i) {
+                latenciesUs.push_back(std::chrono::duration<double, std::micro>(ends[i + 1] - ends[i]).count());
+                verify(round[i]);
+            }
+        } while (timed < duration / repeats);
+        rates.push_back(static_cast<double>(m_played - playedBeforeRepeat) / timed.count());
+        total += timed;
+    }
+
+    std::ranges::sort(latenciesUs);
+    return {static_cast<double>(m_played - playedBefore) / total.count(),
+            latenciesUs[latenciesUs.size() / 2],
+            latenciesUs[latenciesUs.size() * 99 / 100],
+            latenciesUs.back(),
+            m_checked,
+            m_wrong,
+            std::ranges::min(rates),
+            std::ranges::max(rates),
+            transfers};
+}
+
+/// Checking is on the clock here, since the clock cannot stop.
+Measurement Player::playAtRate(double updatesPerSecond, std::size_t batchSize, Seconds duration)
+{
+    struct Answered {
+        Clock::time_point at;
+        std::uint64_t through;
+    };
+    std::vector<Answered> batches;
+    const auto offered = static_cast<std::uint64_t>(std::ceil(updatesPerSecond * duration.count()));
+    Results results;
+    const Clock::time_point start = Clock::now();
+    std::uint64_t done = 0;
+    // A method that falls behind is not waited for.
+    for (Seconds now{}; done < offered && (done == 0 || now < duration * 1.2); now = Clock::now() - start) {
+        const auto due = std::min(offered, static_cast<std::uint64_t>(now.count() * updatesPerSecond) + 1);
+        if (due > done) {
+            m_method.apply(m_workload.batch(takeUpdates(std::min(due - done, batchSize))), results);
+            done += results.counts.size();
+            batches.push_back({Clock::now(), done});
+            verify(results);
+        }
+    }
+    m_method.finish();
+    const double rate = static_cast<double>(done) / std::max<Seconds>(Clock::now() - start, duration).count();
+
+    LatencyHistogram latencies;
+    std::uint64_t update = 0;
+    for (const Answered& batch : batches) {
+        for (; update < batch.through; ++update) {
+            const Seconds due(static_cast<double>(update) / updatesPerSecond);
+            latencies.add(std::chrono::duration_cast<Duration>(batch.at - start - due));
+        }
+    }
+    const LatencySummary latency = latencies.summary();
+    return {rate, latency.p50Us, latency.p99Us, latency.maxUs, m_checked, m_wrong, rate, rate, results.transfers};
+}
+
+Measurement measure(Method& method, const Workload& workload, const Results& expected, std::size_t batchSize,
+                    std::chrono::duration<double> duration)
+{
+    constexpr int repeats = 5;
+    Player player(method, workload, expected);
+    player.playFlatOut(batchSize, duration / 4);
+    return player.playFlatOut(batchSize, duration, repeats);
+}
+
+} // namespace tidemark

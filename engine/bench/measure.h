@@ -1,0 +1,57 @@
+#pragma once
+
+#include "method.h"
+
+#include <chrono>
+
+namespace tidemark {
+
+struct Measurement {
+    /// Over all repeats.
+    double updatesPerSecond = 0;
+    /// From handing a batch over to its results being on the host. Every update waits as long as its batch.
+    double p50Us = 0;
+    double p99Us = 0;
+    double maxUs = 0;
+    /// Results compared with the oracle's, those of the warm-up included, and how many differed.
+    std::uint64_t checked = 0;
+    std::uint64_t wrong = 0;
+    /// The rates of the slowest and the fastest repeat.
+    double slowestRepeat = 0;
+    double fastestRepeat = 0;
+    /// As the method last reported them.
+    TransferShares transfers = {};
+};
+
+/// Plays a workload's cycle to a method, going on each time from where it stopped, and checks every result.
+class Player {
+public:
+    using Seconds = std::chrono::duration<double>;
+
+    /// All three must outlive it, and the method must be new.
+    Player(Method& method, const Workload& workload, const Results& expected);
+
+    /// Batch after batch with no pause, in repeats whose time includes all work that the method defers.
+    Measurement playFlatOut(std::size_t batchSize, Seconds duration, int repeats = 1);
+    /// Updates fall due at a steady rate, and the method takes all that are waiting, up to a batch. Latency counts
+    /// from when an update was due.
+    Measurement playAtRate(double updatesPerSecond, std::size_t batchSize, Seconds duration);
+
+private:
+    std::span<const UpdateHeader> takeUpdates(std::size_t most);
+    void verify(Results& results);
+
+    Method& m_method;
+    const Workload& m_workload;
+    const Results& m_expected;
+    /// The updates handed over so far, and those checked.
+    std::uint64_t m_played = 0;
+    std::uint64_t m_checked = 0;
+    std::uint64_t m_wrong = 0;
+};
+
+/// Warms the method up, then plays the workload's cycle to it, batch after batch, until `duration` has been timed.
+Measurement measure(Method& method, const Workload& workload, const Results& expected, std::size_t batchSize,
+                    std::chrono::duration<double> duration);
+
+} // namespace tidemark

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <nvtx3/nvtx3.hpp>
+
+namespace tidemark {
+
+struct NvtxDomain {
+    static constexpr const char* name = "Tidemark";
+};
+
+/// Names a stage for Nsight while it lives. With no profiler attached it costs a few nanoseconds.
+using NvtxRange = nvtx3::scoped_range_in<NvtxDomain>;
+
+} // namespace tidemark

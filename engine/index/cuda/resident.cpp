@@ -1,0 +1,76 @@
+#include "resident.h"
+
+#include "nvtx_range.h"
+
+#include <array>
+#include <atomic>
+#include <utility>
+
+namespace tidemark {
+namespace {
+
+void store(std::uint64_t& word, std::uint32_t number, std::uint32_t payload)
+{
+    std::atomic_ref(word).store(Message::word(number, payload), std::memory_order_release);
+}
+
+} // namespace
+
+Resident::~Resident()
+{
+    if (running()) {
+        askToLeave();
+        cudaStreamSynchronize(m_stream);
+    }
+}
+
+bool Resident::start(const LoneArrays& arrays, std::uint32_t tiles, const LoneUpdate& update,
+                     std::span<const float> readings, Footprint& footprint, cudaStream_t stream)
+{
+    const NvtxRange range("start resident kernel");
+    if (!residentKernelFits(arrays, tiles)) {
+        return false;
+    }
+    m_mailbox[0] = {};
+    m_number = 0;
+    post(update, readings);
+    Relay* const relay = m_relay.prepare(1, footprint);
+    check(cudaMemsetAsync(relay, 0, sizeof(Relay), stream));
+    launchResidentKernel(arrays, update.heldBefore(), tiles, m_mailbox.get(), relay, stream);
+    m_stream = stream;
+    return true;
+}
+
+void Resident::post(const LoneUpdate& update, std::span<const float> readings)
+{
+    const std::uint32_t number = ++m_number;
+    std::uint64_t* const words = m_mailbox[0].message.words;
+    for (std::size_t i = 0; i < readings.size(); ++i) {
+        store(words[Message::firstReading + i], number, std::bit_cast<std::uint32_t>(readings[i]));
+    }
+    // The first word commits the kernel to the update. It goes last, so a host that stalls here holds nothing up.
+    const auto header = std::bit_cast<std::array<std::uint32_t, Message::headerWords>>(update);
+    for (std::size_t i = header.size(); i-- > 0;) {
+        store(words[i], number, header[i]);
+    }
+}
+
+bool Resident::missedUpdate() const
+{
+    return std::atomic_ref(m_mailbox[0].leftBefore).load(std::memory_order_acquire) == m_number;
+}
+
+void Resident::askToLeave()
+{
+    store(m_mailbox[0].message.words[0], m_number + 1, Message::leave);
+}
+
+void Resident::stop()
+{
+    if (running()) {
+        askToLeave();
+        check(cudaStreamSynchronize(std::exchange(m_stream, nullptr)));
+    }
+}
+
+} // namespace tidemark

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "source.h"
+#include "station_names.h"
+
+namespace tidemark {
+
+/// Takes a source's data as fast as it comes, with no engine: its updates, and the state that a recording starts from.
+class CollectingOutput : public SourceOutput {
+public:
+    /// `stop` is asked before each update; `tell` gets notes and the first few bad rows.
+    CollectingOutput(bool strict, std::function<bool()> stop, std::function<void(const std::string&)> tell)
+        : m_strict(strict), m_stop(std::move(stop)), m_tell(std::move(tell))
+    {
+    }
+
+    std::uint64_t updates() const { return m_updates; }
+    std::uint64_t skippedRows() const { return m_skipped; }
+
+    bool stopping() const override { return m_stop(); }
+    void skipped(const std::string& message) override;
+    void missing(std::size_t /*readings*/) override {}
+    void note(const std::string& message) override { m_tell(message); }
+    void opened(const SourceInfo& /*info*/) override {}
+    StationId station(std::string_view name) override { return m_names.admit(name); }
+    bool send(const SourceStep& step, const Fill& fill) override;
+
+protected:
+    /// The readings are finite.
+    virtual void take(const SourceStep& step, std::span<const float> readings) = 0;
+
+    const StationNames& names() const { return m_names; }
+
+private:
+    bool m_strict;
+    std::function<bool()> m_stop;
+    std::function<void(const std::string&)> m_tell;
+    StationNames m_names;
+    std::vector<float> m_readings;
+    std::uint64_t m_updates = 0;
+    std::uint64_t m_skipped = 0;
+    bool m_pastStart = false;
+};
+
+} // namespace tidemark

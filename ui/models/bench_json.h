@@ -1,0 +1,11 @@
+#pragma once
+
+#include "bench_report.h"
+
+#include <QByteArray>
+
+namespace tidemark {
+
+QByteArray benchJson(const BenchReport& report);
+
+} // namespace tidemark

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <QByteArray>
+#include <QSize>
+#include <QStringList>
+
+#include <functional>
+
+class QCPPainter;
+
+namespace tidemark {
+
+/// Charts of one size. They stand one above the other, and in a PDF on a page each.
+struct Pictures {
+    QString title;
+    QSize size;
+    std::size_t count = 0;
+    std::function<void(QCPPainter&, std::size_t which)> paint;
+};
+
+/// Which of the extensions the path ends in. Throws UsageError if none.
+std::size_t formatNumber(const QString& path, const QStringList& extensions);
+
+// Each of these needs a QApplication.
+
+QByteArray asPng(const Pictures& pictures, int scale = 2);
+QByteArray asSvg(const Pictures& pictures);
+QByteArray asPdf(const Pictures& pictures);
+
+} // namespace tidemark
