@@ -61,8 +61,13 @@ BenchRow Trial::flatOut(const MethodSpec& spec, Player::Seconds duration)
         const std::unique_ptr<Backend> backend = backendOf(spec);
         const std::unique_ptr<Method> method = createIndexMethod(*backend, m_workload, m_quantiles);
         row.batchSize = spec.batched ? std::min(backend->fullBatch(), m_workload.cycle.size()) : 1;
+        const std::uint64_t residentBefore = method->residentUpdates();
         row.measured = measure(*method, m_workload, m_expected, row.batchSize, duration);
         row.memoryBytes = method->memoryBytes();
+        if (spec.tuning.resident) {
+            row.residentShare = static_cast<double>(method->residentUpdates() - residentBefore) /
+                                static_cast<double>(row.measured.checked);
+        }
     }
     return row;
 }

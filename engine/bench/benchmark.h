@@ -23,6 +23,8 @@ struct BenchRow {
     std::size_t memoryBytes = 0;
     /// Updates a second; 0 if the method ran flat out.
     double offered = 0;
+    /// If a resident kernel was asked for: the share of the updates that it took.
+    std::optional<double> residentShare = std::nullopt;
 };
 
 struct StageTimes {

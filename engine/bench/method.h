@@ -15,6 +15,7 @@ public:
     virtual void finish() {}
     /// What it holds where it lives; 0 if it does not keep count.
     virtual std::size_t memoryBytes() const { return 0; }
+    virtual std::uint64_t residentUpdates() const { return 0; }
 };
 
 /// A method that takes one update at a time, with its readings already sorted.

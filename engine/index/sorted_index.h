@@ -73,6 +73,8 @@ public:
     /// Does, or waits for, all work that was put off until after the last results were ready.
     virtual void finish() {}
     virtual Footprint footprint() const = 0;
+    /// How many updates a resident kernel has taken. It leaves batches and long updates to launches.
+    virtual std::uint64_t residentUpdates() const { return 0; }
 
     std::uint32_t size() const { return m_held; }
     const Quantiles& quantiles() const { return m_quantiles; }

@@ -12,6 +12,17 @@ constexpr std::size_t performanceSamples = 600;
 static_assert(performanceSamples <= TimingLog::recentSamples);
 constexpr std::size_t mostNewNames = 10'000;
 
+/// Stations that report in step would all fill their traces, and stop to thin them out, in the same instant.
+/// Differing capacities spread that work.
+std::vector<Timeline> emptyTraces()
+{
+    std::vector<Timeline> traces;
+    for (StationId id = 0; id < History::stationsAlwaysTraced; ++id) {
+        traces.emplace_back(1, traceBuckets - id % (traceBuckets / 4));
+    }
+    return traces;
+}
+
 void addToTrace(Timeline& trace, Time time, const ReadingSummary& summary, Instant now)
 {
     const Timeline::Sample sample{summary.low, summary.high, summary.mean};
@@ -28,10 +39,7 @@ void addQuantiles(Timeline& fleet, Time clock, std::span<const float> quantiles,
 
 } // namespace
 
-History::History(std::size_t quantiles)
-    : m_fleet(quantiles, fleetBuckets), m_traces(stationsAlwaysTraced, Timeline(1, traceBuckets))
-{
-}
+History::History(std::size_t quantiles) : m_fleet(quantiles, fleetBuckets), m_traces(emptyTraces()) {}
 
 Timeline* History::traceOf(StationId station)
 {
@@ -64,7 +72,7 @@ void History::add(const AppliedBatch& applied)
 
 void History::restore(const Fleet& before, const Fleet& after, std::span<const float> quantiles)
 {
-    std::vector<Timeline> traces(stationsAlwaysTraced, Timeline(1, traceBuckets));
+    std::vector<Timeline> traces = emptyTraces();
     for (StationId id = 0; id < std::min<std::size_t>(after.names().size(), stationsAlwaysTraced); ++id) {
         const std::optional<StationId> old = before.names().find(after.names()[id]);
         if (old && traceOf(*old) != nullptr && before.station(*old).lastTime == after.station(id).lastTime) {

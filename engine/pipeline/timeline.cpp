@@ -1,6 +1,7 @@
 #include "timeline.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 namespace tidemark {
@@ -35,6 +36,8 @@ void Timeline::add(Time time, std::span<const Sample> samples, Instant now)
     }
     if (m_buckets.empty()) {
         m_widthBits = 0;
+        m_buckets.reserve(m_capacity);
+        m_samples.reserve(m_capacity * m_channels);
     } else if (sameBucket(time, m_buckets.back().last)) {
         mergeInto(m_buckets.size() - 1, time, samples);
         return;
@@ -46,6 +49,18 @@ void Timeline::add(Time time, std::span<const Sample> samples, Instant now)
     }
 }
 
+/// The least width, in bits, at which two of the buckets become one.
+int Timeline::narrowestMerge() const
+{
+    int bits = 63;
+    for (std::size_t i = 1; i < m_buckets.size(); ++i) {
+        const auto differing = static_cast<std::uint64_t>(m_buckets[i - 1].last.time_since_epoch().count() ^
+                                                          m_buckets[i].first.time_since_epoch().count());
+        bits = std::min(bits, static_cast<int>(std::bit_width(differing)));
+    }
+    return bits;
+}
+
 void Timeline::makeRoom(Instant now)
 {
     const std::size_t target = m_capacity - m_capacity / 16;
@@ -55,7 +70,7 @@ void Timeline::makeRoom(Instant now)
         m_samples.erase(m_samples.begin(), m_samples.begin() + dropped * static_cast<std::ptrdiff_t>(m_channels));
     }
     while (m_buckets.size() > target) {
-        ++m_widthBits;
+        m_widthBits = narrowestMerge();
         std::size_t kept = 1;
         for (std::size_t i = 1; i < m_buckets.size(); ++i) {
             const auto samples = std::span(m_samples).subspan(i * m_channels, m_channels);

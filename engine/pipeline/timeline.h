@@ -42,6 +42,7 @@ private:
     bool sameBucket(Time a, Time b) const;
     void mergeInto(std::size_t bucket, Time last, std::span<const Sample> samples);
     void resize(std::size_t buckets);
+    int narrowestMerge() const;
     void makeRoom(Instant now);
 
     std::size_t m_channels = 0;

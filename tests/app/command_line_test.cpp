@@ -202,23 +202,6 @@ private slots:
         QVERIFY(summary()["updates"].toInteger() > 0);
     }
 
-    void benchPrintsJson()
-    {
-        const Outcome run = runProgram({"bench", "--quick", "--json", "--backend", "cpu"});
-        QCOMPARE(run.status, 0);
-        const QJsonDocument document = QJsonDocument::fromJson(run.out);
-        QVERIFY(!document["device"].toString().isEmpty());
-        QCOMPARE(document["rows"].toArray().size(), 3);
-        const QJsonValue row = document["rows"][2];
-        QCOMPARE(row["workload"], "uniform");
-        QCOMPARE(row["stations"], 1024);
-        QCOMPARE(row["method"], "cpu-batch");
-        QCOMPARE(row["wrong"], 0);
-        for (const char* key : {"updates_per_s", "p50_us", "p99_us", "max_us"}) {
-            QVERIFY2(row[key].toDouble() > 0, key);
-        }
-    }
-
 private:
     QJsonObject summary() const { return QJsonDocument::fromJson(m_folder.read("summary.json")).object(); }
 

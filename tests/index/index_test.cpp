@@ -243,6 +243,17 @@ private slots:
         QCOMPARE(index->footprint().allocations, before.allocations);
     }
 
+    void residentKernelIsUsedOnlyIfAskedFor()
+    {
+        QFETCH_GLOBAL(const bool, resident);
+        const auto index = m_backend->createIndex(Quantiles::standard());
+        Results results;
+        for (StationId station = 0; station < 5; ++station) {
+            index->apply(PackedBatch(Updates{{station, {1, 2}}}).batch(), results);
+        }
+        QCOMPARE(index->residentUpdates(), resident ? 5U : 0U);
+    }
+
     void malformedBatchChangesNothing()
     {
         const auto index = m_backend->createIndex(Quantiles::standard());

@@ -129,6 +129,8 @@ private slots:
             QVERIFY(std::ranges::equal(results.quantiles(0), expected.quantiles(i)));
             std::this_thread::sleep_for(i % 2 == 0 ? 100ms : 0ms);
         }
+        QFETCH_GLOBAL(const bool, resident);
+        QCOMPARE(index->residentUpdates(), resident ? 6U : 0U);
     }
 
 private:

@@ -33,6 +33,9 @@ void append(QJsonArray& array, std::span<const BenchRow> rows)
         if (row.offered > 0) {
             object["offered_per_s"] = row.offered;
         }
+        if (row.residentShare) {
+            object["resident_share"] = *row.residentShare;
+        }
         array.append(object);
     }
 }

@@ -51,8 +51,8 @@ QString againstFloor(const BenchRow& row, const Floors& floors)
     if (row.batchSize > 1) {
         return figure(100 * bytesPerSecond / floors.gpu->linkBytesPerSecond) + "% link";
     }
-    return row.method == "cuda-resident" ? figure(row.measured.p50Us / floors.gpu->pingUs) + "x ping"
-                                         : figure(row.measured.p50Us / floors.gpu->launchUs) + "x launch";
+    return row.residentShare ? figure(row.measured.p50Us / floors.gpu->pingUs) + "x ping"
+                             : figure(row.measured.p50Us / floors.gpu->launchUs) + "x launch";
 }
 
 QString winnerText(double gpuAdvantage)
@@ -97,6 +97,11 @@ BenchTable workloadTable(const WorkloadRows& workload, const Floors& floors)
                                   againstFloor(row, floors),
                                   row.ours ? figure(static_cast<double>(row.memoryBytes) / row.held) : "-",
                                   checkedText(m)};
+        if (row.residentShare.value_or(1) < 0.99) {
+            table.notes << QString("The resident kernel took only %1 of the updates; the others were too long or "
+                                   "did not fit on this card, and were launched.")
+                               .arg(percent(*row.residentShare));
+        }
     }
     return table;
 }

@@ -27,6 +27,9 @@ public:
         setWindowTitle(tr("Benchmark"));
         resize(1060, 680);
         listChoices();
+        m_start->setObjectName("start");
+        m_cancel->setObjectName("cancel");
+        m_save->setObjectName("save");
         m_status->setObjectName("status");
         m_status->setTextFormat(Qt::PlainText);
         m_status->setWordWrap(true);
@@ -71,7 +74,7 @@ private:
         for (const SourceStatus& source : m_monitor.snapshot().sources) {
             if (source.info.seekable || std::ranges::all_of(source.spec.inputs, isSimulator)) {
                 m_choice->addItem(tr("the data of %1").arg(QString::fromStdString(titleOf(source.spec))),
-                                  toQt(readingArguments(source.spec)));
+                                  toQt(readingArguments(source.spec)) << "--quick");
             }
         }
     }

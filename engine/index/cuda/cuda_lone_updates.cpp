@@ -60,7 +60,9 @@ TransferShares CudaLoneUpdates::run(const IndexWork& work)
             const LoneUpdate update = takeSlot(group, i);
             const std::span<const float> readings = group.batch.readingsOf(group.batch.updates[i]);
             expect(m_reports[i]);
-            if (!m_resident || !applyResident(update, readings)) {
+            if (m_resident && applyResident(update, readings)) {
+                ++m_residentUpdates;
+            } else {
                 const Clock::time_point before = Clock::now();
                 launchLoneUpdate(arraysFor(update.heldAfter, m_reports[i]), update, readings, stream());
                 launching += Clock::now() - before;

@@ -20,6 +20,7 @@ public:
     /// Whether this path can take the work, and sooner than a batch pass would.
     static bool suits(const IndexWork& work);
     TransferShares run(const IndexWork& work);
+    std::uint64_t residentUpdates() const { return m_residentUpdates; }
 
     /// Puts all that the index still needs on its stream.
     void catchUp();
@@ -45,6 +46,7 @@ private:
     std::optional<Resident> m_resident;
     /// The most readings that the running resident kernel has blocks and arrays for.
     std::uint32_t m_residentRoom = 0;
+    std::uint64_t m_residentUpdates = 0;
 };
 
 } // namespace tidemark

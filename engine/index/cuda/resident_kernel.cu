@@ -114,7 +114,8 @@ __device__ void awaitOtherTiles(Relay& relay, std::uint32_t number)
 }
 
 /// The first blocks are couriers. Each of the others has its tile in registers before the update comes.
-__global__ void __launch_bounds__(tileThreads)
+/// With three on each multiprocessor, a large card has room for the largest index that is rewritten whole.
+__global__ void __launch_bounds__(tileThreads, 3)
     stayResident(const __grid_constant__ LoneArrays first, const __grid_constant__ LoneArrays second,
                  std::uint32_t held, std::uint32_t tiles, Mailbox* mailbox, Relay* relay)
 {

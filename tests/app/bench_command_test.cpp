@@ -1,0 +1,111 @@
+#include "program.h"
+#include "scratch_folder.h"
+
+#include <QImage>
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <QTest>
+#include <QXmlStreamReader>
+
+using namespace tidemark::test;
+
+namespace {
+
+bool isXml(const QByteArray& text)
+{
+    QXmlStreamReader reader(text);
+    while (!reader.atEnd()) {
+        reader.readNext();
+    }
+    return !reader.hasError();
+}
+
+} // namespace
+
+class BenchCommandTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void quickRunCoversEverything()
+    {
+        QStringList arguments = {"bench", "--quick", "--json", "--backend", "cpu"};
+        for (const QString name : {"b.html", "b.png", "b.svg", "b.pdf", "b.json", "b.txt"}) {
+            arguments << "--out" << m_folder.file(name);
+        }
+        const Outcome run = runProgram(arguments);
+        QVERIFY2(run.status == 0, qPrintable(run.err));
+        QVERIFY(run.err.contains("] small: cpu-batch\n"));
+
+        const QJsonDocument document = QJsonDocument::fromJson(run.out);
+        QVERIFY(!document["device"].toString().isEmpty());
+        QVERIFY(document["floors"]["host_copy_bytes_per_s"].toDouble() > 0);
+        QStringList rows;
+        for (const QJsonValueConstRef value : document["rows"].toArray()) {
+            const QJsonObject row = value.toObject();
+            rows << QString("%1 %2 %3")
+                        .arg(row["workload"].toString(), QString::number(row["stations"].toInt()),
+                             row["method"].toString());
+            QCOMPARE(row["wrong"], 0);
+            for (const char* key : {"updates_per_s", "p50_us", "p99_us", "max_us", "checked"}) {
+                QVERIFY2(row[key].toDouble() > 0, key);
+            }
+        }
+        QCOMPARE(rows.join(", "), "uniform 1024 std-merge, uniform 1024 cpu-single, uniform 1024 cpu-batch, "
+                                  "uniform 1024 cpu-threads, small 500 std-merge, small 500 cpu-single, "
+                                  "small 500 cpu-batch, small 500 cpu-threads");
+        QCOMPARE(document["load"][0]["offered_per_s"], 1000);
+        QCOMPARE(document["sweeps"][0]["points"][5]["rows"][0]["stations"], 1024);
+        QVERIFY(document["sweeps"][1]["gpu_faster_from"]["batches"].isNull());
+
+        QCOMPARE(m_folder.read("b.json"), run.out);
+        QVERIFY(m_folder.read("b.txt").contains("\nWorst case"));
+        QVERIFY(m_folder.read("b.pdf").startsWith("%PDF"));
+        QVERIFY(isXml(m_folder.read("b.svg")));
+        QVERIFY(m_folder.read("b.svg").contains("Latency against offered load"));
+        QCOMPARE(m_folder.read("b.html").count("<img "), 8);
+        QCOMPARE(QImage(m_folder.file("b.png")).width(), 1920);
+    }
+
+    void measuresTheUsersData()
+    {
+        const QString file =
+            m_folder.file("<b>&.csv", "time,station,depth,value\n1,a,9,-0\n2,b,9,2\n3,a,9,x\n4,a,9,-5\n");
+        const Outcome run = runProgram(
+            {"bench", "--out", m_folder.file("own.html"), file, "--value", "value", "--quick", "--quantiles", "0,100"});
+        QVERIFY2(run.status == 0, qPrintable(run.err));
+        QVERIFY(run.err.contains(".csv:4: "));
+        QVERIFY2(run.out.contains("input: <b>&.csv: its 3 updates; bad rows skipped: 1; 2 stations, 2 readings held"),
+                 run.out);
+        QVERIFY(!run.out.contains("uniform"));
+        QVERIFY(isXml(m_folder.read("own.html")));
+        QVERIFY(m_folder.read("own.html").contains("&lt;b&gt;&amp;.csv"));
+    }
+
+    void mistakesAreNamed_data()
+    {
+        QTest::addColumn<int>("status");
+        QTest::addColumn<QString>("message");
+        QTest::newRow("--out chart.doc") << 2 << "chart.doc: the name must end in .html";
+        QTest::newRow("--out nowhere/chart.png") << 1 << "cannot write nowhere/chart.png";
+        QTest::newRow("--workload small,tiny") << 2 << R"("tiny" is not one of uniform, small)";
+        QTest::newRow("nowhere.csv") << 1 << "nowhere.csv: No such file or directory";
+        QTest::newRow("sim:uniform?readings=1&updates=5") << 1 << "no update has a reading";
+    }
+
+    void mistakesAreNamed()
+    {
+        QFETCH(const int, status);
+        QFETCH(const QString, message);
+        const Outcome run = runProgram(QString("bench ").append(QTest::currentDataTag()).split(' '));
+        QVERIFY2(run.err.contains(message), qPrintable(run.err));
+        QCOMPARE(run.status, status);
+        QCOMPARE(run.out, "");
+    }
+
+private:
+    ScratchFolder m_folder;
+};
+
+QTEST_GUILESS_MAIN(BenchCommandTest)
+#include "bench_command_test.moc"

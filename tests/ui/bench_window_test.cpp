@@ -1,0 +1,68 @@
+#include "bench_dialog.h"
+#include "program.h"
+#include "window_fixture.h"
+
+#include <QProgressBar>
+#include <QTextBrowser>
+
+using namespace tidemark;
+using namespace tidemark::test;
+
+class BenchWindowTest : public WindowFixture {
+    Q_OBJECT
+
+private slots:
+    void menuOpensOneDialog()
+    {
+        for (int times = 0; times < 2; ++times) {
+            QApplication::setActiveWindow(m_window.get());
+            QTest::keyClick(m_window.get(), Qt::Key_B, Qt::ControlModifier);
+        }
+        QCOMPARE(m_window->findChildren<QDialog*>("benchmark").size(), 1);
+    }
+
+    void showsProgressAndCancels()
+    {
+        const QDialog* const bench = open(programPath());
+        click(bench, "start");
+        QTRY_VERIFY_WITH_TIMEOUT(shown<QProgressBar>(bench)->value() > 0, 30'000);
+        QVERIFY(label("status").startsWith("uniform: "));
+        click(bench, "cancel");
+        QTRY_COMPARE(label("status"), "Cancelled.");
+        QVERIFY(shown<QPushButton>(bench, "start")->isEnabled());
+        QVERIFY(!shown<QPushButton>(bench, "save")->isEnabled());
+    }
+
+    void measuresASourceAndSavesTheReport()
+    {
+        drop(m_folder.write("own.csv", "time,station,value\n1,a,1\n2,b,2\n3,a,3\n"));
+        QTRY_COMPARE(cell(0, SourcesModel::Title), "own.csv");
+        QTRY_VERIFY(m_monitor->snapshot().sources.at(0).info.seekable);
+        const QDialog* const bench = open(programPath());
+        pick(shown<QComboBox>(bench), "the data of own.csv");
+        click(bench, "start");
+        QTRY_COMPARE_WITH_TIMEOUT(label("status"), "Done. Every answer was right.", 120'000);
+        QVERIFY(shown<QTextBrowser>(bench)->toPlainText().contains("input: own.csv: its 3 updates"));
+
+        shown<QPushButton>(bench, "save")->menu()->actions().last()->trigger();
+        answerFileDialog(m_folder.file("saved.txt"));
+        QVERIFY(m_folder.read("saved.txt").contains("cpu-single"));
+    }
+
+    void saysWhyItCannotStart()
+    {
+        click(open(m_folder.file("nothing")), "start");
+        QTRY_VERIFY(label("status").startsWith("Cannot start "));
+    }
+
+private:
+    QDialog* open(const QString& program)
+    {
+        QDialog* const bench = createBenchDialog(*m_monitor, program, m_window.get());
+        bench->show();
+        return bench;
+    }
+};
+
+QTEST_MAIN(BenchWindowTest)
+#include "bench_window_test.moc"
