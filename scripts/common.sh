@@ -6,7 +6,7 @@ build_packages=(
     ccache cmake g++ ninja-build
     fonts-dejavu-core libgl-dev qt6-base-dev qt6-qpa-plugins qt6-svg-dev libqcustomplot-dev
     libboost-dev libcli11-dev libcsv-dev libfast-float-dev libfmt-dev libhwy-dev librapidcheck-dev libsimdjson-dev
-    libsqlite3-dev zlib1g-dev
+    libsqlite3-dev libtbb-dev zlib1g-dev
 )
 
 # install_missing PACKAGE...

@@ -6,8 +6,18 @@ tidemark_layer(index
     cpu/cpu_backend.cpp
     cpu/cpu_batch_pass.cpp
     cpu/cpu_index.cpp
+    cpu/key_ranges.cpp
+    cpu/pass_walk.cpp
+    cpu/pending_stations.cpp
+    cpu/rank_window.cpp
+    cpu/rank_windows.cpp
+    cpu/sort_readings.cpp
+    cpu/sorted_keys.cpp
+    cpu/sorting.cpp
+    cpu/station_runs.cpp
+    cpu/workers.cpp
     cuda/slot_arena.cpp)
-target_link_libraries(tidemark_index PUBLIC hwy::hwy_contrib hwy::hwy PRIVATE fmt::fmt)
+target_link_libraries(tidemark_index PUBLIC hwy::hwy_contrib hwy::hwy PRIVATE fmt::fmt TBB::tbb)
 
 if(TIDEMARK_HAS_CUDA)
     target_sources(tidemark_index PRIVATE

@@ -29,11 +29,11 @@ std::size_t procBytes(const char* path, std::string_view name)
 
 class CpuBackend final : public Backend {
 public:
-    using Backend::Backend;
+    CpuBackend(BackendInfo info, unsigned threads) : Backend(std::move(info)), m_threads(threads) {}
 
     std::unique_ptr<SortedIndex> createIndex(const Quantiles& quantiles) const override
     {
-        return std::make_unique<CpuIndex>(quantiles);
+        return std::make_unique<CpuIndex>(quantiles, m_threads);
     }
 
     BatchMemory allocateReadings(std::size_t count) const override
@@ -48,15 +48,18 @@ public:
     }
 
     std::size_t fullBatch() const override { return maxPassUpdates; }
+
+private:
+    unsigned m_threads;
 };
 
 } // namespace
 
-std::unique_ptr<Backend> openCpuBackend(std::string reason, const BackendTuning& /*tuning*/)
+std::unique_ptr<Backend> openCpuBackend(std::string reason, const BackendTuning& tuning)
 {
     const std::string model = procField("/proc/cpuinfo", "model name");
-    return std::make_unique<CpuBackend>(
-        BackendInfo{false, model.empty() ? "this processor" : model, std::move(reason)});
+    return std::make_unique<CpuBackend>(BackendInfo{false, model.empty() ? "this processor" : model, std::move(reason)},
+                                        tuning.cpuThreads);
 }
 
 } // namespace tidemark

@@ -1,119 +1,108 @@
 #include "cpu_batch_pass.h"
 
 #include <algorithm>
-#include <limits>
 #include <numeric>
 #include <utility>
 
 namespace tidemark {
+namespace {
 
-CpuBatchPass::CpuBatchPass(const Quantiles& quantiles) : m_quantiles(quantiles), m_ascending(quantiles.size())
+/// A part also has work for every update, however few readings it holds.
+constexpr std::size_t leastPartCost = 8192;
+
+constexpr std::array<std::uint32_t, maxPassUpdates + 1> noneAlive{};
+
+/// How many of the first `count` keys of the merged array are held ones. Between equals, the fresh key comes first.
+std::size_t heldAmongFirst(std::size_t count, std::span<const EntryKey> held, std::span<const EntryKey> fresh)
 {
-    std::iota(m_ascending.begin(), m_ascending.end(), 0);
-    std::ranges::sort(m_ascending, {}, [&](std::size_t which) { return quantiles.level(which); });
+    std::size_t least = count - std::min(count, fresh.size());
+    for (std::size_t most = std::min(count, held.size()); least < most;) {
+        const std::size_t middle = std::midpoint(least, most);
+        if (held[middle] < fresh[count - 1 - middle]) {
+            least = middle + 1;
+        } else {
+            most = middle;
+        }
+    }
+    return least;
+}
+
+} // namespace
+
+std::size_t CpuBatchPass::cost(std::size_t held, std::size_t fresh, std::size_t answers)
+{
+    return (held + fresh) * 3 / 4 + answers * 12;
+}
+
+CpuBatchPass::CpuBatchPass(const Quantiles& quantiles, Workers workers)
+    : m_workers(std::move(workers)), m_tables{quantiles, std::vector<std::size_t>(quantiles.size()), {}, {}},
+      m_parts(m_workers.mostTasks())
+{
+    std::iota(m_tables.ascending.begin(), m_tables.ascending.end(), 0);
+    std::ranges::sort(m_tables.ascending, {}, [&](std::size_t which) { return quantiles.level(which); });
 }
 
 void CpuBatchPass::run(const IndexWork& work, std::size_t stations, const EntryKey* held,
                        std::span<const EntryKey> fresh, EntryKey* out)
 {
-    begin(work, stations);
-    const EntryKey* next = fresh.data();
-    for (std::size_t left = work.heldBefore + fresh.size(); left > 0;) {
-        const auto size = static_cast<std::uint32_t>(std::min<std::size_t>(left, tileSize));
-        for (std::uint32_t i = 0; i < size; ++i) {
-            const auto heldFirst = static_cast<std::size_t>(*held < *next);
-            m_tile[i] = std::min(*held, *next);
-            held += heldFirst;
-            next += 1 - heldFirst;
-        }
-        out = tallyTile(size, static_cast<std::uint16_t>(work.size()), out);
-        answerInTile(work);
-        left -= size;
+    noteDeaths(work, stations);
+    const std::size_t walkCost = cost(work.heldBefore, fresh.size(), 0);
+    const auto parts = std::span(m_parts).first(m_workers.tasks(walkCost, leastPartCost));
+    cut(parts, {held, work.heldBefore}, fresh);
+
+    m_workers.forEach(parts.size() - 1, walkCost, [&](std::size_t i) { countAlive(parts[i], work.size()); });
+    for (std::size_t i = 1; i + 1 < parts.size(); ++i) {
+        const auto alive = std::span(parts[i].aliveToEnd).first(work.size());
+        std::ranges::transform(alive, parts[i - 1].aliveToEnd, alive.begin(), std::plus());
     }
+    m_workers.forEach(parts.size(), walkCost, [&](std::size_t i) {
+        const auto& aliveBefore = i == 0 ? noneAlive : parts[i - 1].aliveToEnd;
+        PassWalk(m_tables, work, aliveBefore).run(parts[i].held, parts[i].fresh, out + aliveBefore[work.size() - 1]);
+    });
+
     for (const UpdateHeader& update : work.batch.updates) {
-        m_heldDeaths[update.station] = neverDies;
+        m_tables.heldDeaths[update.station] = neverDies;
     }
 }
 
-void CpuBatchPass::begin(const IndexWork& work, std::size_t stations)
+void CpuBatchPass::noteDeaths(const IndexWork& work, std::size_t stations)
 {
-    m_heldDeaths.resize(stations, neverDies);
+    m_tables.heldDeaths.resize(stations, neverDies);
     for (const PassPlan::Lifetime& life : m_plan.plan(work.batch.updates)) {
-        m_freshDeaths[life.update + 1] = life.death;
+        m_tables.freshDeaths[life.update + 1] = life.death;
         if (life.firstOfStation) {
-            m_heldDeaths[work.batch.updates[life.update].station] = life.update;
+            m_tables.heldDeaths[work.batch.updates[life.update].station] = life.update;
         }
-        m_progress[life.update] = {0, 0, nextRank(0, work.heldAfter[life.update])};
     }
 }
 
-/// Notes the lifetime of each of the tile's readings, and writes those that outlive the pass to `out`.
-EntryKey* CpuBatchPass::tallyTile(std::uint32_t size, std::uint16_t updates, EntryKey* out)
+void CpuBatchPass::cut(std::span<Part> parts, std::span<const EntryKey> held, std::span<const EntryKey> fresh)
 {
-    std::fill_n(m_changes.begin(), updates + 1, 0);
-    for (std::uint32_t i = 0; i < size; ++i) {
-        const EntryKey key = m_tile[i];
-        const std::uint32_t tag = tagOf(key);
-        // Chosen by arithmetic: held and fresh readings alternate at random, so a branch would be mispredicted.
-        const auto isFresh = static_cast<std::uint32_t>(tag != 0);
-        const std::uint32_t birth = tag - isFresh;
-        const std::uint32_t heldDeath = std::min(m_heldDeaths[stationOf(key)], updates);
-        const std::uint32_t death = m_freshDeaths[tag] | (heldDeath & (isFresh - 1));
-        m_births[i] = static_cast<std::uint16_t>(birth);
-        m_ages[i] = static_cast<std::uint16_t>(death - birth);
-        ++m_changes[birth];
-        --m_changes[death];
-        *out = withoutTag(key);
-        out += death == updates ? 1 : 0;
-    }
-    std::fill(m_ages.begin() + size, m_ages.end(), 0);
-    return out;
-}
-
-void CpuBatchPass::answerInTile(const IndexWork& work)
-{
-    std::uint32_t alive = 0;
-    for (std::size_t update = 0; update < work.size(); ++update) {
-        alive += m_changes[update];
-        Progress& progress = m_progress[update];
-        while (progress.nextRank < progress.passed + alive) {
-            const std::uint32_t at =
-                selectInTile(static_cast<std::uint16_t>(update), progress.nextRank - progress.passed);
-            work.values[update * m_quantiles.size() + m_ascending[progress.answered]] = valueOf(m_tile[at]);
-            progress.nextRank = nextRank(++progress.answered, work.heldAfter[update]);
-        }
-        progress.passed += alive;
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+        const std::size_t count = (held.size() + fresh.size()) / (parts.size() - i);
+        parts[i].held = held.first(heldAmongFirst(count, held, fresh));
+        parts[i].fresh = fresh.first(count - parts[i].held.size());
+        held = held.subspan(parts[i].held.size());
+        fresh = fresh.subspan(parts[i].fresh.size());
     }
 }
 
-/// The position in the tile of the reading that has this rank among those alive at `update`.
-std::uint32_t CpuBatchPass::selectInTile(std::uint16_t update, std::uint32_t rank) const
+/// Counts the part's own readings only.
+void CpuBatchPass::countAlive(Part& part, std::size_t updates) const
 {
-    const auto aliveAt = [&](std::size_t i) {
-        return static_cast<std::uint16_t>(static_cast<std::uint16_t>(update - m_births[i]) < m_ages[i]);
-    };
-    std::size_t at = 0;
-    for (;; at += strideSize) {
-        std::uint16_t alive = 0;
-#pragma GCC unroll 1 // GCC vectorises this loop only if it has not unrolled it first.
-        for (std::size_t i = 0; i < strideSize; ++i) {
-            alive = static_cast<std::uint16_t>(alive + aliveAt(at + i));
-        }
-        if (alive > rank) {
-            break;
-        }
-        rank -= alive;
+    const auto changes = std::span(part.aliveToEnd).first(updates + 1);
+    std::ranges::fill(changes, 0);
+    for (const EntryKey key : part.fresh) {
+        ++changes[tagOf(key) - 1];
     }
-    for (std::uint32_t seen = aliveAt(at); seen <= rank; seen += aliveAt(at)) {
-        ++at;
+    for (std::size_t update = updates; update-- > 0;) { // Backwards, so that no count of births has deaths in it yet.
+        changes[m_tables.freshDeaths[update + 1]] -= changes[update];
     }
-    return static_cast<std::uint32_t>(at);
-}
-
-std::uint32_t CpuBatchPass::nextRank(std::uint32_t answered, std::uint32_t held) const
-{
-    return held == 0 || answered == m_quantiles.size() ? std::numeric_limits<std::uint32_t>::max()
-                                                       : m_quantiles.rank(m_ascending[answered], held);
+    changes[0] += static_cast<std::uint32_t>(part.held.size());
+    for (const EntryKey key : part.held) {
+        --changes[std::min<std::size_t>(m_tables.heldDeaths[stationOf(key)], updates)];
+    }
+    std::partial_sum(changes.begin(), changes.end(), changes.begin());
 }
 
 } // namespace tidemark

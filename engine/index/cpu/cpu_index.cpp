@@ -1,98 +1,157 @@
 #include "cpu_index.h"
 
+#include "sort_readings.h"
+
 #include <algorithm>
-#include <utility>
 
 namespace tidemark {
 namespace {
 
-/// A pass costs about as much as this many lone updates, since both walk the whole index.
-constexpr std::size_t shortestPass = 6;
-
-/// Copies the keys of all other stations. It may write one key past those it keeps.
-EntryKey* copyWithout(StationId station, const EntryKey* first, const EntryKey* last, EntryKey* out)
+/// A fold is due once this many readings are pending, which bounds its time and its room.
+std::size_t mostPending(std::size_t held)
 {
-    for (; first != last; ++first) {
-        const EntryKey key = *first;
-        *out = key;
-        out += stationOf(key) != station ? 1 : 0;
-    }
-    return out;
+    return std::max(held / 8, std::size_t{4} * maxUpdateReadings);
 }
 
 } // namespace
 
-CpuIndex::CpuIndex(const Quantiles& quantiles) : SortedIndex(quantiles), m_pass(quantiles)
+CpuIndex::CpuIndex(const Quantiles& quantiles, unsigned threads)
+    : SortedIndex(quantiles), m_workers(threads), m_sorted(quantiles, m_workers), m_windows(quantiles, m_workers),
+      m_changes(maxPassUpdates)
 {
-    m_keys.prepare(0, m_footprint);
+    reserve(1, 1);
+    m_windows.centre(m_sorted.keys(), avoidableFoldCost());
 }
 
 std::vector<Entry> CpuIndex::entries()
 {
-    return entriesOf({m_keys.data(), size()});
+    finish();
+    return entriesOf(m_sorted.keys());
+}
+
+void CpuIndex::finish()
+{
+    if (!m_pending.empty()) {
+        fold();
+    }
 }
 
 TransferShares CpuIndex::run(const IndexWork& work)
 {
     for (std::size_t done = 0; done < work.size();) {
-        const auto rest = work.batch.updates.subspan(done);
-        const std::size_t length = rest.size() < shortestPass ? 1 : PassPlan::lengthOfPass(rest);
-        if (length == 1) {
-            applyLone(work.slice(done, 1));
-        } else {
-            applyPass(work.slice(done, length));
-        }
-        std::swap(m_keys, m_spare);
+        const std::size_t length = PassPlan::lengthOfPass(work.batch.updates.subspan(done));
+        applyStep(work.slice(done, length));
         done += length;
     }
     return {};
 }
 
-std::span<const EntryKey> CpuIndex::sortFresh(const Batch& batch, bool tagged)
+/// A step is as many updates as one batch pass can take.
+void CpuIndex::applyStep(const IndexWork& work)
 {
-    std::size_t count = 0;
-    for (const UpdateHeader& update : batch.updates) {
-        count += update.count;
+    std::size_t readings = 0;
+    for (const UpdateHeader& update : work.batch.updates) {
+        readings += update.count;
     }
-    EntryKey* const keys = m_fresh.prepare(count, m_footprint);
-    EntryKey* out = keys;
-    std::uint32_t tag = 0;
-    for (const UpdateHeader& update : batch.updates) {
-        tag += tagged ? 1 : 0;
-        out = std::ranges::transform(batch.readingsOf(update), out, [station = update.station, tag](float value) {
-                  return makeKey(value, station, tag);
-              }).out;
-    }
-    m_sort(keys, count, hwy::SortAscending());
-    *out = endKey;
-    return {keys, count};
-}
-
-void CpuIndex::applyLone(const IndexWork& work)
-{
-    const StationId station = work.batch.updates[0].station;
-    const std::uint32_t held = work.heldAfter[0];
-    const EntryKey* in = m_keys.data();
-    const EntryKey* const end = in + work.heldBefore;
-    EntryKey* const keys = m_spare.prepare(held, m_footprint);
-    EntryKey* out = keys;
-    for (const EntryKey key : sortFresh(work.batch, false)) {
-        const EntryKey* const stop = std::lower_bound(in, end, key);
-        out = copyWithout(station, std::exchange(in, stop), stop, out);
-        *out++ = key;
-    }
-    copyWithout(station, in, end, out);
-
-    for (std::size_t q = 0; held > 0 && q < quantiles().size(); ++q) {
-        work.values[q] = valueOf(keys[quantiles().rank(q, held)]);
+    reserve(std::ranges::max(work.heldAfter), readings);
+    sortUpdates(work, readings);
+    const std::size_t passDuration =
+        m_workers.duration(CpuBatchPass::cost(work.heldBefore, readings, work.values.size()));
+    for (std::size_t done = 0; done < work.size();) {
+        const std::size_t left = work.size() - done;
+        const std::span<Change> changes = std::span(m_changes).subspan(done, left);
+        if (left > 1 && left >= done && m_choice.prefersPass(passDuration)) {
+            applyByPass(work.slice(done, left), changes);
+            m_choice.notePass(passDuration);
+            return;
+        }
+        const std::size_t count = std::min(left, m_lookahead);
+        const RankWindows::Followed followed = applyByWindows(work.slice(done, count), changes.first(count));
+        m_choice.noteWindows(followed.duration, passDuration * followed.updates / work.size());
+        done += followed.updates;
     }
 }
 
-void CpuIndex::applyPass(const IndexWork& work)
+/// Room follows from counts of readings alone, so which paths are taken has no bearing on allocations.
+void CpuIndex::reserve(std::size_t held, std::size_t readings)
 {
-    m_keys.data()[work.heldBefore] = endKey;
-    m_pass.run(work, stationCount(), m_keys.data(), sortFresh(work.batch, true),
-               m_spare.prepare(work.heldAfter.back(), m_footprint));
+    if (held > m_reserved.held || readings > m_reserved.readings || stationCount() > m_reserved.stations) {
+        m_reserved = {std::max(held, m_reserved.held), std::max(readings, m_reserved.readings), stationCount()};
+        const std::size_t pending = std::min(m_reserved.held, mostPending(m_reserved.held) + m_reserved.readings);
+        m_pending.reserve(stationCount());
+        m_sorted.reserve(m_reserved.held, std::max(pending, m_reserved.readings), stationCount(), m_footprint);
+        m_windows.reserve(m_reserved.held, m_footprint);
+    }
+}
+
+/// Makes a run of each update's readings. None becomes current yet.
+void CpuIndex::sortUpdates(const IndexWork& work, std::size_t readings)
+{
+    m_runs.makeRoom(stationCount(), work.heldBefore, work.size(), readings, m_footprint);
+    for (std::size_t i = 0; i < work.size(); ++i) {
+        m_changes[i].fresh = m_runs.append(work.batch.updates[i].station, work.batch.updates[i].count);
+    }
+    m_workers.forEach(work.size(), readings, [&](std::size_t i) {
+        const std::span<const float> unsorted = work.batch.readingsOf(work.batch.updates[i]);
+        if (unsorted.size() * m_workers.threads() > 2 * readings) { // Other threads would wait for this one.
+            sortReadings(unsorted, m_changes[i].fresh, m_workers);
+        } else {
+            sortReadings(unsorted, m_changes[i].fresh);
+        }
+    });
+}
+
+/// If a window fails at an update, that is the last one applied, and a fold answers it.
+RankWindows::Followed CpuIndex::applyByWindows(const IndexWork& work, std::span<Change> changes)
+{
+    const std::span<const UpdateHeader> updates = work.batch.updates;
+    for (std::size_t i = 0; i < work.size(); ++i) {
+        changes[i].old = m_runs.exchange(updates[i].station, changes[i].fresh);
+    }
+    auto [answered, duration] = m_windows.follow(work, changes);
+    const bool failed = answered < work.size();
+    const std::size_t applied = failed ? answered + 1 : answered;
+    for (std::size_t i = work.size(); i-- > applied;) {
+        m_runs.exchange(updates[i].station, changes[i].old);
+    }
+    for (std::size_t i = 0; i < applied; ++i) {
+        m_pending.add(updates[i].station, changes[i].old.size(), changes[i].fresh.size());
+    }
+
+    const std::uint32_t held = work.heldAfter[applied - 1];
+    if (failed || m_pending.readings() >= mostPending(held)) {
+        fold();
+        duration += m_workers.duration(avoidableFoldCost());
+    }
+    for (std::size_t q = 0; failed && held > 0 && q < quantiles().size(); ++q) {
+        work.values[answered * quantiles().size() + q] = valueOf(m_sorted.keys()[quantiles().rank(q, held)]);
+    }
+    m_lookahead = failed ? std::max(applied, m_lookahead / 2) : std::max(2 * applied, m_lookahead);
+    return {applied, duration};
+}
+
+void CpuIndex::applyByPass(const IndexWork& work, std::span<const Change> changes)
+{
+    if (!m_pending.empty()) {
+        m_sorted.fold(m_pending, m_runs);
+    }
+    m_sorted.pass(work, changes, stationCount());
+    for (std::size_t i = 0; i < work.size(); ++i) {
+        m_runs.exchange(work.batch.updates[i].station, changes[i].fresh);
+    }
+    m_windows.centre(m_sorted.keys(), avoidableFoldCost());
+}
+
+void CpuIndex::fold()
+{
+    m_sorted.fold(m_pending, m_runs);
+    m_windows.centre(m_sorted.keys(), avoidableFoldCost());
+}
+
+/// That of the walk over held keys. Fresh keys have to be sorted on either path, however rare folds are.
+std::size_t CpuIndex::avoidableFoldCost() const
+{
+    return KeyRanges::foldCost(m_sorted.keys().size(), 0);
 }
 
 } // namespace tidemark

@@ -1,32 +1,58 @@
 #pragma once
 
-#include "cpu_batch_pass.h"
-#include "key_array.h"
+#include "path_choice.h"
+#include "pending_stations.h"
+#include "rank_windows.h"
 #include "sorted_index.h"
+#include "sorted_keys.h"
+#include "station_runs.h"
+#include "workers.h"
 
-#include <hwy/contrib/sort/vqsort.h>
+#include <vector>
 
 namespace tidemark {
 
+/// Answers updates from rank windows, or by a batch pass when ranks move too fast for those. Under the windows, the
+/// sorted array is brought up to date, by a fold, only when one fails, when much is pending, or when it is asked for.
 class CpuIndex final : public SortedIndex {
 public:
-    explicit CpuIndex(const Quantiles& quantiles);
+    /// `threads` is as BackendTuning::cpuThreads.
+    explicit CpuIndex(const Quantiles& quantiles, unsigned threads = 0);
 
     std::vector<Entry> entries() override;
+    void finish() override;
     Footprint footprint() const override { return m_footprint; }
 
 private:
+    /// The most that room has been made for.
+    struct Reserved {
+        std::size_t held = 0;
+        /// In one step.
+        std::size_t readings = 0;
+        std::size_t stations = 0;
+    };
+
     TransferShares run(const IndexWork& work) override;
-    void applyLone(const IndexWork& work);
-    void applyPass(const IndexWork& work);
-    std::span<const EntryKey> sortFresh(const Batch& batch, bool tagged);
+    void applyStep(const IndexWork& work);
+    void reserve(std::size_t held, std::size_t readings);
+    void sortUpdates(const IndexWork& work, std::size_t readings);
+    RankWindows::Followed applyByWindows(const IndexWork& work, std::span<Change> changes);
+    void applyByPass(const IndexWork& work, std::span<const Change> changes);
+    void fold();
+    std::size_t avoidableFoldCost() const;
 
     Footprint m_footprint;
-    KeyArray m_keys;
-    KeyArray m_spare;
-    KeyArray m_fresh;
-    hwy::Sorter m_sort;
-    CpuBatchPass m_pass;
+    Reserved m_reserved;
+    Workers m_workers;
+    StationRuns m_runs;
+    PendingStations m_pending;
+    SortedKeys m_sorted;
+    RankWindows m_windows;
+    PathChoice m_choice;
+    /// For each update of the running step.
+    std::vector<Change> m_changes;
+    /// How many updates the windows are given at once. What they do past the first failure among them is wasted.
+    std::size_t m_lookahead = 1;
 };
 
 } // namespace tidemark

@@ -1,33 +1,42 @@
 #pragma once
 
 #include "entry_key.h"
+#include "huge_pages.h"
 #include "sorted_index.h"
 
+#include <algorithm>
 #include <memory>
 
 namespace tidemark {
 
-/// Room for keys that grows ahead of need and is never initialised.
-class KeyArray {
+/// Room that grows ahead of need and is never initialised.
+template <class T>
+class GrowingArray {
 public:
-    /// Makes room for `count` keys and a sentinel. The contents are lost if it grows.
-    EntryKey* prepare(std::size_t count, Footprint& footprint)
+    /// Makes room for `count` elements and one more. If it grows, only the first `kept` keep their contents.
+    T* prepare(std::size_t count, Footprint& footprint, std::size_t kept = 0)
     {
         if (count >= m_capacity) {
             const std::size_t capacity = count + count / 2 + 1024;
-            m_keys = std::make_unique_for_overwrite<EntryKey[]>(capacity);
-            footprint.bytes += (capacity - m_capacity) * sizeof(EntryKey);
+            auto elements = std::make_unique_for_overwrite<T[]>(capacity);
+            preferHugePages(elements.get(), capacity * sizeof(T));
+            std::copy_n(m_elements.get(), kept, elements.get());
+            m_elements = std::move(elements);
+            footprint.bytes += (capacity - m_capacity) * sizeof(T);
             ++footprint.allocations;
             m_capacity = capacity;
         }
-        return m_keys.get();
+        return m_elements.get();
     }
 
-    EntryKey* data() const { return m_keys.get(); }
+    T* data() const { return m_elements.get(); }
+    std::size_t capacity() const { return m_capacity; }
 
 private:
-    std::unique_ptr<EntryKey[]> m_keys;
+    std::unique_ptr<T[]> m_elements;
     std::size_t m_capacity = 0;
 };
+
+using KeyArray = GrowingArray<EntryKey>;
 
 } // namespace tidemark

@@ -1,0 +1,93 @@
+#include "key_ranges.h"
+
+#include "sorting.h"
+
+#include <utility>
+
+namespace tidemark {
+namespace {
+
+constexpr std::size_t samplesPerRange = 8;
+constexpr std::size_t leastRangeCost = 4096;
+/// The fresh keys of a range that costs this much, and the room to sort them, fit in a second-level cache.
+constexpr std::size_t cachedRangeCost = 24'576;
+
+} // namespace
+
+KeyRanges::KeyRanges(Workers workers) : m_workers(std::move(workers))
+{
+    m_samples.reserve(2 * most * samplesPerRange);
+    m_places.reserve(m_workers.mostTasks());
+}
+
+/// Calls visit(place, label, stretch) for each stretch of a run that lies in one range, with its entry in m_places.
+template <class Visit>
+void KeyRanges::forEachStretch(const FreshRuns& runs, const Visit& visit)
+{
+    const std::size_t shares = m_places.size();
+    const std::size_t readings = runs.readings();
+    const EntryKey* const bounds = m_bounds.data();
+    m_workers.forEach(shares, readings, [&](std::size_t share) {
+        runs.forEachPiece(readings * share / shares, readings * (share + 1) / shares, [&](Run run, Label label) {
+            for (const EntryKey* bound = bounds; !run.empty(); ++bound) {
+                if (const EntryKey key = entryKeyOf(run.front(), label); key >= *bound) {
+                    bound = firstNotBelow(bound, bounds + m_size, key + 1);
+                }
+                const auto end = std::find_if(run.begin(), run.end(), [label, limit = *bound](ValueKey value) {
+                    return entryKeyOf(value, label) >= limit;
+                });
+                visit(m_places[share][bound - bounds], label, Run(run.begin(), end));
+                run = Run(end, run.end());
+            }
+        });
+    });
+}
+
+void KeyRanges::divide(std::span<const EntryKey> held, const FreshRuns& runs, EntryKey* fresh)
+{
+    chooseBounds(held, runs);
+    const std::size_t readings = runs.readings();
+    m_places.assign(m_workers.tasks(readings, leastRangeCost), {});
+    forEachStretch(runs, [](std::uint32_t& count, Label /*label*/, Run stretch) {
+        count += static_cast<std::uint32_t>(stretch.size());
+    });
+
+    std::uint32_t next = 0;
+    for (std::size_t range = 0; range < m_size; ++range) {
+        for (auto& places : m_places) {
+            next += std::exchange(places[range], next);
+        }
+        m_freshStarts[range + 1] = next;
+    }
+
+    forEachStretch(runs, [fresh](std::uint32_t& place, Label label, Run stretch) {
+        std::ranges::transform(stretch, fresh + place, [label](ValueKey value) { return entryKeyOf(value, label); });
+        place += static_cast<std::uint32_t>(stretch.size());
+    });
+}
+
+void KeyRanges::chooseBounds(std::span<const EntryKey> held, const FreshRuns& runs)
+{
+    const std::size_t cost = foldCost(held.size(), runs.readings());
+    m_size = std::min(std::max(m_workers.tasks(cost, leastRangeCost), cost / cachedRangeCost), most);
+    m_bounds[m_size - 1] = endKey;
+    if (m_size == 1) {
+        return;
+    }
+
+    // Each sample stands for the same cost. The offset varies so that runs of one length are not all sampled alike.
+    const std::size_t stride = std::max<std::size_t>(cost / (m_size * samplesPerRange), 1);
+    m_samples.clear();
+    for (std::size_t at = 0; at < held.size(); at += stride * heldPerFresh) {
+        m_samples.push_back(held[at]);
+    }
+    for (std::size_t at = 0; at + stride <= runs.readings(); at += stride) {
+        m_samples.push_back(runs.key(at + m_samples.size() * 2'654'435'761U % stride));
+    }
+    sortAscending(m_samples);
+    for (std::size_t range = 1; range < m_size; ++range) {
+        m_bounds[range - 1] = m_samples[m_samples.size() * range / m_size];
+    }
+}
+
+} // namespace tidemark

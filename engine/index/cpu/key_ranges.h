@@ -1,0 +1,50 @@
+#pragma once
+
+#include "fresh_runs.h"
+#include "workers.h"
+
+#include <array>
+#include <vector>
+
+namespace tidemark {
+
+/// Cuts the work of taking in fresh runs into ranges of keys that cost about the same and can be worked on apart, each
+/// within a core's cache. The bounds are whole keys, so ties are divided by station, and identical keys fall in one
+/// range.
+class KeyRanges {
+public:
+    static constexpr std::size_t most = 256;
+
+    /// What a fold costs, in the unit of Workers.
+    static std::size_t foldCost(std::size_t held, std::size_t fresh) { return held / heldPerFresh + fresh; }
+
+    explicit KeyRanges(Workers workers);
+
+    /// Chooses the ranges, and writes the keys of the runs to `fresh`: by range, and within one in the order of the
+    /// runs.
+    void divide(std::span<const EntryKey> held, const FreshRuns& runs, EntryKey* fresh);
+
+    std::size_t size() const { return m_size; }
+    /// The keys of a range are below this, and those of later ranges are not.
+    EntryKey bound(std::size_t range) const { return m_bounds[range]; }
+    /// Where a range starts in `fresh`; at size(), where the last one ends.
+    std::size_t freshStart(std::size_t range) const { return m_freshStarts[range]; }
+
+private:
+    /// Merging this many held keys costs as much as sorting and merging a fresh one.
+    static constexpr std::size_t heldPerFresh = 8;
+
+    void chooseBounds(std::span<const EntryKey> held, const FreshRuns& runs);
+    template <class Visit>
+    void forEachStretch(const FreshRuns& runs, const Visit& visit);
+
+    Workers m_workers;
+    std::size_t m_size = 0;
+    std::array<EntryKey, most> m_bounds{};
+    std::array<std::uint32_t, most + 1> m_freshStarts{};
+    std::vector<EntryKey> m_samples;
+    /// The fresh readings are cut into shares, one to a task. This has each share's count, then place, by range.
+    std::vector<std::array<std::uint32_t, most>> m_places;
+};
+
+} // namespace tidemark

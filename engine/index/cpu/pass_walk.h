@@ -1,0 +1,60 @@
+#pragma once
+
+#include "pass_limits.h"
+#include "sorted_index.h"
+
+#include <array>
+#include <vector>
+
+namespace tidemark {
+
+/// What all walks of one batch pass read.
+struct PassTables {
+    Quantiles quantiles;
+    /// The quantiles' places in a result, by level.
+    std::vector<std::size_t> ascending;
+    /// By station: when the readings it has in the index die. neverDies between passes.
+    std::vector<std::uint16_t> heldDeaths;
+    /// By tag: when the pass's own readings die.
+    std::array<std::uint16_t, maxPassUpdates + 1> freshDeaths;
+};
+
+/// Merges one part of a batch pass, a tile at a time, and answers the ranks that fall in it.
+class PassWalk {
+public:
+    /// `aliveBefore` has, by update, how many readings in earlier parts are alive.
+    PassWalk(const PassTables& tables, const IndexWork& work, std::span<const std::uint32_t> aliveBefore);
+
+    /// Reads, but does not take, the key after each of `held` and `fresh`. Writes the keys that survive to `out`.
+    void run(std::span<const EntryKey> held, std::span<const EntryKey> fresh, EntryKey* out);
+
+private:
+    static constexpr std::uint32_t tileSize = 1024;
+    static constexpr std::uint32_t strideSize = 32;
+
+    /// How far the walk has come for one update.
+    struct Progress {
+        /// Readings in earlier tiles that are alive at this update.
+        std::uint32_t passed = 0;
+        std::uint32_t answered = 0;
+        std::uint32_t nextRank = 0;
+    };
+
+    EntryKey* tallyTile(std::uint32_t size, EntryKey* out);
+    void answerInTile();
+    std::uint32_t selectInTile(std::uint16_t update, std::uint32_t rank) const;
+    std::uint32_t nextRank(std::uint32_t answered, std::uint32_t held) const;
+
+    const PassTables& m_tables;
+    const IndexWork& m_work;
+    std::array<Progress, maxPassUpdates> m_progress{};
+    /// Births minus deaths in the tile, at each update.
+    std::array<std::int32_t, maxPassUpdates + 1> m_changes{};
+    std::array<EntryKey, tileSize> m_tile{};
+    std::array<EntryKey, tileSize> m_survivors{};
+    std::array<std::uint16_t, tileSize> m_births{};
+    /// Death minus birth.
+    std::array<std::uint16_t, tileSize> m_ages{};
+};
+
+} // namespace tidemark

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "entry_key.h"
+
+#include <span>
+
+namespace tidemark {
+
+/// The upper half of an EntryKey: a reading whose integer order is its numeric order. Never 0 and never all ones.
+using ValueKey = std::uint32_t;
+
+/// The lower half: station and tag.
+using Label = std::uint32_t;
+
+/// The readings of one update, sorted.
+using Run = std::span<const ValueKey>;
+
+/// What one update does to its station.
+struct Change {
+    Run old;
+    std::span<ValueKey> fresh;
+};
+
+constexpr ValueKey valueKeyOf(EntryKey key)
+{
+    return static_cast<ValueKey>(key >> valueShift);
+}
+
+constexpr EntryKey entryKeyOf(ValueKey value, Label label)
+{
+    return EntryKey{value} << valueShift | label;
+}
+
+/// std::lower_bound without its branch on the data, which is mispredicted at every other step.
+template <class T>
+T* firstNotBelow(T* first, T* last, std::remove_const_t<T> bound)
+{
+    auto size = static_cast<std::size_t>(last - first);
+    for (; size > 1; size -= size / 2) {
+        first = first[size / 2] < bound ? first + size / 2 : first;
+    }
+    return size == 0 ? first : first + static_cast<std::size_t>(*first < bound);
+}
+
+} // namespace tidemark

@@ -1,0 +1,98 @@
+#include "sort_readings.h"
+
+#include "sorting.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <utility>
+
+namespace tidemark {
+namespace {
+
+constexpr std::size_t mostParts = 32;
+constexpr std::size_t shortestPart = 16'384;
+constexpr std::size_t samplesPerPart = 32;
+
+ValueKey valueKeyOfReading(float reading)
+{
+    return valueKeyOf(makeKey(reading, 0));
+}
+
+/// Ranges of values that each hold about as many of some readings. Their number is a power of two.
+class ValueRanges {
+public:
+    ValueRanges(std::span<const float> readings, std::size_t count) : m_count(count)
+    {
+        std::array<ValueKey, mostParts * samplesPerPart> room{};
+        const auto samples = std::span(room).first(count * samplesPerPart);
+        for (std::size_t i = 0; i < samples.size(); ++i) {
+            samples[i] = valueKeyOfReading(readings[i * (readings.size() - 1) / samples.size()]);
+        }
+        sortAscending(samples);
+        for (std::size_t range = 1; range < count; ++range) {
+            m_starts[range] = samples[range * samplesPerPart];
+        }
+    }
+
+    std::size_t rangeOf(ValueKey value) const
+    {
+        std::size_t range = 0;
+        for (std::size_t step = m_count / 2; step > 0; step /= 2) {
+            range += step * static_cast<std::size_t>(m_starts[range + step] <= value);
+        }
+        return range;
+    }
+
+private:
+    std::size_t m_count;
+    std::array<ValueKey, mostParts> m_starts{};
+};
+
+} // namespace
+
+void sortReadings(std::span<const float> readings, std::span<ValueKey> run)
+{
+    std::ranges::transform(readings, run.begin(), valueKeyOfReading);
+    sortAscending(run);
+}
+
+/// A sample sort: each share of the readings is dealt into ranges of values, and then each range is sorted.
+void sortReadings(std::span<const float> readings, std::span<ValueKey> run, Workers& workers)
+{
+    const std::size_t count = readings.size();
+    const std::size_t parts = std::bit_floor(std::min(workers.tasks(count, shortestPart), mostParts));
+    // Dealing costs about as much as the sort itself, which two threads do not make up for.
+    if (parts < 4 || workers.threads() < 3) {
+        sortReadings(readings, run);
+        return;
+    }
+
+    const ValueRanges ranges(readings, parts);
+    using ByRange = std::array<std::uint32_t, mostParts>;
+    alignas(64) std::array<ByRange, mostParts> places{};
+    const auto forEachReading = [&](const auto& visit) {
+        workers.forEach(parts, count, [&](std::size_t share) {
+            for (std::size_t i = count * share / parts, end = count * (share + 1) / parts; i < end; ++i) {
+                const ValueKey value = valueKeyOfReading(readings[i]);
+                visit(places[share][ranges.rangeOf(value)], value);
+            }
+        });
+    };
+
+    forEachReading([](std::uint32_t& seen, ValueKey /*value*/) { ++seen; });
+    std::array<std::uint32_t, mostParts + 1> starts{};
+    for (std::size_t range = 0; range < parts; ++range) {
+        std::uint32_t next = starts[range];
+        for (ByRange& share : std::span(places).first(parts)) {
+            next += std::exchange(share[range], next);
+        }
+        starts[range + 1] = next;
+    }
+    forEachReading([run](std::uint32_t& place, ValueKey value) { run[place++] = value; });
+    workers.forEach(parts, count, [&](std::size_t range) {
+        sortAscending(run.subspan(starts[range], starts[range + 1] - starts[range]));
+    });
+}
+
+} // namespace tidemark

@@ -1,0 +1,94 @@
+#include "sorted_keys.h"
+
+#include "sorting.h"
+
+#include <utility>
+
+namespace tidemark {
+namespace {
+
+/// Moves the keys of stations that are not pending to the front, and returns them.
+std::span<EntryKey> keepCurrent(std::span<EntryKey> keys, const PendingStations& pending)
+{
+    std::size_t kept = 0;
+    for (const EntryKey key : keys) {
+        keys[kept] = key;
+        kept += static_cast<std::size_t>(!pending.contains(stationOf(key)));
+    }
+    return keys.first(kept);
+}
+
+} // namespace
+
+SortedKeys::SortedKeys(const Quantiles& quantiles, const Workers& workers)
+    : m_workers(workers), m_ranges(workers), m_pass(quantiles, workers)
+{
+}
+
+void SortedKeys::reserve(std::size_t held, std::size_t fresh, std::size_t stations, Footprint& footprint)
+{
+    // The spare array is also the scratch for sorting fresh keys, and the two change places.
+    m_spare.prepare(std::max(held, fresh), footprint);
+    m_keys.prepare(std::max(held, fresh), footprint, m_size);
+    m_fresh.prepare(fresh, footprint);
+    m_freshRuns.reserve(std::max<std::size_t>(stations, maxPassUpdates));
+}
+
+void SortedKeys::fold(PendingStations& pending, const StationRuns& runs)
+{
+    const std::size_t cost = KeyRanges::foldCost(m_size, pending.readings());
+    pending.list(runs, m_freshRuns);
+    m_ranges.divide(keys(), m_freshRuns, m_fresh.data());
+
+    std::array<std::span<EntryKey>, KeyRanges::most> held;
+    EntryKey* first = m_keys.data();
+    for (std::size_t range = 0; range < m_ranges.size(); ++range) {
+        EntryKey* const last = firstNotBelow(first, m_keys.data() + m_size, m_ranges.bound(range));
+        held[range] = {std::exchange(first, last), last};
+    }
+
+    m_workers.forEach(m_ranges.size(), cost, [&](std::size_t range) {
+        held[range] = keepCurrent(held[range], pending);
+        sortFresh(range);
+    });
+
+    std::array<EntryKey*, KeyRanges::most> outs{};
+    m_size = 0;
+    for (std::size_t range = 0; range < m_ranges.size(); ++range) {
+        outs[range] = m_spare.data() + m_size;
+        m_size += held[range].size() + freshOf(range).size();
+    }
+    m_workers.forEach(m_ranges.size(), cost,
+                      [&](std::size_t range) { mergeKeys(held[range], freshOf(range), outs[range]); });
+    std::swap(m_keys, m_spare);
+    pending.clear();
+}
+
+void SortedKeys::pass(const IndexWork& work, std::span<const Change> changes, std::size_t stations)
+{
+    m_freshRuns.clear();
+    for (const PassPlan::Lifetime& life : m_plan.plan(work.batch.updates)) {
+        m_freshRuns.add(changes[life.update].fresh, work.batch.updates[life.update].station, life.update + 1U);
+    }
+    const std::size_t fresh = m_freshRuns.readings();
+    m_ranges.divide({}, m_freshRuns, m_fresh.data());
+    m_workers.forEach(m_ranges.size(), fresh, [this](std::size_t range) { sortFresh(range); });
+
+    m_keys.data()[m_size] = endKey;
+    m_fresh.data()[fresh] = endKey;
+    m_pass.run(work, stations, m_keys.data(), {m_fresh.data(), fresh}, m_spare.data());
+    std::swap(m_keys, m_spare);
+    m_size = work.heldAfter.back();
+}
+
+std::span<EntryKey> SortedKeys::freshOf(std::size_t range) const
+{
+    return {m_fresh.data() + m_ranges.freshStart(range), m_fresh.data() + m_ranges.freshStart(range + 1)};
+}
+
+void SortedKeys::sortFresh(std::size_t range)
+{
+    sortByValue(freshOf(range), m_spare.data() + m_ranges.freshStart(range));
+}
+
+} // namespace tidemark

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "cpu_batch_pass.h"
+#include "key_array.h"
+#include "key_ranges.h"
+#include "pending_stations.h"
+
+namespace tidemark {
+
+/// The sorted array of all keys, as of the last fold or batch pass.
+class SortedKeys {
+public:
+    SortedKeys(const Quantiles& quantiles, const Workers& workers);
+
+    /// Makes room to hold `held` keys, and to take in `fresh` at once from this many stations.
+    void reserve(std::size_t held, std::size_t fresh, std::size_t stations, Footprint& footprint);
+
+    /// Replaces the keys of the pending stations with their runs, which are then no longer pending.
+    void fold(PendingStations& pending, const StationRuns& runs);
+
+    /// Applies and answers updates, which have these runs, by a batch pass. Nothing may be pending.
+    void pass(const IndexWork& work, std::span<const Change> changes, std::size_t stations);
+
+    std::span<const EntryKey> keys() const { return {m_keys.data(), m_size}; }
+
+private:
+    std::span<EntryKey> freshOf(std::size_t range) const;
+    void sortFresh(std::size_t range);
+
+    Workers m_workers;
+    FreshRuns m_freshRuns;
+    KeyRanges m_ranges;
+    PassPlan m_plan;
+    CpuBatchPass m_pass;
+    KeyArray m_keys;
+    KeyArray m_spare;
+    KeyArray m_fresh;
+    std::size_t m_size = 0;
+};
+
+} // namespace tidemark

@@ -1,0 +1,168 @@
+#include "sorting.h"
+
+#include <hwy/contrib/sort/vqsort.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <numeric>
+#include <utility>
+
+namespace tidemark {
+namespace {
+
+/// vqsort makes a system call for its seed every time, which takes longer than counting so few.
+constexpr std::size_t longestSortByCounting = 48;
+constexpr std::size_t shortestRadixSort = 1024;
+constexpr int mostDigitBits = 11;
+
+const hwy::Sorter& sorter()
+{
+    thread_local const hwy::Sorter instance;
+    return instance;
+}
+
+/// The place of a value is the number that are less, plus the number of its equals that are placed already.
+void sortByCounting(std::span<std::uint32_t> values)
+{
+    constexpr std::size_t lanes = 4;
+    std::array<std::uint32_t, longestSortByCounting> unsorted{};
+    unsorted.fill(~0U);
+    std::ranges::copy(values, unsorted.begin());
+    const auto padded = std::span(unsorted).first((values.size() + lanes - 1) / lanes * lanes);
+    std::array<std::uint8_t, longestSortByCounting> equals{};
+    for (const std::uint32_t value : padded.first(values.size())) {
+        std::uint32_t less = 0;
+        for (const std::uint32_t other : padded) {
+            less += other < value ? 1 : 0;
+        }
+        values[less + equals[less]++] = value;
+    }
+}
+
+/// One stable pass of a radix sort.
+template <class Digit>
+void distribute(std::span<const EntryKey> keys, EntryKey* out, Digit digitOf)
+{
+    std::array<std::uint32_t, 1U << mostDigitBits> places{};
+    for (const EntryKey key : keys) {
+        ++places[digitOf(key)];
+    }
+    std::exclusive_scan(places.begin(), places.end(), places.begin(), 0U);
+    for (const EntryKey key : keys) {
+        out[places[digitOf(key)]++] = key;
+    }
+}
+
+/// Sorts on the bits in which the values differ, so a narrow range takes two passes or one. Returns where the keys are.
+EntryKey* radixSort(std::span<EntryKey> keys, EntryKey* scratch)
+{
+    ValueKey least = valueKeyOf(endKey);
+    ValueKey greatest = 0;
+    for (const EntryKey key : keys) {
+        least = std::min(least, valueKeyOf(key));
+        greatest = std::max(greatest, valueKeyOf(key));
+    }
+    const auto bits = static_cast<int>(std::bit_width(greatest - least));
+    const int passes = std::max((bits + mostDigitBits - 1) / mostDigitBits, 1);
+    const int digitBits = (bits + passes - 1) / passes;
+    EntryKey* from = keys.data();
+    for (int shift = 0; shift < bits; shift += digitBits) {
+        distribute({from, keys.size()}, scratch,
+                   [=](EntryKey key) { return (valueKeyOf(key) - least) >> shift & ((1U << digitBits) - 1); });
+        std::swap(from, scratch);
+    }
+    return from;
+}
+
+/// Keys as a few stretches that are each in order.
+struct Stretches {
+    static constexpr std::size_t most = 8;
+
+    /// False if there are more.
+    bool find(std::span<const EntryKey> keys)
+    {
+        for (; starts[count] < keys.size() && count < most; ++count) {
+            starts[count + 1] = std::ranges::is_sorted_until(keys.subspan(starts[count])) - keys.begin();
+        }
+        return starts[count] == keys.size();
+    }
+
+    std::size_t count = 0;
+    std::array<std::size_t, most + 1> starts{};
+};
+
+/// Returns where the keys are.
+EntryKey* mergeStretches(const Stretches& stretches, EntryKey* from, EntryKey* scratch)
+{
+    const auto start = [&](std::size_t i) { return stretches.starts[std::min(i, stretches.count)]; };
+    for (std::size_t width = 1; width < stretches.count; width *= 2) {
+        for (std::size_t i = 0; i < stretches.count; i += 2 * width) {
+            EntryKey* const middle = from + start(i + width);
+            mergeKeys({from + start(i), middle}, {middle, from + start(i + 2 * width)}, scratch + start(i));
+        }
+        std::swap(from, scratch);
+    }
+    return from;
+}
+
+} // namespace
+
+void sortAscending(std::span<std::uint32_t> values)
+{
+    if (values.size() > longestSortByCounting) {
+        sorter()(values.data(), values.size(), hwy::SortAscending());
+    } else if (values.size() > 1) {
+        sortByCounting(values);
+    }
+}
+
+void sortAscending(std::span<EntryKey> keys)
+{
+    sorter()(keys.data(), keys.size(), hwy::SortAscending());
+}
+
+void sortByValue(std::span<EntryKey> keys, EntryKey* scratch)
+{
+    Stretches stretches;
+    const EntryKey* sorted = keys.data();
+    if (stretches.find(keys)) {
+        sorted = mergeStretches(stretches, keys.data(), scratch);
+    } else if (keys.size() >= shortestRadixSort) {
+        sorted = radixSort(keys, scratch);
+    } else {
+        sortAscending(keys);
+    }
+    if (sorted != keys.data()) {
+        std::copy_n(sorted, keys.size(), keys.data());
+    }
+}
+
+void mergeKeys(std::span<const EntryKey> a, std::span<const EntryKey> b, EntryKey* out)
+{
+    // Where the two alternate often, a branch would be mispredicted. Arithmetic is not, but each step waits for the
+    // last, so it works from both ends at once. Neither end can exhaust a side in as many steps as the shorter is long.
+    constexpr std::size_t predictableRatio = 12;
+    for (std::size_t steps = 0; (steps = std::min(a.size(), b.size())) * predictableRatio > a.size() + b.size();) {
+        const std::size_t last = a.size() + b.size() - 1;
+        std::size_t frontOfA = 0;
+        std::size_t backOfA = 0;
+        for (std::size_t step = 0; step < steps; ++step) {
+            const EntryKey firstA = a[frontOfA];
+            const EntryKey firstB = b[step - frontOfA];
+            out[step] = std::min(firstA, firstB);
+            frontOfA += static_cast<std::size_t>(firstA < firstB);
+
+            const EntryKey lastA = a[a.size() - 1 - backOfA];
+            const EntryKey lastB = b[b.size() - 1 - (step - backOfA)];
+            out[last - step] = std::max(lastA, lastB);
+            backOfA += static_cast<std::size_t>(lastA >= lastB);
+        }
+        a = a.subspan(frontOfA, a.size() - frontOfA - backOfA);
+        b = b.subspan(steps - frontOfA, b.size() - (2 * steps - frontOfA - backOfA));
+        out += steps;
+    }
+    std::ranges::merge(a, b, out);
+}
+
+} // namespace tidemark
