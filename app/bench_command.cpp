@@ -23,7 +23,7 @@ BenchPlan planFor(const BenchOptions& options, const Backend& backend)
     plan.quantiles = options.quantiles.value_or(plan.quantiles);
     if (!options.source.inputs.empty() || !options.workloads.empty()) {
         plan.workloads = options.workloads;
-        plan.sweptStations = plan.sweptReadings = 0;
+        plan.sweptStations = plan.sweptReadings = plan.sweptBatch = 0;
     }
     if (!options.source.inputs.empty()) {
         const Instant deadline = deadlineAfter(options.stopAfter);

@@ -13,7 +13,7 @@ struct WorkloadRows {
 
 /// Uniform workloads that differ in one thing, from the smallest up.
 struct Sweep {
-    /// "stations" or "readings".
+    /// "stations", "readings" or "batch".
     std::string name;
     /// What is counted, such as "readings an update".
     std::string unit;

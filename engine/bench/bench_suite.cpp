@@ -10,6 +10,13 @@
 namespace tidemark {
 namespace {
 
+/// The standard workload, but for one of these.
+struct SweepPoint {
+    std::uint32_t stations = 1024;
+    std::uint32_t readings = 1024;
+    std::optional<std::size_t> batchSize = std::nullopt;
+};
+
 /// Lists all steps first, so that progress has a total, and then takes them.
 class Suite {
 public:
@@ -27,8 +34,12 @@ public:
             addWorkload(shape.name, shape.forGpu && backend.info().onGpu,
                         [this, &shape] { return makeWorkload(m_backend, shape); });
         }
-        addSweep({"stations", "stations of 0 to 1,023 readings", {}, {}}, 1, plan.sweptStations);
-        addSweep({"readings", "readings an update at most, from 1,024 stations", {}, {}}, 4, plan.sweptReadings);
+        addSweep("stations", "stations of 0 to 1,023 readings", 1, plan.sweptStations,
+                 [](std::uint32_t size) { return SweepPoint{.stations = size}; });
+        addSweep("readings", "readings an update at most, from 1,024 stations", 4, plan.sweptReadings,
+                 [](std::uint32_t size) { return SweepPoint{.readings = size}; });
+        addSweep("batch", "updates a batch, on the standard workload", 2, plan.sweptBatch,
+                 [](std::uint32_t size) { return SweepPoint{.batchSize = size}; });
     }
 
     BenchReport run(const BenchProgress& progress)
@@ -109,30 +120,31 @@ private:
         }
     }
 
-    void addSweep(Sweep sweep, std::uint32_t smallest, std::uint32_t largest)
+    void addSweep(const std::string& name, const std::string& unit, std::uint32_t smallest, std::uint32_t largest,
+                  SweepPoint (*pointOf)(std::uint32_t size))
     {
-        if (largest < smallest) {
-            return;
-        }
         const std::size_t which = m_report.sweeps.size();
+        m_report.sweeps.push_back({name, unit, {}, {}});
         for (std::uint32_t size = smallest; size <= largest; size *= 4) {
-            const std::uint32_t stations = sweep.name == "stations" ? size : 1024;
-            const std::uint32_t readings = sweep.name == "stations" ? 1024 : size;
-            add(fmt::format("sweep of {}: {}", sweep.name, size), [this, which, size, stations, readings] {
-                m_trial.reset();
-                const std::size_t updates = std::max<std::size_t>(std::size_t{2} * stations, 16'384);
-                Trial trial(makeUniformWorkload(m_backend, stations, readings, updates), m_plan.quantiles);
-                std::vector<BenchRow> rows;
-                for (const MethodSpec& method : m_methods) {
-                    if (method.baseline == nullptr && !method.tuning.resident) {
-                        rows.push_back(trial.flatOut(method, m_plan.duration / 4));
-                    }
-                }
+            add(fmt::format("sweep of {}: {}", name, size), [this, which, size, pointOf] {
+                m_report.sweeps[which].rows.push_back(measureAt(pointOf(size)));
                 m_report.sweeps[which].sizes.push_back(size);
-                m_report.sweeps[which].rows.push_back(std::move(rows));
             });
         }
-        m_report.sweeps.push_back(std::move(sweep));
+    }
+
+    std::vector<BenchRow> measureAt(const SweepPoint& point)
+    {
+        m_trial.reset();
+        const std::size_t updates = std::max<std::size_t>(std::size_t{2} * point.stations, 16'384);
+        Trial trial(makeUniformWorkload(m_backend, point.stations, point.readings, updates), m_plan.quantiles);
+        std::vector<BenchRow> rows;
+        for (const MethodSpec& method : m_methods) {
+            if (method.baseline == nullptr && !method.tuning.resident && (method.batched || !point.batchSize)) {
+                rows.push_back(trial.flatOut(method, m_plan.duration / 4, point.batchSize));
+            }
+        }
+        return rows;
     }
 
     const Backend& m_backend;
@@ -157,6 +169,7 @@ BenchPlan BenchPlan::standard(const Backend& backend, bool quick)
     }
     plan.sweptStations = quick ? 1024 : 16'384;
     plan.sweptReadings = quick ? 256 : 4096;
+    plan.sweptBatch = quick ? 128 : 2048;
     plan.duration = Player::Seconds(quick ? 0.2 : 1);
     return plan;
 }

@@ -14,10 +14,11 @@ struct BenchPlan {
     /// The largest size of each sweep; 0 leaves it out.
     std::uint32_t sweptStations = 0;
     std::uint32_t sweptReadings = 0;
-    /// The time for each method on a workload. A point of a curve gets a quarter of it.
+    std::uint32_t sweptBatch = 0;
+    /// The time for each method on a workload. A point of a curve gets less.
     Player::Seconds duration{1};
 
-    /// Every named workload that suits the backend, and both sweeps.
+    /// Every named workload that suits the backend, and all sweeps.
     static BenchPlan standard(const Backend& backend, bool quick);
 };
 

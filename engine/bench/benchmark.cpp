@@ -51,7 +51,7 @@ BenchRow Trial::rowFor(const MethodSpec& spec) const
             .readingsPerUpdate = m_workload.readingsPerUpdate()};
 }
 
-BenchRow Trial::flatOut(const MethodSpec& spec, Player::Seconds duration)
+BenchRow Trial::flatOut(const MethodSpec& spec, Player::Seconds duration, std::optional<std::size_t> batchSize)
 {
     BenchRow row = rowFor(spec);
     if (spec.baseline != nullptr) {
@@ -60,12 +60,12 @@ BenchRow Trial::flatOut(const MethodSpec& spec, Player::Seconds duration)
     } else {
         const std::unique_ptr<Backend> backend = backendOf(spec);
         const std::unique_ptr<Method> method = createIndexMethod(*backend, m_workload, m_quantiles);
-        row.batchSize = spec.batched ? std::min(backend->fullBatch(), m_workload.cycle.size()) : 1;
-        const std::uint64_t residentBefore = method->residentUpdates();
+        row.batchSize = spec.batched ? std::min(batchSize.value_or(backend->fullBatch()), m_workload.cycle.size()) : 1;
+        const std::uint64_t residentBefore = method->index()->residentUpdates();
         row.measured = measure(*method, m_workload, m_expected, row.batchSize, duration);
-        row.memoryBytes = method->memoryBytes();
+        row.memoryBytes = method->index()->footprint().bytes;
         if (spec.tuning.resident) {
-            row.residentShare = static_cast<double>(method->residentUpdates() - residentBefore) /
+            row.residentShare = static_cast<double>(method->index()->residentUpdates() - residentBefore) /
                                 static_cast<double>(row.measured.checked);
         }
     }
@@ -98,23 +98,23 @@ std::vector<BenchRow> Trial::underLoad(const MethodSpec& spec, Player::Seconds d
     return rows;
 }
 
-/// The two take turns, so that whatever else slows the machine slows both.
+/// Timing and not timing take turns, so that whatever else slows the machine slows both.
 StageTimes Trial::stageTimes(const MethodSpec& spec, std::size_t batchSize, Player::Seconds duration)
 {
     constexpr int turns = 21;
-    MethodSpec untimed = spec;
-    untimed.tuning.stageTimes = false;
-    const std::unique_ptr<Method> with = createIndexMethod(*backendOf(spec), m_workload, m_quantiles);
-    const std::unique_ptr<Method> without = createIndexMethod(*backendOf(untimed), m_workload, m_quantiles);
-    Player playerWith(*with, m_workload, m_expected);
-    Player playerWithout(*without, m_workload, m_expected);
+    const std::unique_ptr<Method> method = createIndexMethod(*backendOf(spec), m_workload, m_quantiles);
+    Player player(*method, m_workload, m_expected);
+    const auto play = [&](bool timing) {
+        method->index()->setStageTiming(timing);
+        return player.playFlatOut(batchSize, duration / (2 * turns));
+    };
     std::vector<double> uploads;
     std::vector<double> downloads;
     std::vector<double> costs;
     for (int turn = 0; turn < turns; ++turn) {
-        const Measurement timed = playerWith.playFlatOut(batchSize, duration / (2 * turns));
-        const Measurement plain = playerWithout.playFlatOut(batchSize, duration / (2 * turns));
-        if (timed.wrong + plain.wrong > 0) {
+        const Measurement timed = play(true);
+        const Measurement plain = play(false);
+        if (plain.wrong > 0) {
             throw std::runtime_error("some answers were wrong");
         }
         uploads.push_back(timed.transfers.upload);

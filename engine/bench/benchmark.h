@@ -53,7 +53,8 @@ public:
 
     const Workload& workload() const { return m_workload; }
 
-    BenchRow flatOut(const MethodSpec& spec, Player::Seconds duration);
+    /// A method for batches takes its backend's full batch, unless a size is given.
+    BenchRow flatOut(const MethodSpec& spec, Player::Seconds duration, std::optional<std::size_t> batchSize = {});
     /// At rising rates, up to the first that the method cannot keep up with.
     std::vector<BenchRow> underLoad(const MethodSpec& spec, Player::Seconds durationEach);
     /// For a method of Tidemark's.

@@ -9,8 +9,7 @@ public:
 
     void apply(const Batch& batch, Results& results) override { m_index->apply(batch, results); }
     void finish() override { m_index->finish(); }
-    std::size_t memoryBytes() const override { return m_index->footprint().bytes; }
-    std::uint64_t residentUpdates() const override { return m_index->residentUpdates(); }
+    SortedIndex* index() override { return m_index.get(); }
 
 private:
     std::unique_ptr<SortedIndex> m_index;

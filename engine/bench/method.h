@@ -13,9 +13,8 @@ public:
     virtual void apply(const Batch& batch, Results& results) = 0;
     /// Waits for work that apply() left running.
     virtual void finish() {}
-    /// What it holds where it lives; 0 if it does not keep count.
-    virtual std::size_t memoryBytes() const { return 0; }
-    virtual std::uint64_t residentUpdates() const { return 0; }
+    /// Null unless the method is Tidemark's own.
+    virtual SortedIndex* index() { return nullptr; }
 };
 
 /// A method that takes one update at a time, with its readings already sorted.

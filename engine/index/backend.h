@@ -16,8 +16,6 @@ struct BackendTuning {
     unsigned cpuThreads = 0;
     /// Whether a kernel stays on the GPU and waits for lone updates, which saves a launch for each.
     bool resident = false;
-    /// Whether Results::transfers is measured for batches. The benchmark turns it off to find what that costs.
-    bool stageTimes = true;
 };
 
 struct BackendInfo {

@@ -73,6 +73,8 @@ public:
     /// Does, or waits for, all work that was put off until after the last results were ready.
     virtual void finish() {}
     virtual Footprint footprint() const = 0;
+    /// Whether Results::transfers is measured for batches. The benchmark turns it off to find what that costs.
+    virtual void setStageTiming(bool /*on*/) {}
     /// How many updates a resident kernel has taken. It leaves batches and long updates to launches.
     virtual std::uint64_t residentUpdates() const { return 0; }
 

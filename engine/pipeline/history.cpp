@@ -17,6 +17,7 @@ constexpr std::size_t mostNewNames = 10'000;
 std::vector<Timeline> emptyTraces()
 {
     std::vector<Timeline> traces;
+    traces.reserve(History::stationsAlwaysTraced);
     for (StationId id = 0; id < History::stationsAlwaysTraced; ++id) {
         traces.emplace_back(1, traceBuckets - id % (traceBuckets / 4));
     }

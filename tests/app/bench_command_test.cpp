@@ -63,7 +63,7 @@ private slots:
         QVERIFY(m_folder.read("b.pdf").startsWith("%PDF"));
         QVERIFY(isXml(m_folder.read("b.svg")));
         QVERIFY(m_folder.read("b.svg").contains("Latency against offered load"));
-        QCOMPARE(m_folder.read("b.html").count("<img "), 8);
+        QCOMPARE(m_folder.read("b.html").count("<img "), 9);
         QCOMPARE(QImage(m_folder.file("b.png")).width(), 1920);
     }
 

@@ -141,7 +141,7 @@ private slots:
         QFETCH(const bool, onGpu);
         NEED_GPU_IF(onGpu);
         const auto backend = openBackend(onGpu ? BackendChoice::Cuda : BackendChoice::Cpu);
-        const BenchPlan plan{{}, {{"tiny", "", 5, 1, 9}}, Quantiles::parse("50"), 0, 4, 2ms};
+        const BenchPlan plan{{}, {{"tiny", "", 5, 1, 9}}, Quantiles::parse("50"), 0, 4, 0, 2ms};
         std::size_t steps = 0;
         std::size_t announced = 0;
         const BenchReport report =

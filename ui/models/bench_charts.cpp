@@ -94,7 +94,9 @@ std::vector<BenchChart> benchCharts(const BenchReport& report)
         charts.push_back(byLoad(report));
     }
     for (const Sweep& sweep : report.sweeps) {
-        charts.push_back(bySize(sweep, false, report.floors));
+        if (bestOf(sweep.rows.front(), false, false) != nullptr) {
+            charts.push_back(bySize(sweep, false, report.floors));
+        }
         charts.push_back(bySize(sweep, true, report.floors));
     }
     return charts;

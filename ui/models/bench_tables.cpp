@@ -62,16 +62,20 @@ QString winnerText(double gpuAdvantage)
 
 QStringList verdicts(std::span<const BenchRow> rows)
 {
+    const auto winner = [](double gpuAdvantage) {
+        return QString("the %1 wins by %2 times")
+            .arg(gpuAdvantage > 1 ? "GPU" : "CPU", figure(std::max(gpuAdvantage, 1 / gpuAdvantage)));
+    };
     QStringList notes;
-    for (const bool batched : {false, true}) {
-        if (const std::optional<double> advantage = gpuAdvantage(rows, batched)) {
-            const bool gpuWins = *advantage > 1;
-            notes << QString("%1: the %2 wins; %3 is %4 times as fast as %5.")
-                         .arg(batched ? "Batches" : "Lone updates", gpuWins ? "GPU" : "CPU",
-                              bestOf(rows, gpuWins, batched)->method.c_str(),
-                              figure(gpuWins ? *advantage : 1 / *advantage),
-                              bestOf(rows, !gpuWins, batched)->method.c_str());
-        }
+    if (const std::optional<double> advantage = gpuAdvantage(rows, false)) {
+        const Measurement& gpu = bestOf(rows, true, false)->measured;
+        const Measurement& cpu = bestOf(rows, false, false)->measured;
+        notes << QString("Lone updates: %1 at p50, %2 in the mean, and %3 at worst.")
+                     .arg(winner(*advantage), winner(gpu.updatesPerSecond / cpu.updatesPerSecond),
+                          winner(cpu.maxUs / gpu.maxUs));
+    }
+    if (const std::optional<double> advantage = gpuAdvantage(rows, true)) {
+        notes << QString("Batches: %1.").arg(winner(*advantage));
     }
     return notes;
 }
@@ -98,7 +102,7 @@ BenchTable workloadTable(const WorkloadRows& workload, const Floors& floors)
                                   row.ours ? figure(static_cast<double>(row.memoryBytes) / row.held) : "-",
                                   checkedText(m)};
         if (row.residentShare.value_or(1) < 0.99) {
-            table.notes << QString("The resident kernel took only %1 of the updates; the others were too long or "
+            table.notes << QString("The resident kernel took %1 of the updates; the others were too long or "
                                    "did not fit on this card, and were launched.")
                                .arg(percent(*row.residentShare));
         }
@@ -172,15 +176,17 @@ QString breakEvenText(const Sweep& sweep, bool batched)
                                                   .arg(countText(at[-1]), countText(*at));
 }
 
-BenchTable sweepTable(const Sweep& sweep, bool withGpu)
+BenchTable sweepTable(const Sweep& sweep)
 {
     BenchTable table{("Sweep: " + sweep.unit).c_str(), {{sweep.name.c_str(), "held"}}, {}};
     for (const BenchRow& row : sweep.rows.front()) {
-        table.rows[0] << (row.method + (row.batchSize > 1 ? " /s" : " us")).c_str();
+        table.rows[0] << (row.method + (row.batchSize > 1 ? " /s" : " p50 us")).c_str();
     }
-    if (withGpu) {
-        table.rows[0] << "lone" << "batches";
-        table.notes << breakEvenText(sweep, false) << breakEvenText(sweep, true);
+    for (const bool batched : {false, true}) {
+        if (gpuAdvantage(sweep.rows.front(), batched)) {
+            table.rows[0] << (batched ? "batches" : "lone");
+            table.notes << breakEvenText(sweep, batched);
+        }
     }
     table.rows[0] << "wrong / checked";
     for (std::size_t i = 0; i < sweep.sizes.size(); ++i) {
@@ -225,7 +231,7 @@ std::vector<BenchTable> benchTables(const BenchReport& report)
         tables.push_back(stagesTable(report));
     }
     for (const Sweep& sweep : report.sweeps) {
-        tables.push_back(sweepTable(sweep, report.backend.onGpu));
+        tables.push_back(sweepTable(sweep));
     }
     if (!report.omissions.empty()) {
         tables.push_back({"Not measured", {}, toQt(report.omissions)});

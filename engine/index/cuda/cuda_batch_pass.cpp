@@ -25,9 +25,8 @@ std::span<const float> stretchUsed(const Batch& batch)
 
 } // namespace
 
-CudaBatchPass::CudaBatchPass(DeviceState& state, const Quantiles& quantiles, bool stageTimes)
-    : m_state(state), m_quantiles(quantiles), m_timer(stageTimes),
-      m_shortReadings(allocatePinned<float>(shortPassReadings))
+CudaBatchPass::CudaBatchPass(DeviceState& state, const Quantiles& quantiles)
+    : m_state(state), m_quantiles(quantiles), m_shortReadings(allocatePinned<float>(shortPassReadings))
 {
 }
 

@@ -14,9 +14,10 @@ namespace tidemark {
 /// Cuts a batch into passes and keeps three in flight: while one is answered, the next is sorted and a third uploaded.
 class CudaBatchPass {
 public:
-    CudaBatchPass(DeviceState& state, const Quantiles& quantiles, bool stageTimes);
+    CudaBatchPass(DeviceState& state, const Quantiles& quantiles);
 
     TransferShares run(const IndexWork& work);
+    StageTimer& timer() { return m_timer; }
 
     /// A pass without answers, which gives these stations, in rising order, the readings that are in their slots.
     /// Returns as soon as the slots have been read.

@@ -3,7 +3,7 @@
 namespace tidemark {
 
 CudaIndex::CudaIndex(const Quantiles& quantiles, const BackendTuning& tuning)
-    : SortedIndex(quantiles), m_pass(m_state, quantiles, tuning.stageTimes), m_lone(m_state, m_pass, quantiles, tuning)
+    : SortedIndex(quantiles), m_pass(m_state, quantiles), m_lone(m_state, m_pass, quantiles, tuning)
 {
 }
 

@@ -15,6 +15,7 @@ public:
     std::vector<Entry> entries() override;
     void finish() override;
     Footprint footprint() const override { return m_state.footprint; }
+    void setStageTiming(bool on) override { m_pass.timer().setEnabled(on); }
     std::uint64_t residentUpdates() const override { return m_lone.residentUpdates(); }
 
 private:

@@ -5,6 +5,7 @@
 
 #include <cub/block/block_merge_sort.cuh>
 #include <cuda/atomic>
+#include <cuda/std/bit>
 #include <cuda/std/functional>
 
 namespace tidemark {
@@ -126,6 +127,36 @@ __device__ inline EntryKey selectFromMerge(const EntryKey* kept, std::uint32_t k
     return nextFresh < nextKept ? nextFresh : nextKept;
 }
 
+/// A kept key never equals a fresh one, because their stations differ.
+__device__ inline void mergeInto(EntryKey* out, const EntryKey* kept, std::uint32_t keptCount, const EntryKey* fresh,
+                                 std::uint32_t freshCount)
+{
+    // From the last thread down, since the first ones have had the answers to find.
+    for (std::uint32_t i = tileThreads - 1 - threadIdx.x; i < freshCount; i += tileThreads) {
+        out[i + countBelow(kept, keptCount, fresh[i])] = fresh[i];
+    }
+    // A thread's searches go in step, so that their loads overlap.
+    EntryKey own[tileItems];
+    std::uint32_t below[tileItems] = {};
+#pragma unroll
+    for (std::uint32_t item = 0; item < tileItems; ++item) {
+        own[item] = placeInTile(item) < keptCount ? kept[placeInTile(item)] : 0;
+    }
+    for (std::uint32_t step = cuda::std::bit_floor(freshCount); step > 0; step /= 2) {
+#pragma unroll
+        for (std::uint32_t item = 0; item < tileItems; ++item) {
+            const std::uint32_t next = min(below[item] + step, freshCount);
+            below[item] = fresh[next - 1] < own[item] ? next : below[item];
+        }
+    }
+#pragma unroll
+    for (std::uint32_t item = 0; item < tileItems; ++item) {
+        if (placeInTile(item) < keptCount) {
+            out[placeInTile(item) + below[item]] = own[item];
+        }
+    }
+}
+
 __device__ inline void tellHost(std::uint64_t& word, std::uint64_t value)
 {
     cuda::atomic_ref<std::uint64_t, cuda::thread_scope_system>(word).store(value, cuda::memory_order_relaxed);
@@ -149,15 +180,13 @@ __device__ void applyToTile(const LoneTile& tile, const LoneArrays& arrays, cons
         shifts = {};
     }
 
-    // Ask for both sets of readings at once, and meanwhile take the station's old ones out of the tile.
+    // Ask for the station's old readings, and meanwhile take its keys out of the tile.
     const float* const oldReadings = arrays.slots + update.oldSlot;
     ReadingItems old;
-    ReadingItems readings;
 #pragma unroll
     for (std::uint32_t item = 0, i = threadIdx.x; item < readingItems; ++item, i += tileThreads) {
         old[item] = i < update.oldCount ? oldReadings[i] : 0;
     }
-    loadReadings(readings);
     bool keep[tileItems];
 #pragma unroll
     for (std::uint32_t item = 0; item < tileItems; ++item) {
@@ -167,6 +196,8 @@ __device__ void applyToTile(const LoneTile& tile, const LoneArrays& arrays, cons
         packTile(keep, [&](std::uint32_t item, std::uint32_t position) { kept[position] = tile.keys[item]; });
 
     // Count the readings below the tile, and take this block's share of the new ones.
+    ReadingItems readings;
+    loadReadings(readings);
     Shifts own{};
 #pragma unroll
     for (std::uint32_t item = 0, i = threadIdx.x; item < readingItems; ++item, i += tileThreads) {
@@ -211,14 +242,7 @@ __device__ void applyToTile(const LoneTile& tile, const LoneArrays& arrays, cons
         arrays.windowsOut[tile.window] = {tile.stretch.low, tile.stretch.high, outEnd, before, tied};
     }
 
-    // Merge. A kept key never equals a fresh one, because their stations differ.
-    EntryKey* const out = arrays.keysOut + tile.window * windowCapacity + outStart;
-    for (std::uint32_t i = threadIdx.x; i < keptCount; i += tileThreads) {
-        out[i + countBelow(fresh, freshCount, kept[i])] = kept[i];
-    }
-    for (std::uint32_t i = threadIdx.x; i < freshCount; i += tileThreads) {
-        out[i + countBelow(kept, keptCount, fresh[i])] = fresh[i];
-    }
+    mergeInto(arrays.keysOut + tile.window * windowCapacity + outStart, kept, keptCount, fresh, freshCount);
 }
 
 } // namespace tidemark

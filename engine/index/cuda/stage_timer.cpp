@@ -31,7 +31,7 @@ void StageTimer::answered(cudaStream_t stream) const
 TransferShares StageTimer::collected()
 {
     const Clock::duration onHost = Clock::now() - m_start;
-    m_workBeforeNext -= onHost;
+    m_workBeforeNext -= m_enabled ? onHost : Clock::duration::zero();
     if (m_timing) {
         m_workBeforeNext = std::chrono::milliseconds(8);
         float uploadMs = 0;

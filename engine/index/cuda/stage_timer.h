@@ -10,7 +10,7 @@ namespace tidemark {
 /// batch in each few milliseconds of work, and takes the others to be alike.
 class StageTimer {
 public:
-    explicit StageTimer(bool enabled) : m_enabled(enabled) {}
+    void setEnabled(bool enabled) { m_enabled = enabled; }
 
     void started(cudaStream_t stream);
     void uploaded(cudaStream_t stream) const;
@@ -21,7 +21,7 @@ public:
 private:
     using Clock = std::chrono::steady_clock;
 
-    bool m_enabled;
+    bool m_enabled = true;
     bool m_timing = false;
     Clock::time_point m_start;
     Clock::duration m_workBeforeNext{};
