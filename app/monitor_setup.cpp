@@ -26,6 +26,9 @@ EngineSettings prepareMonitoring(const MonitorOptions& options, const std::strin
 void beginMonitoring(Engine& engine, const MonitorOptions& options)
 {
     std::cerr << "backend: " << engine.backend().description() << '\n';
+    if (options.engine.tuning.resident && !engine.backend().onGpu) {
+        std::cerr << "--resident has no effect on the CPU backend\n";
+    }
     if (!options.recordFile.empty()) {
         engine.startRecording(options.recordFile, options.force);
     }

@@ -235,6 +235,9 @@ Command parseBench(const Arguments& arguments)
     addOption(app, "--workload", "NAME[,NAME...]", "Only these, and no sweeps: " + workloadNames(),
               [&](const std::string& text) {
                   std::ranges::transform(splitList(text), std::back_inserter(options.workloads), parseWorkload);
+                  if (options.workloads.empty()) {
+                      throw std::invalid_argument("it names no workload");
+                  }
               });
     addOption(app, "--quantiles", "P[,P...]", "Up to 16 percentages (1,5,25,50,75,95,99)",
               [&](const std::string& text) { options.quantiles = Quantiles::parse(text); });

@@ -1,6 +1,9 @@
 #include "bench_report.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <utility>
 
 namespace tidemark {
 namespace {
@@ -28,6 +31,40 @@ std::uint64_t BenchReport::wrong() const
         std::ranges::for_each(sweep.rows, add);
     }
     return total;
+}
+
+std::vector<std::string> caveatsOf(const Workload& workload, std::span<const BenchRow> rows)
+{
+    const std::size_t length = workload.cycle.size();
+    std::vector<std::string> caveats;
+    std::vector<std::string> partial;
+    for (const BenchRow& row : rows) {
+        if (row.measured.checked < length) {
+            partial.push_back(fmt::format("{} ({}%)", row.method, 100 * row.measured.checked / length));
+        }
+    }
+    if (!partial.empty()) {
+        caveats.push_back(fmt::format("These saw only the start of the data in their time, and compare fairly only if "
+                                      "the rest is like it: {}.",
+                                      fmt::join(partial, ", ")));
+    }
+
+    const Batch all = workload.batch({});
+    std::vector<UpdateHeader> last(workload.stations);
+    for (const UpdateHeader& update : workload.start) {
+        last[update.station] = update;
+    }
+    std::size_t unchanged = 0;
+    for (const UpdateHeader& update : workload.cycle) {
+        const UpdateHeader old = std::exchange(last[update.station], update);
+        unchanged += std::ranges::equal(all.readingsOf(old), all.readingsOf(update)) ? 1 : 0;
+    }
+    if (2 * unchanged > length) {
+        caveats.push_back(fmt::format("{}% of the updates repeat their station's readings, as when a station has only "
+                                      "one in the data. No rank moves then, which flatters the CPU.",
+                                      100 * unchanged / length));
+    }
+    return caveats;
 }
 
 const BenchRow* bestOf(std::span<const BenchRow> rows, bool onGpu, bool batched)

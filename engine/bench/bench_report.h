@@ -9,6 +9,8 @@ struct WorkloadRows {
     std::string name;
     std::string description;
     std::vector<BenchRow> rows;
+    /// For the user's data, which need not be alike throughout: what makes the figures less telling.
+    std::vector<std::string> caveats = {};
 };
 
 /// Uniform workloads that differ in one thing, from the smallest up.
@@ -38,6 +40,9 @@ struct BenchReport {
 
     std::uint64_t wrong() const;
 };
+
+/// Methods that did not get through the cycle, and updates that change nothing.
+std::vector<std::string> caveatsOf(const Workload& workload, std::span<const BenchRow> rows);
 
 /// Tidemark's best on one side, and null if it has no such row: by p50 for lone updates, by rate for batches.
 /// The resident kernel has to be asked for, so it does not count.

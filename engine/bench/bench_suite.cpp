@@ -29,6 +29,9 @@ public:
         add("floors", [this] { m_report.floors = measureFloors(m_backend); });
         if (plan.input) {
             addWorkload(plan.input->name, false, [this] { return *m_plan.input; });
+            addOnTrial(plan.input->name + ": done", [this](const Trial& trial) {
+                m_report.workloads.back().caveats = caveatsOf(trial.workload(), m_report.workloads.back().rows);
+            });
         }
         for (const WorkloadShape& shape : plan.workloads) {
             addWorkload(shape.name, shape.forGpu && backend.info().onGpu,
@@ -141,7 +144,8 @@ private:
         std::vector<BenchRow> rows;
         for (const MethodSpec& method : m_methods) {
             if (method.baseline == nullptr && !method.tuning.resident && (method.batched || !point.batchSize)) {
-                rows.push_back(trial.flatOut(method, m_plan.duration / 4, point.batchSize));
+                // Each repeat ends in a fold, which would outweigh the updates of a very short one.
+                rows.push_back(trial.flatOut(method, m_plan.duration / 4, 1, point.batchSize));
             }
         }
         return rows;

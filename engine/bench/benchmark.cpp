@@ -3,6 +3,8 @@
 #include "counting_oracle.h"
 #include "median_time.h"
 
+#include <utility>
+
 namespace tidemark {
 namespace {
 
@@ -47,22 +49,23 @@ BenchRow Trial::rowFor(const MethodSpec& spec) const
             .measured = {},
             .onGpu = spec.onGpu,
             .ours = spec.baseline == nullptr,
-            .held = m_workload.heldAtStart(),
+            .held = m_workload.mostHeld(),
             .readingsPerUpdate = m_workload.readingsPerUpdate()};
 }
 
-BenchRow Trial::flatOut(const MethodSpec& spec, Player::Seconds duration, std::optional<std::size_t> batchSize)
+BenchRow Trial::flatOut(const MethodSpec& spec, Player::Seconds duration, int repeats,
+                        std::optional<std::size_t> batchSize)
 {
     BenchRow row = rowFor(spec);
     if (spec.baseline != nullptr) {
         const Workload& input = m_presorted ? *m_presorted : m_presorted.emplace(withSortedUpdates(m_workload));
-        row.measured = measure(*spec.baseline(input, m_quantiles), input, m_expected, 1, duration);
+        row.measured = measure(*spec.baseline(input, m_quantiles), input, m_expected, 1, duration, repeats);
     } else {
         const std::unique_ptr<Backend> backend = backendOf(spec);
         const std::unique_ptr<Method> method = createIndexMethod(*backend, m_workload, m_quantiles);
         row.batchSize = spec.batched ? std::min(batchSize.value_or(backend->fullBatch()), m_workload.cycle.size()) : 1;
         const std::uint64_t residentBefore = method->index()->residentUpdates();
-        row.measured = measure(*method, m_workload, m_expected, row.batchSize, duration);
+        row.measured = measure(*method, m_workload, m_expected, row.batchSize, duration, repeats);
         row.memoryBytes = method->index()->footprint().bytes;
         if (spec.tuning.resident) {
             row.residentShare = static_cast<double>(method->index()->residentUpdates() - residentBefore) /
@@ -77,21 +80,27 @@ std::vector<BenchRow> Trial::underLoad(const MethodSpec& spec, Player::Seconds d
     const std::unique_ptr<Backend> backend = backendOf(spec);
     const std::unique_ptr<Method> method = createIndexMethod(*backend, m_workload, m_quantiles);
     Player player(*method, m_workload, m_expected);
-    Measurement before = player.playFlatOut(backend->fullBatch(), durationEach / 4);
+    const double capacity = player.playFlatOut(backend->fullBatch(), durationEach / 4).updatesPerSecond;
+    Measurement before;
     std::vector<BenchRow> rows;
     // 341,333 is the standard workload in real time.
-    for (const double rate : {1e3, 3e3, 1e4, 3e4, 1e5, 341'333.0, 1e6, 3e6, 1e7, 3e7}) {
+    for (const double rate : {1e1, 3e1, 1e2, 3e2, 1e3, 3e3, 1e4, 3e4, 1e5, 341'333.0, 1e6, 3e6, 1e7, 3e7}) {
+        if (rate < std::min(1e3, capacity / 30)) {
+            continue;
+        }
+        const auto keptUp = [rate](const Measurement& measured) { return measured.updatesPerSecond >= 0.9 * rate; };
         BenchRow& row = rows.emplace_back(rowFor(spec));
         row.batchSize = backend->fullBatch();
         row.offered = rate;
         player.playAtRate(rate, row.batchSize, durationEach / 4);
-        const Measurement after = row.measured = player.playAtRate(rate, row.batchSize, durationEach);
-        if (rows.size() > 1) { // The player's counts run on.
-            row.measured.checked -= before.checked;
-            row.measured.wrong -= before.wrong;
+        row.measured = player.playAtRate(rate, row.batchSize, durationEach);
+        if (!keptUp(row.measured)) { // One stall of the machine is not yet overload.
+            row.measured = player.playAtRate(rate, row.batchSize, durationEach);
         }
-        before = after;
-        if (after.updatesPerSecond < 0.9 * rate) {
+        const Measurement earlier = std::exchange(before, row.measured); // The player's counts run on.
+        row.measured.checked -= earlier.checked;
+        row.measured.wrong -= earlier.wrong;
+        if (!keptUp(row.measured)) {
             break;
         }
     }

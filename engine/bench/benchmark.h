@@ -16,7 +16,7 @@ struct BenchRow {
     bool onGpu = false;
     /// Whether it is Tidemark's, and not a baseline.
     bool ours = false;
-    /// At the start of the cycle.
+    /// The most at any time.
     std::uint32_t held = 0;
     double readingsPerUpdate = 0;
     /// Of Tidemark's index, on the device or the host.
@@ -54,7 +54,8 @@ public:
     const Workload& workload() const { return m_workload; }
 
     /// A method for batches takes its backend's full batch, unless a size is given.
-    BenchRow flatOut(const MethodSpec& spec, Player::Seconds duration, std::optional<std::size_t> batchSize = {});
+    BenchRow flatOut(const MethodSpec& spec, Player::Seconds duration, int repeats = 5,
+                     std::optional<std::size_t> batchSize = {});
     /// At rising rates, up to the first that the method cannot keep up with.
     std::vector<BenchRow> underLoad(const MethodSpec& spec, Player::Seconds durationEach);
     /// For a method of Tidemark's.

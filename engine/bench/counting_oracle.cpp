@@ -10,6 +10,8 @@ namespace {
 
 constexpr std::uint32_t byteValues = 256;
 constexpr int valueBytes = 4;
+/// Each takes a kilobyte of counts. Answers that are spread over more take several rounds.
+constexpr std::uint32_t prefixesPerRound = 1U << 16;
 
 /// Larger floats get larger numbers.
 std::uint32_t numberOf(float value)
@@ -66,16 +68,19 @@ private:
     std::array<std::uint32_t, valueBytes> m_counts = {2, 1, 1, 1};
 };
 
-/// Plays the cycle once. For each prefix it counts the readings held by their next byte, which gives each search one.
+/// Plays the cycle once. For the round's prefixes, from `first` on, it counts the readings held by their next byte,
+/// which gives each of their searches one.
 template <int Level>
-void findByte(const Workload& workload, const Results& results, Prefixes& prefixes, std::span<Search> searches)
+void playRound(const Workload& workload, const Results& results, const Prefixes& prefixes, std::uint32_t first,
+               std::span<Search> searches)
 {
-    Prefixes::Table held(prefixes.count(Level));
+    const std::uint32_t others = std::min(prefixes.count(Level) - first, prefixesPerRound);
+    Prefixes::Table held(others + 1);
     std::vector<std::span<const float>> current(workload.stations);
     const auto count = [&](std::span<const float> readings, int change) {
         for (const float reading : readings) {
             const std::uint32_t number = numberOf(reading);
-            held[prefixes.find(number, Level)][Prefixes::byteOf(number, Level)] += change;
+            held[std::min(prefixes.find(number, Level) - first, others)][Prefixes::byteOf(number, Level)] += change;
         }
     };
     const auto apply = [&](const UpdateHeader& update) {
@@ -87,15 +92,25 @@ void findByte(const Workload& workload, const Results& results, Prefixes& prefix
     for (std::size_t i = 0; i < workload.cycle.size(); ++i) {
         apply(workload.cycle[i]);
         for (Search& search : searches.subspan(i * results.width, results.counts[i] > 0 ? results.width : 0)) {
-            std::uint32_t byte = 0;
-            for (; search.rank >= held[search.prefix][byte]; ++byte) {
-                search.rank -= held[search.prefix][byte];
-            }
-            search.number |= byte << Prefixes::shiftOf(Level);
-            if constexpr (Level + 1 < valueBytes) {
-                prefixes.extend(search, Level);
+            if (const std::uint32_t row = search.prefix - first; row < others) {
+                std::uint32_t byte = 0;
+                for (; search.rank >= held[row][byte]; ++byte) {
+                    search.rank -= held[row][byte];
+                }
+                search.number |= byte << Prefixes::shiftOf(Level);
             }
         }
+    }
+}
+
+template <int Level>
+void findByte(const Workload& workload, const Results& results, Prefixes& prefixes, std::span<Search> searches)
+{
+    for (std::uint32_t first = 1; first < prefixes.count(Level); first += prefixesPerRound) {
+        playRound<Level>(workload, results, prefixes, first, searches);
+    }
+    if constexpr (Level + 1 < valueBytes) {
+        std::ranges::for_each(searches, [&](Search& search) { prefixes.extend(search, Level); });
     }
 }
 

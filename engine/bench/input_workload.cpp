@@ -55,7 +55,8 @@ Workload makeInputWorkload(const Backend& backend, const SourceSpec& spec, const
     Workload workload = makeWorkload(backend, "input", std::move(cycle), [&](std::size_t i, std::span<float> into) {
         std::ranges::copy(read.readingsOf(read.updates[i % length]), into.begin());
     });
-    workload.description = fmt::format("{}: {} {} updates", titleOf(spec), output.full() ? "its first" : "its", length);
+    workload.description = fmt::format("{}: {} {} update{}", titleOf(spec), output.full() ? "its first" : "its", length,
+                                       length == 1 ? "" : "s");
     if (output.skippedRows() > 0) {
         workload.description += fmt::format("; bad rows skipped: {}", output.skippedRows());
     }

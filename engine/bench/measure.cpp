@@ -61,6 +61,7 @@ Measurement Player::playFlatOut(std::size_t batchSize, Seconds duration, int rep
     const std::uint64_t playedBefore = m_played;
     Seconds total{};
     TransferShares transfers;
+    std::chrono::duration<double, std::micro> longestFinish{};
     // A method that is slow enough to overrun gets fewer repeats.
     for (int repeat = 0; repeat < repeats && total < duration; ++repeat) {
         const std::uint64_t playedBeforeRepeat = m_played;
@@ -74,7 +75,9 @@ Measurement Player::playFlatOut(std::size_t batchSize, Seconds duration, int rep
                 ends[++batches] = Clock::now();
             } while (batches < round.size() && ends[batches] - ends[0] < left);
             m_method.finish();
-            timed += Clock::now() - ends[0];
+            const Clock::time_point finished = Clock::now();
+            timed += finished - ends[0];
+            longestFinish = std::max<decltype(longestFinish)>(longestFinish, finished - ends[batches]);
             transfers = round[batches - 1].transfers;
             for (std::size_t i = 0; i < batches; ++i) {
                 latenciesUs.push_back(std::chrono::duration<double, std::micro>(ends[i + 1] - ends[i]).count());
@@ -94,10 +97,11 @@ Measurement Player::playFlatOut(std::size_t batchSize, Seconds duration, int rep
             m_wrong,
             std::ranges::min(rates),
             std::ranges::max(rates),
-            transfers};
+            transfers,
+            longestFinish.count()};
 }
 
-/// Checking is on the clock here, since the clock cannot stop.
+/// Checking is on the clock here, since the clock cannot stop. Deferred work shows when it holds up an update.
 Measurement Player::playAtRate(double updatesPerSecond, std::size_t batchSize, Seconds duration)
 {
     struct Answered {
@@ -119,7 +123,6 @@ Measurement Player::playAtRate(double updatesPerSecond, std::size_t batchSize, S
             verify(results);
         }
     }
-    m_method.finish();
     const double rate = static_cast<double>(done) / std::max<Seconds>(Clock::now() - start, duration).count();
 
     LatencyHistogram latencies;
@@ -135,9 +138,8 @@ Measurement Player::playAtRate(double updatesPerSecond, std::size_t batchSize, S
 }
 
 Measurement measure(Method& method, const Workload& workload, const Results& expected, std::size_t batchSize,
-                    std::chrono::duration<double> duration)
+                    std::chrono::duration<double> duration, int repeats)
 {
-    constexpr int repeats = 5;
     Player player(method, workload, expected);
     player.playFlatOut(batchSize, duration / 4);
     return player.playFlatOut(batchSize, duration, repeats);

@@ -21,6 +21,8 @@ struct Measurement {
     double fastestRepeat = 0;
     /// As the method last reported them.
     TransferShares transfers = {};
+    /// The longest that catching up on deferred work took after a round. It is in the rate, and in no latency.
+    double catchUpUs = 0;
 };
 
 /// Plays a workload's cycle to a method, going on each time from where it stopped, and checks every result.
@@ -52,6 +54,6 @@ private:
 
 /// Warms the method up, then plays the workload's cycle to it, batch after batch, until `duration` has been timed.
 Measurement measure(Method& method, const Workload& workload, const Results& expected, std::size_t batchSize,
-                    std::chrono::duration<double> duration);
+                    std::chrono::duration<double> duration, int repeats = 5);
 
 } // namespace tidemark

@@ -75,8 +75,9 @@ private slots:
             {"bench", "--out", m_folder.file("own.html"), file, "--value", "value", "--quick", "--quantiles", "0,100"});
         QVERIFY2(run.status == 0, qPrintable(run.err));
         QVERIFY(run.err.contains(".csv:4: "));
-        QVERIFY2(run.out.contains("input: <b>&.csv: its 3 updates; bad rows skipped: 1; 2 stations, 2 readings held"),
-                 run.out);
+        QVERIFY2(
+            run.out.contains("input: <b>&.csv: its 3 updates; bad rows skipped: 1; 2 stations, up to 2 readings held"),
+            run.out);
         QVERIFY(!run.out.contains("uniform"));
         QVERIFY(isXml(m_folder.read("own.html")));
         QVERIFY(m_folder.read("own.html").contains("&lt;b&gt;&amp;.csv"));
@@ -89,6 +90,7 @@ private slots:
         QTest::newRow("--out chart.doc") << 2 << "chart.doc: the name must end in .html";
         QTest::newRow("--out nowhere/chart.png") << 1 << "cannot write nowhere/chart.png";
         QTest::newRow("--workload small,tiny") << 2 << R"("tiny" is not one of uniform, small)";
+        QTest::newRow("--workload ,") << 2 << "names no workload";
         QTest::newRow("nowhere.csv") << 1 << "nowhere.csv: No such file or directory";
         QTest::newRow("sim:uniform?readings=1&updates=5") << 1 << "no update has a reading";
     }

@@ -81,6 +81,30 @@ private slots:
         }
     }
 
+    void countingOracleTakesWidelySpreadAnswers()
+    {
+        constexpr std::uint32_t updates = 150'000;
+        const auto readingOf = [](std::size_t update) {
+            return std::bit_cast<float>(static_cast<std::uint32_t>(update * 14'009));
+        };
+        const Workload workload =
+            makeWorkload(*openBackend(BackendChoice::Cpu), {}, std::vector<UpdateHeader>(updates, {0, 0, 1}),
+                         [&](std::size_t update, std::span<float> into) { into[0] = readingOf(update); });
+        QVERIFY(std::ranges::equal(expectedResults(workload, Quantiles::parse("50")).values, workload.readings));
+    }
+
+    void caveatsNameWhatMakesFiguresLessTelling()
+    {
+        const auto backend = openBackend(BackendChoice::Cpu);
+        std::vector<BenchRow> rows = {{{}, 0, "slow", 1, {.checked = 25}}, {{}, 0, "fast", 1, {.checked = 100}}};
+        const std::vector<std::string> partial = caveatsOf(makeUniformWorkload(*backend, 10, 9, 100), rows);
+        QCOMPARE(partial.size(), 1U);
+        QVERIFY(partial[0].ends_with(": slow (25%)."));
+        const std::vector<std::string> once = caveatsOf(makeUniformWorkload(*backend, 20, 9, 20), rows);
+        QCOMPARE(once.size(), 1U);
+        QVERIFY(once[0].starts_with("100% of the updates repeat"));
+    }
+
     void wrongAnswersAreCounted()
     {
         const auto backend = openBackend(BackendChoice::Cpu);
@@ -114,6 +138,7 @@ private slots:
         const Measurement measured =
             measure(method, workload, expectedResults(workload, Quantiles::standard()), 1, 200us);
         QVERIFY(measured.updatesPerSecond <= 10'000);
+        QVERIFY(measured.catchUpUs >= 100);
         QCOMPARE(measured.wrong, 0U);
     }
 

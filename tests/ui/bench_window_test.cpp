@@ -45,8 +45,9 @@ private slots:
         QVERIFY(shown<QTextBrowser>(bench)->toPlainText().contains("input: own.csv: its 3 updates"));
 
         shown<QPushButton>(bench, "save")->menu()->actions().last()->trigger();
-        answerFileDialog(m_folder.file("saved.txt"));
-        QVERIFY(m_folder.read("saved.txt").contains("cpu-single"));
+        const ScratchFolder empty;
+        answerFileDialog(empty.file("saved.txt"));
+        QVERIFY(empty.read("saved.txt").contains("cpu-single"));
     }
 
     void saysWhyItCannotStart()

@@ -25,6 +25,7 @@ void append(QJsonArray& array, std::span<const BenchRow> rows)
                            {"p50_us", m.p50Us},
                            {"p99_us", m.p99Us},
                            {"max_us", m.maxUs},
+                           {"catch_up_us", m.catchUpUs},
                            {"checked", static_cast<qint64>(m.checked)},
                            {"wrong", static_cast<qint64>(m.wrong)}};
         if (row.memoryBytes > 0) {

@@ -30,7 +30,10 @@ QString checkedText(const Measurement& measured)
 
 BenchTable floorsTable(const Floors& floors)
 {
-    BenchTable table{"Floors: what this machine does with no work to do", {{"floor", "measured"}}, {}};
+    BenchTable table{
+        "Floors: what this machine does with no work to do",
+        {{"floor", "measured"}},
+        {"Below, the baselines are given each update already sorted; Tidemark (cuda-, cpu-) sorts on the clock."}};
     const auto rate = [](double bytesPerSecond) { return figure(bytesPerSecond / 1e9) + " GB/s"; };
     if (floors.gpu) {
         table.rows << QStringList{"launch: an empty kernel, answer polled", figure(floors.gpu->launchUs) + " us"}
@@ -70,7 +73,7 @@ QStringList verdicts(std::span<const BenchRow> rows)
     if (const std::optional<double> advantage = gpuAdvantage(rows, false)) {
         const Measurement& gpu = bestOf(rows, true, false)->measured;
         const Measurement& cpu = bestOf(rows, false, false)->measured;
-        notes << QString("Lone updates: %1 at p50, %2 in the mean, and %3 at worst.")
+        notes << QString("Lone updates: at p50 %1; in the mean %2; at worst %3.")
                      .arg(winner(*advantage), winner(gpu.updatesPerSecond / cpu.updatesPerSecond),
                           winner(cpu.maxUs / gpu.maxUs));
     }
@@ -84,28 +87,37 @@ BenchTable workloadTable(const WorkloadRows& workload, const Floors& floors)
 {
     const BenchRow& baseline = workload.rows.front();
     BenchTable table{printable(workload.name + ": " + workload.description) + "; " +
-                         countText(baseline.stations, "station") + ", " + countText(baseline.held, "reading") + " held",
+                         countText(baseline.stations, "station") + ", up to " + countText(baseline.held, "reading") +
+                         " held",
                      {{"method", "batch", "updates/s", "spread", "p50 us", "p99 us", "max us",
                        ("vs " + baseline.method).c_str(), "vs floor", "B/reading", "wrong / checked"}},
-                     verdicts(workload.rows)};
+                     verdicts(workload.rows) + toQt(workload.caveats)};
+    QStringList catchUps;
     for (const BenchRow& row : workload.rows) {
         const Measurement& m = row.measured;
-        table.rows << QStringList{row.method.c_str(),
-                                  countText(row.batchSize),
-                                  figure(m.updatesPerSecond),
-                                  percent((m.fastestRepeat - m.slowestRepeat) / m.updatesPerSecond),
-                                  figure(m.p50Us),
-                                  figure(m.p99Us),
-                                  figure(m.maxUs),
-                                  figure(m.updatesPerSecond / baseline.measured.updatesPerSecond) + 'x',
-                                  againstFloor(row, floors),
-                                  row.ours ? figure(static_cast<double>(row.memoryBytes) / row.held) : "-",
-                                  checkedText(m)};
+        table.rows << QStringList{
+            row.method.c_str(),
+            countText(row.batchSize),
+            figure(m.updatesPerSecond),
+            m.fastestRepeat > m.slowestRepeat ? percent((m.fastestRepeat - m.slowestRepeat) / m.updatesPerSecond) : "-",
+            figure(m.p50Us),
+            figure(m.p99Us),
+            figure(m.maxUs),
+            figure(m.updatesPerSecond / baseline.measured.updatesPerSecond) + 'x',
+            againstFloor(row, floors),
+            row.ours ? figure(static_cast<double>(row.memoryBytes) / row.held) : "-",
+            checkedText(m)};
+        if (m.catchUpUs > m.maxUs) {
+            catchUps << row.method.c_str() + (' ' + figure(m.catchUpUs)) + " us";
+        }
         if (row.residentShare.value_or(1) < 0.99) {
             table.notes << QString("The resident kernel took %1 of the updates; the others were too long or "
                                    "did not fit on this card, and were launched.")
                                .arg(percent(*row.residentShare));
         }
+    }
+    if (!catchUps.isEmpty()) {
+        table.notes << "Catching up on deferred work took longer than any update: " + catchUps.join(", ") + '.';
     }
     return table;
 }
@@ -113,7 +125,7 @@ BenchTable workloadTable(const WorkloadRows& workload, const Floors& floors)
 BenchTable worstCaseTable(const BenchReport& report)
 {
     BenchTable table{"Worst case: each of Tidemark's methods on the workload that suits it least",
-                     {{"method", "lowest updates/s", "highest p99 us", "longest wait us"}},
+                     {{"method", "lowest updates/s", "highest p99 us", "longest wait us", "longest catch-up us"}},
                      {}};
     for (const BenchRow& first : report.workloads.front().rows) {
         std::vector<BenchRow> rows;
@@ -128,7 +140,8 @@ BenchTable worstCaseTable(const BenchReport& report)
         };
         if (first.ours) {
             table.rows << QStringList{first.method.c_str(), worst(&Measurement::updatesPerSecond, -1),
-                                      worst(&Measurement::p99Us, 1), worst(&Measurement::maxUs, 1)};
+                                      worst(&Measurement::p99Us, 1), worst(&Measurement::maxUs, 1),
+                                      worst(&Measurement::catchUpUs, 1)};
         }
     }
     return table;

@@ -18,14 +18,15 @@ using Look = BenchSeries::Look;
 
 constexpr QSize chartSize(chartWidth, 440);
 
-/// Whole powers of ten, so that both ends have a label.
+/// Whole powers of ten, so that both ends have a label. Over less than two of them the ticker's labels collide.
 QCPRange decadesAround(const QList<double>& numbers)
 {
     if (numbers.isEmpty()) {
-        return {1, 10};
+        return {1, 100};
     }
     const auto [lowest, highest] = std::ranges::minmax(numbers);
-    return {std::pow(10, std::floor(std::log10(lowest / 1.1))), std::pow(10, std::ceil(std::log10(highest * 1.1)))};
+    const double lower = std::pow(10, std::floor(std::log10(lowest / 1.1)));
+    return {lower, std::max(100 * lower, std::pow(10, std::ceil(std::log10(highest * 1.1))))};
 }
 
 void setLogarithmic(QCPAxis& axis, const QCPRange& range)
@@ -46,7 +47,8 @@ void setUpAxes(PagePlot& plot, const BenchChart& chart)
     }
     setLogarithmic(*plot.yAxis, decadesAround(all.values));
     if (chart.categories.isEmpty()) {
-        setLogarithmic(*plot.xAxis, {std::ranges::min(all.keys) / 1.5, std::ranges::max(all.keys) * 1.5});
+        const auto [lowest, highest] = std::ranges::minmax(all.keys);
+        setLogarithmic(*plot.xAxis, {lowest / 1.5, std::max(highest * 1.5, lowest * 40)});
         return;
     }
     const auto ticker = QSharedPointer<QCPAxisTickerText>::create();

@@ -80,7 +80,10 @@ void runEveryKernel(const BackendTuning& tuning)
 std::unique_ptr<Backend> openCudaBackend(const std::string& reason, const BackendTuning& tuning)
 {
     BackendInfo info{true, nameOfUsableDevice(), reason};
-    runEveryKernel(tuning);
+    runEveryKernel({});
+    if (tuning.resident) {
+        runEveryKernel(tuning);
+    }
     return std::make_unique<CudaBackend>(std::move(info), tuning);
 }
 

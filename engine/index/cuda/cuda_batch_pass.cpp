@@ -38,7 +38,7 @@ TransferShares CudaBatchPass::run(const IndexWork& work)
     const bool onePass = PassPlan::lengthOfPass(work.batch.updates) == work.size();
     cudaStream_t uploadStream = onePass ? m_state.stream.get() : m_uploadStream.get();
     cudaStream_t sortStream = onePass ? m_state.stream.get() : m_sortStream.get();
-    m_timer.started(uploadStream);
+    m_timer.started(work.size(), m_uploadStream.get(), uploadStream);
     follow(m_state.stream.get(), sortStream); // A lone update may still be reading slots that are free now.
 
     for (std::size_t done = 0, passes = 0; done < work.size(); ++passes) {

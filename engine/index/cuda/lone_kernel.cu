@@ -30,13 +30,13 @@ __global__ void __launch_bounds__(tileThreads)
 {
     const LoneUpdate& update = arguments.update;
     const float* const readings = withOrdinaryLoads(arguments.readings);
-    ReadingItems own;
-#pragma unroll
-    for (std::uint32_t item = 0, i = threadIdx.x; item < readingItems; ++item, i += tileThreads) {
-        own[item] = i < update.count ? readings[i] : 0;
-    }
     const LoneTile tile = loadTile(arguments.arrays, update.heldBefore(), blockIdx.y, blockIdx.x);
-    applyToTile(tile, arguments.arrays, update, [&](ReadingItems& into) { memcpy(into, own, sizeof own); });
+    applyToTile(tile, arguments.arrays, update, [&](ReadingItems& own) {
+#pragma unroll
+        for (std::uint32_t item = 0, i = threadIdx.x; item < readingItems; ++item, i += tileThreads) {
+            own[item] = i < update.count ? readings[i] : 0;
+        }
+    });
 }
 
 template <std::uint32_t Capacity>

@@ -1,15 +1,18 @@
 #include "stage_timer.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace tidemark {
 
-void StageTimer::started(cudaStream_t stream)
+void StageTimer::started(std::size_t updates, cudaStream_t idleStream, cudaStream_t uploadStream)
 {
+    m_size = std::min<std::size_t>(std::bit_width(updates) / 2, m_samples.size() - 1);
     m_start = Clock::now();
-    m_timing = m_enabled && m_workBeforeNext <= Clock::duration::zero();
+    m_timing = m_enabled && m_samples[m_size].workBeforeNext <= Clock::duration::zero();
     if (m_timing) {
-        check(cudaEventRecord(m_started.get(), stream));
+        check(cudaEventRecord(m_started.get(), idleStream));
+        check(cudaEventRecord(m_uploading.get(), uploadStream));
     }
 }
 
@@ -31,18 +34,20 @@ void StageTimer::answered(cudaStream_t stream) const
 TransferShares StageTimer::collected()
 {
     const Clock::duration onHost = Clock::now() - m_start;
-    m_workBeforeNext -= m_enabled ? onHost : Clock::duration::zero();
+    Sample& sample = m_samples[m_size];
+    sample.workBeforeNext -= m_enabled ? onHost : Clock::duration::zero();
     if (m_timing) {
-        m_workBeforeNext = std::chrono::milliseconds(8);
+        sample.workBeforeNext = std::chrono::milliseconds(8);
         float uploadMs = 0;
         float onDeviceMs = 0;
-        check(cudaEventElapsedTime(&uploadMs, m_started.get(), m_uploaded.get()));
+        check(cudaEventSynchronize(m_started.get()));
+        check(cudaEventElapsedTime(&uploadMs, m_uploading.get(), m_uploaded.get()));
         check(cudaEventElapsedTime(&onDeviceMs, m_started.get(), m_answered.get()));
         const double onHostMs = std::chrono::duration<double, std::milli>(onHost).count();
         const double onDevice = std::clamp(onDeviceMs / onHostMs, 0.0, 1.0);
-        m_shares = {std::clamp(uploadMs / onHostMs, 0.0, onDevice), 1 - onDevice};
+        sample.shares = {std::clamp(uploadMs / onHostMs, 0.0, onDevice), 1 - onDevice};
     }
-    return m_shares;
+    return sample.shares;
 }
 
 } // namespace tidemark

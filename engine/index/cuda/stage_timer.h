@@ -2,17 +2,19 @@
 
 #include "cuda_handles.h"
 
+#include <array>
 #include <chrono>
 
 namespace tidemark {
 
 /// Tells a batch's upload and download from its computing, with CUDA events. Those cost microseconds, so it times one
-/// batch in each few milliseconds of work, and takes the others to be alike.
+/// batch in each few milliseconds of work, and takes the others of about its size to be alike.
 class StageTimer {
 public:
     void setEnabled(bool enabled) { m_enabled = enabled; }
 
-    void started(cudaStream_t stream);
+    /// The upload may have to wait on its stream for an earlier batch to end, which counts as computing.
+    void started(std::size_t updates, cudaStream_t idleStream, cudaStream_t uploadStream);
     void uploaded(cudaStream_t stream) const;
     void answered(cudaStream_t stream) const;
     /// The answers are on the host.
@@ -21,14 +23,21 @@ public:
 private:
     using Clock = std::chrono::steady_clock;
 
+    struct Sample {
+        TransferShares shares;
+        Clock::duration workBeforeNext{};
+    };
+
     bool m_enabled = true;
     bool m_timing = false;
+    /// By the size of the batch, in steps of four.
+    std::array<Sample, 8> m_samples;
+    std::size_t m_size = 0;
     Clock::time_point m_start;
-    Clock::duration m_workBeforeNext{};
     Event m_started = createEvent(cudaEventDefault);
+    Event m_uploading = createEvent(cudaEventDefault);
     Event m_uploaded = createEvent(cudaEventDefault);
     Event m_answered = createEvent(cudaEventDefault);
-    TransferShares m_shares;
 };
 
 } // namespace tidemark
