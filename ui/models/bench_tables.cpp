@@ -66,8 +66,9 @@ QString winnerText(double gpuAdvantage)
 QStringList verdicts(std::span<const BenchRow> rows)
 {
     const auto winner = [](double gpuAdvantage) {
-        return QString("the %1 wins by %2 times")
-            .arg(gpuAdvantage > 1 ? "GPU" : "CPU", figure(std::max(gpuAdvantage, 1 / gpuAdvantage)));
+        const double times = std::max(gpuAdvantage, 1 / gpuAdvantage);
+        return times < 1.05 ? QString("they are level")
+                            : QString("the %1 wins by %2 times").arg(gpuAdvantage > 1 ? "GPU" : "CPU", figure(times));
     };
     QStringList notes;
     if (const std::optional<double> advantage = gpuAdvantage(rows, false)) {

@@ -36,7 +36,7 @@ public:
         m_status->setText(tr("Measures Tidemark beside the usual recipes, and checks every answer. For steady "
                              "figures, pause the sources first."));
         m_report->setStyleSheet("QTextBrowser { background: white; color: black }");
-        m_report->setPlaceholderText(tr("Choose what to measure, and press Start."));
+        m_report->setPlaceholderText(tr("The report appears here."));
         auto* const formats = new QMenu(this);
         for (const QString& format : benchFormats()) {
             formats->addAction('.' + format, this, [this, format] { save(format); });
