@@ -28,9 +28,7 @@ std::vector<Entry> startingEntries(const Workload& workload)
         }
     }
     hwy::Sorter()(keys.data(), keys.size(), hwy::SortAscending());
-    std::vector<Entry> entries(keys.size());
-    std::ranges::transform(keys, entries.begin(), [](EntryKey key) { return Entry{valueOf(key), stationOf(key)}; });
-    return entries;
+    return SortedIndex::entriesOf(keys);
 }
 
 } // namespace tidemark

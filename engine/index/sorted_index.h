@@ -81,11 +81,11 @@ public:
     std::uint32_t size() const { return m_held; }
     const Quantiles& quantiles() const { return m_quantiles; }
 
+    static std::vector<Entry> entriesOf(std::span<const EntryKey> keys);
+
 protected:
     /// Fills in the quantiles of every update after which something is held.
     virtual TransferShares run(const IndexWork& work) = 0;
-
-    static std::vector<Entry> entriesOf(std::span<const EntryKey> keys);
 
     /// One more than the greatest station id seen, the running batch included.
     std::size_t stationCount() const { return m_stationCounts.size(); }

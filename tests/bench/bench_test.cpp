@@ -154,12 +154,7 @@ private slots:
         QCOMPARE(breakEven(sweep, false), std::nullopt);
     }
 
-    void suiteTakesEveryStep_data()
-    {
-        QTest::addColumn<bool>("onGpu");
-        QTest::newRow("cpu") << false;
-        QTest::newRow("cuda") << true;
-    }
+    void suiteTakesEveryStep_data() { addBackendRows(); }
 
     void suiteTakesEveryStep()
     {

@@ -52,12 +52,7 @@ class ReplayTest : public QObject {
     Q_OBJECT
 
 private slots:
-    void initTestCase_data()
-    {
-        QTest::addColumn<bool>("onGpu");
-        QTest::newRow("cpu") << false;
-        QTest::newRow("cuda") << true;
-    }
+    void initTestCase_data() { addBackendRows(); }
 
     void init()
     {

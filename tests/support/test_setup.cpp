@@ -11,6 +11,13 @@ const QString& gpuProblem()
     return problem;
 }
 
+void addBackendRows()
+{
+    QTest::addColumn<bool>("onGpu");
+    QTest::newRow("cpu") << false;
+    QTest::newRow("cuda") << true;
+}
+
 QString dataPath(const QString& relative)
 {
     const QString root = qEnvironmentVariable("TIDEMARK_TEST_DATA");

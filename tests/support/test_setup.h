@@ -10,6 +10,9 @@ namespace tidemark::test {
 /// Why the CUDA backend cannot be used here; empty if it can.
 const QString& gpuProblem();
 
+/// For a _data function: the column "onGpu", and the rows "cpu" and "cuda".
+void addBackendRows();
+
 /// A path in the folder that TIDEMARK_TEST_DATA names; empty if that is not set.
 QString dataPath(const QString& relative = {});
 

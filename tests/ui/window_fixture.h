@@ -61,12 +61,7 @@ class WindowFixture : public QObject {
     Q_OBJECT
 
 private slots:
-    void initTestCase_data()
-    {
-        QTest::addColumn<bool>("onGpu");
-        QTest::newRow("cpu") << false;
-        QTest::newRow("cuda") << true;
-    }
+    void initTestCase_data() { addBackendRows(); }
 
     void init()
     {
