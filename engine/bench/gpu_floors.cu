@@ -37,15 +37,7 @@ __global__ void answerPings(Words* words)
 /// False if the stream has ended without that answer.
 bool awaitAnswer(Words& words, std::uint32_t number, cudaStream_t stream)
 {
-    const auto answered = [&] { return Word(words.answered).load(cuda::memory_order_acquire) == number; };
-    for (std::uint32_t spins = 1; !answered(); ++spins) {
-        if (const cudaError_t status = spins % (1U << 16) == 0 ? cudaStreamQuery(stream) : cudaErrorNotReady;
-            status != cudaErrorNotReady) {
-            check(status);
-            return answered();
-        }
-    }
-    return true;
+    return spinUntil(stream, [&] { return Word(words.answered).load(cuda::memory_order_acquire) == number; });
 }
 
 double launchSeconds(Words& words, cudaStream_t stream)

@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include <mutex>
+
 namespace tidemark {
 namespace {
 
@@ -80,9 +82,11 @@ void runEveryKernel(const BackendTuning& tuning)
 std::unique_ptr<Backend> openCudaBackend(const std::string& reason, const BackendTuning& tuning)
 {
     BackendInfo info{true, nameOfUsableDevice(), reason};
-    runEveryKernel({});
+    static std::once_flag launchedKernels;
+    static std::once_flag residentKernel;
+    std::call_once(launchedKernels, runEveryKernel, BackendTuning());
     if (tuning.resident) {
-        runEveryKernel(tuning);
+        std::call_once(residentKernel, runEveryKernel, tuning);
     }
     return std::make_unique<CudaBackend>(std::move(info), tuning);
 }

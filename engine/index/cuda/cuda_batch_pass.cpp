@@ -153,8 +153,11 @@ void CudaBatchPass::mergeShort(PassArrays& arrays, const Extent& extent, std::sp
 {
     const NvtxRange range("short merge");
     cudaStream_t stream = m_state.stream.get();
-    std::ranges::copy(readings, m_shortReadings.get());
-    arrays.readings = m_shortReadings.get();
+    arrays.readings = readings.data();
+    if (!readings.empty() && !isPinned(readings.data())) {
+        std::ranges::copy(readings, m_shortReadings.get());
+        arrays.readings = m_shortReadings.get();
+    }
     launchExpandSorted(arrays, stage.planned.get(), stream);
     m_timer.uploaded(stream);
     launchShortMerge(arrays, m_state.keys.data(), extent.heldBefore, stage.sorted.data(), stream);

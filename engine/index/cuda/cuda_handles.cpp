@@ -40,6 +40,13 @@ Event createEvent(unsigned flags)
     return Event(event);
 }
 
+bool isPinned(const void* memory)
+{
+    cudaPointerAttributes attributes{};
+    check(cudaPointerGetAttributes(&attributes, memory));
+    return attributes.type == cudaMemoryTypeHost && attributes.devicePointer == memory;
+}
+
 void* DeviceBytes::reserve(std::size_t bytes, std::size_t keptBytes, int fill, Footprint& footprint)
 {
     if (m_memory && bytes <= m_capacity) {

@@ -43,6 +43,24 @@ Pinned<T> allocatePinned(std::size_t count)
     return Pinned<T>(static_cast<T*>(memory));
 }
 
+/// Whether kernels can read this host memory where it lies.
+bool isPinned(const void* memory);
+
+/// Spins until `done` holds; false if the stream ends first. Asking the stream now and then makes sure that its kernel
+/// starts, and tells if it died.
+bool spinUntil(cudaStream_t stream, const auto& done)
+{
+    constexpr std::uint32_t spinsPerQuery = 1U << 16;
+    for (std::uint32_t spins = 1; !done(); ++spins) {
+        if (const cudaError_t status = spins % spinsPerQuery == 0 ? cudaStreamQuery(stream) : cudaErrorNotReady;
+            status != cudaErrorNotReady) {
+            check(status);
+            return done();
+        }
+    }
+    return true;
+}
+
 /// Device memory that grows ahead of need, so that a steady fleet allocates nothing.
 class DeviceBytes {
 public:

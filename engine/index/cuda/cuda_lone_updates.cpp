@@ -177,28 +177,18 @@ bool CudaLoneUpdates::await(LoneReport& report) const
     return true;
 }
 
-/// Spins on the word. Now and then it asks the stream, which makes sure the kernel starts and tells if it died.
+/// False if the resident kernel left without seeing the update.
 bool CudaLoneUpdates::await(std::uint64_t& word) const
 {
-    constexpr std::uint32_t spinsPerQuery = 1U << 16;
-    bool streamDone = false;
-    for (std::uint32_t spins = 1; std::atomic_ref(word).load(std::memory_order_acquire) == LoneReport::awaited;
-         ++spins) {
-        if (m_resident && m_resident->running() && m_resident->missedUpdate()) {
-            return false;
-        }
-        if (streamDone) {
-            throw GpuError("CUDA: a kernel ended without its answer");
-        }
-        if (spins % spinsPerQuery == 0) {
-            const cudaError_t status = cudaStreamQuery(stream());
-            if (status != cudaErrorNotReady) {
-                check(status);
-                streamDone = true;
-            }
-        }
+    bool answered = false;
+    const auto answeredOrMissed = [&] {
+        answered = std::atomic_ref(word).load(std::memory_order_acquire) != LoneReport::awaited;
+        return answered || (m_resident && m_resident->running() && m_resident->missedUpdate());
+    };
+    if (!spinUntil(stream(), answeredOrMissed)) {
+        throw GpuError("CUDA: a kernel ended without its answer");
     }
-    return true;
+    return answered;
 }
 
 void CudaLoneUpdates::stopResident()
