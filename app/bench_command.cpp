@@ -26,6 +26,7 @@ BenchPlan planFor(const BenchOptions& options, const Backend& backend)
         plan.sweptStations = plan.sweptReadings = plan.sweptBatch = 0;
     }
     if (!options.source.inputs.empty()) {
+        const QtApplication application(QtApplication::Display::NoWidgets);
         const Instant deadline = deadlineAfter(options.stopAfter);
         plan.input = makeInputWorkload(
             backend, options.source, [deadline] { return WallClock::now() >= deadline; },

@@ -1,4 +1,5 @@
 #include "commands.h"
+#include "errand.h"
 
 #include <iostream>
 
@@ -30,5 +31,10 @@ ExitStatus executeCommandLine(int argc, char** argv)
 
 int main(int argc, char** argv)
 {
-    return static_cast<int>(tidemark::executeCommandLine(argc, argv));
+    const auto status = static_cast<int>(tidemark::executeCommandLine(argc, argv));
+    if (tidemark::errandsAreRunning()) {
+        std::cout.flush();
+        std::_Exit(status);
+    }
+    return status;
 }

@@ -11,10 +11,16 @@ namespace tidemark {
 /// ones that a recording among the inputs was made with.
 EngineSettings prepareMonitoring(const MonitorOptions& options, const std::string& ownFile);
 
+/// Null without --publish.
+std::unique_ptr<Publisher> createPublisher(const MonitorOptions& options, const EngineSettings& settings);
+
 /// Names the backend, and starts recording if that was asked for.
 void beginMonitoring(Engine& engine, const MonitorOptions& options);
 
 /// Stops the sources and the recording.
 Totals endMonitoring(Engine& engine);
+
+/// Sends what is left, and says how it went. False if any result was not published.
+bool endPublishing(Publisher* publisher);
 
 } // namespace tidemark

@@ -69,16 +69,33 @@ Time parseTime(const std::string& text)
     }
 }
 
+WireFormat parseFormat(const std::string& text)
+{
+    using enum WireFormat;
+    for (const auto& [name, format] : {std::pair("json", Json), std::pair("csv", Csv), std::pair("binary", Binary)}) {
+        if (sameName(text, name)) {
+            return format;
+        }
+    }
+    throw std::invalid_argument(inQuotes(text) + " is not json, csv or binary");
+}
+
 void addInputOptions(CLI::App& app, InputOptions& options)
 {
     SourceSpec& source = options.source;
-    app.add_option("INPUT", source.inputs, "Recordings, files or folders, - for standard input, sim:ocean, sim:uniform")
+    app.add_option("INPUT", source.inputs,
+                   "Recordings, files or folders, - for standard input, sim:ocean, sim:uniform, noaa:latest, or a URL: "
+                   "udp, tcp, tcp-listen, shm, serial, http(s), mqtt(s), kafka")
         ->type_name("");
     addOption(app, "--value", "COL[,COL...]", "The readings' columns (NDBC: WTMP)",
               [&](const std::string& text) { source.columns.values = splitList(text); });
     addText(app, "--station", "COL", "The station's column", source.columns.station);
     addOption(app, "--time", "COL[,COL]", "The time's column, or a date and a time of day",
               [&](const std::string& text) { source.columns.time = splitList(text); });
+    app.add_flag("--no-header", source.columns.noHeader, "Every line is station,v1,v2,... even if the first is not");
+    app.add_flag("--follow", source.follow, "Keep reading files and named pipes as they grow");
+    addOption(app, "--every", "TIME", "Poll HTTP inputs this often, such as 10m (they are fetched once)",
+              [&](const std::string& text) { source.every = parseDuration(text); });
     app.add_flag("--strict", source.strict, "Stop at the first bad row");
     addOption(app, "--for", "TIME", "Stop after this long, such as 10s",
               [&](const std::string& text) { options.stopAfter = parseDuration(text); });
@@ -107,6 +124,14 @@ void addMonitorOptions(CLI::App& app, MonitorOptions& options, const std::string
         }
     });
     addText(app, "--record", "FILE.tidemark", "Record the updates and their timings", options.recordFile);
+    CLI::Option* const publish = addText(
+        app, "--publish", "URL", "Send results as JSON, to mqtt://, kafka:// or another URL", options.publishUrl);
+    addOption(app, "--publish-every", "N|TIME", "Only every Nth result, or the latest once in this time (1)",
+              [&](const std::string& text) {
+                  const bool isCount = text.find_first_not_of("0123456789") == std::string::npos;
+                  options.publishEvery = isCount ? PublishEvery(parseCount(text)) : PublishEvery(parseDuration(text));
+              })
+        ->needs(publish);
     addBackend(app, engine.backend);
     addOption(app, "--quantiles", "P[,P...]", "Up to 16 percentages (1,5,25,50,75,95,99, or a recording's)",
               [&](const std::string& text) { options.quantiles = Quantiles::parse(text); });
@@ -147,7 +172,7 @@ Command parseWindow(const Arguments& arguments)
                  "tidemark");
     app.footer("Other commands, each with its own --help:\n"
                "  tidemark run INPUT...       No window: one CSV row for each update\n"
-               "  tidemark send INPUT...      Write the updates as JSON lines\n"
+               "  tidemark send INPUT...      Play the updates to a socket, a broker or a file\n"
                "  tidemark report REC...      Timing charts of recordings\n"
                "  tidemark bench              Measure this machine");
     WindowOptions options;
@@ -175,12 +200,19 @@ Command parseRun(const Arguments& arguments)
 
 Command parseSend(const Arguments& arguments)
 {
-    CLI::App app("Writes the inputs' updates as JSON lines, in the order they would be applied.", "tidemark send");
+    CLI::App app("Sends the inputs' updates on, in the order they would be applied.", "tidemark send");
     SendOptions options;
     addInputOptions(app, options);
     addForce(app, options);
     app.get_option("INPUT")->required();
-    addText(app, "--to", "FILE.jsonl|-", "Where to write them", options.destination)->required();
+    addText(app, "--to", "URL|FILE|-", "A URL as for an INPUT, a named pipe, FILE.jsonl, FILE.frames, or -",
+            options.destination)
+        ->required();
+    addOption(app, "--format", "json|csv|binary", "JSON lines, station,v1,v2,... or frames (json; shm: binary)",
+              [&](const std::string& text) { options.format = parseFormat(text); });
+    addOption(app, "--speed", "N|max", "Data time for each unit of real time (max)",
+              [&](const std::string& text) { options.source.speed = parseSpeed(text); });
+    app.add_flag("--no-times", options.noTimes, "Leave the times out, so that the receiver stamps the updates");
     return parse(app, arguments, options);
 }
 

@@ -2,6 +2,7 @@
 
 #include "engine_settings.h"
 #include "named_workloads.h"
+#include "publisher.h"
 #include "source_spec.h"
 #include "timing_charts.h"
 
@@ -24,6 +25,8 @@ struct MonitorOptions : InputOptions {
     std::optional<Quantiles> quantiles;
     std::string summaryFile;
     std::string recordFile;
+    std::string publishUrl;
+    PublishEvery publishEvery = std::uint64_t{1};
 };
 
 struct WindowOptions : MonitorOptions {
@@ -37,6 +40,9 @@ struct RunOptions : MonitorOptions {
 
 struct SendOptions : InputOptions {
     std::string destination;
+    /// If it was given.
+    std::optional<WireFormat> format;
+    bool noTimes = false;
 };
 
 struct ReportOptions {

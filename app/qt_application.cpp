@@ -9,6 +9,10 @@ namespace tidemark {
 
 QtApplication::QtApplication(Display display)
 {
+    if (display == Display::NoWidgets) {
+        m_application = std::make_unique<QCoreApplication>(m_argumentCount, m_arguments.data());
+        return;
+    }
     const bool there =
         !std::ranges::all_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"}, qEnvironmentVariableIsEmpty);
     if (display == Display::Needed && !there) {

@@ -4,14 +4,15 @@
 #include <memory>
 #include <string>
 
-class QApplication;
+class QCoreApplication;
 
 namespace tidemark {
 
 /// A QApplication that takes no arguments from the command line, and does not abort for want of a display.
 class QtApplication {
 public:
-    enum class Display { Needed, IfThere, None };
+    /// With NoWidgets it is a QCoreApplication, which HTTP and serial ports need.
+    enum class Display { Needed, IfThere, None, NoWidgets };
 
     /// Throws std::runtime_error if a display is needed and none is set.
     explicit QtApplication(Display display);
@@ -23,7 +24,7 @@ private:
     int m_argumentCount = 1;
     std::string m_name = "tidemark";
     std::array<char*, 2> m_arguments = {m_name.data(), nullptr};
-    std::unique_ptr<QApplication> m_application;
+    std::unique_ptr<QCoreApplication> m_application;
 };
 
 } // namespace tidemark

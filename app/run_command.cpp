@@ -4,8 +4,11 @@
 #include "csv_output.h"
 #include "engine.h"
 #include "inputs.h"
+#include "message_printer.h"
 #include "monitor_setup.h"
 #include "output_file.h"
+#include "presets.h"
+#include "qt_application.h"
 #include "signals.h"
 #include "summary.h"
 
@@ -14,34 +17,11 @@
 #include <unistd.h>
 
 #include <iostream>
-#include <map>
-#include <utility>
 
 namespace tidemark {
 namespace {
 
 using namespace std::chrono_literals;
-
-/// Prints each message of the sources and the recording once.
-class MessagePrinter {
-public:
-    void printNew(Engine& engine)
-    {
-        if (const std::optional<RecordingStatus> recording = engine.recording();
-            recording && !recording->error.empty() && !std::exchange(m_recordingFailed, true)) {
-            std::cerr << recording->error << '\n';
-        }
-        for (const SourceStatus& source : engine.sources()) {
-            for (std::size_t& printed = m_printed[source.id]; printed < source.messages.size(); ++printed) {
-                std::cerr << source.messages[printed] << '\n';
-            }
-        }
-    }
-
-private:
-    std::map<SourceId, std::size_t> m_printed;
-    bool m_recordingFailed = false;
-};
 
 void writeSorted(const std::string& path, Engine& engine)
 {
@@ -57,6 +37,26 @@ void writeSorted(const std::string& path, Engine& engine)
     });
 }
 
+/// Says why a live source has given nothing. Throws if none has given anything, and that is not for mere silence.
+void explainSilence(const std::vector<SourceStatus>& sources, const Totals& totals)
+{
+    for (const SourceStatus& source : sources) {
+        if (source.live && source.applied == 0 && source.received == 0) {
+            printMessage(whyNothing(source));
+        }
+    }
+    if (totals.updates > 0) {
+        return;
+    }
+    if (totals.losses.dropped > 0) {
+        throw std::runtime_error("nothing usable: every update was dropped");
+    }
+    if (std::ranges::any_of(sources, [](const SourceStatus& each) { return each.live && !each.lastError.empty(); })) {
+        throw std::runtime_error(totals.losses.skipped > 0 ? "nothing usable: every row was skipped"
+                                                           : "no update was received");
+    }
+}
+
 } // namespace
 
 ExitStatus execute(const RunOptions& options)
@@ -64,10 +64,14 @@ ExitStatus execute(const RunOptions& options)
     const std::vector<SourceSpec> specs = splitByKind(options.source);
     std::ranges::for_each(specs, inspect);
     const EngineSettings settings = prepareMonitoring(options, options.sortedFile);
+    const QtApplication application(QtApplication::Display::NoWidgets);
+    const std::unique_ptr<Publisher> publisher = createPublisher(options, settings);
     catchSignals();
 
     CsvOutput rows(STDOUT_FILENO, settings.quantiles, interrupted);
-    Engine engine(settings, std::vector<BatchObserver*>(options.quiet ? 0 : 1, &rows));
+    std::vector<BatchObserver*> observers = {options.quiet ? nullptr : &rows, publisher.get()};
+    std::erase(observers, nullptr);
+    Engine engine(settings, observers);
     beginMonitoring(engine, options);
     for (const SourceSpec& spec : specs) {
         engine.addSource(spec);
@@ -83,11 +87,12 @@ ExitStatus execute(const RunOptions& options)
     rows.finish();
     messages.printNew(engine);
 
+    const bool published = endPublishing(publisher.get());
     const bool failed = reportFailures(engine);
     if (!failed || totals.updates > 0 || totals.losses.skipped > 1) {
-        std::cerr << summaryText(totals, options.engine.expiry.has_value());
+        std::cerr << summaryText(totals, options.engine.expiry || expiryOf(options.source));
     }
-    writeSummaryFile(options.summaryFile, totals, engine);
+    writeSummaryFile(options.summaryFile, totals, engine, publisher.get());
     if (rows.error() == std::errc::timed_out) {
         throw std::runtime_error("the last results were not written, because their reader had stalled");
     }
@@ -95,13 +100,13 @@ ExitStatus execute(const RunOptions& options)
     if (rows.error() && rows.error() != std::errc::broken_pipe) {
         throw std::system_error(rows.error(), "cannot write the results");
     }
-    if (!failed && totals.updates == 0 && totals.losses.dropped > 0) {
-        throw std::runtime_error("nothing usable: every update was dropped");
+    if (!failed) {
+        explainSilence(engine.sources(), totals);
     }
     if (totals.updates > 0 && engine.error().empty() && !options.sortedFile.empty()) {
         writeSorted(options.sortedFile, engine);
     }
-    return failed ? ExitStatus::Failed : ExitStatus::Done;
+    return failed || !published ? ExitStatus::Failed : ExitStatus::Done;
 }
 
 } // namespace tidemark

@@ -1,44 +1,134 @@
 #include "commands.h"
 
+#include "encoding_output.h"
 #include "inputs.h"
-#include "json_lines_output.h"
+#include "message_printer.h"
+#include "outlet.h"
 #include "output_file.h"
+#include "pipe_source.h"
+#include "qt_application.h"
 #include "signals.h"
 
-#include <iostream>
+#include <fmt/format.h>
+
+#include <ostream>
 
 namespace tidemark {
+namespace {
 
-ExitStatus execute(const SendOptions& options)
-{
-    const bool toFile = options.destination != "-";
-    if (toFile && (options.destination.find("://") != std::string::npos ||
-                   !(options.destination.ends_with(".jsonl") || options.destination.ends_with(".ndjson")))) {
-        throw UsageError("--to: " + options.destination + " is not - or a file that ends in .jsonl");
-    }
-    inspect(options.source);
-    if (toFile) {
-        checkOutputFiles({options.destination}, options.source.inputs);
-        checkNotReplaced(options.destination, options.force);
-    }
-    catchSignals();
+using namespace std::chrono_literals;
 
-    const Instant deadline = deadlineAfter(options.stopAfter);
-    const auto send = [&](std::ostream& out) {
-        JsonLinesOutput output(
-            out, options.source.strict, [deadline] { return interrupted() || WallClock::now() >= deadline; },
-            [](const std::string& message) { std::cerr << message << '\n'; });
-        createSource(options.source)->run(output);
-        if (out.flush()) {
-            std::cerr << "sent: " << output.updates() << ", skipped: " << output.skippedRows() << '\n';
-        }
+/// For what has been read when a stop is asked for.
+constexpr Duration lastPatience = 2s;
+
+class OutletOutput final : public EncodingOutput {
+public:
+    OutletOutput(Outlet& outlet, SendingStyle style, bool strict, const Stop& stop)
+        : EncodingOutput(
+              style, strict, [&outlet, stop] { return outlet.failed() || stop(); }, printMessage),
+          m_outlet(outlet)
+    {
+    }
+
+    const Stop& giveUp() const { return m_giveUp; }
+
+private:
+    void write(std::string_view station, std::string_view message) override
+    {
+        m_outlet.put(station, message, m_giveUp);
+    }
+
+    Outlet& m_outlet;
+    Instant m_end = Instant::max();
+    const Stop m_giveUp = [this] {
+        m_end = stopping() ? std::min(m_end, WallClock::now() + lastPatience) : m_end;
+        return WallClock::now() >= m_end;
     };
+};
+
+void printCounts(std::uint64_t sent, const CollectingOutput& output)
+{
+    const std::uint64_t dropped = output.droppedUpdates() + output.updates() - sent;
+    printMessage(fmt::format("sent: {}, skipped: {}{}", sent, output.skippedRows(),
+                             dropped > 0 ? fmt::format(", dropped: {}", dropped) : ""));
+}
+
+SendingStyle styleOf(const SendOptions& options, WireFormat usual)
+{
+    return {options.format.value_or(usual), !options.noTimes, options.source.speed.value_or(maxSpeed)};
+}
+
+void sendToFile(const SendOptions& options, const Stop& stop)
+{
+    const std::string& path = options.destination;
+    const SendingStyle style = styleOf(options, path.ends_with(".frames") ? WireFormat::Binary : WireFormat::Json);
+    if (path != "-") {
+        if (style.format != (path.ends_with(".frames") ? WireFormat::Binary : WireFormat::Json)) {
+            throw UsageError("--format does not go with the extension of " + path);
+        }
+        checkOutputFiles({path}, options.source.inputs);
+        checkNotReplaced(path, options.force);
+    }
     try {
-        writeFile(toFile ? options.destination : "/dev/stdout", send);
+        writeFile(path == "-" ? "/dev/stdout" : path, [&](std::ostream& out) {
+            StreamOutput output(out, style, options.source.strict, stop, printMessage);
+            createSource(options.source)->run(output);
+            if (out.flush()) {
+                printCounts(output.updates(), output);
+            }
+        });
     } catch (const std::system_error& error) {
         if (error.code() != std::errc::broken_pipe) {
             throw;
         }
+    }
+}
+
+void sendToPeer(const SendOptions& options, const std::optional<Url>& url, const Stop& stop)
+{
+    SendingStyle style = styleOf(options, url && url->scheme == "shm" ? WireFormat::Binary : WireFormat::Json);
+    if (url && url->scheme == "serial" && style.format == WireFormat::Binary) {
+        style.format = WireFormat::CheckedBinary;
+    }
+    // A collector waits for its broker however long; whoever plays a file wants to hear of a wrong address.
+    Outlet outlet(url ? url->title() : options.destination,
+                  url ? createDestination(*url, {style.format}) : createPipeDestination(options.destination),
+                  {isLive(options.source) ? std::nullopt : std::optional<Duration>(5s)}, printMessage);
+    OutletOutput output(outlet, style, options.source.strict, stop);
+    try {
+        createSource(options.source)->run(output);
+    } catch (const std::exception&) {
+        Stall stall(outlet, lastPatience);
+        outlet.finish([&] { return stall.lasts() || output.giveUp()(); });
+        throw;
+    }
+    outlet.finish(output.giveUp());
+    printCounts(outlet.sent(), output);
+    if (!outlet.problem().empty()) {
+        throw std::runtime_error("not all updates were sent: " + outlet.problem());
+    }
+}
+
+} // namespace
+
+ExitStatus execute(const SendOptions& options)
+{
+    const std::string& to = options.destination;
+    const bool isUrl = to.find("://") != std::string::npos;
+    const bool isFile =
+        !isUrl && (to == "-" || to.ends_with(".jsonl") || to.ends_with(".ndjson") || to.ends_with(".frames"));
+    if (!isUrl && !isFile && !isPipe(to)) {
+        throw UsageError("--to: " + to + " is not a URL, a named pipe, -, or a file that ends in .jsonl or .frames");
+    }
+    inspect(options.source);
+    const QtApplication application(QtApplication::Display::NoWidgets);
+    catchSignals();
+
+    const Stop stop = [end = deadlineAfter(options.stopAfter)] { return interrupted() || WallClock::now() >= end; };
+    if (isFile) {
+        sendToFile(options, stop);
+    } else {
+        sendToPeer(options, isUrl ? std::optional(Url::parse(to)) : std::nullopt, stop);
     }
     return ExitStatus::Done;
 }

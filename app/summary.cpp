@@ -2,6 +2,7 @@
 
 #include "output_file.h"
 
+#include <QJsonArray>
 #include <QJsonDocument>
 #include <QJsonObject>
 
@@ -10,6 +11,24 @@
 #include <iostream>
 
 namespace tidemark {
+namespace {
+
+QJsonArray describe(const std::vector<SourceStatus>& sources)
+{
+    QJsonArray entries;
+    for (const SourceStatus& source : sources) {
+        entries.append(QJsonObject{{"source", titleOf(source.spec).c_str()},
+                                   {"received", static_cast<qint64>(source.received)},
+                                   {"updates", static_cast<qint64>(source.applied)},
+                                   {"skipped", static_cast<qint64>(source.losses.skipped)},
+                                   {"dropped", static_cast<qint64>(source.losses.dropped)},
+                                   {"bytes", static_cast<qint64>(source.bytes)},
+                                   {"last_error", (source.error.empty() ? source.lastError : source.error).c_str()}});
+    }
+    return entries;
+}
+
+} // namespace
 
 std::string summaryText(const Totals& totals, bool expires)
 {
@@ -27,7 +46,7 @@ std::string summaryText(const Totals& totals, bool expires)
     return text;
 }
 
-void writeSummaryFile(const std::string& path, const Totals& totals, Engine& engine)
+void writeSummaryFile(const std::string& path, const Totals& totals, Engine& engine, const Publisher* publisher)
 {
     if (path.empty()) {
         return;
@@ -36,6 +55,8 @@ void writeSummaryFile(const std::string& path, const Totals& totals, Engine& eng
     QJsonObject summary{
         {"backend", backend.name().c_str()},
         {"device", backend.device.c_str()},
+        {"sources", describe(engine.sources())},
+        {"received", static_cast<qint64>(totals.received)},
         {"updates", static_cast<qint64>(totals.updates)},
         {"skipped", static_cast<qint64>(totals.losses.skipped)},
         {"dropped", static_cast<qint64>(totals.losses.dropped)},
@@ -49,6 +70,10 @@ void writeSummaryFile(const std::string& path, const Totals& totals, Engine& eng
     if (const std::optional<RecordingStatus> recording = engine.recording()) {
         summary["recorded"] = static_cast<qint64>(recording->updates);
         summary["unrecorded"] = static_cast<qint64>(recording->lost);
+    }
+    if (publisher != nullptr) {
+        summary["published"] = static_cast<qint64>(publisher->outlet().sent());
+        summary["unpublished"] = static_cast<qint64>(publisher->outlet().unsent());
     }
     writeFile(path, [&](std::ostream& out) { out << QJsonDocument(summary).toJson().constData(); });
 }

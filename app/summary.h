@@ -1,14 +1,15 @@
 #pragma once
 
 #include "engine.h"
+#include "publisher.h"
 
 namespace tidemark {
 
 /// A few lines for standard error.
 std::string summaryText(const Totals& totals, bool expires);
 
-/// Does nothing if the path is empty.
-void writeSummaryFile(const std::string& path, const Totals& totals, Engine& engine);
+/// Does nothing if the path is empty. The publisher may be null.
+void writeSummaryFile(const std::string& path, const Totals& totals, Engine& engine, const Publisher* publisher);
 
 /// Prints why the engine, a source or the recording has failed. False if none has.
 bool reportFailures(Engine& engine);

@@ -48,9 +48,10 @@ ExitStatus execute(const WindowOptions& options)
         !QImageWriter::supportedImageFormats().contains(QFileInfo(picture).suffix().toLower().toUtf8())) {
         throw UsageError("--screenshot: " + options.screenshotFile + " does not end in a picture format such as .png");
     }
+    const std::unique_ptr<Publisher> publisher = createPublisher(options, settings);
     catchSignals();
 
-    Monitor monitor(settings);
+    Monitor monitor(settings, std::vector<BatchObserver*>(publisher ? 1 : 0, publisher.get()));
     Engine& engine = monitor.engine();
     beginMonitoring(engine, options);
     MainWindow window(monitor);
@@ -72,11 +73,13 @@ ExitStatus execute(const WindowOptions& options)
     watch.start(100ms);
     QApplication::exec();
 
-    writeSummaryFile(options.summaryFile, endMonitoring(engine), engine);
+    const Totals totals = endMonitoring(engine);
+    const bool published = endPublishing(publisher.get());
+    writeSummaryFile(options.summaryFile, totals, engine, publisher.get());
     if (!picture.isEmpty() && !window.grab().save(picture)) {
         throw std::runtime_error("cannot write " + options.screenshotFile);
     }
-    return reportFailures(engine) ? ExitStatus::Failed : ExitStatus::Done;
+    return reportFailures(engine) || !published ? ExitStatus::Failed : ExitStatus::Done;
 }
 
 } // namespace tidemark

@@ -3,10 +3,10 @@
 
 #include "counting_oracle.h"
 #include "engine.h"
+#include "process_memory.h"
 #include "recorder.h"
 
 #include <QFile>
-#include <QProcess>
 #include <QTemporaryDir>
 
 #include <fmt/format.h>
@@ -195,15 +195,11 @@ bool timeOpeningAndSeeking(const std::string& path, const Results& expected)
 /// The peak resident size of `tidemark run`, which the kernel keeps for as long as the process lives.
 double peakMebibytesOfReplay(const std::string& path)
 {
-    const std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("tidemark");
     QProcess replay;
-    replay.start(program.c_str(), {"run", "--quiet", QString::fromStdString(path)});
+    replay.start(programBeside("tidemark"), {"run", "--quiet", QString::fromStdString(path)});
     double peak = 0;
     while (replay.state() != QProcess::NotRunning && !replay.waitForFinished(5)) {
-        QFile status(QString("/proc/%1/status").arg(replay.processId()));
-        const QByteArrayList words =
-            status.open(QIODevice::ReadOnly) ? status.readAll().simplified().split(' ') : QByteArrayList();
-        peak = std::max(peak, words.value(words.indexOf("VmHWM:") + 1).toDouble() / 1024);
+        peak = std::max(peak, mebibytesOf(replay, "VmHWM"));
     }
     if (replay.exitCode() != 0 || peak == 0) {
         throw std::runtime_error("the replay failed: " + replay.readAllStandardError().toStdString());

@@ -4,10 +4,13 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(
     ccache cmake g++ ninja-build
-    fonts-dejavu-core libgl-dev qt6-base-dev qt6-qpa-plugins qt6-svg-dev libqcustomplot-dev
+    fonts-dejavu-core libgl-dev qt6-base-dev qt6-qpa-plugins qt6-serialport-dev qt6-svg-dev libqcustomplot-dev
     libboost-dev libcli11-dev libcsv-dev libfast-float-dev libfmt-dev libhwy-dev librapidcheck-dev libsimdjson-dev
-    libsqlite3-dev libtbb-dev zlib1g-dev
+    libmosquitto-dev librdkafka-dev libsqlite3-dev libtbb-dev zlib1g-dev
 )
+
+# The programs that the tests of live sources talk to.
+peer_packages=(kcat mosquitto mosquitto-clients openssl python3 socat)
 
 # install_missing PACKAGE...
 install_missing() {

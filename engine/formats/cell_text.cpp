@@ -8,6 +8,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 namespace tidemark {
 namespace {
@@ -87,6 +88,25 @@ float parseReading(std::string_view text)
         throw BadRow(inQuotes(text) + " is not a number");
     }
     return std::numeric_limits<float>::quiet_NaN();
+}
+
+void parseReadings(std::string_view list, std::vector<float>& readings)
+{
+    const char* const end = list.data() + list.size();
+    for (const char* cell = list.data();; ++cell) {
+        float value = 0;
+        const auto plain = fast_float::from_chars(cell, end, value);
+        if (plain.ec == std::errc() && (plain.ptr == end || *plain.ptr == ',')) {
+            cell = plain.ptr;
+        } else {
+            const char* const start = std::exchange(cell, std::find(cell, end, ','));
+            value = parseReading({start, cell});
+        }
+        readings.push_back(value);
+        if (cell == end) {
+            return;
+        }
+    }
 }
 
 } // namespace tidemark

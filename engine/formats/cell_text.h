@@ -24,5 +24,7 @@ std::optional<double> parseNumber(std::string_view text);
 
 /// The nearest float32, or NaN for an empty cell and the usual words for "missing". Throws BadRow for other text.
 float parseReading(std::string_view text);
+/// Appends those of a list with commas between.
+void parseReadings(std::string_view list, std::vector<float>& readings);
 
 } // namespace tidemark

@@ -110,6 +110,11 @@ bool isExpectedName(std::string_view name, const ColumnChoice& choice)
            hasName(valueNames, name);
 }
 
+bool hasExpectedName(const ColumnNames& names, const ColumnChoice& choice)
+{
+    return std::ranges::any_of(names, [&](const std::string& name) { return isExpectedName(name, choice); });
+}
+
 bool sameQuantity(std::string_view a, std::string_view b)
 {
     return sameName(a, b) || (hasName(valueNames, a) && hasName(valueNames, b));

@@ -14,6 +14,8 @@ struct ColumnChoice {
     std::string station;
     /// One column, or a date and a time of day.
     std::vector<std::string> time;
+    /// Every line is a station and its readings, whatever a banner may look like.
+    bool noHeader = false;
 
     bool operator==(const ColumnChoice&) const = default;
 };
@@ -35,6 +37,7 @@ ColumnRoles assignRoles(const ColumnNames& columns, const ColumnChoice& choice);
 
 /// Whether the user named this column, or it has one of the usual names. A header row is told by such cells.
 bool isExpectedName(std::string_view name, const ColumnChoice& choice);
+bool hasExpectedName(const ColumnNames& names, const ColumnChoice& choice);
 
 /// Whether two names could be those of the same readings: equal in any case, or both as general as "value".
 bool sameQuantity(std::string_view a, std::string_view b);

@@ -4,13 +4,14 @@
 
 #include <csv.h>
 
+#include <algorithm>
+
 namespace tidemark {
 
 CsvCells::CsvCells(char separator) : m_parser(std::make_unique<csv_parser>())
 {
     csv_init(m_parser.get(), CSV_REPALL_NL);
     csv_set_delim(m_parser.get(), separator);
-    csv_set_blk_size(m_parser.get(), std::size_t{64} << 10);
 }
 
 CsvCells::~CsvCells()
@@ -33,6 +34,8 @@ bool CsvCells::parse(std::string_view text)
 
 CsvCells::Outcome CsvCells::addLine(std::string_view line)
 {
+    // libcsv's buffer grows by a fixed step, which would copy a long cell over and over.
+    csv_set_blk_size(m_parser.get(), std::max(line.size() + 1, csv_get_buffer_size(m_parser.get())));
     csv_set_opts(m_parser.get(), m_open ? CSV_REPALL_NL | CSV_STRICT : CSV_REPALL_NL);
     if (!m_open) {
         m_count = 0;

@@ -73,13 +73,14 @@ class CsvParser final : public LineParser {
 public:
     CsvParser(const ParserSetup& setup, const Header& header)
         : m_sink(setup.sink), m_inputName(setup.inputName), m_linesToPass(header.linesBefore + 1),
-          m_decimalCommas(header.separator == ';'), m_splitter(header.separator),
-          m_roles(assignRoles(header.columns, setup.choice)), m_layout{"CSV", header.columns, {}, {}, {}}
+          m_countsBanner(setup.medium != Medium::File), m_decimalCommas(header.separator == ';'),
+          m_splitter(header.separator), m_roles(assignRoles(header.columns, setup.choice)),
+          m_layout{"CSV", header.columns, {}, {}, {}}
     {
         for (const std::size_t column : m_roles.values) {
             m_layout.values.push_back(header.columns[column]);
         }
-        if (header.linesBefore > 0) {
+        if (header.linesBefore > 0 && !m_countsBanner) {
             m_layout.notes.push_back("the lines above the header " + inQuotes(setup.head[header.linesBefore]) +
                                      " are passed over");
         }
@@ -97,7 +98,9 @@ public:
     void parse(std::string_view line, std::size_t number) override
     {
         if (m_linesToPass > 0) {
-            --m_linesToPass;
+            if (--m_linesToPass > 0 && m_countsBanner && !trimmed(line).empty() && !trimmed(line).starts_with('#')) {
+                throw BadRow(inQuotes(line) + " comes before the header");
+            }
             return;
         }
         addLine(line, number);
@@ -208,7 +211,7 @@ private:
             m_readings.push_back(readValue(cells[column]));
         }
         m_sink.row({m_roles.station ? cells[*m_roles.station] : m_inputName, readTime(cells), m_readings,
-                    m_readings.size() == 1});
+                    m_readings.size() == 1, m_roles.station.has_value()});
     }
 
     float readValue(const std::string& cell)
@@ -241,6 +244,7 @@ private:
     RowSink& m_sink;
     std::string m_inputName;
     std::size_t m_linesToPass;
+    bool m_countsBanner;
     bool m_decimalCommas;
     bool m_sawDecimalComma = false;
     CsvCells m_splitter;
@@ -260,9 +264,9 @@ private:
 std::unique_ptr<LineParser> openCsvParser(const ParserSetup& setup)
 {
     const Header header = findHeader(setup);
-    const auto expected = [&](const std::string& name) { return isExpectedName(name, setup.choice); };
-    if (std::ranges::none_of(header.columns, expected) && std::ranges::any_of(header.columns, isNumber)) {
-        throw NotData("its first row holds numbers; put a row of column names above it, such as time,station,value");
+    if (!hasExpectedName(header.columns, setup.choice) && std::ranges::any_of(header.columns, isNumber)) {
+        throw NotData("its first row holds numbers; put a row of column names above it, such as time,station,value, or "
+                      "read lines like b2,2.5,2.7 with --no-header");
     }
     return std::make_unique<CsvParser>(setup, header);
 }

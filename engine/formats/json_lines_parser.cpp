@@ -60,30 +60,87 @@ std::string_view textOf(json::value value, std::string_view field)
     return trimmed(token) == "null" ? std::string_view() : trimmed(token);
 }
 
-/// The names of all fields in the head, in order of first appearance.
-ColumnNames fieldsOf(std::span<const std::string_view> head)
+/// Calls visit(path, value) for each field of an object, or each element of an array. `path` is that of `value`.
+template <class Visit>
+void visitParts(std::string_view path, json::value& value, Visit visit)
 {
-    constexpr std::size_t most = 1000;
-    ColumnNames names;
-    ObjectReader reader;
-    for (const std::string_view line : head) {
-        try {
-            reader.read(trimmed(line), [&](std::string_view name, json::value& /*value*/) {
-                if (names.size() < most && std::ranges::find(names, name) == names.end()) {
-                    names.emplace_back(name);
-                }
-            });
-        } catch (const BadRow&) {
-            continue; // It is reported when the line is parsed.
+    const std::string_view token = value.raw_json_token();
+    if (token.starts_with('{')) {
+        for (json::field field : value.get_object()) {
+            const std::string_view name = field.unescaped_key();
+            visit(fmt::format("{}.{}", path, name), field.value());
+        }
+    } else if (token.starts_with('[')) {
+        std::size_t position = 0;
+        for (json::value element : value.get_array()) {
+            visit(fmt::format("{}.{}", path, position++), element);
         }
     }
-    return names;
 }
+
+/// The names of all fields in the head, in order of first appearance, and after them the paths of nested ones.
+class FieldFinder {
+public:
+    explicit FieldFinder(std::span<const std::string_view> head)
+    {
+        ObjectReader reader;
+        for (const std::string_view line : head) {
+            try {
+                if (trimmed(line).starts_with('{')) {
+                    reader.read(trimmed(line), [this](std::string_view name, json::value& value) {
+                        add(m_top, name);
+                        descend(name, value, 1);
+                    });
+                }
+            } catch (const BadRow&) {
+                continue; // It is reported when the line is parsed.
+            }
+        }
+    }
+
+    ColumnNames names() const
+    {
+        ColumnNames all = m_top;
+        std::ranges::copy_if(m_nested, std::back_inserter(all),
+                             [this](const std::string& path) { return std::ranges::count(m_top, path) == 0; });
+        return all;
+    }
+
+private:
+    static constexpr std::size_t most = 1000;
+    static constexpr int deepest = 16;
+
+    static void add(ColumnNames& names, std::string_view name)
+    {
+        if (names.size() < most && std::ranges::find(names, name) == names.end()) {
+            names.emplace_back(name);
+        }
+    }
+
+    void descend(std::string_view path, json::value& value, int depth)
+    {
+        if (depth == deepest || m_nested.size() == most || path.size() > most) {
+            return;
+        }
+        const bool inArray = value.raw_json_token().starts_with('[');
+        visitParts(path, value, [&](const std::string& inner, json::value& part) {
+            const std::string_view token = part.raw_json_token();
+            if (!token.starts_with('{') && (!inArray || token.starts_with('['))) {
+                add(m_nested, inner);
+            }
+            descend(inner, part, depth + 1);
+        });
+    }
+
+    ColumnNames m_top;
+    ColumnNames m_nested;
+};
 
 class JsonLinesParser final : public LineParser {
 public:
     JsonLinesParser(const ParserSetup& setup, const ColumnNames& fields)
-        : m_sink(setup.sink), m_inputName(setup.inputName), m_layout{"JSON lines", fields, {}, {}, {}}
+        : m_sink(setup.sink), m_inputName(setup.inputName), m_inMessages(setup.medium == Medium::Messages),
+          m_layout{std::string(jsonLinesFormat), fields, {}, {}, {}}
     {
         const ColumnRoles roles = assignRoles(fields, setup.choice);
         for (const std::size_t field : roles.values) {
@@ -100,6 +157,10 @@ public:
             m_timeFields = {"time"};
         }
         m_timeParts.resize(m_timeFields.size());
+        for (const ColumnNames& paths : {m_layout.values, m_timeFields, {m_stationField}}) {
+            std::ranges::copy_if(paths, std::back_inserter(m_dottedPaths),
+                                 [](const std::string& path) { return path.find('.') != std::string::npos; });
+        }
     }
 
     const Layout& layout() const override { return m_layout; }
@@ -123,8 +184,8 @@ public:
         if (!m_station && m_stationRequired) {
             throw BadRow("no field " + inQuotes(m_stationField));
         }
-        m_sink.row(
-            {m_station.value_or(m_inputName), readTime(), m_readings, !m_sawArray && m_layout.values.size() == 1});
+        m_sink.row({m_station.value_or(m_inputName), readTime(), m_readings, !m_sawArray && m_layout.values.size() == 1,
+                    m_station.has_value()});
     }
 
 private:
@@ -141,7 +202,18 @@ private:
             m_station = textOf(value, name);
         } else if (const auto part = std::ranges::find(m_timeFields, name); part != m_timeFields.end()) {
             m_timeParts[part - m_timeFields.begin()] = textOf(value, name);
+        } else if (leadsToAField(name)) {
+            visitParts(name, value, [this](const std::string& path, json::value& inner) { readField(path, inner); });
+        } else if (m_inMessages && isExpectedName(name, {}) && std::ranges::count(m_layout.columns, name) == 0) {
+            throw BadRow(inQuotes(name) + " is a new field"); // The message is then read with a parser of its own.
         }
+    }
+
+    bool leadsToAField(std::string_view path) const
+    {
+        return std::ranges::any_of(m_dottedPaths, [path](std::string_view wanted) {
+            return wanted.starts_with(path) && wanted.substr(path.size()).starts_with('.');
+        });
     }
 
     void readValues(std::string_view name, json::value& value)
@@ -173,6 +245,7 @@ private:
 
     RowSink& m_sink;
     std::string m_inputName;
+    bool m_inMessages;
     Layout m_layout;
     /// With no --value, each line may use "values" or "value".
     bool m_eitherValueName = false;
@@ -180,6 +253,7 @@ private:
     bool m_stationRequired = false;
     ColumnNames m_timeFields;
     bool m_timeRequired = false;
+    ColumnNames m_dottedPaths;
     ObjectReader m_reader;
     TimeReader m_times;
 
@@ -197,11 +271,12 @@ private:
 std::unique_ptr<LineParser> openJsonLinesParser(const ParserSetup& setup)
 {
     const std::string_view first = trimmed(setup.head.front());
-    if (first == "[" || first.starts_with("[{")) {
+    const bool fromItsStart = setup.medium == Medium::File || setup.medium == Medium::Pipe;
+    if (fromItsStart && (first == "[" || first.starts_with("[{"))) {
         throw NotData("it is one JSON array; put one object on each line instead (jq -c '.[]' does that)");
     }
-    const ColumnNames fields = fieldsOf(setup.head);
-    if (fields.empty() && first.starts_with('{')) {
+    const ColumnNames fields = FieldFinder(setup.head).names();
+    if (fromItsStart && fields.empty() && first.starts_with('{')) {
         throw NotData("it starts like JSON but has no whole object on a line; put one object on each line");
     }
     return fields.empty() ? nullptr : std::make_unique<JsonLinesParser>(setup, fields);

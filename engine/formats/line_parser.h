@@ -19,6 +19,10 @@ struct Row {
     std::span<const float> readings;
     /// The row has room for one reading only, so its neighbours may belong to the same update.
     bool oneReading = false;
+    /// Otherwise its station is the input's name.
+    bool named = true;
+    /// Its readings lie in the bytes that were fed, and so are valid for as long as those.
+    bool inPlace = false;
 };
 
 class RowSink {
@@ -33,10 +37,15 @@ public:
 /// For trying a parser out.
 class CountedRows final : public RowSink {
 public:
-    void row(const Row& /*row*/) override { ++count; }
+    void row(const Row& row) override
+    {
+        ++count;
+        named += row.named ? 1 : 0;
+    }
     void badRow(std::size_t /*line*/, std::string_view /*cause*/) override {}
 
     std::size_t count = 0;
+    std::size_t named = 0;
 };
 
 /// What a parser has made of the start of its input.
@@ -49,6 +58,20 @@ struct Layout {
     std::string unit;
     /// What the user should know about how the input is read.
     std::vector<std::string> notes;
+
+    bool operator==(const Layout&) const = default;
+};
+
+inline constexpr std::string_view jsonLinesFormat = "JSON lines";
+
+/// How bytes arrive, which decides what is made of those that are not data.
+enum class Medium {
+    File,
+    /// A live stream with one beginning and one end.
+    Pipe,
+    /// A live stream that may be joined or cut anywhere, and outlasts any bad input.
+    Link,
+    Messages,
 };
 
 struct ParserSetup {
@@ -58,6 +81,7 @@ struct ParserSetup {
     std::string inputName;
     ColumnChoice choice;
     RowSink& sink;
+    Medium medium = Medium::File;
 };
 
 class LineParser {
@@ -73,6 +97,7 @@ public:
 /// Returns nothing if the head is of another format. Throws InputError if it is of this one and cannot be read.
 using OpenParser = std::unique_ptr<LineParser>(const ParserSetup& setup);
 
+OpenParser openBareParser;
 OpenParser openCsvParser;
 OpenParser openJsonLinesParser;
 OpenParser openNdbcParser;

@@ -64,6 +64,16 @@ std::span<const LineSplitter::Line> LineSplitter::feed(std::string_view bytes)
     return m_lines;
 }
 
+void LineSplitter::dropLines()
+{
+    constexpr std::size_t worthKeeping = std::size_t{16} << 10;
+    m_text.erase(0, std::exchange(m_lineStart, 0));
+    if (m_text.capacity() > 4 * m_text.size() + worthKeeping) {
+        m_text.shrink_to_fit();
+        m_lines = std::vector<Line>();
+    }
+}
+
 std::span<const LineSplitter::Line> LineSplitter::finish()
 {
     m_lines.clear();

@@ -27,6 +27,10 @@ public:
     std::span<const Line> feed(std::string_view bytes);
     /// The last line, if it had no ending.
     std::span<const Line> finish();
+    /// Frees the lines returned last, for a stream that may now be silent for long.
+    void dropLines();
+
+    std::size_t heldBytes() const { return m_text.capacity(); }
 
 private:
     struct Codec;

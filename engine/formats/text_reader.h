@@ -1,39 +1,33 @@
 #pragma once
 
-#include "line_parser.h"
-#include "line_splitter.h"
+#include "row_reader.h"
+#include "text_head.h"
 
 namespace tidemark {
 
-/// Bytes to rows, for any of the text formats. The first lines decide which it is.
-/// Its functions throw InputError with the cause alone, for the caller to say which input it was.
-class TextReader {
+/// Reads a file in any of the text formats. Its first lines decide which it is.
+class TextReader final : public RowReader {
 public:
     /// `inputName` is the station of rows that name none.
     TextReader(std::string inputName, ColumnChoice choice, RowSink& sink);
 
-    void feed(std::string_view bytes);
-    void finish();
+    void feed(std::string_view bytes) override;
+    void finish() override;
 
-    /// Null until the format is known.
-    const Layout* layout() const { return m_parser ? &m_parser->layout() : nullptr; }
-    std::size_t linesRead() const { return m_lineNumber; }
+    const Layout* layout() const override { return m_parser ? &m_parser->layout() : nullptr; }
+    std::size_t linesRead() const override { return m_lineNumber; }
+    std::size_t heldBytes() const override { return m_splitter.heldBytes() + m_head.bytes(); }
 
 private:
     void read(std::span<const LineSplitter::Line> lines);
     void addToHead(const LineSplitter::Line& line);
-    std::unique_ptr<LineParser> openParser(RowSink& sink) const;
     bool headIsEnough() const;
     void start();
     void parse(const LineSplitter::Line& line);
 
-    std::string m_inputName;
-    ColumnChoice m_choice;
     RowSink& m_sink;
     LineSplitter m_splitter;
-    /// The first lines, from the first that is not blank, held back until the format is known.
-    std::vector<std::optional<std::string>> m_head;
-    std::size_t m_headBytes = 0;
+    TextHead m_head;
     std::unique_ptr<LineParser> m_parser;
     std::size_t m_lineNumber = 0;
 };

@@ -1,4 +1,5 @@
 tidemark_layer(pipeline
+    block_writer.cpp
     csv_output.cpp
     engine.cpp
     engine_core.cpp
@@ -6,10 +7,12 @@ tidemark_layer(pipeline
     fleet.cpp
     history.cpp
     pacer.cpp
+    publisher.cpp
     reading_summary.cpp
     recorder.cpp
     source_runner.cpp
+    source_status.cpp
     timeline.cpp
     timing_meter.cpp)
 set_target_properties(tidemark_pipeline PROPERTIES AUTOMOC ON)
-target_link_libraries(tidemark_pipeline PUBLIC tidemark_sources Qt6::Core Threads::Threads)
+target_link_libraries(tidemark_pipeline PUBLIC tidemark_outlets tidemark_sources Qt6::Core Threads::Threads)

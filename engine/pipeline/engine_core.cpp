@@ -1,6 +1,7 @@
 #include "engine_core.h"
 
 #include "cell_text.h"
+#include "presets.h"
 
 #include <fmt/format.h>
 
@@ -52,7 +53,7 @@ bool EngineCore::applyWaiting(Input& input)
 
     m_headers.clear();
     m_steps.clear();
-    const Time latestAllowed = input.runner->isLive() ? std::chrono::system_clock::now() + 1h : Time::max();
+    const Time latestAllowed = input.runner->isLive() ? std::chrono::system_clock::now() + furthestAhead : Time::max();
     std::size_t updates = 0;
     for (const Arrival& arrival : arrivals) {
         const std::optional<StationId> station = accept(input, arrival, latestAllowed);
@@ -237,6 +238,7 @@ void EngineCore::setSource(SourceId id, SourceSpec spec, std::unique_ptr<Source>
     if (old != m_inputs.end()) {
         retire(*old);
     }
+    m_settings.expiry = m_settings.expiry ? m_settings.expiry : expiryOf(spec);
     Input input{std::make_unique<SourceRunner>(id, std::move(spec), std::move(source), *m_backend, m_bell,
                                                m_settings.snapshots),
                 {}};
@@ -254,7 +256,8 @@ void EngineCore::removeSource(SourceId id)
 
 void EngineCore::retire(Input& input)
 {
-    input.runner->stop();
+    stop({&input, 1});
+    m_receivedByRemoved += input.runner->received();
     m_lossesOfRemoved += input.runner->losses();
     forgetStationsOf(input.runner->id());
 }
@@ -301,13 +304,27 @@ SourceRunner* EngineCore::runner(SourceId id)
 
 void EngineCore::stopSources()
 {
-    for (Input& input : m_inputs) {
-        input.runner->stop();
+    stop(m_inputs);
+}
+
+void EngineCore::stop(std::span<Input> inputs)
+{
+    for (Input& input : inputs) {
+        input.runner->askToStop();
     }
-    for (Input& input : m_inputs) {
-        while (m_error.empty() && input.runner->isLive() && applyWaiting(input)) {
+    for (const bool live : {false, true}) {
+        for (Input& input : inputs) {
+            if (input.runner->isLive() != live) {
+                continue;
+            }
+            while (live && m_error.empty() && !input.runner->ended()) {
+                if (!step()) {
+                    m_bell.waitUntil(WallClock::now() + 10ms);
+                }
+            }
+            input.runner->stop();
+            input.runner->discardWaiting();
         }
-        input.runner->feed().clear();
     }
 }
 
@@ -335,8 +352,10 @@ Totals EngineCore::totalsWithKnownStale() const
                   .stationsHolding = m_fleet.holding(),
                   .staleStations = m_stale,
                   .readingsHeld = m_index->size(),
-                  .clock = m_fleet.clock()};
+                  .clock = m_fleet.clock(),
+                  .received = m_receivedByRemoved};
     for (const Input& input : m_inputs) {
+        totals.received += input.runner->received();
         totals.losses += input.runner->losses();
     }
     return totals;

@@ -69,6 +69,7 @@ private:
     std::optional<StationId> accept(Input& input, const Arrival& arrival, Time latestAllowed);
     void publish(const AppliedBatch& applied);
     void retire(Input& input);
+    void stop(std::span<Input> inputs);
     void forgetStationsOf(SourceId source);
     void takeSample();
     RecordingSettings recordingSettings() const;
@@ -95,6 +96,7 @@ private:
     std::optional<RecordingStatus> m_lastRecording;
     std::uint64_t m_updates = 0;
     Losses m_lossesOfRemoved;
+    std::uint64_t m_receivedByRemoved = 0;
     std::uint32_t m_stale = 0;
     Instant m_nextStaleCount;
 };

@@ -9,30 +9,40 @@ Feed::Feed(const Backend& backend, Doorbell& engineBell)
 {
 }
 
-std::optional<std::span<float>> Feed::reserve(std::uint32_t count)
+std::optional<std::span<float>> Feed::reserve(std::uint32_t count, std::size_t updates)
 {
     // An update's readings never wrap around.
     if (const std::uint64_t left = readingCapacity - m_nextStart % readingCapacity; count > left) {
         m_nextStart += left;
     }
     const std::uint64_t oldest = m_released.load(std::memory_order_acquire);
-    const std::uint64_t queued = m_published.load(std::memory_order_relaxed) - oldest;
-    if (queued == updateCapacity ||
+    const std::uint64_t queued = m_appended - oldest;
+    if (queued + updates > updateCapacity ||
         (queued > 0 && m_nextStart + count - m_starts[oldest % updateCapacity] > readingCapacity)) {
         return std::nullopt;
     }
     return std::span(m_readings.get() + m_nextStart % readingCapacity, count);
 }
 
-void Feed::publish(Arrival arrival)
+void Feed::append(Arrival arrival)
 {
-    const std::uint64_t number = m_published.load(std::memory_order_relaxed);
+    const std::uint64_t number = m_appended++;
     arrival.header.offset = static_cast<std::uint32_t>(m_nextStart % readingCapacity);
     m_arrivals[number % updateCapacity] = arrival;
     m_starts[number % updateCapacity] = m_nextStart;
     m_nextStart += arrival.header.count;
-    m_published.store(number + 1, std::memory_order_release);
+}
+
+void Feed::commit()
+{
+    m_published.store(m_appended, std::memory_order_release);
     m_engineBell.ring();
+}
+
+void Feed::publish(const Arrival& arrival)
+{
+    append(arrival);
+    commit();
 }
 
 std::span<const Arrival> Feed::waiting(std::size_t most) const

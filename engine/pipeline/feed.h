@@ -33,12 +33,17 @@ public:
 
     // The source's side.
 
-    /// Room for the next update's readings; nothing while the feed is full.
-    std::optional<std::span<float>> reserve(std::uint32_t count);
+    /// Room for the readings of the next updates, in one piece; nothing while the feed is full.
+    std::optional<std::span<float>> reserve(std::uint32_t count, std::size_t updates = 1);
     /// Returns when room may have been freed, or after interrupt().
     void waitForRoom() { m_roomBell.wait(); }
-    /// Its readings are the first of those reserved last; its offset is filled in here.
-    void publish(Arrival arrival);
+    /// Its readings are the next of those reserved last; its offset is filled in here.
+    void append(Arrival arrival);
+    /// Leaves so many of the reserved readings unused.
+    void skip(std::size_t count) { m_nextStart += count; }
+    /// Shows the engine what has been appended.
+    void commit();
+    void publish(const Arrival& arrival);
 
     // The engine's side.
 
@@ -61,6 +66,7 @@ private:
     Doorbell m_roomBell;
     alignas(cacheLine) std::atomic<std::uint64_t> m_published = 0;
     std::uint64_t m_nextStart = 0;
+    std::uint64_t m_appended = 0;
     alignas(cacheLine) std::atomic<std::uint64_t> m_released = 0;
 };
 

@@ -19,6 +19,8 @@ struct Totals {
     std::uint32_t staleStations = 0;
     std::uint32_t readingsHeld = 0;
     std::optional<Time> clock;
+    /// Once the sources have stopped, this is updates + skipped + dropped.
+    std::uint64_t received = 0;
 };
 
 /// One short stretch of real time.

@@ -16,6 +16,7 @@ SourceRunner::SourceRunner(SourceId id, SourceSpec spec, std::unique_ptr<Source>
       m_engineBell(engineBell), m_feed(backend, engineBell)
 {
     m_status.id = id;
+    m_status.live = m_live;
     m_status.spec = std::move(spec);
     applySpeed();
     m_thread = std::thread(&SourceRunner::run, this);
@@ -41,12 +42,28 @@ void SourceRunner::run()
     m_engineBell.ring();
 }
 
-void SourceRunner::stop()
+void SourceRunner::askToStop()
 {
     m_pacer.stop();
     m_feed.interrupt();
+}
+
+void SourceRunner::stop()
+{
+    m_abandoned = true;
+    askToStop();
     if (m_thread.joinable()) {
         m_thread.join();
+    }
+}
+
+void SourceRunner::discardWaiting()
+{
+    for (std::span<const Arrival> left; !(left = m_feed.waiting(Feed::updateCapacity)).empty();) {
+        const std::uint64_t updates = std::ranges::count(left, StepKind::Update, &Arrival::kind);
+        m_feed.release(left.size());
+        m_received -= updates; // A file has only been read ahead.
+        lost(m_live ? updates : 0);
     }
 }
 
@@ -107,6 +124,7 @@ std::optional<TimeSpan> SourceRunner::loop() const
 void SourceRunner::countApplied(std::size_t updates, Time position)
 {
     m_applied += updates;
+    m_rate.add(updates, WallClock::now());
     m_position = position;
 }
 
@@ -126,7 +144,12 @@ void SourceRunner::report(std::uint64_t& count, const std::function<std::string(
 void SourceRunner::countDropped(const std::function<std::string()>& cause)
 {
     const std::scoped_lock lock(m_mutex);
-    report(m_status.losses.dropped, [&] { return titleOf(m_status.spec) + ": dropped " + cause(); });
+    ++m_status.losses.dropped;
+    if (const Instant now = WallClock::now(); m_dropsTold < messagesOfAKind || now >= m_nextDropToTell) {
+        m_nextDropToTell = now + std::chrono::milliseconds(100);
+        m_status.lastError = titleOf(m_status.spec) + ": dropped " + cause();
+        report(m_dropsTold, [&] { return m_status.lastError; });
+    }
 }
 
 bool SourceRunner::failed() const
@@ -152,6 +175,9 @@ SourceStatus SourceRunner::status() const
     SourceStatus status = m_status;
     status.speed = m_pacer.speed();
     status.applied = m_applied;
+    status.received = m_received;
+    status.bytes = m_bytes;
+    status.updatesPerSecond = m_rate.perSecond(WallClock::now());
     status.position = m_position;
     status.paused = m_pacer.paused();
     status.losses.missing = m_missing;
@@ -166,6 +192,8 @@ SourceStatus SourceRunner::status() const
 void SourceRunner::skipped(const std::string& message)
 {
     const std::scoped_lock lock(m_mutex);
+    ++m_received;
+    m_status.lastError = message;
     if (m_status.spec.strict) {
         ++m_status.losses.skipped;
         throw std::runtime_error(message); // Not an InputError, which readers would put the input's name before again.
@@ -183,7 +211,30 @@ void SourceRunner::missing(std::size_t readings)
 void SourceRunner::lost(std::uint64_t updates)
 {
     const std::scoped_lock lock(m_mutex);
+    m_received += updates;
     m_status.losses.dropped += updates;
+}
+
+void SourceRunner::link(LinkNews kind, const std::string& text)
+{
+    const std::scoped_lock lock(m_mutex);
+    if (kind == LinkNews::Up || kind == LinkNews::Down) {
+        m_status.state = kind == LinkNews::Up ? SourceStatus::State::Running : SourceStatus::State::Waiting;
+    }
+    if (kind == LinkNews::Down || kind == LinkNews::Trouble) {
+        m_status.lastError = text;
+    }
+    if (kind != LinkNews::Trouble && kind != LinkNews::Event) {
+        m_status.activity = kind == LinkNews::Down ? retrying : text;
+    }
+    if (std::optional<std::string> message = m_linkLog.messageFor(kind, text)) {
+        constexpr std::size_t mostEvents = 20;
+        if (m_status.events.size() == mostEvents) {
+            m_status.events.erase(m_status.events.begin());
+        }
+        m_status.events.push_back(*std::move(message));
+        ++m_status.eventCount;
+    }
 }
 
 void SourceRunner::note(const std::string& message)
@@ -196,7 +247,9 @@ void SourceRunner::opened(const SourceInfo& info)
 {
     const std::scoped_lock lock(m_mutex);
     m_status.info = info;
-    m_status.state = SourceStatus::State::Running;
+    if (m_status.state == SourceStatus::State::Opening) {
+        m_status.state = SourceStatus::State::Running;
+    }
     applySpeed();
 }
 
@@ -243,9 +296,34 @@ bool SourceRunner::send(const SourceStep& step, const Fill& fill)
     const CleanReadings clean = cleanReadings(*room);
     missing(step.count - clean.count);
     if (clean.count > 0 || step.count == 0) {
+        m_received.fetch_add(step.kind == StepKind::Update ? 1 : 0, std::memory_order_relaxed);
         m_feed.publish({{step.station, 0, clean.count}, step.time, *due, clean.summary, step.kind, step.position});
     }
     return true;
+}
+
+void SourceRunner::sendAll(std::span<const LiveUpdate> updates, Instant arrived)
+{
+    while (!updates.empty()) {
+        const bool stepping = m_pacer.paused() && !stopping();
+        if (stepping) { // A pause is no latency.
+            arrived = m_pacer.waitUntilDue(updates.front().time).value_or(WallClock::now());
+        }
+        const BlockWriter::Block block = BlockWriter::firstBlock(stepping ? updates.first(1) : updates);
+        std::optional<std::span<float>> room;
+        while (!m_abandoned && !(room = m_feed.reserve(block.readings, block.updates.size()))) {
+            m_feed.waitForRoom();
+        }
+        if (!room) {
+            lost(updates.size());
+            return;
+        }
+        const BlockWriter::Outcome outcome = m_blocks.write(block, *room, arrived, m_feed);
+        missing(outcome.missingReadings);
+        m_received.fetch_add(outcome.updates, std::memory_order_relaxed);
+        m_feed.commit();
+        updates = updates.subspan(block.updates.size());
+    }
 }
 
 } // namespace tidemark

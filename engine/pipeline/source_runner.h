@@ -1,7 +1,9 @@
 #pragma once
 
-#include "feed.h"
+#include "block_writer.h"
+#include "link_log.h"
 #include "pacer.h"
+#include "rate_meter.h"
 #include "source_status.h"
 #include "station_names.h"
 
@@ -27,8 +29,12 @@ public:
     /// These two do nothing unless the source is open and seekable.
     void seek(Time position);
     void setLoop(std::optional<TimeSpan> loop);
+    /// A live source first passes on what it has received, so its feed must still be served.
+    void askToStop();
     /// Ends the thread. What it has put into the feed stays there.
     void stop();
+    /// Empties the feed, after stop().
+    void discardWaiting();
 
     void countApplied(std::size_t updates, Time position);
     void countDropped(const std::function<std::string()>& cause);
@@ -37,6 +43,7 @@ public:
     bool ended() const { return m_atEnd && m_feed.empty(); }
     bool failed() const;
     Losses losses() const;
+    std::uint64_t received() const { return m_received; }
     SourceStatus status() const;
 
 private:
@@ -52,6 +59,9 @@ private:
     void opened(const SourceInfo& info) override;
     StationId station(std::string_view name) override;
     bool send(const SourceStep& step, const Fill& fill) override;
+    void sendAll(std::span<const LiveUpdate> updates, Instant arrived) override;
+    void receivedBytes(std::size_t bytes) override { m_bytes.fetch_add(bytes, std::memory_order_relaxed); }
+    void link(LinkNews kind, const std::string& text) override;
     bool wantsOverview() const override { return m_wantsOverview; }
     std::optional<Time> takeSeek() override;
     std::optional<TimeSpan> loop() const override;
@@ -65,17 +75,25 @@ private:
     Doorbell& m_engineBell;
     Feed m_feed;
     Pacer m_pacer;
+    BlockWriter m_blocks;
     std::uint64_t m_applied = 0;
+    RateMeter m_rate{WallClock::now()};
+    Instant m_nextDropToTell;
     std::optional<Time> m_position;
     Instant m_lastReset;
     std::atomic<std::uint64_t> m_missing = 0;
+    std::atomic<std::uint64_t> m_received = 0;
+    std::atomic<std::uint64_t> m_bytes = 0;
     std::atomic<bool> m_atEnd = false;
+    std::atomic<bool> m_abandoned = false;
 
-    /// Guards the four below. The source's thread, being the only one to add names, reads them without it.
+    /// Guards those below. The source's thread, being the only one to add names, reads them without it.
     mutable std::mutex m_mutex;
     SourceStatus m_status;
     std::optional<Time> m_seek;
     std::uint64_t m_notes = 0;
+    std::uint64_t m_dropsTold = 0;
+    LinkLog m_linkLog;
     StationNames m_names;
 
     std::thread m_thread;

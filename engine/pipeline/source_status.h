@@ -11,7 +11,8 @@ using SourceId = std::uint32_t;
 struct Losses {
     /// Bad rows, and unusable files in a folder.
     std::uint64_t skipped = 0;
-    /// Updates that were late, stamped in the future, past the limit on stations, or in a damaged recording.
+    /// Updates that were late, stamped in the future, past the limit on stations, in a damaged recording, or lost by
+    /// a link that cannot wait.
     std::uint64_t dropped = 0;
     /// Readings that were NaN, infinite or a missing-value code.
     std::uint64_t missing = 0;
@@ -25,8 +26,12 @@ struct Losses {
     }
 };
 
+/// The activity of a live source that cannot reach its peer.
+inline constexpr const char* retrying = "trying again";
+
 struct SourceStatus {
-    enum class State { Opening, Running, Paused, Finished, Failed };
+    /// A live source is waiting while it cannot reach its peer.
+    enum class State { Opening, Running, Paused, Finished, Failed, Waiting };
 
     SourceId id = 0;
     SourceSpec spec;
@@ -45,8 +50,23 @@ struct SourceStatus {
     std::vector<std::string> messages;
     /// Why it failed.
     std::string error;
+    bool live = false;
+    /// Updates and bad rows. Those that are not applied, skipped or dropped are in the queue.
+    std::uint64_t received = 0;
+    std::uint64_t bytes = 0;
+    double updatesPerSecond = 0;
+    /// What a live source is doing, such as "listening on 127.0.0.1:9000".
+    std::string activity;
+    /// The latest bad row, drop or trouble with the link.
+    std::string lastError;
+    /// The latest news of the link, and how much there has been in all.
+    std::vector<std::string> events;
+    std::uint64_t eventCount = 0;
 
     bool ended() const { return state == State::Finished || state == State::Failed; }
 };
+
+/// Why a live source has given no update, and what to do.
+std::string whyNothing(const SourceStatus& source);
 
 } // namespace tidemark

@@ -1,16 +1,34 @@
 tidemark_layer(sources
     collecting_output.cpp
     data_files.cpp
+    encoding_output.cpp
     file_stream.cpp
     inputs.cpp
-    json_lines_output.cpp
     last_updates.cpp
+    link_log.cpp
+    live/byte_stream.cpp
+    live/client_pool.cpp
+    live/follow_source.cpp
+    live/http_source.cpp
+    live/inlet.cpp
+    live/kafka_source.cpp
+    live/live_source.cpp
+    live/mqtt_source.cpp
+    live/new_rows.cpp
+    live/row_gatherer.cpp
+    live/serial_source.cpp
+    live/shm_source.cpp
+    live/tcp_listen_source.cpp
+    live/tcp_source.cpp
+    live/udp_source.cpp
     merged_streams.cpp
     pipe_source.cpp
     playback.cpp
+    presets.cpp
     recording_stream.cpp
     sim_ocean.cpp
     sim_parameters.cpp
     sim_uniform.cpp
     source_spec.cpp)
-target_link_libraries(tidemark_sources PUBLIC tidemark_recording PRIVATE Qt6::Core ZLIB::ZLIB)
+target_include_directories(tidemark_sources PRIVATE live)
+target_link_libraries(tidemark_sources PUBLIC tidemark_links tidemark_recording PRIVATE Qt6::Core ZLIB::ZLIB)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "link_log.h"
 #include "source.h"
 #include "station_names.h"
 
@@ -16,6 +17,7 @@ public:
 
     std::uint64_t updates() const { return m_updates; }
     std::uint64_t skippedRows() const { return m_skipped; }
+    std::uint64_t droppedUpdates() const { return m_dropped; }
 
     bool stopping() const override { return m_stop(); }
     void skipped(const std::string& message) override;
@@ -24,6 +26,9 @@ public:
     void opened(const SourceInfo& /*info*/) override {}
     StationId station(std::string_view name) override { return m_names.admit(name); }
     bool send(const SourceStep& step, const Fill& fill) override;
+    void sendAll(std::span<const LiveUpdate> updates, Instant arrived) override;
+    void lost(std::uint64_t updates) override { m_dropped += updates; }
+    void link(LinkNews kind, const std::string& text) override;
 
 protected:
     /// The readings are finite.
@@ -32,6 +37,8 @@ protected:
     const StationNames& names() const { return m_names; }
 
 private:
+    void collect(const SourceStep& step);
+
     bool m_strict;
     std::function<bool()> m_stop;
     std::function<void(const std::string&)> m_tell;
@@ -39,6 +46,8 @@ private:
     std::vector<float> m_readings;
     std::uint64_t m_updates = 0;
     std::uint64_t m_skipped = 0;
+    std::uint64_t m_dropped = 0;
+    LinkLog m_linkLog;
     bool m_pastStart = false;
 };
 

@@ -38,7 +38,7 @@ std::string inputNameOf(const fs::path& file)
     return (file.extension() == ".gz" ? file.stem() : file).stem().string();
 }
 
-std::optional<std::string> readFile(const fs::path& file, TextReader& reader, const std::function<bool()>& enough)
+std::optional<std::string> readFile(const fs::path& file, RowReader& reader, const std::function<bool()>& enough)
 {
     const std::unique_ptr<gzFile_s, int (*)(gzFile)> stream(gzopen(file.c_str(), "rbe"), gzclose);
     if (!stream) {

@@ -19,7 +19,7 @@ std::string inputNameOf(const std::filesystem::path& file);
 
 /// Feeds a file, gzipped or not, to the reader until it ends or `enough` says so. If the file turns out to be cut
 /// short or damaged, returns how; the complete lines before that have been read. Errors thrown name the file.
-std::optional<std::string> readFile(const std::filesystem::path& file, TextReader& reader,
+std::optional<std::string> readFile(const std::filesystem::path& file, RowReader& reader,
                                     const std::function<bool()>& enough);
 
 /// Runs `read`, and puts the input's name in front of what the text reader throws.

@@ -2,6 +2,7 @@
 
 #include "cell_text.h"
 #include "data_files.h"
+#include "frames_or_text.h"
 #include "input_error.h"
 #include "station_names.h"
 
@@ -143,7 +144,7 @@ public:
                 return false;
             }
             FileRows rows(file.string(), m_store, log);
-            TextReader reader(inputNameOf(file), m_choice, rows);
+            FramesOrText reader(inputNameOf(file), m_choice, Medium::File, rows);
             if (const std::optional<std::string> damage = readFile(file, reader, [&] { return log.stopping(); })) {
                 rows.badRow(reader.linesRead() + 1, *damage);
             }
@@ -160,6 +161,7 @@ public:
         }
         info.layout = m_layout;
         info.seekable = true;
+        info.timed = m_timed;
         info.totalUpdates = updates.size();
         return info;
     }
@@ -247,7 +249,7 @@ Layout inspectFiles(const std::string& input, const ColumnChoice& choice)
             return false;
         }
         CountedRows rows;
-        TextReader reader(inputNameOf(file), choice, rows);
+        FramesOrText reader(inputNameOf(file), choice, Medium::File, rows);
         readFile(file, reader, [&] { return reader.layout() != nullptr; });
         layout = *reader.layout();
         return false;

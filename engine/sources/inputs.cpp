@@ -1,22 +1,27 @@
 #include "inputs.h"
 
 #include "file_stream.h"
+#include "live_source.h"
 #include "pipe_source.h"
 #include "playback.h"
+#include "presets.h"
 #include "recording_reader.h"
 #include "recording_stream.h"
 #include "simulator.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 namespace tidemark {
 namespace {
 
 /// A kind of input is either live or a stream.
 struct InputKind {
-    bool (*matches)(const std::string& input);
-    std::unique_ptr<Source> (*createLive)(const std::string& input, const ColumnChoice& choice);
+    bool (*matches)(const std::string& input, const SourceSpec& spec);
+    CreateLiveSource* createLive;
     std::unique_ptr<UpdateStream> (*createStream)(const std::string& input, const ColumnChoice& choice);
     /// For those that have columns to look at.
     Layout (*inspect)(const std::string& input, const ColumnChoice& choice);
@@ -28,26 +33,78 @@ std::unique_ptr<UpdateStream> createSim(const std::string& url, const ColumnChoi
     return parameters.model == "ocean" ? createOceanSim(parameters) : createUniformSim(parameters);
 }
 
-bool isPath(const std::string& input)
+std::unique_ptr<Source> createPreset(const SourceSpec& spec)
 {
-    return input.find("://") == std::string::npos;
+    return createHttpSource(expandPreset(spec));
 }
 
-/// The first that matches is used.
-constexpr std::array<InputKind, 4> kinds = {{
-    {[](const std::string& input) { return isSimulator(input); }, nullptr, createSim, nullptr},
-    {isPipe, createPipeSource, nullptr, nullptr},
-    {isRecording, nullptr, createRecordingStream, inspectRecording},
-    {isPath, nullptr, createFileStream, inspectFiles},
+std::unique_ptr<Source> createPipe(const SourceSpec& spec)
+{
+    return createPipeSource(spec.inputs.front(), spec.columns);
+}
+
+template <auto test>
+bool is(const std::string& input, const SourceSpec& /*spec*/)
+{
+    return test(input);
+}
+
+bool isFollowed(const std::string& input, const SourceSpec& spec)
+{
+    return spec.follow && input != "-";
+}
+
+/// For inputs that are no URL. The first that matches is used.
+constexpr std::array<InputKind, 6> kinds = {{
+    {is<isSimulator>, nullptr, createSim, nullptr},
+    {is<isPreset>, createPreset, nullptr, nullptr},
+    {isFollowed, createFollowSource, nullptr, nullptr},
+    {is<isPipe>, createPipe, nullptr, nullptr},
+    {is<isRecording>, nullptr, createRecordingStream, inspectRecording},
+    {is<[](const std::string& /*path*/) { return true; }>, nullptr, createFileStream, inspectFiles},
 }};
 
-const InputKind& kindOf(const std::string& input)
+constexpr std::array<std::pair<std::string_view, CreateLiveSource*>, 10> schemes = {{
+    {"udp", createUdpSource},
+    {"tcp", createTcpSource},
+    {"tcp-listen", createTcpListenSource},
+    {"shm", createShmSource},
+    {"serial", createSerialSource},
+    {"http", createHttpSource},
+    {"https", createHttpSource},
+    {"mqtt", createMqttSource},
+    {"mqtts", createMqttSource},
+    {"kafka", createKafkaSource},
+}};
+
+InputKind kindOf(const std::string& input, const SourceSpec& spec)
 {
-    const auto* const kind = std::ranges::find_if(kinds, [&](const InputKind& k) { return k.matches(input); });
-    if (kind == kinds.end()) {
-        throw UsageError(input + ": no such kind of source; give a file, a folder, -, sim:ocean or sim:uniform");
+    const std::string scheme = Url::schemeOf(input);
+    if (scheme.empty() || isPreset(input) || isSimulator(input)) {
+        return *std::ranges::find_if(kinds, [&](const InputKind& kind) { return kind.matches(input, spec); });
     }
-    return *kind;
+    const auto* const known = std::ranges::find_if(schemes, [&](const auto& each) { return each.first == scheme; });
+    if (known == schemes.end()) {
+        throw UsageError(fmt::format("{}: no such kind of source; give a file, a folder, -, sim:ocean, sim:uniform, "
+                                     "noaa:latest, or a URL of {}",
+                                     Url::titleOf(input), fmt::join(std::views::keys(schemes), ", ")));
+    }
+    return {nullptr, known->second, nullptr, nullptr};
+}
+
+/// An option that would do nothing is most likely a mistake.
+void checkOptionsApply(const SourceSpec& spec)
+{
+    const auto anyMadeBy = [&](CreateLiveSource* create) {
+        return std::ranges::any_of(spec.inputs,
+                                   [&](const std::string& input) { return kindOf(input, spec).createLive == create; });
+    };
+    if (spec.every && !anyMadeBy(createHttpSource) && !anyMadeBy(createPreset)) {
+        throw UsageError("--every applies to http:// and https:// inputs, and there is none");
+    }
+    if (spec.follow && !anyMadeBy(createFollowSource) && !anyMadeBy(createPipe)) {
+        throw UsageError("--follow applies to files and named pipes, and there is none");
+    }
 }
 
 } // namespace
@@ -57,13 +114,26 @@ bool isSimulator(std::string_view input)
     return input.starts_with("sim:");
 }
 
+bool isLive(const SourceSpec& spec)
+{
+    return std::ranges::any_of(spec.inputs,
+                               [&](const std::string& input) { return kindOf(input, spec).createLive != nullptr; });
+}
+
 std::vector<SourceSpec> splitByKind(const SourceSpec& spec)
 {
+    checkOptionsApply(spec);
     SourceSpec bare = spec;
     bare.inputs.clear();
+    bare.follow = false;
+    bare.every.reset();
     std::vector<SourceSpec> specs = {bare};
     for (const std::string& input : spec.inputs) {
-        (kindOf(input).createLive != nullptr ? specs.emplace_back(bare) : specs.front()).inputs.push_back(input);
+        CreateLiveSource* const create = kindOf(input, spec).createLive;
+        SourceSpec& own = create != nullptr ? specs.emplace_back(bare) : specs.front();
+        own.inputs.push_back(input);
+        own.follow = create == createFollowSource;
+        own.every = create == createHttpSource || create == createPreset ? spec.every : std::nullopt;
     }
     std::erase(specs, bare);
     return specs;
@@ -71,17 +141,19 @@ std::vector<SourceSpec> splitByKind(const SourceSpec& spec)
 
 std::unique_ptr<Source> createSource(const SourceSpec& spec)
 {
+    checkOptionsApply(spec);
     Streams streams;
     for (const std::string& input : spec.inputs) {
-        const InputKind& kind = kindOf(input);
+        const InputKind kind = kindOf(input, spec);
+        const std::string title = titleOf({{input}, {}, {}});
         if (kind.createLive == nullptr) {
             streams.push_back(kind.createStream(input, spec.columns));
         } else if (spec.from || spec.to) {
-            throw UsageError(input + ": --from and --to do not apply to a live input");
+            throw UsageError(title + ": --from and --to do not apply to a live input");
         } else if (spec.inputs.size() == 1) {
-            return kind.createLive(input, spec.columns);
+            return kind.createLive(spec);
         } else {
-            throw UsageError(input + ": a live input must be a source of its own");
+            throw UsageError(title + ": a live input must be a source of its own");
         }
     }
     return std::make_unique<Playback>(spec, std::move(streams));
@@ -99,7 +171,7 @@ Layout inspect(const SourceSpec& spec)
     createSource(spec);
     Layout first;
     for (const std::string& input : spec.inputs) {
-        if (const InputKind& kind = kindOf(input); kind.inspect != nullptr) {
+        if (const InputKind kind = kindOf(input, spec); kind.inspect != nullptr) {
             Layout layout = kind.inspect(input, spec.columns);
             if (first.format.empty()) {
                 first = std::move(layout);

@@ -7,10 +7,15 @@ namespace tidemark {
 
 bool isSimulator(std::string_view input);
 
+/// Whether any of its inputs is. Throws UsageError.
+bool isLive(const SourceSpec& spec);
+
 /// One description for all inputs that can play together in time order, and one for each live input.
+/// Throws UsageError.
 std::vector<SourceSpec> splitByKind(const SourceSpec& spec);
 
-/// Opens nothing yet. `spec` is one of those that splitByKind returns. Throws UsageError.
+/// Opens nothing yet. `spec` is one of those that splitByKind returns. Throws UsageError, and InputError for a
+/// file of settings or secrets that cannot be read.
 std::unique_ptr<Source> createSource(const SourceSpec& spec);
 
 /// Those of the first recording among the inputs. Throws InputError.

@@ -1,9 +1,11 @@
 #pragma once
 
 #include "batch.h"
+#include "instant.h"
 #include "line_parser.h"
 #include "recording_format.h"
 
+#include <algorithm>
 #include <functional>
 
 namespace tidemark {
@@ -44,6 +46,29 @@ struct SourceStep {
     Time position = time;
 };
 
+struct LiveUpdate {
+    Time time;
+    /// The source's own number for the station.
+    StationId station = 0;
+    std::span<const float> readings;
+};
+
+/// A live update that is stamped further ahead of this machine's clock is dropped.
+inline constexpr std::chrono::hours furthestAhead{1};
+
+/// What a live source has to say about its link.
+enum class LinkNews {
+    Up,
+    /// It will try again.
+    Down,
+    /// Something was refused or lost, and the link goes on.
+    Trouble,
+    /// Something harmless has happened, such as a client's coming or going.
+    Event,
+    /// What it is doing now, which is worth showing and not worth a message.
+    Detail,
+};
+
 /// How many notes, how many bad rows and how many drops of a source are shown.
 inline constexpr std::uint64_t messagesOfAKind = 5;
 
@@ -60,6 +85,10 @@ struct SourceInfo {
     std::optional<TimeSpan> span;
     bool seekable = false;
     std::shared_ptr<const Overview> overview = nullptr;
+    /// Whether its updates have times of their own.
+    bool timed = true;
+    /// What to do if a live source gets nothing.
+    std::string advice = {};
 };
 
 /// Takes what goes wrong in an input.
@@ -78,7 +107,7 @@ public:
     virtual void note(const std::string& message) = 0;
 };
 
-/// Where a source puts its updates. All calls come from the source's thread.
+/// Where a source puts its updates. Calls come from the source's threads, one at a time.
 class SourceOutput : public InputLog {
 public:
     using Fill = std::function<void(std::span<float>)>;
@@ -90,6 +119,19 @@ public:
     /// will read them. Those that are not finite are dropped. False means that a stop or a seek has been asked
     /// for instead.
     virtual bool send(const SourceStep& step, const Fill& fill) = 0;
+
+    // For live sources.
+
+    /// Waits until there is room for them. They have been received, so they are taken even after a stop is asked for.
+    virtual void sendAll(std::span<const LiveUpdate> updates, Instant /*arrived*/)
+    {
+        for (const LiveUpdate& update : updates) {
+            send({update.time, update.station, static_cast<std::uint32_t>(update.readings.size())},
+                 [&update](std::span<float> readings) { std::ranges::copy(update.readings, readings.begin()); });
+        }
+    }
+    virtual void receivedBytes(std::size_t /*bytes*/) {}
+    virtual void link(LinkNews /*kind*/, const std::string& /*text*/) {}
 
     // For sources that can seek.
 

@@ -1,6 +1,8 @@
 #include "source_spec.h"
 
 #include "cell_text.h"
+#include "presets.h"
+#include "url.h"
 
 #include <fmt/format.h>
 
@@ -35,6 +37,20 @@ void addOption(std::vector<std::string>& arguments, const std::string& name, con
     }
 }
 
+std::string titleOfInput(std::string_view input)
+{
+    if (isPreset(input)) {
+        return std::string(noaaInput);
+    }
+    if (!Url::schemeOf(input).empty()) {
+        return Url::titleOf(input);
+    }
+    while (input.size() > 1 && input.ends_with('/')) {
+        input.remove_suffix(1);
+    }
+    return input == "-" ? "stdin" : std::filesystem::path(input).filename().string();
+}
+
 } // namespace
 
 double parseSpeed(std::string_view text)
@@ -60,11 +76,7 @@ std::string titleOf(const SourceSpec& spec)
     if (spec.inputs.empty()) {
         return {};
     }
-    std::string_view first = spec.inputs.front();
-    while (first.size() > 1 && first.ends_with('/')) {
-        first.remove_suffix(1);
-    }
-    const std::string name = first == "-" ? "stdin" : std::filesystem::path(first).filename().string();
+    const std::string name = titleOfInput(spec.inputs.front());
     return spec.inputs.size() == 1 ? name : fmt::format("{} and {} more", name, spec.inputs.size() - 1);
 }
 
@@ -78,6 +90,13 @@ std::vector<std::string> readingArguments(const SourceSpec& spec)
     addOption(arguments, "--value", fmt::format("{}", fmt::join(spec.columns.values, ",")));
     addOption(arguments, "--station", spec.columns.station);
     addOption(arguments, "--time", fmt::format("{}", fmt::join(spec.columns.time, ",")));
+    addOption(arguments, "--every", spec.every ? formatDuration(*spec.every) : "");
+    if (spec.columns.noHeader) {
+        arguments.emplace_back("--no-header");
+    }
+    if (spec.follow) {
+        arguments.emplace_back("--follow");
+    }
     return arguments;
 }
 

@@ -2,6 +2,7 @@
 
 #include "columns.h"
 #include "timestamp.h"
+#include "usage_error.h"
 
 #include <limits>
 #include <optional>
@@ -25,14 +26,12 @@ struct SourceSpec {
     /// The first and last position to give results for. What comes before still builds up the state.
     std::optional<Time> from = std::nullopt;
     std::optional<Time> to = std::nullopt;
+    /// Whether files and named pipes are read as they grow, without end.
+    bool follow = false;
+    /// How often an HTTP input is polled. With nothing, it is fetched once.
+    std::optional<Duration> every = std::nullopt;
 
     bool operator==(const SourceSpec&) const = default;
-};
-
-/// An input that is wrongly written, as opposed to one that cannot be read.
-class UsageError : public std::invalid_argument {
-public:
-    using std::invalid_argument::invalid_argument;
 };
 
 /// Reads "10", "0.5x" or "max". Throws UsageError.

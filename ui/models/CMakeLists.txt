@@ -5,7 +5,7 @@ tidemark_layer(models
     bench_tables.cpp
     bench_text.cpp
     display_text.cpp
-    monitor.cpp
+    link_kinds.cpp monitor.cpp
     plot_data.cpp
     recent_files.cpp
     replay_control.cpp

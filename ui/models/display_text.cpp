@@ -23,6 +23,29 @@ QString labelOf(const Layout& layout)
     return toQt(layout.values).join(", ") + (unit.isEmpty() ? "" : " (" + unit + ")");
 }
 
+/// What matters most comes first, and then the news, the latest first.
+QString liveDetailsText(const SourceStatus& source)
+{
+    std::vector<std::string> lines;
+    if (!source.error.empty()) {
+        lines.push_back(source.error);
+    } else if (!source.ended()) {
+        const std::string& format = source.info.layout.format;
+        lines.push_back(source.activity + (source.activity.empty() || format.empty() ? "" : "; ") + format);
+    }
+    if (source.error.empty() && !source.lastError.empty()) {
+        lines.push_back("Last error: " + source.lastError);
+    }
+    std::ranges::copy_if(source.messages, std::back_inserter(lines),
+                         [&](const std::string& message) { return message != source.lastError; });
+    if (source.events.size() > 1) {
+        lines.emplace_back("\nLatest first:");
+        lines.insert(lines.end(), source.events.rbegin(), source.events.rend());
+    }
+    std::erase(lines, "");
+    return toQt(lines).join('\n');
+}
+
 } // namespace
 
 QStringList toQt(const std::vector<std::string>& texts)
@@ -82,6 +105,8 @@ QString stateText(const SourceStatus& source)
         return "opening";
     case State::Running:
         return span ? QString("playing %1%").arg(static_cast<int>(played * 100)) : "running";
+    case State::Waiting:
+        return "retrying";
     case State::Paused:
         return "paused";
     case State::Finished:
@@ -92,8 +117,21 @@ QString stateText(const SourceStatus& source)
     return "failed";
 }
 
+QString countersText(const SourceStatus& source)
+{
+    const double rate = source.updatesPerSecond;
+    const Losses& lost = source.losses;
+    return QString("%1 a second, %2 received\nSkipped: %3, dropped: %4%5")
+        .arg(rate >= 10 ? countText(std::llround(rate)) : QString::number(rate, 'g', 2), bytesText(source.bytes),
+             countText(lost.skipped), countText(lost.dropped),
+             lost.missing > 0 ? "\nMissing readings: " + countText(lost.missing) : "");
+}
+
 QString detailsText(const SourceStatus& source, const Snapshot& snapshot)
 {
+    if (source.live) {
+        return liveDetailsText(source);
+    }
     QStringList lines;
     if (!source.error.empty()) {
         lines << QString::fromStdString(source.error);
@@ -151,6 +189,12 @@ QString emptyText(const Snapshot& snapshot)
     }
     if (std::ranges::count(snapshot.sources, State::Failed, &SourceStatus::state) > 0) {
         return "A source has failed. Select it on the left to see why.";
+    }
+    const auto listening = std::ranges::find_if(snapshot.sources, [](const SourceStatus& source) {
+        return source.live && !source.ended() && source.applied == 0;
+    });
+    if (listening != snapshot.sources.end()) {
+        return listening->paused ? "The source is paused." : QString::fromStdString(whyNothing(*listening));
     }
     if (std::ranges::count(snapshot.sources, State::Opening, &SourceStatus::state) > 0) {
         return "Opening…";

@@ -23,6 +23,8 @@ QString plainToolTip(const QString& text);
 
 /// "playing 42%", "paused", "failed".
 QString stateText(const SourceStatus& source);
+/// A live source's rate, bytes and losses.
+QString countersText(const SourceStatus& source);
 /// Its error or what it is doing, then its first messages.
 QString detailsText(const SourceStatus& source, const Snapshot& snapshot);
 /// What the readings are, for an axis: "WTMP (°C)".

@@ -18,7 +18,8 @@ EngineSettings withSnapshots(EngineSettings settings)
 
 } // namespace
 
-Monitor::Monitor(EngineSettings settings) : m_engine(withSnapshots(settings))
+Monitor::Monitor(EngineSettings settings, std::vector<BatchObserver*> observers)
+    : m_engine(withSnapshots(settings), std::move(observers))
 {
     connect(
         &m_engine, &Engine::snapshotReady, this, [this](const SnapshotPointer& snapshot) { m_received = snapshot; },

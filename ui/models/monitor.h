@@ -13,8 +13,8 @@ class Monitor : public QObject {
     Q_OBJECT
 
 public:
-    /// Throws GpuError.
-    explicit Monitor(EngineSettings settings);
+    /// Throws GpuError. The observers must outlive it.
+    explicit Monitor(EngineSettings settings, std::vector<BatchObserver*> observers = {});
 
     Engine& engine() { return m_engine; }
     SourcesModel& sources() { return m_sources; }

@@ -19,9 +19,11 @@ std::vector<SourceSpec> recentFiles()
         const auto list = [&](const char* key) { return fromQt(settings.value(key).toStringList()); };
         if (!list("inputs").empty()) {
             specs.push_back({list("inputs"),
-                             {list("value"), settings.value("station").toString().toStdString(), list("time")},
+                             {list("value"), settings.value("station").toString().toStdString(), list("time"),
+                              settings.value("noHeader").toBool()},
                              {},
                              false});
+            specs.back().follow = settings.value("follow").toBool();
         }
     }
     return specs;
@@ -30,6 +32,7 @@ std::vector<SourceSpec> recentFiles()
 void addRecentFiles(const SourceSpec& spec)
 {
     SourceSpec added{{}, spec.columns, {}, false};
+    added.follow = spec.follow;
     for (const std::string& input : spec.inputs) {
         const QFileInfo file(QString::fromStdString(input));
         if (!file.isFile() && !file.isDir()) {
@@ -50,6 +53,8 @@ void addRecentFiles(const SourceSpec& spec)
         settings.setValue("value", toQt(specs[i].columns.values));
         settings.setValue("station", QString::fromStdString(specs[i].columns.station));
         settings.setValue("time", toQt(specs[i].columns.time));
+        settings.setValue("noHeader", specs[i].columns.noHeader);
+        settings.setValue("follow", specs[i].follow);
     }
     settings.endArray();
 }

@@ -1,8 +1,10 @@
 tidemark_layer(panels
     bench_dialog.cpp
+    column_fields.cpp
     export_dialog.cpp
     file_dialogs.cpp
     files_form.cpp
+    link_form.cpp
     record_control.cpp
     replay_bar.cpp
     sim_form.cpp

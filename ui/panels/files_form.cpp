@@ -1,32 +1,25 @@
 #include "source_form.h"
 
 #include "cell_text.h"
+#include "column_fields.h"
 #include "display_text.h"
 
-#include <QComboBox>
+#include <QCheckBox>
 #include <QDir>
 #include <QFileDialog>
 #include <QFormLayout>
-#include <QLineEdit>
 #include <QPlainTextEdit>
 #include <QPushButton>
 
 namespace tidemark {
 namespace {
 
-/// A column's name as it is, even with commas in it; any other text as a list.
-std::vector<std::string> columnsIn(const QComboBox& box)
-{
-    const QString text = box.currentText();
-    return !text.isEmpty() && box.findText(text) >= 0 ? std::vector{text.toStdString()} : splitList(text.toStdString());
-}
-
 class FilesForm final : public SourceForm {
 public:
-    FilesForm() : m_paths(new QPlainTextEdit)
+    FilesForm() : m_paths(new QPlainTextEdit), m_follow(new QCheckBox(tr("Follo&w as they grow")))
     {
         m_paths->setObjectName("paths");
-        m_paths->setPlaceholderText(tr("Recordings, NDBC, CSV or JSON lines; one path a line"));
+        m_paths->setPlaceholderText(tr("Recordings, NDBC, CSV, JSON lines or a named pipe; one path a line"));
         m_paths->setTabChangesFocus(true);
         m_paths->setFixedHeight(fontMetrics().height() * 5);
         connect(m_paths, &QPlainTextEdit::textChanged, this, &SourceForm::changed);
@@ -38,16 +31,16 @@ public:
         auto* const buttons = new QHBoxLayout;
         buttons->addWidget(files);
         buttons->addWidget(folder);
+        buttons->addWidget(m_follow);
         buttons->addStretch();
+        m_follow->setObjectName("follow");
+        connect(m_follow, &QCheckBox::toggled, this, &SourceForm::changed);
 
         auto* const form = new QFormLayout(this);
         form->setContentsMargins(0, 0, 0, 0);
         form->addRow(tr("&Paths"), m_paths);
         form->addRow("", buttons);
-        m_value = addColumnBox(*form, "value", tr("&Value"));
-        m_station = addColumnBox(*form, "station", tr("S&tation"));
-        m_time = addColumnBox(*form, "time", tr("Ti&me"));
-        m_value->setToolTip(tr("The readings' column, or several with commas between."));
+        m_columns = std::make_unique<ColumnFields>(*this, *form);
     }
 
     QString title() const override { return tr("Files or folders"); }
@@ -55,9 +48,8 @@ public:
     bool load(const SourceSpec& spec) override
     {
         showPaths(toQt(spec.inputs));
-        m_value->setCurrentText(toQt(spec.columns.values).join(','));
-        m_station->setCurrentText(QString::fromStdString(spec.columns.station));
-        m_time->setCurrentText(toQt(spec.columns.time).join(','));
+        m_follow->setChecked(spec.follow);
+        m_columns->load(spec.columns);
         return true;
     }
 
@@ -72,38 +64,13 @@ public:
                 input.replace(0, 1, QDir::homePath().toStdString());
             }
         }
-        spec.columns = {columnsIn(*m_value), m_station->currentText().trimmed().toStdString(), columnsIn(*m_time)};
+        spec.follow = m_follow->isChecked();
+        spec.columns = m_columns->choice();
     }
 
-    void offerColumns(const Layout& layout) override
-    {
-        const QStringList columns = QStringList("") + toQt(layout.columns);
-        if (std::exchange(m_offered, columns) == columns) {
-            return;
-        }
-        for (QComboBox* const box : {m_value, m_station, m_time}) {
-            const QSignalBlocker quiet(box);
-            const QString typed = box->currentText();
-            box->clear();
-            box->addItems(columns);
-            box->setCurrentText(typed);
-        }
-    }
+    void offerColumns(const Layout& layout) override { m_columns->offer(layout); }
 
 private:
-    QComboBox* addColumnBox(QFormLayout& form, const QString& name, const QString& label)
-    {
-        auto* const box = new QComboBox;
-        box->setObjectName(name);
-        box->setEditable(true);
-        box->setCompleter(nullptr);
-        box->setInsertPolicy(QComboBox::NoInsert);
-        box->lineEdit()->setPlaceholderText(tr("automatic"));
-        connect(box, &QComboBox::currentTextChanged, this, &SourceForm::changed);
-        form.addRow(label, box);
-        return box;
-    }
-
     void showPaths(const QStringList& paths)
     {
         if (const QString text = paths.join('\n'); !text.isEmpty()) {
@@ -112,10 +79,8 @@ private:
     }
 
     QPlainTextEdit* m_paths;
-    QComboBox* m_value = nullptr;
-    QComboBox* m_station = nullptr;
-    QComboBox* m_time = nullptr;
-    QStringList m_offered;
+    QCheckBox* m_follow;
+    std::unique_ptr<ColumnFields> m_columns;
 };
 
 } // namespace

@@ -42,14 +42,15 @@ SourceDialog::SourceDialog(const QString& title, SourceSpec initial, QWidget* pa
 
     auto* const kind = new QComboBox;
     kind->setObjectName("kind");
-    const QList<SourceForm*> forms = {createFilesForm(), createSimForm("ocean", tr("Simulated ocean")),
-                                      createSimForm("uniform", tr("Simulated uniform load"))};
+    QList<SourceForm*> forms = {createFilesForm(), createSimForm("ocean", tr("Simulated ocean")),
+                                createSimForm("uniform", tr("Simulated uniform load"))};
+    forms << createLinkForms();
+    kind->setMaxVisibleItems(static_cast<int>(forms.size()));
     for (SourceForm* const each : forms) {
         kind->addItem(each->title());
         m_forms->addWidget(each);
         connect(each, &SourceForm::changed, &m_checkSoon, qOverload<>(&QTimer::start));
     }
-    connect(kind, &QComboBox::currentIndexChanged, m_forms, &QStackedWidget::setCurrentIndex);
     connect(kind, &QComboBox::currentIndexChanged, &m_checkSoon, qOverload<>(&QTimer::start));
     connect(m_speed, &QComboBox::currentTextChanged, &m_checkSoon, qOverload<>(&QTimer::start));
     // The first form takes any input, so it is asked last.
@@ -78,8 +79,10 @@ SourceDialog::SourceDialog(const QString& title, SourceSpec initial, QWidget* pa
     layout->addRow(tr("&Speed"), m_speed);
     layout->addRow(m_finding);
     layout->addRow(buttons);
+    connect(kind, &QComboBox::currentIndexChanged, this, &SourceDialog::showForm);
+    showForm(kind->currentIndex());
     for (QLabel* const label : findChildren<QLabel*>()) {
-        label->setMinimumWidth(fontMetrics().averageCharWidth() * 11); // Lines the forms' fields up with the dialog's.
+        label->setMinimumWidth(fontMetrics().averageCharWidth() * 14); // Lines the forms' fields up with the dialog's.
     }
     if (!m_spec.inputs.empty()) {
         check();
@@ -95,6 +98,15 @@ void SourceDialog::ask(const QString& title, const SourceSpec& initial, QWidget*
     dialog->open();
 }
 
+void SourceDialog::showForm(int index)
+{
+    m_forms->setCurrentIndex(index);
+    m_forms->setFixedHeight(form().sizeHint().height());
+    qobject_cast<QFormLayout*>(layout())->setRowVisible(m_speed, form().isPaced());
+    layout()->activate();
+    resize(width(), sizeHint().height());
+}
+
 SourceForm& SourceDialog::form() const
 {
     return *qobject_cast<SourceForm*>(m_forms->currentWidget());
@@ -106,8 +118,10 @@ bool SourceDialog::check()
     Layout found;
     std::string problem;
     try {
+        m_spec.follow = false;
+        m_spec.every.reset();
         form().store(m_spec);
-        m_spec.speed = m_speed->speed();
+        m_spec.speed = form().isPaced() ? m_speed->speed() : std::nullopt;
         for (const SourceSpec& part : splitByKind(m_spec)) {
             const Layout layout = inspect(part);
             found = found.format.empty() ? layout : found;

@@ -28,6 +28,7 @@ public:
 
 private:
     SourceForm& form() const;
+    void showForm(int index);
     /// Reads the fields into m_spec, and shows what was found or what is wrong.
     bool check();
     void copyCommand();

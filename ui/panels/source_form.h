@@ -17,6 +17,8 @@ public:
     virtual bool load(const SourceSpec& spec) = 0;
     /// Fills in the inputs and columns. Throws std::invalid_argument.
     virtual void store(SourceSpec& spec) const = 0;
+    /// Whether its sources have a speed to choose.
+    virtual bool isPaced() const { return true; }
     /// Tells it what a look at the input has found.
     virtual void offerColumns(const Layout& /*layout*/) {}
 
@@ -26,5 +28,7 @@ signals:
 
 SourceForm* createFilesForm();
 SourceForm* createSimForm(const std::string& model, const QString& title);
+/// One for each kind of live source that has a URL.
+QList<SourceForm*> createLinkForms();
 
 } // namespace tidemark

@@ -6,8 +6,10 @@
 #include <QComboBox>
 #include <QFormLayout>
 #include <QHeaderView>
+#include <QLabel>
 #include <QPlainTextEdit>
 #include <QPushButton>
+#include <QScrollBar>
 #include <QTreeView>
 
 #include <fmt/format.h>
@@ -15,7 +17,8 @@
 namespace tidemark {
 
 SourcesPanel::SourcesPanel(Monitor& monitor)
-    : m_monitor(monitor), m_list(new QTreeView), m_column(new QComboBox), m_details(new QPlainTextEdit)
+    : m_monitor(monitor), m_list(new QTreeView), m_column(new QComboBox), m_counters(new QLabel),
+      m_details(new QPlainTextEdit)
 {
     m_list->setObjectName("sources");
     m_list->setAccessibleName(tr("Sources"));
@@ -40,6 +43,8 @@ SourcesPanel::SourcesPanel(Monitor& monitor)
     auto* const form = new QFormLayout;
     form->addRow(tr("&Column"), m_column);
 
+    m_counters->setObjectName("counters");
+    m_counters->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     m_details->setObjectName("details");
     m_details->setAccessibleName(tr("Details of the selected source"));
     m_details->setReadOnly(true);
@@ -50,6 +55,7 @@ SourcesPanel::SourcesPanel(Monitor& monitor)
     layout->addWidget(m_list, 1);
     layout->addLayout(buttons);
     layout->addLayout(form);
+    layout->addWidget(m_counters);
     layout->addWidget(m_details, 1);
 
     connect(m_list, &QTreeView::doubleClicked, this, &SourcesPanel::edit);
@@ -131,8 +137,12 @@ void SourcesPanel::refresh()
             details += tr("\nThis demonstration makes way for the first source you add or drop here.");
         }
     }
+    m_counters->setVisible(source != nullptr && source->live);
+    m_counters->setText(source != nullptr ? countersText(*source) : QString());
     if (details != m_details->toPlainText()) {
+        const int scrolled = m_details->verticalScrollBar()->value();
         m_details->setPlainText(details);
+        m_details->verticalScrollBar()->setValue(scrolled);
     }
     refreshColumns(source != nullptr ? source->info.layout : Layout());
 }

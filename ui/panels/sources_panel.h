@@ -5,6 +5,7 @@
 #include <QWidget>
 
 class QComboBox;
+class QLabel;
 class QPlainTextEdit;
 class QPushButton;
 class QTreeView;
@@ -35,6 +36,7 @@ private:
     QPushButton* m_pause = nullptr;
     QPushButton* m_remove = nullptr;
     QComboBox* m_column;
+    QLabel* m_counters;
     QPlainTextEdit* m_details;
     Layout m_layoutShown;
 };

@@ -3,6 +3,7 @@
 #include <qcustomplot.h>
 
 #include <QLabel>
+#include <QTextLayout>
 #include <QVBoxLayout>
 
 namespace tidemark {
@@ -22,6 +23,21 @@ protected:
         return std::max(QCPAxisTickerDateTime::getTickStep(range), 0.001);
     }
 };
+
+/// A plot's text does not break its lines by itself.
+QString wrapped(const QString& text, const QFont& font, double width)
+{
+    QStringList lines;
+    for (const QString& paragraph : text.split('\n', Qt::SkipEmptyParts)) {
+        QTextLayout layout(paragraph, font);
+        layout.beginLayout();
+        for (QTextLine line; (line = layout.createLine()).isValid();) {
+            line.setLineWidth(std::max(width, 300.0));
+            lines << paragraph.mid(line.textStart(), line.textLength());
+        }
+    }
+    return lines.join('\n');
+}
 
 } // namespace
 
@@ -132,7 +148,7 @@ void LivePlot::fitToDataTime(const Timeline* timesLike)
 
 void LivePlot::redraw(const QString& message)
 {
-    m_message->setText(message);
+    m_message->setText(wrapped(message, font(), m_plot->axisRect()->width() * 0.9));
     refreshLegend();
     m_plot->replot(QCustomPlot::rpQueuedRefresh);
 }

@@ -1,0 +1,236 @@
+// live_benchmark [text] [links] [overload]: how fast text is parsed, how many updates a second get from a sender
+// process to results, and what three minutes of overload do to memory. With no argument it measures all three.
+
+#include "live_benchmark.h"
+
+#include "counting_oracle.h"
+#include "engine.h"
+#include "process_memory.h"
+#include "url.h"
+
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <QRegularExpression>
+
+#include <fmt/format.h>
+
+#include <unistd.h>
+
+#include <iostream>
+#include <semaphore>
+#include <thread>
+
+namespace tidemark {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Keeps every result and the order of the updates, which several connections leave to chance.
+class ResultLog final : public BatchObserver {
+public:
+    explicit ResultLog(std::size_t updates) : stations(updates), values(updates * Quantiles::standard().size()) {}
+
+    void applied(const AppliedBatch& applied) override
+    {
+        const std::size_t count = std::min(applied.steps.size(), stations.size() - m_seen);
+        std::ranges::transform(applied.batch.updates.first(count), stations.data() + m_seen, &UpdateHeader::station);
+        std::copy_n(applied.results.values.data(), count * applied.results.width,
+                    values.data() + m_seen * applied.results.width);
+        if ((m_seen += count) == stations.size()) {
+            end = applied.answered;
+            complete.release();
+        }
+    }
+    void restored(const Fleet& /*fleet*/) override {}
+
+    std::vector<StationId> stations;
+    std::vector<float> values;
+    Instant end;
+    std::counting_semaphore<> complete{0};
+
+private:
+    std::size_t m_seen = 0;
+};
+
+/// A station's updates arrive in order, so its nth result is of its nth update. The oracle is too slow for all results,
+/// and gets stretches from the start to the very end. Returns how many were checked, and how many were wrong.
+std::pair<std::size_t, std::size_t> check(const ResultLog& log, const std::vector<std::string>& names,
+                                          const Workload& workload)
+{
+    std::vector<std::vector<UpdateHeader>> turns(workload.stations);
+    for (const UpdateHeader& update : workload.cycle) {
+        turns[update.station].push_back(update);
+    }
+    std::vector<UpdateHeader> order;
+    order.reserve(log.stations.size());
+    std::vector<std::size_t> seen(workload.stations);
+    for (const StationId id : log.stations) {
+        const std::size_t station = std::stoul(names[id]);
+        order.push_back(turns[station][(seen[station]++ + turns[station].size() - 1) % turns[station].size()]);
+    }
+
+    constexpr std::size_t stretches = 4;
+    constexpr std::size_t length = 4096;
+    std::size_t wrong = 0;
+    for (std::size_t stretch = 1; stretch <= stretches; ++stretch) {
+        const std::size_t first = order.size() * stretch / stretches - length;
+        Workload part{{}, workload.stations, {&order[first], &order[first] + length}, {}, {}, workload.readings};
+        std::vector<bool> held(workload.stations);
+        for (std::size_t i = first; i-- > 0 && part.start.size() < held.size();) {
+            if (!held[order[i].station]) {
+                held[order[i].station] = true;
+                part.start.push_back(order[i]);
+            }
+        }
+        const Results expected = expectedResults(part, Quantiles::standard());
+        for (std::size_t i = 0; i < length; ++i) {
+            const auto got = std::span(log.values).subspan((first + i) * expected.width, expected.width);
+            wrong += std::ranges::equal(got, expected.quantiles(i)) ? 0 : 1;
+        }
+    }
+    return {stretches * length, wrong};
+}
+
+void startSender(QProcess& sender, const QString& url, std::size_t cycles, std::size_t connections)
+{
+    sender.setProcessChannelMode(QProcess::ForwardedErrorChannel);
+    sender.start(programBeside("live_benchmark"), {"send", url, QString::number(cycles), QString::number(connections)});
+    if (!sender.waitForReadyRead(60'000)) {
+        throw std::runtime_error("the sender has not started");
+    }
+}
+
+void letGo(QProcess& sender)
+{
+    sender.write("\n");
+    sender.waitForBytesWritten();
+}
+
+QString portIn(const QString& text, const QString& before)
+{
+    return QRegularExpression(before + R"(listening on [\d.]+:(\d+))").match(text).captured(1);
+}
+
+/// The time runs from the word to the sender until the last result is on the host.
+bool timeLink(const Workload& workload, const std::string& input, std::size_t connections)
+{
+    const std::size_t cycles = openBackend(BackendChoice::Auto)->info().onGpu ? 150 : 10;
+    const std::size_t updates = workload.start.size() + cycles * workload.cycle.size();
+    std::vector<double> rates;
+    std::size_t checked = 0;
+    std::size_t faults = 0;
+    for (int round = 0; round < 3; ++round) {
+        ResultLog log(updates);
+        Engine engine({}, {&log});
+        engine.addSource({{input}, {}, {}});
+        for (int tries = 0; tries < 500 && engine.sources().front().state != SourceStatus::State::Running; ++tries) {
+            std::this_thread::sleep_for(10ms);
+        }
+        const QString port = portIn(engine.sources().front().activity.c_str(), "");
+        QProcess sender;
+        startSender(sender, port.isEmpty() ? QString(input.c_str()) : "tcp://127.0.0.1:" + port, cycles, connections);
+        const Instant start = WallClock::now();
+        letGo(sender);
+        if (!log.complete.try_acquire_for(2min) || !sender.waitForFinished() || sender.exitCode() != 0) {
+            throw std::runtime_error(input + ": not all updates have arrived");
+        }
+        rates.push_back(static_cast<double>(updates) / toSeconds(log.end - start));
+        engine.stopSources();
+        const Totals totals = engine.totals();
+        const auto [count, wrong] = check(log, engine.stationNames(), workload);
+        checked += count;
+        faults += wrong + (totals.received == updates && totals.updates == updates ? 0 : 1);
+    }
+    std::ranges::sort(rates);
+    fmt::print("{}, {} connection(s): {:.0f} updates a second ({:.0f} to {:.0f}); 3 rounds of {}, {} results checked, "
+               "{} faults\n",
+               Url::schemeOf(input), connections, rates[1], rates.front(), rates.back(), updates, checked, faults);
+    return faults == 0;
+}
+
+bool timeLinks(const Workload& workload)
+{
+    fmt::print("backend: {}\n", openBackend(BackendChoice::Auto)->info().description());
+    const std::array right = {timeLink(workload, "tcp-listen://127.0.0.1:0", 1),
+                              timeLink(workload, "tcp-listen://127.0.0.1:0", 4),
+                              timeLink(workload, fmt::format("shm://benchmark-{}", getpid()), 1)};
+    return std::ranges::count(right, false) == 0;
+}
+
+/// `--batch 1` makes the engine far slower than its three senders, which never pause.
+bool watchOverload()
+{
+    const QString ring = QString("shm://overload-%1").arg(getpid());
+    QProcess monitor;
+    monitor.start(programBeside("tidemark"), {"run", "udp://127.0.0.1:0", "tcp-listen://127.0.0.1:0", ring, "--batch",
+                                              "1", "--quiet", "--summary", "/dev/stdout"});
+    monitor.setReadChannel(QProcess::StandardError);
+    QString said;
+    while (said.count("listening on") < 2 || !said.contains("waiting for a producer")) {
+        if (!monitor.waitForReadyRead()) {
+            throw std::runtime_error("the monitor has not started: " + said.toStdString());
+        }
+        said += monitor.readAll();
+    }
+    const QStringList urls = {"udp://127.0.0.1:" + portIn(said, "udp.*"), "tcp://127.0.0.1:" + portIn(said, "tcp.*"),
+                              ring};
+    std::array<QProcess, 3> senders;
+    for (int i = 0; i < urls.size(); ++i) {
+        startSender(senders.at(i), urls[i], 1'000'000'000, 1);
+    }
+    std::ranges::for_each(senders, letGo);
+    std::vector<double> sizes;
+    while (sizes.size() < 9 && !monitor.waitForFinished(20'000)) {
+        sizes.push_back(mebibytesOf(monitor, "VmRSS"));
+    }
+    for (QProcess& sender : senders) {
+        sender.kill();
+        sender.waitForFinished();
+    }
+    monitor.terminate();
+    monitor.waitForFinished();
+    const QJsonObject summary = QJsonDocument::fromJson(monitor.readAllStandardOutput()).object();
+    const auto count = [&](const char* name) { return summary[name].toInteger(); };
+    fmt::print("overload, resident MiB every 20 s: {:.1f}\nreceived {}, applied {}, skipped {}, dropped {}\n",
+               fmt::join(sizes, " "), count("received"), count("updates"), count("skipped"), count("dropped"));
+    return sizes.size() == 9 && count("updates") > 0 &&
+           count("received") == count("updates") + count("skipped") + count("dropped");
+}
+
+bool run(const std::vector<std::string>& arguments)
+{
+    if (arguments.size() == 4 && arguments[0] == "send") {
+        sendCycles(arguments[1], std::stoul(arguments[2]), std::stoul(arguments[3]));
+        return true;
+    }
+    const std::unique_ptr<Backend> host = openBackend(BackendChoice::Cpu);
+    const Workload workload = standardCycle(*host);
+    fmt::print("processor: {}\n", host->info().device);
+    bool right = true;
+    for (const std::string& part :
+         arguments.empty() ? std::vector<std::string>{"text", "links", "overload"} : arguments) {
+        if (part == "text") {
+            right = timeTextFormats(workload) && right;
+        } else if (part == "links") {
+            right = timeLinks(workload) && right;
+        } else if (part == "overload") {
+            right = watchOverload() && right;
+        } else {
+            throw std::invalid_argument("usage: live_benchmark [text] [links] [overload]");
+        }
+    }
+    return right;
+}
+
+} // namespace
+} // namespace tidemark
+
+int main(int argc, char** argv)
+{
+    try {
+        return tidemark::run({argv + 1, argv + argc}) ? 0 : 1;
+    } catch (const std::exception& error) {
+        std::cerr << "live_benchmark: " << error.what() << '\n';
+        return 1;
+    }
+}

@@ -1,0 +1,67 @@
+#include "destination.h"
+#include "frame.h"
+#include "live_benchmark.h"
+
+#include <future>
+#include <iostream>
+
+namespace tidemark {
+namespace {
+
+/// In blocks of the size that `tidemark send` writes.
+std::vector<Messages> encode(const Workload& workload, std::span<const UpdateHeader> updates, std::size_t share,
+                             std::size_t shares)
+{
+    std::vector<Messages> blocks(1);
+    for (const UpdateHeader& update : updates) {
+        if (update.station % shares == share) {
+            std::string frame;
+            appendFrame(frame, std::to_string(update.station), std::nullopt,
+                        workload.readings.subspan(update.offset, update.count));
+            (blocks.back().from(0).size() < 1 << 20 ? blocks.back() : blocks.emplace_back()).add({}, frame);
+        }
+    }
+    return blocks;
+}
+
+} // namespace
+
+Workload standardCycle(const Backend& host)
+{
+    return makeUniformWorkload(host, 1024, 1024, 32'768);
+}
+
+void sendCycles(const std::string& url, std::size_t cycles, std::size_t connections)
+{
+    const std::unique_ptr<Backend> host = openBackend(BackendChoice::Cpu);
+    const Workload workload = standardCycle(*host);
+    const Stop never = [] { return false; };
+    std::vector<std::vector<Messages>> starts;
+    std::vector<std::vector<Messages>> shares;
+    for (std::size_t share = 0; share < connections; ++share) {
+        starts.push_back(encode(workload, workload.start, share, connections));
+        shares.push_back(encode(workload, workload.cycle, share, connections));
+    }
+    std::cout << "ready\n" << std::flush;
+    std::cin.get();
+
+    const auto send = [&](std::size_t share) {
+        const std::unique_ptr<Destination> destination = createDestination(Url::parse(url), {WireFormat::Binary});
+        destination->open(never);
+        for (std::size_t round = 0; round <= cycles; ++round) {
+            for (const Messages& block : (round == 0 ? starts : shares)[share]) {
+                Destination::Progress done = 0;
+                destination->send(block, done, never);
+            }
+        }
+        destination->finish(never);
+    };
+    std::vector<std::future<void>> senders;
+    senders.reserve(connections);
+    for (std::size_t share = 0; share < connections; ++share) {
+        senders.push_back(std::async(std::launch::async, send, share));
+    }
+    std::ranges::for_each(senders, &std::future<void>::get);
+}
+
+} // namespace tidemark

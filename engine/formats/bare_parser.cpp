@@ -1,0 +1,180 @@
+// Lines with no header: "b2,2.5,2.7", a number alone, or "b2,[]" to withdraw.
+
+#include "bare_parser.h"
+
+#include "cell_text.h"
+#include "csv_cells.h"
+#include "input_error.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tidemark {
+namespace {
+
+/// A first cell like these would make a new station of every line.
+bool looksLikeData(std::string_view cell)
+{
+    const bool date = cell.size() >= 10 && (cell[4] == '-' || cell[4] == '/') && cell[7] == cell[4];
+    const bool timeOfDay = cell.size() >= 8 && cell[2] == ':' && cell[5] == ':' && cell.size() < 17;
+    if (cell.find_first_not_of("0123456789+-.:/ TZe") != std::string_view::npos) {
+        return false;
+    }
+    constexpr double firstUnixTime = 1e9;
+    const std::optional<double> number = parseNumber(cell);
+    return date || timeOfDay || (number && (cell.find('.') != std::string_view::npos || *number >= firstUnixTime));
+}
+
+class BareLine {
+public:
+    /// Throws BadRow. `line` is trimmed and not empty.
+    void read(std::string_view line)
+    {
+        readings.clear();
+        station.reset();
+        const std::size_t comma = line.find(',', line.starts_with('"') ? line.rfind('"') : 0);
+        if (comma == std::string_view::npos) {
+            if (!parseNumber(line) && !sameName(line, "nan")) {
+                throw BadRow(whyNotData(line));
+            }
+            readings.push_back(parseReading(line));
+            return;
+        }
+        readStation(trimmed(line.substr(0, comma)), line);
+        if (const std::string_view list = line.substr(comma + 1); trimmed(list) != "[]") {
+            parseReadings(list, readings);
+        }
+    }
+
+    std::optional<std::string_view> station;
+    std::vector<float> readings;
+
+private:
+    void readStation(std::string_view cell, std::string_view line)
+    {
+        if (cell.starts_with('"')) {
+            if (m_cells.addLine(cell) != CsvCells::Outcome::Complete || m_cells.cells().size() != 1) {
+                m_cells.reset();
+                throw BadRow(whyNotData(line));
+            }
+            station = m_cells.cells().front();
+        } else if (looksLikeData(cell)) {
+            throw BadRow("with no header the first cell is the station, and " + inQuotes(cell) +
+                         " looks like a reading or a time; send a header first, or put the name in quotes");
+        } else if (std::ranges::any_of(cell, [](unsigned char c) {
+                       return c < ' ' || c == ';' || c == '|' || c == '{' || c == '[' || c == '"';
+                   })) {
+            throw BadRow(whyNotData(line));
+        } else {
+            station = cell;
+        }
+    }
+
+    CsvCells m_cells{','};
+};
+
+class BareParser final : public LineParser {
+public:
+    explicit BareParser(const ParserSetup& setup)
+        : m_sink(setup.sink), m_inputName(setup.inputName), m_inMessages(setup.medium == Medium::Messages)
+    {
+        m_layout.format = bareFormat;
+    }
+
+    const Layout& layout() const override { return m_layout; }
+
+    void parse(std::string_view line, std::size_t /*number*/) override
+    {
+        line = trimmed(line);
+        if (line.empty() || line.starts_with('#')) {
+            return;
+        }
+        m_line.read(line);
+        if (!m_line.station && m_sawStation && !m_inMessages) {
+            throw BadRow(inQuotes(line) + " has no station, and earlier lines do");
+        }
+        m_sawStation = m_sawStation || m_line.station;
+        m_sink.row({.station = m_line.station.value_or(m_inputName),
+                    .time = std::nullopt,
+                    .readings = m_line.readings,
+                    .named = m_line.station.has_value()});
+    }
+
+private:
+    RowSink& m_sink;
+    std::string m_inputName;
+    bool m_inMessages;
+    bool m_sawStation = false;
+    Layout m_layout;
+    BareLine m_line;
+};
+
+/// Whether the text above the first bare line could name its columns. If so, reading them all as one station's readings
+/// could mix temperatures with pressures. Two columns can only be a station and a value.
+bool headsTheLine(std::span<const std::string_view> above, std::string_view line)
+{
+    const auto commas = std::ranges::count(line, ',');
+    while (commas > 0 && !above.empty() && trimmed(above.back()).empty()) {
+        above = above.first(above.size() - 1);
+    }
+    if (commas == 1 || above.empty() || trimmed(above.back()).empty()) {
+        return false;
+    }
+    return std::ranges::count(above.back(), ',') == commas &&
+           std::ranges::none_of(splitList(above.back()),
+                                [](const std::string& cell) { return parseNumber(cell).has_value(); });
+}
+
+} // namespace
+
+bool isBareLine(std::string_view line)
+{
+    line = trimmed(line);
+    if (line.empty() || line.starts_with('#')) {
+        return false;
+    }
+    try {
+        BareLine bare;
+        bare.read(line);
+        return bare.readings.empty() ||
+               std::ranges::any_of(bare.readings, [](float reading) { return std::isfinite(reading); });
+    } catch (const BadRow&) {
+        return false;
+    }
+}
+
+std::string whyNotData(std::string_view line)
+{
+    return inQuotes(line) + " is not a JSON object, a header, or a line like b2,2.5,2.7";
+}
+
+std::unique_ptr<LineParser> createBareParser(const ParserSetup& setup)
+{
+    return std::make_unique<BareParser>(setup);
+}
+
+std::unique_ptr<LineParser> openBareParser(const ParserSetup& setup)
+{
+    if (setup.choice.noHeader) {
+        return createBareParser(setup);
+    }
+    if (setup.medium == Medium::File) {
+        return nullptr;
+    }
+    const auto first = std::ranges::find_if(setup.head, isBareLine);
+    const auto isHeader = [&](std::string_view line) {
+        return !isBareLine(line) && std::ranges::any_of(std::string_view(",;\t|"), [&](char separator) {
+            std::string names(line.substr(line.starts_with('#') ? 1 : 0));
+            std::erase(names, '"');
+            return hasExpectedName(splitList(names, separator), setup.choice);
+        });
+    };
+    if (first == setup.head.end() || std::ranges::any_of(setup.head, isHeader) ||
+        headsTheLine({setup.head.begin(), first}, *first)) {
+        return nullptr;
+    }
+    // Columns that are asked for by name or number may be of a header with other names.
+    return setup.choice == ColumnChoice() || first == setup.head.begin() ? createBareParser(setup) : nullptr;
+}
+
+} // namespace tidemark

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "frame_reader.h"
+#include "text_head.h"
+
+#include <map>
+
+namespace tidemark {
+
+/// Reads datagrams and brokers' messages. Each is whole in itself and may be in any format, so no sender can spoil
+/// another's. All that carries over is a sender's CSV header, and which JSON field holds the readings.
+class MessageReader {
+public:
+    MessageReader(const std::string& inputName, const ColumnChoice& choice, RowSink& sink);
+
+    /// `sender` is whatever tells one sender from another.
+    void read(std::string_view message, std::string_view sender);
+
+    /// Of the latest message that had one.
+    const Layout& layout() const { return m_layout; }
+
+private:
+    void readJson(std::string_view line, std::size_t number);
+    void readTable(std::span<const LineSplitter::Line> lines, std::string_view sender);
+    /// Null if the lines have no header. Throws ColumnError.
+    std::unique_ptr<LineParser> openTable(std::span<const LineSplitter::Line> lines);
+    void describe(const Layout& layout);
+
+    RowSink& m_sink;
+    TextHead m_head;
+    FrameReader m_frames;
+    std::unique_ptr<LineParser> m_bare;
+    std::unique_ptr<LineParser> m_json;
+    std::map<std::string, std::unique_ptr<LineParser>, std::less<>> m_tables;
+    Layout m_layout;
+};
+
+} // namespace tidemark

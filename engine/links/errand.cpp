@@ -1,0 +1,28 @@
+#include "errand.h"
+
+#include <atomic>
+#include <thread>
+
+namespace tidemark {
+namespace {
+
+std::atomic<int> running = 0;
+
+} // namespace
+
+void startDetached(std::function<void()> work)
+{
+    ++running;
+    std::thread([work = std::move(work)]() mutable {
+        work();
+        work = nullptr;
+        --running;
+    }).detach();
+}
+
+bool errandsAreRunning()
+{
+    return running > 0;
+}
+
+} // namespace tidemark

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "waiting.h"
+
+#include <future>
+
+namespace tidemark {
+
+void startDetached(std::function<void()> work);
+
+/// If so, the process must end without running the exit handlers of the libraries that they are in.
+bool errandsAreRunning();
+
+/// Makes a call that cannot be interrupted, such as a name lookup, on a thread that nobody has to wait for.
+/// So `call` must own all that it uses.
+template <class Call>
+std::future<std::invoke_result_t<Call>> startErrand(Call call)
+{
+    auto task = std::make_shared<std::packaged_task<std::invoke_result_t<Call>()>>(
+        [call = std::optional(std::move(call))]() mutable {
+            // The future keeps the task alive, and should not keep what the call owns.
+            Call once = *std::move(call);
+            call.reset();
+            return once();
+        });
+    auto answer = task->get_future();
+    startDetached([task = std::move(task)] { (*task)(); });
+    return answer;
+}
+
+template <class Call>
+std::invoke_result_t<Call> runErrand(Call call, const Stop& stop)
+{
+    auto answer = startErrand(std::move(call));
+    while (answer.wait_for(glance) != std::future_status::ready) {
+        throwIfStopped(stop);
+    }
+    return answer.get();
+}
+
+} // namespace tidemark

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+namespace tidemark {
+
+/// Encoded updates or results, end to end, each with its station.
+class Messages {
+public:
+    void add(std::string_view station, std::string_view message)
+    {
+        m_stations += station;
+        m_stationStarts.push_back(m_stations.size());
+        m_bytes += message;
+        m_starts.push_back(m_bytes.size());
+    }
+
+    void clear()
+    {
+        m_stations.clear();
+        m_stationStarts.resize(1);
+        m_bytes.clear();
+        m_starts.resize(1);
+    }
+
+    std::size_t size() const { return m_starts.size() - 1; }
+    bool empty() const { return size() == 0; }
+    std::string_view station(std::size_t i) const { return piece(m_stations, m_stationStarts, i); }
+    std::string_view operator[](std::size_t i) const { return piece(m_bytes, m_starts, i); }
+    /// For a broker, whose messages need no line ending.
+    std::string_view payload(std::size_t i) const
+    {
+        const std::string_view message = (*this)[i];
+        return message.substr(0, message.size() - (message.ends_with('\n') ? 1 : 0));
+    }
+    /// This message and all that follow.
+    std::string_view from(std::size_t first) const { return std::string_view(m_bytes).substr(m_starts[first]); }
+    /// How many lie wholly before the last `bytes` bytes.
+    std::size_t wholeBefore(std::size_t bytes) const
+    {
+        return std::ranges::upper_bound(m_starts, m_bytes.size() - bytes) - m_starts.begin() - 1;
+    }
+
+private:
+    static std::string_view piece(std::string_view all, const std::vector<std::size_t>& starts, std::size_t i)
+    {
+        return all.substr(starts[i], starts[i + 1] - starts[i]);
+    }
+
+    std::string m_stations;
+    std::vector<std::size_t> m_stationStarts = {0};
+    std::string m_bytes;
+    std::vector<std::size_t> m_starts = {0};
+};
+
+} // namespace tidemark

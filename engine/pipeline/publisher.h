@@ -1,0 +1,55 @@
+#pragma once
+
+#include "applied_batch.h"
+#include "outlet.h"
+
+#include <variant>
+
+namespace tidemark {
+
+/// Every so many results, or the latest once in so much real time.
+using PublishEvery = std::variant<std::uint64_t, Duration>;
+
+/// Sends results to a URL as JSON. The engine waits for a destination that is slow. While one is away or stalled,
+/// the results that the queue cannot hold are counted and discarded.
+class Publisher final : public BatchObserver {
+public:
+    /// Throws UsageError and InputError. `tell` is called on another thread.
+    Publisher(const Url& url, PublishEvery every, const Quantiles& quantiles, Outlet::Tell tell);
+
+    void applied(const AppliedBatch& applied) override;
+    void restored(const Fleet& /*fleet*/) override {}
+
+    /// Sends what is left. Call it when the engine has stopped.
+    void finish();
+    const Outlet& outlet() const { return m_outlet; }
+
+private:
+    struct Result {
+        Time time;
+        std::string station;
+        std::uint32_t count = 0;
+        std::vector<float> values;
+    };
+
+    void keep(const AppliedBatch& applied, std::size_t step);
+    void publish(const Result& result);
+    void tick(const std::stop_token& stop, Duration period);
+
+    const PublishEvery m_every;
+    /// Such as ,"p50":
+    std::vector<std::string> m_keys;
+    Outlet m_outlet;
+    Stall m_stall;
+    std::string m_message;
+    std::uint64_t m_updates = 0;
+
+    /// Guards the two below, if there is a ticker.
+    std::mutex m_mutex;
+    Result m_latest;
+    bool m_fresh = false;
+    std::condition_variable_any m_changed;
+    std::jthread m_ticker;
+};
+
+} // namespace tidemark

@@ -1,0 +1,25 @@
+#include "link_log.h"
+
+#include <utility>
+
+namespace tidemark {
+
+using namespace std::chrono_literals;
+
+std::optional<std::string> LinkLog::messageFor(LinkNews kind, const std::string& text)
+{
+    if (kind == LinkNews::Up || kind == LinkNews::Down) { // Back-off keeps these rare.
+        const bool same = std::exchange(m_lastState, text) == text;
+        return same ? std::nullopt : std::optional(kind == LinkNews::Up ? text : text + "; trying again");
+    }
+    constexpr Duration burst = 10s;
+    const Instant now = WallClock::now();
+    if (kind == LinkNews::Detail || m_paidUntil > now + burst ||
+        (kind == LinkNews::Trouble && std::exchange(m_lastTrouble, text) == text)) {
+        return std::nullopt;
+    }
+    m_paidUntil = std::max(m_paidUntil, now) + 1s;
+    return text;
+}
+
+} // namespace tidemark

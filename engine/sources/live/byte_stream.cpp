@@ -1,0 +1,72 @@
+#include "byte_stream.h"
+
+#include "descriptor.h"
+#include "input_error.h"
+#include "link_error.h"
+
+namespace tidemark {
+
+ByteStream::ByteStream(std::string name, const std::string& station, const ColumnChoice& choice, Medium medium,
+                       RowGatherer& rows)
+    : m_name(std::move(name)), m_rows(rows), m_reader(station, choice, medium, rows)
+{
+}
+
+void ByteStream::feed(std::string_view bytes)
+{
+    m_position += bytes.size();
+    m_rows.begin({m_name}, bytes.size());
+    deliverAfter([&] { m_reader.feed(bytes); });
+}
+
+void ByteStream::deliverAfter(const std::function<void()>& read)
+{
+    try {
+        read();
+    } catch (const InputError&) {
+        m_rows.flush();
+        throw;
+    }
+    m_rows.describe(m_reader.layout());
+    m_rows.flush();
+}
+
+std::optional<std::string_view> ByteStream::readFrom(int descriptor, ReadBuffer& buffer)
+{
+    // The offset keeps frames' readings aligned wherever a read has ended, so that they can be used in place.
+    const std::optional<std::string_view> bytes =
+        readSome(descriptor, buffer.all().subspan(m_position % alignof(float)));
+    if (bytes && !bytes->empty()) {
+        feed(*bytes);
+    }
+    return bytes;
+}
+
+void ByteStream::readToEnd(int descriptor, const Stop& stop)
+{
+    ReadBuffer buffer;
+    try {
+        do {
+            throwIfStopped(stop);
+        } while (!waitToRead(descriptor, glance) || readFrom(descriptor, buffer));
+    } catch (const LinkError&) {
+        finish();
+        throw;
+    }
+    finish();
+}
+
+void ByteStream::finish()
+{
+    m_position = 0;
+    m_rows.begin({m_name}, 0);
+    deliverAfter([this] { m_reader.finish(); });
+}
+
+void ByteStream::refuse(std::string_view cause)
+{
+    m_rows.begin({m_name}, 0);
+    m_rows.badRow(m_reader.linesRead() + 1, cause);
+}
+
+} // namespace tidemark

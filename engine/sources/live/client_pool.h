@@ -1,0 +1,32 @@
+#pragma once
+
+#include "descriptor.h"
+#include "inlet.h"
+
+#include <list>
+
+namespace tidemark {
+
+/// The threads that read a listener's clients. Each client has a reader of its own, and stays on one thread.
+class ClientPool {
+public:
+    /// For all clients' unfinished lines and frames together.
+    static constexpr std::size_t mostHeldBytes = std::size_t{256} << 20;
+
+    ClientPool(Inlet& inlet, ColumnChoice choice);
+    ~ClientPool();
+
+    /// Throws LinkError.
+    void add(Descriptor socket, const std::string& peer);
+    std::size_t size() const;
+
+private:
+    class Worker;
+
+    Inlet& m_inlet;
+    const ColumnChoice m_choice;
+    std::atomic<std::size_t> m_heldBytes = 0;
+    std::list<Worker> m_workers;
+};
+
+} // namespace tidemark

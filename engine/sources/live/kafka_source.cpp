@@ -1,0 +1,68 @@
+#include "input_error.h"
+#include "kafka_consumer.h"
+#include "live_source.h"
+#include "message_reader.h"
+#include "row_gatherer.h"
+
+#include <fmt/format.h>
+
+namespace tidemark {
+namespace {
+
+class KafkaSource final : public LiveSource {
+public:
+    KafkaSource(const SourceSpec& spec, KafkaReading reading)
+        : LiveSource(spec, "The topic has nothing past the start. A group goes on where it left off, and shares the "
+                           "partitions among its members."),
+          m_reading(std::move(reading))
+    {
+    }
+
+private:
+    void receive(Inlet& inlet) override
+    {
+        RowGatherer rows(inlet);
+        MessageReader reader(inlet.title(), spec().columns, rows);
+        const auto tell = [&](KafkaConsumer::News news, const std::string& text) {
+            using enum KafkaConsumer::News;
+            inlet.tell(news == Up ? LinkNews::Up : (news == Down ? LinkNews::Down : LinkNews::Trouble), text);
+        };
+        keepTrying(inlet, [&] {
+            KafkaConsumer consumer(m_reading, tell);
+            while (!inlet.stopping()) {
+                for (const KafkaMessage& message : consumer.fetch()) {
+                    read(message, inlet.title(), reader, rows);
+                }
+                rows.describe(&reader.layout());
+                rows.flush();
+                consumer.acknowledge();
+            }
+        });
+    }
+
+    static void read(const KafkaMessage& message, const std::string& title, MessageReader& reader, RowGatherer& rows)
+    {
+        const std::string name = fmt::format("{} (partition {}, offset {})", title, message.partition, message.offset);
+        rows.begin({name, message.key, message.time}, message.payload.value_or("").size());
+        if (message.payload) {
+            reader.read(*message.payload, message.key);
+            return;
+        }
+        try { // A tombstone: compaction will forget the key, so the index does too.
+            rows.row({.station = message.key, .time = std::nullopt, .readings = {}});
+        } catch (const BadRow& bad) {
+            rows.badRow(1, bad.what());
+        }
+    }
+
+    KafkaReading m_reading;
+};
+
+} // namespace
+
+std::unique_ptr<Source> createKafkaSource(const SourceSpec& spec)
+{
+    return std::make_unique<KafkaSource>(spec, KafkaReading(Url::parse(spec.inputs.front())));
+}
+
+} // namespace tidemark

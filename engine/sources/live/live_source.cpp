@@ -1,0 +1,50 @@
+#include "live_source.h"
+
+#include "link_error.h"
+
+#include <fmt/format.h>
+
+namespace tidemark {
+
+LiveSource::LiveSource(const SourceSpec& spec, std::string advice) : m_spec(spec), m_advice(std::move(advice)) {}
+
+void LiveSource::run(SourceOutput& output)
+{
+    Inlet inlet(output, titleOf(m_spec), m_advice);
+    try {
+        receive(inlet);
+    } catch (const Stopped&) {
+        inlet.rethrowFailure();
+    }
+}
+
+void keepTrying(Inlet& inlet, const std::function<void()>& attempt, Backoff backoff)
+{
+    while (true) {
+        const Instant start = WallClock::now();
+        const std::uint64_t before = inlet.delivered();
+        try {
+            attempt();
+            return;
+        } catch (const LinkError& error) {
+            inlet.tell(LinkNews::Down, error.what());
+        }
+        // An attempt that has waited in vain for an answer has not lasted.
+        if (inlet.delivered() > before || WallClock::now() - start > 6 * answerPatience) {
+            backoff.reset();
+        }
+        sleepFor(backoff.next(), inlet.stop());
+    }
+}
+
+std::string listenerAdvice(std::string_view scheme, const Endpoint& endpoint)
+{
+    const bool local = endpoint.host.starts_with("127.") || endpoint.host == "::1" || endpoint.host == "localhost";
+    const bool any = endpoint.host == "0.0.0.0" || endpoint.host == "::";
+    return fmt::format("{} To try it: tidemark send sim:ocean --speed 1 --no-times --to {}://{}",
+                       local ? "Only this machine can reach it; listen on 0.0.0.0 for others."
+                             : "Check the sender's address and port, and the firewall.",
+                       scheme, Endpoint{any ? "127.0.0.1" : endpoint.host, endpoint.port}.text());
+}
+
+} // namespace tidemark

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "inlet.h"
+#include "source_spec.h"
+#include "url.h"
+
+namespace tidemark {
+
+/// What all live sources share. Its spec has one input.
+class LiveSource : public Source {
+public:
+    /// `advice` says what to do if nothing arrives.
+    LiveSource(const SourceSpec& spec, std::string advice);
+
+    bool isLive() const final { return true; }
+    void run(SourceOutput& output) final;
+
+protected:
+    /// Returns when the input has ended, or throws Stopped.
+    virtual void receive(Inlet& inlet) = 0;
+
+    const SourceSpec& spec() const { return m_spec; }
+
+private:
+    SourceSpec m_spec;
+    std::string m_advice;
+};
+
+/// Calls `attempt` again whenever it throws a LinkError, after a pause that grows while attempts bring nothing.
+void keepTrying(Inlet& inlet, const std::function<void()>& attempt, Backoff backoff = Backoff());
+
+/// For a source that waits for senders at this endpoint.
+std::string listenerAdvice(std::string_view scheme, const Endpoint& endpoint);
+
+/// Opens nothing yet. Throws UsageError, and InputError for a file of settings or secrets that cannot be read.
+using CreateLiveSource = std::unique_ptr<Source>(const SourceSpec& spec);
+
+CreateLiveSource createFollowSource;
+CreateLiveSource createHttpSource;
+CreateLiveSource createKafkaSource;
+CreateLiveSource createMqttSource;
+CreateLiveSource createSerialSource;
+CreateLiveSource createShmSource;
+CreateLiveSource createTcpListenSource;
+CreateLiveSource createTcpSource;
+CreateLiveSource createUdpSource;
+
+} // namespace tidemark

@@ -1,0 +1,58 @@
+#include "row_gatherer.h"
+
+#include "data_files.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace tidemark {
+
+void RowGatherer::begin(const Origin& origin, std::size_t bytes)
+{
+    m_origin = origin;
+    m_gathered.bytes += bytes;
+    if (m_gathered.updates.empty()) {
+        m_gathered.arrived = WallClock::now();
+        m_gathered.arrivalTime = std::chrono::system_clock::now();
+    }
+}
+
+void RowGatherer::flush()
+{
+    if (!m_gathered.updates.empty() || m_gathered.bytes > 0) {
+        m_inlet.deliver(m_gathered);
+        m_gathered.clear();
+    }
+}
+
+void RowGatherer::describe(const Layout* layout)
+{
+    if (layout != nullptr && *layout != m_layout) {
+        m_layout = *layout;
+        m_inlet.describe(m_layout);
+    }
+}
+
+void RowGatherer::row(const Row& row)
+{
+    Row whole = row;
+    whole.station = row.named || m_origin.station.empty() ? row.station : m_origin.station;
+    checkRow(whole);
+    m_anyUsable = m_anyUsable || row.readings.empty() ||
+                  std::ranges::any_of(row.readings, [](float reading) { return std::isfinite(reading); });
+    m_gathered.add(whole.station, row.time ? row.time : m_origin.time, row.readings, row.inPlace);
+    constexpr std::size_t mostUpdates = 4096;
+    if (m_gathered.updates.size() >= mostUpdates || m_gathered.readings.size() >= maxUpdateReadings) {
+        flush();
+    }
+}
+
+void RowGatherer::badRow(std::size_t line, std::string_view cause)
+{
+    flush(); // If bad rows are fatal, those before still count.
+    m_inlet.skipped(fmt::format("{}:{}: {}", m_origin.name, line, cause));
+}
+
+} // namespace tidemark

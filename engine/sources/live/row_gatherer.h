@@ -1,0 +1,42 @@
+#pragma once
+
+#include "inlet.h"
+
+namespace tidemark {
+
+/// Takes the rows that one thread reads, and passes them to the inlet many at a time.
+class RowGatherer final : public RowSink {
+public:
+    /// What is known about bytes before they are read. Its texts must last until then.
+    struct Origin {
+        /// How messages about bad rows start.
+        std::string_view name;
+        /// For rows that have none.
+        std::string_view station = {};
+        std::optional<Time> time = std::nullopt;
+    };
+
+    explicit RowGatherer(Inlet& inlet) : m_inlet(inlet) {}
+
+    /// The rows that follow come from these bytes, which have just arrived.
+    void begin(const Origin& origin, std::size_t bytes);
+    /// Must be called before the bytes go, since rows may point into them.
+    void flush();
+    /// Passes the layout on if it is new.
+    void describe(const Layout* layout);
+
+    void row(const Row& row) override;
+    void badRow(std::size_t line, std::string_view cause) override;
+
+    /// Whether any row has had a reading, or has withdrawn a station's.
+    bool anyUsable() const { return m_anyUsable; }
+
+private:
+    Inlet& m_inlet;
+    Origin m_origin;
+    Gathered m_gathered;
+    Layout m_layout;
+    bool m_anyUsable = false;
+};
+
+} // namespace tidemark

@@ -1,0 +1,74 @@
+#include "bare_parser.h"
+#include "byte_stream.h"
+#include "cell_text.h"
+#include "descriptor.h"
+#include "frame.h"
+#include "link_error.h"
+#include "live_source.h"
+#include "serial_port.h"
+
+#include <fmt/format.h>
+
+namespace tidemark {
+namespace {
+
+/// A device that is talking when the port opens may be in the middle of a line, and the end of "b12,3.5" still reads
+/// as a bare line. Lines of other kinds show whether they are whole.
+void readFirstLine(int port, ByteStream& stream, const Stop& stop)
+{
+    constexpr std::chrono::milliseconds quiet{30}; // USB adapters pass bytes on every 16 ms.
+    if (!waitToRead(port, quiet)) {
+        return;
+    }
+    ReadBuffer buffer;
+    std::string start;
+    while (start.find_first_of("\r\n") == std::string::npos && start.find(frameStart) == std::string::npos &&
+           start.size() < ReadBuffer::bytes) {
+        throwIfStopped(stop);
+        const std::optional<std::string_view> bytes = waitToRead(port, glance) ? readSome(port, buffer.all()) : "";
+        if (!bytes) {
+            break;
+        }
+        start += *bytes;
+    }
+    if (const std::string line = start.substr(0, start.find_first_of("\r\n")); isBareLine(line)) {
+        stream.refuse(inQuotes(line) + " was under way when the port opened, so it may have lost its start");
+        start.erase(0, line.size());
+    }
+    stream.feed(start);
+}
+
+class SerialSource final : public LiveSource {
+public:
+    SerialSource(const SourceSpec& spec, const SerialSettings& settings)
+        : LiveSource(spec, fmt::format("Check that the device sends lines, at {} baud.", settings.baud)),
+          m_settings(settings)
+    {
+    }
+
+private:
+    void receive(Inlet& inlet) override
+    {
+        RowGatherer rows(inlet);
+        ByteStream stream(inlet.title(), inlet.title(), spec().columns, Medium::Link, rows);
+        const auto attempt = [&] {
+            const SerialPort port(m_settings);
+            readFirstLine(port.descriptor(), stream, inlet.stop());
+            inlet.tell(LinkNews::Up, fmt::format("connected at {} baud", m_settings.baud));
+            stream.readToEnd(port.descriptor(), inlet.stop());
+            throw LinkError("the port has gone");
+        };
+        keepTrying(inlet, attempt, Backoff(std::chrono::seconds(1)));
+    }
+
+    SerialSettings m_settings;
+};
+
+} // namespace
+
+std::unique_ptr<Source> createSerialSource(const SourceSpec& spec)
+{
+    return std::make_unique<SerialSource>(spec, SerialSettings(Url::parse(spec.inputs.front())));
+}
+
+} // namespace tidemark

@@ -1,0 +1,96 @@
+#include "byte_stream.h"
+#include "link_error.h"
+#include "live_source.h"
+#include "shm_ring.h"
+
+#include <thread>
+#include <utility>
+
+namespace tidemark {
+namespace {
+
+using namespace std::chrono_literals;
+
+class ShmSource final : public LiveSource {
+public:
+    ShmSource(const SourceSpec& spec, const std::string& name)
+        : LiveSource(spec,
+                     "Start a producer as the same user, or try: tidemark send sim:ocean --speed 1 --to shm://" + name),
+          m_name(name)
+    {
+    }
+
+private:
+    void receive(Inlet& inlet) override
+    {
+        RowGatherer rows(inlet);
+        ByteStream stream(inlet.title(), inlet.title(), spec().columns, Medium::Link, rows);
+        keepTrying(inlet, [&] {
+            ShmRing ring(m_name, ShmRing::Role::Reader);
+            inlet.tell(LinkNews::Up, "waiting for a producer");
+            try {
+                read(ring, stream, inlet);
+            } catch (const LinkError&) {
+                stream.finish();
+                throw;
+            }
+        });
+    }
+
+    /// A producer makes no system call, so the ring is polled: often while data flows, and less often when it has not.
+    static void read(ShmRing& ring, ByteStream& stream, Inlet& inlet)
+    {
+        bool hadProducer = false;
+        Instant lastData;
+        for (Instant nextLook; !inlet.stopping();) {
+            const Instant now = WallClock::now();
+            const bool look = now >= nextLook;
+            const bool hasProducer = look ? ring.hasPeer() : hadProducer;
+            if (hasProducer && !hadProducer) {
+                inlet.tell(LinkNews::Event, "a producer has connected");
+                inlet.tell(LinkNews::Detail, "connected to a producer");
+            }
+            const bool any = readWritten(ring, stream, inlet);
+            if (std::exchange(hadProducer, hasProducer) && !hasProducer) {
+                stream.finish();
+                inlet.tell(LinkNews::Event, "the producer has left");
+                inlet.tell(LinkNews::Detail, "waiting for a producer");
+            }
+            if (look && !any) {
+                ring.checkNotRemoved();
+            }
+            nextLook = look ? now + glance : nextLook;
+            lastData = any ? now : lastData;
+            if (!any) {
+                std::this_thread::sleep_for(now - lastData < 100ms ? 20us : 1000us);
+            }
+        }
+    }
+
+    /// It stops only where a write has ended, so that the next reader of the ring starts at a frame.
+    static bool readWritten(ShmRing& ring, ByteStream& stream, Inlet& inlet)
+    {
+        const std::size_t written = ring.unread();
+        for (std::size_t left = written; left > 0;) {
+            const std::string_view bytes = ring.peek(std::min(left, ReadBuffer::bytes));
+            stream.feed(bytes);
+            ring.release(bytes.size());
+            left -= bytes.size();
+        }
+        if (const std::uint64_t dropped = ring.takeDropped(); dropped > 0) {
+            inlet.dropped(dropped, "the producer dropped updates because the ring was full");
+        }
+        return written > 0;
+    }
+
+    std::string m_name;
+};
+
+} // namespace
+
+std::unique_ptr<Source> createShmSource(const SourceSpec& spec)
+{
+    return std::make_unique<ShmSource>(spec, ringName(Url::parse(spec.inputs.front())));
+}
+
+} // namespace tidemark

@@ -1,0 +1,206 @@
+// Sends updates to `tidemark shm://NAME` through shared memory. C99 or C++, on Linux, with GCC or clang; there is
+// nothing to link. Include it before any system header, or define _GNU_SOURCE. docs/wire-formats.md has the layout.
+//
+//     tidemark_shm ring;
+//     if (tidemark_shm_open(&ring, "buoys") != 0) { ... }
+//     while (tidemark_shm_send(&ring, "b2", TIDEMARK_ON_ARRIVAL, readings, count) == EAGAIN) { usleep(100); }
+//     tidemark_shm_close(&ring);
+//
+// A ring has one producer, and one thread of it. Functions that return int return 0 or an errno value.
+
+#ifndef TIDEMARK_SHM_H
+#define TIDEMARK_SHM_H
+
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): the C library's switch
+#endif
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/// In place of a time: the update gets that of its arrival.
+#define TIDEMARK_ON_ARRIVAL INT64_MIN
+
+#define TIDEMARK_SHM_MAGIC "TMSHMv1"
+enum { TIDEMARK_SHM_HEADER_BYTES = 4096, TIDEMARK_SHM_CAPACITY = 8 << 20 };
+/// Each is a byte of the file, locked by whoever has that role.
+enum { TIDEMARK_SHM_SETUP, TIDEMARK_SHM_PRODUCER, TIDEMARK_SHM_READER };
+
+/// The counters only grow, and have cache lines of their own. Byte n of the stream is at n % capacity.
+typedef struct {
+    char magic[8];
+    uint64_t capacity;
+    char pad0[112];
+    uint64_t written;
+    char pad1[120];
+    uint64_t read;
+    char pad2[120];
+    /// The producer adds to it, and the reader exchanges it for 0.
+    uint64_t dropped;
+} tidemark_shm_header;
+
+typedef struct {
+    int descriptor;
+    tidemark_shm_header* header;
+    char* bytes;
+    /// The producer's own copies.
+    uint64_t written;
+    uint64_t read;
+} tidemark_shm;
+
+static inline int tidemark_shm_lock(int descriptor, int command, int role, short type)
+{
+    struct flock lock;
+    memset(&lock, 0, sizeof lock);
+    lock.l_type = type;
+    lock.l_start = role;
+    lock.l_len = 1;
+    if (fcntl(descriptor, command, &lock) != 0) {
+        return errno == EAGAIN ? EBUSY : errno;
+    }
+    return command == F_OFD_GETLK && lock.l_type != F_UNLCK ? EBUSY : 0;
+}
+
+/// Whether some other process has this role now.
+static inline int tidemark_shm_has(const tidemark_shm* ring, int role)
+{
+    return tidemark_shm_lock(ring->descriptor, F_OFD_GETLK, role, F_WRLCK) == EBUSY;
+}
+
+/// What has been sent stays in the ring until it is read.
+static inline void tidemark_shm_close(tidemark_shm* ring)
+{
+    if (ring->header) {
+        munmap(ring->header, TIDEMARK_SHM_HEADER_BYTES + TIDEMARK_SHM_CAPACITY);
+    }
+    if (ring->descriptor >= 0) {
+        close(ring->descriptor);
+    }
+    ring->header = NULL;
+    ring->descriptor = -1;
+}
+
+/// With the setup lock held. ESTALE if the file has been removed meanwhile.
+static inline int tidemark_shm_map(tidemark_shm* ring)
+{
+    const off_t size = TIDEMARK_SHM_HEADER_BYTES + TIDEMARK_SHM_CAPACITY;
+    struct stat file;
+    if (fstat(ring->descriptor, &file) != 0 || file.st_nlink == 0) {
+        return ESTALE;
+    }
+    const int error = file.st_size == 0 ? posix_fallocate(ring->descriptor, 0, size) : 0;
+    if (error != 0 || (file.st_size != 0 && file.st_size != size)) {
+        return error != 0 ? error : EPROTO;
+    }
+    void* const memory = mmap(NULL, (size_t)size, PROT_READ | PROT_WRITE, MAP_SHARED, ring->descriptor, 0);
+    if (memory == MAP_FAILED) {
+        return ENOMEM;
+    }
+    ring->header = (tidemark_shm_header*)memory;
+    ring->bytes = (char*)memory + TIDEMARK_SHM_HEADER_BYTES;
+    if (file.st_size == 0) {
+        ring->header->capacity = TIDEMARK_SHM_CAPACITY;
+        memcpy(ring->header->magic, TIDEMARK_SHM_MAGIC, 8);
+    }
+    ring->written = __atomic_load_n(&ring->header->written, __ATOMIC_ACQUIRE);
+    ring->read = __atomic_load_n(&ring->header->read, __ATOMIC_ACQUIRE);
+    return memcmp(ring->header->magic, TIDEMARK_SHM_MAGIC, 8) == 0 ? 0 : EPROTO;
+}
+
+static inline int tidemark_shm_attach(tidemark_shm* ring, const char* name, int role)
+{
+    char path[256];
+    memset(ring, 0, sizeof *ring);
+    ring->descriptor = -1;
+    if (snprintf(path, sizeof path, "/tidemark-%s", name) >= (int)sizeof path) {
+        return ENAMETOOLONG;
+    }
+    ring->descriptor = shm_open(path, O_RDWR | O_CREAT, 0600);
+    int error = ring->descriptor < 0 ? errno : EBUSY;
+    for (int tries = 0; error == EBUSY && tries < 200; ++tries) {
+        usleep(tries > 0 ? 1000 : 0);
+        error = tidemark_shm_lock(ring->descriptor, F_OFD_SETLK, TIDEMARK_SHM_SETUP, F_WRLCK);
+    }
+    error = error != 0 ? error : tidemark_shm_lock(ring->descriptor, F_OFD_SETLK, role, F_WRLCK);
+    error = error != 0 ? error : tidemark_shm_map(ring);
+    error = error != 0 ? error : tidemark_shm_lock(ring->descriptor, F_OFD_SETLK, TIDEMARK_SHM_SETUP, F_UNLCK);
+    if (error != 0) {
+        tidemark_shm_close(ring);
+    }
+    return error;
+}
+
+/// Makes the ring if Tidemark has not. EBUSY if it has a producer; EPROTO if it is not a ring of this version.
+static inline int tidemark_shm_open(tidemark_shm* ring, const char* name)
+{
+    const int error = tidemark_shm_attach(ring, name, TIDEMARK_SHM_PRODUCER);
+    return error == ESTALE ? tidemark_shm_attach(ring, name, TIDEMARK_SHM_PRODUCER) : error;
+}
+
+static inline int tidemark_shm_fits(tidemark_shm* ring, size_t size)
+{
+    if (ring->written - ring->read + size > TIDEMARK_SHM_CAPACITY) {
+        ring->read = __atomic_load_n(&ring->header->read, __ATOMIC_ACQUIRE);
+    }
+    return ring->written - ring->read + size <= TIDEMARK_SHM_CAPACITY;
+}
+
+static inline void tidemark_shm_put(tidemark_shm* ring, const void* bytes, size_t size)
+{
+    const size_t at = ring->written % TIDEMARK_SHM_CAPACITY;
+    const size_t first = size < TIDEMARK_SHM_CAPACITY - at ? size : TIDEMARK_SHM_CAPACITY - at;
+    if (size > 0) {
+        memcpy(ring->bytes + at, bytes, first);
+        memcpy(ring->bytes, (const char*)bytes + first, size - first);
+    }
+    ring->written += size;
+}
+
+/// Sends bytes as they are: frames, or lines of text. All of them, or none and EAGAIN while the ring is too full.
+static inline int tidemark_shm_write(tidemark_shm* ring, const void* bytes, size_t size)
+{
+    if (size > TIDEMARK_SHM_CAPACITY || !tidemark_shm_fits(ring, size)) {
+        return size > TIDEMARK_SHM_CAPACITY ? EINVAL : EAGAIN;
+    }
+    tidemark_shm_put(ring, bytes, size);
+    __atomic_store_n(&ring->header->written, ring->written, __ATOMIC_RELEASE);
+    return 0;
+}
+
+/// Sends one update, stamped in nanoseconds since the Unix epoch. EAGAIN while the ring is too full; EINVAL for a name
+/// of over 256 bytes or over 1,048,576 readings.
+static inline int tidemark_shm_send(tidemark_shm* ring, const char* station, int64_t time, const float* readings,
+                                    uint32_t count)
+{
+    const size_t name_bytes = strlen(station);
+    if (name_bytes > 256 || count > 1048576) {
+        return EINVAL;
+    }
+    unsigned char start[20 + 256] = {0xff, 'T', 'M', 'F', 1};
+    const size_t start_bytes = 20 + (name_bytes + 3) / 4 * 4;
+    if (!tidemark_shm_fits(ring, start_bytes + count * sizeof(float) + 4)) {
+        return EAGAIN;
+    }
+    start[5] = time == TIDEMARK_ON_ARRIVAL ? 1 : 0;
+    memcpy(start + 6, &name_bytes, 2);
+    memcpy(start + 8, &count, 4);
+    memcpy(start + 12, &time, 8);
+    memcpy(start + 20, station, name_bytes); // NOLINT(bugprone-not-null-terminated-result): it has a length instead
+    tidemark_shm_put(ring, start, start_bytes);
+    tidemark_shm_put(ring, readings, count * sizeof(float));
+    return tidemark_shm_write(ring, "\377END", 4);
+}
+
+/// For a producer that cannot wait for room: counts an update that it has given up on, for Tidemark to show.
+static inline void tidemark_shm_count_dropped(tidemark_shm* ring)
+{
+    __atomic_fetch_add(&ring->header->dropped, 1, __ATOMIC_RELAXED);
+}
+
+#endif

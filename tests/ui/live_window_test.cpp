@@ -1,0 +1,79 @@
+#include "link_kinds.h"
+#include "peers.h"
+#include "window_fixture.h"
+
+using namespace tidemark;
+using namespace tidemark::test;
+
+class LiveWindowTest : public WindowFixture {
+    Q_OBJECT
+
+private slots:
+    void everyKindHasAFormThatGivesItsUrlBack()
+    {
+        const QMap<QString, SourceSpec> specs = {
+            {"UDP", {{"udp://127.0.0.1:1?allow=127.0.0.0/8"}, {{"t"}, "id", {}}, {}}},
+            {"TCP: connect", {{"tcp://127.0.0.1:1"}, {{}, {}, {}, true}, {}}},
+            {"TCP: listen", {{"tcp-listen://127.0.0.1:1?clients=3"}, {}, {}}},
+            {"Shared memory", {{"shm://a"}, {}, {}}},
+            {"Serial port", {{"serial:///dev/ttyTest?baud=9600&parity=even"}, {}, {}}},
+            {"HTTP", {{"http://127.0.0.1:1/a?b=c#timeout=5s"}, {}, {}, false, {}, {}, false, std::chrono::minutes(1)}},
+            {"NOAA's latest buoy reports", {{"noaa:latest?url=http://127.0.0.1:1/"}, {}, {}}},
+            {"MQTT", {{"mqtts://ann@127.0.0.1/a/+/#?qos=0"}, {}, {}}},
+            {"Kafka", {{"kafka://127.0.0.1:1,127.0.0.1:2/a?offset=end&group=g"}, {}, {}}},
+            {"Files or folders", {{m_folder.path("later.csv")}, {}, {}, false, {}, {}, true}}};
+        QCOMPARE(specs.size(), std::ssize(linkKinds()) + 1);
+        for (const auto& [kind, spec] : specs.asKeyValueRange()) {
+            SourceSpec given;
+            SourceDialog::ask("Edit", spec, m_window.get(), [&](const SourceSpec& accepted) { given = accepted; });
+            QCOMPARE(shown<QComboBox>(dialog(), "kind")->currentText(), kind);
+            clickOk(dialog());
+            QCOMPARE(commandFor(given), commandFor(spec));
+        }
+    }
+
+    void aListenerSaysWhyNothingIsPlottedAndThenPlots()
+    {
+        NEED_PROGRAM("socat");
+        const QString port = freePort();
+        click(m_window.get(), "add");
+        pick(shown<QComboBox>(dialog(), "kind"), "TCP: listen");
+        type(shown<QLineEdit>(dialog(), "hosts"), "127.0.0.1");
+        clickOk(dialog());
+        QVERIFY(label("finding").contains("give a port"));
+        type(shown<QLineEdit>(dialog(), "hosts"), "127.0.0.1:" + port);
+        clickOk(dialog());
+        QTRY_VERIFY2(notice().contains("tidemark send sim:ocean"), qPrintable(notice()));
+
+        Peer client("socat", {"-u", "-", "TCP4:127.0.0.1:" + port});
+        client.send("{\"station\":\"b1\",\"a\":1,\"b\":2}\n");
+        QTRY_VERIFY2(notice().contains("every row was skipped"), qPrintable(notice()));
+        client.send("{\"station\":\"b1\",\"value\":7}\n");
+        QTRY_COMPARE(lastValue("fleetPlot"), 7.0);
+        QCOMPARE(notice(), "");
+        QVERIFY2(label("counters").endsWith("56 bytes received\nSkipped: 1, dropped: 0"),
+                 qPrintable(label("counters")));
+        QVERIFY(shown<QPlainTextEdit>(m_window.get(), "details")->toPlainText().contains("Last error: "));
+    }
+
+    void aFloodCanBePausedAndRemoved()
+    {
+        NEED_PROGRAM("socat");
+        const QString port = freePort();
+        m_monitor->add({{"tcp://127.0.0.1:" + port.toStdString()}, {}, {}});
+        QTRY_COMPARE(cell(0, SourcesModel::State), "retrying");
+        QVERIFY(notice().contains("Connection refused"));
+        const Peer flood("socat", {"-u", "EXEC:yes 7", "TCP4-LISTEN:" + port + ",bind=127.0.0.1"});
+        QTRY_VERIFY(m_monitor->snapshot().sources.front().updatesPerSecond > 3000);
+        click(m_window.get(), "pause");
+        QTRY_COMPARE(cell(0, SourcesModel::State), "paused");
+        click(m_window.get(), "remove");
+        QTRY_VERIFY(notice().startsWith("No source"));
+    }
+
+private:
+    QString notice() const { return plot("fleetPlot")->findChild<QCPItemText*>()->text().simplified(); }
+};
+
+QTEST_MAIN(LiveWindowTest)
+#include "live_window_test.moc"

@@ -1,0 +1,78 @@
+#include "column_fields.h"
+
+#include "cell_text.h"
+#include "display_text.h"
+#include "source_form.h"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QFormLayout>
+#include <QLineEdit>
+
+namespace tidemark {
+namespace {
+
+/// A column's name as it is, even with commas in it; any other text as a list.
+std::vector<std::string> columnsIn(const QComboBox& box)
+{
+    const QString text = box.currentText();
+    return !text.isEmpty() && box.findText(text) >= 0 ? std::vector{text.toStdString()} : splitList(text.toStdString());
+}
+
+QComboBox* addColumnBox(SourceForm& form, QFormLayout& layout, const QString& name, const QString& label)
+{
+    auto* const box = new QComboBox;
+    box->setObjectName(name);
+    box->setEditable(true);
+    box->setCompleter(nullptr);
+    box->setInsertPolicy(QComboBox::NoInsert);
+    box->lineEdit()->setPlaceholderText(SourceForm::tr("automatic"));
+    QObject::connect(box, &QComboBox::currentTextChanged, &form, &SourceForm::changed);
+    layout.addRow(label, box);
+    return box;
+}
+
+} // namespace
+
+ColumnFields::ColumnFields(SourceForm& form, QFormLayout& layout)
+    : m_value(addColumnBox(form, layout, "value", SourceForm::tr("&Value"))),
+      m_station(addColumnBox(form, layout, "station", SourceForm::tr("S&tation"))),
+      m_time(addColumnBox(form, layout, "time", SourceForm::tr("Ti&me"))),
+      m_noHeader(new QCheckBox(SourceForm::tr("No &header: every line is station,v1,v2,…")))
+{
+    m_value->setToolTip(SourceForm::tr("The readings' column or JSON path, or several with commas between."));
+    m_noHeader->setObjectName("noHeader");
+    QObject::connect(m_noHeader, &QCheckBox::toggled, &form, &SourceForm::changed);
+    layout.addRow("", m_noHeader);
+}
+
+void ColumnFields::load(const ColumnChoice& choice)
+{
+    m_value->setCurrentText(toQt(choice.values).join(','));
+    m_station->setCurrentText(QString::fromStdString(choice.station));
+    m_time->setCurrentText(toQt(choice.time).join(','));
+    m_noHeader->setChecked(choice.noHeader);
+}
+
+ColumnChoice ColumnFields::choice() const
+{
+    return {columnsIn(*m_value), m_station->currentText().trimmed().toStdString(), columnsIn(*m_time),
+            m_noHeader->isChecked()};
+}
+
+void ColumnFields::offer(const Layout& layout)
+{
+    const QStringList columns = QStringList("") + toQt(layout.columns);
+    if (std::exchange(m_offered, columns) == columns) {
+        return;
+    }
+    for (QComboBox* const box : {m_value, m_station, m_time}) {
+        const QSignalBlocker quiet(box);
+        const QString typed = box->currentText();
+        box->clear();
+        box->addItems(columns);
+        box->setCurrentText(typed);
+    }
+}
+
+} // namespace tidemark
