@@ -28,18 +28,6 @@ std::optional<Number> parseWhole(std::string_view text)
 
 } // namespace
 
-std::string_view trimmed(std::string_view text)
-{
-    constexpr std::string_view noBreakSpace = "\xc2\xa0";
-    while (text.starts_with(' ') || text.starts_with('\t') || text.starts_with(noBreakSpace)) {
-        text.remove_prefix(text.starts_with(noBreakSpace) ? 2 : 1);
-    }
-    while (text.ends_with(' ') || text.ends_with('\t') || text.ends_with(noBreakSpace)) {
-        text.remove_suffix(text.ends_with(noBreakSpace) ? 2 : 1);
-    }
-    return text;
-}
-
 bool sameName(std::string_view a, std::string_view b)
 {
     const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; };
@@ -77,7 +65,7 @@ std::optional<double> parseNumber(std::string_view text)
     return number && std::isfinite(*number) ? number : std::nullopt;
 }
 
-float parseReading(std::string_view text)
+[[gnu::flatten]] float parseReading(std::string_view text)
 {
     text = trimmed(text);
     if (const std::optional<float> value = parseWhole<float>(text)) {
@@ -90,7 +78,7 @@ float parseReading(std::string_view text)
     return std::numeric_limits<float>::quiet_NaN();
 }
 
-void parseReadings(std::string_view list, std::vector<float>& readings)
+[[gnu::flatten]] void parseReadings(std::string_view list, std::vector<float>& readings)
 {
     const char* const end = list.data() + list.size();
     for (const char* cell = list.data();; ++cell) {

@@ -8,7 +8,20 @@
 namespace tidemark {
 
 /// Without the spaces, tabs and no-break spaces at either end.
-std::string_view trimmed(std::string_view text);
+inline std::string_view trimmed(std::string_view text)
+{
+    constexpr std::string_view noBreakSpace = "\xc2\xa0";
+    const auto plain = [](char c) { return static_cast<signed char>(c) > ' '; };
+    while (!text.empty() && !plain(text.front()) &&
+           (text.front() == ' ' || text.front() == '\t' || text.starts_with(noBreakSpace))) {
+        text.remove_prefix(text.starts_with(noBreakSpace) ? 2 : 1);
+    }
+    while (!text.empty() && !plain(text.back()) &&
+           (text.back() == ' ' || text.back() == '\t' || text.ends_with(noBreakSpace))) {
+        text.remove_suffix(text.ends_with(noBreakSpace) ? 2 : 1);
+    }
+    return text;
+}
 
 /// Ignores the case of ASCII letters.
 bool sameName(std::string_view a, std::string_view b);

@@ -19,14 +19,32 @@ CsvCells::~CsvCells()
     csv_free(m_parser.get());
 }
 
+void CsvCells::addCell(std::string_view text)
+{
+    if (m_count == m_cells.size()) {
+        m_cells.emplace_back();
+    }
+    std::string& cell = m_cells[m_count++];
+    cell.clear(); // Assigning would first check for overlap.
+    cell += trimmed(text);
+}
+
+/// Much faster than libcsv, which is left with the rows that have quotes.
+void CsvCells::splitPlain(std::string_view line)
+{
+    const auto separator = static_cast<char>(csv_get_delim(m_parser.get()));
+    m_count = 0;
+    for (std::size_t end = line.find(separator); end != std::string_view::npos; end = line.find(separator)) {
+        addCell(line.substr(0, end));
+        line.remove_prefix(end + 1);
+    }
+    addCell(line);
+}
+
 bool CsvCells::parse(std::string_view text)
 {
     const auto onCell = [](void* data, std::size_t size, void* self) {
-        CsvCells& row = *static_cast<CsvCells*>(self);
-        if (row.m_count == row.m_cells.size()) {
-            row.m_cells.emplace_back();
-        }
-        row.m_cells[row.m_count++] = trimmed({static_cast<const char*>(data), size});
+        static_cast<CsvCells*>(self)->addCell({static_cast<const char*>(data), size});
     };
     const auto onRowEnd = [](int /*terminator*/, void* self) { static_cast<CsvCells*>(self)->m_open = false; };
     return csv_parse(m_parser.get(), text.data(), text.size(), onCell, onRowEnd, this) == text.size();
@@ -34,6 +52,10 @@ bool CsvCells::parse(std::string_view text)
 
 CsvCells::Outcome CsvCells::addLine(std::string_view line)
 {
+    if (!m_open && line.find('"') == std::string_view::npos) {
+        splitPlain(line);
+        return Outcome::Complete;
+    }
     // libcsv's buffer grows by a fixed step, which would copy a long cell over and over.
     csv_set_blk_size(m_parser.get(), std::max(line.size() + 1, csv_get_buffer_size(m_parser.get())));
     csv_set_opts(m_parser.get(), m_open ? CSV_REPALL_NL | CSV_STRICT : CSV_REPALL_NL);

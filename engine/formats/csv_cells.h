@@ -36,6 +36,8 @@ public:
 
 private:
     bool parse(std::string_view text);
+    void addCell(std::string_view text);
+    void splitPlain(std::string_view line);
 
     std::unique_ptr<csv_parser> m_parser;
     /// Kept from row to row for their memory.

@@ -223,8 +223,10 @@ private:
             return;
         }
         m_sawArray = true;
-        for (const json::value element : value.get_array()) {
-            m_readings.push_back(parseReading(textOf(element, name)));
+        for (json::value element : value.get_array()) {
+            const std::string_view token = element.raw_json_token();
+            const bool number = !token.empty() && token.front() >= '-' && token.front() <= '9';
+            m_readings.push_back(parseReading(number ? token : textOf(element, name)));
         }
     }
 

@@ -29,7 +29,7 @@ public:
 
     bool take(std::string_view anyOf)
     {
-        const bool found = !done() && anyOf.find(m_text.front()) != std::string_view::npos;
+        const bool found = !done() && std::ranges::count(anyOf, m_text.front()) > 0;
         m_text.remove_prefix(found ? 1 : 0);
         return found;
     }
@@ -98,8 +98,8 @@ std::optional<Duration> readZone(Scanner& scan)
     return std::chrono::minutes(hours * 60 + minutes) * (behind ? -1 : 1);
 }
 
-/// Year first, with or without separators.
-std::optional<Time> readCalendar(std::string_view text)
+/// Year first, with or without separators. Inlining the scanner keeps it in registers.
+[[gnu::flatten]] std::optional<Time> readCalendar(std::string_view text)
 {
     Scanner scan(text);
     CivilTime civil;
