@@ -83,6 +83,9 @@ ExitStatus execute(const RunOptions& options)
            WallClock::now() < deadline && !interrupted() && !rows.error()) {
         messages.printNew(engine);
     }
+    if (publisher && interrupted()) {
+        printMessage("publishing the last results; Ctrl-C again gives them up");
+    }
     const Totals totals = endMonitoring(engine);
     rows.finish();
     messages.printNew(engine);

@@ -104,6 +104,9 @@ void sendToPeer(const SendOptions& options, const std::optional<Url>& url, const
     }
     outlet.finish(output.giveUp());
     printCounts(outlet.sent(), output);
+    if (outlet.mayHaveLost()) {
+        printMessage("the connection broke on the way, so some of those sent may not have arrived");
+    }
     if (!outlet.problem().empty()) {
         throw std::runtime_error("not all updates were sent: " + outlet.problem());
     }
@@ -118,7 +121,10 @@ ExitStatus execute(const SendOptions& options)
     const bool isFile =
         !isUrl && (to == "-" || to.ends_with(".jsonl") || to.ends_with(".ndjson") || to.ends_with(".frames"));
     if (!isUrl && !isFile && !isPipe(to)) {
-        throw UsageError("--to: " + to + " is not a URL, a named pipe, -, or a file that ends in .jsonl or .frames");
+        throw UsageError("--to takes a URL, a named pipe, -, or a file that ends in .jsonl or .frames");
+    }
+    if (options.source.inputs.size() > 1 && isLive(options.source)) {
+        throw UsageError("send takes a live input only by itself; start one send for each");
     }
     inspect(options.source);
     const QtApplication application(QtApplication::Display::NoWidgets);

@@ -36,7 +36,8 @@ public:
         std::ranges::transform(applied.batch.updates.first(count), stations.data() + m_seen, &UpdateHeader::station);
         std::copy_n(applied.results.values.data(), count * applied.results.width,
                     values.data() + m_seen * applied.results.width);
-        if ((m_seen += count) == stations.size()) {
+        m_seen += count;
+        if (m_seen == stations.size()) {
             end = applied.answered;
             complete.release();
         }

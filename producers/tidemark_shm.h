@@ -122,7 +122,10 @@ static inline int tidemark_shm_attach(tidemark_shm* ring, const char* name, int 
         return ENAMETOOLONG;
     }
     ring->descriptor = shm_open(path, O_RDWR | O_CREAT, 0600);
-    int error = ring->descriptor < 0 ? errno : EBUSY;
+    if (ring->descriptor < 0) {
+        return errno;
+    }
+    int error = EBUSY;
     for (int tries = 0; error == EBUSY && tries < 200; ++tries) {
         usleep(tries > 0 ? 1000 : 0);
         error = tidemark_shm_lock(ring->descriptor, F_OFD_SETLK, TIDEMARK_SHM_SETUP, F_WRLCK);

@@ -25,6 +25,20 @@ bool looksLikeData(std::string_view cell)
     return date || timeOfDay || (number && (cell.find('.') != std::string_view::npos || *number >= firstUnixTime));
 }
 
+/// Where the station's cell ends, if another follows.
+std::size_t firstSeparator(std::string_view line)
+{
+    std::size_t from = 0;
+    while (line.substr(from).starts_with('"') && line.find('"', from + 1) != std::string_view::npos) {
+        from = line.find('"', from + 1) + 1;
+    }
+    const std::size_t found = line.find_first_of(",;\t", from);
+    const std::size_t afterPadding = line.find_first_not_of(" \t", found);
+    return afterPadding != std::string_view::npos && (line[afterPadding] == ',' || line[afterPadding] == ';')
+               ? afterPadding
+               : found;
+}
+
 class BareLine {
 public:
     /// Throws BadRow. `line` is trimmed and not empty.
@@ -32,16 +46,19 @@ public:
     {
         readings.clear();
         station.reset();
-        const std::size_t comma = line.find(',', line.starts_with('"') ? line.rfind('"') : 0);
-        if (comma == std::string_view::npos) {
+        const std::size_t end = firstSeparator(line);
+        if (end == std::string_view::npos) {
             if (!parseNumber(line) && !sameName(line, "nan")) {
                 throw BadRow(whyNotData(line));
             }
             readings.push_back(parseReading(line));
             return;
         }
-        readStation(trimmed(line.substr(0, comma)), line);
-        if (const std::string_view list = line.substr(comma + 1); trimmed(list) != "[]") {
+        readStation(trimmed(line.substr(0, end)), line);
+        const std::string_view list = line.substr(end + 1);
+        if (line[end] != ',' || list.find('"') != std::string_view::npos) {
+            readCells(list, line[end]);
+        } else if (trimmed(list) != "[]") {
             parseReadings(list, readings);
         }
     }
@@ -50,6 +67,17 @@ public:
     std::vector<float> readings;
 
 private:
+    void readCells(std::string_view list, char separator)
+    {
+        CsvCells splitter(separator);
+        if (splitter.addLine(list) != CsvCells::Outcome::Complete) {
+            throw BadRow("a quote is opened and not closed");
+        }
+        if (splitter.cells().size() != 1 || splitter.cells().front() != "[]") {
+            std::ranges::transform(splitter.cells(), std::back_inserter(readings), parseReading);
+        }
+    }
+
     void readStation(std::string_view cell, std::string_view line)
     {
         if (cell.starts_with('"')) {
@@ -61,9 +89,8 @@ private:
         } else if (looksLikeData(cell)) {
             throw BadRow("with no header the first cell is the station, and " + inQuotes(cell) +
                          " looks like a reading or a time; send a header first, or put the name in quotes");
-        } else if (std::ranges::any_of(cell, [](unsigned char c) {
-                       return c < ' ' || c == ';' || c == '|' || c == '{' || c == '[' || c == '"';
-                   })) {
+        } else if (std::ranges::any_of(
+                       cell, [](unsigned char c) { return c < ' ' || c == '|' || c == '{' || c == '[' || c == '"'; })) {
             throw BadRow(whyNotData(line));
         } else {
             station = cell;
@@ -113,16 +140,22 @@ private:
 /// could mix temperatures with pressures. Two columns can only be a station and a value.
 bool headsTheLine(std::span<const std::string_view> above, std::string_view line)
 {
-    const auto commas = std::ranges::count(line, ',');
-    while (commas > 0 && !above.empty() && trimmed(above.back()).empty()) {
+    const std::size_t end = firstSeparator(trimmed(line));
+    const char separator = end == std::string_view::npos ? ',' : trimmed(line)[end];
+    const auto gaps = std::ranges::count(line, separator);
+    const auto isEmpty = [&](std::string_view text) { return splitList(text, separator).empty(); };
+    while (gaps > 0 && !above.empty() && isEmpty(above.back())) {
         above = above.first(above.size() - 1);
+        if (!above.empty() && above.back().find(", ") != std::string_view::npos) {
+            return false; // Prose, and set apart.
+        }
     }
-    if (commas == 1 || above.empty() || trimmed(above.back()).empty()) {
+    if (gaps == 1 || above.empty() || isEmpty(above.back())) {
         return false;
     }
-    return std::ranges::count(above.back(), ',') == commas &&
-           std::ranges::none_of(splitList(above.back()),
-                                [](const std::string& cell) { return parseNumber(cell).has_value(); });
+    const std::vector<std::string> names = splitList(above.back(), separator);
+    return std::ranges::count(above.back(), separator) == gaps && (gaps == 0 || names.size() > 1) &&
+           std::ranges::none_of(names, [](const std::string& cell) { return parseNumber(cell).has_value(); });
 }
 
 } // namespace

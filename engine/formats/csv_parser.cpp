@@ -73,6 +73,7 @@ class CsvParser final : public LineParser {
 public:
     CsvParser(const ParserSetup& setup, const Header& header)
         : m_sink(setup.sink), m_inputName(setup.inputName), m_linesToPass(header.linesBefore + 1),
+          m_mostLinesInRow(setup.medium == Medium::Link ? 0 : mostLinesInRow),
           m_countsBanner(setup.medium != Medium::File), m_decimalCommas(header.separator == ';'),
           m_splitter(header.separator), m_roles(assignRoles(header.columns, setup.choice)),
           m_layout{"CSV", header.columns, {}, {}, {}}
@@ -140,7 +141,7 @@ private:
         }
         m_openRow.push_back({std::string(line), number});
         m_openBytes += line.size();
-        if (outcome == CsvCells::Outcome::Broken || m_openRow.size() > mostLinesInRow || m_openBytes > maxLineBytes) {
+        if (outcome == CsvCells::Outcome::Broken || m_openRow.size() > m_mostLinesInRow || m_openBytes > maxLineBytes) {
             giveUpOpenRow();
         }
     }
@@ -244,6 +245,8 @@ private:
     RowSink& m_sink;
     std::string m_inputName;
     std::size_t m_linesToPass;
+    /// On a link, waiting for a quote to close would hold up the rows that follow.
+    std::size_t m_mostLinesInRow;
     bool m_countsBanner;
     bool m_decimalCommas;
     bool m_sawDecimalComma = false;

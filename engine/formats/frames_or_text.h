@@ -12,6 +12,7 @@ public:
 
     void feed(std::string_view bytes) override;
     void finish() override;
+    void stop() override { m_text->stop(); }
 
     const Layout* layout() const override { return current().layout(); }
     std::size_t linesRead() const override { return current().linesRead(); }

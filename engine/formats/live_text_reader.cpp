@@ -82,6 +82,14 @@ void LiveTextReader::finish()
     }
 }
 
+void LiveTextReader::stop()
+{
+    decide(More::No);
+    if (m_parser) {
+        m_parser->finish();
+    }
+}
+
 void LiveTextReader::read(const LineSplitter::Line& line)
 {
     if (m_parser && parseUnlessNewFormat(line)) {
@@ -170,8 +178,10 @@ void LiveTextReader::decide(More more)
                             std::ranges::any_of(lines, [](const std::optional<std::string>& line) {
                                 return startsLikeJson(*line) || isBareLine(*line);
                             });
+        const std::string refusal =
+            error.what() + std::string(isBareLine(*lines.back()) ? " (if that is a banner, use --no-header)" : "");
         m_expected = false;
-        parser = onLink() && isData ? std::make_unique<RefusingParser>(error.what(), error.columns()) : nullptr;
+        parser = onLink() && isData ? std::make_unique<RefusingParser>(refusal, error.columns()) : nullptr;
     } catch (const InputError& error) {
         if (fatal) {
             throw;

@@ -25,7 +25,7 @@ MessageReader::MessageReader(const std::string& inputName, const ColumnChoice& c
 {
 }
 
-void MessageReader::read(std::string_view message, std::string_view sender)
+void MessageReader::read(std::string_view message, std::string_view sender, std::string_view host)
 {
     if (message.starts_with(frameStart)) {
         m_frames.feed(message);
@@ -48,7 +48,7 @@ void MessageReader::read(std::string_view message, std::string_view sender)
         return;
     }
     if (!trimmed(**first).starts_with('{')) {
-        readTable({first, lines.end()}, sender);
+        readTable({first, lines.end()}, sender, host);
     } else if (const auto next = std::ranges::find_if_not(first + 1, lines.end(), isBlank);
                next != lines.end() && !trimmed(**first).ends_with('}') && !(*next)->starts_with('{')) {
         std::string object; // It is spread over the lines.
@@ -100,23 +100,38 @@ void MessageReader::readJson(std::string_view line, std::size_t number)
     m_sink.badRow(number, cause.empty() ? inQuotes(line) + " is not a whole JSON object" : cause);
 }
 
-void MessageReader::readTable(std::span<const LineSplitter::Line> lines, std::string_view sender)
+void MessageReader::keepTable(std::string_view sender, const std::shared_ptr<LineParser>& table)
 {
-    auto table = m_tables.find(sender);
-    const auto fitsTable = [&](std::string_view line) {
-        return table != m_tables.end() &&
-               (std::ranges::count(line, ',') + 1 == std::ssize(table->second->layout().columns) || !isBareLine(line));
-    };
+    if (m_tables.size() == mostHeaders && !m_tables.contains(sender)) {
+        m_tables.erase(m_tables.begin());
+    }
+    m_tables.insert_or_assign(std::string(sender), table);
+}
+
+LineParser& MessageReader::parserFor(std::string_view line, std::string_view sender, std::string_view host) const
+{
+    if (const auto own = m_tables.find(sender); own != m_tables.end()) {
+        return *own->second;
+    }
+    const auto shared = host.empty() ? m_tables.end() : m_tables.find(host);
+    const bool fits =
+        shared != m_tables.end() &&
+        (std::ranges::count(line, ',') + 1 == std::ssize(shared->second->layout().columns) || !isBareLine(line));
+    return fits ? *shared->second : *m_bare;
+}
+
+void MessageReader::readTable(std::span<const LineSplitter::Line> lines, std::string_view sender, std::string_view host)
+{
     const std::string_view first = *lines.front();
     const bool mayBeHeader = first.find_first_of("0123456789") == std::string_view::npos || !isBareLine(first);
     try {
-        if (std::unique_ptr<LineParser> parser = mayBeHeader ? openTable(lines) : nullptr) {
-            if (m_tables.size() == mostHeaders && table == m_tables.end()) {
-                m_tables.erase(m_tables.begin());
+        if (const std::shared_ptr<LineParser> table = mayBeHeader ? openTable(lines) : nullptr) {
+            if (!host.empty()) {
+                keepTable(host, table);
             }
-            table = m_tables.insert_or_assign(std::string(sender), std::move(parser)).first;
+            keepTable(sender, table);
         }
-        LineParser& parser = fitsTable(first) ? *table->second : *m_bare;
+        LineParser& parser = parserFor(first, sender, host);
         for (std::size_t i = 0; i < lines.size(); ++i) {
             parseInto(parser, m_sink, lines[i], i + 1);
         }

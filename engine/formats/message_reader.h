@@ -13,15 +13,18 @@ class MessageReader {
 public:
     MessageReader(const std::string& inputName, const ColumnChoice& choice, RowSink& sink);
 
-    /// `sender` is whatever tells one sender from another.
-    void read(std::string_view message, std::string_view sender);
+    /// `sender` is whatever tells one sender from another. One that has sent no header is read under the latest of
+    /// its `host`, if its line has as many cells: a shell sends each datagram from a new port.
+    void read(std::string_view message, std::string_view sender, std::string_view host = {});
 
     /// Of the latest message that had one.
     const Layout& layout() const { return m_layout; }
 
 private:
     void readJson(std::string_view line, std::size_t number);
-    void readTable(std::span<const LineSplitter::Line> lines, std::string_view sender);
+    void readTable(std::span<const LineSplitter::Line> lines, std::string_view sender, std::string_view host);
+    void keepTable(std::string_view sender, const std::shared_ptr<LineParser>& table);
+    LineParser& parserFor(std::string_view line, std::string_view sender, std::string_view host) const;
     /// Null if the lines have no header. Throws ColumnError.
     std::unique_ptr<LineParser> openTable(std::span<const LineSplitter::Line> lines);
     void describe(const Layout& layout);
@@ -31,7 +34,7 @@ private:
     FrameReader m_frames;
     std::unique_ptr<LineParser> m_bare;
     std::unique_ptr<LineParser> m_json;
-    std::map<std::string, std::unique_ptr<LineParser>, std::less<>> m_tables;
+    std::map<std::string, std::shared_ptr<LineParser>, std::less<>> m_tables;
     Layout m_layout;
 };
 

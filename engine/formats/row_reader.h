@@ -12,6 +12,8 @@ public:
 
     virtual void feed(std::string_view bytes) = 0;
     virtual void finish() = 0;
+    /// For a stream that is left before its end: reads the whole lines that have been held back.
+    virtual void stop() {}
 
     /// Null until the format is known.
     virtual const Layout* layout() const = 0;

@@ -134,6 +134,21 @@ std::optional<Duration> readZone(Scanner& scan)
     return zone && time ? std::optional(*time + fraction - *zone) : std::nullopt;
 }
 
+/// The length of "2026-01-31T12:00:".
+constexpr std::size_t minuteLength = 17;
+
+/// What follows the minute in a time of the usual form: "05Z" or "05.250Z".
+[[gnu::flatten]] std::optional<Duration> readSeconds(std::string_view text)
+{
+    Scanner scan(text.substr(std::min(minuteLength, text.size())));
+    int seconds = 0;
+    if (!scan.number(seconds, 2, 2) || seconds > 59) {
+        return std::nullopt;
+    }
+    const Duration fraction(scan.take(".") ? *scaled({}, scan.digits(), 9) : 0);
+    return scan.rest() == "Z" ? std::optional(std::chrono::seconds(seconds) + fraction) : std::nullopt;
+}
+
 struct Decimal {
     bool negative = false;
     std::string_view whole;
@@ -208,11 +223,19 @@ Time TimeReader::read(std::string_view text)
     if (text.empty()) {
         throw BadRow("the time is empty");
     }
+    const std::optional<Duration> seconds = readSeconds(text);
+    if (seconds && text.substr(0, minuteLength) == m_minuteText) {
+        return m_minute + *seconds;
+    }
     const std::optional<Time> time = readDecimal(text) ? readNumber(text) : readCalendar(text);
     if (!time) {
         throw BadRow(fmt::format("{} is not a time such as 2026-01-31T12:00:00Z or Unix seconds, in the years 1678 "
                                  "to 2261",
                                  inQuotes(text)));
+    }
+    if (seconds && text[minuteLength - 1] == ':' && text.substr(11, 2) != "24") {
+        m_minuteText = text.substr(0, minuteLength);
+        m_minute = *time - *seconds;
     }
     return *time;
 }

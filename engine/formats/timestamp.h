@@ -48,6 +48,9 @@ private:
     /// Decimal places of the unit that are whole nanoseconds.
     int m_unitDigits = 0;
     std::string m_joined;
+    /// The next time is likely to be in the same minute.
+    std::string m_minuteText;
+    Time m_minute;
 };
 
 /// Appends "2026-01-01T00:00:00Z", with 3, 6 or 9 decimals if it needs them.

@@ -43,7 +43,7 @@ void appendReadings(std::string& out, std::span<const float> readings)
 
 std::string jsonString(std::string_view text)
 {
-    const QJsonDocument array(QJsonArray{QString::fromUtf8(text.data(), std::ssize(text))});
+    const QJsonDocument array(QJsonArray{QString::fromUtf8(QByteArrayView(text))});
     return array.toJson(QJsonDocument::Compact).sliced(1).chopped(1).toStdString();
 }
 

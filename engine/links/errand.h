@@ -3,6 +3,8 @@
 #include "waiting.h"
 
 #include <future>
+#include <optional>
+#include <utility>
 
 namespace tidemark {
 
@@ -17,11 +19,9 @@ template <class Call>
 std::future<std::invoke_result_t<Call>> startErrand(Call call)
 {
     auto task = std::make_shared<std::packaged_task<std::invoke_result_t<Call>()>>(
-        [call = std::optional(std::move(call))]() mutable {
+        [kept = std::optional(std::move(call))]() mutable {
             // The future keeps the task alive, and should not keep what the call owns.
-            Call once = *std::move(call);
-            call.reset();
-            return once();
+            return (*std::exchange(kept, std::nullopt))();
         });
     auto answer = task->get_future();
     startDetached([task = std::move(task)] { (*task)(); });

@@ -116,7 +116,7 @@ public:
         request.setHeader(QNetworkRequest::ContentTypeHeader, type);
         // Following most redirects would turn the POST into a GET, and lose its body.
         request.setAttribute(QNetworkRequest::RedirectPolicyAttribute, QNetworkRequest::ManualRedirectPolicy);
-        const std::unique_ptr<QNetworkReply> reply(m_network.post(request, QByteArray(body.data(), std::ssize(body))));
+        const std::unique_ptr<QNetworkReply> reply(m_network.post(request, QByteArrayView(body).toByteArray()));
         finish(*reply, [](std::string_view /*answer*/) {}, stop);
     }
 

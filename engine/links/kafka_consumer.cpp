@@ -111,9 +111,19 @@ void KafkaConsumer::start(int partitions)
         return;
     }
     // All that is in a partition that has been added since is new.
-    for (const bool added = m_partitions > 0; m_partitions < partitions; ++m_partitions) {
-        if (rd_kafka_consume_start_queue(m_client.topic(), m_partitions,
-                                         added ? RD_KAFKA_OFFSET_BEGINNING : m_reading.offset, m_queue.get()) != 0) {
+    m_firstPartitions = m_firstPartitions > 0 ? m_firstPartitions : partitions;
+    for (; m_partitions < partitions; ++m_partitions) {
+        std::int64_t offset = m_partitions >= m_firstPartitions ? RD_KAFKA_OFFSET_BEGINNING : m_reading.offset;
+        if (offset > 0) { // One past the end would be taken for the start.
+            std::int64_t first = 0;
+            std::int64_t end = 0;
+            if (rd_kafka_query_watermark_offsets(m_client.handle(), m_reading.settings.topic.c_str(), m_partitions,
+                                                 &first, &end, 2000) != RD_KAFKA_RESP_ERR_NO_ERROR) {
+                throw LinkError("no broker tells where the topic ends");
+            }
+            offset = std::min(offset, end);
+        }
+        if (rd_kafka_consume_start_queue(m_client.topic(), m_partitions, offset, m_queue.get()) != 0) {
             throw Refused(std::string("cannot read the topic: ") + rd_kafka_err2str(rd_kafka_last_error()));
         }
     }

@@ -57,6 +57,7 @@ private:
     Instant m_nextQuestion;
     std::string m_outage;
     int m_partitions = 0;
+    int m_firstPartitions = 0;
     std::vector<Message> m_held;
     std::vector<KafkaMessage> m_messages;
 };

@@ -36,6 +36,15 @@ const char* orNull(const std::string& text)
     return text.empty() ? nullptr : text.c_str();
 }
 
+std::string_view withoutShare(std::string_view filter)
+{
+    if (filter.starts_with("$share/")) {
+        takeLevel(filter);
+        takeLevel(filter);
+    }
+    return filter;
+}
+
 } // namespace
 
 MqttSettings::MqttSettings(const Url& url, Use use)
@@ -62,12 +71,16 @@ MqttSettings::MqttSettings(const Url& url, Use use)
     }
 }
 
+bool matchesTopic(std::string_view filter, std::string_view topic)
+{
+    bool matches = false;
+    mosquitto_topic_matches_sub(std::string(withoutShare(filter)).c_str(), std::string(topic).c_str(), &matches);
+    return matches;
+}
+
 std::string stationInTopic(std::string_view filter, std::string_view topic)
 {
-    if (filter.starts_with("$share/")) {
-        takeLevel(filter);
-        takeLevel(filter);
-    }
+    filter = withoutShare(filter);
     std::string station;
     for (std::string_view rest = topic; !filter.empty() && !rest.empty();) {
         const std::string_view wanted = takeLevel(filter);
@@ -190,8 +203,8 @@ struct MqttClient::Session {
     }
 };
 
-MqttClient::MqttClient(const MqttSettings& settings, const Stop& stop, Receive receive)
-    : m_settings(settings), m_receive(std::move(receive))
+MqttClient::MqttClient(MqttSettings settings, const Stop& stop, Receive receive)
+    : m_settings(std::move(settings)), m_receive(std::move(receive))
 {
     static std::once_flag started;
     std::call_once(started, mosquitto_lib_init);

@@ -25,6 +25,7 @@ struct MqttSettings {
     bool retain;
 };
 
+bool matchesTopic(std::string_view filter, std::string_view topic);
 /// What the wildcards of the filter match in the topic, with slashes between; the whole topic if that is nothing.
 std::string stationInTopic(std::string_view filter, std::string_view topic);
 /// Puts the station in place of each +.
@@ -35,7 +36,7 @@ class MqttClient {
 public:
     using Receive = std::function<void(std::string_view topic, std::string_view payload)>;
 
-    MqttClient(const MqttSettings& settings, const Stop& stop, Receive receive = {});
+    MqttClient(MqttSettings settings, const Stop& stop, Receive receive = {});
     MqttClient(const MqttClient&) = delete;
     MqttClient& operator=(const MqttClient&) = delete;
     ~MqttClient();

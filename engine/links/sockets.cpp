@@ -114,6 +114,11 @@ bool Address::isMulticast() const
     return QHostAddress(get()).isMulticast();
 }
 
+std::string_view Address::bytes() const
+{
+    return {reinterpret_cast<const char*>(&storage), hostBytes().end()};
+}
+
 std::string_view Address::hostBytes() const
 {
     const std::string_view all(reinterpret_cast<const char*>(&storage), sizeof storage);

@@ -20,6 +20,8 @@ struct Address {
     bool isMulticast() const;
     /// The same for all ports of a host.
     std::string_view hostBytes() const;
+    /// Up to the end of the host's, which the port comes before.
+    std::string_view bytes() const;
 };
 
 /// At least one; those of IPv4 come first.

@@ -17,7 +17,7 @@ constexpr const char* passwordAdvice = "a password in a URL would show in lists 
 
 std::string decoded(std::string_view text)
 {
-    return QByteArray::fromPercentEncoding(QByteArray(text.data(), std::ssize(text))).toStdString();
+    return QByteArray::fromPercentEncoding(QByteArrayView(text).toByteArray()).toStdString();
 }
 
 std::string encoded(const std::string& text, const char* kept)
@@ -67,7 +67,7 @@ std::string Url::schemeOf(std::string_view text)
     const std::size_t end = text.find("://");
     return end == std::string_view::npos
                ? std::string()
-               : QByteArray(text.data(), static_cast<qsizetype>(end)).trimmed().toLower().toStdString();
+               : QByteArrayView(text.substr(0, end)).toByteArray().trimmed().toLower().toStdString();
 }
 
 Url Url::parse(std::string_view text)
@@ -87,6 +87,10 @@ Url Url::parse(std::string_view text)
         }
         url.user = decoded(authority.substr(0, at));
         authority.remove_prefix(at + 1);
+    }
+    const std::string_view shown = text.substr(0, text.find('?'));
+    if (shown.find("#password=") != std::string_view::npos || shown.find("&password=") != std::string_view::npos) {
+        throw UsageError(url.scheme + ": " + passwordAdvice);
     }
     url.hosts = authority;
     for (const std::string& host : splitList(authority)) {

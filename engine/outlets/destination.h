@@ -26,6 +26,11 @@ public:
     /// Waits until what has been sent has left this machine's buffers.
     virtual void finish(const Stop& /*stop*/) {}
     virtual void close() = 0;
+
+    /// Bytes that finish() is waiting for. Any thread may ask.
+    virtual std::size_t buffered() const { return 0; }
+    /// Whether an error may lose messages that count as done.
+    virtual bool losesOnError() const { return false; }
 };
 
 /// What a destination is to carry.

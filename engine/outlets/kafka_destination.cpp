@@ -25,8 +25,7 @@ public:
         std::future<int> answer = m_client->askForPartitions();
         while (answer.wait_for(glance) != std::future_status::ready) {
             throwIfStopped(stop);
-            rd_kafka_poll(m_client->handle(), 0);
-            m_outage = m_client->takeOutage().value_or(m_outage);
+            idle();
         }
         try {
             answer.get();

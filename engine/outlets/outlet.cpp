@@ -69,22 +69,23 @@ void Outlet::run(const std::stop_token& token)
 
     const Stop stop = [&token] { return token.stop_requested(); };
     const Instant start = WallClock::now();
+    std::uint64_t before = 0;
     try {
         for (Backoff backoff;; sleepFor(backoff.next(), stop)) {
-            const std::uint64_t before = progress();
             try {
                 serve(stop);
                 break;
             } catch (const LinkError& error) {
                 const bool refused = dynamic_cast<const Refused*>(&error) != nullptr && !m_manner.outlastsRefusals;
                 if (refused ||
-                    (progress() == 0 && WallClock::now() - start > m_manner.firstPatience.value_or(Duration::max()))) {
+                    (sent() == 0 && WallClock::now() - start > m_manner.firstPatience.value_or(Duration::max()))) {
                     throw;
                 }
                 m_destination->close();
                 announce(true, error.what());
             }
-            if (progress() > before) {
+            if (std::exchange(before, sent()) < sent()) {
+                m_mayHaveLost = m_destination->losesOnError();
                 backoff.reset();
             }
         }

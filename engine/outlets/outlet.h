@@ -35,14 +35,16 @@ public:
     bool down() const { return m_down; }
     bool failed() const { return m_failed; }
     /// A number that changes whenever the destination takes something.
-    std::uint64_t progress() const { return m_sentBefore + m_done; }
+    std::uint64_t progress() const { return sent() - m_destination->buffered(); }
 
     // Valid after finish().
 
-    std::uint64_t sent() const { return progress(); }
+    std::uint64_t sent() const { return m_sentBefore + m_done; }
     std::uint64_t unsent() const { return m_offered - sent(); }
     /// Why the outlet has failed or, if some is unsent, its last trouble. With the title in front.
     std::string problem() const;
+    /// Whether a connection has broken with messages that count as sent in its buffers, for all that is known.
+    bool mayHaveLost() const { return m_mayHaveLost; }
 
 private:
     void run(const std::stop_token& token);
@@ -63,6 +65,7 @@ private:
     std::atomic<bool> m_down = false;
     std::atomic<bool> m_failed = false;
     std::string m_cause;
+    bool m_mayHaveLost = false;
 
     std::mutex m_mutex;
     std::condition_variable m_changed;

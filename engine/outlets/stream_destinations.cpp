@@ -51,10 +51,13 @@ public:
                 throw LinkError("the other end has closed the connection before reading all");
             }
             queued = ioctl(descriptor(), TIOCOUTQ, &queued) == 0 ? queued : 0;
+            m_buffered = queued;
         }
     }
 
     void close() override { m_descriptor = {}; }
+    std::size_t buffered() const override { return m_buffered; }
+    bool losesOnError() const override { return true; }
 
 protected:
     virtual int descriptor() const { return m_descriptor.get(); }
@@ -68,6 +71,7 @@ private:
     }
 
     Descriptor m_descriptor;
+    std::atomic<std::size_t> m_buffered = 0;
 };
 
 class TcpDestination final : public StreamDestination {

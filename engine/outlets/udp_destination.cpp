@@ -10,9 +10,9 @@ namespace {
 /// One message a datagram, so that a receiver's count of dropped datagrams is one of updates.
 class UdpDestination final : public Destination {
 public:
-    explicit UdpDestination(const Url& url)
+    UdpDestination(const Url& url, Cargo cargo)
         : m_endpoint(url.endpoint()), m_interface(url.setting("interface")),
-          m_hops(static_cast<int>(url.number("ttl", 1, 0, 255)))
+          m_hops(static_cast<int>(url.number("ttl", 1, 0, 255))), m_binary(cargo.format == WireFormat::Binary)
     {
     }
 
@@ -30,8 +30,8 @@ public:
                 ++done;
             } else if (errno == EMSGSIZE) {
                 throw Refused(fmt::format("an update of {} bytes does not fit a datagram, which holds 65,507; "
-                                          "use --format binary, or TCP",
-                                          message.size()));
+                                          "use {}TCP",
+                                          message.size(), m_binary ? "" : "--format binary, or "));
             } else if (errno == EAGAIN || errno == EINTR) {
                 throwIfStopped(stop);
                 waitToWrite(m_socket.get(), glance);
@@ -47,16 +47,17 @@ private:
     Endpoint m_endpoint;
     std::string m_interface;
     int m_hops;
+    bool m_binary;
     Address m_address;
     Descriptor m_socket;
 };
 
 } // namespace
 
-std::unique_ptr<Destination> createUdpDestination(const Url& url, Cargo /*cargo*/)
+std::unique_ptr<Destination> createUdpDestination(const Url& url, Cargo cargo)
 {
     url.allowOnly({"interface", "ttl"});
-    return std::make_unique<UdpDestination>(url);
+    return std::make_unique<UdpDestination>(url, cargo);
 }
 
 } // namespace tidemark

@@ -37,7 +37,13 @@ BlockWriter::Outcome BlockWriter::write(const Block& block, std::span<float> roo
         const LiveUpdate& update = block.updates[i];
         const auto [kept, summary] = m_clean[i];
         if (kept > 0 || update.readings.empty()) {
-            feed.append({{update.station, 0, kept}, update.time, arrived, summary, StepKind::Update, update.time});
+            feed.append({{update.station, 0, kept},
+                         update.time,
+                         arrived,
+                         summary,
+                         StepKind::Update,
+                         update.time,
+                         update.stampedHere});
             ++outcome.updates;
         }
         feed.skip(update.readings.size() - kept);

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace tidemark {
 
@@ -67,8 +68,11 @@ bool EngineCore::applyWaiting(Input& input)
             m_steps.push_back({false, m_fleet.station(*silent).lastTime, *m_fleet.clock(), {}, {}});
         }
         m_headers.push_back({*station, arrival.header.offset, arrival.header.count});
-        m_fleet.admit(m_headers.back(), arrival.time, input.runner->id());
-        m_steps.push_back({isUpdate, arrival.time, *m_fleet.clock(), arrival.since, arrival.summary});
+        // Another source may have stamped the same station later, and been served first.
+        const Time time =
+            arrival.stampedHere ? std::max(arrival.time, m_fleet.station(*station).lastTime) : arrival.time;
+        m_fleet.admit(m_headers.back(), time, input.runner->id());
+        m_steps.push_back({isUpdate, time, *m_fleet.clock(), arrival.since, arrival.summary});
         updates += isUpdate ? 1 : 0;
     }
 
@@ -108,8 +112,16 @@ std::optional<StationId> EngineCore::accept(Input& input, const Arrival& arrival
     if (station == maxStations) {
         return drop("the limit on stations is reached");
     }
-    if (source.isLive() && arrival.time < m_fleet.station(station).lastTime) {
+    if (source.isLive() && !arrival.stampedHere && arrival.time < m_fleet.station(station).lastTime) {
         return drop("it is older than the station's last");
+    }
+    if (source.isLive() && m_settings.expiry &&
+        elapsed(latestAllowed - furthestAhead, arrival.time) > *m_settings.expiry &&
+        !std::exchange(input.toldOfFastClock, true)) {
+        source.note(
+            fmt::format("the update of {} at {} is further ahead of this machine's clock than the expiry, so it "
+                        "expires the other stations; set that sender's clock right",
+                        inQuotes(source.stationName(own)), formatTime(arrival.time)));
     }
     return station;
 }

@@ -62,6 +62,7 @@ private:
         std::unique_ptr<SourceRunner> runner;
         /// The fleet's id for each of the source's own; maxStations until it is looked up.
         std::vector<StationId> ids;
+        bool toldOfFastClock = false;
     };
 
     std::vector<Input>::iterator find(SourceId id);

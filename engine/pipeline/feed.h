@@ -20,6 +20,7 @@ struct Arrival {
     ReadingSummary summary;
     StepKind kind = StepKind::Update;
     Time position;
+    bool stampedHere = false;
 };
 
 /// The queue from one source's thread to the engine's: a ring of headers and a ring of readings in the backend's batch

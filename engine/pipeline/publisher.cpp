@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <ranges>
 #include <utility>
 
 namespace tidemark {
@@ -32,10 +33,10 @@ void Publisher::applied(const AppliedBatch& applied)
         }
         return;
     }
-    const auto last = std::find_if(applied.steps.rbegin(), applied.steps.rend(), std::mem_fn(&Step::isUpdate));
-    if (last != applied.steps.rend()) {
+    const std::ranges::reverse_view backwards(applied.steps);
+    if (const auto last = std::ranges::find_if(backwards, &Step::isUpdate); last != backwards.end()) {
         const std::scoped_lock lock(m_mutex);
-        keep(applied, applied.steps.rend() - last - 1);
+        keep(applied, backwards.end() - last - 1);
         if (!std::exchange(m_fresh, true)) {
             m_changed.notify_one();
         }

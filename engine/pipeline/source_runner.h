@@ -38,6 +38,7 @@ public:
 
     void countApplied(std::size_t updates, Time position);
     void countDropped(const std::function<std::string()>& cause);
+    void note(const std::string& message) override;
 
     /// It has no more to send, unless after a seek, and its feed is empty.
     bool ended() const { return m_atEnd && m_feed.empty(); }
@@ -55,7 +56,6 @@ private:
     void skipped(const std::string& message) override;
     void missing(std::size_t readings) override;
     void lost(std::uint64_t updates) override;
-    void note(const std::string& message) override;
     void opened(const SourceInfo& info) override;
     StationId station(std::string_view name) override;
     bool send(const SourceStep& step, const Fill& fill) override;

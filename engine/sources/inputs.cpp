@@ -13,6 +13,7 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <ranges>
 
 namespace tidemark {
@@ -80,6 +81,12 @@ constexpr std::array<std::pair<std::string_view, CreateLiveSource*>, 10> schemes
 InputKind kindOf(const std::string& input, const SourceSpec& spec)
 {
     const std::string scheme = Url::schemeOf(input);
+    for (const std::string_view name : std::views::keys(schemes)) { // Taken for a path, it would be shown whole.
+        if (std::error_code missing;
+            scheme.empty() && input.starts_with(std::string(name) + ':') && !std::filesystem::exists(input, missing)) {
+            throw UsageError(fmt::format("{0}: a URL starts like {0}://", name));
+        }
+    }
     if (scheme.empty() || isPreset(input) || isSimulator(input)) {
         return *std::ranges::find_if(kinds, [&](const InputKind& kind) { return kind.matches(input, spec); });
     }

@@ -51,6 +51,8 @@ struct LiveUpdate {
     /// The source's own number for the station.
     StationId station = 0;
     std::span<const float> readings;
+    /// It had no time of its own, so it cannot be late.
+    bool stampedHere = false;
 };
 
 /// A live update that is stamped further ahead of this machine's clock is dropped.

@@ -88,6 +88,12 @@ private slots:
         QTest::newRow("cut short") << good + good.chopped(1) << "b1 1 2|bad";
         QTest::newRow("checksum") << frame("b1", {1}, {}, true).replace(25, 1, "x") + good << "bad|b1 1 2";
         QTest::newRow("bare") << QByteArray("b1,1,2\r\n\r\n44013, 3 \nb1,[]\n") << "b1 1 2|44013 3|b1";
+        QTest::newRow("bare, as others write it")
+            << QByteArray("\"b1\",\"1\",\"2\"\nb2;3;4\nb3\t5\t6\nb4\t, 7\nb5;1,5\n") << "b1 1 2|b2 3 4|b3 5 6|b4 7|bad";
+        QTest::newRow("title row") << QByteArray("Report,,\nb1,1,2\n") << "Report nan nan|b1 1 2";
+        QTest::newRow("banner like a header") << QByteArray("Logger, v2, ready\r\n\r\nb1,1,2\n") << "bad|b1 1 2";
+        QTest::newRow("stray quote") << QByteArray("station,value\n\"a,1\nb,2\nc\",3\n") << "bad|b 2|c\" 3";
+        QTest::newRow("other quantities") << QByteArray("buoy\ttemp\twind\nb1\t1\t2\n") << "bad|bad";
         QTest::newRow("numbers") << QByteArray("1.5\n-2\n") << "link 1.5|link -2";
         QTest::newRow("banner") << QByteArray("Logger v2, ready\n\n\nb1,1\n") << "bad|b1 1";
         QTest::newRow("header") << QByteArray("Booting\nvalue,time,station\n7,2,b1\n") << "bad|b1@2000000000 7";
@@ -122,7 +128,8 @@ private slots:
     {
         const std::vector<float> readings = {1e-45F, -3.4028235e38F, 0.1F};
         for (const WireFormat format : {WireFormat::Json, WireFormat::Csv, WireFormat::Binary}) {
-            for (const std::string name : {"a,b", "say \"x\"", "1.5", "#7", "{x", "station", "bou\u00e9e 1", "=1+1"}) {
+            for (const std::string name :
+                 {"a,b", "a;b", "say \"x\"", "1.5", "#7", "{x", "station", "bou\u00e9e 1", "=1+1"}) {
                 std::string bytes;
                 UpdateEncoder(format).append(bytes, 0, name, std::nullopt, readings);
                 QCOMPARE(readStream(QByteArray::fromStdString(bytes), 1000),
@@ -141,6 +148,28 @@ private slots:
         reader.read("{\n  \"station\": \"b1\",\n  \"value\": 2\n}", "third");
         reader.read("{\"station\":", "third");
         QCOMPARE(rows.all.join('|'), "7 8|8 7|b1 2|bad");
+    }
+
+    void aSocketsOwnHeaderComesBeforeItsHosts()
+    {
+        Rows rows;
+        MessageReader reader("link", {}, rows);
+        reader.read("station,value,battery", "host:1", "host");
+        reader.read("station,battery,value", "host:2", "host");
+        reader.read("a,15,3", "host:1", "host");
+        reader.read("b,16", "host:1", "host");
+        reader.read("c,3,17", "host:3", "host");
+        reader.read("d,18", "host:4", "host");
+        QCOMPARE(rows.all.join('|'), "a 15|bad|c 17|d 18");
+    }
+
+    void aStopReadsTheWholeLinesThatWereHeldBack()
+    {
+        Rows rows;
+        FramesOrText reader("pipe", {}, Medium::Pipe, rows);
+        reader.feed("station,value\na,1\n\"b,2\nc,3\nd,4");
+        reader.stop();
+        QCOMPARE(rows.all.join('|'), "a 1|bad|c 3");
     }
 
     void mutatedSeedsBreakNoReader()

@@ -60,8 +60,14 @@ private slots:
         const QString url = "mqtt://127.0.0.1:" + broker.port() + "/+?client=monitor";
         QVERIFY(broker.start() && LiveRun(url).waitUntilRunning());
         QVERIFY(broker.publish("a", "1"));
-        const LiveRun later(url);
-        QTRY_COMPARE(later.updates(), QStringList("a 1"));
+        {
+            const LiveRun later(url);
+            QTRY_COMPARE(later.updates(), QStringList("a 1"));
+        }
+        LiveRun other(QString(url).replace("/+", "/new/+"));
+        QVERIFY(other.waitUntilRunning() && broker.publish("b", "2") && broker.publish("new/c", "3"));
+        QTRY_COMPARE(other.updates(), QStringList("c 3"));
+        QVERIFY(other.lastError().contains("subscribed to before"));
     }
 
     void mqttChecksPasswordAndCertificate()
@@ -107,10 +113,12 @@ private slots:
         LiveRun fromOne(kafka.url("?offset=1"));
         LiveRun last(kafka.url("?offset=-1"));
         LiveRun atEnd(kafka.url("?offset=end"));
+        LiveRun pastTheEnd(kafka.url("?offset=999"));
         QTRY_COMPARE(all.applied(), 12U);
         QTRY_COMPARE(fromOne.applied(), 8U);
         QTRY_COMPARE(sorted(last.updates()), QStringList({"p0 3", "p1 3", "p2 3", "p3 3"}));
-        QTRY_VERIFY(kafka.produce("new|4\n") && atEnd.applied() > 0);
+        QTRY_VERIFY(kafka.produce("new|4\n") && atEnd.applied() > 0 && pastTheEnd.applied() > 0);
+        QCOMPARE(pastTheEnd.updates().front(), "new 4");
         QCOMPARE(atEnd.updates().front(), "new 4");
     }
 

@@ -64,6 +64,19 @@ private slots:
         QCOMPARE(run.finalCounts(), "4 = 4 + 0 + 0");
     }
 
+    void aLastRowThatChangesIsNewAndBadRowsCountOnce()
+    {
+        QByteArray body = "time,station,value\n5,c,x\n9000000000,c,1\n10,a,1\n20,b,2";
+        const WebServer server([&](const WebServer::Request& /*request*/) { return WebServer::reply(body); });
+        LiveRun run(polled(server.url("/data.csv"), 10ms));
+        QTRY_VERIFY(server.requests().size() > 3);
+        body += "5.5\n";
+        QTRY_COMPARE(run.updates(), QStringList({"a 1", "b 2", "b 25.5"}));
+        body += "20,b,3\n";
+        QTRY_COMPARE(run.updates(), QStringList({"a 1", "b 2", "b 25.5", "b 25.5 3"}));
+        QCOMPARE(run.finalCounts(), "6 = 4 + 1 + 1");
+    }
+
     void troubleIsNamedAndOutlasted_data()
     {
         QTest::addColumn<QByteArray>("answer");

@@ -127,6 +127,29 @@ private slots:
         QCOMPARE(outcomeOf(collector).status, 0);
     }
 
+    void twoSourcesOfOneStationLoseNothing()
+    {
+        const ScratchFolder folder;
+        const QByteArray lines = QByteArray("a,1\n").repeated(50'000);
+        Peer monitor("tidemark", {"run", folder.file("one", lines), folder.file("two", lines), "--follow"});
+        QTRY_COMPARE_WITH_TIMEOUT(monitor.printed().count('\n'), 100'001, 20'000);
+    }
+
+    void aSlowReaderGetsAllResults()
+    {
+        NEED_PROGRAM("python3");
+        Peer reader("python3", {"-uc", "import socket, time\n"
+                                       "server = socket.create_server(('127.0.0.1', 0))\n"
+                                       "print(server.getsockname()[1])\n"
+                                       "link = server.accept()[0]\n"
+                                       "while link.recv(20000): time.sleep(0.04)"});
+        QTRY_VERIFY(reader.printed().endsWith('\n'));
+        const QString port = reader.printed().trimmed();
+        const Outcome outcome = runProgram({"run", "sim:uniform?stations=50&readings=4&updates=15000", "--quiet",
+                                            "--publish", "tcp://127.0.0.1:" + port});
+        QVERIFY2(outcome.status == 0 && outcome.err.contains("published: 15000,"), qPrintable(outcome.err));
+    }
+
     void resultsArePublishedToMqtt()
     {
         NEED_PROGRAM("mosquitto");

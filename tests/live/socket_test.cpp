@@ -193,6 +193,19 @@ private slots:
         QCOMPARE(run.engine().entries().size(), 3U);
         QCOMPARE(run.finalCounts(), "5 = 3 + 0 + 2");
     }
+
+    void aClockThatIsAheadByMoreThanTheExpiryIsNamed()
+    {
+        LiveRun run("tcp-listen://127.0.0.1:0");
+        run.engine().setExpiry(1min);
+        const Time ahead = std::chrono::system_clock::now() + 30min;
+        QVERIFY(
+            feed("socat", {"-u", "-", "TCP4:127.0.0.1:" + run.port()}, frame("fast", {1}, ahead) + frame("fast", {2})));
+        // The second has no time of its own, so it is not late.
+        QTRY_COMPARE(run.times(), std::vector({ahead, ahead}));
+        QCOMPARE(run.status().messages.size(), 1U);
+        QVERIFY(run.status().messages.front().find("set that sender's clock right") != std::string::npos);
+    }
 };
 
 QTEST_GUILESS_MAIN(SocketTest)

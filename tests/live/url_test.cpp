@@ -44,6 +44,9 @@ private slots:
                                                {"mqtt://127.0.0.1/a/#/b", "not a topic"},
                                                {"mqtt://127.0.0.1/a?ca=x", "mqtts"},
                                                {"mqtt://ann:secret@127.0.0.1/a", "TIDEMARK_PASSWORD"},
+                                               {"mqtt:/ann:secret@127.0.0.1/a", "starts like mqtt://"},
+                                               {"mqtt://127.0.0.1/a&password=secret", "TIDEMARK_PASSWORD"},
+                                               {"kafka://127.0.0.1/a#password=secret", "TIDEMARK_PASSWORD"},
                                                {"mqtt://ann@127.0.0.1/a?password-env=NOT_SET", "is not set"},
                                                {"kafka://127.0.0.1/a?offset=middle", "start, end"},
                                                {"ftp://127.0.0.1/a", "no such kind"}};
@@ -56,7 +59,7 @@ private slots:
     {
         QFETCH(const QString, cause);
         const QString refusal = refusalOf(QTest::currentDataTag());
-        QVERIFY2(refusal.contains(cause), qPrintable(refusal));
+        QVERIFY2(refusal.contains(cause) && !refusal.contains("secret"), qPrintable(refusal));
     }
 
     void urlsSurviveBeingTakenApart()

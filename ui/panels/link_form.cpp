@@ -42,6 +42,7 @@ public:
         auto* const form = new QFormLayout(this);
         form->setContentsMargins(0, 0, 0, 0);
         auto* const help = new QLabel(m_kind.help);
+        help->setWordWrap(true);
         form->addRow(help);
         for (const LinkField& field : m_kind.fields) {
             auto* const box = field.choices != nullptr ? new ChoiceBox(field.choices) : nullptr;

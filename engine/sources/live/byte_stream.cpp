@@ -52,6 +52,9 @@ void ByteStream::readToEnd(int descriptor, const Stop& stop)
     } catch (const LinkError&) {
         finish();
         throw;
+    } catch (const Stopped&) {
+        this->stop();
+        throw;
     }
     finish();
 }
@@ -61,6 +64,12 @@ void ByteStream::finish()
     m_position = 0;
     m_rows.begin({m_name}, 0);
     deliverAfter([this] { m_reader.finish(); });
+}
+
+void ByteStream::stop()
+{
+    m_rows.begin({m_name}, 0);
+    deliverAfter([this] { m_reader.stop(); });
 }
 
 void ByteStream::refuse(std::string_view cause)

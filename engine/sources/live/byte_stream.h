@@ -30,6 +30,8 @@ public:
     void readToEnd(int descriptor, const Stop& stop);
     /// On a link, another stream may follow.
     void finish();
+    /// For when the source stops. An unfinished line has not been received.
+    void stop();
     /// Counts what it holds as one bad row.
     void refuse(std::string_view cause);
 

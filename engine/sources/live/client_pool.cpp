@@ -63,6 +63,8 @@ private:
                     serve(*static_cast<Client*>(events.at(i).data.ptr));
                 }
             }
+            const std::scoped_lock lock(m_mutex);
+            std::ranges::for_each(m_clients, &ByteStream::stop, &Client::stream);
         } catch (...) {
             m_pool.m_inlet.fail(std::current_exception());
         }

@@ -93,7 +93,12 @@ private:
                 followFile(stream, inlet);
             }
         };
-        keepTrying(inlet, attempt, Backoff(std::chrono::milliseconds(500)));
+        try {
+            keepTrying(inlet, attempt, Backoff(std::chrono::milliseconds(500)));
+        } catch (const Stopped&) {
+            stream.stop();
+            throw;
+        }
     }
 
     /// Returns when it has been rotated.

@@ -11,13 +11,34 @@
 #include <QTemporaryDir>
 #include <QUrl>
 
+#include <unordered_map>
+
 namespace tidemark {
 namespace {
+
+/// Tells the bad rows of a document from those of the version before. Rows move, so they go by their cause.
+class NewBadRows {
+public:
+    void startVersion() { m_before = std::exchange(m_now, {}); }
+
+    /// The message is "file:line: cause".
+    bool isNew(std::string_view message)
+    {
+        const std::size_t key =
+            std::hash<std::string_view>()(message.substr(std::min(message.find(": "), message.size())));
+        const auto old = m_before.find(key);
+        return ++m_now[key] > (old == m_before.end() ? 0 : old->second);
+    }
+
+private:
+    std::unordered_map<std::size_t, std::size_t> m_before;
+    std::unordered_map<std::size_t, std::size_t> m_now;
+};
 
 /// One answer of the server. It is kept as a file, and so is read as any file is.
 class Download final : private InputLog {
 public:
-    Download(const std::string& address, Inlet& inlet) : m_inlet(inlet)
+    Download(const std::string& address, Inlet& inlet, NewBadRows& badRows) : m_inlet(inlet), m_badRows(badRows)
     {
         // Rows without a station are named after the file.
         const QUrl url(QString::fromStdString(address));
@@ -30,7 +51,7 @@ public:
 
     void append(std::string_view bytes)
     {
-        if (m_file.write(bytes.data(), std::ssize(bytes)) != std::ssize(bytes)) {
+        if (m_file.write(bytes.begin(), std::ssize(bytes)) != std::ssize(bytes)) {
             throw LinkError("cannot write a temporary file: " + m_file.errorString().toStdString());
         }
     }
@@ -40,6 +61,7 @@ public:
     {
         const std::unique_ptr<UpdateStream> document = createFileStream(path(), choice);
         SourceInfo info;
+        m_badRows.startVersion();
         try {
             info = document->open(*this);
         } catch (const InputError& error) {
@@ -73,13 +95,16 @@ private:
     void skipped(const std::string& message) override
     {
         m_firstBadRow = m_firstBadRow.empty() ? renamed(message, m_inlet.title()) : m_firstBadRow;
-        m_inlet.skipped(renamed(message, m_inlet.title()));
+        if (m_badRows.isNew(message)) {
+            m_inlet.skipped(renamed(message, m_inlet.title()));
+        }
     }
     void missing(std::size_t readings) override { m_inlet.missing(readings); }
     /// The notes that matter come with the layout.
     void note(const std::string& /*message*/) override {}
 
     Inlet& m_inlet;
+    NewBadRows& m_badRows;
     QTemporaryDir m_folder;
     QFile m_file;
     std::string m_firstBadRow;
@@ -127,7 +152,7 @@ private:
 
     void fetch(HttpClient& client, RowGatherer& rows, Inlet& inlet)
     {
-        Download download(m_settings.address, inlet);
+        Download download(m_settings.address, inlet, m_badRows);
         const std::uint64_t before = inlet.delivered();
         if (client.get([&](std::string_view bytes) { download.append(bytes); }, inlet.stop())) {
             download.read(spec().columns, m_newRows, rows);
@@ -142,6 +167,7 @@ private:
 
     HttpSettings m_settings;
     NewRows m_newRows;
+    NewBadRows m_badRows;
 };
 
 } // namespace

@@ -52,7 +52,8 @@ void Inlet::deliver(const Gathered& gathered)
         // Neither another thread nor a clock that is set back may make an update older than the one before.
         m_lastArrival = std::max(m_lastArrival, gathered.arrivalTime);
         try {
-            m_updates.push_back({update.time.value_or(m_lastArrival), m_output.station(name), {first, update.count}});
+            m_updates.push_back(
+                {update.time.value_or(m_lastArrival), m_output.station(name), {first, update.count}, !update.time});
         } catch (const BadRow& bad) {
             m_output.skipped(m_title + ": " + bad.what());
         }

@@ -1,3 +1,4 @@
+#include "cell_text.h"
 #include "live_source.h"
 #include "message_reader.h"
 #include "mqtt_client.h"
@@ -21,6 +22,11 @@ private:
         RowGatherer rows(inlet);
         MessageReader reader(inlet.title(), spec().columns, rows);
         const auto read = [&](std::string_view topic, std::string_view payload) {
+            if (!matchesTopic(m_settings.topic, topic)) {
+                inlet.dropped(1, "dropped a message on " + inQuotes(topic) +
+                                     ", which this client= has subscribed to before; give it a new name");
+                return;
+            }
             const std::string station = stationInTopic(m_settings.topic, topic);
             const std::string name = inlet.title() + " (" + std::string(topic.substr(0, maxNameBytes)) + ")";
             rows.begin({name, station}, payload.size());

@@ -34,13 +34,23 @@ void NewRows::readTimed(UpdateStream& document, const Take& take)
 {
     // The engine drops what is stamped further ahead, and that must not hide the station's later reports.
     const Time latestAllowed = std::chrono::system_clock::now() + furthestAhead;
+    std::unordered_set<std::size_t> ahead;
     walk(document, [&](const Row& row, Seen& before, Seen& now) {
-        now = {*row.time, now.last == row.time ? now.count + 1 : 1, 0};
-        if (std::pair(now.last, now.count) > std::pair(before.last, before.count)) {
-            before = now.last <= latestAllowed ? now : before;
+        now = {*row.time, now.last == row.time ? now.count + 1 : 1,
+               qHashBits(row.readings.data(), row.readings.size_bytes())};
+        if (now.last > latestAllowed) {
+            const std::size_t key = qHashMulti(0, std::hash<std::string_view>()(row.station),
+                                               now.last.time_since_epoch().count(), now.count);
+            ahead.insert(key);
+            if (!m_ahead.contains(key)) {
+                take(row);
+            }
+        } else if (std::pair(now.last, now.count) >= std::pair(before.last, before.count) && now != before) {
+            before = now;
             take(row);
         }
     });
+    m_ahead = std::move(ahead);
 }
 
 void NewRows::readUntimed(UpdateStream& document, const Take& take)

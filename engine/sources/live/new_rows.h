@@ -3,12 +3,15 @@
 #include "station_names.h"
 #include "update_stream.h"
 
+#include <unordered_set>
+
 namespace tidemark {
 
 /// Tells which updates of a document that is fetched over and over have not been in an earlier version.
 ///
-/// An update is new if it is later than its station's last, or is one more at that same time. Without times, a
-/// station's updates are new except for those that repeat, from the first on, all that it had the time before.
+/// An update is new if it is later than its station's last, is one more at that same time, or is that last one
+/// with other readings. Without times, a station's updates are new except for those that repeat, from the first on, all
+/// that it had the time before.
 class NewRows {
 public:
     using Take = std::function<void(const Row&)>;
@@ -34,6 +37,8 @@ private:
 
     StationNames m_names;
     std::vector<Seen> m_seen;
+    /// Hashes of the last version's updates from the future, which have been passed on to be counted once.
+    std::unordered_set<std::size_t> m_ahead;
 };
 
 } // namespace tidemark

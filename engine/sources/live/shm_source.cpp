@@ -35,6 +35,7 @@ private:
                 throw;
             }
         });
+        stream.stop();
     }
 
     /// A producer makes no system call, so the ring is polled: often while data flows, and less often when it has not.

@@ -79,7 +79,7 @@ private:
         for (std::size_t i = 0; i < count; ++i) {
             if (const Address& sender = m_datagrams.sender(i); m_allowed.allows(sender)) {
                 rows.begin({inlet.title()}, m_datagrams.bytes(i).size());
-                reader.read(m_datagrams.bytes(i), sender.hostBytes());
+                reader.read(m_datagrams.bytes(i), sender.bytes(), sender.hostBytes());
             } else {
                 inlet.dropped(1, "dropped a datagram from " + sender.endpoint().host + ", which allow= does not name");
             }
