@@ -5,6 +5,7 @@
 
 #include "counting_oracle.h"
 #include "engine.h"
+#include "floors.h"
 #include "process_memory.h"
 #include "url.h"
 
@@ -151,7 +152,8 @@ bool timeLink(const Workload& workload, const std::string& input, std::size_t co
 
 bool timeLinks(const Workload& workload)
 {
-    fmt::print("backend: {}\n", openBackend(BackendChoice::Auto)->info().description());
+    fmt::print("backend: {}\na copy by one core: {:.1f} GB/s\n", openBackend(BackendChoice::Auto)->info().description(),
+               measureFloors(*openBackend(BackendChoice::Cpu)).hostCopyBytesPerSecond / 1e9);
     const std::array right = {timeLink(workload, "tcp-listen://127.0.0.1:0", 1),
                               timeLink(workload, "tcp-listen://127.0.0.1:0", 4),
                               timeLink(workload, fmt::format("shm://benchmark-{}", getpid()), 1)};

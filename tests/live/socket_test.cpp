@@ -126,7 +126,7 @@ private slots:
         for (int client = 0; client < 6; ++client) {
             clients.emplace_back("socat", connect).write(numberedLines(lines, 'c' + QByteArray::number(client)));
         }
-        QTRY_COMPARE_WITH_TIMEOUT(run.applied(), 6U * lines, 30'000);
+        QTRY_COMPARE_WITH_TIMEOUT(run.applied(), std::uint64_t{6} * lines, 30'000);
         QMap<QString, int> next;
         for (const QString& update : run.updates()) {
             QCOMPARE(update.section(' ', 1).toInt(), next[update.left(2)]++);

@@ -5,8 +5,22 @@
 #include <fmt/format.h>
 
 namespace tidemark {
+namespace {
 
-LiveSource::LiveSource(const SourceSpec& spec, std::string advice) : m_spec(spec), m_advice(std::move(advice)) {}
+bool succeeds(const std::function<void()>& attempt, Inlet& inlet)
+{
+    try {
+        attempt();
+        return true;
+    } catch (const LinkError& error) {
+        inlet.tell(LinkNews::Down, error.what());
+        return false;
+    }
+}
+
+} // namespace
+
+LiveSource::LiveSource(SourceSpec spec, std::string advice) : m_spec(std::move(spec)), m_advice(std::move(advice)) {}
 
 void LiveSource::run(SourceOutput& output)
 {
@@ -23,11 +37,8 @@ void keepTrying(Inlet& inlet, const std::function<void()>& attempt, Backoff back
     while (true) {
         const Instant start = WallClock::now();
         const std::uint64_t before = inlet.delivered();
-        try {
-            attempt();
+        if (succeeds(attempt, inlet)) {
             return;
-        } catch (const LinkError& error) {
-            inlet.tell(LinkNews::Down, error.what());
         }
         // An attempt that has waited in vain for an answer has not lasted.
         if (inlet.delivered() > before || WallClock::now() - start > 6 * answerPatience) {

@@ -10,7 +10,7 @@ namespace tidemark {
 class LiveSource : public Source {
 public:
     /// `advice` says what to do if nothing arrives.
-    LiveSource(const SourceSpec& spec, std::string advice);
+    LiveSource(SourceSpec spec, std::string advice);
 
     bool isLive() const final { return true; }
     void run(SourceOutput& output) final;
