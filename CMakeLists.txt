@@ -24,6 +24,7 @@ find_package(ZLIB REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 find_library(KAFKA_LIBRARY rdkafka REQUIRED)
 find_library(MOSQUITTO_LIBRARY mosquitto REQUIRED)
+find_library(NETCDF_LIBRARY netcdf REQUIRED)
 find_path(CLI11_INCLUDE_DIR CLI/CLI.hpp REQUIRED)
 
 add_subdirectory(producers)

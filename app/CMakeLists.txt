@@ -5,6 +5,7 @@ add_executable(tidemark
     monitor_setup.cpp
     options.cpp
     output_file.cpp
+    progress_line.cpp
     qt_application.cpp
     report_command.cpp
     run_command.cpp

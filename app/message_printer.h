@@ -12,7 +12,8 @@ void printMessage(const std::string& message);
 /// Prints each message of the sources and the recording once.
 class MessagePrinter {
 public:
-    void printNew(Engine& engine);
+    /// `makeRoom` is called before each.
+    void printNew(Engine& engine, const std::function<void()>& makeRoom = [] {});
 
 private:
     struct Printed {

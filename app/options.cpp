@@ -2,6 +2,7 @@
 
 #include "cell_text.h"
 #include "input_error.h"
+#include "reading_options.h"
 
 #include <CLI/CLI.hpp>
 
@@ -80,6 +81,21 @@ WireFormat parseFormat(const std::string& text)
     throw std::invalid_argument(inQuotes(text) + " is not json, csv or binary");
 }
 
+void addReadingOptions(CLI::App& app, ColumnChoice& choice)
+{
+    for (const ReadingOption& option : readingOptions()) {
+        const std::string name = "--" + std::string(option.name);
+        const std::string help(option.help);
+        const auto set = [&option, &choice](const std::string& text) { option.set(choice, text); };
+        CLI::Option* const added = option.valueName.empty()
+                                       ? app.add_flag_callback(
+                                             name, [set] { set({}); }, help)
+                                       : addOption(app, name, std::string(option.valueName), help, set);
+        added->trigger_on_parse(option.repeats);
+        added->group(option.binary ? "Raw binary" : "Reading (for one input alone: 'FILE?value=temp&wide')");
+    }
+}
+
 void addInputOptions(CLI::App& app, InputOptions& options)
 {
     SourceSpec& source = options.source;
@@ -87,12 +103,7 @@ void addInputOptions(CLI::App& app, InputOptions& options)
                    "Recordings, files or folders, - for standard input, sim:ocean, sim:uniform, noaa:latest, or a URL: "
                    "udp, tcp, tcp-listen, shm, serial, http(s), mqtt(s), kafka")
         ->type_name("");
-    addOption(app, "--value", "COL[,COL...]", "The readings' columns (NDBC: WTMP)",
-              [&](const std::string& text) { source.columns.values = splitList(text); });
-    addText(app, "--station", "COL", "The station's column", source.columns.station);
-    addOption(app, "--time", "COL[,COL]", "The time's column, or a date and a time of day",
-              [&](const std::string& text) { source.columns.time = splitList(text); });
-    app.add_flag("--no-header", source.columns.noHeader, "Every line is station,v1,v2,... even if the first is not");
+    addReadingOptions(app, source.columns);
     app.add_flag("--follow", source.follow, "Keep reading files and named pipes as they grow");
     addOption(app, "--every", "TIME", "Poll HTTP inputs this often, such as 10m (they are fetched once)",
               [&](const std::string& text) { source.every = parseDuration(text); });

@@ -1,5 +1,6 @@
 #include "output_file.h"
 
+#include "own_options.h"
 #include "source_spec.h"
 
 #include <sys/stat.h>
@@ -68,7 +69,7 @@ void checkOutputFiles(std::vector<std::string> paths, const std::vector<std::str
         if (fs::exists(path, missing) && !fs::is_regular_file(path, missing)) {
             continue; // A terminal or a pipe loses nothing.
         }
-        if (std::ranges::any_of(inputs, [&](const std::string& input) { return isReadAs(path, input); })) {
+        if (std::ranges::any_of(inputs, [&](const std::string& input) { return isReadAs(path, pathOf(input)); })) {
             throw UsageError(path + " is among the inputs: it would be overwritten, or read as data the next time");
         }
         if (!seen.insert(resolved(path)).second && !isOpenAs(path, STDOUT_FILENO)) {

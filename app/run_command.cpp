@@ -8,6 +8,7 @@
 #include "monitor_setup.h"
 #include "output_file.h"
 #include "presets.h"
+#include "progress_line.h"
 #include "qt_application.h"
 #include "signals.h"
 #include "summary.h"
@@ -78,11 +79,16 @@ ExitStatus execute(const RunOptions& options)
     }
 
     MessagePrinter messages;
+    ProgressLine progress(!options.quiet);
     const Instant deadline = deadlineAfter(options.stopAfter);
     while (!engine.waitUntilDone(std::min<Duration>(20ms, deadline - WallClock::now())) &&
            WallClock::now() < deadline && !interrupted() && !rows.error()) {
-        messages.printNew(engine);
+        messages.printNew(engine, [&progress] { progress.erase(); });
+        if (progress.isDue()) {
+            progress.show(engine.sources());
+        }
     }
+    progress.erase();
     if (publisher && interrupted()) {
         printMessage("publishing the last results; Ctrl-C again gives them up");
     }

@@ -1,6 +1,7 @@
 add_executable(recording_benchmark recording_benchmark.cpp process_memory.cpp)
 add_executable(live_benchmark live_benchmark.cpp live_sender.cpp process_memory.cpp text_speed.cpp)
-foreach(name recording_benchmark live_benchmark)
+add_executable(file_benchmark file_benchmark.cpp process_memory.cpp)
+foreach(name file_benchmark recording_benchmark live_benchmark)
     target_link_libraries(${name} PRIVATE tidemark_pipeline tidemark_bench)
     add_dependencies(${name} tidemark)
 endforeach()

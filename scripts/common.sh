@@ -6,11 +6,11 @@ build_packages=(
     ccache cmake g++ ninja-build
     fonts-dejavu-core libgl-dev qt6-base-dev qt6-qpa-plugins qt6-serialport-dev qt6-svg-dev libqcustomplot-dev
     libboost-dev libcli11-dev libcsv-dev libfast-float-dev libfmt-dev libhwy-dev librapidcheck-dev libsimdjson-dev
-    libmosquitto-dev librdkafka-dev libsqlite3-dev libtbb-dev zlib1g-dev
+    libmosquitto-dev libnetcdf-dev librdkafka-dev libsqlite3-dev libtbb-dev tzdata zlib1g-dev
 )
 
-# The programs that the tests of live sources talk to.
-peer_packages=(kcat mosquitto mosquitto-clients openssl python3 socat)
+# The programs that tests talk to, and that write and read files for them.
+peer_packages=(kcat mosquitto mosquitto-clients netcdf-bin openssl python3 python3-netcdf4 python3-numpy socat)
 
 # install_missing PACKAGE...
 install_missing() {

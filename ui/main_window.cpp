@@ -12,6 +12,7 @@
 #include "sources_panel.h"
 #include "stations_panel.h"
 #include "status_bar.h"
+#include "stored_choices.h"
 
 #include <QCoreApplication>
 #include <QDockWidget>
@@ -179,7 +180,7 @@ void MainWindow::browse(bool forFolder)
 
 void MainWindow::openPaths(const QStringList& paths)
 {
-    open({fromQt(paths), {}, {}, false});
+    open({fromQt(paths), rememberedChoice(fromQt(paths)).value_or(ColumnChoice()), {}, false});
 }
 
 void MainWindow::open(const SourceSpec& spec)

@@ -5,6 +5,8 @@
 #include "cell_text.h"
 #include "csv_cells.h"
 #include "input_error.h"
+#include "missing_codes.h"
+#include "row_filter.h"
 
 #include <algorithm>
 #include <cmath>
@@ -41,6 +43,10 @@ std::size_t firstSeparator(std::string_view line)
 
 class BareLine {
 public:
+    explicit BareLine(const std::vector<std::string>& missing = {}) : m_missing(missing), m_anyMissing(!missing.empty())
+    {
+    }
+
     /// Throws BadRow. `line` is trimmed and not empty.
     void read(std::string_view line)
     {
@@ -48,15 +54,15 @@ public:
         station.reset();
         const std::size_t end = firstSeparator(line);
         if (end == std::string_view::npos) {
-            if (!parseNumber(line) && !sameName(line, "nan")) {
+            if (!parseNumber(line) && !sameName(line, "nan") && !m_missing.has(line)) {
                 throw BadRow(whyNotData(line));
             }
-            readings.push_back(parseReading(line));
+            readings.push_back(readCell(line));
             return;
         }
         readStation(trimmed(line.substr(0, end)), line);
         const std::string_view list = line.substr(end + 1);
-        if (line[end] != ',' || list.find('"') != std::string_view::npos) {
+        if (line[end] != ',' || m_anyMissing || list.find('"') != std::string_view::npos) {
             readCells(list, line[end]);
         } else if (trimmed(list) != "[]") {
             parseReadings(list, readings);
@@ -67,6 +73,12 @@ public:
     std::vector<float> readings;
 
 private:
+    float readCell(std::string_view cell) const
+    {
+        const float reading = m_missing.has(cell) ? NAN : parseReading(cell);
+        return m_missing.has(reading) ? NAN : reading;
+    }
+
     void readCells(std::string_view list, char separator)
     {
         CsvCells splitter(separator);
@@ -74,7 +86,8 @@ private:
             throw BadRow("a quote is opened and not closed");
         }
         if (splitter.cells().size() != 1 || splitter.cells().front() != "[]") {
-            std::ranges::transform(splitter.cells(), std::back_inserter(readings), parseReading);
+            std::ranges::transform(splitter.cells(), std::back_inserter(readings),
+                                   [this](const std::string& cell) { return readCell(cell); });
         }
     }
 
@@ -98,12 +111,15 @@ private:
     }
 
     CsvCells m_cells{','};
+    MissingCodes m_missing;
+    bool m_anyMissing;
 };
 
 class BareParser final : public LineParser {
 public:
     explicit BareParser(const ParserSetup& setup)
-        : m_sink(setup.sink), m_inputName(setup.inputName), m_inMessages(setup.medium == Medium::Messages)
+        : m_sink(setup.sink), m_inputName(setup.inputName), m_inMessages(setup.medium == Medium::Messages),
+          m_line(setup.choice.missing), m_filter(setup.choice.where)
     {
         m_layout.format = bareFormat;
     }
@@ -121,6 +137,15 @@ public:
             throw BadRow(inQuotes(line) + " has no station, and earlier lines do");
         }
         m_sawStation = m_sawStation || m_line.station;
+        const auto textOf = [this](std::size_t field) {
+            if (const std::string& name = m_filter.fields()[field]; !sameName(name, "station") && name != "1") {
+                throw BadRow("a line like b2,2.5,2.7 has no field " + inQuotes(name) + " for --where, only station");
+            }
+            return m_line.station;
+        };
+        if (!m_filter.keeps(textOf)) {
+            return;
+        }
         m_sink.row({.station = m_line.station.value_or(m_inputName),
                     .time = std::nullopt,
                     .readings = m_line.readings,
@@ -134,6 +159,7 @@ private:
     bool m_sawStation = false;
     Layout m_layout;
     BareLine m_line;
+    RowFilter m_filter;
 };
 
 /// Whether the text above the first bare line could name its columns. If so, reading them all as one station's readings
@@ -188,10 +214,12 @@ std::unique_ptr<LineParser> createBareParser(const ParserSetup& setup)
 
 std::unique_ptr<LineParser> openBareParser(const ParserSetup& setup)
 {
-    if (setup.choice.noHeader) {
+    const ColumnChoice& choice = setup.choice;
+    const bool table = choosesByNumber(choice) || choice.wide;
+    if (choice.noHeader && !table) {
         return createBareParser(setup);
     }
-    if (setup.medium == Medium::File) {
+    if (setup.medium == Medium::File || table) {
         return nullptr;
     }
     const auto first = std::ranges::find_if(setup.head, isBareLine);
@@ -206,8 +234,9 @@ std::unique_ptr<LineParser> openBareParser(const ParserSetup& setup)
         headsTheLine({setup.head.begin(), first}, *first)) {
         return nullptr;
     }
-    // Columns that are asked for by name or number may be of a header with other names.
-    return setup.choice == ColumnChoice() || first == setup.head.begin() ? createBareParser(setup) : nullptr;
+    // Columns that are asked for may be of a header with other names.
+    const bool asked = !choice.values.empty() || !choice.station.empty() || !choice.time.empty();
+    return !asked || first == setup.head.begin() ? createBareParser(setup) : nullptr;
 }
 
 } // namespace tidemark

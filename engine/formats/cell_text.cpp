@@ -65,11 +65,18 @@ std::optional<double> parseNumber(std::string_view text)
     return number && std::isfinite(*number) ? number : std::nullopt;
 }
 
-[[gnu::flatten]] float parseReading(std::string_view text)
+[[gnu::flatten]] bool readFloat(std::string_view text, float& value)
+{
+    const std::optional<float> read = parseWhole<float>(trimmed(text));
+    value = read.value_or(0);
+    return read.has_value();
+}
+
+float parseReading(std::string_view text)
 {
     text = trimmed(text);
-    if (const std::optional<float> value = parseWhole<float>(text)) {
-        return *value;
+    if (float value = 0; readFloat(text, value)) {
+        return value;
     }
     constexpr std::array<std::string_view, 7> missing = {"", "MM", "NA", "N/A", "#N/A", "null", "None"};
     if (std::ranges::none_of(missing, [&](std::string_view word) { return sameName(word, text); })) {

@@ -35,6 +35,8 @@ std::string inQuotes(std::string_view text);
 /// A finite number that is the whole text.
 std::optional<double> parseNumber(std::string_view text);
 
+/// False unless the whole text is a number, NaN or an infinity.
+bool readFloat(std::string_view text, float& value);
 /// The nearest float32, or NaN for an empty cell and the usual words for "missing". Throws BadRow for other text.
 float parseReading(std::string_view text);
 /// Appends those of a list with commas between.

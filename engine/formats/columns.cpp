@@ -5,8 +5,12 @@
 
 #include <fmt/format.h>
 
+#include <fnmatch.h>
+
 #include <algorithm>
 #include <array>
+#include <charconv>
+#include <numeric>
 
 namespace tidemark {
 namespace {
@@ -14,10 +18,27 @@ namespace {
 using UsualNames = std::span<const std::string_view>;
 
 // Each in order of preference.
-constexpr auto stationNames =
-    std::to_array<std::string_view>({"station", "station_id", "stn", "sensor", "sensor_id", "buoy", "site", "symbol"});
-constexpr auto timeNames = std::to_array<std::string_view>({"time", "timestamp", "datetime", "date_time", "date"});
+constexpr auto stationNames = std::to_array<std::string_view>(
+    {"station", "station_id", "stn", "sensor", "sensor_id", "buoy", "site", "symbol", "station_name", "sensor_name",
+     "buoy_id", "site_id", "site_name", "device_id", "platform_number", "platform_id", "ticker", "product_id"});
+constexpr auto timeNames = std::to_array<std::string_view>(
+    {"time", "timestamp", "datetime", "date_time", "time_utc", "datetime_utc", "timestamp_utc", "unix_time", "date"});
 constexpr auto valueNames = std::to_array<std::string_view>({"values", "value", "readings", "reading"});
+
+/// Whatever their case, the marks between their words, and what the column's has from a bracket on.
+bool sameWords(std::string_view column, std::string_view wanted)
+{
+    const auto bare = [](std::string_view name) {
+        std::string text(name);
+        std::erase_if(text, [](char c) { return c == ' ' || c == '_' || c == '-' || c == '.'; });
+        return text;
+    };
+    if (column.empty() || wanted.empty() || !sameName(column.substr(0, 1), wanted.substr(0, 1))) {
+        return false;
+    }
+    return sameName(bare(column), bare(wanted)) ||
+           sameName(bare(column.substr(0, column.find_first_of("(["))), bare(wanted));
+}
 
 template <class Matches>
 std::vector<std::size_t> positions(const ColumnNames& columns, Matches matches)
@@ -36,17 +57,71 @@ bool hasName(const auto& names, std::string_view wanted)
     return std::ranges::any_of(names, [&](std::string_view name) { return sameName(name, wanted); });
 }
 
+bool hasColumn(const ColumnNames& columns, std::string_view wanted)
+{
+    return std::ranges::any_of(columns, [&](const std::string& name) { return sameWords(name, wanted); });
+}
+
+bool isAmong(std::string_view column, const auto& names)
+{
+    return std::ranges::any_of(names, [&](std::string_view name) { return sameWords(column, name); });
+}
+
 std::optional<std::size_t> findUsual(const ColumnNames& columns, UsualNames names)
 {
-    const auto found = std::ranges::find_if(names, [&](std::string_view name) { return hasName(columns, name); });
+    auto found = std::ranges::find_if(names, [&](std::string_view name) { return hasName(columns, name); });
+    if (found == names.end()) {
+        found = std::ranges::find_if(names, [&](std::string_view name) { return hasColumn(columns, name); });
+    }
     return found == names.end() ? std::nullopt : std::optional(findColumn(columns, *found));
 }
 
-std::vector<std::size_t> findAll(const ColumnNames& columns, const std::vector<std::string>& wanted)
+/// A name with commas in it has come here as a list.
+std::optional<std::size_t> findSplitName(const ColumnNames& columns, const std::vector<std::string>& wanted)
 {
-    std::vector<std::size_t> found(wanted.size());
-    std::ranges::transform(wanted, found.begin(), [&](const std::string& name) { return findColumn(columns, name); });
+    const std::vector<std::size_t> found = positions(columns, [&](const std::string& name) {
+        return wanted.size() > 1 && name.find(',') != std::string::npos &&
+               std::ranges::equal(splitList(name), wanted, sameName);
+    });
+    return found.size() == 1 ? std::optional(found.front()) : std::nullopt;
+}
+
+/// "3-9", counting from 1.
+std::optional<std::pair<std::size_t, std::size_t>> readRange(std::string_view text)
+{
+    std::pair<std::size_t, std::size_t> range;
+    const char* const dash = std::from_chars(text.begin(), text.end(), range.first).ptr;
+    if (dash == text.end()) {
+        return range.first > 0 ? std::optional(std::pair(range.first, range.first)) : std::nullopt;
+    }
+    const bool whole = *dash == '-' && std::from_chars(dash + 1, text.end(), range.second).ptr == text.end();
+    return whole && range.first > 0 && range.first <= range.second ? std::optional(range) : std::nullopt;
+}
+
+/// The leading ones of these parts that the table has, if those are at least `fewest`.
+std::vector<std::size_t> findParts(const ColumnNames& columns, std::initializer_list<std::string_view> parts,
+                                   std::size_t fewest)
+{
+    const auto* const end =
+        std::ranges::find_if_not(parts, [&](std::string_view part) { return hasColumn(columns, part); });
+    std::vector<std::size_t> found;
+    for (const auto* part = parts.begin(); part != end && end >= parts.begin() + fewest; ++part) {
+        found.push_back(findColumn(columns, *part));
+    }
     return found;
+}
+
+bool hasRole(std::size_t column, const ColumnRoles& roles)
+{
+    return column == roles.station || std::ranges::count(roles.time, column) > 0 ||
+           std::ranges::count(roles.where, column) > 0;
+}
+
+std::vector<std::size_t> columnsLeft(const ColumnNames& columns, const ColumnRoles& roles)
+{
+    std::vector<std::size_t> left = positions(columns, [](const std::string& name) { return !name.empty(); });
+    std::erase_if(left, [&](std::size_t i) { return hasRole(i, roles); });
+    return left;
 }
 
 /// A column with a usual name, or else the only one that has no other role.
@@ -55,15 +130,22 @@ std::size_t findValue(const ColumnNames& columns, const ColumnRoles& roles)
     if (const std::optional<std::size_t> usual = findUsual(columns, valueNames)) {
         return *usual;
     }
-    std::vector<std::size_t> left = positions(columns, [](const std::string& name) { return !name.empty(); });
-    std::erase_if(left, [&](std::size_t i) { return i == roles.station || std::ranges::count(roles.time, i) > 0; });
+    const std::vector<std::size_t> left = columnsLeft(columns, roles);
     if (left.size() != 1) {
-        throw ColumnError("choose the column to read with --value; " + listColumns(columns), columns);
+        throw ColumnError(fmt::format("choose the column to read with --value{}; {}",
+                                      roles.station || left.empty() ? "" : ", or give --wide if each is a station",
+                                      listColumns(columns)),
+                          columns);
     }
     return left.front();
 }
 
 } // namespace
+
+bool isPattern(std::string_view name)
+{
+    return name.find_first_of("*?") != std::string_view::npos;
+}
 
 std::size_t findColumn(const ColumnNames& columns, std::string_view wanted)
 {
@@ -72,15 +154,17 @@ std::size_t findColumn(const ColumnNames& columns, std::string_view wanted)
     if (found.empty()) {
         found = positions(columns, [&](const std::string& name) { return sameName(name, wanted); });
     }
+    const auto range = readRange(wanted);
+    if (found.empty() && range && range->first == range->second && range->first <= columns.size()) {
+        return range->first - 1;
+    }
+    if (found.empty() && !parseNumber(wanted)) {
+        found = positions(columns, [&](const std::string& name) { return sameWords(name, wanted); });
+    }
     if (found.size() > 1) {
         throw ColumnError(fmt::format("columns {} and {} are both named {}; choose one by its number", found[0] + 1,
                                       found[1] + 1, inQuotes(wanted)),
                           columns);
-    }
-    for (std::size_t i = 0; found.empty() && i < columns.size(); ++i) {
-        if (wanted == std::to_string(i + 1)) {
-            return i;
-        }
     }
     if (found.empty()) {
         throw ColumnError(fmt::format("no column {}; {}", inQuotes(wanted), listColumns(columns)), columns);
@@ -88,26 +172,83 @@ std::size_t findColumn(const ColumnNames& columns, std::string_view wanted)
     return found.front();
 }
 
+std::vector<std::size_t> findColumns(const ColumnNames& columns, const std::vector<std::string>& wanted,
+                                     const ColumnRoles& taken)
+{
+    if (const std::optional<std::size_t> whole = findSplitName(columns, wanted)) {
+        return {*whole};
+    }
+    std::vector<std::size_t> all;
+    for (const std::string& name : wanted) {
+        std::vector<std::size_t> found;
+        const auto range = readRange(name);
+        if (isPattern(name) && !hasName(columns, name)) {
+            found = columnsLeft(columns, taken);
+            std::erase_if(found,
+                          [&](std::size_t i) { return fnmatch(name.c_str(), columns[i].c_str(), FNM_CASEFOLD) != 0; });
+        } else if (range && range->first < range->second && range->second <= columns.size() &&
+                   !hasName(columns, name)) {
+            found.resize(range->second - range->first + 1);
+            std::iota(found.begin(), found.end(), range->first - 1);
+        }
+        if (found.empty()) {
+            found = {findColumn(columns, name)};
+        }
+        all.insert(all.end(), found.begin(), found.end());
+    }
+    return all;
+}
+
+std::vector<std::size_t> findTimeColumns(const ColumnNames& columns)
+{
+    std::vector<std::size_t> found = findParts(columns, {"date", "time"}, 2);
+    const std::optional<std::size_t> usual = found.empty() ? findUsual(columns, timeNames) : std::nullopt;
+    if (usual) {
+        found = sameWords(columns[*usual], "date") ? findParts(columns, {"date", "hour", "minute", "second"}, 1)
+                                                   : std::vector{*usual};
+    }
+    return found.empty() ? findParts(columns, {"year", "month", "day", "hour", "minute", "second"}, 3) : found;
+}
+
 ColumnRoles assignRoles(const ColumnNames& columns, const ColumnChoice& choice)
 {
-    ColumnRoles roles;
-    roles.station = choice.station.empty() ? findUsual(columns, stationNames) : findColumn(columns, choice.station);
-    if (!choice.time.empty()) {
-        roles.time = findAll(columns, choice.time);
-    } else if (hasName(columns, "date") && hasName(columns, "time")) {
-        roles.time = findAll(columns, {"date", "time"});
-    } else if (const std::optional<std::size_t> usual = findUsual(columns, timeNames)) {
-        roles.time = {*usual};
+    ColumnRoles known;
+    known.time = choice.time.empty() ? findTimeColumns(columns) : findColumns(columns, choice.time);
+    return assignRoles(columns, choice, known);
+}
+
+ColumnRoles assignRoles(const ColumnNames& columns, const ColumnChoice& choice, ColumnRoles roles)
+{
+    if (!choice.station.empty()) {
+        roles.station = findColumn(columns, choice.station);
+    } else if (!roles.station && !choice.wide) {
+        roles.station = findUsual(columns, stationNames);
     }
-    roles.values = choice.values.empty() ? std::vector{findValue(columns, roles)} : findAll(columns, choice.values);
+    for (const Condition& condition : choice.where) {
+        roles.where.push_back(findColumn(columns, condition.field));
+    }
+    if (!choice.values.empty()) {
+        roles.values = findColumns(columns, choice.values, roles);
+    } else {
+        roles.values = choice.wide ? columnsLeft(columns, roles) : std::vector{findValue(columns, roles)};
+    }
+    if (roles.values.empty()) {
+        throw ColumnError("no column is left to be a station; " + listColumns(columns), columns);
+    }
     return roles;
+}
+
+bool choosesByNumber(const ColumnChoice& choice)
+{
+    return !choice.values.empty() &&
+           std::ranges::all_of(choice.values, [](const std::string& name) { return readRange(name).has_value(); });
 }
 
 bool isExpectedName(std::string_view name, const ColumnChoice& choice)
 {
-    const bool named = hasName(choice.values, name) || hasName(choice.time, name) || sameName(choice.station, name);
-    return (named && !name.empty() && !parseNumber(name)) || hasName(stationNames, name) || hasName(timeNames, name) ||
-           hasName(valueNames, name);
+    const bool named = isAmong(name, choice.values) || isAmong(name, choice.time) || sameWords(name, choice.station);
+    return (named && !parseNumber(name)) || isAmong(name, stationNames) || isAmong(name, timeNames) ||
+           isAmong(name, valueNames);
 }
 
 bool hasExpectedName(const ColumnNames& names, const ColumnChoice& choice)

@@ -1,5 +1,8 @@
 #pragma once
 
+#include "raw_format.h"
+#include "timestamp.h"
+
 #include <optional>
 #include <span>
 #include <string>
@@ -8,14 +11,30 @@
 
 namespace tidemark {
 
-/// The columns that the user named. What is left empty is found by its usual name.
+struct Condition {
+    std::string field;
+    std::string value;
+
+    bool operator==(const Condition&) const = default;
+};
+
+/// How the user wants an input read. Columns that are left empty are found by their usual names.
 struct ColumnChoice {
     std::vector<std::string> values;
     std::string station;
-    /// One column, or a date and a time of day.
+    /// One column, or those of its parts.
     std::vector<std::string> time;
-    /// Every line is a station and its readings, whatever a banner may look like.
+    /// Columns go by number or, if none is chosen, every line is a station and its readings.
     bool noHeader = false;
+    /// Each value column is a station.
+    bool wide = false;
+    bool decimalComma = false;
+    std::vector<Condition> where = {};
+    std::vector<std::string> missing = {};
+    TimeStyle times = {};
+    /// A station's readings are so many of its last values.
+    std::optional<std::uint64_t> window = std::nullopt;
+    RawFormat raw = {};
 
     bool operator==(const ColumnChoice&) const = default;
 };
@@ -27,13 +46,28 @@ struct ColumnRoles {
     std::vector<std::size_t> values;
     std::optional<std::size_t> station;
     std::vector<std::size_t> time;
+    std::vector<std::size_t> where = {};
 };
 
-/// By exact name, then in any case, then by number from 1. Throws ColumnError unless exactly one column fits.
+/// Whether it has * or ?.
+bool isPattern(std::string_view name);
+
+/// By exact name, then in any case, then by number from 1, then without a unit and the marks between words.
+/// Throws ColumnError unless exactly one column fits.
 std::size_t findColumn(const ColumnNames& columns, std::string_view wanted);
+/// Also by ranges such as "3-9", and by patterns, which leave out the columns that are `taken`.
+std::vector<std::size_t> findColumns(const ColumnNames& columns, const std::vector<std::string>& wanted,
+                                     const ColumnRoles& taken = {});
+/// By their usual names.
+std::vector<std::size_t> findTimeColumns(const ColumnNames& columns);
 
 /// Throws ColumnError if a named column is missing, or no column is clearly the value.
 ColumnRoles assignRoles(const ColumnNames& columns, const ColumnChoice& choice);
+/// With the time's columns known, and perhaps the station's.
+ColumnRoles assignRoles(const ColumnNames& columns, const ColumnChoice& choice, ColumnRoles roles);
+
+/// Whether the readings' columns are all given by number.
+bool choosesByNumber(const ColumnChoice& choice);
 
 /// Whether the user named this column, or it has one of the usual names. A header row is told by such cells.
 bool isExpectedName(std::string_view name, const ColumnChoice& choice);

@@ -41,6 +41,26 @@ void CsvCells::splitPlain(std::string_view line)
     addCell(line);
 }
 
+void CsvCells::splitWords(std::string_view line)
+{
+    m_count = 0;
+    const auto isBlank = [](char c) { return c == ' ' || c == '\t'; };
+    for (const char* at = line.begin(); (at = std::find_if_not(at, line.end(), isBlank)) != line.end();) {
+        const char* const closing = *at == '"' ? std::find(at + 1, line.end(), '"') : line.end();
+        const char* const end = closing != line.end() ? closing + 1 : std::find_if(at, line.end(), isBlank);
+        addCell(closing != line.end() ? std::string_view(at + 1, closing) : std::string_view(at, end));
+        at = end;
+    }
+}
+
+void CsvCells::joinWithNext(std::size_t cell)
+{
+    const auto next = m_cells.begin() + static_cast<std::ptrdiff_t>(cell) + 1;
+    m_cells[cell].append(" ").append(*next);
+    std::rotate(next, next + 1, m_cells.end());
+    --m_count;
+}
+
 bool CsvCells::parse(std::string_view text)
 {
     const auto onCell = [](void* data, std::size_t size, void* self) {
@@ -52,6 +72,10 @@ bool CsvCells::parse(std::string_view text)
 
 CsvCells::Outcome CsvCells::addLine(std::string_view line)
 {
+    if (csv_get_delim(m_parser.get()) == ' ') {
+        splitWords(line);
+        return Outcome::Complete;
+    }
     if (!m_open && line.find('"') == std::string_view::npos) {
         splitPlain(line);
         return Outcome::Complete;

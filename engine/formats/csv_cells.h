@@ -13,6 +13,7 @@ namespace tidemark {
 /// Splits CSV rows into trimmed cells.
 class CsvCells {
 public:
+    /// A space stands for any run of spaces and tabs.
     explicit CsvCells(char separator);
     CsvCells(const CsvCells&) = delete;
     CsvCells& operator=(const CsvCells&) = delete;
@@ -33,11 +34,14 @@ public:
 
     /// Of the row just completed.
     std::span<const std::string> cells() const { return std::span(m_cells).first(m_count); }
+    /// With a space between.
+    void joinWithNext(std::size_t cell);
 
 private:
     bool parse(std::string_view text);
     void addCell(std::string_view text);
     void splitPlain(std::string_view line);
+    void splitWords(std::string_view line);
 
     std::unique_ptr<csv_parser> m_parser;
     /// Kept from row to row for their memory.

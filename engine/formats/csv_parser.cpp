@@ -1,10 +1,10 @@
-// Tables with a header row, separated by commas, semicolons, tabs or bars.
+// Tables, separated by commas, semicolons, tabs, bars or spaces.
 
 #include "cell_text.h"
 #include "csv_cells.h"
 #include "input_error.h"
-#include "line_parser.h"
 #include "line_splitter.h"
+#include "table_rows.h"
 
 #include <fmt/format.h>
 
@@ -20,86 +20,24 @@ using Cells = std::span<const std::string>;
 /// A quoted cell that has not ended after this many lines is taken for a stray quote.
 constexpr std::size_t mostLinesInRow = 100;
 
-struct Header {
-    std::size_t linesBefore = 0;
-    char separator = ',';
-    ColumnNames columns;
-};
-
-bool isNumber(const std::string& cell)
-{
-    return parseNumber(cell).has_value();
-}
-
-Cells withoutEmptyEnd(Cells cells)
-{
-    while (!cells.empty() && cells.back().empty()) {
-        cells = cells.first(cells.size() - 1);
-    }
-    return cells;
-}
-
-/// The line and separator that give the most expected names. Among equals: the first line with several cells.
-Header findHeader(const ParserSetup& setup)
-{
-    Header best;
-    std::pair<std::ptrdiff_t, bool> bestScore = {-1, false};
-    for (std::size_t line = 0; line < setup.head.size(); ++line) {
-        std::string_view text =
-            trimmed(setup.head[line]).starts_with('#') ? trimmed(setup.head[line]) : setup.head[line];
-        const bool comment = text.starts_with('#') && !text.starts_with("#,");
-        text.remove_prefix(comment ? 1 : 0);
-        for (const char separator : {',', ';', '\t', '|'}) {
-            CsvCells splitter(separator);
-            splitter.addLine(text);
-            const Cells cells = withoutEmptyEnd(splitter.cells());
-            // A row of data may hold an expected name by chance, but it holds numbers too.
-            const std::ptrdiff_t expected = std::ranges::count_if(
-                cells, [&](const std::string& cell) { return isExpectedName(cell, setup.choice); });
-            const std::ptrdiff_t doubt = std::ranges::any_of(cells, isNumber) ? 1 : 0;
-            const std::pair score = {std::max<std::ptrdiff_t>(expected - doubt, 0), cells.size() > 1 && !comment};
-            const bool splitsFurther =
-                score == bestScore && line == best.linesBefore && cells.size() > best.columns.size();
-            if (score > bestScore || splitsFurther) {
-                best = {line, separator, {cells.begin(), cells.end()}};
-                bestScore = score;
-            }
-        }
-    }
-    return best;
-}
-
 class CsvParser final : public LineParser {
 public:
-    CsvParser(const ParserSetup& setup, const Header& header)
-        : m_sink(setup.sink), m_inputName(setup.inputName), m_linesToPass(header.linesBefore + 1),
-          m_mostLinesInRow(setup.medium == Medium::Link ? 0 : mostLinesInRow),
-          m_countsBanner(setup.medium != Medium::File), m_decimalCommas(header.separator == ';'),
-          m_splitter(header.separator), m_roles(assignRoles(header.columns, setup.choice)),
-          m_layout{"CSV", header.columns, {}, {}, {}}
+    CsvParser(const ParserSetup& setup, const TableShape& shape)
+        : m_sink(setup.sink), m_rows(setup, shape), m_bannerLines(setup.medium != Medium::File ? shape.linesBefore : 0),
+          m_linesToPass(shape.linesBefore + (shape.hasHeader ? 1 : 0) + m_rows.linesOfUnits()),
+          m_mostLinesInRow(setup.medium == Medium::Link ? 0 : mostLinesInRow), m_spaced(shape.separator == ' '),
+          m_splitter(shape.separator)
     {
-        for (const std::size_t column : m_roles.values) {
-            m_layout.values.push_back(header.columns[column]);
-        }
-        if (header.linesBefore > 0 && !m_countsBanner) {
-            m_layout.notes.push_back("the lines above the header " + inQuotes(setup.head[header.linesBefore]) +
-                                     " are passed over");
-        }
-        if (!m_roles.station) {
-            m_layout.notes.push_back(
-                fmt::format("no station column (see --station), so every row is from {}", inQuotes(m_inputName)));
-        }
-        if (m_roles.time.empty()) {
-            m_layout.notes.emplace_back("no time column (see --time)");
-        }
     }
 
-    const Layout& layout() const override { return m_layout; }
+    const Layout& layout() const override { return m_rows.layout(); }
 
     void parse(std::string_view line, std::size_t number) override
     {
         if (m_linesToPass > 0) {
-            if (--m_linesToPass > 0 && m_countsBanner && !trimmed(line).empty() && !trimmed(line).starts_with('#')) {
+            --m_linesToPass;
+            const bool banner = std::exchange(m_bannerLines, m_bannerLines - (m_bannerLines > 0 ? 1 : 0)) > 0;
+            if (banner && !trimmed(line).empty() && !trimmed(line).starts_with('#')) {
                 throw BadRow(inQuotes(line) + " comes before the header");
             }
             return;
@@ -114,6 +52,7 @@ public:
             giveUpOpenRow();
             readAgain();
         }
+        m_rows.finish();
     }
 
 private:
@@ -128,12 +67,18 @@ private:
         if (outcome == CsvCells::Outcome::Complete) {
             const std::size_t first = m_openRow.empty() ? number : m_openRow.front().number;
             const bool comment = m_openRow.empty() && trimmed(line).starts_with('#');
+            const std::string_view text = m_openRow.empty() ? line : std::string_view();
             m_openRow.clear();
             m_openBytes = 0;
+            if (m_spaced) {
+                joinDateAndClock(m_splitter, layout().columns.size());
+            }
             try {
-                readRow(m_splitter.cells(), comment);
+                if (isRow(m_splitter.cells(), comment)) {
+                    m_rows.read(m_splitter.cells(), text, first);
+                }
             } catch (const BadRow& bad) {
-                if (!adoptAsHeader(withoutEmptyEnd(m_splitter.cells()))) {
+                if (!m_rows.adoptAsHeader(withoutEmptyEnd(m_splitter.cells()))) {
                     m_sink.badRow(first, bad.what());
                 }
             }
@@ -165,113 +110,55 @@ private:
         }
     }
 
-    /// Files joined end to end may order their columns differently.
-    bool adoptAsHeader(Cells cells)
-    {
-        const ColumnNames& old = m_layout.columns;
-        const auto names = [&](const std::vector<std::size_t>& columns) {
-            ColumnNames chosen(columns.size());
-            std::ranges::transform(columns, chosen.begin(), [&](std::size_t column) { return old[column]; });
-            return chosen;
-        };
-        const auto known = [&](const std::string& cell) {
-            return !cell.empty() && !isNumber(cell) &&
-                   std::ranges::any_of(old, [&](const std::string& name) { return sameName(name, cell); });
-        };
-        if (std::ranges::count_if(cells, known) < 2 || cells.front().starts_with('#')) {
-            return false;
-        }
-        const ColumnNames columns(cells.begin(), cells.end());
-        try {
-            m_roles = assignRoles(columns,
-                                  {m_layout.values, m_roles.station ? old[*m_roles.station] : "", names(m_roles.time)});
-        } catch (const ColumnError& error) {
-            throw InputError(std::string("under a second header there is ") + error.what());
-        }
-        m_layout.columns = columns;
-        return true;
-    }
-
-    void readRow(Cells cells, bool comment)
+    /// False for what is passed over. Throws BadRow.
+    bool isRow(Cells cells, bool comment) const
     {
         const Cells filled = withoutEmptyEnd(cells);
-        const std::size_t width = m_layout.columns.size();
+        const std::size_t width = layout().columns.size();
         const bool fits = cells.size() >= width && filled.size() <= width;
-        if (filled.empty() || std::ranges::equal(filled, m_layout.columns) ||
-            (comment && (!fits || filled.size() == 1))) {
-            return;
+        if (filled.empty() || std::ranges::equal(filled, layout().columns) ||
+            (comment && (!fits || filled.size() == 1 || m_spaced))) {
+            return false;
         }
         if (comment) {
             throw BadRow("the row starts with #, like a comment; if it is data, put its first cell in quotes");
         }
         if (!fits) {
-            throw BadRow(fmt::format("the row has {} columns and the header {}", cells.size(), width));
+            throw BadRow(fmt::format("the row has {} columns and the {} {}", cells.size(),
+                                     layout().numbered ? "first" : "header", width));
         }
-        m_readings.clear();
-        for (const std::size_t column : m_roles.values) {
-            m_readings.push_back(readValue(cells[column]));
-        }
-        m_sink.row({m_roles.station ? cells[*m_roles.station] : m_inputName, readTime(cells), m_readings,
-                    m_readings.size() == 1, m_roles.station.has_value()});
-    }
-
-    float readValue(const std::string& cell)
-    {
-        const std::size_t comma = m_decimalCommas ? cell.find(',') : std::string::npos;
-        if (comma == std::string::npos) {
-            if (m_sawDecimalComma && cell.size() > 4 && cell[cell.size() - 4] == '.') {
-                throw BadRow(inQuotes(cell) + " has a point that may group thousands, in a file with decimal commas");
-            }
-            return parseReading(cell);
-        }
-        m_sawDecimalComma = true;
-        m_text = cell;
-        m_text[comma] = '.';
-        return parseReading(parseNumber(m_text) ? m_text : cell);
-    }
-
-    std::optional<Time> readTime(Cells cells)
-    {
-        if (m_roles.time.empty()) {
-            return std::nullopt;
-        }
-        m_timeParts.clear();
-        for (const std::size_t column : m_roles.time) {
-            m_timeParts.emplace_back(cells[column]);
-        }
-        return m_times.readParts(m_timeParts);
+        return true;
     }
 
     RowSink& m_sink;
-    std::string m_inputName;
+    TableRows m_rows;
+    /// Of those to pass, the first so many count as bad rows.
+    std::size_t m_bannerLines;
     std::size_t m_linesToPass;
     /// On a link, waiting for a quote to close would hold up the rows that follow.
     std::size_t m_mostLinesInRow;
-    bool m_countsBanner;
-    bool m_decimalCommas;
-    bool m_sawDecimalComma = false;
+    bool m_spaced;
     CsvCells m_splitter;
-    ColumnRoles m_roles;
-    Layout m_layout;
-    TimeReader m_times;
     std::vector<NumberedLine> m_openRow;
     std::size_t m_openBytes = 0;
     std::deque<NumberedLine> m_toReadAgain;
-    std::vector<float> m_readings;
-    std::vector<std::string_view> m_timeParts;
-    std::string m_text;
 };
 
 } // namespace
 
 std::unique_ptr<LineParser> openCsvParser(const ParserSetup& setup)
 {
-    const Header header = findHeader(setup);
-    if (!hasExpectedName(header.columns, setup.choice) && std::ranges::any_of(header.columns, isNumber)) {
-        throw NotData("its first row holds numbers; put a row of column names above it, such as time,station,value, or "
-                      "read lines like b2,2.5,2.7 with --no-header");
+    const TableShape shape(setup);
+    // A live stream may have been joined after its header, and prose may have numbers in it.
+    if (!shape.hasHeader && (setup.medium != Medium::File || !shape.isMostlyRows) && !choosesByNumber(setup.choice) &&
+        !setup.choice.noHeader) {
+        throw NotData("its first row holds numbers; put a row of column names above it, choose columns by number with "
+                      "--value, or read lines like b2,2.5,2.7 with --no-header");
     }
-    return std::make_unique<CsvParser>(setup, header);
+    if (shape.columns.empty()) {
+        throw NotData("it has no cell that is not empty");
+    }
+    return std::make_unique<CsvParser>(setup, shape);
 }
 
 } // namespace tidemark

@@ -32,10 +32,22 @@ private:
     std::vector<std::string> m_columns;
 };
 
+/// An input whose dates cannot be read until their order is known.
+class DateOrderError : public InputError {
+public:
+    using InputError::InputError;
+};
+
 /// One row that cannot be used. The message is the cause alone; the reader adds the file and line.
 class BadRow : public std::runtime_error {
 public:
     using std::runtime_error::runtime_error;
+};
+
+/// A date that can be read in several orders, or only in another than those before it.
+class UnclearDate : public BadRow {
+public:
+    using BadRow::BadRow;
 };
 
 } // namespace tidemark

@@ -1,271 +1,299 @@
 // One JSON object a line: {"station":"b2","time":"2026-01-01T00:00:00Z","values":[2.5,2.7]}
 
-#include "cell_text.h"
+#include "cell_reader.h"
 #include "input_error.h"
-#include "line_parser.h"
+#include "json_picker.h"
+#include "row_filter.h"
 
 #include <fmt/format.h>
-#include <simdjson.h>
 
-#include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace tidemark {
 namespace {
 
-namespace json = simdjson::ondemand;
+using Picked = JsonPicker::Picked;
 
-/// Visits the fields of one line after another.
-class ObjectReader {
-public:
-    /// Calls visit(name, value) for each field. Throws BadRow.
-    template <class Visit>
-    void read(std::string_view line, Visit visit)
+/// Recorders of market feeds write "1618677817.06: {...}".
+struct StampedLine {
+    explicit StampedLine(std::string_view line) : object(trimmed(line))
     {
-        if (!line.starts_with('{')) {
-            throw BadRow(inQuotes(line) + " is not a JSON object");
-        }
-        m_padded.assign(line).append(simdjson::SIMDJSON_PADDING, ' ');
-        try {
-            json::document document = m_parser.iterate(m_padded.data(), line.size(), m_padded.size());
-            for (json::field field : document.get_object()) {
-                const std::string_view name = field.unescaped_key();
-                visit(name, field.value());
-            }
-            if (document.current_location().error() == simdjson::SUCCESS) {
-                throw BadRow("more follows the JSON object; put one object on each line");
-            }
-        } catch (const simdjson::simdjson_error& error) {
-            throw BadRow(fmt::format("not valid JSON: {}", error.what()));
+        const std::size_t colon = object.starts_with('{') ? 0 : object.find_first_not_of("0123456789.");
+        if (colon > 0 && colon != std::string_view::npos && object[colon] == ':' &&
+            trimmed(object.substr(colon + 1)).starts_with('{')) {
+            stamp = object.substr(0, colon);
+            object = trimmed(object.substr(colon + 1));
         }
     }
 
-private:
-    json::parser m_parser;
-    std::string m_padded;
+    std::string_view object;
+    std::string_view stamp;
 };
 
-/// The text of a string, or the token of any other single value. Readings are parsed from their own digits: through a
-/// double they would be rounded twice, and Python's NaN and Infinity would be errors.
-std::string_view textOf(json::value value, std::string_view field)
-{
-    const std::string_view token = value.raw_json_token();
-    if (token.starts_with('[') || token.starts_with('{')) {
-        throw BadRow(fmt::format("{} holds {} where a single value belongs", inQuotes(field),
-                                 token.front() == '[' ? "an array" : "an object"));
-    }
-    if (token.starts_with('"')) {
-        return trimmed(value.get_string().value());
-    }
-    return trimmed(token) == "null" ? std::string_view() : trimmed(token);
-}
-
-/// Calls visit(path, value) for each field of an object, or each element of an array. `path` is that of `value`.
-template <class Visit>
-void visitParts(std::string_view path, json::value& value, Visit visit)
-{
-    const std::string_view token = value.raw_json_token();
-    if (token.starts_with('{')) {
-        for (json::field field : value.get_object()) {
-            const std::string_view name = field.unescaped_key();
-            visit(fmt::format("{}.{}", path, name), field.value());
-        }
-    } else if (token.starts_with('[')) {
-        std::size_t position = 0;
-        for (json::value element : value.get_array()) {
-            visit(fmt::format("{}.{}", path, position++), element);
-        }
-    }
-}
-
-/// The names of all fields in the head, in order of first appearance, and after them the paths of nested ones.
-class FieldFinder {
-public:
-    explicit FieldFinder(std::span<const std::string_view> head)
+/// The paths to read, as the first lines and the user's choice give them.
+struct Paths {
+    Paths(const ParserSetup& setup, std::span<const std::string_view> objects, const ColumnNames& fields)
     {
-        ObjectReader reader;
-        for (const std::string_view line : head) {
-            try {
-                if (trimmed(line).starts_with('{')) {
-                    reader.read(trimmed(line), [this](std::string_view name, json::value& value) {
-                        add(m_top, name);
-                        descend(name, value, 1);
-                    });
+        const ColumnChoice& choice = setup.choice;
+        // In a file, the kind of message that is wanted may start anywhere. A filter or stamps tell of several kinds.
+        const bool mayComeLater =
+            setup.medium == Medium::File || !choice.where.empty() ||
+            std::ranges::any_of(setup.head, [](auto line) { return !StampedLine(line).stamp.empty(); });
+        ColumnNames known = fields;
+        const auto resolve = [&](const std::string& wanted) {
+            if (std::ranges::count(known, wanted) > 0) {
+                return wanted;
+            }
+            if (!isIn(objects, wanted)) {
+                // A plain word may be in any case. Single letters differ by it, as in Binance's "e" and "E".
+                const bool word = wanted.size() > 1 && wanted.find('.') == std::string::npos;
+                const auto same = [&](const std::string& field) { return sameName(field, wanted); };
+                if ((word && std::ranges::any_of(fields, same)) || parseNumber(wanted)) {
+                    return fields[findColumn(fields, wanted)];
                 }
+                if (!mayComeLater) {
+                    throw ColumnError(fmt::format("no column {}; {}", inQuotes(wanted), listColumns(fields)), fields);
+                }
+            }
+            return known.emplace_back(wanted);
+        };
+        ColumnChoice exact;
+        std::ranges::transform(choice.values, std::back_inserter(exact.values), resolve);
+        std::ranges::transform(choice.time, std::back_inserter(exact.time), resolve);
+        exact.station = choice.station.empty() ? "" : resolve(choice.station);
+        for (const Condition& condition : choice.where) {
+            exact.where.push_back({resolve(condition.field), condition.value});
+        }
+        const ColumnRoles roles = assignRoles(known, exact);
+        const auto nameOf = [&](std::size_t field) { return known[field]; };
+        std::ranges::transform(roles.values, std::back_inserter(values), nameOf);
+        std::ranges::transform(roles.time, std::back_inserter(time), nameOf);
+        station = roles.station ? known[*roles.station] : "";
+        where = exact.where;
+    }
+
+    static bool isIn(std::span<const std::string_view> objects, const std::string& path)
+    {
+        JsonPicker picker({path});
+        return std::ranges::any_of(objects, [&](std::string_view object) {
+            try {
+                return picker.read(object).front().hits > 0;
             } catch (const BadRow&) {
-                continue; // It is reported when the line is parsed.
+                return false;
             }
-        }
-    }
-
-    ColumnNames names() const
-    {
-        ColumnNames all = m_top;
-        std::ranges::copy_if(m_nested, std::back_inserter(all),
-                             [this](const std::string& path) { return std::ranges::count(m_top, path) == 0; });
-        return all;
-    }
-
-private:
-    static constexpr std::size_t most = 1000;
-    static constexpr int deepest = 16;
-
-    static void add(ColumnNames& names, std::string_view name)
-    {
-        if (names.size() < most && std::ranges::find(names, name) == names.end()) {
-            names.emplace_back(name);
-        }
-    }
-
-    void descend(std::string_view path, json::value& value, int depth)
-    {
-        if (depth == deepest || m_nested.size() == most || path.size() > most) {
-            return;
-        }
-        const bool inArray = value.raw_json_token().starts_with('[');
-        visitParts(path, value, [&](const std::string& inner, json::value& part) {
-            const std::string_view token = part.raw_json_token();
-            if (!token.starts_with('{') && (!inArray || token.starts_with('['))) {
-                add(m_nested, inner);
-            }
-            descend(inner, part, depth + 1);
         });
     }
 
-    ColumnNames m_top;
-    ColumnNames m_nested;
+    ColumnNames values;
+    std::string station;
+    ColumnNames time;
+    std::vector<Condition> where;
 };
 
 class JsonLinesParser final : public LineParser {
 public:
-    JsonLinesParser(const ParserSetup& setup, const ColumnNames& fields)
-        : m_sink(setup.sink), m_inputName(setup.inputName), m_inMessages(setup.medium == Medium::Messages),
-          m_layout{std::string(jsonLinesFormat), fields, {}, {}, {}}
+    JsonLinesParser(const ParserSetup& setup, const ColumnNames& fields, const Paths& paths)
+        : m_sink(setup.sink), m_inputName(setup.inputName), m_medium(setup.medium),
+          m_timeNamed(!setup.choice.time.empty()),
+          m_eitherValueName(setup.choice.values.empty() && (paths.values[0] == "values" || paths.values[0] == "value")),
+          m_layout{std::string(jsonLinesFormat), fields, paths.values, {}, {}, paths.station, paths.time},
+          m_cells(setup), m_filter(paths.where),
+          m_paths(m_eitherValueName ? ColumnNames{"values", "value"} : paths.values), m_stationAt(m_paths.size()),
+          m_filterAt(m_stationAt + 1 + std::max<std::size_t>(paths.time.size(), 1)), m_picker(addOtherPaths(paths)),
+          m_seen(m_paths.size())
     {
-        const ColumnRoles roles = assignRoles(fields, setup.choice);
-        for (const std::size_t field : roles.values) {
-            m_layout.values.push_back(fields[field]);
-        }
-        m_eitherValueName = setup.choice.values.empty() && isValueName(m_layout.values.front());
-        m_stationRequired = roles.station.has_value();
-        m_stationField = roles.station ? fields[*roles.station] : "station";
-        m_timeRequired = !roles.time.empty();
-        for (const std::size_t field : roles.time) {
-            m_timeFields.push_back(fields[field]);
-        }
-        if (m_timeFields.empty()) {
-            m_timeFields = {"time"};
-        }
-        m_timeParts.resize(m_timeFields.size());
-        for (const ColumnNames& paths : {m_layout.values, m_timeFields, {m_stationField}}) {
-            std::ranges::copy_if(paths, std::back_inserter(m_dottedPaths),
-                                 [](const std::string& path) { return path.find('.') != std::string::npos; });
-        }
     }
 
     const Layout& layout() const override { return m_layout; }
 
-    void parse(std::string_view line, std::size_t /*number*/) override
+    void parse(std::string_view text, std::size_t number) override
     {
-        line = trimmed(line);
-        if (line.empty()) {
+        const StampedLine line(text);
+        if (line.object.empty()) {
             return;
         }
-        m_readings.clear();
-        m_valueFields = 0;
-        m_sawArray = false;
-        m_station = std::nullopt;
-        std::ranges::fill(m_timeParts, std::nullopt);
-        m_reader.read(line, [this](std::string_view name, json::value& value) { readField(name, value); });
+        const std::span<const Picked> picked = m_picker.read(line.object);
+        for (std::size_t path = 0; !m_anyRow && path < picked.size(); ++path) {
+            m_seen[path] = m_seen[path] || picked[path].hits > 0;
+        }
+        if (m_medium == Medium::Messages) {
+            refuseNewFields();
+        }
+        const auto textOf = [&](std::size_t field) {
+            const Picked& one = picked[m_filterAt + field];
+            return one.texts.size() == 1 ? std::optional(one.texts.front()) : std::nullopt;
+        };
+        if (!m_filter.keeps(textOf)) {
+            return;
+        }
+        const std::span<const Picked> values = picked.first(m_stationAt);
+        if (std::ranges::all_of(values, [](const Picked& each) { return each.hits == 0; })) {
+            skipOtherKind(number);
+            return;
+        }
+        reportOtherKinds();
+        readValues(values);
+        const std::optional<std::string_view> named = single(picked, m_stationAt, !m_layout.station.empty());
+        const std::string_view station = named.value_or(m_inputName);
+        const bool one = m_layout.values.size() == 1 && std::ranges::none_of(values, &Picked::many);
+        m_sink.row(
+            {station, readTime(picked, line.stamp, station), m_readings, one, named.has_value(), false, line.object});
+        m_anyRow = true;
+    }
 
-        if (m_valueFields == 0) {
-            throw BadRow("no field " + inQuotes(m_layout.values.front()));
+    void finish() override
+    {
+        m_cells.finish();
+        if (m_medium != Medium::File || m_anyRow) {
+            return;
         }
-        if (!m_station && m_stationRequired) {
-            throw BadRow("no field " + inQuotes(m_stationField));
+        for (std::size_t path = 0; path < m_paths.size(); ++path) {
+            const bool asked =
+                path >= m_filterAt ||
+                (path > m_stationAt ? m_timeNamed
+                                    : (path < m_stationAt ? !m_eitherValueName : !m_layout.station.empty()));
+            if (asked && !m_seen[path]) {
+                throw ColumnError(
+                    fmt::format("no column {}; {}", inQuotes(m_paths[path]), listColumns(m_layout.columns)),
+                    m_layout.columns);
+            }
         }
-        m_sink.row({m_station.value_or(m_inputName), readTime(), m_readings, !m_sawArray && m_layout.values.size() == 1,
-                    m_station.has_value()});
+        reportOtherKinds();
+        if (const std::optional<std::string> why = m_filter.whyNoRows()) {
+            m_sink.note(*why);
+        }
     }
 
 private:
-    static bool isValueName(std::string_view name) { return name == "values" || name == "value"; }
-
-    void readField(std::string_view name, json::value& value)
+    /// A station or a time that the first lines lack may still come under its usual name.
+    const ColumnNames& addOtherPaths(const Paths& paths)
     {
-        if (m_eitherValueName ? isValueName(name) : std::ranges::count(m_layout.values, name) > 0) {
-            if (++m_valueFields > m_layout.values.size()) {
-                throw BadRow(inQuotes(name) + " gives the readings a second time");
+        m_paths.push_back(paths.station.empty() ? "station" : paths.station);
+        for (const ColumnNames& more : {paths.time.empty() ? ColumnNames{"time"} : paths.time, m_filter.fields()}) {
+            m_paths.insert(m_paths.end(), more.begin(), more.end());
+        }
+        return m_paths;
+    }
+
+    /// The message is then read with a parser of its own.
+    void refuseNewFields() const
+    {
+        for (const std::string_view name : m_picker.otherFields()) {
+            if (std::ranges::count(m_layout.columns, name) == 0 && isExpectedName(name, {})) {
+                throw BadRow(inQuotes(name) + " is a new field");
             }
-            readValues(name, value);
-        } else if (name == m_stationField) {
-            m_station = textOf(value, name);
-        } else if (const auto part = std::ranges::find(m_timeFields, name); part != m_timeFields.end()) {
-            m_timeParts[part - m_timeFields.begin()] = textOf(value, name);
-        } else if (leadsToAField(name)) {
-            visitParts(name, value, [this](const std::string& path, json::value& inner) { readField(path, inner); });
-        } else if (m_inMessages && isExpectedName(name, {}) && std::ranges::count(m_layout.columns, name) == 0) {
-            throw BadRow(inQuotes(name) + " is a new field"); // The message is then read with a parser of its own.
         }
     }
 
-    bool leadsToAField(std::string_view path) const
+    /// Until a line of a file has the readings' field, its name may be a slip, and that is then all to be said.
+    void skipOtherKind(std::size_t number)
     {
-        return std::ranges::any_of(m_dottedPaths, [path](std::string_view wanted) {
-            return wanted.starts_with(path) && wanted.substr(path.size()).starts_with('.');
-        });
-    }
-
-    void readValues(std::string_view name, json::value& value)
-    {
-        if (!value.raw_json_token().starts_with('[')) {
-            m_readings.push_back(parseReading(textOf(value, name)));
-            return;
+        constexpr std::size_t mostKept = 100;
+        if (m_medium != Medium::File) {
+            throw BadRow("no field " + inQuotes(m_layout.values.front()));
         }
-        m_sawArray = true;
-        for (json::value element : value.get_array()) {
-            const std::string_view token = element.raw_json_token();
-            const bool number = !token.empty() && token.front() >= '-' && token.front() <= '9';
-            m_readings.push_back(parseReading(number ? token : textOf(element, name)));
+        if (++m_otherKinds <= mostKept) {
+            m_otherLines.push_back(number);
+        }
+        if (m_anyRow) {
+            reportOtherKinds();
         }
     }
 
-    std::optional<Time> readTime()
+    void reportOtherKinds()
     {
-        m_timeTexts.clear();
-        for (std::size_t i = 0; i < m_timeParts.size(); ++i) {
-            if (!m_timeParts[i] && m_timeRequired) {
-                throw BadRow("no field " + inQuotes(m_timeFields[i]));
-            }
-            if (!m_timeParts[i]) {
-                return std::nullopt;
-            }
-            m_timeTexts.push_back(*m_timeParts[i]);
+        for (std::size_t i = 0; i < m_otherKinds; ++i) {
+            m_sink.badRow(m_otherLines[std::min(i, m_otherLines.size() - 1)],
+                          "no field " + inQuotes(m_layout.values.front()));
         }
-        return m_times.readParts(m_timeTexts);
+        m_otherKinds = 0;
+        m_otherLines.clear();
+    }
+
+    void readValues(std::span<const Picked> values)
+    {
+        m_readings.clear();
+        std::size_t fields = 0;
+        for (std::size_t path = 0; path < values.size(); ++path) {
+            const Picked& value = values[path];
+            if (!value.obstacle.empty()) {
+                refuseObstacle(path, value.obstacle);
+            }
+            fields += value.hits > 1 && isPattern(m_paths[path]) ? 1 : value.hits;
+            if (fields > m_layout.values.size()) {
+                throw BadRow(inQuotes(m_paths[path]) + " gives the readings a second time");
+            }
+            for (const std::string_view text : value.texts) {
+                m_readings.push_back(m_cells.reading(text));
+            }
+        }
+        m_anyReading = m_anyReading || !m_readings.empty();
+    }
+
+    [[noreturn]] void refuseObstacle(std::size_t path, std::string_view obstacle) const
+    {
+        const std::string& name = m_paths[path];
+        const auto inner = std::ranges::find_if(
+            m_layout.columns, [&](const std::string& field) { return field.starts_with(name + '.'); });
+        const std::string cause =
+            fmt::format("{} holds {} where a single value belongs; reach into it with a path such as {}",
+                        inQuotes(name), obstacle, inner != m_layout.columns.end() ? *inner : name + ".*.0");
+        if (m_medium == Medium::File && !m_anyReading && !m_eitherValueName) {
+            throw ColumnError(cause, m_layout.columns);
+        }
+        throw BadRow(cause);
+    }
+
+    std::optional<std::string_view> single(std::span<const Picked> picked, std::size_t path, bool required) const
+    {
+        const Picked& one = picked[path];
+        if (!one.obstacle.empty() || (one.many && one.texts.size() != 1 && one.hits > 0)) {
+            throw BadRow(fmt::format("{} holds {} where a single value belongs", inQuotes(m_paths[path]),
+                                     one.obstacle.empty() ? "an array" : one.obstacle));
+        }
+        if (one.texts.empty() && required) {
+            throw BadRow("no field " + inQuotes(m_paths[path]));
+        }
+        return one.texts.empty() ? std::nullopt : std::optional(one.texts.back());
+    }
+
+    std::optional<Time> readTime(std::span<const Picked> picked, std::string_view stamp, std::string_view station)
+    {
+        m_timeParts.clear();
+        for (std::size_t path = m_stationAt + 1; path < m_filterAt; ++path) {
+            const auto part = single(picked, path, m_timeNamed || (stamp.empty() && !m_layout.time.empty()));
+            if (!part) {
+                return stamp.empty() ? std::nullopt : std::optional(m_stamps.read(stamp));
+            }
+            m_timeParts.push_back(*part);
+        }
+        return m_cells.time(m_timeParts, station);
     }
 
     RowSink& m_sink;
     std::string m_inputName;
-    bool m_inMessages;
-    Layout m_layout;
+    Medium m_medium;
+    bool m_timeNamed;
     /// With no --value, each line may use "values" or "value".
-    bool m_eitherValueName = false;
-    std::string m_stationField;
-    bool m_stationRequired = false;
-    ColumnNames m_timeFields;
-    bool m_timeRequired = false;
-    ColumnNames m_dottedPaths;
-    ObjectReader m_reader;
-    TimeReader m_times;
+    bool m_eitherValueName;
+    Layout m_layout;
+    CellReader m_cells;
+    TimeReader m_stamps;
+    RowFilter m_filter;
+    /// Those of the values, the station, the time and the filter.
+    ColumnNames m_paths;
+    std::size_t m_stationAt;
+    std::size_t m_filterAt;
+    JsonPicker m_picker;
 
-    // Of the line being parsed.
+    std::vector<bool> m_seen;
+    bool m_anyRow = false;
+    bool m_anyReading = false;
+    std::size_t m_otherKinds = 0;
+    std::vector<std::size_t> m_otherLines;
     std::vector<float> m_readings;
-    std::size_t m_valueFields = 0;
-    bool m_sawArray = false;
-    std::optional<std::string_view> m_station;
-    std::vector<std::optional<std::string_view>> m_timeParts;
-    std::vector<std::string_view> m_timeTexts;
+    std::vector<std::string_view> m_timeParts;
 };
 
 } // namespace
@@ -277,11 +305,23 @@ std::unique_ptr<LineParser> openJsonLinesParser(const ParserSetup& setup)
     if (fromItsStart && (first == "[" || first.starts_with("[{"))) {
         throw NotData("it is one JSON array; put one object on each line instead (jq -c '.[]' does that)");
     }
-    const ColumnNames fields = FieldFinder(setup.head).names();
+    std::vector<std::string_view> objects;
+    for (const std::string_view line : setup.head) {
+        if (const std::string_view object = StampedLine(line).object; object.starts_with('{')) {
+            objects.push_back(object);
+        }
+    }
+    const ColumnNames fields = objects.empty() ? ColumnNames() : findJsonFields(objects);
     if (fromItsStart && fields.empty() && first.starts_with('{')) {
         throw NotData("it starts like JSON but has no whole object on a line; put one object on each line");
     }
-    return fields.empty() ? nullptr : std::make_unique<JsonLinesParser>(setup, fields);
+    if (fields.empty()) {
+        return nullptr;
+    }
+    if (setup.choice.wide) {
+        throw ColumnError("--wide is for tables, and this is JSON lines", fields);
+    }
+    return std::make_unique<JsonLinesParser>(setup, fields, Paths(setup, objects, fields));
 }
 
 } // namespace tidemark

@@ -23,7 +23,16 @@ struct Row {
     bool named = true;
     /// Its readings lie in the bytes that were fed, and so are valid for as long as those.
     bool inPlace = false;
+    /// As it was written, if it was written by itself.
+    std::string_view text = {};
 };
+
+/// Tells a row that is repeated from another of the same station and time, such as a second trade at one price.
+inline std::size_t identityOf(const Row& row)
+{
+    const std::string_view readings(reinterpret_cast<const char*>(row.readings.data()), row.readings.size_bytes());
+    return std::hash<std::string_view>()(row.text.empty() ? readings : row.text);
+}
 
 class RowSink {
 public:
@@ -32,6 +41,8 @@ public:
     /// May throw BadRow.
     virtual void row(const Row& row) = 0;
     virtual void badRow(std::size_t line, std::string_view cause) = 0;
+    /// What the user should know, and the rows have shown.
+    virtual void note(const std::string& /*message*/) {}
 };
 
 /// For trying a parser out.
@@ -58,6 +69,13 @@ struct Layout {
     std::string unit;
     /// What the user should know about how the input is read.
     std::vector<std::string> notes;
+    /// The columns that they come from, if any.
+    std::string station = {};
+    ColumnNames time = {};
+    /// What else has been found, such as "semicolons, a header, decimal commas".
+    std::string details = {};
+    /// Whether there is no header, and its columns are numbers.
+    bool numbered = false;
 
     bool operator==(const Layout&) const = default;
 };

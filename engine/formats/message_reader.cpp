@@ -123,9 +123,12 @@ LineParser& MessageReader::parserFor(std::string_view line, std::string_view sen
 void MessageReader::readTable(std::span<const LineSplitter::Line> lines, std::string_view sender, std::string_view host)
 {
     const std::string_view first = *lines.front();
-    const bool mayBeHeader = first.find_first_of("0123456789") == std::string_view::npos || !isBareLine(first);
+    const bool needsTable = choosesByNumber(m_head.choice()) && &parserFor(first, sender, host) == m_bare.get();
+    const bool mayBeHeader =
+        needsTable || first.find_first_of("0123456789") == std::string_view::npos || !isBareLine(first);
     try {
-        if (const std::shared_ptr<LineParser> table = mayBeHeader ? openTable(lines) : nullptr) {
+        if (const std::shared_ptr<LineParser> table = mayBeHeader ? openTable(lines) : nullptr;
+            table && (needsTable || !table->layout().numbered)) {
             if (!host.empty()) {
                 keepTable(host, table);
             }
@@ -153,7 +156,8 @@ std::unique_ptr<LineParser> MessageReader::openTable(std::span<const LineSplitte
         // A row of data may hold an expected name by chance, but it holds numbers too.
         const bool hasNumber = std::ranges::any_of(
             trial.layout.columns, [](const std::string& name) { return parseNumber(name).has_value(); });
-        return trial.expected && !hasNumber ? m_head.open(m_sink) : nullptr;
+        return trial.expected && (!hasNumber || trial.layout.numbered || m_head.choice().wide) ? m_head.open(m_sink)
+                                                                                               : nullptr;
     } catch (const ColumnError& error) {
         if (!hasExpectedName(error.columns(), m_head.choice()) &&
             std::ranges::none_of(lines, [](const LineSplitter::Line& line) { return isBareLine(*line); })) {

@@ -81,7 +81,8 @@ TextHead::Trial TextHead::tryOut() const
         parseInto(*parser, trial.rows, line, 0);
     }
     trial.layout = parser->layout();
-    trial.expected = trial.layout.format == "NDBC" || hasExpectedName(trial.layout.columns, m_choice);
+    trial.expected = trial.layout.format == "NDBC" || hasExpectedName(trial.layout.columns, m_choice) ||
+                     (trial.layout.numbered && m_medium != Medium::File);
     return trial;
 }
 

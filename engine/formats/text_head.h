@@ -6,7 +6,8 @@
 namespace tidemark {
 
 inline constexpr const char* lineTooLong = "the line is longer than the limit of 16 MiB";
-inline constexpr const char* notText = "it is not text (NDBC, CSV and JSON lines are read; files may be gzipped)";
+inline constexpr const char* notText =
+    "it is not text (tables, JSON lines, netCDF and .npy are read, and bare numbers with --raw)";
 
 /// Whether it has bytes that no text has.
 bool isBinary(std::string_view text);

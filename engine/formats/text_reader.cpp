@@ -54,6 +54,12 @@ void TextReader::addToHead(const LineSplitter::Line& line)
     if (first && line->starts_with("SQLite format 3")) {
         throw NotData("it may be a recording, and one of those is opened only by its own name");
     }
+    if (first && line->starts_with("PK\3\4")) {
+        throw NotData("it is a zip archive or a workbook; unpack it, or save the sheet as CSV");
+    }
+    if (first && (line->starts_with("CDF\1") || line->starts_with("CDF\2") || line->find("NUMPY\1") < 4)) {
+        throw NotData("it is not text; netCDF and .npy files are read only from a disk, and not gzipped");
+    }
     if (first && isBinary(*line)) {
         throw NotData(notText);
     }

@@ -177,6 +177,7 @@ SourceStatus SourceRunner::status() const
     status.applied = m_applied;
     status.received = m_received;
     status.bytes = m_bytes;
+    status.loaded = m_loaded;
     status.updatesPerSecond = m_rate.perSecond(WallClock::now());
     status.position = m_position;
     status.paused = m_pacer.paused();
@@ -206,6 +207,17 @@ void SourceRunner::missing(std::size_t readings)
     if (readings > 0) {
         m_missing.fetch_add(readings, std::memory_order_relaxed);
     }
+}
+
+void SourceRunner::loading(std::size_t input, std::size_t inputs)
+{
+    m_loading = {input, inputs};
+    loaded(0);
+}
+
+void SourceRunner::loaded(double share)
+{
+    m_loaded.store((m_loading.first + share) / m_loading.second, std::memory_order_relaxed);
 }
 
 void SourceRunner::lost(std::uint64_t updates)

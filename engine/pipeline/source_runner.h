@@ -56,6 +56,8 @@ private:
     void skipped(const std::string& message) override;
     void missing(std::size_t readings) override;
     void lost(std::uint64_t updates) override;
+    void loading(std::size_t input, std::size_t inputs) override;
+    void loaded(double share) override;
     void opened(const SourceInfo& info) override;
     StationId station(std::string_view name) override;
     bool send(const SourceStep& step, const Fill& fill) override;
@@ -84,6 +86,9 @@ private:
     std::atomic<std::uint64_t> m_missing = 0;
     std::atomic<std::uint64_t> m_received = 0;
     std::atomic<std::uint64_t> m_bytes = 0;
+    /// The input that is being opened, and how many there are.
+    std::pair<double, double> m_loading = {0, 1};
+    std::atomic<double> m_loaded = 0;
     std::atomic<bool> m_atEnd = false;
     std::atomic<bool> m_abandoned = false;
 

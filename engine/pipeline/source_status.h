@@ -62,6 +62,8 @@ struct SourceStatus {
     /// The latest news of the link, and how much there has been in all.
     std::vector<std::string> events;
     std::uint64_t eventCount = 0;
+    /// What share of its files has been read, while it is opening.
+    double loaded = 0;
 
     bool ended() const { return state == State::Finished || state == State::Failed; }
 };

@@ -1,7 +1,11 @@
 tidemark_layer(sources
     collecting_output.cpp
     data_files.cpp
+    date_order.cpp
     encoding_output.cpp
+    file_formats.cpp
+    file_preview.cpp
+    file_rows.cpp
     file_stream.cpp
     inputs.cpp
     last_updates.cpp
@@ -22,13 +26,19 @@ tidemark_layer(sources
     live/tcp_source.cpp
     live/udp_source.cpp
     merged_streams.cpp
+    own_options.cpp
     pipe_source.cpp
     playback.cpp
     presets.cpp
+    raw_bytes.cpp
+    raw_layout.cpp
+    raw_stream.cpp
     recording_stream.cpp
     sim_ocean.cpp
     sim_parameters.cpp
     sim_uniform.cpp
-    source_spec.cpp)
+    source_spec.cpp
+    update_store.cpp
+    value_windows.cpp)
 target_include_directories(tidemark_sources PRIVATE live)
 target_link_libraries(tidemark_sources PUBLIC tidemark_links tidemark_recording PRIVATE Qt6::Core ZLIB::ZLIB)

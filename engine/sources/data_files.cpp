@@ -40,6 +40,14 @@ std::string inputNameOf(const fs::path& file)
 
 std::optional<std::string> readFile(const fs::path& file, RowReader& reader, const std::function<bool()>& enough)
 {
+    return readFileWhile(file, reader, [&](double /*share*/) { return !enough(); });
+}
+
+std::optional<std::string> readFileWhile(const fs::path& file, RowReader& reader,
+                                         const std::function<bool(double)>& readOn)
+{
+    std::error_code unknown; // The size is then the largest there is.
+    const auto bytes = static_cast<double>(std::max<std::uintmax_t>(fs::file_size(file, unknown), 1));
     const std::unique_ptr<gzFile_s, int (*)(gzFile)> stream(gzopen(file.c_str(), "rbe"), gzclose);
     if (!stream) {
         throw InputError(fmt::format("{}: {}", file.string(), std::generic_category().message(errno)));
@@ -50,7 +58,10 @@ std::optional<std::string> readFile(const fs::path& file, RowReader& reader, con
         const auto chunk = std::make_unique_for_overwrite<char[]>(chunkBytes);
         for (int size = 0; (size = gzread(stream.get(), chunk.get(), chunkBytes)) > 0;) {
             reader.feed({chunk.get(), static_cast<std::size_t>(size)});
-            if (enough()) {
+            constexpr double almost = 0.999; // What is left may be in zlib's buffer.
+            if (!readOn(gzeof(stream.get()) != 0
+                            ? 1
+                            : std::min(static_cast<double>(gzoffset(stream.get())) / bytes, almost))) {
                 return;
             }
         }
@@ -75,6 +86,8 @@ void withInputName(const std::string& name, const std::function<void()>& read)
         read();
     } catch (const ColumnError& error) {
         throw ColumnError(name + ": " + error.what(), error.columns());
+    } catch (const DateOrderError& error) {
+        throw DateOrderError(name + ": " + error.what());
     } catch (const NotData& error) {
         throw NotData(name + ": " + error.what());
     } catch (const InputError& error) {

@@ -22,6 +22,10 @@ std::string inputNameOf(const std::filesystem::path& file);
 std::optional<std::string> readFile(const std::filesystem::path& file, RowReader& reader,
                                     const std::function<bool()>& enough);
 
+/// The same, for as long as `readOn`, which is told what share has been read, says so.
+std::optional<std::string> readFileWhile(const std::filesystem::path& file, RowReader& reader,
+                                         const std::function<bool(double)>& readOn);
+
 /// Runs `read`, and puts the input's name in front of what the text reader throws.
 void withInputName(const std::string& name, const std::function<void()>& read);
 

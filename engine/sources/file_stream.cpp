@@ -1,135 +1,27 @@
 #include "file_stream.h"
 
 #include "cell_text.h"
-#include "data_files.h"
-#include "frames_or_text.h"
+#include "date_order.h"
+#include "file_formats.h"
+#include "file_preview.h"
+#include "file_rows.h"
 #include "input_error.h"
-#include "station_names.h"
+#include "units.h"
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cmath>
-#include <deque>
 #include <set>
-#include <utility>
 
 namespace tidemark {
 namespace {
 
-struct StoredUpdate {
-    Time time;
-    std::uint64_t offset = 0;
-    StationId station = 0;
-    std::uint32_t count = 0;
-};
+namespace fs = std::filesystem;
 
-/// Deques, because they grow without ever holding two copies.
-struct Store {
-    StationNames names;
-    std::deque<StoredUpdate> updates;
-    std::deque<float> readings;
-};
-
-/// Gathers the rows of one file into updates.
-class FileRows final : public RowSink {
-public:
-    FileRows(std::string path, Store& store, InputLog& log) : m_path(std::move(path)), m_store(store), m_log(log) {}
-
-    void row(const Row& row) override
-    {
-        checkRow(row);
-        if (m_timed.value_or(row.time.has_value()) != row.time.has_value()) {
-            throw BadRow(row.time ? "it has a time, and earlier rows have none"
-                                  : "it has no time, and earlier rows do");
-        }
-        m_timed = row.time.has_value();
-
-        const bool continues = row.oneReading && m_run && m_run->time == row.time && m_run->station == row.station;
-        if (!continues) {
-            m_run = row.oneReading && row.time ? std::optional(Run{std::string(row.station), *row.time}) : std::nullopt;
-            m_runStored = false;
-        }
-        const auto finite = [](float reading) { return std::isfinite(reading); };
-        const auto count = static_cast<std::uint32_t>(std::ranges::count_if(row.readings, finite));
-        m_log.missing(row.readings.size() - count);
-        if (count == 0 && !row.readings.empty()) {
-            return;
-        }
-        if (!m_runStored) {
-            startUpdate(row);
-        }
-        StoredUpdate& update = m_store.updates.back();
-        update.count += count;
-        if (update.count > maxUpdateReadings) {
-            throw InputError(fmt::format("{} has more than the limit of {} readings at {}", row.station,
-                                         maxUpdateReadings, formatTime(update.time)));
-        }
-        std::ranges::copy_if(row.readings, std::back_inserter(m_store.readings), finite);
-    }
-
-    /// Whether its rows have times; nothing if it has had no good row.
-    std::optional<bool> timed() const { return m_timed; }
-
-    void badRow(std::size_t line, std::string_view cause) override
-    {
-        m_log.skipped(fmt::format("{}:{}: {}", m_path, line, cause));
-    }
-
-private:
-    /// Adjacent rows of one reading with the same station and time.
-    struct Run {
-        std::string station;
-        Time time;
-    };
-
-    void startUpdate(const Row& row)
-    {
-        const std::optional<StationId> station = m_store.names.idOf(row.station);
-        if (!station) {
-            throw InputError(fmt::format("it has more than the limit of {} stations", maxStations));
-        }
-        m_store.updates.push_back(
-            {row.time.value_or(Time(std::chrono::seconds(m_updates++))), m_store.readings.size(), *station, 0});
-        m_runStored = true;
-    }
-
-    std::string m_path;
-    Store& m_store;
-    InputLog& m_log;
-    std::optional<bool> m_timed;
-    std::optional<Run> m_run;
-    bool m_runStored = false;
-    std::int64_t m_updates = 0;
-};
-
-/// Calls `read` for each of the input's files, until it returns false. A folder may also hold other things: files of
-/// no known format or without the columns go to `passedOver`, unless that is all there is.
-void forUsableFiles(const std::string& input, const VisitFile& read,
-                    const std::function<void(const std::string&)>& passedOver)
+double bytesOf(const fs::path& file)
 {
-    std::vector<std::string> causes;
-    std::exception_ptr reported = std::make_exception_ptr(InputError(input + ": the folder has no files"));
-    bool reportedHasColumns = false;
-    bool anyUsable = false;
-    forEachFile(input, [&](const std::filesystem::path& file) {
-        try {
-            const bool more = read(file);
-            anyUsable = true;
-            return more;
-        } catch (const ColumnError& error) {
-            reported = std::exchange(reportedHasColumns, true) ? reported : std::current_exception();
-            causes.emplace_back(error.what());
-        } catch (const NotData& error) {
-            reported = causes.empty() ? std::current_exception() : reported;
-            causes.emplace_back(error.what());
-        }
-        return true;
-    });
-    if (!anyUsable) {
-        std::rethrow_exception(reported);
-    }
-    std::ranges::for_each(causes, passedOver);
+    std::error_code unknown;
+    const std::uintmax_t bytes = fs::file_size(file, unknown);
+    return unknown ? 0 : static_cast<double>(bytes);
 }
 
 class FileStream final : public UpdateStream {
@@ -138,71 +30,82 @@ public:
 
     SourceInfo open(InputLog& log) override
     {
-        SourceInfo info;
-        const auto load = [&](const std::filesystem::path& file) {
-            if (log.stopping()) {
-                return false;
-            }
-            FileRows rows(file.string(), m_store, log);
-            FramesOrText reader(inputNameOf(file), m_choice, Medium::File, rows);
-            if (const std::optional<std::string> damage = readFile(file, reader, [&] { return log.stopping(); })) {
-                rows.badRow(reader.linesRead() + 1, *damage);
-            }
-            if (!log.stopping()) {
-                compare(file.string(), *reader.layout(), rows.timed(), log);
-            }
-            return true;
+        double allBytes = 1;
+        forEachFile(m_input, [&](const fs::path& file) {
+            allBytes += bytesOf(file);
+            return !log.stopping();
+        });
+        double doneBytes = 0;
+        const auto loadOne = [&](const fs::path& file) {
+            const double bytes = bytesOf(file);
+            doneBytes += bytes;
+            load(file, log, [&](double share) {
+                log.loaded((doneBytes - (1 - share) * bytes) / allBytes);
+                return !log.stopping();
+            });
+            return !log.stopping();
         };
-        forUsableFiles(m_input, load, [&](const std::string& cause) { log.skipped(cause); });
+        forUsableFiles(m_input, loadOne, [&](const std::string& cause) { log.skipped(cause); });
+        m_store.finish([&] { return log.stopping(); });
 
-        std::deque<StoredUpdate>& updates = m_store.updates;
-        if (!log.stopping() && !std::ranges::is_sorted(updates, {}, &StoredUpdate::time)) {
-            std::ranges::stable_sort(updates, {}, &StoredUpdate::time);
-        }
+        SourceInfo info;
         info.layout = m_layout;
         info.seekable = true;
         info.timed = m_timed;
-        info.totalUpdates = updates.size();
+        info.totalUpdates = m_store.size();
         return info;
     }
 
-    std::vector<Time> landmarks() const override
-    {
-        const std::size_t count = std::min(m_store.updates.size(), mostLandmarks);
-        std::vector<Time> times(count);
-        for (std::size_t i = 0; i < count; ++i) {
-            times[i] = m_store.updates[i * (m_store.updates.size() - 1) / std::max<std::size_t>(count - 1, 1)].time;
-        }
-        return times;
-    }
-
-    void rewind(Time /*position*/) override { m_next = 0; }
-
-    std::optional<SourceStep> next() override
-    {
-        if (m_next == m_store.updates.size()) {
-            return std::nullopt;
-        }
-        const StoredUpdate& update = m_store.updates[m_next++];
-        return SourceStep{update.time, update.station, update.count};
-    }
-
-    void read(std::span<float> readings) override
-    {
-        const auto first = m_store.readings.begin() + static_cast<std::ptrdiff_t>(m_store.updates[m_next - 1].offset);
-        std::copy_n(first, readings.size(), readings.begin());
-    }
-
-    std::string stationName(StationId station) const override { return m_store.names[station]; }
+    std::vector<Time> landmarks() const override { return m_store.landmarks(); }
+    void rewind(Time /*position*/) override { m_store.rewind(); }
+    std::optional<SourceStep> next() override { return m_store.next(); }
+    void read(std::span<float> readings) override { m_store.read(readings); }
+    std::string stationName(StationId station) const override { return m_names[station]; }
 
 private:
-    /// A folder's files go into one index, so what was found in them without being named must agree.
-    void compare(const std::string& file, const Layout& layout, std::optional<bool> timed, InputLog& log)
+    void load(const fs::path& file, InputLog& log, const ReadOn& readOn)
     {
-        for (const std::string& note : layout.notes) {
+        FileRows rows(file.string(), m_names, m_store, log, m_choice.window.has_value());
+        std::optional<Layout> layout;
+        try {
+            layout = readRows(file, m_choice, rows, readOn);
+        } catch (const DateOrderError&) {
+            const bool searched = m_choice.times.order != DateOrder::Unknown;
+            const auto order =
+                searched ? std::nullopt : findDateOrder(m_input, m_choice, [&] { return log.stopping(); });
+            if (log.stopping()) {
+                return;
+            }
+            if (!order) {
+                throw;
+            }
+            m_choice.times.order = *order;
+            m_choice.times.orderInferred = true;
+            rows.startOver();
+            layout = readRows(file, m_choice, rows, readOn);
+        }
+        rows.finish();
+        if (!log.stopping()) {
+            tell(file.string(), rows.notes(), log);
+            tell(file.string(), layout->notes, log);
+            compare(file.string(), *layout, rows.timed(), log);
+        }
+    }
+
+    void tell(const std::string& file, const std::vector<std::string>& notes, InputLog& log)
+    {
+        for (const std::string& note : notes) {
             if (m_notes.insert(note).second) {
                 log.note(fmt::format("{}: {}", file, note));
             }
+        }
+    }
+
+    /// A folder's files go into one index, so what was found in them without being named must agree.
+    void compare(const std::string& file, const Layout& layout, std::optional<bool> timed, InputLog& log)
+    {
+        if (timed && unitsDiffer(m_layout.unit, layout.unit)) {
+            tell(file, {mixedUnitsWarning(m_layout.unit, layout.unit)}, log);
         }
         if (!timed) {
             log.note(file + ": it has no good rows");
@@ -228,8 +131,8 @@ private:
     Layout m_layout;
     bool m_timed = false;
     std::set<std::string> m_notes;
-    Store m_store;
-    std::size_t m_next = 0;
+    StationNames m_names;
+    UpdateStore m_store;
 };
 
 } // namespace
@@ -241,21 +144,7 @@ std::unique_ptr<UpdateStream> createFileStream(const std::string& input, const C
 
 Layout inspectFiles(const std::string& input, const ColumnChoice& choice)
 {
-    constexpr int mostFilesTried = 100;
-    int tried = 0;
-    Layout layout;
-    const auto inspect = [&](const std::filesystem::path& file) {
-        if (++tried > mostFilesTried) {
-            return false;
-        }
-        CountedRows rows;
-        FramesOrText reader(inputNameOf(file), choice, Medium::File, rows);
-        readFile(file, reader, [&] { return reader.layout() != nullptr; });
-        layout = *reader.layout();
-        return false;
-    };
-    forUsableFiles(input, inspect, [](const std::string& /*cause*/) {});
-    return layout;
+    return previewFiles(input, choice, 1).layout;
 }
 
 } // namespace tidemark

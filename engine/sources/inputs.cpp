@@ -1,13 +1,17 @@
 #include "inputs.h"
 
+#include "file_formats.h"
 #include "file_stream.h"
 #include "live_source.h"
+#include "own_options.h"
 #include "pipe_source.h"
 #include "playback.h"
 #include "presets.h"
+#include "raw_stream.h"
 #include "recording_reader.h"
 #include "recording_stream.h"
 #include "simulator.h"
+#include "units.h"
 
 #include <fmt/format.h>
 
@@ -21,11 +25,11 @@ namespace {
 
 /// A kind of input is either live or a stream.
 struct InputKind {
-    bool (*matches)(const std::string& input, const SourceSpec& spec);
+    bool (*matches)(const OwnOptions& own, const SourceSpec& spec);
     CreateLiveSource* createLive;
     std::unique_ptr<UpdateStream> (*createStream)(const std::string& input, const ColumnChoice& choice);
     /// For those that have columns to look at.
-    Layout (*inspect)(const std::string& input, const ColumnChoice& choice);
+    Preview (*preview)(const std::string& input, const ColumnChoice& choice, std::size_t mostRows);
 };
 
 std::unique_ptr<UpdateStream> createSim(const std::string& url, const ColumnChoice& /*choice*/)
@@ -44,25 +48,36 @@ std::unique_ptr<Source> createPipe(const SourceSpec& spec)
     return createPipeSource(spec.inputs.front(), spec.columns);
 }
 
-template <auto test>
-bool is(const std::string& input, const SourceSpec& /*spec*/)
+Preview previewRecording(const std::string& input, const ColumnChoice& choice, std::size_t /*mostRows*/)
 {
-    return test(input);
+    return {inspectRecording(input, choice), {}, {}};
 }
 
-bool isFollowed(const std::string& input, const SourceSpec& spec)
+template <auto test>
+bool is(const OwnOptions& own, const SourceSpec& /*spec*/)
 {
-    return spec.follow && input != "-";
+    return test(own.input);
+}
+
+bool isFollowed(const OwnOptions& own, const SourceSpec& spec)
+{
+    return spec.follow && own.input != "-";
+}
+
+bool isBareNumbers(const OwnOptions& own, const SourceSpec& /*spec*/)
+{
+    return isRaw(own.input, own.choice);
 }
 
 /// For inputs that are no URL. The first that matches is used.
-constexpr std::array<InputKind, 6> kinds = {{
+constexpr std::array<InputKind, 7> kinds = {{
     {is<isSimulator>, nullptr, createSim, nullptr},
     {is<isPreset>, createPreset, nullptr, nullptr},
     {isFollowed, createFollowSource, nullptr, nullptr},
+    {isBareNumbers, nullptr, createRawStream, previewFiles},
     {is<isPipe>, createPipe, nullptr, nullptr},
-    {is<isRecording>, nullptr, createRecordingStream, inspectRecording},
-    {is<[](const std::string& /*path*/) { return true; }>, nullptr, createFileStream, inspectFiles},
+    {is<isRecording>, nullptr, createRecordingStream, previewRecording},
+    {is<[](const std::string& /*path*/) { return true; }>, nullptr, createFileStream, previewFiles},
 }};
 
 constexpr std::array<std::pair<std::string_view, CreateLiveSource*>, 10> schemes = {{
@@ -78,8 +93,10 @@ constexpr std::array<std::pair<std::string_view, CreateLiveSource*>, 10> schemes
     {"kafka", createKafkaSource},
 }};
 
-InputKind kindOf(const std::string& input, const SourceSpec& spec)
+InputKind kindOf(const std::string& written, const SourceSpec& spec)
 {
+    const OwnOptions own(written, spec.columns);
+    const std::string& input = own.input;
     const std::string scheme = Url::schemeOf(input);
     for (const std::string_view name : std::views::keys(schemes)) { // Taken for a path, it would be shown whole.
         if (std::error_code missing;
@@ -88,7 +105,7 @@ InputKind kindOf(const std::string& input, const SourceSpec& spec)
         }
     }
     if (scheme.empty() || isPreset(input) || isSimulator(input)) {
-        return *std::ranges::find_if(kinds, [&](const InputKind& kind) { return kind.matches(input, spec); });
+        return *std::ranges::find_if(kinds, [&](const InputKind& kind) { return kind.matches(own, spec); });
     }
     const auto* const known = std::ranges::find_if(schemes, [&](const auto& each) { return each.first == scheme; });
     if (known == schemes.end()) {
@@ -139,6 +156,11 @@ std::vector<SourceSpec> splitByKind(const SourceSpec& spec)
         CreateLiveSource* const create = kindOf(input, spec).createLive;
         SourceSpec& own = create != nullptr ? specs.emplace_back(bare) : specs.front();
         own.inputs.push_back(input);
+        if (create != nullptr) {
+            const OwnOptions options(input, spec.columns);
+            own.inputs = {options.input};
+            own.columns = options.choice;
+        }
         own.follow = create == createFollowSource;
         own.every = create == createHttpSource || create == createPreset ? spec.every : std::nullopt;
     }
@@ -153,12 +175,18 @@ std::unique_ptr<Source> createSource(const SourceSpec& spec)
     for (const std::string& input : spec.inputs) {
         const InputKind kind = kindOf(input, spec);
         const std::string title = titleOf({{input}, {}, {}});
+        const OwnOptions own(input, spec.columns);
+        if (own.choice.wide && !own.choice.station.empty()) {
+            throw UsageError(title + ": with --wide each column is a station, so --station does not apply");
+        }
         if (kind.createLive == nullptr) {
-            streams.push_back(kind.createStream(input, spec.columns));
+            streams.push_back(kind.createStream(own.input, own.choice));
+        } else if (own.choice.raw != RawFormat()) {
+            throw UsageError(title + ": --raw and its options are for files, pipes and devices, without --follow");
         } else if (spec.from || spec.to) {
             throw UsageError(title + ": --from and --to do not apply to a live input");
         } else if (spec.inputs.size() == 1) {
-            return kind.createLive(spec);
+            return kind.createLive(splitByKind(spec).front());
         } else {
             throw UsageError(title + ": a live input must be a source of its own");
         }
@@ -168,24 +196,35 @@ std::unique_ptr<Source> createSource(const SourceSpec& spec)
 
 std::optional<Quantiles> recordedQuantiles(const SourceSpec& spec)
 {
-    const auto recording = std::ranges::find_if(spec.inputs, isRecording);
-    return recording == spec.inputs.end() ? std::nullopt
-                                          : std::optional(RecordingReader(*recording).settings().quantiles);
+    for (const std::string& input : spec.inputs) {
+        if (const OwnOptions own(input, spec.columns); !isRaw(own.input, own.choice) && isRecording(own.input)) {
+            return RecordingReader(own.input).settings().quantiles;
+        }
+    }
+    return std::nullopt;
 }
 
-Layout inspect(const SourceSpec& spec)
+Preview preview(const SourceSpec& spec, std::size_t mostRows)
 {
     createSource(spec);
-    Layout first;
+    Preview first;
     for (const std::string& input : spec.inputs) {
-        if (const InputKind kind = kindOf(input, spec); kind.inspect != nullptr) {
-            Layout layout = kind.inspect(input, spec.columns);
-            if (first.format.empty()) {
-                first = std::move(layout);
+        if (const InputKind kind = kindOf(input, spec); kind.preview != nullptr) {
+            const OwnOptions own(input, spec.columns);
+            Preview each = kind.preview(own.input, own.choice, first.layout.format.empty() ? mostRows : 1);
+            if (first.layout.format.empty()) {
+                first = std::move(each);
+            } else if (unitsDiffer(first.layout.unit, each.layout.unit) && first.problems.empty()) {
+                first.problems.push_back(mixedUnitsWarning(first.layout.unit, each.layout.unit));
             }
         }
     }
     return first;
+}
+
+Layout inspect(const SourceSpec& spec)
+{
+    return preview(spec, 1).layout;
 }
 
 } // namespace tidemark

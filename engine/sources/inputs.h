@@ -1,5 +1,6 @@
 #pragma once
 
+#include "file_preview.h"
 #include "source.h"
 #include "source_spec.h"
 
@@ -24,5 +25,7 @@ std::optional<Quantiles> recordedQuantiles(const SourceSpec& spec);
 /// Checks what can be checked quickly, and returns how the first file would be read, if there is one.
 /// Throws UsageError or InputError.
 Layout inspect(const SourceSpec& spec);
+/// The same, with its first rows.
+Preview preview(const SourceSpec& spec, std::size_t mostRows);
 
 } // namespace tidemark

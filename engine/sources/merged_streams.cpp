@@ -4,18 +4,22 @@
 
 namespace tidemark {
 
-MergedStreams::MergedStreams(const Streams& streams, SourceOutput& output)
-    : m_streams(streams), m_output(output), m_ids(streams.size())
+MergedStreams::MergedStreams(const Streams& streams, SourceOutput& output, std::vector<std::size_t> windows)
+    : m_streams(streams), m_output(output), m_ids(streams.size()), m_windowLengths(std::move(windows))
 {
+    m_windowLengths.resize(streams.size());
 }
 
 void MergedStreams::rewind(Time position)
 {
     for (const std::unique_ptr<UpdateStream>& stream : m_streams) {
-        // A keyframe cannot say which of two streams was the last to update a station that they share.
-        stream->rewind(m_streams.size() == 1 ? position : Time::min());
+        // A keyframe cannot say which of two streams was the last to update a station that they share, nor what
+        // a window held.
+        stream->rewind(m_streams.size() == 1 && m_windowLengths.front() == 0 ? position : Time::min());
     }
     m_queue = {};
+    m_windows = {};
+    m_windowed.reset();
     m_withdrawals.clear();
     m_ids.assign(m_streams.size(), {});
     m_started = false;
@@ -62,12 +66,31 @@ const SourceStep* MergedStreams::peek()
     if (!m_withdrawals.empty()) {
         return &m_withdrawals.back();
     }
-    return m_queue.empty() ? nullptr : &m_queue.top().step;
+    return m_queue.empty() ? nullptr : &throughWindow(m_queue.top());
+}
+
+const SourceStep& MergedStreams::throughWindow(const Pending& pending)
+{
+    const auto& [step, stream] = pending;
+    if (m_windowLengths[stream] == 0 || step.kind != StepKind::Update) {
+        return step;
+    }
+    if (!m_windowed) {
+        m_ownReadings.resize(step.count);
+        read(m_ownReadings);
+        m_windowReadings = m_windows.add(step.station, step.time, identityOf({{}, {}, m_ownReadings}), m_ownReadings,
+                                         m_windowLengths[stream]);
+        m_windowed = step;
+        m_windowed->count = static_cast<std::uint32_t>(m_windowReadings.size());
+    }
+    return *m_windowed;
 }
 
 void MergedStreams::read(std::span<float> readings)
 {
-    if (!readings.empty()) {
+    if (m_windowed) {
+        std::ranges::copy(m_windowReadings, readings.begin());
+    } else if (!readings.empty()) {
         m_streams[m_queue.top().stream]->read(readings);
     }
 }
@@ -78,6 +101,7 @@ void MergedStreams::pop()
         m_withdrawals.pop_back();
         return;
     }
+    m_windowed.reset();
     const std::size_t stream = m_queue.top().stream;
     m_queue.pop();
     advance(stream);

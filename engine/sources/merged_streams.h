@@ -1,6 +1,7 @@
 #pragma once
 
 #include "update_stream.h"
+#include "value_windows.h"
 
 #include <queue>
 
@@ -9,7 +10,8 @@ namespace tidemark {
 /// Open streams as one, by position; equal positions keep the order of the streams. Stations get the output's numbers.
 class MergedStreams {
 public:
-    MergedStreams(const Streams& streams, SourceOutput& output);
+    /// `windows` has the length of each stream's --window, or 0. A station has one window for all of them.
+    MergedStreams(const Streams& streams, SourceOutput& output, std::vector<std::size_t> windows = {});
 
     /// As UpdateStream::rewind.
     void rewind(Time position);
@@ -32,6 +34,7 @@ private:
     };
 
     void advance(std::size_t stream);
+    const SourceStep& throughWindow(const Pending& pending);
 
     const Streams& m_streams;
     SourceOutput& m_output;
@@ -41,6 +44,13 @@ private:
     /// A reset of one stream among several must spare the others' stations, so it is played as these.
     std::vector<SourceStep> m_withdrawals;
     bool m_started = false;
+
+    std::vector<std::size_t> m_windowLengths;
+    ValueWindows m_windows;
+    std::vector<float> m_ownReadings;
+    /// The step that is first in the queue, once it has gone through its window.
+    std::optional<SourceStep> m_windowed;
+    std::span<const float> m_windowReadings;
 };
 
 } // namespace tidemark

@@ -2,11 +2,14 @@
 
 #include "input_error.h"
 #include "last_updates.h"
+#include "own_options.h"
+#include "units.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace tidemark {
 namespace {
@@ -49,6 +52,16 @@ bool skipTo(Time target, MergedStreams& streams, SourceOutput& output)
 
 } // namespace
 
+Playback::Playback(SourceSpec spec, Streams streams) : m_spec(std::move(spec)), m_streams(std::move(streams))
+{
+    for (const std::string& input : m_spec.inputs) {
+        const ColumnChoice choice = OwnOptions(input, m_spec.columns).choice;
+        m_windows.push_back(choice.window.value_or(0));
+        m_chosenEach = m_chosenEach || choice.values != m_spec.columns.values;
+    }
+    m_windows.resize(m_streams.size());
+}
+
 SourceInfo Playback::openAll(InputLog& log)
 {
     SourceInfo all;
@@ -56,15 +69,22 @@ SourceInfo Playback::openAll(InputLog& log)
     all.totalUpdates = 0;
     all.seekable = true;
     std::vector<Time> landmarks;
+    std::string unit;
+    bool toldOfUnits = false;
     for (const std::unique_ptr<UpdateStream>& stream : m_streams) {
+        log.loading(&stream - m_streams.data(), m_streams.size());
         const SourceInfo info = stream->open(log);
+        if (unitsDiffer(unit, info.layout.unit) && !std::exchange(toldOfUnits, true)) {
+            log.note(mixedUnitsWarning(unit, info.layout.unit));
+        }
+        unit = unit.empty() ? info.layout.unit : unit;
         if (all.layout.format.empty()) {
             all.layout = info.layout;
-        } else if (!std::ranges::equal(all.layout.values, info.layout.values, sameQuantity)) {
+        } else if (!std::ranges::equal(all.layout.values, info.layout.values, sameQuantity) && !m_chosenEach) {
             log.note(fmt::format(R"(the inputs' readings are in different columns, "{}" and "{}", and share one index)",
                                  fmt::join(all.layout.values, ","), fmt::join(info.layout.values, ",")));
         }
-        if (all.layout.unit != info.layout.unit) {
+        if (plainUnit(all.layout.unit) != plainUnit(info.layout.unit)) {
             all.layout.unit.clear();
         }
         all.seekable = all.seekable && info.seekable;
@@ -85,7 +105,7 @@ SourceInfo Playback::openAll(InputLog& log)
 void Playback::run(SourceOutput& output)
 {
     SourceInfo info = openAll(output);
-    MergedStreams streams(m_streams, output);
+    MergedStreams streams(m_streams, output, m_windows);
     if (info.seekable && info.span && !info.overview && output.wantsOverview()) {
         info.overview = std::make_shared<Overview>(overviewOf(streams, *info.span, output));
         streams.rewind(Time::min());
@@ -132,7 +152,9 @@ bool Playback::playOn(MergedStreams& streams, SourceOutput& output, std::uint64_
 std::string Playback::whyNothingPlayed(const SourceInfo& info) const
 {
     if (info.totalUpdates == 0U) {
-        return fmt::format("no good row has a reading in {}", fmt::join(info.layout.values, ", "));
+        return fmt::format("no good row {}has a reading in {}",
+                           m_spec.columns.where.empty() ? "" : "that matches --where ",
+                           fmt::join(info.layout.values, ", "));
     }
     if (!m_spec.from && !m_spec.to) {
         return "none of its updates can be read";

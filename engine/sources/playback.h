@@ -8,7 +8,7 @@ namespace tidemark {
 /// Plays streams together in time order, and seeks and loops as its output asks.
 class Playback final : public Source {
 public:
-    Playback(SourceSpec spec, Streams streams) : m_spec(std::move(spec)), m_streams(std::move(streams)) {}
+    Playback(SourceSpec spec, Streams streams);
 
     bool isLive() const override { return false; }
     void run(SourceOutput& output) override;
@@ -21,6 +21,9 @@ private:
 
     SourceSpec m_spec;
     Streams m_streams;
+    std::vector<std::size_t> m_windows;
+    /// Whether inputs name their own value columns, so that it is no surprise if those differ.
+    bool m_chosenEach = false;
 };
 
 } // namespace tidemark

@@ -107,6 +107,10 @@ public:
     /// Counts updates that the input is known to have had, and cannot give.
     virtual void lost(std::uint64_t /*updates*/) {}
     virtual void note(const std::string& message) = 0;
+    /// The input at this position, of so many, is opened next.
+    virtual void loading(std::size_t /*input*/, std::size_t /*inputs*/) {}
+    /// What share of that input has been read.
+    virtual void loaded(double /*share*/) {}
 };
 
 /// Where a source puts its updates. Calls come from the source's threads, one at a time.

@@ -1,7 +1,9 @@
 #include "source_spec.h"
 
 #include "cell_text.h"
+#include "own_options.h"
 #include "presets.h"
+#include "reading_options.h"
 #include "url.h"
 
 #include <fmt/format.h>
@@ -76,7 +78,7 @@ std::string titleOf(const SourceSpec& spec)
     if (spec.inputs.empty()) {
         return {};
     }
-    const std::string name = titleOfInput(spec.inputs.front());
+    const std::string name = titleOfInput(pathOf(spec.inputs.front()));
     return spec.inputs.size() == 1 ? name : fmt::format("{} and {} more", name, spec.inputs.size() - 1);
 }
 
@@ -87,13 +89,13 @@ std::vector<std::string> readingArguments(const SourceSpec& spec)
         const bool likeAnOption = input.size() > 1 && input.starts_with('-');
         arguments.push_back(likeAnOption ? "./" + input : input);
     }
-    addOption(arguments, "--value", fmt::format("{}", fmt::join(spec.columns.values, ",")));
-    addOption(arguments, "--station", spec.columns.station);
-    addOption(arguments, "--time", fmt::format("{}", fmt::join(spec.columns.time, ",")));
-    addOption(arguments, "--every", spec.every ? formatDuration(*spec.every) : "");
-    if (spec.columns.noHeader) {
-        arguments.emplace_back("--no-header");
+    for (const auto& [name, value] : settingsOf(spec.columns)) {
+        if (value.empty()) {
+            arguments.push_back("--" + name);
+        }
+        addOption(arguments, "--" + name, value);
     }
+    addOption(arguments, "--every", spec.every ? formatDuration(*spec.every) : "");
     if (spec.follow) {
         arguments.emplace_back("--follow");
     }

@@ -119,10 +119,11 @@ private slots:
     void csvColumns()
     {
         QCOMPARE(transcribe("a,b,c\n1,,NA\n", "c,A,b"), "file - nan,1,nan;");
-        QCOMPARE(transcribe("a,b\n1,2\n"), "error: choose the column to read with --value; it has a, b");
+        QCOMPARE(transcribe("a,b\n1,2\n"),
+                 "error: choose the column to read with --value, or give --wide if each is a station; it has a, b");
         QCOMPARE(transcribe("time,temp,temp\n0,1,2\n", "3"), "file 1970-01-01T00:00 2;");
         QVERIFY(transcribe("time,temp,temp\n0,1,2\n", "temp").contains("columns 2 and 3 are both named"));
-        QVERIFY(transcribe("1.5\n2.5\n").contains("put a row of column names"));
+        QVERIFY(transcribe("About these files\nSee RFC, 4180\nand the manual\n").contains("put a row of column names"));
     }
 
     void dataIsNotTakenForAHeaderOrForJson()
@@ -147,7 +148,7 @@ private slots:
     {
         QCOMPARE(transcribe("station,value\n#b,9\n\"#c\",1\n"), "!2;#c - 1;");
         QCOMPARE(transcribe("station;value\na;998,5\nb;1.013\n"), "a - 998.5;!3;");
-        QCOMPARE(transcribe("date,time,value\n2026-01-01,15,1\n"), "!2;");
+        QCOMPARE(transcribe("date,time,value\n2026-01-01,25,1\n"), "!2;");
         QCOMPARE(transcribe("station,value\na,1,5\nb\nc,warm\nd,4\n"), "!2;!3;!4;d - 4;");
         QCOMPARE(transcribe("station,value\n\"a,1\nb,2\n\"c\",3\n\"d,4\ne,5\n"), "!2;b - 2;c - 3;!5;e - 5;");
         QCOMPARE(transcribe("station,note,value\n\"a,\"\"1\",\"two\nlines\",1\nb,5\" pipe,2\n"), "a,\"1 - 1;b - 2;");

@@ -3,6 +3,8 @@
 #include "frames_or_text.h"
 #include "input_error.h"
 #include "message_reader.h"
+#include "npy_header.h"
+#include "reading_options.h"
 
 #include <stdexcept>
 
@@ -48,7 +50,15 @@ void fuzzParsers(std::string_view bytes)
     const auto first = static_cast<unsigned char>(bytes.front());
     bytes.remove_prefix(1);
     const std::size_t pieceBytes = std::size_t{1} << (first % 8 * 2);
-    const std::vector<ColumnChoice> choices = {{}, {}, {{"data.t"}, "id", {}}, {{}, {}, {}, true}};
+    static const std::vector<ColumnChoice> choices = {
+        {},
+        {},
+        {{"data.t"}, "id", {}},
+        {{}, {}, {}, true},
+        withSettings({}, {{"wide", ""}, {"missing", "-9,mq"}, {"timezone", "Europe/Berlin"}}),
+        withSettings({}, {{"value", "2-3"}, {"time", "1,4,5"}, {"date-order", "dmy"}}),
+        withSettings({}, {{"value", "b.*.0,S*"}}),
+        withSettings({}, {{"where", "station=b1"}, {"decimal-comma", ""}})};
     const ColumnChoice& choice = choices[first / 8 % choices.size()];
 
     Transcript whole;
@@ -74,6 +84,11 @@ void fuzzParsers(std::string_view bytes)
         } catch (const InputError& error) {
             require(*error.what() != '\0', "a refusal names its cause");
         }
+    }
+    try {
+        require(NpyHeader(bytes).bytes <= bytes.size(), "a header lies within its file");
+    } catch (const InputError& error) {
+        require(*error.what() != '\0', "a refusal names its cause");
     }
 }
 

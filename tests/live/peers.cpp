@@ -31,6 +31,19 @@ QString findProgram(const QString& name)
                            : found;
 }
 
+const QString& pythonWithNumpy()
+{
+    static const QString found = [] {
+        for (const QString& python : {findProgram("python3"), QString("/usr/bin/python3")}) {
+            if (!python.isEmpty() && feed(python, {"-c", "import netCDF4, numpy"})) {
+                return python;
+            }
+        }
+        return QString();
+    }();
+    return found;
+}
+
 QString freePort()
 {
     QTcpServer server;

@@ -14,6 +14,8 @@ namespace tidemark::test {
 
 /// Empty if it is not installed.
 QString findProgram(const QString& name);
+/// A Python that has NumPy and netCDF4; empty if there is none.
+const QString& pythonWithNumpy();
 /// One that nothing listens on just now.
 QString freePort();
 bool waitForListener(const QString& port);
@@ -82,5 +84,12 @@ private:
     do {                                                                                                               \
         if (tidemark::test::findProgram(name).isEmpty()) {                                                             \
             QSKIP(name " is not installed");                                                                           \
+        }                                                                                                              \
+    } while (false)
+
+#define NEED_NUMPY()                                                                                                   \
+    do {                                                                                                               \
+        if (tidemark::test::pythonWithNumpy().isEmpty()) {                                                             \
+            QSKIP("NumPy and netCDF4 are not installed");                                                              \
         }                                                                                                              \
     } while (false)

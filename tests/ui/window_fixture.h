@@ -68,6 +68,7 @@ private slots:
         QFETCH_GLOBAL(const bool, onGpu);
         NEED_GPU_IF(onGpu);
         QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, m_folder.file("settings"));
+        QSettings("Tidemark", "Tidemark").remove("choices");
         EngineSettings settings;
         settings.backend = onGpu ? BackendChoice::Cuda : BackendChoice::Cpu;
         m_monitor = std::make_unique<Monitor>(settings);

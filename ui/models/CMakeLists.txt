@@ -5,12 +5,15 @@ tidemark_layer(models
     bench_tables.cpp
     bench_text.cpp
     display_text.cpp
-    link_kinds.cpp monitor.cpp
+    link_kinds.cpp
+    monitor.cpp
     plot_data.cpp
+    preview_model.cpp
     recent_files.cpp
     replay_control.cpp
     sources_model.cpp
     stations_model.cpp
+    stored_choices.cpp
     timing_charts.cpp
     timing_text.cpp)
 target_link_libraries(tidemark_models PUBLIC tidemark_bench tidemark_pipeline)

@@ -1,5 +1,6 @@
 #include "display_text.h"
 
+#include "units.h"
 #include <QLocale>
 #include <QStringList>
 
@@ -18,9 +19,13 @@ QLocale english()
 
 QString labelOf(const Layout& layout)
 {
-    QString unit = QString::fromStdString(layout.unit);
-    unit.replace("degC", "°C");
-    return toQt(layout.values).join(", ") + (unit.isEmpty() ? "" : " (" + unit + ")");
+    const QString unit = QString::fromStdString(plainUnit(layout.unit));
+    QStringList names;
+    for (const std::string& name : layout.values) { // "Temp (°C) S/N: 7" is shown as "Temp (°C)".
+        const bool hasUnit = !unit.isEmpty() && plainUnit(unitInName(name)) == plainUnit(layout.unit);
+        names << QString::fromStdString(hasUnit ? name.substr(0, name.find_first_of("([")) : name).trimmed();
+    }
+    return names.join(", ") + (unit.isEmpty() ? "" : " (" + unit + ")");
 }
 
 /// What matters most comes first, and then the news, the latest first.
@@ -102,7 +107,7 @@ QString stateText(const SourceStatus& source)
     const double played = span && source.position ? std::clamp(span->fractionAt(*source.position), 0.0, 1.0) : 0;
     switch (source.state) {
     case State::Opening:
-        return "opening";
+        return source.live ? "opening" : QString("reading %1%").arg(static_cast<int>(source.loaded * 100));
     case State::Running:
         return span ? QString("playing %1%").arg(static_cast<int>(played * 100)) : "running";
     case State::Waiting:

@@ -1,6 +1,7 @@
 #include "monitor.h"
 
 #include "inputs.h"
+#include "own_options.h"
 #include "recent_files.h"
 
 #include <algorithm>
@@ -53,7 +54,7 @@ bool Monitor::isPlaying(const std::string& path) const
     std::error_code missing;
     return std::ranges::any_of(m_shown->sources, [&](const SourceStatus& source) {
         return std::ranges::any_of(source.spec.inputs, [&](const std::string& input) {
-            return std::filesystem::equivalent(input, path, missing);
+            return std::filesystem::equivalent(pathOf(input), path, missing);
         });
     });
 }

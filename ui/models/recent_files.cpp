@@ -1,6 +1,8 @@
 #include "recent_files.h"
 
 #include "display_text.h"
+#include "own_options.h"
+#include "stored_choices.h"
 
 #include <QFileInfo>
 #include <QSettings>
@@ -18,11 +20,7 @@ std::vector<SourceSpec> recentFiles()
         settings.setArrayIndex(i);
         const auto list = [&](const char* key) { return fromQt(settings.value(key).toStringList()); };
         if (!list("inputs").empty()) {
-            specs.push_back({list("inputs"),
-                             {list("value"), settings.value("station").toString().toStdString(), list("time"),
-                              settings.value("noHeader").toBool()},
-                             {},
-                             false});
+            specs.push_back({list("inputs"), loadChoice(settings), {}, false});
             specs.back().follow = settings.value("follow").toBool();
         }
     }
@@ -34,11 +32,12 @@ void addRecentFiles(const SourceSpec& spec)
     SourceSpec added{{}, spec.columns, {}, false};
     added.follow = spec.follow;
     for (const std::string& input : spec.inputs) {
-        const QFileInfo file(QString::fromStdString(input));
+        const std::string path = pathOf(input);
+        const QFileInfo file(QString::fromStdString(path));
         if (!file.isFile() && !file.isDir()) {
             return;
         }
-        added.inputs.push_back(file.absoluteFilePath().toStdString());
+        added.inputs.push_back(file.absoluteFilePath().toStdString() + input.substr(path.size()));
     }
     std::vector<SourceSpec> specs = recentFiles();
     std::erase_if(specs, [&](const SourceSpec& old) { return old.inputs == added.inputs; });
@@ -50,10 +49,7 @@ void addRecentFiles(const SourceSpec& spec)
     for (int i = 0; i < std::min<std::ptrdiff_t>(std::ssize(specs), most); ++i) {
         settings.setArrayIndex(i);
         settings.setValue("inputs", toQt(specs[i].inputs));
-        settings.setValue("value", toQt(specs[i].columns.values));
-        settings.setValue("station", QString::fromStdString(specs[i].columns.station));
-        settings.setValue("time", toQt(specs[i].columns.time));
-        settings.setValue("noHeader", specs[i].columns.noHeader);
+        storeChoice(settings, specs[i].columns);
         settings.setValue("follow", specs[i].follow);
     }
     settings.endArray();

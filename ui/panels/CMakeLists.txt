@@ -5,6 +5,7 @@ tidemark_layer(panels
     file_dialogs.cpp
     files_form.cpp
     link_form.cpp
+    option_fields.cpp
     record_control.cpp
     replay_bar.cpp
     sim_form.cpp

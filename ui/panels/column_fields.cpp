@@ -4,7 +4,6 @@
 #include "display_text.h"
 #include "source_form.h"
 
-#include <QCheckBox>
 #include <QComboBox>
 #include <QFormLayout>
 #include <QLineEdit>
@@ -26,6 +25,7 @@ QComboBox* addColumnBox(SourceForm& form, QFormLayout& layout, const QString& na
     box->setEditable(true);
     box->setCompleter(nullptr);
     box->setInsertPolicy(QComboBox::NoInsert);
+    box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     box->lineEdit()->setPlaceholderText(SourceForm::tr("automatic"));
     QObject::connect(box, &QComboBox::currentTextChanged, &form, &SourceForm::changed);
     layout.addRow(label, box);
@@ -34,16 +34,13 @@ QComboBox* addColumnBox(SourceForm& form, QFormLayout& layout, const QString& na
 
 } // namespace
 
-ColumnFields::ColumnFields(SourceForm& form, QFormLayout& layout)
+ColumnFields::ColumnFields(SourceForm& form, QFormLayout& layout, bool withBinary)
     : m_value(addColumnBox(form, layout, "value", SourceForm::tr("&Value"))),
       m_station(addColumnBox(form, layout, "station", SourceForm::tr("S&tation"))),
-      m_time(addColumnBox(form, layout, "time", SourceForm::tr("Ti&me"))),
-      m_noHeader(new QCheckBox(SourceForm::tr("No &header: every line is station,v1,v2,…")))
+      m_time(addColumnBox(form, layout, "time", SourceForm::tr("Ti&me"))), m_options(form, layout, withBinary)
 {
-    m_value->setToolTip(SourceForm::tr("The readings' column or JSON path, or several with commas between."));
-    m_noHeader->setObjectName("noHeader");
-    QObject::connect(m_noHeader, &QCheckBox::toggled, &form, &SourceForm::changed);
-    layout.addRow("", m_noHeader);
+    m_value->setToolTip(SourceForm::tr("The readings' column or JSON path; several with commas between, a range such "
+                                       "as 3-9, or a pattern such as SPD*."));
 }
 
 void ColumnFields::load(const ColumnChoice& choice)
@@ -51,17 +48,24 @@ void ColumnFields::load(const ColumnChoice& choice)
     m_value->setCurrentText(toQt(choice.values).join(','));
     m_station->setCurrentText(QString::fromStdString(choice.station));
     m_time->setCurrentText(toQt(choice.time).join(','));
-    m_noHeader->setChecked(choice.noHeader);
+    m_options.load(choice);
 }
 
 ColumnChoice ColumnFields::choice() const
 {
-    return {columnsIn(*m_value), m_station->currentText().trimmed().toStdString(), columnsIn(*m_time),
-            m_noHeader->isChecked()};
+    return m_options.addedTo(
+        {columnsIn(*m_value), m_station->currentText().trimmed().toStdString(), columnsIn(*m_time)});
 }
 
 void ColumnFields::offer(const Layout& layout)
 {
+    m_options.showBinaryDetails(layout.format == "NumPy");
+    const auto hint = [](const QString& found) {
+        return found.isEmpty() ? SourceForm::tr("automatic") : SourceForm::tr("automatic: %1").arg(found);
+    };
+    m_value->lineEdit()->setPlaceholderText(hint(toQt(layout.values).join(',')));
+    m_station->lineEdit()->setPlaceholderText(hint(QString::fromStdString(layout.station)));
+    m_time->lineEdit()->setPlaceholderText(hint(toQt(layout.time).join(',')));
     const QStringList columns = QStringList("") + toQt(layout.columns);
     if (std::exchange(m_offered, columns) == columns) {
         return;

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "line_parser.h"
+#include "option_fields.h"
 
 #include <QStringList>
 
-class QCheckBox;
 class QComboBox;
 class QFormLayout;
 
@@ -12,13 +12,14 @@ namespace tidemark {
 
 class SourceForm;
 
-/// The rows of a form that choose columns.
+/// The rows of a form that choose columns, and the other reading options.
 class ColumnFields {
 public:
     /// Adds them to the layout of `form`, which is told of changes.
-    ColumnFields(SourceForm& form, QFormLayout& layout);
+    ColumnFields(SourceForm& form, QFormLayout& layout, bool withBinary = false);
 
     void load(const ColumnChoice& choice);
+    /// Throws UsageError.
     ColumnChoice choice() const;
     void offer(const Layout& layout);
 
@@ -26,7 +27,7 @@ private:
     QComboBox* m_value;
     QComboBox* m_station;
     QComboBox* m_time;
-    QCheckBox* m_noHeader;
+    OptionFields m_options;
     QStringList m_offered;
 };
 

@@ -19,9 +19,9 @@ public:
     FilesForm() : m_paths(new QPlainTextEdit), m_follow(new QCheckBox(tr("Follo&w as they grow")))
     {
         m_paths->setObjectName("paths");
-        m_paths->setPlaceholderText(tr("Recordings, NDBC, CSV, JSON lines or a named pipe; one path a line"));
+        m_paths->setPlaceholderText(tr("Tables, JSON lines, netCDF, binary, recordings or a pipe; one path a line"));
         m_paths->setTabChangesFocus(true);
-        m_paths->setFixedHeight(fontMetrics().height() * 5);
+        m_paths->setFixedHeight(fontMetrics().height() * 4);
         connect(m_paths, &QPlainTextEdit::textChanged, this, &SourceForm::changed);
 
         auto* const files = new QPushButton(tr("&Files…"));
@@ -40,7 +40,7 @@ public:
         form->setContentsMargins(0, 0, 0, 0);
         form->addRow(tr("&Paths"), m_paths);
         form->addRow("", buttons);
-        m_columns = std::make_unique<ColumnFields>(*this, *form);
+        m_columns = std::make_unique<ColumnFields>(*this, *form, true);
     }
 
     QString title() const override { return tr("Files or folders"); }
@@ -69,6 +69,8 @@ public:
     }
 
     void offerColumns(const Layout& layout) override { m_columns->offer(layout); }
+    bool hasPreview() const override { return true; }
+    void loadChoice(const ColumnChoice& choice) override { m_columns->load(choice); }
 
 private:
     void showPaths(const QStringList& paths)

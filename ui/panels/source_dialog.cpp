@@ -2,42 +2,32 @@
 
 #include "input_error.h"
 #include "inputs.h"
+#include "preview_model.h"
 #include "source_form.h"
 #include "speed_box.h"
+#include "stored_choices.h"
 
 #include <QClipboard>
 #include <QDialogButtonBox>
 #include <QFormLayout>
 #include <QGuiApplication>
+#include <QHeaderView>
 #include <QLabel>
 #include <QPushButton>
 #include <QStackedWidget>
-
-#include <fmt/format.h>
+#include <QTableView>
 
 namespace tidemark {
-namespace {
-
-std::string describe(const Layout& layout)
-{
-    std::string text =
-        layout.format.empty() ? "" : fmt::format("{}; reading {}.", layout.format, fmt::join(layout.values, ", "));
-    for (const std::string& note : layout.notes) {
-        text += "\nNote: " + note + '.';
-    }
-    return text;
-}
-
-} // namespace
 
 SourceDialog::SourceDialog(const QString& title, SourceSpec initial, QWidget* parent)
     : QDialog(parent), m_spec(std::move(initial)), m_forms(new QStackedWidget), m_speed(new SpeedBox),
-      m_finding(new QLabel)
+      m_finding(new QLabel), m_fields(new QFormLayout), m_rows(new PreviewModel(this)), m_preview(createPreview()),
+      m_recalledFor(m_spec.inputs)
 {
     setWindowTitle(title);
-    setMinimumWidth(fontMetrics().averageCharWidth() * 80);
+    m_forms->setFixedWidth(fontMetrics().averageCharWidth() * 84);
     m_checkSoon.setSingleShot(true);
-    m_checkSoon.setInterval(200);
+    m_checkSoon.setInterval(100);
     connect(&m_checkSoon, &QTimer::timeout, this, &SourceDialog::check);
 
     auto* const kind = new QComboBox;
@@ -73,14 +63,23 @@ SourceDialog::SourceDialog(const QString& title, SourceSpec initial, QWidget* pa
     connect(buttons, &QDialogButtonBox::accepted, this, &SourceDialog::accept);
     connect(buttons, &QDialogButtonBox::rejected, this, &SourceDialog::reject);
 
-    auto* const layout = new QFormLayout(this);
-    layout->addRow(tr("&Kind"), kind);
-    layout->addRow(m_forms);
-    layout->addRow(tr("&Speed"), m_speed);
-    layout->addRow(m_finding);
-    layout->addRow(buttons);
-    connect(kind, &QComboBox::currentIndexChanged, this, &SourceDialog::showForm);
-    showForm(kind->currentIndex());
+    m_fields->addRow(tr("&Kind"), kind);
+    m_fields->addRow(m_forms);
+    m_fields->addRow(tr("&Speed"), m_speed);
+    auto* const layout = new QGridLayout(this);
+    layout->addLayout(m_fields, 0, 0);
+    layout->addWidget(m_preview, 0, 1);
+    layout->addWidget(m_finding, 1, 0, 1, 2);
+    layout->addWidget(buttons, 2, 0, 1, 2);
+    layout->setColumnStretch(1, 1);
+    layout->setRowStretch(0, 1);
+    connect(kind, &QComboBox::currentIndexChanged, this, [this](int index) {
+        m_forms->setCurrentIndex(index);
+        fitToForm();
+        resize(sizeHint());
+    });
+    m_forms->setCurrentIndex(kind->currentIndex());
+    fitToForm();
     for (QLabel* const label : findChildren<QLabel*>()) {
         label->setMinimumWidth(fontMetrics().averageCharWidth() * 14); // Lines the forms' fields up with the dialog's.
     }
@@ -98,13 +97,39 @@ void SourceDialog::ask(const QString& title, const SourceSpec& initial, QWidget*
     dialog->open();
 }
 
-void SourceDialog::showForm(int index)
+QTableView* SourceDialog::createPreview()
 {
-    m_forms->setCurrentIndex(index);
+    auto* const table = new QTableView;
+    table->setObjectName("preview");
+    table->setAccessibleName(tr("The first rows, as they will be read"));
+    table->setModel(m_rows);
+    table->setMinimumWidth(fontMetrics().averageCharWidth() * 84);
+    table->setWordWrap(false);
+    table->setTabKeyNavigation(false);
+    table->verticalHeader()->hide();
+    table->verticalHeader()->setDefaultSectionSize(fontMetrics().height() * 3 / 2);
+    table->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
+    table->horizontalHeader()->setStretchLastSection(true);
+    table->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft);
+    return table;
+}
+
+void SourceDialog::fitToForm()
+{
+    form().layout()->activate();
     m_forms->setFixedHeight(form().sizeHint().height());
-    qobject_cast<QFormLayout*>(layout())->setRowVisible(m_speed, form().isPaced());
+    m_fields->setRowVisible(m_speed, form().isPaced());
+    m_preview->setVisible(form().hasPreview());
     layout()->activate();
-    resize(width(), sizeHint().height());
+}
+
+void SourceDialog::recallChoice()
+{
+    if (form().hasPreview() && std::exchange(m_recalledFor, m_spec.inputs) != m_spec.inputs &&
+        m_spec.columns == m_recalled) {
+        m_spec.columns = m_recalled = rememberedChoice(m_spec.inputs).value_or(ColumnChoice());
+        form().loadChoice(m_recalled);
+    }
 }
 
 SourceForm& SourceDialog::form() const
@@ -115,25 +140,31 @@ SourceForm& SourceDialog::form() const
 bool SourceDialog::check()
 {
     m_checkSoon.stop();
-    Layout found;
+    constexpr std::size_t rowsShown = 200;
+    Preview found;
     std::string problem;
     try {
         m_spec.follow = false;
         m_spec.every.reset();
         form().store(m_spec);
+        recallChoice();
         m_spec.speed = form().isPaced() ? m_speed->speed() : std::nullopt;
         for (const SourceSpec& part : splitByKind(m_spec)) {
-            const Layout layout = inspect(part);
-            found = found.format.empty() ? layout : found;
+            const Preview each = preview(part, rowsShown);
+            found = found.layout.format.empty() ? each : found;
         }
     } catch (const ColumnError& error) {
-        found.columns = error.columns();
+        found.layout.columns = error.columns();
         problem = error.what();
     } catch (const std::exception& error) {
         problem = error.what();
     }
-    form().offerColumns(found);
-    m_finding->setText(QString::fromStdString(problem.empty() ? describe(found) : problem));
+    form().offerColumns(found.layout);
+    m_rows->show(found);
+    const bool recalled = m_recalled != ColumnChoice() && m_spec.columns == m_recalled;
+    m_finding->setText((problem.empty() ? findingText(found) : QString::fromStdString(problem)) +
+                       (recalled ? tr("\nThe choices are those made last for a file with this header.") : QString()));
+    fitToForm();
     m_finding->setStyleSheet(problem.empty() ? "" : "color: #c62828");
     return problem.empty();
 }
@@ -141,6 +172,9 @@ bool SourceDialog::check()
 void SourceDialog::accept()
 {
     if (check()) {
+        if (form().hasPreview()) {
+            rememberChoice(m_spec);
+        }
         QDialog::accept();
     }
 }

@@ -5,11 +5,14 @@
 #include <QDialog>
 #include <QTimer>
 
+class QFormLayout;
 class QLabel;
 class QStackedWidget;
+class QTableView;
 
 namespace tidemark {
 
+class PreviewModel;
 class SourceForm;
 class SpeedBox;
 
@@ -28,7 +31,10 @@ public:
 
 private:
     SourceForm& form() const;
-    void showForm(int index);
+    QTableView* createPreview();
+    void fitToForm();
+    /// Fills in what was chosen for the same header, unless the user has chosen something here.
+    void recallChoice();
     /// Reads the fields into m_spec, and shows what was found or what is wrong.
     bool check();
     void copyCommand();
@@ -37,6 +43,11 @@ private:
     QStackedWidget* m_forms;
     SpeedBox* m_speed;
     QLabel* m_finding;
+    QFormLayout* m_fields;
+    PreviewModel* m_rows;
+    QTableView* m_preview;
+    std::vector<std::string> m_recalledFor;
+    ColumnChoice m_recalled;
     QTimer m_checkSoon;
 };
 

@@ -21,6 +21,9 @@ public:
     virtual bool isPaced() const { return true; }
     /// Tells it what a look at the input has found.
     virtual void offerColumns(const Layout& /*layout*/) {}
+    /// Whether its inputs can be looked at before they are opened.
+    virtual bool hasPreview() const { return false; }
+    virtual void loadChoice(const ColumnChoice& /*choice*/) {}
 
 signals:
     void changed();

@@ -2,12 +2,14 @@
 
 #include "display_text.h"
 #include "source_dialog.h"
+#include "stored_choices.h"
 
 #include <QComboBox>
 #include <QFormLayout>
 #include <QHeaderView>
 #include <QLabel>
 #include <QPlainTextEdit>
+#include <QProgressBar>
 #include <QPushButton>
 #include <QScrollBar>
 #include <QTreeView>
@@ -18,7 +20,7 @@ namespace tidemark {
 
 SourcesPanel::SourcesPanel(Monitor& monitor)
     : m_monitor(monitor), m_list(new QTreeView), m_column(new QComboBox), m_counters(new QLabel),
-      m_details(new QPlainTextEdit)
+      m_details(new QPlainTextEdit), m_progress(new QProgressBar)
 {
     m_list->setObjectName("sources");
     m_list->setAccessibleName(tr("Sources"));
@@ -43,6 +45,12 @@ SourcesPanel::SourcesPanel(Monitor& monitor)
     auto* const form = new QFormLayout;
     form->addRow(tr("&Column"), m_column);
 
+    m_progress->setObjectName("loading");
+    m_progress->setFormat(tr("Reading: %p%"));
+    auto* const loading = new QHBoxLayout;
+    loading->addWidget(m_progress, 1);
+    m_cancel = addButton(*loading, "cancelLoad", tr("Cancel"), &SourcesPanel::remove);
+
     m_counters->setObjectName("counters");
     m_counters->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     m_details->setObjectName("details");
@@ -55,6 +63,7 @@ SourcesPanel::SourcesPanel(Monitor& monitor)
     layout->addWidget(m_list, 1);
     layout->addLayout(buttons);
     layout->addLayout(form);
+    layout->addLayout(loading);
     layout->addWidget(m_counters);
     layout->addWidget(m_details, 1);
 
@@ -117,6 +126,9 @@ void SourcesPanel::pickColumn(int item)
         SourceSpec spec = source->spec;
         spec.columns.values = {m_column->itemText(item).toStdString()};
         if (spec.columns.values != source->info.layout.values) {
+            if (!source->live) {
+                rememberChoice(spec);
+            }
             m_monitor.edit(*source, spec);
         }
     }
@@ -137,6 +149,10 @@ void SourcesPanel::refresh()
             details += tr("\nThis demonstration makes way for the first source you add or drop here.");
         }
     }
+    const bool loading = source != nullptr && !source->live && source->state == SourceStatus::State::Opening;
+    m_progress->setValue(loading ? static_cast<int>(source->loaded * 100) : 0);
+    m_progress->setVisible(loading);
+    m_cancel->setVisible(loading);
     m_counters->setVisible(source != nullptr && source->live);
     m_counters->setText(source != nullptr ? countersText(*source) : QString());
     if (details != m_details->toPlainText()) {

@@ -7,6 +7,7 @@
 class QComboBox;
 class QLabel;
 class QPlainTextEdit;
+class QProgressBar;
 class QPushButton;
 class QTreeView;
 
@@ -38,6 +39,8 @@ private:
     QComboBox* m_column;
     QLabel* m_counters;
     QPlainTextEdit* m_details;
+    QProgressBar* m_progress;
+    QPushButton* m_cancel = nullptr;
     Layout m_layoutShown;
 };
 

@@ -100,8 +100,14 @@ private:
         }
     }
     void missing(std::size_t readings) override { m_inlet.missing(readings); }
-    /// The notes that matter come with the layout.
-    void note(const std::string& /*message*/) override {}
+    /// The other notes come with the layout.
+    void note(const std::string& message) override
+    {
+        if (const std::size_t warning = message.find("warning: ");
+            warning != std::string::npos && m_inlet.delivered() == 0) {
+            m_inlet.note(message.substr(warning));
+        }
+    }
 
     Inlet& m_inlet;
     NewBadRows& m_badRows;

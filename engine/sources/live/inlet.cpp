@@ -24,7 +24,8 @@ void Gathered::clear()
     bytes = 0;
 }
 
-Inlet::Inlet(SourceOutput& output, std::string title, std::string advice) : m_title(std::move(title)), m_output(output)
+Inlet::Inlet(SourceOutput& output, std::string title, std::string advice, std::size_t window)
+    : m_title(std::move(title)), m_window(window), m_output(output)
 {
     m_info.advice = std::move(advice);
 }
@@ -41,7 +42,7 @@ void Inlet::deliver(const Gathered& gathered)
 {
     const std::scoped_lock lock(m_mutex);
     m_output.receivedBytes(gathered.bytes);
-    m_updates.clear();
+    m_updates.clear(); // A fatal bad row leaves some.
     std::size_t nameStart = 0;
     const float* copied = gathered.readings.data();
     for (const Gathered::Update& update : gathered.updates) {
@@ -52,15 +53,48 @@ void Inlet::deliver(const Gathered& gathered)
         // Neither another thread nor a clock that is set back may make an update older than the one before.
         m_lastArrival = std::max(m_lastArrival, gathered.arrivalTime);
         try {
-            m_updates.push_back(
-                {update.time.value_or(m_lastArrival), m_output.station(name), {first, update.count}, !update.time});
+            const LiveUpdate live{
+                update.time.value_or(m_lastArrival), m_output.station(name), {first, update.count}, !update.time};
+            if (hasWindow()) {
+                passThroughWindow(live, update.identity, gathered.arrived);
+            } else {
+                m_updates.push_back(live);
+            }
         } catch (const BadRow& bad) {
             m_output.skipped(m_title + ": " + bad.what());
         }
     }
-    m_output.sendAll(m_updates, gathered.arrived);
-    m_delivered += m_updates.size();
+    sendUpdates(gathered.arrived);
     m_stopping = m_stopping || m_output.stopping();
+}
+
+void Inlet::passThroughWindow(LiveUpdate update, std::size_t identity, Instant arrived)
+{
+    if (update.time <= m_lastArrival + furthestAhead) { // Others will be dropped.
+        update.readings = m_windows.add(update.station, update.stampedHere ? std::nullopt : std::optional(update.time),
+                                        identity, update.readings, m_window);
+    }
+    if (m_windowed.size() + update.readings.size() > m_windowed.capacity()) {
+        sendUpdates(arrived);
+        m_windowed.reserve(std::max<std::size_t>(update.readings.size(), std::size_t{1} << 18));
+    }
+    m_windowed.insert(m_windowed.end(), update.readings.begin(), update.readings.end());
+    update.readings = std::span(m_windowed).last(update.readings.size());
+    m_updates.push_back(update);
+}
+
+void Inlet::sendUpdates(Instant arrived)
+{
+    m_output.sendAll(m_updates, arrived);
+    m_delivered += m_updates.size();
+    m_updates.clear();
+    m_windowed.clear();
+}
+
+void Inlet::note(const std::string& message)
+{
+    const std::scoped_lock lock(m_mutex);
+    m_output.note(m_title + ": " + message);
 }
 
 void Inlet::describe(const Layout& layout)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "source.h"
+#include "value_windows.h"
 #include "waiting.h"
 
 #include <atomic>
@@ -16,6 +17,8 @@ struct Gathered {
         /// Null for readings that lie in `readings`, after those of the earlier updates.
         const float* inPlace = nullptr;
         std::size_t count = 0;
+        /// Only if there is a window.
+        std::size_t identity = 0;
     };
 
     void add(std::string_view station, std::optional<Time> time, std::span<const float> values, bool lasting);
@@ -32,9 +35,11 @@ struct Gathered {
 /// A live source's way to its output. Any of the source's threads may use it.
 class Inlet {
 public:
-    Inlet(SourceOutput& output, std::string title, std::string advice);
+    /// `window` is the length of --window, or 0.
+    Inlet(SourceOutput& output, std::string title, std::string advice, std::size_t window);
 
     const std::string& title() const { return m_title; }
+    bool hasWindow() const { return m_window > 0; }
     /// Never waits for another thread's delivery.
     bool stopping();
     const Stop& stop() const { return m_stop; }
@@ -45,6 +50,7 @@ public:
     std::uint64_t delivered() const { return m_delivered; }
     void describe(const Layout& layout);
     void skipped(const std::string& message);
+    void note(const std::string& message);
     void missing(std::size_t readings);
     void dropped(std::uint64_t updates, const std::string& cause);
     void tell(LinkNews kind, const std::string& text);
@@ -54,7 +60,11 @@ public:
     void rethrowFailure() const;
 
 private:
+    void passThroughWindow(LiveUpdate update, std::size_t identity, Instant arrived);
+    void sendUpdates(Instant arrived);
+
     const std::string m_title;
+    const std::size_t m_window;
     const Stop m_stop = [this] { return stopping(); };
     std::atomic<bool> m_stopping = false;
     std::atomic<std::uint64_t> m_delivered = 0;
@@ -65,6 +75,9 @@ private:
     bool m_wasUp = false;
     bool m_isDown = false;
     std::vector<LiveUpdate> m_updates;
+    ValueWindows m_windows;
+    /// The readings of those updates, if there is a window.
+    std::vector<float> m_windowed;
     Time m_lastArrival;
     std::exception_ptr m_failure;
 };

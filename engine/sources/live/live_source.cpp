@@ -24,7 +24,7 @@ LiveSource::LiveSource(SourceSpec spec, std::string advice) : m_spec(std::move(s
 
 void LiveSource::run(SourceOutput& output)
 {
-    Inlet inlet(output, titleOf(m_spec), m_advice);
+    Inlet inlet(output, titleOf(m_spec), m_advice, m_spec.columns.window.value_or(0));
     try {
         receive(inlet);
     } catch (const Stopped&) {

@@ -43,6 +43,7 @@ void RowGatherer::row(const Row& row)
     m_anyUsable = m_anyUsable || row.readings.empty() ||
                   std::ranges::any_of(row.readings, [](float reading) { return std::isfinite(reading); });
     m_gathered.add(whole.station, row.time ? row.time : m_origin.time, row.readings, row.inPlace);
+    m_gathered.updates.back().identity = m_inlet.hasWindow() ? identityOf(row) : 0;
     constexpr std::size_t mostUpdates = 4096;
     if (m_gathered.updates.size() >= mostUpdates || m_gathered.readings.size() >= maxUpdateReadings) {
         flush();

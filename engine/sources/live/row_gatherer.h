@@ -27,6 +27,7 @@ public:
 
     void row(const Row& row) override;
     void badRow(std::size_t line, std::string_view cause) override;
+    void note(const std::string& message) override { m_inlet.note(message); }
 
     /// Whether any row has had a reading, or has withdrawn a station's.
     bool anyUsable() const { return m_anyUsable; }

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "line_parser.h"
+#include "missing_codes.h"
+#include "odd_values.h"
+
+namespace tidemark {
+
+/// Reads the readings and times of one input from their text, as the user's options say, and notes what is doubtful.
+class CellReader {
+public:
+    /// What a comma in a number is.
+    enum class Commas {
+        Refused,
+        /// As is usual between semicolons.
+        Decimal,
+        /// Decimal, once a number has shown that they do not group thousands.
+        Unsure,
+    };
+
+    explicit CellReader(const ParserSetup& setup, Commas commas = Commas::Refused);
+
+    /// For a header that tells the times' unit or zone. --timezone comes first.
+    void describeTimes(std::string_view unit, std::string_view zone);
+    /// Shows it a reading that it will be asked for later, to learn the decimal mark from.
+    void preview(std::string_view cell);
+
+    /// NaN if it is missing, or is the `code` of its column. Throws BadRow.
+    float reading(std::string_view cell, float code = std::numeric_limits<float>::quiet_NaN());
+    /// Throws BadRow, and DateOrderError where the input can end with a question.
+    Time time(std::span<const std::string_view> parts, std::string_view station);
+    void finish();
+
+    bool hasDecimalCommas() const { return m_sawDecimalComma; }
+
+private:
+    float readOther(std::string_view cell);
+    void noteOddValue();
+
+    RowSink& m_sink;
+    Medium m_medium;
+    Commas m_commas;
+    bool m_sawDecimalComma = false;
+    bool m_sawDecimalPoint = false;
+    MissingCodes m_missing;
+    OddValues m_odd;
+    /// A live input may never finish, so it is judged now and then.
+    std::uint64_t m_nextJudgement;
+    bool m_toldOfOddValue = false;
+    TimeStyle m_style;
+    TimeReader m_times;
+    bool m_toldOfRepeatedHour = false;
+    std::string m_text;
+};
+
+} // namespace tidemark

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace tidemark {
+
+/// Whether a file that starts so is netCDF: classic, or HDF5 as version 4 is.
+bool startsLikeNetcdf(std::string_view start);
+
+/// The root group of a netCDF file, through libnetcdf. Its functions throw InputError.
+class NetcdfFile {
+public:
+    struct Attribute {
+        std::string text;
+        std::vector<double> numbers;
+    };
+
+    struct Attributes : std::map<std::string, Attribute, std::less<>> {
+        /// Empty if there is none.
+        std::string text(std::string_view name) const;
+        std::span<const double> numbers(std::string_view name) const;
+    };
+
+    struct Dimension {
+        std::string name;
+        std::size_t length = 0;
+    };
+
+    struct Variable {
+        enum class Kind { Numbers, Characters, Strings, Other };
+
+        int id = 0;
+        std::string name;
+        Kind kind = Kind::Other;
+        /// For whole numbers; else 0.
+        int bits = 0;
+        /// What the library fills with, unless an attribute says otherwise.
+        std::optional<double> defaultFill;
+        std::vector<int> dimensions;
+        Attributes attributes;
+    };
+
+    /// A stretch of one dimension, with all of the others.
+    struct Slab {
+        int dimension = -1;
+        std::size_t first = 0;
+        std::size_t count = 0;
+    };
+
+    explicit NetcdfFile(const std::string& path);
+    NetcdfFile(const NetcdfFile&) = delete;
+    NetcdfFile& operator=(const NetcdfFile&) = delete;
+    ~NetcdfFile();
+
+    const Dimension& dimension(int id) const { return m_dimensions.at(id); }
+    const std::vector<Variable>& variables() const { return m_variables; }
+    const Attributes& attributes() const { return m_attributes; }
+
+    /// As they are stored. A long double holds every kind exactly.
+    std::vector<long double> readNumbers(const Variable& variable, const Slab& slab) const;
+    std::string readCharacters(const Variable& variable, const Slab& slab) const;
+    std::vector<std::string> readStrings(const Variable& variable, const Slab& slab) const;
+
+private:
+    struct Extent {
+        std::vector<std::size_t> start;
+        std::vector<std::size_t> count;
+        std::size_t elements = 1;
+    };
+
+    void describe();
+    Extent extentOf(const Variable& variable, const Slab& slab) const;
+
+    int m_id = 0;
+    std::map<int, Dimension> m_dimensions;
+    std::vector<Variable> m_variables;
+    Attributes m_attributes;
+};
+
+} // namespace tidemark

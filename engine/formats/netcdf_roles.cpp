@@ -1,0 +1,184 @@
+#include "netcdf_roles.h"
+
+#include "cell_text.h"
+#include "input_error.h"
+#include "units.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+
+namespace tidemark {
+namespace {
+
+using Variable = NetcdfFile::Variable;
+using Test = std::function<bool(const Variable&)>;
+
+bool isNamed(const Variable& variable, std::initializer_list<std::string_view> names)
+{
+    return std::ranges::any_of(names, [&](std::string_view name) { return sameName(variable.name, name); });
+}
+
+Test hasAttribute(const char* name, const char* text)
+{
+    return [=](const Variable& variable) { return variable.attributes.text(name) == text; };
+}
+
+bool countsTime(const Variable& variable)
+{
+    return variable.attributes.text("units").find(" since ") != std::string::npos;
+}
+
+/// In order of preference.
+std::vector<Test> signsOfTime()
+{
+    return {[](const Variable& variable) { return isNamed(variable, {"time", "JULD"}); }, hasAttribute("axis", "T"),
+            hasAttribute("standard_name", "time"), countsTime};
+}
+
+std::vector<Test> signsOfStation()
+{
+    return {hasAttribute("cf_role", "timeseries_id"), hasAttribute("cf_role", "trajectory_id"),
+            [](const Variable& variable) {
+                return isNamed(variable, {"platform_number", "platform_code", "station", "station_id", "station_name",
+                                          "site", "sensor"});
+            }};
+}
+
+/// Whether it could hold readings, as opposed to saying where or when they are.
+bool isMeasurement(const NetcdfFile& file, const Variable& variable)
+{
+    const auto isIt = [&](const Test& test) { return test(variable); };
+    return variable.kind == Variable::Kind::Numbers && !variable.dimensions.empty() &&
+           file.dimension(variable.dimensions.front()).name != variable.name &&
+           std::ranges::none_of(signsOfTime(), isIt) && std::ranges::none_of(signsOfStation(), isIt) &&
+           !isNamed(variable, {"lat", "lon", "latitude", "longitude"}) &&
+           !variable.attributes.contains("sample_dimension") && !variable.attributes.contains("instance_dimension");
+}
+
+class Finder {
+public:
+    explicit Finder(const NetcdfFile& file) : m_file(file)
+    {
+        for (const Variable& variable : file.variables()) {
+            m_all.push_back(variable.name);
+            if (isMeasurement(file, variable)) {
+                measurements.push_back(variable.name);
+            }
+        }
+    }
+
+    std::vector<const Variable*> values(const ColumnNames& wanted) const
+    {
+        if (wanted.empty() && measurements.size() != 1) {
+            refuse(measurements.empty() ? "it has no variable of readings outside groups"
+                                        : "choose the variable to read with --value; " + listColumns(measurements));
+        }
+        std::vector<const Variable*> found;
+        for (const std::string& name : wanted.empty() ? measurements : wanted) {
+            const bool any = std::ranges::any_of(m_all, [&](const std::string& each) { return sameName(each, name); });
+            const ColumnNames& searched = any ? m_all : measurements;
+            for (const std::size_t column : findColumns(searched, {name})) {
+                const Variable& variable = named(searched[column]);
+                if (variable.kind != Variable::Kind::Numbers || variable.dimensions.empty()) {
+                    refuse(variable.name + " is not an array of numbers; " + listColumns(measurements));
+                }
+                if (!found.empty() && variable.dimensions != found.front()->dimensions) {
+                    refuse(fmt::format("{} and {} have different dimensions", found.front()->name, variable.name));
+                }
+                found.push_back(&variable);
+            }
+        }
+        return found;
+    }
+
+    NetcdfColumn asked(const std::string& name, const Variable& grid) const
+    {
+        std::optional<NetcdfColumn> column = NetcdfColumn::over(m_file, named(name), grid);
+        if (!column) {
+            refuse(fmt::format("{} does not go with the dimensions of {}", name, grid.name));
+        }
+        return *std::move(column);
+    }
+
+    std::optional<NetcdfColumn> first(const std::vector<Test>& signs, const Variable& grid) const
+    {
+        for (const Test& sign : signs) {
+            for (const Variable& variable : m_file.variables()) {
+                if (auto column = &variable != &grid && sign(variable) ? NetcdfColumn::over(m_file, variable, grid)
+                                                                       : std::nullopt) {
+                    return column;
+                }
+            }
+        }
+        return std::nullopt;
+    }
+
+    [[noreturn]] void refuse(const std::string& cause) const { throw ColumnError(cause, measurements); }
+
+    ColumnNames measurements;
+
+private:
+    const Variable& named(const std::string& name) const { return m_file.variables()[findColumn(m_all, name)]; }
+
+    const NetcdfFile& m_file;
+    ColumnNames m_all;
+};
+
+/// Flags that are numbers may be of a scheme in which 3 and 4 are good.
+Test isArgoFlagOf(const Variable& value)
+{
+    return [&value](const Variable& flag) {
+        const std::string scheme = flag.attributes.text("conventions");
+        return sameName(flag.name, value.name + "_QC") &&
+               (flag.kind != Variable::Kind::Numbers || scheme.find("Argo") != std::string::npos ||
+                scheme.find("OceanSITES") != std::string::npos);
+    };
+}
+
+} // namespace
+
+NetcdfRoles::NetcdfRoles(const NetcdfFile& file, const ColumnChoice& choice, const ColumnNames& filterFields,
+                         const std::string& inputName)
+{
+    const Finder finder(file);
+    if (choice.wide || choice.time.size() > 1) {
+        finder.refuse(choice.wide ? "--wide is for tables, and this is netCDF"
+                                  : "a netCDF file's time is one variable");
+    }
+    layout = {"netCDF", finder.measurements, {}, {}, {}};
+    for (const Variable* const variable : finder.values(choice.values)) {
+        values.push_back(
+            {*NetcdfColumn::over(file, *variable, *variable), finder.first({isArgoFlagOf(*variable)}, *variable)});
+        const std::string unit = plainUnit(variable->attributes.text("units"));
+        if (unitsDiffer(layout.unit, unit)) {
+            layout.notes.push_back(mixedUnitsWarning(layout.unit, unit));
+        }
+        layout.unit = layout.values.empty() || layout.unit == unit ? unit : "";
+        layout.values.push_back(variable->name);
+    }
+    time = choice.time.empty() ? finder.first(signsOfTime(), grid()) : finder.asked(choice.time.front(), grid());
+    station = choice.station.empty() ? finder.first(signsOfStation(), grid()) : finder.asked(choice.station, grid());
+    for (const std::string& field : filterFields) {
+        filtered.push_back(finder.asked(field, grid()));
+    }
+    soleStation = inputName;
+    for (const char* const attribute : {"station", "platform_code", "station_id"}) {
+        if (const std::string name(trimmed(file.attributes().text(attribute))); !name.empty()) {
+            soleStation = name;
+            break;
+        }
+    }
+    layout.station = station ? station->variable().name : "";
+    if (time) {
+        layout.time = {time->variable().name};
+    } else {
+        layout.notes.emplace_back("no time variable (see --time)");
+    }
+    if (values.front().flags) {
+        layout.details = "flags in " + values.front().flags->variable().name;
+    }
+}
+
+} // namespace tidemark

@@ -1,0 +1,66 @@
+#include "row_filter.h"
+
+#include "cell_text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace tidemark {
+namespace {
+
+/// "1.0" is "1". But "007" is a name, and long numbers are ids that a double would round.
+bool sameValue(std::string_view a, std::string_view b)
+{
+    if (a == b || (a.find('.') == std::string_view::npos && b.find('.') == std::string_view::npos)) {
+        return a == b;
+    }
+    const std::optional<double> number = parseNumber(a);
+    return number && number == parseNumber(b);
+}
+
+} // namespace
+
+RowFilter::RowFilter(const std::vector<Condition>& conditions)
+{
+    for (const Condition& condition : conditions) {
+        const auto field = static_cast<std::size_t>(std::ranges::find(m_fields, condition.field) - m_fields.begin());
+        if (field == m_fields.size()) {
+            m_fields.push_back(condition.field);
+            m_allowed.emplace_back();
+        }
+        m_allowed[field].push_back(condition.value);
+    }
+    m_others.resize(m_fields.size());
+}
+
+bool RowFilter::allows(std::size_t field, std::string_view text)
+{
+    if (std::ranges::any_of(m_allowed[field], [&](const std::string& allowed) { return sameValue(allowed, text); })) {
+        return true;
+    }
+    constexpr std::size_t mostShown = 8;
+    if (std::vector<std::string>& others = m_others[field]; !m_keptAny && others.size() < mostShown) {
+        if (std::string shown = inQuotes(text); std::ranges::count(others, shown) == 0) {
+            others.push_back(std::move(shown));
+        }
+    }
+    return false;
+}
+
+std::optional<std::string> RowFilter::whyNoRows() const
+{
+    if (m_keptAny || m_fields.empty()) {
+        return std::nullopt;
+    }
+    std::string text = "no row matches --where";
+    for (std::size_t field = 0; field < m_fields.size(); ++field) {
+        if (!m_others[field].empty()) {
+            text +=
+                fmt::format("; {} has values such as {}", inQuotes(m_fields[field]), fmt::join(m_others[field], ", "));
+        }
+    }
+    return text;
+}
+
+} // namespace tidemark

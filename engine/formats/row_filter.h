@@ -1,0 +1,42 @@
+#pragma once
+
+#include "columns.h"
+
+namespace tidemark {
+
+/// Applies --where: a row must have, in each field that is named, one of the values given for that field.
+class RowFilter {
+public:
+    explicit RowFilter(const std::vector<Condition>& conditions);
+
+    /// Each once.
+    const ColumnNames& fields() const { return m_fields; }
+
+    /// `textOf` gives the row's text in the field of that position, or nothing if it has no such field.
+    template <class TextOf>
+    bool keeps(TextOf textOf)
+    {
+        for (std::size_t field = 0; field < m_fields.size(); ++field) {
+            const std::optional<std::string_view> text = textOf(field);
+            if (!text || !allows(field, *text)) {
+                return false;
+            }
+        }
+        m_keptAny = true;
+        return true;
+    }
+
+    /// Nothing if a row has been kept, or there is no condition.
+    std::optional<std::string> whyNoRows() const;
+
+private:
+    bool allows(std::size_t field, std::string_view text);
+
+    ColumnNames m_fields;
+    std::vector<std::vector<std::string>> m_allowed;
+    /// The first few of each field's other values.
+    std::vector<std::vector<std::string>> m_others;
+    bool m_keptAny = false;
+};
+
+} // namespace tidemark

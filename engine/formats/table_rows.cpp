@@ -1,0 +1,229 @@
+#include "table_rows.h"
+
+#include "date_text.h"
+#include "input_error.h"
+#include "units.h"
+
+#include <fmt/format.h>
+
+#include <unordered_set>
+
+namespace tidemark {
+namespace {
+
+ColumnNames namesOf(const std::vector<std::size_t>& chosen, const ColumnNames& columns)
+{
+    ColumnNames names(chosen.size());
+    std::ranges::transform(chosen, names.begin(), [&](std::size_t column) { return columns[column]; });
+    return names;
+}
+
+/// Loggers write "Date Time, GMT+02:00".
+std::string_view zoneInName(std::string_view name)
+{
+    std::string_view zone = name.substr(std::min({name.find("GMT"), name.find("UTC"), name.size()}));
+    zone = zone.substr(0, zone.find_first_of(" )]"));
+    return readOffset(zone).value_or(Duration()) != Duration() ? zone : std::string_view();
+}
+
+} // namespace
+
+TableRows::TableRows(const ParserSetup& setup, const TableShape& shape)
+    : m_sink(setup.sink), m_inputName(setup.inputName), m_choice(setup.choice),
+      m_cells(setup, shape.separator == ';' ? CellReader::Commas::Decimal : CellReader::Commas::Unsure),
+      m_filter(setup.choice.where), m_layout{"CSV", shape.columns, {}, {}, {}}
+{
+    findRoles(shape);
+    findUnits(shape);
+    for (const ColumnNames& row : shape.rows) {
+        for (const std::size_t column : m_roles.values) {
+            m_cells.preview(column < row.size() ? row[column] : std::string_view());
+        }
+    }
+    nameStations();
+    describe(shape);
+    if (shape.linesBefore > 0 && setup.medium == Medium::File) {
+        m_layout.notes.insert(m_layout.notes.begin(),
+                              fmt::format("the lines above the {} {} are passed over",
+                                          shape.hasHeader ? "header" : "row", inQuotes(setup.head[shape.linesBefore])));
+    }
+}
+
+void TableRows::findRoles(const TableShape& shape)
+{
+    const ColumnNames& columns = shape.columns;
+    ColumnRoles known;
+    known.time = m_choice.time.empty() ? findTimeColumns(columns) : findColumns(columns, m_choice.time);
+    if (m_choice.time.empty() && known.time.size() < 2) {
+        const std::vector<std::size_t> seen = shape.columnsOfTimes();
+        if (known.time.empty() || (seen.size() == 2 && std::ranges::count(seen, known.time.front()) > 0)) {
+            known.time = seen;
+        }
+    }
+    if (!shape.hasHeader && m_choice.values.empty() && !m_choice.wide) {
+        const std::vector<std::size_t> text = shape.columnsOfText();
+        known.station = text.size() == 1 ? std::optional(text.front()) : std::nullopt;
+    }
+    try {
+        m_roles = assignRoles(columns, m_choice, known);
+    } catch (const ColumnError&) {
+        if (shape.hasHeader) {
+            throw;
+        }
+        throw ColumnError(
+            fmt::format("its first row holds numbers, so its {} columns go by number from 1, as in --value "
+                        "2; or read lines like b2,2.5,2.7 with --no-header",
+                        columns.size()),
+            columns);
+    }
+    m_filtered = findColumns(columns, m_filter.fields());
+}
+
+/// Such as ERDDAP's ",UTC,degree_C". A row that names a station is data, however bad.
+bool TableRows::isRowOfUnits(const ColumnNames& row) const
+{
+    if (row.size() < m_layout.columns.size() || withoutEmptyEnd(row).empty() ||
+        std::ranges::any_of(row, looksLikeValue)) {
+        return false;
+    }
+    const bool unnamed = m_roles.station ? row[*m_roles.station].size() <= 1 && plainUnit(row[*m_roles.station]).empty()
+                                         : !m_roles.time.empty();
+    return unnamed || looksLikeUnit(row[m_roles.values.front()]);
+}
+
+void TableRows::findUnits(const TableShape& shape)
+{
+    // Campbell's loggers follow the units with a row that says how each column was averaged.
+    while (shape.hasHeader && m_linesOfUnits < std::min<std::size_t>(shape.rows.size(), 2) &&
+           isRowOfUnits(shape.rows[m_linesOfUnits]) &&
+           (m_linesOfUnits == 0 || shape.rows[m_linesOfUnits].front().empty())) {
+        ++m_linesOfUnits;
+    }
+    const auto unitOf = [&](std::size_t column) {
+        return m_linesOfUnits > 0 ? shape.rows.front()[column] : std::string(unitInName(shape.columns[column]));
+    };
+    // In a wide table, brackets are as likely part of a station's name.
+    m_layout.unit = unitOf(m_roles.values.front());
+    for (const std::size_t column : m_roles.values) {
+        if (const std::string unit = unitOf(column); plainUnit(unit) != plainUnit(m_layout.unit)) {
+            if (looksLikeUnit(unit) && looksLikeUnit(m_layout.unit)) {
+                m_layout.notes.push_back(mixedUnitsWarning(m_layout.unit, unit));
+            }
+            m_layout.unit.clear();
+            break;
+        }
+    }
+    m_layout.unit = plainUnit(m_layout.unit);
+    if (!m_roles.time.empty()) {
+        const std::string unit = unitOf(m_roles.time.back());
+        const std::string_view zone = zoneInName(shape.columns[m_roles.time.back()]);
+        m_cells.describeTimes(m_roles.time.size() == 1 ? plainUnit(unit) : "", zone.empty() ? zoneInName(unit) : zone);
+    }
+}
+
+void TableRows::nameStations()
+{
+    m_stations = m_choice.wide ? namesOf(m_roles.values, m_layout.columns) : ColumnNames();
+    std::unordered_set<std::string> seen;
+    for (std::size_t i = 0; i < m_stations.size(); ++i) {
+        if (!seen.insert(m_stations[i]).second) {
+            m_stations[i] += fmt::format(" (column {})", m_roles.values[i] + 1);
+        }
+    }
+}
+
+void TableRows::describe(const TableShape& shape)
+{
+    if (m_choice.wide) {
+        m_layout.values = {"value"};
+    } else {
+        const bool asAsked = m_roles.values.size() > m_choice.values.size() && !m_choice.values.empty();
+        m_layout.values = asAsked ? m_choice.values : namesOf(m_roles.values, shape.columns);
+    }
+    m_layout.station = m_choice.wide ? "each column" : (m_roles.station ? shape.columns[*m_roles.station] : "");
+    m_layout.numbered = !shape.hasHeader;
+    m_layout.time = namesOf(m_roles.time, shape.columns);
+    m_layout.details = shape.description() + (m_linesOfUnits > 0 ? ", a row of units" : "") +
+                       (m_cells.hasDecimalCommas() ? ", decimal commas" : "");
+    if (!m_roles.station && !m_choice.wide) {
+        m_layout.notes.push_back(
+            fmt::format("no station column (see --station), so every row is from {}", inQuotes(m_inputName)));
+    }
+    if (m_roles.time.empty()) {
+        m_layout.notes.emplace_back("no time column (see --time)");
+    }
+}
+
+bool TableRows::adoptAsHeader(Cells cells)
+{
+    const ColumnNames& old = m_layout.columns;
+    const auto known = [&](const std::string& cell) {
+        return !cell.empty() && !parseNumber(cell) &&
+               std::ranges::any_of(old, [&](const std::string& name) { return sameName(name, cell); });
+    };
+    if (std::ranges::count_if(cells, known) < 2 || cells.front().starts_with('#')) {
+        return false;
+    }
+    ColumnChoice choice = m_choice;
+    choice.values = m_choice.wide ? m_choice.values : m_layout.values;
+    choice.station = m_roles.station ? old[*m_roles.station] : "";
+    choice.time = namesOf(m_roles.time, old);
+    const ColumnNames columns(cells.begin(), cells.end());
+    try {
+        m_roles = assignRoles(columns, choice);
+        m_filtered = findColumns(columns, m_filter.fields());
+    } catch (const ColumnError& error) {
+        throw InputError(std::string("under a second header there is ") + error.what());
+    }
+    m_layout.columns = columns;
+    nameStations();
+    return true;
+}
+
+void TableRows::read(Cells cells, std::string_view line, std::size_t number)
+{
+    if (!m_filter.keeps([&](std::size_t field) { return std::string_view(cells[m_filtered[field]]); })) {
+        return;
+    }
+    if (!m_choice.wide) {
+        m_readings.clear();
+        for (const std::size_t column : m_roles.values) {
+            m_readings.push_back(m_cells.reading(cells[column]));
+        }
+        const std::string_view station = m_roles.station ? cells[*m_roles.station] : m_inputName;
+        m_sink.row({station, readTime(cells, station), m_readings, m_readings.size() == 1, m_roles.station.has_value(),
+                    false, line});
+        return;
+    }
+    const std::optional<Time> time = readTime(cells, {});
+    for (std::size_t i = 0; i < m_stations.size(); ++i) {
+        try {
+            const float reading = m_cells.reading(cells[m_roles.values[i]]);
+            m_sink.row({m_stations[i], time, {&reading, 1}, true});
+        } catch (const BadRow& bad) {
+            m_sink.badRow(number, fmt::format("under {}, {}", inQuotes(m_stations[i]), bad.what()));
+        }
+    }
+}
+
+std::optional<Time> TableRows::readTime(Cells cells, std::string_view station)
+{
+    if (m_roles.time.empty()) {
+        return std::nullopt;
+    }
+    m_timeParts.clear();
+    for (const std::size_t column : m_roles.time) {
+        m_timeParts.emplace_back(cells[column]);
+    }
+    return m_cells.time(m_timeParts, station);
+}
+
+void TableRows::finish()
+{
+    m_cells.finish();
+    if (const std::optional<std::string> why = m_filter.whyNoRows()) {
+        m_sink.note(*why);
+    }
+}
+
+} // namespace tidemark

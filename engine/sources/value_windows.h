@@ -1,0 +1,34 @@
+#pragma once
+
+#include "batch.h"
+#include "timestamp.h"
+
+#include <unordered_set>
+#include <vector>
+
+namespace tidemark {
+
+/// Each station's last values, for --window.
+class ValueWindows {
+public:
+    /// Returns the readings that the update has instead, oldest first; they last until the next call.
+    ///
+    /// A report with the station's last time and an `identity` that has come with that time adds nothing. An update
+    /// that is late, or whose readings are all missing, is returned as it is. An empty one empties the window.
+    std::span<const float> add(StationId station, std::optional<Time> time, std::size_t identity,
+                               std::span<const float> readings, std::size_t length);
+
+private:
+    struct Window {
+        std::vector<float> values;
+        Time last = Time::min();
+        std::size_t firstIdentity = 0;
+        std::unordered_set<std::size_t> moreIdentities;
+    };
+
+    static bool isRepeat(Window& window, Time time, std::size_t identity);
+
+    std::vector<Window> m_windows;
+};
+
+} // namespace tidemark

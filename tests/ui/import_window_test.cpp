@@ -1,0 +1,79 @@
+#include "preview_model.h"
+#include "recent_files.h"
+#include "window_fixture.h"
+
+#include <QAbstractItemModelTester>
+#include <QProgressBar>
+
+using namespace tidemark;
+using namespace tidemark::test;
+
+class ImportWindowTest : public WindowFixture {
+    Q_OBJECT
+
+    static constexpr const char* logger =
+        "Date Time;Temp (°C) S/N 7;RH (%)\n02.01.2026 05:00;7,5;-9\n03.01.2026 05:00;8;80\n";
+
+    QAbstractItemModel* rows() const { return shown<QTableView>(dialog(), "preview")->model(); }
+    QString previewed(int row, int column) const { return rows()->index(row, column).data().toString(); }
+
+private slots:
+    void thePreviewFollowsEditsAndTheChoicesAreRemembered()
+    {
+        drop(m_folder.write("first.csv", logger));
+        const QAbstractItemModelTester tester(rows());
+        type(shown<QComboBox>(dialog(), "value"), "rh");
+        QTRY_VERIFY(label("finding").contains("--date-order"));
+        pick(shown<QComboBox>(dialog(), "date-order"), "dmy");
+        QTRY_COMPARE(previewed(0, PreviewModel::When), "2026-01-02 05:00:00");
+        QVERIFY2(label("finding").contains("semicolons") && label("finding").contains("--missing -9"),
+                 qPrintable(label("finding")));
+        type(shown<QLineEdit>(dialog(), "missing"), "-9");
+        QTRY_COMPARE(previewed(0, PreviewModel::Readings), "missing");
+        type(shown<QComboBox>(dialog(), "value"), "temp");
+        QTRY_COMPARE(previewed(0, PreviewModel::Readings), "7.5");
+        clickOk(dialog());
+        QTRY_COMPARE(plot("fleetPlot")->yAxis->label(), "Temp (°C)");
+        const ColumnChoice chosen = m_monitor->sources().source(0).spec.columns;
+        QCOMPARE(recentFiles().front().columns, chosen);
+
+        drop(m_folder.write("second.csv", logger));
+        QTRY_COMPARE(cell(0, SourcesModel::Title), "second.csv");
+        QCOMPARE(m_monitor->sources().source(0).spec.columns, chosen);
+
+        click(m_window.get(), "add");
+        type(shown<QPlainTextEdit>(dialog(), "paths"), m_folder.file("third.csv", logger));
+        QTRY_COMPARE(shown<QLineEdit>(dialog(), "missing")->text(), "-9");
+        type(shown<QPlainTextEdit>(dialog(), "paths"), m_folder.file("other.csv", "value\n-9\n"));
+        QTRY_COMPARE(previewed(0, PreviewModel::Readings), "-9");
+    }
+
+    void rawBinaryHasItsOwnFields()
+    {
+        drop(m_folder.write("samples.bin", "\x01\x02\x03\x04"));
+        QVERIFY(shown<QLineEdit>(dialog(), "length") == nullptr);
+        type(shown<QComboBox>(dialog(), "raw"), "u8");
+        QTRY_COMPARE(previewed(0, PreviewModel::Readings), "1  2  3  4");
+        type(shown<QLineEdit>(dialog(), "length"), "3");
+        QTRY_COMPARE(previewed(1, PreviewModel::Readings), "4");
+    }
+
+    void aLongLoadShowsProgressAndCanBeCancelled()
+    {
+        // A gigabyte of blank lines, in a megabyte.
+        m_folder.write("blank.gz", QByteArray(1 << 24, '\n'));
+        m_folder.write("head.gz", "value\n1\n");
+        const std::string file =
+            m_folder.write("long", m_folder.read("head.gz") + m_folder.read("blank.gz").repeated(64));
+        m_window->open({{file}, {}, {}, false});
+        QTRY_VERIFY_WITH_TIMEOUT(shown<QProgressBar>(m_window.get(), "loading") != nullptr &&
+                                     shown<QProgressBar>(m_window.get(), "loading")->value() > 0,
+                                 30'000);
+        QVERIFY(cell(0, SourcesModel::State).startsWith("reading"));
+        click(m_window.get(), "cancelLoad");
+        QTRY_COMPARE(m_monitor->sources().rowCount(), 0);
+    }
+};
+
+QTEST_MAIN(ImportWindowTest)
+#include "import_window_test.moc"

@@ -1,0 +1,90 @@
+#include "preview_model.h"
+
+#include "display_text.h"
+#include "units.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+namespace tidemark {
+namespace {
+
+QString readingsText(const Preview::Sample& row)
+{
+    QStringList texts;
+    for (const float reading : row.readings) {
+        texts << (std::isfinite(reading) ? QString::fromStdString(fmt::format("{}", reading))
+                                         : PreviewModel::tr("missing"));
+    }
+    return texts.join("  ") + (row.count > row.readings.size() ? " …" : "");
+}
+
+} // namespace
+
+void PreviewModel::show(const Preview& preview)
+{
+    beginResetModel();
+    m_rows = preview.rows;
+    m_unit = QString::fromStdString(plainUnit(preview.layout.unit));
+    endResetModel();
+}
+
+int PreviewModel::rowCount(const QModelIndex& parent) const
+{
+    return parent.isValid() ? 0 : static_cast<int>(m_rows.size());
+}
+
+int PreviewModel::columnCount(const QModelIndex& parent) const
+{
+    return parent.isValid() ? 0 : Columns;
+}
+
+QVariant PreviewModel::data(const QModelIndex& index, int role) const
+{
+    if (role != Qt::DisplayRole || !index.isValid()) {
+        return {};
+    }
+    const Preview::Sample& row = m_rows[index.row()];
+    switch (index.column()) {
+    case When:
+        return row.time ? QString::fromStdString(formatTime(*row.time)).replace('T', ' ').chopped(1) : tr("none");
+    case Station:
+        return QString::fromStdString(row.station);
+    case Count:
+        return countText(row.count);
+    default:
+        return readingsText(row);
+    }
+}
+
+QVariant PreviewModel::headerData(int section, Qt::Orientation orientation, int role) const
+{
+    if (role != Qt::DisplayRole || orientation != Qt::Horizontal) {
+        return {};
+    }
+    return QStringList{tr("Time (UTC)"), tr("Station"), tr("Count"),
+                       m_unit.isEmpty() ? tr("Readings") : tr("Readings (%1)").arg(m_unit)}
+        .value(section);
+}
+
+QString findingText(const Preview& preview)
+{
+    const Layout& layout = preview.layout;
+    if (layout.format.empty()) {
+        return {};
+    }
+    std::string text =
+        fmt::format("{}{}; reading {}", layout.format, layout.details.empty() ? "" : " (" + layout.details + ')',
+                    fmt::join(layout.values, ", "));
+    text += layout.station.empty() ? "" : "; station from " + layout.station;
+    text += layout.time.empty() ? "." : fmt::format("; time from {}.", fmt::join(layout.time, ", "));
+    for (const std::vector<std::string>& notes : {preview.problems, layout.notes}) {
+        for (const std::string& note : notes) {
+            text += note.starts_with("warning") ? "\nW" + note.substr(1) + '.' : "\nNote: " + note + '.';
+        }
+    }
+    return QString::fromStdString(text);
+}
+
+} // namespace tidemark
