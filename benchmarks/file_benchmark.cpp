@@ -150,7 +150,7 @@ bool run(const QString& parent)
     oneFile("100 readings a row, in order", {330'000, 100}, false);
     oneFile("100 readings a row, newest first", {330'000, 100}, true);
 
-    constexpr std::size_t files = 5000;
+    static constexpr std::size_t files = 5000;
     const Table table{files * 1000};
     inFolder("5,000 files", table, [&](const std::string& folder) {
         for (std::size_t file = 0; file < files; ++file) {

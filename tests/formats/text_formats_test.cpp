@@ -123,7 +123,7 @@ private slots:
                  "error: choose the column to read with --value, or give --wide if each is a station; it has a, b");
         QCOMPARE(transcribe("time,temp,temp\n0,1,2\n", "3"), "file 1970-01-01T00:00 2;");
         QVERIFY(transcribe("time,temp,temp\n0,1,2\n", "temp").contains("columns 2 and 3 are both named"));
-        QVERIFY(transcribe("About these files\nSee RFC, 4180\nand the manual\n").contains("put a row of column names"));
+        QVERIFY(transcribe("About\nSee RFC, 4180\nand so on\n").contains("put a row of column names"));
     }
 
     void dataIsNotTakenForAHeaderOrForJson()

@@ -157,10 +157,15 @@ private slots:
 
     void kafkasSettingsReachTheLibrary()
     {
+        NEED_PROGRAM("kcat");
         const MockKafka kafka("buoys");
         const ScratchFolder folder;
-        LiveRun run(kafka.url("?config=" + folder.file("tls.conf", "security.protocol=ssl\n")));
-        QTRY_VERIFY2_WITH_TIMEOUT(run.events().contains("SSL"), qPrintable(run.events()), 20'000);
+        QVERIFY(kafka.produce("a|1\n"));
+        LiveRun plain(kafka.url("?config=" + folder.file("plain.conf", "security.protocol=plaintext\n")));
+        LiveRun secure(kafka.url("?config=" + folder.file("tls.conf", "security.protocol=ssl\n")));
+        QTRY_COMPARE(plain.applied(), 1U);
+        QTRY_COMPARE_WITH_TIMEOUT(secure.status().state, SourceStatus::State::Waiting, 20'000);
+        QCOMPARE(secure.applied(), 0U);
     }
 };
 
