@@ -33,7 +33,8 @@ bool sameWords(std::string_view column, std::string_view wanted)
         std::erase_if(text, [](char c) { return c == ' ' || c == '_' || c == '-' || c == '.'; });
         return text;
     };
-    if (column.empty() || wanted.empty() || !sameName(column.substr(0, 1), wanted.substr(0, 1))) {
+    constexpr char caseBit = 0x20;
+    if (column.empty() || wanted.empty() || (column.front() | caseBit) != (wanted.front() | caseBit)) {
         return false;
     }
     return sameName(bare(column), bare(wanted)) ||

@@ -125,7 +125,8 @@ private:
 /// All paths go through the object together, since it can be read only once.
 class JsonPicker::Walk {
 public:
-    explicit Walk(ColumnNames paths) : picked(paths.size()), m_paths(std::move(paths))
+    explicit Walk(ColumnNames paths)
+        : picked(paths.size()), m_paths(std::move(paths)), m_anyPattern(std::ranges::any_of(m_paths, isPattern))
     {
         for (std::size_t path = 0; path < m_paths.size(); ++path) {
             m_cursors.push_back({path, m_paths[path], isPattern(m_paths[path])});
@@ -143,7 +144,7 @@ public:
         others.clear();
         m_cursors.resize(m_paths.size());
         m_reader.read(object, [this](std::string_view name, json::value& value) {
-            if (!enter(0, name, value, false)) {
+            if (!takePlain(name, value) && !enter(0, name, value, false)) {
                 others.push_back(name);
             }
         });
@@ -178,6 +179,28 @@ private:
             }
         }
         return cursor.rest.substr(std::min(end + 1, cursor.rest.size()));
+    }
+
+    /// The usual case, on its own for speed: a single value in an outermost field.
+    bool takePlain(std::string_view name, json::value& value)
+    {
+        const std::string_view token = value.raw_json_token();
+        if (m_anyPattern || token.starts_with('[') || token.starts_with('{')) {
+            return false;
+        }
+        const std::string_view* text = nullptr;
+        for (std::size_t path = 0; path < m_paths.size(); ++path) {
+            const std::string& wanted = m_paths[path];
+            if (wanted == name) {
+                ++picked[path].hits;
+                text =
+                    &picked[path].texts.emplace_back(text != nullptr ? std::string_view(*text) : textOf(value, token));
+            }
+        }
+        if (text == nullptr) {
+            others.push_back(name);
+        }
+        return true;
     }
 
     /// Takes the cursors from `first` on into a field or element. False if none leads there.
@@ -246,7 +269,7 @@ private:
         }
     }
 
-    /// The usual case, on its own for speed.
+    /// The other usual case.
     static void takeElements(json::value& array, Picked& into)
     {
         for (json::value element : array.get_array()) {
@@ -262,6 +285,7 @@ private:
     }
 
     ColumnNames m_paths;
+    bool m_anyPattern;
     ObjectReader m_reader;
     /// A stack: first one for each path, and then those of each level that has been entered.
     std::vector<Cursor> m_cursors;

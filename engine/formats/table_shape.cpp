@@ -195,7 +195,8 @@ TableShape::TableShape(const ParserSetup& setup)
 {
     std::map<char, Lines> splits;
     for (const char each : {',', ';', '\t', '|', ' '}) {
-        splits[each] = split(setup.head, each);
+        const auto hasIt = [each](std::string_view line) { return line.find(each) != std::string_view::npos; };
+        splits[each] = each == ',' || std::ranges::any_of(setup.head, hasIt) ? split(setup.head, each) : Lines();
     }
     Candidate found = findHeader(splits, setup.choice);
     if (found.doubtful || setup.choice.noHeader || found.merit == Merit()) {

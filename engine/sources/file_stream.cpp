@@ -46,7 +46,10 @@ public:
             return !log.stopping();
         };
         forUsableFiles(m_input, loadOne, [&](const std::string& cause) { log.skipped(cause); });
-        m_store.finish([&] { return log.stopping(); });
+        if (log.stopping()) {
+            m_store = UpdateStore();
+        }
+        m_store.finish();
 
         SourceInfo info;
         info.layout = m_layout;

@@ -1,17 +1,20 @@
 #include "update_store.h"
 
 #include "input_error.h"
-#include "link_error.h"
 
 #include <fmt/format.h>
+#include <hwy/contrib/sort/vqsort.h>
 
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <utility>
+#include <cstring>
 
 namespace tidemark {
 namespace {
+
+constexpr std::size_t blocksBeforeDisk = 8;
+constexpr std::uint64_t topBit = std::uint64_t{1} << 63;
 
 /// /tmp is often memory itself.
 std::string temporaryFolder()
@@ -20,10 +23,17 @@ std::string temporaryFolder()
     return named != nullptr && *named != '\0' ? named : "/var/tmp";
 }
 
-[[noreturn]] void failTemporaryFile()
+/// `transfer` is pread or pwrite.
+void transferAll(auto transfer, const Descriptor& file, std::span<char> bytes, std::uint64_t at)
 {
-    throw InputError(fmt::format("cannot keep its updates in {}: {}; name a folder with room in TMPDIR",
-                                 temporaryFolder(), std::generic_category().message(errno)));
+    for (std::size_t done = 0; done < bytes.size();) {
+        const ssize_t moved = transfer(file.get(), &bytes[done], bytes.size() - done, static_cast<off_t>(at + done));
+        if (moved == 0 || (moved < 0 && errno != EINTR)) {
+            throw InputError(fmt::format("cannot keep its updates in {}: {}; name a folder with room in TMPDIR",
+                                         temporaryFolder(), std::generic_category().message(errno)));
+        }
+        done += std::max<ssize_t>(moved, 0);
+    }
 }
 
 } // namespace
@@ -32,41 +42,33 @@ void UpdateStore::add(Time time, StationId station, std::span<const float> readi
 {
     m_ordered = m_ordered && time >= m_last;
     m_last = time;
-    if (m_file && !m_ordered) {
-        moveToMemory();
-    }
     const Header header{time, station, static_cast<std::uint32_t>(readings.size())};
-    if (m_file) {
-        write(header, readings);
-    } else {
-        hold(header, readings);
+    const std::size_t bytes = sizeof header + readings.size_bytes();
+    if (m_blocks.empty() || m_blocks.back().size() + bytes > m_blockBytes) {
+        startBlock(bytes);
     }
-    ++m_size;
-    if (m_ordered && m_held.size() * sizeof(Held) + m_readings.size() * sizeof(float) > m_memoryBytes) {
+    Block& block = m_blocks.back();
+    block.resize(block.size() + bytes);
+    char* const at = &block[block.size() - bytes];
+    std::memcpy(at, &header, sizeof header);
+    std::copy_n(reinterpret_cast<const char*>(readings.data()), readings.size_bytes(), at + sizeof header);
+    if ((m_size++ & (m_landmarkGap - 1)) == 0) {
+        addLandmark(time);
+    }
+}
+
+void UpdateStore::startBlock(std::size_t bytes)
+{
+    if (m_ordered && !m_noDisk && (m_file || m_blocks.size() >= blocksBeforeDisk)) {
         moveToDisk();
     }
+    // There may be thousands of small inputs, so the first block grows as it must.
+    m_blocks.emplace_back().reserve(m_size == 0 ? bytes : std::max(bytes, m_blockBytes));
 }
 
-void UpdateStore::hold(const Header& header, std::span<const float> readings)
+void UpdateStore::addLandmark(Time time)
 {
-    m_held.push_back({header, m_readings.size()});
-    if (readings.size() > 1) {
-        m_readings.insert(m_readings.end(), readings.begin(), readings.end());
-    } else {
-        m_readings.push_back(readings.empty() ? 0 : readings.front());
-    }
-}
-
-void UpdateStore::write(const Header& header, std::span<const float> readings)
-{
-    if (fwrite_unlocked(&header, sizeof header, 1, m_file.get()) != 1 ||
-        (!readings.empty() && fwrite_unlocked(readings.data(), readings.size_bytes(), 1, m_file.get()) != 1)) {
-        failTemporaryFile();
-    }
-    if ((m_written++ & (m_landmarkGap - 1)) != 0) {
-        return;
-    }
-    m_landmarks.push_back(header.time);
+    m_landmarks.push_back(time);
     if (m_landmarks.size() == UpdateStream::mostLandmarks) {
         for (std::size_t i = 0; 2 * i < m_landmarks.size(); ++i) {
             m_landmarks[i] = m_landmarks[2 * i];
@@ -76,90 +78,85 @@ void UpdateStore::write(const Header& header, std::span<const float> readings)
     }
 }
 
-void UpdateStore::readBytes(std::span<std::byte> bytes)
-{
-    if (!bytes.empty() && fread_unlocked(bytes.data(), bytes.size(), 1, m_file.get()) != 1) {
-        failTemporaryFile();
-    }
-}
-
 void UpdateStore::moveToDisk()
 {
-    std::string name = temporaryFolder() + "/tidemark-XXXXXX";
-    const int descriptor = mkostemp(name.data(), O_CLOEXEC);
-    if (descriptor < 0) { // Memory still serves.
-        m_memoryBytes = SIZE_MAX;
-        return;
+    if (!m_file) {
+        std::string name = temporaryFolder() + "/tidemark-XXXXXX";
+        const int descriptor = mkostemp(name.data(), O_CLOEXEC);
+        if (descriptor < 0) { // Memory still serves.
+            m_noDisk = true;
+            return;
+        }
+        unlink(name.c_str());
+        m_file = {descriptor, ""};
     }
-    unlink(name.c_str());
-    m_file.reset(fdopen(descriptor, "w+"));
-    m_buffer.resize(std::size_t{256} << 10);
-    if (!m_file || std::setvbuf(m_file.get(), m_buffer.data(), _IOFBF, m_buffer.size()) != 0) {
-        failTemporaryFile();
+    for (Block& block : m_blocks) {
+        transferAll(pwrite, m_file, block, m_starts.back());
+        m_starts.push_back(m_starts.back() + block.size());
     }
-    std::vector<float> readings;
-    for (const Held& held : m_held) {
-        const auto first = m_readings.begin() + static_cast<std::ptrdiff_t>(held.offset);
-        readings.assign(first, first + held.header.count);
-        write(held.header, readings);
-    }
-    m_held = {};
-    m_readings = {};
+    m_blocks.clear();
+}
+
+void UpdateStore::readFromDisk(std::size_t block, Block& into) const
+{
+    into.resize(m_starts[block + 1] - m_starts[block]);
+    transferAll(pread, m_file, into, m_starts[block]);
 }
 
 void UpdateStore::moveToMemory()
 {
-    rewind();
-    std::vector<float> readings;
-    while (const std::optional<SourceStep> step = next()) {
-        readings.resize(step->count);
-        read(readings);
-        hold({step->time, step->station, step->count}, readings);
+    m_blocks.insert(m_blocks.begin(), m_starts.size() - 1, {});
+    for (std::size_t block = 0; block + 1 < m_starts.size(); ++block) {
+        readFromDisk(block, m_blocks[block]);
     }
-    m_file.reset();
+    m_file = {};
 }
 
-void UpdateStore::finish(const Stop& stop)
+UpdateStore::Header UpdateStore::headerAt(const Block& block, std::size_t byte)
 {
-    std::uint32_t comparisons = 0;
-    const auto earlier = [&](const Held& a, const Held& b) {
-        if (++comparisons % (1U << 20) == 0) {
-            throwIfStopped(stop);
-        }
-        return std::pair(a.header.time, a.offset) < std::pair(b.header.time, b.offset);
-    };
-    try {
-        if (!m_ordered) {
-            std::ranges::sort(m_held, earlier);
-        }
-    } catch (const Stopped&) {
-        m_held = {};
-        m_size = 0;
-    }
-    rewind();
+    Header header;
+    std::memcpy(&header, &block[byte], sizeof header);
+    m_readings = &block[byte] + sizeof header;
+    return header;
 }
 
-std::vector<Time> UpdateStore::landmarks() const
+void UpdateStore::sort()
 {
+    m_keys.reserve(m_size);
+    for (std::size_t block = 0; block < m_blocks.size(); ++block) {
+        for (std::size_t byte = 0; byte < m_blocks[block].size();) {
+            const Header header = headerAt(m_blocks[block], byte);
+            m_keys.push_back(
+                {block << 32 | byte, static_cast<std::uint64_t>(header.time.time_since_epoch().count()) ^ topBit});
+            byte += sizeof header + header.count * sizeof(float);
+        }
+    }
+    hwy::Sorter()(reinterpret_cast<hwy::uint128_t*>(m_keys.data()), m_keys.size(), hwy::SortAscending());
+    m_landmarks.resize(std::min<std::size_t>(m_size, UpdateStream::mostLandmarks));
+    for (std::size_t i = 0; i < m_landmarks.size(); ++i) {
+        const Key& key = m_keys[i * (m_size - 1) / (m_landmarks.size() - 1)];
+        m_landmarks[i] = Time(Duration(static_cast<Duration::rep>(key.time ^ topBit)));
+    }
+}
+
+void UpdateStore::finish()
+{
+    if (!m_ordered) {
+        moveToMemory();
+        sort();
+    } else if (m_size > 0) {
+        m_landmarks.push_back(m_last);
+    }
     if (m_file) {
-        std::vector<Time> times = m_landmarks;
-        times.push_back(m_last);
-        return times;
+        moveToDisk();
     }
-    std::vector<Time> times(std::min(m_held.size(), UpdateStream::mostLandmarks));
-    for (std::size_t i = 0; i < times.size(); ++i) {
-        times[i] = m_held[i * (m_held.size() - 1) / std::max<std::size_t>(times.size() - 1, 1)].header.time;
-    }
-    return times;
 }
 
 void UpdateStore::rewind()
 {
     m_next = 0;
-    m_unread = 0;
-    if (m_file && std::fseek(m_file.get(), 0, SEEK_SET) != 0) {
-        failTemporaryFile();
-    }
+    m_block = 0;
+    m_byte = 0;
 }
 
 std::optional<SourceStep> UpdateStore::next()
@@ -167,30 +164,30 @@ std::optional<SourceStep> UpdateStore::next()
     if (m_next == m_size) {
         return std::nullopt;
     }
-    Header header;
-    if (m_file) {
-        // Seeking would ask the system each time.
-        for (std::array<float, 256> unwanted; m_unread > 0;) {
-            read(std::span(unwanted).first(std::min(m_unread, unwanted.size())));
-        }
-        readBytes(std::as_writable_bytes(std::span(&header, 1)));
-        m_unread = header.count;
-    } else {
-        header = m_held[m_next].header;
+    if (!m_ordered) {
+        constexpr std::size_t ahead = 16;
+        const std::uint64_t later = m_keys[std::min(m_next + ahead, m_size - 1)].place;
+        __builtin_prefetch(&m_blocks[later >> 32][later & UINT32_MAX]);
+        m_block = m_keys[m_next].place >> 32;
+        m_byte = m_keys[m_next].place & UINT32_MAX;
+    }
+    if (m_file && m_byte == 0) {
+        readFromDisk(m_block, m_loaded);
+    }
+    const Block& block = m_file ? m_loaded : m_blocks[m_block];
+    const Header header = headerAt(block, m_byte);
+    m_byte += sizeof header + header.count * sizeof(float);
+    if (m_byte == block.size()) {
+        ++m_block;
+        m_byte = 0;
     }
     ++m_next;
     return SourceStep{header.time, header.station, header.count};
 }
 
-void UpdateStore::read(std::span<float> readings)
+void UpdateStore::read(std::span<float> readings) const
 {
-    if (m_file) {
-        readBytes(std::as_writable_bytes(readings));
-        m_unread -= readings.size();
-    } else {
-        std::copy_n(m_readings.begin() + static_cast<std::ptrdiff_t>(m_held[m_next - 1].offset), readings.size(),
-                    readings.begin());
-    }
+    std::copy_n(m_readings, readings.size_bytes(), reinterpret_cast<char*>(readings.data()));
 }
 
 } // namespace tidemark

@@ -1,36 +1,32 @@
 #pragma once
 
+#include "descriptor.h"
 #include "update_stream.h"
-#include "waiting.h"
-
-#include <cstdio>
-#include <deque>
 
 namespace tidemark {
 
 /// Takes updates in any order, and gives them back by time; equal times keep their order.
 ///
-/// While they come in order, all but a few megabytes go to a temporary file that has no name. Otherwise they are held
-/// in memory, at 4 bytes a reading and 24 an update, and sorted in place.
+/// An update takes 16 bytes and 4 a reading. While they come in order, all but a few megabytes go to a temporary file
+/// that has no name. Otherwise they are held in memory, and sorting takes 16 bytes more for each.
+/// Its functions throw InputError if the temporary file fails.
 class UpdateStore {
 public:
-    static constexpr std::size_t usualMemoryBytes = std::size_t{8} << 20;
+    static constexpr std::size_t usualBlockBytes = std::size_t{1} << 20;
 
-    /// `memoryBytes` is what updates in order may take.
-    explicit UpdateStore(std::size_t memoryBytes = usualMemoryBytes) : m_memoryBytes(memoryBytes) {}
+    explicit UpdateStore(std::size_t blockBytes = usualBlockBytes) : m_blockBytes(blockBytes) {}
 
-    /// These throw InputError if the temporary file fails.
     void add(Time time, StationId station, std::span<const float> readings);
-    /// Ends the adding. If it is stopped, the store is left empty.
-    void finish(const Stop& stop);
+    /// Ends the adding.
+    void finish();
 
     std::uint64_t size() const { return m_size; }
-    bool isOnDisk() const { return m_file != nullptr; }
+    bool isOnDisk() const { return static_cast<bool>(m_file); }
     /// As UpdateStream's.
-    std::vector<Time> landmarks() const;
+    std::vector<Time> landmarks() const { return m_landmarks; }
     void rewind();
     std::optional<SourceStep> next();
-    void read(std::span<float> readings);
+    void read(std::span<float> readings) const;
 
 private:
     struct Header {
@@ -38,36 +34,45 @@ private:
         StationId station = 0;
         std::uint32_t count = 0;
     };
-    struct Held {
-        Header header;
-        /// Of its readings. It rises with every update, so it also tells the order they came in.
-        std::uint64_t offset = 0;
+    /// Sorts as one 128-bit number.
+    struct alignas(16) Key {
+        /// The block in the upper half, and the byte in the lower.
+        std::uint64_t place = 0;
+        std::uint64_t time = 0;
     };
+    /// Whole updates: each a header and its readings.
+    using Block = std::vector<char>;
 
-    void hold(const Header& header, std::span<const float> readings);
-    void write(const Header& header, std::span<const float> readings);
-    void readBytes(std::span<std::byte> bytes);
+    void startBlock(std::size_t bytes);
+    void addLandmark(Time time);
     void moveToDisk();
     void moveToMemory();
+    void readFromDisk(std::size_t block, Block& into) const;
+    void sort();
+    Header headerAt(const Block& block, std::size_t byte);
 
-    std::size_t m_memoryBytes;
+    std::size_t m_blockBytes;
     std::uint64_t m_size = 0;
     bool m_ordered = true;
     Time m_last = Time::min();
-    std::uint64_t m_next = 0;
-
-    /// Deques, because they grow without ever holding two copies.
-    std::deque<Held> m_held;
-    std::deque<float> m_readings;
-
-    std::vector<char> m_buffer;
-    std::unique_ptr<std::FILE, int (*)(std::FILE*)> m_file{nullptr, std::fclose};
-    std::uint64_t m_written = 0;
-    /// Of the update that next() has returned.
-    std::size_t m_unread = 0;
-    /// The time of every so manyth update in the file.
+    /// Those that follow the ones in the file.
+    std::vector<Block> m_blocks;
+    std::vector<Key> m_keys;
+    /// The time of every so manyth update.
     std::vector<Time> m_landmarks;
     std::uint64_t m_landmarkGap = 1;
+
+    Descriptor m_file;
+    bool m_noDisk = false;
+    /// Where each of the file's blocks starts, and the last ends.
+    std::vector<std::uint64_t> m_starts = {0};
+    Block m_loaded;
+
+    std::uint64_t m_next = 0;
+    /// Where the next update is, if they came in order.
+    std::size_t m_block = 0;
+    std::size_t m_byte = 0;
+    const char* m_readings = nullptr;
 };
 
 } // namespace tidemark

@@ -41,7 +41,7 @@ private slots:
                                std::vector(random() % 3 * (i % 300), static_cast<float>(i))});
             store.add(updates.back().time, updates.back().station, updates.back().readings);
         }
-        store.finish([] { return false; });
+        store.finish();
         QCOMPARE(store.isOnDisk(), inOrder == 5000);
         std::ranges::stable_sort(updates, {}, &Update::time);
         QCOMPARE(store.landmarks().front(), updates.front().time);
