@@ -25,6 +25,8 @@ find_library(CSV_LIBRARY csv REQUIRED)
 find_library(KAFKA_LIBRARY rdkafka REQUIRED)
 find_library(MOSQUITTO_LIBRARY mosquitto REQUIRED)
 find_library(NETCDF_LIBRARY netcdf REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(HDF5 REQUIRED IMPORTED_TARGET hdf5)
 find_path(CLI11_INCLUDE_DIR CLI/CLI.hpp REQUIRED)
 
 add_subdirectory(producers)

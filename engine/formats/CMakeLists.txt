@@ -31,6 +31,8 @@ tidemark_layer(formats
     table_shape.cpp
     text_head.cpp
     text_reader.cpp
+    time_columns.cpp
+    time_parts.cpp
     time_reader.cpp
     time_zone.cpp
     timestamp.cpp
@@ -38,4 +40,5 @@ tidemark_layer(formats
     update_encoder.cpp)
 target_link_libraries(tidemark_formats
     PUBLIC tidemark_index fmt::fmt
-    PRIVATE Qt6::Core FastFloat::fast_float simdjson::simdjson ZLIB::ZLIB ${CSV_LIBRARY} ${NETCDF_LIBRARY})
+    PRIVATE Qt6::Core FastFloat::fast_float simdjson::simdjson ZLIB::ZLIB ${CSV_LIBRARY} ${NETCDF_LIBRARY}
+        PkgConfig::HDF5)

@@ -22,15 +22,8 @@ bool mayGroupThousands(std::string_view cell, char mark)
 CellReader::CellReader(const ParserSetup& setup, Commas commas)
     : m_sink(setup.sink), m_medium(setup.medium), m_commas(setup.choice.decimalComma ? Commas::Decimal : commas),
       m_sawDecimalComma(setup.choice.decimalComma), m_missing(setup.choice.missing),
-      m_nextJudgement(setup.medium == Medium::File ? UINT64_MAX : 100), m_style(setup.choice.times), m_times(m_style)
+      m_nextJudgement(setup.medium == Medium::File ? UINT64_MAX : 100), m_times(setup.choice.times)
 {
-}
-
-void CellReader::describeTimes(std::string_view unit, std::string_view zone)
-{
-    m_style.unit = unit;
-    m_style.zone = m_style.zone.empty() ? zone : m_style.zone;
-    m_times = TimeReader(m_style);
 }
 
 void CellReader::preview(std::string_view cell)
@@ -44,6 +37,9 @@ void CellReader::preview(std::string_view cell)
         m_sawDecimalComma = m_sawDecimalComma || !mayGroupThousands(cell, ',');
     } else if (cell.find('.') != std::string_view::npos) {
         m_sawDecimalPoint = m_sawDecimalPoint || !mayGroupThousands(cell, '.');
+        m_doubtfulPoint = cell;
+    } else {
+        m_sawHundreds = m_sawHundreds || (cell.size() == 3 && !cell.starts_with('-'));
     }
 }
 
@@ -109,6 +105,11 @@ void CellReader::finish()
 {
     if (m_medium != Medium::Messages) { // Those finish after each.
         noteOddValue();
+    }
+    if (m_commas == Commas::Decimal && m_sawHundreds && !m_doubtfulPoint.empty() && !m_sawDecimalPoint &&
+        !m_sawDecimalComma) {
+        m_sink.note("warning: the point in " + inQuotes(std::exchange(m_doubtfulPoint, {})) +
+                    " is read as a decimal point; if it groups thousands, save the file without such marks");
     }
 }
 

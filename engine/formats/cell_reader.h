@@ -20,8 +20,9 @@ public:
 
     explicit CellReader(const ParserSetup& setup, Commas commas = Commas::Refused);
 
-    /// For a header that tells the times' unit or zone. --timezone comes first.
-    void describeTimes(std::string_view unit, std::string_view zone);
+    /// For a header that tells more of the times.
+    void describeTimes(const TimeStyle& style) { m_times = TimeReader(style); }
+    void previewTime(std::span<const std::string_view> parts) { m_times.preview(parts); }
     /// Shows it a reading that it will be asked for later, to learn the decimal mark from.
     void preview(std::string_view cell);
 
@@ -42,12 +43,14 @@ private:
     Commas m_commas;
     bool m_sawDecimalComma = false;
     bool m_sawDecimalPoint = false;
+    /// Among the first readings: a whole number of three digits, and one like "1.234".
+    bool m_sawHundreds = false;
+    std::string m_doubtfulPoint;
     MissingCodes m_missing;
     OddValues m_odd;
     /// A live input may never finish, so it is judged now and then.
     std::uint64_t m_nextJudgement;
     bool m_toldOfOddValue = false;
-    TimeStyle m_style;
     TimeReader m_times;
     bool m_toldOfRepeatedHour = false;
     std::string m_text;

@@ -78,7 +78,7 @@ float parseReading(std::string_view text)
     if (float value = 0; readFloat(text, value)) {
         return value;
     }
-    constexpr std::array<std::string_view, 7> missing = {"", "MM", "NA", "N/A", "#N/A", "null", "None"};
+    constexpr std::array<std::string_view, 8> missing = {"", "MM", "NA", "N/A", "#N/A", "<NA>", "null", "None"};
     if (std::ranges::none_of(missing, [&](std::string_view word) { return sameName(word, text); })) {
         throw BadRow(inQuotes(text) + " is not a number");
     }

@@ -2,6 +2,7 @@
 
 #include "cell_text.h"
 #include "input_error.h"
+#include "time_columns.h"
 
 #include <fmt/format.h>
 
@@ -15,31 +16,12 @@
 namespace tidemark {
 namespace {
 
-using UsualNames = std::span<const std::string_view>;
-
 // Each in order of preference.
-constexpr auto stationNames = std::to_array<std::string_view>(
-    {"station", "station_id", "stn", "sensor", "sensor_id", "buoy", "site", "symbol", "station_name", "sensor_name",
-     "buoy_id", "site_id", "site_name", "device_id", "platform_number", "platform_id", "ticker", "product_id"});
-constexpr auto timeNames = std::to_array<std::string_view>(
-    {"time", "timestamp", "datetime", "date_time", "time_utc", "datetime_utc", "timestamp_utc", "unix_time", "date"});
+constexpr auto stationNames =
+    std::to_array<std::string_view>({"station", "station_id", "stn", "sensor", "sensor_id", "buoy", "site", "symbol",
+                                     "station_name", "sensor_name", "buoy_id", "site_id", "site_name", "device_id",
+                                     "platform_number", "platform_id", "ticker", "product_id", "ship_id"});
 constexpr auto valueNames = std::to_array<std::string_view>({"values", "value", "readings", "reading"});
-
-/// Whatever their case, the marks between their words, and what the column's has from a bracket on.
-bool sameWords(std::string_view column, std::string_view wanted)
-{
-    const auto bare = [](std::string_view name) {
-        std::string text(name);
-        std::erase_if(text, [](char c) { return c == ' ' || c == '_' || c == '-' || c == '.'; });
-        return text;
-    };
-    constexpr char caseBit = 0x20;
-    if (column.empty() || wanted.empty() || (column.front() | caseBit) != (wanted.front() | caseBit)) {
-        return false;
-    }
-    return sameName(bare(column), bare(wanted)) ||
-           sameName(bare(column.substr(0, column.find_first_of("(["))), bare(wanted));
-}
 
 template <class Matches>
 std::vector<std::size_t> positions(const ColumnNames& columns, Matches matches)
@@ -58,23 +40,9 @@ bool hasName(const auto& names, std::string_view wanted)
     return std::ranges::any_of(names, [&](std::string_view name) { return sameName(name, wanted); });
 }
 
-bool hasColumn(const ColumnNames& columns, std::string_view wanted)
-{
-    return std::ranges::any_of(columns, [&](const std::string& name) { return sameWords(name, wanted); });
-}
-
 bool isAmong(std::string_view column, const auto& names)
 {
     return std::ranges::any_of(names, [&](std::string_view name) { return sameWords(column, name); });
-}
-
-std::optional<std::size_t> findUsual(const ColumnNames& columns, UsualNames names)
-{
-    auto found = std::ranges::find_if(names, [&](std::string_view name) { return hasName(columns, name); });
-    if (found == names.end()) {
-        found = std::ranges::find_if(names, [&](std::string_view name) { return hasColumn(columns, name); });
-    }
-    return found == names.end() ? std::nullopt : std::optional(findColumn(columns, *found));
 }
 
 /// A name with commas in it has come here as a list.
@@ -97,19 +65,6 @@ std::optional<std::pair<std::size_t, std::size_t>> readRange(std::string_view te
     }
     const bool whole = *dash == '-' && std::from_chars(dash + 1, text.end(), range.second).ptr == text.end();
     return whole && range.first > 0 && range.first <= range.second ? std::optional(range) : std::nullopt;
-}
-
-/// The leading ones of these parts that the table has, if those are at least `fewest`.
-std::vector<std::size_t> findParts(const ColumnNames& columns, std::initializer_list<std::string_view> parts,
-                                   std::size_t fewest)
-{
-    const auto* const end =
-        std::ranges::find_if_not(parts, [&](std::string_view part) { return hasColumn(columns, part); });
-    std::vector<std::size_t> found;
-    for (const auto* part = parts.begin(); part != end && end >= parts.begin() + fewest; ++part) {
-        found.push_back(findColumn(columns, *part));
-    }
-    return found;
 }
 
 bool hasRole(std::size_t column, const ColumnRoles& roles)
@@ -142,6 +97,27 @@ std::size_t findValue(const ColumnNames& columns, const ColumnRoles& roles)
 }
 
 } // namespace
+
+std::string_view stemOf(std::string_view name)
+{
+    return trimmed(name.substr(0, name.find_first_of("([,")));
+}
+
+bool sameWords(std::string_view column, std::string_view wanted)
+{
+    const auto bare = [](std::string_view name) {
+        std::string text(name);
+        std::erase_if(text, [](char c) { return c == ' ' || c == '_' || c == '-' || c == '.' || c == '/'; });
+        return text;
+    };
+    constexpr char caseBit = 0x20;
+    if (column.empty() || wanted.empty() || (column.front() | caseBit) != (wanted.front() | caseBit)) {
+        return false;
+    }
+    const std::string words = bare(wanted);
+    return sameName(bare(column), words) || sameName(bare(stemOf(column)), words) ||
+           sameName(bare(column.substr(0, column.find_first_of("(["))), words);
+}
 
 bool isPattern(std::string_view name)
 {
@@ -200,15 +176,20 @@ std::vector<std::size_t> findColumns(const ColumnNames& columns, const std::vect
     return all;
 }
 
-std::vector<std::size_t> findTimeColumns(const ColumnNames& columns)
+std::optional<std::size_t> findUsual(const ColumnNames& columns, std::span<const std::string_view> names)
 {
-    std::vector<std::size_t> found = findParts(columns, {"date", "time"}, 2);
-    const std::optional<std::size_t> usual = found.empty() ? findUsual(columns, timeNames) : std::nullopt;
-    if (usual) {
-        found = sameWords(columns[*usual], "date") ? findParts(columns, {"date", "hour", "minute", "second"}, 1)
-                                                   : std::vector{*usual};
+    auto found = std::ranges::find_if(names, [&](std::string_view name) { return hasName(columns, name); });
+    if (found == names.end()) {
+        found = std::ranges::find_if(names, [&](std::string_view name) {
+            return std::ranges::any_of(columns, [&](const std::string& column) { return sameWords(column, name); });
+        });
     }
-    return found.empty() ? findParts(columns, {"year", "month", "day", "hour", "minute", "second"}, 3) : found;
+    return found == names.end() ? std::nullopt : std::optional(findColumn(columns, *found));
+}
+
+std::optional<std::size_t> findStationColumn(const ColumnNames& columns)
+{
+    return findUsual(columns, stationNames);
 }
 
 ColumnRoles assignRoles(const ColumnNames& columns, const ColumnChoice& choice)
@@ -223,7 +204,7 @@ ColumnRoles assignRoles(const ColumnNames& columns, const ColumnChoice& choice, 
     if (!choice.station.empty()) {
         roles.station = findColumn(columns, choice.station);
     } else if (!roles.station && !choice.wide) {
-        roles.station = findUsual(columns, stationNames);
+        roles.station = findStationColumn(columns);
     }
     for (const Condition& condition : choice.where) {
         roles.where.push_back(findColumn(columns, condition.field));
@@ -248,7 +229,7 @@ bool choosesByNumber(const ColumnChoice& choice)
 bool isExpectedName(std::string_view name, const ColumnChoice& choice)
 {
     const bool named = isAmong(name, choice.values) || isAmong(name, choice.time) || sameWords(name, choice.station);
-    return (named && !parseNumber(name)) || isAmong(name, stationNames) || isAmong(name, timeNames) ||
+    return (named && !parseNumber(name)) || isAmong(name, stationNames) || isAmong(name, usualTimeNames) ||
            isAmong(name, valueNames);
 }
 

@@ -52,6 +52,11 @@ struct ColumnRoles {
 /// Whether it has * or ?.
 bool isPattern(std::string_view name);
 
+/// Without what follows a bracket or a comma, which is mostly a unit.
+std::string_view stemOf(std::string_view name);
+/// Whatever their case and the marks between their words. The column's stem will do.
+bool sameWords(std::string_view column, std::string_view wanted);
+
 /// By exact name, then in any case, then by number from 1, then without a unit and the marks between words.
 /// Throws ColumnError unless exactly one column fits.
 std::size_t findColumn(const ColumnNames& columns, std::string_view wanted);
@@ -60,6 +65,9 @@ std::vector<std::size_t> findColumns(const ColumnNames& columns, const std::vect
                                      const ColumnRoles& taken = {});
 /// By their usual names.
 std::vector<std::size_t> findTimeColumns(const ColumnNames& columns);
+std::optional<std::size_t> findStationColumn(const ColumnNames& columns);
+/// The column that has the earliest of these names.
+std::optional<std::size_t> findUsual(const ColumnNames& columns, std::span<const std::string_view> names);
 
 /// Throws ColumnError if a named column is missing, or no column is clearly the value.
 ColumnRoles assignRoles(const ColumnNames& columns, const ColumnChoice& choice);

@@ -26,7 +26,7 @@ public:
         : m_sink(setup.sink), m_rows(setup, shape), m_bannerLines(setup.medium != Medium::File ? shape.linesBefore : 0),
           m_linesToPass(shape.linesBefore + (shape.hasHeader ? 1 : 0) + m_rows.linesOfUnits()),
           m_mostLinesInRow(setup.medium == Medium::Link ? 0 : mostLinesInRow), m_spaced(shape.separator == ' '),
-          m_splitter(shape.separator)
+          m_joinsDates(shape.joinsDates), m_splitter(shape.separator)
     {
     }
 
@@ -71,7 +71,7 @@ private:
             m_openRow.clear();
             m_openBytes = 0;
             if (m_spaced) {
-                joinDateAndClock(m_splitter, layout().columns.size());
+                joinWordsOfTime();
             }
             try {
                 if (isRow(m_splitter.cells(), comment)) {
@@ -88,6 +88,17 @@ private:
         m_openBytes += line.size();
         if (outcome == CsvCells::Outcome::Broken || m_openRow.size() > m_mostLinesInRow || m_openBytes > maxLineBytes) {
             giveUpOpenRow();
+        }
+    }
+
+    void joinWordsOfTime()
+    {
+        const std::size_t width = layout().columns.size();
+        if (m_splitter.cells().size() > width) {
+            joinClockAndHalf(m_splitter);
+        }
+        if (m_joinsDates && m_splitter.cells().size() == width + 1) {
+            joinDateAndClock(m_splitter);
         }
     }
 
@@ -138,6 +149,7 @@ private:
     /// On a link, waiting for a quote to close would hold up the rows that follow.
     std::size_t m_mostLinesInRow;
     bool m_spaced;
+    bool m_joinsDates;
     CsvCells m_splitter;
     std::vector<NumberedLine> m_openRow;
     std::size_t m_openBytes = 0;

@@ -113,6 +113,20 @@ std::optional<CivilTime> arrange(const DateFields& fields, DateOrder order)
     return CivilTime{century + year.value, month.value, day.value};
 }
 
+/// C's "Sat Jan 31 12:00:00 2026" has its year last. Empty for any other text.
+std::string withYearBeforeClock(std::string_view text)
+{
+    constexpr std::size_t yearLength = 5; // With its space.
+    const std::size_t gap = text.rfind(' ', text.find(':'));
+    if (text.size() <= yearLength || isDigit(text.front()) || gap >= text.size() - yearLength ||
+        text[text.size() - yearLength] != ' ' || !std::ranges::all_of(text.substr(text.size() - 4), isDigit)) {
+        return {};
+    }
+    return std::string(text.substr(0, gap))
+        .append(text.substr(text.size() - yearLength))
+        .append(text.substr(gap, text.size() - yearLength - gap));
+}
+
 } // namespace
 
 /// Inlining the scanner keeps it in registers.
@@ -125,7 +139,12 @@ std::optional<CivilTime> arrange(const DateFields& fields, DateOrder order)
     }
     const bool separated = scan.take("-/.");
     const std::size_t fewest = separated ? 1 : 2;
-    if (!scan.number(civil.month, fewest, 2) || scan.take("-/.") != separated || !scan.number(civil.day, fewest, 2)) {
+    if (!scan.number(civil.month, fewest, 2)) {
+        return std::nullopt;
+    }
+    if (scan.done() && text.size() == 7 && text[4] == '-') {
+        civil.day = 1;
+    } else if (scan.take("-/.") != separated || !scan.number(civil.day, fewest, 2)) {
         return std::nullopt;
     }
     Duration fraction = 0s;
@@ -150,7 +169,8 @@ std::optional<CivilTime> arrange(const DateFields& fields, DateOrder order)
 
 std::optional<WrittenTime> readWrittenDate(std::string_view text, DateOrder order)
 {
-    Scanner scan(text);
+    const std::string moved = withYearBeforeClock(text);
+    Scanner scan(moved.empty() ? text : moved);
     const std::optional<DateFields> fields = readFields(scan);
     std::optional<CivilTime> civil = fields ? arrange(*fields, order) : std::nullopt;
     Duration fraction = 0s;

@@ -4,6 +4,7 @@
 #include "input_error.h"
 #include "json_picker.h"
 #include "row_filter.h"
+#include "time_columns.h"
 
 #include <fmt/format.h>
 
@@ -65,6 +66,14 @@ struct Paths {
         for (const Condition& condition : choice.where) {
             exact.where.push_back({resolve(condition.field), condition.value});
         }
+        // In a table, "ts" is as likely a temperature.
+        for (const char* const name : {"ts", "@timestamp"}) {
+            if (exact.time.empty() && std::ranges::count(fields, name) > 0 &&
+                std::ranges::count(exact.values, name) == 0 && setup.medium == Medium::File &&
+                findTimeColumns(known).empty()) {
+                exact.time = {name};
+            }
+        }
         const ColumnRoles roles = assignRoles(known, exact);
         const auto nameOf = [&](std::size_t field) { return known[field]; };
         std::ranges::transform(roles.values, std::back_inserter(values), nameOf);
@@ -101,8 +110,9 @@ public:
           m_cells(setup), m_filter(paths.where),
           m_paths(m_eitherValueName ? ColumnNames{"values", "value"} : paths.values), m_stationAt(m_paths.size()),
           m_filterAt(m_stationAt + 1 + std::max<std::size_t>(paths.time.size(), 1)), m_picker(addOtherPaths(paths)),
-          m_seen(m_paths.size())
+          m_keepsWindow(setup.choice.window && std::ranges::all_of(paths.values, isPattern)), m_seen(m_paths.size())
     {
+        m_cells.describeTimes(styleByNames(setup.choice.times, paths.time, ColumnNames(paths.time.size())));
     }
 
     const Layout& layout() const override { return m_layout; }
@@ -114,7 +124,7 @@ public:
             return;
         }
         const std::span<const Picked> picked = m_picker.read(line.object);
-        for (std::size_t path = 0; !m_anyRow && path < picked.size(); ++path) {
+        for (std::size_t path = 0; path < (m_anyRow ? m_stationAt : picked.size()); ++path) {
             m_seen[path] = m_seen[path] || picked[path].hits > 0;
         }
         if (m_medium == Medium::Messages) {
@@ -134,18 +144,27 @@ public:
         }
         reportOtherKinds();
         readValues(values);
+        if (m_readings.empty() && m_keepsWindow) {
+            return;
+        }
         const std::optional<std::string_view> named = single(picked, m_stationAt, !m_layout.station.empty());
         const std::string_view station = named.value_or(m_inputName);
         const bool one = m_layout.values.size() == 1 && std::ranges::none_of(values, &Picked::many);
-        m_sink.row(
-            {station, readTime(picked, line.stamp, station), m_readings, one, named.has_value(), false, line.object});
+        const std::optional<Time> time = readTime(picked, line.stamp, station);
+        m_sink.row({station, time, m_readings, one, named.has_value(), false, line.object});
         m_anyRow = true;
+        m_anyNamed = m_anyNamed || named;
+        m_anyTimed = m_anyTimed || time;
     }
 
     void finish() override
     {
         m_cells.finish();
-        if (m_medium != Medium::File || m_anyRow) {
+        if (m_medium != Medium::File) {
+            return;
+        }
+        if (m_anyRow) {
+            noteWhatIsLacking();
             return;
         }
         for (std::size_t path = 0; path < m_paths.size(); ++path) {
@@ -174,6 +193,23 @@ private:
             m_paths.insert(m_paths.end(), more.begin(), more.end());
         }
         return m_paths;
+    }
+
+    void noteWhatIsLacking()
+    {
+        for (std::size_t path = 0; path < m_stationAt && !m_eitherValueName; ++path) {
+            if (!m_seen[path]) {
+                m_sink.note(
+                    fmt::format("warning: no line has {}; {}", inQuotes(m_paths[path]), listColumns(m_layout.columns)));
+            }
+        }
+        if (!m_anyNamed) {
+            m_sink.note(
+                fmt::format("no station field (see --station), so every line is from {}", inQuotes(m_inputName)));
+        }
+        if (!m_anyTimed) {
+            m_sink.note("no time field (see --time)");
+        }
     }
 
     /// The message is then read with a parser of its own.
@@ -226,6 +262,11 @@ private:
             }
             for (const std::string_view text : value.texts) {
                 m_readings.push_back(m_cells.reading(text));
+            }
+        }
+        for (std::size_t path = 0; path < values.size() && !m_eitherValueName && !m_readings.empty(); ++path) {
+            if (values[path].hits == 0 && !isPattern(m_paths[path])) {
+                m_readings.push_back(NAN);
             }
         }
         m_anyReading = m_anyReading || !m_readings.empty();
@@ -286,9 +327,13 @@ private:
     std::size_t m_stationAt;
     std::size_t m_filterAt;
     JsonPicker m_picker;
+    /// A message with no trades in its list withdraws nothing.
+    bool m_keepsWindow;
 
     std::vector<bool> m_seen;
     bool m_anyRow = false;
+    bool m_anyNamed = false;
+    bool m_anyTimed = false;
     bool m_anyReading = false;
     std::size_t m_otherKinds = 0;
     std::vector<std::size_t> m_otherLines;
@@ -304,6 +349,12 @@ std::unique_ptr<LineParser> openJsonLinesParser(const ParserSetup& setup)
     const bool fromItsStart = setup.medium == Medium::File || setup.medium == Medium::Pipe;
     if (fromItsStart && (first == "[" || first.starts_with("[{"))) {
         throw NotData("it is one JSON array; put one object on each line instead (jq -c '.[]' does that)");
+    }
+    const auto isArray = [](std::string_view line) {
+        return trimmed(line).empty() || (line.starts_with('[') && trimmed(line).ends_with(']'));
+    };
+    if (setup.medium == Medium::File && std::ranges::all_of(setup.head, isArray)) {
+        throw NotData("its lines are JSON arrays; make each an object (jq -c '{values: .}' does that)");
     }
     std::vector<std::string_view> objects;
     for (const std::string_view line : setup.head) {

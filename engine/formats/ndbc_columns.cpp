@@ -60,8 +60,9 @@ constexpr auto measurements = std::to_array<Measurement>({
 
 NdbcColumn::NdbcColumn(std::string_view written) : name(written), missingCode(noCode)
 {
+    const std::string_view usual = sameName(written, "BARO") ? "BAR" : written;
     const auto* const found = std::ranges::find_if(
-        measurements, [&](const Measurement& m) { return sameName(m.name, written) || sameName(m.oldName, written); });
+        measurements, [&](const Measurement& m) { return sameName(m.name, usual) || sameName(m.oldName, usual); });
     if (found != measurements.end()) {
         name = found->name;
         missingCode = found->missingCode;

@@ -32,7 +32,7 @@ std::optional<std::size_t> findYear(const Words& words)
 {
     for (std::size_t i = 0; i + 3 < words.size(); ++i) {
         if ((sameName(words[i], "YY") || sameName(words[i], "YYYY")) && sameName(words[i + 1], "MM") &&
-            sameName(words[i + 2], "DD") && sameName(words[i + 3], "hh")) {
+            sameName(words[i + 2], "DD") && (sameName(words[i + 3], "hh") || sameName(words[i + 3], "hhmm"))) {
             return i;
         }
     }
@@ -110,16 +110,18 @@ private:
     void readHeader(const Words& units)
     {
         m_year = *findYear(m_words);
-        m_timeWidth = m_year + 4 < m_words.size() && sameName(m_words[m_year + 4], "mm") ? 5 : 4;
+        m_clockInOne = sameName(m_words[m_year + 3], "hhmm");
+        m_timeWidth = 4;
+        for (const std::string_view part : {"mm", "ss"}) {
+            m_timeWidth +=
+                m_year + m_timeWidth < m_words.size() && sameName(m_words[m_year + m_timeWidth], part) ? 1 : 0;
+        }
         const ColumnNames columns = nameColumns();
         m_width = columns.size();
         // TIDE was added in the course of 2000, and that year's earlier rows end before it.
         m_lastIsOptional = columns.back() == "TIDE";
 
-        m_station = std::nullopt;
-        if (!m_choice.station.empty() || sameName(columns.front(), "STN")) {
-            m_station = m_choice.station.empty() ? 0 : findColumn(columns, m_choice.station);
-        }
+        m_station = m_choice.station.empty() ? findStationColumn(columns) : findColumn(columns, m_choice.station);
         const auto year = columns.begin() + static_cast<std::ptrdiff_t>(m_year);
         const auto afterTime = year + static_cast<std::ptrdiff_t>(m_timeWidth);
         m_layout = {"NDBC",           {columns.begin(), year}, {}, {}, {}, m_station ? columns[*m_station] : "",
@@ -260,16 +262,20 @@ private:
 
     Time readTime() const
     {
-        std::array<int, 5> parts = {};
+        std::array<int, 6> parts = {};
         const auto words = std::span(m_words).subspan(m_year, m_timeWidth);
         bool valid = true;
         for (std::size_t i = 0; i < words.size(); ++i) {
             const auto [end, error] = std::from_chars(words[i].begin(), words[i].end(), parts[i]);
             valid = valid && error == std::errc() && end == words[i].end();
         }
+        if (m_clockInOne) {
+            parts[4] = parts[3] % 100;
+            parts[3] /= 100;
+        }
         // Years had two digits until 1998.
         const int year = words[0].size() == 2 ? parts[0] + (parts[0] < 70 ? 2000 : 1900) : parts[0];
-        const std::optional<Time> time = toTime({year, parts[1], parts[2], parts[3], parts[4]});
+        const std::optional<Time> time = toTime({year, parts[1], parts[2], parts[3], parts[4], parts[5]});
         if (!valid || !time) {
             throw BadRow(inQuotes({words.front().begin(), words.back().end()}) + " is not a date and time");
         }
@@ -293,6 +299,7 @@ private:
     std::size_t m_width = 0;
     std::size_t m_year = 0;
     std::size_t m_timeWidth = 0;
+    bool m_clockInOne = false;
     bool m_lastIsOptional = false;
     std::size_t m_firstBand = 0;
     std::string m_bandName;

@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 namespace tidemark {
 namespace {
@@ -88,11 +87,29 @@ NetcdfColumn::NetcdfColumn(const NetcdfFile& file, const Variable& variable)
     }
     m_scale = first("scale_factor", 1);
     m_offset = first("add_offset", 0);
-    const std::span<const double> range = attributes.numbers("valid_range");
-    const double least = range.size() == 2 ? range[0] : first("valid_min", -HUGE_VAL);
-    const double most = range.size() == 2 ? range[1] : first("valid_max", HUGE_VAL);
-    m_least = std::isfinite(least) ? asUnsigned(least) : least;
-    m_most = asUnsigned(most);
+    findRange();
+}
+
+void NetcdfColumn::findRange()
+{
+    const NetcdfFile::Attributes& attributes = m_variable->attributes;
+    const bool paired = attributes.numbers("valid_range").size() == 2;
+    for (const bool upper : {false, true}) {
+        const char* const name = paired ? "valid_range" : (upper ? "valid_max" : "valid_min");
+        if (attributes.numbers(name).empty()) {
+            continue;
+        }
+        const double bound = attributes.numbers(name)[paired && upper ? 1 : 0];
+        if (m_variable->bits == 0) { // A float's is often a double.
+            const double rounded = static_cast<float>(bound);
+            (upper ? m_most : m_least) = upper ? std::max(bound, rounded) : std::min(bound, rounded);
+        } else if (attributes.find(name)->second.floating && (m_scale != 1 || m_offset != 0)) {
+            // Against the conventions, it is in the unpacked units.
+            (upper == (m_scale > 0) ? m_most : m_least) = std::round((bound - m_offset) / m_scale);
+        } else {
+            (upper ? m_most : m_least) = asUnsigned(bound);
+        }
+    }
 }
 
 std::optional<NetcdfColumn> NetcdfColumn::over(const NetcdfFile& file, const Variable& variable, const Variable& grid)
@@ -133,6 +150,9 @@ void NetcdfColumn::load(const NetcdfFile::Slab& slab)
     if (m_slab && std::ranges::count(m_variable->dimensions, slab.dimension) == 0) {
         return;
     }
+    if (!m_slab) {
+        m_file->prepare(*m_variable, slab.dimension);
+    }
     m_slab = slab;
     if (m_variable->kind == Variable::Kind::Numbers) {
         m_numbers = m_file->readNumbers(*m_variable, slab);
@@ -165,21 +185,35 @@ long double NetcdfColumn::asUnsigned(long double stored) const
     return m_unsigned && stored < 0 ? stored + std::ldexp(1.0L, m_variable->bits) : stored;
 }
 
-long double NetcdfColumn::number(Place place) const
+long double NetcdfColumn::packed(Place place) const
 {
     const std::optional<std::size_t> offset = offsetOf(place);
     const long double stored = offset ? m_numbers[*offset] : NAN;
     const long double value = asUnsigned(stored);
-    if (std::ranges::count(m_missing, static_cast<double>(stored)) > 0 || value < m_least || value > m_most) {
-        return std::numeric_limits<long double>::quiet_NaN();
-    }
-    return value * m_scale + m_offset;
+    const auto isIt = [&](double code) { return code == static_cast<double>(stored) || code == value; };
+    return std::ranges::any_of(m_missing, isIt) ? NAN : value;
+}
+
+long double NetcdfColumn::number(Place place) const
+{
+    const long double value = packed(place);
+    return value >= m_least && value <= m_most ? value * m_scale + m_offset : NAN;
+}
+
+bool NetcdfColumn::isOutOfRange(Place place) const
+{
+    const long double value = packed(place);
+    return value < m_least || value > m_most;
 }
 
 std::string NetcdfColumn::text(Place place) const
 {
     if (m_variable->kind == Variable::Kind::Numbers) {
-        const auto value = static_cast<double>(number(place));
+        const long double exact = number(place);
+        const auto value = static_cast<double>(exact);
+        if (m_variable->bits == 64 && exact == std::trunc(exact)) {
+            return fmt::format("{:.0f}", exact);
+        }
         const bool single = m_variable->bits == 0 && value == static_cast<float>(value) && std::abs(value) < 1e6;
         return std::isnan(value) ? ""
                                  : (single ? fmt::format("{}", static_cast<float>(value)) : fmt::format("{}", value));

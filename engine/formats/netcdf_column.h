@@ -2,6 +2,8 @@
 
 #include "netcdf_file.h"
 
+#include <cmath>
+
 namespace tidemark {
 
 /// A variable as seen from the elements of another, the grid, by the CF conventions: unpacked, with its fill values
@@ -24,6 +26,8 @@ public:
 
     /// NaN if it is missing.
     long double number(Place place) const;
+    /// Whether it is missing only for lying outside the valid range.
+    bool isOutOfRange(Place place) const;
     /// Of any kind of variable, without padding.
     std::string text(Place place) const;
 
@@ -41,6 +45,9 @@ private:
 
     std::optional<std::size_t> offsetOf(Place place) const;
     long double asUnsigned(long double stored) const;
+    /// NaN for a fill value.
+    long double packed(Place place) const;
+    void findRange();
 
     const NetcdfFile* m_file;
     const Variable* m_variable;
@@ -49,8 +56,8 @@ private:
     std::size_t m_width = 1;
     bool m_unsigned = false;
     std::vector<double> m_missing;
-    long double m_least;
-    long double m_most;
+    long double m_least = -HUGE_VALL;
+    long double m_most = HUGE_VALL;
     double m_scale = 1;
     double m_offset = 0;
 

@@ -1,7 +1,9 @@
 #include "netcdf_file.h"
 
+#include "cell_text.h"
 #include "input_error.h"
 
+#include <H5Epublic.h>
 #include <fmt/format.h>
 #include <netcdf.h>
 
@@ -10,6 +12,7 @@
 #include <cstring>
 #include <filesystem>
 #include <mutex>
+#include <numeric>
 
 namespace tidemark {
 namespace {
@@ -17,8 +20,15 @@ namespace {
 using Kind = NetcdfFile::Variable::Kind;
 using Name = std::array<char, NC_MAX_NAME + 1>;
 
-/// libnetcdf is not thread-safe.
-std::mutex libraryMutex;
+/// libnetcdf is not thread-safe. It also keeps HDF5 from printing harmless errors only on the thread that used it
+/// first.
+std::unique_lock<std::mutex> lockLibrary()
+{
+    static std::mutex mutex;
+    std::unique_lock lock(mutex);
+    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+    return lock;
+}
 
 void check(int status)
 {
@@ -92,6 +102,7 @@ NetcdfFile::Attributes readAttributes(int file, int variable)
             attribute.text = takeStrings(pointers).front();
         } else if (isNumeric(type) && length > 0) {
             attribute.numbers.resize(length);
+            attribute.floating = type == NC_FLOAT || type == NC_DOUBLE;
             check(nc_get_att_double(file, variable, name, attribute.numbers.data()));
         }
     });
@@ -162,7 +173,7 @@ std::span<const double> NetcdfFile::Attributes::numbers(std::string_view name) c
 
 NetcdfFile::NetcdfFile(const std::string& path)
 {
-    const std::scoped_lock lock(libraryMutex);
+    const std::unique_lock lock = lockLibrary();
     // The library fetches a path that looks like a URL; a canonical one does not.
     check(nc_open(std::filesystem::weakly_canonical(std::filesystem::absolute(path)).c_str(), NC_NOWRITE, &m_id));
     try {
@@ -173,6 +184,7 @@ NetcdfFile::NetcdfFile(const std::string& path)
         if (classic && std::filesystem::file_size(path) < leastBytes(m_id, format, m_dimensions, m_variables)) {
             throw InputError("the netCDF file is cut short: its header describes more than it holds");
         }
+        numberDimensions();
     } catch (...) {
         nc_close(m_id);
         throw;
@@ -181,7 +193,7 @@ NetcdfFile::NetcdfFile(const std::string& path)
 
 NetcdfFile::~NetcdfFile()
 {
-    const std::scoped_lock lock(libraryMutex);
+    const std::unique_lock lock = lockLibrary();
     nc_close(m_id);
 }
 
@@ -217,6 +229,39 @@ void NetcdfFile::describe()
     m_attributes = readAttributes(m_id, NC_GLOBAL);
 }
 
+void NetcdfFile::numberDimensions()
+{
+    for (const auto& [id, dimension] : m_dimensions) {
+        const std::string& name = dimension.name;
+        const auto hasItsName = [&](const Variable& variable) { return sameName(variable.name, name); };
+        if (dimension.length > 1 && std::ranges::none_of(m_variables, hasItsName)) {
+            m_variables.push_back({-1, name, Kind::Numbers, 64, std::nullopt, {id}, {}});
+        }
+    }
+}
+
+void NetcdfFile::prepare(const Variable& variable, int dimension) const
+{
+    const std::unique_lock lock = lockLibrary();
+    int storage = NC_CONTIGUOUS;
+    std::vector<std::size_t> sides(variable.dimensions.size());
+    if (variable.id < 0 || nc_inq_var_chunking(m_id, variable.id, &storage, sides.data()) != NC_NOERR ||
+        storage != NC_CHUNKED) {
+        return;
+    }
+    double chunks = 1;
+    double chunkBytes = sizeof(double);
+    for (std::size_t i = 0; i < sides.size(); ++i) {
+        const int id = variable.dimensions[i];
+        chunks *= static_cast<double>(id == dimension ? 1 : this->dimension(id).length / sides[i] + 1);
+        chunkBytes *= static_cast<double>(sides[i]);
+    }
+    constexpr double mostBytes = 1 << 30;
+    constexpr double mostPlaces = 1 << 20;
+    check(nc_set_var_chunk_cache(m_id, variable.id, static_cast<std::size_t>(std::min(chunks * chunkBytes, mostBytes)),
+                                 static_cast<std::size_t>(std::min(100 * chunks, mostPlaces)) | 1U, 1));
+}
+
 NetcdfFile::Extent NetcdfFile::extentOf(const Variable& variable, const Slab& slab) const
 {
     constexpr std::size_t mostElements = std::size_t{1} << 25;
@@ -236,8 +281,18 @@ NetcdfFile::Extent NetcdfFile::extentOf(const Variable& variable, const Slab& sl
 std::vector<long double> NetcdfFile::readNumbers(const Variable& variable, const Slab& slab) const
 {
     const Extent extent = extentOf(variable, slab);
-    const std::scoped_lock lock(libraryMutex);
-    if (variable.bits == 64 && variable.defaultFill < 0) {
+    if (variable.id < 0) {
+        std::vector<long double> indexes(extent.elements);
+        std::iota(indexes.begin(), indexes.end(), extent.start.front());
+        return indexes;
+    }
+    const std::unique_lock lock = lockLibrary();
+    if (variable.bits == 64 && variable.defaultFill > 0) {
+        std::vector<unsigned long long> whole(extent.elements);
+        check(nc_get_vara_ulonglong(m_id, variable.id, extent.start.data(), extent.count.data(), whole.data()));
+        return {whole.begin(), whole.end()};
+    }
+    if (variable.bits == 64) {
         std::vector<long long> whole(extent.elements);
         check(nc_get_vara_longlong(m_id, variable.id, extent.start.data(), extent.count.data(), whole.data()));
         return {whole.begin(), whole.end()};
@@ -251,7 +306,7 @@ std::string NetcdfFile::readCharacters(const Variable& variable, const Slab& sla
 {
     const Extent extent = extentOf(variable, slab);
     std::string characters(extent.elements, '\0');
-    const std::scoped_lock lock(libraryMutex);
+    const std::unique_lock lock = lockLibrary();
     check(nc_get_vara_text(m_id, variable.id, extent.start.data(), extent.count.data(), characters.data()));
     return characters;
 }
@@ -260,7 +315,7 @@ std::vector<std::string> NetcdfFile::readStrings(const Variable& variable, const
 {
     const Extent extent = extentOf(variable, slab);
     std::vector<char*> pointers(extent.elements);
-    const std::scoped_lock lock(libraryMutex);
+    const std::unique_lock lock = lockLibrary();
     check(nc_get_vara_string(m_id, variable.id, extent.start.data(), extent.count.data(), pointers.data()));
     return takeStrings(pointers);
 }

@@ -17,6 +17,8 @@ public:
     struct Attribute {
         std::string text;
         std::vector<double> numbers;
+        /// Whether its type is float or double.
+        bool floating = false;
     };
 
     struct Attributes : std::map<std::string, Attribute, std::less<>> {
@@ -33,6 +35,7 @@ public:
     struct Variable {
         enum class Kind { Numbers, Characters, Strings, Other };
 
+        /// Below 0 for one that numbers a dimension from 0, in place of a variable that the file lacks.
         int id = 0;
         std::string name;
         Kind kind = Kind::Other;
@@ -60,6 +63,8 @@ public:
     const std::vector<Variable>& variables() const { return m_variables; }
     const Attributes& attributes() const { return m_attributes; }
 
+    /// Before a variable is read in slabs of this dimension, so that no compressed chunk is unpacked twice.
+    void prepare(const Variable& variable, int dimension) const;
     /// As they are stored. A long double holds every kind exactly.
     std::vector<long double> readNumbers(const Variable& variable, const Slab& slab) const;
     std::string readCharacters(const Variable& variable, const Slab& slab) const;
@@ -73,6 +78,7 @@ private:
     };
 
     void describe();
+    void numberDimensions();
     Extent extentOf(const Variable& variable, const Slab& slab) const;
 
     int m_id = 0;

@@ -159,6 +159,7 @@ private:
     {
         const auto reading = static_cast<float>(value.readings.number(m_place));
         if (!std::isfinite(reading) || m_missing.has(reading)) {
+            m_outOfRange += value.readings.isOutOfRange(m_place) ? 1 : 0;
             return NAN;
         }
         if (const std::string flag = value.flags ? value.flags->text(m_place) : ""; flag == "3" || flag == "4") {
@@ -188,6 +189,10 @@ private:
             m_sink.note(
                 fmt::format("readings with the QC flag 3 or 4 are dropped, and counted as missing: {}", m_flagged));
         }
+        if (m_outOfRange > 0) {
+            m_sink.note(fmt::format(
+                "readings outside their variable's valid range are dropped, and counted as missing: {}", m_outOfRange));
+        }
         for (const std::optional<std::string>& note : {m_odd.warning(), m_filter.whyNoRows()}) {
             if (note) {
                 m_sink.note(*note);
@@ -214,6 +219,7 @@ private:
 
     std::size_t m_rows = 0;
     std::uint64_t m_flagged = 0;
+    std::uint64_t m_outOfRange = 0;
     std::vector<float> m_readings;
     std::string m_text;
 };

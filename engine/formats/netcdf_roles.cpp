@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <functional>
 
 namespace tidemark {
@@ -33,8 +34,8 @@ bool countsTime(const Variable& variable)
 /// In order of preference.
 std::vector<Test> signsOfTime()
 {
-    return {[](const Variable& variable) { return isNamed(variable, {"time", "JULD"}); }, hasAttribute("axis", "T"),
-            hasAttribute("standard_name", "time"), countsTime};
+    return {[](const Variable& variable) { return variable.id >= 0 && isNamed(variable, {"time", "JULD"}); },
+            hasAttribute("axis", "T"), hasAttribute("standard_name", "time"), countsTime};
 }
 
 std::vector<Test> signsOfStation()
@@ -50,11 +51,13 @@ std::vector<Test> signsOfStation()
 bool isMeasurement(const NetcdfFile& file, const Variable& variable)
 {
     const auto isIt = [&](const Test& test) { return test(variable); };
+    const auto isBoundedByIt = [&](const Variable& other) { return other.attributes.text("bounds") == variable.name; };
     return variable.kind == Variable::Kind::Numbers && !variable.dimensions.empty() &&
            file.dimension(variable.dimensions.front()).name != variable.name &&
            std::ranges::none_of(signsOfTime(), isIt) && std::ranges::none_of(signsOfStation(), isIt) &&
            !isNamed(variable, {"lat", "lon", "latitude", "longitude"}) &&
-           !variable.attributes.contains("sample_dimension") && !variable.attributes.contains("instance_dimension");
+           std::ranges::none_of(file.variables(), isBoundedByIt) && !variable.attributes.contains("sample_dimension") &&
+           !variable.attributes.contains("instance_dimension");
 }
 
 class Finder {
@@ -102,17 +105,23 @@ public:
         return *std::move(column);
     }
 
+    /// One that changes along the grid comes before any that does not.
     std::optional<NetcdfColumn> first(const std::vector<Test>& signs, const Variable& grid) const
     {
+        std::optional<NetcdfColumn> constant;
         for (const Test& sign : signs) {
             for (const Variable& variable : m_file.variables()) {
-                if (auto column = &variable != &grid && sign(variable) ? NetcdfColumn::over(m_file, variable, grid)
-                                                                       : std::nullopt) {
+                auto column =
+                    &variable != &grid && sign(variable) ? NetcdfColumn::over(m_file, variable, grid) : std::nullopt;
+                if (column && (!variable.dimensions.empty() || variable.kind == Variable::Kind::Strings)) {
                     return column;
+                }
+                if (!constant) {
+                    constant = std::move(column);
                 }
             }
         }
-        return std::nullopt;
+        return constant;
     }
 
     [[noreturn]] void refuse(const std::string& cause) const { throw ColumnError(cause, measurements); }
@@ -127,13 +136,22 @@ private:
 };
 
 /// Flags that are numbers may be of a scheme in which 3 and 4 are good.
-Test isArgoFlagOf(const Variable& value)
+bool hasArgoScheme(const NetcdfFile& file, const Variable& flag)
 {
-    return [&value](const Variable& flag) {
-        const std::string scheme = flag.attributes.text("conventions");
-        return sameName(flag.name, value.name + "_QC") &&
-               (flag.kind != Variable::Kind::Numbers || scheme.find("Argo") != std::string::npos ||
-                scheme.find("OceanSITES") != std::string::npos);
+    const std::string said = flag.attributes.text("conventions") + flag.attributes.text("convention") +
+                             flag.attributes.text("flag_meanings") + file.attributes().text("Conventions");
+    const auto isSaid = [&](const char* word) { return said.find(word) != std::string::npos; };
+    return flag.kind != Variable::Kind::Numbers ||
+           std::ranges::any_of(std::array{"Argo", "ARGO", "OceanSITES", "Copernicus", "probably_good_data"}, isSaid);
+}
+
+/// Such as xarray writes for a dimension with a name at each place.
+Test labelsADimension(const NetcdfFile& file)
+{
+    return [&file](const Variable& variable) {
+        return variable.kind != Variable::Kind::Numbers && !variable.dimensions.empty() &&
+               file.dimension(variable.dimensions.front()).name == variable.name &&
+               !isNamed(variable, {"time", "date"});
     };
 }
 
@@ -149,8 +167,16 @@ NetcdfRoles::NetcdfRoles(const NetcdfFile& file, const ColumnChoice& choice, con
     }
     layout = {"netCDF", finder.measurements, {}, {}, {}};
     for (const Variable* const variable : finder.values(choice.values)) {
-        values.push_back(
-            {*NetcdfColumn::over(file, *variable, *variable), finder.first({isArgoFlagOf(*variable)}, *variable)});
+        const auto isItsFlag = [&](const Variable& flag) { return sameName(flag.name, variable->name + "_QC"); };
+        std::optional<NetcdfColumn> flags = finder.first({isItsFlag}, *variable);
+        if (flags && !hasArgoScheme(file, flags->variable())) {
+            layout.notes.push_back(
+                fmt::format("warning: the flags in {0} are of an unknown scheme and are not applied; "
+                            "keep the good readings with such as --where {0}=1",
+                            flags->variable().name));
+            flags.reset();
+        }
+        values.push_back({*NetcdfColumn::over(file, *variable, *variable), std::move(flags)});
         const std::string unit = plainUnit(variable->attributes.text("units"));
         if (unitsDiffer(layout.unit, unit)) {
             layout.notes.push_back(mixedUnitsWarning(layout.unit, unit));
@@ -159,7 +185,9 @@ NetcdfRoles::NetcdfRoles(const NetcdfFile& file, const ColumnChoice& choice, con
         layout.values.push_back(variable->name);
     }
     time = choice.time.empty() ? finder.first(signsOfTime(), grid()) : finder.asked(choice.time.front(), grid());
-    station = choice.station.empty() ? finder.first(signsOfStation(), grid()) : finder.asked(choice.station, grid());
+    std::vector<Test> signs = signsOfStation();
+    signs.push_back(labelsADimension(file));
+    station = choice.station.empty() ? finder.first(signs, grid()) : finder.asked(choice.station, grid());
     for (const std::string& field : filterFields) {
         filtered.push_back(finder.asked(field, grid()));
     }
@@ -171,8 +199,15 @@ NetcdfRoles::NetcdfRoles(const NetcdfFile& file, const ColumnChoice& choice, con
         }
     }
     layout.station = station ? station->variable().name : "";
+    if (!station && soleStation == inputName) {
+        layout.notes.push_back(
+            fmt::format("no station variable (see --station), so all readings are from {}", inQuotes(inputName)));
+    }
     if (time) {
         layout.time = {time->variable().name};
+        if (!choice.times.zone.empty() && time->variable().kind == Variable::Kind::Numbers) {
+            layout.notes.push_back("--timezone is ignored: the units of " + time->variable().name + " have the zone");
+        }
     } else {
         layout.notes.emplace_back("no time variable (see --time)");
     }

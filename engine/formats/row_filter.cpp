@@ -9,14 +9,20 @@
 namespace tidemark {
 namespace {
 
-/// "1.0" is "1". But "007" is a name, and long numbers are ids that a double would round.
+/// "1.0" and "1,0" are "1". But "007" is a name, and long numbers are ids that a double would round.
 bool sameValue(std::string_view a, std::string_view b)
 {
-    if (a == b || (a.find('.') == std::string_view::npos && b.find('.') == std::string_view::npos)) {
+    const auto hasMark = [](std::string_view text) { return text.find_first_of(".,") != std::string_view::npos; };
+    if (a == b || (!hasMark(a) && !hasMark(b))) {
         return a == b;
     }
-    const std::optional<double> number = parseNumber(a);
-    return number && number == parseNumber(b);
+    const auto numberOf = [](std::string_view text) {
+        std::string pointed(text);
+        std::ranges::replace(pointed, ',', '.');
+        return parseNumber(pointed);
+    };
+    const std::optional<double> number = numberOf(a);
+    return number && number == numberOf(b);
 }
 
 } // namespace

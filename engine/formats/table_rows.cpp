@@ -2,11 +2,10 @@
 
 #include "date_text.h"
 #include "input_error.h"
+#include "time_columns.h"
 #include "units.h"
 
 #include <fmt/format.h>
-
-#include <unordered_set>
 
 namespace tidemark {
 namespace {
@@ -18,12 +17,11 @@ ColumnNames namesOf(const std::vector<std::size_t>& chosen, const ColumnNames& c
     return names;
 }
 
-/// Loggers write "Date Time, GMT+02:00".
-std::string_view zoneInName(std::string_view name)
+std::string keyOf(std::string_view name)
 {
-    std::string_view zone = name.substr(std::min({name.find("GMT"), name.find("UTC"), name.size()}));
-    zone = zone.substr(0, zone.find_first_of(" )]"));
-    return readOffset(zone).value_or(Duration()) != Duration() ? zone : std::string_view();
+    std::string key(stemOf(name));
+    std::ranges::transform(key, key.begin(), [](unsigned char c) { return std::tolower(c); });
+    return key;
 }
 
 } // namespace
@@ -35,7 +33,11 @@ TableRows::TableRows(const ParserSetup& setup, const TableShape& shape)
 {
     findRoles(shape);
     findUnits(shape);
+    describeTimes(shape);
     for (const ColumnNames& row : shape.rows) {
+        if (row.size() >= shape.columns.size()) {
+            m_cells.previewTime(timePartsOf(row));
+        }
         for (const std::size_t column : m_roles.values) {
             m_cells.preview(column < row.size() ? row[column] : std::string_view());
         }
@@ -82,9 +84,11 @@ void TableRows::findRoles(const TableShape& shape)
 /// Such as ERDDAP's ",UTC,degree_C". A row that names a station is data, however bad.
 bool TableRows::isRowOfUnits(const ColumnNames& row) const
 {
-    if (row.size() < m_layout.columns.size() || withoutEmptyEnd(row).empty() ||
-        std::ranges::any_of(row, looksLikeValue)) {
+    if (row.size() < m_layout.columns.size() || withoutEmptyEnd(row).empty()) {
         return false;
+    }
+    if (std::ranges::any_of(row, looksLikeValue)) { // The unit of a salinity is "1e-3".
+        return !m_roles.time.empty() && row[m_roles.time.front()] == "UTC";
     }
     const bool unnamed = m_roles.station ? row[*m_roles.station].size() <= 1 && plainUnit(row[*m_roles.station]).empty()
                                          : !m_roles.time.empty();
@@ -99,13 +103,10 @@ void TableRows::findUnits(const TableShape& shape)
            (m_linesOfUnits == 0 || shape.rows[m_linesOfUnits].front().empty())) {
         ++m_linesOfUnits;
     }
-    const auto unitOf = [&](std::size_t column) {
-        return m_linesOfUnits > 0 ? shape.rows.front()[column] : std::string(unitInName(shape.columns[column]));
-    };
     // In a wide table, brackets are as likely part of a station's name.
-    m_layout.unit = unitOf(m_roles.values.front());
+    m_layout.unit = unitOf(shape, m_roles.values.front());
     for (const std::size_t column : m_roles.values) {
-        if (const std::string unit = unitOf(column); plainUnit(unit) != plainUnit(m_layout.unit)) {
+        if (const std::string unit = unitOf(shape, column); plainUnit(unit) != plainUnit(m_layout.unit)) {
             if (looksLikeUnit(unit) && looksLikeUnit(m_layout.unit)) {
                 m_layout.notes.push_back(mixedUnitsWarning(m_layout.unit, unit));
             }
@@ -114,10 +115,27 @@ void TableRows::findUnits(const TableShape& shape)
         }
     }
     m_layout.unit = plainUnit(m_layout.unit);
-    if (!m_roles.time.empty()) {
-        const std::string unit = unitOf(m_roles.time.back());
-        const std::string_view zone = zoneInName(shape.columns[m_roles.time.back()]);
-        m_cells.describeTimes(m_roles.time.size() == 1 ? plainUnit(unit) : "", zone.empty() ? zoneInName(unit) : zone);
+}
+
+std::string TableRows::unitOf(const TableShape& shape, std::size_t column) const
+{
+    return m_linesOfUnits > 0 ? shape.rows.front()[column] : std::string(unitInName(shape.columns[column]));
+}
+
+void TableRows::describeTimes(const TableShape& shape)
+{
+    const ColumnNames names = namesOf(m_roles.time, shape.columns);
+    ColumnNames units(names.size());
+    std::ranges::transform(m_roles.time, units.begin(), [&](std::size_t column) { return unitOf(shape, column); });
+    const TimeStyle style = styleByNames(m_choice.times, names, units);
+    m_cells.describeTimes(style);
+    std::optional<std::string> warning = warnOfZone(style, names);
+    if (!warning && names.size() == 1 && shape.rows.size() > m_linesOfUnits &&
+        shape.rows[m_linesOfUnits].size() > m_roles.time.front()) {
+        warning = warnOfDayCount(style, names.front(), shape.rows[m_linesOfUnits][m_roles.time.front()]);
+    }
+    if (warning) {
+        m_layout.notes.push_back(*warning);
     }
 }
 
@@ -157,9 +175,11 @@ void TableRows::describe(const TableShape& shape)
 bool TableRows::adoptAsHeader(Cells cells)
 {
     const ColumnNames& old = m_layout.columns;
+    if (m_keys.empty()) {
+        std::ranges::transform(old, std::inserter(m_keys, m_keys.end()), keyOf);
+    }
     const auto known = [&](const std::string& cell) {
-        return !cell.empty() && !parseNumber(cell) &&
-               std::ranges::any_of(old, [&](const std::string& name) { return sameName(name, cell); });
+        return !stemOf(cell).empty() && !parseNumber(cell) && m_keys.contains(keyOf(cell));
     };
     if (std::ranges::count_if(cells, known) < 2 || cells.front().starts_with('#')) {
         return false;
@@ -176,6 +196,7 @@ bool TableRows::adoptAsHeader(Cells cells)
         throw InputError(std::string("under a second header there is ") + error.what());
     }
     m_layout.columns = columns;
+    m_keys.clear();
     nameStations();
     return true;
 }
@@ -183,6 +204,10 @@ bool TableRows::adoptAsHeader(Cells cells)
 void TableRows::read(Cells cells, std::string_view line, std::size_t number)
 {
     if (!m_filter.keeps([&](std::size_t field) { return std::string_view(cells[m_filtered[field]]); })) {
+        const std::string& name = m_layout.columns[m_filtered.front()];
+        if (std::ranges::any_of(cells, [&](const std::string& cell) { return sameName(cell, name); })) {
+            adoptAsHeader(withoutEmptyEnd(cells));
+        }
         return;
     }
     if (!m_choice.wide) {
@@ -206,16 +231,18 @@ void TableRows::read(Cells cells, std::string_view line, std::size_t number)
     }
 }
 
-std::optional<Time> TableRows::readTime(Cells cells, std::string_view station)
+std::span<const std::string_view> TableRows::timePartsOf(Cells cells)
 {
-    if (m_roles.time.empty()) {
-        return std::nullopt;
-    }
     m_timeParts.clear();
     for (const std::size_t column : m_roles.time) {
         m_timeParts.emplace_back(cells[column]);
     }
-    return m_cells.time(m_timeParts, station);
+    return m_timeParts;
+}
+
+std::optional<Time> TableRows::readTime(Cells cells, std::string_view station)
+{
+    return m_roles.time.empty() ? std::nullopt : std::optional(m_cells.time(timePartsOf(cells), station));
 }
 
 void TableRows::finish()

@@ -4,6 +4,8 @@
 #include "row_filter.h"
 #include "table_shape.h"
 
+#include <unordered_set>
+
 namespace tidemark {
 
 /// Turns the cells of a table's rows into rows for a sink: one each or, in a wide table, one for each station.
@@ -28,9 +30,12 @@ public:
 private:
     void findRoles(const TableShape& shape);
     void findUnits(const TableShape& shape);
+    std::string unitOf(const TableShape& shape, std::size_t column) const;
+    void describeTimes(const TableShape& shape);
     bool isRowOfUnits(const ColumnNames& row) const;
     void describe(const TableShape& shape);
     void nameStations();
+    std::span<const std::string_view> timePartsOf(Cells cells);
     std::optional<Time> readTime(Cells cells, std::string_view station);
 
     RowSink& m_sink;
@@ -44,6 +49,8 @@ private:
     /// In a wide table, one for each of the value columns.
     ColumnNames m_stations;
     Layout m_layout;
+    /// What a second header is told by: the stems of the names, in lower case.
+    std::unordered_set<std::string> m_keys;
     std::size_t m_linesOfUnits = 0;
     std::vector<float> m_readings;
     std::vector<std::string_view> m_timeParts;

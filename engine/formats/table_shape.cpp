@@ -51,12 +51,70 @@ Lines split(std::span<const std::string_view> head, char separator)
         if (splitter.addLine(text.substr(line.comment ? 1 : 0)) != CsvCells::Outcome::Complete) {
             splitter.reset();
         }
+        if (separator == ' ') {
+            joinClockAndHalf(splitter);
+        }
         line.cells.assign(splitter.cells().begin(), splitter.cells().end());
         line.filled = withoutEmptyEnd(line.cells).size();
         line.values = std::ranges::count_if(line.cells, looksLikeValue);
         line.joinable = separator == ' ' && findDateAndClock(line.cells) != Cells(line.cells).end();
     }
+    // R writes the names of its rows in a column that has no name.
+    if (lines.size() > 1 && lines[0].values == 0 && lines[0].filled > 1 && head[0].starts_with('"') &&
+        head[1].starts_with("\"1\"") && lines[1].cells.size() == lines[0].cells.size() + 1) {
+        lines[0].cells.insert(lines[0].cells.begin(), "");
+        ++lines[0].filled;
+    }
     return lines;
+}
+
+/// A data frame whose columns have no names is written under ",0,1,2".
+bool countsColumns(const Line& line)
+{
+    std::size_t column = 1;
+    while (column < line.filled && line.cells[column] == std::to_string(column - 1)) {
+        ++column;
+    }
+    return line.filled > 1 && line.cells[0].empty() && column == line.filled;
+}
+
+/// Then both are rows, whatever else they hold.
+bool shareADate(const Line& line, const Line& next)
+{
+    for (std::size_t column = 0; line.values > 0 && column < std::min(line.filled, next.filled); ++column) {
+        if (looksLikeDate(line.cells[column]) && looksLikeDate(next.cells[column])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/// Titles such as "Station,Oslo" and "Height,12" look like a header and a row. But more titles or a gap follow, and
+/// then the real header, right above the first of the rows that go on to the end.
+bool isTitle(const Lines& lines, std::size_t at)
+{
+    const auto last = std::ranges::find_if(lines.rbegin(), lines.rend(), &Line::isData);
+    if (lines[at].filled != 2 || last == lines.rend()) {
+        return false;
+    }
+    const auto likeLast = [&](const Line& line) {
+        return line.isData() && line.cells.size() == last->cells.size() &&
+               looksLikeValue(line.cells[0]) == looksLikeValue(last->cells[0]);
+    };
+    const auto below = std::span(lines).subspan(at + 1);
+    const std::span between(below.begin(), std::ranges::find_if(below, likeLast));
+    const auto gap = std::ranges::find_if(between, [](const Line& line) { return line.filled == 0 || line.isData(); });
+    return std::any_of(gap, between.end(), [&](const Line& line) {
+        return line.values == 0 && !line.comment && line.filled >= last->filled && line.cells != lines[at].cells;
+    });
+}
+
+/// With --decimal-comma, "1,5" alone on its line is one cell.
+bool isOneColumn(std::span<const std::string_view> head)
+{
+    return std::ranges::all_of(head, [](std::string_view line) {
+        return line.find(',') == std::string_view::npos || looksLikeValue(trimmed(line));
+    });
 }
 
 /// How good a header a line would make. Earlier parts count for more.
@@ -84,16 +142,18 @@ Candidate judge(const Lines& lines, std::size_t at, char separator, const Column
     const auto fits = [&](const Line& other) { return other.fitsUnder(line, separator); };
     const auto row = std::ranges::find_if(std::span(lines).subspan(at + 1), fits);
     const bool hasRow = row != std::span(lines).subspan(at + 1).end() && line.filled > 1;
-    const std::ptrdiff_t expected =
-        std::ranges::count_if(line.front(), [&](const std::string& cell) { return isExpectedName(cell, choice); });
+    const bool isRow = hasRow && shareADate(line, *row);
+    const auto isExpected = [&](const std::string& cell) { return !parseNumber(cell) && isExpectedName(cell, choice); };
+    const std::ptrdiff_t expected = isRow ? 0 : std::ranges::count_if(line.front(), isExpected);
     // A header may have numbers for names, as in "Zeit,44013,44014".
     const bool overDates = hasRow && !looksLikeValue(line.cells[0]) && looksLikeDate(row->cells[0]);
-    const bool doubtful =
-        line.values > 0 && expected == 0 && !overDates && !(choice.wide && hasRow && !looksLikeValue(line.cells[0]));
+    const bool named = expected > 0 || overDates || (choice.wide && hasRow && !looksLikeValue(line.cells[0])) ||
+                       (at == 0 && hasRow && countsColumns(line));
+    const bool doubtful = isRow || (line.values > 0 && !named);
     const bool amongRows = expected == 0 && at > 0 && fits(lines[at - 1]) && lines[at - 1].values > 1;
     // A row of data may hold an expected name by chance, but it holds numbers too.
     const std::ptrdiff_t sure = std::max<std::ptrdiff_t>(expected - (line.values > 0 ? 1 : 0), 0);
-    return {{hasRow && !doubtful && !amongRows, sure, line.filled > 1 && !line.comment},
+    return {{hasRow && !doubtful && !amongRows && !isTitle(lines, at), sure, line.filled > 1 && !line.comment},
             at,
             separator,
             line.filled,
@@ -183,10 +243,21 @@ Cells withoutEmptyEnd(Cells cells)
     return cells;
 }
 
-void joinDateAndClock(CsvCells& row, std::size_t width)
+void joinClockAndHalf(CsvCells& row)
 {
     const Cells cells = row.cells();
-    if (const auto date = cells.size() == width + 1 ? findDateAndClock(cells) : cells.end(); date != cells.end()) {
+    const auto found = std::ranges::adjacent_find(cells, [](const std::string& clock, const std::string& half) {
+        return (sameName(half, "am") || sameName(half, "pm")) && looksLikeClock(clock);
+    });
+    if (found != cells.end()) {
+        row.joinWithNext(found - cells.begin());
+    }
+}
+
+void joinDateAndClock(CsvCells& row)
+{
+    const Cells cells = row.cells();
+    if (const auto date = findDateAndClock(cells); date != cells.end()) {
         row.joinWithNext(date - cells.begin());
     }
 }
@@ -197,6 +268,10 @@ TableShape::TableShape(const ParserSetup& setup)
     for (const char each : {',', ';', '\t', '|', ' '}) {
         const auto hasIt = [each](std::string_view line) { return line.find(each) != std::string_view::npos; };
         splits[each] = each == ',' || std::ranges::any_of(setup.head, hasIt) ? split(setup.head, each) : Lines();
+    }
+    const bool oneColumn = setup.choice.decimalComma && isOneColumn(setup.head);
+    if (oneColumn) {
+        splits[','] = split(setup.head, ';');
     }
     Candidate found = findHeader(splits, setup.choice);
     if (found.doubtful || setup.choice.noHeader || found.merit == Merit()) {
@@ -211,17 +286,21 @@ TableShape::TableShape(const ParserSetup& setup)
         hasHeader = first.width == 0 || !(found.doubtful || setup.choice.noHeader || (first.width > 1 && isMostlyRows));
         found = hasHeader ? found : first;
     }
-    separator = found.separator;
+    separator = oneColumn && found.separator == ',' ? ';' : found.separator;
     linesBefore = found.line;
-    Lines& lines = splits[separator];
+    Lines& lines = splits[found.separator];
     if (hasHeader) {
         columns.assign(lines[found.line].front().begin(), lines[found.line].front().end());
     }
     for (std::size_t column = 1; !hasHeader && column <= found.width; ++column) {
         columns.push_back(std::to_string(column));
     }
-    for (Line& line : std::span(lines).subspan(found.line + (hasHeader ? 1 : 0))) {
-        if (line.joinable && line.cells.size() == columns.size() + 1) {
+    const std::span<Line> below = std::span(lines).subspan(found.line + (hasHeader ? 1 : 0));
+    const auto fitAsTheyAre = std::ranges::count_if(
+        below, [this](const Line& line) { return line.joinable && line.cells.size() <= columns.size(); });
+    joinsDates = separator == ' ' && 2 * fitAsTheyAre <= std::ranges::count_if(below, &Line::joinable);
+    for (Line& line : below) {
+        if (joinsDates && line.joinable && line.cells.size() == columns.size() + 1) {
             const auto date = line.cells.begin() + (findDateAndClock(line.cells) - Cells(line.cells).begin());
             *date += ' ' + date[1];
             line.cells.erase(date + 1);

@@ -25,6 +25,8 @@ struct TableShape {
     bool hasHeader = true;
     /// Of a table without one. If not, it may be prose with numbers in it.
     bool isMostlyRows = true;
+    /// Between spaces: whether a date and a time of day stand under one name.
+    bool joinsDates = false;
     /// Without a header, their numbers.
     ColumnNames columns;
     /// The lines that follow the header, however many cells they have.
@@ -36,7 +38,8 @@ bool looksLikeValue(std::string_view cell);
 
 std::span<const std::string> withoutEmptyEnd(std::span<const std::string> cells);
 
-/// Between spaces, "2026-01-31 12:00" is two cells. Joins them if the row is one too wide.
-void joinDateAndClock(CsvCells& row, std::size_t width);
+/// Between spaces, "3:04 PM" is two cells, and so is "2026-01-31 12:00".
+void joinClockAndHalf(CsvCells& row);
+void joinDateAndClock(CsvCells& row);
 
 } // namespace tidemark

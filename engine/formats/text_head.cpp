@@ -13,6 +13,8 @@ namespace {
 constexpr std::array<OpenParser*, 4> formats = {openJsonLinesParser, openNdbcParser, openBareParser, openCsvParser};
 
 constexpr std::size_t headLines = 50;
+/// Archives put hundreds of lines of these above a header.
+constexpr std::size_t mostComments = 1000;
 constexpr std::size_t headBytes = std::size_t{1} << 20;
 
 } // namespace
@@ -47,17 +49,19 @@ void TextHead::add(const LineSplitter::Line& line)
 {
     m_lines.emplace_back(line);
     m_bytes += line ? line->size() : 0;
+    m_comments += m_medium == Medium::File && line && line->starts_with('#') && m_comments < mostComments ? 1 : 0;
 }
 
 TextHead::Lines TextHead::take()
 {
     m_bytes = 0;
+    m_comments = 0;
     return std::exchange(m_lines, {});
 }
 
 bool TextHead::full() const
 {
-    return m_lines.size() >= headLines || m_bytes > headBytes;
+    return m_lines.size() >= headLines + m_comments || m_bytes > headBytes;
 }
 
 std::unique_ptr<LineParser> TextHead::open(RowSink& sink) const

@@ -55,6 +55,7 @@ private:
     Medium m_medium;
     Lines m_lines;
     std::size_t m_bytes = 0;
+    std::size_t m_comments = 0;
 };
 
 } // namespace tidemark

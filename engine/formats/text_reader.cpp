@@ -60,6 +60,10 @@ void TextReader::addToHead(const LineSplitter::Line& line)
     if (first && (line->starts_with("CDF\1") || line->starts_with("CDF\2") || line->find("NUMPY\1") < 4)) {
         throw NotData("it is not text; netCDF and .npy files are read only from a disk, and not gzipped");
     }
+    if (first && (sameName(line->substr(0, 9), "<!doctype") || sameName(line->substr(0, 5), "<html") ||
+                  line->starts_with("<?xml"))) {
+        throw NotData("it is a web page or XML; a download may have given an error page in place of the data");
+    }
     if (first && isBinary(*line)) {
         throw NotData(notText);
     }

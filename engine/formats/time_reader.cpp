@@ -3,6 +3,7 @@
 #include "date_text.h"
 #include "input_error.h"
 #include "text_scanner.h"
+#include "time_parts.h"
 #include "time_zone.h"
 
 #include <fmt/format.h>
@@ -70,39 +71,10 @@ constexpr std::size_t minuteLength = 17;
     return scan.rest() == "Z" ? std::optional(std::chrono::seconds(seconds) + fraction) : std::nullopt;
 }
 
-bool isWhole(std::string_view text)
-{
-    return !text.empty() && std::ranges::all_of(text, isDigit);
-}
-
-/// Tables that have been through a data frame write 5 as "5.0".
-std::string_view withoutPointZero(std::string_view text)
-{
-    return text.substr(0, text.size() - (text.ends_with(".0") ? 2 : 0));
-}
-
-/// From a time of day, an hour, "930", "093015", or an hour, a minute and a second.
-void appendClock(std::string& out, std::span<const std::string_view> parts)
-{
-    const std::string_view first = withoutPointZero(parts.front());
-    if (!isWhole(first)) {
-        fmt::format_to(std::back_inserter(out), "{}", fmt::join(parts, " "));
-    } else if (parts.size() == 1 && first.size() > 2) {
-        fmt::format_to(std::back_inserter(out), "{:0>{}}", first, first.size() > 4 ? 6 : 4);
-        out.insert(out.size() - 2, ":");
-        out.insert(out.size() - 5, first.size() > 4 ? ":" : "");
-    } else {
-        out += first;
-        for (const std::string_view part : parts.subspan(1)) {
-            out.append(std::min(part.find('.'), part.size()) == 1 ? ":0" : ":").append(withoutPointZero(part));
-        }
-        out += parts.size() == 1 ? ":00" : "";
-    }
-}
-
 } // namespace
 
-TimeReader::TimeReader(const TimeStyle& style) : m_order(style.order), m_orderInferred(style.orderInferred)
+TimeReader::TimeReader(const TimeStyle& style)
+    : m_order(style.order), m_orderInferred(style.orderInferred), m_dayOfYear(style.dayOfYear)
 {
     if (!style.zone.empty()) {
         m_zone = std::make_shared<TimeZone>(style.zone);
@@ -144,32 +116,22 @@ Time TimeReader::read(std::string_view text, std::string_view station)
 
 Time TimeReader::readParts(std::span<const std::string_view> parts, std::string_view station)
 {
-    const std::string_view last = parts.back();
-    if (parts.size() == 1 || (last.size() > 10 && !looksLikeClock(last) && looksLikeDate(last))) {
-        return read(last, station);
+    return read(parts.size() == 1 ? parts.front() : joiner().join(parts), station);
+}
+
+void TimeReader::preview(std::span<const std::string_view> parts)
+{
+    if (parts.size() > 1) {
+        joiner().preview(parts);
     }
-    if (std::ranges::any_of(parts, &std::string_view::empty)) {
-        throw BadRow("a part of the time is empty");
+}
+
+TimeParts& TimeReader::joiner()
+{
+    if (!m_parts) {
+        m_parts = std::make_shared<TimeParts>(m_dayOfYear);
     }
-    const bool dateInParts = parts.size() >= 3 && withoutPointZero(parts[0]).size() <= 4;
-    m_joined.clear();
-    if (dateInParts) {
-        fmt::format_to(std::back_inserter(m_joined), "{}-{}-{}", withoutPointZero(parts[0]), withoutPointZero(parts[1]),
-                       withoutPointZero(parts[2]));
-    } else if (const std::string_view date = parts[0]; date.size() == 8 && isWhole(date)) {
-        fmt::format_to(std::back_inserter(m_joined), "{}-{}-{}", date.substr(0, 4), date.substr(4, 2), date.substr(6));
-    } else if (const std::size_t colon = date.find(':'); colon == std::string_view::npos) {
-        m_joined = date;
-    } else if (date.find_first_not_of("0:.", colon) == std::string_view::npos &&
-               date.substr(0, colon).ends_with("00")) {
-        m_joined = date.substr(0, colon - std::min<std::size_t>(colon, 3)); // Spreadsheets give a date its midnight.
-    } else {
-        return read(date, station);
-    }
-    if (parts = parts.subspan(dateInParts ? 3 : 1); !parts.empty()) {
-        appendClock(m_joined += ' ', parts);
-    }
-    return read(m_joined, station);
+    return *m_parts;
 }
 
 std::optional<WrittenTime> TimeReader::readDate(std::string_view text)
@@ -221,8 +183,9 @@ std::optional<WrittenTime> TimeReader::readNumber(std::string_view text)
     const Decimal decimal = *readDecimal(text);
     if (m_numbers != Numbers::Unix) {
         const std::size_t length = decimal.whole.size();
-        const bool shaped =
-            (length == 8 || length == 12 || length == 14) && (text.starts_with("19") || text.starts_with("20"));
+        const bool withHour = length == 10 && m_order == DateOrder::YearFirst && !m_orderInferred;
+        const bool shaped = (length == 8 || withHour || length == 12 || length == 14) &&
+                            (text.starts_with("19") || text.starts_with("20"));
         const std::optional<WrittenTime> date = shaped ? readCalendar(text) : std::nullopt;
         if (date || m_numbers == Numbers::Dates) {
             m_numbers = Numbers::Dates;
@@ -231,7 +194,8 @@ std::optional<WrittenTime> TimeReader::readNumber(std::string_view text)
     }
     if (m_numbers == Numbers::Undecided && text.size() == 10 && (text.starts_with("19") || text.starts_with("20")) &&
         readCalendar(text)) {
-        throw BadRow(inQuotes(text) + " may be a date and an hour, or Unix seconds; write it in ISO 8601");
+        throw BadRow(inQuotes(text) + " may be a date and an hour, or Unix seconds; give --date-order ymd for the "
+                                      "first, or write it in ISO 8601");
     }
     // Each unit takes the numbers that it puts after 1973 and the next smaller unit puts before it.
     const std::int64_t size = scaled(decimal.whole, decimal.fraction, decimal.exponent - 11).value_or(0);

@@ -41,11 +41,14 @@ struct TimeStyle {
     std::string zone = {};
     /// Of numbers, such as "ms" or "days since 1950-01-01". Other text is ignored.
     std::string unit = {};
+    /// Whether a time's first two parts are a year and a day of it.
+    bool dayOfYear = false;
 
     bool operator==(const TimeStyle&) const = default;
 };
 
 class CountedTime;
+class TimeParts;
 class TimeZone;
 struct WrittenTime;
 
@@ -62,6 +65,8 @@ public:
     Time read(std::string_view text, std::string_view station = {});
     /// One text; or a date, or a year, month and day, and then a time of day, or an hour, minute and second.
     Time readParts(std::span<const std::string_view> parts, std::string_view station = {});
+    /// Shows it the parts of a time that it will be asked for later. They tell whether "5" is 05:00 or 00:05.
+    void preview(std::span<const std::string_view> parts);
 
     bool hasMetARepeatedHour() const;
 
@@ -70,6 +75,7 @@ private:
 
     std::optional<WrittenTime> readDate(std::string_view text);
     std::optional<WrittenTime> readNumber(std::string_view text);
+    TimeParts& joiner();
 
     DateOrder m_order = DateOrder::Unknown;
     bool m_orderInferred = false;
@@ -78,7 +84,8 @@ private:
     Numbers m_numbers = Numbers::Undecided;
     /// Decimal places of the unit that are whole nanoseconds.
     int m_unitDigits = 0;
-    std::string m_joined;
+    bool m_dayOfYear = false;
+    std::shared_ptr<TimeParts> m_parts;
     /// The next time is likely to be in the same minute.
     std::string m_minuteText;
     Time m_minute;

@@ -43,6 +43,11 @@ bool isBracketed(std::string_view text)
 std::string_view unitInName(std::string_view name)
 {
     const std::size_t open = name.find_first_of("([");
+    if (const std::size_t comma = name.find(','); comma < open) {
+        if (const std::string_view unit = trimmed(name.substr(comma + 1, open - comma - 1)); !knownUnit(unit).empty()) {
+            return unit;
+        }
+    }
     const std::size_t close = name.find_first_of(")]", open);
     return close == std::string_view::npos ? std::string_view() : trimmed(name.substr(open + 1, close - open - 1));
 }

@@ -5,7 +5,7 @@
 
 namespace tidemark {
 
-/// What a column's name has in brackets, as in "temp (°C)" or "wind [m/s]".
+/// What a column's name has in brackets, as in "temp (°C)" or "wind [m/s]", or a known unit after a comma.
 std::string_view unitInName(std::string_view name);
 
 /// Without brackets, and in one spelling where several are usual: "°C" for "degC" and "degree_Celsius".

@@ -9,8 +9,8 @@
 
 namespace tidemark {
 
-FileRows::FileRows(std::string path, StationNames& names, UpdateStore& store, InputLog& log, bool dropRepeats)
-    : m_path(std::move(path)), m_names(names), m_store(store), m_log(log), m_dropRepeats(dropRepeats)
+FileRows::FileRows(std::string path, StationNames& names, UpdateStore& store, InputLog& log, bool identify)
+    : m_path(std::move(path)), m_names(names), m_store(store), m_log(log), m_identify(identify)
 {
 }
 
@@ -22,14 +22,6 @@ bool FileRows::isTakenAlready()
     return taken;
 }
 
-bool FileRows::isRepeat(const Row& row, bool continues)
-{
-    if (!continues) {
-        m_rowHashes = {};
-    }
-    return !m_rowHashes.insert(identityOf(row)).second;
-}
-
 void FileRows::row(const Row& row)
 {
     checkRow(row);
@@ -38,7 +30,7 @@ void FileRows::row(const Row& row)
     }
     m_timed = row.time.has_value();
     const bool continues = row.oneReading && m_mayContinue && m_time == row.time && m_station == row.station;
-    if (isTakenAlready() || (m_dropRepeats && isRepeat(row, continues))) {
+    if (isTakenAlready()) {
         return;
     }
     if (!continues) {
@@ -52,6 +44,9 @@ void FileRows::row(const Row& row)
     std::ranges::copy_if(row.readings, std::back_inserter(m_readings),
                          [](float reading) { return std::isfinite(reading); });
     const std::size_t kept = m_readings.size() - before;
+    if (m_identify && kept > 0) {
+        m_identities.push_back(identityOf(row));
+    }
     if (kept < row.readings.size()) {
         m_log.missing(row.readings.size() - kept);
     }
@@ -70,10 +65,11 @@ void FileRows::row(const Row& row)
 void FileRows::finish()
 {
     if (m_id) {
-        m_store.add(m_time.value_or(Time(std::chrono::seconds(m_updates++))), *m_id, m_readings);
+        m_store.add(m_time.value_or(Time(std::chrono::seconds(m_updates++))), *m_id, m_readings, m_identities);
     }
     m_id.reset();
     m_readings.clear();
+    m_identities.clear();
 }
 
 void FileRows::badRow(std::size_t line, std::string_view cause)

@@ -3,15 +3,13 @@
 #include "station_names.h"
 #include "update_store.h"
 
-#include <unordered_set>
-
 namespace tidemark {
 
 /// Gathers the rows of one file into updates.
 class FileRows final : public RowSink {
 public:
-    /// With `dropRepeats`, a row counts once however often it stands in an update.
-    FileRows(std::string path, StationNames& names, UpdateStore& store, InputLog& log, bool dropRepeats);
+    /// With `identify`, the store also gets what tells each row from a repeat of it.
+    FileRows(std::string path, StationNames& names, UpdateStore& store, InputLog& log, bool identify);
 
     void row(const Row& row) override;
     void badRow(std::size_t line, std::string_view cause) override;
@@ -28,13 +26,12 @@ public:
 
 private:
     bool isTakenAlready();
-    bool isRepeat(const Row& row, bool continues);
 
     std::string m_path;
     StationNames& m_names;
     UpdateStore& m_store;
     InputLog& m_log;
-    bool m_dropRepeats;
+    bool m_identify;
     std::optional<bool> m_timed;
     std::vector<std::string> m_notes;
     std::uint64_t m_taken = 0;
@@ -45,10 +42,10 @@ private:
     bool m_mayContinue = false;
     std::string m_station;
     std::optional<Time> m_time;
-    std::unordered_set<std::size_t> m_rowHashes;
     /// Nothing until one of them has a reading.
     std::optional<StationId> m_id;
     std::vector<float> m_readings;
+    std::vector<std::size_t> m_identities;
 };
 
 } // namespace tidemark

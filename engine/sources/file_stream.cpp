@@ -10,6 +10,7 @@
 
 #include <fmt/format.h>
 
+#include <map>
 #include <set>
 
 namespace tidemark {
@@ -63,6 +64,7 @@ public:
     void rewind(Time /*position*/) override { m_store.rewind(); }
     std::optional<SourceStep> next() override { return m_store.next(); }
     void read(std::span<float> readings) override { m_store.read(readings); }
+    std::span<const std::size_t> identities() override { return m_store.identities(); }
     std::string stationName(StationId station) const override { return m_names[station]; }
 
 private:
@@ -92,6 +94,9 @@ private:
             tell(file.string(), rows.notes(), log);
             tell(file.string(), layout->notes, log);
             compare(file.string(), *layout, rows.timed(), log);
+            if (layout->station.empty() && rows.timed()) {
+                warnOfNamesakes(file, log);
+            }
         }
     }
 
@@ -101,6 +106,18 @@ private:
             if (m_notes.insert(note).second) {
                 log.note(fmt::format("{}: {}", file, note));
             }
+        }
+    }
+
+    /// It is right for a folder a year, and wrong for a folder a station.
+    void warnOfNamesakes(const fs::path& file, InputLog& log)
+    {
+        const auto [first, isNew] = m_folders.try_emplace(inputNameOf(file), file.parent_path());
+        if (!isNew && first->second != file.parent_path().native()) {
+            tell(file.string(),
+                 {"warning: files of one name in different folders are taken for one station, unless they name their "
+                  "own"},
+                 log);
         }
     }
 
@@ -134,6 +151,8 @@ private:
     Layout m_layout;
     bool m_timed = false;
     std::set<std::string> m_notes;
+    /// Of the first file of each name that stands for its station.
+    std::map<std::string, std::string> m_folders;
     StationNames m_names;
     UpdateStore m_store;
 };

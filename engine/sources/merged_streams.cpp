@@ -78,8 +78,12 @@ const SourceStep& MergedStreams::throughWindow(const Pending& pending)
     if (!m_windowed) {
         m_ownReadings.resize(step.count);
         read(m_ownReadings);
-        m_windowReadings = m_windows.add(step.station, step.time, identityOf({{}, {}, m_ownReadings}), m_ownReadings,
-                                         m_windowLengths[stream]);
+        const std::span<const std::size_t> identities = m_streams[stream]->identities();
+        const std::size_t identity = identities.empty() ? identityOf({{}, {}, m_ownReadings}) : identities.front();
+        const std::size_t length = m_windowLengths[stream];
+        m_windowReadings = identities.size() > 1
+                               ? m_windows.addEach(step.station, step.time, identities, m_ownReadings, length)
+                               : m_windows.add(step.station, step.time, identity, m_ownReadings, length);
         m_windowed = step;
         m_windowed->count = static_cast<std::uint32_t>(m_windowReadings.size());
     }

@@ -3,6 +3,7 @@
 #include "data_files.h"
 #include "input_error.h"
 #include "missing_codes.h"
+#include "npy_header.h"
 #include "raw_layout.h"
 
 #include <fmt/format.h>
@@ -10,6 +11,7 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <utility>
 
 namespace tidemark {
 namespace {
@@ -136,7 +138,8 @@ private:
         if (m_updates && m_first >= m_blockFirst && (m_first - m_blockFirst + m_inBlock) * width <= m_block.size()) {
             return;
         }
-        constexpr std::uint64_t valuesAtOnce = 1 << 18;
+        // An array that is stored by column takes a read for each of those.
+        const std::uint64_t valuesAtOnce = std::clamp<std::uint64_t>(m_layout->storedColumns * 1024, 1 << 18, 1 << 24);
         const std::uint64_t blocks = m_updates ? std::max<std::uint64_t>(valuesAtOnce / m_layout->blockValues(), 1) : 1;
         m_blockFirst = m_first;
         m_block.resize(
@@ -147,9 +150,25 @@ private:
         }
         const std::size_t got = readValues(m_first, m_block);
         if (!m_updates) {
+            checkPiped({m_block.data(), got});
             m_inBlock = got / width;
             m_arrived = std::max<Time>(m_arrived, std::chrono::system_clock::now());
             reportSpare(m_log->stopping() ? 0 : got % width);
+        }
+    }
+
+    /// What RawLayout checks in a file.
+    void checkPiped(std::string_view bytes)
+    {
+        if (m_first == 0 && !m_choice.raw.offsetBytes &&
+            (bytes.starts_with(npyStart) || bytes.starts_with("\x1f\x8b\x08"))) {
+            throw InputError(m_name + ": it looks like a gzip or .npy file; unpack the one, open the other by its "
+                                      "name, or give --offset 0 to read it as it is");
+        }
+        if (m_layout->count && bytes.size() < m_block.size() && !m_log->stopping() &&
+            !std::exchange(m_endedEarly, true)) {
+            m_log->note(fmt::format("{}: warning: --count is {}, and it ended after {} values", m_name,
+                                    *m_layout->count, m_first + bytes.size() / m_layout->type->bytes));
         }
     }
 
@@ -191,6 +210,7 @@ private:
     std::uint64_t m_first = 0;
     std::uint64_t m_inBlock = 0;
     bool m_loaded = false;
+    bool m_endedEarly = false;
     Time m_arrived;
     std::vector<char> m_block;
     std::uint64_t m_blockFirst = 0;

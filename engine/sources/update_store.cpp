@@ -38,12 +38,14 @@ void transferAll(auto transfer, const Descriptor& file, std::span<char> bytes, s
 
 } // namespace
 
-void UpdateStore::add(Time time, StationId station, std::span<const float> readings)
+void UpdateStore::add(Time time, StationId station, std::span<const float> readings,
+                      std::span<const std::size_t> identities)
 {
     m_ordered = m_ordered && time >= m_last;
     m_last = time;
-    const Header header{time, station, static_cast<std::uint32_t>(readings.size())};
-    const std::size_t bytes = sizeof header + readings.size_bytes();
+    const Header header{time, station, static_cast<std::uint32_t>(readings.size()) & 0x3fff'ffffU,
+                        static_cast<std::uint32_t>(std::min<std::size_t>(identities.size(), 2)) & 3U};
+    const std::size_t bytes = header.bytes();
     if (m_blocks.empty() || m_blocks.back().size() + bytes > m_blockBytes) {
         startBlock(bytes);
     }
@@ -52,6 +54,8 @@ void UpdateStore::add(Time time, StationId station, std::span<const float> readi
     char* const at = &block[block.size() - bytes];
     std::memcpy(at, &header, sizeof header);
     std::copy_n(reinterpret_cast<const char*>(readings.data()), readings.size_bytes(), at + sizeof header);
+    std::copy_n(reinterpret_cast<const char*>(identities.data()), identities.size_bytes(),
+                at + sizeof header + readings.size_bytes());
     if ((m_size++ & (m_landmarkGap - 1)) == 0) {
         addLandmark(time);
     }
@@ -128,7 +132,7 @@ void UpdateStore::sort()
             const Header header = headerAt(m_blocks[block], byte);
             m_keys.push_back(
                 {block << 32 | byte, static_cast<std::uint64_t>(header.time.time_since_epoch().count()) ^ topBit});
-            byte += sizeof header + header.count * sizeof(float);
+            byte += header.bytes();
         }
     }
     hwy::Sorter()(reinterpret_cast<hwy::uint128_t*>(m_keys.data()), m_keys.size(), hwy::SortAscending());
@@ -175,19 +179,27 @@ std::optional<SourceStep> UpdateStore::next()
         readFromDisk(m_block, m_loaded);
     }
     const Block& block = m_file ? m_loaded : m_blocks[m_block];
-    const Header header = headerAt(block, m_byte);
-    m_byte += sizeof header + header.count * sizeof(float);
+    m_header = headerAt(block, m_byte);
+    m_byte += m_header.bytes();
     if (m_byte == block.size()) {
         ++m_block;
         m_byte = 0;
     }
     ++m_next;
-    return SourceStep{header.time, header.station, header.count};
+    return SourceStep{m_header.time, m_header.station, m_header.count};
 }
 
 void UpdateStore::read(std::span<float> readings) const
 {
     std::copy_n(m_readings, readings.size_bytes(), reinterpret_cast<char*>(readings.data()));
+}
+
+std::span<const std::size_t> UpdateStore::identities()
+{
+    m_identities.resize(m_header.identities());
+    std::copy_n(m_readings + m_header.count * sizeof(float), m_identities.size() * sizeof(std::size_t),
+                reinterpret_cast<char*>(m_identities.data()));
+    return m_identities;
 }
 
 } // namespace tidemark

@@ -16,7 +16,9 @@ public:
 
     explicit UpdateStore(std::size_t blockBytes = usualBlockBytes) : m_blockBytes(blockBytes) {}
 
-    void add(Time time, StationId station, std::span<const float> readings);
+    /// `identities` are none, one, or one for each reading, and take 8 bytes each.
+    void add(Time time, StationId station, std::span<const float> readings,
+             std::span<const std::size_t> identities = {});
     /// Ends the adding.
     void finish();
 
@@ -27,12 +29,21 @@ public:
     void rewind();
     std::optional<SourceStep> next();
     void read(std::span<float> readings) const;
+    std::span<const std::size_t> identities();
 
 private:
     struct Header {
         Time time;
         StationId station = 0;
-        std::uint32_t count = 0;
+        std::uint32_t count : 30 = 0;
+        /// Those of the readings' identities: 0, 1, or 2 for as many as there are readings.
+        std::uint32_t identified : 2 = 0;
+
+        std::size_t identities() const { return identified == 2 ? std::size_t{count} : std::size_t{identified}; }
+        std::size_t bytes() const
+        {
+            return sizeof(Header) + count * sizeof(float) + identities() * sizeof(std::size_t);
+        }
     };
     /// Sorts as one 128-bit number.
     struct alignas(16) Key {
@@ -40,7 +51,7 @@ private:
         std::uint64_t place = 0;
         std::uint64_t time = 0;
     };
-    /// Whole updates: each a header and its readings.
+    /// Whole updates: each a header, its readings and their identities.
     using Block = std::vector<char>;
 
     void startBlock(std::size_t bytes);
@@ -73,6 +84,8 @@ private:
     std::size_t m_block = 0;
     std::size_t m_byte = 0;
     const char* m_readings = nullptr;
+    Header m_header;
+    std::vector<std::size_t> m_identities;
 };
 
 } // namespace tidemark

@@ -23,6 +23,8 @@ public:
     virtual std::optional<SourceStep> next() = 0;
     /// Writes the readings of the step that next() returned last.
     virtual void read(std::span<float> readings) = 0;
+    /// For --window: what tells that step's rows from others of their time. One for all readings, or one for each.
+    virtual std::span<const std::size_t> identities() { return {}; }
     virtual std::string stationName(StationId station) const = 0;
 };
 

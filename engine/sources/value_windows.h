@@ -12,11 +12,15 @@ namespace tidemark {
 class ValueWindows {
 public:
     /// Returns the readings that the update has instead, oldest first; they last until the next call.
+    /// Its missing readings follow them, to be counted.
     ///
     /// A report with the station's last time and an `identity` that has come with that time adds nothing. An update
     /// that is late, or whose readings are all missing, is returned as it is. An empty one empties the window.
     std::span<const float> add(StationId station, std::optional<Time> time, std::size_t identity,
                                std::span<const float> readings, std::size_t length);
+    /// For an update that is made of a report for each reading.
+    std::span<const float> addEach(StationId station, Time time, std::span<const std::size_t> identities,
+                                   std::span<const float> readings, std::size_t length);
 
 private:
     struct Window {
@@ -27,8 +31,10 @@ private:
     };
 
     static bool isRepeat(Window& window, Time time, std::size_t identity);
+    Window& windowOf(StationId station);
 
     std::vector<Window> m_windows;
+    std::vector<float> m_result;
 };
 
 } // namespace tidemark

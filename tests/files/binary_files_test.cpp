@@ -86,6 +86,30 @@ private slots:
             "of(profile); of:instance_dimension=\"site\"; int size(profile); size:sample_dimension=\"obs\"; int "
             "time(profile); time:units=\"s\"; float t(obs); data: site=7,8; of=1,0; size=2,1; time=1,2; t=1,2,3;",
             "", "8 1 1 2|7 2 3");
+        add("flags that are numbers",
+            "dimensions: n=2; variables: float t(n); int t_qc(n); t_qc:convention=\"Argo reference table 2\"; data: "
+            "t=1,2; t_qc=4,1;",
+            "value=t", "f 0 2");
+        add("flags of another scheme", "dimensions: n=1; variables: float t(n); int t_qc(n); data: t=1; t_qc=4;",
+            "value=t", "f 0 1", "not applied");
+        add("a float at its bound", "dimensions: n=2; variables: float t(n); t:valid_max=0.1; data: t=0.1,0.2;", "",
+            "f 0 0.1", "valid range");
+        add("bounds in unpacked units",
+            "dimensions: n=2; variables: short t(n); t:scale_factor=0.01f; t:valid_range=0.f,40.f; data: t=2500,4100;",
+            "", "f 0 25");
+        add("unsigned and missing",
+            "dimensions: n=2; variables: byte t(n); t:_Unsigned=\"true\"; t:missing_value=255s; data: t=-1,1;", "",
+            "f 0 1");
+        add("a forecast's start, and bounds",
+            "dimensions: step=2; two=2; variables: int time; time:units=\"s\"; int valid(step); "
+            "valid:standard_name=\"time\"; "
+            "valid:units=\"s\"; valid:bounds=\"ends\"; int ends(step,two); float t(step); data: time=1; valid=2,3; "
+            "t=4,5;",
+            "", "f 2 4|f 3 5");
+        add("a dimension for the station",
+            "dimensions: time=1; probe=2; variables: int time(time); time:units=\"s\"; float t(time,probe); data: "
+            "time=1; t=4,5;",
+            "station=probe", "0 1 4|1 1 5");
         add("which variable", "dimensions: n=1; variables: float a(n); float b(n); data: a=1; b=2;", "", "",
             "--value; it has a, b");
     }
@@ -112,6 +136,22 @@ private slots:
                                     "netCDF-4");
         QCOMPARE(Reading({file}).updates, "b 2026-01-01T00:00:00.000000001 2");
         QCOMPARE(Reading({file}).unit, "°C");
+    }
+
+    void netcdf4IsReadQuietlyWithItsLabelsAndIds()
+    {
+        NEED_PROGRAM("ncgen");
+        const ScratchFolder folder;
+        const QString file =
+            netcdf(folder,
+                   "dimensions: time=1; place=2; variables: string place(place); int64 id(place); int time(time); "
+                   "time:units=\"s\"; float t(time,place); t:_ChunkSizes=1,1; data: place=\"a\",\"b\"; "
+                   "id=9007199254740993,9007199254740992; time=1; t=2,3;",
+                   "netCDF-4");
+        QCOMPARE(Reading({file + "?value=t"}).updates, "a 1 2|b 1 3");
+        QCOMPARE(Reading({file + "?value=t&station=id"}).updates, "9007199254740993 1 2|9007199254740992 1 3");
+        const Outcome run = runProgram({"run", file, "--value", "t"});
+        QVERIFY2(run.out.contains(",b,") && !run.err.contains("HDF5"), run.err);
     }
 
     void netcdfThatIsCutShortIsRefused()
@@ -196,6 +236,8 @@ private slots:
             runProgram({"run", "-", "--raw", "f32", "--length", "2", "--rate", "2", "--quantiles", "50"},
                        bytesOf<float>({1, 2, 3}));
         QCOMPARE(piped.out, "time,station,count,p50\n1970-01-01T00:00:00Z,stdin,2,2\n1970-01-01T00:00:01Z,stdin,1,3\n");
+        QVERIFY(runProgram({"run", "-", "--raw", "u8"}, "\x93NUMPY\1 more").err.contains("by its name"));
+        QVERIFY(runProgram({"run", "-", "--raw", "u8", "--count", "5"}, "abc").err.contains("ended after 3"));
     }
 };
 

@@ -1,6 +1,7 @@
 #include "reading.h"
 #include "scratch_folder.h"
 
+#include <QDir>
 #include <QTest>
 
 using namespace tidemark;
@@ -79,6 +80,26 @@ private slots:
         add("undeclared code", "time,value\n1,2\n2,-999\n3,3\n", "", "f 1 2|f 2 -999|f 3 3", "give --missing -999");
         add("a real 999", "time,value\n1,990\n2,999\n3,998\n", "", "f 1 990|f 2 999|f 3 998");
         add("mixed units", "time,a (°C),b (°F)\n1,2,3\n", "value=a,b", "f 1 2 3", "\"°C\" and in \"°F\"");
+        add("titles of two cells", "Station,Oslo\nHeight,12\nwhen,temp\n2026-01-31,1\n", "", "f 2026-01-31T00:00:00 1");
+        add("titles and a gap", "Station,Oslo\n\nwhen,temp\n2026-01-31,1\n", "", "f 2026-01-31T00:00:00 1");
+        add("a number for a unit", "time,sal\nUTC,1e-3\n1,35\n", "", "f 1 35");
+        add("from R", "\"time\" \"value\"\n\"1\" 7 2.5\n\"2\" 8 3\n", "", "f 7 2.5|f 8 3");
+        add("from pandas", ",0,1\n0,5,6\n1,7,8\n", "value=0", "f 0 5|f 1 7");
+        add("one column of decimal commas", "value\n1,5\n2\n", "decimal-comma", "f 0 1.5|f 1 2");
+        add("a point among hundreds", "time;value\n1;999\n2;1.024\n", "", "f 1 999|f 2 1.024",
+            "if it groups thousands");
+        add("no header, a usual name", "2026-01-30,sensor,1\n2026-01-31,sensor,2\n", "",
+            "sensor 2026-01-30T00:00:00 1|sensor 2026-01-31T00:00:00 2");
+        add("a unit after a comma", "#,\"Date Time, GMT+01:00\",\"Temp, °F (S/N: 7)\",x\n1,2026-01-31 1:00,2,3\n",
+            "value=temp", "f 2026-01-31T00:00:00 2");
+        add("a second header under where", "time,kind,a,b\n1,t,1,2\ntime,kind,b,a\n2,t,3,4\n", "value=a&where=kind=t",
+            "f 1 1|f 2 4");
+        add("a second header with other units", "time (GMT+1),t (°C)\n1,1\ntime (GMT+2),t (°F)\n2,2\n", "", "",
+            "under a second header");
+        add("where, decimal commas", "time;z;value\n1;0,50;1\n2;1;2\n", "where=z=0.5", "f 1 1");
+        add("spaces, half days", "date time value\n2026-01-31 3:04 PM 1\n2026-01-31 3:05 PM 2 9\n", "",
+            "f 2026-01-31T15:04:00 1", "4 columns");
+        add("a web page", "<!DOCTYPE html>\n<p>404</p>\n", "", "", "error page");
         add("unknown setting", "value\n1\n", "valu=1", "", "no setting \"valu\"");
     }
 
@@ -104,8 +125,29 @@ private slots:
             "", "f 2026-01-01T00:00:00 1|f 2026-01-02T13:00:00 2|f 2026-01-03T09:00:00 3|f 2026-01-04T01:02:03 4");
         add("date and hour", "Date,Hour,n\n2026-01-01,5,1\n2026-01-01 00:00:00,24,2\n", "",
             "f 2026-01-01T05:00:00 1|f 2026-01-02T00:00:00 2");
-        add("date and digits", "d,t,n\n20260101,930,1\n20260101,093015,2\n", "time=d,t",
-            "f 2026-01-01T09:30:00 1|f 2026-01-01T09:30:15 2");
+        add("date and hhmm", "d,t,n\n20260101,5,1\n20260101,930,2\n", "time=d,t",
+            "f 2026-01-01T00:05:00 1|f 2026-01-01T09:30:00 2");
+        add("date and hhmmss", "d,t,n\n20260101,930,1\n20260101,93015,2\n", "time=d,t",
+            "f 2026-01-01T00:09:30 1|f 2026-01-01T09:30:15 2");
+        add("a date with its midnight", "date,time,n\n1/31/2026 12:00:00 AM,9:30,1\n2026-02-01T00:00:00+01:00,9:30,2\n",
+            "", "f 2026-01-31T09:30:00 1|f 2026-02-01T08:30:00 2");
+        add("a clock with a first day", "date,time,n\n2026-01-31,1899-12-30 09:30:00,1\n", "",
+            "f 2026-01-31T09:30:00 1");
+        add("parts and a clock", "Year,Month,Day,Time,n\n2026,1,2,930,1\n", "", "f 2026-01-02T09:30:00 1");
+        add("parts beside a whole time", "Year,Month,Day,Time,n\n2026,1,1,1767225601,1\n", "",
+            "f 2026-01-01T00:00:01 1");
+        add("short names", "yr,mo,dy,hr,min,n\n26,1,2,3,4,1\n", "date-order=dmy", "f 2026-01-02T03:04:00 1");
+        add("a minimum", "date,hour,min,max\n2026-01-02,3,4,5\n", "value=max", "f 2026-01-02T03:00:00 5");
+        add("named parts", "Month,Day,Year,n\n1,2,2026,1\n", "time=Month,Day,Year", "f 2026-01-02T00:00:00 1");
+        add("day of the year", "Year,DOY,Hour,n\n2026,2,5,1\n2026,366,5,2\n", "", "f 2026-01-02T05:00:00 1",
+            "not a whole day of the year");
+        add("date and hour in one", "time,n\n2026013105,1\n", "date-order=ymd", "f 2026-01-31T05:00:00 1");
+        add("ctime, and a month", "Date/Time,n\nSat Jan  3 12:00:00 UTC 2026,1\n2026-02,2\n", "",
+            "f 2026-01-03T12:00:00 1|f 2026-02-01T00:00:00 2");
+        add("a spreadsheet's days", "Date,n\n46023,1\n", "", "f 46023 1", "days since 1899-12-30");
+        add("a spreadsheet's days, said", "Date (days since 1899-12-30),n\n46023,1\n", "", "f 2026-01-01T00:00:00 1");
+        add("a zone by its letters", "Time (EDT),n\n2026-07-01 12:00,1\n", "", "f 2026-07-01T12:00:00 1", "--timezone");
+        add("a zone in the date's name", "Date (GMT+1),Time,n\n2026-07-01,12:00,1\n", "", "f 2026-07-01T11:00:00 1");
         add("all parts", "Year,Month,Day,Hour,Minute,n\n2026,1,2,3,4,1\n", "", "f 2026-01-02T03:04:00 1");
         add("found by their looks", "Datum;Uhrzeit;n\n31.01.2026;9:30;1\n", "", "f 2026-01-31T09:30:00 1");
         add("a unit in the name", "time (ms),value\n1500,1\n", "", "f 1.5 1");
@@ -150,6 +192,9 @@ private slots:
             "A 2.25 7", "no field \"p\"");
         add("where, on other shapes", "{\"e\":\"book\",\"b\":[[1]]}\n{\"e\":\"quote\",\"b\":\"2\"}\n",
             "value=b&where=e=quote", "f 0 2");
+        add("a slip among several", "{\"a\":1,\"b\":2}\n", "value=a,c", "f 0 1", "no line has \"c\"");
+        add("ts", "{\"ts\":7,\"a\":1}\n", "", "f 7 1", "no station field");
+        add("arrays", "[1,2]\n[3,4]\n", "", "", "JSON arrays");
         add("missing", "{\"values\":[1,-9,\"mq\"]}\n", "missing=-9,mq", "f 0 1");
     }
 
@@ -162,6 +207,11 @@ private slots:
             "#YY  MM DD hh mm WDIR WSPD GDR GST GTIME\n2026 01 01 00 00 10 5.0 999 99.0 9999\n2026 01 01 00 10 10 5.0 "
             "99 6.0 0005\n",
             "value=GDR", "f 2026-01-01T00:10:00 99");
+        add("seconds", "#YY MM DD hh mm ss T HEIGHT\n2026 01 01 00 00 15 3 5.5\n", "value=HEIGHT",
+            "f 2026-01-01T00:00:15 5.5");
+        add("ships", "#SHIP_ID YY MM DD hh WTMP\nKABC 2026 01 01 02 5\n", "", "KABC 2026-01-01T02:00:00 5");
+        add("drifters", "#YY MM DD hhmm BARO\n2026 01 01 0230 999\n2026 01 01 0330 9999\n", "value=PRES",
+            "f 2026-01-01T02:30:00 999");
         add("no WTMP", "#YY  MM DD hh mm WDIR WSPD\n2026 01 01 00 00 10 5.0\n", "", "", "--value; it has WDIR, WSPD");
         add("directions of a spectrum",
             "#YY  MM DD hh mm alpha1_1 (freq_1) alpha1_2 (freq_2) ... >\n2026 01 01 00 00 999.0 (0.033) 20.0 (0.038)\n",
@@ -191,6 +241,11 @@ private slots:
         add("a repeat next to it", "time,value\n1,1\n2,2\n2,2\n", "window=3", "f 1 1|f 2 1 2");
         add("a repeat elsewhere", "time,value\n1,1\n2,2\n1,1\n", "window=3", "f 1 1|f 1 1|f 2 1 2");
         add("two trades at one price", "time,id,value\n1,7,5\n1,8,5\n", "window=3", "f 1 5 5");
+        add("two trades apart", "time,site,id,value\n1,a,7,5\n1,b,8,1\n1,a,9,5\n", "window=3", "a 1 5|b 1 1|a 1 5 5");
+        add("one of two trades again", "time,id,value\n1,7,5\n1,8,6\n2,9,7\n1,8,6\n", "window=9",
+            "f 1 5 6|f 1 5 6|f 2 5 6 7");
+        add("no trades", "{\"d\":[{\"p\":1}]}\n{\"d\":[]}\n{\"d\":[{\"p\":2}]}\n", "window=2&value=d.*.p",
+            "f 0 1|f 1 1 2");
         add("withdrawn", "{\"values\":[1,2,3]}\n{\"values\":[]}\n{\"values\":[4]}\n", "window=2", "f 0 2 3|f 1|f 2 4");
     }
 
@@ -203,6 +258,31 @@ private slots:
             {folder.file("f", QByteArray("{\"type\":\"ping\"}\n").repeated(500) + "{\"p\":1}\n") + "?value=p"});
         QCOMPARE(reading.updates, "f 0 1");
         QCOMPARE(reading.skipped, 500U);
+    }
+
+    void manyCommentsDoNotHideTheHeader()
+    {
+        const ScratchFolder folder;
+        QCOMPARE(Reading({folder.file("f", QByteArray("# site: 7, a mast\n").repeated(200) + "time,t\n1,2\n")}).updates,
+                 "f 1 2");
+    }
+
+    void hoursThatTurnOutToBeMinutesAreReported()
+    {
+        const ScratchFolder folder;
+        const Reading reading(
+            {folder.file("f", "date,hour,t\n" + QByteArray("2026-01-01,5,1\n").repeated(60) + "2026-01-01,100,2\n")});
+        QVERIFY2(reading.skipped == 1 && reading.messages.contains("read as hours"), qPrintable(reading.messages));
+    }
+
+    void namesakesGetAWarning()
+    {
+        const ScratchFolder folder;
+        for (const QString name : {"north", "south"}) {
+            QVERIFY(QDir().mkdir(folder.file(name)));
+            folder.write(name + "/data.csv", "time,t\n1,2\n");
+        }
+        QVERIFY(Reading({folder.file("")}).messages.contains("taken for one station"));
     }
 
     void oneFileSettlesTheOrderOfAFolder()
