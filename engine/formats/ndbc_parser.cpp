@@ -251,13 +251,8 @@ private:
                 m_readings.push_back(m_cells.reading(cell(value.column), value.missingCode));
             }
         }
-        m_sink.row({m_station ? cell(*m_station) : m_fileStation,
-                    readTime(),
-                    m_readings,
-                    m_values.size() == 1,
-                    true,
-                    false,
-                    {m_words.front().begin(), m_words.back().end()}});
+        // Without its text: a report that comes again with other columns filled in is still the same report.
+        m_sink.row({m_station ? cell(*m_station) : m_fileStation, readTime(), m_readings, m_values.size() == 1});
     }
 
     Time readTime() const

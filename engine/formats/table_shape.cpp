@@ -153,7 +153,8 @@ Candidate judge(const Lines& lines, std::size_t at, char separator, const Column
     const bool amongRows = expected == 0 && at > 0 && fits(lines[at - 1]) && lines[at - 1].values > 1;
     // A row of data may hold an expected name by chance, but it holds numbers too.
     const std::ptrdiff_t sure = std::max<std::ptrdiff_t>(expected - (line.values > 0 ? 1 : 0), 0);
-    return {{hasRow && !doubtful && !amongRows && !isTitle(lines, at), sure, line.filled > 1 && !line.comment},
+    const bool title = expected < 2 && isTitle(lines, at);
+    return {{hasRow && !doubtful && !amongRows && !title, sure, line.filled > 1 && !line.comment},
             at,
             separator,
             line.filled,
@@ -298,7 +299,8 @@ TableShape::TableShape(const ParserSetup& setup)
     const std::span<Line> below = std::span(lines).subspan(found.line + (hasHeader ? 1 : 0));
     const auto fitAsTheyAre = std::ranges::count_if(
         below, [this](const Line& line) { return line.joinable && line.cells.size() <= columns.size(); });
-    joinsDates = separator == ' ' && 2 * fitAsTheyAre <= std::ranges::count_if(below, &Line::joinable);
+    joinsDates =
+        separator == ' ' && (fitAsTheyAre == 0 || 2 * fitAsTheyAre < std::ranges::count_if(below, &Line::joinable));
     for (Line& line : below) {
         if (joinsDates && line.joinable && line.cells.size() == columns.size() + 1) {
             const auto date = line.cells.begin() + (findDateAndClock(line.cells) - Cells(line.cells).begin());

@@ -27,7 +27,7 @@ std::string_view withoutPointZero(std::string_view text)
 
 std::size_t clockDigitsOf(std::string_view whole)
 {
-    return whole.size() > 4 ? 6 : (whole.size() > 2 || (whole.size() == 2 && whole > "24") ? 4 : 2);
+    return whole.size() > 4 ? 6 : (whole.size() > 2 ? 4 : 2);
 }
 
 struct DateAndClock {

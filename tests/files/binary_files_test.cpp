@@ -151,7 +151,7 @@ private slots:
         QCOMPARE(Reading({file + "?value=t"}).updates, "a 1 2|b 1 3");
         QCOMPARE(Reading({file + "?value=t&station=id"}).updates, "9007199254740993 1 2|9007199254740992 1 3");
         const Outcome run = runProgram({"run", file, "--value", "t"});
-        QVERIFY2(run.out.contains(",b,") && !run.err.contains("HDF5"), run.err);
+        QVERIFY2(run.out.contains(",b,") && !run.err.contains("HDF5"), qPrintable(run.err));
     }
 
     void netcdfThatIsCutShortIsRefused()
