@@ -2,6 +2,7 @@ add_executable(tidemark
     bench_command.cpp
     main.cpp
     message_printer.cpp
+    monitor_outputs.cpp
     monitor_setup.cpp
     options.cpp
     output_file.cpp

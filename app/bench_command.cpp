@@ -21,8 +21,12 @@ BenchPlan planFor(const BenchOptions& options, const Backend& backend)
 {
     BenchPlan plan = BenchPlan::standard(backend, options.quick);
     plan.quantiles = options.quantiles.value_or(plan.quantiles);
+    plan.predictor = options.predictor;
     if (!options.source.inputs.empty() || !options.workloads.empty()) {
         plan.workloads = options.workloads;
+        plan.sweptStations = plan.sweptReadings = plan.sweptBatch = 0;
+    } else if (!plan.predictor.empty()) {
+        plan.workloads = {namedWorkloads().front()};
         plan.sweptStations = plan.sweptReadings = plan.sweptBatch = 0;
     }
     if (!options.source.inputs.empty()) {

@@ -1,5 +1,7 @@
 #include "message_printer.h"
 
+#include <fmt/format.h>
+
 #include <iostream>
 #include <utility>
 
@@ -8,6 +10,33 @@ namespace tidemark {
 void printMessage(const std::string& message)
 {
     std::cerr << message + '\n';
+}
+
+void MessagePrinter::queue(const Alert& alert)
+{
+    constexpr std::size_t mostAtOnce = 1000;
+    const std::scoped_lock lock(m_mutex);
+    if (m_alerts.size() < mostAtOnce) {
+        m_alerts.push_back(fmt::format("alert: {} {}", formatTime(alert.time()), alert.message));
+    } else {
+        ++m_alertsLeftOut;
+    }
+}
+
+void MessagePrinter::printPredictorNews(const PredictionStatus& status,
+                                        const std::function<void(const std::string&)>& print)
+{
+    m_columns = m_columns.value_or(status.outputs);
+    if (std::exchange(m_reloads, status.reloads) == status.reloads) {
+        return;
+    }
+    if (!status.predictorError.empty()) {
+        print(status.predictorError + "\nThe last version that compiled keeps running.");
+        return;
+    }
+    const bool sameColumns = std::ranges::is_permutation(status.outputs, *m_columns);
+    print(status.settings.predictor + " is reloaded" +
+          (sameColumns ? "" : fmt::format("; the columns stay {}", fmt::join(*m_columns, ","))));
 }
 
 void MessagePrinter::printNew(Engine& engine, const std::function<void()>& makeRoom)
@@ -29,6 +58,16 @@ void MessagePrinter::printNew(Engine& engine, const std::function<void()>& makeR
         for (; printed.messages < source.messages.size(); ++printed.messages) {
             print(source.messages[printed.messages]);
         }
+    }
+    printPredictorNews(engine.prediction(), print);
+
+    std::unique_lock lock(m_mutex);
+    const std::vector<std::string> alerts = std::exchange(m_alerts, {});
+    const std::uint64_t leftOut = std::exchange(m_alertsLeftOut, 0);
+    lock.unlock();
+    std::ranges::for_each(alerts, print);
+    if (leftOut > 0) {
+        print(fmt::format("{} more alerts came too fast to be shown; --alerts FILE keeps them all", leftOut));
     }
 }
 

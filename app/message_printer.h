@@ -3,19 +3,24 @@
 #include "engine.h"
 
 #include <map>
+#include <mutex>
 
 namespace tidemark {
 
 /// Writes a line to standard error in one piece, from any thread.
 void printMessage(const std::string& message);
 
-/// Prints each message of the sources and the recording once.
+/// Prints each message of the sources, the recording and the predictor once.
 class MessagePrinter {
 public:
     /// `makeRoom` is called before each.
     void printNew(Engine& engine, const std::function<void()>& makeRoom = [] {});
+    /// For the next printNew. Any thread may call it.
+    void queue(const Alert& alert);
 
 private:
+    void printPredictorNews(const PredictionStatus& status, const std::function<void(const std::string&)>& print);
+
     struct Printed {
         std::size_t messages = 0;
         std::uint64_t events = 0;
@@ -23,6 +28,13 @@ private:
 
     std::map<SourceId, Printed> m_printed;
     bool m_recordingFailed = false;
+    std::uint64_t m_reloads = 0;
+    /// The predictor's first, which the header has.
+    std::optional<std::vector<std::string>> m_columns;
+
+    std::mutex m_mutex;
+    std::vector<std::string> m_alerts;
+    std::uint64_t m_alertsLeftOut = 0;
 };
 
 } // namespace tidemark

@@ -1,39 +1,49 @@
 #include "monitor_setup.h"
 
 #include "inputs.h"
-#include "message_printer.h"
 #include "output_file.h"
 #include "recording_reader.h"
 
 #include <iostream>
 
 namespace tidemark {
+namespace {
 
-EngineSettings prepareMonitoring(const MonitorOptions& options, const std::string& ownFile)
+PredictionSettings predictionOf(const MonitorOptions& options, const Quantiles& quantiles, bool forWindow)
 {
-    checkOutputFiles({ownFile, options.summaryFile, options.recordFile}, options.source.inputs);
-    for (const std::string& path : {ownFile, options.summaryFile}) {
+    PredictionSettings prediction = options.engine.prediction;
+    prediction.forecast = options.forecast.value_or(forWindow && medianAmong(withMedian(quantiles)));
+    prediction.checks = options.checks.value_or(forWindow || !options.alertsFile.empty() || prediction.flags ||
+                                                !prediction.limits.empty());
+    try {
+        prediction.validate(quantiles);
+    } catch (const std::invalid_argument& error) {
+        throw UsageError(error.what());
+    }
+    return prediction;
+}
+
+} // namespace
+
+EngineSettings prepareMonitoring(const MonitorOptions& options, const std::string& ownFile, bool forWindow)
+{
+    EngineSettings settings = options.engine;
+    settings.quantiles =
+        options.quantiles ? *options.quantiles : recordedQuantiles(options.source).value_or(settings.quantiles);
+    settings.prediction = predictionOf(options, settings.quantiles, forWindow);
+
+    std::vector<std::string> inputs = options.source.inputs;
+    if (!settings.prediction.predictor.empty()) {
+        inputs.push_back(settings.prediction.predictor);
+    }
+    checkOutputFiles({ownFile, options.summaryFile, options.alertsFile, options.recordFile}, inputs);
+    for (const std::string& path : {ownFile, options.summaryFile, options.alertsFile}) {
         if (isRecording(path)) {
             throw UsageError(path + " is a recording, and would be overwritten");
         }
     }
     checkNotReplaced(options.recordFile, options.force);
-    EngineSettings settings = options.engine;
-    settings.quantiles =
-        options.quantiles ? *options.quantiles : recordedQuantiles(options.source).value_or(settings.quantiles);
     return settings;
-}
-
-std::unique_ptr<Publisher> createPublisher(const MonitorOptions& options, const EngineSettings& settings)
-{
-    if (options.publishUrl.empty()) {
-        return nullptr;
-    }
-    if (Url::schemeOf(options.publishUrl).empty()) {
-        throw UsageError("--publish takes a URL, such as mqtt://127.0.0.1/results or kafka://127.0.0.1:9092/results");
-    }
-    return std::make_unique<Publisher>(Url::parse(options.publishUrl), options.publishEvery, settings.quantiles,
-                                       printMessage);
 }
 
 void beginMonitoring(Engine& engine, const MonitorOptions& options)
@@ -53,20 +63,6 @@ Totals endMonitoring(Engine& engine)
     const Totals totals = engine.totals();
     engine.stopRecording();
     return totals;
-}
-
-bool endPublishing(Publisher* publisher)
-{
-    if (publisher == nullptr) {
-        return true;
-    }
-    publisher->finish();
-    const Outlet& outlet = publisher->outlet();
-    std::cerr << "published: " << outlet.sent() << ", unpublished: " << outlet.unsent() << '\n';
-    if (!outlet.problem().empty()) {
-        std::cerr << "tidemark: not all results were published: " << outlet.problem() << '\n';
-    }
-    return outlet.problem().empty();
 }
 
 } // namespace tidemark

@@ -117,6 +117,40 @@ void addForce(CLI::App& app, InputOptions& options)
     app.add_flag("--force", options.force, "Replace the recording or data file if it exists");
 }
 
+void addPredictionOptions(CLI::App& app, MonitorOptions& options)
+{
+    PredictionSettings& prediction = options.engine.prediction;
+    app.option_defaults()->group("Prediction");
+    addOption(app, "--forecast", "TIME|auto|off", "Forecast the median this far ahead, such as 6h (window: auto)",
+              [&](const std::string& text) {
+                  options.forecast = !sameName(text, "off");
+                  if (*options.forecast && !sameName(text, "auto")) {
+                      prediction.horizon = parseDuration(text);
+                  }
+              });
+    CLI::Option* const predictor = addText(app, "--predictor", "FILE.cu",
+                                           "Run your own kernel on the GPU after every update", prediction.predictor);
+    addOption(app, "--predict-every", "N|TIME", "Only after every Nth update, or once in this much data time",
+              [&](const std::string& text) { prediction.every = PredictEvery::parse(text); })
+        ->needs(predictor);
+    CLI::Option* const checks = app.add_flag_callback(
+        "--checks", [&] { options.checks = true; }, "Check every station (window, --alerts, --check, --flags: on)");
+    CLI::Option* const limit =
+        addOption(app, "--check", "NAME=LIMITS", "Set range, spike, rate, flat, moved, outside or silent, or NAME=off",
+                  [&](const std::string& text) { prediction.limits.push_back(text); })
+            ->trigger_on_parse();
+    CLI::Option* const flags =
+        app.add_flag("--flags", prediction.flags, "Add each station's median, percentile and flags to the results");
+    app.add_flag_callback(
+           "--no-checks", [&] { options.checks = false; }, "Leave the checks off")
+        ->excludes(checks, limit, flags);
+    addOption(app, "--alert", "RULE", "Alert by a rule, such as 'p99 > 30 for 10s' or 'latency > 5ms'",
+              [&](const std::string& text) { prediction.rules.push_back(text); })
+        ->trigger_on_parse();
+    addText(app, "--alerts", "FILE", "Write the alerts as JSON lines", options.alertsFile);
+    app.option_defaults()->group("Options");
+}
+
 void addMonitorOptions(CLI::App& app, MonitorOptions& options, const std::string& defaultSpeed)
 {
     SourceSpec& source = options.source;
@@ -156,6 +190,7 @@ void addMonitorOptions(CLI::App& app, MonitorOptions& options, const std::string
     app.add_flag("--resident", engine.tuning.resident,
                  "Keep a kernel waiting on the GPU: quicker lone updates, for more power");
     addText(app, "--summary", "FILE", "Write a summary as JSON at the end", options.summaryFile);
+    addPredictionOptions(app, options);
 }
 
 /// Returns `options` as parsing has filled them in, or the text that was asked for instead.
@@ -284,6 +319,8 @@ Command parseBench(const Arguments& arguments)
               });
     addOption(app, "--quantiles", "P[,P...]", "Up to 16 percentages (1,5,25,50,75,95,99)",
               [&](const std::string& text) { options.quantiles = Quantiles::parse(text); });
+    addText(app, "--predictor", "FILE.cu", "Measure the rate that this kernel allows, beside the recipe",
+            options.predictor);
     app.add_flag("--json", options.json, "Print JSON instead of tables");
     app.add_option("--out", options.outFiles, "Also write a file, or several: .html, .png, .svg, .pdf, .json or .txt")
         ->type_name("FILE")

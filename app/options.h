@@ -25,6 +25,10 @@ struct MonitorOptions : InputOptions {
     std::optional<Quantiles> quantiles;
     std::string summaryFile;
     std::string recordFile;
+    std::string alertsFile;
+    /// If they were given; the window and `run` differ in what they do otherwise.
+    std::optional<bool> forecast;
+    std::optional<bool> checks;
     std::string publishUrl;
     PublishEvery publishEvery = std::uint64_t{1};
 };
@@ -60,6 +64,7 @@ struct BenchOptions : InputOptions {
     std::vector<WorkloadShape> workloads;
     std::optional<Quantiles> quantiles;
     std::vector<std::string> outFiles;
+    std::string predictor;
 };
 
 /// The answer to --help or --version.

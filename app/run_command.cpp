@@ -5,6 +5,7 @@
 #include "engine.h"
 #include "inputs.h"
 #include "message_printer.h"
+#include "monitor_outputs.h"
 #include "monitor_setup.h"
 #include "output_file.h"
 #include "presets.h"
@@ -64,13 +65,17 @@ ExitStatus execute(const RunOptions& options)
 {
     const std::vector<SourceSpec> specs = splitByKind(options.source);
     std::ranges::for_each(specs, inspect);
-    const EngineSettings settings = prepareMonitoring(options, options.sortedFile);
+    const EngineSettings settings = prepareMonitoring(options, options.sortedFile, false);
     const QtApplication application(QtApplication::Display::NoWidgets);
-    const std::unique_ptr<Publisher> publisher = createPublisher(options, settings);
+    MonitorOutputs outputs(options, settings);
     catchSignals();
 
     CsvOutput rows(STDOUT_FILENO, settings.quantiles, interrupted);
-    std::vector<BatchObserver*> observers = {options.quiet ? nullptr : &rows, publisher.get()};
+    MessagePrinter messages;
+    AlertListener alerts([&messages](const Alert& alert) { messages.queue(alert); });
+    std::vector<BatchObserver*> observers = outputs.observers();
+    observers.push_back(options.quiet ? nullptr : &rows);
+    observers.push_back(options.alertsFile.empty() ? &alerts : nullptr);
     std::erase(observers, nullptr);
     Engine engine(settings, observers);
     beginMonitoring(engine, options);
@@ -78,7 +83,6 @@ ExitStatus execute(const RunOptions& options)
         engine.addSource(spec);
     }
 
-    MessagePrinter messages;
     ProgressLine progress(!options.quiet);
     const Instant deadline = deadlineAfter(options.stopAfter);
     while (!engine.waitUntilDone(std::min<Duration>(20ms, deadline - WallClock::now())) &&
@@ -89,19 +93,20 @@ ExitStatus execute(const RunOptions& options)
         }
     }
     progress.erase();
-    if (publisher && interrupted()) {
+    if (outputs.publisher() != nullptr && interrupted()) {
         printMessage("publishing the last results; Ctrl-C again gives them up");
     }
     const Totals totals = endMonitoring(engine);
     rows.finish();
     messages.printNew(engine);
 
-    const bool published = endPublishing(publisher.get());
+    const bool delivered = outputs.finish();
     const bool failed = reportFailures(engine);
     if (!failed || totals.updates > 0 || totals.losses.skipped > 1) {
-        std::cerr << summaryText(totals, options.engine.expiry || expiryOf(options.source));
+        std::cerr << summaryText(totals, options.engine.expiry || expiryOf(options.source))
+                  << predictionText(engine.prediction(), totals);
     }
-    writeSummaryFile(options.summaryFile, totals, engine, publisher.get());
+    writeSummaryFile(options.summaryFile, totals, engine, outputs.publisher());
     if (rows.error() == std::errc::timed_out) {
         throw std::runtime_error("the last results were not written, because their reader had stalled");
     }
@@ -115,7 +120,7 @@ ExitStatus execute(const RunOptions& options)
     if (totals.updates > 0 && engine.error().empty() && !options.sortedFile.empty()) {
         writeSorted(options.sortedFile, engine);
     }
-    return failed || !published ? ExitStatus::Failed : ExitStatus::Done;
+    return failed || !delivered ? ExitStatus::Failed : ExitStatus::Done;
 }
 
 } // namespace tidemark

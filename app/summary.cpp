@@ -28,6 +28,23 @@ QJsonArray describe(const std::vector<SourceStatus>& sources)
     return entries;
 }
 
+void describe(const PredictionStatus& status, QJsonObject& summary)
+{
+    if (const std::optional<ForecastStatus>& forecast = status.forecast) {
+        const ForecastScore& score = forecast->score;
+        const std::optional<double> relative = score.relativeError();
+        summary["forecast"] =
+            QJsonObject{{"horizon_s", forecast->horizon ? QJsonValue(toSeconds(*forecast->horizon)) : QJsonValue()},
+                        {"scored", static_cast<qint64>(score.forecasts)},
+                        {"relative_error", relative ? QJsonValue(*relative) : QJsonValue()},
+                        {"coverage", score.forecasts > 0 ? QJsonValue(score.coverage()) : QJsonValue()}};
+    }
+    if (status.settings.checks) {
+        summary["flagged"] = qint64{status.flagged};
+    }
+    summary["alerts"] = static_cast<qint64>(status.alerts);
+}
+
 } // namespace
 
 std::string summaryText(const Totals& totals, bool expires)
@@ -42,6 +59,23 @@ std::string summaryText(const Totals& totals, bool expires)
     if (totals.staleStations > 0) {
         text += fmt::format("stale stations, silent for ten times their usual gap: {}{}\n", totals.staleStations,
                             expires ? "" : "; their readings still count, unless --expire withdraws them");
+    }
+    return text;
+}
+
+std::string predictionText(const PredictionStatus& status, const Totals& totals)
+{
+    std::string text;
+    if (const std::optional<ForecastStatus>& forecast = status.forecast) {
+        text += fmt::format(
+            "forecast{}: {}\n", forecast->horizon ? " " + formatDuration(*forecast->horizon) + " ahead" : "",
+            forecast->score.forecasts > 0 ? forecast->describe() : "the input ended before any could be scored");
+    }
+    if (status.settings.checks) {
+        text += fmt::format("alerts: {}; stations flagged: {} of {} ({:.1f}%)\n", status.alerts, status.flagged,
+                            totals.stations, 100.0 * status.flagged / std::max(totals.stations, 1U));
+    } else if (status.alerts > 0 || !status.settings.rules.empty()) {
+        text += fmt::format("alerts: {}\n", status.alerts);
     }
     return text;
 }
@@ -67,6 +101,7 @@ void writeSummaryFile(const std::string& path, const Totals& totals, Engine& eng
         {"seconds", totals.seconds},
         {"latency_us",
          QJsonObject{{"p50", totals.latency.p50Us}, {"p99", totals.latency.p99Us}, {"max", totals.latency.maxUs}}}};
+    describe(engine.prediction(), summary);
     if (const std::optional<RecordingStatus> recording = engine.recording()) {
         summary["recorded"] = static_cast<qint64>(recording->updates);
         summary["unrecorded"] = static_cast<qint64>(recording->lost);

@@ -8,6 +8,9 @@ namespace tidemark {
 /// A few lines for standard error.
 std::string summaryText(const Totals& totals, bool expires);
 
+/// The forecast's score and the count of alerts; empty if there are none to speak of.
+std::string predictionText(const PredictionStatus& status, const Totals& totals);
+
 /// Does nothing if the path is empty. The publisher may be null.
 void writeSummaryFile(const std::string& path, const Totals& totals, Engine& engine, const Publisher* publisher);
 

@@ -3,6 +3,8 @@
 #include "input_error.h"
 #include "inputs.h"
 #include "main_window.h"
+#include "message_printer.h"
+#include "monitor_outputs.h"
 #include "monitor_setup.h"
 #include "qt_application.h"
 #include "signals.h"
@@ -40,7 +42,7 @@ ExitStatus execute(const WindowOptions& options)
     for (const SourceSpec& spec : specs) {
         checkInput(spec, !stopAfter);
     }
-    const EngineSettings settings = prepareMonitoring(options, options.screenshotFile);
+    const EngineSettings settings = prepareMonitoring(options, options.screenshotFile, true);
 
     const QtApplication application(picture.isEmpty() ? QtApplication::Display::Needed
                                                       : QtApplication::Display::IfThere);
@@ -48,10 +50,10 @@ ExitStatus execute(const WindowOptions& options)
         !QImageWriter::supportedImageFormats().contains(QFileInfo(picture).suffix().toLower().toUtf8())) {
         throw UsageError("--screenshot: " + options.screenshotFile + " does not end in a picture format such as .png");
     }
-    const std::unique_ptr<Publisher> publisher = createPublisher(options, settings);
+    MonitorOutputs outputs(options, settings);
     catchSignals();
 
-    Monitor monitor(settings, std::vector<BatchObserver*>(publisher ? 1 : 0, publisher.get()));
+    Monitor monitor(settings, outputs.observers());
     Engine& engine = monitor.engine();
     beginMonitoring(engine, options);
     MainWindow window(monitor);
@@ -74,12 +76,15 @@ ExitStatus execute(const WindowOptions& options)
     QApplication::exec();
 
     const Totals totals = endMonitoring(engine);
-    const bool published = endPublishing(publisher.get());
-    writeSummaryFile(options.summaryFile, totals, engine, publisher.get());
+    const bool delivered = outputs.finish();
+    if (const std::string problem = engine.prediction().predictorError; !problem.empty()) {
+        printMessage(problem);
+    }
+    writeSummaryFile(options.summaryFile, totals, engine, outputs.publisher());
     if (!picture.isEmpty() && !window.grab().save(picture)) {
         throw std::runtime_error("cannot write " + options.screenshotFile);
     }
-    return reportFailures(engine) || !published ? ExitStatus::Failed : ExitStatus::Done;
+    return reportFailures(engine) || !delivered ? ExitStatus::Failed : ExitStatus::Done;
 }
 
 } // namespace tidemark

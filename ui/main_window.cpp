@@ -1,10 +1,12 @@
 #include "main_window.h"
 
+#include "alerts_panel.h"
 #include "bench_dialog.h"
 #include "display_text.h"
 #include "export_dialog.h"
 #include "inputs.h"
 #include "plots.h"
+#include "prediction_dialog.h"
 #include "recent_files.h"
 #include "record_control.h"
 #include "replay_bar.h"
@@ -65,9 +67,10 @@ MainWindow::MainWindow(Monitor& monitor) : m_monitor(monitor)
     auto* const sources = new SourcesPanel(monitor);
     addPanel(tr("Sources"), sources);
     addPanel(tr("Stations"), new StationsPanel(monitor.stations()));
+    addPanel(tr("Alerts"), createAlertsPanel(monitor));
     const QList<QDockWidget*> docks = findChildren<QDockWidget*>();
-    resizeDocks(docks, {310, 310}, Qt::Horizontal);
-    resizeDocks(docks, {300, 400}, Qt::Vertical);
+    resizeDocks(docks, {310, 310, 310}, Qt::Horizontal);
+    resizeDocks(docks, {270, 210, 220}, Qt::Vertical);
     createMenus(*sources);
     layout->addWidget(new ReplayBar(monitor, *menuBar()->addMenu(tr("Repla&y"))));
 
@@ -88,8 +91,17 @@ QWidget* MainWindow::createPlots()
     };
     auto* const rows = new QSplitter(Qt::Vertical);
     auto* const bottom = new QSplitter(Qt::Horizontal);
-    add(rows, createFleetPlot(m_monitor.engine().settings().quantiles));
-    add(rows, createStreamsPlot());
+    for (const auto& [main, beside] :
+         {std::pair(createFleetPlot(m_monitor.engine().settings().quantiles), createForecastPlot()),
+          std::pair(createStreamsPlot(), createPredictorPlot())}) {
+        auto* const row = new QSplitter(Qt::Horizontal);
+        for (LivePlot* const plot : {main, beside}) {
+            add(row, plot);
+            plot->markAlerts(m_monitor.alerts());
+        }
+        row->setSizes({5300, 4700});
+        rows->addWidget(row);
+    }
     m_latency = createLatencyPlot();
     TimingPlot* const memory = createMemoryPlot(m_monitor.engine().backend());
     add(bottom, m_latency);
@@ -141,6 +153,7 @@ void MainWindow::createMenus(SourcesPanel& sources)
         const std::optional<Duration> expiry = m_monitor.snapshot().expiry;
         askForExpiry(expiry ? QString::fromStdString(formatDuration(*expiry)) : "");
     });
+    engine->addAction(tr("&Prediction…"), tr("Ctrl+P"), this, [this] { askForPrediction(m_monitor, this); });
     engine->addAction(tr("&Benchmark…"), tr("Ctrl+B"), this, &MainWindow::showBenchmark);
 }
 

@@ -9,9 +9,10 @@ tidemark_layer(bench
     measure.cpp
     method.cpp
     named_workloads.cpp
+    predictor_method.cpp
     std_merge_method.cpp
     workload.cpp)
-target_link_libraries(tidemark_bench PUBLIC tidemark_sources PRIVATE TBB::tbb)
+target_link_libraries(tidemark_bench PUBLIC tidemark_sources PRIVATE tidemark_predict TBB::tbb)
 
 if(TIDEMARK_HAS_CUDA)
     target_sources(tidemark_bench PRIVATE gpu_floors.cu thrust_methods.cu)

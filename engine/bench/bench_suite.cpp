@@ -1,5 +1,7 @@
 #include "bench_suite.h"
 
+#include "predictor.h"
+
 #include <fmt/format.h>
 
 #include <tbb/info.h>
@@ -17,11 +19,24 @@ struct SweepPoint {
     std::optional<std::size_t> batchSize = std::nullopt;
 };
 
+std::vector<MethodSpec> methodsOf(const BenchPlan& plan, const Backend& backend)
+{
+    std::vector<MethodSpec> methods = methodsFor(backend);
+    if (!plan.predictor.empty()) {
+        const Predictor tried(plan.predictor, backend.info()); // A bad one fails before anything is measured.
+        std::erase_if(methods,
+                      [](const MethodSpec& spec) { return spec.name != "recipe" && spec.name != "cuda-single"; });
+        methods.push_back({"predictor", true, nullptr, false, {}, tried.path()});
+        methods.push_back({"predictor-queued", true, nullptr, true, {}, tried.path()});
+    }
+    return methods;
+}
+
 /// Lists all steps first, so that progress has a total, and then takes them.
 class Suite {
 public:
     Suite(const Backend& backend, const BenchPlan& plan)
-        : m_backend(backend), m_plan(plan), m_methods(methodsFor(backend))
+        : m_backend(backend), m_plan(plan), m_methods(methodsOf(plan, backend))
     {
         m_report.backend = backend.info();
         m_report.processor = openBackend(BackendChoice::Cpu)->info().device;
@@ -97,7 +112,7 @@ private:
                 });
             }
         }
-        if (!std::exchange(m_loadAdded, true)) {
+        if (m_plan.predictor.empty() && !std::exchange(m_loadAdded, true)) {
             addLoad(name, gpuOnly);
         }
     }

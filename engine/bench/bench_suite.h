@@ -11,6 +11,8 @@ struct BenchPlan {
     std::optional<Workload> input;
     std::vector<WorkloadShape> workloads;
     Quantiles quantiles = Quantiles::standard();
+    /// The path of a kernel. With one, only it, the recipe and lone updates without it are measured, on the GPU.
+    std::string predictor;
     /// The largest size of each sweep; 0 leaves it out.
     std::uint32_t sweptStations = 0;
     std::uint32_t sweptReadings = 0;

@@ -62,7 +62,9 @@ BenchRow Trial::flatOut(const MethodSpec& spec, Player::Seconds duration, int re
         row.measured = measure(*spec.baseline(input, m_quantiles), input, m_expected, 1, duration, repeats);
     } else {
         const std::unique_ptr<Backend> backend = backendOf(spec);
-        const std::unique_ptr<Method> method = createIndexMethod(*backend, m_workload, m_quantiles);
+        const std::unique_ptr<Method> method =
+            spec.predictor.empty() ? createIndexMethod(*backend, m_workload, m_quantiles)
+                                   : createPredictorMethod(*backend, m_workload, m_quantiles, spec.predictor);
         row.batchSize = spec.batched ? std::min(batchSize.value_or(backend->fullBatch()), m_workload.cycle.size()) : 1;
         const std::uint64_t residentBefore = method->index()->residentUpdates();
         row.measured = measure(*method, m_workload, m_expected, row.batchSize, duration, repeats);

@@ -41,6 +41,8 @@ struct MethodSpec {
     CreateBaseline* baseline = nullptr;
     bool batched = false;
     BackendTuning tuning = {.cpuThreads = 1};
+    /// The path of a kernel to run after every update, or empty.
+    std::string predictor = {};
 };
 
 /// Every method that `backend` allows: all of them on CUDA, and otherwise those of the CPU.

@@ -39,6 +39,11 @@ std::vector<Entry> startingEntries(const Workload& workload);
 
 std::unique_ptr<Method> createIndexMethod(const Backend& backend, const Workload& workload, const Quantiles& quantiles);
 
+/// The index with the user's kernel run after every update, whose outputs are on the host with the results.
+/// Throws PredictorError.
+std::unique_ptr<Method> createPredictorMethod(const Backend& backend, const Workload& workload,
+                                              const Quantiles& quantiles, const std::string& path);
+
 using CreateBaseline = std::unique_ptr<Method>(const Workload& workload, const Quantiles& quantiles);
 
 /// std::erase_if and std::merge.

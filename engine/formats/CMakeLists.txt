@@ -1,4 +1,5 @@
 tidemark_layer(formats
+    alert.cpp
     bare_parser.cpp
     cell_reader.cpp
     cell_text.cpp

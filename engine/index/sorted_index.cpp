@@ -54,6 +54,11 @@ std::vector<Entry> SortedIndex::entriesOf(std::span<const EntryKey> keys)
     return entries;
 }
 
+DeviceView SortedIndex::deviceView()
+{
+    throw std::logic_error("this index is not on a GPU");
+}
+
 void SortedIndex::apply(const Batch& batch, Results& results)
 {
     m_stationCounts.resize(std::max(m_stationCounts.size(), check(batch)));

@@ -41,6 +41,14 @@ struct Footprint {
     std::size_t allocations = 0;
 };
 
+/// The sorted keys where they lie on the GPU. They are complete for work that is queued on `stream`, a cudaStream_t,
+/// before the next update.
+struct DeviceView {
+    const EntryKey* keys = nullptr;
+    std::uint32_t count = 0;
+    void* stream = nullptr;
+};
+
 /// A checked batch, with the counts that follow from its headers and room for its quantiles.
 struct IndexWork {
     Batch batch;
@@ -70,6 +78,8 @@ public:
 
     /// A copy of the whole index, in order.
     virtual std::vector<Entry> entries() = 0;
+    /// Throws std::logic_error unless the index is on the GPU.
+    virtual DeviceView deviceView();
     /// Does, or waits for, all work that was put off until after the last results were ready.
     virtual void finish() {}
     virtual Footprint footprint() const = 0;

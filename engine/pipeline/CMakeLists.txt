@@ -1,4 +1,7 @@
 tidemark_layer(pipeline
+    alert_desk.cpp
+    alert_output.cpp
+    analyst.cpp
     block_writer.cpp
     csv_output.cpp
     engine.cpp
@@ -7,6 +10,8 @@ tidemark_layer(pipeline
     fleet.cpp
     history.cpp
     pacer.cpp
+    prediction_history.cpp
+    predictor_host.cpp
     publisher.cpp
     reading_summary.cpp
     recorder.cpp
@@ -15,4 +20,4 @@ tidemark_layer(pipeline
     timeline.cpp
     timing_meter.cpp)
 set_target_properties(tidemark_pipeline PROPERTIES AUTOMOC ON)
-target_link_libraries(tidemark_pipeline PUBLIC tidemark_outlets tidemark_sources Qt6::Core Threads::Threads)
+target_link_libraries(tidemark_pipeline PUBLIC tidemark_outlets tidemark_predict tidemark_sources Qt6::Core Threads::Threads)

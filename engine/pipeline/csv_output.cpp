@@ -9,6 +9,8 @@
 #include <unistd.h>
 
 #include <climits>
+#include <cmath>
+#include <utility>
 
 namespace tidemark {
 namespace {
@@ -24,14 +26,25 @@ CsvOutput::CsvOutput(int descriptor, const Quantiles& quantiles, std::function<b
     for (std::size_t q = 0; q < m_width; ++q) {
         m_text += ",p" + quantiles.percentage(q);
     }
-    m_text += '\n';
     m_thread = std::thread(&CsvOutput::run, this);
+}
+
+void CsvOutput::matchColumns(const std::vector<std::string>& columns)
+{
+    if (!m_columns) {
+        m_columns = columns;
+    }
+    m_places.clear();
+    for (const std::string& name : *m_columns) {
+        m_places.push_back(static_cast<std::size_t>(std::ranges::find(columns, name) - columns.begin()));
+    }
 }
 
 void CsvOutput::applied(const AppliedBatch& applied)
 {
     std::unique_lock lock(m_mutex);
     m_changed.wait(lock, [this] { return m_pending.rows.size() < mostPendingRows; });
+    matchColumns(applied.findings.columns);
     if (m_pending.newNames.empty()) {
         m_pending.firstNew = m_namesSent;
     }
@@ -44,6 +57,10 @@ void CsvOutput::applied(const AppliedBatch& applied)
                 {applied.steps[i].time, applied.batch.updates[i].station, applied.results.counts[i]});
             const std::span<const float> values = applied.results.quantiles(i);
             m_pending.values.insert(m_pending.values.end(), values.begin(), values.end());
+            const std::span<const float> found = applied.findings.row(i);
+            for (const std::size_t place : m_places) {
+                m_pending.findings.push_back(place < found.size() ? found[place] : NAN);
+            }
         }
     }
     lock.unlock();
@@ -97,6 +114,7 @@ void CsvOutput::run()
         block.newNames.clear();
         block.rows.clear();
         block.values.clear();
+        block.findings.clear();
     }
 }
 
@@ -106,7 +124,11 @@ void CsvOutput::format(const Block& block)
     for (const std::string& name : block.newNames) {
         appendCsvText(m_nameCells.emplace_back(), name);
     }
+    if (!std::exchange(m_headerEnded, true)) {
+        m_text += fmt::format("{}{}\n", m_columns->empty() ? "" : ",", fmt::join(*m_columns, ","));
+    }
     const float* value = block.values.data();
+    const float* finding = block.findings.data();
     for (const RowStart& row : block.rows) {
         appendTime(m_text, row.time);
         m_text.append(1, ',').append(m_nameCells[row.station]);
@@ -118,7 +140,14 @@ void CsvOutput::format(const Block& block)
                 end = fmt::format_to(end, FMT_COMPILE("{}"), *value);
             }
         }
-        m_text.append(numbers, end).push_back('\n');
+        m_text.append(numbers, end);
+        for (std::size_t column = 0; column < m_columns->size(); ++column, ++finding) {
+            m_text += ',';
+            if (std::isfinite(*finding)) {
+                m_text.append(numbers, fmt::format_to(numbers, FMT_COMPILE("{}"), *finding));
+            }
+        }
+        m_text += '\n';
     }
 }
 

@@ -11,7 +11,8 @@ namespace tidemark {
 /// Writes one CSV row for each update, on a thread of its own. When the reader is slow, the engine waits.
 class CsvOutput final : public BatchObserver {
 public:
-    /// The descriptor stays the caller's. The header is written with the first row.
+    /// The descriptor stays the caller's. The header is written with the first row, and its columns stay: if a
+    /// predictor's outputs change, those that keep their names go on.
     /// While `impatient` is true, a reader that takes nothing for a second is given up on.
     CsvOutput(int descriptor, const Quantiles& quantiles, std::function<bool()> impatient);
     ~CsvOutput() override { finish(); }
@@ -37,9 +38,12 @@ private:
         std::size_t firstNew = 0;
         std::vector<RowStart> rows;
         std::vector<float> values;
+        /// The columns that follow the quantiles.
+        std::vector<float> findings;
     };
 
     void run();
+    void matchColumns(const std::vector<std::string>& columns);
     void format(const Block& block);
     std::error_code flush();
 
@@ -47,6 +51,9 @@ private:
     const std::size_t m_width;
     const std::function<bool()> m_impatient;
     std::size_t m_namesSent = 0;
+    /// The findings that the header has, once it is settled, and where each is among the present ones.
+    std::optional<std::vector<std::string>> m_columns;
+    std::vector<std::size_t> m_places;
 
     mutable std::mutex m_mutex;
     std::condition_variable m_changed;
@@ -57,6 +64,7 @@ private:
     // The writing thread's.
     std::vector<std::string> m_nameCells;
     std::string m_text;
+    bool m_headerEnded = false;
 
     std::thread m_thread;
 };

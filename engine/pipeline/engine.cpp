@@ -249,6 +249,17 @@ void Engine::setExpiry(std::optional<Duration> expiry)
     m_thread->post([expiry](EngineCore& core) { core.setExpiry(expiry); });
 }
 
+void Engine::setPrediction(const PredictionSettings& settings)
+{
+    settings.validate(m_settings.quantiles);
+    m_thread->post([settings](EngineCore& core) { core.setPrediction(settings); });
+}
+
+PredictionStatus Engine::prediction()
+{
+    return m_thread->ask([](const EngineCore& core) { return core.prediction(); });
+}
+
 void Engine::watch(const std::vector<std::string>& stations)
 {
     m_thread->post([stations](EngineCore& core) { core.watch(stations); });
@@ -296,7 +307,7 @@ std::vector<std::string> Engine::stationNames()
 
 FleetState Engine::saveState()
 {
-    return m_thread->ask([](const EngineCore& core) { return core.saveState(); });
+    return m_thread->ask([](EngineCore& core) { return core.saveState(); });
 }
 
 void Engine::restoreState(FleetState state)

@@ -18,7 +18,8 @@ class Engine : public QObject {
     Q_OBJECT
 
 public:
-    /// Returns once the backend is open; throws GpuError if it is not. The observers must outlive the engine.
+    /// Returns once the backend is open; throws GpuError if it is not, std::invalid_argument for bad settings, and
+    /// without snapshots PredictorError. The observers must outlive the engine.
     explicit Engine(const EngineSettings& settings, std::vector<BatchObserver*> observers = {});
     ~Engine() override;
 
@@ -40,6 +41,9 @@ public:
     void seek(SourceId id, Time position);
     void setLoop(SourceId id, std::optional<TimeSpan> loop);
     void setExpiry(std::optional<Duration> expiry);
+    /// Throws std::invalid_argument. What goes wrong with the predictor shows in the status.
+    void setPrediction(const PredictionSettings& settings);
+    PredictionStatus prediction();
     /// The stations whose traces snapshots carry.
     void watch(const std::vector<std::string>& stations);
 

@@ -1,6 +1,7 @@
 #include "engine_core.h"
 
 #include "cell_text.h"
+#include "input_error.h"
 #include "presets.h"
 
 #include <fmt/format.h>
@@ -14,9 +15,17 @@ using namespace std::chrono_literals;
 
 EngineCore::EngineCore(const EngineSettings& settings, std::vector<BatchObserver*> observers, Doorbell& bell)
     : m_settings(settings), m_observers(std::move(observers)), m_bell(bell),
-      m_backend(openBackend(settings.backend, settings.tuning)), m_index(m_backend->createIndex(settings.quantiles)),
+      m_backend(openBackend(settings.backend, settings.tuning)),
+      m_indexQuantiles(settings.snapshots || settings.prediction.forecast ? withMedian(settings.quantiles)
+                                                                          : settings.quantiles),
+      m_index(m_backend->createIndex(m_indexQuantiles)), m_analyst(settings.quantiles),
       m_history(settings.quantiles.size())
 {
+    // A window can show a predictor's error, and wait for the file to be mended.
+    configurePrediction(settings.snapshots ? Predictor::Start::InBackground : Predictor::Start::AtOnce);
+    if (!settings.snapshots && !m_ruleWithoutSubject.empty()) {
+        throw UsageError(prediction().predictorError);
+    }
 }
 
 EngineCore::~EngineCore()
@@ -44,14 +53,67 @@ bool EngineCore::applyWaiting(Input& input)
     if (arrivals.empty()) {
         return false;
     }
-    if (arrivals.front().kind == StepKind::Reset) {
-        forgetStationsOf(input.runner->id());
-        input.runner->countApplied(0, arrivals.front().position);
+    if (!namesAStation(arrivals.front().kind)) {
+        applyAlone(input, arrivals.front());
         feed.release(1);
         return true;
     }
-    arrivals = {arrivals.begin(), std::ranges::find(arrivals, StepKind::Reset, &Arrival::kind)};
+    const StepKind first = arrivals.front().kind;
+    if (first == StepKind::Update || m_inputs.size() > 1) {
+        resumeRecording();
+    } else {
+        m_recalling = m_recalling || first == StepKind::Recalled;
+    }
+    const StepKind other = m_recalling || first == StepKind::Recalled ? StepKind::Update : StepKind::Recalled;
+    arrivals = {arrivals.begin(), std::ranges::find_if(arrivals, [other](const Arrival& arrival) {
+                    return arrival.kind == other || !namesAStation(arrival.kind);
+                })};
 
+    const std::size_t updates = admit(input, arrivals);
+    const Batch batch{m_headers, feed.readings()};
+    const Instant started = WallClock::now();
+    m_predictor.apply(*m_index, batch, m_steps, m_results);
+    m_lastAnswer = WallClock::now();
+    takeMedians();
+    m_fleet.keep(batch);
+    m_updates += updates;
+    input.runner->countApplied(updates, arrivals.back().position);
+    const Findings& findings = m_analyst.examine({m_steps, batch, m_results, started, m_lastAnswer, m_fleet}, m_medians,
+                                                 m_predictor.values(), input.runner->isLive());
+    publish({m_steps, batch, m_results, started, m_lastAnswer, m_fleet, findings});
+    feed.release(arrivals.size());
+    return true;
+}
+
+/// For an arrival that names no station.
+void EngineCore::applyAlone(Input& input, const Arrival& arrival)
+{
+    SourceRunner& source = *input.runner;
+    source.countApplied(0, arrival.position);
+    if (arrival.kind == StepKind::Reset) {
+        forgetStationsOf(source.id());
+        return;
+    }
+    const Aside aside = source.takeAside();
+    if (const Alert* const alert = std::get_if<Alert>(&aside)) {
+        if (!m_analyst.covers(*alert)) {
+            announce({*alert});
+        }
+    } else if (m_inputs.size() == 1) { // Beside other sources, the fleet is not the one that was remembered.
+        try {
+            m_analyst.restore(std::get<Memory>(aside), m_fleet, m_settings.expiry);
+        } catch (const std::runtime_error& error) {
+            source.note(error.what());
+        }
+        if (m_recorder && !m_recalling) {
+            m_recorder->memoryChanged();
+        }
+    }
+}
+
+/// Makes the batch's headers and steps, and returns how many are updates.
+std::size_t EngineCore::admit(Input& input, std::span<const Arrival> arrivals)
+{
     m_headers.clear();
     m_steps.clear();
     const Time latestAllowed = input.runner->isLive() ? std::chrono::system_clock::now() + furthestAhead : Time::max();
@@ -62,8 +124,9 @@ bool EngineCore::applyWaiting(Input& input)
             continue;
         }
         const bool isUpdate = arrival.kind == StepKind::Update;
+        const bool recalled = arrival.kind == StepKind::Recalled;
         for (std::optional<StationId> silent;
-             isUpdate && m_settings.expiry && (silent = m_fleet.expire(*m_settings.expiry));) {
+             (isUpdate || recalled) && m_settings.expiry && (silent = m_fleet.expire(*m_settings.expiry));) {
             m_headers.push_back({*silent, 0, 0});
             m_steps.push_back({false, m_fleet.station(*silent).lastTime, *m_fleet.clock(), {}, {}});
         }
@@ -72,20 +135,34 @@ bool EngineCore::applyWaiting(Input& input)
         const Time time =
             arrival.stampedHere ? std::max(arrival.time, m_fleet.station(*station).lastTime) : arrival.time;
         m_fleet.admit(m_headers.back(), time, input.runner->id());
-        m_steps.push_back({isUpdate, time, *m_fleet.clock(), arrival.since, arrival.summary});
+        m_steps.push_back({isUpdate, time, *m_fleet.clock(), arrival.since, arrival.summary, recalled});
         updates += isUpdate ? 1 : 0;
     }
+    return updates;
+}
 
-    const Batch batch{m_headers, feed.readings()};
-    const Instant started = WallClock::now();
-    m_index->apply(batch, m_results);
-    const Instant answered = WallClock::now();
-    m_fleet.keep(batch);
-    m_updates += updates;
-    input.runner->countApplied(updates, arrivals.back().position);
-    publish({m_steps, batch, m_results, started, answered, m_fleet});
-    feed.release(arrivals.size());
-    return true;
+/// Copies them for the forecast, and leaves the results with the user's quantiles only.
+void EngineCore::takeMedians()
+{
+    const std::size_t steps = m_results.counts.size();
+    m_medians.resize(m_settings.prediction.forecast ? steps : 0);
+    for (std::size_t i = 0; i < m_medians.size(); ++i) {
+        m_medians[i] = m_results.quantiles(i)[m_medianAt];
+    }
+    if (const std::size_t width = m_settings.quantiles.size(); width < m_results.width) {
+        for (std::size_t i = 1; i < steps; ++i) {
+            std::ranges::copy(m_results.quantiles(i).first(width), &m_results.values[i * width]);
+        }
+        m_results.width = width;
+        m_results.values.resize(steps * width);
+    }
+}
+
+void EngineCore::resumeRecording()
+{
+    if (std::exchange(m_recalling, false) && m_recorder) {
+        m_recorder->restored(m_fleet);
+    }
 }
 
 /// The update's station, or nothing if the update is dropped.
@@ -129,7 +206,10 @@ std::optional<StationId> EngineCore::accept(Input& input, const Arrival& arrival
 void EngineCore::publish(const AppliedBatch& applied)
 {
     m_meter.add(applied);
-    if (m_recorder) {
+    for (const auto& [step, alert] : applied.findings.alerts) {
+        m_alerts += alert.cases.size();
+    }
+    if (m_recorder && !m_recalling) {
         m_recorder->applied(applied);
     }
     for (BatchObserver* const observer : m_observers) {
@@ -137,7 +217,101 @@ void EngineCore::publish(const AppliedBatch& applied)
     }
     if (m_settings.snapshots) {
         m_history.add(applied);
+        const std::optional<ForecastStatus> forecast = m_analyst.forecast();
+        m_predictionHistory.add(applied, m_medians, forecast ? forecast->horizon : std::nullopt, m_outputs);
     }
+}
+
+void EngineCore::announce(const std::vector<Alert>& alerts)
+{
+    for (const Alert& alert : alerts) {
+        m_alerts += alert.cases.size();
+        if (m_recorder) {
+            m_recorder->alerted(alert);
+        }
+        for (BatchObserver* const observer : m_observers) {
+            observer->alerted(alert);
+        }
+        if (m_settings.snapshots) {
+            m_predictionHistory.add(alert);
+        }
+    }
+}
+
+/// What depends on real time passing, and not on updates.
+void EngineCore::tick(Instant now)
+{
+    if (m_error.empty() && m_predictor.reload()) {
+        followPredictor();
+    }
+    bool anyLive = false;
+    bool heldUp = false;
+    for (const Input& input : m_inputs) {
+        anyLive = anyLive || (input.runner->isLive() && !input.runner->ended());
+        heldUp = heldUp || (input.runner->isLive() && (input.runner->paused() || !input.runner->feed().empty()));
+    }
+    announce(m_analyst.tick(now, anyLive && !heldUp, m_fleet));
+    // Data time ends a storm, and it may never move again.
+    if (done() || (anyLive && now - m_lastAnswer > shortestStorm)) {
+        announce(m_analyst.flush(false));
+    }
+}
+
+void EngineCore::setExpiry(std::optional<Duration> expiry)
+{
+    m_settings.expiry = expiry;
+    settingsChanged();
+}
+
+void EngineCore::setPrediction(const PredictionSettings& settings)
+{
+    announce(m_analyst.flush(true));
+    if (settings.forecast && !medianAmong(m_indexQuantiles)) {
+        m_indexQuantiles = withMedian(m_indexQuantiles);
+        m_medianAt = *medianAmong(m_indexQuantiles);
+        m_index = m_backend->createIndex(m_indexQuantiles);
+        m_fleet.fill(*m_index);
+    }
+    m_settings.prediction = settings;
+    configurePrediction(Predictor::Start::InBackground);
+    settingsChanged();
+}
+
+void EngineCore::configurePrediction(Predictor::Start start)
+{
+    m_analyst.configure(m_settings.prediction, m_fleet);
+    m_predictor.configure(m_settings.prediction, backend(), start);
+    followPredictor();
+}
+
+void EngineCore::followPredictor()
+{
+    m_outputs = m_predictor.outputs();
+    m_ruleWithoutSubject = m_analyst.setOutputs(m_outputs);
+}
+
+/// Memories have other keys from now on.
+void EngineCore::settingsChanged()
+{
+    for (const Input& input : m_inputs) {
+        input.runner->setMemoryKeys(m_analyst.memoryKeys(m_settings.expiry));
+    }
+    if (m_recorder && !m_recalling) {
+        m_recorder->memoryChanged();
+    }
+}
+
+PredictionStatus EngineCore::prediction() const
+{
+    const StationChecks* const checks = m_analyst.checks();
+    PredictionStatus status{
+        m_settings.prediction, m_analyst.forecast(), m_alerts, checks != nullptr ? checks->flagged() : 0, m_outputs,
+        m_predictor.error(),   m_predictor.reloads()};
+    if (status.predictorError.empty() && !m_outputs.empty() && !m_ruleWithoutSubject.empty()) {
+        status.predictorError = fmt::format("the rule {} is on none of the predictor's outputs, which are {}",
+                                            inQuotes(m_ruleWithoutSubject), fmt::join(m_outputs, ", "));
+    }
+    return status;
 }
 
 Instant EngineCore::sample()
@@ -149,6 +323,7 @@ Instant EngineCore::sample()
     if ((m_settings.snapshots || m_recorder) && m_error.empty()) {
         m_memory = m_backend->memoryUse(*m_index);
     }
+    tick(now);
     takeSample();
     if (m_settings.snapshots && now >= m_nextStaleCount) {
         const Instant before = WallClock::now();
@@ -207,7 +382,8 @@ void EngineCore::startRecording(const std::string& path, bool replace)
     takeSample();
     RecordingSettings settings = recordingSettings();
     settings.started = std::chrono::system_clock::now();
-    m_recorder.emplace(path, replace, settings, m_fleet, m_meter.lastSampleSeconds());
+    m_recorder.emplace(path, replace, settings, m_fleet, m_meter.lastSampleSeconds(),
+                       [this] { return m_analyst.save(m_fleet, m_settings.expiry); });
     m_meter.startOverWithShortSamples();
 }
 
@@ -250,9 +426,11 @@ void EngineCore::setSource(SourceId id, SourceSpec spec, std::unique_ptr<Source>
     if (old != m_inputs.end()) {
         retire(*old);
     }
-    m_settings.expiry = m_settings.expiry ? m_settings.expiry : expiryOf(spec);
+    if (!m_settings.expiry && expiryOf(spec)) {
+        setExpiry(expiryOf(spec));
+    }
     Input input{std::make_unique<SourceRunner>(id, std::move(spec), std::move(source), *m_backend, m_bell,
-                                               m_settings.snapshots),
+                                               m_settings.snapshots, m_analyst.memoryKeys(m_settings.expiry)),
                 {}};
     (old != m_inputs.end() ? *old : m_inputs.emplace_back()) = std::move(input);
 }
@@ -272,6 +450,9 @@ void EngineCore::retire(Input& input)
     m_receivedByRemoved += input.runner->received();
     m_lossesOfRemoved += input.runner->losses();
     forgetStationsOf(input.runner->id());
+    if (m_inputs.size() == 1) {
+        m_predictionHistory.dropAlerts();
+    }
 }
 
 /// Those that the source was the last to update. The clock goes back to the others'.
@@ -290,12 +471,29 @@ void EngineCore::forgetStationsOf(SourceId source)
     }
 }
 
+FleetState EngineCore::saveState()
+{
+    FleetState state = m_fleet.save();
+    state.memory = m_analyst.save(m_fleet, m_settings.expiry);
+    return state;
+}
+
 void EngineCore::restoreState(FleetState state)
 {
+    if (!m_recalling) {
+        announce(m_analyst.flush(false));
+    }
+    const Memory memory = std::move(state.memory);
     Fleet fleet(std::move(state));
-    m_index = m_backend->createIndex(m_settings.quantiles);
-    m_history.restore(m_fleet, fleet, fleet.fill(*m_index));
+    m_index = m_backend->createIndex(m_indexQuantiles);
+    const std::vector<float> quantiles = fleet.fill(*m_index);
+    m_history.restore(m_fleet, fleet, std::span(quantiles).first(m_settings.quantiles.size()));
+    m_predictionHistory.clear();
+    m_predictor.restart();
+    m_analyst.startOver(m_fleet, fleet);
     m_fleet = std::move(fleet);
+    m_analyst.restore(memory, m_fleet, m_settings.expiry);
+    m_recalling = false;
     m_stale = m_fleet.countStale();
     for (Input& input : m_inputs) {
         input.ids.clear();
@@ -317,6 +515,7 @@ SourceRunner* EngineCore::runner(SourceId id)
 void EngineCore::stopSources()
 {
     stop(m_inputs);
+    announce(m_analyst.flush(true));
 }
 
 void EngineCore::stop(std::span<Input> inputs)
@@ -388,7 +587,14 @@ SnapshotPointer EngineCore::snapshot()
     snapshot->sources = sources();
     snapshot->recording = recording();
     snapshot->error = m_error;
+    snapshot->prediction = prediction();
     m_history.describe(m_fleet, *snapshot);
+    m_predictionHistory.describe(*snapshot);
+    for (StationTrace& trace : snapshot->traces) {
+        if (const StationChecks* const checks = m_analyst.checks()) {
+            trace.verdict = checks->current(*m_fleet.names().find(trace.name));
+        }
+    }
     return snapshot;
 }
 

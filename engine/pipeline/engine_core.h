@@ -1,8 +1,10 @@
 #pragma once
 
-#include "applied_batch.h"
+#include "analyst.h"
 #include "engine_settings.h"
 #include "history.h"
+#include "prediction_history.h"
+#include "predictor_host.h"
 #include "recorder.h"
 #include "source_runner.h"
 #include "timing_meter.h"
@@ -34,7 +36,9 @@ public:
     /// Stops all sources, and applies what the live ones have received.
     void stopSources();
 
-    void setExpiry(std::optional<Duration> expiry) { m_settings.expiry = expiry; }
+    void setExpiry(std::optional<Duration> expiry);
+    void setPrediction(const PredictionSettings& settings);
+    PredictionStatus prediction() const;
     void watch(std::vector<std::string> stations) { m_history.watch(std::move(stations)); }
 
     /// Stops any recording that is running first. Throws std::runtime_error.
@@ -45,7 +49,7 @@ public:
     /// Since the start; there are no samples without snapshots. The slowest are left to TimingRun::cut().
     TimingRun timings() const;
 
-    FleetState saveState() const { return m_fleet.save(); }
+    FleetState saveState();
     void restoreState(FleetState state);
     std::vector<Entry> entries() { return m_index->entries(); }
     const Fleet& fleet() const { return m_fleet; }
@@ -67,12 +71,21 @@ private:
 
     std::vector<Input>::iterator find(SourceId id);
     bool applyWaiting(Input& input);
+    void applyAlone(Input& input, const Arrival& arrival);
+    std::size_t admit(Input& input, std::span<const Arrival> arrivals);
+    void takeMedians();
     std::optional<StationId> accept(Input& input, const Arrival& arrival, Time latestAllowed);
     void publish(const AppliedBatch& applied);
     void retire(Input& input);
     void stop(std::span<Input> inputs);
     void forgetStationsOf(SourceId source);
     void takeSample();
+    void configurePrediction(Predictor::Start start);
+    void followPredictor();
+    void settingsChanged();
+    void tick(Instant now);
+    void announce(const std::vector<Alert>& alerts);
+    void resumeRecording();
     RecordingSettings recordingSettings() const;
     Totals totalsWithKnownStale() const;
 
@@ -80,6 +93,9 @@ private:
     std::vector<BatchObserver*> m_observers;
     Doorbell& m_bell;
     std::unique_ptr<Backend> m_backend;
+    /// The user's, and after them the median if only the forecast needs it.
+    Quantiles m_indexQuantiles;
+    std::size_t m_medianAt = medianAmong(m_indexQuantiles).value_or(0);
     std::unique_ptr<SortedIndex> m_index;
     Fleet m_fleet;
     std::vector<Input> m_inputs;
@@ -89,8 +105,19 @@ private:
     std::vector<UpdateHeader> m_headers;
     std::vector<Step> m_steps;
     Results m_results;
+    std::vector<float> m_medians;
+
+    PredictorHost m_predictor;
+    Analyst m_analyst;
+    std::vector<std::string> m_outputs;
+    std::string m_ruleWithoutSubject;
+    std::uint64_t m_alerts = 0;
+    Instant m_lastAnswer;
+    /// The only source is recalling what lies before a seek's target, and that is not recorded.
+    bool m_recalling = false;
 
     History m_history;
+    PredictionHistory m_predictionHistory;
     TimingMeter m_meter;
     MemoryUse m_memory;
     std::optional<Recorder> m_recorder;

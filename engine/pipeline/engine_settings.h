@@ -1,7 +1,7 @@
 #pragma once
 
 #include "backend.h"
-#include "timestamp.h"
+#include "prediction_settings.h"
 
 #include <limits>
 
@@ -17,6 +17,7 @@ struct EngineSettings {
     /// Whether to keep history and send snapshots.
     bool snapshots = false;
     BackendTuning tuning = {};
+    PredictionSettings prediction = {};
 };
 
 } // namespace tidemark

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "aside.h"
 #include "sorted_index.h"
 #include "source_status.h"
 #include "station_names.h"
@@ -27,6 +28,8 @@ struct FleetState {
     std::vector<StationState> stations;
     /// The greatest time applied so far.
     std::optional<Time> clock;
+    /// The engine fills it in; a Fleet has no use for it.
+    Memory memory = {};
 
     bool operator==(const FleetState&) const = default;
 };

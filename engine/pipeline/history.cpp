@@ -61,7 +61,7 @@ void History::add(const AppliedBatch& applied)
     m_afterSilentStep.assign(last.begin(), applied.steps.back().isUpdate ? last.begin() : last.end());
     for (std::size_t i = 0; i < applied.steps.size(); ++i) {
         const Step& step = applied.steps[i];
-        if (!step.isUpdate) {
+        if (!step.isUpdate && !step.recalled) {
             continue;
         }
         addQuantiles(m_fleet, step.clock, applied.results.quantiles(i), applied.answered);

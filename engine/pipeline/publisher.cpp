@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <ranges>
 #include <utility>
 
@@ -50,6 +51,11 @@ void Publisher::keep(const AppliedBatch& applied, std::size_t step)
     m_latest.station = applied.fleet.names()[applied.batch.updates[step].station];
     m_latest.count = applied.results.counts[step];
     m_latest.values.assign(values.begin(), values.end());
+    m_latest.findings.clear();
+    for (std::size_t column = 0; const float value : applied.findings.row(step)) {
+        fmt::format_to(std::back_inserter(m_latest.findings), R"(,"{}":{})", applied.findings.columns[column++],
+                       std::isfinite(value) ? fmt::to_string(value) : "null");
+    }
 }
 
 void Publisher::publish(const Result& result)
@@ -66,7 +72,7 @@ void Publisher::publish(const Result& result)
             m_message += "null";
         }
     }
-    m_message += "}\n";
+    m_message.append(result.findings).append("}\n");
     m_outlet.put(result.station, m_message, [this] { return m_outlet.down() || m_stall.lasts(); });
 }
 

@@ -30,6 +30,8 @@ private:
         std::string station;
         std::uint32_t count = 0;
         std::vector<float> values;
+        /// Such as ,"forecast":1.5
+        std::string findings;
     };
 
     void keep(const AppliedBatch& applied, std::size_t step);

@@ -12,18 +12,19 @@ constexpr std::size_t chunkBytes = std::size_t{1} << 20;
 constexpr std::size_t overviewPointsPerChunk = 256;
 
 /// A seek reads up to this much, and damage costs up to this much. Keyframes stay under a ninth of the file.
-std::uint64_t bytesBetweenKeyframes(const AppliedBatch& applied, std::uint64_t bytesSoFar)
+std::uint64_t bytesBetweenKeyframes(const AppliedBatch& applied, std::uint64_t memoryBytes, std::uint64_t bytesSoFar)
 {
-    const std::uint64_t stateBytes =
-        applied.results.counts.back() * sizeof(float) + applied.fleet.names().size() * sizeof(RecordedStep);
+    const std::uint64_t stateBytes = memoryBytes + applied.results.counts.back() * sizeof(float) +
+                                     applied.fleet.names().size() * sizeof(RecordedStep);
     return std::max(std::min<std::uint64_t>(bytesSoFar / 4, 4 * chunkBytes), 8 * stateBytes);
 }
 
 } // namespace
 
 Recorder::Recorder(const std::string& path, bool replace, RecordingSettings settings, const Fleet& fleet,
-                   double startSeconds)
-    : m_path(path), m_settings(std::move(settings)), m_writer(path, replace, m_settings), m_startSeconds(startSeconds)
+                   double startSeconds, std::function<Memory()> memory)
+    : m_path(path), m_settings(std::move(settings)), m_writer(path, replace, m_settings), m_startSeconds(startSeconds),
+      m_memory(std::move(memory))
 {
     const auto fromMedian = [this](std::size_t q) {
         return std::abs(m_settings.quantiles.level(q) - Quantiles::whole / 2.0);
@@ -79,6 +80,7 @@ void Recorder::applied(const AppliedBatch& applied)
     if (m_failed || applied.steps.empty()) {
         return;
     }
+    auto alert = applied.findings.alerts.begin();
     for (std::size_t i = 0; i < applied.steps.size(); ++i) {
         const Step& step = applied.steps[i];
         const UpdateHeader& update = applied.batch.updates[i];
@@ -90,12 +92,15 @@ void Recorder::applied(const AppliedBatch& applied)
         if (step.isUpdate) {
             m_medians.push_back({*m_position, applied.results.quantiles(i)[m_medianAt]});
         }
+        for (; alert != applied.findings.alerts.end() && alert->first == i; ++alert) {
+            alerted(alert->second);
+        }
         // The first chunks are small, so that a file that is cut short or out of room early still has some.
         if (m_chunk.bytes() >= std::clamp<std::uint64_t>(m_bytes / 4, chunkBytes / 64, chunkBytes)) {
             handOver();
         }
     }
-    if (m_bytes - m_bytesAtKeyframe > bytesBetweenKeyframes(applied, m_bytes)) {
+    if (m_bytes - m_bytesAtKeyframe > bytesBetweenKeyframes(applied, m_memoryBytes, m_bytes)) {
         addKeyframe(applied.fleet);
     }
 }
@@ -116,6 +121,29 @@ void Recorder::restored(const Fleet& fleet)
     }
 }
 
+void Recorder::alerted(const Alert& alert)
+{
+    if (m_position && !m_failed) {
+        add(m_chunk, StepKind::Alert, alert.time(), m_writer.addAlert(alert), {});
+    }
+}
+
+void Recorder::memoryChanged()
+{
+    if (m_position && !m_failed) {
+        addMemory(m_chunk);
+    }
+}
+
+void Recorder::addMemory(Chunk& chunk)
+{
+    Memory memory = m_memory();
+    m_memoryBytes = memory.state.size();
+    if (!memory.keys.empty()) {
+        add(chunk, StepKind::Memory, *m_position, m_writer.addMemory(std::move(memory)), {});
+    }
+}
+
 void Recorder::addState(const Fleet& fleet)
 {
     for (StationId id = 0; id < fleet.names().size(); ++id) {
@@ -124,6 +152,7 @@ void Recorder::addState(const Fleet& fleet)
             handOver();
         }
     }
+    addMemory(m_chunk);
 }
 
 void Recorder::addKeyframe(const Fleet& fleet)
@@ -133,10 +162,12 @@ void Recorder::addKeyframe(const Fleet& fleet)
     Chunk part;
     for (StationId id = 0; id < fleet.names().size(); ++id) {
         add(part, StepKind::Silent, fleet.station(id).lastTime, numberOf(id, fleet), fleet.station(id).readings);
-        if (part.bytes() >= chunkBytes || id + 1 == fleet.names().size()) {
+        if (part.bytes() >= chunkBytes && id + 1 < fleet.names().size()) {
             m_writer.addKeyframePart(std::exchange(part, {}));
         }
     }
+    addMemory(part);
+    m_writer.addKeyframePart(std::move(part));
 }
 
 void Recorder::handOver()

@@ -9,12 +9,17 @@ namespace tidemark {
 /// Turns what the engine applies into a recording's chunks and keyframes. It lives on the engine thread.
 class Recorder final : public BatchObserver {
 public:
-    /// Starts from this fleet's state, at `startSeconds` of running time. Throws std::runtime_error.
-    Recorder(const std::string& path, bool replace, RecordingSettings settings, const Fleet& fleet,
-             double startSeconds);
+    /// Starts from this fleet's state, at `startSeconds` of running time. `memory` gives that of the present, for
+    /// keyframes. Throws std::runtime_error.
+    Recorder(
+        const std::string& path, bool replace, RecordingSettings settings, const Fleet& fleet, double startSeconds,
+        std::function<Memory()> memory = [] { return Memory(); });
 
     void applied(const AppliedBatch& applied) override;
     void restored(const Fleet& fleet) override;
+    void alerted(const Alert& alert) override;
+    /// The memory is not what the recorded updates lead to, so it is recorded as it is now.
+    void memoryChanged();
     /// Also hands over what has been applied so far, so it must be called several times a second.
     void sampled(TimingSample sample);
 
@@ -29,6 +34,7 @@ private:
     void advanceTo(Time clock);
     void add(Chunk& chunk, StepKind kind, Time time, StationId number, std::span<const float> readings);
     void addState(const Fleet& fleet);
+    void addMemory(Chunk& chunk);
     void addKeyframe(const Fleet& fleet);
     void handOver();
 
@@ -36,6 +42,8 @@ private:
     RecordingSettings m_settings;
     RecordingWriter m_writer;
     double m_startSeconds;
+    std::function<Memory()> m_memory;
+    std::uint64_t m_memoryBytes = 0;
     std::size_t m_medianAt = 0;
 
     /// The recording's number for each name, and for each of the fleet's ids.

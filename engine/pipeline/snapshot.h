@@ -2,8 +2,10 @@
 
 #include "backend.h"
 #include "latency_histogram.h"
+#include "prediction_status.h"
 #include "recording_status.h"
 #include "source_status.h"
+#include "station_checks.h"
 #include "timeline.h"
 
 namespace tidemark {
@@ -35,7 +37,20 @@ struct PerformanceSample {
 struct StationTrace {
     std::string name;
     Timeline timeline;
+    /// Nothing if the checks are off.
+    std::optional<Verdict> verdict = std::nullopt;
 };
+
+struct PredictionPlots {
+    Timeline median;
+    /// The forecast and its bounds, at the time that they are for.
+    Timeline forecasts;
+    /// One channel for each of the predictor's outputs.
+    Timeline outputs;
+};
+
+/// The window keeps so many of the latest.
+inline constexpr std::size_t mostAlertsShown = 5000;
 
 /// All that the window shows, already reduced to about a screen's width. It is never changed once it is sent.
 struct Snapshot {
@@ -51,6 +66,12 @@ struct Snapshot {
     Timeline fleet;
     std::vector<StationTrace> traces;
     std::vector<PerformanceSample> performance;
+    PredictionStatus prediction;
+    PredictionPlots predictionPlots;
+    /// Those sent before are of sources that have gone.
+    bool alertsDropped = false;
+    /// Each is sent once.
+    std::vector<Alert> newAlerts;
     /// Names are sent once: these follow the first `stationsKept` of those sent before.
     std::vector<std::string> newStations;
     std::size_t stationsKept = 0;

@@ -11,9 +11,9 @@
 
 namespace tidemark {
 SourceRunner::SourceRunner(SourceId id, SourceSpec spec, std::unique_ptr<Source> source, const Backend& backend,
-                           Doorbell& engineBell, bool wantsOverview)
+                           Doorbell& engineBell, bool wantsOverview, std::vector<std::string> memoryKeys)
     : m_id(id), m_source(std::move(source)), m_live(m_source->isLive()), m_wantsOverview(wantsOverview),
-      m_engineBell(engineBell), m_feed(backend, engineBell)
+      m_engineBell(engineBell), m_feed(backend, engineBell), m_memoryKeys(std::move(memoryKeys))
 {
     m_status.id = id;
     m_status.live = m_live;
@@ -119,6 +119,40 @@ std::optional<TimeSpan> SourceRunner::loop() const
 {
     const std::scoped_lock lock(m_mutex);
     return m_status.loop;
+}
+
+void SourceRunner::setMemoryKeys(std::vector<std::string> keys)
+{
+    const std::scoped_lock lock(m_mutex);
+    m_memoryKeys = std::move(keys);
+}
+
+std::vector<std::string> SourceRunner::memoryKeys() const
+{
+    const std::scoped_lock lock(m_mutex);
+    return m_memoryKeys;
+}
+
+bool SourceRunner::sendAside(const Aside& aside, Time position)
+{
+    const bool isAlert = std::holds_alternative<Alert>(aside);
+    std::unique_lock lock(m_mutex);
+    m_asides.push_back(aside);
+    lock.unlock();
+    if (send({position, 0, 0, isAlert ? StepKind::Alert : StepKind::Memory}, {})) {
+        return true;
+    }
+    lock.lock();
+    m_asides.pop_back();
+    return false;
+}
+
+Aside SourceRunner::takeAside()
+{
+    const std::scoped_lock lock(m_mutex);
+    Aside aside = std::move(m_asides.front());
+    m_asides.pop_front();
+    return aside;
 }
 
 void SourceRunner::countApplied(std::size_t updates, Time position)

@@ -7,6 +7,7 @@
 #include "source_status.h"
 #include "station_names.h"
 
+#include <deque>
 #include <thread>
 
 namespace tidemark {
@@ -15,7 +16,7 @@ namespace tidemark {
 class SourceRunner final : private SourceOutput {
 public:
     SourceRunner(SourceId id, SourceSpec spec, std::unique_ptr<Source> source, const Backend& backend,
-                 Doorbell& engineBell, bool wantsOverview);
+                 Doorbell& engineBell, bool wantsOverview, std::vector<std::string> memoryKeys = {});
     ~SourceRunner() override;
 
     SourceId id() const { return m_id; }
@@ -29,6 +30,11 @@ public:
     /// These two do nothing unless the source is open and seekable.
     void seek(Time position);
     void setLoop(std::optional<TimeSpan> loop);
+    /// See SourceOutput::memoryKeys.
+    void setMemoryKeys(std::vector<std::string> keys);
+    /// What the next arrival that has one carries.
+    Aside takeAside();
+    bool paused() const { return m_pacer.paused(); }
     /// A live source first passes on what it has received, so its feed must still be served.
     void askToStop();
     /// Ends the thread. What it has put into the feed stays there.
@@ -65,6 +71,8 @@ private:
     void receivedBytes(std::size_t bytes) override { m_bytes.fetch_add(bytes, std::memory_order_relaxed); }
     void link(LinkNews kind, const std::string& text) override;
     bool wantsOverview() const override { return m_wantsOverview; }
+    std::vector<std::string> memoryKeys() const override;
+    bool sendAside(const Aside& aside, Time position) override;
     std::optional<Time> takeSeek() override;
     std::optional<TimeSpan> loop() const override;
     bool waitForSeek() override;
@@ -100,6 +108,8 @@ private:
     std::uint64_t m_dropsTold = 0;
     LinkLog m_linkLog;
     StationNames m_names;
+    std::vector<std::string> m_memoryKeys;
+    std::deque<Aside> m_asides;
 
     std::thread m_thread;
 };

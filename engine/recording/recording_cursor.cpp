@@ -20,7 +20,14 @@ bool RecordingCursor::startAt(const Keyframe& keyframe)
     return true;
 }
 
-void RecordingCursor::rewind(Time position)
+bool RecordingCursor::keyframeRemembers(const std::vector<std::string>& keys)
+{
+    const bool hasMemory = !m_chunk.steps.empty() && m_chunk.steps.back().kind == StepKind::Memory;
+    const std::optional<Aside> memory = hasMemory ? m_reader.aside(m_chunk.steps.back()) : std::nullopt;
+    return memory && std::get<Memory>(*memory).hasAll(keys);
+}
+
+void RecordingCursor::rewind(Time position, const std::vector<std::string>& memoryKeys)
 {
     // A damaged entry counts as too late, which only makes the start earlier.
     std::optional<ChunkEntry> before;
@@ -37,6 +44,10 @@ void RecordingCursor::rewind(Time position)
     m_step = m_offset = m_nextChunk = m_updatesPassed = 0;
     while (before && before->keyframe.chunk > 0 && !startAt(before->keyframe)) {
         before = m_reader.entry(before->keyframe.chunk - 1);
+    }
+    if (!memoryKeys.empty() && !keyframeRemembers(memoryKeys)) {
+        m_chunk = {};
+        m_nextChunk = m_updatesPassed = 0;
     }
 }
 

@@ -14,7 +14,8 @@ public:
     RecordingCursor(RecordingReader& reader, OnLoss onLoss) : m_reader(reader), m_onLoss(std::move(onLoss)) {}
 
     /// Goes to a keyframe from before this position, or to the start. The steps from there begin with its state.
-    void rewind(Time position);
+    /// A keyframe will not do unless its memory has all these keys.
+    void rewind(Time position, const std::vector<std::string>& memoryKeys = {});
 
     /// Null at the end. Valid until the next call.
     const RecordedStep* next();
@@ -23,6 +24,7 @@ public:
 
 private:
     bool startAt(const Keyframe& keyframe);
+    bool keyframeRemembers(const std::vector<std::string>& keys);
     bool readNextChunk();
     void passOverDamage();
 

@@ -1,14 +1,17 @@
 #pragma once
 
-// Format 1 of recordings; docs/recording-format.md describes it. A released format never changes.
+// Format 2 of recordings; docs/recording-format.md describes it. A released format never changes.
 
+#include "aside.h"
 #include "step_kind.h"
 #include "timing_log.h"
 
 namespace tidemark {
 
 inline constexpr std::int64_t recordingApplicationId = 0x54644d6b; // "TdMk"
-inline constexpr std::int64_t recordingVersion = 1;
+inline constexpr std::int64_t recordingVersion = 2;
+/// It has neither alerts nor memories, and is otherwise the same.
+inline constexpr std::int64_t oldestRecordingVersion = 1;
 
 inline constexpr const char* recordingSchema = R"(
 CREATE TABLE settings (id INTEGER PRIMARY KEY, quantiles TEXT, expiry_ns INTEGER, value_name TEXT, unit TEXT,
@@ -24,6 +27,8 @@ CREATE TABLE timings (id INTEGER PRIMARY KEY, start_s REAL, end_s REAL, updates 
     used_bytes INTEGER, total_bytes INTEGER, crc INTEGER);
 CREATE TABLE slowest (id INTEGER PRIMARY KEY, latency_us REAL, at_s REAL, time_ns INTEGER, station TEXT,
     readings INTEGER, crc INTEGER);
+CREATE TABLE alerts (id INTEGER PRIMARY KEY, alert TEXT, crc INTEGER);
+CREATE TABLE memories (id INTEGER PRIMARY KEY, keys TEXT, state BLOB, crc INTEGER);
 CREATE TABLE keyframes (part INTEGER PRIMARY KEY, steps BLOB, readings BLOB, crc INTEGER);
 CREATE TABLE chunks (chunk INTEGER PRIMARY KEY, steps BLOB, readings BLOB, crc INTEGER);
 )";
@@ -56,7 +61,7 @@ struct RecordedStep {
     Time time;
     /// Its place on the replay's timeline, which never goes back. Until the first reset it is the clock.
     Time position;
-    /// The recording's own number for the station.
+    /// The recording's own number for the station, or the id of the step's alert or memory.
     StationId station = 0;
     std::uint32_t count : 24 = 0;
     StepKind kind : 8 = StepKind::Update;

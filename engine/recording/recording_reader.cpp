@@ -1,5 +1,6 @@
 #include "recording_reader.h"
 
+#include "cell_text.h"
 #include "input_error.h"
 
 #include <fmt/format.h>
@@ -85,8 +86,9 @@ void RecordingReader::open(const std::string& path)
                                      ? ": it is cut short, so none of it can be read"
                                      : ": it is another program's SQLite database, not a Tidemark recording"));
     }
-    if (const std::int64_t version = m_database->pragma("user_version"); version != recordingVersion) {
-        throw InputError(fmt::format("{}: it has format {}, and this Tidemark reads format {}; {}", path, version,
+    if (const std::int64_t version = m_database->pragma("user_version");
+        version < oldestRecordingVersion || version > recordingVersion) {
+        throw InputError(fmt::format("{}: it has format {}, and this Tidemark reads up to format {}; {}", path, version,
                                      recordingVersion,
                                      version > recordingVersion ? "it needs a newer Tidemark" : "it is damaged"));
     }
@@ -151,8 +153,8 @@ bool RecordingReader::readSteps(const std::string& table, std::uint64_t key, Chu
     std::size_t readings = 0;
     const auto valid = [&](const RecordedStep& step) {
         readings += step.count;
-        return step.count <= maxUpdateReadings && step.kind <= StepKind::Reset &&
-               (step.kind == StepKind::Reset || knowName(step.station));
+        return step.count <= maxUpdateReadings && step.kind <= StepKind::Memory &&
+               (namesAStation(step.kind) ? knowName(step.station) : step.count == 0);
     };
     return read && std::ranges::all_of(chunk.steps, valid) && readings == chunk.readings.size();
 }
@@ -174,6 +176,22 @@ bool RecordingReader::readKeyframe(const Keyframe& keyframe, Chunk& state)
         state.readings.insert(state.readings.end(), part.readings.begin(), part.readings.end());
     }
     return true;
+}
+
+std::optional<Aside> RecordingReader::aside(const RecordedStep& step)
+{
+    std::optional<Aside> found;
+    if (step.kind == StepKind::Alert) {
+        tryGet("alerts", step.station, [&](Row row) { found = alertFromJson(row.text()); });
+    } else {
+        tryGet("memories", step.station, [&](Row row) {
+            const std::string keys = row.text();
+            std::vector<char> state;
+            row.array(state);
+            found = Memory{splitList(keys, '\n'), {state.begin(), state.end()}};
+        });
+    }
+    return found;
 }
 
 RecordingReader::Outline RecordingReader::outline(std::uint64_t mostChunks)

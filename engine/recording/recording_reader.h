@@ -23,6 +23,8 @@ public:
     bool readChunk(std::uint64_t number, Chunk& chunk);
     /// All parts as one. False if any is damaged.
     bool readKeyframe(const Keyframe& keyframe, Chunk& state);
+    /// Of a step that has one. Nothing if it is damaged.
+    std::optional<Aside> aside(const RecordedStep& step);
     /// Of a station in a chunk or keyframe that has been read.
     const std::string& stationName(StationId station) const { return m_names[station]; }
 

@@ -119,6 +119,23 @@ void RecordingWriter::addKeyframePart(Chunk part)
     });
 }
 
+std::uint32_t RecordingWriter::addAlert(const Alert& alert)
+{
+    const std::string line = toJson(alert);
+    enqueue(line.size(), [this, id = std::int64_t{m_alerts}, line] { m_database->put("alerts", id, {line}); });
+    return m_alerts++;
+}
+
+std::uint32_t RecordingWriter::addMemory(Memory memory)
+{
+    const std::size_t bytes = memory.state.size();
+    enqueue(bytes, [this, id = std::int64_t{m_memories}, memory = std::move(memory)] {
+        m_database->put("memories", id,
+                        {fmt::format("{}", fmt::join(memory.keys, "\n")), std::as_bytes(std::span(memory.state))});
+    });
+    return m_memories++;
+}
+
 void RecordingWriter::addTiming(TimingSample sample)
 {
     enqueue(0, [this, s = std::move(sample)] {

@@ -37,6 +37,9 @@ public:
     /// The parts added since the last chunk are the state before the next.
     void addKeyframePart(Chunk part);
     void addTiming(TimingSample sample);
+    /// These return the id for the step that refers to it, which is added afterwards.
+    std::uint32_t addAlert(const Alert& alert);
+    std::uint32_t addMemory(Memory memory);
 
     /// Writes what is left and marks the recording as complete.
     void close();
@@ -54,6 +57,9 @@ private:
     void writeUntilClosed();
     void writeSettings(const RecordingSettings& settings);
     void commit();
+
+    std::uint32_t m_alerts = 0;
+    std::uint32_t m_memories = 0;
 
     // The writing thread's, once it runs.
     /// A second handle on the file. It is closed after the database, because closing it drops SQLite's lock.

@@ -14,6 +14,8 @@ bool LastUpdates::gather(MergedStreams& streams, Time position, const InputLog& 
         }
         if (step->kind == StepKind::Reset) {
             *this = {};
+        }
+        if (!namesAStation(step->kind)) {
             continue;
         }
         if (step->station >= m_stations.size()) {

@@ -10,12 +10,17 @@ MergedStreams::MergedStreams(const Streams& streams, SourceOutput& output, std::
     m_windowLengths.resize(streams.size());
 }
 
-void MergedStreams::rewind(Time position)
+void MergedStreams::rewind(Time position, const std::vector<std::string>& memoryKeys)
 {
     for (const std::unique_ptr<UpdateStream>& stream : m_streams) {
         // A keyframe cannot say which of two streams was the last to update a station that they share, nor what
         // a window held.
-        stream->rewind(m_streams.size() == 1 && m_windowLengths.front() == 0 ? position : Time::min());
+        const Time from = isOnePlainStream() ? position : Time::min();
+        if (memoryKeys.empty()) {
+            stream->rewind(from);
+        } else {
+            stream->rewindRemembering(from, memoryKeys);
+        }
     }
     m_queue = {};
     m_windows = {};
@@ -31,7 +36,7 @@ void MergedStreams::advance(std::size_t stream)
     if (!step) {
         return;
     }
-    if (step->kind != StepKind::Reset) {
+    if (namesAStation(step->kind)) {
         std::vector<StationId>& ids = m_ids[stream];
         if (step->station >= ids.size()) {
             ids.resize(step->station + 1, maxStations);
@@ -97,6 +102,12 @@ void MergedStreams::read(std::span<float> readings)
     } else if (!readings.empty()) {
         m_streams[m_queue.top().stream]->read(readings);
     }
+}
+
+std::optional<Aside> MergedStreams::aside()
+{
+    const auto& [step, stream] = m_queue.top();
+    return step.kind == StepKind::Alert || isOnePlainStream() ? m_streams[stream]->aside() : std::nullopt;
 }
 
 void MergedStreams::pop()

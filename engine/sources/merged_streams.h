@@ -13,13 +13,15 @@ public:
     /// `windows` has the length of each stream's --window, or 0. A station has one window for all of them.
     MergedStreams(const Streams& streams, SourceOutput& output, std::vector<std::size_t> windows = {});
 
-    /// As UpdateStream::rewind.
-    void rewind(Time position);
+    /// As UpdateStream::rewind or, with keys, rewindRemembering.
+    void rewind(Time position, const std::vector<std::string>& memoryKeys = {});
 
     /// Null at the end. It stays the same until pop().
     const SourceStep* peek();
     /// Writes the readings of that step.
     void read(std::span<float> readings);
+    /// What that step carries. A memory is of its recording alone, so there is none among other streams or in a window.
+    std::optional<Aside> aside();
     void pop();
 
 private:
@@ -34,6 +36,7 @@ private:
     };
 
     void advance(std::size_t stream);
+    bool isOnePlainStream() const { return m_streams.size() == 1 && m_windowLengths.front() == 0; }
     const SourceStep& throughWindow(const Pending& pending);
 
     const Streams& m_streams;

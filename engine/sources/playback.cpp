@@ -40,12 +40,47 @@ void paceForAMinute(const std::vector<Time>& landmarks, SourceInfo& info)
     info.longestSilence = std::chrono::ceil<Duration>(std::chrono::duration<double>(longest));
 }
 
-/// False if the output asked for a seek or a stop meanwhile.
-bool skipTo(Time target, MergedStreams& streams, SourceOutput& output)
+/// Sends the step that is next, as this one. False if the output asked for a seek or a stop instead.
+bool pass(const SourceStep& step, MergedStreams& streams, SourceOutput& output)
 {
+    if (isAside(step.kind)) {
+        const std::optional<Aside> aside = streams.aside();
+        return !aside || output.sendAside(*aside, step.position);
+    }
+    return output.send(step, [&streams](std::span<float> readings) { streams.read(readings); });
+}
+
+/// Plays all before `target` at once and without results, for the sake of what the engine learns from it.
+bool recall(Time target, Time position, MergedStreams& streams, SourceOutput& output)
+{
+    if (!output.send({position, 0, 0, StepKind::Reset}, {})) {
+        return false;
+    }
+    for (const SourceStep* next = nullptr; (next = streams.peek()) != nullptr && next->position < target;
+         streams.pop()) {
+        SourceStep step = *next;
+        step.kind = step.kind == StepKind::Update ? StepKind::Recalled : step.kind;
+        step.position = position;
+        if (step.kind != StepKind::Alert && !pass(step, streams, output)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/// False if the output asked for a seek or a stop meanwhile.
+bool skipTo(Time target, bool seekable, MergedStreams& streams, SourceOutput& output)
+{
+    const std::vector<std::string> memoryKeys = output.memoryKeys();
+    if (seekable) {
+        streams.rewind(target, memoryKeys);
+    }
     // There is no waiting through the time before the first step.
     const SourceStep* const first = streams.peek();
     const Time position = first != nullptr ? std::max(target, first->position) : target;
+    if (!memoryKeys.empty()) {
+        return recall(target, position, streams, output);
+    }
     LastUpdates state;
     return state.gather(streams, target, output) && state.send(output, position);
 }
@@ -114,11 +149,9 @@ void Playback::run(SourceOutput& output)
 
     bool anyPlayed = false;
     for (std::optional<Time> target = m_spec.from; !output.stopping();) {
-        if (target && info.seekable) {
-            streams.rewind(*target);
-        }
         std::uint64_t updates = 0;
-        const bool atEnd = (!target || skipTo(*target, streams, output)) && playOn(streams, output, updates);
+        const bool atEnd =
+            (!target || skipTo(*target, info.seekable, streams, output)) && playOn(streams, output, updates);
         if (atEnd && updates == 0 && !anyPlayed) {
             throw InputError(titleOf(m_spec) + ": nothing usable: " + whyNothingPlayed(info));
         }
@@ -135,13 +168,12 @@ void Playback::run(SourceOutput& output)
 
 bool Playback::playOn(MergedStreams& streams, SourceOutput& output, std::uint64_t& updates) const
 {
-    const SourceOutput::Fill fill = [&streams](std::span<float> readings) { streams.read(readings); };
     for (const SourceStep* step = nullptr; (step = streams.peek()) != nullptr; streams.pop()) {
         const std::optional<TimeSpan> loop = output.loop();
         if (step->position > (loop ? loop->last : m_spec.to.value_or(Time::max()))) {
             break;
         }
-        if (!output.send(*step, fill)) {
+        if (!pass(*step, streams, output)) {
             return false;
         }
         updates += step->kind == StepKind::Update ? 1 : 0;

@@ -32,6 +32,7 @@ public:
 
     SourceInfo open(InputLog& log) override
     {
+        m_log = &log;
         m_cursor.emplace(m_reader.emplace(m_path), [this, &log](const std::string& loss, std::uint64_t updates) {
             if (m_losses.insert(loss).second) { // A loop passes the same damage again and again.
                 log.lost(updates);
@@ -56,14 +57,30 @@ public:
 
     std::vector<Time> landmarks() const override { return m_landmarks; }
     void rewind(Time position) override { m_cursor->rewind(position); }
+    void rewindRemembering(Time position, const std::vector<std::string>& keys) override
+    {
+        m_cursor->rewind(position, keys);
+    }
 
     std::optional<SourceStep> next() override
     {
-        const RecordedStep* const step = m_cursor->next();
-        if (step == nullptr) {
+        m_step = m_cursor->next();
+        if (m_step == nullptr) {
             return std::nullopt;
         }
-        return SourceStep{step->time, step->station, step->count, step->kind, step->position};
+        return SourceStep{m_step->time, m_step->station, m_step->count, m_step->kind, m_step->position};
+    }
+
+    std::optional<Aside> aside() override
+    {
+        std::optional<Aside> found = m_reader->aside(*m_step);
+        const std::string loss = m_step->kind == StepKind::Alert
+                                     ? "it is damaged: an alert is lost"
+                                     : "it is damaged: what the forecast and the checks had learnt is lost";
+        if (!found && m_losses.insert(loss).second) {
+            m_log->note(m_path + ": " + loss);
+        }
+        return found;
     }
 
     void read(std::span<float> readings) override { std::ranges::copy(m_cursor->readings(), readings.begin()); }
@@ -74,6 +91,8 @@ private:
     ColumnChoice m_choice;
     std::optional<RecordingReader> m_reader;
     std::optional<RecordingCursor> m_cursor;
+    InputLog* m_log = nullptr;
+    const RecordedStep* m_step = nullptr;
     std::vector<Time> m_landmarks;
     std::set<std::string> m_losses;
 };

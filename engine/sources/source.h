@@ -142,6 +142,10 @@ public:
     // For sources that can seek.
 
     virtual bool wantsOverview() const { return false; }
+    /// The keys of what must be remembered across a seek. With none, the stations' last readings are enough.
+    virtual std::vector<std::string> memoryKeys() const { return {}; }
+    /// False as for send().
+    virtual bool sendAside(const Aside& /*aside*/, Time /*position*/) { return true; }
     /// The position that has been asked for since the last call.
     virtual std::optional<Time> takeSeek() { return std::nullopt; }
     /// The stretch to play over and over.

@@ -18,11 +18,15 @@ public:
     /// Goes back to its start, or to a later point before `position` from which its steps rebuild the same state.
     /// Only for a stream whose info says it is seekable.
     virtual void rewind(Time /*position*/) {}
+    /// As rewind(), where the state includes the memory that has these keys.
+    virtual void rewindRemembering(Time /*position*/, const std::vector<std::string>& /*keys*/) { rewind(Time::min()); }
 
     /// Moves to the next step; nothing at the end. Its station is the stream's own number; these are dense.
     virtual std::optional<SourceStep> next() = 0;
     /// Writes the readings of the step that next() returned last.
     virtual void read(std::span<float> readings) = 0;
+    /// What that step carries, if it is of such a kind. Nothing if that is lost.
+    virtual std::optional<Aside> aside() { return std::nullopt; }
     /// For --window: what tells that step's rows from others of their time. One for all readings, or one for each.
     virtual std::span<const std::size_t> identities() { return {}; }
     virtual std::string stationName(StationId station) const = 0;

@@ -1,4 +1,5 @@
 tidemark_layer(models
+    alerts_model.cpp
     bench_charts.cpp
     bench_json.cpp
     bench_process.cpp

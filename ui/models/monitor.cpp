@@ -20,7 +20,7 @@ EngineSettings withSnapshots(EngineSettings settings)
 } // namespace
 
 Monitor::Monitor(EngineSettings settings, std::vector<BatchObserver*> observers)
-    : m_engine(withSnapshots(settings), std::move(observers))
+    : m_engine(withSnapshots(std::move(settings)), std::move(observers))
 {
     connect(
         &m_engine, &Engine::snapshotReady, this, [this](const SnapshotPointer& snapshot) { m_received = snapshot; },
@@ -40,6 +40,7 @@ void Monitor::showReceived()
     m_engine.requestSnapshot();
     m_sources.update(m_shown->sources);
     m_stations.update(m_shown->stationsKept, m_shown->newStations);
+    m_alerts.update(*m_shown);
     emit frame(*m_shown);
 }
 
@@ -83,6 +84,20 @@ void Monitor::open(const SourceSpec& spec)
         }
     }
     add(spec);
+}
+
+void Monitor::goTo(const Alert& alert)
+{
+    m_alerts.choose(alert.time());
+    if (const std::string& station = alert.cases.front().station; !station.empty()) {
+        m_stations.chooseAlso(station);
+    }
+    for (const SourceStatus& source : m_shown->sources) {
+        if (source.info.seekable && source.info.span) {
+            m_engine.setPaused(source.id, true);
+            m_engine.seek(source.id, alert.time() + Duration(1));
+        }
+    }
 }
 
 void Monitor::edit(const SourceStatus& source, const SourceSpec& spec)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "alerts_model.h"
 #include "engine.h"
 #include "sources_model.h"
 #include "stations_model.h"
@@ -19,6 +20,7 @@ public:
     Engine& engine() { return m_engine; }
     SourcesModel& sources() { return m_sources; }
     StationsModel& stations() { return m_stations; }
+    AlertsModel& alerts() { return m_alerts; }
     const Snapshot& snapshot() const { return *m_shown; }
 
     /// The source that the sources panel and the replay bar act on; null if there is none.
@@ -38,6 +40,9 @@ public:
     /// A new speed alone takes effect at once; any other change starts the source over.
     void edit(const SourceStatus& source, const SourceSpec& spec);
 
+    /// Marks its time on the plots and plots its station. A replay is paused there.
+    void goTo(const Alert& alert);
+
 signals:
     void frame(const tidemark::Snapshot& snapshot);
 
@@ -47,6 +52,7 @@ private:
     Engine m_engine;
     SourcesModel m_sources;
     StationsModel m_stations;
+    AlertsModel m_alerts;
     QTimer m_timer;
     SnapshotPointer m_received;
     SnapshotPointer m_shown = std::make_shared<Snapshot>();

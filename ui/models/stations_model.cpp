@@ -45,6 +45,14 @@ void StationsModel::choose(Names chosen)
     emit chosenChanged();
 }
 
+void StationsModel::chooseAlso(const std::string& name)
+{
+    const auto row = static_cast<int>(std::ranges::find(m_names, name) - m_names.begin());
+    if (row < rowCount() && std::ranges::count(m_chosen, name) == 0) {
+        setData(index(row), Qt::Checked, Qt::CheckStateRole);
+    }
+}
+
 void StationsModel::chooseNone()
 {
     wish({});

@@ -25,6 +25,7 @@ public:
     /// Oldest choice first. One more than mostChosen unticks the oldest.
     const Names& chosen() const { return m_chosen; }
     void chooseNone();
+    void chooseAlso(const std::string& name);
 
     int rowCount(const QModelIndex& parent = {}) const override;
     QVariant data(const QModelIndex& index, int role) const override;

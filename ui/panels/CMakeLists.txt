@@ -1,4 +1,5 @@
 tidemark_layer(panels
+    alerts_panel.cpp
     bench_dialog.cpp
     column_fields.cpp
     export_dialog.cpp
@@ -6,6 +7,7 @@ tidemark_layer(panels
     files_form.cpp
     link_form.cpp
     option_fields.cpp
+    prediction_dialog.cpp
     record_control.cpp
     replay_bar.cpp
     sim_form.cpp

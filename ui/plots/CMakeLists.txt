@@ -1,13 +1,16 @@
 tidemark_layer(plots
+    alert_marks.cpp
     bench_files.cpp
     chart_picture.cpp
     fleet_plot.cpp
+    forecast_plot.cpp
     latency_plot.cpp
     live_plot.cpp
     memory_plot.cpp
     page_plot.cpp
     picture_file.cpp
     plot_style.cpp
+    predictor_plot.cpp
     replay_timeline.cpp
     report.cpp
     streams_plot.cpp

@@ -1,5 +1,7 @@
 #include "live_plot.h"
 
+#include "alert_marks.h"
+
 #include <qcustomplot.h>
 
 #include <QLabel>
@@ -42,7 +44,7 @@ QString wrapped(const QString& text, const QFont& font, double width)
 } // namespace
 
 LivePlot::LivePlot(const QString& name, const QString& title)
-    : m_legend(new QLabel), m_plot(new QCustomPlot), m_message(new QCPItemText(m_plot))
+    : m_legend(new QLabel), m_note(new QLabel), m_plot(new QCustomPlot), m_message(new QCPItemText(m_plot))
 {
     setObjectName(name);
     setAccessibleName(title);
@@ -65,7 +67,14 @@ LivePlot::LivePlot(const QString& name, const QString& title)
     layout->setContentsMargins(0, 0, 0, 0);
     layout->setSpacing(0);
     layout->addLayout(top);
+    layout->addWidget(m_note);
     layout->addWidget(m_plot, 1);
+    m_note->setObjectName("note");
+    m_note->setTextFormat(Qt::PlainText);
+    m_note->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    m_note->setWordWrap(true);
+    m_note->setContentsMargins(12, 2, 12, 0);
+    m_note->hide();
 
     m_plot->setMinimumSize(240, 120);
     m_plot->setAutoAddPlottableToLegend(false);
@@ -79,6 +88,20 @@ LivePlot::LivePlot(const QString& name, const QString& title)
     m_message->setFont(font());
     m_message->setColor(QColor(0x4a, 0x52, 0x5c));
     m_message->setText({});
+}
+
+void LivePlot::markAlerts(const AlertsModel& alerts)
+{
+    addAlertMarks(*m_plot, alerts);
+}
+
+void LivePlot::setNote(const QString& text, bool isError)
+{
+    if (text != m_note->text()) {
+        m_note->setStyleSheet(isError ? "color: #c62828" : "color: #4a525c");
+        m_note->setText(text);
+        m_note->setVisible(!text.isEmpty());
+    }
 }
 
 QCPGraph* LivePlot::addGraph(const QColor& colour, const QString& name, QCPAxis* valueAxis)

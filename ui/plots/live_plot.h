@@ -14,12 +14,16 @@ class QLabel;
 
 namespace tidemark {
 
+class AlertsModel;
+
 /// A titled plot that follows the snapshots. Lines are one pixel wide, because wider ones draw a hundred times slower.
 class LivePlot : public QWidget {
     Q_OBJECT
 
 public:
     virtual void display(const Snapshot& snapshot) = 0;
+    /// For a plot over data time.
+    void markAlerts(const AlertsModel& alerts);
 
 protected:
     LivePlot(const QString& name, const QString& title);
@@ -36,11 +40,14 @@ protected:
 
     /// Redraws, with a message in the middle if one is given.
     void redraw(const QString& message = {});
+    /// A line of plain text under the title. It takes no room while it is empty.
+    void setNote(const QString& text, bool isError = false);
 
 private:
     void refreshLegend();
 
     QLabel* m_legend;
+    QLabel* m_note;
     QCustomPlot* m_plot;
     QCPItemText* m_message;
 };

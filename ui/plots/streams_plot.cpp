@@ -1,5 +1,6 @@
 #include "plots.h"
 
+#include "alerts_model.h"
 #include "display_text.h"
 
 #include <qcustomplot.h>
@@ -12,7 +13,8 @@ public:
     StreamsPlot() : LivePlot("streamsPlot", tr("Streams"))
     {
         useDataTimeAxis();
-        setToolTip(tr("The mean of each update; the shading spans its lowest and highest reading."));
+        setToolTip(tr("The mean of each update; the shading spans its lowest and highest reading. With the checks on, "
+                      "the legend has each station's percentile in the fleet, and its flags."));
     }
 
     void display(const Snapshot& snapshot) override
@@ -57,8 +59,10 @@ private:
     {
         constexpr std::size_t mostDots = 80;
         constexpr int longestNamePixels = 160;
-        QCPGraph* const graph = addGraph(
-            pen, fontMetrics().elidedText(QString::fromStdString(trace.name), Qt::ElideMiddle, longestNamePixels));
+        const QString name =
+            fontMetrics().elidedText(QString::fromStdString(trace.name), Qt::ElideMiddle, longestNamePixels);
+        const QString verdict = trace.verdict ? verdictText(*trace.verdict) : QString();
+        QCPGraph* const graph = addGraph(pen, verdict.isEmpty() ? name : name + " (" + verdict + ')');
         if (trace.timeline.buckets().size() <= mostDots) {
             graph->setScatterStyle({QCPScatterStyle::ssDisc, 4});
         }

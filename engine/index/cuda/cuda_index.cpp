@@ -17,6 +17,12 @@ std::vector<Entry> CudaIndex::entries()
     return entriesOf(keys);
 }
 
+DeviceView CudaIndex::deviceView()
+{
+    m_lone.catchUp();
+    return {m_state.keys.data(), size(), m_state.stream.get()};
+}
+
 void CudaIndex::finish()
 {
     m_lone.catchUp();

@@ -13,6 +13,7 @@ public:
     explicit CudaIndex(const Quantiles& quantiles, const BackendTuning& tuning = {});
 
     std::vector<Entry> entries() override;
+    DeviceView deviceView() override;
     void finish() override;
     Footprint footprint() const override { return m_state.footprint; }
     void setStageTiming(bool on) override { m_pass.timer().setEnabled(on); }

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "alert_output.h"
+#include "options.h"
+
+namespace tidemark {
+
+/// Where the window and `run` send results and alerts, if they are asked to.
+class MonitorOutputs {
+public:
+    MonitorOutputs(const MonitorOptions& options, const EngineSettings& settings);
+
+    std::vector<BatchObserver*> observers();
+    /// Null without --publish.
+    const Publisher* publisher() const { return m_publisher.get(); }
+
+    /// Sends what is left, and says how it went. False if any result or alert did not get out.
+    bool finish();
+
+private:
+    std::unique_ptr<Publisher> m_publisher;
+    std::optional<AlertOutput> m_alerts;
+};
+
+} // namespace tidemark

@@ -1,0 +1,43 @@
+#include "method.h"
+#include "predictor.h"
+
+namespace tidemark {
+namespace {
+
+class PredictorMethod final : public Method {
+public:
+    PredictorMethod(const Backend& backend, const Workload& workload, const Quantiles& quantiles,
+                    const std::string& path)
+        : m_predictor(path, backend.info()), m_plain(createIndexMethod(backend, workload, quantiles))
+    {
+    }
+
+    void apply(const Batch& batch, Results& results) override
+    {
+        m_calls.clear();
+        for (std::size_t i = 0; i < batch.updates.size(); ++i) {
+            m_calls.push_back({i, m_time += std::chrono::microseconds(3)});
+        }
+        m_predictor.apply(*index(), batch, m_calls, results, m_values);
+    }
+
+    void finish() override { m_plain->finish(); }
+    SortedIndex* index() override { return m_plain->index(); }
+
+private:
+    Predictor m_predictor;
+    std::unique_ptr<Method> m_plain;
+    Time m_time;
+    std::vector<Predictor::Call> m_calls;
+    std::vector<float> m_values;
+};
+
+} // namespace
+
+std::unique_ptr<Method> createPredictorMethod(const Backend& backend, const Workload& workload,
+                                              const Quantiles& quantiles, const std::string& path)
+{
+    return std::make_unique<PredictorMethod>(backend, workload, quantiles, path);
+}
+
+} // namespace tidemark

@@ -1,0 +1,113 @@
+#include "alert_desk.h"
+
+#include "cell_text.h"
+#include "prediction_settings.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+namespace tidemark {
+namespace {
+
+Alert alertOf(const AlertRule& rule, Time time, double value, const std::string& shown)
+{
+    return {rule.text,
+            true,
+            fmt::format("{}: {} is {}", rule.text, rule.subject, shown),
+            {{time, {}, static_cast<float>(value)}}};
+}
+
+} // namespace
+
+AlertDesk::AlertDesk(const std::vector<std::string>& rules)
+{
+    for (const std::string& text : rules) {
+        AlertRule rule = AlertRule::parse(text);
+        if (std::ranges::none_of(m_rules, [&rule](const Rule& other) { return other.rule.text == rule.text; })) {
+            m_rules.push_back({std::move(rule)});
+        }
+    }
+}
+
+std::string AlertDesk::bind(const Quantiles& quantiles, const std::vector<std::string>& columns,
+                            std::size_t firstSparse)
+{
+    std::string unbound;
+    for (Rule& rule : m_rules) {
+        const std::string& name = rule.rule.subject;
+        const auto column = std::ranges::find_if(columns, [&name](const std::string& c) { return sameName(c, name); });
+        if (const std::optional<std::size_t> quantile = quantileNamed(name, quantiles)) {
+            rule.subject = Subject::Quantile;
+            rule.at = *quantile;
+        } else if (column != columns.end()) {
+            rule.at = static_cast<std::size_t>(column - columns.begin());
+            rule.subject = rule.at < firstSparse ? Subject::Column : Subject::SparseColumn;
+        } else {
+            rule.subject = name == "count"         ? Subject::Count
+                           : rule.rule.onLatency() ? Subject::Latency
+                                                   : Subject::Missing;
+        }
+        unbound = rule.subject == Subject::Missing ? rule.rule.text : unbound;
+    }
+    return unbound;
+}
+
+void AlertDesk::follow(const AppliedBatch& applied, std::size_t step, std::span<const float> row)
+{
+    const Time clock = applied.steps[step].clock;
+    for (Rule& rule : m_rules) {
+        if (rule.subject == Subject::Latency) {
+            followLatency(rule, applied, applied.steps[step]);
+            continue;
+        }
+        if (rule.subject == Subject::Missing || (rule.subject == Subject::SparseColumn && std::isnan(row[rule.at]))) {
+            continue;
+        }
+        const double value = rule.subject == Subject::Count      ? static_cast<double>(applied.results.counts[step])
+                             : rule.subject == Subject::Quantile ? applied.results.quantiles(step)[rule.at]
+                                                                 : row[rule.at];
+        if (const auto firing = rule.watch.next(rule.rule, clock, value)) {
+            const auto [time, level] = *firing;
+            const std::string shown = rule.subject == Subject::Count ? fmt::format("{:.0f}", level)
+                                                                     : fmt::format("{}", static_cast<float>(level));
+            raise(alertOf(rule.rule, time, level, shown), Clock::Data, clock, shortestStorm);
+        }
+    }
+}
+
+void AlertDesk::followLatency(Rule& rule, const AppliedBatch& applied, const Step& step)
+{
+    const Time now = asTime(applied.answered);
+    const double seconds = toSeconds(applied.answered - step.since);
+    if (step.isUpdate && rule.watch.next(rule.rule, now, seconds)) {
+        raise(alertOf(rule.rule, step.clock, seconds, fmt::format("{:.3f} ms", seconds * 1000)), Clock::Wall, now,
+              shortestStorm);
+    }
+}
+
+void AlertDesk::raise(Alert alert, Clock clock, Time now, Duration window)
+{
+    grouper(clock).add(std::move(alert), now, window, m_ready);
+}
+
+std::vector<std::string> AlertDesk::rulesOnData() const
+{
+    std::vector<std::string> texts;
+    for (const Rule& rule : m_rules) {
+        if (!rule.rule.onLatency()) {
+            texts.push_back(rule.rule.text);
+        }
+    }
+    return texts;
+}
+
+void AlertDesk::restart()
+{
+    m_byData = {};
+    for (Rule& rule : m_rules) {
+        rule.watch = {};
+    }
+}
+
+} // namespace tidemark

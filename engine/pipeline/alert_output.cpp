@@ -1,0 +1,44 @@
+#include "alert_output.h"
+
+#include <system_error>
+
+namespace tidemark {
+
+AlertOutput::AlertOutput(std::string path) : m_path(std::move(path)), m_file(m_path, std::ios::binary)
+{
+    if (!m_file) {
+        throw std::system_error(errno, std::generic_category(), "cannot write " + m_path);
+    }
+}
+
+void AlertOutput::applied(const AppliedBatch& applied)
+{
+    for (const auto& [step, alert] : applied.findings.alerts) {
+        m_file << toJson(alert) << '\n';
+    }
+    if (!applied.findings.alerts.empty()) {
+        flush();
+    }
+}
+
+void AlertOutput::alerted(const Alert& alert)
+{
+    m_file << toJson(alert) << '\n';
+    flush();
+}
+
+void AlertOutput::flush()
+{
+    if (!m_file.flush() && m_error.empty()) {
+        m_error = "not all alerts were written to " + m_path + ": " + std::generic_category().message(errno);
+    }
+}
+
+void AlertListener::applied(const AppliedBatch& applied)
+{
+    for (const auto& [step, alert] : applied.findings.alerts) {
+        m_hear(alert);
+    }
+}
+
+} // namespace tidemark

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "alert_desk.h"
+#include "forecaster.h"
+#include "prediction_settings.h"
+#include "station_checks.h"
+
+namespace tidemark {
+
+/// Takes the forecast, the checks and the rules through every update, one after another, so that what they find does
+/// not depend on the batches. It lives on the engine thread.
+class Analyst {
+public:
+    explicit Analyst(const Quantiles& quantiles) : m_quantiles(quantiles) {}
+
+    /// Throws std::invalid_argument. A part whose settings stay the same keeps what it has learnt.
+    void configure(const PredictionSettings& settings, const Fleet& fleet);
+    /// The predictor's. Returns the text of a rule that has no subject now, or nothing.
+    std::string setOutputs(const std::vector<std::string>& outputs);
+
+    /// `medians` has the fleet's for each step, if there is a forecast, and `predicted` a row of outputs for each.
+    const Findings& examine(const AppliedBatch& applied, std::span<const float> medians,
+                            std::span<const float> predicted, bool live);
+
+    /// The alerts that the passing of real time has brought. `listening` is whether a live station's silence is its
+    /// own.
+    std::vector<Alert> tick(Instant now, bool listening, const Fleet& fleet);
+    /// The alerts that are held back for grouping, for when no more updates may come.
+    std::vector<Alert> flush(bool byWallClockToo);
+    /// Whether it would raise this recorded alert itself.
+    bool covers(const Alert& alert) const;
+
+    /// For an engine that has gone over to another fleet. The checks keep the stations that are in both.
+    void startOver(const Fleet& before, const Fleet& after);
+    /// The expiry is among the settings that the state depends on. None if there is nothing to remember.
+    std::vector<std::string> memoryKeys(std::optional<Duration> expiry) const;
+    Memory save(const Fleet& fleet, std::optional<Duration> expiry);
+    /// Takes the parts that have its own keys. Throws std::runtime_error if one is damaged, and then changes nothing.
+    void restore(const Memory& memory, const Fleet& fleet, std::optional<Duration> expiry);
+
+    const std::vector<std::string>& columns() const { return m_findings.columns; }
+    std::optional<ForecastStatus> forecast() const;
+    /// Null if they are off.
+    const StationChecks* checks() const { return m_checks ? &*m_checks : nullptr; }
+
+private:
+    enum class Part { Forecast, Checks, Alerts };
+
+    std::vector<std::pair<Part, std::string>> parts(std::optional<Duration> expiry) const;
+    void startChecks(const Fleet& fleet, const std::vector<StationId>& old);
+    void check(const AppliedBatch& applied, std::size_t i, bool live, std::span<float> columns);
+    void findSilences(AlertDesk::Clock clock, Time now, const Fleet& fleet);
+
+    Quantiles m_quantiles;
+    PredictionSettings m_settings;
+    std::optional<Forecaster> m_forecaster;
+    std::optional<StationChecks> m_checks;
+    AlertDesk m_desk;
+    Findings m_findings;
+    std::size_t m_outputs = 0;
+    std::vector<Alert> m_found;
+};
+
+} // namespace tidemark

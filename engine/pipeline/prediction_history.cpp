@@ -1,0 +1,84 @@
+#include "prediction_history.h"
+
+#include "predictor_kernel.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace tidemark {
+namespace {
+
+constexpr std::size_t buckets = 1000;
+
+void addValues(Timeline& timeline, Time time, std::span<const float> values, Instant now)
+{
+    std::array<Timeline::Sample, maxPredictorOutputs> samples;
+    std::ranges::transform(values, samples.begin(), [](float value) {
+        value = std::isfinite(value) ? value : NAN;
+        return Timeline::Sample{value, value, value};
+    });
+    timeline.add(time, std::span(samples).first(values.size()), now);
+}
+
+} // namespace
+
+void PredictionHistory::add(const AppliedBatch& applied, std::span<const float> medians,
+                            std::optional<Duration> horizon, std::span<const std::string> outputs)
+{
+    if (horizon != m_horizon) {
+        m_horizon = horizon;
+        m_plots.median = {1, buckets};
+        m_plots.forecasts = {forecastColumns.size(), buckets};
+    }
+    if (!std::ranges::equal(outputs, m_outputs)) {
+        m_outputs.assign(outputs.begin(), outputs.end());
+        m_plots.outputs = {outputs.size(), buckets};
+    }
+    for (std::size_t i = 0; i < applied.steps.size(); ++i) {
+        const Step& step = applied.steps[i];
+        const std::span<const float> row = applied.findings.row(i);
+        if (horizon && (step.isUpdate || step.recalled)) {
+            addValues(m_plots.median, step.clock, medians.subspan(i, 1), applied.answered);
+            addValues(m_plots.forecasts, step.clock + std::min(*horizon, elapsed(step.clock, Time::max())),
+                      row.first(forecastColumns.size()), applied.answered);
+        }
+        if (std::ranges::any_of(row.last(outputs.size()), [](float value) { return !std::isnan(value); })) {
+            addValues(m_plots.outputs, step.clock, row.last(outputs.size()), applied.answered);
+        }
+    }
+    for (const auto& [step, alert] : applied.findings.alerts) {
+        add(alert);
+    }
+}
+
+void PredictionHistory::add(const Alert& alert)
+{
+    if (m_newAlerts.size() == mostAlertsShown) {
+        m_newAlerts.pop_front();
+    }
+    m_newAlerts.push_back(alert);
+}
+
+void PredictionHistory::clear()
+{
+    m_horizon.reset();
+    m_outputs.clear();
+    m_plots = {};
+}
+
+void PredictionHistory::dropAlerts()
+{
+    m_newAlerts.clear();
+    m_alertsDropped = true;
+}
+
+void PredictionHistory::describe(Snapshot& snapshot)
+{
+    snapshot.predictionPlots = m_plots;
+    snapshot.alertsDropped = std::exchange(m_alertsDropped, false);
+    snapshot.newAlerts.assign(std::move_iterator(m_newAlerts.begin()), std::move_iterator(m_newAlerts.end()));
+    m_newAlerts.clear();
+}
+
+} // namespace tidemark

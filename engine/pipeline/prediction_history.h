@@ -1,0 +1,31 @@
+#pragma once
+
+#include "applied_batch.h"
+#include "snapshot.h"
+
+#include <deque>
+
+namespace tidemark {
+
+/// What the plots of the forecast and the predictor look back on, and the alerts that the window has yet to get.
+class PredictionHistory {
+public:
+    /// Starts a plot over if its columns or its horizon are not as they were.
+    void add(const AppliedBatch& applied, std::span<const float> medians, std::optional<Duration> horizon,
+             std::span<const std::string> outputs);
+    void add(const Alert& alert);
+    /// The alerts stay.
+    void clear();
+    void dropAlerts();
+
+    void describe(Snapshot& snapshot);
+
+private:
+    std::optional<Duration> m_horizon;
+    std::vector<std::string> m_outputs;
+    PredictionPlots m_plots;
+    std::deque<Alert> m_newAlerts;
+    bool m_alertsDropped = false;
+};
+
+} // namespace tidemark

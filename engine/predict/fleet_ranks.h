@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+namespace tidemark {
+
+/// The stations' current medians in order, in short sorted runs: a change moves a few hundred bytes at any size.
+class FleetRanks {
+public:
+    void insert(float median);
+    /// Ignores one that is not there.
+    void erase(float median);
+
+    std::size_t size() const { return m_size; }
+    /// For rank < size().
+    float at(std::size_t rank) const;
+    /// From 0 to 100: the share of the medians that are below this one, with those that equal it counted half.
+    float percentileOf(float median) const;
+
+private:
+    std::size_t countBelow(float limit) const;
+    std::size_t runFor(float median) const;
+    void countIn(std::size_t run, std::ptrdiff_t change);
+    void recount();
+
+    std::vector<std::vector<float>> m_runs;
+    /// The last of each run.
+    std::vector<float> m_highest;
+    /// The runs' sizes, as a Fenwick tree that starts at 1.
+    std::vector<std::ptrdiff_t> m_sizes;
+    std::size_t m_size = 0;
+};
+
+} // namespace tidemark

@@ -1,0 +1,107 @@
+#include "alerts_model.h"
+
+#include "display_text.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tidemark {
+namespace {
+
+QString timeText(Time time)
+{
+    return QString::fromStdString(formatTime(time)).replace('T', ' ').replace('Z', " UTC");
+}
+
+QString stormText(const Alert& alert)
+{
+    constexpr std::size_t mostNamed = 30;
+    QStringList names;
+    for (const Alert::Case& one : std::span(alert.cases).first(std::min(alert.cases.size(), mostNamed))) {
+        names << QString::fromStdString(one.station);
+    }
+    return '\n' + names.join(", ") + (alert.cases.size() > mostNamed ? ", …" : "");
+}
+
+} // namespace
+
+void AlertsModel::update(const Snapshot& snapshot)
+{
+    if (snapshot.alertsDropped) {
+        clear();
+    }
+    for (const Alert& alert : snapshot.newAlerts) {
+        add(alert);
+    }
+    if (!snapshot.newAlerts.empty()) {
+        emit changed();
+    }
+}
+
+void AlertsModel::add(const Alert& alert)
+{
+    const auto same = std::ranges::equal_range(m_alerts, alert.time(), std::greater(), &Alert::time);
+    if (std::ranges::find(same, alert) != same.end()) {
+        return;
+    }
+    const auto row = static_cast<int>(same.begin() - m_alerts.begin());
+    beginInsertRows({}, row, row);
+    m_alerts.insert(same.begin(), alert);
+    endInsertRows();
+    if (m_alerts.size() > mostAlertsShown) {
+        beginRemoveRows({}, rowCount() - 1, rowCount() - 1);
+        m_alerts.pop_back();
+        endRemoveRows();
+    }
+}
+
+void AlertsModel::clear()
+{
+    beginResetModel();
+    m_alerts.clear();
+    m_chosen.reset();
+    endResetModel();
+    emit changed();
+}
+
+void AlertsModel::choose(Time time)
+{
+    m_chosen = time;
+    emit changed();
+}
+
+int AlertsModel::rowCount(const QModelIndex& parent) const
+{
+    return parent.isValid() ? 0 : static_cast<int>(m_alerts.size());
+}
+
+QVariant AlertsModel::data(const QModelIndex& index, int role) const
+{
+    if (!checkIndex(index, CheckIndexOption::IndexIsValid) || (role != Qt::DisplayRole && role != Qt::ToolTipRole)) {
+        return {};
+    }
+    const Alert& alert = m_alerts[index.row()];
+    const QString heading = timeText(alert.time()) + " · " + (alert.byRule ? tr("rule") : alert.cause.c_str());
+    const QString text = heading + '\n' + QString::fromStdString(alert.message).simplified();
+    if (role == Qt::DisplayRole) {
+        return text;
+    }
+    return plainToolTip(text + (alert.cases.size() > 1 && !alert.byRule ? stormText(alert) : ""));
+}
+
+QString verdictText(const Verdict& verdict)
+{
+    QStringList parts;
+    if (!std::isnan(verdict.percentile)) {
+        parts << 'p' + QString::number(verdict.percentile, 'f', 0);
+    }
+    for (std::size_t which = 0; which < checkCount; ++which) {
+        const bool silent = static_cast<Check>(which) == Check::Silent && verdict.flags[which] == Flag::Missing;
+        if (isRaised(verdict.flags[which]) || silent) {
+            parts << QString::fromUtf8(QByteArrayView(checkNames[which]));
+        }
+    }
+    return parts.join(", ");
+}
+
+} // namespace tidemark

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "snapshot.h"
+
+#include <QAbstractListModel>
+
+#include <deque>
+
+namespace tidemark {
+
+/// The latest alerts, newest first. One that comes again, after a seek or in a loop, is listed once.
+class AlertsModel : public QAbstractListModel {
+    Q_OBJECT
+
+public:
+    void update(const Snapshot& snapshot);
+    void clear();
+
+    const std::deque<Alert>& alerts() const { return m_alerts; }
+    /// The time of the one that the user has gone to.
+    std::optional<Time> chosen() const { return m_chosen; }
+    void choose(Time time);
+
+    int rowCount(const QModelIndex& parent = {}) const override;
+    QVariant data(const QModelIndex& index, int role) const override;
+
+signals:
+    /// The alerts or the chosen one.
+    void changed();
+
+private:
+    void add(const Alert& alert);
+
+    std::deque<Alert> m_alerts;
+    std::optional<Time> m_chosen;
+};
+
+/// "p97, spike": its percentile, and the checks that flag it now.
+QString verdictText(const Verdict& verdict);
+
+} // namespace tidemark
