@@ -11,14 +11,14 @@ struct BenchPlan {
     std::optional<Workload> input;
     std::vector<WorkloadShape> workloads;
     Quantiles quantiles = Quantiles::standard();
-    /// The path of a kernel. With one, only it, the recipe and lone updates without it are measured, on the GPU.
-    std::string predictor;
     /// The largest size of each sweep; 0 leaves it out.
     std::uint32_t sweptStations = 0;
     std::uint32_t sweptReadings = 0;
     std::uint32_t sweptBatch = 0;
     /// The time for each method on a workload. A point of a curve gets less.
     Player::Seconds duration{1};
+    /// The path of a kernel. With one, only it, the recipe and lone updates without it are measured, on the GPU.
+    std::string predictor = {};
 
     /// Every named workload that suits the backend, and all sweeps.
     static BenchPlan standard(const Backend& backend, bool quick);

@@ -1,4 +1,5 @@
 tidemark_layer(pipeline
+    admission.cpp
     alert_desk.cpp
     alert_output.cpp
     analyst.cpp

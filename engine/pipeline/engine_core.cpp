@@ -69,18 +69,19 @@ bool EngineCore::applyWaiting(Input& input)
                     return arrival.kind == other || !namesAStation(arrival.kind);
                 })};
 
-    const std::size_t updates = admit(input, arrivals);
-    const Batch batch{m_headers, feed.readings()};
+    const std::size_t updates = m_admission.admit(input, arrivals, m_settings.expiry);
+    const std::span<const Step> steps = m_admission.steps();
+    const Batch batch{m_admission.headers(), feed.readings()};
     const Instant started = WallClock::now();
-    m_predictor.apply(*m_index, batch, m_steps, m_results);
+    m_predictor.apply(*m_index, batch, steps, m_results);
     m_lastAnswer = WallClock::now();
     takeMedians();
     m_fleet.keep(batch);
     m_updates += updates;
     input.runner->countApplied(updates, arrivals.back().position);
-    const Findings& findings = m_analyst.examine({m_steps, batch, m_results, started, m_lastAnswer, m_fleet}, m_medians,
+    const Findings& findings = m_analyst.examine({steps, batch, m_results, started, m_lastAnswer, m_fleet}, m_medians,
                                                  m_predictor.values(), input.runner->isLive());
-    publish({m_steps, batch, m_results, started, m_lastAnswer, m_fleet, findings});
+    publish({steps, batch, m_results, started, m_lastAnswer, m_fleet, findings});
     feed.release(arrivals.size());
     return true;
 }
@@ -111,36 +112,6 @@ void EngineCore::applyAlone(Input& input, const Arrival& arrival)
     }
 }
 
-/// Makes the batch's headers and steps, and returns how many are updates.
-std::size_t EngineCore::admit(Input& input, std::span<const Arrival> arrivals)
-{
-    m_headers.clear();
-    m_steps.clear();
-    const Time latestAllowed = input.runner->isLive() ? std::chrono::system_clock::now() + furthestAhead : Time::max();
-    std::size_t updates = 0;
-    for (const Arrival& arrival : arrivals) {
-        const std::optional<StationId> station = accept(input, arrival, latestAllowed);
-        if (!station) {
-            continue;
-        }
-        const bool isUpdate = arrival.kind == StepKind::Update;
-        const bool recalled = arrival.kind == StepKind::Recalled;
-        for (std::optional<StationId> silent;
-             (isUpdate || recalled) && m_settings.expiry && (silent = m_fleet.expire(*m_settings.expiry));) {
-            m_headers.push_back({*silent, 0, 0});
-            m_steps.push_back({false, m_fleet.station(*silent).lastTime, *m_fleet.clock(), {}, {}});
-        }
-        m_headers.push_back({*station, arrival.header.offset, arrival.header.count});
-        // Another source may have stamped the same station later, and been served first.
-        const Time time =
-            arrival.stampedHere ? std::max(arrival.time, m_fleet.station(*station).lastTime) : arrival.time;
-        m_fleet.admit(m_headers.back(), time, input.runner->id());
-        m_steps.push_back({isUpdate, time, *m_fleet.clock(), arrival.since, arrival.summary, recalled});
-        updates += isUpdate ? 1 : 0;
-    }
-    return updates;
-}
-
 /// Copies them for the forecast, and leaves the results with the user's quantiles only.
 void EngineCore::takeMedians()
 {
@@ -163,44 +134,6 @@ void EngineCore::resumeRecording()
     if (std::exchange(m_recalling, false) && m_recorder) {
         m_recorder->restored(m_fleet);
     }
-}
-
-/// The update's station, or nothing if the update is dropped.
-std::optional<StationId> EngineCore::accept(Input& input, const Arrival& arrival, Time latestAllowed)
-{
-    SourceRunner& source = *input.runner;
-    const StationId own = arrival.header.station;
-    const auto drop = [&](std::string_view cause) {
-        source.countDropped([&, name = source.stationName(own)] {
-            return fmt::format("the update of {} at {}: {}", inQuotes(name), formatTime(arrival.time), cause);
-        });
-        return std::nullopt;
-    };
-    if (arrival.time > latestAllowed) {
-        return drop("that is more than an hour ahead of this machine's clock");
-    }
-    if (own >= input.ids.size()) {
-        input.ids.resize(own + 1, maxStations);
-    }
-    StationId& station = input.ids[own];
-    if (station == maxStations) {
-        station = m_fleet.idOf(source.stationName(own), arrival.time).value_or(maxStations);
-    }
-    if (station == maxStations) {
-        return drop("the limit on stations is reached");
-    }
-    if (source.isLive() && !arrival.stampedHere && arrival.time < m_fleet.station(station).lastTime) {
-        return drop("it is older than the station's last");
-    }
-    if (source.isLive() && m_settings.expiry &&
-        elapsed(latestAllowed - furthestAhead, arrival.time) > *m_settings.expiry &&
-        !std::exchange(input.toldOfFastClock, true)) {
-        source.note(
-            fmt::format("the update of {} at {} is further ahead of this machine's clock than the expiry, so it "
-                        "expires the other stations; set that sender's clock right",
-                        inQuotes(source.stationName(own)), formatTime(arrival.time)));
-    }
-    return station;
 }
 
 void EngineCore::publish(const AppliedBatch& applied)
@@ -415,7 +348,7 @@ void EngineCore::fail(const std::string& error)
     stopSources();
 }
 
-std::vector<EngineCore::Input>::iterator EngineCore::find(SourceId id)
+std::vector<Input>::iterator EngineCore::find(SourceId id)
 {
     return std::ranges::find(m_inputs, id, [](const Input& input) { return input.runner->id(); });
 }

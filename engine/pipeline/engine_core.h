@@ -1,12 +1,12 @@
 #pragma once
 
+#include "admission.h"
 #include "analyst.h"
 #include "engine_settings.h"
 #include "history.h"
 #include "prediction_history.h"
 #include "predictor_host.h"
 #include "recorder.h"
-#include "source_runner.h"
 #include "timing_meter.h"
 
 namespace tidemark {
@@ -62,19 +62,10 @@ public:
     SnapshotPointer snapshot();
 
 private:
-    struct Input {
-        std::unique_ptr<SourceRunner> runner;
-        /// The fleet's id for each of the source's own; maxStations until it is looked up.
-        std::vector<StationId> ids;
-        bool toldOfFastClock = false;
-    };
-
     std::vector<Input>::iterator find(SourceId id);
     bool applyWaiting(Input& input);
     void applyAlone(Input& input, const Arrival& arrival);
-    std::size_t admit(Input& input, std::span<const Arrival> arrivals);
     void takeMedians();
-    std::optional<StationId> accept(Input& input, const Arrival& arrival, Time latestAllowed);
     void publish(const AppliedBatch& applied);
     void retire(Input& input);
     void stop(std::span<Input> inputs);
@@ -102,8 +93,7 @@ private:
     std::string m_error;
 
     // Of the batch being applied.
-    std::vector<UpdateHeader> m_headers;
-    std::vector<Step> m_steps;
+    Admission m_admission{m_fleet};
     Results m_results;
     std::vector<float> m_medians;
 

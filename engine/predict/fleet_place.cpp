@@ -58,7 +58,8 @@ Flag FleetPlace::moved(float median, const OtherStations& others, const CheckSet
     // A station that is on its way out learns slowly, or a drift would become its usual place.
     const bool leaving = evaluated && std::max(std::abs(move), 2 * std::abs(m_lastingMove)) > limit / 4;
     m_reports += leaving ? 0 : 1;
-    const double weight = 1 / (leaving ? reportsRemembered : std::min(static_cast<double>(m_reports), reportsRemembered));
+    const double weight =
+        1 / (leaving ? reportsRemembered : std::min(static_cast<double>(m_reports), reportsRemembered));
     m_usualMedian += weight * own;
     m_usualOffset += weight * departure;
     if (m_reports > 1) {

@@ -152,7 +152,8 @@ void Forecaster::settle(const Open& open)
     const bool covered = open.forecast.lower <= m_median && m_median <= open.forecast.upper;
     const double tamedChange = static_cast<double>(m_tamed) - open.tamed;
     m_model.learn(open.features, open.prediction, tamedChange);
-    m_interval.learn(std::abs(tamedChange - open.prediction.change), open.scored ? std::optional(covered) : std::nullopt);
+    m_interval.learn(std::abs(tamedChange - open.prediction.change),
+                     open.scored ? std::optional(covered) : std::nullopt);
     if (open.scored) {
         ++m_score.forecasts;
         m_score.covered += covered ? 1 : 0;

@@ -27,7 +27,8 @@ public:
             archive.require(m_horizon >= Duration(cellsAhead));
             m_features = SeriesFeatures(cellLength());
         }
-        archive(m_features, m_model, m_interval, m_score, m_cell, m_cellEnds, m_median, m_lastHeld, m_tamed, m_largestStep, m_line);
+        archive(m_features, m_model, m_interval, m_score, m_cell, m_cellEnds, m_median, m_lastHeld, m_tamed,
+                m_largestStep, m_line);
         for (Open& open : m_open) {
             archive(open.made, open.scored, open.median, open.tamed, open.features, open.prediction, open.forecast);
         }

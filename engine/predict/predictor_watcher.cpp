@@ -1,9 +1,11 @@
 #include "predictor_watcher.h"
 
+#include "line_splitter.h"
 #include "predictor_compiler.h"
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <utility>
@@ -23,10 +25,15 @@ std::string readPredictor(const std::string& path)
     if (!std::ifstream(path, std::ios::binary).read(text.data(), std::ssize(text))) {
         throw PredictorError(path + ": it cannot be read");
     }
-    if (text.find('\0') != std::string::npos) {
-        throw PredictorError(path + ": it is not UTF-8 text; save it as that");
+    LineSplitter splitter;
+    std::string source;
+    const auto append = [&source](const LineSplitter::Line& line) { source.append(line.value_or("")) += '\n'; };
+    std::ranges::for_each(splitter.feed(text), append);
+    std::ranges::for_each(splitter.finish(), append);
+    if (source.find('\0') != std::string::npos) {
+        throw PredictorError(path + ": it is not text");
     }
-    return text;
+    return source;
 }
 
 PredictorWatcher::PredictorWatcher(std::string path, std::optional<std::string> known, int architecture)

@@ -193,7 +193,7 @@ private slots:
         m_folder.write("run.tidemark", resource("format-1.tidemark"));
         QVERIFY(runSql(m_recording, "UPDATE stations SET name = 'other'"));
         QVERIFY(errorOf().contains("none of its updates can be read"));
-        QVERIFY(runSql(m_recording, "PRAGMA user_version = 2"));
+        QVERIFY(runSql(m_recording, "PRAGMA user_version = 3"));
         QVERIFY(errorOf().contains("needs a newer Tidemark"));
     }
 
@@ -219,6 +219,19 @@ private slots:
                     .contains("Total count = " + QByteArray::number(replay.out.count('\n') - 1) + ']'));
         QCOMPARE(QFileInfo(folder).lastModified(), changed);
         QVERIFY(m_folder.read("kept/old.tidemark") == resource("format-1.tidemark"));
+    }
+
+    /// Likewise. It has alerts, and memories for the options that the second run gives.
+    void format2Opens()
+    {
+        const QString file = m_folder.file("old.tidemark", resource("format-2.tidemark"));
+        const Outcome replay = runProgram({"run", file, "--strict"});
+        QCOMPARE(replay.out, resource("format-2.csv"));
+        QVERIFY(replay.err.contains("count > 20: count is "));
+        const Outcome late =
+            runProgram({"run", file, "--strict", "--forecast", "1h", "--checks", "--from", "2026-01-01T15:00"});
+        QCOMPARE(late.status, 0);
+        QVERIFY(late.out.count('\n') > 10 && !late.out.contains(",,"));
     }
 
 private:

@@ -76,12 +76,9 @@ std::string compilePredictor(const std::string& path, const std::string& source,
 
     const std::string target = fmt::format("--gpu-architecture=sm_{}", architecture);
     const std::string includes = "--include-path=" + std::filesystem::absolute(path).parent_path().string();
-    const std::array options = {target.c_str(),
-                                includes.c_str(),
-                                "--std=c++20",
-                                "--pre-include=tidemark_prelude",
-                                "--device-as-default-execution-space",
-                                "--generate-line-info"};
+    // No --generate-line-info: it writes the path into the PTX as it is, where a quote in it is a syntax error.
+    const std::array options = {target.c_str(), includes.c_str(), "--std=c++20", "--pre-include=tidemark_prelude",
+                                "--device-as-default-execution-space"};
     if (NVRTC(nvrtcCompileProgram)(program, options.size(), options.data()) != NVRTC_SUCCESS) {
         // Errors in our own lines only follow from one in the user's, or from something that the file lacks.
         const std::string log = logOf(program);

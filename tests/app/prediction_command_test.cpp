@@ -1,0 +1,217 @@
+#include "program.h"
+#include "scratch_folder.h"
+#include "simulator.h"
+#include "test_setup.h"
+#include "timestamp.h"
+
+#include <QDir>
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
+
+#include <cmath>
+
+using namespace tidemark;
+using namespace tidemark::test;
+using namespace std::chrono_literals;
+
+namespace {
+
+struct Score {
+    double relativeError = 0;
+    double coverage = 0;
+};
+
+/// From rows that end in p50,forecast,lower,upper: 6 h ahead, on the hour, over the last three quarters.
+Score scoreOf(const QByteArray& csv)
+{
+    const QByteArrayList rows = csv.trimmed().split('\n').mid(1);
+    std::vector<QByteArrayList> hours;
+    TimeReader times;
+    const auto hourOf = [&times](const QByteArray& row) {
+        return std::chrono::ceil<std::chrono::hours>(times.read(row.left(row.indexOf(',')).toStdString()));
+    };
+    const auto first = hourOf(rows.front());
+    for (const QByteArray& row : rows) {
+        hours.resize((hourOf(row) - first) / 1h + 1, hours.empty() ? QByteArrayList() : hours.back());
+        hours.back() = row.split(',').last(4);
+    }
+    double error = 0;
+    double persistence = 0;
+    double covered = 0;
+    double count = 0;
+    for (std::size_t hour = hours.size() / 4; hour + 6 < hours.size(); ++hour) {
+        const auto cell = [&](int column) {
+            return hours[hour][column].isEmpty() ? NAN : hours[hour][column].toDouble();
+        };
+        const double outcome = hours[hour + 6][0].toDouble();
+        persistence += std::abs(outcome - cell(0));
+        error += std::abs(outcome - cell(1));
+        covered += cell(2) <= outcome && outcome <= cell(3) ? 1 : 0;
+        ++count;
+    }
+    return {error / persistence, covered / count};
+}
+
+/// With the storms taken apart; each has its check.
+QList<QJsonObject> casesOf(const QByteArray& lines)
+{
+    QList<QJsonObject> cases;
+    for (const QByteArray& line : lines.trimmed().split('\n')) {
+        const QJsonObject alert = QJsonDocument::fromJson(line).object();
+        for (const QJsonValueConstRef one : alert.contains("alerts") ? alert["alerts"].toArray() : QJsonArray{alert}) {
+            cases << one.toObject();
+            cases.back()["check"] = alert["check"];
+        }
+    }
+    return cases;
+}
+
+} // namespace
+
+class PredictionCommandTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void forecastBeatsPersistenceOnRealData()
+    {
+        NEED_DATA();
+        QStringList buoys;
+        for (const QFileInfo& file : QDir(dataPath("ndbc/historical")).entryInfoList({"*h2005*"})) {
+            buoys << file.filePath();
+        }
+        QCOMPARE(buoys.size(), 4);
+        const QStringList molene = {dataPath("stations/molene"), "--missing", "mq"};
+        const QStringList latest = {dataPath("ndbc/latest_obs")};
+        QList<QStringList> series = {
+            {dataPath("stations/melbourne_pedestrians_January_2019.csv"), "--wide", "--missing", "-1,undefined"}};
+        for (const auto& [input, values] : {std::pair(molene, "t,u,ff"), {latest, "ATMP,WTMP"}, {buoys, "WTMP,PRES"}}) {
+            for (const QString& value : QString(values).split(',')) {
+                series << input + QStringList{"--value", value};
+            }
+        }
+        double logs = 0;
+        for (const QStringList& input : series) {
+            const Outcome run = runProgram(QStringList{"run", "--forecast", "6h", "--quantiles", "50"} + input);
+            QVERIFY2(run.out.startsWith("time,station,count,p50,forecast,lower,upper\n"), qPrintable(run.err));
+            const Score score = scoreOf(run.out);
+            qInfo("%s %s: %.3f of persistence, %.1f%% covered", qPrintable(QFileInfo(input.front()).fileName()),
+                  qPrintable(input.back()), score.relativeError, 100 * score.coverage);
+            QVERIFY(score.relativeError <= 0.95);
+            QVERIFY(score.coverage >= 0.87 && score.coverage <= 0.93);
+            logs += std::log(score.relativeError);
+        }
+        const double mean = std::exp(logs / static_cast<double>(series.size()));
+        qInfo("geometric mean: %.3f", mean);
+        QVERIFY(mean <= 0.66);
+    }
+
+    void theOddBuoyIsFoundInRealData()
+    {
+        NEED_DATA();
+        const Outcome run = check({dataPath("ndbc/latest_obs"), "--value", "WTMP"});
+        QVERIFY(std::ranges::any_of(casesOf(m_folder.read("alerts.jsonl")), [](const QJsonObject& found) {
+            return found["station"] == "22107" && found["value"] == -27.8 &&
+                   found["time"].toString().contains("-05-14T");
+        }));
+        const QJsonObject summary = QJsonDocument::fromJson(m_folder.read("summary.json")).object();
+        QVERIFY2(summary["flagged"].toInt() < summary["stations"].toInt() / 20, qPrintable(run.err));
+    }
+
+    /// Every fiftieth buoy is faulty, from one that the seed picks. The limits were chosen on seeds 1 to 12.
+    void theSimulatorsFaultyBuoysAreFound()
+    {
+        const QStringList regions = {"carolina",  "gulf",   "maine",   "california",
+                                     "caribbean", "oregon", "bermuda", "alaska"};
+        int found = 0;
+        int wronged = 0;
+        constexpr int seeds = 10;
+        for (int seed = 101; seed < 101 + seeds; ++seed) {
+            QCOMPARE(check({QString("sim:ocean?seed=%1&updates=%2").arg(seed).arg(300 * 144 * 7)}).status, 0);
+            QSet<QString> flagged;
+            for (const QJsonObject& one : casesOf(m_folder.read("alerts.jsonl"))) {
+                flagged << one["station"].toString();
+            }
+            const std::uint32_t firstFaulty = SimRandom(seed).below(50);
+            for (const QString& name : flagged) {
+                const qsizetype id =
+                    regions.indexOf(name.section('-', 0, 0)) + 8 * (name.section('-', 1).toLongLong() - 1);
+                ++(id % 50 == firstFaulty ? found : wronged);
+            }
+        }
+        qInfo("%d of %d faulty buoys and %d of %d sound ones are flagged", found, 6 * seeds, wronged, 294 * seeds);
+        QVERIFY(found >= 0.95 * 6 * seeds);
+        QVERIFY(wronged < 0.01 * 294 * seeds);
+    }
+
+    void flagsAndAlertsAreWrittenAsDocumented()
+    {
+        const QString file = m_folder.file("a.csv", "time,station,value\n0,a,1\n1,\"=b\"\"\",50\n2,a,60\n");
+        const Outcome run = runProgram({"run", file, "--quantiles", "50", "--flags", "--check", "range=0,55,0,40",
+                                        "--alert", "P50>55", "--alerts", m_folder.file("alerts.jsonl")});
+        QCOMPARE(run.out, "time,station,count,p50,station_median,percentile,range_flag,spike_flag,rate_flag,flat_flag,"
+                          "moved_flag,outside_flag\n"
+                          "1970-01-01T00:00:00Z,a,1,1,1,50,1,2,2,2,2,2\n"
+                          "1970-01-01T00:00:01Z,\"'=b\"\"\",2,50,50,75,3,2,2,2,2,2\n"
+                          "1970-01-01T00:00:02Z,a,2,60,60,75,4,2,2,2,2,2\n");
+        QCOMPARE(
+            m_folder.read("alerts.jsonl"),
+            "{\"time\":\"1970-01-01T00:00:01Z\",\"station\":\"=b\\\"\",\"value\":50,\"flag\":3,\"check\":\"range\","
+            "\"count\":1,\"message\":\"=b\\\" reads 50, outside 0 to 40\"}\n"
+            "{\"time\":\"1970-01-01T00:00:02Z\",\"station\":\"a\",\"value\":60,\"flag\":4,\"check\":\"range\","
+            "\"count\":1,\"message\":\"a reads 60, outside 0 to 55\"}\n"
+            "{\"time\":\"1970-01-01T00:00:02Z\",\"value\":60,\"flag\":3,\"rule\":\"p50 > 55\",\"count\":1,"
+            "\"message\":\"p50 > 55: p50 is 60\"}\n");
+        QVERIFY(run.err.contains("alerts: 3; stations flagged: 2 of 2"));
+        QVERIFY(runProgram({"run", file, "--alert", "p50 > 55"}).err.contains("alert: 1970-01-01T00:00:02Z p50 > 55"));
+    }
+
+    void fromGivesTheForecastsOfAWholeRun()
+    {
+        const QString sea = m_folder.file("sea.jsonl");
+        QCOMPARE(runProgram({"send", "sim:ocean?stations=20&updates=9000", "--to", sea, "--speed", "max"}).status, 0);
+        const QStringList run = {"run", sea, "--forecast", "1h", "--flags"};
+        const QByteArray late = runProgram(run + QStringList{"--from", "2026-01-03T00:00"}).out;
+        QVERIFY(late.count('\n') > 1000 && late.count('\n') < 5000 && !late.contains(",,"));
+        QVERIFY(runProgram(run).out.endsWith(late.mid(late.indexOf('\n'))));
+    }
+
+    void wrongUseNamesTheCause_data()
+    {
+        QTest::addColumn<QString>("arguments");
+        QTest::addColumn<int>("status");
+        QTest::addColumn<QString>("cause");
+        const QString kernel = m_folder.file("k.cu", "TIDEMARK_OUTPUTS(x); struct Predictor { void predict(const "
+                                                     "Fleet&, Outputs&) {} };");
+        QTest::newRow("no unit") << "--forecast|6" << 2 << "--forecast";
+        QTest::newRow("no forecast") << "--alert|lower < 0" << 2 << "needs --forecast";
+        QTest::newRow("no quantile") << "--alert|p98 > 0" << 2 << "not among --quantiles";
+        QTest::newRow("no check") << "--check|ranges=1,2" << 2 << "there is no check";
+        QTest::newRow("no predictor") << "--predict-every|5" << 2 << "--predictor";
+        QTest::newRow("no GPU") << "--backend|cpu|--predictor|" + kernel << 1 << "needs an NVIDIA GPU";
+        QTest::newRow("over the kernel") << "--predictor|" + kernel + "|--alerts|" + kernel << 2 << "k.cu";
+        QTest::newRow("full disk") << "--alert|count > 0|--alerts|/dev/full" << 1 << "/dev/full";
+    }
+
+    void wrongUseNamesTheCause()
+    {
+        QFETCH(const QString, arguments);
+        QFETCH(const QString, cause);
+        const Outcome run = runProgram(QStringList{"run", "sim:ocean?updates=10"} + arguments.split('|'));
+        QTEST(run.status, "status");
+        QVERIFY2(run.err.contains(cause), qPrintable(run.err));
+    }
+
+private:
+    Outcome check(const QStringList& input) const
+    {
+        return runProgram(QStringList{"run", "--quiet", "--alerts", m_folder.file("alerts.jsonl"), "--summary",
+                                      m_folder.file("summary.json")} +
+                          input);
+    }
+
+    ScratchFolder m_folder;
+};
+
+QTEST_GUILESS_MAIN(PredictionCommandTest)
+#include "prediction_command_test.moc"

@@ -1,0 +1,124 @@
+#include "window_fixture.h"
+
+#include <QAbstractItemModelTester>
+#include <QGroupBox>
+#include <QListView>
+
+using namespace tidemark;
+using namespace tidemark::test;
+using namespace std::chrono_literals;
+
+class PredictionWindowTest : public WindowFixture {
+    Q_OBJECT
+
+private slots:
+    void theForecastIsDrawnAndScored()
+    {
+        QVERIFY(shown<QWidget>(m_window.get(), "forecastPlot") == nullptr);
+        QWidget* const form = openDialog();
+        shown<QGroupBox>(form)->setChecked(true);
+        type(shown<QLineEdit>(form, "horizon"), "30m");
+        clickOk(form);
+        QTRY_VERIFY(shown<QWidget>(m_window.get(), "forecastPlot") != nullptr);
+        QTRY_VERIFY_WITH_TIMEOUT(note("forecastPlot").contains("times the error of persistence"), 20'000);
+        QVERIFY(note("forecastPlot").startsWith("30m ahead: "));
+
+        // The past interval and forecast, then the fan's, then the median.
+        const QCustomPlot* const chart = plot("forecastPlot");
+        QVERIFY(chart->graph(2)->dataCount() > 0);
+        QCOMPARE(chart->graph(5)->dataCount(), 2);
+        QCOMPARE(qRound(chart->graph(5)->dataMainKey(1) - chart->graph(5)->dataMainKey(0)), 1800);
+        QVERIFY(chart->graph(3)->dataMainValue(1) < chart->graph(4)->dataMainValue(1));
+        QVERIFY(chart->xAxis->range().contains(chart->graph(5)->dataMainKey(1)));
+    }
+
+    void aBadRuleIsExplainedInTheDialog()
+    {
+        QWidget* const form = openDialog();
+        type(shown<QPlainTextEdit>(form, "rules"), "p98 > <b>1");
+        clickOk(form);
+        QVERIFY(shown<QLabel>(form, "problem")->text().contains("not a number"));
+        type(shown<QPlainTextEdit>(form, "rules"), "p99 > 1");
+        clickOk(form);
+        QTRY_COMPARE(m_monitor->alerts().rowCount(), 1);
+        QCOMPARE(label("alertsState"), "1 rule");
+    }
+
+    void aClickOnAnAlertGoesThere()
+    {
+        const QAbstractItemModelTester tester(&m_monitor->alerts());
+        PredictionSettings settings;
+        settings.checks = true;
+        settings.limits = {"range=-50,50", "silent=off", "moved=off", "outside=off",
+                           "spike=off",    "rate=off",   "flat=off"};
+        m_monitor->engine().setPrediction(settings);
+        QByteArray rows = "time,station,value\n";
+        for (int second = 0; second < 400; ++second) {
+            rows += QString("%1,s%2,%3\n").arg(second).arg(second % 20).arg(second == 117 ? 99 : second % 7).toUtf8();
+        }
+        drop(m_folder.write("odd.csv", rows));
+        QTRY_VERIFY(m_monitor->selected() != nullptr && m_monitor->selected()->info.seekable);
+        const int redBefore = redPixels();
+        m_monitor->engine().setSpeed(m_monitor->selected()->id, maxSpeed);
+        QTRY_COMPARE(cell(0, SourcesModel::State), "finished");
+
+        auto* const list = shown<QListView>(m_window.get(), "alerts");
+        QTRY_COMPARE(list->model()->rowCount(), 1);
+        const QModelIndex first = list->model()->index(0, 0);
+        QVERIFY(first.data().toString().contains("s17 reads 99"));
+        QCOMPARE(label("alertsState"), "1 of 20 stations flagged");
+        QVERIFY(redPixels() > redBefore);
+
+        QTest::mouseClick(list->viewport(), Qt::LeftButton, {}, list->visualRect(first).center());
+        QTRY_COMPARE(m_monitor->snapshot().totals.clock, Time(117s));
+        QTRY_VERIFY(std::ranges::any_of(m_monitor->snapshot().traces, [](const StationTrace& trace) {
+            return trace.name == "s17" && trace.verdict && (*trace.verdict)[Check::GrossRange] == Flag::Fail;
+        }));
+        QCOMPARE(list->model()->rowCount(), 1);
+    }
+
+    void aPredictorIsPlottedOrExplained()
+    {
+        QFETCH_GLOBAL(const bool, onGpu);
+        const QByteArray head = "TIDEMARK_OUTPUTS(x);\nstruct Predictor { void predict(const Fleet&, Outputs& out) {\n";
+        QWidget* const form = openDialog();
+        type(shown<QLineEdit>(form, "predictor"), m_folder.file("k.cu", head + "out.x = 7; } };"));
+        clickOk(form);
+        QTRY_VERIFY(shown<QWidget>(m_window.get(), "predictorPlot") != nullptr);
+        if (!onGpu) {
+            QVERIFY(note("predictorPlot").contains("needs an NVIDIA GPU"));
+            return;
+        }
+        QTRY_VERIFY_WITH_TIMEOUT(plot("predictorPlot")->graphCount() == 1 && lastValue("predictorPlot") == 7, 60'000);
+        m_folder.write("k.cu", head + "out.x = ; } };");
+        QTRY_VERIFY_WITH_TIMEOUT(note("predictorPlot").contains("k.cu(3): error"), 60'000);
+        QCOMPARE(lastValue("predictorPlot"), 7);
+    }
+
+private:
+    QWidget* openDialog()
+    {
+        QTest::keyClick(m_window.get(), Qt::Key_P, Qt::ControlModifier);
+        return shown<QDialog>(m_window.get(), "prediction");
+    }
+
+    QString note(const QString& plot) const
+    {
+        return shown<QLabel>(shown<QWidget>(m_window.get(), plot), "note")->text();
+    }
+
+    int redPixels() const
+    {
+        const QImage image = plot("fleetPlot")->toPixmap().toImage();
+        int count = 0;
+        for (int y = 0; y < image.height(); ++y) {
+            for (int x = 0; x < image.width(); ++x) {
+                count += image.pixelColor(x, y) == QColor(0xc6, 0x28, 0x28) ? 1 : 0;
+            }
+        }
+        return count;
+    }
+};
+
+QTEST_MAIN(PredictionWindowTest)
+#include "prediction_window_test.moc"
