@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <utility>
 
 namespace tidemark {
@@ -18,7 +19,10 @@ constexpr float nothing = std::numeric_limits<float>::quiet_NaN();
 
 float medianOrNothing(std::span<const float> readings, const ReadingSummary& summary)
 {
-    return readings.empty() ? nothing : medianOf(readings, summary.low, summary.high);
+    if (readings.empty()) {
+        return nothing;
+    }
+    return std::isnan(summary.median) ? medianOf(readings, summary.low, summary.high) : summary.median;
 }
 
 /// For each of the fleet's stations, its place among these names, or maxStations.
@@ -129,7 +133,7 @@ void Analyst::check(const AppliedBatch& applied, std::size_t i, bool live, std::
         findSilences(Clock::Wall, asTime(step.since), applied.fleet);
     }
     const Report report{step.time, medianOrNothing(applied.batch.readingsOf(update), step.summary), step.summary.low,
-                        step.summary.high};
+                        step.summary.high, update.count};
     const Verdict& verdict = update.count == 0
                                  ? m_checks->withdraw(update.station)
                                  : m_checks->update(update.station, applied.fleet.names()[update.station], report,

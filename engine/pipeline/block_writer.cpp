@@ -14,7 +14,8 @@ BlockWriter::Block BlockWriter::firstBlock(std::span<const LiveUpdate> updates)
     return {updates.first(count), static_cast<std::uint32_t>(readings)};
 }
 
-BlockWriter::Outcome BlockWriter::write(const Block& block, std::span<float> room, Instant arrived, Feed& feed)
+BlockWriter::Outcome BlockWriter::write(const Block& block, std::span<float> room, Instant arrived, Feed& feed,
+                                        bool withMedians)
 {
     const std::size_t count = block.updates.size();
     m_places.clear();
@@ -28,7 +29,7 @@ BlockWriter::Outcome BlockWriter::write(const Block& block, std::span<float> roo
     m_workers.forEach(tasks, cost, [&](std::size_t task) {
         for (std::size_t i = count * task / tasks; i < count * (task + 1) / tasks; ++i) {
             std::ranges::copy(block.updates[i].readings, m_places[i].begin());
-            m_clean[i] = cleanReadings(m_places[i]);
+            m_clean[i] = cleanReadings(m_places[i], withMedians);
         }
     });
 

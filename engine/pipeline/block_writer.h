@@ -25,7 +25,7 @@ public:
     static Block firstBlock(std::span<const LiveUpdate> updates);
 
     /// `room` is what the feed has reserved for the block. It is left to the caller to commit.
-    Outcome write(const Block& block, std::span<float> room, Instant arrived, Feed& feed);
+    Outcome write(const Block& block, std::span<float> room, Instant arrived, Feed& feed, bool withMedians);
 
 private:
     Workers m_workers{4};

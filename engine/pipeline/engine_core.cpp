@@ -228,6 +228,7 @@ void EngineCore::settingsChanged()
 {
     for (const Input& input : m_inputs) {
         input.runner->setMemoryKeys(m_analyst.memoryKeys(m_settings.expiry));
+        input.runner->setWantsMedians(m_settings.prediction.checks);
     }
     if (m_recorder && !m_recalling) {
         m_recorder->memoryChanged();
@@ -365,6 +366,7 @@ void EngineCore::setSource(SourceId id, SourceSpec spec, std::unique_ptr<Source>
     Input input{std::make_unique<SourceRunner>(id, std::move(spec), std::move(source), *m_backend, m_bell,
                                                m_settings.snapshots, m_analyst.memoryKeys(m_settings.expiry)),
                 {}};
+    input.runner->setWantsMedians(m_settings.prediction.checks);
     (old != m_inputs.end() ? *old : m_inputs.emplace_back()) = std::move(input);
 }
 

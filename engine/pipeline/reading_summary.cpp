@@ -1,5 +1,7 @@
 #include "reading_summary.h"
 
+#include "median_of.h"
+
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -68,6 +70,15 @@ CleanReadings cleanReadings(std::span<float> readings)
     }
     summary.mean /= static_cast<float>(readings.size());
     return {static_cast<std::uint32_t>(readings.size()), summary};
+}
+
+CleanReadings cleanReadings(std::span<float> readings, bool withMedian)
+{
+    CleanReadings clean = cleanReadings(readings);
+    if (withMedian && clean.count > 0) {
+        clean.summary.median = medianOf(readings.first(clean.count), clean.summary.low, clean.summary.high);
+    }
+    return clean;
 }
 
 } // namespace tidemark

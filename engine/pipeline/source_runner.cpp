@@ -339,7 +339,7 @@ bool SourceRunner::send(const SourceStep& step, const Fill& fill)
     if (step.count > 0) {
         fill(*room);
     }
-    const CleanReadings clean = cleanReadings(*room);
+    const CleanReadings clean = cleanReadings(*room, m_wantsMedians);
     missing(step.count - clean.count);
     if (clean.count > 0 || step.count == 0) {
         m_received.fetch_add(step.kind == StepKind::Update ? 1 : 0, std::memory_order_relaxed);
@@ -364,7 +364,7 @@ void SourceRunner::sendAll(std::span<const LiveUpdate> updates, Instant arrived)
             lost(updates.size());
             return;
         }
-        const BlockWriter::Outcome outcome = m_blocks.write(block, *room, arrived, m_feed);
+        const BlockWriter::Outcome outcome = m_blocks.write(block, *room, arrived, m_feed, m_wantsMedians);
         missing(outcome.missingReadings);
         m_received.fetch_add(outcome.updates, std::memory_order_relaxed);
         m_feed.commit();

@@ -32,6 +32,8 @@ public:
     void setLoop(std::optional<TimeSpan> loop);
     /// See SourceOutput::memoryKeys.
     void setMemoryKeys(std::vector<std::string> keys);
+    /// Whether the summaries of updates from now on have their medians.
+    void setWantsMedians(bool wanted) { m_wantsMedians = wanted; }
     /// What the next arrival that has one carries.
     Aside takeAside();
     bool paused() const { return m_pacer.paused(); }
@@ -99,6 +101,7 @@ private:
     std::atomic<double> m_loaded = 0;
     std::atomic<bool> m_atEnd = false;
     std::atomic<bool> m_abandoned = false;
+    std::atomic<bool> m_wantsMedians = false;
 
     /// Guards those below. The source's thread, being the only one to add names, reads them without it.
     mutable std::mutex m_mutex;

@@ -10,6 +10,7 @@ tidemark_layer(predict
     predictor.cpp
     predictor_watcher.cpp
     qartod.cpp
+    reading_scans.cpp
     ridge_regression.cpp
     series_features.cpp
     silence_watch.cpp

@@ -42,7 +42,7 @@ double OtherStations::isolation() const
     return std::max(at(m_count / 20) - m_own, m_own - at(m_count - 1 - m_count / 20));
 }
 
-Flag FleetPlace::moved(float median, const OtherStations& others, const CheckSettings& settings)
+Flag FleetPlace::moved(float median, const OtherStations& others, double leeway, const CheckSettings& settings)
 {
     if (!others.areAFleet()) {
         return Flag::NotEvaluated;
@@ -50,8 +50,8 @@ Flag FleetPlace::moved(float median, const OtherStations& others, const CheckSet
     const double own = median - m_usualMedian;
     const double departure = median - others.middle() - m_usualOffset;
     const double move = own * departure > 0 ? std::copysign(std::min(std::abs(own), std::abs(departure)), own) : 0;
-    const double limit =
-        settings.moved.value_or(std::max(departuresAllowed * m_usualDeparture, spreadAllowed * others.spread()));
+    const double limit = settings.moved.value_or(
+        std::max(departuresAllowed * m_usualDeparture * leeway, spreadAllowed * others.spread()));
     const bool evaluated = m_reports >= reportsToLearn && (settings.moved || limit > 0);
     follow(m_lastingMove, evaluated ? std::clamp(move, -limit, limit) : 0, 1 / reportsThatLast);
 

@@ -35,8 +35,9 @@ private:
 class FleetPlace {
 public:
     /// It has moved if both its median and its distance from the fleet's middle are far from their usual values. So
-    /// neither weather that all share, nor weather that only the others have, is a fault.
-    Flag moved(float median, const OtherStations& others, const CheckSettings& settings);
+    /// neither weather that all share, nor weather that only the others have, is a fault. `leeway` widens the
+    /// learnt limit for this report.
+    Flag moved(float median, const OtherStations& others, double leeway, const CheckSettings& settings);
     /// Far beyond the quartiles, report after report, and without company there. `leastSpread` stands in for the
     /// spread of a fleet whose stations agree more closely than they hold still.
     Flag outside(float median, const OtherStations& others, double leastSpread, const CheckSettings& settings);

@@ -15,12 +15,22 @@ std::ptrdiff_t signedOf(std::size_t index)
     return static_cast<std::ptrdiff_t>(index);
 }
 
+/// As std::lower_bound, but without branches: which way a search turns cannot be predicted.
+std::size_t countLess(const std::vector<float>& sorted, float limit)
+{
+    std::size_t first = 0;
+    for (std::size_t left = sorted.size(); left > 1; left -= left / 2) {
+        first += static_cast<std::size_t>(sorted[first + left / 2 - 1] < limit) * (left / 2);
+    }
+    return first + (first < sorted.size() && sorted[first] < limit ? 1 : 0);
+}
+
 } // namespace
 
 /// The first run that reaches it, or the number of runs.
 std::size_t FleetRanks::runFor(float median) const
 {
-    return static_cast<std::size_t>(std::ranges::lower_bound(m_highest, median) - m_highest.begin());
+    return countLess(m_highest, median);
 }
 
 void FleetRanks::insert(float median)
@@ -32,7 +42,7 @@ void FleetRanks::insert(float median)
     }
     const std::size_t which = std::min(runFor(median), m_runs.size() - 1);
     std::vector<float>& run = m_runs[which];
-    run.insert(std::ranges::upper_bound(run, median), median);
+    run.insert(run.begin() + signedOf(countLess(run, median)), median);
     m_highest[which] = run.back();
     countIn(which, 1);
     if (run.size() > longestRun) {
@@ -46,11 +56,15 @@ void FleetRanks::insert(float median)
 void FleetRanks::erase(float median)
 {
     const std::size_t which = runFor(median);
-    if (which == m_runs.size() || !std::ranges::binary_search(m_runs[which], median)) {
+    if (which == m_runs.size()) {
         return;
     }
     std::vector<float>& run = m_runs[which];
-    run.erase(std::ranges::lower_bound(run, median));
+    const std::size_t place = countLess(run, median);
+    if (run[place] != median) {
+        return;
+    }
+    run.erase(run.begin() + signedOf(place));
     --m_size;
     if (run.empty()) {
         m_runs.erase(m_runs.begin() + signedOf(which));
@@ -96,7 +110,7 @@ std::size_t FleetRanks::countBelow(float limit) const
     if (which == m_runs.size()) {
         return m_size;
     }
-    std::ptrdiff_t count = std::ranges::lower_bound(m_runs[which], limit) - m_runs[which].begin();
+    std::ptrdiff_t count = signedOf(countLess(m_runs[which], limit));
     for (std::size_t node = which; node > 0; node &= node - 1) {
         count += m_sizes[node];
     }

@@ -1,5 +1,7 @@
 #include "median_of.h"
 
+#include "reading_scans.h"
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -24,24 +26,6 @@ std::int32_t keyOf(float value)
 float valueOfKey(std::int32_t key)
 {
     return std::bit_cast<float>(flipped(key));
-}
-
-std::uint32_t countUpTo(std::span<const float> readings, float limit)
-{
-    std::uint32_t count = 0;
-    for (const float reading : readings) {
-        count += reading <= limit ? 1 : 0;
-    }
-    return count;
-}
-
-float leastAbove(std::span<const float> readings, float limit)
-{
-    std::int32_t least = std::numeric_limits<std::int32_t>::max();
-    for (const float reading : readings) {
-        least = std::min(least, reading > limit ? keyOf(reading) : std::numeric_limits<std::int32_t>::max());
-    }
-    return valueOfKey(least);
 }
 
 } // namespace

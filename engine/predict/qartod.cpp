@@ -27,6 +27,11 @@ double distance(float a, float b)
     return std::abs(static_cast<double>(a) - b);
 }
 
+double blurOf(const Report& report)
+{
+    return 1 / std::sqrt(report.count);
+}
+
 } // namespace
 
 Flag grossRangeFlag(const Report& report, const CheckSettings& settings)
@@ -61,6 +66,11 @@ QartodFlags QartodSeries::add(const Report& report, const CheckSettings& setting
     return flags;
 }
 
+double QartodSeries::leewayFor(const Report& report) const
+{
+    return std::max(1.0, blurOf(report) / m_usualBlur);
+}
+
 /// A station that has hardly ever changed has no usual step.
 bool QartodSeries::knowsItsHabits() const
 {
@@ -77,7 +87,7 @@ Flag QartodSeries::spikeFlag(const Report& next, const CheckSettings& settings, 
         return flagAbove(height, settings.spike->suspect, settings.spike->fail);
     }
     // Only what stands out from both neighbours counts here, so that a step or a spike's neighbour is no spike.
-    const double limit = std::max(usualStepsAllowed * m_usualStep, spreadAllowed * fleet.spread);
+    const double limit = std::max(usualStepsAllowed * m_usualStep * leewayFor(m_last), spreadAllowed * fleet.spread);
     return flagAbove(height - distance(m_before.median, next.median) / 2, limit, 2 * limit);
 }
 
@@ -87,9 +97,10 @@ Flag QartodSeries::rateFlag(const Report& report, const CheckSettings& settings,
         return Flag::NotEvaluated;
     }
     const double seconds = toSeconds(elapsed(m_last.time, report.time));
-    const double limit = settings.rate ? *settings.rate * seconds
-                                       : std::max(usualStepsAllowed * m_usualStep * std::max(1.0, seconds / m_usualGap),
-                                                  spreadAllowed * fleet.spread);
+    const double leeway = std::max({leewayFor(report), leewayFor(m_last), seconds / m_usualGap});
+    const double limit = settings.rate
+                             ? *settings.rate * seconds
+                             : std::max(usualStepsAllowed * m_usualStep * leeway, spreadAllowed * fleet.spread);
     return distance(report.median, m_last.median) > limit ? Flag::Suspect : Flag::Pass;
 }
 
@@ -159,6 +170,7 @@ void QartodSeries::learn(const Report& report)
         m_usualStep += weight * ((wild ? usualStepsAllowed * m_usualStep : step) - m_usualStep);
     }
     m_usualGap += weight * (toSeconds(elapsed(m_last.time, report.time)) - m_usualGap);
+    m_usualBlur += weight * (blurOf(report) - m_usualBlur);
     m_repeats += m_run > 0 ? 1 : 0;
 }
 

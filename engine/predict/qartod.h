@@ -10,6 +10,7 @@ struct Report {
     float median = 0;
     float low = 0;
     float high = 0;
+    std::uint32_t count = 1;
 };
 
 /// What learnt limits take from the fleet, so that a very steady station is not flagged for a trifle.
@@ -42,15 +43,17 @@ public:
     bool repeatsItself() const { return m_run > 0; }
     /// The mean size of a change between reports.
     double usualStep() const { return m_usualStep; }
+    /// A median of fewer readings than usual is less sure, so learnt limits are wider for it by this factor.
+    double leewayFor(const Report& report) const;
 
     template <typename Archive>
     void fields(Archive& archive)
     {
         for (Report* const report : {&m_last, &m_before}) {
-            archive(report->time, report->median, report->low, report->high);
+            archive(report->time, report->median, report->low, report->high, report->count);
         }
-        archive(m_reports, m_usualStep, m_usualGap, m_flatSince, m_run, m_longestRun, m_repeats, m_repeatsBeforeRun,
-                m_peaks, m_troughs);
+        archive(m_reports, m_usualStep, m_usualGap, m_usualBlur, m_flatSince, m_run, m_longestRun, m_repeats,
+                m_repeatsBeforeRun, m_peaks, m_troughs);
     }
 
 private:
@@ -74,6 +77,8 @@ private:
     double m_usualStep = 0;
     /// In seconds.
     double m_usualGap = 0;
+    /// The mean of 1 / sqrt(count), to which the error of a median is proportional.
+    double m_usualBlur = 1;
     /// The first of the latest reports that all lie within the tolerance of each other.
     Time m_flatSince;
     /// Reports in a row that were within the tolerance of the one before.

@@ -93,7 +93,8 @@ const Verdict& StationChecks::update(StationId id, std::string_view name, const 
     verdict[Check::Silent] = Flag::Pass;
     // At a station's first report the fleet is still gathering, and a repeat says nothing new about its place.
     if (!first && !repeat) {
-        verdict[Check::Moved] = station.place.moved(report.median, others, m_settings);
+        verdict[Check::Moved] =
+            station.place.moved(report.median, others, station.series.leewayFor(report), m_settings);
         verdict[Check::Outside] = station.place.outside(report.median, others, m_usualStep, m_settings);
         const double weight = 1 / std::min(static_cast<double>(++m_reports), fleetReportsRemembered);
         m_repeatShare += weight * ((station.series.repeatsItself() ? 1 : 0) - m_repeatShare);

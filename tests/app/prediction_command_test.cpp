@@ -144,6 +144,13 @@ private slots:
         QVERIFY(wronged < 0.01 * 294 * seeds);
     }
 
+    /// Its updates have from 0 to 1,023 readings, so some of their medians are far from 50.
+    void noiseIsNotFlagged()
+    {
+        const Outcome run = check({"sim:uniform?stations=100&updates=60000"});
+        QVERIFY2(run.err.contains("stations flagged: 0 of 100"), qPrintable(run.err));
+    }
+
     void flagsAndAlertsAreWrittenAsDocumented()
     {
         const QString file = m_folder.file("a.csv", "time,station,value\n0,a,1\n1,\"=b\"\"\",50\n2,a,60\n");

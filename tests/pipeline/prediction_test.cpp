@@ -35,6 +35,13 @@ SourceSpec fullSpeed(const std::string& input)
     return {{input}, {}, maxSpeed, false};
 }
 
+/// Returns once the alerts that were held back for grouping are out.
+void finish(Engine& engine)
+{
+    engine.stopSources();
+    engine.totals();
+}
+
 Rows from(const Rows& all, const Script& script, Time target)
 {
     return {all.begin() + (std::ranges::lower_bound(script, target, {}, &Scripted::time) - script.begin()), all.end()};
@@ -52,7 +59,7 @@ private slots:
     {
         QFETCH_GLOBAL(const bool, onGpu);
         NEED_GPU_IF(onGpu);
-        m_settings = {onGpu ? BackendChoice::Cuda : BackendChoice::Cpu, Quantiles::parse("25,99"), 60s};
+        m_settings = {onGpu ? BackendChoice::Cuda : BackendChoice::Cpu, Quantiles::parse("25,99"), 60s, 500};
         m_settings.prediction = {.forecast = true,
                                  .horizon = 1min,
                                  .checks = true,
@@ -72,7 +79,7 @@ private slots:
         FindingsLog expected;
         Engine reference(plainest, {&expected});
         QVERIFY(play(reference, script));
-        reference.stopSources();
+        finish(reference);
         const Rows rows = expected.takeLines();
         QVERIFY(reference.prediction().forecast->score.forecasts > 200);
         for (const char* const cause : {"range", "silent", "p25 > 11 for 3s", "forecast < 24.5", "count < 50"}) {
@@ -83,7 +90,7 @@ private slots:
             FindingsLog log;
             Engine engine(m_settings, {&log});
             QVERIFY(play(engine, script));
-            engine.stopSources();
+            finish(engine);
             QCOMPARE(log.takeLines(), rows);
             QVERIFY(log.alerts() == expected.alerts());
         }
@@ -171,7 +178,7 @@ private slots:
             Engine engine(m_settings, {&live});
             engine.startRecording(m_recording, true);
             QVERIFY(play(engine, randomScript(1000)));
-            engine.stopSources();
+            finish(engine);
         }
         QCOMPARE(std::ranges::count(live.alerts(), "latency > 1ns", &Alert::cause), 1);
         m_settings.prediction.rules.pop_back();
@@ -181,7 +188,7 @@ private slots:
             Engine engine(m_settings, {&replayed});
             engine.addSource(fullSpeed(m_recording));
             QVERIFY(engine.waitUntilDone(60s));
-            engine.stopSources();
+            finish(engine);
             QVERIFY(std::ranges::is_permutation(replayed.alerts(), live.alerts()));
         }
     }

@@ -81,7 +81,8 @@ QVariant AlertsModel::data(const QModelIndex& index, int role) const
         return {};
     }
     const Alert& alert = m_alerts[index.row()];
-    const QString heading = timeText(alert.time()) + " · " + (alert.byRule ? tr("rule") : alert.cause.c_str());
+    const Time time = role == Qt::DisplayRole ? std::chrono::floor<std::chrono::seconds>(alert.time()) : alert.time();
+    const QString heading = timeText(time) + " · " + (alert.byRule ? tr("rule") : alert.cause.c_str());
     const QString text = heading + '\n' + QString::fromStdString(alert.message).simplified();
     if (role == Qt::DisplayRole) {
         return text;

@@ -59,9 +59,11 @@ LivePlot::LivePlot(const QString& name, const QString& title)
     m_legend->setTextFormat(Qt::RichText);
     m_legend->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
     m_legend->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    m_legend->setWordWrap(true);
     auto* const top = new QHBoxLayout;
     top->setContentsMargins(12, 8, 12, 0);
-    top->addWidget(heading);
+    top->setSpacing(12);
+    top->addWidget(heading, 0, Qt::AlignTop);
     top->addWidget(m_legend, 1);
     auto* const layout = new QVBoxLayout(this);
     layout->setContentsMargins(0, 0, 0, 0);
@@ -120,7 +122,7 @@ void LivePlot::refreshLegend()
     for (int i = 0; i < m_plot->graphCount(); ++i) {
         if (const QCPGraph* const graph = m_plot->graph(i); !graph->name().isEmpty()) {
             entries << QString("<span style='color:%1'>■</span>&nbsp;%2")
-                           .arg(graph->pen().color().name(), graph->name().toHtmlEscaped());
+                           .arg(graph->pen().color().name(), graph->name().toHtmlEscaped().replace(' ', "&nbsp;"));
         }
     }
     m_legend->setText(entries.join(" &nbsp; "));

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+// Single passes over finite readings, with the widest vectors that this processor has.
+
+namespace tidemark {
+
+std::uint32_t countUpTo(std::span<const float> readings, float limit);
+/// Infinity if none is.
+float leastAbove(std::span<const float> readings, float limit);
+
+} // namespace tidemark
