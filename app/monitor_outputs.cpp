@@ -2,6 +2,9 @@
 
 #include "input_error.h"
 #include "message_printer.h"
+#include "output_file.h"
+
+#include <unistd.h>
 
 #include <iostream>
 
@@ -18,7 +21,7 @@ MonitorOutputs::MonitorOutputs(const MonitorOptions& options, const EngineSettin
                                                   settings.quantiles, printMessage);
     }
     if (!options.alertsFile.empty()) {
-        m_alerts.emplace(options.alertsFile);
+        m_alerts.emplace(isOpenAs(options.alertsFile, STDOUT_FILENO) ? "-" : options.alertsFile);
     }
 }
 

@@ -36,8 +36,9 @@ EngineSettings prepareMonitoring(const MonitorOptions& options, const std::strin
     if (!settings.prediction.predictor.empty()) {
         inputs.push_back(settings.prediction.predictor);
     }
-    checkOutputFiles({ownFile, options.summaryFile, options.alertsFile, options.recordFile}, inputs);
-    for (const std::string& path : {ownFile, options.summaryFile, options.alertsFile}) {
+    const std::string alertsFile = options.alertsFile == "-" ? "" : options.alertsFile;
+    checkOutputFiles({ownFile, options.summaryFile, alertsFile, options.recordFile}, inputs);
+    for (const std::string& path : {ownFile, options.summaryFile, alertsFile}) {
         if (isRecording(path)) {
             throw UsageError(path + " is a recording, and would be overwritten");
         }

@@ -16,8 +16,6 @@ namespace tidemark {
 
 namespace fs = std::filesystem;
 
-namespace {
-
 bool isOpenAs(const std::string& path, int descriptor)
 {
     struct stat named{};
@@ -25,6 +23,8 @@ bool isOpenAs(const std::string& path, int descriptor)
     return stat(path.c_str(), &named) == 0 && fstat(descriptor, &opened) == 0 && named.st_dev == opened.st_dev &&
            named.st_ino == opened.st_ino;
 }
+
+namespace {
 
 fs::path resolved(const std::string& path)
 {

@@ -17,4 +17,7 @@ void checkNotReplaced(const std::string& path, bool force);
 /// Throws if any of it could not be written.
 void writeFile(const std::string& path, const std::function<void(std::ostream&)>& write);
 
+/// Whether the path names what is open under this descriptor.
+bool isOpenAs(const std::string& path, int descriptor);
+
 } // namespace tidemark

@@ -65,6 +65,9 @@ ExitStatus execute(const RunOptions& options)
 {
     const std::vector<SourceSpec> specs = splitByKind(options.source);
     std::ranges::for_each(specs, inspect);
+    if (options.alertsFile == "-" && !options.quiet) {
+        throw UsageError("--alerts - needs --quiet, or the alerts would be mixed with the rows");
+    }
     const EngineSettings settings = prepareMonitoring(options, options.sortedFile, false);
     const QtApplication application(QtApplication::Display::NoWidgets);
     MonitorOutputs outputs(options, settings);

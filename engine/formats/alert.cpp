@@ -34,6 +34,8 @@ std::string toJson(const Alert& alert)
         R"({{{},"{}":{},"count":{},"message":{})",
         storm ? fmt::format(R"("time":"{}")", formatTime(alert.time())) : membersOf(alert.cases.front()),
         alert.byRule ? "rule" : "check", jsonString(alert.cause), alert.cases.size(), jsonString(alert.message));
+    line += alert.limits.empty() ? "" : R"(,"limits":)" + jsonString(alert.limits);
+    line += alert.live ? R"(,"live":true)" : "";
     if (storm) {
         std::vector<std::string> cases(alert.cases.size());
         std::ranges::transform(alert.cases, cases.begin(), membersOf);
@@ -52,7 +54,9 @@ Alert alertFromJson(std::string_view line)
     Alert alert{object[byRule ? "rule" : "check"].toString().toStdString(),
                 byRule,
                 object["message"].toString().toStdString(),
-                {}};
+                {},
+                object["limits"].toString().toStdString(),
+                object["live"].toBool()};
     for (const QJsonValue one : object["alerts"].toArray()) {
         alert.cases.push_back(caseOf(one.toObject()));
     }

@@ -32,6 +32,10 @@ struct Alert {
     std::string message;
     /// One, or all that a storm has grouped. Never none.
     std::vector<Case> cases;
+    /// Of a check, as the user gave them; empty if they were learnt.
+    std::string limits = {};
+    /// The wall clock raised it, so a replay cannot.
+    bool live = false;
 
     Time time() const { return cases.front().time; }
     bool operator==(const Alert&) const = default;
@@ -39,7 +43,7 @@ struct Alert {
     template <typename Archive>
     void fields(Archive& archive)
     {
-        archive(cause, byRule, message, cases);
+        archive(cause, byRule, message, cases, limits, live);
     }
 };
 

@@ -41,8 +41,8 @@ void decodeComplex(const char* first, std::size_t stride, bool bigEndian, std::s
 {
     for (std::size_t i = 0; i < readings.size(); ++i) {
         const char* const at = first + i * stride * 2 * sizeof(Number);
-        const auto real = load<Number>(at, bigEndian);
-        const auto imaginary = load<Number>(at + sizeof(Number), bigEndian);
+        const auto real = static_cast<double>(load<Number>(at, bigEndian));
+        const auto imaginary = static_cast<double>(load<Number>(at + sizeof(Number), bigEndian));
         readings[i] = static_cast<float>(std::sqrt(real * real + imaginary * imaginary));
     }
 }

@@ -284,7 +284,8 @@ TableShape::TableShape(const ParserSetup& setup)
         };
         isMostlyRows = 2 * std::ranges::count_if(split, isRow) > std::ranges::count_if(split, isFilled);
         // One cell of text heads one column, unless the lines are numbers between spaces.
-        hasHeader = first.width == 0 || !(found.doubtful || setup.choice.noHeader || (first.width > 1 && isMostlyRows));
+        const bool headless = found.doubtful || setup.choice.noHeader || (first.width > 1 && isMostlyRows);
+        hasHeader = first.width == 0 || !headless;
         found = hasHeader ? found : first;
     }
     separator = oneColumn && found.separator == ',' ? ';' : found.separator;

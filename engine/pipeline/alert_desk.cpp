@@ -68,12 +68,34 @@ void AlertDesk::follow(const AppliedBatch& applied, std::size_t step, std::span<
                              : rule.subject == Subject::Quantile ? applied.results.quantiles(step)[rule.at]
                                                                  : row[rule.at];
         if (const auto firing = rule.watch.next(rule.rule, clock, value)) {
-            const auto [time, level] = *firing;
-            const std::string shown = rule.subject == Subject::Count ? fmt::format("{:.0f}", level)
-                                                                     : fmt::format("{}", static_cast<float>(level));
-            raise(alertOf(rule.rule, time, level, shown), Clock::Data, clock, shortestStorm);
+            raise(alertFor(rule, firing->first, firing->second), Clock::Data, clock, shortestStorm);
         }
     }
+}
+
+Alert AlertDesk::alertFor(const Rule& rule, Time time, double level)
+{
+    return alertOf(rule.rule, time, level,
+                   rule.subject == Subject::Count ? fmt::format("{:.0f}", level)
+                                                  : fmt::format("{}", static_cast<float>(level)));
+}
+
+void AlertDesk::followLull(Time dataTime, Time wallTime)
+{
+    for (Rule& rule : m_rules) {
+        if (const auto firing = rule.watch.stillAt(rule.rule, dataTime)) {
+            raise(alertFor(rule, firing->first, firing->second), Clock::Wall, wallTime, shortestStorm);
+        }
+    }
+}
+
+bool AlertDesk::absorb(const Alert& recorded)
+{
+    const auto same = std::ranges::find(m_rules, recorded.cause, [](const Rule& rule) { return rule.rule.text; });
+    if (same != m_rules.end() && recorded.live) {
+        same->watch.markFired();
+    }
+    return same != m_rules.end() && !recorded.live;
 }
 
 void AlertDesk::followLatency(Rule& rule, const AppliedBatch& applied, const Step& step)
@@ -88,6 +110,7 @@ void AlertDesk::followLatency(Rule& rule, const AppliedBatch& applied, const Ste
 
 void AlertDesk::raise(Alert alert, Clock clock, Time now, Duration window)
 {
+    alert.live = clock == Clock::Wall;
     grouper(clock).add(std::move(alert), now, window, m_ready);
 }
 

@@ -20,6 +20,10 @@ public:
 
     /// For an update: tries the rules on its results and its row of findings.
     void follow(const AppliedBatch& applied, std::size_t step, std::span<const float> row);
+    /// While live sources send nothing, the last results stand, and `dataTime` is how far their clock will have come.
+    void followLull(Time dataTime, Time wallTime);
+    /// Takes note of a rule's alert in a recording. True if it raises that one itself.
+    bool absorb(const Alert& recorded);
     /// Alerts of one cause that come within `window` of each other are a storm.
     void raise(Alert alert, Clock clock, Time now, Duration window);
     void advance(Clock clock, Time now) { grouper(clock).advance(now, m_ready); }
@@ -53,6 +57,7 @@ private:
     };
 
     StormGrouper& grouper(Clock clock) { return clock == Clock::Data ? m_byData : m_byWall; }
+    static Alert alertFor(const Rule& rule, Time time, double level);
     void followLatency(Rule& rule, const AppliedBatch& applied, const Step& step);
 
     std::vector<Rule> m_rules;

@@ -10,7 +10,7 @@ namespace tidemark {
 /// Writes each alert as a JSON line, as soon as its batch is done.
 class AlertOutput final : public BatchObserver {
 public:
-    /// Throws std::runtime_error.
+    /// "-" is standard output. Throws std::runtime_error.
     explicit AlertOutput(std::string path);
 
     void applied(const AppliedBatch& applied) override;
@@ -25,6 +25,7 @@ private:
 
     std::string m_path;
     std::ofstream m_file;
+    std::ostream& m_out;
     std::string m_error;
 };
 

@@ -159,10 +159,13 @@ void Analyst::findSilences(Clock clock, Time now, const Fleet& fleet)
     }
 }
 
-std::vector<Alert> Analyst::tick(Instant now, bool listening, const Fleet& fleet)
+std::vector<Alert> Analyst::tick(Instant now, Duration lull, bool listening, const Fleet& fleet)
 {
     if (m_checks && listening) {
         findSilences(Clock::Wall, asTime(now), fleet);
+    }
+    if (const std::optional<Time> clock = fleet.clock(); clock && listening && lull >= shortestStorm) {
+        m_desk.followLull(*clock + std::min(lull, elapsed(*clock, Time::max())), asTime(now));
     }
     m_desk.advance(Clock::Wall, asTime(now));
     return std::exchange(m_desk.ready(), {});
@@ -177,9 +180,9 @@ std::vector<Alert> Analyst::flush(bool byWallClockToo)
     return std::exchange(m_desk.ready(), {});
 }
 
-bool Analyst::covers(const Alert& alert) const
+bool Analyst::absorb(const Alert& recorded)
 {
-    return alert.byRule ? std::ranges::count(m_desk.rulesOnData(), alert.cause) > 0 : m_checks.has_value();
+    return recorded.byRule ? m_desk.absorb(recorded) : m_checks && m_checks->wouldRaise(recorded);
 }
 
 void Analyst::startOver(const Fleet& before, const Fleet& after)

@@ -23,12 +23,12 @@ public:
                             std::span<const float> predicted, bool live);
 
     /// The alerts that the passing of real time has brought. `listening` is whether a live station's silence is its
-    /// own.
-    std::vector<Alert> tick(Instant now, bool listening, const Fleet& fleet);
+    /// own, and `lull` the time since the last update.
+    std::vector<Alert> tick(Instant now, Duration lull, bool listening, const Fleet& fleet);
     /// The alerts that are held back for grouping, for when no more updates may come.
     std::vector<Alert> flush(bool byWallClockToo);
-    /// Whether it would raise this recorded alert itself.
-    bool covers(const Alert& alert) const;
+    /// Takes note of an alert in a recording. True if it raises that one itself.
+    bool absorb(const Alert& recorded);
 
     /// For an engine that has gone over to another fleet. The checks keep the stations that are in both.
     void startOver(const Fleet& before, const Fleet& after);

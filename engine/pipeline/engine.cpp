@@ -152,8 +152,8 @@ private:
     std::jthread m_thread;
 };
 
-Engine::Engine(const EngineSettings& settings, std::vector<BatchObserver*> observers)
-    : m_settings(settings), m_thread(std::make_unique<Thread>(*this, std::move(observers)))
+Engine::Engine(EngineSettings settings, std::vector<BatchObserver*> observers)
+    : m_settings(std::move(settings)), m_thread(std::make_unique<Thread>(*this, std::move(observers)))
 {
     m_backend = m_thread->ask([](const EngineCore& core) { return core.backend(); });
 }

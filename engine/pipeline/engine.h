@@ -20,7 +20,7 @@ class Engine : public QObject {
 public:
     /// Returns once the backend is open; throws GpuError if it is not, std::invalid_argument for bad settings, and
     /// without snapshots PredictorError. The observers must outlive the engine.
-    explicit Engine(const EngineSettings& settings, std::vector<BatchObserver*> observers = {});
+    explicit Engine(EngineSettings settings, std::vector<BatchObserver*> observers = {});
     ~Engine() override;
 
     const EngineSettings& settings() const { return m_settings; }

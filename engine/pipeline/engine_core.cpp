@@ -97,7 +97,7 @@ void EngineCore::applyAlone(Input& input, const Arrival& arrival)
     }
     const Aside aside = source.takeAside();
     if (const Alert* const alert = std::get_if<Alert>(&aside)) {
-        if (!m_analyst.covers(*alert)) {
+        if (!m_analyst.absorb(*alert)) {
             announce({*alert});
         }
     } else if (m_inputs.size() == 1) { // Beside other sources, the fleet is not the one that was remembered.
@@ -183,7 +183,7 @@ void EngineCore::tick(Instant now)
         anyLive = anyLive || (input.runner->isLive() && !input.runner->ended());
         heldUp = heldUp || (input.runner->isLive() && (input.runner->paused() || !input.runner->feed().empty()));
     }
-    announce(m_analyst.tick(now, anyLive && !heldUp, m_fleet));
+    announce(m_analyst.tick(now, now - m_lastAnswer, anyLive && !heldUp, m_fleet));
     // Data time ends a storm, and it may never move again.
     if (done() || (anyLive && now - m_lastAnswer > shortestStorm)) {
         announce(m_analyst.flush(false));

@@ -1,6 +1,7 @@
 #include "alert_rule.h"
 
 #include "cell_text.h"
+#include "running_mean.h"
 
 #include <fmt/format.h>
 
@@ -51,7 +52,6 @@ AlertRule read(std::string_view text)
     }
     rule.text = fmt::format("{} {} {}", rule.subject, comparison, limit);
     rule.limit = levelOf(rule, limit);
-    rule.clear = rule.limit + std::abs(rule.limit) * (rule.above ? -0.02 : 0.02);
     for (std::string word, value; words >> word;) {
         if (!sameName(word, "for") && !sameName(word, "clear")) {
             throw std::invalid_argument(inQuotes(word) + " is not expected there");
@@ -66,7 +66,7 @@ AlertRule read(std::string_view text)
         }
         rule.text += fmt::format(" {} {}", word, value);
     }
-    if (rule.above ? rule.clear > rule.limit : rule.clear < rule.limit) {
+    if (rule.clear && (rule.above ? *rule.clear > rule.limit : *rule.clear < rule.limit)) {
         throw std::invalid_argument("the level that clears it is past its limit");
     }
     return rule;
@@ -85,6 +85,25 @@ AlertRule AlertRule::parse(std::string_view text)
     }
 }
 
+/// A share of the limit alone would be too wide for hPa or kelvin, and nothing at all for a limit of 0.
+double RuleWatch::clearLevel(const AlertRule& rule) const
+{
+    constexpr double usualSteps = 20;
+    constexpr double shareOfLimit = 0.02;
+    const double noise = usualSteps * m_usualStep;
+    const double band = rule.limit == 0 ? noise : std::min(noise, shareOfLimit * std::abs(rule.limit));
+    return rule.clear.value_or(rule.above ? rule.limit - band : rule.limit + band);
+}
+
+std::optional<std::pair<Time, double>> RuleWatch::stillAt(const AlertRule& rule, Time now)
+{
+    if (m_fired || !m_past || rule.onLatency() || elapsed(m_since, now) < rule.hold) {
+        return std::nullopt;
+    }
+    m_fired = true;
+    return std::pair(m_since + rule.hold, m_last);
+}
+
 std::optional<std::pair<Time, double>> RuleWatch::next(const AlertRule& rule, Time now, double value)
 {
     const bool past = (rule.above ? value > rule.limit : value < rule.limit) || (rule.orEqual && value == rule.limit);
@@ -97,7 +116,11 @@ std::optional<std::pair<Time, double>> RuleWatch::next(const AlertRule& rule, Ti
     } else if (!m_fired && m_past && !rule.onLatency() && elapsed(m_since, now) > rule.hold) {
         firing = {m_since + rule.hold, m_last};
     }
-    const bool cleared = !past && (rule.above ? value <= rule.clear : value >= rule.clear);
+    if (const double step = std::abs(value - m_last); step > 0 && std::isfinite(step)) {
+        constexpr double stepsRemembered = 100;
+        follow(m_usualStep, step, weightOf(++m_steps, stepsRemembered));
+    }
+    const bool cleared = !past && (rule.above ? value <= clearLevel(rule) : value >= clearLevel(rule));
     m_fired = (m_fired || firing) && !cleared;
     m_past = past;
     m_last = value;

@@ -3,6 +3,7 @@
 #include "timestamp.h"
 
 #include <cstdint>
+#include <limits>
 
 namespace tidemark {
 
@@ -17,8 +18,8 @@ struct AlertRule {
     double limit = 0;
     /// How long the limit must be passed without a break.
     Duration hold{0};
-    /// The subject must come back to this before the rule fires again. It is 2% short of the limit unless given.
-    double clear = 0;
+    /// The subject must come back to this before the rule fires again. See RuleWatch for the default.
+    std::optional<double> clear;
 
     bool onLatency() const { return subject == "latency"; }
 
@@ -32,18 +33,27 @@ public:
     /// The value and time with which the rule fires, if it does. A result holds until the next, so it may have been
     /// past the limit for long enough just before this one; a latency is over with its update. NaN is no value.
     std::optional<std::pair<Time, double>> next(const AlertRule& rule, Time now, double value);
+    /// The same for a result that still stands at this time.
+    std::optional<std::pair<Time, double>> stillAt(const AlertRule& rule, Time now);
+    /// It has fired by other means.
+    void markFired() { m_fired = m_fired || m_past; }
 
     template <typename Archive>
     void fields(Archive& archive)
     {
-        archive(m_past, m_fired, m_since, m_last);
+        archive(m_past, m_fired, m_since, m_last, m_steps, m_usualStep);
     }
 
 private:
+    double clearLevel(const AlertRule& rule) const;
+
     bool m_past = false;
     bool m_fired = false;
     Time m_since;
-    double m_last = 0;
+    double m_last = std::numeric_limits<double>::quiet_NaN();
+    /// Of the changes of the subject.
+    std::uint64_t m_steps = 0;
+    double m_usualStep = 0;
 };
 
 } // namespace tidemark

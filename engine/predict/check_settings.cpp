@@ -105,6 +105,7 @@ CheckSettings CheckSettings::parse(const std::vector<std::string>& settings)
         require(which < checkCount,
                 fmt::format("there is no check {}; there are {}", inQuotes(name), fmt::join(checkNames, ", ")));
         parsed.off[which] = sameName(value, "off");
+        std::erase(parsed.given[which] = value, ' ');
         try {
             if (!parsed.off[which]) {
                 read(static_cast<Check>(which), value, parsed);

@@ -52,6 +52,8 @@ struct CheckSettings {
     std::optional<double> outside;
     std::optional<Duration> silent;
     std::array<bool, checkCount> off = {};
+    /// What the user gave for each, without spaces.
+    std::array<std::string, checkCount> given = {};
 
     bool runs(Check check) const { return !off[static_cast<std::size_t>(check)]; }
 

@@ -39,7 +39,9 @@ double OtherStations::at(std::size_t rank) const
 
 double OtherStations::isolation() const
 {
-    return std::max(at(m_count / 20) - m_own, m_own - at(m_count - 1 - m_count / 20));
+    // The larger the fleet, the likelier that faults keep each other company.
+    const std::size_t few = (m_count >= 50 ? 1 : 0) + m_count / 500;
+    return std::max(at(few) - m_own, m_own - at(m_count - 1 - few));
 }
 
 Flag FleetPlace::moved(float median, const OtherStations& others, double leeway, const CheckSettings& settings)

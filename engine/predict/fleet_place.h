@@ -17,7 +17,7 @@ public:
     double spread() const { return m_upper - m_lower; }
     double lowerQuartile() const { return m_lower; }
     double upperQuartile() const { return m_upper; }
-    /// How far the station is beyond all but the outermost twentieth of the others.
+    /// How far the station is beyond the others, or in a large fleet beyond all but a few.
     double isolation() const;
 
 private:

@@ -14,7 +14,7 @@ struct Forecast {
     float upper = value;
 };
 
-/// Over the forecasts whose time has come: the last one made in each sixth of a horizon.
+/// Over the forecasts whose time has come: the last one made in each 72nd of a horizon.
 struct ForecastScore {
     std::uint64_t forecasts = 0;
     std::uint64_t covered = 0;

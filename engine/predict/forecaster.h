@@ -6,11 +6,11 @@
 
 namespace tidemark {
 
-/// Forecasts the fleet's median after every update. It learns once in each cell of data time, from the median at the
-/// cell's end; within a cell its forecast is a straight line in the present median, so an update costs next to nothing.
+/// Forecasts the fleet's median after every update. It works once in each tick of data time, and learns about once a
+/// cell; within a tick its forecast is a straight line in the present median, so an update costs next to nothing.
 class Forecaster {
 public:
-    /// Without a horizon it takes a round one that spans several reports of a station.
+    /// Without a horizon it takes a round one that spans a few reports of a station.
     explicit Forecaster(std::optional<Duration> horizon);
 
     /// The clock never goes back. The median is NaN if nothing is held. `station` is the update's id.
@@ -24,13 +24,14 @@ public:
         const Duration before = m_horizon;
         archive(m_horizon, m_firstClock, m_updates, m_stations);
         if (m_horizon != before) {
-            archive.require(m_horizon >= Duration(cellsAhead));
-            m_features = SeriesFeatures(cellLength());
+            archive.require(m_horizon >= Duration(ticksAhead));
+            m_features = SeriesFeatures(tickLength());
         }
-        archive(m_features, m_model, m_interval, m_score, m_cell, m_cellEnds, m_median, m_lastHeld, m_tamed,
-                m_largestStep, m_line);
+        archive(m_features, m_model, m_interval, m_score, m_tick, m_tickEnds, m_median, m_lastHeld, m_tamed,
+                m_lastCellEnd, m_lastUpdated, m_largestStep, m_line);
         for (Open& open : m_open) {
-            archive(open.made, open.scored, open.median, open.tamed, open.features, open.prediction, open.forecast);
+            archive(open.made, open.sampled, open.scored, open.median, open.tamed, open.features, open.prediction,
+                    open.forecast);
         }
     }
 
@@ -43,9 +44,11 @@ private:
         double radius = 0;
     };
 
-    /// The forecast at the end of a cell, until its time has come.
+    /// The forecast at the end of a tick, until its time has come.
     struct Open {
         bool made = false;
+        /// It is among those that are learnt from.
+        bool sampled = false;
         bool scored = false;
         float median = 0;
         float tamed = 0;
@@ -54,10 +57,10 @@ private:
         Forecast forecast;
     };
 
-    Duration cellLength() const { return m_horizon / cellsAhead; }
+    Duration tickLength() const { return m_horizon / ticksAhead; }
     bool chooseHorizon(Time clock, std::uint32_t station);
     void moveTo(Time clock, float median);
-    void endCell(bool hadUpdates);
+    void endTick(bool hadUpdates);
     void settle(const Open& open);
     void tame();
     Forecast along(float median) const;
@@ -73,17 +76,20 @@ private:
     ForecastModel m_model;
     ForecastInterval m_interval;
     ForecastScore m_score;
-    std::int64_t m_cell = 0;
+    std::int64_t m_tick = 0;
     /// Time::min() until the first update.
-    Time m_cellEnds = Time::min();
+    Time m_tickEnds = Time::min();
     float m_median = 0;
     /// It stands in for the median while nothing is held.
     float m_lastHeld = 0;
-    /// The series that is learnt from: the median at the last cell's end, unless that leapt wildly.
+    /// The series that is learnt from: the median at the last tick's end, unless that leapt wildly.
     float m_tamed = 0;
+    float m_lastCellEnd = 0;
+    /// The latest tick that had updates, by the features' count.
+    std::uint64_t m_lastUpdated = 0;
     double m_largestStep = 0;
     Line m_line;
-    std::array<Open, cellsAhead> m_open;
+    std::array<Open, ticksAhead> m_open;
 };
 
 } // namespace tidemark

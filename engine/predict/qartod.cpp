@@ -47,7 +47,7 @@ Flag grossRangeFlag(const Report& report, const CheckSettings& settings)
 
 QartodFlags QartodSeries::add(const Report& report, const CheckSettings& settings, const FleetHabits& fleet)
 {
-    if (m_reports > 0 && report.time == m_last.time) {
+    if (m_reports > 0 && report == m_last) {
         return {};
     }
     if (m_reports > 0 && report.time < m_last.time) {
@@ -93,11 +93,11 @@ Flag QartodSeries::spikeFlag(const Report& next, const CheckSettings& settings, 
 
 Flag QartodSeries::rateFlag(const Report& report, const CheckSettings& settings, const FleetHabits& fleet) const
 {
-    if (!settings.rate && !knowsItsHabits()) {
+    if (settings.rate ? report.time == m_last.time : !knowsItsHabits()) {
         return Flag::NotEvaluated;
     }
     const double seconds = toSeconds(elapsed(m_last.time, report.time));
-    const double leeway = std::max({leewayFor(report), leewayFor(m_last), seconds / m_usualGap});
+    const double leeway = std::max({leewayFor(report), leewayFor(m_last), m_usualGap > 0 ? seconds / m_usualGap : 0});
     const double limit = settings.rate
                              ? *settings.rate * seconds
                              : std::max(usualStepsAllowed * m_usualStep * leeway, spreadAllowed * fleet.spread);

@@ -11,6 +11,8 @@ struct Report {
     float low = 0;
     float high = 0;
     std::uint32_t count = 1;
+
+    bool operator==(const Report&) const = default;
 };
 
 /// What learnt limits take from the fleet, so that a very steady station is not flagged for a trifle.
@@ -33,7 +35,8 @@ Flag grossRangeFlag(const Report& report, const CheckSettings& settings);
 /// The QARTOD tests that compare a station's report with its earlier ones.
 class QartodSeries {
 public:
-    /// A report with the time of the last is a repeat, and is not evaluated. An earlier time starts the series anew.
+    /// A report that equals the last, time and all, is a repeat, and is not evaluated. An earlier time starts the
+    /// series anew.
     QartodFlags add(const Report& report, const CheckSettings& settings, const FleetHabits& fleet);
 
     std::uint64_t reports() const { return m_reports; }

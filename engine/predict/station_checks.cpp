@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -73,7 +74,7 @@ const Verdict& StationChecks::update(StationId id, std::string_view name, const 
     set(id, report.median);
     Station& station = m_stations[id];
     const bool first = station.series.reports() == 0;
-    const bool repeat = !first && report.time == station.series.last().time;
+    const bool repeat = !first && report == station.series.last();
     m_dataSilence.heard(id, report.time);
     station.live = heardAt.has_value();
     if (!heardAt) {
@@ -117,9 +118,10 @@ void StationChecks::raise(Station& station, std::string_view name, const OtherSt
             }
             continue;
         }
-        if (std::exchange(quiet, passesToRearm) > 0) {
+        if (std::exchange(quiet, passesToRearm) > 0 && flag <= station.alerted[which]) {
             continue;
         }
+        station.alerted[which] = flag;
         const Report& before = station.series.beforeLast();
         Alert::Case found{report.time, std::string(name), report.median, static_cast<int>(flag)};
         std::string what;
@@ -151,7 +153,11 @@ void StationChecks::raise(Station& station, std::string_view name, const OtherSt
             what = fmt::format("reads {} and stays far outside the fleet, whose middle half reads {:.6g} to {:.6g}",
                                report.median, others.lowerQuartile(), others.upperQuartile());
         }
-        alerts.push_back({std::string(checkNames[which]), false, fmt::format("{} {}", name, what), {std::move(found)}});
+        alerts.push_back({std::string(checkNames[which]),
+                          false,
+                          fmt::format("{} {}", name, what),
+                          {std::move(found)},
+                          m_settings.given[which]});
         mark(station);
     }
 }
@@ -182,7 +188,14 @@ Alert StationChecks::alertOf(const SilenceWatch::Silence& silence, std::string_v
     return {std::string(nameOf(Check::Silent)),
             false,
             fmt::format("{} has been silent for over {}", name, roughly(length)),
-            {{time, std::string(name), last.median, static_cast<int>(Flag::Missing)}}};
+            {{time, std::string(name), last.median, static_cast<int>(Flag::Missing)}},
+            m_settings.given[static_cast<std::size_t>(Check::Silent)]};
+}
+
+bool StationChecks::wouldRaise(const Alert& alert) const
+{
+    const auto which = static_cast<std::size_t>(std::ranges::find(checkNames, alert.cause) - checkNames.begin());
+    return which < checkCount && !alert.live && m_settings.given[which] == alert.limits;
 }
 
 Verdict StationChecks::current(StationId id) const

@@ -40,6 +40,8 @@ public:
     /// The next station that is overdue by the data's clock, or by the wall clock.
     std::optional<SilenceWatch::Silence> nextSilence(Time now, bool byWallClock);
     Alert alertOf(const SilenceWatch::Silence& silence, std::string_view name, bool byWallClock) const;
+    /// Whether it comes to this recorded alert by itself, from the same updates.
+    bool wouldRaise(const Alert& alert) const;
 
     /// With the percentile and the silence as they are now.
     Verdict current(StationId id) const;
@@ -64,13 +66,15 @@ private:
         FleetPlace place;
         /// For each check, the passes that it still takes before it may alert again.
         std::array<std::uint8_t, checkCount> quiet = {};
+        /// Meanwhile only a worse flag than this alerts.
+        std::array<Flag, checkCount> alerted = {};
         bool flagged = false;
         bool live = false;
 
         template <typename Archive>
         void fields(Archive& archive)
         {
-            archive(verdict.median, verdict.percentile, verdict.flags, series, place, quiet, flagged);
+            archive(verdict.median, verdict.percentile, verdict.flags, series, place, quiet, alerted, flagged);
         }
     };
 

@@ -27,7 +27,7 @@ void StormGrouper::add(Alert alert, Time now, Duration window, std::vector<Alert
     auto open = std::ranges::find(m_windows, alert.cause, [](const Window& w) { return w.group.cause; });
     if (open == m_windows.end()) {
         const Time closes = elapsed(now, Time::max()) > window ? now + window : Time::max();
-        open = m_windows.insert(open, {closes, 0, {alert.cause, alert.byRule, {}, {}}});
+        open = m_windows.insert(open, {closes, 0, {alert.cause, alert.byRule, {}, {}, alert.limits, alert.live}});
         m_nextClosing = std::min(m_nextClosing, closes);
     }
     if (open->alone < aloneInAWindow) {

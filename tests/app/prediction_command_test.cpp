@@ -164,12 +164,13 @@ private slots:
         QCOMPARE(
             m_folder.read("alerts.jsonl"),
             "{\"time\":\"1970-01-01T00:00:01Z\",\"station\":\"=b\\\"\",\"value\":50,\"flag\":3,\"check\":\"range\","
-            "\"count\":1,\"message\":\"=b\\\" reads 50, outside 0 to 40\"}\n"
+            "\"count\":1,\"message\":\"=b\\\" reads 50, outside 0 to 40\",\"limits\":\"0,55,0,40\"}\n"
             "{\"time\":\"1970-01-01T00:00:02Z\",\"station\":\"a\",\"value\":60,\"flag\":4,\"check\":\"range\","
-            "\"count\":1,\"message\":\"a reads 60, outside 0 to 55\"}\n"
+            "\"count\":1,\"message\":\"a reads 60, outside 0 to 55\",\"limits\":\"0,55,0,40\"}\n"
             "{\"time\":\"1970-01-01T00:00:02Z\",\"value\":60,\"flag\":3,\"rule\":\"p50 > 55\",\"count\":1,"
             "\"message\":\"p50 > 55: p50 is 60\"}\n");
         QVERIFY(run.err.contains("alerts: 3; stations flagged: 2 of 2"));
+        QCOMPARE(runProgram({"run", file, "--alert", "p50 > 55", "--alerts", "-", "--quiet"}).out.count("\"rule\""), 1);
         QVERIFY(runProgram({"run", file, "--alert", "p50 > 55"}).err.contains("alert: 1970-01-01T00:00:02Z p50 > 55"));
     }
 
@@ -197,6 +198,7 @@ private slots:
         QTest::newRow("no predictor") << "--predict-every|5" << 2 << "--predictor";
         QTest::newRow("no GPU") << "--backend|cpu|--predictor|" + kernel << 1 << "needs an NVIDIA GPU";
         QTest::newRow("over the kernel") << "--predictor|" + kernel + "|--alerts|" + kernel << 2 << "k.cu";
+        QTest::newRow("among the rows") << "--alerts|-" << 2 << "needs --quiet";
         QTest::newRow("full disk") << "--alert|count > 0|--alerts|/dev/full" << 1 << "/dev/full";
     }
 

@@ -183,7 +183,7 @@ private slots:
         add("i32", bytesOf<std::int32_t>({-70'000}), "raw=i32", "f 0 -70000");
         add("u8", "\xff\x01", "raw=u8", "f 0 255 1");
         add("ci16", bytesOf<std::int16_t>({3, -4, -32768, 0}), "raw=ci16", "f 0 5 32768");
-        add("cf32", bytesOf<float>({-3, 4}), "raw=cf32", "f 0 5");
+        add("cf32", bytesOf<float>({-3, 4, 0, 1e30F}), "raw=cf32", "f 0 5 1e+30");
         add("big-endian", QByteArray::fromHex("3fc00000"), "raw=f32&big-endian", "f 0 1.5");
         add("big-endian pairs", QByteArray::fromHex("0003fffc"), "raw=ci16&big-endian", "f 0 5");
         add("spare bytes", five + 'x', "raw=f32", "f 0 1 2 3 4 5", "last 1 bytes");

@@ -182,7 +182,9 @@ private slots:
         }
         QCOMPARE(std::ranges::count(live.alerts(), "latency > 1ns", &Alert::cause), 1);
         m_settings.prediction.rules.pop_back();
-        for (const PredictionSettings& prediction : {m_settings.prediction, PredictionSettings()}) {
+        PredictionSettings withoutRange = m_settings.prediction;
+        withoutRange.limits = {"silent=50s"};
+        for (const PredictionSettings& prediction : {m_settings.prediction, withoutRange, PredictionSettings()}) {
             m_settings.prediction = prediction;
             FindingsLog replayed;
             Engine engine(m_settings, {&replayed});
@@ -206,18 +208,31 @@ private slots:
         QCOMPARE(log.alerts().front().message, "p99 > 30: p99 is 31");
     }
 
-    void aLiveStationIsSilentByTheWallClock()
+    void aLullOfALiveSourceAlertsByTheWallClock()
     {
         m_settings.expiry.reset();
-        m_settings.prediction.rules.clear();
+        m_settings.prediction.rules = {"p99 > 1.5 for 1s"};
         m_settings.prediction.limits = {"silent=300ms"};
         FindingsLog log;
         Engine engine(m_settings, {&log});
+        engine.startRecording(m_recording, true);
         // By the data's clock, b would make a overdue at once, and nothing would ever make b so.
         engine.addSource(fullSpeed("script"),
                          std::make_unique<LingeringSource>(Script{{"a", at(0), {1}}, {"b", at(1000), {2}}}));
-        QTRY_COMPARE(log.alerts().size(), 2U);
-        QCOMPARE(log.alerts().back().cases.front(), (Alert::Case{at(1000) + 300ms, "b", 2, 9}));
+        QTRY_COMPARE(log.alerts().size(), 3U);
+        const std::vector<Alert> live = log.alerts();
+        QCOMPARE(std::ranges::count(live, at(1000) + 300ms, &Alert::time), 1);
+        QCOMPARE(std::ranges::count(live, "p99 > 1.5 for 1s: p99 is 2", &Alert::message), 1);
+        engine.stopRecording();
+        finish(engine);
+
+        FindingsLog replayed;
+        Engine second(m_settings, {&replayed});
+        second.addSource(fullSpeed(m_recording));
+        QVERIFY(second.waitUntilDone(60s));
+        for (const Alert& alert : live) {
+            QCOMPARE(std::ranges::count(replayed.alerts(), alert), 1);
+        }
     }
 
     void theForecastCanBeTurnedOnInMidRun()

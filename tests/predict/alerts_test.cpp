@@ -45,6 +45,18 @@ private slots:
         QCOMPARE(firings("p50 >= 0.7", {{0, NAN}, {1, 0.7F}}), Seconds{1});
     }
 
+    void hysteresisSuitsTheSubject()
+    {
+        // Two slow dips of the pressure, which never comes back by 2%.
+        std::vector<std::pair<int, double>> pressure;
+        pressure.reserve(800);
+        for (int second = 0; second < 800; ++second) {
+            pressure.emplace_back(second, 995.01 + 0.1 * std::abs(second % 400 - 200));
+        }
+        QCOMPARE(firings("p50 < 1000", pressure), (Seconds{151, 551}));
+        QCOMPARE(firings("p50 < 0", {{0, 0.1}, {1, -0.1}, {2, 0.1}, {3, -0.1}}), Seconds{1});
+    }
+
     void aRuleWaitsForItsTime()
     {
         QCOMPARE(firings("p99 > 30 for 10s", {{0, 31}, {9, 29}, {10, 31}, {19, 31}, {20, 31}, {21, 31}}), Seconds{20});
@@ -98,7 +110,7 @@ private slots:
 
     void jsonKeepsUsersTextAsText()
     {
-        Alert alert{"p99 > 3", true, "a \"b\"\n\\ \xc3\xa9", {{Time(1500ms), "\"},{\n", -27.8F, 4}}};
+        Alert alert{"p99 > 3", true, "a \"b\"\n\\ \xc3\xa9", {{Time(1500ms), "\"},{\n", -27.8F, 4}}, "3,6", true};
         for (int cases = 1; cases < 3; ++cases) {
             QCOMPARE(toJson(alert).find('\n'), std::string::npos);
             QCOMPARE(alertFromJson(toJson(alert)), alert);

@@ -125,6 +125,7 @@ private slots:
     {
         // Each flag is that of the value before.
         QCOMPARE(flagsOf(Check::Spike, "spike=3,6", every(1h, {1, 1, 5, 1, 1, 8, 1, 1, 1})), "221313431");
+        QCOMPARE(flagsOf(Check::Spike, "spike=3", {{0s, 1}, {0s, 9}, {0s, 1}}), "223");
     }
 
     void rateOfChangeAtAnySpacing()
@@ -169,12 +170,12 @@ private slots:
 
     void geographyIsNoFault()
     {
-        const auto sea = [](StationId id, double noise) { return (id < 5 ? 29 : 8 + 0.1 * id) + 0.1 * noise; };
+        const auto sea = [](StationId id, double noise) { return (id < 2 ? 29 : 8 + 0.1 * id) + 0.1 * noise; };
         QCOMPARE(alertsOnFleet([&](StationId id, int /*hour*/, double noise) { return sea(id, noise); }),
                  std::set<std::string>());
         // A warm station that cools to the middle of the fleet has left its own place.
         QCOMPARE(alertsOnFleet([&](StationId id, int hour, double noise) {
-                     return sea(id, noise) - (id == 2 ? std::clamp(0.1 * (hour - 200), 0.0, 19.0) : 0);
+                     return sea(id == 2 ? 0 : id, noise) - (id == 2 ? std::clamp(0.1 * (hour - 200), 0.0, 19.0) : 0);
                  }),
                  std::set<std::string>{"2 moved"});
     }
@@ -191,6 +192,17 @@ private slots:
         QCOMPARE(checks.flagged(), 1U);
     }
 
+    void aSuspectStationThatFailsAlertsAgain()
+    {
+        StationChecks checks(CheckSettings::parse({"range=-2,40,0,30"}));
+        std::vector<Alert> alerts;
+        for (const auto& [time, value] : every(1s, {10, 32, 99, 33, 99})) {
+            checks.update(0, "a", {Time(time), value, value, value}, {}, alerts);
+        }
+        QCOMPARE(alerts.size(), 2U);
+        QCOMPARE(alerts.back().cases.front(), (Alert::Case{Time(2s), "a", 99, 4}));
+    }
+
     void silenceIsReportedOnceAndNotAfterAGoodbye()
     {
         StationChecks checks(CheckSettings::parse({"silent=10s"}));
@@ -203,7 +215,7 @@ private slots:
         const std::optional<SilenceWatch::Silence> silence = checks.nextSilence(Time(99s), false);
         QVERIFY(silence);
         QCOMPARE(checks.alertOf(*silence, "a", false),
-                 (Alert{"silent", false, "a has been silent for over 10 s", {{Time(15s), "a", 1, 9}}}));
+                 (Alert{"silent", false, "a has been silent for over 10 s", {{Time(15s), "a", 1, 9}}, "10s"}));
         QCOMPARE(checks.current(0)[Check::Silent], Flag::Missing);
         QVERIFY(!checks.nextSilence(Time(999s), false));
     }

@@ -13,8 +13,6 @@ using namespace std::chrono_literals;
 
 namespace {
 
-constexpr std::size_t ahead = 6;
-
 std::vector<float> noise(std::size_t length, unsigned seed)
 {
     std::mt19937 random(seed);
@@ -34,7 +32,7 @@ std::vector<float> noisyWave(std::size_t length)
 }
 
 /// Worked out here from the forecasts given, over the last three quarters.
-ForecastScore scoreOf(const std::vector<float>& series, Duration step)
+ForecastScore scoreOf(const std::vector<float>& series, Duration step, std::size_t ahead = 6)
 {
     Forecaster forecaster(step * ahead);
     ForecastScore score;
@@ -72,8 +70,19 @@ private slots:
     {
         for (const Duration step : std::initializer_list<Duration>{1ms, 1s, 1h, 24h}) {
             const ForecastScore score = scoreOf(noisyWave(2000), step);
-            const QByteArray said = ForecastStatus{step * ahead, score}.describe().c_str();
+            const QByteArray said = ForecastStatus{step * 6, score}.describe().c_str();
             QVERIFY2(*score.relativeError() < 0.2, said);
+            QVERIFY2(std::abs(score.coverage() - 0.9) <= 0.03, said);
+        }
+    }
+
+    /// With these horizons, most values come in the middle of a cell.
+    void everyForecastIsAsGoodAsTheScoreSays()
+    {
+        for (const std::size_t hours : {8U, 10U, 12U, 24U, 48U}) {
+            const ForecastScore score = scoreOf(noisyWave(3000), 1h, hours);
+            const QByteArray said = ForecastStatus{1h * hours, score}.describe().c_str();
+            QVERIFY2(*score.relativeError() < (hours % 24 == 0 ? 0.9 : 0.2), said);
             QVERIFY2(std::abs(score.coverage() - 0.9) <= 0.03, said);
         }
     }
@@ -114,9 +123,10 @@ private slots:
     {
         const std::vector<float> series = noisyWave(500);
         Forecaster forecaster(6h);
+        constexpr std::size_t ahead = 6;
         ForecastScore expected;
         for (std::size_t i = 0; i < series.size(); ++i) {
-            // The last value's cell is still open, so it settles nothing.
+            // The last value's tick is still open, so it settles nothing.
             if (const Forecast forecast = forecaster.next(Time(1h * i), series[i], 0);
                 !std::isnan(forecast.value) && i + ahead + 1 < series.size()) {
                 ++expected.forecasts;
@@ -130,7 +140,7 @@ private slots:
     void theHorizonSuitsThePace()
     {
         for (const auto& [gap, horizon] :
-             std::initializer_list<std::pair<Duration, Duration>>{{3ms, 1s}, {10min, 1h}, {1h, 6h}}) {
+             std::initializer_list<std::pair<Duration, Duration>>{{3ms, 1s}, {10min, 1h}, {1h, 6h}, {4h, 12h}}) {
             Forecaster forecaster(std::nullopt);
             for (std::uint32_t i = 0; i < 1000; ++i) {
                 forecaster.next(Time(gap * i / 100), 1, i % 100);

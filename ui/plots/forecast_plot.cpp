@@ -28,7 +28,6 @@ public:
     ForecastPlot() : LivePlot("forecastPlot", tr("Forecast"))
     {
         useDataTimeAxis();
-        plot().xAxis->ticker()->setTickCount(3);
         setToolTip(
             tr("Each forecast of the fleet's median is drawn at the time that it was for, with its 90% interval. "
                "Persistence is the forecast that nothing changes."));

@@ -164,6 +164,8 @@ void LivePlot::fitToDataTime(const Timeline* timesLike)
     if (!values) {
         return;
     }
+    constexpr int labelPixels = 150;
+    m_plot->xAxis->ticker()->setTickCount(std::clamp(m_plot->width() / labelPixels, 2, 6));
     const double timeMargin = keys->size() > 0.01 ? 0 : 0.5;
     m_plot->xAxis->setRange(keys->lower - timeMargin, keys->upper + timeMargin);
     const double margin =

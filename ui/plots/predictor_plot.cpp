@@ -10,7 +10,6 @@ public:
     PredictorPlot() : LivePlot("predictorPlot", tr("Predictor"))
     {
         useDataTimeAxis();
-        plot().xAxis->ticker()->setTickCount(3);
         hide();
     }
 
