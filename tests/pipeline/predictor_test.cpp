@@ -136,7 +136,7 @@ private slots:
     void theOtherExamplesMatchTheHost()
     {
         NEED_GPU_IF(true);
-        Script script = randomScript(400, 300);
+        Script script = randomScript(40, 3000); // Few, because each is slow under racecheck.
         for (Scripted& update : script) {
             std::ranges::transform(update.readings, update.readings.begin(),
                                    [&](float x) { return x * x - 3 * static_cast<float>(update.readings.size()); });
