@@ -55,11 +55,23 @@ void FileRows::row(const Row& row)
                                      formatTime(*m_time)));
     }
     if (!m_id && (kept > 0 || row.readings.empty())) {
-        m_id = m_names.idOf(row.station);
-        if (!m_id) {
-            throw InputError(fmt::format("it has more than the limit of {} stations", maxStations));
+        m_id = idOf(row.station);
+    }
+}
+
+/// In most files the stations take turns, or one goes on. Trying those two first saves most lookups.
+StationId FileRows::idOf(std::string_view station)
+{
+    for (const StationId guess : {m_lastId + 1, m_lastId}) {
+        if (guess < m_names.size() && m_names[guess] == station) {
+            return m_lastId = guess;
         }
     }
+    const std::optional<StationId> id = m_names.idOf(station);
+    if (!id) {
+        throw InputError(fmt::format("it has more than the limit of {} stations", maxStations));
+    }
+    return m_lastId = *id;
 }
 
 void FileRows::finish()

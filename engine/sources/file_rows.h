@@ -26,6 +26,7 @@ public:
 
 private:
     bool isTakenAlready();
+    StationId idOf(std::string_view station);
 
     std::string m_path;
     StationNames& m_names;
@@ -37,6 +38,7 @@ private:
     std::uint64_t m_taken = 0;
     std::uint64_t m_toPass = 0;
     std::int64_t m_updates = 0;
+    StationId m_lastId = 0;
 
     // Adjacent rows of one reading with the same station and time are one update.
     bool m_mayContinue = false;
