@@ -50,6 +50,11 @@ Duration elapsed(Time from, Time to)
     return Duration(difference);
 }
 
+Time laterBy(Time time, Duration length)
+{
+    return time + std::min(length, elapsed(time, Time::max()));
+}
+
 double toSeconds(Duration duration)
 {
     return std::chrono::duration<double>(duration).count();

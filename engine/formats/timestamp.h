@@ -27,6 +27,8 @@ std::optional<Time> toTime(const CivilTime& civil);
 
 /// `to - from`, or the nearest duration that exists: two times can be further apart than a duration can hold.
 Duration elapsed(Time from, Time to);
+/// `time + length` for a length that is not negative, or the last time that exists.
+Time laterBy(Time time, Duration length);
 
 double toSeconds(Duration duration);
 

@@ -165,7 +165,7 @@ std::vector<Alert> Analyst::tick(Instant now, Duration lull, bool listening, con
         findSilences(Clock::Wall, asTime(now), fleet);
     }
     if (const std::optional<Time> clock = fleet.clock(); clock && listening && lull >= shortestStorm) {
-        m_desk.followLull(*clock + std::min(lull, elapsed(*clock, Time::max())), asTime(now));
+        m_desk.followLull(laterBy(*clock, lull), asTime(now));
     }
     m_desk.advance(Clock::Wall, asTime(now));
     return std::exchange(m_desk.ready(), {});

@@ -40,8 +40,8 @@ void PredictionHistory::add(const AppliedBatch& applied, std::span<const float> 
         const std::span<const float> row = applied.findings.row(i);
         if (horizon && (step.isUpdate || step.recalled)) {
             addValues(m_plots.median, step.clock, medians.subspan(i, 1), applied.answered);
-            addValues(m_plots.forecasts, step.clock + std::min(*horizon, elapsed(step.clock, Time::max())),
-                      row.first(forecastColumns.size()), applied.answered);
+            addValues(m_plots.forecasts, laterBy(step.clock, *horizon), row.first(forecastColumns.size()),
+                      applied.answered);
         }
         if (std::ranges::any_of(row.last(outputs.size()), [](float value) { return !std::isnan(value); })) {
             addValues(m_plots.outputs, step.clock, row.last(outputs.size()), applied.answered);

@@ -101,7 +101,7 @@ void Forecaster::moveTo(Time clock, float median)
         }
     }
     m_tick = tick;
-    m_tickEnds = clock + std::min(into > 0ns ? length - into : -into, elapsed(clock, Time::max()));
+    m_tickEnds = laterBy(clock, into > 0ns ? length - into : -into);
 
     const double from = median;
     const double stride = std::max(std::abs(from), 1e-30);

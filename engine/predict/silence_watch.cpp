@@ -49,7 +49,7 @@ Time SilenceWatch::dueTime(const Station& station) const
     const std::chrono::duration<double> learnt(
         std::min(std::max(factor * station.usualGap, 2 * station.longestGap), toSeconds(Duration::max() / 2)));
     const Duration limit = m_limit.value_or(std::max(m_shortest, std::chrono::ceil<Duration>(learnt)));
-    return elapsed(station.lastHeard, Time::max()) > limit ? station.lastHeard + limit : Time::max();
+    return laterBy(station.lastHeard, limit);
 }
 
 void SilenceWatch::release(StationId id)

@@ -184,7 +184,7 @@ Alert StationChecks::alertOf(const SilenceWatch::Silence& silence, std::string_v
     const Report& last = m_stations[silence.station].series.last();
     const Duration length = elapsed(silence.lastHeard, silence.due);
     // The alert belongs on the data's time axis, however far the sender's clock is from this machine's.
-    const Time time = byWallClock ? last.time + std::min(length, elapsed(last.time, Time::max())) : silence.due;
+    const Time time = byWallClock ? laterBy(last.time, length) : silence.due;
     return {std::string(nameOf(Check::Silent)),
             false,
             fmt::format("{} has been silent for over {}", name, roughly(length)),

@@ -26,7 +26,7 @@ void StormGrouper::add(Alert alert, Time now, Duration window, std::vector<Alert
     advance(now, out);
     auto open = std::ranges::find(m_windows, alert.cause, [](const Window& w) { return w.group.cause; });
     if (open == m_windows.end()) {
-        const Time closes = elapsed(now, Time::max()) > window ? now + window : Time::max();
+        const Time closes = laterBy(now, window);
         open = m_windows.insert(open, {closes, 0, {alert.cause, alert.byRule, {}, {}, alert.limits, alert.live}});
         m_nextClosing = std::min(m_nextClosing, closes);
     }

@@ -30,11 +30,6 @@ private:
     ScriptedSource m_script;
 };
 
-SourceSpec fullSpeed(const std::string& input)
-{
-    return {{input}, {}, maxSpeed, false};
-}
-
 /// Returns once the alerts that were held back for grouping are out.
 void finish(Engine& engine)
 {
@@ -139,7 +134,7 @@ private slots:
 
         FindingsLog log;
         Engine engine(m_settings, {&log});
-        const SourceId source = engine.addSource(fullSpeed(m_recording));
+        const SourceId source = engine.addSource(fullSpeed({m_recording}));
         QVERIFY(engine.waitUntilDone(60s));
         QCOMPARE(log.takeLines(), all);
         for (const double place : {0.97, 0.0, 0.6, 0.35}) {
@@ -165,7 +160,7 @@ private slots:
 
         FindingsLog replayed;
         Engine second(m_settings, {&replayed});
-        second.addSource(fullSpeed(m_recording));
+        second.addSource(fullSpeed({m_recording}));
         QVERIFY(second.waitUntilDone(60s));
         QCOMPARE(replayed.takeLines(), live.takeLines());
     }
@@ -188,7 +183,7 @@ private slots:
             m_settings.prediction = prediction;
             FindingsLog replayed;
             Engine engine(m_settings, {&replayed});
-            engine.addSource(fullSpeed(m_recording));
+            engine.addSource(fullSpeed({m_recording}));
             QVERIFY(engine.waitUntilDone(60s));
             finish(engine);
             QVERIFY(std::ranges::is_permutation(replayed.alerts(), live.alerts()));
@@ -217,7 +212,7 @@ private slots:
         Engine engine(m_settings, {&log});
         engine.startRecording(m_recording, true);
         // By the data's clock, b would make a overdue at once, and nothing would ever make b so.
-        engine.addSource(fullSpeed("script"),
+        engine.addSource(fullSpeed({"script"}),
                          std::make_unique<LingeringSource>(Script{{"a", at(0), {1}}, {"b", at(1000), {2}}}));
         QTRY_COMPARE(log.alerts().size(), 3U);
         const std::vector<Alert> live = log.alerts();
@@ -228,7 +223,7 @@ private slots:
 
         FindingsLog replayed;
         Engine second(m_settings, {&replayed});
-        second.addSource(fullSpeed(m_recording));
+        second.addSource(fullSpeed({m_recording}));
         QVERIFY(second.waitUntilDone(60s));
         for (const Alert& alert : live) {
             QCOMPARE(std::ranges::count(replayed.alerts(), alert), 1);

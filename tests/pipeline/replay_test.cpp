@@ -19,11 +19,6 @@ using namespace tidemark::test;
 
 namespace {
 
-SourceSpec fullSpeed(std::vector<std::string> inputs)
-{
-    return {std::move(inputs), {}, maxSpeed, false};
-}
-
 QByteArray asJsonLines(const Script& script)
 {
     std::string text;

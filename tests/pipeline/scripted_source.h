@@ -80,9 +80,14 @@ inline Script randomScript(std::size_t length, std::size_t longest = 8)
     return script;
 }
 
+inline SourceSpec fullSpeed(std::vector<std::string> inputs)
+{
+    return {std::move(inputs), {}, maxSpeed, false};
+}
+
 inline bool play(Engine& engine, const Script& script, bool live = false)
 {
-    engine.addSource({{"script"}, {}, maxSpeed, false}, std::make_unique<ScriptedSource>(script, live));
+    engine.addSource(fullSpeed({"script"}), std::make_unique<ScriptedSource>(script, live));
     return engine.waitUntilDone(120s);
 }
 
