@@ -15,6 +15,7 @@ tidemark_layer(formats
     json_picker.cpp
     line_splitter.cpp
     live_text_reader.cpp
+    location.cpp
     message_reader.cpp
     ndbc_columns.cpp
     ndbc_parser.cpp

@@ -151,7 +151,7 @@ public:
         const std::string_view station = named.value_or(m_inputName);
         const bool one = m_layout.values.size() == 1 && std::ranges::none_of(values, &Picked::many);
         const std::optional<Time> time = readTime(picked, line.stamp, station);
-        m_sink.row({station, time, m_readings, one, named.has_value(), false, line.object});
+        m_sink.row({station, time, m_readings, one, named.has_value(), false, line.object, readLocation(picked)});
         m_anyRow = true;
         m_anyNamed = m_anyNamed || named;
         m_anyTimed = m_anyTimed || time;
@@ -192,7 +192,21 @@ private:
         for (const ColumnNames& more : {paths.time.empty() ? ColumnNames{"time"} : paths.time, m_filter.fields()}) {
             m_paths.insert(m_paths.end(), more.begin(), more.end());
         }
+        if (m_location) {
+            m_paths.insert(m_paths.end(),
+                           {m_layout.columns[m_location->latitude], m_layout.columns[m_location->longitude]});
+        }
         return m_paths;
+    }
+
+    std::optional<Location> readLocation(std::span<const Picked> picked) const
+    {
+        if (!m_location) {
+            return std::nullopt;
+        }
+        const std::span<const Picked> both = picked.last(2);
+        const bool single = both[0].texts.size() == 1 && both[1].texts.size() == 1;
+        return single ? Location::read(both[0].texts.front(), both[1].texts.front()) : std::nullopt;
     }
 
     void noteWhatIsLacking()
@@ -322,7 +336,8 @@ private:
     CellReader m_cells;
     TimeReader m_stamps;
     RowFilter m_filter;
-    /// Those of the values, the station, the time and the filter.
+    std::optional<LocationColumns> m_location = LocationColumns::find(m_layout.columns);
+    /// Those of the values, the station, the time, the filter and the location.
     ColumnNames m_paths;
     std::size_t m_stationAt;
     std::size_t m_filterAt;

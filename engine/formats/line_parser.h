@@ -1,6 +1,7 @@
 #pragma once
 
 #include "columns.h"
+#include "location.h"
 #include "timestamp.h"
 
 #include <memory>
@@ -25,6 +26,7 @@ struct Row {
     bool inPlace = false;
     /// As it was written, if it was written by itself.
     std::string_view text = {};
+    std::optional<Location> location = std::nullopt;
 };
 
 /// Tells a row that is repeated from another of the same station and time, such as a second trade at one price.

@@ -135,6 +135,7 @@ private:
             throw ColumnError("--wide is for other tables than NDBC's", m_layout.columns);
         }
         m_filtered = findColumns(columns, m_filter.fields());
+        m_location = LocationColumns::find(columns);
         chooseValues(columns, units.size() == columns.size() ? units : Words());
     }
 
@@ -252,7 +253,11 @@ private:
             }
         }
         // Without its text: a report that comes again with other columns filled in is still the same report.
-        m_sink.row({m_station ? cell(*m_station) : m_fileStation, readTime(), m_readings, m_values.size() == 1});
+        Row row{m_station ? cell(*m_station) : m_fileStation, readTime(), m_readings, m_values.size() == 1};
+        if (m_location) {
+            row.location = Location::read(cell(m_location->latitude), cell(m_location->longitude));
+        }
+        m_sink.row(row);
     }
 
     Time readTime() const
@@ -299,6 +304,7 @@ private:
     std::size_t m_firstBand = 0;
     std::string m_bandName;
     std::optional<std::size_t> m_station;
+    std::optional<LocationColumns> m_location;
     std::vector<std::size_t> m_filtered;
     bool m_allPairs = false;
     std::vector<Value> m_values;

@@ -120,6 +120,8 @@ private:
         };
         loadIfThere(m_roles.time);
         loadIfThere(m_roles.station);
+        loadIfThere(m_roles.latitude);
+        loadIfThere(m_roles.longitude);
         for (NetcdfRoles::Value& value : m_roles.values) {
             value.readings.load(slab);
             loadIfThere(value.flags);
@@ -146,7 +148,7 @@ private:
             if (!m_readings.empty()) {
                 const std::string station = m_roles.station ? m_roles.station->text(m_place) : m_roles.soleStation;
                 const bool one = m_roles.values.size() == 1 && placesAlong(m_readingAxes) == 1;
-                m_sink.row({station, readTime(station), m_readings, one});
+                m_sink.row({station, readTime(station), m_readings, one, true, false, {}, readLocation()});
             }
         } catch (const BadRow& bad) {
             if (any) { // Otherwise it only pads the array.
@@ -168,6 +170,15 @@ private:
         }
         m_odd.add(reading);
         return reading;
+    }
+
+    std::optional<Location> readLocation() const
+    {
+        if (!m_roles.latitude || !m_roles.longitude) {
+            return std::nullopt;
+        }
+        return Location::of(static_cast<double>(m_roles.latitude->number(m_place)),
+                            static_cast<double>(m_roles.longitude->number(m_place)));
     }
 
     std::optional<Time> readTime(std::string_view station)

@@ -188,6 +188,14 @@ NetcdfRoles::NetcdfRoles(const NetcdfFile& file, const ColumnChoice& choice, con
     std::vector<Test> signs = signsOfStation();
     signs.push_back(labelsADimension(file));
     station = choice.station.empty() ? finder.first(signs, grid()) : finder.asked(choice.station, grid());
+    const auto angleNamed = [&](bool (*fits)(std::string_view)) {
+        const auto isIt = [fits](const Variable& each) {
+            return each.kind == Variable::Kind::Numbers && fits(each.name);
+        };
+        return finder.first({isIt}, grid());
+    };
+    latitude = angleNamed(namesLatitude);
+    longitude = angleNamed(namesLongitude);
     for (const std::string& field : filterFields) {
         filtered.push_back(finder.asked(field, grid()));
     }

@@ -22,6 +22,8 @@ struct NetcdfRoles {
     std::vector<Value> values;
     std::optional<NetcdfColumn> time;
     std::optional<NetcdfColumn> station;
+    std::optional<NetcdfColumn> latitude;
+    std::optional<NetcdfColumn> longitude;
     /// For when no variable has it.
     std::string soleStation;
     std::vector<NetcdfColumn> filtered;

@@ -79,6 +79,7 @@ void TableRows::findRoles(const TableShape& shape)
             columns);
     }
     m_filtered = findColumns(columns, m_filter.fields());
+    m_location = LocationColumns::find(columns);
 }
 
 /// Such as ERDDAP's ",UTC,degree_C". A row that names a station is data, however bad.
@@ -196,6 +197,7 @@ bool TableRows::adoptAsHeader(Cells cells)
         throw InputError(std::string("under a second header there is ") + error.what());
     }
     m_layout.columns = columns;
+    m_location = LocationColumns::find(columns);
     m_keys.clear();
     nameStations();
     return true;
@@ -216,8 +218,10 @@ void TableRows::read(Cells cells, std::string_view line, std::size_t number)
             m_readings.push_back(m_cells.reading(cells[column]));
         }
         const std::string_view station = m_roles.station ? cells[*m_roles.station] : m_inputName;
-        m_sink.row({station, readTime(cells, station), m_readings, m_readings.size() == 1, m_roles.station.has_value(),
-                    false, line});
+        m_sink.row(
+            {station, readTime(cells, station), m_readings, m_readings.size() == 1, m_roles.station.has_value(), false,
+             line,
+             m_location ? Location::read(cells[m_location->latitude], cells[m_location->longitude]) : std::nullopt});
         return;
     }
     const std::optional<Time> time = readTime(cells, {});

@@ -44,6 +44,7 @@ private:
     CellReader m_cells;
     RowFilter m_filter;
     ColumnRoles m_roles;
+    std::optional<LocationColumns> m_location;
     /// The column of each of the filter's fields.
     std::vector<std::size_t> m_filtered;
     /// In a wide table, one for each of the value columns.

@@ -1,5 +1,6 @@
 tidemark_layer(index
     backend.cpp
+    distribution.cpp
     pass_plan.cpp
     quantiles.cpp
     sorted_index.cpp
@@ -29,6 +30,7 @@ if(TIDEMARK_HAS_CUDA)
         cuda/cuda_lone_updates.cpp
         cuda/lone_kernel.cu
         cuda/cuda_windows.cpp
+        cuda/probe_kernel.cu
         cuda/resident.cpp
         cuda/resident_kernel.cu
         cuda/short_merge.cu

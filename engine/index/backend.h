@@ -24,6 +24,8 @@ struct BackendInfo {
     std::string device;
     /// Why this backend is the one in use.
     std::string reason;
+    /// Of the card, by which NVML finds it.
+    std::string uuid = {};
 
     std::string name() const { return onGpu ? "cuda" : "cpu"; }
     /// "cpu on AMD EPYC (no NVIDIA driver is installed)".
@@ -36,6 +38,8 @@ struct MemoryUse {
     /// By all programs.
     std::size_t usedBytes = 0;
     std::size_t totalBytes = 0;
+    /// What the index takes of `ownBytes`. Recordings do not hold it.
+    Footprint index = {};
 };
 
 /// A failure of the GPU or its driver, or their absence.

@@ -54,6 +54,23 @@ std::vector<Entry> SortedIndex::entriesOf(std::span<const EntryKey> keys)
     return entries;
 }
 
+void SortedIndex::keysAt(std::span<std::uint64_t> probes)
+{
+    const std::vector<Entry> all = entries();
+    for (std::uint64_t& probe : probes) {
+        probe = makeKey(all[probe].value, all[probe].station);
+    }
+}
+
+void SortedIndex::ranksOf(std::span<std::uint64_t> probes)
+{
+    const std::vector<Entry> all = entries();
+    const auto keyOf = [](const Entry& entry) { return makeKey(entry.value, entry.station); };
+    for (std::uint64_t& probe : probes) {
+        probe = std::ranges::lower_bound(all, probe, {}, keyOf) - all.begin();
+    }
+}
+
 DeviceView SortedIndex::deviceView()
 {
     throw std::logic_error("this index is not on a GPU");

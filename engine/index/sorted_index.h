@@ -39,6 +39,9 @@ struct Entry {
 struct Footprint {
     std::size_t bytes = 0;
     std::size_t allocations = 0;
+    /// Of the bytes, those of the sorted array and those of each station's own readings. The rest is working space.
+    std::size_t sortedBytes = 0;
+    std::size_t stationBytes = 0;
 };
 
 /// The sorted keys where they lie on the GPU. They are complete for work that is queued on `stream`, a cudaStream_t,
@@ -78,6 +81,10 @@ public:
 
     /// A copy of the whole index, in order.
     virtual std::vector<Entry> entries() = 0;
+    /// For each probe, the key that has it as its rank, which must be less than size().
+    virtual void keysAt(std::span<std::uint64_t> probes);
+    /// For each probe, how many keys are less than it.
+    virtual void ranksOf(std::span<std::uint64_t> probes);
     /// Throws std::logic_error unless the index is on the GPU.
     virtual DeviceView deviceView();
     /// Does, or waits for, all work that was put off until after the last results were ready.

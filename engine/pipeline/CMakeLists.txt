@@ -4,7 +4,9 @@ tidemark_layer(pipeline
     alert_output.cpp
     analyst.cpp
     block_writer.cpp
+    chronicle.cpp
     csv_output.cpp
+    distribution_history.cpp
     engine.cpp
     engine_core.cpp
     feed.cpp
@@ -18,7 +20,11 @@ tidemark_layer(pipeline
     recorder.cpp
     source_runner.cpp
     source_status.cpp
+    station_locations.cpp
+    station_sweep.cpp
     timeline.cpp
-    timing_meter.cpp)
+    timing_meter.cpp
+    vector_history.cpp
+    waterfall.cpp)
 set_target_properties(tidemark_pipeline PROPERTIES AUTOMOC ON)
 target_link_libraries(tidemark_pipeline PUBLIC tidemark_outlets tidemark_predict tidemark_sources Qt6::Core Threads::Threads)

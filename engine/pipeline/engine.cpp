@@ -70,7 +70,8 @@ public:
     }
 
 private:
-    static constexpr Duration frame = 30ms;
+    /// Half of a window's frame, so that a snapshot is ready for each.
+    static constexpr Duration frame = 15ms;
 
     void loop(EngineCore& core, const std::stop_token& stop)
     {
@@ -129,9 +130,9 @@ private:
     {
         if (const Instant now = WallClock::now(); now >= m_nextFrame) {
             m_nextFrame = now + frame;
-            m_news = false;
             m_snapshotWanted = false;
             guarded(core, [&] { emit m_engine.snapshotReady(core.snapshot()); });
+            m_news = core.hasMoreToTell();
         }
         return m_nextFrame;
     }
@@ -247,6 +248,11 @@ TimingRun Engine::timings(double fromSeconds, double toSeconds)
 void Engine::setExpiry(std::optional<Duration> expiry)
 {
     m_thread->post([expiry](EngineCore& core) { core.setExpiry(expiry); });
+}
+
+void Engine::setDeadline(std::optional<Duration> deadline)
+{
+    m_thread->post([deadline](EngineCore& core) { core.setDeadline(deadline); });
 }
 
 void Engine::setPrediction(const PredictionSettings& settings)

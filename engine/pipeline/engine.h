@@ -41,6 +41,8 @@ public:
     void seek(SourceId id, Time position);
     void setLoop(SourceId id, std::optional<TimeSpan> loop);
     void setExpiry(std::optional<Duration> expiry);
+    /// Starts the count of its misses over.
+    void setDeadline(std::optional<Duration> deadline);
     /// Throws std::invalid_argument. What goes wrong with the predictor shows in the status.
     void setPrediction(const PredictionSettings& settings);
     PredictionStatus prediction();

@@ -19,8 +19,9 @@ EngineCore::EngineCore(const EngineSettings& settings, std::vector<BatchObserver
       m_indexQuantiles(settings.snapshots || settings.prediction.forecast ? withMedian(settings.quantiles)
                                                                           : settings.quantiles),
       m_index(m_backend->createIndex(m_indexQuantiles)), m_analyst(settings.quantiles),
-      m_history(settings.quantiles.size())
+      m_chronicle(settings.quantiles.size())
 {
+    m_meter.setDeadline(settings.deadline);
     // A window can show a predictor's error, and wait for the file to be mended.
     configurePrediction(settings.snapshots ? Predictor::Start::InBackground : Predictor::Start::AtOnce);
     if (!settings.snapshots && !m_ruleWithoutSubject.empty()) {
@@ -43,6 +44,9 @@ bool EngineCore::step()
     for (Input& input : m_inputs) {
         any = (m_error.empty() && applyWaiting(input)) || any;
     }
+    if (m_settings.snapshots && m_error.empty()) {
+        m_chronicle.lookAt(*m_index, m_fleet);
+    }
     return any;
 }
 
@@ -59,6 +63,7 @@ bool EngineCore::applyWaiting(Input& input)
         return true;
     }
     const StepKind first = arrivals.front().kind;
+    const std::size_t waiting = feed.size();
     if (first == StepKind::Update || m_inputs.size() > 1) {
         resumeRecording();
     } else {
@@ -81,7 +86,7 @@ bool EngineCore::applyWaiting(Input& input)
     input.runner->countApplied(updates, arrivals.back().position);
     const Findings& findings = m_analyst.examine({steps, batch, m_results, started, m_lastAnswer, m_fleet}, m_medians,
                                                  m_predictor.values(), input.runner->isLive());
-    publish({steps, batch, m_results, started, m_lastAnswer, m_fleet, findings});
+    publish({steps, batch, m_results, started, m_lastAnswer, m_fleet, findings}, waiting);
     feed.release(arrivals.size());
     return true;
 }
@@ -136,9 +141,9 @@ void EngineCore::resumeRecording()
     }
 }
 
-void EngineCore::publish(const AppliedBatch& applied)
+void EngineCore::publish(const AppliedBatch& applied, std::size_t waiting)
 {
-    m_meter.add(applied);
+    m_meter.add(applied, waiting);
     for (const auto& [step, alert] : applied.findings.alerts) {
         m_alerts += alert.cases.size();
     }
@@ -149,9 +154,8 @@ void EngineCore::publish(const AppliedBatch& applied)
         observer->applied(applied);
     }
     if (m_settings.snapshots) {
-        m_history.add(applied);
         const std::optional<ForecastStatus> forecast = m_analyst.forecast();
-        m_predictionHistory.add(applied, m_medians, forecast ? forecast->horizon : std::nullopt, m_outputs);
+        m_chronicle.add(applied, m_medians, forecast ? forecast->horizon : std::nullopt, m_outputs);
     }
 }
 
@@ -166,7 +170,7 @@ void EngineCore::announce(const std::vector<Alert>& alerts)
             observer->alerted(alert);
         }
         if (m_settings.snapshots) {
-            m_predictionHistory.add(alert);
+            m_chronicle.add(alert);
         }
     }
 }
@@ -213,6 +217,7 @@ void EngineCore::setPrediction(const PredictionSettings& settings)
 void EngineCore::configurePrediction(Predictor::Start start)
 {
     m_analyst.configure(m_settings.prediction, m_fleet);
+    m_chronicle.checksChanged();
     m_predictor.configure(m_settings.prediction, backend(), start);
     followPredictor();
 }
@@ -276,7 +281,7 @@ void EngineCore::takeSample()
         m_recorder->sampled(taken);
     }
     if (m_settings.snapshots) {
-        m_history.add(std::move(taken));
+        m_chronicle.add(std::move(taken), m_meter.bins());
     }
 }
 
@@ -338,7 +343,7 @@ std::optional<RecordingStatus> EngineCore::recording() const
 
 TimingRun EngineCore::timings() const
 {
-    return {"this run", backend(), recordingSettings().workload, m_history.timings(), {}};
+    return {"this run", backend(), recordingSettings().workload, m_chronicle.timings(), {}};
 }
 
 void EngineCore::fail(const std::string& error)
@@ -386,7 +391,7 @@ void EngineCore::retire(Input& input)
     m_lossesOfRemoved += input.runner->losses();
     forgetStationsOf(input.runner->id());
     if (m_inputs.size() == 1) {
-        m_predictionHistory.dropAlerts();
+        m_chronicle.dropAlerts();
     }
 }
 
@@ -422,8 +427,7 @@ void EngineCore::restoreState(FleetState state)
     Fleet fleet(std::move(state));
     m_index = m_backend->createIndex(m_indexQuantiles);
     const std::vector<float> quantiles = fleet.fill(*m_index);
-    m_history.restore(m_fleet, fleet, std::span(quantiles).first(m_settings.quantiles.size()));
-    m_predictionHistory.clear();
+    m_chronicle.restore(m_fleet, fleet, std::span(quantiles).first(m_settings.quantiles.size()));
     m_predictor.restart();
     m_analyst.startOver(m_fleet, fleet);
     m_fleet = std::move(fleet);
@@ -499,7 +503,8 @@ Totals EngineCore::totalsWithKnownStale() const
                   .staleStations = m_stale,
                   .readingsHeld = m_index->size(),
                   .clock = m_fleet.clock(),
-                  .received = m_receivedByRemoved};
+                  .received = m_receivedByRemoved,
+                  .deadline = m_meter.deadline()};
     for (const Input& input : m_inputs) {
         totals.received += input.runner->received();
         totals.losses += input.runner->losses();
@@ -523,13 +528,7 @@ SnapshotPointer EngineCore::snapshot()
     snapshot->recording = recording();
     snapshot->error = m_error;
     snapshot->prediction = prediction();
-    m_history.describe(m_fleet, *snapshot);
-    m_predictionHistory.describe(*snapshot);
-    for (StationTrace& trace : snapshot->traces) {
-        if (const StationChecks* const checks = m_analyst.checks()) {
-            trace.verdict = checks->current(*m_fleet.names().find(trace.name));
-        }
-    }
+    m_chronicle.describe(m_fleet, m_analyst.checks(), *snapshot);
     return snapshot;
 }
 

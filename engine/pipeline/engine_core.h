@@ -2,9 +2,8 @@
 
 #include "admission.h"
 #include "analyst.h"
+#include "chronicle.h"
 #include "engine_settings.h"
-#include "history.h"
-#include "prediction_history.h"
 #include "predictor_host.h"
 #include "recorder.h"
 #include "timing_meter.h"
@@ -39,7 +38,8 @@ public:
     void setExpiry(std::optional<Duration> expiry);
     void setPrediction(const PredictionSettings& settings);
     PredictionStatus prediction() const;
-    void watch(std::vector<std::string> stations) { m_history.watch(std::move(stations)); }
+    void watch(std::vector<std::string> stations) { m_chronicle.watch(std::move(stations)); }
+    void setDeadline(std::optional<Duration> deadline) { m_meter.setDeadline(deadline); }
 
     /// Stops any recording that is running first. Throws std::runtime_error.
     void startRecording(const std::string& path, bool replace);
@@ -60,13 +60,14 @@ public:
     std::vector<SourceStatus> sources() const;
     Totals totals();
     SnapshotPointer snapshot();
+    bool hasMoreToTell() const { return m_chronicle.hasMoreToTell(); }
 
 private:
     std::vector<Input>::iterator find(SourceId id);
     bool applyWaiting(Input& input);
     void applyAlone(Input& input, const Arrival& arrival);
     void takeMedians();
-    void publish(const AppliedBatch& applied);
+    void publish(const AppliedBatch& applied, std::size_t waiting);
     void retire(Input& input);
     void stop(std::span<Input> inputs);
     void forgetStationsOf(SourceId source);
@@ -106,8 +107,7 @@ private:
     /// The only source is recalling what lies before a seek's target, and that is not recorded.
     bool m_recalling = false;
 
-    History m_history;
-    PredictionHistory m_predictionHistory;
+    Chronicle m_chronicle;
     TimingMeter m_meter;
     MemoryUse m_memory;
     std::optional<Recorder> m_recorder;

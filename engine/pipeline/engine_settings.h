@@ -18,6 +18,8 @@ struct EngineSettings {
     bool snapshots = false;
     BackendTuning tuning = {};
     PredictionSettings prediction = {};
+    /// Updates with a longer latency are counted.
+    std::optional<Duration> deadline = std::nullopt;
 };
 
 } // namespace tidemark

@@ -52,7 +52,8 @@ public:
     std::span<const float> readings() const { return {m_readings.get(), readingCapacity}; }
     /// Frees the oldest `count` updates.
     void release(std::size_t count);
-    void clear() { release(m_published.load() - m_released.load()); }
+    void clear() { release(size()); }
+    std::size_t size() const { return m_published.load() - m_released.load(); }
     bool empty() const { return m_published.load() == m_released.load(); }
     void interrupt() { m_roomBell.ring(); }
 

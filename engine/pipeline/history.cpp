@@ -6,20 +6,28 @@
 namespace tidemark {
 namespace {
 
-constexpr std::size_t fleetBuckets = 1200;
+/// Several for each pixel, so that there is more to see on zooming in.
+constexpr std::size_t fleetBuckets = 6000;
+constexpr std::size_t watchedBuckets = 4000;
 constexpr std::size_t traceBuckets = 500;
-constexpr std::size_t performanceSamples = 600;
-static_assert(performanceSamples <= TimingLog::recentSamples);
 constexpr std::size_t mostNewNames = 10'000;
+
+/// A window watches the first few until it is told otherwise.
+constexpr StationId watchedAtFirst = 4;
 
 /// Stations that report in step would all fill their traces, and stop to thin them out, in the same instant.
 /// Differing capacities spread that work.
+std::size_t bucketsUnwatched(StationId id)
+{
+    return id < watchedAtFirst ? watchedBuckets : traceBuckets - id % (traceBuckets / 4);
+}
+
 std::vector<Timeline> emptyTraces()
 {
     std::vector<Timeline> traces;
     traces.reserve(History::stationsAlwaysTraced);
     for (StationId id = 0; id < History::stationsAlwaysTraced; ++id) {
-        traces.emplace_back(1, traceBuckets - id % (traceBuckets / 4));
+        traces.emplace_back(1, bucketsUnwatched(id));
     }
     return traces;
 }
@@ -78,10 +86,12 @@ void History::restore(const Fleet& before, const Fleet& after, std::span<const f
         const std::optional<StationId> old = before.names().find(after.names()[id]);
         if (old && traceOf(*old) != nullptr && before.station(*old).lastTime == after.station(id).lastTime) {
             traces[id] = std::move(*traceOf(*old));
+            traces[id].setCapacity(bucketsUnwatched(id), WallClock::now());
         }
     }
     m_traces = std::move(traces);
     m_watchedTraces.clear();
+    m_widened.clear();
     m_afterSilentStep.clear();
     m_namesSent = 0;
     ++m_revision;
@@ -100,17 +110,50 @@ void History::watch(std::vector<std::string> names)
 
 void History::describePerformance(Snapshot& snapshot) const
 {
-    const auto recent = std::span(timings()).last(std::min(timings().size(), performanceSamples));
     double updates = 0;
     double seconds = 0;
-    for (const TimingSample& sample : recent) {
-        snapshot.performance.push_back({sample.endSeconds, sample.latency, sample.memory});
-        if (sample.endSeconds > recent.back().endSeconds - 1) {
+    snapshot.performance.reserve(timings().size());
+    for (const TimingSample& sample : timings()) {
+        snapshot.performance.push_back(
+            {sample.endSeconds, sample.latency, sample.memory, sample.stageUs, sample.pressure});
+        if (sample.endSeconds > timings().back().endSeconds - 1) {
             updates += static_cast<double>(sample.latency.count);
             seconds += sample.endSeconds - sample.startSeconds;
         }
     }
     snapshot.updatesPerSecond = seconds > 0 ? updates / seconds : 0;
+}
+
+void History::describeTraces(const Fleet& fleet, Snapshot& snapshot)
+{
+    const Instant now = WallClock::now();
+    const auto isUnwatched = [&](StationId id) { return std::ranges::count(m_watched, fleet.names()[id]) == 0; };
+    std::erase_if(m_watchedTraces, [&](const auto& trace) { return isUnwatched(trace.first); });
+    for (const StationId id : m_widened) {
+        if (isUnwatched(id)) {
+            m_traces[id].setCapacity(bucketsUnwatched(id), now);
+        }
+    }
+    std::erase_if(m_widened, isUnwatched);
+
+    for (std::size_t place = 0; place < m_watched.size(); ++place) {
+        const std::optional<StationId> id = fleet.names().find(m_watched[place]);
+        if (!id) {
+            continue;
+        }
+        Timeline& trace = *id < stationsAlwaysTraced
+                              ? m_traces[*id]
+                              : m_watchedTraces.try_emplace(*id, 1, watchedBuckets).first->second;
+        if (trace.capacity() < watchedBuckets) {
+            trace.setCapacity(watchedBuckets, now);
+            m_widened.push_back(*id);
+        }
+        if (trace.buckets().empty()) {
+            StationState last = fleet.station(*id);
+            addToTrace(trace, last.lastTime, cleanReadings(last.readings).summary, now);
+        }
+        snapshot.traces.push_back({m_watched[place], trace, std::nullopt, place});
+    }
 }
 
 void History::describe(const Fleet& fleet, Snapshot& snapshot)
@@ -121,22 +164,7 @@ void History::describe(const Fleet& fleet, Snapshot& snapshot)
         addQuantiles(snapshot.fleet, *fleet.clock(), m_afterSilentStep, WallClock::now());
     }
 
-    std::erase_if(m_watchedTraces,
-                  [&](const auto& trace) { return std::ranges::count(m_watched, fleet.names()[trace.first]) == 0; });
-    for (const std::string& name : m_watched) {
-        const std::optional<StationId> id = fleet.names().find(name);
-        if (!id) {
-            continue;
-        }
-        Timeline& trace = *id < stationsAlwaysTraced ? m_traces[*id]
-                                                     : m_watchedTraces.try_emplace(*id, 1, traceBuckets).first->second;
-        if (trace.buckets().empty()) {
-            StationState last = fleet.station(*id);
-            addToTrace(trace, last.lastTime, cleanReadings(last.readings).summary, WallClock::now());
-        }
-        snapshot.traces.push_back({name, trace});
-    }
-
+    describeTraces(fleet, snapshot);
     describePerformance(snapshot);
     snapshot.stationsKept = m_namesSent;
     while (m_namesSent < fleet.names().size() && snapshot.newStations.size() < mostNewNames) {

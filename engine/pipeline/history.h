@@ -28,12 +28,15 @@ public:
 
 private:
     void describePerformance(Snapshot& snapshot) const;
+    void describeTraces(const Fleet& fleet, Snapshot& snapshot);
     Timeline* traceOf(StationId station);
 
     Timeline m_fleet;
     std::vector<Timeline> m_traces;
     std::map<StationId, Timeline> m_watchedTraces;
     std::vector<std::string> m_watched;
+    /// Those of m_traces that have more room for as long as they are watched.
+    std::vector<StationId> m_widened;
     TimingLog m_timings;
     /// The quantiles after the last step, if that was silent. They show until the next update, and leave no mark.
     std::vector<float> m_afterSilentStep;

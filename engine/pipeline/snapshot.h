@@ -1,12 +1,15 @@
 #pragma once
 
 #include "backend.h"
-#include "latency_histogram.h"
+#include "deadline.h"
+#include "distribution.h"
 #include "prediction_status.h"
 #include "recording_status.h"
 #include "source_status.h"
 #include "station_checks.h"
 #include "timeline.h"
+#include "timing_log.h"
+#include "waterfall.h"
 
 namespace tidemark {
 
@@ -23,6 +26,7 @@ struct Totals {
     std::optional<Time> clock;
     /// Once the sources have stopped, this is updates + skipped + dropped.
     std::uint64_t received = 0;
+    std::optional<Deadline> deadline = std::nullopt;
 };
 
 /// One short stretch of real time.
@@ -31,6 +35,9 @@ struct PerformanceSample {
     double seconds = 0;
     LatencySummary latency;
     MemoryUse memory;
+    /// Summed over the updates, in the order of stageNames.
+    std::array<double, stageNames.size()> stageUs = {};
+    Pressure pressure = {};
 };
 
 /// A station's updates: the lowest and highest reading, and as `last` their mean.
@@ -39,6 +46,27 @@ struct StationTrace {
     Timeline timeline;
     /// Nothing if the checks are off.
     std::optional<Verdict> verdict = std::nullopt;
+    /// Its place among the watched stations, some of which may not be there.
+    std::size_t place = 0;
+    /// Those that it holds, in the order they were sent. Never null in a snapshot.
+    std::shared_ptr<const std::vector<float>> readings = nullptr;
+    /// Of those; NaN if there are none.
+    float median = 0;
+    /// Whether it has been seen with more than one reading.
+    bool hasVectors = false;
+};
+
+/// What the table of stations needs of each.
+struct StationRow {
+    Time firstTime;
+    Time lastTime;
+    /// How often its time has moved forward.
+    std::uint64_t gaps = 0;
+    std::uint32_t readings = 0;
+    /// NaN if it holds none.
+    float median = std::numeric_limits<float>::quiet_NaN();
+    /// One bit for each Check that flags it now.
+    std::uint32_t flags = 0;
 };
 
 struct PredictionPlots {
@@ -52,7 +80,8 @@ struct PredictionPlots {
 /// The window keeps so many of the latest.
 inline constexpr std::size_t mostAlertsShown = 5000;
 
-/// All that the window shows, already reduced to about a screen's width. It is never changed once it is sent.
+/// All that the window shows, in a size that does not depend on the data. It is never changed once it is sent, and
+/// its larger parts are shared with later snapshots for as long as they stay the same.
 struct Snapshot {
     Totals totals;
     double updatesPerSecond = 0;
@@ -77,6 +106,19 @@ struct Snapshot {
     std::size_t stationsKept = 0;
     /// Why the engine has stopped, if it has.
     std::string error;
+
+    /// The stations from this id on. Successive snapshots go round the fleet for as long as it changes.
+    std::size_t firstRow = 0;
+    std::vector<StationRow> rows;
+    /// Null before the first update.
+    std::shared_ptr<const Distribution> distribution;
+    /// One channel for each of some evenly spaced ranks, from the least reading to the greatest.
+    std::shared_ptr<const Timeline> distributions;
+    /// Of the last of the traces that has vectors, which this names; null if none has.
+    std::shared_ptr<const Waterfall> waterfall;
+    std::string waterfallStation;
+    /// Of all updates, as `totals.latency` is.
+    std::shared_ptr<const LatencyBins> latencies;
 };
 
 using SnapshotPointer = std::shared_ptr<const Snapshot>;

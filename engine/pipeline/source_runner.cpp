@@ -1,6 +1,7 @@
 #include "source_runner.h"
 
 #include "input_error.h"
+#include "station_locations.h"
 
 #include <fmt/format.h>
 
@@ -13,10 +14,12 @@ namespace tidemark {
 SourceRunner::SourceRunner(SourceId id, SourceSpec spec, std::unique_ptr<Source> source, const Backend& backend,
                            Doorbell& engineBell, bool wantsOverview, std::vector<std::string> memoryKeys)
     : m_id(id), m_source(std::move(source)), m_live(m_source->isLive()), m_wantsOverview(wantsOverview),
-      m_engineBell(engineBell), m_feed(backend, engineBell), m_memoryKeys(std::move(memoryKeys))
+      m_locations(wantsOverview ? std::make_shared<StationLocations>() : nullptr), m_engineBell(engineBell),
+      m_feed(backend, engineBell), m_memoryKeys(std::move(memoryKeys))
 {
     m_status.id = id;
     m_status.live = m_live;
+    m_status.locations = m_locations;
     m_status.spec = std::move(spec);
     applySpeed();
     m_thread = std::thread(&SourceRunner::run, this);
@@ -252,6 +255,13 @@ void SourceRunner::loading(std::size_t input, std::size_t inputs)
 void SourceRunner::loaded(double share)
 {
     m_loaded.store((m_loading.first + share) / m_loading.second, std::memory_order_relaxed);
+}
+
+void SourceRunner::located(std::string_view station, std::optional<Time> time, Location location)
+{
+    if (m_locations) {
+        m_locations->add(station, time, location);
+    }
 }
 
 void SourceRunner::lost(std::uint64_t updates)

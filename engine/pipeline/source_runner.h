@@ -66,6 +66,7 @@ private:
     void lost(std::uint64_t updates) override;
     void loading(std::size_t input, std::size_t inputs) override;
     void loaded(double share) override;
+    void located(std::string_view station, std::optional<Time> time, Location location) override;
     void opened(const SourceInfo& info) override;
     StationId station(std::string_view name) override;
     bool send(const SourceStep& step, const Fill& fill) override;
@@ -84,6 +85,7 @@ private:
     const std::unique_ptr<Source> m_source;
     const bool m_live;
     const bool m_wantsOverview;
+    const std::shared_ptr<StationLocations> m_locations;
     Doorbell& m_engineBell;
     Feed m_feed;
     Pacer m_pacer;

@@ -5,6 +5,8 @@
 
 namespace tidemark {
 
+class StationLocations;
+
 using SourceId = std::uint32_t;
 
 /// What did not reach the index.
@@ -64,6 +66,8 @@ struct SourceStatus {
     std::uint64_t eventCount = 0;
     /// What share of its files has been read, while it is opening.
     double loaded = 0;
+    /// Null unless the engine sends snapshots.
+    std::shared_ptr<const StationLocations> locations = nullptr;
 
     bool ended() const { return state == State::Finished || state == State::Failed; }
 };

@@ -49,6 +49,17 @@ void Timeline::add(Time time, std::span<const Sample> samples, Instant now)
     }
 }
 
+void Timeline::setCapacity(std::size_t capacity, Instant now)
+{
+    m_widthBits = capacity > m_capacity ? 0 : m_widthBits;
+    m_capacity = capacity;
+    if (m_buckets.size() >= m_capacity) {
+        makeRoom(now);
+    }
+    m_buckets.shrink_to_fit();
+    m_samples.shrink_to_fit();
+}
+
 /// The least width, in bits, at which two of the buckets become one.
 int Timeline::narrowestMerge() const
 {

@@ -32,6 +32,9 @@ public:
     void add(Time time, std::span<const Sample> samples, Instant now);
 
     std::size_t channels() const { return m_channels; }
+    std::size_t capacity() const { return m_capacity; }
+    /// With more room, what is added from now on is kept in finer buckets.
+    void setCapacity(std::size_t capacity, Instant now);
     const std::vector<Bucket>& buckets() const { return m_buckets; }
     const Sample& sample(std::size_t bucket, std::size_t channel) const
     {

@@ -7,11 +7,13 @@ namespace tidemark {
 
 using namespace std::chrono_literals;
 
-void TimingMeter::add(const AppliedBatch& applied)
+void TimingMeter::add(const AppliedBatch& applied, std::size_t waiting)
 {
     const auto microseconds = [](Duration duration) { return toSeconds(duration) * 1e6; };
     std::vector<SlowUpdate>& slowest = m_sample.slowest;
-    double updates = 0;
+    const Duration limit = m_deadline ? m_deadline->limit : Duration::max();
+    std::uint64_t updates = 0;
+    std::uint64_t misses = 0;
     Duration queued{};
     for (std::size_t i = 0; i < applied.steps.size(); ++i) {
         const Step& step = applied.steps[i];
@@ -22,18 +24,29 @@ void TimingMeter::add(const AppliedBatch& applied)
         m_recent.add(latency);
         queued += applied.started - step.since;
         ++updates;
+        misses += latency > limit ? 1 : 0;
         if (const double us = microseconds(latency); slowest.size() < slowestKept || us > slowest.back().latencyUs) {
             const UpdateHeader& update = applied.batch.updates[i];
             addIfSlow(slowest,
                       {us, seconds(applied.answered), step.time, applied.fleet.names()[update.station], update.count});
         }
     }
-    const double inIndexUs = updates * microseconds(applied.answered - applied.started);
+    m_sample.pressure.add({updates > 0 ? 1U : 0U, updates, waiting, misses});
+    if (m_deadline) {
+        m_deadline->updates += updates;
+        m_deadline->misses += misses;
+    }
+    const double inIndexUs = static_cast<double>(updates) * microseconds(applied.answered - applied.started);
     const TransferShares& shares = applied.results.transfers;
     m_sample.stageUs[0] += microseconds(queued);
     m_sample.stageUs[1] += inIndexUs * shares.upload;
     m_sample.stageUs[2] += inIndexUs * (1 - shares.upload - shares.download);
     m_sample.stageUs[3] += inIndexUs * shares.download;
+}
+
+void TimingMeter::setDeadline(std::optional<Duration> deadline)
+{
+    m_deadline = deadline ? std::optional(Deadline{*deadline}) : std::nullopt;
 }
 
 Instant TimingMeter::nextSampleDue() const

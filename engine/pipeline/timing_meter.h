@@ -1,6 +1,7 @@
 #pragma once
 
 #include "applied_batch.h"
+#include "deadline.h"
 #include "timing_log.h"
 
 namespace tidemark {
@@ -8,7 +9,11 @@ namespace tidemark {
 /// Times every update, and cuts the measurements into samples.
 class TimingMeter {
 public:
-    void add(const AppliedBatch& applied);
+    /// `waiting` is how many updates were in the queue that the batch came from.
+    void add(const AppliedBatch& applied, std::size_t waiting = 0);
+    /// Starts the count of misses over.
+    void setDeadline(std::optional<Duration> deadline);
+    const std::optional<Deadline>& deadline() const { return m_deadline; }
 
     /// Samples are 200 ms apart; closer at first, so that a short run has some to show.
     Instant nextSampleDue() const;
@@ -19,6 +24,7 @@ public:
     double lastSampleSeconds() const { return seconds(m_lastSample); }
     /// Of all samples taken.
     const LatencySummary& latency() const { return m_summary; }
+    LatencyBins bins() const { return m_all.bins(); }
 
 private:
     Instant m_start = WallClock::now();
@@ -28,6 +34,7 @@ private:
     LatencyHistogram m_recent;
     LatencyHistogram m_all;
     LatencySummary m_summary;
+    std::optional<Deadline> m_deadline;
 };
 
 } // namespace tidemark

@@ -198,13 +198,29 @@ bool StationChecks::wouldRaise(const Alert& alert) const
     return which < checkCount && !alert.live && m_settings.given[which] == alert.limits;
 }
 
+std::uint32_t Verdict::raised() const
+{
+    std::uint32_t bits = 0;
+    for (std::size_t which = 0; which < checkCount; ++which) {
+        const bool silent = static_cast<Check>(which) == Check::Silent && flags[which] == Flag::Missing;
+        bits |= isRaised(flags[which]) || silent ? 1U << which : 0;
+    }
+    return bits;
+}
+
 Verdict StationChecks::current(StationId id) const
+{
+    Verdict verdict = flagsOf(id);
+    verdict.percentile = std::isnan(verdict.median) ? verdict.median : m_ranks.percentileOf(verdict.median);
+    return verdict;
+}
+
+Verdict StationChecks::flagsOf(StationId id) const
 {
     if (id >= m_stations.size()) {
         return {};
     }
     Verdict verdict = m_stations[id].verdict;
-    verdict.percentile = std::isnan(verdict.median) ? verdict.median : m_ranks.percentileOf(verdict.median);
     if (m_settings.runs(Check::Silent) && (m_stations[id].live ? m_wallSilence : m_dataSilence).isSilent(id)) {
         verdict[Check::Silent] = Flag::Missing;
     }

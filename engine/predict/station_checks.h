@@ -22,6 +22,8 @@ struct Verdict {
 
     Flag& operator[](Check check) { return flags[static_cast<std::size_t>(check)]; }
     Flag operator[](Check check) const { return flags[static_cast<std::size_t>(check)]; }
+    /// One bit for each check that flags it.
+    std::uint32_t raised() const;
 };
 
 /// Runs every check on every update, and words an alert when a station's flag goes up.
@@ -45,6 +47,8 @@ public:
 
     /// With the percentile and the silence as they are now.
     Verdict current(StationId id) const;
+    /// The same without the percentile, which takes a search.
+    Verdict flagsOf(StationId id) const;
     /// How many stations have had an alert.
     std::uint32_t flagged() const { return m_flagged; }
     /// Between a station's reports, in data time.

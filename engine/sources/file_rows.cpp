@@ -57,6 +57,9 @@ void FileRows::row(const Row& row)
     if (!m_id && (kept > 0 || row.readings.empty())) {
         m_id = idOf(row.station);
     }
+    if (row.location && kept > 0) {
+        m_log.located(row.station, row.time, *row.location);
+    }
 }
 
 /// In most files the stations take turns, or one goes on. Trying those two first saves most lookups.

@@ -19,16 +19,17 @@ struct Region {
     double longitude;
     /// How strongly fronts cool it.
     double storminess;
+    double latitude;
 };
 
-constexpr std::array<Region, 8> regions = {{{"carolina", 19, 2.2, -76, 1.0},
-                                            {"gulf", 24, 1.6, -90, 0.7},
-                                            {"maine", 8, 1.5, -68, 1.0},
-                                            {"california", 14.5, 1.8, -122, 0.6},
-                                            {"caribbean", 27.5, 0.7, -72, 0.2},
-                                            {"oregon", 11, 1.2, -126, 0.9},
-                                            {"bermuda", 21, 1.5, -65, 0.8},
-                                            {"alaska", 5, 1.3, -150, 0.7}}};
+constexpr std::array<Region, 8> regions = {{{"carolina", 19, 2.2, -76, 1.0, 32},
+                                            {"gulf", 24, 1.6, -90, 0.7, 26},
+                                            {"maine", 8, 1.5, -68, 1.0, 42},
+                                            {"california", 14.5, 1.8, -122, 0.6, 34},
+                                            {"caribbean", 27.5, 0.7, -72, 0.2, 15},
+                                            {"oregon", 11, 1.2, -126, 0.9, 45},
+                                            {"bermuda", 21, 1.5, -65, 0.8, 31},
+                                            {"alaska", 5, 1.3, -150, 0.7, 56}}};
 
 enum class Fault { None, Stuck, Drifting, Spiking, Offset, Silent };
 /// One buoy in this many fails, some time between 6 and 48 hours in.
@@ -54,8 +55,9 @@ class OceanSim final : public UpdateStream {
 public:
     explicit OceanSim(const SimParameters& parameters) : m_parameters(parameters), m_random(parameters.seed) {}
 
-    SourceInfo open(InputLog& /*log*/) override
+    SourceInfo open(InputLog& log) override
     {
+        SimRandom latitudes(m_parameters.seed + 1); // They have no bearing on the readings.
         const std::uint32_t firstFaulty = m_random.below(buoysPerFault);
         for (StationId id = 0; id < m_parameters.stations; ++id) {
             Buoy buoy;
@@ -71,6 +73,9 @@ public:
             }
             buoy.lastSurface = buoy.temperature;
             m_buoys.push_back(buoy);
+            log.located(stationName(id), std::nullopt,
+                        {static_cast<float>(buoy.region->latitude + latitudes.between(-3, 3)),
+                         static_cast<float>(buoy.longitude)});
             m_schedule.emplace(periods(m_random.between(0, 1)), id);
         }
         // Each buoy reports 24 times a second, so by default a day takes 6 seconds.

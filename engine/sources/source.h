@@ -111,6 +111,8 @@ public:
     virtual void loading(std::size_t /*input*/, std::size_t /*inputs*/) {}
     /// What share of that input has been read.
     virtual void loaded(double /*share*/) {}
+    /// Where a station is from this time on. A live source's threads may call it at once.
+    virtual void located(std::string_view /*station*/, std::optional<Time> /*time*/, Location /*location*/) {}
 };
 
 /// Where a source puts its updates. Calls come from the source's threads, one at a time.

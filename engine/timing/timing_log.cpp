@@ -15,6 +15,14 @@ bool addIfSlow(std::vector<SlowUpdate>& slowest, const SlowUpdate& update)
     return true;
 }
 
+void Pressure::add(const Pressure& other)
+{
+    batches += other.batches;
+    largestBatch = std::max(largestBatch, other.largestBatch);
+    deepestQueue = std::max(deepestQueue, other.deepestQueue);
+    deadlineMisses += other.deadlineMisses;
+}
+
 TimingSample merged(std::span<const TimingSample> samples)
 {
     if (samples.size() <= 1) {
@@ -28,7 +36,9 @@ TimingSample merged(std::span<const TimingSample> samples)
         histogram.add(sample.bins, sample.latency.maxUs);
         std::ranges::transform(all.stageUs, sample.stageUs, all.stageUs.begin(), std::plus());
         all.memory = {std::max(all.memory.ownBytes, sample.memory.ownBytes),
-                      std::max(all.memory.usedBytes, sample.memory.usedBytes), sample.memory.totalBytes};
+                      std::max(all.memory.usedBytes, sample.memory.usedBytes), sample.memory.totalBytes,
+                      sample.memory.ownBytes >= all.memory.ownBytes ? sample.memory.index : all.memory.index};
+        all.pressure.add(sample.pressure);
         for (const SlowUpdate& update : sample.slowest) {
             addIfSlow(all.slowest, update);
         }

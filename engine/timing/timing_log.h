@@ -23,6 +23,18 @@ struct SlowUpdate {
 /// Keeps a list of the slowestKept slowest, slowest first. False if this one is not among them.
 bool addIfSlow(std::vector<SlowUpdate>& slowest, const SlowUpdate& update);
 
+/// How hard the engine was pressed. Recordings do not hold it.
+struct Pressure {
+    std::uint64_t batches = 0;
+    /// In updates.
+    std::uint64_t largestBatch = 0;
+    /// The most updates that waited in a source's queue when a batch was taken from it.
+    std::uint64_t deepestQueue = 0;
+    std::uint64_t deadlineMisses = 0;
+
+    void add(const Pressure& other);
+};
+
 /// The updates answered in one stretch of running time.
 struct TimingSample {
     double startSeconds = 0;
@@ -33,6 +45,7 @@ struct TimingSample {
     std::array<double, stageNames.size()> stageUs = {};
     MemoryUse memory;
     std::vector<SlowUpdate> slowest;
+    Pressure pressure = {};
 };
 
 /// All of consecutive samples as one, with the peak of their memory.

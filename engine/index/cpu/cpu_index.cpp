@@ -29,6 +29,28 @@ std::vector<Entry> CpuIndex::entries()
     return entriesOf(m_sorted.keys());
 }
 
+void CpuIndex::keysAt(std::span<std::uint64_t> probes)
+{
+    finish();
+    for (std::uint64_t& probe : probes) {
+        probe = m_sorted.keys()[probe];
+    }
+}
+
+void CpuIndex::ranksOf(std::span<std::uint64_t> probes)
+{
+    finish();
+    const std::span<const EntryKey> keys = m_sorted.keys();
+    for (std::uint64_t& probe : probes) {
+        probe = std::ranges::lower_bound(keys, probe) - keys.begin();
+    }
+}
+
+Footprint CpuIndex::footprint() const
+{
+    return {m_footprint.bytes, m_footprint.allocations, m_sorted.bytes(), m_runs.bytes()};
+}
+
 void CpuIndex::finish()
 {
     if (!m_pending.empty()) {

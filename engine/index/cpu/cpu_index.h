@@ -21,7 +21,9 @@ public:
 
     std::vector<Entry> entries() override;
     void finish() override;
-    Footprint footprint() const override { return m_footprint; }
+    void keysAt(std::span<std::uint64_t> probes) override;
+    void ranksOf(std::span<std::uint64_t> probes) override;
+    Footprint footprint() const override;
 
 private:
     /// The most that room has been made for.

@@ -22,6 +22,8 @@ public:
     void pass(const IndexWork& work, std::span<const Change> changes, std::size_t stations);
 
     std::span<const EntryKey> keys() const { return {m_keys.data(), m_size}; }
+    /// Of the array, and of the one that its next version is written to.
+    std::size_t bytes() const { return (m_keys.capacity() + m_spare.capacity()) * sizeof(EntryKey); }
 
 private:
     std::span<EntryKey> freshOf(std::size_t range) const;

@@ -22,6 +22,7 @@ public:
     Run exchange(StationId station, Run run) { return std::exchange(m_current[station], run); }
 
     Run operator[](StationId station) const { return m_current[station]; }
+    std::size_t bytes() const { return m_log.capacity() * sizeof(ValueKey); }
 
 private:
     /// In the log, each run that is not empty follows its station and its count.

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <mutex>
 
 namespace tidemark {
@@ -27,7 +28,7 @@ public:
         std::size_t freeBytes = 0;
         std::size_t totalBytes = 0;
         check(cudaMemGetInfo(&freeBytes, &totalBytes));
-        return {index.footprint().bytes, totalBytes - freeBytes, totalBytes};
+        return {index.footprint().bytes, totalBytes - freeBytes, totalBytes, index.footprint()};
     }
 
     /// Several passes, so that most uploads hide behind the pass before.
@@ -59,6 +60,20 @@ std::string nameOfUsableDevice()
     return properties.name;
 }
 
+/// As the driver's tools write it.
+std::string uuidOfDevice()
+{
+    cudaDeviceProp properties{};
+    check(cudaGetDeviceProperties(&properties, 0));
+    std::string text = "GPU";
+    for (int at = 0; const char byte : properties.uuid.bytes) {
+        const bool startsGroup = at == 0 || (at >= 4 && at <= 10 && at % 2 == 0);
+        text += fmt::format("{}{:02x}", startsGroup ? "-" : "", static_cast<unsigned char>(byte));
+        ++at;
+    }
+    return text;
+}
+
 /// Kernels load on first use, which takes milliseconds. This pays for that before any update is timed, and finds out
 /// whether the card can run them.
 void runEveryKernel(const BackendTuning& tuning)
@@ -74,14 +89,15 @@ void runEveryKernel(const BackendTuning& tuning)
         const UpdateHeader update{station++, 0, count};
         index.apply({{&update, 1}, readings}, results);
     }
-    index.finish();
+    std::array<std::uint64_t, 1> probe = {};
+    index.keysAt(probe);
 }
 
 } // namespace
 
 std::unique_ptr<Backend> openCudaBackend(const std::string& reason, const BackendTuning& tuning)
 {
-    BackendInfo info{true, nameOfUsableDevice(), reason};
+    BackendInfo info{true, nameOfUsableDevice(), reason, uuidOfDevice()};
     static std::once_flag launchedKernels;
     static std::once_flag residentKernel;
     std::call_once(launchedKernels, runEveryKernel, BackendTuning());

@@ -91,6 +91,7 @@ public:
     }
 
     bool holds(std::size_t count) const { return count * sizeof(T) <= m_bytes.capacity(); }
+    std::size_t bytes() const { return m_bytes.capacity(); }
     T* data() const { return static_cast<T*>(m_bytes.data()); }
 
 private:

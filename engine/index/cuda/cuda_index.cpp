@@ -1,5 +1,7 @@
 #include "cuda_index.h"
 
+#include <algorithm>
+
 namespace tidemark {
 
 CudaIndex::CudaIndex(const Quantiles& quantiles, const BackendTuning& tuning)
@@ -15,6 +17,39 @@ std::vector<Entry> CudaIndex::entries()
         check(cudaMemcpy(keys.data(), m_state.keys.data(), keys.size() * sizeof(EntryKey), cudaMemcpyDeviceToHost));
     }
     return entriesOf(keys);
+}
+
+void CudaIndex::keysAt(std::span<std::uint64_t> probes)
+{
+    probe(Probe::KeyAt, probes);
+}
+
+void CudaIndex::ranksOf(std::span<std::uint64_t> probes)
+{
+    probe(Probe::RankOf, probes);
+}
+
+void CudaIndex::probe(Probe kind, std::span<std::uint64_t> probes)
+{
+    constexpr std::size_t mostAtOnce = 2048;
+    if (!m_probes) {
+        m_probes = allocatePinned<std::uint64_t>(mostAtOnce);
+    }
+    m_lone.catchUp();
+    for (std::size_t done = 0; done < probes.size(); done += mostAtOnce) {
+        const std::span<std::uint64_t> part = probes.subspan(done, std::min(mostAtOnce, probes.size() - done));
+        std::ranges::copy(part, m_probes.get());
+        launchProbes(kind, m_state.keys.data(), size(), m_probes.get(), static_cast<std::uint32_t>(part.size()),
+                     m_state.stream.get());
+        check(cudaStreamSynchronize(m_state.stream.get()));
+        std::copy_n(m_probes.get(), part.size(), part.begin());
+    }
+}
+
+Footprint CudaIndex::footprint() const
+{
+    return {m_state.footprint.bytes, m_state.footprint.allocations, m_state.keys.bytes() + m_state.spare.bytes(),
+            m_state.slots.bytes()};
 }
 
 DeviceView CudaIndex::deviceView()

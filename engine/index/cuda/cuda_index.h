@@ -3,6 +3,7 @@
 #include "cuda_batch_pass.h"
 #include "cuda_lone_updates.h"
 #include "device_state.h"
+#include "probe_kernel.h"
 #include "sorted_index.h"
 
 namespace tidemark {
@@ -15,16 +16,20 @@ public:
     std::vector<Entry> entries() override;
     DeviceView deviceView() override;
     void finish() override;
-    Footprint footprint() const override { return m_state.footprint; }
+    void keysAt(std::span<std::uint64_t> probes) override;
+    void ranksOf(std::span<std::uint64_t> probes) override;
+    Footprint footprint() const override;
     void setStageTiming(bool on) override { m_pass.timer().setEnabled(on); }
     std::uint64_t residentUpdates() const override { return m_lone.residentUpdates(); }
 
 private:
     TransferShares run(const IndexWork& work) override;
+    void probe(Probe kind, std::span<std::uint64_t> probes);
 
     DeviceState m_state;
     CudaBatchPass m_pass;
     CudaLoneUpdates m_lone;
+    Pinned<std::uint64_t> m_probes;
 };
 
 } // namespace tidemark

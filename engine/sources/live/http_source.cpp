@@ -100,6 +100,10 @@ private:
         }
     }
     void missing(std::size_t readings) override { m_inlet.missing(readings); }
+    void located(std::string_view station, std::optional<Time> time, Location location) override
+    {
+        m_inlet.located(station, time, location);
+    }
     /// The other notes come with the layout.
     void note(const std::string& message) override
     {

@@ -52,6 +52,10 @@ public:
     void skipped(const std::string& message);
     void note(const std::string& message);
     void missing(std::size_t readings);
+    void located(std::string_view station, std::optional<Time> time, Location location)
+    {
+        m_output.located(station, time, location);
+    }
     void dropped(std::uint64_t updates, const std::string& cause);
     void tell(LinkNews kind, const std::string& text);
 

@@ -40,6 +40,9 @@ void RowGatherer::row(const Row& row)
     Row whole = row;
     whole.station = row.named || m_origin.station.empty() ? row.station : m_origin.station;
     checkRow(whole);
+    if (row.location) {
+        m_inlet.located(whole.station, row.time, *row.location);
+    }
     m_anyUsable = m_anyUsable || row.readings.empty() ||
                   std::ranges::any_of(row.readings, [](float reading) { return std::isfinite(reading); });
     m_gathered.add(whole.station, row.time ? row.time : m_origin.time, row.readings, row.inPlace);

@@ -1,0 +1,66 @@
+#include "location.h"
+
+#include "cell_text.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tidemark {
+namespace {
+
+bool isOneOf(std::string_view column, std::initializer_list<std::string_view> names)
+{
+    column = stemOf(column);
+    column.remove_prefix(column.rfind('.') + 1);
+    return std::ranges::any_of(names, [column](std::string_view name) { return sameName(column, name); });
+}
+
+double degreesIn(std::string_view text)
+{
+    float degrees = NAN;
+    if (text.find(',') == std::string_view::npos) {
+        return readFloat(text, degrees) ? degrees : NAN;
+    }
+    std::string withPoint(text); // No angle has thousands, so this is a decimal comma.
+    std::ranges::replace(withPoint, ',', '.');
+    return readFloat(withPoint, degrees) ? degrees : NAN;
+}
+
+} // namespace
+
+std::optional<Location> Location::of(double latitude, double longitude)
+{
+    if (std::abs(latitude) <= 90 && longitude >= -180 && longitude <= 360) {
+        return Location{static_cast<float>(latitude),
+                        static_cast<float>(longitude > 180 ? longitude - 360 : longitude)};
+    }
+    return std::nullopt;
+}
+
+std::optional<Location> Location::read(std::string_view latitude, std::string_view longitude)
+{
+    return of(degreesIn(latitude), degreesIn(longitude));
+}
+
+bool namesLatitude(std::string_view column)
+{
+    return isOneOf(column, {"lat", "latitude"});
+}
+
+bool namesLongitude(std::string_view column)
+{
+    return isOneOf(column, {"lon", "long", "lng", "longitude"});
+}
+
+std::optional<LocationColumns> LocationColumns::find(const ColumnNames& columns)
+{
+    const auto latitude = std::ranges::find_if(columns, namesLatitude);
+    const auto longitude = std::ranges::find_if(columns, namesLongitude);
+    if (latitude == columns.end() || longitude == columns.end()) {
+        return std::nullopt;
+    }
+    return LocationColumns{static_cast<std::size_t>(latitude - columns.begin()),
+                           static_cast<std::size_t>(longitude - columns.begin())};
+}
+
+} // namespace tidemark

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "columns.h"
+
+namespace tidemark {
+
+/// In degrees north and east. The longitude is from -180 to 180.
+struct Location {
+    float latitude = 0;
+    float longitude = 0;
+
+    /// Nothing if that is not on the globe. A longitude may count up to 360.
+    static std::optional<Location> of(double latitude, double longitude);
+    static std::optional<Location> read(std::string_view latitude, std::string_view longitude);
+
+    bool operator==(const Location&) const = default;
+};
+
+/// The columns that say where a row's station is.
+struct LocationColumns {
+    std::size_t latitude = 0;
+    std::size_t longitude = 0;
+
+    /// The first with the usual names. Of a path such as "gps.lat", the end counts.
+    static std::optional<LocationColumns> find(const ColumnNames& columns);
+};
+
+bool namesLatitude(std::string_view column);
+bool namesLongitude(std::string_view column);
+
+} // namespace tidemark

@@ -1,0 +1,26 @@
+#include "probe_kernel.h"
+
+#include "tile.cuh"
+
+namespace tidemark {
+namespace {
+
+__global__ void answerProbes(Probe kind, const EntryKey* keys, std::uint32_t held, std::uint64_t* probes,
+                             std::uint32_t count)
+{
+    const std::uint32_t at = blockIdx.x * blockDim.x + threadIdx.x;
+    if (at < count) {
+        probes[at] = kind == Probe::KeyAt ? keys[probes[at]] : countBelow(keys, held, probes[at]);
+    }
+}
+
+} // namespace
+
+void launchProbes(Probe kind, const EntryKey* keys, std::uint32_t held, std::uint64_t* probes, std::uint32_t count,
+                  cudaStream_t stream)
+{
+    answerProbes<<<piecesFor(count, tileThreads), tileThreads, 0, stream>>>(kind, keys, held, probes, count);
+    check(cudaGetLastError());
+}
+
+} // namespace tidemark

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "cuda_handles.h"
+
+namespace tidemark {
+
+/// See SortedIndex::keysAt and SortedIndex::ranksOf.
+enum class Probe { KeyAt, RankOf };
+
+/// Replaces each probe with its answer. They can lie in pinned host memory.
+void launchProbes(Probe kind, const EntryKey* keys, std::uint32_t held, std::uint64_t* probes, std::uint32_t count,
+                  cudaStream_t stream);
+
+} // namespace tidemark

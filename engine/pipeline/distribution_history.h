@@ -1,0 +1,31 @@
+#pragma once
+
+#include "ration.h"
+#include "snapshot.h"
+
+namespace tidemark {
+
+/// Looks at the whole index now and then, between two batches.
+class DistributionHistory {
+public:
+    void indexChanged() { m_outdated = true; }
+    /// Does nothing if the index is as it was, or if it is too soon and the engine is not idle.
+    void look(SortedIndex& index, std::optional<Time> clock, bool idle);
+    void describe(Snapshot& snapshot);
+
+private:
+    static constexpr std::size_t ranks = 129;
+    static constexpr std::size_t buckets = 500;
+
+    void take(SortedIndex& index, Time clock);
+
+    Timeline m_timeline{ranks, buckets};
+    std::shared_ptr<const Distribution> m_latest;
+    std::shared_ptr<const Timeline> m_sent;
+    bool m_outdated = false;
+    bool m_unsent = false;
+    Ration m_looking{std::chrono::milliseconds(5)};
+    Ration m_sending{std::chrono::milliseconds(100)};
+};
+
+} // namespace tidemark
