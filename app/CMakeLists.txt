@@ -13,7 +13,8 @@ add_executable(tidemark
     send_command.cpp
     signals.cpp
     summary.cpp
-    window_command.cpp)
+    window_command.cpp
+    workspace_options.cpp)
 target_include_directories(tidemark SYSTEM PRIVATE ${CLI11_INCLUDE_DIR})
 target_link_libraries(tidemark PRIVATE tidemark_ui tidemark_bench)
-set_source_files_properties(options.cpp PROPERTIES COMPILE_DEFINITIONS TIDEMARK_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(options.cpp qt_application.cpp PROPERTIES COMPILE_DEFINITIONS TIDEMARK_VERSION="${PROJECT_VERSION}")

@@ -1,38 +1,23 @@
 #include "monitor_setup.h"
 
-#include "inputs.h"
 #include "output_file.h"
 #include "recording_reader.h"
+#include "workspace_options.h"
 
 #include <iostream>
 
 namespace tidemark {
-namespace {
-
-PredictionSettings predictionOf(const MonitorOptions& options, const Quantiles& quantiles, bool forWindow)
-{
-    PredictionSettings prediction = options.engine.prediction;
-    prediction.forecast = options.forecast.value_or(forWindow && medianAmong(withMedian(quantiles)));
-    prediction.checks = options.checks.value_or(forWindow || !options.alertsFile.empty() || prediction.flags ||
-                                                !prediction.limits.empty());
-    try {
-        prediction.validate(quantiles);
-    } catch (const std::invalid_argument& error) {
-        throw UsageError(error.what());
-    }
-    return prediction;
-}
-
-} // namespace
 
 EngineSettings prepareMonitoring(const MonitorOptions& options, const std::string& ownFile, bool forWindow)
 {
-    EngineSettings settings = options.engine;
-    settings.quantiles =
-        options.quantiles ? *options.quantiles : recordedQuantiles(options.source).value_or(settings.quantiles);
-    settings.prediction = predictionOf(options, settings.quantiles, forWindow);
+    const Workspace wanted{allSources(options), options.engine, options.quantiles,
+                           options.forecast,    options.checks, {}};
+    EngineSettings settings = settingsOf(wanted, forWindow, !options.alertsFile.empty());
 
     std::vector<std::string> inputs = options.source.inputs;
+    for (const SourceSpec& source : workspaceSources(options)) {
+        inputs.insert(inputs.end(), source.inputs.begin(), source.inputs.end());
+    }
     if (!settings.prediction.predictor.empty()) {
         inputs.push_back(settings.prediction.predictor);
     }

@@ -1,14 +1,13 @@
 #include "options.h"
 
 #include "cell_text.h"
-#include "input_error.h"
+#include "option_values.h"
 #include "reading_options.h"
+#include "workspace_options.h"
 
 #include <CLI/CLI.hpp>
 
 #include <algorithm>
-#include <charconv>
-#include <climits>
 #include <map>
 
 namespace tidemark {
@@ -42,32 +41,7 @@ CLI::Option* addText(CLI::App& app, const std::string& name, const std::string& 
 void addBackend(CLI::App& app, BackendChoice& choice)
 {
     addOption(app, "--backend", "auto|cuda|cpu", "Where the index lives (auto: the GPU if there is one)",
-              [&](const std::string& text) {
-                  if (sameName(text, "cuda") || sameName(text, "cpu")) {
-                      choice = sameName(text, "cuda") ? BackendChoice::Cuda : BackendChoice::Cpu;
-                  } else if (!sameName(text, "auto")) {
-                      throw std::invalid_argument(inQuotes(text) + " is not auto, cuda or cpu");
-                  }
-              });
-}
-
-std::size_t parseCount(std::string_view text)
-{
-    std::size_t limit = 0;
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), limit);
-    if (error != std::errc() || end != text.end() || limit == 0) {
-        throw std::invalid_argument(inQuotes(text) + " is not a whole number above 0");
-    }
-    return limit;
-}
-
-Time parseTime(const std::string& text)
-{
-    try {
-        return TimeReader().read(text);
-    } catch (const BadRow& bad) {
-        throw std::invalid_argument(bad.what());
-    }
+              [&](const std::string& text) { choice = parseBackend(text); });
 }
 
 WireFormat parseFormat(const std::string& text)
@@ -122,12 +96,7 @@ void addPredictionOptions(CLI::App& app, MonitorOptions& options)
     PredictionSettings& prediction = options.engine.prediction;
     app.option_defaults()->group("Prediction");
     addOption(app, "--forecast", "TIME|auto|off", "Forecast the median this far ahead, such as 6h (window: auto)",
-              [&](const std::string& text) {
-                  options.forecast = !sameName(text, "off");
-                  if (*options.forecast && !sameName(text, "auto")) {
-                      prediction.horizon = parseDuration(text);
-                  }
-              });
+              [&](const std::string& text) { options.forecast = parseForecast(text, prediction.horizon); });
     CLI::Option* const predictor = addText(app, "--predictor", "FILE.cu",
                                            "Run your own kernel on the GPU after every update", prediction.predictor);
     addOption(app, "--predict-every", "N|TIME", "Only after every Nth update, or once in this much data time",
@@ -182,14 +151,17 @@ void addMonitorOptions(CLI::App& app, MonitorOptions& options, const std::string
               [&](const std::string& text) { options.quantiles = Quantiles::parse(text); });
     addOption(app, "--expire", "TIME", "Withdraw stations that are silent for longer, such as 6h",
               [&](const std::string& text) { engine.expiry = parseDuration(text); });
+    addOption(app, "--deadline", "TIME", "Count the updates whose latency is longer, such as 5ms",
+              [&](const std::string& text) { engine.deadline = parseDuration(text); });
     addOption(app, "--batch", "N", "Apply at most N updates a step; results stay the same",
               [&](const std::string& text) { engine.batchLimit = parseCount(text); });
-    addOption(app, "--threads", "N", "Use at most N cores for a batch on the CPU (all)", [&](const std::string& text) {
-        engine.tuning.cpuThreads = static_cast<unsigned>(std::min<std::size_t>(parseCount(text), UINT_MAX));
-    });
+    addOption(app, "--threads", "N", "Use at most N cores for a batch on the CPU (all)",
+              [&](const std::string& text) { engine.tuning.cpuThreads = parseThreads(text); });
     app.add_flag("--resident", engine.tuning.resident,
                  "Keep a kernel waiting on the GPU: quicker lone updates, for more power");
     addText(app, "--summary", "FILE", "Write a summary as JSON at the end", options.summaryFile);
+    app.add_flag("--trust", options.trust, "Let a workspace from elsewhere run its predictor and use your passwords");
+    app.get_option("INPUT")->description(app.get_option("INPUT")->get_description() + "; or a FILE.tidemark-workspace");
     addPredictionOptions(app, options);
 }
 
@@ -211,7 +183,19 @@ Command parse(CLI::App& app, Arguments arguments, const Options& options)
     return options;
 }
 
-Command parseWindow(const Arguments& arguments)
+/// With a workspace among the inputs they are read again, on top of its settings.
+template <class Options>
+Command parseWithWorkspace(const Arguments& arguments, Command (*parseOnto)(const Arguments&, Options))
+{
+    Command command = parseOnto(arguments, {});
+    Options base;
+    if (const Options* const given = std::get_if<Options>(&command); given != nullptr && takeWorkspace(*given, base)) {
+        command = parseOnto(arguments, base);
+    }
+    return command;
+}
+
+Command parseWindowOnto(const Arguments& arguments, WindowOptions options)
 {
     CLI::App app("Keeps all stations' current readings sorted, and shows their exact quantiles after every update.\n"
                  "With no INPUT the window shows a simulated ocean.",
@@ -221,7 +205,6 @@ Command parseWindow(const Arguments& arguments)
                "  tidemark send INPUT...      Play the updates to a socket, a broker or a file\n"
                "  tidemark report REC...      Timing charts of recordings\n"
                "  tidemark bench              Measure this machine");
-    WindowOptions options;
     addMonitorOptions(app, options, "a file takes a minute");
     CLI::Option* const screenshot =
         addText(app, "--screenshot", "FILE", "Save a picture of the window and exit", options.screenshotFile);
@@ -232,16 +215,20 @@ Command parseWindow(const Arguments& arguments)
     return parse(app, arguments, options);
 }
 
-Command parseRun(const Arguments& arguments)
+Command parseRunOnto(const Arguments& arguments, RunOptions options)
 {
     CLI::App app("Prints one CSV row for each update, and a summary on standard error.", "tidemark run");
-    RunOptions options;
     options.source.speed = maxSpeed;
     addMonitorOptions(app, options, "max");
     app.get_option("INPUT")->required();
     app.add_flag("--quiet", options.quiet, "Print no rows");
     addText(app, "--sorted", "FILE", "Write the final index as value,station", options.sortedFile);
     return parse(app, arguments, options);
+}
+
+Command parseRun(const Arguments& arguments)
+{
+    return parseWithWorkspace(arguments, parseRunOnto);
 }
 
 Command parseSend(const Arguments& arguments)
@@ -337,7 +324,7 @@ Command parseCommandLine(Arguments arguments)
         {"run", parseRun}, {"send", parseSend}, {"report", parseReport}, {"bench", parseBench}};
     const auto command = arguments.empty() ? commands.end() : commands.find(arguments.front());
     if (command == commands.end()) {
-        return parseWindow(arguments);
+        return parseWithWorkspace(arguments, parseWindowOnto);
     }
     arguments.erase(arguments.begin());
     return command->second(arguments);

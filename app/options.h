@@ -5,6 +5,7 @@
 #include "publisher.h"
 #include "source_spec.h"
 #include "timing_charts.h"
+#include "workspace.h"
 
 #include <variant>
 
@@ -31,6 +32,10 @@ struct MonitorOptions : InputOptions {
     std::optional<bool> checks;
     std::string publishUrl;
     PublishEvery publishEvery = std::uint64_t{1};
+    /// One that is among the inputs. Its settings are those above, unless the command line has changed them.
+    std::optional<Workspace> workspace;
+    std::string workspaceFile;
+    bool trust = false;
 };
 
 struct WindowOptions : MonitorOptions {

@@ -22,6 +22,7 @@ QtApplication::QtApplication(Display display)
         qputenv("QT_QPA_PLATFORM", "offscreen");
     }
     m_application = std::make_unique<QApplication>(m_argumentCount, m_arguments.data());
+    QApplication::setApplicationVersion(TIDEMARK_VERSION);
 }
 
 QtApplication::~QtApplication() = default;

@@ -13,6 +13,7 @@
 #include "qt_application.h"
 #include "signals.h"
 #include "summary.h"
+#include "workspace_options.h"
 
 #include <fmt/format.h>
 
@@ -63,7 +64,10 @@ void explainSilence(const std::vector<SourceStatus>& sources, const Totals& tota
 
 ExitStatus execute(const RunOptions& options)
 {
-    const std::vector<SourceSpec> specs = splitByKind(options.source);
+    const std::vector<SourceSpec> specs = inTimeOrder(allSources(options));
+    if (specs.empty()) {
+        throw std::runtime_error(options.workspaceFile + " has no sources; name an INPUT beside it");
+    }
     std::ranges::for_each(specs, inspect);
     if (options.alertsFile == "-" && !options.quiet) {
         throw UsageError("--alerts - needs --quiet, or the alerts would be mixed with the rows");
@@ -106,7 +110,10 @@ ExitStatus execute(const RunOptions& options)
     const bool delivered = outputs.finish();
     const bool failed = reportFailures(engine);
     if (!failed || totals.updates > 0 || totals.losses.skipped > 1) {
-        std::cerr << summaryText(totals, options.engine.expiry || expiryOf(options.source))
+        std::cerr << summaryText(totals,
+                                 options.engine.expiry ||
+                                     std::ranges::any_of(
+                                         specs, [](const SourceSpec& spec) { return expiryOf(spec).has_value(); }))
                   << predictionText(engine.prediction(), totals);
     }
     writeSummaryFile(options.summaryFile, totals, engine, outputs.publisher());

@@ -56,6 +56,10 @@ std::string summaryText(const Totals& totals, bool expires)
                         totals.latency.p99Us, totals.latency.maxUs);
     text += fmt::format("skipped: {}, dropped: {}, missing readings: {}\n", totals.losses.skipped,
                         totals.losses.dropped, totals.losses.missing);
+    if (const std::optional<Deadline>& deadline = totals.deadline) {
+        text += fmt::format("deadline of {}: {} of {} updates missed it\n", formatDuration(deadline->limit),
+                            deadline->misses, deadline->updates);
+    }
     if (totals.staleStations > 0) {
         text += fmt::format("stale stations, silent for ten times their usual gap: {}{}\n", totals.staleStations,
                             expires ? "" : "; their readings still count, unless --expire withdraws them");
@@ -102,6 +106,9 @@ void writeSummaryFile(const std::string& path, const Totals& totals, Engine& eng
         {"latency_us",
          QJsonObject{{"p50", totals.latency.p50Us}, {"p99", totals.latency.p99Us}, {"max", totals.latency.maxUs}}}};
     describe(engine.prediction(), summary);
+    if (totals.deadline) {
+        summary["deadline_misses"] = static_cast<qint64>(totals.deadline->misses);
+    }
     if (const std::optional<RecordingStatus> recording = engine.recording()) {
         summary["recorded"] = static_cast<qint64>(recording->updates);
         summary["unrecorded"] = static_cast<qint64>(recording->lost);

@@ -9,6 +9,8 @@
 #include "qt_application.h"
 #include "signals.h"
 #include "summary.h"
+#include "workspace_control.h"
+#include "workspace_options.h"
 
 #include <QApplication>
 #include <QFileInfo>
@@ -32,15 +34,42 @@ void checkInput(const SourceSpec& spec, bool canAsk)
     }
 }
 
+/// Shows the window with its workspace, or the demonstration. A run that ends by itself is a script's, and leaves the
+/// user's last workspace alone.
+void start(MainWindow& window, Monitor& monitor, const WindowOptions& options, bool interactive)
+{
+    if (options.workspace) {
+        window.workspace().adopt(QString::fromStdString(options.workspaceFile), options.workspace->view);
+        monitor.replaceSources(workspaceSources(options));
+    } else if (options.source.inputs.empty()) {
+        monitor.startDemo(options.source.speed);
+        if (interactive) {
+            window.workspace().offerLast();
+        }
+    }
+    if (interactive) {
+        window.workspace().startKeeping();
+    }
+    window.show();
+}
+
 } // namespace
 
 ExitStatus execute(const WindowOptions& options)
 {
     const QString picture = QString::fromStdString(options.screenshotFile);
     const std::optional<Duration> stopAfter = picture.isEmpty() ? options.stopAfter : options.stopAfter.value_or(5s);
-    const std::vector<SourceSpec> specs = splitByKind(options.source);
+    const std::vector<SourceSpec> specs = options.workspace && ownSource(options).inputs.empty()
+                                              ? std::vector<SourceSpec>()
+                                              : splitByKind(ownSource(options));
     for (const SourceSpec& spec : specs) {
         checkInput(spec, !stopAfter);
+    }
+    for (const SourceSpec& source : workspaceSources(options)) {
+        for (const SourceSpec& spec : splitByKind(source)) {
+            // A file that has gone shows as a failed source, which the user can mend.
+            stopAfter ? checkInput(spec, false) : static_cast<void>(createSource(spec));
+        }
     }
     const EngineSettings settings = prepareMonitoring(options, options.screenshotFile, true);
 
@@ -57,12 +86,9 @@ ExitStatus execute(const WindowOptions& options)
     Engine& engine = monitor.engine();
     beginMonitoring(engine, options);
     MainWindow window(monitor);
-    window.show();
-    if (specs.empty()) {
-        monitor.startDemo(options.source.speed);
-    }
+    start(window, monitor, options, !stopAfter);
     for (const SourceSpec& spec : specs) {
-        window.open(spec);
+        options.workspace ? monitor.add(spec) : window.open(spec);
     }
 
     const Instant deadline = deadlineAfter(stopAfter);
@@ -74,6 +100,7 @@ ExitStatus execute(const WindowOptions& options)
     });
     watch.start(100ms);
     QApplication::exec();
+    window.workspace().keepAsLast();
 
     const Totals totals = endMonitoring(engine);
     const bool delivered = outputs.finish();

@@ -1,32 +1,36 @@
 #include "main_window.h"
 
-#include "alerts_panel.h"
 #include "bench_dialog.h"
+#include "dashboard.h"
 #include "display_text.h"
+#include "duration_dialog.h"
 #include "export_dialog.h"
+#include "help_dialog.h"
 #include "inputs.h"
-#include "plots.h"
+#include "notice_bar.h"
+#include "plot_header.h"
 #include "prediction_dialog.h"
 #include "recent_files.h"
 #include "record_control.h"
 #include "replay_bar.h"
 #include "source_dialog.h"
 #include "sources_panel.h"
-#include "stations_panel.h"
 #include "status_bar.h"
 #include "stored_choices.h"
+#include "theme.h"
+#include "view_menu.h"
+#include "workspace_control.h"
+#include "workspace_file.h"
 
 #include <QCoreApplication>
-#include <QDockWidget>
 #include <QDropEvent>
 #include <QFileDialog>
-#include <QInputDialog>
 #include <QLabel>
 #include <QMenuBar>
 #include <QMimeData>
-#include <QSplitter>
 #include <QStyle>
 #include <QToolBar>
+#include <QToolButton>
 #include <QVBoxLayout>
 
 namespace tidemark {
@@ -47,9 +51,11 @@ QStringList localPaths(const QMimeData& data)
 
 MainWindow::MainWindow(Monitor& monitor) : m_monitor(monitor)
 {
+    restoreViewPreferences(monitor.view());
     setWindowTitle("Tidemark");
+    setWindowIcon(applicationIcon());
     setAcceptDrops(true);
-    resize(1340, 740);
+    resize(1340, 700);
 
     auto* const failure = new QLabel;
     failure->setObjectName("failure");
@@ -57,22 +63,30 @@ MainWindow::MainWindow(Monitor& monitor) : m_monitor(monitor)
     failure->setWordWrap(true);
     failure->setStyleSheet("background: #c62828; color: white; padding: 8px");
     failure->hide();
+    m_notice = new NoticeBar;
+    m_dashboard = new Dashboard(monitor);
+    m_workspace = new WorkspaceControl(monitor, *m_dashboard, *m_notice, *this);
     auto* const centre = new QWidget;
     auto* const layout = new QVBoxLayout(centre);
     layout->setContentsMargins(0, 0, 0, 0);
+    layout->setSpacing(2);
     layout->addWidget(failure);
-    layout->addWidget(createPlots(), 1);
+    layout->addWidget(m_notice);
+    layout->addWidget(m_dashboard, 1);
     setCentralWidget(centre);
 
-    auto* const sources = new SourcesPanel(monitor);
-    addPanel(tr("Sources"), sources);
-    addPanel(tr("Stations"), new StationsPanel(monitor.stations()));
-    addPanel(tr("Alerts"), createAlertsPanel(monitor));
-    const QList<QDockWidget*> docks = findChildren<QDockWidget*>();
-    resizeDocks(docks, {310, 310, 310}, Qt::Horizontal);
-    resizeDocks(docks, {270, 210, 220}, Qt::Vertical);
-    createMenus(*sources);
+    QToolBar* const tools = addToolBar(tr("Tools"));
+    tools->setMovable(false);
+    tools->toggleViewAction()->setVisible(false);
+    tools->setIconSize({16, 16});
+    tools->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    createFileMenu(*tools);
+    createViewMenu(*this, *tools, *m_dashboard, monitor.view());
+    createEngineMenu();
     layout->addWidget(new ReplayBar(monitor, *menuBar()->addMenu(tr("Repla&y"))));
+    QMenu* const help = menuBar()->addMenu(tr("&Help"));
+    help->addAction(tr("&Mouse and keys"), Qt::Key_F1, this, [this] { showGestures(this); });
+    help->addAction(tr("&About Tidemark"), this, [this] { showAbout(this); });
 
     auto* const status = new StatusBar(monitor.engine().backend());
     setStatusBar(status);
@@ -83,46 +97,7 @@ MainWindow::MainWindow(Monitor& monitor) : m_monitor(monitor)
     });
 }
 
-QWidget* MainWindow::createPlots()
-{
-    const auto add = [this](QSplitter* into, LivePlot* plot) {
-        into->addWidget(plot);
-        connect(&m_monitor, &Monitor::frame, plot, &LivePlot::display);
-    };
-    auto* const rows = new QSplitter(Qt::Vertical);
-    auto* const bottom = new QSplitter(Qt::Horizontal);
-    for (const auto& [main, beside] :
-         {std::pair(createFleetPlot(m_monitor.engine().settings().quantiles), createForecastPlot()),
-          std::pair(createStreamsPlot(), createPredictorPlot())}) {
-        auto* const row = new QSplitter(Qt::Horizontal);
-        for (LivePlot* const plot : {main, beside}) {
-            add(row, plot);
-            plot->markAlerts(m_monitor.alerts());
-        }
-        row->setSizes({5300, 4700});
-        rows->addWidget(row);
-    }
-    m_latency = createLatencyPlot();
-    TimingPlot* const memory = createMemoryPlot(m_monitor.engine().backend());
-    add(bottom, m_latency);
-    add(bottom, memory);
-    connect(m_latency, &TimingPlot::held, memory, &TimingPlot::holdAt);
-    connect(memory, &TimingPlot::held, m_latency, &TimingPlot::holdAt);
-    rows->addWidget(bottom);
-    rows->setSizes({3800, 3200, 3000});
-    bottom->setSizes({4600, 5400});
-    return rows;
-}
-
-void MainWindow::addPanel(const QString& title, QWidget* panel)
-{
-    auto* const dock = new QDockWidget(title, this);
-    dock->setFeatures(QDockWidget::DockWidgetMovable);
-    dock->setWidget(panel);
-    addDockWidget(Qt::LeftDockWidgetArea, dock);
-}
-
-void MainWindow::createMenus(SourcesPanel& sources)
+void MainWindow::createFileMenu(QToolBar& tools)
 {
     QMenu* const file = menuBar()->addMenu(tr("&File"));
     QAction* const openFiles = file->addAction(style()->standardIcon(QStyle::SP_DialogOpenButton), tr("&Open files…"),
@@ -131,30 +106,43 @@ void MainWindow::createMenus(SourcesPanel& sources)
     QMenu* const recent = file->addMenu(tr("Open re&cent"));
     recent->setObjectName("recent");
     connect(recent, &QMenu::aboutToShow, this, [this, recent] { listRecentFiles(*recent); });
-    file->addAction(tr("&Add source…"), QKeySequence::New, &sources, &SourcesPanel::askForSource);
+    file->addAction(tr("&Add source…"), QKeySequence::New, &m_dashboard->sources(), &SourcesPanel::askForSource);
+    file->addSeparator();
+    file->addAction(tr("Open &workspace…"), tr("Ctrl+K"), m_workspace, &WorkspaceControl::askToOpen);
+    file->addAction(tr("&Save workspace"), QKeySequence::Save, m_workspace, &WorkspaceControl::save);
+    file->addAction(tr("Sa&ve workspace as…"), tr("Ctrl+Shift+S"), m_workspace, &WorkspaceControl::askToSave);
     file->addSeparator();
     auto* const record = new RecordControl(m_monitor);
     file->addAction(record->action());
-    QAction* const exportCharts =
-        file->addAction(style()->standardIcon(QStyle::SP_DialogSaveButton), tr("&Export timing charts…"),
-                        tr("Ctrl+Shift+E"), this, [this] { askToExportCharts(m_monitor, *m_latency, this); });
+    QAction* const exportCharts = file->addAction(
+        style()->standardIcon(QStyle::SP_DialogSaveButton), tr("&Export timing charts…"), tr("Ctrl+Shift+E"), this,
+        [this] { askToExportCharts(m_monitor, m_dashboard->latency(), this); });
     file->addSeparator();
     file->addAction(tr("&Quit"), tr("Ctrl+Q"), this, &QWidget::close);
+    tools.addActions({openFiles, exportCharts, record->action()});
+    tools.addWidget(record);
+}
 
-    QToolBar* const tools = addToolBar(tr("Tools"));
-    tools->setMovable(false);
-    tools->setIconSize({16, 16});
-    tools->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-    tools->addActions({openFiles, exportCharts, record->action()});
-    tools->addWidget(record);
-
-    QMenu* const engine = menuBar()->addMenu(tr("&Engine"));
-    engine->addAction(tr("E&xpiry…"), tr("Ctrl+E"), this, [this] {
-        const std::optional<Duration> expiry = m_monitor.snapshot().expiry;
-        askForExpiry(expiry ? QString::fromStdString(formatDuration(*expiry)) : "");
+void MainWindow::createEngineMenu()
+{
+    QMenu* const menu = menuBar()->addMenu(tr("&Engine"));
+    Engine& engine = m_monitor.engine();
+    menu->addAction(tr("E&xpiry…"), tr("Ctrl+E"), this, [this, &engine] {
+        askForDuration(
+            this, tr("Expiry"), tr("Withdraw stations that are silent for longer than (such as 6h; empty for never):"),
+            m_monitor.snapshot().expiry, [&engine](std::optional<Duration> expiry) { engine.setExpiry(expiry); });
     });
-    engine->addAction(tr("&Prediction…"), tr("Ctrl+P"), this, [this] { askForPrediction(m_monitor, this); });
-    engine->addAction(tr("&Benchmark…"), tr("Ctrl+B"), this, &MainWindow::showBenchmark);
+    QAction* const deadline = menu->addAction(tr("&Deadline…"), tr("Ctrl+D"), this, [this, &engine] {
+        const std::optional<Deadline>& now = m_monitor.snapshot().totals.deadline;
+        askForDuration(this, tr("Deadline"), tr("Count updates whose latency is over (such as 5ms; empty for none):"),
+                       now ? std::optional(now->limit) : std::nullopt,
+                       [&engine](std::optional<Duration> limit) { engine.setDeadline(limit); });
+    });
+    connect(m_dashboard->latency().header().addButton("deadline", tr("Deadline…"),
+                                                      tr("Draw a deadline, and count its misses")),
+            &QToolButton::clicked, deadline, &QAction::trigger);
+    menu->addAction(tr("&Prediction…"), tr("Ctrl+P"), this, [this] { askForPrediction(m_monitor, this); });
+    menu->addAction(tr("&Benchmark…"), tr("Ctrl+B"), this, &MainWindow::showBenchmark);
 }
 
 void MainWindow::showBenchmark()
@@ -193,6 +181,10 @@ void MainWindow::browse(bool forFolder)
 
 void MainWindow::openPaths(const QStringList& paths)
 {
+    if (paths.size() == 1 && isWorkspace(paths.front().toStdString())) {
+        m_workspace->open(paths.front());
+        return;
+    }
     open({fromQt(paths), rememberedChoice(fromQt(paths)).value_or(ColumnChoice()), {}, false});
 }
 
@@ -204,26 +196,6 @@ void MainWindow::open(const SourceSpec& spec)
     } catch (const std::exception&) {
         SourceDialog::ask(tr("Open"), spec, this, [this](const SourceSpec& mended) { m_monitor.open(mended); });
     }
-}
-
-void MainWindow::askForExpiry(const QString& typed, const QString& problem)
-{
-    auto* const dialog = new QInputDialog(this);
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setWindowTitle(tr("Expiry"));
-    dialog->setLabelText("<p>" +
-                         tr("Withdraw stations that are silent for longer than (such as 6h; empty for never):") +
-                         "</p><p>" + problem.toHtmlEscaped() + "</p>");
-    dialog->setTextValue(typed);
-    connect(dialog, &QInputDialog::textValueSelected, this, [this](const QString& text) {
-        try {
-            m_monitor.engine().setExpiry(text.trimmed().isEmpty() ? std::nullopt
-                                                                  : std::optional(parseDuration(text.toStdString())));
-        } catch (const std::invalid_argument& error) {
-            askForExpiry(text, error.what());
-        }
-    });
-    dialog->open();
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event)

@@ -6,8 +6,9 @@
 
 namespace tidemark {
 
-class SourcesPanel;
-class TimingPlot;
+class Dashboard;
+class NoticeBar;
+class WorkspaceControl;
 
 class MainWindow : public QMainWindow {
     Q_OBJECT
@@ -17,23 +18,24 @@ public:
 
     /// Starts the source. If it cannot be opened as it is, the source dialog says why and lets the user mend it.
     void open(const SourceSpec& spec);
+    WorkspaceControl& workspace() { return *m_workspace; }
 
 protected:
     void dragEnterEvent(QDragEnterEvent* event) override;
     void dropEvent(QDropEvent* event) override;
 
 private:
-    QWidget* createPlots();
-    void addPanel(const QString& title, QWidget* panel);
-    void createMenus(SourcesPanel& sources);
+    void createFileMenu(QToolBar& tools);
+    void createEngineMenu();
     void showBenchmark();
     void listRecentFiles(QMenu& menu);
     void browse(bool forFolder);
     void openPaths(const QStringList& paths);
-    void askForExpiry(const QString& typed = {}, const QString& problem = {});
 
     Monitor& m_monitor;
-    TimingPlot* m_latency = nullptr;
+    NoticeBar* m_notice = nullptr;
+    Dashboard* m_dashboard = nullptr;
+    WorkspaceControl* m_workspace = nullptr;
 };
 
 } // namespace tidemark

@@ -5,16 +5,29 @@ tidemark_layer(models
     bench_process.cpp
     bench_tables.cpp
     bench_text.cpp
+    census.cpp
+    csv_table.cpp
     display_text.cpp
+    gpu_sensors.cpp
+    heat.cpp
+    json_fields.cpp
     link_kinds.cpp
+    map_layout.cpp
     monitor.cpp
+    option_values.cpp
     plot_data.cpp
     preview_model.cpp
     recent_files.cpp
     replay_control.cpp
+    save_file.cpp
     sources_model.cpp
+    station_table.cpp
     stations_model.cpp
     stored_choices.cpp
     timing_charts.cpp
-    timing_text.cpp)
+    timing_text.cpp
+    view_state.cpp
+    workspace.cpp
+    workspace_file.cpp
+    workspace_json.cpp)
 target_link_libraries(tidemark_models PUBLIC tidemark_bench tidemark_pipeline)

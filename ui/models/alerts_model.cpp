@@ -8,11 +8,6 @@
 namespace tidemark {
 namespace {
 
-QString timeText(Time time)
-{
-    return QString::fromStdString(formatTime(time)).replace('T', ' ').replace('Z', " UTC");
-}
-
 QString stormText(const Alert& alert)
 {
     constexpr std::size_t mostNamed = 30;
@@ -82,7 +77,7 @@ QVariant AlertsModel::data(const QModelIndex& index, int role) const
     }
     const Alert& alert = m_alerts[index.row()];
     const Time time = role == Qt::DisplayRole ? std::chrono::floor<std::chrono::seconds>(alert.time()) : alert.time();
-    const QString heading = timeText(time) + " · " + (alert.byRule ? tr("rule") : alert.cause.c_str());
+    const QString heading = timeText(time, m_localTime) + " · " + (alert.byRule ? tr("rule") : alert.cause.c_str());
     const QString text = heading + '\n' + QString::fromStdString(alert.message).simplified();
     if (role == Qt::DisplayRole) {
         return text;
@@ -90,18 +85,30 @@ QVariant AlertsModel::data(const QModelIndex& index, int role) const
     return plainToolTip(text + (alert.cases.size() > 1 && !alert.byRule ? stormText(alert) : ""));
 }
 
-QString verdictText(const Verdict& verdict)
+void AlertsModel::setLocalTime(bool local)
 {
-    QStringList parts;
-    if (!std::isnan(verdict.percentile)) {
-        parts << 'p' + QString::number(verdict.percentile, 'f', 0);
+    m_localTime = local;
+    if (!m_alerts.empty()) {
+        emit dataChanged(index(0), index(rowCount() - 1));
     }
+}
+
+QString flagsText(std::uint32_t raised)
+{
+    QStringList names;
     for (std::size_t which = 0; which < checkCount; ++which) {
-        const bool silent = static_cast<Check>(which) == Check::Silent && verdict.flags[which] == Flag::Missing;
-        if (isRaised(verdict.flags[which]) || silent) {
-            parts << QString::fromUtf8(QByteArrayView(checkNames[which]));
+        if ((raised >> which & 1) != 0) {
+            names << QString::fromUtf8(QByteArrayView(checkNames[which]));
         }
     }
+    return names.join(", ");
+}
+
+QString verdictText(const Verdict& verdict)
+{
+    QStringList parts = {std::isnan(verdict.percentile) ? QString() : 'p' + QString::number(verdict.percentile, 'f', 0),
+                         flagsText(verdict.raised())};
+    parts.removeAll(QString());
     return parts.join(", ");
 }
 

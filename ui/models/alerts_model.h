@@ -20,6 +20,7 @@ public:
     /// The time of the one that the user has gone to.
     std::optional<Time> chosen() const { return m_chosen; }
     void choose(Time time);
+    void setLocalTime(bool local);
 
     int rowCount(const QModelIndex& parent = {}) const override;
     QVariant data(const QModelIndex& index, int role) const override;
@@ -33,8 +34,11 @@ private:
 
     std::deque<Alert> m_alerts;
     std::optional<Time> m_chosen;
+    bool m_localTime = false;
 };
 
+/// "spike, flat": the checks that have their bits set.
+QString flagsText(std::uint32_t raised);
 /// "p97, spike": its percentile, and the checks that flag it now.
 QString verdictText(const Verdict& verdict);
 

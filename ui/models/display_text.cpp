@@ -1,6 +1,8 @@
 #include "display_text.h"
 
 #include "units.h"
+
+#include <QDateTime>
 #include <QLocale>
 #include <QStringList>
 
@@ -77,6 +79,20 @@ QString countText(std::uint64_t count)
 QString countText(std::uint64_t count, const QString& noun)
 {
     return countText(count) + ' ' + noun + (count == 1 ? "" : "s");
+}
+
+QString numberText(double number, int digits)
+{
+    return std::isnan(number) ? QString() : QString::number(number, 'g', digits);
+}
+
+QString timeText(Time time, bool local)
+{
+    const QDateTime here = QDateTime::fromSecsSinceEpoch(
+        std::chrono::floor<std::chrono::seconds>(time).time_since_epoch().count(), local ? Qt::LocalTime : Qt::UTC);
+    return QString::fromStdString(formatTime(time + std::chrono::seconds(here.offsetFromUtc())))
+        .replace('T', ' ')
+        .replace('Z', ' ' + here.timeZoneAbbreviation());
 }
 
 QString latencyText(double microseconds)
@@ -190,21 +206,28 @@ QString failureText(const Snapshot& snapshot)
 QString emptyText(const Snapshot& snapshot)
 {
     if (snapshot.sources.empty()) {
-        return "No source. Add one, or drop files here.";
+        return "No source. Add one with File ▸ Add source, or drop files here.";
     }
     if (std::ranges::count(snapshot.sources, State::Failed, &SourceStatus::state) > 0) {
-        return "A source has failed. Select it on the left to see why.";
+        return "A source has failed. Select it under Sources to see why.";
     }
     const auto listening = std::ranges::find_if(snapshot.sources, [](const SourceStatus& source) {
         return source.live && !source.ended() && source.applied == 0;
     });
     if (listening != snapshot.sources.end()) {
-        return listening->paused ? "The source is paused." : QString::fromStdString(whyNothing(*listening));
+        return listening->paused ? "The source is paused. Resume it under Sources."
+                                 : QString::fromStdString(whyNothing(*listening));
     }
     if (std::ranges::count(snapshot.sources, State::Opening, &SourceStatus::state) > 0) {
         return "Opening…";
     }
-    return "No readings yet.";
+    return "No readings yet. Sources tells what each source is doing.";
+}
+
+QString selectionText(const Snapshot& snapshot)
+{
+    return snapshot.totals.stations > 0 ? "Select stations in the table or on the map to plot them."
+                                        : emptyText(snapshot);
 }
 
 } // namespace tidemark

@@ -13,6 +13,10 @@ std::vector<std::string> fromQt(const QStringList& texts);
 QString countText(std::uint64_t count);
 /// "1 station", "2 stations".
 QString countText(std::uint64_t count, const QString& noun);
+/// With so many significant digits; empty for NaN.
+QString numberText(double number, int digits = 6);
+/// "2026-01-01 00:00:00 UTC", or with the name of the local zone.
+QString timeText(Time time, bool local);
 /// "16 µs", "1.2 ms", "3 s".
 QString latencyText(double microseconds);
 /// "52.3 MiB".
@@ -33,5 +37,7 @@ QString valueLabel(const Snapshot& snapshot);
 QString failureText(const Snapshot& snapshot);
 /// Why there is nothing to plot, and what to do about it.
 QString emptyText(const Snapshot& snapshot);
+/// The same for a plot of the selected stations, while there are none.
+QString selectionText(const Snapshot& snapshot);
 
 } // namespace tidemark

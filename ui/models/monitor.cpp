@@ -17,31 +17,74 @@ EngineSettings withSnapshots(EngineSettings settings)
     return settings;
 }
 
+/// For stations that are chosen while the view is paused. Those that it had stay as they were.
+SnapshotPointer withTracesOf(const Snapshot& paused, const Snapshot& latest)
+{
+    auto merged = std::make_shared<Snapshot>(paused);
+    merged->revision = latest.revision;
+    merged->traces = latest.traces;
+    for (StationTrace& trace : merged->traces) {
+        if (const auto old = std::ranges::find(paused.traces, trace.name, &StationTrace::name);
+            old != paused.traces.end()) {
+            const std::size_t place = trace.place;
+            trace = *old;
+            trace.place = place;
+        }
+    }
+    if (latest.waterfallStation != paused.waterfallStation) {
+        merged->waterfall = latest.waterfall;
+        merged->waterfallStation = latest.waterfallStation;
+    }
+    return merged;
+}
+
 } // namespace
 
 Monitor::Monitor(EngineSettings settings, std::vector<BatchObserver*> observers)
-    : m_engine(withSnapshots(std::move(settings)), std::move(observers))
+    : m_engine(withSnapshots(std::move(settings)), std::move(observers)), m_table(m_stations),
+      m_sensors(m_engine.backend().uuid)
 {
-    connect(
-        &m_engine, &Engine::snapshotReady, this, [this](const SnapshotPointer& snapshot) { m_received = snapshot; },
-        Qt::QueuedConnection);
+    const auto receive = [this](const SnapshotPointer& snapshot) {
+        m_received = snapshot;
+        m_timer.start(std::chrono::floor<std::chrono::milliseconds>(std::max(m_nextFrame - WallClock::now(), {})));
+    };
+    connect(&m_engine, &Engine::snapshotReady, this, receive, Qt::QueuedConnection);
     connect(&m_stations, &StationsModel::chosenChanged, this, [this] { m_engine.watch(m_stations.chosen()); });
+    connect(&m_view, &ViewState::localTimeChanged, &m_alerts, &AlertsModel::setLocalTime);
+    connect(&m_view, &ViewState::pausedChanged, &m_table, &StationTable::setPaused);
+    connect(&m_view, &ViewState::pausedChanged, this, &Monitor::updateView);
+    m_timer.setSingleShot(true);
+    m_timer.setTimerType(Qt::PreciseTimer);
     connect(&m_timer, &QTimer::timeout, this, &Monitor::showReceived);
-    m_timer.start(std::chrono::milliseconds(33));
     m_engine.requestSnapshot();
 }
 
 void Monitor::showReceived()
 {
-    if (!m_received) {
-        return;
-    }
+    // A late frame is made up for by the next, as far as half a frame goes.
+    constexpr std::chrono::milliseconds period(32);
+    m_nextFrame = std::max(m_nextFrame, WallClock::now() - period / 2) + period;
     m_shown = std::exchange(m_received, nullptr);
     m_engine.requestSnapshot();
     m_sources.update(m_shown->sources);
     m_stations.update(m_shown->stationsKept, m_shown->newStations);
+    m_table.update(*m_shown);
     m_alerts.update(*m_shown);
     emit frame(*m_shown);
+    updateView();
+}
+
+void Monitor::updateView()
+{
+    if (!m_view.paused()) {
+        m_viewed = m_shown;
+    } else if (std::ranges::equal(m_viewed->traces, m_shown->traces, {}, &StationTrace::name, &StationTrace::name) ||
+               m_shown->totals.stations == 0) {
+        return;
+    } else {
+        m_viewed = withTracesOf(*m_viewed, *m_shown);
+    }
+    emit viewed(m_viewed);
 }
 
 const SourceStatus* Monitor::selected() const
@@ -69,6 +112,7 @@ void Monitor::add(const SourceSpec& spec)
 {
     if (m_demo) {
         m_engine.removeSource(*std::exchange(m_demo, std::nullopt));
+        m_view.backToLive();
     }
     for (const SourceSpec& part : splitByKind(spec)) {
         m_engine.addSource(part);
@@ -84,6 +128,19 @@ void Monitor::open(const SourceSpec& spec)
         }
     }
     add(spec);
+    m_view.backToLive();
+}
+
+void Monitor::replaceSources(const std::vector<SourceSpec>& specs)
+{
+    m_demo.reset();
+    for (const SourceStatus& source : m_engine.sources()) {
+        m_engine.removeSource(source.id);
+    }
+    for (const SourceSpec& spec : specs) {
+        add(spec);
+    }
+    m_view.backToLive();
 }
 
 void Monitor::goTo(const Alert& alert)

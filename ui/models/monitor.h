@@ -2,14 +2,16 @@
 
 #include "alerts_model.h"
 #include "engine.h"
+#include "gpu_sensors.h"
 #include "sources_model.h"
-#include "stations_model.h"
+#include "station_table.h"
+#include "view_state.h"
 
 #include <QTimer>
 
 namespace tidemark {
 
-/// The window's side of the engine: it takes snapshots in, and hands them to the models and plots on a timer.
+/// The window's side of the engine: it takes snapshots in, and hands them to the models and plots at frame rate.
 class Monitor : public QObject {
     Q_OBJECT
 
@@ -22,6 +24,11 @@ public:
     StationsModel& stations() { return m_stations; }
     AlertsModel& alerts() { return m_alerts; }
     const Snapshot& snapshot() const { return *m_shown; }
+    StationTable& table() { return m_table; }
+    ViewState& view() { return m_view; }
+    const GpuSensors& sensors() const { return m_sensors; }
+    /// What the plots show: the latest snapshot, or the one at which the view was paused.
+    const SnapshotPointer& inView() const { return m_viewed; }
 
     /// The source that the sources panel and the replay bar act on; null if there is none.
     const SourceStatus* selected() const;
@@ -37,6 +44,8 @@ public:
     void add(const SourceSpec& spec);
     /// Like add(), but files, recordings and sources that have ended make way.
     void open(const SourceSpec& spec);
+    /// Removes every source, and plays these instead. Throws UsageError.
+    void replaceSources(const std::vector<SourceSpec>& specs);
     /// A new speed alone takes effect at once; any other change starts the source over.
     void edit(const SourceStatus& source, const SourceSpec& spec);
 
@@ -45,17 +54,26 @@ public:
 
 signals:
     void frame(const tidemark::Snapshot& snapshot);
+    /// See inView().
+    void viewed(const tidemark::SnapshotPointer& snapshot);
 
 private:
     void showReceived();
+    void updateView();
 
     Engine m_engine;
     SourcesModel m_sources;
     StationsModel m_stations;
     AlertsModel m_alerts;
+    StationTable m_table;
+    ViewState m_view;
+    GpuSensors m_sensors;
+    /// It runs for the rest of a frame.
     QTimer m_timer;
     SnapshotPointer m_received;
     SnapshotPointer m_shown = std::make_shared<Snapshot>();
+    SnapshotPointer m_viewed = m_shown;
+    Instant m_nextFrame;
     std::optional<SourceId> m_demo;
     SourceId m_selected = 0;
 };

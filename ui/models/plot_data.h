@@ -7,6 +7,20 @@
 
 namespace tidemark {
 
+struct Interval {
+    double lower = 0;
+    double upper = 0;
+
+    double size() const { return upper - lower; }
+    bool contains(double value) const { return value >= lower && value <= upper; }
+    bool operator==(const Interval&) const = default;
+};
+
+/// Makes it take in a value, unless that is NaN.
+void widen(std::optional<Interval>& interval, double value);
+/// With this share of its size added at each end, and never of size 0.
+Interval padded(const Interval& interval, double share);
+
 /// Points in order of their keys. A NaN value is a gap.
 struct Curve {
     QList<double> keys;
@@ -22,14 +36,33 @@ struct Curve {
 /// Unix seconds.
 inline double keyOf(Time time)
 {
-    return toSeconds(time.time_since_epoch());
+    return std::chrono::duration<double>(time.time_since_epoch()).count();
 }
 
 /// Which of a bucket's values a curve follows. Envelope passes through all of them, so that it shows every spike.
 enum class Follow { Low, High, Last, Envelope };
 
-/// With `breakAtSilence`, a silence ten times longer than usual is a gap.
+/// In seconds: between two buckets, a longer time than this is a silence. That is ten times the usual one, unless such
+/// pauses are common.
+double longestStep(const Timeline& timeline);
+
+/// With `breakAtSilence`, a silence is a gap.
 Curve curveOf(const Timeline& timeline, std::size_t channel, Follow follow, bool breakAtSilence = false);
+/// A longer time than `silenceSeconds` between two buckets is a gap.
+Curve curveWithGaps(const Timeline& timeline, std::size_t channel, Follow follow, double silenceSeconds);
+
+/// How a curve is drawn.
+struct Drawing {
+    /// Low and High keep one extreme of each pixel, as the edges of a band need; the others keep both.
+    Follow follow = Follow::Envelope;
+    /// Whether a value holds until the next point.
+    bool stepped = false;
+};
+
+/// The part within `keys`, with a few points for each pixel. No extreme is lost.
+Curve reduced(const Curve& curve, const Interval& keys, int pixels, const Drawing& drawing);
+/// NaN in a gap, and outside the curve.
+double valueAt(const Curve& curve, double key, bool stepped);
 
 /// How the quantiles are drawn, by their positions in the user's list.
 struct QuantileShapes {

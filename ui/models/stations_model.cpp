@@ -26,7 +26,7 @@ void StationsModel::update(std::size_t kept, const Names& added)
                : Names(m_names.begin(), m_names.begin() + std::min<std::ptrdiff_t>(rowCount(), chosenAtFirst)));
 }
 
-void StationsModel::wish(const Names& chosen)
+void StationsModel::chooseOnly(const Names& chosen)
 {
     m_wish = chosen;
     m_wishIsKnown = true;
@@ -53,9 +53,35 @@ void StationsModel::chooseAlso(const std::string& name)
     }
 }
 
+void StationsModel::setChosen(const std::string& name, bool chosen)
+{
+    Names names = m_chosen;
+    std::erase(names, name);
+    if (chosen) {
+        names.push_back(name);
+    }
+    if (names.size() > mostChosen) {
+        names.erase(names.begin());
+    }
+    chooseOnly(names);
+}
+
+void StationsModel::expect(const Names& names)
+{
+    m_wish = names;
+    m_wishIsKnown = std::ranges::find_first_of(m_names, names) != m_names.end();
+    update(m_names.size(), {});
+}
+
+std::optional<std::size_t> StationsModel::placeOf(const std::string& name) const
+{
+    const std::size_t place = std::ranges::find(m_chosen, name) - m_chosen.begin();
+    return place < m_chosen.size() ? std::optional(place) : std::nullopt;
+}
+
 void StationsModel::chooseNone()
 {
-    wish({});
+    chooseOnly({});
 }
 
 int StationsModel::rowCount(const QModelIndex& parent) const
@@ -77,15 +103,7 @@ bool StationsModel::setData(const QModelIndex& index, const QVariant& value, int
     if (role != Qt::CheckStateRole || !index.isValid()) {
         return false;
     }
-    Names chosen = m_chosen;
-    std::erase(chosen, m_names.at(index.row()));
-    if (value.toInt() == Qt::Checked) {
-        chosen.push_back(m_names.at(index.row()));
-    }
-    if (chosen.size() > mostChosen) {
-        chosen.erase(chosen.begin());
-    }
-    wish(chosen);
+    setChosen(m_names.at(index.row()), value.toInt() == Qt::Checked);
     return true;
 }
 

@@ -22,10 +22,19 @@ public:
     /// Keeps the first `kept` names and adds `added`.
     void update(std::size_t kept, const Names& added);
 
+    const Names& names() const { return m_names; }
+
     /// Oldest choice first. One more than mostChosen unticks the oldest.
     const Names& chosen() const { return m_chosen; }
     void chooseNone();
     void chooseAlso(const std::string& name);
+    void setChosen(const std::string& name, bool chosen);
+    void chooseOnly(const Names& chosen);
+    /// The same for stations that may not be there yet. Until one of them is, the first few are ticked.
+    void expect(const Names& names);
+    /// What the user has chosen, if anything.
+    const std::optional<Names>& wished() const { return m_wish; }
+    std::optional<std::size_t> placeOf(const std::string& name) const;
 
     int rowCount(const QModelIndex& parent = {}) const override;
     QVariant data(const QModelIndex& index, int role) const override;
@@ -36,7 +45,6 @@ signals:
     void chosenChanged();
 
 private:
-    void wish(const Names& chosen);
     void choose(Names chosen);
 
     Names m_names;

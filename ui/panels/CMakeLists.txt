@@ -2,11 +2,16 @@ tidemark_layer(panels
     alerts_panel.cpp
     bench_dialog.cpp
     column_fields.cpp
+    duration_dialog.cpp
     export_dialog.cpp
     file_dialogs.cpp
     files_form.cpp
+    help_dialog.cpp
     link_form.cpp
+    notice_bar.cpp
     option_fields.cpp
+    panel_dock.cpp
+    plot_menu.cpp
     prediction_dialog.cpp
     record_control.cpp
     replay_bar.cpp

@@ -2,10 +2,13 @@
 
 #include "display_text.h"
 #include "monitor.h"
+#include "plot_style.h"
+#include "with_advice.h"
 
 #include <QLabel>
 #include <QListView>
 #include <QPushButton>
+#include <QStyledItemDelegate>
 #include <QVBoxLayout>
 
 namespace tidemark {
@@ -18,18 +21,53 @@ QString stateOf(const Snapshot& snapshot)
         return QObject::tr("%1 of %2 flagged")
             .arg(countText(status.flagged), countText(snapshot.totals.stations, "station"));
     }
-    return status.settings.rules.empty() ? QObject::tr("Off; see Engine > Prediction")
+    return status.settings.rules.empty() ? QObject::tr("Off; see Engine ▸ Prediction")
                                          : countText(status.settings.rules.size(), "rule");
 }
+
+QString adviceOf(const PredictionSettings& settings)
+{
+    return settings.checks || !settings.rules.empty()
+               ? QObject::tr("No alerts. When there is one, click it to see its time and station.")
+               : QObject::tr("Turn on the checks, or write a rule, under Engine ▸ Prediction.");
+}
+
+/// Gives an alert about a selected station a stripe in its colour.
+class AlertDelegate final : public QStyledItemDelegate {
+public:
+    AlertDelegate(Monitor& monitor, QObject* parent) : QStyledItemDelegate(parent), m_monitor(monitor) {}
+
+    void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override
+    {
+        constexpr int stripe = 4;
+        QStyleOptionViewItem beside = option;
+        beside.rect.adjust(stripe, 0, 0, 0);
+        QStyledItemDelegate::paint(painter, beside, index);
+        for (const Alert::Case& one : m_monitor.alerts().alerts()[index.row()].cases) {
+            if (const std::optional<std::size_t> place = m_monitor.stations().placeOf(one.station)) {
+                painter->fillRect(QRect(option.rect.topLeft(), QSize(stripe, option.rect.height())),
+                                  themed(plotColour(*place)));
+                return;
+            }
+        }
+    }
+
+private:
+    Monitor& m_monitor;
+};
 
 } // namespace
 
 QWidget* createAlertsPanel(Monitor& monitor)
 {
-    auto* const list = new QListView;
+    auto* const list =
+        new WithAdvice<QListView>([&monitor] { return adviceOf(monitor.snapshot().prediction.settings); });
     list->setObjectName("alerts");
     list->setAccessibleName(QObject::tr("Alerts"));
     list->setModel(&monitor.alerts());
+    list->setItemDelegate(new AlertDelegate(monitor, list));
+    QObject::connect(&monitor.stations(), &StationsModel::chosenChanged, list, [list] { list->viewport()->update(); });
+    QObject::connect(&monitor, &Monitor::frame, list, [list] { list->reconsider(); });
     list->setUniformItemSizes(true);
     list->setAlternatingRowColors(true);
     list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
@@ -49,7 +87,8 @@ QWidget* createAlertsPanel(Monitor& monitor)
     top->addWidget(clear);
     auto* const panel = new QWidget;
     auto* const layout = new QVBoxLayout(panel);
-    layout->setContentsMargins(6, 2, 6, 6);
+    layout->setContentsMargins(6, 2, 4, 2);
+    layout->setSpacing(4);
     layout->addLayout(top);
     layout->addWidget(list, 1);
     return panel;

@@ -2,36 +2,39 @@
 
 #include <QFileDialog>
 #include <QMessageBox>
-#include <QSaveFile>
 
 namespace tidemark {
 
 void askWhereToSave(QWidget* parent, const QString& title, const QString& suggestedName, const QString& extension,
                     const std::function<void(const QString&)>& save)
 {
-    auto* const dialog = new QFileDialog(parent, title, {}, "*." + extension);
+    askWhereToSaveAs(parent, title, suggestedName, {extension}, save);
+}
+
+void askWhereToSaveAs(QWidget* parent, const QString& title, const QString& suggestedName,
+                      const QStringList& extensions, const std::function<void(const QString&)>& save)
+{
+    auto* const dialog = new QFileDialog(parent, title, {}, "*." + extensions.join(";;*."));
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setAcceptMode(QFileDialog::AcceptSave);
-    dialog->setDefaultSuffix(extension);
-    dialog->selectFile(suggestedName + '.' + extension);
-    QObject::connect(dialog, &QFileDialog::fileSelected, parent, [parent, title, save](const QString& path) {
-        try {
-            save(path);
-        } catch (const std::exception& error) {
-            auto* const message = new QMessageBox(QMessageBox::Warning, title, error.what(), QMessageBox::Ok, parent);
-            message->setAttribute(Qt::WA_DeleteOnClose);
-            message->setTextFormat(Qt::PlainText);
-            message->open();
-        }
-    });
+    dialog->setDefaultSuffix(extensions.front());
+    dialog->selectFile(suggestedName + '.' + extensions.front());
+    QObject::connect(dialog, &QFileDialog::filterSelected, dialog,
+                     [dialog](const QString& filter) { dialog->setDefaultSuffix(filter.mid(2)); });
+    QObject::connect(dialog, &QFileDialog::fileSelected, parent,
+                     [parent, title, save](const QString& path) { attempt(parent, title, [&] { save(path); }); });
     dialog->open();
 }
 
-void saveFile(const QString& path, const QByteArray& contents)
+void attempt(QWidget* parent, const QString& title, const std::function<void()>& action)
 {
-    QSaveFile file(path);
-    if (!file.open(QIODevice::WriteOnly) || file.write(contents) != contents.size() || !file.commit()) {
-        throw std::runtime_error(("cannot write " + path + ": " + file.errorString()).toStdString());
+    try {
+        action();
+    } catch (const std::exception& error) {
+        auto* const message = new QMessageBox(QMessageBox::Warning, title, error.what(), QMessageBox::Ok, parent);
+        message->setAttribute(Qt::WA_DeleteOnClose);
+        message->setTextFormat(Qt::PlainText);
+        message->open();
     }
 }
 

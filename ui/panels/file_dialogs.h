@@ -1,6 +1,8 @@
 #pragma once
 
-#include <QString>
+#include "save_file.h"
+
+#include <QStringList>
 
 #include <functional>
 
@@ -11,8 +13,11 @@ namespace tidemark {
 /// Asks for a file with this extension, and before replacing one. What `save` throws is shown to the user.
 void askWhereToSave(QWidget* parent, const QString& title, const QString& suggestedName, const QString& extension,
                     const std::function<void(const QString&)>& save);
+/// The same with a choice of extensions.
+void askWhereToSaveAs(QWidget* parent, const QString& title, const QString& suggestedName,
+                      const QStringList& extensions, const std::function<void(const QString&)>& save);
 
-/// Replaces the file in one step, or throws std::runtime_error.
-void saveFile(const QString& path, const QByteArray& contents);
+/// Shows the user what `action` throws.
+void attempt(QWidget* parent, const QString& title, const std::function<void()>& action);
 
 } // namespace tidemark

@@ -2,6 +2,7 @@
 
 #include "display_text.h"
 #include "monitor.h"
+#include "theme.h"
 
 #include <QDialog>
 #include <QDialogButtonBox>
@@ -75,7 +76,7 @@ public:
         m_problem->setObjectName("problem");
         m_problem->setTextFormat(Qt::PlainText);
         m_problem->setWordWrap(true);
-        m_problem->setStyleSheet("color: #c62828");
+        m_problem->setForegroundRole(errorRole);
         layout()->addWidget(m_problem);
         auto* const buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
         connect(buttons, &QDialogButtonBox::accepted, this, &PredictionDialog::accept);

@@ -3,6 +3,7 @@
 #include "display_text.h"
 #include "replay_timeline.h"
 #include "speed_box.h"
+#include "theme.h"
 
 #include <QBoxLayout>
 #include <QLabel>
@@ -15,7 +16,8 @@
 namespace tidemark {
 
 ReplayBar::ReplayBar(Monitor& monitor, QMenu& menu)
-    : m_control(monitor), m_timeline(new ReplayTimeline), m_position(new QLabel), m_speed(new SpeedBox)
+    : m_control(monitor), m_view(monitor.view()), m_timeline(new ReplayTimeline), m_position(new QLabel),
+      m_speed(new SpeedBox)
 {
     setObjectName("replayBar");
     createActions(menu);
@@ -25,6 +27,7 @@ ReplayBar::ReplayBar(Monitor& monitor, QMenu& menu)
         auto* const button = new QToolButton;
         button->setObjectName(action->objectName());
         button->setDefaultAction(action);
+        button->setAccessibleName(action->toolTip());
         button->setFocusPolicy(Qt::NoFocus);
         row->addWidget(button);
     };
@@ -41,6 +44,7 @@ ReplayBar::ReplayBar(Monitor& monitor, QMenu& menu)
     connect(m_timeline, &ReplayTimeline::scrubbed, this, [this](double place) { m_control.seek(place); });
     connect(m_timeline, &ReplayTimeline::selected, this, [this](double from, double to) { m_control.loop(from, to); });
     m_speed->setInsertPolicy(QComboBox::NoInsert);
+    m_speed->setAccessibleName(tr("Speed"));
     connect(m_speed, &QComboBox::activated, this, &ReplayBar::applyTypedSpeed);
     connect(m_speed->lineEdit(), &QLineEdit::returnPressed, this, &ReplayBar::applyTypedSpeed);
     connect(&monitor, &Monitor::frame, this, &ReplayBar::refresh);
@@ -71,7 +75,7 @@ void ReplayBar::createActions(QMenu& menu)
     add("loopFrom", tr("Loop fr&om here"), Qt::Key_I, [this] { m_control.markLoop(true); });
     add("loopTo", tr("Loop to &here"), Qt::Key_O, [this] { m_control.markLoop(false); });
     m_loop->setCheckable(true);
-    m_start->setIcon(style()->standardIcon(QStyle::SP_MediaSkipBackward));
+    m_start->setIcon(inTextColour(style()->standardIcon(QStyle::SP_MediaSkipBackward)));
     m_step->setIconText("+1");
 }
 
@@ -98,8 +102,11 @@ void ReplayBar::refresh()
     m_timeline->display(*source, m_control.place());
     const Time position =
         std::chrono::floor<std::chrono::milliseconds>(source->position.value_or(source->info.span->first));
-    m_position->setText(QString::fromStdString(formatTime(position)));
-    m_play->setIcon(style()->standardIcon(m_control.playing() ? QStyle::SP_MediaPause : QStyle::SP_MediaPlay));
+    m_position->setText(m_view.localTime() ? timeText(position, true) : QString::fromStdString(formatTime(position)));
+    if (const bool playing = m_control.playing(); m_play->data() != QVariant(playing)) {
+        m_play->setData(playing);
+        m_play->setIcon(inTextColour(style()->standardIcon(playing ? QStyle::SP_MediaPause : QStyle::SP_MediaPlay)));
+    }
     m_loop->setChecked(source->loop.has_value());
     if (std::exchange(m_speedShown, source->spec.speed) != source->spec.speed) {
         m_speed->setSpeed(source->spec.speed);

@@ -26,6 +26,7 @@ private:
     void refresh();
 
     ReplayControl m_control;
+    const ViewState& m_view;
     ReplayTimeline* m_timeline;
     QLabel* m_position;
     SpeedBox* m_speed;

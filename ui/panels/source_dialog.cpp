@@ -6,6 +6,7 @@
 #include "source_form.h"
 #include "speed_box.h"
 #include "stored_choices.h"
+#include "theme.h"
 
 #include <QClipboard>
 #include <QDialogButtonBox>
@@ -165,7 +166,7 @@ bool SourceDialog::check()
     m_finding->setText((problem.empty() ? findingText(found) : QString::fromStdString(problem)) +
                        (recalled ? tr("\nThe choices are those made last for a file with this header.") : QString()));
     fitToForm();
-    m_finding->setStyleSheet(problem.empty() ? "" : "color: #c62828");
+    m_finding->setForegroundRole(problem.empty() ? QPalette::WindowText : errorRole);
     return problem.empty();
 }
 

@@ -3,6 +3,7 @@
 #include "display_text.h"
 #include "source_dialog.h"
 #include "stored_choices.h"
+#include "with_advice.h"
 
 #include <QComboBox>
 #include <QFormLayout>
@@ -19,8 +20,9 @@
 namespace tidemark {
 
 SourcesPanel::SourcesPanel(Monitor& monitor)
-    : m_monitor(monitor), m_list(new QTreeView), m_column(new QComboBox), m_counters(new QLabel),
-      m_details(new QPlainTextEdit), m_progress(new QProgressBar)
+    : m_monitor(monitor),
+      m_list(new WithAdvice<QTreeView>([] { return tr("Add a source, or drop files on the window."); })),
+      m_column(new QComboBox), m_counters(new QLabel), m_details(new QPlainTextEdit), m_progress(new QProgressBar)
 {
     m_list->setObjectName("sources");
     m_list->setAccessibleName(tr("Sources"));
@@ -39,6 +41,7 @@ SourcesPanel::SourcesPanel(Monitor& monitor)
     m_remove = addButton(*buttons, "remove", tr("&Remove"), &SourcesPanel::remove);
 
     m_column->setObjectName("column");
+    m_column->setAccessibleName(tr("Column"));
     m_column->setToolTip(tr("The column that is read. Picking another plays the source from its start."));
     m_column->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     m_column->setMaxVisibleItems(20);
@@ -46,6 +49,7 @@ SourcesPanel::SourcesPanel(Monitor& monitor)
     form->addRow(tr("&Column"), m_column);
 
     m_progress->setObjectName("loading");
+    m_progress->setAccessibleName(tr("Progress of reading"));
     m_progress->setFormat(tr("Reading: %p%"));
     auto* const loading = new QHBoxLayout;
     loading->addWidget(m_progress, 1);
@@ -60,6 +64,10 @@ SourcesPanel::SourcesPanel(Monitor& monitor)
     m_details->viewport()->setAutoFillBackground(false);
 
     auto* const layout = new QVBoxLayout(this);
+    layout->setContentsMargins(6, 2, 4, 2);
+    layout->setSpacing(4);
+    m_list->setMinimumHeight(3 * fontMetrics().height());
+    m_details->setMinimumHeight(2 * fontMetrics().height());
     layout->addWidget(m_list, 1);
     layout->addLayout(buttons);
     layout->addLayout(form);

@@ -1,69 +1,219 @@
 #include "stations_panel.h"
 
+#include "file_dialogs.h"
+#include "plot_style.h"
+#include "with_advice.h"
+
+#include <QAction>
+#include <QApplication>
 #include <QBoxLayout>
+#include <QClipboard>
 #include <QHeaderView>
 #include <QKeyEvent>
 #include <QLineEdit>
 #include <QPushButton>
-#include <QSortFilterProxyModel>
+#include <QStyledItemDelegate>
 #include <QTableView>
 
 namespace tidemark {
 namespace {
 
-/// While it has the focus, Space ticks a station and does not pause the replay.
-class StationList final : public QTableView {
+/// Tints a selected station's row in its colour, and makes flags stand out.
+class StationDelegate final : public QStyledItemDelegate {
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+
+    void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override
+    {
+        const QVariant place = index.data(StationTable::placeRole);
+        QColor colour = place.isValid() ? themed(plotColour(place.toUInt())) : QColor(Qt::transparent);
+        if (index.column() == 0) {
+            painter->fillRect(QRect(option.rect.right() - 7, option.rect.center().y() - 3, 8, 8), colour);
+        }
+        colour.setAlpha(place.isValid() ? 36 : 0);
+        painter->fillRect(option.rect, colour);
+        if (index.column() == 0) {
+            QStyleOptionViewItem narrower = option;
+            narrower.rect.adjust(0, 0, place.isValid() ? -8 : 0, 0);
+            narrower.textElideMode = Qt::ElideMiddle;
+            QStyledItemDelegate::paint(painter, narrower, index);
+            return;
+        }
+        // The style's own way takes ten times as long, and the figures change several times a second.
+        const QRect area = option.rect.adjusted(4, 0, -3, 0);
+        const bool isFlags = index.column() == static_cast<int>(StationColumn::Flags);
+        painter->setPen(option.palette.color(isFlags ? errorRole : QPalette::Text));
+        painter->drawText(area, index.data(Qt::TextAlignmentRole).toInt(),
+                          option.fontMetrics.elidedText(index.data().toString(), Qt::ElideRight, area.width()));
+    }
+
 protected:
+    /// The list handles clicks and keys itself.
+    bool editorEvent(QEvent* /*event*/, QAbstractItemModel* /*model*/, const QStyleOptionViewItem& /*option*/,
+                     const QModelIndex& /*index*/) override
+    {
+        return false;
+    }
+};
+
+/// Its selection is the stations' and not the view's, so that it stays with them when the rows are sorted again.
+class StationList final : public WithAdvice<QTableView> {
+public:
+    StationList(StationsModel& stations, const StationTable& table, std::function<QString()> advice)
+        : WithAdvice(std::move(advice)), m_stations(stations), m_table(table)
+    {
+    }
+
+protected:
+    /// While it has the focus, Space ticks a station and does not pause the replay.
     bool event(QEvent* event) override
     {
         if (event->type() == QEvent::ShortcutOverride && static_cast<QKeyEvent*>(event)->key() == Qt::Key_Space) {
             event->accept();
             return true;
         }
-        return QTableView::event(event);
+        return WithAdvice::event(event);
     }
+
+    void keyPressEvent(QKeyEvent* event) override
+    {
+        const int key = event->key();
+        if (key == Qt::Key_Space || key == Qt::Key_Return || key == Qt::Key_Enter) {
+            choose(currentIndex(), key == Qt::Key_Space);
+        } else {
+            WithAdvice::keyPressEvent(event);
+        }
+    }
+
+    void mousePressEvent(QMouseEvent* event) override
+    {
+        WithAdvice::mousePressEvent(event);
+        const QModelIndex index = indexAt(event->pos());
+        const int tickWidth = style()->pixelMetric(QStyle::PM_IndicatorWidth) + 8;
+        if (event->button() == Qt::LeftButton) {
+            choose(index, event->modifiers() != Qt::NoModifier ||
+                              (index.column() == 0 && event->pos().x() < visualRect(index).left() + tickWidth));
+        }
+    }
+
+    /// Qt's would compare every name in turn; the search field is for that.
+    void keyboardSearch(const QString& /*text*/) override {}
+
+private:
+    void choose(const QModelIndex& index, bool toggle)
+    {
+        if (index.isValid()) {
+            const std::string name = m_table.nameAt(index.row()).toStdString();
+            toggle ? m_stations.setChosen(name, !m_stations.placeOf(name)) : m_stations.chooseOnly({name});
+        }
+    }
+
+    StationsModel& m_stations;
+    const StationTable& m_table;
 };
+
+StationTable& tableOfNames(StationsModel& stations, QObject& owner)
+{
+    auto* const table = new StationTable(stations);
+    table->setParent(&owner);
+    const auto list = [table, &stations] {
+        Snapshot names;
+        names.newStations = stations.names();
+        table->update(names);
+    };
+    QObject::connect(&stations, &StationsModel::rowsInserted, table, list);
+    QObject::connect(&stations, &StationsModel::rowsRemoved, table, list);
+    list();
+    return *table;
+}
 
 } // namespace
 
-StationsPanel::StationsPanel(StationsModel& stations)
+StationsPanel::StationsPanel(StationsModel& stations, StationTable* table)
+    : m_stations(stations), m_table(table != nullptr ? *table : tableOfNames(stations, *this)), m_search(new QLineEdit),
+      m_list(new StationList(stations, m_table, [this] {
+          return m_table.census()->figures.empty()
+                     ? tr("Stations appear here with their first updates.")
+                     : tr("No station's name has that in it. Clear the search to see all.");
+      }))
 {
-    auto* const matching = new QSortFilterProxyModel(this);
-    matching->setSourceModel(&stations);
-    matching->setFilterCaseSensitivity(Qt::CaseInsensitive);
-    matching->setDynamicSortFilter(false); // Names never change, and a tick must not filter them all again.
-
-    auto* const search = new QLineEdit;
-    search->setObjectName("search");
-    search->setPlaceholderText(tr("Find a station"));
-    search->setClearButtonEnabled(true);
-    connect(search, &QLineEdit::textChanged, matching, &QSortFilterProxyModel::setFilterFixedString);
+    m_search->setObjectName("search");
+    m_search->setAccessibleName(tr("Find a station"));
+    m_search->setPlaceholderText(tr("Find a station (Ctrl+F)"));
+    m_search->setClearButtonEnabled(true);
+    connect(m_search, &QLineEdit::textChanged, &m_table, &StationTable::search);
+    connect(m_search, &QLineEdit::returnPressed, this, [this] {
+        m_list->setCurrentIndex(m_table.index(0, 0));
+        m_list->setFocus();
+    });
 
     auto* const none = new QPushButton(tr("&Untick all"));
     none->setObjectName("untick");
+    none->setToolTip(tr("Up to %1 stations can be selected.").arg(StationsModel::mostChosen));
     connect(none, &QPushButton::clicked, &stations, &StationsModel::chooseNone);
-
-    // Unlike a list view, a table does not lay out every row when some are added.
-    auto* const list = new StationList;
-    list->setObjectName("stations");
-    list->setAccessibleName(tr("Stations"));
-    list->setToolTip(tr("Tick up to %1 stations to plot their streams.").arg(StationsModel::mostChosen));
-    list->setModel(matching);
-    list->setShowGrid(false);
-    list->setWordWrap(false);
-    list->setTabKeyNavigation(false);
-    list->setSelectionMode(QAbstractItemView::SingleSelection);
-    list->horizontalHeader()->hide();
-    list->horizontalHeader()->setStretchLastSection(true);
-    list->verticalHeader()->hide();
-    list->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 6);
+    setUpList();
+    addMenu();
 
     auto* const top = new QHBoxLayout;
-    top->addWidget(search);
+    top->addWidget(m_search);
     top->addWidget(none);
     auto* const layout = new QVBoxLayout(this);
+    layout->setContentsMargins(6, 2, 4, 2);
+    layout->setSpacing(4);
     layout->addLayout(top);
-    layout->addWidget(list);
+    layout->addWidget(m_list);
+}
+
+void StationsPanel::startSearch()
+{
+    m_search->setFocus();
+    m_search->selectAll();
+}
+
+void StationsPanel::setUpList()
+{
+    m_list->setObjectName("stations");
+    m_list->setAccessibleName(tr("Stations"));
+    m_list->setModel(&m_table);
+    m_list->setItemDelegate(new StationDelegate(m_list));
+    m_list->setShowGrid(false);
+    m_list->setWordWrap(false);
+    m_list->setTabKeyNavigation(false);
+    m_list->setSelectionMode(QAbstractItemView::NoSelection);
+    m_list->verticalHeader()->hide();
+    m_list->verticalHeader()->setMinimumSectionSize(0);
+    m_list->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 5);
+
+    QHeaderView* const header = m_list->horizontalHeader();
+    header->setHighlightSections(false);
+    header->setMinimumSectionSize(20);
+    header->setStretchLastSection(true);
+    header->setSortIndicator(-1, Qt::AscendingOrder);
+    header->setSortIndicatorClearable(true);
+    m_list->setSortingEnabled(true);
+    for (int column = 0; const char* const widest :
+                         {"____california-000", "000 min", "00/min", "0,000", "-0000.00", "Pctl_", "Flags"}) {
+        header->resizeSection(column++, fontMetrics().horizontalAdvance(widest) + 8);
+    }
+    connect(&m_stations, &StationsModel::chosenChanged, this, &StationsPanel::revealLastChosen);
+}
+
+void StationsPanel::addMenu()
+{
+    m_list->setContextMenuPolicy(Qt::ActionsContextMenu);
+    m_list->addAction(tr("&Copy as CSV"), this, [this] { QApplication::clipboard()->setText(m_table.csv()); });
+    m_list->addAction(tr("&Export CSV…"), this, [this] {
+        askWhereToSave(window(), tr("Export stations"), "stations", "csv",
+                       [this](const QString& path) { saveFile(path, m_table.csv()); });
+    });
+}
+
+/// For one that was selected on the map, or by an alert.
+void StationsPanel::revealLastChosen()
+{
+    if (!m_list->hasFocus() && m_stations.wished() && !m_stations.chosen().empty()) {
+        m_list->scrollTo(m_table.index(m_table.rowOf(QString::fromStdString(m_stations.chosen().back())), 0));
+    }
 }
 
 } // namespace tidemark

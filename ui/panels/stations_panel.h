@@ -1,17 +1,33 @@
 #pragma once
 
-#include "stations_model.h"
+#include "station_table.h"
 
 #include <QWidget>
 
+class QLineEdit;
+class QTableView;
+
 namespace tidemark {
 
-/// Finds stations, and chooses those whose streams are plotted.
+/// The table of stations, in which they are found and selected.
 class StationsPanel : public QWidget {
     Q_OBJECT
 
 public:
-    explicit StationsPanel(StationsModel& stations);
+    /// Without a table that is kept up to date, it lists the names alone.
+    explicit StationsPanel(StationsModel& stations, StationTable* table = nullptr);
+
+    void startSearch();
+
+private:
+    void setUpList();
+    void addMenu();
+    void revealLastChosen();
+
+    StationsModel& m_stations;
+    StationTable& m_table;
+    QLineEdit* m_search;
+    QTableView* m_list;
 };
 
 } // namespace tidemark

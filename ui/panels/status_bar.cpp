@@ -1,6 +1,7 @@
 #include "status_bar.h"
 
 #include "display_text.h"
+#include "theme.h"
 
 #include <QLabel>
 
@@ -12,8 +13,9 @@ namespace {
 void setField(QLabel& field, const QString& text, bool needsAttention = false)
 {
     field.setText(text);
-    if (const QString style = needsAttention ? "color: #b35400" : ""; field.styleSheet() != style) {
-        field.setStyleSheet(style);
+    if (const QPalette::ColorRole role = needsAttention ? attentionRole : QPalette::WindowText;
+        field.foregroundRole() != role) {
+        field.setForegroundRole(role);
     }
 }
 

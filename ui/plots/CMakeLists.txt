@@ -1,19 +1,37 @@
 tidemark_layer(plots
     alert_marks.cpp
+    batches_plot.cpp
     bench_files.cpp
     chart_picture.cpp
+    curve_graph.cpp
+    distribution_plot.cpp
     fleet_plot.cpp
     forecast_plot.cpp
+    gpu_plot.cpp
+    heat_plot.cpp
+    latency_axis.cpp
     latency_plot.cpp
     live_plot.cpp
+    map_plot.cpp
     memory_plot.cpp
     page_plot.cpp
+    percentiles_plot.cpp
     picture_file.cpp
+    plot_canvas.cpp
+    plot_header.cpp
     plot_style.cpp
     predictor_plot.cpp
+    readout.cpp
     replay_timeline.cpp
     report.cpp
+    stages_plot.cpp
+    station_marks.cpp
     streams_plot.cpp
-    timing_plot.cpp)
+    theme.cpp
+    time_tickers.cpp
+    timing_plot.cpp
+    vector_plot.cpp
+    vector_waterfall_plot.cpp
+    waterfall_plot.cpp)
 target_link_libraries(tidemark_plots PUBLIC tidemark_models Qt6::Widgets PRIVATE Qt6::Svg QCustomPlotQt6::QCustomPlotQt6)
 target_compile_definitions(tidemark_plots PRIVATE QCUSTOMPLOT_USE_LIBRARY)

@@ -2,6 +2,7 @@
 
 #include "alerts_model.h"
 #include "plot_data.h"
+#include "theme.h"
 
 #include <qcustomplot.h>
 
@@ -14,7 +15,7 @@ class AlertMarks final : public QCPLayerable {
 public:
     AlertMarks(QCustomPlot& plot, const AlertsModel& alerts) : QCPLayerable(&plot, "axes"), m_alerts(&alerts)
     {
-        connect(&alerts, &AlertsModel::changed, this, [&plot] { plot.replot(QCustomPlot::rpQueuedReplot); });
+        connect(&alerts, &AlertsModel::changed, this, [&plot] { plot.update(); });
     }
 
 protected:
@@ -26,7 +27,7 @@ protected:
         if (m_alerts.isNull() || !axis.tickLabels()) { // An empty plot has no times.
             return;
         }
-        const QColor colour(0xc6, 0x28, 0x28);
+        const QColor colour = parentPlot()->palette().color(errorRole);
         const QRect area = axis.axisRect()->rect();
         const double top = area.top();
         painter->setPen(Qt::NoPen);

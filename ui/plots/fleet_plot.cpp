@@ -1,79 +1,81 @@
 #include "plots.h"
 
+#include "curve_graph.h"
 #include "display_text.h"
-
-#include <qcustomplot.h>
+#include "station_marks.h"
 
 namespace tidemark {
 namespace {
 
 class FleetPlot final : public LivePlot {
 public:
-    explicit FleetPlot(const Quantiles& quantiles) : LivePlot("fleetPlot", tr("Fleet"))
+    explicit FleetPlot(const Quantiles& quantiles) : LivePlot("fleetPlot", tr("Fleet")), m_marks(canvas())
     {
         useDataTimeAxis();
+        setAccessibleDescription(
+            tr("The quantiles of all readings held, after every update. The marks on the right are "
+               "the selected stations' medians."));
         const auto percent = [&](std::size_t which) { return QString::fromStdString(quantiles.percentage(which)); };
         const QuantileShapes shapes = shapesOf(quantiles);
         for (std::size_t i = 0; i < shapes.bands.size(); ++i) {
             // Opaque, each over the one before: translucent fills are slow.
             const float depth = static_cast<float>(i + 1) / static_cast<float>(shapes.bands.size());
-            const QColor fill = QColor::fromHslF(0.57F, 0.58F, 0.98F - 0.3F * depth);
+            const QColor fill = QColor::fromHslF(0.57F, 0.58F, 0.96F - 0.28F * depth);
             const auto [lower, upper] = shapes.bands[i];
-            QCPGraph* const floor = addPart(lower, Follow::Low, fill, {});
-            QCPGraph* const ceiling = addPart(upper, Follow::High, fill, percent(lower) + "–" + percent(upper) + "%");
-            floor->setAntialiased(false);
-            ceiling->setAntialiased(false);
-            ceiling->setBrush(fill);
-            ceiling->setChannelFillGraph(floor);
+            CurveGraph* const floor = addPart(lower, Follow::Low, fill, 'p' + percent(lower));
+            CurveGraph* const ceiling = addPart(upper, Follow::High, fill, 'p' + percent(upper));
+            floor->setName({});
+            ceiling->setName(percent(lower) + "–" + percent(upper) + "%");
+            ceiling->fillDownTo(floor, fill);
         }
         for (std::size_t i = 0; i < shapes.lines.size(); ++i) {
             const std::size_t which = shapes.lines[i];
             const bool median = quantiles.level(which) == Quantiles::whole / 2;
             addPart(which, Follow::Envelope, median ? QColor(0x08, 0x25, 0x4a) : plotColour(i + 1),
-                    median ? tr("median") : percent(which) + "%");
+                    median ? tr("median") : 'p' + percent(which));
         }
     }
 
     void display(const Snapshot& snapshot) override
     {
         const Timeline& fleet = snapshot.fleet;
-        if (!fleet.buckets().empty() && std::exchange(m_revision, snapshot.revision) == snapshot.revision) {
+        const bool empty = fleet.buckets().empty();
+        const QString message = empty ? emptyText(snapshot) : QString();
+        if (!changed(m_shown, {snapshot.revision, message})) {
             return;
         }
+        const double silence = longestStep(fleet);
         for (const Part& part : m_parts) {
-            setCurve(part.graph, curveOf(fleet, part.quantile, part.follow));
-            // A single moment has no width to draw a line along.
-            part.graph->setScatterStyle(fleet.buckets().size() == 1 ? QCPScatterStyle::ssDisc
-                                                                    : QCPScatterStyle::ssNone);
+            part.graph->setCurve(curveWithGaps(fleet, part.quantile, part.follow, silence));
             if (part.follow == Follow::Envelope) {
-                const float now =
-                    fleet.buckets().empty() ? NAN : fleet.sample(fleet.buckets().size() - 1, part.quantile).last;
-                part.graph->setName(std::isnan(now) ? part.name : part.name + ' ' + QString::number(now, 'g', 5));
+                const float now = empty ? NAN : fleet.sample(fleet.buckets().size() - 1, part.quantile).last;
+                part.graph->setName((part.graph->label() + ' ' + numberText(now, 5)).trimmed());
             }
         }
+        m_marks.update(snapshot);
         plot().yAxis->setLabel(valueLabel(snapshot));
-        fitToDataTime();
-        redraw(fleet.buckets().empty() ? emptyText(snapshot) : QString());
+        setUsualKeys(dataTimesOf(snapshot));
+        redraw(message);
     }
 
 private:
     struct Part {
-        QCPGraph* graph;
+        CurveGraph* graph;
         std::size_t quantile;
         Follow follow;
-        QString name;
     };
 
-    QCPGraph* addPart(std::size_t quantile, Follow follow, const QColor& colour, const QString& name)
+    CurveGraph* addPart(std::size_t quantile, Follow follow, const QColor& colour, const QString& label)
     {
-        QCPGraph* const graph = addGraph(colour, name);
-        graph->setLineStyle(QCPGraph::lsStepLeft); // A result holds until the next update.
-        m_parts.push_back({graph, quantile, follow, name});
+        CurveGraph* const graph = addCurve(colour, label);
+        graph->setStepped(); // A result holds until the next update.
+        m_parts.push_back({graph, quantile, follow});
         return graph;
     }
 
     std::vector<Part> m_parts;
-    std::uint64_t m_revision = 0;
+    StationMarks m_marks;
+    std::optional<std::pair<std::uint64_t, QString>> m_shown;
 };
 
 } // namespace

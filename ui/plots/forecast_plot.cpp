@@ -1,8 +1,8 @@
 #include "plots.h"
 
+#include "curve_graph.h"
 #include "display_text.h"
-
-#include <qcustomplot.h>
+#include "station_marks.h"
 
 namespace tidemark {
 namespace {
@@ -25,55 +25,57 @@ QString scoreText(const ForecastStatus& status)
 
 class ForecastPlot final : public LivePlot {
 public:
-    ForecastPlot() : LivePlot("forecastPlot", tr("Forecast"))
+    ForecastPlot() : LivePlot("forecastPlot", tr("Forecast")), m_marks(canvas())
     {
         useDataTimeAxis();
-        setToolTip(
+        setAccessibleDescription(
             tr("Each forecast of the fleet's median is drawn at the time that it was for, with its 90% interval. "
                "Persistence is the forecast that nothing changes."));
-        addShape(m_past, QColor(0xfb, 0xe6, 0xd0), tr("90%"), tr("forecast"));
-        addShape(m_fan, QColor(0xf6, 0xc3, 0x8e), {}, {});
-        m_fan[Value]->setPen(QPen(m_fan[Value]->pen().color(), 1, Qt::DashLine));
-        m_median = addGraph(QColor(0x08, 0x25, 0x4a), tr("median"));
-        m_median->setLineStyle(QCPGraph::lsStepLeft);
-        hide();
+        addShape(m_past, QColor(0xfb, 0xe6, 0xd0));
+        addShape(m_fan, QColor(0xf6, 0xc3, 0x8e));
+        m_past[Upper]->setName(tr("90%"));
+        m_past[Value]->setName(tr("forecast"));
+        m_fan[Value]->setDashed();
+        m_median = addCurve(QColor(0x08, 0x25, 0x4a), tr("median"));
+        m_median->setStepped();
     }
 
     void display(const Snapshot& snapshot) override
     {
         const std::optional<ForecastStatus>& status = snapshot.prediction.forecast;
-        setVisible(status.has_value());
-        if (!status) {
-            return;
-        }
-        setNote(scoreText(*status));
+        setNote(status ? scoreText(*status) : QString());
         const PredictionPlots& plots = snapshot.predictionPlots;
-        const bool any = !plots.median.buckets().empty();
-        if (any && std::exchange(m_revision, snapshot.revision) == snapshot.revision) {
+        const bool any = status && !plots.median.buckets().empty();
+        const QString message = status ? (any ? QString() : emptyText(snapshot))
+                                       : tr("The forecast is off. Turn it on under Engine ▸ Prediction.");
+        if (!changed(m_shown, {snapshot.revision, message})) {
             return;
         }
-        setCurve(m_median, curveOf(plots.median, 0, Follow::Envelope));
-        const double now = any ? keyOf(plots.median.buckets().back().last) : 0;
+        m_median->setCurve(any ? curveOf(plots.median, 0, Follow::Envelope, true) : Curve());
+        const double now = any ? keyOf(plots.median.buckets().back().last) : -HUGE_VAL;
         for (const auto& [channel, follow] :
              {std::pair(Value, Follow::Last), {Lower, Follow::Low}, {Upper, Follow::High}}) {
-            setCurve(m_past[channel], upTo(curveOf(plots.forecasts, channel, follow), now));
-            setCurve(m_fan[channel], any ? ahead(plots, channel) : Curve());
+            m_past[channel]->setCurve(upTo(curveOf(plots.forecasts, channel, follow, true), now));
+            m_fan[channel]->setCurve(any ? ahead(plots, channel) : Curve());
         }
         plot().yAxis->setLabel(valueLabel(snapshot));
-        fitToDataTime();
-        redraw();
+        m_marks.update(snapshot);
+        fitToDataTime(&snapshot.fleet);
+        redraw(message);
     }
 
 private:
-    using Shape = std::array<QCPGraph*, 3>;
+    using Shape = std::array<CurveGraph*, 3>;
 
-    void addShape(Shape& shape, const QColor& fill, const QString& bandName, const QString& lineName)
+    void addShape(Shape& shape, const QColor& fill)
     {
-        shape[Lower] = addGraph(fill);
-        shape[Upper] = addGraph(fill, bandName);
-        shape[Upper]->setBrush(fill);
-        shape[Upper]->setChannelFillGraph(shape[Lower]);
-        shape[Value] = addGraph(QColor(0xd5, 0x5e, 0x00), lineName);
+        shape[Lower] = addCurve(fill, tr("lower"));
+        shape[Upper] = addCurve(fill, tr("upper"));
+        shape[Upper]->fillDownTo(shape[Lower], fill);
+        shape[Value] = addCurve(plotColour(1), tr("forecast"));
+        for (CurveGraph* const graph : shape) {
+            graph->setName({});
+        }
     }
 
     /// From the present median to the latest forecast.
@@ -91,8 +93,9 @@ private:
 
     Shape m_past = {};
     Shape m_fan = {};
-    QCPGraph* m_median = nullptr;
-    std::uint64_t m_revision = 0;
+    CurveGraph* m_median = nullptr;
+    StationMarks m_marks;
+    std::optional<std::pair<std::uint64_t, QString>> m_shown;
 };
 
 } // namespace

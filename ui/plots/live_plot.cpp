@@ -1,30 +1,22 @@
 #include "live_plot.h"
 
 #include "alert_marks.h"
+#include "csv_table.h"
+#include "curve_graph.h"
+#include "display_text.h"
+#include "plot_canvas.h"
+#include "plot_header.h"
+#include "theme.h"
+#include "time_tickers.h"
 
-#include <qcustomplot.h>
-
-#include <QLabel>
+#include <QMenu>
+#include <QTextDocument>
 #include <QTextLayout>
+#include <QToolButton>
 #include <QVBoxLayout>
 
 namespace tidemark {
 namespace {
-
-/// Labels as much of the time as the range needs.
-class DataTimeTicker final : public QCPAxisTickerDateTime {
-protected:
-    double getTickStep(const QCPRange& range) override
-    {
-        const double span = range.size();
-        constexpr double day = 86'400;
-        setDateTimeFormat(span < 10        ? "hh:mm:ss.zzz"
-                          : span < 600     ? "hh:mm:ss"
-                          : span < 6 * day ? "d MMM hh:mm"
-                                           : "d MMM yyyy");
-        return std::max(QCPAxisTickerDateTime::getTickStep(range), 0.001);
-    }
-};
 
 /// A plot's text does not break its lines by itself.
 QString wrapped(const QString& text, const QFont& font, double width)
@@ -34,62 +26,124 @@ QString wrapped(const QString& text, const QFont& font, double width)
         QTextLayout layout(paragraph, font);
         layout.beginLayout();
         for (QTextLine line; (line = layout.createLine()).isValid();) {
-            line.setLineWidth(std::max(width, 300.0));
+            line.setLineWidth(std::max(width, 150.0));
             lines << paragraph.mid(line.textStart(), line.textLength());
         }
     }
     return lines.join('\n');
 }
 
+void showRange(QCPAxis& axis, const std::optional<Interval>& range, int ticks)
+{
+    axis.setTickLabels(range.has_value());
+    axis.setTicks(range.has_value());
+    axis.grid()->setVisible(range.has_value());
+    axis.ticker()->setTickCount(std::clamp(ticks, 2, 6));
+    if (range) {
+        axis.setRange(range->lower, range->upper);
+    }
+}
+
 } // namespace
 
 LivePlot::LivePlot(const QString& name, const QString& title)
-    : m_legend(new QLabel), m_note(new QLabel), m_plot(new QCustomPlot), m_message(new QCPItemText(m_plot))
+    : m_header(new PlotHeader), m_plot(new PlotCanvas), m_messageItem(new QCPItemText(m_plot))
 {
     setObjectName(name);
     setAccessibleName(title);
+    m_plot->setAccessibleName(tr("%1 plot").arg(title));
+    setFocusProxy(m_plot);
     setAutoFillBackground(true);
-    QPalette colours = palette();
-    colours.setColor(QPalette::Window, Qt::white);
-    colours.setColor(QPalette::WindowText, QColor(0x22, 0x28, 0x30));
-    setPalette(colours);
-
-    auto* const heading = new QLabel("<b>" + title.toHtmlEscaped() + "</b>");
-    m_legend->setObjectName("legend");
-    m_legend->setTextFormat(Qt::RichText);
-    m_legend->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
-    m_legend->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    m_legend->setWordWrap(true);
-    auto* const top = new QHBoxLayout;
-    top->setContentsMargins(12, 8, 12, 0);
-    top->setSpacing(12);
-    top->addWidget(heading, 0, Qt::AlignTop);
-    top->addWidget(m_legend, 1);
+    setBackgroundRole(QPalette::Base);
+    setContextMenuPolicy(Qt::ActionsContextMenu);
     auto* const layout = new QVBoxLayout(this);
     layout->setContentsMargins(0, 0, 0, 0);
     layout->setSpacing(0);
-    layout->addLayout(top);
-    layout->addWidget(m_note);
+    layout->addWidget(m_header);
     layout->addWidget(m_plot, 1);
-    m_note->setObjectName("note");
-    m_note->setTextFormat(Qt::PlainText);
-    m_note->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    m_note->setWordWrap(true);
-    m_note->setContentsMargins(12, 2, 12, 0);
-    m_note->hide();
 
-    m_plot->setMinimumSize(240, 120);
-    m_plot->setAutoAddPlottableToLegend(false);
-    m_plot->setPlottingHint(QCP::phFastPolylines);
-    m_plot->axisRect()->setMinimumMargins({72, 10, 24, 0});
-    for (QCPAxis* const axis : m_plot->axisRect()->axes()) {
-        styleAxis(*axis);
+    QToolButton* const more = m_header->addButton("menu", "⋯", tr("Copy, export and more"));
+    connect(more, &QToolButton::clicked, this, [this, more] {
+        auto* const menu = new QMenu(this);
+        menu->setAttribute(Qt::WA_DeleteOnClose);
+        menu->addActions(actions());
+        menu->popup(more->mapToGlobal(more->rect().bottomLeft()));
+    });
+    m_live = m_header->addButton("live", tr("Back to live"), tr("Follow the data again (Ctrl+L)"));
+    m_live->setAutoRaise(false);
+    m_live->hide();
+    connect(m_live, &QToolButton::clicked, this, [this] { m_view->backToLive(); });
+
+    m_messageItem->position->setType(QCPItemPosition::ptViewportRatio);
+    m_messageItem->position->setCoords(0.5, 0.45);
+    m_messageItem->setClipToAxisRect(false);
+    m_messageItem->setLayer("legend");
+    m_messageItem->setFont(font());
+    m_messageItem->setText({});
+    m_plot->setOverlay([this](QCPPainter& painter) { drawCursor(painter); });
+    connect(m_plot, &PlotCanvas::keysMoved, this, &LivePlot::moveKeys);
+    connect(m_plot, &PlotCanvas::valuesMoved, this, [this](const Interval& range) {
+        m_heldValues = m_plot->yAxis->tickLabels() ? std::optional(range) : std::nullopt;
+        arrange();
+    });
+    connect(m_plot, &PlotCanvas::hovered, this, &LivePlot::hover);
+    connect(m_plot, &PlotCanvas::doubleClicked, this, &LivePlot::release);
+    connect(m_plot, &PlotCanvas::resized, this, &LivePlot::arrange);
+    link(*new ViewState(this));
+}
+
+void LivePlot::link(ViewState& view)
+{
+    if (m_view != nullptr) {
+        m_view->disconnect(this);
     }
-    m_message->position->setType(QCPItemPosition::ptAxisRectRatio);
-    m_message->position->setCoords(0.5, 0.5);
-    m_message->setFont(font());
-    m_message->setColor(QColor(0x4a, 0x52, 0x5c));
-    m_message->setText({});
+    m_view = &view;
+    connect(&view, &ViewState::extentChanged, this, [this](TimeAxis axis) {
+        if (axis == m_timeAxis) {
+            arrange();
+        }
+    });
+    connect(&view, &ViewState::cursorMoved, this, [this](TimeAxis axis) {
+        if (axis == m_timeAxis) {
+            m_plot->update();
+        }
+    });
+    const auto relabel = [this] {
+        if (m_timeAxis) {
+            useTimeAxis(*m_timeAxis);
+            arrange();
+        }
+    };
+    connect(&view, &ViewState::localTimeChanged, this, relabel);
+    connect(&view, &ViewState::pausedChanged, this, &LivePlot::arrange);
+    connect(&view, &ViewState::wentLive, this, &LivePlot::release);
+    relabel();
+}
+
+void LivePlot::offer(const SnapshotPointer& snapshot)
+{
+    m_offered = snapshot;
+    refresh();
+}
+
+void LivePlot::refresh()
+{
+    if (m_offered && isVisible()) {
+        display(*m_offered);
+    }
+}
+
+void LivePlot::showEvent(QShowEvent* /*event*/)
+{
+    refresh();
+    arrange();
+}
+
+void LivePlot::changeEvent(QEvent* event)
+{
+    if (event->type() == QEvent::PaletteChange && isVisible()) {
+        arrange();
+    }
 }
 
 void LivePlot::markAlerts(const AlertsModel& alerts)
@@ -97,87 +151,256 @@ void LivePlot::markAlerts(const AlertsModel& alerts)
     addAlertMarks(*m_plot, alerts);
 }
 
+QCustomPlot& LivePlot::plot()
+{
+    return *m_plot;
+}
+
 void LivePlot::setNote(const QString& text, bool isError)
 {
-    if (text != m_note->text()) {
-        m_note->setStyleSheet(isError ? "color: #c62828" : "color: #4a525c");
-        m_note->setText(text);
-        m_note->setVisible(!text.isEmpty());
-    }
+    m_header->setNote(text, isError);
 }
 
 QCPGraph* LivePlot::addGraph(const QColor& colour, const QString& name, QCPAxis* valueAxis)
 {
-    QCPGraph* const graph = m_plot->addGraph(nullptr, valueAxis);
-    graph->setPen(QPen(colour, 1));
-    graph->setAntialiasedFill(false);
-    graph->setAdaptiveSampling(false); // The data is already reduced, and sampling loses the gaps.
-    graph->setName(name);
-    return graph;
+    return addCurve(colour, name, valueAxis);
 }
 
-void LivePlot::refreshLegend()
+CurveGraph* LivePlot::addCurve(const QColor& colour, const QString& label, QCPAxis* valueAxis)
 {
-    QStringList entries;
-    for (int i = 0; i < m_plot->graphCount(); ++i) {
-        if (const QCPGraph* const graph = m_plot->graph(i); !graph->name().isEmpty()) {
-            entries << QString("<span style='color:%1'>■</span>&nbsp;%2")
-                           .arg(graph->pen().color().name(), graph->name().toHtmlEscaped().replace(' ', "&nbsp;"));
-        }
-    }
-    m_legend->setText(entries.join(" &nbsp; "));
+    return new CurveGraph(m_plot->xAxis, valueAxis != nullptr ? valueAxis : m_plot->yAxis, colour, label);
 }
 
 void LivePlot::setCurve(QCPGraph* graph, const Curve& curve)
 {
-    graph->setData(curve.keys, curve.values, true);
+    dynamic_cast<CurveGraph&>(*graph).setCurve(curve);
 }
 
-void LivePlot::useDataTimeAxis()
+std::vector<CurveGraph*> LivePlot::curves() const
 {
-    const auto ticker = QSharedPointer<DataTimeTicker>::create();
-    ticker->setDateTimeSpec(Qt::UTC);
-    m_plot->xAxis->setTicker(ticker);
-    m_plot->xAxis->setLabel(tr("data time (UTC)"));
+    std::vector<CurveGraph*> all;
+    for (int i = 0; i < m_plot->graphCount(); ++i) {
+        if (auto* const curve = dynamic_cast<CurveGraph*>(m_plot->graph(i))) {
+            all.push_back(curve);
+        }
+    }
+    return all;
+}
+
+void LivePlot::useTimeAxis(TimeAxis kind)
+{
+    m_timeAxis = kind;
+    labelTimeAxis(*m_plot->xAxis, kind, m_view->localTime());
 }
 
 void LivePlot::fitToDataTime(const Timeline* timesLike)
 {
-    std::optional<QCPRange> keys;
-    std::optional<QCPRange> values;
-    const auto include = [](std::optional<QCPRange>& range, const QCPRange& more) {
-        range = range ? range->expanded(more) : more;
-    };
-    for (int i = 0; i < m_plot->graphCount(); ++i) {
-        const QCPGraph* const graph = m_plot->graph(i);
-        bool found = false;
-        if (const QCPRange range = graph->getValueRange(found); found) {
-            include(values, range);
-            include(keys, {graph->data()->at(0)->key, graph->data()->at(graph->dataCount() - 1)->key});
+    std::optional<Interval> keys;
+    for (const CurveGraph* const graph : curves()) {
+        if (const QList<double>& own = graph->curve().keys; !own.isEmpty()) {
+            widen(keys, own.front());
+            widen(keys, own.back());
         }
     }
     if (keys && timesLike != nullptr && !timesLike->buckets().empty()) {
-        include(keys, {keyOf(timesLike->buckets().front().first), keyOf(timesLike->buckets().back().last)});
+        keys = {keyOf(timesLike->buckets().front().first),
+                std::max(keys->upper, keyOf(timesLike->buckets().back().last))};
     }
-    m_plot->xAxis->setTickLabels(keys.has_value());
-    m_plot->yAxis->setTickLabels(values.has_value());
-    if (!values) {
+    m_usualKeys = keys ? std::optional(asTimeAxis(*keys)) : std::nullopt;
+}
+
+Extent LivePlot::keyExtent() const
+{
+    return m_timeAxis ? m_view->extent(*m_timeAxis) : Extent{m_heldKeys};
+}
+
+void LivePlot::moveKeys(const Interval& range, bool atEnd)
+{
+    constexpr double latestTime = 9e9;
+    if (!m_usualKeys) {
         return;
     }
-    constexpr int labelPixels = 150;
-    m_plot->xAxis->ticker()->setTickCount(std::clamp(m_plot->width() / labelPixels, 2, 6));
-    const double timeMargin = keys->size() > 0.01 ? 0 : 0.5;
-    m_plot->xAxis->setRange(keys->lower - timeMargin, keys->upper + timeMargin);
-    const double margin =
-        values->size() > 1e-30 ? values->size() * 0.06 : std::max(std::abs(values->upper) * 0.05, 0.5);
-    m_plot->yAxis->setRange(values->lower - margin, values->upper + margin);
+    if (!m_timeAxis) {
+        m_heldKeys = range;
+        arrange();
+    } else if (range.lower > -latestTime && range.upper < latestTime) {
+        const bool follows = atEnd && !keyExtent().held && range.size() < latestTime;
+        m_view->setExtent(*m_timeAxis, follows ? Extent{std::nullopt, range.size()} : Extent{range});
+    }
+}
+
+void LivePlot::followAtThisZoom()
+{
+    if (m_timeAxis && m_usualKeys) {
+        m_view->setExtent(*m_timeAxis, {std::nullopt, m_plot->xAxis->range().size()});
+        m_view->setPaused(false);
+    }
+}
+
+void LivePlot::release()
+{
+    m_heldKeys = m_heldValues = std::nullopt;
+    if (m_timeAxis) {
+        m_view->setExtent(*m_timeAxis, {});
+    }
+    arrange();
+}
+
+void LivePlot::hover(std::optional<QPointF> pixel)
+{
+    m_mouse = m_usualKeys ? pixel : std::nullopt;
+    if (m_timeAxis) {
+        m_view->setCursor(*m_timeAxis,
+                          m_mouse ? std::optional(m_plot->xAxis->pixelToCoord(m_mouse->x())) : std::nullopt);
+    }
+    m_plot->update();
 }
 
 void LivePlot::redraw(const QString& message)
 {
-    m_message->setText(wrapped(message, font(), m_plot->axisRect()->width() * 0.9));
-    refreshLegend();
-    m_plot->replot(QCustomPlot::rpQueuedRefresh);
+    m_message = message;
+    arrange();
+}
+
+void LivePlot::arrange()
+{
+    if (m_offered && !isVisible()) {
+        return;
+    }
+    const Extent extent = keyExtent();
+    const bool hasData = m_usualKeys.has_value();
+    showRange(*m_plot->xAxis, hasData ? std::optional(extent.within(*m_usualKeys)) : std::nullopt,
+              m_plot->width() / (m_timeAxis == TimeAxis::Data ? 150 : 100));
+    m_plot->layOut();
+    QStringList labels;
+    for (CurveGraph* const graph : curves()) {
+        graph->fit(m_plot->axisRect()->width());
+        labels << graph->label();
+    }
+    const std::optional<Interval> values = hasData ? usualValues() : std::nullopt;
+    showRange(*m_plot->yAxis, hasData && m_heldValues ? m_heldValues : values, m_plot->height() / 40);
+    m_plot->axisRect()->setVisible(hasData);
+    fitToAxes();
+
+    m_messageItem->setColor(palette().color(quietRole));
+    m_messageItem->setText(wrapped(m_message, font(), m_plot->width() * 0.85));
+    m_header->setLegend(hasData ? legendEntries().join(" &nbsp; ") : QString(),
+                        std::exchange(m_labels, labels) != labels);
+    m_live->setVisible(extent != Extent() || m_heldValues || m_view->paused());
+    if (m_mouse) {
+        hover(m_mouse); // Other data may be under the mouse now.
+    }
+    m_plot->update();
+}
+
+std::optional<Interval> LivePlot::valuesInView(const QCPAxis* axis) const
+{
+    std::optional<Interval> values;
+    for (const CurveGraph* const graph : curves()) {
+        bool found = false;
+        if (const QCPRange range = graph->getValueRange(found); found && graph->valueAxis() == axis) {
+            widen(values, range.lower);
+            widen(values, range.upper);
+        }
+    }
+    return values;
+}
+
+std::optional<Interval> LivePlot::usualValues()
+{
+    const std::optional<Interval> values = valuesInView(m_plot->yAxis);
+    return values ? std::optional(padded(*values, 0.06)) : std::nullopt;
+}
+
+QStringList LivePlot::legendEntries() const
+{
+    QStringList entries;
+    for (const CurveGraph* const graph : curves()) {
+        if (!graph->name().isEmpty()) {
+            entries << legendEntry(graph->colour(), graph->name());
+        }
+    }
+    return entries;
+}
+
+QString LivePlot::keyText(double key) const
+{
+    return m_timeAxis ? tidemark::keyText(key, m_plot->xAxis->range().size(), *m_timeAxis, m_view->localTime())
+                      : numberText(key);
+}
+
+Readout LivePlot::readoutAt(const QPointF& pixel, bool /*own*/) const
+{
+    std::multimap<double, ReadoutLine> topFirst;
+    for (const CurveGraph* const graph : curves()) {
+        if (const double value = graph->valueNear(pixel); !graph->label().isEmpty() && !std::isnan(value)) {
+            constexpr int longestLabelPixels = 140;
+            const QString label = fontMetrics().elidedText(graph->label(), Qt::ElideMiddle, longestLabelPixels);
+            topFirst.emplace(graph->valueAxis()->coordToPixel(value),
+                             ReadoutLine{label + ": " + graph->text(value), graph->colour()});
+        }
+    }
+    Readout readout = {{keyText(m_plot->xAxis->pixelToCoord(pixel.x()))}};
+    for (const auto& [height, line] : topFirst) {
+        readout << line;
+    }
+    return readout;
+}
+
+void LivePlot::drawCursor(QCPPainter& painter) const
+{
+    const QRect area = m_plot->axisRect()->rect();
+    const std::optional<double> key = m_timeAxis ? m_view->cursor(*m_timeAxis) : std::nullopt;
+    if (!m_usualKeys || !(m_mouse || (key && m_plot->xAxis->range().contains(*key)))) {
+        return;
+    }
+    const QPointF pixel = m_mouse ? *m_mouse : QPointF(m_plot->xAxis->coordToPixel(*key), area.center().y());
+    painter.setAntialiasing(false);
+    painter.setPen(QPen(palette().color(quietRole), 0, Qt::DotLine));
+    painter.drawLine(QLineF(pixel.x(), area.top(), pixel.x(), area.bottom()));
+    painter.setFont(m_header->font());
+    drawReadout(painter, readoutAt(pixel, m_mouse.has_value()), pixel.x(), m_plot->rect().adjusted(2, 2, -2, -2));
+}
+
+void LivePlot::writeKey(CsvTable& table, double key) const
+{
+    m_timeAxis == TimeAxis::Data ? table.time(key) : table.number(key);
+}
+
+QByteArray LivePlot::csv() const
+{
+    const QString key = !m_timeAxis ? m_plot->xAxis->label() : (m_timeAxis == TimeAxis::Data ? "time" : "seconds");
+    CsvTable table({"series", key, "value", "unit"});
+    for (const CurveGraph* const graph : curves()) {
+        const Curve& curve = graph->curve();
+        const QString unit = graph->unit().isEmpty() ? graph->valueAxis()->label() : graph->unit();
+        for (qsizetype i = 0; i < curve.keys.size() && !graph->label().isEmpty(); ++i) {
+            if (m_plot->xAxis->range().contains(curve.keys[i])) {
+                writeKey(table.text(graph->label()), curve.keys[i]);
+                table.number(curve.values[i]).text(unit);
+            }
+        }
+    }
+    return table.bytes();
+}
+
+Pictures LivePlot::picture()
+{
+    const auto heading = std::make_shared<QTextDocument>();
+    heading->setDefaultFont(font());
+    heading->setDocumentMargin(8);
+    heading->setHtml(QString("<div style='color:%1'><b>%2</b> &nbsp; %3 &nbsp; %4</div>")
+                         .arg(palette().text().color().name(), accessibleName().toHtmlEscaped(), m_header->legend(),
+                              m_header->note().toHtmlEscaped()));
+    heading->setTextWidth(m_plot->width());
+    const int top = qCeil(heading->size().height());
+    const QSize size = m_plot->size() + QSize(0, top + 4);
+    return {accessibleName(), size, 1, [this, heading, top, size](QCPPainter& painter, std::size_t /*which*/) {
+                painter.fillRect(QRect({}, size), palette().base());
+                heading->drawContents(&painter);
+                painter.translate(0, top);
+                m_plot->toPainter(&painter, size.width(), size.height() - top - 4);
+            }};
 }
 
 } // namespace tidemark

@@ -1,62 +1,92 @@
 #include "plots.h"
 
+#include "curve_graph.h"
 #include "display_text.h"
-
-#include <qcustomplot.h>
+#include "gpu_sensors.h"
 
 namespace tidemark {
 namespace {
 
+constexpr double mebibyte = 1 << 20;
+constexpr double gibibyte = 1 << 30;
+
 /// Tidemark's share can be a thousandth of the total, so each has an axis of its own.
 class MemoryPlot final : public TimingPlot {
 public:
-    explicit MemoryPlot(bool onGpu)
-        : TimingPlot("memoryPlot", onGpu ? tr("GPU memory") : tr("Host memory")),
-          m_whole(onGpu ? tr("device") : tr("host")), m_own(addGraph(plotColour(0), "Tidemark")),
-          m_used(addGraph(plotColour(1), m_whole, plot().yAxis2))
+    MemoryPlot(bool onGpu, const GpuSensors* sensors)
+        : TimingPlot("memoryPlot", onGpu ? tr("GPU memory") : tr("Host memory")), m_sensors(sensors)
     {
-        setToolTip(
-            onGpu ? tr("Tidemark's buffers, and all that is in use on the device. That includes other programs, and "
-                       "the few hundred MiB that CUDA itself takes for each.")
-                  : tr("The CPU backend uses no GPU: this is Tidemark's resident memory, and all that is in use "
-                       "on this machine."));
+        setAccessibleDescription(
+            onGpu ? tr("Tidemark's buffers by purpose, and all that is in use on the device. That includes other "
+                       "programs, and the few hundred MiB that CUDA itself takes for each.")
+                  : tr("The CPU backend uses no GPU: this is Tidemark's resident memory, the index's parts of it, and "
+                       "all that is in use on this machine."));
+        addBytes(0, "Tidemark", [](const MemoryUse& use) { return use.ownBytes; });
+        addBytes(2, tr("sorted"), [](const MemoryUse& use) { return use.index.sortedBytes; });
+        addBytes(3, tr("stations"), [](const MemoryUse& use) { return use.index.stationBytes; });
+        addBytes(4, tr("scratch"), [](const MemoryUse& use) {
+            return use.index.bytes - std::min(use.index.sortedBytes + use.index.stationBytes, use.index.bytes);
+        });
+        const QString whole = onGpu ? tr("device") : tr("host");
+        m_used = addSeries(
+            6, whole,
+            [](const PerformanceSample& sample) { return static_cast<double>(sample.memory.usedBytes) / gibibyte; },
+            plot().yAxis2);
+        m_used->setFormat([](double used) { return bytesText(std::llround(used * gibibyte)); }, "GiB");
+        m_used->setDashed();
         plot().yAxis->setLabel("Tidemark (MiB)");
-        plot().yAxis->setLabelColor(plotColour(0));
         plot().yAxis2->setVisible(true);
-        plot().yAxis2->setLabel(m_whole + " (GiB)");
-        plot().yAxis2->setLabelColor(plotColour(1));
+        plot().yAxis2->setLabel(whole + " (GiB)");
+        plot().yAxis2->ticker()->setTickCount(3);
     }
 
 protected:
-    void setSamples(const std::vector<PerformanceSample>& samples) override
+    QString prepare(const Snapshot& snapshot) override
     {
-        const auto mebibytes = [](std::size_t bytes) { return static_cast<double>(bytes) / (1 << 20); };
-        Curve own;
-        Curve used;
-        for (const PerformanceSample& sample : samples) {
-            own.add(sample.seconds, mebibytes(sample.memory.ownBytes));
-            used.add(sample.seconds, mebibytes(sample.memory.usedBytes) / 1024);
+        const std::size_t total = snapshot.performance.back().memory.totalBytes;
+        m_used->setName(tr("%1 of %2").arg(m_used->name(), bytesText(total)));
+        plot().yAxis2->setRange(0, static_cast<double>(total) / gibibyte);
+        if (m_sensors != nullptr && !m_sensors->readings().empty()) {
+            setNote(driverText(m_sensors->readings().back()));
         }
-        const MemoryUse& now = samples.back().memory;
-        setCurve(m_own, own);
-        setCurve(m_used, used);
-        m_own->setName("Tidemark " + bytesText(now.ownBytes));
-        m_used->setName(tr("%1 %2 of %3").arg(m_whole, bytesText(now.usedBytes), bytesText(now.totalBytes)));
-        plot().yAxis->setRange(0, std::max(std::ranges::max(own.values) * 1.3, 1.0));
-        plot().yAxis2->setRange(0, mebibytes(now.totalBytes) / 1024);
+        return {};
+    }
+
+    std::optional<Interval> usualValues() override
+    {
+        return Interval{0, std::max(valuesInView(plot().yAxis).value_or(Interval()).upper * 1.2, 1.0)};
     }
 
 private:
-    QString m_whole;
-    QCPGraph* m_own;
-    QCPGraph* m_used;
+    static QString driverText(const GpuReading& reading)
+    {
+        const auto text = [](std::size_t bytes) {
+            return countText(std::llround(static_cast<double>(bytes) / mebibyte));
+        };
+        if (!reading.usedBytes || !reading.totalBytes) {
+            return {};
+        }
+        return tr("As nvidia-smi has it: %1 of %2 MiB").arg(text(*reading.usedBytes), text(*reading.totalBytes)) +
+               (reading.processBytes ? tr("; this process, with CUDA's own, %1").arg(text(*reading.processBytes))
+                                     : QString());
+    }
+
+    void addBytes(std::size_t colour, const QString& label, std::size_t (*bytes)(const MemoryUse&))
+    {
+        addSeries(colour, label, [bytes](const PerformanceSample& sample) {
+            return static_cast<double>(bytes(sample.memory)) / mebibyte;
+        })->setFormat([](double value) { return bytesText(std::llround(value * mebibyte)); }, "MiB");
+    }
+
+    const GpuSensors* m_sensors;
+    CurveGraph* m_used = nullptr;
 };
 
 } // namespace
 
-TimingPlot* createMemoryPlot(const BackendInfo& backend)
+TimingPlot* createMemoryPlot(const BackendInfo& backend, const GpuSensors* sensors)
 {
-    return new MemoryPlot(backend.onGpu);
+    return new MemoryPlot(backend.onGpu, sensors);
 }
 
 } // namespace tidemark

@@ -1,5 +1,7 @@
 #include "plot_style.h"
 
+#include "theme.h"
+
 #include <qcustomplot.h>
 
 #include <array>
@@ -13,16 +15,17 @@ QColor plotColour(std::size_t which)
     return {colours[which % colours.size()]};
 }
 
-void styleAxis(QCPAxis& axis)
+void styleAxis(QCPAxis& axis, bool followTheme)
 {
-    const QPen line(QColor(0xb8, 0xbe, 0xc6));
+    const auto colour = [followTheme](QRgb onWhite) { return followTheme ? themed(onWhite) : QColor(onWhite); };
+    const QPen line(colour(0xb8bec6), followTheme ? 0 : 1);
     axis.setBasePen(line);
     axis.setTickPen(line);
     axis.setSubTicks(false);
     axis.setTickLength(0, 4);
-    axis.setTickLabelColor(QColor(0x4a, 0x52, 0x5c));
-    axis.setLabelColor(QColor(0x4a, 0x52, 0x5c));
-    axis.grid()->setPen(QPen(QColor(0xec, 0xee, 0xf1)));
+    axis.setTickLabelColor(colour(0x4a525c));
+    axis.setLabelColor(colour(0x4a525c));
+    axis.grid()->setPen(QPen(colour(0xeceef1), line.width()));
     axis.grid()->setZeroLinePen(Qt::NoPen);
 }
 

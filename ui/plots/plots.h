@@ -4,15 +4,28 @@
 
 namespace tidemark {
 
-/// The fleet's quantile bands and median.
+class GpuSensors;
+class StationTable;
+class StationsModel;
+
+// Each plot's accessible description says what it shows. What they are given by reference must outlive them.
+
 LivePlot* createFleetPlot(const Quantiles& quantiles);
-/// The chosen stations: the mean of each update, and the range of its readings.
-LivePlot* createStreamsPlot();
-/// The median, what was forecast for it, the fan ahead, and the score. Hidden while the forecast is off.
 LivePlot* createForecastPlot();
-/// The outputs of the user's kernel, and why its file does not run. Hidden while there is none.
 LivePlot* createPredictorPlot();
+LivePlot* createDistributionPlot();
+LivePlot* createWaterfallPlot();
+
+LivePlot* createStreamsPlot();
+LivePlot* createVectorPlot();
+LivePlot* createVectorWaterfallPlot();
+LivePlot* createMapPlot(const StationTable& table, StationsModel& stations);
+
 TimingPlot* createLatencyPlot();
-TimingPlot* createMemoryPlot(const BackendInfo& backend);
+LivePlot* createPercentilesPlot();
+TimingPlot* createStagesPlot();
+TimingPlot* createBatchesPlot();
+TimingPlot* createMemoryPlot(const BackendInfo& backend, const GpuSensors* sensors = nullptr);
+TimingPlot* createGpuPlot(const BackendInfo& backend, const GpuSensors& sensors);
 
 } // namespace tidemark

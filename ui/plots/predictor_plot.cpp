@@ -1,6 +1,7 @@
 #include "plots.h"
 
-#include <qcustomplot.h>
+#include "curve_graph.h"
+#include "display_text.h"
 
 namespace tidemark {
 namespace {
@@ -10,32 +11,29 @@ public:
     PredictorPlot() : LivePlot("predictorPlot", tr("Predictor"))
     {
         useDataTimeAxis();
-        hide();
+        setAccessibleDescription(tr("The outputs of your own kernel."));
     }
 
     void display(const Snapshot& snapshot) override
     {
         const PredictionStatus& status = snapshot.prediction;
-        setVisible(!status.settings.predictor.empty());
-        if (isHidden()) {
-            return;
-        }
-        explain(status);
+        const bool on = !status.settings.predictor.empty();
+        on ? explain(status) : setNote({});
         const Timeline& outputs = snapshot.predictionPlots.outputs;
-        if (!outputs.buckets().empty() && std::exchange(m_revision, snapshot.revision) == snapshot.revision) {
+        if (!changed(m_shown, {snapshot.revision, on, status.outputs})) {
             return;
         }
         plot().clearGraphs();
-        for (std::size_t i = 0; i < std::min(status.outputs.size(), outputs.channels()); ++i) {
+        for (std::size_t i = 0; on && i < std::min(status.outputs.size(), outputs.channels()); ++i) {
             const float now = outputs.buckets().empty() ? NAN : outputs.sample(outputs.buckets().size() - 1, i).last;
-            const QString name = QString::fromStdString(status.outputs[i]);
-            QCPGraph* const graph =
-                addGraph(plotColour(i), std::isnan(now) ? name : name + ' ' + QString::number(now, 'g', 5));
-            graph->setLineStyle(QCPGraph::lsStepLeft);
-            setCurve(graph, curveOf(outputs, i, Follow::Envelope));
+            CurveGraph* const graph = addCurve(plotColour(i), QString::fromStdString(status.outputs[i]));
+            graph->setName((graph->label() + ' ' + numberText(now, 5)).trimmed());
+            graph->setStepped();
+            graph->setCurve(curveOf(outputs, i, Follow::Envelope, true));
         }
         fitToDataTime(&snapshot.fleet);
-        redraw();
+        redraw(on ? QString()
+                  : tr("To run a kernel of your own after every update, choose its file under Engine ▸ Prediction."));
     }
 
 private:
@@ -54,7 +52,7 @@ private:
         setNote(lines.join('\n'), true);
     }
 
-    std::uint64_t m_revision = 0;
+    std::optional<std::tuple<std::uint64_t, bool, std::vector<std::string>>> m_shown;
 };
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "replay_timeline.h"
 
 #include "plot_style.h"
+#include "theme.h"
 
 #include <QMouseEvent>
 #include <QPainter>
@@ -16,7 +17,7 @@ ReplayTimeline::ReplayTimeline()
     setObjectName("timeline");
     setAccessibleName(tr("Timeline"));
     setToolTip(tr("The median from start to end. Drag to scrub; drag with Shift to select a loop."));
-    setMinimumSize(160, 36);
+    setMinimumSize(160, 28);
     setFocusPolicy(Qt::ClickFocus);
     setCursor(Qt::PointingHandCursor);
     setContextMenuPolicy(Qt::PreventContextMenu);
@@ -60,7 +61,7 @@ void ReplayTimeline::paintOverview(QPainter& painter) const
         drawing = std::isfinite(point.median);
     }
     painter.setRenderHint(QPainter::Antialiasing);
-    painter.strokePath(path, QPen(plotColour(0), 1));
+    painter.strokePath(path, QPen(themed(plotColour(0)), 0));
 }
 
 void ReplayTimeline::paintEvent(QPaintEvent* /*event*/)
@@ -69,8 +70,8 @@ void ReplayTimeline::paintEvent(QPaintEvent* /*event*/)
     const auto stretch = [this](double from, double to) {
         return QRectF(from * width(), 0, (to - from) * width(), height()).normalized();
     };
-    painter.fillRect(rect(), Qt::white);
-    painter.fillRect(stretch(0, m_place), QColor(0xe3, 0xee, 0xf7));
+    painter.fillRect(rect(), palette().base());
+    painter.fillRect(stretch(0, m_place), themed(QColor(0xe3, 0xee, 0xf7)));
     if (m_selection) {
         painter.fillRect(stretch(m_selection->first, m_selection->second), QColor(0xe6, 0x9f, 0x00, 70));
     }
@@ -79,7 +80,7 @@ void ReplayTimeline::paintEvent(QPaintEvent* /*event*/)
     if (m_overview) {
         paintOverview(painter);
     }
-    painter.fillRect(QRectF(m_place * (width() - 2), 0, 2, height()), plotColour(1));
+    painter.fillRect(QRectF(m_place * (width() - 2), 0, 2, height()), themed(plotColour(1)));
 }
 
 double ReplayTimeline::placeAt(const QMouseEvent& event) const

@@ -1,9 +1,9 @@
 #include "plots.h"
 
 #include "alerts_model.h"
+#include "curve_graph.h"
 #include "display_text.h"
-
-#include <qcustomplot.h>
+#include "station_marks.h"
 
 namespace tidemark {
 namespace {
@@ -13,63 +13,75 @@ public:
     StreamsPlot() : LivePlot("streamsPlot", tr("Streams"))
     {
         useDataTimeAxis();
-        setToolTip(tr("The mean of each update; the shading spans its lowest and highest reading. With the checks on, "
-                      "the legend has each station's percentile in the fleet, and its flags."));
+        setAccessibleDescription(
+            tr("The selected stations: the mean of each update, and shading from its lowest to its "
+               "highest reading. The legend has each one's percentile and flags."));
     }
 
     void display(const Snapshot& snapshot) override
     {
-        if (!snapshot.traces.empty() && std::exchange(m_revision, snapshot.revision) == snapshot.revision) {
+        const QString message = snapshot.traces.empty() ? selectionText(snapshot) : QString();
+        QStringList names;
+        for (const StationTrace& trace : snapshot.traces) {
+            const QString verdict = trace.verdict ? verdictText(*trace.verdict) : QString();
+            names << legendName(trace.name, fontMetrics()) + (verdict.isEmpty() ? "" : " (" + verdict + ')');
+        }
+        if (!changed(m_shown, {snapshot.revision, message, names})) {
             return;
         }
         plot().clearGraphs();
+        std::vector<double> silences;
         // All shading first, so that no station's covers another's line.
-        for (std::size_t i = 0; i < snapshot.traces.size(); ++i) {
-            addRange(snapshot.traces[i].timeline, plotColour(i));
+        for (const StationTrace& trace : snapshot.traces) {
+            silences.push_back(longestStep(trace.timeline));
+            if (hasRanges(trace)) {
+                addRange(trace, silences.back());
+            }
         }
-        for (std::size_t i = 0; i < snapshot.traces.size(); ++i) {
-            addMean(snapshot.traces[i], plotColour(i));
+        for (int i = 0; i < names.size(); ++i) {
+            const StationTrace& trace = snapshot.traces[i];
+            CurveGraph* const graph = addCurve(plotColour(trace.place), QString::fromStdString(trace.name));
+            graph->setName(names[i]);
+            graph->markPoints();
+            graph->setCurve(
+                curveWithGaps(trace.timeline, 0, hasRanges(trace) ? Follow::Last : Follow::Envelope, silences[i]));
         }
         plot().yAxis->setLabel(valueLabel(snapshot));
-        fitToDataTime(&snapshot.fleet);
-        const bool noneChosen = snapshot.traces.empty() && snapshot.totals.stations > 0;
-        redraw(noneChosen ? tr("Tick stations on the left to plot them.") : QString());
+        setUsualKeys(snapshot.traces.empty() ? std::nullopt : dataTimesOf(snapshot));
+        redraw(message);
     }
 
 private:
-    void addRange(const Timeline& timeline, QColor shade)
+    /// It may have had vectors before it was selected.
+    static bool hasRanges(const StationTrace& trace)
     {
-        const Curve low = curveOf(timeline, 0, Follow::Low, true);
-        const Curve high = curveOf(timeline, 0, Follow::High, true);
-        if (std::ranges::equal(low.values, high.values, [](double a, double b) { return !(a < b); })) {
-            return;
+        const Timeline& timeline = trace.timeline;
+        for (std::size_t i = 0; i < timeline.buckets().size() && !trace.hasVectors; ++i) {
+            if (timeline.buckets()[i].first == timeline.buckets()[i].last &&
+                timeline.sample(i, 0).low < timeline.sample(i, 0).high) {
+                return true;
+            }
         }
-        shade.setAlpha(24);
-        QCPGraph* const floor = addGraph(shade);
-        QCPGraph* const ceiling = addGraph(shade);
-        floor->setAntialiased(false);
-        ceiling->setAntialiased(false);
-        ceiling->setBrush(shade);
-        ceiling->setChannelFillGraph(floor);
-        setCurve(floor, low);
-        setCurve(ceiling, high);
+        return trace.hasVectors;
     }
 
-    void addMean(const StationTrace& trace, const QColor& pen)
+    /// Its edges are strong enough to show a spike.
+    void addRange(const StationTrace& trace, double silence)
     {
-        constexpr std::size_t mostDots = 80;
-        constexpr int longestNamePixels = 160;
-        const QString name =
-            fontMetrics().elidedText(QString::fromStdString(trace.name), Qt::ElideMiddle, longestNamePixels);
-        const QString verdict = trace.verdict ? verdictText(*trace.verdict) : QString();
-        QCPGraph* const graph = addGraph(pen, verdict.isEmpty() ? name : name + " (" + verdict + ')');
-        if (trace.timeline.buckets().size() <= mostDots) {
-            graph->setScatterStyle({QCPScatterStyle::ssDisc, 4});
-        }
-        setCurve(graph, curveOf(trace.timeline, 0, Follow::Last, true));
+        const QString name = QString::fromStdString(trace.name);
+        QColor colour = plotColour(trace.place);
+        colour.setAlpha(110);
+        CurveGraph* const floor = addCurve(colour, tr("%1 low").arg(name));
+        CurveGraph* const ceiling = addCurve(colour, tr("%1 high").arg(name));
+        colour.setAlpha(22);
+        ceiling->fillDownTo(floor, colour);
+        floor->setName({});
+        ceiling->setName({});
+        floor->setCurve(curveWithGaps(trace.timeline, 0, Follow::Low, silence));
+        ceiling->setCurve(curveWithGaps(trace.timeline, 0, Follow::High, silence));
     }
 
-    std::uint64_t m_revision = 0;
+    std::optional<std::tuple<std::uint64_t, QString, QStringList>> m_shown;
 };
 
 } // namespace

@@ -1,49 +1,65 @@
 #include "timing_plot.h"
 
-#include <qcustomplot.h>
+#include "curve_graph.h"
+#include "display_text.h"
+#include "plot_canvas.h"
 
 namespace tidemark {
-namespace {
-
-class RunningTimeTicker final : public QCPAxisTickerTime {
-protected:
-    double getTickStep(const QCPRange& range) override
-    {
-        setTimeFormat(range.size() < 5 ? "%m:%s.%z" : "%m:%s");
-        return QCPAxisTickerTime::getTickStep(range);
-    }
-};
-
-} // namespace
 
 TimingPlot::TimingPlot(const QString& name, const QString& title) : LivePlot(name, title)
 {
-    const auto ticker = QSharedPointer<RunningTimeTicker>::create();
-    ticker->setTickCount(4);
-    plot().xAxis->setTicker(ticker);
-    plot().setInteractions(QCP::iRangeDrag | QCP::iRangeZoom);
-    plot().axisRect()->setRangeDrag(Qt::Horizontal);
-    plot().axisRect()->setRangeZoom(Qt::Horizontal);
-    connect(plot().xAxis, qOverload<const QCPRange&>(&QCPAxis::rangeChanged), this, [this](const QCPRange& range) {
-        if (!m_settingRange) {
-            holdAt(Range(range.lower, range.upper));
-            emit held(m_held);
-        }
-    });
-    connect(&plot(), &QCustomPlot::mouseDoubleClick, this, [this] {
-        holdAt(std::nullopt);
-        emit held(m_held);
-    });
+    useTimeAxis(TimeAxis::Running);
+    const auto announce = [this] { emit held(isHeld() ? std::optional(visibleRange()) : std::nullopt); };
+    connect(&canvas(), &PlotCanvas::keysMoved, this, announce);
+    connect(&canvas(), &PlotCanvas::doubleClicked, this, announce);
 }
 
 void TimingPlot::display(const Snapshot& snapshot)
 {
     const std::vector<PerformanceSample>& samples = snapshot.performance;
-    if (!samples.empty() && m_newest.second != samples.back().seconds) {
-        m_newest = {samples.front().seconds, samples.back().seconds};
-        setSamples(samples);
-        showRange();
+    if (samples.empty()) {
+        return;
     }
+    // While nothing happens, it is not worth drawing each sample as it comes.
+    const double newest = samples.back().seconds;
+    const bool idle = snapshot.totals.updates == m_updates && m_newest >= 0;
+    if (newest <= m_newest + (idle ? 0.9 : 0)) {
+        return;
+    }
+    m_newest = newest;
+    m_updates = snapshot.totals.updates;
+    setSamples(samples);
+    const QString message = prepare(snapshot);
+    constexpr double shortestSeconds = 10;
+    constexpr double longestSeconds = 120;
+    const double first = std::max(samples.front().seconds, newest - longestSeconds);
+    setUsualKeys(message.isEmpty() ? std::optional(Interval{first, std::max(first + shortestSeconds, newest)})
+                                   : std::nullopt);
+    redraw(message);
+}
+
+CurveGraph* TimingPlot::addSeries(std::size_t colour, const QString& label, ValueOf value, QCPAxis* valueAxis)
+{
+    return m_series.emplace_back(addCurve(plotColour(colour), label, valueAxis), std::move(value)).first;
+}
+
+void TimingPlot::setSamples(const std::vector<PerformanceSample>& samples)
+{
+    for (const auto& [graph, valueOf] : m_series) {
+        Curve curve;
+        double latest = NAN;
+        for (const PerformanceSample& sample : samples) {
+            curve.add(sample.seconds, valueOf(sample));
+            latest = std::isnan(curve.values.back()) ? latest : curve.values.back();
+        }
+        graph->setName(std::isnan(latest) ? QString() : graph->label() + ' ' + graph->text(latest));
+        graph->setCurve(std::move(curve));
+    }
+}
+
+QString TimingPlot::prepare(const Snapshot& snapshot)
+{
+    return snapshot.totals.updates == 0 ? emptyText(snapshot) : QString();
 }
 
 TimingPlot::Range TimingPlot::visibleRange()
@@ -51,22 +67,14 @@ TimingPlot::Range TimingPlot::visibleRange()
     return {plot().xAxis->range().lower, plot().xAxis->range().upper};
 }
 
-void TimingPlot::holdAt(std::optional<Range> range)
+bool TimingPlot::isHeld() const
 {
-    m_held = range;
-    showRange();
+    return view().extent(TimeAxis::Running) != Extent();
 }
 
-void TimingPlot::showRange()
+void TimingPlot::holdAt(std::optional<Range> range)
 {
-    constexpr double shortestSeconds = 10;
-    const Range range =
-        m_held.value_or(Range(m_newest.first, std::max(m_newest.first + shortestSeconds, m_newest.second)));
-    m_settingRange = true;
-    plot().xAxis->setRange(range.first, range.second);
-    m_settingRange = false;
-    plot().xAxis->setLabel(m_held ? tr("running time (min:s); double-click to follow") : tr("running time (min:s)"));
-    redraw();
+    view().setExtent(TimeAxis::Running, range ? Extent{Interval{range->first, range->second}} : Extent());
 }
 
 } // namespace tidemark

@@ -15,7 +15,7 @@ public:
 
     /// In seconds of running time.
     Range visibleRange();
-    bool isHeld() const { return m_held.has_value(); }
+    bool isHeld() const;
     /// Nothing follows the newest samples again.
     void holdAt(std::optional<Range> range);
 
@@ -24,17 +24,21 @@ signals:
     void held(std::optional<tidemark::TimingPlot::Range> range);
 
 protected:
+    using ValueOf = std::function<double(const PerformanceSample&)>;
+
     TimingPlot(const QString& name, const QString& title);
 
-    /// Sets the graphs and the value axes. There is at least one sample.
-    virtual void setSamples(const std::vector<PerformanceSample>& samples) = 0;
+    /// A graph of a figure of each sample, which is NaN where there is none. The legend has the latest.
+    CurveGraph* addSeries(std::size_t colour, const QString& label, ValueOf value, QCPAxis* valueAxis = nullptr);
+    /// Sets the graphs. There is at least one sample.
+    virtual void setSamples(const std::vector<PerformanceSample>& samples);
+    /// Takes what else it needs. Returns what to show instead of the plot, if anything.
+    virtual QString prepare(const Snapshot& snapshot);
 
 private:
-    void showRange();
-
-    Range m_newest = {0, 0};
-    std::optional<Range> m_held;
-    bool m_settingRange = false;
+    std::vector<std::pair<CurveGraph*, ValueOf>> m_series;
+    double m_newest = -1;
+    std::uint64_t m_updates = 0;
 };
 
 } // namespace tidemark

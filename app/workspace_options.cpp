@@ -1,0 +1,77 @@
+#include "workspace_options.h"
+
+#include "inputs.h"
+#include "reading_options.h"
+#include "workspace_file.h"
+
+#include <algorithm>
+
+namespace tidemark {
+
+bool takeWorkspace(const MonitorOptions& given, MonitorOptions& base)
+{
+    const std::vector<std::string>& inputs = given.source.inputs;
+    const auto file = std::ranges::find_if(inputs, isWorkspace);
+    if (file == inputs.end()) {
+        return false;
+    }
+    if (std::ranges::count_if(inputs, isWorkspace) > 1) {
+        throw UsageError("give one workspace at a time");
+    }
+    Workspace workspace = loadWorkspace(QString::fromStdString(*file));
+    if (!given.engine.prediction.predictor.empty()) {
+        workspace.engine.prediction.predictor.clear();
+    }
+    if (const QStringList parts = untrustedParts(workspace); !parts.isEmpty() && !given.trust) {
+        throw std::runtime_error(*file + " would " + parts.join(", and ").toStdString() +
+                                 ". If you trust where it came from, open it once with --trust.");
+    }
+    trust(workspace);
+    base.engine = workspace.engine;
+    base.quantiles = workspace.quantiles;
+    base.forecast = workspace.forecast;
+    base.checks = workspace.checks;
+    if (!given.alertsFile.empty() || given.engine.prediction.flags || !given.engine.prediction.limits.empty()) {
+        base.checks = true;
+    }
+    base.workspace = std::move(workspace);
+    base.workspaceFile = *file;
+    return true;
+}
+
+std::vector<SourceSpec> workspaceSources(const MonitorOptions& options)
+{
+    std::vector<SourceSpec> sources = options.workspace ? options.workspace->sources : std::vector<SourceSpec>();
+    const SourceSpec& given = options.source;
+    const bool alone = ownSource(options).inputs.empty();
+    if (!sources.empty() && alone && (given.follow || given.every)) {
+        throw UsageError(R"(--follow and --every do not apply to a workspace; set "follow" or "every" in it)");
+    }
+    for (SourceSpec& source : sources) {
+        source.columns =
+            withSettings(source.columns, alone ? settingsOf(given.columns) : std::vector<ReadingSetting>());
+        source.speed = given.speed ? given.speed : source.speed;
+        source.from = given.from ? given.from : source.from;
+        source.to = given.to ? given.to : source.to;
+        source.strict = given.strict || source.strict;
+    }
+    return sources;
+}
+
+SourceSpec ownSource(const MonitorOptions& options)
+{
+    SourceSpec source = options.source;
+    std::erase(source.inputs, options.workspaceFile);
+    return options.workspace ? source : options.source;
+}
+
+std::vector<SourceSpec> allSources(const MonitorOptions& options)
+{
+    std::vector<SourceSpec> sources = workspaceSources(options);
+    if (const SourceSpec own = ownSource(options); !own.inputs.empty()) {
+        sources.push_back(own);
+    }
+    return sources;
+}
+
+} // namespace tidemark

@@ -1,0 +1,239 @@
+// window_benchmark [frames|throughput|idle|start|memory]...: the window at 1920x1080. With no argument it measures all
+// but memory, which takes 20 minutes. It uses the display that there is, and otherwise draws offscreen.
+
+#include "frame_meter.h"
+#include "main_window.h"
+#include "panel_dock.h"
+#include "process_memory.h"
+#include "workspace_file.h"
+
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <QScrollBar>
+#include <QTableView>
+#include <QTemporaryDir>
+
+#include <fmt/format.h>
+
+#include <unistd.h>
+
+#include <iostream>
+#include <map>
+
+namespace tidemark {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr QSize screenSize(1920, 1080);
+constexpr const char* standardLoad = "sim:uniform";
+
+Workspace workspaceFor(const std::string& input, std::optional<double> speed = maxSpeed)
+{
+    Workspace workspace;
+    workspace.sources = {{{input}, {}, speed}};
+    workspace.forecast = workspace.checks = true; // As the window has them, also for `run`.
+    workspace.view.size = screenSize;
+    return workspace;
+}
+
+struct OpenWindow {
+    explicit OpenWindow(const Workspace& workspace) : monitor(settingsOf(workspace, true)), window(monitor)
+    {
+        window.resize(screenSize);
+        window.show();
+        monitor.replaceSources(workspace.sources);
+    }
+
+    Monitor monitor;
+    MainWindow window;
+};
+
+void measureFrames(FrameMeter& meter, OpenWindow& open, const std::string& name)
+{
+    constexpr Duration length = 20s;
+    meter.measure(open.monitor, open.window, 3s);
+    const std::uint64_t before = open.monitor.snapshot().totals.updates;
+    const FrameMeter::Figures figures = meter.measure(open.monitor, open.window, length);
+    const Snapshot& after = open.monitor.snapshot();
+    if (!after.error.empty() || after.totals.updates == before || open.window.size() != screenSize) {
+        throw std::runtime_error("the engine did not run, or the window is not 1920x1080. " + after.error);
+    }
+    std::cout << fmt::format(
+                     "{}: {:.1f} frames/s; frame p50 {:.1f}, p99 {:.1f} ms; interval p99 {:.1f} ms; longest stall "
+                     "{:.0f} ms; {:.0f} updates/s, {} stations\n",
+                     name, figures.framesPerSecond, figures.frame.p50Us / 1000, figures.frame.p99Us / 1000,
+                     figures.interval.p99Us / 1000, figures.longestStallMs,
+                     static_cast<double>(after.totals.updates - before) / toSeconds(length), after.totals.stations)
+              << std::flush;
+}
+
+void frames(FrameMeter& meter)
+{
+    {
+        OpenWindow open(workspaceFor(standardLoad));
+        std::cout << "backend: " << open.monitor.engine().backend().description() << "; "
+                  << std::thread::hardware_concurrency()
+                  << " cores; display: " << FrameMeter::platformName().toStdString() << '\n';
+        measureFrames(meter, open, "standard workload");
+        for (const char* const name :
+             {"forecastDock", "waterfallDock", "vectorWaterfallDock", "vectorDock", "stagesDock"}) {
+            open.window.findChild<PanelDock*>(name)->bringToFront();
+        }
+        measureFrames(meter, open, "the other tabs");
+    }
+    OpenWindow open(workspaceFor("sim:ocean?stations=200000"));
+    auto* const table = open.window.findChild<QTableView*>("stations");
+    table->sortByColumn(static_cast<int>(StationColumn::Median), Qt::DescendingOrder);
+    QTimer hand;
+    QObject::connect(&hand, &QTimer::timeout, table,
+                     [bar = table->verticalScrollBar()] { bar->setValue((bar->value() + 97) % (bar->maximum() + 1)); });
+    hand.start(33ms);
+    measureFrames(meter, open, "a large table, sorted and scrolled");
+}
+
+/// The product itself, on a workspace.
+class Program {
+public:
+    Program(const Workspace& workspace, QStringList arguments)
+    {
+        const QString path = m_folder.filePath(QString("load.") + workspaceExtension);
+        saveWorkspace(path, workspace);
+        process.setStandardErrorFile(m_folder.filePath("errors"));
+        process.start(programBeside("tidemark"), arguments << path << "--summary" << m_folder.filePath("summary.json"));
+    }
+
+    void runFor(std::chrono::milliseconds length)
+    {
+        if (process.waitForFinished(static_cast<int>(length.count())) || process.state() != QProcess::Running) {
+            throw std::runtime_error("tidemark ended early: " + contentsOf("errors").toStdString());
+        }
+    }
+
+    double updatesPerSecond()
+    {
+        if (!process.waitForFinished(120'000) || process.exitStatus() != QProcess::NormalExit ||
+            process.exitCode() != 0) {
+            throw std::runtime_error("tidemark failed: " + contentsOf("errors").toStdString());
+        }
+        const QJsonObject summary = QJsonDocument::fromJson(contentsOf("summary.json")).object();
+        return summary["updates"].toDouble() / summary["seconds"].toDouble();
+    }
+
+    double processorSeconds() const
+    {
+        clockid_t clock = 0;
+        timespec used{};
+        if (clock_getcpuclockid(static_cast<pid_t>(process.processId()), &clock) != 0 ||
+            clock_gettime(clock, &used) != 0) {
+            throw std::runtime_error("the processor time of tidemark cannot be read");
+        }
+        return static_cast<double>(used.tv_sec) + static_cast<double>(used.tv_nsec) / 1e9;
+    }
+
+    void stop()
+    {
+        process.terminate();
+        updatesPerSecond();
+    }
+
+    QProcess process;
+
+private:
+    QByteArray contentsOf(const QString& name) const
+    {
+        QFile file(m_folder.filePath(name));
+        return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
+    }
+
+    QTemporaryDir m_folder;
+};
+
+void throughput(FrameMeter& /*meter*/)
+{
+    double headless = 0;
+    double windowed = 0;
+    constexpr int rounds = 3;
+    for (int round = 0; round < rounds; ++round) {
+        headless += Program(workspaceFor(standardLoad), {"run", "--quiet", "--for", "8s"}).updatesPerSecond() / rounds;
+        windowed += Program(workspaceFor(standardLoad), {"--for", "8s"}).updatesPerSecond() / rounds;
+    }
+    std::cout << fmt::format("throughput: {:.0f} updates/s with the window, {:.0f} without: {:.1f}%\n", windowed,
+                             headless, 100 * windowed / headless);
+}
+
+void idle(FrameMeter& /*meter*/)
+{
+    Program program(workspaceFor("sim:ocean?updates=50000"), {"--for", "1h"});
+    program.runFor(10s);
+    constexpr std::chrono::seconds length = 30s;
+    const double before = program.processorSeconds();
+    program.runFor(length);
+    std::cout << fmt::format("idle: {:.2f}% of a core\n",
+                             100 * (program.processorSeconds() - before) / toSeconds(length));
+    program.stop();
+}
+
+/// What `start` runs in a process of its own. It ends when a frame with data has been drawn.
+void firstFrame(FrameMeter& /*meter*/)
+{
+    OpenWindow open(workspaceFor("sim:ocean", std::nullopt));
+    while (open.monitor.snapshot().totals.updates == 0) {
+        FrameMeter::processEvents(QEventLoop::WaitForMoreEvents);
+    }
+    open.window.repaint();
+    std::_Exit(0);
+}
+
+void start(FrameMeter& /*meter*/)
+{
+    std::vector<double> seconds;
+    for (int round = 0; round < 5; ++round) {
+        const Instant began = WallClock::now();
+        if (QProcess::execute(programBeside("window_benchmark"), {"first-frame"}) != 0) {
+            throw std::runtime_error("the window did not start");
+        }
+        seconds.push_back(toSeconds(WallClock::now() - began));
+    }
+    std::cout << fmt::format("first frame: {:.2f} s\n", fmt::join(seconds, ", "));
+}
+
+void memory(FrameMeter& /*meter*/)
+{
+    Program program(workspaceFor(standardLoad), {"--for", "1h"});
+    std::vector<double> mebibytes;
+    for (int minute = 2; minute <= 20; minute += 2) {
+        program.runFor(2min);
+        mebibytes.push_back(mebibytesOf(program.process, "VmRSS"));
+    }
+    program.stop();
+    std::cout << fmt::format("memory, every 2 minutes: {:.1f} MiB: {:+.1f}%\n", fmt::join(mebibytes, ", "),
+                             100 * (mebibytes.back() / mebibytes.front() - 1));
+}
+
+} // namespace
+} // namespace tidemark
+
+int main(int argc, char** argv)
+{
+    using namespace tidemark;
+    if (qEnvironmentVariableIsEmpty("DISPLAY") && qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM")) {
+        qputenv("QT_QPA_PLATFORM", "offscreen");
+    }
+    try {
+        FrameMeter meter(argc, argv);
+        const std::map<QString, void (*)(FrameMeter&)> parts = {
+            {"frames", frames}, {"throughput", throughput},  {"idle", idle},
+            {"start", start},   {"first-frame", firstFrame}, {"memory", memory}};
+        const QStringList named = FrameMeter::arguments().mid(1);
+        for (const QString& name : named.isEmpty() ? QStringList{"frames", "throughput", "idle", "start"} : named) {
+            if (!parts.contains(name)) {
+                throw std::runtime_error(name.toStdString() + " is not frames, throughput, idle, start or memory");
+            }
+            parts.at(name)(meter);
+        }
+    } catch (const std::exception& error) {
+        std::cerr << "window_benchmark: " << error.what() << '\n';
+        return 1;
+    }
+}

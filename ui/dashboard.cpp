@@ -1,0 +1,250 @@
+#include "dashboard.h"
+
+#include "alerts_panel.h"
+#include "display_text.h"
+#include "panel_dock.h"
+#include "plot_menu.h"
+#include "plots.h"
+#include "sources_panel.h"
+#include "stations_panel.h"
+
+#include <QApplication>
+#include <QLayout>
+#include <QMenu>
+#include <QTabBar>
+
+namespace tidemark {
+
+Dashboard::Dashboard(Monitor& monitor)
+    : m_monitor(monitor), m_sources(new SourcesPanel(monitor)),
+      m_stations(new StationsPanel(monitor.stations(), &monitor.table())), m_latency(createLatencyPlot())
+{
+    setWindowFlags(Qt::Widget);
+    setDockOptions(AllowNestedDocks | AllowTabbedDocks);
+    setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
+    setDocumentMode(true);
+    m_titlesDue.setSingleShot(true);
+    connect(&m_titlesDue, &QTimer::timeout, this, &Dashboard::fitTitles);
+    connect(&monitor, &Monitor::frame, this, &Dashboard::followPrediction);
+    addPanels();
+
+    const auto first = [this](std::size_t column, std::size_t row) { return m_places[column][row].front(); };
+    addDockWidget(Qt::LeftDockWidgetArea, first(0, 0));
+    splitDockWidget(first(0, 0), first(1, 0), Qt::Horizontal);
+    for (std::size_t row = 1; row < rows; ++row) {
+        splitDockWidget(first(0, row - 1), first(0, row), Qt::Vertical);
+        splitDockWidget(first(1, row - 1), first(1, row), Qt::Vertical);
+    }
+    for (std::size_t row = 0; row < rows; ++row) {
+        splitDockWidget(first(1, row), first(2, row), Qt::Horizontal);
+    }
+    for (const auto& column : m_places) {
+        for (const QList<PanelDock*>& tabs : column) {
+            for (qsizetype i = 1; i < tabs.size(); ++i) {
+                tabifyDockWidget(tabs[i - 1], tabs[i]);
+            }
+            tabs.front()->raise();
+        }
+    }
+    m_usualState = saveState();
+    fitTitles();
+}
+
+void Dashboard::addPanels()
+{
+    const BackendInfo& backend = m_monitor.engine().backend();
+    addPanel(0, 0, "sources", tr("Sources"), m_sources);
+    addPanel(0, 1, "stations", tr("Stations"), m_stations);
+    addPanel(0, 2, "alerts", tr("Alerts"), createAlertsPanel(m_monitor));
+    addPlot(1, 0, createFleetPlot(m_monitor.engine().settings().quantiles));
+    addPlot(1, 0, createForecastPlot());
+    addPlot(1, 0, createPredictorPlot());
+    addPlot(2, 0, createDistributionPlot());
+    addPlot(2, 0, createWaterfallPlot());
+    addPlot(1, 1, createStreamsPlot());
+    addPlot(1, 1, createVectorWaterfallPlot());
+    addPlot(2, 1, createMapPlot(m_monitor.table(), m_monitor.stations()));
+    addPlot(2, 1, createVectorPlot());
+    addPlot(1, 2, m_latency);
+    addPlot(1, 2, createPercentilesPlot());
+    addPlot(1, 2, createStagesPlot());
+    addPlot(1, 2, createBatchesPlot());
+    addPlot(2, 2, createMemoryPlot(backend, &m_monitor.sensors()));
+    addPlot(2, 2, createGpuPlot(backend, m_monitor.sensors()));
+}
+
+void Dashboard::addPanel(std::size_t column, std::size_t row, const QString& name, const QString& title, QWidget* panel)
+{
+    auto* const dock = new PanelDock(name, title, panel, this);
+    dock->setAccessibleDescription(panel->accessibleDescription());
+    m_docks << dock;
+    m_places[column][row] << dock;
+    const auto due = [this] { m_titlesDue.start(); };
+    connect(dock, &QDockWidget::visibilityChanged, this, due);
+    connect(dock, &QDockWidget::topLevelChanged, this, due);
+    connect(dock, &QDockWidget::dockLocationChanged, this, due);
+}
+
+void Dashboard::addPlot(std::size_t column, std::size_t row, LivePlot* plot)
+{
+    addPanel(column, row, plot->objectName().remove("Plot"), plot->accessibleName(), plot);
+    plot->link(m_monitor.view());
+    plot->offer(m_monitor.inView());
+    connect(&m_monitor, &Monitor::viewed, plot, &LivePlot::offer);
+    if (plot->isOverTime() && qobject_cast<TimingPlot*>(plot) == nullptr) {
+        plot->markAlerts(m_monitor.alerts());
+    }
+    addPlotActions(*plot, m_monitor.view());
+    PanelDock* const dock = m_docks.back();
+    plot->addAction(tr("E&nlarge, or go back"), this, [this, dock] { enlarge(dock); })->setObjectName("enlarge");
+    plot->addAction(tr("Cl&ose panel"), dock, &QWidget::close);
+}
+
+PanelDock* Dashboard::dockNamed(const QString& name) const
+{
+    const auto found = std::ranges::find(m_docks, name, &PanelDock::name);
+    return found == m_docks.end() ? nullptr : *found;
+}
+
+void Dashboard::findStation()
+{
+    dockNamed("stations")->bringToFront();
+    layout()->activate();
+    m_stations->startSearch();
+}
+
+void Dashboard::listPanels(QMenu& menu)
+{
+    for (PanelDock* const dock : std::as_const(m_docks)) {
+        menu.addAction(dock->toggleViewAction());
+    }
+}
+
+void Dashboard::showEvent(QShowEvent* /*event*/)
+{
+    if (std::exchange(m_roomToShare, false)) {
+        shareRoom();
+    }
+}
+
+void Dashboard::resetLayout()
+{
+    m_beforeEnlarging.reset();
+    restoreState(m_usualState);
+    for (PanelDock* const dock : std::as_const(m_docks)) {
+        dock->show();
+    }
+    for (const auto& column : m_places) {
+        for (const QList<PanelDock*>& tabs : column) {
+            tabs.front()->raise();
+        }
+    }
+    shareRoom();
+}
+
+void Dashboard::shareRoom()
+{
+    const int side = std::min(fontMetrics().averageCharWidth() * 66, width() / 3);
+    const auto at = [this](std::size_t column, std::size_t row) -> QDockWidget* {
+        return m_places[column][row].front();
+    };
+    const auto part = [](int whole, int percent) { return whole * percent / 100; };
+    for (std::size_t row = 0; row < rows; ++row) {
+        resizeDocks({at(0, row), at(1, row), at(2, row)}, {side, part(width() - side, 55), part(width() - side, 45)},
+                    Qt::Horizontal);
+    }
+    resizeDocks({at(0, 0), at(0, 1), at(0, 2)}, {part(height(), 30), part(height(), 47), part(height(), 23)},
+                Qt::Vertical);
+    resizeDocks({at(1, 0), at(1, 1), at(1, 2)}, {part(height(), 34), part(height(), 35), part(height(), 31)},
+                Qt::Vertical);
+}
+
+void Dashboard::fitTitles()
+{
+    for (PanelDock* const dock : std::as_const(m_docks)) {
+        dock->setTabbed(!dock->isFloating() && !std::ranges::all_of(tabifiedDockWidgets(dock), &QWidget::isHidden));
+    }
+    for (QTabBar* const bar : findChildren<QTabBar*>(Qt::FindDirectChildrenOnly)) {
+        bar->setAccessibleName(tr("Panels"));
+        bar->setElideMode(Qt::ElideNone);
+        for (int tab = 0; tab < bar->count(); ++tab) {
+            if (const auto dock = std::ranges::find(m_docks, bar->tabText(tab), &QWidget::windowTitle);
+                dock != m_docks.end()) {
+                bar->setTabToolTip(tab, plainToolTip((*dock)->accessibleDescription()));
+            }
+        }
+    }
+}
+
+void Dashboard::toggleEnlarged()
+{
+    const auto active = std::ranges::find_if(
+        m_docks, [](const PanelDock* dock) { return dock->isAncestorOf(QApplication::focusWidget()); });
+    enlarge(active != m_docks.end() ? *active : dockNamed("fleet"));
+}
+
+void Dashboard::enlarge(PanelDock* dock)
+{
+    if (const std::optional<WorkspaceView> before = m_beforeEnlarging) {
+        restore(*before);
+        return;
+    }
+    WorkspaceView before;
+    describe(before);
+    m_beforeEnlarging = before;
+    for (PanelDock* const other : std::as_const(m_docks)) {
+        other->setVisible(other == dock || (other->isFloating() && !other->isHidden()));
+    }
+    dock->setFocus();
+}
+
+/// What the user has just turned on comes to the front.
+void Dashboard::followPrediction(const Snapshot& snapshot)
+{
+    const PredictionSettings& now = snapshot.prediction.settings;
+    if (m_prediction && now.forecast && !m_prediction->forecast) {
+        dockNamed("forecast")->bringToFront();
+    }
+    if (!now.predictor.empty() && (!m_prediction || now.predictor != m_prediction->predictor)) {
+        dockNamed("predictor")->bringToFront();
+    }
+    m_prediction = now;
+}
+
+void Dashboard::describe(WorkspaceView& view) const
+{
+    if (m_beforeEnlarging) {
+        view.docks = m_beforeEnlarging->docks;
+        view.front = m_beforeEnlarging->front;
+        view.closed = m_beforeEnlarging->closed;
+        return;
+    }
+    view.docks = saveState();
+    for (PanelDock* const dock : m_docks) {
+        if (dock->isHidden()) {
+            view.closed << dock->name();
+        } else if (dock->isInFront() && !tabifiedDockWidgets(dock).isEmpty()) {
+            view.front << dock->name();
+        }
+    }
+}
+
+void Dashboard::restore(const WorkspaceView& view)
+{
+    m_beforeEnlarging.reset();
+    if (view.docks.isEmpty() || !restoreState(view.docks)) {
+        resetLayout();
+    } else {
+        m_roomToShare = false;
+    }
+    for (PanelDock* const dock : std::as_const(m_docks)) {
+        dock->setVisible(!view.closed.contains(dock->name()));
+    }
+    for (const QString& name : view.front) {
+        if (PanelDock* const dock = dockNamed(name)) {
+            dock->raise();
+        }
+    }
+}
+
+} // namespace tidemark

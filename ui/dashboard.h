@@ -1,0 +1,71 @@
+#pragma once
+
+#include "monitor.h"
+#include "workspace.h"
+
+#include <QMainWindow>
+#include <QTimer>
+
+class QMenu;
+
+namespace tidemark {
+
+class LivePlot;
+class PanelDock;
+class SourcesPanel;
+class StationsPanel;
+class TimingPlot;
+
+/// All panels, in their docks.
+class Dashboard : public QMainWindow {
+    Q_OBJECT
+
+public:
+    explicit Dashboard(Monitor& monitor);
+
+    SourcesPanel& sources() { return *m_sources; }
+    TimingPlot& latency() { return *m_latency; }
+    void findStation();
+    /// An entry for each panel, which opens and closes it.
+    void listPanels(QMenu& menu);
+
+    void resetLayout();
+    /// Gives the panel that has the focus all the room, or gives the others theirs back.
+    void toggleEnlarged();
+
+    void describe(WorkspaceView& view) const;
+    void restore(const WorkspaceView& view);
+
+protected:
+    void showEvent(QShowEvent* event) override;
+
+private:
+    /// Columns 1 and 2 are for plots.
+    static constexpr std::size_t columns = 3;
+    static constexpr std::size_t rows = 3;
+
+    void addPanels();
+    void addPanel(std::size_t column, std::size_t row, const QString& name, const QString& title, QWidget* panel);
+    void addPlot(std::size_t column, std::size_t row, LivePlot* plot);
+    PanelDock* dockNamed(const QString& name) const;
+    void enlarge(PanelDock* dock);
+    void shareRoom();
+    void fitTitles();
+    void followPrediction(const Snapshot& snapshot);
+
+    Monitor& m_monitor;
+    SourcesPanel* m_sources;
+    StationsPanel* m_stations;
+    TimingPlot* m_latency;
+    QList<PanelDock*> m_docks;
+    /// Where they are at first.
+    std::array<std::array<QList<PanelDock*>, rows>, columns> m_places;
+    QByteArray m_usualState;
+    bool m_roomToShare = true;
+    /// While one is enlarged.
+    std::optional<WorkspaceView> m_beforeEnlarging;
+    std::optional<PredictionSettings> m_prediction;
+    QTimer m_titlesDue;
+};
+
+} // namespace tidemark

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <QStringList>
+
+#include <string>
+
+namespace tidemark {
+
+/// Writes CSV cell by cell. A row ends when it has a cell for each column.
+class CsvTable {
+public:
+    explicit CsvTable(const QStringList& columns);
+
+    /// A spreadsheet shows it as text.
+    CsvTable& text(const QString& text);
+    /// In its shortest form, as a float32 if it is one. NaN is an empty cell.
+    CsvTable& number(double number);
+    /// Unix seconds, as ISO 8601 to the microsecond.
+    CsvTable& time(double key);
+
+    QByteArray bytes() const { return QByteArray::fromStdString(m_text); }
+
+private:
+    CsvTable& endCell();
+
+    qsizetype m_columns;
+    qsizetype m_cells = 0;
+    std::string m_text;
+};
+
+} // namespace tidemark

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <QObject>
+
+#include <cmath>
+#include <deque>
+#include <thread>
+
+namespace tidemark {
+
+/// NaN, or nothing, where the card does not tell.
+struct GpuReading {
+    /// Running time.
+    double seconds = 0;
+    /// The share of the time in which a kernel ran.
+    double loadPercent = NAN;
+    double celsius = NAN;
+    double watts = NAN;
+    double limitWatts = NAN;
+    /// These three are what nvidia-smi shows.
+    std::optional<std::size_t> processBytes = std::nullopt;
+    std::optional<std::size_t> usedBytes = std::nullopt;
+    std::optional<std::size_t> totalBytes = std::nullopt;
+};
+
+/// Asks NVML about a card once a second. That can take tens of milliseconds, so it has a thread of its own.
+class GpuSensors : public QObject {
+    Q_OBJECT
+
+public:
+    static constexpr std::size_t mostReadings = 3600;
+
+    /// With an empty `uuid` it does nothing. `library` is as QLibrary takes it, of version 1.
+    explicit GpuSensors(const std::string& uuid, const QString& library = "nvidia-ml");
+
+    const std::deque<GpuReading>& readings() const { return m_readings; }
+    /// Why there are none; empty unless NVML has failed.
+    const QString& problem() const { return m_problem; }
+
+private:
+    void poll(const std::stop_token& stop, const std::string& uuid, const QString& library);
+
+    std::deque<GpuReading> m_readings;
+    QString m_problem;
+    std::jthread m_thread;
+};
+
+} // namespace tidemark

@@ -1,0 +1,75 @@
+#include "map_layout.h"
+
+#include "display_text.h"
+
+#include <algorithm>
+#include <array>
+
+namespace tidemark {
+namespace {
+
+/// The far side of the widest stretch of longitude without a site, if that is far wider than the one at the date line.
+double westEdgeOf(const Census& census)
+{
+    std::array<bool, 360> taken = {};
+    for (const Census::Site& site : census.sites) {
+        taken[static_cast<std::size_t>(std::clamp(site.location.longitude + 180.0, 0.0, 359.0))] = true;
+    }
+    std::vector<int> degrees;
+    for (int degree = 0; degree < 360; ++degree) {
+        if (taken[degree]) {
+            degrees.push_back(degree);
+        }
+    }
+    constexpr int worthMoving = 20;
+    int widest = degrees.empty() ? 0 : degrees.front() + 360 - degrees.back() + worthMoving;
+    int edge = 0;
+    for (std::size_t i = 1; i < degrees.size(); ++i) {
+        if (degrees[i] - degrees[i - 1] > widest) {
+            widest = degrees[i] - degrees[i - 1];
+            edge = degrees[i];
+        }
+    }
+    return edge - 180;
+}
+
+QString degreesText(double degrees, const char* positive, const char* negative)
+{
+    degrees = std::round(degrees * 1e5) / 1e5;
+    return numberText(std::abs(degrees), 8) + "°" +
+           (degrees == 0 || std::abs(degrees) == 180 ? "" : (degrees > 0 ? positive : negative));
+}
+
+} // namespace
+
+MapLayout::MapLayout(const Census& census) : m_westEdge(westEdgeOf(census))
+{
+    std::vector<float> medians;
+    for (const Census::Site& site : census.sites) {
+        widen(m_longitudes, eastOf(site.location));
+        widen(m_latitudes, site.location.latitude);
+        if (const float median = census.figures[site.station].median; !std::isnan(median)) {
+            medians.push_back(median);
+        }
+    }
+    if (!medians.empty()) {
+        const auto low = medians.begin() + std::ssize(medians) / 50;
+        const auto high = medians.end() - 1 - std::ssize(medians) / 50;
+        std::ranges::nth_element(medians, low);
+        m_scale.lower = *low;
+        std::nth_element(low, high, medians.end());
+        m_scale = padded({m_scale.lower, *high}, 0);
+    }
+}
+
+QString longitudeText(double east)
+{
+    return degreesText(std::remainder(east, 360), "E", "W");
+}
+
+QString latitudeText(double north)
+{
+    return std::abs(north) > 90 ? QString() : degreesText(north, "N", "S");
+}
+
+} // namespace tidemark

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "census.h"
+#include "plot_data.h"
+
+namespace tidemark {
+
+/// How a fleet's sites lie on a map.
+class MapLayout {
+public:
+    MapLayout() = default;
+    explicit MapLayout(const Census& census);
+
+    /// Past 180 where that keeps a fleet around the date line in one piece.
+    double eastOf(const Location& location) const
+    {
+        return location.longitude < m_westEdge ? location.longitude + 360.0 : location.longitude;
+    }
+
+    /// Nothing without sites.
+    const std::optional<Interval>& longitudes() const { return m_longitudes; }
+    const std::optional<Interval>& latitudes() const { return m_latitudes; }
+    /// What the colours span: the medians, without the outermost fiftieth at each end.
+    const Interval& scale() const { return m_scale; }
+
+private:
+    double m_westEdge = -180;
+    std::optional<Interval> m_longitudes;
+    std::optional<Interval> m_latitudes;
+    Interval m_scale = {0, 1};
+};
+
+/// "76.5°W".
+QString longitudeText(double east);
+QString latitudeText(double north);
+
+} // namespace tidemark

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "backend.h"
+#include "timestamp.h"
+
+namespace tidemark {
+
+// Values that the command line and workspaces both take. Each throws std::invalid_argument.
+
+BackendChoice parseBackend(std::string_view text);
+std::string_view nameOf(BackendChoice choice);
+/// A whole number above 0.
+std::size_t parseCount(std::string_view text);
+unsigned parseThreads(std::string_view text);
+Time parseTime(std::string_view text);
+/// Reads "6h", "auto" or "off", and returns whether to forecast.
+bool parseForecast(std::string_view text, std::optional<Duration>& horizon);
+
+} // namespace tidemark

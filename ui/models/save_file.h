@@ -1,0 +1,10 @@
+#pragma once
+
+#include <QString>
+
+namespace tidemark {
+
+/// Replaces the file in one step, or throws std::runtime_error.
+void saveFile(const QString& path, const QByteArray& contents);
+
+} // namespace tidemark

@@ -1,0 +1,274 @@
+#include "station_table.h"
+
+#include "alerts_model.h"
+#include "csv_table.h"
+#include "display_text.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace tidemark {
+namespace {
+
+using namespace std::chrono_literals;
+
+struct Heading {
+    const char* title;
+    const char* meaning;
+};
+
+constexpr std::array<Heading, stationColumns> headings = {{
+    {"Station", "Click a row to select it alone; tick it, or Ctrl+click, to add it."},
+    {"Age", "Since its last update, by the data's clock."},
+    {"Rate", "Its updates of late, in data time."},
+    {"n", "The readings that it holds."},
+    {"Median", "Of its readings."},
+    {"Pctl", "The percentile of its median among all stations' medians."},
+    {"Flags", "The checks that flag it now."},
+}};
+
+QString shortNumber(double number)
+{
+    return QString::number(number, number < 9.95 ? 'g' : 'f', number < 9.95 ? 2 : 0);
+}
+
+QString cellText(const Census::Figures& figures, StationColumn column)
+{
+    switch (column) {
+    case StationColumn::Age:
+        return ageText(figures.ageSeconds);
+    case StationColumn::Rate:
+        return rateText(figures.updatesPerSecond);
+    case StationColumn::Readings:
+        return std::isnan(figures.ageSeconds) ? QString() : countText(figures.readings);
+    case StationColumn::Median:
+        return numberText(figures.median, 5);
+    case StationColumn::Percentile:
+        return std::isnan(figures.percentile) ? QString() : QString::number(figures.percentile, 'f', 0);
+    default:
+        return flagsText(figures.flags);
+    }
+}
+
+} // namespace
+
+QString ageText(double seconds)
+{
+    if (std::isnan(seconds)) {
+        return {};
+    }
+    for (const auto& [size, from, unit] :
+         {std::tuple(86'400.0, 2.0, " d"), {3600.0, 2.0, " h"}, {60.0, 2.0, " min"}, {1.0, 1.0, " s"}}) {
+        if (seconds >= size * from) {
+            return shortNumber(seconds / size) + unit;
+        }
+    }
+    return seconds < 0.0005 ? "0 s" : QString::number(seconds * 1000, 'f', 0) + " ms";
+}
+
+QString rateText(double perSecond)
+{
+    for (const auto& [size, unit] : {std::pair(1.0, "/s"), {60.0, "/min"}, {3600.0, "/h"}}) {
+        if (perSecond * size >= 0.95) {
+            return shortNumber(perSecond * size) + unit;
+        }
+    }
+    return std::isnan(perSecond) ? QString() : shortNumber(perSecond * 86'400) + "/d";
+}
+
+StationTable::StationTable(StationsModel& stations) : m_stations(stations)
+{
+    m_rest.setSingleShot(true);
+    connect(&m_rest, &QTimer::timeout, this, &StationTable::refresh);
+    connect(&stations, &StationsModel::chosenChanged, this, &StationTable::announceAll);
+}
+
+StationTable::~StationTable()
+{
+    m_worker.waitForDone();
+}
+
+void StationTable::update(const Snapshot& snapshot)
+{
+    const Instant now = WallClock::now();
+    const bool listening = std::ranges::any_of(
+        snapshot.sources, [](const SourceStatus& source) { return source.live && !source.ended() && !source.paused; });
+    if (std::exchange(m_updates, snapshot.totals.updates) != snapshot.totals.updates || !listening) {
+        m_lastUpdate = now;
+    }
+    const Duration lull = std::chrono::floor<std::chrono::seconds>(now - m_lastUpdate);
+    m_outdated = std::exchange(m_lull, lull) != lull || m_outdated;
+
+    const std::size_t size = snapshot.stationsKept + snapshot.newStations.size();
+    const bool namesChanged = std::exchange(m_fleetSize, size) != size || !snapshot.newStations.empty();
+    if (namesChanged || !snapshot.rows.empty()) {
+        m_news.emplace_back(snapshot);
+        m_outdated = true;
+    }
+    if (namesChanged && m_census->figures.size() < StationsModel::mostChosen) {
+        m_rest.stop(); // The first stations show at once.
+    }
+    refresh();
+}
+
+void StationTable::setPaused(bool paused)
+{
+    m_paused = paused;
+    refresh();
+}
+
+void StationTable::search(const QString& text)
+{
+    m_query.search = text.trimmed();
+    refresh();
+}
+
+void StationTable::sort(int column, Qt::SortOrder order)
+{
+    m_query.sortBy = column < 0 ? std::nullopt : std::optional(static_cast<StationColumn>(column));
+    m_query.descending = order == Qt::DescendingOrder;
+    refresh();
+}
+
+void StationTable::refresh()
+{
+    const bool recount = m_outdated && !m_paused;
+    if (m_working || (m_query == m_queryShown && (m_rest.isActive() || (!recount && m_news.empty())))) {
+        return;
+    }
+    m_outdated = m_outdated && !recount;
+    m_working = true;
+    constexpr std::size_t mostAtOnce = 5000;
+    const bool atOnce = std::max(m_fleetSize, m_census->figures.size()) <= mostAtOnce;
+    auto work = [this, news = std::exchange(m_news, {}), census = m_census, query = m_query, lull = m_lull, recount,
+                 atOnce]() mutable {
+        const Instant start = WallClock::now();
+        for (const StationLedger::News& each : news) {
+            m_ledger.add(each);
+        }
+        census = recount ? m_ledger.census(lull) : census;
+        std::vector<StationId> order = select(*census, query);
+        QMetaObject::invokeMethod(
+            this,
+            [this, census, order = std::move(order), took = WallClock::now() - start]() mutable {
+                show(census, std::move(order), took);
+            },
+            atOnce ? Qt::DirectConnection : Qt::QueuedConnection);
+    };
+    m_queryShown = m_query;
+    atOnce ? work() : m_worker.start(std::move(work));
+}
+
+void StationTable::show(const std::shared_ptr<const Census>& census, std::vector<StationId> order, Duration took)
+{
+    const int before = rowCount();
+    const auto after = static_cast<int>(order.size());
+    if (after > before) {
+        beginInsertRows({}, before, after - 1);
+    } else if (after < before) {
+        beginRemoveRows({}, after, before - 1);
+    }
+    m_order = std::move(order);
+    const bool isNew = std::exchange(m_census, census) != census;
+    if (after > before) {
+        endInsertRows();
+    } else if (after < before) {
+        endRemoveRows();
+    }
+    announceAll();
+    if (isNew) {
+        emit censusChanged();
+    }
+    m_working = false;
+    m_rest.start(std::max(150ms, std::chrono::duration_cast<std::chrono::milliseconds>(took * 10)));
+    refresh();
+}
+
+void StationTable::announceAll()
+{
+    if (!m_order.empty()) {
+        emit dataChanged(index(0, 0), index(rowCount() - 1, stationColumns - 1));
+    }
+}
+
+int StationTable::rowOf(const QString& name) const
+{
+    const auto found = std::ranges::find_if(m_order, [&](StationId id) { return (*m_census->names)[id] == name; });
+    return found == m_order.end() ? -1 : static_cast<int>(found - m_order.begin());
+}
+
+QByteArray StationTable::csv() const
+{
+    CsvTable table({"station", "age_s", "updates_per_s", "readings", "median", "percentile", "flags"});
+    for (const StationId id : m_order) {
+        const Census::Figures& figures = m_census->figures[id];
+        table.text((*m_census->names)[id]).number(figures.ageSeconds).number(figures.updatesPerSecond);
+        table.number(figures.readings).number(figures.median).number(figures.percentile).text(flagsText(figures.flags));
+    }
+    return table.bytes();
+}
+
+int StationTable::rowCount(const QModelIndex& parent) const
+{
+    return parent.isValid() ? 0 : static_cast<int>(m_order.size());
+}
+
+int StationTable::columnCount(const QModelIndex& parent) const
+{
+    return parent.isValid() ? 0 : stationColumns;
+}
+
+QVariant StationTable::headerData(int section, Qt::Orientation orientation, int role) const
+{
+    if (orientation != Qt::Horizontal || section < 0 || section >= stationColumns) {
+        return {};
+    }
+    if (role == Qt::ToolTipRole || role == Qt::AccessibleDescriptionRole) {
+        return headings[section].meaning;
+    }
+    return role == Qt::DisplayRole ? headings[section].title : QVariant();
+}
+
+QVariant StationTable::data(const QModelIndex& index, int role) const
+{
+    if (!index.isValid()) {
+        return {};
+    }
+    const auto column = static_cast<StationColumn>(index.column());
+    const bool isText = column == StationColumn::Name || column == StationColumn::Flags;
+    const auto text = [&] {
+        return column == StationColumn::Name ? nameAt(index.row())
+                                             : cellText(m_census->figures[m_order[index.row()]], column);
+    };
+    const auto place = [&] { return m_stations.placeOf(nameAt(index.row()).toStdString()); };
+    switch (role) {
+    case Qt::DisplayRole:
+        return text();
+    case Qt::ToolTipRole:
+        return isText && !text().isEmpty() ? plainToolTip(text()) : QVariant();
+    case Qt::TextAlignmentRole:
+        return static_cast<int>((isText ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter);
+    case Qt::CheckStateRole:
+        return column == StationColumn::Name ? QVariant(place() ? Qt::Checked : Qt::Unchecked) : QVariant();
+    case placeRole:
+        return place() ? QVariant(static_cast<int>(*place())) : QVariant();
+    default:
+        return {};
+    }
+}
+
+bool StationTable::setData(const QModelIndex& index, const QVariant& value, int role)
+{
+    if (role != Qt::CheckStateRole || !index.isValid()) {
+        return false;
+    }
+    m_stations.setChosen(nameAt(index.row()).toStdString(), value.toInt() == Qt::Checked);
+    return true;
+}
+
+Qt::ItemFlags StationTable::flags(const QModelIndex& index) const
+{
+    return QAbstractTableModel::flags(index) | (index.column() == 0 ? Qt::ItemIsUserCheckable : Qt::NoItemFlags);
+}
+
+} // namespace tidemark

@@ -1,0 +1,78 @@
+#pragma once
+
+#include "census.h"
+#include "stations_model.h"
+
+#include <QAbstractTableModel>
+#include <QThreadPool>
+#include <QTimer>
+
+namespace tidemark {
+
+/// The stations that match a search, with their figures. A large fleet is ranked and sorted on a thread of its own, so
+/// the rows follow a little later.
+class StationTable : public QAbstractTableModel {
+    Q_OBJECT
+
+public:
+    /// The station's place among the chosen ones, if it is one.
+    static constexpr int placeRole = Qt::UserRole;
+
+    explicit StationTable(StationsModel& stations);
+    ~StationTable() override;
+
+    void update(const Snapshot& snapshot);
+    /// While it is paused the figures stay, and can still be searched and sorted.
+    void setPaused(bool paused);
+    void search(const QString& text);
+    /// Column -1 is the order of first appearance.
+    void sort(int column, Qt::SortOrder order) override;
+
+    const std::shared_ptr<const Census>& census() const { return m_census; }
+    const QString& nameAt(int row) const { return (*m_census->names)[m_order.at(row)]; }
+    /// -1 if it is not listed.
+    int rowOf(const QString& name) const;
+    /// The rows as they are listed.
+    QByteArray csv() const;
+
+    int rowCount(const QModelIndex& parent = {}) const override;
+    int columnCount(const QModelIndex& parent = {}) const override;
+    QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
+    QVariant data(const QModelIndex& index, int role) const override;
+    bool setData(const QModelIndex& index, const QVariant& value, int role) override;
+    Qt::ItemFlags flags(const QModelIndex& index) const override;
+
+signals:
+    void censusChanged();
+
+private:
+    void refresh();
+    void show(const std::shared_ptr<const Census>& census, std::vector<StationId> order, Duration took);
+    void announceAll();
+
+    StationsModel& m_stations;
+    std::shared_ptr<const Census> m_census = std::make_shared<Census>();
+    std::vector<StationId> m_order;
+    StationQuery m_query;
+    StationQuery m_queryShown;
+    bool m_paused = false;
+
+    /// While `m_working`, the ledger is the worker's.
+    StationLedger m_ledger;
+    bool m_working = false;
+    std::vector<StationLedger::News> m_news;
+    bool m_outdated = false;
+    std::size_t m_fleetSize = 0;
+    std::uint64_t m_updates = 0;
+    Instant m_lastUpdate;
+    Duration m_lull{};
+    QTimer m_rest;
+    QThreadPool m_worker;
+};
+
+/// "0.2 s", "5 min", "3.1 d".
+QString ageText(double seconds);
+/// "330/s", "6/h".
+QString rateText(double perSecond);
+
+} // namespace tidemark

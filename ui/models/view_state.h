@@ -1,0 +1,65 @@
+#pragma once
+
+#include "plot_data.h"
+
+#include <QObject>
+
+#include <array>
+
+namespace tidemark {
+
+struct Snapshot;
+
+enum class TimeAxis { Data, Running };
+
+/// What an axis shows. With neither part set, it shows what its plot finds best.
+struct Extent {
+    std::optional<Interval> held = std::nullopt;
+    /// The latest stretch of this width.
+    std::optional<double> width = std::nullopt;
+
+    Interval within(const Interval& usual) const;
+    bool operator==(const Extent&) const = default;
+};
+
+/// How the user looks at the data. Plots that share it have linked time axes and cursors.
+class ViewState : public QObject {
+    Q_OBJECT
+
+public:
+    using QObject::QObject;
+
+    const Extent& extent(TimeAxis axis) const { return m_extents[static_cast<std::size_t>(axis)]; }
+    void setExtent(TimeAxis axis, const Extent& extent);
+    std::optional<double> cursor(TimeAxis axis) const { return m_cursors[static_cast<std::size_t>(axis)]; }
+    void setCursor(TimeAxis axis, std::optional<double> key);
+
+    /// While it is paused, the plots and the table stay as they are and the engine goes on.
+    bool paused() const { return m_paused; }
+    void setPaused(bool paused);
+    bool localTime() const { return m_localTime; }
+    void setLocalTime(bool local);
+
+    /// Ends the pause, and every zoom.
+    void backToLive();
+
+signals:
+    void extentChanged(tidemark::TimeAxis axis);
+    void cursorMoved(tidemark::TimeAxis axis);
+    void pausedChanged(bool paused);
+    void localTimeChanged(bool local);
+    void wentLive();
+
+private:
+    std::array<Extent, 2> m_extents;
+    std::array<std::optional<double>, 2> m_cursors;
+    bool m_paused = false;
+    bool m_localTime = false;
+};
+
+/// A single moment is given a second's width.
+Interval asTimeAxis(const Interval& times);
+/// What plots over data time show while they follow it; nothing before the first update.
+std::optional<Interval> dataTimesOf(const Snapshot& snapshot);
+
+} // namespace tidemark

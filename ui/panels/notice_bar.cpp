@@ -1,0 +1,48 @@
+#include "notice_bar.h"
+
+#include "theme.h"
+
+#include <QBoxLayout>
+#include <QLabel>
+#include <QPainter>
+#include <QPushButton>
+
+namespace tidemark {
+
+NoticeBar::NoticeBar() : m_text(new QLabel), m_accept(new QPushButton)
+{
+    setObjectName("notice");
+    m_text->setObjectName("noticeText");
+    m_text->setTextFormat(Qt::PlainText);
+    m_text->setWordWrap(true);
+    m_text->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    m_accept->setObjectName("acceptNotice");
+    auto* const dismiss = new QPushButton(tr("Dismiss"));
+    dismiss->setObjectName("dismissNotice");
+    auto* const row = new QHBoxLayout(this);
+    row->setContentsMargins(10, 3, 6, 3);
+    row->addWidget(m_text, 1);
+    row->addWidget(m_accept);
+    row->addWidget(dismiss);
+    connect(dismiss, &QPushButton::clicked, this, &QWidget::hide);
+    connect(m_accept, &QPushButton::clicked, this, [this] {
+        hide();
+        std::exchange(m_act, nullptr)();
+    });
+    hide();
+}
+
+void NoticeBar::offer(const QString& text, const QString& button, std::function<void()> act)
+{
+    m_text->setText(text);
+    m_accept->setText(button);
+    m_act = std::move(act);
+    show();
+}
+
+void NoticeBar::paintEvent(QPaintEvent* /*event*/)
+{
+    QPainter(this).fillRect(rect(), themed(QColor(0xd6, 0xe9, 0xf7)));
+}
+
+} // namespace tidemark

@@ -1,0 +1,53 @@
+#include "plot_menu.h"
+
+#include "file_dialogs.h"
+
+#include <QAction>
+#include <QApplication>
+#include <QClipboard>
+
+namespace tidemark {
+namespace {
+
+void exportPicture(LivePlot& plot, const QString& name)
+{
+    const QStringList formats = {"png", "svg", "pdf"};
+    askWhereToSaveAs(plot.window(), QObject::tr("Export picture"), name, formats,
+                     [&plot, formats](const QString& path) {
+                         const std::size_t format = formatNumber(path, formats);
+                         const Pictures picture = plot.picture();
+                         saveFile(path, format == 0 ? asPng(picture) : (format == 1 ? asSvg(picture) : asPdf(picture)));
+                     });
+}
+
+} // namespace
+
+void addPlotActions(LivePlot& plot, ViewState& view)
+{
+    const auto add = [&plot](const char* name, const QString& text, const QKeySequence& key,
+                             const std::function<void()>& act) {
+        QAction* const action = plot.addAction(text, key, &plot, act);
+        action->setObjectName(name);
+        action->setShortcutContext(Qt::WidgetWithChildrenShortcut);
+    };
+    const auto separate = [&plot] { plot.addAction(QString())->setSeparator(true); };
+    const QString name = plot.accessibleName().toLower().replace(' ', '-');
+    add("backToLive", QObject::tr("Back to &live"), {}, [&view] { view.backToLive(); });
+    if (plot.isOverTime()) {
+        add("follow", QObject::tr("&Follow at this zoom"), Qt::Key_F, [&plot] { plot.followAtThisZoom(); });
+    }
+    separate();
+    add("copyPicture", QObject::tr("&Copy picture"), QKeySequence::Copy,
+        [&plot] { QApplication::clipboard()->setImage(QImage::fromData(asPng(plot.picture()))); });
+    add("copyCsv", QObject::tr("Copy as CS&V"), QObject::tr("Ctrl+Shift+C"),
+        [&plot] { QApplication::clipboard()->setText(plot.csv()); });
+    add("exportPicture", QObject::tr("Export &picture…"), {}, [&plot, name] { exportPicture(plot, name); });
+    add("exportCsv", QObject::tr("&Export CSV…"), {}, [&plot, name] {
+        // It is taken now, since the plot moves on while the dialog is open.
+        askWhereToSave(plot.window(), QObject::tr("Export CSV"), name, "csv",
+                       [csv = plot.csv()](const QString& path) { saveFile(path, csv); });
+    });
+    separate();
+}
+
+} // namespace tidemark

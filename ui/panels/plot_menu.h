@@ -1,0 +1,10 @@
+#pragma once
+
+#include "live_plot.h"
+
+namespace tidemark {
+
+/// Gives the plot its actions for following, copying and exporting.
+void addPlotActions(LivePlot& plot, ViewState& view);
+
+} // namespace tidemark

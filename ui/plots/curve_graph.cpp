@@ -1,0 +1,117 @@
+#include "curve_graph.h"
+
+#include "display_text.h"
+#include "theme.h"
+
+namespace tidemark {
+
+CurveGraph::CurveGraph(QCPAxis* keyAxis, QCPAxis* valueAxis, const QColor& colour, QString label)
+    : QCPGraph(keyAxis, valueAxis), m_colour(colour), m_label(std::move(label)),
+      m_format([](double value) { return numberText(value); })
+{
+    setName(m_label);
+    setPen(QPen(colour, 0)); // One pixel of the screen, since wider lines draw a hundred times slower.
+    setAntialiasedFill(false);
+    setAdaptiveSampling(false); // It loses the gaps.
+}
+
+void CurveGraph::fit(int pixels)
+{
+    m_shown = reduced(m_curve, {keyAxis()->range().lower, keyAxis()->range().upper}, pixels, m_drawing);
+    setData(m_shown.keys, m_shown.values, true);
+}
+
+QColor CurveGraph::colour() const
+{
+    return themed(m_colour);
+}
+
+void CurveGraph::setFormat(Format format, const QString& unit)
+{
+    m_format = std::move(format);
+    m_unit = unit;
+}
+
+void CurveGraph::setStepped()
+{
+    m_drawing.stepped = true;
+    setLineStyle(lsStepLeft);
+}
+
+void CurveGraph::setDashed()
+{
+    mPen.setStyle(Qt::DashLine);
+}
+
+void CurveGraph::fillDownTo(CurveGraph* floor, const QColor& fill)
+{
+    m_fill = fill;
+    m_drawing.follow = Follow::High;
+    setAntialiased(false);
+    if (floor != nullptr) {
+        floor->m_drawing.follow = Follow::Low;
+        floor->setAntialiased(false);
+        setChannelFillGraph(floor);
+    }
+}
+
+double CurveGraph::valueNear(const QPointF& pixel) const
+{
+    constexpr double reach = 2;
+    const auto pointAt = [&](double x) {
+        return std::ranges::lower_bound(m_shown.keys, keyAxis()->pixelToCoord(x)) - m_shown.keys.begin();
+    };
+    const auto distance = [&](double value) { return std::abs(valueAxis()->coordToPixel(value) - pixel.y()); };
+    double nearest = NAN;
+    for (qsizetype point = pointAt(pixel.x() - reach); point < pointAt(pixel.x() + reach); ++point) {
+        if (const double value = m_shown.values[point];
+            !std::isnan(value) && (std::isnan(nearest) || distance(value) < distance(nearest))) {
+            nearest = value;
+        }
+    }
+    return std::isnan(nearest) ? valueAt(m_curve, keyAxis()->pixelToCoord(pixel.x()), m_drawing.stepped) : nearest;
+}
+
+void CurveGraph::draw(QCPPainter* painter)
+{
+    mPen.setColor(colour());
+    mBrush = m_fill.isValid() ? QBrush(themed(m_fill)) : QBrush();
+    QCPGraph::draw(painter);
+    drawPoints(*painter);
+}
+
+void CurveGraph::drawLinePlot(QCPPainter* painter, const QVector<QPointF>& lines) const
+{
+    // On a dense screen a second line beside the first is far quicker than a wider one.
+    const bool doubled = painter->pen().isCosmetic() && parentPlot()->devicePixelRatio() > 1.4;
+    const double step = 1 / parentPlot()->devicePixelRatio();
+    QCPGraph::drawLinePlot(painter, lines);
+    if (doubled) {
+        painter->translate(step, step);
+        QCPGraph::drawLinePlot(painter, lines);
+        painter->translate(-step, -step);
+    }
+}
+
+/// Also those with no width of line to show them: a single moment, or a point between two gaps.
+void CurveGraph::drawPoints(QCPPainter& painter) const
+{
+    constexpr int pixelsPerMark = 8;
+    const QList<double>& values = m_shown.values;
+    const bool all = m_marksPoints && values.size() * pixelsPerMark <= keyAxis()->axisRect()->width();
+    painter.setAntialiasing(true);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(colour());
+    for (qsizetype first = 0, end = 0; first < values.size(); first = end + 1) {
+        end =
+            std::find_if(values.begin() + first, values.end(), [](double v) { return std::isnan(v); }) - values.begin();
+        const auto x = [&](qsizetype point) { return keyAxis()->coordToPixel(m_shown.keys[point]); };
+        if (end > first && (all || x(end - 1) - x(first) < 1)) {
+            for (qsizetype point = first; point < end; ++point) {
+                painter.drawEllipse(QPointF(x(point), valueAxis()->coordToPixel(values[point])), 1.8, 1.8);
+            }
+        }
+    }
+}
+
+} // namespace tidemark

@@ -1,0 +1,248 @@
+#include "plots.h"
+
+#include "alerts_model.h"
+#include "csv_table.h"
+#include "display_text.h"
+#include "map_layout.h"
+#include "plot_canvas.h"
+#include "plot_header.h"
+#include "station_marks.h"
+#include "station_table.h"
+#include "theme.h"
+
+#include <numbers>
+
+namespace tidemark {
+namespace {
+
+class DegreeTicker final : public QCPAxisTicker {
+public:
+    explicit DegreeTicker(QString (*text)(double)) : m_text(text) {}
+
+protected:
+    QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/, int /*precision*/) override
+    {
+        return m_text(tick);
+    }
+
+private:
+    QString (*m_text)(double);
+};
+
+class MapPlot final : public LivePlot {
+public:
+    MapPlot(const StationTable& table, StationsModel& stations)
+        : LivePlot("mapPlot", tr("Map")), m_table(table), m_stations(stations)
+    {
+        setAccessibleDescription(tr("The stations by position, coloured by their medians. Click one to select it, or "
+                                    "Ctrl+click to add it. A cross is a flag."));
+        canvas().moveBothAxes();
+        plot().xAxis->setTicker(QSharedPointer<DegreeTicker>::create(longitudeText));
+        plot().yAxis->setTicker(QSharedPointer<DegreeTicker>::create(latitudeText));
+        canvas().addSketch("main", [this](QCPPainter& painter) { drawSites(painter); });
+        connect(&canvas(), &PlotCanvas::clicked, this, &MapPlot::pick);
+        connect(&table, &StationTable::censusChanged, this, &MapPlot::refresh);
+        connect(&stations, &StationsModel::chosenChanged, this, &MapPlot::refresh);
+    }
+
+    void display(const Snapshot& snapshot) override
+    {
+        QString message;
+        if (m_table.census()->sites.empty()) {
+            message = snapshot.totals.stations == 0
+                          ? emptyText(snapshot)
+                          : tr("These stations have no positions. They show here when the input has columns named lat "
+                               "and lon, or latitude and longitude.");
+        }
+        if (!changed(m_shown, {m_table.census(), m_stations.chosen(), message})) {
+            return;
+        }
+        m_census = m_table.census();
+        m_layout = MapLayout(*m_census);
+        m_unit = valueLabel(snapshot);
+        m_selected.clear();
+        const QStringList names = toQt(m_stations.chosen());
+        for (const Census::Site& site : m_census->sites) {
+            if (const qsizetype place = names.indexOf(nameOf(site)); place >= 0) {
+                m_selected.emplace_back(place, &site);
+            }
+        }
+        setUsualKeys(m_layout.longitudes() ? std::optional(withRoom(*m_layout.longitudes())) : std::nullopt);
+        redraw(message);
+    }
+
+    QByteArray csv() const override
+    {
+        CsvTable table({"station", "latitude", "longitude", "median"});
+        for (const Census::Site& site : m_census->sites) {
+            if (QRectF(canvas().axisRect()->rect()).contains(pixelOf(site))) {
+                table.text(nameOf(site)).number(site.location.latitude).number(site.location.longitude);
+                table.number(figuresOf(site).median);
+            }
+        }
+        return table.bytes();
+    }
+
+protected:
+    std::optional<Interval> usualValues() override { return withRoom(m_layout.latitudes().value_or(Interval())); }
+
+    void fitToAxes() override
+    {
+        m_drawn.clear();
+        if (!m_census->sites.empty()) {
+            keepShapes();
+            chooseDrawn();
+        }
+    }
+
+    QStringList legendEntries() const override
+    {
+        const Interval& scale = m_layout.scale();
+        return {legendScale(numberText(scale.lower, 4), numberText(scale.upper, 4) + ", " + m_unit),
+                countText(m_census->sites.size(), "station")};
+    }
+
+    Readout readoutAt(const QPointF& pixel, bool /*own*/) const override
+    {
+        const Census::Site* const site = siteAt(pixel);
+        const double north = site != nullptr ? site->location.latitude : canvas().yAxis->pixelToCoord(pixel.y());
+        const double east = site != nullptr ? site->location.longitude : canvas().xAxis->pixelToCoord(pixel.x());
+        const double perDegree = canvas().xAxis->range().size() > 1 ? 100 : 1e5;
+        Readout readout = {{latitudeText(std::round(north * perDegree) / perDegree) + ' ' +
+                            longitudeText(std::round(east * perDegree) / perDegree)}};
+        if (site != nullptr) {
+            const Census::Figures& figures = figuresOf(*site);
+            readout << ReadoutLine{legendName(nameOf(*site).toStdString(), fontMetrics()) + ": " +
+                                       (figures.readings > 0 ? numberText(figures.median) : tr("no readings")) + ' ' +
+                                       flagsText(figures.flags),
+                                   colourOf(*site)};
+        }
+        return readout;
+    }
+
+private:
+    static constexpr int cellPixels = 3;
+
+    static Interval withRoom(const Interval& degrees)
+    {
+        const double margin = degrees.size() > 0 ? degrees.size() * 0.06 : 1;
+        return {degrees.lower - margin, degrees.upper + margin};
+    }
+
+    const QString& nameOf(const Census::Site& site) const { return (*m_census->names)[site.station]; }
+    const Census::Figures& figuresOf(const Census::Site& site) const { return m_census->figures[site.station]; }
+
+    QPointF pixelOf(const Census::Site& site) const
+    {
+        return {canvas().xAxis->coordToPixel(m_layout.eastOf(site.location)),
+                canvas().yAxis->coordToPixel(site.location.latitude)};
+    }
+
+    QColor colourOf(const Census::Site& site) const
+    {
+        const float median = figuresOf(site).median;
+        const Interval& scale = m_layout.scale();
+        return std::isnan(median) ? palette().base().color()
+                                  : QColor(heatColour((median - scale.lower) / scale.size()));
+    }
+
+    /// Widens one axis until a mile is as long across as it is up, in the middle of the fleet.
+    void keepShapes()
+    {
+        const Interval latitudes = m_layout.latitudes().value_or(Interval());
+        const double across = std::max(std::cos((latitudes.lower + latitudes.upper) * std::numbers::pi / 360), 0.2);
+        const QRect area = plot().axisRect()->rect();
+        const double excess =
+            plot().xAxis->range().size() * across * area.height() / (plot().yAxis->range().size() * area.width());
+        if (area.isValid()) {
+            excess > 1 ? plot().yAxis->scaleRange(excess) : plot().xAxis->scaleRange(1 / excess);
+        }
+    }
+
+    /// Of the sites that share a few pixels, the one whose median is furthest from the middle of the fleet's.
+    void chooseDrawn()
+    {
+        const QRect area = plot().axisRect()->rect();
+        const std::size_t columns = std::max(area.width(), 0) / cellPixels + 1;
+        std::vector<const Census::Site*> cells(columns * (std::max(area.height(), 0) / cellPixels + 1));
+        const auto oddness = [this](const Census::Site* site) {
+            return site == nullptr ? -2 : std::fmax(std::abs(figuresOf(*site).percentile - 50), -1.0F);
+        };
+        for (const Census::Site& site : m_census->sites) {
+            if (const QPointF at = pixelOf(site); QRectF(area).contains(at)) {
+                const Census::Site*& cell = cells[static_cast<std::size_t>(at.y() - area.top()) / cellPixels * columns +
+                                                  static_cast<std::size_t>(at.x() - area.left()) / cellPixels];
+                cell = oddness(&site) > oddness(cell) ? &site : cell;
+            }
+        }
+        std::erase(cells, nullptr);
+        m_drawn.assign(cells.begin(), cells.end());
+    }
+
+    void drawSites(QCPPainter& painter) const
+    {
+        constexpr std::size_t mostDiscs = 1000;
+        const double radius = m_drawn.size() > 100 ? 3 : 4.5;
+        QColor rim = palette().color(quietRole);
+        rim.setAlpha(140);
+        painter.setAntialiasing(m_drawn.size() <= mostDiscs);
+        painter.setPen(QPen(rim, 0));
+        for (const Census::Site* const site : m_drawn) {
+            if (m_drawn.size() > mostDiscs) {
+                painter.fillRect(QRect(pixelOf(*site).toPoint() - QPoint(2, 2), QSize(4, 4)), colourOf(*site));
+            } else {
+                painter.setBrush(colourOf(*site));
+                painter.drawEllipse(pixelOf(*site), radius, radius);
+            }
+        }
+        painter.setAntialiasing(true);
+        painter.setPen(QPen(palette().color(errorRole), 0));
+        for (std::size_t crosses = 0; const Census::Site* const site : m_drawn) {
+            if (const QPointF at = pixelOf(*site); figuresOf(*site).flags != 0 && crosses++ < mostDiscs) {
+                painter.drawLine(at + QPointF(-5, -5), at + QPointF(5, 5));
+                painter.drawLine(at + QPointF(-5, 5), at + QPointF(5, -5));
+            }
+        }
+        for (const auto& [place, site] : m_selected) {
+            painter.setPen(QPen(themed(plotColour(place)), 2.5));
+            painter.setBrush(colourOf(*site));
+            painter.drawEllipse(pixelOf(*site), radius + 3, radius + 3);
+        }
+    }
+
+    const Census::Site* siteAt(const QPointF& pixel) const
+    {
+        constexpr double reach = 10;
+        const auto distance = [&](const Census::Site* site) { return QLineF(pixel, pixelOf(*site)).length(); };
+        const auto nearest = std::ranges::min_element(m_drawn, {}, distance);
+        return nearest != m_drawn.end() && distance(*nearest) <= reach ? *nearest : nullptr;
+    }
+
+    void pick(const QPointF& pixel, Qt::KeyboardModifiers modifiers)
+    {
+        if (const Census::Site* const site = siteAt(pixel)) {
+            const std::string name = nameOf(*site).toStdString();
+            modifiers.testFlag(Qt::ControlModifier) ? m_stations.setChosen(name, !m_stations.placeOf(name))
+                                                    : m_stations.chooseOnly({name});
+        }
+    }
+
+    const StationTable& m_table;
+    StationsModel& m_stations;
+    std::shared_ptr<const Census> m_census = std::make_shared<Census>();
+    MapLayout m_layout;
+    QString m_unit;
+    /// These two point into the census.
+    std::vector<const Census::Site*> m_drawn;
+    std::vector<std::pair<std::size_t, const Census::Site*>> m_selected;
+    std::optional<std::tuple<std::shared_ptr<const Census>, StationsModel::Names, QString>> m_shown;
+};
+
+} // namespace
+
+LivePlot* createMapPlot(const StationTable& table, StationsModel& stations)
+{
+    return new MapPlot(table, stations);
+}
+
+} // namespace tidemark

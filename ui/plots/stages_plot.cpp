@@ -1,0 +1,36 @@
+#include "plots.h"
+
+#include "curve_graph.h"
+#include "display_text.h"
+#include "latency_axis.h"
+
+namespace tidemark {
+namespace {
+
+class StagesPlot final : public TimingPlot {
+public:
+    StagesPlot() : TimingPlot("stagesPlot", tr("Stages"))
+    {
+        setAccessibleDescription(
+            tr("The mean time that an update spends in each stage. Together they are its latency."));
+        useLatencyAxis(*plot().yAxis);
+        for (std::size_t stage = 0; stage < stageNames.size(); ++stage) {
+            addSeries(stage, stageNames[stage], [stage](const PerformanceSample& sample) {
+                const double us = sample.stageUs[stage];
+                return us > 0 ? std::max(us / static_cast<double>(sample.latency.count), 0.01) : NAN;
+            })->setFormat(latencyText, "µs");
+        }
+    }
+
+protected:
+    std::optional<Interval> usualValues() override { return logRangeFor(valuesInView(plot().yAxis)); }
+};
+
+} // namespace
+
+TimingPlot* createStagesPlot()
+{
+    return new StagesPlot;
+}
+
+} // namespace tidemark

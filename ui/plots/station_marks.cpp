@@ -1,0 +1,39 @@
+#include "station_marks.h"
+
+#include "plot_canvas.h"
+#include "plot_style.h"
+#include "theme.h"
+
+namespace tidemark {
+
+StationMarks::StationMarks(PlotCanvas& canvas)
+{
+    canvas.addSketch("axes", [this, &canvas](QCPPainter& painter) {
+        const QRectF area = canvas.axisRect()->rect();
+        painter.setPen(QPen(canvas.palette().base().color(), 0));
+        for (const auto& [place, median] : m_marks) {
+            if (!std::isnan(median) && canvas.yAxis->tickLabels()) {
+                const QPointF tip(area.right() + 1,
+                                  std::clamp(canvas.yAxis->coordToPixel(median), area.top(), area.bottom()));
+                painter.setBrush(themed(plotColour(place)));
+                painter.drawPolygon(QPolygonF({tip, tip + QPointF(11, -5), tip + QPointF(11, 5)}));
+            }
+        }
+    });
+}
+
+void StationMarks::update(const Snapshot& snapshot)
+{
+    m_marks.clear();
+    for (const StationTrace& trace : snapshot.traces) {
+        m_marks.emplace_back(trace.place, trace.median);
+    }
+}
+
+QString legendName(const std::string& station, const QFontMetrics& metrics)
+{
+    constexpr int longestPixels = 140;
+    return metrics.elidedText(QString::fromStdString(station), Qt::ElideMiddle, longestPixels);
+}
+
+} // namespace tidemark

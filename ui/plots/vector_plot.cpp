@@ -1,0 +1,72 @@
+#include "plots.h"
+
+#include "curve_graph.h"
+#include "display_text.h"
+#include "plot_canvas.h"
+#include "station_marks.h"
+
+namespace tidemark {
+namespace {
+
+class VectorPlot final : public LivePlot {
+public:
+    VectorPlot() : LivePlot("vectorPlot", tr("Vector"))
+    {
+        setAccessibleDescription(tr("The readings that each selected station holds, in the order it sent them."));
+        plot().xAxis->setLabel(tr("reading number"));
+    }
+
+    void display(const Snapshot& snapshot) override
+    {
+        const QString message = snapshot.traces.empty() ? selectionText(snapshot) : QString();
+        std::vector<Part> parts;
+        for (const StationTrace& trace : snapshot.traces) {
+            parts.emplace_back(trace.place, trace.readings);
+        }
+        if (!changed(m_shown, {parts, message})) {
+            return;
+        }
+        plot().clearGraphs();
+        std::size_t longest = 1;
+        for (const StationTrace& trace : snapshot.traces) {
+            const std::vector<float>& readings = *trace.readings;
+            CurveGraph* const graph = addCurve(plotColour(trace.place), QString::fromStdString(trace.name));
+            graph->setName(legendName(trace.name, fontMetrics()) + ": " +
+                           (readings.empty() ? tr("none") : countText(readings.size())));
+            graph->markPoints();
+            Curve curve{QList<double>(std::ssize(readings)), {readings.begin(), readings.end()}};
+            std::iota(curve.keys.begin(), curve.keys.end(), 1.0);
+            graph->setCurve(std::move(curve));
+            longest = std::max(longest, readings.size());
+        }
+        // The axis would jump with every update if it followed each length.
+        m_room = longest > m_room || longest * 4 < m_room ? longest : m_room;
+        plot().yAxis->setLabel(valueLabel(snapshot));
+        setUsualKeys(parts.empty() ? std::nullopt : std::optional(Interval{0.5, static_cast<double>(m_room) + 0.5}));
+        redraw(message);
+    }
+
+protected:
+    Readout readoutAt(const QPointF& pixel, bool own) const override
+    {
+        const QCPAxis& axis = *canvas().xAxis;
+        return LivePlot::readoutAt({axis.coordToPixel(std::round(axis.pixelToCoord(pixel.x()))), pixel.y()}, own);
+    }
+
+    QString keyText(double key) const override { return tr("reading %1").arg(std::llround(key)); }
+
+private:
+    using Part = std::pair<std::size_t, std::shared_ptr<const std::vector<float>>>;
+
+    std::optional<std::pair<std::vector<Part>, QString>> m_shown;
+    std::size_t m_room = 1;
+};
+
+} // namespace
+
+LivePlot* createVectorPlot()
+{
+    return new VectorPlot;
+}
+
+} // namespace tidemark

@@ -1,0 +1,251 @@
+#include "workspace_control.h"
+
+#include "dashboard.h"
+#include "file_dialogs.h"
+#include "inputs.h"
+#include "notice_bar.h"
+#include "theme.h"
+#include "workspace_file.h"
+#include "workspace_json.h"
+
+#include <QDateTime>
+#include <QFileDialog>
+#include <QGuiApplication>
+#include <QMessageBox>
+#include <QProcess>
+#include <QPushButton>
+#include <QScreen>
+
+namespace tidemark {
+namespace {
+
+QString summaryOf(const Workspace& workspace)
+{
+    constexpr std::size_t mostNamed = 3;
+    QStringList titles;
+    for (const SourceSpec& source : std::span(workspace.sources).first(std::min(workspace.sources.size(), mostNamed))) {
+        titles << QString::fromStdString(titleOf(source));
+    }
+    return titles.join(", ") + (workspace.sources.size() > mostNamed ? ", …" : "");
+}
+
+/// Standard input and the like do not outlast the program.
+bool isFleeting(const SourceSpec& source)
+{
+    return std::ranges::any_of(source.inputs, [](const std::string& input) {
+        return input == "-" || input.starts_with("-?") || input.starts_with("/dev/fd/") || input == "/dev/stdin";
+    });
+}
+
+} // namespace
+
+WorkspaceControl::WorkspaceControl(Monitor& monitor, Dashboard& dashboard, NoticeBar& notice, QMainWindow& window)
+    : QObject(&window), m_monitor(monitor), m_dashboard(dashboard), m_notice(notice), m_window(window)
+{
+    connect(&m_keeping, &QTimer::timeout, this, &WorkspaceControl::keepAsLast);
+}
+
+Workspace WorkspaceControl::capture() const
+{
+    const Snapshot& snapshot = m_monitor.snapshot();
+    Workspace workspace;
+    for (const SourceStatus& source : snapshot.sources) {
+        workspace.sources.push_back(source.spec);
+    }
+    workspace.engine = m_monitor.engine().settings();
+    workspace.engine.expiry = snapshot.expiry;
+    workspace.engine.deadline =
+        snapshot.totals.deadline ? std::optional(snapshot.totals.deadline->limit) : std::nullopt;
+    workspace.engine.prediction = snapshot.prediction.settings;
+    workspace.quantiles = workspace.engine.quantiles;
+    workspace.forecast = workspace.engine.prediction.forecast;
+    workspace.checks = workspace.engine.prediction.checks;
+    workspace.view.theme = currentTheme();
+    workspace.view.localTime = m_monitor.view().localTime();
+    workspace.view.stations = m_monitor.stations().wished();
+    workspace.view.size = m_window.size();
+    m_dashboard.describe(workspace.view);
+    return workspace;
+}
+
+void WorkspaceControl::adopt(const QString& path, const WorkspaceView& view)
+{
+    applyTheme(view.theme.value_or(currentTheme()));
+    m_monitor.view().setLocalTime(view.localTime.value_or(m_monitor.view().localTime()));
+    if (view.stations) {
+        m_monitor.stations().expect(*view.stations);
+    }
+    if (view.size && !m_window.isMaximized() && !m_window.isFullScreen()) {
+        // A picture taken without a display may be of any size.
+        const bool offscreen = QGuiApplication::platformName() == "offscreen";
+        m_window.resize(offscreen ? *view.size : view.size->boundedTo(m_window.screen()->availableSize()));
+    }
+    m_dashboard.restore(view);
+    m_notice.hide();
+    setPath(path);
+}
+
+void WorkspaceControl::setPath(const QString& path)
+{
+    const QFileInfo file(path);
+    m_path = file == QFileInfo(lastWorkspacePath()) ? QString() : file.absoluteFilePath();
+    m_window.setWindowTitle(m_path.isEmpty() ? "Tidemark" : file.completeBaseName() + " – Tidemark");
+}
+
+void WorkspaceControl::open(const QString& path)
+{
+    attempt(&m_window, tr("Open workspace"), [&] {
+        const Workspace workspace = loadWorkspace(path);
+        const QStringList parts = untrustedParts(workspace);
+        if (parts.isEmpty()) {
+            apply(path, workspace);
+            return;
+        }
+        auto* const question = new QMessageBox(
+            QMessageBox::Warning, tr("Open workspace"),
+            tr("This workspace would:\n\n%1\n\nOpen it only if you trust where it came from.").arg(parts.join('\n')),
+            QMessageBox::Open | QMessageBox::Cancel, &m_window);
+        question->setAttribute(Qt::WA_DeleteOnClose);
+        question->setTextFormat(Qt::PlainText);
+        question->setDefaultButton(QMessageBox::Cancel);
+        connect(question->button(QMessageBox::Open), &QPushButton::clicked, this, [this, path, workspace] {
+            trust(workspace);
+            attempt(&m_window, tr("Open workspace"), [&] { apply(path, workspace); });
+        });
+        question->open();
+    });
+}
+
+void WorkspaceControl::apply(const QString& path, const Workspace& workspace)
+{
+    // Whatever can be refused is refused before anything changes.
+    const EngineSettings settings = settingsOf(workspace, true);
+    for (const SourceSpec& source : workspace.sources) {
+        std::ranges::for_each(splitByKind(source), createSource);
+    }
+    if (!fitsEngine(settings)) {
+        openInNewWindow(path);
+        return;
+    }
+    m_monitor.replaceSources({});
+    Engine& engine = m_monitor.engine();
+    engine.setExpiry(settings.expiry);
+    engine.setDeadline(settings.deadline);
+    engine.setPrediction(settings.prediction);
+    m_monitor.replaceSources(workspace.sources);
+    adopt(path, workspace.view);
+}
+
+bool WorkspaceControl::fitsEngine(const EngineSettings& settings) const
+{
+    const EngineSettings& own = m_monitor.engine().settings();
+    const BackendChoice inUse = m_monitor.engine().backend().onGpu ? BackendChoice::Cuda : BackendChoice::Cpu;
+    return (settings.backend == BackendChoice::Auto || settings.backend == inUse) &&
+           settings.quantiles == own.quantiles && settings.batchLimit == own.batchLimit &&
+           settings.tuning.cpuThreads == own.tuning.cpuThreads && settings.tuning.resident == own.tuning.resident;
+}
+
+/// A running engine keeps its backend and its quantiles.
+void WorkspaceControl::openInNewWindow(const QString& path)
+{
+    const Workspace workspace = loadWorkspace(path);
+    if (workspace.engine.backend == BackendChoice::Cuda && !m_monitor.engine().backend().onGpu &&
+        m_monitor.engine().settings().backend == BackendChoice::Auto) {
+        throw std::runtime_error(path.toStdString() + " asks for the GPU, but " + m_monitor.engine().backend().reason +
+                                 R"(. Set its "backend" to "auto", or open it with --backend auto.)");
+    }
+    if (!QProcess::startDetached(QCoreApplication::applicationFilePath(), {QFileInfo(path).absoluteFilePath()})) {
+        throw std::runtime_error("its backend or quantiles need a window of their own, which could not be started");
+    }
+    if (const std::optional<RecordingStatus>& recording = m_monitor.snapshot().recording;
+        showsOnlyDemo() && !(recording && recording->running)) {
+        m_window.close();
+    }
+}
+
+void WorkspaceControl::askToOpen()
+{
+    auto* const dialog = new QFileDialog(&m_window, tr("Open workspace"), {}, QString("*.") + workspaceExtension);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setFileMode(QFileDialog::ExistingFile);
+    connect(dialog, &QFileDialog::fileSelected, this, &WorkspaceControl::open);
+    dialog->open();
+}
+
+void WorkspaceControl::save()
+{
+    if (m_path.isEmpty()) {
+        askToSave();
+    } else {
+        attempt(&m_window, tr("Save workspace"), [this] { saveWorkspace(m_path, capture()); });
+    }
+}
+
+void WorkspaceControl::askToSave()
+{
+    const QString name = m_path.isEmpty() ? "monitor" : QFileInfo(m_path).completeBaseName();
+    askWhereToSave(&m_window, tr("Save workspace"), name, workspaceExtension, [this](const QString& chosen) {
+        const QString path = isWorkspace(chosen.toStdString()) ? chosen : chosen + '.' + workspaceExtension;
+        if (path != chosen && QFileInfo::exists(path)) {
+            throw std::runtime_error(path.toStdString() + " exists; to replace it, choose it by that name");
+        }
+        saveWorkspace(path, capture());
+        setPath(path);
+    });
+}
+
+void WorkspaceControl::offerLast()
+{
+    const QString path = lastWorkspacePath();
+    if (QFileInfo(path).size() == 0) {
+        return;
+    }
+    try {
+        const QString summary = summaryOf(loadWorkspace(path));
+        m_notice.offer(summary.isEmpty() ? tr("Go on with the last workspace?")
+                                         : tr("Go on with the last workspace: %1?").arg(summary),
+                       tr("Restore"), [this, path] { open(path); });
+    } catch (const std::runtime_error& error) {
+        const QString aside = path + QDateTime::currentDateTime().toString(".yyyy-MM-dd-hhmmss");
+        m_notice.offer(tr("The last workspace cannot be read, and none is kept until you mend it or set it aside. %1")
+                           .arg(error.what()),
+                       tr("Set it aside"), [this, path, aside] {
+                           attempt(&m_window, tr("Workspace"), [&] {
+                               if (!QFile::rename(path, aside)) {
+                                   throw std::runtime_error("cannot rename " + path.toStdString());
+                               }
+                           });
+                       });
+    }
+}
+
+void WorkspaceControl::startKeeping()
+{
+    m_keeping.start(std::chrono::minutes(1));
+}
+
+bool WorkspaceControl::showsOnlyDemo() const
+{
+    return std::ranges::all_of(m_monitor.snapshot().sources,
+                               [this](const SourceStatus& source) { return m_monitor.isDemo(source.id); });
+}
+
+void WorkspaceControl::keepAsLast()
+{
+    const QString path = lastWorkspacePath();
+    if (!m_keeping.isActive() || (showsOnlyDemo() && QFileInfo::exists(path))) {
+        return; // A look at the demonstration does not cost the user the last real workspace.
+    }
+    Workspace workspace = capture();
+    std::erase_if(workspace.sources, isFleeting);
+    if (const QByteArray json = toJson(workspace); std::exchange(m_kept, json) != json) {
+        try {
+            QFileInfo(path).dir().mkpath(".");
+            saveWorkspace(path, workspace);
+        } catch (const std::runtime_error& error) {
+            qWarning("the workspace was not kept: %s", error.what());
+        }
+    }
+}
+
+} // namespace tidemark
