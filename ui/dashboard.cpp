@@ -144,7 +144,7 @@ void Dashboard::resetLayout()
 
 void Dashboard::shareRoom()
 {
-    const int side = std::min(fontMetrics().averageCharWidth() * 66, width() / 3);
+    const int side = std::min(fontMetrics().horizontalAdvance('0') * 54, width() / 3);
     const auto at = [this](std::size_t column, std::size_t row) -> QDockWidget* {
         return m_places[column][row].front();
     };

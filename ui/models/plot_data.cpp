@@ -1,7 +1,6 @@
 #include "plot_data.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <deque>
 #include <numeric>
@@ -10,43 +9,68 @@
 namespace tidemark {
 namespace {
 
-/// Collects the points that fall into one pixel.
-class Pixel {
+/// Fills a curve whose greatest size is known. Appending to a QList takes several times as long.
+class CurveWriter {
 public:
-    Pixel(const Curve& curve, qsizetype first) : m_curve(curve), m_first(first) {}
-
-    void add(qsizetype point)
+    explicit CurveWriter(qsizetype mostPoints)
     {
-        const double value = m_curve.values[point];
-        m_last = point;
-        if (!std::isnan(value)) {
-            m_low = m_low < 0 || value < m_curve.values[m_low] ? point : m_low;
-            m_high = m_high < 0 || value > m_curve.values[m_high] ? point : m_high;
-        }
+        m_curve.keys.resize(mostPoints);
+        m_curve.values.resize(mostPoints);
+        m_keys = m_curve.keys.data();
+        m_values = m_curve.values.data();
     }
 
-    /// Its first and last point matter where a line leads to them from further away than the next pixel.
-    void appendTo(Curve& out, Follow follow, bool withFirst, bool withLast) const
+    void add(double key, double value)
     {
-        constexpr qsizetype none = -1;
-        std::array kept = {withFirst ? m_first : none, follow == Follow::High ? none : m_low,
-                           follow == Follow::Low ? none : m_high,
-                           withLast || std::isnan(m_curve.values[m_last]) ? m_last : none};
-        std::ranges::sort(kept);
-        for (qsizetype before = none; const qsizetype point : kept) {
-            if (std::exchange(before, point) != point) {
-                out.add(m_curve.keys[point], m_curve.values[point]);
-            }
-        }
+        m_keys[m_size] = key;
+        m_values[m_size++] = value;
+    }
+
+    Curve finish()
+    {
+        m_curve.keys.resize(m_size);
+        m_curve.values.resize(m_size);
+        return std::move(m_curve);
     }
 
 private:
-    const Curve& m_curve;
-    qsizetype m_first;
-    qsizetype m_last = -1;
-    qsizetype m_low = -1;
-    qsizetype m_high = -1;
+    Curve m_curve;
+    double* m_keys;
+    double* m_values;
+    qsizetype m_size = 0;
 };
+
+/// Adds what matters of the points from `first` to `last`, which share a pixel. Those two matter themselves where a
+/// line leads to them from further away than the next pixel.
+void addPixel(CurveWriter& out, const Curve& curve, qsizetype first, qsizetype last, Follow follow, double width)
+{
+    const std::span keys(curve.keys);
+    const std::span values(curve.values);
+    constexpr qsizetype none = -1;
+    qsizetype low = none;
+    qsizetype high = none;
+    double lowest = HUGE_VAL;
+    double highest = -HUGE_VAL;
+    for (qsizetype point = first; point <= last; ++point) {
+        low = values[point] < lowest ? point : low;
+        high = values[point] > highest ? point : high;
+        lowest = std::min(lowest, values[point]);
+        highest = std::max(highest, values[point]);
+    }
+    low = follow == Follow::High ? high : low;
+    high = follow == Follow::Low ? low : high;
+    const bool withFirst = first == 0 || keys[first] - keys[first - 1] > width || std::isnan(values[first - 1]);
+    const bool withLast =
+        last + 1 == std::ssize(keys) || keys[last + 1] - keys[last] > width || std::isnan(values[last]);
+    qsizetype before = none;
+    for (const qsizetype point :
+         {withFirst ? first : none, std::min(low, high), std::max(low, high), withLast ? last : none}) {
+        if (point > before) {
+            out.add(keys[point], values[point]);
+            before = point;
+        }
+    }
+}
 
 } // namespace
 
@@ -68,10 +92,10 @@ Interval padded(const Interval& interval, double share)
 double longestStep(const Timeline& timeline)
 {
     const std::vector<Timeline::Bucket>& buckets = timeline.buckets();
-    std::vector<Duration> steps;
+    std::vector<double> steps;
     steps.reserve(buckets.size());
     for (std::size_t i = 1; i < buckets.size(); ++i) {
-        steps.push_back(elapsed(buckets[i - 1].last, buckets[i].last));
+        steps.push_back(keyOf(buckets[i].last) - keyOf(buckets[i - 1].last));
     }
     if (steps.empty()) {
         return 0;
@@ -81,9 +105,9 @@ double longestStep(const Timeline& timeline)
     // Updates that come in bursts would otherwise leave a gap after each.
     constexpr std::ptrdiff_t mostSilences = 20;
     const auto common = std::max(steps.end() - std::min(mostSilences, std::ssize(steps)), median);
-    const double usual = toSeconds(*median);
+    const double usual = *median;
     std::nth_element(median, common, steps.end());
-    return std::max(10 * usual, 3 * toSeconds(*common));
+    return std::max(10 * usual, 3 * *common);
 }
 
 Curve curveOf(const Timeline& timeline, std::size_t channel, Follow follow, bool breakAtSilence)
@@ -94,32 +118,34 @@ Curve curveOf(const Timeline& timeline, std::size_t channel, Follow follow, bool
 Curve curveWithGaps(const Timeline& timeline, std::size_t channel, Follow follow, double silenceSeconds)
 {
     const std::vector<Timeline::Bucket>& buckets = timeline.buckets();
-    Curve curve;
-    curve.keys.reserve(std::ssize(buckets) * (follow == Follow::Envelope ? 3 : 1) + 1);
-    curve.values.reserve(curve.keys.capacity());
+    CurveWriter curve(std::ssize(buckets) * (follow == Follow::Envelope ? 4 : 3));
+    double before = HUGE_VAL;
+    double lastKey = 0;
     for (std::size_t i = 0; i < buckets.size(); ++i) {
         const double first = keyOf(buckets[i].first);
         const double last = keyOf(buckets[i].last);
-        if (i > 0 && first - keyOf(buckets[i - 1].last) > silenceSeconds) {
-            curve.add(curve.keys.back(), std::nan(""));
+        if (first - std::exchange(before, last) > silenceSeconds) {
+            curve.add(lastKey, std::nan(""));
         }
         const Timeline::Sample& sample = timeline.sample(i, channel);
         if (follow == Follow::Envelope && sample.low < sample.high) {
             curve.add(first, sample.low);
             curve.add(first, sample.high);
         }
+        lastKey = last;
         if (follow == Follow::Last || follow == Follow::Envelope) {
             curve.add(last, sample.last);
             continue;
         }
-        curve.add(first, follow == Follow::Low ? sample.low : sample.high);
-        if (std::isnan(sample.last)) {
-            curve.add(last, sample.last);
-        } else if (i + 1 == buckets.size() && last > first) {
-            curve.add(last, curve.values.back());
+        const float extreme = follow == Follow::Low ? sample.low : sample.high;
+        curve.add(first, extreme);
+        if (std::isnan(sample.last) || (i + 1 == buckets.size() && last > first)) {
+            curve.add(last, std::isnan(sample.last) ? sample.last : extreme);
+        } else {
+            lastKey = first;
         }
     }
-    return curve;
+    return curve.finish();
 }
 
 Curve reduced(const Curve& curve, const Interval& keys, int pixels, const Drawing& drawing)
@@ -127,26 +153,22 @@ Curve reduced(const Curve& curve, const Interval& keys, int pixels, const Drawin
     const qsizetype begin = std::ranges::lower_bound(curve.keys, keys.lower) - curve.keys.begin();
     const qsizetype end = std::ranges::upper_bound(curve.keys, keys.upper) - curve.keys.begin();
     const double width = keys.size() / std::max(pixels, 1);
-    Curve out;
+    CurveWriter out(end - begin + 2);
     if (begin > 0 && begin < curve.keys.size() && curve.keys[begin] > keys.lower) {
         out.add(keys.lower, valueAt(curve, keys.lower, drawing.stepped));
     }
     for (qsizetype point = begin; point < end;) {
-        const double key = curve.keys[point];
-        const bool withFirst =
-            point == begin || key - curve.keys[point - 1] > width || std::isnan(curve.values[point - 1]);
-        const double edge = keys.lower + (std::floor((key - keys.lower) / width) + 1) * width;
-        Pixel pixel(curve, point);
-        do {
-            pixel.add(point++);
-        } while (point < end && curve.keys[point] < edge);
-        pixel.appendTo(out, drawing.follow, withFirst,
-                       point == end || curve.keys[point] - curve.keys[point - 1] > width);
+        const qsizetype first = point++;
+        const double edge = keys.lower + (std::floor((curve.keys[first] - keys.lower) / width) + 1) * width;
+        while (point < end && curve.keys[point] < edge) {
+            ++point;
+        }
+        addPixel(out, curve, first, point - 1, drawing.follow, width);
     }
     if (end > 0 && end < curve.keys.size() && curve.keys[end - 1] < keys.upper) {
         out.add(keys.upper, valueAt(curve, keys.upper, drawing.stepped));
     }
-    return out;
+    return out.finish();
 }
 
 double valueAt(const Curve& curve, double key, bool stepped)
@@ -159,7 +181,8 @@ double valueAt(const Curve& curve, double key, bool stepped)
     if (stepped || key == from) {
         return curve.values[next - 1];
     }
-    return std::lerp(curve.values[next - 1], curve.values[next], (key - from) / (curve.keys[next] - from));
+    const double rise = curve.values[next] - curve.values[next - 1]; // std::lerp would not pass a NaN on.
+    return curve.values[next - 1] + rise * (key - from) / (curve.keys[next] - from);
 }
 
 QuantileShapes shapesOf(const Quantiles& quantiles)

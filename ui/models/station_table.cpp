@@ -163,19 +163,19 @@ void StationTable::show(const std::shared_ptr<const Census>& census, std::vector
 {
     const int before = rowCount();
     const auto after = static_cast<int>(order.size());
-    if (after > before) {
-        beginInsertRows({}, before, after - 1);
-    } else if (after < before) {
+    if (after < before) {
         beginRemoveRows({}, after, before - 1);
-    }
-    m_order = std::move(order);
-    const bool isNew = std::exchange(m_census, census) != census;
-    if (after > before) {
-        endInsertRows();
-    } else if (after < before) {
+        m_order.resize(after);
         endRemoveRows();
     }
+    std::copy_n(order.begin(), m_order.size(), m_order.begin());
+    const bool isNew = std::exchange(m_census, census) != census;
     announceAll();
+    if (after > before) {
+        beginInsertRows({}, before, after - 1);
+        m_order = std::move(order);
+        endInsertRows();
+    }
     if (isNew) {
         emit censusChanged();
     }

@@ -191,8 +191,8 @@ void StationsPanel::setUpList()
     header->setSortIndicator(-1, Qt::AscendingOrder);
     header->setSortIndicatorClearable(true);
     m_list->setSortingEnabled(true);
-    for (int column = 0; const char* const widest :
-                         {"____california-000", "000 min", "00/min", "0,000", "-0000.00", "Pctl_", "Flags"}) {
+    for (int column = 0;
+         const char* const widest : {"_____california-00", "0.0 min", "00/min", "0,000", "-000.00", "Pctl", "silent"}) {
         header->resizeSection(column++, fontMetrics().horizontalAdvance(widest) + 8);
     }
     connect(&m_stations, &StationsModel::chosenChanged, this, &StationsPanel::revealLastChosen);

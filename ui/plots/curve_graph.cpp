@@ -47,10 +47,8 @@ void CurveGraph::fillDownTo(CurveGraph* floor, const QColor& fill)
 {
     m_fill = fill;
     m_drawing.follow = Follow::High;
-    setAntialiased(false);
     if (floor != nullptr) {
         floor->m_drawing.follow = Follow::Low;
-        floor->setAntialiased(false);
         setChannelFillGraph(floor);
     }
 }
@@ -76,8 +74,21 @@ void CurveGraph::draw(QCPPainter* painter)
 {
     mPen.setColor(colour());
     mBrush = m_fill.isValid() ? QBrush(themed(m_fill)) : QBrush();
+    setAntialiased(m_drawing.follow == Follow::Envelope && !isRagged());
     QCPGraph::draw(painter);
     drawPoints(*painter);
+}
+
+/// Such a line is mostly upright strokes, which smoothing makes slower and no better.
+bool CurveGraph::isRagged() const
+{
+    double travel = 0;
+    for (qsizetype point = 1; point < m_shown.values.size(); ++point) {
+        travel += std::fmax(std::abs(m_shown.values[point] - m_shown.values[point - 1]), 0);
+    }
+    const QCPAxisRect& area = *keyAxis()->axisRect();
+    return m_shown.values.size() > area.width() / 2 &&
+           travel / valueAxis()->range().size() * area.height() > 4 * area.width();
 }
 
 void CurveGraph::drawLinePlot(QCPPainter* painter, const QVector<QPointF>& lines) const

@@ -44,6 +44,7 @@ protected:
     void drawLinePlot(QCPPainter* painter, const QVector<QPointF>& lines) const override;
 
 private:
+    bool isRagged() const;
     void drawPoints(QCPPainter& painter) const;
 
     Curve m_curve;

@@ -71,6 +71,16 @@ void PlotCanvas::addSketch(const QString& layer, Painting painting)
     new Sketch(*this, layer, std::move(painting)); // The plot is its parent.
 }
 
+void PlotCanvas::layOut()
+{
+    // In a low plot a long label is set smaller, and not cut off.
+    QFont label = xAxis->labelFont();
+    const double room = 0.8 * height() / std::max(QFontMetricsF(label).horizontalAdvance(yAxis->label()), 1.0);
+    label.setPointSizeF(label.pointSizeF() * std::clamp(room, 0.7, 1.0));
+    yAxis->setLabelFont(label);
+    updateLayout();
+}
+
 void PlotCanvas::restyle()
 {
     setBackground(QApplication::palette().base());

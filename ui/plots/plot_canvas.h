@@ -25,7 +25,7 @@ public:
     /// Over all else, and not in pictures.
     void setOverlay(Painting painting) { m_overlay = std::move(painting); }
     /// Gives the axes their places for the present size and labels.
-    void layOut() { updateLayout(); }
+    void layOut();
 
 signals:
     /// `atEnd` if it is a zoom at the right edge.

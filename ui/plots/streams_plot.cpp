@@ -3,6 +3,7 @@
 #include "alerts_model.h"
 #include "curve_graph.h"
 #include "display_text.h"
+#include "plot_canvas.h"
 #include "station_marks.h"
 
 namespace tidemark {
@@ -30,28 +31,56 @@ public:
             return;
         }
         plot().clearGraphs();
-        std::vector<double> silences;
+        m_streams.clear();
         // All shading first, so that no station's covers another's line.
         for (const StationTrace& trace : snapshot.traces) {
-            silences.push_back(longestStep(trace.timeline));
+            m_streams.push_back({longestStep(trace.timeline)});
             if (hasRanges(trace)) {
-                addRange(trace, silences.back());
+                addRange(trace, m_streams.back());
             }
         }
         for (int i = 0; i < names.size(); ++i) {
             const StationTrace& trace = snapshot.traces[i];
-            CurveGraph* const graph = addCurve(plotColour(trace.place), QString::fromStdString(trace.name));
-            graph->setName(names[i]);
-            graph->markPoints();
-            graph->setCurve(
-                curveWithGaps(trace.timeline, 0, hasRanges(trace) ? Follow::Last : Follow::Envelope, silences[i]));
+            Stream& stream = m_streams[i];
+            stream.mean = addCurve(plotColour(trace.place), QString::fromStdString(trace.name));
+            stream.mean->setName(names[i]);
+            stream.mean->markPoints();
+            stream.mean->setCurve(curveWithGaps(
+                trace.timeline, 0, stream.low != nullptr ? Follow::Last : Follow::Envelope, stream.silenceSeconds));
         }
         plot().yAxis->setLabel(valueLabel(snapshot));
         setUsualKeys(snapshot.traces.empty() ? std::nullopt : dataTimesOf(snapshot));
         redraw(message);
     }
 
+protected:
+    Readout readoutAt(const QPointF& pixel, bool /*own*/) const override
+    {
+        Readout readout = {{keyText(canvas().xAxis->pixelToCoord(pixel.x()))}};
+        for (const Stream& stream : m_streams) {
+            const double mean = stream.mean->valueNear(pixel);
+            QString text = legendName(stream.mean->label().toStdString(), fontMetrics()) + ": " + numberText(mean);
+            if (stream.low != nullptr) {
+                text +=
+                    tr(" (%1 to %2)")
+                        .arg(numberText(stream.low->valueNear(pixel), 4), numberText(stream.high->valueNear(pixel), 4));
+            }
+            if (!std::isnan(mean)) {
+                readout << ReadoutLine{text, stream.mean->colour()};
+            }
+        }
+        return readout;
+    }
+
 private:
+    struct Stream {
+        double silenceSeconds = 0;
+        CurveGraph* mean = nullptr;
+        /// Null for a station with one reading at a time.
+        CurveGraph* low = nullptr;
+        CurveGraph* high = nullptr;
+    };
+
     /// It may have had vectors before it was selected.
     static bool hasRanges(const StationTrace& trace)
     {
@@ -66,21 +95,22 @@ private:
     }
 
     /// Its edges are strong enough to show a spike.
-    void addRange(const StationTrace& trace, double silence)
+    void addRange(const StationTrace& trace, Stream& stream)
     {
         const QString name = QString::fromStdString(trace.name);
         QColor colour = plotColour(trace.place);
         colour.setAlpha(110);
-        CurveGraph* const floor = addCurve(colour, tr("%1 low").arg(name));
-        CurveGraph* const ceiling = addCurve(colour, tr("%1 high").arg(name));
+        stream.low = addCurve(colour, tr("%1 low").arg(name));
+        stream.high = addCurve(colour, tr("%1 high").arg(name));
         colour.setAlpha(22);
-        ceiling->fillDownTo(floor, colour);
-        floor->setName({});
-        ceiling->setName({});
-        floor->setCurve(curveWithGaps(trace.timeline, 0, Follow::Low, silence));
-        ceiling->setCurve(curveWithGaps(trace.timeline, 0, Follow::High, silence));
+        stream.high->fillDownTo(stream.low, colour);
+        for (const auto& [graph, follow] : {std::pair(stream.low, Follow::Low), {stream.high, Follow::High}}) {
+            graph->setName({});
+            graph->setCurve(curveWithGaps(trace.timeline, 0, follow, stream.silenceSeconds));
+        }
     }
 
+    std::vector<Stream> m_streams;
     std::optional<std::tuple<std::uint64_t, QString, QStringList>> m_shown;
 };
 

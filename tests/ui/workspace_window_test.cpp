@@ -1,0 +1,115 @@
+#include "window_fixture.h"
+
+#include "panel_dock.h"
+#include "theme.h"
+#include "workspace_control.h"
+#include "workspace_file.h"
+
+#include <QMessageBox>
+
+using namespace tidemark;
+using namespace tidemark::test;
+using namespace std::chrono_literals;
+
+class WorkspaceWindowTest : public WindowFixture {
+    Q_OBJECT
+
+private slots:
+    void whatIsSavedComesBack()
+    {
+        m_window->open({{m_folder.write("two.csv", "time,station,temp,wind\n0,a,10,1\n0,b,20,2\n")},
+                        {{"wind"}, {}, {}},
+                        maxSpeed});
+        m_monitor->engine().setExpiry(6h);
+        QTRY_VERIFY(label("stationCount") == "2 of 2 stations");
+        m_monitor->stations().chooseOnly({"b"});
+        dock("alerts").close();
+        dock("stages").bringToFront();
+        dock("map").setFloating(true);
+        applyTheme(Theme::Dark);
+        QTRY_VERIFY(shown<QWidget>(m_window.get(), "stagesPlot") != nullptr);
+        m_window->workspace().save();
+        answerFileDialog(m_folder.file("mine"));
+        QVERIFY(m_folder.read("mine.tidemark-workspace").contains(R"("./two.csv")"));
+        QVERIFY(m_window->windowTitle().startsWith("mine"));
+
+        applyTheme(Theme::Light);
+        startAgain();
+        drop(m_folder.path("mine.tidemark-workspace"));
+        QTRY_COMPARE(label("stationCount"), "2 of 2 stations");
+        QTRY_COMPARE(lastValue("fleetPlot"), 2.0);
+        QCOMPARE(m_monitor->sources().rowCount(), 1);
+        QCOMPARE(m_monitor->stations().chosen(), std::vector<std::string>{"b"});
+        QCOMPARE(currentTheme(), Theme::Dark);
+        QVERIFY(dock("alerts").isHidden() && dock("map").isFloating());
+        QVERIFY(shown<QWidget>(m_window.get(), "stagesPlot") != nullptr &&
+                shown<QWidget>(m_window.get(), "latencyPlot") == nullptr);
+        applyTheme(Theme::Light);
+    }
+
+    void theNextStartOffersTheLast()
+    {
+        QFile::remove(lastWorkspacePath());
+        m_window->open({{"sim:ocean?stations=7"}, {}, {}});
+        QTRY_COMPARE(label("stationCount"), "7 stations");
+        m_window->workspace().startKeeping();
+        m_window->workspace().keepAsLast();
+
+        for (int start = 0; start < 2; ++start) { // A start that shows only the demonstration does not replace it.
+            startAgain();
+            m_window->workspace().offerLast();
+            m_window->workspace().startKeeping();
+            m_window->workspace().keepAsLast();
+        }
+        QVERIFY(label("noticeText").contains("stations=7"));
+        click(m_window.get(), "acceptNotice");
+        QTRY_COMPARE(label("stationCount"), "7 stations");
+    }
+
+    void aDamagedOneIsExplainedAndKept()
+    {
+        const QByteArray damaged = "{\n\"format\": \"tidemark-workspace\",\n\"vers";
+        const QString name = QDir(m_folder.file({})).relativeFilePath(lastWorkspacePath());
+        QVERIFY(QFileInfo(lastWorkspacePath()).dir().mkpath("."));
+        m_folder.write(name, damaged);
+        m_window->workspace().offerLast();
+        QVERIFY(label("noticeText").contains("line 3"));
+        m_window->open({{"sim:ocean?stations=7"}, {}, {}});
+        QTRY_COMPARE(label("stationCount"), "7 stations");
+        m_window->workspace().startKeeping();
+        QTest::ignoreMessage(QtWarningMsg, QRegularExpression("not kept"));
+        m_window->workspace().keepAsLast();
+        drop(lastWorkspacePath().toStdString());
+        QVERIFY(shown<QMessageBox>(m_window.get())->text().contains("line 3"));
+        QCOMPARE(m_folder.read(name), damaged);
+        QCOMPARE(label("stationCount"), "7 stations");
+    }
+
+    void aStrangersPredictorIsAskedAbout()
+    {
+        drop(m_folder.write("theirs.tidemark-workspace",
+                            R"({"format":"tidemark-workspace","version":1,"settings":{"predictor":"k.cu"}})"));
+        auto* const question = shown<QMessageBox>(m_window.get());
+        QVERIFY(question->text().contains("run the code in " + m_folder.file("k.cu")));
+        question->button(QMessageBox::Cancel)->click();
+        QVERIFY(m_monitor->engine().prediction().settings.predictor.empty());
+        QCOMPARE(m_monitor->engine().sources().size(), 1U);
+    }
+
+private:
+    PanelDock& dock(const QString& name) const { return *m_window->findChild<PanelDock*>(name + "Dock"); }
+
+    void startAgain()
+    {
+        const EngineSettings settings = m_monitor->engine().settings();
+        m_window.reset();
+        m_monitor = std::make_unique<Monitor>(settings);
+        m_window = std::make_unique<MainWindow>(*m_monitor);
+        m_window->show();
+        m_monitor->startDemo();
+        QTRY_COMPARE(label("stationCount"), "300 stations");
+    }
+};
+
+QTEST_MAIN(WorkspaceWindowTest)
+#include "workspace_window_test.moc"
