@@ -17,6 +17,8 @@ CurveGraph::CurveGraph(QCPAxis* keyAxis, QCPAxis* valueAxis, const QColor& colou
 
 void CurveGraph::fit(int pixels)
 {
+    // The edge of a band is as good in steps of a few pixels, and far quicker to fill.
+    pixels /= m_drawing.follow == Follow::Envelope ? 1 : 3;
     m_shown = reduced(m_curve, {keyAxis()->range().lower, keyAxis()->range().upper}, pixels, m_drawing);
     setData(m_shown.keys, m_shown.values, true);
 }

@@ -35,7 +35,9 @@ public:
     {
         const bool any = snapshot.distribution && snapshot.distribution->held > 0;
         const QString message = any ? QString() : emptyText(snapshot);
-        if (!changed(m_shown, {snapshot.revision, snapshot.distribution, message})) {
+        std::vector<std::string> selected;
+        std::ranges::transform(snapshot.traces, std::back_inserter(selected), &StationTrace::name);
+        if (!changed(m_shown, {selected, snapshot.distribution, message})) {
             return;
         }
         const Distribution shape = any ? *snapshot.distribution : Distribution();
@@ -132,7 +134,7 @@ private:
     CurveGraph* m_histogram;
     CurveGraph* m_sorted;
     std::vector<Station> m_stations;
-    std::optional<std::tuple<std::uint64_t, std::shared_ptr<const Distribution>, QString>> m_shown;
+    std::optional<std::tuple<std::vector<std::string>, std::shared_ptr<const Distribution>, QString>> m_shown;
 };
 
 } // namespace
