@@ -3,9 +3,21 @@
 #include <QApplication>
 
 #include <algorithm>
+#include <iostream>
 #include <stdexcept>
 
 namespace tidemark {
+namespace {
+
+/// Qt says this offscreen whenever a layout changes, and it means nothing to a user.
+void printUnlessOfSizeHints(QtMsgType type, const QMessageLogContext& context, const QString& message)
+{
+    if (!message.contains("propagateSizeHints")) {
+        std::cerr << qFormatLogMessage(type, context, message).toStdString() << '\n';
+    }
+}
+
+} // namespace
 
 QtApplication::QtApplication(Display display)
 {
@@ -21,6 +33,7 @@ QtApplication::QtApplication(Display display)
     if (display == Display::None || !there) {
         qputenv("QT_QPA_PLATFORM", "offscreen");
     }
+    qInstallMessageHandler(printUnlessOfSizeHints);
     m_application = std::make_unique<QApplication>(m_argumentCount, m_arguments.data());
     QApplication::setApplicationVersion(TIDEMARK_VERSION);
 }

@@ -145,18 +145,21 @@ void Dashboard::resetLayout()
 void Dashboard::shareRoom()
 {
     const int side = std::min(fontMetrics().horizontalAdvance('0') * 54, width() / 3);
-    const auto at = [this](std::size_t column, std::size_t row) -> QDockWidget* {
-        return m_places[column][row].front();
+    // Qt loses panels if it is asked to resize one that is closed.
+    const auto give = [this](std::size_t column, std::size_t row, int pixels, Qt::Orientation way) {
+        const QList<PanelDock*>& tabs = m_places[column][row];
+        if (const auto open = std::ranges::find_if_not(tabs, &QWidget::isHidden); open != tabs.end()) {
+            resizeDocks({*open}, {pixels}, way);
+        }
     };
-    const auto part = [](int whole, int percent) { return whole * percent / 100; };
-    for (std::size_t row = 0; row < rows; ++row) {
-        resizeDocks({at(0, row), at(1, row), at(2, row)}, {side, part(width() - side, 55), part(width() - side, 45)},
-                    Qt::Horizontal);
+    constexpr std::array<std::array<int, rows>, columns> heightPercents = {{{30, 47, 23}, {34, 35, 31}, {34, 35, 31}}};
+    const std::array<int, columns> widths = {side, (width() - side) * 55 / 100, (width() - side) * 45 / 100};
+    for (std::size_t column = 0; column < columns; ++column) {
+        for (std::size_t row = 0; row < rows; ++row) {
+            give(column, row, widths[column], Qt::Horizontal);
+            give(column, row, height() * heightPercents[column][row] / 100, Qt::Vertical);
+        }
     }
-    resizeDocks({at(0, 0), at(0, 1), at(0, 2)}, {part(height(), 30), part(height(), 47), part(height(), 23)},
-                Qt::Vertical);
-    resizeDocks({at(1, 0), at(1, 1), at(1, 2)}, {part(height(), 34), part(height(), 35), part(height(), 31)},
-                Qt::Vertical);
 }
 
 void Dashboard::fitTitles()

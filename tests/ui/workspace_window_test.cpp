@@ -47,6 +47,16 @@ private slots:
         applyTheme(Theme::Light);
     }
 
+    void closingSomePanelsLeavesTheOthers()
+    {
+        drop(m_folder.write("few.tidemark-workspace",
+                            R"({"format": "tidemark-workspace", "version": 1, "view": {"closed":
+            ["sources", "latency", "percentiles", "stages", "batches", "memory", "gpu"]}})"));
+        QTRY_VERIFY(dock("latency").isHidden() && m_window->rect().contains(dock("map").geometry()));
+        QVERIFY(dock("map").width() > 300 && dock("fleet").width() > 300 && dock("stations").width() > 300);
+        QTRY_VERIFY(plot("fleetPlot")->findChild<QCPItemText*>()->text().startsWith("No source"));
+    }
+
     void theNextStartOffersTheLast()
     {
         QFile::remove(lastWorkspacePath());

@@ -58,7 +58,7 @@ QString ageText(double seconds)
         return {};
     }
     for (const auto& [size, from, unit] :
-         {std::tuple(86'400.0, 2.0, " d"), {3600.0, 2.0, " h"}, {60.0, 2.0, " min"}, {1.0, 1.0, " s"}}) {
+         {std::tuple(86'400.0, 2.0, " d"), {3600.0, 1.5, " h"}, {60.0, 1.5, " min"}, {1.0, 1.0, " s"}}) {
         if (seconds >= size * from) {
             return shortNumber(seconds / size) + unit;
         }

@@ -1,5 +1,7 @@
 #include "panel_dock.h"
 
+#include "theme.h"
+
 #include <QBoxLayout>
 #include <QPainter>
 
@@ -25,7 +27,7 @@ protected:
     {
         QPainter painter(this);
         painter.fillRect(rect(), palette().base());
-        painter.fillRect(width() / 2 - 16, 3, 32, 2, palette().mid());
+        painter.fillRect(width() / 2 - 16, 3, 32, 2, themed(QColor(0xb8, 0xbe, 0xc6)));
     }
 };
 

@@ -20,6 +20,13 @@ public:
     explicit DegreeTicker(QString (*text)(double)) : m_text(text) {}
 
 protected:
+    /// Whole parts of a circle, so that the ticks are round on both sides of the date line.
+    double getTickStep(const QCPRange& range) override
+    {
+        const double step = QCPAxisTicker::getTickStep(range);
+        return step > 10 ? pickClosest(step, {15, 20, 30, 45, 60, 90, 180, step > 360 ? step : 360}) : step;
+    }
+
     QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/, int /*precision*/) override
     {
         return m_text(tick);
@@ -99,7 +106,7 @@ protected:
     {
         const Interval& scale = m_layout.scale();
         return {legendScale(numberText(scale.lower, 4), numberText(scale.upper, 4) + ", " + m_unit),
-                countText(m_census->sites.size(), "station")};
+                countText(m_census->sites.size(), "station").replace(' ', "&nbsp;")};
     }
 
     Readout readoutAt(const QPointF& pixel, bool /*own*/) const override

@@ -10,12 +10,13 @@ StationMarks::StationMarks(PlotCanvas& canvas)
 {
     canvas.addSketch("axes", [this, &canvas](QCPPainter& painter) {
         const QRectF area = canvas.axisRect()->rect();
-        painter.setPen(QPen(canvas.palette().base().color(), 0));
         for (const auto& [place, median] : m_marks) {
             if (!std::isnan(median) && canvas.yAxis->tickLabels()) {
                 const QPointF tip(area.right() + 1,
                                   std::clamp(canvas.yAxis->coordToPixel(median), area.top(), area.bottom()));
-                painter.setBrush(themed(plotColour(place)));
+                const bool inView = canvas.yAxis->range().contains(median); // If not, it is hollow, at the nearer end.
+                painter.setPen(QPen(inView ? canvas.palette().base().color() : themed(plotColour(place)), 0));
+                painter.setBrush(inView ? QBrush(themed(plotColour(place))) : QBrush());
                 painter.drawPolygon(QPolygonF({tip, tip + QPointF(11, -5), tip + QPointF(11, 5)}));
             }
         }
