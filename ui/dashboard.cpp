@@ -140,6 +140,7 @@ void Dashboard::resetLayout()
         }
     }
     shareRoom();
+    dockNamed("fleet")->setFocus();
 }
 
 void Dashboard::shareRoom()
@@ -164,6 +165,11 @@ void Dashboard::shareRoom()
 
 void Dashboard::fitTitles()
 {
+    // A panel that is being dragged would lose the mouse with its title bar, and never land.
+    if (QApplication::mouseButtons() != Qt::NoButton) {
+        m_titlesDue.start(std::chrono::milliseconds(50));
+        return;
+    }
     for (PanelDock* const dock : std::as_const(m_docks)) {
         dock->setTabbed(!dock->isFloating() && !std::ranges::all_of(tabifiedDockWidgets(dock), &QWidget::isHidden));
     }
@@ -205,7 +211,8 @@ void Dashboard::enlarge(PanelDock* dock)
 void Dashboard::followPrediction(const Snapshot& snapshot)
 {
     const PredictionSettings& now = snapshot.prediction.settings;
-    if (m_prediction && now.forecast && !m_prediction->forecast) {
+    const bool byWorkspace = now.forecast && std::exchange(m_workspaceForecasts, false);
+    if (m_prediction && now.forecast && !m_prediction->forecast && !byWorkspace) {
         dockNamed("forecast")->bringToFront();
     }
     if (!now.predictor.empty() && (!m_prediction || now.predictor != m_prediction->predictor)) {
@@ -235,6 +242,7 @@ void Dashboard::describe(WorkspaceView& view) const
 void Dashboard::restore(const WorkspaceView& view)
 {
     m_beforeEnlarging.reset();
+    m_workspaceForecasts = m_monitor.engine().prediction().settings.forecast;
     if (view.docks.isEmpty() || !restoreState(view.docks)) {
         resetLayout();
     } else {

@@ -65,6 +65,8 @@ private:
     /// While one is enlarged.
     std::optional<WorkspaceView> m_beforeEnlarging;
     std::optional<PredictionSettings> m_prediction;
+    /// The forecast came with a workspace, which says by itself what is in front.
+    bool m_workspaceForecasts = false;
     QTimer m_titlesDue;
 };
 

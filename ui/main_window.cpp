@@ -5,6 +5,7 @@
 #include "display_text.h"
 #include "duration_dialog.h"
 #include "export_dialog.h"
+#include "file_dialogs.h"
 #include "help_dialog.h"
 #include "inputs.h"
 #include "notice_bar.h"
@@ -55,7 +56,8 @@ MainWindow::MainWindow(Monitor& monitor) : m_monitor(monitor)
     setWindowTitle("Tidemark");
     setWindowIcon(applicationIcon());
     setAcceptDrops(true);
-    resize(1340, 700);
+    resizeWithinScreen(*this, {1340, 700});
+    protectFiles(*this, [&monitor](const QString& path) { return monitor.isUsing(path.toStdString()); });
 
     auto* const failure = new QLabel;
     failure->setObjectName("failure");

@@ -3,7 +3,9 @@
 #include "dashboard.h"
 #include "theme.h"
 
+#include <QGuiApplication>
 #include <QMenuBar>
+#include <QScreen>
 #include <QSettings>
 #include <QStyle>
 #include <QToolBar>
@@ -60,6 +62,13 @@ void restoreViewPreferences(ViewState& view)
     const QSettings settings("Tidemark", "Tidemark");
     setDark(settings.value(darkKey, currentTheme() == Theme::Dark).toBool());
     view.setLocalTime(settings.value(localTimeKey).toBool());
+}
+
+void resizeWithinScreen(QMainWindow& window, QSize size)
+{
+    // A picture taken without a display may be of any size.
+    const bool offscreen = QGuiApplication::platformName() == "offscreen";
+    window.resize(offscreen ? size : size.boundedTo(window.screen()->availableSize()));
 }
 
 void createViewMenu(QMainWindow& window, QToolBar& tools, Dashboard& dashboard, ViewState& view)

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <QSize>
+
 class QMainWindow;
 class QToolBar;
 
@@ -10,6 +12,8 @@ class ViewState;
 
 /// Applies the theme and the time zone that the user chose last.
 void restoreViewPreferences(ViewState& view);
+
+void resizeWithinScreen(QMainWindow& window, QSize size);
 
 void createViewMenu(QMainWindow& window, QToolBar& tools, Dashboard& dashboard, ViewState& view);
 

@@ -5,16 +5,16 @@
 #include "inputs.h"
 #include "notice_bar.h"
 #include "theme.h"
+#include "view_menu.h"
 #include "workspace_file.h"
 #include "workspace_json.h"
 
+#include <QCoreApplication>
 #include <QDateTime>
 #include <QFileDialog>
-#include <QGuiApplication>
 #include <QMessageBox>
 #include <QProcess>
 #include <QPushButton>
-#include <QScreen>
 
 namespace tidemark {
 namespace {
@@ -76,9 +76,7 @@ void WorkspaceControl::adopt(const QString& path, const WorkspaceView& view)
         m_monitor.stations().expect(*view.stations);
     }
     if (view.size && !m_window.isMaximized() && !m_window.isFullScreen()) {
-        // A picture taken without a display may be of any size.
-        const bool offscreen = QGuiApplication::platformName() == "offscreen";
-        m_window.resize(offscreen ? *view.size : view.size->boundedTo(m_window.screen()->availableSize()));
+        resizeWithinScreen(m_window, *view.size);
     }
     m_dashboard.restore(view);
     m_notice.hide();
@@ -233,8 +231,13 @@ bool WorkspaceControl::showsOnlyDemo() const
 void WorkspaceControl::keepAsLast()
 {
     const QString path = lastWorkspacePath();
-    if (!m_keeping.isActive() || (showsOnlyDemo() && QFileInfo::exists(path))) {
-        return; // A look at the demonstration does not cost the user the last real workspace.
+    // A look at the demonstration, a pipe or a bad file does not cost the user the last real workspace.
+    const bool worthKeeping = std::ranges::any_of(m_monitor.snapshot().sources, [this](const SourceStatus& source) {
+        return !m_monitor.isDemo(source.id) && !isFleeting(source.spec) &&
+               (source.applied > 0 || source.state != SourceStatus::State::Failed);
+    });
+    if (!m_keeping.isActive() || (!worthKeeping && QFileInfo::exists(path))) {
+        return;
     }
     Workspace workspace = capture();
     std::erase_if(workspace.sources, isFleeting);

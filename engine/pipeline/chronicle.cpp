@@ -8,7 +8,7 @@ void Chronicle::add(const AppliedBatch& applied, std::span<const float> medians,
     m_history.add(applied);
     m_predictions.add(applied, medians, horizon, outputs);
     m_vectors.add(applied);
-    m_distributions.indexChanged();
+    m_distributions.add(applied);
     m_sweep.fleetChanged();
     m_lastBatch = applied.answered;
 }
@@ -36,7 +36,7 @@ void Chronicle::restore(const Fleet& before, const Fleet& after, std::span<const
     if (!after.clock()) {
         m_distributions = {};
     }
-    m_distributions.indexChanged();
+    m_distributions.indexReplaced();
 }
 
 void Chronicle::describe(const Fleet& fleet, const StationChecks* checks, Snapshot& snapshot)

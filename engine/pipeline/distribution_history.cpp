@@ -1,9 +1,27 @@
 #include "distribution_history.h"
 
 #include <array>
-#include <cmath>
+#include <utility>
 
 namespace tidemark {
+
+void DistributionHistory::indexReplaced()
+{
+    m_low = HUGE_VALF;
+    m_high = -HUGE_VALF;
+    m_outdated = true;
+}
+
+void DistributionHistory::add(const AppliedBatch& applied)
+{
+    for (const Step& step : applied.steps) {
+        if (step.isUpdate || step.recalled) { // The NaN of an empty update changes neither.
+            m_low = std::min(m_low, step.summary.low);
+            m_high = std::max(m_high, step.summary.high);
+        }
+    }
+    m_outdated = true;
+}
 
 void DistributionHistory::look(SortedIndex& index, std::optional<Time> clock, bool idle)
 {
@@ -26,6 +44,8 @@ void DistributionHistory::take(SortedIndex& index, Time clock)
         const float value = sorted.empty() ? NAN : sorted[std::min(i * sorted.size() / (ranks - 1), sorted.size() - 1)];
         column[i] = {value, value, value};
     }
+    column.front().low = std::min(column.front().low, std::exchange(m_low, HUGE_VALF));
+    column.back().high = std::max(column.back().high, std::exchange(m_high, -HUGE_VALF));
     m_timeline.add(clock, column, WallClock::now());
     m_outdated = false;
     m_unsent = true;

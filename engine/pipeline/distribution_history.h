@@ -1,14 +1,19 @@
 #pragma once
 
+#include "applied_batch.h"
 #include "ration.h"
 #include "snapshot.h"
+
+#include <cmath>
 
 namespace tidemark {
 
 /// Looks at the whole index now and then, between two batches.
 class DistributionHistory {
 public:
-    void indexChanged() { m_outdated = true; }
+    void indexReplaced();
+    /// Notes the extremes of its readings, which may be gone by the next look.
+    void add(const AppliedBatch& applied);
     /// Does nothing if the index is as it was, or if it is too soon and the engine is not idle.
     void look(SortedIndex& index, std::optional<Time> clock, bool idle);
     void describe(Snapshot& snapshot);
@@ -22,6 +27,9 @@ private:
     Timeline m_timeline{ranks, buckets};
     std::shared_ptr<const Distribution> m_latest;
     std::shared_ptr<const Timeline> m_sent;
+    /// Since the last look.
+    float m_low = HUGE_VALF;
+    float m_high = -HUGE_VALF;
     bool m_outdated = false;
     bool m_unsent = false;
     Ration m_looking{std::chrono::milliseconds(5)};

@@ -54,7 +54,7 @@ private slots:
         QTest::newRow("zeros") << Readings(500, 0);
         QTest::newRow("widest") << Readings{-largest, 0, largest};
         QTest::newRow("tiny") << Readings{1e-45F, 3e-45F};
-        QTest::newRow("neighbours") << Readings{16'777'216, 16'777'218};
+        QTest::newRow("neighbours") << Readings{16'777'216.0F, 16'777'218.0F};
     }
 
     void oddReadings()

@@ -77,6 +77,12 @@ private slots:
         QCOMPARE(shapes.lines, (std::vector<std::size_t>{1, 3}));
     }
 
+    void largeNumbersKeepTheirDigits()
+    {
+        QCOMPARE(numberText(100'530, 4), "100530");
+        QCOMPARE(numberText(12.3456, 4), "12.35");
+    }
+
     void latenciesHaveUnits()
     {
         QCOMPARE(latencyText(13.54), "13.5 µs");

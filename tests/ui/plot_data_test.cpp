@@ -97,8 +97,9 @@ private slots:
         const std::array<Timeline::Sample, 5> column = {{{0, 0, 0}, {1, 1, 1}, {2, 2, 2}, {2, 2, 2}, {8, 8, 8}}};
         ranks.add(Time(0s), column, {});
         ranks.add(Time(10s), column, {});
-        const Heat heat = densityOf(ranks, {{0, 10}, {0, 10}, 10, 5});
+        const Heat heat = densityOf(ranks, {{6.5, 8.5}}, {{0, 10}, {0, 10}, 10, 5});
         QCOMPARE(heat.at(5, 1), 50.0F);
+        QVERIFY(std::isnan(heat.at(7.5, 1)));
         QCOMPARE(heat.at(5, 3), 25 + 25.0F / 3);
         QCOMPARE(heat.at(5, 7), 25.0F / 3);
     }

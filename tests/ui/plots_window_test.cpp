@@ -6,6 +6,7 @@
 
 #include <QClipboard>
 #include <QInputDialog>
+#include <QMessageBox>
 #include <QToolButton>
 
 using namespace tidemark;
@@ -106,6 +107,9 @@ private slots:
             QVERIFY2(isDrawnAt(name, 12.345, 40) && isDrawnAt(name, 20, 1), name);
             QVERIFY2(!isDrawnAt(name, 35, 1), name);
         }
+        raise("waterfallPlot");
+        QTRY_VERIFY(plot("waterfallPlot")->yAxis->range().contains(50) && isDrawnAt("waterfallPlot", 60, 1));
+        QVERIFY(!isDrawnAt("waterfallPlot", 35, 1));
     }
 
     void aSelectionShowsEverywhere()
@@ -150,6 +154,27 @@ private slots:
             answerFileDialog(m_folder.file(name));
             QVERIFY2(m_folder.read(name).startsWith(start), name);
         }
+
+        trigger("fleetPlot", "exportCsv");
+        shown<QFileDialog>(m_window.get())->setOption(QFileDialog::DontConfirmOverwrite);
+        answerFileDialog(m_folder.file("two.csv"));
+        QVERIFY(shown<QMessageBox>(m_window.get())->text().contains("is being played"));
+        QVERIFY(m_folder.read("two.csv").startsWith("time,station"));
+    }
+
+    void aRightClickOpensThePlotsMenu()
+    {
+        bool opened = false;
+        QTimer::singleShot(0, this, [&opened] {
+            if (QWidget* const menu = QApplication::activePopupWidget()) {
+                opened = menu->close();
+            }
+        });
+        const QPoint at = plot("fleetPlot")->rect().center();
+        QContextMenuEvent event(QContextMenuEvent::Mouse, at, plot("fleetPlot")->mapToGlobal(at));
+        QApplication::sendEvent(plot("fleetPlot"), &event);
+        QCoreApplication::processEvents();
+        QVERIFY(opened);
     }
 
     void aDeadlineCountsItsMisses()
@@ -198,7 +223,13 @@ private:
     }
 
     LivePlot& live(const QString& name) const { return *m_window->findChild<LivePlot*>(name); }
-    QString message(const QString& name) const { return plot(name)->findChild<QCPItemText*>()->text().simplified(); }
+
+    QString message(const QString& name) const
+    {
+        const auto* const item = plot(name)->findChild<QCPItemText*>();
+        return item->realVisibility() ? item->text().simplified() : QString();
+    }
+
     void trigger(const QString& name, const QString& action) const
     {
         live(name).findChild<QAction*>(action)->trigger();

@@ -48,7 +48,7 @@ private slots:
         table().search(" B");
         QCOMPARE(names(), "b10 b2");
         table().search("=");
-        QCOMPARE(table().csv().split('\n')[1], R"("'=c",590,,1,4,66.666664,)");
+        QCOMPARE(table().csv().split('\n')[1], "\"'=c\",590,,1,4,66.666664,");
 
         m_monitor->replaceSources({});
         QTRY_COMPARE(table().census()->figures.size(), 0U);

@@ -54,6 +54,8 @@ private slots:
             ["sources", "latency", "percentiles", "stages", "batches", "memory", "gpu"]}})"));
         QTRY_VERIFY(dock("latency").isHidden() && m_window->rect().contains(dock("map").geometry()));
         QVERIFY(dock("map").width() > 300 && dock("fleet").width() > 300 && dock("stations").width() > 300);
+        QTRY_VERIFY(m_monitor->snapshot().prediction.settings.forecast);
+        QVERIFY(shown<QWidget>(m_window.get(), "fleetPlot"));
         QTRY_VERIFY(plot("fleetPlot")->findChild<QCPItemText*>()->text().startsWith("No source"));
     }
 

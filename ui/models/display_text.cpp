@@ -83,6 +83,9 @@ QString countText(std::uint64_t count, const QString& noun)
 
 QString numberText(double number, int digits)
 {
+    if (std::abs(number) >= std::pow(10, digits - 1) && std::abs(number) < 1e9) {
+        return QString::number(number, 'f', 0);
+    }
     return std::isnan(number) ? QString() : QString::number(number, 'g', digits);
 }
 

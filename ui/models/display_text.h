@@ -13,7 +13,7 @@ std::vector<std::string> fromQt(const QStringList& texts);
 QString countText(std::uint64_t count);
 /// "1 station", "2 stations".
 QString countText(std::uint64_t count, const QString& noun);
-/// With so many significant digits; empty for NaN.
+/// With so many significant digits, or all before the point if that is shorter than an exponent; empty for NaN.
 QString numberText(double number, int digits = 6);
 /// "2026-01-01 00:00:00 UTC", or with the name of the local zone.
 QString timeText(Time time, bool local);

@@ -13,10 +13,9 @@ int cellOf(double coordinate, const Interval& interval, int cells)
 }
 
 /// Calls `visit(bucket, firstColumn, lastColumn)` for those in view. Each lasts until the next, or until a silence.
-void forEachBucket(const Timeline& timeline, const Heat& grid, const auto& visit)
+void forEachBucket(const Timeline& timeline, const Heat& grid, double longest, const auto& visit)
 {
     const std::vector<Timeline::Bucket>& buckets = timeline.buckets();
-    const double longest = longestStep(timeline);
     const auto columnOf = [&](Time time) { return cellOf(keyOf(time), grid.keys, grid.columns); };
     for (std::size_t i = 0; i < buckets.size(); ++i) {
         const bool lasts =
@@ -91,16 +90,20 @@ float Heat::at(double key, double value) const
     return !cells.empty() && column >= 0 && column < columns && row >= 0 && row < rows ? cell(column, row) : NAN;
 }
 
-Heat densityOf(const Timeline& ranks, Heat grid)
+Heat densityOf(const Timeline& ranks, const std::vector<Interval>& silences, Heat grid)
 {
     grid.cells.assign(static_cast<std::size_t>(grid.columns) * grid.rows, NAN);
     std::vector<float> shares(grid.rows);
-    forEachBucket(ranks, grid, [&](std::size_t bucket, int first, int last) {
+    forEachBucket(ranks, grid, HUGE_VAL, [&](std::size_t bucket, int first, int last) {
         spread(ranks, bucket, grid, shares);
         mergeInto(grid, first, last, [&](float& cell, int row) {
             cell = shares[row] > 0 && (std::isnan(cell) || shares[row] > cell) ? shares[row] : cell;
         });
     });
+    for (const Interval& silence : silences) {
+        mergeInto(grid, cellOf(silence.lower, grid.keys, grid.columns) + 1,
+                  cellOf(silence.upper, grid.keys, grid.columns) - 1, [](float& cell, int /*row*/) { cell = NAN; });
+    }
     grid.scale = {0, scaleOf(grid.cells).upper};
     return grid;
 }
@@ -123,9 +126,10 @@ Heat heatOf(const Waterfall& waterfall, Heat grid)
         return grid;
     }
 
+    const double longest = longestStep(timeline);
     std::vector<double> usual(grid.rows);
     std::vector<double> counts(grid.rows);
-    forEachBucket(timeline, grid, [&](std::size_t bucket, int /*first*/, int /*last*/) {
+    forEachBucket(timeline, grid, longest, [&](std::size_t bucket, int /*first*/, int /*last*/) {
         for (int row = 0; row < grid.rows; ++row) {
             if (const float value = timeline.sample(bucket, lowest + row * joined).last; !std::isnan(value)) {
                 usual[row] += (value - usual[row]) / ++counts[row];
@@ -136,7 +140,7 @@ Heat heatOf(const Waterfall& waterfall, Heat grid)
         cell = std::isnan(cell) || std::abs(value - usual[row]) > std::abs(cell - usual[row]) ? value : cell;
     };
     std::vector<float> oddest(grid.rows);
-    forEachBucket(timeline, grid, [&](std::size_t bucket, int first, int last) {
+    forEachBucket(timeline, grid, longest, [&](std::size_t bucket, int first, int last) {
         std::ranges::fill(oddest, NAN);
         for (std::size_t channel = 0; channel < channels; ++channel) {
             const Timeline::Sample& sample = timeline.sample(bucket, lowest + channel);

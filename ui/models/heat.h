@@ -22,8 +22,8 @@ struct Heat {
 };
 
 /// Fills a grid with the share of the readings, in percent, that lies in each row. `ranks` has a channel for each of
-/// some evenly spaced ranks.
-Heat densityOf(const Timeline& ranks, Heat grid);
+/// some evenly spaced ranks. It is only looked at now and then, so it cannot tell the silences itself.
+Heat densityOf(const Timeline& ranks, const std::vector<Interval>& silences, Heat grid);
 
 /// Fills a grid whose values are readings' numbers, from 1. Of the readings in a cell it takes the one that is furthest
 /// from what is usual in its row, so that a spike shows. It makes no more rows than there is data for.

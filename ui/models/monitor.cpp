@@ -103,6 +103,14 @@ bool Monitor::isPlaying(const std::string& path) const
     });
 }
 
+bool Monitor::isUsing(const std::string& path) const
+{
+    std::error_code missing;
+    const std::optional<RecordingStatus>& recording = m_shown->recording;
+    return isPlaying(path) ||
+           (recording && recording->running && std::filesystem::equivalent(recording->path, path, missing));
+}
+
 void Monitor::startDemo(std::optional<double> speed)
 {
     m_demo = m_engine.addSource({{"sim:ocean"}, {}, speed, false});
@@ -170,6 +178,7 @@ void Monitor::edit(const SourceStatus& source, const SourceSpec& spec)
     }
     const std::vector<SourceSpec> parts = splitByKind(spec);
     m_engine.replaceSource(source.id, parts.at(0));
+    m_view.backToLive();
     addRecentFiles(spec);
     for (const SourceSpec& part : std::span(parts).subspan(1)) {
         m_engine.addSource(part);

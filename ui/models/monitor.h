@@ -35,6 +35,8 @@ public:
     void select(SourceId id) { m_selected = id; }
     /// Whether this file is an input of any source.
     bool isPlaying(const std::string& path) const;
+    /// Or is being recorded to.
+    bool isUsing(const std::string& path) const;
 
     /// Plays the simulated ocean until the user adds a source or edits this one.
     void startDemo(std::optional<double> speed = {});

@@ -110,6 +110,19 @@ double longestStep(const Timeline& timeline)
     return std::max(10 * usual, 3 * *common);
 }
 
+std::vector<Interval> silencesOf(const Timeline& timeline)
+{
+    const std::vector<Timeline::Bucket>& buckets = timeline.buckets();
+    const double longest = longestStep(timeline);
+    std::vector<Interval> silences;
+    for (std::size_t i = 1; i < buckets.size(); ++i) {
+        if (const Interval between{keyOf(buckets[i - 1].last), keyOf(buckets[i].first)}; between.size() > longest) {
+            silences.push_back(between);
+        }
+    }
+    return silences;
+}
+
 Curve curveOf(const Timeline& timeline, std::size_t channel, Follow follow, bool breakAtSilence)
 {
     return curveWithGaps(timeline, channel, follow, breakAtSilence ? longestStep(timeline) : HUGE_VAL);

@@ -46,6 +46,8 @@ enum class Follow { Low, High, Last, Envelope };
 /// pauses are common.
 double longestStep(const Timeline& timeline);
 
+std::vector<Interval> silencesOf(const Timeline& timeline);
+
 /// With `breakAtSilence`, a silence is a gap.
 Curve curveOf(const Timeline& timeline, std::size_t channel, Follow follow, bool breakAtSilence = false);
 /// A longer time than `silenceSeconds` between two buckets is a gap.

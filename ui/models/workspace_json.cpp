@@ -239,6 +239,9 @@ QJsonObject parsed(const QByteArray& bytes)
     if (decode.hasError()) {
         throw std::invalid_argument("it is not text in UTF-8");
     }
+    if (json.trimmed().isEmpty()) {
+        throw std::invalid_argument("it is empty");
+    }
     QJsonParseError error{};
     const QJsonDocument document = QJsonDocument::fromJson(json, &error);
     if (document.isNull()) {

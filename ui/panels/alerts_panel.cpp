@@ -77,6 +77,7 @@ QWidget* createAlertsPanel(Monitor& monitor)
 
     auto* const state = new QLabel;
     state->setObjectName("alertsState");
+    state->setToolTip(QObject::tr("Stations that have had an alert. The table has the flags that are up now."));
     QObject::connect(&monitor, &Monitor::frame, state,
                      [state](const Snapshot& snapshot) { state->setText(stateOf(snapshot)); });
     auto* const clear = new QPushButton(QObject::tr("Clear"));

@@ -17,6 +17,9 @@ void askWhereToSave(QWidget* parent, const QString& title, const QString& sugges
 void askWhereToSaveAs(QWidget* parent, const QString& title, const QString& suggestedName,
                       const QStringList& extensions, const std::function<void(const QString&)>& save);
 
+/// No dialog of this window saves over a file for which `isInUse` is true.
+void protectFiles(QWidget& window, std::function<bool(const QString&)> isInUse);
+
 /// Shows the user what `action` throws.
 void attempt(QWidget* parent, const QString& title, const std::function<void()>& action);
 

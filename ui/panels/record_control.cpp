@@ -55,9 +55,6 @@ void RecordControl::toggle()
 
 void RecordControl::start(const QString& path)
 {
-    if (m_monitor.isPlaying(path.toStdString())) {
-        throw std::runtime_error(path.toStdString() + " is being played, so it cannot be recorded over");
-    }
     m_monitor.engine().startRecording(path.toStdString(), true); // The file dialog has asked.
     addRecentFiles({{path.toStdString()}, {}, {}, false});
 }

@@ -67,7 +67,7 @@ SourcesPanel::SourcesPanel(Monitor& monitor)
     layout->setContentsMargins(6, 2, 4, 2);
     layout->setSpacing(4);
     m_list->setMinimumHeight(3 * fontMetrics().height());
-    m_details->setMinimumHeight(2 * fontMetrics().height());
+    m_details->setMinimumHeight(fontMetrics().height());
     layout->addWidget(m_list, 1);
     layout->addLayout(buttons);
     layout->addLayout(form);

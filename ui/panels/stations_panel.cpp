@@ -36,6 +36,9 @@ public:
             QStyleOptionViewItem narrower = option;
             narrower.rect.adjust(0, 0, place.isValid() ? -8 : 0, 0);
             narrower.textElideMode = Qt::ElideMiddle;
+            if (currentTheme() == Theme::Dark) { // The style outlines the box in a darker shade of this.
+                narrower.palette.setColor(QPalette::Window, option.palette.color(quietRole));
+            }
             QStyledItemDelegate::paint(painter, narrower, index);
             return;
         }
@@ -43,8 +46,16 @@ public:
         const QRect area = option.rect.adjusted(4, 0, -3, 0);
         const bool isFlags = index.column() == static_cast<int>(StationColumn::Flags);
         painter->setPen(option.palette.color(isFlags ? errorRole : QPalette::Text));
-        painter->drawText(area, index.data(Qt::TextAlignmentRole).toInt(),
-                          option.fontMetrics.elidedText(index.data().toString(), Qt::ElideRight, area.width()));
+        const QString text = index.data().toString();
+        // A number that is cut short is another number, so it is squeezed instead.
+        QFont font = option.font;
+        if (const int width = option.fontMetrics.horizontalAdvance(text); !isFlags && width > area.width()) {
+            font.setPointSizeF(font.pointSizeF() * std::max(0.95 * area.width() / width, 0.6));
+        }
+        painter->setFont(font);
+        painter->drawText(
+            area, index.data(Qt::TextAlignmentRole).toInt(),
+            painter->fontMetrics().elidedText(text, isFlags ? Qt::ElideRight : Qt::ElideMiddle, area.width()));
     }
 
 protected:

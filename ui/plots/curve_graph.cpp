@@ -69,7 +69,16 @@ double CurveGraph::valueNear(const QPointF& pixel) const
             nearest = value;
         }
     }
-    return std::isnan(nearest) ? valueAt(m_curve, keyAxis()->pixelToCoord(pixel.x()), m_drawing.stepped) : nearest;
+    if (!std::isnan(nearest)) {
+        return nearest;
+    }
+    // Between two points it is one of theirs, never a value that was not in the data.
+    const double key = keyAxis()->pixelToCoord(pixel.x());
+    if (const double held = valueAt(m_curve, key, m_drawing.stepped); m_drawing.stepped || std::isnan(held)) {
+        return held;
+    }
+    const qsizetype next = std::ranges::lower_bound(m_curve.keys, key) - m_curve.keys.begin();
+    return m_curve.values[next > 0 && key - m_curve.keys[next - 1] < m_curve.keys[next] - key ? next - 1 : next];
 }
 
 void CurveGraph::draw(QCPPainter* painter)

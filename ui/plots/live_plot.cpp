@@ -76,6 +76,7 @@ LivePlot::LivePlot(const QString& name, const QString& title)
 
     m_messageItem->position->setType(QCPItemPosition::ptViewportRatio);
     m_messageItem->position->setCoords(0.5, 0.45);
+    m_messageItem->setClipAxisRect(nullptr); // Or it would be hidden with the axes.
     m_messageItem->setClipToAxisRect(false);
     m_messageItem->setLayer("legend");
     m_messageItem->setFont(font());

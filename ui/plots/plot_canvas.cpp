@@ -49,10 +49,11 @@ Interval rangeOf(const QCPAxis& axis)
 
 PlotCanvas::PlotCanvas()
 {
-    setMinimumSize(200, 96);
+    setMinimumSize(180, 72);
     setFocusPolicy(Qt::StrongFocus);
     setAutoAddPlottableToLegend(false);
     setAttribute(Qt::WA_OpaquePaintEvent);
+    setAttribute(Qt::WA_NoMousePropagation, false); // The menu is the parent's.
     axisRect()->setMinimumMargins({62, 9, 16, 0});
     QFont small = font();
     small.setPointSizeF(small.pointSizeF() * 0.92);

@@ -20,6 +20,7 @@ public:
     {
         const QString message = snapshot.traces.empty() ? selectionText(snapshot) : QString();
         std::vector<Part> parts;
+        parts.reserve(snapshot.traces.size());
         for (const StationTrace& trace : snapshot.traces) {
             parts.emplace_back(trace.place, trace.readings);
         }

@@ -31,6 +31,7 @@ public:
             return;
         }
         m_ranks = snapshot.distributions;
+        m_silences = silencesOf(snapshot.fleet);
         plot().yAxis->setLabel(valueLabel(snapshot));
         setUsualKeys(any ? dataTimesOf(snapshot) : std::nullopt);
         redraw(message);
@@ -50,7 +51,7 @@ public:
     }
 
 protected:
-    Heat fill(Heat grid) const override { return densityOf(*m_ranks, std::move(grid)); }
+    Heat fill(Heat grid) const override { return densityOf(*m_ranks, m_silences, std::move(grid)); }
 
     std::optional<Interval> usualValues() override
     {
@@ -93,6 +94,7 @@ private:
 
     StationMarks m_marks;
     std::shared_ptr<const Timeline> m_ranks;
+    std::vector<Interval> m_silences;
     std::optional<std::pair<std::shared_ptr<const Timeline>, QString>> m_shown;
     std::optional<std::uint64_t> m_revision;
 };
