@@ -59,7 +59,7 @@ ExitStatus execute(const BenchOptions& options)
         checkBenchFormat(QString::fromStdString(path));
     }
     checkOutputFiles(options.outFiles, options.source.inputs);
-    const std::unique_ptr<Backend> backend = openBackend(options.backend);
+    const std::unique_ptr<Backend> backend = openBackend(options.backend, {.device = options.device});
     std::cerr << "backend: " << backend->info().description() << '\n';
 
     const BenchReport report = runWithProgress(*backend, planFor(options, *backend));

@@ -32,7 +32,8 @@ ExitStatus executeCommandLine(int argc, char** argv)
 int main(int argc, char** argv)
 {
     const auto status = static_cast<int>(tidemark::executeCommandLine(argc, argv));
-    if (tidemark::errandsAreRunning()) {
+    // Exit handlers would race the first, and wait for the second.
+    if (tidemark::errandsAreRunning() || tidemark::gpuIsStuck()) {
         std::cout.flush();
         std::_Exit(status);
     }

@@ -27,6 +27,12 @@ void MessagePrinter::printPredictorNews(const PredictionStatus& status,
                                         const std::function<void(const std::string&)>& print)
 {
     m_columns = m_columns.value_or(status.outputs);
+    if (status.predictorStopped) {
+        if (!std::exchange(m_predictorStopped, true)) {
+            print(status.predictorError + "\nIts columns stay empty.");
+        }
+        return;
+    }
     if (std::exchange(m_reloads, status.reloads) == status.reloads) {
         return;
     }
@@ -58,6 +64,9 @@ void MessagePrinter::printNew(Engine& engine, const std::function<void()>& makeR
         for (; printed.messages < source.messages.size(); ++printed.messages) {
             print(source.messages[printed.messages]);
         }
+    }
+    for (const std::vector<std::string> faults = engine.backendStatus().faults; m_faults < faults.size(); ++m_faults) {
+        print(faults[m_faults]);
     }
     printPredictorNews(engine.prediction(), print);
 

@@ -10,7 +10,7 @@ namespace tidemark {
 /// Writes a line to standard error in one piece, from any thread.
 void printMessage(const std::string& message);
 
-/// Prints each message of the sources, the recording and the predictor once.
+/// Prints each message of the sources, the recording, the GPU and the predictor once.
 class MessagePrinter {
 public:
     /// `makeRoom` is called before each.
@@ -28,6 +28,8 @@ private:
 
     std::map<SourceId, Printed> m_printed;
     bool m_recordingFailed = false;
+    std::size_t m_faults = 0;
+    bool m_predictorStopped = false;
     std::uint64_t m_reloads = 0;
     /// The predictor's first, which the header has.
     std::optional<std::vector<std::string>> m_columns;

@@ -38,10 +38,12 @@ CLI::Option* addText(CLI::App& app, const std::string& name, const std::string& 
     return addOption(app, name, valueName, help, [&into](const std::string& text) { into = text; });
 }
 
-void addBackend(CLI::App& app, BackendChoice& choice)
+void addBackend(CLI::App& app, BackendChoice& choice, int& device)
 {
     addOption(app, "--backend", "auto|cuda|cpu", "Where the index lives (auto: the GPU if there is one)",
               [&](const std::string& text) { choice = parseBackend(text); });
+    addOption(app, "--device", "N", "Which GPU, as tidemark doctor numbers them (0)",
+              [&](const std::string& text) { device = parseDevice(text); });
 }
 
 WireFormat parseFormat(const std::string& text)
@@ -146,7 +148,13 @@ void addMonitorOptions(CLI::App& app, MonitorOptions& options, const std::string
                   options.publishEvery = isCount ? PublishEvery(parseCount(text)) : PublishEvery(parseDuration(text));
               })
         ->needs(publish);
-    addBackend(app, engine.backend);
+    addBackend(app, engine.backend, engine.tuning.device);
+    addOption(app, "--gpu-memory", "SIZE", "Cap the index's GPU memory, such as 512M: smaller batches, then the CPU",
+              [&](const std::string& text) { engine.tuning.gpuBytes = parseBytes(text); });
+    addOption(app, "--gpu-timeout", "TIME", "Go on with the CPU if a kernel takes longer (2s)",
+              [&](const std::string& text) { engine.tuning.gpuTimeout = parseDuration(text); });
+    addOption(app, "--memory", "SIZE", "Cap host memory, such as 2G: new stations are refused and counted",
+              [&](const std::string& text) { engine.memoryBytes = parseBytes(text); });
     addOption(app, "--quantiles", "P[,P...]", "Up to 16 percentages (1,5,25,50,75,95,99, or a recording's)",
               [&](const std::string& text) { options.quantiles = Quantiles::parse(text); });
     addOption(app, "--expire", "TIME", "Withdraw stations that are silent for longer, such as 6h",
@@ -204,7 +212,8 @@ Command parseWindowOnto(const Arguments& arguments, WindowOptions options)
                "  tidemark run INPUT...       No window: one CSV row for each update\n"
                "  tidemark send INPUT...      Play the updates to a socket, a broker or a file\n"
                "  tidemark report REC...      Timing charts of recordings\n"
-               "  tidemark bench              Measure this machine");
+               "  tidemark bench              Measure this machine\n"
+               "  tidemark doctor             Check the driver, the GPU and both backends");
     addMonitorOptions(app, options, "a file takes a minute");
     CLI::Option* const screenshot =
         addText(app, "--screenshot", "FILE", "Save a picture of the window and exit", options.screenshotFile);
@@ -312,16 +321,30 @@ Command parseBench(const Arguments& arguments)
     app.add_option("--out", options.outFiles, "Also write a file, or several: .html, .png, .svg, .pdf, .json or .txt")
         ->type_name("FILE")
         ->allow_extra_args(false);
-    addBackend(app, options.backend);
+    addBackend(app, options.backend, options.device);
     return parse(app, arguments, options);
+}
+
+Command parseDoctor(const Arguments& arguments)
+{
+    CLI::App app("Checks the driver, the GPU and both backends, and exits with 1 if something fails.\n"
+                 "Having no GPU is a failure only with --backend cuda.",
+                 "tidemark doctor");
+    DoctorPlan plan;
+    app.add_option("FILE", plan.file, "Send this file to the GPU and back, instead of a pattern")->type_name("");
+    addBackend(app, plan.backend, plan.device);
+    return parse(app, arguments, plan);
 }
 
 } // namespace
 
 Command parseCommandLine(Arguments arguments)
 {
-    const std::map<std::string, Command (*)(const Arguments&)> commands = {
-        {"run", parseRun}, {"send", parseSend}, {"report", parseReport}, {"bench", parseBench}};
+    const std::map<std::string, Command (*)(const Arguments&)> commands = {{"run", parseRun},
+                                                                           {"send", parseSend},
+                                                                           {"report", parseReport},
+                                                                           {"bench", parseBench},
+                                                                           {"doctor", parseDoctor}};
     const auto command = arguments.empty() ? commands.end() : commands.find(arguments.front());
     if (command == commands.end()) {
         return parseWithWorkspace(arguments, parseWindowOnto);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "doctor.h"
 #include "engine_settings.h"
 #include "named_workloads.h"
 #include "publisher.h"
@@ -70,6 +71,7 @@ struct BenchOptions : InputOptions {
     std::optional<Quantiles> quantiles;
     std::vector<std::string> outFiles;
     std::string predictor;
+    int device = 0;
 };
 
 /// The answer to --help or --version.
@@ -77,7 +79,8 @@ struct TextToShow {
     std::string text;
 };
 
-using Command = std::variant<WindowOptions, RunOptions, SendOptions, ReportOptions, BenchOptions, TextToShow>;
+using Command =
+    std::variant<WindowOptions, RunOptions, SendOptions, ReportOptions, BenchOptions, DoctorPlan, TextToShow>;
 
 /// `arguments` are without the program's name. Throws UsageError.
 Command parseCommandLine(std::vector<std::string> arguments);

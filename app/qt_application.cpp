@@ -36,6 +36,7 @@ QtApplication::QtApplication(Display display)
     qInstallMessageHandler(printUnlessOfSizeHints);
     m_application = std::make_unique<QApplication>(m_argumentCount, m_arguments.data());
     QApplication::setApplicationVersion(TIDEMARK_VERSION);
+    QApplication::setDesktopFileName("tidemark");
 }
 
 QtApplication::~QtApplication() = default;

@@ -1,5 +1,6 @@
 #include "summary.h"
 
+#include "display_text.h"
 #include "output_file.h"
 
 #include <QJsonArray>
@@ -56,6 +57,10 @@ std::string summaryText(const Totals& totals, bool expires)
                         totals.latency.p99Us, totals.latency.maxUs);
     text += fmt::format("skipped: {}, dropped: {}, missing readings: {}\n", totals.losses.skipped,
                         totals.losses.dropped, totals.losses.missing);
+    if (totals.refused > 0) {
+        text += fmt::format("refused: {} of the dropped updates, whose stations --memory had no room for\n",
+                            totals.refused);
+    }
     if (const std::optional<Deadline>& deadline = totals.deadline) {
         text += fmt::format("deadline of {}: {} of {} updates missed it\n", formatDuration(deadline->limit),
                             deadline->misses, deadline->updates);
@@ -89,7 +94,7 @@ void writeSummaryFile(const std::string& path, const Totals& totals, Engine& eng
     if (path.empty()) {
         return;
     }
-    const BackendInfo& backend = engine.backend();
+    const auto [backend, faults] = engine.backendStatus();
     QJsonObject summary{
         {"backend", backend.name().c_str()},
         {"device", backend.device.c_str()},
@@ -98,6 +103,8 @@ void writeSummaryFile(const std::string& path, const Totals& totals, Engine& eng
         {"updates", static_cast<qint64>(totals.updates)},
         {"skipped", static_cast<qint64>(totals.losses.skipped)},
         {"dropped", static_cast<qint64>(totals.losses.dropped)},
+        {"refused", static_cast<qint64>(totals.refused)},
+        {"gpu_faults", QJsonArray::fromStringList(toQt(faults))},
         {"missing", static_cast<qint64>(totals.losses.missing)},
         {"stations", qint64{totals.stations}},
         {"stale", qint64{totals.staleStations}},

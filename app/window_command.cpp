@@ -104,6 +104,7 @@ ExitStatus execute(const WindowOptions& options)
 
     const Totals totals = endMonitoring(engine);
     const bool delivered = outputs.finish();
+    std::ranges::for_each(engine.backendStatus().faults, printMessage);
     if (const std::string problem = engine.prediction().predictorError; !problem.empty()) {
         printMessage(problem);
     }

@@ -1,6 +1,8 @@
 # Shared by the scripts in this folder; source it.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+preset=
+jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
 build_packages=(
     ccache cmake g++ ninja-build pkgconf
@@ -10,7 +12,10 @@ build_packages=(
 )
 
 # The programs that tests talk to, and that write and read files for them.
-peer_packages=(kcat mosquitto mosquitto-clients netcdf-bin openssl python3 python3-netcdf4 python3-numpy socat)
+peer_packages=(
+    desktop-file-utils kcat mosquitto mosquitto-clients netcdf-bin octave-dev openssl python3 python3-netcdf4
+    python3-numpy socat
+)
 
 # install_missing PACKAGE...
 install_missing() {
@@ -35,11 +40,18 @@ install_missing() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "${missing[@]}"
 }
 
-# build TARGET. CMAKE_ARGS in the environment adds options to the configuration.
-build() {
+# Configures with the preset that the variable `preset` names, or else release, and sets `folder`.
+# CMAKE_ARGS in the environment adds options.
+configure() {
     install_missing "${build_packages[@]}"
     local options
     read -ra options <<<"${CMAKE_ARGS:-}"
-    cmake -S "$root" --preset release "${options[@]}" | { grep '^-- Tidemark:' || true; }
-    cmake --build "$root/build" --target "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
+    folder=$root/build${preset:+-$preset}
+    cmake -S "$root" --preset "${preset:-release}" "${options[@]}" | { grep '^-- Tidemark:' || true; }
+}
+
+# build TARGET...
+build() {
+    configure
+    cmake --build "$folder" --target "$@" --parallel "$jobs"
 }

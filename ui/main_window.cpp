@@ -3,6 +3,7 @@
 #include "bench_dialog.h"
 #include "dashboard.h"
 #include "display_text.h"
+#include "doctor_dialog.h"
 #include "duration_dialog.h"
 #include "export_dialog.h"
 #include "file_dialogs.h"
@@ -73,6 +74,7 @@ MainWindow::MainWindow(Monitor& monitor) : m_monitor(monitor)
     layout->setContentsMargins(0, 0, 0, 0);
     layout->setSpacing(2);
     layout->addWidget(failure);
+    layout->addWidget(createFaultNotice());
     layout->addWidget(m_notice);
     layout->addWidget(m_dashboard, 1);
     setCentralWidget(centre);
@@ -88,6 +90,7 @@ MainWindow::MainWindow(Monitor& monitor) : m_monitor(monitor)
     layout->addWidget(new ReplayBar(monitor, *menuBar()->addMenu(tr("Repla&y"))));
     QMenu* const help = menuBar()->addMenu(tr("&Help"));
     help->addAction(tr("&Mouse and keys"), Qt::Key_F1, this, [this] { showGestures(this); });
+    help->addAction(tr("&Doctor…"), this, &MainWindow::showDoctor);
     help->addAction(tr("&About Tidemark"), this, [this] { showAbout(this); });
 
     auto* const status = new StatusBar(monitor.engine().backend());
@@ -155,6 +158,34 @@ void MainWindow::showBenchmark()
     }
     dialog->show();
     dialog->raise();
+}
+
+void MainWindow::showDoctor()
+{
+    auto* dialog = findChild<QDialog*>("doctor");
+    if (dialog == nullptr) {
+        dialog = createDoctorDialog(m_monitor.engine().settings().tuning.device,
+                                    QCoreApplication::applicationFilePath(), this);
+    }
+    dialog->show();
+    dialog->raise();
+}
+
+/// It stays until it is dismissed, and comes back with the next fault.
+QWidget* MainWindow::createFaultNotice()
+{
+    auto* const notice = new NoticeBar(NoticeBar::Tone::Warning);
+    notice->setObjectName("gpuFault");
+    connect(
+        &m_monitor, &Monitor::frame, notice, [this, notice, shown = std::size_t{0}](const Snapshot& snapshot) mutable {
+            const std::vector<std::string>& faults = snapshot.backend.faults;
+            if (std::exchange(shown, faults.size()) < faults.size()) {
+                const QString predictor = snapshot.prediction.predictorStopped ? tr(" The predictor has stopped.") : "";
+                notice->offer(QString::fromStdString(faults.back()) + '.' + predictor, tr("Run the doctor"),
+                              [this] { showDoctor(); });
+            }
+        });
+    return notice;
 }
 
 void MainWindow::listRecentFiles(QMenu& menu)

@@ -28,6 +28,8 @@ private:
     void createFileMenu(QToolBar& tools);
     void createEngineMenu();
     void showBenchmark();
+    void showDoctor();
+    QWidget* createFaultNotice();
     void listRecentFiles(QMenu& menu);
     void browse(bool forFolder);
     void openPaths(const QStringList& paths);

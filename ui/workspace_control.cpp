@@ -140,7 +140,7 @@ bool WorkspaceControl::fitsEngine(const EngineSettings& settings) const
     const BackendChoice inUse = m_monitor.engine().backend().onGpu ? BackendChoice::Cuda : BackendChoice::Cpu;
     return (settings.backend == BackendChoice::Auto || settings.backend == inUse) &&
            settings.quantiles == own.quantiles && settings.batchLimit == own.batchLimit &&
-           settings.tuning.cpuThreads == own.tuning.cpuThreads && settings.tuning.resident == own.tuning.resident;
+           settings.tuning == own.tuning && settings.memoryBytes == own.memoryBytes;
 }
 
 /// A running engine keeps its backend and its quantiles.
@@ -153,7 +153,7 @@ void WorkspaceControl::openInNewWindow(const QString& path)
                                  R"(. Set its "backend" to "auto", or open it with --backend auto.)");
     }
     if (!QProcess::startDetached(QCoreApplication::applicationFilePath(), {QFileInfo(path).absoluteFilePath()})) {
-        throw std::runtime_error("its backend or quantiles need a window of their own, which could not be started");
+        throw std::runtime_error("its settings need a window of their own, which could not be started");
     }
     if (const std::optional<RecordingStatus>& recording = m_monitor.snapshot().recording;
         showsOnlyDemo() && !(recording && recording->running)) {

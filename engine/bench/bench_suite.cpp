@@ -26,8 +26,9 @@ std::vector<MethodSpec> methodsOf(const BenchPlan& plan, const Backend& backend)
         const Predictor tried(plan.predictor, backend.info()); // A bad one fails before anything is measured.
         std::erase_if(methods,
                       [](const MethodSpec& spec) { return spec.name != "recipe" && spec.name != "cuda-single"; });
-        methods.push_back({"predictor", true, nullptr, false, {}, tried.path()});
-        methods.push_back({"predictor-queued", true, nullptr, true, {}, tried.path()});
+        const BackendTuning tuning{.device = backend.info().card};
+        methods.push_back({"predictor", true, nullptr, false, tuning, tried.path()});
+        methods.push_back({"predictor-queued", true, nullptr, true, tuning, tried.path()});
     }
     return methods;
 }
@@ -124,7 +125,7 @@ private:
             if (onGpu ? !m_backend.info().onGpu : gpuOnly) {
                 continue;
             }
-            const MethodSpec engine{onGpu ? "cuda" : "cpu", onGpu, nullptr, true, {}};
+            const MethodSpec engine{onGpu ? "cuda" : "cpu", onGpu, nullptr, true, {.device = m_backend.info().card}};
             addOnTrial(name + ": " + engine.name + " under load", [this, engine](Trial& trial) {
                 std::ranges::copy(trial.underLoad(engine, m_plan.duration / 2), std::back_inserter(m_report.load));
             });

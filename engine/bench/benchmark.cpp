@@ -26,6 +26,9 @@ std::vector<MethodSpec> methodsFor([[maybe_unused]] const Backend& backend)
                    {"cuda-single", true},
                    {"cuda-resident", true, nullptr, false, {.resident = true}},
                    {"cuda-batch", true, nullptr, true}};
+        for (MethodSpec& method : methods) {
+            method.tuning.device = backend.info().card;
+        }
     }
 #endif
     methods.insert(methods.end(), {{"std-merge", false, createStdMerge},

@@ -1,6 +1,6 @@
 #include "gpu_floors.h"
 
-#include "cuda/cuda_handles.h"
+#include "cuda/device_array.h"
 #include "median_time.h"
 
 #include <cuda/atomic>
@@ -87,9 +87,9 @@ Floors::Gpu measureGpuFloors()
     const Stream stream = createStream();
     const Pinned<Words> words = allocatePinned<Words>(1);
     const Pinned<std::byte> onHost = allocatePinned<std::byte>(bytes);
-    Footprint footprint;
+    DeviceShare share;
     DeviceArray<std::byte> halves;
-    std::byte* const onDevice = halves.prepare(2 * bytes, footprint);
+    std::byte* const onDevice = halves.prepare(2 * bytes, share);
 
     Floors::Gpu floors;
     floors.linkBytesPerSecond = bytesPerSecond(onDevice, onHost.get(), bytes, stream.get());

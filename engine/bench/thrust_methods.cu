@@ -1,6 +1,6 @@
 #include "method.h"
 
-#include "cuda/cuda_handles.h"
+#include "cuda/device_array.h"
 
 #include <thrust/device_vector.h>
 #include <thrust/execution_policy.h>
@@ -33,12 +33,12 @@ class KeptScratch {
 public:
     using value_type = char;
 
-    char* allocate(std::ptrdiff_t bytes) { return m_memory.prepare(bytes, m_footprint); }
+    char* allocate(std::ptrdiff_t bytes) { return m_memory.prepare(bytes, m_share); }
     void deallocate(char* /*memory*/, std::size_t /*bytes*/) {}
 
 private:
     DeviceArray<char> m_memory;
-    Footprint m_footprint;
+    DeviceShare m_share;
 };
 
 /// Values and station ids in two arrays, twice over, with room for the workload at its largest.

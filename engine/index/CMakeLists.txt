@@ -25,11 +25,14 @@ if(TIDEMARK_HAS_CUDA)
         cuda/batch_kernels.cu
         cuda/cuda_backend.cpp
         cuda/cuda_batch_pass.cpp
+        cuda/cuda_card.cpp
         cuda/cuda_handles.cpp
         cuda/cuda_index.cpp
         cuda/cuda_lone_updates.cpp
-        cuda/lone_kernel.cu
+        cuda/cuda_waits.cpp
         cuda/cuda_windows.cpp
+        cuda/device_array.cpp
+        cuda/lone_kernel.cu
         cuda/probe_kernel.cu
         cuda/resident.cpp
         cuda/resident_kernel.cu

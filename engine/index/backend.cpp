@@ -3,7 +3,16 @@
 #include "cpu/cpu_backend.h"
 #include "cuda/cuda_backend.h"
 
+#include <fmt/format.h>
+
+#include <atomic>
+
 namespace tidemark {
+namespace {
+
+std::atomic<bool> stuckKernel = false;
+
+} // namespace
 
 std::unique_ptr<Backend> openBackend(BackendChoice choice, const BackendTuning& tuning)
 {
@@ -13,12 +22,23 @@ std::unique_ptr<Backend> openBackend(BackendChoice choice, const BackendTuning& 
     try {
         return openCudaBackend(choice == BackendChoice::Cuda ? "chosen with --backend" : "a usable GPU was found",
                                tuning);
-    } catch (const GpuError& error) {
+    } catch (const GpuUnusable& error) {
         if (choice == BackendChoice::Cuda) {
-            throw GpuError(std::string("cannot use CUDA: ") + error.what() + "; --backend cpu gives the same results");
+            throw GpuError(fmt::format("cannot use CUDA: {}; {}, or else --backend cpu gives the same results",
+                                       error.what(), error.remedy()));
         }
         return openCpuBackend(error.what(), tuning);
     }
+}
+
+bool gpuIsStuck()
+{
+    return stuckKernel;
+}
+
+void setGpuStuck(bool stuck)
+{
+    stuckKernel = stuck;
 }
 
 } // namespace tidemark

@@ -16,6 +16,14 @@ struct BackendTuning {
     unsigned cpuThreads = 0;
     /// Whether a kernel stays on the GPU and waits for lone updates, which saves a launch for each.
     bool resident = false;
+    /// The card, as CUDA numbers them.
+    int device = 0;
+    /// The most device memory for one index. Past it, the index throws GpuOutOfMemory.
+    std::optional<std::size_t> gpuBytes = std::nullopt;
+    /// Past it, the index throws GpuError and the GPU is lost to the process. An engine takes 2 s if none is given.
+    GpuTimeout gpuTimeout = std::nullopt;
+
+    bool operator==(const BackendTuning&) const = default;
 };
 
 struct BackendInfo {
@@ -26,6 +34,8 @@ struct BackendInfo {
     std::string reason;
     /// Of the card, by which NVML finds it.
     std::string uuid = {};
+    /// Its number, as --device takes it.
+    int card = 0;
 
     std::string name() const { return onGpu ? "cuda" : "cpu"; }
     /// "cpu on AMD EPYC (no NVIDIA driver is installed)".
@@ -54,6 +64,25 @@ public:
     using GpuError::GpuError;
 };
 
+/// A GPU that cannot be opened.
+class GpuUnusable : public GpuError {
+public:
+    /// Absent is a machine or a build that is not meant to have one.
+    enum class Kind { Absent, Faulty };
+
+    GpuUnusable(Kind kind, const std::string& cause, const char* remedy)
+        : GpuError(cause), m_kind(kind), m_remedy(remedy)
+    {
+    }
+
+    Kind kind() const { return m_kind; }
+    const char* remedy() const { return m_remedy; }
+
+private:
+    Kind m_kind;
+    const char* m_remedy;
+};
+
 /// Host memory that a backend reads at full speed: pinned, on CUDA.
 using BatchMemory = std::shared_ptr<float[]>;
 
@@ -72,6 +101,8 @@ public:
     virtual MemoryUse memoryUse(const SortedIndex& index) const = 0;
     /// The batch size past which more updates add latency and hardly any throughput.
     virtual std::size_t fullBatch() const = 0;
+    /// Makes its card the calling thread's. It already is that of the thread that opened it.
+    virtual void makeCurrent() const {}
 
 private:
     BackendInfo m_info;
@@ -79,5 +110,10 @@ private:
 
 /// Auto takes the GPU if it can run the kernels, and otherwise the CPU. Cuda throws GpuError instead.
 std::unique_ptr<Backend> openBackend(BackendChoice choice, const BackendTuning& tuning = {});
+
+/// Whether a kernel has outlasted its timeout. CUDA cannot end it, and would wait for it to free anything, so from then
+/// on nothing is freed, no backend opens on a GPU, and the process should end without its exit handlers.
+bool gpuIsStuck();
+void setGpuStuck(bool stuck);
 
 } // namespace tidemark

@@ -76,6 +76,24 @@ DeviceView SortedIndex::deviceView()
     throw std::logic_error("this index is not on a GPU");
 }
 
+DeviceColumns SortedIndex::deviceColumns()
+{
+    throw std::logic_error("this index is not on a GPU");
+}
+
+std::size_t SortedIndex::updatesAtOnce(std::span<const UpdateHeader> updates) const
+{
+    if (!m_readingsAtOnce) {
+        return updates.size();
+    }
+    std::size_t readings = updates.front().count;
+    std::size_t count = 1;
+    while (count < updates.size() && readings + updates[count].count <= *m_readingsAtOnce) {
+        readings += updates[count++].count;
+    }
+    return count;
+}
+
 void SortedIndex::apply(const Batch& batch, Results& results)
 {
     m_stationCounts.resize(std::max(m_stationCounts.size(), check(batch)));
@@ -99,7 +117,12 @@ void SortedIndex::apply(const Batch& batch, Results& results)
         results.counts[i] = m_held;
     }
 
-    results.transfers = run({batch, heldBefore, results.counts, m_replaced, results.values});
+    const IndexWork work{batch, heldBefore, results.counts, m_replaced, results.values};
+    for (std::size_t done = 0; done < updates;) {
+        const std::size_t count = updatesAtOnce(batch.updates.subspan(done));
+        results.transfers = run(work.slice(done, count));
+        done += count;
+    }
 
     for (std::size_t i = 0; i < updates; ++i) {
         if (results.counts[i] == 0) {

@@ -4,7 +4,9 @@
 #include "entry_key.h"
 #include "quantiles.h"
 
+#include <chrono>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -44,11 +46,22 @@ struct Footprint {
     std::size_t stationBytes = 0;
 };
 
+/// The longest wait for the GPU; nothing for no limit.
+using GpuTimeout = std::optional<std::chrono::nanoseconds>;
+
 /// The sorted keys where they lie on the GPU. They are complete for work that is queued on `stream`, a cudaStream_t,
 /// before the next update.
 struct DeviceView {
     const EntryKey* keys = nullptr;
     std::uint32_t count = 0;
+    void* stream = nullptr;
+    GpuTimeout timeout = std::nullopt;
+};
+
+/// As a DeviceView, with the keys taken apart.
+struct DeviceColumns {
+    const float* values = nullptr;
+    const StationId* stations = nullptr;
     void* stream = nullptr;
 };
 
@@ -85,8 +98,9 @@ public:
     virtual void keysAt(std::span<std::uint64_t> probes);
     /// For each probe, how many keys are less than it.
     virtual void ranksOf(std::span<std::uint64_t> probes);
-    /// Throws std::logic_error unless the index is on the GPU.
+    /// These two throw std::logic_error unless the index is on the GPU.
     virtual DeviceView deviceView();
+    virtual DeviceColumns deviceColumns();
     /// Does, or waits for, all work that was put off until after the last results were ready.
     virtual void finish() {}
     virtual Footprint footprint() const = 0;
@@ -94,6 +108,9 @@ public:
     virtual void setStageTiming(bool /*on*/) {}
     /// How many updates a resident kernel has taken. It leaves batches and long updates to launches.
     virtual std::uint64_t residentUpdates() const { return 0; }
+
+    /// Has apply() work on so many readings at a time, or on one update, which takes less memory and more time.
+    void limitReadingsAtOnce(std::size_t readings) { m_readingsAtOnce = readings; }
 
     std::uint32_t size() const { return m_held; }
     const Quantiles& quantiles() const { return m_quantiles; }
@@ -108,7 +125,10 @@ protected:
     std::size_t stationCount() const { return m_stationCounts.size(); }
 
 private:
+    std::size_t updatesAtOnce(std::span<const UpdateHeader> updates) const;
+
     Quantiles m_quantiles;
+    std::optional<std::size_t> m_readingsAtOnce;
     std::uint32_t m_held = 0;
     std::vector<std::uint32_t> m_stationCounts;
     std::vector<std::uint32_t> m_replaced;

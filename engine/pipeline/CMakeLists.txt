@@ -7,11 +7,13 @@ tidemark_layer(pipeline
     chronicle.cpp
     csv_output.cpp
     distribution_history.cpp
+    durable_index.cpp
     engine.cpp
     engine_core.cpp
     feed.cpp
     fleet.cpp
     history.cpp
+    memory_cap.cpp
     pacer.cpp
     prediction_history.cpp
     predictor_host.cpp

@@ -43,11 +43,18 @@ std::optional<StationId> Admission::accept(Input& input, const Arrival& arrival,
     SourceRunner& source = *input.runner;
     const StationId own = arrival.header.station;
     const auto drop = [&](std::string_view cause) {
-        source.countDropped([&, name = source.stationName(own)] {
-            return fmt::format("the update of {} at {}: {}", inQuotes(name), formatTime(arrival.time), cause);
+        source.countDropped([&, name = own == unnamedStation ? "a new station" : inQuotes(source.stationName(own))] {
+            return fmt::format("the update of {} at {}: {}", name, formatTime(arrival.time), cause);
         });
         return std::nullopt;
     };
+    const auto refuse = [&] {
+        ++m_refused;
+        return drop("--memory has no room for another station");
+    };
+    if (own == unnamedStation) {
+        return refuse();
+    }
     if (arrival.time > latestAllowed) {
         return drop("that is more than an hour ahead of this machine's clock");
     }
@@ -56,7 +63,12 @@ std::optional<StationId> Admission::accept(Input& input, const Arrival& arrival,
     }
     StationId& station = input.ids[own];
     if (station == maxStations) {
-        station = m_fleet.idOf(source.stationName(own), arrival.time).value_or(maxStations);
+        const std::string name = source.stationName(own);
+        if (!m_cap.fits(m_fleet.names().size() + 1, m_fleet.held() + arrival.header.count) &&
+            !m_fleet.names().find(name)) {
+            return refuse();
+        }
+        station = m_fleet.idOf(name, arrival.time).value_or(maxStations);
     }
     if (station == maxStations) {
         return drop("the limit on stations is reached");

@@ -161,6 +161,11 @@ Engine::Engine(EngineSettings settings, std::vector<BatchObserver*> observers)
 
 Engine::~Engine() = default;
 
+BackendStatus Engine::backendStatus()
+{
+    return m_thread->ask([](const EngineCore& core) { return core.backendStatus(); });
+}
+
 SourceId Engine::addSource(const SourceSpec& spec)
 {
     return addSource(spec, createSource(spec));

@@ -24,7 +24,10 @@ public:
     ~Engine() override;
 
     const EngineSettings& settings() const { return m_settings; }
+    /// The one that it started on.
     const BackendInfo& backend() const { return m_backend; }
+    /// The CPU takes over if the GPU fails.
+    BackendStatus backendStatus();
 
     /// Throws UsageError. An input that cannot be read shows as a failed source.
     SourceId addSource(const SourceSpec& spec);

@@ -15,13 +15,14 @@ using namespace std::chrono_literals;
 
 EngineCore::EngineCore(const EngineSettings& settings, std::vector<BatchObserver*> observers, Doorbell& bell)
     : m_settings(settings), m_observers(std::move(observers)), m_bell(bell),
-      m_backend(openBackend(settings.backend, settings.tuning)),
-      m_indexQuantiles(settings.snapshots || settings.prediction.forecast ? withMedian(settings.quantiles)
-                                                                          : settings.quantiles),
-      m_index(m_backend->createIndex(m_indexQuantiles)), m_analyst(settings.quantiles),
+      m_index(settings.backend, settings.tuning,
+              [this](bool stillOnGpu, const std::string& cause) { m_predictor.followFault(stillOnGpu, cause); }),
+      m_admission(m_fleet, MemoryCap(settings.memoryBytes, settings.snapshots)), m_analyst(settings.quantiles),
       m_chronicle(settings.quantiles.size())
 {
     m_meter.setDeadline(settings.deadline);
+    useQuantiles(settings.snapshots || settings.prediction.forecast ? withMedian(settings.quantiles)
+                                                                    : settings.quantiles);
     // A window can show a predictor's error, and wait for the file to be mended.
     configurePrediction(settings.snapshots ? Predictor::Start::InBackground : Predictor::Start::AtOnce);
     if (!settings.snapshots && !m_ruleWithoutSubject.empty()) {
@@ -33,8 +34,17 @@ EngineCore::~EngineCore()
 {
     try {
         stopRecording();
+        awaitGpu();
     } catch (const std::exception&) {
         m_recorder.reset(); // This closes the file with what it has been given.
+    }
+}
+
+/// Taking or freeing a source's pinned memory would wait, with no timeout, for a kernel that is stuck.
+void EngineCore::awaitGpu()
+{
+    if (backend().onGpu && m_error.empty()) {
+        m_index.use(m_fleet, [](SortedIndex& index) { index.finish(); });
     }
 }
 
@@ -45,7 +55,7 @@ bool EngineCore::step()
         any = (m_error.empty() && applyWaiting(input)) || any;
     }
     if (m_settings.snapshots && m_error.empty()) {
-        m_chronicle.lookAt(*m_index, m_fleet);
+        m_index.use(m_fleet, [this](SortedIndex& index) { m_chronicle.lookAt(index, m_fleet); });
     }
     return any;
 }
@@ -53,7 +63,7 @@ bool EngineCore::step()
 bool EngineCore::applyWaiting(Input& input)
 {
     Feed& feed = input.runner->feed();
-    std::span<const Arrival> arrivals = feed.waiting(std::min(m_settings.batchLimit, m_backend->fullBatch()));
+    std::span<const Arrival> arrivals = feed.waiting(std::min(m_settings.batchLimit, m_index.backend().fullBatch()));
     if (arrivals.empty()) {
         return false;
     }
@@ -78,7 +88,8 @@ bool EngineCore::applyWaiting(Input& input)
     const std::span<const Step> steps = m_admission.steps();
     const Batch batch{m_admission.headers(), feed.readings()};
     const Instant started = WallClock::now();
-    m_predictor.apply(*m_index, batch, steps, m_results);
+    m_predictor.schedule(steps);
+    m_index.use(m_fleet, [&](SortedIndex& index) { m_predictor.applyScheduled(index, batch, m_results); });
     m_lastAnswer = WallClock::now();
     takeMedians();
     m_fleet.keep(batch);
@@ -178,7 +189,7 @@ void EngineCore::announce(const std::vector<Alert>& alerts)
 /// What depends on real time passing, and not on updates.
 void EngineCore::tick(Instant now)
 {
-    if (m_error.empty() && m_predictor.reload()) {
+    if (m_error.empty() && m_index.use(m_fleet, [this](const SortedIndex&) { return m_predictor.reload(); })) {
         followPredictor();
     }
     bool anyLive = false;
@@ -203,22 +214,25 @@ void EngineCore::setExpiry(std::optional<Duration> expiry)
 void EngineCore::setPrediction(const PredictionSettings& settings)
 {
     announce(m_analyst.flush(true));
-    if (settings.forecast && !medianAmong(m_indexQuantiles)) {
-        m_indexQuantiles = withMedian(m_indexQuantiles);
-        m_medianAt = *medianAmong(m_indexQuantiles);
-        m_index = m_backend->createIndex(m_indexQuantiles);
-        m_fleet.fill(*m_index);
+    if (settings.forecast && !medianAmong(m_index.quantiles())) {
+        useQuantiles(withMedian(m_index.quantiles()));
     }
     m_settings.prediction = settings;
     configurePrediction(Predictor::Start::InBackground);
     settingsChanged();
 }
 
+void EngineCore::useQuantiles(const Quantiles& quantiles)
+{
+    m_medianAt = medianAmong(quantiles).value_or(0);
+    m_index.load(m_fleet, quantiles);
+}
+
 void EngineCore::configurePrediction(Predictor::Start start)
 {
     m_analyst.configure(m_settings.prediction, m_fleet);
     m_chronicle.checksChanged();
-    m_predictor.configure(m_settings.prediction, backend(), start);
+    m_index.use(m_fleet, [&](const SortedIndex&) { m_predictor.configure(m_settings.prediction, backend(), start); });
     followPredictor();
 }
 
@@ -243,9 +257,14 @@ void EngineCore::settingsChanged()
 PredictionStatus EngineCore::prediction() const
 {
     const StationChecks* const checks = m_analyst.checks();
-    PredictionStatus status{
-        m_settings.prediction, m_analyst.forecast(), m_alerts, checks != nullptr ? checks->flagged() : 0, m_outputs,
-        m_predictor.error(),   m_predictor.reloads()};
+    PredictionStatus status{m_settings.prediction,
+                            m_analyst.forecast(),
+                            m_alerts,
+                            checks != nullptr ? checks->flagged() : 0,
+                            m_outputs,
+                            m_predictor.error(),
+                            m_predictor.reloads(),
+                            m_predictor.stopped()};
     if (status.predictorError.empty() && !m_outputs.empty() && !m_ruleWithoutSubject.empty()) {
         status.predictorError = fmt::format("the rule {} is on none of the predictor's outputs, which are {}",
                                             inQuotes(m_ruleWithoutSubject), fmt::join(m_outputs, ", "));
@@ -260,7 +279,7 @@ Instant EngineCore::sample()
         return m_meter.nextSampleDue();
     }
     if ((m_settings.snapshots || m_recorder) && m_error.empty()) {
-        m_memory = m_backend->memoryUse(*m_index);
+        measureMemory();
     }
     tick(now);
     takeSample();
@@ -271,6 +290,11 @@ Instant EngineCore::sample()
         m_nextStaleCount = now + std::min<Duration>((WallClock::now() - before) * 500, 3s);
     }
     return m_meter.nextSampleDue();
+}
+
+void EngineCore::measureMemory()
+{
+    m_memory = m_index.use(m_fleet, [this](const SortedIndex& index) { return m_index.backend().memoryUse(index); });
 }
 
 void EngineCore::takeSample()
@@ -304,7 +328,7 @@ RecordingSettings EngineCore::recordingSettings() const
     }
     if (!titles.empty()) {
         settings.workload = fmt::format("{}", fmt::join(titles, ", "));
-        if (m_settings.batchLimit < m_backend->fullBatch()) {
+        if (m_settings.batchLimit < m_index.backend().fullBatch()) {
             settings.workload += fmt::format(", batches of at most {}", m_settings.batchLimit);
         }
     }
@@ -317,7 +341,7 @@ void EngineCore::startRecording(const std::string& path, bool replace)
         throw std::runtime_error("cannot record, because the engine has stopped");
     }
     stopRecording();
-    m_memory = m_backend->memoryUse(*m_index);
+    measureMemory();
     takeSample();
     RecordingSettings settings = recordingSettings();
     settings.started = std::chrono::system_clock::now();
@@ -368,8 +392,10 @@ void EngineCore::setSource(SourceId id, SourceSpec spec, std::unique_ptr<Source>
     if (!m_settings.expiry && expiryOf(spec)) {
         setExpiry(expiryOf(spec));
     }
-    Input input{std::make_unique<SourceRunner>(id, std::move(spec), std::move(source), *m_backend, m_bell,
-                                               m_settings.snapshots, m_analyst.memoryKeys(m_settings.expiry)),
+    awaitGpu();
+    Input input{std::make_unique<SourceRunner>(id, std::move(spec), std::move(source), m_index.backend(), m_bell,
+                                               m_settings.snapshots, m_analyst.memoryKeys(m_settings.expiry),
+                                               m_admission.cap().mostStations()),
                 {}};
     input.runner->setWantsMedians(m_settings.prediction.checks);
     (old != m_inputs.end() ? *old : m_inputs.emplace_back()) = std::move(input);
@@ -380,6 +406,7 @@ void EngineCore::removeSource(SourceId id)
     const auto old = find(id);
     if (old != m_inputs.end()) {
         retire(*old);
+        awaitGpu();
         m_inputs.erase(old);
     }
 }
@@ -425,8 +452,7 @@ void EngineCore::restoreState(FleetState state)
     }
     const Memory memory = std::move(state.memory);
     Fleet fleet(std::move(state));
-    m_index = m_backend->createIndex(m_indexQuantiles);
-    const std::vector<float> quantiles = fleet.fill(*m_index);
+    const std::vector<float> quantiles = m_index.load(fleet, m_index.quantiles());
     m_chronicle.restore(m_fleet, fleet, std::span(quantiles).first(m_settings.quantiles.size()));
     m_predictor.restart();
     m_analyst.startOver(m_fleet, fleet);
@@ -443,6 +469,11 @@ void EngineCore::restoreState(FleetState state)
     for (BatchObserver* const observer : m_observers) {
         observer->restored(m_fleet);
     }
+}
+
+std::vector<Entry> EngineCore::entries()
+{
+    return m_index.use(m_fleet, [](SortedIndex& index) { return index.entries(); });
 }
 
 SourceRunner* EngineCore::runner(SourceId id)
@@ -501,10 +532,11 @@ Totals EngineCore::totalsWithKnownStale() const
                   .stations = static_cast<std::uint32_t>(m_fleet.names().size()),
                   .stationsHolding = m_fleet.holding(),
                   .staleStations = m_stale,
-                  .readingsHeld = m_index->size(),
+                  .readingsHeld = m_index.size(),
                   .clock = m_fleet.clock(),
                   .received = m_receivedByRemoved,
-                  .deadline = m_meter.deadline()};
+                  .deadline = m_meter.deadline(),
+                  .refused = m_admission.refused()};
     for (const Input& input : m_inputs) {
         totals.received += input.runner->received();
         totals.losses += input.runner->losses();
@@ -527,6 +559,7 @@ SnapshotPointer EngineCore::snapshot()
     snapshot->sources = sources();
     snapshot->recording = recording();
     snapshot->error = m_error;
+    snapshot->backend = m_index.status();
     snapshot->prediction = prediction();
     m_chronicle.describe(m_fleet, m_analyst.checks(), *snapshot);
     return snapshot;

@@ -3,6 +3,7 @@
 #include "admission.h"
 #include "analyst.h"
 #include "chronicle.h"
+#include "durable_index.h"
 #include "engine_settings.h"
 #include "predictor_host.h"
 #include "recorder.h"
@@ -18,7 +19,8 @@ public:
     EngineCore& operator=(const EngineCore&) = delete;
     ~EngineCore();
 
-    const BackendInfo& backend() const { return m_backend->info(); }
+    const BackendInfo& backend() const { return m_index.status().info; }
+    const BackendStatus& backendStatus() const { return m_index.status(); }
 
     /// Applies what is waiting, at most one batch from each source. False if nothing was.
     bool step();
@@ -51,7 +53,7 @@ public:
 
     FleetState saveState();
     void restoreState(FleetState state);
-    std::vector<Entry> entries() { return m_index->entries(); }
+    std::vector<Entry> entries();
     const Fleet& fleet() const { return m_fleet; }
 
     /// Every source has ended, or one of them or the engine has failed.
@@ -72,6 +74,9 @@ private:
     void stop(std::span<Input> inputs);
     void forgetStationsOf(SourceId source);
     void takeSample();
+    void measureMemory();
+    void awaitGpu();
+    void useQuantiles(const Quantiles& quantiles);
     void configurePrediction(Predictor::Start start);
     void followPredictor();
     void settingsChanged();
@@ -84,17 +89,15 @@ private:
     EngineSettings m_settings;
     std::vector<BatchObserver*> m_observers;
     Doorbell& m_bell;
-    std::unique_ptr<Backend> m_backend;
-    /// The user's, and after them the median if only the forecast needs it.
-    Quantiles m_indexQuantiles;
-    std::size_t m_medianAt = medianAmong(m_indexQuantiles).value_or(0);
-    std::unique_ptr<SortedIndex> m_index;
+    /// Its quantiles are the user's, and after them the median if only the forecast needs it.
+    DurableIndex m_index;
+    std::size_t m_medianAt = 0;
     Fleet m_fleet;
     std::vector<Input> m_inputs;
     std::string m_error;
 
     // Of the batch being applied.
-    Admission m_admission{m_fleet};
+    Admission m_admission;
     Results m_results;
     std::vector<float> m_medians;
 

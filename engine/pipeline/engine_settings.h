@@ -20,6 +20,8 @@ struct EngineSettings {
     PredictionSettings prediction = {};
     /// Updates with a longer latency are counted.
     std::optional<Duration> deadline = std::nullopt;
+    /// New stations that would take the process past this much host memory are refused.
+    std::optional<std::size_t> memoryBytes = std::nullopt;
 };
 
 } // namespace tidemark

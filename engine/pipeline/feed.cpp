@@ -3,9 +3,21 @@
 #include <algorithm>
 
 namespace tidemark {
+namespace {
 
-Feed::Feed(const Backend& backend, Doorbell& engineBell)
-    : m_readings(backend.allocateReadings(readingCapacity)), m_engineBell(engineBell)
+/// Any memory will do for an index, if more slowly. A fault that lasts shows again when the index is next used.
+BatchMemory allocateRing(const Backend& backend)
+{
+    try {
+        return backend.allocateReadings(Feed::readingCapacity);
+    } catch (const GpuError&) {
+        return std::make_unique_for_overwrite<float[]>(Feed::readingCapacity);
+    }
+}
+
+} // namespace
+
+Feed::Feed(const Backend& backend, Doorbell& engineBell) : m_readings(allocateRing(backend)), m_engineBell(engineBell)
 {
 }
 

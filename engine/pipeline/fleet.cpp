@@ -23,7 +23,7 @@ Fleet::Fleet(FleetState state) : m_clock(state.clock)
             throw std::invalid_argument("a saved state needs one name of its own for each station");
         }
         m_stations.emplace_back().state = std::move(state.stations[id]);
-        setHolding(id, !m_stations.back().state.readings.empty());
+        setCount(id, static_cast<std::uint32_t>(m_stations.back().state.readings.size()));
     }
 }
 
@@ -55,16 +55,17 @@ void Fleet::admit(const UpdateHeader& update, Time time, SourceId source)
     state.gaps += time > state.lastTime ? 1 : 0;
     state.lastTime = time;
     state.source = source;
-    setHolding(update.station, update.count > 0);
+    setCount(update.station, update.count);
     m_clock = std::max(m_clock.value_or(time), time);
 }
 
-void Fleet::setHolding(StationId id, bool holding)
+void Fleet::setCount(StationId id, std::uint32_t count)
 {
     Station& entry = m_stations[id];
-    m_holding += static_cast<int>(holding) - static_cast<int>(entry.holding);
-    entry.holding = holding;
-    if (holding && (!entry.queuedAt || entry.state.lastTime < *entry.queuedAt)) {
+    m_holding += static_cast<int>(count > 0) - static_cast<int>(entry.count > 0);
+    m_held = m_held - entry.count + count;
+    entry.count = count;
+    if (count > 0 && (!entry.queuedAt || entry.state.lastTime < *entry.queuedAt)) {
         entry.queuedAt = entry.state.lastTime;
         m_oldest.emplace(entry.state.lastTime, id);
     }
@@ -80,8 +81,8 @@ std::optional<StationId> Fleet::expire(Duration expiry)
             continue;
         }
         entry.queuedAt.reset();
-        const bool expired = entry.holding && elapsed(entry.state.lastTime, *m_clock) > expiry;
-        setHolding(id, entry.holding && !expired);
+        const bool expired = entry.count > 0 && elapsed(entry.state.lastTime, *m_clock) > expiry;
+        setCount(id, expired ? 0 : entry.count);
         if (expired) {
             return id;
         }
@@ -142,7 +143,7 @@ std::uint32_t Fleet::countStale() const
     std::ranges::nth_element(gaps, median);
     return static_cast<std::uint32_t>(std::ranges::count_if(m_stations, [&](const Station& entry) {
         const double usual = entry.state.gaps > 0 ? meanGapSeconds(entry.state) : *median;
-        return entry.holding && toSeconds(elapsed(entry.state.lastTime, *m_clock)) > 10 * usual;
+        return entry.count > 0 && toSeconds(elapsed(entry.state.lastTime, *m_clock)) > 10 * usual;
     }));
 }
 

@@ -51,6 +51,8 @@ public:
     std::optional<Time> clock() const { return m_clock; }
     /// The stations that hold readings.
     std::uint32_t holding() const { return m_holding; }
+    /// The readings that they hold, those of a batch that is being put together included.
+    std::size_t held() const { return m_held; }
 
     /// Nothing if the station is new and past the limit. A new station must be admitted next.
     std::optional<StationId> idOf(std::string_view name, Time time);
@@ -70,7 +72,8 @@ public:
 private:
     struct Station {
         StationState state;
-        bool holding = false;
+        /// The length of its last update, which `state` has once that is kept.
+        std::uint32_t count = 0;
         /// The time under which it is in m_oldest, which is never after its last.
         std::optional<Time> queuedAt;
         /// The last batch that its readings were copied from.
@@ -78,12 +81,13 @@ private:
     };
     using Queued = std::pair<Time, StationId>;
 
-    void setHolding(StationId id, bool holding);
+    void setCount(StationId id, std::uint32_t count);
 
     StationNames m_names;
     std::vector<Station> m_stations;
     std::optional<Time> m_clock;
     std::uint32_t m_holding = 0;
+    std::size_t m_held = 0;
     std::uint64_t m_batches = 0;
     /// An entry is not moved when its station reports, only once it comes to the top.
     std::priority_queue<Queued, std::vector<Queued>, std::greater<>> m_oldest;

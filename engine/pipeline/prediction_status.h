@@ -20,6 +20,8 @@ struct PredictionStatus {
     std::string predictorError;
     /// How often its file has been found changed.
     std::uint64_t reloads = 0;
+    /// The GPU has failed under it. Its outputs stay, and are empty.
+    bool predictorStopped = false;
 };
 
 } // namespace tidemark

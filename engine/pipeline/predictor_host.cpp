@@ -2,6 +2,7 @@
 
 #include "predictor_compiler.h"
 
+#include <limits>
 #include <utility>
 
 namespace tidemark {
@@ -14,6 +15,8 @@ void PredictorHost::configure(const PredictionSettings& settings, const BackendI
     }
     m_predictor.reset();
     m_error.clear();
+    m_stopped = false;
+    m_lostOutputs.clear();
     m_values.clear();
     try {
         if (!settings.predictor.empty()) {
@@ -39,17 +42,40 @@ bool PredictorHost::isDue(Time clock)
 
 void PredictorHost::apply(SortedIndex& index, const Batch& batch, std::span<const Step> steps, Results& results)
 {
-    if (!m_predictor) {
-        index.apply(batch, results);
-        return;
-    }
+    schedule(steps);
+    applyScheduled(index, batch, results);
+}
+
+void PredictorHost::schedule(std::span<const Step> steps)
+{
     m_calls.clear();
-    for (std::size_t i = 0; i < steps.size(); ++i) {
+    for (std::size_t i = 0; m_predictor && i < steps.size(); ++i) {
         if (steps[i].isUpdate && isDue(steps[i].clock)) {
             m_calls.push_back({i, steps[i].time});
         }
     }
-    m_predictor->apply(index, batch, m_calls, results, m_values);
+}
+
+void PredictorHost::applyScheduled(SortedIndex& index, const Batch& batch, Results& results)
+{
+    if (m_predictor) {
+        m_predictor->apply(index, batch, m_calls, results, m_values);
+        return;
+    }
+    index.apply(batch, results);
+    m_values.assign(batch.updates.size() * m_lostOutputs.size(), std::numeric_limits<float>::quiet_NaN());
+}
+
+void PredictorHost::followFault(bool stillOnGpu, const std::string& cause)
+{
+    if (m_predictor && stillOnGpu) {
+        m_predictor->restart();
+    } else if (m_predictor) {
+        m_error = m_predictor->path() + " has stopped, because it needs the GPU: " + cause;
+        m_stopped = true;
+        m_lostOutputs = m_predictor->outputs();
+        m_predictor.reset();
+    }
 }
 
 bool PredictorHost::reload()
@@ -70,7 +96,7 @@ void PredictorHost::restart()
 
 std::vector<std::string> PredictorHost::outputs() const
 {
-    return m_predictor ? m_predictor->outputs() : std::vector<std::string>();
+    return m_predictor ? m_predictor->outputs() : m_lostOutputs;
 }
 
 } // namespace tidemark

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backend.h"
+#include "backend_status.h"
 #include "deadline.h"
 #include "distribution.h"
 #include "prediction_status.h"
@@ -27,6 +27,8 @@ struct Totals {
     /// Once the sources have stopped, this is updates + skipped + dropped.
     std::uint64_t received = 0;
     std::optional<Deadline> deadline = std::nullopt;
+    /// Of the dropped updates, those of new stations that the cap on memory had no room for.
+    std::uint64_t refused = 0;
 };
 
 /// One short stretch of real time.
@@ -119,6 +121,7 @@ struct Snapshot {
     std::string waterfallStation;
     /// Of all updates, as `totals.latency` is.
     std::shared_ptr<const LatencyBins> latencies;
+    BackendStatus backend;
 };
 
 using SnapshotPointer = std::shared_ptr<const Snapshot>;

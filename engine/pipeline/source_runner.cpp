@@ -12,10 +12,11 @@
 
 namespace tidemark {
 SourceRunner::SourceRunner(SourceId id, SourceSpec spec, std::unique_ptr<Source> source, const Backend& backend,
-                           Doorbell& engineBell, bool wantsOverview, std::vector<std::string> memoryKeys)
+                           Doorbell& engineBell, bool wantsOverview, std::vector<std::string> memoryKeys,
+                           std::size_t mostNames)
     : m_id(id), m_source(std::move(source)), m_live(m_source->isLive()), m_wantsOverview(wantsOverview),
-      m_locations(wantsOverview ? std::make_shared<StationLocations>() : nullptr), m_engineBell(engineBell),
-      m_feed(backend, engineBell), m_memoryKeys(std::move(memoryKeys))
+      m_mostNames(mostNames), m_locations(wantsOverview ? std::make_shared<StationLocations>() : nullptr),
+      m_engineBell(engineBell), m_feed(backend, engineBell), m_memoryKeys(std::move(memoryKeys))
 {
     m_status.id = id;
     m_status.live = m_live;
@@ -313,6 +314,9 @@ StationId SourceRunner::station(std::string_view name)
 {
     if (const std::optional<StationId> known = m_names.find(name)) {
         return *known;
+    }
+    if (m_names.size() >= m_mostNames) {
+        return unnamedStation;
     }
     const std::scoped_lock lock(m_mutex);
     return m_names.admit(name);

@@ -12,11 +12,15 @@
 
 namespace tidemark {
 
+/// Stands for any station whose name a source had no room to keep.
+inline constexpr StationId unnamedStation = maxStations;
+
 /// Runs one source on its own thread, and puts its updates into a feed. The public functions are the engine thread's.
 class SourceRunner final : private SourceOutput {
 public:
     SourceRunner(SourceId id, SourceSpec spec, std::unique_ptr<Source> source, const Backend& backend,
-                 Doorbell& engineBell, bool wantsOverview, std::vector<std::string> memoryKeys = {});
+                 Doorbell& engineBell, bool wantsOverview, std::vector<std::string> memoryKeys = {},
+                 std::size_t mostNames = SIZE_MAX);
     ~SourceRunner() override;
 
     SourceId id() const { return m_id; }
@@ -85,6 +89,7 @@ private:
     const std::unique_ptr<Source> m_source;
     const bool m_live;
     const bool m_wantsOverview;
+    const std::size_t m_mostNames;
     const std::shared_ptr<StationLocations> m_locations;
     Doorbell& m_engineBell;
     Feed m_feed;

@@ -22,7 +22,7 @@ public:
     virtual void launch(const DeviceView& index, StationId station, Time time) = 0;
     /// Waits, and returns one row of outputs for each launch since the last call. Valid until the next launch.
     virtual std::span<const float> collect() = 0;
-    /// Puts its state back to what it began with.
+    /// Puts its state back to what it began with, and forgets the launches that were not collected.
     virtual void restart() = 0;
 };
 

@@ -196,8 +196,7 @@ QString valueLabel(const Snapshot& snapshot)
 QString failureText(const Snapshot& snapshot)
 {
     if (!snapshot.error.empty()) {
-        return QString::fromStdString("The engine has stopped: " + snapshot.error +
-                                      ". Start Tidemark again; --backend cpu avoids the GPU.");
+        return QString::fromStdString("The engine has stopped: " + snapshot.error + ". Start Tidemark again.");
     }
     if (snapshot.recording && !snapshot.recording->error.empty()) {
         return QString::fromStdString("The " + snapshot.recording->error) +

@@ -8,6 +8,11 @@
 #include <climits>
 
 namespace tidemark {
+namespace {
+
+constexpr std::string_view sizeLetters = "BKMGT";
+
+} // namespace
 
 BackendChoice parseBackend(std::string_view text)
 {
@@ -37,6 +42,42 @@ std::size_t parseCount(std::string_view text)
 unsigned parseThreads(std::string_view text)
 {
     return static_cast<unsigned>(std::min<std::size_t>(parseCount(text), UINT_MAX));
+}
+
+int parseDevice(std::string_view text)
+{
+    int number = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+    if (error != std::errc() || end != text.end() || number < 0) {
+        throw std::invalid_argument(inQuotes(text) + " is not a card's number, from 0; `tidemark doctor` lists them");
+    }
+    return number;
+}
+
+std::size_t parseBytes(std::string_view text)
+{
+    text = trimmed(text);
+    const std::size_t split = std::min(text.find_first_not_of("0123456789."), text.size());
+    const std::string_view unit = trimmed(text.substr(split));
+    double bytes = parseNumber(text.substr(0, split)).value_or(0);
+    for (const char letter : sizeLetters) {
+        const std::string name(1, letter);
+        if ((sameName(unit, name) || sameName(unit, name + "B") || sameName(unit, name + "iB")) && bytes >= 1 &&
+            bytes < 1e18) {
+            return static_cast<std::size_t>(bytes);
+        }
+        bytes *= 1024;
+    }
+    throw std::invalid_argument(inQuotes(text) + " is not a size above 0 with its unit, such as 512M or 2G");
+}
+
+std::string formatBytes(std::size_t bytes)
+{
+    std::size_t unit = 0;
+    for (; unit + 1 < sizeLetters.size() && bytes % 1024 == 0; ++unit) {
+        bytes /= 1024;
+    }
+    return std::to_string(bytes) + sizeLetters[unit];
 }
 
 Time parseTime(std::string_view text)

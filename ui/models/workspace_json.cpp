@@ -133,6 +133,10 @@ QJsonObject settingsObject(const Workspace& workspace)
     putIf(engine.batchLimit != EngineSettings().batchLimit, object, "batch", QString::number(engine.batchLimit));
     putIf(engine.tuning.cpuThreads > 0, object, "threads", QString::number(engine.tuning.cpuThreads));
     putIf(engine.tuning.resident, object, "resident", true);
+    putIf(engine.tuning.device > 0, object, "device", QString::number(engine.tuning.device));
+    putText(object, "gpu-memory", engine.tuning.gpuBytes, formatBytes);
+    putText(object, "gpu-timeout", engine.tuning.gpuTimeout, formatDuration);
+    putText(object, "memory", engine.memoryBytes, formatBytes);
     putText(object, "forecast", workspace.forecast, [&](bool on) {
         return on && prediction.horizon ? formatDuration(*prediction.horizon) : (on ? "auto" : "off");
     });
@@ -159,6 +163,10 @@ void readSettings(JsonFields fields, Workspace& workspace)
     fields.text("batch", [&](Text text) { engine.batchLimit = parseCount(text); });
     fields.text("threads", [&](Text text) { engine.tuning.cpuThreads = parseThreads(text); });
     engine.tuning.resident = fields.flag("resident").value_or(false);
+    fields.text("device", [&](Text text) { engine.tuning.device = parseDevice(text); });
+    fields.text("gpu-memory", [&](Text text) { engine.tuning.gpuBytes = parseBytes(text); });
+    fields.text("gpu-timeout", [&](Text text) { engine.tuning.gpuTimeout = parseDuration(text); });
+    fields.text("memory", [&](Text text) { engine.memoryBytes = parseBytes(text); });
     fields.text("forecast", [&](Text text) { workspace.forecast = parseForecast(text, prediction.horizon); });
     workspace.checks = fields.flag("checks");
     fields.texts("check", [&](const Texts& texts) { prediction.limits = texts; });

@@ -2,6 +2,7 @@ tidemark_layer(panels
     alerts_panel.cpp
     bench_dialog.cpp
     column_fields.cpp
+    doctor_dialog.cpp
     duration_dialog.cpp
     export_dialog.cpp
     file_dialogs.cpp

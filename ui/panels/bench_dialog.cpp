@@ -85,7 +85,8 @@ private:
         m_report->clear();
         m_progress->setRange(0, 0);
         m_status->setText(tr("Starting…"));
-        m_process.start(m_choice->currentData().toStringList());
+        m_process.start(m_choice->currentData().toStringList()
+                        << "--device" << QString::number(m_monitor.engine().settings().tuning.device));
     }
 
     void showEnd(const QString& problem)

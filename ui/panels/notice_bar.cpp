@@ -9,7 +9,7 @@
 
 namespace tidemark {
 
-NoticeBar::NoticeBar() : m_text(new QLabel), m_accept(new QPushButton)
+NoticeBar::NoticeBar(Tone tone) : m_tone(tone), m_text(new QLabel), m_accept(new QPushButton)
 {
     setObjectName("notice");
     m_text->setObjectName("noticeText");
@@ -42,7 +42,8 @@ void NoticeBar::offer(const QString& text, const QString& button, std::function<
 
 void NoticeBar::paintEvent(QPaintEvent* /*event*/)
 {
-    QPainter(this).fillRect(rect(), themed(QColor(0xd6, 0xe9, 0xf7)));
+    QPainter(this).fillRect(rect(),
+                            themed(m_tone == Tone::Warning ? QColor(0xff, 0xe0, 0xa3) : QColor(0xd6, 0xe9, 0xf7)));
 }
 
 } // namespace tidemark

@@ -14,7 +14,9 @@ class NoticeBar : public QWidget {
     Q_OBJECT
 
 public:
-    NoticeBar();
+    enum class Tone { Plain, Warning };
+
+    explicit NoticeBar(Tone tone = Tone::Plain);
 
     /// It goes when the offer is taken or dismissed.
     void offer(const QString& text, const QString& button, std::function<void()> act);
@@ -23,6 +25,7 @@ protected:
     void paintEvent(QPaintEvent* event) override;
 
 private:
+    Tone m_tone;
     QLabel* m_text;
     QPushButton* m_accept;
     std::function<void()> m_act;

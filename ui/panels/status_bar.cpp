@@ -25,16 +25,13 @@ StatusBar::StatusBar(const BackendInfo& backend)
     : m_backend(addField("backend", 1)), m_rate(addField("rate")), m_stations(addField("stationCount")),
       m_stale(addField("stale")), m_held(addField("held")), m_drops(addField("drops"))
 {
-    // The reason comes before the device, which is cut off first in a narrow window.
-    m_backend->setText(
-        QString::fromStdString((backend.onGpu ? "CUDA: " : "CPU: ") + backend.reason + " · " + backend.device));
-    m_backend->setToolTip(plainToolTip(QString::fromStdString(backend.description())));
+    showBackend(backend);
     m_backend->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     m_stale->setToolTip(tr("Stations that have been silent for ten times their usual gap. Their readings still count, "
                            "unless Engine ▸ Expiry or --expire withdraws them."));
-    m_drops->setToolTip(tr(
-        "Dropped updates were late, stamped in the future, or in a damaged recording. Skipped rows could not be read. "
-        "Select a source to see its first few."));
+    m_drops->setToolTip(
+        tr("Dropped updates were late, stamped in the future, refused for lack of memory, or in a damaged recording. "
+           "Skipped rows could not be read. Select a source to see its first few."));
     display({});
 }
 
@@ -48,8 +45,19 @@ QLabel* StatusBar::addField(const QString& name, int stretch)
     return field;
 }
 
+void StatusBar::showBackend(const BackendInfo& backend)
+{
+    // The reason comes before the device, which is cut off first in a narrow window.
+    m_backend->setText(
+        QString::fromStdString((backend.onGpu ? "CUDA: " : "CPU: ") + backend.reason + " · " + backend.device));
+    m_backend->setToolTip(plainToolTip(QString::fromStdString(backend.description())));
+}
+
 void StatusBar::display(const Snapshot& snapshot)
 {
+    if (!snapshot.backend.faults.empty()) {
+        showBackend(snapshot.backend.info);
+    }
     const Totals& totals = snapshot.totals;
     const double lagUs = snapshot.performance.empty() ? 0 : snapshot.performance.back().latency.p50Us;
     const bool behind = lagUs > 1e6;
@@ -65,7 +73,8 @@ void StatusBar::display(const Snapshot& snapshot)
              suggestExpiry);
     setField(*m_held, countText(totals.readingsHeld, "reading"));
     setField(*m_drops,
-             tr("%1 dropped, %2 skipped").arg(countText(totals.losses.dropped), countText(totals.losses.skipped)),
+             tr("%1 dropped, %2 skipped").arg(countText(totals.losses.dropped), countText(totals.losses.skipped)) +
+                 (totals.refused > 0 ? tr(" (--memory is full)") : ""),
              totals.losses.dropped + totals.losses.skipped > 0);
 }
 

@@ -18,6 +18,7 @@ public:
 
 private:
     QLabel* addField(const QString& name, int stretch = 0);
+    void showBackend(const BackendInfo& backend);
 
     QLabel* m_backend;
     QLabel* m_rate;

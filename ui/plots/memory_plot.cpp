@@ -14,7 +14,8 @@ constexpr double gibibyte = 1 << 30;
 class MemoryPlot final : public TimingPlot {
 public:
     MemoryPlot(bool onGpu, const GpuSensors* sensors)
-        : TimingPlot("memoryPlot", onGpu ? tr("GPU memory") : tr("Host memory")), m_sensors(sensors)
+        : TimingPlot("memoryPlot", onGpu ? tr("GPU memory") : tr("Host memory")), m_sensors(sensors),
+          m_startedOnGpu(onGpu)
     {
         setAccessibleDescription(
             onGpu ? tr("Tidemark's buffers by purpose, and all that is in use on the device. That includes other "
@@ -46,7 +47,11 @@ protected:
         const std::size_t total = snapshot.performance.back().memory.totalBytes;
         m_used->setName(tr("%1 of %2").arg(m_used->name(), bytesText(total)));
         plot().yAxis2->setRange(0, static_cast<double>(total) / gibibyte);
-        if (m_sensors != nullptr && !m_sensors->readings().empty()) {
+        if (m_startedOnGpu && !snapshot.backend.faults.empty() && !snapshot.backend.info.onGpu) {
+            m_used->setName(m_used->name().replace(tr("device"), tr("host")));
+            plot().yAxis2->setLabel(tr("host (GiB)"));
+            setNote(tr("Since the CPU took over, this is the host's memory."));
+        } else if (m_sensors != nullptr && !m_sensors->readings().empty()) {
             setNote(driverText(m_sensors->readings().back()));
         }
         return {};
@@ -79,6 +84,7 @@ private:
     }
 
     const GpuSensors* m_sensors;
+    bool m_startedOnGpu;
     CurveGraph* m_used = nullptr;
 };
 

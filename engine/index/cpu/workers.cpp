@@ -5,6 +5,8 @@
 #include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
+#include <thread>
+#include <vector>
 
 namespace tidemark {
 namespace {
@@ -28,7 +30,19 @@ Workers::Workers(unsigned threads)
 
 void Workers::share(std::size_t count, const std::function<void(std::size_t)>& task)
 {
+#ifdef __SANITIZE_THREAD__
+    // ThreadSanitizer cannot see how TBB orders its tasks, so it gets threads that it can follow.
+    std::vector<std::jthread> threads;
+    for (std::size_t first = 0; first < m_threads; ++first) {
+        threads.emplace_back([=, this, &task] {
+            for (std::size_t i = first; i < count; i += m_threads) {
+                task(i);
+            }
+        });
+    }
+#else
     m_arena->execute([&] { tbb::parallel_for(std::size_t{0}, count, task); });
+#endif
 }
 
 } // namespace tidemark

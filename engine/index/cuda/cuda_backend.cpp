@@ -1,13 +1,12 @@
 #include "cuda_backend.h"
 
-#include "cuda_handles.h"
+#include "cuda_card.h"
 #include "cuda_index.h"
 #include "pass_limits.h"
 
-#include <fmt/format.h>
-
 #include <array>
 #include <mutex>
+#include <set>
 
 namespace tidemark {
 namespace {
@@ -34,77 +33,70 @@ public:
     /// Several passes, so that most uploads hide behind the pass before.
     std::size_t fullBatch() const override { return std::size_t{8} * maxPassUpdates; }
 
+    void makeCurrent() const override { check(cudaSetDevice(m_tuning.device)); }
+
 private:
     BackendTuning m_tuning;
 };
 
-std::string nameOfUsableDevice()
-{
-    int driver = 0;
-    check(cudaDriverGetVersion(&driver));
-    if (driver == 0) {
-        throw GpuError("no NVIDIA driver is installed");
-    }
-    int devices = 0;
-    const cudaError_t status = cudaGetDeviceCount(&devices);
-    if (status == cudaErrorInsufficientDriver) {
-        throw GpuError(fmt::format("the NVIDIA driver supports CUDA {}.{}, and this build needs {}", driver / 1000,
-                                   driver % 1000 / 10, CUDART_VERSION / 1000));
-    }
-    if (status == cudaErrorNoDevice) {
-        throw GpuError("no NVIDIA GPU was found");
-    }
-    check(status);
-    cudaDeviceProp properties{};
-    check(cudaGetDeviceProperties(&properties, 0));
-    return properties.name;
-}
-
-/// As the driver's tools write it.
-std::string uuidOfDevice()
-{
-    cudaDeviceProp properties{};
-    check(cudaGetDeviceProperties(&properties, 0));
-    std::string text = "GPU";
-    for (int at = 0; const char byte : properties.uuid.bytes) {
-        const bool startsGroup = at == 0 || (at >= 4 && at <= 10 && at % 2 == 0);
-        text += fmt::format("{}{:02x}", startsGroup ? "-" : "", static_cast<unsigned char>(byte));
-        ++at;
-    }
-    return text;
-}
-
 /// Kernels load on first use, which takes milliseconds. This pays for that before any update is timed, and finds out
-/// whether the card can run them.
-void runEveryKernel(const BackendTuning& tuning)
+/// whether the card can run them. False if memory ran out after the first had run, which leaves a small index possible.
+bool runEveryKernel(const BackendTuning& tuning)
 {
     const std::vector<float> readings(maxUpdateReadings);
     CudaIndex index(Quantiles::standard(), tuning);
     Results results;
     const std::vector<UpdateHeader> shortPass(32);
     index.apply({shortPass, readings}, results);
-    // Each length of argument list, each kind of sort, and last an index that is large enough for windows.
-    StationId station = 0;
-    for (const std::uint32_t count : {1U, 100U, 500U, 1000U, 2000U, maxUpdateReadings, 1U}) {
-        const UpdateHeader update{station++, 0, count};
-        index.apply({{&update, 1}, readings}, results);
+    try {
+        // Each length of argument list, each kind of sort, and last an index that is large enough for windows.
+        StationId station = 0;
+        for (const std::uint32_t count : {1U, 100U, 500U, 1000U, 2000U, maxUpdateReadings, 1U}) {
+            const UpdateHeader update{station++, 0, count};
+            index.apply({{&update, 1}, readings}, results);
+        }
+        std::array<std::uint64_t, 1> probe = {};
+        index.keysAt(probe);
+    } catch (const GpuOutOfMemory&) {
+        return false;
     }
-    std::array<std::uint64_t, 1> probe = {};
-    index.keysAt(probe);
+    return true;
+}
+
+/// Once for each card, and once more for its resident kernel.
+void warmUp(BackendTuning tuning)
+{
+    static std::mutex mutex;
+    static std::set<std::pair<int, bool>> warm;
+    const std::scoped_lock lock(mutex);
+    for (const bool resident : {false, tuning.resident}) {
+        tuning.resident = resident;
+        if (const std::pair key(tuning.device, resident); !warm.contains(key) && runEveryKernel(tuning)) {
+            warm.insert(key);
+        }
+    }
 }
 
 } // namespace
 
 std::unique_ptr<Backend> openCudaBackend(const std::string& reason, const BackendTuning& tuning)
 {
-    BackendInfo info{true, nameOfUsableDevice(), reason, uuidOfDevice()};
-    static std::once_flag launchedKernels;
-    static std::once_flag residentKernel;
-    std::call_once(launchedKernels, runEveryKernel, BackendTuning());
-    if (tuning.resident) {
-        std::call_once(residentKernel, runEveryKernel, tuning);
+    using enum GpuUnusable::Kind;
+    if (gpuIsStuck()) {
+        throw GpuUnusable(Faulty, "an earlier kernel did not return in time", "start the program again");
     }
-    return std::make_unique<CudaBackend>(std::move(info), tuning);
+    try {
+        const Card card = selectCard(tuning.device);
+        warmUp(tuning);
+        return std::make_unique<CudaBackend>(BackendInfo{true, card.name, reason, card.uuid, tuning.device}, tuning);
+    } catch (const GpuUnusable&) {
+        throw;
+    } catch (const GpuOutOfMemory& error) {
+        throw GpuUnusable(Faulty, error.what(),
+                          "raise --gpu-memory if it is set, and end the programs that nvidia-smi lists");
+    } catch (const GpuError& error) {
+        throw GpuUnusable(Faulty, error.what(), "see that nvidia-smi works and that this build has code for the card");
+    }
 }
 
 } // namespace tidemark

@@ -4,7 +4,7 @@
 
 namespace tidemark {
 
-/// Throws GpuError, saying why, unless every kernel has just run on the GPU.
+/// Throws GpuUnusable unless the kernels have run on the card.
 std::unique_ptr<Backend> openCudaBackend(const std::string& reason, const BackendTuning& tuning = {});
 
 } // namespace tidemark

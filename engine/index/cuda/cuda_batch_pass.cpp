@@ -33,7 +33,7 @@ CudaBatchPass::CudaBatchPass(DeviceState& state, const Quantiles& quantiles)
 TransferShares CudaBatchPass::run(const IndexWork& work)
 {
     const NvtxRange range("batch");
-    std::ranges::for_each(m_stages, collect); // A fold may be running.
+    collectAll(); // A fold may be running.
     // With nothing to overlap, more streams only add latency.
     const bool onePass = PassPlan::lengthOfPass(work.batch.updates) == work.size();
     cudaStream_t uploadStream = onePass ? m_state.stream.get() : m_uploadStream.get();
@@ -64,8 +64,8 @@ TransferShares CudaBatchPass::run(const IndexWork& work)
         answer(arrays, stage, done == work.size());
         stage.destination = pass.values;
     }
-    std::ranges::for_each(m_stages, collect);
-    return m_timer.collected();
+    collectAll();
+    return m_timer.collected(m_state.share.timeout());
 }
 
 void CudaBatchPass::fold(std::span<const StationId> stations, std::uint32_t heldBefore, std::uint32_t heldAfter)
@@ -93,7 +93,7 @@ void CudaBatchPass::fold(std::span<const StationId> stations, std::uint32_t held
     check(cudaEventRecord(m_mark.get(), stream));
     sortAndMerge(arrays, extent, stage, stream);
     answer(arrays, stage, false);
-    check(cudaEventSynchronize(m_mark.get()));
+    awaitWork(m_mark.get(), m_state.share.timeout());
 }
 
 CudaBatchPass::Extent CudaBatchPass::plan(const IndexWork& pass, std::span<const float> readings, Stage& stage)
@@ -128,24 +128,24 @@ CudaBatchPass::Extent CudaBatchPass::plan(const IndexWork& pass, std::span<const
 /// All but the readings.
 PassArrays CudaBatchPass::arraysFor(const Extent& extent, Stage& stage)
 {
-    Footprint& footprint = m_state.footprint;
+    DeviceShare& share = m_state.share;
     const std::uint32_t mergedCount = extent.heldBefore + extent.freshCount;
     const std::size_t tiles = piecesFor(mergedCount, tileSize);
     const std::size_t groups = piecesFor(static_cast<std::uint32_t>(tiles), groupTiles);
-    stage.sorted.prepare(extent.freshCount, footprint);
-    return {.updates = stage.updates.prepare(maxPassUpdates, footprint),
+    stage.sorted.prepare(extent.freshCount, share);
+    return {.updates = stage.updates.prepare(maxPassUpdates, share),
             .updateCount = extent.updates,
-            .fresh = m_fresh.prepare(extent.freshCount, footprint),
-            .slots = m_state.slots.extend(m_state.arena.extent(), footprint),
-            .heldDeaths = stage.heldDeaths.extend(m_state.slotOfStation.size(), footprint, neverDies & 0xff),
-            .freshDeaths = stage.freshDeaths.prepare(maxPassUpdates, footprint),
-            .merged = m_state.spare.prepare(mergedCount, footprint),
+            .fresh = m_fresh.prepare(extent.freshCount, share),
+            .slots = m_state.slots.extend(m_state.arena.extent(), share),
+            .heldDeaths = stage.heldDeaths.extend(m_state.slotOfStation.size(), share, neverDies & 0xff),
+            .freshDeaths = stage.freshDeaths.prepare(maxPassUpdates, share),
+            .merged = m_state.spare.prepare(mergedCount, share),
             .mergedCount = mergedCount,
-            .lives = m_lives.prepare(tiles * tileSize, footprint),
-            .aliveInTile = m_aliveInTile.prepare(tiles * maxPassUpdates, footprint),
-            .aliveInGroup = m_aliveInGroup.prepare(groups * maxPassUpdates, footprint),
+            .lives = m_lives.prepare(tiles * tileSize, share),
+            .aliveInTile = m_aliveInTile.prepare(tiles * maxPassUpdates, share),
+            .aliveInGroup = m_aliveInGroup.prepare(groups * maxPassUpdates, share),
             .answers = stage.answers.get(),
-            .survivors = m_state.keys.extend(extent.heldAfter, footprint)};
+            .survivors = m_state.keys.extend(extent.heldAfter, share)};
 }
 
 /// A short pass is bound by launches, not bytes. Its first kernel fetches the readings itself, which saves two copies.
@@ -169,7 +169,7 @@ void CudaBatchPass::upload(PassArrays& arrays, std::span<const float> readings, 
     check(cudaMemcpyAsync(arrays.updates, stage.planned.get(), arrays.updateCount * sizeof(PassUpdate),
                           cudaMemcpyHostToDevice, stream));
     if (!readings.empty()) {
-        float* const onDevice = stage.readings.prepare(readings.size(), m_state.footprint);
+        float* const onDevice = stage.readings.prepare(readings.size(), m_state.share);
         check(cudaMemcpyAsync(onDevice, readings.data(), readings.size_bytes(), cudaMemcpyHostToDevice, stream));
         arrays.readings = onDevice;
     }
@@ -178,10 +178,10 @@ void CudaBatchPass::upload(PassArrays& arrays, std::span<const float> readings, 
 void CudaBatchPass::sortAndMerge(const PassArrays& arrays, const Extent& extent, Stage& stage, cudaStream_t sortStream)
 {
     const NvtxRange range("sort and merge");
-    m_sortMerge.sortByValue(arrays.fresh, stage.sorted.data(), extent.freshCount, m_state.footprint, sortStream);
+    m_sortMerge.sortByValue(arrays.fresh, stage.sorted.data(), extent.freshCount, m_state.share, sortStream);
     follow(sortStream, m_state.stream.get());
     m_sortMerge.merge(m_state.keys.data(), extent.heldBefore, stage.sorted.data(), extent.freshCount, arrays.merged,
-                      m_state.footprint, m_state.stream.get());
+                      m_state.share, m_state.stream.get());
 }
 
 void CudaBatchPass::answer(const PassArrays& arrays, Stage& stage, bool lastOfBatch)
@@ -207,13 +207,20 @@ void CudaBatchPass::follow(cudaStream_t earlier, cudaStream_t later)
 }
 
 /// Afterwards the stage is free: only keepSurvivors may still be running, and it reads nothing of the stage's.
-void CudaBatchPass::collect(Stage& stage)
+void CudaBatchPass::collect(Stage& stage) const
 {
     if (std::exchange(stage.inFlight, false)) {
         const NvtxRange range("collect");
-        check(cudaEventSynchronize(stage.answered.get()));
+        awaitWork(stage.answered.get(), m_state.share.timeout());
         const std::span<float> destination = std::exchange(stage.destination, {});
         std::copy_n(stage.answers.get(), destination.size(), destination.begin());
+    }
+}
+
+void CudaBatchPass::collectAll()
+{
+    for (Stage& stage : m_stages) {
+        collect(stage);
     }
 }
 

@@ -33,7 +33,7 @@ private:
         DeviceArray<EntryKey> sorted;
         DeviceArray<std::uint16_t> heldDeaths;
         DeviceArray<std::uint16_t> freshDeaths;
-        Event answered = createEvent();
+        CudaEvent answered = createEvent();
         bool inFlight = false;
         /// Where the answers belong.
         std::span<float> destination;
@@ -54,14 +54,15 @@ private:
     void sortAndMerge(const PassArrays& arrays, const Extent& extent, Stage& stage, cudaStream_t sortStream);
     void answer(const PassArrays& arrays, Stage& stage, bool lastOfBatch);
     void follow(cudaStream_t earlier, cudaStream_t later);
-    static void collect(Stage& stage);
+    void collect(Stage& stage) const;
+    void collectAll();
 
     DeviceState& m_state;
     Quantiles m_quantiles;
     PassPlan m_plan;
-    Stream m_uploadStream = createStream();
-    Stream m_sortStream = createStream();
-    Event m_mark = createEvent();
+    Stream m_uploadStream = m_state.share.openStream();
+    Stream m_sortStream = m_state.share.openStream();
+    CudaEvent m_mark = createEvent();
     std::array<Stage, 3> m_stages;
     SortMerge m_sortMerge;
     StageTimer m_timer;

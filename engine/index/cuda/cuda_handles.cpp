@@ -4,22 +4,70 @@
 
 #include <fmt/format.h>
 
+#include <atomic>
 #include <filesystem>
 
 namespace tidemark {
+namespace {
+
+std::atomic<CudaFaultHook> faultHook = nullptr;
+
+void release(auto destroy, auto handle)
+{
+    if (!gpuIsStuck()) {
+        destroy(handle);
+    }
+}
+
+} // namespace
+
+void setCudaFaultHook(CudaFaultHook hook)
+{
+    faultHook = hook;
+}
+
+cudaError_t outcomeOf(cudaError_t status, std::source_location where)
+{
+    if (status != cudaSuccess) {
+        cudaGetLastError();
+        return status;
+    }
+    const CudaFaultHook hook = faultHook.load(std::memory_order_relaxed);
+    return hook != nullptr ? hook(where) : cudaSuccess;
+}
 
 void check(cudaError_t status, std::source_location where)
 {
+    status = outcomeOf(status, where);
     if (status == cudaSuccess) {
         return;
     }
-    cudaGetLastError(); // Otherwise the check after the next launch would report this error again.
     const std::string message = fmt::format("CUDA: {} ({}:{})", cudaGetErrorString(status),
                                             std::filesystem::path(where.file_name()).filename().string(), where.line());
     if (status == cudaErrorMemoryAllocation) {
         throw GpuOutOfMemory(message);
     }
     throw GpuError(message);
+}
+
+void CudaRelease::operator()(cudaStream_t stream) const
+{
+    release(cudaStreamDestroy, stream);
+}
+
+void CudaRelease::operator()(cudaEvent_t event) const
+{
+    release(cudaEventDestroy, event);
+}
+
+void PinnedRelease::operator()(void* memory) const
+{
+    release(cudaFreeHost, memory);
+}
+
+void DeviceRelease::operator()(void* memory) const
+{
+    release(cudaFree, memory);
 }
 
 Stream createStream(StreamPriority priority)
@@ -33,11 +81,11 @@ Stream createStream(StreamPriority priority)
     return Stream(stream);
 }
 
-Event createEvent(unsigned flags)
+CudaEvent createEvent(unsigned flags)
 {
     cudaEvent_t event = nullptr;
     check(cudaEventCreateWithFlags(&event, flags));
-    return Event(event);
+    return CudaEvent(event);
 }
 
 bool isPinned(const void* memory)
@@ -45,36 +93,6 @@ bool isPinned(const void* memory)
     cudaPointerAttributes attributes{};
     check(cudaPointerGetAttributes(&attributes, memory));
     return attributes.type == cudaMemoryTypeHost && attributes.devicePointer == memory;
-}
-
-void* DeviceBytes::reserve(std::size_t bytes, std::size_t keptBytes, int fill, Footprint& footprint)
-{
-    if (m_memory && bytes <= m_capacity) {
-        return m_memory.get();
-    }
-    // Small arrays leap ahead, because growing stalls an update; large ones creep, because memory is what they cost.
-    constexpr std::size_t leapBytes = std::size_t{4} << 20;
-    constexpr std::size_t spareBytes = std::size_t{256} << 10;
-    const std::size_t capacity = bytes + std::max(std::min(bytes, leapBytes), bytes / 16) + spareBytes;
-
-    check(cudaDeviceSynchronize());
-    if (keptBytes == 0) {
-        m_memory.reset();
-    }
-    void* memory = nullptr;
-    check(cudaMalloc(&memory, capacity));
-    std::unique_ptr<void, DeviceRelease> grown(memory);
-    check(cudaMemset(memory, fill, capacity));
-    if (keptBytes > 0) {
-        check(cudaMemcpy(memory, m_memory.get(), keptBytes, cudaMemcpyDeviceToDevice));
-    }
-    check(cudaDeviceSynchronize());
-
-    m_memory = std::move(grown);
-    footprint.bytes += capacity - m_capacity;
-    ++footprint.allocations;
-    m_capacity = capacity;
-    return memory;
 }
 
 } // namespace tidemark

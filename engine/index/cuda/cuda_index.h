@@ -15,6 +15,7 @@ public:
 
     std::vector<Entry> entries() override;
     DeviceView deviceView() override;
+    DeviceColumns deviceColumns() override;
     void finish() override;
     void keysAt(std::span<std::uint64_t> probes) override;
     void ranksOf(std::span<std::uint64_t> probes) override;
@@ -27,9 +28,12 @@ private:
     void probe(Probe kind, std::span<std::uint64_t> probes);
 
     DeviceState m_state;
-    CudaBatchPass m_pass;
-    CudaLoneUpdates m_lone;
     Pinned<std::uint64_t> m_probes;
+    DeviceArray<float> m_values;
+    DeviceArray<StationId> m_stations;
+    CudaBatchPass m_pass;
+    /// The last, because its destructor waits until nothing uses the others.
+    CudaLoneUpdates m_lone;
 };
 
 } // namespace tidemark

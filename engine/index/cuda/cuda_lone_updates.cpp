@@ -29,15 +29,14 @@ CudaLoneUpdates::CudaLoneUpdates(DeviceState& state, CudaBatchPass& pass, const 
       m_windows(state, pass, quantiles)
 {
     if (tuning.resident) {
-        m_resident.emplace();
+        m_resident.emplace(state.share.timeout());
     }
 }
 
 CudaLoneUpdates::~CudaLoneUpdates()
 {
     m_resident.reset();
-    cudaStreamSynchronize(m_windows.stream());
-    cudaStreamSynchronize(m_state.stream.get());
+    m_state.share.awaitStreamsQuietly();
 }
 
 bool CudaLoneUpdates::suits(const IndexWork& work)
@@ -118,12 +117,12 @@ LoneUpdate CudaLoneUpdates::takeSlot(const IndexWork& work, std::size_t which)
 
 LoneArrays CudaLoneUpdates::arraysFor(std::uint32_t mostHeld, LoneReport& report)
 {
-    Footprint& footprint = m_state.footprint;
+    DeviceShare& share = m_state.share;
     LoneArrays arrays = m_windows.isCut() ? m_windows.arrays()
-                                          : LoneArrays{.keysIn = m_state.keys.extend(mostHeld, footprint),
-                                                       .keysOut = m_state.spare.prepare(mostHeld, footprint),
+                                          : LoneArrays{.keysIn = m_state.keys.extend(mostHeld, share),
+                                                       .keysOut = m_state.spare.prepare(mostHeld, share),
                                                        .quantiles = m_quantiles};
-    arrays.slots = m_state.slots.extend(m_state.arena.extent(), footprint);
+    arrays.slots = m_state.slots.extend(m_state.arena.extent(), share);
     arrays.report = &report;
     return arrays;
 }
@@ -144,7 +143,7 @@ bool CudaLoneUpdates::applyResident(const LoneUpdate& update, std::span<const fl
     m_residentRoom = std::max(update.heldBefore(), update.heldAfter) + residentGrowth;
     const LoneArrays arrays = arraysFor(m_residentRoom, m_reports[0]);
     return hasAnswers &&
-           m_resident->start(arrays, arrays.tiles(m_residentRoom), update, readings, m_state.footprint, stream());
+           m_resident->start(arrays, arrays.tiles(m_residentRoom), update, readings, m_state.share, stream());
 }
 
 void CudaLoneUpdates::advance(StationId station)
@@ -185,7 +184,7 @@ bool CudaLoneUpdates::await(std::uint64_t& word) const
         answered = std::atomic_ref(word).load(std::memory_order_acquire) != LoneReport::awaited;
         return answered || (m_resident && m_resident->running() && m_resident->missedUpdate());
     };
-    if (!spinUntil(stream(), answeredOrMissed)) {
+    if (!spinUntil(stream(), answeredOrMissed, m_state.share.timeout())) {
         throw GpuError("CUDA: a kernel ended without its answer");
     }
     return answered;

@@ -20,8 +20,8 @@ CudaWindows::CudaWindows(DeviceState& state, CudaBatchPass& pass, const Quantile
 void CudaWindows::cut(std::uint32_t held)
 {
     const NvtxRange range("cut windows");
-    m_keys.prepare(std::size_t{2} * m_quantiles.size() * windowCapacity, m_state.footprint);
-    m_stretches.prepare(std::size_t{2} * m_quantiles.size(), m_state.footprint);
+    m_keys.prepare(std::size_t{2} * m_quantiles.size() * windowCapacity, m_state.share);
+    m_stretches.prepare(std::size_t{2} * m_quantiles.size(), m_state.share);
     m_heldAtCut = m_heldAtFold = m_held = held;
     m_margin = windowCapacity;
     for (std::size_t q = 0; q < m_quantiles.size(); ++q) {
@@ -31,7 +31,7 @@ void CudaWindows::cut(std::uint32_t held)
         m_margin = std::min(m_margin, marginOf(q, rank - m_cuts.begins[q], m_cuts.ends[q] - m_cuts.begins[q]));
     }
     launchCutWindows(m_state.keys.data(), held, m_cuts, arrays(), m_state.stream.get());
-    check(cudaStreamSynchronize(m_state.stream.get()));
+    awaitWork(m_state.stream.get(), m_state.share.timeout());
     m_cut = true;
 }
 
@@ -96,7 +96,7 @@ void CudaWindows::fold()
     }
     std::ranges::sort(m_unfolded);
     m_unfolded.erase(std::ranges::unique(m_unfolded).begin(), m_unfolded.end());
-    check(cudaStreamSynchronize(stream())); // The last update may still be writing its slot.
+    awaitWork(stream(), m_state.share.timeout()); // The last update may still be writing its slot.
     m_pass.fold(m_unfolded, m_heldAtFold, m_held);
     m_heldAtFold = m_held;
     m_unfolded.clear();

@@ -38,7 +38,7 @@ private:
     DeviceState& m_state;
     CudaBatchPass& m_pass;
     Quantiles m_quantiles;
-    Stream m_stream = createStream(StreamPriority::Urgent);
+    Stream m_stream = m_state.share.openStream(StreamPriority::Urgent);
     /// Inputs and outputs: two halves that change places.
     DeviceArray<EntryKey> m_keys;
     DeviceArray<Stretch> m_stretches;

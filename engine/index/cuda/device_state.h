@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cuda_handles.h"
+#include "device_array.h"
 #include "entry_key.h"
 #include "slot_arena.h"
 
@@ -16,16 +16,16 @@ struct Slot {
 
 /// What the lone-update path and the batch pass share. All work on the keys is ordered by `stream`.
 struct DeviceState {
-    Footprint footprint;
-    Stream stream = createStream();
+    DeviceShare share;
+    Stream stream = share.openStream();
     /// The index. While rank windows are cut it may lag behind the slots.
-    DeviceArray<EntryKey> keys;
+    DeviceArray<EntryKey> keys = {};
     /// Where the next version of the index, or a pass's merged array, is written.
-    DeviceArray<EntryKey> spare;
+    DeviceArray<EntryKey> spare = {};
     /// Each station's readings once more, together, so that a lone update can tell where its old ones lie.
-    DeviceArray<float> slots;
-    SlotArena arena;
-    std::vector<Slot> slotOfStation;
+    DeviceArray<float> slots = {};
+    SlotArena arena = {};
+    std::vector<Slot> slotOfStation = {};
 };
 
 } // namespace tidemark

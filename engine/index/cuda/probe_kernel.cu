@@ -14,12 +14,27 @@ __global__ void answerProbes(Probe kind, const EntryKey* keys, std::uint32_t hel
     }
 }
 
+__global__ void splitKeys(const EntryKey* keys, std::uint32_t held, float* values, StationId* stations)
+{
+    const std::uint32_t at = blockIdx.x * blockDim.x + threadIdx.x;
+    if (at < held) {
+        values[at] = valueOf(keys[at]);
+        stations[at] = stationOf(keys[at]);
+    }
+}
+
 } // namespace
 
 void launchProbes(Probe kind, const EntryKey* keys, std::uint32_t held, std::uint64_t* probes, std::uint32_t count,
                   cudaStream_t stream)
 {
     answerProbes<<<piecesFor(count, tileThreads), tileThreads, 0, stream>>>(kind, keys, held, probes, count);
+    check(cudaGetLastError());
+}
+
+void launchSplitKeys(const EntryKey* keys, std::uint32_t held, float* values, StationId* stations, cudaStream_t stream)
+{
+    splitKeys<<<piecesFor(held, tileThreads), tileThreads, 0, stream>>>(keys, held, values, stations);
     check(cudaGetLastError());
 }
 

@@ -11,4 +11,6 @@ enum class Probe { KeyAt, RankOf };
 void launchProbes(Probe kind, const EntryKey* keys, std::uint32_t held, std::uint64_t* probes, std::uint32_t count,
                   cudaStream_t stream);
 
+void launchSplitKeys(const EntryKey* keys, std::uint32_t held, float* values, StationId* stations, cudaStream_t stream);
+
 } // namespace tidemark

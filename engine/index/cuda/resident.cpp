@@ -4,7 +4,6 @@
 
 #include <array>
 #include <atomic>
-#include <utility>
 
 namespace tidemark {
 namespace {
@@ -20,12 +19,12 @@ Resident::~Resident()
 {
     if (running()) {
         askToLeave();
-        cudaStreamSynchronize(m_stream);
+        awaitQuietly(m_stream, m_timeout);
     }
 }
 
 bool Resident::start(const LoneArrays& arrays, std::uint32_t tiles, const LoneUpdate& update,
-                     std::span<const float> readings, Footprint& footprint, cudaStream_t stream)
+                     std::span<const float> readings, DeviceShare& share, cudaStream_t stream)
 {
     const NvtxRange range("start resident kernel");
     if (!residentKernelFits(arrays, tiles)) {
@@ -34,10 +33,10 @@ bool Resident::start(const LoneArrays& arrays, std::uint32_t tiles, const LoneUp
     m_mailbox[0] = {};
     m_number = 0;
     post(update, readings);
-    Relay* const relay = m_relay.prepare(1, footprint);
+    Relay* const relay = m_relay.prepare(1, share);
     check(cudaMemsetAsync(relay, 0, sizeof(Relay), stream));
-    launchResidentKernel(arrays, update.heldBefore(), tiles, m_mailbox.get(), relay, stream);
     m_stream = stream;
+    launchResidentKernel(arrays, update.heldBefore(), tiles, m_mailbox.get(), relay, stream);
     return true;
 }
 
@@ -69,7 +68,8 @@ void Resident::stop()
 {
     if (running()) {
         askToLeave();
-        check(cudaStreamSynchronize(std::exchange(m_stream, nullptr)));
+        awaitWork(m_stream, m_timeout);
+        m_stream = nullptr;
     }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cuda_handles.h"
+#include "device_array.h"
 #include "resident_kernel.h"
 
 #include <span>
@@ -11,7 +11,7 @@ namespace tidemark {
 /// use its stream or its arrays, and whatever waits for the whole device waits for it to leave.
 class Resident {
 public:
-    Resident() = default;
+    explicit Resident(GpuTimeout timeout) : m_timeout(timeout) {}
     Resident(const Resident&) = delete;
     Resident& operator=(const Resident&) = delete;
     ~Resident();
@@ -19,7 +19,7 @@ public:
     bool running() const { return m_stream != nullptr; }
     /// Starts the kernel with its first update. False if the device has no room for it.
     bool start(const LoneArrays& arrays, std::uint32_t tiles, const LoneUpdate& update, std::span<const float> readings,
-               Footprint& footprint, cudaStream_t stream);
+               DeviceShare& share, cudaStream_t stream);
     void post(const LoneUpdate& update, std::span<const float> readings);
     /// Whether the kernel's time ran out before it took the last update posted.
     bool missedUpdate() const;
@@ -29,6 +29,7 @@ public:
 private:
     void askToLeave();
 
+    GpuTimeout m_timeout;
     Pinned<Mailbox> m_mailbox = allocatePinned<Mailbox>(1);
     DeviceArray<Relay> m_relay;
     cudaStream_t m_stream = nullptr;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cuda_handles.h"
+#include "device_array.h"
 #include "entry_key.h"
 
 namespace tidemark {
@@ -9,12 +9,11 @@ namespace tidemark {
 class SortMerge {
 public:
     /// Sorts by value alone and keeps the order of equal values, which takes half the passes of a full sort.
-    void sortByValue(const EntryKey* keys, EntryKey* out, std::uint32_t count, Footprint& footprint,
-                     cudaStream_t stream);
+    void sortByValue(const EntryKey* keys, EntryKey* out, std::uint32_t count, DeviceShare& share, cudaStream_t stream);
 
     /// CUB's merge is not stable, which cannot show here: equal keys are identical.
     void merge(const EntryKey* first, std::uint32_t firstCount, const EntryKey* second, std::uint32_t secondCount,
-               EntryKey* out, Footprint& footprint, cudaStream_t stream);
+               EntryKey* out, DeviceShare& share, cudaStream_t stream);
 
 private:
     DeviceArray<std::byte> m_sortScratch;

@@ -31,7 +31,7 @@ void StageTimer::answered(cudaStream_t stream) const
 }
 
 /// What the device's clock does not account for went on getting the answers to the host.
-TransferShares StageTimer::collected()
+TransferShares StageTimer::collected(GpuTimeout timeout)
 {
     const Clock::duration onHost = Clock::now() - m_start;
     Sample& sample = m_samples[m_size];
@@ -40,7 +40,7 @@ TransferShares StageTimer::collected()
         sample.workBeforeNext = std::chrono::milliseconds(8);
         float uploadMs = 0;
         float onDeviceMs = 0;
-        check(cudaEventSynchronize(m_started.get()));
+        awaitWork(m_started.get(), timeout);
         check(cudaEventElapsedTime(&uploadMs, m_uploading.get(), m_uploaded.get()));
         check(cudaEventElapsedTime(&onDeviceMs, m_started.get(), m_answered.get()));
         const double onHostMs = std::chrono::duration<double, std::milli>(onHost).count();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cuda_handles.h"
+#include "cuda_waits.h"
 
 #include <array>
 #include <chrono>
@@ -18,7 +18,7 @@ public:
     void uploaded(cudaStream_t stream) const;
     void answered(cudaStream_t stream) const;
     /// The answers are on the host.
-    TransferShares collected();
+    TransferShares collected(GpuTimeout timeout);
 
 private:
     using Clock = std::chrono::steady_clock;
@@ -34,10 +34,10 @@ private:
     std::array<Sample, 8> m_samples;
     std::size_t m_size = 0;
     Clock::time_point m_start;
-    Event m_started = createEvent(cudaEventDefault);
-    Event m_uploading = createEvent(cudaEventDefault);
-    Event m_uploaded = createEvent(cudaEventDefault);
-    Event m_answered = createEvent(cudaEventDefault);
+    CudaEvent m_started = createEvent(cudaEventDefault);
+    CudaEvent m_uploading = createEvent(cudaEventDefault);
+    CudaEvent m_uploaded = createEvent(cudaEventDefault);
+    CudaEvent m_answered = createEvent(cudaEventDefault);
 };
 
 } // namespace tidemark

@@ -4,7 +4,8 @@ namespace tidemark {
 
 std::unique_ptr<Backend> openCudaBackend(const std::string& /*reason*/, const BackendTuning& /*tuning*/)
 {
-    throw GpuError("this is a CPU-only build: " TIDEMARK_NO_CUDA_REASON);
+    throw GpuUnusable(GpuUnusable::Kind::Absent, "this is a CPU-only build: " TIDEMARK_NO_CUDA_REASON,
+                      "build Tidemark with nvcc 13 or later");
 }
 
 } // namespace tidemark

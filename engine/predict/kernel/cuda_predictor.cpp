@@ -1,6 +1,6 @@
 #include "backend.h"
 #include "cell_text.h"
-#include "cuda/cuda_handles.h"
+#include "cuda/cuda_waits.h"
 #include "predictor_compiler.h"
 #include "predictor_kernel.h"
 
@@ -33,7 +33,12 @@ struct Shape {
 };
 
 struct Unload {
-    void operator()(cudaLibrary_t library) const { cudaLibraryUnload(library); }
+    void operator()(cudaLibrary_t library) const
+    {
+        if (!gpuIsStuck()) {
+            cudaLibraryUnload(library);
+        }
+    }
 };
 
 class CudaPredictor final : public PredictorKernel {
@@ -41,13 +46,12 @@ public:
     explicit CudaPredictor(const std::string& code)
     {
         cudaLibrary_t library = nullptr;
-        if (const cudaError_t status =
-                cudaLibraryLoadData(&library, code.data(), nullptr, nullptr, 0, nullptr, nullptr, 0);
-            status != cudaSuccess) {
-            cudaGetLastError();
+        const cudaError_t status =
+            outcomeOf(cudaLibraryLoadData(&library, code.data(), nullptr, nullptr, 0, nullptr, nullptr, 0));
+        m_library.reset(library);
+        if (status != cudaSuccess) {
             throw PredictorError(fmt::format("the GPU cannot load it: {}", cudaGetErrorString(status)));
         }
-        m_library.reset(library);
         check(cudaLibraryGetKernel(&m_start, library, "tidemarkStart"));
         check(cudaLibraryGetKernel(&m_scan, library, "tidemarkScan"));
         check(cudaLibraryGetKernel(&m_predict, library, "tidemarkPredict"));
@@ -57,11 +61,12 @@ public:
         checkOutputs();
 
         void* state = nullptr;
-        if (cudaMalloc(&state, m_shape.stateBytes) != cudaSuccess) {
-            cudaGetLastError();
+        const cudaError_t allocated = outcomeOf(cudaMalloc(&state, m_shape.stateBytes));
+        m_state.reset(state);
+        if (allocated == cudaErrorMemoryAllocation) {
             throw PredictorError(fmt::format("its state of {} bytes does not fit on the GPU", m_shape.stateBytes));
         }
-        m_state.reset(state);
+        check(allocated);
         m_rows = allocatePinned<float>(mostRows * m_outputs.size());
     }
 
@@ -70,29 +75,44 @@ public:
     ~CudaPredictor() override = default;
 
     const std::vector<std::string>& outputs() const override { return m_outputs; }
-    void restart() override { m_started = false; }
+
+    void restart() override
+    {
+        m_started = false;
+        m_launched = 0;
+    }
 
     void launch(const DeviceView& index, StationId station, Time time) override
     {
         m_stream = static_cast<cudaStream_t>(index.stream);
+        m_timeout = index.timeout;
         FleetArgument fleet{index.keys, time.time_since_epoch().count(), index.count, station};
         void* state = m_state.get();
         float* row = &m_rows[m_launched++ * m_outputs.size()];
         std::array<void*, 3> arguments = {&fleet, static_cast<void*>(&state), static_cast<void*>(&row)};
-        if (!std::exchange(m_started, true)) {
+        // A launch has no timeout, and can wait for earlier kernels: while its own loads, or if the queue is full. So
+        // the first run goes step by step, as does one on an empty index, which waits for no answers of its own.
+        const bool first = !std::exchange(m_started, true);
+        const auto run = [&](cudaKernel_t kernel, unsigned blocks, unsigned threads, void** with) {
+            check(cudaLaunchKernel(kernel, blocks, threads, with, 0, m_stream));
+            if (first || index.count == 0) {
+                awaitWork(m_stream, m_timeout);
+            }
+        };
+        if (first) {
             check(cudaMemsetAsync(state, 0, m_shape.stateBytes, m_stream));
-            check(cudaLaunchKernel(m_start, 1, 1, &arguments[1], 0, m_stream));
+            run(m_start, 1, 1, &arguments[1]);
         }
         if (m_shape.scans != 0) {
-            check(cudaLaunchKernel(m_scan, scanBlocks, scanThreads, arguments.data(), 0, m_stream));
+            run(m_scan, scanBlocks, scanThreads, arguments.data());
         }
-        check(cudaLaunchKernel(m_predict, 1, 1, arguments.data(), 0, m_stream));
+        run(m_predict, 1, 1, arguments.data());
     }
 
     std::span<const float> collect() override
     {
         if (m_launched > 0) {
-            check(cudaStreamSynchronize(m_stream));
+            awaitWork(m_stream, m_timeout);
         }
         return {m_rows.get(), std::exchange(m_launched, 0) * m_outputs.size()};
     }
@@ -102,8 +122,7 @@ private:
     {
         void* address = nullptr;
         std::size_t size = 0;
-        if (cudaLibraryGetGlobal(&address, &size, m_library.get(), name) != cudaSuccess) {
-            cudaGetLastError();
+        if (outcomeOf(cudaLibraryGetGlobal(&address, &size, m_library.get(), name)) != cudaSuccess) {
             throw PredictorError("it must name its outputs with TIDEMARK_OUTPUTS");
         }
         std::string bytes(size, '\0');
@@ -134,6 +153,7 @@ private:
     std::unique_ptr<void, DeviceRelease> m_state;
     Pinned<float> m_rows;
     cudaStream_t m_stream = nullptr;
+    GpuTimeout m_timeout;
     std::size_t m_launched = 0;
     bool m_started = false;
 };

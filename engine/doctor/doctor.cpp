@@ -1,0 +1,93 @@
+#include "doctor.h"
+
+#include "cuda/cuda_backend.h"
+#include "gpu_checks.h"
+#include "predictor_compiler.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+namespace tidemark {
+namespace {
+
+using enum Health;
+
+/// The example of docs/results.md, in batches of this size.
+bool exampleIsRight(const Backend& backend, std::size_t batchSize, int times)
+{
+    const std::vector<float> readings = {1.5F, 1.7F, 2.2F, 2.3F, 2.6F, 2.4F, 2.5F, 2.6F, 2.8F, 2.5F, 2.7F, 2.9F, 3.0F};
+    const std::vector<Entry> sorted = {{1.5F, 0}, {1.7F, 0}, {2.2F, 0}, {2.3F, 0}, {2.5F, 1},
+                                       {2.6F, 0}, {2.7F, 1}, {2.8F, 2}, {2.9F, 1}, {3.0F, 1}};
+    std::vector<UpdateHeader> updates;
+    std::vector<float> all;
+    for (int time = 0; time < times; ++time) {
+        const auto at = static_cast<std::uint32_t>(all.size());
+        updates.insert(updates.end(), {{0, at, 5}, {1, at + 5, 3}, {2, at + 8, 1}, {1, at + 9, 4}});
+        all.insert(all.end(), readings.begin(), readings.end());
+    }
+    const std::unique_ptr<SortedIndex> index = backend.createIndex(Quantiles::parse("50"));
+    Results results;
+    for (std::size_t done = 0; done < updates.size(); done += batchSize) {
+        index->apply({std::span(updates).subspan(done, batchSize), all}, results);
+    }
+    return results.values.back() == 2.6F && index->entries() == sorted;
+}
+
+/// Once update by update, and then over and over in a short batch and a long one, which take other paths.
+Diagnosis tryExample(const Backend& backend)
+{
+    const std::string topic = backend.info().name() + " backend";
+    if (exampleIsRight(backend, 1, 1) && exampleIsRight(backend, 32, 8) && exampleIsRight(backend, 4000, 1000)) {
+        return {Fine, topic, "the worked example is right, with median 2.6, on " + backend.info().device};
+    }
+    return {Failed, topic, "the worked example came out wrong on " + backend.info().device};
+}
+
+void checkGpu(const DoctorPlan& plan, [[maybe_unused]] Specimen& specimen, const Tell& tell)
+{
+    constexpr std::array topics = {"driver", "device", "memory", "watchdog", "link", "round trip", "cuda backend"};
+    std::size_t next = 0;
+    const Tell inTurn = [&](const Diagnosis& diagnosis) {
+        next = std::ranges::find(topics, diagnosis.topic) - topics.begin() + 1;
+        tell(diagnosis);
+    };
+    try {
+        if (plan.backend == BackendChoice::Cpu) {
+            inTurn({Skipped, topics[next], "--backend cpu leaves the GPU alone"});
+        } else {
+#ifdef TIDEMARK_HAS_CUDA
+            checkCard(plan.device, specimen, inTurn);
+#endif
+            inTurn(tryExample(*openCudaBackend("", {.device = plan.device, .gpuTimeout = doctorsPatience})));
+        }
+    } catch (const GpuUnusable& error) {
+        const bool expected = error.kind() == GpuUnusable::Kind::Absent && plan.backend == BackendChoice::Auto;
+        inTurn({expected ? Note : Failed, topics[next],
+                fmt::format("{}; to use a GPU, {}", error.what(), error.remedy())});
+    } catch (const GpuError& error) {
+        inTurn({Failed, topics[next], error.what()});
+    }
+    for (; next < topics.size(); ++next) {
+        tell({Skipped, topics[next], "no GPU is in use"});
+    }
+}
+
+} // namespace
+
+std::string_view nameOf(Health health)
+{
+    return std::array{"ok", "note", "skipped", "FAILED"}[static_cast<std::size_t>(health)];
+}
+
+void runDoctor(const DoctorPlan& plan, const Tell& tell)
+{
+    Specimen specimen(plan.file);
+    checkGpu(plan, specimen, tell);
+    tell(tryExample(*openBackend(BackendChoice::Cpu)));
+    const std::string lack = whyPredictorsCannotCompile();
+    tell({lack.empty() ? Fine : Note, "predictors", lack.empty() ? "NVRTC, which compiles them, is installed" : lack});
+}
+
+} // namespace tidemark

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "backend.h"
+
+#include <functional>
+
+namespace tidemark {
+
+struct DoctorPlan {
+    /// Cuda makes a missing GPU a failure, and Cpu leaves the GPU alone.
+    BackendChoice backend = BackendChoice::Auto;
+    int device = 0;
+    /// For the round trip; empty for a pattern.
+    std::string file = {};
+};
+
+enum class Health { Fine, Note, Skipped, Failed };
+
+std::string_view nameOf(Health health);
+
+struct Diagnosis {
+    Health health = Health::Fine;
+    std::string topic;
+    std::string text;
+};
+
+using Tell = std::function<void(const Diagnosis&)>;
+
+/// Tells of each check as it ends. Throws std::runtime_error if the file cannot be read.
+void runDoctor(const DoctorPlan& plan, const Tell& tell);
+
+} // namespace tidemark

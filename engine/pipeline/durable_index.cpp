@@ -1,0 +1,73 @@
+#include "durable_index.h"
+
+#include "cpu/cpu_backend.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace tidemark {
+namespace {
+
+/// As a display's watchdog has it. Tidemark's own kernels take milliseconds.
+constexpr std::chrono::seconds usualTimeout{2};
+
+BackendTuning withTimeout(BackendTuning tuning)
+{
+    tuning.gpuTimeout = tuning.gpuTimeout.value_or(usualTimeout);
+    return tuning;
+}
+
+/// Nothing once it is not worth it: a batch that is small beside the index saves little, and each walks all of that.
+std::optional<std::size_t> fewerReadings(std::optional<std::size_t> now, std::size_t held)
+{
+    const std::size_t fewer = now ? *now / 8 : maxUpdateReadings;
+    return !now || fewer >= std::max<std::size_t>(16'384, held / 256) ? std::optional(fewer) : std::nullopt;
+}
+
+} // namespace
+
+DurableIndex::DurableIndex(BackendChoice choice, BackendTuning tuning, OnFault onFault)
+    : m_tuning(withTimeout(tuning)), m_onFault(std::move(onFault)), m_backend(openBackend(choice, m_tuning)),
+      m_status{m_backend->info(), {}}
+{
+}
+
+std::vector<float> DurableIndex::load(const Fleet& fleet, const Quantiles& quantiles)
+{
+    m_index.reset();
+    m_quantiles = quantiles;
+    return use(fleet, [this](const SortedIndex&) { return m_built; });
+}
+
+void DurableIndex::build(const Fleet& fleet)
+{
+    m_index = m_backend->createIndex(m_quantiles);
+    if (m_readingsAtOnce) {
+        m_index->limitReadingsAtOnce(*m_readingsAtOnce);
+    }
+    m_built = fleet.fill(*m_index);
+}
+
+void DurableIndex::retreat(const GpuError& error)
+{
+    if (!m_status.info.onGpu) {
+        throw std::logic_error(std::string("a GPU error on the CPU backend: ") + error.what());
+    }
+    const std::size_t held = size();
+    m_index.reset();
+    const bool outOfMemory = dynamic_cast<const GpuOutOfMemory*>(&error) != nullptr && !gpuIsStuck();
+    m_readingsAtOnce = outOfMemory ? fewerReadings(m_readingsAtOnce, held) : std::nullopt;
+    if (m_readingsAtOnce) {
+        m_status.faults.push_back(
+            fmt::format("The GPU goes on with batches of at most {} readings: {}", *m_readingsAtOnce, error.what()));
+    } else {
+        m_backend = openCpuBackend(fmt::format("it took over from the GPU: {}", error.what()), m_tuning);
+        m_status.info = m_backend->info();
+        m_status.faults.push_back(
+            fmt::format("The CPU has taken over from the GPU, with no update lost: {}", error.what()));
+    }
+    m_onFault(m_status.info.onGpu, error.what());
+}
+
+} // namespace tidemark
