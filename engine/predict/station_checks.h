@@ -71,6 +71,7 @@ private:
         /// For each check, the passes that it still takes before it may alert again.
         std::array<std::uint8_t, checkCount> quiet = {};
         /// Meanwhile only a worse flag than this alerts.
+        // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): it is set before `quiet` lets it be read.
         std::array<Flag, checkCount> alerted = {};
         bool flagged = false;
         bool live = false;
