@@ -29,17 +29,34 @@ Quantiles quantilesOf(const std::vector<double>& percentages)
     return Quantiles::parse(fmt::format("{:.7f}", fmt::join(rounded, ",")));
 }
 
+/// Opening tries a card only the first time, and it may have failed or filled up since. An index here cannot move
+/// later.
+void tryOut(const Backend& backend)
+{
+    const float reading = 0;
+    const UpdateHeader update{0, 0, 1};
+    Results results;
+    backend.createIndex(Quantiles::standard())->apply({{&update, 1}, {&reading, 1}}, results);
+}
+
 std::unique_ptr<Backend> openFor(const Index::Options& options)
 {
     const BackendTuning tuning{.cpuThreads = options.threads, .device = options.device, .gpuBytes = options.gpuBytes};
-    if (options.backend == Index::Backend::Auto) {
-        return openBackend(BackendChoice::Auto, tuning);
+    if (options.backend == Index::Backend::Cpu) {
+        return openCpuBackend("as asked", tuning);
     }
+    const bool asked = options.backend == Index::Backend::Cuda;
     try {
-        return (options.backend == Index::Backend::Cuda ? openCudaBackend("as asked", tuning)
-                                                        : openCpuBackend("as asked", tuning));
-    } catch (const GpuUnusable& error) {
-        throw GpuError(fmt::format("cannot use CUDA: {}; {}", error.what(), error.remedy()));
+        std::unique_ptr<Backend> backend = openCudaBackend(asked ? "as asked" : "a usable GPU was found", tuning);
+        tryOut(*backend);
+        return backend;
+    } catch (const GpuError& error) {
+        if (!asked) {
+            return openCpuBackend(error.what(), tuning);
+        }
+        const auto* const unusable = dynamic_cast<const GpuUnusable*>(&error);
+        throw GpuError(fmt::format("cannot use CUDA: {}; {}", error.what(),
+                                   unusable != nullptr ? unusable->remedy() : "see what nvidia-smi says of the card"));
     }
 }
 

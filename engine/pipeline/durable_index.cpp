@@ -42,6 +42,9 @@ std::vector<float> DurableIndex::load(const Fleet& fleet, const Quantiles& quant
 
 void DurableIndex::build(const Fleet& fleet)
 {
+    if (m_status.info.onGpu && gpuIsStuck()) { // The last index may have found that out as it was destroyed.
+        throw GpuError("a kernel has not returned in time (--gpu-timeout)");
+    }
     m_index = m_backend->createIndex(m_quantiles);
     if (m_readingsAtOnce) {
         m_index->limitReadingsAtOnce(*m_readingsAtOnce);

@@ -189,7 +189,7 @@ void EngineCore::announce(const std::vector<Alert>& alerts)
 /// What depends on real time passing, and not on updates.
 void EngineCore::tick(Instant now)
 {
-    if (m_error.empty() && m_index.use(m_fleet, [this](const SortedIndex&) { return m_predictor.reload(); })) {
+    if (m_error.empty() && m_index.use(m_fleet, [this](SortedIndex& index) { return m_predictor.reload(index); })) {
         followPredictor();
     }
     bool anyLive = false;
@@ -232,7 +232,10 @@ void EngineCore::configurePrediction(Predictor::Start start)
 {
     m_analyst.configure(m_settings.prediction, m_fleet);
     m_chronicle.checksChanged();
-    m_index.use(m_fleet, [&](const SortedIndex&) { m_predictor.configure(m_settings.prediction, backend(), start); });
+    m_index.use(m_fleet, [&](SortedIndex& index) {
+        index.finish(); // Loading or dropping a predictor would wait for its kernels too, but with no timeout.
+        m_predictor.configure(m_settings.prediction, backend(), start);
+    });
     followPredictor();
 }
 

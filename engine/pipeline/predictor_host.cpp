@@ -78,9 +78,9 @@ void PredictorHost::followFault(bool stillOnGpu, const std::string& cause)
     }
 }
 
-bool PredictorHost::reload()
+bool PredictorHost::reload(SortedIndex& index)
 {
-    const bool changed = m_predictor && m_predictor->reload();
+    const bool changed = m_predictor && m_predictor->reload(index);
     m_reloads += changed ? 1 : 0;
     return changed;
 }

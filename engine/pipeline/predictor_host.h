@@ -20,7 +20,7 @@ public:
     std::span<const float> values() const { return m_values; }
 
     /// False if the file is as it was.
-    bool reload();
+    bool reload(SortedIndex& index);
     /// For an index that starts over.
     void restart();
     /// On the GPU the kernel's state starts over. On the CPU it runs no more, and its outputs stay, empty.

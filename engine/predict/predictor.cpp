@@ -49,7 +49,7 @@ const std::vector<std::string>& Predictor::outputs() const
     return m_kernel ? m_kernel->outputs() : none;
 }
 
-bool Predictor::reload()
+bool Predictor::reload(SortedIndex& index)
 {
     const std::optional<PredictorWatcher::Version> version = m_watcher->take();
     if (!version) {
@@ -58,6 +58,7 @@ bool Predictor::reload()
     m_error = version->error;
     try {
         if (m_error.empty()) {
+            index.finish(); // Loading would wait for its kernels too, but with no timeout.
             load(version->code);
         }
     } catch (const PredictorError& error) {

@@ -33,7 +33,7 @@ public:
 
     /// Goes over to the file's new version, with a fresh state, if there is one and it is good. False if nothing is
     /// new.
-    bool reload();
+    bool reload(SortedIndex& index);
     void restart();
 
     /// As SortedIndex::apply. `values` gets a row of outputs for each update: NaN, except where there is a call.

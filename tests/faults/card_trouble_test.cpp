@@ -1,8 +1,11 @@
+#include "durable_index.h"
 #include "emulated_gpu.h"
 #include "predictor_compiler.h"
 #include "scenario.h"
 #include "scratch_folder.h"
 #include "test_setup.h"
+
+#include <tidemark/index.h>
 
 using namespace tidemark;
 using namespace tidemark::test;
@@ -59,6 +62,28 @@ private slots:
     {
         emulated::reset("cards=2,busy=1");
         QCOMPARE(openBackend(BackendChoice::Auto, {.device = 1})->info().device, "Emulated GPU 1");
+    }
+
+    void theLibraryAvoidsACardThatWorkedEarlier()
+    {
+        QVERIFY(Index().onGpu());
+        for (const char* const trouble : {"dies=1", "memory=0"}) {
+            emulated::reset(trouble);
+            QVERIFY2(!Index().onGpu(), trouble);
+        }
+    }
+
+    void aHangThatShowsAsTheIndexGoesIsAFaultToo()
+    {
+        emulated::reset("hangs=1");
+        const Fleet empty;
+        DurableIndex index(BackendChoice::Cuda, {.gpuTimeout = 1ms}, [](bool, const std::string&) {});
+        index.load(empty, Quantiles::standard());
+        QVERIFY(index.status().info.onGpu);
+        emulated::launch([] {});
+        index.load(empty, Quantiles::standard());
+        QVERIFY(!index.status().info.onGpu);
+        QCOMPARE(emulated::counts().blockedCalls, 0U);
     }
 
     void anyKernelMayDieOrHang_data()

@@ -27,7 +27,7 @@ add_dependencies(fault_command_test emulated_tidemark)
 add_library(tidemark_test_scenarios STATIC faults/scenario.cpp)
 target_include_directories(tidemark_test_scenarios PUBLIC pipeline)
 target_link_libraries(tidemark_test_scenarios PUBLIC tidemark_test_support tidemark_pipeline)
-tidemark_test(faults/card_trouble_test tidemark_emulated_gpu tidemark_test_scenarios)
+tidemark_test(faults/card_trouble_test tidemark_emulated_gpu tidemark_facade tidemark_test_scenarios)
 
 tidemark_test(faults/injection_test tidemark_facade tidemark_test_scenarios CUDA::toolkit)
 file(GLOB cuda_sources CONFIGURE_DEPENDS ../engine/index/cuda/* ../engine/predict/kernel/cuda_*)

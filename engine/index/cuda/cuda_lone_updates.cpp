@@ -75,6 +75,9 @@ TransferShares CudaLoneUpdates::run(const IndexWork& work)
                                &group.values[i * m_quantiles.size()], valueOf);
             }
         }
+        if (m_resident) {
+            m_resident->answered();
+        }
         if (m_windows.isCut()) {
             m_windows.observe(m_reports[group.size() - 1], group.heldAfter.back());
         }

@@ -18,7 +18,10 @@ void store(std::uint64_t& word, std::uint32_t number, std::uint32_t payload)
 Resident::~Resident()
 {
     if (running()) {
-        askToLeave();
+        // Asking would overwrite an update that the kernel has not taken yet. Unasked, it leaves when its time is up.
+        if (m_answered == m_number) {
+            askToLeave();
+        }
         awaitQuietly(m_stream, m_timeout);
     }
 }
@@ -31,7 +34,7 @@ bool Resident::start(const LoneArrays& arrays, std::uint32_t tiles, const LoneUp
         return false;
     }
     m_mailbox[0] = {};
-    m_number = 0;
+    m_number = m_answered = 0;
     post(update, readings);
     Relay* const relay = m_relay.prepare(1, share);
     check(cudaMemsetAsync(relay, 0, sizeof(Relay), stream));

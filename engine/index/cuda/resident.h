@@ -21,6 +21,8 @@ public:
     bool start(const LoneArrays& arrays, std::uint32_t tiles, const LoneUpdate& update, std::span<const float> readings,
                DeviceShare& share, cudaStream_t stream);
     void post(const LoneUpdate& update, std::span<const float> readings);
+    /// Call it when the last update posted has its answers.
+    void answered() { m_answered = m_number; }
     /// Whether the kernel's time ran out before it took the last update posted.
     bool missedUpdate() const;
     /// Returns when the kernel has left.
@@ -34,6 +36,7 @@ private:
     DeviceArray<Relay> m_relay;
     cudaStream_t m_stream = nullptr;
     std::uint32_t m_number = 0;
+    std::uint32_t m_answered = 0;
 };
 
 } // namespace tidemark
