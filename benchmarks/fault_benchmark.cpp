@@ -125,7 +125,7 @@ void measureReadiness(const Backend& backend)
     if (backend.info().onGpu) {
         const Workload pinned = makeWorkload(backend, namedWorkloads().front());
         for (const std::size_t size : {std::size_t{1}, std::size_t{256}, backend.fullBatch()}) {
-            std::vector<double> ratios;
+            std::vector<double> ratios(5);
             const auto rateWith = [&](GpuTimeout timeout) {
                 const auto method = createIndexMethod(*openBackend(BackendChoice::Cuda, {.gpuTimeout = timeout}),
                                                       pinned, Quantiles::standard());
@@ -135,8 +135,8 @@ void measureReadiness(const Backend& backend)
                 }
                 return measured.updatesPerSecond;
             };
-            for (int turn = 0; turn < 5; ++turn) {
-                ratios.push_back(1 - rateWith(2s) / rateWith(std::nullopt));
+            for (double& ratio : ratios) {
+                ratio = 1 - rateWith(2s) / rateWith(std::nullopt);
             }
             fmt::print("index, batches of {}: a timeout on every wait costs {:.1f}%\n", size, 100 * medianOf(ratios));
         }

@@ -18,6 +18,7 @@
 #include <iostream>
 #include <random>
 #include <semaphore>
+#include <utility>
 
 namespace tidemark {
 namespace {
@@ -95,8 +96,8 @@ double writePlainly(const std::string& path, const Workload& workload, const Wri
     QFile file(QString::fromStdString(path));
     bool good = file.open(QIODevice::WriteOnly | QIODevice::Unbuffered);
     for (std::size_t block = 0; good && block < blocks; ++block) {
-        good =
-            write(file.handle(), &source[block % (source.size() / blockBytes) * blockBytes], blockBytes) == blockBytes;
+        good = std::cmp_equal(
+            write(file.handle(), &source[block % (source.size() / blockBytes) * blockBytes], blockBytes), blockBytes);
         if ((block + 1) * like.status.commits / blocks > block * like.status.commits / blocks) {
             good = good && fdatasync(file.handle()) == 0;
         }

@@ -58,7 +58,7 @@ constexpr auto measurements = std::to_array<Measurement>({
 
 } // namespace
 
-NdbcColumn::NdbcColumn(std::string_view written) : name(written), missingCode(noCode)
+NdbcColumn::NdbcColumn(std::string_view written) : name(written)
 {
     const std::string_view usual = sameName(written, "BARO") ? "BAR" : written;
     const auto* const found = std::ranges::find_if(

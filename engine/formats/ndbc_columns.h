@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <string>
 #include <string_view>
 
@@ -13,7 +14,7 @@ struct NdbcColumn {
     /// As it is called today.
     std::string name;
     /// What historical files hold where it is missing, or NaN. In another column the same number can be real.
-    float missingCode;
+    float missingCode = std::numeric_limits<float>::quiet_NaN();
     std::string_view unit;
 };
 

@@ -109,7 +109,7 @@ private:
 
     void readHeader(const Words& units)
     {
-        m_year = *findYear(m_words);
+        m_year = findYear(m_words).value();
         m_clockInOne = sameName(m_words[m_year + 3], "hhmm");
         m_timeWidth = 4;
         for (const std::string_view part : {"mm", "ss"}) {

@@ -67,8 +67,9 @@ void appendTime(std::string& out, Time time)
     const year_month_day date(day);
     const hh_mm_ss clock(time - day);
     const auto to = std::back_inserter(out);
-    fmt::format_to(to, FMT_COMPILE("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}"), int(date.year()), unsigned(date.month()),
-                   unsigned(date.day()), clock.hours().count(), clock.minutes().count(), clock.seconds().count());
+    fmt::format_to(to, FMT_COMPILE("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}"), static_cast<int>(date.year()),
+                   static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()), clock.hours().count(),
+                   clock.minutes().count(), clock.seconds().count());
     if (clock.subseconds() != 0ns) {
         fmt::format_to(to, FMT_COMPILE(".{:09}"), clock.subseconds().count());
         while (out.ends_with("000")) {

@@ -12,7 +12,7 @@ using namespace tidemark::test;
 
 namespace {
 
-const QString input = "sim:uniform?stations=50&readings=100&updates=600";
+const char* const input = "sim:uniform?stations=50&readings=100&updates=600";
 
 /// A predictor of the median that does this in its 200th run.
 QByteArray predictorThat(const QByteArray& misbehaves)
