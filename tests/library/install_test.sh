@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# install_test.sh BUILD CMAKE: installs the build into a scratch folder, and uses what is there as a stranger would.
+# install_test.sh BUILD CMAKE GENERATOR installs the build into a scratch folder, and uses it as a stranger would.
 set -euo pipefail
-build=$1 cmake=$2
+build=$1 cmake=$2 generator=$3
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 prefix="$scratch/a prefix"
@@ -15,7 +15,7 @@ test -s "$prefix/share/icons/hicolor/scalable/apps/tidemark.svg"
 grep 'pattern="\*.tidemark"' "$prefix/share/mime/packages/tidemark.xml"
 desktop-file-validate "$prefix/share/applications/tidemark.desktop"
 
-"$cmake" -S "$prefix/share/doc/tidemark/example" -B example -DCMAKE_PREFIX_PATH="$prefix"
+"$cmake" -S "$prefix/share/doc/tidemark/example" -B example -G "$generator" -DCMAKE_PREFIX_PATH="$prefix"
 "$cmake" --build example
 example/example >output
 diff - output <<END

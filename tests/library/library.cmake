@@ -9,7 +9,8 @@ endif()
 if(TIDEMARK_SANITIZERS)
     return()
 endif()
-tidemark_register_test(install_test ${CMAKE_CURRENT_LIST_DIR}/install_test.sh ${PROJECT_BINARY_DIR} ${CMAKE_COMMAND})
+tidemark_register_test(install_test ${CMAKE_CURRENT_LIST_DIR}/install_test.sh
+    ${PROJECT_BINARY_DIR} ${CMAKE_COMMAND} ${CMAKE_GENERATOR})
 
 if(TARGET tidemark_mex)
     tidemark_register_test(mex_test octave-cli --norc --no-history --path ${PROJECT_BINARY_DIR}/octave --eval
