@@ -40,12 +40,6 @@ bool PredictorHost::isDue(Time clock)
     return std::exchange(m_lastStretch, stretch) != stretch;
 }
 
-void PredictorHost::apply(SortedIndex& index, const Batch& batch, std::span<const Step> steps, Results& results)
-{
-    schedule(steps);
-    applyScheduled(index, batch, results);
-}
-
 void PredictorHost::schedule(std::span<const Step> steps)
 {
     m_calls.clear();

@@ -12,8 +12,7 @@ public:
     /// With Start::AtOnce it throws PredictorError; otherwise what goes wrong shows in error().
     void configure(const PredictionSettings& settings, const BackendInfo& backend, Predictor::Start start);
 
-    void apply(SortedIndex& index, const Batch& batch, std::span<const Step> steps, Results& results);
-    /// The same in two parts, of which the second can be made again after a GPU fault.
+    /// A batch is applied in two parts, of which the second can be made again after a GPU fault.
     void schedule(std::span<const Step> steps);
     void applyScheduled(SortedIndex& index, const Batch& batch, Results& results);
     /// A row of outputs for each step of the last batch.
