@@ -103,6 +103,7 @@ if(TIDEMARK_SANITIZERS MATCHES fuzzer)
 endif()
 
 add_executable(soak soak/soak.cpp)
+target_include_directories(soak PRIVATE pipeline)
 target_link_libraries(soak PRIVATE tidemark_test_support tidemark_pipeline)
 tidemark_register_test(short_soak soak 3s)
 

@@ -44,9 +44,7 @@ public:
     {
         output.opened({});
         for (const Scripted& update : m_script) {
-            output.send(
-                {update.time, output.station(update.station), static_cast<std::uint32_t>(update.readings.size())},
-                [&](std::span<float> room) { std::ranges::copy(update.readings, room.begin()); });
+            sendScripted(update, output);
             while (!m_gate.firstApplied.try_wait() && !output.stopping()) {
                 std::this_thread::yield();
             }

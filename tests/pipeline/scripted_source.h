@@ -24,6 +24,12 @@ inline Time at(std::int64_t seconds)
     return Time(std::chrono::seconds(seconds));
 }
 
+inline void sendScripted(const Scripted& update, SourceOutput& output)
+{
+    output.send({update.time, output.station(update.station), static_cast<std::uint32_t>(update.readings.size())},
+                [&](std::span<float> room) { std::ranges::copy(update.readings, room.begin()); });
+}
+
 class ScriptedSource final : public Source {
 public:
     explicit ScriptedSource(Script script, bool live = false) : m_script(std::move(script)), m_live(live) {}
@@ -34,9 +40,7 @@ public:
     {
         output.opened({});
         for (const Scripted& update : m_script) {
-            output.send(
-                {update.time, output.station(update.station), static_cast<std::uint32_t>(update.readings.size())},
-                [&](std::span<float> room) { std::ranges::copy(update.readings, room.begin()); });
+            sendScripted(update, output);
         }
     }
 

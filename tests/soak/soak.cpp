@@ -4,6 +4,7 @@
 
 #include "engine.h"
 #include "oracle.h"
+#include "scripted_source.h"
 
 #include <QCoreApplication>
 
@@ -74,10 +75,8 @@ public:
     {
         output.opened({});
         for (std::int64_t sent = 1; WallClock::now() < m_end && !output.stopping(); ++sent) {
-            const PlainUpdate update = m_updates.next();
-            output.send({Time(sent * 1ms), output.station(std::to_string(update.station)),
-                         static_cast<std::uint32_t>(update.readings.size())},
-                        [&](std::span<float> room) { std::ranges::copy(update.readings, room.begin()); });
+            PlainUpdate update = m_updates.next();
+            sendScripted({std::to_string(update.station), Time(sent * 1ms), std::move(update.readings)}, output);
             if (sent % m_updates.shape().burst == 0) {
                 std::this_thread::sleep_for(200us);
             }
