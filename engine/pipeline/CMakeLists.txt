@@ -13,6 +13,7 @@ tidemark_layer(pipeline
     feed.cpp
     fleet.cpp
     history.cpp
+    input_list.cpp
     memory_cap.cpp
     pacer.cpp
     prediction_history.cpp
@@ -20,6 +21,7 @@ tidemark_layer(pipeline
     publisher.cpp
     reading_summary.cpp
     recorder.cpp
+    recorder_host.cpp
     source_runner.cpp
     source_status.cpp
     station_locations.cpp

@@ -25,7 +25,10 @@ public:
     void restore(const Fleet& before, const Fleet& after, std::span<const float> quantiles);
     void checksChanged() { m_sweep.fleetChanged(); }
     void dropAlerts() { m_predictions.dropAlerts(); }
-    void watch(std::vector<std::string> names) { m_history.watch(std::move(names)); }
+    void watch(std::vector<std::string> names, std::vector<std::size_t> places = {})
+    {
+        m_history.watch(std::move(names), std::move(places));
+    }
 
     const std::vector<TimingSample>& timings() const { return m_history.timings(); }
     /// `checks` is null if they are off.

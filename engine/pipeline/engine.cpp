@@ -18,8 +18,8 @@ public:
 
     Thread(Engine& engine, std::vector<BatchObserver*> observers) : m_engine(engine)
     {
-        std::promise<void> opened;
-        std::future<void> outcome = opened.get_future();
+        std::promise<BackendInfo> opened;
+        m_backend = opened.get_future();
         m_thread = std::jthread(
             [this, opened = std::move(opened), observers = std::move(observers)](const std::stop_token& stop) mutable {
                 pthread_setname_np(pthread_self(), "engine");
@@ -30,11 +30,14 @@ public:
                     opened.set_exception(std::current_exception());
                     return;
                 }
-                opened.set_value();
+                opened.set_value(core->backend());
                 loop(*core, stop);
             });
-        outcome.get();
     }
+
+    bool isStarting() const { return m_backend.wait_for(0s) != std::future_status::ready; }
+    /// Waits for the start, and throws if that has failed.
+    const BackendInfo& backend() const { return m_backend.get(); }
 
     void post(Request request)
     {
@@ -50,6 +53,7 @@ public:
     template <class Question>
     auto ask(Question question)
     {
+        backend();
         using Answer = std::invoke_result_t<Question, EngineCore&>;
         const auto task = std::make_shared<std::packaged_task<Answer(EngineCore&)>>(std::move(question));
         std::future<Answer> answer = task->get_future();
@@ -138,6 +142,7 @@ private:
     }
 
     Engine& m_engine;
+    std::shared_future<BackendInfo> m_backend;
     Doorbell m_bell;
     std::atomic<bool> m_snapshotWanted = false;
     /// Whether a snapshot would differ from the last one.
@@ -153,13 +158,25 @@ private:
     std::jthread m_thread;
 };
 
-Engine::Engine(EngineSettings settings, std::vector<BatchObserver*> observers)
+Engine::Engine(EngineSettings settings, std::vector<BatchObserver*> observers, Start start)
     : m_settings(std::move(settings)), m_thread(std::make_unique<Thread>(*this, std::move(observers)))
 {
-    m_backend = m_thread->ask([](const EngineCore& core) { return core.backend(); });
+    if (start == Start::AtOnce) {
+        m_thread->backend();
+    }
 }
 
 Engine::~Engine() = default;
+
+bool Engine::isStarting() const
+{
+    return m_thread->isStarting();
+}
+
+const BackendInfo& Engine::backend() const
+{
+    return m_thread->backend();
+}
 
 BackendStatus Engine::backendStatus()
 {
@@ -192,6 +209,15 @@ void Engine::setSource(SourceId id, const SourceSpec& spec, std::unique_ptr<Sour
 void Engine::removeSource(SourceId id)
 {
     m_thread->post([id](EngineCore& core) { core.removeSource(id); });
+}
+
+void Engine::removeAllSources()
+{
+    m_thread->post([](EngineCore& core) {
+        for (const SourceStatus& source : core.sources()) {
+            core.removeSource(source.id);
+        }
+    });
 }
 
 void Engine::steer(SourceId id, const std::function<void(SourceRunner&)>& change)
@@ -271,9 +297,9 @@ PredictionStatus Engine::prediction()
     return m_thread->ask([](const EngineCore& core) { return core.prediction(); });
 }
 
-void Engine::watch(const std::vector<std::string>& stations)
+void Engine::watch(const std::vector<std::string>& stations, const std::vector<std::size_t>& places)
 {
-    m_thread->post([stations](EngineCore& core) { core.watch(stations); });
+    m_thread->post([stations, places](EngineCore& core) { core.watch(stations, places); });
 }
 
 void Engine::requestSnapshot()

@@ -18,14 +18,22 @@ class Engine : public QObject {
     Q_OBJECT
 
 public:
+    /// A GPU is slow to start, above all if its driver has yet to compile the kernels.
+    enum class Start { AtOnce, InBackground };
+
     /// Returns once the backend is open; throws GpuError if it is not, std::invalid_argument for bad settings, and
     /// without snapshots PredictorError. The observers must outlive the engine.
-    explicit Engine(EngineSettings settings, std::vector<BatchObserver*> observers = {});
+    ///
+    /// If it starts in the background, requests queue up meanwhile. Those that return something wait, and throw in the
+    /// constructor's place.
+    explicit Engine(EngineSettings settings, std::vector<BatchObserver*> observers = {}, Start start = Start::AtOnce);
     ~Engine() override;
 
     const EngineSettings& settings() const { return m_settings; }
+    /// Whether backend() would wait.
+    bool isStarting() const;
     /// The one that it started on.
-    const BackendInfo& backend() const { return m_backend; }
+    const BackendInfo& backend() const;
     /// The CPU takes over if the GPU fails.
     BackendStatus backendStatus();
 
@@ -36,6 +44,7 @@ public:
     void replaceSource(SourceId id, const SourceSpec& spec);
     /// The stations that it was the last to update go with it.
     void removeSource(SourceId id);
+    void removeAllSources();
     void setPaused(SourceId id, bool paused);
     void setSpeed(SourceId id, std::optional<double> speed);
     /// Pauses the source, and applies its next update.
@@ -49,8 +58,8 @@ public:
     /// Throws std::invalid_argument. What goes wrong with the predictor shows in the status.
     void setPrediction(const PredictionSettings& settings);
     PredictionStatus prediction();
-    /// The stations whose traces snapshots carry.
-    void watch(const std::vector<std::string>& stations);
+    /// The stations whose traces snapshots carry, and the place of each if that is not its position.
+    void watch(const std::vector<std::string>& stations, const std::vector<std::size_t>& places = {});
 
     /// Records from the present state on. Throws std::runtime_error, also if the file exists and `replace` is false.
     void startRecording(const std::string& path, bool replace);
@@ -91,7 +100,6 @@ private:
     void steer(SourceId id, const std::function<void(SourceRunner&)>& change);
 
     EngineSettings m_settings;
-    BackendInfo m_backend;
     SourceId m_lastSource = 0;
     std::unique_ptr<Thread> m_thread;
 };

@@ -36,7 +36,7 @@ EngineCore::~EngineCore()
         stopRecording();
         awaitGpu();
     } catch (const std::exception&) {
-        m_recorder.reset(); // This closes the file with what it has been given.
+        m_recording.abandon();
     }
 }
 
@@ -51,7 +51,7 @@ void EngineCore::awaitGpu()
 bool EngineCore::step()
 {
     bool any = false;
-    for (Input& input : m_inputs) {
+    for (Input& input : m_inputs.all()) {
         any = (m_error.empty() && applyWaiting(input)) || any;
     }
     if (m_settings.snapshots && m_error.empty()) {
@@ -60,10 +60,16 @@ bool EngineCore::step()
     return any;
 }
 
+std::size_t EngineCore::longestBatch() const
+{
+    return std::min({m_settings.batchLimit, m_index.backend().fullBatch(),
+                     m_settings.snapshots ? m_pace.mostUpdates(m_inputs.size()) : SIZE_MAX});
+}
+
 bool EngineCore::applyWaiting(Input& input)
 {
     Feed& feed = input.runner->feed();
-    std::span<const Arrival> arrivals = feed.waiting(std::min(m_settings.batchLimit, m_index.backend().fullBatch()));
+    std::span<const Arrival> arrivals = feed.waiting(longestBatch());
     if (arrivals.empty()) {
         return false;
     }
@@ -75,11 +81,12 @@ bool EngineCore::applyWaiting(Input& input)
     const StepKind first = arrivals.front().kind;
     const std::size_t waiting = feed.size();
     if (first == StepKind::Update || m_inputs.size() > 1) {
-        resumeRecording();
-    } else {
-        m_recalling = m_recalling || first == StepKind::Recalled;
+        m_recording.endRecalling(m_fleet);
+    } else if (first == StepKind::Recalled) {
+        m_recording.startRecalling();
     }
-    const StepKind other = m_recalling || first == StepKind::Recalled ? StepKind::Update : StepKind::Recalled;
+    const StepKind other =
+        m_recording.recalling() || first == StepKind::Recalled ? StepKind::Update : StepKind::Recalled;
     arrivals = {arrivals.begin(), std::ranges::find_if(arrivals, [other](const Arrival& arrival) {
                     return arrival.kind == other || !namesAStation(arrival.kind);
                 })};
@@ -99,6 +106,7 @@ bool EngineCore::applyWaiting(Input& input)
                                                  m_predictor.values(), input.runner->isLive());
     publish({steps, batch, m_results, started, m_lastAnswer, m_fleet, findings}, waiting);
     feed.release(arrivals.size());
+    m_pace.took(arrivals.size(), WallClock::now() - started);
     return true;
 }
 
@@ -122,9 +130,7 @@ void EngineCore::applyAlone(Input& input, const Arrival& arrival)
         } catch (const std::runtime_error& error) {
             source.note(error.what());
         }
-        if (m_recorder && !m_recalling) {
-            m_recorder->memoryChanged();
-        }
+        m_recording.memoryChanged();
     }
 }
 
@@ -145,22 +151,13 @@ void EngineCore::takeMedians()
     }
 }
 
-void EngineCore::resumeRecording()
-{
-    if (std::exchange(m_recalling, false) && m_recorder) {
-        m_recorder->restored(m_fleet);
-    }
-}
-
 void EngineCore::publish(const AppliedBatch& applied, std::size_t waiting)
 {
     m_meter.add(applied, waiting);
     for (const auto& [step, alert] : applied.findings.alerts) {
         m_alerts += alert.cases.size();
     }
-    if (m_recorder && !m_recalling) {
-        m_recorder->applied(applied);
-    }
+    m_recording.applied(applied);
     for (BatchObserver* const observer : m_observers) {
         observer->applied(applied);
     }
@@ -174,9 +171,7 @@ void EngineCore::announce(const std::vector<Alert>& alerts)
 {
     for (const Alert& alert : alerts) {
         m_alerts += alert.cases.size();
-        if (m_recorder) {
-            m_recorder->alerted(alert);
-        }
+        m_recording.alerted(alert);
         for (BatchObserver* const observer : m_observers) {
             observer->alerted(alert);
         }
@@ -192,13 +187,8 @@ void EngineCore::tick(Instant now)
     if (m_error.empty() && m_index.use(m_fleet, [this](SortedIndex& index) { return m_predictor.reload(index); })) {
         followPredictor();
     }
-    bool anyLive = false;
-    bool heldUp = false;
-    for (const Input& input : m_inputs) {
-        anyLive = anyLive || (input.runner->isLive() && !input.runner->ended());
-        heldUp = heldUp || (input.runner->isLive() && (input.runner->paused() || !input.runner->feed().empty()));
-    }
-    announce(m_analyst.tick(now, now - m_lastAnswer, anyLive && !heldUp, m_fleet));
+    const bool anyLive = m_inputs.anyLive();
+    announce(m_analyst.tick(now, now - m_lastAnswer, anyLive && !m_inputs.anyHeldUp(), m_fleet));
     // Data time ends a storm, and it may never move again.
     if (done() || (anyLive && now - m_lastAnswer > shortestStorm)) {
         announce(m_analyst.flush(false));
@@ -248,13 +238,11 @@ void EngineCore::followPredictor()
 /// Memories have other keys from now on.
 void EngineCore::settingsChanged()
 {
-    for (const Input& input : m_inputs) {
+    for (const Input& input : m_inputs.all()) {
         input.runner->setMemoryKeys(m_analyst.memoryKeys(m_settings.expiry));
         input.runner->setWantsMedians(m_settings.prediction.checks);
     }
-    if (m_recorder && !m_recalling) {
-        m_recorder->memoryChanged();
-    }
+    m_recording.memoryChanged();
 }
 
 PredictionStatus EngineCore::prediction() const
@@ -281,7 +269,7 @@ Instant EngineCore::sample()
     if (now < m_meter.nextSampleDue()) {
         return m_meter.nextSampleDue();
     }
-    if ((m_settings.snapshots || m_recorder) && m_error.empty()) {
+    if ((m_settings.snapshots || m_recording.running()) && m_error.empty()) {
         measureMemory();
     }
     tick(now);
@@ -303,38 +291,23 @@ void EngineCore::measureMemory()
 void EngineCore::takeSample()
 {
     TimingSample taken = m_meter.takeSample(m_memory);
-    if (m_recorder) {
-        m_recorder->setSettings(recordingSettings());
-        m_recorder->sampled(taken);
+    if (m_recording.running()) {
+        m_recording.sampled(recordingSettings(), taken);
     }
     if (m_settings.snapshots) {
         m_chronicle.add(std::move(taken), m_meter.bins());
     }
 }
 
-/// With no source open, a running recording keeps what it says of the last ones.
 RecordingSettings EngineCore::recordingSettings() const
 {
-    RecordingSettings settings = m_recorder ? m_recorder->settings() : RecordingSettings();
+    RecordingSettings settings = m_recording.settings();
     settings.quantiles = m_settings.quantiles;
     settings.expiry = m_settings.expiry;
     settings.backend = backend().name();
     settings.device = backend().device;
-    std::vector<std::string> titles;
-    for (const SourceStatus& source : sources()) {
-        const std::optional<double> speed = source.spec.speed;
-        titles.push_back(titleOf(source.spec) + (speed ? " at speed " + formatSpeed(*speed) : ""));
-        if (const Layout& layout = source.info.layout; !layout.values.empty()) {
-            settings.valueName = fmt::format("{}", fmt::join(layout.values, ", "));
-            settings.unit = layout.unit;
-        }
-    }
-    if (!titles.empty()) {
-        settings.workload = fmt::format("{}", fmt::join(titles, ", "));
-        if (m_settings.batchLimit < m_index.backend().fullBatch()) {
-            settings.workload += fmt::format(", batches of at most {}", m_settings.batchLimit);
-        }
-    }
+    const bool limited = m_settings.batchLimit < m_index.backend().fullBatch();
+    describeSources(settings, sources(), limited ? std::optional(m_settings.batchLimit) : std::nullopt);
     return settings;
 }
 
@@ -346,26 +319,17 @@ void EngineCore::startRecording(const std::string& path, bool replace)
     stopRecording();
     measureMemory();
     takeSample();
-    RecordingSettings settings = recordingSettings();
-    settings.started = std::chrono::system_clock::now();
-    m_recorder.emplace(path, replace, settings, m_fleet, m_meter.lastSampleSeconds(),
-                       [this] { return m_analyst.save(m_fleet, m_settings.expiry); });
+    m_recording.start(path, replace, recordingSettings(), m_fleet, m_meter.lastSampleSeconds(),
+                      [this] { return m_analyst.save(m_fleet, m_settings.expiry); });
     m_meter.startOverWithShortSamples();
 }
 
 void EngineCore::stopRecording()
 {
-    if (m_recorder) {
+    if (m_recording.running()) {
         takeSample();
-        m_recorder->close();
-        m_lastRecording = m_recorder->status();
-        m_recorder.reset();
+        m_recording.stop();
     }
-}
-
-std::optional<RecordingStatus> EngineCore::recording() const
-{
-    return m_recorder ? m_recorder->status() : m_lastRecording;
 }
 
 TimingRun EngineCore::timings() const
@@ -381,44 +345,34 @@ void EngineCore::fail(const std::string& error)
     stopSources();
 }
 
-std::vector<Input>::iterator EngineCore::find(SourceId id)
-{
-    return std::ranges::find(m_inputs, id, [](const Input& input) { return input.runner->id(); });
-}
-
 void EngineCore::setSource(SourceId id, SourceSpec spec, std::unique_ptr<Source> source)
 {
-    const auto old = find(id);
-    if (old != m_inputs.end()) {
+    if (Input* const old = m_inputs.find(id)) {
         retire(*old);
     }
     if (!m_settings.expiry && expiryOf(spec)) {
         setExpiry(expiryOf(spec));
     }
     awaitGpu();
-    Input input{std::make_unique<SourceRunner>(id, std::move(spec), std::move(source), m_index.backend(), m_bell,
-                                               m_settings.snapshots, m_analyst.memoryKeys(m_settings.expiry),
-                                               m_admission.cap().mostStations()),
-                {}};
-    input.runner->setWantsMedians(m_settings.prediction.checks);
-    (old != m_inputs.end() ? *old : m_inputs.emplace_back()) = std::move(input);
+    auto runner = std::make_unique<SourceRunner>(id, std::move(spec), std::move(source), m_index.backend(), m_bell,
+                                                 m_settings.snapshots, m_analyst.memoryKeys(m_settings.expiry),
+                                                 m_admission.cap().mostStations());
+    runner->setWantsMedians(m_settings.prediction.checks);
+    m_inputs.put(std::move(runner));
 }
 
 void EngineCore::removeSource(SourceId id)
 {
-    const auto old = find(id);
-    if (old != m_inputs.end()) {
+    if (Input* const old = m_inputs.find(id)) {
         retire(*old);
         awaitGpu();
-        m_inputs.erase(old);
+        m_inputs.remove(id);
     }
 }
 
 void EngineCore::retire(Input& input)
 {
     stop({&input, 1});
-    m_receivedByRemoved += input.runner->received();
-    m_lossesOfRemoved += input.runner->losses();
     forgetStationsOf(input.runner->id());
     if (m_inputs.size() == 1) {
         m_chronicle.dropAlerts();
@@ -450,7 +404,7 @@ FleetState EngineCore::saveState()
 
 void EngineCore::restoreState(FleetState state)
 {
-    if (!m_recalling) {
+    if (!m_recording.recalling()) {
         announce(m_analyst.flush(false));
     }
     const Memory memory = std::move(state.memory);
@@ -461,14 +415,11 @@ void EngineCore::restoreState(FleetState state)
     m_analyst.startOver(m_fleet, fleet);
     m_fleet = std::move(fleet);
     m_analyst.restore(memory, m_fleet, m_settings.expiry);
-    m_recalling = false;
     m_stale = m_fleet.countStale();
-    for (Input& input : m_inputs) {
+    for (Input& input : m_inputs.all()) {
         input.ids.clear();
     }
-    if (m_recorder) {
-        m_recorder->restored(m_fleet);
-    }
+    m_recording.restored(m_fleet);
     for (BatchObserver* const observer : m_observers) {
         observer->restored(m_fleet);
     }
@@ -481,13 +432,13 @@ std::vector<Entry> EngineCore::entries()
 
 SourceRunner* EngineCore::runner(SourceId id)
 {
-    const auto found = find(id);
-    return found == m_inputs.end() ? nullptr : found->runner.get();
+    const Input* const found = m_inputs.find(id);
+    return found == nullptr ? nullptr : found->runner.get();
 }
 
 void EngineCore::stopSources()
 {
-    stop(m_inputs);
+    stop(m_inputs.all());
     announce(m_analyst.flush(true));
 }
 
@@ -512,39 +463,20 @@ void EngineCore::stop(std::span<Input> inputs)
     }
 }
 
-bool EngineCore::done() const
-{
-    return !m_error.empty() ||
-           std::ranges::all_of(m_inputs, [](const Input& input) { return input.runner->ended(); }) ||
-           std::ranges::any_of(m_inputs, [](const Input& input) { return input.runner->failed(); });
-}
-
-std::vector<SourceStatus> EngineCore::sources() const
-{
-    std::vector<SourceStatus> sources(m_inputs.size());
-    std::ranges::transform(m_inputs, sources.begin(), [](const Input& input) { return input.runner->status(); });
-    return sources;
-}
-
 Totals EngineCore::totalsWithKnownStale() const
 {
-    Totals totals{.updates = m_updates,
-                  .losses = m_lossesOfRemoved,
-                  .latency = m_meter.latency(),
-                  .seconds = m_meter.seconds(),
-                  .stations = static_cast<std::uint32_t>(m_fleet.names().size()),
-                  .stationsHolding = m_fleet.holding(),
-                  .staleStations = m_stale,
-                  .readingsHeld = m_index.size(),
-                  .clock = m_fleet.clock(),
-                  .received = m_receivedByRemoved,
-                  .deadline = m_meter.deadline(),
-                  .refused = m_admission.refused()};
-    for (const Input& input : m_inputs) {
-        totals.received += input.runner->received();
-        totals.losses += input.runner->losses();
-    }
-    return totals;
+    return {.updates = m_updates,
+            .losses = m_inputs.losses(),
+            .latency = m_meter.latency(),
+            .seconds = m_meter.seconds(),
+            .stations = static_cast<std::uint32_t>(m_fleet.names().size()),
+            .stationsHolding = m_fleet.holding(),
+            .staleStations = m_stale,
+            .readingsHeld = m_index.size(),
+            .clock = m_fleet.clock(),
+            .received = m_inputs.received(),
+            .deadline = m_meter.deadline(),
+            .refused = m_admission.refused()};
 }
 
 Totals EngineCore::totals()

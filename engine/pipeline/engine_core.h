@@ -1,12 +1,13 @@
 #pragma once
 
-#include "admission.h"
 #include "analyst.h"
+#include "batch_pace.h"
 #include "chronicle.h"
 #include "durable_index.h"
 #include "engine_settings.h"
+#include "input_list.h"
 #include "predictor_host.h"
-#include "recorder.h"
+#include "recorder_host.h"
 #include "timing_meter.h"
 
 namespace tidemark {
@@ -40,14 +41,17 @@ public:
     void setExpiry(std::optional<Duration> expiry);
     void setPrediction(const PredictionSettings& settings);
     PredictionStatus prediction() const;
-    void watch(std::vector<std::string> stations) { m_chronicle.watch(std::move(stations)); }
+    void watch(std::vector<std::string> stations, std::vector<std::size_t> places = {})
+    {
+        m_chronicle.watch(std::move(stations), std::move(places));
+    }
     void setDeadline(std::optional<Duration> deadline) { m_meter.setDeadline(deadline); }
 
     /// Stops any recording that is running first. Throws std::runtime_error.
     void startRecording(const std::string& path, bool replace);
     void stopRecording();
     /// Of the latest recording.
-    std::optional<RecordingStatus> recording() const;
+    std::optional<RecordingStatus> recording() const { return m_recording.status(); }
     /// Since the start; there are no samples without snapshots. The slowest are left to TimingRun::cut().
     TimingRun timings() const;
 
@@ -57,15 +61,15 @@ public:
     const Fleet& fleet() const { return m_fleet; }
 
     /// Every source has ended, or one of them or the engine has failed.
-    bool done() const;
+    bool done() const { return !m_error.empty() || m_inputs.done(); }
     const std::string& error() const { return m_error; }
-    std::vector<SourceStatus> sources() const;
+    std::vector<SourceStatus> sources() const { return m_inputs.statuses(); }
     Totals totals();
     SnapshotPointer snapshot();
     bool hasMoreToTell() const { return m_chronicle.hasMoreToTell(); }
 
 private:
-    std::vector<Input>::iterator find(SourceId id);
+    std::size_t longestBatch() const;
     bool applyWaiting(Input& input);
     void applyAlone(Input& input, const Arrival& arrival);
     void takeMedians();
@@ -82,7 +86,6 @@ private:
     void settingsChanged();
     void tick(Instant now);
     void announce(const std::vector<Alert>& alerts);
-    void resumeRecording();
     RecordingSettings recordingSettings() const;
     Totals totalsWithKnownStale() const;
 
@@ -93,11 +96,12 @@ private:
     DurableIndex m_index;
     std::size_t m_medianAt = 0;
     Fleet m_fleet;
-    std::vector<Input> m_inputs;
+    InputList m_inputs;
     std::string m_error;
 
     // Of the batch being applied.
     Admission m_admission;
+    BatchPace m_pace;
     Results m_results;
     std::vector<float> m_medians;
 
@@ -107,17 +111,12 @@ private:
     std::string m_ruleWithoutSubject;
     std::uint64_t m_alerts = 0;
     Instant m_lastAnswer;
-    /// The only source is recalling what lies before a seek's target, and that is not recorded.
-    bool m_recalling = false;
 
     Chronicle m_chronicle;
     TimingMeter m_meter;
     MemoryUse m_memory;
-    std::optional<Recorder> m_recorder;
-    std::optional<RecordingStatus> m_lastRecording;
+    RecorderHost m_recording;
     std::uint64_t m_updates = 0;
-    Losses m_lossesOfRemoved;
-    std::uint64_t m_receivedByRemoved = 0;
     std::uint32_t m_stale = 0;
     Instant m_nextStaleCount;
 };

@@ -102,9 +102,10 @@ void History::restore(const Fleet& before, const Fleet& after, std::span<const f
     }
 }
 
-void History::watch(std::vector<std::string> names)
+void History::watch(std::vector<std::string> names, std::vector<std::size_t> places)
 {
     m_watched = std::move(names);
+    m_places = std::move(places);
     ++m_revision;
 }
 
@@ -136,8 +137,8 @@ void History::describeTraces(const Fleet& fleet, Snapshot& snapshot)
     }
     std::erase_if(m_widened, isUnwatched);
 
-    for (std::size_t place = 0; place < m_watched.size(); ++place) {
-        const std::optional<StationId> id = fleet.names().find(m_watched[place]);
+    for (std::size_t at = 0; at < m_watched.size(); ++at) {
+        const std::optional<StationId> id = fleet.names().find(m_watched[at]);
         if (!id) {
             continue;
         }
@@ -152,7 +153,7 @@ void History::describeTraces(const Fleet& fleet, Snapshot& snapshot)
             StationState last = fleet.station(*id);
             addToTrace(trace, last.lastTime, cleanReadings(last.readings).summary, now);
         }
-        snapshot.traces.push_back({m_watched[place], trace, std::nullopt, place});
+        snapshot.traces.push_back({m_watched[at], trace, std::nullopt, at < m_places.size() ? m_places[at] : at});
     }
 }
 

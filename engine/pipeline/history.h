@@ -20,7 +20,7 @@ public:
     void add(TimingSample sample) { m_timings.add(std::move(sample)); }
     /// Keeps what still belongs to `after`, whose index has these quantiles.
     void restore(const Fleet& before, const Fleet& after, std::span<const float> quantiles);
-    void watch(std::vector<std::string> names);
+    void watch(std::vector<std::string> names, std::vector<std::size_t> places = {});
 
     const std::vector<TimingSample>& timings() const { return m_timings.samples(); }
     /// Fills in the plots' data, the rate and the new names.
@@ -35,6 +35,7 @@ private:
     std::vector<Timeline> m_traces;
     std::map<StationId, Timeline> m_watchedTraces;
     std::vector<std::string> m_watched;
+    std::vector<std::size_t> m_places;
     /// Those of m_traces that have more room for as long as they are watched.
     std::vector<StationId> m_widened;
     TimingLog m_timings;

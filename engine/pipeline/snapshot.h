@@ -48,7 +48,7 @@ struct StationTrace {
     Timeline timeline;
     /// Nothing if the checks are off.
     std::optional<Verdict> verdict = std::nullopt;
-    /// Its place among the watched stations, some of which may not be there.
+    /// As Engine::watch() gave it.
     std::size_t place = 0;
     /// Those that it holds, in the order they were sent. Never null in a snapshot.
     std::shared_ptr<const std::vector<float>> readings = nullptr;
@@ -122,6 +122,8 @@ struct Snapshot {
     /// Of all updates, as `totals.latency` is.
     std::shared_ptr<const LatencyBins> latencies;
     BackendStatus backend;
+    /// It only stands in for the first, which comes once the engine has started.
+    bool starting = false;
 };
 
 using SnapshotPointer = std::shared_ptr<const Snapshot>;

@@ -1,3 +1,4 @@
+#include "batch_pace.h"
 #include "latency_histogram.h"
 #include "pacer.h"
 #include "reading_summary.h"
@@ -28,6 +29,20 @@ class PipelinePartsTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void batchesForAWindowAreBrief()
+    {
+        using std::chrono::milliseconds;
+        BatchPace pace;
+        QCOMPARE(pace.mostUpdates(1), 2048U);
+        pace.took(2048, milliseconds(1));
+        QCOMPARE(pace.mostUpdates(1), 16'384U);
+        QCOMPARE(pace.mostUpdates(3), 4096U);
+        pace.took(10, milliseconds(50));
+        QCOMPARE(pace.mostUpdates(1), 16'384U);
+        pace.took(16'384, milliseconds(100));
+        QCOMPARE(pace.mostUpdates(1), 2048U);
+    }
+
     void histogramIsWithinOnePercent()
     {
         LatencyHistogram half;

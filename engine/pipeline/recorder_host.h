@@ -1,0 +1,44 @@
+#pragma once
+
+#include "recorder.h"
+
+namespace tidemark {
+
+/// Holds the recorder while a recording runs, and passes on to it what belongs in the recording.
+class RecorderHost final : public BatchObserver {
+public:
+    bool running() const { return m_recorder.has_value(); }
+    /// See Recorder. None may be running.
+    void start(const std::string& path, bool replace, RecordingSettings settings, const Fleet& fleet,
+               double startSeconds, std::function<Memory()> memory);
+    void stop();
+    /// Closes the file with what it has been given, when stop() cannot be reached.
+    void abandon() { m_recorder.reset(); }
+    /// Of the latest recording.
+    std::optional<RecordingStatus> status() const;
+    /// Those of the running recording, or else empty ones.
+    RecordingSettings settings() const;
+
+    /// While the only source recalls what lies before a seek's target, nothing is recorded.
+    bool recalling() const { return m_recalling; }
+    void startRecalling() { m_recalling = true; }
+    /// Records the state that the recalling has led to, if there was any.
+    void endRecalling(const Fleet& fleet);
+
+    void applied(const AppliedBatch& applied) override;
+    void restored(const Fleet& fleet) override;
+    void alerted(const Alert& alert) override;
+    void memoryChanged();
+    void sampled(const RecordingSettings& settings, const TimingSample& sample);
+
+private:
+    std::optional<Recorder> m_recorder;
+    std::optional<RecordingStatus> m_last;
+    bool m_recalling = false;
+};
+
+/// Notes what the sources play and measure. With none, what the settings say of the last ones stays.
+void describeSources(RecordingSettings& settings, std::span<const SourceStatus> sources,
+                     std::optional<std::size_t> batchLimit);
+
+} // namespace tidemark
