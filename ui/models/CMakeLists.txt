@@ -6,6 +6,7 @@ tidemark_layer(models
     bench_tables.cpp
     bench_text.cpp
     census.cpp
+    child_process.cpp
     csv_table.cpp
     display_text.cpp
     gpu_sensors.cpp

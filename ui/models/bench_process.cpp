@@ -3,19 +3,13 @@
 #include <QFile>
 #include <QRegularExpression>
 
-#include <sys/prctl.h>
-
-#include <csignal>
-
 namespace tidemark {
 
 BenchProcess::BenchProcess(QString program, QStringList formats)
     : m_program(std::move(program)), m_formats(std::move(formats))
 {
-    m_process.setStandardInputFile(QProcess::nullDevice());
     m_process.setStandardOutputFile(QProcess::nullDevice());
     m_process.setReadChannel(QProcess::StandardError);
-    m_process.setChildProcessModifier([] { prctl(PR_SET_PDEATHSIG, SIGKILL); });
     connect(&m_process, &QProcess::readyReadStandardError, this, &BenchProcess::readProgress);
     connect(&m_process, &QProcess::finished, this, &BenchProcess::finish);
     connect(&m_process, &QProcess::errorOccurred, this, [this](QProcess::ProcessError error) {
@@ -23,13 +17,6 @@ BenchProcess::BenchProcess(QString program, QStringList formats)
             emit ended(tr("Cannot start %1: %2").arg(m_program, m_process.errorString()));
         }
     });
-}
-
-BenchProcess::~BenchProcess()
-{
-    m_process.disconnect(this);
-    m_process.kill();
-    m_process.waitForFinished();
 }
 
 void BenchProcess::start(const QStringList& arguments)

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <QProcess>
+#include "child_process.h"
+
 #include <QTemporaryDir>
 
 #include <optional>
@@ -15,7 +16,6 @@ class BenchProcess : public QObject {
 public:
     /// The report is written in each of the `formats`.
     BenchProcess(QString program, QStringList formats);
-    ~BenchProcess() override;
 
     /// `arguments` follow "bench".
     void start(const QStringList& arguments);
@@ -38,7 +38,7 @@ private:
     QString m_program;
     QStringList m_formats;
     std::optional<QTemporaryDir> m_folder;
-    QProcess m_process;
+    ChildProcess m_process;
     QString m_lastMessage;
     bool m_cancelled = false;
 };

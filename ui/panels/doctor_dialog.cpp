@@ -1,17 +1,14 @@
 #include "doctor_dialog.h"
 
+#include "child_process.h"
+
 #include <QApplication>
 #include <QBoxLayout>
 #include <QClipboard>
 #include <QDialogButtonBox>
 #include <QFontDatabase>
 #include <QPlainTextEdit>
-#include <QProcess>
 #include <QPushButton>
-
-#include <sys/prctl.h>
-
-#include <csignal>
 
 namespace tidemark {
 namespace {
@@ -38,9 +35,7 @@ public:
 
         m_process.setProgram(program);
         m_process.setArguments({"doctor", "--device", QString::number(device)});
-        m_process.setStandardInputFile(QProcess::nullDevice());
         m_process.setProcessChannelMode(QProcess::MergedChannels);
-        m_process.setChildProcessModifier([] { prctl(PR_SET_PDEATHSIG, SIGKILL); });
         connect(&m_process, &QProcess::readyRead, this, [this] {
             while (m_process.canReadLine()) {
                 m_report->appendPlainText(QString::fromUtf8(m_process.readLine()).trimmed());
@@ -58,13 +53,6 @@ public:
         start();
     }
 
-    ~DoctorDialog() override
-    {
-        m_process.disconnect(this);
-        m_process.kill();
-        m_process.waitForFinished(1000);
-    }
-
 private:
     void start()
     {
@@ -72,7 +60,7 @@ private:
         m_process.start();
     }
 
-    QProcess m_process;
+    ChildProcess m_process;
     QPlainTextEdit* m_report = new QPlainTextEdit;
     QPushButton* m_again = nullptr;
 };
