@@ -14,6 +14,7 @@ namespace tidemark::emulated {
 ///   driver=N       the CUDA version that the driver supports, such as 12040; 0 for no driver
 ///   cards=N        how many there are
 ///   capability=N   of card 0, times ten
+///   slow=N         the driver takes N ms to find the cards
 ///   busy=1         card 0 is another process's
 ///   watchdog=1     the driver ends long kernels
 ///   memory=N       MiB on each card

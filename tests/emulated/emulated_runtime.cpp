@@ -1,18 +1,16 @@
 #include "emulated_gpu.h"
 
 #include "backend.h"
-#include "entry_key.h"
 
 #include <cuda_runtime_api.h>
 
-#include <array>
 #include <chrono>
-#include <cmath>
 #include <cstring>
 #include <future>
 #include <map>
 #include <mutex>
 #include <sstream>
+#include <thread>
 
 struct CUevent_st {
     std::chrono::steady_clock::time_point recorded;
@@ -41,8 +39,8 @@ struct Machine {
 
     void configure(std::string_view troubles)
     {
-        settings = {{"driver", CUDART_VERSION}, {"cards", 1}, {"capability", 90}, {"busy", 0}, {"watchdog", 0},
-                    {"memory", 8192},           {"flips", 0}, {"dies", 0},        {"hangs", 0}};
+        settings = {{"driver", CUDART_VERSION}, {"cards", 1}, {"capability", 90}, {"busy", 0},  {"watchdog", 0},
+                    {"memory", 8192},           {"flips", 0}, {"dies", 0},        {"hangs", 0}, {"slow", 0}};
         std::istringstream items{std::string(troubles)};
         for (std::string item; std::getline(items, item, ',');) {
             settings.at(item.substr(0, item.find('='))) = std::stoul(item.substr(item.find('=') + 1));
@@ -159,18 +157,6 @@ int capabilityOf(Machine& gpu, int device)
     return device == 0 ? static_cast<int>(gpu.settings["capability"]) : 90;
 }
 
-// Whatever a predictor's code says, it runs as resources/predictors/median.cu does.
-char predictKernel = 0;
-char otherKernel = 0;
-std::array<std::uint64_t, 3> predictorShape = {8, 1, 1};
-char predictorOutputs[] = "median";
-
-struct PredictorsFleet {
-    const EntryKey* keys;
-    std::int64_t time;
-    std::uint32_t count;
-};
-
 } // namespace
 
 void reset(std::string_view troubles)
@@ -237,6 +223,7 @@ cudaError_t cudaDriverGetVersion(int* version)
 cudaError_t cudaGetDeviceCount(int* count)
 {
     return call([=](Machine& gpu) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(gpu.settings["slow"]));
         *count = static_cast<int>(gpu.settings["cards"]);
         if (gpu.settings["driver"] / 1000 < CUDART_VERSION / 1000) {
             return cudaErrorInsufficientDriver;
@@ -419,48 +406,6 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
     return call([=](Machine&) {
         *milliseconds = std::chrono::duration<float, std::milli>(end->recorded - start->recorded).count();
     });
-}
-
-cudaError_t cudaLibraryLoadData(cudaLibrary_t* library, const void* /*code*/, cudaJitOption* /*jitOptions*/,
-                                void** /*jitValues*/, unsigned /*jitCount*/, cudaLibraryOption* /*options*/,
-                                void** /*values*/, unsigned /*count*/)
-{
-    return blockingCall([=](Machine&) { *library = reinterpret_cast<cudaLibrary_t>(&otherKernel); });
-}
-
-cudaError_t cudaLibraryUnload(cudaLibrary_t /*library*/)
-{
-    return cudaDeviceSynchronize();
-}
-
-cudaError_t cudaLibraryGetKernel(cudaKernel_t* kernel, cudaLibrary_t /*library*/, const char* name)
-{
-    return call([=](Machine&) {
-        *kernel =
-            reinterpret_cast<cudaKernel_t>(name == std::string_view("tidemarkPredict") ? &predictKernel : &otherKernel);
-    });
-}
-
-cudaError_t cudaLibraryGetGlobal(void** address, std::size_t* bytes, cudaLibrary_t /*library*/, const char* name)
-{
-    return call([=](Machine&) {
-        const bool isShape = name == std::string_view("tidemarkShape");
-        *address = isShape ? static_cast<void*>(predictorShape.data()) : predictorOutputs;
-        *bytes = isShape ? sizeof predictorShape : sizeof predictorOutputs;
-    });
-}
-
-cudaError_t cudaLaunchKernel(const void* kernel, dim3 /*blocks*/, dim3 /*threads*/, void** arguments,
-                             std::size_t /*shared*/, cudaStream_t /*stream*/)
-{
-    launch([=] {
-        if (kernel == &predictKernel) {
-            PredictorsFleet fleet{};
-            std::memcpy(&fleet, arguments[0], sizeof fleet);
-            **static_cast<float**>(arguments[2]) = fleet.count > 0 ? valueOf(fleet.keys[fleet.count / 2]) : NAN;
-        }
-    });
-    return cudaGetLastError();
 }
 
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

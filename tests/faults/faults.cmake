@@ -7,7 +7,8 @@ if(NOT TIDEMARK_HAS_CUDA)
 endif()
 
 # These objects come before the libraries in a link, and so take the place of the kernels and the CUDA runtime.
-add_library(tidemark_emulated_gpu OBJECT emulated/emulated_kernels.cpp emulated/emulated_runtime.cpp)
+add_library(tidemark_emulated_gpu OBJECT
+    emulated/emulated_kernels.cpp emulated/emulated_predictor.cpp emulated/emulated_runtime.cpp)
 target_include_directories(tidemark_emulated_gpu PUBLIC emulated)
 target_link_libraries(tidemark_emulated_gpu PUBLIC tidemark_index CUDA::toolkit)
 
@@ -30,6 +31,7 @@ target_link_libraries(tidemark_test_scenarios PUBLIC tidemark_test_support tidem
 tidemark_test(faults/card_trouble_test tidemark_emulated_gpu tidemark_facade tidemark_test_scenarios)
 
 tidemark_test(faults/injection_test tidemark_facade tidemark_test_scenarios CUDA::toolkit)
+set_tests_properties(injection_test PROPERTIES SKIP_REGULAR_EXPRESSION "Totals: 0 passed, 0 failed")
 file(GLOB cuda_sources CONFIGURE_DEPENDS ../engine/index/cuda/* ../engine/predict/kernel/cuda_*)
 qt_add_resources(injection_test sources PREFIX /cuda BASE ../engine FILES ${cuda_sources})
 

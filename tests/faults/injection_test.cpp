@@ -152,25 +152,41 @@ private slots:
         QCOMPARE(missed.join(' '), "");
     }
 
-    void noUpdateIsLostOrRepeated_data()
+    void oneError_data() { addSites(); }
+    void oneError() { noUpdateIsLostOrRepeated(cudaErrorIllegalAddress, false); }
+
+    void aLastingError_data() { addSites(); }
+    void aLastingError() { noUpdateIsLostOrRepeated(cudaErrorIllegalAddress, true); }
+
+    void noMemory_data() { addSites(); }
+    void noMemory() { noUpdateIsLostOrRepeated(cudaErrorMemoryAllocation, false); }
+
+    void theLibraryThrows()
     {
-        QTest::addColumn<Site>("site");
-        QTest::addColumn<bool>("outOfMemory");
-        QTest::addColumn<bool>("lasting");
-        for (const auto& [site, where] : m_sites) {
-            QTest::addRow("%s:%u once", site.first.c_str(), site.second) << site << false << false;
-            QTest::addRow("%s:%u lasting", site.first.c_str(), site.second) << site << false << true;
-            QTest::addRow("%s:%u out of memory", site.first.c_str(), site.second) << site << true << false;
+        QVERIFY(!m_librarySites.empty());
+        for (const Site& site : m_librarySites) {
+            injection = {site};
+            QVERIFY_THROWS_EXCEPTION(std::runtime_error, useLibrary());
         }
     }
 
-    void noUpdateIsLostOrRepeated()
+    void cleanup() { injection = {}; }
+
+private:
+    void addSites() const
+    {
+        QTest::addColumn<Site>("site");
+        for (const auto& [site, where] : m_sites) {
+            QTest::addRow("%s:%u", site.first.c_str(), site.second) << site;
+        }
+    }
+
+    void noUpdateIsLostOrRepeated(cudaError_t error, bool lasting) const
     {
         QFETCH(const Site, site);
-        QFETCH(const bool, outOfMemory);
-        QFETCH(const bool, lasting);
+        const bool outOfMemory = error == cudaErrorMemoryAllocation;
         const auto [scenario, midRun] = m_sites.at(site);
-        injection = {site, outOfMemory ? cudaErrorMemoryAllocation : cudaErrorIllegalAddress, lasting, midRun};
+        injection = {site, error, lasting, midRun};
         try {
             const Scenario::Outcome outcome = scenario->play(begin, recording());
             QCOMPARE(outcome.mistake, "");
@@ -186,18 +202,6 @@ private slots:
         }
     }
 
-    void theLibraryThrows()
-    {
-        QVERIFY(!m_librarySites.empty());
-        for (const Site& site : m_librarySites) {
-            injection = {site};
-            QVERIFY_THROWS_EXCEPTION(std::runtime_error, useLibrary());
-        }
-    }
-
-    void cleanup() { injection = {}; }
-
-private:
     std::string recording() const { return m_folder.path("run.tidemark"); }
 
     ScratchFolder m_folder;
