@@ -53,6 +53,23 @@ void start(MainWindow& window, Monitor& monitor, const WindowOptions& options, b
     window.show();
 }
 
+/// Says which backend an engine that starts in the background has come up on. If it has not, the window ends, and the
+/// next request to the engine throws.
+void beginOnceStarted(Engine& engine, const WindowOptions& options, const QTimer& ticks)
+{
+    auto* const waiting = new QObject(&engine);
+    QObject::connect(&ticks, &QTimer::timeout, waiting, [&engine, &options, waiting] {
+        if (!engine.isStarting()) {
+            waiting->deleteLater();
+            try {
+                beginMonitoring(engine, options);
+            } catch (const std::exception&) {
+                QApplication::exit();
+            }
+        }
+    });
+}
+
 } // namespace
 
 ExitStatus execute(const WindowOptions& options)
@@ -82,9 +99,12 @@ ExitStatus execute(const WindowOptions& options)
     MonitorOutputs outputs(options, settings);
     catchSignals();
 
-    Monitor monitor(settings, outputs.observers());
+    // The window does not wait for the GPU, unless a failure or a timing depends on its start.
+    const bool waits = stopAfter || settings.backend != BackendChoice::Auto || !options.recordFile.empty();
+    Monitor monitor(settings, outputs.observers(), waits ? Engine::Start::AtOnce : Engine::Start::InBackground);
     Engine& engine = monitor.engine();
-    beginMonitoring(engine, options);
+    QTimer watch;
+    waits ? beginMonitoring(engine, options) : beginOnceStarted(engine, options, watch);
     MainWindow window(monitor);
     start(window, monitor, options, !stopAfter);
     for (const SourceSpec& spec : specs) {
@@ -92,7 +112,6 @@ ExitStatus execute(const WindowOptions& options)
     }
 
     const Instant deadline = deadlineAfter(stopAfter);
-    QTimer watch;
     QObject::connect(&watch, &QTimer::timeout, [deadline] {
         if (interrupted() || WallClock::now() >= deadline) {
             QApplication::exit();
@@ -101,6 +120,9 @@ ExitStatus execute(const WindowOptions& options)
     watch.start(100ms);
     QApplication::exec();
     window.workspace().keepAsLast();
+    if (engine.isStarting()) { // That cannot be cut short.
+        window.hide();
+    }
 
     const Totals totals = endMonitoring(engine);
     const bool delivered = outputs.finish();

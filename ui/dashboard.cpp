@@ -52,7 +52,7 @@ Dashboard::Dashboard(Monitor& monitor)
 
 void Dashboard::addPanels()
 {
-    const BackendInfo& backend = m_monitor.engine().backend();
+    const BackendInfo& backend = m_monitor.snapshot().backend.info;
     addPanel(0, 0, "sources", tr("Sources"), m_sources);
     addPanel(0, 1, "stations", tr("Stations"), m_stations);
     addPanel(0, 2, "alerts", tr("Alerts"), createAlertsPanel(m_monitor));
@@ -96,6 +96,12 @@ void Dashboard::addPlot(std::size_t column, std::size_t row, LivePlot* plot)
     }
     addPlotActions(*plot, m_monitor.view());
     PanelDock* const dock = m_docks.back();
+    connect(plot, &LivePlot::retitled, dock, [this, plot, dock] {
+        dock->setWindowTitle(plot->accessibleName());
+        dock->setAccessibleName(plot->accessibleName());
+        dock->setAccessibleDescription(plot->accessibleDescription());
+        m_titlesDue.start();
+    });
     plot->addAction(tr("E&nlarge, or go back"), this, [this, dock] { enlarge(dock); })->setObjectName("enlarge");
     plot->addAction(tr("Cl&ose panel"), dock, &QWidget::close);
 }
@@ -242,7 +248,9 @@ void Dashboard::describe(WorkspaceView& view) const
 void Dashboard::restore(const WorkspaceView& view)
 {
     m_beforeEnlarging.reset();
-    m_workspaceForecasts = m_monitor.engine().prediction().settings.forecast;
+    Engine& engine = m_monitor.engine();
+    m_workspaceForecasts =
+        (m_monitor.snapshot().starting ? engine.settings().prediction : engine.prediction().settings).forecast;
     if (view.docks.isEmpty() || !restoreState(view.docks)) {
         resetLayout();
     } else {

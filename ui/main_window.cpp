@@ -93,13 +93,37 @@ MainWindow::MainWindow(Monitor& monitor) : m_monitor(monitor)
     help->addAction(tr("&Doctor…"), this, &MainWindow::showDoctor);
     help->addAction(tr("&About Tidemark"), this, [this] { showAbout(this); });
 
-    auto* const status = new StatusBar(monitor.engine().backend());
+    if (monitor.snapshot().starting) {
+        holdBack({menuBar(), tools, centre});
+    }
+
+    auto* const status = new StatusBar(monitor.snapshot().backend.info);
     setStatusBar(status);
     connect(&monitor, &Monitor::frame, this, [status, failure](const Snapshot& snapshot) {
         status->display(snapshot);
         failure->setText(failureText(snapshot));
         failure->setVisible(!failure->text().isEmpty());
     });
+}
+
+/// Until the first frame the window knows of no sources, so a command could overwrite an input, or save a workspace
+/// without any. Others would wait for the engine.
+void MainWindow::holdBack(const QWidgetList& controls)
+{
+    const auto allow = [this, controls](bool allowed) {
+        setAcceptDrops(allowed);
+        for (QWidget* const control : controls) {
+            control->setEnabled(allowed);
+        }
+    };
+    allow(false);
+    const auto release = [this, allow] {
+        allow(true);
+        if (focusWidget() == nullptr || focusWidget() == this) {
+            focusNextChild();
+        }
+    };
+    connect(&m_monitor, &Monitor::frame, this, release, Qt::SingleShotConnection);
 }
 
 void MainWindow::createFileMenu(QToolBar& tools)

@@ -25,6 +25,7 @@ protected:
     void dropEvent(QDropEvent* event) override;
 
 private:
+    void holdBack(const QWidgetList& controls);
     void createFileMenu(QToolBar& tools);
     void createEngineMenu();
     void showBenchmark();

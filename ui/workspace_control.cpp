@@ -236,7 +236,7 @@ void WorkspaceControl::keepAsLast()
         return !m_monitor.isDemo(source.id) && !isFleeting(source.spec) &&
                (source.applied > 0 || source.state != SourceStatus::State::Failed);
     });
-    if (!m_keeping.isActive() || (!worthKeeping && QFileInfo::exists(path))) {
+    if (!m_keeping.isActive() || m_monitor.snapshot().starting || (!worthKeeping && QFileInfo::exists(path))) {
         return;
     }
     Workspace workspace = capture();

@@ -54,6 +54,21 @@ private slots:
         QCOMPARE(model.chosen(), lastEight);
     }
 
+    void aStationKeepsItsColourWhileOthersComeAndGo()
+    {
+        using Places = std::vector<std::size_t>;
+        StationsModel model;
+        model.update(0, {"a", "b", "c", "d", "e", "f"});
+        model.setChosen("b", false);
+        QCOMPARE(model.places(), (Places{0, 2, 3}));
+        model.setChosen("e", true);
+        model.setChosen("f", true);
+        QCOMPARE(model.places(), (Places{0, 2, 3, 1, 4}));
+        model.chooseOnly({"b", "e", "c"});
+        QCOMPARE(model.places(), (Places{0, 1, 2}));
+        QCOMPARE(model.placeOf("c"), 2U);
+    }
+
     void silenceIsAGap()
     {
         Timeline timeline(1, 100);

@@ -207,6 +207,9 @@ QString failureText(const Snapshot& snapshot)
 
 QString emptyText(const Snapshot& snapshot)
 {
+    if (snapshot.starting) {
+        return "Starting the engine…";
+    }
     if (snapshot.sources.empty()) {
         return "No source. Add one with File ▸ Add source, or drop files here.";
     }

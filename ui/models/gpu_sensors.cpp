@@ -108,9 +108,9 @@ private:
 
 } // namespace
 
-GpuSensors::GpuSensors(const std::string& uuid, const QString& library)
+void GpuSensors::start(const std::string& uuid, const QString& library)
 {
-    if (!uuid.empty()) {
+    if (!uuid.empty() && !m_thread.joinable()) {
         m_thread = std::jthread([this, uuid, library](const std::stop_token& stop) { poll(stop, uuid, library); });
     }
 }

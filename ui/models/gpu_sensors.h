@@ -30,8 +30,10 @@ class GpuSensors : public QObject {
 public:
     static constexpr std::size_t mostReadings = 3600;
 
-    /// With an empty `uuid` it does nothing. `library` is as QLibrary takes it, of version 1.
-    explicit GpuSensors(const std::string& uuid, const QString& library = "nvidia-ml");
+    explicit GpuSensors(const std::string& uuid = {}, const QString& library = "nvidia-ml") { start(uuid, library); }
+
+    /// Does nothing with an empty `uuid`, or a second time. `library` is as QLibrary takes it, of version 1.
+    void start(const std::string& uuid, const QString& library = "nvidia-ml");
 
     const std::deque<GpuReading>& readings() const { return m_readings; }
     /// Why there are none; empty unless NVML has failed.

@@ -17,6 +17,16 @@ EngineSettings withSnapshots(EngineSettings settings)
     return settings;
 }
 
+SnapshotPointer standIn(const Engine& engine, Engine::Start start)
+{
+    auto snapshot = std::make_shared<Snapshot>();
+    snapshot->starting = start == Engine::Start::InBackground;
+    if (!snapshot->starting) {
+        snapshot->backend.info = engine.backend();
+    }
+    return snapshot;
+}
+
 /// For stations that are chosen while the view is paused. Those that it had stay as they were.
 SnapshotPointer withTracesOf(const Snapshot& paused, const Snapshot& latest)
 {
@@ -40,16 +50,17 @@ SnapshotPointer withTracesOf(const Snapshot& paused, const Snapshot& latest)
 
 } // namespace
 
-Monitor::Monitor(EngineSettings settings, std::vector<BatchObserver*> observers)
-    : m_engine(withSnapshots(std::move(settings)), std::move(observers)), m_table(m_stations),
-      m_sensors(m_engine.backend().uuid)
+Monitor::Monitor(EngineSettings settings, std::vector<BatchObserver*> observers, Engine::Start start)
+    : m_engine(withSnapshots(std::move(settings)), std::move(observers), start), m_table(m_stations),
+      m_shown(standIn(m_engine, start))
 {
     const auto receive = [this](const SnapshotPointer& snapshot) {
         m_received = snapshot;
         m_timer.start(std::chrono::floor<std::chrono::milliseconds>(std::max(m_nextFrame - WallClock::now(), {})));
     };
     connect(&m_engine, &Engine::snapshotReady, this, receive, Qt::QueuedConnection);
-    connect(&m_stations, &StationsModel::chosenChanged, this, [this] { m_engine.watch(m_stations.chosen()); });
+    connect(&m_stations, &StationsModel::chosenChanged, this,
+            [this] { m_engine.watch(m_stations.chosen(), m_stations.places()); });
     connect(&m_view, &ViewState::localTimeChanged, &m_alerts, &AlertsModel::setLocalTime);
     connect(&m_view, &ViewState::pausedChanged, &m_table, &StationTable::setPaused);
     connect(&m_view, &ViewState::pausedChanged, this, &Monitor::updateView);
@@ -66,6 +77,7 @@ void Monitor::showReceived()
     m_nextFrame = std::max(m_nextFrame, WallClock::now() - period / 2) + period;
     m_shown = std::exchange(m_received, nullptr);
     m_engine.requestSnapshot();
+    m_sensors.start(m_engine.backend().uuid);
     m_sources.update(m_shown->sources);
     m_stations.update(m_shown->stationsKept, m_shown->newStations);
     m_table.update(*m_shown);
@@ -142,9 +154,7 @@ void Monitor::open(const SourceSpec& spec)
 void Monitor::replaceSources(const std::vector<SourceSpec>& specs)
 {
     m_demo.reset();
-    for (const SourceStatus& source : m_engine.sources()) {
-        m_engine.removeSource(source.id);
-    }
+    m_engine.removeAllSources();
     for (const SourceSpec& spec : specs) {
         add(spec);
     }

@@ -16,8 +16,9 @@ class Monitor : public QObject {
     Q_OBJECT
 
 public:
-    /// Throws GpuError. The observers must outlive it.
-    explicit Monitor(EngineSettings settings, std::vector<BatchObserver*> observers = {});
+    /// See Engine.
+    explicit Monitor(EngineSettings settings, std::vector<BatchObserver*> observers = {},
+                     Engine::Start start = Engine::Start::AtOnce);
 
     Engine& engine() { return m_engine; }
     SourcesModel& sources() { return m_sources; }
@@ -73,7 +74,7 @@ private:
     /// It runs for the rest of a frame.
     QTimer m_timer;
     SnapshotPointer m_received;
-    SnapshotPointer m_shown = std::make_shared<Snapshot>();
+    SnapshotPointer m_shown;
     SnapshotPointer m_viewed = m_shown;
     Instant m_nextFrame;
     std::optional<SourceId> m_demo;

@@ -38,11 +38,28 @@ void StationsModel::choose(Names chosen)
     if (chosen == m_chosen) {
         return;
     }
+    m_places = placesFor(chosen);
     m_chosen = std::move(chosen);
     if (!m_names.empty()) {
         emit dataChanged(index(0), index(rowCount() - 1), {Qt::CheckStateRole});
     }
     emit chosenChanged();
+}
+
+std::vector<std::size_t> StationsModel::placesFor(const Names& chosen) const
+{
+    constexpr std::size_t none = SIZE_MAX;
+    std::vector<std::size_t> places(chosen.size());
+    std::ranges::transform(chosen, places.begin(),
+                           [&](const std::string& name) { return placeOf(name).value_or(none); });
+    std::size_t firstFree = 0;
+    for (std::size_t& place : places) {
+        while (std::ranges::count(places, firstFree) > 0) {
+            ++firstFree;
+        }
+        place = place == none ? firstFree : place;
+    }
+    return places;
 }
 
 void StationsModel::chooseAlso(const std::string& name)
@@ -75,8 +92,8 @@ void StationsModel::expect(const Names& names)
 
 std::optional<std::size_t> StationsModel::placeOf(const std::string& name) const
 {
-    const std::size_t place = std::ranges::find(m_chosen, name) - m_chosen.begin();
-    return place < m_chosen.size() ? std::optional(place) : std::nullopt;
+    const std::size_t at = std::ranges::find(m_chosen, name) - m_chosen.begin();
+    return at < m_chosen.size() ? std::optional(m_places[at]) : std::nullopt;
 }
 
 void StationsModel::chooseNone()

@@ -34,6 +34,9 @@ public:
     void expect(const Names& names);
     /// What the user has chosen, if anything.
     const std::optional<Names>& wished() const { return m_wish; }
+    /// A place decides a colour. A station keeps its own for as long as it is chosen, and a new one takes the first
+    /// free.
+    const std::vector<std::size_t>& places() const { return m_places; }
     std::optional<std::size_t> placeOf(const std::string& name) const;
 
     int rowCount(const QModelIndex& parent = {}) const override;
@@ -46,9 +49,11 @@ signals:
 
 private:
     void choose(Names chosen);
+    std::vector<std::size_t> placesFor(const Names& chosen) const;
 
     Names m_names;
     Names m_chosen;
+    std::vector<std::size_t> m_places;
     /// What the user chose last.
     std::optional<Names> m_wish;
     bool m_wishIsKnown = false;

@@ -31,7 +31,7 @@ void addPlotActions(LivePlot& plot, ViewState& view)
         action->setShortcutContext(Qt::WidgetWithChildrenShortcut);
     };
     const auto separate = [&plot] { plot.addAction(QString())->setSeparator(true); };
-    const QString name = plot.accessibleName().toLower().replace(' ', '-');
+    const auto name = [&plot] { return plot.accessibleName().toLower().replace(' ', '-'); };
     add("backToLive", QObject::tr("Back to &live"), {}, [&view] { view.backToLive(); });
     if (plot.isOverTime()) {
         add("follow", QObject::tr("&Follow at this zoom"), Qt::Key_F, [&plot] { plot.followAtThisZoom(); });
@@ -41,10 +41,10 @@ void addPlotActions(LivePlot& plot, ViewState& view)
         [&plot] { QApplication::clipboard()->setImage(QImage::fromData(asPng(plot.picture()))); });
     add("copyCsv", QObject::tr("Copy as CS&V"), QObject::tr("Ctrl+Shift+C"),
         [&plot] { QApplication::clipboard()->setText(plot.csv()); });
-    add("exportPicture", QObject::tr("Export &picture…"), {}, [&plot, name] { exportPicture(plot, name); });
+    add("exportPicture", QObject::tr("Export &picture…"), {}, [&plot, name] { exportPicture(plot, name()); });
     add("exportCsv", QObject::tr("&Export CSV…"), {}, [&plot, name] {
         // It is taken now, since the plot moves on while the dialog is open.
-        askWhereToSave(plot.window(), QObject::tr("Export CSV"), name, "csv",
+        askWhereToSave(plot.window(), QObject::tr("Export CSV"), name(), "csv",
                        [csv = plot.csv()](const QString& path) { saveFile(path, csv); });
     });
     separate();

@@ -206,6 +206,11 @@ void StationsPanel::setUpList()
          const char* const widest : {"_____california-00", "0.0 min", "00/min", "0,000", "-000.00", "Pctl", "silent"}) {
         header->resizeSection(column++, fontMetrics().horizontalAdvance(widest) + 8);
     }
+    connect(header, &QHeaderView::sortIndicatorChanged, header, [header](int column) {
+        if (column >= 0) { // The arrow needs room beside the heading.
+            header->resizeSection(column, std::max(header->sectionSize(column), header->sectionSizeHint(column)));
+        }
+    });
     connect(&m_stations, &StationsModel::chosenChanged, this, &StationsPanel::revealLastChosen);
 }
 

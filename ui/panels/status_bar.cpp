@@ -47,6 +47,11 @@ QLabel* StatusBar::addField(const QString& name, int stretch)
 
 void StatusBar::showBackend(const BackendInfo& backend)
 {
+    m_reason = backend.reason;
+    if (backend.device.empty()) {
+        m_backend->setText(tr("Looking for a GPU. The first time, its driver may have to compile the kernels."));
+        return;
+    }
     // The reason comes before the device, which is cut off first in a narrow window.
     m_backend->setText(
         QString::fromStdString((backend.onGpu ? "CUDA: " : "CPU: ") + backend.reason + " · " + backend.device));
@@ -55,8 +60,8 @@ void StatusBar::showBackend(const BackendInfo& backend)
 
 void StatusBar::display(const Snapshot& snapshot)
 {
-    if (!snapshot.backend.faults.empty()) {
-        showBackend(snapshot.backend.info);
+    if (const BackendInfo& now = snapshot.backend.info; !now.device.empty() && now.reason != m_reason) {
+        showBackend(now);
     }
     const Totals& totals = snapshot.totals;
     const double lagUs = snapshot.performance.empty() ? 0 : snapshot.performance.back().latency.p50Us;

@@ -26,6 +26,7 @@ private:
     QLabel* m_stale;
     QLabel* m_held;
     QLabel* m_drops;
+    std::string m_reason;
 };
 
 } // namespace tidemark

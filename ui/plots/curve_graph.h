@@ -21,6 +21,7 @@ public:
     void fit(int pixels);
 
     const QString& label() const { return m_label; }
+    void setLabel(const QString& label) { m_label = label; }
     /// In the current theme.
     QColor colour() const;
     QString text(double value) const { return m_format(value); }

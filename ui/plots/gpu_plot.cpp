@@ -22,6 +22,14 @@ public:
     }
 
 protected:
+    /// The card is still worth watching after the CPU has taken over.
+    void followBackend(const BackendInfo& backend) override
+    {
+        if (!m_backend.onGpu) {
+            m_backend = backend;
+        }
+    }
+
     QString prepare(const Snapshot& /*snapshot*/) override
     {
         if (!m_backend.onGpu) {

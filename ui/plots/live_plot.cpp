@@ -50,8 +50,7 @@ LivePlot::LivePlot(const QString& name, const QString& title)
     : m_header(new PlotHeader), m_plot(new PlotCanvas), m_messageItem(new QCPItemText(m_plot))
 {
     setObjectName(name);
-    setAccessibleName(title);
-    m_plot->setAccessibleName(tr("%1 plot").arg(title));
+    setTitle(title);
     setFocusProxy(m_plot);
     setAutoFillBackground(true);
     setBackgroundRole(QPalette::Base);
@@ -93,6 +92,13 @@ LivePlot::LivePlot(const QString& name, const QString& title)
     link(*new ViewState(this));
 }
 
+void LivePlot::setTitle(const QString& title)
+{
+    setAccessibleName(title);
+    m_plot->setAccessibleName(tr("%1 plot").arg(title));
+    emit retitled();
+}
+
 void LivePlot::link(ViewState& view)
 {
     if (m_view != nullptr) {
@@ -124,6 +130,9 @@ void LivePlot::link(ViewState& view)
 void LivePlot::offer(const SnapshotPointer& snapshot)
 {
     m_offered = snapshot;
+    if (snapshot && !snapshot->backend.info.device.empty()) {
+        followBackend(snapshot->backend.info);
+    }
     refresh();
 }
 

@@ -47,8 +47,15 @@ public:
     /// The points that are in view, as finely as they are kept.
     virtual QByteArray csv() const;
 
+signals:
+    void retitled();
+
 protected:
     LivePlot(const QString& name, const QString& title);
+
+    void setTitle(const QString& title);
+    /// Called with each snapshot that is offered, also while the plot cannot be seen.
+    virtual void followBackend(const BackendInfo& /*backend*/) {}
 
     QCustomPlot& plot();
     PlotCanvas& canvas() const { return *m_plot; }

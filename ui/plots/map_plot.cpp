@@ -61,7 +61,7 @@ public:
                           : tr("These stations have no positions. They show here when the input has columns named lat "
                                "and lon, or latitude and longitude.");
         }
-        if (!changed(m_shown, {m_table.census(), m_stations.chosen(), message})) {
+        if (!changed(m_shown, {m_table.census(), m_stations.chosen(), m_stations.places(), message})) {
             return;
         }
         m_census = m_table.census();
@@ -70,8 +70,8 @@ public:
         m_selected.clear();
         const QStringList names = toQt(m_stations.chosen());
         for (const Census::Site& site : m_census->sites) {
-            if (const qsizetype place = names.indexOf(nameOf(site)); place >= 0) {
-                m_selected.emplace_back(place, &site);
+            if (const qsizetype at = names.indexOf(nameOf(site)); at >= 0) {
+                m_selected.emplace_back(m_stations.places()[at], &site);
             }
         }
         setUsualKeys(m_layout.longitudes() ? std::optional(withRoom(*m_layout.longitudes())) : std::nullopt);
@@ -242,7 +242,8 @@ private:
     /// These two point into the census.
     std::vector<const Census::Site*> m_drawn;
     std::vector<std::pair<std::size_t, const Census::Site*>> m_selected;
-    std::optional<std::tuple<std::shared_ptr<const Census>, StationsModel::Names, QString>> m_shown;
+    std::optional<std::tuple<std::shared_ptr<const Census>, StationsModel::Names, std::vector<std::size_t>, QString>>
+        m_shown;
 };
 
 } // namespace

@@ -13,44 +13,41 @@ constexpr double gibibyte = 1 << 30;
 /// Tidemark's share can be a thousandth of the total, so each has an axis of its own.
 class MemoryPlot final : public TimingPlot {
 public:
-    MemoryPlot(bool onGpu, const GpuSensors* sensors)
-        : TimingPlot("memoryPlot", onGpu ? tr("GPU memory") : tr("Host memory")), m_sensors(sensors),
-          m_startedOnGpu(onGpu)
+    MemoryPlot(bool onGpu, const GpuSensors* sensors) : TimingPlot("memoryPlot", {}), m_sensors(sensors)
     {
-        setAccessibleDescription(
-            onGpu ? tr("Tidemark's buffers by purpose, and all that is in use on the device. That includes other "
-                       "programs, and the few hundred MiB that CUDA itself takes for each.")
-                  : tr("The CPU backend uses no GPU: this is Tidemark's resident memory, the index's parts of it, and "
-                       "all that is in use on this machine."));
         addBytes(0, "Tidemark", [](const MemoryUse& use) { return use.ownBytes; });
         addBytes(2, tr("sorted"), [](const MemoryUse& use) { return use.index.sortedBytes; });
         addBytes(3, tr("stations"), [](const MemoryUse& use) { return use.index.stationBytes; });
         addBytes(4, tr("scratch"), [](const MemoryUse& use) {
             return use.index.bytes - std::min(use.index.sortedBytes + use.index.stationBytes, use.index.bytes);
         });
-        const QString whole = onGpu ? tr("device") : tr("host");
         m_used = addSeries(
-            6, whole,
+            6, {},
             [](const PerformanceSample& sample) { return static_cast<double>(sample.memory.usedBytes) / gibibyte; },
             plot().yAxis2);
         m_used->setFormat([](double used) { return bytesText(std::llround(used * gibibyte)); }, "GiB");
         m_used->setDashed();
-        plot().yAxis->setLabel("Tidemark (MiB)");
+        plot().yAxis->setLabel("own (MiB)");
         plot().yAxis2->setVisible(true);
-        plot().yAxis2->setLabel(whole + " (GiB)");
         plot().yAxis2->ticker()->setTickCount(3);
+        describe(onGpu);
     }
 
 protected:
+    void followBackend(const BackendInfo& backend) override
+    {
+        if (backend.onGpu != m_onGpu) {
+            describe(backend.onGpu);
+        }
+    }
+
     QString prepare(const Snapshot& snapshot) override
     {
         const std::size_t total = snapshot.performance.back().memory.totalBytes;
         m_used->setName(tr("%1 of %2").arg(m_used->name(), bytesText(total)));
         plot().yAxis2->setRange(0, static_cast<double>(total) / gibibyte);
-        if (m_startedOnGpu && !snapshot.backend.faults.empty() && !snapshot.backend.info.onGpu) {
-            m_used->setName(m_used->name().replace(tr("device"), tr("host")));
-            plot().yAxis2->setLabel(tr("host (GiB)"));
-            setNote(tr("Since the CPU took over, this is the host's memory."));
+        if (!m_onGpu && !snapshot.backend.faults.empty()) {
+            setNote(tr("Until the CPU took over, this was the GPU's memory."));
         } else if (m_sensors != nullptr && !m_sensors->readings().empty()) {
             setNote(driverText(m_sensors->readings().back()));
         }
@@ -63,6 +60,19 @@ protected:
     }
 
 private:
+    void describe(bool onGpu)
+    {
+        m_onGpu = onGpu;
+        m_used->setLabel(onGpu ? tr("device") : tr("host"));
+        plot().yAxis2->setLabel(m_used->label() + " (GiB)");
+        setAccessibleDescription(
+            onGpu ? tr("Tidemark's buffers by purpose, and all that is in use on the device. That includes other "
+                       "programs, and the few hundred MiB that CUDA itself takes for each.")
+                  : tr("The CPU backend uses no GPU: this is Tidemark's resident memory, the index's parts of it, and "
+                       "all that is in use on this machine."));
+        setTitle(onGpu ? tr("GPU memory") : tr("Host memory"));
+    }
+
     static QString driverText(const GpuReading& reading)
     {
         const auto text = [](std::size_t bytes) {
@@ -84,7 +94,7 @@ private:
     }
 
     const GpuSensors* m_sensors;
-    bool m_startedOnGpu;
+    bool m_onGpu = false;
     CurveGraph* m_used = nullptr;
 };
 

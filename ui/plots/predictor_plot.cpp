@@ -46,7 +46,7 @@ private:
             return;
         }
         QStringList lines = QString::fromStdString(status.predictorError).split('\n').mid(0, mostLines);
-        if (!status.outputs.empty()) {
+        if (!status.outputs.empty() && !status.predictorStopped) {
             lines << tr("The last version that compiled keeps running.");
         }
         setNote(lines.join('\n'), true);

@@ -18,6 +18,7 @@ void TimingPlot::display(const Snapshot& snapshot)
 {
     const std::vector<PerformanceSample>& samples = snapshot.performance;
     if (samples.empty()) {
+        redraw(snapshot.starting ? emptyText(snapshot) : QString());
         return;
     }
     // While nothing happens, it is not worth drawing each sample as it comes.
@@ -50,7 +51,7 @@ void TimingPlot::setSamples(const std::vector<PerformanceSample>& samples)
         double latest = NAN;
         for (const PerformanceSample& sample : samples) {
             curve.add(sample.seconds, valueOf(sample));
-            latest = std::isnan(curve.values.back()) ? latest : curve.values.back();
+            latest = std::isnan(curve.values.back()) && sample.latency.count == 0 ? latest : curve.values.back();
         }
         graph->setName(std::isnan(latest) ? QString() : graph->label() + ' ' + graph->text(latest));
         graph->setCurve(std::move(curve));

@@ -28,7 +28,8 @@ protected:
 
     TimingPlot(const QString& name, const QString& title);
 
-    /// A graph of a figure of each sample, which is NaN where there is none. The legend has the latest.
+    /// A graph of a figure of each sample, which is NaN where there is none. The legend has the latest, unless
+    /// there have been updates without one since.
     CurveGraph* addSeries(std::size_t colour, const QString& label, ValueOf value, QCPAxis* valueAxis = nullptr);
     /// Sets the graphs. There is at least one sample.
     virtual void setSamples(const std::vector<PerformanceSample>& samples);
