@@ -3,6 +3,7 @@
 
 #include "counting_oracle.h"
 #include "engine.h"
+#include "launch_times.h"
 #include "measure.h"
 #include "median_time.h"
 #include "named_workloads.h"
@@ -11,17 +12,29 @@
 
 #include <fmt/format.h>
 
+#include <atomic>
 #include <iostream>
 
 namespace tidemark {
+
+// The product's engine cannot be unready. In this program the linker sends its calls of Fleet::keep() through
+// keepIfReady().
+void keepReadings(Fleet& fleet, const Batch& batch) asm("__real_" FLEET_KEEP);
+void keepIfReady(Fleet& fleet, const Batch& batch) asm("__wrap_" FLEET_KEEP);
+
 namespace {
 
 using namespace std::chrono_literals;
 
-/// Plays a workload's cycle over and over, as fast as one thread can copy it.
+std::atomic<bool> ready = true;
+
+/// Plays its share of a workload's stations, in whole cycles, as fast as one thread can copy them.
 class CycleSource final : public Source {
 public:
-    CycleSource(const Workload& workload, Duration length) : m_workload(workload), m_length(length) {}
+    CycleSource(const Workload& workload, std::uint32_t share, std::uint32_t shares)
+        : m_workload(workload), m_share(share), m_shares(shares)
+    {
+    }
 
     bool isLive() const override { return false; }
 
@@ -34,151 +47,153 @@ public:
         }
         std::int64_t sent = 0;
         const auto send = [&](const UpdateHeader& update) {
-            output.send({Time(++sent * 1us), ids[update.station], update.count}, [&](std::span<float> room) {
-                std::ranges::copy(m_workload.batch({}).readingsOf(update), room.begin());
-            });
+            if (update.station % m_shares == m_share) {
+                output.send({Time(++sent * 1us), ids[update.station], update.count}, [&](std::span<float> room) {
+                    std::ranges::copy(m_workload.batch({}).readingsOf(update), room.begin());
+                });
+            }
         };
         std::ranges::for_each(m_workload.start, send);
-        const Instant end = WallClock::now() + m_length;
-        for (std::size_t i = 0; i % 256 != 0 || WallClock::now() < end; ++i) {
-            send(m_workload.cycle[i % m_workload.cycle.size()]);
+        for (const Instant end = WallClock::now() + 400ms; WallClock::now() < end;) {
+            std::ranges::for_each(m_workload.cycle, send);
         }
     }
 
 private:
     const Workload& m_workload;
-    Duration m_length;
+    std::uint32_t m_share;
+    std::uint32_t m_shares;
 };
 
-/// Checks every result. If asked, it also does again what the engine does to be ready: it keeps a copy of the readings.
+/// Checks every result of one source. Several come in no fixed order, so only their last is known.
 class Witness final : public BatchObserver {
 public:
-    Witness(const Workload& workload, const Results& expected, bool keeps)
-        : m_skipped(workload.start.size()), m_expected(expected), m_keeps(keeps)
+    Witness(const Workload& workload, const Results& expected, bool inOrder)
+        : m_skipped(workload.start.size()), m_expected(expected), m_inOrder(inOrder)
     {
-        for (StationId id = 0; id < workload.stations; ++id) {
-            m_copy.idOf(std::to_string(id), Time());
-        }
     }
 
     void applied(const AppliedBatch& applied) override
     {
+        m_first = m_first.value_or(applied.started);
+        m_last = applied.answered;
+        m_hasReadings = m_hasReadings || !applied.fleet.station(applied.batch.updates.back().station).readings.empty();
         for (std::size_t i = 0; i < applied.steps.size(); ++i) {
-            if (m_seen++ >= m_skipped) {
+            if (m_seen++ >= m_skipped && m_inOrder) {
                 const std::size_t at = (m_seen - 1 - m_skipped) % m_expected.counts.size();
-                wrong += std::ranges::equal(applied.results.quantiles(i), m_expected.quantiles(at)) ? 0 : 1;
+                m_wrong += std::ranges::equal(applied.results.quantiles(i), m_expected.quantiles(at)) ? 0 : 1;
             }
         }
-        if (m_keeps) {
-            const Instant start = WallClock::now();
-            m_copy.keep(applied.batch);
-            keeping += WallClock::now() - start;
-        }
+        m_endsRight = std::ranges::equal(applied.results.quantiles(applied.steps.size() - 1),
+                                         m_expected.quantiles(m_expected.counts.size() - 1));
     }
 
     void restored(const Fleet& /*fleet*/) override {}
 
-    std::uint64_t wrong = 0;
-    Duration keeping{};
+    bool allRight() const { return m_wrong == 0 && m_endsRight; }
+    bool sawReadingsKept() const { return m_hasReadings; }
+    double updatesPerSecond() const
+    {
+        return static_cast<double>(m_seen) / toSeconds(m_last - m_first.value_or(m_last));
+    }
 
 private:
     std::size_t m_skipped;
     const Results& m_expected;
-    bool m_keeps;
+    bool m_inOrder;
     std::size_t m_seen = 0;
-    Fleet m_copy;
+    std::uint64_t m_wrong = 0;
+    bool m_endsRight = false;
+    bool m_hasReadings = false;
+    std::optional<Instant> m_first;
+    Instant m_last;
 };
 
-/// An engine cannot be unready, so the cost of its copy is taken to be that of a second one. The other part of being
-/// ready, that waits poll, is measured on the index alone.
+double pipelineRate(const Workload& workload, const Results& expected, std::uint32_t sources, bool keeps)
+{
+    ready = keeps;
+    Witness witness(workload, expected, sources == 1);
+    Engine engine({}, {&witness});
+    for (std::uint32_t share = 0; share < sources; ++share) {
+        engine.addSource({{"cycle"}, {}, maxSpeed, false}, std::make_unique<CycleSource>(workload, share, sources));
+    }
+    if (!engine.waitUntilDone(1min) || !engine.error().empty() || !engine.backendStatus().faults.empty() ||
+        !witness.allRight() || witness.sawReadingsKept() != keeps) {
+        throw std::runtime_error("the engine failed, or some answers were wrong");
+    }
+    return witness.updatesPerSecond();
+}
+
+/// One part of being ready is the host's copy of the readings. One source is slower than a GPU's engine; four are not.
+void measureCopy(const Workload& workload, const Results& expected)
+{
+    for (const std::uint32_t sources : {1U, 4U}) {
+        std::vector<double> rates;
+        std::vector<double> losses;
+        for (int turn = 0; turn < 9; ++turn) {
+            rates.push_back(pipelineRate(workload, expected, sources, true));
+            losses.push_back(100 * (1 - rates.back() / pipelineRate(workload, expected, sources, false)));
+        }
+        const auto [least, most] = std::ranges::minmax(losses);
+        fmt::print(
+            "pipeline, {} source(s): {:.0f} updates a second; keeping the readings costs {:.1f}% ({:.1f} to {:.1f})\n",
+            sources, medianOf(rates), medianOf(losses), least, most);
+        std::fflush(stdout);
+    }
+}
+
+/// The other part is that waits poll. An engine's always do, so this is measured on the index alone.
+void measureTimeout(const Backend& backend, const Results& expected)
+{
+    const Workload pinned = makeWorkload(backend, namedWorkloads().front());
+    for (const std::size_t size : {std::size_t{1}, std::size_t{256}, backend.fullBatch()}) {
+        std::vector<double> ratios(5);
+        const auto rateWith = [&](GpuTimeout timeout) {
+            const auto method = createIndexMethod(*openBackend(BackendChoice::Cuda, {.gpuTimeout = timeout}), pinned,
+                                                  Quantiles::standard());
+            const Measurement measured = measure(*method, pinned, expected, size, 100ms);
+            if (measured.wrong > 0) {
+                throw std::runtime_error("some answers were wrong");
+            }
+            return measured.updatesPerSecond;
+        };
+        for (double& ratio : ratios) {
+            ratio = 1 - rateWith(2s) / rateWith(std::nullopt);
+        }
+        fmt::print("index, batches of {}: a timeout on every wait costs {:.1f}%\n", size, 100 * medianOf(ratios));
+    }
+}
+
 void measureReadiness(const Backend& backend)
 {
     const Workload workload = makeWorkload(*openBackend(BackendChoice::Cpu), namedWorkloads().front());
     const Results expected = expectedResults(workload, Quantiles::standard());
-    std::vector<double> rates;
-    std::vector<double> losses;
-    std::vector<double> shares;
-    const auto rate = [&](bool keeps) {
-        Witness witness(workload, expected, keeps);
-        Engine engine({}, {&witness});
-        const Instant start = WallClock::now();
-        engine.addSource({{"cycle"}, {}, maxSpeed, false}, std::make_unique<CycleSource>(workload, 700ms));
-        engine.waitUntilDone(1min);
-        const double seconds = toSeconds(WallClock::now() - start);
-        const Totals totals = engine.totals();
-        if (witness.wrong > 0 || !engine.error().empty() || !engine.backendStatus().faults.empty()) {
-            throw std::runtime_error("the engine failed, or some answers were wrong");
-        }
-        if (keeps) {
-            shares.push_back(toSeconds(witness.keeping) / seconds);
-        }
-        return static_cast<double>(totals.updates) / seconds;
-    };
-    for (int turn = 0; turn < 9; ++turn) {
-        rates.push_back(rate(false));
-        losses.push_back(1 - rate(true) / rates.back());
-    }
-    fmt::print("pipeline: {:.0f} updates a second; a second copy of the readings costs {:.1f}% of that, and takes "
-               "{:.1f}% of the engine's time\n",
-               medianOf(rates), 100 * medianOf(losses), 100 * medianOf(shares));
-
+    measureCopy(workload, expected);
     if (backend.info().onGpu) {
-        const Workload pinned = makeWorkload(backend, namedWorkloads().front());
-        for (const std::size_t size : {std::size_t{1}, std::size_t{256}, backend.fullBatch()}) {
-            std::vector<double> ratios(5);
-            const auto rateWith = [&](GpuTimeout timeout) {
-                const auto method = createIndexMethod(*openBackend(BackendChoice::Cuda, {.gpuTimeout = timeout}),
-                                                      pinned, Quantiles::standard());
-                const Measurement measured = measure(*method, pinned, expected, size, 100ms);
-                if (measured.wrong > 0) {
-                    throw std::runtime_error("some answers were wrong");
-                }
-                return measured.updatesPerSecond;
-            };
-            for (double& ratio : ratios) {
-                ratio = 1 - rateWith(2s) / rateWith(std::nullopt);
-            }
-            fmt::print("index, batches of {}: a timeout on every wait costs {:.1f}%\n", size, 100 * medianOf(ratios));
-        }
+        measureTimeout(backend, expected);
     }
 }
 
-/// Each step is timed on the host until the GPU is idle again, so none of its launches can have taken longer.
-void measureLaunches(const Backend& backend)
+void measureLaunchesIfOnGpu([[maybe_unused]] const Backend& backend)
 {
-    if (!backend.info().onGpu) {
-        fmt::print("launches: skipped, since there is no GPU\n");
+#ifdef TIDEMARK_HAS_CUDA
+    if (backend.info().onGpu) {
+        measureLaunches(backend);
         return;
     }
-    const WorkloadShape& shape = *std::ranges::max_element(namedWorkloads(), {}, &WorkloadShape::stations);
-    const Workload workload = makeWorkload(backend, shape);
-    const std::unique_ptr<Method> method = createIndexMethod(backend, workload, Quantiles::standard());
-    SortedIndex& index = *method->index();
-    Results results;
-    const auto longest = [&](const char* name, const auto& step) {
-        Duration most{};
-        for (std::size_t time = 0; time < 10; ++time) {
-            const Instant start = WallClock::now();
-            step(time);
-            index.finish();
-            most = std::max(most, WallClock::now() - start);
-        }
-        fmt::print("{} readings held, {}: at most {:.1f} ms\n", index.size(), name, 1e3 * toSeconds(most));
-    };
-    for (const auto& [name, size] :
-         {std::pair("a lone update and its fold", 1), std::pair("a short pass", 96), std::pair("a full pass", 2048)}) {
-        longest(name, [&](std::size_t time) {
-            index.apply(workload.batch(std::span(workload.cycle).subspan(time * size, size)), results);
-        });
-    }
-    longest("the longest update", [&](std::size_t time) {
-        const UpdateHeader update{0, static_cast<std::uint32_t>(time), maxUpdateReadings};
-        index.apply(workload.batch({&update, 1}), results);
-    });
-    longest("splitting the keys for the library", [&](std::size_t) { index.deviceColumns(); });
+#endif
+    fmt::print("launches: skipped, since there is no GPU\n");
 }
 
 } // namespace
+
+void keepIfReady(Fleet& fleet, const Batch& batch)
+{
+    if (ready) {
+        keepReadings(fleet, batch);
+    }
+}
+
 } // namespace tidemark
 
 int main(int argc, char** argv)
@@ -196,7 +211,7 @@ int main(int argc, char** argv)
             measureReadiness(*backend);
         }
         if (part != "readiness") {
-            measureLaunches(*backend);
+            measureLaunchesIfOnGpu(*backend);
         }
     } catch (const std::exception& error) {
         std::cerr << error.what() << '\n';

@@ -1,5 +1,6 @@
-// window_benchmark [frames|throughput|idle|start|memory]...: the window at 1920x1080. With no argument it measures all
-// but memory, which takes 20 minutes. It uses the display that there is, and otherwise draws offscreen.
+// window_benchmark [--quick] [frames|throughput|idle|start|memory]...: the window at 1920x1080. With no part named it
+// measures all but memory, which takes 20 minutes. --quick spends 0.4 of the time on the first three. It uses the
+// display that there is, and otherwise draws offscreen.
 
 #include "frame_meter.h"
 #include "main_window.h"
@@ -12,6 +13,7 @@
 #include <QScrollBar>
 #include <QTableView>
 #include <QTemporaryDir>
+#include <QWindow>
 
 #include <fmt/format.h>
 
@@ -28,6 +30,12 @@ using namespace std::chrono_literals;
 constexpr QSize screenSize(1920, 1080);
 constexpr const char* standardLoad = "sim:uniform";
 
+/// How long to measure for.
+std::chrono::milliseconds lengthOf(std::chrono::milliseconds usual)
+{
+    return FrameMeter::arguments().contains("--quick") ? usual * 2 / 5 : usual;
+}
+
 Workspace workspaceFor(const std::string& input, std::optional<double> speed = maxSpeed)
 {
     Workspace workspace;
@@ -38,7 +46,8 @@ Workspace workspaceFor(const std::string& input, std::optional<double> speed = m
 }
 
 struct OpenWindow {
-    explicit OpenWindow(const Workspace& workspace) : monitor(settingsOf(workspace, true)), window(monitor)
+    explicit OpenWindow(const Workspace& workspace, Engine::Start start = Engine::Start::AtOnce)
+        : monitor(settingsOf(workspace, true), {}, start), window(monitor)
     {
         window.resize(screenSize);
         window.show();
@@ -51,8 +60,8 @@ struct OpenWindow {
 
 void measureFrames(FrameMeter& meter, OpenWindow& open, const std::string& name)
 {
-    constexpr Duration length = 20s;
-    meter.measure(open.monitor, open.window, 3s);
+    const Duration length = lengthOf(20s);
+    meter.measure(open.monitor, open.window, lengthOf(3s));
     const std::uint64_t before = open.monitor.snapshot().totals.updates;
     const FrameMeter::Figures figures = meter.measure(open.monitor, open.window, length);
     const Snapshot& after = open.monitor.snapshot();
@@ -154,9 +163,11 @@ void throughput(FrameMeter& /*meter*/)
     double headless = 0;
     double windowed = 0;
     constexpr int rounds = 3;
+    const QString length = QString("%1ms").arg(lengthOf(8s).count());
     for (int round = 0; round < rounds; ++round) {
-        headless += Program(workspaceFor(standardLoad), {"run", "--quiet", "--for", "8s"}).updatesPerSecond() / rounds;
-        windowed += Program(workspaceFor(standardLoad), {"--for", "8s"}).updatesPerSecond() / rounds;
+        headless +=
+            Program(workspaceFor(standardLoad), {"run", "--quiet", "--for", length}).updatesPerSecond() / rounds;
+        windowed += Program(workspaceFor(standardLoad), {"--for", length}).updatesPerSecond() / rounds;
     }
     std::cout << fmt::format("throughput: {:.0f} updates/s with the window, {:.0f} without: {:.1f}%\n", windowed,
                              headless, 100 * windowed / headless);
@@ -166,7 +177,7 @@ void idle(FrameMeter& /*meter*/)
 {
     Program program(workspaceFor("sim:ocean?updates=50000"), {"--for", "1h"});
     program.runFor(10s);
-    constexpr std::chrono::seconds length = 30s;
+    const std::chrono::milliseconds length = lengthOf(30s);
     const double before = program.processorSeconds();
     program.runFor(length);
     std::cout << fmt::format("idle: {:.2f}% of a core\n",
@@ -174,28 +185,41 @@ void idle(FrameMeter& /*meter*/)
     program.stop();
 }
 
-/// What `start` runs in a process of its own. It ends when a frame with data has been drawn.
+/// What `start` runs in a process of its own. It writes a line when the window has been drawn, and another when it has
+/// been drawn with data.
 void firstFrame(FrameMeter& /*meter*/)
 {
-    OpenWindow open(workspaceFor("sim:ocean", std::nullopt));
-    while (open.monitor.snapshot().totals.updates == 0) {
-        FrameMeter::processEvents(QEventLoop::WaitForMoreEvents);
-    }
-    open.window.repaint();
+    OpenWindow open(workspaceFor("sim:ocean", std::nullopt), Engine::Start::InBackground);
+    const auto drawOnce = [&open](const auto& ready) {
+        while (!ready()) {
+            FrameMeter::processEvents(QEventLoop::WaitForMoreEvents);
+        }
+        open.window.repaint();
+        std::cout << "drawn\n" << std::flush;
+    };
+    drawOnce([&open] { return open.window.windowHandle()->isExposed(); });
+    drawOnce([&open] { return open.monitor.snapshot().totals.updates > 0; });
     std::_Exit(0);
 }
 
 void start(FrameMeter& /*meter*/)
 {
-    std::vector<double> seconds;
+    std::array<std::vector<double>, 2> seconds;
     for (int round = 0; round < 5; ++round) {
         const Instant began = WallClock::now();
-        if (QProcess::execute(programBeside("window_benchmark"), {"first-frame"}) != 0) {
-            throw std::runtime_error("the window did not start");
+        QProcess process;
+        process.start(programBeside("window_benchmark"), {"first-frame"});
+        for (std::vector<double>& frame : seconds) {
+            if (!process.canReadLine() && !process.waitForReadyRead(120'000)) {
+                throw std::runtime_error("the window did not start");
+            }
+            process.readLine();
+            frame.push_back(toSeconds(WallClock::now() - began));
         }
-        seconds.push_back(toSeconds(WallClock::now() - began));
+        process.waitForFinished();
     }
-    std::cout << fmt::format("first frame: {:.2f} s\n", fmt::join(seconds, ", "));
+    std::cout << fmt::format("first frame: {:.2f} s; with data: {:.2f} s\n", fmt::join(seconds[0], ", "),
+                             fmt::join(seconds[1], ", "));
 }
 
 void memory(FrameMeter& /*meter*/)
@@ -225,12 +249,14 @@ int main(int argc, char** argv)
         const std::map<QString, void (*)(FrameMeter&)> parts = {
             {"frames", frames}, {"throughput", throughput},  {"idle", idle},
             {"start", start},   {"first-frame", firstFrame}, {"memory", memory}};
-        const QStringList named = FrameMeter::arguments().mid(1);
+        QStringList named = FrameMeter::arguments().mid(1);
+        named.removeAll("--quick");
         for (const QString& name : named.isEmpty() ? QStringList{"frames", "throughput", "idle", "start"} : named) {
             if (!parts.contains(name)) {
                 throw std::runtime_error(name.toStdString() + " is not frames, throughput, idle, start or memory");
             }
             parts.at(name)(meter);
+            std::cout.flush();
         }
     } catch (const std::exception& error) {
         std::cerr << "window_benchmark: " << error.what() << '\n';

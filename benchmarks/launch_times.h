@@ -1,0 +1,10 @@
+#pragma once
+
+#include "backend.h"
+
+namespace tidemark {
+
+/// Prints how long each kind of step keeps the GPU busy with 105 million readings held. The backend must be CUDA.
+void measureLaunches(const Backend& backend);
+
+} // namespace tidemark
