@@ -67,6 +67,7 @@ private slots:
     {
         QFETCH_GLOBAL(const bool, onGpu);
         NEED_GPU_IF(onGpu);
+        m_folder = {}; // A file left by the other backend's turn would bring up a question about replacing it.
         QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, m_folder.file("settings"));
         QSettings("Tidemark", "Tidemark").remove("choices");
         EngineSettings settings;
