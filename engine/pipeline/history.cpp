@@ -1,7 +1,6 @@
 #include "history.h"
 
 #include <algorithm>
-#include <array>
 
 namespace tidemark {
 namespace {
@@ -40,10 +39,8 @@ void addToTrace(Timeline& trace, Time time, const ReadingSummary& summary, Insta
 
 void addQuantiles(Timeline& fleet, Time clock, std::span<const float> quantiles, Instant now)
 {
-    std::array<Timeline::Sample, maxQuantiles> samples;
-    std::ranges::transform(quantiles, samples.begin(),
-                           [](float value) { return Timeline::Sample{value, value, value}; });
-    fleet.add(clock, std::span(samples).first(quantiles.size()), now);
+    const Timeline::Row row{clock, quantiles};
+    fleet.addRows({&row, 1}, now);
 }
 
 } // namespace
@@ -67,16 +64,18 @@ void History::add(const AppliedBatch& applied)
     ++m_revision;
     const std::span<const float> last = applied.results.quantiles(applied.steps.size() - 1);
     m_afterSilentStep.assign(last.begin(), applied.steps.back().isUpdate ? last.begin() : last.end());
+    m_rows.clear();
     for (std::size_t i = 0; i < applied.steps.size(); ++i) {
         const Step& step = applied.steps[i];
         if (!step.isUpdate && !step.recalled) {
             continue;
         }
-        addQuantiles(m_fleet, step.clock, applied.results.quantiles(i), applied.answered);
+        m_rows.emplace_back(step.clock, applied.results.quantiles(i));
         if (Timeline* const trace = traceOf(applied.batch.updates[i].station)) {
             addToTrace(*trace, step.time, step.summary, applied.answered);
         }
     }
+    m_fleet.addRows(m_rows, applied.answered);
 }
 
 void History::restore(const Fleet& before, const Fleet& after, std::span<const float> quantiles)

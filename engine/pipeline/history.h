@@ -41,6 +41,8 @@ private:
     TimingLog m_timings;
     /// The quantiles after the last step, if that was silent. They show until the next update, and leave no mark.
     std::vector<float> m_afterSilentStep;
+    /// Valid only within add(), and kept for its room.
+    std::vector<Timeline::Row> m_rows;
     std::size_t m_namesSent = 0;
     std::uint64_t m_revision = 0;
 };

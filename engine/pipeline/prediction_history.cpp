@@ -1,7 +1,5 @@
 #include "prediction_history.h"
 
-#include "predictor_kernel.h"
-
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -10,16 +8,6 @@ namespace tidemark {
 namespace {
 
 constexpr std::size_t buckets = 1000;
-
-void addValues(Timeline& timeline, Time time, std::span<const float> values, Instant now)
-{
-    std::array<Timeline::Sample, maxPredictorOutputs> samples;
-    std::ranges::transform(values, samples.begin(), [](float value) {
-        value = std::isfinite(value) ? value : NAN;
-        return Timeline::Sample{value, value, value};
-    });
-    timeline.add(time, std::span(samples).first(values.size()), now);
-}
 
 } // namespace
 
@@ -35,18 +23,23 @@ void PredictionHistory::add(const AppliedBatch& applied, std::span<const float> 
         m_outputs.assign(outputs.begin(), outputs.end());
         m_plots.outputs = {outputs.size(), buckets};
     }
+    m_medianRows.clear();
+    m_forecastRows.clear();
+    m_outputRows.clear();
     for (std::size_t i = 0; i < applied.steps.size(); ++i) {
         const Step& step = applied.steps[i];
         const std::span<const float> row = applied.findings.row(i);
         if (horizon && (step.isUpdate || step.recalled)) {
-            addValues(m_plots.median, step.clock, medians.subspan(i, 1), applied.answered);
-            addValues(m_plots.forecasts, laterBy(step.clock, *horizon), row.first(forecastColumns.size()),
-                      applied.answered);
+            m_medianRows.emplace_back(step.clock, medians.subspan(i, 1));
+            m_forecastRows.emplace_back(laterBy(step.clock, *horizon), row.first(forecastColumns.size()));
         }
         if (std::ranges::any_of(row.last(outputs.size()), [](float value) { return !std::isnan(value); })) {
-            addValues(m_plots.outputs, step.clock, row.last(outputs.size()), applied.answered);
+            m_outputRows.emplace_back(step.clock, row.last(outputs.size()));
         }
     }
+    m_plots.median.addRows(m_medianRows, applied.answered);
+    m_plots.forecasts.addRows(m_forecastRows, applied.answered);
+    m_plots.outputs.addRows(m_outputRows, applied.answered);
     for (const auto& [step, alert] : applied.findings.alerts) {
         add(alert);
     }

@@ -24,6 +24,10 @@ private:
     std::optional<Duration> m_horizon;
     std::vector<std::string> m_outputs;
     PredictionPlots m_plots;
+    /// These three are valid only within add(), and kept for their room.
+    std::vector<Timeline::Row> m_medianRows;
+    std::vector<Timeline::Row> m_forecastRows;
+    std::vector<Timeline::Row> m_outputRows;
     std::deque<Alert> m_newAlerts;
     bool m_alertsDropped = false;
 };

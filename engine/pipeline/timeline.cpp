@@ -1,10 +1,29 @@
 #include "timeline.h"
 
+#include <boost/container/small_vector.hpp>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
 
 namespace tidemark {
+namespace {
+
+Timeline::Sample sampleOf(std::span<const Timeline::Row> rows, std::size_t channel)
+{
+    float low = HUGE_VALF;
+    float high = -HUGE_VALF;
+    for (const Timeline::Row& row : rows) {
+        if (const float value = row.values[channel]; std::isfinite(value)) {
+            low = std::min(low, value);
+            high = std::max(high, value);
+        }
+    }
+    const float last = rows.back().values[channel];
+    return low > high ? Timeline::Sample{NAN, NAN, NAN} : Timeline::Sample{low, high, std::isfinite(last) ? last : NAN};
+}
+
+} // namespace
 
 bool Timeline::sameBucket(Time a, Time b) const
 {
@@ -46,6 +65,34 @@ void Timeline::add(Time time, std::span<const Sample> samples, Instant now)
     m_samples.insert(m_samples.end(), samples.begin(), samples.end());
     if (m_buckets.size() >= m_capacity) {
         makeRoom(now);
+    }
+}
+
+/// How many of the first rows fall into it, in time order.
+std::size_t Timeline::rowsForLatestBucket(std::span<const Row> rows) const
+{
+    if (m_buckets.empty()) {
+        return 0;
+    }
+    std::size_t count = 0;
+    for (Time latest = m_buckets.back().last;
+         count < rows.size() && rows[count].time >= latest && sameBucket(rows[count].time, latest); ++count) {
+        latest = rows[count].time;
+    }
+    return count;
+}
+
+void Timeline::addRows(std::span<const Row> rows, Instant now)
+{
+    boost::container::small_vector<Sample, 16> samples(m_channels);
+    while (!rows.empty()) {
+        // A row that opens a bucket goes alone, since that may change their width.
+        const std::span<const Row> run = rows.first(std::max<std::size_t>(rowsForLatestBucket(rows), 1));
+        for (std::size_t channel = 0; channel < m_channels; ++channel) {
+            samples[channel] = sampleOf(run, channel);
+        }
+        add(run.back().time, {samples.data(), samples.size()}, now);
+        rows = rows.subspan(run.size());
     }
 }
 

@@ -25,11 +25,19 @@ public:
         Instant opened;
     };
 
+    /// One value for each channel. One that is not finite counts as none.
+    struct Row {
+        Time time;
+        std::span<const float> values;
+    };
+
     Timeline() = default;
     Timeline(std::size_t channels, std::size_t capacity) : m_channels(channels), m_capacity(capacity) {}
 
     /// One sample for each channel. A time before the latest one discards what lies after it.
     void add(Time time, std::span<const Sample> samples, Instant now);
+    /// The same as adding each in turn, but much quicker where many fall into one bucket.
+    void addRows(std::span<const Row> rows, Instant now);
 
     std::size_t channels() const { return m_channels; }
     std::size_t capacity() const { return m_capacity; }
@@ -43,6 +51,7 @@ public:
 
 private:
     bool sameBucket(Time a, Time b) const;
+    std::size_t rowsForLatestBucket(std::span<const Row> rows) const;
     void mergeInto(std::size_t bucket, Time last, std::span<const Sample> samples);
     void resize(std::size_t buckets);
     int narrowestMerge() const;
