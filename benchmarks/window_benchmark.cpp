@@ -4,6 +4,7 @@
 
 #include "frame_meter.h"
 #include "main_window.h"
+#include "median_time.h"
 #include "panel_dock.h"
 #include "process_memory.h"
 #include "workspace_file.h"
@@ -29,6 +30,7 @@ using namespace std::chrono_literals;
 
 constexpr QSize screenSize(1920, 1080);
 constexpr const char* standardLoad = "sim:uniform";
+constexpr const char* largeFleet = "sim:ocean?stations=200000";
 
 /// How long to measure for.
 std::chrono::milliseconds lengthOf(std::chrono::milliseconds usual)
@@ -45,6 +47,16 @@ Workspace workspaceFor(const std::string& input, std::optional<double> speed = m
     return workspace;
 }
 
+/// One simulator has one core, and may not keep a GPU busy. Several make the engine the limit.
+Workspace loadFrom(int sources)
+{
+    Workspace workspace = workspaceFor(standardLoad);
+    for (int seed = 2; seed <= sources; ++seed) {
+        workspace.sources.push_back({{fmt::format("{}?seed={}", standardLoad, seed)}, {}, maxSpeed});
+    }
+    return workspace;
+}
+
 struct OpenWindow {
     explicit OpenWindow(const Workspace& workspace, Engine::Start start = Engine::Start::AtOnce)
         : monitor(settingsOf(workspace, true), {}, start), window(monitor)
@@ -58,6 +70,18 @@ struct OpenWindow {
     MainWindow window;
 };
 
+/// Over the latest samples. Thousands mean that the sources wait for the engine.
+double usualQueue(const Snapshot& snapshot)
+{
+    constexpr std::size_t samples = 20;
+    std::vector<double> depths;
+    for (const PerformanceSample& sample :
+         std::span(snapshot.performance).last(std::min(samples, snapshot.performance.size()))) {
+        depths.push_back(static_cast<double>(sample.pressure.deepestQueue));
+    }
+    return medianOf(depths);
+}
+
 void measureFrames(FrameMeter& meter, OpenWindow& open, const std::string& name)
 {
     const Duration length = lengthOf(20s);
@@ -70,10 +94,11 @@ void measureFrames(FrameMeter& meter, OpenWindow& open, const std::string& name)
     }
     std::cout << fmt::format(
                      "{}: {:.1f} frames/s; frame p50 {:.1f}, p99 {:.1f} ms; interval p99 {:.1f} ms; longest stall "
-                     "{:.0f} ms; {:.0f} updates/s, {} stations\n",
+                     "{:.0f} ms; {:.0f} updates/s, {} stations, {:.0f} updates waiting\n",
                      name, figures.framesPerSecond, figures.frame.p50Us / 1000, figures.frame.p99Us / 1000,
                      figures.interval.p99Us / 1000, figures.longestStallMs,
-                     static_cast<double>(after.totals.updates - before) / toSeconds(length), after.totals.stations)
+                     static_cast<double>(after.totals.updates - before) / toSeconds(length), after.totals.stations,
+                     usualQueue(after))
               << std::flush;
 }
 
@@ -91,7 +116,11 @@ void frames(FrameMeter& meter)
         }
         measureFrames(meter, open, "the other tabs");
     }
-    OpenWindow open(workspaceFor("sim:ocean?stations=200000"));
+    {
+        OpenWindow open(loadFrom(4));
+        measureFrames(meter, open, "four sources");
+    }
+    OpenWindow open(workspaceFor(largeFleet));
     auto* const table = open.window.findChild<QTableView*>("stations");
     table->sortByColumn(static_cast<int>(StationColumn::Median), Qt::DescendingOrder);
     QTimer hand;
@@ -158,19 +187,31 @@ private:
     QTemporaryDir m_folder;
 };
 
-void throughput(FrameMeter& /*meter*/)
+void compareThroughput(const std::string& input)
 {
+    const Workspace load = workspaceFor(input);
     double headless = 0;
     double windowed = 0;
-    constexpr int rounds = 3;
+    std::vector<double> percents;
+    constexpr int rounds = 5;
     const QString length = QString("%1ms").arg(lengthOf(8s).count());
     for (int round = 0; round < rounds; ++round) {
-        headless +=
-            Program(workspaceFor(standardLoad), {"run", "--quiet", "--for", length}).updatesPerSecond() / rounds;
-        windowed += Program(workspaceFor(standardLoad), {"--for", length}).updatesPerSecond() / rounds;
+        const double without = Program(load, {"run", "--quiet", "--for", length}).updatesPerSecond();
+        const double with = Program(load, {"--for", length}).updatesPerSecond();
+        headless += without / rounds;
+        windowed += with / rounds;
+        percents.push_back(100 * with / without);
     }
-    std::cout << fmt::format("throughput: {:.0f} updates/s with the window, {:.0f} without: {:.1f}%\n", windowed,
-                             headless, 100 * windowed / headless);
+    std::cout << fmt::format(
+        "throughput of {}: {:.0f} updates/s with the window, {:.0f} without: {:.1f}% (pairs: {:.0f})\n", input,
+        windowed, headless, 100 * windowed / headless, fmt::join(percents, ", "));
+}
+
+/// With the large fleet the engine is the limit. Several sources would not compare, since `run` merges them into one.
+void throughput(FrameMeter& /*meter*/)
+{
+    compareThroughput(standardLoad);
+    compareThroughput(largeFleet);
 }
 
 void idle(FrameMeter& /*meter*/)
