@@ -7,6 +7,7 @@
 #include <cmath>
 #include <numbers>
 #include <queue>
+#include <utility>
 
 namespace tidemark {
 namespace {
@@ -39,6 +40,9 @@ struct Buoy {
     const Region* region = nullptr;
     double temperature = 0;
     double longitude = 0;
+    float latitude = 0;
+    /// It tells its place with its first report, so that a large fleet starts without a wait.
+    bool located = false;
     double dailySwing = 0;
     /// How much colder its deepest thermometer is.
     double stratification = 0;
@@ -57,6 +61,7 @@ public:
 
     SourceInfo open(InputLog& log) override
     {
+        m_log = &log;
         SimRandom latitudes(m_parameters.seed + 1); // They have no bearing on the readings.
         const std::uint32_t firstFaulty = m_random.below(buoysPerFault);
         for (StationId id = 0; id < m_parameters.stations; ++id) {
@@ -72,10 +77,8 @@ public:
                 buoy.faultHour = m_random.between(6, 48);
             }
             buoy.lastSurface = buoy.temperature;
+            buoy.latitude = static_cast<float>(buoy.region->latitude + latitudes.between(-3, 3));
             m_buoys.push_back(buoy);
-            log.located(stationName(id), std::nullopt,
-                        {static_cast<float>(buoy.region->latitude + latitudes.between(-3, 3)),
-                         static_cast<float>(buoy.longitude)});
             m_schedule.emplace(periods(m_random.between(0, 1)), id);
         }
         // Each buoy reports 24 times a second, so by default a day takes 6 seconds.
@@ -96,6 +99,10 @@ public:
         m_schedule.pop();
         ++m_sent;
         m_current = &m_buoys[id];
+        if (!std::exchange(m_current->located, true)) {
+            m_log->located(stationName(id), std::nullopt,
+                           {m_current->latitude, static_cast<float>(m_current->longitude)});
+        }
         advance(*m_current, toSeconds(since) / 3600);
 
         // Now and then a few reports in a row are lost.
@@ -181,6 +188,7 @@ private:
     using Appointment = std::pair<Duration, StationId>;
 
     SimParameters m_parameters;
+    InputLog* m_log = nullptr;
     SimRandom m_random;
     std::vector<Buoy> m_buoys;
     std::priority_queue<Appointment, std::vector<Appointment>, std::greater<>> m_schedule;

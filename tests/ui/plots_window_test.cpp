@@ -19,6 +19,7 @@ private slots:
     void everyPlotZoomsAndComesBack()
     {
         QTRY_VERIFY(m_monitor->snapshot().totals.updates > 3000);
+        QTRY_COMPARE(m_monitor->table().census()->sites.size(), 300U);
         for (LivePlot* const each : m_window->findChildren<LivePlot*>()) {
             const QString name = each->objectName();
             QVERIFY(!each->accessibleName().isEmpty() && !each->accessibleDescription().isEmpty());
