@@ -54,12 +54,12 @@ private slots:
         using std::chrono::milliseconds;
         BatchPace pace;
         QCOMPARE(pace.mostUpdates(1), 2048U);
-        pace.took(2048, milliseconds(1));
+        pace.took(2048, milliseconds(2));
         QCOMPARE(pace.mostUpdates(1), 16'384U);
         QCOMPARE(pace.mostUpdates(3), 4096U);
         pace.took(10, milliseconds(50));
         QCOMPARE(pace.mostUpdates(1), 16'384U);
-        pace.took(16'384, milliseconds(100));
+        pace.took(16'384, milliseconds(200));
         QCOMPARE(pace.mostUpdates(1), 2048U);
     }
 
