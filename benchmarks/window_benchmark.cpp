@@ -193,7 +193,7 @@ void compareThroughput(const std::string& input)
     double headless = 0;
     double windowed = 0;
     std::vector<double> percents;
-    constexpr int rounds = 5;
+    constexpr int rounds = 7;
     const QString length = QString("%1ms").arg(lengthOf(8s).count());
     for (int round = 0; round < rounds; ++round) {
         const double without = Program(load, {"run", "--quiet", "--for", length}).updatesPerSecond();
@@ -203,15 +203,16 @@ void compareThroughput(const std::string& input)
         percents.push_back(100 * with / without);
     }
     std::cout << fmt::format(
-        "throughput of {}: {:.0f} updates/s with the window, {:.0f} without: {:.1f}% (pairs: {:.0f})\n", input,
-        windowed, headless, 100 * windowed / headless, fmt::join(percents, ", "));
+                     "throughput of {}: {:.0f} updates/s with the window, {:.0f} without: {:.1f}% (pairs: {:.0f})\n",
+                     input, windowed, headless, 100 * windowed / headless, fmt::join(percents, ", "))
+              << std::flush;
 }
 
 /// With the large fleet the engine is the limit. Several sources would not compare, since `run` merges them into one.
 void throughput(FrameMeter& /*meter*/)
 {
-    compareThroughput(standardLoad);
     compareThroughput(largeFleet);
+    compareThroughput(standardLoad);
 }
 
 void idle(FrameMeter& /*meter*/)
