@@ -11,11 +11,13 @@ namespace tidemark {
 /// host has much to do for each update, as it has for the checks of a large fleet.
 class BatchPace {
 public:
-    /// The most updates for a batch, so that one from each source takes half a frame. It is whole passes, and
+    /// Half a frame.
+    static constexpr Duration round = std::chrono::milliseconds(16);
+
+    /// The most updates for a batch, so that one from each source takes a round. It is whole passes, and
     /// at least one.
     std::size_t mostUpdates(std::size_t sources) const
     {
-        constexpr Duration round = std::chrono::milliseconds(16);
         const auto passes = static_cast<std::size_t>(round / m_perPass) / std::max<std::size_t>(sources, 1);
         return std::max<std::size_t>(passes, 1) * maxPassUpdates;
     }

@@ -51,8 +51,12 @@ void EngineCore::awaitGpu()
 bool EngineCore::step()
 {
     bool any = false;
-    for (Input& input : m_inputs.all()) {
-        any = (m_error.empty() && applyWaiting(input)) || any;
+    const Instant end = m_settings.snapshots ? WallClock::now() + BatchPace::round / 2 : Instant::max();
+    for (std::size_t left = m_inputs.size(); left > 0 && m_error.empty(); --left) {
+        any = applyWaiting(m_inputs.next()) || any;
+        if (any && left > 1 && WallClock::now() > end) {
+            break;
+        }
     }
     if (m_settings.snapshots && m_error.empty()) {
         m_index.use(m_fleet, [this](SortedIndex& index) { m_chronicle.lookAt(index, m_fleet); });

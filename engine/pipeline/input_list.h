@@ -9,6 +9,8 @@ class InputList {
 public:
     std::span<Input> all() { return m_inputs; }
     std::size_t size() const { return m_inputs.size(); }
+    /// Each in turn. There must be one.
+    Input& next() { return m_inputs[m_turn++ % m_inputs.size()]; }
     /// Null if there is none with that id.
     Input* find(SourceId id);
 
@@ -32,6 +34,7 @@ private:
     void keepCountsOf(const Input& input);
 
     std::vector<Input> m_inputs;
+    std::size_t m_turn = 0;
     std::uint64_t m_receivedByRemoved = 0;
     Losses m_lossesOfRemoved;
 };

@@ -2,9 +2,12 @@
 #include "scripted_source.h"
 #include "test_setup.h"
 
+#include <atomic>
 #include <cmath>
 #include <limits>
 #include <map>
+#include <set>
+#include <thread>
 
 using namespace tidemark;
 using namespace tidemark::test;
@@ -200,6 +203,46 @@ private slots:
         engine.requestSnapshot();
         QTRY_COMPARE(snapshots.size(), 2U);
         QCOMPARE(snapshots[1]->stationsKept + snapshots[1]->newStations.size(), 300U);
+    }
+
+    void snapshotsComeBetweenSlowBatchesAndSourcesTakeTurns()
+    {
+        class Slow final : public RowLog {
+        public:
+            void applied(const AppliedBatch& applied) override
+            {
+                std::this_thread::sleep_for(20ms);
+                served.insert(applied.fleet.station(applied.batch.updates.front().station).source);
+                sources = served.size();
+                mostInARow = std::max(mostInARow, ++inARow);
+                ++batches;
+            }
+
+            std::set<SourceId> served;
+            std::atomic<std::size_t> sources = 0;
+            std::atomic<int> batches = 0;
+            int inARow = 0;
+            int mostInARow = 0;
+        } log;
+        m_settings.snapshots = true;
+        {
+            Engine engine(m_settings, {&log});
+            const auto askAgain = [&] {
+                log.inARow = 0;
+                engine.requestSnapshot();
+            };
+            connect(&engine, &Engine::snapshotReady, &engine, askAgain, Qt::DirectConnection);
+            engine.requestSnapshot();
+            for (int source = 0; source < 3; ++source) {
+                engine.addSource({{"sim:uniform?stations=4&readings=4"}, {}, maxSpeed, false});
+            }
+            QTRY_VERIFY(log.batches > 9 && log.sources == 3);
+            engine.removeAllSources();
+            QVERIFY(engine.sources().empty());
+            disconnect(&engine, nullptr, nullptr, nullptr);
+            engine.totals(); // Once this is answered, the engine's thread has left askAgain for good.
+        }
+        QCOMPARE(log.mostInARow, 1);
     }
 
     void failureCrossesTheThreadAsAValue()
