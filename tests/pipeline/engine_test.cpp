@@ -225,11 +225,14 @@ private slots:
             int mostInARow = 0;
         } log;
         m_settings.snapshots = true;
+        std::atomic<bool> asking = true;
         {
             Engine engine(m_settings, {&log});
             const auto askAgain = [&] {
                 log.inARow = 0;
-                engine.requestSnapshot();
+                if (asking) {
+                    engine.requestSnapshot();
+                }
             };
             connect(&engine, &Engine::snapshotReady, &engine, askAgain, Qt::DirectConnection);
             engine.requestSnapshot();
@@ -239,8 +242,8 @@ private slots:
             QTRY_VERIFY(log.batches > 9 && log.sources == 3);
             engine.removeAllSources();
             QVERIFY(engine.sources().empty());
-            disconnect(&engine, nullptr, nullptr, nullptr);
-            engine.totals(); // Once this is answered, the engine's thread has left askAgain for good.
+            asking = false;
+            engine.totals(); // Once this is answered, the engine's thread asks for no more.
         }
         QCOMPARE(log.mostInARow, 1);
     }
