@@ -31,4 +31,5 @@ tidemark_layer(pipeline
     vector_history.cpp
     waterfall.cpp)
 set_target_properties(tidemark_pipeline PROPERTIES AUTOMOC ON)
-target_link_libraries(tidemark_pipeline PUBLIC tidemark_outlets tidemark_predict tidemark_sources Qt6::Core Threads::Threads)
+target_link_libraries(tidemark_pipeline PUBLIC tidemark_outlets tidemark_predict tidemark_sources Qt6::Core Threads::Threads
+    PRIVATE Boost::headers)

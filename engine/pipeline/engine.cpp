@@ -11,7 +11,7 @@ namespace tidemark {
 
 using namespace std::chrono_literals;
 
-/// The engine's loop: requests, then a batch from each source, then a snapshot if one is due; and sleep when idle.
+/// The engine's loop: requests, then batches from the sources, then a snapshot if one is due; and sleep when idle.
 class Engine::Thread {
 public:
     using Request = std::function<void(EngineCore&)>;

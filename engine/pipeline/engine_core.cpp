@@ -51,6 +51,7 @@ void EngineCore::awaitGpu()
 bool EngineCore::step()
 {
     bool any = false;
+    // Half a round, since the batch that runs past this may itself take a whole one.
     const Instant end = m_settings.snapshots ? WallClock::now() + BatchPace::round / 2 : Instant::max();
     for (std::size_t left = m_inputs.size(); left > 0 && m_error.empty(); --left) {
         any = applyWaiting(m_inputs.next()) || any;

@@ -24,7 +24,7 @@ public:
     const BackendStatus& backendStatus() const { return m_index.status(); }
 
     /// Applies what is waiting, at most one batch from each source. False if nothing was. For a window it stops early
-    /// if they are slow, and the next call goes on with the source whose turn it is.
+    /// after some milliseconds, and the next call goes on with the source whose turn it is.
     bool step();
     /// Takes a performance sample if one is due, and returns when the next will be.
     Instant sample();
