@@ -78,6 +78,8 @@ private slots:
         QVERIFY(QTest::qWaitForWindowActive(m_window.get()));
         m_monitor->startDemo();
         QTRY_COMPARE(label("stationCount"), "300 stations");
+        // Its first frames can show fewer streams, which a test could take for those of its own input.
+        QTRY_COMPARE(m_monitor->snapshot().traces.size(), StationsModel::chosenAtFirst);
     }
 
     void cleanup()

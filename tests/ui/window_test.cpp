@@ -109,7 +109,7 @@ private slots:
     void chooseStations()
     {
         m_window->open({{m_folder.write("two.csv", twoColumns)}, {{"temp"}, {}, {}}, maxSpeed, false});
-        QTRY_COMPARE(plot("streamsPlot")->graphCount(), 3);
+        QTRY_VERIFY(cell(0, SourcesModel::State) == "finished" && plot("streamsPlot")->graphCount() == 3);
         click(m_window.get(), "untick");
         QTRY_COMPARE(plot("streamsPlot")->graphCount(), 0);
         type(shown<QLineEdit>(m_window.get(), "search"), ">A");
