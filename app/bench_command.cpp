@@ -1,12 +1,12 @@
-#include "commands.h"
+#include "app/commands.h"
 
-#include "bench_files.h"
-#include "bench_json.h"
-#include "bench_suite.h"
-#include "bench_text.h"
-#include "input_workload.h"
-#include "output_file.h"
-#include "qt_application.h"
+#include "app/output_file.h"
+#include "app/qt_application.h"
+#include "engine/bench/bench_suite.h"
+#include "engine/bench/input_workload.h"
+#include "ui/reports/bench_files.h"
+#include "ui/reports/bench_json.h"
+#include "ui/reports/bench_text.h"
 
 #include <fmt/format.h>
 

@@ -1,5 +1,5 @@
-#include "commands.h"
-#include "errand.h"
+#include "app/commands.h"
+#include "engine/net/background_call.h"
 
 #include <iostream>
 
@@ -33,7 +33,7 @@ int main(int argc, char** argv)
 {
     const auto status = static_cast<int>(tidemark::executeCommandLine(argc, argv));
     // Exit handlers would race the first, and wait for the second.
-    if (tidemark::errandsAreRunning() || tidemark::gpuIsStuck()) {
+    if (tidemark::backgroundCallsAreRunning() || tidemark::gpuIsStuck()) {
         std::cout.flush();
         std::_Exit(status);
     }

@@ -1,4 +1,4 @@
-#include "message_printer.h"
+#include "app/message_printer.h"
 
 #include <fmt/format.h>
 

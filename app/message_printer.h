@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine.h"
+#include "engine/pipeline/engine.h"
 
 #include <map>
 #include <mutex>

@@ -1,8 +1,8 @@
-#include "monitor_outputs.h"
+#include "app/monitor_outputs.h"
 
-#include "input_error.h"
-#include "message_printer.h"
-#include "output_file.h"
+#include "app/message_printer.h"
+#include "app/output_file.h"
+#include "engine/core/input_error.h"
 
 #include <unistd.h>
 
@@ -37,9 +37,9 @@ bool MonitorOutputs::finish()
     std::vector<std::string> problems = {m_alerts ? m_alerts->error() : ""};
     if (m_publisher) {
         m_publisher->finish();
-        const Outlet& outlet = m_publisher->outlet();
-        std::cerr << "published: " << outlet.sent() << ", unpublished: " << outlet.unsent() << '\n';
-        problems.push_back(outlet.problem().empty() ? "" : "not all results were published: " + outlet.problem());
+        const MessageSender& sender = m_publisher->sender();
+        std::cerr << "published: " << sender.sent() << ", unpublished: " << sender.unsent() << '\n';
+        problems.push_back(sender.problem().empty() ? "" : "not all results were published: " + sender.problem());
     }
     std::erase(problems, "");
     for (const std::string& problem : problems) {

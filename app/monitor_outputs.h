@@ -1,7 +1,7 @@
 #pragma once
 
-#include "alert_output.h"
-#include "options.h"
+#include "app/options.h"
+#include "engine/outputs/alert_output.h"
 
 namespace tidemark {
 

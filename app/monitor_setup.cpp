@@ -1,8 +1,8 @@
-#include "monitor_setup.h"
+#include "app/monitor_setup.h"
 
-#include "output_file.h"
-#include "recording_reader.h"
-#include "workspace_options.h"
+#include "app/output_file.h"
+#include "app/workspace_options.h"
+#include "engine/recording/recording_reader.h"
 
 #include <iostream>
 

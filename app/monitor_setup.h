@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine.h"
-#include "options.h"
+#include "app/options.h"
+#include "engine/pipeline/engine.h"
 
 namespace tidemark {
 

@@ -1,9 +1,9 @@
-#include "options.h"
+#include "app/options.h"
 
-#include "cell_text.h"
-#include "option_values.h"
-#include "reading_options.h"
-#include "workspace_options.h"
+#include "app/workspace_options.h"
+#include "engine/core/text.h"
+#include "engine/formats/reading_options.h"
+#include "ui/models/option_values.h"
 
 #include <CLI/CLI.hpp>
 

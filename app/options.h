@@ -1,12 +1,12 @@
 #pragma once
 
-#include "doctor.h"
-#include "engine_settings.h"
-#include "named_workloads.h"
-#include "publisher.h"
-#include "source_spec.h"
-#include "timing_charts.h"
-#include "workspace.h"
+#include "engine/bench/named_workloads.h"
+#include "engine/doctor/doctor.h"
+#include "engine/outputs/publisher.h"
+#include "engine/settings/engine_settings.h"
+#include "engine/sources/source_spec.h"
+#include "ui/models/workspace/workspace.h"
+#include "ui/reports/timing_charts.h"
 
 #include <variant>
 

@@ -1,7 +1,7 @@
-#include "output_file.h"
+#include "app/output_file.h"
 
-#include "own_options.h"
-#include "source_spec.h"
+#include "engine/sources/own_options.h"
+#include "engine/sources/source_spec.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

@@ -1,10 +1,10 @@
-#include "commands.h"
+#include "app/commands.h"
 
-#include "display_text.h"
-#include "output_file.h"
-#include "qt_application.h"
-#include "recording_reader.h"
-#include "report.h"
+#include "app/output_file.h"
+#include "app/qt_application.h"
+#include "engine/recording/recording_reader.h"
+#include "ui/models/display_text.h"
+#include "ui/reports/report.h"
 
 #include <algorithm>
 #include <filesystem>

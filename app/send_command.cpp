@@ -1,13 +1,13 @@
-#include "commands.h"
+#include "app/commands.h"
 
-#include "encoding_output.h"
-#include "inputs.h"
-#include "message_printer.h"
-#include "outlet.h"
-#include "output_file.h"
-#include "pipe_source.h"
-#include "qt_application.h"
-#include "signals.h"
+#include "app/message_printer.h"
+#include "app/output_file.h"
+#include "app/qt_application.h"
+#include "app/signals.h"
+#include "engine/outputs/encoding_output.h"
+#include "engine/outputs/message_sender.h"
+#include "engine/sources/inputs.h"
+#include "engine/sources/live/pipe_source.h"
 
 #include <fmt/format.h>
 
@@ -21,12 +21,12 @@ using namespace std::chrono_literals;
 /// For what has been read when a stop is asked for.
 constexpr Duration lastPatience = 2s;
 
-class OutletOutput final : public EncodingOutput {
+class SenderOutput final : public EncodingOutput {
 public:
-    OutletOutput(Outlet& outlet, SendingStyle style, bool strict, const Stop& stop)
+    SenderOutput(MessageSender& sender, SendingStyle style, bool strict, const Stop& stop)
         : EncodingOutput(
-              style, strict, [&outlet, stop] { return outlet.failed() || stop(); }, printMessage),
-          m_outlet(outlet)
+              style, strict, [&sender, stop] { return sender.failed() || stop(); }, printMessage),
+          m_sender(sender)
     {
     }
 
@@ -35,10 +35,10 @@ public:
 private:
     void write(std::string_view station, std::string_view message) override
     {
-        m_outlet.put(station, message, m_giveUp);
+        m_sender.put(station, message, m_giveUp);
     }
 
-    Outlet& m_outlet;
+    MessageSender& m_sender;
     Instant m_end = Instant::max();
     const Stop m_giveUp = [this] {
         m_end = stopping() ? std::min(m_end, WallClock::now() + lastPatience) : m_end;
@@ -91,24 +91,24 @@ void sendToPeer(const SendOptions& options, const std::optional<Url>& url, const
         style.format = WireFormat::CheckedBinary;
     }
     // A collector waits for its broker however long; whoever plays a file wants to hear of a wrong address.
-    Outlet outlet(url ? url->title() : options.destination,
-                  url ? createDestination(*url, {style.format}) : createPipeDestination(options.destination),
-                  {isLive(options.source) ? std::nullopt : std::optional<Duration>(5s)}, printMessage);
-    OutletOutput output(outlet, style, options.source.strict, stop);
+    MessageSender sender(url ? url->title() : options.destination,
+                         url ? createDestination(*url, {style.format}) : createPipeDestination(options.destination),
+                         {isLive(options.source) ? std::nullopt : std::optional<Duration>(5s)}, printMessage);
+    SenderOutput output(sender, style, options.source.strict, stop);
     try {
         createSource(options.source)->run(output);
     } catch (const std::exception&) {
-        Stall stall(outlet, lastPatience);
-        outlet.finish([&] { return stall.lasts() || output.giveUp()(); });
+        StallDetector stall(sender, lastPatience);
+        sender.finish([&] { return stall.lasts() || output.giveUp()(); });
         throw;
     }
-    outlet.finish(output.giveUp());
-    printCounts(outlet.sent(), output);
-    if (outlet.mayHaveLost()) {
+    sender.finish(output.giveUp());
+    printCounts(sender.sent(), output);
+    if (sender.mayHaveLost()) {
         printMessage("the connection broke on the way, so some of those sent may not have arrived");
     }
-    if (!outlet.problem().empty()) {
-        throw std::runtime_error("not all updates were sent: " + outlet.problem());
+    if (!sender.problem().empty()) {
+        throw std::runtime_error("not all updates were sent: " + sender.problem());
     }
 }
 

@@ -1,7 +1,7 @@
-#include "summary.h"
+#include "app/summary.h"
 
-#include "display_text.h"
-#include "output_file.h"
+#include "app/output_file.h"
+#include "ui/models/display_text.h"
 
 #include <QJsonArray>
 #include <QJsonDocument>
@@ -61,7 +61,7 @@ std::string summaryText(const Totals& totals, bool expires)
         text += fmt::format("refused: {} of the dropped updates, whose stations --memory had no room for\n",
                             totals.refused);
     }
-    if (const std::optional<Deadline>& deadline = totals.deadline) {
+    if (const std::optional<LatencyDeadline>& deadline = totals.deadline) {
         text += fmt::format("deadline of {}: {} of {} updates missed it\n", formatDuration(deadline->limit),
                             deadline->misses, deadline->updates);
     }
@@ -121,8 +121,8 @@ void writeSummaryFile(const std::string& path, const Totals& totals, Engine& eng
         summary["unrecorded"] = static_cast<qint64>(recording->lost);
     }
     if (publisher != nullptr) {
-        summary["published"] = static_cast<qint64>(publisher->outlet().sent());
-        summary["unpublished"] = static_cast<qint64>(publisher->outlet().unsent());
+        summary["published"] = static_cast<qint64>(publisher->sender().sent());
+        summary["unpublished"] = static_cast<qint64>(publisher->sender().unsent());
     }
     writeFile(path, [&](std::ostream& out) { out << QJsonDocument(summary).toJson().constData(); });
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine.h"
-#include "publisher.h"
+#include "engine/outputs/publisher.h"
+#include "engine/pipeline/engine.h"
 
 namespace tidemark {
 

@@ -1,16 +1,16 @@
-#include "commands.h"
+#include "app/commands.h"
 
-#include "input_error.h"
-#include "inputs.h"
-#include "main_window.h"
-#include "message_printer.h"
-#include "monitor_outputs.h"
-#include "monitor_setup.h"
-#include "qt_application.h"
-#include "signals.h"
-#include "summary.h"
-#include "workspace_control.h"
-#include "workspace_options.h"
+#include "app/message_printer.h"
+#include "app/monitor_outputs.h"
+#include "app/monitor_setup.h"
+#include "app/qt_application.h"
+#include "app/signals.h"
+#include "app/summary.h"
+#include "app/workspace_options.h"
+#include "engine/core/input_error.h"
+#include "engine/sources/inputs.h"
+#include "ui/main_window.h"
+#include "ui/workspace_control.h"
 
 #include <QApplication>
 #include <QFileInfo>

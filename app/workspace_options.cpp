@@ -1,8 +1,8 @@
-#include "workspace_options.h"
+#include "app/workspace_options.h"
 
-#include "inputs.h"
-#include "reading_options.h"
-#include "workspace_file.h"
+#include "engine/formats/reading_options.h"
+#include "engine/sources/inputs.h"
+#include "ui/models/workspace/workspace_file.h"
 
 #include <algorithm>
 

@@ -1,32 +1,24 @@
 // fault_benchmark [readiness|launches]: what being ready for a GPU fault costs the pipeline, and how
 // long the longest step on the GPU is with 105 million readings held.
 
-#include "counting_oracle.h"
-#include "engine.h"
-#include "launch_times.h"
-#include "measure.h"
-#include "median_time.h"
-#include "named_workloads.h"
+#include "benchmarks/launch_times.h"
+#include "engine/bench/counting_oracle.h"
+#include "engine/bench/measure.h"
+#include "engine/bench/median_time.h"
+#include "engine/bench/named_workloads.h"
+#include "engine/pipeline/engine.h"
 
 #include <QCoreApplication>
 
 #include <fmt/format.h>
 
-#include <atomic>
 #include <iostream>
 
 namespace tidemark {
 
-// The product's engine cannot be unready. In this program the linker sends its calls of Fleet::keep() through
-// keepIfReady().
-void keepReadings(Fleet& fleet, const Batch& batch) asm("__real_" FLEET_KEEP);
-void keepIfReady(Fleet& fleet, const Batch& batch) asm("__wrap_" FLEET_KEEP);
-
 namespace {
 
 using namespace std::chrono_literals;
-
-std::atomic<bool> ready = true;
 
 /// Plays its share of a workload's stations, in whole cycles, as fast as one thread can copy them.
 class CycleSource final : public Source {
@@ -40,7 +32,7 @@ public:
 
     void run(SourceOutput& output) override
     {
-        output.opened({});
+        output.report(SourceInfo());
         std::vector<StationId> ids(m_workload.stations);
         for (std::size_t i = 0; i < ids.size(); ++i) {
             ids[i] = output.station(std::to_string(i));
@@ -77,7 +69,7 @@ public:
     {
         m_first = m_first.value_or(applied.started);
         m_last = applied.answered;
-        m_hasReadings = m_hasReadings || !applied.fleet.station(applied.batch.updates.back().station).readings.empty();
+        m_afterIndex += WallClock::now() - applied.answered;
         for (std::size_t i = 0; i < applied.steps.size(); ++i) {
             if (m_seen++ >= m_skipped && m_inOrder) {
                 const std::size_t at = (m_seen - 1 - m_skipped) % m_expected.counts.size();
@@ -88,10 +80,10 @@ public:
                                          m_expected.quantiles(m_expected.counts.size() - 1));
     }
 
-    void restored(const Fleet& /*fleet*/) override {}
-
     bool allRight() const { return m_wrong == 0 && m_endsRight; }
-    bool sawReadingsKept() const { return m_hasReadings; }
+    /// The share of the run between the index's answer and this observer. The engine copies the readings then, and
+    /// also counts the latencies, so it is an upper bound on the cost of the copy.
+    double shareAfterIndex() const { return toSeconds(m_afterIndex) / toSeconds(m_last - m_first.value_or(m_last)); }
     double updatesPerSecond() const
     {
         return static_cast<double>(m_seen) / toSeconds(m_last - m_first.value_or(m_last));
@@ -104,24 +96,23 @@ private:
     std::size_t m_seen = 0;
     std::uint64_t m_wrong = 0;
     bool m_endsRight = false;
-    bool m_hasReadings = false;
+    Duration m_afterIndex{};
     std::optional<Instant> m_first;
     Instant m_last;
 };
 
-double pipelineRate(const Workload& workload, const Results& expected, std::uint32_t sources, bool keeps)
+Witness runPipeline(const Workload& workload, const Results& expected, std::uint32_t sources)
 {
-    ready = keeps;
     Witness witness(workload, expected, sources == 1);
     Engine engine({}, {&witness});
     for (std::uint32_t share = 0; share < sources; ++share) {
         engine.addSource({{"cycle"}, {}, maxSpeed, false}, std::make_unique<CycleSource>(workload, share, sources));
     }
     if (!engine.waitUntilDone(1min) || !engine.error().empty() || !engine.backendStatus().faults.empty() ||
-        !witness.allRight() || witness.sawReadingsKept() != keeps) {
+        !witness.allRight()) {
         throw std::runtime_error("the engine failed, or some answers were wrong");
     }
-    return witness.updatesPerSecond();
+    return witness;
 }
 
 /// One part of being ready is the host's copy of the readings. One source is slower than a GPU's engine; four are not.
@@ -129,15 +120,16 @@ void measureCopy(const Workload& workload, const Results& expected)
 {
     for (const std::uint32_t sources : {1U, 4U}) {
         std::vector<double> rates;
-        std::vector<double> losses;
+        std::vector<double> percentages;
         for (int turn = 0; turn < 9; ++turn) {
-            rates.push_back(pipelineRate(workload, expected, sources, true));
-            losses.push_back(100 * (1 - rates.back() / pipelineRate(workload, expected, sources, false)));
+            const Witness run = runPipeline(workload, expected, sources);
+            rates.push_back(run.updatesPerSecond());
+            percentages.push_back(100 * run.shareAfterIndex());
         }
-        const auto [least, most] = std::ranges::minmax(losses);
-        fmt::print(
-            "pipeline, {} source(s): {:.0f} updates a second; keeping the readings costs {:.1f}% ({:.1f} to {:.1f})\n",
-            sources, medianOf(rates), medianOf(losses), least, most);
+        const auto [least, most] = std::ranges::minmax(percentages);
+        fmt::print("pipeline, {} source(s): {:.0f} updates a second; keeping the readings takes at most {:.1f}% of the "
+                   "time ({:.1f} to {:.1f})\n",
+                   sources, medianOf(rates), medianOf(percentages), least, most);
         std::fflush(stdout);
     }
 }
@@ -186,13 +178,6 @@ void measureLaunchesIfOnGpu([[maybe_unused]] const Backend& backend)
 }
 
 } // namespace
-
-void keepIfReady(Fleet& fleet, const Batch& batch)
-{
-    if (ready) {
-        keepReadings(fleet, batch);
-    }
-}
 
 } // namespace tidemark
 

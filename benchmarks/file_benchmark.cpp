@@ -1,8 +1,8 @@
 // file_benchmark FOLDER: how fast CSV files are read, and in how much memory. It needs 4 GB in the folder.
 
-#include "collecting_output.h"
-#include "inputs.h"
-#include "process_memory.h"
+#include "benchmarks/process_memory.h"
+#include "engine/sources/collecting_output.h"
+#include "engine/sources/inputs.h"
 
 #include <QTemporaryDir>
 

@@ -1,6 +1,6 @@
-#include "frame_meter.h"
+#include "benchmarks/frame_meter.h"
 
-#include "monitor.h"
+#include "ui/models/monitor.h"
 
 #include <QThread>
 #include <QWidget>

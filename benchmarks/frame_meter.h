@@ -1,7 +1,7 @@
 #pragma once
 
-#include "instant.h"
-#include "latency_histogram.h"
+#include "engine/core/clock.h"
+#include "engine/core/timing/latency_histogram.h"
 
 #include <QApplication>
 #include <QTimer>

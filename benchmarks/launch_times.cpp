@@ -1,12 +1,12 @@
-#include "launch_times.h"
+#include "benchmarks/launch_times.h"
 
-#include "cuda/cuda_handles.h"
-#include "distribution.h"
-#include "instant.h"
-#include "median_time.h"
-#include "method.h"
-#include "named_workloads.h"
-#include "timestamp.h"
+#include "engine/bench/median_time.h"
+#include "engine/bench/method.h"
+#include "engine/bench/named_workloads.h"
+#include "engine/core/clock.h"
+#include "engine/core/time.h"
+#include "engine/index/cuda/cuda_handles.h"
+#include "engine/index/distribution.h"
 
 #include <fmt/format.h>
 

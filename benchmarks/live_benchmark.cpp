@@ -1,13 +1,13 @@
 // live_benchmark [text] [links] [overload]: how fast text is parsed, how many updates a second get from a sender
 // process to results, and what three minutes of overload do to memory. With no argument it measures all three.
 
-#include "live_benchmark.h"
+#include "benchmarks/live_benchmark.h"
 
-#include "counting_oracle.h"
-#include "engine.h"
-#include "floors.h"
-#include "process_memory.h"
-#include "url.h"
+#include "benchmarks/process_memory.h"
+#include "engine/bench/counting_oracle.h"
+#include "engine/bench/floors.h"
+#include "engine/net/url.h"
+#include "engine/pipeline/engine.h"
 
 #include <QJsonDocument>
 #include <QJsonObject>
@@ -43,7 +43,6 @@ public:
             complete.release();
         }
     }
-    void restored(const Fleet& /*fleet*/) override {}
 
     std::vector<StationId> stations;
     std::vector<float> values;

@@ -1,6 +1,6 @@
-#include "destination.h"
-#include "frame.h"
-#include "live_benchmark.h"
+#include "benchmarks/live_benchmark.h"
+#include "engine/formats/wire/frame.h"
+#include "engine/outputs/destinations/destination.h"
 
 #include <future>
 #include <iostream>

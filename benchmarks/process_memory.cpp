@@ -1,4 +1,4 @@
-#include "process_memory.h"
+#include "benchmarks/process_memory.h"
 
 #include <QFile>
 

@@ -1,10 +1,10 @@
 // recording_benchmark FOLDER: how fast a recording is written, opened and sought in, and what replaying it takes in
 // memory. It needs 5 GB in the folder, and checks every replayed result that it times.
 
-#include "counting_oracle.h"
-#include "engine.h"
-#include "process_memory.h"
-#include "recorder.h"
+#include "benchmarks/process_memory.h"
+#include "engine/bench/counting_oracle.h"
+#include "engine/pipeline/engine.h"
+#include "engine/recording/recorder.h"
 
 #include <QFile>
 #include <QTemporaryDir>
@@ -68,7 +68,7 @@ Written record(const std::string& path, const Workload& workload, const Results&
         for (const UpdateHeader& update : batch.updates) {
             const Time time = timeOf(done + steps.size());
             fleet.admit(update, time, 1);
-            steps.push_back({true, time, time, start, {}});
+            steps.push_back({.header = update, .time = time, .clock = time, .since = start});
             written.payloadBytes += sizeof(RecordedStep) + update.count * sizeof(float);
         }
         fleet.keep(batch);
@@ -125,7 +125,7 @@ public:
     void applied(const AppliedBatch& applied) override
     {
         for (std::size_t i = 0; i < applied.steps.size(); ++i) {
-            if (applied.steps[i].isUpdate) {
+            if (applied.steps[i].isUpdate()) {
                 const std::size_t update = (applied.steps[i].time - timeOf(0)) / 1us;
                 wrong += std::ranges::equal(applied.results.quantiles(i),
                                             m_expected.quantiles(update % m_expected.counts.size()))
@@ -138,8 +138,6 @@ public:
             }
         }
     }
-
-    void restored(const Fleet& /*fleet*/) override {}
 
     void wait()
     {

@@ -1,7 +1,7 @@
-#include "frames_or_text.h"
-#include "instant.h"
-#include "live_benchmark.h"
-#include "update_encoder.h"
+#include "benchmarks/live_benchmark.h"
+#include "engine/core/clock.h"
+#include "engine/formats/wire/frames_or_text.h"
+#include "engine/formats/wire/update_encoder.h"
 
 #include <fmt/format.h>
 

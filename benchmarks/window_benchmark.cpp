@@ -2,12 +2,12 @@
 // measures all but memory, which takes 20 minutes. --quick spends 0.4 of the time on the first three. It uses the
 // display that there is, and otherwise draws offscreen.
 
-#include "frame_meter.h"
-#include "main_window.h"
-#include "median_time.h"
-#include "panel_dock.h"
-#include "process_memory.h"
-#include "workspace_file.h"
+#include "benchmarks/frame_meter.h"
+#include "benchmarks/process_memory.h"
+#include "engine/bench/median_time.h"
+#include "ui/main_window.h"
+#include "ui/models/workspace/workspace_file.h"
+#include "ui/panels/panel_dock.h"
 
 #include <QJsonDocument>
 #include <QJsonObject>

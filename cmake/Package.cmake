@@ -5,7 +5,7 @@ install(FILES resources/tidemark.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/ap
 install(FILES resources/tidemark.xml DESTINATION ${CMAKE_INSTALL_DATADIR}/mime/packages)
 install(FILES resources/icons/tidemark.svg DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps)
 install(DIRECTORY resources/predictors DESTINATION ${CMAKE_INSTALL_DATADIR}/tidemark)
-install(FILES producers/tidemark_shm.h TYPE INCLUDE)
+install(FILES bindings/c/tidemark_shm.h TYPE INCLUDE)
 install(FILES README.md resources/copyright TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 

@@ -1,8 +1,8 @@
 set(CMAKE_AUTOMOC ON)
-add_subdirectory(models)
-add_subdirectory(plots)
-add_subdirectory(panels)
+foreach(layer models plots reports dialogs panels)
+    add_subdirectory(${layer})
+endforeach()
 
-tidemark_layer(ui dashboard.cpp main_window.cpp view_menu.cpp workspace_control.cpp)
+tidemark_layer(ui USES panels EXCEPT /)
 qt_add_resources(tidemark_ui icons PREFIX / BASE ../resources FILES ../resources/icons/tidemark.svg)
-target_link_libraries(tidemark_ui PUBLIC tidemark_panels)
+tidemark_optimise_lightly(tidemark_ui)

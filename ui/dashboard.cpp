@@ -1,12 +1,12 @@
-#include "dashboard.h"
+#include "ui/dashboard.h"
 
-#include "alerts_panel.h"
-#include "display_text.h"
-#include "panel_dock.h"
-#include "plot_menu.h"
-#include "plots.h"
-#include "sources_panel.h"
-#include "stations_panel.h"
+#include "ui/models/display_text.h"
+#include "ui/panels/alerts_panel.h"
+#include "ui/panels/panel_dock.h"
+#include "ui/panels/plot_menu.h"
+#include "ui/panels/sources_panel.h"
+#include "ui/panels/stations_panel.h"
+#include "ui/plots/plots.h"
 
 #include <QApplication>
 #include <QLayout>

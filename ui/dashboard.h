@@ -1,7 +1,7 @@
 #pragma once
 
-#include "monitor.h"
-#include "workspace.h"
+#include "ui/models/monitor.h"
+#include "ui/models/workspace/workspace.h"
 
 #include <QMainWindow>
 #include <QTimer>

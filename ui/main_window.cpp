@@ -1,28 +1,28 @@
-#include "main_window.h"
+#include "ui/main_window.h"
 
-#include "bench_dialog.h"
-#include "dashboard.h"
-#include "display_text.h"
-#include "doctor_dialog.h"
-#include "duration_dialog.h"
-#include "export_dialog.h"
-#include "file_dialogs.h"
-#include "help_dialog.h"
-#include "inputs.h"
-#include "notice_bar.h"
-#include "plot_header.h"
-#include "prediction_dialog.h"
-#include "recent_files.h"
-#include "record_control.h"
-#include "replay_bar.h"
-#include "source_dialog.h"
-#include "sources_panel.h"
-#include "status_bar.h"
-#include "stored_choices.h"
-#include "theme.h"
-#include "view_menu.h"
-#include "workspace_control.h"
-#include "workspace_file.h"
+#include "engine/sources/inputs.h"
+#include "ui/dashboard.h"
+#include "ui/dialogs/bench_dialog.h"
+#include "ui/dialogs/doctor_dialog.h"
+#include "ui/dialogs/duration_dialog.h"
+#include "ui/dialogs/export_dialog.h"
+#include "ui/dialogs/file_dialogs.h"
+#include "ui/dialogs/help_dialog.h"
+#include "ui/dialogs/prediction_dialog.h"
+#include "ui/dialogs/source_dialog.h"
+#include "ui/models/display_text.h"
+#include "ui/models/workspace/recent_files.h"
+#include "ui/models/workspace/stored_choices.h"
+#include "ui/models/workspace/workspace_file.h"
+#include "ui/panels/notice_bar.h"
+#include "ui/panels/record_control.h"
+#include "ui/panels/replay_bar.h"
+#include "ui/panels/sources_panel.h"
+#include "ui/panels/status_bar.h"
+#include "ui/plots/parts/plot_header.h"
+#include "ui/plots/parts/theme.h"
+#include "ui/view_menu.h"
+#include "ui/workspace_control.h"
 
 #include <QCoreApplication>
 #include <QDropEvent>
@@ -162,7 +162,7 @@ void MainWindow::createEngineMenu()
             m_monitor.snapshot().expiry, [&engine](std::optional<Duration> expiry) { engine.setExpiry(expiry); });
     });
     QAction* const deadline = menu->addAction(tr("&Deadline…"), tr("Ctrl+D"), this, [this, &engine] {
-        const std::optional<Deadline>& now = m_monitor.snapshot().totals.deadline;
+        const std::optional<LatencyDeadline>& now = m_monitor.snapshot().totals.deadline;
         askForDuration(this, tr("Deadline"), tr("Count updates whose latency is over (such as 5ms; empty for none):"),
                        now ? std::optional(now->limit) : std::nullopt,
                        [&engine](std::optional<Duration> limit) { engine.setDeadline(limit); });

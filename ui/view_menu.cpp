@@ -1,7 +1,7 @@
-#include "view_menu.h"
+#include "ui/view_menu.h"
 
-#include "dashboard.h"
-#include "theme.h"
+#include "ui/dashboard.h"
+#include "ui/plots/parts/theme.h"
 
 #include <QGuiApplication>
 #include <QMenuBar>

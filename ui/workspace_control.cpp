@@ -1,13 +1,13 @@
-#include "workspace_control.h"
+#include "ui/workspace_control.h"
 
-#include "dashboard.h"
-#include "file_dialogs.h"
-#include "inputs.h"
-#include "notice_bar.h"
-#include "theme.h"
-#include "view_menu.h"
-#include "workspace_file.h"
-#include "workspace_json.h"
+#include "engine/sources/inputs.h"
+#include "ui/dashboard.h"
+#include "ui/dialogs/file_dialogs.h"
+#include "ui/models/workspace/workspace_file.h"
+#include "ui/models/workspace/workspace_json.h"
+#include "ui/panels/notice_bar.h"
+#include "ui/plots/parts/theme.h"
+#include "ui/view_menu.h"
 
 #include <QCoreApplication>
 #include <QDateTime>

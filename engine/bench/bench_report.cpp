@@ -1,4 +1,4 @@
-#include "bench_report.h"
+#include "engine/bench/bench_report.h"
 
 #include <fmt/format.h>
 

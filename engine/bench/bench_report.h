@@ -1,7 +1,7 @@
 #pragma once
 
-#include "benchmark.h"
-#include "floors.h"
+#include "engine/bench/benchmark.h"
+#include "engine/bench/floors.h"
 
 namespace tidemark {
 

@@ -1,6 +1,7 @@
-#include "bench_suite.h"
+#include "engine/bench/bench_suite.h"
 
-#include "predictor.h"
+#include "engine/analysis/predictor/predictor.h"
+#include "engine/formats/text/line_splitter.h"
 
 #include <fmt/format.h>
 
@@ -23,7 +24,8 @@ std::vector<MethodSpec> methodsOf(const BenchPlan& plan, const Backend& backend)
 {
     std::vector<MethodSpec> methods = methodsFor(backend);
     if (!plan.predictor.empty()) {
-        const Predictor tried(plan.predictor, backend.info()); // A bad one fails before anything is measured.
+        const Predictor tried(plan.predictor, decodeText,
+                              backend.info()); // A bad one fails before anything is measured.
         std::erase_if(methods,
                       [](const MethodSpec& spec) { return spec.name != "recipe" && spec.name != "cuda-single"; });
         const BackendTuning tuning{.device = backend.info().card};

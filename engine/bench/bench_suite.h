@@ -1,7 +1,7 @@
 #pragma once
 
-#include "bench_report.h"
-#include "named_workloads.h"
+#include "engine/bench/bench_report.h"
+#include "engine/bench/named_workloads.h"
 
 namespace tidemark {
 

@@ -1,7 +1,7 @@
-#include "benchmark.h"
+#include "engine/bench/benchmark.h"
 
-#include "counting_oracle.h"
-#include "median_time.h"
+#include "engine/bench/counting_oracle.h"
+#include "engine/bench/median_time.h"
 
 #include <utility>
 

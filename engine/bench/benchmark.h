@@ -1,6 +1,6 @@
 #pragma once
 
-#include "measure.h"
+#include "engine/bench/measure.h"
 
 #include <functional>
 #include <optional>

@@ -1,4 +1,4 @@
-#include "counting_oracle.h"
+#include "engine/bench/counting_oracle.h"
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
-#include "floors.h"
+#include "engine/bench/floors.h"
 
-#include "gpu_floors.h"
-#include "median_time.h"
+#include "engine/bench/gpu_floors.h"
+#include "engine/bench/median_time.h"
 
 #include <algorithm>
 

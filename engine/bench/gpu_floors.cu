@@ -1,7 +1,7 @@
-#include "gpu_floors.h"
+#include "engine/bench/gpu_floors.h"
 
-#include "cuda/device_array.h"
-#include "median_time.h"
+#include "engine/bench/median_time.h"
+#include "engine/index/cuda/device_array.h"
 
 #include <cuda/atomic>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "floors.h"
+#include "engine/bench/floors.h"
 
 namespace tidemark {
 

@@ -1,4 +1,4 @@
-#include "method.h"
+#include "engine/bench/method.h"
 
 namespace tidemark {
 namespace {

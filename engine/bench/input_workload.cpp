@@ -1,8 +1,8 @@
-#include "input_workload.h"
+#include "engine/bench/input_workload.h"
 
-#include "collecting_output.h"
-#include "input_error.h"
-#include "inputs.h"
+#include "engine/core/input_error.h"
+#include "engine/sources/collecting_output.h"
+#include "engine/sources/inputs.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "source_spec.h"
-#include "workload.h"
+#include "engine/bench/workload.h"
+#include "engine/sources/source_spec.h"
 
 namespace tidemark {
 

@@ -1,6 +1,7 @@
-#include "measure.h"
+#include "engine/bench/measure.h"
 
-#include "latency_histogram.h"
+#include "engine/core/clock.h"
+#include "engine/core/timing/latency_histogram.h"
 
 #include <algorithm>
 #include <cmath>
@@ -8,8 +9,6 @@
 
 namespace tidemark {
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 /// No reading is infinite, so an answer that was left unwritten cannot pass.
 constexpr float unwritten = -HUGE_VALF;
@@ -55,7 +54,7 @@ Measurement Player::playFlatOut(std::size_t batchSize, Seconds duration, int rep
     std::vector<Results> round(std::clamp<std::size_t>(mostUpdates / batchSize, 1, mostBatches),
                                {std::vector<std::uint32_t>(batchSize),
                                 std::vector<float>(batchSize * m_expected.width, unwritten), m_expected.width});
-    std::vector<Clock::time_point> ends(round.size() + 1);
+    std::vector<WallClock::time_point> ends(round.size() + 1);
     std::vector<double> latenciesUs;
     std::vector<double> rates;
     const std::uint64_t playedBefore = m_played;
@@ -69,13 +68,13 @@ Measurement Player::playFlatOut(std::size_t batchSize, Seconds duration, int rep
         do {
             const Seconds left = duration / repeats - timed;
             std::size_t batches = 0;
-            ends[0] = Clock::now();
+            ends[0] = WallClock::now();
             do {
                 m_method.apply(m_workload.batch(takeUpdates(batchSize)), round[batches]);
-                ends[++batches] = Clock::now();
+                ends[++batches] = WallClock::now();
             } while (batches < round.size() && ends[batches] - ends[0] < left);
             m_method.finish();
-            const Clock::time_point finished = Clock::now();
+            const WallClock::time_point finished = WallClock::now();
             timed += finished - ends[0];
             longestFinish = std::max<decltype(longestFinish)>(longestFinish, finished - ends[batches]);
             transfers = round[batches - 1].transfers;
@@ -105,25 +104,25 @@ Measurement Player::playFlatOut(std::size_t batchSize, Seconds duration, int rep
 Measurement Player::playAtRate(double updatesPerSecond, std::size_t batchSize, Seconds duration)
 {
     struct Answered {
-        Clock::time_point at;
+        WallClock::time_point at;
         std::uint64_t through;
     };
     std::vector<Answered> batches;
     const auto offered = static_cast<std::uint64_t>(std::ceil(updatesPerSecond * duration.count()));
     Results results;
-    const Clock::time_point start = Clock::now();
+    const WallClock::time_point start = WallClock::now();
     std::uint64_t done = 0;
     // A method that falls behind is not waited for.
-    for (Seconds now{}; done < offered && (done == 0 || now < duration * 1.2); now = Clock::now() - start) {
+    for (Seconds now{}; done < offered && (done == 0 || now < duration * 1.2); now = WallClock::now() - start) {
         const auto due = std::min(offered, static_cast<std::uint64_t>(now.count() * updatesPerSecond) + 1);
         if (due > done) {
             m_method.apply(m_workload.batch(takeUpdates(std::min(due - done, batchSize))), results);
             done += results.counts.size();
-            batches.push_back({Clock::now(), done});
+            batches.push_back({WallClock::now(), done});
             verify(results);
         }
     }
-    const double rate = static_cast<double>(done) / std::max<Seconds>(Clock::now() - start, duration).count();
+    const double rate = static_cast<double>(done) / std::max<Seconds>(WallClock::now() - start, duration).count();
 
     LatencyHistogram latencies;
     std::uint64_t update = 0;

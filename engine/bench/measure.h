@@ -1,6 +1,6 @@
 #pragma once
 
-#include "method.h"
+#include "engine/bench/method.h"
 
 #include <chrono>
 

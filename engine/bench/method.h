@@ -1,6 +1,6 @@
 #pragma once
 
-#include "workload.h"
+#include "engine/bench/workload.h"
 
 namespace tidemark {
 

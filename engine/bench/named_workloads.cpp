@@ -1,6 +1,6 @@
-#include "named_workloads.h"
+#include "engine/bench/named_workloads.h"
 
-#include "simulator.h"
+#include "engine/sources/sim/simulator.h"
 
 #include <algorithm>
 #include <array>

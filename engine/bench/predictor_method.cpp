@@ -1,5 +1,6 @@
-#include "method.h"
-#include "predictor.h"
+#include "engine/analysis/predictor/predictor.h"
+#include "engine/bench/method.h"
+#include "engine/formats/text/line_splitter.h"
 
 namespace tidemark {
 namespace {
@@ -8,7 +9,7 @@ class PredictorMethod final : public Method {
 public:
     PredictorMethod(const Backend& backend, const Workload& workload, const Quantiles& quantiles,
                     const std::string& path)
-        : m_predictor(path, backend.info()), m_plain(createIndexMethod(backend, workload, quantiles))
+        : m_predictor(path, decodeText, backend.info()), m_plain(createIndexMethod(backend, workload, quantiles))
     {
     }
 

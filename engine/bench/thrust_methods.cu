@@ -1,6 +1,6 @@
-#include "method.h"
+#include "engine/bench/method.h"
 
-#include "cuda/device_array.h"
+#include "engine/index/cuda/device_array.h"
 
 #include <thrust/device_vector.h>
 #include <thrust/execution_policy.h>

@@ -1,6 +1,6 @@
-#include "workload.h"
+#include "engine/bench/workload.h"
 
-#include "simulator.h"
+#include "engine/sources/sim/simulator.h"
 
 #include <hwy/contrib/sort/vqsort.h>
 

@@ -1,8 +1,8 @@
-#include "doctor.h"
+#include "engine/doctor/doctor.h"
 
-#include "cuda/cuda_backend.h"
-#include "gpu_checks.h"
-#include "predictor_compiler.h"
+#include "engine/analysis/predictor/predictor_compiler.h"
+#include "engine/doctor/gpu_checks.h"
+#include "engine/index/cuda/cuda_backend.h"
 
 #include <fmt/format.h>
 
@@ -45,7 +45,7 @@ Diagnosis tryExample(const Backend& backend)
     return {Failed, topic, "the worked example came out wrong on " + backend.info().device};
 }
 
-void checkGpu(const DoctorPlan& plan, [[maybe_unused]] Specimen& specimen, const Tell& tell)
+void checkGpu(const DoctorPlan& plan, [[maybe_unused]] TestWorkload& specimen, const Tell& tell)
 {
     constexpr std::array topics = {"driver", "device", "memory", "watchdog", "link", "round trip", "cuda backend"};
     std::size_t next = 0;
@@ -83,7 +83,7 @@ std::string_view nameOf(Health health)
 
 void runDoctor(const DoctorPlan& plan, const Tell& tell)
 {
-    Specimen specimen(plan.file);
+    TestWorkload specimen(plan.file);
     checkGpu(plan, specimen, tell);
     tell(tryExample(*openBackend(BackendChoice::Cpu)));
     const std::string lack = whyPredictorsCannotCompile();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backend.h"
+#include "engine/index/backend.h"
 
 #include <functional>
 

@@ -1,7 +1,8 @@
-#include "gpu_checks.h"
+#include "engine/doctor/gpu_checks.h"
 
-#include "cuda/cuda_card.h"
-#include "cuda/device_array.h"
+#include "engine/core/clock.h"
+#include "engine/index/cuda/cuda_card.h"
+#include "engine/index/cuda/device_array.h"
 
 #include <fmt/format.h>
 
@@ -65,7 +66,7 @@ public:
         return {Fine, "link", fmt::format("{:.1f} GB/s to the device and {:.1f} back, with pinned memory", up, down)};
     }
 
-    Diagnosis roundTrip(Specimen& specimen)
+    Diagnosis roundTrip(TestWorkload& specimen)
     {
         std::size_t done = 0;
         while (const std::size_t bytes = specimen.read({m_sent.get(), pieceBytes})) {
@@ -101,12 +102,11 @@ private:
     /// The best of a few, since other programs may be using the link.
     double gigabytesPerSecond(char* to, const char* from)
     {
-        using Clock = std::chrono::steady_clock;
         std::chrono::duration<double> best = doctorsPatience;
         for (int time = 0; time < 5; ++time) {
-            const Clock::time_point start = Clock::now();
+            const WallClock::time_point start = WallClock::now();
             copy(to, from, pieceBytes);
-            best = std::min<std::chrono::duration<double>>(best, Clock::now() - start);
+            best = std::min<std::chrono::duration<double>>(best, WallClock::now() - start);
         }
         return pieceBytes / best.count() / 1e9;
     }
@@ -122,7 +122,7 @@ private:
 
 } // namespace
 
-void checkCard(int device, Specimen& specimen, const Tell& tell)
+void checkCard(int device, TestWorkload& specimen, const Tell& tell)
 {
     tell(checkDriver());
     tell(checkDevice(device));

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "doctor.h"
-#include "specimen.h"
+#include "engine/doctor/doctor.h"
+#include "engine/doctor/test_workload.h"
 
 namespace tidemark {
 
@@ -10,6 +10,6 @@ inline constexpr std::chrono::seconds doctorsPatience{10};
 
 /// Tells of driver, device, memory, watchdog, link and round trip, in that order. Throws GpuError where it gets no
 /// further. Only a build with CUDA has it.
-void checkCard(int device, Specimen& specimen, const Tell& tell);
+void checkCard(int device, TestWorkload& specimen, const Tell& tell);
 
 } // namespace tidemark

@@ -1,46 +1,11 @@
-tidemark_layer(formats
-    alert.cpp
-    bare_parser.cpp
-    cell_reader.cpp
-    cell_text.cpp
-    columns.cpp
-    counted_time.cpp
-    csv_cells.cpp
-    csv_parser.cpp
-    date_text.cpp
-    frame.cpp
-    frame_reader.cpp
-    frames_or_text.cpp
-    json_lines_parser.cpp
-    json_picker.cpp
-    line_splitter.cpp
-    live_text_reader.cpp
-    location.cpp
-    message_reader.cpp
-    ndbc_columns.cpp
-    ndbc_parser.cpp
-    netcdf_column.cpp
-    netcdf_file.cpp
-    netcdf_reader.cpp
-    netcdf_roles.cpp
-    npy_header.cpp
-    odd_values.cpp
-    reading_options.cpp
-    row_filter.cpp
-    sample_type.cpp
-    station_names.cpp
-    table_rows.cpp
-    table_shape.cpp
-    text_head.cpp
-    text_reader.cpp
-    time_columns.cpp
-    time_parts.cpp
-    time_reader.cpp
-    time_zone.cpp
-    timestamp.cpp
-    units.cpp
-    update_encoder.cpp)
-target_link_libraries(tidemark_formats
-    PUBLIC tidemark_index fmt::fmt
-    PRIVATE Qt6::Core FastFloat::fast_float simdjson::simdjson ZLIB::ZLIB ${CSV_LIBRARY} ${NETCDF_LIBRARY}
-        PkgConfig::HDF5)
+find_package(date REQUIRED)
+find_package(simdjson REQUIRED)
+find_library(CSV_LIBRARY csv REQUIRED)
+find_library(NETCDF_LIBRARY netcdf REQUIRED)
+find_library(UDUNITS_LIBRARY udunits2 REQUIRED)
+pkg_check_modules(HDF5 REQUIRED IMPORTED_TARGET hdf5)
+
+tidemark_layer(formats USES core)
+target_link_libraries(tidemark_formats PRIVATE
+    Qt6::Core date::date-tz FastFloat::fast_float PkgConfig::HDF5 simdjson::simdjson ZLIB::ZLIB
+    ${CSV_LIBRARY} ${NETCDF_LIBRARY} ${UDUNITS_LIBRARY})

@@ -1,8 +1,8 @@
-#include "columns.h"
+#include "engine/formats/columns.h"
 
-#include "cell_text.h"
-#include "input_error.h"
-#include "time_columns.h"
+#include "engine/core/input_error.h"
+#include "engine/core/text.h"
+#include "engine/formats/time/time_columns.h"
 
 #include <fmt/format.h>
 

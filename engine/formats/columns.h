@@ -1,7 +1,8 @@
 #pragma once
 
-#include "raw_format.h"
-#include "timestamp.h"
+#include "engine/core/time.h"
+#include "engine/formats/binary/raw_format.h"
+#include "engine/formats/time/time_reader.h"
 
 #include <optional>
 #include <span>

@@ -1,6 +1,6 @@
-#include "location.h"
+#include "engine/formats/location.h"
 
-#include "cell_text.h"
+#include "engine/core/text.h"
 
 #include <algorithm>
 #include <cmath>

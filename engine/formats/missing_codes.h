@@ -1,6 +1,7 @@
 #pragma once
 
-#include "cell_text.h"
+#include "engine/core/text.h"
+#include "engine/formats/text/reading_text.h"
 
 #include <algorithm>
 

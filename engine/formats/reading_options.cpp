@@ -1,10 +1,10 @@
-#include "reading_options.h"
+#include "engine/formats/reading_options.h"
 
-#include "batch.h"
-#include "cell_text.h"
-#include "sample_type.h"
-#include "time_zone.h"
-#include "usage_error.h"
+#include "engine/core/batch.h"
+#include "engine/core/text.h"
+#include "engine/core/usage_error.h"
+#include "engine/formats/binary/sample_type.h"
+#include "engine/formats/time/time_zone.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
-#include "row_filter.h"
+#include "engine/formats/row_filter.h"
 
-#include "cell_text.h"
+#include "engine/core/text.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "line_parser.h"
+#include "engine/formats/text/line_parser.h"
 
 namespace tidemark {
 

@@ -1,6 +1,6 @@
-#include "units.h"
+#include "engine/formats/units.h"
 
-#include "cell_text.h"
+#include "engine/core/text.h"
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
-#include "backend.h"
+#include "engine/index/backend.h"
 
-#include "cpu/cpu_backend.h"
-#include "cuda/cuda_backend.h"
+#include "engine/index/cpu/cpu_backend.h"
+#include "engine/index/cuda/cuda_backend.h"
 
 #include <fmt/format.h>
 

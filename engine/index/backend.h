@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sorted_index.h"
+#include "engine/index/sorted_index.h"
 
 #include <memory>
 #include <stdexcept>
@@ -24,32 +24,6 @@ struct BackendTuning {
     GpuTimeout gpuTimeout = std::nullopt;
 
     bool operator==(const BackendTuning&) const = default;
-};
-
-struct BackendInfo {
-    bool onGpu = false;
-    /// The name of the card or the processor.
-    std::string device;
-    /// Why this backend is the one in use.
-    std::string reason;
-    /// Of the card, by which NVML finds it.
-    std::string uuid = {};
-    /// Its number, as --device takes it.
-    int card = 0;
-
-    std::string name() const { return onGpu ? "cuda" : "cpu"; }
-    /// "cpu on AMD EPYC (no NVIDIA driver is installed)".
-    std::string description() const { return name() + " on " + device + " (" + reason + ")"; }
-};
-
-/// Device memory on the CUDA backend, host memory on the CPU backend.
-struct MemoryUse {
-    std::size_t ownBytes = 0;
-    /// By all programs.
-    std::size_t usedBytes = 0;
-    std::size_t totalBytes = 0;
-    /// What the index takes of `ownBytes`. Recordings do not hold it.
-    Footprint index = {};
 };
 
 /// A failure of the GPU or its driver, or their absence.

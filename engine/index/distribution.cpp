@@ -1,4 +1,4 @@
-#include "distribution.h"
+#include "engine/index/distribution.h"
 
 #include <algorithm>
 #include <cmath>

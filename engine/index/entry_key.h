@@ -1,6 +1,6 @@
 #pragma once
 
-#include "batch.h"
+#include "engine/core/batch.h"
 
 #include <bit>
 #include <cstdint>

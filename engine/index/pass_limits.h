@@ -1,6 +1,6 @@
 #pragma once
 
-#include "entry_key.h"
+#include "engine/index/entry_key.h"
 
 #include <cstdint>
 

@@ -1,6 +1,6 @@
-#include "pass_plan.h"
+#include "engine/index/pass_plan.h"
 
-#include "pass_limits.h"
+#include "engine/index/pass_limits.h"
 
 #include <algorithm>
 #include <limits>

@@ -1,4 +1,4 @@
-#include "sorted_index.h"
+#include "engine/index/sorted_index.h"
 
 #include <fmt/format.h>
 

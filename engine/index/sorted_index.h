@@ -1,8 +1,10 @@
 #pragma once
 
-#include "batch.h"
-#include "entry_key.h"
-#include "quantiles.h"
+#include "engine/core/backend_info.h"
+#include "engine/core/batch.h"
+#include "engine/core/quantiles.h"
+#include "engine/core/results.h"
+#include "engine/index/entry_key.h"
 
 #include <chrono>
 #include <cstdint>
@@ -12,38 +14,11 @@
 
 namespace tidemark {
 
-/// The parts of a batch's time in the index that went on moving data. The rest is computing.
-struct TransferShares {
-    double upload = 0;
-    double download = 0;
-};
-
-/// One result for each update of a batch. Reuse it between calls, and it stops allocating.
-struct Results {
-    /// Readings held after each update.
-    std::vector<std::uint32_t> counts;
-    /// `width` quantiles for each update; NaN where nothing is held.
-    std::vector<float> values;
-    std::size_t width = 0;
-    TransferShares transfers = {};
-
-    std::span<const float> quantiles(std::size_t update) const { return {values.data() + update * width, width}; }
-};
-
 struct Entry {
     float value = 0;
     StationId station = 0;
 
     bool operator==(const Entry&) const = default;
-};
-
-/// Memory that an index holds where it lives, and how often it has had to ask for more.
-struct Footprint {
-    std::size_t bytes = 0;
-    std::size_t allocations = 0;
-    /// Of the bytes, those of the sorted array and those of each station's own readings. The rest is working space.
-    std::size_t sortedBytes = 0;
-    std::size_t stationBytes = 0;
 };
 
 /// The longest wait for the GPU; nothing for no limit.

@@ -1,15 +1,15 @@
-#include "block_writer.h"
+#include "engine/pipeline/block_writer.h"
 
 namespace tidemark {
 
-BlockWriter::Block BlockWriter::firstBlock(std::span<const LiveUpdate> updates)
+BlockWriter::Block BlockWriter::firstBlock(std::span<const SourceStep> updates)
 {
     constexpr std::size_t mostUpdates = Feed::updateCapacity / 8;
     constexpr std::size_t mostReadings = Feed::readingCapacity / 16;
     std::size_t count = 1;
-    std::size_t readings = updates.front().readings.size();
-    while (count < std::min(updates.size(), mostUpdates) && readings + updates[count].readings.size() <= mostReadings) {
-        readings += updates[count++].readings.size();
+    std::size_t readings = updates.front().count;
+    while (count < std::min(updates.size(), mostUpdates) && readings + updates[count].count <= mostReadings) {
+        readings += updates[count++].count;
     }
     return {updates.first(count), static_cast<std::uint32_t>(readings)};
 }
@@ -19,36 +19,35 @@ BlockWriter::Outcome BlockWriter::write(const Block& block, std::span<float> roo
 {
     const std::size_t count = block.updates.size();
     m_places.clear();
-    for (const LiveUpdate& update : block.updates) {
-        m_places.push_back(room.first(update.readings.size()));
-        room = room.subspan(update.readings.size());
+    for (const SourceStep& update : block.updates) {
+        m_places.push_back(room.first(update.count));
+        room = room.subspan(update.count);
     }
     m_clean.resize(count);
     const std::size_t cost = block.readings / 4;
     const std::size_t tasks = std::min(m_workers.tasks(cost, 4096), count);
     m_workers.forEach(tasks, cost, [&](std::size_t task) {
         for (std::size_t i = count * task / tasks; i < count * (task + 1) / tasks; ++i) {
-            std::ranges::copy(block.updates[i].readings, m_places[i].begin());
+            std::ranges::copy(block.updates[i].receivedReadings(), m_places[i].begin());
             m_clean[i] = cleanReadings(m_places[i], withMedians);
         }
     });
 
     Outcome outcome;
     for (std::size_t i = 0; i < count; ++i) {
-        const LiveUpdate& update = block.updates[i];
+        const SourceStep& update = block.updates[i];
         const auto [kept, summary] = m_clean[i];
-        if (kept > 0 || update.readings.empty()) {
-            feed.append({{update.station, 0, kept},
-                         update.time,
-                         arrived,
-                         summary,
-                         StepKind::Update,
-                         update.time,
-                         update.stampedHere});
+        if (kept > 0 || update.count == 0) {
+            feed.append({.header = {update.station, 0, kept},
+                         .stampedOnArrival = update.stampedOnArrival,
+                         .time = update.time,
+                         .position = update.time,
+                         .since = arrived,
+                         .summary = summary});
             ++outcome.updates;
         }
-        feed.skip(update.readings.size() - kept);
-        outcome.missingReadings += update.readings.size() - kept;
+        feed.skip(update.count - kept);
+        outcome.missingReadings += update.count - kept;
     }
     return outcome;
 }

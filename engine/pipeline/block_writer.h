@@ -1,8 +1,8 @@
 #pragma once
 
-#include "cpu/workers.h"
-#include "feed.h"
-#include "source.h"
+#include "engine/core/step.h"
+#include "engine/index/cpu/workers.h"
+#include "engine/pipeline/feed.h"
 
 namespace tidemark {
 
@@ -11,7 +11,7 @@ namespace tidemark {
 class BlockWriter {
 public:
     struct Block {
-        std::span<const LiveUpdate> updates;
+        std::span<const SourceStep> updates;
         std::uint32_t readings = 0;
     };
 
@@ -22,7 +22,7 @@ public:
     };
 
     /// The first of these updates, and as many more as go well with it.
-    static Block firstBlock(std::span<const LiveUpdate> updates);
+    static Block firstBlock(std::span<const SourceStep> updates);
 
     /// `room` is what the feed has reserved for the block. It is left to the caller to commit.
     Outcome write(const Block& block, std::span<float> room, Instant arrived, Feed& feed, bool withMedians);

@@ -1,6 +1,6 @@
-#include "durable_index.h"
+#include "engine/pipeline/durable_index.h"
 
-#include "cpu/cpu_backend.h"
+#include "engine/index/cpu/cpu_backend.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "backend_status.h"
-#include "fleet.h"
+#include "engine/fleet/fleet.h"
+#include "engine/index/backend_status.h"
 
 #include <functional>
 

@@ -1,15 +1,15 @@
 #pragma once
 
-#include "applied_batch.h"
-#include "engine_settings.h"
-#include "snapshot.h"
-#include "timing_log.h"
+#include "engine/core/timing/timing_log.h"
+#include "engine/fleet/applied_batch.h"
+#include "engine/history/snapshot.h"
+#include "engine/settings/engine_settings.h"
 
 #include <QObject>
 
 namespace tidemark {
 
-class EngineCore;
+class EngineThread;
 class SourceRunner;
 
 /// The handle of the engine thread, which alone touches the index and makes CUDA calls. Requests are carried out there
@@ -22,11 +22,12 @@ public:
     enum class Start { AtOnce, InBackground };
 
     /// Returns once the backend is open; throws GpuError if it is not, std::invalid_argument for bad settings, and
-    /// without snapshots PredictorError. The observers must outlive the engine.
+    /// without snapshots PredictorError. The observers and the clock must outlive the engine.
     ///
     /// If it starts in the background, requests queue up meanwhile. Those that return something wait, and throw in the
     /// constructor's place.
-    explicit Engine(EngineSettings settings, std::vector<BatchObserver*> observers = {}, Start start = Start::AtOnce);
+    explicit Engine(EngineSettings settings, std::vector<BatchObserver*> observers = {}, Start start = Start::AtOnce,
+                    const Clock& clock = systemClock());
     ~Engine() override;
 
     const EngineSettings& settings() const { return m_settings; }
@@ -48,7 +49,7 @@ public:
     void setPaused(SourceId id, bool paused);
     void setSpeed(SourceId id, std::optional<double> speed);
     /// Pauses the source, and applies its next update.
-    void step(SourceId id);
+    void playOne(SourceId id);
     /// The next update is the first at or after this position, and its result is as if all before it had played.
     void seek(SourceId id, Time position);
     void setLoop(SourceId id, std::optional<TimeSpan> loop);
@@ -93,15 +94,13 @@ signals:
     void snapshotReady(const tidemark::SnapshotPointer& snapshot);
 
 private:
-    class Thread;
-
     void setSource(SourceId id, const SourceSpec& spec, std::unique_ptr<Source> source);
     /// Does nothing if the source has been removed.
     void steer(SourceId id, const std::function<void(SourceRunner&)>& change);
 
     EngineSettings m_settings;
     SourceId m_lastSource = 0;
-    std::unique_ptr<Thread> m_thread;
+    std::unique_ptr<EngineThread> m_thread;
 };
 
 } // namespace tidemark

@@ -1,31 +1,29 @@
-#include "engine_core.h"
+#include "engine/pipeline/engine_core.h"
 
-#include "cell_text.h"
-#include "input_error.h"
-#include "presets.h"
+#include "engine/core/text.h"
+#include "engine/core/usage_error.h"
+#include "engine/pipeline/run_description.h"
+#include "engine/sources/presets.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <utility>
 
 namespace tidemark {
 
-using namespace std::chrono_literals;
-
-EngineCore::EngineCore(const EngineSettings& settings, std::vector<BatchObserver*> observers, Doorbell& bell)
-    : m_settings(settings), m_observers(std::move(observers)), m_bell(bell),
-      m_index(settings.backend, settings.tuning,
-              [this](bool stillOnGpu, const std::string& cause) { m_predictor.followFault(stillOnGpu, cause); }),
-      m_admission(m_fleet, MemoryCap(settings.memoryBytes, settings.snapshots)), m_analyst(settings.quantiles),
-      m_chronicle(settings.quantiles.size())
+EngineCore::EngineCore(const EngineSettings& settings, const std::vector<BatchObserver*>& observers,
+                       WakeSignal& wakeSignal, const Clock& clock)
+    : m_settings(settings), m_wakeSignal(wakeSignal), m_clock(clock), m_index(settings, m_fleet, clock),
+      m_intake(m_fleet, MemoryCap(settings.memoryBytes, settings.snapshots), settings.snapshots, clock),
+      m_analysis(settings.quantiles), m_output(settings, observers, clock)
 {
-    m_meter.setDeadline(settings.deadline);
-    useQuantiles(settings.snapshots || settings.prediction.forecast ? withMedian(settings.quantiles)
-                                                                    : settings.quantiles);
-    // A window can show a predictor's error, and wait for the file to be mended.
-    configurePrediction(settings.snapshots ? Predictor::Start::InBackground : Predictor::Start::AtOnce);
-    if (!settings.snapshots && !m_ruleWithoutSubject.empty()) {
+    if (settings.snapshots) { // A window shows a predictor's error, and waits for the user to mend the file.
+        configureStages(Predictor::Start::InBackground);
+        return;
+    }
+    configureStages(Predictor::Start::AtOnce);
+    if (!m_ruleWithoutSubject.empty()) {
         throw UsageError(prediction().predictorError);
     }
 }
@@ -36,366 +34,270 @@ EngineCore::~EngineCore()
         stopRecording();
         awaitGpu();
     } catch (const std::exception&) {
-        m_recording.abandon();
+        m_output.recording().abandon();
     }
 }
 
-/// Taking or freeing a source's pinned memory would wait, with no timeout, for a kernel that is stuck.
-void EngineCore::awaitGpu()
-{
-    if (backend().onGpu && m_error.empty()) {
-        m_index.use(m_fleet, [](SortedIndex& index) { index.finish(); });
-    }
-}
+// The way of an update.
 
-bool EngineCore::step()
+bool EngineCore::serveNextSource()
 {
-    bool any = false;
-    // Half a round, since the batch that runs past this may itself take a whole one.
-    const Instant end = m_settings.snapshots ? WallClock::now() + BatchPace::round / 2 : Instant::max();
-    for (std::size_t left = m_inputs.size(); left > 0 && m_error.empty(); --left) {
-        any = applyWaiting(m_inputs.next()) || any;
-        if (any && left > 1 && WallClock::now() > end) {
-            break;
-        }
-    }
-    if (m_settings.snapshots && m_error.empty()) {
-        m_index.use(m_fleet, [this](SortedIndex& index) { m_chronicle.lookAt(index, m_fleet); });
-    }
-    return any;
-}
-
-std::size_t EngineCore::longestBatch() const
-{
-    return std::min({m_settings.batchLimit, m_index.backend().fullBatch(),
-                     m_settings.snapshots ? m_pace.mostUpdates(m_inputs.size()) : SIZE_MAX});
-}
-
-bool EngineCore::applyWaiting(Input& input)
-{
-    Feed& feed = input.runner->feed();
-    std::span<const Arrival> arrivals = feed.waiting(longestBatch());
-    if (arrivals.empty()) {
+    if (failed()) {
         return false;
     }
-    if (!namesAStation(arrivals.front().kind)) {
-        applyAlone(input, arrivals.front());
-        feed.release(1);
-        return true;
+    SourceRunner* const source = m_intake.nextReady();
+    if (source != nullptr) {
+        const std::span<const Step> waiting =
+            m_intake.waiting(*source, std::min(m_settings.batchLimit, m_index.backend().fullBatch()));
+        if (namesAStation(waiting.front().kind)) {
+            process(*source, cutAtChangeOfKind(waiting));
+        } else {
+            processControlStep(*source, waiting.front());
+        }
     }
-    const StepKind first = arrivals.front().kind;
-    const std::size_t waiting = feed.size();
-    if (first == StepKind::Update || m_inputs.size() > 1) {
-        m_recording.endRecalling(m_fleet);
-    } else if (first == StepKind::Recalled) {
-        m_recording.startRecalling();
-    }
-    const StepKind other =
-        m_recording.recalling() || first == StepKind::Recalled ? StepKind::Update : StepKind::Recalled;
-    arrivals = {arrivals.begin(), std::ranges::find_if(arrivals, [other](const Arrival& arrival) {
-                    return arrival.kind == other || !namesAStation(arrival.kind);
-                })};
-
-    const std::size_t updates = m_admission.admit(input, arrivals, m_settings.expiry);
-    const std::span<const Step> steps = m_admission.steps();
-    const Batch batch{m_admission.headers(), feed.readings()};
-    const Instant started = WallClock::now();
-    m_predictor.schedule(steps);
-    m_index.use(m_fleet, [&](SortedIndex& index) { m_predictor.applyScheduled(index, batch, m_results); });
-    m_lastAnswer = WallClock::now();
-    takeMedians();
-    m_fleet.keep(batch);
-    m_updates += updates;
-    input.runner->countApplied(updates, arrivals.back().position);
-    const Findings& findings = m_analyst.examine({steps, batch, m_results, started, m_lastAnswer, m_fleet}, m_medians,
-                                                 m_predictor.values(), input.runner->isLive());
-    publish({steps, batch, m_results, started, m_lastAnswer, m_fleet, findings}, waiting);
-    feed.release(arrivals.size());
-    m_pace.took(arrivals.size(), WallClock::now() - started);
-    return true;
+    m_output.lookAt(m_index, m_fleet);
+    return source != nullptr;
 }
 
-/// For an arrival that names no station.
-void EngineCore::applyAlone(Input& input, const Arrival& arrival)
+void EngineCore::process(SourceRunner& source, std::span<const Step> arrived)
 {
-    SourceRunner& source = *input.runner;
-    source.countApplied(0, arrival.position);
-    if (arrival.kind == StepKind::Reset) {
-        forgetStationsOf(source.id());
-        return;
+    const std::size_t queued = source.feed().size();
+    const AdmittedBatch admitted = m_intake.admit(source, arrived, m_settings.expiry);
+    AppliedBatch applied = m_index.apply(admitted);
+    m_fleet.keep(applied.batch); // Not before the index has it: a failed index is rebuilt from the fleet.
+    applied.findings = m_analysis.examine(applied, source.isLive());
+    m_output.publish(applied, queued);
+    m_intake.release(source, arrived, admitted, applied.started);
+}
+
+/// A batch ends before a control step. It also never mixes updates with a warm-up, since a warm-up of the only source
+/// is left out of the recording.
+std::span<const Step> EngineCore::cutAtChangeOfKind(std::span<const Step> waiting)
+{
+    RecorderHost& recording = m_output.recording();
+    const StepKind first = waiting.front().kind;
+    if (first == StepKind::Update || m_intake.sources().size() > 1) {
+        recording.endWarmUp(m_fleet);
+    } else if (first == StepKind::WarmUp) {
+        recording.startWarmUp();
     }
-    const Aside aside = source.takeAside();
-    if (const Alert* const alert = std::get_if<Alert>(&aside)) {
-        if (!m_analyst.absorb(*alert)) {
-            announce({*alert});
+    const StepKind other = recording.warmingUp() || first == StepKind::WarmUp ? StepKind::Update : StepKind::WarmUp;
+    return {waiting.begin(), std::ranges::find_if(waiting, [other](const Step& step) {
+                return step.kind == other || !namesAStation(step.kind);
+            })};
+}
+
+/// A control step names no station: it is a reset, or a recording's alert or analysis state.
+void EngineCore::processControlStep(SourceRunner& source, const Step& step)
+{
+    source.countApplied(0, step.position);
+    if (step.kind == StepKind::Reset) {
+        forgetStationsOf(source.id());
+    } else if (const Attachment attachment = source.takeAttachment(); step.kind == StepKind::Alert) {
+        if (const auto& alert = std::get<Alert>(attachment); !m_analysis.absorb(alert)) {
+            m_output.announce({alert});
         }
-    } else if (m_inputs.size() == 1) { // Beside other sources, the fleet is not the one that was remembered.
+    } else if (m_intake.sources().size() == 1) { // With other sources, the fleet is not the one that the state is of.
         try {
-            m_analyst.restore(std::get<Memory>(aside), m_fleet, m_settings.expiry);
+            m_analysis.restore(std::get<AnalysisState>(attachment), m_fleet, m_settings.expiry);
         } catch (const std::runtime_error& error) {
             source.note(error.what());
         }
-        m_recording.memoryChanged();
+        m_output.recording().analysisStateChanged();
     }
+    source.feed().release(1);
 }
 
-/// Copies them for the forecast, and leaves the results with the user's quantiles only.
-void EngineCore::takeMedians()
+// Work by the wall clock.
+
+Instant EngineCore::tick()
 {
-    const std::size_t steps = m_results.counts.size();
-    m_medians.resize(m_settings.prediction.forecast ? steps : 0);
-    for (std::size_t i = 0; i < m_medians.size(); ++i) {
-        m_medians[i] = m_results.quantiles(i)[m_medianAt];
-    }
-    if (const std::size_t width = m_settings.quantiles.size(); width < m_results.width) {
-        for (std::size_t i = 1; i < steps; ++i) {
-            std::ranges::copy(m_results.quantiles(i).first(width), &m_results.values[i * width]);
+    if (const Instant now = m_clock.now(); now >= m_output.meter().nextSampleDue()) {
+        if (!failed() && m_output.keepsSamples()) {
+            m_output.setMemoryUse(m_index.measureMemory());
         }
-        m_results.width = width;
-        m_results.values.resize(steps * width);
-    }
-}
-
-void EngineCore::publish(const AppliedBatch& applied, std::size_t waiting)
-{
-    m_meter.add(applied, waiting);
-    for (const auto& [step, alert] : applied.findings.alerts) {
-        m_alerts += alert.cases.size();
-    }
-    m_recording.applied(applied);
-    for (BatchObserver* const observer : m_observers) {
-        observer->applied(applied);
-    }
-    if (m_settings.snapshots) {
-        const std::optional<ForecastStatus> forecast = m_analyst.forecast();
-        m_chronicle.add(applied, m_medians, forecast ? forecast->horizon : std::nullopt, m_outputs);
-    }
-}
-
-void EngineCore::announce(const std::vector<Alert>& alerts)
-{
-    for (const Alert& alert : alerts) {
-        m_alerts += alert.cases.size();
-        m_recording.alerted(alert);
-        for (BatchObserver* const observer : m_observers) {
-            observer->alerted(alert);
+        if (!failed() && m_index.reloadPredictor()) {
+            bindPredictorOutputs();
         }
-        if (m_settings.snapshots) {
-            m_chronicle.add(alert);
-        }
+        raiseAlertsByWallClock(now);
+        takeSample();
     }
+    return m_output.meter().nextSampleDue();
 }
 
-/// What depends on real time passing, and not on updates.
-void EngineCore::tick(Instant now)
+void EngineCore::raiseAlertsByWallClock(Instant now)
 {
-    if (m_error.empty() && m_index.use(m_fleet, [this](SortedIndex& index) { return m_predictor.reload(index); })) {
-        followPredictor();
+    const bool anyLive = m_intake.anyLive();
+    const Duration idle = now - m_index.lastAnswer();
+    m_output.announce(m_analysis.tick(now, idle, anyLive && !m_intake.anyHeldUp(), m_fleet));
+    // A storm of alerts ends by the data's clock, which may never move again.
+    if (done() || (anyLive && idle > shortestStorm)) {
+        m_output.announce(m_analysis.flush(false));
     }
-    const bool anyLive = m_inputs.anyLive();
-    announce(m_analyst.tick(now, now - m_lastAnswer, anyLive && !m_inputs.anyHeldUp(), m_fleet));
-    // Data time ends a storm, and it may never move again.
-    if (done() || (anyLive && now - m_lastAnswer > shortestStorm)) {
-        announce(m_analyst.flush(false));
-    }
-}
-
-void EngineCore::setExpiry(std::optional<Duration> expiry)
-{
-    m_settings.expiry = expiry;
-    settingsChanged();
-}
-
-void EngineCore::setPrediction(const PredictionSettings& settings)
-{
-    announce(m_analyst.flush(true));
-    if (settings.forecast && !medianAmong(m_index.quantiles())) {
-        useQuantiles(withMedian(m_index.quantiles()));
-    }
-    m_settings.prediction = settings;
-    configurePrediction(Predictor::Start::InBackground);
-    settingsChanged();
-}
-
-void EngineCore::useQuantiles(const Quantiles& quantiles)
-{
-    m_medianAt = medianAmong(quantiles).value_or(0);
-    m_index.load(m_fleet, quantiles);
-}
-
-void EngineCore::configurePrediction(Predictor::Start start)
-{
-    m_analyst.configure(m_settings.prediction, m_fleet);
-    m_chronicle.checksChanged();
-    m_index.use(m_fleet, [&](SortedIndex& index) {
-        index.finish(); // Loading or dropping a predictor would wait for its kernels too, but with no timeout.
-        m_predictor.configure(m_settings.prediction, backend(), start);
-    });
-    followPredictor();
-}
-
-void EngineCore::followPredictor()
-{
-    m_outputs = m_predictor.outputs();
-    m_ruleWithoutSubject = m_analyst.setOutputs(m_outputs);
-}
-
-/// Memories have other keys from now on.
-void EngineCore::settingsChanged()
-{
-    for (const Input& input : m_inputs.all()) {
-        input.runner->setMemoryKeys(m_analyst.memoryKeys(m_settings.expiry));
-        input.runner->setWantsMedians(m_settings.prediction.checks);
-    }
-    m_recording.memoryChanged();
-}
-
-PredictionStatus EngineCore::prediction() const
-{
-    const StationChecks* const checks = m_analyst.checks();
-    PredictionStatus status{m_settings.prediction,
-                            m_analyst.forecast(),
-                            m_alerts,
-                            checks != nullptr ? checks->flagged() : 0,
-                            m_outputs,
-                            m_predictor.error(),
-                            m_predictor.reloads(),
-                            m_predictor.stopped()};
-    if (status.predictorError.empty() && !m_outputs.empty() && !m_ruleWithoutSubject.empty()) {
-        status.predictorError = fmt::format("the rule {} is on none of the predictor's outputs, which are {}",
-                                            inQuotes(m_ruleWithoutSubject), fmt::join(m_outputs, ", "));
-    }
-    return status;
-}
-
-Instant EngineCore::sample()
-{
-    const Instant now = WallClock::now();
-    if (now < m_meter.nextSampleDue()) {
-        return m_meter.nextSampleDue();
-    }
-    if ((m_settings.snapshots || m_recording.running()) && m_error.empty()) {
-        measureMemory();
-    }
-    tick(now);
-    takeSample();
-    if (m_settings.snapshots && now >= m_nextStaleCount) {
-        const Instant before = WallClock::now();
-        m_stale = m_fleet.countStale();
-        // Counting walks the whole fleet, so a large one is counted less often.
-        m_nextStaleCount = now + std::min<Duration>((WallClock::now() - before) * 500, 3s);
-    }
-    return m_meter.nextSampleDue();
-}
-
-void EngineCore::measureMemory()
-{
-    m_memory = m_index.use(m_fleet, [this](const SortedIndex& index) { return m_index.backend().memoryUse(index); });
 }
 
 void EngineCore::takeSample()
 {
-    TimingSample taken = m_meter.takeSample(m_memory);
-    if (m_recording.running()) {
-        m_recording.sampled(recordingSettings(), taken);
+    if (m_output.recording().running()) {
+        m_output.recording().setSettings(runDescription());
     }
-    if (m_settings.snapshots) {
-        m_chronicle.add(std::move(taken), m_meter.bins());
-    }
+    m_output.takeSample(m_fleet);
 }
 
-RecordingSettings EngineCore::recordingSettings() const
+// Settings.
+
+void EngineCore::setExpiry(std::optional<Duration> expiry)
 {
-    RecordingSettings settings = m_recording.settings();
-    settings.quantiles = m_settings.quantiles;
-    settings.expiry = m_settings.expiry;
-    settings.backend = backend().name();
-    settings.device = backend().device;
-    const bool limited = m_settings.batchLimit < m_index.backend().fullBatch();
-    describeSources(settings, sources(), limited ? std::optional(m_settings.batchLimit) : std::nullopt);
-    return settings;
+    m_settings.expiry = expiry;
+    analysisSettingsChanged();
 }
+
+void EngineCore::setPrediction(const PredictionSettings& settings)
+{
+    m_output.announce(m_analysis.flush(true));
+    m_settings.prediction = settings;
+    configureStages(Predictor::Start::InBackground);
+    analysisSettingsChanged();
+}
+
+void EngineCore::configureStages(Predictor::Start start)
+{
+    m_analysis.configure(m_settings.prediction, m_fleet);
+    m_output.history().checksChanged();
+    m_index.configure(m_settings.prediction, start);
+    bindPredictorOutputs();
+}
+
+void EngineCore::bindPredictorOutputs()
+{
+    m_ruleWithoutSubject = m_analysis.setOutputs(m_index.predictor().outputs());
+}
+
+/// The keys of the analysis state include the settings, so they have changed too.
+void EngineCore::analysisSettingsChanged()
+{
+    for (const auto& source : m_intake.sources()) {
+        source->setAnalysisNeeds(m_analysis.stateKeys(m_settings.expiry), m_settings.prediction.checks);
+    }
+    m_output.recording().analysisStateChanged();
+}
+
+// Recording.
 
 void EngineCore::startRecording(const std::string& path, bool replace)
 {
-    if (!m_error.empty()) {
+    if (failed()) {
         throw std::runtime_error("cannot record, because the engine has stopped");
     }
     stopRecording();
-    measureMemory();
+    m_output.setMemoryUse(m_index.measureMemory());
     takeSample();
-    m_recording.start(path, replace, recordingSettings(), m_fleet, m_meter.lastSampleSeconds(),
-                      [this] { return m_analyst.save(m_fleet, m_settings.expiry); });
-    m_meter.startOverWithShortSamples();
+    RecordingSettings settings = runDescription();
+    settings.started = m_clock.utcNow();
+    m_output.recording().start(path, replace, std::move(settings), m_fleet, m_output.meter().lastSampleSeconds(),
+                               [this] { return m_analysis.save(m_fleet, m_settings.expiry); });
+    m_output.meter().startOverWithShortSamples();
 }
 
 void EngineCore::stopRecording()
 {
-    if (m_recording.running()) {
+    if (m_output.recording().running()) {
         takeSample();
-        m_recording.stop();
+        m_output.recording().stop();
     }
 }
 
-TimingRun EngineCore::timings() const
-{
-    return {"this run", backend(), recordingSettings().workload, m_chronicle.timings(), {}};
-}
-
-void EngineCore::fail(const std::string& error)
-{
-    if (m_error.empty()) {
-        m_error = error;
-    }
-    stopSources();
-}
+// Sources.
 
 void EngineCore::setSource(SourceId id, SourceSpec spec, std::unique_ptr<Source> source)
 {
-    if (Input* const old = m_inputs.find(id)) {
+    if (SourceRunner* const old = m_intake.find(id)) {
         retire(*old);
     }
     if (!m_settings.expiry && expiryOf(spec)) {
         setExpiry(expiryOf(spec));
     }
     awaitGpu();
-    auto runner = std::make_unique<SourceRunner>(id, std::move(spec), std::move(source), m_index.backend(), m_bell,
-                                                 m_settings.snapshots, m_analyst.memoryKeys(m_settings.expiry),
-                                                 m_admission.cap().mostStations());
-    runner->setWantsMedians(m_settings.prediction.checks);
-    m_inputs.put(std::move(runner));
+    const SourceContext context{.backend = m_index.backend(),
+                                .clock = m_clock,
+                                .engineSignal = m_wakeSignal,
+                                .forWindow = m_settings.snapshots,
+                                .mostNames = m_intake.admission().cap().mostStations(),
+                                .stateKeys = m_analysis.stateKeys(m_settings.expiry),
+                                .withMedians = m_settings.prediction.checks};
+    m_intake.put(std::make_unique<SourceRunner>(id, std::move(spec), std::move(source), context));
 }
 
 void EngineCore::removeSource(SourceId id)
 {
-    if (Input* const old = m_inputs.find(id)) {
+    if (SourceRunner* const old = m_intake.find(id)) {
         retire(*old);
         awaitGpu();
-        m_inputs.remove(id);
+        m_intake.remove(id);
     }
 }
 
-void EngineCore::retire(Input& input)
+void EngineCore::retire(SourceRunner& source)
 {
-    stop({&input, 1});
-    forgetStationsOf(input.runner->id());
-    if (m_inputs.size() == 1) {
-        m_chronicle.dropAlerts();
+    stop({&source});
+    forgetStationsOf(source.id());
+    if (m_intake.sources().size() == 1) {
+        m_output.history().dropAlerts();
     }
 }
 
-/// Those that the source was the last to update. The clock goes back to the others'.
-void EngineCore::forgetStationsOf(SourceId source)
+void EngineCore::stopSources()
 {
-    FleetState kept;
-    for (StationId id = 0; id < m_fleet.names().size(); ++id) {
-        if (const StationState& station = m_fleet.station(id); station.source != source) {
-            kept.names.push_back(m_fleet.names()[id]);
-            kept.stations.push_back(station);
-            kept.clock = std::max(kept.clock.value_or(station.lastTime), station.lastTime);
+    std::vector<SourceRunner*> all;
+    for (const auto& source : m_intake.sources()) {
+        all.push_back(source.get());
+    }
+    stop(all);
+    m_output.announce(m_analysis.flush(true));
+}
+
+/// The others stop first, so that nothing they have read ahead is applied while the live ones are drained.
+void EngineCore::stop(const std::vector<SourceRunner*>& sources)
+{
+    for (SourceRunner* const source : sources) {
+        source->requestStop();
+    }
+    for (SourceRunner* const source : sources) {
+        if (!source->isLive()) {
+            source->stop();
         }
     }
-    if (kept.stations.size() < m_fleet.names().size() && m_error.empty()) {
+    for (SourceRunner* const source : sources) {
+        while (!failed() && !source->ended()) {
+            if (!serveNextSource()) {
+                m_clock.waitUntil(m_wakeSignal, m_clock.now() + std::chrono::milliseconds(10));
+            }
+        }
+        source->stop();
+    }
+}
+
+void EngineCore::fail(const std::string& error)
+{
+    if (!failed()) {
+        m_error = error;
+    }
+    stopSources();
+}
+
+void EngineCore::awaitGpu()
+{
+    if (!failed()) {
+        m_index.awaitGpu();
+    }
+}
+
+// State.
+
+void EngineCore::forgetStationsOf(SourceId source)
+{
+    FleetState kept = m_fleet.saveWithout(source);
+    if (kept.stations.size() < m_fleet.names().size() && !failed()) {
         restoreState(std::move(kept));
     }
 }
@@ -403,105 +305,92 @@ void EngineCore::forgetStationsOf(SourceId source)
 FleetState EngineCore::saveState()
 {
     FleetState state = m_fleet.save();
-    state.memory = m_analyst.save(m_fleet, m_settings.expiry);
+    state.analysis = m_analysis.save(m_fleet, m_settings.expiry);
     return state;
 }
 
 void EngineCore::restoreState(FleetState state)
 {
-    if (!m_recording.recalling()) {
-        announce(m_analyst.flush(false));
+    if (!m_output.recording().warmingUp()) {
+        m_output.announce(m_analysis.flush(false));
     }
-    const Memory memory = std::move(state.memory);
+    const AnalysisState analysis = std::move(state.analysis);
     Fleet fleet(std::move(state));
-    const std::vector<float> quantiles = m_index.load(fleet, m_index.quantiles());
-    m_chronicle.restore(m_fleet, fleet, std::span(quantiles).first(m_settings.quantiles.size()));
-    m_predictor.restart();
-    m_analyst.startOver(m_fleet, fleet);
+    m_output.history().replaceFleet(m_fleet, fleet, m_index.load(fleet));
+    m_analysis.startOver(m_fleet, fleet);
     m_fleet = std::move(fleet);
-    m_analyst.restore(memory, m_fleet, m_settings.expiry);
-    m_stale = m_fleet.countStale();
-    for (Input& input : m_inputs.all()) {
-        input.ids.clear();
+    m_analysis.restore(analysis, m_fleet, m_settings.expiry);
+    for (const auto& source : m_intake.sources()) {
+        source->forgetFleetIds();
     }
-    m_recording.restored(m_fleet);
-    for (BatchObserver* const observer : m_observers) {
-        observer->restored(m_fleet);
+    m_output.restored(m_fleet);
+}
+
+// Status.
+
+PredictionStatus EngineCore::prediction() const
+{
+    const PredictorHost& predictor = m_index.predictor();
+    const StationChecks* const checks = m_analysis.checks();
+    PredictionStatus status{.settings = m_settings.prediction,
+                            .forecast = m_analysis.forecast(),
+                            .alerts = m_output.alertCount(),
+                            .flagged = checks != nullptr ? checks->flagged() : 0,
+                            .outputs = predictor.outputs(),
+                            .predictorError = predictor.error(),
+                            .reloads = predictor.reloads(),
+                            .predictorStopped = predictor.stopped()};
+    if (status.predictorError.empty() && !status.outputs.empty() && !m_ruleWithoutSubject.empty()) {
+        status.predictorError = fmt::format("the rule {} is on none of the predictor's outputs, which are {}",
+                                            inQuotes(m_ruleWithoutSubject), fmt::join(status.outputs, ", "));
     }
+    return status;
 }
 
-std::vector<Entry> EngineCore::entries()
+RecordingSettings EngineCore::runDescription() const
 {
-    return m_index.use(m_fleet, [](SortedIndex& index) { return index.entries(); });
+    return describeRun(m_output.recording().settings(), m_settings, m_index.backend(), m_intake.statuses());
 }
 
-SourceRunner* EngineCore::runner(SourceId id)
+TimingRun EngineCore::timings() const
 {
-    const Input* const found = m_inputs.find(id);
-    return found == nullptr ? nullptr : found->runner.get();
+    return {"this run", m_index.status().info, runDescription().workload, m_output.history().timings(), {}};
 }
 
-void EngineCore::stopSources()
+Totals EngineCore::quickTotals() const
 {
-    stop(m_inputs.all());
-    announce(m_analyst.flush(true));
-}
-
-void EngineCore::stop(std::span<Input> inputs)
-{
-    for (Input& input : inputs) {
-        input.runner->askToStop();
-    }
-    for (const bool live : {false, true}) {
-        for (Input& input : inputs) {
-            if (input.runner->isLive() != live) {
-                continue;
-            }
-            while (live && m_error.empty() && !input.runner->ended()) {
-                if (!step()) {
-                    m_bell.waitUntil(WallClock::now() + 10ms);
-                }
-            }
-            input.runner->stop();
-            input.runner->discardWaiting();
-        }
-    }
-}
-
-Totals EngineCore::totalsWithKnownStale() const
-{
-    return {.updates = m_updates,
-            .losses = m_inputs.losses(),
-            .latency = m_meter.latency(),
-            .seconds = m_meter.seconds(),
+    return {.updates = m_intake.applied(),
+            .losses = m_intake.losses(),
+            .latency = m_output.meter().latency(),
+            .seconds = m_output.meter().seconds(),
             .stations = static_cast<std::uint32_t>(m_fleet.names().size()),
             .stationsHolding = m_fleet.holding(),
-            .staleStations = m_stale,
-            .readingsHeld = m_index.size(),
+            .readingsHeld = m_index.readingsHeld(),
             .clock = m_fleet.clock(),
-            .received = m_inputs.received(),
-            .deadline = m_meter.deadline(),
-            .refused = m_admission.refused()};
+            .received = m_intake.received(),
+            .deadline = m_output.meter().deadline(),
+            .refused = m_intake.admission().refused()};
 }
 
 Totals EngineCore::totals()
 {
-    m_stale = m_fleet.countStale();
     takeSample();
-    return totalsWithKnownStale();
+    Totals totals = quickTotals();
+    totals.staleStations = m_fleet.countStale();
+    return totals;
 }
 
 SnapshotPointer EngineCore::snapshot()
 {
     auto snapshot = std::make_shared<Snapshot>();
-    snapshot->totals = totalsWithKnownStale();
+    snapshot->totals = quickTotals();
     snapshot->expiry = m_settings.expiry;
-    snapshot->sources = sources();
-    snapshot->recording = recording();
+    snapshot->sources = m_intake.statuses();
+    snapshot->recording = m_output.recording().status();
     snapshot->error = m_error;
     snapshot->backend = m_index.status();
     snapshot->prediction = prediction();
-    m_chronicle.describe(m_fleet, m_analyst.checks(), *snapshot);
+    m_output.history().describe(m_fleet, m_analysis.checks(), *snapshot);
     return snapshot;
 }
 

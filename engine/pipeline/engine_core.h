@@ -1,125 +1,94 @@
 #pragma once
 
-#include "analyst.h"
-#include "batch_pace.h"
-#include "chronicle.h"
-#include "durable_index.h"
-#include "engine_settings.h"
-#include "input_list.h"
-#include "predictor_host.h"
-#include "recorder_host.h"
-#include "timing_meter.h"
+#include "engine/analysis/analysis.h"
+#include "engine/pipeline/index_stage.h"
+#include "engine/pipeline/intake.h"
+#include "engine/pipeline/output_stage.h"
 
 namespace tidemark {
 
-/// What the engine thread owns and does. It is made, used and destroyed on that thread, and takes no locks of its own.
+/// Connects the engine's four stages: intake, index, analysis and output. process() shows an update's way through
+/// them. It is created, used and destroyed on the engine thread, and takes no locks.
 class EngineCore {
 public:
-    EngineCore(const EngineSettings& settings, std::vector<BatchObserver*> observers, Doorbell& bell);
+    /// Sources notify `wakeSignal` when they have steps waiting.
+    EngineCore(const EngineSettings& settings, const std::vector<BatchObserver*>& observers, WakeSignal& wakeSignal,
+               const Clock& clock);
     EngineCore(const EngineCore&) = delete;
     EngineCore& operator=(const EngineCore&) = delete;
     ~EngineCore();
 
-    const BackendInfo& backend() const { return m_index.status().info; }
-    const BackendStatus& backendStatus() const { return m_index.status(); }
-
-    /// Applies what is waiting, at most one batch from each source. False if nothing was. For a window it stops early
-    /// after some milliseconds, and the next call goes on with the source whose turn it is.
-    bool step();
-    /// Takes a performance sample if one is due, and returns when the next will be.
-    Instant sample();
-    /// Stops all sources for good; the index is not used again.
+    /// Processes one batch from the next source that has steps waiting. Returns false if none has.
+    bool serveNextSource();
+    /// Does the work that real time brings, if it is due, and returns when it is due next.
+    Instant tick();
+    /// Stops all sources for good. The index is not used again.
     void fail(const std::string& error);
 
     /// Replaces the source that has this id, if there is one.
     void setSource(SourceId id, SourceSpec spec, std::unique_ptr<Source> source);
     void removeSource(SourceId id);
-    /// Null if it has been removed.
-    SourceRunner* runner(SourceId id);
     /// Stops all sources, and applies what the live ones have received.
     void stopSources();
 
     void setExpiry(std::optional<Duration> expiry);
     void setPrediction(const PredictionSettings& settings);
-    PredictionStatus prediction() const;
-    void watch(std::vector<std::string> stations, std::vector<std::size_t> places = {})
-    {
-        m_chronicle.watch(std::move(stations), std::move(places));
-    }
-    void setDeadline(std::optional<Duration> deadline) { m_meter.setDeadline(deadline); }
 
-    /// Stops any recording that is running first. Throws std::runtime_error.
+    /// First stops any recording that is running. Throws std::runtime_error.
     void startRecording(const std::string& path, bool replace);
     void stopRecording();
-    /// Of the latest recording.
-    std::optional<RecordingStatus> recording() const { return m_recording.status(); }
-    /// Since the start; there are no samples without snapshots. The slowest are left to TimingRun::cut().
-    TimingRun timings() const;
 
     FleetState saveState();
     void restoreState(FleetState state);
-    std::vector<Entry> entries();
-    const Fleet& fleet() const { return m_fleet; }
 
-    /// Every source has ended, or one of them or the engine has failed.
-    bool done() const { return !m_error.empty() || m_inputs.done(); }
+    /// Every source has ended, or a source or the engine has failed.
+    bool done() const { return failed() || m_intake.done(); }
     const std::string& error() const { return m_error; }
-    std::vector<SourceStatus> sources() const { return m_inputs.statuses(); }
+    PredictionStatus prediction() const;
+    /// All samples since the start. There are none without snapshots.
+    TimingRun timings() const;
     Totals totals();
     SnapshotPointer snapshot();
-    bool hasMoreToTell() const { return m_chronicle.hasMoreToTell(); }
+
+    const Fleet& fleet() const { return m_fleet; }
+    Intake& intake() { return m_intake; }
+    IndexStage& index() { return m_index; }
+    OutputStage& output() { return m_output; }
 
 private:
-    std::size_t longestBatch() const;
-    bool applyWaiting(Input& input);
-    void applyAlone(Input& input, const Arrival& arrival);
-    void takeMedians();
-    void publish(const AppliedBatch& applied, std::size_t waiting);
-    void retire(Input& input);
-    void stop(std::span<Input> inputs);
-    void forgetStationsOf(SourceId source);
+    void process(SourceRunner& source, std::span<const Step> arrived);
+    std::span<const Step> cutAtChangeOfKind(std::span<const Step> waiting);
+    void processControlStep(SourceRunner& source, const Step& step);
+
+    void configureStages(Predictor::Start start);
+    void bindPredictorOutputs();
+    void analysisSettingsChanged();
+    void raiseAlertsByWallClock(Instant now);
     void takeSample();
-    void measureMemory();
+
+    void stop(const std::vector<SourceRunner*>& sources);
+    void retire(SourceRunner& source);
+    void forgetStationsOf(SourceId source);
     void awaitGpu();
-    void useQuantiles(const Quantiles& quantiles);
-    void configurePrediction(Predictor::Start start);
-    void followPredictor();
-    void settingsChanged();
-    void tick(Instant now);
-    void announce(const std::vector<Alert>& alerts);
-    RecordingSettings recordingSettings() const;
-    Totals totalsWithKnownStale() const;
+
+    bool failed() const { return !m_error.empty(); }
+    RecordingSettings runDescription() const;
+    /// All but the count of stale stations, which takes a walk over the fleet.
+    Totals quickTotals() const;
 
     EngineSettings m_settings;
-    std::vector<BatchObserver*> m_observers;
-    Doorbell& m_bell;
-    /// Its quantiles are the user's, and after them the median if only the forecast needs it.
-    DurableIndex m_index;
-    std::size_t m_medianAt = 0;
+    WakeSignal& m_wakeSignal;
+    const Clock& m_clock;
     Fleet m_fleet;
-    InputList m_inputs;
-    std::string m_error;
 
-    // Of the batch being applied.
-    Admission m_admission;
-    BatchPace m_pace;
-    Results m_results;
-    std::vector<float> m_medians;
+    // The index comes first because its backend must outlive the sources' feeds.
+    IndexStage m_index;
+    Intake m_intake;
+    Analysis m_analysis;
+    OutputStage m_output;
 
-    PredictorHost m_predictor;
-    Analyst m_analyst;
-    std::vector<std::string> m_outputs;
     std::string m_ruleWithoutSubject;
-    std::uint64_t m_alerts = 0;
-    Instant m_lastAnswer;
-
-    Chronicle m_chronicle;
-    TimingMeter m_meter;
-    MemoryUse m_memory;
-    RecorderHost m_recording;
-    std::uint64_t m_updates = 0;
-    std::uint32_t m_stale = 0;
-    Instant m_nextStaleCount;
+    std::string m_error;
 };
 
 } // namespace tidemark

@@ -1,11 +1,11 @@
-#include "feed.h"
+#include "engine/pipeline/feed.h"
 
 #include <algorithm>
 
 namespace tidemark {
 namespace {
 
-/// Any memory will do for an index, if more slowly. A fault that lasts shows again when the index is next used.
+/// Falls back on ordinary memory, which the index reads more slowly. A lasting GPU fault shows at the index's next use.
 BatchMemory allocateRing(const Backend& backend)
 {
     try {
@@ -17,7 +17,8 @@ BatchMemory allocateRing(const Backend& backend)
 
 } // namespace
 
-Feed::Feed(const Backend& backend, Doorbell& engineBell) : m_readings(allocateRing(backend)), m_engineBell(engineBell)
+Feed::Feed(const Backend& backend, WakeSignal& engineSignal)
+    : m_readings(allocateRing(backend)), m_engineSignal(engineSignal)
 {
 }
 
@@ -36,28 +37,28 @@ std::optional<std::span<float>> Feed::reserve(std::uint32_t count, std::size_t u
     return std::span(m_readings.get() + m_nextStart % readingCapacity, count);
 }
 
-void Feed::append(Arrival arrival)
+void Feed::append(Step step)
 {
     const std::uint64_t number = m_appended++;
-    arrival.header.offset = static_cast<std::uint32_t>(m_nextStart % readingCapacity);
-    m_arrivals[number % updateCapacity] = arrival;
+    step.header.offset = static_cast<std::uint32_t>(m_nextStart % readingCapacity);
+    m_steps[number % updateCapacity] = step;
     m_starts[number % updateCapacity] = m_nextStart;
-    m_nextStart += arrival.header.count;
+    m_nextStart += step.header.count;
 }
 
 void Feed::commit()
 {
     m_published.store(m_appended, std::memory_order_release);
-    m_engineBell.ring();
+    m_engineSignal.notify();
 }
 
-void Feed::publish(const Arrival& arrival)
+void Feed::publish(const Step& step)
 {
-    append(arrival);
+    append(step);
     commit();
 }
 
-std::span<const Arrival> Feed::waiting(std::size_t most) const
+std::span<const Step> Feed::waiting(std::size_t most) const
 {
     const std::uint64_t oldest = m_released.load(std::memory_order_relaxed);
     const std::size_t first = oldest % updateCapacity;
@@ -65,13 +66,13 @@ std::span<const Arrival> Feed::waiting(std::size_t most) const
         std::min({most, m_published.load(std::memory_order_acquire) - oldest, updateCapacity - first});
     const auto starts = std::span(m_starts).subspan(first, count);
     const auto sameLap = [&](std::uint64_t start) { return start / readingCapacity == starts[0] / readingCapacity; };
-    return std::span(m_arrivals).subspan(first, std::ranges::partition_point(starts, sameLap) - starts.begin());
+    return std::span(m_steps).subspan(first, std::ranges::partition_point(starts, sameLap) - starts.begin());
 }
 
 void Feed::release(std::size_t count)
 {
     m_released.fetch_add(count, std::memory_order_release);
-    m_roomBell.ring();
+    m_roomSignal.notify();
 }
 
 } // namespace tidemark

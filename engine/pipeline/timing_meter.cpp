@@ -1,4 +1,4 @@
-#include "timing_meter.h"
+#include "engine/pipeline/timing_meter.h"
 
 #include <algorithm>
 #include <utility>
@@ -17,7 +17,7 @@ void TimingMeter::add(const AppliedBatch& applied, std::size_t waiting)
     Duration queued{};
     for (std::size_t i = 0; i < applied.steps.size(); ++i) {
         const Step& step = applied.steps[i];
-        if (!step.isUpdate) {
+        if (!step.isUpdate()) {
             continue;
         }
         const Duration latency = applied.answered - step.since;
@@ -46,7 +46,7 @@ void TimingMeter::add(const AppliedBatch& applied, std::size_t waiting)
 
 void TimingMeter::setDeadline(std::optional<Duration> deadline)
 {
-    m_deadline = deadline ? std::optional(Deadline{*deadline}) : std::nullopt;
+    m_deadline = deadline ? std::optional(LatencyDeadline{*deadline}) : std::nullopt;
 }
 
 Instant TimingMeter::nextSampleDue() const
@@ -57,7 +57,7 @@ Instant TimingMeter::nextSampleDue() const
 TimingSample TimingMeter::takeSample(const MemoryUse& memory)
 {
     TimingSample sample = std::exchange(m_sample, {});
-    sample.startSeconds = seconds(std::exchange(m_lastSample, WallClock::now()));
+    sample.startSeconds = seconds(std::exchange(m_lastSample, m_clock.now()));
     sample.endSeconds = seconds(m_lastSample);
     sample.memory = memory;
     sample.latency = m_recent.summary();

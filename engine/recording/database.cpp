@@ -1,4 +1,4 @@
-#include "database.h"
+#include "engine/recording/database.h"
 
 #include <sqlite3.h>
 #include <zlib.h>

@@ -1,4 +1,4 @@
-#include "recording_cursor.h"
+#include "engine/recording/recording_cursor.h"
 
 #include <fmt/format.h>
 
@@ -20,14 +20,14 @@ bool RecordingCursor::startAt(const Keyframe& keyframe)
     return true;
 }
 
-bool RecordingCursor::keyframeRemembers(const std::vector<std::string>& keys)
+bool RecordingCursor::keyframeHasState(const std::vector<std::string>& keys)
 {
-    const bool hasMemory = !m_chunk.steps.empty() && m_chunk.steps.back().kind == StepKind::Memory;
-    const std::optional<Aside> memory = hasMemory ? m_reader.aside(m_chunk.steps.back()) : std::nullopt;
-    return memory && std::get<Memory>(*memory).hasAll(keys);
+    const bool hasMemory = !m_chunk.steps.empty() && m_chunk.steps.back().kind == StepKind::AnalysisState;
+    const std::optional<Attachment> memory = hasMemory ? m_reader.attachment(m_chunk.steps.back()) : std::nullopt;
+    return memory && std::get<AnalysisState>(*memory).hasAll(keys);
 }
 
-void RecordingCursor::rewind(Time position, const std::vector<std::string>& memoryKeys)
+void RecordingCursor::rewind(Time position, const std::vector<std::string>& stateKeys)
 {
     // A damaged entry counts as too late, which only makes the start earlier.
     std::optional<ChunkEntry> before;
@@ -45,7 +45,7 @@ void RecordingCursor::rewind(Time position, const std::vector<std::string>& memo
     while (before && before->keyframe.chunk > 0 && !startAt(before->keyframe)) {
         before = m_reader.entry(before->keyframe.chunk - 1);
     }
-    if (!memoryKeys.empty() && !keyframeRemembers(memoryKeys)) {
+    if (!stateKeys.empty() && !keyframeHasState(stateKeys)) {
         m_chunk = {};
         m_nextChunk = m_updatesPassed = 0;
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "recording_reader.h"
+#include "engine/recording/recording_reader.h"
 
 namespace tidemark {
 
@@ -15,7 +15,7 @@ public:
 
     /// Goes to a keyframe from before this position, or to the start. The steps from there begin with its state.
     /// A keyframe will not do unless its memory has all these keys.
-    void rewind(Time position, const std::vector<std::string>& memoryKeys = {});
+    void rewind(Time position, const std::vector<std::string>& stateKeys = {});
 
     /// Null at the end. Valid until the next call.
     const RecordedStep* next();
@@ -24,7 +24,7 @@ public:
 
 private:
     bool startAt(const Keyframe& keyframe);
-    bool keyframeRemembers(const std::vector<std::string>& keys);
+    bool keyframeHasState(const std::vector<std::string>& keys);
     bool readNextChunk();
     void passOverDamage();
 

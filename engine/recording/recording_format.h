@@ -2,9 +2,10 @@
 
 // Format 2 of recordings; docs/recording-format.md describes it. A released format never changes.
 
-#include "aside.h"
-#include "step_kind.h"
-#include "timing_log.h"
+#include "engine/core/analysis_state.h"
+#include "engine/core/quantiles.h"
+#include "engine/core/step.h"
+#include "engine/core/timing/timing_log.h"
 
 namespace tidemark {
 

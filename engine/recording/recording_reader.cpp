@@ -1,7 +1,8 @@
-#include "recording_reader.h"
+#include "engine/recording/recording_reader.h"
 
-#include "cell_text.h"
-#include "input_error.h"
+#include "engine/core/input_error.h"
+#include "engine/core/text.h"
+#include "engine/formats/wire/alert_json.h"
 
 #include <fmt/format.h>
 
@@ -153,7 +154,7 @@ bool RecordingReader::readSteps(const std::string& table, std::uint64_t key, Chu
     std::size_t readings = 0;
     const auto valid = [&](const RecordedStep& step) {
         readings += step.count;
-        return step.count <= maxUpdateReadings && step.kind <= StepKind::Memory &&
+        return step.count <= maxUpdateReadings && step.kind <= StepKind::AnalysisState &&
                (namesAStation(step.kind) ? knowName(step.station) : step.count == 0);
     };
     return read && std::ranges::all_of(chunk.steps, valid) && readings == chunk.readings.size();
@@ -178,9 +179,9 @@ bool RecordingReader::readKeyframe(const Keyframe& keyframe, Chunk& state)
     return true;
 }
 
-std::optional<Aside> RecordingReader::aside(const RecordedStep& step)
+std::optional<Attachment> RecordingReader::attachment(const RecordedStep& step)
 {
-    std::optional<Aside> found;
+    std::optional<Attachment> found;
     if (step.kind == StepKind::Alert) {
         tryGet("alerts", step.station, [&](Row row) { found = alertFromJson(row.text()); });
     } else {
@@ -188,7 +189,7 @@ std::optional<Aside> RecordingReader::aside(const RecordedStep& step)
             const std::string keys = row.text();
             std::vector<char> state;
             row.array(state);
-            found = Memory{splitList(keys, '\n'), {state.begin(), state.end()}};
+            found = AnalysisState{splitList(keys, '\n'), {state.begin(), state.end()}};
         });
     }
     return found;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "database.h"
-#include "recording_format.h"
+#include "engine/recording/database.h"
+#include "engine/recording/recording_format.h"
 
 namespace tidemark {
 
@@ -24,7 +24,7 @@ public:
     /// All parts as one. False if any is damaged.
     bool readKeyframe(const Keyframe& keyframe, Chunk& state);
     /// Of a step that has one. Nothing if it is damaged.
-    std::optional<Aside> aside(const RecordedStep& step);
+    std::optional<Attachment> attachment(const RecordedStep& step);
     /// Of a station in a chunk or keyframe that has been read.
     const std::string& stationName(StationId station) const { return m_names[station]; }
 

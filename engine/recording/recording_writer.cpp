@@ -1,4 +1,5 @@
-#include "recording_writer.h"
+#include "engine/recording/recording_writer.h"
+#include "engine/formats/wire/alert_json.h"
 
 #include <fmt/format.h>
 
@@ -126,14 +127,14 @@ std::uint32_t RecordingWriter::addAlert(const Alert& alert)
     return m_alerts++;
 }
 
-std::uint32_t RecordingWriter::addMemory(Memory memory)
+std::uint32_t RecordingWriter::addAnalysisState(AnalysisState memory)
 {
     const std::size_t bytes = memory.state.size();
-    enqueue(bytes, [this, id = std::int64_t{m_memories}, memory = std::move(memory)] {
+    enqueue(bytes, [this, id = std::int64_t{m_analysisStates}, memory = std::move(memory)] {
         m_database->put("memories", id,
                         {fmt::format("{}", fmt::join(memory.keys, "\n")), std::as_bytes(std::span(memory.state))});
     });
-    return m_memories++;
+    return m_analysisStates++;
 }
 
 void RecordingWriter::addTiming(TimingSample sample)

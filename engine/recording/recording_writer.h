@@ -1,8 +1,8 @@
 #pragma once
 
-#include "database.h"
-#include "instant.h"
-#include "recording_format.h"
+#include "engine/core/clock.h"
+#include "engine/recording/database.h"
+#include "engine/recording/recording_format.h"
 
 #include <condition_variable>
 #include <cstdio>
@@ -39,7 +39,7 @@ public:
     void addTiming(TimingSample sample);
     /// These return the id for the step that refers to it, which is added afterwards.
     std::uint32_t addAlert(const Alert& alert);
-    std::uint32_t addMemory(Memory memory);
+    std::uint32_t addAnalysisState(AnalysisState memory);
 
     /// Writes what is left and marks the recording as complete.
     void close();
@@ -59,7 +59,7 @@ private:
     void commit();
 
     std::uint32_t m_alerts = 0;
-    std::uint32_t m_memories = 0;
+    std::uint32_t m_analysisStates = 0;
 
     // The writing thread's, once it runs.
     /// A second handle on the file. It is closed after the database, because closing it drops SQLite's lock.

@@ -1,10 +1,11 @@
-#include "collecting_output.h"
+#include "engine/sources/collecting_output.h"
+#include "engine/core/overloaded.h"
 
 #include <cmath>
 
 namespace tidemark {
 
-void CollectingOutput::skipped(const std::string& message)
+void CollectingOutput::skip(const std::string& message)
 {
     if (m_strict) {
         throw std::runtime_error(message);
@@ -27,19 +28,26 @@ bool CollectingOutput::send(const SourceStep& step, const Fill& fill)
     return true;
 }
 
-void CollectingOutput::sendAll(std::span<const LiveUpdate> updates, Instant /*arrived*/)
+void CollectingOutput::sendReceived(std::span<const SourceStep> updates, Instant /*arrived*/)
 {
-    for (const LiveUpdate& update : updates) {
-        m_readings.assign(update.readings.begin(), update.readings.end());
-        collect({update.time, update.station, static_cast<std::uint32_t>(m_readings.size())});
+    for (const SourceStep& update : updates) {
+        m_readings.assign(update.received, update.received + update.count);
+        collect(update);
     }
 }
 
-void CollectingOutput::link(LinkNews kind, const std::string& text)
+void CollectingOutput::report(const SourceEvent& event)
 {
-    if (const std::optional<std::string> message = m_linkLog.messageFor(kind, text)) {
-        m_tell("input: " + *message);
-    }
+    std::visit(Overloaded{[this](const SkippedRow& row) { skip(std::string(row.message)); },
+                          [this](const SourceNote& note) { m_tell(std::string(note.message)); },
+                          [this](const LostUpdates& lost) { m_dropped += lost.count; },
+                          [this](const LinkEvent& link) {
+                              if (const auto message = m_linkLog.messageFor(link.kind, std::string(link.text))) {
+                                  m_tell("input: " + *message);
+                              }
+                          },
+                          [](const auto&) {}},
+               event);
 }
 
 void CollectingOutput::collect(const SourceStep& step)

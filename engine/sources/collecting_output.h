@@ -1,8 +1,8 @@
 #pragma once
 
-#include "link_log.h"
-#include "source.h"
-#include "station_names.h"
+#include "engine/core/station_names.h"
+#include "engine/sources/link_log.h"
+#include "engine/sources/source.h"
 
 namespace tidemark {
 
@@ -20,15 +20,10 @@ public:
     std::uint64_t droppedUpdates() const { return m_dropped; }
 
     bool stopping() const override { return m_stop(); }
-    void skipped(const std::string& message) override;
-    void missing(std::size_t /*readings*/) override {}
-    void note(const std::string& message) override { m_tell(message); }
-    void opened(const SourceInfo& /*info*/) override {}
+    void report(const SourceEvent& event) override;
     StationId station(std::string_view name) override { return m_names.admit(name); }
     bool send(const SourceStep& step, const Fill& fill) override;
-    void sendAll(std::span<const LiveUpdate> updates, Instant arrived) override;
-    void lost(std::uint64_t updates) override { m_dropped += updates; }
-    void link(LinkNews kind, const std::string& text) override;
+    void sendReceived(std::span<const SourceStep> updates, Instant arrived) override;
 
 protected:
     /// The readings are finite.
@@ -37,6 +32,7 @@ protected:
     const StationNames& names() const { return m_names; }
 
 private:
+    void skip(const std::string& message);
     void collect(const SourceStep& step);
 
     bool m_strict;

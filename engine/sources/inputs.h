@@ -1,8 +1,8 @@
 #pragma once
 
-#include "file_preview.h"
-#include "source.h"
-#include "source_spec.h"
+#include "engine/sources/files/file_preview.h"
+#include "engine/sources/source.h"
+#include "engine/sources/source_spec.h"
 
 namespace tidemark {
 

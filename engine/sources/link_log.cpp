@@ -1,4 +1,4 @@
-#include "link_log.h"
+#include "engine/sources/link_log.h"
 
 #include <utility>
 
@@ -6,16 +6,16 @@ namespace tidemark {
 
 using namespace std::chrono_literals;
 
-std::optional<std::string> LinkLog::messageFor(LinkNews kind, const std::string& text)
+std::optional<std::string> LinkLog::messageFor(LinkEventKind kind, const std::string& text)
 {
-    if (kind == LinkNews::Up || kind == LinkNews::Down) { // Back-off keeps these rare.
+    if (kind == LinkEventKind::Up || kind == LinkEventKind::Down) { // Back-off keeps these rare.
         const bool same = std::exchange(m_lastState, text) == text;
-        return same ? std::nullopt : std::optional(kind == LinkNews::Up ? text : text + "; trying again");
+        return same ? std::nullopt : std::optional(kind == LinkEventKind::Up ? text : text + "; trying again");
     }
     constexpr Duration burst = 10s;
     const Instant now = WallClock::now();
-    if (kind == LinkNews::Detail || m_paidUntil > now + burst ||
-        (kind == LinkNews::Trouble && std::exchange(m_lastTrouble, text) == text)) {
+    if (kind == LinkEventKind::Detail || m_paidUntil > now + burst ||
+        (kind == LinkEventKind::Trouble && std::exchange(m_lastTrouble, text) == text)) {
         return std::nullopt;
     }
     m_paidUntil = std::max(m_paidUntil, now) + 1s;

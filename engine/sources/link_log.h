@@ -1,13 +1,13 @@
 #pragma once
 
-#include "source.h"
+#include "engine/sources/source.h"
 
 namespace tidemark {
 
 /// Picks the news of a link that is worth a message: no cause twice in a row, and no flood.
 class LinkLog {
 public:
-    std::optional<std::string> messageFor(LinkNews kind, const std::string& text);
+    std::optional<std::string> messageFor(LinkEventKind kind, const std::string& text);
 
 private:
     std::string m_lastState;

@@ -1,8 +1,8 @@
-#include "own_options.h"
+#include "engine/sources/own_options.h"
 
-#include "presets.h"
-#include "reading_options.h"
-#include "url.h"
+#include "engine/formats/reading_options.h"
+#include "engine/net/url.h"
+#include "engine/sources/presets.h"
 
 #include <algorithm>
 #include <filesystem>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "columns.h"
+#include "engine/formats/columns.h"
 
 namespace tidemark {
 

@@ -1,4 +1,4 @@
-#include "presets.h"
+#include "engine/sources/presets.h"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "source_spec.h"
+#include "engine/sources/source_spec.h"
 
 namespace tidemark {
 

@@ -1,10 +1,10 @@
-#include "source_spec.h"
+#include "engine/sources/source_spec.h"
 
-#include "cell_text.h"
-#include "own_options.h"
-#include "presets.h"
-#include "reading_options.h"
-#include "url.h"
+#include "engine/core/text.h"
+#include "engine/formats/reading_options.h"
+#include "engine/net/url.h"
+#include "engine/sources/own_options.h"
+#include "engine/sources/presets.h"
 
 #include <fmt/format.h>
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "columns.h"
-#include "timestamp.h"
-#include "usage_error.h"
+#include "engine/core/time.h"
+#include "engine/core/usage_error.h"
+#include "engine/formats/columns.h"
 
 #include <limits>
 #include <optional>

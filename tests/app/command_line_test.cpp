@@ -1,6 +1,6 @@
-#include "program.h"
-#include "scratch_folder.h"
-#include "test_setup.h"
+#include "tests/support/program.h"
+#include "tests/support/scratch_folder.h"
+#include "tests/support/test_setup.h"
 
 #include <QJsonArray>
 #include <QJsonDocument>

@@ -1,8 +1,8 @@
-#include "program.h"
-#include "scratch_folder.h"
-#include "simulator.h"
-#include "test_setup.h"
-#include "timestamp.h"
+#include "engine/core/time.h"
+#include "engine/sources/sim/simulator.h"
+#include "tests/support/program.h"
+#include "tests/support/scratch_folder.h"
+#include "tests/support/test_setup.h"
 
 #include <QDir>
 #include <QJsonArray>

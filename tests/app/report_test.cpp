@@ -1,5 +1,5 @@
-#include "program.h"
-#include "scratch_folder.h"
+#include "tests/support/program.h"
+#include "tests/support/scratch_folder.h"
 
 #include <QRegularExpression>
 #include <QTest>

@@ -1,7 +1,7 @@
-#include "program.h"
-#include "scratch_folder.h"
-#include "workspace_file.h"
-#include "workspace_json.h"
+#include "tests/support/program.h"
+#include "tests/support/scratch_folder.h"
+#include "ui/models/workspace/workspace_file.h"
+#include "ui/models/workspace/workspace_json.h"
 
 #include <QImage>
 #include <QJsonDocument>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sorted_index.h"
+#include "engine/index/sorted_index.h"
 
 #include <map>
 #include <vector>

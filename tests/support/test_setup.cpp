@@ -1,4 +1,4 @@
-#include "test_setup.h"
+#include "tests/support/test_setup.h"
 
 namespace tidemark::test {
 

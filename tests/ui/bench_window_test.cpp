@@ -1,6 +1,6 @@
-#include "bench_dialog.h"
-#include "program.h"
-#include "window_fixture.h"
+#include "tests/support/program.h"
+#include "tests/support/ui/window_fixture.h"
+#include "ui/dialogs/bench_dialog.h"
 
 #include <QProgressBar>
 #include <QTextBrowser>

@@ -1,9 +1,9 @@
-#include "cuda/cuda_handles.h"
-#include "doctor_dialog.h"
-#include "plots.h"
-#include "program.h"
-#include "window_fixture.h"
-#include "workspace_control.h"
+#include "engine/index/cuda/cuda_handles.h"
+#include "tests/support/program.h"
+#include "tests/support/ui/window_fixture.h"
+#include "ui/dialogs/doctor_dialog.h"
+#include "ui/plots/plots.h"
+#include "ui/workspace_control.h"
 
 #include <QDockWidget>
 #include <QMenuBar>

@@ -1,6 +1,6 @@
-#include "preview_model.h"
-#include "recent_files.h"
-#include "window_fixture.h"
+#include "tests/support/ui/window_fixture.h"
+#include "ui/models/preview_model.h"
+#include "ui/models/workspace/recent_files.h"
 
 #include <QAbstractItemModelTester>
 #include <QProgressBar>

@@ -1,6 +1,6 @@
-#include "link_kinds.h"
-#include "peers.h"
-#include "window_fixture.h"
+#include "tests/support/live/peers.h"
+#include "tests/support/ui/window_fixture.h"
+#include "ui/models/link_kinds.h"
 
 using namespace tidemark;
 using namespace tidemark::test;

@@ -1,8 +1,8 @@
-#include "window_fixture.h"
+#include "tests/support/ui/window_fixture.h"
 
-#include "live_plot.h"
-#include "panel_dock.h"
-#include "plot_header.h"
+#include "ui/panels/panel_dock.h"
+#include "ui/plots/live_plot.h"
+#include "ui/plots/parts/plot_header.h"
 
 #include <QClipboard>
 #include <QInputDialog>
@@ -82,9 +82,9 @@ private slots:
         QTRY_VERIFY(plot("vectorPlot")->graphCount() == 1 && plot("vectorPlot")->graph()->dataCount() == 100);
         QCOMPARE(plot("vectorPlot")->yAxis->range(), QCPRange(-0.5, 0.5));
         QCOMPARE(plot("fleetPlot")->yAxis->range(), QCPRange(-0.5, 0.5));
-        m_monitor->engine().step(m_monitor->selected()->id);
+        m_monitor->engine().playOne(m_monitor->selected()->id);
         QTRY_COMPARE(plot("vectorPlot")->graph()->dataCount(), 3);
-        m_monitor->engine().step(m_monitor->selected()->id);
+        m_monitor->engine().playOne(m_monitor->selected()->id);
         QTRY_COMPARE(plot("vectorPlot")->graph()->dataCount(), 0);
         QVERIFY(live("vectorPlot").header().legend().contains("none"));
         for (const LivePlot* const each : m_window->findChildren<LivePlot*>()) {
@@ -184,7 +184,7 @@ private slots:
             click(m_window.get(), "deadline");
             type(shown<QLineEdit>(shown<QInputDialog>(m_window.get())), typed);
             clickOk(shown<QInputDialog>(m_window.get()));
-            const auto deadline = [this] { return m_monitor->snapshot().totals.deadline.value_or(Deadline()); };
+            const auto deadline = [this] { return m_monitor->snapshot().totals.deadline.value_or(LatencyDeadline()); };
             QTRY_VERIFY(deadline().limit == parseDuration(typed) && deadline().updates > 1000);
             QCOMPARE(deadline().misses, missed ? deadline().updates : 0);
         }

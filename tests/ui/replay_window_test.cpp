@@ -1,4 +1,4 @@
-#include "window_fixture.h"
+#include "tests/support/ui/window_fixture.h"
 
 #include <QMenu>
 #include <QMessageBox>

@@ -1,9 +1,9 @@
-#include "window_fixture.h"
+#include "tests/support/ui/window_fixture.h"
 
-#include "panel_dock.h"
-#include "theme.h"
-#include "workspace_control.h"
-#include "workspace_file.h"
+#include "ui/models/workspace/workspace_file.h"
+#include "ui/panels/panel_dock.h"
+#include "ui/plots/parts/theme.h"
+#include "ui/workspace_control.h"
 
 #include <QMessageBox>
 

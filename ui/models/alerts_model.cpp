@@ -1,6 +1,6 @@
-#include "alerts_model.h"
+#include "ui/models/alerts_model.h"
 
-#include "display_text.h"
+#include "ui/models/display_text.h"
 
 #include <algorithm>
 #include <cmath>

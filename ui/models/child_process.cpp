@@ -1,4 +1,4 @@
-#include "child_process.h"
+#include "ui/models/child_process.h"
 
 #include <sys/prctl.h>
 

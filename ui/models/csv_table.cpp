@@ -1,7 +1,7 @@
-#include "csv_table.h"
+#include "ui/models/csv_table.h"
 
-#include "csv_cells.h"
-#include "timestamp.h"
+#include "engine/core/time.h"
+#include "engine/formats/text/csv_cells.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
-#include "display_text.h"
+#include "ui/models/display_text.h"
 
-#include "units.h"
+#include "engine/formats/units.h"
 
 #include <QDateTime>
 #include <QLocale>

@@ -1,7 +1,7 @@
-#include "gpu_sensors.h"
+#include "ui/models/gpu_sensors.h"
 
-#include "instant.h"
-#include "timestamp.h"
+#include "engine/core/clock.h"
+#include "engine/core/time.h"
 
 #include <QCoreApplication>
 #include <QLibrary>

@@ -1,7 +1,7 @@
-#include "link_kinds.h"
+#include "ui/models/link_kinds.h"
 
-#include "presets.h"
-#include "serial_port.h"
+#include "engine/net/serial_port.h"
+#include "engine/sources/presets.h"
 
 #include <QObject>
 

@@ -1,6 +1,6 @@
-#include "map_layout.h"
+#include "ui/models/map_layout.h"
 
-#include "display_text.h"
+#include "ui/models/display_text.h"
 
 #include <algorithm>
 #include <array>
@@ -9,10 +9,10 @@ namespace tidemark {
 namespace {
 
 /// The far side of the widest stretch of longitude without a site, if that is far wider than the one at the date line.
-double westEdgeOf(const Census& census)
+double westEdgeOf(const StationRows& census)
 {
     std::array<bool, 360> taken = {};
-    for (const Census::Site& site : census.sites) {
+    for (const StationRows::Site& site : census.sites) {
         taken[static_cast<std::size_t>(std::clamp(site.location.longitude + 180.0, 0.0, 359.0))] = true;
     }
     std::vector<int> degrees;
@@ -42,10 +42,10 @@ QString degreesText(double degrees, const char* positive, const char* negative)
 
 } // namespace
 
-MapLayout::MapLayout(const Census& census) : m_westEdge(westEdgeOf(census))
+MapLayout::MapLayout(const StationRows& census) : m_westEdge(westEdgeOf(census))
 {
     std::vector<float> medians;
-    for (const Census::Site& site : census.sites) {
+    for (const StationRows::Site& site : census.sites) {
         widen(m_longitudes, eastOf(site.location));
         widen(m_latitudes, site.location.latitude);
         if (const float median = census.figures[site.station].median; !std::isnan(median)) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "census.h"
-#include "plot_data.h"
+#include "ui/models/plot_data.h"
+#include "ui/models/station_rows.h"
 
 namespace tidemark {
 
@@ -9,7 +9,7 @@ namespace tidemark {
 class MapLayout {
 public:
     MapLayout() = default;
-    explicit MapLayout(const Census& census);
+    explicit MapLayout(const StationRows& census);
 
     /// Past 180 where that keeps a fleet around the date line in one piece.
     double eastOf(const Location& location) const

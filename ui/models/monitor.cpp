@@ -1,8 +1,8 @@
-#include "monitor.h"
+#include "ui/models/monitor.h"
 
-#include "inputs.h"
-#include "own_options.h"
-#include "recent_files.h"
+#include "engine/sources/inputs.h"
+#include "engine/sources/own_options.h"
+#include "ui/models/workspace/recent_files.h"
 
 #include <algorithm>
 #include <filesystem>

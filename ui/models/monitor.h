@@ -1,11 +1,11 @@
 #pragma once
 
-#include "alerts_model.h"
-#include "engine.h"
-#include "gpu_sensors.h"
-#include "sources_model.h"
-#include "station_table.h"
-#include "view_state.h"
+#include "engine/pipeline/engine.h"
+#include "ui/models/alerts_model.h"
+#include "ui/models/gpu_sensors.h"
+#include "ui/models/sources_model.h"
+#include "ui/models/station_table.h"
+#include "ui/models/view_state.h"
 
 #include <QTimer>
 

@@ -1,7 +1,7 @@
-#include "option_values.h"
+#include "ui/models/option_values.h"
 
-#include "cell_text.h"
-#include "input_error.h"
+#include "engine/core/input_error.h"
+#include "engine/core/text.h"
 
 #include <algorithm>
 #include <charconv>

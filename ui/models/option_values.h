@@ -1,7 +1,7 @@
 #pragma once
 
-#include "backend.h"
-#include "timestamp.h"
+#include "engine/core/time.h"
+#include "engine/index/backend.h"
 
 namespace tidemark {
 

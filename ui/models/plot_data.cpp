@@ -1,4 +1,4 @@
-#include "plot_data.h"
+#include "ui/models/plot_data.h"
 
 #include <algorithm>
 #include <cmath>

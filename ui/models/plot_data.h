@@ -1,7 +1,7 @@
 #pragma once
 
-#include "quantiles.h"
-#include "timeline.h"
+#include "engine/core/quantiles.h"
+#include "engine/history/timeline.h"
 
 #include <QList>
 

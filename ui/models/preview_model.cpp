@@ -1,7 +1,7 @@
-#include "preview_model.h"
+#include "ui/models/preview_model.h"
 
-#include "display_text.h"
-#include "units.h"
+#include "engine/formats/units.h"
+#include "ui/models/display_text.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "file_preview.h"
+#include "engine/sources/files/file_preview.h"
 
 #include <QAbstractTableModel>
 

@@ -1,4 +1,4 @@
-#include "replay_control.h"
+#include "ui/models/replay_control.h"
 
 #include <algorithm>
 
@@ -36,7 +36,7 @@ void ReplayControl::togglePlaying()
 void ReplayControl::step()
 {
     if (const SourceStatus* const now = source()) {
-        m_monitor.engine().step(now->id);
+        m_monitor.engine().playOne(now->id);
     }
 }
 

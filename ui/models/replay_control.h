@@ -1,6 +1,6 @@
 #pragma once
 
-#include "monitor.h"
+#include "ui/models/monitor.h"
 
 namespace tidemark {
 

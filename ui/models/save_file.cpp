@@ -1,4 +1,4 @@
-#include "save_file.h"
+#include "ui/models/save_file.h"
 
 #include <QSaveFile>
 

@@ -1,6 +1,6 @@
-#include "sources_model.h"
+#include "ui/models/sources_model.h"
 
-#include "display_text.h"
+#include "ui/models/display_text.h"
 
 #include <algorithm>
 

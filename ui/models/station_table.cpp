@@ -1,8 +1,8 @@
-#include "station_table.h"
+#include "ui/models/station_table.h"
 
-#include "alerts_model.h"
-#include "csv_table.h"
-#include "display_text.h"
+#include "ui/models/alerts_model.h"
+#include "ui/models/csv_table.h"
+#include "ui/models/display_text.h"
 
 #include <algorithm>
 #include <utility>
@@ -32,7 +32,7 @@ QString shortNumber(double number)
     return QString::number(number, number < 9.95 ? 'g' : 'f', number < 9.95 ? 2 : 0);
 }
 
-QString cellText(const Census::Figures& figures, StationColumn column)
+QString cellText(const StationRows::Figures& figures, StationColumn column)
 {
     switch (column) {
     case StationColumn::Age:
@@ -159,7 +159,7 @@ void StationTable::refresh()
     atOnce ? work() : m_worker.start(std::move(work));
 }
 
-void StationTable::show(const std::shared_ptr<const Census>& census, std::vector<StationId> order, Duration took)
+void StationTable::show(const std::shared_ptr<const StationRows>& census, std::vector<StationId> order, Duration took)
 {
     const int before = rowCount();
     const auto after = static_cast<int>(order.size());
@@ -201,7 +201,7 @@ QByteArray StationTable::csv() const
 {
     CsvTable table({"station", "age_s", "updates_per_s", "readings", "median", "percentile", "flags"});
     for (const StationId id : m_order) {
-        const Census::Figures& figures = m_census->figures[id];
+        const StationRows::Figures& figures = m_census->figures[id];
         table.text((*m_census->names)[id]).number(figures.ageSeconds).number(figures.updatesPerSecond);
         table.number(figures.readings).number(figures.median).number(figures.percentile).text(flagsText(figures.flags));
     }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "census.h"
-#include "stations_model.h"
+#include "ui/models/station_rows.h"
+#include "ui/models/stations_model.h"
 
 #include <QAbstractTableModel>
 #include <QThreadPool>
@@ -28,7 +28,7 @@ public:
     /// Column -1 is the order of first appearance.
     void sort(int column, Qt::SortOrder order) override;
 
-    const std::shared_ptr<const Census>& census() const { return m_census; }
+    const std::shared_ptr<const StationRows>& census() const { return m_census; }
     const QString& nameAt(int row) const { return (*m_census->names)[m_order.at(row)]; }
     /// -1 if it is not listed.
     int rowOf(const QString& name) const;
@@ -47,11 +47,11 @@ signals:
 
 private:
     void refresh();
-    void show(const std::shared_ptr<const Census>& census, std::vector<StationId> order, Duration took);
+    void show(const std::shared_ptr<const StationRows>& census, std::vector<StationId> order, Duration took);
     void announceAll();
 
     StationsModel& m_stations;
-    std::shared_ptr<const Census> m_census = std::make_shared<Census>();
+    std::shared_ptr<const StationRows> m_census = std::make_shared<StationRows>();
     std::vector<StationId> m_order;
     StationQuery m_query;
     StationQuery m_queryShown;

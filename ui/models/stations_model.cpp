@@ -1,4 +1,4 @@
-#include "stations_model.h"
+#include "ui/models/stations_model.h"
 
 #include <algorithm>
 

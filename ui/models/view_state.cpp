@@ -1,6 +1,6 @@
-#include "view_state.h"
+#include "ui/models/view_state.h"
 
-#include "snapshot.h"
+#include "engine/history/snapshot.h"
 
 #include <utility>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plot_data.h"
+#include "ui/models/plot_data.h"
 
 #include <QObject>
 

@@ -1,26 +1,2 @@
-tidemark_layer(panels
-    alerts_panel.cpp
-    bench_dialog.cpp
-    column_fields.cpp
-    doctor_dialog.cpp
-    duration_dialog.cpp
-    export_dialog.cpp
-    file_dialogs.cpp
-    files_form.cpp
-    help_dialog.cpp
-    link_form.cpp
-    notice_bar.cpp
-    option_fields.cpp
-    panel_dock.cpp
-    plot_menu.cpp
-    prediction_dialog.cpp
-    record_control.cpp
-    replay_bar.cpp
-    sim_form.cpp
-    source_dialog.cpp
-    source_form.h
-    sources_panel.cpp
-    speed_box.cpp
-    stations_panel.cpp
-    status_bar.cpp)
-target_link_libraries(tidemark_panels PUBLIC tidemark_plots)
+tidemark_layer(panels USES dialogs)
+tidemark_optimise_lightly(tidemark_panels)

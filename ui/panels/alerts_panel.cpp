@@ -1,9 +1,9 @@
-#include "alerts_panel.h"
+#include "ui/panels/alerts_panel.h"
 
-#include "display_text.h"
-#include "monitor.h"
-#include "plot_style.h"
-#include "with_advice.h"
+#include "ui/models/display_text.h"
+#include "ui/models/monitor.h"
+#include "ui/panels/with_advice.h"
+#include "ui/plots/parts/plot_style.h"
 
 #include <QLabel>
 #include <QListView>

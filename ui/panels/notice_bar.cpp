@@ -1,6 +1,6 @@
-#include "notice_bar.h"
+#include "ui/panels/notice_bar.h"
 
-#include "theme.h"
+#include "ui/plots/parts/theme.h"
 
 #include <QBoxLayout>
 #include <QLabel>

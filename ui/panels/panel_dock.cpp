@@ -1,6 +1,6 @@
-#include "panel_dock.h"
+#include "ui/panels/panel_dock.h"
 
-#include "theme.h"
+#include "ui/plots/parts/theme.h"
 
 #include <QBoxLayout>
 #include <QPainter>

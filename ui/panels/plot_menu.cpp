@@ -1,6 +1,6 @@
-#include "plot_menu.h"
+#include "ui/panels/plot_menu.h"
 
-#include "file_dialogs.h"
+#include "ui/dialogs/file_dialogs.h"
 
 #include <QAction>
 #include <QApplication>

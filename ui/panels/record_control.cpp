@@ -1,8 +1,8 @@
-#include "record_control.h"
+#include "ui/panels/record_control.h"
 
-#include "display_text.h"
-#include "file_dialogs.h"
-#include "recent_files.h"
+#include "ui/dialogs/file_dialogs.h"
+#include "ui/models/display_text.h"
+#include "ui/models/workspace/recent_files.h"
 
 #include <QAction>
 #include <QDateTime>

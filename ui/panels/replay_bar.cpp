@@ -1,9 +1,9 @@
-#include "replay_bar.h"
+#include "ui/panels/replay_bar.h"
 
-#include "display_text.h"
-#include "replay_timeline.h"
-#include "speed_box.h"
-#include "theme.h"
+#include "ui/dialogs/speed_box.h"
+#include "ui/models/display_text.h"
+#include "ui/plots/parts/theme.h"
+#include "ui/plots/replay_timeline.h"
 
 #include <QBoxLayout>
 #include <QLabel>

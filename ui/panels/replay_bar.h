@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay_control.h"
+#include "ui/models/replay_control.h"
 
 #include <QWidget>
 

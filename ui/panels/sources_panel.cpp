@@ -1,9 +1,9 @@
-#include "sources_panel.h"
+#include "ui/panels/sources_panel.h"
 
-#include "display_text.h"
-#include "source_dialog.h"
-#include "stored_choices.h"
-#include "with_advice.h"
+#include "ui/dialogs/source_dialog.h"
+#include "ui/models/display_text.h"
+#include "ui/models/workspace/stored_choices.h"
+#include "ui/panels/with_advice.h"
 
 #include <QComboBox>
 #include <QFormLayout>

@@ -1,8 +1,8 @@
-#include "stations_panel.h"
+#include "ui/panels/stations_panel.h"
 
-#include "file_dialogs.h"
-#include "plot_style.h"
-#include "with_advice.h"
+#include "ui/dialogs/file_dialogs.h"
+#include "ui/panels/with_advice.h"
+#include "ui/plots/parts/plot_style.h"
 
 #include <QAction>
 #include <QApplication>

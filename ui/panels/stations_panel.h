@@ -1,6 +1,6 @@
 #pragma once
 
-#include "station_table.h"
+#include "ui/models/station_table.h"
 
 #include <QWidget>
 

@@ -1,7 +1,7 @@
-#include "status_bar.h"
+#include "ui/panels/status_bar.h"
 
-#include "display_text.h"
-#include "theme.h"
+#include "ui/models/display_text.h"
+#include "ui/plots/parts/theme.h"
 
 #include <QLabel>
 

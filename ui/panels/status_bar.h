@@ -1,6 +1,6 @@
 #pragma once
 
-#include "snapshot.h"
+#include "engine/history/snapshot.h"
 
 #include <QStatusBar>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "theme.h"
+#include "ui/plots/parts/theme.h"
 
 #include <QPaintEvent>
 #include <QPainter>

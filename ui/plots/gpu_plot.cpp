@@ -1,8 +1,8 @@
-#include "plots.h"
+#include "ui/plots/plots.h"
 
-#include "curve_graph.h"
-#include "display_text.h"
-#include "gpu_sensors.h"
+#include "ui/models/display_text.h"
+#include "ui/models/gpu_sensors.h"
+#include "ui/plots/parts/curve_graph.h"
 
 namespace tidemark {
 namespace {

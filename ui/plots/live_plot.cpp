@@ -1,13 +1,13 @@
-#include "live_plot.h"
+#include "ui/plots/live_plot.h"
 
-#include "alert_marks.h"
-#include "csv_table.h"
-#include "curve_graph.h"
-#include "display_text.h"
-#include "plot_canvas.h"
-#include "plot_header.h"
-#include "theme.h"
-#include "time_tickers.h"
+#include "ui/models/csv_table.h"
+#include "ui/models/display_text.h"
+#include "ui/plots/parts/alert_marks.h"
+#include "ui/plots/parts/curve_graph.h"
+#include "ui/plots/parts/plot_canvas.h"
+#include "ui/plots/parts/plot_header.h"
+#include "ui/plots/parts/theme.h"
+#include "ui/plots/parts/time_tickers.h"
 
 #include <QMenu>
 #include <QTextDocument>

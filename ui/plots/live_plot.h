@@ -1,10 +1,10 @@
 #pragma once
 
-#include "picture_file.h"
-#include "plot_style.h"
-#include "readout.h"
-#include "snapshot.h"
-#include "view_state.h"
+#include "engine/history/snapshot.h"
+#include "ui/models/view_state.h"
+#include "ui/plots/parts/picture_file.h"
+#include "ui/plots/parts/plot_style.h"
+#include "ui/plots/parts/readout.h"
 
 #include <QWidget>
 

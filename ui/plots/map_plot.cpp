@@ -1,14 +1,14 @@
-#include "plots.h"
+#include "ui/plots/plots.h"
 
-#include "alerts_model.h"
-#include "csv_table.h"
-#include "display_text.h"
-#include "map_layout.h"
-#include "plot_canvas.h"
-#include "plot_header.h"
-#include "station_marks.h"
-#include "station_table.h"
-#include "theme.h"
+#include "ui/models/alerts_model.h"
+#include "ui/models/csv_table.h"
+#include "ui/models/display_text.h"
+#include "ui/models/map_layout.h"
+#include "ui/models/station_table.h"
+#include "ui/plots/parts/plot_canvas.h"
+#include "ui/plots/parts/plot_header.h"
+#include "ui/plots/parts/station_marks.h"
+#include "ui/plots/parts/theme.h"
 
 #include <numbers>
 
@@ -69,7 +69,7 @@ public:
         m_unit = valueLabel(snapshot);
         m_selected.clear();
         const QStringList names = toQt(m_stations.chosen());
-        for (const Census::Site& site : m_census->sites) {
+        for (const StationRows::Site& site : m_census->sites) {
             if (const qsizetype at = names.indexOf(nameOf(site)); at >= 0) {
                 m_selected.emplace_back(m_stations.places()[at], &site);
             }
@@ -81,7 +81,7 @@ public:
     QByteArray csv() const override
     {
         CsvTable table({"station", "latitude", "longitude", "median"});
-        for (const Census::Site& site : m_census->sites) {
+        for (const StationRows::Site& site : m_census->sites) {
             if (QRectF(canvas().axisRect()->rect()).contains(pixelOf(site))) {
                 table.text(nameOf(site)).number(site.location.latitude).number(site.location.longitude);
                 table.number(figuresOf(site).median);
@@ -111,14 +111,14 @@ protected:
 
     Readout readoutAt(const QPointF& pixel, bool /*own*/) const override
     {
-        const Census::Site* const site = siteAt(pixel);
+        const StationRows::Site* const site = siteAt(pixel);
         const double north = site != nullptr ? site->location.latitude : canvas().yAxis->pixelToCoord(pixel.y());
         const double east = site != nullptr ? site->location.longitude : canvas().xAxis->pixelToCoord(pixel.x());
         const double perDegree = canvas().xAxis->range().size() > 1 ? 100 : 1e5;
         Readout readout = {{latitudeText(std::round(north * perDegree) / perDegree) + ' ' +
                             longitudeText(std::round(east * perDegree) / perDegree)}};
         if (site != nullptr) {
-            const Census::Figures& figures = figuresOf(*site);
+            const StationRows::Figures& figures = figuresOf(*site);
             readout << ReadoutLine{legendName(nameOf(*site).toStdString(), fontMetrics()) + ": " +
                                        (figures.readings > 0 ? numberText(figures.median) : tr("no readings")) + ' ' +
                                        flagsText(figures.flags),
@@ -136,16 +136,19 @@ private:
         return {degrees.lower - margin, degrees.upper + margin};
     }
 
-    const QString& nameOf(const Census::Site& site) const { return (*m_census->names)[site.station]; }
-    const Census::Figures& figuresOf(const Census::Site& site) const { return m_census->figures[site.station]; }
+    const QString& nameOf(const StationRows::Site& site) const { return (*m_census->names)[site.station]; }
+    const StationRows::Figures& figuresOf(const StationRows::Site& site) const
+    {
+        return m_census->figures[site.station];
+    }
 
-    QPointF pixelOf(const Census::Site& site) const
+    QPointF pixelOf(const StationRows::Site& site) const
     {
         return {canvas().xAxis->coordToPixel(m_layout.eastOf(site.location)),
                 canvas().yAxis->coordToPixel(site.location.latitude)};
     }
 
-    QColor colourOf(const Census::Site& site) const
+    QColor colourOf(const StationRows::Site& site) const
     {
         const float median = figuresOf(site).median;
         const Interval& scale = m_layout.scale();
@@ -171,14 +174,15 @@ private:
     {
         const QRect area = plot().axisRect()->rect();
         const std::size_t columns = std::max(area.width(), 0) / cellPixels + 1;
-        std::vector<const Census::Site*> cells(columns * (std::max(area.height(), 0) / cellPixels + 1));
-        const auto oddness = [this](const Census::Site* site) {
+        std::vector<const StationRows::Site*> cells(columns * (std::max(area.height(), 0) / cellPixels + 1));
+        const auto oddness = [this](const StationRows::Site* site) {
             return site == nullptr ? -2 : std::fmax(std::abs(figuresOf(*site).percentile - 50), -1.0F);
         };
-        for (const Census::Site& site : m_census->sites) {
+        for (const StationRows::Site& site : m_census->sites) {
             if (const QPointF at = pixelOf(site); QRectF(area).contains(at)) {
-                const Census::Site*& cell = cells[static_cast<std::size_t>(at.y() - area.top()) / cellPixels * columns +
-                                                  static_cast<std::size_t>(at.x() - area.left()) / cellPixels];
+                const StationRows::Site*& cell =
+                    cells[static_cast<std::size_t>(at.y() - area.top()) / cellPixels * columns +
+                          static_cast<std::size_t>(at.x() - area.left()) / cellPixels];
                 cell = oddness(&site) > oddness(cell) ? &site : cell;
             }
         }
@@ -194,7 +198,7 @@ private:
         rim.setAlpha(140);
         painter.setAntialiasing(m_drawn.size() <= mostDiscs);
         painter.setPen(QPen(rim, 0));
-        for (const Census::Site* const site : m_drawn) {
+        for (const StationRows::Site* const site : m_drawn) {
             if (m_drawn.size() > mostDiscs) {
                 painter.fillRect(QRect(pixelOf(*site).toPoint() - QPoint(2, 2), QSize(4, 4)), colourOf(*site));
             } else {
@@ -204,7 +208,7 @@ private:
         }
         painter.setAntialiasing(true);
         painter.setPen(QPen(palette().color(errorRole), 0));
-        for (std::size_t crosses = 0; const Census::Site* const site : m_drawn) {
+        for (std::size_t crosses = 0; const StationRows::Site* const site : m_drawn) {
             if (const QPointF at = pixelOf(*site); figuresOf(*site).flags != 0 && crosses++ < mostDiscs) {
                 painter.drawLine(at + QPointF(-5, -5), at + QPointF(5, 5));
                 painter.drawLine(at + QPointF(-5, 5), at + QPointF(5, -5));
@@ -217,17 +221,17 @@ private:
         }
     }
 
-    const Census::Site* siteAt(const QPointF& pixel) const
+    const StationRows::Site* siteAt(const QPointF& pixel) const
     {
         constexpr double reach = 10;
-        const auto distance = [&](const Census::Site* site) { return QLineF(pixel, pixelOf(*site)).length(); };
+        const auto distance = [&](const StationRows::Site* site) { return QLineF(pixel, pixelOf(*site)).length(); };
         const auto nearest = std::ranges::min_element(m_drawn, {}, distance);
         return nearest != m_drawn.end() && distance(*nearest) <= reach ? *nearest : nullptr;
     }
 
     void pick(const QPointF& pixel, Qt::KeyboardModifiers modifiers)
     {
-        if (const Census::Site* const site = siteAt(pixel)) {
+        if (const StationRows::Site* const site = siteAt(pixel)) {
             const std::string name = nameOf(*site).toStdString();
             modifiers.testFlag(Qt::ControlModifier) ? m_stations.setChosen(name, !m_stations.placeOf(name))
                                                     : m_stations.chooseOnly({name});
@@ -236,13 +240,14 @@ private:
 
     const StationTable& m_table;
     StationsModel& m_stations;
-    std::shared_ptr<const Census> m_census = std::make_shared<Census>();
+    std::shared_ptr<const StationRows> m_census = std::make_shared<StationRows>();
     MapLayout m_layout;
     QString m_unit;
     /// These two point into the census.
-    std::vector<const Census::Site*> m_drawn;
-    std::vector<std::pair<std::size_t, const Census::Site*>> m_selected;
-    std::optional<std::tuple<std::shared_ptr<const Census>, StationsModel::Names, std::vector<std::size_t>, QString>>
+    std::vector<const StationRows::Site*> m_drawn;
+    std::vector<std::pair<std::size_t, const StationRows::Site*>> m_selected;
+    std::optional<
+        std::tuple<std::shared_ptr<const StationRows>, StationsModel::Names, std::vector<std::size_t>, QString>>
         m_shown;
 };
 

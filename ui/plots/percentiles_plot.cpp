@@ -1,9 +1,9 @@
-#include "plots.h"
+#include "ui/plots/plots.h"
 
-#include "csv_table.h"
-#include "curve_graph.h"
-#include "display_text.h"
-#include "latency_axis.h"
+#include "ui/models/csv_table.h"
+#include "ui/models/display_text.h"
+#include "ui/plots/parts/curve_graph.h"
+#include "ui/plots/parts/latency_axis.h"
 
 namespace tidemark {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "timing_plot.h"
+#include "ui/plots/timing_plot.h"
 
 namespace tidemark {
 

@@ -1,7 +1,7 @@
-#include "replay_timeline.h"
+#include "ui/plots/replay_timeline.h"
 
-#include "plot_style.h"
-#include "theme.h"
+#include "ui/plots/parts/plot_style.h"
+#include "ui/plots/parts/theme.h"
 
 #include <QMouseEvent>
 #include <QPainter>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "source_status.h"
+#include "engine/sources/source_status.h"
 
 #include <QWidget>
 

@@ -1,8 +1,8 @@
-#include "timing_plot.h"
+#include "ui/plots/timing_plot.h"
 
-#include "curve_graph.h"
-#include "display_text.h"
-#include "plot_canvas.h"
+#include "ui/models/display_text.h"
+#include "ui/plots/parts/curve_graph.h"
+#include "ui/plots/parts/plot_canvas.h"
 
 namespace tidemark {
 

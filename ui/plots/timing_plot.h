@@ -1,6 +1,6 @@
 #pragma once
 
-#include "live_plot.h"
+#include "ui/plots/live_plot.h"
 
 namespace tidemark {
 

@@ -1,9 +1,9 @@
-#include "plots.h"
+#include "ui/plots/plots.h"
 
-#include "curve_graph.h"
-#include "display_text.h"
-#include "plot_canvas.h"
-#include "station_marks.h"
+#include "ui/models/display_text.h"
+#include "ui/plots/parts/curve_graph.h"
+#include "ui/plots/parts/plot_canvas.h"
+#include "ui/plots/parts/station_marks.h"
 
 namespace tidemark {
 namespace {

@@ -1,19 +1,19 @@
-#include "plots.h"
+#include "ui/plots/plots.h"
 
-#include "csv_table.h"
-#include "display_text.h"
-#include "heat_plot.h"
-#include "plot_canvas.h"
-#include "plot_header.h"
-#include "station_marks.h"
-#include "theme.h"
+#include "ui/models/csv_table.h"
+#include "ui/models/display_text.h"
+#include "ui/plots/heatmap_plot.h"
+#include "ui/plots/parts/plot_canvas.h"
+#include "ui/plots/parts/plot_header.h"
+#include "ui/plots/parts/station_marks.h"
+#include "ui/plots/parts/theme.h"
 
 namespace tidemark {
 namespace {
 
-class VectorWaterfallPlot final : public HeatPlot {
+class VectorWaterfallPlot final : public HeatmapPlot {
 public:
-    VectorWaterfallPlot() : HeatPlot("vectorWaterfallPlot", tr("Vector waterfall"))
+    VectorWaterfallPlot() : HeatmapPlot("vectorWaterfallPlot", tr("Vector waterfall"))
     {
         setAccessibleDescription(
             tr("The vectors of the station that was selected last, over time. A cell shows the most "
@@ -60,7 +60,7 @@ public:
     }
 
 protected:
-    Heat fill(Heat grid) const override { return heatOf(*m_waterfall, std::move(grid)); }
+    Heatmap fill(Heatmap grid) const override { return heatOf(*m_waterfall, std::move(grid)); }
 
     std::optional<Interval> usualValues() override
     {

@@ -1,18 +1,18 @@
-#include "plots.h"
+#include "ui/plots/plots.h"
 
-#include "csv_table.h"
-#include "display_text.h"
-#include "heat_plot.h"
-#include "plot_canvas.h"
-#include "plot_header.h"
-#include "station_marks.h"
+#include "ui/models/csv_table.h"
+#include "ui/models/display_text.h"
+#include "ui/plots/heatmap_plot.h"
+#include "ui/plots/parts/plot_canvas.h"
+#include "ui/plots/parts/plot_header.h"
+#include "ui/plots/parts/station_marks.h"
 
 namespace tidemark {
 namespace {
 
-class WaterfallPlot final : public HeatPlot {
+class WaterfallPlot final : public HeatmapPlot {
 public:
-    WaterfallPlot() : HeatPlot("waterfallPlot", tr("Waterfall")), m_marks(canvas())
+    WaterfallPlot() : HeatmapPlot("waterfallPlot", tr("Waterfall")), m_marks(canvas())
     {
         setAccessibleDescription(tr("The distribution over time, from looks at the index between batches. The marks on "
                                     "the right are the selected stations' medians."));
@@ -51,7 +51,7 @@ public:
     }
 
 protected:
-    Heat fill(Heat grid) const override { return densityOf(*m_ranks, m_silences, std::move(grid)); }
+    Heatmap fill(Heatmap grid) const override { return densityOf(*m_ranks, m_silences, std::move(grid)); }
 
     std::optional<Interval> usualValues() override
     {

@@ -1,7 +1,7 @@
-#include "cpu_backend.h"
+#include "engine/index/cpu/cpu_backend.h"
 
-#include "cpu_index.h"
-#include "pass_limits.h"
+#include "engine/index/cpu/cpu_index.h"
+#include "engine/index/pass_limits.h"
 
 #include <cstdlib>
 #include <fstream>

@@ -1,4 +1,4 @@
-#include "cpu_batch_pass.h"
+#include "engine/index/cpu/cpu_batch_pass.h"
 
 #include <algorithm>
 #include <numeric>

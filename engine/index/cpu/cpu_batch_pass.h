@@ -1,8 +1,8 @@
 #pragma once
 
-#include "pass_plan.h"
-#include "pass_walk.h"
-#include "workers.h"
+#include "engine/index/cpu/pass_walk.h"
+#include "engine/index/cpu/workers.h"
+#include "engine/index/pass_plan.h"
 
 #include <vector>
 

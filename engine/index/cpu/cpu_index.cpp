@@ -1,6 +1,6 @@
-#include "cpu_index.h"
+#include "engine/index/cpu/cpu_index.h"
 
-#include "sort_readings.h"
+#include "engine/index/cpu/sort_readings.h"
 
 #include <algorithm>
 

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "path_choice.h"
-#include "pending_stations.h"
-#include "rank_windows.h"
-#include "sorted_index.h"
-#include "sorted_keys.h"
-#include "station_runs.h"
-#include "workers.h"
+#include "engine/index/cpu/path_choice.h"
+#include "engine/index/cpu/pending_stations.h"
+#include "engine/index/cpu/rank_windows.h"
+#include "engine/index/cpu/sorted_keys.h"
+#include "engine/index/cpu/station_runs.h"
+#include "engine/index/cpu/workers.h"
+#include "engine/index/sorted_index.h"
 
 #include <vector>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "run.h"
+#include "engine/index/cpu/run.h"
 
 #include <algorithm>
 #include <vector>

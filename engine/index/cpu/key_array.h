@@ -1,8 +1,8 @@
 #pragma once
 
-#include "entry_key.h"
-#include "huge_pages.h"
-#include "sorted_index.h"
+#include "engine/index/cpu/huge_pages.h"
+#include "engine/index/entry_key.h"
+#include "engine/index/sorted_index.h"
 
 #include <algorithm>
 #include <memory>

@@ -1,6 +1,6 @@
-#include "key_ranges.h"
+#include "engine/index/cpu/key_ranges.h"
 
-#include "sorting.h"
+#include "engine/index/cpu/sorting.h"
 
 #include <utility>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "fresh_runs.h"
-#include "workers.h"
+#include "engine/index/cpu/fresh_runs.h"
+#include "engine/index/cpu/workers.h"
 
 #include <array>
 #include <vector>

@@ -1,4 +1,4 @@
-#include "pass_walk.h"
+#include "engine/index/cpu/pass_walk.h"
 
 #include <algorithm>
 #include <limits>

@@ -1,6 +1,6 @@
-#include "pending_stations.h"
+#include "engine/index/cpu/pending_stations.h"
 
-#include "sorting.h"
+#include "engine/index/cpu/sorting.h"
 
 namespace tidemark {
 

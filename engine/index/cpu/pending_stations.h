@@ -1,7 +1,7 @@
 #pragma once
 
-#include "fresh_runs.h"
-#include "station_runs.h"
+#include "engine/index/cpu/fresh_runs.h"
+#include "engine/index/cpu/station_runs.h"
 
 #include <vector>
 

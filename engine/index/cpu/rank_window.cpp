@@ -1,4 +1,4 @@
-#include "rank_window.h"
+#include "engine/index/cpu/rank_window.h"
 
 #include <cmath>
 #include <limits>

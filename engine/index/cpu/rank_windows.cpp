@@ -1,4 +1,4 @@
-#include "rank_windows.h"
+#include "engine/index/cpu/rank_windows.h"
 
 #include <algorithm>
 #include <utility>

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "pass_limits.h"
-#include "rank_window.h"
-#include "workers.h"
+#include "engine/index/cpu/rank_window.h"
+#include "engine/index/cpu/workers.h"
+#include "engine/index/pass_limits.h"
 
 #include <array>
 #include <vector>

@@ -1,6 +1,6 @@
-#include "sort_readings.h"
+#include "engine/index/cpu/sort_readings.h"
 
-#include "sorting.h"
+#include "engine/index/cpu/sorting.h"
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "run.h"
-#include "workers.h"
+#include "engine/index/cpu/run.h"
+#include "engine/index/cpu/workers.h"
 
 namespace tidemark {
 

@@ -1,6 +1,6 @@
-#include "sorted_keys.h"
+#include "engine/index/cpu/sorted_keys.h"
 
-#include "sorting.h"
+#include "engine/index/cpu/sorting.h"
 
 #include <utility>
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "cpu_batch_pass.h"
-#include "key_array.h"
-#include "key_ranges.h"
-#include "pending_stations.h"
+#include "engine/index/cpu/cpu_batch_pass.h"
+#include "engine/index/cpu/key_array.h"
+#include "engine/index/cpu/key_ranges.h"
+#include "engine/index/cpu/pending_stations.h"
 
 namespace tidemark {
 

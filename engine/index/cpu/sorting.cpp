@@ -1,4 +1,4 @@
-#include "sorting.h"
+#include "engine/index/cpu/sorting.h"
 
 #include <hwy/contrib/sort/vqsort.h>
 

@@ -1,4 +1,4 @@
-#include "station_runs.h"
+#include "engine/index/cpu/station_runs.h"
 
 #include <cstring>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "key_array.h"
-#include "run.h"
+#include "engine/index/cpu/key_array.h"
+#include "engine/index/cpu/run.h"
 
 #include <utility>
 #include <vector>

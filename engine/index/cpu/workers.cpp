@@ -1,4 +1,4 @@
-#include "workers.h"
+#include "engine/index/cpu/workers.h"
 
 #include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_for.h>

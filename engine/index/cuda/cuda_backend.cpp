@@ -1,8 +1,8 @@
-#include "cuda_backend.h"
+#include "engine/index/cuda/cuda_backend.h"
 
-#include "cuda_card.h"
-#include "cuda_index.h"
-#include "pass_limits.h"
+#include "engine/index/cuda/cuda_card.h"
+#include "engine/index/cuda/cuda_index.h"
+#include "engine/index/pass_limits.h"
 
 #include <array>
 #include <mutex>

@@ -1,8 +1,8 @@
-#include "cuda_batch_pass.h"
+#include "engine/index/cuda/cuda_batch_pass.h"
 
-#include "nvtx_range.h"
-#include "short_merge.h"
-#include "tile_shape.h"
+#include "engine/index/cuda/kernels/short_merge.h"
+#include "engine/index/cuda/kernels/tile_shape.h"
+#include "engine/index/cuda/nvtx_range.h"
 
 #include <algorithm>
 #include <utility>

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "batch_kernels.h"
-#include "device_state.h"
-#include "pass_limits.h"
-#include "pass_plan.h"
-#include "sort_merge.h"
-#include "stage_timer.h"
+#include "engine/index/cuda/device_state.h"
+#include "engine/index/cuda/kernels/batch_kernels.h"
+#include "engine/index/cuda/kernels/sort_merge.h"
+#include "engine/index/cuda/stage_timer.h"
+#include "engine/index/pass_limits.h"
+#include "engine/index/pass_plan.h"
 
 #include <array>
 

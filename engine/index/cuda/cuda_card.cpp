@@ -1,7 +1,7 @@
-#include "cuda_card.h"
+#include "engine/index/cuda/cuda_card.h"
 
-#include "backend.h"
-#include "cuda_handles.h"
+#include "engine/index/backend.h"
+#include "engine/index/cuda/cuda_handles.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
-#include "cuda_handles.h"
+#include "engine/index/cuda/cuda_handles.h"
 
-#include "backend.h"
+#include "engine/index/backend.h"
 
 #include <fmt/format.h>
 

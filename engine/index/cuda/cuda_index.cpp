@@ -1,4 +1,4 @@
-#include "cuda_index.h"
+#include "engine/index/cuda/cuda_index.h"
 
 #include <algorithm>
 

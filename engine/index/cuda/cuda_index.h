@@ -1,10 +1,10 @@
 #pragma once
 
-#include "cuda_batch_pass.h"
-#include "cuda_lone_updates.h"
-#include "device_state.h"
-#include "probe_kernel.h"
-#include "sorted_index.h"
+#include "engine/index/cuda/cuda_batch_pass.h"
+#include "engine/index/cuda/cuda_lone_updates.h"
+#include "engine/index/cuda/device_state.h"
+#include "engine/index/cuda/kernels/probe_kernel.h"
+#include "engine/index/sorted_index.h"
 
 namespace tidemark {
 

@@ -1,6 +1,7 @@
-#include "cuda_lone_updates.h"
+#include "engine/index/cuda/cuda_lone_updates.h"
 
-#include "nvtx_range.h"
+#include "engine/core/clock.h"
+#include "engine/index/cuda/nvtx_range.h"
 
 #include <algorithm>
 #include <atomic>
@@ -49,9 +50,8 @@ bool CudaLoneUpdates::suits(const IndexWork& work)
 
 TransferShares CudaLoneUpdates::run(const IndexWork& work)
 {
-    using Clock = std::chrono::steady_clock;
     const NvtxRange range("lone updates");
-    const Clock::time_point start = Clock::now();
+    const WallClock::time_point start = WallClock::now();
     std::chrono::duration<double> launching{};
     for (std::size_t done = 0; done < work.size();) {
         const IndexWork group = work.slice(done, makeWayFor(work.slice(done, work.size() - done)));
@@ -62,9 +62,9 @@ TransferShares CudaLoneUpdates::run(const IndexWork& work)
             if (m_resident && applyResident(update, readings)) {
                 ++m_residentUpdates;
             } else {
-                const Clock::time_point before = Clock::now();
+                const WallClock::time_point before = WallClock::now();
                 launchLoneUpdate(arraysFor(update.heldAfter, m_reports[i]), update, readings, stream());
-                launching += Clock::now() - before;
+                launching += WallClock::now() - before;
             }
             advance(update.station);
         }
@@ -87,7 +87,7 @@ TransferShares CudaLoneUpdates::run(const IndexWork& work)
         done += group.size();
     }
     // The launch is the upload. The kernel stores its answers on the host, so there is no download to tell apart.
-    return {launching / std::max(Clock::now() - start, Clock::duration(1)), 0};
+    return {launching / std::max(WallClock::now() - start, WallClock::duration(1)), 0};
 }
 
 /// Chooses between the whole index and windows, and returns how many of the updates may be on their way at once.

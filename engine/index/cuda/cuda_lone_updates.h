@@ -1,8 +1,8 @@
 #pragma once
 
-#include "backend.h"
-#include "cuda_windows.h"
-#include "resident.h"
+#include "engine/index/backend.h"
+#include "engine/index/cuda/cuda_windows.h"
+#include "engine/index/cuda/resident.h"
 
 #include <optional>
 

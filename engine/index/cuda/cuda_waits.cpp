@@ -1,6 +1,6 @@
-#include "cuda_waits.h"
+#include "engine/index/cuda/cuda_waits.h"
 
-#include "backend.h"
+#include "engine/index/backend.h"
 
 #include <fmt/format.h>
 
@@ -13,26 +13,26 @@ using namespace std::chrono_literals;
 
 void poll(auto work, GpuTimeout timeout, std::source_location where)
 {
-    for (Patience patience(timeout); !patience.isDone(work, where);) {
+    for (Deadline patience(timeout); !patience.isDone(work, where);) {
         patience.rest();
     }
 }
 
 } // namespace
 
-bool Patience::isDone(cudaStream_t stream, std::source_location where)
+bool Deadline::isDone(cudaStream_t stream, std::source_location where)
 {
     lookAtClock();
     return judge(cudaStreamQuery(stream), where);
 }
 
-bool Patience::isDone(cudaEvent_t event, std::source_location where)
+bool Deadline::isDone(cudaEvent_t event, std::source_location where)
 {
     lookAtClock();
     return judge(cudaEventQuery(event), where);
 }
 
-void Patience::rest() const
+void Deadline::rest() const
 {
     if (m_waited > 20ms) {
         std::this_thread::sleep_for(200us);
@@ -40,14 +40,14 @@ void Patience::rest() const
 }
 
 /// This comes before the question, so that a host that was held up does not blame the GPU.
-void Patience::lookAtClock()
+void Deadline::lookAtClock()
 {
-    const Clock::time_point now = Clock::now();
+    const WallClock::time_point now = WallClock::now();
     m_start = m_start.value_or(now);
     m_waited = now - *m_start;
 }
 
-bool Patience::judge(cudaError_t status, std::source_location where) const
+bool Deadline::judge(cudaError_t status, std::source_location where) const
 {
     if (status != cudaErrorNotReady) {
         check(status, where);

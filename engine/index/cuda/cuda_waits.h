@@ -1,13 +1,14 @@
 #pragma once
 
-#include "cuda_handles.h"
+#include "engine/core/clock.h"
+#include "engine/index/cuda/cuda_handles.h"
 
 namespace tidemark {
 
 /// Tells when a wait has gone on for too long. Its time runs from the first question.
-class Patience {
+class Deadline {
 public:
-    explicit Patience(GpuTimeout timeout) : m_timeout(timeout) {}
+    explicit Deadline(GpuTimeout timeout) : m_timeout(timeout) {}
 
     /// Whether all work on it is done. If not, and the time was up before the question, the GPU counts as stuck and
     /// this throws GpuError.
@@ -17,14 +18,12 @@ public:
     void rest() const;
 
 private:
-    using Clock = std::chrono::steady_clock;
-
     void lookAtClock();
     bool judge(cudaError_t status, std::source_location where) const;
 
     GpuTimeout m_timeout;
-    std::optional<Clock::time_point> m_start;
-    Clock::duration m_waited{};
+    std::optional<WallClock::time_point> m_start;
+    WallClock::duration m_waited{};
 };
 
 /// CUDA's own waits have no timeout, so with one these poll.
@@ -39,7 +38,7 @@ void awaitQuietly(cudaStream_t stream, GpuTimeout timeout) noexcept;
 bool spinUntil(cudaStream_t stream, const auto& done, GpuTimeout timeout = std::nullopt)
 {
     constexpr std::uint32_t spinsPerQuery = 1U << 16;
-    Patience patience(timeout);
+    Deadline patience(timeout);
     for (std::uint32_t spins = 1; !done(); ++spins) {
         if (spins % spinsPerQuery == 0 && patience.isDone(stream)) {
             return done();

@@ -1,6 +1,6 @@
-#include "cuda_windows.h"
+#include "engine/index/cuda/cuda_windows.h"
 
-#include "nvtx_range.h"
+#include "engine/index/cuda/nvtx_range.h"
 
 #include <algorithm>
 

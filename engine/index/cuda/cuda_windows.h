@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cuda_batch_pass.h"
-#include "lone_kernel.h"
+#include "engine/index/cuda/cuda_batch_pass.h"
+#include "engine/index/cuda/kernels/lone_kernel.h"
 
 namespace tidemark {
 

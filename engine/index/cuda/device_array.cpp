@@ -1,4 +1,4 @@
-#include "device_array.h"
+#include "engine/index/cuda/device_array.h"
 
 #include <fmt/format.h>
 

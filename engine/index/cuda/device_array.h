@@ -1,7 +1,7 @@
 #pragma once
 
-#include "backend.h"
-#include "cuda_waits.h"
+#include "engine/index/backend.h"
+#include "engine/index/cuda/cuda_waits.h"
 
 #include <vector>
 

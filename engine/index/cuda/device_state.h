@@ -1,8 +1,8 @@
 #pragma once
 
-#include "device_array.h"
-#include "entry_key.h"
-#include "slot_arena.h"
+#include "engine/index/cuda/device_array.h"
+#include "engine/index/cuda/slot_arena.h"
+#include "engine/index/entry_key.h"
 
 #include <vector>
 

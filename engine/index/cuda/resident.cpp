@@ -1,6 +1,6 @@
-#include "resident.h"
+#include "engine/index/cuda/resident.h"
 
-#include "nvtx_range.h"
+#include "engine/index/cuda/nvtx_range.h"
 
 #include <array>
 #include <atomic>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "device_array.h"
-#include "resident_kernel.h"
+#include "engine/index/cuda/device_array.h"
+#include "engine/index/cuda/kernels/resident_kernel.h"
 
 #include <span>
 

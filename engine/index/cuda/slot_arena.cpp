@@ -1,4 +1,4 @@
-#include "slot_arena.h"
+#include "engine/index/cuda/slot_arena.h"
 
 #include <bit>
 #include <limits>

@@ -1,4 +1,4 @@
-#include "stage_timer.h"
+#include "engine/index/cuda/stage_timer.h"
 
 #include <algorithm>
 #include <bit>
@@ -8,8 +8,8 @@ namespace tidemark {
 void StageTimer::started(std::size_t updates, cudaStream_t idleStream, cudaStream_t uploadStream)
 {
     m_size = std::min<std::size_t>(std::bit_width(updates) / 2, m_samples.size() - 1);
-    m_start = Clock::now();
-    m_timing = m_enabled && m_samples[m_size].workBeforeNext <= Clock::duration::zero();
+    m_start = WallClock::now();
+    m_timing = m_enabled && m_samples[m_size].workBeforeNext <= WallClock::duration::zero();
     if (m_timing) {
         check(cudaEventRecord(m_started.get(), idleStream));
         check(cudaEventRecord(m_uploading.get(), uploadStream));
@@ -33,9 +33,9 @@ void StageTimer::answered(cudaStream_t stream) const
 /// What the device's clock does not account for went on getting the answers to the host.
 TransferShares StageTimer::collected(GpuTimeout timeout)
 {
-    const Clock::duration onHost = Clock::now() - m_start;
+    const WallClock::duration onHost = WallClock::now() - m_start;
     Sample& sample = m_samples[m_size];
-    sample.workBeforeNext -= m_enabled ? onHost : Clock::duration::zero();
+    sample.workBeforeNext -= m_enabled ? onHost : WallClock::duration::zero();
     if (m_timing) {
         sample.workBeforeNext = std::chrono::milliseconds(8);
         float uploadMs = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "cuda_waits.h"
+#include "engine/core/clock.h"
+#include "engine/index/cuda/cuda_waits.h"
 
 #include <array>
 #include <chrono>
@@ -21,11 +22,9 @@ public:
     TransferShares collected(GpuTimeout timeout);
 
 private:
-    using Clock = std::chrono::steady_clock;
-
     struct Sample {
         TransferShares shares;
-        Clock::duration workBeforeNext{};
+        WallClock::duration workBeforeNext{};
     };
 
     bool m_enabled = true;
@@ -33,7 +32,7 @@ private:
     /// By the size of the batch, in steps of four.
     std::array<Sample, 8> m_samples;
     std::size_t m_size = 0;
-    Clock::time_point m_start;
+    WallClock::time_point m_start;
     CudaEvent m_started = createEvent(cudaEventDefault);
     CudaEvent m_uploading = createEvent(cudaEventDefault);
     CudaEvent m_uploaded = createEvent(cudaEventDefault);

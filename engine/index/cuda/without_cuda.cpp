@@ -1,4 +1,4 @@
-#include "cuda_backend.h"
+#include "engine/index/cuda/cuda_backend.h"
 
 namespace tidemark {
 

@@ -1,8 +1,8 @@
-#include "byte_stream.h"
+#include "engine/sources/live/byte_stream.h"
 
-#include "descriptor.h"
-#include "input_error.h"
-#include "link_error.h"
+#include "engine/core/input_error.h"
+#include "engine/net/descriptor.h"
+#include "engine/net/link_error.h"
 
 namespace tidemark {
 
@@ -48,7 +48,7 @@ void ByteStream::readToEnd(int descriptor, const Stop& stop)
     try {
         do {
             throwIfStopped(stop);
-        } while (!waitToRead(descriptor, glance) || readFrom(descriptor, buffer));
+        } while (!waitToRead(descriptor, pollInterval) || readFrom(descriptor, buffer));
     } catch (const LinkError&) {
         finish();
         throw;

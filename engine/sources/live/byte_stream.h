@@ -1,7 +1,7 @@
 #pragma once
 
-#include "frames_or_text.h"
-#include "row_gatherer.h"
+#include "engine/formats/wire/frames_or_text.h"
+#include "engine/sources/live/row_gatherer.h"
 
 namespace tidemark {
 

@@ -1,7 +1,7 @@
-#include "client_pool.h"
+#include "engine/sources/live/client_pool.h"
 
-#include "byte_stream.h"
-#include "link_error.h"
+#include "engine/net/link_error.h"
+#include "engine/sources/live/byte_stream.h"
 
 #include <pthread.h>
 #include <sys/epoll.h>
@@ -15,11 +15,11 @@ namespace tidemark {
 
 class ClientPool::Worker {
 public:
-    explicit Worker(ClientPool& pool) : m_pool(pool), m_rows(pool.m_inlet) {}
+    explicit Worker(ClientPool& pool) : m_pool(pool), m_rows(pool.m_output) {}
 
     void add(Descriptor socket, const std::string& peer)
     {
-        const std::string& title = m_pool.m_inlet.title();
+        const std::string& title = m_pool.m_output.title();
         const std::scoped_lock lock(m_mutex);
         Client& client = m_clients.emplace_back(std::move(socket), peer, title, m_pool.m_choice, m_rows);
         epoll_event wish{EPOLLIN, {.ptr = &client}};
@@ -54,10 +54,10 @@ private:
     void run(const std::stop_token& stop)
     {
         pthread_setname_np(pthread_self(), "clients");
-        const auto goOn = [&] { return !stop.stop_requested() && !m_pool.m_inlet.stopping(); };
+        const auto goOn = [&] { return !stop.stop_requested() && !m_pool.m_output.stopping(); };
         try {
             for (std::array<epoll_event, 64> events{}; goOn();) {
-                const int ready = epoll_wait(m_poll.get(), events.data(), events.size(), glanceMs);
+                const int ready = epoll_wait(m_poll.get(), events.data(), events.size(), pollIntervalMs);
                 // One read each, so that a flood from one client starves no other.
                 for (int i = 0; i < ready && goOn(); ++i) {
                     serve(*static_cast<Client*>(events.at(i).data.ptr));
@@ -66,7 +66,7 @@ private:
             const std::scoped_lock lock(m_mutex);
             std::ranges::for_each(m_clients, &ByteStream::stop, &Client::stream);
         } catch (...) {
-            m_pool.m_inlet.fail(std::current_exception());
+            m_pool.m_output.fail(std::current_exception());
         }
     }
 
@@ -99,7 +99,7 @@ private:
     void remove(Client& client, const std::string& farewell)
     {
         hold(client, 0);
-        m_pool.m_inlet.tell(LinkNews::Event, "the client " + client.peer + ' ' + farewell);
+        m_pool.m_output.tell(LinkEventKind::Event, "the client " + client.peer + ' ' + farewell);
         epoll_ctl(m_poll.get(), EPOLL_CTL_DEL, client.socket.get(), nullptr);
         const std::scoped_lock lock(m_mutex);
         m_clients.remove_if([&](const Client& each) { return &each == &client; });
@@ -114,7 +114,7 @@ private:
     std::jthread m_thread{[this](const std::stop_token& stop) { run(stop); }};
 };
 
-ClientPool::ClientPool(Inlet& inlet, ColumnChoice choice) : m_inlet(inlet), m_choice(std::move(choice)) {}
+ClientPool::ClientPool(LiveOutput& output, ColumnChoice choice) : m_output(output), m_choice(std::move(choice)) {}
 
 ClientPool::~ClientPool() = default;
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "descriptor.h"
-#include "inlet.h"
+#include "engine/net/descriptor.h"
+#include "engine/sources/live/live_output.h"
 
 #include <list>
 
@@ -13,7 +13,7 @@ public:
     /// For all clients' unfinished lines and frames together.
     static constexpr std::size_t mostHeldBytes = std::size_t{256} << 20;
 
-    ClientPool(Inlet& inlet, ColumnChoice choice);
+    ClientPool(LiveOutput& output, ColumnChoice choice);
     ~ClientPool();
 
     /// Throws LinkError.
@@ -23,7 +23,7 @@ public:
 private:
     class Worker;
 
-    Inlet& m_inlet;
+    LiveOutput& m_output;
     const ColumnChoice m_choice;
     std::atomic<std::size_t> m_heldBytes = 0;
     std::list<Worker> m_workers;

@@ -1,9 +1,9 @@
-#include "byte_stream.h"
-#include "data_files.h"
-#include "descriptor.h"
-#include "link_error.h"
-#include "live_source.h"
-#include "recording_reader.h"
+#include "engine/net/descriptor.h"
+#include "engine/net/link_error.h"
+#include "engine/recording/recording_reader.h"
+#include "engine/sources/files/data_files.h"
+#include "engine/sources/live/byte_stream.h"
+#include "engine/sources/live/live_source.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -80,21 +80,21 @@ public:
 private:
     const std::string& path() const { return spec().inputs.front(); }
 
-    void receive(Inlet& inlet) override
+    void receive(LiveOutput& output) override
     {
-        RowGatherer rows(inlet);
+        RowGatherer rows(output);
         ByteStream stream(path(), inputNameOf(path()), spec().columns, Medium::Link, rows);
         const auto attempt = [&] {
             while (true) {
                 std::error_code missing;
                 if (std::filesystem::is_fifo(path(), missing)) {
-                    followPipe(stream, inlet);
+                    followPipe(stream, output);
                 }
-                followFile(stream, inlet);
+                followFile(stream, output);
             }
         };
         try {
-            keepTrying(inlet, attempt, Backoff(std::chrono::milliseconds(500)));
+            keepTrying(output, attempt, Backoff(std::chrono::milliseconds(500)));
         } catch (const Stopped&) {
             stream.stop();
             throw;
@@ -102,37 +102,37 @@ private:
     }
 
     /// Returns when it has been rotated.
-    void followFile(ByteStream& stream, Inlet& inlet) const
+    void followFile(ByteStream& stream, LiveOutput& output) const
     {
         GrowingFile file(path());
-        inlet.tell(LinkNews::Up, "following the file");
+        output.tell(LinkEventKind::Up, "following the file");
         for (ReadBuffer buffer;;) {
-            throwIfStopped(inlet.stop());
+            throwIfStopped(output.stop());
             const bool replaced = file.isReplacedBy(path());
             if (file.startOverIfCut()) {
                 stream.finish();
-                inlet.tell(LinkNews::Event, "the file has been cut or rewritten; reading it from its start");
+                output.tell(LinkEventKind::Event, "the file has been cut or rewritten; reading it from its start");
             }
             if (file.readMore(stream, buffer)) {
                 continue;
             }
             if (replaced) {
                 stream.finish();
-                inlet.tell(LinkNews::Event, "the file has been rotated; following the new one");
+                output.tell(LinkEventKind::Event, "the file has been rotated; following the new one");
                 return;
             }
-            sleepFor(std::chrono::milliseconds(10), inlet.stop());
+            sleepFor(std::chrono::milliseconds(10), output.stop());
         }
     }
 
     /// It is opened anew before it is closed, so that a writer never finds it without a reader.
-    [[noreturn]] void followPipe(ByteStream& stream, Inlet& inlet) const
+    [[noreturn]] void followPipe(ByteStream& stream, LiveOutput& output) const
     {
         for (Descriptor pipe;;) {
             pipe = Descriptor(open(path().c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC), "cannot open the pipe");
-            inlet.tell(LinkNews::Up, "following the pipe");
-            stream.readToEnd(pipe.get(), inlet.stop());
-            inlet.tell(LinkNews::Event, "the writer has left; waiting for the next");
+            output.tell(LinkEventKind::Up, "following the pipe");
+            stream.readToEnd(pipe.get(), output.stop());
+            output.tell(LinkEventKind::Event, "the writer has left; waiting for the next");
         }
     }
 };

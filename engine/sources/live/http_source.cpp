@@ -1,10 +1,11 @@
-#include "file_stream.h"
-#include "http_client.h"
-#include "input_error.h"
-#include "link_error.h"
-#include "live_source.h"
-#include "new_rows.h"
-#include "row_gatherer.h"
+#include "engine/core/input_error.h"
+#include "engine/core/overloaded.h"
+#include "engine/net/http_client.h"
+#include "engine/net/link_error.h"
+#include "engine/sources/files/file_stream.h"
+#include "engine/sources/live/live_source.h"
+#include "engine/sources/live/new_rows.h"
+#include "engine/sources/live/row_gatherer.h"
 
 #include <QFile>
 #include <QRegularExpression>
@@ -36,9 +37,9 @@ private:
 };
 
 /// One answer of the server. It is kept as a file, and so is read as any file is.
-class Download final : private InputLog {
+class Download final : private SourceLog {
 public:
-    Download(const std::string& address, Inlet& inlet, NewBadRows& badRows) : m_inlet(inlet), m_badRows(badRows)
+    Download(const std::string& address, LiveOutput& output, NewBadRows& badRows) : m_output(output), m_badRows(badRows)
     {
         // Rows without a station are named after the file.
         const QUrl url(QString::fromStdString(address));
@@ -67,15 +68,15 @@ public:
         } catch (const InputError& error) {
             throw LinkError(renamed(error.what(), "the answer"));
         }
-        throwIfStopped(m_inlet.stop());
+        throwIfStopped(m_output.stop());
         if (info.totalUpdates == 0 && !m_firstBadRow.empty()) { // A login page, say.
             throw LinkError("the answer has no good row; " + m_firstBadRow);
         }
         rows.describe(&info.layout);
-        rows.begin({m_inlet.title()}, m_file.size());
+        rows.begin({m_output.title()}, m_file.size());
         newRows.read(*document, info.timed, [&](const Row& row) {
             rows.row(row);
-            if (m_inlet.stopping()) {
+            if (m_output.stopping()) {
                 rows.flush();
                 throw Stopped();
             }
@@ -91,29 +92,35 @@ private:
         return message.starts_with(path()) ? name + message.substr(path().size()) : message;
     }
 
-    bool stopping() const override { return m_inlet.stopping(); }
-    void skipped(const std::string& message) override
+    bool stopping() const override { return m_output.stopping(); }
+
+    void report(const SourceEvent& event) override
     {
-        m_firstBadRow = m_firstBadRow.empty() ? renamed(message, m_inlet.title()) : m_firstBadRow;
+        std::visit(Overloaded{[this](const SkippedRow& row) { skipped(std::string(row.message)); },
+                              [this](const MissingReadings& missing) { m_output.missing(missing.count); },
+                              [this](const StationLocated& at) { m_output.located(at.station, at.time, at.location); },
+                              [this](const SourceNote& note) { passOnWarning(note.message); }, [](const auto&) {}},
+                   event);
+    }
+
+    void skipped(const std::string& message)
+    {
+        m_firstBadRow = m_firstBadRow.empty() ? renamed(message, m_output.title()) : m_firstBadRow;
         if (m_badRows.isNew(message)) {
-            m_inlet.skipped(renamed(message, m_inlet.title()));
-        }
-    }
-    void missing(std::size_t readings) override { m_inlet.missing(readings); }
-    void located(std::string_view station, std::optional<Time> time, Location location) override
-    {
-        m_inlet.located(station, time, location);
-    }
-    /// The other notes come with the layout.
-    void note(const std::string& message) override
-    {
-        if (const std::size_t warning = message.find("warning: ");
-            warning != std::string::npos && m_inlet.delivered() == 0) {
-            m_inlet.note(message.substr(warning));
+            m_output.skipped(renamed(message, m_output.title()));
         }
     }
 
-    Inlet& m_inlet;
+    /// The other notes come with the layout.
+    void passOnWarning(std::string_view note)
+    {
+        if (const std::size_t warning = note.find("warning: ");
+            warning != std::string::npos && m_output.delivered() == 0) {
+            m_output.note(std::string(note.substr(warning)));
+        }
+    }
+
+    LiveOutput& m_output;
     NewBadRows& m_badRows;
     QTemporaryDir m_folder;
     QFile m_file;
@@ -129,50 +136,50 @@ public:
     }
 
 private:
-    void receive(Inlet& inlet) override
+    void receive(LiveOutput& output) override
     {
         HttpClient client(m_settings);
-        RowGatherer rows(inlet);
+        RowGatherer rows(output);
         const std::optional<Duration> every = spec().every;
         if (!every) {
-            fetchOnce(client, rows, inlet);
+            fetchOnce(client, rows, output);
             return;
         }
         const auto attempt = [&] {
             while (true) {
                 const Instant start = WallClock::now();
-                fetch(client, rows, inlet);
-                sleepFor(*every - (WallClock::now() - start), inlet.stop());
+                fetch(client, rows, output);
+                sleepFor(*every - (WallClock::now() - start), output.stop());
             }
         };
-        keepTrying(inlet, attempt, Backoff(std::min<Duration>(*every, std::chrono::minutes(1))));
+        keepTrying(output, attempt, Backoff(std::min<Duration>(*every, std::chrono::minutes(1))));
     }
 
-    void fetchOnce(HttpClient& client, RowGatherer& rows, Inlet& inlet)
+    void fetchOnce(HttpClient& client, RowGatherer& rows, LiveOutput& output)
     {
         try {
-            fetch(client, rows, inlet);
+            fetch(client, rows, output);
         } catch (const LinkError& error) {
-            throw InputError(inlet.title() + ": " + error.what());
+            throw InputError(output.title() + ": " + error.what());
         }
         if (!rows.anyUsable()) {
-            throw InputError(inlet.title() + ": nothing usable: no good row has a reading");
+            throw InputError(output.title() + ": nothing usable: no good row has a reading");
         }
     }
 
-    void fetch(HttpClient& client, RowGatherer& rows, Inlet& inlet)
+    void fetch(HttpClient& client, RowGatherer& rows, LiveOutput& output)
     {
-        Download download(m_settings.address, inlet, m_badRows);
-        const std::uint64_t before = inlet.delivered();
-        if (client.get([&](std::string_view bytes) { download.append(bytes); }, inlet.stop())) {
+        Download download(m_settings.address, output, m_badRows);
+        const std::uint64_t before = output.delivered();
+        if (client.get([&](std::string_view bytes) { download.append(bytes); }, output.stop())) {
             download.read(spec().columns, m_newRows, rows);
             client.accept();
         }
         const std::string polling = spec().every ? "polling every " + formatDuration(*spec().every) : "fetched once";
         const Time now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
-        inlet.tell(LinkNews::Up, polling);
-        inlet.tell(LinkNews::Detail,
-                   polling + "; " + std::to_string(inlet.delivered() - before) + " new at " + formatTime(now));
+        output.tell(LinkEventKind::Up, polling);
+        output.tell(LinkEventKind::Detail,
+                    polling + "; " + std::to_string(output.delivered() - before) + " new at " + formatTime(now));
     }
 
     HttpSettings m_settings;

@@ -1,8 +1,8 @@
-#include "input_error.h"
-#include "kafka_consumer.h"
-#include "live_source.h"
-#include "message_reader.h"
-#include "row_gatherer.h"
+#include "engine/core/input_error.h"
+#include "engine/formats/wire/message_reader.h"
+#include "engine/net/kafka_consumer.h"
+#include "engine/sources/live/live_source.h"
+#include "engine/sources/live/row_gatherer.h"
 
 #include <fmt/format.h>
 
@@ -19,19 +19,20 @@ public:
     }
 
 private:
-    void receive(Inlet& inlet) override
+    void receive(LiveOutput& output) override
     {
-        RowGatherer rows(inlet);
-        MessageReader reader(inlet.title(), spec().columns, rows);
+        RowGatherer rows(output);
+        MessageReader reader(output.title(), spec().columns, rows);
         const auto tell = [&](KafkaConsumer::News news, const std::string& text) {
             using enum KafkaConsumer::News;
-            inlet.tell(news == Up ? LinkNews::Up : (news == Down ? LinkNews::Down : LinkNews::Trouble), text);
+            output.tell(news == Up ? LinkEventKind::Up : (news == Down ? LinkEventKind::Down : LinkEventKind::Trouble),
+                        text);
         };
-        keepTrying(inlet, [&] {
+        keepTrying(output, [&] {
             KafkaConsumer consumer(m_reading, tell);
-            while (!inlet.stopping()) {
+            while (!output.stopping()) {
                 for (const KafkaMessage& message : consumer.fetch()) {
-                    read(message, inlet.title(), reader, rows);
+                    read(message, output.title(), reader, rows);
                 }
                 rows.describe(&reader.layout());
                 rows.flush();

@@ -1,19 +1,19 @@
-#include "live_source.h"
+#include "engine/sources/live/live_source.h"
 
-#include "link_error.h"
+#include "engine/net/link_error.h"
 
 #include <fmt/format.h>
 
 namespace tidemark {
 namespace {
 
-bool succeeds(const std::function<void()>& attempt, Inlet& inlet)
+bool succeeds(const std::function<void()>& attempt, LiveOutput& output)
 {
     try {
         attempt();
         return true;
     } catch (const LinkError& error) {
-        inlet.tell(LinkNews::Down, error.what());
+        output.tell(LinkEventKind::Down, error.what());
         return false;
     }
 }
@@ -22,29 +22,29 @@ bool succeeds(const std::function<void()>& attempt, Inlet& inlet)
 
 LiveSource::LiveSource(SourceSpec spec, std::string advice) : m_spec(std::move(spec)), m_advice(std::move(advice)) {}
 
-void LiveSource::run(SourceOutput& output)
+void LiveSource::run(SourceOutput& sourceOutput)
 {
-    Inlet inlet(output, titleOf(m_spec), m_advice, m_spec.columns.window.value_or(0));
+    LiveOutput output(sourceOutput, titleOf(m_spec), m_advice, m_spec.columns.window.value_or(0));
     try {
-        receive(inlet);
+        receive(output);
     } catch (const Stopped&) {
-        inlet.rethrowFailure();
+        output.rethrowFailure();
     }
 }
 
-void keepTrying(Inlet& inlet, const std::function<void()>& attempt, Backoff backoff)
+void keepTrying(LiveOutput& output, const std::function<void()>& attempt, Backoff backoff)
 {
     while (true) {
         const Instant start = WallClock::now();
-        const std::uint64_t before = inlet.delivered();
-        if (succeeds(attempt, inlet)) {
+        const std::uint64_t before = output.delivered();
+        if (succeeds(attempt, output)) {
             return;
         }
         // An attempt that has waited in vain for an answer has not lasted.
-        if (inlet.delivered() > before || WallClock::now() - start > 6 * answerPatience) {
+        if (output.delivered() > before || WallClock::now() - start > 6 * answerTimeout) {
             backoff.reset();
         }
-        sleepFor(backoff.next(), inlet.stop());
+        sleepFor(backoff.next(), output.stop());
     }
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "inlet.h"
-#include "source_spec.h"
-#include "url.h"
+#include "engine/net/url.h"
+#include "engine/sources/live/live_output.h"
+#include "engine/sources/source_spec.h"
 
 namespace tidemark {
 
@@ -13,11 +13,11 @@ public:
     LiveSource(SourceSpec spec, std::string advice);
 
     bool isLive() const final { return true; }
-    void run(SourceOutput& output) final;
+    void run(SourceOutput& sourceOutput) final;
 
 protected:
     /// Returns when the input has ended, or throws Stopped.
-    virtual void receive(Inlet& inlet) = 0;
+    virtual void receive(LiveOutput& output) = 0;
 
     const SourceSpec& spec() const { return m_spec; }
 
@@ -27,7 +27,7 @@ private:
 };
 
 /// Calls `attempt` again whenever it throws a LinkError, after a pause that grows while attempts bring nothing.
-void keepTrying(Inlet& inlet, const std::function<void()>& attempt, Backoff backoff = Backoff());
+void keepTrying(LiveOutput& output, const std::function<void()>& attempt, Backoff backoff = Backoff());
 
 /// For a source that waits for senders at this endpoint.
 std::string listenerAdvice(std::string_view scheme, const Endpoint& endpoint);

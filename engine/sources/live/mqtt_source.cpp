@@ -1,9 +1,10 @@
-#include "cell_text.h"
-#include "live_source.h"
-#include "message_reader.h"
-#include "mqtt_client.h"
-#include "row_gatherer.h"
-#include "station_names.h"
+#include "engine/core/station_names.h"
+#include "engine/core/text.h"
+#include "engine/formats/name_check.h"
+#include "engine/formats/wire/message_reader.h"
+#include "engine/net/mqtt_client.h"
+#include "engine/sources/live/live_source.h"
+#include "engine/sources/live/row_gatherer.h"
 
 namespace tidemark {
 namespace {
@@ -17,29 +18,29 @@ public:
     }
 
 private:
-    void receive(Inlet& inlet) override
+    void receive(LiveOutput& output) override
     {
-        RowGatherer rows(inlet);
-        MessageReader reader(inlet.title(), spec().columns, rows);
+        RowGatherer rows(output);
+        MessageReader reader(output.title(), spec().columns, rows);
         const auto read = [&](std::string_view topic, std::string_view payload) {
             if (!matchesTopic(m_settings.topic, topic)) {
-                inlet.dropped(1, "dropped a message on " + inQuotes(topic) +
-                                     ", which this client= has subscribed to before; give it a new name");
+                output.dropped(1, "dropped a message on " + inQuotes(topic) +
+                                      ", which this client= has subscribed to before; give it a new name");
                 return;
             }
             const std::string station = stationInTopic(m_settings.topic, topic);
-            const std::string name = inlet.title() + " (" + std::string(topic.substr(0, maxNameBytes)) + ")";
+            const std::string name = output.title() + " (" + std::string(topic.substr(0, maxNameBytes)) + ")";
             rows.begin({name, station}, payload.size());
             reader.read(payload, topic);
             rows.describe(&reader.layout());
             rows.flush();
         };
-        keepTrying(inlet, [&] {
-            MqttClient client(m_settings, inlet.stop(), read);
-            client.subscribe(inlet.stop());
-            inlet.tell(LinkNews::Up, "connected and subscribed");
-            while (!inlet.stopping()) {
-                client.serve(glance);
+        keepTrying(output, [&] {
+            MqttClient client(m_settings, output.stop(), read);
+            client.subscribe(output.stop());
+            output.tell(LinkEventKind::Up, "connected and subscribed");
+            while (!output.stopping()) {
+                client.serve(pollInterval);
             }
         });
     }

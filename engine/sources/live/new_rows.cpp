@@ -1,4 +1,4 @@
-#include "new_rows.h"
+#include "engine/sources/live/new_rows.h"
 
 #include <QHashFunctions>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "station_names.h"
-#include "update_stream.h"
+#include "engine/core/station_names.h"
+#include "engine/sources/update_stream.h"
 
 #include <unordered_set>
 

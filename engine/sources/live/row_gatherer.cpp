@@ -1,6 +1,6 @@
-#include "row_gatherer.h"
+#include "engine/sources/live/row_gatherer.h"
 
-#include "data_files.h"
+#include "engine/sources/files/data_files.h"
 
 #include <fmt/format.h>
 
@@ -22,7 +22,7 @@ void RowGatherer::begin(const Origin& origin, std::size_t bytes)
 void RowGatherer::flush()
 {
     if (!m_gathered.updates.empty() || m_gathered.bytes > 0) {
-        m_inlet.deliver(m_gathered);
+        m_output.deliver(m_gathered);
         m_gathered.clear();
     }
 }
@@ -31,7 +31,7 @@ void RowGatherer::describe(const Layout* layout)
 {
     if (layout != nullptr && *layout != m_layout) {
         m_layout = *layout;
-        m_inlet.describe(m_layout);
+        m_output.describe(m_layout);
     }
 }
 
@@ -41,12 +41,14 @@ void RowGatherer::row(const Row& row)
     whole.station = row.named || m_origin.station.empty() ? row.station : m_origin.station;
     checkRow(whole);
     if (row.location) {
-        m_inlet.located(whole.station, row.time, *row.location);
+        m_output.located(whole.station, row.time, *row.location);
     }
     m_anyUsable = m_anyUsable || row.readings.empty() ||
                   std::ranges::any_of(row.readings, [](float reading) { return std::isfinite(reading); });
     m_gathered.add(whole.station, row.time ? row.time : m_origin.time, row.readings, row.inPlace);
-    m_gathered.updates.back().identity = m_inlet.hasWindow() ? identityOf(row) : 0;
+    if (m_output.hasWindow()) {
+        m_gathered.identities.push_back(identityOf(row));
+    }
     constexpr std::size_t mostUpdates = 4096;
     if (m_gathered.updates.size() >= mostUpdates || m_gathered.readings.size() >= maxUpdateReadings) {
         flush();
@@ -56,7 +58,7 @@ void RowGatherer::row(const Row& row)
 void RowGatherer::badRow(std::size_t line, std::string_view cause)
 {
     flush(); // If bad rows are fatal, those before still count.
-    m_inlet.skipped(fmt::format("{}:{}: {}", m_origin.name, line, cause));
+    m_output.skipped(fmt::format("{}:{}: {}", m_origin.name, line, cause));
 }
 
 } // namespace tidemark

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "inlet.h"
+#include "engine/sources/live/live_output.h"
 
 namespace tidemark {
 
-/// Takes the rows that one thread reads, and passes them to the inlet many at a time.
+/// Takes the rows that one thread reads, and passes them to the live output many at a time.
 class RowGatherer final : public RowSink {
 public:
     /// What is known about bytes before they are read. Its texts must last until then.
@@ -16,7 +16,7 @@ public:
         std::optional<Time> time = std::nullopt;
     };
 
-    explicit RowGatherer(Inlet& inlet) : m_inlet(inlet) {}
+    explicit RowGatherer(LiveOutput& output) : m_output(output) {}
 
     /// The rows that follow come from these bytes, which have just arrived.
     void begin(const Origin& origin, std::size_t bytes);
@@ -27,15 +27,15 @@ public:
 
     void row(const Row& row) override;
     void badRow(std::size_t line, std::string_view cause) override;
-    void note(const std::string& message) override { m_inlet.note(message); }
+    void note(const std::string& message) override { m_output.note(message); }
 
     /// Whether any row has had a reading, or has withdrawn a station's.
     bool anyUsable() const { return m_anyUsable; }
 
 private:
-    Inlet& m_inlet;
+    LiveOutput& m_output;
     Origin m_origin;
-    Gathered m_gathered;
+    GatheredUpdates m_gathered;
     Layout m_layout;
     bool m_anyUsable = false;
 };

@@ -1,11 +1,11 @@
-#include "bare_parser.h"
-#include "byte_stream.h"
-#include "cell_text.h"
-#include "descriptor.h"
-#include "frame.h"
-#include "link_error.h"
-#include "live_source.h"
-#include "serial_port.h"
+#include "engine/core/text.h"
+#include "engine/formats/text/bare_parser.h"
+#include "engine/formats/wire/frame.h"
+#include "engine/net/descriptor.h"
+#include "engine/net/link_error.h"
+#include "engine/net/serial_port.h"
+#include "engine/sources/live/byte_stream.h"
+#include "engine/sources/live/live_source.h"
 
 #include <fmt/format.h>
 
@@ -25,7 +25,8 @@ void readFirstLine(int port, ByteStream& stream, const Stop& stop)
     while (start.find_first_of("\r\n") == std::string::npos && start.find(frameStart) == std::string::npos &&
            start.size() < ReadBuffer::bytes) {
         throwIfStopped(stop);
-        const std::optional<std::string_view> bytes = waitToRead(port, glance) ? readSome(port, buffer.all()) : "";
+        const std::optional<std::string_view> bytes =
+            waitToRead(port, pollInterval) ? readSome(port, buffer.all()) : "";
         if (!bytes) {
             break;
         }
@@ -47,18 +48,18 @@ public:
     }
 
 private:
-    void receive(Inlet& inlet) override
+    void receive(LiveOutput& output) override
     {
-        RowGatherer rows(inlet);
-        ByteStream stream(inlet.title(), inlet.title(), spec().columns, Medium::Link, rows);
+        RowGatherer rows(output);
+        ByteStream stream(output.title(), output.title(), spec().columns, Medium::Link, rows);
         const auto attempt = [&] {
             const SerialPort port(m_settings);
-            readFirstLine(port.descriptor(), stream, inlet.stop());
-            inlet.tell(LinkNews::Up, fmt::format("connected at {} baud", m_settings.baud));
-            stream.readToEnd(port.descriptor(), inlet.stop());
+            readFirstLine(port.descriptor(), stream, output.stop());
+            output.tell(LinkEventKind::Up, fmt::format("connected at {} baud", m_settings.baud));
+            stream.readToEnd(port.descriptor(), output.stop());
             throw LinkError("the port has gone");
         };
-        keepTrying(inlet, attempt, Backoff(std::chrono::seconds(1)));
+        keepTrying(output, attempt, Backoff(std::chrono::seconds(1)));
     }
 
     SerialSettings m_settings;

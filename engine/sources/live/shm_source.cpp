@@ -1,7 +1,7 @@
-#include "byte_stream.h"
-#include "link_error.h"
-#include "live_source.h"
-#include "shm_ring.h"
+#include "engine/net/link_error.h"
+#include "engine/net/shm_ring.h"
+#include "engine/sources/live/byte_stream.h"
+#include "engine/sources/live/live_source.h"
 
 #include <thread>
 #include <utility>
@@ -21,15 +21,15 @@ public:
     }
 
 private:
-    void receive(Inlet& inlet) override
+    void receive(LiveOutput& output) override
     {
-        RowGatherer rows(inlet);
-        ByteStream stream(inlet.title(), inlet.title(), spec().columns, Medium::Link, rows);
-        keepTrying(inlet, [&] {
+        RowGatherer rows(output);
+        ByteStream stream(output.title(), output.title(), spec().columns, Medium::Link, rows);
+        keepTrying(output, [&] {
             ShmRing ring(m_name, ShmRing::Role::Reader);
-            inlet.tell(LinkNews::Up, "waiting for a producer");
+            output.tell(LinkEventKind::Up, "waiting for a producer");
             try {
-                read(ring, stream, inlet);
+                read(ring, stream, output);
             } catch (const LinkError&) {
                 stream.finish();
                 throw;
@@ -39,28 +39,28 @@ private:
     }
 
     /// A producer makes no system call, so the ring is polled: often while data flows, and less often when it has not.
-    static void read(ShmRing& ring, ByteStream& stream, Inlet& inlet)
+    static void read(ShmRing& ring, ByteStream& stream, LiveOutput& output)
     {
         bool hadProducer = false;
         Instant lastData;
-        for (Instant nextLook; !inlet.stopping();) {
+        for (Instant nextLook; !output.stopping();) {
             const Instant now = WallClock::now();
             const bool look = now >= nextLook;
             const bool hasProducer = look ? ring.hasPeer() : hadProducer;
             if (hasProducer && !hadProducer) {
-                inlet.tell(LinkNews::Event, "a producer has connected");
-                inlet.tell(LinkNews::Detail, "connected to a producer");
+                output.tell(LinkEventKind::Event, "a producer has connected");
+                output.tell(LinkEventKind::Detail, "connected to a producer");
             }
-            const bool any = readWritten(ring, stream, inlet);
+            const bool any = readWritten(ring, stream, output);
             if (std::exchange(hadProducer, hasProducer) && !hasProducer) {
                 stream.finish();
-                inlet.tell(LinkNews::Event, "the producer has left");
-                inlet.tell(LinkNews::Detail, "waiting for a producer");
+                output.tell(LinkEventKind::Event, "the producer has left");
+                output.tell(LinkEventKind::Detail, "waiting for a producer");
             }
             if (look && !any) {
                 ring.checkNotRemoved();
             }
-            nextLook = look ? now + glance : nextLook;
+            nextLook = look ? now + pollInterval : nextLook;
             lastData = any ? now : lastData;
             if (!any) {
                 std::this_thread::sleep_for(now - lastData < 100ms ? 20us : 1000us);
@@ -69,7 +69,7 @@ private:
     }
 
     /// It stops only where a write has ended, so that the next reader of the ring starts at a frame.
-    static bool readWritten(ShmRing& ring, ByteStream& stream, Inlet& inlet)
+    static bool readWritten(ShmRing& ring, ByteStream& stream, LiveOutput& output)
     {
         const std::size_t written = ring.unread();
         for (std::size_t left = written; left > 0;) {
@@ -79,7 +79,7 @@ private:
             left -= bytes.size();
         }
         if (const std::uint64_t dropped = ring.takeDropped(); dropped > 0) {
-            inlet.dropped(dropped, "the producer dropped updates because the ring was full");
+            output.dropped(dropped, "the producer dropped updates because the ring was full");
         }
         return written > 0;
     }

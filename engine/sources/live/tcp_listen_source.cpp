@@ -1,7 +1,7 @@
-#include "allow_list.h"
-#include "client_pool.h"
-#include "link_error.h"
-#include "live_source.h"
+#include "engine/net/allow_list.h"
+#include "engine/net/link_error.h"
+#include "engine/sources/live/client_pool.h"
+#include "engine/sources/live/live_source.h"
 
 #include <fmt/format.h>
 
@@ -17,30 +17,31 @@ public:
     }
 
 private:
-    void receive(Inlet& inlet) override
+    void receive(LiveOutput& output) override
     {
         Descriptor listener;
-        keepTrying(inlet, [&] { listener = listenTcp(m_endpoint, inlet.stop()); });
+        keepTrying(output, [&] { listener = listenTcp(m_endpoint, output.stop()); });
         const std::string listening = "listening on " + localAddress(listener).endpoint().text();
-        inlet.tell(LinkNews::Up, listening);
-        ClientPool clients(inlet, spec().columns);
+        output.tell(LinkEventKind::Up, listening);
+        ClientPool clients(output, spec().columns);
         for (std::size_t told = 0;;) {
-            throwIfStopped(inlet.stop());
+            throwIfStopped(output.stop());
             try {
-                if (waitToRead(listener.get(), glance)) {
-                    admit(listener, clients, inlet);
+                if (waitToRead(listener.get(), pollInterval)) {
+                    admit(listener, clients, output);
                 }
             } catch (const LinkError& error) { // Out of descriptors, say. Those who are in stay.
-                inlet.tell(LinkNews::Trouble, error.what());
-                sleepFor(glance, inlet.stop());
+                output.tell(LinkEventKind::Trouble, error.what());
+                sleepFor(pollInterval, output.stop());
             }
             if (const std::size_t count = clients.size(); std::exchange(told, count) != count) {
-                inlet.tell(LinkNews::Detail, fmt::format("{}, {} client{}", listening, count, count == 1 ? "" : "s"));
+                output.tell(LinkEventKind::Detail,
+                            fmt::format("{}, {} client{}", listening, count, count == 1 ? "" : "s"));
             }
         }
     }
 
-    void admit(const Descriptor& listener, ClientPool& clients, Inlet& inlet) const
+    void admit(const Descriptor& listener, ClientPool& clients, LiveOutput& output) const
     {
         Address address;
         Descriptor socket = acceptClient(listener, address);
@@ -49,12 +50,13 @@ private:
         }
         const Endpoint peer = address.endpoint();
         if (!m_allowed.allows(address)) {
-            inlet.tell(LinkNews::Trouble, "refused a client from " + peer.host + ", which allow= does not name");
+            output.tell(LinkEventKind::Trouble, "refused a client from " + peer.host + ", which allow= does not name");
         } else if (clients.size() >= m_mostClients) {
-            inlet.tell(LinkNews::Trouble, fmt::format("refused a client from {}: the limit is {}, and clients= sets it",
-                                                      peer.host, m_mostClients));
+            output.tell(LinkEventKind::Trouble,
+                        fmt::format("refused a client from {}: the limit is {}, and clients= sets it", peer.host,
+                                    m_mostClients));
         } else {
-            inlet.tell(LinkNews::Event, "the client " + peer.text() + " has connected");
+            output.tell(LinkEventKind::Event, "the client " + peer.text() + " has connected");
             clients.add(std::move(socket), peer.text());
         }
     }

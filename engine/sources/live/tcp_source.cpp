@@ -1,7 +1,7 @@
-#include "byte_stream.h"
-#include "link_error.h"
-#include "live_source.h"
-#include "sockets.h"
+#include "engine/net/link_error.h"
+#include "engine/net/sockets.h"
+#include "engine/sources/live/byte_stream.h"
+#include "engine/sources/live/live_source.h"
 
 namespace tidemark {
 namespace {
@@ -15,14 +15,14 @@ public:
     }
 
 private:
-    void receive(Inlet& inlet) override
+    void receive(LiveOutput& output) override
     {
-        RowGatherer rows(inlet);
-        ByteStream stream(inlet.title(), inlet.title(), spec().columns, Medium::Link, rows);
-        keepTrying(inlet, [&] {
-            const Descriptor socket = connectTcp(m_server, inlet.stop());
-            inlet.tell(LinkNews::Up, "connected");
-            stream.readToEnd(socket.get(), inlet.stop());
+        RowGatherer rows(output);
+        ByteStream stream(output.title(), output.title(), spec().columns, Medium::Link, rows);
+        keepTrying(output, [&] {
+            const Descriptor socket = connectTcp(m_server, output.stop());
+            output.tell(LinkEventKind::Up, "connected");
+            stream.readToEnd(socket.get(), output.stop());
             throw LinkError("the server has closed the connection");
         });
     }

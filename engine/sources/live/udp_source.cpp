@@ -1,8 +1,8 @@
-#include "allow_list.h"
-#include "link_error.h"
-#include "live_source.h"
-#include "message_reader.h"
-#include "row_gatherer.h"
+#include "engine/formats/wire/message_reader.h"
+#include "engine/net/allow_list.h"
+#include "engine/net/link_error.h"
+#include "engine/sources/live/live_source.h"
+#include "engine/sources/live/row_gatherer.h"
 
 #include <array>
 
@@ -49,46 +49,46 @@ public:
     }
 
 private:
-    void receive(Inlet& inlet) override
+    void receive(LiveOutput& output) override
     {
-        RowGatherer rows(inlet);
-        MessageReader reader(inlet.title(), spec().columns, rows);
-        keepTrying(inlet, [&] {
-            const Descriptor socket = bindUdp(m_endpoint, m_interface, inlet.stop());
-            inlet.tell(LinkNews::Up, "listening on " + localAddress(socket).endpoint().text());
+        RowGatherer rows(output);
+        MessageReader reader(output.title(), spec().columns, rows);
+        keepTrying(output, [&] {
+            const Descriptor socket = bindUdp(m_endpoint, m_interface, output.stop());
+            output.tell(LinkEventKind::Up, "listening on " + localAddress(socket).endpoint().text());
             if (!datagramsDropped(socket)) {
-                inlet.tell(LinkNews::Event, "this system does not tell how many datagrams it drops");
+                output.tell(LinkEventKind::Event, "this system does not tell how many datagrams it drops");
             }
             m_dropped = 0;
-            while (!inlet.stopping()) {
-                if (waitToRead(socket.get(), glance)) {
-                    readWaiting(socket, reader, rows, inlet);
+            while (!output.stopping()) {
+                if (waitToRead(socket.get(), pollInterval)) {
+                    readWaiting(socket, reader, rows, output);
                 }
             }
             // What the kernel holds has been received too. Under a flood there is no end to it.
-            const Instant limit = WallClock::now() + 4 * glance;
-            while (readWaiting(socket, reader, rows, inlet) && WallClock::now() < limit) {
+            const Instant limit = WallClock::now() + 4 * pollInterval;
+            while (readWaiting(socket, reader, rows, output) && WallClock::now() < limit) {
             }
         });
     }
 
     /// False if nothing was.
-    bool readWaiting(const Descriptor& socket, MessageReader& reader, RowGatherer& rows, Inlet& inlet)
+    bool readWaiting(const Descriptor& socket, MessageReader& reader, RowGatherer& rows, LiveOutput& output)
     {
         const std::size_t count = m_datagrams.receive(socket);
         for (std::size_t i = 0; i < count; ++i) {
             if (const Address& sender = m_datagrams.sender(i); m_allowed.allows(sender)) {
-                rows.begin({inlet.title()}, m_datagrams.bytes(i).size());
+                rows.begin({output.title()}, m_datagrams.bytes(i).size());
                 reader.read(m_datagrams.bytes(i), sender.bytes(), sender.hostBytes());
             } else {
-                inlet.dropped(1, "dropped a datagram from " + sender.endpoint().host + ", which allow= does not name");
+                output.dropped(1, "dropped a datagram from " + sender.endpoint().host + ", which allow= does not name");
             }
         }
         rows.describe(&reader.layout());
         rows.flush();
         if (const std::uint32_t dropped = datagramsDropped(socket).value_or(0); dropped != m_dropped) {
-            inlet.dropped(dropped - m_dropped,
-                          "the kernel dropped datagrams that were not read in time; send more slowly, or by TCP");
+            output.dropped(dropped - m_dropped,
+                           "the kernel dropped datagrams that were not read in time; send more slowly, or by TCP");
             m_dropped = dropped;
         }
         return count > 0;

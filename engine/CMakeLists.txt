@@ -1,0 +1,4 @@
+# In the order of the layers: each may use only earlier ones.
+foreach(layer core index formats net fleet analysis recording sources history outputs settings pipeline bench doctor)
+    add_subdirectory(${layer})
+endforeach()

@@ -1,0 +1,136 @@
+#include "engine/analysis/alerts/alert_dispatcher.h"
+
+#include "engine/analysis/prediction_settings.h"
+#include "engine/core/text.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+namespace tidemark {
+namespace {
+
+Alert alertOf(const AlertRule& rule, Time time, double value, const std::string& shown)
+{
+    return {rule.text,
+            true,
+            fmt::format("{}: {} is {}", rule.text, rule.subject, shown),
+            {{time, {}, static_cast<float>(value)}}};
+}
+
+} // namespace
+
+AlertDispatcher::AlertDispatcher(const std::vector<std::string>& rules)
+{
+    for (const std::string& text : rules) {
+        AlertRule rule = AlertRule::parse(text);
+        if (std::ranges::none_of(m_rules, [&rule](const Rule& other) { return other.rule.text == rule.text; })) {
+            m_rules.push_back({std::move(rule)});
+        }
+    }
+}
+
+std::string AlertDispatcher::bind(const Quantiles& quantiles, const std::vector<std::string>& columns,
+                                  std::size_t firstSparse)
+{
+    std::string unbound;
+    for (Rule& rule : m_rules) {
+        const std::string& name = rule.rule.subject;
+        const auto column = std::ranges::find_if(columns, [&name](const std::string& c) { return sameName(c, name); });
+        if (const std::optional<std::size_t> quantile = quantileNamed(name, quantiles)) {
+            rule.subject = Subject::Quantile;
+            rule.at = *quantile;
+        } else if (column != columns.end()) {
+            rule.at = static_cast<std::size_t>(column - columns.begin());
+            rule.subject = rule.at < firstSparse ? Subject::Column : Subject::SparseColumn;
+        } else {
+            rule.subject = name == "count"         ? Subject::Count
+                           : rule.rule.onLatency() ? Subject::Latency
+                                                   : Subject::Missing;
+        }
+        unbound = rule.subject == Subject::Missing ? rule.rule.text : unbound;
+    }
+    return unbound;
+}
+
+void AlertDispatcher::follow(const AppliedBatch& applied, std::size_t step, std::span<const float> row)
+{
+    const Time clock = applied.steps[step].clock;
+    for (Rule& rule : m_rules) {
+        if (rule.subject == Subject::Latency) {
+            followLatency(rule, applied, applied.steps[step]);
+            continue;
+        }
+        if (rule.subject == Subject::Missing || (rule.subject == Subject::SparseColumn && std::isnan(row[rule.at]))) {
+            continue;
+        }
+        const double value = rule.subject == Subject::Count      ? static_cast<double>(applied.results.counts[step])
+                             : rule.subject == Subject::Quantile ? applied.results.quantiles(step)[rule.at]
+                                                                 : row[rule.at];
+        if (const auto firing = rule.watch.next(rule.rule, clock, value)) {
+            raise(alertFor(rule, firing->first, firing->second), TimeBase::Data, clock, shortestStorm);
+        }
+    }
+}
+
+Alert AlertDispatcher::alertFor(const Rule& rule, Time time, double level)
+{
+    return alertOf(rule.rule, time, level,
+                   rule.subject == Subject::Count ? fmt::format("{:.0f}", level)
+                                                  : fmt::format("{}", static_cast<float>(level)));
+}
+
+void AlertDispatcher::followLull(Time dataTime, Time wallTime)
+{
+    for (Rule& rule : m_rules) {
+        if (const auto firing = rule.watch.stillAt(rule.rule, dataTime)) {
+            raise(alertFor(rule, firing->first, firing->second), TimeBase::Wall, wallTime, shortestStorm);
+        }
+    }
+}
+
+bool AlertDispatcher::absorb(const Alert& recorded)
+{
+    const auto same = std::ranges::find(m_rules, recorded.cause, [](const Rule& rule) { return rule.rule.text; });
+    if (same != m_rules.end() && recorded.live) {
+        same->watch.markFired();
+    }
+    return same != m_rules.end() && !recorded.live;
+}
+
+void AlertDispatcher::followLatency(Rule& rule, const AppliedBatch& applied, const Step& step)
+{
+    const Time now = asTime(applied.answered);
+    const double seconds = toSeconds(applied.answered - step.since);
+    if (step.isUpdate() && rule.watch.next(rule.rule, now, seconds)) {
+        raise(alertOf(rule.rule, step.clock, seconds, fmt::format("{:.3f} ms", seconds * 1000)), TimeBase::Wall, now,
+              shortestStorm);
+    }
+}
+
+void AlertDispatcher::raise(Alert alert, TimeBase clock, Time now, Duration window)
+{
+    alert.live = clock == TimeBase::Wall;
+    grouper(clock).add(std::move(alert), now, window, m_ready);
+}
+
+std::vector<std::string> AlertDispatcher::rulesOnData() const
+{
+    std::vector<std::string> texts;
+    for (const Rule& rule : m_rules) {
+        if (!rule.rule.onLatency()) {
+            texts.push_back(rule.rule.text);
+        }
+    }
+    return texts;
+}
+
+void AlertDispatcher::restart()
+{
+    m_byData = {};
+    for (Rule& rule : m_rules) {
+        rule.watch = {};
+    }
+}
+
+} // namespace tidemark

@@ -1,0 +1,130 @@
+#include "engine/analysis/alerts/alert_rule.h"
+
+#include "engine/analysis/running_mean.h"
+#include "engine/core/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <sstream>
+#include <stdexcept>
+
+namespace tidemark {
+namespace {
+
+constexpr std::size_t longestRule = 1000;
+
+/// Results are float32, so `p50 >= 0.7` has to mean the float32 that prints as 0.7.
+double levelOf(const AlertRule& rule, const std::string& text)
+{
+    if (rule.onLatency()) {
+        return toSeconds(parseDuration(text));
+    }
+    const std::optional<double> level = parseNumber(text);
+    if (!level || std::abs(*level) > std::numeric_limits<float>::max()) {
+        throw std::invalid_argument(inQuotes(text) + " is not a number");
+    }
+    return rule.subject == "count" ? *level : static_cast<float>(*level);
+}
+
+AlertRule read(std::string_view text)
+{
+    const std::size_t sign = text.find_first_of("<>");
+    if (text.size() > longestRule) {
+        throw std::invalid_argument(fmt::format("it is longer than {} characters", longestRule));
+    }
+    if (sign == std::string_view::npos) {
+        throw std::invalid_argument("it has no > or <");
+    }
+    AlertRule rule;
+    rule.subject = trimmed(text.substr(0, sign));
+    std::ranges::transform(rule.subject, rule.subject.begin(), [](unsigned char c) { return std::tolower(c); });
+    rule.above = text[sign] == '>';
+    rule.orEqual = text.substr(sign + 1).starts_with('=');
+    const std::string_view comparison = text.substr(sign, rule.orEqual ? 2 : 1);
+
+    std::istringstream words{std::string(trimmed(text.substr(sign + comparison.size())))};
+    std::string limit;
+    if (rule.subject.empty() || !(words >> limit)) {
+        throw std::invalid_argument(rule.subject.empty() ? "it has no subject" : "it has no limit");
+    }
+    rule.text = fmt::format("{} {} {}", rule.subject, comparison, limit);
+    rule.limit = levelOf(rule, limit);
+    for (std::string word, value; words >> word;) {
+        if (!sameName(word, "for") && !sameName(word, "clear")) {
+            throw std::invalid_argument(inQuotes(word) + " is not expected there");
+        }
+        if (!(words >> value)) {
+            throw std::invalid_argument("nothing follows " + inQuotes(word));
+        }
+        if (sameName(word, "for")) {
+            rule.hold = parseDuration(value);
+        } else {
+            rule.clear = levelOf(rule, value);
+        }
+        rule.text += fmt::format(" {} {}", word, value);
+    }
+    if (rule.clear && (rule.above ? *rule.clear > rule.limit : *rule.clear < rule.limit)) {
+        throw std::invalid_argument("the level that clears it is past its limit");
+    }
+    return rule;
+}
+
+} // namespace
+
+AlertRule AlertRule::parse(std::string_view text)
+{
+    try {
+        return read(text);
+    } catch (const std::invalid_argument& error) {
+        throw std::invalid_argument(
+            fmt::format("the rule {}: {}; write it as 'p99 > 30', 'p99 > 30 for 10s clear 28' or 'latency > 5ms'",
+                        inQuotes(text), error.what()));
+    }
+}
+
+/// A share of the limit alone would be too wide for hPa or kelvin, and nothing at all for a limit of 0.
+double RuleWatch::clearLevel(const AlertRule& rule) const
+{
+    constexpr double usualSteps = 20;
+    constexpr double shareOfLimit = 0.02;
+    const double noise = usualSteps * m_usualStep;
+    const double band = rule.limit == 0 ? noise : std::min(noise, shareOfLimit * std::abs(rule.limit));
+    return rule.clear.value_or(rule.above ? rule.limit - band : rule.limit + band);
+}
+
+std::optional<std::pair<Time, double>> RuleWatch::stillAt(const AlertRule& rule, Time now)
+{
+    if (m_fired || !m_past || rule.onLatency() || elapsed(m_since, now) < rule.hold) {
+        return std::nullopt;
+    }
+    m_fired = true;
+    return std::pair(m_since + rule.hold, m_last);
+}
+
+std::optional<std::pair<Time, double>> RuleWatch::next(const AlertRule& rule, Time now, double value)
+{
+    const bool past = (rule.above ? value > rule.limit : value < rule.limit) || (rule.orEqual && value == rule.limit);
+    std::optional<std::pair<Time, double>> firing;
+    if (past && !m_past) {
+        m_since = now;
+    }
+    if (!m_fired && past && elapsed(m_since, now) >= rule.hold) {
+        firing = {now, value};
+    } else if (!m_fired && m_past && !rule.onLatency() && elapsed(m_since, now) > rule.hold) {
+        firing = {m_since + rule.hold, m_last};
+    }
+    if (const double step = std::abs(value - m_last); step > 0 && std::isfinite(step)) {
+        constexpr double stepsRemembered = 100;
+        follow(m_usualStep, step, weightOf(++m_steps, stepsRemembered));
+    }
+    const bool cleared = !past && (rule.above ? value <= clearLevel(rule) : value >= clearLevel(rule));
+    m_fired = (m_fired || firing) && !cleared;
+    m_past = past;
+    m_last = value;
+    return firing;
+}
+
+} // namespace tidemark

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "engine/core/time.h"
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+namespace tidemark {
+
+/// The values that QARTOD gives them.
+enum class Flag : std::uint8_t { Pass = 1, NotEvaluated = 2, Suspect = 3, Fail = 4, Missing = 9 };
+
+enum class Check : std::uint8_t { GrossRange, Spike, RateOfChange, FlatLine, Moved, Outside, Silent };
+inline constexpr std::size_t checkCount = 7;
+
+/// As --check and alerts have them, in the order of Check.
+inline constexpr std::array<std::string_view, checkCount> checkNames = {"range", "spike",   "rate",  "flat",
+                                                                        "moved", "outside", "silent"};
+
+constexpr std::string_view nameOf(Check check)
+{
+    return checkNames[static_cast<std::size_t>(check)];
+}
+
+constexpr bool isRaised(Flag flag)
+{
+    return flag == Flag::Suspect || flag == Flag::Fail;
+}
+
+/// A limit that is not given is learnt from each station's own past; only the gross range cannot be.
+struct CheckSettings {
+    struct Range {
+        float low = 0;
+        float high = 0;
+    };
+    template <typename T>
+    struct Limits {
+        T suspect;
+        T fail;
+    };
+
+    std::optional<Limits<Range>> range;
+    std::optional<Limits<double>> spike;
+    /// In units a second.
+    std::optional<double> rate;
+    std::optional<Limits<Duration>> flat;
+    double flatTolerance = 0;
+    /// From its usual place, in the readings' unit.
+    std::optional<double> moved;
+    /// From the nearer quartile of the other stations, in the readings' unit.
+    std::optional<double> outside;
+    std::optional<Duration> silent;
+    std::array<bool, checkCount> off = {};
+    /// What the user gave for each, without spaces.
+    std::array<std::string, checkCount> given = {};
+
+    bool runs(Check check) const { return !off[static_cast<std::size_t>(check)]; }
+
+    /// Reads settings such as "range=-2,40", "rate=2/1h" and "flat=off". Throws std::invalid_argument.
+    static CheckSettings parse(const std::vector<std::string>& settings);
+};
+
+} // namespace tidemark

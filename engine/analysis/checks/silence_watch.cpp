@@ -1,0 +1,113 @@
+#include "engine/analysis/checks/silence_watch.h"
+
+#include <algorithm>
+#include <functional>
+
+namespace tidemark {
+namespace {
+
+constexpr std::uint64_t gapsToLearn = 5;
+constexpr double gapsRemembered = 100;
+constexpr double fleetGapsRemembered = 1000;
+
+} // namespace
+
+void SilenceWatch::heard(StationId id, Time now, Duration leastGap)
+{
+    if (id >= m_stations.size()) {
+        m_stations.resize(id + 1);
+    }
+    Station& station = m_stations[id];
+    if (station.watched && now > station.lastHeard) {
+        learn(station, toSeconds(std::max(elapsed(station.lastHeard, now), leastGap)));
+    }
+    station.lastHeard = now;
+    station.watched = true;
+    station.silent = false;
+    station.due = dueTime(station);
+    enqueue(id);
+}
+
+void SilenceWatch::learn(Station& station, double gap)
+{
+    // An outage says little about the usual gap, but a station that has slowed down for good must be learnt.
+    if (station.silent && station.gaps > 0) {
+        gap = std::min(gap, 10 * station.usualGap);
+    }
+    station.usualGap += (gap - station.usualGap) / std::min(static_cast<double>(++station.gaps), gapsRemembered);
+    station.longestGap = std::max(station.longestGap, gap);
+    m_usualGap += (gap - m_usualGap) / std::min(static_cast<double>(++m_gaps), fleetGapsRemembered);
+}
+
+Time SilenceWatch::dueTime(const Station& station) const
+{
+    if (!m_limit && station.gaps < gapsToLearn) {
+        return Time::max();
+    }
+    // A few gaps tell the usual one only roughly, so the limit starts wider.
+    const double factor = 10 + 50 / static_cast<double>(std::max<std::uint64_t>(station.gaps, 1));
+    const std::chrono::duration<double> learnt(
+        std::min(std::max(factor * station.usualGap, 2 * station.longestGap), toSeconds(Duration::max() / 2)));
+    const Duration limit = m_limit.value_or(std::max(m_shortest, std::chrono::ceil<Duration>(learnt)));
+    return laterBy(station.lastHeard, limit);
+}
+
+void SilenceWatch::release(StationId id)
+{
+    if (id < m_stations.size()) {
+        m_stations[id].watched = false;
+        m_stations[id].silent = false;
+        m_stations[id].due = Time::max();
+    }
+}
+
+void SilenceWatch::enqueue(StationId id)
+{
+    Station& station = m_stations[id];
+    if (station.due < station.queued) {
+        station.queued = station.due;
+        m_queue.emplace_back(station.due, id);
+        std::ranges::push_heap(m_queue, std::greater());
+    }
+}
+
+std::optional<SilenceWatch::Silence> SilenceWatch::nextOverdue(Time now)
+{
+    while (!m_queue.empty() && m_queue.front().first < now) {
+        std::ranges::pop_heap(m_queue, std::greater());
+        const auto [queued, id] = m_queue.back();
+        m_queue.pop_back();
+        Station& station = m_stations[id];
+        if (station.queued != queued) {
+            continue;
+        }
+        station.queued = Time::max();
+        if (station.due == queued) {
+            station.due = Time::max();
+            station.silent = true;
+            return Silence{id, station.lastHeard, queued};
+        }
+        enqueue(id);
+    }
+    return std::nullopt;
+}
+
+void SilenceWatch::renumber(const std::vector<StationId>& old)
+{
+    std::vector<Station> stations(old.size());
+    std::ranges::transform(old, stations.begin(),
+                           [this](StationId id) { return id < m_stations.size() ? m_stations[id] : Station(); });
+    m_stations = std::move(stations);
+    requeue();
+}
+
+void SilenceWatch::requeue()
+{
+    m_queue.clear();
+    for (StationId id = 0; id < m_stations.size(); ++id) {
+        m_stations[id].queued = Time::max();
+        enqueue(id);
+    }
+}
+
+} // namespace tidemark

@@ -1,0 +1,262 @@
+#include "engine/analysis/checks/station_checks.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace tidemark {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// A flag that comes and goes alerts once: its check has to pass so often in a row first.
+constexpr std::uint8_t passesToRearm = 3;
+constexpr double fleetReportsRemembered = 10'000;
+/// A busy machine or network delays a fast sender by this much without its being at fault.
+constexpr Duration shortestLiveSilence = 2s;
+
+std::string roughly(Duration duration)
+{
+    const double seconds = toSeconds(duration);
+    for (const auto& [unit, name] : {std::pair{86400.0, "d"}, {3600.0, "h"}, {60.0, "min"}, {1.0, "s"}}) {
+        if (seconds >= (unit > 1 ? 2 : 1) * unit) {
+            return fmt::format("{:g} {}", std::round(seconds / unit * 10) / 10, name);
+        }
+    }
+    return fmt::format("{:.3g} ms", seconds * 1000);
+}
+
+} // namespace
+
+StationChecks::StationChecks(const CheckSettings& settings)
+    : m_settings(settings), m_dataSilence(settings.silent, {}), m_wallSilence(settings.silent, shortestLiveSilence)
+{
+}
+
+StationChecks::Station& StationChecks::at(StationId id)
+{
+    if (id >= m_stations.size()) {
+        m_stations.resize(id + 1);
+    }
+    return m_stations[id];
+}
+
+void StationChecks::set(StationId id, float median)
+{
+    float& held = at(id).verdict.median;
+    if (held == median) {
+        return;
+    }
+    if (!std::isnan(held)) {
+        m_ranks.erase(held);
+    }
+    if (!std::isnan(median)) {
+        m_ranks.insert(median);
+    }
+    held = median;
+}
+
+const Verdict& StationChecks::withdraw(StationId id)
+{
+    set(id, std::numeric_limits<float>::quiet_NaN());
+    m_dataSilence.release(id);
+    m_wallSilence.release(id);
+    Verdict& verdict = at(id).verdict = {};
+    verdict.flags.fill(Flag::Missing);
+    return verdict;
+}
+
+const Verdict& StationChecks::update(StationId id, std::string_view name, const Report& report,
+                                     std::optional<Time> heardAt, std::vector<Alert>& alerts)
+{
+    set(id, report.median);
+    Station& station = m_stations[id];
+    const bool first = station.series.reports() == 0;
+    const bool repeat = !first && report == station.series.last();
+    m_dataSilence.heard(id, report.time);
+    station.live = heardAt.has_value();
+    if (!heardAt) {
+        m_wallSilence.release(id);
+    } else {
+        m_wallSilence.heard(id, *heardAt, first ? Duration() : elapsed(station.series.last().time, report.time));
+    }
+
+    const OtherStations others(m_ranks, report.median);
+    const QartodFlags qartod = station.series.add(report, m_settings, {others.spread(), m_repeatShare});
+    Verdict& verdict = station.verdict;
+    verdict.percentile = m_ranks.percentileOf(report.median);
+    verdict[Check::GrossRange] = grossRangeFlag(report, m_settings);
+    verdict[Check::Spike] = qartod.spike;
+    verdict[Check::RateOfChange] = qartod.rate;
+    verdict[Check::FlatLine] = qartod.flat;
+    verdict[Check::Silent] = Flag::Pass;
+    // At a station's first report the fleet is still gathering, and a repeat says nothing new about its place.
+    if (!first && !repeat) {
+        verdict[Check::Moved] =
+            station.place.moved(report.median, others, station.series.leewayFor(report), m_settings);
+        verdict[Check::Outside] = station.place.outside(report.median, others, m_usualStep, m_settings);
+        const double weight = 1 / std::min(static_cast<double>(++m_reports), fleetReportsRemembered);
+        m_repeatShare += weight * ((station.series.repeatsItself() ? 1 : 0) - m_repeatShare);
+        m_usualStep += weight * (station.series.usualStep() - m_usualStep);
+    }
+    raise(station, name, others, report, alerts);
+    return verdict;
+}
+
+void StationChecks::raise(Station& station, std::string_view name, const OtherStations& others, const Report& report,
+                          std::vector<Alert>& alerts)
+{
+    for (std::size_t which = 0; which < checkCount; ++which) {
+        Flag& flag = station.verdict.flags[which];
+        std::uint8_t& quiet = station.quiet[which];
+        flag = m_settings.off[which] ? Flag::NotEvaluated : flag;
+        if (!isRaised(flag)) {
+            if (quiet > 0 && flag == Flag::Pass) {
+                --quiet;
+            }
+            continue;
+        }
+        if (std::exchange(quiet, passesToRearm) > 0 && flag <= station.alerted[which]) {
+            continue;
+        }
+        station.alerted[which] = flag;
+        const Report& before = station.series.beforeLast();
+        Alert::Case found{report.time, std::string(name), report.median, static_cast<int>(flag)};
+        std::string what;
+        switch (static_cast<Check>(which)) {
+        case Check::GrossRange: {
+            const CheckSettings::Range range = flag == Flag::Fail ? m_settings.range->fail : m_settings.range->suspect;
+            found.value = report.low < range.low ? report.low : report.high;
+            what = fmt::format("reads {}, outside {} to {}", found.value, range.low, range.high);
+            break;
+        }
+        case Check::Spike:
+            found.time = before.time;
+            found.value = before.median;
+            what = fmt::format("spiked to {}, and then read {}", before.median, report.median);
+            break;
+        case Check::RateOfChange:
+            what = fmt::format("went from {} to {} in {}", before.median, report.median,
+                               roughly(elapsed(before.time, report.time)));
+            break;
+        case Check::FlatLine:
+            what = fmt::format("has stayed at {} for {}", report.median,
+                               roughly(elapsed(station.series.flatSince(), report.time)));
+            break;
+        case Check::Moved:
+            what = fmt::format("reads {}, far from its usual {:.4g}, and the fleet has not moved with it",
+                               report.median, station.place.usualMedian());
+            break;
+        default:
+            what = fmt::format("reads {} and stays far outside the fleet, whose middle half reads {:.6g} to {:.6g}",
+                               report.median, others.lowerQuartile(), others.upperQuartile());
+        }
+        alerts.push_back({std::string(checkNames[which]),
+                          false,
+                          fmt::format("{} {}", name, what),
+                          {std::move(found)},
+                          m_settings.given[which]});
+        mark(station);
+    }
+}
+
+void StationChecks::mark(Station& station)
+{
+    m_flagged += std::exchange(station.flagged, true) ? 0 : 1;
+}
+
+std::optional<SilenceWatch::Silence> StationChecks::nextSilence(Time now, bool byWallClock)
+{
+    SilenceWatch& watch = byWallClock ? m_wallSilence : m_dataSilence;
+    for (auto silence = watch.nextOverdue(now); silence; silence = watch.nextOverdue(now)) {
+        if (Station& station = at(silence->station); station.live == byWallClock && m_settings.runs(Check::Silent)) {
+            mark(station);
+            return silence;
+        }
+    }
+    return std::nullopt;
+}
+
+Alert StationChecks::alertOf(const SilenceWatch::Silence& silence, std::string_view name, bool byWallClock) const
+{
+    const Report& last = m_stations[silence.station].series.last();
+    const Duration length = elapsed(silence.lastHeard, silence.due);
+    // The alert belongs on the data's time axis, however far the sender's clock is from this machine's.
+    const Time time = byWallClock ? laterBy(last.time, length) : silence.due;
+    return {std::string(nameOf(Check::Silent)),
+            false,
+            fmt::format("{} has been silent for over {}", name, roughly(length)),
+            {{time, std::string(name), last.median, static_cast<int>(Flag::Missing)}},
+            m_settings.given[static_cast<std::size_t>(Check::Silent)]};
+}
+
+bool StationChecks::wouldRaise(const Alert& alert) const
+{
+    const auto which = static_cast<std::size_t>(std::ranges::find(checkNames, alert.cause) - checkNames.begin());
+    return which < checkCount && !alert.live && m_settings.given[which] == alert.limits;
+}
+
+std::uint32_t Verdict::raised() const
+{
+    std::uint32_t bits = 0;
+    for (std::size_t which = 0; which < checkCount; ++which) {
+        const bool silent = static_cast<Check>(which) == Check::Silent && flags[which] == Flag::Missing;
+        bits |= isRaised(flags[which]) || silent ? 1U << which : 0;
+    }
+    return bits;
+}
+
+Verdict StationChecks::current(StationId id) const
+{
+    Verdict verdict = flagsOf(id);
+    verdict.percentile = std::isnan(verdict.median) ? verdict.median : m_ranks.percentileOf(verdict.median);
+    return verdict;
+}
+
+Verdict StationChecks::flagsOf(StationId id) const
+{
+    if (id >= m_stations.size()) {
+        return {};
+    }
+    Verdict verdict = m_stations[id].verdict;
+    if (m_settings.runs(Check::Silent) && (m_stations[id].live ? m_wallSilence : m_dataSilence).isSilent(id)) {
+        verdict[Check::Silent] = Flag::Missing;
+    }
+    return verdict;
+}
+
+Duration StationChecks::usualGap() const
+{
+    const double seconds = std::min(m_dataSilence.usualGap(), toSeconds(Duration::max() / 2));
+    return std::chrono::ceil<Duration>(std::chrono::duration<double>(seconds));
+}
+
+void StationChecks::renumber(const std::vector<StationId>& old)
+{
+    std::vector<Station> stations(old.size());
+    for (std::size_t id = 0; id < old.size(); ++id) {
+        if (old[id] < m_stations.size()) {
+            stations[id] = std::move(m_stations[old[id]]);
+        }
+    }
+    m_stations = std::move(stations);
+    m_dataSilence.renumber(old);
+    m_wallSilence.renumber(old);
+    recount();
+}
+
+void StationChecks::recount()
+{
+    m_ranks = {};
+    m_flagged = 0;
+    for (const Station& station : m_stations) {
+        if (!std::isnan(station.verdict.median)) {
+            m_ranks.insert(station.verdict.median);
+        }
+        m_flagged += station.flagged ? 1 : 0;
+    }
+}
+
+} // namespace tidemark

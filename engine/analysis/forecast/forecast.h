@@ -1,0 +1,42 @@
+#pragma once
+
+#include "engine/core/time.h"
+
+#include <cstdint>
+#include <limits>
+
+namespace tidemark {
+
+/// All NaN while there is none.
+struct Forecast {
+    float value = std::numeric_limits<float>::quiet_NaN();
+    float lower = value;
+    float upper = value;
+};
+
+/// Over the forecasts whose time has come: the last one made in each 72nd of a horizon.
+struct ForecastScore {
+    std::uint64_t forecasts = 0;
+    std::uint64_t covered = 0;
+    /// Sums of absolute errors.
+    double error = 0;
+    double errorOfPersistence = 0;
+
+    /// Below 1 is better than "no change". Nothing until the median has changed.
+    std::optional<double> relativeError() const
+    {
+        return errorOfPersistence > 0 ? std::optional(error / errorOfPersistence) : std::nullopt;
+    }
+    double coverage() const { return static_cast<double>(covered) / static_cast<double>(forecasts); }
+};
+
+struct ForecastStatus {
+    /// Nothing until it has been chosen.
+    std::optional<Duration> horizon;
+    ForecastScore score;
+
+    /// "0.64 times the error of persistence; the interval held in 90.2% of 720 forecasts", or that it is warming up.
+    std::string describe() const;
+};
+
+} // namespace tidemark

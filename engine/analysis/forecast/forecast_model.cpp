@@ -1,0 +1,94 @@
+#include "engine/analysis/forecast/forecast_model.h"
+
+#include "engine/analysis/running_mean.h"
+
+#include <cmath>
+#include <numeric>
+
+namespace tidemark {
+namespace {
+
+using enum Feature;
+
+constexpr std::array recentCourse = {Over1, Over2, Over3, Over6, Over12, FromDayMean, FromLongMean, One};
+constexpr std::array usualDay = {Over1, Over3, UsualChange, FromUsualForTheHour, FromLongMean};
+constexpr std::array smoothDay = {Over1, FromDayMean, DailySine, DailyCosine, HalfDailySine, HalfDailyCosine};
+constexpr std::array weekly = {Over1, UsualChange, LastWeek, OverAWeek};
+constexpr std::array wide = {Over1,       Over3,        Over6,     Yesterday,   OverADay,      FromDayMean,
+                             UsualChange, FromLongMean, DailySine, DailyCosine, HalfDailySine, HalfDailyCosine};
+constexpr std::array<std::span<const Feature>, ForecastModel::regressions> inputsOf = {recentCourse, usualDay,
+                                                                                       smoothDay, weekly, wide};
+
+constexpr double scaleMemory = 24;
+constexpr double errorMemory = 100;
+constexpr double gainMemory = 400;
+/// A member's weight falls with this power of its error.
+constexpr double sharpness = 10;
+/// Trust grows from none to full between these t-statistics of the gain.
+constexpr double firstTrusted = 0.25;
+constexpr double fullyTrusted = 1.75;
+
+using Inputs = std::array<double, RidgeRegression::mostInputs>;
+
+std::span<const double> pick(std::size_t regression, const Features& features, Inputs& room)
+{
+    std::ranges::transform(inputsOf[regression], room.begin(), [&](Feature feature) { return features[feature]; });
+    return std::span(room).first(inputsOf[regression].size());
+}
+
+} // namespace
+
+ForecastModel::Prediction ForecastModel::predict(const Features& features) const
+{
+    Prediction prediction;
+    Inputs room = {};
+    for (std::size_t i = 0; i < regressions; ++i) {
+        prediction.ofMembers[i] = m_regressions[i].predict(pick(i, features, room));
+    }
+    prediction.ofMembers.back() = features[ToLastWeek];
+    prediction.blend = std::inner_product(m_weights.begin(), m_weights.end(), prediction.ofMembers.begin(), 0.0);
+    prediction.change = m_trust * prediction.blend;
+    return prediction;
+}
+
+void ForecastModel::learn(const Features& features, const Prediction& made, double change)
+{
+    Inputs room = {};
+    for (std::size_t i = 0; i < regressions; ++i) {
+        const auto inUnit = std::ranges::count_if(inputsOf[i], [](Feature feature) { return feature < DailySine; });
+        m_regressions[i].learn(pick(i, features, room), static_cast<std::size_t>(inUnit), change);
+    }
+    double meanError = 0;
+    for (const double predicted : made.ofMembers) {
+        meanError += std::abs(change - predicted) / members;
+    }
+    follow(m_scale, (std::abs(change) + meanError) / 2, weightOf(++m_samples, scaleMemory));
+    if (m_scale > 0) {
+        weigh(made, change);
+    }
+}
+
+void ForecastModel::weigh(const Prediction& made, double change)
+{
+    constexpr double tiny = 1e-12;
+    for (std::size_t i = 0; i < members; ++i) {
+        follow(m_errors[i], std::abs(change - made.ofMembers[i]) / m_scale + tiny, weightOf(m_samples, errorMemory));
+    }
+    const double least = std::ranges::min(m_errors);
+    std::ranges::transform(m_errors, m_weights.begin(),
+                           [least](double error) { return std::pow(least / error, sharpness); });
+    const double total = std::accumulate(m_weights.begin(), m_weights.end(), 0.0);
+    for (double& weight : m_weights) {
+        weight /= total;
+    }
+
+    const double gain = (std::abs(change) - std::abs(change - made.blend)) / m_scale;
+    const double weight = weightOf(m_samples, gainMemory);
+    follow(m_gain, gain, weight);
+    follow(m_squaredGain, gain * gain, weight);
+    // Forecasts that overlap err alike, so only about half as many as the mean looks back on count as evidence.
+    const double standardError = std::sqrt(std::max(m_squaredGain - m_gain * m_gain, tiny) * 2 * weight);
+    m_trust = std::clamp((m_gain / standardError - firstTrusted) / (fullyTrusted - firstTrusted), 0.0, 1.0);
+}
+
+} // namespace tidemark

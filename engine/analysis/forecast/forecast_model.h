@@ -1,0 +1,42 @@
+#pragma once
+
+#include "engine/analysis/forecast/ridge_regression.h"
+#include "engine/analysis/forecast/series_features.h"
+
+namespace tidemark {
+
+/// Predicts the change over the horizon. Several small regressions are blended by their recent errors, and the blend
+/// is used only as far as it has beaten "no change" by more than chance would.
+class ForecastModel {
+public:
+    static constexpr std::size_t regressions = 5;
+    /// The last is no regression: it expects what happened a week before.
+    static constexpr std::size_t members = regressions + 1;
+
+    struct Prediction {
+        std::array<double, members> ofMembers = {};
+        double blend = 0;
+        double change = 0;
+    };
+
+    /// Linear in the features.
+    Prediction predict(const Features& features) const;
+    /// `made` is what it predicted for these features at the time.
+    void learn(const Features& features, const Prediction& made, double change);
+
+private:
+    void weigh(const Prediction& made, double change);
+
+    std::array<RidgeRegression, regressions> m_regressions;
+    std::uint64_t m_samples = 0;
+    /// Errors are measured in this, so that one stormy day does not decide the weights for weeks.
+    double m_scale = 0;
+    std::array<double, members> m_errors = {};
+    std::array<double, members> m_weights = {};
+    /// The mean and the mean square of what the blend gains over "no change".
+    double m_gain = 0;
+    double m_squaredGain = 0;
+    double m_trust = 0;
+};
+
+} // namespace tidemark

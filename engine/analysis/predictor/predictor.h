@@ -1,0 +1,54 @@
+#pragma once
+
+#include "engine/analysis/predictor/predictor_kernel.h"
+#include "engine/analysis/predictor/predictor_watcher.h"
+#include "engine/index/backend.h"
+
+namespace tidemark {
+
+/// The user's own kernel, kept in step with its file. For the thread that owns the index.
+class Predictor {
+public:
+    /// Run it after this update of a batch.
+    struct Call {
+        std::size_t update = 0;
+        Time time;
+    };
+
+    enum class Start {
+        /// Compiles before it returns, and throws PredictorError if that fails.
+        AtOnce,
+        /// Leaves the first version to reload(), like any later one.
+        InBackground,
+    };
+
+    /// Throws PredictorError if the backend is not a GPU.
+    Predictor(std::string path, DecodeText decode, const BackendInfo& backend, Start start = Start::AtOnce);
+
+    const std::string& path() const { return m_path; }
+    /// None until a version has compiled.
+    const std::vector<std::string>& outputs() const;
+    /// Why the file as it stands is not the version that runs; empty if it is.
+    const std::string& error() const { return m_error; }
+
+    /// Goes over to the file's new version, with a fresh state, if there is one and it is good. False if nothing is
+    /// new.
+    bool reload(SortedIndex& index);
+    void restart();
+
+    /// As SortedIndex::apply. `values` gets a row of outputs for each update: NaN, except where there is a call.
+    void apply(SortedIndex& index, const Batch& batch, std::span<const Call> calls, Results& results,
+               std::vector<float>& values);
+
+private:
+    void load(const std::string& code);
+    void applyPart(SortedIndex& index, const Batch& batch, std::size_t end, Results& results);
+
+    std::string m_path;
+    std::unique_ptr<PredictorKernel> m_kernel;
+    std::string m_error;
+    Results m_part;
+    std::optional<PredictorWatcher> m_watcher;
+};
+
+} // namespace tidemark

@@ -1,0 +1,96 @@
+#include "engine/analysis/predictor/predictor_host.h"
+
+#include "engine/analysis/predictor/predictor_compiler.h"
+
+#include <limits>
+#include <utility>
+
+namespace tidemark {
+
+void PredictorHost::configure(const PredictionSettings& settings, const BackendInfo& backend, Predictor::Start start)
+{
+    m_every = settings.every;
+    if (m_predictor && m_predictor->path() == settings.predictor) {
+        return;
+    }
+    m_predictor.reset();
+    m_error.clear();
+    m_stopped = false;
+    m_lostOutputs.clear();
+    m_values.clear();
+    try {
+        if (!settings.predictor.empty()) {
+            m_predictor.emplace(settings.predictor, m_decode, backend, start);
+        }
+    } catch (const PredictorError& error) {
+        if (start == Predictor::Start::AtOnce) {
+            throw;
+        }
+        m_error = error.what();
+    }
+}
+
+bool PredictorHost::isDue(Time clock)
+{
+    if (!m_every.time) {
+        return ++m_updates % m_every.updates == 0;
+    }
+    const Duration since = clock.time_since_epoch();
+    const std::int64_t stretch = since / *m_every.time - (since % *m_every.time < Duration(0) ? 1 : 0);
+    return std::exchange(m_lastStretch, stretch) != stretch;
+}
+
+void PredictorHost::schedule(std::span<const Step> steps)
+{
+    m_calls.clear();
+    for (std::size_t i = 0; m_predictor && i < steps.size(); ++i) {
+        if (steps[i].isUpdate() && isDue(steps[i].clock)) {
+            m_calls.push_back({i, steps[i].time});
+        }
+    }
+}
+
+void PredictorHost::applyScheduled(SortedIndex& index, const Batch& batch, Results& results)
+{
+    if (m_predictor) {
+        m_predictor->apply(index, batch, m_calls, results, m_values);
+        return;
+    }
+    index.apply(batch, results);
+    m_values.assign(batch.updates.size() * m_lostOutputs.size(), std::numeric_limits<float>::quiet_NaN());
+}
+
+void PredictorHost::followFault(bool stillOnGpu, const std::string& cause)
+{
+    if (m_predictor && stillOnGpu) {
+        m_predictor->restart();
+    } else if (m_predictor) {
+        m_error = m_predictor->path() + " has stopped, because it needs the GPU: " + cause;
+        m_stopped = true;
+        m_lostOutputs = m_predictor->outputs();
+        m_predictor.reset();
+    }
+}
+
+bool PredictorHost::reload(SortedIndex& index)
+{
+    const bool changed = m_predictor && m_predictor->reload(index);
+    m_reloads += changed ? 1 : 0;
+    return changed;
+}
+
+void PredictorHost::restart()
+{
+    m_updates = 0;
+    m_lastStretch.reset();
+    if (m_predictor) {
+        m_predictor->restart();
+    }
+}
+
+std::vector<std::string> PredictorHost::outputs() const
+{
+    return m_predictor ? m_predictor->outputs() : m_lostOutputs;
+}
+
+} // namespace tidemark

@@ -1,0 +1,89 @@
+#pragma once
+
+#include "engine/core/batch.h"
+#include "engine/core/clock.h"
+
+#include <cstdint>
+#include <limits>
+#include <span>
+
+namespace tidemark {
+
+// A step is one entry of a source's stream. Most steps are updates; the other kinds serve expiry, seeking and replay.
+
+using SourceId = std::uint32_t;
+
+/// Recordings store these numbers.
+enum class StepKind : std::uint8_t {
+    Update = 0,
+    /// Sets a station's readings and gives no result: an expiry, or part of a state that is being loaded.
+    Silent = 1,
+    /// Forgets all stations of the source, and their part in the data's clock.
+    Reset = 2,
+    /// These two carry an Attachment and name no station.
+    Alert = 3,
+    AnalysisState = 4,
+    /// An update from before the target of a seek. The analysis learns from it, but it gives no result and is never
+    /// recorded.
+    WarmUp = 5,
+};
+
+constexpr bool hasAttachment(StepKind kind)
+{
+    return kind == StepKind::Alert || kind == StepKind::AnalysisState;
+}
+
+constexpr bool namesAStation(StepKind kind)
+{
+    return kind != StepKind::Reset && !hasAttachment(kind);
+}
+
+/// A live update is dropped if its time is further ahead of this machine's clock than this.
+inline constexpr std::chrono::hours furthestAhead{1};
+
+/// A step as a source hands it over.
+struct SourceStep {
+    Time time;
+    /// The source's own number for the station.
+    StationId station = 0;
+    std::uint32_t count = 0;
+    StepKind kind = StepKind::Update;
+    /// Its place on the source's timeline, by which it is paced. It differs from `time` only in a recording.
+    Time position = time;
+    /// The sender gave no time, so the update cannot be late.
+    bool stampedOnArrival = false;
+    /// Set only for a live update, whose readings have already been received.
+    const float* received = nullptr;
+
+    std::span<const float> receivedReadings() const { return {received, count}; }
+};
+
+/// An update's readings as a plot shows them. All are NaN for an empty update.
+struct ReadingSummary {
+    float low = 0;
+    float high = 0;
+    float mean = 0;
+    /// Also NaN if it has not been computed.
+    float median = std::numeric_limits<float>::quiet_NaN();
+};
+
+/// A step inside the engine, from the source's feed to the outputs.
+struct Step {
+    /// The station is the source's own number until admission replaces it with the fleet's id.
+    UpdateHeader header = {};
+    StepKind kind = StepKind::Update;
+    bool stampedOnArrival = false;
+    Time time = {};
+    Time position = {};
+    /// The data's clock after this step. Admission sets it.
+    Time clock = {};
+    /// When it arrived or was due. Latency counts from here.
+    Instant since = {};
+    ReadingSummary summary = {};
+
+    bool isUpdate() const { return kind == StepKind::Update; }
+    /// Whether the analysis and the plots take it in.
+    bool isUpdateOrWarmUp() const { return kind == StepKind::Update || kind == StepKind::WarmUp; }
+};
+
+} // namespace tidemark

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tidemark {
+
+/// Without the spaces, tabs and no-break spaces at either end.
+inline std::string_view trimmed(std::string_view text)
+{
+    constexpr std::string_view noBreakSpace = "\xc2\xa0";
+    const auto plain = [](char c) { return static_cast<signed char>(c) > ' '; };
+    while (!text.empty() && !plain(text.front()) &&
+           (text.front() == ' ' || text.front() == '\t' || text.starts_with(noBreakSpace))) {
+        text.remove_prefix(text.starts_with(noBreakSpace) ? 2 : 1);
+    }
+    while (!text.empty() && !plain(text.back()) &&
+           (text.back() == ' ' || text.back() == '\t' || text.ends_with(noBreakSpace))) {
+        text.remove_suffix(text.ends_with(noBreakSpace) ? 2 : 1);
+    }
+    return text;
+}
+
+/// Ignores the case of ASCII letters.
+bool sameName(std::string_view a, std::string_view b);
+
+/// The trimmed, non-empty items of a list.
+std::vector<std::string> splitList(std::string_view text, char separator = ',');
+
+/// Input as a message shows it: in quotes, shortened, and without characters that a terminal would act on.
+std::string inQuotes(std::string_view text);
+
+/// A finite number that is the whole text.
+std::optional<double> parseNumber(std::string_view text);
+
+/// False unless the whole text is a number, NaN or an infinity.
+bool readFloat(std::string_view text, float& value);
+} // namespace tidemark

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace tidemark {
+
+using Duration = std::chrono::nanoseconds;
+/// Data time: nanoseconds since the Unix epoch, UTC.
+using Time = std::chrono::sys_time<Duration>;
+
+struct TimeSpan {
+    Time first;
+    Time last;
+
+    /// The time at this fraction of the span: `first` for 0, `last` for 1.
+    Time at(double fraction) const
+    {
+        const std::chrono::duration<long double, std::nano> start = first.time_since_epoch();
+        return Time(std::chrono::round<Duration>(start + (last.time_since_epoch() - start) * fraction));
+    }
+
+    double fractionAt(Time time) const
+    {
+        const auto since = [this](Time t) {
+            return static_cast<long double>(t.time_since_epoch().count()) - first.time_since_epoch().count();
+        };
+        return last > first ? static_cast<double>(since(time) / since(last)) : 1;
+    }
+
+    bool operator==(const TimeSpan&) const = default;
+};
+
+struct CivilTime {
+    int year = 0;
+    int month = 0;
+    int day = 0;
+    int hour = 0;
+    int minute = 0;
+    int second = 0;
+};
+
+/// Nothing if there is no such date, or it is outside the years 1678 to 2261 that a Time can hold.
+std::optional<Time> toTime(const CivilTime& civil);
+
+/// `to - from`, or the nearest duration that exists: two times can be further apart than a duration can hold.
+Duration elapsed(Time from, Time to);
+/// `time + length` for a length that is not negative, or the last time that exists.
+Time laterBy(Time time, Duration length);
+
+double toSeconds(Duration duration);
+
+/// Appends "2026-01-01T00:00:00Z", with 3, 6 or 9 decimals if it needs them.
+void appendTime(std::string& out, Time time);
+std::string formatTime(Time time);
+
+/// Reads "3ms", "1.5s", "10m", "6h" or "2d" (also ns, us and min). Throws std::invalid_argument unless it is above 0.
+Duration parseDuration(std::string_view text);
+/// In the largest unit that holds it exactly, as parseDuration reads it.
+std::string formatDuration(Duration duration);
+
+} // namespace tidemark

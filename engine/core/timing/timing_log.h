@@ -1,0 +1,82 @@
+#pragma once
+
+#include "engine/core/backend_info.h"
+#include "engine/core/timing/latency_histogram.h"
+
+#include <array>
+#include <span>
+
+namespace tidemark {
+
+inline constexpr std::array<const char*, 4> stageNames = {"queue", "upload", "compute", "download"};
+inline constexpr std::size_t slowestKept = 10;
+
+struct SlowUpdate {
+    double latencyUs = 0;
+    /// When its result was ready, in running time.
+    double seconds = 0;
+    Time time;
+    std::string station;
+    std::uint32_t readings = 0;
+};
+
+/// Keeps a list of the slowestKept slowest, slowest first. False if this one is not among them.
+bool addIfSlow(std::vector<SlowUpdate>& slowest, const SlowUpdate& update);
+
+/// How hard the engine was pressed. Recordings do not hold it.
+struct Pressure {
+    std::uint64_t batches = 0;
+    /// In updates.
+    std::uint64_t largestBatch = 0;
+    /// The most updates that waited in a source's queue when a batch was taken from it.
+    std::uint64_t deepestQueue = 0;
+    std::uint64_t deadlineMisses = 0;
+
+    void add(const Pressure& other);
+};
+
+/// The updates answered in one stretch of running time.
+struct TimingSample {
+    double startSeconds = 0;
+    double endSeconds = 0;
+    LatencySummary latency;
+    LatencyBins bins;
+    /// Summed over the updates, in the order of stageNames. Together they are the sum of the latencies.
+    std::array<double, stageNames.size()> stageUs = {};
+    MemoryUse memory;
+    std::vector<SlowUpdate> slowest;
+    Pressure pressure = {};
+};
+
+/// All of consecutive samples as one, with the peak of their memory.
+TimingSample merged(std::span<const TimingSample> samples);
+
+/// A run's samples in bounded memory: the latest stay as they are, and older ones are merged into wider ones.
+class TimingLog {
+public:
+    /// So many of the latest samples are never merged.
+    static constexpr std::size_t recentSamples = 700;
+
+    void add(TimingSample sample);
+    const std::vector<TimingSample>& samples() const { return m_samples; }
+
+private:
+    std::vector<TimingSample> m_samples;
+};
+
+/// What timing charts are drawn from.
+struct TimingRun {
+    std::string name;
+    BackendInfo backend;
+    std::string workload;
+    std::vector<TimingSample> samples;
+    /// Of all samples together.
+    std::vector<SlowUpdate> slowest;
+    /// Of a damaged recording.
+    std::uint64_t rowsLost = 0;
+
+    /// Keeps the samples whose end, where plots draw them, lies in this stretch of running time.
+    void cut(double fromSeconds, double toSeconds);
+};
+
+} // namespace tidemark

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "engine/core/alert.h"
+#include "engine/core/results.h"
+#include "engine/core/step.h"
+#include "engine/fleet/fleet.h"
+
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+
+namespace tidemark {
+
+/// What the forecast, the checks, the rules and the user's predictor have made of a batch.
+struct Findings {
+    /// The names of the columns that follow the quantiles. The predictor's outputs are the last `predictorColumns`.
+    std::span<const std::string> columns;
+    std::size_t predictorColumns = 0;
+    /// One row for each step. NaN is an empty cell.
+    std::span<const float> values;
+    /// Each alert with the number of the step that raised it.
+    std::span<const std::pair<std::size_t, Alert>> alerts;
+    /// Empty while there is no forecast.
+    std::optional<Duration> horizon;
+
+    std::span<const float> row(std::size_t step) const { return values.subspan(step * columns.size(), columns.size()); }
+};
+
+/// A batch that the index has applied. `steps`, `batch.updates` and `results` have one entry for each step.
+/// It is valid only during the call that passes it.
+struct AppliedBatch {
+    std::span<const Step> steps;
+    Batch batch;
+    const Results& results;
+    /// When the index took the batch, and when the results were on the host.
+    Instant started;
+    Instant answered;
+    const Fleet& fleet;
+    /// The fleet's median after each step, if the forecast is on.
+    std::span<const float> medians = {};
+    /// One row of the predictor's outputs for each step.
+    std::span<const float> predicted = {};
+    Findings findings = {};
+};
+
+/// Sees every batch, on the engine thread. An observer that blocks holds up the engine, and with it the sources.
+class BatchObserver {
+public:
+    virtual ~BatchObserver() = default;
+    virtual void applied(const AppliedBatch& applied) = 0;
+    /// The engine has replaced its fleet with this one, in which stations may have other ids.
+    virtual void restored(const Fleet& /*fleet*/) {}
+    /// An alert between two batches: raised by the wall clock, read from a recording, or held back until the end.
+    virtual void alerted(const Alert& /*alert*/) {}
+};
+
+} // namespace tidemark

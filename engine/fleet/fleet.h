@@ -1,0 +1,99 @@
+#pragma once
+
+#include "engine/core/analysis_state.h"
+#include "engine/core/gap_estimator.h"
+#include "engine/core/station_names.h"
+#include "engine/core/step.h"
+#include "engine/index/sorted_index.h"
+
+#include <queue>
+
+namespace tidemark {
+
+/// A station's last update, and enough about the earlier ones to know its usual gap.
+struct StationState {
+    std::vector<float> readings;
+    Time lastTime;
+    Time firstTime;
+    /// Over all the times that its clock has moved forward since `firstTime`.
+    GapEstimator gaps = {};
+    /// The source of its last update.
+    SourceId source = 0;
+
+    bool operator==(const StationState&) const = default;
+};
+
+/// All that results depend on, as plain data on the host. Stations are in the order of their ids.
+struct FleetState {
+    std::vector<std::string> names;
+    std::vector<StationState> stations;
+    /// The greatest time applied so far.
+    std::optional<Time> clock;
+    /// The engine saves and restores this. A Fleet ignores it.
+    AnalysisState analysis = {};
+
+    bool operator==(const FleetState&) const = default;
+};
+
+/// The stations, the clock, and expiry.
+///
+/// A batch goes through in two phases: admit() and expire() while it is put together, keep() once the index has applied
+/// it. So if the index fails, the readings here are still those from before the batch, and fill() can rebuild it.
+class Fleet {
+public:
+    Fleet() = default;
+    explicit Fleet(FleetState state);
+
+    /// Between batches only.
+    FleetState save() const;
+    /// Leaves out the stations that this source was the last to update. The clock is the latest time of the others.
+    FleetState saveWithout(SourceId source) const;
+
+    const StationNames& names() const { return m_names; }
+    const StationState& station(StationId id) const { return m_stations[id].state; }
+    std::optional<Time> clock() const { return m_clock; }
+    /// The stations that hold readings.
+    std::uint32_t holding() const { return m_holding; }
+    /// The readings that they hold, those of a batch that is being put together included.
+    std::size_t held() const { return m_held; }
+
+    /// Nothing if the station is new and past the limit. A new station must be admitted next.
+    std::optional<StationId> idOf(std::string_view name, Time time);
+    void admit(const UpdateHeader& update, Time time, SourceId source);
+    /// Withdraws and returns a station that has been silent for longer than `expiry`, if there is one.
+    std::optional<StationId> expire(Duration expiry);
+    /// Copies each station's last readings out of the batch.
+    void keep(const Batch& batch);
+
+    /// Loads an empty index, and returns its quantiles.
+    std::vector<float> fill(SortedIndex& index) const;
+
+    /// Stations that hold readings and have been silent for over ten times their usual gap. That is the station's mean
+    /// gap or, for one that has had none yet, the median of the others'.
+    std::uint32_t countStale() const;
+
+private:
+    struct Station {
+        StationState state;
+        /// The length of its last update, which `state` has once that is kept.
+        std::uint32_t count = 0;
+        /// The time under which it is in m_oldest, which is never after its last.
+        std::optional<Time> queuedAt;
+        /// The last batch that its readings were copied from.
+        std::uint64_t keptInBatch = 0;
+    };
+    using Queued = std::pair<Time, StationId>;
+
+    void setCount(StationId id, std::uint32_t count);
+
+    StationNames m_names;
+    std::vector<Station> m_stations;
+    std::optional<Time> m_clock;
+    std::uint32_t m_holding = 0;
+    std::size_t m_held = 0;
+    std::uint64_t m_batches = 0;
+    /// An entry is not moved when its station reports, only once it comes to the top.
+    std::priority_queue<Queued, std::vector<Queued>, std::greater<>> m_oldest;
+};
+
+} // namespace tidemark

@@ -1,0 +1,40 @@
+#include "engine/fleet/memory_cap.h"
+
+#include "engine/core/usage_error.h"
+
+#include <fmt/format.h>
+
+#include <cstdint>
+
+namespace tidemark {
+namespace {
+
+// Peaks on the CPU backend with the checks on, rounded up. docs/faults.md has the measurement.
+constexpr std::size_t programBytes = std::size_t{192} << 20;
+constexpr std::size_t windowBytes = std::size_t{192} << 20;
+constexpr std::size_t stationBytes = 2048;
+constexpr std::size_t readingBytes = 48;
+
+} // namespace
+
+MemoryCap::MemoryCap(std::optional<std::size_t> bytes, bool withWindow) : m_room(bytes.value_or(SIZE_MAX))
+{
+    const std::size_t fixed = programBytes + (withWindow ? windowBytes : 0);
+    if (m_room <= fixed) {
+        throw UsageError(fmt::format("--memory must be over {}M, which {} can take before it holds a station",
+                                     fixed >> 20, withWindow ? "the window" : "the program"));
+    }
+    m_room -= fixed;
+}
+
+bool MemoryCap::fits(std::size_t stations, std::size_t readings) const
+{
+    return stations * stationBytes + readings * readingBytes <= m_room;
+}
+
+std::size_t MemoryCap::mostStations() const
+{
+    return m_room / stationBytes;
+}
+
+} // namespace tidemark

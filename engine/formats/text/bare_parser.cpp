@@ -1,0 +1,243 @@
+// Lines with no header: "b2,2.5,2.7", a number alone, or "b2,[]" to withdraw.
+
+#include "engine/formats/text/bare_parser.h"
+
+#include "engine/core/input_error.h"
+#include "engine/core/text.h"
+#include "engine/formats/missing_codes.h"
+#include "engine/formats/row_filter.h"
+#include "engine/formats/text/csv_cells.h"
+#include "engine/formats/text/reading_text.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tidemark {
+namespace {
+
+/// A first cell like these would make a new station of every line.
+bool looksLikeData(std::string_view cell)
+{
+    const bool date = cell.size() >= 10 && (cell[4] == '-' || cell[4] == '/') && cell[7] == cell[4];
+    const bool timeOfDay = cell.size() >= 8 && cell[2] == ':' && cell[5] == ':' && cell.size() < 17;
+    if (cell.find_first_not_of("0123456789+-.:/ TZe") != std::string_view::npos) {
+        return false;
+    }
+    constexpr double firstUnixTime = 1e9;
+    const std::optional<double> number = parseNumber(cell);
+    return date || timeOfDay || (number && (cell.find('.') != std::string_view::npos || *number >= firstUnixTime));
+}
+
+/// Where the station's cell ends, if another follows.
+std::size_t firstSeparator(std::string_view line)
+{
+    std::size_t from = 0;
+    while (line.substr(from).starts_with('"') && line.find('"', from + 1) != std::string_view::npos) {
+        from = line.find('"', from + 1) + 1;
+    }
+    const std::size_t found = line.find_first_of(",;\t", from);
+    const std::size_t afterPadding = line.find_first_not_of(" \t", found);
+    return afterPadding != std::string_view::npos && (line[afterPadding] == ',' || line[afterPadding] == ';')
+               ? afterPadding
+               : found;
+}
+
+class BareLine {
+public:
+    explicit BareLine(const std::vector<std::string>& missing = {}) : m_missing(missing), m_anyMissing(!missing.empty())
+    {
+    }
+
+    /// Throws BadRow. `line` is trimmed and not empty.
+    void read(std::string_view line)
+    {
+        readings.clear();
+        station.reset();
+        const std::size_t end = firstSeparator(line);
+        if (end == std::string_view::npos) {
+            if (!parseNumber(line) && !sameName(line, "nan") && !m_missing.has(line)) {
+                throw BadRow(whyNotData(line));
+            }
+            readings.push_back(readCell(line));
+            return;
+        }
+        readStation(trimmed(line.substr(0, end)), line);
+        const std::string_view list = line.substr(end + 1);
+        if (line[end] != ',' || m_anyMissing || list.find('"') != std::string_view::npos) {
+            readCells(list, line[end]);
+        } else if (trimmed(list) != "[]") {
+            parseReadings(list, readings);
+        }
+    }
+
+    std::optional<std::string_view> station;
+    std::vector<float> readings;
+
+private:
+    float readCell(std::string_view cell) const
+    {
+        const float reading = m_missing.has(cell) ? NAN : parseReading(cell);
+        return m_missing.has(reading) ? NAN : reading;
+    }
+
+    void readCells(std::string_view list, char separator)
+    {
+        CsvCells splitter(separator);
+        if (splitter.addLine(list) != CsvCells::Outcome::Complete) {
+            throw BadRow("a quote is opened and not closed");
+        }
+        if (splitter.cells().size() != 1 || splitter.cells().front() != "[]") {
+            std::ranges::transform(splitter.cells(), std::back_inserter(readings),
+                                   [this](const std::string& cell) { return readCell(cell); });
+        }
+    }
+
+    void readStation(std::string_view cell, std::string_view line)
+    {
+        if (cell.starts_with('"')) {
+            if (m_cells.addLine(cell) != CsvCells::Outcome::Complete || m_cells.cells().size() != 1) {
+                m_cells.reset();
+                throw BadRow(whyNotData(line));
+            }
+            station = m_cells.cells().front();
+        } else if (looksLikeData(cell)) {
+            throw BadRow("with no header the first cell is the station, and " + inQuotes(cell) +
+                         " looks like a reading or a time; send a header first, or put the name in quotes");
+        } else if (std::ranges::any_of(
+                       cell, [](unsigned char c) { return c < ' ' || c == '|' || c == '{' || c == '[' || c == '"'; })) {
+            throw BadRow(whyNotData(line));
+        } else {
+            station = cell;
+        }
+    }
+
+    CsvCells m_cells{','};
+    MissingCodes m_missing;
+    bool m_anyMissing;
+};
+
+class BareParser final : public LineParser {
+public:
+    explicit BareParser(const ParserSetup& setup)
+        : m_sink(setup.sink), m_inputName(setup.inputName), m_inMessages(setup.medium == Medium::Messages),
+          m_line(setup.choice.missing), m_filter(setup.choice.where)
+    {
+        m_layout.format = bareFormat;
+    }
+
+    const Layout& layout() const override { return m_layout; }
+
+    void parse(std::string_view line, std::size_t /*number*/) override
+    {
+        line = trimmed(line);
+        if (line.empty() || line.starts_with('#')) {
+            return;
+        }
+        m_line.read(line);
+        if (!m_line.station && m_sawStation && !m_inMessages) {
+            throw BadRow(inQuotes(line) + " has no station, and earlier lines do");
+        }
+        m_sawStation = m_sawStation || m_line.station;
+        const auto textOf = [this](std::size_t field) {
+            if (const std::string& name = m_filter.fields()[field]; !sameName(name, "station") && name != "1") {
+                throw BadRow("a line like b2,2.5,2.7 has no field " + inQuotes(name) + " for --where, only station");
+            }
+            return m_line.station;
+        };
+        if (!m_filter.keeps(textOf)) {
+            return;
+        }
+        m_sink.row({.station = m_line.station.value_or(m_inputName),
+                    .time = std::nullopt,
+                    .readings = m_line.readings,
+                    .named = m_line.station.has_value()});
+    }
+
+private:
+    RowSink& m_sink;
+    std::string m_inputName;
+    bool m_inMessages;
+    bool m_sawStation = false;
+    Layout m_layout;
+    BareLine m_line;
+    RowFilter m_filter;
+};
+
+/// Whether the text above the first bare line could name its columns. If so, reading them all as one station's readings
+/// could mix temperatures with pressures. Two columns can only be a station and a value.
+bool headsTheLine(std::span<const std::string_view> above, std::string_view line)
+{
+    const std::size_t end = firstSeparator(trimmed(line));
+    const char separator = end == std::string_view::npos ? ',' : trimmed(line)[end];
+    const auto gaps = std::ranges::count(line, separator);
+    const auto isEmpty = [&](std::string_view text) { return splitList(text, separator).empty(); };
+    while (gaps > 0 && !above.empty() && isEmpty(above.back())) {
+        above = above.first(above.size() - 1);
+        if (!above.empty() && above.back().find(", ") != std::string_view::npos) {
+            return false; // Prose, and set apart.
+        }
+    }
+    if (gaps == 1 || above.empty() || isEmpty(above.back())) {
+        return false;
+    }
+    const std::vector<std::string> names = splitList(above.back(), separator);
+    return std::ranges::count(above.back(), separator) == gaps && (gaps == 0 || names.size() > 1) &&
+           std::ranges::none_of(names, [](const std::string& cell) { return parseNumber(cell).has_value(); });
+}
+
+} // namespace
+
+bool isBareLine(std::string_view line)
+{
+    line = trimmed(line);
+    if (line.empty() || line.starts_with('#')) {
+        return false;
+    }
+    try {
+        BareLine bare;
+        bare.read(line);
+        return bare.readings.empty() ||
+               std::ranges::any_of(bare.readings, [](float reading) { return std::isfinite(reading); });
+    } catch (const BadRow&) {
+        return false;
+    }
+}
+
+std::string whyNotData(std::string_view line)
+{
+    return inQuotes(line) + " is not a JSON object, a header, or a line like b2,2.5,2.7";
+}
+
+std::unique_ptr<LineParser> createBareParser(const ParserSetup& setup)
+{
+    return std::make_unique<BareParser>(setup);
+}
+
+std::unique_ptr<LineParser> openBareParser(const ParserSetup& setup)
+{
+    const ColumnChoice& choice = setup.choice;
+    const bool table = choosesByNumber(choice) || choice.wide;
+    if (choice.noHeader && !table) {
+        return createBareParser(setup);
+    }
+    if (setup.medium == Medium::File || table) {
+        return nullptr;
+    }
+    const auto first = std::ranges::find_if(setup.head, isBareLine);
+    const auto isHeader = [&](std::string_view line) {
+        return !isBareLine(line) && std::ranges::any_of(std::string_view(",;\t|"), [&](char separator) {
+            std::string names(line.substr(line.starts_with('#') ? 1 : 0));
+            std::erase(names, '"');
+            return hasExpectedName(splitList(names, separator), setup.choice);
+        });
+    };
+    if (first == setup.head.end() || std::ranges::any_of(setup.head, isHeader) ||
+        headsTheLine({setup.head.begin(), first}, *first)) {
+        return nullptr;
+    }
+    // Columns that are asked for may be of a header with other names.
+    const bool asked = !choice.values.empty() || !choice.station.empty() || !choice.time.empty();
+    return !asked || first == setup.head.begin() ? createBareParser(setup) : nullptr;
+}
+
+} // namespace tidemark

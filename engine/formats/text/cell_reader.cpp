@@ -1,0 +1,124 @@
+#include "engine/formats/text/cell_reader.h"
+
+#include "engine/core/input_error.h"
+#include "engine/formats/text/reading_text.h"
+
+#include <cmath>
+#include <utility>
+
+namespace tidemark {
+namespace {
+
+constexpr float missing = std::numeric_limits<float>::quiet_NaN();
+
+/// Like "1,024", with this mark.
+bool mayGroupThousands(std::string_view cell, char mark)
+{
+    cell.remove_prefix(cell.starts_with('-') || cell.starts_with('+') ? 1 : 0);
+    return cell.size() > 4 && cell.size() <= 7 && cell[cell.size() - 4] == mark && !cell.starts_with('0');
+}
+
+} // namespace
+
+CellReader::CellReader(const ParserSetup& setup, Commas commas)
+    : m_sink(setup.sink), m_medium(setup.medium), m_commas(setup.choice.decimalComma ? Commas::Decimal : commas),
+      m_sawDecimalComma(setup.choice.decimalComma), m_missing(setup.choice.missing),
+      m_nextJudgement(setup.medium == Medium::File ? UINT64_MAX : 100), m_times(setup.choice.times)
+{
+}
+
+void CellReader::preview(std::string_view cell)
+{
+    m_text = cell;
+    std::ranges::replace(m_text, ',', '.');
+    if (m_commas == Commas::Refused || !parseNumber(m_text)) {
+        return;
+    }
+    if (m_text != cell) {
+        m_sawDecimalComma = m_sawDecimalComma || !mayGroupThousands(cell, ',');
+    } else if (cell.find('.') != std::string_view::npos) {
+        m_sawDecimalPoint = m_sawDecimalPoint || !mayGroupThousands(cell, '.');
+        m_doubtfulPoint = cell;
+    } else {
+        m_sawHundreds = m_sawHundreds || (cell.size() == 3 && !cell.starts_with('-'));
+    }
+}
+
+float CellReader::reading(std::string_view cell, float code)
+{
+    float value = 0;
+    if (!readFloat(cell, value)) {
+        value = readOther(trimmed(cell));
+    } else if (m_sawDecimalComma && mayGroupThousands(cell, '.')) {
+        throw BadRow(inQuotes(cell) + " has a point that may group thousands, in a file with decimal commas");
+    }
+    if (!std::isfinite(value) || value == code || m_missing.has(value)) {
+        return std::isinf(value) ? value : missing;
+    }
+    m_odd.add(value);
+    if (m_odd.count() == m_nextJudgement) {
+        m_nextJudgement *= 4;
+        noteOddValue();
+    }
+    return value;
+}
+
+float CellReader::readOther(std::string_view cell)
+{
+    if (m_missing.has(cell)) {
+        return missing;
+    }
+    const std::size_t comma = m_commas == Commas::Refused ? std::string_view::npos : cell.find(',');
+    if (comma == std::string_view::npos) {
+        return parseReading(cell);
+    }
+    m_text = cell;
+    m_text[comma] = '.';
+    float value = 0;
+    if (!readFloat(m_text, value)) {
+        throw BadRow(inQuotes(cell) + " is not a number; write it without marks between the thousands");
+    }
+    if (!m_sawDecimalComma && (m_commas == Commas::Unsure || m_sawDecimalPoint) && mayGroupThousands(cell, ',')) {
+        throw BadRow(inQuotes(cell) + " has a comma that may group thousands; if it does not, give --decimal-comma");
+    }
+    m_sawDecimalComma = true;
+    return value;
+}
+
+Time CellReader::time(std::span<const std::string_view> parts, std::string_view station)
+{
+    try {
+        const Time time = m_times.readParts(parts, station);
+        if (!m_toldOfRepeatedHour && m_times.hasMetARepeatedHour()) {
+            m_toldOfRepeatedHour = true;
+            m_sink.note("times in the hour that clocks go through twice are placed by the order of the rows");
+        }
+        return time;
+    } catch (const UnclearDate& unclear) {
+        if (m_medium == Medium::File || m_medium == Medium::Pipe) {
+            throw DateOrderError(unclear.what());
+        }
+        throw;
+    }
+}
+
+void CellReader::finish()
+{
+    if (m_medium != Medium::Messages) { // Those finish after each.
+        noteOddValue();
+    }
+    if (m_commas == Commas::Decimal && m_sawHundreds && !m_doubtfulPoint.empty() && !m_sawDecimalPoint &&
+        !m_sawDecimalComma) {
+        m_sink.note("warning: the point in " + inQuotes(std::exchange(m_doubtfulPoint, {})) +
+                    " is read as a decimal point; if it groups thousands, save the file without such marks");
+    }
+}
+
+void CellReader::noteOddValue()
+{
+    if (const std::optional<std::string> warning = m_odd.warning(); warning && !std::exchange(m_toldOfOddValue, true)) {
+        m_sink.note(*warning);
+    }
+}
+
+} // namespace tidemark

@@ -1,0 +1,176 @@
+// Tables, separated by commas, semicolons, tabs, bars or spaces.
+
+#include "engine/core/input_error.h"
+#include "engine/core/text.h"
+#include "engine/formats/text/csv_cells.h"
+#include "engine/formats/text/line_splitter.h"
+#include "engine/formats/text/table_rows.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <deque>
+#include <utility>
+
+namespace tidemark {
+namespace {
+
+using Cells = std::span<const std::string>;
+
+/// A quoted cell that has not ended after this many lines is taken for a stray quote.
+constexpr std::size_t mostLinesInRow = 100;
+
+class CsvParser final : public LineParser {
+public:
+    CsvParser(const ParserSetup& setup, const TableShape& shape)
+        : m_sink(setup.sink), m_rows(setup, shape), m_bannerLines(setup.medium != Medium::File ? shape.linesBefore : 0),
+          m_linesToPass(shape.linesBefore + (shape.hasHeader ? 1 : 0) + m_rows.linesOfUnits()),
+          m_mostLinesInRow(setup.medium == Medium::Link ? 0 : mostLinesInRow), m_spaced(shape.separator == ' '),
+          m_joinsDates(shape.joinsDates), m_splitter(shape.separator)
+    {
+    }
+
+    const Layout& layout() const override { return m_rows.layout(); }
+
+    void parse(std::string_view line, std::size_t number) override
+    {
+        if (m_linesToPass > 0) {
+            --m_linesToPass;
+            const bool banner = std::exchange(m_bannerLines, m_bannerLines - (m_bannerLines > 0 ? 1 : 0)) > 0;
+            if (banner && !trimmed(line).empty() && !trimmed(line).starts_with('#')) {
+                throw BadRow(inQuotes(line) + " comes before the header");
+            }
+            return;
+        }
+        addLine(line, number);
+        readAgain();
+    }
+
+    void finish() override
+    {
+        while (!m_openRow.empty()) {
+            giveUpOpenRow();
+            readAgain();
+        }
+        m_rows.finish();
+    }
+
+private:
+    struct NumberedLine {
+        std::string text;
+        std::size_t number;
+    };
+
+    void addLine(std::string_view line, std::size_t number)
+    {
+        const CsvCells::Outcome outcome = m_splitter.addLine(line);
+        if (outcome == CsvCells::Outcome::Complete) {
+            const std::size_t first = m_openRow.empty() ? number : m_openRow.front().number;
+            const bool comment = m_openRow.empty() && trimmed(line).starts_with('#');
+            const std::string_view text = m_openRow.empty() ? line : std::string_view();
+            m_openRow.clear();
+            m_openBytes = 0;
+            if (m_spaced) {
+                joinWordsOfTime();
+            }
+            try {
+                if (isRow(m_splitter.cells(), comment)) {
+                    m_rows.read(m_splitter.cells(), text, first);
+                }
+            } catch (const BadRow& bad) {
+                if (!m_rows.adoptAsHeader(withoutEmptyEnd(m_splitter.cells()))) {
+                    m_sink.badRow(first, bad.what());
+                }
+            }
+            return;
+        }
+        m_openRow.push_back({std::string(line), number});
+        m_openBytes += line.size();
+        if (outcome == CsvCells::Outcome::Broken || m_openRow.size() > m_mostLinesInRow || m_openBytes > maxLineBytes) {
+            giveUpOpenRow();
+        }
+    }
+
+    void joinWordsOfTime()
+    {
+        const std::size_t width = layout().columns.size();
+        if (m_splitter.cells().size() > width) {
+            joinClockAndHalf(m_splitter);
+        }
+        if (m_joinsDates && m_splitter.cells().size() == width + 1) {
+            joinDateAndClock(m_splitter);
+        }
+    }
+
+    /// A stray quote costs its own row only: the lines that it swallowed are read again.
+    void giveUpOpenRow()
+    {
+        m_splitter.reset();
+        m_sink.badRow(m_openRow.front().number, "a quote is opened and not closed");
+        m_toReadAgain.insert(m_toReadAgain.begin(), m_openRow.begin() + 1, m_openRow.end());
+        m_openRow.clear();
+        m_openBytes = 0;
+    }
+
+    void readAgain()
+    {
+        while (!m_toReadAgain.empty()) {
+            const NumberedLine line = std::move(m_toReadAgain.front());
+            m_toReadAgain.pop_front();
+            addLine(line.text, line.number);
+        }
+    }
+
+    /// False for what is passed over. Throws BadRow.
+    bool isRow(Cells cells, bool comment) const
+    {
+        const Cells filled = withoutEmptyEnd(cells);
+        const std::size_t width = layout().columns.size();
+        const bool fits = cells.size() >= width && filled.size() <= width;
+        if (filled.empty() || std::ranges::equal(filled, layout().columns) ||
+            (comment && (!fits || filled.size() == 1 || m_spaced))) {
+            return false;
+        }
+        if (comment) {
+            throw BadRow("the row starts with #, like a comment; if it is data, put its first cell in quotes");
+        }
+        if (!fits) {
+            throw BadRow(fmt::format("the row has {} columns and the {} {}", cells.size(),
+                                     layout().numbered ? "first" : "header", width));
+        }
+        return true;
+    }
+
+    RowSink& m_sink;
+    TableRows m_rows;
+    /// Of those to pass, the first so many count as bad rows.
+    std::size_t m_bannerLines;
+    std::size_t m_linesToPass;
+    /// On a link, waiting for a quote to close would hold up the rows that follow.
+    std::size_t m_mostLinesInRow;
+    bool m_spaced;
+    bool m_joinsDates;
+    CsvCells m_splitter;
+    std::vector<NumberedLine> m_openRow;
+    std::size_t m_openBytes = 0;
+    std::deque<NumberedLine> m_toReadAgain;
+};
+
+} // namespace
+
+std::unique_ptr<LineParser> openCsvParser(const ParserSetup& setup)
+{
+    const TableShape shape(setup);
+    // A live stream may have been joined after its header, and prose may have numbers in it.
+    if (!shape.hasHeader && (setup.medium != Medium::File || !shape.isMostlyRows) && !choosesByNumber(setup.choice) &&
+        !setup.choice.noHeader) {
+        throw NotData("its first row holds numbers; put a row of column names above it, choose columns by number with "
+                      "--value, or read lines like b2,2.5,2.7 with --no-header");
+    }
+    if (shape.columns.empty()) {
+        throw NotData("it has no cell that is not empty");
+    }
+    return std::make_unique<CsvParser>(setup, shape);
+}
+
+} // namespace tidemark

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "engine/formats/columns.h"
+
+#include <memory>
+
+namespace tidemark {
+
+/// Picks the values at some paths out of one JSON object after another.
+///
+/// A path has a dot before each nested field or position, and * for any: "bids.*.0". Case matters. Numbers are left as
+/// their text: through a double they would be rounded twice, and Python's NaN and Infinity would be errors.
+class JsonPicker {
+public:
+    /// What the object has at one path. Its texts last until the next is read.
+    struct Picked {
+        /// How often the path's end was reached. An empty array under a * counts.
+        std::size_t hits = 0;
+        /// Whether there could have been any number of texts.
+        bool many = false;
+        /// "an array" or "an object", if one stood where a single value belongs.
+        std::string_view obstacle;
+        std::vector<std::string_view> texts;
+    };
+
+    explicit JsonPicker(ColumnNames paths);
+    JsonPicker(JsonPicker&&) noexcept;
+    JsonPicker& operator=(JsonPicker&&) noexcept;
+    ~JsonPicker();
+
+    /// One for each path. Throws BadRow.
+    std::span<const Picked> read(std::string_view object);
+    /// The outermost fields of that object that no path leads into.
+    std::span<const std::string_view> otherFields() const;
+
+private:
+    class Walk;
+
+    std::unique_ptr<Walk> m_walk;
+};
+
+/// The names of all fields of these objects, in order of first appearance, and after them the paths of nested ones.
+ColumnNames findJsonFields(std::span<const std::string_view> objects);
+
+} // namespace tidemark

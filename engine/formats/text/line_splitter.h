@@ -1,0 +1,52 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tidemark {
+
+inline constexpr std::size_t maxLineBytes = std::size_t{16} << 20;
+
+/// Turns bytes, cut anywhere, into UTF-8 lines. A byte-order mark selects UTF-16 or UTF-32. Lines end in LF, CRLF or
+/// CR.
+class LineSplitter {
+public:
+    /// Nothing stands for a line past the limit, as soon as it passes it. The rest of that line is discarded.
+    using Line = std::optional<std::string_view>;
+
+    LineSplitter();
+    LineSplitter(const LineSplitter&) = delete;
+    LineSplitter& operator=(const LineSplitter&) = delete;
+    ~LineSplitter();
+
+    /// The lines that these bytes complete, valid until the next call.
+    std::span<const Line> feed(std::string_view bytes);
+    /// The last line, if it had no ending.
+    std::span<const Line> finish();
+    /// Frees the lines returned last, for a stream that may now be silent for long.
+    void dropLines();
+
+    std::size_t heldBytes() const { return m_text.capacity(); }
+
+private:
+    struct Codec;
+
+    void append(std::string_view bytes);
+
+    std::unique_ptr<Codec> m_codec;
+    std::string m_text;
+    /// Where the unfinished line starts in m_text.
+    std::size_t m_lineStart = 0;
+    std::vector<Line> m_lines;
+    bool m_afterReturn = false;
+    bool m_discarding = false;
+};
+
+/// Decodes a whole text as a LineSplitter does. Every line of the result ends in LF.
+std::string decodeText(std::string_view bytes);
+
+} // namespace tidemark

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+
+namespace tidemark {
+
+/// Watches the two ends of an input's readings for a value that may stand for "missing", such as -999.
+class MissingCodeDetector {
+public:
+    /// It is finite.
+    void add(float reading)
+    {
+        ++m_count;
+        m_low.add(reading);
+        m_high.add(-reading);
+    }
+
+    std::uint64_t count() const { return m_count; }
+
+    std::optional<std::string> warning() const;
+
+private:
+    struct Suspect {
+        float value = 0;
+        std::uint64_t count = 0;
+    };
+
+    struct LowEnd {
+        void add(float reading)
+        {
+            if (reading < next) [[unlikely]] {
+                next = reading < lowest ? lowest : (reading > lowest ? reading : next);
+                count = reading < lowest ? 1 : count + (reading == lowest ? 1 : 0);
+                lowest = reading < lowest ? reading : lowest;
+            }
+        }
+
+        float lowest = std::numeric_limits<float>::infinity();
+        /// The lowest of the others.
+        float next = lowest;
+        std::uint64_t count = 0;
+    };
+
+    std::optional<Suspect> suspect() const;
+
+    std::uint64_t m_count = 0;
+    LowEnd m_low;
+    /// Of the readings' negatives.
+    LowEnd m_high;
+};
+
+} // namespace tidemark

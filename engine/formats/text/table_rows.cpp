@@ -1,0 +1,260 @@
+#include "engine/formats/text/table_rows.h"
+
+#include "engine/core/input_error.h"
+#include "engine/formats/time/date_text.h"
+#include "engine/formats/time/time_columns.h"
+#include "engine/formats/units.h"
+
+#include <fmt/format.h>
+
+namespace tidemark {
+namespace {
+
+ColumnNames namesOf(const std::vector<std::size_t>& chosen, const ColumnNames& columns)
+{
+    ColumnNames names(chosen.size());
+    std::ranges::transform(chosen, names.begin(), [&](std::size_t column) { return columns[column]; });
+    return names;
+}
+
+std::string keyOf(std::string_view name)
+{
+    std::string key(stemOf(name));
+    std::ranges::transform(key, key.begin(), [](unsigned char c) { return std::tolower(c); });
+    return key;
+}
+
+} // namespace
+
+TableRows::TableRows(const ParserSetup& setup, const TableShape& shape)
+    : m_sink(setup.sink), m_inputName(setup.inputName), m_choice(setup.choice),
+      m_cells(setup, shape.separator == ';' ? CellReader::Commas::Decimal : CellReader::Commas::Unsure),
+      m_filter(setup.choice.where), m_layout{"CSV", shape.columns, {}, {}, {}}
+{
+    findRoles(shape);
+    findUnits(shape);
+    describeTimes(shape);
+    for (const ColumnNames& row : shape.rows) {
+        if (row.size() >= shape.columns.size()) {
+            m_cells.previewTime(timePartsOf(row));
+        }
+        for (const std::size_t column : m_roles.values) {
+            m_cells.preview(column < row.size() ? row[column] : std::string_view());
+        }
+    }
+    nameStations();
+    describe(shape);
+    if (shape.linesBefore > 0 && setup.medium == Medium::File) {
+        m_layout.notes.insert(m_layout.notes.begin(),
+                              fmt::format("the lines above the {} {} are passed over",
+                                          shape.hasHeader ? "header" : "row", inQuotes(setup.head[shape.linesBefore])));
+    }
+}
+
+void TableRows::findRoles(const TableShape& shape)
+{
+    const ColumnNames& columns = shape.columns;
+    ColumnRoles known;
+    known.time = m_choice.time.empty() ? findTimeColumns(columns) : findColumns(columns, m_choice.time);
+    if (m_choice.time.empty() && known.time.size() < 2) {
+        const std::vector<std::size_t> seen = shape.columnsOfTimes();
+        if (known.time.empty() || (seen.size() == 2 && std::ranges::count(seen, known.time.front()) > 0)) {
+            known.time = seen;
+        }
+    }
+    if (!shape.hasHeader && m_choice.values.empty() && !m_choice.wide) {
+        const std::vector<std::size_t> text = shape.columnsOfText();
+        known.station = text.size() == 1 ? std::optional(text.front()) : std::nullopt;
+    }
+    try {
+        m_roles = assignRoles(columns, m_choice, known);
+    } catch (const ColumnError&) {
+        if (shape.hasHeader) {
+            throw;
+        }
+        throw ColumnError(
+            fmt::format("its first row holds numbers, so its {} columns go by number from 1, as in --value "
+                        "2; or read lines like b2,2.5,2.7 with --no-header",
+                        columns.size()),
+            columns);
+    }
+    m_filtered = findColumns(columns, m_filter.fields());
+    m_location = LocationColumns::find(columns);
+}
+
+/// Such as ERDDAP's ",UTC,degree_C". A row that names a station is data, however bad.
+bool TableRows::isRowOfUnits(const ColumnNames& row) const
+{
+    if (row.size() < m_layout.columns.size() || withoutEmptyEnd(row).empty()) {
+        return false;
+    }
+    if (std::ranges::any_of(row, looksLikeValue)) { // The unit of a salinity is "1e-3".
+        return !m_roles.time.empty() && row[m_roles.time.front()] == "UTC";
+    }
+    const bool unnamed = m_roles.station ? row[*m_roles.station].size() <= 1 && plainUnit(row[*m_roles.station]).empty()
+                                         : !m_roles.time.empty();
+    return unnamed || looksLikeUnit(row[m_roles.values.front()]);
+}
+
+void TableRows::findUnits(const TableShape& shape)
+{
+    // Campbell's loggers follow the units with a row that says how each column was averaged.
+    while (shape.hasHeader && m_linesOfUnits < std::min<std::size_t>(shape.rows.size(), 2) &&
+           isRowOfUnits(shape.rows[m_linesOfUnits]) &&
+           (m_linesOfUnits == 0 || shape.rows[m_linesOfUnits].front().empty())) {
+        ++m_linesOfUnits;
+    }
+    // In a wide table, brackets are as likely part of a station's name.
+    m_layout.unit = unitOf(shape, m_roles.values.front());
+    for (const std::size_t column : m_roles.values) {
+        if (const std::string unit = unitOf(shape, column); plainUnit(unit) != plainUnit(m_layout.unit)) {
+            if (looksLikeUnit(unit) && looksLikeUnit(m_layout.unit)) {
+                m_layout.notes.push_back(mixedUnitsWarning(m_layout.unit, unit));
+            }
+            m_layout.unit.clear();
+            break;
+        }
+    }
+    m_layout.unit = plainUnit(m_layout.unit);
+}
+
+std::string TableRows::unitOf(const TableShape& shape, std::size_t column) const
+{
+    return m_linesOfUnits > 0 ? shape.rows.front()[column] : std::string(unitInName(shape.columns[column]));
+}
+
+void TableRows::describeTimes(const TableShape& shape)
+{
+    const ColumnNames names = namesOf(m_roles.time, shape.columns);
+    ColumnNames units(names.size());
+    std::ranges::transform(m_roles.time, units.begin(), [&](std::size_t column) { return unitOf(shape, column); });
+    const TimeStyle style = styleByNames(m_choice.times, names, units);
+    m_cells.describeTimes(style);
+    std::optional<std::string> warning = warnOfZone(style, names);
+    if (!warning && names.size() == 1 && shape.rows.size() > m_linesOfUnits &&
+        shape.rows[m_linesOfUnits].size() > m_roles.time.front()) {
+        warning = warnOfDayCount(style, names.front(), shape.rows[m_linesOfUnits][m_roles.time.front()]);
+    }
+    if (warning) {
+        m_layout.notes.push_back(*warning);
+    }
+}
+
+void TableRows::nameStations()
+{
+    m_stations = m_choice.wide ? namesOf(m_roles.values, m_layout.columns) : ColumnNames();
+    std::unordered_set<std::string> seen;
+    for (std::size_t i = 0; i < m_stations.size(); ++i) {
+        if (!seen.insert(m_stations[i]).second) {
+            m_stations[i] += fmt::format(" (column {})", m_roles.values[i] + 1);
+        }
+    }
+}
+
+void TableRows::describe(const TableShape& shape)
+{
+    if (m_choice.wide) {
+        m_layout.values = {"value"};
+    } else {
+        const bool asAsked = m_roles.values.size() > m_choice.values.size() && !m_choice.values.empty();
+        m_layout.values = asAsked ? m_choice.values : namesOf(m_roles.values, shape.columns);
+    }
+    m_layout.station = m_choice.wide ? "each column" : (m_roles.station ? shape.columns[*m_roles.station] : "");
+    m_layout.numbered = !shape.hasHeader;
+    m_layout.time = namesOf(m_roles.time, shape.columns);
+    m_layout.details = shape.description() + (m_linesOfUnits > 0 ? ", a row of units" : "") +
+                       (m_cells.hasDecimalCommas() ? ", decimal commas" : "");
+    if (!m_roles.station && !m_choice.wide) {
+        m_layout.notes.push_back(
+            fmt::format("no station column (see --station), so every row is from {}", inQuotes(m_inputName)));
+    }
+    if (m_roles.time.empty()) {
+        m_layout.notes.emplace_back("no time column (see --time)");
+    }
+}
+
+bool TableRows::adoptAsHeader(Cells cells)
+{
+    const ColumnNames& old = m_layout.columns;
+    if (m_keys.empty()) {
+        std::ranges::transform(old, std::inserter(m_keys, m_keys.end()), keyOf);
+    }
+    const auto known = [&](const std::string& cell) {
+        return !stemOf(cell).empty() && !parseNumber(cell) && m_keys.contains(keyOf(cell));
+    };
+    if (std::ranges::count_if(cells, known) < 2 || cells.front().starts_with('#')) {
+        return false;
+    }
+    ColumnChoice choice = m_choice;
+    choice.values = m_choice.wide ? m_choice.values : m_layout.values;
+    choice.station = m_roles.station ? old[*m_roles.station] : "";
+    choice.time = namesOf(m_roles.time, old);
+    const ColumnNames columns(cells.begin(), cells.end());
+    try {
+        m_roles = assignRoles(columns, choice);
+        m_filtered = findColumns(columns, m_filter.fields());
+    } catch (const ColumnError& error) {
+        throw InputError(std::string("under a second header there is ") + error.what());
+    }
+    m_layout.columns = columns;
+    m_location = LocationColumns::find(columns);
+    m_keys.clear();
+    nameStations();
+    return true;
+}
+
+void TableRows::read(Cells cells, std::string_view line, std::size_t number)
+{
+    if (!m_filter.keeps([&](std::size_t field) { return std::string_view(cells[m_filtered[field]]); })) {
+        const std::string& name = m_layout.columns[m_filtered.front()];
+        if (std::ranges::any_of(cells, [&](const std::string& cell) { return sameName(cell, name); })) {
+            adoptAsHeader(withoutEmptyEnd(cells));
+        }
+        return;
+    }
+    if (!m_choice.wide) {
+        m_readings.clear();
+        for (const std::size_t column : m_roles.values) {
+            m_readings.push_back(m_cells.reading(cells[column]));
+        }
+        const std::string_view station = m_roles.station ? cells[*m_roles.station] : m_inputName;
+        m_sink.row(
+            {station, readTime(cells, station), m_readings, m_readings.size() == 1, m_roles.station.has_value(), false,
+             line,
+             m_location ? Location::read(cells[m_location->latitude], cells[m_location->longitude]) : std::nullopt});
+        return;
+    }
+    const std::optional<Time> time = readTime(cells, {});
+    for (std::size_t i = 0; i < m_stations.size(); ++i) {
+        try {
+            const float reading = m_cells.reading(cells[m_roles.values[i]]);
+            m_sink.row({m_stations[i], time, {&reading, 1}, true});
+        } catch (const BadRow& bad) {
+            m_sink.badRow(number, fmt::format("under {}, {}", inQuotes(m_stations[i]), bad.what()));
+        }
+    }
+}
+
+std::span<const std::string_view> TableRows::timePartsOf(Cells cells)
+{
+    m_timeParts.clear();
+    for (const std::size_t column : m_roles.time) {
+        m_timeParts.emplace_back(cells[column]);
+    }
+    return m_timeParts;
+}
+
+std::optional<Time> TableRows::readTime(Cells cells, std::string_view station)
+{
+    return m_roles.time.empty() ? std::nullopt : std::optional(m_cells.time(timePartsOf(cells), station));
+}
+
+void TableRows::finish()
+{
+    m_cells.finish();
+    if (const std::optional<std::string> why = m_filter.whyNoRows()) {
+        m_sink.note(*why);
+    }
+}
+
+} // namespace tidemark

@@ -1,0 +1,353 @@
+#include "engine/formats/text/table_shape.h"
+
+#include "engine/core/text.h"
+#include "engine/formats/text/csv_cells.h"
+#include "engine/formats/time/date_text.h"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+namespace tidemark {
+namespace {
+
+using Cells = std::span<const std::string>;
+
+struct Line {
+    ColumnNames cells;
+    /// Without the empty ones at the end.
+    std::size_t filled = 0;
+    /// Cells that are numbers or dates.
+    std::size_t values = 0;
+    bool comment = false;
+    /// Whether it has a date and a time of day as neighbours.
+    bool joinable = false;
+
+    Cells front() const { return Cells(cells).first(filled); }
+    bool isData() const { return values > 0 && !comment; }
+    bool fitsUnder(const Line& header, char separator) const
+    {
+        const std::size_t spare = separator == ' ' && joinable ? 1 : 0;
+        return isData() && cells.size() >= header.filled && filled <= header.filled + spare;
+    }
+};
+using Lines = std::vector<Line>;
+
+Cells::iterator findDateAndClock(Cells cells)
+{
+    return std::ranges::adjacent_find(cells, [](const std::string& date, const std::string& clock) {
+        return looksLikeClock(clock) && looksLikeDate(date);
+    });
+}
+
+Lines split(std::span<const std::string_view> head, char separator)
+{
+    Lines lines(head.size());
+    CsvCells splitter(separator);
+    for (std::size_t i = 0; i < head.size(); ++i) {
+        Line& line = lines[i];
+        std::string_view text = trimmed(head[i]).starts_with('#') ? trimmed(head[i]) : head[i];
+        line.comment = text.starts_with('#') && !text.starts_with("#,") && !text.starts_with("#;");
+        if (splitter.addLine(text.substr(line.comment ? 1 : 0)) != CsvCells::Outcome::Complete) {
+            splitter.reset();
+        }
+        if (separator == ' ') {
+            joinClockAndHalf(splitter);
+        }
+        line.cells.assign(splitter.cells().begin(), splitter.cells().end());
+        line.filled = withoutEmptyEnd(line.cells).size();
+        line.values = std::ranges::count_if(line.cells, looksLikeValue);
+        line.joinable = separator == ' ' && findDateAndClock(line.cells) != Cells(line.cells).end();
+    }
+    // R writes the names of its rows in a column that has no name.
+    if (lines.size() > 1 && lines[0].values == 0 && lines[0].filled > 1 && head[0].starts_with('"') &&
+        head[1].starts_with("\"1\"") && lines[1].cells.size() == lines[0].cells.size() + 1) {
+        lines[0].cells.insert(lines[0].cells.begin(), "");
+        ++lines[0].filled;
+    }
+    return lines;
+}
+
+/// A data frame whose columns have no names is written under ",0,1,2".
+bool countsColumns(const Line& line)
+{
+    std::size_t column = 1;
+    while (column < line.filled && line.cells[column] == std::to_string(column - 1)) {
+        ++column;
+    }
+    return line.filled > 1 && line.cells[0].empty() && column == line.filled;
+}
+
+/// Then both are rows, whatever else they hold.
+bool shareADate(const Line& line, const Line& next)
+{
+    for (std::size_t column = 0; line.values > 0 && column < std::min(line.filled, next.filled); ++column) {
+        if (looksLikeDate(line.cells[column]) && looksLikeDate(next.cells[column])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/// Titles such as "Station,Oslo" and "Height,12" look like a header and a row. But more titles or a gap follow, and
+/// then the real header, right above the first of the rows that go on to the end.
+bool isTitle(const Lines& lines, std::size_t at)
+{
+    const auto last = std::ranges::find_if(lines.rbegin(), lines.rend(), &Line::isData);
+    if (lines[at].filled != 2 || last == lines.rend()) {
+        return false;
+    }
+    const auto likeLast = [&](const Line& line) {
+        return line.isData() && line.cells.size() == last->cells.size() &&
+               looksLikeValue(line.cells[0]) == looksLikeValue(last->cells[0]);
+    };
+    const auto below = std::span(lines).subspan(at + 1);
+    const std::span between(below.begin(), std::ranges::find_if(below, likeLast));
+    const auto gap = std::ranges::find_if(between, [](const Line& line) { return line.filled == 0 || line.isData(); });
+    return std::any_of(gap, between.end(), [&](const Line& line) {
+        return line.values == 0 && !line.comment && line.filled >= last->filled && line.cells != lines[at].cells;
+    });
+}
+
+/// With --decimal-comma, "1,5" alone on its line is one cell.
+bool isOneColumn(std::span<const std::string_view> head)
+{
+    return std::ranges::all_of(head, [](std::string_view line) {
+        return line.find(',') == std::string_view::npos || looksLikeValue(trimmed(line));
+    });
+}
+
+/// How good a header a line would make. Earlier parts count for more.
+struct Merit {
+    /// It has rows below that fit it, and is no such row itself.
+    bool heads = false;
+    std::ptrdiff_t expectedNames = 0;
+    bool severalCells = false;
+
+    auto operator<=>(const Merit&) const = default;
+};
+
+struct Candidate {
+    Merit merit{false, -1, false};
+    std::size_t line = 0;
+    char separator = ',';
+    std::size_t width = 0;
+    /// Whether it could well be a row.
+    bool doubtful = false;
+};
+
+Candidate judge(const Lines& lines, std::size_t at, char separator, const ColumnChoice& choice)
+{
+    const Line& line = lines[at];
+    const auto fits = [&](const Line& other) { return other.fitsUnder(line, separator); };
+    const auto row = std::ranges::find_if(std::span(lines).subspan(at + 1), fits);
+    const bool hasRow = row != std::span(lines).subspan(at + 1).end() && line.filled > 1;
+    const bool isRow = hasRow && shareADate(line, *row);
+    const auto isExpected = [&](const std::string& cell) { return !parseNumber(cell) && isExpectedName(cell, choice); };
+    const std::ptrdiff_t expected = isRow ? 0 : std::ranges::count_if(line.front(), isExpected);
+    // A header may have numbers for names, as in "Zeit,44013,44014".
+    const bool overDates = hasRow && !looksLikeValue(line.cells[0]) && looksLikeDate(row->cells[0]);
+    const bool named = expected > 0 || overDates || (choice.wide && hasRow && !looksLikeValue(line.cells[0])) ||
+                       (at == 0 && hasRow && countsColumns(line));
+    const bool doubtful = isRow || (line.values > 0 && !named);
+    const bool amongRows = expected == 0 && at > 0 && fits(lines[at - 1]) && lines[at - 1].values > 1;
+    // A row of data may hold an expected name by chance, but it holds numbers too.
+    const std::ptrdiff_t sure = std::max<std::ptrdiff_t>(expected - (line.values > 0 ? 1 : 0), 0);
+    const bool title = expected < 2 && isTitle(lines, at);
+    return {{hasRow && !doubtful && !amongRows && !title, sure, line.filled > 1 && !line.comment},
+            at,
+            separator,
+            line.filled,
+            doubtful};
+}
+
+/// Among equals: the first line, and the separator that splits it furthest.
+Candidate findHeader(const std::map<char, Lines>& splits, const ColumnChoice& choice)
+{
+    Candidate best;
+    for (const char separator : {',', ';', '\t', '|', ' '}) {
+        const Lines& lines = splits.at(separator);
+        for (std::size_t at = 0; at < lines.size(); ++at) {
+            const Candidate candidate = judge(lines, at, separator, choice);
+            const bool earlier = std::pair(at, best.width) < std::pair(best.line, candidate.width);
+            // Any prose has spaces.
+            const bool better = separator == ' ' && best.separator != ' '
+                                    ? candidate.merit.heads && candidate.merit > best.merit
+                                    : candidate.merit > best.merit || (candidate.merit == best.merit && earlier);
+            best = better ? candidate : best;
+        }
+    }
+    return best;
+}
+
+/// For a table without a header: the separator and width under which most cells are values, and its first such row.
+Candidate findFirstRow(const std::map<char, Lines>& splits)
+{
+    Candidate best;
+    std::size_t most = 0;
+    for (const char separator : {',', ';', '\t', '|', ' '}) {
+        const Lines& lines = splits.at(separator);
+        std::map<std::size_t, std::size_t> valuesByWidth;
+        for (const Line& line : lines) {
+            valuesByWidth[line.cells.size()] += line.isData() ? line.values : 0;
+        }
+        for (const auto& [width, values] : valuesByWidth) {
+            if (values <= most) {
+                continue;
+            }
+            most = values;
+            best = {{}, lines.size(), separator, 0, true};
+            for (std::size_t at = 0; at < lines.size(); ++at) {
+                if (lines[at].cells.size() == width && lines[at].isData()) {
+                    best.line = std::min(best.line, at);
+                    // Only the very last cell can be empty for a separator that ends every row.
+                    best.width = std::max({best.width, lines[at].filled, width - 1});
+                }
+            }
+        }
+    }
+    return best;
+}
+
+template <class Test>
+bool mostCellsAre(const std::vector<ColumnNames>& rows, std::size_t column, Test test)
+{
+    std::ptrdiff_t balance = 0;
+    for (const ColumnNames& row : rows) {
+        if (column < row.size() && !row[column].empty() && std::ranges::any_of(row, looksLikeValue)) {
+            balance += test(row[column]) ? 1 : -1;
+        }
+    }
+    return balance > 0;
+}
+
+} // namespace
+
+bool looksLikeValue(std::string_view cell)
+{
+    if (parseNumber(cell)) {
+        return true;
+    }
+    if (const std::size_t comma = cell.find(','); comma != std::string_view::npos && cell.size() < 40) {
+        if (parseNumber(std::string(cell).replace(comma, 1, "."))) {
+            return true;
+        }
+    }
+    return looksLikeDate(cell);
+}
+
+Cells withoutEmptyEnd(Cells cells)
+{
+    while (!cells.empty() && cells.back().empty()) {
+        cells = cells.first(cells.size() - 1);
+    }
+    return cells;
+}
+
+void joinClockAndHalf(CsvCells& row)
+{
+    const Cells cells = row.cells();
+    const auto found = std::ranges::adjacent_find(cells, [](const std::string& clock, const std::string& half) {
+        return (sameName(half, "am") || sameName(half, "pm")) && looksLikeClock(clock);
+    });
+    if (found != cells.end()) {
+        row.joinWithNext(found - cells.begin());
+    }
+}
+
+void joinDateAndClock(CsvCells& row)
+{
+    const Cells cells = row.cells();
+    if (const auto date = findDateAndClock(cells); date != cells.end()) {
+        row.joinWithNext(date - cells.begin());
+    }
+}
+
+TableShape::TableShape(const ParserSetup& setup)
+{
+    std::map<char, Lines> splits;
+    for (const char each : {',', ';', '\t', '|', ' '}) {
+        const auto hasIt = [each](std::string_view line) { return line.find(each) != std::string_view::npos; };
+        splits[each] = each == ',' || std::ranges::any_of(setup.head, hasIt) ? split(setup.head, each) : Lines();
+    }
+    const bool oneColumn = setup.choice.decimalComma && isOneColumn(setup.head);
+    if (oneColumn) {
+        splits[','] = split(setup.head, ';');
+    }
+    Candidate found = findHeader(splits, setup.choice);
+    if (found.doubtful || setup.choice.noHeader || found.merit == Merit()) {
+        const Candidate first = findFirstRow(splits);
+        const Lines& split = splits[first.separator];
+        const auto isFilled = [](const Line& line) { return line.filled > 0 && !line.comment; };
+        const auto isRow = [&](const Line& line) {
+            return line.isData() && line.cells.size() == split[first.line].cells.size();
+        };
+        isMostlyRows = 2 * std::ranges::count_if(split, isRow) > std::ranges::count_if(split, isFilled);
+        // One cell of text heads one column, unless the lines are numbers between spaces.
+        const bool headless = found.doubtful || setup.choice.noHeader || (first.width > 1 && isMostlyRows);
+        hasHeader = first.width == 0 || !headless;
+        found = hasHeader ? found : first;
+    }
+    separator = oneColumn && found.separator == ',' ? ';' : found.separator;
+    linesBefore = found.line;
+    Lines& lines = splits[found.separator];
+    if (hasHeader) {
+        columns.assign(lines[found.line].front().begin(), lines[found.line].front().end());
+    }
+    for (std::size_t column = 1; !hasHeader && column <= found.width; ++column) {
+        columns.push_back(std::to_string(column));
+    }
+    const std::span<Line> below = std::span(lines).subspan(found.line + (hasHeader ? 1 : 0));
+    const auto fitAsTheyAre = std::ranges::count_if(
+        below, [this](const Line& line) { return line.joinable && line.cells.size() <= columns.size(); });
+    joinsDates =
+        separator == ' ' && (fitAsTheyAre == 0 || 2 * fitAsTheyAre < std::ranges::count_if(below, &Line::joinable));
+    for (Line& line : below) {
+        if (joinsDates && line.joinable && line.cells.size() == columns.size() + 1) {
+            const auto date = line.cells.begin() + (findDateAndClock(line.cells) - Cells(line.cells).begin());
+            *date += ' ' + date[1];
+            line.cells.erase(date + 1);
+        }
+        rows.push_back(line.comment ? ColumnNames() : std::move(line.cells));
+    }
+}
+
+std::vector<std::size_t> TableShape::columnsOfTimes() const
+{
+    const auto first = [this](auto test) {
+        std::size_t column = 0;
+        while (column < columns.size() && !mostCellsAre(rows, column, test)) {
+            ++column;
+        }
+        return column;
+    };
+    const std::size_t date = first(looksLikeDate);
+    if (date == columns.size()) {
+        return {};
+    }
+    const bool whole =
+        mostCellsAre(rows, date, [](const std::string& cell) { return cell.find(':') != std::string::npos; });
+    const std::size_t clock = whole ? columns.size() : first(looksLikeClock);
+    return clock == columns.size() ? std::vector{date} : std::vector{date, clock};
+}
+
+std::vector<std::size_t> TableShape::columnsOfText() const
+{
+    std::vector<std::size_t> found;
+    for (std::size_t column = 0; column < columns.size(); ++column) {
+        if (mostCellsAre(rows, column,
+                         [](const std::string& cell) { return !looksLikeValue(cell) && !looksLikeClock(cell); })) {
+            found.push_back(column);
+        }
+    }
+    return found;
+}
+
+std::string TableShape::description() const
+{
+    const std::map<char, std::string> names = {
+        {',', "commas"}, {';', "semicolons"}, {'\t', "tabs"}, {'|', "bars"}, {' ', "spaces"}};
+    return (columns.size() > 1 ? names.at(separator) : "one column") + (hasHeader ? ", a header" : ", no header");
+}
+
+} // namespace tidemark

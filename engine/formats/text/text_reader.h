@@ -1,0 +1,35 @@
+#pragma once
+
+#include "engine/formats/row_reader.h"
+#include "engine/formats/text/text_head.h"
+
+namespace tidemark {
+
+/// Reads a file in any of the text formats. Its first lines decide which it is.
+class TextReader final : public RowReader {
+public:
+    /// `inputName` is the station of rows that name none.
+    TextReader(std::string inputName, ColumnChoice choice, RowSink& sink);
+
+    void feed(std::string_view bytes) override;
+    void finish() override;
+
+    const Layout* layout() const override { return m_parser ? &m_parser->layout() : nullptr; }
+    std::size_t linesRead() const override { return m_lineNumber; }
+    std::size_t heldBytes() const override { return m_splitter.heldBytes() + m_head.bytes(); }
+
+private:
+    void read(std::span<const LineSplitter::Line> lines);
+    void addToHead(const LineSplitter::Line& line);
+    bool headIsEnough() const;
+    void start();
+    void parse(const LineSplitter::Line& line);
+
+    RowSink& m_sink;
+    LineSplitter m_splitter;
+    TextHead m_head;
+    std::unique_ptr<LineParser> m_parser;
+    std::size_t m_lineNumber = 0;
+};
+
+} // namespace tidemark

@@ -1,0 +1,107 @@
+#include "engine/formats/time/counted_time.h"
+
+#include "engine/core/text.h"
+#include "engine/formats/time/date_text.h"
+#include "engine/formats/time/text_scanner.h"
+
+#include <array>
+#include <cmath>
+
+namespace tidemark {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::optional<Duration> unitOf(std::string_view word)
+{
+    constexpr auto units = std::to_array<std::pair<std::string_view, Duration>>({{"day", 24h},
+                                                                                 {"d", 24h},
+                                                                                 {"hour", 1h},
+                                                                                 {"hr", 1h},
+                                                                                 {"h", 1h},
+                                                                                 {"minute", 1min},
+                                                                                 {"min", 1min},
+                                                                                 {"second", 1s},
+                                                                                 {"sec", 1s},
+                                                                                 {"s", 1s},
+                                                                                 {"millisecond", 1ms},
+                                                                                 {"msec", 1ms},
+                                                                                 {"ms", 1ms},
+                                                                                 {"microsecond", 1us},
+                                                                                 {"us", 1us},
+                                                                                 {"µs", 1us},
+                                                                                 {"nanosecond", 1ns},
+                                                                                 {"ns", 1ns}});
+    for (const auto& [name, length] : units) {
+        if (sameName(word, name) || (name.size() > 1 && sameName(word, std::string(name) + 's'))) {
+            return length;
+        }
+    }
+    return std::nullopt;
+}
+
+/// Fields may have one digit, and the year may be far outside a Time's: "1-1-1 0:0:0".
+std::optional<long double> epochNanoseconds(std::string_view text, bool proleptic)
+{
+    using namespace std::chrono;
+    Scanner scan(text);
+    CivilTime civil;
+    if (!scan.number(civil.year, 1, 4) || !scan.take("-") || !scan.number(civil.month, 1, 2) || !scan.take("-") ||
+        !scan.number(civil.day, 1, 2)) {
+        return std::nullopt;
+    }
+    scan.takeAll("T ");
+    const bool hasSeconds = scan.number(civil.hour, 1, 2) && scan.take(":") && scan.number(civil.minute, 1, 2) &&
+                            scan.take(":") && scan.number(civil.second, 1, 2);
+    const Duration fraction(hasSeconds && scan.take(".") ? scan.billionths() : 0);
+    scan.takeAll(" ");
+    const std::string_view name = scan.letters();
+    const std::optional<Duration> offset =
+        readOffset(std::string(name.empty() ? "UTC" : name) + (scan.atDigit() ? "+" : "") + std::string(scan.rest()));
+    const year_month_day date = year(civil.year) / civil.month / civil.day;
+    if (!offset || !date.ok()) {
+        return std::nullopt;
+    }
+    sys_days day(date);
+    if (!proleptic && date < 1582y / October / 15) {
+        const int marchYear = civil.year - (civil.month <= 2 ? 1 : 0);
+        day += days(marchYear / 100 - marchYear / 400 - 2);
+    }
+    const seconds whole = day.time_since_epoch() + hours(civil.hour) + minutes(civil.minute) + seconds(civil.second);
+    return static_cast<long double>(whole.count()) * 1e9L + static_cast<long double>((fraction - *offset).count());
+}
+
+} // namespace
+
+std::optional<CountedTime> CountedTime::parse(std::string_view units, bool proleptic)
+{
+    units = trimmed(units);
+    const std::size_t end = std::min(units.find(' '), units.size());
+    const std::optional<Duration> unit = unitOf(units.substr(0, end));
+    const std::string_view rest = trimmed(units.substr(end));
+    constexpr std::string_view since = "since ";
+    std::optional<long double> epoch = 0;
+    if (!rest.empty()) {
+        epoch = sameName(rest.substr(0, since.size()), since)
+                    ? epochNanoseconds(trimmed(rest.substr(since.size())), proleptic)
+                    : std::nullopt;
+    }
+    if (!unit || !epoch) {
+        return std::nullopt;
+    }
+    CountedTime counted;
+    counted.m_unit = *unit;
+    counted.m_epochNanoseconds = *epoch;
+    return counted;
+}
+
+std::optional<Time> CountedTime::at(long double count) const
+{
+    const long double grain = m_unit >= 1min ? 1e6L : (m_unit >= 1ms ? 1e3L : 1.0L);
+    const long double nanoseconds =
+        m_epochNanoseconds + std::round(count * (static_cast<long double>(m_unit.count()) / grain)) * grain;
+    constexpr long double furthest = 9.2e18L;
+    return std::abs(nanoseconds) < furthest ? std::optional(Time(Duration(std::llround(nanoseconds)))) : std::nullopt;
+}
+
+} // namespace tidemark

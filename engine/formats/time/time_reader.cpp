@@ -1,0 +1,221 @@
+#include "engine/formats/time/time_reader.h"
+#include "engine/core/input_error.h"
+#include "engine/core/text.h"
+#include "engine/formats/time/counted_time.h"
+#include "engine/formats/time/date_text.h"
+#include "engine/formats/time/text_scanner.h"
+#include "engine/formats/time/time_parts.h"
+#include "engine/formats/time/time_zone.h"
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+
+namespace tidemark {
+namespace {
+
+/// The digits of `whole` and `fraction` as one integer, cut or padded to `places` decimals. Nothing on overflow.
+std::optional<std::int64_t> scaled(std::string_view whole, std::string_view fraction, int places)
+{
+    std::int64_t value = 0;
+    const std::size_t length = whole.size();
+    for (std::ptrdiff_t i = 0; i < static_cast<std::ptrdiff_t>(length) + places; ++i) {
+        const auto at = static_cast<std::size_t>(i);
+        const char digit = at < length ? whole[at] : (at - length < fraction.size() ? fraction[at - length] : '0');
+        if (__builtin_mul_overflow(value, 10, &value) || __builtin_add_overflow(value, digit - '0', &value)) {
+            return std::nullopt;
+        }
+    }
+    return value;
+}
+
+struct Decimal {
+    bool negative = false;
+    std::string_view whole;
+    std::string_view fraction;
+    int exponent = 0;
+};
+
+std::optional<Decimal> readDecimal(std::string_view text)
+{
+    Scanner scan(text);
+    Decimal decimal;
+    decimal.negative = scan.take("-");
+    decimal.whole = scan.digits();
+    if (scan.take(".,")) {
+        decimal.fraction = scan.digits();
+    }
+    if (scan.take("eE")) {
+        const bool down = scan.take("-");
+        scan.take("+");
+        if (!scan.number(decimal.exponent, 1, 2)) {
+            return std::nullopt;
+        }
+        decimal.exponent *= down ? -1 : 1;
+    }
+    const bool hasDigits = !decimal.whole.empty() || !decimal.fraction.empty();
+    return scan.done() && hasDigits ? std::optional(decimal) : std::nullopt;
+}
+
+/// The length of "2026-01-31T12:00:".
+constexpr std::size_t minuteLength = 17;
+
+/// What follows the minute in a time of the usual form: "05Z" or "05.250Z".
+[[gnu::flatten]] std::optional<Duration> readSeconds(std::string_view text)
+{
+    Scanner scan(text.substr(std::min(minuteLength, text.size())));
+    int seconds = 0;
+    if (!scan.number(seconds, 2, 2) || seconds > 59) {
+        return std::nullopt;
+    }
+    const Duration fraction(scan.take(".") ? scan.billionths() : 0);
+    return scan.rest() == "Z" ? std::optional(std::chrono::seconds(seconds) + fraction) : std::nullopt;
+}
+
+} // namespace
+
+TimeReader::TimeReader(const TimeStyle& style)
+    : m_order(style.order), m_orderInferred(style.orderInferred), m_dayOfYear(style.dayOfYear)
+{
+    if (!style.zone.empty()) {
+        m_zone = std::make_shared<TimeZone>(style.zone);
+    }
+    // Seconds are told by their size, exactly.
+    const std::optional<CountedTime> counted = CountedTime::parse(style.unit);
+    if (counted && counted->at(1) != Time(std::chrono::seconds(1))) {
+        m_counted = std::make_shared<CountedTime>(*counted);
+    }
+}
+
+bool TimeReader::hasMetARepeatedHour() const
+{
+    return m_zone && m_zone->hasMetARepeatedHour();
+}
+
+Time TimeReader::read(std::string_view text, std::string_view station)
+{
+    text = trimmed(text);
+    if (text.empty()) {
+        throw BadRow("the time is empty");
+    }
+    const std::optional<Duration> seconds = readSeconds(text);
+    if (seconds && text.substr(0, minuteLength) == m_minuteText) {
+        return m_minute + *seconds;
+    }
+    const std::optional<WrittenTime> written = readDecimal(text) ? readNumber(text) : readDate(text);
+    if (!written) {
+        throw BadRow(fmt::format("{} is not a time such as 2026-01-31T12:00:00Z or Unix seconds, in the years 1678 "
+                                 "to 2261{}",
+                                 inQuotes(text), looksLikeDate(text) ? ", in the order that --date-order gives" : ""));
+    }
+    if (seconds && text[minuteLength - 1] == ':' && text[4] == '-' && text.substr(11, 2) != "24") {
+        m_minuteText = text.substr(0, minuteLength);
+        m_minute = written->time - *seconds;
+    }
+    return m_zone && !written->hasZone ? m_zone->toUtc(written->time, station) : written->time;
+}
+
+Time TimeReader::readParts(std::span<const std::string_view> parts, std::string_view station)
+{
+    return read(parts.size() == 1 ? parts.front() : joiner().join(parts), station);
+}
+
+void TimeReader::preview(std::span<const std::string_view> parts)
+{
+    if (parts.size() > 1) {
+        joiner().preview(parts);
+    }
+}
+
+TimeParts& TimeReader::joiner()
+{
+    if (!m_parts) {
+        m_parts = std::make_shared<TimeParts>(m_dayOfYear);
+    }
+    return *m_parts;
+}
+
+std::optional<WrittenTime> TimeReader::readDate(std::string_view text)
+{
+    std::optional<WrittenTime> time = readCalendar(text);
+    time = time ? time : readWrittenDate(text, m_order);
+    if (time || (m_order != DateOrder::Unknown && !m_orderInferred)) {
+        return time;
+    }
+    std::size_t fits = 0;
+    DateOrder fitting = DateOrder::Unknown;
+    for (const DateOrder order : {DateOrder::DayFirst, DateOrder::MonthFirst, DateOrder::YearFirst}) {
+        const std::optional<WrittenTime> other = readWrittenDate(text, order);
+        if (other && m_order != DateOrder::Unknown && order != DateOrder::YearFirst) {
+            throw UnclearDate(inQuotes(text) + " has its day and month in another order than other dates; say which "
+                                               "is right with --date-order dmy or mdy");
+        }
+        if (other && time && other != time) {
+            throw UnclearDate(inQuotes(text) + " can be read in more than one order; give --date-order dmy (day "
+                                               "first), mdy (month first) or ymd");
+        }
+        if (other && m_order == DateOrder::Unknown) {
+            time = other;
+            fitting = order;
+            ++fits;
+        }
+    }
+    if (fits == 1) {
+        m_order = fitting;
+        m_orderInferred = true;
+    }
+    return time;
+}
+
+std::optional<WrittenTime> TimeReader::readNumber(std::string_view text)
+{
+    if (m_counted) {
+        std::string number(text);
+        std::ranges::replace(number, ',', '.');
+        const Decimal decimal = *readDecimal(text);
+        const std::optional<std::int64_t> whole =
+            decimal.fraction.empty() ? scaled(decimal.whole, {}, std::max(decimal.exponent, 0)) : std::nullopt;
+        const long double count = whole && decimal.exponent >= 0
+                                      ? static_cast<long double>(decimal.negative ? -*whole : *whole)
+                                      : parseNumber(number).value_or(HUGE_VAL);
+        const std::optional<Time> time = m_counted->at(count);
+        return time ? std::optional(WrittenTime{*time, true}) : std::nullopt;
+    }
+    const Decimal decimal = *readDecimal(text);
+    if (m_numbers != Numbers::Unix) {
+        const std::size_t length = decimal.whole.size();
+        const bool withHour = length == 10 && m_order == DateOrder::YearFirst && !m_orderInferred;
+        const bool shaped = (length == 8 || withHour || length == 12 || length == 14) &&
+                            (text.starts_with("19") || text.starts_with("20"));
+        const std::optional<WrittenTime> date = shaped ? readCalendar(text) : std::nullopt;
+        if (date || m_numbers == Numbers::Dates) {
+            m_numbers = Numbers::Dates;
+            return date;
+        }
+    }
+    if (m_numbers == Numbers::Undecided && text.size() == 10 && (text.starts_with("19") || text.starts_with("20")) &&
+        readCalendar(text)) {
+        throw BadRow(inQuotes(text) + " may be a date and an hour, or Unix seconds; give --date-order ymd for the "
+                                      "first, or write it in ISO 8601");
+    }
+    // Each unit takes the numbers that it puts after 1973 and the next smaller unit puts before it.
+    const std::int64_t size = scaled(decimal.whole, decimal.fraction, decimal.exponent - 11).value_or(0);
+    const int unitDigits = size == 0 ? 9 : (size < 1000 ? 6 : (size < 1'000'000 ? 3 : 0));
+    if (m_numbers == Numbers::Unix && unitDigits != m_unitDigits) {
+        throw BadRow("by its size, the time " + inQuotes(text) + " is in another unit than the first");
+    }
+    const std::optional<std::int64_t> nanoseconds =
+        scaled(decimal.whole, decimal.fraction, decimal.exponent + unitDigits);
+    if (!nanoseconds) {
+        return std::nullopt;
+    }
+    const Time time(Duration(decimal.negative ? -*nanoseconds : *nanoseconds));
+    if (time < *toTime({1678, 1, 1}) || time >= *toTime({2261, 12, 31, 24})) {
+        return std::nullopt;
+    }
+    m_numbers = Numbers::Unix;
+    m_unitDigits = unitDigits;
+    return WrittenTime{time, true};
+}
+
+} // namespace tidemark

@@ -1,0 +1,74 @@
+#pragma once
+
+#include "engine/core/time.h"
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace tidemark {
+
+enum class DateOrder { Unknown, DayFirst, MonthFirst, YearFirst };
+
+/// What the user or a header says about the times of an input.
+struct TimeStyle {
+    DateOrder order = DateOrder::Unknown;
+    /// If the order comes from the dates themselves, one that contradicts it is more than a bad row.
+    bool orderInferred = false;
+    /// Of the times that name none. Empty for UTC.
+    std::string zone = {};
+    /// Of numbers, such as "ms" or "days since 1950-01-01". Other text is ignored.
+    std::string unit = {};
+    /// Whether a time's first two parts are a year and a day of it.
+    bool dayOfYear = false;
+
+    bool operator==(const TimeStyle&) const = default;
+};
+
+class CountedTime;
+class TimeParts;
+class TimeZone;
+struct WrittenTime;
+
+/// Reads the times of one input: ISO 8601, dates with the day or the month first, or numbers. The first number decides
+/// how all are read: as YYYYMMDD[hhmm[ss]] if it is such a date, or else as Unix seconds, milliseconds, microseconds
+/// or nanoseconds by its size.
+class TimeReader {
+public:
+    TimeReader() = default;
+    /// Throws std::invalid_argument for an unknown zone.
+    explicit TimeReader(const TimeStyle& style);
+
+    /// Throws BadRow, and UnclearDate in place of a guess. The station places a local time that occurs twice.
+    Time read(std::string_view text, std::string_view station = {});
+    /// One text; or a date, or a year, month and day, and then a time of day, or an hour, minute and second.
+    Time readParts(std::span<const std::string_view> parts, std::string_view station = {});
+    /// Shows it the parts of a time that it will be asked for later. They tell whether "5" is 05:00 or 00:05.
+    void preview(std::span<const std::string_view> parts);
+
+    bool hasMetARepeatedHour() const;
+
+private:
+    enum class Numbers { Undecided, Dates, Unix };
+
+    std::optional<WrittenTime> readDate(std::string_view text);
+    std::optional<WrittenTime> readNumber(std::string_view text);
+    TimeParts& joiner();
+
+    DateOrder m_order = DateOrder::Unknown;
+    bool m_orderInferred = false;
+    std::shared_ptr<TimeZone> m_zone;
+    std::shared_ptr<const CountedTime> m_counted;
+    Numbers m_numbers = Numbers::Undecided;
+    /// Decimal places of the unit that are whole nanoseconds.
+    int m_unitDigits = 0;
+    bool m_dayOfYear = false;
+    std::shared_ptr<TimeParts> m_parts;
+    /// The next time is likely to be in the same minute.
+    std::string m_minuteText;
+    Time m_minute;
+};
+
+} // namespace tidemark

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "engine/core/time.h"
+
+#include <map>
+
+class QTimeZone;
+
+namespace tidemark {
+
+/// Turns the local times of one input, in the order of its rows, into UTC.
+class TimeZone {
+public:
+    /// "Europe/Berlin", "+10:00" or "UTC-3". Throws std::invalid_argument.
+    explicit TimeZone(std::string_view name);
+
+    /// In the hour that clocks go through twice, a station's times are in the first pass until they turn back.
+    /// Throws BadRow for a time that clocks have skipped.
+    Time toUtc(Time local, std::string_view station);
+    bool hasMetARepeatedHour() const { return !m_passes.empty(); }
+
+private:
+    struct Pass {
+        Time local;
+        bool second = false;
+    };
+
+    Duration offsetAt(Time time) const;
+    bool isSecondPass(Time local, std::string_view station, bool sameAsRowBefore);
+
+    std::string m_name;
+    /// Null for a fixed offset.
+    std::shared_ptr<const QTimeZone> m_zone;
+    /// The offsets before and after the local day that was asked for last.
+    Duration m_before{};
+    Duration m_after{};
+    std::optional<std::chrono::sys_days> m_day;
+
+    std::optional<Time> m_lastLocal;
+    std::string m_lastStation;
+    bool m_newestFirst = false;
+    /// Whether adjacent rows have had the same station and time, as those of a profile do.
+    bool m_hasRuns = false;
+    std::map<std::string, Pass, std::less<>> m_passes;
+};
+
+} // namespace tidemark

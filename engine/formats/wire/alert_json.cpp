@@ -1,0 +1,70 @@
+#include "engine/formats/wire/alert_json.h"
+
+#include "engine/formats/time/time_reader.h"
+#include "engine/formats/wire/update_encoder.h"
+
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace tidemark {
+namespace {
+
+std::string membersOf(const Alert::Case& one)
+{
+    return fmt::format(R"("time":"{}",{}"value":{},"flag":{})", formatTime(one.time),
+                       one.station.empty() ? "" : "\"station\":" + jsonString(one.station) + ",", one.value, one.flag);
+}
+
+Alert::Case caseOf(const QJsonObject& object)
+{
+    return {TimeReader().read(object["time"].toString().toStdString()), object["station"].toString().toStdString(),
+            static_cast<float>(object["value"].toDouble()), object["flag"].toInt()};
+}
+
+} // namespace
+
+std::string toJson(const Alert& alert)
+{
+    const bool storm = alert.cases.size() > 1;
+    std::string line = fmt::format(
+        R"({{{},"{}":{},"count":{},"message":{})",
+        storm ? fmt::format(R"("time":"{}")", formatTime(alert.time())) : membersOf(alert.cases.front()),
+        alert.byRule ? "rule" : "check", jsonString(alert.cause), alert.cases.size(), jsonString(alert.message));
+    line += alert.limits.empty() ? "" : R"(,"limits":)" + jsonString(alert.limits);
+    line += alert.live ? R"(,"live":true)" : "";
+    if (storm) {
+        std::vector<std::string> cases(alert.cases.size());
+        std::ranges::transform(alert.cases, cases.begin(), membersOf);
+        line += fmt::format(R"(,"alerts":[{{{}}}])", fmt::join(cases, "},{"));
+    }
+    return line + '}';
+}
+
+Alert alertFromJson(std::string_view line)
+{
+    const QJsonObject object = QJsonDocument::fromJson(QByteArrayView(line).toByteArray()).object();
+    if (!object.contains("message")) {
+        throw std::runtime_error("an alert is not as it was written");
+    }
+    const bool byRule = object.contains("rule");
+    Alert alert{object[byRule ? "rule" : "check"].toString().toStdString(),
+                byRule,
+                object["message"].toString().toStdString(),
+                {},
+                object["limits"].toString().toStdString(),
+                object["live"].toBool()};
+    for (const QJsonValue one : object["alerts"].toArray()) {
+        alert.cases.push_back(caseOf(one.toObject()));
+    }
+    if (alert.cases.empty()) {
+        alert.cases.push_back(caseOf(object));
+    }
+    return alert;
+}
+
+} // namespace tidemark

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "engine/core/alert.h"
+
+#include <string>
+#include <string_view>
+
+namespace tidemark {
+
+/// One line, without its end.
+std::string toJson(const Alert& alert);
+/// Throws std::runtime_error for text that toJson did not write.
+Alert alertFromJson(std::string_view line);
+
+} // namespace tidemark

@@ -1,0 +1,154 @@
+#include "engine/formats/wire/frame_reader.h"
+
+#include "engine/core/input_error.h"
+#include "engine/core/station_names.h"
+#include "engine/formats/name_check.h"
+#include "engine/formats/wire/frame.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+namespace tidemark {
+namespace {
+
+std::optional<std::string> faultOf(const FrameHeader& header)
+{
+    if (header.version != frameVersion) {
+        return fmt::format("the frame is of version {}, and this Tidemark reads {}", +header.version, frameVersion);
+    }
+    if (header.flags > (FrameHeader::noTime | FrameHeader::hasChecksum)) {
+        return fmt::format("the frame has the unknown flags {:#x}", +header.flags);
+    }
+    if (header.nameBytes > maxNameBytes) {
+        return fmt::format("the frame's station name has {} bytes; the limit is {}", +header.nameBytes, maxNameBytes);
+    }
+    if (header.count > maxUpdateReadings) {
+        return fmt::format("the frame has {} readings; the limit is {}", +header.count, maxUpdateReadings);
+    }
+    return std::nullopt;
+}
+
+} // namespace
+
+FrameReader::FrameReader(std::string inputName, RowSink& sink) : m_inputName(std::move(inputName)), m_sink(sink)
+{
+    m_layout.format = "Binary frames";
+    m_layout.values = {"values"};
+}
+
+void FrameReader::feed(std::string_view bytes)
+{
+    while (!m_held.empty() && !bytes.empty()) {
+        const std::string_view taken = bytes.substr(0, m_needed - (m_held.size() - m_heldDone));
+        m_held += taken;
+        bytes.remove_prefix(taken.size());
+        readHeld();
+    }
+    if (m_held.empty()) {
+        m_held = readWhole(bytes, true);
+    }
+}
+
+void FrameReader::readHeld()
+{
+    m_heldDone = m_held.size() - readWhole(std::string_view(m_held).substr(m_heldDone), false).size();
+    if (m_heldDone > m_held.size() / 2) {
+        m_held.erase(0, std::exchange(m_heldDone, 0));
+    }
+    constexpr std::size_t worthKeeping = std::size_t{64} << 10;
+    if (m_held.empty() && heldBytes() > worthKeeping) {
+        m_held.shrink_to_fit();
+        m_aligned = std::vector<float>();
+    }
+}
+
+void FrameReader::finish()
+{
+    // Whole frames may lie within what a frame that was cut short took for its readings.
+    while (!m_held.empty()) {
+        if (!m_searching || m_held.size() - m_heldDone >= frameStart.size()) {
+            refuse("the frame is cut short");
+        }
+        ++m_heldDone;
+        readHeld();
+    }
+    m_searching = false;
+    m_number = 0;
+}
+
+std::string_view FrameReader::readWhole(std::string_view bytes, bool lasting)
+{
+    while (true) {
+        m_needed = sizeof(FrameHeader);
+        if (!bytes.starts_with(frameStart)) {
+            const std::size_t start = std::min(bytes.find(frameStart), bytes.size() - partialFrameStart(bytes));
+            if (start > 0 && !m_searching) {
+                refuse("these bytes do not start a frame");
+            }
+            bytes.remove_prefix(start);
+        }
+        if (bytes.size() < m_needed) {
+            return bytes;
+        }
+        FrameHeader header;
+        std::memcpy(&header, bytes.data(), sizeof header);
+        std::optional<std::string> fault = faultOf(header);
+        if (!fault) {
+            m_needed = header.frameBytes();
+            if (bytes.size() < m_needed) {
+                return bytes;
+            }
+            if (!bytes.substr(0, m_needed).ends_with(frameEnd)) {
+                fault = "the frame does not end where its header says; bytes were lost, or its count is wrong";
+            }
+        }
+        if (fault) {
+            refuse(*fault);
+        } else {
+            pass(header, bytes.substr(0, m_needed), lasting);
+        }
+        bytes.remove_prefix(fault ? 1 : m_needed);
+    }
+}
+
+void FrameReader::pass(const FrameHeader& header, std::string_view frame, bool lasting)
+{
+    m_searching = false;
+    ++m_number;
+    if ((header.flags & FrameHeader::hasChecksum) != 0) {
+        std::uint32_t checksum = 0;
+        std::memcpy(&checksum, &frame[header.readingsEnd()], sizeof checksum);
+        if (checksum != frameChecksum(frame.substr(0, header.readingsEnd()))) {
+            m_sink.badRow(m_number, "the frame's checksum is wrong");
+            return;
+        }
+    }
+    const char* const payload = &frame[header.readingsOffset()];
+    const bool aligned = reinterpret_cast<std::uintptr_t>(payload) % alignof(float) == 0;
+    if (!aligned) {
+        m_aligned.resize(header.count);
+        std::copy_n(payload, header.count * sizeof(float), reinterpret_cast<char*>(m_aligned.data()));
+    }
+    const bool named = header.nameBytes > 0;
+    const bool timed = (header.flags & FrameHeader::noTime) == 0;
+    try {
+        m_sink.row({.station = named ? frame.substr(sizeof header, header.nameBytes) : m_inputName,
+                    .time = timed ? std::optional(Time(Duration(+header.nanoseconds))) : std::nullopt,
+                    .readings = {aligned ? reinterpret_cast<const float*>(payload) : m_aligned.data(), header.count},
+                    .named = named,
+                    .inPlace = lasting && aligned});
+    } catch (const BadRow& bad) {
+        m_sink.badRow(m_number, bad.what());
+    }
+}
+
+void FrameReader::refuse(std::string_view cause)
+{
+    m_searching = true;
+    m_sink.badRow(++m_number, cause);
+}
+
+} // namespace tidemark

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "engine/formats/wire/frame_reader.h"
+
+namespace tidemark {
+
+/// Reads text up to the first start mark of a binary frame, and frames from there on.
+class FramesOrText final : public RowReader {
+public:
+    /// For a medium of bytes: any but messages.
+    FramesOrText(const std::string& inputName, const ColumnChoice& choice, Medium medium, RowSink& sink);
+
+    void feed(std::string_view bytes) override;
+    void finish() override;
+    void stop() override { m_text->stop(); }
+
+    const Layout* layout() const override { return current().layout(); }
+    std::size_t linesRead() const override { return current().linesRead(); }
+    std::size_t heldBytes() const override { return current().heldBytes(); }
+
+private:
+    const RowReader& current() const { return m_inFrames ? static_cast<const RowReader&>(m_frames) : *m_text; }
+    void feedText(std::string_view bytes);
+
+    std::unique_ptr<RowReader> m_text;
+    FrameReader m_frames;
+    bool m_isFile;
+    bool m_inFrames = false;
+    bool m_anyText = false;
+    /// The last bytes, if a start mark may begin with them.
+    std::string m_undecided;
+};
+
+} // namespace tidemark

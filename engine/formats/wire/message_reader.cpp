@@ -1,0 +1,180 @@
+#include "engine/formats/wire/message_reader.h"
+
+#include "engine/core/input_error.h"
+#include "engine/core/text.h"
+#include "engine/formats/text/bare_parser.h"
+#include "engine/formats/wire/frame.h"
+
+#include <algorithm>
+
+namespace tidemark {
+namespace {
+
+constexpr std::size_t mostHeaders = 1024;
+
+bool isBlank(const LineSplitter::Line& line)
+{
+    return trimmed(*line).empty();
+}
+
+} // namespace
+
+MessageReader::MessageReader(const std::string& inputName, const ColumnChoice& choice, RowSink& sink)
+    : m_sink(sink), m_head(inputName, choice, Medium::Messages), m_frames(inputName, sink),
+      m_bare(createBareParser({{}, inputName, choice, sink, Medium::Messages}))
+{
+}
+
+void MessageReader::read(std::string_view message, std::string_view sender, std::string_view host)
+{
+    if (message.starts_with(frameStart)) {
+        m_frames.feed(message);
+        m_frames.finish();
+        describe(*m_frames.layout());
+        return;
+    }
+    if (message.ends_with('\0')) { // C programs often send a string with its terminator.
+        message.remove_suffix(1);
+    }
+    if (message.size() > maxLineBytes || isBinary(message)) {
+        m_sink.badRow(1, message.size() > maxLineBytes ? "the message is longer than the limit of 16 MiB"
+                                                       : "the message is neither text nor binary frames");
+        return;
+    }
+    LineSplitter splitter;
+    const std::span<const LineSplitter::Line> lines = splitter.feed(std::string(message) + '\n');
+    const auto first = std::ranges::find_if_not(lines, isBlank);
+    if (first == lines.end()) {
+        return;
+    }
+    if (!trimmed(**first).starts_with('{')) {
+        readTable({first, lines.end()}, sender, host);
+    } else if (const auto next = std::ranges::find_if_not(first + 1, lines.end(), isBlank);
+               next != lines.end() && !trimmed(**first).ends_with('}') && !(*next)->starts_with('{')) {
+        std::string object; // It is spread over the lines.
+        std::ranges::for_each(lines, [&](const LineSplitter::Line& line) { object.append(*line).push_back(' '); });
+        readJson(object, 1);
+    } else {
+        for (std::size_t i = 0; i < lines.size(); ++i) {
+            readJson(*lines[i], i + 1);
+        }
+    }
+}
+
+/// The parser of the line before is tried first, since opening one costs more than parsing.
+void MessageReader::readJson(std::string_view line, std::size_t number)
+{
+    std::string cause;
+    try {
+        if (m_json) {
+            m_json->parse(line, number);
+            describe(m_json->layout());
+            return;
+        }
+    } catch (const BadRow& bad) {
+        cause = bad.what();
+    }
+    if (trimmed(line).empty()) {
+        return;
+    }
+    try {
+        std::unique_ptr<LineParser> parser =
+            openJsonLinesParser({{&line, 1}, m_head.inputName(), m_head.choice(), m_sink, Medium::Messages});
+        // A field that was taken only because it is alone, such as a battery's voltage, must not join the readings.
+        if (parser &&
+            (!m_json || !m_head.choice().values.empty() || parser->layout().values == m_json->layout().values ||
+             hasExpectedName(parser->layout().values, {}))) {
+            parser->parse(line, number);
+            m_json = std::move(parser);
+            describe(m_json->layout());
+            return;
+        }
+    } catch (const BadRow& bad) {
+        cause = bad.what();
+    } catch (const ColumnError& error) {
+        cause = error.what();
+        if (!m_json) {
+            describe({{}, error.columns(), {}, {}, {}});
+        }
+    }
+    m_sink.badRow(number, cause.empty() ? inQuotes(line) + " is not a whole JSON object" : cause);
+}
+
+void MessageReader::keepTable(std::string_view sender, const std::shared_ptr<LineParser>& table)
+{
+    if (m_tables.size() == mostHeaders && !m_tables.contains(sender)) {
+        m_tables.erase(m_tables.begin());
+    }
+    m_tables.insert_or_assign(std::string(sender), table);
+}
+
+LineParser& MessageReader::parserFor(std::string_view line, std::string_view sender, std::string_view host) const
+{
+    if (const auto own = m_tables.find(sender); own != m_tables.end()) {
+        return *own->second;
+    }
+    const auto shared = host.empty() ? m_tables.end() : m_tables.find(host);
+    const bool fits =
+        shared != m_tables.end() &&
+        (std::ranges::count(line, ',') + 1 == std::ssize(shared->second->layout().columns) || !isBareLine(line));
+    return fits ? *shared->second : *m_bare;
+}
+
+void MessageReader::readTable(std::span<const LineSplitter::Line> lines, std::string_view sender, std::string_view host)
+{
+    const std::string_view first = *lines.front();
+    const bool needsTable = choosesByNumber(m_head.choice()) && &parserFor(first, sender, host) == m_bare.get();
+    const bool mayBeHeader =
+        needsTable || first.find_first_of("0123456789") == std::string_view::npos || !isBareLine(first);
+    try {
+        if (const std::shared_ptr<LineParser> table = mayBeHeader ? openTable(lines) : nullptr;
+            table && (needsTable || !table->layout().numbered)) {
+            if (!host.empty()) {
+                keepTable(host, table);
+            }
+            keepTable(sender, table);
+        }
+        LineParser& parser = parserFor(first, sender, host);
+        for (std::size_t i = 0; i < lines.size(); ++i) {
+            parseInto(parser, m_sink, lines[i], i + 1);
+        }
+        parser.finish();
+        describe(parser.layout());
+    } catch (const InputError& error) {
+        m_sink.badRow(1, error.what());
+    }
+}
+
+std::unique_ptr<LineParser> MessageReader::openTable(std::span<const LineSplitter::Line> lines)
+{
+    m_head.take();
+    for (const auto* line = lines.data(); line != lines.data() + lines.size() && !m_head.full(); ++line) {
+        m_head.add(*line);
+    }
+    try {
+        const TextHead::Trial trial = m_head.tryOut();
+        // A row of data may hold an expected name by chance, but it holds numbers too.
+        const bool hasNumber = std::ranges::any_of(
+            trial.layout.columns, [](const std::string& name) { return parseNumber(name).has_value(); });
+        return trial.expected && (!hasNumber || trial.layout.numbered || m_head.choice().wide) ? m_head.open(m_sink)
+                                                                                               : nullptr;
+    } catch (const ColumnError& error) {
+        if (!hasExpectedName(error.columns(), m_head.choice()) &&
+            std::ranges::none_of(lines, [](const LineSplitter::Line& line) { return isBareLine(*line); })) {
+            return nullptr;
+        }
+        describe({{}, error.columns(), {}, {}, {}});
+        throw;
+    } catch (const NotData&) {
+        return nullptr;
+    }
+}
+
+void MessageReader::describe(const Layout& layout)
+{
+    if (m_layout != layout) {
+        m_layout = layout;
+    }
+}
+
+} // namespace tidemark

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "engine/formats/text/text_head.h"
+#include "engine/formats/wire/frame_reader.h"
+
+#include <map>
+
+namespace tidemark {
+
+/// Reads datagrams and brokers' messages. Each is whole in itself and may be in any format, so no sender can spoil
+/// another's. All that carries over is a sender's CSV header, and which JSON field holds the readings.
+class MessageReader {
+public:
+    MessageReader(const std::string& inputName, const ColumnChoice& choice, RowSink& sink);
+
+    /// `sender` is whatever tells one sender from another. One that has sent no header is read under the latest of
+    /// its `host`, if its line has as many cells: a shell sends each datagram from a new port.
+    void read(std::string_view message, std::string_view sender, std::string_view host = {});
+
+    /// Of the latest message that had one.
+    const Layout& layout() const { return m_layout; }
+
+private:
+    void readJson(std::string_view line, std::size_t number);
+    void readTable(std::span<const LineSplitter::Line> lines, std::string_view sender, std::string_view host);
+    void keepTable(std::string_view sender, const std::shared_ptr<LineParser>& table);
+    LineParser& parserFor(std::string_view line, std::string_view sender, std::string_view host) const;
+    /// Null if the lines have no header. Throws ColumnError.
+    std::unique_ptr<LineParser> openTable(std::span<const LineSplitter::Line> lines);
+    void describe(const Layout& layout);
+
+    RowSink& m_sink;
+    TextHead m_head;
+    FrameReader m_frames;
+    std::unique_ptr<LineParser> m_bare;
+    std::unique_ptr<LineParser> m_json;
+    std::map<std::string, std::shared_ptr<LineParser>, std::less<>> m_tables;
+    Layout m_layout;
+};
+
+} // namespace tidemark

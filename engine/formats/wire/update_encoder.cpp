@@ -1,0 +1,81 @@
+#include "engine/formats/wire/update_encoder.h"
+
+#include "engine/formats/wire/frame.h"
+
+#include <QJsonArray>
+#include <QJsonDocument>
+
+#include <csv.h>
+#include <fmt/compile.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace tidemark {
+namespace {
+
+/// Another Tidemark reads these names, so unlike a spreadsheet's cells they get no apostrophe.
+std::string bareStation(std::string_view name)
+{
+    const auto plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+    if (std::ranges::all_of(name, plain) &&
+        (name.size() < 10 || std::isalpha(static_cast<unsigned char>(name[0])) != 0)) {
+        return std::string(name);
+    }
+    std::string oneLine(name);
+    std::ranges::replace_if(oneLine, [](unsigned char c) { return c < ' '; }, ' ');
+    std::string cell(csv_write(nullptr, 0, oneLine.data(), oneLine.size()), '\0');
+    csv_write(cell.data(), cell.size(), oneLine.data(), oneLine.size());
+    return cell;
+}
+
+void appendReadings(std::string& out, std::span<const float> readings)
+{
+    for (const float& reading : readings) {
+        char text[32] = {','};
+        char* const end = fmt::format_to(text + 1, FMT_COMPILE("{}"), reading);
+        const char* const start = &reading == readings.data() ? text + 1 : text;
+        out.append(start, end - start);
+    }
+}
+
+} // namespace
+
+std::string jsonString(std::string_view text)
+{
+    const QJsonDocument array(QJsonArray{QString::fromUtf8(QByteArrayView(text))});
+    return array.toJson(QJsonDocument::Compact).sliced(1).chopped(1).toStdString();
+}
+
+void UpdateEncoder::append(std::string& out, StationId id, std::string_view station, std::optional<Time> time,
+                           std::span<const float> readings)
+{
+    if (m_format == WireFormat::Binary || m_format == WireFormat::CheckedBinary) {
+        appendFrame(out, station, time, readings, m_format == WireFormat::CheckedBinary);
+        return;
+    }
+    out += lineStart(id, station);
+    if (m_format == WireFormat::Csv) {
+        appendReadings(out, readings);
+        out += readings.empty() ? "[]\n" : "\n";
+        return;
+    }
+    if (time) {
+        appendTime(out += R"("time":")", *time);
+        out += "\",";
+    }
+    appendReadings(out += "\"values\":[", readings);
+    out += "]}\n";
+}
+
+const std::string& UpdateEncoder::lineStart(StationId id, std::string_view station)
+{
+    m_lineStarts.resize(std::max<std::size_t>(m_lineStarts.size(), id + 1));
+    std::string& start = m_lineStarts[id];
+    if (start.empty()) {
+        start = (m_format == WireFormat::Csv ? bareStation(station) : "{\"station\":" + jsonString(station)) + ',';
+    }
+    return start;
+}
+
+} // namespace tidemark

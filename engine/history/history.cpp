@@ -1,0 +1,175 @@
+#include "engine/history/history.h"
+#include "engine/fleet/reading_summary.h"
+
+#include <algorithm>
+
+namespace tidemark {
+namespace {
+
+/// Several for each pixel, so that there is more to see on zooming in.
+constexpr std::size_t fleetBuckets = 6000;
+constexpr std::size_t watchedBuckets = 4000;
+constexpr std::size_t traceBuckets = 500;
+constexpr std::size_t mostNewNames = 10'000;
+
+/// A window watches the first few until it is told otherwise.
+constexpr StationId watchedAtFirst = 4;
+
+/// Stations that report in step would all fill their traces, and stop to thin them out, in the same instant.
+/// Differing capacities spread that work.
+std::size_t bucketsUnwatched(StationId id)
+{
+    return id < watchedAtFirst ? watchedBuckets : traceBuckets - id % (traceBuckets / 4);
+}
+
+std::vector<Timeline> emptyTraces()
+{
+    std::vector<Timeline> traces;
+    traces.reserve(History::stationsAlwaysTraced);
+    for (StationId id = 0; id < History::stationsAlwaysTraced; ++id) {
+        traces.emplace_back(1, bucketsUnwatched(id));
+    }
+    return traces;
+}
+
+void addToTrace(Timeline& trace, Time time, const ReadingSummary& summary, Instant now)
+{
+    const Timeline::Sample sample{summary.low, summary.high, summary.mean};
+    trace.add(time, {&sample, 1}, now);
+}
+
+void addQuantiles(Timeline& fleet, Time clock, std::span<const float> quantiles, Instant now)
+{
+    const Timeline::Row row{clock, quantiles};
+    fleet.addRows({&row, 1}, now);
+}
+
+} // namespace
+
+History::History(std::size_t quantiles) : m_fleet(quantiles, fleetBuckets), m_traces(emptyTraces()) {}
+
+Timeline* History::traceOf(StationId station)
+{
+    if (station < stationsAlwaysTraced) {
+        return &m_traces[station];
+    }
+    const auto watched = m_watchedTraces.find(station);
+    return watched == m_watchedTraces.end() ? nullptr : &watched->second;
+}
+
+void History::add(const AppliedBatch& applied)
+{
+    if (applied.steps.empty()) {
+        return;
+    }
+    ++m_revision;
+    const std::span<const float> last = applied.results.quantiles(applied.steps.size() - 1);
+    m_afterSilentStep.assign(last.begin(), applied.steps.back().isUpdate() ? last.begin() : last.end());
+    m_rows.clear();
+    for (std::size_t i = 0; i < applied.steps.size(); ++i) {
+        const Step& step = applied.steps[i];
+        if (!step.isUpdateOrWarmUp()) {
+            continue;
+        }
+        m_rows.emplace_back(step.clock, applied.results.quantiles(i));
+        if (Timeline* const trace = traceOf(applied.batch.updates[i].station)) {
+            addToTrace(*trace, step.time, step.summary, applied.answered);
+        }
+    }
+    m_fleet.addRows(m_rows, applied.answered);
+}
+
+void History::restore(const Fleet& before, const Fleet& after, std::span<const float> quantiles, Instant now)
+{
+    std::vector<Timeline> traces = emptyTraces();
+    for (StationId id = 0; id < std::min<std::size_t>(after.names().size(), stationsAlwaysTraced); ++id) {
+        const std::optional<StationId> old = before.names().find(after.names()[id]);
+        if (old && traceOf(*old) != nullptr && before.station(*old).lastTime == after.station(id).lastTime) {
+            traces[id] = std::move(*traceOf(*old));
+            traces[id].setCapacity(bucketsUnwatched(id), now);
+        }
+    }
+    m_traces = std::move(traces);
+    m_watchedTraces.clear();
+    m_widened.clear();
+    m_afterSilentStep.clear();
+    m_namesSent = 0;
+    ++m_revision;
+    if (after.clock()) {
+        addQuantiles(m_fleet, *after.clock(), quantiles, now);
+    } else {
+        m_fleet = Timeline(m_fleet.channels(), fleetBuckets);
+    }
+}
+
+void History::watch(std::vector<std::string> names, std::vector<std::size_t> places)
+{
+    m_watched = std::move(names);
+    m_places = std::move(places);
+    ++m_revision;
+}
+
+void History::describePerformance(Snapshot& snapshot) const
+{
+    double updates = 0;
+    double seconds = 0;
+    snapshot.performance.reserve(timings().size());
+    for (const TimingSample& sample : timings()) {
+        snapshot.performance.push_back(
+            {sample.endSeconds, sample.latency, sample.memory, sample.stageUs, sample.pressure});
+        if (sample.endSeconds > timings().back().endSeconds - 1) {
+            updates += static_cast<double>(sample.latency.count);
+            seconds += sample.endSeconds - sample.startSeconds;
+        }
+    }
+    snapshot.updatesPerSecond = seconds > 0 ? updates / seconds : 0;
+}
+
+void History::describeTraces(const Fleet& fleet, Instant now, Snapshot& snapshot)
+{
+    const auto isUnwatched = [&](StationId id) { return std::ranges::count(m_watched, fleet.names()[id]) == 0; };
+    std::erase_if(m_watchedTraces, [&](const auto& trace) { return isUnwatched(trace.first); });
+    for (const StationId id : m_widened) {
+        if (isUnwatched(id)) {
+            m_traces[id].setCapacity(bucketsUnwatched(id), now);
+        }
+    }
+    std::erase_if(m_widened, isUnwatched);
+
+    for (std::size_t at = 0; at < m_watched.size(); ++at) {
+        const std::optional<StationId> id = fleet.names().find(m_watched[at]);
+        if (!id) {
+            continue;
+        }
+        Timeline& trace = *id < stationsAlwaysTraced
+                              ? m_traces[*id]
+                              : m_watchedTraces.try_emplace(*id, 1, watchedBuckets).first->second;
+        if (trace.capacity() < watchedBuckets) {
+            trace.setCapacity(watchedBuckets, now);
+            m_widened.push_back(*id);
+        }
+        if (trace.buckets().empty()) {
+            StationState last = fleet.station(*id);
+            addToTrace(trace, last.lastTime, cleanReadings(last.readings).summary, now);
+        }
+        snapshot.traces.push_back({m_watched[at], trace, std::nullopt, at < m_places.size() ? m_places[at] : at});
+    }
+}
+
+void History::describe(const Fleet& fleet, Instant now, Snapshot& snapshot)
+{
+    snapshot.revision = m_revision;
+    snapshot.fleet = m_fleet;
+    if (!m_afterSilentStep.empty()) {
+        addQuantiles(snapshot.fleet, *fleet.clock(), m_afterSilentStep, now);
+    }
+
+    describeTraces(fleet, now, snapshot);
+    describePerformance(snapshot);
+    snapshot.stationsKept = m_namesSent;
+    while (m_namesSent < fleet.names().size() && snapshot.newStations.size() < mostNewNames) {
+        snapshot.newStations.push_back(fleet.names()[static_cast<StationId>(m_namesSent++)]);
+    }
+}
+
+} // namespace tidemark

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "engine/core/timing/timing_log.h"
+#include "engine/fleet/applied_batch.h"
+#include "engine/history/snapshot.h"
+
+#include <map>
+
+namespace tidemark {
+
+/// What the plots look back on, in bounded memory.
+class History {
+public:
+    /// Past this many stations, a trace starts only when its station is watched.
+    static constexpr StationId stationsAlwaysTraced = 2048;
+
+    explicit History(std::size_t quantiles);
+
+    void add(const AppliedBatch& applied);
+    void add(TimingSample sample) { m_timings.add(std::move(sample)); }
+    /// Keeps what still belongs to `after`, whose index has these quantiles.
+    void restore(const Fleet& before, const Fleet& after, std::span<const float> quantiles, Instant now);
+    void watch(std::vector<std::string> names, std::vector<std::size_t> places = {});
+
+    const std::vector<TimingSample>& timings() const { return m_timings.samples(); }
+    /// Fills in the plots' data, the rate and the new names.
+    void describe(const Fleet& fleet, Instant now, Snapshot& snapshot);
+
+private:
+    void describePerformance(Snapshot& snapshot) const;
+    void describeTraces(const Fleet& fleet, Instant now, Snapshot& snapshot);
+    Timeline* traceOf(StationId station);
+
+    Timeline m_fleet;
+    std::vector<Timeline> m_traces;
+    std::map<StationId, Timeline> m_watchedTraces;
+    std::vector<std::string> m_watched;
+    std::vector<std::size_t> m_places;
+    /// Those of m_traces that have more room for as long as they are watched.
+    std::vector<StationId> m_widened;
+    TimingLog m_timings;
+    /// The quantiles after the last step, if that was silent. They show until the next update, and leave no mark.
+    std::vector<float> m_afterSilentStep;
+    /// Valid only within add(), and kept for its room.
+    std::vector<Timeline::Row> m_rows;
+    std::size_t m_namesSent = 0;
+    std::uint64_t m_revision = 0;
+};
+
+} // namespace tidemark

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "engine/history/distribution_history.h"
+#include "engine/history/history.h"
+#include "engine/history/prediction_history.h"
+#include "engine/history/station_sweep.h"
+#include "engine/history/vector_history.h"
+
+namespace tidemark {
+
+/// Keeps the history that only the window needs, and copies it into snapshots.
+class SnapshotBuilder final : public BatchObserver {
+public:
+    SnapshotBuilder(std::size_t quantiles, const Clock& clock) : m_clock(clock), m_history(quantiles) {}
+
+    void applied(const AppliedBatch& applied) override;
+    void alerted(const Alert& alert) override;
+    /// `latencies` are those of the whole run.
+    void sampled(TimingSample sample, LatencyBins latencies, const Fleet& fleet);
+    /// Takes the distribution of all readings if it is due. Call it between batches.
+    void lookAt(SortedIndex& index, const Fleet& fleet);
+
+    /// Keeps the history that still belongs to `after`, whose index has these quantiles.
+    void replaceFleet(const Fleet& before, const Fleet& after, std::span<const float> quantiles);
+    void checksChanged() { m_sweep.fleetChanged(); }
+    void dropAlerts() { m_predictions.dropAlerts(); }
+    void watch(std::vector<std::string> names, std::vector<std::size_t> places)
+    {
+        m_history.watch(std::move(names), std::move(places));
+    }
+
+    const std::vector<TimingSample>& timings() const { return m_history.timings(); }
+    /// `checks` is null if they are off.
+    void describe(const Fleet& fleet, const StationChecks* checks, Snapshot& snapshot);
+    /// Whether the last snapshot left out stations that the next would have.
+    bool hasMoreToSend() const { return m_sweep.underWay() || m_namesLeft; }
+
+private:
+    bool isIdle() const { return m_clock.now() - m_lastBatch > std::chrono::milliseconds(150); }
+
+    const Clock& m_clock;
+    History m_history;
+    PredictionHistory m_predictions;
+    DistributionHistory m_distributions;
+    VectorHistory m_vectors;
+    StationSweep m_sweep;
+    std::shared_ptr<const LatencyBins> m_latencies;
+    Instant m_lastBatch;
+    bool m_namesLeft = false;
+
+    std::uint32_t m_staleStations = 0;
+    /// Counting them walks the whole fleet, so a large fleet is counted less often.
+    TimeBudget m_countingStale{{.share = 0.002, .longestPeriod = std::chrono::seconds(3)}};
+};
+
+} // namespace tidemark

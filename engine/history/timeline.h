@@ -1,0 +1,68 @@
+#pragma once
+
+#include "engine/core/clock.h"
+#include "engine/core/time.h"
+
+#include <span>
+#include <vector>
+
+namespace tidemark {
+
+/// Values over data time, in a bounded number of buckets. Each bucket keeps its extremes, so no spike is lost.
+/// When it is full, buckets double in width; once it covers ten minutes of real time, the oldest are dropped instead.
+class Timeline {
+public:
+    /// NaN stands for no value.
+    struct Sample {
+        float low = 0;
+        float high = 0;
+        float last = 0;
+    };
+
+    struct Bucket {
+        Time first;
+        Time last;
+        Instant opened;
+    };
+
+    /// One value for each channel. One that is not finite counts as none.
+    struct Row {
+        Time time;
+        std::span<const float> values;
+    };
+
+    Timeline() = default;
+    Timeline(std::size_t channels, std::size_t capacity) : m_channels(channels), m_capacity(capacity) {}
+
+    /// One sample for each channel. A time before the latest one discards what lies after it.
+    void add(Time time, std::span<const Sample> samples, Instant now);
+    /// The same as adding each in turn, but much quicker where many fall into one bucket.
+    void addRows(std::span<const Row> rows, Instant now);
+
+    std::size_t channels() const { return m_channels; }
+    std::size_t capacity() const { return m_capacity; }
+    /// With more room, what is added from now on is kept in finer buckets.
+    void setCapacity(std::size_t capacity, Instant now);
+    const std::vector<Bucket>& buckets() const { return m_buckets; }
+    const Sample& sample(std::size_t bucket, std::size_t channel) const
+    {
+        return m_samples[bucket * m_channels + channel];
+    }
+
+private:
+    bool sameBucket(Time a, Time b) const;
+    std::size_t rowsForLatestBucket(std::span<const Row> rows) const;
+    void mergeInto(std::size_t bucket, Time last, std::span<const Sample> samples);
+    void resize(std::size_t buckets);
+    int narrowestMerge() const;
+    void makeRoom(Instant now);
+
+    std::size_t m_channels = 0;
+    std::size_t m_capacity = 0;
+    /// Buckets are 2 to this power nanoseconds wide. Empty ones are not stored.
+    int m_widthBits = 0;
+    std::vector<Bucket> m_buckets;
+    std::vector<Sample> m_samples;
+};
+
+} // namespace tidemark

@@ -1,0 +1,228 @@
+#include "engine/index/cuda/kernels/batch_kernels.h"
+
+#include "engine/index/cuda/cuda_handles.h"
+#include "engine/index/cuda/kernels/pass_update.cuh"
+#include "engine/index/cuda/kernels/tile.cuh"
+#include "engine/index/pass_limits.h"
+
+#include <cub/block/block_scan.cuh>
+
+namespace tidemark {
+namespace {
+
+constexpr std::uint32_t expandThreads = 128;
+/// Longer updates are shared among several blocks.
+constexpr std::uint32_t readingsPerExpandBlock = 16'384;
+
+__device__ std::uint32_t makeLife(std::uint32_t birth, std::uint32_t death)
+{
+    return birth << 16 | death;
+}
+
+__device__ bool aliveAt(std::uint32_t life, std::uint32_t update)
+{
+    return (life >> 16) <= update && update < (life & 0xffff);
+}
+
+/// One bit for each of four lives.
+__device__ std::uint32_t aliveAt(uint4 lives, std::uint32_t update)
+{
+    return aliveAt(lives.x, update) | aliveAt(lives.y, update) << 1 | aliveAt(lives.z, update) << 2 |
+           aliveAt(lives.w, update) << 3;
+}
+
+__global__ void __launch_bounds__(expandThreads) expand(const PassArrays pass)
+{
+    const std::uint32_t number = blockIdx.x;
+    const PassUpdate update = pass.updates[number];
+    const std::uint32_t first = blockIdx.y * expandThreads + threadIdx.x;
+    for (std::uint32_t i = first; i < update.count; i += gridDim.y * expandThreads) {
+        const float reading = pass.readings[update.offset + i];
+        pass.fresh[update.freshOffset + i] = makeKey(reading, update.station, number + 1);
+        if (update.slot != noSlot) {
+            pass.slots[update.slot + i] = reading;
+        }
+    }
+    if (first == 0) {
+        noteDeaths(pass, update, number);
+    }
+}
+
+/// Notes each key's life. The running sum of the tile's births less deaths is how many are alive at each update.
+__global__ void __launch_bounds__(tileThreads) countAlive(const PassArrays pass)
+{
+    constexpr std::uint32_t updatesPerThread = maxPassUpdates / tileThreads;
+    using Scan = cub::BlockScan<int, tileThreads, cub::BLOCK_SCAN_WARP_SCANS>;
+    __shared__ Scan::TempStorage storage;
+    __shared__ int changes[maxPassUpdates];
+    for (std::uint32_t i = threadIdx.x; i < maxPassUpdates; i += tileThreads) {
+        changes[i] = 0;
+    }
+    __syncthreads();
+
+    int bornBefore = 0;
+#pragma unroll
+    for (std::uint32_t item = 0; item < tileItems; ++item) {
+        const std::uint32_t at = blockIdx.x * tileSize + placeInTile(item);
+        std::uint32_t life = makeLife(0, 0);
+        if (at < pass.mergedCount) {
+            const EntryKey key = pass.merged[at];
+            const std::uint32_t tag = tagOf(key);
+            const std::uint32_t death = tag == 0 ? pass.heldDeaths[stationOf(key)] : pass.freshDeaths[tag - 1];
+            if (tag == 0) {
+                ++bornBefore;
+            } else {
+                atomicAdd(&changes[tag - 1], 1);
+            }
+            if (death < pass.updateCount) {
+                atomicSub(&changes[death], 1);
+            }
+            life = makeLife(tag == 0 ? 0 : tag - 1, death);
+        }
+        pass.lives[at] = life;
+    }
+    addToBlockSum(changes[0], bornBefore);
+    __syncthreads();
+
+    int alive[updatesPerThread];
+    for (std::uint32_t i = 0; i < updatesPerThread; ++i) {
+        alive[i] = changes[threadIdx.x * updatesPerThread + i];
+    }
+    Scan(storage).InclusiveSum(alive, alive);
+    for (std::uint32_t i = 0; i < updatesPerThread; ++i) {
+        changes[threadIdx.x * updatesPerThread + i] = alive[i];
+    }
+    __syncthreads();
+    for (std::uint32_t update = threadIdx.x; update < pass.updateCount; update += tileThreads) {
+        pass.aliveInTile[std::size_t{blockIdx.x} * pass.updateCount + update] = changes[update];
+    }
+}
+
+__global__ void __launch_bounds__(tileThreads) sumGroups(const PassArrays pass, std::uint32_t tiles)
+{
+    const std::uint32_t update = blockIdx.y * tileThreads + threadIdx.x;
+    if (update >= pass.updateCount) {
+        return;
+    }
+    std::uint32_t alive = 0;
+#pragma unroll
+    for (std::uint32_t i = 0; i < groupTiles; ++i) {
+        const std::size_t tile = blockIdx.x * groupTiles + i;
+        alive += tile < tiles ? pass.aliveInTile[tile * pass.updateCount + update] : 0;
+    }
+    pass.aliveInGroup[std::size_t{blockIdx.x} * pass.updateCount + update] = alive;
+}
+
+/// The warp finds which of `pieces` holds `rank`, and reduces `rank` to a rank within that piece.
+template <class CountIn>
+__device__ std::uint32_t findPiece(const Warp& warp, std::uint32_t pieces, std::uint32_t& rank, CountIn countIn)
+{
+    for (std::uint32_t first = 0; first < pieces; first += warpThreads) {
+        const std::uint32_t piece = first + warp.thread_rank();
+        const std::uint32_t count = piece < pieces ? countIn(piece) : 0;
+        const std::uint32_t inRow = cg::reduce(warp, count, cg::plus<std::uint32_t>());
+        if (rank < inRow) {
+            const std::uint32_t through = cg::inclusive_scan(warp, count);
+            const int lane = __ffs(warp.ballot(rank < through)) - 1;
+            rank -= warp.shfl(through - count, lane);
+            return first + lane;
+        }
+        rank -= inRow;
+    }
+    __trap(); // The counts add up to the readings held, and every rank is below that.
+}
+
+/// One block for each update and one warp for each quantile, which narrows its rank from group to tile to key.
+__global__ void selectQuantiles(const PassArrays pass, const __grid_constant__ Quantiles quantiles, std::uint32_t tiles)
+{
+    const Warp warp = thisWarp();
+    const std::uint32_t number = blockIdx.x;
+    const PassUpdate update = pass.updates[number];
+    if (threadIdx.x == 0 && update.firstOfStation) {
+        pass.heldDeaths[update.station] = neverDies;
+    }
+    if (update.heldAfter == 0) {
+        return;
+    }
+
+    std::uint32_t rank = quantiles.rank(warp.meta_group_rank(), update.heldAfter);
+    const std::uint32_t firstTile =
+        groupTiles * findPiece(warp, piecesFor(tiles, groupTiles), rank,
+                               [&](std::size_t i) { return pass.aliveInGroup[i * pass.updateCount + number]; });
+    const std::uint32_t tile =
+        firstTile + findPiece(warp, min(groupTiles, tiles - firstTile), rank, [&](std::size_t i) {
+            return pass.aliveInTile[(firstTile + i) * pass.updateCount + number];
+        });
+    const auto* const fours = reinterpret_cast<const uint4*>(pass.lives + tile * tileSize);
+    const std::uint32_t four =
+        findPiece(warp, tileSize / 4, rank, [&](std::size_t i) { return __popc(aliveAt(fours[i], number)); });
+
+    __shared__ float answers[maxQuantiles];
+    if (warp.thread_rank() == 0) {
+        const std::uint32_t at = tile * tileSize + four * 4 + __fns(aliveAt(fours[four], number), 0, rank + 1);
+        answers[warp.meta_group_rank()] = valueOf(pass.merged[at]);
+    }
+    __syncthreads(); // Together, the update's answers cross the bus in one write.
+    if (threadIdx.x < quantiles.size()) {
+        pass.answers[number * quantiles.size() + threadIdx.x] = answers[threadIdx.x];
+    }
+}
+
+__global__ void __launch_bounds__(tileThreads) keepSurvivors(const PassArrays pass)
+{
+    __shared__ int survivorsBefore;
+    if (threadIdx.x == 0) {
+        survivorsBefore = 0;
+    }
+    __syncthreads();
+
+    const std::uint32_t last = pass.updateCount - 1;
+    const std::uint32_t group = blockIdx.x / groupTiles;
+    const std::size_t earlierTile = group * groupTiles + threadIdx.x;
+    int before = earlierTile < blockIdx.x ? pass.aliveInTile[earlierTile * pass.updateCount + last] : 0;
+    for (std::size_t earlier = threadIdx.x; earlier < group; earlier += tileThreads) {
+        before += pass.aliveInGroup[earlier * pass.updateCount + last];
+    }
+    addToBlockSum(survivorsBefore, before);
+
+    EntryKey own[tileItems];
+    bool keep[tileItems];
+#pragma unroll
+    for (std::uint32_t item = 0; item < tileItems; ++item) {
+        const std::uint32_t at = blockIdx.x * tileSize + placeInTile(item);
+        keep[item] = aliveAt(pass.lives[at], last);
+        own[item] = at < pass.mergedCount ? pass.merged[at] : endKey;
+    }
+    packTile(keep, [&](std::uint32_t item, std::uint32_t position) {
+        pass.survivors[survivorsBefore + position] = withoutTag(own[item]);
+    });
+}
+
+} // namespace
+
+void launchExpand(const PassArrays& pass, std::uint32_t longestUpdate, cudaStream_t stream)
+{
+    expand<<<dim3(pass.updateCount, piecesFor(longestUpdate, readingsPerExpandBlock)), expandThreads, 0, stream>>>(
+        pass);
+    check(cudaGetLastError());
+}
+
+void launchAnswer(const PassArrays& pass, const Quantiles& quantiles, cudaStream_t stream)
+{
+    const std::uint32_t tiles = piecesFor(pass.mergedCount, tileSize);
+    countAlive<<<tiles, tileThreads, 0, stream>>>(pass);
+    check(cudaGetLastError());
+    const dim3 sums(piecesFor(tiles, groupTiles), piecesFor(pass.updateCount, tileThreads));
+    sumGroups<<<sums, tileThreads, 0, stream>>>(pass, tiles);
+    check(cudaGetLastError());
+    selectQuantiles<<<pass.updateCount, quantiles.size() * warpThreads, 0, stream>>>(pass, quantiles, tiles);
+    check(cudaGetLastError());
+}
+
+void launchKeepSurvivors(const PassArrays& pass, cudaStream_t stream)
+{
+    keepSurvivors<<<piecesFor(pass.mergedCount, tileSize), tileThreads, 0, stream>>>(pass);
+    check(cudaGetLastError());
+}
+
+} // namespace tidemark

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "engine/core/quantiles.h"
+#include "engine/index/entry_key.h"
+
+#include <cuda_runtime_api.h>
+
+namespace tidemark {
+
+inline constexpr std::uint32_t noSlot = ~0U;
+
+/// One update of a batch pass, as the host has planned it.
+struct PassUpdate {
+    StationId station = 0;
+    std::uint32_t count = 0;
+    /// Where its readings lie among those uploaded.
+    std::uint32_t offset = 0;
+    /// Where its keys go. Updates are laid out by station, so that a stable sort by value orders ties by station.
+    std::uint32_t freshOffset = 0;
+    /// Where its readings are kept after the pass, or noSlot if it is replaced within it.
+    std::uint32_t slot = noSlot;
+    /// 0 if it needs no answer.
+    std::uint32_t heldAfter = 0;
+    std::uint16_t death = 0;
+    bool firstOfStation = false;
+};
+
+/// The memory of one pass. All of it is on the device, except `answers` and the readings of a short pass.
+struct PassArrays {
+    PassUpdate* updates = nullptr;
+    std::uint32_t updateCount = 0;
+    const float* readings = nullptr;
+    EntryKey* fresh = nullptr;
+    float* slots = nullptr;
+    /// By station: when the readings it has in the index die. neverDies between passes.
+    std::uint16_t* heldDeaths = nullptr;
+    /// By update.
+    std::uint16_t* freshDeaths = nullptr;
+    /// The index merged with the sorted fresh keys.
+    EntryKey* merged = nullptr;
+    std::uint32_t mergedCount = 0;
+    /// Birth and death of each merged key, padded to whole tiles.
+    std::uint32_t* lives = nullptr;
+    /// [tile][update] and [group][update]: how many keys there are alive at the update.
+    std::uint16_t* aliveInTile = nullptr;
+    std::uint32_t* aliveInGroup = nullptr;
+    /// [update][quantile], in pinned host memory.
+    float* answers = nullptr;
+    /// Receives the new index.
+    EntryKey* survivors = nullptr;
+};
+
+/// Turns the uploaded readings into tagged keys, and fills the slots and the tables of deaths.
+void launchExpand(const PassArrays& pass, std::uint32_t longestUpdate, cudaStream_t stream);
+/// Finds the quantiles of every update in the merged array.
+void launchAnswer(const PassArrays& pass, const Quantiles& quantiles, cudaStream_t stream);
+/// Writes the keys that are alive at the last update, untagged. It follows launchAnswer.
+void launchKeepSurvivors(const PassArrays& pass, cudaStream_t stream);
+
+} // namespace tidemark

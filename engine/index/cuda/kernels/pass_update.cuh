@@ -1,0 +1,16 @@
+#pragma once
+
+#include "engine/index/cuda/kernels/batch_kernels.h"
+
+namespace tidemark {
+
+/// For one thread of each update.
+__device__ inline void noteDeaths(const PassArrays& pass, const PassUpdate& update, std::uint32_t number)
+{
+    pass.freshDeaths[number] = update.death;
+    if (update.firstOfStation) {
+        pass.heldDeaths[update.station] = number;
+    }
+}
+
+} // namespace tidemark

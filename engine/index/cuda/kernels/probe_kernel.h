@@ -1,0 +1,16 @@
+#pragma once
+
+#include "engine/index/cuda/cuda_handles.h"
+
+namespace tidemark {
+
+/// See SortedIndex::keysAt and SortedIndex::ranksOf.
+enum class Probe { KeyAt, RankOf };
+
+/// Replaces each probe with its answer. They can lie in pinned host memory.
+void launchProbes(Probe kind, const EntryKey* keys, std::uint32_t held, std::uint64_t* probes, std::uint32_t count,
+                  cudaStream_t stream);
+
+void launchSplitKeys(const EntryKey* keys, std::uint32_t held, float* values, StationId* stations, cudaStream_t stream);
+
+} // namespace tidemark

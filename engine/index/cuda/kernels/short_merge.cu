@@ -1,0 +1,117 @@
+#include "engine/index/cuda/kernels/short_merge.h"
+
+#include "engine/index/cuda/cuda_handles.h"
+#include "engine/index/cuda/kernels/pass_update.cuh"
+#include "engine/index/cuda/kernels/tile.cuh"
+
+#include <cub/block/block_merge_sort.cuh>
+#include <cuda/std/functional>
+
+namespace tidemark {
+namespace {
+
+constexpr std::uint32_t placeWarps = 16;
+
+__global__ void __launch_bounds__(tileThreads) expandSorted(const PassArrays pass, const PassUpdate* planned)
+{
+    constexpr std::uint32_t items = maxShortReadings / tileThreads;
+    using Sort = cub::BlockMergeSort<std::uint32_t, tileThreads, items>;
+    __shared__ Sort::TempStorage storage;
+    __shared__ std::uint32_t words[sizeof(PassUpdate) / sizeof(std::uint32_t)];
+    const std::uint32_t number = blockIdx.x;
+    if (threadIdx.x < std::size(words)) { // Each load from the host crosses the bus, so only one warp makes it.
+        words[threadIdx.x] = reinterpret_cast<const std::uint32_t*>(planned + number)[threadIdx.x];
+    }
+    __syncthreads();
+    PassUpdate update;
+    memcpy(&update, words, sizeof update);
+
+    float readings[items];
+#pragma unroll
+    for (std::uint32_t item = 0, i = threadIdx.x; item < items; ++item, i += tileThreads) {
+        readings[item] = i < update.count ? pass.readings[update.offset + i] : 0;
+    }
+    std::uint32_t values[items];
+#pragma unroll
+    for (std::uint32_t item = 0, i = threadIdx.x; item < items; ++item, i += tileThreads) {
+        values[item] = (i < update.count ? makeKey(readings[item], 0) : endKey) >> valueShift;
+        if (i < update.count && update.slot != noSlot) {
+            pass.slots[update.slot + i] = readings[item];
+        }
+    }
+    Sort(storage).Sort(values, cuda::std::less<std::uint32_t>());
+#pragma unroll
+    for (std::uint32_t item = 0, i = threadIdx.x * items; item < items; ++item, ++i) {
+        if (i < update.count) {
+            pass.fresh[update.freshOffset + i] =
+                makeKey(valueOf(EntryKey{values[item]} << valueShift), update.station, number + 1);
+        }
+    }
+    if (threadIdx.x == 0) {
+        pass.updates[number] = update;
+        noteDeaths(pass, update, number);
+    }
+}
+
+/// A key's place in a merge is the number of keys before it. A block takes a warp's width of one run's keys; its first
+/// warp looks them up in the index, and the others share the other runs. Tags keep the keys of two runs apart.
+__global__ void __launch_bounds__(placeWarps* warpThreads)
+    placeFresh(const PassArrays pass, const EntryKey* index, std::uint32_t held, EntryKey* sorted)
+{
+    __shared__ std::uint32_t before[placeWarps][warpThreads];
+    const PassUpdate update = pass.updates[blockIdx.y];
+    if (blockIdx.x * warpThreads >= update.count) {
+        return;
+    }
+    const std::uint32_t at = blockIdx.x * warpThreads + threadIdx.x;
+    const EntryKey key = pass.fresh[update.freshOffset + min(at, update.count - 1)];
+    std::uint32_t count = 0;
+    if (threadIdx.y == 0) {
+        count = countBelow(index, held, key);
+    } else {
+        for (std::uint32_t run = threadIdx.y - 1; run < pass.updateCount; run += placeWarps - 1) {
+            const PassUpdate& other = pass.updates[run];
+            count += run == blockIdx.y ? at : countBelow(pass.fresh + other.freshOffset, other.count, key);
+        }
+    }
+    before[threadIdx.y][threadIdx.x] = count;
+    __syncthreads();
+    if (threadIdx.y == 0 && at < update.count) {
+        std::uint32_t amongFresh = 0;
+        for (std::uint32_t warp = 1; warp < placeWarps; ++warp) {
+            amongFresh += before[warp][threadIdx.x];
+        }
+        sorted[amongFresh] = key;
+        pass.merged[amongFresh + count] = key;
+    }
+}
+
+__global__ void __launch_bounds__(tileThreads)
+    placeHeld(const PassArrays pass, const EntryKey* index, std::uint32_t held, const EntryKey* sorted)
+{
+    const std::uint32_t at = blockIdx.x * tileThreads + threadIdx.x;
+    if (at < held) {
+        const EntryKey key = index[at];
+        pass.merged[at + countBelow(sorted, pass.mergedCount - held, key)] = key;
+    }
+}
+
+} // namespace
+
+void launchExpandSorted(const PassArrays& pass, const PassUpdate* planned, cudaStream_t stream)
+{
+    expandSorted<<<pass.updateCount, tileThreads, 0, stream>>>(pass, planned);
+    check(cudaGetLastError());
+}
+
+void launchShortMerge(const PassArrays& pass, const EntryKey* index, std::uint32_t held, EntryKey* sorted,
+                      cudaStream_t stream)
+{
+    const dim3 blocks(maxShortReadings / warpThreads, pass.updateCount);
+    placeFresh<<<blocks, dim3(warpThreads, placeWarps), 0, stream>>>(pass, index, held, sorted);
+    check(cudaGetLastError());
+    placeHeld<<<piecesFor(held, tileThreads), tileThreads, 0, stream>>>(pass, index, held, sorted);
+    check(cudaGetLastError());
+}
+
+} // namespace tidemark

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "engine/index/cuda/device_array.h"
+#include "engine/index/entry_key.h"
+
+namespace tidemark {
+
+/// CUB's sort and merge for keys, with scratch memory that is kept between calls. A sort and a merge may overlap.
+class SortMerge {
+public:
+    /// Sorts by value alone and keeps the order of equal values, which takes half the passes of a full sort.
+    void sortByValue(const EntryKey* keys, EntryKey* out, std::uint32_t count, DeviceShare& share, cudaStream_t stream);
+
+    /// CUB's merge is not stable, which cannot show here: equal keys are identical.
+    void merge(const EntryKey* first, std::uint32_t firstCount, const EntryKey* second, std::uint32_t secondCount,
+               EntryKey* out, DeviceShare& share, cudaStream_t stream);
+
+private:
+    DeviceArray<std::byte> m_sortScratch;
+    DeviceArray<std::byte> m_mergeScratch;
+};
+
+} // namespace tidemark

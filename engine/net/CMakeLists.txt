@@ -1,0 +1,5 @@
+find_library(KAFKA_LIBRARY rdkafka REQUIRED)
+find_library(MOSQUITTO_LIBRARY mosquitto REQUIRED)
+
+tidemark_layer(net USES formats)
+target_link_libraries(tidemark_net PUBLIC ${KAFKA_LIBRARY} PRIVATE Qt6::Network Qt6::SerialPort ${MOSQUITTO_LIBRARY})

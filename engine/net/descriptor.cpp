@@ -1,0 +1,57 @@
+#include "engine/net/descriptor.h"
+
+#include "engine/net/link_error.h"
+
+#include <poll.h>
+#include <unistd.h>
+
+namespace tidemark {
+namespace {
+
+bool waitFor(pollfd request, Duration patience)
+{
+    return poll(&request, 1, static_cast<int>(std::chrono::ceil<std::chrono::milliseconds>(patience).count())) > 0;
+}
+
+} // namespace
+
+Descriptor::Descriptor(int number, const char* failure) : m_number(number)
+{
+    if (const int error = errno; number < 0) {
+        throw systemError(failure, error);
+    }
+}
+
+Descriptor& Descriptor::operator=(Descriptor&& other) noexcept
+{
+    std::swap(m_number, other.m_number);
+    return *this;
+}
+
+Descriptor::~Descriptor()
+{
+    if (m_number >= 0) {
+        close(m_number);
+    }
+}
+
+bool waitToRead(int descriptor, Duration patience)
+{
+    return waitFor({descriptor, POLLIN, 0}, patience);
+}
+
+bool waitToWrite(int descriptor, Duration patience)
+{
+    return waitFor({descriptor, POLLOUT, 0}, patience);
+}
+
+std::optional<std::string_view> readSome(int descriptor, std::span<char> buffer)
+{
+    const ssize_t size = read(descriptor, buffer.data(), buffer.size());
+    if (size < 0 && errno != EAGAIN && errno != EINTR) {
+        throw systemError("cannot read");
+    }
+    return size == 0 ? std::nullopt : std::optional(std::string_view(buffer.data(), std::max<ssize_t>(size, 0)));
+}
+
+} // namespace tidemark

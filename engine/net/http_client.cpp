@@ -1,0 +1,230 @@
+#include "engine/net/http_client.h"
+
+#include "engine/core/input_error.h"
+#include "engine/net/link_error.h"
+
+#include <QAuthenticator>
+#include <QDeadlineTimer>
+#include <QEventLoop>
+#include <QFile>
+#include <QNetworkReply>
+#include <QSslKey>
+#include <QTimer>
+
+#include <fmt/format.h>
+
+namespace tidemark {
+namespace {
+
+constexpr int notModified = 304;
+
+QSslKey readKey(const std::string& path)
+{
+    QFile file(QString::fromStdString(path));
+    const QByteArray text = file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
+    const QSslKey rsa(text, QSsl::Rsa);
+    QSslKey key = rsa.isNull() ? QSslKey(text, QSsl::Ec) : rsa;
+    if (key.isNull()) {
+        throw InputError(path + " is not an RSA or EC key in PEM form, without a passphrase");
+    }
+    return key;
+}
+
+QList<QSslCertificate> readCertificates(const std::string& path)
+{
+    QFile file(QString::fromStdString(path));
+    QList<QSslCertificate> certificates =
+        file.open(QIODevice::ReadOnly) ? QSslCertificate::fromDevice(&file) : QList<QSslCertificate>();
+    if (certificates.isEmpty()) {
+        throw InputError(path + " holds no certificate in PEM form");
+    }
+    return certificates;
+}
+
+int statusOf(const QNetworkReply& reply)
+{
+    return reply.attribute(QNetworkRequest::HttpStatusCodeAttribute).toInt();
+}
+
+bool isSuccess(int status)
+{
+    return status / 100 == 2;
+}
+
+} // namespace
+
+HttpSettings::HttpSettings(const Url& url)
+    : address(url.scheme + "://" + url.hosts + url.path), user(url.user), password(passwordFor(url)),
+      tls(url, url.scheme == "https"), timeout(url.duration("timeout", std::chrono::seconds(30)))
+{
+    url.allowOnly({"user", "path", "timeout", "password-env", "password-file", "ca", "cert", "key"});
+    if (const QUrl parsed(QString::fromStdString(address)); !parsed.isValid() || parsed.host().isEmpty()) {
+        url.refuse("give a server and a path, as in https://example.org/latest.csv");
+    }
+    if (timeout > std::chrono::hours(24)) {
+        url.refuse("timeout: the limit is 24h");
+    }
+}
+
+class HttpClient::Session {
+public:
+    explicit Session(const HttpSettings& settings)
+        : m_settings(settings), m_request(QUrl(QString::fromStdString(settings.address)))
+    {
+        m_request.setHeader(QNetworkRequest::UserAgentHeader, "Tidemark");
+        m_request.setMaximumRedirectsAllowed(10);
+        m_request.setDecompressedSafetyCheckThreshold(mostBodyBytes);
+        if (const TlsFiles& files = settings.tls; !files.authority.empty() || !files.key.empty()) {
+            QSslConfiguration tls = QSslConfiguration::defaultConfiguration();
+            if (!files.authority.empty()) {
+                tls.setCaCertificates(readCertificates(files.authority));
+            }
+            if (!files.key.empty()) {
+                tls.setLocalCertificateChain(readCertificates(files.certificate));
+                tls.setPrivateKey(readKey(files.key));
+            }
+            m_request.setSslConfiguration(tls);
+        }
+        QObject::connect(&m_network, &QNetworkAccessManager::authenticationRequired,
+                         [this](QNetworkReply* reply, QAuthenticator* login) { logIn(*reply, *login); });
+    }
+
+    bool get(const std::function<void(std::string_view)>& take, const Stop& stop)
+    {
+        QNetworkRequest request = m_request;
+        if (!m_accepted.tag.isEmpty()) {
+            request.setRawHeader("If-None-Match", m_accepted.tag);
+        } else if (!m_accepted.modified.isEmpty()) {
+            request.setRawHeader("If-Modified-Since", m_accepted.modified);
+        }
+        const std::unique_ptr<QNetworkReply> reply(m_network.get(request));
+        finish(*reply, take, stop);
+        if (statusOf(*reply) == notModified) {
+            return false;
+        }
+        // A file may change again within the second that its date names, and keep that date.
+        const QByteArray modified = reply->rawHeader("Last-Modified");
+        m_latest = {reply->rawHeader("ETag"), modified == reply->rawHeader("Date") ? QByteArray() : modified};
+        return true;
+    }
+
+    void accept() { m_accepted = m_latest; }
+
+    void post(std::string_view body, const char* type, const Stop& stop)
+    {
+        QNetworkRequest request = m_request;
+        request.setHeader(QNetworkRequest::ContentTypeHeader, type);
+        // Following most redirects would turn the POST into a GET, and lose its body.
+        request.setAttribute(QNetworkRequest::RedirectPolicyAttribute, QNetworkRequest::ManualRedirectPolicy);
+        const std::unique_ptr<QNetworkReply> reply(m_network.post(request, QByteArrayView(body).toByteArray()));
+        finish(*reply, [](std::string_view /*answer*/) {}, stop);
+    }
+
+private:
+    struct Version {
+        QByteArray tag;
+        QByteArray modified;
+    };
+
+    /// The password is for the server that was named, and not for one that it redirects to.
+    void logIn(QNetworkReply& reply, QAuthenticator& login) const
+    {
+        const auto origin = [](const QUrl& url) {
+            return url.adjusted(QUrl::RemoveUserInfo | QUrl::RemovePath | QUrl::RemoveQuery | QUrl::RemoveFragment);
+        };
+        if (m_settings.password && origin(reply.url()) == origin(m_request.url()) &&
+            !reply.property("asked").toBool()) {
+            reply.setProperty("asked", true);
+            login.setUser(QString::fromStdString(m_settings.user));
+            login.setPassword(QString::fromStdString(*m_settings.password));
+        }
+    }
+
+    void finish(QNetworkReply& reply, const std::function<void(std::string_view)>& take, const Stop& stop)
+    {
+        QDeadlineTimer silence(m_settings.timeout);
+        const QDeadlineTimer whole(10 * m_settings.timeout);
+        std::string certificateFault;
+        QTimer tick;
+        tick.start(pollInterval);
+        QObject::connect(&reply, &QNetworkReply::uploadProgress, &tick,
+                         [&] { silence.setRemainingTime(m_settings.timeout); });
+        QObject::connect(&reply, &QNetworkReply::sslErrors, &tick, [&](const QList<QSslError>& errors) {
+            certificateFault = errors.value(0).errorString().toStdString();
+        });
+        reply.setReadBufferSize(1 << 20);
+        for (std::int64_t size = 0; !reply.isFinished() || reply.bytesAvailable() > 0;) {
+            if (reply.bytesAvailable() == 0) {
+                m_loop.processEvents(QEventLoop::WaitForMoreEvents);
+            }
+            throwIfStopped(stop);
+            const QByteArray piece = reply.bytesAvailable() > 0 ? reply.readAll() : QByteArray();
+            size += piece.size();
+            if (std::max(size, reply.header(QNetworkRequest::ContentLengthHeader).value<std::int64_t>()) >
+                mostBodyBytes) {
+                throw LinkError("the answer is longer than the limit of 256 MiB");
+            }
+            if (!piece.isEmpty()) {
+                silence.setRemainingTime(m_settings.timeout);
+            }
+            if (!piece.isEmpty() && isSuccess(statusOf(reply))) {
+                take({piece.data(), static_cast<std::size_t>(piece.size())});
+            }
+            if (!reply.isFinished() && (silence.hasExpired() || whole.hasExpired())) {
+                throw LinkError("timed out after " +
+                                formatDuration(m_settings.timeout * (whole.hasExpired() ? 10 : 1)));
+            }
+        }
+        if (!certificateFault.empty()) {
+            throw Refused("the server's certificate is not trusted: " + certificateFault);
+        }
+        check(reply);
+    }
+
+    /// Qt's own message for a status repeats the URL, whose query may hold a key.
+    static void check(const QNetworkReply& reply)
+    {
+        const int status = statusOf(reply);
+        const bool good = isSuccess(status) || status == notModified;
+        if (reply.error() != QNetworkReply::NoError && status < 400) {
+            throw LinkError(reply.errorString().replace(reply.url().toString(), "the server").toStdString());
+        }
+        if (!good) {
+            const QString reason = reply.attribute(QNetworkRequest::HttpReasonPhraseAttribute).toString();
+            const std::string cause = fmt::format("the server answered {} {}", status,
+                                                  reason.left(60).toUtf8().toPercentEncoding(" '").toStdString());
+            if (status >= 500 || status == 408 || status == 429) {
+                throw LinkError(cause);
+            }
+            throw Refused(cause);
+        }
+    }
+
+    const HttpSettings m_settings;
+    QEventLoop m_loop;
+    QNetworkAccessManager m_network;
+    QNetworkRequest m_request;
+    Version m_latest;
+    Version m_accepted;
+};
+
+HttpClient::HttpClient(const HttpSettings& settings) : m_session(std::make_unique<Session>(settings)) {}
+
+HttpClient::~HttpClient() = default;
+
+bool HttpClient::get(const std::function<void(std::string_view)>& take, const Stop& stop)
+{
+    return m_session->get(take, stop);
+}
+
+void HttpClient::accept()
+{
+    m_session->accept();
+}
+
+void HttpClient::post(std::string_view body, const char* type, const Stop& stop)
+{
+    m_session->post(body, type, stop);
+}
+
+} // namespace tidemark

@@ -1,0 +1,291 @@
+#include "engine/net/mqtt_client.h"
+
+#include "engine/formats/text/line_splitter.h"
+#include "engine/net/background_call.h"
+#include "engine/net/link_error.h"
+
+#include <mosquitto.h>
+#include <mqtt_protocol.h>
+
+#include <algorithm>
+#include <mutex>
+#include <utility>
+
+namespace tidemark {
+namespace {
+
+constexpr int keepAliveSeconds = 30;
+constexpr std::uint32_t sessionSeconds = 24 * 3600;
+constexpr int firstRefusal = 0x80;
+
+/// Removes and returns the first level.
+std::string_view takeLevel(std::string_view& topic)
+{
+    const std::string_view level = topic.substr(0, topic.find('/'));
+    topic.remove_prefix(std::min(level.size() + 1, topic.size()));
+    return level;
+}
+
+std::string withoutFullStop(std::string_view text)
+{
+    return std::string(text.substr(0, text.size() - (text.ends_with('.') ? 1 : 0)));
+}
+
+const char* orNull(const std::string& text)
+{
+    return text.empty() ? nullptr : text.c_str();
+}
+
+std::string_view withoutShare(std::string_view filter)
+{
+    if (filter.starts_with("$share/")) {
+        takeLevel(filter);
+        takeLevel(filter);
+    }
+    return filter;
+}
+
+} // namespace
+
+MqttSettings::MqttSettings(const Url& url, Use use)
+    : secure(url.scheme == "mqtts"), broker(url.endpoint(secure ? 8883 : 1883)),
+      topic(url.path.substr(url.path.empty() ? 0 : 1)), user(url.user), password(passwordFor(url)), tls(url, secure),
+      clientId(url.setting("client")), qos(static_cast<int>(url.number("qos", 1, 0, 2))),
+      retain(url.number("retain", 0, 0, 1) == 1)
+{
+    const bool publishes = use == Use::Publishing;
+    url.allowOnly(
+        {"user", "path", "qos", "password-env", "password-file", "ca", "cert", "key", publishes ? "retain" : "client"});
+    if (topic.empty()) {
+        url.refuse("name a topic, as in " + url.scheme + "://127.0.0.1/buoys/+");
+    }
+    if (mosquitto_validate_utf8(topic.data(), static_cast<int>(topic.size())) != MOSQ_ERR_SUCCESS ||
+        mosquitto_sub_topic_check(topic.c_str()) != MOSQ_ERR_SUCCESS) {
+        url.refuse("that is not a topic: + stands for a whole level, and # for all that follow");
+    }
+    if (publishes && topic.ends_with('#')) {
+        url.refuse("a topic to publish to cannot have #; + stands for the station");
+    }
+    if (password && user.empty()) {
+        url.refuse("a password needs a user, as in " + url.scheme + "://name@host/topic");
+    }
+}
+
+bool matchesTopic(std::string_view filter, std::string_view topic)
+{
+    bool matches = false;
+    mosquitto_topic_matches_sub(std::string(withoutShare(filter)).c_str(), std::string(topic).c_str(), &matches);
+    return matches;
+}
+
+std::string stationInTopic(std::string_view filter, std::string_view topic)
+{
+    filter = withoutShare(filter);
+    std::string station;
+    for (std::string_view rest = topic; !filter.empty() && !rest.empty();) {
+        const std::string_view wanted = takeLevel(filter);
+        const std::string_view matched = wanted == "#" ? rest : takeLevel(rest);
+        if (wanted == "+" || wanted == "#") {
+            station.append(station.empty() ? "" : "/").append(matched);
+        }
+    }
+    return station.empty() ? std::string(topic) : station;
+}
+
+std::string topicForStation(std::string_view pattern, std::string_view station)
+{
+    std::string level(station);
+    const bool valid = mosquitto_validate_utf8(level.data(), static_cast<int>(level.size())) == MOSQ_ERR_SUCCESS;
+    std::ranges::replace_if(
+        level, [&](unsigned char c) { return c == '+' || c == '#' || c == '/' || (!valid && (c < ' ' || c > '~')); },
+        '_');
+    std::string topic;
+    for (const char& c : pattern) {
+        topic += c == '+' ? std::string_view(level) : std::string_view(&c, 1);
+    }
+    return topic;
+}
+
+/// What libmosquitto's callbacks reach. No exception may pass through them.
+struct MqttClient::Session {
+    std::unique_ptr<mosquitto, void (*)(mosquitto*)> handle{nullptr, mosquitto_destroy};
+    int version = 0;
+    const Receive* receive = nullptr;
+    bool connected = false;
+    bool subscribed = false;
+    bool wrongVersion = false;
+    std::size_t unconfirmed = 0;
+    std::string refusal;
+    /// The first errors logged, which is where the causes of TLS failures go.
+    std::string logged;
+    std::exception_ptr thrown;
+
+    static Session& of(void* data) { return *static_cast<Session*>(data); }
+
+    void listen() const
+    {
+        mosquitto_connect_callback_set(handle.get(), [](mosquitto* /*client*/, void* data, int code) {
+            Session& self = of(data);
+            self.connected = code == 0;
+            self.wrongVersion = code == MQTT_RC_UNSUPPORTED_PROTOCOL_VERSION;
+            if (code != 0) {
+                self.refusal =
+                    "the broker refused the connection: " +
+                    withoutFullStop((code < firstRefusal ? mosquitto_connack_string : mosquitto_reason_string)(code));
+            }
+        });
+        mosquitto_subscribe_callback_set(
+            handle.get(), [](mosquitto* /*client*/, void* data, int /*id*/, int count, const int* granted) {
+                of(data).subscribed = true;
+                if (count == 0 || granted[0] >= firstRefusal) {
+                    of(data).refusal = "the broker refused the subscription";
+                }
+            });
+        mosquitto_publish_v5_callback_set(handle.get(), [](mosquitto* /*client*/, void* data, int /*id*/, int code,
+                                                           const mosquitto_property* /*properties*/) {
+            --of(data).unconfirmed;
+            if (code >= firstRefusal) {
+                of(data).refusal = "the broker refused a message: " + withoutFullStop(mosquitto_reason_string(code));
+            }
+        });
+        mosquitto_log_callback_set(handle.get(), [](mosquitto* /*client*/, void* data, int level, const char* text) {
+            if (level == MOSQ_LOG_ERR && of(data).logged.empty()) {
+                of(data).logged = withoutFullStop(text);
+            }
+        });
+        mosquitto_message_callback_set(
+            handle.get(), [](mosquitto* /*client*/, void* data, const mosquitto_message* message) {
+                try {
+                    if (*of(data).receive && !of(data).thrown) {
+                        (*of(data).receive)(message->topic, {static_cast<const char*>(message->payload),
+                                                             static_cast<std::size_t>(message->payloadlen)});
+                    }
+                } catch (...) {
+                    of(data).thrown = std::current_exception();
+                }
+            });
+    }
+
+    void check(int code) const
+    {
+        const int error = errno;
+        if (thrown) {
+            std::rethrow_exception(thrown);
+        }
+        if (!refusal.empty()) {
+            throw Refused(refusal);
+        }
+        if (code != MOSQ_ERR_SUCCESS) {
+            const std::string cause =
+                code == MOSQ_ERR_ERRNO ? std::generic_category().message(error) : mosquitto_strerror(code);
+            throw LinkError((connected ? "the connection has ended: " : "cannot connect: ") +
+                            (logged.empty() ? withoutFullStop(cause) : logged));
+        }
+    }
+
+    void connect(const MqttSettings& settings) const
+    {
+        mosquitto_property* properties = nullptr;
+        if (version == MQTT_PROTOCOL_V5) {
+            // The broker then withholds a longer message, which libmosquitto would take into memory whole.
+            mosquitto_property_add_int32(&properties, MQTT_PROP_MAXIMUM_PACKET_SIZE, maxLineBytes + (1 << 20));
+            // What is in flight waits in the network; what a broker has to queue, it soon drops.
+            mosquitto_property_add_int16(&properties, MQTT_PROP_RECEIVE_MAXIMUM, UINT16_MAX);
+            mosquitto_property_add_int32(&properties, MQTT_PROP_SESSION_EXPIRY_INTERVAL,
+                                         settings.clientId.empty() ? 0 : sessionSeconds);
+        }
+        const int code = mosquitto_connect_bind_v5(handle.get(), settings.broker.host.c_str(), settings.broker.port,
+                                                   keepAliveSeconds, nullptr, properties);
+        const int error = errno;
+        mosquitto_property_free_all(&properties);
+        errno = error;
+        check(code);
+    }
+};
+
+MqttClient::MqttClient(MqttSettings settings, const Stop& stop, Receive receive)
+    : m_settings(std::move(settings)), m_receive(std::move(receive))
+{
+    static std::once_flag started;
+    std::call_once(started, mosquitto_lib_init);
+    try {
+        connect(MQTT_PROTOCOL_V5, stop);
+    } catch (const Refused&) {
+        if (!m_session->wrongVersion) {
+            throw;
+        }
+        connect(MQTT_PROTOCOL_V311, stop);
+    }
+}
+
+MqttClient::~MqttClient()
+{
+    mosquitto_disconnect(m_session->handle.get());
+}
+
+void MqttClient::connect(int version, const Stop& stop)
+{
+    m_session = std::make_shared<Session>();
+    Session& session = *m_session;
+    session.version = version;
+    session.receive = &m_receive;
+    session.handle.reset(mosquitto_new(orNull(m_settings.clientId), m_settings.clientId.empty(), &session));
+    mosquitto* const handle = session.handle.get();
+    session.check(handle != nullptr ? MOSQ_ERR_SUCCESS : MOSQ_ERR_ERRNO);
+    session.listen();
+    session.check(mosquitto_int_option(handle, MOSQ_OPT_PROTOCOL_VERSION, version));
+    session.check(mosquitto_int_option(handle, MOSQ_OPT_RECEIVE_MAXIMUM, UINT16_MAX));
+    session.check(mosquitto_int_option(handle, MOSQ_OPT_TCP_NODELAY, 1));
+    session.check(mosquitto_username_pw_set(handle, orNull(m_settings.user),
+                                            m_settings.password ? m_settings.password->c_str() : nullptr));
+    if (const TlsFiles& tls = m_settings.tls; m_settings.secure) {
+        // Without this callback, a key with a passphrase would ask for it on the terminal.
+        const auto noPassphrase = [](char* /*into*/, int /*size*/, int /*writing*/, void* /*data*/) { return 0; };
+        session.check(mosquitto_int_option(handle, MOSQ_OPT_TLS_USE_OS_CERTS, tls.authority.empty() ? 1 : 0));
+        session.check(mosquitto_tls_set(handle, orNull(tls.authority),
+                                        tls.authority.empty() ? "/etc/ssl/certs" : nullptr, orNull(tls.certificate),
+                                        orNull(tls.key), noPassphrase));
+    }
+    runBackgroundCall([shared = m_session, settings = m_settings] { shared->connect(settings); }, stop);
+    await(session.connected, stop);
+}
+
+void MqttClient::await(const bool& answered, const Stop& stop)
+{
+    for (const auto start = std::chrono::steady_clock::now(); !answered; serve(pollInterval)) {
+        throwIfStopped(stop);
+        if (std::chrono::steady_clock::now() - start > answerTimeout) {
+            throw LinkError("the broker does not answer");
+        }
+    }
+}
+
+void MqttClient::subscribe(const Stop& stop)
+{
+    m_session->check(mosquitto_subscribe(m_session->handle.get(), nullptr, m_settings.topic.c_str(), m_settings.qos));
+    await(m_session->subscribed, stop);
+}
+
+void MqttClient::publish(const std::string& topic, std::string_view payload)
+{
+    ++m_session->unconfirmed;
+    const int code =
+        mosquitto_publish(m_session->handle.get(), nullptr, topic.c_str(), static_cast<int>(payload.size()),
+                          payload.begin(), m_settings.qos, m_settings.retain);
+    if (code == MOSQ_ERR_OVERSIZE_PACKET || code == MOSQ_ERR_QOS_NOT_SUPPORTED) {
+        throw Refused("the broker does not take the message: " + withoutFullStop(mosquitto_strerror(code)));
+    }
+    m_session->check(code);
+}
+
+std::size_t MqttClient::unconfirmed() const
+{
+    return m_session->unconfirmed;
+}
+
+void MqttClient::serve(std::chrono::milliseconds patience)
+{
+    m_session->check(mosquitto_loop(m_session->handle.get(), static_cast<int>(patience.count()), 1));
+}
+
+} // namespace tidemark

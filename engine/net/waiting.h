@@ -1,0 +1,33 @@
+#pragma once
+
+#include "engine/core/time.h"
+
+#include <functional>
+
+namespace tidemark {
+
+/// Whether to give up. Every wait asks it at least once a pollInterval, and throws Stopped if it says so.
+using Stop = std::function<bool()>;
+
+inline constexpr std::chrono::milliseconds pollInterval{50};
+inline constexpr int pollIntervalMs = pollInterval.count();
+/// For a peer to answer a first request.
+inline constexpr std::chrono::seconds answerTimeout{10};
+
+void throwIfStopped(const Stop& stop);
+void sleepFor(Duration length, const Stop& stop);
+
+/// The pauses between attempts: 0.1 s, then twice as long each time.
+class Backoff {
+public:
+    explicit Backoff(Duration longest = std::chrono::seconds(5)) : m_longest(longest) {}
+
+    Duration next();
+    void reset() { m_last = {}; }
+
+private:
+    Duration m_longest;
+    Duration m_last{};
+};
+
+} // namespace tidemark

@@ -1,0 +1,1 @@
+tidemark_layer(outputs USES sources)

@@ -1,0 +1,52 @@
+#include "engine/net/link_error.h"
+#include "engine/net/shm_ring.h"
+#include "engine/outputs/destinations/destination.h"
+
+#include <thread>
+
+namespace tidemark {
+namespace {
+
+class ShmDestination final : public Destination {
+public:
+    explicit ShmDestination(std::string name) : m_name(std::move(name)) {}
+
+    void open(const Stop& /*stop*/) override
+    {
+        m_ring = std::make_unique<ShmRing>(m_name, ShmRing::Role::Producer);
+        if (!m_ring->hasPeer()) {
+            throw LinkError("the ring has no reader");
+        }
+    }
+
+    /// What is in the ring outlasts a reader, so one that has left is only waited for.
+    void send(const Messages& messages, Progress& done, const Stop& stop) override
+    {
+        for (std::string_view left = messages.from(done); !left.empty();) {
+            const std::string_view piece = left.substr(0, TIDEMARK_SHM_CAPACITY);
+            while (!m_ring->write(piece)) {
+                throwIfStopped(stop);
+                m_ring->checkNotRemoved();
+                std::this_thread::sleep_for(std::chrono::microseconds(m_ring->hasPeer() ? 20 : 10'000));
+            }
+            left.remove_prefix(piece.size());
+            done = messages.wholeBefore(left.size());
+        }
+    }
+
+    void idle() override { m_ring->checkNotRemoved(); }
+    void close() override { m_ring.reset(); }
+
+private:
+    std::string m_name;
+    std::unique_ptr<ShmRing> m_ring;
+};
+
+} // namespace
+
+std::unique_ptr<Destination> createShmDestination(const Url& url, Cargo /*cargo*/)
+{
+    return std::make_unique<ShmDestination>(ringName(url));
+}
+
+} // namespace tidemark

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "engine/formats/wire/update_encoder.h"
+#include "engine/sources/collecting_output.h"
+#include "engine/sources/source_spec.h"
+
+#include <iosfwd>
+
+namespace tidemark {
+
+struct SendingStyle {
+    WireFormat format = WireFormat::Json;
+    /// Without them, a receiver stamps updates as they arrive.
+    bool times = true;
+    /// It does not apply to a live source.
+    double speed = maxSpeed;
+};
+
+/// Turns a source's updates into messages that read back bit for bit, each when it is due.
+class EncodingOutput : public CollectingOutput {
+public:
+    EncodingOutput(SendingStyle style, bool strict, std::function<bool()> stop,
+                   std::function<void(const std::string&)> tell)
+        : CollectingOutput(strict, std::move(stop), std::move(tell)), m_style(style), m_encoder(style.format)
+    {
+    }
+
+    bool send(const SourceStep& step, const Fill& fill) override;
+    void sendReceived(std::span<const SourceStep> updates, Instant arrived) override;
+
+protected:
+    virtual void write(std::string_view station, std::string_view message) = 0;
+    /// The next message may be a while.
+    virtual void flush() {}
+
+private:
+    void take(const SourceStep& step, std::span<const float> readings) override;
+
+    SendingStyle m_style;
+    UpdateEncoder m_encoder;
+    std::string m_message;
+    /// The first update's position, and when it was sent.
+    std::optional<std::pair<Time, Instant>> m_start;
+};
+
+class StreamOutput : public EncodingOutput {
+public:
+    StreamOutput(std::ostream& out, SendingStyle style, bool strict, std::function<bool()> stop,
+                 std::function<void(const std::string&)> tell)
+        : EncodingOutput(style, strict, std::move(stop), std::move(tell)), m_out(out)
+    {
+    }
+
+    bool stopping() const override;
+
+private:
+    void write(std::string_view station, std::string_view message) override;
+    void flush() override;
+
+    std::ostream& m_out;
+};
+
+} // namespace tidemark

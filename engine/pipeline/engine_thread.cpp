@@ -1,0 +1,130 @@
+#include "engine/pipeline/engine_thread.h"
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <new>
+#include <utility>
+
+namespace tidemark {
+namespace {
+
+/// Half of the window's frame, so that a snapshot is ready for each frame.
+constexpr std::chrono::milliseconds snapshotPeriod{15};
+
+/// Exceptions stop here, and become the engine's error.
+void guarded(EngineCore& core, const auto& work)
+{
+    try {
+        work();
+    } catch (const std::bad_alloc&) {
+        core.fail("out of memory");
+    } catch (const std::exception& error) {
+        core.fail(error.what());
+    }
+}
+
+} // namespace
+
+EngineThread::EngineThread(EngineSettings settings, std::vector<BatchObserver*> observers, SendSnapshot sendSnapshot,
+                           const Clock& clock)
+    : m_sendSnapshot(std::move(sendSnapshot)), m_clock(clock)
+{
+    std::promise<BackendInfo> opened;
+    m_backend = opened.get_future();
+    m_thread = std::jthread([this, opened = std::move(opened), settings = std::move(settings),
+                             observers = std::move(observers)](const std::stop_token& stop) mutable {
+        pthread_setname_np(pthread_self(), "engine");
+        std::optional<EngineCore> core;
+        try {
+            core.emplace(settings, observers, m_wakeSignal, m_clock);
+        } catch (...) {
+            opened.set_exception(std::current_exception());
+            return;
+        }
+        opened.set_value(core->index().status().info);
+        loop(*core, stop);
+    });
+}
+
+void EngineThread::loop(EngineCore& core, const std::stop_token& stop)
+{
+    const std::stop_callback wake(stop, [this] { m_wakeSignal.notify(); });
+    while (!stop.stop_requested()) {
+        bool busy = false;
+        Instant wakeAt = m_clock.now() + snapshotPeriod;
+        for (const Request& request : takeRequests()) {
+            guarded(core, [&] { request(core); });
+            busy = true;
+        }
+        guarded(core, [&] {
+            busy = core.serveNextSource() || busy;
+            wakeAt = core.tick();
+        });
+        const bool ticked = std::exchange(m_nextTick, wakeAt) != wakeAt;
+        m_changed = m_changed || ticked || busy;
+        if (m_changed && m_snapshotWanted) {
+            wakeAt = std::min(wakeAt, sendSnapshotIfDue(core));
+        }
+        announceIfDone(core);
+        if (!busy) {
+            m_clock.waitUntil(m_wakeSignal, wakeAt);
+        }
+    }
+}
+
+bool EngineThread::isStarting() const
+{
+    return m_backend.wait_for(Duration::zero()) != std::future_status::ready;
+}
+
+void EngineThread::post(Request request)
+{
+    {
+        const std::scoped_lock lock(m_mutex);
+        m_requests.push_back(std::move(request));
+        m_done = false;
+    }
+    m_wakeSignal.notify();
+}
+
+std::vector<EngineThread::Request> EngineThread::takeRequests()
+{
+    const std::scoped_lock lock(m_mutex);
+    return std::exchange(m_requests, {});
+}
+
+void EngineThread::requestSnapshot()
+{
+    m_snapshotWanted = true;
+    m_wakeSignal.notify();
+}
+
+/// Returns when the next one may be sent.
+Instant EngineThread::sendSnapshotIfDue(EngineCore& core)
+{
+    if (const Instant now = m_clock.now(); now >= m_nextSnapshot) {
+        m_nextSnapshot = now + snapshotPeriod;
+        m_snapshotWanted = false;
+        guarded(core, [&] { m_sendSnapshot(core.snapshot()); });
+        m_changed = core.output().history().hasMoreToSend();
+    }
+    return m_nextSnapshot;
+}
+
+void EngineThread::announceIfDone(const EngineCore& core)
+{
+    if (core.done()) {
+        const std::scoped_lock lock(m_mutex);
+        m_done = m_requests.empty();
+        m_doneChanged.notify_all();
+    }
+}
+
+bool EngineThread::waitUntilDone(Duration timeout)
+{
+    std::unique_lock lock(m_mutex);
+    return m_doneChanged.wait_for(lock, timeout, [this] { return m_done; });
+}
+
+} // namespace tidemark

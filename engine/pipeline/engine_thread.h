@@ -1,0 +1,73 @@
+#pragma once
+
+#include "engine/pipeline/engine_core.h"
+
+#include <atomic>
+#include <condition_variable>
+#include <functional>
+#include <future>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace tidemark {
+
+/// The thread that owns the EngineCore. Its loop carries out requests, processes a batch, sends a snapshot if one is
+/// due, and sleeps when there is nothing to do. Any other thread may call its functions.
+class EngineThread {
+public:
+    using Request = std::function<void(EngineCore&)>;
+    using SendSnapshot = std::function<void(const SnapshotPointer&)>;
+
+    /// Returns at once. `sendSnapshot` is called on the new thread.
+    EngineThread(EngineSettings settings, std::vector<BatchObserver*> observers, SendSnapshot sendSnapshot,
+                 const Clock& clock);
+
+    bool isStarting() const;
+    /// Waits for the start, and throws if that has failed.
+    const BackendInfo& backend() const { return m_backend.get(); }
+
+    void post(Request request);
+
+    /// Runs `question` on the engine thread, and returns or throws what it does.
+    template <class Question>
+    auto ask(Question question)
+    {
+        backend();
+        using Answer = std::invoke_result_t<Question, EngineCore&>;
+        const auto task = std::make_shared<std::packaged_task<Answer(EngineCore&)>>(std::move(question));
+        std::future<Answer> answer = task->get_future();
+        post([task](EngineCore& core) { (*task)(core); });
+        return answer.get();
+    }
+
+    void requestSnapshot();
+    bool waitUntilDone(Duration timeout);
+
+private:
+    void loop(EngineCore& core, const std::stop_token& stop);
+    std::vector<Request> takeRequests();
+    Instant sendSnapshotIfDue(EngineCore& core);
+    void announceIfDone(const EngineCore& core);
+
+    const SendSnapshot m_sendSnapshot;
+    const Clock& m_clock;
+    std::shared_future<BackendInfo> m_backend;
+    WakeSignal m_wakeSignal;
+
+    std::atomic<bool> m_snapshotWanted = false;
+    /// Whether a snapshot would differ from the last one.
+    bool m_changed = true;
+    Instant m_nextSnapshot;
+    Instant m_nextTick;
+
+    /// Guards the requests and m_done.
+    std::mutex m_mutex;
+    std::vector<Request> m_requests;
+    bool m_done = false;
+    std::condition_variable m_doneChanged;
+
+    std::jthread m_thread;
+};
+
+} // namespace tidemark

@@ -1,0 +1,89 @@
+#include "engine/pipeline/index_stage.h"
+#include "engine/formats/text/line_splitter.h"
+
+#include <algorithm>
+
+namespace tidemark {
+
+IndexStage::IndexStage(const EngineSettings& settings, const Fleet& fleet, const Clock& clock)
+    : m_fleet(fleet), m_clock(clock), m_userQuantiles(settings.quantiles.size()),
+      m_index(settings.backend, settings.tuning,
+              [this](bool stillOnGpu, const std::string& cause) { m_predictor.followFault(stillOnGpu, cause); }),
+      m_predictor(decodeText)
+{
+    // In a window the forecast can be turned on at any time, and that should not rebuild the index.
+    const bool mayForecast = settings.snapshots || settings.prediction.forecast;
+    useQuantiles(mayForecast ? withMedian(settings.quantiles) : settings.quantiles);
+}
+
+void IndexStage::useQuantiles(const Quantiles& quantiles)
+{
+    m_medianAt = medianAmong(quantiles).value_or(0);
+    m_index.load(m_fleet, quantiles);
+}
+
+AppliedBatch IndexStage::apply(const AdmittedBatch& admitted)
+{
+    const Instant started = m_clock.now();
+    m_predictor.schedule(admitted.steps);
+    use([&](SortedIndex& index) { m_predictor.applyScheduled(index, admitted.batch, m_results); });
+    m_lastAnswer = m_clock.now();
+    separateMedians();
+    return {admitted.steps, admitted.batch, m_results, started, m_lastAnswer, m_fleet, m_medians, m_predictor.values()};
+}
+
+/// Copies the medians out for the forecast, and leaves only the user's quantiles in the results.
+void IndexStage::separateMedians()
+{
+    const std::size_t steps = m_results.counts.size();
+    m_medians.resize(m_wantsMedians ? steps : 0);
+    for (std::size_t i = 0; i < m_medians.size(); ++i) {
+        m_medians[i] = m_results.quantiles(i)[m_medianAt];
+    }
+    if (m_userQuantiles < m_results.width) {
+        for (std::size_t i = 1; i < steps; ++i) {
+            std::ranges::copy(m_results.quantiles(i).first(m_userQuantiles), &m_results.values[i * m_userQuantiles]);
+        }
+        m_results.width = m_userQuantiles;
+        m_results.values.resize(steps * m_userQuantiles);
+    }
+}
+
+std::vector<float> IndexStage::load(const Fleet& fleet)
+{
+    std::vector<float> quantiles = m_index.load(fleet, m_index.quantiles());
+    quantiles.resize(m_userQuantiles);
+    m_predictor.restart();
+    return quantiles;
+}
+
+void IndexStage::configure(const PredictionSettings& settings, Predictor::Start start)
+{
+    m_wantsMedians = settings.forecast;
+    if (m_wantsMedians && !medianAmong(m_index.quantiles())) {
+        useQuantiles(withMedian(m_index.quantiles()));
+    }
+    use([&](SortedIndex& index) {
+        index.finish(); // Loading or unloading a predictor also waits for the index's kernels, but without a timeout.
+        m_predictor.configure(settings, status().info, start);
+    });
+}
+
+bool IndexStage::reloadPredictor()
+{
+    return use([this](SortedIndex& index) { return m_predictor.reload(index); });
+}
+
+void IndexStage::awaitGpu()
+{
+    if (status().info.onGpu) {
+        use([](SortedIndex& index) { index.finish(); });
+    }
+}
+
+MemoryUse IndexStage::measureMemory()
+{
+    return use([this](const SortedIndex& index) { return backend().memoryUse(index); });
+}
+
+} // namespace tidemark

@@ -1,0 +1,119 @@
+#include "engine/pipeline/intake.h"
+
+#include "engine/index/pass_limits.h"
+
+#include <algorithm>
+
+namespace tidemark {
+
+SourceRunner* Intake::find(SourceId id) const
+{
+    const auto found = std::ranges::find(m_sources, id, &SourceRunner::id);
+    return found == m_sources.end() ? nullptr : found->get();
+}
+
+void Intake::put(std::unique_ptr<SourceRunner> source)
+{
+    if (const auto old = std::ranges::find(m_sources, source->id(), &SourceRunner::id); old != m_sources.end()) {
+        keepCountsOf(**old);
+        *old = std::move(source);
+    } else {
+        m_sources.push_back(std::move(source));
+    }
+}
+
+void Intake::remove(SourceId id)
+{
+    if (const auto old = std::ranges::find(m_sources, id, &SourceRunner::id); old != m_sources.end()) {
+        keepCountsOf(**old);
+        m_sources.erase(old);
+    }
+}
+
+void Intake::keepCountsOf(const SourceRunner& source)
+{
+    m_receivedByRemoved += source.received();
+    m_lossesOfRemoved += source.losses();
+}
+
+SourceRunner* Intake::nextReady()
+{
+    for (std::size_t left = m_sources.size(); left > 0; --left) {
+        if (SourceRunner& source = *m_sources[m_turn++ % m_sources.size()]; !source.feed().empty()) {
+            return &source;
+        }
+    }
+    return nullptr;
+}
+
+std::span<const Step> Intake::waiting(SourceRunner& source, std::size_t limit) const
+{
+    if (m_briefBatches) {
+        // A GPU's full batch takes longer than this if the host has much to do, as for the checks of a large fleet.
+        constexpr std::chrono::milliseconds halfAFrame{16};
+        const std::size_t passes = std::max<std::size_t>(m_batchTime.itemsIn(halfAFrame) / maxPassUpdates, 1);
+        limit = std::min(limit, passes * maxPassUpdates);
+    }
+    return source.feed().waiting(limit);
+}
+
+AdmittedBatch Intake::admit(SourceRunner& source, std::span<const Step> arrived, std::optional<Duration> expiry)
+{
+    return m_admission.admit(source, arrived, source.feed().readings(), expiry);
+}
+
+void Intake::release(SourceRunner& source, std::span<const Step> arrived, const AdmittedBatch& admitted,
+                     Instant started)
+{
+    m_applied += admitted.updates;
+    source.countApplied(admitted.updates, arrived.back().position);
+    source.feed().release(arrived.size());
+    if (arrived.size() >= maxPassUpdates / 2) { // The time of a smaller batch is mostly fixed costs.
+        m_batchTime.spent(started, m_clock.now(), arrived.size());
+    }
+}
+
+bool Intake::done() const
+{
+    return std::ranges::all_of(m_sources, &SourceRunner::ended) ||
+           std::ranges::any_of(m_sources, &SourceRunner::failed);
+}
+
+bool Intake::anyLive() const
+{
+    return std::ranges::any_of(m_sources, [](const auto& source) { return source->isLive() && !source->ended(); });
+}
+
+bool Intake::anyHeldUp() const
+{
+    return std::ranges::any_of(m_sources, [](const auto& source) {
+        return source->isLive() && (source->paused() || !source->feed().empty());
+    });
+}
+
+std::vector<SourceStatus> Intake::statuses() const
+{
+    std::vector<SourceStatus> statuses(m_sources.size());
+    std::ranges::transform(m_sources, statuses.begin(), &SourceRunner::status);
+    return statuses;
+}
+
+std::uint64_t Intake::received() const
+{
+    std::uint64_t received = m_receivedByRemoved;
+    for (const auto& source : m_sources) {
+        received += source->received();
+    }
+    return received;
+}
+
+Losses Intake::losses() const
+{
+    Losses losses = m_lossesOfRemoved;
+    for (const auto& source : m_sources) {
+        losses += source->losses();
+    }
+    return losses;
+}
+
+} // namespace tidemark

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "engine/core/time_budget.h"
+#include "engine/pipeline/source_runner.h"
+
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace tidemark {
+
+/// The first stage: the engine's sources, in the order they were added, and the admission of their steps.
+class Intake {
+public:
+    /// With `briefBatches`, a batch takes about half a frame, since snapshots are taken only between batches.
+    Intake(Fleet& fleet, MemoryCap cap, bool briefBatches, const Clock& clock)
+        : m_admission(fleet, cap, clock), m_briefBatches(briefBatches), m_clock(clock)
+    {
+    }
+
+    std::span<const std::unique_ptr<SourceRunner>> sources() const { return m_sources; }
+    /// Returns null if there is none with that id.
+    SourceRunner* find(SourceId id) const;
+    /// Replaces the source that has the same id, if there is one.
+    void put(std::unique_ptr<SourceRunner> source);
+    void remove(SourceId id);
+
+    /// Returns the next source in turn that has steps waiting, or null if none has.
+    SourceRunner* nextReady();
+    /// Returns the source's oldest steps, at most `limit` of them.
+    std::span<const Step> waiting(SourceRunner& source, std::size_t limit) const;
+    AdmittedBatch admit(SourceRunner& source, std::span<const Step> arrived, std::optional<Duration> expiry);
+    /// Counts the admitted steps as applied, and gives their room in the feed back to the source.
+    void release(SourceRunner& source, std::span<const Step> arrived, const AdmittedBatch& admitted, Instant started);
+
+    /// All sources have ended, or one has failed.
+    bool done() const;
+    bool anyLive() const;
+    /// Whether a live source is paused or has updates waiting. Its stations may then seem silent though they are not.
+    bool anyHeldUp() const;
+    std::vector<SourceStatus> statuses() const;
+    const Admission& admission() const { return m_admission; }
+
+    // These include the sources that have been removed.
+    std::uint64_t applied() const { return m_applied; }
+    std::uint64_t received() const;
+    Losses losses() const;
+
+private:
+    void keepCountsOf(const SourceRunner& source);
+
+    Admission m_admission;
+    const bool m_briefBatches;
+    const Clock& m_clock;
+    TimeBudget m_batchTime;
+
+    std::vector<std::unique_ptr<SourceRunner>> m_sources;
+    std::size_t m_turn = 0;
+    std::uint64_t m_applied = 0;
+    std::uint64_t m_receivedByRemoved = 0;
+    Losses m_lossesOfRemoved;
+};
+
+} // namespace tidemark

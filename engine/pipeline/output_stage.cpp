@@ -1,0 +1,63 @@
+#include "engine/pipeline/output_stage.h"
+
+#include "engine/pipeline/index_stage.h"
+
+namespace tidemark {
+
+OutputStage::OutputStage(const EngineSettings& settings, const std::vector<BatchObserver*>& observers,
+                         const Clock& clock)
+    : m_keepsHistory(settings.snapshots), m_meter(clock), m_history(settings.quantiles.size(), clock),
+      m_observers{&m_recording}
+{
+    m_meter.setDeadline(settings.deadline);
+    m_observers.insert(m_observers.end(), observers.begin(), observers.end());
+    if (m_keepsHistory) {
+        m_observers.push_back(&m_history);
+    }
+}
+
+void OutputStage::publish(const AppliedBatch& applied, std::size_t queued)
+{
+    m_meter.add(applied, queued);
+    for (const auto& [step, alert] : applied.findings.alerts) {
+        m_alertCount += alert.cases.size();
+    }
+    for (BatchObserver* const observer : m_observers) {
+        observer->applied(applied);
+    }
+}
+
+void OutputStage::announce(const std::vector<Alert>& alerts)
+{
+    for (const Alert& alert : alerts) {
+        m_alertCount += alert.cases.size();
+        for (BatchObserver* const observer : m_observers) {
+            observer->alerted(alert);
+        }
+    }
+}
+
+void OutputStage::restored(const Fleet& fleet)
+{
+    for (BatchObserver* const observer : m_observers) {
+        observer->restored(fleet);
+    }
+}
+
+void OutputStage::takeSample(const Fleet& fleet)
+{
+    TimingSample sample = m_meter.takeSample(m_memoryUse);
+    m_recording.sampled(sample);
+    if (m_keepsHistory) {
+        m_history.sampled(std::move(sample), m_meter.bins(), fleet);
+    }
+}
+
+void OutputStage::lookAt(IndexStage& index, const Fleet& fleet)
+{
+    if (m_keepsHistory) {
+        index.use([&](SortedIndex& sorted) { m_history.lookAt(sorted, fleet); });
+    }
+}
+
+} // namespace tidemark

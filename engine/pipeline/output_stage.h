@@ -1,0 +1,54 @@
+#pragma once
+
+#include "engine/history/snapshot_builder.h"
+#include "engine/pipeline/timing_meter.h"
+#include "engine/recording/recorder_host.h"
+#include "engine/settings/engine_settings.h"
+
+namespace tidemark {
+
+class IndexStage;
+
+/// The last stage. It times each batch, and passes it to the recording, the caller's observers and the history.
+class OutputStage {
+public:
+    OutputStage(const EngineSettings& settings, const std::vector<BatchObserver*>& observers, const Clock& clock);
+    OutputStage(const OutputStage&) = delete;
+    OutputStage& operator=(const OutputStage&) = delete;
+
+    /// `queued` is how many steps were in the feed that the batch came from.
+    void publish(const AppliedBatch& applied, std::size_t queued);
+    /// For alerts between batches.
+    void announce(const std::vector<Alert>& alerts);
+    void restored(const Fleet& fleet);
+
+    /// Whether timing samples go anywhere. If not, memory need not be measured for them.
+    bool keepsSamples() const { return m_keepsHistory || m_recording.running(); }
+    void setMemoryUse(const MemoryUse& memoryUse) { m_memoryUse = memoryUse; }
+    /// Ends the present timing sample.
+    void takeSample(const Fleet& fleet);
+    /// Lets the history look at the index. Call it between batches.
+    void lookAt(IndexStage& index, const Fleet& fleet);
+
+    /// An alert that groups a storm counts as all its cases.
+    std::uint64_t alertCount() const { return m_alertCount; }
+
+    TimingMeter& meter() { return m_meter; }
+    const TimingMeter& meter() const { return m_meter; }
+    RecorderHost& recording() { return m_recording; }
+    const RecorderHost& recording() const { return m_recording; }
+    SnapshotBuilder& history() { return m_history; }
+    const SnapshotBuilder& history() const { return m_history; }
+
+private:
+    const bool m_keepsHistory;
+    TimingMeter m_meter;
+    RecorderHost m_recording;
+    SnapshotBuilder m_history;
+    /// The recording, the caller's observers and, for a window, the history.
+    std::vector<BatchObserver*> m_observers;
+    MemoryUse m_memoryUse;
+    std::uint64_t m_alertCount = 0;
+};
+
+} // namespace tidemark

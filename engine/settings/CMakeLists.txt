@@ -1,0 +1,1 @@
+tidemark_layer(settings USES analysis outputs)

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "engine/analysis/prediction_settings.h"
+#include "engine/index/backend.h"
+
+#include <limits>
+
+namespace tidemark {
+
+struct EngineSettings {
+    BackendChoice backend = BackendChoice::Auto;
+    Quantiles quantiles = Quantiles::standard();
+    /// Stations that are silent for longer are withdrawn.
+    std::optional<Duration> expiry = std::nullopt;
+    /// The most updates in one step. It changes no result.
+    std::size_t batchLimit = std::numeric_limits<std::size_t>::max();
+    /// Whether to keep history and send snapshots.
+    bool snapshots = false;
+    BackendTuning tuning = {};
+    PredictionSettings prediction = {};
+    /// Updates with a longer latency are counted.
+    std::optional<Duration> deadline = std::nullopt;
+    /// New stations that would take the process past this much host memory are refused.
+    std::optional<std::size_t> memoryBytes = std::nullopt;
+};
+
+} // namespace tidemark

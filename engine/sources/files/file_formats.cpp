@@ -1,0 +1,124 @@
+#include "engine/sources/files/file_formats.h"
+
+#include "engine/core/input_error.h"
+#include "engine/formats/binary/npy_header.h"
+#include "engine/formats/netcdf/netcdf_file.h"
+#include "engine/formats/wire/frames_or_text.h"
+#include "engine/sources/files/raw_stream.h"
+
+#include <array>
+#include <fstream>
+#include <utility>
+
+namespace tidemark {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Empty unless it is a plain file, since looking would take bytes from any other.
+std::string startOf(const fs::path& file)
+{
+    std::error_code missing;
+    if (!fs::is_regular_file(file, missing)) {
+        return {};
+    }
+    std::array<char, 8> start{};
+    const std::streamsize size = std::ifstream(file, std::ios::binary).rdbuf()->sgetn(start.data(), start.size());
+    return {start.data(), static_cast<std::size_t>(size)};
+}
+
+class SinkLog final : public SourceLog {
+public:
+    explicit SinkLog(RowSink& sink) : m_sink(sink) {}
+
+    bool stopping() const override { return false; }
+
+    void report(const SourceEvent& event) override
+    {
+        if (const auto* const row = std::get_if<SkippedRow>(&event)) {
+            m_sink.badRow(1, row->message.substr(row->message.rfind(": ") + 2));
+        } else if (const auto* const note = std::get_if<SourceNote>(&event)) {
+            m_sink.note(std::string(note->message));
+        }
+    }
+
+private:
+    RowSink& m_sink;
+};
+
+Layout readRaw(const fs::path& file, const ColumnChoice& choice, RowSink& sink, const ReadOn& readOn)
+{
+    SinkLog log(sink);
+    const std::unique_ptr<UpdateStream> stream = createRawStream(file, choice);
+    const SourceInfo info = stream->open(log);
+    std::vector<float> readings;
+    std::uint64_t done = 0;
+    for (std::optional<SourceStep> step; (step = stream->next());) {
+        readings.resize(step->count);
+        stream->read(readings);
+        sink.row({stream->stationName(step->station), info.timed ? std::optional(step->time) : std::nullopt, readings});
+        if (!readOn(static_cast<double>(++done) / static_cast<double>(info.totalUpdates.value_or(UINT64_MAX)))) {
+            break;
+        }
+    }
+    return info.layout;
+}
+
+} // namespace
+
+bool isRaw(const fs::path& file, const ColumnChoice& choice)
+{
+    std::error_code missing;
+    return !fs::is_directory(file, missing) && (!choice.raw.type.empty() || startOf(file).starts_with(npyStart));
+}
+
+std::optional<Layout> readRows(const fs::path& file, const ColumnChoice& choice, RowSink& sink, const ReadOn& readOn)
+{
+    const std::string start = startOf(file);
+    if (!choice.raw.type.empty() || start.starts_with(npyStart)) {
+        return readRaw(file, choice, sink, readOn);
+    }
+    if (choice.raw != RawFormat()) {
+        throw NotData(file.string() +
+                      ": --offset, --count, --length, --channels, --rate and --big-endian need --raw, or a .npy file");
+    }
+    std::optional<Layout> layout;
+    if (startsLikeNetcdf(start)) {
+        withInputName(file.string(), [&] { layout = readNetcdf(file, inputNameOf(file), choice, sink, readOn); });
+        return layout;
+    }
+    FramesOrText reader(inputNameOf(file), choice, Medium::File, sink);
+    if (const std::optional<std::string> damage = readFileWhile(file, reader, readOn)) {
+        sink.badRow(reader.linesRead() + 1, *damage);
+    }
+    return reader.layout() != nullptr ? std::optional(*reader.layout()) : std::nullopt;
+}
+
+void forUsableFiles(const std::string& input, const VisitFile& read,
+                    const std::function<void(const std::string&)>& passedOver)
+{
+    std::vector<std::string> causes;
+    std::exception_ptr reported = std::make_exception_ptr(InputError(input + ": the folder has no files"));
+    bool reportedHasColumns = false;
+    bool anyUsable = false;
+    forEachFile(input, [&](const std::filesystem::path& file) {
+        try {
+            const bool more = read(file);
+            anyUsable = true;
+            return more;
+        } catch (const ColumnError& error) {
+            reported = std::exchange(reportedHasColumns, true) ? reported : std::current_exception();
+            causes.emplace_back(error.what());
+        } catch (const NotData& error) {
+            reported = causes.empty() ? std::current_exception() : reported;
+            causes.emplace_back(error.what());
+        }
+        return true;
+    });
+    if (!anyUsable) {
+        std::rethrow_exception(reported);
+    }
+    std::ranges::for_each(causes, passedOver);
+}
+
+} // namespace tidemark

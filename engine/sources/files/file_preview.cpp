@@ -1,0 +1,100 @@
+#include "engine/sources/files/file_preview.h"
+
+#include "engine/core/input_error.h"
+#include "engine/sources/files/date_order.h"
+#include "engine/sources/files/file_formats.h"
+
+#include <fmt/format.h>
+
+namespace tidemark {
+namespace {
+
+/// A piece is what is read between two looks at the progress.
+constexpr int mostPieces = 16;
+
+class Sampler final : public RowSink {
+public:
+    Sampler(Preview& preview, std::size_t mostRows) : m_preview(preview), m_mostRows(mostRows) {}
+
+    void row(const Row& row) override
+    {
+        constexpr std::size_t mostReadings = 12;
+        checkRow(row);
+        if (!full()) {
+            const std::span<const float> first = row.readings.first(std::min(row.readings.size(), mostReadings));
+            m_preview.rows.push_back(
+                {std::string(row.station), row.time, {first.begin(), first.end()}, row.readings.size()});
+        }
+    }
+
+    void badRow(std::size_t line, std::string_view cause) override
+    {
+        if (++m_badRows <= 2) {
+            note(fmt::format("line {} is skipped: {}", line, cause));
+        }
+    }
+
+    void note(const std::string& message) override { m_preview.problems.push_back(message); }
+
+    bool full() const { return m_preview.rows.size() >= m_mostRows; }
+
+private:
+    Preview& m_preview;
+    std::size_t m_mostRows;
+    std::size_t m_badRows = 0;
+};
+
+Preview previewFile(const std::filesystem::path& file, const ColumnChoice& choice, std::size_t mostRows)
+{
+    Preview preview;
+    Sampler sampler(preview, mostRows);
+    std::size_t pieces = 0;
+    const bool raw = isRaw(file, choice);
+    // A piece that ends the file is followed by the notes on all of it.
+    const auto readOn = [&](double share) {
+        return (!sampler.full() || (share >= 1 && !raw)) && (raw || ++pieces < mostPieces);
+    };
+    preview.layout = readRows(file, choice, sampler, readOn).value_or(Layout());
+    return preview;
+}
+
+} // namespace
+
+Preview previewFiles(const std::string& input, const ColumnChoice& choice, std::size_t mostRows)
+{
+    std::error_code missing;
+    if (const auto kind = std::filesystem::status(input, missing);
+        input == "-" || (!choice.raw.type.empty() && is_other(kind))) {
+        return {};
+    }
+    constexpr int mostFilesTried = 100;
+    int tried = 0;
+    Preview preview;
+    const auto look = [&](const std::filesystem::path& file) {
+        if (++tried > mostFilesTried) {
+            return false;
+        }
+        try {
+            preview = previewFile(file, choice, mostRows);
+        } catch (const DateOrderError&) {
+            int pieces = 0;
+            const std::optional<DateOrder> order = findDateOrder(input, choice, [&] { return ++pieces > mostPieces; });
+            if (!order && pieces <= mostPieces) {
+                throw;
+            }
+            ColumnChoice settled = choice;
+            settled.times.order = order.value_or(DateOrder::DayFirst);
+            settled.times.orderInferred = order.has_value();
+            preview = previewFile(file, settled, mostRows);
+            if (!order) {
+                preview.rows.clear();
+                preview.problems = {"the first dates can be read in more than one order; a later one may settle it"};
+            }
+        }
+        return false;
+    };
+    forUsableFiles(input, look, [](const std::string& /*cause*/) {});
+    return preview;
+}
+
+} // namespace tidemark

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "engine/formats/text/line_parser.h"
+
+namespace tidemark {
+
+/// How an input would be read, from the start of its first usable file.
+struct Preview {
+    struct Sample {
+        std::string station;
+        std::optional<Time> time;
+        /// The first few; NaN for a missing one.
+        std::vector<float> readings;
+        std::size_t count = 0;
+    };
+
+    /// Empty if finding it takes a long search.
+    Layout layout;
+    /// In the file's order.
+    std::vector<Sample> rows;
+    /// The first few bad rows and warnings.
+    std::vector<std::string> problems;
+};
+
+/// It reads a few megabytes at most, and nothing from a pipe or a device. Throws InputError.
+Preview previewFiles(const std::string& input, const ColumnChoice& choice, std::size_t mostRows);
+
+} // namespace tidemark

@@ -1,0 +1,172 @@
+#include "engine/sources/files/file_stream.h"
+
+#include "engine/core/input_error.h"
+#include "engine/core/text.h"
+#include "engine/formats/units.h"
+#include "engine/sources/files/date_order.h"
+#include "engine/sources/files/file_formats.h"
+#include "engine/sources/files/file_preview.h"
+#include "engine/sources/files/file_rows.h"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <set>
+
+namespace tidemark {
+namespace {
+
+namespace fs = std::filesystem;
+
+double bytesOf(const fs::path& file)
+{
+    std::error_code unknown;
+    const std::uintmax_t bytes = fs::file_size(file, unknown);
+    return unknown ? 0 : static_cast<double>(bytes);
+}
+
+class FileStream final : public UpdateStream {
+public:
+    FileStream(std::string input, ColumnChoice choice) : m_input(std::move(input)), m_choice(std::move(choice)) {}
+
+    SourceInfo open(SourceLog& log) override
+    {
+        double allBytes = 1;
+        forEachFile(m_input, [&](const fs::path& file) {
+            allBytes += bytesOf(file);
+            return !log.stopping();
+        });
+        double doneBytes = 0;
+        const auto loadOne = [&](const fs::path& file) {
+            const double bytes = bytesOf(file);
+            doneBytes += bytes;
+            load(file, log, [&](double share) {
+                log.report(LoadProgress{(doneBytes - (1 - share) * bytes) / allBytes});
+                return !log.stopping();
+            });
+            return !log.stopping();
+        };
+        forUsableFiles(m_input, loadOne, [&](const std::string& cause) { log.report(SkippedRow{cause}); });
+        if (log.stopping()) {
+            m_store = UpdateStore();
+        }
+        m_store.finish();
+
+        SourceInfo info;
+        info.layout = m_layout;
+        info.seekable = true;
+        info.timed = m_timed;
+        info.totalUpdates = m_store.size();
+        return info;
+    }
+
+    std::vector<Time> landmarks() const override { return m_store.landmarks(); }
+    void rewind(Time /*position*/) override { m_store.rewind(); }
+    std::optional<SourceStep> next() override { return m_store.next(); }
+    void read(std::span<float> readings) override { m_store.read(readings); }
+    std::span<const std::size_t> identities() override { return m_store.identities(); }
+    std::string stationName(StationId station) const override { return m_names[station]; }
+
+private:
+    void load(const fs::path& file, SourceLog& log, const ReadOn& readOn)
+    {
+        FileRows rows(file.string(), m_names, m_store, log, m_choice.window.has_value());
+        std::optional<Layout> layout;
+        try {
+            layout = readRows(file, m_choice, rows, readOn);
+        } catch (const DateOrderError&) {
+            const bool searched = m_choice.times.order != DateOrder::Unknown;
+            const auto order =
+                searched ? std::nullopt : findDateOrder(m_input, m_choice, [&] { return log.stopping(); });
+            if (log.stopping()) {
+                return;
+            }
+            if (!order) {
+                throw;
+            }
+            m_choice.times.order = *order;
+            m_choice.times.orderInferred = true;
+            rows.startOver();
+            layout = readRows(file, m_choice, rows, readOn);
+        }
+        rows.finish();
+        if (!log.stopping()) {
+            tell(file.string(), rows.notes(), log);
+            tell(file.string(), layout->notes, log);
+            compare(file.string(), *layout, rows.timed(), log);
+            if (layout->station.empty() && rows.timed()) {
+                warnOfNamesakes(file, log);
+            }
+        }
+    }
+
+    void tell(const std::string& file, const std::vector<std::string>& notes, SourceLog& log)
+    {
+        for (const std::string& note : notes) {
+            if (m_notes.insert(note).second) {
+                log.report(SourceNote{fmt::format("{}: {}", file, note)});
+            }
+        }
+    }
+
+    /// It is right for a folder a year, and wrong for a folder a station.
+    void warnOfNamesakes(const fs::path& file, SourceLog& log)
+    {
+        const auto [first, isNew] = m_folders.try_emplace(inputNameOf(file), file.parent_path());
+        if (!isNew && first->second != file.parent_path().native()) {
+            tell(file.string(),
+                 {"warning: files of one name in different folders are taken for one station, unless they name their "
+                  "own"},
+                 log);
+        }
+    }
+
+    /// A folder's files go into one index, so what was found in them without being named must agree.
+    void compare(const std::string& file, const Layout& layout, std::optional<bool> timed, SourceLog& log)
+    {
+        if (timed && unitsDiffer(m_layout.unit, layout.unit)) {
+            tell(file, {mixedUnitsWarning(m_layout.unit, layout.unit)}, log);
+        }
+        if (!timed) {
+            log.report(SourceNote{file + ": it has no good rows"});
+            m_layout = m_layout.format.empty() ? layout : m_layout;
+        } else if (m_firstFile.empty()) {
+            m_firstFile = file;
+            m_layout = layout;
+            m_timed = *timed;
+        } else if (m_choice.values.empty() && !std::ranges::equal(layout.values, m_layout.values, sameQuantity)) {
+            throw InputError(fmt::format("{} has its readings in {}, and {} in {}; choose one with --value",
+                                         m_firstFile, inQuotes(m_layout.values.front()), file,
+                                         inQuotes(layout.values.front())));
+        } else if (*timed != m_timed) {
+            throw InputError(fmt::format("{} has times and {} has none, so they cannot play together; name the time's "
+                                         "column with --time",
+                                         m_timed ? m_firstFile : file, m_timed ? file : m_firstFile));
+        }
+    }
+
+    std::string m_input;
+    ColumnChoice m_choice;
+    std::string m_firstFile;
+    Layout m_layout;
+    bool m_timed = false;
+    std::set<std::string> m_notes;
+    /// Of the first file of each name that stands for its station.
+    std::map<std::string, std::string> m_folders;
+    StationNames m_names;
+    UpdateStore m_store;
+};
+
+} // namespace
+
+std::unique_ptr<UpdateStream> createFileStream(const std::string& input, const ColumnChoice& choice)
+{
+    return std::make_unique<FileStream>(input, choice);
+}
+
+Layout inspectFiles(const std::string& input, const ColumnChoice& choice)
+{
+    return previewFiles(input, choice, 1).layout;
+}
+
+} // namespace tidemark

@@ -1,0 +1,102 @@
+#include "engine/sources/files/raw_layout.h"
+
+#include "engine/core/batch.h"
+#include "engine/core/input_error.h"
+#include "engine/formats/binary/npy_header.h"
+
+#include <fmt/format.h>
+
+namespace tidemark {
+
+RawLayout::RawLayout(RawBytes& bytes, const ColumnChoice& choice)
+{
+    const RawFormat& raw = choice.raw;
+    if (!choice.values.empty() || !choice.station.empty() || !choice.time.empty() || !choice.where.empty()) {
+        throw ColumnError("bare numbers have no columns for --value, --station, --time or --where", {});
+    }
+    length = raw.length.value_or(length);
+    channels = raw.channels.value_or(1);
+    stepsInBlock = length;
+    const std::optional<std::uint64_t> size = bytes.size();
+    std::string start(size ? NpyHeader::mostBytes : 0, '\0');
+    start.resize(bytes.read(0, start, [] { return false; }));
+    if (size == 0U) {
+        throw NotData("it is empty");
+    }
+    if (start.starts_with(npyStart) && !raw.offsetBytes) {
+        readNpy(start, *size, choice);
+    } else if (raw.type.empty()) {
+        throw InputError("a .npy file says where its numbers start; --offset needs --raw");
+    } else if (start.starts_with("\x1f\x8b\x08") && !raw.offsetBytes) {
+        throw InputError("it looks gzipped; unpack it, or give --offset 0 to read it as it is");
+    } else {
+        type = &sampleTypeNamed(raw.type);
+        bigEndian = raw.bigEndian;
+        offsetBytes = raw.offsetBytes.value_or(0);
+        if (size && (offsetBytes >= *size || *size - offsetBytes < type->bytes)) {
+            throw InputError(fmt::format("it has {} bytes, and so no whole value from byte {} on", *size, offsetBytes));
+        }
+        count = size ? std::optional((*size - offsetBytes) / type->bytes) : std::nullopt;
+        spareBytes = size && !raw.count ? (*size - offsetBytes) % type->bytes : 0;
+    }
+    if (count && raw.count > count) {
+        throw InputError(fmt::format("--count is {}, and it has only {} values", *raw.count, *count));
+    }
+    count = raw.count ? raw.count : count;
+    constexpr std::uint64_t mostInBlock = std::uint64_t{16} * maxUpdateReadings;
+    if (length > maxUpdateReadings || channels > maxStations || blockValues() > mostInBlock) {
+        throw InputError(fmt::format(
+            "{} channels of {} values an update are past the limits: {} values an update, and {} in all channels",
+            channels, length, maxUpdateReadings, mostInBlock));
+    }
+}
+
+void RawLayout::readNpy(std::string_view start, std::uint64_t size, const ColumnChoice& choice)
+{
+    const RawFormat& raw = choice.raw;
+    const NpyHeader header(start);
+    isNpy = true;
+    type = header.type;
+    bigEndian = header.bigEndian;
+    offsetBytes = header.bytes;
+    if ((!raw.type.empty() && raw.type != type->name) || (raw.bigEndian && !bigEndian)) {
+        throw InputError(fmt::format(
+            "it is a .npy file, which names its own type ({}); leave --raw and --big-endian out", type->name));
+    }
+    const std::uint64_t rows = header.shape.front();
+    const std::uint64_t columns = header.shape.size() == 2 ? header.shape.back() : 1;
+    if (rows == 0 || columns == 0) {
+        throw NotData("its array is empty");
+    }
+    if (rows > (size - offsetBytes) / type->bytes / columns) {
+        throw InputError("the .npy file is cut short: its header describes more than it holds");
+    }
+    count = rows * columns;
+    if (header.shape.size() == 1) {
+        return;
+    }
+    if (header.columnsFirst) {
+        storedRows = rows;
+        storedColumns = columns;
+    }
+    if (choice.wide || raw.channels) {
+        if (raw.channels.value_or(columns) != columns) {
+            throw InputError(fmt::format("--channels is {}, and its array has {} columns", *raw.channels, columns));
+        }
+        channels = columns;
+        stepsInBlock = length = raw.length.value_or(1);
+    } else if (raw.length.value_or(columns) % columns != 0) {
+        throw InputError(fmt::format("--length must be whole rows of its array, which have {} values", columns));
+    } else {
+        length = raw.length.value_or(columns);
+        stepsInBlock = length / columns;
+    }
+}
+
+std::string RawLayout::description() const
+{
+    return fmt::format("{}{}, {} values an update{}", type->name, bigEndian ? ", big-endian" : "", length,
+                       channels > 1 ? fmt::format(", {} channels", channels) : "");
+}
+
+} // namespace tidemark

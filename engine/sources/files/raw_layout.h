@@ -1,0 +1,39 @@
+#pragma once
+
+#include "engine/formats/binary/sample_type.h"
+#include "engine/formats/columns.h"
+#include "engine/sources/files/raw_bytes.h"
+
+namespace tidemark {
+
+/// Where the numbers of a raw input are, from the user's options and a .npy header.
+struct RawLayout {
+    /// Throws InputError.
+    RawLayout(RawBytes& bytes, const ColumnChoice& choice);
+
+    /// One update of each channel.
+    std::uint64_t blockValues() const { return length * channels; }
+    /// Such as "f32, 1024 values an update".
+    std::string description() const;
+
+    bool isNpy = false;
+    const SampleType* type = nullptr;
+    bool bigEndian = false;
+    std::uint64_t offsetBytes = 0;
+    /// Nothing if it goes on until the input ends.
+    std::optional<std::uint64_t> count;
+    /// After the last whole value.
+    std::uint64_t spareBytes = 0;
+    std::uint64_t length = 1024;
+    std::uint64_t channels = 1;
+    /// Of an array that is stored column by column; else 0.
+    std::uint64_t storedRows = 0;
+    std::uint64_t storedColumns = 0;
+    /// How far a block moves the clock, in the steps that --rate counts.
+    std::uint64_t stepsInBlock = 0;
+
+private:
+    void readNpy(std::string_view start, std::uint64_t size, const ColumnChoice& choice);
+};
+
+} // namespace tidemark

@@ -1,0 +1,226 @@
+#include "engine/sources/files/raw_stream.h"
+
+#include "engine/core/input_error.h"
+#include "engine/formats/binary/npy_header.h"
+#include "engine/formats/missing_codes.h"
+#include "engine/sources/files/data_files.h"
+#include "engine/sources/files/raw_layout.h"
+
+#include <fmt/format.h>
+
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <utility>
+
+namespace tidemark {
+namespace {
+
+class RawStream final : public UpdateStream {
+public:
+    RawStream(std::string input, ColumnChoice choice)
+        : m_input(std::move(input)), m_name(m_input == "-" ? "stdin" : m_input), m_choice(std::move(choice)),
+          m_missing(m_choice.missing)
+    {
+    }
+
+    SourceInfo open(SourceLog& log) override
+    {
+        m_log = &log;
+        withInputName(m_name, [this] { m_layout.emplace(m_bytes.emplace(m_input), m_choice); });
+        SourceInfo info;
+        info.layout = {m_layout->isNpy ? "NumPy" : "Raw binary",
+                       {},
+                       {m_layout->type->name.starts_with('c') ? "magnitude" : "value"},
+                       {},
+                       {}};
+        info.layout.details = m_layout->description();
+        info.seekable = m_bytes->size().has_value();
+        info.timed = m_choice.raw.rate || !info.seekable;
+        if (info.seekable) {
+            const std::uint64_t rest = *m_layout->count % m_layout->blockValues();
+            m_updates =
+                *m_layout->count / m_layout->blockValues() * m_layout->channels + std::min(rest, m_layout->channels);
+            info.totalUpdates = m_updates;
+            withInputName(m_name, [this] { timeOf(*m_updates - 1); });
+            reportSpare(m_layout->spareBytes);
+        }
+        return info;
+    }
+
+    std::vector<Time> landmarks() const override
+    {
+        std::vector<Time> times(std::min<std::uint64_t>(m_updates.value_or(0), mostLandmarks));
+        for (std::size_t i = 0; i < times.size(); ++i) {
+            times[i] = timeOf(i * (*m_updates - 1) / std::max<std::size_t>(times.size() - 1, 1));
+        }
+        return times;
+    }
+
+    void rewind(Time /*position*/) override { m_next = 0; }
+
+    std::optional<SourceStep> next() override
+    {
+        const std::uint64_t channel = m_next % m_layout->channels;
+        if (channel == 0) {
+            m_first = m_next / m_layout->channels * m_layout->blockValues();
+            const std::uint64_t end = m_layout->count.value_or(UINT64_MAX);
+            m_inBlock = std::min(m_layout->blockValues(), end - std::min(end, m_first));
+            m_loaded = false;
+            if (!m_updates) {
+                loadBlock();
+            }
+        }
+        if (m_inBlock <= channel) {
+            return std::nullopt;
+        }
+        const std::uint64_t count = (m_inBlock - channel + m_layout->channels - 1) / m_layout->channels;
+        return SourceStep{timeOf(m_next++), static_cast<StationId>(channel), static_cast<std::uint32_t>(count)};
+    }
+
+    void read(std::span<float> readings) override
+    {
+        const RawLayout& layout = *m_layout;
+        if (m_updates && layout.type->name == "f32" && layout.channels == 1 && layout.storedRows == 0 &&
+            layout.bigEndian == (std::endian::native == std::endian::big)) {
+            readValues(m_first, {reinterpret_cast<char*>(readings.data()), readings.size_bytes()});
+        } else {
+            if (!m_loaded) {
+                loadBlock();
+            }
+            const std::size_t channel = (m_next - 1) % layout.channels;
+            layout.type->decode(&m_block[(m_first - m_blockFirst + channel) * layout.type->bytes], layout.channels,
+                                layout.bigEndian, readings);
+        }
+        if (m_missing.anyNumbers()) {
+            std::ranges::replace_if(readings, [this](float reading) { return m_missing.has(reading); }, NAN);
+        }
+    }
+
+    std::string stationName(StationId station) const override
+    {
+        return inputNameOf(m_name) + (m_layout->channels > 1 ? fmt::format("-{}", station + 1) : "");
+    }
+
+private:
+    Time timeOf(std::uint64_t update) const
+    {
+        if (!m_choice.raw.rate && !m_updates) {
+            return m_arrived;
+        }
+        const std::uint64_t steps = update / m_layout->channels * m_layout->stepsInBlock;
+        const long double nanoseconds = m_choice.raw.rate ? steps * 1e9L / *m_choice.raw.rate : update * 1e9L;
+        if (nanoseconds > 9.2e18L) {
+            throw InputError("its times would pass the year 2261; give a higher --rate");
+        }
+        return Time(Duration(std::llround(nanoseconds)));
+    }
+
+    /// Returns how many bytes there were, which for a file must be all.
+    std::size_t readValues(std::uint64_t first, std::span<char> bytes)
+    {
+        std::size_t got = 0;
+        withInputName(m_name, [&] {
+            got = m_bytes->read(m_layout->offsetBytes + first * m_layout->type->bytes, bytes,
+                                [this] { return m_log->stopping(); });
+            if (m_updates && got < bytes.size()) {
+                throw InputError("it has been cut short while it was read");
+            }
+        });
+        return got;
+    }
+
+    /// A file is read many blocks at a time.
+    void loadBlock()
+    {
+        const std::size_t width = m_layout->type->bytes;
+        m_loaded = true;
+        if (m_updates && m_first >= m_blockFirst && (m_first - m_blockFirst + m_inBlock) * width <= m_block.size()) {
+            return;
+        }
+        // An array that is stored by column takes a read for each of those.
+        const std::uint64_t valuesAtOnce = std::clamp<std::uint64_t>(m_layout->storedColumns * 1024, 1 << 18, 1 << 24);
+        const std::uint64_t blocks = m_updates ? std::max<std::uint64_t>(valuesAtOnce / m_layout->blockValues(), 1) : 1;
+        m_blockFirst = m_first;
+        m_block.resize(
+            (m_updates ? std::min(blocks * m_layout->blockValues(), *m_layout->count - m_first) : m_inBlock) * width);
+        if (m_layout->storedRows > 0) {
+            loadColumns();
+            return;
+        }
+        const std::size_t got = readValues(m_first, m_block);
+        if (!m_updates) {
+            checkPiped({m_block.data(), got});
+            m_inBlock = got / width;
+            m_arrived = std::max<Time>(m_arrived, std::chrono::system_clock::now());
+            reportSpare(m_log->stopping() ? 0 : got % width);
+        }
+    }
+
+    /// What RawLayout checks in a file.
+    void checkPiped(std::string_view bytes)
+    {
+        if (m_first == 0 && !m_choice.raw.offsetBytes &&
+            (bytes.starts_with(npyStart) || bytes.starts_with("\x1f\x8b\x08"))) {
+            throw InputError(m_name + ": it looks like a gzip or .npy file; unpack the one, open the other by its "
+                                      "name, or give --offset 0 to read it as it is");
+        }
+        if (m_layout->count && bytes.size() < m_block.size() && !m_log->stopping() &&
+            !std::exchange(m_endedEarly, true)) {
+            m_log->report(SourceNote{fmt::format("{}: warning: --count is {}, and it ended after {} values", m_name,
+                                                 *m_layout->count, m_first + bytes.size() / m_layout->type->bytes)});
+        }
+    }
+
+    void loadColumns()
+    {
+        const std::size_t width = m_layout->type->bytes;
+        const std::uint64_t columns = m_layout->storedColumns;
+        const std::uint64_t rows = (m_block.size() / width + columns - 1) / columns;
+        m_block.resize(rows * columns * width);
+        std::vector<char> stored(rows * width);
+        for (std::uint64_t column = 0; column < columns; ++column) {
+            readValues(column * m_layout->storedRows + m_first / columns, stored);
+            for (std::uint64_t row = 0; row < rows; ++row) {
+                std::memcpy(&m_block[(row * columns + column) * width], &stored[row * width], width);
+            }
+        }
+    }
+
+    void reportSpare(std::uint64_t bytes)
+    {
+        if (bytes > 0) {
+            m_log->report(SkippedRow{fmt::format("{}: its last {} bytes are not a whole {}; check --raw and --offset",
+                                                 m_name, bytes, m_layout->type->name)});
+        }
+    }
+
+    std::string m_input;
+    std::string m_name;
+    ColumnChoice m_choice;
+    MissingCodes m_missing;
+    SourceLog* m_log = nullptr;
+    std::optional<RawBytes> m_bytes;
+    std::optional<RawLayout> m_layout;
+    /// Nothing for a pipe or a device.
+    std::optional<std::uint64_t> m_updates;
+
+    std::uint64_t m_next = 0;
+    /// The block that the present update is in, in values.
+    std::uint64_t m_first = 0;
+    std::uint64_t m_inBlock = 0;
+    bool m_loaded = false;
+    bool m_endedEarly = false;
+    Time m_arrived;
+    std::vector<char> m_block;
+    std::uint64_t m_blockFirst = 0;
+};
+
+} // namespace
+
+std::unique_ptr<UpdateStream> createRawStream(const std::string& input, const ColumnChoice& choice)
+{
+    return std::make_unique<RawStream>(input, choice);
+}
+
+} // namespace tidemark

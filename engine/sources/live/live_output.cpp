@@ -1,0 +1,178 @@
+#include "engine/sources/live/live_output.h"
+
+#include "engine/core/input_error.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace tidemark {
+
+void GatheredUpdates::add(std::string_view station, std::optional<Time> time, std::span<const float> values,
+                          bool inPlace)
+{
+    names += station;
+    nameEnds.push_back(names.size());
+    updates.push_back({.time = time.value_or(Time()),
+                       .count = static_cast<std::uint32_t>(values.size()),
+                       .stampedOnArrival = !time,
+                       .received = inPlace ? values.data() : nullptr});
+    if (!inPlace) {
+        readings.insert(readings.end(), values.begin(), values.end());
+    }
+}
+
+void GatheredUpdates::clear()
+{
+    nameEnds.clear();
+    identities.clear();
+    updates.clear();
+    names.clear();
+    readings.clear();
+    bytes = 0;
+}
+
+LiveOutput::LiveOutput(SourceOutput& output, std::string title, std::string advice, std::size_t window)
+    : m_title(std::move(title)), m_window(window), m_output(output)
+{
+    m_info.advice = std::move(advice);
+}
+
+bool LiveOutput::stopping()
+{
+    if (const std::unique_lock lock(m_mutex, std::try_to_lock); lock && m_output.stopping()) {
+        m_stopping = true;
+    }
+    return m_stopping;
+}
+
+void LiveOutput::deliver(const GatheredUpdates& gathered)
+{
+    const std::scoped_lock lock(m_mutex);
+    m_output.report(ReceivedBytes{gathered.bytes});
+    m_updates.clear(); // A fatal bad row leaves some.
+    std::size_t nameStart = 0;
+    const float* copied = gathered.readings.data();
+    for (std::size_t i = 0; i < gathered.updates.size(); ++i) {
+        SourceStep update = gathered.updates[i];
+        const std::string_view name =
+            std::string_view(gathered.names).substr(nameStart, gathered.nameEnds[i] - nameStart);
+        nameStart = gathered.nameEnds[i];
+        if (update.received == nullptr) {
+            update.received = std::exchange(copied, copied + update.count);
+        }
+        // Arrival times must not go back, though other threads deliver too and the machine's clock can be set back.
+        m_lastArrival = std::max(m_lastArrival, gathered.arrivalTime);
+        if (update.stampedOnArrival) {
+            update.time = update.position = m_lastArrival;
+        }
+        try {
+            update.station = m_output.station(name);
+            if (hasWindow()) {
+                passThroughWindow(update, gathered.identities[i], gathered.arrived);
+            } else {
+                m_updates.push_back(update);
+            }
+        } catch (const BadRow& bad) {
+            m_output.report(SkippedRow{m_title + ": " + bad.what()});
+        }
+    }
+    sendUpdates(gathered.arrived);
+    m_stopping = m_stopping || m_output.stopping();
+}
+
+void LiveOutput::passThroughWindow(SourceStep update, std::size_t identity, Instant arrived)
+{
+    std::span<const float> readings = update.receivedReadings();
+    if (update.time <= m_lastArrival + furthestAhead) { // A later one will be dropped, so it stays out of the window.
+        readings = m_windows.add(update.station, update.stampedOnArrival ? std::nullopt : std::optional(update.time),
+                                 identity, readings, m_window);
+    }
+    // The updates so far point into m_windowed, so they are sent before it grows.
+    if (m_windowed.size() + readings.size() > m_windowed.capacity()) {
+        sendUpdates(arrived);
+        m_windowed.reserve(std::max<std::size_t>(readings.size(), std::size_t{1} << 18));
+    }
+    m_windowed.insert(m_windowed.end(), readings.begin(), readings.end());
+    update.received = std::span(m_windowed).last(readings.size()).data();
+    update.count = static_cast<std::uint32_t>(readings.size());
+    m_updates.push_back(update);
+}
+
+void LiveOutput::sendUpdates(Instant arrived)
+{
+    m_output.sendReceived(m_updates, arrived);
+    m_delivered += m_updates.size();
+    m_updates.clear();
+    m_windowed.clear();
+}
+
+void LiveOutput::note(const std::string& message)
+{
+    const std::scoped_lock lock(m_mutex);
+    m_output.report(SourceNote{m_title + ": " + message});
+}
+
+void LiveOutput::describe(const Layout& layout)
+{
+    const std::scoped_lock lock(m_mutex);
+    for (const std::string& note : layout.notes) {
+        if (std::ranges::count(m_info.layout.notes, note) == 0) {
+            m_output.report(SourceNote{m_title + ": " + note});
+        }
+    }
+    m_info.layout = layout;
+    m_output.report(m_info);
+}
+
+void LiveOutput::skipped(const std::string& message)
+{
+    const std::scoped_lock lock(m_mutex);
+    m_output.report(SkippedRow{message});
+}
+
+void LiveOutput::missing(std::size_t readings)
+{
+    const std::scoped_lock lock(m_mutex);
+    m_output.report(MissingReadings{readings});
+}
+
+void LiveOutput::dropped(std::uint64_t updates, const std::string& cause)
+{
+    const std::scoped_lock lock(m_mutex);
+    m_output.report(LostUpdates{updates});
+    m_output.report(LinkEvent{LinkEventKind::Trouble, cause});
+}
+
+void LiveOutput::tell(LinkEventKind kind, const std::string& text)
+{
+    const std::scoped_lock lock(m_mutex);
+    if (kind != LinkEventKind::Up) {
+        m_isDown = m_isDown || kind == LinkEventKind::Down;
+        m_output.report(LinkEvent{kind, text});
+        return;
+    }
+    const bool wasDown = std::exchange(m_isDown, false);
+    if (!std::exchange(m_wasUp, true)) {
+        m_output.report(m_info);
+        m_output.report(LinkEvent{kind, text});
+    } else if (wasDown) {
+        m_output.report(LinkEvent{kind, text.starts_with("connected") ? "re" + text : "reconnected, and " + text});
+    }
+}
+
+void LiveOutput::fail(std::exception_ptr failure)
+{
+    m_stopping = true;
+    const std::scoped_lock lock(m_mutex);
+    m_failure = m_failure ? m_failure : std::move(failure);
+}
+
+void LiveOutput::rethrowFailure() const
+{
+    const std::scoped_lock lock(m_mutex);
+    if (m_failure) {
+        std::rethrow_exception(m_failure);
+    }
+}
+
+} // namespace tidemark

@@ -1,0 +1,85 @@
+#pragma once
+
+#include "engine/net/waiting.h"
+#include "engine/sources/sliding_windows.h"
+#include "engine/sources/source.h"
+
+#include <atomic>
+#include <mutex>
+
+namespace tidemark {
+
+/// Updates that one thread has read and not yet delivered. Their stations are still names.
+struct GatheredUpdates {
+    /// The readings are copied unless `inPlace` says that they stay valid until they are delivered.
+    void add(std::string_view station, std::optional<Time> time, std::span<const float> values, bool inPlace);
+    void clear();
+
+    /// An update whose `received` is null has its readings in `readings`, after those of the earlier updates.
+    std::vector<SourceStep> updates;
+    std::vector<float> readings;
+    /// The stations' names end to end, and where each one ends.
+    std::string names;
+    std::vector<std::size_t> nameEnds;
+    /// One for each update with --window, and otherwise none. See identityOf().
+    std::vector<std::size_t> identities;
+    std::size_t bytes = 0;
+    Instant arrived;
+    Time arrivalTime;
+};
+
+/// A live source's access to its SourceOutput. Any of the source's threads may use it.
+class LiveOutput {
+public:
+    /// `window` is the length of --window, or 0.
+    LiveOutput(SourceOutput& output, std::string title, std::string advice, std::size_t window);
+
+    const std::string& title() const { return m_title; }
+    bool hasWindow() const { return m_window > 0; }
+    /// Never waits for another thread's delivery.
+    bool stopping();
+    const Stop& stop() const { return m_stop; }
+
+    /// Waits until there is room for them all.
+    void deliver(const GatheredUpdates& gathered);
+    /// Updates that have been delivered.
+    std::uint64_t delivered() const { return m_delivered; }
+    void describe(const Layout& layout);
+    void skipped(const std::string& message);
+    void note(const std::string& message);
+    void missing(std::size_t readings);
+    void located(std::string_view station, std::optional<Time> time, Location location)
+    {
+        m_output.report(StationLocated{station, time, location});
+    }
+    void dropped(std::uint64_t updates, const std::string& cause);
+    void tell(LinkEventKind kind, const std::string& text);
+
+    /// For a thread that ends with an exception: stops the others, and keeps the first for rethrowFailure().
+    void fail(std::exception_ptr failure);
+    void rethrowFailure() const;
+
+private:
+    void passThroughWindow(SourceStep update, std::size_t identity, Instant arrived);
+    void sendUpdates(Instant arrived);
+
+    const std::string m_title;
+    const std::size_t m_window;
+    const Stop m_stop = [this] { return stopping(); };
+    std::atomic<bool> m_stopping = false;
+    std::atomic<std::uint64_t> m_delivered = 0;
+
+    mutable std::mutex m_mutex;
+    SourceOutput& m_output;
+    SourceInfo m_info;
+    bool m_wasUp = false;
+    bool m_isDown = false;
+    std::vector<SourceStep> m_updates;
+    SlidingWindows m_windows;
+    /// The readings of those updates, if there is a window.
+    std::vector<float> m_windowed;
+    Time m_lastArrival;
+    std::exception_ptr m_failure;
+};
+
+} // namespace tidemark

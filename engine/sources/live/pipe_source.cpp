@@ -1,0 +1,69 @@
+#include "engine/sources/live/pipe_source.h"
+
+#include "engine/core/input_error.h"
+#include "engine/net/descriptor.h"
+#include "engine/net/link_error.h"
+#include "engine/sources/files/data_files.h"
+#include "engine/sources/live/byte_stream.h"
+#include "engine/sources/live/live_source.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+namespace tidemark {
+namespace {
+
+class PipeSource final : public LiveSource {
+public:
+    explicit PipeSource(const SourceSpec& spec)
+        : LiveSource(spec, "A line is read once it has its line ending. Check that the writer flushes its output.")
+    {
+    }
+
+private:
+    void receive(LiveOutput& output) override
+    {
+        const std::string name = input() == "-" ? "stdin" : input();
+        RowGatherer rows(output);
+        ByteStream stream(name, inputNameOf(name), spec().columns, Medium::Pipe, rows);
+        output.describe({});
+        withInputName(name, [&] {
+            try {
+                stream.readToEnd(openPipe().get(), output.stop());
+            } catch (const LinkError& error) {
+                throw InputError(error.what());
+            }
+            if (!rows.anyUsable()) {
+                throw InputError("nothing usable: no good row has a reading");
+            }
+        });
+    }
+
+    const std::string& input() const { return spec().inputs.front(); }
+
+    /// Without waiting for a writer.
+    Descriptor openPipe() const
+    {
+        return {input() == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                               : open(input().c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC),
+                "cannot open it"};
+    }
+};
+
+} // namespace
+
+bool isPipe(const std::string& input)
+{
+    std::error_code ignored;
+    return input == "-" || std::filesystem::is_fifo(input, ignored);
+}
+
+std::unique_ptr<Source> createPipeSource(const std::string& input, const ColumnChoice& choice)
+{
+    SourceSpec spec;
+    spec.inputs = {input};
+    spec.columns = choice;
+    return std::make_unique<PipeSource>(spec);
+}
+
+} // namespace tidemark

@@ -1,0 +1,223 @@
+#include "engine/sources/playback/playback.h"
+
+#include "engine/core/input_error.h"
+#include "engine/formats/units.h"
+#include "engine/sources/own_options.h"
+#include "engine/sources/playback/last_updates.h"
+#include "engine/sources/playback/playback_control.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace tidemark {
+namespace {
+
+/// Sets the pace at which playing takes a minute, and no silence takes more than a small share of it.
+void paceForAMinute(const std::vector<Time>& landmarks, SourceInfo& info)
+{
+    std::vector<double> gaps;
+    for (std::size_t i = 1; i < landmarks.size(); ++i) {
+        if (landmarks[i] > landmarks[i - 1]) {
+            gaps.push_back(toSeconds(elapsed(landmarks[i - 1], landmarks[i])));
+        }
+    }
+    if (gaps.empty()) {
+        info.naturalSpeed = 1;
+        return;
+    }
+    const double share = std::max(1.0 / 30, 3.0 / static_cast<double>(gaps.size()));
+    // Cutting silences shortens the whole and so the share, until the two settle.
+    double longest = toSeconds(Duration::max() / 2);
+    double total = 0;
+    for (int round = 0; round < 100; ++round) {
+        total = std::transform_reduce(gaps.begin(), gaps.end(), 0.0, std::plus(),
+                                      [&](double gap) { return std::min(gap, longest); });
+        longest = std::min(longest, total * share);
+    }
+    info.naturalSpeed = total / 60;
+    info.longestSilence = std::chrono::ceil<Duration>(std::chrono::duration<double>(longest));
+}
+
+std::optional<TimeSpan> loopOf(SourceOutput& output)
+{
+    return output.playback() != nullptr ? output.playback()->loop() : std::nullopt;
+}
+
+bool sendAttachment(const Attachment& attachment, const SourceStep& step, SourceOutput& output)
+{
+    PlaybackControl* const control = output.playback();
+    if (control == nullptr) {
+        return true;
+    }
+    control->addAttachment(attachment);
+    const bool sent = output.send({step.position, 0, 0, step.kind}, {});
+    if (!sent) {
+        control->dropLastAttachment();
+    }
+    return sent;
+}
+
+/// Sends `step` with the content of the streams' next step. False if a seek or a stop was requested instead.
+bool pass(const SourceStep& step, MergedStreams& streams, SourceOutput& output)
+{
+    if (hasAttachment(step.kind)) {
+        const std::optional<Attachment> attachment = streams.attachment();
+        return !attachment || sendAttachment(*attachment, step, output);
+    }
+    return output.send(step, [&streams](std::span<float> readings) { streams.read(readings); });
+}
+
+/// Plays everything before `target` at once and without results, so that the analysis can learn from it.
+bool warmUp(Time target, Time position, MergedStreams& streams, SourceOutput& output)
+{
+    if (!output.send({position, 0, 0, StepKind::Reset}, {})) {
+        return false;
+    }
+    for (const SourceStep* next = nullptr; (next = streams.peek()) != nullptr && next->position < target;
+         streams.pop()) {
+        SourceStep step = *next;
+        step.kind = step.kind == StepKind::Update ? StepKind::WarmUp : step.kind;
+        step.position = position;
+        if (step.kind != StepKind::Alert && !pass(step, streams, output)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/// False if the output asked for a seek or a stop meanwhile.
+bool skipTo(Time target, bool seekable, MergedStreams& streams, SourceOutput& output)
+{
+    const std::vector<std::string> stateKeys =
+        output.playback() != nullptr ? output.playback()->stateKeys() : std::vector<std::string>();
+    if (seekable) {
+        streams.rewind(target, stateKeys);
+    }
+    // There is no waiting through the time before the first step.
+    const SourceStep* const first = streams.peek();
+    const Time position = first != nullptr ? std::max(target, first->position) : target;
+    if (!stateKeys.empty()) {
+        return warmUp(target, position, streams, output);
+    }
+    LastUpdates state;
+    return state.gather(streams, target, output) && state.send(output, position);
+}
+
+} // namespace
+
+Playback::Playback(SourceSpec spec, Streams streams) : m_spec(std::move(spec)), m_streams(std::move(streams))
+{
+    for (const std::string& input : m_spec.inputs) {
+        const ColumnChoice choice = OwnOptions(input, m_spec.columns).choice;
+        m_windows.push_back(choice.window.value_or(0));
+        m_chosenEach = m_chosenEach || choice.values != m_spec.columns.values;
+    }
+    m_windows.resize(m_streams.size());
+}
+
+SourceInfo Playback::openAll(SourceLog& log)
+{
+    SourceInfo all;
+    all.naturalSpeed = 0;
+    all.totalUpdates = 0;
+    all.seekable = true;
+    std::vector<Time> landmarks;
+    std::string unit;
+    bool toldOfUnits = false;
+    for (const std::unique_ptr<UpdateStream>& stream : m_streams) {
+        log.report(OpeningInput{static_cast<std::size_t>(&stream - m_streams.data()), m_streams.size()});
+        const SourceInfo info = stream->open(log);
+        if (unitsDiffer(unit, info.layout.unit) && !std::exchange(toldOfUnits, true)) {
+            log.report(SourceNote{mixedUnitsWarning(unit, info.layout.unit)});
+        }
+        unit = unit.empty() ? info.layout.unit : unit;
+        if (all.layout.format.empty()) {
+            all.layout = info.layout;
+        } else if (!std::ranges::equal(all.layout.values, info.layout.values, sameQuantity) && !m_chosenEach) {
+            log.report(SourceNote{
+                fmt::format(R"(the inputs' readings are in different columns, "{}" and "{}", and share one index)",
+                            fmt::join(all.layout.values, ","), fmt::join(info.layout.values, ","))});
+        }
+        if (plainUnit(all.layout.unit) != plainUnit(info.layout.unit)) {
+            all.layout.unit.clear();
+        }
+        all.seekable = all.seekable && info.seekable;
+        all.overview = m_streams.size() == 1 ? info.overview : nullptr;
+        all.naturalSpeed = std::max(all.naturalSpeed, info.naturalSpeed);
+        all.totalUpdates = all.totalUpdates && info.totalUpdates ? std::optional(*all.totalUpdates + *info.totalUpdates)
+                                                                 : std::nullopt;
+        std::ranges::copy(stream->landmarks(), std::back_inserter(landmarks));
+    }
+    if (!landmarks.empty()) {
+        std::ranges::sort(landmarks);
+        all.span = {landmarks.front(), landmarks.back()};
+        paceForAMinute(landmarks, all);
+    }
+    return all;
+}
+
+void Playback::run(SourceOutput& output)
+{
+    PlaybackControl* const control = output.playback();
+    SourceInfo info = openAll(output);
+    MergedStreams streams(m_streams, output, m_windows);
+    if (info.seekable && info.span && !info.overview && control != nullptr && control->wantsOverview()) {
+        info.overview = std::make_shared<Overview>(overviewOf(streams, *info.span, output));
+        streams.rewind(Time::min());
+    }
+    output.report(info);
+
+    bool anyPlayed = false;
+    for (std::optional<Time> target = m_spec.from; !output.stopping();) {
+        std::uint64_t updates = 0;
+        const bool atEnd =
+            (!target || skipTo(*target, info.seekable, streams, output)) && playOn(streams, output, updates);
+        if (atEnd && updates == 0 && !anyPlayed) {
+            throw InputError(titleOf(m_spec) + ": nothing usable: " + whyNothingPlayed(info));
+        }
+        anyPlayed = true;
+        // A loop without updates would go round as fast as it can, so it ends instead.
+        const std::optional<TimeSpan> loop = loopOf(output);
+        const bool again = atEnd && loop && (updates > 0 || target != loop->first);
+        if (control == nullptr || (atEnd && !again && !(info.seekable && control->waitForSeek()))) {
+            return;
+        }
+        target = control->takeSeek().value_or(loop ? loop->first : Time::min());
+    }
+}
+
+bool Playback::playOn(MergedStreams& streams, SourceOutput& output, std::uint64_t& updates) const
+{
+    for (const SourceStep* step = nullptr; (step = streams.peek()) != nullptr; streams.pop()) {
+        const std::optional<TimeSpan> loop = loopOf(output);
+        if (step->position > (loop ? loop->last : m_spec.to.value_or(Time::max()))) {
+            break;
+        }
+        if (!pass(*step, streams, output)) {
+            return false;
+        }
+        updates += step->kind == StepKind::Update ? 1 : 0;
+    }
+    return true;
+}
+
+std::string Playback::whyNothingPlayed(const SourceInfo& info) const
+{
+    if (info.totalUpdates == 0U) {
+        return fmt::format("no good row {}has a reading in {}",
+                           m_spec.columns.where.empty() ? "" : "that matches --where ",
+                           fmt::join(info.layout.values, ", "));
+    }
+    if (!m_spec.from && !m_spec.to) {
+        return "none of its updates can be read";
+    }
+    const std::string extent =
+        info.span ? fmt::format("; it runs from {} to {}", formatTime(info.span->first), formatTime(info.span->last))
+                  : "";
+    return "no update lies within --from and --to" + extent;
+}
+
+} // namespace tidemark

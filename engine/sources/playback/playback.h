@@ -1,0 +1,29 @@
+#pragma once
+
+#include "engine/sources/playback/merged_streams.h"
+#include "engine/sources/source_spec.h"
+
+namespace tidemark {
+
+/// Plays streams together in time order, and seeks and loops as its output asks.
+class Playback final : public Source {
+public:
+    Playback(SourceSpec spec, Streams streams);
+
+    bool isLive() const override { return false; }
+    void run(SourceOutput& output) override;
+
+private:
+    SourceInfo openAll(SourceLog& log);
+    /// Plays until the end, or until the output asks for a seek or a stop. True if it was the end.
+    bool playOn(MergedStreams& streams, SourceOutput& output, std::uint64_t& updates) const;
+    std::string whyNothingPlayed(const SourceInfo& info) const;
+
+    SourceSpec m_spec;
+    Streams m_streams;
+    std::vector<std::size_t> m_windows;
+    /// Whether inputs name their own value columns, so that it is no surprise if those differ.
+    bool m_chosenEach = false;
+};
+
+} // namespace tidemark

@@ -1,0 +1,105 @@
+#pragma once
+
+#include "engine/formats/text/line_parser.h"
+#include "engine/recording/recording_format.h"
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace tidemark {
+
+// What a source reports besides its steps. The texts are valid only during the call that passes them.
+
+/// The fleet's median along a source, in order of position.
+using Overview = std::vector<OverviewPoint>;
+
+/// What a source knows about itself once it has opened.
+struct SourceInfo {
+    Layout layout;
+    /// The speed at which it plays unless the user chooses one.
+    double naturalSpeed = 1;
+    /// At the natural speed, a longer silence is cut to this.
+    Duration longestSilence = Duration::max();
+    /// Empty unless the source is known to end.
+    std::optional<std::uint64_t> totalUpdates;
+    /// From its first update to its last, if it has a natural end.
+    std::optional<TimeSpan> span;
+    bool seekable = false;
+    std::shared_ptr<const Overview> overview = nullptr;
+    /// Whether its updates have times of their own.
+    bool timed = true;
+    /// What the user can try if a live source receives nothing.
+    std::string advice = {};
+};
+
+/// A bad row, as "file:line: cause". Reporting it throws if bad rows are fatal.
+struct SkippedRow {
+    std::string_view message;
+};
+
+/// Readings that were NaN, infinite or a missing-value code.
+struct MissingReadings {
+    std::size_t count = 0;
+};
+
+/// Updates that the input is known to have had, but cannot give.
+struct LostUpdates {
+    std::uint64_t count = 0;
+};
+
+/// Something the user should know about how the input is read.
+struct SourceNote {
+    std::string_view message;
+};
+
+/// The source starts to read input number `input`, counting from 0, of `inputs`.
+struct OpeningInput {
+    std::size_t input = 0;
+    std::size_t inputs = 1;
+};
+
+/// The share of that input that has been read.
+struct LoadProgress {
+    double share = 0;
+};
+
+/// Where a station is from this time on. Unlike the others, it may be reported by several threads at once.
+struct StationLocated {
+    std::string_view station;
+    std::optional<Time> time;
+    Location location;
+};
+
+struct ReceivedBytes {
+    std::size_t count = 0;
+};
+
+enum class LinkEventKind {
+    Up,
+    /// The source will try again.
+    Down,
+    /// Something was refused or lost, but the link is still up.
+    Trouble,
+    /// Something harmless has happened, such as a client connecting or leaving.
+    Event,
+    /// What the source is doing now. It shows in the status and is not logged.
+    Detail,
+};
+
+/// News of a live source's connection.
+struct LinkEvent {
+    LinkEventKind kind = LinkEventKind::Event;
+    std::string_view text;
+};
+
+using SourceEvent = std::variant<SourceInfo, SkippedRow, MissingReadings, LostUpdates, SourceNote, OpeningInput,
+                                 LoadProgress, StationLocated, ReceivedBytes, LinkEvent>;
+
+/// Only this many of a source's notes, of its bad rows and of its dropped updates are shown.
+inline constexpr std::uint64_t messagesOfAKind = 5;
+
+} // namespace tidemark

@@ -1,0 +1,21 @@
+tidemark_test(bench_command_test tidemark_test_widgets)
+tidemark_test(command_line_test)
+tidemark_test(fault_command_test tidemark_analysis)
+tidemark_test(prediction_command_test tidemark_sources)
+tidemark_test(recording_test SQLite::SQLite3)
+tidemark_test(report_test)
+tidemark_test(send_test tidemark_test_peers)
+tidemark_test(workspace_test tidemark_test_widgets)
+
+get_directory_property(programs BUILDSYSTEM_TARGETS)
+foreach(name ${programs})
+    add_dependencies(${name} tidemark)
+endforeach()
+if(TIDEMARK_HAS_CUDA)
+    add_dependencies(fault_command_test emulated_tidemark)
+endif()
+
+qt_add_resources(recording_test recordings PREFIX / BASE kept FILES
+    kept/format-1.tidemark kept/format-1.csv kept/format-2.tidemark kept/format-2.csv)
+qt_add_resources(send_test docs PREFIX / BASE ../../docs FILES ../../docs/wire-formats.md)
+qt_add_resources(workspace_test workspaces PREFIX / BASE kept FILES kept/version-1.tidemark-workspace)

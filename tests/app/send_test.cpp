@@ -1,0 +1,282 @@
+#include "tests/support/live/live_run.h"
+#include "tests/support/live/peers.h"
+#include "tests/support/live/web_server.h"
+#include "tests/support/program.h"
+
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
+
+using namespace tidemark;
+using namespace tidemark::test;
+using namespace std::chrono_literals;
+
+namespace {
+
+constexpr const char* workload = "sim:uniform?stations=7&readings=20&updates=200";
+
+/// Partitions keep each station's order, and no other.
+QStringList byStation(QStringList updates)
+{
+    std::ranges::stable_sort(updates, {}, [](const QString& update) { return update.section(' ', 0, 0); });
+    return updates;
+}
+
+} // namespace
+
+class SendTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void everyLinkCarriesUpdatesBitForBit_data()
+    {
+        QTest::addColumn<QString>("link");
+        QTest::addColumn<QString>("format");
+        for (const char* link : {"udp", "tcp", "tcp-listen", "shm", "serial", "pipe", "mqtt", "kafka"}) {
+            for (const char* format : {"json", "csv", "binary"}) {
+                QTest::addRow("%s %s", link, format) << link << format;
+            }
+        }
+    }
+
+    void everyLinkCarriesUpdatesBitForBit()
+    {
+        QFETCH(const QString, link);
+        QFETCH(const QString, format);
+        NEED_PROGRAM("socat");
+        NEED_PROGRAM("mosquitto");
+        const ScratchFolder folder;
+        Mosquitto broker(folder);
+        const MockKafka kafka("buoys");
+        std::optional<Peer> cable;
+        const QString address = "://127.0.0.1:" + freePort();
+        const QMap<QString, QStringList> ends = {
+            {"udp", {"udp" + address}},
+            {"tcp", {"tcp" + address, "tcp-listen" + address}},
+            {"tcp-listen", {"tcp-listen" + address, "tcp" + address}},
+            {"shm", {QString("shm://send-%1").arg(QCoreApplication::applicationPid())}},
+            {"serial", {"serial://" + folder.file("a"), "serial://" + folder.file("b")}},
+            {"pipe", {folder.file("pipe")}},
+            {"mqtt", {"mqtt://127.0.0.1:" + broker.port() + "/sea/+"}},
+            {"kafka", {kafka.url()}}};
+        if (link == "serial") {
+            cable.emplace("socat",
+                          QStringList{"PTY,rawer,link=" + folder.file("a"), "PTY,rawer,link=" + folder.file("b")});
+        }
+        QVERIFY(feed("mkfifo", {folder.file("pipe")}) && (link != "mqtt" || broker.start()));
+        LiveRun run(ends[link].back());
+        QVERIFY(link == "tcp-listen" || link == "pipe" || run.waitUntilRunning());
+        const Outcome outcome = runProgram({"send", workload, "--to", ends[link].front(), "--format", format});
+        QVERIFY2(outcome.status == 0 && outcome.err.endsWith("sent: 200, skipped: 0\n"), qPrintable(outcome.err));
+
+        LiveRun direct(SourceSpec{{workload}, {}, maxSpeed});
+        QVERIFY(direct.engine().waitUntilDone(30s));
+        QTRY_COMPARE(run.applied(), 200U);
+        QCOMPARE(link == "kafka" ? byStation(run.updates()) : run.updates(),
+                 link == "kafka" ? byStation(direct.updates()) : direct.updates());
+        QVERIFY(format == "csv" || link == "kafka" || run.times() == direct.times());
+    }
+
+    void filesAndPostsHoldWhatStandardOutputDoes()
+    {
+        const ScratchFolder folder;
+        QCOMPARE(runProgram({"send", workload, "--to", folder.file("a.frames")}).status, 0);
+        const QByteArray lines = runProgram({"send", workload, "--to", "-"}).out;
+        QCOMPARE(lines.count('\n'), 200);
+        QCOMPARE(runProgram({"send", folder.file("a.frames"), "--to", "-"}).out, lines);
+
+        QByteArray posted;
+        int posts = 0;
+        const WebServer server([&](const WebServer::Request& request) {
+            const bool first = posts++ == 0;
+            posted += first ? QByteArray() : request.body;
+            return WebServer::reply({}, first ? "503 Service Unavailable" : "200 OK");
+        });
+        Peer sender("tidemark", {"send", workload, "--to", server.url("/in")});
+        QTRY_COMPARE(sender.state(), QProcess::NotRunning);
+        QCOMPARE(sender.exitCode(), 0);
+        QCOMPARE(posted, lines);
+    }
+
+    void whatIsNotSentIsAFailure()
+    {
+        Outcome outcome = runProgram({"send", workload, "--to", "tcp://127.0.0.1:" + freePort(), "--for", "100ms"});
+        QCOMPARE(outcome.status, 1);
+        QVERIFY2(outcome.err.contains("sent: 0, skipped: 0, dropped: 200") && outcome.err.contains("refused"),
+                 qPrintable(outcome.err));
+
+        LiveRun choosy("tcp-listen://127.0.0.1:0?allow=127.0.0.2");
+        outcome = runProgram({"send", workload, "--to", "tcp://127.0.0.1:" + choosy.port(), "--for", "100ms"});
+        QVERIFY2(outcome.status == 1, qPrintable(outcome.err));
+
+        outcome =
+            runProgram({"send", "sim:uniform?readings=100000&updates=9", "--to", "udp://127.0.0.1:" + freePort()});
+        QVERIFY2(outcome.status == 1 && outcome.err.contains("does not fit a datagram"), qPrintable(outcome.err));
+    }
+
+    void aCollectorOutlastsItsReceiver()
+    {
+        const QString address = "://127.0.0.1:" + freePort();
+        Peer collector("tidemark", {"send", "-", "--to", "tcp" + address});
+        for (const QByteArray& value : {QByteArray("1"), QByteArray("2")}) {
+            collector.send("a," + value + '\n');
+            QTRY_COMPARE(collector.complaints().count("Connection refused; trying again"), value.toInt());
+            const LiveRun receiver("tcp-listen" + address);
+            QTRY_COMPARE(receiver.updates(), QStringList("a " + value));
+        }
+        QCOMPARE(outcomeOf(collector).status, 0);
+    }
+
+    void twoSourcesOfOneStationLoseNothing()
+    {
+        const ScratchFolder folder;
+        const QByteArray lines = QByteArray("a,1\n").repeated(50'000);
+        Peer monitor("tidemark", {"run", folder.file("one", lines), folder.file("two", lines), "--follow"});
+        QTRY_COMPARE_WITH_TIMEOUT(monitor.printed().count('\n'), 100'001, 20'000);
+    }
+
+    void aSlowReaderGetsAllResults()
+    {
+        NEED_PROGRAM("python3");
+        Peer reader("python3", {"-uc", "import socket, time\n"
+                                       "server = socket.create_server(('127.0.0.1', 0))\n"
+                                       "print(server.getsockname()[1])\n"
+                                       "link = server.accept()[0]\n"
+                                       "while link.recv(20000): time.sleep(0.04)"});
+        QTRY_VERIFY(reader.printed().endsWith('\n'));
+        const QString port = reader.printed().trimmed();
+        const Outcome outcome = runProgram({"run", "sim:uniform?stations=50&readings=4&updates=15000", "--quiet",
+                                            "--publish", "tcp://127.0.0.1:" + port});
+        QVERIFY2(outcome.status == 0 && outcome.err.contains("published: 15000,"), qPrintable(outcome.err));
+    }
+
+    void resultsArePublishedToMqtt()
+    {
+        NEED_PROGRAM("mosquitto");
+        const ScratchFolder folder;
+        Mosquitto broker(folder);
+        QVERIFY(broker.start() && broker.publish("out/ready", "{}", {"-r"}));
+        Peer reader("mosquitto_sub", {"-h", "127.0.0.1", "-p", broker.port(), "-q", "1", "-t", "out/#", "-v"});
+        QTRY_COMPARE(reader.printed(), "out/ready {}\n");
+        const Outcome outcome = runProgram(
+            {"run", "-", "--quantiles", "50,99.9", "--publish", "mqtt://127.0.0.1:" + broker.port() + "/out/+"},
+            "{\"time\":1,\"station\":\"a\\\"#\",\"values\":[1,2.5,3]}\n"
+            "{\"time\":2,\"station\":\"a\\\"#\",\"values\":[]}\n");
+        QVERIFY2(outcome.status == 0 && outcome.err.contains("published: 2, unpublished: 0"), qPrintable(outcome.err));
+        QTRY_COMPARE(
+            reader.printed(),
+            "out/ready {}\n"
+            "out/a\"_ {\"time\":\"1970-01-01T00:00:01Z\",\"station\":\"a\\\"#\",\"count\":3,\"p50\":2.5,\"p99.9\":3}\n"
+            "out/a\"_ "
+            "{\"time\":\"1970-01-01T00:00:02Z\",\"station\":\"a\\\"#\",\"count\":0,\"p50\":null,\"p99.9\":null}\n");
+    }
+
+    void resultsArePublishedToKafkaInOrder_data()
+    {
+        QTest::addColumn<QString>("every");
+        QTest::addColumn<int>("step");
+        QTest::newRow("all") << "1" << 1;
+        QTest::newRow("by count") << "50" << 50;
+        QTest::newRow("by time") << "1h" << 0;
+    }
+
+    void resultsArePublishedToKafkaInOrder()
+    {
+        QFETCH(const QString, every);
+        QFETCH(const int, step);
+        NEED_PROGRAM("kcat");
+        const MockKafka kafka("results");
+        const Outcome outcome = runProgram({"run", workload, "--publish", kafka.url(), "--publish-every", every});
+        QVERIFY2(outcome.status == 0, qPrintable(outcome.err));
+        Peer reader("kcat", {"-C", "-e", "-q", "-b", kafka.brokers(), "-t", "results"});
+        const QByteArrayList messages = outcomeOf(reader).out.trimmed().split('\n');
+        const QByteArrayList rows = outcome.out.trimmed().split('\n');
+        QVERIFY(step > 0 ? messages.size() == 200 / step : messages.size() <= 2);
+        for (qsizetype back = 0; back < (step > 0 ? messages.size() : 1); ++back) {
+            const QJsonObject result = QJsonDocument::fromJson(messages[messages.size() - 1 - back]).object();
+            const QByteArrayList cells = rows[200 - back * step].split(',');
+            QCOMPARE(result["time"].toString(), cells[0]);
+            QCOMPARE(result["count"].toInt(), cells[2].toInt());
+            QCOMPARE(result["p50"].toDouble(), cells[6].toDouble());
+        }
+    }
+
+    void aBrokerThatIsAwayDoesNotStopTheEngine()
+    {
+        const Outcome outcome = runProgram(
+            {"run", "sim:uniform?readings=2&updates=50000", "--publish", "mqtt://127.0.0.1:" + freePort() + "/out"});
+        QCOMPARE(outcome.out.count('\n'), 50'001);
+        QVERIFY2(outcome.status == 1 && outcome.err.contains("published: 0, unpublished: 50000"),
+                 qPrintable(outcome.err));
+    }
+
+    void aRestartRebuildsTheIndexFromAKeyedTopic()
+    {
+        const ScratchFolder folder;
+        const MockKafka kafka("fleet");
+        QCOMPARE(runProgram({"send", workload, "--to", kafka.url()}).status, 0);
+        QCOMPARE(runProgram({"run", workload, "--sorted", folder.file("direct")}).status, 0);
+        for (int start = 0; start < 2; ++start) {
+            Peer monitor("tidemark", {"run", kafka.url(), "--sorted", folder.file("rebuilt")});
+            QTRY_COMPARE_WITH_TIMEOUT(monitor.printed().count('\n'), 201, 20'000);
+            monitor.terminate();
+            QCOMPARE(outcomeOf(monitor).status, 0);
+            QCOMPARE(folder.read("rebuilt"), folder.read("direct"));
+            QVERIFY(QFile::remove(folder.file("rebuilt")));
+        }
+    }
+
+    void severalSourcesRunAtOnceAndTheDocsSenderWorks()
+    {
+        NEED_PROGRAM("python3");
+        const ScratchFolder folder;
+        const QString port = freePort();
+        Peer monitor("tidemark", {"run", "tcp-listen://:" + port, "-", folder.file("log", "file,1\n"), "--follow",
+                                  "--summary", folder.file("summary")});
+        monitor.send("pipe,2\nnonsense\n");
+        QTRY_VERIFY(monitor.complaints().contains("listening on"));
+        QFile docs(":/wire-formats.md");
+        QVERIFY(docs.open(QIODevice::ReadOnly));
+        const QString sender = QString(docs.readAll()).section("```python\n", 1).section("```", 0, 0);
+        QVERIFY(sender.count('\n') <= 10);
+        const Peer python("python3", {"-c", QString(sender).replace("9000", port)});
+        QTRY_VERIFY(monitor.printed().contains(",buoy-9,") && monitor.printed().contains(",file,") &&
+                    monitor.printed().contains(",pipe,"));
+        monitor.terminate();
+        QCOMPARE(outcomeOf(monitor).status, 0);
+        const QJsonObject summary = QJsonDocument::fromJson(folder.read("summary")).object();
+        QCOMPARE(summary["sources"].toArray().size(), 3);
+        QCOMPARE(summary["skipped"].toInt(), 1);
+        QCOMPARE(summary["received"].toInt(), summary["updates"].toInt() + 1);
+    }
+
+    void silenceIsExplained()
+    {
+        Outcome outcome = runProgram({"run", "udp://:0", "--for", "300ms"});
+        QVERIFY2(outcome.status == 0 && outcome.err.contains("listen on 0.0.0.0 for others"), qPrintable(outcome.err));
+        outcome = runProgram({"run", "tcp://127.0.0.1:" + freePort(), "--for", "300ms"});
+        QVERIFY2(outcome.status == 1 && outcome.err.contains("the other end is running"), qPrintable(outcome.err));
+    }
+
+    void passwordsReachNoFileAndNoMessage()
+    {
+        const ScratchFolder folder;
+        const QString broker = "127.0.0.1:" + freePort();
+        const QString password = folder.file("password", "hunter2\n");
+        const QString recording = folder.file("a.tidemark", {});
+        const QString summary = folder.file("s", {});
+        for (const QString& url :
+             {"mqtt://ann:hunter2@" + broker + "/a", "mqtt://ann@" + broker + "/a?password=hunter2",
+              "mqtt://ann@" + broker + "/a?password-file=" + password, "http://" + broker + "/a?key=hunter2",
+              "kafka://" + broker + "/a?config=" + password, "nosuch://ann:hunter2@" + broker}) {
+            const Outcome outcome = runProgram({"run", "sim:ocean", url, "--speed", "1", "--for", "200ms", "--force",
+                                                "--record", recording, "--summary", summary});
+            QVERIFY2(!(outcome.err.toUtf8() + folder.read("a.tidemark") + folder.read("s")).contains("hunter2"),
+                     qPrintable(url));
+        }
+        QVERIFY(folder.read("a.tidemark").contains(broker.toUtf8()));
+    }
+};
+
+QTEST_GUILESS_MAIN(SendTest)
+#include "send_test.moc"

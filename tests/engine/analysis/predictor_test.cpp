@@ -1,0 +1,248 @@
+#include "engine/analysis/predictor/predictor_compiler.h"
+#include "engine/formats/text/line_splitter.h"
+#include "tests/support/engine/findings_log.h"
+#include "tests/support/engine/scripted_source.h"
+#include "tests/support/scratch_folder.h"
+#include "tests/support/test_setup.h"
+
+#include <QFile>
+
+#include <cmath>
+#include <map>
+
+using namespace tidemark;
+using namespace tidemark::test;
+
+#define NEED_NVRTC()                                                                                                   \
+    do {                                                                                                               \
+        if (const std::string cause = whyPredictorsCannotCompile(); !cause.empty()) {                                  \
+            QSKIP(cause.c_str());                                                                                      \
+        }                                                                                                              \
+    } while (false)
+
+namespace {
+
+QByteArray example(const QString& name)
+{
+    QFile file(":/predictors/" + name);
+    return file.open(QFile::ReadOnly) ? file.readAll() : QByteArray();
+}
+
+/// The body is on line 5.
+QByteArray kernel(const QByteArray& outputs, const QByteArray& body)
+{
+    return "TIDEMARK_OUTPUTS(" + outputs + ");\nstruct Predictor {\n    int runs;\n" +
+           "    __device__ void predict(const Fleet& fleet, Outputs& out) {\n" + body + "\n    }\n};";
+}
+
+/// Empty if it compiles.
+QString errorOf(const std::string& path)
+{
+    try {
+        return compilePredictor(path, readPredictor(path, decodeText), oldestArchitecture).empty() ? "no code" : "";
+    } catch (const PredictorError& error) {
+        return error.what();
+    }
+}
+
+/// The readings with their stations' ids after each update, in order.
+std::vector<std::vector<std::pair<float, std::size_t>>> sortedAfterEach(const Script& script)
+{
+    std::map<std::string, std::size_t> ids;
+    std::vector<std::vector<std::pair<float, std::size_t>>> all;
+    std::vector<std::pair<float, std::size_t>> held;
+    for (const Scripted& update : script) {
+        const std::size_t id = ids.emplace(update.station, ids.size()).first->second;
+        std::erase_if(held, [id](const auto& entry) { return entry.second == id; });
+        for (const float reading : update.readings) {
+            held.emplace_back(reading, id);
+        }
+        std::ranges::sort(held);
+        all.push_back(held);
+    }
+    return all;
+}
+
+} // namespace
+
+class PredictorTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void theExamplesCompileHoweverTheyAreSaved()
+    {
+        NEED_NVRTC();
+        for (const char* const name : {"median.cu", "trimmed_mean.cu", "widest_gap.cu"}) {
+            QCOMPARE(errorOf(m_folder.write(name, example(name))), "");
+        }
+        const QByteArray windows = "\xef\xbb\xbf" + example("median.cu").replace("\n", "\r\n") + "// \xe9";
+        QCOMPARE(errorOf(m_folder.write("my \"own\" k\xc3\xa9rnel.cu", windows)), "");
+        m_folder.write("mine.cuh", "constexpr float level = 2;");
+        QCOMPARE(errorOf(m_folder.write("k.cu", "#include \"mine.cuh\"\n" + kernel("x", "out.x = level;"))), "");
+    }
+
+    void aCompileErrorNamesItsLine()
+    {
+        NEED_NVRTC();
+        const QString error = errorOf(m_folder.write("k.cu", kernel("x", "out.x = nonsense;")));
+        QVERIFY2(error.contains("k.cu(5): error") && error.contains("nonsense"), qPrintable(error));
+        QVERIFY(errorOf(m_folder.write("k.cu", "")).contains("it needs TIDEMARK_OUTPUTS"));
+        QVERIFY(errorOf(m_folder.write("k.cu", QByteArray("a\0", 2))).contains("it is not text"));
+        QVERIFY(errorOf(m_folder.write("k.cu", QByteArray(2 << 20, ' '))).contains("at most 1 MiB"));
+        QVERIFY(errorOf(m_folder.path("none.cu")).contains("No such file"));
+    }
+
+    void theCpuBackendSaysThatItNeedsAGpu()
+    {
+        EngineSettings settings = settingsFor(example("median.cu"));
+        settings.backend = BackendChoice::Cpu;
+        try {
+            const Engine engine(settings);
+            QFAIL("it started");
+        } catch (const PredictorError& error) {
+            QVERIFY2(QString(error.what()).contains("needs an NVIDIA GPU"), error.what());
+        }
+    }
+
+    void theMedianExampleEqualsP50_data()
+    {
+        QTest::addColumn<QString>("input");
+        QTest::newRow("standard") << "sim:uniform?updates=6000";
+        QTest::newRow("behind rank windows") << "sim:uniform?stations=4096&updates=6000";
+        QTest::newRow("long updates") << "sim:uniform?stations=20&readings=20000&updates=300";
+        QTest::newRow("often empty") << "sim:uniform?stations=1&readings=2&updates=300";
+    }
+
+    void theMedianExampleEqualsP50()
+    {
+        NEED_GPU_IF(true);
+        QFETCH(const QString, input);
+        for (const bool resident : {false, true}) {
+            EngineSettings settings = settingsFor(example("median.cu"));
+            settings.tuning.resident = resident;
+            FindingsLog log;
+            Engine engine(settings, {&log});
+            engine.addSource({{input.toStdString()}, {}, maxSpeed, false});
+            QVERIFY(engine.waitUntilDone(120s));
+            QCOMPARE(engine.error(), "");
+            const std::vector<FindingsLog::Row> rows = log.takeRows();
+            QVERIFY(rows.size() >= 300);
+            for (const FindingsLog::Row& row : rows) {
+                QVERIFY(row.findings[0] == row.quantiles[0] ||
+                        (std::isnan(row.findings[0]) && std::isnan(row.quantiles[0])));
+            }
+        }
+    }
+
+    void theOtherExamplesMatchTheHost()
+    {
+        NEED_GPU_IF(true);
+        Script script = randomScript(40, 3000); // Few, because each is slow under racecheck.
+        for (Scripted& update : script) {
+            std::ranges::transform(update.readings, update.readings.begin(),
+                                   [&](float x) { return x * x - 3 * static_cast<float>(update.readings.size()); });
+        }
+        const auto sorted = sortedAfterEach(script);
+        const std::vector<FindingsLog::Row> means = rowsOf(settingsFor(example("trimmed_mean.cu")), script);
+        const std::vector<FindingsLog::Row> gaps = rowsOf(settingsFor(example("widest_gap.cu")), script);
+        for (std::size_t i = 0; i < script.size(); ++i) {
+            const auto& held = sorted[i];
+            const std::size_t cut = held.size() / 10;
+            double sum = 0;
+            std::vector<float> widest = {-1};
+            for (std::size_t rank = 0; rank < held.size(); ++rank) {
+                sum += rank >= cut && rank < held.size() - cut ? held[rank].first : 0;
+                if (rank > 0 && held[rank].first - held[rank - 1].first > widest[0]) {
+                    widest = {held[rank].first - held[rank - 1].first, held[rank - 1].first,
+                              static_cast<float>(held[rank].second)};
+                }
+            }
+            QCOMPARE(means.at(i).findings[0], static_cast<float>(sum / static_cast<double>(held.size() - 2 * cut)));
+            QCOMPARE(gaps.at(i).findings, widest);
+        }
+    }
+
+    void itSeesTheUpdateKeepsItsStateAndRunsWhenDue()
+    {
+        NEED_GPU_IF(true);
+        EngineSettings settings = settingsFor(
+            kernel("n, id, second", "out.n = ++runs; out.id = fleet.station; out.second = fleet.time / 1000000000;"));
+        const Script script = {{"a", at(1), {1}}, {"b", at(4), {1}}, {"c", at(5), {1}}, {"a", at(9), {}}};
+        const auto findings = [&](const char* every) {
+            settings.prediction.every = PredictEvery::parse(every);
+            std::string text;
+            for (const FindingsLog::Row& row : rowsOf(settings, script)) {
+                text += std::isnan(row.findings[0]) ? "-;" : fmt::format("{};", fmt::join(row.findings, " "));
+            }
+            return text;
+        };
+        QCOMPARE(findings("1"), "1 0 1;2 1 4;3 2 5;4 0 9;");
+        QCOMPARE(findings("2"), "-;1 1 4;-;2 0 9;");
+        QCOMPARE(findings("5s"), "1 0 1;-;2 2 5;-;");
+    }
+
+    void savingReloadsItAndABadVersionChangesNothing()
+    {
+        NEED_GPU_IF(true);
+        FindingsLog log;
+        Engine engine(settingsFor(kernel("x", "out.x = ++runs;")), {&log});
+        const auto next = [&] {
+            return play(engine, {{"a", at(0), {1}}}) ? log.takeRows().at(0).findings : std::vector<float>();
+        };
+        QCOMPARE(next(), std::vector<float>{1});
+
+        m_folder.write("k.cu", kernel("x", "out.x = ;"));
+        QTRY_VERIFY_WITH_TIMEOUT(QString::fromStdString(engine.prediction().predictorError).contains("k.cu(5)"),
+                                 60'000);
+        QCOMPARE(next(), std::vector<float>{2});
+        m_folder.write("k.cu", kernel("count", ""));
+        QTRY_VERIFY_WITH_TIMEOUT(QString::fromStdString(engine.prediction().predictorError).contains("another column"),
+                                 60'000);
+        QCOMPARE(next(), std::vector<float>{3});
+
+        m_folder.write("k.cu", kernel("x, y", "out.x = ++runs; out.y = 7;"));
+        QTRY_COMPARE_WITH_TIMEOUT(engine.prediction().outputs.size(), 2U, 60'000);
+        QCOMPARE(engine.prediction().predictorError, "");
+        QCOMPARE(next(), (std::vector<float>{1, 7}));
+    }
+
+    void aRecordingKeepsItsAlertsButDoesNotNameIt()
+    {
+        NEED_GPU_IF(true);
+        EngineSettings settings = settingsFor(kernel("x", "out.x = ++runs;"));
+        settings.prediction.rules = {"x > 2"};
+        {
+            Engine engine(settings);
+            engine.startRecording(m_folder.path("run.tidemark"), true);
+            QVERIFY(play(engine, randomScript(10)));
+        }
+        QVERIFY(!m_folder.read("run.tidemark").contains("k.cu"));
+        FindingsLog log;
+        Engine engine({}, {&log});
+        engine.addSource({{m_folder.path("run.tidemark")}, {}, maxSpeed, false});
+        QVERIFY(engine.waitUntilDone(60s));
+        QVERIFY(log.takeRows().at(9).findings.empty());
+        QCOMPARE(log.alerts().at(0).message, "x > 2: x is 3");
+    }
+
+private:
+    EngineSettings settingsFor(const QByteArray& code) const
+    {
+        EngineSettings settings{BackendChoice::Cuda, Quantiles::parse("50")};
+        settings.prediction.predictor = m_folder.write("k.cu", code);
+        return settings;
+    }
+
+    static std::vector<FindingsLog::Row> rowsOf(const EngineSettings& settings, const Script& script)
+    {
+        FindingsLog log;
+        Engine engine(settings, {&log});
+        play(engine, script);
+        return log.takeRows();
+    }
+
+    ScratchFolder m_folder;
+};
+
+QTEST_GUILESS_MAIN(PredictorTest)
+#include "predictor_test.moc"

@@ -1,0 +1,1 @@
+tidemark_test(bench_test tidemark_bench)

@@ -1,0 +1,209 @@
+#include "engine/bench/bench_suite.h"
+#include "engine/bench/counting_oracle.h"
+#include "tests/support/oracle.h"
+#include "tests/support/test_setup.h"
+
+#include <limits>
+#include <thread>
+#include <utility>
+
+using namespace tidemark;
+using namespace tidemark::test;
+using namespace std::chrono_literals;
+
+namespace {
+
+/// Gives the right answers, and puts off a sleep for each batch until it is told to finish.
+class Procrastinator final : public Method {
+public:
+    explicit Procrastinator(std::unique_ptr<Method> method) : m_method(std::move(method)) {}
+
+    void apply(const Batch& batch, Results& results) override
+    {
+        m_method->apply(batch, results);
+        m_owed += 100us;
+    }
+
+    void finish() override { std::this_thread::sleep_for(std::exchange(m_owed, 0us)); }
+
+private:
+    std::unique_ptr<Method> m_method;
+    std::chrono::microseconds m_owed{};
+};
+
+BenchRow rowOf(bool onGpu, std::size_t batchSize, double updatesPerSecond)
+{
+    return {{}, 0, {}, batchSize, {updatesPerSecond, 1e6 / updatesPerSecond}, onGpu, true};
+}
+
+} // namespace
+
+class BenchTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void countingOracleAgreesWithThePlainOne_data()
+    {
+        QTest::addColumn<Workload>("workload");
+        const auto backend = openBackend(BackendChoice::Cpu);
+        for (WorkloadShape shape : namedWorkloads()) {
+            shape.stations = 7;
+            shape.rounds = 10;
+            shape.longest = std::min(shape.longest, 300U);
+            shape.shortest = std::min(shape.shortest, 300U);
+            QTest::newRow(shape.name) << makeWorkload(*backend, shape);
+        }
+        using Limits = std::numeric_limits<float>;
+        const std::vector<float> odd = {Limits::lowest(), -1,     -Limits::denorm_min(), 0, Limits::denorm_min(),
+                                        Limits::max(),    -1e-30F};
+        std::size_t next = 0;
+        QTest::newRow("extremes") << makeWorkload(*backend, {}, {{0, 0, 3}, {1, 0, 2}, {0, 0, 1}, {1, 0, 7}, {0, 0, 4}},
+                                                  [&](std::size_t, std::span<float> into) {
+                                                      std::ranges::generate(into,
+                                                                            [&] { return odd[next++ % odd.size()]; });
+                                                  });
+    }
+
+    void countingOracleAgreesWithThePlainOne()
+    {
+        QFETCH(const Workload, workload);
+        const Results expected = expectedResults(workload, Quantiles::standard());
+        Oracle oracle;
+        const auto apply = [&](const UpdateHeader& update) {
+            const std::span<const float> readings = workload.batch({}).readingsOf(update);
+            oracle.apply({update.station, {readings.begin(), readings.end()}});
+        };
+        std::ranges::for_each(workload.cycle, apply);
+        for (std::size_t i = 0; i < workload.cycle.size(); ++i) {
+            apply(workload.cycle[i]);
+            QVERIFY(
+                std::ranges::equal(expected.quantiles(i), Oracle::quantiles(oracle.entries(), Quantiles::standard())));
+        }
+    }
+
+    void countingOracleTakesWidelySpreadAnswers()
+    {
+        constexpr std::uint32_t updates = 150'000;
+        const auto readingOf = [](std::size_t update) {
+            return std::bit_cast<float>(static_cast<std::uint32_t>(update * 14'009));
+        };
+        const Workload workload =
+            makeWorkload(*openBackend(BackendChoice::Cpu), {}, std::vector<UpdateHeader>(updates, {0, 0, 1}),
+                         [&](std::size_t update, std::span<float> into) { into[0] = readingOf(update); });
+        QVERIFY(std::ranges::equal(expectedResults(workload, Quantiles::parse("50")).values, workload.readings));
+    }
+
+    void caveatsNameWhatMakesFiguresLessTelling()
+    {
+        const auto backend = openBackend(BackendChoice::Cpu);
+        std::vector<BenchRow> rows = {{{}, 0, "slow", 1, {.checked = 25}}, {{}, 0, "fast", 1, {.checked = 100}}};
+        const std::vector<std::string> partial = caveatsOf(makeUniformWorkload(*backend, 10, 9, 100), rows);
+        QCOMPARE(partial.size(), 1U);
+        QVERIFY(partial[0].ends_with(": slow (25%)."));
+        const std::vector<std::string> once = caveatsOf(makeUniformWorkload(*backend, 20, 9, 20), rows);
+        QCOMPARE(once.size(), 1U);
+        QVERIFY(once[0].starts_with("100% of the updates repeat"));
+    }
+
+    void wrongAnswersAreCounted()
+    {
+        const auto backend = openBackend(BackendChoice::Cpu);
+        const Workload workload = makeUniformWorkload(*backend, 7, 300, 100);
+        Results expected = expectedResults(workload, Quantiles::standard());
+        expected.values[500] += 1;
+        const Measurement measured =
+            measure(*createIndexMethod(*backend, workload, Quantiles::standard()), workload, expected, 100, 1ms);
+        QVERIFY(measured.checked >= 200);
+        QCOMPARE(measured.wrong, measured.checked / 100);
+    }
+
+    void wrongAnswersAreCountedUnderLoad()
+    {
+        const auto backend = openBackend(BackendChoice::Cpu);
+        const Workload workload = makeUniformWorkload(*backend, 7, 300, 100);
+        Results expected = expectedResults(workload, Quantiles::standard());
+        expected.counts[0] += 1;
+        const auto method = createIndexMethod(*backend, workload, Quantiles::standard());
+        const Measurement measured = Player(*method, workload, expected).playAtRate(1e5, 30, 5ms);
+        QCOMPARE(measured.wrong, (measured.checked + 99) / 100);
+        QVERIFY(measured.checked > 0 && measured.checked <= 501);
+    }
+
+    /// A sleep takes at least as long as it is asked to, so this holds on a machine of any speed.
+    void deferredWorkIsCounted()
+    {
+        const auto backend = openBackend(BackendChoice::Cpu);
+        const Workload workload = makeUniformWorkload(*backend, 3, 4, 50);
+        Procrastinator method(createIndexMethod(*backend, workload, Quantiles::standard()));
+        const Measurement measured =
+            measure(method, workload, expectedResults(workload, Quantiles::standard()), 1, 200us);
+        QVERIFY(measured.updatesPerSecond <= 10'000);
+        QVERIFY(measured.catchUpUs >= 100);
+        QCOMPARE(measured.wrong, 0U);
+    }
+
+    void breakEvenIsWhereTheGpuStaysAhead()
+    {
+        Sweep sweep{{}, {}, {1, 4, 16, 64}, {}};
+        for (const double gpuRate : {20.0, 5.0, 11.0, 30.0}) {
+            sweep.rows.push_back({rowOf(true, 9, gpuRate), rowOf(false, 9, 3), rowOf(false, 9, 10),
+                                  rowOf(true, 1, 100 - gpuRate), rowOf(false, 1, 75)});
+        }
+        QCOMPARE(breakEven(sweep, true), 16U);
+        QCOMPARE(gpuAdvantage(sweep.rows[3], true), 3.0);
+        QCOMPARE(breakEven(sweep, false), std::nullopt);
+    }
+
+    void suiteTakesEveryStep_data() { addBackendRows(); }
+
+    void suiteTakesEveryStep()
+    {
+        QFETCH(const bool, onGpu);
+        NEED_GPU_IF(onGpu);
+        const auto backend = openBackend(onGpu ? BackendChoice::Cuda : BackendChoice::Cpu);
+        const BenchPlan plan{{}, {{"tiny", "", 5, 1, 9}}, Quantiles::parse("50"), 0, 4, 0, 2ms};
+        std::size_t steps = 0;
+        std::size_t announced = 0;
+        const BenchReport report =
+            runSuite(*backend, plan, [&](std::size_t done, std::size_t total, const std::string&) {
+                QCOMPARE(done, steps++);
+                announced = total;
+            });
+        QCOMPARE(steps, announced);
+        QCOMPARE(report.wrong(), 0U);
+        QCOMPARE(report.workloads.at(0).rows.size(), onGpu ? 10U : 4U);
+        QCOMPARE(report.floors.gpu.has_value(), onGpu);
+        QCOMPARE(report.stageTimes.size(), onGpu ? 2U : 0U);
+        QCOMPARE(report.sweeps.at(0).sizes, std::vector<std::uint32_t>{4});
+        QCOMPARE(report.load.at(0).onGpu, onGpu);
+        QVERIFY(report.omissions.empty());
+    }
+
+    void everyMethodIsRight_data()
+    {
+        QTest::addColumn<bool>("onGpu");
+        QTest::addColumn<QString>("methods");
+        QTest::newRow("cpu") << false << "std-merge cpu-single cpu-batch";
+        QTest::newRow("cuda") << true << "recipe thrust resort cuda-single cuda-batch std-merge cpu-single cpu-batch";
+    }
+
+    void everyMethodIsRight()
+    {
+        QFETCH(const bool, onGpu);
+        QFETCH(const QString, methods);
+        NEED_GPU_IF(onGpu);
+        const auto backend = openBackend(onGpu ? BackendChoice::Cuda : BackendChoice::Cpu);
+        for (const std::uint32_t readings : {2U, 200U}) {
+            QStringList right;
+            runBenchmark(*backend, makeUniformWorkload(*backend, 3, readings, 50), 20ms, [&](const BenchRow& row) {
+                if (row.measured.checked > 0 && row.measured.wrong == 0) {
+                    right << row.method.c_str();
+                }
+            });
+            QCOMPARE(right.join(' '), methods);
+        }
+    }
+};
+
+QTEST_APPLESS_MAIN(BenchTest)
+#include "bench_test.moc"

@@ -1,0 +1,102 @@
+#include "engine/core/input_error.h"
+#include "engine/core/time.h"
+#include "engine/formats/time/time_reader.h"
+
+#include <QTest>
+
+using namespace tidemark;
+using namespace std::chrono_literals;
+
+class TimestampTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void reads_data()
+    {
+        QTest::addColumn<QString>("expected");
+        const auto row = [](const char* text, const char* expected) { QTest::newRow(text) << expected; };
+        row("2026-01-01T00:00:00Z", "2026-01-01T00:00:00Z");
+        row("2025-04-17T17:00:08", "2025-04-17T17:00:08Z");
+        row("2025-03-30 02:30:00", "2025-03-30T02:30:00Z");
+        row("2025/3/7 9:05", "2025-03-07T09:05:00Z");
+        row("2024-02-29", "2024-02-29T00:00:00Z");
+        row("2026-01-01T00:00:00.5+10:00", "2025-12-31T14:00:00.500Z");
+        row("2026-01-01 00:00:00,000001 -0330", "2026-01-01T03:30:00.000001Z");
+        row("2026-01-01T00:00:00.1234567899Z", "2026-01-01T00:00:00.123456789Z");
+        row("2026-01-01 24:00:00 UTC", "2026-01-02T00:00:00Z");
+        row("20260508T0010Z", "2026-05-08T00:10:00Z");
+        row("20140101120000", "2014-01-01T12:00:00Z");
+        row("0", "1970-01-01T00:00:00Z");
+        row("-0.25", "1969-12-31T23:59:59.750Z");
+        row("1e-3", "1970-01-01T00:00:00.001Z");
+        row("1712698200.000000001", "2024-04-09T21:30:00.000000001Z");
+        row("1712698200123", "2024-04-09T21:30:00.123Z");
+        row("1712698200123456", "2024-04-09T21:30:00.123456Z");
+        row("1712698200123456789", "2024-04-09T21:30:00.123456789Z");
+    }
+
+    void reads()
+    {
+        QFETCH(const QString, expected);
+        QCOMPARE(formatTime(TimeReader().read(QTest::currentDataTag())).c_str(), expected);
+    }
+
+    void refusesWhatItWouldHaveToGuess()
+    {
+        for (const char* text : {"", "01/02/2024", "2025-02-29", "2026-13-01", "2026-01-01T25:00", "2026-01-01T10:5",
+                                 "2026-01-01 13:00 PM", "2026-01-01T10:00+1", "2026-01-01T10.5", "9999-01-01", "12:00",
+                                 "99999999999999999999999", "2026010100", "noon", "-", "1e"}) {
+            QVERIFY_THROWS_EXCEPTION(BadRow, TimeReader().read(text));
+        }
+    }
+
+    void firstNumberDecidesForAll()
+    {
+        TimeReader counter;
+        counter.read("5");
+        QCOMPARE(counter.read("20140101"), Time(20'140'101s));
+        QVERIFY_THROWS_EXCEPTION(BadRow, counter.read("1767225600000"));
+        TimeReader dates;
+        dates.read("20140101");
+        QVERIFY_THROWS_EXCEPTION(BadRow, dates.read("20140132"));
+    }
+
+    void aCalendarTimeDoesNotDependOnTheOneBefore()
+    {
+        const auto outcome = [](TimeReader& reader, const char* text) {
+            try {
+                return formatTime(reader.read(text));
+            } catch (const BadRow& bad) {
+                return std::string(bad.what());
+            }
+        };
+        const std::array texts = {"2026-01-01T10:00:05Z",      "2026-01-01T10:00:59.25Z", "2026-01-01T10:00:60Z",
+                                  "2026-01-01T10:00:61Z",      "2026-01-01T10:00:5Z",     "2026-01-01T10:00:05.Z",
+                                  "2026-01-01T10:00:05+01:00", "2026-01-01T10:00:05",     "2026-01-01T10:00:05Zx",
+                                  "2026-01-01T10:01:05Z",      "2026-01-01T24:00:00Z",    "2026-01-01T24:00:01Z",
+                                  "2026-01-01T10:00:",         "20260101T100005.123Z",    "20260101T100005.145Z"};
+        for (const char* first : texts) {
+            for (const char* second : texts) {
+                TimeReader used;
+                TimeReader fresh;
+                outcome(used, first);
+                QCOMPARE(outcome(used, second), outcome(fresh, second));
+            }
+        }
+    }
+
+    void durations()
+    {
+        QCOMPARE(parseDuration("1.5s"), 1500ms);
+        QCOMPARE(parseDuration("10 min"), 10min);
+        QCOMPARE(formatDuration(parseDuration("48h")), "2d");
+        QCOMPARE(formatDuration(90s), "90s");
+        for (const char* text : {"", "6", "h", "0s", "-1s", "1.2.3s", "6 hours", "999999999d"}) {
+            QVERIFY_THROWS_EXCEPTION(std::invalid_argument, parseDuration(text));
+        }
+        QCOMPARE(elapsed(*toTime({1700, 1, 1}), *toTime({2200, 1, 1})), Duration::max());
+    }
+};
+
+QTEST_APPLESS_MAIN(TimestampTest)
+#include "timestamp_test.moc"

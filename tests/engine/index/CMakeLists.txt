@@ -1,0 +1,8 @@
+tidemark_test(index_test rapidcheck)
+tidemark_test(index_parts_test)
+tidemark_test(large_index_test tidemark_bench)
+tidemark_test(cpu_index_test)
+tidemark_test(distribution_test)
+foreach(name distribution_test index_test large_index_test)
+    tidemark_emulated_test(${name})
+endforeach()

@@ -1,0 +1,319 @@
+#include "tests/support/oracle.h"
+#include "tests/support/test_setup.h"
+
+#include <rapidcheck.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <random>
+#include <sstream>
+
+using namespace tidemark;
+using namespace tidemark::test;
+
+namespace {
+
+using Updates = std::vector<PlainUpdate>;
+using Random = std::mt19937;
+
+bool sameBits(float a, float b)
+{
+    return std::bit_cast<std::uint32_t>(a) == std::bit_cast<std::uint32_t>(b);
+}
+
+std::uint32_t below(Random& random, std::uint32_t limit)
+{
+    return static_cast<std::uint32_t>(random() % limit);
+}
+
+/// `distinct` different values around 0; few of them make heavy ties.
+std::vector<float> draw(Random& random, std::size_t count, std::uint32_t distinct = 1'000'000)
+{
+    std::vector<float> readings(count);
+    std::ranges::generate(readings, [&] { return static_cast<float>(below(random, distinct)) / 8 - 2; });
+    return readings;
+}
+
+Updates randomUpdates(std::size_t count, std::uint32_t stations, std::uint32_t longest, std::uint32_t distinct)
+{
+    Random random(7);
+    Updates updates(count);
+    std::ranges::generate(updates, [&] {
+        return PlainUpdate{below(random, stations), draw(random, below(random, longest + 1), distinct)};
+    });
+    return updates;
+}
+
+/// Lays updates out as a batch, with gaps of poison between them.
+class PackedBatch {
+public:
+    explicit PackedBatch(std::span<const PlainUpdate> updates)
+    {
+        for (const PlainUpdate& update : updates) {
+            m_readings.insert(m_readings.end(), m_headers.size() % 3, -7e30F);
+            m_headers.push_back({update.station, static_cast<std::uint32_t>(m_readings.size()),
+                                 static_cast<std::uint32_t>(update.readings.size())});
+            m_readings.insert(m_readings.end(), update.readings.begin(), update.readings.end());
+        }
+    }
+
+    Batch batch() const { return {m_headers, m_readings}; }
+
+private:
+    std::vector<UpdateHeader> m_headers;
+    std::vector<float> m_readings;
+};
+
+} // namespace
+
+/// Every test here runs on every backend at every batch size.
+class IndexTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void initTestCase_data()
+    {
+        QTest::addColumn<bool>("onGpu");
+        QTest::addColumn<int>("batchSize");
+        QTest::addColumn<bool>("resident");
+        for (const bool onGpu : {false, true}) {
+            // 0 stands for a size that changes from batch to batch, so that each path takes over from the other.
+            for (const int batchSize : {1, 3, 40, 100'000, 0}) {
+                QTest::addRow("%s/%d", onGpu ? "cuda" : "cpu", batchSize) << onGpu << batchSize << false;
+            }
+        }
+        for (const int batchSize : {1, 0}) {
+            QTest::addRow("resident/%d", batchSize) << true << batchSize << true;
+        }
+    }
+
+    void init()
+    {
+        QFETCH_GLOBAL(const bool, onGpu);
+        QFETCH_GLOBAL(const bool, resident);
+        NEED_GPU_IF(onGpu);
+        m_backend = openBackend(onGpu ? BackendChoice::Cuda : BackendChoice::Cpu, {.resident = resident});
+    }
+
+    void workedExample()
+    {
+        const Updates updates = {
+            {0, {1.5F, 1.7F, 2.2F, 2.3F, 2.6F}}, {1, {2.4F, 2.5F, 2.6F}}, {2, {2.8F}}, {1, {2.5F, 2.7F, 2.9F, 3.0F}}};
+        QCOMPARE(mismatch(updates), "");
+
+        const auto index = m_backend->createIndex(Quantiles::parse("50"));
+        Results results;
+        index->apply(PackedBatch(updates).batch(), results);
+        const std::vector<Entry> expected = {{1.5F, 0}, {1.7F, 0}, {2.2F, 0}, {2.3F, 0}, {2.5F, 1},
+                                             {2.6F, 0}, {2.7F, 1}, {2.8F, 2}, {2.9F, 1}, {3.0F, 1}};
+        QVERIFY(index->entries() == expected);
+        QCOMPARE(results.values.back(), 2.6F);
+    }
+
+    void allEqual() { QCOMPARE(mismatch(randomUpdates(80, 14, 1024, 1)), ""); }
+
+    void heavyTies() { QCOMPARE(mismatch(randomUpdates(120, 20, 1024, 5)), ""); }
+
+    void equalRunOfOneStationAcrossTiles()
+    {
+        Updates updates = {{0, std::vector(1500, 0.0F)}, {2, std::vector(3000, 1.0F)}};
+        for (const std::size_t count : {4000, 1000, 900, 3, 1024, 0, 1024}) {
+            updates.push_back({1, std::vector(count, 1.0F)});
+        }
+        QCOMPARE(mismatch(updates), "");
+    }
+
+    void clusteredStations()
+    {
+        Updates updates = randomUpdates(100, 12, 1024, 500);
+        for (PlainUpdate& update : updates) {
+            for (float& reading : update.readings) {
+                reading += static_cast<float>(update.station * 50);
+            }
+        }
+        QCOMPARE(mismatch(updates), "");
+    }
+
+    void emptyUpdates() { QCOMPARE(mismatch(randomUpdates(300, 3, 1, 100)), ""); }
+
+    void emptyIndex()
+    {
+        QCOMPARE(mismatch({}), "");
+        QCOMPARE(mismatch(Updates(50, {4, {}})), "");
+        QCOMPARE(mismatch({{0, {1, 2}}, {0, {}}, {1, {}}, {1, {3}}, {1, {}}}), "");
+    }
+
+    void oneStationManyTimes() { QCOMPARE(mismatch(randomUpdates(200, 1, 300, 1000)), ""); }
+
+    void manyShortUpdates()
+    {
+        // The longest batch is cut into more passes than the CUDA backend keeps in flight.
+        QFETCH_GLOBAL(const int, batchSize);
+        QCOMPARE(mismatch(randomUpdates(batchSize > 2048 ? 8300 : 300, 30, 6, 1000)), "");
+    }
+
+    void longUpdates()
+    {
+        Random random(1);
+        Updates updates;
+        for (const std::size_t count : {1025, 70'000, 5, 4097, 1024, 20'000, 0, 12, 30'000, 1}) {
+            updates.push_back({static_cast<StationId>(updates.size() % 3), draw(random, count)});
+        }
+        QCOMPARE(mismatch(updates), "");
+    }
+
+    void longestUpdates()
+    {
+        Random random(2);
+        const auto longest = [&] { return draw(random, maxUpdateReadings); };
+        QCOMPARE(mismatch({{0, longest()}, {1, {5}}, {0, longest()}, {0, longest()}, {0, {}}, {2, {1}}, {1, {}}}), "");
+    }
+
+    void growth()
+    {
+        Random random(3);
+        Updates updates;
+        for (StationId station = 0; station < 400; ++station) {
+            updates.push_back({station * station * 6, draw(random, 600)});
+        }
+        updates.push_back({maxStations - 1, {3}});
+        for (StationId station = 0; station < 400; station += 9) {
+            updates.push_back({station * station * 6, draw(random, 10)});
+        }
+        QCOMPARE(mismatch(updates, Quantiles::standard(), 37), "");
+    }
+
+    void zerosAndExtremes()
+    {
+        using Limits = std::numeric_limits<float>;
+        const std::vector<float> odd = {
+            -0.0F, 0.0F, Limits::denorm_min(), -Limits::denorm_min(), Limits::max(), Limits::lowest()};
+        Updates updates;
+        for (std::uint32_t i = 0; i < 30; ++i) {
+            updates.push_back({4 - i % 5, {odd[i % odd.size()], -0.0F}});
+        }
+        QCOMPARE(mismatch(updates, Quantiles::parse("0,10,50,90,100")), "");
+    }
+
+    void sixteenQuantilesInAnyOrder()
+    {
+        const Quantiles levels = Quantiles::parse("100,0,99.9,50,0.0000001,7,29,58,33.3,1,2,3,97,96,50.0000001,80");
+        QCOMPARE(mismatch(randomUpdates(100, 10, 900, 100'000), levels), "");
+    }
+
+    void randomHistories()
+    {
+        rc::detail::TestParams params;
+        params.seed = 2026;
+        params.maxSuccess = 25;
+        const auto property = [this] {
+            const auto stations = *rc::gen::inRange<StationId>(1, 40);
+            const auto distinct = *rc::gen::element(1U, 3U, 40U, 1'000'000U);
+            const auto length = rc::gen::weightedOneOf<std::size_t>({{1, rc::gen::just<std::size_t>(0)},
+                                                                     {6, rc::gen::inRange<std::size_t>(1, 20)},
+                                                                     {2, rc::gen::inRange<std::size_t>(20, 1400)}});
+            const auto shapes = *rc::gen::container<std::vector<std::pair<StationId, std::size_t>>>(
+                rc::gen::pair(rc::gen::inRange<StationId>(0, stations), length));
+            Random random(*rc::gen::arbitrary<std::uint32_t>());
+            Updates updates;
+            for (const auto& [station, count] : shapes) {
+                updates.push_back({station, draw(random, count, distinct)});
+            }
+            RC_ASSERT(mismatch(updates).toStdString() == "");
+        };
+        const auto result = rc::detail::checkTestable(property, rc::detail::TestMetadata(), params);
+        std::ostringstream report;
+        rc::detail::printResultMessage(result, report);
+        QVERIFY2(result.is<rc::detail::SuccessResult>(), report.str().c_str());
+    }
+
+    void steadyFleetAllocatesNothing()
+    {
+        const auto index = m_backend->createIndex(Quantiles::standard());
+        const Updates updates = randomUpdates(200, 25, 1024, 1000);
+        const auto play = [&] { inBatches(*index, updates, [](std::span<const PlainUpdate>, const Results&) {}); };
+        play();
+        play();
+        const Footprint before = index->footprint();
+        QVERIFY(before.allocations > 0);
+        QVERIFY(before.bytes >= index->size() * sizeof(EntryKey));
+        play();
+        QCOMPARE(index->footprint().allocations, before.allocations);
+    }
+
+    void residentKernelIsUsedOnlyIfAskedFor()
+    {
+        QFETCH_GLOBAL(const bool, resident);
+        const auto index = m_backend->createIndex(Quantiles::standard());
+        Results results;
+        for (StationId station = 0; station < 5; ++station) {
+            index->apply(PackedBatch(Updates{{station, {1, 2}}}).batch(), results);
+        }
+        QCOMPARE(index->residentUpdates(), resident ? 5U : 0U);
+    }
+
+    void malformedBatchChangesNothing()
+    {
+        const auto index = m_backend->createIndex(Quantiles::standard());
+        const std::vector<float> readings = {1, 2, 3};
+        Results results;
+        for (const UpdateHeader bad : {UpdateHeader{maxStations, 2, 1}, UpdateHeader{1, 2, 2}, UpdateHeader{1, 1, 1},
+                                       UpdateHeader{1, 2, maxUpdateReadings + 1}}) {
+            const std::vector<UpdateHeader> headers = {{0, 0, 2}, bad};
+            QVERIFY_THROWS_EXCEPTION(std::invalid_argument, index->apply({headers, readings}, results));
+            QCOMPARE(index->size(), 0U);
+        }
+    }
+
+private:
+    template <class OnBatch>
+    static void inBatches(SortedIndex& index, std::span<const PlainUpdate> updates, OnBatch onBatch)
+    {
+        QFETCH_GLOBAL(const int, batchSize);
+        Random random(5);
+        Results results;
+        while (!updates.empty()) {
+            const std::size_t wanted = batchSize > 0 ? batchSize : 1 + below(random, 1U << below(random, 7));
+            const auto part = updates.first(std::min(wanted, updates.size()));
+            index.apply(PackedBatch(part).batch(), results);
+            onBatch(part, results);
+            updates = updates.subspan(part.size());
+        }
+    }
+
+    /// The first difference from the oracle, bit for bit, in every `stride`th result or in the final index.
+    QString mismatch(const Updates& updates, const Quantiles& levels = Quantiles::standard(), std::size_t stride = 1)
+    {
+        const auto index = m_backend->createIndex(levels);
+        Oracle oracle;
+        std::size_t number = 0;
+        QString problem;
+        inBatches(*index, updates, [&](std::span<const PlainUpdate> part, const Results& results) {
+            for (std::size_t i = 0; i < part.size(); ++i, ++number) {
+                oracle.apply(part[i]);
+                if (number % stride != 0 || !problem.isEmpty()) {
+                    continue;
+                }
+                const std::vector<Entry> entries = oracle.entries();
+                const bool right =
+                    entries.empty()
+                        ? std::ranges::all_of(results.quantiles(i), [](float v) { return std::isnan(v); })
+                        : std::ranges::equal(results.quantiles(i), Oracle::quantiles(entries, levels), sameBits);
+                if (!right || results.counts[i] != entries.size()) {
+                    problem = QString("wrong result after update %1").arg(number);
+                }
+            }
+        });
+        const bool sameIndex = std::ranges::equal(index->entries(), oracle.entries(), [](Entry a, Entry b) {
+            return sameBits(a.value, b.value) && a.station == b.station;
+        });
+        return problem.isEmpty() && !sameIndex ? "wrong final index" : problem;
+    }
+
+    std::unique_ptr<Backend> m_backend;
+};
+
+QTEST_APPLESS_MAIN(IndexTest)
+#include "index_test.moc"

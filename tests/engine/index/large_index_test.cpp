@@ -1,0 +1,188 @@
+#include "engine/bench/counting_oracle.h"
+#include "tests/support/oracle.h"
+#include "tests/support/test_setup.h"
+
+#include <algorithm>
+#include <random>
+#include <thread>
+
+using namespace tidemark;
+using namespace tidemark::test;
+using namespace std::chrono_literals;
+
+namespace {
+
+using Random = std::mt19937;
+using Reading = std::function<float(std::size_t update, StationId station, Random& random)>;
+
+/// With updates of 500 readings or so, enough for the CUDA backend to use rank windows.
+constexpr std::uint32_t stations = 1700;
+
+std::uint32_t below(Random& random, std::uint32_t limit)
+{
+    return static_cast<std::uint32_t>(random() % limit);
+}
+
+float anyReading(std::size_t /*update*/, StationId /*station*/, Random& random)
+{
+    return static_cast<float>(below(random, 1'000'000)) / 8 - 60'000;
+}
+
+/// Every station twice, in turn.
+std::vector<UpdateHeader> twoRounds()
+{
+    Random random(1);
+    std::vector<UpdateHeader> cycle(std::size_t{2} * stations);
+    for (std::size_t i = 0; i < cycle.size(); ++i) {
+        cycle[i] = {static_cast<StationId>(i % stations), 0, below(random, 1025)};
+    }
+    return cycle;
+}
+
+} // namespace
+
+/// An index that is too large to rewrite for each update: ranks leave their windows, and folds are put off.
+class LargeIndexTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void initTestCase_data()
+    {
+        QTest::addColumn<bool>("onGpu");
+        QTest::addColumn<bool>("resident");
+        QTest::addColumn<bool>("mixedBatches");
+        QTest::newRow("cpu/mixed") << false << false << true;
+        QTest::newRow("cuda/1") << true << false << false;
+        QTest::newRow("cuda/mixed") << true << false << true;
+        QTest::newRow("resident/1") << true << true << false;
+        QTest::newRow("resident/mixed") << true << true << true;
+    }
+
+    void init()
+    {
+        QFETCH_GLOBAL(const bool, onGpu);
+        QFETCH_GLOBAL(const bool, resident);
+        NEED_GPU_IF(onGpu);
+        m_backend = openBackend(onGpu ? BackendChoice::Cuda : BackendChoice::Cpu, {.resident = resident});
+    }
+
+    void uniform() { QCOMPARE(mismatch(twoRounds(), anyReading), ""); }
+
+    void drifting()
+    {
+        const auto rising = [](std::size_t update, StationId, Random& random) {
+            return static_cast<float>(update * 100 + below(random, 100));
+        };
+        QCOMPARE(mismatch(twoRounds(), rising), "");
+    }
+
+    /// A window's edge falls inside a station's run of equal readings, and neighbouring runs differ in value.
+    void equalRunsAtTheEdges()
+    {
+        const auto ownValue = [](std::size_t, StationId station, Random&) {
+            return static_cast<float>(station * 7 % stations);
+        };
+        QCOMPARE(mismatch(twoRounds(), ownValue), "");
+    }
+
+    void heavyTies()
+    {
+        const auto fewValues = [](std::size_t, StationId, Random& random) {
+            return static_cast<float>(below(random, 300));
+        };
+        QCOMPARE(mismatch(twoRounds(), fewValues), "");
+    }
+
+    void sixteenQuantiles()
+    {
+        const Quantiles levels = Quantiles::parse("100,0,99.9,50,0.0000001,7,29,58,33.3,1,2,3,97,96,50.0000001,80");
+        QCOMPARE(mismatch(twoRounds(), anyReading, levels), "");
+    }
+
+    void emptiesAndFillsAgain()
+    {
+        std::vector<UpdateHeader> cycle = twoRounds();
+        std::ranges::for_each(std::span(cycle).first(stations), [](UpdateHeader& update) { update.count = 0; });
+        QCOMPARE(mismatch(cycle, anyReading), "");
+    }
+
+    void longUpdatesInBetween()
+    {
+        std::vector<UpdateHeader> cycle = twoRounds();
+        for (std::size_t i = 0; i < cycle.size(); i += 191) {
+            cycle[i].count = i % 2 == 0 ? 4096 : 9000;
+        }
+        const auto ownValue = [](std::size_t, StationId station, Random&) { return static_cast<float>(station); };
+        QCOMPARE(mismatch(cycle, ownValue), "");
+    }
+
+    /// A resident kernel leaves by itself during the pauses.
+    void pausesBetweenUpdates()
+    {
+        const Workload workload = workloadOf(twoRounds(), anyReading);
+        const Results expected = expectedResults(workload, Quantiles::standard());
+        const auto index = m_backend->createIndex(Quantiles::standard());
+        Results results;
+        index->apply(workload.batch(workload.start), results);
+        for (std::size_t i = 0; i < 6; ++i) {
+            index->apply(workload.batch({&workload.cycle[i], 1}), results);
+            QVERIFY(std::ranges::equal(results.quantiles(0), expected.quantiles(i)));
+            std::this_thread::sleep_for(i % 2 == 0 ? 100ms : 0ms);
+        }
+        QFETCH_GLOBAL(const bool, resident);
+        QCOMPARE(index->residentUpdates(), resident ? 6U : 0U);
+    }
+
+private:
+    Workload workloadOf(const std::vector<UpdateHeader>& cycle, const Reading& reading) const
+    {
+        Random random(2);
+        return makeWorkload(*m_backend, {}, cycle, [&](std::size_t update, std::span<float> readings) {
+            std::ranges::generate(readings, [&] { return reading(update, cycle[update].station, random); });
+        });
+    }
+
+    /// The first difference from the oracles, in any result or in the index as it is midway and at the end.
+    QString mismatch(const std::vector<UpdateHeader>& cycle, const Reading& reading,
+                     const Quantiles& levels = Quantiles::standard()) const
+    {
+        QFETCH_GLOBAL(const bool, mixedBatches);
+        const Workload workload = workloadOf(cycle, reading);
+        const Results expected = expectedResults(workload, levels);
+        const auto index = m_backend->createIndex(levels);
+        Oracle oracle;
+        Results results;
+        const auto apply = [&](std::span<const UpdateHeader> updates) {
+            index->apply(workload.batch(updates), results);
+            for (const UpdateHeader& update : updates) {
+                const std::span<const float> readings = workload.batch({}).readingsOf(update);
+                oracle.apply({update.station, {readings.begin(), readings.end()}});
+            }
+        };
+        apply(workload.start);
+
+        Random random(3);
+        for (std::size_t done = 0; const std::size_t stop : {cycle.size() * 3 / 4, cycle.size()}) {
+            while (done < stop) {
+                const std::size_t wanted = !mixedBatches ? 1 : 1 + below(random, below(random, 30) == 0 ? 150 : 11);
+                apply(std::span(workload.cycle).subspan(done, std::min(wanted, stop - done)));
+                for (std::size_t i = 0; i < results.counts.size(); ++i, ++done) {
+                    if (results.counts[i] != expected.counts[done] ||
+                        !std::ranges::equal(std::as_bytes(results.quantiles(i)),
+                                            std::as_bytes(expected.quantiles(done)))) {
+                        return QString("wrong result after update %1").arg(done);
+                    }
+                }
+            }
+            if (index->entries() != oracle.entries()) {
+                return QString("wrong index after %1 updates").arg(done);
+            }
+        }
+        return "";
+    }
+
+    std::unique_ptr<Backend> m_backend;
+};
+
+QTEST_APPLESS_MAIN(LargeIndexTest)
+#include "large_index_test.moc"

@@ -1,0 +1,1 @@
+tidemark_test(url_test tidemark_test_peers)

@@ -1,0 +1,22 @@
+tidemark_test(engine_test tidemark_pipeline)
+tidemark_emulated_test(engine_test)
+tidemark_test(pipeline_parts_test tidemark_pipeline)
+
+add_executable(soak soak.cpp)
+target_link_libraries(soak PRIVATE tidemark_test_support tidemark_pipeline)
+tidemark_optimise_lightly(soak)
+target_precompile_headers(soak REUSE_FROM tidemark_test_support)
+tidemark_register_test(short_soak soak 3s)
+
+if(NOT TIDEMARK_HAS_CUDA)
+    tidemark_skipped_test(fault_injection "this build has no CUDA")
+    return()
+endif()
+tidemark_test(card_trouble_test tidemark_emulated_gpu tidemark_facade tidemark_test_scenarios)
+
+tidemark_test(injection_test tidemark_facade tidemark_test_scenarios CUDA::toolkit)
+set_tests_properties(injection_test PROPERTIES SKIP_REGULAR_EXPRESSION "Totals: 0 passed, 0 failed")
+set(engine ${PROJECT_SOURCE_DIR}/engine)
+file(GLOB_RECURSE cuda_sources CONFIGURE_DEPENDS ${engine}/index/cuda/* ${engine}/analysis/predictor/cuda_*)
+qt_add_resources(injection_test sources PREFIX /cuda BASE ${engine} FILES ${cuda_sources})
+tidemark_emulated_test(injection_test)

@@ -1,0 +1,293 @@
+#include "engine/outputs/json_lines_output.h"
+#include "engine/recording/recording_reader.h"
+#include "engine/sources/inputs.h"
+#include "tests/support/engine/scripted_source.h"
+#include "tests/support/scratch_folder.h"
+#include "tests/support/test_setup.h"
+
+#include <QDir>
+#include <QRegularExpression>
+
+#include <malloc.h>
+
+#include <cmath>
+#include <sstream>
+#include <utility>
+
+using namespace tidemark;
+using namespace tidemark::test;
+
+namespace {
+
+QByteArray asJsonLines(const Script& script)
+{
+    std::string text;
+    for (const Scripted& update : script) {
+        text += fmt::format("{{\"station\":\"{}\",\"time\":\"{}\",\"values\":[{}]}}\n", update.station,
+                            formatTime(update.time), fmt::join(update.readings, ","));
+    }
+    return QByteArray::fromStdString(text);
+}
+
+Rows withoutStatedLosses(Rows rows, const SourceStatus& status)
+{
+    const QRegularExpression loss(QString("updates (\\d+) to (\\d+) of %1 are lost").arg(rows.size()));
+    for (const std::string& message : status.messages) {
+        if (const QRegularExpressionMatch match = loss.match(message.c_str()); match.hasMatch()) {
+            std::fill(rows.begin() + match.captured(1).toInt() - 1, rows.begin() + match.captured(2).toInt(), "");
+        }
+    }
+    std::erase(rows, "");
+    return rows;
+}
+
+} // namespace
+
+class ReplayTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void initTestCase_data() { addBackendRows(); }
+
+    void init()
+    {
+        QFETCH_GLOBAL(const bool, onGpu);
+        NEED_GPU_IF(onGpu);
+        m_settings = {onGpu ? BackendChoice::Cuda : BackendChoice::Cpu, Quantiles::parse("0,50,100"), {}, 500};
+    }
+
+    /// It starts in mid-stream; then come a live source, a change of expiry, and a removal that turns the clock back.
+    void replayEqualsLiveWhateverHappened()
+    {
+        const Script script = randomScript(900);
+        RowLog live;
+        Engine engine(m_settings, {&live});
+        QVERIFY(play(engine, {script.begin(), script.begin() + 300}));
+        engine.startRecording(m_recording, true);
+        const std::uint32_t holdingAtStart = engine.totals().stationsHolding;
+        live.rows.clear();
+        QVERIFY(play(engine, {{"late", at(90'000), {1, 2}}, {"later", at(80'000), {3}}, {"late", at(1), {9}}}, true));
+        engine.removeSource(engine.sources().back().id);
+        engine.setExpiry(40s);
+        QVERIFY(play(engine, {script.begin() + 300, script.end()}));
+        engine.stopRecording();
+        QCOMPARE(engine.recording()->updates, 602U);
+
+        // The state at the start is data too; the state after the removal is not.
+        std::ostringstream lines;
+        JsonLinesOutput sent(lines, true, [] { return false; }, [](const std::string& /*note*/) {});
+        createSource(fullSpeed({m_recording}))->run(sent);
+        QCOMPARE(sent.updates(), holdingAtStart + 602U);
+
+        RowLog replayed;
+        Engine second(m_settings, {&replayed});
+        second.addSource(fullSpeed({m_recording}));
+        QVERIFY(second.waitUntilDone(60s));
+        QCOMPARE(replayed.rows, live.rows);
+        QVERIFY(second.entries() == engine.entries());
+        QCOMPARE(second.stationNames(), engine.stationNames());
+    }
+
+    void seekEqualsPlayingFromTheStart_data()
+    {
+        QTest::addColumn<QString>("input");
+        for (const char* input : {"recording", "files", "both"}) {
+            QTest::newRow(input) << input;
+        }
+    }
+
+    void seekEqualsPlayingFromTheStart()
+    {
+        QFETCH(const QString, input);
+        const Script script = randomScript(input == "recording" ? 9000 : 1500, input == "recording" ? 800 : 8);
+        std::vector<std::string> inputs = {m_recording};
+        std::vector<Time> times(script.size());
+        std::ranges::transform(script, times.begin(), &Scripted::time);
+        if (input != "files") {
+            record(script, 60s);
+        } else {
+            inputs = {m_folder.write("a.jsonl", asJsonLines(script))};
+            m_settings.expiry = 60s;
+        }
+        if (input == "recording") {
+            RecordingReader reader(m_recording);
+            QVERIFY(reader.entry(reader.progress().chunks - 1)->keyframe.firstPart >= 2);
+        } else { // The same stations once more, at the same times.
+            const Script other = randomScript(700, 5);
+            inputs.push_back(m_folder.write("b.jsonl", asJsonLines(other)));
+            std::ranges::transform(other, std::back_inserter(times), &Scripted::time);
+            std::ranges::sort(times);
+        }
+
+        RowLog log;
+        Engine engine(m_settings, {&log});
+        const SourceId source = engine.addSource(fullSpeed(inputs));
+        QVERIFY(engine.waitUntilDone(60s));
+        const Rows all = std::exchange(log.rows, {});
+        const std::vector<Entry> finalIndex = engine.entries();
+        QCOMPARE(all.size(), times.size());
+        for (const double place : {0.97, 0.0, 0.6, 1.0, 0.35, 0.8, 1.5}) {
+            const Time target = TimeSpan{times.front(), times.back()}.at(place);
+            engine.seek(source, target);
+            QVERIFY(engine.waitUntilDone(60s));
+            QCOMPARE(std::exchange(log.rows, {}),
+                     Rows(all.begin() + (std::ranges::lower_bound(times, target) - times.begin()), all.end()));
+            QVERIFY(place > 1 || engine.entries() == finalIndex);
+        }
+    }
+
+    void stepAndLoop()
+    {
+        record({{"a", at(0), {1}}, {"b", at(1), {2}}, {"a", at(1), {3}}, {"b", at(2), {4}}, {"a", at(3), {5}}});
+        RowLog log;
+        Engine engine(m_settings, {&log});
+        const SourceId source = engine.addSource(fullSpeed({m_recording}));
+        QVERIFY(engine.waitUntilDone(60s));
+        const Rows all = std::exchange(log.rows, {});
+
+        engine.setPaused(source, true);
+        engine.seek(source, at(1));
+        QTRY_COMPARE(engine.totals().readingsHeld, 1U);
+        engine.playOne(source);
+        QTRY_COMPARE(engine.totals().updates, 6U);
+        QTest::qWait(50);
+        QCOMPARE(engine.totals().updates, 6U);
+
+        engine.setLoop(source, TimeSpan{at(1), at(2)});
+        engine.setPaused(source, false);
+        QTRY_VERIFY(engine.totals().updates > 15);
+        engine.stopSources();
+        QVERIFY(engine.waitUntilDone(60s));
+        for (std::size_t i = 0; i < log.rows.size(); ++i) {
+            QCOMPARE(log.rows[i], all[1 + i % 3]);
+        }
+    }
+
+    /// Every result that is given must be one that was recorded, in order, and every loss must be stated.
+    void damageIsNeverSilent()
+    {
+        const Rows all = record(randomScript(2500, 20), 60s);
+        const QByteArray whole = m_folder.read("run.tidemark");
+        std::mt19937 random(9);
+        int partial = 0;
+        for (int round = 0; round < 80; ++round) {
+            QByteArray damaged = whole;
+            const auto anywhere = [&](qsizetype size) { return static_cast<qsizetype>(random() % size); };
+            if (round % 3 == 0) {
+                damaged.truncate(anywhere(whole.size()));
+            }
+            for (int flips = round % 3 * 3; flips > 0; --flips) {
+                // Half of them hit the start of a page, where SQLite keeps its own structure.
+                const qsizetype place =
+                    flips % 2 == 0 ? anywhere(whole.size()) : anywhere(whole.size() / 16'384) * 16'384 + anywhere(24);
+                damaged[place] = static_cast<char>(damaged[place] ^ (1 << random() % 8));
+            }
+            const auto [rows, status] = replay(m_folder.write("damaged.tidemark", damaged));
+            QVERIFY(!rows.empty() || !status.error.empty());
+            QVERIFY(rows.empty() || rows.size() + status.losses.dropped == all.size());
+            const bool allStated = !rows.empty() && status.losses.skipped <= messagesOfAKind;
+            QVERIFY(!allStated || rows == withoutStatedLosses(all, status));
+            partial += allStated && rows.size() < all.size() ? 1 : 0;
+        }
+        QVERIFY2(partial > 5, QByteArray::number(partial));
+    }
+
+    void replayGoesOnFromTheKeyframeAfterDamage()
+    {
+        const Rows all = record(randomScript(6000, 800));
+        Database(m_recording, Database::Access::Write)
+            .execute("UPDATE chunks SET readings = zeroblob(length(readings)) WHERE chunk = "
+                     "(SELECT max(chunk) FROM chunk_index WHERE updates_before < 1000)");
+        const auto [rows, status] = replay(m_recording);
+        QVERIFY(rows.size() > all.size() / 2 && rows.size() < all.size());
+        QCOMPARE(rows.back(), all.back());
+        QCOMPARE(status.losses.dropped, all.size() - rows.size());
+        QCOMPARE(rows, withoutStatedLosses(all, status));
+    }
+
+    void recordingInProgressIsNotRead()
+    {
+        Engine engine(m_settings);
+        engine.startRecording(m_recording, true);
+        QVERIFY(replay(m_recording).second.error.ends_with("it is still being recorded; stop the recording first"));
+        QVERIFY_THROWS_EXCEPTION(std::runtime_error, engine.startRecording(m_recording, false));
+    }
+
+    void openingAndClosingLeavesNothingBehind()
+    {
+        record(randomScript(2000, 800));
+        m_settings.snapshots = true;
+        Engine engine(m_settings);
+        const auto openAndClose = [&] {
+            const SourceId source = engine.addSource(fullSpeed({m_recording}));
+            engine.waitUntilDone(60s);
+            engine.removeSource(source);
+            engine.totals();
+        };
+        const auto heapBytes = [] { return mallinfo2().uordblks + mallinfo2().hblkhd; };
+        const auto openFiles = [] { return QDir("/proc/self/fd").entryList(QDir::System | QDir::AllEntries).size(); };
+        openAndClose();
+        const std::size_t heap = heapBytes();
+        const qsizetype files = openFiles();
+        for (int round = 0; round < 20; ++round) {
+            openAndClose();
+        }
+        QCOMPARE(engine.totals().updates, 21 * 2000U);
+        QVERIFY(heapBytes() < heap + (2 << 20)); // The recording has 3 MB, and one leaked feed would be 16.
+        QCOMPARE(openFiles(), files);
+        if (engine.backend().onGpu) {
+            QTRY_COMPARE(engine.timings(0, HUGE_VAL).samples.back().memory.ownBytes, 0U);
+        }
+    }
+
+    void timingsAddUp()
+    {
+        record(randomScript(3000, 300));
+        const TimingRun run = RecordingReader(m_recording).timings();
+        const TimingSample all = merged(run.samples);
+        QCOMPARE(run.backend.onGpu, m_settings.backend == BackendChoice::Cuda);
+        QCOMPARE(all.latency.count, 3000U);
+        QCOMPARE(run.slowest.size(), 10U);
+        QCOMPARE(run.slowest.front().latencyUs, all.latency.maxUs);
+        double sumUs = 0;
+        for (const LatencyBin& bin : all.bins) {
+            sumUs += bin.upToUs * static_cast<double>(bin.count);
+        }
+        const auto [queue, upload, compute, download] = all.stageUs;
+        QVERIFY(std::abs((queue + upload + compute + download) / sumUs - 0.995) < 0.006);
+        QVERIFY(queue > 0 && compute > 0 && download >= 0);
+        QCOMPARE(upload > 0, run.backend.onGpu);
+    }
+
+private:
+    /// Returns the rows that the live run gave.
+    Rows record(const Script& script, std::optional<Duration> expiry = {})
+    {
+        RowLog log;
+        EngineSettings settings = m_settings;
+        settings.expiry = expiry;
+        {
+            Engine engine(settings, {&log});
+            engine.startRecording(m_recording, true);
+            play(engine, script);
+        }
+        return log.rows;
+    }
+
+    std::pair<Rows, SourceStatus> replay(const std::string& path)
+    {
+        RowLog log;
+        Engine engine(m_settings, {&log});
+        engine.addSource(fullSpeed({path}));
+        engine.waitUntilDone(60s);
+        const SourceStatus status = engine.sources().front();
+        return {log.rows, status};
+    }
+
+    EngineSettings m_settings;
+    ScratchFolder m_folder;
+    std::string m_recording = m_folder.path("run.tidemark");
+};
+
+QTEST_GUILESS_MAIN(ReplayTest)
+#include "replay_test.moc"

@@ -1,0 +1,3 @@
+tidemark_test(sources_test tidemark_sources tidemark_outputs)
+add_subdirectory(files)
+add_subdirectory(live)

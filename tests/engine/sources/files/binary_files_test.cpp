@@ -1,0 +1,245 @@
+#include "tests/engine/sources/files/reading.h"
+#include "tests/support/live/peers.h"
+#include "tests/support/program.h"
+
+#include <QTest>
+
+using namespace tidemark;
+using namespace tidemark::test;
+
+namespace {
+
+template <class Number>
+QByteArray bytesOf(const std::vector<Number>& numbers)
+{
+    return {reinterpret_cast<const char*>(numbers.data()), static_cast<qsizetype>(numbers.size() * sizeof(Number))};
+}
+
+/// The reading's own error comes of a file that could not be written.
+QString netcdf(const ScratchFolder& folder, const QString& description, const QString& kind)
+{
+    feed("ncgen", {"-k", kind, "-o", folder.file("f.nc")}, "netcdf f {" + description.toUtf8() + '}');
+    return folder.file("f.nc");
+}
+
+} // namespace
+
+class BinaryFilesTest : public QObject {
+    Q_OBJECT
+
+    static void addColumns()
+    {
+        QTest::addColumn<QByteArray>("contents");
+        for (const char* name : {"settings", "updates", "message"}) {
+            QTest::addColumn<QString>(name);
+        }
+    }
+
+    static void add(const char* name, const QByteArray& contents, const char* settings, const char* updates,
+                    const char* message = "")
+    {
+        QTest::newRow(name) << contents << settings << updates << message;
+    }
+
+private slots:
+    void netcdfFiles_data()
+    {
+        addColumns();
+        add("packed",
+            "dimensions: time=3; variables: int time(time); time:units=\"hours since 2026-1-1 0:0:0 +1:00\"; short "
+            "t(time); t:scale_factor=0.5; t:add_offset=10.; t:_FillValue=-1s; t:valid_max=100s; data: time=1,2,3; "
+            "t=3,_,101;",
+            "", "f 2026-01-01T00:00:00 11.5");
+        add("default fill and missing_value",
+            "dimensions: time=3; variables: int time(time); time:units=\"s\"; float t(time); t:missing_value=-99.9; "
+            "data: time=1,2,3; t=_,-99.9,1;",
+            "", "f 3 1");
+        add("unsigned", "dimensions: n=1; variables: byte t(n); t:_Unsigned=\"true\"; data: t=-1;", "", "f 0 255");
+        add("a Julian epoch",
+            "dimensions: time=1; variables: double time(time); time:units=\"hours since 1-1-1 00:00:0.0\"; float "
+            "t(time); data: time=17067072; t=1;",
+            "", "f 1948-01-01T00:00:00 1");
+        add("no real dates",
+            "dimensions: time=1; variables: int time(time); time:units=\"days since 2000-1-1\"; "
+            "time:calendar=\"360_day\"; float t(time); data: time=1; t=1;",
+            "", "", "360_day");
+        add("stations by time",
+            "dimensions: time=2; station=2; len=3; variables: int time(time); time:units=\"s\"; char "
+            "name(station,len); name:cf_role=\"timeseries_id\"; float t(station,time); data: time=1,2; "
+            "name=\"a\",\"bb\"; t=1,2,3,4;",
+            "", "a 1 1|bb 1 3|a 2 2|bb 2 4");
+        add("levels before time",
+            "dimensions: z=2; time=2; variables: int time(time); time:units=\"s\"; float z(z); float t(z,time); "
+            ":station=\"41001\"; data: time=1,2; z=0.1,5; t=1,2,3,4;",
+            "", "41001 1 1 3|41001 2 2 4");
+        add("where",
+            "dimensions: time=1; z=2; variables: int time(time); time:units=\"s\"; float z(z); float t(time,z); data: "
+            "time=1; z=0.1,5; t=1,2;",
+            "where=z=0.1", "f 1 1");
+        add("flags",
+            "dimensions: N=1; L=4; variables: double JULD(N); JULD:units=\"days since 1950-01-01 00:00:00 UTC\"; int "
+            "PLATFORM_NUMBER(N); float TEMP(N,L); char TEMP_QC(N,L); float TEMP_ADJUSTED(N,L); data: JULD=27759.5; "
+            "PLATFORM_NUMBER=1901462; TEMP=1,2,3,4; TEMP_QC=\"1348\"; TEMP_ADJUSTED=5,6,7,8;",
+            "value=temp", "1901462 2026-01-01T12:00:00 1 4", "counted as missing: 2");
+        add("ragged",
+            "dimensions: obs=3; profile=2; site=2; variables: int site(site); site:cf_role=\"timeseries_id\"; int "
+            "of(profile); of:instance_dimension=\"site\"; int size(profile); size:sample_dimension=\"obs\"; int "
+            "time(profile); time:units=\"s\"; float t(obs); data: site=7,8; of=1,0; size=2,1; time=1,2; t=1,2,3;",
+            "", "8 1 1 2|7 2 3");
+        add("flags that are numbers",
+            "dimensions: n=2; variables: float t(n); int t_qc(n); t_qc:convention=\"Argo reference table 2\"; data: "
+            "t=1,2; t_qc=4,1;",
+            "value=t", "f 0 2");
+        add("flags of another scheme", "dimensions: n=1; variables: float t(n); int t_qc(n); data: t=1; t_qc=4;",
+            "value=t", "f 0 1", "not applied");
+        add("a float at its bound", "dimensions: n=2; variables: float t(n); t:valid_max=0.1; data: t=0.1,0.2;", "",
+            "f 0 0.1", "valid range");
+        add("bounds in unpacked units",
+            "dimensions: n=2; variables: short t(n); t:scale_factor=0.01f; t:valid_range=0.f,40.f; data: t=2500,4100;",
+            "", "f 0 25");
+        add("unsigned and missing",
+            "dimensions: n=2; variables: byte t(n); t:_Unsigned=\"true\"; t:missing_value=255s; data: t=-1,1;", "",
+            "f 0 1");
+        add("a forecast's start, and bounds",
+            "dimensions: step=2; two=2; variables: int time; time:units=\"s\"; int valid(step); "
+            "valid:standard_name=\"time\"; "
+            "valid:units=\"s\"; valid:bounds=\"ends\"; int ends(step,two); float t(step); data: time=1; valid=2,3; "
+            "t=4,5;",
+            "", "f 2 4|f 3 5");
+        add("a dimension for the station",
+            "dimensions: time=1; probe=2; variables: int time(time); time:units=\"s\"; float t(time,probe); data: "
+            "time=1; t=4,5;",
+            "station=probe", "0 1 4|1 1 5");
+        add("which variable", "dimensions: n=1; variables: float a(n); float b(n); data: a=1; b=2;", "", "",
+            "--value; it has a, b");
+    }
+
+    void netcdfFiles()
+    {
+        NEED_PROGRAM("ncgen");
+        QFETCH(const QByteArray, contents);
+        QFETCH(const QString, settings);
+        const ScratchFolder folder;
+        for (const char* kind : {"classic", "64-bit offset", "cdf5", "netCDF-4"}) {
+            COMPARE_READING(Reading({netcdf(folder, contents, kind) + '?' + settings}));
+        }
+    }
+
+    void netcdf4HasStringsAndLongNumbers()
+    {
+        NEED_PROGRAM("ncgen");
+        const ScratchFolder folder;
+        const QString file = netcdf(folder,
+                                    "dimensions: n=1; variables: string station(n); int64 time(n); "
+                                    "time:units=\"nanoseconds since 1970-01-01\"; float t(n); t:units=\"degree_C\"; "
+                                    "t:_DeflateLevel=1; data: station=\"b\"; time=1767225600000000001; t=2;",
+                                    "netCDF-4");
+        QCOMPARE(Reading({file}).updates, "b 2026-01-01T00:00:00.000000001 2");
+        QCOMPARE(Reading({file}).unit, "°C");
+    }
+
+    void netcdf4IsReadQuietlyWithItsLabelsAndIds()
+    {
+        NEED_PROGRAM("ncgen");
+        const ScratchFolder folder;
+        const QString file =
+            netcdf(folder,
+                   "dimensions: time=1; place=2; variables: string place(place); int64 id(place); int time(time); "
+                   "time:units=\"s\"; float t(time,place); t:_ChunkSizes=1,1; data: place=\"a\",\"b\"; "
+                   "id=9007199254740993,9007199254740992; time=1; t=2,3;",
+                   "netCDF-4");
+        QCOMPARE(Reading({file + "?value=t"}).updates, "a 1 2|b 1 3");
+        QCOMPARE(Reading({file + "?value=t&station=id"}).updates, "9007199254740993 1 2|9007199254740992 1 3");
+        const Outcome run = runProgram({"run", file, "--value", "t"});
+        QVERIFY2(run.out.contains(",b,") && !run.err.contains("HDF5"), qPrintable(run.err));
+    }
+
+    void netcdfThatIsCutShortIsRefused()
+    {
+        NEED_PROGRAM("ncgen");
+        const ScratchFolder folder;
+        for (const char* kind : {"classic", "64-bit offset", "cdf5", "netCDF-4"}) {
+            netcdf(
+                folder,
+                "dimensions: n=UNLIMITED; variables: int time(n); time:units=\"s\"; float t(n); data: time=1,2; t=3,4;",
+                kind);
+            QCOMPARE(Reading({folder.file("f.nc")}).updates, "f 1 3|f 2 4");
+            const Reading cut({folder.file("cut.nc", folder.read("f.nc").chopped(4))});
+            QVERIFY2(cut.updates.isEmpty() && cut.messages.contains("cut short"),
+                     qPrintable(cut.updates + cut.messages));
+        }
+    }
+
+    void rawFiles_data()
+    {
+        addColumns();
+        const QByteArray five = bytesOf<float>({1, 2, 3, 4, 5});
+        add("f32", five, "raw=f32&length=2", "f 0 1 2|f 1 3 4|f 2 5");
+        add("a part", five, "raw=f32&offset=4&count=3", "f 0 2 3 4");
+        add("channels", five, "raw=f32&channels=2&length=2&rate=4", "f-1 0 1 3|f-2 0 2 4|f-1 0.5 5");
+        add("missing", bytesOf<float>({1, NAN, -9}), "raw=f32&missing=-9", "f 0 1");
+        add("f64", bytesOf<double>({0.1, 1e300}), "raw=f64", "f 0 0.1");
+        add("i16", bytesOf<std::int16_t>({-2, 3}), "raw=i16", "f 0 -2 3");
+        add("i32", bytesOf<std::int32_t>({-70'000}), "raw=i32", "f 0 -70000");
+        add("u8", "\xff\x01", "raw=u8", "f 0 255 1");
+        add("ci16", bytesOf<std::int16_t>({3, -4, -32768, 0}), "raw=ci16", "f 0 5 32768");
+        add("cf32", bytesOf<float>({-3, 4, 0, 1e30F}), "raw=cf32", "f 0 5 1e+30");
+        add("big-endian", QByteArray::fromHex("3fc00000"), "raw=f32&big-endian", "f 0 1.5");
+        add("big-endian pairs", QByteArray::fromHex("0003fffc"), "raw=ci16&big-endian", "f 0 5");
+        add("spare bytes", five + 'x', "raw=f32", "f 0 1 2 3 4 5", "last 1 bytes");
+        add("count too high", five, "raw=f32&count=6", "", "only 5 values");
+        add("offset too far", five, "raw=f32&offset=20", "", "no whole value");
+        add("too long", five, "raw=f32&length=1048577", "", "1048576");
+        add("empty", "", "raw=f32", "", "it is empty");
+        add("no type", five, "", "", "--raw");
+        add("an option without a type", "value\n1\n", "length=2", "", "need --raw");
+    }
+
+    void rawFiles()
+    {
+        QFETCH(const QByteArray, contents);
+        QFETCH(const QString, settings);
+        const ScratchFolder folder;
+        COMPARE_READING(Reading({folder.file("f.bin", contents) + '?' + settings}));
+    }
+
+    void numpyFiles_data()
+    {
+        addColumns();
+        add("one dimension", "arange(3.0)", "length=2", "f 0 0 1|f 1 2");
+        add("rows", "arange(6, dtype='>i2').reshape(2, 3)", "rate=2", "f 0 0 1 2|f 0.5 3 4 5");
+        add("stored by column", "arange(6, dtype='f4').reshape(3, 2).T", "", "f 0 0 2 4|f 1 1 3 5");
+        add("a station a column", "arange(4, dtype='f2').reshape(2, 2)", "wide&rate=1",
+            "f-1 0 0|f-2 0 1|f-1 1 2|f-2 1 3");
+        add("complex", "array([3 + 4j])", "", "f 0 5");
+        add("three dimensions", "zeros((1, 1, 1))", "", "", "3 dimensions");
+        add("text", "array(['a'])", "", "", "plain array of numbers");
+    }
+
+    void numpyFiles()
+    {
+        NEED_NUMPY();
+        QFETCH(const QByteArray, contents);
+        QFETCH(const QString, settings);
+        const ScratchFolder folder;
+        QVERIFY(feed(pythonWithNumpy(), {"-c", "import sys, numpy; numpy.save(sys.argv[1], numpy." + contents + ')',
+                                         folder.file("f.npy")}));
+        COMPARE_READING(Reading({folder.file("f.npy") + '?' + settings}));
+        COMPARE_READING(Reading({folder.file("") + '?' + settings}));
+        QVERIFY(Reading({folder.file("cut.npy", folder.read("f.npy").chopped(1))}).updates.isEmpty());
+    }
+
+    void devicesAndPipesAreReadInTurn()
+    {
+        QCOMPARE(Reading({"/dev/zero?raw=i16&offset=100000&count=3&length=2&rate=1"}).updates, "zero 0 0 0|zero 2 0");
+        const Outcome piped =
+            runProgram({"run", "-", "--raw", "f32", "--length", "2", "--rate", "2", "--quantiles", "50"},
+                       bytesOf<float>({1, 2, 3}));
+        QCOMPARE(piped.out, "time,station,count,p50\n1970-01-01T00:00:00Z,stdin,2,2\n1970-01-01T00:00:01Z,stdin,1,3\n");
+        QVERIFY(runProgram({"run", "-", "--raw", "u8"}, "\x93NUMPY\1 more").err.contains("by its name"));
+        QVERIFY(runProgram({"run", "-", "--raw", "u8", "--count", "5"}, "abc").err.contains("ended after 3"));
+    }
+};
+
+QTEST_GUILESS_MAIN(BinaryFilesTest)
+#include "binary_files_test.moc"

@@ -1,0 +1,212 @@
+#include "engine/formats/wire/frame.h"
+#include "tests/support/live/live_run.h"
+#include "tests/support/live/peers.h"
+
+#include <QRandomGenerator>
+#include <QUdpSocket>
+
+using namespace tidemark;
+using namespace tidemark::test;
+using namespace std::chrono_literals;
+
+namespace {
+
+QByteArray frame(std::string_view station, const std::vector<float>& readings, std::optional<Time> time = {})
+{
+    std::string bytes;
+    appendFrame(bytes, station, time, readings);
+    return QByteArray::fromStdString(bytes);
+}
+
+} // namespace
+
+class SocketTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void init() { NEED_PROGRAM("socat"); }
+
+    void udpTakesAnyFormatInAnyDatagram()
+    {
+        LiveRun run("udp://:0");
+        const QString to = "UDP4:127.0.0.1:" + run.port();
+        QVERIFY(run.status().activity.starts_with("listening on 127.0.0.1:"));
+        for (const QByteArray& datagram : {QByteArray("b1,1.5,1.7\nb2,2\n"), QByteArray("\x01\x02\xfe"),
+                                           QByteArray("{\"station\":\"b3\",\"values\":[3]}"), frame("b4", {4, 5})}) {
+            QVERIFY(feed("socat", {"-u", "-", to}, datagram));
+        }
+        QTRY_COMPARE(run.updates(), QStringList({"b1 1.5 1.7", "b2 2", "b3 3", "b4 4 5"}));
+        QCOMPARE(run.finalCounts(), "5 = 4 + 1 + 0");
+        QCOMPARE(run.status().bytes, 16U + 3 + 29 + 36);
+    }
+
+    void twoSourcesShareAMulticastGroup()
+    {
+        LiveRun first("udp://239.255.77.1:0?interface=127.0.0.1");
+        const QString group = "239.255.77.1:" + first.port();
+        LiveRun second("udp://" + group + "?interface=127.0.0.1");
+        QVERIFY(second.waitUntilRunning());
+        QVERIFY(feed("socat", {"-u", "-", "UDP4-DATAGRAM:" + group + ",ip-multicast-if=127.0.0.1,ip-multicast-ttl=0"},
+                     "b1,7\n"));
+        QTRY_COMPARE(first.updates(), QStringList("b1 7"));
+        QTRY_COMPARE(second.updates(), QStringList("b1 7"));
+    }
+
+    void whatTheKernelDropsIsCounted()
+    {
+        LiveRun run("udp://127.0.0.1:0");
+        const quint16 port = run.port().toUShort();
+        run.engine().setPaused(run.status().id, true);
+        QVERIFY(run.status().paused);
+        constexpr std::uint64_t sent = 20'000;
+        const QByteArray datagram = "b1,1" + QByteArray(8000, ' ');
+        QUdpSocket socket;
+        for (std::uint64_t i = 0; i < sent; ++i) {
+            QCOMPARE(socket.writeDatagram(datagram, QHostAddress::LocalHost, port), datagram.size());
+        }
+        run.engine().setPaused(run.status().id, false);
+        if (run.events().contains("does not tell")) {
+            QSKIP("this kernel does not tell how many datagrams it drops");
+        }
+        QTRY_COMPARE(run.applied() + run.status().losses.dropped, sent);
+        QVERIFY(run.status().losses.dropped > 0);
+        QCOMPARE(run.status().received, sent);
+        QVERIFY(run.lastError().contains("the kernel dropped"));
+    }
+
+    void udpDropsWhatAllowDoesNotName()
+    {
+        LiveRun run("udp://127.0.0.1:0?allow=127.0.0.2/31");
+        const QString to = "UDP4:127.0.0.1:" + run.port();
+        QVERIFY(feed("socat", {"-u", "-", to}, "out,1\n"));
+        QVERIFY(feed("socat", {"-u", "-", to + ",bind=127.0.0.3"}, "in,1\n"));
+        QTRY_COMPARE(run.updates(), QStringList("in 1"));
+        QCOMPARE(run.finalCounts(), "2 = 1 + 0 + 1");
+    }
+
+    void tcpWaitsForItsServerAndReconnects()
+    {
+        const QString port = freePort();
+        const QStringList serve = {"-u", "-", "TCP4-LISTEN:" + port + ",bind=127.0.0.1,reuseaddr"};
+        LiveRun run("tcp://127.0.0.1:" + port);
+        QTRY_COMPARE(run.status().state, SourceStatus::State::Waiting);
+        QVERIFY(QString::fromStdString(whyNothing(run.status())).contains("Connection refused"));
+        QVERIFY(feed("socat", serve, "Logger 2.1 ready\r\n\r\n\r\nb1,1\r\nb2,2.2"));
+        QTRY_VERIFY(run.events().contains("the server has closed the connection; trying again"));
+        QVERIFY(feed("socat", serve, "b3,3\n"));
+        QTRY_COMPARE(run.updates(), QStringList({"b1 1", "b3 3"}));
+        QVERIFY(run.events().contains("reconnected"));
+        QCOMPARE(run.finalCounts(), "4 = 2 + 2 + 0"); // The banner, and the line that was cut short.
+    }
+
+    void aPortThatIsTakenIsWaitedFor()
+    {
+        auto first = std::make_unique<LiveRun>("tcp-listen://127.0.0.1:0");
+        LiveRun second("tcp-listen://127.0.0.1:" + first->port());
+        QTRY_VERIFY(second.lastError().contains("in use"));
+        first.reset();
+        QVERIFY(second.waitUntilRunning());
+    }
+
+    void badClientsDoNotDisturbGoodOnes()
+    {
+        LiveRun run("tcp-listen://:0");
+        const QStringList connect = {"-u", "-", "TCP4:127.0.0.1:" + run.port()};
+        Peer stalled("socat", connect);
+        stalled.send(frame("half", {1, 2, 3}).left(25));
+        QByteArray huge = frame("huge", {1});
+        huge.replace(8, 4, "\xff\xff\xff\x7f");
+        QVERIFY(feed("socat", connect, huge));
+        QList<quint32> noise(50'000);
+        QRandomGenerator(1).fillRange(noise.data(), noise.size());
+        QVERIFY(feed("socat", connect, {reinterpret_cast<const char*>(noise.data()), noise.size() * 4}));
+
+        constexpr int lines = 20'000;
+        std::list<Peer> clients;
+        for (int client = 0; client < 6; ++client) {
+            clients.emplace_back("socat", connect).write(numberedLines(lines, 'c' + QByteArray::number(client)));
+        }
+        QTRY_COMPARE_WITH_TIMEOUT(run.applied(), std::uint64_t{6} * lines, 30'000);
+        QMap<QString, int> next;
+        for (const QString& update : run.updates()) {
+            QCOMPARE(update.section(' ', 1).toInt(), next[update.left(2)]++);
+        }
+        stalled.send(frame("half", {1, 2, 3}).mid(25));
+        QTRY_COMPARE(run.updates().back(), "half 1 2 3");
+        const std::uint64_t skipped = run.status().losses.skipped;
+        QVERIFY(skipped >= 2);
+        QCOMPARE(run.finalCounts(), QString("%1 = 120001 + %2 + 0").arg(120'001 + skipped).arg(skipped));
+    }
+
+    void listenersCapAndChooseTheirClients()
+    {
+        LiveRun run("tcp-listen://127.0.0.1:0?clients=1&allow=127.0.0.2");
+        const QString to = "TCP4:127.0.0.1:" + run.port();
+        Peer stranger("socat", {"-u", "-", to});
+        stranger.send("stranger,1\n");
+        QTRY_VERIFY(run.lastError().contains("allow="));
+        Peer first("socat", {"-u", "-", to + ",bind=127.0.0.2"});
+        first.send("first,1\n");
+        QTRY_COMPARE(run.applied(), 1U);
+        Peer second("socat", {"-u", "-", to + ",bind=127.0.0.2"});
+        second.send("second,1\n");
+        QTRY_VERIFY(run.lastError().contains("the limit is 1"));
+        first.send("first,2\n");
+        QTRY_COMPARE(run.updates(), QStringList({"first 1", "first 2"}));
+    }
+
+    void aPausedSourceHoldsItsSenderUpAndLosesNothing()
+    {
+        LiveRun run("tcp-listen://127.0.0.1:0");
+        Peer client("socat", {"-u", "-", "TCP4:127.0.0.1:" + run.port()});
+        const SourceId id = run.status().id;
+        run.engine().setPaused(id, true);
+        QVERIFY(run.status().paused);
+        client.write(numberedLines(300'000));
+        QTRY_VERIFY(run.status().bytes > 0);
+        run.engine().playOne(id);
+        QTRY_COMPARE(run.updates(), QStringList("b0 0"));
+        run.engine().setPaused(id, false);
+        QTRY_COMPARE_WITH_TIMEOUT(run.applied(), 300'000U, 30'000);
+        QCOMPARE(run.finalCounts(), "300000 = 300000 + 0 + 0");
+    }
+
+    void stoppingUnderAFloodAppliesAllThatWasRead()
+    {
+        LiveRun run("tcp-listen://127.0.0.1:0");
+        const Peer flood("socat", {"-u", "EXEC:yes 7", "TCP4:127.0.0.1:" + run.port()});
+        QTRY_VERIFY(run.applied() > 50'000);
+        const QString counts = run.finalCounts();
+        QCOMPARE(counts, QString("%1 = %1 + 0 + 0").arg(run.status().bytes / 2));
+    }
+
+    void burstsKeepTheSendersTimesAndAWrongClockExpiresNobody()
+    {
+        LiveRun run("tcp-listen://127.0.0.1:0");
+        run.engine().setExpiry(1min);
+        const Time start = std::chrono::system_clock::now();
+        const std::vector<Time> times = {start, start + 1s, start + 2s};
+        QVERIFY(feed("socat", {"-u", "-", "TCP4:127.0.0.1:" + run.port()},
+                     frame("a", {1}, times[0]) + frame("b", {2}, times[1]) + frame("wrong", {3}, start + 24h) +
+                         frame("b", {4}, times[0]) + frame("c", {5}, times[2])));
+        QTRY_COMPARE(run.times(), times);
+        QCOMPARE(run.engine().entries().size(), 3U);
+        QCOMPARE(run.finalCounts(), "5 = 3 + 0 + 2");
+    }
+
+    void aClockThatIsAheadByMoreThanTheExpiryIsNamed()
+    {
+        LiveRun run("tcp-listen://127.0.0.1:0");
+        run.engine().setExpiry(1min);
+        const Time ahead = std::chrono::system_clock::now() + 30min;
+        QVERIFY(
+            feed("socat", {"-u", "-", "TCP4:127.0.0.1:" + run.port()}, frame("fast", {1}, ahead) + frame("fast", {2})));
+        // The second has no time of its own, so it is not late.
+        QTRY_COMPARE(run.times(), std::vector({ahead, ahead}));
+        QCOMPARE(run.status().messages.size(), 1U);
+        QVERIFY(run.status().messages.front().find("set that sender's clock right") != std::string::npos);
+    }
+};
+
+QTEST_GUILESS_MAIN(SocketTest)
+#include "socket_test.moc"

@@ -1,0 +1,85 @@
+// The runtime's calls that load and launch a compiled predictor. Whatever its code says, it runs as
+// resources/predictors/median.cu does.
+
+#include "tests/support/emulated/emulated_gpu.h"
+
+#include "engine/index/entry_key.h"
+
+#include <cuda_runtime_api.h>
+
+#include <array>
+#include <cmath>
+#include <cstring>
+
+using namespace tidemark;
+using namespace tidemark::emulated;
+
+namespace {
+
+char predictKernel = 0;
+char otherKernel = 0;
+std::array<std::uint64_t, 3> predictorShape = {8, 1, 1};
+char predictorOutputs[] = "median";
+
+struct PredictorsFleet {
+    const EntryKey* keys;
+    std::int64_t time;
+    std::uint32_t count;
+};
+
+/// A call that fails leaves its results unwritten.
+cudaError_t ifSound(cudaError_t status, const auto& answer)
+{
+    if (status == cudaSuccess) {
+        answer();
+    }
+    return status;
+}
+
+} // namespace
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the declarations are NVIDIA's.
+
+cudaError_t cudaLibraryLoadData(cudaLibrary_t* library, const void* /*code*/, cudaJitOption* /*jitOptions*/,
+                                void** /*jitValues*/, unsigned /*jitCount*/, cudaLibraryOption* /*options*/,
+                                void** /*values*/, unsigned /*count*/)
+{
+    return ifSound(cudaDeviceSynchronize(), [=] { *library = reinterpret_cast<cudaLibrary_t>(&otherKernel); });
+}
+
+cudaError_t cudaLibraryUnload(cudaLibrary_t /*library*/)
+{
+    return cudaDeviceSynchronize();
+}
+
+cudaError_t cudaLibraryGetKernel(cudaKernel_t* kernel, cudaLibrary_t /*library*/, const char* name)
+{
+    return ifSound(cudaGetLastError(), [=] {
+        *kernel =
+            reinterpret_cast<cudaKernel_t>(name == std::string_view("tidemarkPredict") ? &predictKernel : &otherKernel);
+    });
+}
+
+cudaError_t cudaLibraryGetGlobal(void** address, std::size_t* bytes, cudaLibrary_t /*library*/, const char* name)
+{
+    return ifSound(cudaGetLastError(), [=] {
+        const bool isShape = name == std::string_view("tidemarkShape");
+        *address = isShape ? static_cast<void*>(predictorShape.data()) : predictorOutputs;
+        *bytes = isShape ? sizeof predictorShape : sizeof predictorOutputs;
+    });
+}
+
+cudaError_t cudaLaunchKernel(const void* kernel, dim3 /*blocks*/, dim3 /*threads*/, void** arguments,
+                             std::size_t /*shared*/, cudaStream_t /*stream*/)
+{
+    launch([=] {
+        if (kernel == &predictKernel) {
+            PredictorsFleet fleet{};
+            std::memcpy(&fleet, arguments[0], sizeof fleet);
+            **static_cast<float**>(arguments[2]) = fleet.count > 0 ? valueOf(fleet.keys[fleet.count / 2]) : NAN;
+        }
+    });
+    return cudaGetLastError();
+}
+
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "engine/fleet/applied_batch.h"
+
+#include <fmt/format.h>
+
+#include <mutex>
+#include <utility>
+
+namespace tidemark::test {
+
+/// What an engine has found beside its results. Any thread may read it.
+class FindingsLog final : public BatchObserver {
+public:
+    struct Row {
+        Time time;
+        std::vector<float> quantiles;
+        std::vector<float> findings;
+    };
+
+    void applied(const AppliedBatch& applied) override
+    {
+        const std::scoped_lock lock(m_mutex);
+        for (std::size_t i = 0; i < applied.steps.size(); ++i) {
+            const std::span<const float> quantiles = applied.results.quantiles(i);
+            const std::span<const float> row = applied.findings.row(i);
+            if (applied.steps[i].isUpdate()) {
+                m_rows.push_back(
+                    {applied.steps[i].time, {quantiles.begin(), quantiles.end()}, {row.begin(), row.end()}});
+            }
+        }
+        for (const auto& [step, alert] : applied.findings.alerts) {
+            m_alerts.push_back(alert);
+        }
+    }
+
+    void alerted(const Alert& alert) override
+    {
+        const std::scoped_lock lock(m_mutex);
+        m_alerts.push_back(alert);
+    }
+
+    std::vector<Row> takeRows()
+    {
+        const std::scoped_lock lock(m_mutex);
+        return std::exchange(m_rows, {});
+    }
+
+    /// The rows as text, in which NaN equals NaN and no two other floats are alike.
+    std::vector<std::string> takeLines()
+    {
+        std::vector<std::string> lines;
+        for (const Row& row : takeRows()) {
+            lines.push_back(fmt::format("{} {}", fmt::join(row.quantiles, ","), fmt::join(row.findings, ",")));
+        }
+        return lines;
+    }
+
+    std::vector<Alert> alerts() const
+    {
+        const std::scoped_lock lock(m_mutex);
+        return m_alerts;
+    }
+
+private:
+    mutable std::mutex m_mutex;
+    std::vector<Row> m_rows;
+    std::vector<Alert> m_alerts;
+};
+
+} // namespace tidemark::test

@@ -1,0 +1,155 @@
+#include "tests/support/engine/scenario.h"
+
+#include "tests/support/oracle.h"
+
+#include <latch>
+#include <map>
+#include <thread>
+
+namespace tidemark::test {
+namespace {
+
+/// Holds the engine in its first batch until the source has sent everything, so that batches do not depend on timing.
+class Gate final : public RowLog {
+public:
+    explicit Gate(const std::function<void()>& begun) : m_begun(begun) {}
+
+    void applied(const AppliedBatch& applied) override
+    {
+        const bool first = rows.empty();
+        RowLog::applied(applied);
+        if (first) {
+            firstApplied.count_down();
+            allSent.wait();
+            if (m_begun) {
+                m_begun();
+            }
+        }
+    }
+
+    std::latch firstApplied{1};
+    std::latch allSent{1};
+
+private:
+    const std::function<void()>& m_begun;
+};
+
+class GatedSource final : public Source {
+public:
+    GatedSource(const Script& script, Gate& gate) : m_script(script), m_gate(gate) {}
+
+    bool isLive() const override { return false; }
+
+    void run(SourceOutput& output) override
+    {
+        output.report(SourceInfo());
+        for (const Scripted& update : m_script) {
+            sendScripted(update, output);
+            while (!m_gate.firstApplied.try_wait() && !output.stopping()) {
+                std::this_thread::yield();
+            }
+        }
+        m_gate.allSent.count_down();
+    }
+
+private:
+    const Script& m_script;
+    Gate& m_gate;
+};
+
+QString difference(const Rows& rows, const Rows& expected, const QString& what)
+{
+    const auto [wrong, right] = std::ranges::mismatch(rows, expected);
+    if (wrong == rows.end() && right == expected.end()) {
+        return {};
+    }
+    return QString("%1 %2 is '%3', not '%4'")
+        .arg(what)
+        .arg(wrong - rows.begin())
+        .arg(wrong == rows.end() ? "" : wrong->c_str(), right == expected.end() ? "" : right->c_str());
+}
+
+EngineSettings settingsWith(std::size_t batchLimit)
+{
+    EngineSettings settings{BackendChoice::Auto, Quantiles::parse("0,50,99"), {}, batchLimit};
+    settings.tuning.cpuThreads = 1;
+    return settings;
+}
+
+/// Enough readings for rank windows, and then a few short updates.
+Script largeThenShort()
+{
+    Script script = randomScript(6, 200);
+    std::vector<float> many(760'000);
+    for (std::size_t i = 0; i < many.size(); ++i) {
+        many[i] = static_cast<float>(i) / 16'384;
+    }
+    script.insert(script.begin() + 1, {"large", at(0), many});
+    return script;
+}
+
+} // namespace
+
+const char* const medianWithScan = R"(
+TIDEMARK_OUTPUTS(median);
+struct Predictor {
+    __device__ void scan(const Fleet&) {}
+    __device__ void predict(const Fleet& fleet, Outputs& out) { if (fleet.count > 0) out.median = fleet.value(fleet.count / 2); }
+};)";
+
+Scenario::Scenario(std::string name, Script script, EngineSettings settings)
+    : m_name(std::move(name)), m_script(std::move(script)), m_settings(std::move(settings))
+{
+    Oracle oracle;
+    std::map<std::string, StationId> ids;
+    for (const Scripted& update : m_script) {
+        oracle.apply({ids.emplace(update.station, ids.size()).first->second, update.readings});
+        m_entries = oracle.entries();
+        m_rows.push_back(rowOf(update.station, m_entries.size(), Oracle::quantiles(m_entries, m_settings.quantiles)));
+    }
+}
+
+Scenario::Outcome Scenario::play(const std::function<void()>& begun, const std::string& recording) const
+{
+    Gate gate(begun);
+    Engine engine(m_settings, {&gate});
+    if (!recording.empty()) {
+        engine.startRecording(recording, true);
+    }
+    engine.addSource(fullSpeed({"script"}), std::make_unique<GatedSource>(m_script, gate));
+    const bool done = engine.waitUntilDone(120s);
+    QString mistake = done ? QString::fromStdString(engine.error()) : "it has not ended";
+    mistake += difference(gate.rows, m_rows, "row");
+    if (mistake.isEmpty() && !recording.empty()) {
+        engine.stopRecording();
+        engine.recording(); // The file is complete once this is answered.
+        RowLog replayed;
+        Engine replay({BackendChoice::Cpu, m_settings.quantiles}, {&replayed});
+        replay.addSource(fullSpeed({recording}));
+        replay.waitUntilDone(120s);
+        replay.stopSources();
+        mistake = difference(replayed.rows, m_rows, "replayed row");
+        engine.startRecording(recording, true); // It asks the GPU for its memory, which otherwise only a timer does.
+    }
+    if (mistake.isEmpty() && engine.entries() != m_entries) {
+        mistake = "the final index is wrong";
+    }
+    return {mistake, engine.backendStatus()};
+}
+
+std::vector<Scenario> everyPath(const std::string& predictor)
+{
+    std::vector<Scenario> all;
+    all.emplace_back("lone updates", randomScript(12), settingsWith(1));
+    all.emplace_back("short batches", randomScript(100), settingsWith(30));
+    all.emplace_back("long batches", randomScript(2500), settingsWith(100'000));
+    all.emplace_back("resident", randomScript(12), settingsWith(1)).settings().tuning.resident = true;
+    all.emplace_back("window", randomScript(12), settingsWith(1)).settings().snapshots = true;
+    all.emplace_back("rank windows", largeThenShort(), settingsWith(1));
+    if (!predictor.empty()) {
+        all.emplace_back("predictor", randomScript(12), settingsWith(4)).settings().prediction.predictor = predictor;
+    }
+    return all;
+}
+
+} // namespace tidemark::test

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "tests/support/engine/scripted_source.h"
+
+#include <QString>
+
+namespace tidemark::test {
+
+/// Updates and settings, with the results that they must give whatever happens to the GPU.
+class Scenario {
+public:
+    Scenario(std::string name, Script script, EngineSettings settings);
+
+    struct Outcome {
+        /// Empty if every row, the final index and the recording were right.
+        QString mistake;
+        BackendStatus backend;
+    };
+
+    const std::string& name() const { return m_name; }
+    EngineSettings& settings() { return m_settings; }
+
+    /// The first update is a batch by itself, and all others are waiting by the time it is done. `begun` is called
+    /// then, on the engine thread. With a path it also records, and replays that on the CPU.
+    Outcome play(const std::function<void()>& begun = {}, const std::string& recording = {}) const;
+
+private:
+    std::string m_name;
+    Script m_script;
+    EngineSettings m_settings;
+    Rows m_rows;
+    std::vector<Entry> m_entries;
+};
+
+/// Between them they take every path of the CUDA backend. `predictor` is the path of one that has a scan() and the
+/// output "median", or empty.
+std::vector<Scenario> everyPath(const std::string& predictor);
+
+/// Its code for such a predictor.
+extern const char* const medianWithScan;
+
+} // namespace tidemark::test

@@ -1,0 +1,147 @@
+#include "tests/support/live/peers.h"
+
+#include "tests/support/program.h"
+
+#include <QStandardPaths>
+#include <QTcpServer>
+#include <QTcpSocket>
+
+#include <librdkafka/rdkafka.h>
+#include <librdkafka/rdkafka_mock.h>
+
+#include <pwd.h>
+#include <unistd.h>
+
+namespace tidemark::test {
+namespace {
+
+rd_kafka_t* createQuietHandle()
+{
+    rd_kafka_conf_t* const configuration = rd_kafka_conf_new();
+    rd_kafka_conf_set_log_cb(configuration, nullptr);
+    return rd_kafka_new(RD_KAFKA_PRODUCER, configuration, nullptr, 0);
+}
+
+} // namespace
+
+QString findProgram(const QString& name)
+{
+    const QString found = QStandardPaths::findExecutable(name);
+    return found.isEmpty() ? QStandardPaths::findExecutable(name, {"/usr/sbin", QCoreApplication::applicationDirPath()})
+                           : found;
+}
+
+const QString& pythonWithNumpy()
+{
+    static const QString found = [] {
+        for (const QString& python : {findProgram("python3"), QString("/usr/bin/python3")}) {
+            if (!python.isEmpty() && feed(python, {"-c", "import netCDF4, numpy"})) {
+                return python;
+            }
+        }
+        return QString();
+    }();
+    return found;
+}
+
+QString freePort()
+{
+    QTcpServer server;
+    server.listen(QHostAddress::LocalHost);
+    return QString::number(server.serverPort());
+}
+
+bool waitForListener(const QString& port)
+{
+    return QTest::qWaitFor([&] {
+        QTcpSocket socket;
+        socket.connectToHost(QHostAddress::LocalHost, port.toUShort());
+        return socket.waitForConnected(1000);
+    });
+}
+
+Peer::Peer(const QString& program, const QStringList& arguments)
+{
+    start(findProgram(program), arguments);
+    waitForStarted();
+}
+
+Peer::~Peer()
+{
+    terminate();
+    if (!waitForFinished(3000)) {
+        kill();
+        waitForFinished();
+    }
+}
+
+void Peer::send(const QByteArray& bytes)
+{
+    write(bytes);
+    while (bytesToWrite() > 0 && waitForBytesWritten()) {
+    }
+}
+
+bool feed(const QString& program, const QStringList& arguments, const QByteArray& input)
+{
+    Peer peer(program, arguments);
+    peer.write(input);
+    return outcomeOf(peer).status == 0;
+}
+
+bool makeCertificate(const ScratchFolder& folder, const QString& name, const QString& subject)
+{
+    return feed("openssl", {"req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1", "-nodes",
+                            "-days", "2", "-subj", "/CN=" + name, "-addext", "subjectAltName=" + subject, "-keyout",
+                            folder.file(name + ".key"), "-out", folder.file(name + ".crt")});
+}
+
+Mosquitto::Mosquitto(const ScratchFolder& folder, const QString& settings)
+    // Started by root, it would become a user who cannot read the folder.
+    : m_file(folder.file("mosquitto-" + m_port + ".conf",
+                         QString("user %1\nlog_dest none\nlistener %2 127.0.0.1\n%3\n")
+                             .arg(getpwuid(getuid())->pw_name, m_port, settings) // NOLINT(concurrency-mt-unsafe)
+                             .toUtf8()))
+{
+}
+
+bool Mosquitto::start()
+{
+    m_process = std::make_unique<Peer>("mosquitto", QStringList{"-c", m_file});
+    return waitForListener(m_port);
+}
+
+bool Mosquitto::publish(const QString& topic, const QByteArray& payload, const QStringList& more) const
+{
+    return feed("mosquitto_pub", QStringList{"-h", "127.0.0.1", "-p", m_port, "-q", "1", "-t", topic, "-s"} + more,
+                payload);
+}
+
+MockKafka::MockKafka(const char* topic)
+    : m_topic(topic), m_handle(createQuietHandle()), m_cluster(rd_kafka_mock_cluster_new(m_handle, 1))
+{
+    rd_kafka_mock_topic_create(m_cluster, topic, 4, 1);
+}
+
+MockKafka::~MockKafka()
+{
+    rd_kafka_mock_cluster_destroy(m_cluster);
+    rd_kafka_destroy(m_handle);
+}
+
+QString MockKafka::brokers() const
+{
+    return rd_kafka_mock_cluster_bootstraps(m_cluster);
+}
+
+void MockKafka::setUp(bool up)
+{
+    (up ? rd_kafka_mock_broker_set_up : rd_kafka_mock_broker_set_down)(m_cluster, 1);
+}
+
+bool MockKafka::produce(const QByteArray& lines, const QStringList& more) const
+{
+    return feed("kcat", QStringList{"-P", "-b", brokers(), "-t", m_topic, "-K", "|"} + more, lines);
+}
+
+} // namespace tidemark::test

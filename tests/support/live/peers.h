@@ -1,0 +1,95 @@
+#pragma once
+
+#include "tests/support/scratch_folder.h"
+
+#include <QProcess>
+#include <QTest>
+
+struct rd_kafka_s;
+struct rd_kafka_mock_cluster_s;
+
+namespace tidemark::test {
+
+// The other ends of links. All of them are on loopback.
+
+/// Empty if it is not installed.
+QString findProgram(const QString& name);
+/// A Python that has NumPy and netCDF4; empty if there is none.
+const QString& pythonWithNumpy();
+/// One that nothing listens on just now.
+QString freePort();
+bool waitForListener(const QString& port);
+
+/// A program that is ended with this object.
+class Peer : public QProcess {
+public:
+    Peer(const QString& program, const QStringList& arguments);
+    ~Peer() override;
+
+    void send(const QByteArray& bytes);
+    /// All that it has printed so far.
+    const QByteArray& printed() { return m_printed += readAllStandardOutput(); }
+    const QString& complaints() { return m_complaints += readAllStandardError(); }
+
+private:
+    QByteArray m_printed;
+    QString m_complaints;
+};
+
+/// Runs it to its end with this input. False if it fails.
+bool feed(const QString& program, const QStringList& arguments, const QByteArray& input = {});
+
+/// Writes NAME.crt and NAME.key, which vouch for themselves. `subject` is such as "IP:127.0.0.1".
+bool makeCertificate(const ScratchFolder& folder, const QString& name, const QString& subject);
+
+class Mosquitto {
+public:
+    /// `settings` are lines of its configuration.
+    Mosquitto(const ScratchFolder& folder, const QString& settings = "allow_anonymous true");
+
+    bool start();
+    void stop() { m_process.reset(); }
+    const QString& port() const { return m_port; }
+    bool publish(const QString& topic, const QByteArray& payload, const QStringList& more = {}) const;
+
+private:
+    QString m_port = freePort();
+    QString m_file;
+    std::unique_ptr<Peer> m_process;
+};
+
+/// librdkafka's mock cluster, with one broker and one topic of four partitions.
+class MockKafka {
+public:
+    explicit MockKafka(const char* topic);
+    MockKafka(const MockKafka&) = delete;
+    MockKafka& operator=(const MockKafka&) = delete;
+    ~MockKafka();
+
+    QString brokers() const;
+    QString url(const QString& settings = {}) const { return "kafka://" + brokers() + '/' + m_topic + settings; }
+    void setUp(bool up);
+    /// With kcat: a message for each line of the form key|payload.
+    bool produce(const QByteArray& lines, const QStringList& more = {}) const;
+
+private:
+    QString m_topic;
+    rd_kafka_s* m_handle;
+    rd_kafka_mock_cluster_s* m_cluster;
+};
+
+} // namespace tidemark::test
+
+#define NEED_PROGRAM(name)                                                                                             \
+    do {                                                                                                               \
+        if (tidemark::test::findProgram(name).isEmpty()) {                                                             \
+            QSKIP(name " is not installed");                                                                           \
+        }                                                                                                              \
+    } while (false)
+
+#define NEED_NUMPY()                                                                                                   \
+    do {                                                                                                               \
+        if (tidemark::test::pythonWithNumpy().isEmpty()) {                                                             \
+            QSKIP("NumPy and netCDF4 are not installed");                                                              \
+        }                                                                                                              \
+    } while (false)

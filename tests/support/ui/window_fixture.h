@@ -1,0 +1,113 @@
+#pragma once
+
+#include "tests/support/scratch_folder.h"
+#include "tests/support/test_setup.h"
+#include "ui/dialogs/source_dialog.h"
+#include "ui/main_window.h"
+
+#include <qcustomplot.h>
+
+#include <QComboBox>
+#include <QDialogButtonBox>
+#include <QFileDialog>
+#include <QLabel>
+#include <QLineEdit>
+#include <QMimeData>
+#include <QPlainTextEdit>
+#include <QPushButton>
+#include <QSettings>
+#include <QTableView>
+#include <QTreeView>
+
+namespace tidemark::test {
+
+/// The visible widget of this type and name.
+template <class Widget>
+Widget* shown(const QWidget* parent, const QString& name = {})
+{
+    for (Widget* const widget : parent->findChildren<Widget*>(name)) {
+        if (widget->isVisible()) {
+            return widget;
+        }
+    }
+    return nullptr;
+}
+
+void click(const QWidget* parent, const QString& button);
+void clickOk(const QWidget* dialog);
+void type(QWidget* field, const QString& text);
+void pick(QComboBox* box, const QString& item);
+
+/// Gives each test the real window, on each backend, with the demonstration running.
+class WindowFixture : public QObject {
+    Q_OBJECT
+
+private slots:
+    void initTestCase_data() { addBackendRows(); }
+
+    void init()
+    {
+        QFETCH_GLOBAL(const bool, onGpu);
+        NEED_GPU_IF(onGpu);
+        m_folder = {}; // A file left by the other backend's turn would bring up a question about replacing it.
+        QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, m_folder.file("settings"));
+        QSettings("Tidemark", "Tidemark").remove("choices");
+        EngineSettings settings;
+        settings.backend = onGpu ? BackendChoice::Cuda : BackendChoice::Cpu;
+        m_monitor = std::make_unique<Monitor>(settings);
+        m_window = std::make_unique<MainWindow>(*m_monitor);
+        m_window->show();
+        QVERIFY(QTest::qWaitForWindowActive(m_window.get()));
+        m_monitor->startDemo();
+        QTRY_COMPARE(label("stationCount"), "300 stations");
+        // Its first frames can show fewer streams, which a test could take for those of its own input.
+        QTRY_COMPARE(m_monitor->snapshot().traces.size(), StationsModel::chosenAtFirst);
+    }
+
+    void cleanup()
+    {
+        m_window.reset();
+        m_monitor.reset();
+    }
+
+protected:
+    QString label(const QString& name) const { return shown<QLabel>(m_window.get(), name)->text(); }
+    QWidget* dialog() const { return shown<SourceDialog>(m_window.get()); }
+    QCustomPlot* plot(const QString& name) const { return shown<QCustomPlot>(shown<QWidget>(m_window.get(), name)); }
+
+    QString cell(int row, int column) const
+    {
+        return shown<QTreeView>(m_window.get(), "sources")->model()->index(row, column).data().toString();
+    }
+
+    /// Of the plot's topmost graph.
+    double lastValue(const QString& name) const
+    {
+        const QCPGraph* const graph = plot(name)->graph();
+        return graph->dataCount() == 0 ? NAN : graph->dataMainValue(graph->dataCount() - 1);
+    }
+
+    void drop(const std::string& file)
+    {
+        QMimeData data;
+        data.setUrls({QUrl::fromLocalFile(QString::fromStdString(file))});
+        const QPoint onPlot = m_window->rect().center();
+        QDragEnterEvent enter(onPlot, Qt::CopyAction | Qt::MoveAction, &data, Qt::LeftButton, {});
+        QDropEvent release(onPlot, Qt::CopyAction | Qt::MoveAction, &data, Qt::LeftButton, {});
+        QApplication::sendEvent(m_window->windowHandle(), &enter);
+        QApplication::sendEvent(m_window->windowHandle(), &release);
+    }
+
+    void answerFileDialog(const QString& file)
+    {
+        auto* const name = shown<QLineEdit>(shown<QFileDialog>(m_window.get()), "fileNameEdit");
+        name->setText(file); // Typing it would open the completer, which takes the first Return for itself.
+        QTest::keyClick(name, Qt::Key_Return);
+    }
+
+    ScratchFolder m_folder;
+    std::unique_ptr<Monitor> m_monitor;
+    std::unique_ptr<MainWindow> m_window;
+};
+
+} // namespace tidemark::test

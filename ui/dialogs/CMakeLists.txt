@@ -1,0 +1,2 @@
+tidemark_layer(dialogs USES reports)
+tidemark_optimise_lightly(tidemark_dialogs)

@@ -1,0 +1,156 @@
+#include "ui/models/heatmap.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tidemark {
+namespace {
+
+int cellOf(double coordinate, const Interval& interval, int cells)
+{
+    return static_cast<int>(std::clamp(std::floor((coordinate - interval.lower) / interval.size() * cells), -1.0,
+                                       static_cast<double>(cells)));
+}
+
+/// Calls `visit(bucket, firstColumn, lastColumn)` for those in view. Each lasts until the next, or until a silence.
+void forEachBucket(const Timeline& timeline, const Heatmap& grid, double longest, const auto& visit)
+{
+    const std::vector<Timeline::Bucket>& buckets = timeline.buckets();
+    const auto columnOf = [&](Time time) { return cellOf(keyOf(time), grid.keys, grid.columns); };
+    for (std::size_t i = 0; i < buckets.size(); ++i) {
+        const bool lasts =
+            i + 1 < buckets.size() && toSeconds(elapsed(buckets[i].last, buckets[i + 1].first)) <= longest;
+        if (keyOf(buckets[i].first) > grid.keys.upper) {
+            return;
+        }
+        constexpr int narrowest = 3; // A bucket before a silence must not vanish.
+        const int first = std::min(columnOf(buckets[i].first), grid.columns - (lasts ? 1 : narrowest));
+        const int end = lasts ? columnOf(buckets[i + 1].first) - 1 : (first < 0 ? first : first + narrowest - 1);
+        const int last = std::min(std::max(columnOf(buckets[i].last), end), grid.columns - 1);
+        if (last >= 0) {
+            visit(i, std::max(first, 0), last);
+        }
+    }
+}
+
+/// Calls `merge(cell, row)` for each cell of these columns.
+void mergeInto(Heatmap& heat, int first, int last, const auto& merge)
+{
+    for (int column = first; column <= last; ++column) {
+        float* const cells = &heat.cells[static_cast<std::size_t>(column) * heat.rows];
+        for (int row = 0; row < heat.rows; ++row) {
+            merge(cells[row], row);
+        }
+    }
+}
+
+/// Without the outermost hundredth at each end, or one spike would take all the colours.
+Interval scaleOf(const std::vector<float>& cells)
+{
+    constexpr std::size_t mostLookedAt = 2000;
+    std::vector<float> some;
+    for (std::size_t i = 0; i < cells.size(); i += (cells.size() / mostLookedAt) | 1) {
+        if (!std::isnan(cells[i])) {
+            some.push_back(cells[i]);
+        }
+    }
+    std::ranges::sort(some);
+    return some.empty() ? Interval{0, 1}
+                        : padded({some[some.size() / 100], some[some.size() - 1 - some.size() / 100]}, 0);
+}
+
+/// The readings between two neighbouring ranks are taken to be spread evenly.
+void spread(const Timeline& ranks, std::size_t bucket, const Heatmap& grid, std::vector<float>& shares)
+{
+    std::ranges::fill(shares, 0);
+    const auto place = [&](double value) { return (value - grid.values.lower) / grid.values.size() * grid.rows; };
+    const double share = 100.0 / static_cast<double>(ranks.channels() - 1);
+    for (std::size_t rank = 1; rank < ranks.channels() && !std::isnan(ranks.sample(bucket, rank).last); ++rank) {
+        const double from = place(ranks.sample(bucket, rank - 1).last);
+        const double to = place(ranks.sample(bucket, rank).last);
+        for (auto row = static_cast<int>(std::clamp<double>(from, 0, grid.rows)); row < grid.rows && row <= to; ++row) {
+            const double part = to > from ? (std::min(to, row + 1.0) - std::max<double>(from, row)) / (to - from) : 1;
+            shares[row] += static_cast<float>(share * part);
+        }
+    }
+    constexpr float trace = 1e-3F;
+    for (const float extreme : {ranks.sample(bucket, 0).low, ranks.sample(bucket, ranks.channels() - 1).high}) {
+        if (const double row = place(extreme); row >= 0 && row < grid.rows) {
+            shares[static_cast<std::size_t>(row)] = std::max(shares[static_cast<std::size_t>(row)], trace);
+        }
+    }
+}
+
+} // namespace
+
+float Heatmap::at(double key, double value) const
+{
+    const int column = cellOf(key, keys, columns);
+    const int row = cellOf(value, values, rows);
+    return !cells.empty() && column >= 0 && column < columns && row >= 0 && row < rows ? cell(column, row) : NAN;
+}
+
+Heatmap densityOf(const Timeline& ranks, const std::vector<Interval>& silences, Heatmap grid)
+{
+    grid.cells.assign(static_cast<std::size_t>(grid.columns) * grid.rows, NAN);
+    std::vector<float> shares(grid.rows);
+    forEachBucket(ranks, grid, HUGE_VAL, [&](std::size_t bucket, int first, int last) {
+        spread(ranks, bucket, grid, shares);
+        mergeInto(grid, first, last, [&](float& cell, int row) {
+            cell = shares[row] > 0 && (std::isnan(cell) || shares[row] > cell) ? shares[row] : cell;
+        });
+    });
+    for (const Interval& silence : silences) {
+        mergeInto(grid, cellOf(silence.lower, grid.keys, grid.columns) + 1,
+                  cellOf(silence.upper, grid.keys, grid.columns) - 1, [](float& cell, int /*row*/) { cell = NAN; });
+    }
+    grid.scale = {0, scaleOf(grid.cells).upper};
+    return grid;
+}
+
+Heatmap heatOf(const Waterfall& waterfall, Heatmap grid)
+{
+    const Timeline& timeline = waterfall.cells();
+    const auto stride = static_cast<double>(waterfall.stride());
+    const auto channelAt = [&](double number) {
+        return std::clamp((number - 0.5) / stride, 0.0, static_cast<double>(timeline.channels()));
+    };
+    const auto lowest = static_cast<std::size_t>(channelAt(grid.values.lower));
+    const std::size_t channels = static_cast<std::size_t>(std::ceil(channelAt(grid.values.upper))) - lowest;
+    const std::size_t joined = std::max<std::size_t>((channels + grid.rows - 1) / grid.rows, 1);
+    grid.rows = static_cast<int>((channels + joined - 1) / joined);
+    grid.values.lower = static_cast<double>(lowest) * stride + 0.5;
+    grid.values.upper = grid.values.lower + static_cast<double>(joined) * grid.rows * stride;
+    grid.cells.assign(static_cast<std::size_t>(grid.columns) * grid.rows, NAN);
+    if (grid.rows == 0) {
+        return grid;
+    }
+
+    const double longest = longestStep(timeline);
+    std::vector<double> usual(grid.rows);
+    std::vector<double> counts(grid.rows);
+    forEachBucket(timeline, grid, longest, [&](std::size_t bucket, int /*first*/, int /*last*/) {
+        for (int row = 0; row < grid.rows; ++row) {
+            if (const float value = timeline.sample(bucket, lowest + row * joined).last; !std::isnan(value)) {
+                usual[row] += (value - usual[row]) / ++counts[row];
+            }
+        }
+    });
+    const auto keepOdder = [&](float& cell, float value, std::size_t row) {
+        cell = std::isnan(cell) || std::abs(value - usual[row]) > std::abs(cell - usual[row]) ? value : cell;
+    };
+    std::vector<float> oddest(grid.rows);
+    forEachBucket(timeline, grid, longest, [&](std::size_t bucket, int first, int last) {
+        std::ranges::fill(oddest, NAN);
+        for (std::size_t channel = 0; channel < channels; ++channel) {
+            const Timeline::Sample& sample = timeline.sample(bucket, lowest + channel);
+            keepOdder(oddest[channel / joined], sample.low, channel / joined);
+            keepOdder(oddest[channel / joined], sample.high, channel / joined);
+        }
+        mergeInto(grid, first, last, [&](float& cell, int row) { keepOdder(cell, oddest[row], row); });
+    });
+    grid.scale = scaleOf(grid.cells);
+    return grid;
+}
+
+} // namespace tidemark

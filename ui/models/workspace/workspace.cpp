@@ -1,0 +1,78 @@
+#include "ui/models/workspace/workspace.h"
+
+#include "engine/formats/reading_options.h"
+#include "engine/sources/inputs.h"
+#include "engine/sources/own_options.h"
+
+#include <QUrl>
+
+namespace tidemark {
+namespace {
+
+/// The input, with all that says how it is read among its own options.
+std::string withOwnOptions(const std::string& input, const ColumnChoice& shared)
+{
+    if (isSimulator(input)) {
+        return input;
+    }
+    const OwnOptions own(input, shared);
+    std::string text = own.input;
+    for (char mark = '?'; const auto& [name, value] : settingsOf(own.choice)) {
+        text += std::exchange(mark, '&') + name + (value.empty() ? "" : "=");
+        text += QUrl::toPercentEncoding(QString::fromStdString(value), ",").toStdString();
+    }
+    return text;
+}
+
+} // namespace
+
+EngineSettings settingsOf(const Workspace& workspace, bool forWindow, bool alerting)
+{
+    EngineSettings settings = workspace.engine;
+    std::optional<Quantiles> quantiles = workspace.quantiles;
+    for (const SourceSpec& source : workspace.sources) {
+        quantiles = quantiles ? quantiles : recordedQuantiles(source);
+    }
+    settings.quantiles = quantiles.value_or(settings.quantiles);
+    PredictionSettings& prediction = settings.prediction;
+    prediction.forecast = workspace.forecast.value_or(forWindow && medianAmong(withMedian(settings.quantiles)));
+    prediction.checks =
+        workspace.checks.value_or(forWindow || alerting || prediction.flags || !prediction.limits.empty());
+    try {
+        prediction.validate(settings.quantiles);
+    } catch (const std::invalid_argument& error) {
+        throw UsageError(error.what());
+    }
+    return settings;
+}
+
+std::vector<SourceSpec> inTimeOrder(const std::vector<SourceSpec>& sources)
+{
+    std::vector<SourceSpec> specs;
+    std::vector<SourceSpec> played;
+    for (const SourceSpec& source : sources) {
+        for (const SourceSpec& part : splitByKind(source)) {
+            (isLive(part) ? specs : played).push_back(part);
+        }
+    }
+    if (played.empty()) {
+        return specs;
+    }
+    SourceSpec all = played.front();
+    all.inputs.clear();
+    const bool readAlike = std::ranges::count(played, all.columns, &SourceSpec::columns) == std::ssize(played);
+    all.columns = readAlike ? all.columns : ColumnChoice();
+    for (const SourceSpec& part : played) {
+        if (part.from != all.from || part.to != all.to || part.strict != all.strict) {
+            throw UsageError("the files play as one source here, but the workspace gives them different \"from\", "
+                             "\"to\" or \"strict\"; give --from, --to or --strict for all");
+        }
+        for (const std::string& input : part.inputs) {
+            all.inputs.push_back(readAlike ? input : withOwnOptions(input, part.columns));
+        }
+    }
+    specs.insert(specs.begin(), all);
+    return specs;
+}
+
+} // namespace tidemark

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "ui/models/heatmap.h"
+#include "ui/plots/live_plot.h"
+
+#include <QImage>
+
+namespace tidemark {
+
+/// A waterfall over data time.
+class HeatmapPlot : public LivePlot {
+protected:
+    HeatmapPlot(const QString& name, const QString& title);
+
+    /// For the axes as they are. It is called only while the plot has data.
+    virtual Heatmap fill(Heatmap grid) const = 0;
+    const Heatmap& heat() const { return m_heat; }
+
+    void fitToAxes() final;
+
+private:
+    void drawCells(QCPPainter& painter) const;
+
+    Heatmap m_heat;
+    QImage m_image;
+};
+
+} // namespace tidemark

@@ -1,0 +1,139 @@
+#include "ui/plots/parts/curve_graph.h"
+
+#include "ui/models/display_text.h"
+#include "ui/plots/parts/theme.h"
+
+namespace tidemark {
+
+CurveGraph::CurveGraph(QCPAxis* keyAxis, QCPAxis* valueAxis, const QColor& colour, QString label)
+    : QCPGraph(keyAxis, valueAxis), m_colour(colour), m_label(std::move(label)),
+      m_format([](double value) { return numberText(value); })
+{
+    setName(m_label);
+    setPen(QPen(colour, 0)); // One pixel of the screen, since wider lines draw a hundred times slower.
+    setAntialiasedFill(false);
+    setAdaptiveSampling(false); // It loses the gaps.
+}
+
+void CurveGraph::fit(int pixels)
+{
+    // The edge of a band is as good in steps of a few pixels, and far quicker to fill.
+    pixels /= m_drawing.follow == Follow::Envelope ? 1 : 3;
+    m_shown = reduced(m_curve, {keyAxis()->range().lower, keyAxis()->range().upper}, pixels, m_drawing);
+    setData(m_shown.keys, m_shown.values, true);
+}
+
+QColor CurveGraph::colour() const
+{
+    return themed(m_colour);
+}
+
+void CurveGraph::setFormat(Format format, const QString& unit)
+{
+    m_format = std::move(format);
+    m_unit = unit;
+}
+
+void CurveGraph::setStepped()
+{
+    m_drawing.stepped = true;
+    setLineStyle(lsStepLeft);
+}
+
+void CurveGraph::setDashed()
+{
+    mPen.setStyle(Qt::DashLine);
+}
+
+void CurveGraph::fillDownTo(CurveGraph* floor, const QColor& fill)
+{
+    m_fill = fill;
+    m_drawing.follow = Follow::High;
+    if (floor != nullptr) {
+        floor->m_drawing.follow = Follow::Low;
+        setChannelFillGraph(floor);
+    }
+}
+
+double CurveGraph::valueNear(const QPointF& pixel) const
+{
+    constexpr double reach = 2;
+    const auto pointAt = [&](double x) {
+        return std::ranges::lower_bound(m_shown.keys, keyAxis()->pixelToCoord(x)) - m_shown.keys.begin();
+    };
+    const auto distance = [&](double value) { return std::abs(valueAxis()->coordToPixel(value) - pixel.y()); };
+    double nearest = NAN;
+    for (qsizetype point = pointAt(pixel.x() - reach); point < pointAt(pixel.x() + reach); ++point) {
+        if (const double value = m_shown.values[point];
+            !std::isnan(value) && (std::isnan(nearest) || distance(value) < distance(nearest))) {
+            nearest = value;
+        }
+    }
+    if (!std::isnan(nearest)) {
+        return nearest;
+    }
+    // Between two points it is one of theirs, never a value that was not in the data.
+    const double key = keyAxis()->pixelToCoord(pixel.x());
+    if (const double held = valueAt(m_curve, key, m_drawing.stepped); m_drawing.stepped || std::isnan(held)) {
+        return held;
+    }
+    const qsizetype next = std::ranges::lower_bound(m_curve.keys, key) - m_curve.keys.begin();
+    return m_curve.values[next > 0 && key - m_curve.keys[next - 1] < m_curve.keys[next] - key ? next - 1 : next];
+}
+
+void CurveGraph::draw(QCPPainter* painter)
+{
+    mPen.setColor(colour());
+    mBrush = m_fill.isValid() ? QBrush(themed(m_fill)) : QBrush();
+    setAntialiased(m_drawing.follow == Follow::Envelope && !isRagged());
+    QCPGraph::draw(painter);
+    drawPoints(*painter);
+}
+
+/// Such a line is mostly upright strokes, which smoothing makes slower and no better.
+bool CurveGraph::isRagged() const
+{
+    double travel = 0;
+    for (qsizetype point = 1; point < m_shown.values.size(); ++point) {
+        travel += std::fmax(std::abs(m_shown.values[point] - m_shown.values[point - 1]), 0);
+    }
+    const QCPAxisRect& area = *keyAxis()->axisRect();
+    return m_shown.values.size() > area.width() / 2 &&
+           travel / valueAxis()->range().size() * area.height() > 4 * area.width();
+}
+
+void CurveGraph::drawLinePlot(QCPPainter* painter, const QVector<QPointF>& lines) const
+{
+    // On a dense screen a second line beside the first is far quicker than a wider one.
+    const bool doubled = painter->pen().isCosmetic() && parentPlot()->devicePixelRatio() > 1.4;
+    const double step = 1 / parentPlot()->devicePixelRatio();
+    QCPGraph::drawLinePlot(painter, lines);
+    if (doubled) {
+        painter->translate(step, step);
+        QCPGraph::drawLinePlot(painter, lines);
+        painter->translate(-step, -step);
+    }
+}
+
+/// Also those with no width of line to show them: a single moment, or a point between two gaps.
+void CurveGraph::drawPoints(QCPPainter& painter) const
+{
+    constexpr int pixelsPerMark = 8;
+    const QList<double>& values = m_shown.values;
+    const bool all = m_marksPoints && values.size() * pixelsPerMark <= keyAxis()->axisRect()->width();
+    painter.setAntialiasing(true);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(colour());
+    for (qsizetype first = 0, end = 0; first < values.size(); first = end + 1) {
+        end =
+            std::find_if(values.begin() + first, values.end(), [](double v) { return std::isnan(v); }) - values.begin();
+        const auto x = [&](qsizetype point) { return keyAxis()->coordToPixel(m_shown.keys[point]); };
+        if (end > first && (all || x(end - 1) - x(first) < 1)) {
+            for (qsizetype point = first; point < end; ++point) {
+                painter.drawEllipse(QPointF(x(point), valueAxis()->coordToPixel(values[point])), 1.8, 1.8);
+            }
+        }
+    }
+}
+
+} // namespace tidemark

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "engine/bench/bench_report.h"
+
+#include <QStringList>
+
+namespace tidemark {
+
+/// One part of a benchmark's report, in plain text.
+struct BenchTable {
+    QString title;
+    /// The first has the headings. The first column names things, and the others are figures.
+    QList<QStringList> rows;
+    QStringList notes;
+};
+
+/// "NVIDIA H100; AMD EPYC, 16 cores".
+QString hardwareText(const BenchReport& report);
+
+std::vector<BenchTable> benchTables(const BenchReport& report);
+
+} // namespace tidemark

@@ -1,0 +1,78 @@
+#include "ui/reports/report.h"
+
+#include "ui/plots/parts/picture_file.h"
+#include "ui/reports/chart_picture.h"
+#include "ui/reports/timing_text.h"
+
+namespace tidemark {
+namespace {
+
+QByteArray chartsAsHtml(std::span<const Chart> charts, Runs runs)
+{
+    QByteArrayList pictures;
+    for (const Chart& chart : charts) {
+        pictures << chartsAsSvg({&chart, 1}, runs);
+    }
+    return timingHtml(pictures, runs);
+}
+
+struct Format {
+    const char* extension;
+    QByteArray (*render)(std::span<const Chart>, Runs);
+    bool oneRunEach = false;
+};
+
+constexpr std::array<Format, 6> formats = {
+    {{"html", chartsAsHtml},
+     {"png", chartsAsPng},
+     {"svg", chartsAsSvg},
+     {"pdf", chartsAsPdf},
+     {"csv", timingCsv},
+     {"hgrm", [](std::span<const Chart>, Runs runs) { return timingHgrm(runs.front()); }, true}}};
+
+const Format& formatOf(const QString& path)
+{
+    return formats.at(formatNumber(path, reportFormats()));
+}
+
+} // namespace
+
+QStringList reportFormats()
+{
+    QStringList extensions;
+    for (const Format& format : formats) {
+        extensions << format.extension;
+    }
+    return extensions;
+}
+
+QStringList reportPaths(const QString& path, std::size_t runs)
+{
+    if (!formatOf(path).oneRunEach || runs == 1) {
+        return {path};
+    }
+    QStringList paths;
+    for (std::size_t run = 1; run <= runs; ++run) {
+        paths << QString(path).insert(path.lastIndexOf('.'), '-' + QString::number(run));
+    }
+    return paths;
+}
+
+QByteArrayList renderReport(const QString& path, Runs runs, std::optional<ChartKind> only)
+{
+    std::vector<Chart> charts;
+    for (const ChartName& name : chartNames) {
+        if (only.value_or(name.kind) == name.kind) {
+            charts.push_back(chartOf(name.kind, runs));
+        }
+    }
+    const Format& format = formatOf(path);
+    const std::size_t runsInFile = format.oneRunEach ? 1 : runs.size();
+    QByteArrayList files;
+    for (std::size_t first = 0; first < runs.size(); first += runsInFile) {
+        files << format.render(charts, runs.subspan(first, runsInFile));
+    }
+    return files;
+}
+
+} // namespace tidemark
