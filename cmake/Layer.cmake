@@ -26,7 +26,8 @@ endfunction()
 # headers for every file would take most of the build's time. So file-local names must be unique within a folder.
 # clang's analyser looks into the included files only if the unit has "UnifiedSource" in its name.
 function(tidemark_compile_together target)
-    set_target_properties(${target} PROPERTIES UNITY_BUILD ${TIDEMARK_UNITY} UNITY_BUILD_MODE GROUP)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ${TIDEMARK_UNITY} UNITY_BUILD_MODE GROUP
+        UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
     foreach(file ${ARGN})
         get_filename_component(folder ${file} DIRECTORY)
         string(MAKE_C_IDENTIFIER "UnifiedSource/${folder}" group)

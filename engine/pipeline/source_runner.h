@@ -22,7 +22,7 @@ struct SourceContext {
     /// Stations past this many become unnamedStation.
     std::size_t mostNames = SIZE_MAX;
     /// See PlaybackControl::stateKeys.
-    std::vector<std::string> stateKeys;
+    std::vector<std::string> stateKeys = {};
     /// Whether the summaries of updates include their medians.
     bool withMedians = false;
 };

@@ -1,3 +1,3 @@
-foreach(layer index formats net analysis recording sources pipeline bench)
+foreach(layer core index formats net fleet analysis recording sources history pipeline bench)
     add_subdirectory(${layer})
 endforeach()

@@ -10,16 +10,16 @@ endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 tidemark_test_library(support ${sources})
-target_link_libraries(tidemark_test_support PUBLIC tidemark_index Qt6::Test PRIVATE ZLIB::ZLIB)
+target_link_libraries(tidemark_test_support PUBLIC tidemark_index Qt6::Network Qt6::Test PRIVATE ZLIB::ZLIB)
 target_precompile_headers(tidemark_test_support PRIVATE ${standard_headers} <QtCore> <QTest>)
 
 tidemark_test_library(widgets ui/window_fixture.cpp)
 set_target_properties(tidemark_test_widgets PROPERTIES AUTOMOC ON)
-target_link_libraries(tidemark_test_widgets PUBLIC tidemark_test_support tidemark_ui Qt6::Network)
+target_link_libraries(tidemark_test_widgets PUBLIC tidemark_test_support tidemark_ui)
 target_precompile_headers(tidemark_test_widgets PRIVATE ${standard_headers} <qcustomplot.h> <QtWidgets> <QTest>)
 
 tidemark_test_library(peers live/live_run.cpp live/peers.cpp live/web_server.cpp)
-target_link_libraries(tidemark_test_peers PUBLIC tidemark_test_support tidemark_pipeline Qt6::Network)
+target_link_libraries(tidemark_test_peers PUBLIC tidemark_test_support tidemark_pipeline)
 
 if(TIDEMARK_HAS_CUDA)
     tidemark_test_library(scenarios engine/scenario.cpp)
@@ -27,9 +27,10 @@ if(TIDEMARK_HAS_CUDA)
 
     # These objects come before the libraries in a link, and so take the place of the kernels and the CUDA runtime.
     add_library(tidemark_emulated_gpu OBJECT
-        emulated/emulated_kernels.cpp emulated/emulated_predictor.cpp emulated/emulated_runtime.cpp)
+        emulated/emulated_kernels.cpp emulated/emulated_predictor.cpp emulated/emulated_runtime.cpp
+        emulated/no_baselines.cpp)
     target_link_libraries(tidemark_emulated_gpu PUBLIC tidemark_index CUDA::toolkit)
 
-    add_executable(emulated_tidemark emulated/no_baselines.cpp ${PROJECT_SOURCE_DIR}/app/main.cpp)
+    add_executable(emulated_tidemark ${PROJECT_SOURCE_DIR}/app/main.cpp)
     target_link_libraries(emulated_tidemark PRIVATE tidemark_emulated_gpu tidemark_app)
 endif()

@@ -108,7 +108,7 @@ std::optional<Instant> Pacer::waitUntilDue(Time time)
             continue;
         }
         if (speed == 0) {
-            m_changed.wait();
+            m_clock.waitUntil(m_changed, Instant::max());
             continue;
         }
         if (speed == maxSpeed) {

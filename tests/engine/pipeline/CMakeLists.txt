@@ -1,6 +1,6 @@
 tidemark_test(engine_test tidemark_pipeline)
 tidemark_emulated_test(engine_test)
-tidemark_test(pipeline_parts_test tidemark_pipeline)
+tidemark_test(intake_test tidemark_pipeline)
 
 add_executable(soak soak.cpp)
 target_link_libraries(soak PRIVATE tidemark_test_support tidemark_pipeline)

@@ -1,13 +1,15 @@
+#include "engine/pipeline/feed.h"
 #include "tests/support/engine/scripted_source.h"
+#include "tests/support/manual_clock.h"
 #include "tests/support/oracle.h"
 #include "tests/support/test_setup.h"
 
 #include <atomic>
 #include <cmath>
+#include <latch>
 #include <limits>
 #include <map>
 #include <set>
-#include <thread>
 
 using namespace tidemark;
 using namespace tidemark::test;
@@ -124,9 +126,10 @@ private slots:
 
     void liveUpdatesThatAreLateOrEarlyAreDropped()
     {
-        const Time now = std::chrono::system_clock::now();
+        const ManualClock clock;
+        const Time now = clock.utcNow();
         m_settings.expiry = 10min;
-        Engine engine(m_settings, {&m_log});
+        Engine engine(m_settings, {&m_log}, Engine::Start::AtOnce, clock);
         QVERIFY(play(
             engine,
             {{"a", now, {1}}, {"a", now - 1s, {8}}, {"wrong", now + 2h, {9}}, {"b", now - 5s, {2}}, {"a", now, {3}}},
@@ -168,11 +171,14 @@ private slots:
     void slowReaderLosesNothing()
     {
         class Stalling final : public RowLog {
+        public:
             void applied(const AppliedBatch& applied) override
             {
-                QTest::qSleep(rows.empty() ? 100 : 0);
+                feedIsFull.wait();
                 RowLog::applied(applied);
             }
+
+            std::latch feedIsFull{1};
         } log;
         Script script;
         Rows expected;
@@ -181,15 +187,37 @@ private slots:
             script.push_back({"a", at(i), std::vector(i > 34'000 ? 1000 : 1, value)});
             expected.push_back(rowOf("a", script.back().readings.size(), std::vector(3, value)));
         }
+        class Filling final : public Source {
+        public:
+            Filling(const Script& script, std::latch& feedIsFull) : m_script(script), m_feedIsFull(feedIsFull) {}
+
+            bool isLive() const override { return false; }
+
+            void run(SourceOutput& output) override
+            {
+                for (std::size_t i = 0; i < m_script.size(); ++i) {
+                    if (i == Feed::updateCapacity) {
+                        m_feedIsFull.count_down();
+                    }
+                    sendScripted(m_script[i], output);
+                }
+            }
+
+        private:
+            const Script& m_script;
+            std::latch& m_feedIsFull;
+        };
         Engine engine(m_settings, {&log});
-        QVERIFY(play(engine, script));
+        engine.addSource(fullSpeed({"script"}), std::make_unique<Filling>(script, log.feedIsFull));
+        QVERIFY(engine.waitUntilDone(120s));
         QCOMPARE(log.rows, expected);
     }
 
     void atMostOneSnapshotIsInFlight()
     {
         m_settings.snapshots = true;
-        Engine engine(m_settings);
+        ManualClock clock;
+        Engine engine(m_settings, {}, Engine::Start::AtOnce, clock);
         std::vector<SnapshotPointer> snapshots;
         connect(
             &engine, &Engine::snapshotReady, &engine, [&](const SnapshotPointer& s) { snapshots.push_back(s); },
@@ -197,8 +225,10 @@ private slots:
         engine.addSource({{"sim:ocean"}, {}, maxSpeed, false});
         engine.requestSnapshot();
         QTRY_COMPARE(snapshots.size(), 1U);
-        QTest::qWait(100);
-        QTRY_VERIFY(engine.totals().updates > snapshots[0]->totals.updates + 1000);
+        clock.advance(1s);
+        const std::uint64_t before = engine.totals().updates;
+        QTRY_VERIFY_WITH_TIMEOUT(engine.totals().updates > before + 1000, 60'000);
+        QCoreApplication::processEvents();
         QCOMPARE(snapshots.size(), 1U);
         engine.requestSnapshot();
         QTRY_COMPARE(snapshots.size(), 2U);
@@ -211,13 +241,14 @@ private slots:
         public:
             void applied(const AppliedBatch& applied) override
             {
-                std::this_thread::sleep_for(20ms);
+                clock.advance(20ms);
                 served.insert(applied.fleet.station(applied.batch.updates.front().station).source);
                 sources = served.size();
                 mostInARow = std::max(mostInARow, ++inARow);
                 ++batches;
             }
 
+            ManualClock clock;
             std::set<SourceId> served;
             std::atomic<std::size_t> sources = 0;
             std::atomic<int> batches = 0;
@@ -227,7 +258,7 @@ private slots:
         m_settings.snapshots = true;
         std::atomic<bool> asking = true;
         {
-            Engine engine(m_settings, {&log});
+            Engine engine(m_settings, {&log}, Engine::Start::AtOnce, log.clock);
             const auto askAgain = [&] {
                 log.inARow = 0;
                 if (asking) {

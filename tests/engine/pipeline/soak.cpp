@@ -78,6 +78,7 @@ public:
             PlainUpdate update = m_updates.next();
             sendScripted({std::to_string(update.station), Time(sent * 1ms), std::move(update.readings)}, output);
             if (sent % m_updates.shape().burst == 0) {
+                // The pause is part of the load, so that lone updates mix with batches. No check depends on it.
                 std::this_thread::sleep_for(200us);
             }
         }

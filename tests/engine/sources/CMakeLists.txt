@@ -1,3 +1,4 @@
 tidemark_test(sources_test tidemark_sources tidemark_outputs)
+tidemark_test(pacer_test tidemark_sources)
 add_subdirectory(files)
 add_subdirectory(live)

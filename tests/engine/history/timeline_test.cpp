@@ -1,15 +1,8 @@
-#include "engine/core/timing/latency_histogram.h"
-#include "engine/core/timing/timing_log.h"
-#include "engine/fleet/reading_summary.h"
 #include "engine/history/timeline.h"
-#include "engine/sources/playback/pacer.h"
-#include "engine/sources/source_spec.h"
 
 #include <QTest>
 
 #include <cmath>
-#include <future>
-#include <limits>
 #include <random>
 
 using namespace tidemark;
@@ -44,75 +37,10 @@ QStringList contentsOf(const Timeline& timeline)
 
 } // namespace
 
-class PipelinePartsTest : public QObject {
+class TimelineTest : public QObject {
     Q_OBJECT
 
 private slots:
-    void histogramIsWithinOnePercent()
-    {
-        LatencyHistogram half;
-        LatencyHistogram all;
-        for (int us = 1; us <= 10'000; ++us) {
-            (us % 2 == 0 ? half : all).add(std::chrono::microseconds(us));
-        }
-        all.add(half);
-        const LatencySummary summary = all.summary();
-        QCOMPARE(summary.count, 10'000U);
-        QVERIFY(summary.p50Us >= 5001 && summary.p50Us <= 5051);
-        QVERIFY(summary.p99Us >= 9901 && summary.p99Us <= 10'000);
-        QCOMPARE(summary.maxUs, 10'000.0);
-
-        all.clear();
-        all.add(0ns);
-        QCOMPARE(all.summary().p50Us, 0.0);
-        all.add(1000h);
-        QCOMPARE(all.summary().p99Us, 3.6e12);
-    }
-
-    void timingLogIsBoundedAndLosesNoUpdate()
-    {
-        TimingLog log;
-        for (int i = 0; i < 5000; ++i) {
-            LatencyHistogram histogram;
-            histogram.add(i == 33 ? 7ms : 20us);
-            const LatencySummary latency = histogram.summary();
-            log.add({i + 0.0,
-                     i + 1.0,
-                     latency,
-                     histogram.bins(),
-                     {latency.maxUs},
-                     {},
-                     {{latency.maxUs, i + 0.5, {}, "a", 1}}});
-        }
-        QVERIFY(log.samples().size() < 1500);
-        const TimingSample all = merged(log.samples());
-        QCOMPARE(all.latency.count, 5000U);
-        QVERIFY(all.latency.p50Us >= 20 && all.latency.p50Us < 20.21);
-        QCOMPARE(all.stageUs[0], 4999 * 20 + 7000.0);
-        QCOMPARE(all.slowest.size(), 10U);
-        QCOMPARE(all.slowest[0].seconds, 33.5);
-    }
-
-    void readingsAreCleanedAtEveryLength()
-    {
-        for (std::size_t length = 2; length < 30; ++length) {
-            for (std::size_t odd = 0; odd < length; ++odd) {
-                std::vector<float> readings(length, 2);
-                readings[odd] = -0.0F;
-                const CleanReadings zero = cleanReadings(readings);
-                QVERIFY(!std::signbit(readings[odd]));
-                QCOMPARE(zero.summary.low, 0.0F);
-                QCOMPARE(zero.summary.high, 2.0F);
-                QCOMPARE(zero.summary.mean, 2 - 2 / static_cast<float>(length));
-                readings[odd] = NAN;
-                QCOMPARE(cleanReadings(readings).count, length - 1);
-                QCOMPARE(readings[length - 2], 2.0F);
-            }
-        }
-        std::vector<float> huge(16, std::numeric_limits<float>::max());
-        QCOMPARE(cleanReadings(huge).summary.mean, huge[0]);
-    }
-
     void timelineIsBoundedAndKeepsSpikes()
     {
         Timeline timeline(1, 64);
@@ -172,5 +100,5 @@ private slots:
     }
 };
 
-QTEST_APPLESS_MAIN(PipelinePartsTest)
-#include "pipeline_parts_test.moc"
+QTEST_APPLESS_MAIN(TimelineTest)
+#include "timeline_test.moc"

@@ -1,0 +1,1 @@
+tidemark_test(timing_test)

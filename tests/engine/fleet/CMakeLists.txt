@@ -1,0 +1,1 @@
+tidemark_test(fleet_test tidemark_fleet)

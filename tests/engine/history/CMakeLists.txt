@@ -1,0 +1,1 @@
+tidemark_test(timeline_test tidemark_history)
