@@ -5,11 +5,11 @@
 
 namespace tidemark {
 
-/// Memory that an index holds where it lives, and how often it has had to ask for more.
+/// The memory that an index holds on its device, and how often it has had to allocate.
 struct Footprint {
     std::size_t bytes = 0;
     std::size_t allocations = 0;
-    /// Of the bytes, those of the sorted array and those of each station's own readings. The rest is working space.
+    /// The parts of `bytes` that hold the sorted array and the stations' own readings. The rest is working space.
     std::size_t sortedBytes = 0;
     std::size_t stationBytes = 0;
 };
@@ -20,9 +20,9 @@ struct BackendInfo {
     std::string device;
     /// Why this backend is the one in use.
     std::string reason;
-    /// Of the card, by which NVML finds it.
+    /// The card's UUID, by which NVML finds it.
     std::string uuid = {};
-    /// Its number, as --device takes it.
+    /// The card's number, as --device takes it.
     int card = 0;
 
     std::string name() const { return onGpu ? "cuda" : "cpu"; }
@@ -33,10 +33,10 @@ struct BackendInfo {
 /// Device memory on the CUDA backend, host memory on the CPU backend.
 struct MemoryUse {
     std::size_t ownBytes = 0;
-    /// By all programs.
+    /// Used by all programs together.
     std::size_t usedBytes = 0;
     std::size_t totalBytes = 0;
-    /// What the index takes of `ownBytes`. Recordings do not hold it.
+    /// The index's part of `ownBytes`. Recordings do not store it.
     Footprint index = {};
 };
 

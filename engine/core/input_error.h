@@ -6,13 +6,13 @@
 
 namespace tidemark {
 
-/// An input that cannot be read on.
+/// An input that cannot be read any further.
 class InputError : public std::runtime_error {
 public:
     using std::runtime_error::runtime_error;
 };
 
-/// An input that is not in any of the formats, or is in no state to be read at all.
+/// An input that is in none of the known formats, or cannot be read at all.
 class NotData : public InputError {
 public:
     using InputError::InputError;
@@ -44,7 +44,7 @@ public:
     using std::runtime_error::runtime_error;
 };
 
-/// A date that can be read in several orders, or only in another than those before it.
+/// A date whose order of day and month is ambiguous, or contradicts that of the earlier dates.
 class UnclearDate : public BadRow {
 public:
     using BadRow::BadRow;

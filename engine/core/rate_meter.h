@@ -8,7 +8,7 @@
 
 namespace tidemark {
 
-/// How often something has happened in the last two seconds.
+/// Measures a rate over the last two seconds.
 class RateMeter {
 public:
     explicit RateMeter(Instant start) : m_start(start) {}
@@ -20,7 +20,7 @@ public:
         slot = {number, (slot.number == number ? slot.count : 0) + count};
     }
 
-    /// Over whole slots, so that a steady stream shows a steady rate.
+    /// Counts only complete slots, so that a steady stream shows a steady rate.
     double perSecond(Instant now) const
     {
         const std::int64_t current = (now - m_start) / slotLength;

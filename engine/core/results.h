@@ -7,7 +7,7 @@
 
 namespace tidemark {
 
-/// The parts of a batch's time in the index that went on moving data. The rest is computing.
+/// The shares of a batch's time in the index that were spent moving data. The rest was computing.
 struct TransferShares {
     double upload = 0;
     double download = 0;

@@ -11,16 +11,16 @@
 
 namespace tidemark {
 
-/// Numbers names in order of first appearance. A name stays where it is for as long as the table does.
+/// Numbers names in order of first appearance. References to names stay valid as the table grows.
 class StationNames {
 public:
     StationNames() = default;
     StationNames(StationNames&&) noexcept = default;
     StationNames& operator=(StationNames&&) noexcept = default;
 
-    /// Nothing if the name is new and there are maxStations already.
+    /// Adds the name if it is new. Returns nothing if there are already maxStations names.
     std::optional<StationId> idOf(std::string_view name);
-    /// Throws BadRow instead.
+    /// Like idOf(), but throws BadRow at the limit.
     StationId admit(std::string_view name);
     std::optional<StationId> find(std::string_view name) const;
 

@@ -50,7 +50,7 @@ std::string inQuotes(std::string_view text)
     constexpr std::size_t longest = 60;
     std::size_t length = std::min(text.size(), longest);
     while (length > 0 && length < text.size() && (text[length] & 0xc0) == 0x80) {
-        --length; // Not in the middle of a character.
+        --length; // Do not cut a UTF-8 character in two.
     }
     std::string shown(text.substr(0, length));
     std::ranges::replace_if(shown, [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');

@@ -7,7 +7,7 @@
 
 namespace tidemark {
 
-/// Without the spaces, tabs and no-break spaces at either end.
+/// Removes spaces, tabs and no-break spaces from both ends.
 inline std::string_view trimmed(std::string_view text)
 {
     constexpr std::string_view noBreakSpace = "\xc2\xa0";
@@ -29,10 +29,10 @@ bool sameName(std::string_view a, std::string_view b);
 /// The trimmed, non-empty items of a list.
 std::vector<std::string> splitList(std::string_view text, char separator = ',');
 
-/// Input as a message shows it: in quotes, shortened, and without characters that a terminal would act on.
+/// Prepares input for a message: quotes it, shortens it, and replaces characters that a terminal would act on.
 std::string inQuotes(std::string_view text);
 
-/// A finite number that is the whole text.
+/// Returns nothing unless the whole text is a finite number.
 std::optional<double> parseNumber(std::string_view text);
 
 /// False unless the whole text is a number, NaN or an infinity.

@@ -42,7 +42,7 @@ struct CivilTime {
     int second = 0;
 };
 
-/// Nothing if there is no such date, or it is outside the years 1678 to 2261 that a Time can hold.
+/// Returns nothing if there is no such date, or if it is outside the years 1678 to 2261 that a Time can hold.
 std::optional<Time> toTime(const CivilTime& civil);
 
 /// `to - from`, or the nearest duration that exists: two times can be further apart than a duration can hold.
@@ -58,7 +58,7 @@ std::string formatTime(Time time);
 
 /// Reads "3ms", "1.5s", "10m", "6h" or "2d" (also ns, us and min). Throws std::invalid_argument unless it is above 0.
 Duration parseDuration(std::string_view text);
-/// In the largest unit that holds it exactly, as parseDuration reads it.
+/// Writes it for parseDuration, in the largest unit that holds it exactly.
 std::string formatDuration(Duration duration);
 
 } // namespace tidemark

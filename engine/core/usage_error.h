@@ -4,7 +4,7 @@
 
 namespace tidemark {
 
-/// An input that is wrongly written, as opposed to one that cannot be read.
+/// A mistake in an option or a URL, as opposed to an input that cannot be read.
 class UsageError : public std::invalid_argument {
 public:
     using std::invalid_argument::invalid_argument;

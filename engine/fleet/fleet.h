@@ -44,7 +44,7 @@ public:
     Fleet() = default;
     explicit Fleet(FleetState state);
 
-    /// Between batches only.
+    /// Call it only between batches.
     FleetState save() const;
     /// Leaves out the stations that this source was the last to update. The clock is the latest time of the others.
     FleetState saveWithout(SourceId source) const;
@@ -52,12 +52,12 @@ public:
     const StationNames& names() const { return m_names; }
     const StationState& station(StationId id) const { return m_stations[id].state; }
     std::optional<Time> clock() const { return m_clock; }
-    /// The stations that hold readings.
+    /// How many stations hold readings.
     std::uint32_t holding() const { return m_holding; }
-    /// The readings that they hold, those of a batch that is being put together included.
+    /// How many readings they hold, including those of the batch that is being admitted.
     std::size_t held() const { return m_held; }
 
-    /// Nothing if the station is new and past the limit. A new station must be admitted next.
+    /// Returns nothing if the station is new and the fleet is full. For a new station, admit() must follow.
     std::optional<StationId> idOf(std::string_view name, Time time);
     void admit(const UpdateHeader& update, Time time, SourceId source);
     /// Withdraws and returns a station that has been silent for longer than `expiry`, if there is one.
@@ -68,16 +68,16 @@ public:
     /// Loads an empty index, and returns its quantiles.
     std::vector<float> fill(SortedIndex& index) const;
 
-    /// Stations that hold readings and have been silent for over ten times their usual gap. That is the station's mean
-    /// gap or, for one that has had none yet, the median of the others'.
+    /// Counts stations that hold readings and have been silent for over ten times their usual gap. That is the
+    /// station's mean gap or, for one that has had none yet, the median of the others'.
     std::uint32_t countStale() const;
 
 private:
     struct Station {
         StationState state;
-        /// The length of its last update, which `state` has once that is kept.
+        /// The length of its last update. `state.readings` catches up in keep().
         std::uint32_t count = 0;
-        /// The time under which it is in m_oldest, which is never after its last.
+        /// The time of its entry in m_oldest. It is never after its last update.
         std::optional<Time> queuedAt;
         /// The last batch that its readings were copied from.
         std::uint64_t keptInBatch = 0;
@@ -92,7 +92,7 @@ private:
     std::uint32_t m_holding = 0;
     std::size_t m_held = 0;
     std::uint64_t m_batches = 0;
-    /// An entry is not moved when its station reports, only once it comes to the top.
+    /// Candidates for expiry. An entry is corrected only when it reaches the top, so a report costs nothing here.
     std::priority_queue<Queued, std::vector<Queued>, std::greater<>> m_oldest;
 };
 

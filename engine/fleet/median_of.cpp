@@ -37,7 +37,7 @@ float medianOf(std::span<const float> readings, float low, float high)
             below = count;
         }
     }
-    return low + 0.0F; // Stepping through the keys can land on -0.
+    return low + 0.0F; // The search can end on -0.
 }
 
 } // namespace tidemark

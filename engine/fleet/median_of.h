@@ -4,7 +4,7 @@
 
 namespace tidemark {
 
-/// `sorted[n / 2]` of finite readings that lie from `low` to `high`, without moving them. There must be some.
+/// Returns `sorted[n / 2]` without moving the readings. They must be finite, not empty, and from `low` to `high`.
 float medianOf(std::span<const float> readings, float low, float high);
 
 } // namespace tidemark

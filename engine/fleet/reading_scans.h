@@ -8,7 +8,7 @@
 namespace tidemark {
 
 std::uint32_t countUpTo(std::span<const float> readings, float limit);
-/// Infinity if none is.
+/// Returns infinity if no reading is above the limit.
 float leastAbove(std::span<const float> readings, float limit);
 
 } // namespace tidemark

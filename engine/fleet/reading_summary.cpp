@@ -15,7 +15,7 @@ using Lanes = float __attribute__((vector_size(lanes * sizeof(float))));
 
 constexpr float infinity = std::numeric_limits<float>::infinity();
 
-/// Takes any floats.
+/// The general case, for readings that may not be finite.
 CleanReadings cleanOneByOne(std::span<float> readings)
 {
     std::uint32_t count = 0;

@@ -13,9 +13,9 @@ struct CleanReadings {
     ReadingSummary summary;
 };
 
-/// Moves the finite readings to the front, turns -0 into 0, and sums them up while they are in the cache.
+/// Moves the finite readings to the front, turns -0 into 0, and summarises them while they are in the cache.
 CleanReadings cleanReadings(std::span<float> readings);
-/// The same, and if asked the median too: a source's thread has more time to spare for it than the engine's.
+/// Can also find the median, for which a source's thread has more time to spare than the engine's.
 CleanReadings cleanReadings(std::span<float> readings, bool withMedian);
 
 } // namespace tidemark

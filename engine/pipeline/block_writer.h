@@ -16,15 +16,15 @@ public:
     };
 
     struct Outcome {
-        /// Those that had only missing readings are no updates.
+        /// Updates whose readings were all missing are not counted.
         std::size_t updates = 0;
         std::size_t missingReadings = 0;
     };
 
-    /// The first of these updates, and as many more as go well with it.
+    /// Returns the first update, and as many of the following ones as fit into a block.
     static Block firstBlock(std::span<const SourceStep> updates);
 
-    /// `room` is what the feed has reserved for the block. It is left to the caller to commit.
+    /// `room` is what the feed has reserved for the block. The caller commits the feed afterwards.
     Outcome write(const Block& block, std::span<float> room, Instant arrived, Feed& feed, bool withMedians);
 
 private:

@@ -9,7 +9,7 @@
 namespace tidemark {
 namespace {
 
-/// As a display's watchdog has it. Tidemark's own kernels take milliseconds.
+/// The same as a display's watchdog allows. Tidemark's own kernels take milliseconds.
 constexpr std::chrono::seconds usualTimeout{2};
 
 BackendTuning withTimeout(BackendTuning tuning)
@@ -18,7 +18,8 @@ BackendTuning withTimeout(BackendTuning tuning)
     return tuning;
 }
 
-/// Nothing once it is not worth it: a batch that is small beside the index saves little, and each walks all of that.
+/// Returns the next smaller limit on a batch's readings, or nothing if that is not worth it: a batch that is small
+/// beside the index saves little memory, and every batch walks the whole index.
 std::optional<std::size_t> fewerReadings(std::optional<std::size_t> now, std::size_t held)
 {
     const std::size_t fewer = now ? *now / 8 : maxUpdateReadings;
@@ -42,7 +43,7 @@ std::vector<float> DurableIndex::load(const Fleet& fleet, const Quantiles& quant
 
 void DurableIndex::build(const Fleet& fleet)
 {
-    if (m_status.info.onGpu && gpuIsStuck()) { // The last index may have found that out as it was destroyed.
+    if (m_status.info.onGpu && gpuIsStuck()) { // Destroying the last index may have shown that.
         throw GpuError("a kernel has not returned in time (--gpu-timeout)");
     }
     m_index = m_backend->createIndex(m_quantiles);

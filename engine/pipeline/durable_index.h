@@ -11,7 +11,7 @@ namespace tidemark {
 /// memory ran out and that may help, and otherwise on the CPU.
 class DurableIndex {
 public:
-    /// Is told once the faulty index is gone, and whether the next is on the GPU.
+    /// Called after the faulty index has been destroyed, with whether the next one will be on the GPU.
     using OnFault = std::function<void(bool stillOnGpu, const std::string& cause)>;
 
     /// Throws GpuError as openBackend does. It holds no index until load().
@@ -25,8 +25,8 @@ public:
     /// Starts over with the fleet's readings, and returns their quantiles.
     std::vector<float> load(const Fleet& fleet, const Quantiles& quantiles);
 
-    /// Calls `work` with the index, and after a fault again, with one that holds the fleet's readings. So the fleet
-    /// must not have kept what `work` applies. Every use of the GPU goes through here.
+    /// Calls `work` with the index. After a fault it calls it again with an index rebuilt from the fleet, so the fleet
+    /// must not yet have kept what `work` applies. Every use of the GPU goes through here.
     auto use(const Fleet& fleet, const auto& work)
     {
         while (true) {

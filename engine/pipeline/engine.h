@@ -33,9 +33,9 @@ public:
     const EngineSettings& settings() const { return m_settings; }
     /// Whether backend() would wait.
     bool isStarting() const;
-    /// The one that it started on.
+    /// The backend that the engine started on.
     const BackendInfo& backend() const;
-    /// The CPU takes over if the GPU fails.
+    /// The backend in use now. The CPU takes over if the GPU fails.
     BackendStatus backendStatus();
 
     /// Throws UsageError. An input that cannot be read shows as a failed source.
@@ -43,7 +43,7 @@ public:
     SourceId addSource(const SourceSpec& spec, std::unique_ptr<Source> source);
     /// Removes the source and starts another in its place.
     void replaceSource(SourceId id, const SourceSpec& spec);
-    /// The stations that it was the last to update go with it.
+    /// Also removes the stations that this source was the last to update.
     void removeSource(SourceId id);
     void removeAllSources();
     void setPaused(SourceId id, bool paused);
@@ -54,27 +54,28 @@ public:
     void seek(SourceId id, Time position);
     void setLoop(SourceId id, std::optional<TimeSpan> loop);
     void setExpiry(std::optional<Duration> expiry);
-    /// Starts the count of its misses over.
+    /// Resets the count of missed deadlines.
     void setDeadline(std::optional<Duration> deadline);
     /// Throws std::invalid_argument. What goes wrong with the predictor shows in the status.
     void setPrediction(const PredictionSettings& settings);
     PredictionStatus prediction();
-    /// The stations whose traces snapshots carry, and the place of each if that is not its position.
+    /// Chooses the stations whose traces snapshots carry. `places` gives each its StationTrace::place, which is by
+    /// default its position in the list.
     void watch(const std::vector<std::string>& stations, const std::vector<std::size_t>& places = {});
 
     /// Records from the present state on. Throws std::runtime_error, also if the file exists and `replace` is false.
     void startRecording(const std::string& path, bool replace);
     /// The file is complete when a later request has been answered.
     void stopRecording();
-    /// Of the latest recording.
+    /// The status of the latest recording.
     std::optional<RecordingStatus> recording();
-    /// Of this stretch of running time. They are kept only if snapshots are on.
+    /// The timings of this span of running time. They are kept only if snapshots are on.
     TimingRun timings(double fromSeconds, double toSeconds);
 
     /// Allows one more snapshotReady. So at most one is in flight, and a slow window cannot slow the engine.
     void requestSnapshot();
 
-    /// Whether every source has ended, or something has failed, by then.
+    /// Returns whether every source has ended, or something has failed, within the timeout.
     bool waitUntilDone(Duration timeout);
     /// Stops all sources after the updates applied so far, plus those that live ones have received.
     void stopSources();

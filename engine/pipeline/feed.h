@@ -21,15 +21,15 @@ public:
 
     // The source's side.
 
-    /// Room for the readings of the next updates, in one piece; nothing while the feed is full.
+    /// Returns contiguous room for the readings of the next updates, or nothing while the feed is full.
     std::optional<std::span<float>> reserve(std::uint32_t count, std::size_t updates = 1);
     /// Returns when room may have been freed, or after interrupt().
     void waitForRoom() { m_roomSignal.wait(); }
-    /// Its readings are the next of those reserved last; its offset is filled in here.
+    /// The step takes the next of the reserved readings. Its offset is filled in here.
     void append(Step step);
-    /// Leaves so many of the reserved readings unused.
+    /// Leaves this many of the reserved readings unused.
     void skip(std::size_t count) { m_nextStart += count; }
-    /// Shows the engine what has been appended.
+    /// Makes the appended steps visible to the engine.
     void commit();
     void publish(const Step& step);
 

@@ -13,20 +13,20 @@ public:
 
     /// `waiting` is how many updates were in the queue that the batch came from.
     void add(const AppliedBatch& applied, std::size_t waiting = 0);
-    /// Starts the count of misses over.
+    /// Resets the count of missed deadlines.
     void setDeadline(std::optional<Duration> deadline);
     const std::optional<LatencyDeadline>& deadline() const { return m_deadline; }
 
-    /// Samples are 200 ms apart; closer at first, so that a short run has some to show.
+    /// Samples are 200 ms apart. They are closer at first, so that a short run has some to show.
     Instant nextSampleDue() const;
     void startOverWithShortSamples() { m_shortSince = m_lastSample; }
     TimingSample takeSample(const MemoryUse& memory);
 
-    /// Running time.
+    /// The time since the engine started.
     double seconds() const { return seconds(m_clock.now()); }
     double seconds(Instant at) const { return toSeconds(at - m_start); }
     double lastSampleSeconds() const { return seconds(m_lastSample); }
-    /// Of all samples taken.
+    /// The latency over all samples taken so far.
     const LatencySummary& latency() const { return m_summary; }
     LatencyBins bins() const { return m_all.bins(); }
 

@@ -11,7 +11,7 @@ void CollectingOutput::skip(const std::string& message)
         throw std::runtime_error(message);
     }
     if (++m_skipped <= messagesOfAKind) {
-        m_tell(message);
+        m_showMessage(message);
     }
 }
 
@@ -39,11 +39,11 @@ void CollectingOutput::sendReceived(std::span<const SourceStep> updates, Instant
 void CollectingOutput::report(const SourceEvent& event)
 {
     std::visit(Overloaded{[this](const SkippedRow& row) { skip(std::string(row.message)); },
-                          [this](const SourceNote& note) { m_tell(std::string(note.message)); },
+                          [this](const SourceNote& note) { m_showMessage(std::string(note.message)); },
                           [this](const LostUpdates& lost) { m_dropped += lost.count; },
                           [this](const LinkEvent& link) {
                               if (const auto message = m_linkLog.messageFor(link.kind, std::string(link.text))) {
-                                  m_tell("input: " + *message);
+                                  m_showMessage("input: " + *message);
                               }
                           },
                           [](const auto&) {}},

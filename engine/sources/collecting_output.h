@@ -6,12 +6,12 @@
 
 namespace tidemark {
 
-/// Takes a source's data as fast as it comes, with no engine: its updates, and the state that a recording starts from.
+/// Takes a source's data without an engine or pacing. It collects the updates, and a recording's initial state.
 class CollectingOutput : public SourceOutput {
 public:
-    /// `stop` is asked before each update; `tell` gets notes and the first few bad rows.
-    CollectingOutput(bool strict, std::function<bool()> stop, std::function<void(const std::string&)> tell)
-        : m_strict(strict), m_stop(std::move(stop)), m_tell(std::move(tell))
+    /// `stop` is asked before each update; `showMessage` gets notes and the first few bad rows.
+    CollectingOutput(bool strict, std::function<bool()> stop, std::function<void(const std::string&)> showMessage)
+        : m_strict(strict), m_stop(std::move(stop)), m_showMessage(std::move(showMessage))
     {
     }
 
@@ -37,7 +37,7 @@ private:
 
     bool m_strict;
     std::function<bool()> m_stop;
-    std::function<void(const std::string&)> m_tell;
+    std::function<void(const std::string&)> m_showMessage;
     StationNames m_names;
     std::vector<float> m_readings;
     std::uint64_t m_updates = 0;

@@ -28,7 +28,7 @@ struct InputKind {
     bool (*matches)(const OwnOptions& own, const SourceSpec& spec);
     CreateLiveSource* createLive;
     std::unique_ptr<UpdateStream> (*createStream)(const std::string& input, const ColumnChoice& choice);
-    /// For those that have columns to look at.
+    /// Set only for kinds of input that have columns.
     Preview (*preview)(const std::string& input, const ColumnChoice& choice, std::size_t mostRows);
 };
 
@@ -69,7 +69,7 @@ bool isBareNumbers(const OwnOptions& own, const SourceSpec& /*spec*/)
     return isRaw(own.input, own.choice);
 }
 
-/// For inputs that are no URL. The first that matches is used.
+/// The kinds of input that are not URLs. The first that matches is used.
 constexpr std::array<InputKind, 7> kinds = {{
     {is<isSimulator>, nullptr, createSim, nullptr},
     {is<isPreset>, createPreset, nullptr, nullptr},
@@ -98,7 +98,8 @@ InputKind kindOf(const std::string& written, const SourceSpec& spec)
     const OwnOptions own(written, spec.columns);
     const std::string& input = own.input;
     const std::string scheme = Url::schemeOf(input);
-    for (const std::string_view name : std::views::keys(schemes)) { // Taken for a path, it would be shown whole.
+    for (const std::string_view name :
+         std::views::keys(schemes)) { // A message would show a path whole, secrets included.
         if (std::error_code missing;
             scheme.empty() && input.starts_with(std::string(name) + ':') && !std::filesystem::exists(input, missing)) {
             throw UsageError(fmt::format("{0}: a URL starts like {0}://", name));

@@ -8,10 +8,10 @@ namespace tidemark {
 
 bool isSimulator(std::string_view input);
 
-/// Whether any of its inputs is. Throws UsageError.
+/// Whether any of its inputs is live. Throws UsageError.
 bool isLive(const SourceSpec& spec);
 
-/// One description for all inputs that can play together in time order, and one for each live input.
+/// Returns one spec for all inputs that can play together in time order, and one for each live input.
 /// Throws UsageError.
 std::vector<SourceSpec> splitByKind(const SourceSpec& spec);
 
@@ -19,13 +19,13 @@ std::vector<SourceSpec> splitByKind(const SourceSpec& spec);
 /// file of settings or secrets that cannot be read.
 std::unique_ptr<Source> createSource(const SourceSpec& spec);
 
-/// Those of the first recording among the inputs. Throws InputError.
+/// The quantiles of the first recording among the inputs. Throws InputError.
 std::optional<Quantiles> recordedQuantiles(const SourceSpec& spec);
 
 /// Checks what can be checked quickly, and returns how the first file would be read, if there is one.
 /// Throws UsageError or InputError.
 Layout inspect(const SourceSpec& spec);
-/// The same, with its first rows.
+/// Like inspect(), but also returns the first rows.
 Preview preview(const SourceSpec& spec, std::size_t mostRows);
 
 } // namespace tidemark

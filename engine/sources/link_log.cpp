@@ -14,11 +14,11 @@ std::optional<std::string> LinkLog::messageFor(LinkEventKind kind, const std::st
     }
     constexpr Duration burst = 10s;
     const Instant now = WallClock::now();
-    if (kind == LinkEventKind::Detail || m_paidUntil > now + burst ||
+    if (kind == LinkEventKind::Detail || m_rateLimitUntil > now + burst ||
         (kind == LinkEventKind::Trouble && std::exchange(m_lastTrouble, text) == text)) {
         return std::nullopt;
     }
-    m_paidUntil = std::max(m_paidUntil, now) + 1s;
+    m_rateLimitUntil = std::max(m_rateLimitUntil, now) + 1s;
     return text;
 }
 

@@ -4,7 +4,7 @@
 
 namespace tidemark {
 
-/// Picks the news of a link that is worth a message: no cause twice in a row, and no flood.
+/// Decides which link events become messages. It drops repeats, and limits the rate.
 class LinkLog {
 public:
     std::optional<std::string> messageFor(LinkEventKind kind, const std::string& text);
@@ -12,8 +12,8 @@ public:
 private:
     std::string m_lastState;
     std::string m_lastTrouble;
-    /// When the other messages so far would have been over, at one a second.
-    Instant m_paidUntil;
+    /// Each message moves this on by a second. Messages are dropped while it is too far ahead of the present.
+    Instant m_rateLimitUntil;
 };
 
 } // namespace tidemark

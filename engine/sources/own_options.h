@@ -6,15 +6,15 @@ namespace tidemark {
 
 /// An input may bring reading options of its own, as a URL has settings: "north.csv?value=temp&date-order=dmy".
 struct OwnOptions {
-    /// Those that it does not give are taken from `shared`. Throws UsageError.
+    /// Options that the input does not give are taken from `shared`. Throws UsageError.
     OwnOptions(const std::string& written, const ColumnChoice& shared);
 
-    /// Without them.
+    /// The input without its options.
     std::string input;
     ColumnChoice choice;
 };
 
-/// An input that is a path, without its own options. A file whose name has a ? in it is left whole.
+/// Returns an input's path without its own options. The name of an existing file is left whole, even with a ? in it.
 std::string pathOf(const std::string& input);
 
 } // namespace tidemark

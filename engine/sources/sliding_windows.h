@@ -11,14 +11,14 @@ namespace tidemark {
 /// Each station's last values, for --window.
 class SlidingWindows {
 public:
-    /// Returns the readings that the update has instead, oldest first; they last until the next call.
-    /// Its missing readings follow them, to be counted.
+    /// Returns the station's sliding window after this update, oldest first. It is valid until the next call.
+    /// The update's missing readings are appended, so that they can be counted.
     ///
-    /// A report with the station's last time and an `identity` that has come with that time adds nothing. An update
-    /// that is late, or whose readings are all missing, is returned as it is. An empty one empties the window.
+    /// A repeated report, with the station's last time and an `identity` already seen then, adds nothing. An update
+    /// that is late, or whose readings are all missing, is returned as it is. An empty one empties the sliding window.
     std::span<const float> add(StationId station, std::optional<Time> time, std::size_t identity,
                                std::span<const float> readings, std::size_t length);
-    /// For an update that is made of a report for each reading.
+    /// Like add(), for an update in which each reading came from a row of its own.
     std::span<const float> addEach(StationId station, Time time, std::span<const std::size_t> identities,
                                    std::span<const float> readings, std::size_t length);
 

@@ -19,7 +19,7 @@ struct SourceSpec {
     /// Files, folders, "-" or URLs. They play together, in time order.
     std::vector<std::string> inputs;
     ColumnChoice columns;
-    /// Data time for each unit of real time. Nothing leaves it to the source.
+    /// Data time for each unit of real time. If it is empty, the source chooses.
     std::optional<double> speed;
     /// Whether a bad row ends the source.
     bool strict = false;
@@ -28,7 +28,7 @@ struct SourceSpec {
     std::optional<Time> to = std::nullopt;
     /// Whether files and named pipes are read as they grow, without end.
     bool follow = false;
-    /// How often an HTTP input is polled. With nothing, it is fetched once.
+    /// How often an HTTP input is polled. If this is empty, it is fetched once.
     std::optional<Duration> every = std::nullopt;
 
     bool operator==(const SourceSpec&) const = default;

@@ -40,10 +40,10 @@ struct SourceStatus {
     /// The speed in effect.
     double speed = 1;
     std::uint64_t applied = 0;
-    /// Of the last step applied.
+    /// The position of the last step applied.
     std::optional<Time> position;
     std::optional<TimeSpan> loop;
-    /// It stays so through seeks, and at the end.
+    /// A pause lasts through seeks, and at the end of the input.
     bool paused = false;
     Losses losses;
     /// The first few notes, bad rows and drops. The list only grows.
@@ -51,7 +51,7 @@ struct SourceStatus {
     /// Why it failed.
     std::string error;
     bool live = false;
-    /// Updates and bad rows. Those that are not applied, skipped or dropped are in the queue.
+    /// Counts updates and bad rows. Those that are not yet applied, skipped or dropped are in the feed.
     std::uint64_t received = 0;
     std::uint64_t bytes = 0;
     double updatesPerSecond = 0;
@@ -59,7 +59,7 @@ struct SourceStatus {
     std::string activity;
     /// The latest bad row, drop or trouble with the link.
     std::string lastError;
-    /// The latest news of the link, and how much there has been in all.
+    /// The latest messages about the link, and how many there have been in all.
     std::vector<std::string> events;
     std::uint64_t eventCount = 0;
     /// What share of its files has been read, while it is opening.

@@ -13,9 +13,9 @@ public:
     /// Past this many moves of a station, every other one of the older half is forgotten.
     static constexpr std::size_t mostMoves = 256;
 
-    /// With no time it replaces all that is known of the station.
+    /// A location without a time replaces all earlier ones of the station.
     void add(std::string_view station, std::optional<Time> time, Location location);
-    /// The last known at that time, or else the first.
+    /// Returns the last location known at that time, or else the first one.
     std::optional<Location> at(std::string_view station, Time time) const;
     bool empty() const;
 

@@ -4,30 +4,31 @@
 
 namespace tidemark {
 
-/// An input that can wait, and yields its steps in the order of their positions: files, recordings, the simulator.
+/// An input that is read on demand, and yields its steps in the order of their positions: files, recordings, the
+/// simulator.
 class UpdateStream {
 public:
     static constexpr std::size_t mostLandmarks = 1000;
 
     virtual ~UpdateStream() = default;
 
-    /// Does whatever takes long. The log outlives the stream's use. Throws InputError.
+    /// Does the slow part of opening. The log must stay valid while the stream is used. Throws InputError.
     virtual SourceInfo open(SourceLog& log) = 0;
-    /// The positions of its first and last update and of others spread between. None if it has no natural end.
+    /// The positions of its first and last update and of some in between. Empty if it has no natural end.
     virtual std::vector<Time> landmarks() const { return {}; }
     /// Goes back to its start, or to a later point before `position` from which its steps rebuild the same state.
     /// Only for a stream whose info says it is seekable.
     virtual void rewind(Time /*position*/) {}
-    /// As rewind(), where the state includes the memory that has these keys.
+    /// Like rewind(), but the steps must also rebuild the parts of the AnalysisState that have these keys.
     virtual void rewindWithState(Time /*position*/, const std::vector<std::string>& /*keys*/) { rewind(Time::min()); }
 
-    /// Moves to the next step; nothing at the end. Its station is the stream's own number; these are dense.
+    /// Returns the next step, or nothing at the end. The stream numbers its stations from 0, without gaps.
     virtual std::optional<SourceStep> next() = 0;
     /// Writes the readings of the step that next() returned last.
     virtual void read(std::span<float> readings) = 0;
-    /// What that step carries, if it is of such a kind. Nothing if that is lost.
+    /// The attachment of that step. Returns nothing if it has none, or if it is damaged.
     virtual std::optional<Attachment> attachment() { return std::nullopt; }
-    /// For --window: what tells that step's rows from others of their time. One for all readings, or one for each.
+    /// For --window: hashes that tell that step's rows from others of the same time. One in all, or one a reading.
     virtual std::span<const std::size_t> identities() { return {}; }
     virtual std::string stationName(StationId station) const = 0;
 };

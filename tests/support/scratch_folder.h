@@ -16,7 +16,7 @@ public:
     std::string write(const QString& name, const QByteArray& contents) const;
     QByteArray read(const QString& name) const;
 
-    /// The same two as Qt takes them.
+    /// The same two functions with QString paths.
     QString file(const QString& name) const { return m_folder.filePath(name); }
     QString file(const QString& name, const QByteArray& contents) const
     {

@@ -6,7 +6,7 @@
 
 namespace tidemark {
 
-/// The latency that updates should keep to, and how they have done since it was set.
+/// The latency that updates should stay within, and how many have missed it since it was set.
 struct LatencyDeadline {
     Duration limit{};
     std::uint64_t updates = 0;

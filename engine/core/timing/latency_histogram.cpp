@@ -48,7 +48,8 @@ void LatencyHistogram::clear()
 void LatencyHistogram::add(const LatencyBins& bins, double maxUs)
 {
     for (const LatencyBin& bin : bins) {
-        m_bins->counts(std::max(bin.upToUs * 0.995, Bins::lowestUs * 1.001), bh::weight(bin.count)); // Its middle.
+        m_bins->counts(std::max(bin.upToUs * 0.995, Bins::lowestUs * 1.001),
+                       bh::weight(bin.count)); // The middle of the bin.
         m_count += bin.count;
     }
     m_maxUs = std::max(m_maxUs, maxUs);

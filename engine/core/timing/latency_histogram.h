@@ -19,10 +19,10 @@ struct LatencyBin {
     std::uint64_t count = 0;
 };
 
-/// In rising order, without the empty ones.
+/// The bins that are not empty, in rising order.
 using LatencyBins = std::vector<LatencyBin>;
 
-/// Of fixed size. Percentiles err upwards, by at most 1% between 100 ns and a day; the maximum is exact.
+/// Its size is fixed. Percentiles are at most 1% too high between 100 ns and a day, and the maximum is exact.
 class LatencyHistogram {
 public:
     LatencyHistogram();

@@ -55,7 +55,7 @@ void TimingLog::add(TimingSample sample)
     if (m_samples.size() < recentSamples + mostOld) {
         return;
     }
-    // The narrowest pair of old neighbours is merged: one small step each time, since this runs on the engine thread.
+    // Merge only the narrowest pair of old neighbours, to keep this short: it runs on the engine thread.
     std::size_t narrowest = 0;
     const auto pairSeconds = [this](std::size_t i) { return m_samples[i + 1].endSeconds - m_samples[i].startSeconds; };
     for (std::size_t i = 1; i + 1 < mostOld; ++i) {

@@ -20,13 +20,13 @@ struct SlowUpdate {
     std::uint32_t readings = 0;
 };
 
-/// Keeps a list of the slowestKept slowest, slowest first. False if this one is not among them.
+/// Keeps the `slowestKept` slowest updates, slowest first. Returns false if this one is not among them.
 bool addIfSlow(std::vector<SlowUpdate>& slowest, const SlowUpdate& update);
 
-/// How hard the engine was pressed. Recordings do not hold it.
+/// How heavily the engine was loaded. Recordings do not store it.
 struct Pressure {
     std::uint64_t batches = 0;
-    /// In updates.
+    /// Counted in updates.
     std::uint64_t largestBatch = 0;
     /// The most updates that waited in a source's queue when a batch was taken from it.
     std::uint64_t deepestQueue = 0;
@@ -48,13 +48,13 @@ struct TimingSample {
     Pressure pressure = {};
 };
 
-/// All of consecutive samples as one, with the peak of their memory.
+/// Merges consecutive samples into one, which has the peak of their memory use.
 TimingSample merged(std::span<const TimingSample> samples);
 
 /// A run's samples in bounded memory: the latest stay as they are, and older ones are merged into wider ones.
 class TimingLog {
 public:
-    /// So many of the latest samples are never merged.
+    /// This many of the latest samples are never merged.
     static constexpr std::size_t recentSamples = 700;
 
     void add(TimingSample sample);
@@ -70,12 +70,12 @@ struct TimingRun {
     BackendInfo backend;
     std::string workload;
     std::vector<TimingSample> samples;
-    /// Of all samples together.
+    /// The slowest updates of all samples together.
     std::vector<SlowUpdate> slowest;
-    /// Of a damaged recording.
+    /// The rows of timings that a damaged recording has lost.
     std::uint64_t rowsLost = 0;
 
-    /// Keeps the samples whose end, where plots draw them, lies in this stretch of running time.
+    /// Keeps the samples that end within this span of running time. Plots draw a sample at its end.
     void cut(double fromSeconds, double toSeconds);
 };
 

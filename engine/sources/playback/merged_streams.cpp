@@ -14,7 +14,7 @@ void MergedStreams::rewind(Time position, const std::vector<std::string>& stateK
 {
     for (const std::unique_ptr<UpdateStream>& stream : m_streams) {
         // A keyframe cannot say which of two streams was the last to update a station that they share, nor what
-        // a window held.
+        // a sliding window held.
         const Time from = isOnePlainStream() ? position : Time::min();
         if (stateKeys.empty()) {
             stream->rewind(from);

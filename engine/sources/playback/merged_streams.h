@@ -7,20 +7,21 @@
 
 namespace tidemark {
 
-/// Open streams as one, by position; equal positions keep the order of the streams. Stations get the output's numbers.
+/// Merges open streams by position. Equal positions keep the order of the streams. Stations get the output's numbers.
 class MergedStreams {
 public:
-    /// `windows` has the length of each stream's --window, or 0. A station has one window for all of them.
+    /// `windows` has the length of each stream's --window, or 0. The streams share a station's sliding window.
     MergedStreams(const Streams& streams, SourceOutput& output, std::vector<std::size_t> windows = {});
 
-    /// As UpdateStream::rewind or, with keys, rewindWithState.
+    /// Calls UpdateStream::rewind on each stream or, with keys, rewindWithState.
     void rewind(Time position, const std::vector<std::string>& stateKeys = {});
 
-    /// Null at the end. It stays the same until pop().
+    /// Returns the next step, or null at the end. It stays the same until pop().
     const SourceStep* peek();
     /// Writes the readings of that step.
     void read(std::span<float> readings);
-    /// What that step carries. A memory is of its recording alone, so there is none among other streams or in a window.
+    /// The attachment of that step. An analysis state fits only its own recording, so it is left out if there are other
+    /// streams or a sliding window.
     std::optional<Attachment> attachment();
     void pop();
 
@@ -41,17 +42,17 @@ private:
 
     const Streams& m_streams;
     SourceOutput& m_output;
-    /// By stream and its own number; maxStations until first seen.
+    /// The output's number for each stream's own station numbers, or maxStations until the station is first seen.
     std::vector<std::vector<StationId>> m_ids;
     std::priority_queue<Pending, std::vector<Pending>, std::greater<>> m_queue;
-    /// A reset of one stream among several must spare the others' stations, so it is played as these.
+    /// A reset of one stream among several must spare the others' stations, so it is played as these withdrawals.
     std::vector<SourceStep> m_withdrawals;
     bool m_started = false;
 
     std::vector<std::size_t> m_windowLengths;
     SlidingWindows m_windows;
     std::vector<float> m_ownReadings;
-    /// The step that is first in the queue, once it has gone through its window.
+    /// The step that is first in the queue, once it has gone through its sliding window.
     std::optional<SourceStep> m_windowed;
     std::span<const float> m_windowReadings;
 };

@@ -10,7 +10,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Sleeping for less than this takes longer than it lasts.
+/// A shorter wait spins, since a sleep would overshoot it.
 constexpr Duration shortestSleep = 20us;
 
 Duration scaledBy(Duration duration, double factor)
@@ -77,7 +77,7 @@ void Pacer::stop()
     m_changed.notify();
 }
 
-/// Goes on at a new speed from where playing has got to, which is at most the next update.
+/// Continues at a new speed from the data time that playing has reached, which is at most that of the next update.
 void Pacer::moveAnchor(Time next, Instant now, double speed)
 {
     Time reached = next;

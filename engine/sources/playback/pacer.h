@@ -17,7 +17,7 @@ public:
     void setPaused(bool paused);
     /// Pauses, and lets one more update through.
     void playOne();
-    /// While this is set, waiting ends at once with nothing.
+    /// While this is set, waitUntilDue() returns nothing at once.
     void setInterrupted(bool interrupted);
     void stop();
 
@@ -28,7 +28,7 @@ public:
     /// Returns the moment it was due, which is in the past if the caller is behind; nothing if interrupted.
     /// The first update is due at once, and so is every update at maxSpeed.
     std::optional<Instant> waitUntilDue(Time time);
-    /// Playing goes on from this time, now. For the waiting thread.
+    /// Makes this data time due now. For the waiting thread.
     void jumpTo(Time time);
     /// For the waiting thread.
     void waitForInterruption();

@@ -96,7 +96,7 @@ bool skipTo(Time target, bool seekable, MergedStreams& streams, SourceOutput& ou
     if (seekable) {
         streams.rewind(target, stateKeys);
     }
-    // There is no waiting through the time before the first step.
+    // Start at the first step, so as not to wait through the time before it.
     const SourceStep* const first = streams.peek();
     const Time position = first != nullptr ? std::max(target, first->position) : target;
     if (!stateKeys.empty()) {

@@ -22,7 +22,7 @@ private:
     SourceSpec m_spec;
     Streams m_streams;
     std::vector<std::size_t> m_windows;
-    /// Whether inputs name their own value columns, so that it is no surprise if those differ.
+    /// Whether inputs name their own value columns. If so, differing columns get no note.
     bool m_chosenEach = false;
 };
 

@@ -41,7 +41,7 @@ struct Buoy {
     double temperature = 0;
     double longitude = 0;
     float latitude = 0;
-    /// It tells its place with its first report, so that a large fleet starts without a wait.
+    /// It reports its location with its first update, so that a large fleet starts without a wait.
     bool located = false;
     double dailySwing = 0;
     /// How much colder its deepest thermometer is.
@@ -62,7 +62,7 @@ public:
     SourceInfo open(SourceLog& log) override
     {
         m_log = &log;
-        SimRandom latitudes(m_parameters.seed + 1); // They have no bearing on the readings.
+        SimRandom latitudes(m_parameters.seed + 1); // Latitudes do not affect the readings.
         const std::uint32_t firstFaulty = m_random.below(buoysPerFault);
         for (StationId id = 0; id < m_parameters.stations; ++id) {
             Buoy buoy;

@@ -12,7 +12,7 @@ struct SimParameters {
     std::uint32_t readings = 0;
     /// From one update of a station to its next.
     Duration period{};
-    /// Nothing: it goes on for ever.
+    /// If this is empty, the simulation goes on for ever.
     std::optional<std::uint64_t> updates;
     std::uint64_t seed = 1;
 

@@ -76,7 +76,7 @@ EngineSettings settingsWith(std::size_t batchLimit)
     return settings;
 }
 
-/// Enough readings for rank windows, and then a few short updates.
+/// Enough readings for rank slices, and then a few short updates.
 Script largeThenShort()
 {
     Script script = randomScript(6, 200);
@@ -145,7 +145,7 @@ std::vector<Scenario> everyPath(const std::string& predictor)
     all.emplace_back("long batches", randomScript(2500), settingsWith(100'000));
     all.emplace_back("resident", randomScript(12), settingsWith(1)).settings().tuning.resident = true;
     all.emplace_back("window", randomScript(12), settingsWith(1)).settings().snapshots = true;
-    all.emplace_back("rank windows", largeThenShort(), settingsWith(1));
+    all.emplace_back("rank slices", largeThenShort(), settingsWith(1));
     if (!predictor.empty()) {
         all.emplace_back("predictor", randomScript(12), settingsWith(4)).settings().prediction.predictor = predictor;
     }
