@@ -9,18 +9,18 @@ struct WorkloadRows {
     std::string name;
     std::string description;
     std::vector<BenchRow> rows;
-    /// For the user's data, which need not be alike throughout: what makes the figures less telling.
+    /// Reasons to distrust the figures. Only the user's own data, which may vary from start to end, has any.
     std::vector<std::string> caveats = {};
 };
 
-/// Uniform workloads that differ in one thing, from the smallest up.
+/// Uniform workloads that differ in one parameter, in ascending order of that parameter.
 struct Sweep {
     /// "stations", "readings" or "batch".
     std::string name;
     /// What is counted, such as "readings an update".
     std::string unit;
     std::vector<std::uint32_t> sizes;
-    /// For each size.
+    /// One list of rows for each size.
     std::vector<std::vector<BenchRow>> rows;
 };
 
@@ -29,9 +29,9 @@ struct BenchReport {
     std::string processor;
     unsigned cores = 0;
     Floors floors;
-    /// At least one, and none without rows.
+    /// There is at least one workload, and each has rows.
     std::vector<WorkloadRows> workloads;
-    /// On the first workload.
+    /// Latency against offered load, measured on the first workload.
     std::vector<BenchRow> load;
     std::vector<StageTimes> stageTimes;
     std::vector<Sweep> sweeps;
@@ -41,11 +41,11 @@ struct BenchReport {
     std::uint64_t wrong() const;
 };
 
-/// Methods that did not get through the cycle, and updates that change nothing.
+/// Warns of methods that did not finish the cycle, and of a cycle whose updates mostly change nothing.
 std::vector<std::string> caveatsOf(const Workload& workload, std::span<const BenchRow> rows);
 
-/// Tidemark's best on one side, and null if it has no such row: by p50 for lone updates, by rate for batches.
-/// The resident kernel has to be asked for, so it does not count.
+/// Tidemark's best row on the GPU or on the CPU, or null if there is none. Lone updates are compared by p50, and
+/// batches by rate. The resident kernel does not count, since it is off by default.
 const BenchRow* bestOf(std::span<const BenchRow> rows, bool onGpu, bool batched);
 /// How many times faster the GPU is than the CPU; nothing unless both were measured.
 std::optional<double> gpuAdvantage(std::span<const BenchRow> rows, bool batched);

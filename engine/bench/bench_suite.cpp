@@ -13,7 +13,7 @@
 namespace tidemark {
 namespace {
 
-/// The standard workload, but for one of these.
+/// One point of a sweep. The defaults are the standard workload, and a sweep changes one of them.
 struct SweepPoint {
     std::uint32_t stations = 1024;
     std::uint32_t readings = 1024;
@@ -24,8 +24,8 @@ std::vector<MethodSpec> methodsOf(const BenchPlan& plan, const Backend& backend)
 {
     std::vector<MethodSpec> methods = methodsFor(backend);
     if (!plan.predictor.empty()) {
-        const Predictor tried(plan.predictor, decodeText,
-                              backend.info()); // A bad one fails before anything is measured.
+        // Compiling the predictor here makes a bad one fail before anything is measured.
+        const Predictor tried(plan.predictor, decodeText, backend.info());
         std::erase_if(methods,
                       [](const MethodSpec& spec) { return spec.name != "recipe" && spec.name != "cuda-single"; });
         const BackendTuning tuning{.device = backend.info().card};
@@ -35,7 +35,7 @@ std::vector<MethodSpec> methodsOf(const BenchPlan& plan, const Backend& backend)
     return methods;
 }
 
-/// Lists all steps first, so that progress has a total, and then takes them.
+/// Lists all tasks first, so that the progress has a total, and then runs them.
 class Suite {
 public:
     Suite(const Backend& backend, const BenchPlan& plan)
@@ -65,14 +65,14 @@ public:
 
     BenchReport run(const BenchProgress& progress)
     {
-        for (std::size_t i = 0; i < m_steps.size(); ++i) {
-            progress(i, m_steps.size(), m_steps[i].title);
+        for (std::size_t i = 0; i < m_tasks.size(); ++i) {
+            progress(i, m_tasks.size(), m_tasks[i].title);
             try {
-                m_steps[i].take();
+                m_tasks[i].work();
             } catch (const GpuOutOfMemory&) {
-                m_report.omissions.push_back(m_steps[i].title + ": the GPU has too little free memory");
+                m_report.omissions.push_back(m_tasks[i].title + ": the GPU has too little free memory");
             } catch (const std::bad_alloc&) {
-                m_report.omissions.push_back(m_steps[i].title + ": the host has too little free memory");
+                m_report.omissions.push_back(m_tasks[i].title + ": the host has too little free memory");
             }
         }
         std::erase_if(m_report.workloads, [](const WorkloadRows& workload) { return workload.rows.empty(); });
@@ -84,19 +84,19 @@ public:
     }
 
 private:
-    struct Step {
+    struct Task {
         std::string title;
-        std::function<void()> take;
+        std::function<void()> work;
     };
 
-    void add(std::string title, std::function<void()> take) { m_steps.push_back({std::move(title), std::move(take)}); }
+    void add(std::string title, std::function<void()> work) { m_tasks.push_back({std::move(title), std::move(work)}); }
 
-    /// It is passed over if there was no room for its workload.
-    void addOnTrial(std::string title, std::function<void(Trial&)> take)
+    /// The task is skipped if its workload did not fit in memory.
+    void addOnTrial(std::string title, std::function<void(Trial&)> work)
     {
-        add(std::move(title), [this, take = std::move(take)] {
+        add(std::move(title), [this, work = std::move(work)] {
             if (m_trial) {
-                take(*m_trial);
+                work(*m_trial);
             }
         });
     }
@@ -120,7 +120,7 @@ private:
         }
     }
 
-    /// Each backend as the engine would run it.
+    /// Measures each backend with the threads and the batch size that the engine would use.
     void addLoad(const std::string& name, bool gpuOnly)
     {
         for (const bool onGpu : {true, false}) {
@@ -162,7 +162,8 @@ private:
         std::vector<BenchRow> rows;
         for (const MethodSpec& method : m_methods) {
             if (method.baseline == nullptr && !method.tuning.resident && (method.batched || !point.batchSize)) {
-                // Each repeat ends in a fold, which would outweigh the updates of a very short one.
+                // Only one repeat, because each ends in a fold, which would outweigh the updates of a very short
+                // repeat.
                 rows.push_back(trial.flatOut(method, m_plan.duration / 4, 1, point.batchSize));
             }
         }
@@ -172,7 +173,7 @@ private:
     const Backend& m_backend;
     const BenchPlan& m_plan;
     std::vector<MethodSpec> m_methods;
-    std::vector<Step> m_steps;
+    std::vector<Task> m_tasks;
     bool m_loadAdded = false;
     std::optional<Trial> m_trial;
     BenchReport m_report;

@@ -3,11 +3,13 @@
 #include "engine/bench/bench_report.h"
 #include "engine/bench/named_workloads.h"
 
+#include <functional>
+
 namespace tidemark {
 
 /// What one run of the benchmark measures.
 struct BenchPlan {
-    /// The user's own data, which goes first.
+    /// The user's own data, which is measured first.
     std::optional<Workload> input;
     std::vector<WorkloadShape> workloads;
     Quantiles quantiles = Quantiles::standard();
@@ -17,15 +19,15 @@ struct BenchPlan {
     std::uint32_t sweptBatch = 0;
     /// The time for each method on a workload. A point of a curve gets less.
     Player::Seconds duration{1};
-    /// The path of a kernel. With one, only it, the recipe and lone updates without it are measured, on the GPU.
+    /// The path of a predictor. If it is set, only the predictor, `recipe` and `cuda-single` are measured.
     std::string predictor = {};
 
     /// Every named workload that suits the backend, and all sweeps.
     static BenchPlan standard(const Backend& backend, bool quick);
 };
 
-/// Is told that step `done`, counted from 0, is starting.
-using BenchProgress = std::function<void(std::size_t done, std::size_t total, const std::string& step)>;
+/// Called before each task, with the number of tasks done so far and the title of the next.
+using BenchProgress = std::function<void(std::size_t done, std::size_t total, const std::string& title)>;
 
 BenchReport runSuite(const Backend& backend, const BenchPlan& plan, const BenchProgress& progress);
 

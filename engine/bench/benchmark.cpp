@@ -102,7 +102,7 @@ std::vector<BenchRow> Trial::underLoad(const MethodSpec& spec, Player::Seconds d
         if (!keptUp(row.measured)) { // One stall of the machine is not yet overload.
             row.measured = player.playAtRate(rate, row.batchSize, durationEach);
         }
-        const Measurement earlier = std::exchange(before, row.measured); // The player's counts run on.
+        const Measurement earlier = std::exchange(before, row.measured); // The player's counts are cumulative.
         row.measured.checked -= earlier.checked;
         row.measured.wrong -= earlier.wrong;
         if (!keptUp(row.measured)) {
@@ -112,7 +112,7 @@ std::vector<BenchRow> Trial::underLoad(const MethodSpec& spec, Player::Seconds d
     return rows;
 }
 
-/// Timing and not timing take turns, so that whatever else slows the machine slows both.
+/// Runs with and without stage timing alternate, so that anything else that slows the machine slows both.
 StageTimes Trial::stageTimes(const MethodSpec& spec, std::size_t batchSize, Player::Seconds duration)
 {
     constexpr int turns = 21;
@@ -136,17 +136,6 @@ StageTimes Trial::stageTimes(const MethodSpec& spec, std::size_t batchSize, Play
         costs.push_back(plain.updatesPerSecond / timed.updatesPerSecond - 1);
     }
     return {std::min(batchSize, m_workload.cycle.size()), {medianOf(uploads), medianOf(downloads)}, medianOf(costs)};
-}
-
-void runBenchmark(const Backend& backend, const Workload& workload, Player::Seconds durationEach,
-                  const std::function<void(const BenchRow&)>& onRow)
-{
-    Trial trial(workload);
-    for (const MethodSpec& spec : methodsFor(backend)) {
-        if (spec.tuning.cpuThreads == 1 && !spec.tuning.resident) {
-            onRow(trial.flatOut(spec, durationEach));
-        }
-    }
 }
 
 } // namespace tidemark

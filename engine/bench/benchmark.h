@@ -2,7 +2,6 @@
 
 #include "engine/bench/measure.h"
 
-#include <functional>
 #include <optional>
 
 namespace tidemark {
@@ -14,30 +13,30 @@ struct BenchRow {
     std::size_t batchSize = 0;
     Measurement measured;
     bool onGpu = false;
-    /// Whether it is Tidemark's, and not a baseline.
+    /// True for Tidemark's own methods, and false for the baselines.
     bool ours = false;
-    /// The most at any time.
+    /// The most readings held at any time.
     std::uint32_t held = 0;
     double readingsPerUpdate = 0;
-    /// Of Tidemark's index, on the device or the host.
+    /// The footprint of Tidemark's index, on the device or the host.
     std::size_t memoryBytes = 0;
-    /// Updates a second; 0 if the method ran flat out.
+    /// The offered load in updates a second, or 0 if the method ran at full speed.
     double offered = 0;
-    /// If a resident kernel was asked for: the share of the updates that it took.
+    /// The share of the updates that the resident kernel applied, if it was enabled.
     std::optional<double> residentShare = std::nullopt;
 };
 
 struct StageTimes {
     std::size_t batchSize = 0;
     TransferShares shares;
-    /// The share of time lost to measuring them; it can be below 0 where it is lost in the noise.
+    /// The share of time that measuring the stages costs. Noise can make it negative.
     double cost = 0;
 };
 
 struct MethodSpec {
     std::string name;
     bool onGpu = false;
-    /// Null for Tidemark's own, which the rest describes.
+    /// Null for Tidemark's own methods, which the fields below describe.
     CreateBaseline* baseline = nullptr;
     bool batched = false;
     BackendTuning tuning = {.cpuThreads = 1};
@@ -55,12 +54,12 @@ public:
 
     const Workload& workload() const { return m_workload; }
 
-    /// A method for batches takes its backend's full batch, unless a size is given.
+    /// A batched method uses its backend's full batch, unless a size is given.
     BenchRow flatOut(const MethodSpec& spec, Player::Seconds duration, int repeats = 5,
                      std::optional<std::size_t> batchSize = {});
-    /// At rising rates, up to the first that the method cannot keep up with.
+    /// Offers rising rates, up to the first that the method cannot keep up with.
     std::vector<BenchRow> underLoad(const MethodSpec& spec, Player::Seconds durationEach);
-    /// For a method of Tidemark's.
+    /// Only for Tidemark's own methods.
     StageTimes stageTimes(const MethodSpec& spec, std::size_t batchSize, Player::Seconds duration);
 
 private:
@@ -69,12 +68,8 @@ private:
     Workload m_workload;
     Quantiles m_quantiles;
     Results m_expected;
-    /// The baselines get their updates sorted for free; Tidemark sorts them on the clock.
+    /// The baselines get each update already sorted, whereas Tidemark's times include the sorting.
     std::optional<Workload> m_presorted;
 };
-
-/// Measures the baselines, and lone updates and batches on one core and, if `backend` is CUDA, on the GPU.
-void runBenchmark(const Backend& backend, const Workload& workload, std::chrono::duration<double> durationEach,
-                  const std::function<void(const BenchRow&)>& onRow);
 
 } // namespace tidemark

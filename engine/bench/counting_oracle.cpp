@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::uint32_t byteValues = 256;
 constexpr int valueBytes = 4;
-/// Each takes a kilobyte of counts. Answers that are spread over more take several rounds.
+/// Each prefix needs a kilobyte of counts. If the answers have more prefixes than this, they take several rounds.
 constexpr std::uint32_t prefixesPerRound = 1U << 16;
 
 /// Larger floats get larger numbers.
@@ -25,17 +25,17 @@ float floatOf(std::uint32_t number)
     return number < signBit ? -std::bit_cast<float>(signBit - number) : std::bit_cast<float>(number - signBit);
 }
 
-/// One quantile of one update, as far as it is known.
+/// The search for one quantile of one update.
 struct Search {
-    /// Its leading bytes; the others are 0.
+    /// The leading bytes found so far. The other bytes are 0.
     std::uint32_t number = 0;
-    /// Its rank among the readings that start with those bytes.
+    /// The quantile's rank among the readings that start with those bytes.
     std::uint32_t rank = 0;
     std::uint32_t prefix = 0;
 };
 
-/// The leading bytes that some search has found, as a tree whose nodes are numbered level by level. Prefix 0 stands
-/// for all that no search has.
+/// The leading bytes that the searches have found, as a tree whose nodes are numbered level by level. Prefix 0 stands
+/// for every prefix that no search has found.
 class Prefixes {
 public:
     using Table = std::vector<std::array<std::uint32_t, byteValues>>;
@@ -68,8 +68,8 @@ private:
     std::array<std::uint32_t, valueBytes> m_counts = {2, 1, 1, 1};
 };
 
-/// Plays the cycle once. For the round's prefixes, from `first` on, it counts the readings held by their next byte,
-/// which gives each of their searches one.
+/// Plays the cycle once. For each prefix of this round, from `first` on, it counts the readings held by their next
+/// byte. That gives one more byte to every search with such a prefix.
 template <int Level>
 void playRound(const Workload& workload, const Results& results, const Prefixes& prefixes, std::uint32_t first,
                std::span<Search> searches)

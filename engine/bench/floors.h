@@ -6,7 +6,7 @@
 
 namespace tidemark {
 
-/// What the machine does with no work to do. No method beats these.
+/// The latencies and rates of the bare hardware, which no method can beat.
 struct Floors {
     struct Gpu {
         /// The p50 of an empty launch whose answer is polled in pinned memory.

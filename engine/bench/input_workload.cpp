@@ -24,7 +24,7 @@ private:
     {
         m_updates.push_back(
             {step.station, static_cast<std::uint32_t>(m_readings.size()), static_cast<std::uint32_t>(readings.size())});
-        // -0 + 0 is 0.
+        // Adding 0 turns -0 into 0, as the index does.
         std::ranges::transform(readings, std::back_inserter(m_readings), [](float reading) { return reading + 0.0F; });
     }
 
@@ -35,10 +35,10 @@ private:
 } // namespace
 
 Workload makeInputWorkload(const Backend& backend, const SourceSpec& spec, const std::function<bool()>& stop,
-                           const std::function<void(const std::string&)>& tell)
+                           const std::function<void(const std::string&)>& notify)
 {
     inspect(spec);
-    WorkloadOutput output(spec.strict, stop, tell);
+    WorkloadOutput output(spec.strict, stop, notify);
     createSource(spec)->run(output);
     const Batch read = output.batch();
     if (read.readings.empty()) {

@@ -1,6 +1,5 @@
 #include "engine/bench/measure.h"
 
-#include "engine/core/clock.h"
 #include "engine/core/timing/latency_histogram.h"
 
 #include <algorithm>
@@ -15,8 +14,8 @@ constexpr float unwritten = -HUGE_VALF;
 
 } // namespace
 
-Player::Player(Method& method, const Workload& workload, const Results& expected)
-    : m_method(method), m_workload(workload), m_expected(expected)
+Player::Player(Method& method, const Workload& workload, const Results& expected, const Clock& clock)
+    : m_method(method), m_workload(workload), m_expected(expected), m_clock(clock)
 {
 }
 
@@ -45,7 +44,7 @@ void Player::verify(Results& results)
     std::ranges::fill(results.values, unwritten);
 }
 
-/// Results are kept for a round of batches, and checked between rounds, off the clock and with the method idle.
+/// Results are kept for a round of batches and checked between rounds, untimed and with the method idle.
 Measurement Player::playFlatOut(std::size_t batchSize, Seconds duration, int repeats)
 {
     constexpr std::size_t mostBatches = 16'384;
@@ -54,7 +53,7 @@ Measurement Player::playFlatOut(std::size_t batchSize, Seconds duration, int rep
     std::vector<Results> round(std::clamp<std::size_t>(mostUpdates / batchSize, 1, mostBatches),
                                {std::vector<std::uint32_t>(batchSize),
                                 std::vector<float>(batchSize * m_expected.width, unwritten), m_expected.width});
-    std::vector<WallClock::time_point> ends(round.size() + 1);
+    std::vector<Instant> ends(round.size() + 1);
     std::vector<double> latenciesUs;
     std::vector<double> rates;
     const std::uint64_t playedBefore = m_played;
@@ -68,13 +67,13 @@ Measurement Player::playFlatOut(std::size_t batchSize, Seconds duration, int rep
         do {
             const Seconds left = duration / repeats - timed;
             std::size_t batches = 0;
-            ends[0] = WallClock::now();
+            ends[0] = m_clock.now();
             do {
                 m_method.apply(m_workload.batch(takeUpdates(batchSize)), round[batches]);
-                ends[++batches] = WallClock::now();
+                ends[++batches] = m_clock.now();
             } while (batches < round.size() && ends[batches] - ends[0] < left);
             m_method.finish();
-            const WallClock::time_point finished = WallClock::now();
+            const Instant finished = m_clock.now();
             timed += finished - ends[0];
             longestFinish = std::max<decltype(longestFinish)>(longestFinish, finished - ends[batches]);
             transfers = round[batches - 1].transfers;
@@ -100,29 +99,30 @@ Measurement Player::playFlatOut(std::size_t batchSize, Seconds duration, int rep
             longestFinish.count()};
 }
 
-/// Checking is on the clock here, since the clock cannot stop. Deferred work shows when it holds up an update.
+/// The time includes checking the results, since updates keep falling due. Deferred work counts only where it delays an
+/// update.
 Measurement Player::playAtRate(double updatesPerSecond, std::size_t batchSize, Seconds duration)
 {
     struct Answered {
-        WallClock::time_point at;
+        Instant at;
         std::uint64_t through;
     };
     std::vector<Answered> batches;
     const auto offered = static_cast<std::uint64_t>(std::ceil(updatesPerSecond * duration.count()));
     Results results;
-    const WallClock::time_point start = WallClock::now();
+    const Instant start = m_clock.now();
     std::uint64_t done = 0;
-    // A method that falls behind is not waited for.
-    for (Seconds now{}; done < offered && (done == 0 || now < duration * 1.2); now = WallClock::now() - start) {
+    // Stops a fifth past the duration if the method has fallen behind.
+    for (Seconds now{}; done < offered && (done == 0 || now < duration * 1.2); now = m_clock.now() - start) {
         const auto due = std::min(offered, static_cast<std::uint64_t>(now.count() * updatesPerSecond) + 1);
         if (due > done) {
             m_method.apply(m_workload.batch(takeUpdates(std::min(due - done, batchSize))), results);
             done += results.counts.size();
-            batches.push_back({WallClock::now(), done});
+            batches.push_back({m_clock.now(), done});
             verify(results);
         }
     }
-    const double rate = static_cast<double>(done) / std::max<Seconds>(WallClock::now() - start, duration).count();
+    const double rate = static_cast<double>(done) / std::max<Seconds>(m_clock.now() - start, duration).count();
 
     LatencyHistogram latencies;
     std::uint64_t update = 0;

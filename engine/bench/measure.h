@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/bench/method.h"
+#include "engine/core/clock.h"
 
 #include <chrono>
 
@@ -13,7 +14,7 @@ struct Measurement {
     double p50Us = 0;
     double p99Us = 0;
     double maxUs = 0;
-    /// Results compared with the oracle's, those of the warm-up included, and how many differed.
+    /// How many results were compared with the oracle's, including those of the warm-up, and how many differed.
     std::uint64_t checked = 0;
     std::uint64_t wrong = 0;
     /// The rates of the slowest and the fastest repeat.
@@ -21,17 +22,17 @@ struct Measurement {
     double fastestRepeat = 0;
     /// As the method last reported them.
     TransferShares transfers = {};
-    /// The longest that catching up on deferred work took after a round. It is in the rate, and in no latency.
+    /// The longest time spent on deferred work after a round. It counts towards the rate, but not the latencies.
     double catchUpUs = 0;
 };
 
-/// Plays a workload's cycle to a method, going on each time from where it stopped, and checks every result.
+/// Plays a workload's cycle to a method, and checks every result. Each call continues where the last one stopped.
 class Player {
 public:
     using Seconds = std::chrono::duration<double>;
 
-    /// All three must outlive it, and the method must be new.
-    Player(Method& method, const Workload& workload, const Results& expected);
+    /// The arguments must outlive the player, and the method must not have been used yet.
+    Player(Method& method, const Workload& workload, const Results& expected, const Clock& clock = systemClock());
 
     /// Batch after batch with no pause, in repeats whose time includes all work that the method defers.
     Measurement playFlatOut(std::size_t batchSize, Seconds duration, int repeats = 1);
@@ -46,6 +47,7 @@ private:
     Method& m_method;
     const Workload& m_workload;
     const Results& m_expected;
+    const Clock& m_clock;
     /// The updates handed over so far, and those checked.
     std::uint64_t m_played = 0;
     std::uint64_t m_checked = 0;

@@ -13,7 +13,7 @@ inline double medianOf(std::vector<double> values)
     return *middle;
 }
 
-/// Runs `work` so many times.
+/// Runs `work` repeatedly, and returns the median of its durations.
 template <class Work>
 double medianSeconds(std::size_t times, Work work)
 {

@@ -4,7 +4,7 @@
 
 namespace tidemark {
 
-/// One way to do the job. It starts out holding the workload's starting readings.
+/// One implementation of the index's job, to be measured. It starts out holding the workload's starting readings.
 class Method {
 public:
     virtual ~Method() = default;
@@ -25,7 +25,7 @@ public:
     void apply(const Batch& batch, Results& results) final;
 
 protected:
-    /// Returns the readings held afterwards, and writes the quantiles unless that is 0.
+    /// Returns the number of readings held afterwards, and writes the quantiles unless that number is 0.
     virtual std::uint32_t update(StationId station, std::span<const float> readings, std::span<float> values) = 0;
 
     const Quantiles& quantiles() const { return m_quantiles; }
@@ -34,13 +34,13 @@ private:
     Quantiles m_quantiles;
 };
 
-/// The workload's starting readings, by value.
+/// The workload's starting readings, sorted by value.
 std::vector<Entry> startingEntries(const Workload& workload);
 
 std::unique_ptr<Method> createIndexMethod(const Backend& backend, const Workload& workload, const Quantiles& quantiles);
 
-/// The index with the user's kernel run after every update, whose outputs are on the host with the results.
-/// Throws PredictorError.
+/// The index with the user's predictor run after every update. Its outputs reach the host with the results. Throws
+/// PredictorError.
 std::unique_ptr<Method> createPredictorMethod(const Backend& backend, const Workload& workload,
                                               const Quantiles& quantiles, const std::string& path);
 

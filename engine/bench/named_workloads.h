@@ -17,7 +17,7 @@ struct WorkloadShape {
     /// How often each station reports in a cycle: at least twice, or no update would change anything.
     std::uint32_t rounds = 64;
     bool quick = false;
-    /// Too large for the CPU methods to load in reasonable time, unless they are all there is to measure.
+    /// Too large for the CPU methods to load in reasonable time, so they run it only if no GPU is in use.
     bool forGpu = false;
 };
 

@@ -15,7 +15,7 @@ struct Workload {
     std::vector<UpdateHeader> cycle;
     /// What the index holds at the start: each station's last update in the cycle.
     std::vector<UpdateHeader> start;
-    /// In the memory of the backend that it was made for.
+    /// Owns the readings, in the kind of memory that the workload's backend reads fastest.
     BatchMemory memory;
     std::span<const float> readings;
     std::string description = {};
@@ -26,7 +26,7 @@ struct Workload {
     double readingsPerUpdate() const;
 };
 
-/// Lays these updates' readings end to end, whatever their offsets say, and has `fill` write each update's in turn.
+/// Lays the updates' readings end to end, ignoring their offsets, and calls `fill` to write those of each update.
 Workload makeWorkload(const Backend& backend, std::string name, std::vector<UpdateHeader> cycle,
                       const std::function<void(std::size_t update, std::span<float> readings)>& fill);
 

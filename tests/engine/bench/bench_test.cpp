@@ -1,10 +1,10 @@
 #include "engine/bench/bench_suite.h"
 #include "engine/bench/counting_oracle.h"
+#include "tests/support/manual_clock.h"
 #include "tests/support/oracle.h"
 #include "tests/support/test_setup.h"
 
 #include <limits>
-#include <thread>
 #include <utility>
 
 using namespace tidemark;
@@ -13,22 +13,23 @@ using namespace std::chrono_literals;
 
 namespace {
 
-/// Gives the right answers, and puts off a sleep for each batch until it is told to finish.
-class Procrastinator final : public Method {
+/// Gives the right answers, and defers 100 microseconds of work for each batch until finish() is called.
+class DeferringMethod final : public Method {
 public:
-    explicit Procrastinator(std::unique_ptr<Method> method) : m_method(std::move(method)) {}
+    DeferringMethod(std::unique_ptr<Method> method, ManualClock& clock) : m_method(std::move(method)), m_clock(clock) {}
 
     void apply(const Batch& batch, Results& results) override
     {
         m_method->apply(batch, results);
-        m_owed += 100us;
+        m_deferred += 100us;
     }
 
-    void finish() override { std::this_thread::sleep_for(std::exchange(m_owed, 0us)); }
+    void finish() override { m_clock.advance(std::exchange(m_deferred, 0us)); }
 
 private:
     std::unique_ptr<Method> m_method;
-    std::chrono::microseconds m_owed{};
+    ManualClock& m_clock;
+    std::chrono::microseconds m_deferred{};
 };
 
 BenchRow rowOf(bool onGpu, std::size_t batchSize, double updatesPerSecond)
@@ -93,7 +94,7 @@ private slots:
         QVERIFY(std::ranges::equal(expectedResults(workload, Quantiles::parse("50")).values, workload.readings));
     }
 
-    void caveatsNameWhatMakesFiguresLessTelling()
+    void caveatsWarnOfMisleadingFigures()
     {
         const auto backend = openBackend(BackendChoice::Cpu);
         std::vector<BenchRow> rows = {{{}, 0, "slow", 1, {.checked = 25}}, {{}, 0, "fast", 1, {.checked = 100}}};
@@ -129,16 +130,17 @@ private slots:
         QVERIFY(measured.checked > 0 && measured.checked <= 501);
     }
 
-    /// A sleep takes at least as long as it is asked to, so this holds on a machine of any speed.
     void deferredWorkIsCounted()
     {
         const auto backend = openBackend(BackendChoice::Cpu);
         const Workload workload = makeUniformWorkload(*backend, 3, 4, 50);
-        Procrastinator method(createIndexMethod(*backend, workload, Quantiles::standard()));
-        const Measurement measured =
-            measure(method, workload, expectedResults(workload, Quantiles::standard()), 1, 200us);
-        QVERIFY(measured.updatesPerSecond <= 10'000);
-        QVERIFY(measured.catchUpUs >= 100);
+        const Results expected = expectedResults(workload, Quantiles::standard());
+        ManualClock clock;
+        DeferringMethod method(createIndexMethod(*backend, workload, Quantiles::standard()), clock);
+        const Measurement measured = Player(method, workload, expected, clock).playFlatOut(1, 200us);
+        QCOMPARE(measured.updatesPerSecond, 10'000.0);
+        QCOMPARE(measured.catchUpUs, 100.0 * static_cast<double>(measured.checked));
+        QCOMPARE(measured.maxUs, 0.0);
         QCOMPARE(measured.wrong, 0U);
     }
 
@@ -154,22 +156,22 @@ private slots:
         QCOMPARE(breakEven(sweep, false), std::nullopt);
     }
 
-    void suiteTakesEveryStep_data() { addBackendRows(); }
+    void suiteRunsEveryTask_data() { addBackendRows(); }
 
-    void suiteTakesEveryStep()
+    void suiteRunsEveryTask()
     {
         QFETCH(const bool, onGpu);
         NEED_GPU_IF(onGpu);
         const auto backend = openBackend(onGpu ? BackendChoice::Cuda : BackendChoice::Cpu);
         const BenchPlan plan{{}, {{"tiny", "", 5, 1, 9}}, Quantiles::parse("50"), 0, 4, 0, 2ms};
-        std::size_t steps = 0;
+        std::size_t tasks = 0;
         std::size_t announced = 0;
         const BenchReport report =
             runSuite(*backend, plan, [&](std::size_t done, std::size_t total, const std::string&) {
-                QCOMPARE(done, steps++);
+                QCOMPARE(done, tasks++);
                 announced = total;
             });
-        QCOMPARE(steps, announced);
+        QCOMPARE(tasks, announced);
         QCOMPARE(report.wrong(), 0U);
         QCOMPARE(report.workloads.at(0).rows.size(), onGpu ? 10U : 4U);
         QCOMPARE(report.floors.gpu.has_value(), onGpu);
@@ -195,11 +197,15 @@ private slots:
         const auto backend = openBackend(onGpu ? BackendChoice::Cuda : BackendChoice::Cpu);
         for (const std::uint32_t readings : {2U, 200U}) {
             QStringList right;
-            runBenchmark(*backend, makeUniformWorkload(*backend, 3, readings, 50), 20ms, [&](const BenchRow& row) {
-                if (row.measured.checked > 0 && row.measured.wrong == 0) {
-                    right << row.method.c_str();
+            Trial trial(makeUniformWorkload(*backend, 3, readings, 50));
+            for (const MethodSpec& spec : methodsFor(*backend)) {
+                if (spec.tuning.cpuThreads == 1 && !spec.tuning.resident) {
+                    const BenchRow row = trial.flatOut(spec, 20ms);
+                    if (row.measured.checked > 0 && row.measured.wrong == 0) {
+                        right << row.method.c_str();
+                    }
                 }
-            });
+            }
             QCOMPARE(right.join(' '), methods);
         }
     }
