@@ -1,5 +1,5 @@
-// fault_benchmark [readiness|launches]: what being ready for a GPU fault costs the pipeline, and how
-// long the longest step on the GPU is with 105 million readings held.
+// fault_benchmark [readiness|launches]: measures what being ready for a GPU fault costs the pipeline, and how long the
+// longest operation on the GPU takes with 105 million readings held.
 
 #include "benchmarks/launch_times.h"
 #include "engine/bench/counting_oracle.h"
@@ -57,10 +57,11 @@ private:
     std::uint32_t m_shares;
 };
 
-/// Checks every result of one source. Several come in no fixed order, so only their last is known.
-class Witness final : public BatchObserver {
+/// Checks every result if there is one source. Several sources interleave in no fixed order, so then only the last
+/// result can be checked.
+class ResultChecker final : public BatchObserver {
 public:
-    Witness(const Workload& workload, const Results& expected, bool inOrder)
+    ResultChecker(const Workload& workload, const Results& expected, bool inOrder)
         : m_skipped(workload.start.size()), m_expected(expected), m_inOrder(inOrder)
     {
     }
@@ -81,8 +82,8 @@ public:
     }
 
     bool allRight() const { return m_wrong == 0 && m_endsRight; }
-    /// The share of the run between the index's answer and this observer. The engine copies the readings then, and
-    /// also counts the latencies, so it is an upper bound on the cost of the copy.
+    /// The share of the run spent between the index's answer and this observer. In that time the engine copies the
+    /// readings and does other work too, so the share is an upper bound on the cost of the copy.
     double shareAfterIndex() const { return toSeconds(m_afterIndex) / toSeconds(m_last - m_first.value_or(m_last)); }
     double updatesPerSecond() const
     {
@@ -101,28 +102,29 @@ private:
     Instant m_last;
 };
 
-Witness runPipeline(const Workload& workload, const Results& expected, std::uint32_t sources)
+ResultChecker runPipeline(const Workload& workload, const Results& expected, std::uint32_t sources)
 {
-    Witness witness(workload, expected, sources == 1);
-    Engine engine({}, {&witness});
+    ResultChecker checker(workload, expected, sources == 1);
+    Engine engine({}, {&checker});
     for (std::uint32_t share = 0; share < sources; ++share) {
         engine.addSource({{"cycle"}, {}, maxSpeed, false}, std::make_unique<CycleSource>(workload, share, sources));
     }
     if (!engine.waitUntilDone(1min) || !engine.error().empty() || !engine.backendStatus().faults.empty() ||
-        !witness.allRight()) {
+        !checker.allRight()) {
         throw std::runtime_error("the engine failed, or some answers were wrong");
     }
-    return witness;
+    return checker;
 }
 
-/// One part of being ready is the host's copy of the readings. One source is slower than a GPU's engine; four are not.
+/// The first precaution is the host's copy of the readings. One source cannot saturate the engine on a GPU, but four
+/// can.
 void measureCopy(const Workload& workload, const Results& expected)
 {
     for (const std::uint32_t sources : {1U, 4U}) {
         std::vector<double> rates;
         std::vector<double> percentages;
         for (int turn = 0; turn < 9; ++turn) {
-            const Witness run = runPipeline(workload, expected, sources);
+            const ResultChecker run = runPipeline(workload, expected, sources);
             rates.push_back(run.updatesPerSecond());
             percentages.push_back(100 * run.shareAfterIndex());
         }
@@ -134,7 +136,8 @@ void measureCopy(const Workload& workload, const Results& expected)
     }
 }
 
-/// The other part is that waits poll. An engine's always do, so this is measured on the index alone.
+/// The second precaution is that waits poll, so that they can time out. The engine always sets a timeout, so this is
+/// measured on the index alone.
 void measureTimeout(const Backend& backend, const Results& expected)
 {
     const Workload pinned = makeWorkload(backend, namedWorkloads().front());

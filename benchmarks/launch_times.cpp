@@ -15,13 +15,13 @@ namespace {
 
 constexpr std::size_t repeats = 10;
 
-/// A step is timed on the host until the GPU is idle again, so none of its launches can have taken longer.
-void timeStep(SortedIndex& index, const char* name, const auto& step)
+/// Times an operation on the host until the GPU is idle again, so none of its launches can have taken longer.
+void timeOperation(SortedIndex& index, const char* name, const auto& operation)
 {
     std::vector<double> milliseconds(repeats);
     for (std::size_t time = 0; time < repeats; ++time) {
         const Instant start = WallClock::now();
-        step(time);
+        operation(time);
         index.finish();
         milliseconds[time] = 1e3 * toSeconds(WallClock::now() - start);
     }
@@ -29,23 +29,23 @@ void timeStep(SortedIndex& index, const char* name, const auto& step)
                std::ranges::max(milliseconds));
 }
 
-void timeOrdinarySteps(const Backend& backend, const Workload& workload)
+void timeOrdinaryOperations(const Backend& backend, const Workload& workload)
 {
     const std::unique_ptr<Method> method = createIndexMethod(backend, workload, Quantiles::standard());
     SortedIndex& index = *method->index();
     Results results;
     for (const auto& [name, size] :
          {std::pair("a lone update and its fold", 1), std::pair("a short pass", 96), std::pair("a full pass", 2048)}) {
-        timeStep(index, name, [&](std::size_t time) {
+        timeOperation(index, name, [&](std::size_t time) {
             index.apply(workload.batch(std::span(workload.cycle).subspan(time * size, size)), results);
         });
     }
-    timeStep(index, "the longest update", [&](std::size_t time) {
+    timeOperation(index, "the longest update", [&](std::size_t time) {
         const UpdateHeader update{0, static_cast<std::uint32_t>(time), maxUpdateReadings};
         index.apply(workload.batch({&update, 1}), results);
     });
-    timeStep(index, "splitting the keys for the library", [&](std::size_t) { index.deviceColumns(); });
-    timeStep(index, "the window's distribution", [&](std::size_t) { distributionOf(index); });
+    timeOperation(index, "splitting the keys for the library", [&](std::size_t) { index.deviceColumns(); });
+    timeOperation(index, "the window's distribution", [&](std::size_t) { distributionOf(index); });
 }
 
 void timeResidentKernel(const Workload& workload)
@@ -54,9 +54,9 @@ void timeResidentKernel(const Workload& workload)
     const std::unique_ptr<Method> method = createIndexMethod(*backend, workload, Quantiles::standard());
     SortedIndex& index = *method->index();
     Results results;
-    timeStep(index, "a resident kernel, left to end by itself", [&](std::size_t time) {
+    timeOperation(index, "a resident kernel, left to end by itself", [&](std::size_t time) {
         index.apply(workload.batch({&workload.cycle[time], 1}), results);
-        check(cudaDeviceSynchronize()); // Before finish(), which would ask it to leave.
+        check(cudaDeviceSynchronize()); // Before finish(), which would ask the kernel to exit.
     });
     if (index.residentUpdates() != repeats) {
         throw std::runtime_error("no resident kernel took the updates, so that last time is not one's");
@@ -69,7 +69,7 @@ void measureLaunches(const Backend& backend)
 {
     const Workload workload =
         makeWorkload(backend, *std::ranges::max_element(namedWorkloads(), {}, &WorkloadShape::stations));
-    timeOrdinarySteps(backend, workload);
+    timeOrdinaryOperations(backend, workload);
     timeResidentKernel(workload);
 }
 

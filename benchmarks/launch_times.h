@@ -4,7 +4,7 @@
 
 namespace tidemark {
 
-/// Prints how long each kind of step keeps the GPU busy with 105 million readings held. The backend must be CUDA.
+/// Prints how long each kind of operation keeps the GPU busy with 105 million readings held. The backend must be CUDA.
 void measureLaunches(const Backend& backend);
 
 } // namespace tidemark

@@ -4,10 +4,10 @@
 
 namespace tidemark {
 
-/// A program that was built beside this one.
+/// The path of a program in the same folder as this one.
 QString programBeside(const char* name);
 
-/// A size such as "VmRSS" from what the kernel tells about a process; 0 if it does not.
+/// A size from /proc/PID/status, such as "VmRSS", or 0 if it is not there.
 double mebibytesOf(const QProcess& process, const QByteArray& name);
 double ownMebibytes(const QByteArray& name);
 

@@ -1,5 +1,5 @@
-// shm_example NAME UPDATES [drop]: ten stations take turns to send three readings to `tidemark shm://NAME`.
-// When the ring is full it waits, or with "drop" gives the update up.
+// shm_example NAME UPDATES [drop]: ten stations take turns to send three readings to `tidemark shm://NAME`. When the
+// ring is full it waits, or with "drop" it discards the update.
 
 #include "tidemark_shm.h"
 

@@ -6,7 +6,7 @@
 //     while (tidemark_shm_send(&ring, "b2", TIDEMARK_ON_ARRIVAL, readings, count) == EAGAIN) { usleep(100); }
 //     tidemark_shm_close(&ring);
 //
-// A ring has one producer, and one thread of it. Functions that return int return 0 or an errno value.
+// A ring has one producer, which must use it from one thread. Functions that return int return 0 or an errno value.
 
 #ifndef TIDEMARK_SHM_H
 #define TIDEMARK_SHM_H
@@ -24,12 +24,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/// In place of a time: the update gets that of its arrival.
+/// Pass this in place of a time, and Tidemark stamps the update when it arrives.
 #define TIDEMARK_ON_ARRIVAL INT64_MIN
 
 #define TIDEMARK_SHM_MAGIC "TMSHMv1"
 enum { TIDEMARK_SHM_HEADER_BYTES = 4096, TIDEMARK_SHM_CAPACITY = 8 << 20 };
-/// Each is a byte of the file, locked by whoever has that role.
+/// The roles. Each is the offset of a byte in the file, which the process with that role locks.
 enum { TIDEMARK_SHM_SETUP, TIDEMARK_SHM_PRODUCER, TIDEMARK_SHM_READER };
 
 /// The counters only grow, and have cache lines of their own. Byte n of the stream is at n % capacity.
@@ -49,7 +49,7 @@ typedef struct {
     int descriptor;
     tidemark_shm_header* header;
     char* bytes;
-    /// The producer's own copies.
+    /// The producer's own copies of the header's counters.
     uint64_t written;
     uint64_t read;
 } tidemark_shm;
@@ -86,7 +86,7 @@ static inline void tidemark_shm_close(tidemark_shm* ring)
     ring->descriptor = -1;
 }
 
-/// With the setup lock held. ESTALE if the file has been removed meanwhile.
+/// Call it with the setup lock held. Returns ESTALE if the file has been removed since it was opened.
 static inline int tidemark_shm_map(tidemark_shm* ring)
 {
     const off_t size = TIDEMARK_SHM_HEADER_BYTES + TIDEMARK_SHM_CAPACITY;
@@ -139,7 +139,8 @@ static inline int tidemark_shm_attach(tidemark_shm* ring, const char* name, int 
     return error;
 }
 
-/// Makes the ring if Tidemark has not. EBUSY if it has a producer; EPROTO if it is not a ring of this version.
+/// Creates the ring if it does not exist. Returns EBUSY if it already has a producer, and EPROTO if it is not a ring of
+/// this version.
 static inline int tidemark_shm_open(tidemark_shm* ring, const char* name)
 {
     const int error = tidemark_shm_attach(ring, name, TIDEMARK_SHM_PRODUCER);
@@ -165,7 +166,7 @@ static inline void tidemark_shm_put(tidemark_shm* ring, const void* bytes, size_
     ring->written += size;
 }
 
-/// Sends bytes as they are: frames, or lines of text. All of them, or none and EAGAIN while the ring is too full.
+/// Sends raw bytes: frames, or lines of text. It sends all of them, or none and returns EAGAIN if the ring is too full.
 static inline int tidemark_shm_write(tidemark_shm* ring, const void* bytes, size_t size)
 {
     if (size > TIDEMARK_SHM_CAPACITY || !tidemark_shm_fits(ring, size)) {
@@ -200,7 +201,7 @@ static inline int tidemark_shm_send(tidemark_shm* ring, const char* station, int
     return tidemark_shm_write(ring, "\377END", 4);
 }
 
-/// For a producer that cannot wait for room: counts an update that it has given up on, for Tidemark to show.
+/// For a producer that cannot wait for room: counts an update that it has discarded, for Tidemark to show.
 static inline void tidemark_shm_count_dropped(tidemark_shm* ring)
 {
     __atomic_fetch_add(&ring->header->dropped, 1, __ATOMIC_RELAXED);

@@ -10,7 +10,8 @@ target_include_directories(tidemark_library INTERFACE
     $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(tidemark_library INTERFACE cxx_std_20)
 target_link_libraries(tidemark_library PRIVATE tidemark_index fmt::fmt)
-# Its copy of the CUDA runtime stays hidden from a program's own. It is never unloaded, since its worker threads live on.
+# The version script hides the library's copy of the CUDA runtime from a program's own. The library is never unloaded,
+# because its worker threads keep running.
 target_link_options(tidemark_library PRIVATE
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete)
 

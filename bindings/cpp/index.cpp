@@ -15,7 +15,7 @@ namespace {
 
 static_assert(Index::stationLimit == maxStations && Index::readingLimit == maxUpdateReadings);
 
-/// A larger batch goes through in parts.
+/// The most readings staged at once. A larger batch is applied in parts.
 constexpr std::size_t mostStaged = std::size_t{8} * maxUpdateReadings;
 
 Quantiles quantilesOf(const std::vector<double>& percentages)
@@ -29,8 +29,8 @@ Quantiles quantilesOf(const std::vector<double>& percentages)
     return Quantiles::parse(fmt::format("{:.7f}", fmt::join(rounded, ",")));
 }
 
-/// Opening tries a card only the first time, and it may have failed or filled up since. An index here cannot move
-/// later.
+/// Opening a backend tests a card only the first time, and the card may have failed or filled up since. The library
+/// cannot move an index to the CPU later, so it tests the card again here.
 void tryOut(const Backend& backend)
 {
     const float reading = 0;
@@ -60,7 +60,7 @@ std::unique_ptr<Backend> openFor(const Index::Options& options)
     }
 }
 
-/// Returns how many readings they have.
+/// Throws if an update is past a limit. Returns the total number of readings.
 std::size_t check(std::span<const Index::Update> updates)
 {
     std::size_t readings = 0;
@@ -78,7 +78,7 @@ std::size_t check(std::span<const Index::Update> updates)
     return readings;
 }
 
-/// Returns how many it has copied. Nearly always that is all, which takes two loops that the compiler vectorises.
+/// Returns the number of readings copied. Nearly always all are finite, and then both loops are vectorised.
 std::size_t copyFinite(std::span<const float> readings, float* room)
 {
     const auto finite = [](float reading) { return std::isfinite(reading); };
@@ -113,7 +113,7 @@ public:
     {
         const std::size_t readings = std::min(check(updates), mostStaged);
         guarded([&] {
-            // The readings may be an earlier result, so nothing that was handed out changes before they are staged.
+            // The readings may point into an earlier result, so no result may change before they are staged.
             m_nextCounts.clear();
             m_nextValues.clear();
             m_running = m_latest;
@@ -177,7 +177,7 @@ private:
         }
     }
 
-    /// Applies as many as there is room for, and returns that number.
+    /// Applies as many updates as fit in the staging buffer, and returns their number.
     std::size_t applyPart(std::span<const Update> updates)
     {
         m_headers.clear();
@@ -214,7 +214,7 @@ private:
     std::unique_ptr<SortedIndex> m_index;
     std::optional<std::string> m_failure;
 
-    // Of the batch being applied.
+    // Working state of the batch being applied.
     std::vector<UpdateHeader> m_headers;
     std::vector<bool> m_isUpdate;
     tidemark::Results m_results;
@@ -222,7 +222,7 @@ private:
     std::vector<std::uint32_t> m_nextCounts;
     std::vector<float> m_nextValues;
 
-    // What is handed out.
+    // The results that callers hold spans of.
     std::vector<float> m_latest;
     std::vector<std::uint32_t> m_counts;
     std::vector<float> m_values;

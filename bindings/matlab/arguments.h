@@ -20,9 +20,9 @@ private:
     const char* m_identifier;
 };
 
-// Each throws std::invalid_argument, which calls the argument `name`.
+// Each function throws std::invalid_argument, with a message that calls the argument `name`.
 
-/// Passes a real, full row or column of numbers, or an empty array.
+/// Accepts a real, non-sparse row or column of numbers, or an empty array.
 void checkVector(const mxArray* argument, const std::string& name);
 std::string textOf(const mxArray* argument, const std::string& name);
 std::uint64_t wholeNumberOf(const mxArray* argument, const std::string& name, std::uint64_t least, std::uint64_t most);

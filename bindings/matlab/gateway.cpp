@@ -13,7 +13,7 @@ namespace tidemark::mex {
 namespace {
 
 using Inputs = std::span<const mxArray* const>;
-/// As many as were asked for, and one for `ans` if none was.
+/// The outputs that the caller asked for, or one for `ans` if it asked for none.
 using Outputs = std::span<mxArray*>;
 
 /// Up to here, a double holds every whole number.
@@ -38,7 +38,7 @@ auto entryOf(const mxArray* handle)
     return found;
 }
 
-/// From 1 in the interpreter, and from 0 in the index.
+/// Stations are numbered from 1 in the interpreter, and from 0 in the index.
 std::uint32_t stationOf(const mxArray* argument)
 {
     return static_cast<std::uint32_t>(wholeNumberOf(argument, "the station", 1, Index::stationLimit) - 1);
@@ -91,7 +91,7 @@ void create(Inputs in, Outputs out)
     }
     const auto& [handle, index] = *indexes.emplace(newHandle(), options).first;
     if (indexes.size() == 1) {
-        mexLock(); // `clear` must not take the open indexes with it.
+        mexLock(); // Otherwise `clear` would unload the gateway and destroy the open indexes.
         mexAtExit([] { indexes.clear(); });
     }
     out[0] = mxCreateDoubleScalar(static_cast<double>(handle));
@@ -195,7 +195,7 @@ void dispatch(Inputs in, mxArray** outputs, std::size_t wanted)
 
 void mexFunction(int nlhs, mxArray* plhs[], int nrhs, const mxArray* prhs[])
 {
-    // Raising the error may not unwind the stack, so by then nothing on it needs a destructor.
+    // Raising the error may skip destructors, so nothing on the stack may need one by then.
     static std::string message;
     const char* identifier = "tidemark:failed";
     try {

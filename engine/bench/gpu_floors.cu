@@ -12,7 +12,7 @@ using Word = cuda::atomic_ref<std::uint32_t, cuda::thread_scope_system>;
 
 constexpr std::uint32_t trips = 10'000;
 
-/// On cache lines of their own.
+/// The alignment gives each word a cache line of its own.
 struct Words {
     alignas(128) std::uint32_t asked;
     alignas(128) std::uint32_t answered;
@@ -23,7 +23,7 @@ __global__ void answer(Words* words, std::uint32_t number)
     Word(words->answered).store(number, cuda::memory_order_relaxed);
 }
 
-/// Gives up after about half a second of silence in all.
+/// Gives up after spinning for about half a second in total.
 __global__ void answerPings(Words* words)
 {
     std::uint32_t number = 0;
@@ -34,7 +34,7 @@ __global__ void answerPings(Words* words)
     }
 }
 
-/// False if the stream has ended without that answer.
+/// Returns false if the stream finished without that answer.
 bool awaitAnswer(Words& words, std::uint32_t number, cudaStream_t stream)
 {
     return spinUntil(stream, [&] { return Word(words.answered).load(cuda::memory_order_acquire) == number; });
@@ -87,9 +87,9 @@ Floors::Gpu measureGpuFloors()
     const Stream stream = createStream();
     const Pinned<Words> words = allocatePinned<Words>(1);
     const Pinned<std::byte> onHost = allocatePinned<std::byte>(bytes);
-    DeviceShare share;
+    DeviceResources resources;
     DeviceArray<std::byte> halves;
-    std::byte* const onDevice = halves.prepare(2 * bytes, share);
+    std::byte* const onDevice = halves.prepare(2 * bytes, resources);
 
     Floors::Gpu floors;
     floors.linkBytesPerSecond = bytesPerSecond(onDevice, onHost.get(), bytes, stream.get());

@@ -28,20 +28,21 @@ __global__ void pickQuantiles(const float* sorted, std::uint32_t held, const __g
     answers[threadIdx.x] = sorted[quantiles.rank(threadIdx.x, held)];
 }
 
-/// Gives Thrust the same scratch memory for every call; each of those used here asks for one block.
+/// Gives Thrust the same scratch memory for every call. Each algorithm used here asks for only one block.
 class KeptScratch {
 public:
     using value_type = char;
 
-    char* allocate(std::ptrdiff_t bytes) { return m_memory.prepare(bytes, m_share); }
+    char* allocate(std::ptrdiff_t bytes) { return m_block.prepare(bytes, m_resources); }
     void deallocate(char* /*memory*/, std::size_t /*bytes*/) {}
 
 private:
-    DeviceArray<char> m_memory;
-    DeviceShare m_share;
+    DeviceArray<char> m_block;
+    DeviceResources m_resources;
 };
 
-/// Values and station ids in two arrays, twice over, with room for the workload at its largest.
+/// Holds values and station ids in two arrays, and a second pair to write to. All have room for the workload at its
+/// largest.
 class ThrustBaseline : public Baseline {
 public:
     ThrustBaseline(const Workload& workload, const Quantiles& quantiles) : Baseline(quantiles)

@@ -14,7 +14,7 @@ namespace {
 
 using enum Health;
 
-/// The example of docs/results.md, in batches of this size.
+/// Applies the example of docs/results.md `times` times over, in batches of this size.
 bool exampleIsRight(const Backend& backend, std::size_t batchSize, int times)
 {
     const std::vector<float> readings = {1.5F, 1.7F, 2.2F, 2.3F, 2.6F, 2.4F, 2.5F, 2.6F, 2.8F, 2.5F, 2.7F, 2.9F, 3.0F};
@@ -35,7 +35,7 @@ bool exampleIsRight(const Backend& backend, std::size_t batchSize, int times)
     return results.values.back() == 2.6F && index->entries() == sorted;
 }
 
-/// Once update by update, and then over and over in a short batch and a long one, which take other paths.
+/// Tries single updates, a short batch and a long batch, because the three take different paths.
 Diagnosis tryExample(const Backend& backend)
 {
     const std::string topic = backend.info().name() + " backend";
@@ -45,22 +45,22 @@ Diagnosis tryExample(const Backend& backend)
     return {Failed, topic, "the worked example came out wrong on " + backend.info().device};
 }
 
-void checkGpu(const DoctorPlan& plan, [[maybe_unused]] TestWorkload& specimen, const Tell& tell)
+void checkGpu(const DoctorPlan& plan, [[maybe_unused]] RoundTripData& data, const DiagnosisHandler& report)
 {
     constexpr std::array topics = {"driver", "device", "memory", "watchdog", "link", "round trip", "cuda backend"};
     std::size_t next = 0;
-    const Tell inTurn = [&](const Diagnosis& diagnosis) {
+    const DiagnosisHandler inTurn = [&](const Diagnosis& diagnosis) {
         next = std::ranges::find(topics, diagnosis.topic) - topics.begin() + 1;
-        tell(diagnosis);
+        report(diagnosis);
     };
     try {
         if (plan.backend == BackendChoice::Cpu) {
             inTurn({Skipped, topics[next], "--backend cpu leaves the GPU alone"});
         } else {
 #ifdef TIDEMARK_HAS_CUDA
-            checkCard(plan.device, specimen, inTurn);
+            checkCard(plan.device, data, inTurn);
 #endif
-            inTurn(tryExample(*openCudaBackend("", {.device = plan.device, .gpuTimeout = doctorsPatience})));
+            inTurn(tryExample(*openCudaBackend("", {.device = plan.device, .gpuTimeout = doctorTimeout})));
         }
     } catch (const GpuUnusable& error) {
         const bool expected = error.kind() == GpuUnusable::Kind::Absent && plan.backend == BackendChoice::Auto;
@@ -70,7 +70,7 @@ void checkGpu(const DoctorPlan& plan, [[maybe_unused]] TestWorkload& specimen, c
         inTurn({Failed, topics[next], error.what()});
     }
     for (; next < topics.size(); ++next) {
-        tell({Skipped, topics[next], "no GPU is in use"});
+        report({Skipped, topics[next], "no GPU is in use"});
     }
 }
 
@@ -81,13 +81,13 @@ std::string_view nameOf(Health health)
     return std::array{"ok", "note", "skipped", "FAILED"}[static_cast<std::size_t>(health)];
 }
 
-void runDoctor(const DoctorPlan& plan, const Tell& tell)
+void runDoctor(const DoctorPlan& plan, const DiagnosisHandler& report)
 {
-    TestWorkload specimen(plan.file);
-    checkGpu(plan, specimen, tell);
-    tell(tryExample(*openBackend(BackendChoice::Cpu)));
-    const std::string lack = whyPredictorsCannotCompile();
-    tell({lack.empty() ? Fine : Note, "predictors", lack.empty() ? "NVRTC, which compiles them, is installed" : lack});
+    RoundTripData data(plan.file);
+    checkGpu(plan, data, report);
+    report(tryExample(*openBackend(BackendChoice::Cpu)));
+    const std::string why = whyPredictorsCannotCompile();
+    report({why.empty() ? Fine : Note, "predictors", why.empty() ? "NVRTC, which compiles them, is installed" : why});
 }
 
 } // namespace tidemark

@@ -10,7 +10,7 @@ struct DoctorPlan {
     /// Cuda makes a missing GPU a failure, and Cpu leaves the GPU alone.
     BackendChoice backend = BackendChoice::Auto;
     int device = 0;
-    /// For the round trip; empty for a pattern.
+    /// The file to send on the round trip. If it is empty, a pattern is sent.
     std::string file = {};
 };
 
@@ -24,9 +24,9 @@ struct Diagnosis {
     std::string text;
 };
 
-using Tell = std::function<void(const Diagnosis&)>;
+using DiagnosisHandler = std::function<void(const Diagnosis&)>;
 
-/// Tells of each check as it ends. Throws std::runtime_error if the file cannot be read.
-void runDoctor(const DoctorPlan& plan, const Tell& tell);
+/// Reports each check as it ends. Throws std::runtime_error if the file cannot be read.
+void runDoctor(const DoctorPlan& plan, const DiagnosisHandler& report);
 
 } // namespace tidemark

@@ -21,7 +21,7 @@ Diagnosis checkDriver()
     const std::string cuda = cudaOfDriver();
     std::string version;
     std::ifstream("/sys/module/nvidia/version") >> version;
-    listCards(); // It is the first call that an old driver refuses.
+    listCards(); // This is the first call that an old driver refuses.
     return {Fine, "driver", fmt::format("{}for CUDA up to {}", version.empty() ? "" : version + ", ", cuda)};
 }
 
@@ -66,11 +66,11 @@ public:
         return {Fine, "link", fmt::format("{:.1f} GB/s to the device and {:.1f} back, with pinned memory", up, down)};
     }
 
-    Diagnosis roundTrip(TestWorkload& specimen)
+    Diagnosis roundTrip(RoundTripData& data)
     {
         std::size_t done = 0;
-        while (const std::size_t bytes = specimen.read({m_sent.get(), pieceBytes})) {
-            // Every stop holds the opposite first, so a copy that leaves a byte out shows.
+        while (const std::size_t bytes = data.read({m_sent.get(), pieceBytes})) {
+            // Every buffer first gets the complement, so that a copy that skips a byte is detected.
             std::transform(m_sent.get(), m_sent.get() + bytes, m_back.get(),
                            [](char byte) { return static_cast<char>(~byte); });
             copy(m_first, m_back.get(), bytes);
@@ -83,26 +83,25 @@ public:
             if (same < bytes) {
                 return {Failed, "round trip",
                         fmt::format("byte {} of {} came back changed; the card or its link is faulty", done + same,
-                                    specimen.name())};
+                                    data.name())};
             }
             done += bytes;
         }
-        return {
-            Fine, "round trip",
-            fmt::format("{} bytes of {} went from host to device to device to host unchanged", done, specimen.name())};
+        return {Fine, "round trip",
+                fmt::format("{} bytes of {} went from host to device to device to host unchanged", done, data.name())};
     }
 
 private:
     void copy(char* to, const char* from, std::size_t bytes)
     {
         check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, m_stream.get()));
-        awaitWork(m_stream.get(), doctorsPatience);
+        awaitWork(m_stream.get(), doctorTimeout);
     }
 
     /// The best of a few, since other programs may be using the link.
     double gigabytesPerSecond(char* to, const char* from)
     {
-        std::chrono::duration<double> best = doctorsPatience;
+        std::chrono::duration<double> best = doctorTimeout;
         for (int time = 0; time < 5; ++time) {
             const WallClock::time_point start = WallClock::now();
             copy(to, from, pieceBytes);
@@ -111,26 +110,26 @@ private:
         return pieceBytes / best.count() / 1e9;
     }
 
-    DeviceShare m_share;
-    Stream m_stream = m_share.openStream();
+    DeviceResources m_resources;
+    Stream m_stream = m_resources.openStream();
     Pinned<char> m_sent = allocatePinned<char>(pieceBytes);
     Pinned<char> m_back = allocatePinned<char>(pieceBytes);
     DeviceArray<char> m_onDevice;
-    char* m_first = m_onDevice.prepare(2 * pieceBytes, m_share);
+    char* m_first = m_onDevice.prepare(2 * pieceBytes, m_resources);
     char* m_second = m_first + pieceBytes;
 };
 
 } // namespace
 
-void checkCard(int device, TestWorkload& specimen, const Tell& tell)
+void checkCard(int device, RoundTripData& data, const DiagnosisHandler& report)
 {
-    tell(checkDriver());
-    tell(checkDevice(device));
-    tell(checkMemory());
-    tell(checkWatchdog(device));
+    report(checkDriver());
+    report(checkDevice(device));
+    report(checkMemory());
+    report(checkWatchdog(device));
     Buffers buffers;
-    tell(buffers.measureLink());
-    tell(buffers.roundTrip(specimen));
+    report(buffers.measureLink());
+    report(buffers.roundTrip(data));
 }
 
 } // namespace tidemark

@@ -1,15 +1,15 @@
 #pragma once
 
 #include "engine/doctor/doctor.h"
-#include "engine/doctor/test_workload.h"
+#include "engine/doctor/round_trip_data.h"
 
 namespace tidemark {
 
-/// How long any one step may take on the GPU.
-inline constexpr std::chrono::seconds doctorsPatience{10};
+/// How long any one operation may take on the GPU.
+inline constexpr std::chrono::seconds doctorTimeout{10};
 
-/// Tells of driver, device, memory, watchdog, link and round trip, in that order. Throws GpuError where it gets no
-/// further. Only a build with CUDA has it.
-void checkCard(int device, TestWorkload& specimen, const Tell& tell);
+/// Reports the driver, device, memory, watchdog, link and round trip, in that order. Throws GpuError if a check cannot
+/// be made. It is defined only in a build with CUDA.
+void checkCard(int device, RoundTripData& data, const DiagnosisHandler& report);
 
 } // namespace tidemark

@@ -10,7 +10,7 @@ namespace tidemark {
 
 enum class BackendChoice { Auto, Cuda, Cpu };
 
-/// These change how soon results come, never what they are.
+/// These settings affect speed and resource use, never the results.
 struct BackendTuning {
     /// The most threads that a batch takes on the CPU; 0 is one for each core that the process may use.
     unsigned cpuThreads = 0;
@@ -18,9 +18,10 @@ struct BackendTuning {
     bool resident = false;
     /// The card, as CUDA numbers them.
     int device = 0;
-    /// The most device memory for one index. Past it, the index throws GpuOutOfMemory.
+    /// The most device memory that one index may take. An index that needs more throws GpuOutOfMemory.
     std::optional<std::size_t> gpuBytes = std::nullopt;
-    /// Past it, the index throws GpuError and the GPU is lost to the process. An engine takes 2 s if none is given.
+    /// If a wait for the GPU lasts longer, the index throws GpuError and this process cannot use the GPU again. The
+    /// engine sets 2 s if no timeout is given.
     GpuTimeout gpuTimeout = std::nullopt;
 
     bool operator==(const BackendTuning&) const = default;
@@ -32,7 +33,7 @@ public:
     using std::runtime_error::runtime_error;
 };
 
-/// The one GPU failure that does not outlast the call.
+/// The only GPU failure after which the GPU is still usable.
 class GpuOutOfMemory : public GpuError {
 public:
     using GpuError::GpuError;
@@ -41,7 +42,7 @@ public:
 /// A GPU that cannot be opened.
 class GpuUnusable : public GpuError {
 public:
-    /// Absent is a machine or a build that is not meant to have one.
+    /// Absent: the machine or the build has no GPU support at all. Faulty: there is a GPU, but it does not work.
     enum class Kind { Absent, Faulty };
 
     GpuUnusable(Kind kind, const std::string& cause, const char* remedy)
@@ -60,7 +61,7 @@ private:
 /// Host memory that a backend reads at full speed: pinned, on CUDA.
 using BatchMemory = std::shared_ptr<float[]>;
 
-/// Where an index lives. Use it, and free what it made, on one thread.
+/// Creates indexes on the CPU or on one GPU. Use a backend, and destroy what it created, on one thread.
 class Backend {
 public:
     explicit Backend(BackendInfo info) : m_info(std::move(info)) {}
@@ -75,18 +76,18 @@ public:
     virtual MemoryUse memoryUse(const SortedIndex& index) const = 0;
     /// The batch size past which more updates add latency and hardly any throughput.
     virtual std::size_t fullBatch() const = 0;
-    /// Makes its card the calling thread's. It already is that of the thread that opened it.
+    /// Selects this backend's card for the calling thread. Opening the backend has done so for the opening thread.
     virtual void makeCurrent() const {}
 
 private:
     BackendInfo m_info;
 };
 
-/// Auto takes the GPU if it can run the kernels, and otherwise the CPU. Cuda throws GpuError instead.
+/// Auto takes the GPU if it can run the kernels, and otherwise the CPU. Cuda throws GpuError if it cannot.
 std::unique_ptr<Backend> openBackend(BackendChoice choice, const BackendTuning& tuning = {});
 
-/// Whether a kernel has outlasted its timeout. CUDA cannot end it, and would wait for it to free anything, so from then
-/// on nothing is freed, no backend opens on a GPU, and the process should end without its exit handlers.
+/// Whether a kernel has exceeded its timeout. CUDA cannot end such a kernel, and freeing anything would wait for it. So
+/// from then on nothing is freed, no backend opens on a GPU, and the process should end without its exit handlers.
 bool gpuIsStuck();
 void setGpuStuck(bool stuck);
 

@@ -7,7 +7,7 @@
 namespace tidemark {
 
 struct BackendStatus {
-    /// The one in use now.
+    /// The backend in use now.
     BackendInfo info;
     /// What has gone wrong with the GPU, and what was done about it. The list only grows, and stays short.
     std::vector<std::string> faults;

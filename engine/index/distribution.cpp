@@ -7,7 +7,7 @@
 namespace tidemark {
 namespace {
 
-/// 1, 2 or 5 times a power of ten, so that the bins stay where they are while the readings change a little.
+/// Rounds up to 1, 2 or 5 times a power of ten, so that the bins stay in place while the readings change a little.
 double roundWidth(double least)
 {
     const double power = std::pow(10, std::floor(std::log10(least)));
@@ -30,9 +30,9 @@ std::vector<float> edgesFor(std::span<const float> sorted, std::uint32_t held)
 
     constexpr double largest = std::numeric_limits<float>::max();
     std::vector<float> edges;
-    for (auto step = static_cast<std::int64_t>(std::floor(low / width)) - 1;
-         edges.empty() || (edges.back() <= high && edges.back() < largest); ++step) {
-        const auto edge = static_cast<float>(std::clamp(static_cast<double>(step) * width, -largest, largest));
+    for (auto multiple = static_cast<std::int64_t>(std::floor(low / width)) - 1;
+         edges.empty() || (edges.back() <= high && edges.back() < largest); ++multiple) {
+        const auto edge = static_cast<float>(std::clamp(static_cast<double>(multiple) * width, -largest, largest));
         if (edge <= low && edge < largest) {
             edges.clear();
         }

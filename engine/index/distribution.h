@@ -4,15 +4,15 @@
 
 namespace tidemark {
 
-/// The shape of an index, in a size that does not depend on it. Every figure is exact.
+/// A summary of the readings in an index, whose size does not depend on their number. Every figure is exact.
 struct Distribution {
     static constexpr std::uint32_t mostPoints = 1025;
 
     std::uint32_t held = 0;
     /// The readings at evenly spaced ranks, from the least to the greatest; all of them if there are few.
     std::vector<float> sorted;
-    /// A bin holds the readings from its edge up to, but without, the next. Bins leave out readings that lie so far
-    /// from the others that those would share a few bins.
+    /// A bin holds the readings from its edge up to, but not including, the next edge. Far outliers are in no bin,
+    /// because covering them would squeeze all other readings into a few bins.
     std::vector<float> edges;
     /// For each edge, how many readings are less.
     std::vector<std::uint32_t> below;

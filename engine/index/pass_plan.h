@@ -24,10 +24,10 @@ public:
         bool firstOfStation = false;
     };
 
-    /// How many of these updates the next pass takes: at least one.
+    /// How many of these updates the next pass takes, which is at least one.
     static std::size_t lengthOfPass(std::span<const UpdateHeader> updates);
 
-    /// The lifetimes by station and then update. Valid until the next call.
+    /// Returns the lifetimes, ordered by station and then by update. They are valid until the next call.
     std::span<const Lifetime> plan(std::span<const UpdateHeader> updates);
 
 private:

@@ -10,7 +10,7 @@
 namespace tidemark {
 namespace {
 
-/// Returns the number of stations that the batch needs room for.
+/// Throws if the batch is malformed. Returns the number of stations that it needs room for.
 std::size_t check(const Batch& batch)
 {
     std::size_t stations = 0;
@@ -37,7 +37,7 @@ std::size_t check(const Batch& batch)
 
 } // namespace
 
-IndexWork IndexWork::slice(std::size_t first, std::size_t count) const
+IndexWork IndexWork::subrange(std::size_t first, std::size_t count) const
 {
     const std::size_t width = values.size() / size();
     return {{batch.updates.subspan(first, count), batch.readings},
@@ -52,23 +52,6 @@ std::vector<Entry> SortedIndex::entriesOf(std::span<const EntryKey> keys)
     std::vector<Entry> entries(keys.size());
     std::ranges::transform(keys, entries.begin(), [](EntryKey key) { return Entry{valueOf(key), stationOf(key)}; });
     return entries;
-}
-
-void SortedIndex::keysAt(std::span<std::uint64_t> probes)
-{
-    const std::vector<Entry> all = entries();
-    for (std::uint64_t& probe : probes) {
-        probe = makeKey(all[probe].value, all[probe].station);
-    }
-}
-
-void SortedIndex::ranksOf(std::span<std::uint64_t> probes)
-{
-    const std::vector<Entry> all = entries();
-    const auto keyOf = [](const Entry& entry) { return makeKey(entry.value, entry.station); };
-    for (std::uint64_t& probe : probes) {
-        probe = std::ranges::lower_bound(all, probe, {}, keyOf) - all.begin();
-    }
 }
 
 DeviceView SortedIndex::deviceView()
@@ -120,7 +103,7 @@ void SortedIndex::apply(const Batch& batch, Results& results)
     const IndexWork work{batch, heldBefore, results.counts, m_replaced, results.values};
     for (std::size_t done = 0; done < updates;) {
         const std::size_t count = updatesAtOnce(batch.updates.subspan(done));
-        results.transfers = run(work.slice(done, count));
+        results.transfers = run(work.subrange(done, count));
         done += count;
     }
 

@@ -21,11 +21,11 @@ struct Entry {
     bool operator==(const Entry&) const = default;
 };
 
-/// The longest wait for the GPU; nothing for no limit.
+/// The longest wait for the GPU. Empty means no limit.
 using GpuTimeout = std::optional<std::chrono::nanoseconds>;
 
-/// The sorted keys where they lie on the GPU. They are complete for work that is queued on `stream`, a cudaStream_t,
-/// before the next update.
+/// The sorted keys in device memory. They are valid for work that is queued on `stream`, a cudaStream_t, before the
+/// next update.
 struct DeviceView {
     const EntryKey* keys = nullptr;
     std::uint32_t count = 0;
@@ -33,14 +33,14 @@ struct DeviceView {
     GpuTimeout timeout = std::nullopt;
 };
 
-/// As a DeviceView, with the keys taken apart.
+/// Like DeviceView, but with values and stations in separate arrays.
 struct DeviceColumns {
     const float* values = nullptr;
     const StationId* stations = nullptr;
     void* stream = nullptr;
 };
 
-/// A checked batch, with the counts that follow from its headers and room for its quantiles.
+/// A validated batch, with the counts that follow from its headers, and the array that receives its quantiles.
 struct IndexWork {
     Batch batch;
     std::uint32_t heldBefore = 0;
@@ -50,7 +50,7 @@ struct IndexWork {
     std::span<float> values;
 
     std::size_t size() const { return batch.updates.size(); }
-    IndexWork slice(std::size_t first, std::size_t count) const;
+    IndexWork subrange(std::size_t first, std::size_t count) const;
 };
 
 /// All stations' current readings, ordered by value and then station. Results are the same, bit for bit, on every
@@ -69,22 +69,23 @@ public:
 
     /// A copy of the whole index, in order.
     virtual std::vector<Entry> entries() = 0;
-    /// For each probe, the key that has it as its rank, which must be less than size().
-    virtual void keysAt(std::span<std::uint64_t> probes);
-    /// For each probe, how many keys are less than it.
-    virtual void ranksOf(std::span<std::uint64_t> probes);
+    /// Replaces each probe, a rank below size(), with the key at that rank.
+    virtual void keysAt(std::span<std::uint64_t> probes) = 0;
+    /// Replaces each probe, a key, with the number of keys that are less.
+    virtual void ranksOf(std::span<std::uint64_t> probes) = 0;
     /// These two throw std::logic_error unless the index is on the GPU.
     virtual DeviceView deviceView();
     virtual DeviceColumns deviceColumns();
-    /// Does, or waits for, all work that was put off until after the last results were ready.
+    /// Completes the work that apply() deferred in order to return its results sooner.
     virtual void finish() {}
     virtual Footprint footprint() const = 0;
     /// Whether Results::transfers is measured for batches. The benchmark turns it off to find what that costs.
     virtual void setStageTiming(bool /*on*/) {}
-    /// How many updates a resident kernel has taken. It leaves batches and long updates to launches.
+    /// How many updates a resident kernel has applied. Batches and long updates never go to it.
     virtual std::uint64_t residentUpdates() const { return 0; }
 
-    /// Has apply() work on so many readings at a time, or on one update, which takes less memory and more time.
+    /// Makes apply() work on at most this many readings at a time, but at least one update. That saves memory and costs
+    /// time.
     void limitReadingsAtOnce(std::size_t readings) { m_readingsAtOnce = readings; }
 
     std::uint32_t size() const { return m_held; }
@@ -93,10 +94,10 @@ public:
     static std::vector<Entry> entriesOf(std::span<const EntryKey> keys);
 
 protected:
-    /// Fills in the quantiles of every update after which something is held.
+    /// Fills in the quantiles of every update that leaves the index non-empty.
     virtual TransferShares run(const IndexWork& work) = 0;
 
-    /// One more than the greatest station id seen, the running batch included.
+    /// One more than the greatest station id seen, including those of the current batch.
     std::size_t stationCount() const { return m_stationCounts.size(); }
 
 private:

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# install_test.sh BUILD CMAKE GENERATOR installs the build into a scratch folder, and uses it as a stranger would.
+# install_test.sh BUILD CMAKE GENERATOR installs the build into a scratch folder, and uses it as a user would.
 set -euo pipefail
 build=$1 cmake=$2 generator=$3
 scratch=$(mktemp -d)

@@ -160,7 +160,7 @@ private slots:
         Index index(m_options);
         const Floats many(Index::readingLimit);
         if (!index.onGpu()) {
-            QCOMPARE(index.update(0, many)[0], 0.0F); // The cap is the device's alone.
+            QCOMPARE(index.update(0, many)[0], 0.0F); // The cap applies only to device memory.
             return;
         }
         QVERIFY_THROWS_EXCEPTION(std::runtime_error, index.update(0, many));

@@ -12,7 +12,7 @@ struct PlainUpdate {
     std::vector<float> readings;
 };
 
-/// The contract, written as plainly as possible: it sorts everything whenever it is asked.
+/// The reference that indexes are tested against. It is as plain as possible, and sorts everything on every call.
 class Oracle {
 public:
     void apply(const PlainUpdate& update) { m_stations[update.station] = update.readings; }

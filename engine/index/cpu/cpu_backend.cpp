@@ -9,7 +9,7 @@
 namespace tidemark {
 namespace {
 
-/// The text after "name:" in one of the kernel's tables, or nothing.
+/// The text after "name:" in a file under /proc, or an empty string.
 std::string procField(const char* path, std::string_view name)
 {
     std::ifstream file(path);

@@ -7,12 +7,12 @@
 namespace tidemark {
 namespace {
 
-/// A part also has work for every update, however few readings it holds.
+/// Every part has a fixed cost for each update, however few readings it holds, so parts must not be too small.
 constexpr std::size_t leastPartCost = 8192;
 
 constexpr std::array<std::uint32_t, maxPassUpdates + 1> noneAlive{};
 
-/// How many of the first `count` keys of the merged array are held ones. Between equals, the fresh key comes first.
+/// How many of the first `count` keys of the merged array come from `held`. On a tie the fresh key comes first.
 std::size_t heldAmongFirst(std::size_t count, std::span<const EntryKey> held, std::span<const EntryKey> fresh)
 {
     std::size_t least = count - std::min(count, fresh.size());
@@ -87,7 +87,7 @@ void CpuBatchPass::cut(std::span<Part> parts, std::span<const EntryKey> held, st
     }
 }
 
-/// Counts the part's own readings only.
+/// Counts only the part's own readings; run() adds those of the earlier parts.
 void CpuBatchPass::countAlive(Part& part, std::size_t updates) const
 {
     const auto changes = std::span(part.aliveToEnd).first(updates + 1);
@@ -95,7 +95,7 @@ void CpuBatchPass::countAlive(Part& part, std::size_t updates) const
     for (const EntryKey key : part.fresh) {
         ++changes[tagOf(key) - 1];
     }
-    for (std::size_t update = updates; update-- > 0;) { // Backwards, so that no count of births has deaths in it yet.
+    for (std::size_t update = updates; update-- > 0;) { // Backwards, so that each entry read has only births.
         changes[m_tables.freshDeaths[update + 1]] -= changes[update];
     }
     changes[0] += static_cast<std::uint32_t>(part.held.size());

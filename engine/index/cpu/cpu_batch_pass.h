@@ -8,11 +8,12 @@
 
 namespace tidemark {
 
-/// Answers every update of a pass in one walk over the index merged with the pass's readings. For threads, the merged
-/// array is cut into equal parts; a count of what is alive in each tells the later ones where they stand.
+/// Answers every update of a pass in one walk over the index (the held keys) merged with the pass's readings (the fresh
+/// keys). To use several threads, the merged array is cut into equal parts. Counting the live readings in each part
+/// first gives every later part its starting ranks.
 class CpuBatchPass {
 public:
-    /// What the walk costs, in the unit of Workers.
+    /// The cost of the walk, in the unit that Workers defines.
     static std::size_t cost(std::size_t held, std::size_t fresh, std::size_t answers);
 
     explicit CpuBatchPass(const Quantiles& quantiles, Workers workers = Workers(1));
@@ -25,7 +26,7 @@ private:
     struct Part {
         std::span<const EntryKey> held;
         std::span<const EntryKey> fresh;
-        /// By update: how many of the readings in this part and those before it are alive. The last part needs none.
+        /// For each update, how many readings are alive in this part and all earlier ones. Unused in the last part.
         std::array<std::uint32_t, maxPassUpdates + 1> aliveToEnd{};
     };
 

@@ -7,7 +7,7 @@
 namespace tidemark {
 namespace {
 
-/// A fold is due once this many readings are pending, which bounds its time and its room.
+/// A fold is due once this many readings are pending, which bounds the time and the memory that it takes.
 std::size_t mostPending(std::size_t held)
 {
     return std::max(held / 8, std::size_t{4} * maxUpdateReadings);
@@ -16,11 +16,11 @@ std::size_t mostPending(std::size_t held)
 } // namespace
 
 CpuIndex::CpuIndex(const Quantiles& quantiles, unsigned threads)
-    : SortedIndex(quantiles), m_workers(threads), m_sorted(quantiles, m_workers), m_windows(quantiles, m_workers),
+    : SortedIndex(quantiles), m_workers(threads), m_sorted(quantiles, m_workers), m_slices(quantiles, m_workers),
       m_changes(maxPassUpdates)
 {
     reserve(1, 1);
-    m_windows.centre(m_sorted.keys(), avoidableFoldCost());
+    m_slices.centre(m_sorted.keys(), avoidableFoldCost());
 }
 
 std::vector<Entry> CpuIndex::entries()
@@ -62,14 +62,14 @@ TransferShares CpuIndex::run(const IndexWork& work)
 {
     for (std::size_t done = 0; done < work.size();) {
         const std::size_t length = PassPlan::lengthOfPass(work.batch.updates.subspan(done));
-        applyStep(work.slice(done, length));
+        applyChunk(work.subrange(done, length));
         done += length;
     }
     return {};
 }
 
-/// A step is as many updates as one batch pass can take.
-void CpuIndex::applyStep(const IndexWork& work)
+/// A chunk has at most as many updates as one batch pass can take.
+void CpuIndex::applyChunk(const IndexWork& work)
 {
     std::size_t readings = 0;
     for (const UpdateHeader& update : work.batch.updates) {
@@ -83,18 +83,18 @@ void CpuIndex::applyStep(const IndexWork& work)
         const std::size_t left = work.size() - done;
         const std::span<Change> changes = std::span(m_changes).subspan(done, left);
         if (left > 1 && left >= done && m_choice.prefersPass(passDuration)) {
-            applyByPass(work.slice(done, left), changes);
+            applyByPass(work.subrange(done, left), changes);
             m_choice.notePass(passDuration);
             return;
         }
         const std::size_t count = std::min(left, m_lookahead);
-        const RankWindows::Followed followed = applyByWindows(work.slice(done, count), changes.first(count));
-        m_choice.noteWindows(followed.duration, passDuration * followed.updates / work.size());
-        done += followed.updates;
+        const RankSlices::Outcome outcome = applyBySlices(work.subrange(done, count), changes.first(count));
+        m_choice.noteSlices(outcome.duration, passDuration * outcome.updates / work.size());
+        done += outcome.updates;
     }
 }
 
-/// Room follows from counts of readings alone, so which paths are taken has no bearing on allocations.
+/// The sizes depend only on counts of readings, so the choice of path never changes what is allocated.
 void CpuIndex::reserve(std::size_t held, std::size_t readings)
 {
     if (held > m_reserved.held || readings > m_reserved.readings || stationCount() > m_reserved.stations) {
@@ -102,11 +102,11 @@ void CpuIndex::reserve(std::size_t held, std::size_t readings)
         const std::size_t pending = std::min(m_reserved.held, mostPending(m_reserved.held) + m_reserved.readings);
         m_pending.reserve(stationCount());
         m_sorted.reserve(m_reserved.held, std::max(pending, m_reserved.readings), stationCount(), m_footprint);
-        m_windows.reserve(m_reserved.held, m_footprint);
+        m_slices.reserve(m_reserved.held, m_footprint);
     }
 }
 
-/// Makes a run of each update's readings. None becomes current yet.
+/// Sorts each update's readings into a run. The runs do not replace the stations' current ones yet.
 void CpuIndex::sortUpdates(const IndexWork& work, std::size_t readings)
 {
     m_runs.makeRoom(stationCount(), work.heldBefore, work.size(), readings, m_footprint);
@@ -115,7 +115,7 @@ void CpuIndex::sortUpdates(const IndexWork& work, std::size_t readings)
     }
     m_workers.forEach(work.size(), readings, [&](std::size_t i) {
         const std::span<const float> unsorted = work.batch.readingsOf(work.batch.updates[i]);
-        if (unsorted.size() * m_workers.threads() > 2 * readings) { // Other threads would wait for this one.
+        if (unsorted.size() * m_workers.threads() > 2 * readings) { // Long enough to keep the other threads waiting.
             sortReadings(unsorted, m_changes[i].fresh, m_workers);
         } else {
             sortReadings(unsorted, m_changes[i].fresh);
@@ -123,14 +123,14 @@ void CpuIndex::sortUpdates(const IndexWork& work, std::size_t readings)
     });
 }
 
-/// If a window fails at an update, that is the last one applied, and a fold answers it.
-RankWindows::Followed CpuIndex::applyByWindows(const IndexWork& work, std::span<Change> changes)
+/// Stops at the first update that a slice cannot answer. That update is still applied, and answered by a fold.
+RankSlices::Outcome CpuIndex::applyBySlices(const IndexWork& work, std::span<Change> changes)
 {
     const std::span<const UpdateHeader> updates = work.batch.updates;
     for (std::size_t i = 0; i < work.size(); ++i) {
         changes[i].old = m_runs.exchange(updates[i].station, changes[i].fresh);
     }
-    auto [answered, duration] = m_windows.follow(work, changes);
+    auto [answered, duration] = m_slices.follow(work, changes);
     const bool failed = answered < work.size();
     const std::size_t applied = failed ? answered + 1 : answered;
     for (std::size_t i = work.size(); i-- > applied;) {
@@ -161,16 +161,16 @@ void CpuIndex::applyByPass(const IndexWork& work, std::span<const Change> change
     for (std::size_t i = 0; i < work.size(); ++i) {
         m_runs.exchange(work.batch.updates[i].station, changes[i].fresh);
     }
-    m_windows.centre(m_sorted.keys(), avoidableFoldCost());
+    m_slices.centre(m_sorted.keys(), avoidableFoldCost());
 }
 
 void CpuIndex::fold()
 {
     m_sorted.fold(m_pending, m_runs);
-    m_windows.centre(m_sorted.keys(), avoidableFoldCost());
+    m_slices.centre(m_sorted.keys(), avoidableFoldCost());
 }
 
-/// That of the walk over held keys. Fresh keys have to be sorted on either path, however rare folds are.
+/// Counts only the walk over the held keys. Fresh keys have to be sorted on either path, however rare folds are.
 std::size_t CpuIndex::avoidableFoldCost() const
 {
     return KeyRanges::foldCost(m_sorted.keys().size(), 0);

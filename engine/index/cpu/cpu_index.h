@@ -2,7 +2,7 @@
 
 #include "engine/index/cpu/path_choice.h"
 #include "engine/index/cpu/pending_stations.h"
-#include "engine/index/cpu/rank_windows.h"
+#include "engine/index/cpu/rank_slices.h"
 #include "engine/index/cpu/sorted_keys.h"
 #include "engine/index/cpu/station_runs.h"
 #include "engine/index/cpu/workers.h"
@@ -12,8 +12,9 @@
 
 namespace tidemark {
 
-/// Answers updates from rank windows, or by a batch pass when ranks move too fast for those. Under the windows, the
-/// sorted array is brought up to date, by a fold, only when one fails, when much is pending, or when it is asked for.
+/// Answers updates from rank slices, or by a batch pass when the ranks move too fast for slices. While slices are in
+/// use the sorted array lags behind. A fold brings it up to date when a slice loses its rank, when many readings are
+/// pending, or when a caller reads the array.
 class CpuIndex final : public SortedIndex {
 public:
     /// `threads` is as BackendTuning::cpuThreads.
@@ -26,19 +27,19 @@ public:
     Footprint footprint() const override;
 
 private:
-    /// The most that room has been made for.
+    /// The largest sizes that memory has been reserved for.
     struct Reserved {
         std::size_t held = 0;
-        /// In one step.
+        /// In one chunk.
         std::size_t readings = 0;
         std::size_t stations = 0;
     };
 
     TransferShares run(const IndexWork& work) override;
-    void applyStep(const IndexWork& work);
+    void applyChunk(const IndexWork& work);
     void reserve(std::size_t held, std::size_t readings);
     void sortUpdates(const IndexWork& work, std::size_t readings);
-    RankWindows::Followed applyByWindows(const IndexWork& work, std::span<Change> changes);
+    RankSlices::Outcome applyBySlices(const IndexWork& work, std::span<Change> changes);
     void applyByPass(const IndexWork& work, std::span<const Change> changes);
     void fold();
     std::size_t avoidableFoldCost() const;
@@ -49,11 +50,11 @@ private:
     StationRuns m_runs;
     PendingStations m_pending;
     SortedKeys m_sorted;
-    RankWindows m_windows;
+    RankSlices m_slices;
     PathChoice m_choice;
-    /// For each update of the running step.
+    /// One for each update of the current chunk.
     std::vector<Change> m_changes;
-    /// How many updates the windows are given at once. What they do past the first failure among them is wasted.
+    /// How many updates the slices are given at once. If one slice fails, the others' work on later updates is wasted.
     std::size_t m_lookahead = 1;
 };
 

@@ -7,7 +7,8 @@
 
 namespace tidemark {
 
-/// Runs on their way into the sorted array. Their readings are numbered from 0, run after run.
+/// The runs that a fold or a pass is about to merge into the sorted array. Their readings are numbered from 0, run
+/// after run.
 class FreshRuns {
 public:
     void reserve(std::size_t runs)
@@ -19,7 +20,7 @@ public:
 
     void clear() { m_runs.clear(); }
 
-    /// Runs are added by station and then tag.
+    /// Runs must be added in order of station and then tag.
     void add(Run run, StationId station, std::uint32_t tag)
     {
         m_runs.push_back({run.data(), static_cast<std::uint32_t>(readings() + run.size()), station << tagBits | tag});
@@ -47,7 +48,7 @@ public:
 private:
     struct Numbered {
         const ValueKey* values = nullptr;
-        /// The number after that of its last reading.
+        /// One more than the number of the run's last reading.
         std::uint32_t end = 0;
         Label label = 0;
     };

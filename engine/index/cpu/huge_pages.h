@@ -7,7 +7,7 @@
 
 namespace tidemark {
 
-/// Asks for huge pages under a large block, which makes its first use several times cheaper. A refusal is harmless.
+/// Asks for huge pages for a large block, which makes its first use several times cheaper. A refusal is harmless.
 inline void preferHugePages(void* block, std::size_t bytes)
 {
     constexpr std::size_t hugePageBytes = 2U << 20U;

@@ -9,7 +9,7 @@
 
 namespace tidemark {
 
-/// Room that grows ahead of need and is never initialised.
+/// An uninitialised array that grows ahead of need.
 template <class T>
 class GrowingArray {
 public:

@@ -20,7 +20,8 @@ KeyRanges::KeyRanges(Workers workers) : m_workers(std::move(workers))
     m_places.reserve(m_workers.mostTasks());
 }
 
-/// Calls visit(place, label, stretch) for each stretch of a run that lies in one range, with its entry in m_places.
+/// Calls visit(place, label, stretch) for each stretch of a run that lies within one range. `place` is the entry of
+/// m_places for that range and the calling task.
 template <class Visit>
 void KeyRanges::forEachStretch(const FreshRuns& runs, const Visit& visit)
 {
@@ -75,7 +76,8 @@ void KeyRanges::chooseBounds(std::span<const EntryKey> held, const FreshRuns& ru
         return;
     }
 
-    // Each sample stands for the same cost. The offset varies so that runs of one length are not all sampled alike.
+    // Each sample stands for the same cost. The offset varies, so that runs of equal length are not all sampled at the
+    // same position.
     const std::size_t stride = std::max<std::size_t>(cost / (m_size * samplesPerRange), 1);
     m_samples.clear();
     for (std::size_t at = 0; at < held.size(); at += stride * heldPerFresh) {

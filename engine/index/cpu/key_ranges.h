@@ -8,14 +8,14 @@
 
 namespace tidemark {
 
-/// Cuts the work of taking in fresh runs into ranges of keys that cost about the same and can be worked on apart, each
-/// within a core's cache. The bounds are whole keys, so ties are divided by station, and identical keys fall in one
-/// range.
+/// Divides the work of merging fresh runs into ranges of keys. The ranges cost about the same, are independent, and
+/// each fit in a core's cache. Bounds are whole keys, so equal values are divided by station, while identical keys fall
+/// in one range.
 class KeyRanges {
 public:
     static constexpr std::size_t most = 256;
 
-    /// What a fold costs, in the unit of Workers.
+    /// The cost of a fold, in the unit that Workers defines.
     static std::size_t foldCost(std::size_t held, std::size_t fresh) { return held / heldPerFresh + fresh; }
 
     explicit KeyRanges(Workers workers);
@@ -25,9 +25,9 @@ public:
     void divide(std::span<const EntryKey> held, const FreshRuns& runs, EntryKey* fresh);
 
     std::size_t size() const { return m_size; }
-    /// The keys of a range are below this, and those of later ranges are not.
+    /// The range's keys are less than this bound, and the keys of later ranges are not.
     EntryKey bound(std::size_t range) const { return m_bounds[range]; }
-    /// Where a range starts in `fresh`; at size(), where the last one ends.
+    /// Where a range starts in `fresh`. For size(), where the last range ends.
     std::size_t freshStart(std::size_t range) const { return m_freshStarts[range]; }
 
 private:
@@ -43,7 +43,8 @@ private:
     std::array<EntryKey, most> m_bounds{};
     std::array<std::uint32_t, most + 1> m_freshStarts{};
     std::vector<EntryKey> m_samples;
-    /// The fresh readings are cut into shares, one to a task. This has each share's count, then place, by range.
+    /// Each task takes a share of the fresh readings. For each share and range, this holds first the count of readings
+    /// and then the place to write them.
     std::vector<std::array<std::uint32_t, most>> m_places;
 };
 

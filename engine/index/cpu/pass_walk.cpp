@@ -35,7 +35,7 @@ void PassWalk::run(std::span<const EntryKey> held, std::span<const EntryKey> fre
     }
 }
 
-/// Notes the lifetime of each of the tile's readings, and writes those that outlive the pass to `out`.
+/// Records the lifetime of each reading in the tile, and writes the readings that outlive the pass to `out`.
 EntryKey* PassWalk::tallyTile(std::uint32_t size, EntryKey* out)
 {
     const auto updates = static_cast<std::uint16_t>(m_work.size());
@@ -53,7 +53,7 @@ EntryKey* PassWalk::tallyTile(std::uint32_t size, EntryKey* out)
         m_ages[i] = static_cast<std::uint16_t>(death - birth);
         ++m_changes[birth];
         --m_changes[death];
-        m_survivors[survivors] = withoutTag(key); // Not straight to `out`, where the next place may be another part's.
+        m_survivors[survivors] = withoutTag(key); // Buffered, since out's next place may belong to another part.
         survivors += death == updates ? 1 : 0;
     }
     std::fill(m_ages.begin() + size, m_ages.end(), 0);

@@ -8,24 +8,24 @@
 
 namespace tidemark {
 
-/// What all walks of one batch pass read.
+/// The tables that all walks of one batch pass read.
 struct PassTables {
     Quantiles quantiles;
-    /// The quantiles' places in a result, by level.
+    /// The quantiles' positions in a result, in ascending order of level.
     std::vector<std::size_t> ascending;
-    /// By station: when the readings it has in the index die. neverDies between passes.
+    /// For each station, the update at which its held readings die. All are neverDies between passes.
     std::vector<std::uint16_t> heldDeaths;
-    /// By tag: when the pass's own readings die.
+    /// For each tag, the update at which the fresh readings with that tag die.
     std::array<std::uint16_t, maxPassUpdates + 1> freshDeaths;
 };
 
 /// Merges one part of a batch pass, a tile at a time, and answers the ranks that fall in it.
 class PassWalk {
 public:
-    /// `aliveBefore` has, by update, how many readings in earlier parts are alive.
+    /// `aliveBefore` gives, for each update, how many readings in earlier parts are alive.
     PassWalk(const PassTables& tables, const IndexWork& work, std::span<const std::uint32_t> aliveBefore);
 
-    /// Reads, but does not take, the key after each of `held` and `fresh`. Writes the keys that survive to `out`.
+    /// One more key must be readable after each of `held` and `fresh`. Writes the keys that survive to `out`.
     void run(std::span<const EntryKey> held, std::span<const EntryKey> fresh, EntryKey* out);
 
 private:

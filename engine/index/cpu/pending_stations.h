@@ -7,26 +7,26 @@
 
 namespace tidemark {
 
-/// The stations updated since the last fold. Their keys in the sorted array are out of date, and their current runs
-/// are not in it yet; a run that is replaced before a fold never gets there.
+/// The stations updated since the last fold. Their keys in the sorted array are out of date, and their current runs are
+/// not in it yet. A run that is replaced before the next fold is never merged at all.
 class PendingStations {
 public:
     void reserve(std::size_t stations);
-    /// Notes that the station's run of `replaced` readings has given way to one of `count`.
+    /// Records that the station's run of `replaced` readings has been replaced by a run of `count`.
     void add(StationId station, std::size_t replaced, std::size_t count);
     void clear();
 
     bool empty() const { return m_stations.empty(); }
     bool contains(StationId station) const { return m_contains[station] != 0; }
-    /// In their current runs.
+    /// The number of readings in these stations' current runs.
     std::size_t readings() const { return m_readings; }
 
-    /// Makes `fresh` their current runs.
+    /// Fills `fresh` with these stations' current runs.
     void list(const StationRuns& runs, FreshRuns& fresh);
 
 private:
     std::vector<StationId> m_stations;
-    /// By station.
+    /// A flag for each station id.
     std::vector<std::uint8_t> m_contains;
     std::size_t m_readings = 0;
 };

@@ -9,7 +9,7 @@ namespace tidemark {
 /// The upper half of an EntryKey: a reading whose integer order is its numeric order. Never 0 and never all ones.
 using ValueKey = std::uint32_t;
 
-/// The lower half: station and tag.
+/// The lower half of an EntryKey: station and tag.
 using Label = std::uint32_t;
 
 /// The readings of one update, sorted.
@@ -31,7 +31,7 @@ constexpr EntryKey entryKeyOf(ValueKey value, Label label)
     return EntryKey{value} << valueShift | label;
 }
 
-/// std::lower_bound without its branch on the data, which is mispredicted at every other step.
+/// Like std::lower_bound, but without the branch on the data, which would be mispredicted half of the time.
 template <class T>
 T* firstNotBelow(T* first, T* last, std::remove_const_t<T> bound)
 {

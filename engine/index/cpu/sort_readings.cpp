@@ -19,7 +19,7 @@ ValueKey valueKeyOfReading(float reading)
     return valueKeyOf(makeKey(reading, 0));
 }
 
-/// Ranges of values that each hold about as many of some readings. Their number is a power of two.
+/// Ranges of values that each hold about the same number of the given readings. `count` must be a power of two.
 class ValueRanges {
 public:
     ValueRanges(std::span<const float> readings, std::size_t count) : m_count(count)
@@ -38,8 +38,8 @@ public:
     std::size_t rangeOf(ValueKey value) const
     {
         std::size_t range = 0;
-        for (std::size_t step = m_count / 2; step > 0; step /= 2) {
-            range += step * static_cast<std::size_t>(m_starts[range + step] <= value);
+        for (std::size_t half = m_count / 2; half > 0; half /= 2) {
+            range += half * static_cast<std::size_t>(m_starts[range + half] <= value);
         }
         return range;
     }
@@ -57,12 +57,12 @@ void sortReadings(std::span<const float> readings, std::span<ValueKey> run)
     sortAscending(run);
 }
 
-/// A sample sort: each share of the readings is dealt into ranges of values, and then each range is sorted.
+/// A sample sort: each task distributes its share of the readings into ranges of values, and then each range is sorted.
 void sortReadings(std::span<const float> readings, std::span<ValueKey> run, Workers& workers)
 {
     const std::size_t count = readings.size();
     const std::size_t parts = std::bit_floor(std::min(workers.tasks(count, shortestPart), mostParts));
-    // Dealing costs about as much as the sort itself, which two threads do not make up for.
+    // Distributing costs about as much as the sort itself, so two threads gain nothing.
     if (parts < 4 || workers.threads() < 3) {
         sortReadings(readings, run);
         return;

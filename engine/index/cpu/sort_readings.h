@@ -5,10 +5,10 @@
 
 namespace tidemark {
 
-/// Makes the run of an update's readings, on this thread.
+/// Sorts an update's readings into `run`, on the calling thread.
 void sortReadings(std::span<const float> readings, std::span<ValueKey> run);
 
-/// The same, on all threads if the update is long enough to gain by that.
+/// The same, on all threads if the update is long enough to benefit.
 void sortReadings(std::span<const float> readings, std::span<ValueKey> run, Workers& workers);
 
 } // namespace tidemark

@@ -27,7 +27,7 @@ SortedKeys::SortedKeys(const Quantiles& quantiles, const Workers& workers)
 
 void SortedKeys::reserve(std::size_t held, std::size_t fresh, std::size_t stations, Footprint& footprint)
 {
-    // The spare array is also the scratch for sorting fresh keys, and the two change places.
+    // The spare array is also the scratch space for sorting fresh keys, and it is swapped with m_keys.
     m_spare.prepare(std::max(held, fresh), footprint);
     m_keys.prepare(std::max(held, fresh), footprint, m_size);
     m_fresh.prepare(fresh, footprint);

@@ -12,17 +12,17 @@ class SortedKeys {
 public:
     SortedKeys(const Quantiles& quantiles, const Workers& workers);
 
-    /// Makes room to hold `held` keys, and to take in `fresh` at once from this many stations.
+    /// Makes room to hold `held` keys, and to merge `fresh` keys from this many stations at once.
     void reserve(std::size_t held, std::size_t fresh, std::size_t stations, Footprint& footprint);
 
     /// Replaces the keys of the pending stations with their runs, which are then no longer pending.
     void fold(PendingStations& pending, const StationRuns& runs);
 
-    /// Applies and answers updates, which have these runs, by a batch pass. Nothing may be pending.
+    /// Applies and answers the updates by a batch pass. `changes` has their sorted runs. No station may be pending.
     void pass(const IndexWork& work, std::span<const Change> changes, std::size_t stations);
 
     std::span<const EntryKey> keys() const { return {m_keys.data(), m_size}; }
-    /// Of the array, and of the one that its next version is written to.
+    /// The size of the array and of the spare one that its next version is written to.
     std::size_t bytes() const { return (m_keys.capacity() + m_spare.capacity()) * sizeof(EntryKey); }
 
 private:

@@ -11,7 +11,7 @@
 namespace tidemark {
 namespace {
 
-/// vqsort makes a system call for its seed every time, which takes longer than counting so few.
+/// vqsort makes a system call for its seed on every call, which takes longer than a counting sort of this many.
 constexpr std::size_t longestSortByCounting = 48;
 constexpr std::size_t shortestRadixSort = 1024;
 constexpr int mostDigitBits = 11;
@@ -22,7 +22,7 @@ const hwy::Sorter& sorter()
     return instance;
 }
 
-/// The place of a value is the number that are less, plus the number of its equals that are placed already.
+/// A value's place is the number of smaller values, plus the number of equal values that are already placed.
 void sortByCounting(std::span<std::uint32_t> values)
 {
     constexpr std::size_t lanes = 4;
@@ -54,7 +54,8 @@ void distribute(std::span<const EntryKey> keys, EntryKey* out, Digit digitOf)
     }
 }
 
-/// Sorts on the bits in which the values differ, so a narrow range takes two passes or one. Returns where the keys are.
+/// Sorts only on the bits in which the values differ, so a narrow range takes one or two passes. Returns the array that
+/// holds the result: `keys` or `scratch`.
 EntryKey* radixSort(std::span<EntryKey> keys, EntryKey* scratch)
 {
     ValueKey least = valueKeyOf(endKey);
@@ -75,11 +76,11 @@ EntryKey* radixSort(std::span<EntryKey> keys, EntryKey* scratch)
     return from;
 }
 
-/// Keys as a few stretches that are each in order.
+/// A division of keys into a few stretches that are each sorted already.
 struct Stretches {
     static constexpr std::size_t most = 8;
 
-    /// False if there are more.
+    /// Returns false if the keys have more than `most` stretches.
     bool find(std::span<const EntryKey> keys)
     {
         for (; starts[count] < keys.size() && count < most; ++count) {
@@ -92,7 +93,7 @@ struct Stretches {
     std::array<std::size_t, most + 1> starts{};
 };
 
-/// Returns where the keys are.
+/// Returns the array that holds the result: `from` or `scratch`.
 EntryKey* mergeStretches(const Stretches& stretches, EntryKey* from, EntryKey* scratch)
 {
     const auto start = [&](std::size_t i) { return stretches.starts[std::min(i, stretches.count)]; };
@@ -140,27 +141,28 @@ void sortByValue(std::span<EntryKey> keys, EntryKey* scratch)
 
 void mergeKeys(std::span<const EntryKey> a, std::span<const EntryKey> b, EntryKey* out)
 {
-    // Where the two alternate often, a branch would be mispredicted. Arithmetic is not, but each step waits for the
-    // last, so it works from both ends at once. Neither end can exhaust a side in as many steps as the shorter is long.
+    // Where the two inputs alternate often, a branch would be mispredicted. Arithmetic avoids that, but makes each
+    // iteration wait for the one before, so this merges from both ends at once. Within as many iterations as the
+    // shorter input has keys, neither end can run off an input.
     constexpr std::size_t predictableRatio = 12;
-    for (std::size_t steps = 0; (steps = std::min(a.size(), b.size())) * predictableRatio > a.size() + b.size();) {
+    for (std::size_t count = 0; (count = std::min(a.size(), b.size())) * predictableRatio > a.size() + b.size();) {
         const std::size_t last = a.size() + b.size() - 1;
         std::size_t frontOfA = 0;
         std::size_t backOfA = 0;
-        for (std::size_t step = 0; step < steps; ++step) {
+        for (std::size_t i = 0; i < count; ++i) {
             const EntryKey firstA = a[frontOfA];
-            const EntryKey firstB = b[step - frontOfA];
-            out[step] = std::min(firstA, firstB);
+            const EntryKey firstB = b[i - frontOfA];
+            out[i] = std::min(firstA, firstB);
             frontOfA += static_cast<std::size_t>(firstA < firstB);
 
             const EntryKey lastA = a[a.size() - 1 - backOfA];
-            const EntryKey lastB = b[b.size() - 1 - (step - backOfA)];
-            out[last - step] = std::max(lastA, lastB);
+            const EntryKey lastB = b[b.size() - 1 - (i - backOfA)];
+            out[last - i] = std::max(lastA, lastB);
             backOfA += static_cast<std::size_t>(lastA >= lastB);
         }
         a = a.subspan(frontOfA, a.size() - frontOfA - backOfA);
-        b = b.subspan(steps - frontOfA, b.size() - (2 * steps - frontOfA - backOfA));
-        out += steps;
+        b = b.subspan(count - frontOfA, b.size() - (2 * count - frontOfA - backOfA));
+        out += count;
     }
     std::ranges::merge(a, b, out);
 }

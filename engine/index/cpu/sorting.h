@@ -4,11 +4,11 @@
 
 namespace tidemark {
 
-/// These may be called on any number of threads at once.
+/// All these functions may be called on any number of threads at once.
 void sortAscending(std::span<std::uint32_t> values);
 void sortAscending(std::span<EntryKey> keys);
 
-/// Sorts keys among which those of equal value are in order already. `scratch` has room for as many.
+/// Keys of equal value must already be in order among themselves. `scratch` must have room for all the keys.
 void sortByValue(std::span<EntryKey> keys, EntryKey* scratch);
 
 void mergeKeys(std::span<const EntryKey> a, std::span<const EntryKey> b, EntryKey* out);

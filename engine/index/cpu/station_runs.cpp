@@ -10,7 +10,7 @@ void StationRuns::makeRoom(std::size_t stations, std::size_t held, std::size_t r
     m_current.resize(stations);
     const std::size_t incoming = readings + runs * headerSize;
     const std::size_t live = held + std::min(stations, held) * headerSize;
-    // The slack bounds how much is moved for each reading appended.
+    // The extra eighth bounds how much compaction moves for each reading appended.
     const std::size_t needed = live + live / 8 + incoming;
     if (needed >= m_log.capacity()) {
         GrowingArray<ValueKey> larger;

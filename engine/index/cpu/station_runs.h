@@ -11,21 +11,21 @@ namespace tidemark {
 /// Each station's current run. Runs are appended to one log, so a replaced run stays readable until makeRoom().
 class StationRuns {
 public:
-    /// Makes room to append `runs` runs with `readings` in all, beside the `held` readings of the current ones.
-    /// It may move the current runs, and drops all others.
+    /// Makes room to append `runs` runs with `readings` readings in total, beside the `held` readings of the current
+    /// runs. It may move the current runs, and it invalidates all others.
     void makeRoom(std::size_t stations, std::size_t held, std::size_t runs, std::size_t readings, Footprint& footprint);
 
-    /// Room for a run, which the caller fills in.
+    /// Returns the memory for a new run, which the caller fills in.
     std::span<ValueKey> append(StationId station, std::uint32_t count);
 
-    /// Makes a run that was appended for this station its current one, and returns the one before.
+    /// Makes an appended run the station's current one, and returns the previous one.
     Run exchange(StationId station, Run run) { return std::exchange(m_current[station], run); }
 
     Run operator[](StationId station) const { return m_current[station]; }
     std::size_t bytes() const { return m_log.capacity() * sizeof(ValueKey); }
 
 private:
-    /// In the log, each run that is not empty follows its station and its count.
+    /// In the log, each non-empty run is preceded by its station and its count.
     static constexpr std::size_t headerSize = 2;
 
     void compactInto(ValueKey* out);

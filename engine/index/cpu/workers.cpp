@@ -28,7 +28,7 @@ Workers::Workers(unsigned threads)
 {
 }
 
-void Workers::share(std::size_t count, const std::function<void(std::size_t)>& task)
+void Workers::runInParallel(std::size_t count, const std::function<void(std::size_t)>& task)
 {
 #ifdef __SANITIZE_THREAD__
     // ThreadSanitizer cannot see how TBB orders its tasks, so it gets threads that it can follow.

@@ -39,8 +39,9 @@ private:
     BackendTuning m_tuning;
 };
 
-/// Kernels load on first use, which takes milliseconds. This pays for that before any update is timed, and finds out
-/// whether the card can run them. False if memory ran out after the first had run, which leaves a small index possible.
+/// Kernels load on first use, which takes milliseconds. Running them all here pays for that before any update is timed,
+/// and shows whether the card can run them. Returns false if memory ran out after the first kernels had run; a small
+/// index may still fit then.
 bool runEveryKernel(const BackendTuning& tuning)
 {
     const std::vector<float> readings(maxUpdateReadings);
@@ -49,7 +50,7 @@ bool runEveryKernel(const BackendTuning& tuning)
     const std::vector<UpdateHeader> shortPass(32);
     index.apply({shortPass, readings}, results);
     try {
-        // Each length of argument list, each kind of sort, and last an index that is large enough for windows.
+        // These cover each size of argument list, each kind of sort, and finally an index large enough for slices.
         StationId station = 0;
         for (const std::uint32_t count : {1U, 100U, 500U, 1000U, 2000U, maxUpdateReadings, 1U}) {
             const UpdateHeader update{station++, 0, count};
@@ -63,7 +64,7 @@ bool runEveryKernel(const BackendTuning& tuning)
     return true;
 }
 
-/// Once for each card, and once more for its resident kernel.
+/// Runs the kernels once for each card, and once more if the resident kernel is asked for.
 void warmUp(BackendTuning tuning)
 {
     static std::mutex mutex;

@@ -39,64 +39,64 @@ TransferShares CudaBatchPass::run(const IndexWork& work)
     cudaStream_t uploadStream = onePass ? m_state.stream.get() : m_uploadStream.get();
     cudaStream_t sortStream = onePass ? m_state.stream.get() : m_sortStream.get();
     m_timer.started(work.size(), m_uploadStream.get(), uploadStream);
-    follow(m_state.stream.get(), sortStream); // A lone update may still be reading slots that are free now.
+    orderStreams(m_state.stream.get(), sortStream); // A lone update may still be reading slots that are free now.
 
     for (std::size_t done = 0, passes = 0; done < work.size(); ++passes) {
-        const IndexWork pass = work.slice(done, PassPlan::lengthOfPass(work.batch.updates.subspan(done)));
-        Stage& stage = m_stages[passes % m_stages.size()];
-        collect(stage);
+        const IndexWork pass = work.subrange(done, PassPlan::lengthOfPass(work.batch.updates.subspan(done)));
+        PassBuffers& buffers = m_buffers[passes % m_buffers.size()];
+        collect(buffers);
         const std::span<const float> readings = stretchUsed(pass.batch);
-        const Extent extent = plan(pass, readings, stage);
-        PassArrays arrays = arraysFor(extent, stage);
+        const Extent extent = plan(pass, readings, buffers);
+        PassArrays arrays = arraysFor(extent, buffers);
         if (onePass && extent.updates <= maxShortUpdates && extent.longestUpdate <= maxShortReadings &&
             readings.size() <= shortPassReadings) {
-            mergeShort(arrays, extent, readings, stage);
+            mergeShort(arrays, extent, readings, buffers);
         } else {
-            upload(arrays, readings, stage, uploadStream);
+            upload(arrays, readings, buffers, uploadStream);
             if (passes == 0) { // Later uploads hide behind the computing.
                 m_timer.uploaded(uploadStream);
             }
-            follow(uploadStream, sortStream);
+            orderStreams(uploadStream, sortStream);
             launchExpand(arrays, extent.longestUpdate, sortStream);
-            sortAndMerge(arrays, extent, stage, sortStream);
+            sortAndMerge(arrays, extent, buffers, sortStream);
         }
         done += pass.size();
-        answer(arrays, stage, done == work.size());
-        stage.destination = pass.values;
+        answer(arrays, buffers, done == work.size());
+        buffers.destination = pass.values;
     }
     collectAll();
-    return m_timer.collected(m_state.share.timeout());
+    return m_timer.collected(m_state.resources.timeout());
 }
 
 void CudaBatchPass::fold(std::span<const StationId> stations, std::uint32_t heldBefore, std::uint32_t heldAfter)
 {
     const NvtxRange range("fold");
-    Stage& stage = m_stages.front();
-    collect(stage);
+    PassBuffers& buffers = m_buffers.front();
+    collect(buffers);
     Extent extent{.heldBefore = heldBefore, .heldAfter = heldAfter};
     for (const StationId station : stations) {
         const Slot slot = m_state.slotOfStation[station];
-        stage.planned[extent.updates++] = {.station = station,
-                                           .count = slot.count,
-                                           .offset = slot.offset,
-                                           .freshOffset = extent.freshCount,
-                                           .death = static_cast<std::uint16_t>(stations.size()),
-                                           .firstOfStation = true};
+        buffers.planned[extent.updates++] = {.station = station,
+                                             .count = slot.count,
+                                             .offset = slot.offset,
+                                             .freshOffset = extent.freshCount,
+                                             .death = static_cast<std::uint16_t>(stations.size()),
+                                             .firstOfStation = true};
         extent.freshCount += slot.count;
         extent.longestUpdate = std::max(extent.longestUpdate, slot.count);
     }
     cudaStream_t stream = m_state.stream.get();
-    PassArrays arrays = arraysFor(extent, stage);
-    upload(arrays, {}, stage, stream);
+    PassArrays arrays = arraysFor(extent, buffers);
+    upload(arrays, {}, buffers, stream);
     arrays.readings = arrays.slots;
     launchExpand(arrays, extent.longestUpdate, stream);
     check(cudaEventRecord(m_mark.get(), stream));
-    sortAndMerge(arrays, extent, stage, stream);
-    answer(arrays, stage, false);
-    awaitWork(m_mark.get(), m_state.share.timeout());
+    sortAndMerge(arrays, extent, buffers, stream);
+    answer(arrays, buffers, false);
+    awaitWork(m_mark.get(), m_state.resources.timeout());
 }
 
-CudaBatchPass::Extent CudaBatchPass::plan(const IndexWork& pass, std::span<const float> readings, Stage& stage)
+CudaBatchPass::Extent CudaBatchPass::plan(const IndexWork& pass, std::span<const float> readings, PassBuffers& buffers)
 {
     const NvtxRange range("plan");
     Extent extent{static_cast<std::uint32_t>(pass.size()), pass.heldBefore, pass.heldAfter.back()};
@@ -111,45 +111,47 @@ CudaBatchPass::Extent CudaBatchPass::plan(const IndexWork& pass, std::span<const
         if (survives) {
             slot = {m_state.arena.take(header.count), header.count};
         }
-        stage.planned[life.update] = {.station = header.station,
-                                      .count = header.count,
-                                      .offset = header.offset - start,
-                                      .freshOffset = extent.freshCount,
-                                      .slot = survives ? slot.offset : noSlot,
-                                      .heldAfter = pass.heldAfter[life.update],
-                                      .death = life.death,
-                                      .firstOfStation = life.firstOfStation};
+        buffers.planned[life.update] = {.station = header.station,
+                                        .count = header.count,
+                                        .offset = header.offset - start,
+                                        .freshOffset = extent.freshCount,
+                                        .slot = survives ? slot.offset : noSlot,
+                                        .heldAfter = pass.heldAfter[life.update],
+                                        .death = life.death,
+                                        .firstOfStation = life.firstOfStation};
         extent.freshCount += header.count;
         extent.longestUpdate = std::max(extent.longestUpdate, header.count);
     }
     return extent;
 }
 
-/// All but the readings.
-PassArrays CudaBatchPass::arraysFor(const Extent& extent, Stage& stage)
+/// Sets every array except the readings, which upload() or mergeShort() sets.
+PassArrays CudaBatchPass::arraysFor(const Extent& extent, PassBuffers& buffers)
 {
-    DeviceShare& share = m_state.share;
+    DeviceResources& resources = m_state.resources;
     const std::uint32_t mergedCount = extent.heldBefore + extent.freshCount;
     const std::size_t tiles = piecesFor(mergedCount, tileSize);
     const std::size_t groups = piecesFor(static_cast<std::uint32_t>(tiles), groupTiles);
-    stage.sorted.prepare(extent.freshCount, share);
-    return {.updates = stage.updates.prepare(maxPassUpdates, share),
+    buffers.sorted.prepare(extent.freshCount, resources);
+    return {.updates = buffers.updates.prepare(maxPassUpdates, resources),
             .updateCount = extent.updates,
-            .fresh = m_fresh.prepare(extent.freshCount, share),
-            .slots = m_state.slots.extend(m_state.arena.extent(), share),
-            .heldDeaths = stage.heldDeaths.extend(m_state.slotOfStation.size(), share, neverDies & 0xff),
-            .freshDeaths = stage.freshDeaths.prepare(maxPassUpdates, share),
-            .merged = m_state.spare.prepare(mergedCount, share),
+            .fresh = m_fresh.prepare(extent.freshCount, resources),
+            .slots = m_state.slots.extend(m_state.arena.extent(), resources),
+            .heldDeaths = buffers.heldDeaths.extend(m_state.slotOfStation.size(), resources, neverDies & 0xff),
+            .freshDeaths = buffers.freshDeaths.prepare(maxPassUpdates, resources),
+            .merged = m_state.spare.prepare(mergedCount, resources),
             .mergedCount = mergedCount,
-            .lives = m_lives.prepare(tiles * tileSize, share),
-            .aliveInTile = m_aliveInTile.prepare(tiles * maxPassUpdates, share),
-            .aliveInGroup = m_aliveInGroup.prepare(groups * maxPassUpdates, share),
-            .answers = stage.answers.get(),
-            .survivors = m_state.keys.extend(extent.heldAfter, share)};
+            .lives = m_lives.prepare(tiles * tileSize, resources),
+            .aliveInTile = m_aliveInTile.prepare(tiles * maxPassUpdates, resources),
+            .aliveInGroup = m_aliveInGroup.prepare(groups * maxPassUpdates, resources),
+            .answers = buffers.answers.get(),
+            .survivors = m_state.keys.extend(extent.heldAfter, resources)};
 }
 
-/// A short pass is bound by launches, not bytes. Its first kernel fetches the readings itself, which saves two copies.
-void CudaBatchPass::mergeShort(PassArrays& arrays, const Extent& extent, std::span<const float> readings, Stage& stage)
+/// The time of a short pass goes to launches and not to bytes. So its first kernel reads the readings from the host
+/// itself, which saves two copies.
+void CudaBatchPass::mergeShort(PassArrays& arrays, const Extent& extent, std::span<const float> readings,
+                               PassBuffers& buffers)
 {
     const NvtxRange range("short merge");
     cudaStream_t stream = m_state.stream.get();
@@ -158,33 +160,35 @@ void CudaBatchPass::mergeShort(PassArrays& arrays, const Extent& extent, std::sp
         std::ranges::copy(readings, m_shortReadings.get());
         arrays.readings = m_shortReadings.get();
     }
-    launchExpandSorted(arrays, stage.planned.get(), stream);
+    launchExpandSorted(arrays, buffers.planned.get(), stream);
     m_timer.uploaded(stream);
-    launchShortMerge(arrays, m_state.keys.data(), extent.heldBefore, stage.sorted.data(), stream);
+    launchShortMerge(arrays, m_state.keys.data(), extent.heldBefore, buffers.sorted.data(), stream);
 }
 
-void CudaBatchPass::upload(PassArrays& arrays, std::span<const float> readings, Stage& stage, cudaStream_t stream)
+void CudaBatchPass::upload(PassArrays& arrays, std::span<const float> readings, PassBuffers& buffers,
+                           cudaStream_t stream)
 {
     const NvtxRange range("upload");
-    check(cudaMemcpyAsync(arrays.updates, stage.planned.get(), arrays.updateCount * sizeof(PassUpdate),
+    check(cudaMemcpyAsync(arrays.updates, buffers.planned.get(), arrays.updateCount * sizeof(PassUpdate),
                           cudaMemcpyHostToDevice, stream));
     if (!readings.empty()) {
-        float* const onDevice = stage.readings.prepare(readings.size(), m_state.share);
+        float* const onDevice = buffers.readings.prepare(readings.size(), m_state.resources);
         check(cudaMemcpyAsync(onDevice, readings.data(), readings.size_bytes(), cudaMemcpyHostToDevice, stream));
         arrays.readings = onDevice;
     }
 }
 
-void CudaBatchPass::sortAndMerge(const PassArrays& arrays, const Extent& extent, Stage& stage, cudaStream_t sortStream)
+void CudaBatchPass::sortAndMerge(const PassArrays& arrays, const Extent& extent, PassBuffers& buffers,
+                                 cudaStream_t sortStream)
 {
     const NvtxRange range("sort and merge");
-    m_sortMerge.sortByValue(arrays.fresh, stage.sorted.data(), extent.freshCount, m_state.share, sortStream);
-    follow(sortStream, m_state.stream.get());
-    m_sortMerge.merge(m_state.keys.data(), extent.heldBefore, stage.sorted.data(), extent.freshCount, arrays.merged,
-                      m_state.share, m_state.stream.get());
+    m_sortMerge.sortByValue(arrays.fresh, buffers.sorted.data(), extent.freshCount, m_state.resources, sortStream);
+    orderStreams(sortStream, m_state.stream.get());
+    m_sortMerge.merge(m_state.keys.data(), extent.heldBefore, buffers.sorted.data(), extent.freshCount, arrays.merged,
+                      m_state.resources, m_state.stream.get());
 }
 
-void CudaBatchPass::answer(const PassArrays& arrays, Stage& stage, bool lastOfBatch)
+void CudaBatchPass::answer(const PassArrays& arrays, PassBuffers& buffers, bool lastOfBatch)
 {
     const NvtxRange range("answer");
     cudaStream_t stream = m_state.stream.get();
@@ -192,13 +196,13 @@ void CudaBatchPass::answer(const PassArrays& arrays, Stage& stage, bool lastOfBa
     if (lastOfBatch) {
         m_timer.answered(stream);
     }
-    check(cudaEventRecord(stage.answered.get(), stream));
-    stage.inFlight = true;
+    check(cudaEventRecord(buffers.answered.get(), stream));
+    buffers.inFlight = true;
     launchKeepSurvivors(arrays, stream);
 }
 
-/// What is put on `later` from now on waits for what is on `earlier` so far.
-void CudaBatchPass::follow(cudaStream_t earlier, cudaStream_t later)
+/// Makes work that is queued on `later` from now on wait for the work that is queued on `earlier` so far.
+void CudaBatchPass::orderStreams(cudaStream_t earlier, cudaStream_t later)
 {
     if (earlier != later) {
         check(cudaEventRecord(m_mark.get(), earlier));
@@ -206,21 +210,22 @@ void CudaBatchPass::follow(cudaStream_t earlier, cudaStream_t later)
     }
 }
 
-/// Afterwards the stage is free: only keepSurvivors may still be running, and it reads nothing of the stage's.
-void CudaBatchPass::collect(Stage& stage) const
+/// Waits for the pass's answers and copies them out. The buffers are then free: only keepSurvivors may still be
+/// running, and it reads none of them.
+void CudaBatchPass::collect(PassBuffers& buffers) const
 {
-    if (std::exchange(stage.inFlight, false)) {
+    if (std::exchange(buffers.inFlight, false)) {
         const NvtxRange range("collect");
-        awaitWork(stage.answered.get(), m_state.share.timeout());
-        const std::span<float> destination = std::exchange(stage.destination, {});
-        std::copy_n(stage.answers.get(), destination.size(), destination.begin());
+        awaitWork(buffers.answered.get(), m_state.resources.timeout());
+        const std::span<float> destination = std::exchange(buffers.destination, {});
+        std::copy_n(buffers.answers.get(), destination.size(), destination.begin());
     }
 }
 
 void CudaBatchPass::collectAll()
 {
-    for (Stage& stage : m_stages) {
-        collect(stage);
+    for (PassBuffers& buffers : m_buffers) {
+        collect(buffers);
     }
 }
 

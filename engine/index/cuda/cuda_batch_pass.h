@@ -19,13 +19,13 @@ public:
     TransferShares run(const IndexWork& work);
     StageTimer& timer() { return m_timer; }
 
-    /// A pass without answers, which gives these stations, in rising order, the readings that are in their slots.
-    /// Returns as soon as the slots have been read.
+    /// Runs a pass without answers, which replaces these stations' keys with the readings in their slots. The stations
+    /// must be in ascending order. Returns as soon as the slots have been read.
     void fold(std::span<const StationId> stations, std::uint32_t heldBefore, std::uint32_t heldAfter);
 
 private:
-    /// What one pass in flight has to itself.
-    struct Stage {
+    /// The memory that each pass in flight needs for itself.
+    struct PassBuffers {
         Pinned<PassUpdate> planned = allocatePinned<PassUpdate>(maxPassUpdates);
         Pinned<float> answers = allocatePinned<float>(std::size_t{maxPassUpdates} * maxQuantiles);
         DeviceArray<PassUpdate> updates;
@@ -35,7 +35,7 @@ private:
         DeviceArray<std::uint16_t> freshDeaths;
         CudaEvent answered = createEvent();
         bool inFlight = false;
-        /// Where the answers belong.
+        /// Where collect() copies the answers.
         std::span<float> destination;
     };
 
@@ -47,23 +47,23 @@ private:
         std::uint32_t longestUpdate = 0;
     };
 
-    Extent plan(const IndexWork& pass, std::span<const float> readings, Stage& stage);
-    PassArrays arraysFor(const Extent& extent, Stage& stage);
-    void mergeShort(PassArrays& arrays, const Extent& extent, std::span<const float> readings, Stage& stage);
-    void upload(PassArrays& arrays, std::span<const float> readings, Stage& stage, cudaStream_t stream);
-    void sortAndMerge(const PassArrays& arrays, const Extent& extent, Stage& stage, cudaStream_t sortStream);
-    void answer(const PassArrays& arrays, Stage& stage, bool lastOfBatch);
-    void follow(cudaStream_t earlier, cudaStream_t later);
-    void collect(Stage& stage) const;
+    Extent plan(const IndexWork& pass, std::span<const float> readings, PassBuffers& buffers);
+    PassArrays arraysFor(const Extent& extent, PassBuffers& buffers);
+    void mergeShort(PassArrays& arrays, const Extent& extent, std::span<const float> readings, PassBuffers& buffers);
+    void upload(PassArrays& arrays, std::span<const float> readings, PassBuffers& buffers, cudaStream_t stream);
+    void sortAndMerge(const PassArrays& arrays, const Extent& extent, PassBuffers& buffers, cudaStream_t sortStream);
+    void answer(const PassArrays& arrays, PassBuffers& buffers, bool lastOfBatch);
+    void orderStreams(cudaStream_t earlier, cudaStream_t later);
+    void collect(PassBuffers& buffers) const;
     void collectAll();
 
     DeviceState& m_state;
     Quantiles m_quantiles;
     PassPlan m_plan;
-    Stream m_uploadStream = m_state.share.openStream();
-    Stream m_sortStream = m_state.share.openStream();
+    Stream m_uploadStream = m_state.resources.openStream();
+    Stream m_sortStream = m_state.resources.openStream();
     CudaEvent m_mark = createEvent();
-    std::array<Stage, 3> m_stages;
+    std::array<PassBuffers, 3> m_buffers;
     SortMerge m_sortMerge;
     StageTimer m_timer;
     Pinned<float> m_shortReadings;

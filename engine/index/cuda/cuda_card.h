@@ -7,7 +7,7 @@ namespace tidemark {
 
 struct Card {
     std::string name;
-    /// As the driver's tools write it.
+    /// In the form that nvidia-smi prints.
     std::string uuid;
     int major = 0;
     int minor = 0;
@@ -16,10 +16,10 @@ struct Card {
 /// The latest CUDA that the driver supports, such as "13.0". Throws GpuUnusable if there is no driver.
 std::string cudaOfDriver();
 
-/// In the order of their numbers; never empty. Throws GpuUnusable or GpuError.
+/// Returns the cards in CUDA's order, and at least one. Throws GpuUnusable or GpuError.
 std::vector<Card> listCards();
 
-/// Makes it the calling thread's. Throws GpuUnusable or GpuError.
+/// Makes this card the calling thread's current device. Throws GpuUnusable or GpuError.
 Card selectCard(int number);
 
 } // namespace tidemark

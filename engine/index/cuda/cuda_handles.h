@@ -12,15 +12,16 @@ namespace tidemark {
 /// Throws GpuError or GpuOutOfMemory unless the call succeeded.
 void check(cudaError_t status, std::source_location where = std::source_location::current());
 
-/// For a call whose failure is not the GPU's: its status, which the next check() does not find again.
+/// For a call whose failure does not mean that the GPU has failed. Returns the status, and clears CUDA's last error so
+/// that a later check does not report it.
 cudaError_t outcomeOf(cudaError_t status, std::source_location where = std::source_location::current());
 
-/// For tests: those two take what this returns for a call that has succeeded.
+/// For tests that inject faults. After a successful call, the two functions above use the hook's status instead.
 using CudaFaultHook = cudaError_t (*)(const std::source_location& where);
 void setCudaFaultHook(CudaFaultHook hook);
 
-/// Releasing cannot report errors; one that lasts has already been thrown by another call, or will be.
-/// Nothing is released while the GPU is stuck.
+/// These deleters ignore errors, because a lasting error is thrown by some other call. They release nothing while the
+/// GPU is stuck.
 struct CudaRelease {
     void operator()(cudaStream_t stream) const;
     void operator()(cudaEvent_t event) const;
@@ -53,7 +54,7 @@ Pinned<T> allocatePinned(std::size_t count)
     return owned;
 }
 
-/// Whether kernels can read this host memory where it lies.
+/// Whether kernels can read this host memory in place.
 bool isPinned(const void* memory);
 
 } // namespace tidemark

@@ -5,7 +5,7 @@
 namespace tidemark {
 
 CudaIndex::CudaIndex(const Quantiles& quantiles, const BackendTuning& tuning)
-    : SortedIndex(quantiles), m_state{DeviceShare(tuning)}, m_pass(m_state, quantiles),
+    : SortedIndex(quantiles), m_state{DeviceResources(tuning)}, m_pass(m_state, quantiles),
       m_lone(m_state, m_pass, quantiles, tuning)
 {
 }
@@ -42,28 +42,28 @@ void CudaIndex::probe(Probe kind, std::span<std::uint64_t> probes)
         std::ranges::copy(part, m_probes.get());
         launchProbes(kind, m_state.keys.data(), size(), m_probes.get(), static_cast<std::uint32_t>(part.size()),
                      m_state.stream.get());
-        awaitWork(m_state.stream.get(), m_state.share.timeout());
+        awaitWork(m_state.stream.get(), m_state.resources.timeout());
         std::copy_n(m_probes.get(), part.size(), part.begin());
     }
 }
 
 Footprint CudaIndex::footprint() const
 {
-    const Footprint& all = m_state.share.footprint();
+    const Footprint& all = m_state.resources.footprint();
     return {all.bytes, all.allocations, m_state.keys.bytes() + m_state.spare.bytes(), m_state.slots.bytes()};
 }
 
 DeviceView CudaIndex::deviceView()
 {
     m_lone.catchUp();
-    return {m_state.keys.data(), size(), m_state.stream.get(), m_state.share.timeout()};
+    return {m_state.keys.data(), size(), m_state.stream.get(), m_state.resources.timeout()};
 }
 
 DeviceColumns CudaIndex::deviceColumns()
 {
     m_lone.catchUp();
-    float* const values = m_values.prepare(size(), m_state.share);
-    StationId* const stations = m_stations.prepare(size(), m_state.share);
+    float* const values = m_values.prepare(size(), m_state.resources);
+    StationId* const stations = m_stations.prepare(size(), m_state.resources);
     launchSplitKeys(m_state.keys.data(), size(), values, stations, m_state.stream.get());
     return {values, stations, m_state.stream.get()};
 }
@@ -71,7 +71,7 @@ DeviceColumns CudaIndex::deviceColumns()
 void CudaIndex::finish()
 {
     m_lone.catchUp();
-    awaitWork(m_state.stream.get(), m_state.share.timeout());
+    awaitWork(m_state.stream.get(), m_state.resources.timeout());
 }
 
 TransferShares CudaIndex::run(const IndexWork& work)

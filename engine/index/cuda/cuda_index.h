@@ -8,7 +8,7 @@
 
 namespace tidemark {
 
-/// The index in device memory. Only updates go up, and only quantiles come down.
+/// The index in device memory. Only updates are uploaded, and only quantiles are downloaded.
 class CudaIndex final : public SortedIndex {
 public:
     explicit CudaIndex(const Quantiles& quantiles, const BackendTuning& tuning = {});
@@ -32,7 +32,7 @@ private:
     DeviceArray<float> m_values;
     DeviceArray<StationId> m_stations;
     CudaBatchPass m_pass;
-    /// The last, because its destructor waits until nothing uses the others.
+    /// Declared last, because its destructor waits until the device no longer uses the other members.
     CudaLoneUpdates m_lone;
 };
 

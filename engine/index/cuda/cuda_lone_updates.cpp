@@ -11,15 +11,15 @@
 namespace tidemark {
 namespace {
 
-/// A pass over a small index costs about as much as this many launches...
+/// A pass over a small index costs about as much as this many launches.
 constexpr std::size_t mostInFlight = 8;
-/// ...and one launch more for each so many readings held.
+/// A pass costs one launch more for every this many readings held.
 constexpr std::uint32_t readingsPerLaunch = 250'000;
-/// Up to this size, rewriting the whole index is as quick as rewriting the windows, and never needs a fold.
+/// Up to this size, rewriting the whole index is as quick as rewriting the slices, and never needs a fold.
 constexpr std::uint32_t largestRewritten = 750'000;
-/// Every block reads all of the station's old readings. Freshly cut windows must be sure for this many.
+/// Every block reads all of the station's old readings. Newly cut slices must have a margin of at least this many.
 constexpr std::uint32_t mostReplaced = 4 * maxLoneReadings;
-/// How far the index may grow before a resident kernel is started anew.
+/// How far the index may grow before the resident kernel has to be restarted.
 constexpr std::uint32_t residentGrowth = 8 * tileSize;
 
 } // namespace
@@ -27,17 +27,17 @@ constexpr std::uint32_t residentGrowth = 8 * tileSize;
 CudaLoneUpdates::CudaLoneUpdates(DeviceState& state, CudaBatchPass& pass, const Quantiles& quantiles,
                                  const BackendTuning& tuning)
     : m_state(state), m_quantiles(quantiles), m_reports(allocatePinned<LoneReport>(mostInFlight)),
-      m_windows(state, pass, quantiles)
+      m_slices(state, pass, quantiles)
 {
     if (tuning.resident) {
-        m_resident.emplace(state.share.timeout());
+        m_resident.emplace(state.resources.timeout());
     }
 }
 
 CudaLoneUpdates::~CudaLoneUpdates()
 {
     m_resident.reset();
-    m_state.share.awaitStreamsQuietly();
+    m_state.resources.awaitStreamsQuietly();
 }
 
 bool CudaLoneUpdates::suits(const IndexWork& work)
@@ -54,7 +54,7 @@ TransferShares CudaLoneUpdates::run(const IndexWork& work)
     const WallClock::time_point start = WallClock::now();
     std::chrono::duration<double> launching{};
     for (std::size_t done = 0; done < work.size();) {
-        const IndexWork group = work.slice(done, makeWayFor(work.slice(done, work.size() - done)));
+        const IndexWork group = work.subrange(done, choosePath(work.subrange(done, work.size() - done)));
         for (std::size_t i = 0; i < group.size(); ++i) {
             const LoneUpdate update = takeSlot(group, i);
             const std::span<const float> readings = group.batch.readingsOf(group.batch.updates[i]);
@@ -78,30 +78,30 @@ TransferShares CudaLoneUpdates::run(const IndexWork& work)
         if (m_resident) {
             m_resident->answered();
         }
-        if (m_windows.isCut()) {
-            m_windows.observe(m_reports[group.size() - 1], group.heldAfter.back());
+        if (m_slices.isCut()) {
+            m_slices.observe(m_reports[group.size() - 1], group.heldAfter.back());
         }
-        if (m_windows.foldIsDue()) {
+        if (m_slices.foldIsDue()) {
             catchUp();
         }
         done += group.size();
     }
-    // The launch is the upload. The kernel stores its answers on the host, so there is no download to tell apart.
+    // The launch is the upload. The kernel stores its answers in host memory, so there is no separate download.
     return {launching / std::max(WallClock::now() - start, WallClock::duration(1)), 0};
 }
 
-/// Chooses between the whole index and windows, and returns how many of the updates may be on their way at once.
-std::size_t CudaLoneUpdates::makeWayFor(const IndexWork& work)
+/// Chooses between the whole index and rank slices. Returns how many of the updates may be in flight at once.
+std::size_t CudaLoneUpdates::choosePath(const IndexWork& work)
 {
-    if (m_windows.isCut() && m_windows.sureFor(work.slice(0, 1)) == 0) {
+    if (m_slices.isCut() && m_slices.safeUpdates(work.subrange(0, 1)) == 0) {
         handOver();
     }
-    if (!m_windows.isCut() && work.heldBefore > largestRewritten) {
+    if (!m_slices.isCut() && work.heldBefore > largestRewritten) {
         stopResident();
-        m_windows.cut(work.heldBefore);
+        m_slices.cut(work.heldBefore);
     }
     const std::size_t most = std::min(work.size(), m_resident ? 1 : mostInFlight);
-    return m_windows.isCut() ? m_windows.sureFor(work.slice(0, most)) : most;
+    return m_slices.isCut() ? m_slices.safeUpdates(work.subrange(0, most)) : most;
 }
 
 LoneUpdate CudaLoneUpdates::takeSlot(const IndexWork& work, std::size_t which)
@@ -120,22 +120,22 @@ LoneUpdate CudaLoneUpdates::takeSlot(const IndexWork& work, std::size_t which)
 
 LoneArrays CudaLoneUpdates::arraysFor(std::uint32_t mostHeld, LoneReport& report)
 {
-    DeviceShare& share = m_state.share;
-    LoneArrays arrays = m_windows.isCut() ? m_windows.arrays()
-                                          : LoneArrays{.keysIn = m_state.keys.extend(mostHeld, share),
-                                                       .keysOut = m_state.spare.prepare(mostHeld, share),
-                                                       .quantiles = m_quantiles};
-    arrays.slots = m_state.slots.extend(m_state.arena.extent(), share);
+    DeviceResources& resources = m_state.resources;
+    LoneArrays arrays = m_slices.isCut() ? m_slices.arrays()
+                                         : LoneArrays{.keysIn = m_state.keys.extend(mostHeld, resources),
+                                                      .keysOut = m_state.spare.prepare(mostHeld, resources),
+                                                      .quantiles = m_quantiles};
+    arrays.slots = m_state.slots.extend(m_state.arena.extent(), resources);
     arrays.report = &report;
     return arrays;
 }
 
-/// False if the update has to be launched instead.
+/// Returns false if the update needs an ordinary launch instead.
 bool CudaLoneUpdates::applyResident(const LoneUpdate& update, std::span<const float> readings)
 {
     const bool hasRoom =
-        m_state.slots.holds(m_state.arena.extent()) && (m_windows.isCut() || update.heldAfter <= m_residentRoom);
-    const bool hasAnswers = update.heldAfter > 0; // Nothing else would tell the host that the update was taken.
+        m_state.slots.holds(m_state.arena.extent()) && (m_slices.isCut() || update.heldAfter <= m_residentRoom);
+    const bool hasAnswers = update.heldAfter > 0; // Only an answer shows the host that the update was applied.
     if (m_resident->running() && hasRoom && hasAnswers) {
         m_resident->post(update, readings);
         if (await(m_reports[0])) {
@@ -146,13 +146,13 @@ bool CudaLoneUpdates::applyResident(const LoneUpdate& update, std::span<const fl
     m_residentRoom = std::max(update.heldBefore(), update.heldAfter) + residentGrowth;
     const LoneArrays arrays = arraysFor(m_residentRoom, m_reports[0]);
     return hasAnswers &&
-           m_resident->start(arrays, arrays.tiles(m_residentRoom), update, readings, m_state.share, stream());
+           m_resident->start(arrays, arrays.tiles(m_residentRoom), update, readings, m_state.resources, stream());
 }
 
 void CudaLoneUpdates::advance(StationId station)
 {
-    if (m_windows.isCut()) {
-        m_windows.advance(station);
+    if (m_slices.isCut()) {
+        m_slices.advance(station);
     } else {
         std::swap(m_state.keys, m_state.spare);
     }
@@ -162,24 +162,24 @@ void CudaLoneUpdates::expect(LoneReport& report) const
 {
     for (std::size_t q = 0; q < m_quantiles.size(); ++q) {
         std::atomic_ref(report.answers[q]).store(LoneReport::awaited, std::memory_order_release);
-        if (m_windows.isCut()) {
-            std::atomic_ref(report.windowSizes[q]).store(LoneReport::awaited, std::memory_order_release);
+        if (m_slices.isCut()) {
+            std::atomic_ref(report.sliceSizes[q]).store(LoneReport::awaited, std::memory_order_release);
         }
     }
 }
 
-/// False if a resident kernel has left without the update.
+/// Returns false if the resident kernel exited without applying the update.
 bool CudaLoneUpdates::await(LoneReport& report) const
 {
     for (std::size_t q = 0; q < m_quantiles.size(); ++q) {
-        if (!await(report.answers[q]) || (m_windows.isCut() && !await(report.windowSizes[q]))) {
+        if (!await(report.answers[q]) || (m_slices.isCut() && !await(report.sliceSizes[q]))) {
             return false;
         }
     }
     return true;
 }
 
-/// False if the resident kernel left without seeing the update.
+/// Returns false if the resident kernel exited without applying the update.
 bool CudaLoneUpdates::await(std::uint64_t& word) const
 {
     bool answered = false;
@@ -187,7 +187,7 @@ bool CudaLoneUpdates::await(std::uint64_t& word) const
         answered = std::atomic_ref(word).load(std::memory_order_acquire) != LoneReport::awaited;
         return answered || (m_resident && m_resident->running() && m_resident->missedUpdate());
     };
-    if (!spinUntil(stream(), answeredOrMissed, m_state.share.timeout())) {
+    if (!spinUntil(stream(), answeredOrMissed, m_state.resources.timeout())) {
         throw GpuError("CUDA: a kernel ended without its answer");
     }
     return answered;
@@ -203,13 +203,13 @@ void CudaLoneUpdates::stopResident()
 void CudaLoneUpdates::catchUp()
 {
     stopResident();
-    m_windows.fold();
+    m_slices.fold();
 }
 
 void CudaLoneUpdates::handOver()
 {
     stopResident();
-    m_windows.drop();
+    m_slices.drop();
 }
 
 } // namespace tidemark

@@ -1,14 +1,14 @@
 #pragma once
 
 #include "engine/index/backend.h"
-#include "engine/index/cuda/cuda_windows.h"
+#include "engine/index/cuda/cuda_slices.h"
 #include "engine/index/cuda/resident.h"
 
 #include <optional>
 
 namespace tidemark {
 
-/// Applies short updates one by one: to the whole of a small index, and to the rank windows of a large one.
+/// Applies short updates one by one: to the whole of a small index, and to the rank slices of a large one.
 class CudaLoneUpdates {
 public:
     CudaLoneUpdates(DeviceState& state, CudaBatchPass& pass, const Quantiles& quantiles, const BackendTuning& tuning);
@@ -17,18 +17,18 @@ public:
     /// Waits for the device, which may still be using the index's memory.
     ~CudaLoneUpdates();
 
-    /// Whether this path can take the work, and sooner than a batch pass would.
+    /// Whether this path can apply the work, and would be faster than a batch pass.
     static bool suits(const IndexWork& work);
     TransferShares run(const IndexWork& work);
     std::uint64_t residentUpdates() const { return m_residentUpdates; }
 
-    /// Puts all that the index still needs on its stream.
+    /// Queues the work that brings the sorted array up to date, on the index's stream.
     void catchUp();
-    /// As catchUp(), before the index is changed in some other way.
+    /// Like catchUp(), but also drops the slices. Call it before changing the index by any other path.
     void handOver();
 
 private:
-    std::size_t makeWayFor(const IndexWork& work);
+    std::size_t choosePath(const IndexWork& work);
     LoneUpdate takeSlot(const IndexWork& work, std::size_t which);
     LoneArrays arraysFor(std::uint32_t mostHeld, LoneReport& report);
     bool applyResident(const LoneUpdate& update, std::span<const float> readings);
@@ -37,12 +37,12 @@ private:
     bool await(LoneReport& report) const;
     bool await(std::uint64_t& word) const;
     void stopResident();
-    cudaStream_t stream() const { return m_windows.isCut() ? m_windows.stream() : m_state.stream.get(); }
+    cudaStream_t stream() const { return m_slices.isCut() ? m_slices.stream() : m_state.stream.get(); }
 
     DeviceState& m_state;
     Quantiles m_quantiles;
     Pinned<LoneReport> m_reports;
-    CudaWindows m_windows;
+    CudaSlices m_slices;
     std::optional<Resident> m_resident;
     /// The most readings that the running resident kernel has blocks and arrays for.
     std::uint32_t m_residentRoom = 0;

@@ -13,8 +13,8 @@ using namespace std::chrono_literals;
 
 void poll(auto work, GpuTimeout timeout, std::source_location where)
 {
-    for (Deadline patience(timeout); !patience.isDone(work, where);) {
-        patience.rest();
+    for (Deadline deadline(timeout); !deadline.isDone(work, where);) {
+        deadline.backOff();
     }
 }
 
@@ -22,39 +22,39 @@ void poll(auto work, GpuTimeout timeout, std::source_location where)
 
 bool Deadline::isDone(cudaStream_t stream, std::source_location where)
 {
-    lookAtClock();
-    return judge(cudaStreamQuery(stream), where);
+    updateElapsed();
+    return interpret(cudaStreamQuery(stream), where);
 }
 
 bool Deadline::isDone(cudaEvent_t event, std::source_location where)
 {
-    lookAtClock();
-    return judge(cudaEventQuery(event), where);
+    updateElapsed();
+    return interpret(cudaEventQuery(event), where);
 }
 
-void Deadline::rest() const
+void Deadline::backOff() const
 {
-    if (m_waited > 20ms) {
+    if (m_elapsed > 20ms) {
         std::this_thread::sleep_for(200us);
     }
 }
 
-/// This comes before the question, so that a host that was held up does not blame the GPU.
-void Deadline::lookAtClock()
+/// Called before each query, so that a host thread that was suspended after a query does not blame the GPU.
+void Deadline::updateElapsed()
 {
     const WallClock::time_point now = WallClock::now();
     m_start = m_start.value_or(now);
-    m_waited = now - *m_start;
+    m_elapsed = now - *m_start;
 }
 
-bool Deadline::judge(cudaError_t status, std::source_location where) const
+bool Deadline::interpret(cudaError_t status, std::source_location where) const
 {
     if (status != cudaErrorNotReady) {
         check(status, where);
         return true;
     }
-    cudaGetLastError(); // The check after the next launch must not find "not ready" there.
-    if (m_timeout && m_waited > *m_timeout) {
+    cudaGetLastError(); // Clears "not ready", which the check after the next launch would report.
+    if (m_timeout && m_elapsed > *m_timeout) {
         setGpuStuck(true);
         throw GpuError(fmt::format("a kernel has not returned within {:g} s (--gpu-timeout)",
                                    std::chrono::duration<double>(*m_timeout).count()));

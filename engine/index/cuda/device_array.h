@@ -7,20 +7,21 @@
 
 namespace tidemark {
 
-/// What one index, or another user of the card, has of it: memory within a cap, and streams that are waited for within
-/// a timeout.
-class DeviceShare {
+/// The memory and the streams of one user of the card, such as an index. It enforces that user's memory cap and
+/// timeout.
+class DeviceResources {
 public:
-    explicit DeviceShare(const BackendTuning& tuning = {}) : m_mostBytes(tuning.gpuBytes), m_timeout(tuning.gpuTimeout)
+    explicit DeviceResources(const BackendTuning& tuning = {})
+        : m_mostBytes(tuning.gpuBytes), m_timeout(tuning.gpuTimeout)
     {
     }
 
     const Footprint& footprint() const { return m_footprint; }
     GpuTimeout timeout() const { return m_timeout; }
 
-    /// The stream must outlive every later use of the share.
+    /// The stream must outlive every later use of this object.
     Stream openStream(StreamPriority priority = StreamPriority::Normal);
-    /// Waits for the whole device; for its own streams, no longer than the timeout.
+    /// Waits for the whole device. The timeout applies only to the streams opened here.
     void awaitDevice() const;
     /// See tidemark::awaitQuietly.
     void awaitStreamsQuietly() const noexcept;
@@ -37,14 +38,14 @@ private:
 /// Device memory that grows ahead of need, so that a steady fleet allocates nothing.
 class DeviceBytes {
 public:
-    /// Growing waits for the device. The first `keptBytes` survive it, and any new bytes after them are `fill`.
-    void* reserve(std::size_t bytes, std::size_t keptBytes, int fill, DeviceShare& share);
+    /// Growing waits for the device. It keeps the first `keptBytes`, and sets the bytes after them to `fill`.
+    void* reserve(std::size_t bytes, std::size_t keptBytes, int fill, DeviceResources& resources);
 
-    void* data() const { return m_memory.get(); }
+    void* data() const { return m_allocation.get(); }
     std::size_t capacity() const { return m_capacity; }
 
 private:
-    std::unique_ptr<void, DeviceRelease> m_memory;
+    std::unique_ptr<void, DeviceRelease> m_allocation;
     std::size_t m_capacity = 0;
 };
 
@@ -52,15 +53,15 @@ template <class T>
 class DeviceArray {
 public:
     /// Makes room for `count` elements. The contents are lost if it grows.
-    T* prepare(std::size_t count, DeviceShare& share)
+    T* prepare(std::size_t count, DeviceResources& resources)
     {
-        return static_cast<T*>(m_bytes.reserve(count * sizeof(T), 0, 0, share));
+        return static_cast<T*>(m_bytes.reserve(count * sizeof(T), 0, 0, resources));
     }
 
     /// Makes room for `count` elements and keeps the contents. Every new byte is `fill`.
-    T* extend(std::size_t count, DeviceShare& share, int fill = 0)
+    T* extend(std::size_t count, DeviceResources& resources, int fill = 0)
     {
-        return static_cast<T*>(m_bytes.reserve(count * sizeof(T), m_bytes.capacity(), fill, share));
+        return static_cast<T*>(m_bytes.reserve(count * sizeof(T), m_bytes.capacity(), fill, resources));
     }
 
     bool holds(std::size_t count) const { return count * sizeof(T) <= m_bytes.capacity(); }

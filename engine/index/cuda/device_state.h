@@ -8,7 +8,7 @@
 
 namespace tidemark {
 
-/// Where a station's readings lie among the slots.
+/// The position of a station's readings in DeviceState::slots.
 struct Slot {
     std::uint32_t offset = 0;
     std::uint32_t count = 0;
@@ -16,13 +16,13 @@ struct Slot {
 
 /// What the lone-update path and the batch pass share. All work on the keys is ordered by `stream`.
 struct DeviceState {
-    DeviceShare share;
-    Stream stream = share.openStream();
-    /// The index. While rank windows are cut it may lag behind the slots.
+    DeviceResources resources;
+    Stream stream = resources.openStream();
+    /// The index. While rank slices are cut it may lag behind the slots.
     DeviceArray<EntryKey> keys = {};
     /// Where the next version of the index, or a pass's merged array, is written.
     DeviceArray<EntryKey> spare = {};
-    /// Each station's readings once more, together, so that a lone update can tell where its old ones lie.
+    /// A second copy of the readings, grouped by station, from which a lone update learns its station's old keys.
     DeviceArray<float> slots = {};
     SlotArena arena = {};
     std::vector<Slot> slotOfStation = {};

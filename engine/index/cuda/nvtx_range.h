@@ -8,7 +8,7 @@ struct NvtxDomain {
     static constexpr const char* name = "Tidemark";
 };
 
-/// Names a stage for Nsight while it lives. With no profiler attached it costs a few nanoseconds.
+/// Names a range of time for Nsight, for the object's lifetime. With no profiler attached it costs a few nanoseconds.
 using NvtxRange = nvtx3::scoped_range_in<NvtxDomain>;
 
 } // namespace tidemark

@@ -7,8 +7,8 @@
 
 namespace tidemark {
 
-/// The host's side of a resident kernel. One update is on its way at a time. While the kernel runs, nothing else may
-/// use its stream or its arrays, and whatever waits for the whole device waits for it to leave.
+/// The host's side of a resident kernel. One update is in flight at a time. While the kernel runs, nothing else may use
+/// its stream or its arrays, and any wait for the whole device lasts until it exits.
 class Resident {
 public:
     explicit Resident(GpuTimeout timeout) : m_timeout(timeout) {}
@@ -17,19 +17,19 @@ public:
     ~Resident();
 
     bool running() const { return m_stream != nullptr; }
-    /// Starts the kernel with its first update. False if the device has no room for it.
+    /// Starts the kernel with its first update. Returns false if the device has no room for all its blocks.
     bool start(const LoneArrays& arrays, std::uint32_t tiles, const LoneUpdate& update, std::span<const float> readings,
-               DeviceShare& share, cudaStream_t stream);
+               DeviceResources& resources, cudaStream_t stream);
     void post(const LoneUpdate& update, std::span<const float> readings);
-    /// Call it when the last update posted has its answers.
+    /// Call it once the last posted update has been answered.
     void answered() { m_answered = m_number; }
-    /// Whether the kernel's time ran out before it took the last update posted.
+    /// Whether the kernel reached the end of its lifetime before it read the last posted update.
     bool missedUpdate() const;
-    /// Returns when the kernel has left.
+    /// Returns when the kernel has exited.
     void stop();
 
 private:
-    void askToLeave();
+    void requestExit();
 
     GpuTimeout m_timeout;
     Pinned<Mailbox> m_mailbox = allocatePinned<Mailbox>(1);

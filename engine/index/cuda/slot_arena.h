@@ -6,11 +6,11 @@
 
 namespace tidemark {
 
-/// Hands out stretches of an array that lives elsewhere. Sizes are rounded up to a power of two, and a freed slot is
+/// Allocates slots within an array that the caller owns. Sizes are rounded up to a power of two, and a freed slot is
 /// reused by the next request of its size, so a steady fleet stops extending the array.
 class SlotArena {
 public:
-    /// The offset of a slot for `count` readings. No readings need no slot: the offset then means nothing.
+    /// Returns the offset of a slot for `count` readings. For a count of 0 the offset is meaningless.
     std::uint32_t take(std::uint32_t count);
     void release(std::uint32_t offset, std::uint32_t count);
 

@@ -30,7 +30,7 @@ void StageTimer::answered(cudaStream_t stream) const
     }
 }
 
-/// What the device's clock does not account for went on getting the answers to the host.
+/// The time that the host measured beyond the device's own time counts as the download.
 TransferShares StageTimer::collected(GpuTimeout timeout)
 {
     const WallClock::duration onHost = WallClock::now() - m_start;

@@ -8,8 +8,8 @@
 
 namespace tidemark {
 
-/// Tells a batch's upload and download from its computing, with CUDA events. Those cost microseconds, so it times one
-/// batch in each few milliseconds of work, and takes the others of about its size to be alike.
+/// Splits a batch's time into upload, computing and download, with CUDA events. Events cost microseconds, so it times
+/// one batch in every few milliseconds of work, and reuses the result for other batches of similar size.
 class StageTimer {
 public:
     void setEnabled(bool enabled) { m_enabled = enabled; }
@@ -18,7 +18,7 @@ public:
     void started(std::size_t updates, cudaStream_t idleStream, cudaStream_t uploadStream);
     void uploaded(cudaStream_t stream) const;
     void answered(cudaStream_t stream) const;
-    /// The answers are on the host.
+    /// Call it when the answers are on the host.
     TransferShares collected(GpuTimeout timeout);
 
 private:
@@ -29,7 +29,7 @@ private:
 
     bool m_enabled = true;
     bool m_timing = false;
-    /// By the size of the batch, in steps of four.
+    /// One for each class of batch size. The classes are a factor of four apart.
     std::array<Sample, 8> m_samples;
     std::size_t m_size = 0;
     WallClock::time_point m_start;

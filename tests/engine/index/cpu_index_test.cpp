@@ -65,7 +65,7 @@ struct Schedule {
     unsigned threads = 1;
     /// 0 stands for a size that changes from batch to batch.
     std::size_t batchSize = 1;
-    /// Whether each batch is followed by a fold, so that no window goes far.
+    /// Whether each batch is followed by a fold, which recentres the slices.
     bool finishes = false;
 };
 
@@ -95,8 +95,8 @@ Outcome play(std::span<const PlainUpdate> updates, const Schedule& schedule)
     return outcome;
 }
 
-/// The first difference, on any schedule, from the oracle or from the first schedule. The oracle is slow, so it gives
-/// only every `stride`th result and the final index.
+/// Describes the first difference from the oracle, or between schedules; empty if there is none. The oracle is slow, so
+/// it checks only every `stride`th result and the final index.
 QString mismatch(const Updates& updates, std::size_t stride = 1)
 {
     const Outcome first = play(updates, {});
@@ -131,29 +131,31 @@ class CpuIndexTest : public QObject {
     Q_OBJECT
 
 private slots:
-    void ranksStayInWindows() { QCOMPARE(mismatch(rounds(500, 40, 100, uniform)), ""); }
+    void ranksStayInSlices() { QCOMPARE(mismatch(rounds(500, 40, 100, uniform)), ""); }
 
-    void ranksLeaveWindows_data()
+    void ranksLeaveSlices_data()
     {
-        QTest::addColumn<float>("step");
+        QTest::addColumn<float>("direction");
         QTest::addRow("rising") << 1.0F;
         QTest::addRow("falling") << -1.0F;
     }
 
-    void ranksLeaveWindows()
+    void ranksLeaveSlices()
     {
-        QFETCH(const float, step);
-        const auto drifting = [step](std::uint32_t i, float chance) { return step * (static_cast<float>(i) + chance); };
+        QFETCH(const float, direction);
+        const auto drifting = [direction](std::uint32_t i, float chance) {
+            return direction * (static_cast<float>(i) + chance);
+        };
         QCOMPARE(mismatch(rounds(600, 150, 30, drifting)), "");
     }
 
-    void ranksJumpFarPastWindows()
+    void ranksJumpFarPastSlices()
     {
         const auto leaping = [](std::uint32_t i, float chance) { return static_cast<float>(i * i % 7) + chance; };
         QCOMPARE(mismatch(rounds(200, 4, 1200, leaping)), "");
     }
 
-    void windowOverflows()
+    void sliceOverflows()
     {
         Updates updates = rounds(20, 20, 200, uniform);
         for (const PlainUpdate& crowd : rounds(12, 2, 8000, [](std::uint32_t, float x) { return 30 + x / 100; })) {
@@ -162,7 +164,7 @@ private slots:
         QCOMPARE(mismatch(updates), "");
     }
 
-    void windowsWidenAndNarrowAgain()
+    void slicesWidenAndNarrowAgain()
     {
         const auto settling = [](std::uint32_t i, float chance) {
             return chance + (i < 900 ? static_cast<float>(i) / 50 : 18);
@@ -170,7 +172,7 @@ private slots:
         QCOMPARE(mismatch(rounds(4500, 300, 200, settling), 149), "");
     }
 
-    void tiesAtWindowBounds_data()
+    void tiesAtSliceBounds_data()
     {
         QTest::addColumn<int>("distinct");
         for (const int distinct : {1, 2, 9, 150}) {
@@ -178,7 +180,7 @@ private slots:
         }
     }
 
-    void tiesAtWindowBounds()
+    void tiesAtSliceBounds()
     {
         QFETCH(const int, distinct);
         const auto tied = [distinct](std::uint32_t i, float chance) {
@@ -187,7 +189,7 @@ private slots:
         QCOMPARE(mismatch(rounds(300, 30, 200, tied)), "");
     }
 
-    void extremesAtWindowBounds()
+    void extremesAtSliceBounds()
     {
         using Limits = std::numeric_limits<float>;
         const auto extreme = [](std::uint32_t, float chance) {
@@ -243,7 +245,7 @@ private slots:
         QCOMPARE(mismatch(rounds(6, 2, 400'000, mixed)), "");
     }
 
-    /// Ranks move too fast for the windows, so long batches go to passes, until the data settle and the windows return.
+    /// Ranks move too fast for the slices, so long batches go to passes, until the data settle and the slices return.
     void passesTakeOverAndHandBack_data()
     {
         QTest::addColumn<float>("spread");
@@ -260,7 +262,7 @@ private slots:
         QCOMPARE(mismatch(rounds(2400, 23, 900, settling), 31), "");
     }
 
-    /// One value throughout fails no window, so only the limit on pending readings keeps the fold within its room.
+    /// With all readings equal no slice fails, so only the limit on pending readings keeps the fold within its arrays.
     void longestUpdatesPileUp()
     {
         const auto index = openBackend(BackendChoice::Cpu, {.cpuThreads = 2})->createIndex(levels());

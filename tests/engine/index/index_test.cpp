@@ -46,7 +46,7 @@ Updates randomUpdates(std::size_t count, std::uint32_t stations, std::uint32_t l
     return updates;
 }
 
-/// Lays updates out as a batch, with gaps of poison between them.
+/// Lays updates out as a batch. The gaps between them hold a value that would spoil the results if it were read.
 class PackedBatch {
 public:
     explicit PackedBatch(std::span<const PlainUpdate> updates)

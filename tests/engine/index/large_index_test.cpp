@@ -2,20 +2,22 @@
 #include "tests/support/oracle.h"
 #include "tests/support/test_setup.h"
 
+#ifdef TIDEMARK_HAS_CUDA
+#include "engine/index/cuda/cuda_handles.h"
+#endif
+
 #include <algorithm>
 #include <random>
-#include <thread>
 
 using namespace tidemark;
 using namespace tidemark::test;
-using namespace std::chrono_literals;
 
 namespace {
 
 using Random = std::mt19937;
 using Reading = std::function<float(std::size_t update, StationId station, Random& random)>;
 
-/// With updates of 500 readings or so, enough for the CUDA backend to use rank windows.
+/// With updates of about 500 readings, this many stations make the CUDA backend use rank slices.
 constexpr std::uint32_t stations = 1700;
 
 std::uint32_t below(Random& random, std::uint32_t limit)
@@ -41,7 +43,7 @@ std::vector<UpdateHeader> twoRounds()
 
 } // namespace
 
-/// An index that is too large to rewrite for each update: ranks leave their windows, and folds are put off.
+/// Tests an index that is too large to rewrite for each update: ranks leave their slices, and folds are deferred.
 class LargeIndexTest : public QObject {
     Q_OBJECT
 
@@ -76,7 +78,7 @@ private slots:
         QCOMPARE(mismatch(twoRounds(), rising), "");
     }
 
-    /// A window's edge falls inside a station's run of equal readings, and neighbouring runs differ in value.
+    /// A slice's edge falls inside a station's run of equal readings, and neighbouring runs differ in value.
     void equalRunsAtTheEdges()
     {
         const auto ownValue = [](std::size_t, StationId station, Random&) {
@@ -116,7 +118,7 @@ private slots:
         QCOMPARE(mismatch(cycle, ownValue), "");
     }
 
-    /// A resident kernel leaves by itself during the pauses.
+    /// Every other update comes after the resident kernel has reached the end of its lifetime and exited by itself.
     void pausesBetweenUpdates()
     {
         const Workload workload = workloadOf(twoRounds(), anyReading);
@@ -127,13 +129,25 @@ private slots:
         for (std::size_t i = 0; i < 6; ++i) {
             index->apply(workload.batch({&workload.cycle[i], 1}), results);
             QVERIFY(std::ranges::equal(results.quantiles(0), expected.quantiles(i)));
-            std::this_thread::sleep_for(i % 2 == 0 ? 100ms : 0ms);
+            if (i % 2 == 0) {
+                awaitIdleDevice();
+            }
         }
         QFETCH_GLOBAL(const bool, resident);
         QCOMPARE(index->residentUpdates(), resident ? 6U : 0U);
     }
 
 private:
+    /// Unlike SortedIndex::finish(), this does not ask a resident kernel to exit.
+    void awaitIdleDevice() const
+    {
+#ifdef TIDEMARK_HAS_CUDA
+        if (m_backend->info().onGpu) {
+            check(cudaDeviceSynchronize());
+        }
+#endif
+    }
+
     Workload workloadOf(const std::vector<UpdateHeader>& cycle, const Reading& reading) const
     {
         Random random(2);

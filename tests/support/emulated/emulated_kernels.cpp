@@ -1,4 +1,4 @@
-// What each launcher's header promises, done plainly on the host.
+// Plain host implementations of the functions that launch the index's kernels.
 
 #include "tests/support/emulated/emulated_gpu.h"
 
@@ -46,7 +46,7 @@ bool aliveAt(std::uint32_t life, std::uint32_t update)
     return (life >> 16) <= update && update < (life & 0xffff);
 }
 
-/// Notes each key's life, and how many of each tile are alive at each update.
+/// Records each key's life, and how many keys of each tile are alive at each update.
 void countAlive(const PassArrays& pass)
 {
     for (std::uint32_t start = 0; start < pass.mergedCount; start += tileSize) {
@@ -82,17 +82,17 @@ EntryKey select(const PassArrays& pass, std::uint32_t update, std::uint32_t rank
     return pass.merged[at];
 }
 
-void tellHost(std::uint64_t& word, std::uint64_t value)
+void storeOnHost(std::uint64_t& word, std::uint64_t value)
 {
     std::atomic_ref(word).store(value, std::memory_order_release);
 }
 
 void applyLone(const LoneArrays& arrays, const LoneUpdate& update, std::span<const float> readings)
 {
-    const bool whole = arrays.windowsIn == nullptr;
+    const bool whole = arrays.slicesIn == nullptr;
     std::vector<std::pair<std::uint64_t*, std::uint64_t>> report;
-    for (std::size_t window = 0; window < arrays.stretches(); ++window) {
-        const Stretch stretch = whole ? Stretch{.size = update.heldBefore()} : arrays.windowsIn[window];
+    for (std::size_t slice = 0; slice < arrays.stretches(); ++slice) {
+        const Stretch stretch = whole ? Stretch{.size = update.heldBefore()} : arrays.slicesIn[slice];
         const bool tied = stationOf(stretch.low) == update.station;
         std::uint32_t before = stretch.before - (tied ? stretch.tiedBefore : 0);
         for (const float old : std::span(arrays.slots + update.oldSlot, update.oldCount)) {
@@ -107,28 +107,28 @@ void applyLone(const LoneArrays& arrays, const LoneUpdate& update, std::span<con
             }
         }
         std::ranges::sort(fresh);
-        EntryKey* const out = arrays.keysOut + window * windowCapacity;
-        EntryKey* const kept = std::copy_if(arrays.keysIn + window * windowCapacity,
-                                            arrays.keysIn + window * windowCapacity + stretch.size, out,
-                                            [&](EntryKey key) { return stationOf(key) != update.station; });
+        EntryKey* const out = arrays.keysOut + slice * sliceCapacity;
+        EntryKey* const kept =
+            std::copy_if(arrays.keysIn + slice * sliceCapacity, arrays.keysIn + slice * sliceCapacity + stretch.size,
+                         out, [&](EntryKey key) { return stationOf(key) != update.station; });
         EntryKey* const end = std::ranges::copy(fresh, kept).out;
         std::inplace_merge(out, kept, end);
         const auto size = static_cast<std::uint32_t>(end - out);
 
         for (std::size_t q = 0; q < arrays.quantiles.size(); ++q) {
             const std::uint32_t position = arrays.quantiles.rank(q, update.heldAfter) - before;
-            if ((whole || q == window) && position < size) {
+            if ((whole || q == slice) && position < size) {
                 report.emplace_back(&arrays.report->answers[q], out[position] >> valueShift << valueShift | position);
             }
         }
         if (!whole) {
-            report.emplace_back(&arrays.report->windowSizes[window], size);
-            arrays.windowsOut[window] = {stretch.low, stretch.high, size, before, tied ? 0 : stretch.tiedBefore};
+            report.emplace_back(&arrays.report->sliceSizes[slice], size);
+            arrays.slicesOut[slice] = {stretch.low, stretch.high, size, before, tied ? 0 : stretch.tiedBefore};
         }
     }
     std::ranges::copy(readings, arrays.slots + update.newSlot);
     for (const auto& [word, value] : report) {
-        tellHost(*word, value);
+        storeOnHost(*word, value);
     }
 }
 
@@ -137,14 +137,14 @@ void stayResident(LoneArrays arrays, Mailbox& mailbox)
     const auto load = [&mailbox](std::size_t word) {
         return std::atomic_ref(mailbox.message.words[word]).load(std::memory_order_acquire);
     };
-    const auto deadline = std::chrono::steady_clock::now() + residence;
+    const auto deadline = std::chrono::steady_clock::now() + residentLifetime;
     for (std::uint32_t number = 1;; ++number) {
         std::uint64_t first = load(0);
         for (; Message::numberOf(first) < number && std::chrono::steady_clock::now() < deadline; first = load(0)) {
             std::this_thread::yield();
         }
-        if (Message::numberOf(first) != number || static_cast<std::uint32_t>(first) == Message::leave) {
-            tellHost(mailbox.leftBefore, number);
+        if (Message::numberOf(first) != number || static_cast<std::uint32_t>(first) == Message::exitRequest) {
+            storeOnHost(mailbox.exitedBefore, number);
             return;
         }
         std::array<std::uint32_t, Message::headerWords> header = {static_cast<std::uint32_t>(first)};
@@ -158,7 +158,7 @@ void stayResident(LoneArrays arrays, Mailbox& mailbox)
         }
         applyLone(arrays, update, readings);
         std::swap(arrays.keysIn, arrays.keysOut);
-        std::swap(arrays.windowsIn, arrays.windowsOut);
+        std::swap(arrays.slicesIn, arrays.slicesOut);
     }
 }
 
@@ -187,10 +187,10 @@ void launchShortMerge(const PassArrays& pass, const EntryKey* index, std::uint32
     });
 }
 
-void SortMerge::sortByValue(const EntryKey* keys, EntryKey* out, std::uint32_t count, DeviceShare& share,
+void SortMerge::sortByValue(const EntryKey* keys, EntryKey* out, std::uint32_t count, DeviceResources& resources,
                             cudaStream_t /*stream*/)
 {
-    m_sortScratch.prepare(count * sizeof(EntryKey), share);
+    m_sortScratch.prepare(count * sizeof(EntryKey), resources);
     run([&] {
         std::stable_sort(out, std::copy_n(keys, count, out),
                          [](EntryKey a, EntryKey b) { return a >> valueShift < b >> valueShift; });
@@ -198,9 +198,9 @@ void SortMerge::sortByValue(const EntryKey* keys, EntryKey* out, std::uint32_t c
 }
 
 void SortMerge::merge(const EntryKey* first, std::uint32_t firstCount, const EntryKey* second,
-                      std::uint32_t secondCount, EntryKey* out, DeviceShare& share, cudaStream_t /*stream*/)
+                      std::uint32_t secondCount, EntryKey* out, DeviceResources& resources, cudaStream_t /*stream*/)
 {
-    m_mergeScratch.prepare(1, share);
+    m_mergeScratch.prepare(1, resources);
     run([&] { std::merge(first, first + firstCount, second, second + secondCount, out); });
 }
 
@@ -237,17 +237,17 @@ void launchLoneUpdate(const LoneArrays& arrays, const LoneUpdate& update, std::s
     run([&] { applyLone(arrays, update, readings); });
 }
 
-void launchCutWindows(const EntryKey* index, std::uint32_t held, const WindowCuts& cuts, const LoneArrays& windows,
-                      cudaStream_t /*stream*/)
+void launchCutSlices(const EntryKey* index, std::uint32_t held, const SliceCuts& cuts, const LoneArrays& slices,
+                     cudaStream_t /*stream*/)
 {
     run([&] {
-        for (std::size_t window = 0; window < windows.stretches(); ++window) {
-            const std::uint32_t begin = cuts.begins[window];
-            const std::uint32_t end = cuts.ends[window];
-            std::copy(index + begin, index + end, windows.keysIn + window * windowCapacity);
+        for (std::size_t slice = 0; slice < slices.stretches(); ++slice) {
+            const std::uint32_t begin = cuts.begins[slice];
+            const std::uint32_t end = cuts.ends[slice];
+            std::copy(index + begin, index + end, slices.keysIn + slice * sliceCapacity);
             const EntryKey low = begin > 0 ? index[begin] : 0;
             const auto tied = static_cast<std::uint32_t>(index + begin - std::lower_bound(index, index + begin, low));
-            windows.windowsIn[window] = {low, end < held ? index[end] : endKey, end - begin, begin, tied};
+            slices.slicesIn[slice] = {low, end < held ? index[end] : endKey, end - begin, begin, tied};
         }
     });
 }

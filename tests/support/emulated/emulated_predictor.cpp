@@ -1,5 +1,5 @@
-// The runtime's calls that load and launch a compiled predictor. Whatever its code says, it runs as
-// resources/predictors/median.cu does.
+// The runtime's calls that load and launch a compiled predictor. The predictor's code is ignored: every predictor
+// behaves like resources/predictors/median.cu.
 
 #include "tests/support/emulated/emulated_gpu.h"
 
@@ -28,7 +28,7 @@ struct PredictorsFleet {
 };
 
 /// A call that fails leaves its results unwritten.
-cudaError_t ifSound(cudaError_t status, const auto& answer)
+cudaError_t ifSuccessful(cudaError_t status, const auto& answer)
 {
     if (status == cudaSuccess) {
         answer();
@@ -44,7 +44,7 @@ cudaError_t cudaLibraryLoadData(cudaLibrary_t* library, const void* /*code*/, cu
                                 void** /*jitValues*/, unsigned /*jitCount*/, cudaLibraryOption* /*options*/,
                                 void** /*values*/, unsigned /*count*/)
 {
-    return ifSound(cudaDeviceSynchronize(), [=] { *library = reinterpret_cast<cudaLibrary_t>(&otherKernel); });
+    return ifSuccessful(cudaDeviceSynchronize(), [=] { *library = reinterpret_cast<cudaLibrary_t>(&otherKernel); });
 }
 
 cudaError_t cudaLibraryUnload(cudaLibrary_t /*library*/)
@@ -54,7 +54,7 @@ cudaError_t cudaLibraryUnload(cudaLibrary_t /*library*/)
 
 cudaError_t cudaLibraryGetKernel(cudaKernel_t* kernel, cudaLibrary_t /*library*/, const char* name)
 {
-    return ifSound(cudaGetLastError(), [=] {
+    return ifSuccessful(cudaGetLastError(), [=] {
         *kernel =
             reinterpret_cast<cudaKernel_t>(name == std::string_view("tidemarkPredict") ? &predictKernel : &otherKernel);
     });
@@ -62,7 +62,7 @@ cudaError_t cudaLibraryGetKernel(cudaKernel_t* kernel, cudaLibrary_t /*library*/
 
 cudaError_t cudaLibraryGetGlobal(void** address, std::size_t* bytes, cudaLibrary_t /*library*/, const char* name)
 {
-    return ifSound(cudaGetLastError(), [=] {
+    return ifSuccessful(cudaGetLastError(), [=] {
         const bool isShape = name == std::string_view("tidemarkShape");
         *address = isShape ? static_cast<void*>(predictorShape.data()) : predictorOutputs;
         *bytes = isShape ? sizeof predictorShape : sizeof predictorOutputs;

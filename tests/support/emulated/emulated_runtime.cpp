@@ -10,7 +10,6 @@
 #include <map>
 #include <mutex>
 #include <sstream>
-#include <thread>
 
 struct CUevent_st {
     std::chrono::steady_clock::time_point recorded;
@@ -39,8 +38,8 @@ struct Machine {
 
     void configure(std::string_view troubles)
     {
-        settings = {{"driver", CUDART_VERSION}, {"cards", 1}, {"capability", 90}, {"busy", 0},  {"watchdog", 0},
-                    {"memory", 8192},           {"flips", 0}, {"dies", 0},        {"hangs", 0}, {"slow", 0}};
+        settings = {{"driver", CUDART_VERSION}, {"cards", 1}, {"capability", 90}, {"busy", 0}, {"watchdog", 0},
+                    {"memory", 8192},           {"flips", 0}, {"dies", 0},        {"hangs", 0}};
         std::istringstream items{std::string(troubles)};
         for (std::string item; std::getline(items, item, ',');) {
             settings.at(item.substr(0, item.find('='))) = std::stoul(item.substr(item.find('=') + 1));
@@ -54,7 +53,7 @@ struct Machine {
         }
     }
 
-    /// Whether the kernel is to run.
+    /// Counts a launch, and returns whether its kernel should run.
     bool admitLaunch()
     {
         awaitBackground();
@@ -65,7 +64,7 @@ struct Machine {
     }
 };
 
-/// It is never destroyed, since static objects may still free memory.
+/// The machine is never destroyed, since the destructors of static objects may still free device memory.
 Machine& machine()
 {
     static Machine& one = *[] {
@@ -223,7 +222,6 @@ cudaError_t cudaDriverGetVersion(int* version)
 cudaError_t cudaGetDeviceCount(int* count)
 {
     return call([=](Machine& gpu) {
-        std::this_thread::sleep_for(std::chrono::milliseconds(gpu.settings["slow"]));
         *count = static_cast<int>(gpu.settings["cards"]);
         if (gpu.settings["driver"] / 1000 < CUDART_VERSION / 1000) {
             return cudaErrorInsufficientDriver;

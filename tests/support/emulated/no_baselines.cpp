@@ -1,4 +1,4 @@
-// The benchmark's own kernels would bring the real CUDA runtime into the program.
+// Stubs for the benchmark's own kernels, which would otherwise bring the real CUDA runtime into the program.
 
 #include "engine/bench/gpu_floors.h"
 #include "engine/bench/method.h"

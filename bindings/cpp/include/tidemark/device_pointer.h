@@ -11,7 +11,7 @@ class DevicePointer {
 public:
     DevicePointer() = default;
 
-    /// The caller vouches for the address.
+    /// The caller must make sure that the address is in device memory.
     static DevicePointer fromRaw(T* address)
     {
         DevicePointer pointer;

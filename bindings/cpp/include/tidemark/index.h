@@ -34,10 +34,10 @@ public:
         unsigned threads = 0;
     };
 
-    /// Replaces all readings of a station; with none, it withdraws them. NaN and infinities are dropped, and an update
-    /// that has nothing else changes nothing.
+    /// Replaces all readings of a station. An empty update withdraws them. NaN and infinities are dropped, and an
+    /// update that consists only of those changes nothing.
     struct Update {
-        /// Below stationLimit. Memory grows with the greatest, so number them from 0.
+        /// Below stationLimit. Memory use grows with the greatest number, so number the stations from 0.
         std::uint32_t station = 0;
         /// In any order; at most readingLimit.
         std::span<const float> readings;
@@ -45,7 +45,7 @@ public:
 
     /// One row for each update of a batch.
     struct Results {
-        /// Readings held after each.
+        /// The number of readings held after each update.
         std::span<const std::uint32_t> counts;
         /// Row after row, `width` in each.
         std::span<const float> values;
@@ -59,7 +59,7 @@ public:
         std::span<const std::uint32_t> stations;
     };
 
-    /// The arrays are complete for work that is queued on `stream`. Work on any other must wait for that one.
+    /// The arrays are ready for work that is queued on `stream`. Work on any other stream must wait for that one.
     struct SortedOnDevice {
         DevicePointer<const float> values;
         DevicePointer<const std::uint32_t> stations;
@@ -67,10 +67,10 @@ public:
         DeviceStream stream;
     };
 
-    /// Of the device on the CUDA backend, and otherwise of the host.
+    /// Device memory on the CUDA backend, and otherwise host memory.
     struct Memory {
         std::size_t indexBytes = 0;
-        /// By all programs.
+        /// In use by all programs together.
         std::size_t usedBytes = 0;
         std::size_t totalBytes = 0;
     };
@@ -79,9 +79,9 @@ public:
     static constexpr std::uint32_t readingLimit = 1'048'576;
 
     Index();
-    /// Throws std::runtime_error, with the remedy, if Backend::Cuda cannot be had.
+    /// Throws std::runtime_error, with the remedy, if Backend::Cuda is asked for and cannot be used.
     explicit Index(const Options& options);
-    /// One that has been moved from throws std::logic_error when it is used.
+    /// An index that has been moved from throws std::logic_error when it is used.
     Index(Index&& other) noexcept;
     Index& operator=(Index&& other) noexcept;
     ~Index();
@@ -92,14 +92,14 @@ public:
 
     /// Returns quantiles().
     std::span<const float> update(std::uint32_t station, std::span<const float> readings);
-    /// As so many calls of update(), and much faster.
+    /// Gives the same results as calling update() for each, and is much faster.
     Results batch(std::span<const Update> updates);
 
     /// In the order of the percentages; NaN while nothing is held.
     std::span<const float> quantiles() const;
     /// Readings held.
     std::size_t size() const;
-    /// A copy on the host, which is made once after an update.
+    /// A copy on the host. It is made on the first call after an update, and then reused.
     Sorted sorted();
     /// Throws std::logic_error unless onGpu().
     SortedOnDevice sortedOnDevice();

@@ -24,7 +24,7 @@ __device__ bool aliveAt(std::uint32_t life, std::uint32_t update)
     return (life >> 16) <= update && update < (life & 0xffff);
 }
 
-/// One bit for each of four lives.
+/// Returns one bit for each of four lives.
 __device__ std::uint32_t aliveAt(uint4 lives, std::uint32_t update)
 {
     return aliveAt(lives.x, update) | aliveAt(lives.y, update) << 1 | aliveAt(lives.z, update) << 2 |
@@ -48,7 +48,7 @@ __global__ void __launch_bounds__(expandThreads) expand(const PassArrays pass)
     }
 }
 
-/// Notes each key's life. The running sum of the tile's births less deaths is how many are alive at each update.
+/// Records each key's life. The running sum of the tile's births minus deaths gives the keys alive at each update.
 __global__ void __launch_bounds__(tileThreads) countAlive(const PassArrays pass)
 {
     constexpr std::uint32_t updatesPerThread = maxPassUpdates / tileThreads;
@@ -162,7 +162,7 @@ __global__ void selectQuantiles(const PassArrays pass, const __grid_constant__ Q
         const std::uint32_t at = tile * tileSize + four * 4 + __fns(aliveAt(fours[four], number), 0, rank + 1);
         answers[warp.meta_group_rank()] = valueOf(pass.merged[at]);
     }
-    __syncthreads(); // Together, the update's answers cross the bus in one write.
+    __syncthreads(); // The update's answers then cross the bus in a single write.
     if (threadIdx.x < quantiles.size()) {
         pass.answers[number * quantiles.size() + threadIdx.x] = answers[threadIdx.x];
     }

@@ -13,13 +13,14 @@ inline constexpr std::uint32_t noSlot = ~0U;
 struct PassUpdate {
     StationId station = 0;
     std::uint32_t count = 0;
-    /// Where its readings lie among those uploaded.
+    /// The offset of its readings among those uploaded.
     std::uint32_t offset = 0;
-    /// Where its keys go. Updates are laid out by station, so that a stable sort by value orders ties by station.
+    /// The offset of its keys in `fresh`. Updates are laid out by station, so a stable sort by value orders ties by
+    /// station.
     std::uint32_t freshOffset = 0;
-    /// Where its readings are kept after the pass, or noSlot if it is replaced within it.
+    /// Where its readings are kept after the pass, or noSlot if a later update of the pass replaces them.
     std::uint32_t slot = noSlot;
-    /// 0 if it needs no answer.
+    /// The readings held after this update, or 0 if it needs no answer.
     std::uint32_t heldAfter = 0;
     std::uint16_t death = 0;
     bool firstOfStation = false;
@@ -32,16 +33,16 @@ struct PassArrays {
     const float* readings = nullptr;
     EntryKey* fresh = nullptr;
     float* slots = nullptr;
-    /// By station: when the readings it has in the index die. neverDies between passes.
+    /// For each station, the update at which its held readings die. All are neverDies between passes.
     std::uint16_t* heldDeaths = nullptr;
-    /// By update.
+    /// For each update, the update at which its readings die.
     std::uint16_t* freshDeaths = nullptr;
     /// The index merged with the sorted fresh keys.
     EntryKey* merged = nullptr;
     std::uint32_t mergedCount = 0;
     /// Birth and death of each merged key, padded to whole tiles.
     std::uint32_t* lives = nullptr;
-    /// [tile][update] and [group][update]: how many keys there are alive at the update.
+    /// Indexed [tile][update] and [group][update]: how many keys of the tile or group are alive at the update.
     std::uint16_t* aliveInTile = nullptr;
     std::uint32_t* aliveInGroup = nullptr;
     /// [update][quantile], in pinned host memory.
@@ -54,7 +55,7 @@ struct PassArrays {
 void launchExpand(const PassArrays& pass, std::uint32_t longestUpdate, cudaStream_t stream);
 /// Finds the quantiles of every update in the merged array.
 void launchAnswer(const PassArrays& pass, const Quantiles& quantiles, cudaStream_t stream);
-/// Writes the keys that are alive at the last update, untagged. It follows launchAnswer.
+/// Writes the keys that are alive at the last update, without their tags. Call it after launchAnswer.
 void launchKeepSurvivors(const PassArrays& pass, cudaStream_t stream);
 
 } // namespace tidemark

@@ -16,8 +16,8 @@ struct LoneArguments {
     float readings[Capacity];
 };
 
-/// Arguments are constant memory, which serves a warp one address at a time. Hiding where a pointer leads makes the
-/// compiler use ordinary loads, which coalesce.
+/// Kernel arguments are in constant memory, which serves a warp one address at a time. Hiding the pointer's origin
+/// makes the compiler use ordinary loads, which coalesce.
 __device__ const float* withOrdinaryLoads(const float* argument)
 {
     asm volatile("" : "+l"(argument));
@@ -50,19 +50,19 @@ void launch(const LoneArrays& arrays, const LoneUpdate& update, std::span<const 
 }
 
 __global__ void __launch_bounds__(tileThreads)
-    cutWindows(const EntryKey* index, std::uint32_t held, const __grid_constant__ WindowCuts cuts, EntryKey* keys,
-               Stretch* windows)
+    cutSlices(const EntryKey* index, std::uint32_t held, const __grid_constant__ SliceCuts cuts, EntryKey* keys,
+              Stretch* slices)
 {
     const std::uint32_t begin = cuts.begins[blockIdx.y];
     const std::uint32_t end = cuts.ends[blockIdx.y];
     const std::uint32_t at = blockIdx.x * tileThreads + threadIdx.x;
     if (begin + at < end) {
-        keys[blockIdx.y * windowCapacity + at] = index[begin + at];
+        keys[blockIdx.y * sliceCapacity + at] = index[begin + at];
     }
     if (at == 0) {
         const EntryKey low = begin > 0 ? index[begin] : 0;
-        windows[blockIdx.y] = {low, end < held ? index[end] : endKey, end - begin, begin,
-                               begin - countBelow(index, begin, low)};
+        slices[blockIdx.y] = {low, end < held ? index[end] : endKey, end - begin, begin,
+                              begin - countBelow(index, begin, low)};
     }
 }
 
@@ -82,11 +82,11 @@ void launchLoneUpdate(const LoneArrays& arrays, const LoneUpdate& update, std::s
     }
 }
 
-void launchCutWindows(const EntryKey* index, std::uint32_t held, const WindowCuts& cuts, const LoneArrays& windows,
-                      cudaStream_t stream)
+void launchCutSlices(const EntryKey* index, std::uint32_t held, const SliceCuts& cuts, const LoneArrays& slices,
+                     cudaStream_t stream)
 {
-    const dim3 blocks(windowCapacity / tileThreads, windows.stretches());
-    cutWindows<<<blocks, tileThreads, 0, stream>>>(index, held, cuts, windows.keysIn, windows.windowsIn);
+    const dim3 blocks(sliceCapacity / tileThreads, slices.stretches());
+    cutSlices<<<blocks, tileThreads, 0, stream>>>(index, held, cuts, slices.keysIn, slices.slicesIn);
     check(cudaGetLastError());
 }
 

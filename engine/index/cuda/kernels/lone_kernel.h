@@ -8,18 +8,18 @@
 
 namespace tidemark {
 
-/// Writes the updated stretches to the arrays' outputs in one launch. The report is stored before that is complete.
+/// Writes the updated stretches to the output arrays in one launch. The report arrives before the writing is complete.
 void launchLoneUpdate(const LoneArrays& arrays, const LoneUpdate& update, std::span<const float> readings,
                       cudaStream_t stream);
 
-/// The positions in the index from which, and up to which, each window is cut.
-struct WindowCuts {
+/// The range of positions in the index that each slice is cut from.
+struct SliceCuts {
     std::uint32_t begins[maxQuantiles];
     std::uint32_t ends[maxQuantiles];
 };
 
-/// Fills the inputs of `windows` from the index.
-void launchCutWindows(const EntryKey* index, std::uint32_t held, const WindowCuts& cuts, const LoneArrays& windows,
-                      cudaStream_t stream);
+/// Fills the inputs of `slices` from the index.
+void launchCutSlices(const EntryKey* index, std::uint32_t held, const SliceCuts& cuts, const LoneArrays& slices,
+                     cudaStream_t stream);
 
 } // namespace tidemark

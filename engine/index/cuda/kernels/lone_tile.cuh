@@ -14,10 +14,10 @@ namespace tidemark {
 inline constexpr std::uint32_t readingItems = maxLoneReadings / tileThreads;
 using ReadingItems = float[readingItems];
 
-/// One block's part of a stretch, and the keys from `low` up to `high` that it takes in.
+/// One block's part of a stretch. New keys from `low` up to, but not including, `high` go into this tile.
 struct LoneTile {
     Stretch stretch;
-    std::uint32_t window;
+    std::uint32_t slice;
     std::uint32_t start;
     EntryKey low;
     EntryKey high;
@@ -26,21 +26,21 @@ struct LoneTile {
     __device__ bool isLast() const { return start + tileSize >= stretch.size; }
 };
 
-/// Needs nothing of the update. A window is read to its capacity, so that no load waits for its size.
-__device__ inline LoneTile loadTile(const LoneArrays& arrays, std::uint32_t held, std::uint32_t window,
+/// Does not depend on the update. A slice is read to its full capacity, so that no load has to wait for its size.
+__device__ inline LoneTile loadTile(const LoneArrays& arrays, std::uint32_t held, std::uint32_t slice,
                                     std::uint32_t number)
 {
-    const bool whole = arrays.windowsIn == nullptr;
-    const std::uint32_t readable = whole ? held : windowCapacity;
+    const bool whole = arrays.slicesIn == nullptr;
+    const std::uint32_t readable = whole ? held : sliceCapacity;
     const auto keyAt = [&](std::uint32_t at) {
-        return at < readable ? arrays.keysIn[window * windowCapacity + at] : endKey;
+        return at < readable ? arrays.keysIn[slice * sliceCapacity + at] : endKey;
     };
     LoneTile tile;
     tile.stretch.size = held;
     if (!whole) {
-        tile.stretch = arrays.windowsIn[window];
+        tile.stretch = arrays.slicesIn[slice];
     }
-    tile.window = window;
+    tile.slice = slice;
     tile.start = number * tileSize;
 #pragma unroll
     for (std::uint32_t item = 0; item < tileItems; ++item) {
@@ -53,7 +53,7 @@ __device__ inline LoneTile loadTile(const LoneArrays& arrays, std::uint32_t held
     return tile;
 }
 
-/// By how many places an update moves the start of the tile, and that of its stretch.
+/// How many places an update moves the start of the tile, and the start of its stretch.
 struct Shifts {
     int ofTile;
     int ofStretch;
@@ -65,7 +65,8 @@ struct Shifts {
     }
 };
 
-/// A run of the station's equal old readings may straddle either start; comparing keys misses the part before it.
+/// A run of identical old keys of the station may straddle the start of the tile or of the stretch. Comparing keys with
+/// the bound misses the part of the run before the start, so this subtracts that part.
 __device__ inline void countTiesBefore(const LoneTile& tile, const EntryKey* keys, const LoneUpdate& update,
                                        Shifts& shifts)
 {
@@ -79,7 +80,8 @@ __device__ inline void countTiesBefore(const LoneTile& tile, const EntryKey* key
     }
 }
 
-/// Sorts keys in shared memory, and ends in a barrier. A block mostly has a handful, but all of them if they cluster.
+/// Sorts keys in shared memory, and ends in a barrier. A block usually gets a few of an update's keys, but gets all of
+/// them if the readings cluster.
 __device__ inline void sortShare(EntryKey* keys, std::uint32_t count)
 {
     constexpr std::uint32_t handful = 64;
@@ -131,21 +133,21 @@ __device__ inline EntryKey selectFromMerge(const EntryKey* kept, std::uint32_t k
 __device__ inline void mergeInto(EntryKey* out, const EntryKey* kept, std::uint32_t keptCount, const EntryKey* fresh,
                                  std::uint32_t freshCount)
 {
-    // From the last thread down, since the first ones have had the answers to find.
+    // Starts from the last thread, because the first threads were busy finding the answers.
     for (std::uint32_t i = tileThreads - 1 - threadIdx.x; i < freshCount; i += tileThreads) {
         out[i + countBelow(kept, keptCount, fresh[i])] = fresh[i];
     }
-    // A thread's searches go in step, so that their loads overlap.
+    // A thread's binary searches advance together, so that their loads overlap.
     EntryKey own[tileItems];
     std::uint32_t below[tileItems] = {};
 #pragma unroll
     for (std::uint32_t item = 0; item < tileItems; ++item) {
         own[item] = placeInTile(item) < keptCount ? kept[placeInTile(item)] : 0;
     }
-    for (std::uint32_t step = cuda::std::bit_floor(freshCount); step > 0; step /= 2) {
+    for (std::uint32_t stride = cuda::std::bit_floor(freshCount); stride > 0; stride /= 2) {
 #pragma unroll
         for (std::uint32_t item = 0; item < tileItems; ++item) {
-            const std::uint32_t next = min(below[item] + step, freshCount);
+            const std::uint32_t next = min(below[item] + stride, freshCount);
             below[item] = fresh[next - 1] < own[item] ? next : below[item];
         }
     }
@@ -157,13 +159,14 @@ __device__ inline void mergeInto(EntryKey* out, const EntryKey* kept, std::uint3
     }
 }
 
-__device__ inline void tellHost(std::uint64_t& word, std::uint64_t value)
+__device__ inline void storeOnHost(std::uint64_t& word, std::uint64_t value)
 {
     cuda::atomic_ref<std::uint64_t, cuda::thread_scope_system>(word).store(value, cuda::memory_order_relaxed);
 }
 
-/// The block's output starts where its input does, moved by the station's new readings below its range less the old
-/// ones. Every block counts those for itself, so none waits for another. loadReadings(ReadingItems&) gives the new.
+/// Applies an update to one tile. The tile's output starts where its input does, plus the station's new readings below
+/// the tile's range, minus its old ones. Every block counts these itself, so no block waits for another.
+/// loadReadings(ReadingItems&) supplies the new readings.
 template <class LoadReadings>
 __device__ void applyToTile(const LoneTile& tile, const LoneArrays& arrays, const LoneUpdate& update,
                             LoadReadings loadReadings)
@@ -180,7 +183,7 @@ __device__ void applyToTile(const LoneTile& tile, const LoneArrays& arrays, cons
         shifts = {};
     }
 
-    // Ask for the station's old readings, and meanwhile take its keys out of the tile.
+    // Start loading the station's old readings, and meanwhile remove its keys from the tile.
     const float* const oldReadings = arrays.slots + update.oldSlot;
     ReadingItems old;
 #pragma unroll
@@ -208,7 +211,7 @@ __device__ void applyToTile(const LoneTile& tile, const LoneArrays& arrays, cons
             if (key >= tile.low && key < tile.high) {
                 fresh[atomicAdd(&freshCount, 1)] = key;
             }
-            if (tile.window == 0 && tile.start == 0) {
+            if (tile.slice == 0 && tile.start == 0) {
                 arrays.slots[update.newSlot + i] = readings[item];
             }
         }
@@ -217,32 +220,32 @@ __device__ void applyToTile(const LoneTile& tile, const LoneArrays& arrays, cons
         own.count(tile, makeKey(oldReadings[i], update.station), -1);
     }
     if (threadIdx.x == 0) {
-        countTiesBefore(tile, arrays.keysIn + tile.window * windowCapacity, update, own);
+        countTiesBefore(tile, arrays.keysIn + tile.slice * sliceCapacity, update, own);
     }
     addToBlockSum(shifts.ofTile, own.ofTile);
     addToBlockSum(shifts.ofStretch, own.ofStretch);
     __syncthreads();
     sortShare(fresh, freshCount);
 
-    // Answer first: the host is waiting for this, and not for the merge.
-    const bool whole = arrays.windowsIn == nullptr;
+    // Answer first, because the host waits for the answer and not for the merge.
+    const bool whole = arrays.slicesIn == nullptr;
     const std::uint32_t before = tile.stretch.before + shifts.ofStretch;
     const std::uint32_t outStart = tile.start + shifts.ofTile - shifts.ofStretch;
     const std::uint32_t outEnd = outStart + keptCount + freshCount;
-    if (whole ? threadIdx.x < arrays.quantiles.size() : threadIdx.x == tile.window) {
+    if (whole ? threadIdx.x < arrays.quantiles.size() : threadIdx.x == tile.slice) {
         const std::uint32_t position = arrays.quantiles.rank(threadIdx.x, update.heldAfter) - before;
         if (position >= outStart && position < outEnd) {
             const EntryKey key = selectFromMerge(kept, keptCount, fresh, freshCount, position - outStart);
-            tellHost(arrays.report->answers[threadIdx.x], key >> valueShift << valueShift | position);
+            storeOnHost(arrays.report->answers[threadIdx.x], key >> valueShift << valueShift | position);
         }
     }
     if (!whole && tile.isLast() && threadIdx.x == 0) {
-        tellHost(arrays.report->windowSizes[tile.window], outEnd);
+        storeOnHost(arrays.report->sliceSizes[tile.slice], outEnd);
         const std::uint32_t tied = stationOf(tile.stretch.low) == update.station ? 0 : tile.stretch.tiedBefore;
-        arrays.windowsOut[tile.window] = {tile.stretch.low, tile.stretch.high, outEnd, before, tied};
+        arrays.slicesOut[tile.slice] = {tile.stretch.low, tile.stretch.high, outEnd, before, tied};
     }
 
-    mergeInto(arrays.keysOut + tile.window * windowCapacity + outStart, kept, keptCount, fresh, freshCount);
+    mergeInto(arrays.keysOut + tile.slice * sliceCapacity + outStart, kept, keptCount, fresh, freshCount);
 }
 
 } // namespace tidemark

@@ -4,7 +4,7 @@
 
 namespace tidemark {
 
-/// For one thread of each update.
+/// Exactly one thread must call this for each update.
 __device__ inline void noteDeaths(const PassArrays& pass, const PassUpdate& update, std::uint32_t number)
 {
     pass.freshDeaths[number] = update.death;

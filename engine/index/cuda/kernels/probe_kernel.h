@@ -7,7 +7,7 @@ namespace tidemark {
 /// See SortedIndex::keysAt and SortedIndex::ranksOf.
 enum class Probe { KeyAt, RankOf };
 
-/// Replaces each probe with its answer. They can lie in pinned host memory.
+/// Replaces each probe with its answer. The probes may be in pinned host memory.
 void launchProbes(Probe kind, const EntryKey* keys, std::uint32_t held, std::uint64_t* probes, std::uint32_t count,
                   cudaStream_t stream);
 

@@ -10,11 +10,11 @@
 namespace tidemark {
 namespace {
 
-/// One multiprocessor reads host memory slowly, so several blocks share a message's words.
-constexpr std::uint32_t wordsPerCourier = 128;
-constexpr std::uint32_t couriers = piecesFor(Message::wordCount, wordsPerCourier);
+/// One multiprocessor reads host memory slowly, so several relay blocks share the words of a message.
+constexpr std::uint32_t wordsPerRelayBlock = 128;
+constexpr std::uint32_t relayBlocks = piecesFor(Message::wordCount, wordsPerRelayBlock);
 
-/// About a second of loads. It is a count and not a time, so that being preempted does not use it up.
+/// About a second of loads. The limit is a count and not a time, so that a preempted kernel does not exceed it.
 constexpr std::uint32_t mostSpins = 1U << 22;
 
 template <class T>
@@ -37,25 +37,25 @@ __device__ OnDevice<std::uint64_t> relayed(Relay& relay, std::uint32_t number, s
     return OnDevice<std::uint64_t>(relay.messages[number % 4].words[word]);
 }
 
-/// Copies one word from the host whenever it changes. The thread with the first word also decides when to leave, so
-/// each update is taken by all blocks or by none.
-__device__ void carry(std::uint32_t word, Mailbox& mailbox, Relay& relay)
+/// Copies one word from the host to the device whenever it changes. The thread of the first word also decides when the
+/// kernel exits, so that each update is applied by all blocks or by none.
+__device__ void relayWord(std::uint32_t word, Mailbox& mailbox, Relay& relay)
 {
     using Clock = cuda::std::chrono::system_clock;
-    const Clock::time_point deadline = Clock::now() + cuda::std::chrono::milliseconds(residence.count());
+    const Clock::time_point deadline = Clock::now() + cuda::std::chrono::milliseconds(residentLifetime.count());
     std::uint32_t number = 0;
     spinUntil([&] {
         const std::uint64_t seen = OnHost(mailbox.message.words[word]).load(relaxed);
-        const bool over = OnDevice<std::uint32_t>(relay.over).load(relaxed) != 0;
+        const bool exiting = OnDevice<std::uint32_t>(relay.exiting).load(relaxed) != 0;
         if (Message::numberOf(seen) != number) {
             number = Message::numberOf(seen);
             relayed(relay, number, word).store(seen, relaxed);
         }
         if (word == 0 && Clock::now() > deadline) {
-            relayed(relay, number + 1, word).store(Message::word(number + 1, Message::leave), relaxed);
+            relayed(relay, number + 1, word).store(Message::word(number + 1, Message::exitRequest), relaxed);
             return true;
         }
-        return over;
+        return exiting;
     });
 }
 
@@ -70,7 +70,7 @@ __device__ LoneUpdate awaitHeader(Relay& relay, std::uint32_t number)
         spinUntil([&] {
             seen = relayed(relay, number, word).load(relaxed);
             return warp.all(Message::numberOf(seen) == number) ||
-                   warp.shfl(seen, 0) == Message::word(number, Message::leave);
+                   warp.shfl(seen, 0) == Message::word(number, Message::exitRequest);
         });
         if (threadIdx.x < Message::headerWords) {
             header[word] = static_cast<std::uint32_t>(seen);
@@ -101,40 +101,40 @@ __device__ void awaitReadings(Relay& relay, std::uint32_t number, std::uint32_t 
     });
 }
 
-/// A barrier for the blocks that have tiles. The grid's own would hold up the couriers too.
+/// A barrier for the blocks that have tiles. A grid-wide barrier would stop the relay blocks too.
 __device__ void awaitOtherTiles(Relay& relay, std::uint32_t number)
 {
     __syncthreads();
     if (threadIdx.x == 0) {
         const OnDevice<std::uint32_t> arrivals(relay.arrivals);
         arrivals.fetch_add(1, cuda::memory_order_release);
-        spinUntil([&] { return arrivals.load(cuda::memory_order_acquire) >= number * (gridDim.x - couriers); });
+        spinUntil([&] { return arrivals.load(cuda::memory_order_acquire) >= number * (gridDim.x - relayBlocks); });
     }
     __syncthreads();
 }
 
-/// The first blocks are couriers. Each of the others has its tile in registers before the update comes.
-/// With three on each multiprocessor, a large card has room for the largest index that is rewritten whole.
+/// The first blocks relay messages from the host. Each other block loads its tile into registers before the update
+/// arrives. With three blocks per multiprocessor, a large card has room for the largest index that is rewritten whole.
 __global__ void __launch_bounds__(tileThreads, 3)
     stayResident(const __grid_constant__ LoneArrays first, const __grid_constant__ LoneArrays second,
                  std::uint32_t held, std::uint32_t tiles, Mailbox* mailbox, Relay* relay)
 {
-    if (blockIdx.x < couriers) {
-        const std::uint32_t word = blockIdx.x * wordsPerCourier + threadIdx.x;
-        if (threadIdx.x < wordsPerCourier && word < Message::wordCount) {
-            carry(word, *mailbox, *relay);
+    if (blockIdx.x < relayBlocks) {
+        const std::uint32_t word = blockIdx.x * wordsPerRelayBlock + threadIdx.x;
+        if (threadIdx.x < wordsPerRelayBlock && word < Message::wordCount) {
+            relayWord(word, *mailbox, *relay);
         }
         return;
     }
-    const std::uint32_t block = blockIdx.x - couriers;
+    const std::uint32_t block = blockIdx.x - relayBlocks;
     for (std::uint32_t number = 1;; ++number) {
         const LoneArrays& arrays = number % 2 == 1 ? first : second;
         const LoneTile tile = loadTile(arrays, held, block / tiles, block % tiles);
         const LoneUpdate update = awaitHeader(*relay, number);
-        if (update.count == Message::leave) {
+        if (update.count == Message::exitRequest) {
             if (block == 0 && threadIdx.x == 0) {
-                OnDevice<std::uint32_t>(relay->over).store(1, relaxed);
-                tellHost(mailbox->leftBefore, number);
+                OnDevice<std::uint32_t>(relay->exiting).store(1, relaxed);
+                storeOnHost(mailbox->exitedBefore, number);
             }
             return;
         }
@@ -146,7 +146,7 @@ __global__ void __launch_bounds__(tileThreads, 3)
 
 std::uint32_t blocksFor(const LoneArrays& arrays, std::uint32_t tiles)
 {
-    return couriers + tiles * arrays.stretches();
+    return relayBlocks + tiles * arrays.stretches();
 }
 
 } // namespace
@@ -170,7 +170,7 @@ void launchResidentKernel(const LoneArrays& arrays, std::uint32_t held, std::uin
     LoneArrays first = arrays;
     LoneArrays second = arrays;
     std::swap(second.keysIn, second.keysOut);
-    std::swap(second.windowsIn, second.windowsOut);
+    std::swap(second.slicesIn, second.slicesOut);
     void* arguments[] = {&first, &second, &held, &tiles, &mailbox, &relay};
     check(cudaLaunchCooperativeKernel(stayResident, blocksFor(arrays, tiles), tileThreads, arguments, 0, stream));
 }

@@ -8,14 +8,14 @@
 
 namespace tidemark {
 
-/// One update on its way to a resident kernel. Each word has 32 bits of it below the update's number, so a word that
-/// is read whole shows by itself whether it has arrived, and none has to be read after another.
+/// One update for a resident kernel. Each word holds the update's number in its upper half and 32 bits of data in its
+/// lower half. So every word shows by itself whether it has arrived, and the words can be read in any order.
 struct alignas(128) Message {
     static constexpr std::uint32_t headerWords = sizeof(LoneUpdate) / sizeof(std::uint32_t);
     static constexpr std::uint32_t firstReading = 16;
     static constexpr std::uint32_t wordCount = firstReading + maxLoneReadings;
-    /// In the first word, in place of a count of readings.
-    static constexpr std::uint32_t leave = ~0U;
+    /// The request to exit. It goes in the first word, in place of the count of readings.
+    static constexpr std::uint32_t exitRequest = ~0U;
 
     static constexpr std::uint64_t word(std::uint32_t number, std::uint32_t payload)
     {
@@ -29,26 +29,27 @@ struct alignas(128) Message {
 /// In pinned host memory, and all zero before the first message. Updates are numbered from 1.
 struct Mailbox {
     Message message;
-    /// Once the kernel has decided to leave: the number of the first update that it does not apply.
-    std::uint64_t leftBefore;
+    /// Written when the kernel exits: the number of the first update that it did not apply.
+    std::uint64_t exitedBefore;
 };
 
-/// In device memory, and all zero at the launch.
+/// The device's copy of the messages, and the blocks' shared counters. All zero at the launch.
 struct Relay {
-    /// By number. The host is at most one update ahead of the slowest block, and the word to leave one more.
+    /// Indexed by number modulo 4. The host is at most one update ahead of the slowest block, and the request to exit
+    /// is at most one further.
     Message messages[4];
     std::uint32_t arrivals;
-    std::uint32_t over;
+    std::uint32_t exiting;
 };
 
-/// The kernel leaves after this long, far inside a display's watchdog.
-inline constexpr std::chrono::milliseconds residence{80};
+/// The kernel exits after this long, well before a display's watchdog would end it.
+inline constexpr std::chrono::milliseconds residentLifetime{80};
 
 /// Whether the device has room for all blocks at once.
 bool residentKernelFits(const LoneArrays& arrays, std::uint32_t tiles);
 
-/// Starts a kernel that applies each message as launchLoneUpdate would, with inputs and outputs changing places after
-/// every one. It takes at least the message that is in the mailbox already.
+/// Starts a kernel that applies each message as launchLoneUpdate would, swapping inputs and outputs after each. It
+/// always applies the message that is already in the mailbox.
 void launchResidentKernel(const LoneArrays& arrays, std::uint32_t held, std::uint32_t tiles, Mailbox* mailbox,
                           Relay* relay, cudaStream_t stream);
 

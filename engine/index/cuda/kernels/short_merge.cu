@@ -53,8 +53,9 @@ __global__ void __launch_bounds__(tileThreads) expandSorted(const PassArrays pas
     }
 }
 
-/// A key's place in a merge is the number of keys before it. A block takes a warp's width of one run's keys; its first
-/// warp looks them up in the index, and the others share the other runs. Tags keep the keys of two runs apart.
+/// A key's place in a merge is the number of keys before it. A block takes 32 keys of one update. Its first warp looks
+/// them up in the index, and the other warps divide the other updates among them. Tags make the keys of different
+/// updates distinct.
 __global__ void __launch_bounds__(placeWarps* warpThreads)
     placeFresh(const PassArrays pass, const EntryKey* index, std::uint32_t held, EntryKey* sorted)
 {

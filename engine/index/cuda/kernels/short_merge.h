@@ -8,12 +8,12 @@ namespace tidemark {
 inline constexpr std::uint32_t maxShortUpdates = 96;
 inline constexpr std::uint32_t maxShortReadings = 1024;
 
-/// As launchExpand, and each update's keys come out sorted. It reads `planned` and the pass's readings once, so they
-/// can lie in pinned host memory; `planned` is copied to the pass's updates.
+/// Like launchExpand, but each update's keys come out sorted. It reads `planned` and the pass's readings only once, so
+/// they may be in pinned host memory. It copies `planned` to the pass's updates.
 void launchExpandSorted(const PassArrays& pass, const PassUpdate* planned, cudaStream_t stream);
 
-/// Merges those runs and the index, in two launches where a radix sort and a merge take a dozen. `sorted` is scratch
-/// for the fresh keys.
+/// Merges the sorted updates and the index in two launches, where a radix sort and a merge take a dozen. `sorted` is
+/// scratch space for the fresh keys.
 void launchShortMerge(const PassArrays& pass, const EntryKey* index, std::uint32_t held, EntryKey* sorted,
                       cudaStream_t stream);
 

@@ -5,7 +5,7 @@
 
 namespace tidemark {
 
-void SortMerge::sortByValue(const EntryKey* keys, EntryKey* out, std::uint32_t count, DeviceShare& share,
+void SortMerge::sortByValue(const EntryKey* keys, EntryKey* out, std::uint32_t count, DeviceResources& resources,
                             cudaStream_t stream)
 {
     std::size_t bytes = 0;
@@ -13,11 +13,11 @@ void SortMerge::sortByValue(const EntryKey* keys, EntryKey* out, std::uint32_t c
         check(cub::DeviceRadixSort::SortKeys(scratch, bytes, keys, out, count, valueShift, 64, stream));
     };
     sort(nullptr);
-    sort(m_sortScratch.prepare(bytes, share));
+    sort(m_sortScratch.prepare(bytes, resources));
 }
 
 void SortMerge::merge(const EntryKey* first, std::uint32_t firstCount, const EntryKey* second,
-                      std::uint32_t secondCount, EntryKey* out, DeviceShare& share, cudaStream_t stream)
+                      std::uint32_t secondCount, EntryKey* out, DeviceResources& resources, cudaStream_t stream)
 {
     std::size_t bytes = 0;
     const auto merge = [&](void* scratch) {
@@ -25,7 +25,7 @@ void SortMerge::merge(const EntryKey* first, std::uint32_t firstCount, const Ent
                                           cuda::std::less<EntryKey>(), stream));
     };
     merge(nullptr);
-    merge(m_mergeScratch.prepare(bytes, share));
+    merge(m_mergeScratch.prepare(bytes, resources));
 }
 
 } // namespace tidemark

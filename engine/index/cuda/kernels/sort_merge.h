@@ -9,11 +9,12 @@ namespace tidemark {
 class SortMerge {
 public:
     /// Sorts by value alone and keeps the order of equal values, which takes half the passes of a full sort.
-    void sortByValue(const EntryKey* keys, EntryKey* out, std::uint32_t count, DeviceShare& share, cudaStream_t stream);
+    void sortByValue(const EntryKey* keys, EntryKey* out, std::uint32_t count, DeviceResources& resources,
+                     cudaStream_t stream);
 
-    /// CUB's merge is not stable, which cannot show here: equal keys are identical.
+    /// CUB's merge is not stable, which does not matter here, because equal keys are identical.
     void merge(const EntryKey* first, std::uint32_t firstCount, const EntryKey* second, std::uint32_t secondCount,
-               EntryKey* out, DeviceShare& share, cudaStream_t stream);
+               EntryKey* out, DeviceResources& resources, cudaStream_t stream);
 
 private:
     DeviceArray<std::byte> m_sortScratch;

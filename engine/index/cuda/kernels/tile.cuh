@@ -27,14 +27,14 @@ __device__ inline std::uint32_t countBelow(const EntryKey* sorted, std::uint32_t
     return cub::LowerBound(sorted, count, key);
 }
 
-/// Where in the block's tile this thread's item lies. Each warp has one stretch, which it reads row by row.
+/// The position of this thread's item in the block's tile. Each warp reads one contiguous part, row by row.
 __device__ inline std::uint32_t placeInTile(std::uint32_t item)
 {
     return (threadIdx.x / warpThreads * tileItems + item) * warpThreads + threadIdx.x % warpThreads;
 }
 
-/// Calls emit(item, position) for the kept items, numbered in tile order, and returns how many the block keeps.
-/// It contains a barrier, passed before the first emit.
+/// Calls emit(item, position) for the kept items, numbered in tile order, and returns how many the block keeps. All
+/// threads pass a barrier before the first call.
 template <class Emit>
 __device__ std::uint32_t packTile(const bool (&keep)[tileItems], Emit emit)
 {

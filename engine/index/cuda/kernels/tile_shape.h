@@ -11,7 +11,7 @@ inline constexpr std::uint32_t tileSize = tileThreads * tileItems;
 /// A batch pass sums its counts over groups of this many tiles, so that finding a rank skips whole groups.
 inline constexpr std::uint32_t groupTiles = 32;
 
-/// At least one: an empty array still has a block to act for it.
+/// Divides, rounding up. The result is at least one, so that even an empty array gets a block.
 constexpr std::uint32_t piecesFor(std::uint32_t count, std::uint32_t pieceSize)
 {
     return count == 0 ? 1 : (count + pieceSize - 1) / pieceSize;

@@ -1,4 +1,4 @@
-#include "engine/index/cpu/rank_window.h"
+#include "engine/index/cpu/rank_slice.h"
 
 #include <cmath>
 #include <limits>
@@ -6,14 +6,14 @@
 namespace tidemark {
 namespace {
 
-/// A window holds at most this many times its reach, which is twice what it starts with.
+/// A slice starts with twice its reach in readings, and may grow to this many times its reach.
 constexpr std::size_t roomPerReach = 4;
-/// Adding or removing a value, and searching for its place, cost about as much as moving this many.
+/// The cost of adding or removing a value, and of searching for its place, as a number of values moved.
 constexpr std::size_t movesPerEdit = 96;
 constexpr std::size_t movesPerSearch = 384;
-/// Values are stepped over one by one this far before a search takes over, since an update's readings often lie close.
+/// This many values are scanned one by one before a search starts, since an update's readings often lie close.
 constexpr int nearby = 8;
-/// A search first strides over the values that are about to move anyway, so that it touches no others.
+/// A search first advances in strides of this length, so that it touches only values that have to move anyway.
 constexpr std::ptrdiff_t stride = 256;
 
 /// Several times the distance that a rank wanders when all stations draw from one distribution.
@@ -27,7 +27,7 @@ std::size_t greatestReach(std::size_t held)
     return std::clamp<std::size_t>(held / 16, leastReach(held), 1U << 19);
 }
 
-/// The end of the stretch of `value` that starts at `first`, if any does.
+/// Skips the elements equal to `value` that start at `first`, if there are any.
 const ValueKey* pastTies(const ValueKey* first, const ValueKey* last, ValueKey value)
 {
     return first != last && *first == value ? firstNotBelow(first, last, value + 1) : first;
@@ -35,14 +35,14 @@ const ValueKey* pastTies(const ValueKey* first, const ValueKey* last, ValueKey v
 
 } // namespace
 
-void RankWindow::reserve(std::size_t held, Footprint& footprint)
+void RankSlice::reserve(std::size_t held, Footprint& footprint)
 {
     m_inside.prepare(roomPerReach * greatestReach(held), footprint, m_size);
 }
 
-void RankWindow::centre(std::span<const EntryKey> keys, std::uint32_t rank, std::size_t worth)
+void RankSlice::centre(std::span<const EntryKey> keys, std::uint32_t rank, std::size_t moveBudget)
 {
-    adaptReach(keys.size(), worth);
+    adaptReach(keys.size(), moveBudget);
     m_low = rank >= m_reach ? valueKeyOf(keys[rank - m_reach]) : 0;
     m_high = valueKeyOf(rank + m_reach < keys.size() ? keys[rank + m_reach] : endKey);
 
@@ -57,36 +57,36 @@ void RankWindow::centre(std::span<const EntryKey> keys, std::uint32_t rank, std:
     std::transform(first, last, m_inside.data(), [](EntryKey key) { return valueKeyOf(key); });
 }
 
-/// Moves cost more the wider the window is, and folds the narrower: their sum is least where the two are alike.
-void RankWindow::adaptReach(std::size_t held, std::size_t worth)
+/// A wider slice costs more in moves, and a narrower one more in folds. The sum is least where the two are about equal.
+void RankSlice::adaptReach(std::size_t held, std::size_t moveBudget)
 {
-    if (m_strained && m_moved < worth) {
+    if (m_tooNarrow && m_moved < moveBudget) {
         m_reach *= 2;
-    } else if (m_moved > 4 * worth) {
+    } else if (m_moved > 4 * moveBudget) {
         m_reach /= 2;
     }
     m_greatestReach = greatestReach(held);
     m_reach = std::clamp(m_reach, leastReach(held), m_greatestReach);
-    m_strained = false;
+    m_tooNarrow = false;
     m_moved = 0;
-    m_mostMoved = m_reach > 2 * leastReach(held) ? 32 * worth : std::numeric_limits<std::size_t>::max();
+    m_mostMoved = m_reach > 2 * leastReach(held) ? 32 * moveBudget : std::numeric_limits<std::size_t>::max();
 }
 
-std::optional<ValueKey> RankWindow::follow(const Change& change, std::uint32_t rank)
+std::optional<ValueKey> RankSlice::follow(const Change& change, std::uint32_t rank)
 {
-    const Cut gone = cut(change.old);
-    const Cut come = cut(change.fresh);
-    m_below += come.below - gone.below;
-    m_atLow += come.atLow - gone.atLow;
-    m_atHigh += come.atHigh - gone.atHigh;
-    if (!covers(rank, m_size - gone.inside.size() + come.inside.size()) || m_moved > m_mostMoved) {
+    const Cut removed = cut(change.old);
+    const Cut added = cut(change.fresh);
+    m_below += added.below - removed.below;
+    m_atLow += added.atLow - removed.atLow;
+    m_atHigh += added.atHigh - removed.atHigh;
+    if (!covers(rank, m_size - removed.inside.size() + added.inside.size()) || m_moved > m_mostMoved) {
         return std::nullopt;
     }
-    if (!gone.inside.empty()) {
-        remove(gone.inside);
+    if (!removed.inside.empty()) {
+        remove(removed.inside);
     }
-    if (!come.inside.empty()) {
-        insert(come.inside);
+    if (!added.inside.empty()) {
+        insert(added.inside);
     }
 
     const std::size_t first = m_below + m_atLow;
@@ -96,24 +96,25 @@ std::optional<ValueKey> RankWindow::follow(const Change& change, std::uint32_t r
     return rank - first < m_size ? m_inside.data()[rank - first] : m_high;
 }
 
-/// Whether the window, with `size` readings inside, holds the rank and fits its room. Notes how near it comes.
-bool RankWindow::covers(std::uint32_t rank, std::size_t size)
+/// Whether the slice, with `size` readings inside, contains the rank and fits its array. Marks the slice as too narrow
+/// if it fails or comes close to failing.
+bool RankSlice::covers(std::uint32_t rank, std::size_t size)
 {
     const std::size_t end = m_below + m_atLow + size + m_atHigh;
     if (rank >= m_below && rank < end && size <= roomPerReach * m_reach) {
         const std::size_t margin = m_reach / 4;
-        m_strained = m_strained || (m_low != 0 && rank < m_below + margin) ||
-                     (m_high != valueKeyOf(endKey) && rank + margin >= end);
+        m_tooNarrow = m_tooNarrow || (m_low != 0 && rank < m_below + margin) ||
+                      (m_high != valueKeyOf(endKey) && rank + margin >= end);
         return true;
     }
-    m_strained = true;
+    m_tooNarrow = true;
     if (rank + m_greatestReach < m_below || rank > end + m_greatestReach || size > roomPerReach * m_greatestReach) {
-        m_reach = 0; // No window would have lasted, so the next is the cheapest.
+        m_reach = 0; // Not even the widest slice would have lasted, so use the narrowest next.
     }
     return false;
 }
 
-RankWindow::Cut RankWindow::cut(Run run) const
+RankSlice::Cut RankSlice::cut(Run run) const
 {
     const ValueKey* const end = run.data() + run.size();
     const ValueKey* const low = firstNotBelow(run.data(), end, m_low);
@@ -123,15 +124,15 @@ RankWindow::Cut RankWindow::cut(Run run) const
             static_cast<std::uint32_t>(pastTies(last, end, m_high) - last)};
 }
 
-/// Every one of the values is in the window.
-void RankWindow::remove(Run values)
+/// All of the values must be in the slice.
+void RankSlice::remove(Run values)
 {
     ValueKey* const end = m_inside.data() + m_size;
     ValueKey* out = firstNotBelow(m_inside.data(), end, values.front());
     ValueKey* in = out + 1;
     m_moved += static_cast<std::size_t>(end - in) + values.size() * movesPerEdit;
     for (const ValueKey value : values.subspan(1)) {
-        for (int step = 0; step < nearby && *in < value; ++step) {
+        for (int scanned = 0; scanned < nearby && *in < value; ++scanned) {
             *out++ = *in++;
         }
         if (*in < value) {
@@ -150,7 +151,7 @@ void RankWindow::remove(Run values)
     m_size -= values.size();
 }
 
-void RankWindow::insert(Run values)
+void RankSlice::insert(Run values)
 {
     ValueKey* const begin = m_inside.data();
     ValueKey* in = begin + m_size;
@@ -158,7 +159,7 @@ void RankWindow::insert(Run values)
     for (std::size_t i = values.size(); i-- > 0;) {
         const ValueKey value = values[i];
         const auto mustMove = [&] { return in != begin && in[-1] > value; };
-        for (int step = 0; step < nearby && mustMove(); ++step) {
+        for (int scanned = 0; scanned < nearby && mustMove(); ++scanned) {
             *--out = *--in;
         }
         if (mustMove()) {

@@ -7,27 +7,28 @@
 
 namespace tidemark {
 
-/// The readings around one rank. It follows updates without the index, for as long as the rank stays inside.
+/// The readings around one rank. A slice applies updates without the sorted array for as long as the rank stays inside
+/// it.
 ///
-/// It has a low and a high bound. Readings strictly between them are kept, sorted. Those below the low bound and those
-/// equal to either are only counted, so no number of ties at a bound makes it large.
-class RankWindow {
+/// It has a low and a high bound. Readings strictly between them are kept, sorted. Readings below the low bound, or
+/// equal to either bound, are only counted, so ties at a bound never make the slice large.
+class RankSlice {
 public:
-    /// Makes room for the widest window on an index of this size.
+    /// Makes room for the widest slice on an index of this size.
     void reserve(std::size_t held, Footprint& footprint);
 
-    /// Starts afresh around `rank`. It widens or narrows so as to move about `worth` values between folds.
-    void centre(std::span<const EntryKey> keys, std::uint32_t rank, std::size_t worth);
+    /// Rebuilds the slice around `rank`, with a width chosen to move about `moveBudget` values between folds.
+    void centre(std::span<const EntryKey> keys, std::uint32_t rank, std::size_t moveBudget);
 
     /// Applies an update, and returns the reading that then has this rank. Returns nothing if the rank has left the
-    /// window, nothing is held, or the window is overfull; then only centre() may come next.
+    /// slice, the index is empty, or the slice is overfull. After that, the next call must be centre().
     std::optional<ValueKey> follow(const Change& change, std::uint32_t rank);
 
-    /// Its work since centre(), in values moved.
+    /// The work done since centre(), as a number of values moved.
     std::size_t moved() const { return m_moved; }
 
 private:
-    /// How one run falls on the window.
+    /// One run, divided at the slice's bounds.
     struct Cut {
         std::uint32_t below = 0;
         std::uint32_t atLow = 0;
@@ -39,7 +40,7 @@ private:
     bool covers(std::uint32_t rank, std::size_t size);
     void remove(Run values);
     void insert(Run values);
-    void adaptReach(std::size_t held, std::size_t worth);
+    void adaptReach(std::size_t held, std::size_t moveBudget);
 
     ValueKey m_low = 0;
     ValueKey m_high = valueKeyOf(endKey);
@@ -52,10 +53,10 @@ private:
     /// How many readings centre() takes on each side of the rank.
     std::size_t m_reach = 0;
     std::size_t m_greatestReach = 0;
-    /// Whether the window has proved too narrow, or nearly so, since centre().
-    bool m_strained = false;
+    /// Whether the slice has proved too narrow, or nearly so, since centre().
+    bool m_tooNarrow = false;
     std::size_t m_moved = 0;
-    /// Having moved this many, a widened window gives up, so that it gets the chance to narrow.
+    /// A widened slice fails on purpose after moving this many values, so that centre() can narrow it.
     std::size_t m_mostMoved = 0;
 };
 

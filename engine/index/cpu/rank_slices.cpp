@@ -1,4 +1,4 @@
-#include "engine/index/cpu/rank_windows.h"
+#include "engine/index/cpu/rank_slices.h"
 
 #include <algorithm>
 #include <utility>
@@ -6,34 +6,34 @@
 namespace tidemark {
 namespace {
 
-/// In the unit of Workers: what it costs a window to follow an update that leaves it as it is, and how many values it
-/// moves for a cost of one.
+/// In the unit that Workers defines: the cost of following an update that does not change the slice, and the number of
+/// values that a slice moves for a cost of one.
 constexpr std::size_t followCost = 8;
 constexpr std::size_t movesPerCost = 128;
 
 } // namespace
 
-RankWindows::RankWindows(const Quantiles& quantiles, Workers workers)
+RankSlices::RankSlices(const Quantiles& quantiles, Workers workers)
     : m_quantiles(quantiles), m_workers(std::move(workers)), m_followers(quantiles.size())
 {
 }
 
-void RankWindows::reserve(std::size_t held, Footprint& footprint)
+void RankSlices::reserve(std::size_t held, Footprint& footprint)
 {
     for (Follower& follower : m_followers) {
-        follower.window.reserve(held, footprint);
+        follower.slice.reserve(held, footprint);
     }
 }
 
-void RankWindows::centre(std::span<const EntryKey> keys, std::size_t foldCost)
+void RankSlices::centre(std::span<const EntryKey> keys, std::size_t foldCost)
 {
     const auto held = static_cast<std::uint32_t>(keys.size());
-    const std::size_t worth = foldCost * movesPerCost / m_followers.size();
+    const std::size_t moveBudget = foldCost * movesPerCost / m_followers.size();
     m_workers.forEach(m_followers.size(), foldCost / 2,
-                      [&](std::size_t q) { m_followers[q].window.centre(keys, rankOf(q, held), worth); });
+                      [&](std::size_t q) { m_followers[q].slice.centre(keys, rankOf(q, held), moveBudget); });
 }
 
-RankWindows::Followed RankWindows::follow(const IndexWork& work, std::span<const Change> changes)
+RankSlices::Outcome RankSlices::follow(const IndexWork& work, std::span<const Change> changes)
 {
     const std::size_t width = m_followers.size();
     const std::size_t expected = m_costEach * changes.size();
@@ -53,26 +53,26 @@ RankWindows::Followed RankWindows::follow(const IndexWork& work, std::span<const
         }
     }
     m_costEach = cost / changes.size();
-    return {answered, m_workers.shares(expected) ? std::max(longest, m_workers.duration(cost)) : cost};
+    return {answered, m_workers.isParallel(expected) ? std::max(longest, m_workers.duration(cost)) : cost};
 }
 
-void RankWindows::followOne(std::size_t quantile, const IndexWork& work, std::span<const Change> changes)
+void RankSlices::followOne(std::size_t quantile, const IndexWork& work, std::span<const Change> changes)
 {
     Follower& follower = m_followers[quantile];
-    const std::size_t movedBefore = follower.window.moved();
+    const std::size_t movedBefore = follower.slice.moved();
     std::size_t i = 0;
     for (; i < changes.size(); ++i) {
-        const std::optional<ValueKey> answer = follower.window.follow(changes[i], rankOf(quantile, work.heldAfter[i]));
+        const std::optional<ValueKey> answer = follower.slice.follow(changes[i], rankOf(quantile, work.heldAfter[i]));
         if (!answer) {
             break;
         }
         follower.answers[i] = *answer;
     }
     follower.answered = i;
-    follower.cost = i * followCost + (follower.window.moved() - movedBefore) / movesPerCost;
+    follower.cost = i * followCost + (follower.slice.moved() - movedBefore) / movesPerCost;
 }
 
-std::uint32_t RankWindows::rankOf(std::size_t quantile, std::uint32_t held) const
+std::uint32_t RankSlices::rankOf(std::size_t quantile, std::uint32_t held) const
 {
     return held == 0 ? 0 : m_quantiles.rank(quantile, held);
 }

@@ -1,4 +1,4 @@
-#include "engine/doctor/test_workload.h"
+#include "engine/doctor/round_trip_data.h"
 
 #include <algorithm>
 #include <cerrno>
@@ -8,7 +8,7 @@
 
 namespace tidemark {
 
-TestWorkload::TestWorkload(const std::string& path) : m_name(path.empty() ? "a pattern" : path)
+RoundTripData::RoundTripData(const std::string& path) : m_name(path.empty() ? "a pattern" : path)
 {
     if (path.empty()) {
         return;
@@ -26,7 +26,7 @@ TestWorkload::TestWorkload(const std::string& path) : m_name(path.empty() ? "a p
     }
 }
 
-std::size_t TestWorkload::read(std::span<char> room)
+std::size_t RoundTripData::read(std::span<char> room)
 {
     if (m_file.is_open()) {
         if (m_file.read(room.data(), std::ssize(room)).bad()) {

@@ -1,0 +1,105 @@
+#include "engine/index/cuda/cuda_slices.h"
+
+#include "engine/index/cuda/nvtx_range.h"
+
+#include <algorithm>
+
+namespace tidemark {
+namespace {
+
+/// The keys cut on either side of a rank. The rest of a slice's capacity is room to grow.
+constexpr std::uint32_t halfSlice = sliceCapacity * 2 / 5;
+
+} // namespace
+
+CudaSlices::CudaSlices(DeviceState& state, CudaBatchPass& pass, const Quantiles& quantiles)
+    : m_state(state), m_pass(pass), m_quantiles(quantiles)
+{
+}
+
+void CudaSlices::cut(std::uint32_t held)
+{
+    const NvtxRange range("cut windows"); // Users filter profiles by this name.
+    m_keys.prepare(std::size_t{2} * m_quantiles.size() * sliceCapacity, m_state.resources);
+    m_stretches.prepare(std::size_t{2} * m_quantiles.size(), m_state.resources);
+    m_heldAtCut = m_heldAtFold = m_held = held;
+    m_margin = sliceCapacity;
+    for (std::size_t q = 0; q < m_quantiles.size(); ++q) {
+        const std::uint32_t rank = m_quantiles.rank(q, held);
+        m_cuts.begins[q] = rank - std::min(rank, halfSlice);
+        m_cuts.ends[q] = std::min(rank + halfSlice, held);
+        m_margin = std::min(m_margin, marginOf(q, rank - m_cuts.begins[q], m_cuts.ends[q] - m_cuts.begins[q]));
+    }
+    launchCutSlices(m_state.keys.data(), held, m_cuts, arrays(), m_state.stream.get());
+    awaitWork(m_state.stream.get(), m_state.resources.timeout());
+    m_cut = true;
+}
+
+void CudaSlices::drop()
+{
+    fold();
+    m_cut = false;
+}
+
+/// A slice that reaches an end of the index takes every new key beyond that end, so its rank cannot leave on that side.
+std::uint32_t CudaSlices::marginOf(std::size_t slice, std::uint32_t position, std::uint32_t size) const
+{
+    return std::min({m_cuts.begins[slice] > 0 ? position : sliceCapacity,
+                     m_cuts.ends[slice] < m_heldAtCut ? size - 1 - position : sliceCapacity, sliceCapacity - size});
+}
+
+/// An update moves a rank towards either edge by no more than the greater of its new and old number of readings.
+std::size_t CudaSlices::safeUpdates(const IndexWork& work) const
+{
+    const std::size_t most = std::min(work.size(), maxPassUpdates - m_unfolded.size());
+    std::uint32_t reach = 0;
+    for (std::size_t i = 0; i < most; ++i) {
+        reach += std::max(work.batch.updates[i].count, work.replaced[i]);
+        if (reach > m_margin) {
+            return i;
+        }
+    }
+    return most;
+}
+
+LoneArrays CudaSlices::arrays() const
+{
+    const std::size_t in = std::size_t{m_inputHalf} * m_quantiles.size();
+    const std::size_t out = m_quantiles.size() - in;
+    return {.keysIn = m_keys.data() + in * sliceCapacity,
+            .keysOut = m_keys.data() + out * sliceCapacity,
+            .slicesIn = m_stretches.data() + in,
+            .slicesOut = m_stretches.data() + out,
+            .quantiles = m_quantiles};
+}
+
+void CudaSlices::advance(StationId station)
+{
+    m_inputHalf ^= 1;
+    m_unfolded.push_back(station);
+}
+
+void CudaSlices::observe(const LoneReport& report, std::uint32_t held)
+{
+    m_held = held;
+    m_margin = sliceCapacity;
+    for (std::size_t q = 0; q < m_quantiles.size(); ++q) {
+        m_margin = std::min(m_margin, marginOf(q, static_cast<std::uint32_t>(report.answers[q]),
+                                               static_cast<std::uint32_t>(report.sliceSizes[q])));
+    }
+}
+
+void CudaSlices::fold()
+{
+    if (m_unfolded.empty()) {
+        return;
+    }
+    std::ranges::sort(m_unfolded);
+    m_unfolded.erase(std::ranges::unique(m_unfolded).begin(), m_unfolded.end());
+    awaitWork(stream(), m_state.resources.timeout()); // The last update may still be writing its slot.
+    m_pass.fold(m_unfolded, m_heldAtFold, m_held);
+    m_heldAtFold = m_held;
+    m_unfolded.clear();
+}
+
+} // namespace tidemark
