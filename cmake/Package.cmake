@@ -6,7 +6,7 @@ install(FILES resources/tidemark.xml DESTINATION ${CMAKE_INSTALL_DATADIR}/mime/p
 install(FILES resources/icons/tidemark.svg DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps)
 install(DIRECTORY resources/predictors DESTINATION ${CMAKE_INSTALL_DATADIR}/tidemark)
 install(FILES bindings/c/tidemark_shm.h TYPE INCLUDE)
-install(FILES README.md resources/copyright TYPE DOC)
+install(FILES README.md CHANGELOG.md resources/copyright TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 configure_file(resources/tidemark.1.in tidemark.1 @ONLY)

@@ -33,7 +33,7 @@ struct Injection {
 
     bool begun = false;
     bool fired = false;
-    /// Whether each was reached in mid-run.
+    /// For each call site, whether it was reached in mid-run.
     std::map<Site, bool> reached = {};
 };
 
@@ -61,7 +61,7 @@ void begin()
 /// Its one call is made only when a kernel is late, which card_trouble_test brings about.
 constexpr std::string_view spinningFile = "cuda_waits.h";
 
-/// The calls that only the library makes are among these.
+/// Uses the library, to reach the CUDA calls that only it makes.
 void useLibrary()
 {
     Index index({.backend = Index::Backend::Cuda});
@@ -79,7 +79,7 @@ struct Statement {
 
 std::vector<Statement> checksInSource(const QStringList& patterns)
 {
-    // Those that hand `where` on have the site of their caller.
+    // A function that passes `where` on reports its caller's site, so it is left out.
     static const QRegularExpression checked(
         R"((?<!void |bool |_t |Deadline::)\b(check|outcomeOf|awaitWork|isDone)\((?![^;]*\bwhere\b)(?!\))[^;{]*[;{])");
     std::vector<Statement> statements;
@@ -111,7 +111,7 @@ private slots:
         }
         m_scenarios = everyPath(m_folder.write("median.cu", medianWithScan));
         for (const Scenario& scenario : m_scenarios) {
-            scenario.play(); // What happens only once in a process is out of the way after this.
+            scenario.play(); // The first run also makes the calls that happen once in a process.
             injection = {};
             const Scenario::Outcome outcome = scenario.play(begin, recording());
             QCOMPARE(outcome.mistake, "");
@@ -206,7 +206,7 @@ private:
 
     ScratchFolder m_folder;
     std::vector<Scenario> m_scenarios;
-    /// A scenario that reaches each, and whether it does so in mid-run.
+    /// For each call site, a scenario that reaches it, and whether it does so in mid-run.
     std::map<Site, std::pair<const Scenario*, bool>> m_sites;
     std::set<Site> m_librarySites;
 };

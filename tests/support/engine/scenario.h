@@ -36,7 +36,7 @@ private:
 /// output "median", or empty.
 std::vector<Scenario> everyPath(const std::string& predictor);
 
-/// Its code for such a predictor.
+/// The source of such a predictor.
 extern const char* const medianWithScan;
 
 } // namespace tidemark::test
