@@ -1,37 +1,10 @@
 #include "engine/formats/units.h"
 
 #include "engine/core/text.h"
-
-#include <algorithm>
-#include <array>
+#include "engine/formats/unit_system.h"
 
 namespace tidemark {
 namespace {
-
-/// Each with its spellings, which are compared without case, spaces and underscores.
-constexpr auto spellings = std::to_array<std::pair<std::string_view, std::string_view>>(
-    {{"°C", "°C,C,℃,ºC,degC,degreeC,degreesC,Celsius,degreeCelsius,degreesCelsius"},
-     {"°F", "°F,ºF,degF,degreeF,degreesF,Fahrenheit,degreeFahrenheit,degreesFahrenheit"},
-     {"K", "K,Kelvin,degK,degreeK,degreesK"},
-     {"m", "m,meter,meters,metre,metres"},
-     {"s", "sec,second,seconds"},
-     {"m/s", "m/s,ms-1,ms^-1,meter/second,meters/second,meterspersecond"},
-     {"hPa", "hPa,mbar,millibar,millibars"},
-     {"dbar", "dbar,decibar,decibars"},
-     {"%", "%,percent"},
-     {"psu", "psu"}});
-
-std::string_view knownUnit(std::string_view unit)
-{
-    std::string bare(unit);
-    std::erase_if(bare, [](char c) { return c == ' ' || c == '_'; });
-    for (const auto& [plain, list] : spellings) {
-        if (std::ranges::any_of(splitList(list), [&](const std::string& each) { return sameName(each, bare); })) {
-            return plain;
-        }
-    }
-    return {};
-}
 
 bool isBracketed(std::string_view text)
 {
@@ -44,7 +17,8 @@ std::string_view unitInName(std::string_view name)
 {
     const std::size_t open = name.find_first_of("([");
     if (const std::size_t comma = name.find(','); comma < open) {
-        if (const std::string_view unit = trimmed(name.substr(comma + 1, open - comma - 1)); !knownUnit(unit).empty()) {
+        if (const std::string_view unit = trimmed(name.substr(comma + 1, open - comma - 1));
+            !symbolOfUnit(unit).empty()) {
             return unit;
         }
     }
@@ -58,13 +32,13 @@ std::string plainUnit(std::string_view unit)
     if (isBracketed(unit) && unitInName(unit).size() + 2 == unit.size()) {
         unit = unitInName(unit);
     }
-    const std::string_view known = knownUnit(unit);
-    return std::string(unit == "-" ? "" : (known.empty() ? unit : known));
+    const std::string known = symbolOfUnit(unit);
+    return known.empty() && unit != "-" ? std::string(unit) : known;
 }
 
 bool looksLikeUnit(std::string_view text)
 {
-    return isBracketed(text) || !knownUnit(text).empty();
+    return isBracketed(text) || !symbolOfUnit(text).empty();
 }
 
 bool unitsDiffer(std::string_view a, std::string_view b)

@@ -18,7 +18,7 @@ constexpr std::size_t nowhere = SIZE_MAX;
 
 /// CF's ragged arrays tie each sample to its profile or station: by a count for each of those, or an index for each
 /// sample. Returns the dimension that this variable ties `samples` to, and the index there of each.
-std::optional<std::pair<int, Indexes>> tieOf(const NetcdfFile& file, const Variable& tie, int samples)
+std::optional<std::pair<int, Indexes>> raggedIndexOf(const NetcdfFile& file, const Variable& tie, int samples)
 {
     if (tie.dimensions.size() != 1 || tie.kind != Variable::Kind::Numbers) {
         return std::nullopt;
@@ -50,15 +50,15 @@ std::optional<std::pair<int, Indexes>> tieOf(const NetcdfFile& file, const Varia
 }
 
 /// Through at most `hops` ties: from a sample to its profile, and on to the profile's station.
-std::optional<Indexes> followTies(const NetcdfFile& file, int from, int to, int hops)
+std::optional<Indexes> followRaggedIndexes(const NetcdfFile& file, int from, int to, int hops)
 {
     for (const Variable& variable : file.variables()) {
-        std::optional<std::pair<int, Indexes>> tie = tieOf(file, variable, from);
+        std::optional<std::pair<int, Indexes>> tie = raggedIndexOf(file, variable, from);
         if (tie && tie->first == to) {
             return std::move(tie->second);
         }
         if (const std::optional<Indexes> next =
-                tie && hops > 1 ? followTies(file, tie->first, to, hops - 1) : std::nullopt) {
+                tie && hops > 1 ? followRaggedIndexes(file, tie->first, to, hops - 1) : std::nullopt) {
             for (std::size_t& index : tie->second) {
                 index = index < next->size() ? (*next)[index] : nowhere;
             }
@@ -122,27 +122,28 @@ std::optional<NetcdfColumn> NetcdfColumn::over(const NetcdfFile& file, const Var
         dimensions = dimensions.first(dimensions.size() - 1);
     }
     for (const int dimension : dimensions) {
-        Step step{dimension,
-                  static_cast<std::size_t>(std::ranges::find(grid.dimensions, dimension) - grid.dimensions.begin()),
-                  {}};
-        if (step.axis == grid.dimensions.size()) {
-            step.axis = 0;
-            step.indexes = followTies(file, grid.dimensions.front(), dimension, 2);
-            if (!step.indexes && file.dimension(dimension).length != 1) {
+        DimensionLink link{
+            dimension,
+            static_cast<std::size_t>(std::ranges::find(grid.dimensions, dimension) - grid.dimensions.begin()),
+            {}};
+        if (link.axis == grid.dimensions.size()) {
+            link.axis = 0;
+            link.indexes = followRaggedIndexes(file, grid.dimensions.front(), dimension, 2);
+            if (!link.indexes && file.dimension(dimension).length != 1) {
                 return std::nullopt;
             }
-            if (!step.indexes) {
+            if (!link.indexes) {
                 continue;
             }
         }
-        column.m_steps.push_back(std::move(step));
+        column.m_dimensions.push_back(std::move(link));
     }
     return variable.kind == Variable::Kind::Other ? std::nullopt : std::optional(std::move(column));
 }
 
 bool NetcdfColumn::runsAlong(std::size_t axis) const
 {
-    return std::ranges::count(m_steps, axis, &Step::axis) > 0;
+    return std::ranges::count(m_dimensions, axis, &DimensionLink::axis) > 0;
 }
 
 void NetcdfColumn::load(const NetcdfFile::Slab& slab)
@@ -166,16 +167,16 @@ void NetcdfColumn::load(const NetcdfFile::Slab& slab)
 std::optional<std::size_t> NetcdfColumn::offsetOf(Place place) const
 {
     std::size_t offset = 0;
-    for (const Step& step : m_steps) {
-        std::size_t index = place[step.axis];
-        if (step.indexes) {
-            index = index < step.indexes->size() ? (*step.indexes)[index] : nowhere;
+    for (const DimensionLink& link : m_dimensions) {
+        std::size_t index = place[link.axis];
+        if (link.indexes) {
+            index = index < link.indexes->size() ? (*link.indexes)[index] : nowhere;
         }
         if (index == nowhere) {
             return std::nullopt;
         }
-        offset = step.dimension == m_slab->dimension ? offset * m_slab->count + index - m_slab->first
-                                                     : offset * m_file->dimension(step.dimension).length + index;
+        offset = link.dimension == m_slab->dimension ? offset * m_slab->count + index - m_slab->first
+                                                     : offset * m_file->dimension(link.dimension).length + index;
     }
     return offset;
 }
@@ -190,8 +191,8 @@ long double NetcdfColumn::packed(Place place) const
     const std::optional<std::size_t> offset = offsetOf(place);
     const long double stored = offset ? m_numbers[*offset] : NAN;
     const long double value = asUnsigned(stored);
-    const auto isIt = [&](double code) { return code == static_cast<double>(stored) || code == value; };
-    return std::ranges::any_of(m_missing, isIt) ? NAN : value;
+    const auto matches = [&](double code) { return code == static_cast<double>(stored) || code == value; };
+    return std::ranges::any_of(m_missing, matches) ? NAN : value;
 }
 
 long double NetcdfColumn::number(Place place) const

@@ -33,7 +33,7 @@ public:
 
 private:
     /// One of the variable's dimensions.
-    struct Step {
+    struct DimensionLink {
         int dimension = 0;
         /// The grid's that it goes by.
         std::size_t axis = 0;
@@ -51,7 +51,7 @@ private:
 
     const NetcdfFile* m_file;
     const Variable* m_variable;
-    std::vector<Step> m_steps;
+    std::vector<DimensionLink> m_dimensions;
     /// The characters in one text.
     std::size_t m_width = 1;
     bool m_unsigned = false;

@@ -153,12 +153,6 @@ long double leastBytes(int file, int format, const std::map<int, NetcdfFile::Dim
 
 } // namespace
 
-bool startsLikeNetcdf(std::string_view start)
-{
-    return start.starts_with("CDF\1") || start.starts_with("CDF\2") || start.starts_with("CDF\5") ||
-           start.starts_with("\x89HDF\r\n");
-}
-
 std::string NetcdfFile::Attributes::text(std::string_view name) const
 {
     const auto found = find(name);

@@ -8,9 +8,6 @@
 
 namespace tidemark {
 
-/// Whether a file that starts so is netCDF: classic, or HDF5 as version 4 is.
-bool startsLikeNetcdf(std::string_view start);
-
 /// The root group of a netCDF file, through libnetcdf. Its functions throw InputError.
 class NetcdfFile {
 public:

@@ -63,18 +63,18 @@ public:
 
     const Layout& layout() const { return m_roles.layout; }
 
-    void read(const ReadOn& readOn)
+    void read(const KeepReading& keepReading)
     {
         const double places = placesAlong(m_rowAxes) * placesAlong(m_readingAxes);
         const std::size_t length = m_rowAxes.empty() ? 1 : m_end[m_rowAxes.front()];
         constexpr double placesAtOnce = 1 << 18;
-        const auto step =
+        const auto slabLength =
             static_cast<std::size_t>(std::max(1.0, placesAtOnce * static_cast<double>(length) / std::max(places, 1.0)));
-        for (std::size_t first = 0; first < length && places > 0; first += step) {
+        for (std::size_t first = 0; first < length && places > 0; first += slabLength) {
             NetcdfFile::Slab slab;
             if (!m_rowAxes.empty()) {
                 const std::size_t axis = m_rowAxes.front();
-                slab = {m_roles.grid().dimensions[axis], first, std::min(step, length - first)};
+                slab = {m_roles.grid().dimensions[axis], first, std::min(slabLength, length - first)};
                 m_place[axis] = m_first[axis] = first;
                 m_end[axis] = first + slab.count;
             }
@@ -82,7 +82,7 @@ public:
             do {
                 readRow();
             } while (advance(m_rowAxes));
-            if (!readOn(std::min(1.0, static_cast<double>(first + step) / static_cast<double>(length)))) {
+            if (!keepReading(std::min(1.0, static_cast<double>(first + slabLength) / static_cast<double>(length)))) {
                 return;
             }
         }
@@ -168,7 +168,7 @@ private:
             ++m_flagged;
             return NAN;
         }
-        m_odd.add(reading);
+        m_codeDetector.add(reading);
         return reading;
     }
 
@@ -204,7 +204,7 @@ private:
             m_sink.note(fmt::format(
                 "readings outside their variable's valid range are dropped, and counted as missing: {}", m_outOfRange));
         }
-        for (const std::optional<std::string>& note : {m_odd.warning(), m_filter.whyNoRows()}) {
+        for (const std::optional<std::string>& note : {m_codeDetector.warning(), m_filter.whyNoRows()}) {
             if (note) {
                 m_sink.note(*note);
             }
@@ -216,7 +216,7 @@ private:
     NetcdfRoles m_roles;
     RowSink& m_sink;
     MissingCodes m_missing;
-    MissingCodeDetector m_odd;
+    MissingCodeDetector m_codeDetector;
     TimeReader m_times;
     std::optional<CountedTime> m_counted;
 
@@ -237,11 +237,17 @@ private:
 
 } // namespace
 
+bool startsLikeNetcdf(std::string_view start)
+{
+    return start.starts_with("CDF\1") || start.starts_with("CDF\2") || start.starts_with("CDF\5") ||
+           start.starts_with("\x89HDF\r\n");
+}
+
 Layout readNetcdf(const std::string& path, const std::string& inputName, const ColumnChoice& choice, RowSink& sink,
-                  const ReadOn& readOn)
+                  const KeepReading& keepReading)
 {
     NetcdfReader reader(path, inputName, choice, sink);
-    reader.read(readOn);
+    reader.read(keepReading);
     return reader.layout();
 }
 

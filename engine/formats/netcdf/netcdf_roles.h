@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/formats/netcdf/netcdf_column.h"
-#include "engine/formats/text/line_parser.h"
+#include "engine/formats/row.h"
 
 namespace tidemark {
 

@@ -122,7 +122,7 @@ public:
         : m_sink(setup.sink), m_inputName(setup.inputName), m_inMessages(setup.medium == Medium::Messages),
           m_line(setup.choice.missing), m_filter(setup.choice.where)
     {
-        m_layout.format = bareFormat;
+        m_layout.format = "Bare CSV lines";
     }
 
     const Layout& layout() const override { return m_layout; }

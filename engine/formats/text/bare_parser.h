@@ -4,7 +4,7 @@
 
 namespace tidemark {
 
-inline constexpr std::string_view bareFormat = "Bare CSV lines";
+OpenParser openBareParser;
 
 /// Whether it is "station,1.5,2" or a number alone.
 bool isBareLine(std::string_view line);

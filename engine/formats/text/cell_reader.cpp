@@ -23,7 +23,7 @@ bool mayGroupThousands(std::string_view cell, char mark)
 CellReader::CellReader(const ParserSetup& setup, Commas commas)
     : m_sink(setup.sink), m_medium(setup.medium), m_commas(setup.choice.decimalComma ? Commas::Decimal : commas),
       m_sawDecimalComma(setup.choice.decimalComma), m_missing(setup.choice.missing),
-      m_nextJudgement(setup.medium == Medium::File ? UINT64_MAX : 100), m_times(setup.choice.times)
+      m_nextCodeCheck(setup.medium == Medium::File ? UINT64_MAX : 100), m_times(setup.choice.times)
 {
 }
 
@@ -55,10 +55,10 @@ float CellReader::reading(std::string_view cell, float code)
     if (!std::isfinite(value) || value == code || m_missing.has(value)) {
         return std::isinf(value) ? value : missing;
     }
-    m_odd.add(value);
-    if (m_odd.count() == m_nextJudgement) {
-        m_nextJudgement *= 4;
-        noteOddValue();
+    m_codeDetector.add(value);
+    if (m_codeDetector.count() == m_nextCodeCheck) {
+        m_nextCodeCheck *= 4;
+        warnOfSuspectCode();
     }
     return value;
 }
@@ -89,8 +89,8 @@ Time CellReader::time(std::span<const std::string_view> parts, std::string_view 
 {
     try {
         const Time time = m_times.readParts(parts, station);
-        if (!m_toldOfRepeatedHour && m_times.hasMetARepeatedHour()) {
-            m_toldOfRepeatedHour = true;
+        if (!m_notedRepeatedHour && m_times.hasMetARepeatedHour()) {
+            m_notedRepeatedHour = true;
             m_sink.note("times in the hour that clocks go through twice are placed by the order of the rows");
         }
         return time;
@@ -105,7 +105,7 @@ Time CellReader::time(std::span<const std::string_view> parts, std::string_view 
 void CellReader::finish()
 {
     if (m_medium != Medium::Messages) { // Those finish after each.
-        noteOddValue();
+        warnOfSuspectCode();
     }
     if (m_commas == Commas::Decimal && m_sawHundreds && !m_doubtfulPoint.empty() && !m_sawDecimalPoint &&
         !m_sawDecimalComma) {
@@ -114,9 +114,10 @@ void CellReader::finish()
     }
 }
 
-void CellReader::noteOddValue()
+void CellReader::warnOfSuspectCode()
 {
-    if (const std::optional<std::string> warning = m_odd.warning(); warning && !std::exchange(m_toldOfOddValue, true)) {
+    if (const std::optional<std::string> warning = m_codeDetector.warning();
+        warning && !std::exchange(m_warnedOfCode, true)) {
         m_sink.note(*warning);
     }
 }

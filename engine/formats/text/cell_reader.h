@@ -36,7 +36,7 @@ public:
 
 private:
     float readOther(std::string_view cell);
-    void noteOddValue();
+    void warnOfSuspectCode();
 
     RowSink& m_sink;
     Medium m_medium;
@@ -47,12 +47,12 @@ private:
     bool m_sawHundreds = false;
     std::string m_doubtfulPoint;
     MissingCodes m_missing;
-    MissingCodeDetector m_odd;
+    MissingCodeDetector m_codeDetector;
     /// A live input may never finish, so it is judged now and then.
-    std::uint64_t m_nextJudgement;
-    bool m_toldOfOddValue = false;
+    std::uint64_t m_nextCodeCheck;
+    bool m_warnedOfCode = false;
     TimeReader m_times;
-    bool m_toldOfRepeatedHour = false;
+    bool m_notedRepeatedHour = false;
     std::string m_text;
 };
 

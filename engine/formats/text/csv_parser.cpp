@@ -1,5 +1,7 @@
 // Tables, separated by commas, semicolons, tabs, bars or spaces.
 
+#include "engine/formats/text/csv_parser.h"
+
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
 #include "engine/formats/text/csv_cells.h"
@@ -24,7 +26,7 @@ class CsvParser final : public LineParser {
 public:
     CsvParser(const ParserSetup& setup, const TableShape& shape)
         : m_sink(setup.sink), m_rows(setup, shape), m_bannerLines(setup.medium != Medium::File ? shape.linesBefore : 0),
-          m_linesToPass(shape.linesBefore + (shape.hasHeader ? 1 : 0) + m_rows.linesOfUnits()),
+          m_linesToSkip(shape.linesBefore + (shape.hasHeader ? 1 : 0) + m_rows.linesOfUnits()),
           m_mostLinesInRow(setup.medium == Medium::Link ? 0 : mostLinesInRow), m_spaced(shape.separator == ' '),
           m_joinsDates(shape.joinsDates), m_splitter(shape.separator)
     {
@@ -34,8 +36,8 @@ public:
 
     void parse(std::string_view line, std::size_t number) override
     {
-        if (m_linesToPass > 0) {
-            --m_linesToPass;
+        if (m_linesToSkip > 0) {
+            --m_linesToSkip;
             const bool banner = std::exchange(m_bannerLines, m_bannerLines - (m_bannerLines > 0 ? 1 : 0)) > 0;
             if (banner && !trimmed(line).empty() && !trimmed(line).starts_with('#')) {
                 throw BadRow(inQuotes(line) + " comes before the header");
@@ -145,7 +147,7 @@ private:
     TableRows m_rows;
     /// Of those to pass, the first so many count as bad rows.
     std::size_t m_bannerLines;
-    std::size_t m_linesToPass;
+    std::size_t m_linesToSkip;
     /// On a link, waiting for a quote to close would hold up the rows that follow.
     std::size_t m_mostLinesInRow;
     bool m_spaced;

@@ -1,5 +1,7 @@
 // One JSON object a line: {"station":"b2","time":"2026-01-01T00:00:00Z","values":[2.5,2.7]}
 
+#include "engine/formats/text/json_lines_parser.h"
+
 #include "engine/core/input_error.h"
 #include "engine/formats/row_filter.h"
 #include "engine/formats/text/cell_reader.h"
@@ -106,11 +108,12 @@ public:
         : m_sink(setup.sink), m_inputName(setup.inputName), m_medium(setup.medium),
           m_timeNamed(!setup.choice.time.empty()),
           m_eitherValueName(setup.choice.values.empty() && (paths.values[0] == "values" || paths.values[0] == "value")),
-          m_layout{std::string(jsonLinesFormat), fields, paths.values, {}, {}, paths.station, paths.time},
-          m_cells(setup), m_filter(paths.where),
-          m_paths(m_eitherValueName ? ColumnNames{"values", "value"} : paths.values), m_stationAt(m_paths.size()),
-          m_filterAt(m_stationAt + 1 + std::max<std::size_t>(paths.time.size(), 1)), m_picker(addOtherPaths(paths)),
-          m_keepsWindow(setup.choice.window && std::ranges::all_of(paths.values, isPattern)), m_seen(m_paths.size())
+          m_layout{"JSON lines", fields, paths.values, {}, {}, paths.station, paths.time}, m_cells(setup),
+          m_filter(paths.where), m_paths(m_eitherValueName ? ColumnNames{"values", "value"} : paths.values),
+          m_stationAt(m_paths.size()), m_filterAt(m_stationAt + 1 + std::max<std::size_t>(paths.time.size(), 1)),
+          m_picker(addOtherPaths(paths)),
+          m_emptyListIsNoUpdate(setup.choice.window && std::ranges::all_of(paths.values, isPattern)),
+          m_seen(m_paths.size())
     {
         m_cells.describeTimes(styleByNames(setup.choice.times, paths.time, ColumnNames(paths.time.size())));
     }
@@ -144,7 +147,7 @@ public:
         }
         reportOtherKinds();
         readValues(values);
-        if (m_readings.empty() && m_keepsWindow) {
+        if (m_readings.empty() && m_emptyListIsNoUpdate) {
             return;
         }
         const std::optional<std::string_view> named = single(picked, m_stationAt, !m_layout.station.empty());
@@ -343,7 +346,7 @@ private:
     std::size_t m_filterAt;
     JsonPicker m_picker;
     /// A message with no trades in its list withdraws nothing.
-    bool m_keepsWindow;
+    bool m_emptyListIsNoUpdate;
 
     std::vector<bool> m_seen;
     bool m_anyRow = false;
@@ -357,6 +360,12 @@ private:
 };
 
 } // namespace
+
+bool startsLikeJson(std::string_view line)
+{
+    line = trimmed(line);
+    return line.starts_with('{') && trimmed(line.substr(1)).starts_with('"') && !line.starts_with("{\"\"");
+}
 
 std::unique_ptr<LineParser> openJsonLinesParser(const ParserSetup& setup)
 {

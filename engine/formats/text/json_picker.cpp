@@ -172,9 +172,9 @@ private:
                 return std::nullopt;
             }
             end = std::min(cursor.rest.find('.'), cursor.rest.size());
-            const std::string_view step = cursor.rest.substr(0, end);
-            if (step != "*" &&
-                (!isPattern(step) || fnmatch(std::string(step).c_str(), std::string(name).c_str(), 0) != 0)) {
+            const std::string_view segment = cursor.rest.substr(0, end);
+            if (segment != "*" &&
+                (!isPattern(segment) || fnmatch(std::string(segment).c_str(), std::string(name).c_str(), 0) != 0)) {
                 return std::nullopt;
             }
         }

@@ -1,5 +1,7 @@
 // The text files of NOAA's National Data Buoy Center: latest_obs.txt, realtime and historical.
 
+#include "engine/formats/text/ndbc_parser.h"
+
 #include "engine/core/input_error.h"
 #include "engine/formats/row_filter.h"
 #include "engine/formats/text/cell_reader.h"
@@ -55,10 +57,10 @@ class NdbcParser final : public LineParser {
 public:
     NdbcParser(const ParserSetup& setup, std::size_t linesBeforeHeader)
         : m_sink(setup.sink), m_choice(setup.choice), m_fileStation(ndbcStationOf(setup.inputName)), m_cells(setup),
-          m_filter(setup.choice.where), m_linesToPass(linesBeforeHeader + 1)
+          m_filter(setup.choice.where), m_linesToSkip(linesBeforeHeader + 1)
     {
         Words units;
-        for (const std::string_view line : setup.head.subspan(m_linesToPass)) {
+        for (const std::string_view line : setup.head.subspan(m_linesToSkip)) {
             splitWords(withoutHash(line), m_words);
             if (units.empty() && trimmed(line).starts_with('#')) {
                 units = m_words;
@@ -73,8 +75,8 @@ public:
 
     void parse(std::string_view line, std::size_t /*number*/) override
     {
-        if (m_linesToPass > 0) {
-            --m_linesToPass;
+        if (m_linesToSkip > 0) {
+            --m_linesToSkip;
             return;
         }
         splitWords(withoutHash(line), m_words);
@@ -289,7 +291,7 @@ private:
     std::string m_fileStation;
     CellReader m_cells;
     RowFilter m_filter;
-    std::size_t m_linesToPass;
+    std::size_t m_linesToSkip;
     /// The most that one of the first rows has.
     std::size_t m_bands = 0;
 

@@ -118,17 +118,17 @@ bool isOneColumn(std::span<const std::string_view> head)
 }
 
 /// How good a header a line would make. Earlier parts count for more.
-struct Merit {
+struct HeaderScore {
     /// It has rows below that fit it, and is no such row itself.
-    bool heads = false;
+    bool headsRows = false;
     std::ptrdiff_t expectedNames = 0;
     bool severalCells = false;
 
-    auto operator<=>(const Merit&) const = default;
+    auto operator<=>(const HeaderScore&) const = default;
 };
 
 struct Candidate {
-    Merit merit{false, -1, false};
+    HeaderScore score{false, -1, false};
     std::size_t line = 0;
     char separator = ',';
     std::size_t width = 0;
@@ -136,7 +136,7 @@ struct Candidate {
     bool doubtful = false;
 };
 
-Candidate judge(const Lines& lines, std::size_t at, char separator, const ColumnChoice& choice)
+Candidate scoreAsHeader(const Lines& lines, std::size_t at, char separator, const ColumnChoice& choice)
 {
     const Line& line = lines[at];
     const auto fits = [&](const Line& other) { return other.fitsUnder(line, separator); };
@@ -168,12 +168,12 @@ Candidate findHeader(const std::map<char, Lines>& splits, const ColumnChoice& ch
     for (const char separator : {',', ';', '\t', '|', ' '}) {
         const Lines& lines = splits.at(separator);
         for (std::size_t at = 0; at < lines.size(); ++at) {
-            const Candidate candidate = judge(lines, at, separator, choice);
+            const Candidate candidate = scoreAsHeader(lines, at, separator, choice);
             const bool earlier = std::pair(at, best.width) < std::pair(best.line, candidate.width);
             // Any prose has spaces.
             const bool better = separator == ' ' && best.separator != ' '
-                                    ? candidate.merit.heads && candidate.merit > best.merit
-                                    : candidate.merit > best.merit || (candidate.merit == best.merit && earlier);
+                                    ? candidate.score.headsRows && candidate.score > best.score
+                                    : candidate.score > best.score || (candidate.score == best.score && earlier);
             best = better ? candidate : best;
         }
     }
@@ -275,7 +275,7 @@ TableShape::TableShape(const ParserSetup& setup)
         splits[','] = split(setup.head, ';');
     }
     Candidate found = findHeader(splits, setup.choice);
-    if (found.doubtful || setup.choice.noHeader || found.merit == Merit()) {
+    if (found.doubtful || setup.choice.noHeader || found.score == HeaderScore()) {
         const Candidate first = findFirstRow(splits);
         const Lines& split = splits[first.separator];
         const auto isFilled = [](const Line& line) { return line.filled > 0 && !line.comment; };

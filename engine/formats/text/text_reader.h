@@ -1,11 +1,10 @@
 #pragma once
 
-#include "engine/formats/row_reader.h"
-#include "engine/formats/text/text_head.h"
+#include "engine/formats/format_detector.h"
 
 namespace tidemark {
 
-/// Reads a file in any of the text formats. Its first lines decide which it is.
+/// Reads a file in any of the text formats. Its first lines are held back until their format is known.
 class TextReader final : public RowReader {
 public:
     /// `inputName` is the station of rows that name none.
@@ -16,18 +15,18 @@ public:
 
     const Layout* layout() const override { return m_parser ? &m_parser->layout() : nullptr; }
     std::size_t linesRead() const override { return m_lineNumber; }
-    std::size_t heldBytes() const override { return m_splitter.heldBytes() + m_head.bytes(); }
+    std::size_t heldBytes() const override { return m_splitter.heldBytes() + m_detector.heldBytes(); }
 
 private:
+    using More = FormatDetector::More;
+
     void read(std::span<const LineSplitter::Line> lines);
-    void addToHead(const LineSplitter::Line& line);
-    bool headIsEnough() const;
-    void start();
+    void detect(More more);
     void parse(const LineSplitter::Line& line);
 
     RowSink& m_sink;
     LineSplitter m_splitter;
-    TextHead m_head;
+    FormatDetector m_detector;
     std::unique_ptr<LineParser> m_parser;
     std::size_t m_lineNumber = 0;
 };

@@ -4,6 +4,8 @@
 #include "engine/formats/time/date_text.h"
 #include "engine/formats/time/text_scanner.h"
 
+#include <date/julian.h>
+
 #include <array>
 #include <cmath>
 
@@ -58,14 +60,13 @@ std::optional<long double> epochNanoseconds(std::string_view text, bool prolepti
     const std::string_view name = scan.letters();
     const std::optional<Duration> offset =
         readOffset(std::string(name.empty() ? "UTC" : name) + (scan.atDigit() ? "+" : "") + std::string(scan.rest()));
-    const year_month_day date = year(civil.year) / civil.month / civil.day;
-    if (!offset || !date.ok()) {
+    const year_month_day written = year(civil.year) / civil.month / civil.day;
+    if (!offset || !written.ok()) {
         return std::nullopt;
     }
-    sys_days day(date);
-    if (!proleptic && date < 1582y / October / 15) {
-        const int marchYear = civil.year - (civil.month <= 2 ? 1 : 0);
-        day += days(marchYear / 100 - marchYear / 400 - 2);
+    sys_days day(written);
+    if (!proleptic && written < 1582y / October / 15) {
+        day = date::sys_days(julian::year(civil.year) / civil.month / civil.day);
     }
     const seconds whole = day.time_since_epoch() + hours(civil.hour) + minutes(civil.minute) + seconds(civil.second);
     return static_cast<long double>(whole.count()) * 1e9L + static_cast<long double>((fraction - *offset).count());

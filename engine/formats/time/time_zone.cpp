@@ -3,8 +3,7 @@
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
 #include "engine/formats/time/date_text.h"
-
-#include <QTimeZone>
+#include "engine/formats/time/zone_rules.h"
 
 namespace tidemark {
 
@@ -18,19 +17,10 @@ TimeZone::TimeZone(std::string_view name) : m_name(trimmed(name))
         m_before = *fixed;
         return;
     }
-    // The constructor alone would take "EST5" or any other POSIX rule.
-    const QByteArray id = QByteArray::fromStdString(m_name);
-    if (!QTimeZone::isTimeZoneIdAvailable(id) || !QTimeZone(id).isValid() ||
-        (!id.contains('/') && !QTimeZone::availableTimeZoneIds().contains(id))) {
+    m_zone = ZoneRules::find(m_name);
+    if (!m_zone) {
         throw std::invalid_argument(inQuotes(name) + " is not a time zone such as Europe/Berlin, UTC or +10:00");
     }
-    m_zone = std::make_shared<QTimeZone>(id);
-}
-
-Duration TimeZone::offsetAt(Time time) const
-{
-    const auto seconds = std::chrono::floor<std::chrono::seconds>(time.time_since_epoch()).count();
-    return std::chrono::seconds(m_zone->offsetFromUtc(QDateTime::fromSecsSinceEpoch(seconds, Qt::UTC)));
 }
 
 Time TimeZone::toUtc(Time local, std::string_view station)
@@ -40,11 +30,11 @@ Time TimeZone::toUtc(Time local, std::string_view station)
     }
     if (const auto day = std::chrono::floor<std::chrono::days>(local); day != m_day) {
         m_day = day;
-        m_before = offsetAt(day - 24h);
-        m_after = offsetAt(day + 48h);
+        m_before = m_zone->offsetAt(day - 24h);
+        m_after = m_zone->offsetAt(day + 48h);
     }
-    const bool fitsBefore = m_before == m_after || offsetAt(local - m_before) == m_before;
-    const bool fitsAfter = m_before != m_after && offsetAt(local - m_after) == m_after;
+    const bool fitsBefore = m_before == m_after || m_zone->offsetAt(local - m_before) == m_before;
+    const bool fitsAfter = m_before != m_after && m_zone->offsetAt(local - m_after) == m_after;
     if (!fitsBefore && !fitsAfter) {
         throw BadRow("clocks in " + m_name + " skip " + formatTime(local).substr(0, 16) +
                      "; if this one ignores summer time, give --timezone an offset such as +01:00");

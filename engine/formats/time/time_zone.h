@@ -3,10 +3,11 @@
 #include "engine/core/time.h"
 
 #include <map>
-
-class QTimeZone;
+#include <memory>
 
 namespace tidemark {
+
+class ZoneRules;
 
 /// Turns the local times of one input, in the order of its rows, into UTC.
 class TimeZone {
@@ -25,12 +26,11 @@ private:
         bool second = false;
     };
 
-    Duration offsetAt(Time time) const;
     bool isSecondPass(Time local, std::string_view station, bool sameAsRowBefore);
 
     std::string m_name;
     /// Null for a fixed offset.
-    std::shared_ptr<const QTimeZone> m_zone;
+    std::shared_ptr<const ZoneRules> m_zone;
     /// The offsets before and after the local day that was asked for last.
     Duration m_before{};
     Duration m_after{};

@@ -79,7 +79,7 @@ void FrameReader::finish()
     m_number = 0;
 }
 
-std::string_view FrameReader::readWhole(std::string_view bytes, bool lasting)
+std::string_view FrameReader::readWhole(std::string_view bytes, bool inCallersBytes)
 {
     while (true) {
         m_needed = sizeof(FrameHeader);
@@ -108,13 +108,13 @@ std::string_view FrameReader::readWhole(std::string_view bytes, bool lasting)
         if (fault) {
             refuse(*fault);
         } else {
-            pass(header, bytes.substr(0, m_needed), lasting);
+            deliver(header, bytes.substr(0, m_needed), inCallersBytes);
         }
         bytes.remove_prefix(fault ? 1 : m_needed);
     }
 }
 
-void FrameReader::pass(const FrameHeader& header, std::string_view frame, bool lasting)
+void FrameReader::deliver(const FrameHeader& header, std::string_view frame, bool inCallersBytes)
 {
     m_searching = false;
     ++m_number;
@@ -139,7 +139,7 @@ void FrameReader::pass(const FrameHeader& header, std::string_view frame, bool l
                     .time = timed ? std::optional(Time(Duration(+header.nanoseconds))) : std::nullopt,
                     .readings = {aligned ? reinterpret_cast<const float*>(payload) : m_aligned.data(), header.count},
                     .named = named,
-                    .inPlace = lasting && aligned});
+                    .inPlace = inCallersBytes && aligned});
     } catch (const BadRow& bad) {
         m_sink.badRow(m_number, bad.what());
     }

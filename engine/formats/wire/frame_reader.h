@@ -23,9 +23,9 @@ public:
 
 private:
     /// Returns what is left: the start of a frame that needs m_needed bytes in all.
-    std::string_view readWhole(std::string_view bytes, bool lasting);
+    std::string_view readWhole(std::string_view bytes, bool inCallersBytes);
     void readHeld();
-    void pass(const FrameHeader& header, std::string_view frame, bool lasting);
+    void deliver(const FrameHeader& header, std::string_view frame, bool inCallersBytes);
     void refuse(std::string_view cause);
 
     std::string m_inputName;

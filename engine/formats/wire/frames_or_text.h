@@ -2,6 +2,8 @@
 
 #include "engine/formats/wire/frame_reader.h"
 
+#include <memory>
+
 namespace tidemark {
 
 /// Reads text up to the first start mark of a binary frame, and frames from there on.

@@ -3,7 +3,7 @@
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
 #include "engine/formats/text/bare_parser.h"
-#include "engine/formats/wire/frame.h"
+#include "engine/formats/text/json_lines_parser.h"
 
 #include <algorithm>
 
@@ -20,14 +20,15 @@ bool isBlank(const LineSplitter::Line& line)
 } // namespace
 
 MessageReader::MessageReader(const std::string& inputName, const ColumnChoice& choice, RowSink& sink)
-    : m_sink(sink), m_head(inputName, choice, Medium::Messages), m_frames(inputName, sink),
+    : m_sink(sink), m_detector(inputName, choice, Medium::Messages), m_frames(inputName, sink),
       m_bare(createBareParser({{}, inputName, choice, sink, Medium::Messages}))
 {
 }
 
 void MessageReader::read(std::string_view message, std::string_view sender, std::string_view host)
 {
-    if (message.starts_with(frameStart)) {
+    if (const Format* const format = formatOfSignature(message);
+        format != nullptr && format->content == Format::Content::Frames) {
         m_frames.feed(message);
         m_frames.finish();
         describe(*m_frames.layout());
@@ -47,7 +48,7 @@ void MessageReader::read(std::string_view message, std::string_view sender, std:
     if (first == lines.end()) {
         return;
     }
-    if (!trimmed(**first).starts_with('{')) {
+    if (!startsJsonMessage(**first)) {
         readTable({first, lines.end()}, sender, host);
     } else if (const auto next = std::ranges::find_if_not(first + 1, lines.end(), isBlank);
                next != lines.end() && !trimmed(**first).ends_with('}') && !(*next)->starts_with('{')) {
@@ -79,10 +80,10 @@ void MessageReader::readJson(std::string_view line, std::size_t number)
     }
     try {
         std::unique_ptr<LineParser> parser =
-            openJsonLinesParser({{&line, 1}, m_head.inputName(), m_head.choice(), m_sink, Medium::Messages});
+            openJsonLinesParser({{&line, 1}, m_detector.inputName(), m_detector.choice(), m_sink, Medium::Messages});
         // A field that was taken only because it is alone, such as a battery's voltage, must not join the readings.
         if (parser &&
-            (!m_json || !m_head.choice().values.empty() || parser->layout().values == m_json->layout().values ||
+            (!m_json || !m_detector.choice().values.empty() || parser->layout().values == m_json->layout().values ||
              hasExpectedName(parser->layout().values, {}))) {
             parser->parse(line, number);
             m_json = std::move(parser);
@@ -123,11 +124,9 @@ LineParser& MessageReader::parserFor(std::string_view line, std::string_view sen
 void MessageReader::readTable(std::span<const LineSplitter::Line> lines, std::string_view sender, std::string_view host)
 {
     const std::string_view first = *lines.front();
-    const bool needsTable = choosesByNumber(m_head.choice()) && &parserFor(first, sender, host) == m_bare.get();
-    const bool mayBeHeader =
-        needsTable || first.find_first_of("0123456789") == std::string_view::npos || !isBareLine(first);
+    const bool needsTable = choosesByNumber(m_detector.choice()) && &parserFor(first, sender, host) == m_bare.get();
     try {
-        if (const std::shared_ptr<LineParser> table = mayBeHeader ? openTable(lines) : nullptr;
+        if (const std::shared_ptr<LineParser> table = needsTable || mayBeHeader(first) ? openTable(lines) : nullptr;
             table && (needsTable || !table->layout().numbered)) {
             if (!host.empty()) {
                 keepTable(host, table);
@@ -147,26 +146,15 @@ void MessageReader::readTable(std::span<const LineSplitter::Line> lines, std::st
 
 std::unique_ptr<LineParser> MessageReader::openTable(std::span<const LineSplitter::Line> lines)
 {
-    m_head.take();
-    for (const auto* line = lines.data(); line != lines.data() + lines.size() && !m_head.full(); ++line) {
-        m_head.add(*line);
+    m_detector.take();
+    for (const auto* line = lines.data(); line != lines.data() + lines.size() && !m_detector.full(); ++line) {
+        m_detector.add(*line);
     }
     try {
-        const TextHead::Trial trial = m_head.tryOut();
-        // A row of data may hold an expected name by chance, but it holds numbers too.
-        const bool hasNumber = std::ranges::any_of(
-            trial.layout.columns, [](const std::string& name) { return parseNumber(name).has_value(); });
-        return trial.expected && (!hasNumber || trial.layout.numbered || m_head.choice().wide) ? m_head.open(m_sink)
-                                                                                               : nullptr;
+        return m_detector.detect(m_sink, FormatDetector::More::No).parser;
     } catch (const ColumnError& error) {
-        if (!hasExpectedName(error.columns(), m_head.choice()) &&
-            std::ranges::none_of(lines, [](const LineSplitter::Line& line) { return isBareLine(*line); })) {
-            return nullptr;
-        }
         describe({{}, error.columns(), {}, {}, {}});
         throw;
-    } catch (const NotData&) {
-        return nullptr;
     }
 }
 

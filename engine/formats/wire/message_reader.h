@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/formats/text/text_head.h"
+#include "engine/formats/format_detector.h"
 #include "engine/formats/wire/frame_reader.h"
 
 #include <map>
@@ -30,7 +30,7 @@ private:
     void describe(const Layout& layout);
 
     RowSink& m_sink;
-    TextHead m_head;
+    FormatDetector m_detector;
     FrameReader m_frames;
     std::unique_ptr<LineParser> m_bare;
     std::unique_ptr<LineParser> m_json;

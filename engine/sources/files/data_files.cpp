@@ -39,13 +39,7 @@ std::string inputNameOf(const fs::path& file)
     return (file.extension() == ".gz" ? file.stem() : file).stem().string();
 }
 
-std::optional<std::string> readFile(const fs::path& file, RowReader& reader, const std::function<bool()>& enough)
-{
-    return readFileWhile(file, reader, [&](double /*share*/) { return !enough(); });
-}
-
-std::optional<std::string> readFileWhile(const fs::path& file, RowReader& reader,
-                                         const std::function<bool(double)>& readOn)
+std::optional<std::string> readFile(const fs::path& file, RowReader& reader, const KeepReading& keepReading)
 {
     std::error_code unknown; // The size is then the largest there is.
     const auto bytes = static_cast<double>(std::max<std::uintmax_t>(fs::file_size(file, unknown), 1));
@@ -60,9 +54,9 @@ std::optional<std::string> readFileWhile(const fs::path& file, RowReader& reader
         for (int size = 0; (size = gzread(stream.get(), chunk.get(), chunkBytes)) > 0;) {
             reader.feed({chunk.get(), static_cast<std::size_t>(size)});
             constexpr double almost = 0.999; // What is left may be in zlib's buffer.
-            if (!readOn(gzeof(stream.get()) != 0
-                            ? 1
-                            : std::min(static_cast<double>(gzoffset(stream.get())) / bytes, almost))) {
+            if (!keepReading(gzeof(stream.get()) != 0
+                                 ? 1
+                                 : std::min(static_cast<double>(gzoffset(stream.get())) / bytes, almost))) {
                 return;
             }
         }

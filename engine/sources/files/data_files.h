@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/formats/text/text_reader.h"
+#include "engine/formats/row_reader.h"
 
 #include <filesystem>
 #include <functional>
@@ -17,14 +17,10 @@ bool forEachFile(const std::filesystem::path& input, const VisitFile& visit);
 /// The file's name without ".gz" and its extension: the station of rows that name none.
 std::string inputNameOf(const std::filesystem::path& file);
 
-/// Feeds a file, gzipped or not, to the reader until it ends or `enough` says so. If the file turns out to be cut
-/// short or damaged, returns how; the complete lines before that have been read. Errors thrown name the file.
+/// Feeds a file, gzipped or not, to the reader until it ends or `keepReading` returns false. If a compressed file is
+/// cut short, its complete lines are read and a description of the damage is returned. Errors thrown name the file.
 std::optional<std::string> readFile(const std::filesystem::path& file, RowReader& reader,
-                                    const std::function<bool()>& enough);
-
-/// The same, for as long as `readOn`, which is told what share has been read, says so.
-std::optional<std::string> readFileWhile(const std::filesystem::path& file, RowReader& reader,
-                                         const std::function<bool(double)>& readOn);
+                                    const KeepReading& keepReading);
 
 /// Runs `read`, and puts the input's name in front of what the text reader throws.
 void withInputName(const std::string& name, const std::function<void()>& read);

@@ -76,7 +76,7 @@ std::optional<DateOrder> findDateOrder(const std::string& input, const ColumnCho
     forEachFile(input, [&](const std::filesystem::path& file) {
         trials.start(inputNameOf(file), choice);
         try {
-            readFile(file, trials, enough);
+            readFile(file, trials, [&](double /*share*/) { return !enough(); });
         } catch (const InputError&) {
             return true; // It is reported when the file is loaded.
         }

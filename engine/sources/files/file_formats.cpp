@@ -1,8 +1,7 @@
 #include "engine/sources/files/file_formats.h"
 
 #include "engine/core/input_error.h"
-#include "engine/formats/binary/npy_header.h"
-#include "engine/formats/netcdf/netcdf_file.h"
+#include "engine/formats/format_detector.h"
 #include "engine/formats/wire/frames_or_text.h"
 #include "engine/sources/files/raw_stream.h"
 
@@ -15,18 +14,24 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Empty unless it is a plain file, since looking would take bytes from any other.
-std::string startOf(const fs::path& file)
+/// Null for text, and for anything but a regular file, since looking at a pipe or a device would consume its bytes.
+const Format* binaryFormatOf(const fs::path& file)
 {
     std::error_code missing;
     if (!fs::is_regular_file(file, missing)) {
-        return {};
+        return nullptr;
     }
-    std::array<char, 8> start{};
+    std::array<char, Format::signatureBytes> start{};
     const std::streamsize size = std::ifstream(file, std::ios::binary).rdbuf()->sgetn(start.data(), start.size());
-    return {start.data(), static_cast<std::size_t>(size)};
+    return formatOfSignature({start.data(), static_cast<std::size_t>(size)});
 }
 
+bool holdsSamples(const Format* format, const ColumnChoice& choice)
+{
+    return !choice.raw.type.empty() || (format != nullptr && format->content == Format::Content::Samples);
+}
+
+/// Passes a raw stream's reports on to a sink of rows.
 class SinkLog final : public SourceLog {
 public:
     explicit SinkLog(RowSink& sink) : m_sink(sink) {}
@@ -46,7 +51,7 @@ private:
     RowSink& m_sink;
 };
 
-Layout readRaw(const fs::path& file, const ColumnChoice& choice, RowSink& sink, const ReadOn& readOn)
+Layout readRaw(const fs::path& file, const ColumnChoice& choice, RowSink& sink, const KeepReading& keepReading)
 {
     SinkLog log(sink);
     const std::unique_ptr<UpdateStream> stream = createRawStream(file, choice);
@@ -57,7 +62,7 @@ Layout readRaw(const fs::path& file, const ColumnChoice& choice, RowSink& sink, 
         readings.resize(step->count);
         stream->read(readings);
         sink.row({stream->stationName(step->station), info.timed ? std::optional(step->time) : std::nullopt, readings});
-        if (!readOn(static_cast<double>(++done) / static_cast<double>(info.totalUpdates.value_or(UINT64_MAX)))) {
+        if (!keepReading(static_cast<double>(++done) / static_cast<double>(info.totalUpdates.value_or(UINT64_MAX)))) {
             break;
         }
     }
@@ -69,26 +74,28 @@ Layout readRaw(const fs::path& file, const ColumnChoice& choice, RowSink& sink, 
 bool isRaw(const fs::path& file, const ColumnChoice& choice)
 {
     std::error_code missing;
-    return !fs::is_directory(file, missing) && (!choice.raw.type.empty() || startOf(file).starts_with(npyStart));
+    return !fs::is_directory(file, missing) && holdsSamples(binaryFormatOf(file), choice);
 }
 
-std::optional<Layout> readRows(const fs::path& file, const ColumnChoice& choice, RowSink& sink, const ReadOn& readOn)
+std::optional<Layout> readRows(const fs::path& file, const ColumnChoice& choice, RowSink& sink,
+                               const KeepReading& keepReading)
 {
-    const std::string start = startOf(file);
-    if (!choice.raw.type.empty() || start.starts_with(npyStart)) {
-        return readRaw(file, choice, sink, readOn);
+    const Format* const format = binaryFormatOf(file);
+    if (holdsSamples(format, choice)) {
+        return readRaw(file, choice, sink, keepReading);
     }
     if (choice.raw != RawFormat()) {
         throw NotData(file.string() +
                       ": --offset, --count, --length, --channels, --rate and --big-endian need --raw, or a .npy file");
     }
-    std::optional<Layout> layout;
-    if (startsLikeNetcdf(start)) {
-        withInputName(file.string(), [&] { layout = readNetcdf(file, inputNameOf(file), choice, sink, readOn); });
+    if (format != nullptr && format->content == Format::Content::Container) {
+        Layout layout;
+        withInputName(file.string(),
+                      [&] { layout = format->readFile(file, inputNameOf(file), choice, sink, keepReading); });
         return layout;
     }
     FramesOrText reader(inputNameOf(file), choice, Medium::File, sink);
-    if (const std::optional<std::string> damage = readFileWhile(file, reader, readOn)) {
+    if (const std::optional<std::string> damage = readFile(file, reader, keepReading)) {
         sink.badRow(reader.linesRead() + 1, *damage);
     }
     return reader.layout() != nullptr ? std::optional(*reader.layout()) : std::nullopt;

@@ -51,10 +51,10 @@ Preview previewFile(const std::filesystem::path& file, const ColumnChoice& choic
     std::size_t pieces = 0;
     const bool raw = isRaw(file, choice);
     // A piece that ends the file is followed by the notes on all of it.
-    const auto readOn = [&](double share) {
+    const auto keepReading = [&](double share) {
         return (!sampler.full() || (share >= 1 && !raw)) && (raw || ++pieces < mostPieces);
     };
-    preview.layout = readRows(file, choice, sampler, readOn).value_or(Layout());
+    preview.layout = readRows(file, choice, sampler, keepReading).value_or(Layout());
     return preview;
 }
 

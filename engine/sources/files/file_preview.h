@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/formats/text/line_parser.h"
+#include "engine/formats/row.h"
 
 namespace tidemark {
 

@@ -16,8 +16,8 @@ FileRows::FileRows(std::string path, StationNames& names, UpdateStore& store, So
 
 bool FileRows::isTakenAlready()
 {
-    const bool taken = m_toPass > 0;
-    m_toPass -= taken ? 1 : 0;
+    const bool taken = m_toSkip > 0;
+    m_toSkip -= taken ? 1 : 0;
     m_taken += taken ? 0 : 1;
     return taken;
 }

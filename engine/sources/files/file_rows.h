@@ -16,7 +16,7 @@ public:
     void note(const std::string& message) override;
 
     /// The file is read again from its start, and what has been taken is passed over.
-    void startOver() { m_toPass = m_taken; }
+    void startOver() { m_toSkip = m_taken; }
     /// Stores the last update.
     void finish();
 
@@ -36,7 +36,7 @@ private:
     std::optional<bool> m_timed;
     std::vector<std::string> m_notes;
     std::uint64_t m_taken = 0;
-    std::uint64_t m_toPass = 0;
+    std::uint64_t m_toSkip = 0;
     std::int64_t m_updates = 0;
     StationId m_lastId = 0;
 

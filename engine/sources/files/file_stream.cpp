@@ -5,7 +5,6 @@
 #include "engine/formats/units.h"
 #include "engine/sources/files/date_order.h"
 #include "engine/sources/files/file_formats.h"
-#include "engine/sources/files/file_preview.h"
 #include "engine/sources/files/file_rows.h"
 
 #include <fmt/format.h>
@@ -68,12 +67,12 @@ public:
     std::string stationName(StationId station) const override { return m_names[station]; }
 
 private:
-    void load(const fs::path& file, SourceLog& log, const ReadOn& readOn)
+    void load(const fs::path& file, SourceLog& log, const KeepReading& keepReading)
     {
         FileRows rows(file.string(), m_names, m_store, log, m_choice.window.has_value());
         std::optional<Layout> layout;
         try {
-            layout = readRows(file, m_choice, rows, readOn);
+            layout = readRows(file, m_choice, rows, keepReading);
         } catch (const DateOrderError&) {
             const bool searched = m_choice.times.order != DateOrder::Unknown;
             const auto order =
@@ -87,20 +86,20 @@ private:
             m_choice.times.order = *order;
             m_choice.times.orderInferred = true;
             rows.startOver();
-            layout = readRows(file, m_choice, rows, readOn);
+            layout = readRows(file, m_choice, rows, keepReading);
         }
         rows.finish();
         if (!log.stopping()) {
-            tell(file.string(), rows.notes(), log);
-            tell(file.string(), layout->notes, log);
-            compare(file.string(), *layout, rows.timed(), log);
+            reportNotes(file.string(), rows.notes(), log);
+            reportNotes(file.string(), layout->notes, log);
+            checkAgreement(file.string(), *layout, rows.timed(), log);
             if (layout->station.empty() && rows.timed()) {
-                warnOfNamesakes(file, log);
+                warnOfSharedName(file, log);
             }
         }
     }
 
-    void tell(const std::string& file, const std::vector<std::string>& notes, SourceLog& log)
+    void reportNotes(const std::string& file, const std::vector<std::string>& notes, SourceLog& log)
     {
         for (const std::string& note : notes) {
             if (m_notes.insert(note).second) {
@@ -110,22 +109,23 @@ private:
     }
 
     /// It is right for a folder a year, and wrong for a folder a station.
-    void warnOfNamesakes(const fs::path& file, SourceLog& log)
+    void warnOfSharedName(const fs::path& file, SourceLog& log)
     {
         const auto [first, isNew] = m_folders.try_emplace(inputNameOf(file), file.parent_path());
         if (!isNew && first->second != file.parent_path().native()) {
-            tell(file.string(),
-                 {"warning: files of one name in different folders are taken for one station, unless they name their "
-                  "own"},
-                 log);
+            reportNotes(
+                file.string(),
+                {"warning: files of one name in different folders are taken for one station, unless they name their "
+                 "own"},
+                log);
         }
     }
 
     /// A folder's files go into one index, so what was found in them without being named must agree.
-    void compare(const std::string& file, const Layout& layout, std::optional<bool> timed, SourceLog& log)
+    void checkAgreement(const std::string& file, const Layout& layout, std::optional<bool> timed, SourceLog& log)
     {
         if (timed && unitsDiffer(m_layout.unit, layout.unit)) {
-            tell(file, {mixedUnitsWarning(m_layout.unit, layout.unit)}, log);
+            reportNotes(file, {mixedUnitsWarning(m_layout.unit, layout.unit)}, log);
         }
         if (!timed) {
             log.report(SourceNote{file + ": it has no good rows"});
@@ -162,11 +162,6 @@ private:
 std::unique_ptr<UpdateStream> createFileStream(const std::string& input, const ColumnChoice& choice)
 {
     return std::make_unique<FileStream>(input, choice);
-}
-
-Layout inspectFiles(const std::string& input, const ColumnChoice& choice)
-{
-    return previewFiles(input, choice, 1).layout;
 }
 
 } // namespace tidemark

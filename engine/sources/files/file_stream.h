@@ -7,8 +7,4 @@ namespace tidemark {
 /// A file, or all files of a folder. It is read through when it opens, and put in time order.
 std::unique_ptr<UpdateStream> createFileStream(const std::string& input, const ColumnChoice& choice);
 
-/// How the input would be read, from the start of its first usable file; empty if that takes a long search.
-/// Throws InputError.
-Layout inspectFiles(const std::string& input, const ColumnChoice& choice);
-
 } // namespace tidemark

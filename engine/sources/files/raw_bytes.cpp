@@ -29,11 +29,11 @@ std::size_t RawBytes::read(std::uint64_t at, std::span<char> bytes, const Stop& 
     if (!m_size) {
         for (std::vector<char> unwanted; m_position < at;) {
             unwanted.resize(std::min<std::uint64_t>(at - m_position, 1 << 16));
-            if (readInTurn(unwanted, stop) < unwanted.size()) {
+            if (readSequentially(unwanted, stop) < unwanted.size()) {
                 return 0;
             }
         }
-        return readInTurn(bytes, stop);
+        return readSequentially(bytes, stop);
     }
     std::size_t done = 0;
     for (ssize_t got = 1; got != 0 && done < bytes.size(); done += std::max<ssize_t>(got, 0)) {
@@ -45,7 +45,7 @@ std::size_t RawBytes::read(std::uint64_t at, std::span<char> bytes, const Stop& 
     return done;
 }
 
-std::size_t RawBytes::readInTurn(std::span<char> bytes, const Stop& stop)
+std::size_t RawBytes::readSequentially(std::span<char> bytes, const Stop& stop)
 {
     std::size_t done = 0;
     try {

@@ -19,7 +19,7 @@ public:
     std::size_t read(std::uint64_t at, std::span<char> bytes, const Stop& stop);
 
 private:
-    std::size_t readInTurn(std::span<char> bytes, const Stop& stop);
+    std::size_t readSequentially(std::span<char> bytes, const Stop& stop);
 
     Descriptor m_file;
     std::optional<std::uint64_t> m_size;

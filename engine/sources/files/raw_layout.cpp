@@ -16,7 +16,7 @@ RawLayout::RawLayout(RawBytes& bytes, const ColumnChoice& choice)
     }
     length = raw.length.value_or(length);
     channels = raw.channels.value_or(1);
-    stepsInBlock = length;
+    samplesInBlock = length;
     const std::optional<std::uint64_t> size = bytes.size();
     std::string start(size ? NpyHeader::mostBytes : 0, '\0');
     start.resize(bytes.read(0, start, [] { return false; }));
@@ -84,12 +84,12 @@ void RawLayout::readNpy(std::string_view start, std::uint64_t size, const Column
             throw InputError(fmt::format("--channels is {}, and its array has {} columns", *raw.channels, columns));
         }
         channels = columns;
-        stepsInBlock = length = raw.length.value_or(1);
+        samplesInBlock = length = raw.length.value_or(1);
     } else if (raw.length.value_or(columns) % columns != 0) {
         throw InputError(fmt::format("--length must be whole rows of its array, which have {} values", columns));
     } else {
         length = raw.length.value_or(columns);
-        stepsInBlock = length / columns;
+        samplesInBlock = length / columns;
     }
 }
 

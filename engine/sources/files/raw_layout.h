@@ -30,7 +30,7 @@ struct RawLayout {
     std::uint64_t storedRows = 0;
     std::uint64_t storedColumns = 0;
     /// How far a block moves the clock, in the steps that --rate counts.
-    std::uint64_t stepsInBlock = 0;
+    std::uint64_t samplesInBlock = 0;
 
 private:
     void readNpy(std::string_view start, std::uint64_t size, const ColumnChoice& choice);

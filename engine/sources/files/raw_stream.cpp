@@ -108,8 +108,8 @@ private:
         if (!m_choice.raw.rate && !m_updates) {
             return m_arrived;
         }
-        const std::uint64_t steps = update / m_layout->channels * m_layout->stepsInBlock;
-        const long double nanoseconds = m_choice.raw.rate ? steps * 1e9L / *m_choice.raw.rate : update * 1e9L;
+        const std::uint64_t samples = update / m_layout->channels * m_layout->samplesInBlock;
+        const long double nanoseconds = m_choice.raw.rate ? samples * 1e9L / *m_choice.raw.rate : update * 1e9L;
         if (nanoseconds > 9.2e18L) {
             throw InputError("its times would pass the year 2261; give a higher --rate");
         }

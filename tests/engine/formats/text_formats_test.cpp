@@ -2,6 +2,7 @@
 #include "engine/core/text.h"
 #include "engine/formats/text/csv_cells.h"
 #include "engine/formats/text/text_reader.h"
+#include "engine/formats/units.h"
 
 #include <QStringEncoder>
 #include <QTest>
@@ -199,6 +200,30 @@ private slots:
         const QByteArray huge(maxLineBytes + 1, '1');
         QVERIFY(transcribe(huge).contains("16 MiB"));
         QCOMPARE(transcribe("value\n" + huge + huge + "\n2\n"), "!2;file - 2;");
+    }
+
+    void aKnownUnitHasOneSpelling()
+    {
+        for (const auto& [written, shown] :
+             std::initializer_list<std::pair<const char*, const char*>>{{"degree_Celsius", "°C"},
+                                                                        {"(c)", "°C"},
+                                                                        {"℃", "°C"},
+                                                                        {"deg F", "°F"},
+                                                                        {"KELVIN", "K"},
+                                                                        {"metres", "m"},
+                                                                        {"sec", "s"},
+                                                                        {"m s-1", "m/s"},
+                                                                        {"mbar", "hPa"},
+                                                                        {"decibar", "dbar"},
+                                                                        {"percent", "%"},
+                                                                        {"PSU", "psu"},
+                                                                        {"-", ""},
+                                                                        {"", ""},
+                                                                        {"F", "F"},
+                                                                        {"km", "km"}}) {
+            QCOMPARE(plainUnit(written), shown);
+        }
+        QVERIFY(unitsDiffer("degC", "K") && !unitsDiffer("hPa", "millibar") && !unitsDiffer("m", ""));
     }
 
     /// Whatever the damage, a reader may only skip rows or refuse the input, and the lines before it stay right.

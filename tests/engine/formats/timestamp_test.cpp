@@ -85,6 +85,44 @@ private slots:
         }
     }
 
+    void readsLocalTimesInAnyYear_data()
+    {
+        QTest::addColumn<QString>("zone");
+        QTest::addColumn<QString>("local");
+        QTest::addColumn<QString>("utc");
+        const auto row = [](const char* name, const char* zone, const char* local, const char* utc) {
+            QTest::newRow(name) << zone << local << utc;
+        };
+        row("local mean time", "Europe/Berlin", "1850-07-01 12:00", "1850-07-01T11:06:32Z");
+        row("summer before 1970", "America/New_York", "1960-07-01 12:00", "1960-07-01T16:00:00Z");
+        row("summer after 2037", "Europe/Berlin", "2100-07-01 12:00", "2100-07-01T10:00:00Z");
+        row("winter after 2037", "Europe/Berlin", "2100-01-01 12:00", "2100-01-01T11:00:00Z");
+        row("southern winter after 2037", "Australia/Sydney", "2100-07-01 12:00", "2100-07-01T02:00:00Z");
+        row("no summer time", "Asia/Kolkata", "2100-07-01 12:00", "2100-07-01T06:30:00Z");
+        row("before a change at hour -1", "America/Nuuk", "2040-03-24 22:59", "2040-03-25T00:59:00Z");
+        row("after a change at hour -1", "America/Nuuk", "2040-03-25 00:00", "2040-03-25T01:00:00Z");
+    }
+
+    void readsLocalTimesInAnyYear()
+    {
+        QFETCH(const QString, zone);
+        QFETCH(const QString, local);
+        QFETCH(const QString, utc);
+        QCOMPARE(formatTime(TimeReader({.zone = zone.toStdString()}).read(local.toStdString())).c_str(), utc);
+    }
+
+    void refusesZonesThatAreNotListed()
+    {
+        for (const char* zone : {"EST", "EST5", "CET", "localtime", "Europe", "europe/berlin", "Asia/../CET"}) {
+            QVERIFY_THROWS_EXCEPTION(std::invalid_argument, TimeReader({.zone = zone}));
+        }
+    }
+
+    void countsFromAJulianDate()
+    {
+        QCOMPARE(formatTime(TimeReader({.unit = "days since 1-1-1"}).read("719164")), "1970-01-01T00:00:00Z");
+    }
+
     void durations()
     {
         QCOMPARE(parseDuration("1.5s"), 1500ms);

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "engine/formats/row_reader.h"
+#include "engine/formats/text/line_parser.h"
+
+namespace tidemark {
+
+/// One entry of the list of formats. A binary format has `hasSignature`, and a text format has `openParser`. A format
+/// that is recognised only in order to explain why it is not read has `isFirstLine` and `refusal` alone.
+struct Format {
+    using Test = bool(std::string_view);
+    using ReadFile = Layout(const std::string& path, const std::string& inputName, const ColumnChoice& choice,
+                            RowSink& sink, const KeepReading& keepReading);
+
+    /// What the data consists of, which selects the reader.
+    enum class Content {
+        Lines,
+        Frames,
+        /// Binary numbers that are played straight from the file.
+        Samples,
+        /// A structure that `readFile` opens by its path.
+        Container,
+    };
+
+    /// What shows that a live stream is in a text format, when its column names are not the expected ones.
+    enum class Evidence {
+        SeveralRows,
+        OneRow,
+        /// The format's header is unmistakable, whatever names it has.
+        Header,
+    };
+
+    /// A signature lies within this many bytes of the start.
+    static constexpr std::size_t signatureBytes = 8;
+
+    Content content = Content::Lines;
+    Test* hasSignature = nullptr;
+    ReadFile* readFile = nullptr;
+
+    OpenParser* openParser = nullptr;
+    Evidence evidence = Evidence::SeveralRows;
+    /// Set if each line names its own fields and shows whether it is complete. It recognises such a line.
+    Test* isSelfDescribingLine = nullptr;
+
+    /// Recognises a file of this format that has reached the text reader, by its first line after decoding.
+    Test* isFirstLine = nullptr;
+    /// What the user is told about such a file.
+    const char* refusal = nullptr;
+};
+
+/// All formats, in the order in which they are tried.
+std::span<const Format> knownFormats();
+
+inline constexpr const char* notText =
+    "it is not text (tables, JSON lines, netCDF and .npy are read, and bare numbers with --raw)";
+
+/// Whether the text has control bytes that no text format allows.
+bool isBinary(std::string_view text);
+
+} // namespace tidemark

@@ -1,0 +1,83 @@
+#pragma once
+
+#include "engine/core/time.h"
+#include "engine/formats/columns.h"
+#include "engine/formats/location.h"
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace tidemark {
+
+/// One row of a table, JSON line or frame. It points into its reader, and is valid during the call that passes it.
+struct Row {
+    std::string_view station;
+    std::optional<Time> time;
+    /// NaN for each missing reading. A row with no readings at all withdraws the station's readings.
+    std::span<const float> readings;
+    /// The row has room for one reading only, so its neighbours may belong to the same update.
+    bool oneReading = false;
+    /// Whether the row names its station. If not, `station` is the input's name.
+    bool named = true;
+    /// The readings lie in the bytes that were fed to the reader, and stay valid for as long as those bytes do.
+    bool inPlace = false;
+    /// The row as it was written. Empty if it has no line of its own.
+    std::string_view text = {};
+    std::optional<Location> location = std::nullopt;
+};
+
+/// A hash that distinguishes a repeated row from another row of the same station and time, such as a second trade at
+/// one price.
+inline std::size_t identityOf(const Row& row)
+{
+    const std::string_view readings(reinterpret_cast<const char*>(row.readings.data()), row.readings.size_bytes());
+    return std::hash<std::string_view>()(row.text.empty() ? readings : row.text);
+}
+
+/// Receives what a reader finds in an input.
+class RowSink {
+public:
+    virtual ~RowSink() = default;
+
+    /// May throw BadRow.
+    virtual void row(const Row& row) = 0;
+    virtual void badRow(std::size_t line, std::string_view cause) = 0;
+    /// A message for the user about something that became apparent while the rows were read.
+    virtual void note(const std::string& /*message*/) {}
+};
+
+/// How an input is read, as found from its start.
+struct Layout {
+    std::string format;
+    ColumnNames columns;
+    /// The columns read as values.
+    ColumnNames values;
+    /// The unit of the values, if the input states one.
+    std::string unit;
+    /// What the user should know about how the input is read.
+    std::vector<std::string> notes;
+    /// The columns that hold the station and the time, if there are any.
+    std::string station = {};
+    ColumnNames time = {};
+    /// What else has been found, such as "semicolons, a header, decimal commas".
+    std::string details = {};
+    /// Whether there is no header, so that the columns go by number.
+    bool numbered = false;
+
+    bool operator==(const Layout&) const = default;
+};
+
+/// How bytes arrive. It decides how a format is detected, and whether bad input is fatal or is skipped.
+enum class Medium {
+    File,
+    /// A live stream with one beginning and one end.
+    Pipe,
+    /// A live stream that may be joined or cut anywhere, and is read on after any bad input.
+    Link,
+    /// Datagrams and brokers' messages, each of which is complete in itself.
+    Messages,
+};
+
+} // namespace tidemark

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "engine/formats/text/line_parser.h"
+
+namespace tidemark {
+
+OpenParser openNdbcParser;
+
+} // namespace tidemark

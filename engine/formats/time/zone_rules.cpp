@@ -1,0 +1,96 @@
+#include "engine/formats/time/zone_rules.h"
+
+#include "engine/core/text.h"
+
+#include <date/tz.h>
+
+// In C++20, ptz.h of date 3.0.1 finds this name in both std::chrono and date, unless it is declared nearer.
+namespace Posix {     // NOLINT(readability-identifier-naming): the library's
+using date::hh_mm_ss; // NOLINT(misc-unused-using-decls)
+}
+// It also defines a function that is not inline, so no other file of the program may include it.
+#include <date/ptz.h>
+
+#include <fstream>
+
+namespace tidemark {
+namespace {
+
+constexpr const char* zoneFolder = "/usr/share/zoneinfo/";
+
+bool isListedZone(const std::string& name)
+{
+    constexpr std::size_t nameColumn = 2;
+    std::ifstream table(zoneFolder + std::string("zone.tab"));
+    for (std::string line; std::getline(table, line);) {
+        const std::vector<std::string> cells = splitList(line, '\t');
+        if (!line.starts_with('#') && cells.size() > nameColumn && cells[nameColumn] == name) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/// A zone's file lists its transitions up to 2037. Its last line is a POSIX rule for all later times, such as
+/// "CET-1CEST,M3.5.0,M10.5.0/3", which the date library does not read by itself.
+std::string finalRuleOf(const std::string& name)
+{
+    std::ifstream file(zoneFolder + name, std::ios::binary);
+    std::string last;
+    for (std::string line; std::getline(file, line);) {
+        last = line;
+    }
+    return last;
+}
+
+/// The library cannot parse a transition at a negative hour, which Greenland has ("M3.5.0/-1"). This moves both of the
+/// rule's transitions later by `delay`, so that the rule applies to times that are moved by the same amount.
+std::string delayedRule(const std::string& rule, std::chrono::hours delay)
+{
+    constexpr int defaultHour = 2;
+    const std::vector<std::string> parts = splitList(rule);
+    std::string delayed = parts.at(0);
+    for (std::size_t i = 1; i < parts.size(); ++i) {
+        const std::string& part = parts[i];
+        const std::size_t slash = part.find('/');
+        const int hour = slash == std::string::npos ? defaultHour : std::stoi(part.substr(slash + 1));
+        delayed += ',' + part.substr(0, slash) + '/' + std::to_string(hour + delay.count()) +
+                   part.substr(std::min(part.find(':'), part.size()));
+    }
+    return delayed;
+}
+
+class DatabaseZone final : public ZoneRules {
+public:
+    DatabaseZone(const std::string& name, const std::string& finalRule)
+        : m_zone(date::locate_zone(name)), m_delay(finalRule.find("/-") == std::string::npos ? 0 : 24),
+          m_finalRule(delayedRule(finalRule, m_delay))
+    {
+    }
+
+    Duration offsetAt(Time time) const override
+    {
+        const auto second = std::chrono::floor<std::chrono::seconds>(time);
+        const date::sys_info listed = m_zone->get_info(second);
+        const bool afterLastTransition = listed.end > std::chrono::floor<std::chrono::seconds>(Time::max());
+        return afterLastTransition ? m_finalRule.get_info(second + m_delay).offset : listed.offset;
+    }
+
+private:
+    const date::time_zone* m_zone;
+    std::chrono::hours m_delay;
+    Posix::time_zone m_finalRule;
+};
+
+} // namespace
+
+std::unique_ptr<const ZoneRules> ZoneRules::find(const std::string& name)
+{
+    try {
+        return isListedZone(name) ? std::make_unique<DatabaseZone>(name, finalRuleOf(name)) : nullptr;
+    } catch (const std::exception&) { // The zone is listed, but its file is missing or damaged.
+        return nullptr;
+    }
+}
+
+} // namespace tidemark
