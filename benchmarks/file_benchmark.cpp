@@ -24,7 +24,7 @@ using namespace std::chrono_literals;
 constexpr Time firstTime(1'700'000'000s);
 constexpr std::size_t stations = 1000;
 
-/// What a reading in the right order comes to.
+/// A hash of updates that depends on their order, to check what has been read.
 struct Digest {
     void add(Time time, std::span<const float> readings)
     {
@@ -88,7 +88,7 @@ private:
     void take(const SourceStep& step, std::span<const float> readings) override { digest.add(step.time, readings); }
 };
 
-/// In a process of its own, so that its peak memory is the reading's.
+/// Runs in a process of its own, so that the peak memory is that of reading the file alone.
 void readAndReport(const std::string& input)
 {
     const rlimit descriptors{1024, 1024};

@@ -16,7 +16,7 @@
 namespace tidemark {
 namespace {
 
-// Each in order of preference.
+// Each list is in order of preference.
 constexpr auto stationNames =
     std::to_array<std::string_view>({"station", "station_id", "stn", "sensor", "sensor_id", "buoy", "site", "symbol",
                                      "station_name", "sensor_name", "buoy_id", "site_id", "site_name", "device_id",
@@ -45,7 +45,7 @@ bool isAmong(std::string_view column, const auto& names)
     return std::ranges::any_of(names, [&](std::string_view name) { return sameWords(column, name); });
 }
 
-/// A name with commas in it has come here as a list.
+/// Finds a column whose name has commas, which the option's parser has split into a list.
 std::optional<std::size_t> findSplitName(const ColumnNames& columns, const std::vector<std::string>& wanted)
 {
     const std::vector<std::size_t> found = positions(columns, [&](const std::string& name) {
@@ -55,7 +55,7 @@ std::optional<std::size_t> findSplitName(const ColumnNames& columns, const std::
     return found.size() == 1 ? std::optional(found.front()) : std::nullopt;
 }
 
-/// "3-9", counting from 1.
+/// Reads a range such as "3-9", or a single number. Columns count from 1.
 std::optional<std::pair<std::size_t, std::size_t>> readRange(std::string_view text)
 {
     std::pair<std::size_t, std::size_t> range;

@@ -23,9 +23,9 @@ struct Condition {
 struct ColumnChoice {
     std::vector<std::string> values;
     std::string station;
-    /// One column, or those of its parts.
+    /// One column, or one for each part of the time.
     std::vector<std::string> time;
-    /// Columns go by number or, if none is chosen, every line is a station and its readings.
+    /// Columns go by number. If no column is chosen, every line is a station followed by its readings.
     bool noHeader = false;
     /// Each value column is a station.
     bool wide = false;
@@ -33,7 +33,7 @@ struct ColumnChoice {
     std::vector<Condition> where = {};
     std::vector<std::string> missing = {};
     TimeStyle times = {};
-    /// A station's readings are so many of its last values.
+    /// The length of the sliding window: a station's readings are its last values, up to this many.
     std::optional<std::uint64_t> window = std::nullopt;
     RawFormat raw = {};
 
@@ -42,7 +42,7 @@ struct ColumnChoice {
 
 using ColumnNames = std::vector<std::string>;
 
-/// Where a row keeps what, counting from 0.
+/// The columns that have each role, counted from 0.
 struct ColumnRoles {
     std::vector<std::size_t> values;
     std::optional<std::size_t> station;
@@ -50,42 +50,42 @@ struct ColumnRoles {
     std::vector<std::size_t> where = {};
 };
 
-/// Whether it has * or ?.
+/// Whether the name has a * or a ?.
 bool isPattern(std::string_view name);
 
-/// Without what follows a bracket or a comma, which is mostly a unit.
+/// The name up to its first bracket or comma. What follows is usually a unit.
 std::string_view stemOf(std::string_view name);
-/// Whatever their case and the marks between their words. The column's stem will do.
+/// Compares names without regard to case or the marks between words. It is enough if the column's stem matches.
 bool sameWords(std::string_view column, std::string_view wanted);
 
-/// By exact name, then in any case, then by number from 1, then without a unit and the marks between words.
+/// Looks by exact name, then in any case, then by number from 1, then ignoring units and the marks between words.
 /// Throws ColumnError unless exactly one column fits.
 std::size_t findColumn(const ColumnNames& columns, std::string_view wanted);
-/// Also by ranges such as "3-9", and by patterns, which leave out the columns that are `taken`.
+/// Like findColumn(), but also accepts ranges such as "3-9", and patterns. Patterns skip the columns that are `taken`.
 std::vector<std::size_t> findColumns(const ColumnNames& columns, const std::vector<std::string>& wanted,
                                      const ColumnRoles& taken = {});
-/// By their usual names.
+/// These two look for the usual names.
 std::vector<std::size_t> findTimeColumns(const ColumnNames& columns);
 std::optional<std::size_t> findStationColumn(const ColumnNames& columns);
-/// The column that has the earliest of these names.
+/// The column whose name comes first in `names`.
 std::optional<std::size_t> findUsual(const ColumnNames& columns, std::span<const std::string_view> names);
 
 /// Throws ColumnError if a named column is missing, or no column is clearly the value.
 ColumnRoles assignRoles(const ColumnNames& columns, const ColumnChoice& choice);
-/// With the time's columns known, and perhaps the station's.
+/// The same, when `roles` already has the time's columns and perhaps the station's.
 ColumnRoles assignRoles(const ColumnNames& columns, const ColumnChoice& choice, ColumnRoles roles);
 
 /// Whether the readings' columns are all given by number.
 bool choosesByNumber(const ColumnChoice& choice);
 
-/// Whether the user named this column, or it has one of the usual names. A header row is told by such cells.
+/// Whether the user named this column, or it has one of the usual names. Such cells mark a row as a header.
 bool isExpectedName(std::string_view name, const ColumnChoice& choice);
 bool hasExpectedName(const ColumnNames& names, const ColumnChoice& choice);
 
 /// Whether two names could be those of the same readings: equal in any case, or both as general as "value".
 bool sameQuantity(std::string_view a, std::string_view b);
 
-/// "it has a, b, c".
+/// Returns "it has a, b, c", for a message.
 std::string listColumns(const ColumnNames& columns);
 
 } // namespace tidemark

@@ -21,7 +21,7 @@ double degreesIn(std::string_view text)
     if (text.find(',') == std::string_view::npos) {
         return readFloat(text, degrees) ? degrees : NAN;
     }
-    std::string withPoint(text); // No angle has thousands, so this is a decimal comma.
+    std::string withPoint(text); // An angle is below 1,000, so the comma is a decimal mark.
     std::ranges::replace(withPoint, ',', '.');
     return readFloat(withPoint, degrees) ? degrees : NAN;
 }

@@ -9,7 +9,7 @@ struct Location {
     float latitude = 0;
     float longitude = 0;
 
-    /// Nothing if that is not on the globe. A longitude may count up to 360.
+    /// Nothing if the position is not on the globe. A longitude may count up to 360.
     static std::optional<Location> of(double latitude, double longitude);
     static std::optional<Location> read(std::string_view latitude, std::string_view longitude);
 
@@ -21,7 +21,7 @@ struct LocationColumns {
     std::size_t latitude = 0;
     std::size_t longitude = 0;
 
-    /// The first with the usual names. Of a path such as "gps.lat", the end counts.
+    /// The first columns with the usual names. In a path such as "gps.lat", only the last part is compared.
     static std::optional<LocationColumns> find(const ColumnNames& columns);
 };
 

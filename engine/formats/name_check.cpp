@@ -18,7 +18,7 @@ void checkStationName(std::string_view name)
     if (name.size() > maxNameBytes) {
         throw BadRow(fmt::format("the station's name has {} bytes; the limit is {}", name.size(), maxNameBytes));
     }
-    // Decoding has put this in place of every byte it could not read, which could make two names into one.
+    // Decoding replaces every unreadable byte with U+FFFD, which could make two different names equal.
     const bool ascii = std::ranges::all_of(name, [](unsigned char c) { return c < 0x80; });
     if (!ascii && (name.find("\uFFFD") != std::string_view::npos || !simdjson::validate_utf8(name))) {
         throw BadRow(fmt::format("the station's name {} is not UTF-8; save the file as UTF-8", inQuotes(name)));

@@ -9,7 +9,8 @@
 namespace tidemark {
 namespace {
 
-/// "1.0" and "1,0" are "1". But "007" is a name, and long numbers are ids that a double would round.
+/// Numbers with a decimal mark match by value, so "1.0" and "1,0" equal "1". Others match as text, since "007" may be a
+/// name and a long number may be an id that a double would round.
 bool sameValue(std::string_view a, std::string_view b)
 {
     const auto hasMark = [](std::string_view text) { return text.find_first_of(".,") != std::string_view::npos; };

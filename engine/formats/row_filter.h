@@ -9,7 +9,7 @@ class RowFilter {
 public:
     explicit RowFilter(const std::vector<Condition>& conditions);
 
-    /// Each once.
+    /// The fields that the conditions name, each listed once.
     const ColumnNames& fields() const { return m_fields; }
 
     /// `textOf` gives the row's text in the field of that position, or nothing if it has no such field.
@@ -26,7 +26,7 @@ public:
         return true;
     }
 
-    /// Nothing if a row has been kept, or there is no condition.
+    /// A message that explains why no row matched. Nothing if a row has been kept, or there is no condition.
     std::optional<std::string> whyNoRows() const;
 
 private:
@@ -34,7 +34,7 @@ private:
 
     ColumnNames m_fields;
     std::vector<std::vector<std::string>> m_allowed;
-    /// The first few of each field's other values.
+    /// The first few values of each field that did not match, for whyNoRows().
     std::vector<std::vector<std::string>> m_others;
     bool m_keptAny = false;
 };

@@ -5,16 +5,16 @@
 
 namespace tidemark {
 
-/// What a column's name has in brackets, as in "temp (°C)" or "wind [m/s]", or a known unit after a comma.
+/// The unit in a column's name: the text in brackets, as in "temp (°C)" or "wind [m/s]", or a known unit after a comma.
 std::string_view unitInName(std::string_view name);
 
-/// Without brackets, and in one spelling where several are usual: "°C" for "degC" and "degree_Celsius".
+/// The unit without brackets, and as its symbol if it is known: "°C" for "degC" and "degree_Celsius".
 std::string plainUnit(std::string_view unit);
 
-/// Whether it is in brackets, or is a unit that Tidemark knows.
+/// Whether the text is in brackets, or is a unit that Tidemark knows.
 bool looksLikeUnit(std::string_view text);
 
-/// Whether both are known, and are not spellings of the same.
+/// Whether both units are given, and are not two spellings of one unit.
 bool unitsDiffer(std::string_view a, std::string_view b);
 std::string mixedUnitsWarning(std::string_view a, std::string_view b);
 

@@ -11,10 +11,10 @@ inline constexpr std::string_view npyStart = "\x93NUMPY";
 
 /// The start of a file in NumPy's format, versions 1 to 3.
 struct NpyHeader {
-    /// It is no longer than this.
+    /// The longest header that is read.
     static constexpr std::size_t mostBytes = 4096;
 
-    /// Throws InputError, unless it describes numbers in one or two dimensions.
+    /// Throws InputError unless the header describes numbers in one or two dimensions.
     explicit NpyHeader(std::string_view start);
 
     std::size_t bytes = 0;

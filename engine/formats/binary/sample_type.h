@@ -7,12 +7,12 @@ namespace tidemark {
 
 /// A kind of binary number.
 struct SampleType {
-    /// As --raw takes it.
+    /// The name that --raw takes.
     std::string_view name;
-    /// As NumPy writes it, without the byte order; empty if it has no such type.
+    /// NumPy's name, without the byte order; empty if NumPy has no such type.
     std::string_view numpyName;
     std::size_t bytes = 0;
-    /// Fills `readings` from every `stride`th value. A complex one gives its magnitude.
+    /// Fills `readings` from every `stride`th value. A complex value gives its magnitude.
     void (*decode)(const char* first, std::size_t stride, bool bigEndian, std::span<float> readings) = nullptr;
 };
 

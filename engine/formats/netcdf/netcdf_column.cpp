@@ -16,8 +16,8 @@ using Indexes = std::vector<std::size_t>;
 
 constexpr std::size_t nowhere = SIZE_MAX;
 
-/// CF's ragged arrays tie each sample to its profile or station: by a count for each of those, or an index for each
-/// sample. Returns the dimension that this variable ties `samples` to, and the index there of each.
+/// CF's ragged arrays tie each sample to its profile or station: by a count for each profile or station, or by an index
+/// for each sample. Returns the dimension that `tie` ties `samples` to, and each sample's index in it.
 std::optional<std::pair<int, Indexes>> raggedIndexOf(const NetcdfFile& file, const Variable& tie, int samples)
 {
     if (tie.dimensions.size() != 1 || tie.kind != Variable::Kind::Numbers) {
@@ -49,7 +49,7 @@ std::optional<std::pair<int, Indexes>> raggedIndexOf(const NetcdfFile& file, con
     return std::nullopt;
 }
 
-/// Through at most `hops` ties: from a sample to its profile, and on to the profile's station.
+/// Follows at most `hops` ties, such as from a sample to its profile, and on to the profile's station.
 std::optional<Indexes> followRaggedIndexes(const NetcdfFile& file, int from, int to, int hops)
 {
     for (const Variable& variable : file.variables()) {
@@ -79,7 +79,7 @@ NetcdfColumn::NetcdfColumn(const NetcdfFile& file, const Variable& variable)
         return attributes.numbers(name).empty() ? usual : attributes.numbers(name)[0];
     };
     m_missing.push_back(first("_FillValue", variable.defaultFill.value_or(NAN)));
-    // It is often a double, or text, where the variable is a float.
+    // missing_value is often a double or text, even where the variable is a float.
     std::vector<double> codes(attributes.numbers("missing_value").begin(), attributes.numbers("missing_value").end());
     codes.push_back(parseNumber(attributes.text("missing_value")).value_or(NAN));
     for (const double code : codes) {
@@ -100,11 +100,11 @@ void NetcdfColumn::findRange()
             continue;
         }
         const double bound = attributes.numbers(name)[paired && upper ? 1 : 0];
-        if (m_variable->bits == 0) { // A float's is often a double.
+        if (m_variable->bits == 0) { // The bound of a float variable is often a double.
             const double rounded = static_cast<float>(bound);
             (upper ? m_most : m_least) = upper ? std::max(bound, rounded) : std::min(bound, rounded);
         } else if (attributes.find(name)->second.floating && (m_scale != 1 || m_offset != 0)) {
-            // Against the conventions, it is in the unpacked units.
+            // Against the conventions, this bound is in the unpacked units.
             (upper == (m_scale > 0) ? m_most : m_least) = std::round((bound - m_offset) / m_scale);
         } else {
             (upper ? m_most : m_least) = asUnsigned(bound);

@@ -6,38 +6,38 @@
 
 namespace tidemark {
 
-/// A variable as seen from the elements of another, the grid, by the CF conventions: unpacked, with its fill values
-/// missing, and repeated along the dimensions that it lacks.
+/// Gives a variable's value at each element of another variable, the grid. By the CF conventions, values are unpacked,
+/// fill values are missing, and the variable is repeated along the dimensions that it lacks.
 class NetcdfColumn {
 public:
     using Variable = NetcdfFile::Variable;
     /// One index for each of the grid's dimensions.
     using Place = std::span<const std::size_t>;
 
-    /// Nothing if the variable runs along a dimension that the grid's elements have no place in.
+    /// Nothing if the variable has a dimension that cannot be related to the grid's dimensions.
     static std::optional<NetcdfColumn> over(const NetcdfFile& file, const Variable& variable, const Variable& grid);
 
     const Variable& variable() const { return *m_variable; }
-    /// Whether it changes along the grid's dimension at that position.
+    /// Whether the variable changes along the grid's dimension at that position.
     bool runsAlong(std::size_t axis) const;
 
     /// Makes the places in this slab of the grid readable.
     void load(const NetcdfFile::Slab& slab);
 
-    /// NaN if it is missing.
+    /// NaN if the value is missing.
     long double number(Place place) const;
-    /// Whether it is missing only for lying outside the valid range.
+    /// Whether the value is missing only because it is outside the valid range.
     bool isOutOfRange(Place place) const;
-    /// Of any kind of variable, without padding.
+    /// The value of any kind of variable as text, without padding.
     std::string text(Place place) const;
 
 private:
-    /// One of the variable's dimensions.
+    /// Links one of the variable's dimensions to a dimension of the grid.
     struct DimensionLink {
         int dimension = 0;
-        /// The grid's that it goes by.
+        /// The position of the linked dimension among the grid's.
         std::size_t axis = 0;
-        /// In a ragged array: its index for each of that one's. Otherwise they are the same.
+        /// For a ragged array, the variable's index for each index of the grid. Otherwise the two indexes are equal.
         std::optional<std::vector<std::size_t>> indexes;
     };
 
@@ -52,7 +52,7 @@ private:
     const NetcdfFile* m_file;
     const Variable* m_variable;
     std::vector<DimensionLink> m_dimensions;
-    /// The characters in one text.
+    /// The number of characters in one text.
     std::size_t m_width = 1;
     bool m_unsigned = false;
     std::vector<double> m_missing;

@@ -20,8 +20,8 @@ namespace {
 using Kind = NetcdfFile::Variable::Kind;
 using Name = std::array<char, NC_MAX_NAME + 1>;
 
-/// libnetcdf is not thread-safe. It also keeps HDF5 from printing harmless errors only on the thread that used it
-/// first.
+/// libnetcdf is not thread-safe. It also silences HDF5's harmless errors only on the thread that used it first, so they
+/// are silenced here for every thread.
 std::unique_lock<std::mutex> lockLibrary()
 {
     static std::mutex mutex;
@@ -109,8 +109,8 @@ NetcdfFile::Attributes readAttributes(int file, int variable)
     return attributes;
 }
 
-/// The least that a classic file with this header takes, by the format's grammar. The library reads zeros past the
-/// end of one that is cut short, and does not tell.
+/// The smallest size that a classic file with this header can have, by the format's grammar. The library reads zeros
+/// past the end of a truncated file, without an error.
 long double leastBytes(int file, int format, const std::map<int, NetcdfFile::Dimension>& dimensions,
                        const std::vector<NetcdfFile::Variable>& variables)
 {

@@ -19,7 +19,7 @@ public:
     };
 
     struct Attributes : std::map<std::string, Attribute, std::less<>> {
-        /// Empty if there is none.
+        /// These are empty if there is no such attribute.
         std::string text(std::string_view name) const;
         std::span<const double> numbers(std::string_view name) const;
     };
@@ -32,19 +32,20 @@ public:
     struct Variable {
         enum class Kind { Numbers, Characters, Strings, Other };
 
-        /// Below 0 for one that numbers a dimension from 0, in place of a variable that the file lacks.
+        /// Negative for a variable that is not in the file. It stands in for a dimension that has none, and counts from
+        /// 0.
         int id = 0;
         std::string name;
         Kind kind = Kind::Other;
-        /// For whole numbers; else 0.
+        /// The width of an integer type; 0 for other types.
         int bits = 0;
-        /// What the library fills with, unless an attribute says otherwise.
+        /// The library's fill value, which applies unless an attribute gives another.
         std::optional<double> defaultFill;
         std::vector<int> dimensions;
         Attributes attributes;
     };
 
-    /// A stretch of one dimension, with all of the others.
+    /// A range of one dimension, with the full extent of all others.
     struct Slab {
         int dimension = -1;
         std::size_t first = 0;
@@ -60,9 +61,9 @@ public:
     const std::vector<Variable>& variables() const { return m_variables; }
     const Attributes& attributes() const { return m_attributes; }
 
-    /// Before a variable is read in slabs of this dimension, so that no compressed chunk is unpacked twice.
+    /// Sizes the chunk cache for reading the variable in slabs of this dimension, so that no chunk is unpacked twice.
     void prepare(const Variable& variable, int dimension) const;
-    /// As they are stored. A long double holds every kind exactly.
+    /// The numbers as they are stored, without scaling. A long double holds every type exactly.
     std::vector<long double> readNumbers(const Variable& variable, const Slab& slab) const;
     std::string readCharacters(const Variable& variable, const Slab& slab) const;
     std::vector<std::string> readStrings(const Variable& variable, const Slab& slab) const;

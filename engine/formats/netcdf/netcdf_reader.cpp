@@ -99,7 +99,7 @@ private:
         return places;
     }
 
-    /// False when it has come round to the first place again.
+    /// Moves to the next place along these axes. Returns false when it wraps round to the first place.
     bool advance(const std::vector<std::size_t>& axes)
     {
         for (std::size_t i = axes.size(); i-- > 0;) {
@@ -151,7 +151,7 @@ private:
                 m_sink.row({station, readTime(station), m_readings, one, true, false, {}, readLocation()});
             }
         } catch (const BadRow& bad) {
-            if (any) { // Otherwise it only pads the array.
+            if (any) { // A row with no readings only pads the array.
                 m_sink.badRow(m_rows, bad.what());
             }
         }
@@ -223,7 +223,7 @@ private:
     /// Positions among the value variable's dimensions.
     std::vector<std::size_t> m_rowAxes;
     std::vector<std::size_t> m_readingAxes;
-    /// For each of those dimensions: the slab that is loaded, and the place in it.
+    /// For each of the value variable's dimensions: the range that is loaded, and the current index.
     std::vector<std::size_t> m_first;
     std::vector<std::size_t> m_end;
     std::vector<std::size_t> m_place;

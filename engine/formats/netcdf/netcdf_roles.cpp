@@ -31,7 +31,7 @@ bool countsTime(const Variable& variable)
     return variable.attributes.text("units").find(" since ") != std::string::npos;
 }
 
-/// In order of preference.
+/// Tests for the time's variable, in order of preference.
 std::vector<Test> signsOfTime()
 {
     return {[](const Variable& variable) { return variable.id >= 0 && isNamed(variable, {"time", "JULD"}); },
@@ -47,7 +47,7 @@ std::vector<Test> signsOfStation()
             }};
 }
 
-/// Whether it could hold readings, as opposed to saying where or when they are.
+/// Whether the variable could hold readings, as opposed to their place or time.
 bool isMeasurement(const NetcdfFile& file, const Variable& variable)
 {
     const auto isIt = [&](const Test& test) { return test(variable); };
@@ -105,7 +105,8 @@ public:
         return *std::move(column);
     }
 
-    /// One that changes along the grid comes before any that does not.
+    /// The first variable that shows one of the signs. A variable that changes along the grid is preferred to a
+    /// constant.
     std::optional<NetcdfColumn> first(const std::vector<Test>& signs, const Variable& grid) const
     {
         std::optional<NetcdfColumn> constant;
@@ -135,7 +136,8 @@ private:
     ColumnNames m_all;
 };
 
-/// Flags that are numbers may be of a scheme in which 3 and 4 are good.
+/// Numeric flags may follow a scheme in which 3 and 4 are good, so they count only if the file names Argo's scheme or a
+/// similar one.
 bool hasArgoScheme(const NetcdfFile& file, const Variable& flag)
 {
     const std::string said = flag.attributes.text("conventions") + flag.attributes.text("convention") +
@@ -145,7 +147,7 @@ bool hasArgoScheme(const NetcdfFile& file, const Variable& flag)
            std::ranges::any_of(std::array{"Argo", "ARGO", "OceanSITES", "Copernicus", "probably_good_data"}, isSaid);
 }
 
-/// Such as xarray writes for a dimension with a name at each place.
+/// Tests for a text variable that names each index of its dimension, as xarray writes.
 Test labelsADimension(const NetcdfFile& file)
 {
     return [&file](const Variable& variable) {

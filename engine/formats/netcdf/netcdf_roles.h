@@ -5,11 +5,11 @@
 
 namespace tidemark {
 
-/// Which variables of a netCDF file hold what. Each is seen from the elements of the first value variable.
+/// The variables of a netCDF file that have each role. The first value variable is the grid of them all.
 struct NetcdfRoles {
     struct Value {
         NetcdfColumn readings;
-        /// Argo's.
+        /// Quality flags in Argo's scheme.
         std::optional<NetcdfColumn> flags;
     };
 
@@ -24,7 +24,7 @@ struct NetcdfRoles {
     std::optional<NetcdfColumn> station;
     std::optional<NetcdfColumn> latitude;
     std::optional<NetcdfColumn> longitude;
-    /// For when no variable has it.
+    /// The station's name if no variable holds it.
     std::string soleStation;
     std::vector<NetcdfColumn> filtered;
     Layout layout;

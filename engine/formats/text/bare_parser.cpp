@@ -15,7 +15,7 @@
 namespace tidemark {
 namespace {
 
-/// A first cell like these would make a new station of every line.
+/// Whether the cell is a date, a time or a reading. Taken as a name, it would make a new station of every line.
 bool looksLikeData(std::string_view cell)
 {
     const bool date = cell.size() >= 10 && (cell[4] == '-' || cell[4] == '/') && cell[7] == cell[4];
@@ -28,7 +28,7 @@ bool looksLikeData(std::string_view cell)
     return date || timeOfDay || (number && (cell.find('.') != std::string_view::npos || *number >= firstUnixTime));
 }
 
-/// Where the station's cell ends, if another follows.
+/// The position of the separator after the station's cell; npos if the line has one cell.
 std::size_t firstSeparator(std::string_view line)
 {
     std::size_t from = 0;
@@ -163,8 +163,8 @@ private:
     RowFilter m_filter;
 };
 
-/// Whether the text above the first bare line could name its columns. If so, reading them all as one station's readings
-/// could mix temperatures with pressures. Two columns can only be a station and a value.
+/// Whether the text above the first bare line could name its columns. If so, taking all columns as one station's
+/// readings could mix temperatures with pressures. Two columns can only be a station and a value.
 bool headsTheLine(std::span<const std::string_view> above, std::string_view line)
 {
     const std::size_t end = firstSeparator(trimmed(line));
@@ -174,7 +174,7 @@ bool headsTheLine(std::span<const std::string_view> above, std::string_view line
     while (gaps > 0 && !above.empty() && isEmpty(above.back())) {
         above = above.first(above.size() - 1);
         if (!above.empty() && above.back().find(", ") != std::string_view::npos) {
-            return false; // Prose, and set apart.
+            return false; // It is prose with a blank line below it, not a header.
         }
     }
     if (gaps == 1 || above.empty() || isEmpty(above.back())) {
@@ -235,7 +235,7 @@ std::unique_ptr<LineParser> openBareParser(const ParserSetup& setup)
         headsTheLine({setup.head.begin(), first}, *first)) {
         return nullptr;
     }
-    // Columns that are asked for may be of a header with other names.
+    // If the user named columns, the text above the first bare line may be a header that lacks them.
     const bool asked = !choice.values.empty() || !choice.station.empty() || !choice.time.empty();
     return !asked || first == setup.head.begin() ? createBareParser(setup) : nullptr;
 }

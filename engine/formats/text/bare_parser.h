@@ -6,13 +6,13 @@ namespace tidemark {
 
 OpenParser openBareParser;
 
-/// Whether it is "station,1.5,2" or a number alone.
+/// Whether the line is like "station,1.5,2" or a number alone.
 bool isBareLine(std::string_view line);
 
-/// For a line that is in no format.
+/// The message for a line that is in no known format.
 std::string whyNotData(std::string_view line);
 
-/// Whatever the setup's head is.
+/// Unlike openBareParser(), it does not look at the head and never returns null.
 std::unique_ptr<LineParser> createBareParser(const ParserSetup& setup);
 
 } // namespace tidemark

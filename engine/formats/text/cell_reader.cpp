@@ -11,7 +11,7 @@ namespace {
 
 constexpr float missing = std::numeric_limits<float>::quiet_NaN();
 
-/// Like "1,024", with this mark.
+/// Whether the cell is like "1,024", with `mark` in place of the comma.
 bool mayGroupThousands(std::string_view cell, char mark)
 {
     cell.remove_prefix(cell.starts_with('-') || cell.starts_with('+') ? 1 : 0);
@@ -104,7 +104,7 @@ Time CellReader::time(std::span<const std::string_view> parts, std::string_view 
 
 void CellReader::finish()
 {
-    if (m_medium != Medium::Messages) { // Those finish after each.
+    if (m_medium != Medium::Messages) { // finish() is called after every message, which is too early.
         warnOfSuspectCode();
     }
     if (m_commas == Commas::Decimal && m_sawHundreds && !m_doubtfulPoint.empty() && !m_sawDecimalPoint &&

@@ -12,23 +12,23 @@ public:
     /// What a comma in a number is.
     enum class Commas {
         Refused,
-        /// As is usual between semicolons.
+        /// A decimal mark, as is usual in a table separated by semicolons.
         Decimal,
-        /// Decimal, once a number has shown that they do not group thousands.
+        /// A decimal mark, once some number has shown that commas do not group thousands.
         Unsure,
     };
 
     explicit CellReader(const ParserSetup& setup, Commas commas = Commas::Refused);
 
-    /// For a header that tells more of the times.
+    /// Replaces the style of the times with one that includes what the header says.
     void describeTimes(const TimeStyle& style) { m_times = TimeReader(style); }
     void previewTime(std::span<const std::string_view> parts) { m_times.preview(parts); }
-    /// Shows it a reading that it will be asked for later, to learn the decimal mark from.
+    /// Looks at a reading that will be read later, to learn the decimal mark.
     void preview(std::string_view cell);
 
-    /// NaN if it is missing, or is the `code` of its column. Throws BadRow.
+    /// NaN if the reading is missing, or equals `code`, its column's code for a missing reading. Throws BadRow.
     float reading(std::string_view cell, float code = std::numeric_limits<float>::quiet_NaN());
-    /// Throws BadRow, and DateOrderError where the input can end with a question.
+    /// Throws BadRow. For a file or a pipe, an unclear date throws DateOrderError, which asks the user for the order.
     Time time(std::span<const std::string_view> parts, std::string_view station);
     void finish();
 
@@ -43,12 +43,13 @@ private:
     Commas m_commas;
     bool m_sawDecimalComma = false;
     bool m_sawDecimalPoint = false;
-    /// Among the first readings: a whole number of three digits, and one like "1.234".
+    /// What preview() has seen: a whole number of three digits, and a number like "1.234". Together they suggest that
+    /// points group thousands.
     bool m_sawHundreds = false;
     std::string m_doubtfulPoint;
     MissingCodes m_missing;
     MissingCodeDetector m_codeDetector;
-    /// A live input may never finish, so it is judged now and then.
+    /// The count of readings at which to look for a missing-value code next. A live input may never reach finish().
     std::uint64_t m_nextCodeCheck;
     bool m_warnedOfCode = false;
     TimeReader m_times;

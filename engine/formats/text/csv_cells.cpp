@@ -29,7 +29,7 @@ void CsvCells::addCell(std::string_view text)
     cell += trimmed(text);
 }
 
-/// Much faster than libcsv, which is left with the rows that have quotes.
+/// This is much faster than libcsv, which is used only for rows that have quotes.
 void CsvCells::splitPlain(std::string_view line)
 {
     const auto separator = static_cast<char>(csv_get_delim(m_parser.get()));
@@ -80,7 +80,7 @@ CsvCells::Outcome CsvCells::addLine(std::string_view line)
         splitPlain(line);
         return Outcome::Complete;
     }
-    // libcsv's buffer grows by a fixed step, which would copy a long cell over and over.
+    // libcsv's buffer grows by a fixed amount, which would copy a long cell over and over.
     csv_set_blk_size(m_parser.get(), std::max(line.size() + 1, csv_get_buffer_size(m_parser.get())));
     csv_set_opts(m_parser.get(), m_open ? CSV_REPALL_NL | CSV_STRICT : CSV_REPALL_NL);
     if (!m_open) {

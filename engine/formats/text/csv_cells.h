@@ -32,9 +32,9 @@ public:
     /// Forgets an open row.
     void reset();
 
-    /// Of the row just completed.
+    /// The cells of the row just completed.
     std::span<const std::string> cells() const { return std::span(m_cells).first(m_count); }
-    /// With a space between.
+    /// Appends a space and the next cell to this cell.
     void joinWithNext(std::size_t cell);
 
 private:
@@ -44,7 +44,7 @@ private:
     void splitWords(std::string_view line);
 
     std::unique_ptr<csv_parser> m_parser;
-    /// Kept from row to row for their memory.
+    /// The strings are reused from row to row, to save allocations.
     std::vector<std::string> m_cells;
     std::size_t m_count = 0;
     bool m_open = false;

@@ -104,7 +104,7 @@ private:
         }
     }
 
-    /// A stray quote costs its own row only: the lines that it swallowed are read again.
+    /// Only the row with the stray quote is lost. The lines that were taken to be inside the quote are read again.
     void giveUpOpenRow()
     {
         m_splitter.reset();
@@ -123,7 +123,7 @@ private:
         }
     }
 
-    /// False for what is passed over. Throws BadRow.
+    /// False for a blank row, a comment or a repeat of the header. Throws BadRow.
     bool isRow(Cells cells, bool comment) const
     {
         const Cells filled = withoutEmptyEnd(cells);
@@ -145,7 +145,7 @@ private:
 
     RowSink& m_sink;
     TableRows m_rows;
-    /// Of those to pass, the first so many count as bad rows.
+    /// This many of the lines to skip are a banner, and count as bad rows.
     std::size_t m_bannerLines;
     std::size_t m_linesToSkip;
     /// On a link, waiting for a quote to close would hold up the rows that follow.

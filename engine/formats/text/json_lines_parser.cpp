@@ -34,12 +34,13 @@ struct StampedLine {
     std::string_view stamp;
 };
 
-/// The paths to read, as the first lines and the user's choice give them.
+/// The paths to read, found from the user's choice and the first lines.
 struct Paths {
     Paths(const ParserSetup& setup, std::span<const std::string_view> objects, const ColumnNames& fields)
     {
         const ColumnChoice& choice = setup.choice;
-        // In a file, the kind of message that is wanted may start anywhere. A filter or stamps tell of several kinds.
+        // A field that the first lines lack may come later: in a file, or if a filter or stamps suggest that the input
+        // mixes several kinds of message.
         const bool mayComeLater =
             setup.medium == Medium::File || !choice.where.empty() ||
             std::ranges::any_of(setup.head, [](auto line) { return !StampedLine(line).stamp.empty(); });
@@ -49,7 +50,7 @@ struct Paths {
                 return wanted;
             }
             if (!isIn(objects, wanted)) {
-                // A plain word may be in any case. Single letters differ by it, as in Binance's "e" and "E".
+                // A plain word matches in any case. For single letters case matters, as in Binance's "e" and "E".
                 const bool word = wanted.size() > 1 && wanted.find('.') == std::string::npos;
                 const auto same = [&](const std::string& field) { return sameName(field, wanted); };
                 if ((word && std::ranges::any_of(fields, same)) || parseNumber(wanted)) {
@@ -68,7 +69,7 @@ struct Paths {
         for (const Condition& condition : choice.where) {
             exact.where.push_back({resolve(condition.field), condition.value});
         }
-        // In a table, "ts" is as likely a temperature.
+        // These names mean a time only in JSON: in a table, "ts" is as likely a temperature.
         for (const char* const name : {"ts", "@timestamp"}) {
             if (exact.time.empty() && std::ranges::count(fields, name) > 0 &&
                 std::ranges::count(exact.values, name) == 0 && setup.medium == Medium::File &&
@@ -229,7 +230,8 @@ private:
         }
     }
 
-    /// The message is then read with a parser of its own.
+    /// Throws BadRow for a field with a usual name that this parser does not know, so that the message gets a new
+    /// parser.
     void refuseNewFields() const
     {
         for (const std::string_view name : m_picker.otherFields()) {
@@ -239,7 +241,8 @@ private:
         }
     }
 
-    /// Until a line of a file has the readings' field, its name may be a slip, and that is then all to be said.
+    /// Skips a line that lacks the readings' field. In a file, such lines are reported only once some line has had the
+    /// field. If none has, the field's name is probably mistyped, and one error says so instead.
     void skipOtherKind(std::size_t number)
     {
         constexpr std::size_t mostKept = 100;
@@ -340,12 +343,12 @@ private:
     TimeReader m_stamps;
     RowFilter m_filter;
     std::optional<LocationColumns> m_location = LocationColumns::find(m_layout.columns);
-    /// Those of the values, the station, the time, the filter and the location.
+    /// In order, the paths of the values, the station, the time, the filter and the location.
     ColumnNames m_paths;
     std::size_t m_stationAt;
     std::size_t m_filterAt;
     JsonPicker m_picker;
-    /// A message with no trades in its list withdraws nothing.
+    /// With a sliding window, a list in which a pattern finds nothing (no trades, say) must not empty that window.
     bool m_emptyListIsNoUpdate;
 
     std::vector<bool> m_seen;

@@ -46,7 +46,7 @@ private:
     std::string m_padded;
 };
 
-/// Of a value that is neither an array nor an object.
+/// The text of a value that is neither an array nor an object.
 std::string_view textOf(json::value& value, std::string_view token)
 {
     if (token.starts_with('"')) {
@@ -122,7 +122,7 @@ private:
 
 } // namespace
 
-/// All paths go through the object together, since it can be read only once.
+/// Follows all paths through an object at once, since simdjson can read the object only once.
 class JsonPicker::Walk {
 public:
     explicit Walk(ColumnNames paths)
@@ -156,10 +156,10 @@ public:
 private:
     struct Cursor {
         std::size_t path = 0;
-        /// What is left of it.
+        /// The part of the path that is still to be followed.
         std::string_view rest;
         bool patterned = false;
-        /// Whether it has ended at an array's element, which must then be a single value.
+        /// Whether the path has ended at an array's element, which must then be a single value.
         bool inElement = false;
     };
 
@@ -181,7 +181,7 @@ private:
         return cursor.rest.substr(std::min(end + 1, cursor.rest.size()));
     }
 
-    /// The usual case, on its own for speed: a single value in an outermost field.
+    /// A fast path for the usual case: a single value in an outermost field.
     bool takePlain(std::string_view name, json::value& value)
     {
         const std::string_view token = value.raw_json_token();
@@ -203,7 +203,7 @@ private:
         return true;
     }
 
-    /// Takes the cursors from `first` on into a field or element. False if none leads there.
+    /// Moves the cursors from index `first` on into a field or an element. Returns false if none of them leads there.
     bool enter(std::size_t first, std::string_view name, json::value& value, bool isElement)
     {
         const std::size_t end = m_cursors.size();
@@ -269,7 +269,7 @@ private:
         }
     }
 
-    /// The other usual case.
+    /// A fast path for an array of single values at the end of one path.
     static void takeElements(json::value& array, Picked& into)
     {
         for (json::value element : array.get_array()) {
@@ -287,7 +287,7 @@ private:
     ColumnNames m_paths;
     bool m_anyPattern;
     ObjectReader m_reader;
-    /// A stack: first one for each path, and then those of each level that has been entered.
+    /// A stack: one cursor for each path, followed by the cursors of each level that has been entered.
     std::vector<Cursor> m_cursors;
 };
 

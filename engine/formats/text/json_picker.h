@@ -12,11 +12,11 @@ namespace tidemark {
 /// their text: through a double they would be rounded twice, and Python's NaN and Infinity would be errors.
 class JsonPicker {
 public:
-    /// What the object has at one path. Its texts last until the next is read.
+    /// What the object has at one path. The texts are valid until the next object is read.
     struct Picked {
         /// How often the path's end was reached. An empty array under a * counts.
         std::size_t hits = 0;
-        /// Whether there could have been any number of texts.
+        /// Whether the path has a pattern or ends at an array, and so may give any number of texts.
         bool many = false;
         /// "an array" or "an object", if one stood where a single value belongs.
         std::string_view obstacle;
@@ -28,9 +28,9 @@ public:
     JsonPicker& operator=(JsonPicker&&) noexcept;
     ~JsonPicker();
 
-    /// One for each path. Throws BadRow.
+    /// Returns one entry for each path. Throws BadRow.
     std::span<const Picked> read(std::string_view object);
-    /// The outermost fields of that object that no path leads into.
+    /// The outermost fields of the last object that no path leads into.
     std::span<const std::string_view> otherFields() const;
 
 private:

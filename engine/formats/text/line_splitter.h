@@ -15,7 +15,7 @@ inline constexpr std::size_t maxLineBytes = std::size_t{16} << 20;
 /// CR.
 class LineSplitter {
 public:
-    /// Nothing stands for a line past the limit, as soon as it passes it. The rest of that line is discarded.
+    /// A line that is too long is returned as nullopt as soon as it passes the limit. The rest of it is discarded.
     using Line = std::optional<std::string_view>;
 
     LineSplitter();
@@ -27,7 +27,7 @@ public:
     std::span<const Line> feed(std::string_view bytes);
     /// The last line, if it had no ending.
     std::span<const Line> finish();
-    /// Frees the lines returned last, for a stream that may now be silent for long.
+    /// Frees the lines returned last, so that a silent stream holds little memory.
     void dropLines();
 
     std::size_t heldBytes() const { return m_text.capacity(); }

@@ -9,7 +9,8 @@
 namespace tidemark {
 namespace {
 
-/// Nines, the ends of integer types, what common sensors send when unplugged, and the huge.
+/// The usual codes are runs of nines, the limits of integer types, what common sensors send when unplugged, and huge
+/// numbers.
 bool isUsualCode(float value)
 {
     constexpr std::array codes = {-127.F, -200.F, 32767.F, -32767.F, -32768.F, 65535.F, 7999.F, -7999.F, -6999.F};
@@ -22,7 +23,7 @@ bool isUsualCode(float value)
 
 std::optional<MissingCodeDetector::Suspect> MissingCodeDetector::suspect() const
 {
-    if (m_count > 0 && std::isinf(m_low.next)) { // There is nothing else to compare it with.
+    if (m_count > 0 && std::isinf(m_low.next)) { // All readings are equal, so there is nothing to compare with.
         const bool odd = isUsualCode(m_low.lowest) && m_low.lowest != 99 && std::abs(m_low.lowest) < 1e9F;
         return odd ? std::optional(Suspect{m_low.lowest, m_count}) : std::nullopt;
     }

@@ -7,10 +7,10 @@
 
 namespace tidemark {
 
-/// Watches the two ends of an input's readings for a value that may stand for "missing", such as -999.
+/// Watches an input's lowest and highest readings for a value that may stand for "missing", such as -999.
 class MissingCodeDetector {
 public:
-    /// It is finite.
+    /// The reading must be finite.
     void add(float reading)
     {
         ++m_count;
@@ -39,7 +39,7 @@ private:
         }
 
         float lowest = std::numeric_limits<float>::infinity();
-        /// The lowest of the others.
+        /// The second lowest distinct value.
         float next = lowest;
         std::uint64_t count = 0;
     };
@@ -48,7 +48,7 @@ private:
 
     std::uint64_t m_count = 0;
     LowEnd m_low;
-    /// Of the readings' negatives.
+    /// It receives the readings negated, so its lowest is the highest reading.
     LowEnd m_high;
 };
 

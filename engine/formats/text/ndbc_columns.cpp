@@ -12,7 +12,7 @@ namespace {
 
 struct Measurement {
     std::string_view name;
-    /// Its name before 2007.
+    /// The column's name before 2007.
     std::string_view oldName;
     float missingCode;
     std::string_view unit;

@@ -6,19 +6,20 @@
 
 namespace tidemark {
 
-/// What NDBC's files leave unsaid about one of their columns.
+/// The facts about an NDBC column that the files do not state.
 struct NdbcColumn {
-    /// Under its old or its present name. One that is not known has no code and no unit.
+    /// Takes the column's old or present name. An unknown column has no code and no unit.
     explicit NdbcColumn(std::string_view written);
 
-    /// As it is called today.
+    /// The column's present name.
     std::string name;
-    /// What historical files hold where it is missing, or NaN. In another column the same number can be real.
+    /// The number that historical files hold for a missing reading, or NaN. In another column it can be a real reading.
     float missingCode = std::numeric_limits<float>::quiet_NaN();
     std::string_view unit;
 };
 
-/// NDBC names its archives after the station in lower case, a letter or digit, and the year: tplm2h2005.
+/// The station of a file. An archive is named by the station in lower case, a letter or digit, and the year:
+/// tplm2h2005.
 std::string ndbcStationOf(const std::string& fileName);
 
 } // namespace tidemark

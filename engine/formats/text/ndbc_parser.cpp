@@ -47,7 +47,7 @@ std::string_view withoutHash(std::string_view line)
     return line.substr(line.starts_with('#') ? 1 : 0);
 }
 
-/// Such as "(0.033)" in a row, or "(freq_1)" in the header.
+/// A band's frequency is like "(0.033)" in a row, or "(freq_1)" in the header.
 bool isFrequency(std::string_view word)
 {
     return word.starts_with('(') && word.ends_with(')');
@@ -184,7 +184,8 @@ private:
         }
         for (const std::string& wanted :
              spectrum ? ColumnNames{"*"} : (m_choice.values.empty() ? ColumnNames{"WTMP"} : m_choice.values)) {
-            // Numbers count all columns. Names are those of measurements, since MM and mm are the month and the minute.
+            // A number counts all columns. A name is looked up among the measurements only, because the time's columns
+            // MM and mm differ only in case.
             const ColumnNames& searched = choosesByNumber({{wanted}, {}, {}}) ? columns : m_layout.columns;
             const std::vector<std::size_t> found = findColumns(searched, {NdbcColumn(wanted).name});
             m_layout.values.push_back(spectrum ? "spectrum" : (found.size() == 1 ? searched[found.front()] : wanted));
@@ -206,7 +207,7 @@ private:
         m_values.push_back({column, m_kind == Kind::Pairs && column >= m_firstBand ? bandCode : known.missingCode});
     }
 
-    /// Leaves the bands' values alone in the row.
+    /// Removes the frequencies from the row, which leaves the bands' values.
     void dropFrequencies()
     {
         const std::size_t bands = m_words.size() > m_firstBand ? (m_words.size() - m_firstBand) / 2 : 0;
@@ -217,7 +218,8 @@ private:
             m_frequencies += m_words[m_firstBand + 2 * band + 1];
             m_words[m_firstBand + band] = m_words[m_firstBand + 2 * band];
         }
-        // Another instrument has other bands, not just the first of the same.
+        // A row with only the first of the previous row's bands is cut short. Another instrument would have different
+        // bands.
         if (!whole ||
             (m_frequencies.size() < m_lastFrequencies.size() && m_lastFrequencies.starts_with(m_frequencies))) {
             throw BadRow("the row is cut short, or is not pairs of a value and a (frequency)");
@@ -249,12 +251,13 @@ private:
             m_readings.push_back(m_cells.reading(m_words[column], bandCode));
         }
         for (const Value& value : m_values) {
-            // A bin that the row lacks is not a missing reading. But a row with none must not withdraw.
+            // A bin that the row lacks is not a missing reading. But a row with no bins gets one missing reading, since
+            // an empty update would withdraw the station's readings.
             if (value.column < m_words.size() || m_readings.empty()) {
                 m_readings.push_back(m_cells.reading(cell(value.column), value.missingCode));
             }
         }
-        // Without its text: a report that comes again with other columns filled in is still the same report.
+        // The row has no text, so that a report that comes again with more columns filled in is recognised as a repeat.
         Row row{m_station ? cell(*m_station) : m_fileStation, readTime(), m_readings, m_values.size() == 1};
         if (m_location) {
             row.location = Location::read(cell(m_location->latitude), cell(m_location->longitude));
@@ -292,10 +295,10 @@ private:
     CellReader m_cells;
     RowFilter m_filter;
     std::size_t m_linesToSkip;
-    /// The most that one of the first rows has.
+    /// The largest number of bands among the first rows.
     std::size_t m_bands = 0;
 
-    // Of the header.
+    // Found from the header.
     Layout m_layout;
     Kind m_kind = Kind::Plain;
     std::size_t m_width = 0;

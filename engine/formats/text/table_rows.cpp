@@ -82,7 +82,7 @@ void TableRows::findRoles(const TableShape& shape)
     m_location = LocationColumns::find(columns);
 }
 
-/// Such as ERDDAP's ",UTC,degree_C". A row that names a station is data, however bad.
+/// A row of units is like ERDDAP's ",UTC,degree_C". A row that names a station is data, even if it is a bad row.
 bool TableRows::isRowOfUnits(const ColumnNames& row) const
 {
     if (row.size() < m_layout.columns.size() || withoutEmptyEnd(row).empty()) {

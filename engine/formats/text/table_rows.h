@@ -8,7 +8,7 @@
 
 namespace tidemark {
 
-/// Turns the cells of a table's rows into rows for a sink: one each or, in a wide table, one for each station.
+/// Turns each row of a table's cells into one Row for a sink or, in a wide table, into one Row for each station.
 class TableRows {
 public:
     using Cells = std::span<const std::string>;
@@ -20,10 +20,10 @@ public:
     /// The lines under the header that are units, not data.
     std::size_t linesOfUnits() const { return m_linesOfUnits; }
 
-    /// They are as many as the columns. Throws BadRow.
+    /// There must be a cell for each column. Throws BadRow.
     void read(Cells cells, std::string_view line, std::size_t number);
-    /// Files joined end to end may order their columns differently. False if these cells are no header.
-    /// Throws InputError.
+    /// Switches to a second header, since files joined end to end may order their columns differently. Returns false if
+    /// the cells are not a header. Throws InputError.
     bool adoptAsHeader(Cells cells);
     void finish();
 
@@ -50,7 +50,7 @@ private:
     /// In a wide table, one for each of the value columns.
     ColumnNames m_stations;
     Layout m_layout;
-    /// What a second header is told by: the stems of the names, in lower case.
+    /// The stems of the column names in lower case, by which a second header is recognised.
     std::unordered_set<std::string> m_keys;
     std::size_t m_linesOfUnits = 0;
     std::vector<float> m_readings;

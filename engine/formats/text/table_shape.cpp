@@ -15,9 +15,9 @@ using Cells = std::span<const std::string>;
 
 struct Line {
     ColumnNames cells;
-    /// Without the empty ones at the end.
+    /// The number of cells, without the empty ones at the end.
     std::size_t filled = 0;
-    /// Cells that are numbers or dates.
+    /// The number of cells that are numbers or dates.
     std::size_t values = 0;
     bool comment = false;
     /// Whether it has a date and a time of day as neighbours.
@@ -78,7 +78,7 @@ bool countsColumns(const Line& line)
     return line.filled > 1 && line.cells[0].empty() && column == line.filled;
 }
 
-/// Then both are rows, whatever else they hold.
+/// Two lines with a date in the same column are both rows, whatever else they hold.
 bool shareADate(const Line& line, const Line& next)
 {
     for (std::size_t column = 0; line.values > 0 && column < std::min(line.filled, next.filled); ++column) {
@@ -117,9 +117,9 @@ bool isOneColumn(std::span<const std::string_view> head)
     });
 }
 
-/// How good a header a line would make. Earlier parts count for more.
+/// How good a header a line would make. Earlier members count for more.
 struct HeaderScore {
-    /// It has rows below that fit it, and is no such row itself.
+    /// The line has rows below that fit it, and is not such a row itself.
     bool headsRows = false;
     std::ptrdiff_t expectedNames = 0;
     bool severalCells = false;
@@ -132,7 +132,7 @@ struct Candidate {
     std::size_t line = 0;
     char separator = ',';
     std::size_t width = 0;
-    /// Whether it could well be a row.
+    /// Whether the line could just as well be a row.
     bool doubtful = false;
 };
 
@@ -161,7 +161,7 @@ Candidate scoreAsHeader(const Lines& lines, std::size_t at, char separator, cons
             doubtful};
 }
 
-/// Among equals: the first line, and the separator that splits it furthest.
+/// Among equal scores, the first line wins, and then the separator that splits it into the most cells.
 Candidate findHeader(const std::map<char, Lines>& splits, const ColumnChoice& choice)
 {
     Candidate best;
@@ -170,7 +170,7 @@ Candidate findHeader(const std::map<char, Lines>& splits, const ColumnChoice& ch
         for (std::size_t at = 0; at < lines.size(); ++at) {
             const Candidate candidate = scoreAsHeader(lines, at, separator, choice);
             const bool earlier = std::pair(at, best.width) < std::pair(best.line, candidate.width);
-            // Any prose has spaces.
+            // Any prose has spaces, so a space must be clearly better than another separator.
             const bool better = separator == ' ' && best.separator != ' '
                                     ? candidate.score.headsRows && candidate.score > best.score
                                     : candidate.score > best.score || (candidate.score == best.score && earlier);
@@ -200,7 +200,7 @@ Candidate findFirstRow(const std::map<char, Lines>& splits)
             for (std::size_t at = 0; at < lines.size(); ++at) {
                 if (lines[at].cells.size() == width && lines[at].isData()) {
                     best.line = std::min(best.line, at);
-                    // Only the very last cell can be empty for a separator that ends every row.
+                    // A separator at the end of every row explains one empty last cell, but no more.
                     best.width = std::max({best.width, lines[at].filled, width - 1});
                 }
             }

@@ -42,7 +42,8 @@ std::optional<Duration> unitOf(std::string_view word)
     return std::nullopt;
 }
 
-/// Fields may have one digit, and the year may be far outside a Time's: "1-1-1 0:0:0".
+/// Reads the date after "since". Fields may have one digit, and the year may be far outside the range of a Time, as in
+/// "1-1-1 0:0:0".
 std::optional<long double> epochNanoseconds(std::string_view text, bool proleptic)
 {
     using namespace std::chrono;

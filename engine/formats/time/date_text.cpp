@@ -1,3 +1,5 @@
+// Dates are scanned here and not by date::parse, which takes 5 to 15 times as long, and this runs for every row.
+
 #include "engine/formats/time/date_text.h"
 
 #include "engine/core/text.h"
@@ -15,7 +17,7 @@ constexpr auto months = std::to_array<std::string_view>({"january", "february", 
 constexpr auto weekdays =
     std::to_array<std::string_view>({"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"});
 
-/// From 1, by its first three letters or more; 0 if it is none of them.
+/// The position, from 1, of the name that starts with this word of three letters or more; 0 if there is none.
 int numberOf(std::string_view word, std::span<const std::string_view> names)
 {
     const auto found = std::ranges::find_if(
@@ -23,7 +25,7 @@ int numberOf(std::string_view word, std::span<const std::string_view> names)
     return found == names.end() ? 0 : static_cast<int>(found - names.begin()) + 1;
 }
 
-/// The rest of the text is a zone, or nothing.
+/// Completes a time with the rest of the text, which must be a zone or be empty.
 std::optional<WrittenTime> withZone(const CivilTime& civil, Duration fraction, Scanner& scan)
 {
     scan.take(" ");
@@ -32,7 +34,7 @@ std::optional<WrittenTime> withZone(const CivilTime& civil, Duration fraction, S
     return zone && time ? std::optional(WrittenTime{*time + fraction - *zone, !scan.done()}) : std::nullopt;
 }
 
-/// "9:30", "09:30:15.5", "9:30 pm" or "9 PM".
+/// Reads "9:30", "09:30:15.5", "9:30 pm" or "9 PM".
 bool readClock(Scanner& scan, CivilTime& civil, Duration& fraction)
 {
     if (!scan.number(civil.hour, 1, 2)) {
@@ -113,7 +115,7 @@ std::optional<CivilTime> arrange(const DateFields& fields, DateOrder order)
     return CivilTime{century + year.value, month.value, day.value};
 }
 
-/// C's "Sat Jan 31 12:00:00 2026" has its year last. Empty for any other text.
+/// Moves the year of C's "Sat Jan 31 12:00:00 2026" in front of the time of day. Empty for any other text.
 std::string withYearBeforeClock(std::string_view text)
 {
     constexpr std::size_t yearLength = 5; // With its space.

@@ -13,19 +13,19 @@ struct WrittenTime {
     bool operator==(const WrittenTime&) const = default;
 };
 
-/// ISO 8601 and its near relatives: year first, with or without separators.
+/// Reads ISO 8601 and similar forms that have the year first, with or without separators.
 std::optional<WrittenTime> readCalendar(std::string_view text);
 
-/// "31/01/2026 3:04 PM", "1-Jan-26", "Sat, January 31, 2026". A month's name, or a year of four digits that comes
-/// first, needs no order; two-digit years are those from 1969 to 2068.
+/// Reads "31/01/2026 3:04 PM", "1-Jan-26" or "Sat, January 31, 2026". A date with a month's name, or with a year of
+/// four digits in front, needs no `order`; two-digit years are those from 1969 to 2068.
 std::optional<WrittenTime> readWrittenDate(std::string_view text, DateOrder order);
 
 /// How far "Z", "UTC", "+10:00" or "GMT-3" is ahead of UTC.
 std::optional<Duration> readOffset(std::string_view text);
 
-/// Whether it is a date in any order, and not a plain number.
+/// Whether the text is a date in any order, and not a plain number.
 bool looksLikeDate(std::string_view text);
-/// Whether it is a time of day such as "9:30".
+/// Whether the text is a time of day such as "9:30".
 bool looksLikeClock(std::string_view text);
 
 } // namespace tidemark

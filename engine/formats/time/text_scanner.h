@@ -58,7 +58,7 @@ public:
         return found.size() >= fewest;
     }
 
-    /// The digits that follow a decimal point, in billionths.
+    /// Reads the digits that follow a decimal point, as billionths.
     std::int64_t billionths()
     {
         const std::size_t before = m_text.size();

@@ -26,7 +26,7 @@ constexpr auto minuteNames = std::to_array<std::string_view>({"minute", "mn", "m
 constexpr auto secondNames = std::to_array<std::string_view>({"second", "sec", "ss"});
 constexpr auto maximumNames = std::to_array<std::string_view>({"max"});
 
-/// The leading ones of these parts that the table has.
+/// The columns of these parts, up to the first part that the table lacks. "min" beside "max" is not the minute.
 std::vector<std::size_t> findParts(const ColumnNames& columns, std::initializer_list<Names> parts)
 {
     std::vector<std::size_t> found;
@@ -58,7 +58,7 @@ bool startsWith(const ColumnNames& names, std::initializer_list<Names> parts)
                               [](const std::string& name, Names part) { return findUsual({name}, part).has_value(); });
 }
 
-/// Loggers write "Date Time, GMT+02:00".
+/// Finds the offset in a name such as "Date Time, GMT+02:00", which loggers write.
 std::string_view zoneInName(std::string_view name)
 {
     std::string_view zone = name.substr(std::min({name.find("GMT"), name.find("UTC"), name.size()}));

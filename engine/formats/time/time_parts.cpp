@@ -44,7 +44,7 @@ struct DateAndClock {
     std::string_view clock;
 };
 
-/// Spreadsheets and data frames give a time of day their first day.
+/// Whether this is one of the dates that spreadsheets and data frames put in front of a bare time of day.
 bool isPlaceholder(std::string_view date)
 {
     constexpr auto firstDays =
@@ -57,7 +57,8 @@ bool isPlaceholder(std::string_view date)
     return day && std::ranges::any_of(firstDays, [&](const CivilTime& first) { return toTime(first) == day->time; });
 }
 
-/// They also give a date its midnight. Returns the zone that follows it, or nothing for any other time of day.
+/// Spreadsheets append midnight to a bare date. Returns the zone after that midnight, or nothing for any other time of
+/// day.
 std::optional<std::string_view> zoneAfterMidnight(std::string_view clock)
 {
     Scanner scan(clock);
@@ -141,7 +142,7 @@ void TimeParts::appendDayOfYear(std::string_view year, std::string_view day)
     }
 }
 
-/// From a time of day, an hour, "930", "093015", or an hour, a minute and a second.
+/// The parts are a time of day, an hour, "930", "093015", or an hour, a minute and a second.
 void TimeParts::appendClock(Parts parts)
 {
     const std::string_view first = withoutPointZero(parts.front());

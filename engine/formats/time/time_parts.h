@@ -6,7 +6,7 @@
 
 namespace tidemark {
 
-/// Makes one text of a time that stands in several columns: first those of the date, then those of the time of day.
+/// Joins the cells of a time that is spread over several columns. The date's cells come first, then the time of day's.
 class TimeParts {
 public:
     using Parts = std::span<const std::string_view>;
@@ -14,9 +14,9 @@ public:
     /// With `dayOfYear`, the date is a year and a day of it.
     explicit TimeParts(bool dayOfYear) : m_dayOfYear(dayOfYear) {}
 
-    /// As TimeReader::preview.
+    /// See TimeReader::preview().
     void preview(Parts parts);
-    /// It lasts until the next call. Throws BadRow.
+    /// The text is valid until the next call. Throws BadRow.
     std::string_view join(Parts parts);
 
 private:
@@ -26,9 +26,9 @@ private:
     void appendDigits(std::string_view digits);
 
     bool m_dayOfYear;
-    /// Of a column whose times of day are whole numbers: 2 for hours, 4 for hhmm and 6 for hhmmss.
+    /// The width of a time of day that is written as a whole number: 2 for hours, 4 for hhmm and 6 for hhmmss.
     std::size_t m_clockDigits = 2;
-    /// Whether one has been read that would be another time in a column of more digits.
+    /// Whether a time has been read that a greater width would change, so that the width can no longer grow.
     bool m_clockDigitsUsed = false;
     std::string m_text;
 };

@@ -60,7 +60,7 @@ std::optional<Decimal> readDecimal(std::string_view text)
 /// The length of "2026-01-31T12:00:".
 constexpr std::size_t minuteLength = 17;
 
-/// What follows the minute in a time of the usual form: "05Z" or "05.250Z".
+/// Reads what follows the minute in a time of the usual form: "05Z" or "05.250Z".
 [[gnu::flatten]] std::optional<Duration> readSeconds(std::string_view text)
 {
     Scanner scan(text.substr(std::min(minuteLength, text.size())));
@@ -80,7 +80,7 @@ TimeReader::TimeReader(const TimeStyle& style)
     if (!style.zone.empty()) {
         m_zone = std::make_shared<TimeZone>(style.zone);
     }
-    // Seconds are told by their size, exactly.
+    // Unix seconds need no CountedTime: readNumber() recognises them by their size, and reads them without rounding.
     const std::optional<CountedTime> counted = CountedTime::parse(style.unit);
     if (counted && counted->at(1) != Time(std::chrono::seconds(1))) {
         m_counted = std::make_shared<CountedTime>(*counted);
@@ -198,7 +198,8 @@ std::optional<WrittenTime> TimeReader::readNumber(std::string_view text)
         throw BadRow(inQuotes(text) + " may be a date and an hour, or Unix seconds; give --date-order ymd for the "
                                       "first, or write it in ISO 8601");
     }
-    // Each unit takes the numbers that it puts after 1973 and the next smaller unit puts before it.
+    // The size gives the unit: from 10^11 on milliseconds, from 10^14 microseconds and from 10^17 nanoseconds. Each of
+    // these limits is a time in 1973.
     const std::int64_t size = scaled(decimal.whole, decimal.fraction, decimal.exponent - 11).value_or(0);
     const int unitDigits = size == 0 ? 9 : (size < 1000 ? 6 : (size < 1'000'000 ? 3 : 0));
     if (m_numbers == Numbers::Unix && unitDigits != m_unitDigits) {

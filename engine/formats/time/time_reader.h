@@ -15,11 +15,12 @@ enum class DateOrder { Unknown, DayFirst, MonthFirst, YearFirst };
 /// What the user or a header says about the times of an input.
 struct TimeStyle {
     DateOrder order = DateOrder::Unknown;
-    /// If the order comes from the dates themselves, one that contradicts it is more than a bad row.
+    /// Whether the order was found from the dates. A date that contradicts it is then an UnclearDate, not just a bad
+    /// row.
     bool orderInferred = false;
-    /// Of the times that name none. Empty for UTC.
+    /// The zone of times that name none. Empty for UTC.
     std::string zone = {};
-    /// Of numbers, such as "ms" or "days since 1950-01-01". Other text is ignored.
+    /// The unit of times that are numbers, such as "ms" or "days since 1950-01-01". Other text is ignored.
     std::string unit = {};
     /// Whether a time's first two parts are a year and a day of it.
     bool dayOfYear = false;
@@ -41,11 +42,13 @@ public:
     /// Throws std::invalid_argument for an unknown zone.
     explicit TimeReader(const TimeStyle& style);
 
-    /// Throws BadRow, and UnclearDate in place of a guess. The station places a local time that occurs twice.
+    /// Throws BadRow, or UnclearDate if the order of day and month would have to be guessed. The station is needed to
+    /// place a local time that occurs twice.
     Time read(std::string_view text, std::string_view station = {});
-    /// One text; or a date, or a year, month and day, and then a time of day, or an hour, minute and second.
+    /// The parts are one whole time, or a date followed by a time of day. The date may be split into year, month and
+    /// day, and the time of day into hour, minute and second.
     Time readParts(std::span<const std::string_view> parts, std::string_view station = {});
-    /// Shows it the parts of a time that it will be asked for later. They tell whether "5" is 05:00 or 00:05.
+    /// Looks at the parts of a time that will be read later, to learn whether "5" means 05:00 or 00:05 in this input.
     void preview(std::span<const std::string_view> parts);
 
     bool hasMetARepeatedHour() const;
@@ -62,11 +65,11 @@ private:
     std::shared_ptr<TimeZone> m_zone;
     std::shared_ptr<const CountedTime> m_counted;
     Numbers m_numbers = Numbers::Undecided;
-    /// Decimal places of the unit that are whole nanoseconds.
+    /// The unit of Unix times, as a power of ten of nanoseconds.
     int m_unitDigits = 0;
     bool m_dayOfYear = false;
     std::shared_ptr<TimeParts> m_parts;
-    /// The next time is likely to be in the same minute.
+    /// The last time's minute, kept because the next time is likely to be in the same minute.
     std::string m_minuteText;
     Time m_minute;
 };

@@ -12,11 +12,11 @@ class ZoneRules;
 /// Turns the local times of one input, in the order of its rows, into UTC.
 class TimeZone {
 public:
-    /// "Europe/Berlin", "+10:00" or "UTC-3". Throws std::invalid_argument.
+    /// Takes "Europe/Berlin", "+10:00" or "UTC-3". Throws std::invalid_argument.
     explicit TimeZone(std::string_view name);
 
-    /// In the hour that clocks go through twice, a station's times are in the first pass until they turn back.
-    /// Throws BadRow for a time that clocks have skipped.
+    /// When clocks are set back, an hour occurs twice. A station's times are placed in its first pass until they jump
+    /// back, and then in its second. Throws BadRow for a time that clocks have skipped.
     Time toUtc(Time local, std::string_view station);
     bool hasMetARepeatedHour() const { return !m_passes.empty(); }
 
@@ -31,7 +31,7 @@ private:
     std::string m_name;
     /// Null for a fixed offset.
     std::shared_ptr<const ZoneRules> m_zone;
-    /// The offsets before and after the local day that was asked for last.
+    /// The offsets in force before and after m_day, the local day that was converted last.
     Duration m_before{};
     Duration m_after{};
     std::optional<std::chrono::sys_days> m_day;

@@ -7,7 +7,7 @@
 
 namespace tidemark {
 
-/// One line, without its end.
+/// One line, without a line ending.
 std::string toJson(const Alert& alert);
 /// Throws std::runtime_error for text that toJson did not write.
 Alert alertFromJson(std::string_view line);

@@ -7,7 +7,7 @@
 namespace tidemark {
 
 /// The binary frame of docs/wire-formats.md: a header, the name padded to 4 bytes, the readings, a checksum if the
-/// header says so, and an end mark. No UTF-8 text holds the first byte of either mark.
+/// header says so, and an end mark. Both marks start with a byte that never occurs in UTF-8.
 inline constexpr std::string_view frameStart = "\xffTMF";
 inline constexpr std::string_view frameEnd = "\xff"
                                              "END";

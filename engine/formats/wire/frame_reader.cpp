@@ -67,7 +67,7 @@ void FrameReader::readHeld()
 
 void FrameReader::finish()
 {
-    // Whole frames may lie within what a frame that was cut short took for its readings.
+    // The bytes that a truncated frame claims as its readings may contain complete frames.
     while (!m_held.empty()) {
         if (!m_searching || m_held.size() - m_heldDone >= frameStart.size()) {
             refuse("the frame is cut short");

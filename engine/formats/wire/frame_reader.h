@@ -6,8 +6,8 @@ namespace tidemark {
 
 struct FrameHeader;
 
-/// Reads binary frames. A frame that lies whole within one feed is passed on where it lies. After damage it looks for
-/// the next start mark, and all that it passes over is one bad row. It holds no more than has arrived of one frame.
+/// Reads binary frames. A frame that lies whole within one feed is passed on without a copy. After damage, the bytes up
+/// to the next start mark count as one bad row. The reader holds at most the part of one frame that has arrived.
 class FrameReader final : public RowReader {
 public:
     /// `inputName` is the station of frames that name none.
@@ -22,7 +22,7 @@ public:
     std::size_t heldBytes() const override { return m_held.capacity() + m_aligned.capacity() * sizeof(float); }
 
 private:
-    /// Returns what is left: the start of a frame that needs m_needed bytes in all.
+    /// Reads the complete frames, and returns the rest: the start of a frame that needs m_needed bytes in all.
     std::string_view readWhole(std::string_view bytes, bool inCallersBytes);
     void readHeld();
     void deliver(const FrameHeader& header, std::string_view frame, bool inCallersBytes);
@@ -32,11 +32,11 @@ private:
     RowSink& m_sink;
     Layout m_layout;
     std::string m_held;
-    /// So many of the held bytes are done with.
+    /// The number of bytes at the start of m_held that have been read.
     std::size_t m_heldDone = 0;
     std::size_t m_needed = 0;
     std::vector<float> m_aligned;
-    /// Whether the bytes at hand belong to something that has been refused already.
+    /// Whether the reader is looking for a start mark after damage that it has already reported.
     bool m_searching = false;
     std::size_t m_number = 0;
 };

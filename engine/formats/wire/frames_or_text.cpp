@@ -24,7 +24,7 @@ void FramesOrText::feed(std::string_view bytes)
         const std::size_t earlier = m_undecided.size();
         const std::string joined = earlier > 0 ? std::exchange(m_undecided, {}).append(bytes) : std::string();
         const std::string_view all = earlier > 0 ? joined : bytes;
-        // A file is frames from its first byte, or not at all.
+        // A file holds frames only if it starts with one. A stream may switch to frames at any point.
         const bool mayChange = !m_isFile || (!m_anyText && frameStart.starts_with(all.substr(0, frameStart.size())));
         const std::size_t start = mayChange ? all.find(frameStart) : std::string_view::npos;
         const std::size_t text = std::min(start, all.size() - (mayChange ? partialFrameStart(all) : 0));

@@ -9,7 +9,7 @@ namespace tidemark {
 /// Reads text up to the first start mark of a binary frame, and frames from there on.
 class FramesOrText final : public RowReader {
 public:
-    /// For a medium of bytes: any but messages.
+    /// The medium must not be Medium::Messages.
     FramesOrText(const std::string& inputName, const ColumnChoice& choice, Medium medium, RowSink& sink);
 
     void feed(std::string_view bytes) override;
@@ -29,7 +29,7 @@ private:
     bool m_isFile;
     bool m_inFrames = false;
     bool m_anyText = false;
-    /// The last bytes, if a start mark may begin with them.
+    /// The last bytes fed, held back because they may be the beginning of a start mark.
     std::string m_undecided;
 };
 

@@ -52,7 +52,7 @@ void MessageReader::read(std::string_view message, std::string_view sender, std:
         readTable({first, lines.end()}, sender, host);
     } else if (const auto next = std::ranges::find_if_not(first + 1, lines.end(), isBlank);
                next != lines.end() && !trimmed(**first).ends_with('}') && !(*next)->starts_with('{')) {
-        std::string object; // It is spread over the lines.
+        std::string object; // One object is spread over several lines.
         std::ranges::for_each(lines, [&](const LineSplitter::Line& line) { object.append(*line).push_back(' '); });
         readJson(object, 1);
     } else {
@@ -62,7 +62,7 @@ void MessageReader::read(std::string_view message, std::string_view sender, std:
     }
 }
 
-/// The parser of the line before is tried first, since opening one costs more than parsing.
+/// The previous line's parser is tried first, since opening a parser costs more than parsing.
 void MessageReader::readJson(std::string_view line, std::size_t number)
 {
     std::string cause;
@@ -81,7 +81,8 @@ void MessageReader::readJson(std::string_view line, std::size_t number)
     try {
         std::unique_ptr<LineParser> parser =
             openJsonLinesParser({{&line, 1}, m_detector.inputName(), m_detector.choice(), m_sink, Medium::Messages});
-        // A field that was taken only because it is alone, such as a battery's voltage, must not join the readings.
+        // A field that was chosen only because it is the message's sole field, such as a battery's voltage, must not
+        // join the readings.
         if (parser &&
             (!m_json || !m_detector.choice().values.empty() || parser->layout().values == m_json->layout().values ||
              hasExpectedName(parser->layout().values, {}))) {

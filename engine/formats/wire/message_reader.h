@@ -7,17 +7,17 @@
 
 namespace tidemark {
 
-/// Reads datagrams and brokers' messages. Each is whole in itself and may be in any format, so no sender can spoil
-/// another's. All that carries over is a sender's CSV header, and which JSON field holds the readings.
+/// Reads datagrams and brokers' messages. Each is complete in itself and may be in any format, so one sender cannot
+/// spoil another's data. Only a sender's CSV header and the JSON field of the readings carry over to later messages.
 class MessageReader {
 public:
     MessageReader(const std::string& inputName, const ColumnChoice& choice, RowSink& sink);
 
-    /// `sender` is whatever tells one sender from another. One that has sent no header is read under the latest of
-    /// its `host`, if its line has as many cells: a shell sends each datagram from a new port.
+    /// `sender` is any text that identifies the sender. A sender that has sent no header uses the latest header from
+    /// its `host`, if the number of cells fits, because a shell sends each datagram from a new port.
     void read(std::string_view message, std::string_view sender, std::string_view host = {});
 
-    /// Of the latest message that had one.
+    /// The layout of the latest message that had one.
     const Layout& layout() const { return m_layout; }
 
 private:

@@ -17,7 +17,7 @@ class UpdateEncoder {
 public:
     explicit UpdateEncoder(WireFormat format) : m_format(format) {}
 
-    /// `id` is the caller's number for the station. The readings are finite.
+    /// `id` is the caller's number for the station. The readings must be finite.
     void append(std::string& out, StationId id, std::string_view station, std::optional<Time> time,
                 std::span<const float> readings);
 

@@ -41,7 +41,7 @@ std::string inputNameOf(const fs::path& file)
 
 std::optional<std::string> readFile(const fs::path& file, RowReader& reader, const KeepReading& keepReading)
 {
-    std::error_code unknown; // The size is then the largest there is.
+    std::error_code unknown; // On failure, file_size returns the largest possible size.
     const auto bytes = static_cast<double>(std::max<std::uintmax_t>(fs::file_size(file, unknown), 1));
     const std::unique_ptr<gzFile_s, int (*)(gzFile)> stream(gzopen(file.c_str(), "rbe"), gzclose);
     if (!stream) {
@@ -53,7 +53,7 @@ std::optional<std::string> readFile(const fs::path& file, RowReader& reader, con
         const auto chunk = std::make_unique_for_overwrite<char[]>(chunkBytes);
         for (int size = 0; (size = gzread(stream.get(), chunk.get(), chunkBytes)) > 0;) {
             reader.feed({chunk.get(), static_cast<std::size_t>(size)});
-            constexpr double almost = 0.999; // What is left may be in zlib's buffer.
+            constexpr double almost = 0.999; // zlib may have read the whole file and still hold some of it.
             if (!keepReading(gzeof(stream.get()) != 0
                                  ? 1
                                  : std::min(static_cast<double>(gzoffset(stream.get())) / bytes, almost))) {

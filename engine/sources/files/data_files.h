@@ -22,7 +22,7 @@ std::string inputNameOf(const std::filesystem::path& file);
 std::optional<std::string> readFile(const std::filesystem::path& file, RowReader& reader,
                                     const KeepReading& keepReading);
 
-/// Runs `read`, and puts the input's name in front of what the text reader throws.
+/// Runs `read`, and puts the input's name in front of the message of any InputError that it throws.
 void withInputName(const std::string& name, const std::function<void()>& read);
 
 /// Throws BadRow for a row that breaks one of the limits on updates.

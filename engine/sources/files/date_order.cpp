@@ -10,7 +10,7 @@
 namespace tidemark {
 namespace {
 
-/// One order, and what it has made of the rows.
+/// Counts the rows that can be read in one date order, and hashes their times.
 struct Trial final : RowSink {
     explicit Trial(DateOrder tried) : order(tried) {}
 
@@ -50,7 +50,8 @@ public:
     std::size_t linesRead() const override { return m_trials.front().reader->linesRead(); }
     std::size_t heldBytes() const override { return m_trials.size() * m_trials.front().reader->heldBytes(); }
 
-    /// Before the end, orders that agree may yet differ, and a reader may still be holding its first lines back.
+    /// Before the end, orders that agree so far may still differ, and a reader may still be holding its first lines
+    /// back.
     std::optional<DateOrder> winner(bool atEnd) const
     {
         const Trial& best = *std::ranges::max_element(m_trials, {}, &Trial::rows);

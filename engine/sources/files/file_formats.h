@@ -4,16 +4,16 @@
 
 namespace tidemark {
 
-/// Whether it is a file or device of bare numbers: --raw says so, or it is NumPy's.
+/// Whether the file or device holds bare numbers: either --raw says so, or it is a .npy file.
 bool isRaw(const std::filesystem::path& file, const ColumnChoice& choice);
 
-/// Reads a file of any format into rows, until it ends or `keepReading` says no. Returns nothing if that was before the
-/// format was known. Errors thrown name the file.
+/// Reads a file of any format into rows, until it ends or `keepReading` returns false. Returns nothing if it was
+/// stopped before the format was known. Errors thrown name the file.
 std::optional<Layout> readRows(const std::filesystem::path& file, const ColumnChoice& choice, RowSink& sink,
                                const KeepReading& keepReading);
 
-/// Calls `read` for each of the input's files, until it returns false. A folder may also hold other things: files of
-/// no known format or without the columns go to `passedOver`, unless that is all there is.
+/// Calls `read` for each of the input's files, until it returns false. Files that are in no known format or lack the
+/// columns are reported to `passedOver`. If no file is usable, one of their errors is thrown instead.
 void forUsableFiles(const std::string& input, const VisitFile& read,
                     const std::function<void(const std::string&)>& passedOver);
 

@@ -9,7 +9,7 @@
 namespace tidemark {
 namespace {
 
-/// A piece is what is read between two looks at the progress.
+/// A piece is the part of a file that is read between two calls of a KeepReading function.
 constexpr int mostPieces = 16;
 
 class Sampler final : public RowSink {
@@ -50,7 +50,7 @@ Preview previewFile(const std::filesystem::path& file, const ColumnChoice& choic
     Sampler sampler(preview, mostRows);
     std::size_t pieces = 0;
     const bool raw = isRaw(file, choice);
-    // A piece that ends the file is followed by the notes on all of it.
+    // After the file's last piece, reading goes on so as to get the notes about the whole file.
     const auto keepReading = [&](double share) {
         return (!sampler.full() || (share >= 1 && !raw)) && (raw || ++pieces < mostPieces);
     };

@@ -9,12 +9,12 @@ struct Preview {
     struct Sample {
         std::string station;
         std::optional<Time> time;
-        /// The first few; NaN for a missing one.
+        /// The first few readings, with NaN for a missing one.
         std::vector<float> readings;
         std::size_t count = 0;
     };
 
-    /// Empty if finding it takes a long search.
+    /// Empty if the format does not show within the part of the file that is read.
     Layout layout;
     /// In the file's order.
     std::vector<Sample> rows;
@@ -22,7 +22,7 @@ struct Preview {
     std::vector<std::string> problems;
 };
 
-/// It reads a few megabytes at most, and nothing from a pipe or a device. Throws InputError.
+/// Reads a few megabytes at most, and nothing from a pipe or a device. Throws InputError.
 Preview previewFiles(const std::string& input, const ColumnChoice& choice, std::size_t mostRows);
 
 } // namespace tidemark

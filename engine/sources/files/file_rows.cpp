@@ -62,7 +62,8 @@ void FileRows::row(const Row& row)
     }
 }
 
-/// In most files the stations take turns, or one goes on. Trying those two first saves most lookups.
+/// In most files the stations take turns, or one station has many rows in a run. Trying the next and the same id first
+/// saves most lookups.
 StationId FileRows::idOf(std::string_view station)
 {
     for (const StationId guess : {m_lastId + 1, m_lastId}) {

@@ -8,19 +8,19 @@ namespace tidemark {
 /// Gathers the rows of one file into updates.
 class FileRows final : public RowSink {
 public:
-    /// With `identify`, the store also gets what tells each row from a repeat of it.
+    /// With `identify`, the store also gets each row's identity, by which a repeated row is recognised.
     FileRows(std::string path, StationNames& names, UpdateStore& store, SourceLog& log, bool identify);
 
     void row(const Row& row) override;
     void badRow(std::size_t line, std::string_view cause) override;
     void note(const std::string& message) override;
 
-    /// The file is read again from its start, and what has been taken is passed over.
+    /// Prepares for the file to be read again from its start. The rows that have been taken are then skipped.
     void startOver() { m_toSkip = m_taken; }
     /// Stores the last update.
     void finish();
 
-    /// Whether its rows have times; nothing if it has had no good row.
+    /// Whether the file's rows have times; nothing if there has been no good row.
     std::optional<bool> timed() const { return m_timed; }
     const std::vector<std::string>& notes() const { return m_notes; }
 
@@ -44,7 +44,7 @@ private:
     bool m_mayContinue = false;
     std::string m_station;
     std::optional<Time> m_time;
-    /// Nothing until one of them has a reading.
+    /// Nothing until one of the update's rows has a reading.
     std::optional<StationId> m_id;
     std::vector<float> m_readings;
     std::vector<std::size_t> m_identities;

@@ -108,7 +108,7 @@ private:
         }
     }
 
-    /// It is right for a folder a year, and wrong for a folder a station.
+    /// Files of one name are one station. That is right if each year has a folder, and wrong if each station has one.
     void warnOfSharedName(const fs::path& file, SourceLog& log)
     {
         const auto [first, isNew] = m_folders.try_emplace(inputNameOf(file), file.parent_path());
@@ -121,7 +121,7 @@ private:
         }
     }
 
-    /// A folder's files go into one index, so what was found in them without being named must agree.
+    /// A folder's files go into one index, so the columns that were found in them without the user's choice must agree.
     void checkAgreement(const std::string& file, const Layout& layout, std::optional<bool> timed, SourceLog& log)
     {
         if (timed && unitsDiffer(m_layout.unit, layout.unit)) {
@@ -151,7 +151,7 @@ private:
     Layout m_layout;
     bool m_timed = false;
     std::set<std::string> m_notes;
-    /// Of the first file of each name that stands for its station.
+    /// For each file name that serves as a station's name, the folder in which it was first seen.
     std::map<std::string, std::string> m_folders;
     StationNames m_names;
     UpdateStore m_store;

@@ -4,7 +4,7 @@
 
 namespace tidemark {
 
-/// A file, or all files of a folder. It is read through when it opens, and put in time order.
+/// A stream of a file, or of all files in a folder. Opening it reads everything and puts the updates in time order.
 std::unique_ptr<UpdateStream> createFileStream(const std::string& input, const ColumnChoice& choice);
 
 } // namespace tidemark

@@ -5,17 +5,17 @@
 
 namespace tidemark {
 
-/// The bytes of a file or a disk, which can be read anywhere, or of a pipe or a device, which come in turn.
+/// The bytes of a file or a disk, which can be read anywhere, or of a pipe or a device, which are sequential.
 /// Its functions throw InputError with the cause alone.
 class RawBytes {
 public:
     explicit RawBytes(const std::string& path);
 
-    /// Nothing for those that come in turn.
+    /// Nothing for a sequential input.
     std::optional<std::uint64_t> size() const { return m_size; }
 
-    /// Returns how many it has read: fewer only at the end, or if `stop` says so. Where bytes come in turn, `at` must
-    /// not go back.
+    /// Returns the number of bytes read, which is short only at the end or if `stop` returns true. For a sequential
+    /// input, `at` must not go back.
     std::size_t read(std::uint64_t at, std::span<char> bytes, const Stop& stop);
 
 private:

@@ -11,25 +11,25 @@ struct RawLayout {
     /// Throws InputError.
     RawLayout(RawBytes& bytes, const ColumnChoice& choice);
 
-    /// One update of each channel.
+    /// A block holds one update of each channel.
     std::uint64_t blockValues() const { return length * channels; }
-    /// Such as "f32, 1024 values an update".
+    /// A summary for the user, such as "f32, 1024 values an update".
     std::string description() const;
 
     bool isNpy = false;
     const SampleType* type = nullptr;
     bool bigEndian = false;
     std::uint64_t offsetBytes = 0;
-    /// Nothing if it goes on until the input ends.
+    /// The number of values to read. Nothing if they go on until the input ends.
     std::optional<std::uint64_t> count;
-    /// After the last whole value.
+    /// The bytes left over after the last whole value.
     std::uint64_t spareBytes = 0;
     std::uint64_t length = 1024;
     std::uint64_t channels = 1;
-    /// Of an array that is stored column by column; else 0.
+    /// The shape of an array that is stored column by column; 0 for any other.
     std::uint64_t storedRows = 0;
     std::uint64_t storedColumns = 0;
-    /// How far a block moves the clock, in the steps that --rate counts.
+    /// How far a block moves the clock, in the samples that --rate counts: values of one channel, or rows of an array.
     std::uint64_t samplesInBlock = 0;
 
 private:

@@ -116,7 +116,7 @@ private:
         return Time(Duration(std::llround(nanoseconds)));
     }
 
-    /// Returns how many bytes there were, which for a file must be all.
+    /// Returns the number of bytes read. A short read from a file is an error.
     std::size_t readValues(std::uint64_t first, std::span<char> bytes)
     {
         std::size_t got = 0;
@@ -138,7 +138,7 @@ private:
         if (m_updates && m_first >= m_blockFirst && (m_first - m_blockFirst + m_inBlock) * width <= m_block.size()) {
             return;
         }
-        // An array that is stored by column takes a read for each of those.
+        // An array that is stored by column takes one read for each column, so more is read at once.
         const std::uint64_t valuesAtOnce = std::clamp<std::uint64_t>(m_layout->storedColumns * 1024, 1 << 18, 1 << 24);
         const std::uint64_t blocks = m_updates ? std::max<std::uint64_t>(valuesAtOnce / m_layout->blockValues(), 1) : 1;
         m_blockFirst = m_first;
@@ -157,7 +157,7 @@ private:
         }
     }
 
-    /// What RawLayout checks in a file.
+    /// Makes the checks for a pipe that RawLayout makes in advance for a file.
     void checkPiped(std::string_view bytes)
     {
         if (m_first == 0 && !m_choice.raw.offsetBytes &&
@@ -206,7 +206,7 @@ private:
     std::optional<std::uint64_t> m_updates;
 
     std::uint64_t m_next = 0;
-    /// The block that the present update is in, in values.
+    /// The first value and the number of values of the block that holds the current update.
     std::uint64_t m_first = 0;
     std::uint64_t m_inBlock = 0;
     bool m_loaded = false;

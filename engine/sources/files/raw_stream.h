@@ -4,7 +4,7 @@
 
 namespace tidemark {
 
-/// Bare binary numbers from a file, a pipe, a device or "-", or a .npy file. They are read as they are played.
+/// A stream of bare binary numbers from a file, a pipe, a device or "-", or of a .npy file. It reads as it plays.
 std::unique_ptr<UpdateStream> createRawStream(const std::string& input, const ColumnChoice& choice);
 
 } // namespace tidemark

@@ -16,7 +16,7 @@ namespace {
 constexpr std::size_t blocksBeforeDisk = 8;
 constexpr std::uint64_t topBit = std::uint64_t{1} << 63;
 
-/// /tmp is often memory itself.
+/// The default is not /tmp, which is often held in memory.
 std::string temporaryFolder()
 {
     const char* const named = std::getenv("TMPDIR");
@@ -66,7 +66,7 @@ void UpdateStore::startBlock(std::size_t bytes)
     if (m_ordered && !m_noDisk && (m_file || m_blocks.size() >= blocksBeforeDisk)) {
         moveToDisk();
     }
-    // There may be thousands of small inputs, so the first block grows as it must.
+    // There may be thousands of small inputs, so the first block starts small and grows.
     m_blocks.emplace_back().reserve(m_size == 0 ? bytes : std::max(bytes, m_blockBytes));
 }
 
@@ -87,7 +87,7 @@ void UpdateStore::moveToDisk()
     if (!m_file) {
         std::string name = temporaryFolder() + "/tidemark-XXXXXX";
         const int descriptor = mkostemp(name.data(), O_CLOEXEC);
-        if (descriptor < 0) { // Memory still serves.
+        if (descriptor < 0) { // The blocks then stay in memory.
             m_noDisk = true;
             return;
         }

@@ -7,24 +7,24 @@ namespace tidemark {
 
 /// Takes updates in any order, and gives them back by time; equal times keep their order.
 ///
-/// An update takes 16 bytes and 4 a reading. While they come in order, all but a few megabytes go to a temporary file
-/// that has no name. Otherwise they are held in memory, and sorting takes 16 bytes more for each.
-/// Its functions throw InputError if the temporary file fails.
+/// An update takes 16 bytes, plus 4 for each reading. While updates come in time order, all but a few megabytes go to
+/// an unnamed temporary file. Otherwise they are held in memory, and sorting takes 16 more bytes for each update. Its
+/// functions throw InputError if the temporary file fails.
 class UpdateStore {
 public:
     static constexpr std::size_t usualBlockBytes = std::size_t{1} << 20;
 
     explicit UpdateStore(std::size_t blockBytes = usualBlockBytes) : m_blockBytes(blockBytes) {}
 
-    /// `identities` are none, one, or one for each reading, and take 8 bytes each.
+    /// There may be no identity, one, or one for each reading. Each takes 8 bytes.
     void add(Time time, StationId station, std::span<const float> readings,
              std::span<const std::size_t> identities = {});
-    /// Ends the adding.
+    /// Must be called after the last add(), and before the updates are read.
     void finish();
 
     std::uint64_t size() const { return m_size; }
     bool isOnDisk() const { return static_cast<bool>(m_file); }
-    /// As UpdateStream's.
+    /// These work as the functions of the same names in UpdateStream.
     std::vector<Time> landmarks() const { return m_landmarks; }
     void rewind();
     std::optional<SourceStep> next();
@@ -36,7 +36,7 @@ private:
         Time time;
         StationId station = 0;
         std::uint32_t count : 30 = 0;
-        /// Those of the readings' identities: 0, 1, or 2 for as many as there are readings.
+        /// The number of identities: 0, 1, or 2 for as many as there are readings.
         std::uint32_t identified : 2 = 0;
 
         std::size_t identities() const { return identified == 2 ? std::size_t{count} : std::size_t{identified}; }
@@ -66,21 +66,21 @@ private:
     std::uint64_t m_size = 0;
     bool m_ordered = true;
     Time m_last = Time::min();
-    /// Those that follow the ones in the file.
+    /// The blocks in memory, which come after the blocks in the file.
     std::vector<Block> m_blocks;
     std::vector<Key> m_keys;
-    /// The time of every so manyth update.
+    /// The times of updates that are m_landmarkGap apart.
     std::vector<Time> m_landmarks;
     std::uint64_t m_landmarkGap = 1;
 
     Descriptor m_file;
     bool m_noDisk = false;
-    /// Where each of the file's blocks starts, and the last ends.
+    /// Where each of the file's blocks starts, and where the last one ends.
     std::vector<std::uint64_t> m_starts = {0};
     Block m_loaded;
 
     std::uint64_t m_next = 0;
-    /// Where the next update is, if they came in order.
+    /// Where the next update is, if the updates came in order.
     std::size_t m_block = 0;
     std::size_t m_byte = 0;
     const char* m_readings = nullptr;

@@ -15,7 +15,7 @@ QByteArray bytesOf(const std::vector<Number>& numbers)
     return {reinterpret_cast<const char*>(numbers.data()), static_cast<qsizetype>(numbers.size() * sizeof(Number))};
 }
 
-/// The reading's own error comes of a file that could not be written.
+/// Writes a netCDF file from its description. If that fails, the test sees an error when it reads the file.
 QString netcdf(const ScratchFolder& folder, const QString& description, const QString& kind)
 {
     feed("ncgen", {"-k", kind, "-o", folder.file("f.nc")}, "netcdf f {" + description.toUtf8() + '}');

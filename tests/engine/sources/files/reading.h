@@ -6,14 +6,14 @@
 
 namespace tidemark::test {
 
-/// What some inputs give, played to their end.
+/// Plays some inputs to their end, and holds what they gave.
 struct Reading {
     /// Inputs may have options of their own.
     explicit Reading(const QStringList& inputs, const ColumnChoice& choice = {});
 
     /// Like "b1 2026-01-31T12:00:00 1.5 2|b2 ...". Times in 1970's first day are written as seconds.
     QString updates;
-    /// Notes, the first bad rows and the error that ended it, a line each.
+    /// Notes, the first bad rows and the error that ended the run, a line each.
     QString messages;
     std::uint64_t skipped = 0;
     std::uint64_t missing = 0;

@@ -233,7 +233,7 @@ private slots:
 
     void ndbc() { check(); }
 
-    void windows_data()
+    void slidingWindows_data()
     {
         addColumns();
         add("last values", "time,site,value\n1,a,1\n2,b,9\n3,a,2\n4,a,3\n", "window=2", "a 1 1|b 2 9|a 3 1 2|a 4 2 3");
@@ -249,7 +249,7 @@ private slots:
         add("withdrawn", "{\"values\":[1,2,3]}\n{\"values\":[]}\n{\"values\":[4]}\n", "window=2", "f 0 2 3|f 1|f 2 4");
     }
 
-    void windows() { check(); }
+    void slidingWindows() { check(); }
 
     void aKindOfMessageMayStartLate()
     {
