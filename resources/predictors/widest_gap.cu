@@ -4,7 +4,8 @@
 TIDEMARK_OUTPUTS(gap, gap_from, station_above);
 
 struct Predictor {
-    /// The gap's bits, which order as it does, and then its rank, inverted so that the lowest of equal gaps wins.
+    /// The high half holds the gap's bits, which sort like the gap. The low half holds its rank, inverted so that the
+    /// lowest of equal gaps wins.
     unsigned long long widest;
 
     __device__ void scan(const Fleet& fleet)

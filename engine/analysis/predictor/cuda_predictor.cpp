@@ -90,8 +90,9 @@ public:
         void* state = m_state.get();
         float* row = &m_rows[m_launched++ * m_outputs.size()];
         std::array<void*, 3> arguments = {&fleet, static_cast<void*>(&state), static_cast<void*>(&row)};
-        // A launch has no timeout, and can wait for earlier kernels: while its own loads, or if the queue is full. So
-        // the first run goes step by step, as does one on an empty index, which waits for no answers of its own.
+        // A launch has no timeout, and can block on earlier kernels while its code loads or if the queue is full. So
+        // the first run waits, with a timeout, after each kernel. So does a run on an empty index, where nothing else
+        // waits for the queue.
         const bool first = !std::exchange(m_started, true);
         const auto run = [&](cudaKernel_t kernel, unsigned blocks, unsigned threads, void** with) {
             check(cudaLaunchKernel(kernel, blocks, threads, with, 0, m_stream));

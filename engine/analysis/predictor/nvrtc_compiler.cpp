@@ -67,8 +67,8 @@ std::string compilePredictor(const std::string& path, const std::string& source,
     if (const std::string cause = whyPredictorsCannotCompile(); !cause.empty()) {
         throw PredictorError(path + ": " + cause);
     }
-    constexpr std::string_view ownFile = "tidemark_calls";
-    const std::string whole = fmt::format("{}\n\n#line 1 \"{}\"\n{}", source, ownFile, predictorKernels);
+    constexpr std::string_view appendedFile = "tidemark_calls";
+    const std::string whole = fmt::format("{}\n\n#line 1 \"{}\"\n{}", source, appendedFile, predictorKernels);
     const char* const preludeName = "tidemark_prelude";
     nvrtcProgram program = nullptr;
     checkNvrtc(NVRTC(nvrtcCreateProgram)(&program, whole.c_str(), path.c_str(), 1, &predictorPrelude, &preludeName));
@@ -80,16 +80,16 @@ std::string compilePredictor(const std::string& path, const std::string& source,
     const std::array options = {target.c_str(), includes.c_str(), "--std=c++20", "--pre-include=tidemark_prelude",
                                 "--device-as-default-execution-space"};
     if (NVRTC(nvrtcCompileProgram)(program, options.size(), options.data()) != NVRTC_SUCCESS) {
-        // Errors in our own lines only follow from one in the user's, or from something that the file lacks.
+        // An error in Tidemark's appended lines only follows from one in the user's file, or from something it lacks.
         const std::string log = logOf(program);
-        const std::string own = log.substr(0, log.find(fmt::format("{}(", ownFile)));
-        if (own.find("error") != std::string::npos) {
-            throw PredictorError(
-                fmt::format("{} does not compile:\n{}", path, own.substr(0, own.find_last_not_of('\n') + 1)));
+        const std::string usersPart = log.substr(0, log.find(fmt::format("{}(", appendedFile)));
+        if (usersPart.find("error") != std::string::npos) {
+            throw PredictorError(fmt::format("{} does not compile:\n{}", path,
+                                             usersPart.substr(0, usersPart.find_last_not_of('\n') + 1)));
         }
         throw PredictorError(fmt::format("{} does not compile: it needs TIDEMARK_OUTPUTS(name, ...); and a struct "
                                          "Predictor with void predict(const Fleet&, Outputs&)\n{}",
-                                         path, log.substr(0, log.find('\n', own.size()))));
+                                         path, log.substr(0, log.find('\n', usersPart.size()))));
     }
     std::size_t size = 0;
     checkNvrtc(NVRTC(nvrtcGetCUBINSize)(program, &size));

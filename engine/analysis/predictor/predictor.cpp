@@ -11,7 +11,7 @@
 
 namespace tidemark {
 
-Predictor::Predictor(std::string path, DecodeText decode, const BackendInfo& backend, Start start)
+Predictor::Predictor(std::string path, DecodeText decode, const BackendInfo& backend, Start start, const Clock& clock)
     : m_path(std::move(path))
 {
     const std::string source = readPredictor(m_path, decode);
@@ -24,7 +24,7 @@ Predictor::Predictor(std::string path, DecodeText decode, const BackendInfo& bac
     if (start == Start::AtOnce) {
         load(compilePredictor(m_path, source, gpuArchitecture()));
     }
-    m_watcher.emplace(m_path, decode, m_kernel ? std::optional(source) : std::nullopt, gpuArchitecture());
+    m_watcher.emplace(m_path, decode, m_kernel ? std::optional(source) : std::nullopt, gpuArchitecture(), clock);
 }
 
 void Predictor::load(const std::string& code)
@@ -59,7 +59,7 @@ bool Predictor::reload(SortedIndex& index)
     m_error = version->error;
     try {
         if (m_error.empty()) {
-            index.finish(); // Loading would wait for its kernels too, but with no timeout.
+            index.finish(); // Loading would wait for the index's kernels too, but with no timeout.
             load(version->code);
         }
     } catch (const PredictorError& error) {

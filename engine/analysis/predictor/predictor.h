@@ -6,10 +6,10 @@
 
 namespace tidemark {
 
-/// The user's own kernel, kept in step with its file. For the thread that owns the index.
+/// The user's kernel, reloaded whenever its file changes. Only the thread that owns the index may use it.
 class Predictor {
 public:
-    /// Run it after this update of a batch.
+    /// One run of the kernel, after this update of a batch.
     struct Call {
         std::size_t update = 0;
         Time time;
@@ -23,16 +23,17 @@ public:
     };
 
     /// Throws PredictorError if the backend is not a GPU.
-    Predictor(std::string path, DecodeText decode, const BackendInfo& backend, Start start = Start::AtOnce);
+    Predictor(std::string path, DecodeText decode, const BackendInfo& backend, Start start = Start::AtOnce,
+              const Clock& clock = systemClock());
 
     const std::string& path() const { return m_path; }
-    /// None until a version has compiled.
+    /// Empty until a version has compiled.
     const std::vector<std::string>& outputs() const;
-    /// Why the file as it stands is not the version that runs; empty if it is.
+    /// Why the file's present version is not the one that runs; empty if it is.
     const std::string& error() const { return m_error; }
 
-    /// Goes over to the file's new version, with a fresh state, if there is one and it is good. False if nothing is
-    /// new.
+    /// Switches to the file's new version, with a fresh state, if that has compiled. Returns false if the file has not
+    /// changed.
     bool reload(SortedIndex& index);
     void restart();
 

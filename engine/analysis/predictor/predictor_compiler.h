@@ -5,7 +5,7 @@
 
 namespace tidemark {
 
-/// A predictor cannot be read, compiled or loaded. The GPU is none the worse for it.
+/// A predictor cannot be read, compiled or loaded. The GPU is still usable.
 class PredictorError : public std::runtime_error {
 public:
     using std::runtime_error::runtime_error;
@@ -23,8 +23,8 @@ std::string readPredictor(const std::string& path, DecodeText decode);
 /// Empty if NVRTC can be loaded. It needs no GPU.
 std::string whyPredictorsCannotCompile();
 
-/// Machine code for a compute capability (times ten). The path is for messages and includes. Any thread may call it.
-/// Throws PredictorError with the compiler's messages, which name file and line.
+/// Returns machine code for a compute capability (times ten). The path is for messages and includes. Any thread may
+/// call it. Throws PredictorError with the compiler's messages, which name file and line.
 std::string compilePredictor(const std::string& path, const std::string& source, int architecture);
 
 } // namespace tidemark

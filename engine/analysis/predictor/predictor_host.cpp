@@ -20,7 +20,7 @@ void PredictorHost::configure(const PredictionSettings& settings, const BackendI
     m_values.clear();
     try {
         if (!settings.predictor.empty()) {
-            m_predictor.emplace(settings.predictor, m_decode, backend, start);
+            m_predictor.emplace(settings.predictor, m_decode, backend, start, m_clock);
         }
     } catch (const PredictorError& error) {
         if (start == Predictor::Start::AtOnce) {
@@ -36,8 +36,8 @@ bool PredictorHost::isDue(Time clock)
         return ++m_updates % m_every.updates == 0;
     }
     const Duration since = clock.time_since_epoch();
-    const std::int64_t stretch = since / *m_every.time - (since % *m_every.time < Duration(0) ? 1 : 0);
-    return std::exchange(m_lastStretch, stretch) != stretch;
+    const std::int64_t interval = since / *m_every.time - (since % *m_every.time < Duration(0) ? 1 : 0);
+    return std::exchange(m_lastInterval, interval) != interval;
 }
 
 void PredictorHost::schedule(std::span<const Step> steps)
@@ -82,7 +82,7 @@ bool PredictorHost::reload(SortedIndex& index)
 void PredictorHost::restart()
 {
     m_updates = 0;
-    m_lastStretch.reset();
+    m_lastInterval.reset();
     if (m_predictor) {
         m_predictor->restart();
     }

@@ -9,7 +9,7 @@ namespace tidemark {
 
 inline constexpr std::size_t maxPredictorOutputs = 32;
 
-/// One compiled version of a predictor on the GPU, with its state. For the thread that owns the index.
+/// One compiled version of a predictor on the GPU, with its state. Only the thread that owns the index may use it.
 class PredictorKernel {
 public:
     /// How many launches may be waiting to be collected.
@@ -22,7 +22,7 @@ public:
     virtual void launch(const DeviceView& index, StationId station, Time time) = 0;
     /// Waits, and returns one row of outputs for each launch since the last call. Valid until the next launch.
     virtual std::span<const float> collect() = 0;
-    /// Puts its state back to what it began with, and forgets the launches that were not collected.
+    /// Resets the kernel's state, and forgets the launches that were not collected.
     virtual void restart() = 0;
 };
 

@@ -9,7 +9,7 @@ inline constexpr unsigned scanThreads = 256;
 /// The index just after one update. Its layout is that of FleetArgument on the host.
 struct Fleet {
     const unsigned long long* keys;
-    /// Of the update, in nanoseconds since the Unix epoch.
+    /// The update's time, in nanoseconds since the Unix epoch.
     long long time;
     /// Readings held.
     unsigned count;
@@ -32,7 +32,7 @@ __device__ inline unsigned gridThread()
 }
 inline constexpr unsigned gridSize = scanBlocks * scanThreads;
 
-/// In scan(): combines one value from every thread of the block, always in the same order, and gives all the result.
+/// In scan(): combines one value from each thread of the block, in a fixed order. Every thread gets the result.
 template <class T, class Combine>
 __device__ T reduceBlock(T own, Combine combine)
 {

@@ -32,19 +32,18 @@ std::string readPredictor(const std::string& path, DecodeText decode)
 }
 
 PredictorWatcher::PredictorWatcher(std::string path, DecodeText decode, std::optional<std::string> known,
-                                   int architecture)
-    : m_path(std::move(path)), m_decode(decode), m_architecture(architecture),
+                                   int architecture, const Clock& clock)
+    : m_path(std::move(path)), m_decode(decode), m_architecture(architecture), m_clock(clock),
       m_thread([this, known = std::move(known)](const std::stop_token& stop) { watch(stop, known); })
 {
 }
 
-// The file is read, not subscribed to: editors save by renaming, and network folders send no events.
+// The file is polled, because editors save by renaming and network folders send no change events.
 void PredictorWatcher::watch(const std::stop_token& stop, std::optional<std::string> known)
 {
     std::optional<std::string> before = known;
-    for (std::unique_lock lock(m_mutex);
-         !m_never.wait_for(lock, stop, std::chrono::milliseconds(150), [&stop] { return stop.stop_requested(); });) {
-        lock.unlock();
+    const std::stop_callback wake(stop, [this] { m_wakeSignal.notify(); });
+    while (waitForNextPoll(stop)) {
         std::optional<std::string> text;
         Version version;
         try {
@@ -52,18 +51,28 @@ void PredictorWatcher::watch(const std::stop_token& stop, std::optional<std::str
         } catch (const PredictorError& error) {
             version.error = error.what();
         }
-        // What is the same twice in a row is no longer being written.
+        // Text that is the same in two polls in a row is no longer being written.
         const bool changed = std::exchange(before, text) == text && std::exchange(known, text) != text;
         try {
             version.code = changed && text ? compilePredictor(m_path, *text, m_architecture) : "";
         } catch (const std::exception& error) {
             version.error = error.what();
         }
-        lock.lock();
         if (changed) {
+            const std::scoped_lock lock(m_mutex);
             m_latest = std::move(version);
         }
     }
+}
+
+/// Returns false if a stop was requested.
+bool PredictorWatcher::waitForNextPoll(const std::stop_token& stop)
+{
+    const Instant due = m_clock.now() + pollPeriod;
+    while (!stop.stop_requested() && m_clock.now() < due) {
+        m_clock.waitUntil(m_wakeSignal, due);
+    }
+    return !stop.stop_requested();
 }
 
 std::optional<PredictorWatcher::Version> PredictorWatcher::take()

@@ -1,8 +1,9 @@
 #pragma once
 
 #include "engine/analysis/predictor/predictor_compiler.h"
+#include "engine/core/clock.h"
+#include "engine/core/wake_signal.h"
 
-#include <condition_variable>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -13,26 +14,31 @@ namespace tidemark {
 /// Compiles a predictor's file anew whenever its text changes, on a thread of its own.
 class PredictorWatcher {
 public:
-    /// One of the two is empty.
+    static constexpr std::chrono::milliseconds pollPeriod{150};
+
+    /// Either the code or the error is empty.
     struct Version {
         std::string code;
         std::string error;
     };
 
-    /// `known` is the text that needs no compiling.
-    PredictorWatcher(std::string path, DecodeText decode, std::optional<std::string> known, int architecture);
+    /// `known` is the text of the version that has already been compiled, if there is one.
+    PredictorWatcher(std::string path, DecodeText decode, std::optional<std::string> known, int architecture,
+                     const Clock& clock);
 
-    /// The latest since the last call.
+    /// Returns the latest version, if there has been a new one since the last call.
     std::optional<Version> take();
 
 private:
     void watch(const std::stop_token& stop, std::optional<std::string> known);
+    bool waitForNextPoll(const std::stop_token& stop);
 
     const std::string m_path;
     const DecodeText m_decode;
     const int m_architecture;
+    const Clock& m_clock;
+    WakeSignal m_wakeSignal;
     std::mutex m_mutex;
-    std::condition_variable_any m_never;
     std::optional<Version> m_latest;
     std::jthread m_thread;
 };

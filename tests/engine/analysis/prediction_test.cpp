@@ -1,33 +1,35 @@
 #include "engine/recording/recording_reader.h"
 #include "tests/support/engine/findings_log.h"
 #include "tests/support/engine/scripted_source.h"
+#include "tests/support/manual_clock.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/test_setup.h"
 
-#include <thread>
+#include <QScopeGuard>
+
+#include <latch>
 
 using namespace tidemark;
 using namespace tidemark::test;
 
 namespace {
 
-/// A live source that sends its updates and then stays open.
+/// A live source that sends its updates and then stays open until the latch is released.
 class LingeringSource final : public Source {
 public:
-    explicit LingeringSource(Script script) : m_script(std::move(script)) {}
+    LingeringSource(Script script, const std::latch& mayEnd) : m_script(std::move(script)), m_mayEnd(mayEnd) {}
 
     bool isLive() const override { return true; }
 
     void run(SourceOutput& output) override
     {
         m_script.run(output);
-        while (!output.stopping()) {
-            std::this_thread::sleep_for(5ms);
-        }
+        m_mayEnd.wait();
     }
 
 private:
     ScriptedSource m_script;
+    const std::latch& m_mayEnd;
 };
 
 /// Returns once the alerts that were held back for grouping are out.
@@ -109,14 +111,14 @@ private slots:
 
     void replayAndSeekGiveTheSameFindings_data()
     {
-        QTest::addColumn<bool>("remembered");
-        QTest::newRow("from the memory in a keyframe") << true;
+        QTest::addColumn<bool>("stateSaved");
+        QTest::newRow("from the analysis state in a keyframe") << true;
         QTest::newRow("from the start, for other settings") << false;
     }
 
     void replayAndSeekGiveTheSameFindings()
     {
-        QFETCH(const bool, remembered);
+        QFETCH(const bool, stateSaved);
         const Script script = randomScript(9000, 800);
         FindingsLog live;
         Engine expected(m_settings, {&live});
@@ -124,7 +126,7 @@ private slots:
         const Rows all = live.takeLines();
         {
             EngineSettings settings = m_settings;
-            settings.prediction.horizon = remembered ? 1min : 2min;
+            settings.prediction.horizon = stateSaved ? 1min : 2min;
             Engine recorded(settings);
             recorded.startRecording(m_recording, true);
             QVERIFY(play(recorded, script));
@@ -203,18 +205,29 @@ private slots:
         QCOMPARE(log.alerts().front().message, "p99 > 30: p99 is 31");
     }
 
-    void aLullOfALiveSourceAlertsByTheWallClock()
+    void anIdleLiveSourceAlertsByTheWallClock()
     {
         m_settings.expiry.reset();
         m_settings.prediction.rules = {"p99 > 1.5 for 1s"};
         m_settings.prediction.limits = {"silent=300ms"};
         FindingsLog log;
-        Engine engine(m_settings, {&log});
+        ManualClock clock;
+        std::latch mayEnd(1);
+        Engine engine(m_settings, {&log}, Engine::Start::AtOnce, clock);
         engine.startRecording(m_recording, true);
-        // By the data's clock, b would make a overdue at once, and nothing would ever make b so.
-        engine.addSource(fullSpeed({"script"}),
-                         std::make_unique<LingeringSource>(Script{{"a", at(0), {1}}, {"b", at(1000), {2}}}));
-        QTRY_COMPARE(log.alerts().size(), 3U);
+        {
+            const auto endSource = qScopeGuard([&mayEnd] { mayEnd.count_down(); });
+            // By the data's clock, b's update would make a overdue at once, and b would never become overdue.
+            const Script script = {{"a", at(0), {1}}, {"b", at(1000), {2}}};
+            engine.addSource(fullSpeed({"script"}), std::make_unique<LingeringSource>(script, mayEnd));
+            QTRY_COMPARE_WITH_TIMEOUT(engine.totals().updates, 2U, 60'000);
+            QCOMPARE(log.alerts().size(), 0U);
+            clock.advance(500ms);
+            QTRY_COMPARE_WITH_TIMEOUT(engine.prediction().alerts, 2U, 60'000);
+            QCOMPARE(std::ranges::count(log.alerts(), "silent", &Alert::cause), 2);
+            clock.advance(500ms);
+            QTRY_COMPARE_WITH_TIMEOUT(log.alerts().size(), 3U, 60'000);
+        }
         const std::vector<Alert> live = log.alerts();
         QCOMPARE(std::ranges::count(live, at(1000) + 300ms, &Alert::time), 1);
         QCOMPARE(std::ranges::count(live, "p99 > 1.5 for 1s: p99 is 2", &Alert::message), 1);

@@ -1,7 +1,9 @@
 #include "engine/analysis/predictor/predictor_compiler.h"
+#include "engine/analysis/predictor/predictor_watcher.h"
 #include "engine/formats/text/line_splitter.h"
 #include "tests/support/engine/findings_log.h"
 #include "tests/support/engine/scripted_source.h"
+#include "tests/support/manual_clock.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/test_setup.h"
 
@@ -92,6 +94,37 @@ private slots:
         QVERIFY(errorOf(m_folder.path("none.cu")).contains("No such file"));
     }
 
+    void theWatcherCompilesAChangeOnceTheFileIsStable()
+    {
+        NEED_NVRTC();
+        const QByteArray first = kernel("x", "out.x = 1;");
+        const std::string path = m_folder.write("k.cu", first);
+        ManualClock clock;
+        PredictorWatcher watcher(path, decodeText, readPredictor(path, decodeText), oldestArchitecture, clock);
+        const auto awaitWatcher = [&clock] { clock.awaitWaiter(clock.now() + PredictorWatcher::pollPeriod); };
+        const auto poll = [&] {
+            awaitWatcher();
+            clock.advance(PredictorWatcher::pollPeriod);
+            awaitWatcher();
+            return watcher.take();
+        };
+        QVERIFY(!poll());
+        QVERIFY(!poll());
+
+        m_folder.write("k.cu", first.left(20));
+        QVERIFY(!poll());
+        m_folder.write("k.cu", kernel("x", "out.x = 2;"));
+        QVERIFY(!poll());
+        const std::optional<PredictorWatcher::Version> good = poll();
+        QVERIFY(good && !good->code.empty() && good->error.empty());
+        QVERIFY(!poll());
+
+        m_folder.write("k.cu", kernel("x", "out.x = ;"));
+        QVERIFY(!poll());
+        const std::optional<PredictorWatcher::Version> bad = poll();
+        QVERIFY(bad && bad->code.empty() && QString::fromStdString(bad->error).contains("k.cu(5)"));
+    }
+
     void theCpuBackendSaysThatItNeedsAGpu()
     {
         EngineSettings settings = settingsFor(example("median.cu"));
@@ -108,7 +141,7 @@ private slots:
     {
         QTest::addColumn<QString>("input");
         QTest::newRow("standard") << "sim:uniform?updates=6000";
-        QTest::newRow("behind rank windows") << "sim:uniform?stations=4096&updates=6000";
+        QTest::newRow("behind rank slices") << "sim:uniform?stations=4096&updates=6000";
         QTest::newRow("long updates") << "sim:uniform?stations=20&readings=20000&updates=300";
         QTest::newRow("often empty") << "sim:uniform?stations=1&readings=2&updates=300";
     }
@@ -185,23 +218,27 @@ private slots:
     {
         NEED_GPU_IF(true);
         FindingsLog log;
-        Engine engine(settingsFor(kernel("x", "out.x = ++runs;")), {&log});
+        ManualClock clock;
+        Engine engine(settingsFor(kernel("x", "out.x = ++runs;")), {&log}, Engine::Start::AtOnce, clock);
+        const auto statusLater = [&] {
+            clock.advance(PredictorWatcher::pollPeriod);
+            return engine.prediction();
+        };
         const auto next = [&] {
             return play(engine, {{"a", at(0), {1}}}) ? log.takeRows().at(0).findings : std::vector<float>();
         };
         QCOMPARE(next(), std::vector<float>{1});
 
         m_folder.write("k.cu", kernel("x", "out.x = ;"));
-        QTRY_VERIFY_WITH_TIMEOUT(QString::fromStdString(engine.prediction().predictorError).contains("k.cu(5)"),
-                                 60'000);
+        QTRY_VERIFY_WITH_TIMEOUT(QString::fromStdString(statusLater().predictorError).contains("k.cu(5)"), 60'000);
         QCOMPARE(next(), std::vector<float>{2});
         m_folder.write("k.cu", kernel("count", ""));
-        QTRY_VERIFY_WITH_TIMEOUT(QString::fromStdString(engine.prediction().predictorError).contains("another column"),
+        QTRY_VERIFY_WITH_TIMEOUT(QString::fromStdString(statusLater().predictorError).contains("another column"),
                                  60'000);
         QCOMPARE(next(), std::vector<float>{3});
 
         m_folder.write("k.cu", kernel("x, y", "out.x = ++runs; out.y = 7;"));
-        QTRY_COMPARE_WITH_TIMEOUT(engine.prediction().outputs.size(), 2U, 60'000);
+        QTRY_COMPARE_WITH_TIMEOUT(statusLater().outputs.size(), 2U, 60'000);
         QCOMPARE(engine.prediction().predictorError, "");
         QCOMPARE(next(), (std::vector<float>{1, 7}));
     }
