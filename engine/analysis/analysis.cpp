@@ -13,28 +13,28 @@ namespace {
 
 using TimeBase = AlertDispatcher::TimeBase;
 
-/// It goes up with any change to what a part saves or computes, so that older memories are passed over.
+/// Raise this with any change to what a part saves or computes, so that older states are ignored.
 constexpr int stateVersion = 1;
-constexpr float nothing = std::numeric_limits<float>::quiet_NaN();
+constexpr float noValue = std::numeric_limits<float>::quiet_NaN();
 
-float medianOrNothing(std::span<const float> readings, const ReadingSummary& summary)
+float medianOrNaN(std::span<const float> readings, const ReadingSummary& summary)
 {
     if (readings.empty()) {
-        return nothing;
+        return noValue;
     }
     return std::isnan(summary.median) ? medianOf(readings, summary.low, summary.high) : summary.median;
 }
 
-/// For each of the fleet's stations, its place among these names, or maxStations.
-std::vector<StationId> placesAmong(const std::vector<std::string>& names, const Fleet& fleet)
+/// For each of the fleet's stations, returns the index of its name in `names`, or maxStations if it is not there.
+std::vector<StationId> idsAmong(const std::vector<std::string>& names, const Fleet& fleet)
 {
-    std::vector<StationId> places(fleet.names().size(), maxStations);
-    for (StationId place = 0; place < names.size(); ++place) {
-        if (const std::optional<StationId> id = fleet.names().find(names[place])) {
-            places[*id] = place;
+    std::vector<StationId> ids(fleet.names().size(), maxStations);
+    for (StationId oldId = 0; oldId < names.size(); ++oldId) {
+        if (const std::optional<StationId> id = fleet.names().find(names[oldId])) {
+            ids[*id] = oldId;
         }
     }
-    return places;
+    return ids;
 }
 
 } // namespace
@@ -59,7 +59,7 @@ void Analysis::configure(const PredictionSettings& settings, const Fleet& fleet)
     }
 }
 
-/// `old` is as for StationChecks::renumber. The stations that the checks did not know join with their readings.
+/// `old` is as for StationChecks::renumber. Stations that are new to the checks start with their present readings.
 void Analysis::startChecks(const Fleet& fleet, const std::vector<StationId>& old)
 {
     m_checks->renumber(old);
@@ -80,20 +80,20 @@ std::string Analysis::setOutputs(const std::vector<std::string>& outputs)
         columns.insert(columns.end(), flagColumns.begin(), flagColumns.end());
     }
     columns.insert(columns.end(), outputs.begin(), outputs.end());
-    m_outputs = outputs.size();
-    return m_dispatcher.bind(m_quantiles, columns, columns.size() - m_outputs);
+    m_outputCount = outputs.size();
+    return m_dispatcher.bind(m_quantiles, columns, columns.size() - m_outputCount);
 }
 
 Findings Analysis::findings() const
 {
-    return {m_columns, m_outputs, m_values, m_alerts, m_forecaster ? m_forecaster->status().horizon : std::nullopt};
+    return {m_columns, m_outputCount, m_values, m_alerts, m_forecaster ? m_forecaster->status().horizon : std::nullopt};
 }
 
 Findings Analysis::examine(const AppliedBatch& applied, bool live)
 {
     const std::size_t width = m_columns.size();
     m_alerts.clear();
-    m_values.assign(applied.steps.size() * width, nothing);
+    m_values.assign(applied.steps.size() * width, noValue);
     if (width == 0 && !m_checks && m_settings.rules.empty()) {
         return findings();
     }
@@ -102,7 +102,7 @@ Findings Analysis::examine(const AppliedBatch& applied, bool live)
         const UpdateHeader& update = applied.batch.updates[i];
         if (!step.isUpdateOrWarmUp()) {
             if (m_checks) {
-                m_checks->set(update.station, medianOrNothing(applied.batch.readingsOf(update), step.summary));
+                m_checks->set(update.station, medianOrNaN(applied.batch.readingsOf(update), step.summary));
             }
             continue;
         }
@@ -113,10 +113,11 @@ Findings Analysis::examine(const AppliedBatch& applied, bool live)
             std::ranges::copy(std::array{forecast.value, forecast.lower, forecast.upper}, row.begin());
         }
         if (m_checks) {
-            check(applied, i, live, row.first(width - m_outputs).subspan(m_forecaster ? forecastColumns.size() : 0));
+            check(applied, i, live,
+                  row.first(width - m_outputCount).subspan(m_forecaster ? forecastColumns.size() : 0));
         }
-        std::ranges::copy(applied.predicted.subspan(i * m_outputs, m_outputs), row.last(m_outputs).begin());
-        m_dispatcher.follow(applied, i, row);
+        std::ranges::copy(applied.predicted.subspan(i * m_outputCount, m_outputCount), row.last(m_outputCount).begin());
+        m_dispatcher.applyRules(applied, i, row);
         for (Alert& alert : m_dispatcher.ready()) {
             if (step.isUpdate()) {
                 m_alerts.emplace_back(i, std::move(alert));
@@ -136,7 +137,7 @@ void Analysis::check(const AppliedBatch& applied, std::size_t i, bool live, std:
     if (live) {
         findSilences(TimeBase::Wall, asTime(step.since), applied.fleet);
     }
-    const Report report{step.time, medianOrNothing(applied.batch.readingsOf(update), step.summary), step.summary.low,
+    const Report report{step.time, medianOrNaN(applied.batch.readingsOf(update), step.summary), step.summary.low,
                         step.summary.high, update.count};
     const Verdict& verdict = update.count == 0
                                  ? m_checks->withdraw(update.station)
@@ -154,22 +155,22 @@ void Analysis::check(const AppliedBatch& applied, std::size_t i, bool live, std:
     m_found.clear();
 }
 
-void Analysis::findSilences(TimeBase clock, Time now, const Fleet& fleet)
+void Analysis::findSilences(TimeBase base, Time now, const Fleet& fleet)
 {
-    const bool byWall = clock == TimeBase::Wall;
+    const bool byWall = base == TimeBase::Wall;
     while (const std::optional<SilenceWatch::Silence> silence = m_checks->nextSilence(now, byWall)) {
-        m_dispatcher.raise(m_checks->alertOf(*silence, fleet.names()[silence->station], byWall), clock, now,
+        m_dispatcher.raise(m_checks->alertOf(*silence, fleet.names()[silence->station], byWall), base, now,
                            byWall ? shortestStorm : std::max(m_checks->usualGap(), shortestStorm));
     }
 }
 
-std::vector<Alert> Analysis::tick(Instant now, Duration lull, bool listening, const Fleet& fleet)
+std::vector<Alert> Analysis::tick(Instant now, Duration idle, bool listening, const Fleet& fleet)
 {
     if (m_checks && listening) {
         findSilences(TimeBase::Wall, asTime(now), fleet);
     }
-    if (const std::optional<Time> clock = fleet.clock(); clock && listening && lull >= shortestStorm) {
-        m_dispatcher.followLull(laterBy(*clock, lull), asTime(now));
+    if (const std::optional<Time> clock = fleet.clock(); clock && listening && idle >= shortestStorm) {
+        m_dispatcher.applyRulesWhileIdle(laterBy(*clock, idle), asTime(now));
     }
     m_dispatcher.advance(TimeBase::Wall, asTime(now));
     return std::exchange(m_dispatcher.ready(), {});
@@ -186,7 +187,7 @@ std::vector<Alert> Analysis::flush(bool byWallClockToo)
 
 bool Analysis::absorb(const Alert& recorded)
 {
-    return recorded.byRule ? m_dispatcher.absorb(recorded) : m_checks && m_checks->wouldRaise(recorded);
+    return recorded.byRule ? m_dispatcher.noteRecordedAlert(recorded) : m_checks && m_checks->wouldRaise(recorded);
 }
 
 void Analysis::startOver(const Fleet& before, const Fleet& after)
@@ -195,7 +196,7 @@ void Analysis::startOver(const Fleet& before, const Fleet& after)
         m_forecaster.emplace(m_settings.horizon);
     }
     if (m_checks) {
-        std::vector<StationId> old = placesAmong(before.names().all(), after);
+        std::vector<StationId> old = idsAmong(before.names().all(), after);
         for (StationId id = 0; id < old.size(); ++id) {
             old[id] = old[id] < maxStations && before.station(old[id]) == after.station(id) ? old[id] : maxStations;
         }
@@ -237,52 +238,62 @@ std::vector<std::string> Analysis::stateKeys(std::optional<Duration> expiry) con
     return keys;
 }
 
-AnalysisState Analysis::save(const Fleet& fleet, std::optional<Duration> expiry)
+/// Each part is saved as a string of its own, so that a reader can skip the parts whose keys it does not have.
+AnalysisState Analysis::save(const Fleet& fleet, std::optional<Duration> expiry) const
 {
-    AnalysisState memory;
-    StateWriter whole;
-    for (auto& [part, key] : parts(expiry)) {
-        StateWriter writer;
-        if (part == Part::Forecast) {
-            writer(*m_forecaster);
-        } else if (part == Part::Checks) {
-            std::vector<std::string> names = fleet.names().all();
-            writer(names, *m_checks);
-        } else {
-            writer(m_dispatcher);
+    AnalysisState saved;
+    saved.state = writeState([&](auto& archive) {
+        for (auto& [part, key] : parts(expiry)) {
+            archive(savePart(part, fleet));
+            saved.keys.push_back(std::move(key));
         }
-        std::string bytes = writer.take();
-        whole(bytes);
-        memory.keys.push_back(std::move(key));
-    }
-    memory.state = whole.take();
-    return memory;
+    });
+    return saved;
 }
 
-void Analysis::restore(const AnalysisState& memory, const Fleet& fleet, std::optional<Duration> expiry)
+std::string Analysis::savePart(Part part, const Fleet& fleet) const
+{
+    return writeState([&](auto& archive) {
+        if (part == Part::Forecast) {
+            archive(*m_forecaster);
+        } else if (part == Part::Checks) {
+            archive(fleet.names().all(), *m_checks);
+        } else {
+            archive(m_dispatcher);
+        }
+    });
+}
+
+void Analysis::restore(const AnalysisState& saved, const Fleet& fleet, std::optional<Duration> expiry)
 {
     const std::vector<std::pair<Part, std::string>> wanted = parts(expiry);
     Analysis restored = *this;
-    StateReader whole(memory.state);
-    for (const std::string& key : memory.keys) {
-        std::string bytes;
-        whole(bytes);
-        StateReader reader(bytes);
-        const auto found = std::ranges::find(wanted, key, &std::pair<Part, std::string>::second);
-        if (found == wanted.end()) {
-            continue;
+    readState(saved.state, [&](auto& archive) {
+        for (const std::string& key : saved.keys) {
+            std::string bytes;
+            archive(bytes);
+            if (const auto found = std::ranges::find(wanted, key, &std::pair<Part, std::string>::second);
+                found != wanted.end()) {
+                restored.restorePart(found->first, std::move(bytes), fleet);
+            }
         }
-        if (found->first == Part::Forecast) {
-            reader(restored.m_forecaster.emplace(m_settings.horizon));
-        } else if (found->first == Part::Checks) {
-            std::vector<std::string> names;
-            reader(names, restored.m_checks.emplace(CheckSettings::parse(m_settings.limits)));
-            restored.startChecks(fleet, placesAmong(names, fleet));
-        } else {
-            reader(restored.m_dispatcher);
-        }
-    }
+    });
     *this = std::move(restored);
+}
+
+void Analysis::restorePart(Part part, std::string bytes, const Fleet& fleet)
+{
+    readState(std::move(bytes), [&](auto& archive) {
+        if (part == Part::Forecast) {
+            archive(m_forecaster.emplace(m_settings.horizon));
+        } else if (part == Part::Checks) {
+            std::vector<std::string> names;
+            archive(names, m_checks.emplace(CheckSettings::parse(m_settings.limits)));
+            startChecks(fleet, idsAmong(names, fleet));
+        } else {
+            archive(m_dispatcher);
+        }
+    });
 }
 
 std::optional<ForecastStatus> Analysis::forecast() const

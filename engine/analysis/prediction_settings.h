@@ -14,10 +14,10 @@ inline constexpr std::array<std::string_view, 3> forecastColumns = {"forecast", 
 inline constexpr std::array<std::string_view, 8> flagColumns = {
     "station_median", "percentile", "range_flag", "spike_flag", "rate_flag", "flat_flag", "moved_flag", "outside_flag"};
 
-/// Whether a column or a rule's subject may have this name without any predictor.
+/// Whether Tidemark itself uses this name for a column or a rule's subject, so that a predictor's output cannot.
 bool isBuiltInColumn(std::string_view name);
 
-/// After every so many updates, or at the first update in each stretch of data time.
+/// When the predictor runs: once in every `updates` updates, or at the first update in each `time` of data time.
 struct PredictEvery {
     std::uint64_t updates = 1;
     std::optional<Duration> time;
@@ -32,7 +32,7 @@ struct PredictEvery {
 /// What the engine works out beside the results. Checks and rules are kept as the user wrote them.
 struct PredictionSettings {
     bool forecast = false;
-    /// Nothing to have it chosen from the pace of the data.
+    /// If empty, the horizon is chosen from the pace of the data.
     std::optional<Duration> horizon;
 
     bool checks = false;
@@ -47,17 +47,17 @@ struct PredictionSettings {
     std::string predictor;
     PredictEvery every;
 
-    /// Throws std::invalid_argument. A rule on a name that only the predictor could have passes.
+    /// Throws std::invalid_argument. With a predictor, a rule may name any subject that could be one of its outputs.
     void validate(const Quantiles& quantiles) const;
 
     bool operator==(const PredictionSettings&) const = default;
 };
 
-/// Where the median is among them.
+/// Returns the median's index among the quantiles.
 std::optional<std::size_t> medianAmong(const Quantiles& quantiles);
-/// With the median added at the end, if it is missing and there is room.
+/// Returns the quantiles with the median appended, if it is missing and there is room.
 Quantiles withMedian(const Quantiles& quantiles);
-/// The place of "p99" among them.
+/// Returns the index of the quantile that a column name such as "p99" stands for.
 std::optional<std::size_t> quantileNamed(std::string_view column, const Quantiles& quantiles);
 
 } // namespace tidemark

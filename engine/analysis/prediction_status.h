@@ -7,20 +7,20 @@ namespace tidemark {
 
 struct PredictionStatus {
     PredictionSettings settings;
-    /// Nothing if it is off.
+    /// Empty if the forecast is off.
     std::optional<ForecastStatus> forecast;
-    /// A storm counts as all that it has grouped.
+    /// Each alert that a storm has grouped counts as one.
     std::uint64_t alerts = 0;
     /// The stations for which a check has alerted.
     std::uint32_t flagged = 0;
 
-    /// Of the version of the predictor that runs.
+    /// The outputs of the predictor's version that is running.
     std::vector<std::string> outputs;
-    /// Why its file as it stands does not run, or which rule has lost its subject.
+    /// Why the predictor's present file is not running, or which rule has lost its subject.
     std::string predictorError;
-    /// How often its file has been found changed.
+    /// How often the predictor's file has been found changed.
     std::uint64_t reloads = 0;
-    /// The GPU has failed under it. Its outputs stay, and are empty.
+    /// The GPU has failed, so the predictor no longer runs. Its columns stay, with empty cells.
     bool predictorStopped = false;
 };
 

@@ -5,14 +5,14 @@
 
 namespace tidemark {
 
-/// The weight of the n-th value, from 1, in a mean that looks back over about `memory` values. Until it has so many,
-/// it looks back over half of what it has, so a wild start is soon forgotten.
-inline double weightOf(std::uint64_t n, double memory)
+/// Returns the weight of the n-th value (counted from 1) in a mean over about the last `lookback` values. Early on the
+/// mean covers only the later half of the values, so a wild start is soon forgotten.
+inline double weightOf(std::uint64_t n, double lookback)
 {
-    return 1 / std::min(static_cast<double>(n + 1) / 2, memory);
+    return 1 / std::min(static_cast<double>(n + 1) / 2, lookback);
 }
 
-inline void follow(double& mean, double value, double weight)
+inline void updateMean(double& mean, double value, double weight)
 {
     mean += weight * (value - mean);
 }

@@ -1,103 +1,86 @@
 #pragma once
 
+// The analysis state is saved with cereal's binary archive. A type takes part by listing its members in a template
+// `serialize`, which needs none of cereal's headers; they are slow to compile, so only analysis.cpp includes this file.
+//
+// Recordings hold these bytes, so the order and the types of the members in every `serialize` are a file format.
+
+#include "engine/analysis/damaged_state.h"
+#include "engine/core/alert.h"
+
+#include <cereal/archives/binary.hpp>
+#include <cereal/types/array.hpp>
+#include <cereal/types/chrono.hpp>
+#include <cereal/types/string.hpp>
+#include <cereal/types/vector.hpp>
+
 #include <algorithm>
 #include <bit>
-#include <cstdint>
-#include <cstring>
-#include <stdexcept>
-#include <string>
-#include <string_view>
-#include <type_traits>
-#include <vector>
+#include <sstream>
+
+// cereal allocates whatever size the input names before it reads any element. These overloads take the place of its
+// own and grow the container as they read, so a damaged size runs out of input and not out of memory.
+namespace cereal {
+
+template <typename T>
+void load(BinaryInputArchive& archive, std::vector<T>& elements)
+{
+    size_type size = 0;
+    archive(make_size_tag(size));
+    for (elements.clear(); elements.size() < size;) {
+        archive(elements.emplace_back());
+    }
+}
+
+inline void load(BinaryInputArchive& archive, std::string& text)
+{
+    constexpr size_type bytesAtOnce = 65'536;
+    size_type size = 0;
+    archive(make_size_tag(size));
+    for (text.clear(); text.size() < size;) {
+        const std::size_t done = text.size();
+        text.resize(std::min(size, done + bytesAtOnce));
+        archive(binary_data(&text[done], text.size() - done));
+    }
+}
+
+} // namespace cereal
 
 namespace tidemark {
 
-static_assert(std::endian::native == std::endian::little, "saved states are the bytes of their fields");
+static_assert(std::endian::native == std::endian::little, "the binary archive writes numbers as they lie in memory");
 
-/// A type takes part in saving by listing its members in `template <typename Archive> void fields(Archive&)`, which
-/// serves StateWriter and StateReader alike. Numbers, times and arrays of them need nothing.
-template <typename T, typename Archive>
-concept HasFields = requires(T& value, Archive& archive) { value.fields(archive); };
+template <typename Archive>
+void serialize(Archive& archive, Alert::Case& found)
+{
+    archive(found.time, found.station, found.value, found.flag);
+}
 
-class StateWriter {
-public:
-    template <typename... Values>
-    void operator()(Values&... values)
-    {
-        (write(values), ...);
+template <typename Archive>
+void serialize(Archive& archive, Alert& alert)
+{
+    archive(alert.cause, alert.byRule, alert.message, alert.cases, alert.limits, alert.live);
+}
+
+/// Calls `write` with a cereal archive, and returns the bytes that it wrote.
+std::string writeState(const auto& write)
+{
+    std::ostringstream stream;
+    cereal::BinaryOutputArchive archive(stream);
+    write(archive);
+    return std::move(stream).str();
+}
+
+/// Calls `read` with a cereal archive of these bytes. Throws DamagedState.
+void readState(std::string bytes, const auto& read)
+{
+    std::istringstream stream(std::move(bytes));
+    cereal::BinaryInputArchive archive(stream);
+    try {
+        read(archive);
+    } catch (const cereal::Exception&) {
+        throw DamagedState();
     }
-
-    static void require(bool /*sound*/) {}
-    std::string take() { return std::move(m_bytes); }
-
-private:
-    template <typename T>
-    void write(T& value)
-    {
-        if constexpr (HasFields<T, StateWriter>) {
-            value.fields(*this);
-        } else if constexpr (std::is_trivially_copyable_v<T>) {
-            m_bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
-        } else {
-            std::uint64_t size = value.size();
-            write(size);
-            if constexpr (std::is_same_v<T, std::string>) {
-                m_bytes += value;
-            } else {
-                std::ranges::for_each(value, [this](auto& element) { write(element); });
-            }
-        }
-    }
-
-    std::string m_bytes;
-};
-
-/// Throws std::runtime_error if the bytes run out.
-class StateReader {
-public:
-    explicit StateReader(std::string_view bytes) : m_bytes(bytes) {}
-
-    template <typename... Values>
-    void operator()(Values&... values)
-    {
-        (read(values), ...);
-    }
-
-    /// For the reader of a state to say what must hold of it.
-    static void require(bool sound)
-    {
-        if (!sound) {
-            throw std::runtime_error("the saved state of the forecast and the checks is damaged");
-        }
-    }
-
-private:
-    template <typename T>
-    void read(T& value)
-    {
-        if constexpr (HasFields<T, StateReader>) {
-            value.fields(*this);
-        } else if constexpr (std::is_trivially_copyable_v<T>) {
-            require(m_bytes.size() >= sizeof value);
-            std::memcpy(static_cast<void*>(&value), m_bytes.begin(), sizeof value);
-            m_bytes.remove_prefix(sizeof value);
-        } else {
-            std::uint64_t size = 0;
-            read(size);
-            require(size <= m_bytes.size());
-            value.clear();
-            if constexpr (std::is_same_v<T, std::string>) {
-                value = m_bytes.substr(0, size);
-                m_bytes.remove_prefix(size);
-            }
-            while (value.size() < size) {
-                value.push_back({});
-                read(value.back());
-            }
-        }
-    }
-
-    std::string_view m_bytes;
-};
+}
 
 } // namespace tidemark

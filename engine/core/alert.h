@@ -10,19 +10,13 @@ namespace tidemark {
 struct Alert {
     struct Case {
         Time time;
-        /// Empty for a rule.
+        /// Empty if a rule raised the alert.
         std::string station;
         float value = 0;
-        /// QARTOD's: 3 for suspect, 4 for failed, 9 for missing.
+        /// The QARTOD flag: 3 for suspect, 4 for failed, 9 for missing.
         int flag = 3;
 
         bool operator==(const Case&) const = default;
-
-        template <typename Archive>
-        void fields(Archive& archive)
-        {
-            archive(time, station, value, flag);
-        }
     };
 
     /// The name of a check, or the text of a rule.
@@ -30,21 +24,15 @@ struct Alert {
     bool byRule = false;
     /// One sentence for the user, without the time.
     std::string message;
-    /// One, or all that a storm has grouped. Never none.
+    /// One case, or all those that a storm has grouped. It is never empty.
     std::vector<Case> cases;
-    /// Of a check, as the user gave them; empty if they were learnt.
+    /// A check's limits as the user gave them; empty if they were learnt.
     std::string limits = {};
-    /// The wall clock raised it, so a replay cannot.
+    /// The wall clock raised it, so a replay cannot raise it again.
     bool live = false;
 
     Time time() const { return cases.front().time; }
     bool operator==(const Alert&) const = default;
-
-    template <typename Archive>
-    void fields(Archive& archive)
-    {
-        archive(cause, byRule, message, cases, limits, live);
-    }
 };
 
 } // namespace tidemark

@@ -12,11 +12,18 @@ struct GapEstimator {
     double seconds = 0;
     std::uint64_t count = 0;
 
-    /// The mean covers all gaps until there are `horizon` of them. From then on each new gap has a weight of
-    /// 1 / horizon, so older ones fade.
-    void add(double gapSeconds, double horizon = HUGE_VAL)
+    /// The mean covers all gaps until there are `lookback` of them. From then on each new gap has a weight of
+    /// 1 / lookback, so older ones fade.
+    void add(double gapSeconds, double lookback = HUGE_VAL)
     {
-        seconds += (gapSeconds - seconds) / std::min(static_cast<double>(++count), horizon);
+        seconds += (gapSeconds - seconds) / std::min(static_cast<double>(++count), lookback);
+    }
+
+    /// For a caller that gives several means the same weight. It rounds differently from add(), which divides.
+    void addWeighted(double gapSeconds, double weight)
+    {
+        ++count;
+        seconds += weight * (gapSeconds - seconds);
     }
 
     bool operator==(const GapEstimator&) const = default;

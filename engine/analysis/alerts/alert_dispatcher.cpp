@@ -39,10 +39,10 @@ std::string AlertDispatcher::bind(const Quantiles& quantiles, const std::vector<
         const auto column = std::ranges::find_if(columns, [&name](const std::string& c) { return sameName(c, name); });
         if (const std::optional<std::size_t> quantile = quantileNamed(name, quantiles)) {
             rule.subject = Subject::Quantile;
-            rule.at = *quantile;
+            rule.position = *quantile;
         } else if (column != columns.end()) {
-            rule.at = static_cast<std::size_t>(column - columns.begin());
-            rule.subject = rule.at < firstSparse ? Subject::Column : Subject::SparseColumn;
+            rule.position = static_cast<std::size_t>(column - columns.begin());
+            rule.subject = rule.position < firstSparse ? Subject::Column : Subject::SparseColumn;
         } else {
             rule.subject = name == "count"         ? Subject::Count
                            : rule.rule.onLatency() ? Subject::Latency
@@ -53,20 +53,21 @@ std::string AlertDispatcher::bind(const Quantiles& quantiles, const std::vector<
     return unbound;
 }
 
-void AlertDispatcher::follow(const AppliedBatch& applied, std::size_t step, std::span<const float> row)
+void AlertDispatcher::applyRules(const AppliedBatch& applied, std::size_t step, std::span<const float> row)
 {
     const Time clock = applied.steps[step].clock;
     for (Rule& rule : m_rules) {
         if (rule.subject == Subject::Latency) {
-            followLatency(rule, applied, applied.steps[step]);
+            applyLatencyRule(rule, applied, applied.steps[step]);
             continue;
         }
-        if (rule.subject == Subject::Missing || (rule.subject == Subject::SparseColumn && std::isnan(row[rule.at]))) {
+        if (rule.subject == Subject::Missing ||
+            (rule.subject == Subject::SparseColumn && std::isnan(row[rule.position]))) {
             continue;
         }
         const double value = rule.subject == Subject::Count      ? static_cast<double>(applied.results.counts[step])
-                             : rule.subject == Subject::Quantile ? applied.results.quantiles(step)[rule.at]
-                                                                 : row[rule.at];
+                             : rule.subject == Subject::Quantile ? applied.results.quantiles(step)[rule.position]
+                                                                 : row[rule.position];
         if (const auto firing = rule.watch.next(rule.rule, clock, value)) {
             raise(alertFor(rule, firing->first, firing->second), TimeBase::Data, clock, shortestStorm);
         }
@@ -80,16 +81,16 @@ Alert AlertDispatcher::alertFor(const Rule& rule, Time time, double level)
                                                   : fmt::format("{}", static_cast<float>(level)));
 }
 
-void AlertDispatcher::followLull(Time dataTime, Time wallTime)
+void AlertDispatcher::applyRulesWhileIdle(Time dataTime, Time wallTime)
 {
     for (Rule& rule : m_rules) {
-        if (const auto firing = rule.watch.stillAt(rule.rule, dataTime)) {
+        if (const auto firing = rule.watch.whileIdle(rule.rule, dataTime)) {
             raise(alertFor(rule, firing->first, firing->second), TimeBase::Wall, wallTime, shortestStorm);
         }
     }
 }
 
-bool AlertDispatcher::absorb(const Alert& recorded)
+bool AlertDispatcher::noteRecordedAlert(const Alert& recorded)
 {
     const auto same = std::ranges::find(m_rules, recorded.cause, [](const Rule& rule) { return rule.rule.text; });
     if (same != m_rules.end() && recorded.live) {
@@ -98,7 +99,7 @@ bool AlertDispatcher::absorb(const Alert& recorded)
     return same != m_rules.end() && !recorded.live;
 }
 
-void AlertDispatcher::followLatency(Rule& rule, const AppliedBatch& applied, const Step& step)
+void AlertDispatcher::applyLatencyRule(Rule& rule, const AppliedBatch& applied, const Step& step)
 {
     const Time now = asTime(applied.answered);
     const double seconds = toSeconds(applied.answered - step.since);
@@ -108,10 +109,10 @@ void AlertDispatcher::followLatency(Rule& rule, const AppliedBatch& applied, con
     }
 }
 
-void AlertDispatcher::raise(Alert alert, TimeBase clock, Time now, Duration window)
+void AlertDispatcher::raise(Alert alert, TimeBase base, Time now, Duration period)
 {
-    alert.live = clock == TimeBase::Wall;
-    grouper(clock).add(std::move(alert), now, window, m_ready);
+    alert.live = base == TimeBase::Wall;
+    grouper(base).add(std::move(alert), now, period, m_ready);
 }
 
 std::vector<std::string> AlertDispatcher::rulesOnData() const

@@ -6,37 +6,38 @@
 
 namespace tidemark {
 
-/// Follows the rules through every update, and groups their alerts and those of the checks.
+/// Applies the rules to every update, and groups their alerts and those of the checks into storms.
 class AlertDispatcher {
 public:
-    /// Alerts by data time come out the same in every run. Those by the wall clock are kept apart from them.
+    /// Alerts by data time are the same in every run, so they are grouped apart from alerts by the wall clock.
     enum class TimeBase { Data, Wall };
 
     explicit AlertDispatcher(const std::vector<std::string>& rules = {});
 
-    /// Finds the rules' subjects. Columns from `firstSparse` on are empty between the runs of a predictor.
-    /// Returns the text of a rule whose subject is missing, or nothing.
+    /// Finds each rule's subject. Columns from `firstSparse` on are empty between the runs of a predictor. Returns the
+    /// text of a rule whose subject is missing, or "".
     std::string bind(const Quantiles& quantiles, const std::vector<std::string>& columns, std::size_t firstSparse);
 
-    /// For an update: tries the rules on its results and its row of findings.
-    void follow(const AppliedBatch& applied, std::size_t step, std::span<const float> row);
-    /// While live sources send nothing, the last results stand, and `dataTime` is how far their clock will have come.
-    void followLull(Time dataTime, Time wallTime);
-    /// Takes note of a rule's alert in a recording. True if it raises that one itself.
-    bool absorb(const Alert& recorded);
-    /// Alerts of one cause that come within `window` of each other are a storm.
-    void raise(Alert alert, TimeBase clock, Time now, Duration window);
-    void advance(TimeBase clock, Time now) { grouper(clock).advance(now, m_ready); }
-    void flush(TimeBase clock) { grouper(clock).flush(m_ready); }
-    /// The caller empties it.
+    /// Applies the rules to an update's results and to its row of findings.
+    void applyRules(const AppliedBatch& applied, std::size_t step, std::span<const float> row);
+    /// While live sources send nothing, the last results still hold, so a rule with `for` can fire. `dataTime` is the
+    /// data's clock plus the idle time.
+    void applyRulesWhileIdle(Time dataTime, Time wallTime);
+    /// Takes note of a rule's alert read from a recording. Returns true if the dispatcher raises that alert itself.
+    bool noteRecordedAlert(const Alert& recorded);
+    /// Alerts of one cause that come within `period` of the first are a storm.
+    void raise(Alert alert, TimeBase base, Time now, Duration period);
+    void advance(TimeBase base, Time now) { grouper(base).advance(now, m_ready); }
+    void flush(TimeBase base) { grouper(base).flush(m_ready); }
+    /// The alerts to give out. The caller clears the list.
     std::vector<Alert>& ready() { return m_ready; }
 
-    /// The texts of the rules that do not depend on the machine.
+    /// The texts of all rules but those on latency, which depends on the machine.
     std::vector<std::string> rulesOnData() const;
     void restart();
 
     template <typename Archive>
-    void fields(Archive& archive)
+    void serialize(Archive& archive)
     {
         archive(m_byData);
         for (Rule& rule : m_rules) {
@@ -52,13 +53,13 @@ private:
     struct Rule {
         AlertRule rule;
         Subject subject = Subject::Missing;
-        std::size_t at = 0;
+        std::size_t position = 0;
         RuleWatch watch = {};
     };
 
-    StormGrouper& grouper(TimeBase clock) { return clock == TimeBase::Data ? m_byData : m_byWall; }
+    StormGrouper& grouper(TimeBase base) { return base == TimeBase::Data ? m_byData : m_byWall; }
     static Alert alertFor(const Rule& rule, Time time, double level);
-    void followLatency(Rule& rule, const AppliedBatch& applied, const Step& step);
+    void applyLatencyRule(Rule& rule, const AppliedBatch& applied, const Step& step);
 
     std::vector<Rule> m_rules;
     StormGrouper m_byData;
@@ -66,10 +67,10 @@ private:
     std::vector<Alert> m_ready;
 };
 
-/// The least window of a storm, and that of all rules.
+/// The period of a rule's storm, and the shortest period of a check's.
 inline constexpr Duration shortestStorm = std::chrono::seconds(1);
 
-/// The wall clock as a Time, for what works with either clock. It has no meaning as a date.
+/// Converts an Instant for code that works with either clock. The result has no meaning as a date.
 inline Time asTime(Instant instant)
 {
     return Time(instant.time_since_epoch());

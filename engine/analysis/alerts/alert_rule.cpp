@@ -85,19 +85,20 @@ AlertRule AlertRule::parse(std::string_view text)
     }
 }
 
-/// A share of the limit alone would be too wide for hPa or kelvin, and nothing at all for a limit of 0.
+/// The default follows the subject's noise: a share of the limit alone would be too wide for hPa or kelvin, and zero
+/// for a limit of 0.
 double RuleWatch::clearLevel(const AlertRule& rule) const
 {
-    constexpr double usualSteps = 20;
+    constexpr double usualChanges = 20;
     constexpr double shareOfLimit = 0.02;
-    const double noise = usualSteps * m_usualStep;
+    const double noise = usualChanges * m_usualChange;
     const double band = rule.limit == 0 ? noise : std::min(noise, shareOfLimit * std::abs(rule.limit));
     return rule.clear.value_or(rule.above ? rule.limit - band : rule.limit + band);
 }
 
-std::optional<std::pair<Time, double>> RuleWatch::stillAt(const AlertRule& rule, Time now)
+std::optional<std::pair<Time, double>> RuleWatch::whileIdle(const AlertRule& rule, Time now)
 {
-    if (m_fired || !m_past || rule.onLatency() || elapsed(m_since, now) < rule.hold) {
+    if (m_fired || !m_beyondLimit || rule.onLatency() || elapsed(m_since, now) < rule.hold) {
         return std::nullopt;
     }
     m_fired = true;
@@ -106,23 +107,24 @@ std::optional<std::pair<Time, double>> RuleWatch::stillAt(const AlertRule& rule,
 
 std::optional<std::pair<Time, double>> RuleWatch::next(const AlertRule& rule, Time now, double value)
 {
-    const bool past = (rule.above ? value > rule.limit : value < rule.limit) || (rule.orEqual && value == rule.limit);
+    const bool beyondLimit =
+        (rule.above ? value > rule.limit : value < rule.limit) || (rule.orEqual && value == rule.limit);
     std::optional<std::pair<Time, double>> firing;
-    if (past && !m_past) {
+    if (beyondLimit && !m_beyondLimit) {
         m_since = now;
     }
-    if (!m_fired && past && elapsed(m_since, now) >= rule.hold) {
+    if (!m_fired && beyondLimit && elapsed(m_since, now) >= rule.hold) {
         firing = {now, value};
-    } else if (!m_fired && m_past && !rule.onLatency() && elapsed(m_since, now) > rule.hold) {
+    } else if (!m_fired && m_beyondLimit && !rule.onLatency() && elapsed(m_since, now) > rule.hold) {
         firing = {m_since + rule.hold, m_last};
     }
-    if (const double step = std::abs(value - m_last); step > 0 && std::isfinite(step)) {
-        constexpr double stepsRemembered = 100;
-        follow(m_usualStep, step, weightOf(++m_steps, stepsRemembered));
+    if (const double change = std::abs(value - m_last); change > 0 && std::isfinite(change)) {
+        constexpr double changeLookback = 100;
+        updateMean(m_usualChange, change, weightOf(++m_changes, changeLookback));
     }
-    const bool cleared = !past && (rule.above ? value <= clearLevel(rule) : value >= clearLevel(rule));
+    const bool cleared = !beyondLimit && (rule.above ? value <= clearLevel(rule) : value >= clearLevel(rule));
     m_fired = (m_fired || firing) && !cleared;
-    m_past = past;
+    m_beyondLimit = beyondLimit;
     m_last = value;
     return firing;
 }

@@ -9,7 +9,7 @@ namespace tidemark {
 
 /// `SUBJECT > LIMIT [for TIME] [clear LEVEL]`, also with `<`, `>=` and `<=`.
 struct AlertRule {
-    /// With single spaces.
+    /// The rule as written, with single spaces between its words.
     std::string text;
     /// In lower case: a column of the results, or "latency", whose values are in seconds.
     std::string subject;
@@ -27,33 +27,33 @@ struct AlertRule {
     static AlertRule parse(std::string_view text);
 };
 
-/// Follows one rule through the values of its subject.
+/// Decides from the successive values of a rule's subject when the rule fires.
 class RuleWatch {
 public:
-    /// The value and time with which the rule fires, if it does. A result holds until the next, so it may have been
-    /// past the limit for long enough just before this one; a latency is over with its update. NaN is no value.
+    /// Returns the time and value at which the rule fires, if it does. A result holds until the next update, so the
+    /// previous value may have been beyond the limit for long enough; a latency does not hold. NaN is never beyond.
     std::optional<std::pair<Time, double>> next(const AlertRule& rule, Time now, double value);
-    /// The same for a result that still stands at this time.
-    std::optional<std::pair<Time, double>> stillAt(const AlertRule& rule, Time now);
-    /// It has fired by other means.
-    void markFired() { m_fired = m_fired || m_past; }
+    /// Like next(), for a time at which the last value still holds.
+    std::optional<std::pair<Time, double>> whileIdle(const AlertRule& rule, Time now);
+    /// Notes that a recording holds the rule's alert, so that the rule does not fire again until it has cleared.
+    void markFired() { m_fired = m_fired || m_beyondLimit; }
 
     template <typename Archive>
-    void fields(Archive& archive)
+    void serialize(Archive& archive)
     {
-        archive(m_past, m_fired, m_since, m_last, m_steps, m_usualStep);
+        archive(m_beyondLimit, m_fired, m_since, m_last, m_changes, m_usualChange);
     }
 
 private:
     double clearLevel(const AlertRule& rule) const;
 
-    bool m_past = false;
+    bool m_beyondLimit = false;
     bool m_fired = false;
     Time m_since;
     double m_last = std::numeric_limits<double>::quiet_NaN();
-    /// Of the changes of the subject.
-    std::uint64_t m_steps = 0;
-    double m_usualStep = 0;
+    /// How often the subject has changed, and the mean size of its recent changes.
+    std::uint64_t m_changes = 0;
+    double m_usualChange = 0;
 };
 
 } // namespace tidemark

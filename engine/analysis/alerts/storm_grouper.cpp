@@ -21,21 +21,21 @@ void release(Alert& group, std::vector<Alert>& out)
 
 } // namespace
 
-void StormGrouper::add(Alert alert, Time now, Duration window, std::vector<Alert>& out)
+void StormGrouper::add(Alert alert, Time now, Duration length, std::vector<Alert>& out)
 {
     advance(now, out);
-    auto open = std::ranges::find(m_windows, alert.cause, [](const Window& w) { return w.group.cause; });
-    if (open == m_windows.end()) {
-        const Time closes = laterBy(now, window);
-        open = m_windows.insert(open, {closes, 0, {alert.cause, alert.byRule, {}, {}, alert.limits, alert.live}});
-        m_nextClosing = std::min(m_nextClosing, closes);
+    auto current = std::ranges::find(m_periods, alert.cause, [](const Period& period) { return period.group.cause; });
+    if (current == m_periods.end()) {
+        const Time ends = laterBy(now, length);
+        current = m_periods.insert(current, {ends, 0, {alert.cause, alert.byRule, {}, {}, alert.limits, alert.live}});
+        m_nextEnd = std::min(m_nextEnd, ends);
     }
-    if (open->alone < aloneInAWindow) {
-        ++open->alone;
+    if (current->ungrouped < ungroupedPerPeriod) {
+        ++current->ungrouped;
         out.push_back(std::move(alert));
         return;
     }
-    Alert& group = open->group;
+    Alert& group = current->group;
     if (group.cases.empty()) {
         group.message = std::move(alert.message);
     }
@@ -45,17 +45,17 @@ void StormGrouper::add(Alert alert, Time now, Duration window, std::vector<Alert
     }
 }
 
-void StormGrouper::close(Time now, std::vector<Alert>& out)
+void StormGrouper::endPeriods(Time now, std::vector<Alert>& out)
 {
-    m_nextClosing = Time::max();
-    for (Window& window : m_windows) {
-        if (window.closes <= now) {
-            release(window.group, out);
+    m_nextEnd = Time::max();
+    for (Period& period : m_periods) {
+        if (period.ends <= now) {
+            release(period.group, out);
         } else {
-            m_nextClosing = std::min(m_nextClosing, window.closes);
+            m_nextEnd = std::min(m_nextEnd, period.ends);
         }
     }
-    std::erase_if(m_windows, [now](const Window& window) { return window.closes <= now; });
+    std::erase_if(m_periods, [now](const Period& period) { return period.ends <= now; });
 }
 
 } // namespace tidemark

@@ -4,48 +4,48 @@
 
 namespace tidemark {
 
-/// Lets the first few alerts of a cause through, and gathers those that follow closely into one.
+/// Passes on the first few alerts of a cause, and groups the rest of the same period into one alert.
 class StormGrouper {
 public:
-    static constexpr std::uint64_t aloneInAWindow = 5;
+    static constexpr std::uint64_t ungroupedPerPeriod = 5;
     static constexpr std::size_t largestGroup = 10'000;
 
-    /// Appends it to `out` unless it is held back. A window opens with the first alert of its cause.
-    void add(Alert alert, Time now, Duration window, std::vector<Alert>& out);
-    /// Appends the groups whose windows have closed by this time.
+    /// Appends the alert to `out` unless it is held back. If its cause has no period yet, one of this length begins.
+    void add(Alert alert, Time now, Duration length, std::vector<Alert>& out);
+    /// Appends the groups whose periods have ended by this time.
     void advance(Time now, std::vector<Alert>& out)
     {
-        if (now >= m_nextClosing) {
-            close(now, out);
+        if (now >= m_nextEnd) {
+            endPeriods(now, out);
         }
     }
-    /// Appends all that are held back.
-    void flush(std::vector<Alert>& out) { close(Time::max(), out); }
+    /// Appends all groups that are held back.
+    void flush(std::vector<Alert>& out) { endPeriods(Time::max(), out); }
 
     template <typename Archive>
-    void fields(Archive& archive)
+    void serialize(Archive& archive)
     {
-        archive(m_windows, m_nextClosing);
+        archive(m_periods, m_nextEnd);
     }
 
 private:
-    struct Window {
-        Time closes;
-        std::uint64_t alone = 0;
-        /// Its cases are those that are held back.
+    struct Period {
+        Time ends;
+        std::uint64_t ungrouped = 0;
+        /// Its cases are the alerts that are held back.
         Alert group;
 
         template <typename Archive>
-        void fields(Archive& archive)
+        void serialize(Archive& archive)
         {
-            archive(closes, alone, group);
+            archive(ends, ungrouped, group);
         }
     };
 
-    void close(Time now, std::vector<Alert>& out);
+    void endPeriods(Time now, std::vector<Alert>& out);
 
-    std::vector<Window> m_windows;
-    Time m_nextClosing = Time::max();
+    std::vector<Period> m_periods;
+    Time m_nextEnd = Time::max();
 };
 
 } // namespace tidemark

@@ -8,13 +8,13 @@
 
 namespace tidemark {
 
-/// The values that QARTOD gives them.
+/// The numbers are QARTOD's.
 enum class Flag : std::uint8_t { Pass = 1, NotEvaluated = 2, Suspect = 3, Fail = 4, Missing = 9 };
 
 enum class Check : std::uint8_t { GrossRange, Spike, RateOfChange, FlatLine, Moved, Outside, Silent };
 inline constexpr std::size_t checkCount = 7;
 
-/// As --check and alerts have them, in the order of Check.
+/// The names in --check and in alerts, in the order of Check.
 inline constexpr std::array<std::string_view, checkCount> checkNames = {"range", "spike",   "rate",  "flat",
                                                                         "moved", "outside", "silent"};
 
@@ -46,13 +46,13 @@ struct CheckSettings {
     std::optional<double> rate;
     std::optional<Limits<Duration>> flat;
     double flatTolerance = 0;
-    /// From its usual place, in the readings' unit.
+    /// The distance from the station's usual place, in the readings' unit.
     std::optional<double> moved;
-    /// From the nearer quartile of the other stations, in the readings' unit.
+    /// The distance from the nearer quartile of the other stations, in the readings' unit.
     std::optional<double> outside;
     std::optional<Duration> silent;
     std::array<bool, checkCount> off = {};
-    /// What the user gave for each, without spaces.
+    /// The limits of each check as the user wrote them, without spaces.
     std::array<std::string, checkCount> given = {};
 
     bool runs(Check check) const { return !off[static_cast<std::size_t>(check)]; }

@@ -27,7 +27,7 @@ std::size_t countLess(const std::vector<float>& sorted, float limit)
 
 } // namespace
 
-/// The first run that reaches it, or the number of runs.
+/// Returns the first run whose highest median is not below this one, or the number of runs.
 std::size_t FleetRanks::runFor(float median) const
 {
     return countLess(m_highest, median);

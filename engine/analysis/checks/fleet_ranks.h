@@ -5,11 +5,12 @@
 
 namespace tidemark {
 
-/// The stations' current medians in order, in short sorted runs: a change moves a few hundred bytes at any size.
+/// The stations' current medians in order. They are kept in short sorted runs, so that a change moves only a few
+/// hundred bytes however large the fleet is.
 class FleetRanks {
 public:
     void insert(float median);
-    /// Ignores one that is not there.
+    /// Does nothing if the median is not there.
     void erase(float median);
 
     std::size_t size() const { return m_size; }
@@ -25,7 +26,7 @@ private:
     void recount();
 
     std::vector<std::vector<float>> m_runs;
-    /// The last of each run.
+    /// The last median of each run.
     std::vector<float> m_highest;
     /// The runs' sizes, as a Fenwick tree that starts at 1.
     std::vector<std::ptrdiff_t> m_sizes;

@@ -9,22 +9,22 @@ namespace tidemark {
 namespace {
 
 constexpr std::uint64_t reportsToLearnPlace = 24;
-constexpr double placeHorizon = 2000;
-/// A learnt limit on moving is so many usual departures, and at least this share of the fleet's spread.
+constexpr double placeLookback = 2000;
+/// The learnt limit of `moved` is this many usual departures, and at least this share of the fleet's spread.
 constexpr double departuresAllowed = 10;
 constexpr double spreadAllowedForMove = 0.7;
-/// Half that limit is enough for a move that lasts for about so many reports.
-constexpr double reportsThatLast = 36;
-/// Tukey's fence for "far out", in spreads beyond a quartile, and the gap that shows a station has no company.
-constexpr double farOut = 3;
-constexpr double alone = 1.5;
-constexpr std::uint64_t reportsThatStay = 6;
+/// A move that lasts for about this many reports is flagged at half that limit.
+constexpr double lastingMoveLookback = 36;
+/// Both in spreads: Tukey's fence for "far out" beyond a quartile, and the distance from the other stations.
+constexpr double spreadsToBeFarOut = 3;
+constexpr double isolationNeeded = 1.5;
+constexpr std::uint64_t reportsToBeOutside = 6;
 
 } // namespace
 
 OtherStations::OtherStations(const FleetRanks& ranks, float own) : m_ranks(ranks), m_own(own), m_count(ranks.size() - 1)
 {
-    if (areAFleet()) {
+    if (areEnough()) {
         m_lower = at((m_count - 1) / 4);
         m_middle = at(m_count / 2);
         m_upper = at(m_count - 1 - (m_count - 1) / 4);
@@ -39,14 +39,14 @@ double OtherStations::at(std::size_t rank) const
 
 double OtherStations::isolation() const
 {
-    // The larger the fleet, the likelier that faults keep each other company.
+    // In a large fleet, several faulty stations may lie near each other.
     const std::size_t few = (m_count >= 50 ? 1 : 0) + m_count / 500;
     return std::max(at(few) - m_own, m_own - at(m_count - 1 - few));
 }
 
 Flag PeerChecks::moved(float median, const OtherStations& others, double leeway, const CheckSettings& settings)
 {
-    if (!others.areAFleet()) {
+    if (!others.areEnough()) {
         return Flag::NotEvaluated;
     }
     const double own = median - m_usualMedian;
@@ -55,16 +55,16 @@ Flag PeerChecks::moved(float median, const OtherStations& others, double leeway,
     const double limit = settings.moved.value_or(
         std::max(departuresAllowed * m_usualDeparture * leeway, spreadAllowedForMove * others.spread()));
     const bool evaluated = m_reports >= reportsToLearnPlace && (settings.moved || limit > 0);
-    follow(m_lastingMove, evaluated ? std::clamp(move, -limit, limit) : 0, 1 / reportsThatLast);
+    updateMean(m_lastingMove, evaluated ? std::clamp(move, -limit, limit) : 0, 1 / lastingMoveLookback);
 
-    // A station that is on its way out learns slowly, or a drift would become its usual place.
+    // While a station is leaving its place, learning slows down, or a drift would become the usual place.
     const bool leaving = evaluated && std::max(std::abs(move), 2 * std::abs(m_lastingMove)) > limit / 4;
     m_reports += leaving ? 0 : 1;
-    const double weight = 1 / (leaving ? placeHorizon : std::min(static_cast<double>(m_reports), placeHorizon));
+    const double weight = 1 / (leaving ? placeLookback : std::min(static_cast<double>(m_reports), placeLookback));
     m_usualMedian += weight * own;
     m_usualOffset += weight * departure;
     if (m_reports > 1) {
-        follow(m_usualDeparture, leaving ? std::min(std::abs(departure), limit / 4) : std::abs(departure), weight);
+        updateMean(m_usualDeparture, leaving ? std::min(std::abs(departure), limit / 4) : std::abs(departure), weight);
     }
     if (!evaluated) {
         return Flag::NotEvaluated;
@@ -76,14 +76,15 @@ Flag PeerChecks::moved(float median, const OtherStations& others, double leeway,
 Flag PeerChecks::outside(float median, const OtherStations& others, double leastSpread, const CheckSettings& settings)
 {
     const double spread = std::max(others.spread(), leastSpread);
-    if (!others.areAFleet() || (!settings.outside && spread <= 0)) {
+    if (!others.areEnough() || (!settings.outside && spread <= 0)) {
         return Flag::NotEvaluated;
     }
     const double beyond = std::max(others.lowerQuartile() - median, median - others.upperQuartile());
-    const bool far =
-        settings.outside ? beyond > *settings.outside : beyond > farOut * spread && others.isolation() > alone * spread;
+    const bool far = settings.outside
+                         ? beyond > *settings.outside
+                         : beyond > spreadsToBeFarOut * spread && others.isolation() > isolationNeeded * spread;
     m_reportsOutside = far ? m_reportsOutside + 1 : 0;
-    return m_reportsOutside >= reportsThatStay ? Flag::Suspect : Flag::Pass;
+    return m_reportsOutside >= reportsToBeOutside ? Flag::Suspect : Flag::Pass;
 }
 
 } // namespace tidemark

@@ -5,19 +5,19 @@
 
 namespace tidemark {
 
-/// The other stations' medians, as one station that is among them sees them.
+/// The medians of all stations but one, whose own median must be in `ranks`.
 class OtherStations {
 public:
     OtherStations(const FleetRanks& ranks, float own);
 
-    /// With fewer, one station cannot be told from the fleet.
-    bool areAFleet() const { return m_count >= 4; }
-    /// These need a fleet.
+    /// With fewer than four others, a faulty station cannot be told from the rest.
+    bool areEnough() const { return m_count >= 4; }
+    /// These are 0 unless areEnough().
     double middle() const { return m_middle; }
     double spread() const { return m_upper - m_lower; }
     double lowerQuartile() const { return m_lower; }
     double upperQuartile() const { return m_upper; }
-    /// How far the station is beyond the others, or in a large fleet beyond all but a few.
+    /// How far the station lies beyond all the others or, in a large fleet, beyond all but a few.
     double isolation() const;
 
 private:
@@ -31,21 +31,21 @@ private:
     double m_upper = 0;
 };
 
-/// Where a station usually lies in the fleet, and whether it has left that place or the fleet.
+/// Learns where a station usually lies in the fleet, and checks whether it has left that place or the fleet.
 class PeerChecks {
 public:
-    /// It has moved if both its median and its distance from the fleet's middle are far from their usual values. So
-    /// neither weather that all share, nor weather that only the others have, is a fault. `leeway` widens the
-    /// learnt limit for this report.
+    /// A station has moved if both its median and its distance from the fleet's middle are far from their usual values.
+    /// So neither weather that all share nor weather that only the others have is a fault. `leeway` widens the learnt
+    /// limit for this report.
     Flag moved(float median, const OtherStations& others, double leeway, const CheckSettings& settings);
-    /// Far beyond the quartiles, report after report, and without company there. `leastSpread` stands in for the
-    /// spread of a fleet whose stations agree more closely than they hold still.
+    /// A station is outside if it lies far beyond the quartiles for several reports, with no others near it.
+    /// `leastSpread` is a floor for the spread, for fleets whose stations differ less than they change between reports.
     Flag outside(float median, const OtherStations& others, double leastSpread, const CheckSettings& settings);
 
     double usualMedian() const { return m_usualMedian; }
 
     template <typename Archive>
-    void fields(Archive& archive)
+    void serialize(Archive& archive)
     {
         archive(m_reports, m_usualMedian, m_usualOffset, m_usualDeparture, m_lastingMove, m_reportsOutside);
     }
@@ -53,9 +53,9 @@ public:
 private:
     std::uint64_t m_reports = 0;
     double m_usualMedian = 0;
-    /// From the fleet's middle.
+    /// The usual distance from the fleet's middle, with its sign.
     double m_usualOffset = 0;
-    /// Of the offset from the usual one.
+    /// The usual difference between that distance and m_usualOffset.
     double m_usualDeparture = 0;
     /// The mean move of the latest reports, with its sign. Weather comes and goes, so a drift shows here first.
     double m_lastingMove = 0;

@@ -1,18 +1,20 @@
 #include "engine/analysis/checks/qartod.h"
 
+#include "engine/analysis/running_mean.h"
+
 #include <algorithm>
 #include <cmath>
 
 namespace tidemark {
 namespace {
 
-/// Learnt limits wait for so many reports, and follow about so many of the latest.
+/// Learnt limits apply after reportsToLearn reports, and come from about the last reportLookback.
 constexpr std::uint64_t reportsToLearn = 24;
-constexpr double reportsRemembered = 200;
-/// A learnt limit on spikes and jumps is so many usual steps, and at least this share of the fleet's spread.
-constexpr double usualStepsAllowed = 15;
+constexpr double reportLookback = 200;
+/// The learnt limit of `spike` and `rate` is this many usual changes, and at least this share of the fleet's spread.
+constexpr double usualChangesAllowed = 15;
 constexpr double spreadAllowed = 0.5;
-/// A run of equal reports is suspect when its chance is below this, and it is so many times the station's longest.
+/// A run of equal reports is suspect if its chance is below this and it is this many times the station's longest run.
 constexpr double flatChance = 1e-9;
 constexpr std::uint64_t longestRunsAllowed = 4;
 
@@ -27,7 +29,7 @@ double distance(float a, float b)
     return std::abs(static_cast<double>(a) - b);
 }
 
-double blurOf(const Report& report)
+double medianErrorOf(const Report& report)
 {
     return 1 / std::sqrt(report.count);
 }
@@ -45,7 +47,7 @@ Flag grossRangeFlag(const Report& report, const CheckSettings& settings)
     return leaves(settings.range->fail) ? Flag::Fail : leaves(settings.range->suspect) ? Flag::Suspect : Flag::Pass;
 }
 
-QartodFlags QartodSeries::add(const Report& report, const CheckSettings& settings, const FleetHabits& fleet)
+QartodFlags QartodSeries::add(const Report& report, const CheckSettings& settings, const FleetBaseline& fleet)
 {
     if (m_reports > 0 && report == m_last) {
         return {};
@@ -54,7 +56,7 @@ QartodFlags QartodSeries::add(const Report& report, const CheckSettings& setting
         *this = {};
     }
     QartodFlags flags;
-    followFlatLine(report, settings.flatTolerance);
+    trackFlatLine(report, settings.flatTolerance);
     if (m_reports > 0) {
         flags = {spikeFlag(report, settings, fleet), rateFlag(report, settings, fleet),
                  flatFlag(report, settings, fleet)};
@@ -68,43 +70,45 @@ QartodFlags QartodSeries::add(const Report& report, const CheckSettings& setting
 
 double QartodSeries::leewayFor(const Report& report) const
 {
-    return std::max(1.0, blurOf(report) / m_usualBlur);
+    return std::max(1.0, medianErrorOf(report) / m_usualMedianError);
 }
 
-/// A station that has hardly ever changed has no usual step.
-bool QartodSeries::knowsItsHabits() const
+/// A station that has hardly ever changed has no usual change to base limits on.
+bool QartodSeries::hasLearntLimits() const
 {
     return m_reports >= reportsToLearn && m_reports - m_repeats >= reportsToLearn / 4;
 }
 
-Flag QartodSeries::spikeFlag(const Report& next, const CheckSettings& settings, const FleetHabits& fleet) const
+Flag QartodSeries::spikeFlag(const Report& next, const CheckSettings& settings, const FleetBaseline& fleet) const
 {
-    if (m_reports < 2 || (!settings.spike && !knowsItsHabits())) {
+    if (m_reports < 2 || (!settings.spike && !hasLearntLimits())) {
         return Flag::NotEvaluated;
     }
     const double height = std::abs(m_last.median - (static_cast<double>(m_before.median) + next.median) / 2);
     if (settings.spike) {
         return flagAbove(height, settings.spike->suspect, settings.spike->fail);
     }
-    // Only what stands out from both neighbours counts here, so that a step or a spike's neighbour is no spike.
-    const double limit = std::max(usualStepsAllowed * m_usualStep * leewayFor(m_last), spreadAllowed * fleet.spread);
+    // Only the height above both neighbours counts, so neither a lasting jump nor a spike's neighbour is a spike.
+    const double limit =
+        std::max(usualChangesAllowed * m_usualChange * leewayFor(m_last), spreadAllowed * fleet.spread);
     return flagAbove(height - distance(m_before.median, next.median) / 2, limit, 2 * limit);
 }
 
-Flag QartodSeries::rateFlag(const Report& report, const CheckSettings& settings, const FleetHabits& fleet) const
+Flag QartodSeries::rateFlag(const Report& report, const CheckSettings& settings, const FleetBaseline& fleet) const
 {
-    if (settings.rate ? report.time == m_last.time : !knowsItsHabits()) {
+    if (settings.rate ? report.time == m_last.time : !hasLearntLimits()) {
         return Flag::NotEvaluated;
     }
     const double seconds = toSeconds(elapsed(m_last.time, report.time));
-    const double leeway = std::max({leewayFor(report), leewayFor(m_last), m_usualGap > 0 ? seconds / m_usualGap : 0});
+    const double leeway =
+        std::max({leewayFor(report), leewayFor(m_last), m_gaps.seconds > 0 ? seconds / m_gaps.seconds : 0});
     const double limit = settings.rate
                              ? *settings.rate * seconds
-                             : std::max(usualStepsAllowed * m_usualStep * leeway, spreadAllowed * fleet.spread);
+                             : std::max(usualChangesAllowed * m_usualChange * leeway, spreadAllowed * fleet.spread);
     return distance(report.median, m_last.median) > limit ? Flag::Suspect : Flag::Pass;
 }
 
-Flag QartodSeries::flatFlag(const Report& report, const CheckSettings& settings, const FleetHabits& fleet) const
+Flag QartodSeries::flatFlag(const Report& report, const CheckSettings& settings, const FleetBaseline& fleet) const
 {
     if (settings.flat) {
         const Duration flat = elapsed(m_flatSince, report.time);
@@ -113,7 +117,7 @@ Flag QartodSeries::flatFlag(const Report& report, const CheckSettings& settings,
     if (m_run < reportsToLearn) {
         return m_reports < reportsToLearn ? Flag::NotEvaluated : Flag::Pass;
     }
-    // The station's share of repeats before this run, with the fleet's standing in for what it has not yet shown.
+    // The station's share of repeats before this run. The fleet's share dominates while the station has few reports.
     constexpr double weightOfFleet = 10;
     const double share = (static_cast<double>(m_repeatsBeforeRun) + weightOfFleet * fleet.repeatShare) /
                          (static_cast<double>(m_reports - m_run) + weightOfFleet);
@@ -123,7 +127,7 @@ Flag QartodSeries::flatFlag(const Report& report, const CheckSettings& settings,
     return flagAbove(static_cast<double>(m_run), limit, 2 * limit);
 }
 
-void QartodSeries::followFlatLine(const Report& report, double tolerance)
+void QartodSeries::trackFlatLine(const Report& report, double tolerance)
 {
     const bool same = m_reports > 0 && distance(report.median, m_last.median) <= tolerance &&
                       distance(report.low, m_last.low) <= tolerance && distance(report.high, m_last.high) <= tolerance;
@@ -138,13 +142,13 @@ void QartodSeries::followFlatLine(const Report& report, double tolerance)
         m_troughs.clear();
     }
     if (tolerance > 0) {
-        followExtremes(m_peaks, report.median, report.time, tolerance);
-        followExtremes(m_troughs, -report.median, report.time, tolerance);
+        trackExtremes(m_peaks, report.median, report.time, tolerance);
+        trackExtremes(m_troughs, -report.median, report.time, tolerance);
     }
 }
 
-/// The flat stretch begins after the last report that is more than the tolerance above this one.
-void QartodSeries::followExtremes(std::vector<Extreme>& extremes, double value, Time time, double tolerance)
+/// Moves the start of the flat line past the last report that is more than the tolerance above this value.
+void QartodSeries::trackExtremes(std::vector<Extreme>& extremes, double value, Time time, double tolerance)
 {
     if (!extremes.empty()) {
         extremes.back().next = time;
@@ -162,15 +166,15 @@ void QartodSeries::followExtremes(std::vector<Extreme>& extremes, double value, 
 
 void QartodSeries::learn(const Report& report)
 {
-    const double weight = 1 / std::min(static_cast<double>(m_reports), reportsRemembered);
-    const double step = distance(report.median, m_last.median);
-    // One wild value must not hide the next.
-    const bool wild = knowsItsHabits() && m_usualStep > 0 && step > usualStepsAllowed * m_usualStep;
+    const double weight = 1 / std::min(static_cast<double>(m_reports), reportLookback);
+    const double change = distance(report.median, m_last.median);
+    // A wild change is clipped, or it would widen the limit and hide the next one.
+    const bool wild = hasLearntLimits() && m_usualChange > 0 && change > usualChangesAllowed * m_usualChange;
     if (m_run < reportsToLearn) {
-        m_usualStep += weight * ((wild ? usualStepsAllowed * m_usualStep : step) - m_usualStep);
+        updateMean(m_usualChange, wild ? usualChangesAllowed * m_usualChange : change, weight);
     }
-    m_usualGap += weight * (toSeconds(elapsed(m_last.time, report.time)) - m_usualGap);
-    m_usualBlur += weight * (blurOf(report) - m_usualBlur);
+    m_gaps.addWeighted(toSeconds(elapsed(m_last.time, report.time)), weight);
+    updateMean(m_usualMedianError, medianErrorOf(report), weight);
     m_repeats += m_run > 0 ? 1 : 0;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/analysis/checks/check_settings.h"
+#include "engine/core/gap_estimator.h"
 
 namespace tidemark {
 
@@ -13,18 +14,24 @@ struct Report {
     std::uint32_t count = 1;
 
     bool operator==(const Report&) const = default;
+
+    template <typename Archive>
+    void serialize(Archive& archive)
+    {
+        archive(time, median, low, high, count);
+    }
 };
 
-/// What learnt limits take from the fleet, so that a very steady station is not flagged for a trifle.
-struct FleetHabits {
-    /// Between the quartiles of the stations' medians; 0 for a fleet that is too small to have them.
+/// The fleet-wide figures that learnt limits use, so that a very steady station is not flagged for a small change.
+struct FleetBaseline {
+    /// The distance between the quartiles of the stations' medians; 0 if the fleet is too small to have quartiles.
     double spread = 0;
     /// The share of reports that equal their station's last.
     double repeatShare = 0.5;
 };
 
 struct QartodFlags {
-    /// Of the report before this one: a spike shows only when the values have come back.
+    /// This flag is about the previous report, since a spike shows only when the values have come back.
     Flag spike = Flag::NotEvaluated;
     Flag rate = Flag::NotEvaluated;
     Flag flat = Flag::NotEvaluated;
@@ -37,7 +44,7 @@ class QartodSeries {
 public:
     /// A report that equals the last, time and all, is a repeat, and is not evaluated. An earlier time starts the
     /// series anew.
-    QartodFlags add(const Report& report, const CheckSettings& settings, const FleetHabits& fleet);
+    QartodFlags add(const Report& report, const CheckSettings& settings, const FleetBaseline& fleet);
 
     std::uint64_t reports() const { return m_reports; }
     const Report& last() const { return m_last; }
@@ -45,18 +52,18 @@ public:
     Time flatSince() const { return m_flatSince; }
     bool repeatsItself() const { return m_run > 0; }
     /// The mean size of a change between reports.
-    double usualStep() const { return m_usualStep; }
-    /// A median of fewer readings than usual is less sure, so learnt limits are wider for it by this factor.
+    double usualChange() const { return m_usualChange; }
+    /// The factor by which learnt limits widen for this report: a median of fewer readings than usual is less certain.
     double leewayFor(const Report& report) const;
 
     template <typename Archive>
-    void fields(Archive& archive)
+    void serialize(Archive& archive)
     {
-        for (Report* const report : {&m_last, &m_before}) {
-            archive(report->time, report->median, report->low, report->high, report->count);
+        archive(m_last, m_before, m_reports, m_usualChange, m_gaps.seconds, m_usualMedianError, m_flatSince, m_run,
+                m_longestRun, m_repeats, m_repeatsBeforeRun, m_peaks, m_troughs);
+        if constexpr (Archive::is_loading::value) {
+            m_gaps.count = m_reports > 0 ? m_reports - 1 : 0;
         }
-        archive(m_reports, m_usualStep, m_usualGap, m_usualBlur, m_flatSince, m_run, m_longestRun, m_repeats,
-                m_repeatsBeforeRun, m_peaks, m_troughs);
     }
 
 private:
@@ -64,32 +71,37 @@ private:
     struct Extreme {
         double value = 0;
         Time next;
+
+        template <typename Archive>
+        void serialize(Archive& archive)
+        {
+            archive(value, next);
+        }
     };
 
-    Flag spikeFlag(const Report& next, const CheckSettings& settings, const FleetHabits& fleet) const;
-    Flag rateFlag(const Report& report, const CheckSettings& settings, const FleetHabits& fleet) const;
-    Flag flatFlag(const Report& report, const CheckSettings& settings, const FleetHabits& fleet) const;
-    void followFlatLine(const Report& report, double tolerance);
-    void followExtremes(std::vector<Extreme>& extremes, double value, Time time, double tolerance);
+    Flag spikeFlag(const Report& next, const CheckSettings& settings, const FleetBaseline& fleet) const;
+    Flag rateFlag(const Report& report, const CheckSettings& settings, const FleetBaseline& fleet) const;
+    Flag flatFlag(const Report& report, const CheckSettings& settings, const FleetBaseline& fleet) const;
+    void trackFlatLine(const Report& report, double tolerance);
+    void trackExtremes(std::vector<Extreme>& extremes, double value, Time time, double tolerance);
     void learn(const Report& report);
-    bool knowsItsHabits() const;
+    bool hasLearntLimits() const;
 
     Report m_last;
     Report m_before;
     std::uint64_t m_reports = 0;
-    double m_usualStep = 0;
-    /// In seconds.
-    double m_usualGap = 0;
+    double m_usualChange = 0;
+    GapEstimator m_gaps;
     /// The mean of 1 / sqrt(count), to which the error of a median is proportional.
-    double m_usualBlur = 1;
-    /// The first of the latest reports that all lie within the tolerance of each other.
+    double m_usualMedianError = 1;
+    /// The time since which all reports have been within the tolerance of each other.
     Time m_flatSince;
     /// Reports in a row that were within the tolerance of the one before.
     std::uint64_t m_run = 0;
     std::uint64_t m_longestRun = 0;
     std::uint64_t m_repeats = 0;
     std::uint64_t m_repeatsBeforeRun = 0;
-    /// Only with a tolerance. The troughs are negated.
+    /// These are kept only if the flat-line check has a tolerance. The troughs are negated.
     std::vector<Extreme> m_peaks;
     std::vector<Extreme> m_troughs;
 };

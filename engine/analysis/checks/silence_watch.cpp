@@ -7,8 +7,8 @@ namespace tidemark {
 namespace {
 
 constexpr std::uint64_t gapsToLearn = 5;
-constexpr double gapsRemembered = 100;
-constexpr double fleetGapsRemembered = 1000;
+constexpr double gapLookback = 100;
+constexpr double fleetGapLookback = 1000;
 
 } // namespace
 
@@ -31,23 +31,23 @@ void SilenceWatch::heard(StationId id, Time now, Duration leastGap)
 void SilenceWatch::learn(Station& station, double gap)
 {
     // An outage says little about the usual gap, but a station that has slowed down for good must be learnt.
-    if (station.silent && station.gaps > 0) {
-        gap = std::min(gap, 10 * station.usualGap);
+    if (station.silent && station.gaps.count > 0) {
+        gap = std::min(gap, 10 * station.gaps.seconds);
     }
-    station.usualGap += (gap - station.usualGap) / std::min(static_cast<double>(++station.gaps), gapsRemembered);
+    station.gaps.add(gap, gapLookback);
     station.longestGap = std::max(station.longestGap, gap);
-    m_usualGap += (gap - m_usualGap) / std::min(static_cast<double>(++m_gaps), fleetGapsRemembered);
+    m_fleetGaps.add(gap, fleetGapLookback);
 }
 
 Time SilenceWatch::dueTime(const Station& station) const
 {
-    if (!m_limit && station.gaps < gapsToLearn) {
+    if (!m_limit && station.gaps.count < gapsToLearn) {
         return Time::max();
     }
-    // A few gaps tell the usual one only roughly, so the limit starts wider.
-    const double factor = 10 + 50 / static_cast<double>(std::max<std::uint64_t>(station.gaps, 1));
+    // A few gaps give only a rough estimate, so the limit starts wider.
+    const double factor = 10 + 50 / static_cast<double>(std::max<std::uint64_t>(station.gaps.count, 1));
     const std::chrono::duration<double> learnt(
-        std::min(std::max(factor * station.usualGap, 2 * station.longestGap), toSeconds(Duration::max() / 2)));
+        std::min(std::max(factor * station.gaps.seconds, 2 * station.longestGap), toSeconds(Duration::max() / 2)));
     const Duration limit = m_limit.value_or(std::max(m_shortest, std::chrono::ceil<Duration>(learnt)));
     return laterBy(station.lastHeard, limit);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/core/batch.h"
+#include "engine/core/gap_estimator.h"
 #include "engine/core/time.h"
 
 #include <vector>
@@ -13,49 +14,50 @@ public:
     struct Silence {
         StationId station = 0;
         Time lastHeard;
-        /// When it became too long.
+        /// When the silence became too long.
         Time due;
     };
 
-    /// Without a limit, a station's own is ten times its usual gap and twice its longest, but at least `shortest`.
+    /// Without a limit, each station's is learnt: at least ten times its usual gap, twice its longest, and `shortest`.
     SilenceWatch(std::optional<Duration> limit, Duration shortest) : m_limit(limit), m_shortest(shortest) {}
 
-    /// `leastGap` is for reports that come in bursts, closer together than they are made.
+    /// A gap counts as at least `leastGap`, since reports may arrive in bursts, closer together than they were made.
     void heard(StationId id, Time now, Duration leastGap = {});
-    /// It has said goodbye, or is watched by another clock.
+    /// Stops watching a station that has sent an empty update, or that is now watched by the other clock.
     void release(StationId id);
     /// The next station that is overdue at this time. Each silence is returned once.
     std::optional<Silence> nextOverdue(Time now);
 
     bool isSilent(StationId station) const { return station < m_stations.size() && m_stations[station].silent; }
     /// In seconds, over all stations; 0 until one has reported twice.
-    double usualGap() const { return m_usualGap; }
+    double usualGap() const { return m_fleetGaps.seconds; }
     /// Station i becomes the one that had the id `old[i]`, or a new one if that is out of range.
     void renumber(const std::vector<StationId>& old);
 
     template <typename Archive>
-    void fields(Archive& archive)
+    void serialize(Archive& archive)
     {
-        archive(m_stations, m_usualGap, m_gaps);
-        requeue();
+        archive(m_stations, m_fleetGaps.seconds, m_fleetGaps.count);
+        if constexpr (Archive::is_loading::value) {
+            requeue();
+        }
     }
 
 private:
     struct Station {
         Time lastHeard;
         Time due = Time::max();
-        /// The time under which it is in the queue, which is never after it is due.
+        /// The time of the station's entry in m_queue. It is never after `due`.
         Time queued = Time::max();
-        double usualGap = 0;
+        GapEstimator gaps;
         double longestGap = 0;
-        std::uint64_t gaps = 0;
         bool watched = false;
         bool silent = false;
 
         template <typename Archive>
-        void fields(Archive& archive)
+        void serialize(Archive& archive)
         {
-            archive(lastHeard, due, usualGap, longestGap, gaps, watched, silent);
+            archive(lastHeard, due, gaps.seconds, longestGap, gaps.count, watched, silent);
         }
     };
 
@@ -67,8 +69,7 @@ private:
     std::optional<Duration> m_limit;
     Duration m_shortest;
     std::vector<Station> m_stations;
-    double m_usualGap = 0;
-    std::uint64_t m_gaps = 0;
+    GapEstimator m_fleetGaps;
     /// A heap, earliest first. An entry is not moved when its station reports, only once it comes to the top.
     std::vector<std::pair<Time, StationId>> m_queue;
 };

@@ -1,5 +1,7 @@
 #include "engine/analysis/checks/station_checks.h"
 
+#include "engine/analysis/running_mean.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -11,10 +13,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// A flag that comes and goes alerts once: its check has to pass so often in a row first.
+/// A check must pass this many times in a row before it alerts again, so a flag that comes and goes alerts once.
 constexpr std::uint8_t passesToRearm = 3;
-constexpr double fleetReportsRemembered = 10'000;
-/// A busy machine or network delays a fast sender by this much without its being at fault.
+constexpr double fleetReportLookback = 10'000;
+/// A busy machine or network can delay a fast sender by this much.
 constexpr Duration shortestLiveSilence = 2s;
 
 std::string roughly(Duration duration)
@@ -92,14 +94,14 @@ const Verdict& StationChecks::update(StationId id, std::string_view name, const 
     verdict[Check::RateOfChange] = qartod.rate;
     verdict[Check::FlatLine] = qartod.flat;
     verdict[Check::Silent] = Flag::Pass;
-    // At a station's first report the fleet is still gathering, and a repeat says nothing new about its place.
+    // At a station's first report the fleet may still be incomplete, and a repeat says nothing new about its place.
     if (!first && !repeat) {
         verdict[Check::Moved] =
-            station.place.moved(report.median, others, station.series.leewayFor(report), m_settings);
-        verdict[Check::Outside] = station.place.outside(report.median, others, m_usualStep, m_settings);
-        const double weight = 1 / std::min(static_cast<double>(++m_reports), fleetReportsRemembered);
-        m_repeatShare += weight * ((station.series.repeatsItself() ? 1 : 0) - m_repeatShare);
-        m_usualStep += weight * (station.series.usualStep() - m_usualStep);
+            station.peers.moved(report.median, others, station.series.leewayFor(report), m_settings);
+        verdict[Check::Outside] = station.peers.outside(report.median, others, m_usualChange, m_settings);
+        const double weight = 1 / std::min(static_cast<double>(++m_reports), fleetReportLookback);
+        updateMean(m_repeatShare, station.series.repeatsItself() ? 1 : 0, weight);
+        updateMean(m_usualChange, station.series.usualChange(), weight);
     }
     raise(station, name, others, report, alerts);
     return verdict;
@@ -110,15 +112,15 @@ void StationChecks::raise(Station& station, std::string_view name, const OtherSt
 {
     for (std::size_t which = 0; which < checkCount; ++which) {
         Flag& flag = station.verdict.flags[which];
-        std::uint8_t& quiet = station.quiet[which];
+        std::uint8_t& passesNeeded = station.passesNeeded[which];
         flag = m_settings.off[which] ? Flag::NotEvaluated : flag;
         if (!isRaised(flag)) {
-            if (quiet > 0 && flag == Flag::Pass) {
-                --quiet;
+            if (passesNeeded > 0 && flag == Flag::Pass) {
+                --passesNeeded;
             }
             continue;
         }
-        if (std::exchange(quiet, passesToRearm) > 0 && flag <= station.alerted[which]) {
+        if (std::exchange(passesNeeded, passesToRearm) > 0 && flag <= station.alerted[which]) {
             continue;
         }
         station.alerted[which] = flag;
@@ -147,7 +149,7 @@ void StationChecks::raise(Station& station, std::string_view name, const OtherSt
             break;
         case Check::Moved:
             what = fmt::format("reads {}, far from its usual {:.4g}, and the fleet has not moved with it",
-                               report.median, station.place.usualMedian());
+                               report.median, station.peers.usualMedian());
             break;
         default:
             what = fmt::format("reads {} and stays far outside the fleet, whose middle half reads {:.6g} to {:.6g}",
@@ -158,11 +160,11 @@ void StationChecks::raise(Station& station, std::string_view name, const OtherSt
                           fmt::format("{} {}", name, what),
                           {std::move(found)},
                           m_settings.given[which]});
-        mark(station);
+        countAsFlagged(station);
     }
 }
 
-void StationChecks::mark(Station& station)
+void StationChecks::countAsFlagged(Station& station)
 {
     m_flagged += std::exchange(station.flagged, true) ? 0 : 1;
 }
@@ -172,7 +174,7 @@ std::optional<SilenceWatch::Silence> StationChecks::nextSilence(Time now, bool b
     SilenceWatch& watch = byWallClock ? m_wallSilence : m_dataSilence;
     for (auto silence = watch.nextOverdue(now); silence; silence = watch.nextOverdue(now)) {
         if (Station& station = at(silence->station); station.live == byWallClock && m_settings.runs(Check::Silent)) {
-            mark(station);
+            countAsFlagged(station);
             return silence;
         }
     }

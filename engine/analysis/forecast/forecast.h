@@ -7,14 +7,20 @@
 
 namespace tidemark {
 
-/// All NaN while there is none.
+/// All three are NaN while there is no forecast.
 struct Forecast {
     float value = std::numeric_limits<float>::quiet_NaN();
     float lower = value;
     float upper = value;
+
+    template <typename Archive>
+    void serialize(Archive& archive)
+    {
+        archive(value, lower, upper);
+    }
 };
 
-/// Over the forecasts whose time has come: the last one made in each 72nd of a horizon.
+/// The score of the forecasts whose outcome is known. Only the last forecast of each tick counts.
 struct ForecastScore {
     std::uint64_t forecasts = 0;
     std::uint64_t covered = 0;
@@ -22,16 +28,22 @@ struct ForecastScore {
     double error = 0;
     double errorOfPersistence = 0;
 
-    /// Below 1 is better than "no change". Nothing until the median has changed.
+    /// Below 1 is better than forecasting "no change". Empty until the median has changed.
     std::optional<double> relativeError() const
     {
         return errorOfPersistence > 0 ? std::optional(error / errorOfPersistence) : std::nullopt;
     }
     double coverage() const { return static_cast<double>(covered) / static_cast<double>(forecasts); }
+
+    template <typename Archive>
+    void serialize(Archive& archive)
+    {
+        archive(forecasts, covered, error, errorOfPersistence);
+    }
 };
 
 struct ForecastStatus {
-    /// Nothing until it has been chosen.
+    /// Empty until the horizon has been chosen.
     std::optional<Duration> horizon;
     ForecastScore score;
 

@@ -19,9 +19,9 @@ constexpr std::array wide = {Over1,       Over3,        Over6,     Yesterday,   
 constexpr std::array<std::span<const Feature>, ForecastModel::regressions> inputsOf = {recentCourse, usualDay,
                                                                                        smoothDay, weekly, wide};
 
-constexpr double scaleMemory = 24;
-constexpr double errorMemory = 100;
-constexpr double gainMemory = 400;
+constexpr double scaleLookback = 24;
+constexpr double memberErrorLookback = 100;
+constexpr double gainLookback = 400;
 /// A member's weight falls with this power of its error.
 constexpr double sharpness = 10;
 /// Trust grows from none to full between these t-statistics of the gain.
@@ -30,10 +30,10 @@ constexpr double fullyTrusted = 1.75;
 
 using Inputs = std::array<double, RidgeRegression::mostInputs>;
 
-std::span<const double> pick(std::size_t regression, const Features& features, Inputs& room)
+std::span<const double> pick(std::size_t regression, const Features& features, Inputs& buffer)
 {
-    std::ranges::transform(inputsOf[regression], room.begin(), [&](Feature feature) { return features[feature]; });
-    return std::span(room).first(inputsOf[regression].size());
+    std::ranges::transform(inputsOf[regression], buffer.begin(), [&](Feature feature) { return features[feature]; });
+    return std::span(buffer).first(inputsOf[regression].size());
 }
 
 } // namespace
@@ -41,9 +41,9 @@ std::span<const double> pick(std::size_t regression, const Features& features, I
 ForecastModel::Prediction ForecastModel::predict(const Features& features) const
 {
     Prediction prediction;
-    Inputs room = {};
+    Inputs buffer = {};
     for (std::size_t i = 0; i < regressions; ++i) {
-        prediction.ofMembers[i] = m_regressions[i].predict(pick(i, features, room));
+        prediction.ofMembers[i] = m_regressions[i].predict(pick(i, features, buffer));
     }
     prediction.ofMembers.back() = features[ToLastWeek];
     prediction.blend = std::inner_product(m_weights.begin(), m_weights.end(), prediction.ofMembers.begin(), 0.0);
@@ -53,16 +53,16 @@ ForecastModel::Prediction ForecastModel::predict(const Features& features) const
 
 void ForecastModel::learn(const Features& features, const Prediction& made, double change)
 {
-    Inputs room = {};
+    Inputs buffer = {};
     for (std::size_t i = 0; i < regressions; ++i) {
         const auto inUnit = std::ranges::count_if(inputsOf[i], [](Feature feature) { return feature < DailySine; });
-        m_regressions[i].learn(pick(i, features, room), static_cast<std::size_t>(inUnit), change);
+        m_regressions[i].learn(pick(i, features, buffer), static_cast<std::size_t>(inUnit), change);
     }
     double meanError = 0;
     for (const double predicted : made.ofMembers) {
         meanError += std::abs(change - predicted) / members;
     }
-    follow(m_scale, (std::abs(change) + meanError) / 2, weightOf(++m_samples, scaleMemory));
+    updateMean(m_scale, (std::abs(change) + meanError) / 2, weightOf(++m_samples, scaleLookback));
     if (m_scale > 0) {
         weigh(made, change);
     }
@@ -72,7 +72,8 @@ void ForecastModel::weigh(const Prediction& made, double change)
 {
     constexpr double tiny = 1e-12;
     for (std::size_t i = 0; i < members; ++i) {
-        follow(m_errors[i], std::abs(change - made.ofMembers[i]) / m_scale + tiny, weightOf(m_samples, errorMemory));
+        updateMean(m_errors[i], std::abs(change - made.ofMembers[i]) / m_scale + tiny,
+                   weightOf(m_samples, memberErrorLookback));
     }
     const double least = std::ranges::min(m_errors);
     std::ranges::transform(m_errors, m_weights.begin(),
@@ -83,10 +84,10 @@ void ForecastModel::weigh(const Prediction& made, double change)
     }
 
     const double gain = (std::abs(change) - std::abs(change - made.blend)) / m_scale;
-    const double weight = weightOf(m_samples, gainMemory);
-    follow(m_gain, gain, weight);
-    follow(m_squaredGain, gain * gain, weight);
-    // Forecasts that overlap err alike, so only about half as many as the mean looks back on count as evidence.
+    const double weight = weightOf(m_samples, gainLookback);
+    updateMean(m_gain, gain, weight);
+    updateMean(m_squaredGain, gain * gain, weight);
+    // Overlapping forecasts have similar errors, so only about half of them count as independent evidence.
     const double standardError = std::sqrt(std::max(m_squaredGain - m_gain * m_gain, tiny) * 2 * weight);
     m_trust = std::clamp((m_gain / standardError - firstTrusted) / (fullyTrusted - firstTrusted), 0.0, 1.0);
 }

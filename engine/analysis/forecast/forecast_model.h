@@ -10,26 +10,38 @@ namespace tidemark {
 class ForecastModel {
 public:
     static constexpr std::size_t regressions = 5;
-    /// The last is no regression: it expects what happened a week before.
+    /// The last member of the blend is no regression: it predicts the value of a week before.
     static constexpr std::size_t members = regressions + 1;
 
     struct Prediction {
         std::array<double, members> ofMembers = {};
         double blend = 0;
         double change = 0;
+
+        template <typename Archive>
+        void serialize(Archive& archive)
+        {
+            archive(ofMembers, blend, change);
+        }
     };
 
-    /// Linear in the features.
+    /// The prediction is linear in the features.
     Prediction predict(const Features& features) const;
-    /// `made` is what it predicted for these features at the time.
+    /// `made` is the prediction that was made from these features, and `change` is what happened.
     void learn(const Features& features, const Prediction& made, double change);
+
+    template <typename Archive>
+    void serialize(Archive& archive)
+    {
+        archive(m_regressions, m_samples, m_scale, m_errors, m_weights, m_gain, m_squaredGain, m_trust);
+    }
 
 private:
     void weigh(const Prediction& made, double change);
 
     std::array<RidgeRegression, regressions> m_regressions;
     std::uint64_t m_samples = 0;
-    /// Errors are measured in this, so that one stormy day does not decide the weights for weeks.
+    /// Errors are divided by this, so that one stormy day does not decide the weights for weeks.
     double m_scale = 0;
     std::array<double, members> m_errors = {};
     std::array<double, members> m_weights = {};

@@ -9,8 +9,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Forecasts that must have been settled before one is given out.
-constexpr std::uint64_t warmUp = 2 * cellsAhead;
+/// The model must have learnt from this many outcomes before a forecast is given out.
+constexpr std::uint64_t samplesToBeReady = 2 * cellsAhead;
 
 float toFloat(double value)
 {
@@ -71,19 +71,19 @@ Forecast Forecaster::next(Time clock, float median, std::uint32_t station)
     }
     const bool held = !std::isnan(median);
     if (clock > m_tickEnds && (held || m_tickEnds > Time::min())) {
-        moveTo(clock, held ? median : m_lastHeld);
+        moveTo(clock, held ? median : m_lastKnownMedian);
     }
     m_median = median;
-    m_lastHeld = held ? median : m_lastHeld;
-    return held && isWarm() ? along(median) : Forecast();
+    m_lastKnownMedian = held ? median : m_lastKnownMedian;
+    return held && isReady() ? forecastFor(median) : Forecast();
 }
 
-bool Forecaster::isWarm() const
+bool Forecaster::isReady() const
 {
-    return m_interval.samples() >= warmUp;
+    return m_interval.samples() >= samplesToBeReady;
 }
 
-Forecast Forecaster::along(float median) const
+Forecast Forecaster::forecastFor(float median) const
 {
     const double value = median + m_line.change + m_line.slope * (median - m_line.from);
     return {toFloat(value), toFloat(value - m_line.radius), toFloat(value + m_line.radius)};
@@ -96,7 +96,7 @@ void Forecaster::moveTo(Time clock, float median)
     const std::int64_t tick = clock.time_since_epoch() / length + (into > 0ns ? 1 : 0);
     if (m_tickEnds > Time::min()) {
         endTick(true);
-        for (std::size_t empty = 0; ++m_tick < tick && empty < m_features.reach(); ++empty) {
+        for (std::size_t empty = 0; ++m_tick < tick && empty < m_features.ticksKept(); ++empty) {
             endTick(false);
         }
     }
@@ -110,18 +110,19 @@ void Forecaster::moveTo(Time clock, float median)
     m_line = {from, change, (further - change) / stride, m_interval.radius()};
 }
 
-/// One absurd value would otherwise outweigh all else for thousands of cells. A true leap is followed within a few.
-void Forecaster::tame()
+/// Without clipping, one absurd value would dominate the model for thousands of cells. A real leap is caught up with in
+/// a few cells.
+void Forecaster::clipMedian()
 {
-    constexpr double wild = 30;
-    constexpr double kept = 0.999;
-    const double step = static_cast<double>(m_lastHeld) - m_lastCellEnd;
-    const double most = m_largestStep > 0 && isWarm() ? wild * m_largestStep : std::abs(step);
-    m_tamed = std::abs(step) <= most ? m_lastHeld : toFloat(m_lastCellEnd + std::copysign(most, step));
+    constexpr double largestChangesAllowed = 30;
+    constexpr double decay = 0.999;
+    const double change = static_cast<double>(m_lastKnownMedian) - m_lastCellEnd;
+    const double limit = m_largestChange > 0 && isReady() ? largestChangesAllowed * m_largestChange : std::abs(change);
+    m_clipped = std::abs(change) <= limit ? m_lastKnownMedian : toFloat(m_lastCellEnd + std::copysign(limit, change));
     if (m_features.ticks() % ticksInACell == 0) {
-        m_lastCellEnd = m_tamed;
-        if (step != 0 && m_features.ticks() > 0) {
-            m_largestStep = std::max(kept * m_largestStep, std::min(std::abs(step), most));
+        m_lastCellEnd = m_clipped;
+        if (change != 0 && m_features.ticks() > 0) {
+            m_largestChange = std::max(decay * m_largestChange, std::min(std::abs(change), limit));
         }
     }
 }
@@ -130,46 +131,46 @@ void Forecaster::endTick(bool hadUpdates)
 {
     const bool held = !std::isnan(m_median);
     const std::uint64_t now = m_features.ticks();
-    Open& open = m_open[now % ticksAhead];
-    tame();
-    const std::optional<Open> due = open.made && held ? std::optional(open) : std::nullopt;
+    PendingForecast& pending = m_pending[now % ticksAhead];
+    clipMedian();
+    const std::optional<PendingForecast> due = pending.made && held ? std::optional(pending) : std::nullopt;
     m_lastUpdated = hadUpdates ? now : m_lastUpdated;
-    // In the first cells the fleet is still gathering, and its median's course means nothing.
-    open.made = hadUpdates && held && now >= ticksAhead;
-    open.sampled = false;
-    if (open.made) {
-        open.scored = isWarm();
-        open.median = m_median;
-        open.tamed = m_tamed;
-        open.features = m_features.at(m_tick, m_tamed);
-        open.prediction = m_model.predict(open.features);
-        open.forecast = along(m_median);
+    // During the first horizon stations are still joining, so the median's changes mean nothing.
+    pending.made = hadUpdates && held && now >= ticksAhead;
+    pending.sampled = false;
+    if (pending.made) {
+        pending.scored = isReady();
+        pending.median = m_median;
+        pending.clipped = m_clipped;
+        pending.features = m_features.at(m_tick, m_clipped);
+        pending.prediction = m_model.predict(pending.features);
+        pending.forecast = forecastFor(m_median);
     }
-    // Samples come a tick less than a cell apart, so that they wander through every phase of the data's own rhythm.
+    // Samples are one tick less than a cell apart, so that they cover every phase of a periodic series.
     const bool fresh = now - m_lastUpdated < ticksInACell;
     if (fresh && now % (ticksInACell - 1) == 0) {
-        m_open[m_lastUpdated % ticksAhead].sampled = true;
+        m_pending[m_lastUpdated % ticksAhead].sampled = true;
     }
     if (due) {
         settle(*due);
     }
-    m_features.add(m_tick, m_tamed, fresh && held);
+    m_features.add(m_tick, m_clipped, fresh && held);
 }
 
-void Forecaster::settle(const Open& open)
+void Forecaster::settle(const PendingForecast& pending)
 {
-    const bool covered = open.forecast.lower <= m_median && m_median <= open.forecast.upper;
-    if (open.sampled) {
-        const double change = static_cast<double>(m_tamed) - open.tamed;
-        m_model.learn(open.features, open.prediction, change);
-        m_interval.learn(std::abs(change - open.prediction.change),
-                         open.scored ? std::optional(covered) : std::nullopt);
+    const bool covered = pending.forecast.lower <= m_median && m_median <= pending.forecast.upper;
+    if (pending.sampled) {
+        const double change = static_cast<double>(m_clipped) - pending.clipped;
+        m_model.learn(pending.features, pending.prediction, change);
+        m_interval.learn(std::abs(change - pending.prediction.change),
+                         pending.scored ? std::optional(covered) : std::nullopt);
     }
-    if (open.scored) {
+    if (pending.scored) {
         ++m_score.forecasts;
         m_score.covered += covered ? 1 : 0;
-        m_score.error += std::abs(static_cast<double>(m_median) - open.forecast.value);
-        m_score.errorOfPersistence += std::abs(static_cast<double>(m_median) - open.median);
+        m_score.error += std::abs(static_cast<double>(m_median) - pending.forecast.value);
+        m_score.errorOfPersistence += std::abs(static_cast<double>(m_median) - pending.median);
     }
 }
 

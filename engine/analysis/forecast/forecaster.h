@@ -1,38 +1,37 @@
 #pragma once
 
+#include "engine/analysis/damaged_state.h"
 #include "engine/analysis/forecast/forecast.h"
 #include "engine/analysis/forecast/forecast_interval.h"
 #include "engine/analysis/forecast/forecast_model.h"
 
 namespace tidemark {
 
-/// Forecasts the fleet's median after every update. It works once in each tick of data time, and learns about once a
-/// cell; within a tick its forecast is a straight line in the present median, so an update costs next to nothing.
+/// Forecasts the fleet's median after every update. The model is evaluated once a tick and learns about once a cell.
+/// Within a tick the forecast is linear in the present median, so an update costs only a few multiplications.
 class Forecaster {
 public:
-    /// Without a horizon it takes a round one that spans a few reports of a station.
+    /// Without a horizon, it chooses a round one that spans a few reports of a station.
     explicit Forecaster(std::optional<Duration> horizon);
 
-    /// The clock never goes back. The median is NaN if nothing is held. `station` is the update's id.
+    /// The clock must not go back. The median is NaN if no readings are held. `station` is the update's station.
     Forecast next(Time clock, float median, std::uint32_t station);
 
     ForecastStatus status() const;
 
     template <typename Archive>
-    void fields(Archive& archive)
+    void serialize(Archive& archive)
     {
         const Duration before = m_horizon;
         archive(m_horizon, m_firstClock, m_updates, m_stations);
         if (m_horizon != before) {
-            archive.require(m_horizon >= Duration(ticksAhead));
+            if (m_horizon < Duration(ticksAhead)) {
+                throw DamagedState();
+            }
             m_features = SeriesFeatures(tickLength());
         }
-        archive(m_features, m_model, m_interval, m_score, m_tick, m_tickEnds, m_median, m_lastHeld, m_tamed,
-                m_lastCellEnd, m_lastUpdated, m_largestStep, m_line);
-        for (Open& open : m_open) {
-            archive(open.made, open.sampled, open.scored, open.median, open.tamed, open.features, open.prediction,
-                    open.forecast);
-        }
+        archive(m_features, m_model, m_interval, m_score, m_tick, m_tickEnds, m_median, m_lastKnownMedian, m_clipped,
+                m_lastCellEnd, m_lastUpdated, m_largestChange, m_line, m_pending);
     }
 
 private:
@@ -42,31 +41,43 @@ private:
         double change = 0;
         double slope = 0;
         double radius = 0;
+
+        template <typename Archive>
+        void serialize(Archive& archive)
+        {
+            archive(from, change, slope, radius);
+        }
     };
 
-    /// The forecast at the end of a tick, until its time has come.
-    struct Open {
+    /// The forecast made at the end of a tick. It is kept for one horizon, until its outcome is known.
+    struct PendingForecast {
         bool made = false;
-        /// It is among those that are learnt from.
+        /// Whether the model will learn from it.
         bool sampled = false;
         bool scored = false;
         float median = 0;
-        float tamed = 0;
+        float clipped = 0;
         Features features;
         ForecastModel::Prediction prediction;
         Forecast forecast;
+
+        template <typename Archive>
+        void serialize(Archive& archive)
+        {
+            archive(made, sampled, scored, median, clipped, features, prediction, forecast);
+        }
     };
 
     Duration tickLength() const { return m_horizon / ticksAhead; }
     bool chooseHorizon(Time clock, std::uint32_t station);
     void moveTo(Time clock, float median);
     void endTick(bool hadUpdates);
-    void settle(const Open& open);
-    void tame();
-    Forecast along(float median) const;
-    bool isWarm() const;
+    void settle(const PendingForecast& pending);
+    void clipMedian();
+    Forecast forecastFor(float median) const;
+    bool isReady() const;
 
-    /// Zero until it has been chosen, from the three below.
+    /// Zero until it has been chosen from the next three members.
     Duration m_horizon;
     Time m_firstClock;
     std::uint64_t m_updates = 0;
@@ -80,16 +91,16 @@ private:
     /// Time::min() until the first update.
     Time m_tickEnds = Time::min();
     float m_median = 0;
-    /// It stands in for the median while nothing is held.
-    float m_lastHeld = 0;
-    /// The series that is learnt from: the median at the last tick's end, unless that leapt wildly.
-    float m_tamed = 0;
+    /// This stands in for the median while no readings are held.
+    float m_lastKnownMedian = 0;
+    /// The series that the model learns from: the median at the last tick's end, with wild leaps clipped.
+    float m_clipped = 0;
     float m_lastCellEnd = 0;
-    /// The latest tick that had updates, by the features' count.
+    /// The latest tick that had updates, as SeriesFeatures::ticks() counts them.
     std::uint64_t m_lastUpdated = 0;
-    double m_largestStep = 0;
+    double m_largestChange = 0;
     Line m_line;
-    std::array<Open, ticksAhead> m_open;
+    std::array<PendingForecast, ticksAhead> m_pending;
 };
 
 } // namespace tidemark

@@ -8,8 +8,8 @@
 namespace tidemark {
 namespace {
 
-constexpr double samplesRemembered = 1000;
-constexpr double errorsRemembered = 48;
+constexpr double sampleLookback = 1000;
+constexpr double errorLookback = 48;
 /// The pull towards zero is worth this many samples.
 constexpr double ridge = 3;
 
@@ -23,9 +23,9 @@ double RidgeRegression::predict(std::span<const double> inputs) const
 void RidgeRegression::learn(std::span<const double> inputs, std::size_t inTargetsUnit, double target)
 {
     const double error = std::abs(target - predict(inputs));
-    follow(m_usualError, error, weightOf(++m_samples, errorsRemembered));
-    const double weight = error > m_usualError / 2 ? m_usualError / 2 / error : 1; // Huber's
-    const double kept = 1 - weightOf(m_samples, samplesRemembered);
+    updateMean(m_usualError, error, weightOf(++m_samples, errorLookback));
+    const double weight = error > m_usualError / 2 ? m_usualError / 2 / error : 1; // Huber's weight
+    const double kept = 1 - weightOf(m_samples, sampleLookback);
     for (std::size_t row = 0; row < inputs.size(); ++row) {
         for (std::size_t column = 0; column <= row; ++column) {
             m_products[row][column] = kept * m_products[row][column] + weight * inputs[row] * inputs[column];
@@ -37,8 +37,8 @@ void RidgeRegression::learn(std::span<const double> inputs, std::size_t inTarget
     solve(inputs.size(), inTargetsUnit);
 }
 
-/// By Cholesky's method. The ridge keeps the matrix positive; it has a floor, or an input that has
-/// so far been next to zero would get a huge coefficient.
+/// Solves by Cholesky's method. The ridge keeps the matrix positive definite. It has a floor, or an input that has so
+/// far been near zero would get a huge coefficient.
 void RidgeRegression::solve(std::size_t size, std::size_t inTargetsUnit)
 {
     std::array<Vector, mostInputs> lower = {};

@@ -12,9 +12,16 @@ class RidgeRegression {
 public:
     static constexpr std::size_t mostInputs = 12;
 
-    /// Always with the same inputs. The first `inTargetsUnit` are in the target's unit, and the rest of about size 1.
+    /// Every call must pass the same kinds of inputs. The first `inTargetsUnit` are in the target's unit, and the rest
+    /// are of about size 1.
     void learn(std::span<const double> inputs, std::size_t inTargetsUnit, double target);
     double predict(std::span<const double> inputs) const;
+
+    template <typename Archive>
+    void serialize(Archive& archive)
+    {
+        archive(m_products, m_withTarget, m_coefficients, m_weight, m_squaredTargets, m_usualError, m_samples);
+    }
 
 private:
     using Vector = std::array<double, mostInputs>;

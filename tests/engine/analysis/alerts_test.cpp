@@ -13,7 +13,7 @@ namespace {
 
 using Seconds = std::vector<double>;
 
-/// When the rule fires, for values at these seconds.
+/// Returns the seconds at which the rule fires, given pairs of a second and a value.
 Seconds firings(std::string_view text, const std::vector<std::pair<int, double>>& values)
 {
     const AlertRule rule = AlertRule::parse(text);

@@ -90,8 +90,8 @@ private slots:
         std::mt19937 random(2);
         FleetRanks ranks;
         std::vector<float> sorted;
-        for (int step = 0; step < 20'000; ++step) {
-            if (!sorted.empty() && random() % 10 < (step < 10'000 ? 3U : 8U)) {
+        for (int round = 0; round < 20'000; ++round) {
+            if (!sorted.empty() && random() % 10 < (round < 10'000 ? 3U : 8U)) {
                 const auto gone = sorted.begin() + static_cast<std::ptrdiff_t>(random() % sorted.size());
                 ranks.erase(*gone);
                 sorted.erase(gone);
@@ -141,7 +141,7 @@ private slots:
         QCOMPARE(flagsOf(Check::FlatLine, "flat=2h,4h", every(1h, {1, 2, 2, 2, 2, 2, 3})), "2113341");
         QCOMPARE(flagsOf(Check::FlatLine, "flat=20ms,40ms", every(10ms, {1, 2, 2, 2, 2, 2, 3})), "2113341");
         QCOMPARE(flagsOf(Check::FlatLine, "flat=2s,9s,0.5", every(1s, {1, 1.2F, 0.9F, 1.1F, 2})), "21331");
-        // Each step is within the tolerance, but no three values are.
+        // Each change is within the tolerance, but no three values are.
         QCOMPARE(flagsOf(Check::FlatLine, "flat=2s,9s,0.5", every(1s, {0, 0.4F, 0.8F, 1.2F, 1.6F})), "21111");
     }
 

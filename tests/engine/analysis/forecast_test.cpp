@@ -1,5 +1,4 @@
 #include "engine/analysis/forecast/forecaster.h"
-#include "engine/analysis/saved_state.h"
 
 #include <QTest>
 
@@ -21,7 +20,7 @@ std::vector<float> noise(std::size_t length, unsigned seed)
     return values;
 }
 
-/// With a period of 24 steps.
+/// With a period of 24 values.
 std::vector<float> noisyWave(std::size_t length)
 {
     std::vector<float> values = noise(length, 1);
@@ -31,13 +30,13 @@ std::vector<float> noisyWave(std::size_t length)
     return values;
 }
 
-/// Worked out here from the forecasts given, over the last three quarters.
-ForecastScore scoreOf(const std::vector<float>& series, Duration step, std::size_t ahead = 6)
+/// Scores the forecasts of the series' last three quarters, without using the forecaster's own score.
+ForecastScore scoreOf(const std::vector<float>& series, Duration gap, std::size_t ahead = 6)
 {
-    Forecaster forecaster(step * ahead);
+    Forecaster forecaster(gap * ahead);
     ForecastScore score;
     for (std::size_t i = 0; i + ahead < series.size(); ++i) {
-        const Forecast forecast = forecaster.next(Time(step * i), series[i], 0);
+        const Forecast forecast = forecaster.next(Time(gap * i), series[i], 0);
         if (const float outcome = series[i + ahead]; i >= series.size() / 4) {
             ++score.forecasts;
             score.covered += forecast.lower <= outcome && outcome <= forecast.upper ? 1 : 0;
@@ -68,9 +67,9 @@ private slots:
 
     void aWaveIsLearntAtAnyPace()
     {
-        for (const Duration step : std::initializer_list<Duration>{1ms, 1s, 1h, 24h}) {
-            const ForecastScore score = scoreOf(noisyWave(2000), step);
-            const QByteArray said = ForecastStatus{step * 6, score}.describe().c_str();
+        for (const Duration gap : std::initializer_list<Duration>{1ms, 1s, 1h, 24h}) {
+            const ForecastScore score = scoreOf(noisyWave(2000), gap);
+            const QByteArray said = ForecastStatus{gap * 6, score}.describe().c_str();
             QVERIFY2(*score.relativeError() < 0.2, said);
             QVERIFY2(std::abs(score.coverage() - 0.9) <= 0.03, said);
         }
@@ -147,17 +146,6 @@ private slots:
             }
             QCOMPARE(*forecaster.status().horizon, horizon);
         }
-    }
-
-    void aCutOffStateIsRefused()
-    {
-        Forecaster forecaster(6h);
-        forecaster.next(Time(), 1, 0);
-        StateWriter writer;
-        writer(forecaster);
-        const std::string state = writer.take();
-        StateReader cut(std::string_view(state).substr(0, state.size() - 1));
-        QVERIFY_THROWS_EXCEPTION(std::runtime_error, cut(forecaster));
     }
 };
 

@@ -9,7 +9,7 @@
 
 namespace tidemark::test {
 
-/// What an engine has found beside its results. Any thread may read it.
+/// Collects an engine's findings and alerts. Any thread may read them.
 class FindingsLog final : public BatchObserver {
 public:
     struct Row {
