@@ -39,23 +39,23 @@ FrameMeter::Figures FrameMeter::measure(Monitor& monitor, QWidget& window, Durat
     QEventLoop loop;
     connect(&monitor, &Monitor::frame, &loop, [this] { m_frameBegan = m_eventBegan; });
 
-    constexpr std::chrono::milliseconds beat = 5ms;
+    constexpr std::chrono::milliseconds probePeriod = 5ms;
     const Instant start = WallClock::now();
-    Instant lastBeat = start;
+    Instant lastProbe = start;
     Duration longest{};
-    QTimer heart;
-    heart.setTimerType(Qt::PreciseTimer);
-    connect(&heart, &QTimer::timeout, &loop, [&] {
+    QTimer probe;
+    probe.setTimerType(Qt::PreciseTimer);
+    connect(&probe, &QTimer::timeout, &loop, [&] {
         const Instant now = WallClock::now();
-        longest = std::max(longest, now - std::exchange(lastBeat, now) - beat);
+        longest = std::max(longest, now - std::exchange(lastProbe, now) - probePeriod);
         if (now - start >= length) {
             loop.quit();
         }
     });
-    heart.start(beat);
+    probe.start(probePeriod);
     loop.exec();
     m_window = nullptr;
-    return {static_cast<double>(m_frames.summary().count) / toSeconds(lastBeat - start), m_frames.summary(),
+    return {static_cast<double>(m_frames.summary().count) / toSeconds(lastProbe - start), m_frames.summary(),
             m_intervals.summary(), toSeconds(longest) * 1000};
 }
 

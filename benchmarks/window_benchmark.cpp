@@ -123,10 +123,10 @@ void frames(FrameMeter& meter)
     OpenWindow open(workspaceFor(largeFleet));
     auto* const table = open.window.findChild<QTableView*>("stations");
     table->sortByColumn(static_cast<int>(StationColumn::Median), Qt::DescendingOrder);
-    QTimer hand;
-    QObject::connect(&hand, &QTimer::timeout, table,
+    QTimer scroller;
+    QObject::connect(&scroller, &QTimer::timeout, table,
                      [bar = table->verticalScrollBar()] { bar->setValue((bar->value() + 97) % (bar->maximum() + 1)); });
-    hand.start(33ms);
+    scroller.start(33ms);
     measureFrames(meter, open, "a large table, sorted and scrolled");
 }
 

@@ -17,18 +17,18 @@ namespace tidemark {
 
 Dashboard::Dashboard(Monitor& monitor)
     : m_monitor(monitor), m_sources(new SourcesPanel(monitor)),
-      m_stations(new StationsPanel(monitor.stations(), &monitor.table())), m_latency(createLatencyPlot())
+      m_stations(new StationsPanel(monitor.stations(), monitor.table())), m_latency(createLatencyPlot())
 {
     setWindowFlags(Qt::Widget);
     setDockOptions(AllowNestedDocks | AllowTabbedDocks);
     setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
     setDocumentMode(true);
-    m_titlesDue.setSingleShot(true);
-    connect(&m_titlesDue, &QTimer::timeout, this, &Dashboard::fitTitles);
+    m_titleTimer.setSingleShot(true);
+    connect(&m_titleTimer, &QTimer::timeout, this, &Dashboard::updateTitleBars);
     connect(&monitor, &Monitor::frame, this, &Dashboard::followPrediction);
     addPanels();
 
-    const auto first = [this](std::size_t column, std::size_t row) { return m_places[column][row].front(); };
+    const auto first = [this](std::size_t column, std::size_t row) { return m_grid[column][row].front(); };
     addDockWidget(Qt::LeftDockWidgetArea, first(0, 0));
     splitDockWidget(first(0, 0), first(1, 0), Qt::Horizontal);
     for (std::size_t row = 1; row < rows; ++row) {
@@ -38,7 +38,7 @@ Dashboard::Dashboard(Monitor& monitor)
     for (std::size_t row = 0; row < rows; ++row) {
         splitDockWidget(first(1, row), first(2, row), Qt::Horizontal);
     }
-    for (const auto& column : m_places) {
+    for (const auto& column : m_grid) {
         for (const QList<PanelDock*>& tabs : column) {
             for (qsizetype i = 1; i < tabs.size(); ++i) {
                 tabifyDockWidget(tabs[i - 1], tabs[i]);
@@ -46,8 +46,8 @@ Dashboard::Dashboard(Monitor& monitor)
             tabs.front()->raise();
         }
     }
-    m_usualState = saveState();
-    fitTitles();
+    m_defaultLayout = saveState();
+    updateTitleBars();
 }
 
 void Dashboard::addPanels()
@@ -69,7 +69,7 @@ void Dashboard::addPanels()
     addPlot(1, 2, createPercentilesPlot());
     addPlot(1, 2, createStagesPlot());
     addPlot(1, 2, createBatchesPlot());
-    addPlot(2, 2, createMemoryPlot(backend, &m_monitor.sensors()));
+    addPlot(2, 2, createMemoryPlot(backend, m_monitor.sensors()));
     addPlot(2, 2, createGpuPlot(backend, m_monitor.sensors()));
 }
 
@@ -78,8 +78,8 @@ void Dashboard::addPanel(std::size_t column, std::size_t row, const QString& nam
     auto* const dock = new PanelDock(name, title, panel, this);
     dock->setAccessibleDescription(panel->accessibleDescription());
     m_docks << dock;
-    m_places[column][row] << dock;
-    const auto due = [this] { m_titlesDue.start(); };
+    m_grid[column][row] << dock;
+    const auto due = [this] { m_titleTimer.start(); };
     connect(dock, &QDockWidget::visibilityChanged, this, due);
     connect(dock, &QDockWidget::topLevelChanged, this, due);
     connect(dock, &QDockWidget::dockLocationChanged, this, due);
@@ -100,7 +100,7 @@ void Dashboard::addPlot(std::size_t column, std::size_t row, LivePlot* plot)
         dock->setWindowTitle(plot->accessibleName());
         dock->setAccessibleName(plot->accessibleName());
         dock->setAccessibleDescription(plot->accessibleDescription());
-        m_titlesDue.start();
+        m_titleTimer.start();
     });
     plot->addAction(tr("E&nlarge, or go back"), this, [this, dock] { enlarge(dock); })->setObjectName("enlarge");
     plot->addAction(tr("Cl&ose panel"), dock, &QWidget::close);
@@ -128,33 +128,33 @@ void Dashboard::listPanels(QMenu& menu)
 
 void Dashboard::showEvent(QShowEvent* /*event*/)
 {
-    if (std::exchange(m_roomToShare, false)) {
-        shareRoom();
+    if (std::exchange(m_needsDefaultSizes, false)) {
+        setDefaultSizes();
     }
 }
 
 void Dashboard::resetLayout()
 {
     m_beforeEnlarging.reset();
-    restoreState(m_usualState);
+    restoreState(m_defaultLayout);
     for (PanelDock* const dock : std::as_const(m_docks)) {
         dock->show();
     }
-    for (const auto& column : m_places) {
+    for (const auto& column : m_grid) {
         for (const QList<PanelDock*>& tabs : column) {
             tabs.front()->raise();
         }
     }
-    shareRoom();
+    setDefaultSizes();
     dockNamed("fleet")->setFocus();
 }
 
-void Dashboard::shareRoom()
+void Dashboard::setDefaultSizes()
 {
     const int side = std::min(fontMetrics().horizontalAdvance('0') * 54, width() / 3);
     // Qt loses panels if it is asked to resize one that is closed.
     const auto give = [this](std::size_t column, std::size_t row, int pixels, Qt::Orientation way) {
-        const QList<PanelDock*>& tabs = m_places[column][row];
+        const QList<PanelDock*>& tabs = m_grid[column][row];
         if (const auto open = std::ranges::find_if_not(tabs, &QWidget::isHidden); open != tabs.end()) {
             resizeDocks({*open}, {pixels}, way);
         }
@@ -169,11 +169,11 @@ void Dashboard::shareRoom()
     }
 }
 
-void Dashboard::fitTitles()
+void Dashboard::updateTitleBars()
 {
     // A panel that is being dragged would lose the mouse with its title bar, and never land.
     if (QApplication::mouseButtons() != Qt::NoButton) {
-        m_titlesDue.start(std::chrono::milliseconds(50));
+        m_titleTimer.start(std::chrono::milliseconds(50));
         return;
     }
     for (PanelDock* const dock : std::as_const(m_docks)) {
@@ -254,7 +254,7 @@ void Dashboard::restore(const WorkspaceView& view)
     if (view.docks.isEmpty() || !restoreState(view.docks)) {
         resetLayout();
     } else {
-        m_roomToShare = false;
+        m_needsDefaultSizes = false;
     }
     for (PanelDock* const dock : std::as_const(m_docks)) {
         dock->setVisible(!view.closed.contains(dock->name()));

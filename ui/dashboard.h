@@ -49,8 +49,8 @@ private:
     void addPlot(std::size_t column, std::size_t row, LivePlot* plot);
     PanelDock* dockNamed(const QString& name) const;
     void enlarge(PanelDock* dock);
-    void shareRoom();
-    void fitTitles();
+    void setDefaultSizes();
+    void updateTitleBars();
     void followPrediction(const Snapshot& snapshot);
 
     Monitor& m_monitor;
@@ -59,15 +59,15 @@ private:
     TimingPlot* m_latency;
     QList<PanelDock*> m_docks;
     /// Where they are at first.
-    std::array<std::array<QList<PanelDock*>, rows>, columns> m_places;
-    QByteArray m_usualState;
-    bool m_roomToShare = true;
+    std::array<std::array<QList<PanelDock*>, rows>, columns> m_grid;
+    QByteArray m_defaultLayout;
+    bool m_needsDefaultSizes = true;
     /// While one is enlarged.
     std::optional<WorkspaceView> m_beforeEnlarging;
     std::optional<PredictionSettings> m_prediction;
     /// The forecast came with a workspace, which says by itself what is in front.
     bool m_workspaceForecasts = false;
-    QTimer m_titlesDue;
+    QTimer m_titleTimer;
 };
 
 } // namespace tidemark

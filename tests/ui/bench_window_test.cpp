@@ -3,6 +3,7 @@
 #include "ui/dialogs/bench_dialog.h"
 
 #include <QProgressBar>
+#include <QSignalSpy>
 #include <QTextBrowser>
 
 using namespace tidemark;
@@ -23,10 +24,14 @@ private slots:
 
     void showsProgressAndCancels()
     {
-        const QDialog* const bench = open(programPath());
+        // A stand-in that never ends, so that it is still running however late the click on Cancel comes.
+        const QString program =
+            m_folder.file("endless", "#!/bin/sh\necho \"[2/5] uniform: $*\" >&2\nexec tail -f /dev/null\n");
+        QVERIFY(QFile::setPermissions(program, QFile::ReadOwner | QFile::ExeOwner));
+        const QDialog* const bench = open(program);
         click(bench, "start");
-        QTRY_VERIFY_WITH_TIMEOUT(shown<QProgressBar>(bench)->value() > 0, 30'000);
-        QVERIFY(label("status").startsWith("uniform: "));
+        QTRY_COMPARE(shown<QProgressBar>(bench)->value(), 1);
+        QVERIFY(label("status").startsWith("uniform: bench ") && label("status").contains("--quick"));
         click(bench, "cancel");
         QTRY_COMPARE(label("status"), "Cancelled.");
         QVERIFY(shown<QPushButton>(bench, "start")->isEnabled());
@@ -40,8 +45,10 @@ private slots:
         QTRY_VERIFY(m_monitor->snapshot().sources.at(0).info.seekable);
         const QDialog* const bench = open(programPath());
         pick(shown<QComboBox>(bench), "the data of own.csv");
+        const QSignalSpy progress(bench->findChild<QProgressBar*>(), &QProgressBar::valueChanged);
         click(bench, "start");
         QTRY_COMPARE_WITH_TIMEOUT(label("status"), "Done. Every answer was right.", 120'000);
+        QVERIFY(progress.count() > 2);
         QVERIFY(shown<QTextBrowser>(bench)->toPlainText().contains("input: own.csv: its 3 updates"));
 
         shown<QPushButton>(bench, "save")->menu()->actions().last()->trigger();

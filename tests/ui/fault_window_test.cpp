@@ -90,7 +90,8 @@ private slots:
         m_window->show();
         QVERIFY(label("backend").startsWith("Looking for a GPU"));
         QVERIFY(!m_window->menuBar()->isEnabled() && !plot("fleetPlot")->isEnabled() && !m_window->acceptDrops());
-        QVERIFY(!onGpu || (QTest::qWaitForWindowExposed(m_window.get()) && m_monitor->engine().isStarting()));
+        QVERIFY(!onGpu ||
+                (QTest::qWaitForWindowExposed(m_window.get(), waitLimitMs) && m_monitor->engine().isStarting()));
 
         release();
         QTRY_COMPARE(label("stationCount"), "7 stations");

@@ -51,8 +51,8 @@ private slots:
         client.send("{\"station\":\"b1\",\"value\":7}\n");
         QTRY_COMPARE(lastValue("fleetPlot"), 7.0);
         QCOMPARE(notice(), "");
-        QVERIFY2(label("counters").endsWith("56 bytes received\nSkipped: 1, dropped: 0"),
-                 qPrintable(label("counters")));
+        QTRY_VERIFY2(label("counters").endsWith("56 bytes received\nSkipped: 1, dropped: 0"),
+                     qPrintable(label("counters")));
         QVERIFY(shown<QPlainTextEdit>(m_window.get(), "details")->toPlainText().contains("Last error: "));
     }
 
@@ -62,9 +62,10 @@ private slots:
         const QString port = freePort();
         m_monitor->add({{"tcp://127.0.0.1:" + port.toStdString()}, {}, {}});
         QTRY_COMPARE(cell(0, SourcesModel::State), "retrying");
-        QVERIFY(notice().contains("Connection refused"));
+        QTRY_VERIFY(notice().contains("Connection refused"));
         const Peer flood("socat", {"-u", "EXEC:yes 7", "TCP4-LISTEN:" + port + ",bind=127.0.0.1"});
-        QTRY_VERIFY(m_monitor->snapshot().sources.front().updatesPerSecond > 3000);
+        QTRY_VERIFY(m_monitor->snapshot().sources.front().applied > 10'000);
+        QTRY_VERIFY(m_monitor->snapshot().sources.front().updatesPerSecond > 0);
         click(m_window.get(), "pause");
         QTRY_COMPARE(cell(0, SourcesModel::State), "paused");
         click(m_window.get(), "remove");

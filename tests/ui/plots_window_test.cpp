@@ -19,7 +19,7 @@ private slots:
     void everyPlotZoomsAndComesBack()
     {
         QTRY_VERIFY(m_monitor->snapshot().totals.updates > 3000);
-        QTRY_COMPARE(m_monitor->table().census()->sites.size(), 300U);
+        QTRY_COMPARE(m_monitor->table().rows()->sites.size(), 300U);
         for (LivePlot* const each : m_window->findChildren<LivePlot*>()) {
             const QString name = each->objectName();
             QVERIFY(!each->accessibleName().isEmpty() && !each->accessibleDescription().isEmpty());
@@ -31,7 +31,7 @@ private slots:
                 continue;
             }
             QTRY_VERIFY2(plot(name)->yAxis->tickLabels(), qPrintable(name));
-            QVERIFY2(each->csv().count('\n') > 1, qPrintable(name));
+            QTRY_VERIFY2(each->csv().count('\n') > 1, qPrintable(name));
             const double whole = plot(name)->xAxis->range().size();
             turnWheel(name, 6);
             const QCPRange held = plot(name)->xAxis->range();
@@ -86,7 +86,7 @@ private slots:
         QTRY_COMPARE(plot("vectorPlot")->graph()->dataCount(), 3);
         m_monitor->engine().playOne(m_monitor->selected()->id);
         QTRY_COMPARE(plot("vectorPlot")->graph()->dataCount(), 0);
-        QVERIFY(live("vectorPlot").header().legend().contains("none"));
+        QTRY_VERIFY(live("vectorPlot").header().legend().contains("none"));
         for (const LivePlot* const each : m_window->findChildren<LivePlot*>()) {
             raise(each->objectName());
             QVERIFY(!m_window->grab().isNull() && plot(each->objectName())->yAxis->range().size() > 0);
@@ -96,16 +96,16 @@ private slots:
     void aSilenceIsAGapAndASpikeIsDrawn()
     {
         QByteArray rows = "time,value\n";
-        for (int step = 0; step < 60'000; ++step) {
+        for (int i = 0; i < 60'000; ++i) {
             rows += QString("%1,%2\n")
-                        .arg(step / 1000.0 + (step < 30'000 ? 0 : 10), 0, 'f', 3)
-                        .arg(step == 12'345 ? 50 : 1)
+                        .arg(i / 1000.0 + (i < 30'000 ? 0 : 10), 0, 'f', 3)
+                        .arg(i == 12'345 ? 50 : 1)
                         .toUtf8();
         }
         m_window->open({{m_folder.write("gap.csv", rows)}, {}, maxSpeed});
         QTRY_VERIFY(cell(0, SourcesModel::State) == "finished" && plot("streamsPlot")->graphCount() == 1);
         for (const char* const name : {"fleetPlot", "streamsPlot"}) {
-            QVERIFY2(isDrawnAt(name, 12.345, 40) && isDrawnAt(name, 20, 1), name);
+            QTRY_VERIFY2(isDrawnAt(name, 12.345, 40) && isDrawnAt(name, 20, 1), name);
             QVERIFY2(!isDrawnAt(name, 35, 1), name);
         }
         raise("waterfallPlot");
@@ -120,7 +120,7 @@ private slots:
                              "time,station,lat,lon,value\n0,a,10,10,1\n0,b,20,30,2\n0,c,15,20,3\n1,c,15,20,5\n")},
              {{"value"}, {}, {}},
              maxSpeed});
-        QTRY_VERIFY(m_monitor->table().census()->sites.size() == 3 && label("held") == "3 readings");
+        QTRY_VERIFY(m_monitor->table().rows()->sites.size() == 3 && label("held") == "3 readings");
         QCustomPlot* const map = plot("mapPlot");
         m_window->grab();
         QTest::mouseClick(map, Qt::LeftButton, {},

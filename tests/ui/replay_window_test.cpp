@@ -51,7 +51,7 @@ private slots:
         QCOMPARE(m_monitor->selected()->info.overview->back().median, 100.0);
         QTest::mouseClick(widget("timeline"), Qt::LeftButton, {}, onTimeline(0.505));
         QTRY_COMPARE(lastValue("fleetPlot"), 50.0);
-        QCOMPARE(cell(0, SourcesModel::State), "paused");
+        QTRY_COMPARE(cell(0, SourcesModel::State), "paused");
         click(m_window.get(), "step");
         QTRY_COMPARE(label("position"), "1970-01-01T00:00:51Z");
         press(Qt::Key_Period);
@@ -107,8 +107,11 @@ private slots:
 
     void exportTakesJustTheVisibleRange()
     {
+        openWindow(m_clock);
+        m_monitor->open({{m_folder.write("one.csv", "value\n7\n")}, {}, maxSpeed});
+        QVERIFY(m_monitor->engine().waitUntilDone(std::chrono::milliseconds(waitLimitMs)));
+        advanceClock(std::chrono::milliseconds(1600));
         QCustomPlot* const latency = plot("latencyPlot");
-        QTRY_VERIFY(m_monitor->snapshot().totals.seconds > 1.5);
         const QPointF at(latency->xAxis->coordToPixel(0.6), latency->height() / 3.0);
         QWheelEvent wheel(at, latency->mapToGlobal(at), {}, {0, 120 * 18}, {}, {}, Qt::NoScrollPhase, false);
         QApplication::sendEvent(latency, &wheel);
@@ -155,7 +158,7 @@ private:
             table += QByteArray::number(i) + ',' + QByteArray::number(i) + '\n';
         }
         m_window->open({{m_folder.write("ramp.csv", table)}, {}, maxSpeed, false});
-        return QTest::qWaitFor([this] { return cell(0, SourcesModel::State) == "finished"; });
+        return QTest::qWaitFor([this] { return cell(0, SourcesModel::State) == "finished"; }, waitLimitMs);
     }
 
     /// `timings` is a place in the dialog's first list, which is otherwise left as it is.

@@ -24,10 +24,10 @@ private slots:
         for (const char* name : {"fleetPlot", "streamsPlot", "latencyPlot", "memoryPlot"}) {
             QTRY_VERIFY2(plot(name)->graphCount() >= 2 && plot(name)->graph()->dataCount() > 2, name);
         }
-        QVERIFY(lastValue("fleetPlot") > 5 && lastValue("fleetPlot") < 25);
-        QVERIFY(lastValue("latencyPlot") > 0);
-        QVERIFY(lastValue("memoryPlot") > 0);
-        QVERIFY(label("rate") != "0 updates/s");
+        QTRY_VERIFY(lastValue("fleetPlot") > 5 && lastValue("fleetPlot") < 25);
+        QTRY_VERIFY(lastValue("latencyPlot") > 0);
+        QTRY_VERIFY(lastValue("memoryPlot") > 0);
+        QTRY_VERIFY(label("rate") != "0 updates/s");
     }
 
     void pauseResumeRemove()
@@ -98,7 +98,7 @@ private slots:
         QCOMPARE(lastValue("fleetPlot"), 30.0);
 
         pick(shown<QComboBox>(m_window.get(), "column"), "wind");
-        QTRY_COMPARE(lastValue("fleetPlot"), 2.0);
+        QTRY_VERIFY(lastValue("fleetPlot") == 2 && cell(0, SourcesModel::State) == "finished");
         QCOMPARE(plot("fleetPlot")->yAxis->label(), "wind");
         QCOMPARE(label("drops"), "0 dropped, 1 skipped");
         QVERIFY(shown<QPlainTextEdit>(m_window.get(), "details")
@@ -114,7 +114,7 @@ private slots:
         QTRY_COMPARE(plot("streamsPlot")->graphCount(), 0);
         type(shown<QLineEdit>(m_window.get(), "search"), ">A");
         auto* const list = shown<QTableView>(m_window.get(), "stations");
-        QCOMPARE(list->model()->rowCount(), 1);
+        QTRY_COMPARE(list->model()->rowCount(), 1);
         const QRect row = list->visualRect(list->model()->index(0, 0));
         QTest::mouseClick(list->viewport(), Qt::LeftButton, {}, {row.left() + 10, row.center().y()});
         QTRY_COMPARE(plot("streamsPlot")->graphCount(), 1);

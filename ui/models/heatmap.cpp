@@ -34,11 +34,11 @@ void forEachBucket(const Timeline& timeline, const Heatmap& grid, double longest
 }
 
 /// Calls `merge(cell, row)` for each cell of these columns.
-void mergeInto(Heatmap& heat, int first, int last, const auto& merge)
+void mergeInto(Heatmap& heatmap, int first, int last, const auto& merge)
 {
     for (int column = first; column <= last; ++column) {
-        float* const cells = &heat.cells[static_cast<std::size_t>(column) * heat.rows];
-        for (int row = 0; row < heat.rows; ++row) {
+        float* const cells = &heatmap.cells[static_cast<std::size_t>(column) * heatmap.rows];
+        for (int row = 0; row < heatmap.rows; ++row) {
             merge(cells[row], row);
         }
     }
@@ -60,7 +60,7 @@ Interval scaleOf(const std::vector<float>& cells)
 }
 
 /// The readings between two neighbouring ranks are taken to be spread evenly.
-void spread(const Timeline& ranks, std::size_t bucket, const Heatmap& grid, std::vector<float>& shares)
+void spreadOverRows(const Timeline& ranks, std::size_t bucket, const Heatmap& grid, std::vector<float>& shares)
 {
     std::ranges::fill(shares, 0);
     const auto place = [&](double value) { return (value - grid.values.lower) / grid.values.size() * grid.rows; };
@@ -73,10 +73,10 @@ void spread(const Timeline& ranks, std::size_t bucket, const Heatmap& grid, std:
             shares[row] += static_cast<float>(share * part);
         }
     }
-    constexpr float trace = 1e-3F;
+    constexpr float leastShare = 1e-3F;
     for (const float extreme : {ranks.sample(bucket, 0).low, ranks.sample(bucket, ranks.channels() - 1).high}) {
         if (const double row = place(extreme); row >= 0 && row < grid.rows) {
-            shares[static_cast<std::size_t>(row)] = std::max(shares[static_cast<std::size_t>(row)], trace);
+            shares[static_cast<std::size_t>(row)] = std::max(shares[static_cast<std::size_t>(row)], leastShare);
         }
     }
 }
@@ -95,7 +95,7 @@ Heatmap densityOf(const Timeline& ranks, const std::vector<Interval>& silences, 
     grid.cells.assign(static_cast<std::size_t>(grid.columns) * grid.rows, NAN);
     std::vector<float> shares(grid.rows);
     forEachBucket(ranks, grid, HUGE_VAL, [&](std::size_t bucket, int first, int last) {
-        spread(ranks, bucket, grid, shares);
+        spreadOverRows(ranks, bucket, grid, shares);
         mergeInto(grid, first, last, [&](float& cell, int row) {
             cell = shares[row] > 0 && (std::isnan(cell) || shares[row] > cell) ? shares[row] : cell;
         });
@@ -108,7 +108,7 @@ Heatmap densityOf(const Timeline& ranks, const std::vector<Interval>& silences, 
     return grid;
 }
 
-Heatmap heatOf(const Waterfall& waterfall, Heatmap grid)
+Heatmap heatmapOf(const Waterfall& waterfall, Heatmap grid)
 {
     const Timeline& timeline = waterfall.cells();
     const auto stride = static_cast<double>(waterfall.stride());
@@ -126,28 +126,28 @@ Heatmap heatOf(const Waterfall& waterfall, Heatmap grid)
         return grid;
     }
 
-    const double longest = longestStep(timeline);
-    std::vector<double> usual(grid.rows);
+    const double longest = silenceThreshold(timeline);
+    std::vector<double> rowMeans(grid.rows);
     std::vector<double> counts(grid.rows);
     forEachBucket(timeline, grid, longest, [&](std::size_t bucket, int /*first*/, int /*last*/) {
         for (int row = 0; row < grid.rows; ++row) {
             if (const float value = timeline.sample(bucket, lowest + row * joined).last; !std::isnan(value)) {
-                usual[row] += (value - usual[row]) / ++counts[row];
+                rowMeans[row] += (value - rowMeans[row]) / ++counts[row];
             }
         }
     });
-    const auto keepOdder = [&](float& cell, float value, std::size_t row) {
-        cell = std::isnan(cell) || std::abs(value - usual[row]) > std::abs(cell - usual[row]) ? value : cell;
+    const auto keepFurthest = [&](float& cell, float value, std::size_t row) {
+        cell = std::isnan(cell) || std::abs(value - rowMeans[row]) > std::abs(cell - rowMeans[row]) ? value : cell;
     };
-    std::vector<float> oddest(grid.rows);
+    std::vector<float> furthest(grid.rows);
     forEachBucket(timeline, grid, longest, [&](std::size_t bucket, int first, int last) {
-        std::ranges::fill(oddest, NAN);
+        std::ranges::fill(furthest, NAN);
         for (std::size_t channel = 0; channel < channels; ++channel) {
             const Timeline::Sample& sample = timeline.sample(bucket, lowest + channel);
-            keepOdder(oddest[channel / joined], sample.low, channel / joined);
-            keepOdder(oddest[channel / joined], sample.high, channel / joined);
+            keepFurthest(furthest[channel / joined], sample.low, channel / joined);
+            keepFurthest(furthest[channel / joined], sample.high, channel / joined);
         }
-        mergeInto(grid, first, last, [&](float& cell, int row) { keepOdder(cell, oddest[row], row); });
+        mergeInto(grid, first, last, [&](float& cell, int row) { keepFurthest(cell, furthest[row], row); });
     });
     grid.scale = scaleOf(grid.cells);
     return grid;

@@ -27,6 +27,6 @@ Heatmap densityOf(const Timeline& ranks, const std::vector<Interval>& silences, 
 
 /// Fills a grid whose values are readings' numbers, from 1. Of the readings in a cell it takes the one that is furthest
 /// from what is usual in its row, so that a spike shows. It makes no more rows than there is data for.
-Heatmap heatOf(const Waterfall& waterfall, Heatmap grid);
+Heatmap heatmapOf(const Waterfall& waterfall, Heatmap grid);
 
 } // namespace tidemark

@@ -9,10 +9,10 @@ namespace tidemark {
 namespace {
 
 /// The far side of the widest stretch of longitude without a site, if that is far wider than the one at the date line.
-double westEdgeOf(const StationRows& census)
+double westEdgeOf(const StationRows& rows)
 {
     std::array<bool, 360> taken = {};
-    for (const StationRows::Site& site : census.sites) {
+    for (const StationRows::Site& site : rows.sites) {
         taken[static_cast<std::size_t>(std::clamp(site.location.longitude + 180.0, 0.0, 359.0))] = true;
     }
     std::vector<int> degrees;
@@ -42,13 +42,13 @@ QString degreesText(double degrees, const char* positive, const char* negative)
 
 } // namespace
 
-MapLayout::MapLayout(const StationRows& census) : m_westEdge(westEdgeOf(census))
+MapLayout::MapLayout(const StationRows& rows) : m_westEdge(westEdgeOf(rows))
 {
     std::vector<float> medians;
-    for (const StationRows::Site& site : census.sites) {
+    for (const StationRows::Site& site : rows.sites) {
         widen(m_longitudes, eastOf(site.location));
         widen(m_latitudes, site.location.latitude);
-        if (const float median = census.figures[site.station].median; !std::isnan(median)) {
+        if (const float median = rows.figures[site.station].median; !std::isnan(median)) {
             medians.push_back(median);
         }
     }

@@ -9,7 +9,7 @@ namespace tidemark {
 class MapLayout {
 public:
     MapLayout() = default;
-    explicit MapLayout(const StationRows& census);
+    explicit MapLayout(const StationRows& rows);
 
     /// Past 180 where that keeps a fleet around the date line in one piece.
     double eastOf(const Location& location) const

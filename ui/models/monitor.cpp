@@ -17,7 +17,7 @@ EngineSettings withSnapshots(EngineSettings settings)
     return settings;
 }
 
-SnapshotPointer standIn(const Engine& engine, Engine::Start start)
+SnapshotPointer placeholderSnapshot(const Engine& engine, Engine::Start start)
 {
     auto snapshot = std::make_shared<Snapshot>();
     snapshot->starting = start == Engine::Start::InBackground;
@@ -50,9 +50,10 @@ SnapshotPointer withTracesOf(const Snapshot& paused, const Snapshot& latest)
 
 } // namespace
 
-Monitor::Monitor(EngineSettings settings, std::vector<BatchObserver*> observers, Engine::Start start)
-    : m_engine(withSnapshots(std::move(settings)), std::move(observers), start), m_table(m_stations),
-      m_shown(standIn(m_engine, start))
+Monitor::Monitor(EngineSettings settings, std::vector<BatchObserver*> observers, Engine::Start start,
+                 const Clock& clock)
+    : m_engine(withSnapshots(std::move(settings)), std::move(observers), start, clock), m_table(m_stations, clock),
+      m_shown(placeholderSnapshot(m_engine, start))
 {
     const auto receive = [this](const SnapshotPointer& snapshot) {
         m_received = snapshot;
@@ -105,22 +106,19 @@ const SourceStatus* Monitor::selected() const
     return found == m_shown->sources.end() ? nullptr : &*found;
 }
 
-bool Monitor::isPlaying(const std::string& path) const
-{
-    std::error_code missing;
-    return std::ranges::any_of(m_shown->sources, [&](const SourceStatus& source) {
-        return std::ranges::any_of(source.spec.inputs, [&](const std::string& input) {
-            return std::filesystem::equivalent(pathOf(input), path, missing);
-        });
-    });
-}
-
 bool Monitor::isUsing(const std::string& path) const
 {
-    std::error_code missing;
+    const auto isSameFile = [&path](const std::string& other) {
+        std::error_code missing;
+        return std::filesystem::equivalent(other, path, missing);
+    };
+    const auto readsIt = [&](const SourceStatus& source) {
+        return std::ranges::any_of(source.spec.inputs,
+                                   [&](const std::string& input) { return isSameFile(pathOf(input)); });
+    };
     const std::optional<RecordingStatus>& recording = m_shown->recording;
-    return isPlaying(path) ||
-           (recording && recording->running && std::filesystem::equivalent(recording->path, path, missing));
+    return std::ranges::any_of(m_shown->sources, readsIt) ||
+           (recording && recording->running && isSameFile(recording->path));
 }
 
 void Monitor::startDemo(std::optional<double> speed)

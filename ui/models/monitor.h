@@ -18,7 +18,7 @@ class Monitor : public QObject {
 public:
     /// See Engine.
     explicit Monitor(EngineSettings settings, std::vector<BatchObserver*> observers = {},
-                     Engine::Start start = Engine::Start::AtOnce);
+                     Engine::Start start = Engine::Start::AtOnce, const Clock& clock = systemClock());
 
     Engine& engine() { return m_engine; }
     SourcesModel& sources() { return m_sources; }
@@ -34,9 +34,7 @@ public:
     /// The source that the sources panel and the replay bar act on; null if there is none.
     const SourceStatus* selected() const;
     void select(SourceId id) { m_selected = id; }
-    /// Whether this file is an input of any source.
-    bool isPlaying(const std::string& path) const;
-    /// Or is being recorded to.
+    /// Whether a source reads this file, or the running recording writes it.
     bool isUsing(const std::string& path) const;
 
     /// Plays the simulated ocean until the user adds a source or edits this one.

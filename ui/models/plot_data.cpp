@@ -89,31 +89,31 @@ Interval padded(const Interval& interval, double share)
     return {interval.lower - margin, interval.upper + margin};
 }
 
-double longestStep(const Timeline& timeline)
+double silenceThreshold(const Timeline& timeline)
 {
     const std::vector<Timeline::Bucket>& buckets = timeline.buckets();
-    std::vector<double> steps;
-    steps.reserve(buckets.size());
+    std::vector<double> intervals;
+    intervals.reserve(buckets.size());
     for (std::size_t i = 1; i < buckets.size(); ++i) {
-        steps.push_back(keyOf(buckets[i].last) - keyOf(buckets[i - 1].last));
+        intervals.push_back(keyOf(buckets[i].last) - keyOf(buckets[i - 1].last));
     }
-    if (steps.empty()) {
+    if (intervals.empty()) {
         return 0;
     }
-    const auto median = steps.begin() + (std::ssize(steps) - 1) / 2;
-    std::ranges::nth_element(steps, median);
+    const auto median = intervals.begin() + (std::ssize(intervals) - 1) / 2;
+    std::ranges::nth_element(intervals, median);
     // Updates that come in bursts would otherwise leave a gap after each.
     constexpr std::ptrdiff_t mostSilences = 20;
-    const auto common = std::max(steps.end() - std::min(mostSilences, std::ssize(steps)), median);
+    const auto common = std::max(intervals.end() - std::min(mostSilences, std::ssize(intervals)), median);
     const double usual = *median;
-    std::nth_element(median, common, steps.end());
+    std::nth_element(median, common, intervals.end());
     return std::max(10 * usual, 3 * *common);
 }
 
 std::vector<Interval> silencesOf(const Timeline& timeline)
 {
     const std::vector<Timeline::Bucket>& buckets = timeline.buckets();
-    const double longest = longestStep(timeline);
+    const double longest = silenceThreshold(timeline);
     std::vector<Interval> silences;
     for (std::size_t i = 1; i < buckets.size(); ++i) {
         if (const Interval between{keyOf(buckets[i - 1].last), keyOf(buckets[i].first)}; between.size() > longest) {
@@ -125,7 +125,7 @@ std::vector<Interval> silencesOf(const Timeline& timeline)
 
 Curve curveOf(const Timeline& timeline, std::size_t channel, Follow follow, bool breakAtSilence)
 {
-    return curveWithGaps(timeline, channel, follow, breakAtSilence ? longestStep(timeline) : HUGE_VAL);
+    return curveWithGaps(timeline, channel, follow, breakAtSilence ? silenceThreshold(timeline) : HUGE_VAL);
 }
 
 Curve curveWithGaps(const Timeline& timeline, std::size_t channel, Follow follow, double silenceSeconds)

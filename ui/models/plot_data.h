@@ -44,7 +44,7 @@ enum class Follow { Low, High, Last, Envelope };
 
 /// In seconds: between two buckets, a longer time than this is a silence. That is ten times the usual one, unless such
 /// pauses are common.
-double longestStep(const Timeline& timeline);
+double silenceThreshold(const Timeline& timeline);
 
 std::vector<Interval> silencesOf(const Timeline& timeline);
 

@@ -12,10 +12,12 @@ const SourceStatus* ReplayControl::source() const
     return seekable ? selected : nullptr;
 }
 
-double ReplayControl::place() const
+double ReplayControl::fraction() const
 {
-    const SourceStatus* const now = source();
-    return now != nullptr && now->position ? std::clamp(now->info.span->fractionAt(*now->position), 0.0, 1.0) : 0;
+    const SourceStatus* const current = source();
+    return current != nullptr && current->position
+               ? std::clamp(current->info.span->fractionAt(*current->position), 0.0, 1.0)
+               : 0;
 }
 
 bool ReplayControl::playing() const
@@ -25,43 +27,44 @@ bool ReplayControl::playing() const
 
 void ReplayControl::togglePlaying()
 {
-    if (const SourceStatus* const now = source()) {
-        if (now->ended()) {
-            m_monitor.engine().seek(now->id, now->spec.from.value_or(now->info.span->first));
+    if (const SourceStatus* const current = source()) {
+        if (current->ended()) {
+            m_monitor.engine().seek(current->id, current->spec.from.value_or(current->info.span->first));
         }
-        m_monitor.engine().setPaused(now->id, playing());
+        m_monitor.engine().setPaused(current->id, playing());
     }
 }
 
-void ReplayControl::step()
+void ReplayControl::playOne()
 {
-    if (const SourceStatus* const now = source()) {
-        m_monitor.engine().playOne(now->id);
+    if (const SourceStatus* const current = source()) {
+        m_monitor.engine().playOne(current->id);
     }
 }
 
-void ReplayControl::seek(double place)
+void ReplayControl::seek(double fraction)
 {
-    if (const SourceStatus* const now = source()) {
-        if (now->ended()) { // Looking back at what has ended should not set it running.
-            m_monitor.engine().setPaused(now->id, true);
+    if (const SourceStatus* const current = source()) {
+        if (current->ended()) { // Looking back at what has ended should not set it running.
+            m_monitor.engine().setPaused(current->id, true);
         }
-        m_monitor.engine().seek(now->id, now->info.span->at(std::clamp(place, 0.0, 1.0)));
+        m_monitor.engine().seek(current->id, current->info.span->at(std::clamp(fraction, 0.0, 1.0)));
     }
 }
 
 void ReplayControl::setSpeed(std::optional<double> speed)
 {
-    if (const SourceStatus* const now = source()) {
-        m_monitor.engine().setSpeed(now->id, speed);
+    if (const SourceStatus* const current = source()) {
+        m_monitor.engine().setSpeed(current->id, speed);
     }
 }
 
 void ReplayControl::changeSpeed(bool faster)
 {
     constexpr double slowest = 0.01;
-    if (const SourceStatus* const now = source(); now != nullptr && now->speed != maxSpeed) {
-        const double speed = faster ? now->speed * 2 : std::max(now->speed / 2, std::min(slowest, now->speed));
+    if (const SourceStatus* const current = source(); current != nullptr && current->speed != maxSpeed) {
+        const double speed =
+            faster ? current->speed * 2 : std::max(current->speed / 2, std::min(slowest, current->speed));
         setSpeed(QString::number(speed, 'g', 3).toDouble()); // The speed box has room for a few digits.
     } else if (!faster) {
         setSpeed(std::nullopt);
@@ -70,21 +73,21 @@ void ReplayControl::changeSpeed(bool faster)
 
 void ReplayControl::loop(double from, double to)
 {
-    if (const SourceStatus* const now = source()) {
+    if (const SourceStatus* const current = source()) {
         m_loopFrom = std::clamp(std::min(from, to), 0.0, 1.0);
         m_loopTo = std::clamp(std::max(from, to), 0.0, 1.0);
-        const TimeSpan stretch{now->info.span->at(m_loopFrom), now->info.span->at(m_loopTo)};
-        m_monitor.engine().setLoop(now->id, stretch);
-        m_monitor.engine().seek(now->id, stretch.first);
+        const TimeSpan stretch{current->info.span->at(m_loopFrom), current->info.span->at(m_loopTo)};
+        m_monitor.engine().setLoop(current->id, stretch);
+        m_monitor.engine().seek(current->id, stretch.first);
     }
 }
 
 void ReplayControl::toggleLoop()
 {
-    if (const SourceStatus* const now = source(); now != nullptr && now->loop) {
-        m_monitor.engine().setLoop(now->id, std::nullopt);
-        if (now->ended() && now->position) { // It stopped at the end of a loop without updates.
-            m_monitor.engine().seek(now->id, *now->position);
+    if (const SourceStatus* const current = source(); current != nullptr && current->loop) {
+        m_monitor.engine().setLoop(current->id, std::nullopt);
+        if (current->ended() && current->position) { // It stopped at the end of a loop without updates.
+            m_monitor.engine().seek(current->id, *current->position);
         }
     } else {
         loop(m_loopFrom, m_loopTo);
@@ -93,7 +96,7 @@ void ReplayControl::toggleLoop()
 
 void ReplayControl::markLoop(bool start)
 {
-    const double here = place();
+    const double here = fraction();
     if (start) {
         loop(here, m_loopTo > here ? m_loopTo : 1);
     } else {

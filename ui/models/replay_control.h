@@ -12,13 +12,13 @@ public:
 
     /// Null unless it can seek.
     const SourceStatus* source() const;
-    double place() const;
+    double fraction() const;
     bool playing() const;
 
     /// At the end, playing starts over.
     void togglePlaying();
-    void step();
-    void seek(double place);
+    void playOne();
+    void seek(double fraction);
     void setSpeed(std::optional<double> speed);
     /// Doubles or halves it.
     void changeSpeed(bool faster);

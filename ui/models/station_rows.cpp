@@ -28,12 +28,12 @@ float figureIn(StationColumn column, const StationRows::Figures& figures)
 template <class Key>
 using Keyed = std::vector<std::pair<Key, StationId>>;
 
-void sortByName(const StationRows& census, std::vector<StationId>& ids, bool descending)
+void sortByName(const StationRows& rows, std::vector<StationId>& ids, bool descending)
 {
     Keyed<std::string> keyed;
     keyed.reserve(ids.size());
     for (const StationId id : ids) {
-        keyed.emplace_back((*census.names)[id].toCaseFolded().toStdString(), id);
+        keyed.emplace_back((*rows.names)[id].toCaseFolded().toStdString(), id);
     }
     std::ranges::stable_sort(keyed, [descending](const auto& a, const auto& b) {
         const int order = strverscmp(a.first.c_str(), b.first.c_str());
@@ -42,12 +42,12 @@ void sortByName(const StationRows& census, std::vector<StationId>& ids, bool des
     std::ranges::transform(keyed, ids.begin(), &Keyed<std::string>::value_type::second);
 }
 
-void sortByFigure(const StationRows& census, std::vector<StationId>& ids, const StationQuery& query)
+void sortByFigure(const StationRows& rows, std::vector<StationId>& ids, const StationQuery& query)
 {
     Keyed<float> keyed;
     keyed.reserve(ids.size());
     for (const StationId id : ids) {
-        const float figure = figureIn(*query.sortBy, census.figures[id]);
+        const float figure = figureIn(*query.sortBy, rows.figures[id]);
         keyed.emplace_back(std::isnan(figure) ? HUGE_VALF : (query.descending ? -figure : figure), id);
     }
     std::ranges::sort(keyed);
@@ -77,23 +77,23 @@ void rankMedians(std::vector<StationRows::Figures>& figures)
 
 } // namespace
 
-std::vector<StationId> select(const StationRows& census, const StationQuery& query)
+std::vector<StationId> matchingStations(const StationRows& rows, const StationQuery& query)
 {
     std::vector<StationId> ids;
-    for (StationId id = 0; id < census.figures.size(); ++id) {
-        if (query.search.isEmpty() || (*census.names)[id].contains(query.search, Qt::CaseInsensitive)) {
+    for (StationId id = 0; id < rows.figures.size(); ++id) {
+        if (query.search.isEmpty() || (*rows.names)[id].contains(query.search, Qt::CaseInsensitive)) {
             ids.push_back(id);
         }
     }
     if (query.sortBy == StationColumn::Name) {
-        sortByName(census, ids, query.descending);
+        sortByName(rows, ids, query.descending);
     } else if (query.sortBy) {
-        sortByFigure(census, ids, query);
+        sortByFigure(rows, ids, query);
     }
     return ids;
 }
 
-StationLedger::News::News(const Snapshot& snapshot)
+StationLedger::Changes::Changes(const Snapshot& snapshot)
     : kept(snapshot.stationsKept), names(snapshot.newStations), firstRow(snapshot.firstRow), rows(snapshot.rows),
       clock(snapshot.totals.clock.value_or(Time()))
 {
@@ -104,30 +104,30 @@ StationLedger::News::News(const Snapshot& snapshot)
     }
 }
 
-void StationLedger::add(const News& news)
+void StationLedger::add(const Changes& changes)
 {
-    if (news.kept < m_names.size()) {
-        m_names.resize(news.kept);
-        m_entries.resize(news.kept);
+    if (changes.kept < m_names.size()) {
+        m_names.resize(changes.kept);
+        m_entries.resize(changes.kept);
         m_sharedNames = nullptr;
     }
-    for (const std::string& name : news.names) {
+    for (const std::string& name : changes.names) {
         m_names.push_back(QString::fromStdString(name));
         m_sharedNames = nullptr;
     }
     m_entries.resize(m_names.size());
-    for (std::size_t i = 0; i < news.rows.size(); ++i) {
-        const StationRow& row = news.rows[i];
-        Entry& entry = m_entries.at(news.firstRow + i);
-        entry.figures.ageSeconds = static_cast<float>(toSeconds(elapsed(row.lastTime, news.clock)));
+    for (std::size_t i = 0; i < changes.rows.size(); ++i) {
+        const StationRow& row = changes.rows[i];
+        Entry& entry = m_entries.at(changes.firstRow + i);
+        entry.figures.ageSeconds = static_cast<float>(toSeconds(elapsed(row.lastTime, changes.clock)));
         entry.figures.readings = row.readings;
         entry.figures.median = row.median;
         entry.figures.flags = row.flags;
         measureRate(entry, row);
         entry.location.reset();
-        for (const std::shared_ptr<const StationLocations>& locations : news.locations) {
+        for (const std::shared_ptr<const StationLocations>& locations : changes.locations) {
             if (!entry.location) {
-                entry.location = locations->at(m_names[news.firstRow + i].toStdString(), row.lastTime);
+                entry.location = locations->at(m_names[changes.firstRow + i].toStdString(), row.lastTime);
             }
         }
     }
@@ -137,37 +137,37 @@ void StationLedger::add(const News& news)
 void StationLedger::measureRate(Entry& entry, const StationRow& row)
 {
     constexpr std::uint64_t fewestGaps = 8;
-    if (entry.markedGaps == 0 || row.gaps < entry.markedGaps || row.lastTime < entry.markedTime) {
-        entry.markedGaps = 0;
-        entry.markedTime = row.firstTime;
+    if (entry.rateStartGaps == 0 || row.gaps < entry.rateStartGaps || row.lastTime < entry.rateStartTime) {
+        entry.rateStartGaps = 0;
+        entry.rateStartTime = row.firstTime;
     }
-    const std::uint64_t gaps = row.gaps - entry.markedGaps;
-    const double seconds = toSeconds(elapsed(entry.markedTime, row.lastTime));
-    if (entry.markedGaps == 0 || gaps >= fewestGaps) {
+    const std::uint64_t gaps = row.gaps - entry.rateStartGaps;
+    const double seconds = toSeconds(elapsed(entry.rateStartTime, row.lastTime));
+    if (entry.rateStartGaps == 0 || gaps >= fewestGaps) {
         entry.figures.updatesPerSecond = seconds > 0 ? static_cast<float>(static_cast<double>(gaps) / seconds) : NAN;
     }
     if (gaps >= fewestGaps) {
-        entry.markedGaps = row.gaps;
-        entry.markedTime = row.lastTime;
+        entry.rateStartGaps = row.gaps;
+        entry.rateStartTime = row.lastTime;
     }
 }
 
-std::shared_ptr<const StationRows> StationLedger::census(Duration lull)
+std::shared_ptr<const StationRows> StationLedger::currentRows(Duration idleTime)
 {
     if (!m_sharedNames) {
         m_sharedNames = std::make_shared<std::vector<QString>>(m_names);
     }
-    auto census = std::make_shared<StationRows>();
-    census->names = m_sharedNames;
-    census->figures.reserve(m_entries.size());
+    auto rows = std::make_shared<StationRows>();
+    rows->names = m_sharedNames;
+    rows->figures.reserve(m_entries.size());
     for (StationId id = 0; id < m_entries.size(); ++id) {
-        census->figures.emplace_back(m_entries[id].figures).ageSeconds += static_cast<float>(toSeconds(lull));
+        rows->figures.emplace_back(m_entries[id].figures).ageSeconds += static_cast<float>(toSeconds(idleTime));
         if (m_entries[id].location) {
-            census->sites.push_back({id, *m_entries[id].location});
+            rows->sites.push_back({id, *m_entries[id].location});
         }
     }
-    rankMedians(census->figures);
-    return census;
+    rankMedians(rows->figures);
+    return rows;
 }
 
 } // namespace tidemark

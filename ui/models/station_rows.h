@@ -51,14 +51,14 @@ struct StationQuery {
 
 /// The stations that match. Those without a figure come last in either direction, and numbers in names count as
 /// numbers.
-std::vector<StationId> select(const StationRows& census, const StationQuery& query);
+std::vector<StationId> matchingStations(const StationRows& rows, const StationQuery& query);
 
 /// Puts together what successive snapshots tell of the stations.
 class StationLedger {
 public:
     /// What it needs of a snapshot.
-    struct News {
-        explicit News(const Snapshot& snapshot);
+    struct Changes {
+        explicit Changes(const Snapshot& snapshot);
 
         std::size_t kept;
         std::vector<std::string> names;
@@ -68,17 +68,17 @@ public:
         std::vector<std::shared_ptr<const StationLocations>> locations;
     };
 
-    void add(const News& news);
+    void add(const Changes& changes);
     /// `lull` is added to every age: the real time for which live sources have left the clock standing.
-    std::shared_ptr<const StationRows> census(Duration lull);
+    std::shared_ptr<const StationRows> currentRows(Duration idleTime);
 
 private:
     struct Entry {
         StationRows::Figures figures;
         std::optional<Location> location;
         /// Where the next rate is counted from.
-        Time markedTime;
-        std::uint64_t markedGaps = 0;
+        Time rateStartTime;
+        std::uint64_t rateStartGaps = 0;
     };
 
     static void measureRate(Entry& entry, const StationRow& row);

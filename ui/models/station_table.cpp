@@ -12,6 +12,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
+/// Limits how often the rows are ranked and sorted again. A new search or sort order does not wait for it.
+constexpr TimeBudget::Limits refreshLimits{.share = 0.09, .shortestPeriod = 150ms};
+
 struct Heading {
     const char* title;
     const char* meaning;
@@ -30,6 +33,32 @@ constexpr std::array<Heading, stationColumns> headings = {{
 QString shortNumber(double number)
 {
     return QString::number(number, number < 9.95 ? 'g' : 'f', number < 9.95 ? 2 : 0);
+}
+
+/// "200 ms", "5 min", "3.1 d".
+QString ageText(double seconds)
+{
+    if (std::isnan(seconds)) {
+        return {};
+    }
+    for (const auto& [size, from, unit] :
+         {std::tuple(86'400.0, 2.0, " d"), {3600.0, 1.5, " h"}, {60.0, 1.5, " min"}, {1.0, 1.0, " s"}}) {
+        if (seconds >= size * from) {
+            return shortNumber(seconds / size) + unit;
+        }
+    }
+    return seconds < 0.0005 ? "0 s" : QString::number(seconds * 1000, 'f', 0) + " ms";
+}
+
+/// "330/s", "6/h".
+QString rateText(double perSecond)
+{
+    for (const auto& [size, unit] : {std::pair(1.0, "/s"), {60.0, "/min"}, {3600.0, "/h"}}) {
+        if (perSecond * size >= 0.95) {
+            return shortNumber(perSecond * size) + unit;
+        }
+    }
+    return std::isnan(perSecond) ? QString() : shortNumber(perSecond * 86'400) + "/d";
 }
 
 QString cellText(const StationRows::Figures& figures, StationColumn column)
@@ -52,35 +81,13 @@ QString cellText(const StationRows::Figures& figures, StationColumn column)
 
 } // namespace
 
-QString ageText(double seconds)
+StationTable::StationTable(StationsModel& stations, const Clock& clock)
+    : m_stations(stations), m_clock(clock), m_budget(refreshLimits)
 {
-    if (std::isnan(seconds)) {
-        return {};
-    }
-    for (const auto& [size, from, unit] :
-         {std::tuple(86'400.0, 2.0, " d"), {3600.0, 1.5, " h"}, {60.0, 1.5, " min"}, {1.0, 1.0, " s"}}) {
-        if (seconds >= size * from) {
-            return shortNumber(seconds / size) + unit;
-        }
-    }
-    return seconds < 0.0005 ? "0 s" : QString::number(seconds * 1000, 'f', 0) + " ms";
-}
-
-QString rateText(double perSecond)
-{
-    for (const auto& [size, unit] : {std::pair(1.0, "/s"), {60.0, "/min"}, {3600.0, "/h"}}) {
-        if (perSecond * size >= 0.95) {
-            return shortNumber(perSecond * size) + unit;
-        }
-    }
-    return std::isnan(perSecond) ? QString() : shortNumber(perSecond * 86'400) + "/d";
-}
-
-StationTable::StationTable(StationsModel& stations) : m_stations(stations)
-{
-    m_rest.setSingleShot(true);
-    connect(&m_rest, &QTimer::timeout, this, &StationTable::refresh);
-    connect(&stations, &StationsModel::chosenChanged, this, &StationTable::announceAll);
+    m_retry.setSingleShot(true);
+    m_retry.setInterval(50ms);
+    connect(&m_retry, &QTimer::timeout, this, &StationTable::refresh);
+    connect(&stations, &StationsModel::chosenChanged, this, &StationTable::emitAllChanged);
 }
 
 StationTable::~StationTable()
@@ -90,23 +97,23 @@ StationTable::~StationTable()
 
 void StationTable::update(const Snapshot& snapshot)
 {
-    const Instant now = WallClock::now();
+    const Instant now = m_clock.now();
     const bool listening = std::ranges::any_of(
         snapshot.sources, [](const SourceStatus& source) { return source.live && !source.ended() && !source.paused; });
     if (std::exchange(m_updates, snapshot.totals.updates) != snapshot.totals.updates || !listening) {
         m_lastUpdate = now;
     }
-    const Duration lull = std::chrono::floor<std::chrono::seconds>(now - m_lastUpdate);
-    m_outdated = std::exchange(m_lull, lull) != lull || m_outdated;
+    const Duration idleTime = std::chrono::floor<std::chrono::seconds>(now - m_lastUpdate);
+    m_outdated = std::exchange(m_idleTime, idleTime) != idleTime || m_outdated;
 
     const std::size_t size = snapshot.stationsKept + snapshot.newStations.size();
     const bool namesChanged = std::exchange(m_fleetSize, size) != size || !snapshot.newStations.empty();
     if (namesChanged || !snapshot.rows.empty()) {
-        m_news.emplace_back(snapshot);
+        m_changes.emplace_back(snapshot);
         m_outdated = true;
     }
-    if (namesChanged && m_census->figures.size() < StationsModel::mostChosen) {
-        m_rest.stop(); // The first stations show at once.
+    if (namesChanged && m_rows->figures.size() < StationsModel::mostChosen) {
+        m_budget = TimeBudget(refreshLimits); // The first stations show at once.
     }
     refresh();
 }
@@ -132,26 +139,31 @@ void StationTable::sort(int column, Qt::SortOrder order)
 
 void StationTable::refresh()
 {
-    const bool recount = m_outdated && !m_paused;
-    if (m_working || (m_query == m_queryShown && (m_rest.isActive() || (!recount && m_news.empty())))) {
+    const bool rebuild = m_outdated && !m_paused;
+    if (m_working || (m_query == m_queryShown && !rebuild && m_changes.empty())) {
         return;
     }
-    m_outdated = m_outdated && !recount;
+    if (m_query == m_queryShown && !m_budget.isDue(m_clock.now())) {
+        m_retry.start();
+        return;
+    }
+    m_outdated = m_outdated && !rebuild;
     m_working = true;
     constexpr std::size_t mostAtOnce = 5000;
-    const bool atOnce = std::max(m_fleetSize, m_census->figures.size()) <= mostAtOnce;
-    auto work = [this, news = std::exchange(m_news, {}), census = m_census, query = m_query, lull = m_lull, recount,
-                 atOnce]() mutable {
-        const Instant start = WallClock::now();
-        for (const StationLedger::News& each : news) {
+    const bool atOnce = std::max(m_fleetSize, m_rows->figures.size()) <= mostAtOnce;
+    auto work = [this, changes = std::exchange(m_changes, {}), rows = m_rows, query = m_query, idleTime = m_idleTime,
+                 rebuild, atOnce]() mutable {
+        const Instant start = m_clock.now();
+        for (const StationLedger::Changes& each : changes) {
             m_ledger.add(each);
         }
-        census = recount ? m_ledger.census(lull) : census;
-        std::vector<StationId> order = select(*census, query);
+        rows = rebuild ? m_ledger.currentRows(idleTime) : rows;
+        std::vector<StationId> order = matchingStations(*rows, query);
         QMetaObject::invokeMethod(
             this,
-            [this, census, order = std::move(order), took = WallClock::now() - start]() mutable {
-                show(census, std::move(order), took);
+            [this, rows, order = std::move(order), start, end = m_clock.now()]() mutable {
+                m_budget.spent(start, end);
+                show(rows, std::move(order));
             },
             atOnce ? Qt::DirectConnection : Qt::QueuedConnection);
     };
@@ -159,7 +171,7 @@ void StationTable::refresh()
     atOnce ? work() : m_worker.start(std::move(work));
 }
 
-void StationTable::show(const std::shared_ptr<const StationRows>& census, std::vector<StationId> order, Duration took)
+void StationTable::show(const std::shared_ptr<const StationRows>& rows, std::vector<StationId> order)
 {
     const int before = rowCount();
     const auto after = static_cast<int>(order.size());
@@ -169,22 +181,21 @@ void StationTable::show(const std::shared_ptr<const StationRows>& census, std::v
         endRemoveRows();
     }
     std::copy_n(order.begin(), m_order.size(), m_order.begin());
-    const bool isNew = std::exchange(m_census, census) != census;
-    announceAll();
+    const bool isNew = std::exchange(m_rows, rows) != rows;
+    emitAllChanged();
     if (after > before) {
         beginInsertRows({}, before, after - 1);
         m_order = std::move(order);
         endInsertRows();
     }
     if (isNew) {
-        emit censusChanged();
+        emit rowsChanged();
     }
     m_working = false;
-    m_rest.start(std::max(150ms, std::chrono::duration_cast<std::chrono::milliseconds>(took * 10)));
     refresh();
 }
 
-void StationTable::announceAll()
+void StationTable::emitAllChanged()
 {
     if (!m_order.empty()) {
         emit dataChanged(index(0, 0), index(rowCount() - 1, stationColumns - 1));
@@ -193,7 +204,7 @@ void StationTable::announceAll()
 
 int StationTable::rowOf(const QString& name) const
 {
-    const auto found = std::ranges::find_if(m_order, [&](StationId id) { return (*m_census->names)[id] == name; });
+    const auto found = std::ranges::find_if(m_order, [&](StationId id) { return (*m_rows->names)[id] == name; });
     return found == m_order.end() ? -1 : static_cast<int>(found - m_order.begin());
 }
 
@@ -201,8 +212,8 @@ QByteArray StationTable::csv() const
 {
     CsvTable table({"station", "age_s", "updates_per_s", "readings", "median", "percentile", "flags"});
     for (const StationId id : m_order) {
-        const StationRows::Figures& figures = m_census->figures[id];
-        table.text((*m_census->names)[id]).number(figures.ageSeconds).number(figures.updatesPerSecond);
+        const StationRows::Figures& figures = m_rows->figures[id];
+        table.text((*m_rows->names)[id]).number(figures.ageSeconds).number(figures.updatesPerSecond);
         table.number(figures.readings).number(figures.median).number(figures.percentile).text(flagsText(figures.flags));
     }
     return table.bytes();
@@ -238,7 +249,7 @@ QVariant StationTable::data(const QModelIndex& index, int role) const
     const bool isText = column == StationColumn::Name || column == StationColumn::Flags;
     const auto text = [&] {
         return column == StationColumn::Name ? nameAt(index.row())
-                                             : cellText(m_census->figures[m_order[index.row()]], column);
+                                             : cellText(m_rows->figures[m_order[index.row()]], column);
     };
     const auto place = [&] { return m_stations.placeOf(nameAt(index.row()).toStdString()); };
     switch (role) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/core/time_budget.h"
 #include "ui/models/station_rows.h"
 #include "ui/models/stations_model.h"
 
@@ -18,7 +19,7 @@ public:
     /// The station's place among the chosen ones, if it is one.
     static constexpr int placeRole = Qt::UserRole;
 
-    explicit StationTable(StationsModel& stations);
+    explicit StationTable(StationsModel& stations, const Clock& clock = systemClock());
     ~StationTable() override;
 
     void update(const Snapshot& snapshot);
@@ -28,8 +29,8 @@ public:
     /// Column -1 is the order of first appearance.
     void sort(int column, Qt::SortOrder order) override;
 
-    const std::shared_ptr<const StationRows>& census() const { return m_census; }
-    const QString& nameAt(int row) const { return (*m_census->names)[m_order.at(row)]; }
+    const std::shared_ptr<const StationRows>& rows() const { return m_rows; }
+    const QString& nameAt(int row) const { return (*m_rows->names)[m_order.at(row)]; }
     /// -1 if it is not listed.
     int rowOf(const QString& name) const;
     /// The rows as they are listed.
@@ -43,15 +44,16 @@ public:
     Qt::ItemFlags flags(const QModelIndex& index) const override;
 
 signals:
-    void censusChanged();
+    void rowsChanged();
 
 private:
     void refresh();
-    void show(const std::shared_ptr<const StationRows>& census, std::vector<StationId> order, Duration took);
-    void announceAll();
+    void show(const std::shared_ptr<const StationRows>& rows, std::vector<StationId> order);
+    void emitAllChanged();
 
     StationsModel& m_stations;
-    std::shared_ptr<const StationRows> m_census = std::make_shared<StationRows>();
+    const Clock& m_clock;
+    std::shared_ptr<const StationRows> m_rows = std::make_shared<StationRows>();
     std::vector<StationId> m_order;
     StationQuery m_query;
     StationQuery m_queryShown;
@@ -60,19 +62,16 @@ private:
     /// While `m_working`, the ledger is the worker's.
     StationLedger m_ledger;
     bool m_working = false;
-    std::vector<StationLedger::News> m_news;
+    std::vector<StationLedger::Changes> m_changes;
     bool m_outdated = false;
     std::size_t m_fleetSize = 0;
     std::uint64_t m_updates = 0;
     Instant m_lastUpdate;
-    Duration m_lull{};
-    QTimer m_rest;
+    Duration m_idleTime{};
+    TimeBudget m_budget;
+    /// Repeats a refresh that the budget has put off, in case no further snapshot comes.
+    QTimer m_retry;
     QThreadPool m_worker;
 };
-
-/// "0.2 s", "5 min", "3.1 d".
-QString ageText(double seconds);
-/// "330/s", "6/h".
-QString rateText(double perSecond);
 
 } // namespace tidemark

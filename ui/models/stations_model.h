@@ -1,6 +1,6 @@
 #pragma once
 
-#include <QAbstractListModel>
+#include <QObject>
 
 #include <optional>
 #include <string>
@@ -9,7 +9,7 @@
 namespace tidemark {
 
 /// All stations in order of first appearance, with a tick on those whose streams are plotted.
-class StationsModel : public QAbstractListModel {
+class StationsModel : public QObject {
     Q_OBJECT
 
 public:
@@ -17,12 +17,10 @@ public:
 
     static constexpr std::size_t mostChosen = 8;
     /// So many of the first stations are ticked while none that the user chose is there.
-    static constexpr std::size_t chosenAtFirst = 4;
+    static constexpr std::size_t chosenByDefault = 4;
 
     /// Keeps the first `kept` names and adds `added`.
     void update(std::size_t kept, const Names& added);
-
-    const Names& names() const { return m_names; }
 
     /// Oldest choice first. One more than mostChosen unticks the oldest.
     const Names& chosen() const { return m_chosen; }
@@ -33,16 +31,11 @@ public:
     /// The same for stations that may not be there yet. Until one of them is, the first few are ticked.
     void expect(const Names& names);
     /// What the user has chosen, if anything.
-    const std::optional<Names>& wished() const { return m_wish; }
+    const std::optional<Names>& wished() const { return m_userChoice; }
     /// A place decides a colour. A station keeps its own for as long as it is chosen, and a new one takes the first
     /// free.
     const std::vector<std::size_t>& places() const { return m_places; }
     std::optional<std::size_t> placeOf(const std::string& name) const;
-
-    int rowCount(const QModelIndex& parent = {}) const override;
-    QVariant data(const QModelIndex& index, int role) const override;
-    bool setData(const QModelIndex& index, const QVariant& value, int role) override;
-    Qt::ItemFlags flags(const QModelIndex& index) const override;
 
 signals:
     void chosenChanged();
@@ -55,8 +48,8 @@ private:
     Names m_chosen;
     std::vector<std::size_t> m_places;
     /// What the user chose last.
-    std::optional<Names> m_wish;
-    bool m_wishIsKnown = false;
+    std::optional<Names> m_userChoice;
+    bool m_userChoiceApplies = false;
 };
 
 } // namespace tidemark

@@ -6,9 +6,9 @@
 
 namespace tidemark {
 
-Interval Extent::within(const Interval& usual) const
+Interval Extent::within(const Interval& automatic) const
 {
-    return held.value_or(width ? Interval{usual.upper - *width, usual.upper} : usual);
+    return held.value_or(width ? Interval{automatic.upper - *width, automatic.upper} : automatic);
 }
 
 void ViewState::setExtent(TimeAxis axis, const Extent& extent)

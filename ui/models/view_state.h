@@ -18,7 +18,7 @@ struct Extent {
     /// The latest stretch of this width.
     std::optional<double> width = std::nullopt;
 
-    Interval within(const Interval& usual) const;
+    Interval within(const Interval& automatic) const;
     bool operator==(const Extent&) const = default;
 };
 

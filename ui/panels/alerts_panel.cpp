@@ -67,7 +67,7 @@ QWidget* createAlertsPanel(Monitor& monitor)
     list->setModel(&monitor.alerts());
     list->setItemDelegate(new AlertDelegate(monitor, list));
     QObject::connect(&monitor.stations(), &StationsModel::chosenChanged, list, [list] { list->viewport()->update(); });
-    QObject::connect(&monitor, &Monitor::frame, list, [list] { list->reconsider(); });
+    QObject::connect(&monitor, &Monitor::frame, list, [list] { list->refreshAdvice(); });
     list->setUniformItemSizes(true);
     list->setAlternatingRowColors(true);
     list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);

@@ -1,6 +1,7 @@
 #include "ui/panels/plot_menu.h"
 
 #include "ui/dialogs/file_dialogs.h"
+#include "ui/plots/parts/file_formats.h"
 
 #include <QAction>
 #include <QApplication>
@@ -9,15 +10,19 @@
 namespace tidemark {
 namespace {
 
+struct PictureFormat {
+    const char* extension;
+    QByteArray (*render)(const Pictures&);
+};
+
+constexpr std::array<PictureFormat, 3> pictureFormats = {
+    {{"png", [](const Pictures& pictures) { return asPng(pictures); }}, {"svg", asSvg}, {"pdf", asPdf}}};
+
 void exportPicture(LivePlot& plot, const QString& name)
 {
-    const QStringList formats = {"png", "svg", "pdf"};
-    askWhereToSaveAs(plot.window(), QObject::tr("Export picture"), name, formats,
-                     [&plot, formats](const QString& path) {
-                         const std::size_t format = formatNumber(path, formats);
-                         const Pictures picture = plot.picture();
-                         saveFile(path, format == 0 ? asPng(picture) : (format == 1 ? asSvg(picture) : asPdf(picture)));
-                     });
+    askWhereToSaveAs(
+        plot.window(), QObject::tr("Export picture"), name, extensionsOf(pictureFormats),
+        [&plot](const QString& path) { saveFile(path, formatForPath(path, pictureFormats).render(plot.picture())); });
 }
 
 } // namespace

@@ -33,7 +33,7 @@ ReplayBar::ReplayBar(Monitor& monitor, QMenu& menu)
     };
     addButton(m_start);
     addButton(m_play);
-    addButton(m_step);
+    addButton(m_playOne);
     row->addWidget(m_timeline, 1);
     m_position->setObjectName("position");
     m_position->setMinimumWidth(fontMetrics().horizontalAdvance("2026-00-00T00:00:00.000Z"));
@@ -41,7 +41,7 @@ ReplayBar::ReplayBar(Monitor& monitor, QMenu& menu)
     row->addWidget(m_speed);
     addButton(m_loop);
 
-    connect(m_timeline, &ReplayTimeline::scrubbed, this, [this](double place) { m_control.seek(place); });
+    connect(m_timeline, &ReplayTimeline::scrubbed, this, [this](double fraction) { m_control.seek(fraction); });
     connect(m_timeline, &ReplayTimeline::selected, this, [this](double from, double to) { m_control.loop(from, to); });
     m_speed->setInsertPolicy(QComboBox::NoInsert);
     m_speed->setAccessibleName(tr("Speed"));
@@ -63,10 +63,10 @@ void ReplayBar::createActions(QMenu& menu)
     };
     constexpr double hop = 0.02;
     m_play = add("play", tr("&Play or pause"), Qt::Key_Space, [this] { m_control.togglePlaying(); });
-    m_step = add("step", tr("&Step one update"), Qt::Key_Period, [this] { m_control.step(); });
+    m_playOne = add("step", tr("&Step one update"), Qt::Key_Period, [this] { m_control.playOne(); });
     m_start = add("toStart", tr("To the s&tart"), Qt::Key_Home, [this] { m_control.seek(0); });
-    add("back", tr("&Back"), Qt::Key_Left, [this] { m_control.seek(m_control.place() - hop); });
-    add("forward", tr("&Forward"), Qt::Key_Right, [this] { m_control.seek(m_control.place() + hop); });
+    add("back", tr("&Back"), Qt::Key_Left, [this] { m_control.seek(m_control.fraction() - hop); });
+    add("forward", tr("&Forward"), Qt::Key_Right, [this] { m_control.seek(m_control.fraction() + hop); });
     menu.addSeparator();
     add("slower", tr("Slo&wer"), Qt::Key_BracketLeft, [this] { m_control.changeSpeed(false); });
     add("faster", tr("F&aster"), Qt::Key_BracketRight, [this] { m_control.changeSpeed(true); });
@@ -76,7 +76,7 @@ void ReplayBar::createActions(QMenu& menu)
     add("loopTo", tr("Loop to &here"), Qt::Key_O, [this] { m_control.markLoop(false); });
     m_loop->setCheckable(true);
     m_start->setIcon(inTextColour(style()->standardIcon(QStyle::SP_MediaSkipBackward)));
-    m_step->setIconText("+1");
+    m_playOne->setIconText("+1");
 }
 
 void ReplayBar::applyTypedSpeed()
@@ -99,7 +99,7 @@ void ReplayBar::refresh()
     if (source == nullptr) {
         return;
     }
-    m_timeline->display(*source, m_control.place());
+    m_timeline->display(*source, m_control.fraction());
     const Time position =
         std::chrono::floor<std::chrono::milliseconds>(source->position.value_or(source->info.span->first));
     m_position->setText(m_view.localTime() ? timeText(position, true) : QString::fromStdString(formatTime(position)));

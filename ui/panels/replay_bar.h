@@ -33,7 +33,7 @@ private:
     QList<QAction*> m_actions;
     QAction* m_start = nullptr;
     QAction* m_play = nullptr;
-    QAction* m_step = nullptr;
+    QAction* m_playOne = nullptr;
     QAction* m_loop = nullptr;
     std::optional<double> m_speedShown;
 };

@@ -123,29 +123,12 @@ private:
     const StationTable& m_table;
 };
 
-StationTable& tableOfNames(StationsModel& stations, QObject& owner)
-{
-    auto* const table = new StationTable(stations);
-    table->setParent(&owner);
-    const auto list = [table, &stations] {
-        Snapshot names;
-        names.newStations = stations.names();
-        table->update(names);
-    };
-    QObject::connect(&stations, &StationsModel::rowsInserted, table, list);
-    QObject::connect(&stations, &StationsModel::rowsRemoved, table, list);
-    list();
-    return *table;
-}
-
 } // namespace
 
-StationsPanel::StationsPanel(StationsModel& stations, StationTable* table)
-    : m_stations(stations), m_table(table != nullptr ? *table : tableOfNames(stations, *this)), m_search(new QLineEdit),
-      m_list(new StationList(stations, m_table, [this] {
-          return m_table.census()->figures.empty()
-                     ? tr("Stations appear here with their first updates.")
-                     : tr("No station's name has that in it. Clear the search to see all.");
+StationsPanel::StationsPanel(StationsModel& stations, StationTable& table)
+    : m_stations(stations), m_table(table), m_search(new QLineEdit), m_list(new StationList(stations, m_table, [this] {
+          return m_table.rows()->figures.empty() ? tr("Stations appear here with their first updates.")
+                                                 : tr("No station's name has that in it. Clear the search to see all.");
       }))
 {
     m_search->setObjectName("search");

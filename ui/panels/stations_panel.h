@@ -14,8 +14,7 @@ class StationsPanel : public QWidget {
     Q_OBJECT
 
 public:
-    /// Without a table that is kept up to date, it lists the names alone.
-    explicit StationsPanel(StationsModel& stations, StationTable* table = nullptr);
+    StationsPanel(StationsModel& stations, StationTable& table);
 
     void startSearch();
 

@@ -16,7 +16,7 @@ public:
     explicit WithAdvice(std::function<QString()> advice) : m_advice(std::move(advice)) {}
 
     /// Call it when the advice may have changed.
-    void reconsider()
+    void refreshAdvice()
     {
         const QString text = this->model()->rowCount() == 0 ? m_advice() : QString();
         if (text != this->accessibleDescription()) {

@@ -26,7 +26,7 @@ public:
     }
 
 protected:
-    std::optional<Interval> usualValues() override
+    std::optional<Interval> autoValueRange() override
     {
         return Interval{0.8, std::max(valuesInView(plot().yAxis).value_or(Interval()).upper * 1.5, 40.0)};
     }

@@ -28,7 +28,7 @@ public:
         plot().yAxis2->setLabel(tr("rank (%)"));
         plot().yAxis2->setRange(0, 104);
         plot().yAxis2->ticker()->setTickCount(3);
-        canvas().addSketch("main", [this](QCPPainter& painter) { drawStations(painter); });
+        canvas().addPainting("main", [this](QCPPainter& painter) { drawStations(painter); });
     }
 
     void display(const Snapshot& snapshot) override
@@ -52,19 +52,19 @@ public:
             }
         }
         plot().xAxis->setLabel(valueLabel(snapshot));
-        setUsualKeys(keys ? std::optional(padded(*keys, 0.02)) : std::nullopt);
+        setAutoKeyRange(keys ? std::optional(padded(*keys, 0.02)) : std::nullopt);
         redraw(message);
     }
 
 protected:
-    std::optional<Interval> usualValues() override
+    std::optional<Interval> autoValueRange() override
     {
         return Interval{0, std::max(valuesInView(plot().yAxis).value_or(Interval()).upper * 1.1, 1.1)};
     }
 
-    Readout readoutAt(const QPointF& pixel, bool own) const override
+    Readout readoutAt(const QPointF& pixel, bool hasMouse) const override
     {
-        Readout readout = LivePlot::readoutAt(pixel, own);
+        Readout readout = LivePlot::readoutAt(pixel, hasMouse);
         for (const Station& station : m_stations) {
             if (std::abs(canvas().xAxis->coordToPixel(station.median) - pixel.x()) < 6) {
                 readout << ReadoutLine{legendName(station.name, fontMetrics()) + ": " + numberText(station.median),

@@ -44,7 +44,7 @@ public:
         if (!changed(m_shown, {snapshot.revision, message})) {
             return;
         }
-        const double silence = longestStep(fleet);
+        const double silence = silenceThreshold(fleet);
         for (const Part& part : m_parts) {
             part.graph->setCurve(curveWithGaps(fleet, part.quantile, part.follow, silence));
             if (part.follow == Follow::Envelope) {
@@ -54,7 +54,7 @@ public:
         }
         m_marks.update(snapshot);
         plot().yAxis->setLabel(valueLabel(snapshot));
-        setUsualKeys(dataTimesOf(snapshot));
+        setAutoKeyRange(dataTimesOf(snapshot));
         redraw(message);
     }
 

@@ -11,8 +11,8 @@ class GpuPlot final : public TimingPlot {
 public:
     GpuPlot(BackendInfo backend, const GpuSensors& sensors)
         : TimingPlot("gpuPlot", tr("GPU load")), m_backend(std::move(backend)), m_sensors(sensors),
-          m_load(addGraph(plotColour(0), tr("load"))), m_temperature(addGraph(plotColour(1), tr("temperature"))),
-          m_power(addGraph(plotColour(2), tr("power"), plot().yAxis2))
+          m_load(addCurve(plotColour(0), tr("load"))), m_temperature(addCurve(plotColour(1), tr("temperature"))),
+          m_power(addCurve(plotColour(2), tr("power"), plot().yAxis2))
     {
         setAccessibleDescription(tr("The whole card's load, temperature and power, from NVML, once a second."));
         plot().yAxis->setLabel("%, °C");
@@ -52,7 +52,7 @@ protected:
         return {};
     }
 
-    std::optional<Interval> usualValues() override
+    std::optional<Interval> autoValueRange() override
     {
         const double limit = m_sensors.readings().back().limitWatts;
         const double most = std::fmax(valuesInView(plot().yAxis2).value_or(Interval{0, 1}).upper, limit);
@@ -61,24 +61,23 @@ protected:
     }
 
 private:
-    void plotFigure(QCPGraph& graph, double GpuReading::* figure, const QString& unit)
+    void plotFigure(CurveGraph& line, double GpuReading::* figure, const QString& unit)
     {
         Curve curve;
         for (const GpuReading& reading : m_sensors.readings()) {
             curve.add(reading.seconds, reading.*figure);
         }
-        auto& line = dynamic_cast<CurveGraph&>(graph);
         line.setFormat([unit](double value) { return QString::number(value, 'f', 0) + ' ' + unit; }, unit);
         line.setName(line.label() + ' ' +
                      (std::isnan(curve.values.back()) ? tr("not reported") : line.text(curve.values.back())));
-        setCurve(&graph, curve);
+        line.setCurve(std::move(curve));
     }
 
     BackendInfo m_backend;
     const GpuSensors& m_sensors;
-    QCPGraph* m_load;
-    QCPGraph* m_temperature;
-    QCPGraph* m_power;
+    CurveGraph* m_load;
+    CurveGraph* m_temperature;
+    CurveGraph* m_power;
 };
 
 } // namespace

@@ -8,25 +8,25 @@ namespace tidemark {
 HeatmapPlot::HeatmapPlot(const QString& name, const QString& title) : LivePlot(name, title)
 {
     useDataTimeAxis();
-    canvas().addSketch("main", [this](QCPPainter& painter) { drawCells(painter); });
+    canvas().addPainting("main", [this](QCPPainter& painter) { drawCells(painter); });
 }
 
 void HeatmapPlot::fitToAxes()
 {
-    m_heat = {};
+    m_heatmap = {};
     if (const QCPAxisRect& area = *plot().axisRect(); plot().yAxis->tickLabels()) {
         // Cells of two pixels at least, so that none is lost when the image is fitted to the axes.
         constexpr int mostColumns = 500;
         constexpr int mostRows = 256;
-        m_heat = fill({rangeOf(*plot().xAxis), rangeOf(*plot().yAxis), std::clamp(area.width() / 2, 4, mostColumns),
-                       std::clamp(area.height() / 2, 1, mostRows)});
+        m_heatmap = fill({rangeOf(*plot().xAxis), rangeOf(*plot().yAxis), std::clamp(area.width() / 2, 4, mostColumns),
+                          std::clamp(area.height() / 2, 1, mostRows)});
     }
-    m_image = QImage(m_heat.columns, m_heat.rows, QImage::Format_ARGB32_Premultiplied);
-    for (int row = 0; row < m_heat.rows; ++row) {
-        auto* const line = reinterpret_cast<QRgb*>(m_image.scanLine(m_heat.rows - 1 - row));
-        for (int column = 0; column < m_heat.columns; ++column) {
-            const float cell = m_heat.cell(column, row);
-            line[column] = std::isnan(cell) ? 0 : heatColour((cell - m_heat.scale.lower) / m_heat.scale.size());
+    m_image = QImage(m_heatmap.columns, m_heatmap.rows, QImage::Format_ARGB32_Premultiplied);
+    for (int row = 0; row < m_heatmap.rows; ++row) {
+        auto* const line = reinterpret_cast<QRgb*>(m_image.scanLine(m_heatmap.rows - 1 - row));
+        for (int column = 0; column < m_heatmap.columns; ++column) {
+            const float cell = m_heatmap.cell(column, row);
+            line[column] = std::isnan(cell) ? 0 : scaleColour((cell - m_heatmap.scale.lower) / m_heatmap.scale.size());
         }
     }
 }
@@ -40,8 +40,9 @@ void HeatmapPlot::drawCells(QCPPainter& painter) const
         return QPointF(canvas().xAxis->coordToPixel(key), canvas().yAxis->coordToPixel(value));
     };
     painter.setAntialiasing(false);
-    painter.drawImage(
-        QRectF(pixel(m_heat.keys.lower, m_heat.values.upper), pixel(m_heat.keys.upper, m_heat.values.lower)), m_image);
+    painter.drawImage(QRectF(pixel(m_heatmap.keys.lower, m_heatmap.values.upper),
+                             pixel(m_heatmap.keys.upper, m_heatmap.values.lower)),
+                      m_image);
 }
 
 } // namespace tidemark

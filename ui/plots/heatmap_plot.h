@@ -14,14 +14,14 @@ protected:
 
     /// For the axes as they are. It is called only while the plot has data.
     virtual Heatmap fill(Heatmap grid) const = 0;
-    const Heatmap& heat() const { return m_heat; }
+    const Heatmap& heatmap() const { return m_heatmap; }
 
     void fitToAxes() final;
 
 private:
     void drawCells(QCPPainter& painter) const;
 
-    Heatmap m_heat;
+    Heatmap m_heatmap;
     QImage m_image;
 };
 

@@ -26,7 +26,7 @@ protected:
         return TimingPlot::prepare(snapshot);
     }
 
-    std::optional<Interval> usualValues() override
+    std::optional<Interval> autoValueRange() override
     {
         std::optional<Interval> values = valuesInView(plot().yAxis);
         widen(values, m_deadline.microseconds());

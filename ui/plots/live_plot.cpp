@@ -68,10 +68,10 @@ LivePlot::LivePlot(const QString& name, const QString& title)
         menu->addActions(actions());
         menu->popup(more->mapToGlobal(more->rect().bottomLeft()));
     });
-    m_live = m_header->addButton("live", tr("Back to live"), tr("Follow the data again (Ctrl+L)"));
-    m_live->setAutoRaise(false);
-    m_live->hide();
-    connect(m_live, &QToolButton::clicked, this, [this] { m_view->backToLive(); });
+    m_liveButton = m_header->addButton("live", tr("Back to live"), tr("Follow the data again (Ctrl+L)"));
+    m_liveButton->setAutoRaise(false);
+    m_liveButton->hide();
+    connect(m_liveButton, &QToolButton::clicked, this, [this] { m_view->backToLive(); });
 
     m_messageItem->position->setType(QCPItemPosition::ptViewportRatio);
     m_messageItem->position->setCoords(0.5, 0.45);
@@ -87,7 +87,7 @@ LivePlot::LivePlot(const QString& name, const QString& title)
         arrange();
     });
     connect(m_plot, &PlotCanvas::hovered, this, &LivePlot::hover);
-    connect(m_plot, &PlotCanvas::doubleClicked, this, &LivePlot::release);
+    connect(m_plot, &PlotCanvas::doubleClicked, this, &LivePlot::resetZoom);
     connect(m_plot, &PlotCanvas::resized, this, &LivePlot::arrange);
     link(*new ViewState(this));
 }
@@ -123,7 +123,7 @@ void LivePlot::link(ViewState& view)
     };
     connect(&view, &ViewState::localTimeChanged, this, relabel);
     connect(&view, &ViewState::pausedChanged, this, &LivePlot::arrange);
-    connect(&view, &ViewState::wentLive, this, &LivePlot::release);
+    connect(&view, &ViewState::wentLive, this, &LivePlot::resetZoom);
     relabel();
 }
 
@@ -171,19 +171,9 @@ void LivePlot::setNote(const QString& text, bool isError)
     m_header->setNote(text, isError);
 }
 
-QCPGraph* LivePlot::addGraph(const QColor& colour, const QString& name, QCPAxis* valueAxis)
-{
-    return addCurve(colour, name, valueAxis);
-}
-
 CurveGraph* LivePlot::addCurve(const QColor& colour, const QString& label, QCPAxis* valueAxis)
 {
     return new CurveGraph(m_plot->xAxis, valueAxis != nullptr ? valueAxis : m_plot->yAxis, colour, label);
-}
-
-void LivePlot::setCurve(QCPGraph* graph, const Curve& curve)
-{
-    dynamic_cast<CurveGraph&>(*graph).setCurve(curve);
 }
 
 std::vector<CurveGraph*> LivePlot::curves() const
@@ -203,7 +193,7 @@ void LivePlot::useTimeAxis(TimeAxis kind)
     labelTimeAxis(*m_plot->xAxis, kind, m_view->localTime());
 }
 
-void LivePlot::fitToDataTime(const Timeline* timesLike)
+void LivePlot::fitToDataTime(const Timeline& fleet)
 {
     std::optional<Interval> keys;
     for (const CurveGraph* const graph : curves()) {
@@ -212,11 +202,10 @@ void LivePlot::fitToDataTime(const Timeline* timesLike)
             widen(keys, own.back());
         }
     }
-    if (keys && timesLike != nullptr && !timesLike->buckets().empty()) {
-        keys = {keyOf(timesLike->buckets().front().first),
-                std::max(keys->upper, keyOf(timesLike->buckets().back().last))};
+    if (keys && !fleet.buckets().empty()) {
+        keys = {keyOf(fleet.buckets().front().first), std::max(keys->upper, keyOf(fleet.buckets().back().last))};
     }
-    m_usualKeys = keys ? std::optional(asTimeAxis(*keys)) : std::nullopt;
+    m_autoKeyRange = keys ? std::optional(asTimeAxis(*keys)) : std::nullopt;
 }
 
 Extent LivePlot::keyExtent() const
@@ -227,7 +216,7 @@ Extent LivePlot::keyExtent() const
 void LivePlot::moveKeys(const Interval& range, bool atEnd)
 {
     constexpr double latestTime = 9e9;
-    if (!m_usualKeys) {
+    if (!m_autoKeyRange) {
         return;
     }
     if (!m_timeAxis) {
@@ -241,13 +230,13 @@ void LivePlot::moveKeys(const Interval& range, bool atEnd)
 
 void LivePlot::followAtThisZoom()
 {
-    if (m_timeAxis && m_usualKeys) {
+    if (m_timeAxis && m_autoKeyRange) {
         m_view->setExtent(*m_timeAxis, {std::nullopt, m_plot->xAxis->range().size()});
         m_view->setPaused(false);
     }
 }
 
-void LivePlot::release()
+void LivePlot::resetZoom()
 {
     m_heldKeys = m_heldValues = std::nullopt;
     if (m_timeAxis) {
@@ -258,7 +247,7 @@ void LivePlot::release()
 
 void LivePlot::hover(std::optional<QPointF> pixel)
 {
-    m_mouse = m_usualKeys ? pixel : std::nullopt;
+    m_mouse = m_autoKeyRange ? pixel : std::nullopt;
     if (m_timeAxis) {
         m_view->setCursor(*m_timeAxis,
                           m_mouse ? std::optional(m_plot->xAxis->pixelToCoord(m_mouse->x())) : std::nullopt);
@@ -278,8 +267,8 @@ void LivePlot::arrange()
         return;
     }
     const Extent extent = keyExtent();
-    const bool hasData = m_usualKeys.has_value();
-    showRange(*m_plot->xAxis, hasData ? std::optional(extent.within(*m_usualKeys)) : std::nullopt,
+    const bool hasData = m_autoKeyRange.has_value();
+    showRange(*m_plot->xAxis, hasData ? std::optional(extent.within(*m_autoKeyRange)) : std::nullopt,
               m_plot->width() / (m_timeAxis == TimeAxis::Data ? 150 : 100));
     m_plot->layOut();
     QStringList labels;
@@ -287,7 +276,7 @@ void LivePlot::arrange()
         graph->fit(m_plot->axisRect()->width());
         labels << graph->label();
     }
-    const std::optional<Interval> values = hasData ? usualValues() : std::nullopt;
+    const std::optional<Interval> values = hasData ? autoValueRange() : std::nullopt;
     showRange(*m_plot->yAxis, hasData && m_heldValues ? m_heldValues : values, m_plot->height() / 40);
     m_plot->axisRect()->setVisible(hasData);
     fitToAxes();
@@ -296,7 +285,7 @@ void LivePlot::arrange()
     m_messageItem->setText(wrapped(m_message, font(), m_plot->width() * 0.85));
     m_header->setLegend(hasData ? legendEntries().join(" &nbsp; ") : QString(),
                         std::exchange(m_labels, labels) != labels);
-    m_live->setVisible(extent != Extent() || m_heldValues || m_view->paused());
+    m_liveButton->setVisible(extent != Extent() || m_heldValues || m_view->paused());
     if (m_mouse) {
         hover(m_mouse); // Other data may be under the mouse now.
     }
@@ -316,7 +305,7 @@ std::optional<Interval> LivePlot::valuesInView(const QCPAxis* axis) const
     return values;
 }
 
-std::optional<Interval> LivePlot::usualValues()
+std::optional<Interval> LivePlot::autoValueRange()
 {
     const std::optional<Interval> values = valuesInView(m_plot->yAxis);
     return values ? std::optional(padded(*values, 0.06)) : std::nullopt;
@@ -339,7 +328,7 @@ QString LivePlot::keyText(double key) const
                       : numberText(key);
 }
 
-Readout LivePlot::readoutAt(const QPointF& pixel, bool /*own*/) const
+Readout LivePlot::readoutAt(const QPointF& pixel, bool /*hasMouse*/) const
 {
     std::multimap<double, ReadoutLine> topFirst;
     for (const CurveGraph* const graph : curves()) {
@@ -361,7 +350,7 @@ void LivePlot::drawCursor(QCPPainter& painter) const
 {
     const QRect area = m_plot->axisRect()->rect();
     const std::optional<double> key = m_timeAxis ? m_view->cursor(*m_timeAxis) : std::nullopt;
-    if (!m_usualKeys || !(m_mouse || (key && m_plot->xAxis->range().contains(*key)))) {
+    if (!m_autoKeyRange || !(m_mouse || (key && m_plot->xAxis->range().contains(*key)))) {
         return;
     }
     const QPointF pixel = m_mouse ? *m_mouse : QPointF(m_plot->xAxis->coordToPixel(*key), area.center().y());

@@ -11,7 +11,6 @@
 #include <utility>
 
 class QCPAxis;
-class QCPGraph;
 class QCPItemText;
 class QCustomPlot;
 class QToolButton;
@@ -62,16 +61,14 @@ protected:
     ViewState& view() const { return *m_view; }
 
     /// With an empty name it stays out of the legend.
-    QCPGraph* addGraph(const QColor& colour, const QString& name = {}, QCPAxis* valueAxis = nullptr);
     CurveGraph* addCurve(const QColor& colour, const QString& label = {}, QCPAxis* valueAxis = nullptr);
-    static void setCurve(QCPGraph* graph, const Curve& curve);
 
     void useTimeAxis(TimeAxis kind);
     void useDataTimeAxis() { useTimeAxis(TimeAxis::Data); }
     /// What the key axis shows while it follows; nothing for an empty plot.
-    void setUsualKeys(std::optional<Interval> keys) { m_usualKeys = keys; }
+    void setAutoKeyRange(std::optional<Interval> keys) { m_autoKeyRange = keys; }
     /// Sets those to the graphs' times; or to the times of `timesLike`, and as far beyond as the graphs go.
-    void fitToDataTime(const Timeline* timesLike = nullptr);
+    void fitToDataTime(const Timeline& fleet);
 
     /// Notes what is being displayed, and tells whether that differs from before.
     template <class Key>
@@ -90,13 +87,13 @@ protected:
     /// Of what is in view of the graphs on this axis.
     std::optional<Interval> valuesInView(const QCPAxis* axis) const;
     /// What the value axis shows while the user has not moved it.
-    virtual std::optional<Interval> usualValues();
+    virtual std::optional<Interval> autoValueRange();
     /// Called when the axes have their ranges.
     virtual void fitToAxes() {}
     /// Rich text.
     virtual QStringList legendEntries() const;
     /// `own` is false for the cursor of a linked plot, which has no height.
-    virtual Readout readoutAt(const QPointF& pixel, bool own) const;
+    virtual Readout readoutAt(const QPointF& pixel, bool hasMouse) const;
     virtual QString keyText(double key) const;
     virtual void writeKey(CsvTable& table, double key) const;
 
@@ -108,21 +105,21 @@ private:
     Extent keyExtent() const;
     void moveKeys(const Interval& range, bool atEnd);
     void hover(std::optional<QPointF> pixel);
-    void release();
+    void resetZoom();
     void arrange();
     void drawCursor(QCPPainter& painter) const;
 
     PlotHeader* m_header;
     PlotCanvas* m_plot;
     QCPItemText* m_messageItem;
-    QToolButton* m_live;
+    QToolButton* m_liveButton;
     ViewState* m_view = nullptr;
     SnapshotPointer m_offered;
     QString m_message;
     QStringList m_labels;
 
     std::optional<TimeAxis> m_timeAxis;
-    std::optional<Interval> m_usualKeys;
+    std::optional<Interval> m_autoKeyRange;
     /// Those of a time axis are the view's.
     std::optional<Interval> m_heldKeys;
     std::optional<Interval> m_heldValues;

@@ -46,42 +46,42 @@ public:
         canvas().moveBothAxes();
         plot().xAxis->setTicker(QSharedPointer<DegreeTicker>::create(longitudeText));
         plot().yAxis->setTicker(QSharedPointer<DegreeTicker>::create(latitudeText));
-        canvas().addSketch("main", [this](QCPPainter& painter) { drawSites(painter); });
+        canvas().addPainting("main", [this](QCPPainter& painter) { drawSites(painter); });
         connect(&canvas(), &PlotCanvas::clicked, this, &MapPlot::pick);
-        connect(&table, &StationTable::censusChanged, this, &MapPlot::refresh);
+        connect(&table, &StationTable::rowsChanged, this, &MapPlot::refresh);
         connect(&stations, &StationsModel::chosenChanged, this, &MapPlot::refresh);
     }
 
     void display(const Snapshot& snapshot) override
     {
         QString message;
-        if (m_table.census()->sites.empty()) {
+        if (m_table.rows()->sites.empty()) {
             message = snapshot.totals.stations == 0
                           ? emptyText(snapshot)
                           : tr("These stations have no positions. They show here when the input has columns named lat "
                                "and lon, or latitude and longitude.");
         }
-        if (!changed(m_shown, {m_table.census(), m_stations.chosen(), m_stations.places(), message})) {
+        if (!changed(m_shown, {m_table.rows(), m_stations.chosen(), m_stations.places(), message})) {
             return;
         }
-        m_census = m_table.census();
-        m_layout = MapLayout(*m_census);
+        m_rows = m_table.rows();
+        m_layout = MapLayout(*m_rows);
         m_unit = valueLabel(snapshot);
         m_selected.clear();
         const QStringList names = toQt(m_stations.chosen());
-        for (const StationRows::Site& site : m_census->sites) {
+        for (const StationRows::Site& site : m_rows->sites) {
             if (const qsizetype at = names.indexOf(nameOf(site)); at >= 0) {
                 m_selected.emplace_back(m_stations.places()[at], &site);
             }
         }
-        setUsualKeys(m_layout.longitudes() ? std::optional(withRoom(*m_layout.longitudes())) : std::nullopt);
+        setAutoKeyRange(m_layout.longitudes() ? std::optional(withMargin(*m_layout.longitudes())) : std::nullopt);
         redraw(message);
     }
 
     QByteArray csv() const override
     {
         CsvTable table({"station", "latitude", "longitude", "median"});
-        for (const StationRows::Site& site : m_census->sites) {
+        for (const StationRows::Site& site : m_rows->sites) {
             if (QRectF(canvas().axisRect()->rect()).contains(pixelOf(site))) {
                 table.text(nameOf(site)).number(site.location.latitude).number(site.location.longitude);
                 table.number(figuresOf(site).median);
@@ -91,13 +91,13 @@ public:
     }
 
 protected:
-    std::optional<Interval> usualValues() override { return withRoom(m_layout.latitudes().value_or(Interval())); }
+    std::optional<Interval> autoValueRange() override { return withMargin(m_layout.latitudes().value_or(Interval())); }
 
     void fitToAxes() override
     {
         m_drawn.clear();
-        if (!m_census->sites.empty()) {
-            keepShapes();
+        if (!m_rows->sites.empty()) {
+            keepAspectRatio();
             chooseDrawn();
         }
     }
@@ -106,10 +106,10 @@ protected:
     {
         const Interval& scale = m_layout.scale();
         return {legendScale(numberText(scale.lower, 4), numberText(scale.upper, 4) + ", " + m_unit),
-                countText(m_census->sites.size(), "station").replace(' ', "&nbsp;")};
+                countText(m_rows->sites.size(), "station").replace(' ', "&nbsp;")};
     }
 
-    Readout readoutAt(const QPointF& pixel, bool /*own*/) const override
+    Readout readoutAt(const QPointF& pixel, bool /*hasMouse*/) const override
     {
         const StationRows::Site* const site = siteAt(pixel);
         const double north = site != nullptr ? site->location.latitude : canvas().yAxis->pixelToCoord(pixel.y());
@@ -130,17 +130,14 @@ protected:
 private:
     static constexpr int cellPixels = 3;
 
-    static Interval withRoom(const Interval& degrees)
+    static Interval withMargin(const Interval& degrees)
     {
         const double margin = degrees.size() > 0 ? degrees.size() * 0.06 : 1;
         return {degrees.lower - margin, degrees.upper + margin};
     }
 
-    const QString& nameOf(const StationRows::Site& site) const { return (*m_census->names)[site.station]; }
-    const StationRows::Figures& figuresOf(const StationRows::Site& site) const
-    {
-        return m_census->figures[site.station];
-    }
+    const QString& nameOf(const StationRows::Site& site) const { return (*m_rows->names)[site.station]; }
+    const StationRows::Figures& figuresOf(const StationRows::Site& site) const { return m_rows->figures[site.station]; }
 
     QPointF pixelOf(const StationRows::Site& site) const
     {
@@ -153,11 +150,11 @@ private:
         const float median = figuresOf(site).median;
         const Interval& scale = m_layout.scale();
         return std::isnan(median) ? palette().base().color()
-                                  : QColor(heatColour((median - scale.lower) / scale.size()));
+                                  : QColor(scaleColour((median - scale.lower) / scale.size()));
     }
 
     /// Widens one axis until a mile is as long across as it is up, in the middle of the fleet.
-    void keepShapes()
+    void keepAspectRatio()
     {
         const Interval latitudes = m_layout.latitudes().value_or(Interval());
         const double across = std::max(std::cos((latitudes.lower + latitudes.upper) * std::numbers::pi / 360), 0.2);
@@ -175,15 +172,15 @@ private:
         const QRect area = plot().axisRect()->rect();
         const std::size_t columns = std::max(area.width(), 0) / cellPixels + 1;
         std::vector<const StationRows::Site*> cells(columns * (std::max(area.height(), 0) / cellPixels + 1));
-        const auto oddness = [this](const StationRows::Site* site) {
+        const auto extremeness = [this](const StationRows::Site* site) {
             return site == nullptr ? -2 : std::fmax(std::abs(figuresOf(*site).percentile - 50), -1.0F);
         };
-        for (const StationRows::Site& site : m_census->sites) {
+        for (const StationRows::Site& site : m_rows->sites) {
             if (const QPointF at = pixelOf(site); QRectF(area).contains(at)) {
                 const StationRows::Site*& cell =
                     cells[static_cast<std::size_t>(at.y() - area.top()) / cellPixels * columns +
                           static_cast<std::size_t>(at.x() - area.left()) / cellPixels];
-                cell = oddness(&site) > oddness(cell) ? &site : cell;
+                cell = extremeness(&site) > extremeness(cell) ? &site : cell;
             }
         }
         std::erase(cells, nullptr);
@@ -240,7 +237,7 @@ private:
 
     const StationTable& m_table;
     StationsModel& m_stations;
-    std::shared_ptr<const StationRows> m_census = std::make_shared<StationRows>();
+    std::shared_ptr<const StationRows> m_rows = std::make_shared<StationRows>();
     MapLayout m_layout;
     QString m_unit;
     /// These two point into the census.

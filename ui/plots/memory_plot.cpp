@@ -13,7 +13,7 @@ constexpr double gibibyte = 1 << 30;
 /// Tidemark's share can be a thousandth of the total, so each has an axis of its own.
 class MemoryPlot final : public TimingPlot {
 public:
-    MemoryPlot(bool onGpu, const GpuSensors* sensors) : TimingPlot("memoryPlot", {}), m_sensors(sensors)
+    MemoryPlot(bool onGpu, const GpuSensors& sensors) : TimingPlot("memoryPlot", {}), m_sensors(sensors)
     {
         addBytes(0, "Tidemark", [](const MemoryUse& use) { return use.ownBytes; });
         addBytes(2, tr("sorted"), [](const MemoryUse& use) { return use.index.sortedBytes; });
@@ -48,13 +48,13 @@ protected:
         plot().yAxis2->setRange(0, static_cast<double>(total) / gibibyte);
         if (!m_onGpu && !snapshot.backend.faults.empty()) {
             setNote(tr("Until the CPU took over, this was the GPU's memory."));
-        } else if (m_sensors != nullptr && !m_sensors->readings().empty()) {
-            setNote(driverText(m_sensors->readings().back()));
+        } else if (!m_sensors.readings().empty()) {
+            setNote(driverText(m_sensors.readings().back()));
         }
         return {};
     }
 
-    std::optional<Interval> usualValues() override
+    std::optional<Interval> autoValueRange() override
     {
         return Interval{0, std::max(valuesInView(plot().yAxis).value_or(Interval()).upper * 1.2, 1.0)};
     }
@@ -93,14 +93,14 @@ private:
         })->setFormat([](double value) { return bytesText(std::llround(value * mebibyte)); }, "MiB");
     }
 
-    const GpuSensors* m_sensors;
+    const GpuSensors& m_sensors;
     bool m_onGpu = false;
     CurveGraph* m_used = nullptr;
 };
 
 } // namespace
 
-TimingPlot* createMemoryPlot(const BackendInfo& backend, const GpuSensors* sensors)
+TimingPlot* createMemoryPlot(const BackendInfo& backend, const GpuSensors& sensors)
 {
     return new MemoryPlot(backend.onGpu, sensors);
 }

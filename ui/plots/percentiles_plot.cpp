@@ -44,20 +44,20 @@ public:
         for (const LatencyBin& bin : snapshot.latencies ? *snapshot.latencies : LatencyBins()) {
             all.count += bin.count;
         }
-        constexpr double step = 0.02;
+        constexpr double spacing = 0.02;
         const double nines = std::clamp<double>(std::log10(static_cast<double>(all.count)), 1, mostNines);
         Curve curve;
-        for (int i = 0; all.count > 0 && i * step <= nines; ++i) {
-            curve.add(i * step, std::max(percentileUs(*snapshot.latencies, all, percentOf(i * step) / 100), 0.1));
+        for (int i = 0; all.count > 0 && i * spacing <= nines; ++i) {
+            curve.add(i * spacing, std::max(percentileUs(*snapshot.latencies, all, percentOf(i * spacing) / 100), 0.1));
         }
         m_graph->setCurve(std::move(curve));
         m_graph->setName(tr("%1, max %2").arg(countText(all.count, "update"), latencyText(all.maxUs)));
-        setUsualKeys(all.count > 0 ? std::optional(Interval{0, nines + 0.2}) : std::nullopt);
+        setAutoKeyRange(all.count > 0 ? std::optional(Interval{0, nines + 0.2}) : std::nullopt);
         redraw(message);
     }
 
 protected:
-    std::optional<Interval> usualValues() override
+    std::optional<Interval> autoValueRange() override
     {
         std::optional<Interval> values = valuesInView(plot().yAxis);
         widen(values, m_deadline.microseconds());

@@ -25,7 +25,7 @@ TimingPlot* createLatencyPlot();
 LivePlot* createPercentilesPlot();
 TimingPlot* createStagesPlot();
 TimingPlot* createBatchesPlot();
-TimingPlot* createMemoryPlot(const BackendInfo& backend, const GpuSensors* sensors = nullptr);
+TimingPlot* createMemoryPlot(const BackendInfo& backend, const GpuSensors& sensors);
 TimingPlot* createGpuPlot(const BackendInfo& backend, const GpuSensors& sensors);
 
 } // namespace tidemark

@@ -23,11 +23,11 @@ ReplayTimeline::ReplayTimeline()
     setContextMenuPolicy(Qt::PreventContextMenu);
 }
 
-void ReplayTimeline::display(const SourceStatus& source, double place)
+void ReplayTimeline::display(const SourceStatus& source, double fraction)
 {
     m_span = *source.info.span;
     m_overview = source.info.overview;
-    m_place = m_scrubbing ? m_place : place;
+    m_fraction = m_scrubbing ? m_fraction : fraction;
     if (!m_selecting) {
         m_selection =
             source.loop
@@ -71,7 +71,7 @@ void ReplayTimeline::paintEvent(QPaintEvent* /*event*/)
         return QRectF(from * width(), 0, (to - from) * width(), height()).normalized();
     };
     painter.fillRect(rect(), palette().base());
-    painter.fillRect(stretch(0, m_place), themed(QColor(0xe3, 0xee, 0xf7)));
+    painter.fillRect(stretch(0, m_fraction), themed(QColor(0xe3, 0xee, 0xf7)));
     if (m_selection) {
         painter.fillRect(stretch(m_selection->first, m_selection->second), QColor(0xe6, 0x9f, 0x00, 70));
     }
@@ -80,10 +80,10 @@ void ReplayTimeline::paintEvent(QPaintEvent* /*event*/)
     if (m_overview) {
         paintOverview(painter);
     }
-    painter.fillRect(QRectF(m_place * (width() - 2), 0, 2, height()), themed(plotColour(1)));
+    painter.fillRect(QRectF(m_fraction * (width() - 2), 0, 2, height()), themed(plotColour(1)));
 }
 
-double ReplayTimeline::placeAt(const QMouseEvent& event) const
+double ReplayTimeline::fractionAt(const QMouseEvent& event) const
 {
     return std::clamp(event.position().x() / width(), 0.0, 1.0);
 }
@@ -93,7 +93,7 @@ void ReplayTimeline::mousePressEvent(QMouseEvent* event)
     m_selecting = event->button() == Qt::RightButton || event->modifiers().testFlag(Qt::ShiftModifier);
     m_scrubbing = !m_selecting;
     if (m_selecting) {
-        m_selection = {placeAt(*event), placeAt(*event)};
+        m_selection = {fractionAt(*event), fractionAt(*event)};
     }
     mouseMoveEvent(event);
 }
@@ -101,18 +101,18 @@ void ReplayTimeline::mousePressEvent(QMouseEvent* event)
 void ReplayTimeline::mouseMoveEvent(QMouseEvent* event)
 {
     if (m_selecting) {
-        m_selection->second = placeAt(*event);
+        m_selection->second = fractionAt(*event);
     } else if (m_scrubbing) {
-        m_place = placeAt(*event);
-        emit scrubbed(m_place);
+        m_fraction = fractionAt(*event);
+        emit scrubbed(m_fraction);
     }
     update();
 }
 
 void ReplayTimeline::mouseReleaseEvent(QMouseEvent* event)
 {
-    if (m_selecting && placeAt(*event) != m_selection->first) {
-        emit selected(m_selection->first, placeAt(*event));
+    if (m_selecting && fractionAt(*event) != m_selection->first) {
+        emit selected(m_selection->first, fractionAt(*event));
     }
     m_selecting = m_scrubbing = false;
 }

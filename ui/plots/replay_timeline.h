@@ -15,10 +15,10 @@ public:
     ReplayTimeline();
 
     /// The source has a span.
-    void display(const SourceStatus& source, double place);
+    void display(const SourceStatus& source, double fraction);
 
 signals:
-    void scrubbed(double place);
+    void scrubbed(double fraction);
     void selected(double from, double to);
 
 protected:
@@ -28,12 +28,12 @@ protected:
     void mouseReleaseEvent(QMouseEvent* event) override;
 
 private:
-    double placeAt(const QMouseEvent& event) const;
+    double fractionAt(const QMouseEvent& event) const;
     void paintOverview(QPainter& painter) const;
 
     TimeSpan m_span;
     std::shared_ptr<const Overview> m_overview;
-    double m_place = 0;
+    double m_fraction = 0;
     std::optional<std::pair<double, double>> m_selection;
     bool m_selecting = false;
     bool m_scrubbing = false;

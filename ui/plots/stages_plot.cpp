@@ -23,7 +23,7 @@ public:
     }
 
 protected:
-    std::optional<Interval> usualValues() override { return logRangeFor(valuesInView(plot().yAxis)); }
+    std::optional<Interval> autoValueRange() override { return logRangeFor(valuesInView(plot().yAxis)); }
 };
 
 } // namespace

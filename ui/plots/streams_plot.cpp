@@ -34,7 +34,7 @@ public:
         m_streams.clear();
         // All shading first, so that no station's covers another's line.
         for (const StationTrace& trace : snapshot.traces) {
-            m_streams.push_back({longestStep(trace.timeline)});
+            m_streams.push_back({silenceThreshold(trace.timeline)});
             if (hasRanges(trace)) {
                 addRange(trace, m_streams.back());
             }
@@ -49,12 +49,12 @@ public:
                 trace.timeline, 0, stream.low != nullptr ? Follow::Last : Follow::Envelope, stream.silenceSeconds));
         }
         plot().yAxis->setLabel(valueLabel(snapshot));
-        setUsualKeys(snapshot.traces.empty() ? std::nullopt : dataTimesOf(snapshot));
+        setAutoKeyRange(snapshot.traces.empty() ? std::nullopt : dataTimesOf(snapshot));
         redraw(message);
     }
 
 protected:
-    Readout readoutAt(const QPointF& pixel, bool /*own*/) const override
+    Readout readoutAt(const QPointF& pixel, bool /*hasMouse*/) const override
     {
         Readout readout = {{keyText(canvas().xAxis->pixelToCoord(pixel.x()))}};
         for (const Stream& stream : m_streams) {

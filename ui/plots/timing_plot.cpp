@@ -9,9 +9,6 @@ namespace tidemark {
 TimingPlot::TimingPlot(const QString& name, const QString& title) : LivePlot(name, title)
 {
     useTimeAxis(TimeAxis::Running);
-    const auto announce = [this] { emit held(isHeld() ? std::optional(visibleRange()) : std::nullopt); };
-    connect(&canvas(), &PlotCanvas::keysMoved, this, announce);
-    connect(&canvas(), &PlotCanvas::doubleClicked, this, announce);
 }
 
 void TimingPlot::display(const Snapshot& snapshot)
@@ -34,8 +31,8 @@ void TimingPlot::display(const Snapshot& snapshot)
     constexpr double shortestSeconds = 10;
     constexpr double longestSeconds = 120;
     const double first = std::max(samples.front().seconds, newest - longestSeconds);
-    setUsualKeys(message.isEmpty() ? std::optional(Interval{first, std::max(first + shortestSeconds, newest)})
-                                   : std::nullopt);
+    setAutoKeyRange(message.isEmpty() ? std::optional(Interval{first, std::max(first + shortestSeconds, newest)})
+                                      : std::nullopt);
     redraw(message);
 }
 
@@ -71,11 +68,6 @@ TimingPlot::Range TimingPlot::visibleRange()
 bool TimingPlot::isHeld() const
 {
     return view().extent(TimeAxis::Running) != Extent();
-}
-
-void TimingPlot::holdAt(std::optional<Range> range)
-{
-    view().setExtent(TimeAxis::Running, range ? Extent{Interval{range->first, range->second}} : Extent());
 }
 
 } // namespace tidemark

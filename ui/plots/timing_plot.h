@@ -16,12 +16,6 @@ public:
     /// In seconds of running time.
     Range visibleRange();
     bool isHeld() const;
-    /// Nothing follows the newest samples again.
-    void holdAt(std::optional<Range> range);
-
-signals:
-    /// By the user.
-    void held(std::optional<tidemark::TimingPlot::Range> range);
 
 protected:
     using ValueOf = std::function<double(const PerformanceSample&)>;
@@ -31,12 +25,12 @@ protected:
     /// A graph of a figure of each sample, which is NaN where there is none. The legend has the latest, unless
     /// there have been updates without one since.
     CurveGraph* addSeries(std::size_t colour, const QString& label, ValueOf value, QCPAxis* valueAxis = nullptr);
-    /// Sets the graphs. There is at least one sample.
-    virtual void setSamples(const std::vector<PerformanceSample>& samples);
     /// Takes what else it needs. Returns what to show instead of the plot, if anything.
     virtual QString prepare(const Snapshot& snapshot);
 
 private:
+    void setSamples(const std::vector<PerformanceSample>& samples);
+
     std::vector<std::pair<CurveGraph*, ValueOf>> m_series;
     double m_newest = -1;
     std::uint64_t m_updates = 0;

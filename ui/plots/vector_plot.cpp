@@ -41,17 +41,18 @@ public:
             longest = std::max(longest, readings.size());
         }
         // The axis would jump with every update if it followed each length.
-        m_room = longest > m_room || longest * 4 < m_room ? longest : m_room;
+        m_axisLength = longest > m_axisLength || longest * 4 < m_axisLength ? longest : m_axisLength;
         plot().yAxis->setLabel(valueLabel(snapshot));
-        setUsualKeys(parts.empty() ? std::nullopt : std::optional(Interval{0.5, static_cast<double>(m_room) + 0.5}));
+        setAutoKeyRange(parts.empty() ? std::nullopt
+                                      : std::optional(Interval{0.5, static_cast<double>(m_axisLength) + 0.5}));
         redraw(message);
     }
 
 protected:
-    Readout readoutAt(const QPointF& pixel, bool own) const override
+    Readout readoutAt(const QPointF& pixel, bool hasMouse) const override
     {
         const QCPAxis& axis = *canvas().xAxis;
-        return LivePlot::readoutAt({axis.coordToPixel(std::round(axis.pixelToCoord(pixel.x()))), pixel.y()}, own);
+        return LivePlot::readoutAt({axis.coordToPixel(std::round(axis.pixelToCoord(pixel.x()))), pixel.y()}, hasMouse);
     }
 
     QString keyText(double key) const override { return tr("reading %1").arg(std::llround(key)); }
@@ -60,7 +61,7 @@ private:
     using Part = std::pair<std::size_t, std::shared_ptr<const std::vector<float>>>;
 
     std::optional<std::pair<std::vector<Part>, QString>> m_shown;
-    std::size_t m_room = 1;
+    std::size_t m_axisLength = 1;
 };
 
 } // namespace

@@ -37,7 +37,7 @@ public:
         m_waterfall = snapshot.waterfall;
         m_station = snapshot.waterfallStation;
         m_unit = valueLabel(snapshot);
-        setUsualKeys(m_waterfall ? dataTimesOf(snapshot) : std::nullopt);
+        setAutoKeyRange(m_waterfall ? dataTimesOf(snapshot) : std::nullopt);
         redraw(message);
     }
 
@@ -60,24 +60,26 @@ public:
     }
 
 protected:
-    Heatmap fill(Heatmap grid) const override { return heatOf(*m_waterfall, std::move(grid)); }
+    Heatmap fill(Heatmap grid) const override { return heatmapOf(*m_waterfall, std::move(grid)); }
 
-    std::optional<Interval> usualValues() override
+    std::optional<Interval> autoValueRange() override
     {
         return Interval{0.5, static_cast<double>(m_waterfall->longest()) + 0.5};
     }
 
     QStringList legendEntries() const override
     {
-        return {legendEntry(themed(plotColour(m_place)), legendName(m_station, fontMetrics())),
-                legendScale(numberText(heat().scale.lower, 4), numberText(heat().scale.upper, 4) + ", " + m_unit)};
+        return {
+            legendEntry(themed(plotColour(m_place)), legendName(m_station, fontMetrics())),
+            legendScale(numberText(heatmap().scale.lower, 4), numberText(heatmap().scale.upper, 4) + ", " + m_unit)};
     }
 
-    Readout readoutAt(const QPointF& pixel, bool own) const override
+    Readout readoutAt(const QPointF& pixel, bool hasMouse) const override
     {
-        Readout readout = own ? LivePlot::readoutAt(pixel, own) : Readout();
+        Readout readout = hasMouse ? LivePlot::readoutAt(pixel, hasMouse) : Readout();
         const double number = canvas().yAxis->pixelToCoord(pixel.y());
-        if (const float value = heat().at(canvas().xAxis->pixelToCoord(pixel.x()), number); own && !std::isnan(value)) {
+        if (const float value = heatmap().at(canvas().xAxis->pixelToCoord(pixel.x()), number);
+            hasMouse && !std::isnan(value)) {
             readout << ReadoutLine{tr("reading %1: %2").arg(std::llround(number)).arg(numberText(value))};
         }
         return readout;

@@ -33,7 +33,7 @@ public:
         m_ranks = snapshot.distributions;
         m_silences = silencesOf(snapshot.fleet);
         plot().yAxis->setLabel(valueLabel(snapshot));
-        setUsualKeys(any ? dataTimesOf(snapshot) : std::nullopt);
+        setAutoKeyRange(any ? dataTimesOf(snapshot) : std::nullopt);
         redraw(message);
     }
 
@@ -53,7 +53,7 @@ public:
 protected:
     Heatmap fill(Heatmap grid) const override { return densityOf(*m_ranks, m_silences, std::move(grid)); }
 
-    std::optional<Interval> usualValues() override
+    std::optional<Interval> autoValueRange() override
     {
         std::optional<Interval> values;
         forEachInView([&](std::size_t bucket) {
@@ -65,16 +65,16 @@ protected:
 
     QStringList legendEntries() const override
     {
-        const double rowHeight = heat().values.size() / heat().rows;
+        const double rowHeight = heatmap().values.size() / heatmap().rows;
         return {legendScale("0", tr("%1% of the readings in a step of %2")
-                                     .arg(numberText(heat().scale.upper, 2), numberText(rowHeight, 2)))};
+                                     .arg(numberText(heatmap().scale.upper, 2), numberText(rowHeight, 2)))};
     }
 
-    Readout readoutAt(const QPointF& pixel, bool own) const override
+    Readout readoutAt(const QPointF& pixel, bool hasMouse) const override
     {
-        Readout readout = own ? LivePlot::readoutAt(pixel, own) : Readout();
+        Readout readout = hasMouse ? LivePlot::readoutAt(pixel, hasMouse) : Readout();
         const double value = canvas().yAxis->pixelToCoord(pixel.y());
-        if (const float share = heat().at(canvas().xAxis->pixelToCoord(pixel.x()), value); own) {
+        if (const float share = heatmap().at(canvas().xAxis->pixelToCoord(pixel.x()), value); hasMouse) {
             readout << ReadoutLine{
                 tr("about %1: %2%").arg(numberText(value, 4), numberText(std::isnan(share) ? 0 : share, 2))};
         }

@@ -1,5 +1,6 @@
 #include "ui/reports/bench_files.h"
 
+#include "ui/plots/parts/file_formats.h"
 #include "ui/plots/parts/picture_file.h"
 #include "ui/plots/parts/plot_style.h"
 #include "ui/reports/bench_charts.h"
@@ -123,28 +124,21 @@ constexpr std::array<BenchFormat, 6> benchFileFormats = {
      {"json", benchJson},
      {"txt", benchText}}};
 
-const BenchFormat& benchFormatOf(const QString& path)
-{
-    return benchFileFormats.at(formatNumber(path, benchFormats()));
-}
-
 } // namespace
 
 QStringList benchFormats()
 {
-    QStringList extensions;
-    std::ranges::transform(benchFileFormats, std::back_inserter(extensions), &BenchFormat::extension);
-    return extensions;
+    return extensionsOf(benchFileFormats);
 }
 
 void checkBenchFormat(const QString& path)
 {
-    benchFormatOf(path);
+    formatForPath(path, benchFileFormats);
 }
 
 QByteArray renderBench(const QString& path, const BenchReport& report)
 {
-    return benchFormatOf(path).render(report);
+    return formatForPath(path, benchFileFormats).render(report);
 }
 
 } // namespace tidemark

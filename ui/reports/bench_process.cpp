@@ -51,10 +51,10 @@ QByteArray BenchProcess::report(const QString& format) const
 
 void BenchProcess::readProgress()
 {
-    static const QRegularExpression step(R"(^\[(\d+)/(\d+)\] (.*)$)");
+    static const QRegularExpression progressLine(R"(^\[(\d+)/(\d+)\] (.*)$)");
     while (m_process.canReadLine()) {
         const QString line = QString::fromUtf8(m_process.readLine()).trimmed();
-        if (const QRegularExpressionMatch match = step.match(line); match.hasMatch()) {
+        if (const QRegularExpressionMatch match = progressLine.match(line); match.hasMatch()) {
             emit progressed(match.captured(1).toInt() - 1, match.captured(2).toInt(), match.captured(3));
         } else if (line.startsWith("tidemark: ")) {
             m_lastMessage = line.section(' ', 1);

@@ -26,7 +26,7 @@ public:
     QByteArray report(const QString& format) const;
 
 signals:
-    void progressed(int done, int total, const QString& step);
+    void progressed(int done, int total, const QString& task);
     /// `problem` is empty if all went well.
     void ended(const QString& problem);
 

@@ -1,6 +1,6 @@
 #include "ui/reports/report.h"
 
-#include "ui/plots/parts/picture_file.h"
+#include "ui/plots/parts/file_formats.h"
 #include "ui/reports/chart_picture.h"
 #include "ui/reports/timing_text.h"
 
@@ -30,25 +30,16 @@ constexpr std::array<Format, 6> formats = {
      {"csv", timingCsv},
      {"hgrm", [](std::span<const Chart>, Runs runs) { return timingHgrm(runs.front()); }, true}}};
 
-const Format& formatOf(const QString& path)
-{
-    return formats.at(formatNumber(path, reportFormats()));
-}
-
 } // namespace
 
 QStringList reportFormats()
 {
-    QStringList extensions;
-    for (const Format& format : formats) {
-        extensions << format.extension;
-    }
-    return extensions;
+    return extensionsOf(formats);
 }
 
 QStringList reportPaths(const QString& path, std::size_t runs)
 {
-    if (!formatOf(path).oneRunEach || runs == 1) {
+    if (!formatForPath(path, formats).oneRunEach || runs == 1) {
         return {path};
     }
     QStringList paths;
@@ -66,7 +57,7 @@ QByteArrayList renderReport(const QString& path, Runs runs, std::optional<ChartK
             charts.push_back(chartOf(name.kind, runs));
         }
     }
-    const Format& format = formatOf(path);
+    const Format format = formatForPath(path, formats);
     const std::size_t runsInFile = format.oneRunEach ? 1 : runs.size();
     QByteArrayList files;
     for (std::size_t first = 0; first < runs.size(); first += runsInFile) {

@@ -39,12 +39,12 @@ private:
 
 void addPercentiles(SeriesList& series, const TimingRun& run)
 {
-    constexpr int stepsPerNine = 20;
+    constexpr int pointsPerNine = 20;
     constexpr int nines = 5;
     const TimingSample all = merged(run.samples);
     Curve& curve = series.add("latency");
-    for (int step = 0; all.latency.count > 0 && step <= nines * stepsPerNine; ++step) {
-        const double fraction = 1 - std::pow(10, -static_cast<double>(step) / stepsPerNine);
+    for (int point = 0; all.latency.count > 0 && point <= nines * pointsPerNine; ++point) {
+        const double fraction = 1 - std::pow(10, -static_cast<double>(point) / pointsPerNine);
         curve.add(100 * fraction, percentileUs(all.bins, all.latency, fraction));
     }
 }

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "tests/support/manual_clock.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/test_setup.h"
+#include "tests/support/ui/waiting.h"
 #include "ui/dialogs/source_dialog.h"
 #include "ui/main_window.h"
 
@@ -52,16 +54,11 @@ private slots:
         m_folder = {}; // A file left by the other backend's turn would bring up a question about replacing it.
         QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, m_folder.file("settings"));
         QSettings("Tidemark", "Tidemark").remove("choices");
-        EngineSettings settings;
-        settings.backend = onGpu ? BackendChoice::Cuda : BackendChoice::Cpu;
-        m_monitor = std::make_unique<Monitor>(settings);
-        m_window = std::make_unique<MainWindow>(*m_monitor);
-        m_window->show();
-        QVERIFY(QTest::qWaitForWindowActive(m_window.get()));
+        openWindow(systemClock());
         m_monitor->startDemo();
         QTRY_COMPARE(label("stationCount"), "300 stations");
         // Its first frames can show fewer streams, which a test could take for those of its own input.
-        QTRY_COMPARE(m_monitor->snapshot().traces.size(), StationsModel::chosenAtFirst);
+        QTRY_COMPARE(m_monitor->snapshot().traces.size(), StationsModel::chosenByDefault);
     }
 
     void cleanup()
@@ -71,6 +68,30 @@ private slots:
     }
 
 protected:
+    /// Replaces the window with a new one that has no source. The clock must outlive the window's engine.
+    void openWindow(const Clock& clock)
+    {
+        QFETCH_GLOBAL(const bool, onGpu);
+        cleanup();
+        EngineSettings settings;
+        settings.backend = onGpu ? BackendChoice::Cuda : BackendChoice::Cpu;
+        m_monitor = std::make_unique<Monitor>(settings, std::vector<BatchObserver*>(), Engine::Start::AtOnce, clock);
+        m_window = std::make_unique<MainWindow>(*m_monitor);
+        m_window->show();
+        QVERIFY(QTest::qWaitForWindowActive(m_window.get(), waitLimitMs));
+    }
+
+    /// Moves the manual clock on, a timing sample at a time, and waits until the window shows each sample.
+    void advanceClock(std::chrono::milliseconds length)
+    {
+        constexpr std::chrono::milliseconds samplePeriod(200);
+        for (auto left = length; left.count() > 0; left -= samplePeriod) {
+            const std::size_t samples = m_monitor->snapshot().performance.size();
+            m_clock.advance(samplePeriod);
+            QTRY_VERIFY(m_monitor->snapshot().performance.size() > samples);
+        }
+    }
+
     QString label(const QString& name) const { return shown<QLabel>(m_window.get(), name)->text(); }
     QWidget* dialog() const { return shown<SourceDialog>(m_window.get()); }
     QCustomPlot* plot(const QString& name) const { return shown<QCustomPlot>(shown<QWidget>(m_window.get(), name)); }
@@ -106,6 +127,7 @@ protected:
     }
 
     ScratchFolder m_folder;
+    ManualClock m_clock;
     std::unique_ptr<Monitor> m_monitor;
     std::unique_ptr<MainWindow> m_window;
 };

@@ -1,4 +1,5 @@
 #include "tests/support/test_setup.h"
+#include "tests/support/ui/waiting.h"
 #include "ui/models/monitor.h"
 #include "ui/plots/plots.h"
 
@@ -26,7 +27,7 @@ private slots:
         QVERIFY2(legend.contains("load 37 %") && legend.contains("temperature 54 °C") && legend.endsWith("power 124 W"),
                  qPrintable(legend));
 
-        const std::unique_ptr<LivePlot> memory(createMemoryPlot(backend, &sensors));
+        const std::unique_ptr<LivePlot> memory(createMemoryPlot(backend, sensors));
         memory->display(snapshot);
         QCOMPARE(memory->findChild<QLabel*>("note")->text(),
                  "As nvidia-smi has it: 900 of 8,192 MiB; this process, with CUDA's own, 600");
@@ -51,7 +52,7 @@ private slots:
         QProcess smi;
         smi.start("nvidia-smi", {"--query-gpu=memory.total,temperature.gpu", "--format=csv,noheader,nounits", "--id",
                                  QString::fromStdString(monitor.engine().backend().uuid)});
-        QVERIFY(smi.waitForFinished() && smi.exitCode() == 0);
+        QVERIFY(smi.waitForFinished(waitLimitMs) && smi.exitCode() == 0);
         const QByteArrayList cells = smi.readAllStandardOutput().split(',');
         const GpuReading& reading = monitor.sensors().readings().back();
         const MemoryUse& use = monitor.snapshot().performance.back().memory;

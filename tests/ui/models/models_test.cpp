@@ -1,7 +1,8 @@
+#include "tests/support/manual_clock.h"
 #include "ui/models/display_text.h"
 #include "ui/models/plot_data.h"
 #include "ui/models/sources_model.h"
-#include "ui/models/stations_model.h"
+#include "ui/models/station_table.h"
 
 #include <QAbstractItemModelTester>
 #include <QTest>
@@ -9,6 +10,7 @@
 #include <cmath>
 
 using namespace tidemark;
+using namespace std::chrono_literals;
 using Names = std::vector<std::string>;
 
 class ModelsTest : public QObject {
@@ -37,12 +39,16 @@ private slots:
     void firstStationsAreChosenUntilTheUserChooses()
     {
         StationsModel model;
-        const QAbstractItemModelTester tester(&model);
+        StationTable table(model);
+        const QAbstractItemModelTester tester(&table);
         const Names letters = {"a", "b", "c", "d", "e", "f", "g", "h", "i"};
         model.update(0, letters);
+        Snapshot snapshot;
+        snapshot.newStations = letters;
+        table.update(snapshot);
         QCOMPARE(model.chosen(), (Names{"a", "b", "c", "d"}));
         for (int row = 4; row < 9; ++row) {
-            model.setData(model.index(row), Qt::Checked, Qt::CheckStateRole);
+            table.setData(table.index(row, 0), Qt::Checked, Qt::CheckStateRole);
         }
         const Names lastEight(letters.begin() + 1, letters.end());
         QCOMPARE(model.chosen(), lastEight);
@@ -67,6 +73,32 @@ private slots:
         model.chooseOnly({"b", "e", "c"});
         QCOMPARE(model.places(), (Places{0, 1, 2}));
         QCOMPARE(model.placeOf("c"), 2U);
+    }
+
+    void theTableIsRefreshedWithinItsBudgetAndAgesGoOnInSilence()
+    {
+        test::ManualClock clock;
+        StationsModel stations;
+        StationTable table(stations, clock);
+        Snapshot snapshot;
+        snapshot.sources.emplace_back().live = true;
+        snapshot.totals.updates = 1;
+        snapshot.newStations = {"a"};
+        snapshot.rows = {{.firstTime = {}, .lastTime = {}, .readings = 1}};
+        table.update(snapshot);
+        QCOMPARE(table.rows()->figures.at(0).readings, 1U);
+
+        snapshot.newStations.clear();
+        snapshot.stationsKept = 1;
+        snapshot.rows[0].readings = 2;
+        table.update(snapshot);
+        QCOMPARE(table.rows()->figures.at(0).readings, 1U);
+
+        clock.advance(3s);
+        snapshot.rows.clear();
+        table.update(snapshot);
+        QCOMPARE(table.rows()->figures.at(0).readings, 2U);
+        QCOMPARE(table.rows()->figures.at(0).ageSeconds, 3.0F);
     }
 
     void silenceIsAGap()

@@ -78,17 +78,17 @@ private slots:
     void aWaterfallOfLongVectorsIsBoundedAndKeepsASpike()
     {
         Waterfall waterfall;
-        for (int step = 0; step < 3000; ++step) {
-            std::vector<float> readings(step < 10 ? 100 : 5000, 1);
-            readings.back() = step == 1234 ? -90 : 1;
-            waterfall.add(Time(step * 1s), readings, {});
+        for (int i = 0; i < 3000; ++i) {
+            std::vector<float> readings(i < 10 ? 100 : 5000, 1);
+            readings.back() = i == 1234 ? -90 : 1;
+            waterfall.add(Time(i * 1s), readings, {});
         }
         QVERIFY(waterfall.cells().buckets().size() <= Waterfall::mostBuckets);
         QVERIFY(waterfall.cells().channels() <= Waterfall::mostChannels);
-        const Heatmap heat = heatOf(waterfall, {{0, 3000}, {0.5, 5000.5}, 50, 30});
-        QCOMPARE(heat.at(1234, 5000), -90);
-        QCOMPARE(std::ranges::count(heat.cells, -90), 1);
-        QVERIFY(heatOf(waterfall, {{0, 3000}, {-20, -10}, 50, 30}).cells.empty());
+        const Heatmap heatmap = heatmapOf(waterfall, {{0, 3000}, {0.5, 5000.5}, 50, 30});
+        QCOMPARE(heatmap.at(1234, 5000), -90);
+        QCOMPARE(std::ranges::count(heatmap.cells, -90), 1);
+        QVERIFY(heatmapOf(waterfall, {{0, 3000}, {-20, -10}, 50, 30}).cells.empty());
     }
 
     void densityAddsUpToTheWhole()
@@ -97,21 +97,21 @@ private slots:
         const std::array<Timeline::Sample, 5> column = {{{0, 0, 0}, {1, 1, 1}, {2, 2, 2}, {2, 2, 2}, {8, 8, 8}}};
         ranks.add(Time(0s), column, {});
         ranks.add(Time(10s), column, {});
-        const Heatmap heat = densityOf(ranks, {{6.5, 8.5}}, {{0, 10}, {0, 10}, 10, 5});
-        QCOMPARE(heat.at(5, 1), 50.0F);
-        QVERIFY(std::isnan(heat.at(7.5, 1)));
-        QCOMPARE(heat.at(5, 3), 25 + 25.0F / 3);
-        QCOMPARE(heat.at(5, 7), 25.0F / 3);
+        const Heatmap heatmap = densityOf(ranks, {{6.5, 8.5}}, {{0, 10}, {0, 10}, 10, 5});
+        QCOMPARE(heatmap.at(5, 1), 50.0F);
+        QVERIFY(std::isnan(heatmap.at(7.5, 1)));
+        QCOMPARE(heatmap.at(5, 3), 25 + 25.0F / 3);
+        QCOMPARE(heatmap.at(5, 7), 25.0F / 3);
     }
 
     void aFleetAroundTheDateLineStaysInOnePiece()
     {
-        StationRows census;
-        census.figures.resize(2);
-        census.sites = {{0, {50, 175}}, {1, {52, -170}}};
-        QCOMPARE(MapLayout(census).longitudes(), (Interval{175, 190}));
-        census.sites = {{0, {50, -5}}, {1, {52, 8}}};
-        QCOMPARE(MapLayout(census).longitudes(), (Interval{-5, 8}));
+        StationRows rows;
+        rows.figures.resize(2);
+        rows.sites = {{0, {50, 175}}, {1, {52, -170}}};
+        QCOMPARE(MapLayout(rows).longitudes(), (Interval{175, 190}));
+        rows.sites = {{0, {50, -5}}, {1, {52, 8}}};
+        QCOMPARE(MapLayout(rows).longitudes(), (Interval{-5, 8}));
         QCOMPARE(longitudeText(190), "170°W");
         QCOMPARE(latitudeText(-0.5), "0.5°S");
     }

@@ -1,6 +1,7 @@
 #include "engine/sources/station_locations.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/test_setup.h"
+#include "tests/support/ui/waiting.h"
 #include "ui/models/monitor.h"
 
 #include <QAbstractItemModelTester>
@@ -51,7 +52,7 @@ private slots:
         QCOMPARE(table().csv().split('\n')[1], "\"'=c\",590,,1,4,66.666664,");
 
         m_monitor->replaceSources({});
-        QTRY_COMPARE(table().census()->figures.size(), 0U);
+        QTRY_COMPARE(table().rows()->figures.size(), 0U);
     }
 
     void flagsAreThoseOfTheChecks()
@@ -62,7 +63,7 @@ private slots:
         m_monitor->engine().setPrediction(settings);
         play("a.csv", "time,station,value\n0,a,1\n0,b,99\n");
         QTRY_VERIFY(table().rowCount() == 2 && row(1).endsWith("|range"));
-        QCOMPARE(table().census()->figures[0].flags, 0U);
+        QCOMPARE(table().rows()->figures[0].flags, 0U);
     }
 
     void aLargeFleetIsListedWhole()
@@ -74,7 +75,7 @@ private slots:
         }
         table().sort(static_cast<int>(StationColumn::Median), Qt::AscendingOrder);
         play("a.csv", rows);
-        QTRY_VERIFY_WITH_TIMEOUT(table().rowCount() == stations && row(stations - 1).contains("|59999|100|"), 30'000);
+        QTRY_VERIFY(table().rowCount() == stations && row(stations - 1).contains("|59999|100|"));
         for (int i = 0; i < stations; i += 997) {
             QCOMPARE(table().nameAt(i).mid(1).toInt() * 7919 % stations, i);
         }
@@ -91,8 +92,8 @@ private slots:
         const QByteArray figures = table().csv();
         m_monitor->stations().chooseOnly({table().nameAt(9).toStdString()});
         QTRY_VERIFY(m_monitor->snapshot().totals.updates > paused.updates + 5000);
+        QTRY_COMPARE(m_monitor->inView()->traces.size(), 1U);
         QCOMPARE(m_monitor->inView()->totals.updates, paused.updates);
-        QCOMPARE(m_monitor->inView()->traces.size(), 1U);
         QCOMPARE(table().csv(), figures);
         m_monitor->view().backToLive();
         QVERIFY(m_monitor->inView()->totals.updates > paused.updates);
@@ -119,15 +120,14 @@ private slots:
         QFETCH(const QString, name);
         QFETCH(const QByteArray, contents);
         play(name, contents, {{name == "p.txt" ? "WTMP" : "value"}, {}, {}});
-        QTRY_VERIFY(table().census()->sites.size() == 1 &&
-                    table().census()->sites[0].location == Location(-33.5, -70.75));
+        QTRY_VERIFY(table().rows()->sites.size() == 1 && table().rows()->sites[0].location == Location(-33.5, -70.75));
     }
 
     void aDriftersTrackIsBounded()
     {
         StationLocations locations;
-        for (int step = 0; step < 10'000; ++step) {
-            locations.add("a", Time(step * 1s), {static_cast<float>(step) / 128, 0});
+        for (int i = 0; i < 10'000; ++i) {
+            locations.add("a", Time(i * 1s), {static_cast<float>(i) / 128, 0});
         }
         QCOMPARE(locations.at("a", Time(9990s)), Location(9990.0F / 128, 0));
         QCOMPARE(locations.at("a", Time(-5s)), Location(0, 0));
@@ -139,7 +139,7 @@ private slots:
     {
         NEED_DATA();
         m_monitor->open({{dataPath("ndbc/latest_obs").toStdString()}, {{"ATMP"}, {}, {}}, maxSpeed});
-        QTRY_COMPARE_WITH_TIMEOUT(table().census()->sites.size(), 697U, 30'000);
+        QTRY_COMPARE(table().rows()->sites.size(), 697U);
     }
 
 private:

@@ -106,12 +106,12 @@ void CurveGraph::drawLinePlot(QCPPainter* painter, const QVector<QPointF>& lines
 {
     // On a dense screen a second line beside the first is far quicker than a wider one.
     const bool doubled = painter->pen().isCosmetic() && parentPlot()->devicePixelRatio() > 1.4;
-    const double step = 1 / parentPlot()->devicePixelRatio();
+    const double offset = 1 / parentPlot()->devicePixelRatio();
     QCPGraph::drawLinePlot(painter, lines);
     if (doubled) {
-        painter->translate(step, step);
+        painter->translate(offset, offset);
         QCPGraph::drawLinePlot(painter, lines);
-        painter->translate(-step, -step);
+        painter->translate(-offset, -offset);
     }
 }
 

@@ -35,7 +35,7 @@ Interval logRangeFor(const std::optional<Interval>& values)
 
 DeadlineLine::DeadlineLine(PlotCanvas& canvas)
 {
-    canvas.addSketch("main", [this, &canvas](QCPPainter& painter) {
+    canvas.addPainting("main", [this, &canvas](QCPPainter& painter) {
         if (m_deadline && canvas.yAxis->tickLabels() && canvas.yAxis->range().contains(microseconds())) {
             const double y = canvas.yAxis->coordToPixel(microseconds());
             painter.setPen(QPen(canvas.palette().color(errorRole), 1, Qt::DashLine));

@@ -1,11 +1,8 @@
 #include "ui/plots/parts/picture_file.h"
 
-#include "engine/sources/source_spec.h"
-
 #include <qcustomplot.h>
 
 #include <QBuffer>
-#include <QFileInfo>
 #include <QPdfWriter>
 #include <QSvgGenerator>
 
@@ -49,15 +46,6 @@ QByteArray written(const std::function<void(QBuffer&)>& write)
 }
 
 } // namespace
-
-std::size_t formatNumber(const QString& path, const QStringList& extensions)
-{
-    const qsizetype number = extensions.indexOf(QFileInfo(path).suffix().toLower());
-    if (number < 0) {
-        throw UsageError((path + ": the name must end in ." + extensions.join(", .")).toStdString());
-    }
-    return number;
-}
 
 QByteArray asPng(const Pictures& pictures, int scale)
 {

@@ -2,7 +2,7 @@
 
 #include <QByteArray>
 #include <QSize>
-#include <QStringList>
+#include <QString>
 
 #include <functional>
 
@@ -17,9 +17,6 @@ struct Pictures {
     std::size_t count = 0;
     std::function<void(QCPPainter&, std::size_t which)> paint;
 };
-
-/// Which of the extensions the path ends in. Throws UsageError if none.
-std::size_t formatNumber(const QString& path, const QStringList& extensions);
 
 // Each of these needs a QApplication.
 

@@ -7,9 +7,9 @@ namespace {
 
 constexpr double scalePerNotch = 0.85;
 
-class Sketch final : public QCPLayerable {
+class PaintingLayer final : public QCPLayerable {
 public:
-    Sketch(QCustomPlot& plot, const QString& layer, PlotCanvas::Painting painting)
+    PaintingLayer(QCustomPlot& plot, const QString& layer, PlotCanvas::Painting painting)
         : QCPLayerable(&plot, layer), m_painting(std::move(painting))
     {
     }
@@ -67,9 +67,9 @@ PlotCanvas::PlotCanvas()
     restyle();
 }
 
-void PlotCanvas::addSketch(const QString& layer, Painting painting)
+void PlotCanvas::addPainting(const QString& layer, Painting painting)
 {
-    new Sketch(*this, layer, std::move(painting)); // The plot is its parent.
+    new PaintingLayer(*this, layer, std::move(painting)); // The plot is its parent.
 }
 
 void PlotCanvas::layOut()
@@ -123,7 +123,7 @@ void PlotCanvas::changeEvent(QEvent* event)
 
 Qt::Orientations PlotCanvas::axesAt(const QPointF& pixel, Qt::KeyboardModifiers modifiers) const
 {
-    if (m_both) {
+    if (m_movesBothAxes) {
         return Qt::Horizontal | Qt::Vertical;
     }
     return pixel.x() < axisRect()->left() || modifiers.testFlag(Qt::ControlModifier) ? Qt::Vertical : Qt::Horizontal;
@@ -171,18 +171,18 @@ void PlotCanvas::keyPressEvent(QKeyEvent* event)
 void PlotCanvas::mousePressEvent(QMouseEvent* event)
 {
     if (event->button() == Qt::LeftButton) {
-        m_grip = event->position();
-        m_gripped = axesAt(event->position(), event->modifiers());
+        m_dragFrom = event->position();
+        m_draggedAxes = axesAt(event->position(), event->modifiers());
     }
 }
 
 void PlotCanvas::mouseMoveEvent(QMouseEvent* event)
 {
     const QPointF pixel = event->position();
-    if (m_grip && (m_dragging || (pixel - *m_grip).manhattanLength() > 4)) {
+    if (m_dragFrom && (m_dragging || (pixel - *m_dragFrom).manhattanLength() > 4)) {
         m_dragging = true;
         setCursor(Qt::ClosedHandCursor);
-        transform(m_gripped, {}, 1, pixel - *std::exchange(m_grip, pixel));
+        transform(m_draggedAxes, {}, 1, pixel - *std::exchange(m_dragFrom, pixel));
     }
     emit hovered(axisRect()->rect().adjusted(-2, 0, 2, 0).contains(pixel.toPoint()) ? std::optional(pixel)
                                                                                     : std::nullopt);
@@ -190,10 +190,10 @@ void PlotCanvas::mouseMoveEvent(QMouseEvent* event)
 
 void PlotCanvas::mouseReleaseEvent(QMouseEvent* event)
 {
-    if (m_grip && !m_dragging) {
+    if (m_dragFrom && !m_dragging) {
         emit clicked(event->position(), event->modifiers());
     }
-    m_grip.reset();
+    m_dragFrom.reset();
     m_dragging = false;
     unsetCursor();
 }

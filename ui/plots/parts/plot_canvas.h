@@ -19,9 +19,9 @@ public:
     PlotCanvas();
 
     /// For a map: the wheel and the hand move both axes.
-    void moveBothAxes() { m_both = true; }
+    void moveBothAxes() { m_movesBothAxes = true; }
     /// Paints on one of QCustomPlot's layers, within the axes unless that is "axes".
-    void addSketch(const QString& layer, Painting painting);
+    void addPainting(const QString& layer, Painting painting);
     /// Over all else, and not in pictures.
     void setOverlay(Painting painting) { m_overlay = std::move(painting); }
     /// Gives the axes their places for the present size and labels.
@@ -55,10 +55,10 @@ private:
     void transform(Qt::Orientations axes, const QPointF& centre, double scale, const QPointF& shift);
 
     Painting m_overlay;
-    bool m_both = false;
+    bool m_movesBothAxes = false;
     /// Where the hand last held the plot.
-    std::optional<QPointF> m_grip;
-    Qt::Orientations m_gripped;
+    std::optional<QPointF> m_dragFrom;
+    Qt::Orientations m_draggedAxes;
     bool m_dragging = false;
 };
 

@@ -23,11 +23,11 @@ QString legendEntry(const QColor& colour, const QString& text)
 
 QString legendScale(const QString& low, const QString& high)
 {
-    constexpr int steps = 16;
+    constexpr int cells = 16;
     QString bar;
-    for (int step = 0; step < steps; ++step) {
+    for (int cell = 0; cell < cells; ++cell) {
         bar +=
-            QString("<span style='background:%1'>&nbsp;</span>").arg(QColor(heatColour(step / (steps - 1.0))).name());
+            QString("<span style='background:%1'>&nbsp;</span>").arg(QColor(scaleColour(cell / (cells - 1.0))).name());
     }
     return unbroken(low + ' ') + bar + unbroken(' ' + high);
 }
@@ -55,15 +55,15 @@ PlotHeader::PlotHeader() : m_row(new QHBoxLayout), m_legend(new QLabel), m_note(
     layout->setSpacing(0);
     layout->addLayout(m_row);
     layout->addWidget(m_note);
-    m_rest.setSingleShot(true);
-    m_rest.setInterval(std::chrono::milliseconds(250));
-    connect(&m_rest, &QTimer::timeout, this, &PlotHeader::showLegend);
+    m_legendTimer.setSingleShot(true);
+    m_legendTimer.setInterval(std::chrono::milliseconds(250));
+    connect(&m_legendTimer, &QTimer::timeout, this, &PlotHeader::showLegend);
 }
 
 void PlotHeader::setLegend(const QString& richText, bool atOnce)
 {
     m_text = richText;
-    if (atOnce || !m_rest.isActive()) {
+    if (atOnce || !m_legendTimer.isActive()) {
         showLegend();
     }
 }
@@ -72,7 +72,7 @@ void PlotHeader::showLegend()
 {
     if (m_text != m_legend->text()) {
         m_legend->setText(m_text);
-        m_rest.start();
+        m_legendTimer.start();
     }
 }
 

@@ -40,7 +40,7 @@ private:
     QLabel* m_legend;
     QLabel* m_note;
     QString m_text;
-    QTimer m_rest;
+    QTimer m_legendTimer;
 };
 
 } // namespace tidemark

@@ -8,7 +8,7 @@ namespace tidemark {
 
 StationMarks::StationMarks(PlotCanvas& canvas)
 {
-    canvas.addSketch("axes", [this, &canvas](QCPPainter& painter) {
+    canvas.addPainting("axes", [this, &canvas](QCPPainter& painter) {
         const QRectF area = canvas.axisRect()->rect();
         for (const auto& [place, median] : m_marks) {
             if (!std::isnan(median) && canvas.yAxis->tickLabels()) {

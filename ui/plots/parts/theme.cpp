@@ -64,7 +64,7 @@ private:
     QIcon m_shape;
 };
 
-std::array<QRgb, 256> heatScale()
+std::array<QRgb, 256> viridisColours()
 {
     // Points along Viridis, by van der Walt and Smith (CC0).
     constexpr std::array<QRgb, 9> stops = {0x440154, 0x472d7b, 0x3b528b, 0x2c728e, 0x21918c,
@@ -121,9 +121,9 @@ QColor themed(const QColor& onWhite)
     return colour;
 }
 
-QRgb heatColour(double share)
+QRgb scaleColour(double share)
 {
-    static const std::array<QRgb, 256> scale = heatScale();
+    static const std::array<QRgb, 256> scale = viridisColours();
     return scale[share > 0 ? static_cast<std::size_t>(std::min(share, 1.0) * 255) : 0];
 }
 

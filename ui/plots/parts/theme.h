@@ -20,7 +20,7 @@ Theme currentTheme();
 /// Colours are written as they are on white. This gives their counterparts in the current theme.
 QColor themed(const QColor& onWhite);
 /// For a share from 0 to 1, on a scale whose lightness rises steadily, so that it needs no sense of hue.
-QRgb heatColour(double share);
+QRgb scaleColour(double share);
 /// Its shape, in the colour of text.
 QIcon inTextColour(const QIcon& icon);
 QIcon applicationIcon();
