@@ -10,16 +10,16 @@ namespace tidemark {
 
 class Monitor;
 
-/// An application that times its window's frames, and its event loop.
+/// An application that measures its window's frames and the stalls of its event loop.
 class FrameMeter final : public QApplication {
 public:
     struct Figures {
         double framesPerSecond = 0;
-        /// From taking a snapshot in to having flushed its picture to the display.
+        /// The time from receiving a snapshot to flushing its picture to the display.
         LatencySummary frame;
-        /// From one frame's end to the next's.
+        /// The time from the end of one frame to the end of the next.
         LatencySummary interval;
-        /// The longest that a timer of 5 ms had to wait beyond that.
+        /// The longest delay of a timer that is due every 5 ms.
         double longestStallMs = 0;
     };
 

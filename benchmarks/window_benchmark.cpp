@@ -32,7 +32,7 @@ constexpr QSize screenSize(1920, 1080);
 constexpr const char* standardLoad = "sim:uniform";
 constexpr const char* largeFleet = "sim:ocean?stations=200000";
 
-/// How long to measure for.
+/// The time to measure for, which --quick shortens.
 std::chrono::milliseconds lengthOf(std::chrono::milliseconds usual)
 {
     return FrameMeter::arguments().contains("--quick") ? usual * 2 / 5 : usual;
@@ -42,7 +42,7 @@ Workspace workspaceFor(const std::string& input, std::optional<double> speed = m
 {
     Workspace workspace;
     workspace.sources = {{{input}, {}, speed}};
-    workspace.forecast = workspace.checks = true; // As the window has them, also for `run`.
+    workspace.forecast = workspace.checks = true; // The window's defaults, so that `run` does the same work.
     workspace.view.size = screenSize;
     return workspace;
 }
@@ -70,7 +70,7 @@ struct OpenWindow {
     MainWindow window;
 };
 
-/// Over the latest samples. Thousands mean that the sources wait for the engine.
+/// The median queue depth of the latest samples. Thousands mean that the sources wait for the engine.
 double usualQueue(const Snapshot& snapshot)
 {
     constexpr std::size_t samples = 20;
@@ -130,7 +130,7 @@ void frames(FrameMeter& meter)
     measureFrames(meter, open, "a large table, sorted and scrolled");
 }
 
-/// The product itself, on a workspace.
+/// Runs the tidemark program on a workspace.
 class Program {
 public:
     Program(const Workspace& workspace, QStringList arguments)
@@ -208,7 +208,7 @@ void compareThroughput(const std::string& input)
               << std::flush;
 }
 
-/// With the large fleet the engine is the limit. Several sources would not compare, since `run` merges them into one.
+/// With the large fleet the engine is the limit. Several sources cannot be compared, since `run` merges them into one.
 void throughput(FrameMeter& /*meter*/)
 {
     compareThroughput(largeFleet);
@@ -227,8 +227,8 @@ void idle(FrameMeter& /*meter*/)
     program.stop();
 }
 
-/// What `start` runs in a process of its own. It writes a line when the window has been drawn, and another when it has
-/// been drawn with data.
+/// `start` runs this in a process of its own. It writes one line when the window has been drawn, and another when it
+/// has been drawn with data.
 void firstFrame(FrameMeter& /*meter*/)
 {
     OpenWindow open(workspaceFor("sim:ocean", std::nullopt), Engine::Start::InBackground);

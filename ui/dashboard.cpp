@@ -171,7 +171,7 @@ void Dashboard::setDefaultSizes()
 
 void Dashboard::updateTitleBars()
 {
-    // A panel that is being dragged would lose the mouse with its title bar, and never land.
+    // Replacing the title bar of a panel that is being dragged would end its mouse grab, and it could not be dropped.
     if (QApplication::mouseButtons() != Qt::NoButton) {
         m_titleTimer.start(std::chrono::milliseconds(50));
         return;
@@ -213,7 +213,7 @@ void Dashboard::enlarge(PanelDock* dock)
     dock->setFocus();
 }
 
-/// What the user has just turned on comes to the front.
+/// Brings the forecast or the predictor to the front when the user has just turned it on.
 void Dashboard::followPrediction(const Snapshot& snapshot)
 {
     const PredictionSettings& now = snapshot.prediction.settings;

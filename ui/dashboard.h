@@ -26,11 +26,11 @@ public:
     SourcesPanel& sources() { return *m_sources; }
     TimingPlot& latency() { return *m_latency; }
     void findStation();
-    /// An entry for each panel, which opens and closes it.
+    /// Adds a menu entry for each panel, which opens and closes it.
     void listPanels(QMenu& menu);
 
     void resetLayout();
-    /// Gives the panel that has the focus all the room, or gives the others theirs back.
+    /// Enlarges the focused panel to fill the window, or restores the layout if a panel is enlarged already.
     void toggleEnlarged();
 
     void describe(WorkspaceView& view) const;
@@ -58,14 +58,14 @@ private:
     StationsPanel* m_stations;
     TimingPlot* m_latency;
     QList<PanelDock*> m_docks;
-    /// Where they are at first.
+    /// The default layout: the tabs in each column and row.
     std::array<std::array<QList<PanelDock*>, rows>, columns> m_grid;
     QByteArray m_defaultLayout;
     bool m_needsDefaultSizes = true;
-    /// While one is enlarged.
+    /// The layout to go back to; set only while a panel is enlarged.
     std::optional<WorkspaceView> m_beforeEnlarging;
     std::optional<PredictionSettings> m_prediction;
-    /// The forecast came with a workspace, which says by itself what is in front.
+    /// True if a workspace turned the forecast on. The workspace then decides which tab is in front.
     bool m_workspaceForecasts = false;
     QTimer m_titleTimer;
 };

@@ -128,7 +128,8 @@ private slots:
         QCOMPARE(m_monitor->stations().chosen(), std::vector<std::string>{"b"});
         QTRY_COMPARE(plot("streamsPlot")->graphCount(), 1);
         for (const char* const name : {"fleetPlot", "distributionPlot", "streamsPlot", "mapPlot"}) {
-            QTRY_VERIFY2(hasColour(name, plotColour(1)) && !hasColour(name, plotColour(0)), name); // It keeps its own.
+            // b keeps its colour.
+            QTRY_VERIFY2(hasColour(name, plotColour(1)) && !hasColour(name, plotColour(0)), name);
         }
         auto* const list = shown<QTableView>(m_window.get(), "stations");
         QCOMPARE(list->model()->index(1, 0).data(Qt::CheckStateRole), Qt::Checked);

@@ -161,7 +161,7 @@ private:
         return QTest::qWaitFor([this] { return cell(0, SourcesModel::State) == "finished"; }, waitLimitMs);
     }
 
-    /// `timings` is a place in the dialog's first list, which is otherwise left as it is.
+    /// `timings` is a row of the dialog's first list; -1 leaves that list as it is.
     void exportCharts(const QString& chart, const QString& format, const QString& file, int timings = -1)
     {
         QFile::remove(m_folder.file(file));

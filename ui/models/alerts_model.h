@@ -8,7 +8,7 @@
 
 namespace tidemark {
 
-/// The latest alerts, newest first. One that comes again, after a seek or in a loop, is listed once.
+/// The latest alerts, newest first. An alert that is raised again, after a seek or in a loop, is listed once.
 class AlertsModel : public QAbstractListModel {
     Q_OBJECT
 
@@ -17,7 +17,7 @@ public:
     void clear();
 
     const std::deque<Alert>& alerts() const { return m_alerts; }
-    /// The time of the one that the user has gone to.
+    /// The time of the alert that the user has gone to.
     std::optional<Time> chosen() const { return m_chosen; }
     void choose(Time time);
     void setLocalTime(bool local);
@@ -26,7 +26,7 @@ public:
     QVariant data(const QModelIndex& index, int role) const override;
 
 signals:
-    /// The alerts or the chosen one.
+    /// Emitted when the alerts or the chosen time change.
     void changed();
 
 private:
@@ -37,9 +37,9 @@ private:
     bool m_localTime = false;
 };
 
-/// "spike, flat": the checks that have their bits set.
+/// "spike, flat": the names of the checks whose bits are set.
 QString flagsText(std::uint32_t raised);
-/// "p97, spike": its percentile, and the checks that flag it now.
+/// "p97, spike": a station's percentile, and the checks that flag it now.
 QString verdictText(const Verdict& verdict);
 
 } // namespace tidemark

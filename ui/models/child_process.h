@@ -4,7 +4,8 @@
 
 namespace tidemark {
 
-/// A process that reads no input and ends with its owner, also if this program is killed. It sends no signal then.
+/// A process that reads no input. It is killed, without emitting a signal, when this object is destroyed or this
+/// program dies.
 class ChildProcess final : public QProcess {
 public:
     ChildProcess();

@@ -11,11 +11,11 @@ class CsvTable {
 public:
     explicit CsvTable(const QStringList& columns);
 
-    /// A spreadsheet shows it as text.
+    /// Escapes the text so that a spreadsheet does not take it for a formula.
     CsvTable& text(const QString& text);
-    /// In its shortest form, as a float32 if it is one. NaN is an empty cell.
+    /// Writes the shortest form, as a float32 if that loses nothing. NaN gives an empty cell.
     CsvTable& number(double number);
-    /// Unix seconds, as ISO 8601 to the microsecond.
+    /// Writes Unix seconds as ISO 8601, to the microsecond.
     CsvTable& time(double key);
 
     QByteArray bytes() const { return QByteArray::fromStdString(m_text); }

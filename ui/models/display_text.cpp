@@ -30,7 +30,7 @@ QString labelOf(const Layout& layout)
     return names.join(", ") + (unit.isEmpty() ? "" : " (" + unit + ")");
 }
 
-/// What matters most comes first, and then the news, the latest first.
+/// The error or the present activity comes first, then the messages, then the events from the latest back.
 QString liveDetailsText(const SourceStatus& source)
 {
     std::vector<std::string> lines;

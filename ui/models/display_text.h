@@ -13,7 +13,8 @@ std::vector<std::string> fromQt(const QStringList& texts);
 QString countText(std::uint64_t count);
 /// "1 station", "2 stations".
 QString countText(std::uint64_t count, const QString& noun);
-/// With so many significant digits, or all before the point if that is shorter than an exponent; empty for NaN.
+/// Rounds to `digits` significant digits, but keeps every digit before the point of a number below 1e9. NaN gives an
+/// empty text.
 QString numberText(double number, int digits = 6);
 /// "2026-01-01 00:00:00 UTC", or with the name of the local zone.
 QString timeText(Time time, bool local);
@@ -22,14 +23,14 @@ QString latencyText(double microseconds);
 /// "52.3 MiB".
 QString bytesText(std::size_t bytes);
 
-/// Qt shows tooltips that look like HTML as HTML; this one is shown as it is.
+/// Escapes a tooltip, since Qt renders any that looks like HTML.
 QString plainToolTip(const QString& text);
 
 /// "playing 42%", "paused", "failed".
 QString stateText(const SourceStatus& source);
 /// A live source's rate, bytes and losses.
 QString countersText(const SourceStatus& source);
-/// Its error or what it is doing, then its first messages.
+/// The source's error or present activity, then its first messages.
 QString detailsText(const SourceStatus& source, const Snapshot& snapshot);
 /// What the readings are, for an axis: "WTMP (°C)".
 QString valueLabel(const Snapshot& snapshot);
@@ -37,7 +38,7 @@ QString valueLabel(const Snapshot& snapshot);
 QString failureText(const Snapshot& snapshot);
 /// Why there is nothing to plot, and what to do about it.
 QString emptyText(const Snapshot& snapshot);
-/// The same for a plot of the selected stations, while there are none.
+/// What a plot of the selected stations says while none is selected.
 QString selectionText(const Snapshot& snapshot);
 
 } // namespace tidemark

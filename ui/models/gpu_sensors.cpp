@@ -73,7 +73,7 @@ private:
         unsigned computeInstance = 0;
     };
 
-    /// 0 is success.
+    /// Returns NVML's error code, which is 0 for success.
     template <class... Arguments>
     int call(const char* name, Arguments... arguments)
     {
@@ -89,7 +89,7 @@ private:
         return call(name, m_device, arguments..., &value) == 0 ? static_cast<double>(value) : std::nan("");
     }
 
-    /// In a container the driver may know this process by another number.
+    /// In a container the driver may know this process by another id, and then nothing is returned.
     std::optional<std::size_t> ownBytes()
     {
         std::vector<Process> processes(256);

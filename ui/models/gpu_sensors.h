@@ -8,9 +8,9 @@
 
 namespace tidemark {
 
-/// NaN, or nothing, where the card does not tell.
+/// A figure that the card does not report is NaN or nullopt.
 struct GpuReading {
-    /// Running time.
+    /// The running time at which the reading was taken.
     double seconds = 0;
     /// The share of the time in which a kernel ran.
     double loadPercent = NAN;
@@ -23,7 +23,7 @@ struct GpuReading {
     std::optional<std::size_t> totalBytes = std::nullopt;
 };
 
-/// Asks NVML about a card once a second. That can take tens of milliseconds, so it has a thread of its own.
+/// Queries NVML about a card once a second. A query can take tens of milliseconds, so it runs on a thread of its own.
 class GpuSensors : public QObject {
     Q_OBJECT
 
@@ -32,11 +32,11 @@ public:
 
     explicit GpuSensors(const std::string& uuid = {}, const QString& library = "nvidia-ml") { start(uuid, library); }
 
-    /// Does nothing with an empty `uuid`, or a second time. `library` is as QLibrary takes it, of version 1.
+    /// Does nothing if `uuid` is empty or polling has started. `library` is a name for QLibrary, which loads version 1.
     void start(const std::string& uuid, const QString& library = "nvidia-ml");
 
     const std::deque<GpuReading>& readings() const { return m_readings; }
-    /// Why there are none; empty unless NVML has failed.
+    /// Why there are no readings; empty unless NVML has failed.
     const QString& problem() const { return m_problem; }
 
 private:

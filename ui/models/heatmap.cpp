@@ -12,7 +12,8 @@ int cellOf(double coordinate, const Interval& interval, int cells)
                                        static_cast<double>(cells)));
 }
 
-/// Calls `visit(bucket, firstColumn, lastColumn)` for those in view. Each lasts until the next, or until a silence.
+/// Calls `visit(bucket, firstColumn, lastColumn)` for each bucket in view. A bucket extends to the next one, unless
+/// more than `longest` seconds lie between them.
 void forEachBucket(const Timeline& timeline, const Heatmap& grid, double longest, const auto& visit)
 {
     const std::vector<Timeline::Bucket>& buckets = timeline.buckets();
@@ -44,7 +45,8 @@ void mergeInto(Heatmap& heatmap, int first, int last, const auto& merge)
     }
 }
 
-/// Without the outermost hundredth at each end, or one spike would take all the colours.
+/// The range of the colours. It leaves out the lowest and highest 1% of the cells, so that one spike does not flatten
+/// the rest.
 Interval scaleOf(const std::vector<float>& cells)
 {
     constexpr std::size_t mostLookedAt = 2000;
@@ -59,7 +61,8 @@ Interval scaleOf(const std::vector<float>& cells)
                         : padded({some[some.size() / 100], some[some.size() - 1 - some.size() / 100]}, 0);
 }
 
-/// The readings between two neighbouring ranks are taken to be spread evenly.
+/// Fills `shares` with the percentage of a bucket's readings in each row, assuming an even spread between neighbouring
+/// ranks.
 void spreadOverRows(const Timeline& ranks, std::size_t bucket, const Heatmap& grid, std::vector<float>& shares)
 {
     std::ranges::fill(shares, 0);

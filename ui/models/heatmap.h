@@ -11,22 +11,22 @@ struct Heatmap {
     Interval values;
     int columns = 0;
     int rows = 0;
-    /// Column by column. NaN where there is nothing.
+    /// Stored column by column. A cell without data is NaN.
     std::vector<float> cells = {};
-    /// What the colours span.
+    /// The range of values that the colours span.
     Interval scale = {};
 
     float cell(int column, int row) const { return cells[static_cast<std::size_t>(column) * rows + row]; }
-    /// NaN outside.
+    /// Returns NaN outside the grid.
     float at(double key, double value) const;
 };
 
-/// Fills a grid with the share of the readings, in percent, that lies in each row. `ranks` has a channel for each of
-/// some evenly spaced ranks. It is only looked at now and then, so it cannot tell the silences itself.
+/// Fills a grid with the percentage of the readings that lies in each row. `ranks` has a channel for each of some
+/// evenly spaced ranks. It is sampled too rarely to show silences, so they are passed in.
 Heatmap densityOf(const Timeline& ranks, const std::vector<Interval>& silences, Heatmap grid);
 
-/// Fills a grid whose values are readings' numbers, from 1. Of the readings in a cell it takes the one that is furthest
-/// from what is usual in its row, so that a spike shows. It makes no more rows than there is data for.
+/// Fills a grid whose value axis is the reading's number, from 1. A cell takes the reading that is furthest from its
+/// row's mean, so that a spike shows. The result has no more rows than there is data for.
 Heatmap heatmapOf(const Waterfall& waterfall, Heatmap grid);
 
 } // namespace tidemark

@@ -8,7 +8,8 @@
 namespace tidemark {
 namespace {
 
-/// The far side of the widest stretch of longitude without a site, if that is far wider than the one at the date line.
+/// The longitude of the map's left edge. It is -180, unless some gap between sites is much wider than the gap at the
+/// date line; then it is the east end of the widest gap.
 double westEdgeOf(const StationRows& rows)
 {
     std::array<bool, 360> taken = {};

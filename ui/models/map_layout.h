@@ -11,16 +11,16 @@ public:
     MapLayout() = default;
     explicit MapLayout(const StationRows& rows);
 
-    /// Past 180 where that keeps a fleet around the date line in one piece.
+    /// The longitude to draw at. It is over 180 where that keeps a fleet around the date line in one piece.
     double eastOf(const Location& location) const
     {
         return location.longitude < m_westEdge ? location.longitude + 360.0 : location.longitude;
     }
 
-    /// Nothing without sites.
+    /// Both ranges are nullopt if there are no sites.
     const std::optional<Interval>& longitudes() const { return m_longitudes; }
     const std::optional<Interval>& latitudes() const { return m_latitudes; }
-    /// What the colours span: the medians, without the outermost fiftieth at each end.
+    /// The range of medians that the colours span, without the lowest and highest 2%.
     const Interval& scale() const { return m_scale; }
 
 private:

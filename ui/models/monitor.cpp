@@ -27,7 +27,8 @@ SnapshotPointer placeholderSnapshot(const Engine& engine, Engine::Start start)
     return snapshot;
 }
 
-/// For stations that are chosen while the view is paused. Those that it had stay as they were.
+/// Gives a paused snapshot the traces of stations that were chosen during the pause. The traces that it already had
+/// stay frozen.
 SnapshotPointer withTracesOf(const Snapshot& paused, const Snapshot& latest)
 {
     auto merged = std::make_shared<Snapshot>(paused);
@@ -73,7 +74,7 @@ Monitor::Monitor(EngineSettings settings, std::vector<BatchObserver*> observers,
 
 void Monitor::showReceived()
 {
-    // A late frame is made up for by the next, as far as half a frame goes.
+    // After a late frame the next comes sooner, by up to half a period.
     constexpr std::chrono::milliseconds period(32);
     m_nextFrame = std::max(m_nextFrame, WallClock::now() - period / 2) + period;
     m_shown = std::exchange(m_received, nullptr);

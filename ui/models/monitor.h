@@ -11,12 +11,12 @@
 
 namespace tidemark {
 
-/// The window's side of the engine: it takes snapshots in, and hands them to the models and plots at frame rate.
+/// The window's side of the engine: it receives snapshots, and passes them to the models and plots at the frame rate.
 class Monitor : public QObject {
     Q_OBJECT
 
 public:
-    /// See Engine.
+    /// The arguments are as for Engine. Frames are paced by real time, whatever the clock.
     explicit Monitor(EngineSettings settings, std::vector<BatchObserver*> observers = {},
                      Engine::Start start = Engine::Start::AtOnce, const Clock& clock = systemClock());
 
@@ -43,19 +43,19 @@ public:
 
     /// Throws UsageError.
     void add(const SourceSpec& spec);
-    /// Like add(), but files, recordings and sources that have ended make way.
+    /// Like add(), but first removes files, recordings and sources that have ended.
     void open(const SourceSpec& spec);
     /// Removes every source, and plays these instead. Throws UsageError.
     void replaceSources(const std::vector<SourceSpec>& specs);
-    /// A new speed alone takes effect at once; any other change starts the source over.
+    /// A change of speed alone takes effect at once; any other change restarts the source.
     void edit(const SourceStatus& source, const SourceSpec& spec);
 
-    /// Marks its time on the plots and plots its station. A replay is paused there.
+    /// Marks the alert's time on the plots and selects its station. A replay seeks to that time and pauses.
     void goTo(const Alert& alert);
 
 signals:
     void frame(const tidemark::Snapshot& snapshot);
-    /// See inView().
+    /// Emitted when inView() changes.
     void viewed(const tidemark::SnapshotPointer& snapshot);
 
 private:
@@ -69,7 +69,7 @@ private:
     StationTable m_table;
     ViewState m_view;
     GpuSensors m_sensors;
-    /// It runs for the rest of a frame.
+    /// Holds a received snapshot back until the next frame is due.
     QTimer m_timer;
     SnapshotPointer m_received;
     SnapshotPointer m_shown;

@@ -40,8 +40,8 @@ private:
     qsizetype m_size = 0;
 };
 
-/// Adds what matters of the points from `first` to `last`, which share a pixel. Those two matter themselves where a
-/// line leads to them from further away than the next pixel.
+/// Adds the extremes of the points from `first` to `last`, which share a pixel. The first and last point are added too
+/// if a line reaches them from more than a pixel away, or if they border a gap.
 void addPixel(CurveWriter& out, const Curve& curve, qsizetype first, qsizetype last, Follow follow, double width)
 {
     const std::span keys(curve.keys);

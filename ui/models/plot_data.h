@@ -16,9 +16,9 @@ struct Interval {
     bool operator==(const Interval&) const = default;
 };
 
-/// Makes it take in a value, unless that is NaN.
+/// Extends the interval to include a value, unless that is NaN.
 void widen(std::optional<Interval>& interval, double value);
-/// With this share of its size added at each end, and never of size 0.
+/// Adds this share of the interval's size at each end. The result never has size 0.
 Interval padded(const Interval& interval, double share);
 
 /// Points in order of their keys. A NaN value is a gap.
@@ -33,7 +33,7 @@ struct Curve {
     }
 };
 
-/// Unix seconds.
+/// A time as a plot's key, in Unix seconds.
 inline double keyOf(Time time)
 {
     return std::chrono::duration<double>(time.time_since_epoch()).count();
@@ -42,15 +42,15 @@ inline double keyOf(Time time)
 /// Which of a bucket's values a curve follows. Envelope passes through all of them, so that it shows every spike.
 enum class Follow { Low, High, Last, Envelope };
 
-/// In seconds: between two buckets, a longer time than this is a silence. That is ten times the usual one, unless such
-/// pauses are common.
+/// The longest time between two buckets, in seconds, that is not a silence. It is ten times their median spacing, or
+/// more if long pauses are common.
 double silenceThreshold(const Timeline& timeline);
 
 std::vector<Interval> silencesOf(const Timeline& timeline);
 
-/// With `breakAtSilence`, a silence is a gap.
+/// With `breakAtSilence`, the curve has a gap at each silence.
 Curve curveOf(const Timeline& timeline, std::size_t channel, Follow follow, bool breakAtSilence = false);
-/// A longer time than `silenceSeconds` between two buckets is a gap.
+/// The curve has a gap wherever two buckets are more than `silenceSeconds` apart.
 Curve curveWithGaps(const Timeline& timeline, std::size_t channel, Follow follow, double silenceSeconds);
 
 /// How a curve is drawn.
@@ -61,9 +61,9 @@ struct Drawing {
     bool stepped = false;
 };
 
-/// The part within `keys`, with a few points for each pixel. No extreme is lost.
+/// The part of the curve within `keys`, thinned to a few points for each pixel. No extreme is lost.
 Curve reduced(const Curve& curve, const Interval& keys, int pixels, const Drawing& drawing);
-/// NaN in a gap, and outside the curve.
+/// Returns NaN in a gap and outside the curve.
 double valueAt(const Curve& curve, double key, bool stepped);
 
 /// How the quantiles are drawn, by their positions in the user's list.

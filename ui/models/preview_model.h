@@ -27,7 +27,7 @@ private:
     QString m_unit;
 };
 
-/// The settings that have been found, and then the notes and problems, a line each.
+/// The detected settings, then a line for each problem and note.
 QString findingText(const Preview& preview);
 
 } // namespace tidemark

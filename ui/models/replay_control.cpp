@@ -45,7 +45,7 @@ void ReplayControl::playOne()
 void ReplayControl::seek(double fraction)
 {
     if (const SourceStatus* const current = source()) {
-        if (current->ended()) { // Looking back at what has ended should not set it running.
+        if (current->ended()) { // Seeking in a source that has ended should not start it playing.
             m_monitor.engine().setPaused(current->id, true);
         }
         m_monitor.engine().seek(current->id, current->info.span->at(std::clamp(fraction, 0.0, 1.0)));
@@ -86,7 +86,7 @@ void ReplayControl::toggleLoop()
 {
     if (const SourceStatus* const current = source(); current != nullptr && current->loop) {
         m_monitor.engine().setLoop(current->id, std::nullopt);
-        if (current->ended() && current->position) { // It stopped at the end of a loop without updates.
+        if (current->ended() && current->position) { // The source stopped at the end of a loop that had no updates.
             m_monitor.engine().seek(current->id, *current->position);
         }
     } else {

@@ -4,30 +4,30 @@
 
 namespace tidemark {
 
-/// What the replay bar's buttons and keys do to the selected source. Places are fractions of its timeline.
-/// Without a selected source that can seek, nothing here does anything.
+/// Carries out the replay bar's commands on the selected source. Positions are fractions of its timeline, from 0 to 1.
+/// Every command is ignored unless that source can seek.
 class ReplayControl {
 public:
     explicit ReplayControl(Monitor& monitor) : m_monitor(monitor) {}
 
-    /// Null unless it can seek.
+    /// The selected source, or null if it cannot seek.
     const SourceStatus* source() const;
     double fraction() const;
     bool playing() const;
 
-    /// At the end, playing starts over.
+    /// A source that has ended plays again from its start.
     void togglePlaying();
     void playOne();
     void seek(double fraction);
     void setSpeed(std::optional<double> speed);
-    /// Doubles or halves it.
+    /// Doubles or halves the speed.
     void changeSpeed(bool faster);
 
     /// Loops this stretch, from its start.
     void loop(double from, double to);
-    /// Loops the last stretch chosen, or at first everything; or stops looping.
+    /// Stops looping, or else loops the stretch that was chosen last, which at first is the whole source.
     void toggleLoop();
-    /// Starts or ends the loop where playing is now.
+    /// Moves the loop's start or end to the present position.
     void markLoop(bool start);
 
 private:

@@ -4,7 +4,7 @@
 
 namespace tidemark {
 
-/// Replaces the file in one step, or throws std::runtime_error.
+/// Replaces the file atomically, or throws std::runtime_error.
 void saveFile(const QString& path, const QByteArray& contents);
 
 } // namespace tidemark

@@ -12,7 +12,7 @@ class SourcesModel : public QAbstractTableModel {
 public:
     enum Column { Title, State, Updates, ColumnCount };
 
-    /// Rows that stay keep their selection.
+    /// A source that is still listed keeps its row's selection.
     void update(const std::vector<SourceStatus>& sources);
     const SourceStatus& source(int row) const { return m_sources.at(row); }
 

@@ -133,7 +133,7 @@ void StationLedger::add(const Changes& changes)
     }
 }
 
-/// Over all its time at first, and then over its last few updates.
+/// The rate is measured over the station's whole time at first, and later over its last few updates.
 void StationLedger::measureRate(Entry& entry, const StationRow& row)
 {
     constexpr std::uint64_t fewestGaps = 8;

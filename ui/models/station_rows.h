@@ -9,17 +9,17 @@
 
 namespace tidemark {
 
-/// All stations as they were last seen, by their ids. It is never changed once it is made.
+/// The latest figures of all stations, indexed by id. It is immutable once it is shared.
 struct StationRows {
-    /// NaN where there is no figure.
+    /// A figure that is unknown is NaN.
     struct Figures {
-        /// By the clock.
+        /// The time since the station's last update, by the data's clock.
         float ageSeconds = NAN;
-        /// Of late, in data time.
+        /// The rate of its recent updates, in data time.
         float updatesPerSecond = NAN;
         std::uint32_t readings = 0;
         float median = NAN;
-        /// Among the medians, with ties counted half.
+        /// The percentile of its median among all stations' medians, with ties counted half.
         float percentile = NAN;
         /// One bit for each Check.
         std::uint32_t flags = 0;
@@ -32,7 +32,7 @@ struct StationRows {
 
     std::shared_ptr<const std::vector<QString>> names = std::make_shared<std::vector<QString>>();
     std::vector<Figures> figures;
-    /// Of those that have a position.
+    /// Only stations that have a position are listed.
     std::vector<Site> sites;
 };
 
@@ -42,21 +42,21 @@ inline constexpr int stationColumns = 7;
 struct StationQuery {
     /// A part of the name, in any case.
     QString search;
-    /// Nothing for the order of first appearance.
+    /// Without a column, stations are in order of first appearance.
     std::optional<StationColumn> sortBy = std::nullopt;
     bool descending = false;
 
     bool operator==(const StationQuery&) const = default;
 };
 
-/// The stations that match. Those without a figure come last in either direction, and numbers in names count as
-/// numbers.
+/// The matching stations, sorted. Those without a figure come last in either direction, and numbers in names are
+/// compared by value.
 std::vector<StationId> matchingStations(const StationRows& rows, const StationQuery& query);
 
-/// Puts together what successive snapshots tell of the stations.
+/// Collects the stations' figures from successive snapshots, each of which may cover only a part of the fleet.
 class StationLedger {
 public:
-    /// What it needs of a snapshot.
+    /// The part of a snapshot that the ledger needs.
     struct Changes {
         explicit Changes(const Snapshot& snapshot);
 
@@ -69,14 +69,15 @@ public:
     };
 
     void add(const Changes& changes);
-    /// `lull` is added to every age: the real time for which live sources have left the clock standing.
+    /// `idleTime` is added to every age. It is the real time for which live sources have been silent, so that the
+    /// data's clock has stood still.
     std::shared_ptr<const StationRows> currentRows(Duration idleTime);
 
 private:
     struct Entry {
         StationRows::Figures figures;
         std::optional<Location> location;
-        /// Where the next rate is counted from.
+        /// The next rate is measured from this time and this count of gaps.
         Time rateStartTime;
         std::uint64_t rateStartGaps = 0;
     };

@@ -16,14 +16,14 @@ class StationTable : public QAbstractTableModel {
     Q_OBJECT
 
 public:
-    /// The station's place among the chosen ones, if it is one.
+    /// The role that gives a chosen station's place (see StationsModel::places), and nothing for other stations.
     static constexpr int placeRole = Qt::UserRole;
 
     explicit StationTable(StationsModel& stations, const Clock& clock = systemClock());
     ~StationTable() override;
 
     void update(const Snapshot& snapshot);
-    /// While it is paused the figures stay, and can still be searched and sorted.
+    /// While the table is paused its figures do not change, but it can still be searched and sorted.
     void setPaused(bool paused);
     void search(const QString& text);
     /// Column -1 is the order of first appearance.
@@ -31,7 +31,7 @@ public:
 
     const std::shared_ptr<const StationRows>& rows() const { return m_rows; }
     const QString& nameAt(int row) const { return (*m_rows->names)[m_order.at(row)]; }
-    /// -1 if it is not listed.
+    /// Returns -1 if the station is not listed.
     int rowOf(const QString& name) const;
     /// The rows as they are listed.
     QByteArray csv() const;
@@ -59,10 +59,11 @@ private:
     StationQuery m_queryShown;
     bool m_paused = false;
 
-    /// While `m_working`, the ledger is the worker's.
+    /// Only the worker may touch the ledger while `m_working` is set.
     StationLedger m_ledger;
     bool m_working = false;
     std::vector<StationLedger::Changes> m_changes;
+    /// Whether `m_rows` is behind the snapshots.
     bool m_outdated = false;
     std::size_t m_fleetSize = 0;
     std::uint64_t m_updates = 0;

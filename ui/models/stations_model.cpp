@@ -12,7 +12,7 @@ void StationsModel::update(std::size_t kept, const Names& added)
     }
     m_names.insert(m_names.end(), added.begin(), added.end());
 
-    // The user's choice outlives a restart of its source, and is back as soon as one of its stations is.
+    // The user's choice survives a restart of the source, and applies again as soon as one of its stations reappears.
     m_userChoiceApplies = m_userChoice && (m_userChoiceApplies || m_userChoice->empty() ||
                                            std::ranges::find_first_of(added, *m_userChoice) != added.end());
     choose(m_userChoiceApplies ? *m_userChoice

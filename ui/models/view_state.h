@@ -12,17 +12,18 @@ struct Snapshot;
 
 enum class TimeAxis { Data, Running };
 
-/// What an axis shows. With neither part set, it shows what its plot finds best.
+/// The range that the user has given an axis. If neither member is set, the plot chooses the range.
 struct Extent {
+    /// The axis stays at this range.
     std::optional<Interval> held = std::nullopt;
-    /// The latest stretch of this width.
+    /// The axis follows the newest data, and shows a range of this width.
     std::optional<double> width = std::nullopt;
 
     Interval within(const Interval& automatic) const;
     bool operator==(const Extent&) const = default;
 };
 
-/// How the user looks at the data. Plots that share it have linked time axes and cursors.
+/// The zoom, cursors, pause and time zone of the view. Plots that share it have linked time axes and cursors.
 class ViewState : public QObject {
     Q_OBJECT
 
@@ -34,7 +35,7 @@ public:
     std::optional<double> cursor(TimeAxis axis) const { return m_cursors[static_cast<std::size_t>(axis)]; }
     void setCursor(TimeAxis axis, std::optional<double> key);
 
-    /// While it is paused, the plots and the table stay as they are and the engine goes on.
+    /// While the view is paused, the plots and the table do not change, but the engine goes on.
     bool paused() const { return m_paused; }
     void setPaused(bool paused);
     bool localTime() const { return m_localTime; }
@@ -57,9 +58,9 @@ private:
     bool m_localTime = false;
 };
 
-/// A single moment is given a second's width.
+/// Widens a range of almost no length to one second.
 Interval asTimeAxis(const Interval& times);
-/// What plots over data time show while they follow it; nothing before the first update.
+/// The range that plots over data time show unless they are zoomed; nullopt before the first update.
 std::optional<Interval> dataTimesOf(const Snapshot& snapshot);
 
 } // namespace tidemark

@@ -32,7 +32,7 @@ QString adviceOf(const PredictionSettings& settings)
                : QObject::tr("Turn on the checks, or write a rule, under Engine ▸ Prediction.");
 }
 
-/// Gives an alert about a selected station a stripe in its colour.
+/// Marks an alert about a selected station with a stripe in that station's colour.
 class AlertDelegate final : public QStyledItemDelegate {
 public:
     AlertDelegate(Monitor& monitor, QObject* parent) : QStyledItemDelegate(parent), m_monitor(monitor) {}

@@ -6,7 +6,7 @@ namespace tidemark {
 
 class Monitor;
 
-/// The list of alerts. A click or Enter goes to one.
+/// The list of alerts. A click or Enter shows an alert's time and station.
 QWidget* createAlertsPanel(Monitor& monitor);
 
 } // namespace tidemark

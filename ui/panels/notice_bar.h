@@ -9,7 +9,7 @@ class QPushButton;
 
 namespace tidemark {
 
-/// A line across the window that offers something, and does not get in the way.
+/// A bar across the window that offers an action without blocking the user.
 class NoticeBar : public QWidget {
     Q_OBJECT
 
@@ -18,7 +18,7 @@ public:
 
     explicit NoticeBar(Tone tone = Tone::Plain);
 
-    /// It goes when the offer is taken or dismissed.
+    /// Shows the bar until the user accepts or dismisses the offer.
     void offer(const QString& text, const QString& button, std::function<void()> act);
 
 protected:

@@ -60,7 +60,7 @@ void PanelDock::setTabbed(bool tabbed)
     }
 }
 
-/// Qt moves those behind out of sight.
+/// Qt does not hide a dock that is behind another's tab, but moves it to negative coordinates.
 bool PanelDock::isInFront() const
 {
     return !isHidden() && (isFloating() || geometry().right() >= 0);

@@ -4,16 +4,16 @@
 
 namespace tidemark {
 
-/// Holds a panel, and hides it while another's tab is in front, so that it costs nothing then.
+/// Holds a panel, and hides it while another tab is in front, so that it takes no time to update.
 class PanelDock : public QDockWidget {
     Q_OBJECT
 
 public:
     PanelDock(const QString& name, const QString& title, QWidget* panel, QWidget* parent);
 
-    /// As workspaces call it.
+    /// The panel's name in workspace files.
     QString name() const;
-    /// Its tab has its title then, and a thin grip takes the place of the title bar.
+    /// A tab already shows the title, so a tabbed dock has a thin grip in place of its title bar.
     void setTabbed(bool tabbed);
     bool isInFront() const;
     void bringToFront();

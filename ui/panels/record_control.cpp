@@ -55,7 +55,8 @@ void RecordControl::toggle()
 
 void RecordControl::start(const QString& path)
 {
-    m_monitor.engine().startRecording(path.toStdString(), true); // The file dialog has asked.
+    // The file dialog has asked whether to replace the file.
+    m_monitor.engine().startRecording(path.toStdString(), true);
     addRecentFiles({{path.toStdString()}, {}, {}, false});
 }
 

@@ -6,7 +6,7 @@
 
 namespace tidemark {
 
-/// Owns the Record action, and as a label tells how the recording is going.
+/// A label that shows the recording's progress. It owns the Record action.
 class RecordControl : public QLabel {
     Q_OBJECT
 

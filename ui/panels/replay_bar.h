@@ -12,12 +12,12 @@ namespace tidemark {
 class ReplayTimeline;
 class SpeedBox;
 
-/// Steers the selected source. It shows while that is a recording or a file.
+/// Controls the playback of the selected source. It is visible while that source is a recording or a file.
 class ReplayBar : public QWidget {
     Q_OBJECT
 
 public:
-    /// Its actions go into the menu too, which is what gives them their keys.
+    /// The bar's actions are also added to the menu, which makes their shortcuts work.
     ReplayBar(Monitor& monitor, QMenu& menu);
 
 private:

@@ -36,18 +36,19 @@ public:
             QStyleOptionViewItem narrower = option;
             narrower.rect.adjust(0, 0, place.isValid() ? -8 : 0, 0);
             narrower.textElideMode = Qt::ElideMiddle;
-            if (currentTheme() == Theme::Dark) { // The style outlines the box in a darker shade of this.
+            // The style outlines the check box in a darker shade of the window colour.
+            if (currentTheme() == Theme::Dark) {
                 narrower.palette.setColor(QPalette::Window, option.palette.color(quietRole));
             }
             QStyledItemDelegate::paint(painter, narrower, index);
             return;
         }
-        // The style's own way takes ten times as long, and the figures change several times a second.
+        // Drawing through the style takes ten times as long, and the figures change several times a second.
         const QRect area = option.rect.adjusted(4, 0, -3, 0);
         const bool isFlags = index.column() == static_cast<int>(StationColumn::Flags);
         painter->setPen(option.palette.color(isFlags ? errorRole : QPalette::Text));
         const QString text = index.data().toString();
-        // A number that is cut short is another number, so it is squeezed instead.
+        // A truncated number would be misread, so its font is made smaller instead.
         QFont font = option.font;
         if (const int width = option.fontMetrics.horizontalAdvance(text); !isFlags && width > area.width()) {
             font.setPointSizeF(font.pointSizeF() * std::max(0.95 * area.width() / width, 0.6));
@@ -67,7 +68,8 @@ protected:
     }
 };
 
-/// Its selection is the stations' and not the view's, so that it stays with them when the rows are sorted again.
+/// The selection is kept in StationsModel and not in the view, so that it stays with the stations when the rows are
+/// sorted again.
 class StationList final : public WithAdvice<QTableView> {
 public:
     StationList(StationsModel& stations, const StationTable& table, std::function<QString()> advice)
@@ -76,7 +78,7 @@ public:
     }
 
 protected:
-    /// While it has the focus, Space ticks a station and does not pause the replay.
+    /// While the list has the focus, Space ticks a station and does not pause the replay.
     bool event(QEvent* event) override
     {
         if (event->type() == QEvent::ShortcutOverride && static_cast<QKeyEvent*>(event)->key() == Qt::Key_Space) {
@@ -107,7 +109,7 @@ protected:
         }
     }
 
-    /// Qt's would compare every name in turn; the search field is for that.
+    /// Turned off, since Qt would compare every name in turn. The search field does this job.
     void keyboardSearch(const QString& /*text*/) override {}
 
 private:
@@ -207,7 +209,7 @@ void StationsPanel::addMenu()
     });
 }
 
-/// For one that was selected on the map, or by an alert.
+/// Scrolls to a station that was selected elsewhere: on the map, or through an alert.
 void StationsPanel::revealLastChosen()
 {
     if (!m_list->hasFocus() && m_stations.wished() && !m_stations.chosen().empty()) {

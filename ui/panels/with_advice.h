@@ -15,7 +15,7 @@ class WithAdvice : public View {
 public:
     explicit WithAdvice(std::function<QString()> advice) : m_advice(std::move(advice)) {}
 
-    /// Call it when the advice may have changed.
+    /// Call this when the advice may have changed.
     void refreshAdvice()
     {
         const QString text = this->model()->rowCount() == 0 ? m_advice() : QString();

@@ -18,7 +18,7 @@ public:
         const auto percent = [&](std::size_t which) { return QString::fromStdString(quantiles.percentage(which)); };
         const QuantileShapes shapes = shapesOf(quantiles);
         for (std::size_t i = 0; i < shapes.bands.size(); ++i) {
-            // Opaque, each over the one before: translucent fills are slow.
+            // The bands are opaque and drawn from the widest inwards, since translucent fills are slow.
             const float depth = static_cast<float>(i + 1) / static_cast<float>(shapes.bands.size());
             const QColor fill = QColor::fromHslF(0.57F, 0.58F, 0.96F - 0.28F * depth);
             const auto [lower, upper] = shapes.bands[i];

@@ -78,7 +78,7 @@ private:
         }
     }
 
-    /// From the present median to the latest forecast.
+    /// The line from the present median to the latest forecast.
     static Curve ahead(const PredictionPlots& plots, Channel channel)
     {
         const float from = plots.median.sample(plots.median.buckets().size() - 1, 0).last;

@@ -22,7 +22,7 @@ public:
     }
 
 protected:
-    /// The card is still worth watching after the CPU has taken over.
+    /// Keeps showing the card after the CPU has taken over from it.
     void followBackend(const BackendInfo& backend) override
     {
         if (!m_backend.onGpu) {

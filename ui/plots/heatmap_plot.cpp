@@ -15,7 +15,7 @@ void HeatmapPlot::fitToAxes()
 {
     m_heatmap = {};
     if (const QCPAxisRect& area = *plot().axisRect(); plot().yAxis->tickLabels()) {
-        // Cells of two pixels at least, so that none is lost when the image is fitted to the axes.
+        // A cell is at least two pixels wide and high, so that none is lost when the image is scaled to the axes.
         constexpr int mostColumns = 500;
         constexpr int mostRows = 256;
         m_heatmap = fill({rangeOf(*plot().xAxis), rangeOf(*plot().yAxis), std::clamp(area.width() / 2, 4, mostColumns),

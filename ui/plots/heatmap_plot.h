@@ -12,7 +12,7 @@ class HeatmapPlot : public LivePlot {
 protected:
     HeatmapPlot(const QString& name, const QString& title);
 
-    /// For the axes as they are. It is called only while the plot has data.
+    /// Fills in the cells of a grid that covers the axes' present ranges. It is called only while the plot has data.
     virtual Heatmap fill(Heatmap grid) const = 0;
     const Heatmap& heatmap() const { return m_heatmap; }
 

@@ -18,7 +18,7 @@
 namespace tidemark {
 namespace {
 
-/// A plot's text does not break its lines by itself.
+/// QCPItemText does not wrap its text.
 QString wrapped(const QString& text, const QFont& font, double width)
 {
     QStringList lines;
@@ -75,7 +75,7 @@ LivePlot::LivePlot(const QString& name, const QString& title)
 
     m_messageItem->position->setType(QCPItemPosition::ptViewportRatio);
     m_messageItem->position->setCoords(0.5, 0.45);
-    m_messageItem->setClipAxisRect(nullptr); // Or it would be hidden with the axes.
+    m_messageItem->setClipAxisRect(nullptr); // Otherwise the message would be hidden with the axes.
     m_messageItem->setClipToAxisRect(false);
     m_messageItem->setLayer("legend");
     m_messageItem->setFont(font());

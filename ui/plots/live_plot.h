@@ -23,27 +23,27 @@ class CurveGraph;
 class PlotCanvas;
 class PlotHeader;
 
-/// A plot that follows the snapshots until the user zooms or drags it. Its actions are its menu.
+/// A plot that follows the snapshots until the user zooms or drags it. The widget's actions make up its menu.
 class LivePlot : public QWidget {
     Q_OBJECT
 
 public:
     virtual void display(const Snapshot& snapshot) = 0;
-    /// Displays it when it can be seen.
+    /// Displays the snapshot now if the plot is visible, and otherwise when the plot is next shown.
     void offer(const SnapshotPointer& snapshot);
-    /// Shares its time axis, cursor and pause with other plots. The view must outlive it.
+    /// Shares the time axis, cursor and pause with the view's other plots. The view must outlive the plot.
     void link(ViewState& view);
-    /// For a plot over data time.
+    /// Marks the alerts' times. The plot must be over data time.
     void markAlerts(const AlertsModel& alerts);
 
     bool isOverTime() const { return m_timeAxis.has_value(); }
-    /// Keeps the width of time that is in view, and moves it along with the newest.
+    /// Keeps the width of the time axis, and scrolls it with the newest data.
     void followAtThisZoom();
     PlotHeader& header() { return *m_header; }
 
-    /// As it is seen, under its title. It must outlive the result.
+    /// The plot as it is on screen, under its title and legend. The plot must outlive the result.
     Pictures picture();
-    /// The points that are in view, as finely as they are kept.
+    /// The points in view, at the full resolution of the history.
     virtual QByteArray csv() const;
 
 signals:
@@ -53,24 +53,25 @@ protected:
     LivePlot(const QString& name, const QString& title);
 
     void setTitle(const QString& title);
-    /// Called with each snapshot that is offered, also while the plot cannot be seen.
+    /// Called for each snapshot that is offered, even while the plot is hidden.
     virtual void followBackend(const BackendInfo& /*backend*/) {}
 
     QCustomPlot& plot();
     PlotCanvas& canvas() const { return *m_plot; }
     ViewState& view() const { return *m_view; }
 
-    /// With an empty name it stays out of the legend.
+    /// A curve with an empty label stays out of the legend.
     CurveGraph* addCurve(const QColor& colour, const QString& label = {}, QCPAxis* valueAxis = nullptr);
 
     void useTimeAxis(TimeAxis kind);
     void useDataTimeAxis() { useTimeAxis(TimeAxis::Data); }
-    /// What the key axis shows while it follows; nothing for an empty plot.
+    /// Sets the range of the key axis while it is not zoomed; nullopt means that the plot is empty.
     void setAutoKeyRange(std::optional<Interval> keys) { m_autoKeyRange = keys; }
-    /// Sets those to the graphs' times; or to the times of `timesLike`, and as far beyond as the graphs go.
+    /// Sets the automatic key range to the fleet's times, extended to the end of the curves. If the fleet has no times,
+    /// the curves' own are used.
     void fitToDataTime(const Timeline& fleet);
 
-    /// Notes what is being displayed, and tells whether that differs from before.
+    /// Stores `now` in `shown`, and returns whether they differed. Plots use it to skip needless redraws.
     template <class Key>
     static bool changed(std::optional<Key>& shown, const std::type_identity_t<Key>& now)
     {
@@ -79,20 +80,20 @@ protected:
 
     /// Redraws, with a message in the middle if one is given.
     void redraw(const QString& message = {});
-    /// Displays the last snapshot that was offered again, if it can be seen.
+    /// Displays the last offered snapshot again, if the plot is visible.
     void refresh();
-    /// A line of plain text under the legend. It takes no room while it is empty.
+    /// Shows plain text under the legend. An empty note takes no space.
     void setNote(const QString& text, bool isError = false);
 
-    /// Of what is in view of the graphs on this axis.
+    /// The range of the visible values of all graphs on this axis.
     std::optional<Interval> valuesInView(const QCPAxis* axis) const;
-    /// What the value axis shows while the user has not moved it.
+    /// The range of the value axis while the user has not moved it.
     virtual std::optional<Interval> autoValueRange();
-    /// Called when the axes have their ranges.
+    /// Called after the axes' ranges have been set.
     virtual void fitToAxes() {}
-    /// Rich text.
+    /// Each entry is rich text.
     virtual QStringList legendEntries() const;
-    /// `own` is false for the cursor of a linked plot, which has no height.
+    /// `hasMouse` is false if the cursor comes from a linked plot. Only the pixel's x is meaningful then.
     virtual Readout readoutAt(const QPointF& pixel, bool hasMouse) const;
     virtual QString keyText(double key) const;
     virtual void writeKey(CsvTable& table, double key) const;
@@ -120,7 +121,7 @@ private:
 
     std::optional<TimeAxis> m_timeAxis;
     std::optional<Interval> m_autoKeyRange;
-    /// Those of a time axis are the view's.
+    /// The user's range for a key axis that is not time. The range of a time axis is kept in the ViewState.
     std::optional<Interval> m_heldKeys;
     std::optional<Interval> m_heldValues;
     std::optional<QPointF> m_mouse;

@@ -20,7 +20,7 @@ public:
     explicit DegreeTicker(QString (*text)(double)) : m_text(text) {}
 
 protected:
-    /// Whole parts of a circle, so that the ticks are round on both sides of the date line.
+    /// Ticks are spaced by a divisor of 360°, so that they are round on both sides of the date line.
     double getTickStep(const QCPRange& range) override
     {
         const double step = QCPAxisTicker::getTickStep(range);
@@ -153,7 +153,7 @@ private:
                                   : QColor(scaleColour((median - scale.lower) / scale.size()));
     }
 
-    /// Widens one axis until a mile is as long across as it is up, in the middle of the fleet.
+    /// Widens one axis until distances have the same scale in both directions at the fleet's middle latitude.
     void keepAspectRatio()
     {
         const Interval latitudes = m_layout.latitudes().value_or(Interval());
@@ -166,7 +166,7 @@ private:
         }
     }
 
-    /// Of the sites that share a few pixels, the one whose median is furthest from the middle of the fleet's.
+    /// Where sites fall within a few pixels of each other, only the one with the most extreme median is drawn.
     void chooseDrawn()
     {
         const QRect area = plot().axisRect()->rect();
@@ -240,7 +240,7 @@ private:
     std::shared_ptr<const StationRows> m_rows = std::make_shared<StationRows>();
     MapLayout m_layout;
     QString m_unit;
-    /// These two point into the census.
+    /// These two point into `m_rows`.
     std::vector<const StationRows::Site*> m_drawn;
     std::vector<std::pair<std::size_t, const StationRows::Site*>> m_selected;
     std::optional<

@@ -8,7 +8,7 @@ class GpuSensors;
 class StationTable;
 class StationsModel;
 
-// Each plot's accessible description says what it shows. What they are given by reference must outlive them.
+// Each plot's accessible description says what it shows. Models and sensors must outlive the plots that are given them.
 
 LivePlot* createFleetPlot(const Quantiles& quantiles);
 LivePlot* createForecastPlot();

@@ -39,7 +39,7 @@ void ReplayTimeline::display(const SourceStatus& source, double fraction)
 
 void ReplayTimeline::paintOverview(QPainter& painter) const
 {
-    // The first medians, of a station or two, would set the scale for all.
+    // The scale ignores the first 2% of the medians, which come from only a few stations and can lie far off.
     const std::span<const OverviewPoint> points = *m_overview;
     double lowest = HUGE_VAL;
     double highest = -HUGE_VAL;

@@ -6,15 +6,15 @@
 
 namespace tidemark {
 
-/// A source's median from start to end, with the place that is playing and the loop. Dragging scrubs; dragging with
-/// Shift or the right button selects. Places are fractions of the whole.
+/// Shows a source's median from start to end, with the present position and the loop. Dragging scrubs; dragging with
+/// Shift or the right button selects. Positions are fractions of the whole.
 class ReplayTimeline : public QWidget {
     Q_OBJECT
 
 public:
     ReplayTimeline();
 
-    /// The source has a span.
+    /// The source must have a span.
     void display(const SourceStatus& source, double fraction);
 
 signals:

@@ -32,7 +32,7 @@ public:
         }
         plot().clearGraphs();
         m_streams.clear();
-        // All shading first, so that no station's covers another's line.
+        // All shading is added first, so that none covers another station's line.
         for (const StationTrace& trace : snapshot.traces) {
             m_streams.push_back({silenceThreshold(trace.timeline)});
             if (hasRanges(trace)) {
@@ -81,7 +81,7 @@ private:
         CurveGraph* high = nullptr;
     };
 
-    /// It may have had vectors before it was selected.
+    /// Also looks through the history, since the station may have sent vectors before it was selected.
     static bool hasRanges(const StationTrace& trace)
     {
         const Timeline& timeline = trace.timeline;
@@ -94,7 +94,7 @@ private:
         return trace.hasVectors;
     }
 
-    /// Its edges are strong enough to show a spike.
+    /// Shades from the lowest to the highest reading. The edges are darker, so that a spike shows.
     void addRange(const StationTrace& trace, Stream& stream)
     {
         const QString name = QString::fromStdString(trace.name);

@@ -18,7 +18,7 @@ void TimingPlot::display(const Snapshot& snapshot)
         redraw(snapshot.starting ? emptyText(snapshot) : QString());
         return;
     }
-    // While nothing happens, it is not worth drawing each sample as it comes.
+    // While no updates arrive, the plot is redrawn only about once a second.
     const double newest = samples.back().seconds;
     const bool idle = snapshot.totals.updates == m_updates && m_newest >= 0;
     if (newest <= m_newest + (idle ? 0.9 : 0)) {

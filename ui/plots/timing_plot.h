@@ -13,8 +13,9 @@ public:
 
     void display(const Snapshot& snapshot) final;
 
-    /// In seconds of running time.
+    /// The range of the time axis, in seconds of running time.
     Range visibleRange();
+    /// Whether the user has zoomed or dragged the time axis.
     bool isHeld() const;
 
 protected:
@@ -22,10 +23,11 @@ protected:
 
     TimingPlot(const QString& name, const QString& title);
 
-    /// A graph of a figure of each sample, which is NaN where there is none. The legend has the latest, unless
-    /// there have been updates without one since.
+    /// Adds a graph of one figure of each sample; `value` returns NaN for a sample without it. The legend shows the
+    /// latest figure, unless later samples had updates but no such figure.
     CurveGraph* addSeries(std::size_t colour, const QString& label, ValueOf value, QCPAxis* valueAxis = nullptr);
-    /// Takes what else it needs. Returns what to show instead of the plot, if anything.
+    /// Lets a subclass take other data from the snapshot. Returns a message to show instead of the plot, or an empty
+    /// text.
     virtual QString prepare(const Snapshot& snapshot);
 
 private:

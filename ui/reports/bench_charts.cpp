@@ -7,7 +7,7 @@ namespace {
 
 using Look = BenchSeries::Look;
 
-/// The curve of that name, which is added if it is new.
+/// The curve of the row's method with this suffix. It is added if the chart does not have it yet.
 Curve& curveOf(BenchChart& chart, const BenchRow& row, const QString& suffix = {}, Look look = Look::Solid)
 {
     static const QStringList byColour = {"cuda-single", "cpu-single",    "cuda-batch", "cpu-batch",

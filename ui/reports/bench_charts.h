@@ -11,7 +11,7 @@ struct BenchSeries {
     enum class Look { Solid, Dashed, Floor };
 
     QString name;
-    /// A method has the same one in every chart.
+    /// A method has the same colour in every chart.
     std::size_t colour = 0;
     Look look = Look::Solid;
     /// A floor has one value, which runs across the chart.

@@ -19,7 +19,8 @@ using Look = BenchSeries::Look;
 
 constexpr QSize chartSize(chartWidth, 440);
 
-/// Whole powers of ten, so that both ends have a label. Over less than two of them the ticker's labels collide.
+/// A range between powers of ten, so that both ends have a label. It spans at least two decades, or the labels would
+/// collide.
 QCPRange decadesAround(const QList<double>& numbers)
 {
     if (numbers.isEmpty()) {

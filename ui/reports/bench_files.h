@@ -9,10 +9,10 @@ namespace tidemark {
 /// The extensions that pick the format of a benchmark's report, without the dot.
 QStringList benchFormats();
 
-/// Throws UsageError unless the path ends in one of those.
+/// Throws UsageError unless the path ends in one of benchFormats().
 void checkBenchFormat(const QString& path);
 
-/// The contents for that path. It needs a QApplication.
+/// The report in the format that the path's extension picks. It needs a QApplication.
 QByteArray renderBench(const QString& path, const BenchReport& report);
 
 } // namespace tidemark

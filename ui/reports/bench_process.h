@@ -8,7 +8,7 @@
 
 namespace tidemark {
 
-/// Runs `tidemark bench` in a process of its own. So cancelling takes effect at once, its memory all comes back, and
+/// Runs `tidemark bench` in a process of its own, so that cancelling takes effect at once, all its memory is freed, and
 /// nothing that it does to the GPU can stop the engine.
 class BenchProcess : public QObject {
     Q_OBJECT
@@ -22,7 +22,7 @@ public:
     void cancel();
     bool running() const { return m_process.state() != QProcess::NotRunning; }
 
-    /// Of the last run; empty if it has left none.
+    /// The last run's report; empty if that run wrote none.
     QByteArray report(const QString& format) const;
 
 signals:

@@ -9,7 +9,7 @@
 namespace tidemark {
 namespace {
 
-/// About three significant digits, or all of a whole part.
+/// Keeps about three significant digits, and every digit before the point.
 QString figure(double value)
 {
     if (!std::isfinite(value)) {

@@ -9,7 +9,7 @@ namespace tidemark {
 /// One part of a benchmark's report, in plain text.
 struct BenchTable {
     QString title;
-    /// The first has the headings. The first column names things, and the others are figures.
+    /// The first row has the headings. The first column has names, and the others have figures.
     QList<QStringList> rows;
     QStringList notes;
 };

@@ -25,7 +25,7 @@ QString inColumns(const QList<QStringList>& rows)
     return text;
 }
 
-/// With attributes and not styles, since the window's text view understands few of those.
+/// Uses HTML attributes, since QTextBrowser understands little CSS.
 QString asHtml(const BenchTable& table)
 {
     QString html = "<h3>" + table.title.toHtmlEscaped() + "</h3>\n<table cellspacing=\"0\" cellpadding=\"4\">\n";

@@ -10,7 +10,7 @@
 namespace tidemark {
 namespace {
 
-/// There is room for a caption and a row of the legend for each run.
+/// The height grows with the runs, since each has a caption and a row in the legend.
 int chartHeight(Runs runs)
 {
     return 380 + 44 * static_cast<int>(runs.size());
@@ -31,7 +31,7 @@ double ninesOf(double percent)
     return -std::log10(1 - percent / 100);
 }
 
-/// One run tells its series apart by colour. Several tell runs apart by colour, and series by dashes.
+/// With one run, colours tell the series apart. With several, colours tell the runs apart, and dashes the series.
 QPen penOf(const ChartSeries& series, Runs runs)
 {
     constexpr std::array styles = {Qt::SolidLine, Qt::DashLine, Qt::DotLine, Qt::DashDotLine};
@@ -56,7 +56,7 @@ public:
     void paint(QCPPainter& painter) { m_plot.toPainter(&painter, chartWidth, chartHeight(m_runs)); }
 
 private:
-    /// These values span orders of magnitude.
+    /// All values but the rate span several orders of magnitude.
     bool logarithmic() const { return m_chart.kind != ChartKind::Rate; }
 
     void addGraph(const ChartSeries& series)

@@ -6,7 +6,7 @@
 
 namespace tidemark {
 
-// Each needs a QApplication. Several charts stand one above the other, and in a PDF on a page each.
+// Each of these needs a QApplication. An image stacks the charts vertically, and a PDF gives each a page.
 
 QByteArray chartsAsPng(std::span<const Chart> charts, Runs runs);
 QByteArray chartsAsSvg(std::span<const Chart> charts, Runs runs);

@@ -13,7 +13,7 @@ class PagePlot : public QCustomPlot {
 public:
     PagePlot(const QString& title, const QString& caption, const QString& keyLabel, const QString& valueLabel);
 
-    /// After the graphs have been added.
+    /// Call this after the graphs have been added.
     void placeLegend(int columns);
 };
 

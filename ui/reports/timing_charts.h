@@ -11,7 +11,7 @@ enum class ChartKind { Latency, Percentiles, Stages, Rate, Memory };
 
 struct ChartName {
     ChartKind kind;
-    /// On the command line and in CSV.
+    /// The chart's name on the command line and in CSV.
     const char* id;
     const char* title;
 };
@@ -25,7 +25,7 @@ inline constexpr std::array<ChartName, 5> chartNames = {
 
 struct ChartSeries {
     std::size_t run = 0;
-    /// Its place among its run's series.
+    /// The index of the series among those of its run.
     std::size_t variant = 0;
     QString name;
     Curve curve;
@@ -44,10 +44,10 @@ struct Chart {
 
 using Runs = std::span<const TimingRun>;
 
-/// The runs overlaid.
+/// One chart with all the runs overlaid.
 Chart chartOf(ChartKind kind, Runs runs);
 
-/// Users' text for a picture or a page: without control characters, which XML cannot hold.
+/// Replaces control characters in a user's text with spaces, since XML cannot hold them.
 QString printable(const std::string& text);
 /// "name: cuda on H200; sim:uniform".
 QString captionOf(const TimingRun& run);

@@ -13,7 +13,7 @@
 namespace tidemark {
 namespace {
 
-/// Cells are text. Those from `firstNumber` on are set as numbers.
+/// The cells are plain text. Those from `firstNumber` on are aligned as numbers.
 QString htmlRow(const QStringList& cells, qsizetype firstNumber, const QString& tag = "td")
 {
     QString row = "<tr>";

@@ -51,13 +51,14 @@ private slots:
     {
         QFETCH_GLOBAL(const bool, onGpu);
         NEED_GPU_IF(onGpu);
-        m_folder = {}; // A file left by the other backend's turn would bring up a question about replacing it.
+        m_folder = {}; // A file left by the test on the other backend would bring up a question about replacing it.
         QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, m_folder.file("settings"));
         QSettings("Tidemark", "Tidemark").remove("choices");
         openWindow(systemClock());
         m_monitor->startDemo();
         QTRY_COMPARE(label("stationCount"), "300 stations");
-        // Its first frames can show fewer streams, which a test could take for those of its own input.
+        // The demonstration's first frames can show fewer streams, which a test could mistake for the streams of its
+        // own input.
         QTRY_COMPARE(m_monitor->snapshot().traces.size(), StationsModel::chosenByDefault);
     }
 
@@ -101,7 +102,7 @@ protected:
         return shown<QTreeView>(m_window.get(), "sources")->model()->index(row, column).data().toString();
     }
 
-    /// Of the plot's topmost graph.
+    /// The last value of the plot's topmost graph, or NaN if that graph is empty.
     double lastValue(const QString& name) const
     {
         const QCPGraph* const graph = plot(name)->graph();

@@ -42,7 +42,7 @@ private slots:
         QVERIFY(otherCard.readings().empty());
     }
 
-    /// The card may have other users, so only what they cannot change is compared closely.
+    /// Other programs may be using the card, so only figures that they cannot change are compared closely.
     void theCardAgreesWithNvidiaSmi()
     {
         NEED_GPU_IF(true);

@@ -55,7 +55,7 @@ int nvmlDeviceGetEnforcedPowerLimit(const void* /*device*/, unsigned* /*milliwat
     return notSupported;
 }
 
-/// The version, then total, reserved, free and used.
+/// The words are the version, then the total, reserved, free and used bytes.
 int nvmlDeviceGetMemoryInfo_v2(const void* /*device*/, std::uint64_t* words)
 {
     words[1] = 8192 * mebibyte;
@@ -63,7 +63,7 @@ int nvmlDeviceGetMemoryInfo_v2(const void* /*device*/, std::uint64_t* words)
     return static_cast<std::uint32_t>(words[0]) == (40U | 2U << 24) ? 0 : invalidArgument;
 }
 
-/// Each process has three words: its number, its bytes and its instances.
+/// Each process has three words: its id, its bytes and its instance ids.
 int nvmlDeviceGetComputeRunningProcesses_v3(const void* /*device*/, unsigned* count, std::uint64_t* words)
 {
     *count = 2;

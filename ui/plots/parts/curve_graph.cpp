@@ -10,14 +10,14 @@ CurveGraph::CurveGraph(QCPAxis* keyAxis, QCPAxis* valueAxis, const QColor& colou
       m_format([](double value) { return numberText(value); })
 {
     setName(m_label);
-    setPen(QPen(colour, 0)); // One pixel of the screen, since wider lines draw a hundred times slower.
+    setPen(QPen(colour, 0)); // One device pixel wide, since wider lines are a hundred times slower to draw.
     setAntialiasedFill(false);
-    setAdaptiveSampling(false); // It loses the gaps.
+    setAdaptiveSampling(false); // QCustomPlot's own sampling loses the gaps.
 }
 
 void CurveGraph::fit(int pixels)
 {
-    // The edge of a band is as good in steps of a few pixels, and far quicker to fill.
+    // The edge of a band looks the same with a point every three pixels, and is far quicker to fill.
     pixels /= m_drawing.follow == Follow::Envelope ? 1 : 3;
     m_shown = reduced(m_curve, {keyAxis()->range().lower, keyAxis()->range().upper}, pixels, m_drawing);
     setData(m_shown.keys, m_shown.values, true);
@@ -72,7 +72,7 @@ double CurveGraph::valueNear(const QPointF& pixel) const
     if (!std::isnan(nearest)) {
         return nearest;
     }
-    // Between two points it is one of theirs, never a value that was not in the data.
+    // Between two points, return the value of one of them, never an interpolated value that was not in the data.
     const double key = keyAxis()->pixelToCoord(pixel.x());
     if (const double held = valueAt(m_curve, key, m_drawing.stepped); m_drawing.stepped || std::isnan(held)) {
         return held;
@@ -90,7 +90,7 @@ void CurveGraph::draw(QCPPainter* painter)
     drawPoints(*painter);
 }
 
-/// Such a line is mostly upright strokes, which smoothing makes slower and no better.
+/// A ragged line is mostly vertical strokes, for which antialiasing is slow and looks no better.
 bool CurveGraph::isRagged() const
 {
     double travel = 0;
@@ -104,7 +104,7 @@ bool CurveGraph::isRagged() const
 
 void CurveGraph::drawLinePlot(QCPPainter* painter, const QVector<QPointF>& lines) const
 {
-    // On a dense screen a second line beside the first is far quicker than a wider one.
+    // On a high-density screen, drawing a second line beside the first is far quicker than using a wider pen.
     const bool doubled = painter->pen().isCosmetic() && parentPlot()->devicePixelRatio() > 1.4;
     const double offset = 1 / parentPlot()->devicePixelRatio();
     QCPGraph::drawLinePlot(painter, lines);
@@ -115,7 +115,8 @@ void CurveGraph::drawLinePlot(QCPPainter* painter, const QVector<QPointF>& lines
     }
 }
 
-/// Also those with no width of line to show them: a single moment, or a point between two gaps.
+/// Draws the marks that markPoints() asks for. Points whose line would have no width, such as a point between two gaps,
+/// are always marked.
 void CurveGraph::drawPoints(QCPPainter& painter) const
 {
     constexpr int pixelsPerMark = 8;

@@ -6,38 +6,38 @@
 
 namespace tidemark {
 
-/// A graph that keeps a whole curve, and draws what is in view of it with a few points for each pixel. Its name is for
-/// the legend, and its label for the readout and for CSV; with an empty one it stays out of those.
+/// A graph that keeps a whole curve, and draws its visible part with a few points for each pixel. The legend shows its
+/// name, and the readout and CSV show its label. An empty name or label leaves the graph out of them.
 class CurveGraph final : public QCPGraph {
 public:
     using Format = std::function<QString(double)>;
 
-    /// The colour is as on white. The axes' plot owns it.
+    /// The colour is that for the light theme. The axes' plot owns the graph.
     CurveGraph(QCPAxis* keyAxis, QCPAxis* valueAxis, const QColor& colour, QString label);
 
     const Curve& curve() const { return m_curve; }
     void setCurve(Curve curve) { m_curve = std::move(curve); }
-    /// To the key axis as it is now.
+    /// Thins the curve for the key axis's present range, drawn this many pixels wide.
     void fit(int pixels);
 
     const QString& label() const { return m_label; }
     void setLabel(const QString& label) { m_label = label; }
-    /// In the current theme.
+    /// The colour in the current theme.
     QColor colour() const;
     QString text(double value) const { return m_format(value); }
     /// The unit is for CSV, which has bare numbers.
     void setFormat(Format format, const QString& unit);
     const QString& unit() const { return m_unit; }
 
-    /// A value holds until the next point.
+    /// Makes each value hold until the next point.
     void setStepped();
     void setDashed();
-    /// While there is room for them.
+    /// Marks each point with a dot, as long as the dots fit side by side.
     void markPoints() { m_marksPoints = true; }
     /// Fills down to another graph, or without one to 0.
     void fillDownTo(CurveGraph* floor, const QColor& fill);
 
-    /// The value at a pixel. Where it has several, the one that is drawn nearest.
+    /// The value at the pixel's column. If there are several, it is the one drawn nearest to the pixel.
     double valueNear(const QPointF& pixel) const;
 
 protected:

@@ -9,21 +9,21 @@ namespace tidemark {
 
 class PlotCanvas;
 
-/// Logarithmic, for microseconds.
+/// Makes the axis logarithmic, for values in microseconds.
 void useLatencyAxis(QCPAxis& axis);
 /// A range of a logarithmic axis that has these values in it.
 Interval logRangeFor(const std::optional<Interval>& values);
 
-/// A line across a plot of latencies.
+/// Draws the deadline across a plot of latencies.
 class DeadlineLine {
 public:
-    /// It must last for as long as the canvas is drawn.
+    /// This object must exist for as long as the canvas is painted.
     explicit DeadlineLine(PlotCanvas& canvas);
 
     void set(const std::optional<LatencyDeadline>& deadline) { m_deadline = deadline; }
-    /// NaN if there is none.
+    /// Returns NaN if there is no deadline.
     double microseconds() const;
-    /// The limit and its misses, as a legend has them; no entry if there is none.
+    /// A legend entry with the deadline and its misses, or none if there is no deadline.
     QStringList legendEntries() const;
 
 private:

@@ -10,7 +10,7 @@ class QCPPainter;
 
 namespace tidemark {
 
-/// Charts of one size. They stand one above the other, and in a PDF on a page each.
+/// Charts of one size. An image stacks them vertically, and a PDF gives each a page.
 struct Pictures {
     QString title;
     QSize size;

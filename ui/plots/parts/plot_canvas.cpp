@@ -27,7 +27,8 @@ private:
     PlotCanvas::Painting m_painting;
 };
 
-/// Nothing if doubles could not tell its pixels apart, or no float32 is that large.
+/// The axis's range after a zoom and a shift. Returns nullopt if it would be too narrow for doubles to resolve, or
+/// beyond the range of float32.
 std::optional<Interval> transformed(const QCPAxis& axis, double centre, double scale, double shift)
 {
     const auto moved = [&](double end) {
@@ -53,7 +54,7 @@ PlotCanvas::PlotCanvas()
     setFocusPolicy(Qt::StrongFocus);
     setAutoAddPlottableToLegend(false);
     setAttribute(Qt::WA_OpaquePaintEvent);
-    setAttribute(Qt::WA_NoMousePropagation, false); // The menu is the parent's.
+    setAttribute(Qt::WA_NoMousePropagation, false); // The parent shows the context menu.
     axisRect()->setMinimumMargins({62, 9, 16, 0});
     QFont small = font();
     small.setPointSizeF(small.pointSizeF() * 0.92);
@@ -74,7 +75,7 @@ void PlotCanvas::addPainting(const QString& layer, Painting painting)
 
 void PlotCanvas::layOut()
 {
-    // In a low plot a long label is set smaller, and not cut off.
+    // In a low plot, a long label gets a smaller font so that it is not cut off.
     QFont label = xAxis->labelFont();
     const double room = 0.8 * height() / std::max(QFontMetricsF(label).horizontalAdvance(yAxis->label()), 1.0);
     label.setPointSizeF(label.pointSizeF() * std::clamp(room, 0.7, 1.0));
@@ -90,7 +91,7 @@ void PlotCanvas::restyle()
     }
 }
 
-/// QCustomPlot's own way, through two translucent buffers, takes longer than the drawing does.
+/// Paints directly, since QCustomPlot's two translucent buffers take longer than the drawing itself.
 void PlotCanvas::paintEvent(QPaintEvent* /*event*/)
 {
     QCPPainter painter(this);

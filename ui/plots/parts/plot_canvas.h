@@ -8,8 +8,8 @@ namespace tidemark {
 
 Interval rangeOf(const QCPAxis& axis);
 
-/// The area of a live plot. It paints straight into the window, and tells what the user asks of its axes, without
-/// moving them itself.
+/// The drawing area of a live plot. It reports the user's zooms and drags as signals, and does not move its axes
+/// itself.
 class PlotCanvas final : public QCustomPlot {
     Q_OBJECT
 
@@ -18,17 +18,17 @@ public:
 
     PlotCanvas();
 
-    /// For a map: the wheel and the hand move both axes.
+    /// Makes zooming and dragging act on both axes at once, as a map needs.
     void moveBothAxes() { m_movesBothAxes = true; }
-    /// Paints on one of QCustomPlot's layers, within the axes unless that is "axes".
+    /// Adds a painting to one of QCustomPlot's layers. It is clipped to the axes, except on the layer "axes".
     void addPainting(const QString& layer, Painting painting);
-    /// Over all else, and not in pictures.
+    /// The overlay is painted on top of everything, and is left out of exported pictures.
     void setOverlay(Painting painting) { m_overlay = std::move(painting); }
-    /// Gives the axes their places for the present size and labels.
+    /// Lays the axes out for the present size and labels.
     void layOut();
 
 signals:
-    /// `atEnd` if it is a zoom at the right edge.
+    /// `atEnd` is true for a zoom at the right edge.
     void keysMoved(const tidemark::Interval& range, bool atEnd);
     void valuesMoved(const tidemark::Interval& range);
     void hovered(std::optional<QPointF> pixel);
@@ -56,7 +56,7 @@ private:
 
     Painting m_overlay;
     bool m_movesBothAxes = false;
-    /// Where the hand last held the plot.
+    /// The mouse's last position while the left button is down.
     std::optional<QPointF> m_dragFrom;
     Qt::Orientations m_draggedAxes;
     bool m_dragging = false;

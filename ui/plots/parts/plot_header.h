@@ -14,23 +14,23 @@ namespace tidemark {
 // Parts of a legend, as rich text.
 
 QString legendEntry(const QColor& colour, const QString& text);
-/// The scale of heatColour, between two texts.
+/// A bar with the colours of scaleColour(), between two texts.
 QString legendScale(const QString& low, const QString& high);
 
-/// What stands above a live plot: its legend, its buttons, and a note.
+/// The strip above a live plot: its legend, its buttons and a note.
 class PlotHeader final : public QWidget {
     Q_OBJECT
 
 public:
     PlotHeader();
 
-    /// Figures that change with every frame could not be read, so it shows a few a second, unless `atOnce`.
+    /// Unless `atOnce` is set, the legend changes at most four times a second, so that its figures can be read.
     void setLegend(const QString& richText, bool atOnce);
     const QString& legend() const { return m_text; }
-    /// It takes no room while it is empty.
+    /// An empty note takes no space.
     void setNote(const QString& text, bool isError);
     QString note() const;
-    /// To the left of those that it has.
+    /// Adds a button to the left of the existing ones.
     QToolButton* addButton(const QString& name, const QString& text, const QString& toolTip);
 
 private:

@@ -6,10 +6,10 @@ class QCPAxis;
 
 namespace tidemark {
 
-/// Colours that colour-blind eyes tell apart (after Okabe and Ito's); they repeat after eight.
+/// Colours that colour-blind people can tell apart, after Okabe and Ito. They repeat after eight.
 QColor plotColour(std::size_t which);
 
-/// For white paper, unless it is to follow the theme.
+/// Uses colours for a white background, unless `followTheme` is set.
 void styleAxis(QCPAxis& axis, bool followTheme = false);
 
 } // namespace tidemark

@@ -10,13 +10,13 @@ namespace tidemark {
 
 struct ReadoutLine {
     QString text;
-    /// Of the square in front, if it has one.
+    /// The colour of a square before the text. With an invalid colour there is no square.
     QColor colour = {};
 };
 
 using Readout = QList<ReadoutLine>;
 
-/// In a box beside the cursor's column, within the area. Lines that do not fit under each other go side by side.
+/// Draws the readout in a box beside `x`, within the area. Lines that do not fit in one column continue in the next.
 void drawReadout(QPainter& painter, const Readout& readout, double x, const QRect& area);
 
 } // namespace tidemark

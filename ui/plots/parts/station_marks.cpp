@@ -14,7 +14,8 @@ StationMarks::StationMarks(PlotCanvas& canvas)
             if (!std::isnan(median) && canvas.yAxis->tickLabels()) {
                 const QPointF tip(area.right() + 1,
                                   std::clamp(canvas.yAxis->coordToPixel(median), area.top(), area.bottom()));
-                const bool inView = canvas.yAxis->range().contains(median); // If not, it is hollow, at the nearer end.
+                // A mark out of view is hollow, at the nearer end.
+                const bool inView = canvas.yAxis->range().contains(median);
                 painter.setPen(QPen(inView ? canvas.palette().base().color() : themed(plotColour(place)), 0));
                 painter.setBrush(inView ? QBrush(themed(plotColour(place))) : QBrush());
                 painter.drawPolygon(QPolygonF({tip, tip + QPointF(11, -5), tip + QPointF(11, 5)}));

@@ -10,20 +10,20 @@ namespace tidemark {
 
 class PlotCanvas;
 
-/// Points at the selected stations' medians on a plot's value axis, from its right edge.
+/// Marks the selected stations' medians along the right edge of a plot.
 class StationMarks {
 public:
-    /// It must last for as long as the canvas is drawn.
+    /// This object must exist for as long as the canvas is painted.
     explicit StationMarks(PlotCanvas& canvas);
 
     void update(const Snapshot& snapshot);
 
 private:
-    /// Places among the selected, and medians.
+    /// Each selected station's place, which gives its colour, and its median.
     std::vector<std::pair<std::size_t, float>> m_marks;
 };
 
-/// Short enough for a legend.
+/// The station's name, shortened to fit a legend.
 QString legendName(const std::string& station, const QFontMetrics& metrics);
 
 } // namespace tidemark

@@ -87,7 +87,7 @@ void applyTheme(Theme theme)
 {
     const bool dark = theme == Theme::Dark;
     if (QApplication::style()->name() != "fusion") {
-        QApplication::setStyle("fusion"); // Other styles take no notice of the palette.
+        QApplication::setStyle("fusion"); // Other styles ignore the palette.
     }
     QPalette palette(QColor(dark ? 0x363b44 : 0xf1f3f5), QColor(dark ? 0x292d34 : 0xeceef1));
     for (const RoleColours& colours : roleColours) {

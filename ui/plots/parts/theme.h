@@ -7,21 +7,22 @@
 
 namespace tidemark {
 
-/// For QWidget::setForegroundRole.
+/// Tidemark's own colour roles, for QWidget::setForegroundRole. They take the place of roles that it has no other use
+/// for.
 inline constexpr QPalette::ColorRole errorRole = QPalette::BrightText;
 inline constexpr QPalette::ColorRole attentionRole = QPalette::LinkVisited;
 inline constexpr QPalette::ColorRole quietRole = QPalette::PlaceholderText;
 
-/// To the whole application.
+/// Applies the theme to the whole application.
 void applyTheme(Theme theme);
-/// Before any is applied, the one that is nearer to the desktop's.
+/// Until a theme is applied, this is the one that is closer to the desktop's.
 Theme currentTheme();
 
-/// Colours are written as they are on white. This gives their counterparts in the current theme.
+/// The code gives colours for the light theme. This returns a colour's counterpart in the current theme.
 QColor themed(const QColor& onWhite);
-/// For a share from 0 to 1, on a scale whose lightness rises steadily, so that it needs no sense of hue.
+/// The colour for a value from 0 to 1. Lightness rises steadily along the scale, so it can be read without seeing hues.
 QRgb scaleColour(double share);
-/// Its shape, in the colour of text.
+/// The icon's shape, filled with the colour of text.
 QIcon inTextColour(const QIcon& icon);
 QIcon applicationIcon();
 

@@ -7,7 +7,7 @@
 namespace tidemark {
 namespace {
 
-/// Labels as much of the time as the range needs.
+/// Chooses the format of the labels by the length of the range.
 class DataTimeTicker final : public QCPAxisTickerDateTime {
 protected:
     double getTickStep(const QCPRange& range) override
@@ -21,7 +21,7 @@ protected:
         return std::max(QCPAxisTickerDateTime::getTickStep(range), 0.001);
     }
 
-    /// At round times of the zone that they are labelled in.
+    /// Puts the ticks at round times in the zone of the labels.
     QVector<double> createTickVector(double step, const QCPRange& range) override
     {
         const QDateTime middle = QDateTime::fromSecsSinceEpoch(std::llround(range.center()), dateTimeSpec());

@@ -6,9 +6,9 @@ class QCPAxis;
 
 namespace tidemark {
 
-/// Sets its ticks and its label.
+/// Sets the axis's ticks and label.
 void labelTimeAxis(QCPAxis& axis, TimeAxis kind, bool local);
-/// For the readout, as finely as an axis of this span needs.
+/// A time for the readout, as precise as an axis of this span needs.
 QString keyText(double key, double span, TimeAxis kind, bool local);
 
 } // namespace tidemark
