@@ -6,6 +6,7 @@
 
 using namespace tidemark;
 using namespace tidemark::test;
+using namespace std::chrono_literals;
 
 class ReplayWindowTest : public WindowFixture {
     Q_OBJECT
@@ -108,9 +109,10 @@ private slots:
     void exportTakesJustTheVisibleRange()
     {
         openWindow(m_clock);
+        advanceClock(600ms); // So the only update falls into the range that is zoomed to below.
         m_monitor->open({{m_folder.write("one.csv", "value\n7\n")}, {}, maxSpeed});
         QVERIFY(m_monitor->engine().waitUntilDone(std::chrono::milliseconds(waitLimitMs)));
-        advanceClock(std::chrono::milliseconds(1600));
+        advanceClock(1s);
         QCustomPlot* const latency = plot("latencyPlot");
         const QPointF at(latency->xAxis->coordToPixel(0.6), latency->height() / 3.0);
         QWheelEvent wheel(at, latency->mapToGlobal(at), {}, {0, 120 * 18}, {}, {}, Qt::NoScrollPhase, false);

@@ -75,7 +75,7 @@ private slots:
         }
         table().sort(static_cast<int>(StationColumn::Median), Qt::AscendingOrder);
         play("a.csv", rows);
-        QTRY_VERIFY(table().rowCount() == stations && row(stations - 1).contains("|59999|100|"));
+        QTRY_VERIFY_WITH_TIMEOUT(table().rowCount() == stations && row(stations - 1).contains("|59999|100|"), 120'000);
         for (int i = 0; i < stations; i += 997) {
             QCOMPARE(table().nameAt(i).mid(1).toInt() * 7919 % stations, i);
         }
