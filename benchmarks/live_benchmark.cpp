@@ -26,7 +26,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Keeps every result and the order of the updates, which several connections leave to chance.
+/// Keeps every result and the order of the updates, which varies when there are several connections.
 class ResultLog final : public BatchObserver {
 public:
     explicit ResultLog(std::size_t updates) : stations(updates), values(updates * Quantiles::standard().size()) {}
@@ -53,21 +53,22 @@ private:
     std::size_t m_seen = 0;
 };
 
-/// A station's updates arrive in order, so its nth result is of its nth update. The oracle is too slow for all results,
-/// and gets stretches from the start to the very end. Returns how many were checked, and how many were wrong.
+/// A station's updates arrive in order, so its nth result belongs to its nth update. The oracle is too slow for all
+/// results, so it checks a few stretches, including the last. Returns how many were checked and how many were wrong.
 std::pair<std::size_t, std::size_t> check(const ResultLog& log, const std::vector<std::string>& names,
                                           const Workload& workload)
 {
-    std::vector<std::vector<UpdateHeader>> turns(workload.stations);
+    std::vector<std::vector<UpdateHeader>> updatesOf(workload.stations);
     for (const UpdateHeader& update : workload.cycle) {
-        turns[update.station].push_back(update);
+        updatesOf[update.station].push_back(update);
     }
     std::vector<UpdateHeader> order;
     order.reserve(log.stations.size());
     std::vector<std::size_t> seen(workload.stations);
     for (const StationId id : log.stations) {
         const std::size_t station = std::stoul(names[id]);
-        order.push_back(turns[station][(seen[station]++ + turns[station].size() - 1) % turns[station].size()]);
+        order.push_back(
+            updatesOf[station][(seen[station]++ + updatesOf[station].size() - 1) % updatesOf[station].size()]);
     }
 
     constexpr std::size_t stretches = 4;
@@ -101,7 +102,7 @@ void startSender(QProcess& sender, const QString& url, std::size_t cycles, std::
     }
 }
 
-void letGo(QProcess& sender)
+void startSending(QProcess& sender)
 {
     sender.write("\n");
     sender.waitForBytesWritten();
@@ -112,7 +113,7 @@ QString portIn(const QString& text, const QString& before)
     return QRegularExpression(before + R"(listening on [\d.]+:(\d+))").match(text).captured(1);
 }
 
-/// The time runs from the word to the sender until the last result is on the host.
+/// The time runs from the sender's start signal until the last result is on the host.
 bool timeLink(const Workload& workload, const std::string& input, std::size_t connections)
 {
     const std::size_t cycles = openBackend(BackendChoice::Auto)->info().onGpu ? 150 : 10;
@@ -131,7 +132,7 @@ bool timeLink(const Workload& workload, const std::string& input, std::size_t co
         QProcess sender;
         startSender(sender, port.isEmpty() ? QString(input.c_str()) : "tcp://127.0.0.1:" + port, cycles, connections);
         const Instant start = WallClock::now();
-        letGo(sender);
+        startSending(sender);
         if (!log.complete.try_acquire_for(2min) || !sender.waitForFinished() || sender.exitCode() != 0) {
             throw std::runtime_error(input + ": not all updates have arrived");
         }
@@ -167,20 +168,20 @@ bool watchOverload()
     monitor.start(programBeside("tidemark"), {"run", "udp://127.0.0.1:0", "tcp-listen://127.0.0.1:0", ring, "--batch",
                                               "1", "--quiet", "--summary", "/dev/stdout"});
     monitor.setReadChannel(QProcess::StandardError);
-    QString said;
-    while (said.count("listening on") < 2 || !said.contains("waiting for a producer")) {
+    QString messages;
+    while (messages.count("listening on") < 2 || !messages.contains("waiting for a producer")) {
         if (!monitor.waitForReadyRead()) {
-            throw std::runtime_error("the monitor has not started: " + said.toStdString());
+            throw std::runtime_error("the monitor has not started: " + messages.toStdString());
         }
-        said += monitor.readAll();
+        messages += monitor.readAll();
     }
-    const QStringList urls = {"udp://127.0.0.1:" + portIn(said, "udp.*"), "tcp://127.0.0.1:" + portIn(said, "tcp.*"),
-                              ring};
+    const QStringList urls = {"udp://127.0.0.1:" + portIn(messages, "udp.*"),
+                              "tcp://127.0.0.1:" + portIn(messages, "tcp.*"), ring};
     std::array<QProcess, 3> senders;
     for (int i = 0; i < urls.size(); ++i) {
         startSender(senders.at(i), urls[i], 1'000'000'000, 1);
     }
-    std::ranges::for_each(senders, letGo);
+    std::ranges::for_each(senders, startSending);
     std::vector<double> sizes;
     while (sizes.size() < 9 && !monitor.waitForFinished(20'000)) {
         sizes.push_back(mebibytesOf(monitor, "VmRSS"));

@@ -8,7 +8,7 @@
 namespace tidemark {
 namespace {
 
-/// In blocks of the size that `tidemark send` writes.
+/// Encodes one connection's share of the updates, in blocks of the size that `tidemark send` writes.
 std::vector<Messages> encode(const Workload& workload, std::span<const UpdateHeader> updates, std::size_t share,
                              std::size_t shares)
 {

@@ -5,29 +5,46 @@
 #include <QHostAddress>
 
 #include <algorithm>
+#include <bit>
 
 namespace tidemark {
+namespace {
 
-AllowList::AllowList(const Url& url)
+template <class Network>
+bool anyContains(const std::vector<Network>& networks, const auto& host)
 {
-    using Subnet = std::pair<QHostAddress, int>;
-    std::vector<Subnet> subnets;
+    return std::ranges::any_of(
+        networks, [&](const Network& each) { return Network(host, each.prefix_length()).network() == each.network(); });
+}
+
+} // namespace
+
+AllowList::AllowList(const Url& url) : m_allowsAll(std::ranges::count(url.settings, "allow", &Url::Setting::first) == 0)
+{
+    using namespace asio::ip;
     for (const std::string& text : url.list("allow")) {
-        subnets.push_back(QHostAddress::parseSubnet(QString::fromStdString(text)));
-        if (subnets.back().first.isNull()) {
+        // Unlike Asio's parser, Qt's also reads a lone address, 10.1/16 and 10.1.0.0/255.255.0.0.
+        const auto [start, bits] = QHostAddress::parseSubnet(QString::fromStdString(text));
+        if (start.isNull()) {
             url.refuse("allow: " + inQuotes(text) + " is not an address or a range such as 10.0.0.0/8");
         }
+        if (start.protocol() == QHostAddress::IPv4Protocol) {
+            m_v4.emplace_back(address_v4(start.toIPv4Address()), bits);
+        } else {
+            m_v6.emplace_back(address_v6(std::bit_cast<address_v6::bytes_type>(start.toIPv6Address())), bits);
+        }
     }
-    if (std::ranges::count(url.settings, "allow", &Url::Setting::first) == 0) {
-        return;
+}
+
+bool AllowList::contains(const IpAddress& host) const
+{
+    using namespace asio::ip;
+    if (host.is_v4()) {
+        return anyContains(m_v4, host.to_v4());
     }
-    m_test = [subnets](const Address& sender) {
-        const QHostAddress given(sender.get());
-        bool isV4 = false; // On a socket of IPv6, a sender of IPv4 appears as ::ffff:10.1.2.3.
-        const quint32 v4 = given.toIPv4Address(&isV4);
-        const QHostAddress host = isV4 ? QHostAddress(v4) : given;
-        return std::ranges::any_of(subnets, [&](const Subnet& subnet) { return host.isInSubnet(subnet); });
-    };
+    const address_v6 v6(host.to_v6().to_bytes()); // This drops the scope, which would make addresses compare unequal.
+    // On an IPv6 socket, an IPv4 sender appears as ::ffff:10.1.2.3.
+    return v6.is_v4_mapped() ? anyContains(m_v4, make_address_v4(v4_mapped, v6)) : anyContains(m_v6, v6);
 }
 
 } // namespace tidemark

@@ -44,7 +44,7 @@ std::optional<std::string> passwordFor(const Url& url)
     }
     const char* const name = variable.empty() ? "TIDEMARK_PASSWORD" : variable.c_str();
     if (!variable.empty() && !qEnvironmentVariableIsSet(name)) {
-        // Its name is left out, since password-env=$SECRET is an easy slip.
+        // The message omits the variable's name, which is the password itself if the user wrote password-env=$SECRET.
         throw InputError(url.title() + ": the variable that password-env= names is not set");
     }
     return (!variable.empty() || !url.user.empty()) && qEnvironmentVariableIsSet(name)

@@ -4,11 +4,11 @@
 
 namespace tidemark {
 
-/// The lines of a small file of settings or secrets. Throws InputError, which repeats none of them.
+/// Returns the lines of a small file of settings or secrets. Throws InputError, whose message quotes no line.
 std::vector<std::string> readSmallFile(const std::string& path);
 
-/// From the place that password-file= or password-env= names or, if the URL has a user, from TIDEMARK_PASSWORD.
-/// Throws InputError.
+/// Reads the password from where password-file= or password-env= says. Without either, a URL that has a user takes it
+/// from TIDEMARK_PASSWORD. Throws InputError.
 std::optional<std::string> passwordFor(const Url& url);
 
 /// The settings ca=, cert= and key=. With no ca=, the system's authorities are trusted.

@@ -6,14 +6,6 @@
 #include <unistd.h>
 
 namespace tidemark {
-namespace {
-
-bool waitFor(pollfd request, Duration patience)
-{
-    return poll(&request, 1, static_cast<int>(std::chrono::ceil<std::chrono::milliseconds>(patience).count())) > 0;
-}
-
-} // namespace
 
 Descriptor::Descriptor(int number, const char* failure) : m_number(number)
 {
@@ -35,14 +27,10 @@ Descriptor::~Descriptor()
     }
 }
 
-bool waitToRead(int descriptor, Duration patience)
+bool waitToRead(int descriptor, Duration timeout)
 {
-    return waitFor({descriptor, POLLIN, 0}, patience);
-}
-
-bool waitToWrite(int descriptor, Duration patience)
-{
-    return waitFor({descriptor, POLLOUT, 0}, patience);
+    pollfd request{descriptor, POLLIN, 0};
+    return poll(&request, 1, static_cast<int>(std::chrono::ceil<std::chrono::milliseconds>(timeout).count())) > 0;
 }
 
 std::optional<std::string_view> readSome(int descriptor, std::span<char> buffer)

@@ -98,11 +98,11 @@ public:
             request.setRawHeader("If-Modified-Since", m_accepted.modified);
         }
         const std::unique_ptr<QNetworkReply> reply(m_network.get(request));
-        finish(*reply, take, stop);
+        readReply(*reply, take, stop);
         if (statusOf(*reply) == notModified) {
             return false;
         }
-        // A file may change again within the second that its date names, and keep that date.
+        // Last-Modified counts whole seconds. If it is the present second, the file may still change and keep it.
         const QByteArray modified = reply->rawHeader("Last-Modified");
         m_latest = {reply->rawHeader("ETag"), modified == reply->rawHeader("Date") ? QByteArray() : modified};
         return true;
@@ -117,7 +117,7 @@ public:
         // Following most redirects would turn the POST into a GET, and lose its body.
         request.setAttribute(QNetworkRequest::RedirectPolicyAttribute, QNetworkRequest::ManualRedirectPolicy);
         const std::unique_ptr<QNetworkReply> reply(m_network.post(request, QByteArrayView(body).toByteArray()));
-        finish(*reply, [](std::string_view /*answer*/) {}, stop);
+        readReply(*reply, [](std::string_view /*answer*/) {}, stop);
     }
 
 private:
@@ -140,7 +140,7 @@ private:
         }
     }
 
-    void finish(QNetworkReply& reply, const std::function<void(std::string_view)>& take, const Stop& stop)
+    void readReply(QNetworkReply& reply, const std::function<void(std::string_view)>& take, const Stop& stop)
     {
         QDeadlineTimer silence(m_settings.timeout);
         const QDeadlineTimer whole(10 * m_settings.timeout);

@@ -19,7 +19,7 @@ struct HttpSettings {
     Duration timeout;
 };
 
-/// It needs a QCoreApplication, and stays on one thread. Requests throw LinkError.
+/// The client needs a QCoreApplication, and must stay on one thread. Requests throw LinkError.
 class HttpClient {
 public:
     static constexpr std::int64_t mostBodyBytes = std::int64_t{256} << 20;
@@ -28,9 +28,9 @@ public:
     explicit HttpClient(const HttpSettings& settings);
     ~HttpClient();
 
-    /// Passes the body on piece by piece. False if the server says that it is the one last accepted.
+    /// Passes the body to `take` piece by piece. Returns false if the document is unchanged since the last accept().
     bool get(const std::function<void(std::string_view)>& take, const Stop& stop);
-    /// The last body has been used, so the next request can be conditional.
+    /// Marks the last body as used, so that later requests ask only for a newer one.
     void accept();
 
     void post(std::string_view body, const char* type, const Stop& stop);

@@ -32,7 +32,7 @@ Configuration configure(const std::vector<Url::Setting>& properties)
     return configuration;
 }
 
-/// name=value lines, as kcat and Kafka's own tools take them. No message repeats a line, which may hold a password.
+/// Reads name=value lines, as kcat and Kafka's own tools do. No error quotes a line, since it may hold a password.
 std::vector<Url::Setting> readProperties(const std::string& path)
 {
     std::vector<Url::Setting> properties;
@@ -59,16 +59,16 @@ std::vector<Url::Setting> readProperties(const std::string& path)
     return properties;
 }
 
-/// Without the parts that differ from one attempt to the next, so that an outage is told once.
-std::string steadyReason(const char* reason)
+/// Removes the parts that differ from one attempt to the next, so that an outage is reported only once.
+std::string stableReason(const char* reason)
 {
     return QString(reason).remove(QRegularExpression(R"(^\S+: | \(after \d+ms in state .*)")).toStdString();
 }
 
 } // namespace
 
-KafkaSettings::KafkaSettings(const Url& url, std::vector<Url::Setting> usual)
-    : topic(url.path.substr(url.path.empty() ? 0 : 1)), properties(std::move(usual))
+KafkaSettings::KafkaSettings(const Url& url, std::vector<Url::Setting> defaults)
+    : topic(url.path.substr(url.path.empty() ? 0 : 1)), properties(std::move(defaults))
 {
     if (!QRegularExpression(R"(^[\w.-]{1,249}\z)").match(QString::fromStdString(topic)).hasMatch()) {
         url.refuse("name a topic of letters, digits, dots, - and _, as in kafka://127.0.0.1:9092/buoys");
@@ -103,7 +103,7 @@ std::string KafkaSettings::property(const char* name) const
     return value.data();
 }
 
-/// It lives until the last errand is back.
+/// Background calls share this, so it lives until the last of them has returned.
 struct KafkaClient::Shared {
     Shared() = default;
     Shared(const Shared&) = delete;
@@ -141,7 +141,7 @@ KafkaClient::KafkaClient(const KafkaSettings& settings, rd_kafka_type_t type) : 
                                    if (code == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN) {
                                        shared.down = true;
                                    } else {
-                                       shared.lastError = steadyReason(reason);
+                                       shared.lastError = stableReason(reason);
                                    }
                                });
     rd_kafka_conf_set_dr_msg_cb(configuration.get(),
@@ -164,9 +164,9 @@ KafkaClient::KafkaClient(const KafkaSettings& settings, rd_kafka_type_t type) : 
 
 KafkaClient::~KafkaClient()
 {
-    // Destroying a handle waits for its threads, and they for name lookups.
-    const Duration patience = m_shared->inGroup ? 20 * pollInterval : 4 * pollInterval;
-    startBackgroundCall([shared = std::move(m_shared)] {}).wait_for(patience);
+    // Destroying a handle joins its threads, which may be stuck in a name lookup, so it is done in the background.
+    const Duration timeout = m_shared->inGroup ? 20 * pollInterval : 4 * pollInterval;
+    startBackgroundCall([shared = std::move(m_shared)] {}).wait_for(timeout);
 }
 
 rd_kafka_t* KafkaClient::handle() const
@@ -182,9 +182,9 @@ rd_kafka_topic_t* KafkaClient::topic() const
 std::future<int> KafkaClient::askForPartitions() const
 {
     return startBackgroundCall([shared = m_shared] {
-        constexpr int patienceMs = 5000;
+        constexpr int timeoutMs = 5000;
         const rd_kafka_metadata_t* answer = nullptr;
-        if (rd_kafka_metadata(shared->handle, 0, shared->topic, &answer, patienceMs) != RD_KAFKA_RESP_ERR_NO_ERROR) {
+        if (rd_kafka_metadata(shared->handle, 0, shared->topic, &answer, timeoutMs) != RD_KAFKA_RESP_ERR_NO_ERROR) {
             throw LinkError("no broker answers");
         }
         const std::unique_ptr<const rd_kafka_metadata_t, decltype(&rd_kafka_metadata_destroy)> owner(

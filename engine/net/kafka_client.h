@@ -10,19 +10,19 @@
 namespace tidemark {
 
 struct KafkaSettings {
-    /// `usual` are properties of librdkafka that the URL's config= file may override.
+    /// `defaults` are properties of librdkafka that the URL's config= file may override.
     /// Throws UsageError and InputError.
-    KafkaSettings(const Url& url, std::vector<Url::Setting> usual);
+    KafkaSettings(const Url& url, std::vector<Url::Setting> defaults);
 
-    /// As librdkafka would use it.
+    /// Returns the value that librdkafka would use.
     std::string property(const char* name) const;
 
     std::string topic;
-    /// Later ones override earlier ones.
+    /// A later property overrides an earlier one of the same name.
     std::vector<Url::Setting> properties;
 };
 
-/// A producer or consumer of one topic. It reconnects by itself, and takes at most a moment to destroy.
+/// A producer or consumer of one topic. It reconnects by itself. Its destructor waits for a second at most.
 class KafkaClient {
 public:
     /// Throws LinkError.
@@ -34,17 +34,17 @@ public:
     rd_kafka_t* handle() const;
     rd_kafka_topic_t* topic() const;
 
-    /// How many partitions the topic has. The answer may be a LinkError.
+    /// Asks how many partitions the topic has. The future may throw LinkError.
     std::future<int> askForPartitions() const;
 
-    /// For a consumer. It commits its offsets and leaves the group when it is destroyed.
+    /// Only for a consumer, which then commits its offsets and leaves the group when it is destroyed.
     void joinGroup();
 
-    // Polling the handle brings these up to date.
+    // The next two change only when the handle is polled.
 
-    /// Why no broker can be reached, if that has been found since the last call.
+    /// If all brokers were found to be down since the last call, returns the reason.
     std::optional<std::string> takeOutage();
-    /// Why a message was not delivered, if one has failed.
+    /// Why a message was not delivered. Empty if none has failed.
     const std::string& refusal() const;
 
 private:

@@ -23,7 +23,7 @@ std::int64_t startOffset(const Url& url)
     return number >= 0 ? number : RD_KAFKA_OFFSET_TAIL(-number);
 }
 
-std::vector<Url::Setting> usualProperties(const Url& url, std::int64_t offset)
+std::vector<Url::Setting> defaultProperties(const Url& url, std::int64_t offset)
 {
     std::vector<Url::Setting> properties = {
         {"auto.offset.reset", offset == RD_KAFKA_OFFSET_END ? "latest" : "earliest"},
@@ -51,17 +51,17 @@ KafkaMessage describe(const rd_kafka_message_t& message)
 
 } // namespace
 
-KafkaReading::KafkaReading(const Url& url)
-    : offset(startOffset(url)), settings(url, usualProperties(url, offset)),
-      inGroup(!settings.property("group.id").empty())
+KafkaConsumerSettings::KafkaConsumerSettings(const Url& url)
+    : offset(startOffset(url)), client(url, defaultProperties(url, offset)),
+      inGroup(!client.property("group.id").empty())
 {
     if (inGroup && offset != RD_KAFKA_OFFSET_BEGINNING && offset != RD_KAFKA_OFFSET_END) {
         url.refuse("a group keeps its own offsets; offset= says only where a new one begins, at start or end");
     }
 }
 
-KafkaConsumer::KafkaConsumer(const KafkaReading& reading, Tell tell)
-    : m_reading(reading), m_tell(std::move(tell)), m_client(reading.settings, RD_KAFKA_CONSUMER),
+KafkaConsumer::KafkaConsumer(const KafkaConsumerSettings& settings, Report report)
+    : m_settings(settings), m_report(std::move(report)), m_client(settings.client, RD_KAFKA_CONSUMER),
       m_queue(rd_kafka_queue_new(m_client.handle()), rd_kafka_queue_destroy)
 {
 }
@@ -69,55 +69,56 @@ KafkaConsumer::KafkaConsumer(const KafkaReading& reading, Tell tell)
 KafkaConsumer::~KafkaConsumer()
 {
     m_held.clear();
-    for (int partition = 0; !m_reading.inGroup && partition < m_partitions; ++partition) {
+    for (int partition = 0; !m_settings.inGroup && partition < m_partitions; ++partition) {
         rd_kafka_consume_stop(m_client.topic(), partition);
     }
 }
 
-/// Asking for the topic now and then finds new partitions, and the end of an outage.
-void KafkaConsumer::watchTopic()
+/// Asks for the topic's metadata every few seconds, to find new partitions and to notice the end of an outage.
+void KafkaConsumer::checkTopic()
 {
     rd_kafka_poll(m_client.handle(), 0);
     if (const std::optional<std::string> outage = m_client.takeOutage()) {
         m_outage = *outage;
-        m_nextQuestion = std::min(m_nextQuestion, WallClock::now() + 1s);
-        m_tell(News::Down, m_outage);
+        m_nextTopicCheck = std::min(m_nextTopicCheck, WallClock::now() + 1s);
+        m_report(Status::Down, m_outage);
     }
-    if (!m_answer.valid() && WallClock::now() >= m_nextQuestion) {
-        m_answer = m_client.askForPartitions();
+    if (!m_partitionCount.valid() && WallClock::now() >= m_nextTopicCheck) {
+        m_partitionCount = m_client.askForPartitions();
     }
-    if (!m_answer.valid() || m_answer.wait_for(m_partitions > 0 ? 0ms : pollInterval) != std::future_status::ready) {
+    if (!m_partitionCount.valid() ||
+        m_partitionCount.wait_for(m_partitions > 0 ? 0ms : pollInterval) != std::future_status::ready) {
         return;
     }
     try {
-        start(m_answer.get());
+        start(m_partitionCount.get());
         m_outage.clear();
-        m_nextQuestion = WallClock::now() + 5s;
-        m_tell(News::Up,
-               fmt::format("connected; the topic has {} partition{}", m_partitions, m_partitions == 1 ? "" : "s"));
+        m_nextTopicCheck = WallClock::now() + 5s;
+        m_report(Status::Up,
+                 fmt::format("connected; the topic has {} partition{}", m_partitions, m_partitions == 1 ? "" : "s"));
     } catch (const LinkError& error) {
-        m_nextQuestion = WallClock::now() + 1s;
-        m_tell(News::Down,
-               m_outage.empty() || dynamic_cast<const Refused*>(&error) != nullptr ? error.what() : m_outage);
+        m_nextTopicCheck = WallClock::now() + 1s;
+        m_report(Status::Down,
+                 m_outage.empty() || dynamic_cast<const Refused*>(&error) != nullptr ? error.what() : m_outage);
     }
 }
 
 void KafkaConsumer::start(int partitions)
 {
-    if (m_reading.inGroup) {
+    if (m_settings.inGroup) {
         if (std::exchange(m_partitions, partitions) == 0) {
             m_client.joinGroup();
         }
         return;
     }
-    // All that is in a partition that has been added since is new.
+    // A partition that is added later holds only new messages, so it is read from its start.
     m_firstPartitions = m_firstPartitions > 0 ? m_firstPartitions : partitions;
     for (; m_partitions < partitions; ++m_partitions) {
-        std::int64_t offset = m_partitions >= m_firstPartitions ? RD_KAFKA_OFFSET_BEGINNING : m_reading.offset;
-        if (offset > 0) { // One past the end would be taken for the start.
+        std::int64_t offset = m_partitions >= m_firstPartitions ? RD_KAFKA_OFFSET_BEGINNING : m_settings.offset;
+        if (offset > 0) { // An offset past the end would make librdkafka read from the start.
             std::int64_t first = 0;
             std::int64_t end = 0;
-            if (rd_kafka_query_watermark_offsets(m_client.handle(), m_reading.settings.topic.c_str(), m_partitions,
+            if (rd_kafka_query_watermark_offsets(m_client.handle(), m_settings.client.topic.c_str(), m_partitions,
                                                  &first, &end, 2000) != RD_KAFKA_RESP_ERR_NO_ERROR) {
                 throw LinkError("no broker tells where the topic ends");
             }
@@ -129,25 +130,25 @@ void KafkaConsumer::start(int partitions)
     }
 }
 
-KafkaConsumer::Message KafkaConsumer::poll(int patienceMs) const
+KafkaConsumer::Message KafkaConsumer::poll(int timeoutMs) const
 {
-    return {m_reading.inGroup ? rd_kafka_consumer_poll(m_client.handle(), patienceMs)
-                              : rd_kafka_consume_queue(m_queue.get(), patienceMs),
+    return {m_settings.inGroup ? rd_kafka_consumer_poll(m_client.handle(), timeoutMs)
+                               : rd_kafka_consume_queue(m_queue.get(), timeoutMs),
             rd_kafka_message_destroy};
 }
 
 std::span<const KafkaMessage> KafkaConsumer::fetch()
 {
-    watchTopic();
+    checkTopic();
     constexpr std::size_t mostMessages = 1024;
-    for (int patienceMs = pollIntervalMs; m_held.size() < mostMessages; patienceMs = 0) {
-        Message message = poll(patienceMs);
+    for (int timeoutMs = pollIntervalMs; m_held.size() < mostMessages; timeoutMs = 0) {
+        Message message = poll(timeoutMs);
         if (!message) {
             break;
         }
         if (message->err != RD_KAFKA_RESP_ERR_NO_ERROR) {
             if (message->err != RD_KAFKA_RESP_ERR__PARTITION_EOF) {
-                m_tell(News::Trouble, rd_kafka_message_errstr(message.get()));
+                m_report(Status::Trouble, rd_kafka_message_errstr(message.get()));
             }
             break;
         }
@@ -160,7 +161,7 @@ std::span<const KafkaMessage> KafkaConsumer::fetch()
 void KafkaConsumer::acknowledge()
 {
     for (const Message& message : m_held) {
-        if (m_reading.inGroup) {
+        if (m_settings.inGroup) {
             rd_kafka_offset_store(message->rkt, message->partition, message->offset);
         }
     }

@@ -4,57 +4,58 @@
 #include "engine/net/kafka_client.h"
 
 #include <functional>
+#include <span>
 
 namespace tidemark {
 
 /// kafka://brokers/topic?offset=start&group=NAME&config=FILE
-struct KafkaReading {
+struct KafkaConsumerSettings {
     /// Throws UsageError and InputError.
-    explicit KafkaReading(const Url& url);
+    explicit KafkaConsumerSettings(const Url& url);
 
-    /// As librdkafka takes it, for each partition.
+    /// Where to start in each partition, in librdkafka's encoding.
     std::int64_t offset;
-    KafkaSettings settings;
+    KafkaSettings client;
     bool inGroup;
 };
 
 struct KafkaMessage {
     std::string_view key;
-    /// Nothing for a tombstone.
+    /// A tombstone has no payload.
     std::optional<std::string_view> payload;
     std::optional<Time> time;
     int partition = 0;
     std::int64_t offset = 0;
 };
 
-/// Reads all partitions of a topic or, in a group, its share of them. It outlasts outages, and tells of them.
+/// Reads all partitions of a topic or, in a group, its share of them. It reports outages and recovers.
 class KafkaConsumer {
 public:
-    enum class News { Up, Down, Trouble };
-    using Tell = std::function<void(News, const std::string&)>;
+    enum class Status { Up, Down, Trouble };
+    using Report = std::function<void(Status, const std::string&)>;
 
     /// Throws LinkError.
-    KafkaConsumer(const KafkaReading& reading, Tell tell);
+    KafkaConsumer(const KafkaConsumerSettings& settings, Report report);
     ~KafkaConsumer();
 
-    /// What arrives within a pollInterval. It is valid until acknowledge().
+    /// Returns the messages that arrive within a pollInterval. They are valid until acknowledge().
     std::span<const KafkaMessage> fetch();
-    /// The group need not read these messages again.
+    /// Releases the fetched messages, and records that the group need not read them again.
     void acknowledge();
 
 private:
     using Message = std::unique_ptr<rd_kafka_message_t, void (*)(rd_kafka_message_t*)>;
 
-    void watchTopic();
+    void checkTopic();
     void start(int partitions);
-    Message poll(int patienceMs) const;
+    Message poll(int timeoutMs) const;
 
-    const KafkaReading m_reading;
-    const Tell m_tell;
+    const KafkaConsumerSettings m_settings;
+    const Report m_report;
     KafkaClient m_client;
     const std::unique_ptr<rd_kafka_queue_t, void (*)(rd_kafka_queue_t*)> m_queue;
-    std::future<int> m_answer;
-    Instant m_nextQuestion;
+    std::future<int> m_partitionCount;
+    Instant m_nextTopicCheck;
     std::string m_outage;
     int m_partitions = 0;
     int m_firstPartitions = 0;

@@ -7,19 +7,19 @@
 
 namespace tidemark {
 
-/// A peer that cannot be reached now, and may be later. The message is the cause alone.
+/// A peer cannot be reached now, but may be later. The message gives only the cause; the catcher adds the peer's name.
 class LinkError : public std::runtime_error {
 public:
     using std::runtime_error::runtime_error;
 };
 
-/// A peer that is there, and will not take what it was sent.
+/// A peer was reached, but has rejected the request.
 class Refused : public LinkError {
 public:
     using LinkError::LinkError;
 };
 
-/// Leaves a wait because a stop has been asked for.
+/// Thrown out of a wait when a stop has been requested.
 class Stopped : public std::exception {};
 
 inline LinkError systemError(const std::string& what, int number = errno)

@@ -106,7 +106,7 @@ std::string topicForStation(std::string_view pattern, std::string_view station)
     return topic;
 }
 
-/// What libmosquitto's callbacks reach. No exception may pass through them.
+/// The state that libmosquitto's callbacks use. No exception may leave a callback.
 struct MqttClient::Session {
     std::unique_ptr<mosquitto, void (*)(mosquitto*)> handle{nullptr, mosquitto_destroy};
     int version = 0;
@@ -116,13 +116,13 @@ struct MqttClient::Session {
     bool wrongVersion = false;
     std::size_t unconfirmed = 0;
     std::string refusal;
-    /// The first errors logged, which is where the causes of TLS failures go.
+    /// The first error that libmosquitto logged. It gives the cause of a TLS failure only in its log.
     std::string logged;
     std::exception_ptr thrown;
 
     static Session& of(void* data) { return *static_cast<Session*>(data); }
 
-    void listen() const
+    void setCallbacks() const
     {
         mosquitto_connect_callback_set(handle.get(), [](mosquitto* /*client*/, void* data, int code) {
             Session& self = of(data);
@@ -189,7 +189,7 @@ struct MqttClient::Session {
         if (version == MQTT_PROTOCOL_V5) {
             // The broker then withholds a longer message, which libmosquitto would take into memory whole.
             mosquitto_property_add_int32(&properties, MQTT_PROP_MAXIMUM_PACKET_SIZE, maxLineBytes + (1 << 20));
-            // What is in flight waits in the network; what a broker has to queue, it soon drops.
+            // Allow as many messages in flight as possible, because a broker soon drops those that it has to queue.
             mosquitto_property_add_int16(&properties, MQTT_PROP_RECEIVE_MAXIMUM, UINT16_MAX);
             mosquitto_property_add_int32(&properties, MQTT_PROP_SESSION_EXPIRY_INTERVAL,
                                          settings.clientId.empty() ? 0 : sessionSeconds);
@@ -232,7 +232,7 @@ void MqttClient::connect(int version, const Stop& stop)
     session.handle.reset(mosquitto_new(orNull(m_settings.clientId), m_settings.clientId.empty(), &session));
     mosquitto* const handle = session.handle.get();
     session.check(handle != nullptr ? MOSQ_ERR_SUCCESS : MOSQ_ERR_ERRNO);
-    session.listen();
+    session.setCallbacks();
     session.check(mosquitto_int_option(handle, MOSQ_OPT_PROTOCOL_VERSION, version));
     session.check(mosquitto_int_option(handle, MOSQ_OPT_RECEIVE_MAXIMUM, UINT16_MAX));
     session.check(mosquitto_int_option(handle, MOSQ_OPT_TCP_NODELAY, 1));
@@ -247,10 +247,10 @@ void MqttClient::connect(int version, const Stop& stop)
                                         orNull(tls.key), noPassphrase));
     }
     runBackgroundCall([shared = m_session, settings = m_settings] { shared->connect(settings); }, stop);
-    await(session.connected, stop);
+    waitForAnswer(session.connected, stop);
 }
 
-void MqttClient::await(const bool& answered, const Stop& stop)
+void MqttClient::waitForAnswer(const bool& answered, const Stop& stop)
 {
     for (const auto start = std::chrono::steady_clock::now(); !answered; serve(pollInterval)) {
         throwIfStopped(stop);
@@ -263,7 +263,7 @@ void MqttClient::await(const bool& answered, const Stop& stop)
 void MqttClient::subscribe(const Stop& stop)
 {
     m_session->check(mosquitto_subscribe(m_session->handle.get(), nullptr, m_settings.topic.c_str(), m_settings.qos));
-    await(m_session->subscribed, stop);
+    waitForAnswer(m_session->subscribed, stop);
 }
 
 void MqttClient::publish(const std::string& topic, std::string_view payload)
@@ -283,9 +283,9 @@ std::size_t MqttClient::unconfirmed() const
     return m_session->unconfirmed;
 }
 
-void MqttClient::serve(std::chrono::milliseconds patience)
+void MqttClient::serve(std::chrono::milliseconds timeout)
 {
-    m_session->check(mosquitto_loop(m_session->handle.get(), static_cast<int>(patience.count()), 1));
+    m_session->check(mosquitto_loop(m_session->handle.get(), static_cast<int>(timeout.count()), 1));
 }
 
 } // namespace tidemark

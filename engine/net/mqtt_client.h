@@ -19,19 +19,19 @@ struct MqttSettings {
     std::string user;
     std::optional<std::string> password;
     TlsFiles tls;
-    /// With one, the broker keeps messages for a day while this client is away.
+    /// If this is set, the broker keeps messages for a day while the client is disconnected.
     std::string clientId;
     int qos;
     bool retain;
 };
 
 bool matchesTopic(std::string_view filter, std::string_view topic);
-/// What the wildcards of the filter match in the topic, with slashes between; the whole topic if that is nothing.
+/// Returns the levels that the filter's wildcards match, joined with slashes, or the whole topic if there are none.
 std::string stationInTopic(std::string_view filter, std::string_view topic);
 /// Puts the station in place of each +.
 std::string topicForStation(std::string_view pattern, std::string_view station);
 
-/// One connection to a broker, by MQTT 5 or else 3.1.1. Its functions throw LinkError, and it is then of no more use.
+/// One connection to a broker, by MQTT 5 or else 3.1.1. After a LinkError the client cannot be used again.
 class MqttClient {
 public:
     using Receive = std::function<void(std::string_view topic, std::string_view payload)>;
@@ -43,16 +43,16 @@ public:
 
     void subscribe(const Stop& stop);
     void publish(const std::string& topic, std::string_view payload);
-    /// Messages that the broker has yet to confirm.
+    /// How many published messages the broker has yet to confirm.
     std::size_t unconfirmed() const;
-    /// Reads and writes what it can, waiting no longer than this.
-    void serve(std::chrono::milliseconds patience);
+    /// Does the pending reads and writes, and waits up to the timeout for more.
+    void serve(std::chrono::milliseconds timeout);
 
 private:
     struct Session;
 
     void connect(int version, const Stop& stop);
-    void await(const bool& answered, const Stop& stop);
+    void waitForAnswer(const bool& answered, const Stop& stop);
 
     const MqttSettings m_settings;
     Receive m_receive;

@@ -32,7 +32,7 @@ std::vector<PortName> listSerialPorts()
 }
 
 struct SerialPort::Parts {
-    /// Never run: it gives the thread the event dispatcher without which the port does not open quietly.
+    /// The loop never runs. It gives the thread an event dispatcher, without which Qt warns when the port opens.
     QEventLoop loop;
     QSerialPort port;
 };

@@ -26,14 +26,14 @@ struct PortName {
 
 std::vector<PortName> listSerialPorts();
 
-/// An open port, locked against other programs. It needs a QCoreApplication, and stays on one thread.
+/// An open port, locked against other programs. It needs a QCoreApplication, and must stay on one thread.
 class SerialPort {
 public:
     /// Throws LinkError.
     explicit SerialPort(const SerialSettings& settings);
     ~SerialPort();
 
-    /// Non-blocking.
+    /// The descriptor is non-blocking.
     int descriptor() const;
 
 private:

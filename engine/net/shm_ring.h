@@ -5,7 +5,7 @@
 
 namespace tidemark {
 
-/// Of shm://NAME. Throws UsageError.
+/// Returns the NAME of shm://NAME. Throws UsageError.
 std::string ringName(const Url& url);
 
 /// One end of the ring that tidemark_shm.h describes.
@@ -21,18 +21,18 @@ public:
     ~ShmRing();
 
     bool hasPeer() const;
-    /// Throws LinkError if its file is gone, so that no new peer could find it.
+    /// Throws LinkError if the ring's file has been removed, since no new peer could find the ring then.
     void checkNotRemoved() const;
 
-    /// False while there is no room for all of them.
+    /// Writes all of the bytes, or returns false if there is no room for them.
     bool write(std::string_view bytes) { return tidemark_shm_write(&m_ring, bytes.data(), bytes.size()) == 0; }
 
-    /// If the counters are impossible, empties the ring and throws LinkError.
+    /// Returns how many bytes are unread. If the counters are impossible, empties the ring and throws LinkError.
     std::size_t unread();
-    /// The oldest bytes, where they lie: as many of these unread ones as come before the ring's end.
+    /// Returns a view of the next `bytes` unread bytes, or of fewer if the ring wraps around before their end.
     std::string_view peek(std::size_t bytes) const;
     void release(std::size_t bytes);
-    /// What the producer has given up on since the last call.
+    /// Returns how many updates the producer has dropped since the last call.
     std::uint64_t takeDropped();
 
 private:

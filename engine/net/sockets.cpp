@@ -1,75 +1,64 @@
 #include "engine/net/sockets.h"
 
 #include "engine/net/background_call.h"
-#include "engine/net/link_error.h"
 
 #include <QNetworkInterface>
 
+#include <asio/ip/multicast.hpp>
+
 #include <linux/sock_diag.h>
-#include <netdb.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 
 namespace tidemark {
 namespace {
 
-template <class Value>
-bool setOption(const Descriptor& socket, int level, int name, const Value& value)
-{
-    return setsockopt(socket.get(), level, name, &value, sizeof value) == 0;
-}
+using asio::ip::tcp;
+using asio::ip::udp;
 
-bool isV6(const Address& address)
+/// Turns an error of Asio's into a LinkError whose message starts with `failure`.
+auto orLinkError(const char* failure, auto call)
 {
-    return address.storage.ss_family == AF_INET6;
-}
-
-Descriptor openSocket(const Address& address, int type)
-{
-    return {socket(address.storage.ss_family, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0), "cannot open a socket"};
-}
-
-/// A peer whose cable is pulled sends no goodbye. This notices within half a minute.
-void tuneConnection(const Descriptor& socket)
-{
-    setOption(socket, SOL_SOCKET, SO_KEEPALIVE, 1);
-    setOption(socket, IPPROTO_TCP, TCP_KEEPIDLE, 10);
-    setOption(socket, IPPROTO_TCP, TCP_KEEPINTVL, 5);
-    setOption(socket, IPPROTO_TCP, TCP_KEEPCNT, 3);
-    setOption(socket, IPPROTO_TCP, TCP_NODELAY, 1);
-}
-
-/// 0, or an error number.
-int connectTo(const Descriptor& socket, const Address& address, const Stop& stop)
-{
-    if (connect(socket.get(), address.get(), address.size) != 0 && errno != EINPROGRESS) {
-        return errno;
-    }
-    for (Duration waited{}; !waitToWrite(socket.get(), pollInterval); waited += pollInterval) {
-        throwIfStopped(stop);
-        if (waited > answerTimeout) {
-            return ETIMEDOUT;
-        }
-    }
-    int error = 0;
-    socklen_t size = sizeof error;
-    getsockopt(socket.get(), SOL_SOCKET, SO_ERROR, &error, &size);
-    // Trying a closed port of this machine for long enough connects a socket to itself.
-    return error == 0 && localAddress(socket).endpoint().text() == address.endpoint().text() ? ECONNREFUSED : error;
-}
-
-void bindTo(const Descriptor& socket, const Address& address)
-{
-    if (bind(socket.get(), address.get(), address.size) != 0) {
-        throw systemError("cannot listen");
+    try {
+        return call();
+    } catch (const std::system_error& error) {
+        throw systemError(failure, error.code().value());
     }
 }
 
-/// The numbers of those that are up and have this name or address; of all that are up if it is empty.
+/// Asio's own open() does not set close-on-exec, and setting it afterwards would race with a fork.
+template <class Socket>
+Socket openSocket(asio::io_context& loop, const typename Socket::protocol_type& protocol)
+{
+    constexpr const char* failure = "cannot open a socket";
+    Descriptor descriptor(::socket(protocol.family(), protocol.type() | SOCK_CLOEXEC, 0), failure);
+    return orLinkError(failure, [&] {
+        Socket socket(loop, protocol, descriptor.get());
+        descriptor.release();
+        socket.non_blocking(true);
+        return socket;
+    });
+}
+
+/// For the options that Asio has no type for.
+bool setOption(int socket, int level, int name, const auto& value)
+{
+    return setsockopt(socket, level, name, &value, sizeof value) == 0;
+}
+
+/// The keep-alive probes detect within half a minute a peer that has vanished without closing the connection.
+Descriptor withConnectionOptions(Descriptor socket)
+{
+    setOption(socket.get(), SOL_SOCKET, SO_KEEPALIVE, 1);
+    setOption(socket.get(), IPPROTO_TCP, TCP_KEEPIDLE, 10);
+    setOption(socket.get(), IPPROTO_TCP, TCP_KEEPINTVL, 5);
+    setOption(socket.get(), IPPROTO_TCP, TCP_KEEPCNT, 3);
+    setOption(socket.get(), IPPROTO_TCP, TCP_NODELAY, 1);
+    return socket;
+}
+
+/// Returns the indexes of the interfaces that are up and have this name or address. An empty name matches all.
 std::vector<int> findInterfaces(const std::string& wanted)
 {
     const QString name = QString::fromStdString(wanted);
@@ -87,147 +76,157 @@ std::vector<int> findInterfaces(const std::string& wanted)
     return found;
 }
 
-void joinGroup(const Descriptor& socket, const Address& group, const std::string& interface)
+/// Asio's multicast options name an IPv4 interface by its address, and an interface need not have one.
+void joinGroup(int socket, const udp::endpoint& group, const std::string& interface)
 {
+    const bool isV6 = group.address().is_v6();
+    const int level = isV6 ? IPPROTO_IPV6 : IPPROTO_IP;
+    group_req request{};
+    std::memcpy(&request.gr_group, group.data(), group.size());
     bool joined = false;
-    for (const int number : findInterfaces(interface)) {
-        const group_req request{static_cast<std::uint32_t>(number), group.storage};
-        joined = setOption(socket, isV6(group) ? IPPROTO_IPV6 : IPPROTO_IP, MCAST_JOIN_GROUP, request) || joined;
+    for (const int index : findInterfaces(interface)) {
+        request.gr_interface = index;
+        joined = setOption(socket, level, MCAST_JOIN_GROUP, request) || joined;
     }
     if (!joined) {
         throw systemError("cannot join the multicast group");
     }
-    // Otherwise it would also get what other programs have joined on other interfaces.
-    setOption(socket, isV6(group) ? IPPROTO_IPV6 : IPPROTO_IP, isV6(group) ? IPV6_MULTICAST_ALL : IP_MULTICAST_ALL, 0);
+    // Otherwise the socket would also receive from the groups that other programs have joined on other interfaces.
+    setOption(socket, level, isV6 ? IPV6_MULTICAST_ALL : IP_MULTICAST_ALL, 0);
 }
 
 } // namespace
 
-Endpoint Address::endpoint() const
+std::string formatAddress(const IpAddress& address)
 {
-    static_assert(offsetof(sockaddr_in, sin_port) == offsetof(sockaddr_in6, sin6_port));
-    return {QHostAddress(get()).toString().toStdString(), ntohs(reinterpret_cast<const sockaddr_in*>(get())->sin_port)};
+    const std::string text = address.to_string();
+    return text.substr(0, text.find('%'));
 }
 
-bool Address::isMulticast() const
+std::vector<IpAddress> resolve(const std::string& host, const Stop& stop)
 {
-    return QHostAddress(get()).isMulticast();
-}
-
-std::string_view Address::bytes() const
-{
-    return {reinterpret_cast<const char*>(&storage), hostBytes().end()};
-}
-
-std::string_view Address::hostBytes() const
-{
-    const std::string_view all(reinterpret_cast<const char*>(&storage), sizeof storage);
-    return isV6(*this) ? all.substr(offsetof(sockaddr_in6, sin6_addr), sizeof(in6_addr))
-                       : all.substr(offsetof(sockaddr_in, sin_addr), sizeof(in_addr));
-}
-
-std::vector<Address> resolve(const Endpoint& endpoint, const Stop& stop)
-{
-    const auto lookUp = [endpoint] {
+    // Asio's resolver reports an unknown name and a name without an address as the same error.
+    const auto lookUp = [host] {
         addrinfo hints{};
         hints.ai_socktype = SOCK_STREAM;
         addrinfo* first = nullptr;
-        if (const int error = getaddrinfo(endpoint.host.c_str(), std::to_string(endpoint.port).c_str(), &hints, &first);
-            error != 0) {
-            throw LinkError("cannot find " + endpoint.host + ": " + gai_strerror(error));
+        if (const int error = getaddrinfo(host.c_str(), nullptr, &hints, &first); error != 0) {
+            throw LinkError("cannot find " + host + ": " + gai_strerror(error));
         }
         const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owner(first, freeaddrinfo);
-        std::vector<Address> addresses;
-        for (const addrinfo* each = first; each != nullptr; each = each->ai_next) {
-            addresses.push_back({{}, each->ai_addrlen});
-            std::memcpy(&addresses.back().storage, each->ai_addr, each->ai_addrlen);
+        std::vector<IpAddress> addresses;
+        for (const auto& entry : tcp::resolver::results_type::create(first, host, {})) {
+            addresses.push_back(entry.endpoint().address());
         }
-        std::ranges::stable_partition(addresses, std::not_fn(isV6));
+        std::ranges::stable_partition(addresses, &IpAddress::is_v4);
         return addresses;
     };
     return runBackgroundCall(lookUp, stop);
 }
 
-Address localAddress(const Descriptor& socket)
+AsioStream toAsioStream(asio::io_context& loop, Descriptor descriptor, const char* failure)
 {
-    Address address;
-    getsockname(socket.get(), address.get(), &address.size);
-    return address;
+    return orLinkError(failure, [&] {
+        AsioStream stream(loop, descriptor.get());
+        descriptor.release();
+        stream.non_blocking(true);
+        return stream;
+    });
 }
 
-Descriptor connectTcp(const Endpoint& endpoint, const Stop& stop)
+Descriptor connectTcp(const Endpoint& server, const Stop& stop)
 {
-    int firstError = 0;
-    for (const Address& address : resolve(endpoint, stop)) {
-        Descriptor socket = openSocket(address, SOCK_STREAM);
-        const int error = connectTo(socket, address, stop);
-        if (error == 0) {
-            tuneConnection(socket);
-            return socket;
+    using Socket = asio::basic_stream_socket<tcp, asio::io_context::executor_type>;
+    std::error_code firstError;
+    for (const IpAddress& address : resolve(server.host, stop)) {
+        const tcp::endpoint target(address, server.port);
+        asio::io_context loop;
+        auto socket = openSocket<Socket>(loop, target.protocol());
+        std::error_code error = asio::error::timed_out;
+        socket.async_connect(target, [&](const std::error_code& result) { error = result; });
+        for (Duration waited{}; waited <= answerTimeout && !loop.stopped(); waited += pollInterval) {
+            throwIfStopped(stop);
+            loop.run_for(pollInterval);
         }
-        firstError = firstError != 0 ? firstError : error;
+        // Trying a closed port of this machine for long enough connects a socket to itself.
+        if (!error && socket.local_endpoint(error) == target) {
+            error = asio::error::connection_refused;
+        }
+        if (!error) {
+            return withConnectionOptions({socket.release(), "cannot connect"});
+        }
+        firstError = firstError ? firstError : error;
     }
-    throw systemError("cannot connect", firstError);
+    throw systemError("cannot connect", firstError.value());
 }
 
-Descriptor listenTcp(const Endpoint& endpoint, const Stop& stop)
+TcpListener::TcpListener(const Endpoint& endpoint, const Stop& stop)
 {
-    const Address address = resolve(endpoint, stop).front();
-    Descriptor socket = openSocket(address, SOCK_STREAM);
-    setOption(socket, SOL_SOCKET, SO_REUSEADDR, 1);
-    bindTo(socket, address);
-    if (listen(socket.get(), SOMAXCONN) != 0) {
-        throw systemError("cannot listen");
+    const tcp::endpoint local(resolve(endpoint.host, stop).front(), endpoint.port);
+    m_acceptor = openSocket<Acceptor>(m_loop, local.protocol());
+    orLinkError("cannot listen", [&] {
+        m_acceptor->set_option(Acceptor::reuse_address(true));
+        m_acceptor->bind(local);
+        m_acceptor->listen();
+    });
+}
+
+std::optional<TcpListener::Client> TcpListener::accept()
+{
+    if (!waitUntilReady(*m_acceptor, Acceptor::wait_read)) {
+        return std::nullopt;
+    }
+    tcp::endpoint peer;
+    auto size = static_cast<socklen_t>(peer.capacity());
+    // Asio's accept() does not set close-on-exec.
+    const int socket = accept4(m_acceptor->native_handle(), peer.data(), &size, SOCK_NONBLOCK | SOCK_CLOEXEC);
+    if (socket < 0 && (errno == EAGAIN || errno == EINTR || errno == ECONNABORTED)) {
+        return std::nullopt;
+    }
+    return Client{withConnectionOptions({socket, "cannot accept a client"}), peer};
+}
+
+UdpSocket bindUdp(asio::io_context& loop, const Endpoint& endpoint, const std::string& interface, const Stop& stop)
+{
+    const udp::endpoint local(resolve(endpoint.host, stop).front(), endpoint.port);
+    const bool multicast = local.address().is_multicast();
+    auto socket = openSocket<UdpSocket>(loop, local.protocol());
+    orLinkError("cannot listen", [&] {
+        socket.set_option(UdpSocket::receive_buffer_size(8 << 20)); // The kernel grants at most net.core.rmem_max.
+        // All listeners to a group get each datagram. On a plain port, a second listener would take the first's.
+        socket.set_option(UdpSocket::reuse_address(multicast));
+        socket.bind(local);
+    });
+    if (multicast) {
+        joinGroup(socket.native_handle(), local, interface);
     }
     return socket;
 }
 
-Descriptor acceptClient(const Descriptor& listener, Address& client)
+UdpSocket openUdpSender(asio::io_context& loop, const udp::endpoint& to, const std::string& interface, int hops)
 {
-    const int number = accept4(listener.get(), client.get(), &client.size, SOCK_NONBLOCK | SOCK_CLOEXEC);
-    if (number < 0 && (errno == EAGAIN || errno == EINTR || errno == ECONNABORTED)) {
-        return {};
-    }
-    Descriptor socket(number, "cannot accept a client");
-    tuneConnection(socket);
-    return socket;
-}
-
-Descriptor bindUdp(const Endpoint& endpoint, const std::string& interface, const Stop& stop)
-{
-    const Address address = resolve(endpoint, stop).front();
-    Descriptor socket = openSocket(address, SOCK_DGRAM);
-    setOption(socket, SOL_SOCKET, SO_RCVBUF, 8 << 20); // The kernel grants at most net.core.rmem_max.
-    // Listeners to a group all get each datagram. On a plain port, a second one would take them from the first.
-    setOption(socket, SOL_SOCKET, SO_REUSEADDR, address.isMulticast() ? 1 : 0);
-    bindTo(socket, address);
-    if (address.isMulticast()) {
-        joinGroup(socket, address, interface);
+    auto socket = openSocket<UdpSocket>(loop, to.protocol());
+    orLinkError("cannot open a socket", [&] { socket.set_option(UdpSocket::broadcast(true)); });
+    const int index = interface.empty() ? 0 : findInterfaces(interface).front();
+    if (to.address().is_multicast()) {
+        constexpr const char* failure = "cannot send to the multicast group";
+        const int handle = socket.native_handle();
+        if (!(to.address().is_v6() ? setOption(handle, IPPROTO_IPV6, IPV6_MULTICAST_IF, index)
+                                   : setOption(handle, IPPROTO_IP, IP_MULTICAST_IF, ip_mreqn{{}, {}, index}))) {
+            throw systemError(failure);
+        }
+        orLinkError(failure, [&] { socket.set_option(asio::ip::multicast::hops(hops)); });
     }
     return socket;
 }
 
-Descriptor openUdpSender(const Address& to, const std::string& interface, int hops)
+std::optional<std::uint32_t> datagramsDropped(UdpSocket& socket)
 {
-    Descriptor socket = openSocket(to, SOCK_DGRAM);
-    setOption(socket, SOL_SOCKET, SO_BROADCAST, 1);
-    const int number = interface.empty() ? 0 : findInterfaces(interface).front();
-    if (to.isMulticast() && !(isV6(to) ? setOption(socket, IPPROTO_IPV6, IPV6_MULTICAST_IF, number) &&
-                                             setOption(socket, IPPROTO_IPV6, IPV6_MULTICAST_HOPS, hops)
-                                       : setOption(socket, IPPROTO_IP, IP_MULTICAST_IF, ip_mreqn{{}, {}, number}) &&
-                                             setOption(socket, IPPROTO_IP, IP_MULTICAST_TTL, hops))) {
-        throw systemError("cannot send to the multicast group");
-    }
-    return socket;
-}
-
-std::optional<std::uint32_t> datagramsDropped(const Descriptor& socket)
-{
-    // SO_RXQ_OVFL would tell only with the next datagram, and so never of the end of a burst.
+    // Asio has no such option. SO_RXQ_OVFL reports only with the next datagram, and so misses the end of a burst.
     std::array<std::uint32_t, SK_MEMINFO_VARS> counters{};
     socklen_t size = sizeof counters;
-    const bool told = getsockopt(socket.get(), SOL_SOCKET, SO_MEMINFO, counters.data(), &size) == 0;
-    return told ? std::optional(counters[SK_MEMINFO_DROPS]) : std::nullopt;
+    const bool known = getsockopt(socket.native_handle(), SOL_SOCKET, SO_MEMINFO, counters.data(), &size) == 0;
+    return known ? std::optional(counters[SK_MEMINFO_DROPS]) : std::nullopt;
 }
 
 } // namespace tidemark

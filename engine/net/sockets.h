@@ -1,42 +1,88 @@
 #pragma once
 
+// This header brings in Asio, which is slow to compile. Include it only where a socket is used.
+
 #include "engine/net/descriptor.h"
+#include "engine/net/link_error.h"
 #include "engine/net/url.h"
 #include "engine/net/waiting.h"
 
-#include <sys/socket.h>
+#ifdef __SANITIZE_THREAD__
+#define ASIO_DISABLE_FENCED_BLOCK // GCC's thread sanitizer does not support fences.
+#endif
+
+#include <asio/io_context.hpp>
+#include <asio/ip/tcp.hpp>
+#include <asio/ip/udp.hpp>
+#include <asio/posix/basic_stream_descriptor.hpp>
 
 namespace tidemark {
 
-// All sockets are non-blocking. Failures are LinkErrors.
+// All sockets are non-blocking and close on exec. Failures are thrown as LinkError.
 
-struct Address {
-    sockaddr_storage storage{};
-    socklen_t size = sizeof storage;
+using IpAddress = asio::ip::address;
+using UdpSocket = asio::basic_datagram_socket<asio::ip::udp, asio::io_context::executor_type>;
+/// A connection, a pipe or a serial port.
+using AsioStream = asio::posix::basic_stream_descriptor<asio::io_context::executor_type>;
 
-    sockaddr* get() { return reinterpret_cast<sockaddr*>(&storage); }
-    const sockaddr* get() const { return reinterpret_cast<const sockaddr*>(&storage); }
-    Endpoint endpoint() const;
-    bool isMulticast() const;
-    /// The same for all ports of a host.
-    std::string_view hostBytes() const;
-    /// Up to the end of the host's, which the port comes before.
-    std::string_view bytes() const;
+/// The address as messages show it, which is without the scope of an IPv6 address.
+std::string formatAddress(const IpAddress& address);
+
+Endpoint toEndpoint(const auto& asioEndpoint)
+{
+    return {formatAddress(asioEndpoint.address()), asioEndpoint.port()};
+}
+
+/// Returns at least one address. IPv4 addresses come first.
+std::vector<IpAddress> resolve(const std::string& host, const Stop& stop);
+
+/// Hands the descriptor to Asio. `failure` starts the message of the error.
+AsioStream toAsioStream(asio::io_context& loop, Descriptor descriptor, const char* failure);
+
+/// Waits up to a pollInterval, and returns whether the socket is ready or has failed. Its loop must have no other work.
+template <class Socket>
+bool waitUntilReady(Socket& socket, typename Socket::wait_type direction)
+{
+    asio::io_context& loop = socket.get_executor().context();
+    socket.async_wait(direction, [](const std::error_code& /*error*/) {});
+    loop.restart();
+    loop.run_for(pollInterval);
+    if (loop.stopped()) {
+        return true;
+    }
+    socket.cancel();
+    loop.run();
+    return false;
+}
+
+/// Tries the host's addresses in turn, each for up to answerTimeout.
+Descriptor connectTcp(const Endpoint& server, const Stop& stop);
+
+class TcpListener {
+public:
+    struct Client {
+        Descriptor socket;
+        asio::ip::tcp::endpoint peer;
+    };
+
+    TcpListener(const Endpoint& endpoint, const Stop& stop);
+
+    Endpoint localEndpoint() const { return toEndpoint(m_acceptor->local_endpoint()); }
+    /// Waits up to a pollInterval for a client.
+    std::optional<Client> accept();
+
+private:
+    using Acceptor = asio::basic_socket_acceptor<asio::ip::tcp, asio::io_context::executor_type>;
+
+    asio::io_context m_loop;
+    std::optional<Acceptor> m_acceptor;
 };
 
-/// At least one; those of IPv4 come first.
-std::vector<Address> resolve(const Endpoint& endpoint, const Stop& stop);
-Address localAddress(const Descriptor& socket);
-
-Descriptor connectTcp(const Endpoint& endpoint, const Stop& stop);
-Descriptor listenTcp(const Endpoint& endpoint, const Stop& stop);
-/// None if no client is waiting.
-Descriptor acceptClient(const Descriptor& listener, Address& client);
-
-/// A multicast group is joined on the interface of this name or address, or else on all.
-Descriptor bindUdp(const Endpoint& endpoint, const std::string& interface, const Stop& stop);
-Descriptor openUdpSender(const Address& to, const std::string& interface, int hops);
-/// Since it was opened, modulo 2^32. Nothing if the kernel does not tell.
-std::optional<std::uint32_t> datagramsDropped(const Descriptor& socket);
+/// Joins a multicast group on the interface with this name or address, or on all interfaces if it is empty.
+UdpSocket bindUdp(asio::io_context& loop, const Endpoint& endpoint, const std::string& interface, const Stop& stop);
+UdpSocket openUdpSender(asio::io_context& loop, const asio::ip::udp::endpoint& to, const std::string& interface,
+                        int hops);
+/// How many datagrams the kernel has dropped since the socket was opened, modulo 2^32, if the kernel reports it.
+std::optional<std::uint32_t> datagramsDropped(UdpSocket& socket);
 
 } // namespace tidemark

@@ -41,7 +41,7 @@ std::optional<std::int64_t> wholeNumber(std::string_view text)
     return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
 }
 
-/// A host, and the text of its port.
+/// Splits HOST:PORT. Either part may be empty.
 std::pair<std::string_view, std::string_view> splitHost(std::string_view text)
 {
     if (wholeNumber(text)) {
@@ -136,25 +136,25 @@ std::string Url::title() const
     return scheme + "://" + hosts + (isHttp() ? path.substr(0, path.find('?')) : path);
 }
 
-std::vector<Endpoint> Url::endpoints(std::optional<std::uint16_t> usualPort) const
+std::vector<Endpoint> Url::endpoints(std::optional<std::uint16_t> defaultPort) const
 {
     std::vector<std::string> items = splitList(hosts);
     items.resize(std::max<std::size_t>(items.size(), 1));
     std::vector<Endpoint> all;
     for (const std::string& item : items) {
         const auto [host, port] = splitHost(item);
-        if (port.empty() && !usualPort) {
+        if (port.empty() && !defaultPort) {
             refuse(fmt::format("give a port, as in {}://127.0.0.1:9000", scheme));
         }
         all.push_back({host.empty() ? "127.0.0.1" : std::string(host),
-                       static_cast<std::uint16_t>(wholeNumber(port).value_or(usualPort.value_or(0)))});
+                       static_cast<std::uint16_t>(wholeNumber(port).value_or(defaultPort.value_or(0)))});
     }
     return all;
 }
 
-Endpoint Url::endpoint(std::optional<std::uint16_t> usualPort) const
+Endpoint Url::endpoint(std::optional<std::uint16_t> defaultPort) const
 {
-    const std::vector<Endpoint> all = endpoints(usualPort);
+    const std::vector<Endpoint> all = endpoints(defaultPort);
     if (all.size() > 1) {
         refuse("give one host");
     }
@@ -201,21 +201,21 @@ std::vector<std::string> Url::list(std::string_view name) const
     return items;
 }
 
-std::int64_t Url::number(std::string_view name, std::int64_t usual, std::int64_t least, std::int64_t most) const
+std::int64_t Url::number(std::string_view name, std::int64_t fallback, std::int64_t least, std::int64_t most) const
 {
     const std::string text = setting(name);
-    const std::optional<std::int64_t> value = text.empty() ? usual : wholeNumber(text);
+    const std::optional<std::int64_t> value = text.empty() ? fallback : wholeNumber(text);
     if (!value || *value < least || *value > most) {
         refuse(fmt::format("{}: {} is not a whole number from {} to {}", name, inQuotes(text), least, most));
     }
     return *value;
 }
 
-Duration Url::duration(std::string_view name, Duration usual) const
+Duration Url::duration(std::string_view name, Duration fallback) const
 {
     const std::string text = setting(name);
     try {
-        return text.empty() ? usual : parseDuration(text);
+        return text.empty() ? fallback : parseDuration(text);
     } catch (const std::invalid_argument& error) {
         refuse(fmt::format("{}: {}", name, error.what()));
     }

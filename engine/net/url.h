@@ -18,43 +18,43 @@ struct Endpoint {
 
 /// scheme://user@hosts/path?name=value&name=value
 ///
-/// QUrl does not serve: # belongs to an MQTT topic, and Kafka has several hosts. In an HTTP URL the query is the
-/// server's, so the settings follow a #. All that throws here throws UsageError, and repeats nothing that could be a
-/// misplaced password.
+/// QUrl cannot parse these, because # is part of an MQTT topic and Kafka has several hosts. In an HTTP URL the query
+/// belongs to the server, so the settings follow a #. Errors are thrown as UsageError, and their messages quote nothing
+/// that could be a misplaced password.
 struct Url {
     using Setting = std::pair<std::string, std::string>;
 
     std::string scheme;
     std::string user;
     std::string hosts;
-    /// With its first slash. That of HTTP stays encoded, and includes the query.
+    /// Includes the first slash. An HTTP path stays percent-encoded, and includes the query.
     std::string path;
     std::vector<Setting> settings;
 
     static Url parse(std::string_view text);
-    /// In lower case; empty if the text is no URL.
+    /// Returns the scheme in lower case, or an empty string if the text is not a URL.
     static std::string schemeOf(std::string_view text);
-    /// Of any text that has a scheme, however wrong the rest is.
+    /// Like title(), but returns only the scheme if the rest cannot be parsed.
     static std::string titleOf(std::string_view text);
 
     std::string text() const;
-    /// Without user, query and settings, for messages and recordings.
+    /// The URL without its user, query and settings, for messages and recordings.
     std::string title() const;
     bool isHttp() const { return scheme == "http" || scheme == "https"; }
 
-    /// With no host, or a port alone, it is on loopback.
-    std::vector<Endpoint> endpoints(std::optional<std::uint16_t> usualPort) const;
-    Endpoint endpoint(std::optional<std::uint16_t> usualPort = std::nullopt) const;
+    /// A missing host means 127.0.0.1.
+    std::vector<Endpoint> endpoints(std::optional<std::uint16_t> defaultPort) const;
+    Endpoint endpoint(std::optional<std::uint16_t> defaultPort = std::nullopt) const;
 
     /// Refuses any other setting, and a user or a path unless "user" or "path" is among the names.
     void allowOnly(const std::vector<std::string_view>& names) const;
-    /// Empty if it is not set.
+    /// Returns an empty string if the setting is absent.
     std::string setting(std::string_view name) const;
-    /// The items of all settings of this name.
+    /// Returns the comma-separated items of all settings with this name.
     std::vector<std::string> list(std::string_view name) const;
-    std::int64_t number(std::string_view name, std::int64_t usual, std::int64_t least, std::int64_t most) const;
-    Duration duration(std::string_view name, Duration usual) const;
-    /// The position of its value among the choices; 0 if it is not set.
+    std::int64_t number(std::string_view name, std::int64_t fallback, std::int64_t least, std::int64_t most) const;
+    Duration duration(std::string_view name, Duration fallback) const;
+    /// Returns the position of the setting's value among the choices, or 0 if the setting is absent.
     std::size_t choice(std::string_view name, const std::vector<std::string_view>& choices) const;
 
     [[noreturn]] void refuse(const std::string& cause) const;

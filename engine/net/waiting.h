@@ -6,12 +6,13 @@
 
 namespace tidemark {
 
-/// Whether to give up. Every wait asks it at least once a pollInterval, and throws Stopped if it says so.
+/// Returns whether a stop has been requested. Every wait calls it at least once a pollInterval, and then throws
+/// Stopped.
 using Stop = std::function<bool()>;
 
 inline constexpr std::chrono::milliseconds pollInterval{50};
 inline constexpr int pollIntervalMs = pollInterval.count();
-/// For a peer to answer a first request.
+/// How long a peer may take to accept a connection or to answer a first request.
 inline constexpr std::chrono::seconds answerTimeout{10};
 
 void throwIfStopped(const Stop& stop);

@@ -10,16 +10,16 @@
 
 namespace tidemark {
 
-/// Where messages go. Once made, it is used on one thread. Its functions throw LinkError, and then close() follows.
+/// Where messages go. After construction only one thread uses it. After a LinkError, that thread calls close().
 class Destination {
 public:
-    /// How many of the messages the peer has, as far as can be known. Any thread may read it.
+    /// How many of the messages are known to have been sent. Any thread may read it.
     using Progress = std::atomic<std::size_t>;
 
     virtual ~Destination() = default;
 
     virtual void open(const Stop& stop) = 0;
-    /// Sends those from `done` on. After an error it is called again with the same messages.
+    /// Sends the messages from number `done` on. After an error it is called again with the same messages.
     virtual void send(const Messages& messages, Progress& done, const Stop& stop) = 0;
     /// Called once a pollInterval while there is nothing to send.
     virtual void idle() {}
@@ -27,21 +27,21 @@ public:
     virtual void finish(const Stop& /*stop*/) {}
     virtual void close() = 0;
 
-    /// Bytes that finish() is waiting for. Any thread may ask.
+    /// How many bytes finish() is still waiting for. Any thread may call this.
     virtual std::size_t buffered() const { return 0; }
     /// Whether an error may lose messages that count as done.
     virtual bool losesOnError() const { return false; }
 };
 
-/// What a destination is to carry.
-struct Cargo {
+/// What the messages to a destination hold.
+struct MessageContent {
     WireFormat format = WireFormat::Json;
-    /// Results belong to the whole fleet, so they must stay in one order; updates only in each station's.
+    /// Results describe the whole fleet, so all must stay in order. Updates need only stay in order for each station.
     bool results = false;
 };
 
 /// Opens nothing yet. Throws UsageError, and InputError for a file of settings or secrets that cannot be read.
-using CreateDestination = std::unique_ptr<Destination>(const Url& url, Cargo cargo);
+using CreateDestination = std::unique_ptr<Destination>(const Url& url, MessageContent content);
 
 CreateDestination createDestination;
 CreateDestination createHttpDestination;

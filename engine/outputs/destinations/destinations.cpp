@@ -7,7 +7,7 @@
 
 namespace tidemark {
 
-std::unique_ptr<Destination> createDestination(const Url& url, Cargo cargo)
+std::unique_ptr<Destination> createDestination(const Url& url, MessageContent content)
 {
     const std::map<std::string_view, CreateDestination*> schemes = {
         {"http", createHttpDestination},   {"https", createHttpDestination},
@@ -20,7 +20,7 @@ std::unique_ptr<Destination> createDestination(const Url& url, Cargo cargo)
         url.refuse(
             fmt::format("no such kind of destination; give a URL of {}", fmt::join(std::views::keys(schemes), ", ")));
     }
-    return known->second(url, cargo);
+    return known->second(url, content);
 }
 
 } // namespace tidemark

@@ -35,9 +35,9 @@ private:
 
 } // namespace
 
-std::unique_ptr<Destination> createHttpDestination(const Url& url, Cargo cargo)
+std::unique_ptr<Destination> createHttpDestination(const Url& url, MessageContent content)
 {
-    return std::make_unique<HttpDestination>(url, cargo.format);
+    return std::make_unique<HttpDestination>(url, content.format);
 }
 
 } // namespace tidemark

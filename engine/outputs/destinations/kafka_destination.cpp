@@ -7,13 +7,13 @@
 namespace tidemark {
 namespace {
 
-/// The key picks the partition as Kafka's Java client would, so that all collectors agree on a station's.
+/// Keys are hashed as by Kafka's Java client, so that all collectors send a station to the same partition.
 class KafkaDestination final : public Destination {
 public:
-    KafkaDestination(const Url& url, Cargo cargo)
+    KafkaDestination(const Url& url, MessageContent content)
         : m_settings(url,
                      {{"enable.idempotence", "true"}, {"partitioner", "murmur2_random"}, {"message.timeout.ms", "0"}}),
-          m_oneKey(cargo.results)
+          m_oneKey(content.results)
     {
     }
 
@@ -29,7 +29,8 @@ public:
         }
         try {
             answer.get();
-        } catch (const LinkError& error) { // A topic that is made on first use is not there at once, so none is final.
+        } catch (const LinkError& error) {
+            // Even a refusal is retried, because a topic that is created on first use takes a while to appear.
             throw LinkError(m_outage.empty() ? error.what() : m_outage);
         }
         m_outage.clear();
@@ -37,19 +38,19 @@ public:
         m_client->takeOutage();
     }
 
-    /// The library keeps what it has been handed through an outage, so that is not handed over again.
+    /// librdkafka keeps its queue through an outage, so messages that are already in it are not enqueued again.
     void send(const Messages& messages, Progress& done, const Stop& stop) override
     {
         while (done < messages.size()) {
             throwIfStopped(stop);
-            while (done + m_handed < messages.size() && hand(messages, done + m_handed)) {
-                ++m_handed;
+            while (done + m_enqueued < messages.size() && enqueue(messages, done + m_enqueued)) {
+                ++m_enqueued;
             }
             const bool delivered = rd_kafka_flush(m_client->handle(), pollIntervalMs) == RD_KAFKA_RESP_ERR_NO_ERROR;
             if (!m_client->refusal().empty()) {
                 refuse(m_client->refusal());
             }
-            done += delivered ? std::exchange(m_handed, 0) : 0;
+            done += delivered ? std::exchange(m_enqueued, 0) : 0;
             idle();
         }
     }
@@ -65,8 +66,8 @@ public:
     void close() override {}
 
 private:
-    /// False if the library's queue is full.
-    bool hand(const Messages& messages, std::size_t i)
+    /// Returns false if librdkafka's queue is full.
+    bool enqueue(const Messages& messages, std::size_t i)
     {
         const std::string_view key = m_oneKey ? "results" : messages.station(i);
         const std::string_view payload = messages.payload(i);
@@ -86,23 +87,23 @@ private:
     {
         const std::string message = "a message was not delivered: " + cause;
         m_client.reset();
-        m_handed = 0;
+        m_enqueued = 0;
         throw Refused(message);
     }
 
     KafkaSettings m_settings;
     bool m_oneKey;
     std::unique_ptr<KafkaClient> m_client;
-    std::size_t m_handed = 0;
+    std::size_t m_enqueued = 0;
     std::string m_outage;
 };
 
 } // namespace
 
-std::unique_ptr<Destination> createKafkaDestination(const Url& url, Cargo cargo)
+std::unique_ptr<Destination> createKafkaDestination(const Url& url, MessageContent content)
 {
     url.allowOnly({"user", "path", "config", "password-env", "password-file"});
-    return std::make_unique<KafkaDestination>(url, cargo);
+    return std::make_unique<KafkaDestination>(url, content);
 }
 
 } // namespace tidemark

@@ -29,15 +29,15 @@ public:
     bool empty() const { return size() == 0; }
     std::string_view station(std::size_t i) const { return piece(m_stations, m_stationStarts, i); }
     std::string_view operator[](std::size_t i) const { return piece(m_bytes, m_starts, i); }
-    /// For a broker, whose messages need no line ending.
+    /// The message without its line ending, which a broker does not need.
     std::string_view payload(std::size_t i) const
     {
         const std::string_view message = (*this)[i];
         return message.substr(0, message.size() - (message.ends_with('\n') ? 1 : 0));
     }
-    /// This message and all that follow.
+    /// The bytes of message `first` and of all later ones.
     std::string_view from(std::size_t first) const { return std::string_view(m_bytes).substr(m_starts[first]); }
-    /// How many lie wholly before the last `bytes` bytes.
+    /// How many messages lie wholly before the last `bytes` bytes.
     std::size_t wholeBefore(std::size_t bytes) const
     {
         return std::ranges::upper_bound(m_starts, m_bytes.size() - bytes) - m_starts.begin() - 1;

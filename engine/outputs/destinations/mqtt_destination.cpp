@@ -33,7 +33,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<Destination> createMqttDestination(const Url& url, Cargo /*cargo*/)
+std::unique_ptr<Destination> createMqttDestination(const Url& url, MessageContent /*content*/)
 {
     return std::make_unique<MqttDestination>(url);
 }

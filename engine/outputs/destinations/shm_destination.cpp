@@ -19,7 +19,7 @@ public:
         }
     }
 
-    /// What is in the ring outlasts a reader, so one that has left is only waited for.
+    /// Unread bytes stay in the ring when its reader leaves, so this waits for the next reader and does not fail.
     void send(const Messages& messages, Progress& done, const Stop& stop) override
     {
         for (std::string_view left = messages.from(done); !left.empty();) {
@@ -44,7 +44,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<Destination> createShmDestination(const Url& url, Cargo /*cargo*/)
+std::unique_ptr<Destination> createShmDestination(const Url& url, MessageContent /*content*/)
 {
     return std::make_unique<ShmDestination>(ringName(url));
 }

@@ -1,12 +1,11 @@
 #include "engine/net/allow_list.h"
-#include "engine/net/link_error.h"
 #include "engine/net/serial_port.h"
 #include "engine/outputs/destinations/destination.h"
 
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/ioctl.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
 #include <array>
 
@@ -18,22 +17,23 @@ class StreamDestination : public Destination {
 public:
     void send(const Messages& messages, Progress& done, const Stop& stop) override
     {
-        // A socket takes one more write after its peer has left. But a peer may also close its sending half alone.
-        pollfd closed{descriptor(), POLLRDHUP, 0};
-        const bool doubtful = poll(&closed, 1, 0) > 0;
+        // A socket accepts one more write after its peer has left, but a peer may also have closed only its sending
+        // half. So if the peer has closed anything, the messages count as done only once they have left the buffer.
+        pollfd closed{m_stream->native_handle(), POLLRDHUP, 0};
+        const bool peerMayHaveLeft = poll(&closed, 1, 0) > 0;
         for (std::string_view left = messages.from(done); !left.empty();) {
             throwIfStopped(stop);
-            const ssize_t written = write(descriptor(), left.data(), left.size());
-            if (written >= 0) {
-                left.remove_prefix(written);
-                done = doubtful ? done.load() : messages.wholeBefore(left.size());
-            } else if (errno == EAGAIN || errno == EINTR) {
-                waitToWrite(descriptor(), pollInterval);
+            std::error_code error;
+            left.remove_prefix(m_stream->write_some(asio::buffer(left), error));
+            if (!error) {
+                done = peerMayHaveLeft ? done.load() : messages.wholeBefore(left.size());
+            } else if (error == asio::error::would_block || error == asio::error::interrupted) {
+                waitUntilReady(*m_stream, AsioStream::wait_write);
             } else {
-                throw systemError("the other end has gone");
+                throw systemError("the other end has gone", error.value());
             }
         }
-        if (doubtful) {
+        if (peerMayHaveLeft) {
             finish(stop);
         }
         done = messages.size();
@@ -41,36 +41,37 @@ public:
 
     void finish(const Stop& stop) override
     {
+        const int descriptor = m_stream->native_handle();
         for (int queued = 1; queued > 0;) {
             sleepFor(std::chrono::milliseconds(1), stop);
             // Closing a socket with unread input resets it, and the peer would lose what it has yet to read.
-            for (std::array<char, 4096> input{}; recv(descriptor(), input.data(), input.size(), MSG_DONTWAIT) > 0;) {
+            for (std::array<char, 4096> input{}; recv(descriptor, input.data(), input.size(), MSG_DONTWAIT) > 0;) {
                 throwIfStopped(stop);
             }
-            if (pollfd broken{descriptor(), 0, 0}; poll(&broken, 1, 0) > 0 && isSocket()) {
+            if (pollfd broken{descriptor, 0, 0}; poll(&broken, 1, 0) > 0 && isSocket(descriptor)) {
                 throw LinkError("the other end has closed the connection before reading all");
             }
-            queued = ioctl(descriptor(), TIOCOUTQ, &queued) == 0 ? queued : 0;
+            queued = ioctl(descriptor, TIOCOUTQ, &queued) == 0 ? queued : 0;
             m_buffered = queued;
         }
     }
 
-    void close() override { m_descriptor = {}; }
+    void close() override { m_stream.reset(); }
     std::size_t buffered() const override { return m_buffered; }
     bool losesOnError() const override { return true; }
 
 protected:
-    virtual int descriptor() const { return m_descriptor.get(); }
-    void use(Descriptor descriptor) { m_descriptor = std::move(descriptor); }
+    void use(Descriptor descriptor) { m_stream = toAsioStream(m_loop, std::move(descriptor), "cannot send"); }
 
 private:
-    bool isSocket() const
+    static bool isSocket(int descriptor)
     {
-        Address address;
-        return getsockname(descriptor(), address.get(), &address.size) == 0;
+        struct stat status{};
+        return fstat(descriptor, &status) == 0 && S_ISSOCK(status.st_mode);
     }
 
-    Descriptor m_descriptor;
+    asio::io_context m_loop;
+    std::optional<AsioStream> m_stream;
     std::atomic<std::size_t> m_buffered = 0;
 };
 
@@ -92,14 +93,12 @@ public:
     void open(const Stop& stop) override
     {
         if (!m_listener) {
-            m_listener = listenTcp(m_endpoint, stop);
+            m_listener.emplace(m_endpoint, stop);
         }
         while (true) {
             throwIfStopped(stop);
-            Address address;
-            waitToRead(m_listener.get(), pollInterval);
-            if (Descriptor client = acceptClient(m_listener, address); client && m_allowed.allows(address)) {
-                use(std::move(client));
+            if (auto client = m_listener->accept(); client && m_allowed.allows(client->peer)) {
+                use(std::move(client->socket));
                 return;
             }
         }
@@ -108,7 +107,7 @@ public:
 private:
     Endpoint m_endpoint;
     AllowList m_allowed;
-    Descriptor m_listener;
+    std::optional<TcpListener> m_listener;
 };
 
 class PipeDestination final : public StreamDestination {
@@ -119,7 +118,7 @@ public:
     {
         int pipe = -1;
         while ((pipe = ::open(m_path.c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC)) < 0 && errno == ENXIO) {
-            sleepFor(pollInterval, stop); // It has no reader yet.
+            sleepFor(pollInterval, stop); // The pipe has no reader yet.
         }
         use({pipe, "cannot open the pipe"});
     }
@@ -132,31 +131,38 @@ class SerialDestination final : public StreamDestination {
 public:
     explicit SerialDestination(SerialSettings settings) : m_settings(std::move(settings)) {}
 
-    void open(const Stop& /*stop*/) override { m_port = std::make_unique<SerialPort>(m_settings); }
-    void close() override { m_port.reset(); }
+    void open(const Stop& /*stop*/) override
+    {
+        m_port = std::make_unique<SerialPort>(m_settings);
+        use({fcntl(m_port->descriptor(), F_DUPFD_CLOEXEC, 0), "cannot open the port"});
+    }
+
+    void close() override
+    {
+        StreamDestination::close();
+        m_port.reset();
+    }
 
 private:
-    int descriptor() const override { return m_port->descriptor(); }
-
     SerialSettings m_settings;
     std::unique_ptr<SerialPort> m_port;
 };
 
 } // namespace
 
-std::unique_ptr<Destination> createTcpDestination(const Url& url, Cargo /*cargo*/)
+std::unique_ptr<Destination> createTcpDestination(const Url& url, MessageContent /*content*/)
 {
     url.allowOnly({});
     return std::make_unique<TcpDestination>(url.endpoint());
 }
 
-std::unique_ptr<Destination> createTcpListenDestination(const Url& url, Cargo /*cargo*/)
+std::unique_ptr<Destination> createTcpListenDestination(const Url& url, MessageContent /*content*/)
 {
     url.allowOnly({"allow"});
     return std::make_unique<TcpListenDestination>(url);
 }
 
-std::unique_ptr<Destination> createSerialDestination(const Url& url, Cargo /*cargo*/)
+std::unique_ptr<Destination> createSerialDestination(const Url& url, MessageContent /*content*/)
 {
     return std::make_unique<SerialDestination>(SerialSettings(url));
 }

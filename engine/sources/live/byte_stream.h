@@ -5,7 +5,7 @@
 
 namespace tidemark {
 
-/// Room for what one read brings.
+/// The buffer for one read from a descriptor.
 class ReadBuffer {
 public:
     static constexpr std::size_t bytes = std::size_t{1} << 20;
@@ -16,26 +16,25 @@ private:
     std::unique_ptr<char[]> m_bytes = std::make_unique_for_overwrite<char[]>(bytes);
 };
 
-/// One stream of lines or frames, such as a connection. What it is fed is delivered before the call returns.
+/// One stream of lines or frames, such as a connection. Each call delivers its updates before it returns.
 class ByteStream {
 public:
-    /// `name` is for messages, and `station` for rows that name none.
+    /// `name` starts the messages about bad rows. `station` is given to rows that name no station.
     ByteStream(std::string name, const std::string& station, const ColumnChoice& choice, Medium medium,
                RowGatherer& rows);
 
     void feed(std::string_view bytes);
-    /// Feeds what can be read now, which may be no bytes, and returns it; nothing at the end. Throws LinkError.
+    /// Feeds and returns the bytes that can be read now, or returns nullopt at the end. Throws LinkError.
     std::optional<std::string_view> readFrom(int descriptor, ReadBuffer& buffer);
-    /// Reads until the end, or until a LinkError, and finishes. Throws Stopped.
+    /// Reads until the end or a LinkError, and calls finish() in either case. Throws Stopped.
     void readToEnd(int descriptor, const Stop& stop);
-    /// On a link, another stream may follow.
+    /// Ends the stream. On a link, the next connection may then be fed to the same object.
     void finish();
-    /// For when the source stops. An unfinished line has not been received.
+    /// Ends the stream because the source is stopping. An unfinished line does not count as received.
     void stop();
-    /// Counts what it holds as one bad row.
+    /// Counts the unfinished line or frame as one bad row.
     void refuse(std::string_view cause);
 
-    const std::string& name() const { return m_name; }
     std::size_t heldBytes() const { return m_reader.heldBytes(); }
 
 private:

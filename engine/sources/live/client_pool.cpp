@@ -1,13 +1,13 @@
 #include "engine/sources/live/client_pool.h"
 
-#include "engine/net/link_error.h"
+#include "engine/net/sockets.h"
 #include "engine/sources/live/byte_stream.h"
 
+#include <asio/executor_work_guard.hpp>
+
 #include <pthread.h>
-#include <sys/epoll.h>
 
 #include <algorithm>
-#include <array>
 #include <numeric>
 #include <thread>
 
@@ -19,15 +19,9 @@ public:
 
     void add(Descriptor socket, const std::string& peer)
     {
-        const std::string& title = m_pool.m_output.title();
+        AsioStream stream = toAsioStream(m_loop, std::move(socket), "cannot take a client");
         const std::scoped_lock lock(m_mutex);
-        Client& client = m_clients.emplace_back(std::move(socket), peer, title, m_pool.m_choice, m_rows);
-        epoll_event wish{EPOLLIN, {.ptr = &client}};
-        if (epoll_ctl(m_poll.get(), EPOLL_CTL_ADD, client.socket.get(), &wish) != 0) {
-            const int error = errno;
-            m_clients.pop_back();
-            throw systemError("cannot take a client", error);
-        }
+        awaitInput(m_clients.emplace_back(std::move(stream), peer, m_pool.m_output.title(), m_pool.m_choice, m_rows));
     }
 
     std::size_t size() const
@@ -38,14 +32,14 @@ public:
 
 private:
     struct Client {
-        Client(Descriptor from, std::string address, const std::string& title, const ColumnChoice& choice,
+        Client(AsioStream from, std::string address, const std::string& title, const ColumnChoice& choice,
                RowGatherer& rows)
             : socket(std::move(from)), peer(std::move(address)),
               stream(title + " (" + peer + ")", title, choice, Medium::Link, rows)
         {
         }
 
-        Descriptor socket;
+        AsioStream socket;
         std::string peer;
         ByteStream stream;
         std::size_t heldBytes = 0;
@@ -54,14 +48,10 @@ private:
     void run(const std::stop_token& stop)
     {
         pthread_setname_np(pthread_self(), "clients");
-        const auto goOn = [&] { return !stop.stop_requested() && !m_pool.m_output.stopping(); };
+        const auto keepRunning = asio::make_work_guard(m_loop);
         try {
-            for (std::array<epoll_event, 64> events{}; goOn();) {
-                const int ready = epoll_wait(m_poll.get(), events.data(), events.size(), pollIntervalMs);
-                // One read each, so that a flood from one client starves no other.
-                for (int i = 0; i < ready && goOn(); ++i) {
-                    serve(*static_cast<Client*>(events.at(i).data.ptr));
-                }
+            while (!stop.stop_requested() && !m_pool.m_output.stopping()) {
+                m_loop.run_one_for(pollInterval);
             }
             const std::scoped_lock lock(m_mutex);
             std::ranges::for_each(m_clients, &ByteStream::stop, &Client::stream);
@@ -70,37 +60,46 @@ private:
         }
     }
 
-    void serve(Client& client)
+    /// A wait, unlike an asynchronous read, lets all of the thread's clients share one buffer.
+    void awaitInput(Client& client)
     {
-        std::string farewell = "has left";
+        client.socket.async_wait(AsioStream::wait_read,
+                                 [this, &client](const std::error_code& /*error*/) { readOnce(client); });
+    }
+
+    /// Each client gets one read at a time, so that a flood from one starves no other.
+    void readOnce(Client& client)
+    {
+        std::string ending = "has left";
         try {
-            if (client.stream.readFrom(client.socket.get(), m_buffer)) {
-                if (!hold(client, client.stream.heldBytes())) {
+            if (client.stream.readFrom(client.socket.native_handle(), m_buffer)) {
+                if (setHeldBytes(client, client.stream.heldBytes())) {
+                    awaitInput(client);
+                } else {
                     client.stream.refuse("the clients' unfinished lines take more than the limit of 256 MiB");
                     remove(client, "was sent away");
                 }
                 return;
             }
         } catch (const LinkError& error) {
-            farewell = std::string("is lost: ") + error.what();
+            ending = std::string("is lost: ") + error.what();
         }
         client.stream.finish();
-        remove(client, farewell);
+        remove(client, ending);
     }
 
-    /// False if the limit is passed, and this client is among those that hold much.
-    bool hold(Client& client, std::size_t bytes)
+    /// Returns false if all clients together exceed the limit and this one holds more than a small share.
+    bool setHeldBytes(Client& client, std::size_t bytes)
     {
         constexpr std::size_t alwaysAllowed = std::size_t{256} << 10;
         const std::size_t change = bytes - std::exchange(client.heldBytes, bytes); // It wraps around if negative.
         return (m_pool.m_heldBytes += change) <= mostHeldBytes || bytes <= alwaysAllowed;
     }
 
-    void remove(Client& client, const std::string& farewell)
+    void remove(Client& client, const std::string& ending)
     {
-        hold(client, 0);
-        m_pool.m_output.tell(LinkEventKind::Event, "the client " + client.peer + ' ' + farewell);
-        epoll_ctl(m_poll.get(), EPOLL_CTL_DEL, client.socket.get(), nullptr);
+        setHeldBytes(client, 0);
+        m_pool.m_output.reportLink(LinkEventKind::Event, "the client " + client.peer + ' ' + ending);
         const std::scoped_lock lock(m_mutex);
         m_clients.remove_if([&](const Client& each) { return &each == &client; });
     }
@@ -108,7 +107,7 @@ private:
     ClientPool& m_pool;
     RowGatherer m_rows;
     ReadBuffer m_buffer;
-    const Descriptor m_poll{epoll_create1(EPOLL_CLOEXEC), "cannot take a client"};
+    asio::io_context m_loop;
     mutable std::mutex m_mutex;
     std::list<Client> m_clients;
     std::jthread m_thread{[this](const std::stop_token& stop) { run(stop); }};
@@ -121,9 +120,9 @@ ClientPool::~ClientPool() = default;
 void ClientPool::add(Descriptor socket, const std::string& peer)
 {
     const std::size_t mostThreads = std::clamp(std::thread::hardware_concurrency() / 2, 2U, 8U);
-    const auto idlest = std::ranges::min_element(m_workers, {}, &Worker::size);
-    const bool more = m_workers.empty() || (idlest->size() > 0 && m_workers.size() < mostThreads);
-    (more ? m_workers.emplace_back(*this) : *idlest).add(std::move(socket), peer);
+    const auto leastBusy = std::ranges::min_element(m_workers, {}, &Worker::size);
+    const bool more = m_workers.empty() || (leastBusy->size() > 0 && m_workers.size() < mostThreads);
+    (more ? m_workers.emplace_back(*this) : *leastBusy).add(std::move(socket), peer);
 }
 
 std::size_t ClientPool::size() const

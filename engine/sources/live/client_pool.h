@@ -10,7 +10,7 @@ namespace tidemark {
 /// The threads that read a listener's clients. Each client has a reader of its own, and stays on one thread.
 class ClientPool {
 public:
-    /// For all clients' unfinished lines and frames together.
+    /// The limit on all clients' unfinished lines and frames together.
     static constexpr std::size_t mostHeldBytes = std::size_t{256} << 20;
 
     ClientPool(LiveOutput& output, ColumnChoice choice);

@@ -20,7 +20,7 @@ public:
     {
     }
 
-    /// False if there was nothing new.
+    /// Returns false if the file had no new bytes.
     bool readMore(ByteStream& stream, ReadBuffer& buffer)
     {
         std::string_view bytes = readSome(m_file.get(), buffer.all()).value_or("");
@@ -28,7 +28,7 @@ public:
         m_size += std::ssize(bytes);
         m_tail = (m_tail + std::string(bytes.substr(bytes.size() - std::min(bytes.size(), tailBytes))));
         m_tail.erase(0, m_tail.size() - std::min(m_tail.size(), tailBytes));
-        if (m_afterCut) { // A writer that does not append goes on at its old place, after a hole of zeros.
+        if (m_afterCut) { // A writer without O_APPEND continues at its old offset, after a hole of zeros.
             bytes.remove_prefix(std::min(bytes.find_first_not_of('\0'), bytes.size()));
             m_afterCut = bytes.empty();
         }
@@ -38,8 +38,8 @@ public:
         return any;
     }
 
-    /// Whether what was read last is no longer there. If so, it starts over. The size alone would not show a file
-    /// that has been emptied and has grown again since the last look.
+    /// Rewinds and returns true if the bytes that were read last are no longer in the file. The size alone would not
+    /// reveal a file that has been emptied and has grown again since the last check.
     bool startOverIfCut()
     {
         std::string now(m_tail.size(), '\0');
@@ -52,7 +52,7 @@ public:
         return true;
     }
 
-    /// A writer goes on with a renamed file until it is told, so the new one counts once it has something in it.
+    /// A writer keeps writing to a renamed file until it reopens the path, so a new file counts only once it has data.
     bool isReplacedBy(const std::string& path) const
     {
         struct stat mine{};
@@ -101,38 +101,39 @@ private:
         }
     }
 
-    /// Returns when it has been rotated.
+    /// Returns when the file has been rotated.
     void followFile(ByteStream& stream, LiveOutput& output) const
     {
         GrowingFile file(path());
-        output.tell(LinkEventKind::Up, "following the file");
+        output.reportLink(LinkEventKind::Up, "following the file");
         for (ReadBuffer buffer;;) {
             throwIfStopped(output.stop());
             const bool replaced = file.isReplacedBy(path());
             if (file.startOverIfCut()) {
                 stream.finish();
-                output.tell(LinkEventKind::Event, "the file has been cut or rewritten; reading it from its start");
+                output.reportLink(LinkEventKind::Event,
+                                  "the file has been cut or rewritten; reading it from its start");
             }
             if (file.readMore(stream, buffer)) {
                 continue;
             }
             if (replaced) {
                 stream.finish();
-                output.tell(LinkEventKind::Event, "the file has been rotated; following the new one");
+                output.reportLink(LinkEventKind::Event, "the file has been rotated; following the new one");
                 return;
             }
             sleepFor(std::chrono::milliseconds(10), output.stop());
         }
     }
 
-    /// It is opened anew before it is closed, so that a writer never finds it without a reader.
+    /// The pipe is reopened before its old descriptor is closed, so that a writer always finds a reader.
     [[noreturn]] void followPipe(ByteStream& stream, LiveOutput& output) const
     {
         for (Descriptor pipe;;) {
             pipe = Descriptor(open(path().c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC), "cannot open the pipe");
-            output.tell(LinkEventKind::Up, "following the pipe");
+            output.reportLink(LinkEventKind::Up, "following the pipe");
             stream.readToEnd(pipe.get(), output.stop());
-            output.tell(LinkEventKind::Event, "the writer has left; waiting for the next");
+            output.reportLink(LinkEventKind::Event, "the writer has left; waiting for the next");
         }
     }
 };

@@ -17,7 +17,7 @@
 namespace tidemark {
 namespace {
 
-/// Tells the bad rows of a document from those of the version before. Rows move, so they go by their cause.
+/// Finds the bad rows that the document's previous version did not have. Lines move, so rows are matched by cause.
 class NewBadRows {
 public:
     void startVersion() { m_before = std::exchange(m_now, {}); }
@@ -36,7 +36,7 @@ private:
     std::unordered_map<std::size_t, std::size_t> m_now;
 };
 
-/// One answer of the server. It is kept as a file, and so is read as any file is.
+/// One response of the server. It is saved to a temporary file, so that all file formats can be read.
 class Download final : private SourceLog {
 public:
     Download(const std::string& address, LiveOutput& output, NewBadRows& badRows) : m_output(output), m_badRows(badRows)
@@ -57,7 +57,7 @@ public:
         }
     }
 
-    /// Throws LinkError if it is not data.
+    /// Throws LinkError if the response is not data.
     void read(const ColumnChoice& choice, NewRows& newRows, RowGatherer& rows)
     {
         const std::unique_ptr<UpdateStream> document = createFileStream(path(), choice);
@@ -69,7 +69,7 @@ public:
             throw LinkError(renamed(error.what(), "the answer"));
         }
         throwIfStopped(m_output.stop());
-        if (info.totalUpdates == 0 && !m_firstBadRow.empty()) { // A login page, say.
+        if (info.totalUpdates == 0 && !m_firstBadRow.empty()) { // For example, a login page.
             throw LinkError("the answer has no good row; " + m_firstBadRow);
         }
         rows.describe(&info.layout);
@@ -111,7 +111,7 @@ private:
         }
     }
 
-    /// The other notes come with the layout.
+    /// Only warnings are passed on here, because the layout carries the other notes.
     void passOnWarning(std::string_view note)
     {
         if (const std::size_t warning = note.find("warning: ");
@@ -177,9 +177,9 @@ private:
         }
         const std::string polling = spec().every ? "polling every " + formatDuration(*spec().every) : "fetched once";
         const Time now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
-        output.tell(LinkEventKind::Up, polling);
-        output.tell(LinkEventKind::Detail,
-                    polling + "; " + std::to_string(output.delivered() - before) + " new at " + formatTime(now));
+        output.reportLink(LinkEventKind::Up, polling);
+        output.reportLink(LinkEventKind::Detail,
+                          polling + "; " + std::to_string(output.delivered() - before) + " new at " + formatTime(now));
     }
 
     HttpSettings m_settings;

@@ -11,10 +11,10 @@ namespace {
 
 class KafkaSource final : public LiveSource {
 public:
-    KafkaSource(const SourceSpec& spec, KafkaReading reading)
+    KafkaSource(const SourceSpec& spec, KafkaConsumerSettings settings)
         : LiveSource(spec, "The topic has nothing past the start. A group goes on where it left off, and shares the "
                            "partitions among its members."),
-          m_reading(std::move(reading))
+          m_settings(std::move(settings))
     {
     }
 
@@ -23,13 +23,14 @@ private:
     {
         RowGatherer rows(output);
         MessageReader reader(output.title(), spec().columns, rows);
-        const auto tell = [&](KafkaConsumer::News news, const std::string& text) {
-            using enum KafkaConsumer::News;
-            output.tell(news == Up ? LinkEventKind::Up : (news == Down ? LinkEventKind::Down : LinkEventKind::Trouble),
-                        text);
+        const auto report = [&](KafkaConsumer::Status status, const std::string& text) {
+            using enum KafkaConsumer::Status;
+            output.reportLink(status == Up ? LinkEventKind::Up
+                                           : (status == Down ? LinkEventKind::Down : LinkEventKind::Trouble),
+                              text);
         };
         keepTrying(output, [&] {
-            KafkaConsumer consumer(m_reading, tell);
+            KafkaConsumer consumer(m_settings, report);
             while (!output.stopping()) {
                 for (const KafkaMessage& message : consumer.fetch()) {
                     read(message, output.title(), reader, rows);
@@ -49,21 +50,21 @@ private:
             reader.read(*message.payload, message.key);
             return;
         }
-        try { // A tombstone: compaction will forget the key, so the index does too.
+        try { // A tombstone deletes its key from the topic, so it withdraws the station's readings.
             rows.row({.station = message.key, .time = std::nullopt, .readings = {}});
         } catch (const BadRow& bad) {
             rows.badRow(1, bad.what());
         }
     }
 
-    KafkaReading m_reading;
+    KafkaConsumerSettings m_settings;
 };
 
 } // namespace
 
 std::unique_ptr<Source> createKafkaSource(const SourceSpec& spec)
 {
-    return std::make_unique<KafkaSource>(spec, KafkaReading(Url::parse(spec.inputs.front())));
+    return std::make_unique<KafkaSource>(spec, KafkaConsumerSettings(Url::parse(spec.inputs.front())));
 }
 
 } // namespace tidemark

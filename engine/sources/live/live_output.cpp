@@ -31,8 +31,8 @@ void GatheredUpdates::clear()
     bytes = 0;
 }
 
-LiveOutput::LiveOutput(SourceOutput& output, std::string title, std::string advice, std::size_t window)
-    : m_title(std::move(title)), m_window(window), m_output(output)
+LiveOutput::LiveOutput(SourceOutput& output, std::string title, std::string advice, std::size_t slidingWindowLength)
+    : m_title(std::move(title)), m_slidingWindowLength(slidingWindowLength), m_output(output)
 {
     m_info.advice = std::move(advice);
 }
@@ -49,7 +49,7 @@ void LiveOutput::deliver(const GatheredUpdates& gathered)
 {
     const std::scoped_lock lock(m_mutex);
     m_output.report(ReceivedBytes{gathered.bytes});
-    m_updates.clear(); // A fatal bad row leaves some.
+    m_updates.clear(); // Updates are left over if a fatal bad row has ended the last call.
     std::size_t nameStart = 0;
     const float* copied = gathered.readings.data();
     for (std::size_t i = 0; i < gathered.updates.size(); ++i) {
@@ -67,8 +67,8 @@ void LiveOutput::deliver(const GatheredUpdates& gathered)
         }
         try {
             update.station = m_output.station(name);
-            if (hasWindow()) {
-                passThroughWindow(update, gathered.identities[i], gathered.arrived);
+            if (hasSlidingWindow()) {
+                passThroughSlidingWindow(update, gathered.identities[i], gathered.arrived);
             } else {
                 m_updates.push_back(update);
             }
@@ -80,20 +80,22 @@ void LiveOutput::deliver(const GatheredUpdates& gathered)
     m_stopping = m_stopping || m_output.stopping();
 }
 
-void LiveOutput::passThroughWindow(SourceStep update, std::size_t identity, Instant arrived)
+void LiveOutput::passThroughSlidingWindow(SourceStep update, std::size_t identity, Instant arrived)
 {
     std::span<const float> readings = update.receivedReadings();
-    if (update.time <= m_lastArrival + furthestAhead) { // A later one will be dropped, so it stays out of the window.
-        readings = m_windows.add(update.station, update.stampedOnArrival ? std::nullopt : std::optional(update.time),
-                                 identity, readings, m_window);
+    // The engine will drop an update that is stamped further ahead, so it must not enter the sliding window.
+    if (update.time <= m_lastArrival + furthestAhead) {
+        readings =
+            m_slidingWindows.add(update.station, update.stampedOnArrival ? std::nullopt : std::optional(update.time),
+                                 identity, readings, m_slidingWindowLength);
     }
-    // The updates so far point into m_windowed, so they are sent before it grows.
-    if (m_windowed.size() + readings.size() > m_windowed.capacity()) {
+    // The updates so far point into m_slidingReadings, so they are sent before it grows.
+    if (m_slidingReadings.size() + readings.size() > m_slidingReadings.capacity()) {
         sendUpdates(arrived);
-        m_windowed.reserve(std::max<std::size_t>(readings.size(), std::size_t{1} << 18));
+        m_slidingReadings.reserve(std::max<std::size_t>(readings.size(), std::size_t{1} << 18));
     }
-    m_windowed.insert(m_windowed.end(), readings.begin(), readings.end());
-    update.received = std::span(m_windowed).last(readings.size()).data();
+    m_slidingReadings.insert(m_slidingReadings.end(), readings.begin(), readings.end());
+    update.received = std::span(m_slidingReadings).last(readings.size()).data();
     update.count = static_cast<std::uint32_t>(readings.size());
     m_updates.push_back(update);
 }
@@ -103,7 +105,7 @@ void LiveOutput::sendUpdates(Instant arrived)
     m_output.sendReceived(m_updates, arrived);
     m_delivered += m_updates.size();
     m_updates.clear();
-    m_windowed.clear();
+    m_slidingReadings.clear();
 }
 
 void LiveOutput::note(const std::string& message)
@@ -143,7 +145,7 @@ void LiveOutput::dropped(std::uint64_t updates, const std::string& cause)
     m_output.report(LinkEvent{LinkEventKind::Trouble, cause});
 }
 
-void LiveOutput::tell(LinkEventKind kind, const std::string& text)
+void LiveOutput::reportLink(LinkEventKind kind, const std::string& text)
 {
     const std::scoped_lock lock(m_mutex);
     if (kind != LinkEventKind::Up) {

@@ -31,18 +31,18 @@ struct GatheredUpdates {
 /// A live source's access to its SourceOutput. Any of the source's threads may use it.
 class LiveOutput {
 public:
-    /// `window` is the length of --window, or 0.
-    LiveOutput(SourceOutput& output, std::string title, std::string advice, std::size_t window);
+    /// `slidingWindowLength` is the length of --window, or 0.
+    LiveOutput(SourceOutput& output, std::string title, std::string advice, std::size_t slidingWindowLength);
 
     const std::string& title() const { return m_title; }
-    bool hasWindow() const { return m_window > 0; }
+    bool hasSlidingWindow() const { return m_slidingWindowLength > 0; }
     /// Never waits for another thread's delivery.
     bool stopping();
     const Stop& stop() const { return m_stop; }
 
-    /// Waits until there is room for them all.
+    /// Waits until the engine has room for all of the updates.
     void deliver(const GatheredUpdates& gathered);
-    /// Updates that have been delivered.
+    /// How many updates have been delivered.
     std::uint64_t delivered() const { return m_delivered; }
     void describe(const Layout& layout);
     void skipped(const std::string& message);
@@ -53,18 +53,19 @@ public:
         m_output.report(StationLocated{station, time, location});
     }
     void dropped(std::uint64_t updates, const std::string& cause);
-    void tell(LinkEventKind kind, const std::string& text);
+    /// Up is reported only the first time and after a Down, when its text is changed to say "reconnected".
+    void reportLink(LinkEventKind kind, const std::string& text);
 
-    /// For a thread that ends with an exception: stops the others, and keeps the first for rethrowFailure().
+    /// Stops the source's other threads when one has failed. The first failure is kept for rethrowFailure().
     void fail(std::exception_ptr failure);
     void rethrowFailure() const;
 
 private:
-    void passThroughWindow(SourceStep update, std::size_t identity, Instant arrived);
+    void passThroughSlidingWindow(SourceStep update, std::size_t identity, Instant arrived);
     void sendUpdates(Instant arrived);
 
     const std::string m_title;
-    const std::size_t m_window;
+    const std::size_t m_slidingWindowLength;
     const Stop m_stop = [this] { return stopping(); };
     std::atomic<bool> m_stopping = false;
     std::atomic<std::uint64_t> m_delivered = 0;
@@ -75,9 +76,9 @@ private:
     bool m_wasUp = false;
     bool m_isDown = false;
     std::vector<SourceStep> m_updates;
-    SlidingWindows m_windows;
-    /// The readings of those updates, if there is a window.
-    std::vector<float> m_windowed;
+    SlidingWindows m_slidingWindows;
+    /// With a sliding window, m_updates point to their readings in here.
+    std::vector<float> m_slidingReadings;
     Time m_lastArrival;
     std::exception_ptr m_failure;
 };

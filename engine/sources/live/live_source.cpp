@@ -13,7 +13,7 @@ bool succeeds(const std::function<void()>& attempt, LiveOutput& output)
         attempt();
         return true;
     } catch (const LinkError& error) {
-        output.tell(LinkEventKind::Down, error.what());
+        output.reportLink(LinkEventKind::Down, error.what());
         return false;
     }
 }
@@ -40,7 +40,7 @@ void keepTrying(LiveOutput& output, const std::function<void()>& attempt, Backof
         if (succeeds(attempt, output)) {
             return;
         }
-        // An attempt that has waited in vain for an answer has not lasted.
+        // A long attempt also counts as a working link, if it lasted well beyond the timeouts of connecting.
         if (output.delivered() > before || WallClock::now() - start > 6 * answerTimeout) {
             backoff.reset();
         }

@@ -6,7 +6,7 @@
 
 namespace tidemark {
 
-/// What all live sources share. Its spec has one input.
+/// The base of all live sources. The spec has exactly one input.
 class LiveSource : public Source {
 public:
     /// `advice` says what to do if nothing arrives.
@@ -26,10 +26,10 @@ private:
     std::string m_advice;
 };
 
-/// Calls `attempt` again whenever it throws a LinkError, after a pause that grows while attempts bring nothing.
+/// Calls `attempt` again whenever it throws a LinkError, after a pause that grows until an update arrives.
 void keepTrying(LiveOutput& output, const std::function<void()>& attempt, Backoff backoff = Backoff());
 
-/// For a source that waits for senders at this endpoint.
+/// Returns what to try if nothing arrives at a source that listens at this endpoint.
 std::string listenerAdvice(std::string_view scheme, const Endpoint& endpoint);
 
 /// Opens nothing yet. Throws UsageError, and InputError for a file of settings or secrets that cannot be read.

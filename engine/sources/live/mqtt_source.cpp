@@ -38,7 +38,7 @@ private:
         keepTrying(output, [&] {
             MqttClient client(m_settings, output.stop(), read);
             client.subscribe(output.stop());
-            output.tell(LinkEventKind::Up, "connected and subscribed");
+            output.reportLink(LinkEventKind::Up, "connected and subscribed");
             while (!output.stopping()) {
                 client.serve(pollInterval);
             }

@@ -20,7 +20,7 @@ std::vector<NewRows::Seen> NewRows::walk(UpdateStream& document, const Visit& vi
     document.rewind(Time::min());
     for (std::optional<SourceStep> step; (step = document.next());) {
         const std::string name = document.stationName(step->station);
-        const StationId id = m_names.idOf(name).value_or(maxStations); // Those past the limit share one more place.
+        const StationId id = m_names.idOf(name).value_or(maxStations); // Stations past the limit share an entry.
         m_seen.resize(std::max<std::size_t>(m_seen.size(), id + 1));
         now.resize(m_seen.size());
         readings.resize(step->count);
@@ -58,7 +58,7 @@ void NewRows::readUntimed(UpdateStream& document, const Take& take)
     const auto add = [](const Row& row, Seen& now) {
         now = {now.last, now.count + 1, qHashBits(row.readings.data(), row.readings.size_bytes(), now.hash + 1)};
     };
-    // The first pass leaves a station's count as it is if its old updates are there again, and else at 0.
+    // The first pass keeps a station's count if its updates begin with the previous version's, and otherwise zeroes it.
     std::vector<Seen> whole = walk(document, [&](const Row& row, Seen& before, Seen& now) {
         add(row, now);
         before.count = now.count == before.count && now != before ? 0 : before.count;

@@ -7,22 +7,22 @@
 
 namespace tidemark {
 
-/// Tells which updates of a document that is fetched over and over have not been in an earlier version.
+/// Finds the updates of a polled document that no earlier version of it had.
 ///
-/// An update is new if it is later than its station's last, is one more at that same time, or is that last one
-/// with other readings. Without times, a station's updates are new except for those that repeat, from the first on, all
-/// that it had the time before.
+/// An update is new if it is later than its station's last update, is an additional one at that same time, or is that
+/// last update with other readings. In a document without times, all of a station's updates are new, unless they begin
+/// with all of those in the previous version; then only the rest are.
 class NewRows {
 public:
     using Take = std::function<void(const Row&)>;
 
-    /// The document is open. Passes the new updates on in time order.
+    /// Passes the new updates to `take` in time order. The document must be open.
     void read(UpdateStream& document, bool timed, const Take& take);
 
 private:
     struct Seen {
         Time last = Time::min();
-        /// Its updates at that time or, without times, in the whole document.
+        /// The number of the station's updates at `last` or, without times, in the whole document.
         std::size_t count = 0;
         std::size_t hash = 0;
 
@@ -30,14 +30,14 @@ private:
     };
     using Visit = std::function<void(const Row& row, Seen& before, Seen& now)>;
 
-    /// Returns what it has seen now of each of the fleet's stations.
+    /// Visits every update of the document, and returns each station's final `now`.
     std::vector<Seen> walk(UpdateStream& document, const Visit& visit);
     void readTimed(UpdateStream& document, const Take& take);
     void readUntimed(UpdateStream& document, const Take& take);
 
     StationNames m_names;
     std::vector<Seen> m_seen;
-    /// Hashes of the last version's updates from the future, which have been passed on to be counted once.
+    /// Hashes of the previous version's updates that are stamped too far ahead. Each is passed on, and dropped, once.
     std::unordered_set<std::size_t> m_ahead;
 };
 

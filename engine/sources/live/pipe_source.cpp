@@ -41,7 +41,7 @@ private:
 
     const std::string& input() const { return spec().inputs.front(); }
 
-    /// Without waiting for a writer.
+    /// Does not wait for a writer.
     Descriptor openPipe() const
     {
         return {input() == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)

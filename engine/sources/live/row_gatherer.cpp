@@ -46,7 +46,7 @@ void RowGatherer::row(const Row& row)
     m_anyUsable = m_anyUsable || row.readings.empty() ||
                   std::ranges::any_of(row.readings, [](float reading) { return std::isfinite(reading); });
     m_gathered.add(whole.station, row.time ? row.time : m_origin.time, row.readings, row.inPlace);
-    if (m_output.hasWindow()) {
+    if (m_output.hasSlidingWindow()) {
         m_gathered.identities.push_back(identityOf(row));
     }
     constexpr std::size_t mostUpdates = 4096;
@@ -57,7 +57,7 @@ void RowGatherer::row(const Row& row)
 
 void RowGatherer::badRow(std::size_t line, std::string_view cause)
 {
-    flush(); // If bad rows are fatal, those before still count.
+    flush(); // Even if the bad row is fatal, the rows before it are delivered.
     m_output.skipped(fmt::format("{}:{}: {}", m_origin.name, line, cause));
 }
 

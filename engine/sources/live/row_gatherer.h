@@ -7,20 +7,20 @@ namespace tidemark {
 /// Takes the rows that one thread reads, and passes them to the live output many at a time.
 class RowGatherer final : public RowSink {
 public:
-    /// What is known about bytes before they are read. Its texts must last until then.
+    /// Where the bytes came from. The texts must stay valid until the bytes have been parsed.
     struct Origin {
-        /// How messages about bad rows start.
+        /// Starts the messages about bad rows.
         std::string_view name;
-        /// For rows that have none.
+        /// The station and the time of rows that give none.
         std::string_view station = {};
         std::optional<Time> time = std::nullopt;
     };
 
     explicit RowGatherer(LiveOutput& output) : m_output(output) {}
 
-    /// The rows that follow come from these bytes, which have just arrived.
+    /// Announces that `bytes` bytes have just arrived. The rows that follow are parsed from them.
     void begin(const Origin& origin, std::size_t bytes);
-    /// Must be called before the bytes go, since rows may point into them.
+    /// Must be called before the bytes are overwritten, since rows may point into them.
     void flush();
     /// Passes the layout on if it is new.
     void describe(const Layout* layout);

@@ -12,8 +12,8 @@
 namespace tidemark {
 namespace {
 
-/// A device that is talking when the port opens may be in the middle of a line, and the end of "b12,3.5" still reads
-/// as a bare line. Lines of other kinds show whether they are whole.
+/// A device that is sending when the port opens may be in the middle of a line. The end of "b12,3.5" still parses as a
+/// bare line, so a first bare line is skipped. Lines of other kinds show whether they are whole.
 void readFirstLine(int port, ByteStream& stream, const Stop& stop)
 {
     constexpr std::chrono::milliseconds quiet{30}; // USB adapters pass bytes on every 16 ms.
@@ -55,7 +55,7 @@ private:
         const auto attempt = [&] {
             const SerialPort port(m_settings);
             readFirstLine(port.descriptor(), stream, output.stop());
-            output.tell(LinkEventKind::Up, fmt::format("connected at {} baud", m_settings.baud));
+            output.reportLink(LinkEventKind::Up, fmt::format("connected at {} baud", m_settings.baud));
             stream.readToEnd(port.descriptor(), output.stop());
             throw LinkError("the port has gone");
         };

@@ -27,7 +27,7 @@ private:
         ByteStream stream(output.title(), output.title(), spec().columns, Medium::Link, rows);
         keepTrying(output, [&] {
             ShmRing ring(m_name, ShmRing::Role::Reader);
-            output.tell(LinkEventKind::Up, "waiting for a producer");
+            output.reportLink(LinkEventKind::Up, "waiting for a producer");
             try {
                 read(ring, stream, output);
             } catch (const LinkError&) {
@@ -43,24 +43,24 @@ private:
     {
         bool hadProducer = false;
         Instant lastData;
-        for (Instant nextLook; !output.stopping();) {
+        for (Instant nextPeerCheck; !output.stopping();) {
             const Instant now = WallClock::now();
-            const bool look = now >= nextLook;
-            const bool hasProducer = look ? ring.hasPeer() : hadProducer;
+            const bool checkPeer = now >= nextPeerCheck;
+            const bool hasProducer = checkPeer ? ring.hasPeer() : hadProducer;
             if (hasProducer && !hadProducer) {
-                output.tell(LinkEventKind::Event, "a producer has connected");
-                output.tell(LinkEventKind::Detail, "connected to a producer");
+                output.reportLink(LinkEventKind::Event, "a producer has connected");
+                output.reportLink(LinkEventKind::Detail, "connected to a producer");
             }
             const bool any = readWritten(ring, stream, output);
             if (std::exchange(hadProducer, hasProducer) && !hasProducer) {
                 stream.finish();
-                output.tell(LinkEventKind::Event, "the producer has left");
-                output.tell(LinkEventKind::Detail, "waiting for a producer");
+                output.reportLink(LinkEventKind::Event, "the producer has left");
+                output.reportLink(LinkEventKind::Detail, "waiting for a producer");
             }
-            if (look && !any) {
+            if (checkPeer && !any) {
                 ring.checkNotRemoved();
             }
-            nextLook = look ? now + pollInterval : nextLook;
+            nextPeerCheck = checkPeer ? now + pollInterval : nextPeerCheck;
             lastData = any ? now : lastData;
             if (!any) {
                 std::this_thread::sleep_for(now - lastData < 100ms ? 20us : 1000us);
@@ -68,7 +68,7 @@ private:
         }
     }
 
-    /// It stops only where a write has ended, so that the next reader of the ring starts at a frame.
+    /// Always reads to the end of a write, so that the ring's next reader starts at the beginning of a frame.
     static bool readWritten(ShmRing& ring, ByteStream& stream, LiveOutput& output)
     {
         const std::size_t written = ring.unread();

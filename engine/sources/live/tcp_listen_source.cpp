@@ -1,5 +1,4 @@
 #include "engine/net/allow_list.h"
-#include "engine/net/link_error.h"
 #include "engine/sources/live/client_pool.h"
 #include "engine/sources/live/live_source.h"
 
@@ -19,45 +18,41 @@ public:
 private:
     void receive(LiveOutput& output) override
     {
-        Descriptor listener;
-        keepTrying(output, [&] { listener = listenTcp(m_endpoint, output.stop()); });
-        const std::string listening = "listening on " + localAddress(listener).endpoint().text();
-        output.tell(LinkEventKind::Up, listening);
+        std::optional<TcpListener> listener;
+        keepTrying(output, [&] { listener.emplace(m_endpoint, output.stop()); });
+        const std::string listening = "listening on " + listener->localEndpoint().text();
+        output.reportLink(LinkEventKind::Up, listening);
         ClientPool clients(output, spec().columns);
-        for (std::size_t told = 0;;) {
+        for (std::size_t reported = 0;;) {
             throwIfStopped(output.stop());
             try {
-                if (waitToRead(listener.get(), pollInterval)) {
-                    admit(listener, clients, output);
+                if (std::optional<TcpListener::Client> client = listener->accept()) {
+                    admit(std::move(*client), clients, output);
                 }
-            } catch (const LinkError& error) { // Out of descriptors, say. Those who are in stay.
-                output.tell(LinkEventKind::Trouble, error.what());
+            } catch (const LinkError& error) { // Such as too many open files. Connected clients stay.
+                output.reportLink(LinkEventKind::Trouble, error.what());
                 sleepFor(pollInterval, output.stop());
             }
-            if (const std::size_t count = clients.size(); std::exchange(told, count) != count) {
-                output.tell(LinkEventKind::Detail,
-                            fmt::format("{}, {} client{}", listening, count, count == 1 ? "" : "s"));
+            if (const std::size_t count = clients.size(); std::exchange(reported, count) != count) {
+                output.reportLink(LinkEventKind::Detail,
+                                  fmt::format("{}, {} client{}", listening, count, count == 1 ? "" : "s"));
             }
         }
     }
 
-    void admit(const Descriptor& listener, ClientPool& clients, LiveOutput& output) const
+    void admit(TcpListener::Client client, ClientPool& clients, LiveOutput& output) const
     {
-        Address address;
-        Descriptor socket = acceptClient(listener, address);
-        if (!socket) {
-            return;
-        }
-        const Endpoint peer = address.endpoint();
-        if (!m_allowed.allows(address)) {
-            output.tell(LinkEventKind::Trouble, "refused a client from " + peer.host + ", which allow= does not name");
+        const Endpoint peer = toEndpoint(client.peer);
+        if (!m_allowed.allows(client.peer)) {
+            output.reportLink(LinkEventKind::Trouble,
+                              "refused a client from " + peer.host + ", which allow= does not name");
         } else if (clients.size() >= m_mostClients) {
-            output.tell(LinkEventKind::Trouble,
-                        fmt::format("refused a client from {}: the limit is {}, and clients= sets it", peer.host,
-                                    m_mostClients));
+            output.reportLink(LinkEventKind::Trouble,
+                              fmt::format("refused a client from {}: the limit is {}, and clients= sets it", peer.host,
+                                          m_mostClients));
         } else {
-            output.tell(LinkEventKind::Event, "the client " + peer.text() + " has connected");
-            clients.add(std::move(socket), peer.text());
+            output.reportLink(LinkEventKind::Event, "the client " + peer.text() + " has connected");
+            clients.add(std::move(client.socket), peer.text());
         }
     }
 

@@ -1,4 +1,3 @@
-#include "engine/net/link_error.h"
 #include "engine/net/sockets.h"
 #include "engine/sources/live/byte_stream.h"
 #include "engine/sources/live/live_source.h"
@@ -21,7 +20,7 @@ private:
         ByteStream stream(output.title(), output.title(), spec().columns, Medium::Link, rows);
         keepTrying(output, [&] {
             const Descriptor socket = connectTcp(m_server, output.stop());
-            output.tell(LinkEventKind::Up, "connected");
+            output.reportLink(LinkEventKind::Up, "connected");
             stream.readToEnd(socket.get(), output.stop());
             throw LinkError("the server has closed the connection");
         });

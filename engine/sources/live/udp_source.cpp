@@ -1,6 +1,5 @@
 #include "engine/formats/wire/message_reader.h"
 #include "engine/net/allow_list.h"
-#include "engine/net/link_error.h"
 #include "engine/sources/live/live_source.h"
 #include "engine/sources/live/row_gatherer.h"
 
@@ -9,19 +8,36 @@
 namespace tidemark {
 namespace {
 
-/// Room for as many datagrams as one system call takes.
+using Sender = asio::ip::udp::endpoint;
+
+/// The bytes of the sender's IP address, which are the same for all ports of a host.
+std::string_view hostKey(const Sender& sender)
+{
+    const char* const bytes = reinterpret_cast<const char*>(sender.data());
+    return sender.data()->sa_family == AF_INET6
+               ? std::string_view(bytes + offsetof(sockaddr_in6, sin6_addr), sizeof(in6_addr))
+               : std::string_view(bytes + offsetof(sockaddr_in, sin_addr), sizeof(in_addr));
+}
+
+/// The bytes of the sender's port and IP address.
+std::string_view senderKey(const Sender& sender)
+{
+    return {reinterpret_cast<const char*>(sender.data()), hostKey(sender).end()};
+}
+
+/// Receives many datagrams with one system call. Asio would make a call for each.
 class Datagrams {
 public:
     static constexpr std::size_t most = 64;
 
-    /// How many were waiting.
-    std::size_t receive(const Descriptor& socket)
+    /// Returns how many datagrams were received. It does not wait.
+    std::size_t receive(UdpSocket& socket)
     {
         for (std::size_t i = 0; i < most; ++i) {
             m_pieces.at(i) = {m_bytes.get() + i * longest, longest};
-            m_headers.at(i).msg_hdr = {m_senders.at(i).get(), sizeof(sockaddr_storage), &m_pieces.at(i), 1, {}, 0, 0};
+            m_headers.at(i).msg_hdr = {m_senders.at(i).data(), sizeof(sockaddr_in6), &m_pieces.at(i), 1, {}, 0, 0};
         }
-        const int count = recvmmsg(socket.get(), m_headers.data(), most, MSG_DONTWAIT, nullptr);
+        const int count = recvmmsg(socket.native_handle(), m_headers.data(), most, MSG_DONTWAIT, nullptr);
         if (count < 0 && errno != EAGAIN && errno != EINTR) {
             throw systemError("cannot receive");
         }
@@ -29,14 +45,14 @@ public:
     }
 
     std::string_view bytes(std::size_t i) const { return {m_bytes.get() + i * longest, m_headers.at(i).msg_len}; }
-    const Address& sender(std::size_t i) const { return m_senders.at(i); }
+    const Sender& sender(std::size_t i) const { return m_senders.at(i); }
 
 private:
     static constexpr std::size_t longest = std::size_t{64} << 10;
 
     std::unique_ptr<char[]> m_bytes = std::make_unique_for_overwrite<char[]>(most * longest);
     std::array<iovec, most> m_pieces{};
-    std::array<Address, most> m_senders{};
+    std::array<Sender, most> m_senders{};
     std::array<mmsghdr, most> m_headers{};
 };
 
@@ -54,34 +70,37 @@ private:
         RowGatherer rows(output);
         MessageReader reader(output.title(), spec().columns, rows);
         keepTrying(output, [&] {
-            const Descriptor socket = bindUdp(m_endpoint, m_interface, output.stop());
-            output.tell(LinkEventKind::Up, "listening on " + localAddress(socket).endpoint().text());
+            asio::io_context loop;
+            UdpSocket socket = bindUdp(loop, m_endpoint, m_interface, output.stop());
+            output.reportLink(LinkEventKind::Up, "listening on " + toEndpoint(socket.local_endpoint()).text());
             if (!datagramsDropped(socket)) {
-                output.tell(LinkEventKind::Event, "this system does not tell how many datagrams it drops");
+                output.reportLink(LinkEventKind::Event, "this system does not tell how many datagrams it drops");
             }
             m_dropped = 0;
-            while (!output.stopping()) {
-                if (waitToRead(socket.get(), pollInterval)) {
-                    readWaiting(socket, reader, rows, output);
+            // After a full read more datagrams are probably waiting, so the wait is skipped.
+            for (bool full = false; !output.stopping();) {
+                if (full || waitUntilReady(socket, UdpSocket::wait_read)) {
+                    full = readWaiting(socket, reader, rows, output) == Datagrams::most;
                 }
             }
-            // What the kernel holds has been received too. Under a flood there is no end to it.
+            // The datagrams in the kernel's buffer count as received. The time limit ends this under a flood.
             const Instant limit = WallClock::now() + 4 * pollInterval;
-            while (readWaiting(socket, reader, rows, output) && WallClock::now() < limit) {
+            while (readWaiting(socket, reader, rows, output) > 0 && WallClock::now() < limit) {
             }
         });
     }
 
-    /// False if nothing was.
-    bool readWaiting(const Descriptor& socket, MessageReader& reader, RowGatherer& rows, LiveOutput& output)
+    /// Returns how many datagrams were waiting.
+    std::size_t readWaiting(UdpSocket& socket, MessageReader& reader, RowGatherer& rows, LiveOutput& output)
     {
         const std::size_t count = m_datagrams.receive(socket);
         for (std::size_t i = 0; i < count; ++i) {
-            if (const Address& sender = m_datagrams.sender(i); m_allowed.allows(sender)) {
+            if (const Sender& sender = m_datagrams.sender(i); m_allowed.allows(sender)) {
                 rows.begin({output.title()}, m_datagrams.bytes(i).size());
-                reader.read(m_datagrams.bytes(i), sender.bytes(), sender.hostBytes());
+                reader.read(m_datagrams.bytes(i), senderKey(sender), hostKey(sender));
             } else {
-                output.dropped(1, "dropped a datagram from " + sender.endpoint().host + ", which allow= does not name");
+                output.dropped(1, "dropped a datagram from " + formatAddress(sender.address()) +
+                                      ", which allow= does not name");
             }
         }
         rows.describe(&reader.layout());
@@ -91,7 +110,7 @@ private:
                            "the kernel dropped datagrams that were not read in time; send more slowly, or by TCP");
             m_dropped = dropped;
         }
-        return count > 0;
+        return count;
     }
 
     Endpoint m_endpoint;
