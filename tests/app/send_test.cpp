@@ -15,11 +15,26 @@ namespace {
 
 constexpr const char* workload = "sim:uniform?stations=7&readings=20&updates=200";
 
-/// Partitions keep each station's order, and no other.
+/// Kafka's partitions keep the order of each station's updates, but not the order between stations.
 QStringList byStation(QStringList updates)
 {
     std::ranges::stable_sort(updates, {}, [](const QString& update) { return update.section(' ', 0, 0); });
     return updates;
+}
+
+/// Runs tidemark until it ends or prints the text on standard error, and then stops it.
+Outcome runUntilMessage(const QStringList& arguments, const QString& text)
+{
+    Peer program("tidemark", arguments);
+    const auto printed = [&] { return program.printedErrors().contains(text); };
+    if (!QTest::qWaitFor([&] { return printed() || program.state() == QProcess::NotRunning; }, 60'000)) {
+        QTest::qFail(qPrintable("no message has \"" + text + "\": " + program.printedErrors()), __FILE__, __LINE__);
+    }
+    program.terminate();
+    const QString earlier = program.printedErrors();
+    Outcome outcome = outcomeOf(program);
+    outcome.err.prepend(earlier);
+    return outcome;
 }
 
 } // namespace
@@ -100,18 +115,30 @@ private slots:
 
     void whatIsNotSentIsAFailure()
     {
-        Outcome outcome = runProgram({"send", workload, "--to", "tcp://127.0.0.1:" + freePort(), "--for", "100ms"});
+        Outcome outcome = runProgram({"send", workload, "--to", "tcp://127.0.0.1:" + freePort()});
         QCOMPARE(outcome.status, 1);
         QVERIFY2(outcome.err.contains("sent: 0, skipped: 0, dropped: 200") && outcome.err.contains("refused"),
                  qPrintable(outcome.err));
 
-        LiveRun choosy("tcp-listen://127.0.0.1:0?allow=127.0.0.2");
-        outcome = runProgram({"send", workload, "--to", "tcp://127.0.0.1:" + choosy.port(), "--for", "100ms"});
-        QVERIFY2(outcome.status == 1, qPrintable(outcome.err));
+        // The first write to a connection that the receiver has closed still succeeds.
+        std::optional<LiveRun> receiver("tcp-listen://127.0.0.1:0?allow=127.0.0.2");
+        Peer sender("tidemark", {"send", "-", "--to", "tcp://127.0.0.1:" + receiver->port()});
+        QTRY_VERIFY_WITH_TIMEOUT(receiver->lastError().contains("allow="), 20'000);
+        receiver.reset();
+        sender.send("a,1\n");
+        QTRY_VERIFY_WITH_TIMEOUT(sender.printedErrors().contains("trying again"), 20'000);
+        sender.terminate();
+        QCOMPARE(outcomeOf(sender).status, 1);
 
         outcome =
             runProgram({"send", "sim:uniform?readings=100000&updates=9", "--to", "udp://127.0.0.1:" + freePort()});
         QVERIFY2(outcome.status == 1 && outcome.err.contains("does not fit a datagram"), qPrintable(outcome.err));
+    }
+
+    void aTimeLimitEndsALiveInput()
+    {
+        const Outcome outcome = runProgram({"send", "udp://127.0.0.1:0", "--to", "-", "--for", "100ms"});
+        QVERIFY2(outcome.status == 0 && outcome.err.endsWith("sent: 0, skipped: 0\n"), qPrintable(outcome.err));
     }
 
     void aCollectorOutlastsItsReceiver()
@@ -120,7 +147,7 @@ private slots:
         Peer collector("tidemark", {"send", "-", "--to", "tcp" + address});
         for (const QByteArray& value : {QByteArray("1"), QByteArray("2")}) {
             collector.send("a," + value + '\n');
-            QTRY_COMPARE(collector.complaints().count("Connection refused; trying again"), value.toInt());
+            QTRY_COMPARE(collector.printedErrors().count("Connection refused; trying again"), value.toInt());
             const LiveRun receiver("tcp-listen" + address);
             QTRY_COMPARE(receiver.updates(), QStringList("a " + value));
         }
@@ -174,7 +201,7 @@ private slots:
     void resultsArePublishedToKafkaInOrder_data()
     {
         QTest::addColumn<QString>("every");
-        QTest::addColumn<int>("step");
+        QTest::addColumn<int>("stride");
         QTest::newRow("all") << "1" << 1;
         QTest::newRow("by count") << "50" << 50;
         QTest::newRow("by time") << "1h" << 0;
@@ -183,7 +210,7 @@ private slots:
     void resultsArePublishedToKafkaInOrder()
     {
         QFETCH(const QString, every);
-        QFETCH(const int, step);
+        QFETCH(const int, stride);
         NEED_PROGRAM("kcat");
         const MockKafka kafka("results");
         const Outcome outcome = runProgram({"run", workload, "--publish", kafka.url(), "--publish-every", every});
@@ -191,10 +218,10 @@ private slots:
         Peer reader("kcat", {"-C", "-e", "-q", "-b", kafka.brokers(), "-t", "results"});
         const QByteArrayList messages = outcomeOf(reader).out.trimmed().split('\n');
         const QByteArrayList rows = outcome.out.trimmed().split('\n');
-        QVERIFY(step > 0 ? messages.size() == 200 / step : messages.size() <= 2);
-        for (qsizetype back = 0; back < (step > 0 ? messages.size() : 1); ++back) {
+        QVERIFY(stride > 0 ? messages.size() == 200 / stride : messages.size() <= 2);
+        for (qsizetype back = 0; back < (stride > 0 ? messages.size() : 1); ++back) {
             const QJsonObject result = QJsonDocument::fromJson(messages[messages.size() - 1 - back]).object();
-            const QByteArrayList cells = rows[200 - back * step].split(',');
+            const QByteArrayList cells = rows[200 - back * stride].split(',');
             QCOMPARE(result["time"].toString(), cells[0]);
             QCOMPARE(result["count"].toInt(), cells[2].toInt());
             QCOMPARE(result["p50"].toDouble(), cells[6].toDouble());
@@ -234,7 +261,7 @@ private slots:
         Peer monitor("tidemark", {"run", "tcp-listen://:" + port, "-", folder.file("log", "file,1\n"), "--follow",
                                   "--summary", folder.file("summary")});
         monitor.send("pipe,2\nnonsense\n");
-        QTRY_VERIFY(monitor.complaints().contains("listening on"));
+        QTRY_VERIFY(monitor.printedErrors().contains("listening on"));
         QFile docs(":/wire-formats.md");
         QVERIFY(docs.open(QIODevice::ReadOnly));
         const QString sender = QString(docs.readAll()).section("```python\n", 1).section("```", 0, 0);
@@ -252,9 +279,9 @@ private slots:
 
     void silenceIsExplained()
     {
-        Outcome outcome = runProgram({"run", "udp://:0", "--for", "300ms"});
+        Outcome outcome = runUntilMessage({"run", "udp://:0"}, "listening on");
         QVERIFY2(outcome.status == 0 && outcome.err.contains("listen on 0.0.0.0 for others"), qPrintable(outcome.err));
-        outcome = runProgram({"run", "tcp://127.0.0.1:" + freePort(), "--for", "300ms"});
+        outcome = runUntilMessage({"run", "tcp://127.0.0.1:" + freePort()}, "trying again");
         QVERIFY2(outcome.status == 1 && outcome.err.contains("the other end is running"), qPrintable(outcome.err));
     }
 
@@ -269,8 +296,9 @@ private slots:
              {"mqtt://ann:hunter2@" + broker + "/a", "mqtt://ann@" + broker + "/a?password=hunter2",
               "mqtt://ann@" + broker + "/a?password-file=" + password, "http://" + broker + "/a?key=hunter2",
               "kafka://" + broker + "/a?config=" + password, "nosuch://ann:hunter2@" + broker}) {
-            const Outcome outcome = runProgram({"run", "sim:ocean", url, "--speed", "1", "--for", "200ms", "--force",
-                                                "--record", recording, "--summary", summary});
+            const Outcome outcome = runUntilMessage(
+                {"run", "sim:ocean", url, "--speed", "1", "--force", "--record", recording, "--summary", summary},
+                broker);
             QVERIFY2(!(outcome.err.toUtf8() + folder.read("a.tidemark") + folder.read("s")).contains("hunter2"),
                      qPrintable(url));
         }

@@ -17,16 +17,16 @@ public:
     Engine& engine() { return m_engine; }
     SourceStatus status() { return m_engine.sources().front(); }
     bool waitUntilRunning();
-    /// Waits until it listens.
+    /// Waits until the source listens, and returns its port.
     QString port();
     QString lastError() { return QString::fromStdString(status().lastError); }
     QString events();
 
-    /// Each like "b2 2.5 2.7".
+    /// The applied updates, each in the form "b2 2.5 2.7".
     QStringList updates() const;
     std::vector<Time> times() const;
     std::uint64_t applied() { return status().applied; }
-    /// Stops the source. Like "5 = 3 + 1 + 1": received, applied, skipped and dropped.
+    /// Stops the source, and returns its counts as "received = applied + skipped + dropped".
     QString finalCounts();
 
 private:
@@ -38,7 +38,7 @@ private:
     Engine m_engine;
 };
 
-/// So many lines like "b7,17".
+/// Returns `count` lines such as "b7,17", which go round ten stations.
 QByteArray numberedLines(int count, const QByteArray& prefix = "b");
 
 } // namespace tidemark::test

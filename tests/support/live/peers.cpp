@@ -97,7 +97,7 @@ bool makeCertificate(const ScratchFolder& folder, const QString& name, const QSt
 }
 
 Mosquitto::Mosquitto(const ScratchFolder& folder, const QString& settings)
-    // Started by root, it would become a user who cannot read the folder.
+    // Without the user line, a broker that root starts would switch to a user who cannot read the folder.
     : m_file(folder.file("mosquitto-" + m_port + ".conf",
                          QString("user %1\nlog_dest none\nlistener %2 127.0.0.1\n%3\n")
                              .arg(getpwuid(getuid())->pw_name, m_port, settings) // NOLINT(concurrency-mt-unsafe)

@@ -12,11 +12,11 @@ namespace tidemark::test {
 
 // The other ends of links. All of them are on loopback.
 
-/// Empty if it is not installed.
+/// Returns the program's path, or an empty string if it is not installed.
 QString findProgram(const QString& name);
 /// A Python that has NumPy and netCDF4; empty if there is none.
 const QString& pythonWithNumpy();
-/// One that nothing listens on just now.
+/// Returns a port that nothing listens on at the moment.
 QString freePort();
 bool waitForListener(const QString& port);
 
@@ -27,19 +27,19 @@ public:
     ~Peer() override;
 
     void send(const QByteArray& bytes);
-    /// All that it has printed so far.
+    /// All that the program has printed so far, on standard output and on standard error.
     const QByteArray& printed() { return m_printed += readAllStandardOutput(); }
-    const QString& complaints() { return m_complaints += readAllStandardError(); }
+    const QString& printedErrors() { return m_printedErrors += readAllStandardError(); }
 
 private:
     QByteArray m_printed;
-    QString m_complaints;
+    QString m_printedErrors;
 };
 
-/// Runs it to its end with this input. False if it fails.
+/// Runs the program to its end with this input, and returns whether it succeeded.
 bool feed(const QString& program, const QStringList& arguments, const QByteArray& input = {});
 
-/// Writes NAME.crt and NAME.key, which vouch for themselves. `subject` is such as "IP:127.0.0.1".
+/// Writes a self-signed certificate to NAME.crt and its key to NAME.key. A `subject` looks like "IP:127.0.0.1".
 bool makeCertificate(const ScratchFolder& folder, const QString& name, const QString& subject);
 
 class Mosquitto {
@@ -69,7 +69,7 @@ public:
     QString brokers() const;
     QString url(const QString& settings = {}) const { return "kafka://" + brokers() + '/' + m_topic + settings; }
     void setUp(bool up);
-    /// With kcat: a message for each line of the form key|payload.
+    /// Uses kcat to produce a message for each line of the form key|payload.
     bool produce(const QByteArray& lines, const QStringList& more = {}) const;
 
 private:

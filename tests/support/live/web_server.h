@@ -11,20 +11,20 @@ class WebServer {
 public:
     struct Request {
         QByteArray path;
-        /// By their names in lower case.
+        /// The keys are in lower case.
         QMap<QByteArray, QByteArray> headers;
         QByteArray body;
     };
     /// An empty answer keeps the client waiting.
     using Answer = std::function<QByteArray(const Request&)>;
 
-    /// With `certificate`, the path of one without its .crt and .key, it speaks TLS.
+    /// The server uses TLS if `certificate` is given: the path of a .crt and a .key file, without the extension.
     explicit WebServer(Answer answer, const QString& certificate = {});
 
     QString url(const QString& path) const;
     const QList<Request>& requests() const { return m_requests; }
 
-    /// Each of the headers ends its own line.
+    /// Each line of `headers` must end with CR LF.
     static QByteArray reply(const QByteArray& body, const QByteArray& status = "200 OK",
                             const QByteArray& headers = {});
 

@@ -127,7 +127,7 @@ private slots:
         NEED_PROGRAM("kcat");
         const MockKafka kafka("buoys");
         const ScratchFolder folder;
-        // The mock makes a new member wait out the last one's session.
+        // The session is short because the mock makes a new member wait until the last member's session has expired.
         const QString url =
             kafka.url("?group=g&config=" + folder.file("kafka.conf", "# quick\r\nsession.timeout.ms = "
                                                                      "5000\r\nheartbeat.interval.ms=300\r\n"));

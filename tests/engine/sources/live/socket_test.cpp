@@ -2,8 +2,11 @@
 #include "tests/support/live/live_run.h"
 #include "tests/support/live/peers.h"
 
+#include <QDir>
 #include <QRandomGenerator>
 #include <QUdpSocket>
+
+#include <fcntl.h>
 
 using namespace tidemark;
 using namespace tidemark::test;
@@ -16,6 +19,14 @@ QByteArray frame(std::string_view station, const std::vector<float>& readings, s
     std::string bytes;
     appendFrame(bytes, station, time, readings);
     return QByteArray::fromStdString(bytes);
+}
+
+/// Returns the descriptors that a child process would inherit.
+QStringList inheritableDescriptors()
+{
+    QStringList descriptors = QDir("/proc/self/fd").entryList(QDir::AllEntries | QDir::System | QDir::NoDotAndDotDot);
+    descriptors.removeIf([](const QString& number) { return fcntl(number.toInt(), F_GETFD) != 0; });
+    return descriptors;
 }
 
 } // namespace
@@ -82,6 +93,47 @@ private slots:
         QVERIFY(feed("socat", {"-u", "-", to + ",bind=127.0.0.3"}, "in,1\n"));
         QTRY_COMPARE(run.updates(), QStringList("in 1"));
         QCOMPARE(run.finalCounts(), "2 = 1 + 0 + 1");
+    }
+
+    void allowTakesRangesInSeveralForms_data()
+    {
+        QTest::addColumn<QString>("address");
+        QTest::addColumn<QString>("allow");
+        QTest::addColumn<bool>("allowed");
+        QTest::newRow("address") << "127.0.0.1" << "127.0.0.1" << true;
+        QTest::newRow("short") << "127.0.0.1" << "127.0/16" << true;
+        QTest::newRow("netmask") << "127.0.0.1" << "127.0.0.2/255.255.255.254" << false;
+        QTest::newRow("all") << "127.0.0.1" << "0.0.0.0/0" << true;
+        QTest::newRow("other family") << "127.0.0.1" << "::/0" << false;
+        QTest::newRow("v6") << "[::1]" << "::/127" << true;
+        QTest::newRow("v6 outside") << "[::1]" << "::2/127,0.0.0.0/0" << false;
+        QTest::newRow("v4 on a v6 socket") << "[::ffff:127.0.0.1]" << "127.0.0.0/8" << true;
+    }
+
+    void allowTakesRangesInSeveralForms()
+    {
+        QFETCH(const QString, address);
+        QFETCH(const QString, allow);
+        QFETCH(const bool, allowed);
+        if (address.startsWith('[') && !QUdpSocket().bind(QHostAddress::LocalHostIPv6)) {
+            QSKIP("this machine has no IPv6");
+        }
+        LiveRun run("udp://" + address + ":0?allow=" + allow);
+        const QHostAddress to(address == "[::1]" ? QHostAddress::LocalHostIPv6 : QHostAddress::LocalHost);
+        QCOMPARE(QUdpSocket().writeDatagram("a,1\n", to, run.port().toUShort()), 4);
+        QTRY_COMPARE(run.status().received, 1U);
+        QCOMPARE(run.finalCounts(), allowed ? "1 = 1 + 0 + 0" : "1 = 0 + 0 + 1");
+    }
+
+    void childProcessesInheritNoSocket()
+    {
+        const QStringList before = inheritableDescriptors();
+        LiveRun udp("udp://127.0.0.1:0");
+        LiveRun listener("tcp-listen://127.0.0.1:0");
+        LiveRun client("tcp://127.0.0.1:" + listener.port());
+        QVERIFY(udp.waitUntilRunning() && client.waitUntilRunning());
+        QTRY_VERIFY(listener.status().activity.ends_with("1 client"));
+        QCOMPARE(inheritableDescriptors(), before);
     }
 
     void tcpWaitsForItsServerAndReconnects()
@@ -201,7 +253,7 @@ private slots:
         const Time ahead = std::chrono::system_clock::now() + 30min;
         QVERIFY(
             feed("socat", {"-u", "-", "TCP4:127.0.0.1:" + run.port()}, frame("fast", {1}, ahead) + frame("fast", {2})));
-        // The second has no time of its own, so it is not late.
+        // The second frame has no time of its own, so it is not late.
         QTRY_COMPARE(run.times(), std::vector({ahead, ahead}));
         QCOMPARE(run.status().messages.size(), 1U);
         QVERIFY(run.status().messages.front().find("set that sender's clock right") != std::string::npos);
