@@ -186,10 +186,11 @@ std::optional<TcpListener::Client> TcpListener::accept()
     return Client{withConnectionOptions({socket, "cannot accept a client"}), peer};
 }
 
-UdpSocket bindUdp(asio::io_context& loop, const Endpoint& endpoint, const std::string& interface, const Stop& stop)
+BoundUdpSocket bindUdp(const Endpoint& endpoint, const std::string& interface, const Stop& stop)
 {
     const udp::endpoint local(resolve(endpoint.host, stop).front(), endpoint.port);
     const bool multicast = local.address().is_multicast();
+    asio::io_context loop;
     auto socket = openSocket<UdpSocket>(loop, local.protocol());
     orLinkError("cannot listen", [&] {
         socket.set_option(UdpSocket::receive_buffer_size(8 << 20)); // The kernel grants at most net.core.rmem_max.
@@ -200,7 +201,8 @@ UdpSocket bindUdp(asio::io_context& loop, const Endpoint& endpoint, const std::s
     if (multicast) {
         joinGroup(socket.native_handle(), local, interface);
     }
-    return socket;
+    const Endpoint bound = toEndpoint(socket.local_endpoint());
+    return {{socket.release(), "cannot listen"}, bound};
 }
 
 UdpSocket openUdpSender(asio::io_context& loop, const udp::endpoint& to, const std::string& interface, int hops)
@@ -220,12 +222,12 @@ UdpSocket openUdpSender(asio::io_context& loop, const udp::endpoint& to, const s
     return socket;
 }
 
-std::optional<std::uint32_t> datagramsDropped(UdpSocket& socket)
+std::optional<std::uint32_t> datagramsDropped(const Descriptor& socket)
 {
     // Asio has no such option. SO_RXQ_OVFL reports only with the next datagram, and so misses the end of a burst.
     std::array<std::uint32_t, SK_MEMINFO_VARS> counters{};
     socklen_t size = sizeof counters;
-    const bool known = getsockopt(socket.native_handle(), SOL_SOCKET, SO_MEMINFO, counters.data(), &size) == 0;
+    const bool known = getsockopt(socket.get(), SOL_SOCKET, SO_MEMINFO, counters.data(), &size) == 0;
     return known ? std::optional(counters[SK_MEMINFO_DROPS]) : std::nullopt;
 }
 

@@ -78,11 +78,16 @@ private:
     std::optional<Acceptor> m_acceptor;
 };
 
+struct BoundUdpSocket {
+    Descriptor socket;
+    Endpoint local;
+};
+
 /// Joins a multicast group on the interface with this name or address, or on all interfaces if it is empty.
-UdpSocket bindUdp(asio::io_context& loop, const Endpoint& endpoint, const std::string& interface, const Stop& stop);
+BoundUdpSocket bindUdp(const Endpoint& endpoint, const std::string& interface, const Stop& stop);
 UdpSocket openUdpSender(asio::io_context& loop, const asio::ip::udp::endpoint& to, const std::string& interface,
                         int hops);
 /// How many datagrams the kernel has dropped since the socket was opened, modulo 2^32, if the kernel reports it.
-std::optional<std::uint32_t> datagramsDropped(UdpSocket& socket);
+std::optional<std::uint32_t> datagramsDropped(const Descriptor& socket);
 
 } // namespace tidemark

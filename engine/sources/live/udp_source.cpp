@@ -31,13 +31,13 @@ public:
     static constexpr std::size_t most = 64;
 
     /// Returns how many datagrams were received. It does not wait.
-    std::size_t receive(UdpSocket& socket)
+    std::size_t receive(const Descriptor& socket)
     {
         for (std::size_t i = 0; i < most; ++i) {
             m_pieces.at(i) = {m_bytes.get() + i * longest, longest};
             m_headers.at(i).msg_hdr = {m_senders.at(i).data(), sizeof(sockaddr_in6), &m_pieces.at(i), 1, {}, 0, 0};
         }
-        const int count = recvmmsg(socket.native_handle(), m_headers.data(), most, MSG_DONTWAIT, nullptr);
+        const int count = recvmmsg(socket.get(), m_headers.data(), most, MSG_DONTWAIT, nullptr);
         if (count < 0 && errno != EAGAIN && errno != EINTR) {
             throw systemError("cannot receive");
         }
@@ -70,17 +70,16 @@ private:
         RowGatherer rows(output);
         MessageReader reader(output.title(), spec().columns, rows);
         keepTrying(output, [&] {
-            asio::io_context loop;
-            UdpSocket socket = bindUdp(loop, m_endpoint, m_interface, output.stop());
-            output.reportLink(LinkEventKind::Up, "listening on " + toEndpoint(socket.local_endpoint()).text());
+            const auto [socket, local] = bindUdp(m_endpoint, m_interface, output.stop());
+            output.reportLink(LinkEventKind::Up, "listening on " + local.text());
             if (!datagramsDropped(socket)) {
                 output.reportLink(LinkEventKind::Event, "this system does not tell how many datagrams it drops");
             }
             m_dropped = 0;
-            // After a full read more datagrams are probably waiting, so the wait is skipped.
-            for (bool full = false; !output.stopping();) {
-                if (full || waitUntilReady(socket, UdpSocket::wait_read)) {
-                    full = readWaiting(socket, reader, rows, output) == Datagrams::most;
+            while (!output.stopping()) {
+                // A wait through Asio takes one more system call, which a steady stream would pay for each datagram.
+                if (waitToRead(socket.get(), pollInterval)) {
+                    readWaiting(socket, reader, rows, output);
                 }
             }
             // The datagrams in the kernel's buffer count as received. The time limit ends this under a flood.
@@ -91,7 +90,7 @@ private:
     }
 
     /// Returns how many datagrams were waiting.
-    std::size_t readWaiting(UdpSocket& socket, MessageReader& reader, RowGatherer& rows, LiveOutput& output)
+    std::size_t readWaiting(const Descriptor& socket, MessageReader& reader, RowGatherer& rows, LiveOutput& output)
     {
         const std::size_t count = m_datagrams.receive(socket);
         for (std::size_t i = 0; i < count; ++i) {
