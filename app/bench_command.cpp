@@ -21,7 +21,7 @@ BenchPlan planFor(const BenchOptions& options, const Backend& backend)
 {
     BenchPlan plan = BenchPlan::standard(backend, options.quick);
     plan.quantiles = options.quantiles.value_or(plan.quantiles);
-    plan.predictor = options.predictor;
+    plan.predictor = options.engine.prediction.predictor;
     if (!options.source.inputs.empty() || !options.workloads.empty()) {
         plan.workloads = options.workloads;
         plan.sweptStations = plan.sweptReadings = plan.sweptBatch = 0;
@@ -39,13 +39,13 @@ BenchPlan planFor(const BenchOptions& options, const Backend& backend)
     return plan;
 }
 
-/// On a terminal each step takes the place of the last. Elsewhere it gets a line, which the window reads.
+/// On a terminal each progress message overwrites the last. Elsewhere each gets a line, which the window parses.
 BenchReport runWithProgress(const Backend& backend, const BenchPlan& plan)
 {
     const bool onTerminal = isatty(STDERR_FILENO) != 0;
     const char* const erase = onTerminal ? "\r\x1b[K" : "";
-    BenchReport report = runSuite(backend, plan, [&](std::size_t done, std::size_t total, const std::string& step) {
-        std::cerr << fmt::format("{}[{}/{}] {}{}", erase, done + 1, total, step, onTerminal ? "" : "\n");
+    BenchReport report = runSuite(backend, plan, [&](std::size_t done, std::size_t total, const std::string& task) {
+        std::cerr << fmt::format("{}[{}/{}] {}{}", erase, done + 1, total, task, onTerminal ? "" : "\n");
     });
     std::cerr << erase;
     return report;
@@ -59,7 +59,7 @@ ExitStatus execute(const BenchOptions& options)
         checkBenchFormat(QString::fromStdString(path));
     }
     checkOutputFiles(options.outFiles, options.source.inputs);
-    const std::unique_ptr<Backend> backend = openBackend(options.backend, {.device = options.device});
+    const std::unique_ptr<Backend> backend = openBackend(options.engine.backend, options.engine.tuning);
     std::cerr << "backend: " << backend->info().description() << '\n';
 
     const BenchReport report = runWithProgress(*backend, planFor(options, *backend));

@@ -12,6 +12,6 @@ ExitStatus execute(const RunOptions& options);
 ExitStatus execute(const SendOptions& options);
 ExitStatus execute(const ReportOptions& options);
 ExitStatus execute(const BenchOptions& options);
-ExitStatus execute(const DoctorPlan& plan);
+ExitStatus execute(const DoctorOptions& options);
 
 } // namespace tidemark

@@ -1,13 +1,19 @@
 #include "app/commands.h"
 
+#include "engine/doctor/doctor.h"
+
 #include <fmt/format.h>
 
 #include <iostream>
 
 namespace tidemark {
 
-ExitStatus execute(const DoctorPlan& plan)
+ExitStatus execute(const DoctorOptions& options)
 {
+    DoctorPlan plan;
+    plan.backend = options.engine.backend;
+    plan.device = options.engine.tuning.device;
+    plan.file = options.file;
     int failures = 0;
     runDoctor(plan, [&failures](const Diagnosis& diagnosis) {
         failures += diagnosis.health == Health::Failed ? 1 : 0;

@@ -32,7 +32,7 @@ ExitStatus executeCommandLine(int argc, char** argv)
 int main(int argc, char** argv)
 {
     const auto status = static_cast<int>(tidemark::executeCommandLine(argc, argv));
-    // Exit handlers would race the first, and wait for the second.
+    // Exit handlers would race with a background call that is still running, and would wait forever for a stuck GPU.
     if (tidemark::backgroundCallsAreRunning() || tidemark::gpuIsStuck()) {
         std::cout.flush();
         std::_Exit(status);

@@ -45,10 +45,10 @@ void MessagePrinter::printPredictorNews(const PredictionStatus& status,
           (sameColumns ? "" : fmt::format("; the columns stay {}", fmt::join(*m_columns, ","))));
 }
 
-void MessagePrinter::printNew(Engine& engine, const std::function<void()>& makeRoom)
+void MessagePrinter::printNew(Engine& engine, const std::function<void()>& beforeEach)
 {
     const auto print = [&](const std::string& message) {
-        makeRoom();
+        beforeEach();
         printMessage(message);
     };
     if (const std::optional<RecordingStatus> recording = engine.recording();

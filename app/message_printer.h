@@ -13,9 +13,9 @@ void printMessage(const std::string& message);
 /// Prints each message of the sources, the recording, the GPU and the predictor once.
 class MessagePrinter {
 public:
-    /// `makeRoom` is called before each.
-    void printNew(Engine& engine, const std::function<void()>& makeRoom = [] {});
-    /// For the next printNew. Any thread may call it.
+    /// Calls `beforeEach` before it prints a message.
+    void printNew(Engine& engine, const std::function<void()>& beforeEach = [] {});
+    /// Keeps the alert for the next printNew. Any thread may call it.
     void queue(const Alert& alert);
 
 private:
@@ -31,7 +31,7 @@ private:
     std::size_t m_faults = 0;
     bool m_predictorStopped = false;
     std::uint64_t m_reloads = 0;
-    /// The predictor's first, which the header has.
+    /// The predictor's outputs at the start. They are in the CSV header, so a reload cannot change them.
     std::optional<std::vector<std::string>> m_columns;
 
     std::mutex m_mutex;

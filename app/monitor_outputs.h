@@ -14,7 +14,7 @@ public:
     /// Null without --publish.
     const Publisher* publisher() const { return m_publisher.get(); }
 
-    /// Sends what is left, and says how it went. False if any result or alert did not get out.
+    /// Sends what is left, and prints the counts and any problem. Returns false if a result or an alert was lost.
     bool finish();
 
 private:

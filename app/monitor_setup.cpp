@@ -10,8 +10,7 @@ namespace tidemark {
 
 EngineSettings prepareMonitoring(const MonitorOptions& options, const std::string& ownFile, bool forWindow)
 {
-    const Workspace wanted{allSources(options), options.engine, options.quantiles,
-                           options.forecast,    options.checks, {}};
+    const Workspace wanted{options, allSources(options), {}};
     EngineSettings settings = settingsOf(wanted, forWindow, !options.alertsFile.empty());
 
     std::vector<std::string> inputs = options.source.inputs;

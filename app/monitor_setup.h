@@ -5,14 +5,13 @@
 
 namespace tidemark {
 
-// What the window and `run` do alike, before and after.
+// The start and the end of a run, which the window and `run` share.
 
-/// Checks the output files, `ownFile` among them, and returns the engine's settings. Without --quantiles, those are the
-/// ones that a recording among the inputs was made with.
-/// The window forecasts and checks unless it is told not to.
+/// Checks the output files and returns the engine's settings, with the defaults that settingsOf() gives. `ownFile` is
+/// the output that only this command has: --sorted or --screenshot.
 EngineSettings prepareMonitoring(const MonitorOptions& options, const std::string& ownFile, bool forWindow);
 
-/// Names the backend, and starts recording if that was asked for.
+/// Prints which backend is in use, and starts recording if that was asked for.
 void beginMonitoring(Engine& engine, const MonitorOptions& options);
 
 /// Stops the sources and the recording.

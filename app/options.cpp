@@ -2,9 +2,10 @@
 
 #include "app/workspace_options.h"
 #include "engine/core/text.h"
-#include "engine/formats/reading_options.h"
-#include "ui/models/option_values.h"
+#include "engine/settings/settings_table.h"
+#include "engine/settings/value_text.h"
 
+// CLI11 is slow to compile, so only this file includes it.
 #include <CLI/CLI.hpp>
 
 #include <algorithm>
@@ -38,12 +39,57 @@ CLI::Option* addText(CLI::App& app, const std::string& name, const std::string& 
     return addOption(app, name, valueName, help, [&into](const std::string& text) { into = text; });
 }
 
-void addBackend(CLI::App& app, BackendChoice& choice, int& device)
+std::string optionFor(std::string_view name)
 {
-    addOption(app, "--backend", "auto|cuda|cpu", "Where the index lives (auto: the GPU if there is one)",
-              [&](const std::string& text) { choice = parseBackend(text); });
-    addOption(app, "--device", "N", "Which GPU, as tidemark doctor numbers them (0)",
-              [&](const std::string& text) { device = parseDevice(text); });
+    return "--" + std::string(name);
+}
+
+std::string helpFor(const Setting& setting, std::string_view byDefault)
+{
+    return std::string(setting.help) + (byDefault.empty() ? "" : " (" + std::string(byDefault) + ')');
+}
+
+CLI::Option* addSwitch(CLI::App& app, const Setting& setting, SettingValues& values)
+{
+    // "--flags=false" undoes a workspace's switch. An optional switch has an option of its own for that: --no-checks.
+    const auto set = [&setting, &values](bool on) {
+        if (on || setting.type == SettingType::Switch) {
+            setting.access.parse(values, on ? "true" : "false");
+        }
+    };
+    // This is what add_flag does, which cannot pass the value to a function.
+    return app.add_option_function<bool>(optionFor(setting.name), set)
+        ->type_name("")
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast)
+        ->expected(0);
+}
+
+/// Adds the option for an entry of the settings table. `byDefault` describes a default that only this command has.
+CLI::Option* addSetting(CLI::App& app, const Setting& setting, SettingValues& values, std::string_view byDefault = {})
+{
+    const auto read = [&setting, &values](const std::string& text) { setting.access.parse(values, text); };
+    CLI::Option* const option = setting.isSwitch()
+                                    ? addSwitch(app, setting, values)
+                                    : addOption(app, optionFor(setting.name), std::string(setting.valueName), {}, read);
+    option->description(helpFor(setting, byDefault.empty() ? setting.byDefault : byDefault));
+    option->trigger_on_parse(setting.type == SettingType::Repeated);
+    if (!setting.needs.empty()) {
+        option->needs(optionFor(setting.needs));
+    }
+    return option;
+}
+
+void addSection(CLI::App& app, SettingSection section, SettingValues& values, const std::string& heading = "Options")
+{
+    for (const Setting& setting : settingsIn(section)) {
+        addSetting(app, setting, values)->group(heading);
+    }
+}
+
+void addBackend(CLI::App& app, SettingValues& values)
+{
+    addSetting(app, settingNamed("backend"), values);
+    addSetting(app, settingNamed("device"), values);
 }
 
 WireFormat parseFormat(const std::string& text)
@@ -57,33 +103,15 @@ WireFormat parseFormat(const std::string& text)
     throw std::invalid_argument(inQuotes(text) + " is not json, csv or binary");
 }
 
-void addReadingOptions(CLI::App& app, ColumnChoice& choice)
-{
-    for (const ReadingOption& option : readingOptions()) {
-        const std::string name = "--" + std::string(option.name);
-        const std::string help(option.help);
-        const auto set = [&option, &choice](const std::string& text) { option.set(choice, text); };
-        CLI::Option* const added = option.valueName.empty()
-                                       ? app.add_flag_callback(
-                                             name, [set] { set({}); }, help)
-                                       : addOption(app, name, std::string(option.valueName), help, set);
-        added->trigger_on_parse(option.repeats);
-        added->group(option.binary ? "Raw binary" : "Reading (for one input alone: 'FILE?value=temp&wide')");
-    }
-}
-
 void addInputOptions(CLI::App& app, InputOptions& options)
 {
-    SourceSpec& source = options.source;
-    app.add_option("INPUT", source.inputs,
+    app.add_option("INPUT", options.source.inputs,
                    "Recordings, files or folders, - for standard input, sim:ocean, sim:uniform, noaa:latest, or a URL: "
                    "udp, tcp, tcp-listen, shm, serial, http(s), mqtt(s), kafka")
         ->type_name("");
-    addReadingOptions(app, source.columns);
-    app.add_flag("--follow", source.follow, "Keep reading files and named pipes as they grow");
-    addOption(app, "--every", "TIME", "Poll HTTP inputs this often, such as 10m (they are fetched once)",
-              [&](const std::string& text) { source.every = parseDuration(text); });
-    app.add_flag("--strict", source.strict, "Stop at the first bad row");
+    addSection(app, SettingSection::Reading, options, "Reading (for one input alone: 'FILE?value=temp&wide')");
+    addSection(app, SettingSection::RawBinary, options, "Raw binary");
+    addSection(app, SettingSection::Input, options);
     addOption(app, "--for", "TIME", "Stop after this long, such as 10s",
               [&](const std::string& text) { options.stopAfter = parseDuration(text); });
 }
@@ -95,46 +123,25 @@ void addForce(CLI::App& app, InputOptions& options)
 
 void addPredictionOptions(CLI::App& app, MonitorOptions& options)
 {
-    PredictionSettings& prediction = options.engine.prediction;
-    app.option_defaults()->group("Prediction");
-    addOption(app, "--forecast", "TIME|auto|off", "Forecast the median this far ahead, such as 6h (window: auto)",
-              [&](const std::string& text) { options.forecast = parseForecast(text, prediction.horizon); });
-    CLI::Option* const predictor = addText(app, "--predictor", "FILE.cu",
-                                           "Run your own kernel on the GPU after every update", prediction.predictor);
-    addOption(app, "--predict-every", "N|TIME", "Only after every Nth update, or once in this much data time",
-              [&](const std::string& text) { prediction.every = PredictEvery::parse(text); })
-        ->needs(predictor);
-    CLI::Option* const checks = app.add_flag_callback(
-        "--checks", [&] { options.checks = true; }, "Check every station (window, --alerts, --check, --flags: on)");
-    CLI::Option* const limit =
-        addOption(app, "--check", "NAME=LIMITS", "Set range, spike, rate, flat, moved, outside or silent, or NAME=off",
-                  [&](const std::string& text) { prediction.limits.push_back(text); })
-            ->trigger_on_parse();
-    CLI::Option* const flags =
-        app.add_flag("--flags", prediction.flags, "Add each station's median, percentile and flags to the results");
-    app.add_flag_callback(
-           "--no-checks", [&] { options.checks = false; }, "Leave the checks off")
-        ->excludes(checks, limit, flags);
-    addOption(app, "--alert", "RULE", "Alert by a rule, such as 'p99 > 30 for 10s' or 'latency > 5ms'",
-              [&](const std::string& text) { prediction.rules.push_back(text); })
-        ->trigger_on_parse();
-    addText(app, "--alerts", "FILE", "Write the alerts as JSON lines", options.alertsFile);
-    app.option_defaults()->group("Options");
+    const std::string heading = "Prediction";
+    addSection(app, SettingSection::Forecast, options, heading);
+    addSection(app, SettingSection::Predictor, options, heading);
+    addSection(app, SettingSection::Checks, options, heading);
+    CLI::Option* const noChecks =
+        app.add_flag_callback("--no-checks", [&] { options.checks = false; }, "Leave the checks off")->group(heading);
+    for (const Setting& setting : settingsIn(SettingSection::Checks)) {
+        noChecks->excludes(optionFor(setting.name));
+    }
+    addSection(app, SettingSection::Rules, options, heading);
+    addText(app, "--alerts", "FILE", "Write the alerts as JSON lines", options.alertsFile)->group(heading);
 }
 
-void addMonitorOptions(CLI::App& app, MonitorOptions& options, const std::string& defaultSpeed)
+void addMonitorOptions(CLI::App& app, MonitorOptions& options)
 {
-    SourceSpec& source = options.source;
-    EngineSettings& engine = options.engine;
     addInputOptions(app, options);
     addForce(app, options);
-    addOption(app, "--speed", "N|max", "Data time for each unit of real time (" + defaultSpeed + ")",
-              [&](const std::string& text) { source.speed = parseSpeed(text); });
-    addOption(app, "--from", "WHEN", "Start at this data time, with the state that playing up to it gives",
-              [&](const std::string& text) { source.from = parseTime(text); });
-    addOption(app, "--to", "WHEN", "End after this data time",
-              [&](const std::string& text) { source.to = parseTime(text); });
-    app.final_callback([&source] {
+    addSection(app, SettingSection::Playback, options);
+    app.final_callback([&source = options.source] {
         if (source.from && source.to && *source.from > *source.to) {
             throw UsageError("--from is after --to");
         }
@@ -148,32 +155,14 @@ void addMonitorOptions(CLI::App& app, MonitorOptions& options, const std::string
                   options.publishEvery = isCount ? PublishEvery(parseCount(text)) : PublishEvery(parseDuration(text));
               })
         ->needs(publish);
-    addBackend(app, engine.backend, engine.tuning.device);
-    addOption(app, "--gpu-memory", "SIZE", "Cap the index's GPU memory, such as 512M: smaller batches, then the CPU",
-              [&](const std::string& text) { engine.tuning.gpuBytes = parseBytes(text); });
-    addOption(app, "--gpu-timeout", "TIME", "Go on with the CPU if a kernel takes longer (2s)",
-              [&](const std::string& text) { engine.tuning.gpuTimeout = parseDuration(text); });
-    addOption(app, "--memory", "SIZE", "Cap host memory, such as 2G: new stations are refused and counted",
-              [&](const std::string& text) { engine.memoryBytes = parseBytes(text); });
-    addOption(app, "--quantiles", "P[,P...]", "Up to 16 percentages (1,5,25,50,75,95,99, or a recording's)",
-              [&](const std::string& text) { options.quantiles = Quantiles::parse(text); });
-    addOption(app, "--expire", "TIME", "Withdraw stations that are silent for longer, such as 6h",
-              [&](const std::string& text) { engine.expiry = parseDuration(text); });
-    addOption(app, "--deadline", "TIME", "Count the updates whose latency is longer, such as 5ms",
-              [&](const std::string& text) { engine.deadline = parseDuration(text); });
-    addOption(app, "--batch", "N", "Apply at most N updates a step; results stay the same",
-              [&](const std::string& text) { engine.batchLimit = parseCount(text); });
-    addOption(app, "--threads", "N", "Use at most N cores for a batch on the CPU (all)",
-              [&](const std::string& text) { engine.tuning.cpuThreads = parseThreads(text); });
-    app.add_flag("--resident", engine.tuning.resident,
-                 "Keep a kernel waiting on the GPU: quicker lone updates, for more power");
+    addSection(app, SettingSection::Engine, options);
     addText(app, "--summary", "FILE", "Write a summary as JSON at the end", options.summaryFile);
     app.add_flag("--trust", options.trust, "Let a workspace from elsewhere run its predictor and use your passwords");
     app.get_option("INPUT")->description(app.get_option("INPUT")->get_description() + "; or a FILE.tidemark-workspace");
     addPredictionOptions(app, options);
 }
 
-/// Returns `options` as parsing has filled them in, or the text that was asked for instead.
+/// Returns `options`, which `app` fills in, or the text that --help or --version asks for.
 template <class Options>
 Command parse(CLI::App& app, Arguments arguments, const Options& options)
 {
@@ -191,7 +180,7 @@ Command parse(CLI::App& app, Arguments arguments, const Options& options)
     return options;
 }
 
-/// With a workspace among the inputs they are read again, on top of its settings.
+/// If a workspace is among the inputs, the arguments are parsed a second time, on top of its settings.
 template <class Options>
 Command parseWithWorkspace(const Arguments& arguments, Command (*parseOnto)(const Arguments&, Options))
 {
@@ -214,7 +203,7 @@ Command parseWindowOnto(const Arguments& arguments, WindowOptions options)
                "  tidemark report REC...      Timing charts of recordings\n"
                "  tidemark bench              Measure this machine\n"
                "  tidemark doctor             Check the driver, the GPU and both backends");
-    addMonitorOptions(app, options, "a file takes a minute");
+    addMonitorOptions(app, options);
     CLI::Option* const screenshot =
         addText(app, "--screenshot", "FILE", "Save a picture of the window and exit", options.screenshotFile);
     addOption(app, "--after", "TIME", "When to take the picture (5s)",
@@ -228,7 +217,8 @@ Command parseRunOnto(const Arguments& arguments, RunOptions options)
 {
     CLI::App app("Prints one CSV row for each update, and a summary on standard error.", "tidemark run");
     options.source.speed = maxSpeed;
-    addMonitorOptions(app, options, "max");
+    addMonitorOptions(app, options);
+    app.get_option("--speed")->description(helpFor(settingNamed("speed"), "max"));
     app.get_option("INPUT")->required();
     app.add_flag("--quiet", options.quiet, "Print no rows");
     addText(app, "--sorted", "FILE", "Write the final index as value,station", options.sortedFile);
@@ -252,8 +242,7 @@ Command parseSend(const Arguments& arguments)
         ->required();
     addOption(app, "--format", "json|csv|binary", "JSON lines, station,v1,v2,... or frames (json; shm: binary)",
               [&](const std::string& text) { options.format = parseFormat(text); });
-    addOption(app, "--speed", "N|max", "Data time for each unit of real time (max)",
-              [&](const std::string& text) { options.source.speed = parseSpeed(text); });
+    addSetting(app, settingNamed("speed"), options, "max");
     app.add_flag("--no-times", options.noTimes, "Leave the times out, so that the receiver stamps the updates");
     return parse(app, arguments, options);
 }
@@ -313,15 +302,14 @@ Command parseBench(const Arguments& arguments)
                       throw std::invalid_argument("it names no workload");
                   }
               });
-    addOption(app, "--quantiles", "P[,P...]", "Up to 16 percentages (1,5,25,50,75,95,99)",
-              [&](const std::string& text) { options.quantiles = Quantiles::parse(text); });
-    addText(app, "--predictor", "FILE.cu", "Measure the rate that this kernel allows, beside the recipe",
-            options.predictor);
+    addSetting(app, settingNamed("quantiles"), options, formatQuantiles(Quantiles::standard()));
+    addSetting(app, settingNamed("predictor"), options)
+        ->description("Measure the rate that this kernel allows, beside the recipe");
     app.add_flag("--json", options.json, "Print JSON instead of tables");
     app.add_option("--out", options.outFiles, "Also write a file, or several: .html, .png, .svg, .pdf, .json or .txt")
         ->type_name("FILE")
         ->allow_extra_args(false);
-    addBackend(app, options.backend, options.device);
+    addBackend(app, options);
     return parse(app, arguments, options);
 }
 
@@ -330,10 +318,10 @@ Command parseDoctor(const Arguments& arguments)
     CLI::App app("Checks the driver, the GPU and both backends, and exits with 1 if something fails.\n"
                  "Having no GPU is a failure only with --backend cuda.",
                  "tidemark doctor");
-    DoctorPlan plan;
-    app.add_option("FILE", plan.file, "Send this file to the GPU and back, instead of a pattern")->type_name("");
-    addBackend(app, plan.backend, plan.device);
-    return parse(app, arguments, plan);
+    DoctorOptions options;
+    app.add_option("FILE", options.file, "Send this file to the GPU and back, instead of a pattern")->type_name("");
+    addBackend(app, options);
+    return parse(app, arguments, options);
 }
 
 } // namespace

@@ -1,10 +1,8 @@
 #pragma once
 
 #include "engine/bench/named_workloads.h"
-#include "engine/doctor/doctor.h"
 #include "engine/outputs/publisher.h"
-#include "engine/settings/engine_settings.h"
-#include "engine/sources/source_spec.h"
+#include "engine/settings/setting_values.h"
 #include "ui/models/workspace/workspace.h"
 #include "ui/reports/timing_charts.h"
 
@@ -12,28 +10,21 @@
 
 namespace tidemark {
 
-/// What every command that reads inputs takes.
-struct InputOptions {
-    SourceSpec source;
+/// The options of every command that reads inputs. A setting that the command does not take keeps its default.
+struct InputOptions : SettingValues {
     std::optional<Duration> stopAfter;
-    /// Whether a file of data that is there already may be replaced.
+    /// Whether an existing recording or data file may be replaced.
     bool force = false;
 };
 
-/// What the window and `run` both take.
+/// The options that the window and `run` share.
 struct MonitorOptions : InputOptions {
-    EngineSettings engine;
-    /// If they were given.
-    std::optional<Quantiles> quantiles;
     std::string summaryFile;
     std::string recordFile;
     std::string alertsFile;
-    /// If they were given; the window and `run` differ in what they do otherwise.
-    std::optional<bool> forecast;
-    std::optional<bool> checks;
     std::string publishUrl;
     PublishEvery publishEvery = std::uint64_t{1};
-    /// One that is among the inputs. Its settings are those above, unless the command line has changed them.
+    /// The workspace among the inputs, if any. Its settings are already merged into these options.
     std::optional<Workspace> workspace;
     std::string workspaceFile;
     bool trust = false;
@@ -50,7 +41,7 @@ struct RunOptions : MonitorOptions {
 
 struct SendOptions : InputOptions {
     std::string destination;
-    /// If it was given.
+    /// Empty to choose the format by the destination.
     std::optional<WireFormat> format;
     bool noTimes = false;
 };
@@ -58,20 +49,20 @@ struct SendOptions : InputOptions {
 struct ReportOptions {
     std::vector<std::string> recordings;
     std::string out;
-    /// Nothing for all.
+    /// Empty for all charts.
     std::optional<ChartKind> chart;
 };
 
 struct BenchOptions : InputOptions {
-    BackendChoice backend = BackendChoice::Auto;
     bool quick = false;
     bool json = false;
-    /// If they were given.
+    /// Empty for the standard workloads.
     std::vector<WorkloadShape> workloads;
-    std::optional<Quantiles> quantiles;
     std::vector<std::string> outFiles;
-    std::string predictor;
-    int device = 0;
+};
+
+struct DoctorOptions : SettingValues {
+    std::string file;
 };
 
 /// The answer to --help or --version.
@@ -80,9 +71,9 @@ struct TextToShow {
 };
 
 using Command =
-    std::variant<WindowOptions, RunOptions, SendOptions, ReportOptions, BenchOptions, DoctorPlan, TextToShow>;
+    std::variant<WindowOptions, RunOptions, SendOptions, ReportOptions, BenchOptions, DoctorOptions, TextToShow>;
 
-/// `arguments` are without the program's name. Throws UsageError.
+/// `arguments` do not include the program's name. Throws UsageError.
 Command parseCommandLine(std::vector<std::string> arguments);
 
 } // namespace tidemark

@@ -67,7 +67,7 @@ void checkOutputFiles(std::vector<std::string> paths, const std::vector<std::str
         checkWritable(path);
         std::error_code missing;
         if (fs::exists(path, missing) && !fs::is_regular_file(path, missing)) {
-            continue; // A terminal or a pipe loses nothing.
+            continue; // Writing to a terminal or a pipe overwrites nothing.
         }
         if (std::ranges::any_of(inputs, [&](const std::string& input) { return isReadAs(path, pathOf(input)); })) {
             throw UsageError(path + " is among the inputs: it would be overwritten, or read as data the next time");

@@ -11,13 +11,13 @@ namespace tidemark {
 /// Empty paths, for options that were not given, pass.
 void checkOutputFiles(std::vector<std::string> paths, const std::vector<std::string>& inputs);
 
-/// For data that could not be made again: refuses a file that exists, unless --force was given.
+/// Refuses a file that exists, unless --force was given. This protects data that could not be made again.
 void checkNotReplaced(const std::string& path, bool force);
 
-/// Throws if any of it could not be written.
+/// Throws if the file could not be written whole.
 void writeFile(const std::string& path, const std::function<void(std::ostream&)>& write);
 
-/// Whether the path names what is open under this descriptor.
+/// Whether the path names the file that the descriptor has open.
 bool isOpenAs(const std::string& path, int descriptor);
 
 } // namespace tidemark

@@ -10,7 +10,7 @@ namespace tidemark {
 using namespace std::chrono_literals;
 
 ProgressLine::ProgressLine(bool printsRows)
-    : m_rowsShow(printsRows && isatty(STDOUT_FILENO) != 0), m_next(WallClock::now() + 300ms)
+    : m_rowsOnTerminal(printsRows && isatty(STDOUT_FILENO) != 0), m_next(WallClock::now() + 300ms)
 {
 }
 
@@ -27,7 +27,7 @@ void ProgressLine::show(const std::vector<SourceStatus>& sources)
             text = fmt::format("reading: {:.0f}%", 100 * source.loaded);
         }
     }
-    if (text.empty() && !m_rowsShow) {
+    if (text.empty() && !m_rowsOnTerminal) {
         text = total > 0U ? fmt::format("applying: {}% ({} of {} updates)", 100 * applied / *total, applied, *total)
                           : fmt::format("{} updates", applied);
     }

@@ -6,7 +6,7 @@
 
 namespace tidemark {
 
-/// Says on the last line of a terminal how far a long run has come. Elsewhere it says nothing.
+/// Shows a long run's progress on the last line of standard error, if that is a terminal.
 class ProgressLine {
 public:
     /// `printsRows` is whether results go to standard output.
@@ -21,8 +21,8 @@ public:
 
 private:
     bool m_onTerminal = isatty(STDERR_FILENO) != 0;
-    /// Rows on the same terminal are progress enough.
-    bool m_rowsShow;
+    /// Rows that scroll by on the terminal already show progress.
+    bool m_rowsOnTerminal;
     Instant m_next;
     bool m_shown = false;
 };

@@ -9,8 +9,8 @@
 namespace tidemark {
 namespace {
 
-/// Qt says this offscreen whenever a layout changes, and it means nothing to a user.
-void printUnlessOfSizeHints(QtMsgType type, const QMessageLogContext& context, const QString& message)
+/// Qt's offscreen platform warns about size hints whenever a layout changes, which means nothing to a user.
+void printUnlessAboutSizeHints(QtMsgType type, const QMessageLogContext& context, const QString& message)
 {
     if (!message.contains("propagateSizeHints")) {
         std::cerr << qFormatLogMessage(type, context, message).toStdString() << '\n';
@@ -25,15 +25,15 @@ QtApplication::QtApplication(Display display)
         m_application = std::make_unique<QCoreApplication>(m_argumentCount, m_arguments.data());
         return;
     }
-    const bool there =
+    const bool hasDisplay =
         !std::ranges::all_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"}, qEnvironmentVariableIsEmpty);
-    if (display == Display::Needed && !there) {
+    if (display == Display::Needed && !hasDisplay) {
         throw std::runtime_error("there is no display for the window; `tidemark run` and --screenshot need none");
     }
-    if (display == Display::None || !there) {
+    if (display == Display::None || !hasDisplay) {
         qputenv("QT_QPA_PLATFORM", "offscreen");
     }
-    qInstallMessageHandler(printUnlessOfSizeHints);
+    qInstallMessageHandler(printUnlessAboutSizeHints);
     m_application = std::make_unique<QApplication>(m_argumentCount, m_arguments.data());
     QApplication::setApplicationVersion(TIDEMARK_VERSION);
     QApplication::setDesktopFileName("tidemark");

@@ -8,10 +8,10 @@ class QCoreApplication;
 
 namespace tidemark {
 
-/// A QApplication that takes no arguments from the command line, and does not abort for want of a display.
+/// A QApplication that takes no arguments from the command line, and does not abort when there is no display.
 class QtApplication {
 public:
-    /// With NoWidgets it is a QCoreApplication, which HTTP and serial ports need.
+    /// NoWidgets makes only a QCoreApplication, which HTTP and serial ports need.
     enum class Display { Needed, IfThere, None, NoWidgets };
 
     /// Throws std::runtime_error if a display is needed and none is set.

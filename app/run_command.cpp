@@ -40,7 +40,8 @@ void writeSorted(const std::string& path, Engine& engine)
     });
 }
 
-/// Says why a live source has given nothing. Throws if none has given anything, and that is not for mere silence.
+/// Prints why each live source without updates had none. Throws if there was no update at all and the cause is an
+/// error or a loss, rather than silence.
 void explainSilence(const std::vector<SourceStatus>& sources, const Totals& totals)
 {
     for (const SourceStatus& source : sources) {

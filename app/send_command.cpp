@@ -18,8 +18,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// For what has been read when a stop is asked for.
-constexpr Duration lastPatience = 2s;
+/// After a request to stop, the updates already read get this long to be sent.
+constexpr Duration flushTimeout = 2s;
 
 class SenderOutput final : public EncodingOutput {
 public:
@@ -41,7 +41,7 @@ private:
     MessageSender& m_sender;
     Instant m_end = Instant::max();
     const Stop m_giveUp = [this] {
-        m_end = stopping() ? std::min(m_end, WallClock::now() + lastPatience) : m_end;
+        m_end = stopping() ? std::min(m_end, WallClock::now() + flushTimeout) : m_end;
         return WallClock::now() >= m_end;
     };
 };
@@ -90,7 +90,7 @@ void sendToPeer(const SendOptions& options, const std::optional<Url>& url, const
     if (url && url->scheme == "serial" && style.format == WireFormat::Binary) {
         style.format = WireFormat::CheckedBinary;
     }
-    // A collector waits for its broker however long; whoever plays a file wants to hear of a wrong address.
+    // A live input waits for its destination without limit. A file times out, so that a wrong address is reported.
     MessageSender sender(url ? url->title() : options.destination,
                          url ? createDestination(*url, {style.format}) : createPipeDestination(options.destination),
                          {isLive(options.source) ? std::nullopt : std::optional<Duration>(5s)}, printMessage);
@@ -98,7 +98,7 @@ void sendToPeer(const SendOptions& options, const std::optional<Url>& url, const
     try {
         createSource(options.source)->run(output);
     } catch (const std::exception&) {
-        StallDetector stall(sender, lastPatience);
+        StallDetector stall(sender, flushTimeout);
         sender.finish([&] { return stall.lasts() || output.giveUp()(); });
         throw;
     }

@@ -9,7 +9,7 @@
 namespace tidemark {
 namespace {
 
-/// On the monotonic clock; 0 until then.
+/// When the first signal came, on the monotonic clock, or 0 if none has.
 std::atomic<std::int64_t> firstSignalMs = 0;
 
 extern "C" void onSignal(int number)

@@ -5,16 +5,16 @@
 
 namespace tidemark {
 
-/// A few lines for standard error.
+/// Returns the summary for standard error. `expires` is whether silent stations are withdrawn.
 std::string summaryText(const Totals& totals, bool expires);
 
-/// The forecast's score and the count of alerts; empty if there are none to speak of.
+/// Returns the forecast's score and the count of alerts, or nothing if neither applies.
 std::string predictionText(const PredictionStatus& status, const Totals& totals);
 
 /// Does nothing if the path is empty. The publisher may be null.
 void writeSummaryFile(const std::string& path, const Totals& totals, Engine& engine, const Publisher* publisher);
 
-/// Prints why the engine, a source or the recording has failed. False if none has.
+/// Prints why the engine, a source or the recording has failed. Returns false if none has.
 bool reportFailures(Engine& engine);
 
 } // namespace tidemark

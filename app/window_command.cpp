@@ -22,7 +22,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// A column that the user has not named can still be picked in the window.
+/// Throws if the input cannot be read. An unclear column passes if the window can ask for it and none was named.
 void checkInput(const SourceSpec& spec, bool canAsk)
 {
     try {
@@ -34,8 +34,8 @@ void checkInput(const SourceSpec& spec, bool canAsk)
     }
 }
 
-/// Shows the window with its workspace, or the demonstration. A run that ends by itself is a script's, and leaves the
-/// user's last workspace alone.
+/// Shows the window with its workspace, or the demonstration. A run that ends by itself comes from a script, so it
+/// does not replace the user's last workspace.
 void start(MainWindow& window, Monitor& monitor, const WindowOptions& options, bool interactive)
 {
     if (options.workspace) {
@@ -48,13 +48,13 @@ void start(MainWindow& window, Monitor& monitor, const WindowOptions& options, b
         }
     }
     if (interactive) {
-        window.workspace().startKeeping();
+        window.workspace().startAutosave();
     }
     window.show();
 }
 
-/// Says which backend an engine that starts in the background has come up on. If it has not, the window ends, and the
-/// next request to the engine throws.
+/// Calls beginMonitoring once an engine that starts in the background is ready. If the start has failed, the event loop
+/// ends, and the next request to the engine throws the cause.
 void beginOnceStarted(Engine& engine, const WindowOptions& options, const QTimer& ticks)
 {
     auto* const waiting = new QObject(&engine);
@@ -103,8 +103,8 @@ ExitStatus execute(const WindowOptions& options)
     const bool waits = stopAfter || settings.backend != BackendChoice::Auto || !options.recordFile.empty();
     Monitor monitor(settings, outputs.observers(), waits ? Engine::Start::AtOnce : Engine::Start::InBackground);
     Engine& engine = monitor.engine();
-    QTimer watch;
-    waits ? beginMonitoring(engine, options) : beginOnceStarted(engine, options, watch);
+    QTimer poll;
+    waits ? beginMonitoring(engine, options) : beginOnceStarted(engine, options, poll);
     MainWindow window(monitor);
     start(window, monitor, options, !stopAfter);
     for (const SourceSpec& spec : specs) {
@@ -112,15 +112,15 @@ ExitStatus execute(const WindowOptions& options)
     }
 
     const Instant deadline = deadlineAfter(stopAfter);
-    QObject::connect(&watch, &QTimer::timeout, [deadline] {
+    QObject::connect(&poll, &QTimer::timeout, [deadline] {
         if (interrupted() || WallClock::now() >= deadline) {
             QApplication::exit();
         }
     });
-    watch.start(100ms);
+    poll.start(100ms);
     QApplication::exec();
-    window.workspace().keepAsLast();
-    if (engine.isStarting()) { // That cannot be cut short.
+    window.workspace().autosave();
+    if (engine.isStarting()) { // The start cannot be interrupted, so the window goes before the wait for it.
         window.hide();
     }
 

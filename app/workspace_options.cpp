@@ -1,7 +1,5 @@
 #include "app/workspace_options.h"
 
-#include "engine/formats/reading_options.h"
-#include "engine/sources/inputs.h"
 #include "ui/models/workspace/workspace_file.h"
 
 #include <algorithm>
@@ -27,10 +25,7 @@ bool takeWorkspace(const MonitorOptions& given, MonitorOptions& base)
                                  ". If you trust where it came from, open it once with --trust.");
     }
     trust(workspace);
-    base.engine = workspace.engine;
-    base.quantiles = workspace.quantiles;
-    base.forecast = workspace.forecast;
-    base.checks = workspace.checks;
+    static_cast<EngineChoices&>(base) = workspace;
     if (!given.alertsFile.empty() || given.engine.prediction.flags || !given.engine.prediction.limits.empty()) {
         base.checks = true;
     }
@@ -41,21 +36,8 @@ bool takeWorkspace(const MonitorOptions& given, MonitorOptions& base)
 
 std::vector<SourceSpec> workspaceSources(const MonitorOptions& options)
 {
-    std::vector<SourceSpec> sources = options.workspace ? options.workspace->sources : std::vector<SourceSpec>();
-    const SourceSpec& given = options.source;
-    const bool alone = ownSource(options).inputs.empty();
-    if (!sources.empty() && alone && (given.follow || given.every)) {
-        throw UsageError(R"(--follow and --every do not apply to a workspace; set "follow" or "every" in it)");
-    }
-    for (SourceSpec& source : sources) {
-        source.columns =
-            withSettings(source.columns, alone ? settingsOf(given.columns) : std::vector<ReadingSetting>());
-        source.speed = given.speed ? given.speed : source.speed;
-        source.from = given.from ? given.from : source.from;
-        source.to = given.to ? given.to : source.to;
-        source.strict = given.strict || source.strict;
-    }
-    return sources;
+    return options.workspace ? withOverrides(options.workspace->sources, ownSource(options))
+                             : std::vector<SourceSpec>();
 }
 
 SourceSpec ownSource(const MonitorOptions& options)

@@ -4,15 +4,15 @@
 
 namespace tidemark {
 
-/// If a workspace is among the inputs that were given, loads it and its settings into `base`. Throws if it cannot be
-/// read, or is not trusted.
+/// If a workspace is among the inputs of `given`, loads it and its settings into `base` and returns true. Throws if
+/// the workspace cannot be read or is not trusted.
 bool takeWorkspace(const MonitorOptions& given, MonitorOptions& base);
 
-/// Those of the workspace, changed by what the command line says of reading and playing.
+/// The workspace's sources, with the command line's settings applied on top.
 std::vector<SourceSpec> workspaceSources(const MonitorOptions& options);
-/// The other inputs.
+/// The command line's inputs other than the workspace.
 SourceSpec ownSource(const MonitorOptions& options);
-/// Both.
+/// The workspace's sources, followed by the command line's own.
 std::vector<SourceSpec> allSources(const MonitorOptions& options);
 
 } // namespace tidemark

@@ -4,11 +4,11 @@
 #include "ui/dashboard.h"
 #include "ui/dialogs/bench_dialog.h"
 #include "ui/dialogs/doctor_dialog.h"
-#include "ui/dialogs/duration_dialog.h"
 #include "ui/dialogs/export_dialog.h"
 #include "ui/dialogs/file_dialogs.h"
 #include "ui/dialogs/help_dialog.h"
 #include "ui/dialogs/prediction_dialog.h"
+#include "ui/dialogs/setting_dialog.h"
 #include "ui/dialogs/source_dialog.h"
 #include "ui/models/display_text.h"
 #include "ui/models/workspace/recent_files.h"
@@ -94,7 +94,7 @@ MainWindow::MainWindow(Monitor& monitor) : m_monitor(monitor)
     help->addAction(tr("&About Tidemark"), this, [this] { showAbout(this); });
 
     if (monitor.snapshot().starting) {
-        holdBack({menuBar(), tools, centre});
+        disableUntilFirstFrame({menuBar(), tools, centre});
     }
 
     auto* const status = new StatusBar(monitor.snapshot().backend.info);
@@ -107,8 +107,8 @@ MainWindow::MainWindow(Monitor& monitor) : m_monitor(monitor)
 }
 
 /// Until the first frame the window knows of no sources, so a command could overwrite an input, or save a workspace
-/// without any. Others would wait for the engine.
-void MainWindow::holdBack(const QWidgetList& controls)
+/// without any. Other commands would block until the engine has started.
+void MainWindow::disableUntilFirstFrame(const QWidgetList& controls)
 {
     const auto allow = [this, controls](bool allowed) {
         setAcceptDrops(allowed);
@@ -157,15 +157,12 @@ void MainWindow::createEngineMenu()
     QMenu* const menu = menuBar()->addMenu(tr("&Engine"));
     Engine& engine = m_monitor.engine();
     menu->addAction(tr("E&xpiry…"), tr("Ctrl+E"), this, [this, &engine] {
-        askForDuration(
-            this, tr("Expiry"), tr("Withdraw stations that are silent for longer than (such as 6h; empty for never):"),
-            m_monitor.snapshot().expiry, [&engine](std::optional<Duration> expiry) { engine.setExpiry(expiry); });
+        askForSetting(this, settingNamed("expire"), {m_workspace->engineChoices(), {}},
+                      [&engine](const SettingValues& answer) { engine.setExpiry(answer.engine.expiry); });
     });
     QAction* const deadline = menu->addAction(tr("&Deadline…"), tr("Ctrl+D"), this, [this, &engine] {
-        const std::optional<LatencyDeadline>& now = m_monitor.snapshot().totals.deadline;
-        askForDuration(this, tr("Deadline"), tr("Count updates whose latency is over (such as 5ms; empty for none):"),
-                       now ? std::optional(now->limit) : std::nullopt,
-                       [&engine](std::optional<Duration> limit) { engine.setDeadline(limit); });
+        askForSetting(this, settingNamed("deadline"), {m_workspace->engineChoices(), {}},
+                      [&engine](const SettingValues& answer) { engine.setDeadline(answer.engine.deadline); });
     });
     connect(m_dashboard->latency().header().addButton("deadline", tr("Deadline…"),
                                                       tr("Draw a deadline, and count its misses")),
@@ -195,7 +192,7 @@ void MainWindow::showDoctor()
     dialog->raise();
 }
 
-/// It stays until it is dismissed, and comes back with the next fault.
+/// The notice stays until it is dismissed, and comes back with the next fault.
 QWidget* MainWindow::createFaultNotice()
 {
     auto* const notice = new NoticeBar(NoticeBar::Tone::Warning);

@@ -25,7 +25,7 @@ protected:
     void dropEvent(QDropEvent* event) override;
 
 private:
-    void holdBack(const QWidgetList& controls);
+    void disableUntilFirstFrame(const QWidgetList& controls);
     void createFileMenu(QToolBar& tools);
     void createEngineMenu();
     void showBenchmark();

@@ -29,8 +29,8 @@ QString summaryOf(const Workspace& workspace)
     return titles.join(", ") + (workspace.sources.size() > mostNamed ? ", …" : "");
 }
 
-/// Standard input and the like do not outlast the program.
-bool isFleeting(const SourceSpec& source)
+/// Standard input and other inherited descriptors cannot be opened again by a later run.
+bool isTransient(const SourceSpec& source)
 {
     return std::ranges::any_of(source.inputs, [](const std::string& input) {
         return input == "-" || input.starts_with("-?") || input.starts_with("/dev/fd/") || input == "/dev/stdin";
@@ -42,24 +42,25 @@ bool isFleeting(const SourceSpec& source)
 WorkspaceControl::WorkspaceControl(Monitor& monitor, Dashboard& dashboard, NoticeBar& notice, QMainWindow& window)
     : QObject(&window), m_monitor(monitor), m_dashboard(dashboard), m_notice(notice), m_window(window)
 {
-    connect(&m_keeping, &QTimer::timeout, this, &WorkspaceControl::keepAsLast);
+    connect(&m_autosaveTimer, &QTimer::timeout, this, &WorkspaceControl::autosave);
+}
+
+EngineChoices WorkspaceControl::engineChoices() const
+{
+    const Snapshot& snapshot = m_monitor.snapshot();
+    EngineSettings engine = m_monitor.engine().settings();
+    engine.expiry = snapshot.expiry;
+    engine.deadline = snapshot.totals.deadline ? std::optional(snapshot.totals.deadline->limit) : std::nullopt;
+    engine.prediction = snapshot.prediction.settings;
+    return {engine, engine.quantiles, engine.prediction.forecast, engine.prediction.checks};
 }
 
 Workspace WorkspaceControl::capture() const
 {
-    const Snapshot& snapshot = m_monitor.snapshot();
-    Workspace workspace;
-    for (const SourceStatus& source : snapshot.sources) {
+    Workspace workspace{engineChoices(), {}, {}};
+    for (const SourceStatus& source : m_monitor.snapshot().sources) {
         workspace.sources.push_back(source.spec);
     }
-    workspace.engine = m_monitor.engine().settings();
-    workspace.engine.expiry = snapshot.expiry;
-    workspace.engine.deadline =
-        snapshot.totals.deadline ? std::optional(snapshot.totals.deadline->limit) : std::nullopt;
-    workspace.engine.prediction = snapshot.prediction.settings;
-    workspace.quantiles = workspace.engine.quantiles;
-    workspace.forecast = workspace.engine.prediction.forecast;
-    workspace.checks = workspace.engine.prediction.checks;
     workspace.view.theme = currentTheme();
     workspace.view.localTime = m_monitor.view().localTime();
     workspace.view.stations = m_monitor.stations().wished();
@@ -116,7 +117,7 @@ void WorkspaceControl::open(const QString& path)
 
 void WorkspaceControl::apply(const QString& path, const Workspace& workspace)
 {
-    // Whatever can be refused is refused before anything changes.
+    // Everything that can throw comes first, so that a bad workspace changes nothing.
     const EngineSettings settings = settingsOf(workspace, true);
     for (const SourceSpec& source : workspace.sources) {
         std::ranges::for_each(splitByKind(source), createSource);
@@ -143,7 +144,7 @@ bool WorkspaceControl::fitsEngine(const EngineSettings& settings) const
            settings.tuning == own.tuning && settings.memoryBytes == own.memoryBytes;
 }
 
-/// A running engine keeps its backend and its quantiles.
+/// A running engine cannot change settings such as its backend and its quantiles, so those need a new process.
 void WorkspaceControl::openInNewWindow(const QString& path)
 {
     const Workspace workspace = loadWorkspace(path);
@@ -217,9 +218,9 @@ void WorkspaceControl::offerLast()
     }
 }
 
-void WorkspaceControl::startKeeping()
+void WorkspaceControl::startAutosave()
 {
-    m_keeping.start(std::chrono::minutes(1));
+    m_autosaveTimer.start(std::chrono::minutes(1));
 }
 
 bool WorkspaceControl::showsOnlyDemo() const
@@ -228,20 +229,20 @@ bool WorkspaceControl::showsOnlyDemo() const
                                [this](const SourceStatus& source) { return m_monitor.isDemo(source.id); });
 }
 
-void WorkspaceControl::keepAsLast()
+void WorkspaceControl::autosave()
 {
     const QString path = lastWorkspacePath();
-    // A look at the demonstration, a pipe or a bad file does not cost the user the last real workspace.
+    // A run that shows only the demonstration, a pipe or a bad file must not replace the user's last workspace.
     const bool worthKeeping = std::ranges::any_of(m_monitor.snapshot().sources, [this](const SourceStatus& source) {
-        return !m_monitor.isDemo(source.id) && !isFleeting(source.spec) &&
+        return !m_monitor.isDemo(source.id) && !isTransient(source.spec) &&
                (source.applied > 0 || source.state != SourceStatus::State::Failed);
     });
-    if (!m_keeping.isActive() || m_monitor.snapshot().starting || (!worthKeeping && QFileInfo::exists(path))) {
+    if (!m_autosaveTimer.isActive() || m_monitor.snapshot().starting || (!worthKeeping && QFileInfo::exists(path))) {
         return;
     }
     Workspace workspace = capture();
-    std::erase_if(workspace.sources, isFleeting);
-    if (const QByteArray json = toJson(workspace); std::exchange(m_kept, json) != json) {
+    std::erase_if(workspace.sources, isTransient);
+    if (const QByteArray json = toJson(workspace); std::exchange(m_autosaved, json) != json) {
         try {
             QFileInfo(path).dir().mkpath(".");
             saveWorkspace(path, workspace);

@@ -19,11 +19,13 @@ class WorkspaceControl : public QObject {
 public:
     WorkspaceControl(Monitor& monitor, Dashboard& dashboard, NoticeBar& notice, QMainWindow& window);
 
+    /// Returns the engine's settings as of the last snapshot.
+    EngineChoices engineChoices() const;
     Workspace capture() const;
-    /// For one whose sources and settings are in effect already.
+    /// Takes over the path and the view of a workspace whose sources and settings are already in effect.
     void adopt(const QString& path, const WorkspaceView& view);
 
-    // These tell the user what goes wrong.
+    // These four show their errors to the user, and do not throw.
 
     void open(const QString& path);
     void askToOpen();
@@ -32,9 +34,9 @@ public:
 
     /// Offers the workspace that the window had last.
     void offerLast();
-    /// Keeps the workspace as the last one from now on: every minute, and at keepAsLast().
-    void startKeeping();
-    void keepAsLast();
+    /// From now on the workspace is saved to lastWorkspacePath() every minute, and at each call of autosave().
+    void startAutosave();
+    void autosave();
 
 private:
     void apply(const QString& path, const Workspace& workspace);
@@ -47,10 +49,10 @@ private:
     Dashboard& m_dashboard;
     NoticeBar& m_notice;
     QMainWindow& m_window;
-    /// Empty until it is saved or opened.
+    /// Empty until a workspace is saved or opened.
     QString m_path;
-    QTimer m_keeping;
-    QByteArray m_kept;
+    QTimer m_autosaveTimer;
+    QByteArray m_autosaved;
 };
 
 } // namespace tidemark

@@ -6,6 +6,11 @@
 #include <QJsonDocument>
 #include <QJsonObject>
 
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <csignal>
 
 using namespace tidemark::test;
@@ -183,20 +188,42 @@ private slots:
         const Outcome full = shell(R"("$0" run sim:ocean > /dev/full)");
         QCOMPARE(full.status, 1);
         QVERIFY(full.err.contains("No space left"));
-        const Outcome stalled =
-            shell("mkfifo " + m_folder.file("pipe") + "; timeout --preserve-status 2 \"$0\" run sim:ocean 1<> " +
-                  m_folder.file("pipe"));
-        QCOMPARE(stalled.status, 1);
-        QVERIFY(stalled.err.contains("reader had stalled"));
 
         shell(R"("$0" run 'sim:ocean?updates=1' --summary /dev/stdout > )" + m_folder.file("both.txt"));
         QVERIFY(m_folder.read("both.txt").startsWith("time,") && m_folder.read("both.txt").contains("latency_us"));
     }
 
+    void aStalledReaderCannotPreventTheStop()
+    {
+        const QByteArray path = m_folder.file("pipe").toUtf8();
+        QCOMPARE(mkfifo(path.constData(), 0600), 0);
+        pollfd unread{open(path.constData(), O_RDWR | O_CLOEXEC), POLLOUT, 0};
+        const auto closePipe = qScopeGuard([&unread] { close(unread.fd); });
+        QProcess process;
+        process.setStandardOutputFile(path);
+        // timeout(1) passes a signal on twice, which must count as one request to stop.
+        process.start("timeout", {"--preserve-status", "600", programPath(), "run", "sim:ocean"});
+        QTRY_VERIFY_WITH_TIMEOUT(poll(&unread, 1, 0) == 0, 60'000); // The pipe is full.
+        process.terminate();
+        const Outcome stalled = outcomeOf(process);
+        QCOMPARE(stalled.status, 1);
+        QVERIFY(stalled.err.contains("reader had stalled"));
+    }
+
     void screenshotNeedsNoDisplay()
     {
-        const Outcome run = runProgram({"--screenshot", m_folder.file("window.png"), "--after", "500ms", "--summary",
-                                        m_folder.file("summary.json")});
+        QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+        for (const char* name : {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"}) {
+            environment.remove(name);
+        }
+        QProcess window;
+        window.setProcessEnvironment(environment);
+        // The alert shows that the demonstration has begun, and the signal then brings the picture forward.
+        window.start(programPath(), {"--screenshot", m_folder.file("window.png"), "--after", "10m", "--summary",
+                                     m_folder.file("summary.json"), "--alert", "count > 0", "--alerts", "-"});
+        QVERIFY(window.waitForReadyRead(60'000));
+        window.terminate();
+        const Outcome run = outcomeOf(window);
         QCOMPARE(run.status, 0);
         QVERIFY(m_folder.read("window.png").startsWith("\x89PNG"));
         QVERIFY(summary()["updates"].toInteger() > 0);

@@ -14,7 +14,7 @@ namespace {
 
 const char* const input = "sim:uniform?stations=50&readings=100&updates=600";
 
-/// A predictor of the median that does this in its 200th run.
+/// Returns a predictor of the median that runs the code `misbehaves` in its 200th run.
 QByteArray predictorThat(const QByteArray& misbehaves)
 {
     return "TIDEMARK_OUTPUTS(median);\n"

@@ -22,7 +22,8 @@ struct Score {
     double coverage = 0;
 };
 
-/// From rows that end in p50,forecast,lower,upper: 6 h ahead, on the hour, over the last three quarters.
+/// Scores the 6 h forecasts in rows that end in p50,forecast,lower,upper. It samples them on the hour, and leaves out
+/// the first quarter of the series.
 Score scoreOf(const QByteArray& csv)
 {
     const QByteArrayList rows = csv.trimmed().split('\n').mid(1);
@@ -53,7 +54,7 @@ Score scoreOf(const QByteArray& csv)
     return {error / persistence, covered / count};
 }
 
-/// With the storms taken apart; each has its check.
+/// Returns the single alerts, with each storm split into its alerts. Each has its "check" key.
 QList<QJsonObject> casesOf(const QByteArray& lines)
 {
     QList<QJsonObject> cases;
@@ -118,13 +119,13 @@ private slots:
         QVERIFY2(summary["flagged"].toInt() < summary["stations"].toInt() / 20, qPrintable(run.err));
     }
 
-    /// Every fiftieth buoy is faulty, from one that the seed picks. The limits were chosen on seeds 1 to 12.
+    /// Every fiftieth buoy is faulty, starting with one that the seed picks. The limits were chosen on seeds 1 to 12.
     void theSimulatorsFaultyBuoysAreFound()
     {
         const QStringList regions = {"carolina",  "gulf",   "maine",   "california",
                                      "caribbean", "oregon", "bermuda", "alaska"};
         int found = 0;
-        int wronged = 0;
+        int falselyFlagged = 0;
         constexpr int seeds = 10;
         for (int seed = 101; seed < 101 + seeds; ++seed) {
             QCOMPARE(check({QString("sim:ocean?seed=%1&updates=%2").arg(seed).arg(300 * 144 * 7)}).status, 0);
@@ -136,15 +137,16 @@ private slots:
             for (const QString& name : flagged) {
                 const qsizetype id =
                     regions.indexOf(name.section('-', 0, 0)) + 8 * (name.section('-', 1).toLongLong() - 1);
-                ++(id % 50 == firstFaulty ? found : wronged);
+                ++(id % 50 == firstFaulty ? found : falselyFlagged);
             }
         }
-        qInfo("%d of %d faulty buoys and %d of %d sound ones are flagged", found, 6 * seeds, wronged, 294 * seeds);
+        qInfo("%d of %d faulty buoys and %d of %d sound ones are flagged", found, 6 * seeds, falselyFlagged,
+              294 * seeds);
         QVERIFY(found >= 0.95 * 6 * seeds);
-        QVERIFY(wronged < 0.01 * 294 * seeds);
+        QVERIFY(falselyFlagged < 0.01 * 294 * seeds);
     }
 
-    /// Its updates have from 0 to 1,023 readings, so some of their medians are far from 50.
+    /// The uniform simulator's updates have from 0 to 1,023 readings, so some of their medians are far from 50.
     void noiseIsNotFlagged()
     {
         const Outcome run = check({"sim:uniform?stations=100&updates=60000"});

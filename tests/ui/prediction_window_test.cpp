@@ -17,13 +17,13 @@ private slots:
         QVERIFY(shown<QWidget>(m_window.get(), "forecastPlot") == nullptr);
         QWidget* const form = openDialog();
         shown<QGroupBox>(form)->setChecked(true);
-        type(shown<QLineEdit>(form, "horizon"), "30m");
+        type(shown<QLineEdit>(form, "forecast"), "30m");
         clickOk(form);
         QTRY_VERIFY(shown<QWidget>(m_window.get(), "forecastPlot") != nullptr);
         QTRY_VERIFY_WITH_TIMEOUT(note("forecastPlot").contains("times the error of persistence"), 20'000);
         QVERIFY(note("forecastPlot").startsWith("30m ahead: "));
 
-        // The past interval and forecast, then the fan's, then the median.
+        // Graphs 0 to 2 are the past interval and forecast, and 3 to 5 are those ahead. The median comes last.
         const QCustomPlot* const chart = plot("forecastPlot");
         QVERIFY(chart->graph(2)->dataCount() > 0);
         QCOMPARE(chart->graph(5)->dataCount(), 2);
@@ -35,10 +35,10 @@ private slots:
     void aBadRuleIsExplainedInTheDialog()
     {
         QWidget* const form = openDialog();
-        type(shown<QPlainTextEdit>(form, "rules"), "p98 > <b>1");
+        type(shown<QPlainTextEdit>(form, "alert"), "p98 > <b>1");
         clickOk(form);
         QVERIFY(shown<QLabel>(form, "problem")->text().contains("not a number"));
-        type(shown<QPlainTextEdit>(form, "rules"), "p99 > 1");
+        type(shown<QPlainTextEdit>(form, "alert"), "p99 > 1");
         clickOk(form);
         QTRY_COMPARE(m_monitor->alerts().rowCount(), 1);
         QCOMPARE(label("alertsState"), "1 rule");
@@ -56,7 +56,8 @@ private slots:
         for (int second = 0; second < 400; ++second) {
             rows += QString("%1,s%2,%3\n").arg(second).arg(second % 20).arg(second == 117 ? 99 : second % 7).toUtf8();
         }
-        drop(m_folder.write("odd.csv", rows));
+        // At this speed the odd reading is more than a day away, until the test asks for full speed.
+        m_window->open({{m_folder.write("odd.csv", rows)}, {}, 0.001});
         QTRY_VERIFY(m_monitor->selected() != nullptr && m_monitor->selected()->info.seekable);
         const int redBefore = redPixels();
         m_monitor->engine().setSpeed(m_monitor->selected()->id, maxSpeed);

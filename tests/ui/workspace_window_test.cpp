@@ -64,14 +64,14 @@ private slots:
         QFile::remove(lastWorkspacePath());
         m_window->open({{"sim:ocean?stations=7"}, {}, {}});
         QTRY_COMPARE(label("stationCount"), "7 stations");
-        m_window->workspace().startKeeping();
-        m_window->workspace().keepAsLast();
+        m_window->workspace().startAutosave();
+        m_window->workspace().autosave();
 
         for (int start = 0; start < 2; ++start) { // A start that shows only the demonstration does not replace it.
             startAgain();
             m_window->workspace().offerLast();
-            m_window->workspace().startKeeping();
-            m_window->workspace().keepAsLast();
+            m_window->workspace().startAutosave();
+            m_window->workspace().autosave();
         }
         QVERIFY(label("noticeText").contains("stations=7"));
         click(m_window.get(), "acceptNotice");
@@ -88,9 +88,9 @@ private slots:
         QVERIFY(label("noticeText").contains("line 3"));
         m_window->open({{"sim:ocean?stations=7"}, {}, {}});
         QTRY_COMPARE(label("stationCount"), "7 stations");
-        m_window->workspace().startKeeping();
+        m_window->workspace().startAutosave();
         QTest::ignoreMessage(QtWarningMsg, QRegularExpression("not kept"));
-        m_window->workspace().keepAsLast();
+        m_window->workspace().autosave();
         drop(lastWorkspacePath().toStdString());
         QVERIFY(shown<QMessageBox>(m_window.get())->text().contains("line 3"));
         QCOMPARE(m_folder.read(name), damaged);

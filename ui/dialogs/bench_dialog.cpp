@@ -56,17 +56,17 @@ public:
 
         connect(m_start, &QPushButton::clicked, this, &BenchDialog::start);
         connect(m_cancel, &QPushButton::clicked, &m_process, &BenchProcess::cancel);
-        connect(&m_process, &BenchProcess::progressed, this, [this](int done, int total, const QString& step) {
+        connect(&m_process, &BenchProcess::progressed, this, [this](int done, int total, const QString& task) {
             m_progress->setRange(0, total);
             m_progress->setValue(done);
-            m_status->setText(step);
+            m_status->setText(task);
         });
         connect(&m_process, &BenchProcess::ended, this, &BenchDialog::showEnd);
         showRunning(false);
     }
 
 private:
-    /// Only a source that can be read a second time is on offer.
+    /// The benchmark reads its input again, so only sources that allow that are listed.
     void listChoices()
     {
         m_choice->addItem(tr("the standard and small workloads (under 30 s)"), QStringList{"--quick"});

@@ -11,36 +11,35 @@
 namespace tidemark {
 namespace {
 
-/// A column's name as it is, even with commas in it; any other text as a list.
+/// A text that is a column's name stays whole, even if it contains commas. Any other text is split at its commas.
 std::vector<std::string> columnsIn(const QComboBox& box)
 {
     const QString text = box.currentText();
     return !text.isEmpty() && box.findText(text) >= 0 ? std::vector{text.toStdString()} : splitList(text.toStdString());
 }
 
-QComboBox* addColumnBox(SourceForm& form, QFormLayout& layout, const QString& name, const QString& label)
+QComboBox* addColumnBox(SourceForm& form, QFormLayout& layout, const char* name)
 {
+    const DialogField& field = findReadingOption(name)->field;
     auto* const box = new QComboBox;
     box->setObjectName(name);
+    box->setToolTip(field.toolTip);
     box->setEditable(true);
     box->setCompleter(nullptr);
     box->setInsertPolicy(QComboBox::NoInsert);
     box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     box->lineEdit()->setPlaceholderText(SourceForm::tr("automatic"));
     QObject::connect(box, &QComboBox::currentTextChanged, &form, &SourceForm::changed);
-    layout.addRow(label, box);
+    layout.addRow(field.label, box);
     return box;
 }
 
 } // namespace
 
 ColumnFields::ColumnFields(SourceForm& form, QFormLayout& layout, bool withBinary)
-    : m_value(addColumnBox(form, layout, "value", SourceForm::tr("&Value"))),
-      m_station(addColumnBox(form, layout, "station", SourceForm::tr("S&tation"))),
-      m_time(addColumnBox(form, layout, "time", SourceForm::tr("Ti&me"))), m_options(form, layout, withBinary)
+    : m_value(addColumnBox(form, layout, "value")), m_station(addColumnBox(form, layout, "station")),
+      m_time(addColumnBox(form, layout, "time")), m_options(form, layout, withBinary)
 {
-    m_value->setToolTip(SourceForm::tr("The readings' column or JSON path; several with commas between, a range such "
-                                       "as 3-9, or a pattern such as SPD*."));
 }
 
 void ColumnFields::load(const ColumnChoice& choice)

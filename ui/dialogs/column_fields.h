@@ -15,7 +15,7 @@ class SourceForm;
 /// The rows of a form that choose columns, and the other reading options.
 class ColumnFields {
 public:
-    /// Adds them to the layout of `form`, which is told of changes.
+    /// Adds the rows to the layout. Every edit makes `form` emit changed().
     ColumnFields(SourceForm& form, QFormLayout& layout, bool withBinary = false);
 
     void load(const ColumnChoice& choice);

@@ -13,7 +13,7 @@
 namespace tidemark {
 namespace {
 
-/// The checks have a process of their own, because a fault lasts in this one even if the card is well again.
+/// The checks run in a child process, because a CUDA fault lasts in this process even after the card has recovered.
 class DoctorDialog final : public QDialog {
 public:
     DoctorDialog(int device, const QString& program, QWidget* parent) : QDialog(parent)

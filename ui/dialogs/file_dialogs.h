@@ -10,10 +10,10 @@ class QWidget;
 
 namespace tidemark {
 
-/// Asks for a file with this extension, and before replacing one. What `save` throws is shown to the user.
+/// Asks for a file with this extension, and for confirmation if it exists. What `save` throws is shown to the user.
 void askWhereToSave(QWidget* parent, const QString& title, const QString& suggestedName, const QString& extension,
                     const std::function<void(const QString&)>& save);
-/// The same with a choice of extensions.
+/// Like askWhereToSave, with a choice of extensions.
 void askWhereToSaveAs(QWidget* parent, const QString& title, const QString& suggestedName,
                       const QStringList& extensions, const std::function<void(const QString&)>& save);
 

@@ -1,6 +1,7 @@
 #include "ui/dialogs/source_form.h"
 
 #include "engine/core/text.h"
+#include "engine/settings/settings_table.h"
 #include "ui/dialogs/column_fields.h"
 #include "ui/models/display_text.h"
 
@@ -16,7 +17,7 @@ namespace {
 
 class FilesForm final : public SourceForm {
 public:
-    FilesForm() : m_paths(new QPlainTextEdit), m_follow(new QCheckBox(tr("Follo&w as they grow")))
+    FilesForm() : m_paths(new QPlainTextEdit), m_follow(new QCheckBox(settingNamed("follow").field.label))
     {
         m_paths->setObjectName("paths");
         m_paths->setPlaceholderText(tr("Tables, JSON lines, netCDF, binary, recordings or a pipe; one path a line"));

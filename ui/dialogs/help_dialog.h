@@ -4,7 +4,7 @@ class QWidget;
 
 namespace tidemark {
 
-/// What the mouse and the keys do that no menu shows.
+/// Lists the mouse and keyboard actions that no menu shows.
 void showGestures(QWidget* parent);
 void showAbout(QWidget* parent);
 

@@ -11,7 +11,7 @@
 namespace tidemark {
 namespace {
 
-/// Its list is made when it is shown, so that a port that has just been plugged in is there.
+/// A combo box that fills its list each time it opens, so that a port that has just been plugged in is there.
 class ChoiceBox final : public QComboBox {
 public:
     explicit ChoiceBox(QStringList (*choices)()) : m_choices(choices)

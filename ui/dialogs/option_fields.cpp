@@ -1,7 +1,7 @@
 #include "ui/dialogs/option_fields.h"
 
-#include "engine/formats/binary/sample_type.h"
 #include "ui/dialogs/source_form.h"
+#include "ui/models/display_text.h"
 
 #include <QCheckBox>
 #include <QComboBox>
@@ -12,13 +12,8 @@
 namespace tidemark {
 namespace {
 
-/// Between several conditions.
+/// Separates the items of an option that repeats, such as several conditions.
 constexpr const char* conjunction = " & ";
-
-QString tr(const char* text)
-{
-    return SourceForm::tr(text);
-}
 
 QLineEdit* editOf(QWidget* field)
 {
@@ -26,80 +21,87 @@ QLineEdit* editOf(QWidget* field)
     return box != nullptr ? box->lineEdit() : qobject_cast<QLineEdit*>(field);
 }
 
-QStringList typeNames()
-{
-    QStringList names;
-    for (const SampleType& type : sampleTypes()) {
-        names << QString::fromUtf8(QByteArrayView(type.name));
-    }
-    return names;
-}
-
 } // namespace
 
 OptionFields::OptionFields(SourceForm& form, QFormLayout& layout, bool withBinary) : m_form(form), m_layout(layout)
 {
-    auto* const switches = new QHBoxLayout;
-    switches->addWidget(addSwitch("wide", tr("A station a col&umn")));
-    switches->addWidget(addSwitch("no-header", tr("No &header")));
-    switches->addWidget(addSwitch("decimal-comma", tr("Decimal commas")));
-    switches->addStretch();
-    layout.addRow("", switches);
-    addPair(tr("Date order"), addText("date-order", tr("as dates show"), {"dmy", "mdy", "ymd"}), tr("Time zone"),
-            addText("timezone", "UTC"));
-    addPair(tr("Missing"), addText("missing", tr("such as -99.9,mq")), tr("Window"),
-            addText("window", tr("last N values")));
-    layout.addRow(tr("Only where"), addText("where", tr("all rows, or such as type=match & side=buy")));
-    if (withBinary) {
-        addPair(tr("Raw binary"), addText("raw", tr("no"), typeNames()), {}, addSwitch("big-endian", tr("Big-endian")));
-        m_binaryDetails = {
-            addPair(tr("Offset"), addText("offset", tr("0 bytes")), tr("Count"), addText("count", tr("all values"))),
-            addPair(tr("Length"), addText("length", tr("1024 values")), tr("Channels"), addText("channels", "1")),
-            addText("rate", tr("values a second, such as 48k"))};
-        layout.addRow(tr("Rate"), m_binaryDetails.back());
-        showBinaryDetails(false);
+    std::map<int, Line> lines;
+    for (const ReadingOption& option : readingOptions()) {
+        if (option.field.line > 0 && (withBinary || !option.binary)) {
+            lines[option.field.line].push_back(&option);
+        }
     }
+    // The first line of binary options picks the type, and is always shown. The later ones are its details.
+    bool hasType = false;
+    for (const auto& [number, line] : lines) {
+        if (line.front()->valueName.empty()) {
+            addSwitches(line);
+        } else if (QWidget* const row = addTexts(line); line.front()->binary && std::exchange(hasType, true)) {
+            m_binaryDetails << row;
+        }
+    }
+    showBinaryDetails(false);
 }
 
-QWidget* OptionFields::keep(const char* option, QWidget* field)
+QWidget* OptionFields::createField(const ReadingOption& option)
 {
-    field->setObjectName(option);
-    field->setToolTip(QString::fromUtf8(QByteArrayView(findReadingOption(option)->help)) + " (--" + option + ')');
-    return m_fields[option] = field;
-}
-
-QWidget* OptionFields::addSwitch(const char* option, const QString& label)
-{
-    auto* const box = new QCheckBox(label);
-    QObject::connect(box, &QCheckBox::toggled, &m_form, &SourceForm::changed);
-    return keep(option, box);
-}
-
-QWidget* OptionFields::addText(const char* option, const QString& hint, const QStringList& offers)
-{
-    QWidget* const field = offers.isEmpty() ? static_cast<QWidget*>(new QLineEdit) : new QComboBox;
-    if (auto* const box = qobject_cast<QComboBox*>(field)) {
+    QWidget* field = nullptr;
+    if (option.valueName.empty()) {
+        auto* const box = new QCheckBox(option.field.label);
+        QObject::connect(box, &QCheckBox::toggled, &m_form, &SourceForm::changed);
+        field = box;
+    } else if (option.field.offers != nullptr) {
+        auto* const box = new QComboBox;
         box->setEditable(true);
         box->setInsertPolicy(QComboBox::NoInsert);
-        box->addItems(QStringList("") + offers);
+        box->addItems(QStringList("") + toQt(option.field.offers()));
+        field = box;
+    } else {
+        field = new QLineEdit;
     }
-    editOf(field)->setPlaceholderText(hint);
-    QObject::connect(editOf(field), &QLineEdit::textChanged, &m_form, &SourceForm::changed);
-    return keep(option, field);
+    if (QLineEdit* const edit = editOf(field)) {
+        edit->setPlaceholderText(option.field.hint);
+        QObject::connect(edit, &QLineEdit::textChanged, &m_form, &SourceForm::changed);
+    }
+    const std::string name(option.name);
+    field->setObjectName(QString::fromStdString(name));
+    field->setToolTip(*option.field.toolTip != '\0'
+                          ? option.field.toolTip
+                          : QString::fromStdString(std::string(option.help) + " (--" + name + ')'));
+    return m_fields[name] = field;
 }
 
-QWidget* OptionFields::addPair(const QString& label, QWidget* first, const QString& secondLabel, QWidget* second)
+void OptionFields::addSwitches(const Line& line)
 {
+    auto* const switches = new QHBoxLayout;
+    for (const ReadingOption* const option : line) {
+        switches->addWidget(createField(*option));
+    }
+    switches->addStretch();
+    m_layout.addRow("", switches);
+}
+
+QWidget* OptionFields::addTexts(const Line& line)
+{
+    const QString label = line.front()->field.label;
+    QWidget* const first = createField(*line.front());
+    if (line.size() == 1) {
+        m_layout.addRow(label, first);
+        return first;
+    }
     auto* const row = new QWidget;
-    auto* const line = new QHBoxLayout(row);
-    auto* const between = new QLabel(secondLabel);
-    between->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
-    between->setBuddy(second);
+    auto* const fields = new QHBoxLayout(row);
     first->setAccessibleName(label);
-    line->setContentsMargins(0, 0, 0, 0);
-    line->addWidget(first, 1);
-    line->addWidget(between);
-    line->addWidget(second, 1);
+    fields->setContentsMargins(0, 0, 0, 0);
+    fields->addWidget(first, 1);
+    for (const ReadingOption* const option : std::span(line).subspan(1)) {
+        QWidget* const field = createField(*option);
+        auto* const between = new QLabel(option->valueName.empty() ? "" : option->field.label);
+        between->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+        between->setBuddy(field);
+        fields->addWidget(between);
+        fields->addWidget(field, 1);
+    }
     m_layout.addRow(label, row);
     return row;
 }

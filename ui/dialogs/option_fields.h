@@ -16,21 +16,22 @@ class SourceForm;
 /// The rows of a form for the reading options that do not name columns.
 class OptionFields {
 public:
-    /// Adds them to the layout of `form`, which is told of changes. Those for raw binary come only `withBinary`.
+    /// Adds the rows to the layout. Every edit makes `form` emit changed().
     OptionFields(SourceForm& form, QFormLayout& layout, bool withBinary);
 
     void load(const ColumnChoice& choice);
     /// Throws UsageError.
     ColumnChoice addedTo(const ColumnChoice& columns) const;
-    /// The details of raw binary are shown once they apply or have been filled in.
+    /// Shows the details of raw binary if the input is a NumPy file or a binary option is filled in, else hides them.
     void showBinaryDetails(bool isNumpy);
 
 private:
-    QWidget* addSwitch(const char* option, const QString& label);
-    QWidget* addText(const char* option, const QString& hint, const QStringList& offers = {});
-    /// Returns the row's field.
-    QWidget* addPair(const QString& label, QWidget* first, const QString& secondLabel, QWidget* second);
-    QWidget* keep(const char* option, QWidget* field);
+    using Line = std::vector<const ReadingOption*>;
+
+    QWidget* createField(const ReadingOption& option);
+    void addSwitches(const Line& line);
+    /// Returns the widget that the form's layout holds for the line.
+    QWidget* addTexts(const Line& line);
 
     SourceForm& m_form;
     QFormLayout& m_layout;

@@ -1,9 +1,11 @@
 #include "ui/dialogs/prediction_dialog.h"
 
+#include "engine/settings/settings_table.h"
 #include "ui/models/display_text.h"
 #include "ui/models/monitor.h"
 #include "ui/plots/parts/theme.h"
 
+#include <QCheckBox>
 #include <QDialog>
 #include <QDialogButtonBox>
 #include <QFileDialog>
@@ -17,61 +19,64 @@
 namespace tidemark {
 namespace {
 
-std::vector<std::string> linesOf(const QPlainTextEdit& edit)
+QWidget* createEditor(const Setting& setting, const QStringList& texts)
 {
-    std::vector<std::string> lines;
-    for (const QString& line : edit.toPlainText().split('\n')) {
-        if (!line.trimmed().isEmpty()) {
-            lines.push_back(line.simplified().toStdString());
-        }
+    if (setting.isSwitch()) {
+        auto* const box = new QCheckBox(setting.field.label);
+        box->setChecked(texts.contains("true"));
+        return box;
     }
-    return lines;
-}
-
-QLineEdit* createLine(const char* name, const std::string& text, const QString& hint)
-{
-    auto* const edit = new QLineEdit(QString::fromStdString(text));
-    edit->setObjectName(name);
-    edit->setPlaceholderText(hint);
+    if (setting.type == SettingType::Repeated) {
+        auto* const edit = new QPlainTextEdit(texts.join('\n'));
+        edit->setPlaceholderText(setting.field.hint);
+        edit->setTabChangesFocus(true);
+        edit->setFixedHeight(edit->fontMetrics().lineSpacing() * 5);
+        return edit;
+    }
+    auto* const edit = new QLineEdit(texts.value(0));
+    edit->setPlaceholderText(setting.field.hint);
     return edit;
 }
 
-QPlainTextEdit* createLines(const char* name, const std::vector<std::string>& lines, const QString& hint)
+/// Returns no text for an empty editor, which leaves its setting at the default.
+std::vector<std::string> textsIn(const QWidget& editor)
 {
-    auto* const edit = new QPlainTextEdit(toQt(lines).join('\n'));
-    edit->setObjectName(name);
-    edit->setPlaceholderText(hint);
-    edit->setTabChangesFocus(true);
-    edit->setFixedHeight(edit->fontMetrics().lineSpacing() * 5);
-    return edit;
+    QStringList texts;
+    if (const auto* const lines = qobject_cast<const QPlainTextEdit*>(&editor)) {
+        for (const QString& line : lines->toPlainText().split('\n')) {
+            texts << line.simplified();
+        }
+    } else if (const auto* const line = qobject_cast<const QLineEdit*>(&editor)) {
+        texts << line->text().trimmed();
+    } else {
+        texts << (editor.property("checked").toBool() ? "true" : "false");
+    }
+    texts.removeAll("");
+    return fromQt(texts);
 }
 
+/// Has a group for each section of the prediction's settings, with a row for each setting that has a label.
 class PredictionDialog final : public QDialog {
 public:
-    PredictionDialog(Engine& engine, QWidget* parent)
-        : QDialog(parent), m_engine(engine), m_settings(engine.prediction().settings),
-          m_horizon(createLine("horizon", m_settings.horizon ? formatDuration(*m_settings.horizon) : "",
-                               tr("such as 6h; empty to suit the data"))),
-          m_limits(createLines("limits", m_settings.limits,
-                               tr("One a line; those not given are learnt from each station. For example: "
-                                  "range=-2,40  spike=3,6  rate=2/1h  flat=3h,6h  silent=30m  outside=off"))),
-          m_rules(
-              createLines("rules", m_settings.rules,
-                          tr("One a line. For example: p99 > 30 for 10s clear 28, or forecast < 0, or latency > 5ms"))),
-          m_file(createLine("predictor", m_settings.predictor, tr("a .cu file, which runs on the GPU"))),
-          m_every(createLine("every", m_settings.every.text(), tr("updates, or a time such as 5s")))
+    PredictionDialog(Engine& engine, QWidget* parent) : QDialog(parent), m_engine(engine)
     {
+        const PredictionSettings& prediction = m_initial.engine.prediction = engine.prediction().settings;
+        m_initial.checks = prediction.checks;
         setObjectName("prediction");
         setWindowTitle(tr("Prediction"));
         setAttribute(Qt::WA_DeleteOnClose);
         setMinimumWidth(560);
         new QVBoxLayout(this);
-        m_forecast = addGroup(tr("&Forecast the median"), m_settings.forecast);
-        formOf(m_forecast).addRow(tr("A&head"), m_horizon);
-        m_checks = addGroup(tr("&Check every station"), m_settings.checks);
-        formOf(m_checks).addRow(tr("&Limits"), m_limits);
-        formOf(addGroup(tr("Alert by rules"), std::nullopt)).addRow(tr("&Rules"), m_rules);
-        addPredictor();
+        m_forecast = addGroup(tr("&Forecast the median"), SettingSection::Forecast);
+        addGroup({}, SettingSection::Checks);
+        addGroup(tr("Alert by rules"), SettingSection::Rules);
+        addGroup(tr("Run your own predictor"), SettingSection::Predictor);
+
+        // The forecast is one setting with two controls, so that its horizon is kept while it is off.
+        m_forecast->setCheckable(true);
+        m_forecast->setChecked(prediction.forecast);
+        m_horizon = findChild<QLineEdit*>("forecast");
+        m_horizon->setText(QString::fromStdString(prediction.horizon ? formatDuration(*prediction.horizon) : ""));
 
         m_problem->setObjectName("problem");
         m_problem->setTextFormat(Qt::PlainText);
@@ -87,16 +92,7 @@ public:
     void accept() override
     {
         try {
-            const std::string horizon = m_horizon->text().trimmed().toStdString();
-            const std::string every = m_every->text().trimmed().toStdString();
-            m_settings.forecast = m_forecast->isChecked();
-            m_settings.horizon = horizon.empty() ? std::nullopt : std::optional(parseDuration(horizon));
-            m_settings.checks = m_checks->isChecked();
-            m_settings.limits = linesOf(*m_limits);
-            m_settings.rules = linesOf(*m_rules);
-            m_settings.predictor = m_file->text().trimmed().toStdString();
-            m_settings.every = every.empty() ? PredictEvery() : PredictEvery::parse(every);
-            m_engine.setPrediction(m_settings);
+            m_engine.setPrediction(chosen());
             QDialog::accept();
         } catch (const std::invalid_argument& error) {
             m_problem->setText(error.what());
@@ -104,47 +100,80 @@ public:
     }
 
 private:
-    static QFormLayout& formOf(QGroupBox* group) { return *static_cast<QFormLayout*>(group->layout()); }
+    /// Throws std::invalid_argument.
+    PredictionSettings chosen() const
+    {
+        SettingValues values;
+        for (const auto& [setting, editor] : m_editors) {
+            if (editor == nullptr) {
+                setting->copyIfGiven(m_initial, values);
+            } else if (editor != m_horizon) {
+                setting->restore(values, textsIn(*editor));
+            } else if (const std::vector<std::string> horizon = textsIn(*editor); !horizon.empty()) {
+                values.engine.prediction.horizon = parseDuration(horizon.front());
+            }
+        }
+        values.engine.prediction.forecast = m_forecast->isChecked();
+        values.engine.prediction.checks = values.checks.value_or(false);
+        return values.engine.prediction;
+    }
 
-    QGroupBox* addGroup(const QString& title, std::optional<bool> on)
+    QGroupBox* addGroup(const QString& title, SettingSection section)
     {
         auto* const group = new QGroupBox(title);
-        group->setCheckable(on.has_value());
-        group->setChecked(on.value_or(true));
         new QFormLayout(group);
         layout()->addWidget(group);
+        for (const Setting& setting : settingsIn(section)) {
+            m_editors.emplace_back(&setting, *setting.field.label != '\0' ? addEditor(*group, setting) : nullptr);
+        }
         return group;
     }
 
-    void addPredictor()
+    /// An optional switch turns its whole section on and off, so the group's title is its editor.
+    QWidget* addEditor(QGroupBox& group, const Setting& setting)
+    {
+        const QStringList texts = toQt(setting.access.print(m_initial));
+        if (setting.type == SettingType::OptionalSwitch) {
+            group.setTitle(setting.field.label);
+            group.setCheckable(true);
+            group.setChecked(texts.contains("true"));
+            return &group;
+        }
+        auto* const form = static_cast<QFormLayout*>(group.layout());
+        QWidget* const editor = createEditor(setting, texts);
+        editor->setObjectName(QString::fromUtf8(setting.name));
+        if (setting.name == "predictor") {
+            form->addRow(setting.field.label, withBrowseButton(static_cast<QLineEdit*>(editor)));
+        } else {
+            form->addRow(setting.isSwitch() ? "" : setting.field.label, editor);
+        }
+        return editor;
+    }
+
+    QLayout* withBrowseButton(QLineEdit* path)
     {
         auto* const browse = new QPushButton(tr("&Browse…"));
         browse->setAutoDefault(false);
-        connect(browse, &QPushButton::clicked, this, [this] {
+        connect(browse, &QPushButton::clicked, this, [this, path] {
             auto* const dialog = new QFileDialog(this, tr("Predictor"), {}, tr("CUDA source (*.cu)"));
             dialog->setAttribute(Qt::WA_DeleteOnClose);
             dialog->setFileMode(QFileDialog::ExistingFile);
-            connect(dialog, &QFileDialog::fileSelected, m_file, &QLineEdit::setText);
+            connect(dialog, &QFileDialog::fileSelected, path, &QLineEdit::setText);
             dialog->open();
         });
         auto* const file = new QHBoxLayout;
-        file->addWidget(m_file, 1);
+        file->addWidget(path, 1);
         file->addWidget(browse);
-        QFormLayout& form = formOf(addGroup(tr("Run your own predictor"), std::nullopt));
-        form.addRow(tr("File"), file);
-        form.addRow(tr("&Every"), m_every);
+        return file;
     }
 
     Engine& m_engine;
-    PredictionSettings m_settings;
-    QLineEdit* m_horizon;
-    QPlainTextEdit* m_limits;
-    QPlainTextEdit* m_rules;
-    QLineEdit* m_file;
-    QLineEdit* m_every;
-    QLabel* m_problem = new QLabel;
+    SettingValues m_initial;
+    /// The editor is null for a setting that the dialog does not show.
+    std::vector<std::pair<const Setting*, QWidget*>> m_editors;
     QGroupBox* m_forecast = nullptr;
-    QGroupBox* m_checks = nullptr;
+    QLineEdit* m_horizon = nullptr;
+    QLabel* m_problem = new QLabel;
 };
 
 } // namespace

@@ -9,7 +9,7 @@
 namespace tidemark {
 namespace {
 
-/// One field for each parameter of the URL, which is also what checks them.
+/// Has one field for each parameter of the simulator's URL. Parsing that URL checks the fields.
 class SimForm final : public SourceForm {
 public:
     SimForm(std::string model, QString title) : m_model(std::move(model)), m_title(std::move(title))

@@ -1,6 +1,7 @@
 #include "ui/dialogs/source_dialog.h"
 
 #include "engine/core/input_error.h"
+#include "engine/settings/settings_table.h"
 #include "engine/sources/inputs.h"
 #include "ui/dialogs/source_form.h"
 #include "ui/dialogs/speed_box.h"
@@ -23,7 +24,7 @@ namespace tidemark {
 SourceDialog::SourceDialog(const QString& title, SourceSpec initial, QWidget* parent)
     : QDialog(parent), m_spec(std::move(initial)), m_forms(new QStackedWidget), m_speed(new SpeedBox),
       m_finding(new QLabel), m_fields(new QFormLayout), m_rows(new PreviewModel(this)), m_preview(createPreview()),
-      m_recalledFor(m_spec.inputs)
+      m_rememberedFor(m_spec.inputs)
 {
     setWindowTitle(title);
     m_forms->setFixedWidth(fontMetrics().averageCharWidth() * 84);
@@ -66,7 +67,7 @@ SourceDialog::SourceDialog(const QString& title, SourceSpec initial, QWidget* pa
 
     m_fields->addRow(tr("&Kind"), kind);
     m_fields->addRow(m_forms);
-    m_fields->addRow(tr("&Speed"), m_speed);
+    m_fields->addRow(settingNamed("speed").field.label, m_speed);
     auto* const layout = new QGridLayout(this);
     layout->addLayout(m_fields, 0, 0);
     layout->addWidget(m_preview, 0, 1);
@@ -124,12 +125,12 @@ void SourceDialog::fitToForm()
     layout()->activate();
 }
 
-void SourceDialog::recallChoice()
+void SourceDialog::applyRememberedChoice()
 {
-    if (form().hasPreview() && std::exchange(m_recalledFor, m_spec.inputs) != m_spec.inputs &&
-        m_spec.columns == m_recalled) {
-        m_spec.columns = m_recalled = rememberedChoice(m_spec.inputs).value_or(ColumnChoice());
-        form().loadChoice(m_recalled);
+    if (form().hasPreview() && std::exchange(m_rememberedFor, m_spec.inputs) != m_spec.inputs &&
+        m_spec.columns == m_remembered) {
+        m_spec.columns = m_remembered = rememberedChoice(m_spec.inputs).value_or(ColumnChoice());
+        form().loadChoice(m_remembered);
     }
 }
 
@@ -148,7 +149,7 @@ bool SourceDialog::check()
         m_spec.follow = false;
         m_spec.every.reset();
         form().store(m_spec);
-        recallChoice();
+        applyRememberedChoice();
         m_spec.speed = form().isPaced() ? m_speed->speed() : std::nullopt;
         for (const SourceSpec& part : splitByKind(m_spec)) {
             const Preview each = preview(part, rowsShown);
@@ -162,9 +163,9 @@ bool SourceDialog::check()
     }
     form().offerColumns(found.layout);
     m_rows->show(found);
-    const bool recalled = m_recalled != ColumnChoice() && m_spec.columns == m_recalled;
+    const bool remembered = m_remembered != ColumnChoice() && m_spec.columns == m_remembered;
     m_finding->setText((problem.empty() ? findingText(found) : QString::fromStdString(problem)) +
-                       (recalled ? tr("\nThe choices are those made last for a file with this header.") : QString()));
+                       (remembered ? tr("\nThe choices are those made last for a file with this header.") : QString()));
     fitToForm();
     m_finding->setForegroundRole(problem.empty() ? QPalette::WindowText : errorRole);
     return problem.empty();

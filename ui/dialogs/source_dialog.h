@@ -16,7 +16,8 @@ class PreviewModel;
 class SourceForm;
 class SpeedBox;
 
-/// Describes a source. It checks the description as it is typed, and accepts only one that can be opened.
+/// Lets the user describe a source. It checks the fields as they are typed, and accepts only a source that can be
+/// opened.
 class SourceDialog : public QDialog {
     Q_OBJECT
 
@@ -34,7 +35,7 @@ private:
     QTableView* createPreview();
     void fitToForm();
     /// Fills in what was chosen for the same header, unless the user has chosen something here.
-    void recallChoice();
+    void applyRememberedChoice();
     /// Reads the fields into m_spec, and shows what was found or what is wrong.
     bool check();
     void copyCommand();
@@ -46,8 +47,8 @@ private:
     QFormLayout* m_fields;
     PreviewModel* m_rows;
     QTableView* m_preview;
-    std::vector<std::string> m_recalledFor;
-    ColumnChoice m_recalled;
+    std::vector<std::string> m_rememberedFor;
+    ColumnChoice m_remembered;
     QTimer m_checkSoon;
 };
 

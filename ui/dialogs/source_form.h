@@ -13,15 +13,15 @@ class SourceForm : public QWidget {
 
 public:
     virtual QString title() const = 0;
-    /// Shows the source if it is of this kind.
+    /// Shows the source and returns true if it is of this form's kind.
     virtual bool load(const SourceSpec& spec) = 0;
     /// Fills in the inputs and columns. Throws std::invalid_argument.
     virtual void store(SourceSpec& spec) const = 0;
     /// Whether its sources have a speed to choose.
     virtual bool isPaced() const { return true; }
-    /// Tells it what a look at the input has found.
+    /// Passes on the columns that the preview has found.
     virtual void offerColumns(const Layout& /*layout*/) {}
-    /// Whether its inputs can be looked at before they are opened.
+    /// Whether its inputs can be previewed before they are opened.
     virtual bool hasPreview() const { return false; }
     virtual void loadChoice(const ColumnChoice& /*choice*/) {}
 
@@ -31,7 +31,7 @@ signals:
 
 SourceForm* createFilesForm();
 SourceForm* createSimForm(const std::string& model, const QString& title);
-/// One for each kind of live source that has a URL.
+/// Creates a form for each kind of live source that has a URL.
 QList<SourceForm*> createLinkForms();
 
 } // namespace tidemark

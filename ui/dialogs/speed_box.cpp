@@ -1,6 +1,7 @@
 #include "ui/dialogs/speed_box.h"
 
-#include "engine/sources/source_spec.h"
+#include "engine/settings/settings_table.h"
+#include "ui/models/display_text.h"
 
 namespace tidemark {
 
@@ -8,9 +9,10 @@ SpeedBox::SpeedBox()
 {
     setObjectName("speed");
     setEditable(true);
-    setCompleter(nullptr); // It would complete a typed 6 to 60.
-    addItems({tr("automatic"), "0.01", "0.1", "1", "10", "60", "3600", "86400", "max"});
-    setToolTip(tr("Data time for each unit of real time. Automatic plays a file in a minute."));
+    setCompleter(nullptr); // A completer would turn a typed 6 into 60.
+    const DialogField& field = settingNamed("speed").field;
+    addItems(QStringList(field.hint) + toQt(field.offers()));
+    setToolTip(field.toolTip);
 }
 
 std::optional<double> SpeedBox::speed() const

@@ -13,7 +13,7 @@ class SpeedBox : public QComboBox {
 public:
     SpeedBox();
 
-    /// Nothing for automatic. Throws UsageError.
+    /// Returns nothing for automatic. Throws UsageError.
     std::optional<double> speed() const;
     void setSpeed(std::optional<double> speed);
 };

@@ -1,6 +1,7 @@
 #include "ui/models/link_kinds.h"
 
 #include "engine/net/serial_port.h"
+#include "engine/settings/settings_table.h"
 #include "engine/sources/presets.h"
 
 #include <QObject>
@@ -24,7 +25,7 @@ QStringList serialPorts()
     return devices;
 }
 
-/// The settings alone, as a URL has them.
+/// Returns the part of a URL that follows the question mark.
 QString settingsText(std::vector<Url::Setting> settings)
 {
     const Url url{"x", {}, {}, {}, std::move(settings)};
@@ -35,7 +36,7 @@ std::string urlOf(const LinkKind& kind, const LinkKind::Values& values)
 {
     const auto text = [&](const std::string& key) { return values.value(key).trimmed().toStdString(); };
     const std::string scheme = text("scheme").empty() ? kind.schemes.front() : text("scheme");
-    // Parsing refuses a password in any field, and takes a whole URL that has been pasted in.
+    // The user may have pasted a whole URL into the field. Url::parse refuses one that contains a password.
     const std::string start = text("address") + text("hosts");
     Url url = Url::parse(Url::schemeOf(start).empty() ? scheme + "://" + start : start);
     if (std::ranges::count(kind.schemes, url.scheme) == 0) {
@@ -115,6 +116,7 @@ void LinkKind::store(const Values& values, SourceSpec& spec) const
 
 std::vector<LinkKind> linkKinds()
 {
+    const DialogField& every = settingNamed("every").field;
     const LinkField allow{"allow", tr("Allow"), tr("anyone who can reach it, or such as 10.0.0.0/8")};
     const LinkField user{"user", tr("User"), tr("none")};
     const LinkField password{"password-file", tr("Password file"), tr("none: TIDEMARK_PASSWORD is used")};
@@ -155,14 +157,14 @@ std::vector<LinkKind> linkKinds()
          {"https", "http"},
          tr("Polls a document in any format, and applies its new rows."),
          {{"address", tr("URL"), "https://host/path"},
-          {"every", tr("Every"), tr("once"), "10m"},
+          {"every", every.label, every.hint, "10m"},
           user,
           password,
           more("timeout=30s&ca=FILE&cert=FILE&key=FILE")}},
         {tr("NOAA's latest buoy reports"),
          {},
          tr("Polls ndbc.noaa.gov, and withdraws stations after 6 h of silence unless an expiry is set."),
-         {{"every", tr("Every"), "10m"}, {"mirror", tr("Mirror"), tr("none")}}},
+         {{"every", every.label, "10m"}, {"mirror", tr("Mirror"), tr("none")}}},
         {tr("MQTT"),
          {"mqtt", "mqtts"},
          tr("What + and # match in a topic is the station. mqtts is TLS."),

@@ -8,7 +8,7 @@ namespace tidemark {
 /// the user's settings.
 std::vector<SourceSpec> recentFiles();
 
-/// Does nothing for a source that is not all files and folders.
+/// Does nothing unless all of the source's inputs are files or folders.
 void addRecentFiles(const SourceSpec& spec);
 
 } // namespace tidemark

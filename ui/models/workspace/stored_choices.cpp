@@ -12,7 +12,8 @@
 namespace tidemark {
 namespace {
 
-/// Empty if the input has no header. Columns that are only numbers would tie unrelated files together.
+/// Returns the QSettings group for the first input's header. It is empty if there is no header, because numbered
+/// columns would make unrelated files share their choices.
 QString groupOf(const std::vector<std::string>& inputs)
 {
     ColumnNames header;

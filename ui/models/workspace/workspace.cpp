@@ -1,6 +1,6 @@
 #include "ui/models/workspace/workspace.h"
 
-#include "engine/formats/reading_options.h"
+#include "engine/settings/settings_table.h"
 #include "engine/sources/inputs.h"
 #include "engine/sources/own_options.h"
 
@@ -9,7 +9,7 @@
 namespace tidemark {
 namespace {
 
-/// The input, with all that says how it is read among its own options.
+/// Moves the shared reading options into the input's own, as in "FILE?value=temp".
 std::string withOwnOptions(const std::string& input, const ColumnChoice& shared)
 {
     if (isSimulator(input)) {
@@ -44,6 +44,26 @@ EngineSettings settingsOf(const Workspace& workspace, bool forWindow, bool alert
         throw UsageError(error.what());
     }
     return settings;
+}
+
+std::vector<SourceSpec> withOverrides(std::vector<SourceSpec> sources, const SourceSpec& given)
+{
+    const bool hasOwnInputs = !given.inputs.empty();
+    if (!sources.empty() && !hasOwnInputs && (given.follow || given.every)) {
+        throw UsageError(R"(--follow and --every do not apply to a workspace; set "follow" or "every" in it)");
+    }
+    for (SourceSpec& source : sources) {
+        SettingValues values{{}, source};
+        for (const Setting& setting : settingsIn(SettingSection::Playback)) {
+            setting.copyIfGiven({{}, given}, values);
+        }
+        source = values.source;
+        source.strict = given.strict || source.strict;
+        if (!hasOwnInputs) {
+            source.columns = withSettings(source.columns, settingsOf(given.columns));
+        }
+    }
+    return sources;
 }
 
 std::vector<SourceSpec> inTimeOrder(const std::vector<SourceSpec>& sources)

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "engine/settings/engine_settings.h"
-#include "engine/sources/source_spec.h"
+#include "engine/settings/setting_values.h"
 
 #include <QByteArray>
 #include <QSize>
@@ -11,14 +10,14 @@ namespace tidemark {
 
 enum class Theme { Light, Dark };
 
-/// How the window looked. What is left empty stays as it is.
+/// How the window looked. Opening a workspace leaves the window as it is for each member that is empty.
 struct WorkspaceView {
     std::optional<Theme> theme;
     std::optional<bool> localTime;
-    /// The selected ones.
+    /// The selected stations.
     std::optional<std::vector<std::string>> stations;
     std::optional<QSize> size;
-    /// Panels, by name, whose tabs are in front.
+    /// The names of the panels whose tabs are in front.
     QStringList front;
     QStringList closed;
     /// Where the panels are, as QMainWindow saves it.
@@ -28,24 +27,22 @@ struct WorkspaceView {
 };
 
 /// What a user has set up. It names no output, so opening one overwrites and publishes nothing.
-struct Workspace {
+struct Workspace : EngineChoices {
     std::vector<SourceSpec> sources;
-    /// Its quantiles, forecast and checks give way to the three below.
-    EngineSettings engine;
-    /// If they are given.
-    std::optional<Quantiles> quantiles;
-    std::optional<bool> forecast;
-    std::optional<bool> checks;
     WorkspaceView view;
 };
 
-/// The engine's settings. Without quantiles in the workspace, those are a recording's among its sources, or the usual
-/// ones. Only a window forecasts and checks without being told to; `alerting` turns the checks on as well.
-/// Throws UsageError, and InputError for a recording that cannot be read.
+/// Settles the defaults that depend on the command and the inputs. Quantiles default to those of a recording among the
+/// sources, or else the standard ones. Only the window forecasts and checks by default; `alerting` also turns the
+/// checks on. Throws UsageError, or InputError for a recording that cannot be read.
 EngineSettings settingsOf(const Workspace& workspace, bool forWindow, bool alerting = false);
 
-/// The same sources, with all that are not live as one, so that they play in time order. Throws UsageError if they
-/// differ in more than how they are read.
+/// Returns the workspace's sources with the command line's settings, `given`, applied on top. Reading options apply
+/// only if the command line has no inputs of its own. Throws UsageError.
+std::vector<SourceSpec> withOverrides(std::vector<SourceSpec> sources, const SourceSpec& given);
+
+/// Merges all sources that are not live into one, so that they play in time order. Throws UsageError if they differ in
+/// "from", "to" or "strict".
 std::vector<SourceSpec> inTimeOrder(const std::vector<SourceSpec>& sources);
 
 } // namespace tidemark

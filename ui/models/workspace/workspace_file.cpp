@@ -90,7 +90,7 @@ Workspace loadWorkspace(const QString& path)
         changePaths(workspace, [&](const QString& each) {
             return folder.absoluteFilePath(each.startsWith("./") ? each.mid(2) : each);
         });
-        partsToTrust(workspace); // This refuses a URL that is none.
+        partsToTrust(workspace); // This throws for a malformed URL.
         return workspace;
     } catch (const std::exception& error) {
         throw std::runtime_error(path.toStdString() + ": " + error.what());

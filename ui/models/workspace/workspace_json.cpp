@@ -1,9 +1,9 @@
 #include "ui/models/workspace/workspace_json.h"
 
 #include "engine/core/text.h"
-#include "engine/formats/reading_options.h"
+#include "engine/settings/settings_table.h"
+#include "engine/settings/value_text.h"
 #include "ui/models/display_text.h"
-#include "ui/models/option_values.h"
 #include "ui/models/stations_model.h"
 #include "ui/models/workspace/json_fields.h"
 
@@ -20,7 +20,7 @@ namespace {
 using Texts = std::vector<std::string>;
 
 constexpr const char* formatName = "tidemark-workspace";
-constexpr qsizetype sealBytes = 4;
+constexpr qsizetype checksumBytes = 4;
 
 QJsonArray arrayOf(const Texts& texts)
 {
@@ -43,70 +43,85 @@ void putIf(bool wanted, QJsonObject& object, const QString& key, const QJsonValu
     }
 }
 
-/// Columns are kept as lists, since a name may have commas.
-Texts* columnsNamed(std::string_view option, ColumnChoice& choice)
+/// Returns the settings of a source, or else those of the engine, in the order in which their keys are read.
+std::vector<const Setting*> settingsByKey(bool ofSource)
 {
-    return option == "value" ? &choice.values : (option == "time" ? &choice.time : nullptr);
-}
-
-QJsonObject objectOf(SourceSpec source)
-{
-    QJsonObject object{{"inputs", arrayOf(source.inputs)}};
-    for (const ReadingOption& option : readingOptions()) {
-        const QString key = QString::fromUtf8(option.name);
-        const Texts* const columns = columnsNamed(option.name, source.columns);
-        const Texts texts = columns != nullptr ? *columns : option.get(source.columns);
-        if (texts.empty()) {
-            continue;
-        }
-        if (columns != nullptr || option.repeats) {
-            object[key] = arrayOf(texts);
-        } else {
-            object[key] = option.valueName.empty() ? QJsonValue(true) : QString::fromStdString(texts.front());
+    // The message about an unknown key lists the known ones in this order. A key that is not named here comes last.
+    static const Texts order = splitList("speed,from,to,every,follow,strict,backend,quantiles,expire,deadline,batch,"
+                                         "threads,resident,device,gpu-memory,gpu-timeout,memory,forecast,checks,"
+                                         "check,alert,flags");
+    std::vector<const Setting*> settings;
+    for (const Setting& setting : settingsTable()) {
+        if (setting.isOfSource() == ofSource) {
+            settings.push_back(&setting);
         }
     }
-    putText(object, "speed", source.speed, formatSpeed);
-    putText(object, "from", source.from, formatTime);
-    putText(object, "to", source.to, formatTime);
-    putText(object, "every", source.every, formatDuration);
-    putIf(source.follow, object, "follow", true);
-    putIf(source.strict, object, "strict", true);
+    std::ranges::stable_sort(settings, {}, [](const Setting* setting) {
+        return setting->section < SettingSection::Input ? order.begin() : std::ranges::find(order, setting->name);
+    });
+    return settings;
+}
+
+bool isList(const Setting& setting)
+{
+    return setting.type == SettingType::Repeated || setting.type == SettingType::Columns;
+}
+
+QJsonObject settingsObject(const SettingValues& values, bool ofSource)
+{
+    QJsonObject object;
+    for (const Setting* const setting : settingsByKey(ofSource)) {
+        if (setting->hasDefault(values) && !setting->alwaysSaved) {
+            continue;
+        }
+        const QString key = QString::fromUtf8(setting->name);
+        const Texts texts = setting->access.print(values);
+        if (isList(*setting)) {
+            object[key] = arrayOf(texts);
+        } else if (setting->isSwitch()) {
+            object[key] = texts.front() == "true";
+        } else {
+            object[key] = QString::fromStdString(texts.front());
+        }
+    }
     return object;
 }
 
-void readOption(JsonFields& fields, const ReadingOption& option, ColumnChoice& choice)
+/// Reads the remaining keys of the object, and refuses any that is not a setting.
+SettingValues readSettings(JsonFields& fields, bool ofSource)
 {
-    const QString key = QString::fromUtf8(option.name);
-    if (option.valueName.empty()) {
-        if (fields.flag(key).value_or(false)) {
-            option.set(choice, {});
+    SettingValues values;
+    for (const Setting* const setting : settingsByKey(ofSource)) {
+        const QString key = QString::fromUtf8(setting->name);
+        const auto parse = [&](const std::string& text) { setting->access.parse(values, text); };
+        if (isList(*setting)) {
+            fields.texts(key, [&](const Texts& texts) { setting->restore(values, texts); });
+        } else if (setting->type == SettingType::CommaList) {
+            fields.texts(key, [&](const Texts& texts) { parse(fmt::format("{}", fmt::join(texts, ","))); });
+        } else if (!setting->isSwitch()) {
+            fields.text(key, parse);
+        } else if (const std::optional<bool> on = fields.flag(key)) {
+            parse(*on ? "true" : "false");
         }
-    } else if (Texts* const columns = columnsNamed(option.name, choice)) {
-        fields.texts(key, [&](const Texts& texts) { *columns = texts; });
-    } else if (option.repeats) {
-        fields.texts(key, [&](const Texts& texts) {
-            std::ranges::for_each(texts, [&](const std::string& text) { option.set(choice, text); });
-        });
-    } else {
-        fields.text(key, [&](const std::string& text) { option.set(choice, text); });
     }
+    fields.finish();
+    return values;
+}
+
+QJsonObject objectOf(const SourceSpec& source)
+{
+    QJsonObject object = settingsObject({{}, source}, true);
+    object["inputs"] = arrayOf(source.inputs);
+    return object;
 }
 
 SourceSpec readSource(const QJsonValue& value, const QString& where)
 {
     JsonFields fields(value, where);
-    SourceSpec source;
-    fields.texts("inputs", [&](const Texts& texts) { source.inputs = texts; });
-    for (const ReadingOption& option : readingOptions()) {
-        readOption(fields, option, source.columns);
-    }
-    fields.text("speed", [&](const std::string& text) { source.speed = parseSpeed(text); });
-    fields.text("from", [&](const std::string& text) { source.from = parseTime(text); });
-    fields.text("to", [&](const std::string& text) { source.to = parseTime(text); });
-    fields.text("every", [&](const std::string& text) { source.every = parseDuration(text); });
-    source.follow = fields.flag("follow").value_or(false);
-    source.strict = fields.flag("strict").value_or(false);
-    fields.finish();
+    Texts inputs;
+    fields.texts("inputs", [&](const Texts& texts) { inputs = texts; });
+    SourceSpec source = readSettings(fields, true).source;
+    source.inputs = inputs;
     if (source.inputs.empty() || std::ranges::count(source.inputs, "") > 0) {
         throw std::invalid_argument(where.toStdString() + "inputs: it must name files, folders or URLs");
     }
@@ -116,71 +131,10 @@ SourceSpec readSource(const QJsonValue& value, const QString& where)
     return source;
 }
 
-QJsonObject settingsObject(const Workspace& workspace)
+/// Qt does not validate the saved state of its docks, so a workspace adds a checksum.
+QByteArray withChecksum(const QByteArray& state)
 {
-    const EngineSettings& engine = workspace.engine;
-    const PredictionSettings& prediction = engine.prediction;
-    QJsonObject object{{"backend", QString::fromUtf8(nameOf(engine.backend))}};
-    putText(object, "quantiles", workspace.quantiles, [](const Quantiles& quantiles) {
-        std::string text;
-        for (std::size_t i = 0; i < quantiles.size(); ++i) {
-            text += (i > 0 ? "," : "") + quantiles.percentage(i);
-        }
-        return text;
-    });
-    putText(object, "expire", engine.expiry, formatDuration);
-    putText(object, "deadline", engine.deadline, formatDuration);
-    putIf(engine.batchLimit != EngineSettings().batchLimit, object, "batch", QString::number(engine.batchLimit));
-    putIf(engine.tuning.cpuThreads > 0, object, "threads", QString::number(engine.tuning.cpuThreads));
-    putIf(engine.tuning.resident, object, "resident", true);
-    putIf(engine.tuning.device > 0, object, "device", QString::number(engine.tuning.device));
-    putText(object, "gpu-memory", engine.tuning.gpuBytes, formatBytes);
-    putText(object, "gpu-timeout", engine.tuning.gpuTimeout, formatDuration);
-    putText(object, "memory", engine.memoryBytes, formatBytes);
-    putText(object, "forecast", workspace.forecast, [&](bool on) {
-        return on && prediction.horizon ? formatDuration(*prediction.horizon) : (on ? "auto" : "off");
-    });
-    putIf(workspace.checks.has_value(), object, "checks", workspace.checks.value_or(false));
-    putIf(!prediction.limits.empty(), object, "check", arrayOf(prediction.limits));
-    putIf(!prediction.rules.empty(), object, "alert", arrayOf(prediction.rules));
-    putIf(prediction.flags, object, "flags", true);
-    putIf(!prediction.predictor.empty(), object, "predictor", QString::fromStdString(prediction.predictor));
-    putIf(prediction.every != PredictEvery(), object, "predict-every", QString::fromStdString(prediction.every.text()));
-    return object;
-}
-
-void readSettings(JsonFields fields, Workspace& workspace)
-{
-    using Text = const std::string&;
-    EngineSettings& engine = workspace.engine;
-    PredictionSettings& prediction = engine.prediction;
-    fields.text("backend", [&](Text text) { engine.backend = parseBackend(text); });
-    fields.texts("quantiles", [&](const Texts& texts) {
-        workspace.quantiles = Quantiles::parse(fmt::format("{}", fmt::join(texts, ",")));
-    });
-    fields.text("expire", [&](Text text) { engine.expiry = parseDuration(text); });
-    fields.text("deadline", [&](Text text) { engine.deadline = parseDuration(text); });
-    fields.text("batch", [&](Text text) { engine.batchLimit = parseCount(text); });
-    fields.text("threads", [&](Text text) { engine.tuning.cpuThreads = parseThreads(text); });
-    engine.tuning.resident = fields.flag("resident").value_or(false);
-    fields.text("device", [&](Text text) { engine.tuning.device = parseDevice(text); });
-    fields.text("gpu-memory", [&](Text text) { engine.tuning.gpuBytes = parseBytes(text); });
-    fields.text("gpu-timeout", [&](Text text) { engine.tuning.gpuTimeout = parseDuration(text); });
-    fields.text("memory", [&](Text text) { engine.memoryBytes = parseBytes(text); });
-    fields.text("forecast", [&](Text text) { workspace.forecast = parseForecast(text, prediction.horizon); });
-    workspace.checks = fields.flag("checks");
-    fields.texts("check", [&](const Texts& texts) { prediction.limits = texts; });
-    fields.texts("alert", [&](const Texts& texts) { prediction.rules = texts; });
-    prediction.flags = fields.flag("flags").value_or(false);
-    fields.text("predictor", [&](Text text) { prediction.predictor = text; });
-    fields.text("predict-every", [&](Text text) { prediction.every = PredictEvery::parse(text); });
-    fields.finish();
-}
-
-/// Qt trusts the state of its docks, so that carries a checksum.
-QByteArray sealed(const QByteArray& state)
-{
-    return state + QCryptographicHash::hash(state, QCryptographicHash::Sha1).first(sealBytes);
+    return state + QCryptographicHash::hash(state, QCryptographicHash::Sha1).first(checksumBytes);
 }
 
 QJsonObject objectOf(const WorkspaceView& view)
@@ -192,11 +146,11 @@ QJsonObject objectOf(const WorkspaceView& view)
     putIf(view.stations.has_value(), object, "stations", arrayOf(view.stations.value_or(Texts())));
     putIf(!view.front.isEmpty(), object, "front", QJsonArray::fromStringList(view.front));
     putIf(!view.closed.isEmpty(), object, "closed", QJsonArray::fromStringList(view.closed));
-    putIf(!view.docks.isEmpty(), object, "docks", QString::fromLatin1(sealed(view.docks).toBase64()));
+    putIf(!view.docks.isEmpty(), object, "docks", QString::fromLatin1(withChecksum(view.docks).toBase64()));
     return object;
 }
 
-/// Whether it is the second of two words.
+/// Returns whether the text is `second`. Throws unless it is one of the two words.
 bool isSecond(const std::string& text, const std::string& first, const std::string& second)
 {
     if (!sameName(text, first) && !sameName(text, second)) {
@@ -232,8 +186,8 @@ void readView(JsonFields fields, WorkspaceView& view)
     fields.texts("closed", [&](const Texts& texts) { view.closed = toQt(texts); });
     fields.text("docks", [&](Text text) {
         const QByteArray decoded = QByteArray::fromBase64(QByteArray::fromStdString(text));
-        view.docks = decoded.left(decoded.size() - sealBytes);
-        if (sealed(view.docks) != decoded) {
+        view.docks = decoded.left(decoded.size() - checksumBytes);
+        if (withChecksum(view.docks) != decoded) {
             throw std::invalid_argument("it is damaged; without this key the panels take their usual places");
         }
     });
@@ -271,7 +225,7 @@ QByteArray toJson(const Workspace& workspace)
     return QJsonDocument(QJsonObject{{"format", formatName},
                                      {"version", workspaceVersion},
                                      {"sources", sources},
-                                     {"settings", settingsObject(workspace)},
+                                     {"settings", settingsObject({workspace, {}}, false)},
                                      {"view", objectOf(workspace.view)}})
         .toJson();
 }
@@ -302,7 +256,10 @@ Workspace workspaceFromJson(const QByteArray& json)
             workspace.sources.push_back(readSource(source, QString("number %1: ").arg(workspace.sources.size() + 1)));
         }
     });
-    fields.read("settings", [&](const QJsonValue& value) { readSettings({value, {}}, workspace); });
+    fields.read("settings", [&](const QJsonValue& value) {
+        JsonFields settings(value, {});
+        static_cast<EngineChoices&>(workspace) = readSettings(settings, false);
+    });
     fields.read("view", [&](const QJsonValue& value) { readView({value, {}}, workspace.view); });
     fields.finish();
     return workspace;

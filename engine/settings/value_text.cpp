@@ -1,7 +1,8 @@
-#include "ui/models/option_values.h"
+#include "engine/settings/value_text.h"
 
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
+#include "engine/formats/time/time_reader.h"
 
 #include <algorithm>
 #include <charconv>
@@ -17,26 +18,26 @@ constexpr std::string_view sizeLetters = "BKMGT";
 BackendChoice parseBackend(std::string_view text)
 {
     for (const BackendChoice choice : {BackendChoice::Auto, BackendChoice::Cuda, BackendChoice::Cpu}) {
-        if (sameName(text, nameOf(choice))) {
+        if (sameName(text, formatBackend(choice))) {
             return choice;
         }
     }
     throw std::invalid_argument(inQuotes(text) + " is not auto, cuda or cpu");
 }
 
-std::string_view nameOf(BackendChoice choice)
+std::string formatBackend(BackendChoice choice)
 {
     return choice == BackendChoice::Auto ? "auto" : (choice == BackendChoice::Cuda ? "cuda" : "cpu");
 }
 
 std::size_t parseCount(std::string_view text)
 {
-    std::size_t limit = 0;
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), limit);
-    if (error != std::errc() || end != text.end() || limit == 0) {
+    std::size_t count = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), count);
+    if (error != std::errc() || end != text.end() || count == 0) {
         throw std::invalid_argument(inQuotes(text) + " is not a whole number above 0");
     }
-    return limit;
+    return count;
 }
 
 unsigned parseThreads(std::string_view text)
@@ -89,11 +90,13 @@ Time parseTime(std::string_view text)
     }
 }
 
-bool parseForecast(std::string_view text, std::optional<Duration>& horizon)
+std::string formatQuantiles(const Quantiles& quantiles)
 {
-    const bool on = !sameName(text, "off");
-    horizon = on && !sameName(text, "auto") ? std::optional(parseDuration(text)) : std::nullopt;
-    return on;
+    std::string text;
+    for (std::size_t i = 0; i < quantiles.size(); ++i) {
+        text += (i > 0 ? "," : "") + quantiles.percentage(i);
+    }
+    return text;
 }
 
 } // namespace tidemark

@@ -1,0 +1,293 @@
+#include "engine/settings/settings_table.h"
+
+#include "engine/core/text.h"
+#include "engine/settings/setting_access.h"
+#include "engine/settings/value_text.h"
+
+#include <algorithm>
+
+namespace tidemark {
+namespace {
+
+using Texts = std::vector<std::string>;
+
+/// One text sets two members: whether to forecast, and how far ahead.
+SettingAccess forecastAccess()
+{
+    return {[](SettingValues& values, std::string_view text) {
+                const bool on = !sameName(text, "off");
+                values.engine.prediction.horizon =
+                    on && !sameName(text, "auto") ? std::optional(parseDuration(text)) : std::nullopt;
+                values.forecast = on;
+            },
+            [](const SettingValues& values) {
+                const std::optional<Duration>& horizon = values.engine.prediction.horizon;
+                const std::string whenOn = horizon ? formatDuration(*horizon) : "auto";
+                return values.forecast ? Texts{*values.forecast ? whenOn : "off"} : Texts();
+            }};
+}
+
+Texts usualSpeeds()
+{
+    return {"0.01", "0.1", "1", "10", "60", "3600", "86400", "max"};
+}
+
+#define MEMBER(path) [](auto& values) -> auto& { return values.path; }
+
+/// The table, apart from the reading options.
+std::vector<Setting> declaredSettings()
+{
+    using Section = SettingSection;
+    using Type = SettingType;
+    return {
+        {.name = "follow",
+         .section = Section::Input,
+         .type = Type::Switch,
+         .help = "Keep reading files and named pipes as they grow",
+         .field = {.label = "Follo&w as they grow"},
+         .access = switchAccess(MEMBER(source.follow))},
+        {.name = "every",
+         .section = Section::Input,
+         .valueName = "TIME",
+         .help = "Poll HTTP inputs this often, such as 10m",
+         .byDefault = "they are fetched once",
+         .field = {.label = "Every", .hint = "once"},
+         .access = durationAccess(MEMBER(source.every))},
+        {.name = "strict",
+         .section = Section::Input,
+         .type = Type::Switch,
+         .help = "Stop at the first bad row",
+         .access = switchAccess(MEMBER(source.strict))},
+
+        {.name = "speed",
+         .section = Section::Playback,
+         .valueName = "N|max",
+         .help = "Data time for each unit of real time",
+         .byDefault = "a file takes a minute",
+         .field = {.label = "&Speed",
+                   .hint = "automatic",
+                   .toolTip = "Data time for each unit of real time. Automatic plays a file in a minute.",
+                   .offers = usualSpeeds},
+         .access = valueAccess(MEMBER(source.speed), parseSpeed, formatSpeed)},
+        {.name = "from",
+         .section = Section::Playback,
+         .valueName = "WHEN",
+         .help = "Start at this data time, with the state that playing up to it gives",
+         .access = valueAccess(MEMBER(source.from), parseTime, formatTime)},
+        {.name = "to",
+         .section = Section::Playback,
+         .valueName = "WHEN",
+         .help = "End after this data time",
+         .access = valueAccess(MEMBER(source.to), parseTime, formatTime)},
+
+        {.name = "backend",
+         .section = Section::Engine,
+         .valueName = "auto|cuda|cpu",
+         .help = "Where the index lives",
+         .byDefault = "auto: the GPU if there is one",
+         .alwaysSaved = true,
+         .access = valueAccess(MEMBER(engine.backend), parseBackend, formatBackend)},
+        {.name = "device",
+         .section = Section::Engine,
+         .valueName = "N",
+         .help = "Which GPU, as tidemark doctor numbers them",
+         .byDefault = "0",
+         .access = numberAccess(MEMBER(engine.tuning.device), parseDevice)},
+        {.name = "gpu-memory",
+         .section = Section::Engine,
+         .valueName = "SIZE",
+         .help = "Cap the index's GPU memory, such as 512M: smaller batches, then the CPU",
+         .access = valueAccess(MEMBER(engine.tuning.gpuBytes), parseBytes, formatBytes)},
+        {.name = "gpu-timeout",
+         .section = Section::Engine,
+         .valueName = "TIME",
+         .help = "Go on with the CPU if a kernel takes longer",
+         .byDefault = "2s",
+         .access = durationAccess(MEMBER(engine.tuning.gpuTimeout))},
+        {.name = "memory",
+         .section = Section::Engine,
+         .valueName = "SIZE",
+         .help = "Cap host memory, such as 2G: new stations are refused and counted",
+         .access = valueAccess(MEMBER(engine.memoryBytes), parseBytes, formatBytes)},
+        {.name = "quantiles",
+         .section = Section::Engine,
+         .type = Type::CommaList,
+         .valueName = "P[,P...]",
+         .help = "Up to 16 percentages",
+         .byDefault = "1,5,25,50,75,95,99, or a recording's",
+         .access = valueAccess(MEMBER(quantiles), Quantiles::parse, formatQuantiles)},
+        {.name = "expire",
+         .section = Section::Engine,
+         .valueName = "TIME",
+         .help = "Withdraw stations that are silent for longer, such as 6h",
+         .field = {.label = "Expiry",
+                   .hint = "Withdraw stations that are silent for longer than (such as 6h; empty for never):"},
+         .access = durationAccess(MEMBER(engine.expiry))},
+        {.name = "deadline",
+         .section = Section::Engine,
+         .valueName = "TIME",
+         .help = "Count the updates whose latency is longer, such as 5ms",
+         .field = {.label = "Deadline", .hint = "Count updates whose latency is over (such as 5ms; empty for none):"},
+         .access = durationAccess(MEMBER(engine.deadline))},
+        {.name = "batch",
+         .section = Section::Engine,
+         .valueName = "N",
+         .help = "Apply at most N updates a step; results stay the same",
+         .access = numberAccess(MEMBER(engine.batchLimit), parseCount)},
+        {.name = "threads",
+         .section = Section::Engine,
+         .valueName = "N",
+         .help = "Use at most N cores for a batch on the CPU",
+         .byDefault = "all",
+         .access = numberAccess(MEMBER(engine.tuning.cpuThreads), parseThreads)},
+        {.name = "resident",
+         .section = Section::Engine,
+         .type = Type::Switch,
+         .help = "Keep a kernel waiting on the GPU: quicker lone updates, for more power",
+         .access = switchAccess(MEMBER(engine.tuning.resident))},
+
+        {.name = "forecast",
+         .section = Section::Forecast,
+         .valueName = "TIME|auto|off",
+         .help = "Forecast the median this far ahead, such as 6h",
+         .byDefault = "window: auto",
+         .field = {.label = "A&head", .hint = "such as 6h; empty to suit the data"},
+         .access = forecastAccess()},
+
+        {.name = "predictor",
+         .section = Section::Predictor,
+         .valueName = "FILE.cu",
+         .help = "Run your own kernel on the GPU after every update",
+         .field = {.label = "File", .hint = "a .cu file, which runs on the GPU"},
+         .access = textAccess(MEMBER(engine.prediction.predictor))},
+        {.name = "predict-every",
+         .section = Section::Predictor,
+         .valueName = "N|TIME",
+         .help = "Only after every Nth update, or once in this much data time",
+         .needs = "predictor",
+         .field = {.label = "&Every", .hint = "updates, or a time such as 5s"},
+         .access = valueAccess(MEMBER(engine.prediction.every), PredictEvery::parse, &PredictEvery::text)},
+
+        {.name = "checks",
+         .section = Section::Checks,
+         .type = Type::OptionalSwitch,
+         .help = "Check every station",
+         .byDefault = "window, --alerts, --check, --flags: on",
+         .field = {.label = "&Check every station"},
+         .access = switchAccess(MEMBER(checks))},
+        {.name = "check",
+         .section = Section::Checks,
+         .type = Type::Repeated,
+         .valueName = "NAME=LIMITS",
+         .help = "Set range, spike, rate, flat, moved, outside or silent, or NAME=off",
+         .field = {.label = "&Limits",
+                   .hint = "One a line; those not given are learnt from each station. For example: "
+                           "range=-2,40  spike=3,6  rate=2/1h  flat=3h,6h  silent=30m  outside=off"},
+         .access = listAccess(MEMBER(engine.prediction.limits))},
+        {.name = "flags",
+         .section = Section::Checks,
+         .type = Type::Switch,
+         .help = "Add each station's median, percentile and flags to the results",
+         .access = switchAccess(MEMBER(engine.prediction.flags))},
+
+        {.name = "alert",
+         .section = Section::Rules,
+         .type = Type::Repeated,
+         .valueName = "RULE",
+         .help = "Alert by a rule, such as 'p99 > 30 for 10s' or 'latency > 5ms'",
+         .field = {.label = "&Rules",
+                   .hint = "One a line. For example: p99 > 30 for 10s clear 28, or forecast < 0, or latency > 5ms"},
+         .access = listAccess(MEMBER(engine.prediction.rules))},
+    };
+}
+
+#undef MEMBER
+
+SettingType typeOf(const ReadingOption& option)
+{
+    if (option.valueName.empty()) {
+        return SettingType::Switch;
+    }
+    if (option.columns != nullptr) {
+        return SettingType::Columns;
+    }
+    return option.repeats ? SettingType::Repeated : SettingType::Text;
+}
+
+/// The reading options are declared in a lower layer, because an input's own options ("FILE?wide") need them there.
+Setting settingFor(const ReadingOption& option)
+{
+    const auto parse = [&option](SettingValues& values, std::string_view text) {
+        if (!option.valueName.empty() || text == "true") {
+            option.set(values.source.columns, text);
+        }
+    };
+    const auto print = [&option](const SettingValues& values) {
+        const ColumnChoice& choice = values.source.columns;
+        if (option.valueName.empty()) {
+            return Texts{option.get(choice).empty() ? "false" : "true"};
+        }
+        return option.columns != nullptr ? choice.*option.columns : option.get(choice);
+    };
+    return {.name = option.name,
+            .section = option.binary ? SettingSection::RawBinary : SettingSection::Reading,
+            .type = typeOf(option),
+            .valueName = option.valueName,
+            .help = option.help,
+            .field = option.field,
+            .access = {parse, print}};
+}
+
+} // namespace
+
+bool Setting::hasDefault(const SettingValues& values) const
+{
+    return access.print(values) == access.print(SettingValues());
+}
+
+void Setting::restore(SettingValues& values, const Texts& texts) const
+{
+    if (type == SettingType::Columns) {
+        values.source.columns.*findReadingOption(name)->columns = texts;
+        return;
+    }
+    for (const std::string& text : texts) {
+        access.parse(values, text);
+    }
+}
+
+void Setting::copyIfGiven(const SettingValues& from, SettingValues& to) const
+{
+    if (!hasDefault(from)) {
+        restore(to, access.print(from));
+    }
+}
+
+std::span<const Setting> settingsTable()
+{
+    static const std::vector<Setting> table = [] {
+        std::vector<Setting> all = declaredSettings();
+        std::ranges::transform(readingOptions(), std::back_inserter(all), settingFor);
+        std::ranges::stable_sort(all, {}, &Setting::section);
+        return all;
+    }();
+    return table;
+}
+
+std::span<const Setting> settingsIn(SettingSection section)
+{
+    const auto found = std::ranges::equal_range(settingsTable(), section, {}, &Setting::section);
+    return {found.begin(), found.end()};
+}
+
+const Setting& settingNamed(std::string_view name)
+{
+    const std::span<const Setting> table = settingsTable();
+    const auto found = std::ranges::find(table, name, &Setting::name);
+    if (found == table.end()) {
+        throw std::out_of_range("the settings table has no " + inQuotes(name));
+    }
+    return *found;
+}
+
+} // namespace tidemark

@@ -1,0 +1,1 @@
+tidemark_test(settings_table_test tidemark_models)
