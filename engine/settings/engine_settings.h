@@ -12,9 +12,9 @@ struct EngineSettings {
     Quantiles quantiles = Quantiles::standard();
     /// Stations that are silent for longer are withdrawn.
     std::optional<Duration> expiry = std::nullopt;
-    /// The most updates in one step. It changes no result.
+    /// The most updates in one batch. It changes no result.
     std::size_t batchLimit = std::numeric_limits<std::size_t>::max();
-    /// Whether to keep history and send snapshots.
+    /// Whether to keep history and send snapshots, as the window needs. The user does not set it.
     bool snapshots = false;
     BackendTuning tuning = {};
     PredictionSettings prediction = {};

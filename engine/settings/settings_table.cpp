@@ -32,7 +32,8 @@ Texts usualSpeeds()
     return {"0.01", "0.1", "1", "10", "60", "3600", "86400", "max"};
 }
 
-#define MEMBER(path) [](auto& values) -> auto& { return values.path; }
+/// A function that returns a reference to this member of a SettingValues, const or not.
+#define MEMBER(path) ([](auto& values) -> auto& { return values.path; })
 
 /// The table, apart from the reading options.
 std::vector<Setting> declaredSettings()
