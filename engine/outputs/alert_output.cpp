@@ -42,7 +42,7 @@ void AlertOutput::flush()
 void AlertListener::applied(const AppliedBatch& applied)
 {
     for (const auto& [step, alert] : applied.findings.alerts) {
-        m_hear(alert);
+        m_onAlert(alert);
     }
 }
 

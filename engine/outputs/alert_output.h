@@ -16,7 +16,7 @@ public:
     void applied(const AppliedBatch& applied) override;
     void alerted(const Alert& alert) override;
 
-    /// Why writing has stopped, if it has. Ask once the engine has stopped.
+    /// The first failure to write, or empty. Call it only after the engine has stopped.
     const std::string& error() const { return m_error; }
 
 private:
@@ -31,13 +31,13 @@ private:
 /// Hands each alert to a function, on the engine thread.
 class AlertListener final : public BatchObserver {
 public:
-    explicit AlertListener(std::function<void(const Alert&)> hear) : m_hear(std::move(hear)) {}
+    explicit AlertListener(std::function<void(const Alert&)> onAlert) : m_onAlert(std::move(onAlert)) {}
 
     void applied(const AppliedBatch& applied) override;
-    void alerted(const Alert& alert) override { m_hear(alert); }
+    void alerted(const Alert& alert) override { m_onAlert(alert); }
 
 private:
-    std::function<void(const Alert&)> m_hear;
+    std::function<void(const Alert&)> m_onAlert;
 };
 
 } // namespace tidemark

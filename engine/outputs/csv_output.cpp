@@ -19,11 +19,19 @@ constexpr std::size_t mostPendingRows = 32'768;
 
 } // namespace
 
-CsvOutput::CsvOutput(int descriptor, const Quantiles& quantiles, std::function<bool()> impatient)
-    : m_descriptor(descriptor), m_width(quantiles.size()), m_impatient(std::move(impatient)),
-      m_text("time,station,count")
+void CsvOutput::Block::clear()
 {
-    for (std::size_t q = 0; q < m_width; ++q) {
+    newNames.clear();
+    rows.clear();
+    values.clear();
+    findings.clear();
+}
+
+CsvOutput::CsvOutput(int descriptor, const Quantiles& quantiles, std::function<bool()> interrupted)
+    : m_descriptor(descriptor), m_quantileCount(quantiles.size()), m_interrupted(std::move(interrupted)),
+      m_queue([](const Block& pending) { return pending.rows.size() >= mostPendingRows; }), m_text("time,station,count")
+{
+    for (std::size_t q = 0; q < m_quantileCount; ++q) {
         m_text += ",p" + quantiles.percentage(q);
     }
     m_thread = std::thread(&CsvOutput::run, this);
@@ -34,88 +42,61 @@ void CsvOutput::matchColumns(std::span<const std::string> columns)
     if (!m_columns) {
         m_columns.emplace(columns.begin(), columns.end());
     }
-    m_places.clear();
+    m_columnPositions.clear();
     for (const std::string& name : *m_columns) {
-        m_places.push_back(static_cast<std::size_t>(std::ranges::find(columns, name) - columns.begin()));
+        m_columnPositions.push_back(static_cast<std::size_t>(std::ranges::find(columns, name) - columns.begin()));
     }
 }
 
 void CsvOutput::applied(const AppliedBatch& applied)
 {
-    std::unique_lock lock(m_mutex);
-    m_changed.wait(lock, [this] { return m_pending.rows.size() < mostPendingRows; });
     matchColumns(applied.findings.columns);
-    if (m_pending.newNames.empty()) {
-        m_pending.firstNew = m_namesSent;
+    m_queue.push([&](Block& pending) { append(applied, pending); });
+}
+
+void CsvOutput::append(const AppliedBatch& applied, Block& block)
+{
+    if (block.newNames.empty()) {
+        block.firstNew = m_namesSent;
     }
     for (const StationNames& names = applied.fleet.names(); m_namesSent < names.size(); ++m_namesSent) {
-        m_pending.newNames.push_back(names[static_cast<StationId>(m_namesSent)]);
+        block.newNames.push_back(names[static_cast<StationId>(m_namesSent)]);
     }
     for (std::size_t i = 0; i < applied.steps.size(); ++i) {
         if (applied.steps[i].isUpdate()) {
-            m_pending.rows.push_back(
-                {applied.steps[i].time, applied.batch.updates[i].station, applied.results.counts[i]});
+            block.rows.push_back({applied.steps[i].time, applied.batch.updates[i].station, applied.results.counts[i]});
             const std::span<const float> values = applied.results.quantiles(i);
-            m_pending.values.insert(m_pending.values.end(), values.begin(), values.end());
+            block.values.insert(block.values.end(), values.begin(), values.end());
             const std::span<const float> found = applied.findings.row(i);
-            for (const std::size_t place : m_places) {
-                m_pending.findings.push_back(place < found.size() ? found[place] : NAN);
+            for (const std::size_t position : m_columnPositions) {
+                block.findings.push_back(position < found.size() ? found[position] : NAN);
             }
         }
     }
-    lock.unlock();
-    m_changed.notify_all();
 }
 
 void CsvOutput::restored(const Fleet& /*fleet*/)
 {
-    std::unique_lock lock(m_mutex);
-    m_changed.wait(lock, [this] { return m_pending.rows.empty(); }); // They use the old ids.
-    m_pending.newNames.clear();
+    m_queue.waitUntilTaken(); // The pending rows use the old station ids.
+    m_queue.push([](Block& pending) { pending.newNames.clear(); });
     m_namesSent = 0;
 }
 
 void CsvOutput::finish()
 {
-    {
-        const std::scoped_lock lock(m_mutex);
-        m_finishing = true;
-    }
-    m_changed.notify_all();
+    m_queue.close();
     if (m_thread.joinable()) {
         m_thread.join();
     }
 }
 
-std::error_code CsvOutput::error() const
-{
-    const std::scoped_lock lock(m_mutex);
-    return m_error;
-}
-
 void CsvOutput::run()
 {
-    Block block;
-    for (std::error_code error;;) {
-        {
-            std::unique_lock lock(m_mutex);
-            m_error = error;
-            m_changed.wait(lock, [this] { return !m_pending.rows.empty() || m_finishing; });
-            if (m_pending.rows.empty()) {
-                return;
-            }
-            std::swap(block, m_pending);
-        }
-        m_changed.notify_all();
-        if (!error) {
-            format(block);
-            error = flush();
-        }
-        block.newNames.clear();
-        block.rows.clear();
-        block.values.clear();
-        block.findings.clear();
+    for (Block block; !error() && m_queue.take(block);) {
+        format(block);
+        m_error = flush();
     }
+    m_queue.markConsumerDone();
 }
 
 void CsvOutput::format(const Block& block)
@@ -134,7 +115,7 @@ void CsvOutput::format(const Block& block)
         m_text.append(1, ',').append(m_nameCells[row.station]);
         char numbers[24 * (maxQuantiles + 1)];
         char* end = fmt::format_to(numbers, FMT_COMPILE(",{}"), row.count);
-        for (std::size_t q = 0; q < m_width; ++q, ++value) {
+        for (std::size_t q = 0; q < m_quantileCount; ++q, ++value) {
             *end++ = ',';
             if (row.count > 0) {
                 end = fmt::format_to(end, FMT_COMPILE("{}"), *value);
@@ -151,20 +132,20 @@ void CsvOutput::format(const Block& block)
     }
 }
 
-std::error_code CsvOutput::flush()
+std::errc CsvOutput::flush()
 {
     // A pipe that polls as writable takes PIPE_BUF bytes without blocking. Files never block.
     const std::size_t most = lseek(m_descriptor, 0, SEEK_CUR) < 0 ? PIPE_BUF : m_text.size();
     for (std::string_view left = m_text; !left.empty();) {
-        constexpr int patienceMs = 1000;
+        constexpr int timeoutMs = 1000;
         pollfd request{m_descriptor, POLLOUT, 0};
-        const int ready = poll(&request, 1, patienceMs);
-        if (ready == 0 && m_impatient()) {
-            return std::make_error_code(std::errc::timed_out);
+        const int ready = poll(&request, 1, timeoutMs);
+        if (ready == 0 && m_interrupted()) {
+            return std::errc::timed_out;
         }
         const ssize_t written = ready > 0 ? write(m_descriptor, left.data(), std::min(left.size(), most)) : 0;
         if (written < 0 && errno != EAGAIN && errno != EINTR) {
-            return {errno, std::generic_category()};
+            return static_cast<std::errc>(errno);
         }
         left.remove_prefix(std::max<ssize_t>(written, 0));
     }

@@ -1,9 +1,10 @@
 #pragma once
 
+#include "engine/core/bounded_queue.h"
 #include "engine/fleet/applied_batch.h"
 
-#include <condition_variable>
-#include <mutex>
+#include <atomic>
+#include <system_error>
 #include <thread>
 
 namespace tidemark {
@@ -11,10 +12,10 @@ namespace tidemark {
 /// Writes one CSV row for each update, on a thread of its own. When the reader is slow, the engine waits.
 class CsvOutput final : public BatchObserver {
 public:
-    /// The descriptor stays the caller's. The header is written with the first row, and its columns stay: if a
-    /// predictor's outputs change, those that keep their names go on.
-    /// While `impatient` is true, a reader that takes nothing for a second is given up on.
-    CsvOutput(int descriptor, const Quantiles& quantiles, std::function<bool()> impatient);
+    /// The caller still owns the descriptor. The header is written with the first row and fixes the columns: if a
+    /// predictor's outputs change later, only those whose names are in the header are written.
+    /// While `interrupted` returns true, writing fails if the reader takes nothing for a second.
+    CsvOutput(int descriptor, const Quantiles& quantiles, std::function<bool()> interrupted);
     ~CsvOutput() override { finish(); }
 
     void applied(const AppliedBatch& applied) override;
@@ -23,7 +24,7 @@ public:
     /// Writes what is left. Call it when the engine has stopped.
     void finish();
     /// Why writing has stopped, if it has. Later rows are discarded.
-    std::error_code error() const;
+    std::error_code error() const { return std::make_error_code(m_error); }
 
 private:
     struct RowStart {
@@ -33,35 +34,38 @@ private:
     };
 
     struct Block {
-        /// The names from station `firstNew` on.
+        /// The names of the stations from id `firstNew` on, which the writing thread has not seen yet.
         std::vector<std::string> newNames;
         std::size_t firstNew = 0;
         std::vector<RowStart> rows;
         std::vector<float> values;
         /// The columns that follow the quantiles.
         std::vector<float> findings;
+
+        /// Names alone are not worth waking the writing thread for, so they wait for the next row.
+        bool empty() const { return rows.empty(); }
+        void clear();
     };
 
     void run();
     void matchColumns(std::span<const std::string> columns);
+    void append(const AppliedBatch& applied, Block& block);
     void format(const Block& block);
-    std::error_code flush();
+    std::errc flush();
 
     const int m_descriptor;
-    const std::size_t m_width;
-    const std::function<bool()> m_impatient;
+    const std::size_t m_quantileCount;
+    const std::function<bool()> m_interrupted;
     std::size_t m_namesSent = 0;
-    /// The findings that the header has, once it is settled, and where each is among the present ones.
+    /// The header's columns after the quantiles. The first batch sets them, and from then on both threads read them.
     std::optional<std::vector<std::string>> m_columns;
-    std::vector<std::size_t> m_places;
+    /// The position of each of those columns in the findings of the current batch.
+    std::vector<std::size_t> m_columnPositions;
 
-    mutable std::mutex m_mutex;
-    std::condition_variable m_changed;
-    Block m_pending;
-    bool m_finishing = false;
-    std::error_code m_error;
+    BoundedQueue<Block> m_queue;
+    std::atomic<std::errc> m_error{};
 
-    // The writing thread's.
+    // Only the writing thread uses these.
     std::vector<std::string> m_nameCells;
     std::string m_text;
     bool m_headerEnded = false;

@@ -1,25 +1,35 @@
 #include "engine/outputs/encoding_output.h"
 
+#include "engine/core/wake_signal.h"
 #include "engine/net/waiting.h"
 
 #include <ostream>
-#include <thread>
 
 namespace tidemark {
 
 bool EncodingOutput::send(const SourceStep& step, const Fill& fill)
 {
     if (m_style.speed != maxSpeed && step.kind == StepKind::Update) {
-        if (!m_start) {
-            m_start.emplace(step.position, WallClock::now());
-        }
-        const double due = toSeconds(elapsed(m_start->first, step.position)) / m_style.speed;
-        for (double left = 0; (left = due - toSeconds(WallClock::now() - m_start->second)) > 0 && !stopping();) {
-            flush();
-            std::this_thread::sleep_for(std::chrono::duration<double>(std::min(left, toSeconds(pollInterval))));
-        }
+        waitUntilDue(step.position);
     }
     return CollectingOutput::send(step, fill);
+}
+
+/// A Pacer does not fit here, since it must be told to stop, and stopping() can only be polled.
+void EncodingOutput::waitUntilDue(Time position)
+{
+    if (!m_start) {
+        m_start.emplace(position, m_clock.now());
+    }
+    const double dueSeconds = toSeconds(elapsed(m_start->first, position)) / m_style.speed;
+    for (Instant now = m_clock.now(); toSeconds(now - m_start->second) < dueSeconds && !stopping();
+         now = m_clock.now()) {
+        flush();
+        const std::chrono::duration<double> wait(
+            std::min(dueSeconds - toSeconds(now - m_start->second), toSeconds(pollInterval)));
+        WakeSignal clockMoved;
+        m_clock.waitUntil(clockMoved, now + std::chrono::ceil<Duration>(wait));
+    }
 }
 
 void EncodingOutput::sendReceived(std::span<const SourceStep> updates, Instant arrived)

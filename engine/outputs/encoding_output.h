@@ -10,9 +10,9 @@ namespace tidemark {
 
 struct SendingStyle {
     WireFormat format = WireFormat::Json;
-    /// Without them, a receiver stamps updates as they arrive.
+    /// Whether messages carry their time. If not, the receiver stamps updates as they arrive.
     bool times = true;
-    /// It does not apply to a live source.
+    /// Data time per real time. A live source is never paced.
     double speed = maxSpeed;
 };
 
@@ -20,8 +20,9 @@ struct SendingStyle {
 class EncodingOutput : public CollectingOutput {
 public:
     EncodingOutput(SendingStyle style, bool strict, std::function<bool()> stop,
-                   std::function<void(const std::string&)> tell)
-        : CollectingOutput(strict, std::move(stop), std::move(tell)), m_style(style), m_encoder(style.format)
+                   std::function<void(const std::string&)> onMessage, const Clock& clock = systemClock())
+        : CollectingOutput(strict, std::move(stop), std::move(onMessage)), m_style(style), m_clock(clock),
+          m_encoder(style.format)
     {
     }
 
@@ -30,24 +31,27 @@ public:
 
 protected:
     virtual void write(std::string_view station, std::string_view message) = 0;
-    /// The next message may be a while.
+    /// Called when the next message may not come soon.
     virtual void flush() {}
 
 private:
+    void waitUntilDue(Time position);
     void take(const SourceStep& step, std::span<const float> readings) override;
 
     SendingStyle m_style;
+    const Clock& m_clock;
     UpdateEncoder m_encoder;
     std::string m_message;
     /// The first update's position, and when it was sent.
     std::optional<std::pair<Time, Instant>> m_start;
 };
 
-class StreamOutput : public EncodingOutput {
+/// Writes the messages to a stream, and stops the source if the stream fails.
+class StreamOutput final : public EncodingOutput {
 public:
     StreamOutput(std::ostream& out, SendingStyle style, bool strict, std::function<bool()> stop,
-                 std::function<void(const std::string&)> tell)
-        : EncodingOutput(style, strict, std::move(stop), std::move(tell)), m_out(out)
+                 std::function<void(const std::string&)> onMessage, const Clock& clock = systemClock())
+        : EncodingOutput(style, strict, std::move(stop), std::move(onMessage), clock), m_out(out)
     {
     }
 

@@ -8,46 +8,36 @@
 #include <utility>
 
 namespace tidemark {
+namespace {
 
-MessageSender::MessageSender(std::string title, std::unique_ptr<Destination> destination, Manner manner, Tell tell)
-    : m_title(std::move(title)), m_destination(std::move(destination)), m_manner(manner), m_tell(std::move(tell)),
-      m_thread([this](const std::stop_token& token) { run(token); })
-{
-}
-
-bool MessageSender::full() const
+bool fillsSendQueue(const Messages& pending)
 {
     constexpr std::size_t mostMessages = 8192;
     constexpr std::size_t mostBytes = std::size_t{1} << 20;
-    return m_pending.size() >= mostMessages || m_pending.from(0).size() >= mostBytes;
+    return pending.size() >= mostMessages || pending.from(0).size() >= mostBytes;
+}
+
+} // namespace
+
+MessageSender::MessageSender(std::string title, std::unique_ptr<Destination> destination, RetryPolicy retry,
+                             OnNote onNote, const Clock& clock)
+    : m_title(std::move(title)), m_destination(std::move(destination)), m_retry(retry), m_onNote(std::move(onNote)),
+      m_clock(clock), m_queue(fillsSendQueue, clock), m_thread([this](const std::stop_token& token) { run(token); })
+{
 }
 
 bool MessageSender::put(std::string_view station, std::string_view message, const Stop& giveUp)
 {
-    std::unique_lock lock(m_mutex);
     ++m_offered;
-    while (m_ended || full()) {
-        if (m_ended || giveUp()) {
-            return false;
-        }
-        m_changed.wait_for(lock, pollInterval);
-    }
-    m_pending.add(station, message);
-    if (m_pending.size() == 1) {
-        m_changed.notify_all();
-    }
-    return true;
+    return m_queue.push([&](Messages& pending) { pending.add(station, message); }, giveUp);
 }
 
 void MessageSender::finish(const Stop& giveUp)
 {
-    std::unique_lock lock(m_mutex);
-    m_finishing = true;
-    m_changed.notify_all();
-    while (!m_ended && m_offered > 0 && !giveUp()) {
-        m_changed.wait_for(lock, pollInterval);
+    m_queue.close();
+    if (m_offered > 0) {
+        m_queue.waitUntilConsumerDone(giveUp);
     }
-    lock.unlock();
     m_thread = {};
 }
 
@@ -67,24 +57,25 @@ void MessageSender::run(const std::stop_token& token)
     sigaddset(&brokenPipe, SIGPIPE);
     pthread_sigmask(SIG_BLOCK, &brokenPipe, nullptr);
 
+    const std::stop_callback wakeOnStop(token, [this] { m_queue.close(); });
     const Stop stop = [&token] { return token.stop_requested(); };
-    const Instant start = WallClock::now();
-    std::uint64_t before = 0;
+    const Instant start = m_clock.now();
+    std::uint64_t sentAtLastError = 0;
     try {
         for (Backoff backoff;; sleepFor(backoff.next(), stop)) {
             try {
-                serve(stop);
+                connectAndSendAll(stop);
                 break;
             } catch (const LinkError& error) {
-                const bool refused = dynamic_cast<const Refused*>(&error) != nullptr && !m_manner.outlastsRefusals;
+                const bool refused = dynamic_cast<const Refused*>(&error) != nullptr && !m_retry.retriesRefusals;
                 if (refused ||
-                    (sent() == 0 && WallClock::now() - start > m_manner.firstPatience.value_or(Duration::max()))) {
+                    (sent() == 0 && m_clock.now() - start > m_retry.firstMessageTimeout.value_or(Duration::max()))) {
                     throw;
                 }
                 m_destination->close();
-                announce(true, error.what());
+                setDown(true, error.what());
             }
-            if (std::exchange(before, sent()) < sent()) {
+            if (std::exchange(sentAtLastError, sent()) < sent()) {
                 m_mayHaveLost = m_destination->losesOnError();
                 backoff.reset();
             }
@@ -95,56 +86,49 @@ void MessageSender::run(const std::stop_token& token)
         m_failed = true;
     }
     m_destination->close();
-    const std::scoped_lock lock(m_mutex);
-    m_ended = true;
-    m_changed.notify_all();
+    m_queue.markConsumerDone();
 }
 
-void MessageSender::serve(const Stop& stop)
+void MessageSender::connectAndSendAll(const Stop& stop)
 {
     m_destination->open(stop);
-    for (bool finishing = false; !finishing || !m_sending.empty();) {
+    // After a reconnection, this starts with the messages that the broken connection left unsent.
+    do {
         throwIfStopped(stop);
         if (m_done < m_sending.size()) {
             m_destination->send(m_sending, m_done, stop);
-            announce(false, {});
+            setDown(false, {});
         } else {
             m_destination->idle();
         }
         m_sentBefore += m_done.exchange(0);
-        m_sending.clear();
-        std::unique_lock lock(m_mutex);
-        m_changed.wait_for(lock, pollInterval, [this] { return !m_pending.empty() || m_finishing; });
-        std::swap(m_sending, m_pending);
-        finishing = m_finishing;
-        m_changed.notify_all();
-    }
+    } while (m_queue.take(m_sending, m_clock.now() + pollInterval));
     try {
         m_destination->finish(stop);
-    } catch (const LinkError& error) { // There is nothing left to try again with.
+    } catch (const LinkError& error) { // No message is left to send again, so reconnecting would not help.
         throw std::runtime_error(error.what());
     } catch (const Stopped&) {
         throw std::runtime_error("the other end has not taken the last of what was sent");
     }
 }
 
-void MessageSender::announce(bool down, const std::string& cause)
+void MessageSender::setDown(bool down, const std::string& cause)
 {
     const bool wasDown = m_down.exchange(down);
     if (down && (std::exchange(m_cause, cause) != cause || !wasDown)) {
-        m_tell(m_title + ": " + cause + "; trying again");
+        m_onNote(m_title + ": " + cause + "; trying again");
     } else if (wasDown && !down) {
-        m_tell(m_title + ": connected");
+        m_onNote(m_title + ": connected");
     }
 }
 
 bool StallDetector::lasts()
 {
-    const Instant now = WallClock::now();
-    if (const std::uint64_t progress = m_sender.progress(); std::exchange(m_seen, progress) != progress) {
+    const Instant now = m_clock.now();
+    if (const std::uint64_t progress = m_sender.progress(); std::exchange(m_lastProgress, progress) != progress) {
         m_since = now;
     }
-    return now - m_since > m_patience;
+    return now - m_since > m_timeout;
 }
 
 } // namespace tidemark

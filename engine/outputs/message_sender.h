@@ -1,35 +1,35 @@
 #pragma once
 
-#include "engine/core/clock.h"
+#include "engine/core/bounded_queue.h"
 #include "engine/outputs/destinations/destination.h"
 
-#include <condition_variable>
-#include <mutex>
 #include <thread>
 
 namespace tidemark {
 
-/// A bounded queue, and a thread that sends it to a destination and reconnects as often as it must.
+/// Sends queued messages to a destination on a thread of its own, and reconnects whenever the connection breaks.
 class MessageSender {
 public:
-    using Tell = std::function<void(const std::string&)>;
+    /// Gets the notes for the user about lost and restored connections, on the sender's thread.
+    using OnNote = std::function<void(const std::string&)>;
 
-    struct Manner {
-        /// How long to try before the destination has taken anything. With nothing, forever.
-        std::optional<Duration> firstPatience;
-        /// Whether to go on trying when the destination is there and refuses.
-        bool outlastsRefusals = false;
+    struct RetryPolicy {
+        /// The sender fails if the destination has taken no message by then. If empty, it tries forever.
+        std::optional<Duration> firstMessageTimeout;
+        /// Whether to go on trying when the destination answers with a refusal.
+        bool retriesRefusals = false;
     };
 
-    /// `tell` is called on the sender's thread.
-    MessageSender(std::string title, std::unique_ptr<Destination> destination, Manner manner, Tell tell);
+    MessageSender(std::string title, std::unique_ptr<Destination> destination, RetryPolicy retry, OnNote onNote,
+                  const Clock& clock = systemClock());
 
-    /// Waits for room. False if `giveUp` says so first, or the sender has failed; the message then counts as unsent.
+    /// Waits for room in the queue. If `giveUp` returns true first, or the sender has failed, this returns false and
+    /// the message counts as unsent.
     bool put(std::string_view station, std::string_view message, const Stop& giveUp);
-    /// Waits until all is sent, the sender fails or `giveUp` says so, and ends the thread.
+    /// Waits until all is sent, the sender fails or `giveUp` returns true. Then it ends the thread.
     void finish(const Stop& giveUp);
 
-    // These take no lock, so `giveUp` may use them.
+    // Any thread may call these at any time.
 
     /// Whether the last attempt to reach the destination has failed.
     bool down() const { return m_down; }
@@ -41,24 +41,24 @@ public:
 
     std::uint64_t sent() const { return m_sentBefore + m_done; }
     std::uint64_t unsent() const { return m_offered - sent(); }
-    /// Why the sender has failed or, if some is unsent, its last trouble. With the title in front.
+    /// The title, followed by why the sender failed or left messages unsent. Empty if it did neither.
     std::string problem() const;
-    /// Whether a connection has broken with messages that count as sent in its buffers, for all that is known.
+    /// Whether a connection broke while its buffers may still have held messages that count as sent.
     bool mayHaveLost() const { return m_mayHaveLost; }
 
 private:
     void run(const std::stop_token& token);
-    /// Returns when all is sent.
-    void serve(const Stop& stop);
-    void announce(bool down, const std::string& cause);
-    bool full() const;
+    void connectAndSendAll(const Stop& stop);
+    /// Records the connection's state, and gives a note if it has changed.
+    void setDown(bool down, const std::string& cause);
 
     const std::string m_title;
     const std::unique_ptr<Destination> m_destination;
-    const Manner m_manner;
-    const Tell m_tell;
+    const RetryPolicy m_retry;
+    const OnNote m_onNote;
+    const Clock& m_clock;
 
-    // The thread's.
+    // Only the sender's thread writes these.
     Messages m_sending;
     Destination::Progress m_done = 0;
     std::atomic<std::uint64_t> m_sentBefore = 0;
@@ -67,28 +67,28 @@ private:
     std::string m_cause;
     bool m_mayHaveLost = false;
 
-    std::mutex m_mutex;
-    std::condition_variable m_changed;
-    Messages m_pending;
+    BoundedQueue<Messages> m_queue;
     std::uint64_t m_offered = 0;
-    bool m_finishing = false;
-    bool m_ended = false;
 
     std::jthread m_thread;
 };
 
-/// Says when an sender has taken nothing for some time.
+/// Detects that a sender's destination has taken nothing for longer than a timeout.
 class StallDetector {
 public:
-    StallDetector(const MessageSender& sender, Duration patience) : m_sender(sender), m_patience(patience) {}
+    StallDetector(const MessageSender& sender, Duration timeout, const Clock& clock = systemClock())
+        : m_sender(sender), m_timeout(timeout), m_clock(clock)
+    {
+    }
 
-    /// The time counts from the first call that has seen the present progress.
+    /// The timeout counts from the first call that saw the sender's current progress.
     bool lasts();
 
 private:
     const MessageSender& m_sender;
-    Duration m_patience;
-    std::optional<std::uint64_t> m_seen;
+    Duration m_timeout;
+    const Clock& m_clock;
+    std::optional<std::uint64_t> m_lastProgress;
     Instant m_since;
 };
 

@@ -10,16 +10,19 @@ namespace tidemark {
 
 using namespace std::chrono_literals;
 
-Publisher::Publisher(const Url& url, PublishEvery every, const Quantiles& quantiles, MessageSender::Tell tell)
-    : m_every(every), m_sender(url.title(), createDestination(url, {.results = true}),
-                               {.firstPatience = std::nullopt, .outlastsRefusals = true}, std::move(tell)),
-      m_stall(m_sender, 2s)
+Publisher::Publisher(const Url& url, PublishEvery every, const Quantiles& quantiles, MessageSender::OnNote onNote,
+                     const Clock& clock)
+    : m_every(every), m_clock(clock),
+      m_sender(url.title(), createDestination(url, {.results = true}),
+               {.firstMessageTimeout = std::nullopt, .retriesRefusals = true}, std::move(onNote), clock),
+      m_stall(m_sender, 2s, clock), m_latest([](const Result& /*pending*/) { return false; }, clock)
 {
     for (std::size_t q = 0; q < quantiles.size(); ++q) {
         m_keys.push_back(",\"p" + quantiles.percentage(q) + "\":");
     }
     if (const Duration* const period = std::get_if<Duration>(&every)) {
-        m_ticker = std::jthread([this, period = *period](const std::stop_token& stop) { tick(stop, period); });
+        m_periodicThread =
+            std::jthread([this, period = *period](const std::stop_token& stop) { publishPeriodically(stop, period); });
     }
 }
 
@@ -28,32 +31,28 @@ void Publisher::applied(const AppliedBatch& applied)
     if (const std::uint64_t* const every = std::get_if<std::uint64_t>(&m_every)) {
         for (std::size_t i = 0; i < applied.steps.size(); ++i) {
             if (applied.steps[i].isUpdate() && ++m_updates % *every == 0) {
-                keep(applied, i);
-                publish(m_latest);
+                copyResult(applied, i, m_result);
+                publish(m_result);
             }
         }
         return;
     }
     const std::ranges::reverse_view backwards(applied.steps);
     if (const auto last = std::ranges::find_if(backwards, &Step::isUpdate); last != backwards.end()) {
-        const std::scoped_lock lock(m_mutex);
-        keep(applied, backwards.end() - last - 1);
-        if (!std::exchange(m_fresh, true)) {
-            m_changed.notify_one();
-        }
+        m_latest.push([&](Result& pending) { copyResult(applied, backwards.end() - last - 1, pending); });
     }
 }
 
-void Publisher::keep(const AppliedBatch& applied, std::size_t step)
+void Publisher::copyResult(const AppliedBatch& applied, std::size_t step, Result& result)
 {
     const std::span<const float> values = applied.results.quantiles(step);
-    m_latest.time = applied.steps[step].time;
-    m_latest.station = applied.fleet.names()[applied.batch.updates[step].station];
-    m_latest.count = applied.results.counts[step];
-    m_latest.values.assign(values.begin(), values.end());
-    m_latest.findings.clear();
+    result.time = applied.steps[step].time;
+    result.station = applied.fleet.names()[applied.batch.updates[step].station];
+    result.count = applied.results.counts[step];
+    result.values.assign(values.begin(), values.end());
+    result.findings.clear();
     for (std::size_t column = 0; const float value : applied.findings.row(step)) {
-        fmt::format_to(std::back_inserter(m_latest.findings), R"(,"{}":{})", applied.findings.columns[column++],
+        fmt::format_to(std::back_inserter(result.findings), R"(,"{}":{})", applied.findings.columns[column++],
                        std::isfinite(value) ? fmt::to_string(value) : "null");
     }
 }
@@ -61,7 +60,7 @@ void Publisher::keep(const AppliedBatch& applied, std::size_t step)
 void Publisher::publish(const Result& result)
 {
     m_message = R"({"time":")";
-    appendTime(m_message, result.time);
+    appendTime(m_message, *result.time);
     const auto out = std::back_inserter(m_message);
     fmt::format_to(out, R"(","station":{},"count":{})", jsonString(result.station), result.count);
     for (std::size_t q = 0; q < m_keys.size(); ++q) {
@@ -76,25 +75,27 @@ void Publisher::publish(const Result& result)
     m_sender.put(result.station, m_message, [this] { return m_sender.down() || m_stall.lasts(); });
 }
 
-/// A result after a silence goes out at once, and the last one goes out at the end.
-void Publisher::tick(const std::stop_token& stop, Duration period)
+/// A result that follows a silence goes out at once. After a stop, the last result still goes out.
+void Publisher::publishPeriodically(const std::stop_token& stop, Duration period)
 {
-    std::unique_lock lock(m_mutex);
-    while (m_changed.wait(lock, stop, [this] { return m_fresh; })) {
-        const Instant next = deadlineAfter(period);
-        const Result result = m_latest;
-        m_fresh = false;
-        lock.unlock();
+    WakeSignal stopped;
+    const std::stop_callback onStop(stop, [&] {
+        m_latest.close();
+        stopped.notify();
+    });
+    for (Result result; m_latest.take(result);) {
+        const Instant next = m_clock.now() + period;
         publish(result);
-        lock.lock();
-        m_changed.wait_until(lock, stop, next, [] { return false; });
+        while (!stop.stop_requested() && m_clock.now() < next) {
+            m_clock.waitUntil(stopped, next);
+        }
     }
 }
 
 void Publisher::finish()
 {
-    m_ticker = {};
-    StallDetector stall(m_sender, 3s);
+    m_periodicThread = {};
+    StallDetector stall(m_sender, 3s, m_clock);
     m_sender.finish([&stall] { return stall.lasts(); });
 }
 

@@ -7,15 +7,16 @@
 
 namespace tidemark {
 
-/// Every so many results, or the latest once in so much real time.
+/// A count n publishes every nth result. A duration publishes the latest result, at most once in that much real time.
 using PublishEvery = std::variant<std::uint64_t, Duration>;
 
-/// Sends results to a URL as JSON. The engine waits for a destination that is slow. While one is away or stalled,
-/// the results that the queue cannot hold are counted and discarded.
+/// Sends results to a URL as JSON. The engine waits for a destination that is slow. While the destination is
+/// unreachable or stalled, results that do not fit in the queue are counted and discarded.
 class Publisher final : public BatchObserver {
 public:
-    /// Throws UsageError and InputError. `tell` is called on another thread.
-    Publisher(const Url& url, PublishEvery every, const Quantiles& quantiles, MessageSender::Tell tell);
+    /// Throws UsageError and InputError. `onNote` is called on another thread.
+    Publisher(const Url& url, PublishEvery every, const Quantiles& quantiles, MessageSender::OnNote onNote,
+              const Clock& clock = systemClock());
 
     void applied(const AppliedBatch& applied) override;
 
@@ -25,32 +26,36 @@ public:
 
 private:
     struct Result {
-        Time time;
+        std::optional<Time> time;
         std::string station;
         std::uint32_t count = 0;
         std::vector<float> values;
-        /// Such as ,"forecast":1.5
+        /// Formatted as JSON members, such as ,"forecast":1.5
         std::string findings;
+
+        bool empty() const { return !time; }
+        void clear() { time.reset(); }
     };
 
-    void keep(const AppliedBatch& applied, std::size_t step);
+    static void copyResult(const AppliedBatch& applied, std::size_t step, Result& result);
     void publish(const Result& result);
-    void tick(const std::stop_token& stop, Duration period);
+    void publishPeriodically(const std::stop_token& stop, Duration period);
 
     const PublishEvery m_every;
-    /// Such as ,"p50":
+    const Clock& m_clock;
+    /// The JSON text before each quantile, such as ,"p50":
     std::vector<std::string> m_keys;
     MessageSender m_sender;
     StallDetector m_stall;
     std::string m_message;
-    std::uint64_t m_updates = 0;
 
-    /// Guards the two below, if there is a ticker.
-    std::mutex m_mutex;
-    Result m_latest;
-    bool m_fresh = false;
-    std::condition_variable_any m_changed;
-    std::jthread m_ticker;
+    // For publishing every nth result.
+    std::uint64_t m_updates = 0;
+    Result m_result;
+
+    // For publishing periodically. The queue is never full, since each result overwrites the pending one.
+    BoundedQueue<Result> m_latest;
+    std::jthread m_periodicThread;
 };
 
 } // namespace tidemark

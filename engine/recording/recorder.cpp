@@ -11,10 +11,10 @@ namespace {
 constexpr std::size_t chunkBytes = std::size_t{1} << 20;
 constexpr std::size_t overviewPointsPerChunk = 256;
 
-/// A seek reads up to this much, and damage costs up to this much. Keyframes stay under a ninth of the file.
-std::uint64_t bytesBetweenKeyframes(const AppliedBatch& applied, std::uint64_t memoryBytes, std::uint64_t bytesSoFar)
+/// The result bounds what a seek must read and what damage can cost. Keyframes stay under a ninth of the file.
+std::uint64_t bytesBetweenKeyframes(const AppliedBatch& applied, std::uint64_t analysisBytes, std::uint64_t bytesSoFar)
 {
-    const std::uint64_t stateBytes = memoryBytes + applied.results.counts.back() * sizeof(float) +
+    const std::uint64_t stateBytes = analysisBytes + applied.results.counts.back() * sizeof(float) +
                                      applied.fleet.names().size() * sizeof(RecordedStep);
     return std::max(std::min<std::uint64_t>(bytesSoFar / 4, 4 * chunkBytes), 8 * stateBytes);
 }
@@ -22,19 +22,19 @@ std::uint64_t bytesBetweenKeyframes(const AppliedBatch& applied, std::uint64_t m
 } // namespace
 
 Recorder::Recorder(const std::string& path, bool replace, RecordingSettings settings, const Fleet& fleet,
-                   double startSeconds, std::function<AnalysisState()> saveAnalysis)
-    : m_path(path), m_settings(std::move(settings)), m_writer(path, replace, m_settings), m_startSeconds(startSeconds),
-      m_saveAnalysis(std::move(saveAnalysis))
+                   double startSeconds, std::function<AnalysisState()> saveAnalysis, const Clock& clock)
+    : m_path(path), m_settings(std::move(settings)), m_writer(path, replace, m_settings, clock),
+      m_startSeconds(startSeconds), m_saveAnalysis(std::move(saveAnalysis))
 {
     const auto fromMedian = [this](std::size_t q) {
         return std::abs(m_settings.quantiles.level(q) - Quantiles::whole / 2.0);
     };
     for (std::size_t q = 0; q < m_settings.quantiles.size(); ++q) {
-        m_medianAt = fromMedian(q) < fromMedian(m_medianAt) ? q : m_medianAt;
+        m_medianQuantile = fromMedian(q) < fromMedian(m_medianQuantile) ? q : m_medianQuantile;
     }
     if (fleet.clock()) {
         advanceTo(*fleet.clock());
-        addState(fleet);
+        addFleetState(fleet);
     }
 }
 
@@ -51,16 +51,16 @@ StationId Recorder::numberOf(StationId station, const Fleet& fleet)
     return m_numberOfId[station];
 }
 
-/// The position moves as the clock does, except that it does not follow it back.
-void Recorder::advanceTo(Time clock)
+/// The position advances with the data's clock, but stays where it is when that clock goes back.
+void Recorder::advanceTo(Time dataClock)
 {
     const Time last = *toTime({2261, 12, 31});
-    if (!m_clock) {
-        m_position = std::max(m_position.value_or(clock), clock);
+    if (!m_dataClock) {
+        m_position = std::max(m_position.value_or(dataClock), dataClock);
     } else {
-        *m_position += std::min(elapsed(*m_clock, clock), std::max(elapsed(*m_position, last), Duration(0)));
+        *m_position += std::min(elapsed(*m_dataClock, dataClock), std::max(elapsed(*m_position, last), Duration(0)));
     }
-    m_clock = clock;
+    m_dataClock = dataClock;
 }
 
 void Recorder::add(Chunk& chunk, StepKind kind, Time time, StationId number, std::span<const float> readings)
@@ -84,20 +84,20 @@ void Recorder::applied(const AppliedBatch& applied)
     for (std::size_t i = 0; i < applied.steps.size(); ++i) {
         const Step& step = applied.steps[i];
         const UpdateHeader& update = applied.batch.updates[i];
-        if (step.isUpdate() || m_clock || !m_position) {
+        if (step.isUpdate() || m_dataClock || !m_position) {
             advanceTo(step.clock);
         }
         add(m_chunk, step.isUpdate() ? StepKind::Update : StepKind::Silent, step.time,
             numberOf(update.station, applied.fleet), applied.batch.readingsOf(update));
         if (step.isUpdate()) {
-            m_medians.push_back({*m_position, applied.results.quantiles(i)[m_medianAt]});
+            m_medians.push_back({*m_position, applied.results.quantiles(i)[m_medianQuantile]});
         }
         for (; alert != applied.findings.alerts.end() && alert->first == i; ++alert) {
             alerted(alert->second);
         }
-        // The first chunks are small, so that a file that is cut short or out of room early still has some.
+        // The first chunks are small, so that a file that ends early, as on a full disk, still holds some.
         if (m_chunk.bytes() >= std::clamp<std::uint64_t>(m_bytes / 4, chunkBytes / 64, chunkBytes)) {
-            handOver();
+            queueChunk();
         }
     }
     if (m_bytes - m_bytesAtKeyframe > bytesBetweenKeyframes(applied, m_analysisStateBytes, m_bytes)) {
@@ -108,7 +108,7 @@ void Recorder::applied(const AppliedBatch& applied)
 void Recorder::restored(const Fleet& fleet)
 {
     m_numberOfId.clear();
-    m_clock.reset();
+    m_dataClock.reset();
     if (m_failed) {
         return;
     }
@@ -117,7 +117,7 @@ void Recorder::restored(const Fleet& fleet)
     }
     if (fleet.clock()) {
         advanceTo(*fleet.clock());
-        addState(fleet);
+        addFleetState(fleet);
     }
 }
 
@@ -137,19 +137,19 @@ void Recorder::analysisStateChanged()
 
 void Recorder::addAnalysisState(Chunk& chunk)
 {
-    AnalysisState memory = m_saveAnalysis();
-    m_analysisStateBytes = memory.state.size();
-    if (!memory.keys.empty()) {
-        add(chunk, StepKind::AnalysisState, *m_position, m_writer.addAnalysisState(std::move(memory)), {});
+    AnalysisState analysis = m_saveAnalysis();
+    m_analysisStateBytes = analysis.state.size();
+    if (!analysis.keys.empty()) {
+        add(chunk, StepKind::AnalysisState, *m_position, m_writer.addAnalysisState(std::move(analysis)), {});
     }
 }
 
-void Recorder::addState(const Fleet& fleet)
+void Recorder::addFleetState(const Fleet& fleet)
 {
     for (StationId id = 0; id < fleet.names().size(); ++id) {
         add(m_chunk, StepKind::Silent, fleet.station(id).lastTime, numberOf(id, fleet), fleet.station(id).readings);
         if (m_chunk.bytes() >= chunkBytes) {
-            handOver();
+            queueChunk();
         }
     }
     addAnalysisState(m_chunk);
@@ -157,7 +157,7 @@ void Recorder::addState(const Fleet& fleet)
 
 void Recorder::addKeyframe(const Fleet& fleet)
 {
-    handOver();
+    queueChunk();
     m_bytesAtKeyframe = m_bytes;
     Chunk part;
     for (StationId id = 0; id < fleet.names().size(); ++id) {
@@ -170,13 +170,13 @@ void Recorder::addKeyframe(const Fleet& fleet)
     m_writer.addKeyframePart(std::move(part));
 }
 
-void Recorder::handOver()
+void Recorder::queueChunk()
 {
     if (m_chunk.steps.empty()) {
         return;
     }
     std::vector<OverviewPoint> overview;
-    // Past the first chunks an overview samples whole chunks, and a few points of each are enough.
+    // The overview of a long recording is drawn from many chunks, so later chunks need only a few points each.
     const std::size_t points = m_bytes < 8 * chunkBytes ? overviewPointsPerChunk : overviewPointsPerChunk / 8;
     const std::size_t stride = 1 + m_medians.size() / points;
     for (std::size_t i = stride - 1; i < m_medians.size(); i += stride) {
@@ -193,7 +193,7 @@ void Recorder::handOver()
 
 void Recorder::sampled(TimingSample sample)
 {
-    handOver();
+    queueChunk();
     sample.startSeconds -= m_startSeconds;
     sample.endSeconds -= m_startSeconds;
     for (SlowUpdate& slow : sample.slowest) {
@@ -213,7 +213,7 @@ void Recorder::setSettings(const RecordingSettings& settings)
 
 void Recorder::close()
 {
-    handOver();
+    queueChunk();
     m_writer.close();
     m_closed = true;
 }

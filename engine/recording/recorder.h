@@ -9,18 +9,19 @@ namespace tidemark {
 /// Turns what the engine applies into a recording's chunks and keyframes. It lives on the engine thread.
 class Recorder final : public BatchObserver {
 public:
-    /// Starts from this fleet's state, at `startSeconds` of running time. `memory` gives that of the present, for
-    /// keyframes. Throws std::runtime_error.
+    /// Starts from this fleet's state, at `startSeconds` of the engine's running time. `saveAnalysis` returns the
+    /// current analysis state, for keyframes. Throws std::runtime_error.
     Recorder(
         const std::string& path, bool replace, RecordingSettings settings, const Fleet& fleet, double startSeconds,
-        std::function<AnalysisState()> saveAnalysis = [] { return AnalysisState(); });
+        std::function<AnalysisState()> saveAnalysis = [] { return AnalysisState(); },
+        const Clock& clock = systemClock());
 
     void applied(const AppliedBatch& applied) override;
     void restored(const Fleet& fleet) override;
     void alerted(const Alert& alert) override;
-    /// The memory is not what the recorded updates lead to, so it is recorded as it is now.
+    /// Records the analysis state. Call it when something other than the recorded updates has changed that state.
     void analysisStateChanged();
-    /// Also hands over what has been applied so far, so it must be called several times a second.
+    /// Also queues the unfinished chunk for writing, so it must be called several times a second.
     void sampled(TimingSample sample);
 
     const RecordingSettings& settings() const { return m_settings; }
@@ -31,12 +32,12 @@ public:
 
 private:
     StationId numberOf(StationId station, const Fleet& fleet);
-    void advanceTo(Time clock);
+    void advanceTo(Time dataClock);
     void add(Chunk& chunk, StepKind kind, Time time, StationId number, std::span<const float> readings);
-    void addState(const Fleet& fleet);
+    void addFleetState(const Fleet& fleet);
     void addAnalysisState(Chunk& chunk);
     void addKeyframe(const Fleet& fleet);
-    void handOver();
+    void queueChunk();
 
     std::string m_path;
     RecordingSettings m_settings;
@@ -44,7 +45,8 @@ private:
     double m_startSeconds;
     std::function<AnalysisState()> m_saveAnalysis;
     std::uint64_t m_analysisStateBytes = 0;
-    std::size_t m_medianAt = 0;
+    /// The position, among the quantiles, of the one nearest to the median.
+    std::size_t m_medianQuantile = 0;
 
     /// The recording's number for each name, and for each of the fleet's ids.
     std::unordered_map<std::string, StationId> m_numbers;
@@ -54,8 +56,8 @@ private:
     Chunk m_chunk;
     std::vector<OverviewPoint> m_medians;
     std::optional<Time> m_position;
-    /// The clock at m_position; nothing after a reset, until the next update.
-    std::optional<Time> m_clock;
+    /// The data's clock at m_position. After a reset it is empty until the next update.
+    std::optional<Time> m_dataClock;
     std::uint64_t m_bytes = 0;
     std::uint64_t m_bytesAtKeyframe = 0;
     std::uint64_t m_updates = 0;

@@ -1,7 +1,5 @@
 #include "engine/recording/recorder_host.h"
 
-#include <fmt/format.h>
-
 #include <utility>
 
 namespace tidemark {
@@ -9,21 +7,21 @@ namespace tidemark {
 void RecorderHost::start(const std::string& path, bool replace, RecordingSettings settings, const Fleet& fleet,
                          double startSeconds, std::function<AnalysisState()> saveAnalysis)
 {
-    m_recorder.emplace(path, replace, std::move(settings), fleet, startSeconds, std::move(saveAnalysis));
+    m_recorder.emplace(path, replace, std::move(settings), fleet, startSeconds, std::move(saveAnalysis), m_clock);
 }
 
 void RecorderHost::stop()
 {
     if (m_recorder) {
         m_recorder->close();
-        m_last = m_recorder->status();
+        m_lastStatus = m_recorder->status();
         m_recorder.reset();
     }
 }
 
 std::optional<RecordingStatus> RecorderHost::status() const
 {
-    return m_recorder ? m_recorder->status() : m_last;
+    return m_recorder ? m_recorder->status() : m_lastStatus;
 }
 
 RecordingSettings RecorderHost::settings() const

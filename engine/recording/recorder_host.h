@@ -7,22 +7,24 @@ namespace tidemark {
 /// Holds the recorder while a recording runs, and passes on to it what belongs in the recording.
 class RecorderHost final : public BatchObserver {
 public:
+    explicit RecorderHost(const Clock& clock = systemClock()) : m_clock(clock) {}
+
     bool running() const { return m_recorder.has_value(); }
-    /// See Recorder. None may be running.
+    /// Takes Recorder's arguments. No recording may be running.
     void start(const std::string& path, bool replace, RecordingSettings settings, const Fleet& fleet,
                double startSeconds, std::function<AnalysisState()> saveAnalysis);
     void stop();
-    /// Closes the file with what it has been given, when stop() cannot be reached.
+    /// Closes the file without the unfinished chunk. For use after an error, when stop() cannot be called.
     void abandon() { m_recorder.reset(); }
-    /// Of the latest recording.
+    /// The status of the latest recording, which may have ended.
     std::optional<RecordingStatus> status() const;
-    /// Those of the running recording, or else empty ones.
+    /// The settings of the running recording, or the defaults if none runs.
     RecordingSettings settings() const;
 
-    /// While the only source recalls what lies before a seek's target, nothing is recorded.
+    /// Nothing is recorded while the only source sends the warm-up steps that precede a seek's target.
     bool warmingUp() const { return m_warmingUp; }
     void startWarmUp() { m_warmingUp = true; }
-    /// Records the state that the warmingUp has led to, if there was any.
+    /// If a warm-up was under way, records the state that it led to.
     void endWarmUp(const Fleet& fleet);
 
     void applied(const AppliedBatch& applied) override;
@@ -33,8 +35,9 @@ public:
     void sampled(const TimingSample& sample);
 
 private:
+    const Clock& m_clock;
     std::optional<Recorder> m_recorder;
-    std::optional<RecordingStatus> m_last;
+    std::optional<RecordingStatus> m_lastStatus;
     bool m_warmingUp = false;
 };
 

@@ -15,10 +15,10 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration commitInterval = 250ms;
-/// No more is taken on while anything has been uncommitted for this long, so that a crash loses less than a second:
-/// a chunk can be 200 ms old when it comes, and the next one 200 ms in coming.
+/// The engine waits while any job has been uncommitted for this long. A crash then loses less than a second, even
+/// though a chunk can be 200 ms old when it is queued, and the engine can run 200 ms more before it queues the next.
 constexpr Duration longestUncommitted = 550ms;
-constexpr std::size_t mostQueuedBytes = std::size_t{128} << 20;
+constexpr std::size_t mostUnwrittenBytes = std::size_t{128} << 20;
 
 std::int64_t asInteger(std::uint64_t count)
 {
@@ -38,7 +38,7 @@ Database::Bytes asBlob(const std::vector<Element>& elements)
 
 std::FILE* createEmptyFile(const std::string& path, bool replace)
 {
-    // Unlinked, not emptied: whoever is reading the old one can go on.
+    // The old file is unlinked rather than truncated, so that a program that is reading it can go on.
     if (replace && unlink(path.c_str()) != 0 && errno != ENOENT) {
         throw std::system_error(errno, std::generic_category());
     }
@@ -51,7 +51,9 @@ std::FILE* createEmptyFile(const std::string& path, bool replace)
 
 } // namespace
 
-RecordingWriter::RecordingWriter(const std::string& path, bool replace, const RecordingSettings& settings)
+RecordingWriter::RecordingWriter(const std::string& path, bool replace, const RecordingSettings& settings,
+                                 const Clock& clock)
+    : m_clock(clock), m_queue([this](const std::vector<Job>& /*pending*/) { return diskIsBehind(); }, clock)
 {
     try {
         m_file.reset(createEmptyFile(path, replace));
@@ -127,12 +129,12 @@ std::uint32_t RecordingWriter::addAlert(const Alert& alert)
     return m_alerts++;
 }
 
-std::uint32_t RecordingWriter::addAnalysisState(AnalysisState memory)
+std::uint32_t RecordingWriter::addAnalysisState(AnalysisState analysis)
 {
-    const std::size_t bytes = memory.state.size();
-    enqueue(bytes, [this, id = std::int64_t{m_analysisStates}, memory = std::move(memory)] {
+    const std::size_t bytes = analysis.state.size();
+    enqueue(bytes, [this, id = std::int64_t{m_analysisStates}, analysis = std::move(analysis)] {
         m_database->put("memories", id,
-                        {fmt::format("{}", fmt::join(memory.keys, "\n")), std::as_bytes(std::span(memory.state))});
+                        {fmt::format("{}", fmt::join(analysis.keys, "\n")), std::as_bytes(std::span(analysis.state))});
     });
     return m_analysisStates++;
 }
@@ -163,17 +165,19 @@ void RecordingWriter::addTiming(TimingSample sample)
 
 void RecordingWriter::enqueue(std::size_t bytes, std::function<void()> write)
 {
-    std::unique_lock lock(m_mutex);
-    m_changed.wait(lock, [this] {
-        const Instant now = WallClock::now();
-        const Instant oldest = m_uncommittedSince.value_or(m_jobs.empty() ? now : m_jobs.front().queued);
-        return !m_status.error.empty() || (m_queuedBytes < mostQueuedBytes && now - oldest < longestUncommitted);
+    m_queue.push([&](std::vector<Job>& pending) {
+        pending.push_back({std::move(write), bytes});
+        const std::scoped_lock lock(m_mutex);
+        m_unwrittenBytes += bytes;
+        m_uncommitted.push_back(m_clock.now());
     });
-    if (m_status.error.empty() && !m_closing) {
-        m_jobs.push_back({std::move(write), bytes, WallClock::now()});
-        m_queuedBytes += bytes;
-        m_changed.notify_all();
-    }
+}
+
+bool RecordingWriter::diskIsBehind() const
+{
+    const std::scoped_lock lock(m_mutex);
+    return m_unwrittenBytes >= mostUnwrittenBytes ||
+           (!m_uncommitted.empty() && m_clock.now() - m_uncommitted.front() >= longestUncommitted);
 }
 
 void RecordingWriter::commit()
@@ -187,38 +191,49 @@ void RecordingWriter::commit()
 
     const std::scoped_lock lock(m_mutex);
     m_status = {p.updates, static_cast<std::uint64_t>(bytes), m_status.commits + 1, {}};
-    m_uncommittedSince.reset();
-    m_changed.notify_all();
+    m_uncommitted.erase(m_uncommitted.begin(), m_uncommitted.begin() + static_cast<std::ptrdiff_t>(m_transactionJobs));
+    m_transactionJobs = m_transactionBytes = 0;
+    m_commitDue = Instant::max();
+    m_queue.notifyProducer();
+}
+
+void RecordingWriter::runJob(Job job)
+{
+    m_commitDue = std::min(m_commitDue, m_clock.now() + commitInterval);
+    job.write();
+    job.write = {}; // This frees the job's data before the engine may queue more.
+    // A hint for the disk to start on the data now, while more is written, instead of at the commit.
+    sync_file_range(fileno(m_file.get()), 0, 0, SYNC_FILE_RANGE_WRITE);
+    ++m_transactionJobs;
+    m_transactionBytes += job.bytes;
+
+    const std::scoped_lock lock(m_mutex);
+    // A small file also commits by size, so that a full disk costs at most a third of what would have fitted.
+    if (m_transactionBytes > m_status.bytes / 2) {
+        m_commitDue = Instant::min();
+    }
+    m_unwrittenBytes -= job.bytes;
+    m_queue.notifyProducer();
+}
+
+/// With no job left to write, the commit is not put off past the moment at which the engine would have to wait for it.
+Instant RecordingWriter::idleCommitDue() const
+{
+    const std::scoped_lock lock(m_mutex);
+    return m_transactionJobs == 0 ? Instant::max() : std::min(m_commitDue, m_uncommitted.front() + longestUncommitted);
 }
 
 void RecordingWriter::writeUntilClosed()
 {
-    std::size_t uncommittedBytes = 0;
-    Instant due = Instant::max();
-    for (std::unique_lock lock(m_mutex); !m_closing || !m_jobs.empty();) {
-        // A young file commits by size too, so that a full disk costs at most a third of what would have fitted.
-        if (WallClock::now() >= due || uncommittedBytes > m_status.bytes / 2) {
-            lock.unlock();
+    for (std::vector<Job> jobs; m_queue.take(jobs, idleCommitDue());) {
+        if (jobs.empty()) {
             commit();
-            uncommittedBytes = 0;
-            due = Instant::max();
-            lock.lock();
-        } else if (m_jobs.empty()) {
-            m_changed.wait_until(lock, std::min(due, WallClock::now() + 1h));
-        } else {
-            Job job = std::move(m_jobs.front());
-            m_jobs.pop_front();
-            m_uncommittedSince = m_uncommittedSince.value_or(job.queued);
-            due = std::min(due, WallClock::now() + commitInterval);
-            lock.unlock();
-            job.write();
-            job.write = {};
-            // The disk starts on it now, while more is written, instead of at the commit. This is only a hint.
-            sync_file_range(fileno(m_file.get()), 0, 0, SYNC_FILE_RANGE_WRITE);
-            uncommittedBytes += job.bytes;
-            lock.lock();
-            m_queuedBytes -= job.bytes;
-            m_changed.notify_all();
+        }
+        for (Job& job : jobs) {
+            if (m_clock.now() >= m_commitDue) {
+                commit();
+            }
+            runJob(std::move(job));
         }
     }
 }
@@ -235,19 +250,16 @@ void RecordingWriter::run()
         error = failure.what();
     }
     m_database.reset(); // This rolls back what was not committed.
-    const std::scoped_lock lock(m_mutex);
-    m_status.error = error;
-    m_jobs.clear();
-    m_changed.notify_all();
+    {
+        const std::scoped_lock lock(m_mutex);
+        m_status.error = error;
+    }
+    m_queue.markConsumerDone();
 }
 
 void RecordingWriter::close()
 {
-    {
-        const std::scoped_lock lock(m_mutex);
-        m_closing = true;
-        m_changed.notify_all();
-    }
+    m_queue.close();
     if (m_thread.joinable()) {
         m_thread.join();
     }

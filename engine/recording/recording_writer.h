@@ -1,10 +1,9 @@
 #pragma once
 
-#include "engine/core/clock.h"
+#include "engine/core/bounded_queue.h"
 #include "engine/recording/database.h"
 #include "engine/recording/recording_format.h"
 
-#include <condition_variable>
 #include <cstdio>
 #include <deque>
 #include <mutex>
@@ -21,12 +20,13 @@ public:
         std::uint64_t updates = 0;
         std::uint64_t bytes = 0;
         std::uint64_t commits = 0;
-        /// Why it has stopped, if it has.
+        /// Why writing has failed, or empty.
         std::string error;
     };
 
     /// Throws std::runtime_error if the file cannot be made, or exists and is not to be replaced.
-    RecordingWriter(const std::string& path, bool replace, const RecordingSettings& settings);
+    RecordingWriter(const std::string& path, bool replace, const RecordingSettings& settings,
+                    const Clock& clock = systemClock());
     RecordingWriter(const RecordingWriter&) = delete;
     RecordingWriter& operator=(const RecordingWriter&) = delete;
     ~RecordingWriter() { close(); }
@@ -34,12 +34,12 @@ public:
     void setSettings(const RecordingSettings& settings);
     /// `newStations` take the next ids. The chunk has at least one step.
     void addChunk(std::vector<std::string> newStations, Chunk chunk, std::vector<OverviewPoint> overview);
-    /// The parts added since the last chunk are the state before the next.
+    /// The parts that are added between two chunks make up the keyframe for the second chunk.
     void addKeyframePart(Chunk part);
     void addTiming(TimingSample sample);
-    /// These return the id for the step that refers to it, which is added afterwards.
+    /// These two return the id of the new row. The caller then adds a step that refers to that id.
     std::uint32_t addAlert(const Alert& alert);
-    std::uint32_t addAnalysisState(AnalysisState memory);
+    std::uint32_t addAnalysisState(AnalysisState analysis);
 
     /// Writes what is left and marks the recording as complete.
     void close();
@@ -49,19 +49,22 @@ private:
     struct Job {
         std::function<void()> write;
         std::size_t bytes = 0;
-        Instant queued;
     };
 
     void enqueue(std::size_t bytes, std::function<void()> write);
+    bool diskIsBehind() const;
     void run();
     void writeUntilClosed();
+    void runJob(Job job);
+    Instant idleCommitDue() const;
     void writeSettings(const RecordingSettings& settings);
     void commit();
 
+    const Clock& m_clock;
     std::uint32_t m_alerts = 0;
     std::uint32_t m_analysisStates = 0;
 
-    // The writing thread's, once it runs.
+    // Only the writing thread uses these, once it has started.
     /// A second handle on the file. It is closed after the database, because closing it drops SQLite's lock.
     std::unique_ptr<std::FILE, int (*)(std::FILE*)> m_file{nullptr, std::fclose};
     std::optional<Database> m_database;
@@ -69,14 +72,18 @@ private:
     Keyframe m_keyframe;
     std::uint64_t m_keyframeParts = 0;
     std::vector<SlowUpdate> m_slowest;
+    /// What has been written since the last commit.
+    std::size_t m_transactionJobs = 0;
+    std::size_t m_transactionBytes = 0;
+    Instant m_commitDue = Instant::max();
 
+    BoundedQueue<std::vector<Job>> m_queue;
+
+    /// Guards the three members below. It is locked inside the queue's own lock, never the other way round.
     mutable std::mutex m_mutex;
-    std::condition_variable m_changed;
-    std::deque<Job> m_jobs;
-    std::size_t m_queuedBytes = 0;
-    /// When the oldest job of the open transaction was queued.
-    std::optional<Instant> m_uncommittedSince;
-    bool m_closing = false;
+    std::size_t m_unwrittenBytes = 0;
+    /// When each job that is not yet committed was queued, oldest first.
+    std::deque<Instant> m_uncommitted;
     Status m_status;
 
     std::thread m_thread;

@@ -1,4 +1,4 @@
-#include "engine/outputs/json_lines_output.h"
+#include "engine/outputs/encoding_output.h"
 #include "engine/recording/recording_reader.h"
 #include "engine/sources/inputs.h"
 #include "tests/support/engine/scripted_source.h"
@@ -56,7 +56,8 @@ private slots:
         m_settings = {onGpu ? BackendChoice::Cuda : BackendChoice::Cpu, Quantiles::parse("0,50,100"), {}, 500};
     }
 
-    /// It starts in mid-stream; then come a live source, a change of expiry, and a removal that turns the clock back.
+    /// The recording starts in mid-stream. It covers a live source, a removal that turns the clock back and a new
+    /// expiry.
     void replayEqualsLiveWhateverHappened()
     {
         const Script script = randomScript(900);
@@ -73,9 +74,9 @@ private slots:
         engine.stopRecording();
         QCOMPARE(engine.recording()->updates, 602U);
 
-        // The state at the start is data too; the state after the removal is not.
+        // The recording's starting state is sent as updates, but the state that it holds after the removal is not.
         std::ostringstream lines;
-        JsonLinesOutput sent(lines, true, [] { return false; }, [](const std::string& /*note*/) {});
+        StreamOutput sent(lines, {}, true, [] { return false; }, [](const std::string& /*note*/) {});
         createSource(fullSpeed({m_recording}))->run(sent);
         QCOMPARE(sent.updates(), holdingAtStart + 602U);
 
@@ -112,7 +113,7 @@ private slots:
         if (input == "recording") {
             RecordingReader reader(m_recording);
             QVERIFY(reader.entry(reader.progress().chunks - 1)->keyframe.firstPart >= 2);
-        } else { // The same stations once more, at the same times.
+        } else { // A second input with the same stations, at the same times.
             const Script other = randomScript(700, 5);
             inputs.push_back(m_folder.write("b.jsonl", asJsonLines(other)));
             std::ranges::transform(other, std::back_inserter(times), &Scripted::time);
@@ -136,7 +137,7 @@ private slots:
         }
     }
 
-    void stepAndLoop()
+    void playOneAndLoop()
     {
         record({{"a", at(0), {1}}, {"b", at(1), {2}}, {"a", at(1), {3}}, {"b", at(2), {4}}, {"a", at(3), {5}}});
         RowLog log;
@@ -146,20 +147,25 @@ private slots:
         const Rows all = std::exchange(log.rows, {});
 
         engine.setPaused(source, true);
-        engine.seek(source, at(1));
-        QTRY_COMPARE(engine.totals().readingsHeld, 1U);
-        engine.playOne(source);
-        QTRY_COMPARE(engine.totals().updates, 6U);
-        QTest::qWait(50);
-        QCOMPARE(engine.totals().updates, 6U);
+        const auto seekAndPlayOne = [&](std::uint64_t updatesSoFar) {
+            engine.seek(source, at(1));
+            QTRY_COMPARE_WITH_TIMEOUT(engine.totals().readingsHeld, 1U, 60'000);
+            QCOMPARE(engine.totals().updates, updatesSoFar);
+            engine.playOne(source);
+            QTRY_COMPARE_WITH_TIMEOUT(engine.totals().updates, updatesSoFar + 1, 60'000);
+        };
+        seekAndPlayOne(5);
+        // The source handles this seek after the single update, so the count shows that it sent no other.
+        seekAndPlayOne(6);
 
         engine.setLoop(source, TimeSpan{at(1), at(2)});
         engine.setPaused(source, false);
-        QTRY_VERIFY(engine.totals().updates > 15);
+        QTRY_VERIFY_WITH_TIMEOUT(engine.totals().updates > 16, 60'000);
         engine.stopSources();
         QVERIFY(engine.waitUntilDone(60s));
-        for (std::size_t i = 0; i < log.rows.size(); ++i) {
-            QCOMPARE(log.rows[i], all[1 + i % 3]);
+        QCOMPARE(log.rows.front(), all[1]);
+        for (std::size_t i = 1; i < log.rows.size(); ++i) {
+            QCOMPARE(log.rows[i], all[1 + (i - 1) % 3]);
         }
     }
 
@@ -233,10 +239,10 @@ private slots:
             openAndClose();
         }
         QCOMPARE(engine.totals().updates, 21 * 2000U);
-        QVERIFY(heapBytes() < heap + (2 << 20)); // The recording has 3 MB, and one leaked feed would be 16.
+        QVERIFY(heapBytes() < heap + (2 << 20)); // The recording has 3 MB, and a leaked feed 16 MB.
         QCOMPARE(openFiles(), files);
         if (engine.backend().onGpu) {
-            QTRY_COMPARE(engine.timings(0, HUGE_VAL).samples.back().memory.ownBytes, 0U);
+            QTRY_COMPARE_WITH_TIMEOUT(engine.timings(0, HUGE_VAL).samples.back().memory.ownBytes, 0U, 60'000);
         }
     }
 

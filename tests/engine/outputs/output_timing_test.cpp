@@ -1,0 +1,124 @@
+#include "engine/outputs/encoding_output.h"
+#include "engine/outputs/publisher.h"
+#include "tests/support/manual_clock.h"
+
+#include <QJsonDocument>
+#include <QTest>
+#include <QUdpSocket>
+
+#include <future>
+#include <semaphore>
+#include <sstream>
+
+using namespace tidemark;
+using namespace tidemark::test;
+using namespace std::chrono_literals;
+
+namespace {
+
+void ignoreNote(const std::string& /*note*/) {}
+
+/// Takes one message for each permit that the test releases.
+class GatedDestination final : public Destination {
+public:
+    explicit GatedDestination(std::counting_semaphore<>& permits) : m_permits(permits) {}
+
+    void open(const Stop& /*stop*/) override {}
+    void close() override {}
+
+    void send(const Messages& messages, Progress& done, const Stop& stop) override
+    {
+        while (done < messages.size()) {
+            throwIfStopped(stop);
+            done += m_permits.try_acquire_for(pollInterval) ? 1 : 0;
+        }
+    }
+
+private:
+    std::counting_semaphore<>& m_permits;
+};
+
+} // namespace
+
+/// Tests what the outputs do by real time, on a clock that the test moves.
+class OutputTimingTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void stallCountsFromTheLastProgress()
+    {
+        ManualClock clock;
+        std::counting_semaphore<> permits(0);
+        MessageSender sender("gate", std::make_unique<GatedDestination>(permits), {}, ignoreNote, clock);
+        StallDetector stall(sender, 2s, clock);
+        QVERIFY(sender.put("a", "1\n", {}) && sender.put("a", "2\n", {}));
+        QVERIFY(!stall.lasts());
+        clock.advance(2s);
+        QVERIFY(!stall.lasts());
+        clock.advance(1ms);
+        QVERIFY(stall.lasts());
+
+        permits.release();
+        QTRY_VERIFY_WITH_TIMEOUT(!stall.lasts(), 60'000);
+        sender.finish([] { return true; });
+        QCOMPARE(sender.sent(), 1U);
+        QCOMPARE(sender.unsent(), 1U);
+    }
+
+    void periodicPublisherSendsTheFirstTheLatestAndTheLast()
+    {
+        QUdpSocket socket;
+        QVERIFY(socket.bind(QHostAddress::LocalHost));
+        const auto receiveCount = [&socket] {
+            QByteArray text(1000, ' ');
+            if (socket.hasPendingDatagrams() || socket.waitForReadyRead(60'000)) {
+                socket.readDatagram(text.data(), text.size());
+            }
+            return QJsonDocument::fromJson(text)["count"].toInt();
+        };
+
+        ManualClock clock;
+        Publisher publisher(Url::parse("udp://127.0.0.1:" + std::to_string(socket.localPort())), Duration(1s),
+                            Quantiles::parse("50"), ignoreNote, clock);
+        Fleet fleet;
+        const UpdateHeader update{*fleet.idOf("a", Time())};
+        fleet.admit(update, Time(), 1);
+        const auto apply = [&](std::uint32_t count) {
+            const Step step;
+            publisher.applied({{&step, 1}, {{&update, 1}, {}}, {{count}, {0}, 1}, {}, {}, fleet});
+        };
+
+        apply(1);
+        QCOMPARE(receiveCount(), 1);
+        clock.awaitWaiter(clock.now() + 1s);
+        apply(2);
+        apply(3);
+        clock.advance(1s);
+        QCOMPARE(receiveCount(), 3);
+        apply(4);
+        publisher.finish();
+        QCOMPARE(receiveCount(), 4);
+        QCOMPARE(publisher.sender().sent(), 3U);
+    }
+
+    void updateIsEncodedWhenItIsDue()
+    {
+        ManualClock clock;
+        std::ostringstream lines;
+        StreamOutput output(lines, {.speed = 64}, true, [] { return false; }, ignoreNote, clock);
+        const StationId station = output.station("a");
+        QVERIFY(output.send({Time(0s), station}, {}));
+
+        constexpr Duration secondAtThatSpeed = 15'625us;
+        auto sent = std::async(std::launch::async, [&] { return output.send({Time(1s), station}, {}); });
+        clock.awaitWaiter(clock.now() + secondAtThatSpeed);
+        const std::uint64_t beforeDue = output.updates();
+        clock.advance(secondAtThatSpeed);
+        QVERIFY(sent.get());
+        QCOMPARE(beforeDue, 1U);
+        QCOMPARE(output.updates(), 2U);
+    }
+};
+
+QTEST_GUILESS_MAIN(OutputTimingTest)
+#include "output_timing_test.moc"
