@@ -144,7 +144,10 @@ private slots:
             QVERIFY(live.waitForStarted());
             QTRY_VERIFY_WITH_TIMEOUT(lastMs(completeLines(m_folder.read("live.csv"))) > 1100, 60'000);
             QTRY_VERIFY_WITH_TIMEOUT(QFileInfo(m_recording).size() > 1'000'000, 60'000);
-            QTest::qWait(static_cast<int>(random() % 700));
+            // The kill comes after a random amount of further output, so that it falls anywhere between two commits.
+            const auto printedBytes = [this] { return QFileInfo(m_folder.file("live.csv")).size(); };
+            const qint64 killAtBytes = printedBytes() * static_cast<qint64>(100 + random() % 60) / 100;
+            QTRY_VERIFY_WITH_TIMEOUT(printedBytes() >= killAtBytes, 60'000);
             live.kill();
             live.waitForFinished();
 
@@ -197,7 +200,7 @@ private slots:
         QVERIFY(errorOf().contains("needs a newer Tidemark"));
     }
 
-    /// This recording must open in every later release, and neither it nor its rows may ever be made anew.
+    /// This recording must open in every later release, so never regenerate it or its expected rows.
     void format1OpensAndStaysAsItIs()
     {
         const QString file = m_folder.file("kept/old.tidemark", resource("format-1.tidemark"));
@@ -221,7 +224,7 @@ private slots:
         QVERIFY(m_folder.read("kept/old.tidemark") == resource("format-1.tidemark"));
     }
 
-    /// Likewise. It has alerts, and memories for the options that the second run gives.
+    /// Never regenerate this recording either. It has alerts, and analysis states for the second run's options.
     void format2Opens()
     {
         const QString file = m_folder.file("old.tidemark", resource("format-2.tidemark"));

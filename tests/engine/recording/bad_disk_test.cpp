@@ -1,6 +1,8 @@
 #include "tests/support/engine/scripted_source.h"
+#include "tests/support/manual_clock.h"
 #include "tests/support/scratch_folder.h"
 
+#include <QScopeGuard>
 #include <QTest>
 
 #include <sqlite3.h>
@@ -18,15 +20,42 @@ std::atomic<off_t> diskBytes = 0;
 
 ssize_t writeToBadDisk(int descriptor, const void* data, std::size_t size, off_t offset)
 {
-    while (diskStalled) {
-        std::this_thread::sleep_for(1ms);
-    }
+    diskStalled.wait(true);
     if (offset >= diskBytes) {
         errno = ENOSPC;
         return -1;
     }
     return pwrite(descriptor, data, size, offset);
 }
+
+/// A manual clock that also counts the engine's updates, and notices when the engine waits for the recorder.
+class EngineProbe final : public Clock, public BatchObserver {
+public:
+    Instant now() const override { return time.now(); }
+    Time utcNow() const override { return time.utcNow(); }
+
+    void waitUntil(WakeSignal& signal, Instant deadline) const override
+    {
+        // The engine's other waits all have a deadline.
+        if (deadline == Instant::max() && std::this_thread::get_id() == m_engineThread.load()) {
+            heldUp = true;
+        }
+        time.waitUntil(signal, deadline);
+    }
+
+    void applied(const AppliedBatch& applied) override
+    {
+        m_engineThread = std::this_thread::get_id();
+        updates += applied.steps.size();
+    }
+
+    ManualClock time;
+    std::atomic<std::size_t> updates = 0;
+    mutable std::atomic<bool> heldUp = false;
+
+private:
+    std::atomic<std::thread::id> m_engineThread;
+};
 
 } // namespace
 
@@ -47,15 +76,25 @@ private slots:
     void slowDiskSlowsTheSourceAndLosesNothing()
     {
         diskBytes = off_t{1} << 30;
-        Engine engine({BackendChoice::Cpu}, {&m_counter});
+        EngineProbe probe;
+        Engine engine({BackendChoice::Cpu}, {&probe}, Engine::Start::AtOnce, probe);
         engine.startRecording(m_recording, true);
-        diskStalled = true;
-        engine.addSource({{"sim:uniform?stations=10&readings=9&period=10ms&updates=2000"}, {}, 1, false});
-        const bool finishedDuringStall = engine.waitUntilDone(2500ms);
-        const std::size_t appliedDuringStall = m_counter.updates;
-        diskStalled = false;
-        QVERIFY(!finishedDuringStall);
-        QVERIFY(appliedDuringStall <= 1000); // A second's worth: all that a kill would have lost.
+        {
+            diskStalled = true;
+            const auto endStall = qScopeGuard([] {
+                diskStalled = false;
+                diskStalled.notify_all();
+            });
+            // One update is due each millisecond. The clock moves on only when the engine has kept up or is held up.
+            engine.addSource({{"sim:uniform?stations=10&readings=9&period=10ms&updates=2000"}, {}, 1, false});
+            for (std::size_t ms = 0; ms < 2500; ms += 50) {
+                QTRY_VERIFY_WITH_TIMEOUT(probe.heldUp || probe.updates > std::min<std::size_t>(ms, 1999), 60'000);
+                probe.time.advance(50ms);
+            }
+            QVERIFY(probe.heldUp);
+            QVERIFY(!engine.waitUntilDone(0s));
+            QVERIFY(probe.updates <= 1000); // A kill would have lost these, which is at most a second's worth.
+        }
         QVERIFY(engine.waitUntilDone(60s));
         engine.stopRecording();
         QCOMPARE(engine.recording()->updates, 2000U);
@@ -84,13 +123,6 @@ private slots:
     }
 
 private:
-    struct Counter final : BatchObserver {
-        void applied(const AppliedBatch& applied) override { updates += applied.steps.size(); }
-
-        std::atomic<std::size_t> updates = 0;
-    };
-
-    Counter m_counter;
     ScratchFolder m_folder;
     std::string m_recording = m_folder.path("run.tidemark");
 };
