@@ -1,5 +1,5 @@
-// recording_benchmark FOLDER: how fast a recording is written, opened and sought in, and what replaying it takes in
-// memory. It needs 5 GB in the folder, and checks every replayed result that it times.
+// recording_benchmark FOLDER: times writing a recording, opening it and seeking in it, and measures the memory of a
+// replay. It needs 5 GB in the folder, and checks every replayed result that it times.
 
 #include "benchmarks/process_memory.h"
 #include "engine/bench/counting_oracle.h"
@@ -86,19 +86,19 @@ Written record(const std::string& path, const Workload& workload, const Results&
     return written;
 }
 
-/// The same number of bytes, with one sync for each of the recorder's commits.
-double writePlainly(const std::string& path, const Workload& workload, const Written& like)
+/// Writes as many bytes as the recorder did to a plain file, with one sync for each commit. Returns the seconds.
+double writePlainly(const std::string& path, const Workload& workload, const Written& recorded)
 {
     const auto source = std::as_bytes(workload.readings);
     constexpr std::size_t blockBytes = std::size_t{1} << 20;
-    const std::size_t blocks = like.payloadBytes / blockBytes;
+    const std::size_t blocks = recorded.payloadBytes / blockBytes;
     const Instant start = WallClock::now();
     QFile file(QString::fromStdString(path));
     bool good = file.open(QIODevice::WriteOnly | QIODevice::Unbuffered);
     for (std::size_t block = 0; good && block < blocks; ++block) {
         good = std::cmp_equal(
             write(file.handle(), &source[block % (source.size() / blockBytes) * blockBytes], blockBytes), blockBytes);
-        if ((block + 1) * like.status.commits / blocks > block * like.status.commits / blocks) {
+        if ((block + 1) * recorded.status.commits / blocks > block * recorded.status.commits / blocks) {
             good = good && fdatasync(file.handle()) == 0;
         }
     }
@@ -155,7 +155,7 @@ private:
     std::counting_semaphore<> m_seen{0};
 };
 
-/// Each time runs from the request to the first result after it, with the file dropped from the page cache before.
+/// Measures from each request to its first result. The file is dropped from the page cache before each request.
 bool timeOpeningAndSeeking(const std::string& path, const Results& expected)
 {
     Checker checker(expected);

@@ -15,7 +15,8 @@ void DistributionHistory::indexReplaced()
 void DistributionHistory::add(const AppliedBatch& applied)
 {
     for (const Step& step : applied.steps) {
-        if (step.isUpdateOrWarmUp()) { // The NaN of an empty update changes neither.
+        if (step.isUpdateOrWarmUp()) {
+            // An empty update has NaN extremes, which std::min and std::max ignore here.
             m_low = std::min(m_low, step.summary.low);
             m_high = std::max(m_high, step.summary.high);
         }
@@ -23,19 +24,19 @@ void DistributionHistory::add(const AppliedBatch& applied)
     m_outdated = true;
 }
 
-void DistributionHistory::look(SortedIndex& index, std::optional<Time> dataClock, bool idle, const Clock& clock)
+void DistributionHistory::sampleIfDue(SortedIndex& index, std::optional<Time> dataClock, bool idle, const Clock& clock)
 {
     if (!m_outdated || !dataClock) {
         return;
     }
     if (idle) {
-        take(index, *dataClock, clock.now());
+        sample(index, *dataClock, clock.now());
     } else {
-        m_looking.runIfDue(clock, [&] { take(index, *dataClock, clock.now()); });
+        m_samplingBudget.runIfDue(clock, [&] { sample(index, *dataClock, clock.now()); });
     }
 }
 
-void DistributionHistory::take(SortedIndex& index, Time dataClock, Instant now)
+void DistributionHistory::sample(SortedIndex& index, Time dataClock, Instant now)
 {
     m_latest = std::make_shared<Distribution>(distributionOf(index));
     const std::vector<float>& sorted = m_latest->sorted;
@@ -51,9 +52,9 @@ void DistributionHistory::take(SortedIndex& index, Time dataClock, Instant now)
     m_unsent = true;
 }
 
-void DistributionHistory::describe(const Clock& clock, Snapshot& snapshot)
+void DistributionHistory::fillSnapshot(const Clock& clock, Snapshot& snapshot)
 {
-    if (m_unsent && m_sending.runIfDue(clock, [this] { m_sent = std::make_shared<Timeline>(m_timeline); })) {
+    if (m_unsent && m_copyingBudget.runIfDue(clock, [this] { m_sent = std::make_shared<Timeline>(m_timeline); })) {
         m_unsent = false;
     }
     snapshot.distribution = m_latest;

@@ -6,20 +6,20 @@
 namespace tidemark {
 namespace {
 
-/// Several for each pixel, so that there is more to see on zooming in.
+/// Several buckets for each pixel, so that there is more to see on zooming in.
 constexpr std::size_t fleetBuckets = 6000;
 constexpr std::size_t watchedBuckets = 4000;
 constexpr std::size_t traceBuckets = 500;
 constexpr std::size_t mostNewNames = 10'000;
 
-/// A window watches the first few until it is told otherwise.
-constexpr StationId watchedAtFirst = 4;
+/// The window watches the first few stations until the user picks others.
+constexpr StationId stationsWatchedAtFirst = 4;
 
-/// Stations that report in step would all fill their traces, and stop to thin them out, in the same instant.
+/// Stations that report at the same rate would all fill their traces, and stop to thin them out, in the same instant.
 /// Differing capacities spread that work.
 std::size_t bucketsUnwatched(StationId id)
 {
-    return id < watchedAtFirst ? watchedBuckets : traceBuckets - id % (traceBuckets / 4);
+    return id < stationsWatchedAtFirst ? watchedBuckets : traceBuckets - id % (traceBuckets / 4);
 }
 
 std::vector<Timeline> emptyTraces()
@@ -91,7 +91,7 @@ void History::restore(const Fleet& before, const Fleet& after, std::span<const f
     }
     m_traces = std::move(traces);
     m_watchedTraces.clear();
-    m_widened.clear();
+    m_enlarged.clear();
     m_afterSilentStep.clear();
     m_namesSent = 0;
     ++m_revision;
@@ -109,7 +109,7 @@ void History::watch(std::vector<std::string> names, std::vector<std::size_t> pla
     ++m_revision;
 }
 
-void History::describePerformance(Snapshot& snapshot) const
+void History::fillPerformance(Snapshot& snapshot) const
 {
     double updates = 0;
     double seconds = 0;
@@ -125,16 +125,16 @@ void History::describePerformance(Snapshot& snapshot) const
     snapshot.updatesPerSecond = seconds > 0 ? updates / seconds : 0;
 }
 
-void History::describeTraces(const Fleet& fleet, Instant now, Snapshot& snapshot)
+void History::fillTraces(const Fleet& fleet, Instant now, Snapshot& snapshot)
 {
     const auto isUnwatched = [&](StationId id) { return std::ranges::count(m_watched, fleet.names()[id]) == 0; };
     std::erase_if(m_watchedTraces, [&](const auto& trace) { return isUnwatched(trace.first); });
-    for (const StationId id : m_widened) {
+    for (const StationId id : m_enlarged) {
         if (isUnwatched(id)) {
             m_traces[id].setCapacity(bucketsUnwatched(id), now);
         }
     }
-    std::erase_if(m_widened, isUnwatched);
+    std::erase_if(m_enlarged, isUnwatched);
 
     for (std::size_t at = 0; at < m_watched.size(); ++at) {
         const std::optional<StationId> id = fleet.names().find(m_watched[at]);
@@ -146,7 +146,7 @@ void History::describeTraces(const Fleet& fleet, Instant now, Snapshot& snapshot
                               : m_watchedTraces.try_emplace(*id, 1, watchedBuckets).first->second;
         if (trace.capacity() < watchedBuckets) {
             trace.setCapacity(watchedBuckets, now);
-            m_widened.push_back(*id);
+            m_enlarged.push_back(*id);
         }
         if (trace.buckets().empty()) {
             StationState last = fleet.station(*id);
@@ -156,7 +156,7 @@ void History::describeTraces(const Fleet& fleet, Instant now, Snapshot& snapshot
     }
 }
 
-void History::describe(const Fleet& fleet, Instant now, Snapshot& snapshot)
+void History::fillSnapshot(const Fleet& fleet, Instant now, Snapshot& snapshot)
 {
     snapshot.revision = m_revision;
     snapshot.fleet = m_fleet;
@@ -164,8 +164,8 @@ void History::describe(const Fleet& fleet, Instant now, Snapshot& snapshot)
         addQuantiles(snapshot.fleet, *fleet.clock(), m_afterSilentStep, now);
     }
 
-    describeTraces(fleet, now, snapshot);
-    describePerformance(snapshot);
+    fillTraces(fleet, now, snapshot);
+    fillPerformance(snapshot);
     snapshot.stationsKept = m_namesSent;
     while (m_namesSent < fleet.names().size() && snapshot.newStations.size() < mostNewNames) {
         snapshot.newStations.push_back(fleet.names()[static_cast<StationId>(m_namesSent++)]);

@@ -8,7 +8,7 @@
 
 namespace tidemark {
 
-/// What the plots look back on, in bounded memory.
+/// The history of the fleet's quantiles, the stations' traces and the timings, in bounded memory.
 class History {
 public:
     /// Past this many stations, a trace starts only when its station is watched.
@@ -18,17 +18,17 @@ public:
 
     void add(const AppliedBatch& applied);
     void add(TimingSample sample) { m_timings.add(std::move(sample)); }
-    /// Keeps what still belongs to `after`, whose index has these quantiles.
+    /// Switches to the fleet `after`, whose index has these quantiles. Unchanged stations keep their traces.
     void restore(const Fleet& before, const Fleet& after, std::span<const float> quantiles, Instant now);
     void watch(std::vector<std::string> names, std::vector<std::size_t> places = {});
 
     const std::vector<TimingSample>& timings() const { return m_timings.samples(); }
     /// Fills in the plots' data, the rate and the new names.
-    void describe(const Fleet& fleet, Instant now, Snapshot& snapshot);
+    void fillSnapshot(const Fleet& fleet, Instant now, Snapshot& snapshot);
 
 private:
-    void describePerformance(Snapshot& snapshot) const;
-    void describeTraces(const Fleet& fleet, Instant now, Snapshot& snapshot);
+    void fillPerformance(Snapshot& snapshot) const;
+    void fillTraces(const Fleet& fleet, Instant now, Snapshot& snapshot);
     Timeline* traceOf(StationId station);
 
     Timeline m_fleet;
@@ -36,12 +36,12 @@ private:
     std::map<StationId, Timeline> m_watchedTraces;
     std::vector<std::string> m_watched;
     std::vector<std::size_t> m_places;
-    /// Those of m_traces that have more room for as long as they are watched.
-    std::vector<StationId> m_widened;
+    /// The stations in m_traces whose capacity has been raised for as long as they are watched.
+    std::vector<StationId> m_enlarged;
     TimingLog m_timings;
-    /// The quantiles after the last step, if that was silent. They show until the next update, and leave no mark.
+    /// The quantiles after the last step, if it gave no result. They are added to snapshots, but not to m_fleet.
     std::vector<float> m_afterSilentStep;
-    /// Valid only within add(), and kept for its room.
+    /// Scratch space for add(), kept to avoid allocations.
     std::vector<Timeline::Row> m_rows;
     std::size_t m_namesSent = 0;
     std::uint64_t m_revision = 0;

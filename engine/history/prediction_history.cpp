@@ -67,7 +67,7 @@ void PredictionHistory::dropAlerts()
     m_alertsDropped = true;
 }
 
-void PredictionHistory::describe(Snapshot& snapshot)
+void PredictionHistory::fillSnapshot(Snapshot& snapshot)
 {
     snapshot.predictionPlots = m_plots;
     snapshot.alertsDropped = std::exchange(m_alertsDropped, false);

@@ -7,23 +7,23 @@
 
 namespace tidemark {
 
-/// What the plots of the forecast and the predictor look back on, and the alerts that the window has yet to get.
+/// The history of the forecast and the predictor's outputs, and the alerts that the window has not received yet.
 class PredictionHistory {
 public:
-    /// Starts a plot over if its columns or its horizon are not as they were.
+    /// Starts a plot over if its columns or its horizon have changed.
     void add(const AppliedBatch& applied);
     void add(const Alert& alert);
-    /// The alerts stay.
+    /// Clears the plots, but keeps the alerts.
     void clear();
     void dropAlerts();
 
-    void describe(Snapshot& snapshot);
+    void fillSnapshot(Snapshot& snapshot);
 
 private:
     std::optional<Duration> m_horizon;
     std::vector<std::string> m_outputs;
     PredictionPlots m_plots;
-    /// These three are valid only within add(), and kept for their room.
+    /// These three are scratch space for add(), kept to avoid allocations.
     std::vector<Timeline::Row> m_medianRows;
     std::vector<Timeline::Row> m_forecastRows;
     std::vector<Timeline::Row> m_outputRows;

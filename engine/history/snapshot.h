@@ -13,7 +13,7 @@
 
 namespace tidemark {
 
-/// Since the engine started; sources that have been removed still count.
+/// Figures since the engine started. Sources that have been removed still count.
 struct Totals {
     std::uint64_t updates = 0;
     Losses losses;
@@ -27,13 +27,13 @@ struct Totals {
     /// Once the sources have stopped, this is updates + skipped + dropped.
     std::uint64_t received = 0;
     std::optional<LatencyDeadline> deadline = std::nullopt;
-    /// Of the dropped updates, those of new stations that the cap on memory had no room for.
+    /// How many of the dropped updates came from new stations that did not fit under the memory cap.
     std::uint64_t refused = 0;
 };
 
-/// One short stretch of real time.
+/// The engine's performance over one short stretch of real time.
 struct PerformanceSample {
-    /// Its end, since the engine started.
+    /// The end of the stretch, counted from the engine's start.
     double seconds = 0;
     LatencySummary latency;
     MemoryUse memory;
@@ -46,28 +46,28 @@ struct PerformanceSample {
 struct StationTrace {
     std::string name;
     Timeline timeline;
-    /// Nothing if the checks are off.
+    /// Empty if the checks are off.
     std::optional<Verdict> verdict = std::nullopt;
-    /// As Engine::watch() gave it.
+    /// The place that Engine::watch() gave for this station.
     std::size_t place = 0;
-    /// Those that it holds, in the order they were sent. Never null in a snapshot.
+    /// The station's current readings, in the order they were sent. Never null in a snapshot.
     std::shared_ptr<const std::vector<float>> readings = nullptr;
-    /// Of those; NaN if there are none.
+    /// The median of those readings, or NaN if there are none.
     float median = 0;
-    /// Whether it has been seen with more than one reading.
+    /// Whether the station has sent an update with more than one reading.
     bool hasVectors = false;
 };
 
-/// What the table of stations needs of each.
+/// One row of the window's table of stations.
 struct StationRow {
     Time firstTime;
     Time lastTime;
-    /// How often its time has moved forward.
+    /// How often the station's time has moved forward.
     std::uint64_t gaps = 0;
     std::uint32_t readings = 0;
-    /// NaN if it holds none.
+    /// NaN if the station holds no readings.
     float median = std::numeric_limits<float>::quiet_NaN();
-    /// One bit for each Check that flags it now.
+    /// One bit for each Check that flags the station now.
     std::uint32_t flags = 0;
 };
 
@@ -76,13 +76,13 @@ inline constexpr double displayTaskShare = 0.005;
 
 struct PredictionPlots {
     Timeline median;
-    /// The forecast and its bounds, at the time that they are for.
+    /// The forecast and its bounds, placed at the time that they predict.
     Timeline forecasts;
     /// One channel for each of the predictor's outputs.
     Timeline outputs;
 };
 
-/// The window keeps so many of the latest.
+/// The window keeps this many of the latest alerts.
 inline constexpr std::size_t mostAlertsShown = 5000;
 
 /// All that the window shows, in a size that does not depend on the data. It is never changed once it is sent, and
@@ -92,40 +92,40 @@ struct Snapshot {
     double updatesPerSecond = 0;
     std::optional<Duration> expiry;
     std::vector<SourceStatus> sources;
-    /// The latest, which may be over.
+    /// The latest recording, which may have ended.
     std::optional<RecordingStatus> recording;
-    /// Differs from the last snapshot's if `fleet` or `traces` may.
+    /// Changes whenever `fleet` or `traces` may have changed.
     std::uint64_t revision = 0;
-    /// One channel for each quantile, over the clock.
+    /// One channel for each quantile, over the data's clock.
     Timeline fleet;
     std::vector<StationTrace> traces;
     std::vector<PerformanceSample> performance;
     PredictionStatus prediction;
     PredictionPlots predictionPlots;
-    /// Those sent before are of sources that have gone.
+    /// The window must forget the alerts sent before, since their sources have been removed.
     bool alertsDropped = false;
-    /// Each is sent once.
+    /// Each alert is in one snapshot only.
     std::vector<Alert> newAlerts;
-    /// Names are sent once: these follow the first `stationsKept` of those sent before.
+    /// Each name is sent once. The window keeps the first `stationsKept` names that it has, and appends these.
     std::vector<std::string> newStations;
     std::size_t stationsKept = 0;
     /// Why the engine has stopped, if it has.
     std::string error;
 
-    /// The stations from this id on. Successive snapshots go round the fleet for as long as it changes.
+    /// `rows` holds the stations from this id on. Successive snapshots page through the fleet while it changes.
     std::size_t firstRow = 0;
     std::vector<StationRow> rows;
     /// Null before the first update.
     std::shared_ptr<const Distribution> distribution;
     /// One channel for each of some evenly spaced ranks, from the least reading to the greatest.
     std::shared_ptr<const Timeline> distributions;
-    /// Of the last of the traces that has vectors, which this names; null if none has.
+    /// The vectors of the last station in `traces` that has any, and its name. Null if none has vectors.
     std::shared_ptr<const Waterfall> waterfall;
     std::string waterfallStation;
-    /// Of all updates, as `totals.latency` is.
+    /// The histogram behind `totals.latency`, which covers all updates.
     std::shared_ptr<const LatencyBins> latencies;
     BackendStatus backend;
-    /// It only stands in for the first, which comes once the engine has started.
+    /// Marks a placeholder that the window shows until the engine has started and sent a real snapshot.
     bool starting = false;
 };
 

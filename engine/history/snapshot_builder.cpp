@@ -8,14 +8,14 @@ void SnapshotBuilder::applied(const AppliedBatch& applied)
     m_predictions.add(applied);
     m_vectors.add(applied);
     m_distributions.add(applied);
-    m_sweep.fleetChanged();
+    m_stationPager.fleetChanged();
     m_lastBatch = applied.answered;
 }
 
 void SnapshotBuilder::alerted(const Alert& alert)
 {
     m_predictions.add(alert);
-    m_sweep.fleetChanged(); // A station may have fallen silent.
+    m_stationPager.fleetChanged(); // A station may have fallen silent.
 }
 
 void SnapshotBuilder::sampled(TimingSample sample, LatencyBins latencies, const Fleet& fleet)
@@ -29,7 +29,7 @@ void SnapshotBuilder::sampled(TimingSample sample, LatencyBins latencies, const 
 
 void SnapshotBuilder::lookAt(SortedIndex& index, const Fleet& fleet)
 {
-    m_distributions.look(index, fleet.clock(), isIdle(), m_clock);
+    m_distributions.sampleIfDue(index, fleet.clock(), isIdle(), m_clock);
 }
 
 void SnapshotBuilder::replaceFleet(const Fleet& before, const Fleet& after, std::span<const float> quantiles)
@@ -38,7 +38,7 @@ void SnapshotBuilder::replaceFleet(const Fleet& before, const Fleet& after, std:
     m_staleStations = after.countStale();
     m_predictions.clear();
     m_vectors.clear();
-    m_sweep.startOver();
+    m_stationPager.startOver();
     if (!after.clock()) {
         m_distributions = {};
     }
@@ -48,11 +48,11 @@ void SnapshotBuilder::replaceFleet(const Fleet& before, const Fleet& after, std:
 void SnapshotBuilder::describe(const Fleet& fleet, const StationChecks* checks, Snapshot& snapshot)
 {
     snapshot.totals.staleStations = m_staleStations;
-    m_history.describe(fleet, m_clock.now(), snapshot);
-    m_predictions.describe(snapshot);
-    m_distributions.describe(m_clock, snapshot);
-    m_vectors.describe(fleet, m_clock, snapshot);
-    m_sweep.describe(fleet, checks, isIdle(), m_clock, snapshot);
+    m_history.fillSnapshot(fleet, m_clock.now(), snapshot);
+    m_predictions.fillSnapshot(snapshot);
+    m_distributions.fillSnapshot(m_clock, snapshot);
+    m_vectors.fillSnapshot(fleet, m_clock, snapshot);
+    m_stationPager.fillSnapshot(fleet, checks, isIdle(), m_clock, snapshot);
     snapshot.latencies = m_latencies;
     for (StationTrace& trace : snapshot.traces) {
         if (checks != nullptr) {

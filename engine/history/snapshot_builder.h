@@ -3,7 +3,7 @@
 #include "engine/history/distribution_history.h"
 #include "engine/history/history.h"
 #include "engine/history/prediction_history.h"
-#include "engine/history/station_sweep.h"
+#include "engine/history/station_pager.h"
 #include "engine/history/vector_history.h"
 
 namespace tidemark {
@@ -17,12 +17,12 @@ public:
     void alerted(const Alert& alert) override;
     /// `latencies` are those of the whole run.
     void sampled(TimingSample sample, LatencyBins latencies, const Fleet& fleet);
-    /// Takes the distribution of all readings if it is due. Call it between batches.
+    /// Samples the distribution of all readings, if that is due. Call it between batches.
     void lookAt(SortedIndex& index, const Fleet& fleet);
 
-    /// Keeps the history that still belongs to `after`, whose index has these quantiles.
+    /// Switches to the fleet `after`, whose index has these quantiles, and keeps the history that still applies.
     void replaceFleet(const Fleet& before, const Fleet& after, std::span<const float> quantiles);
-    void checksChanged() { m_sweep.fleetChanged(); }
+    void checksChanged() { m_stationPager.fleetChanged(); }
     void dropAlerts() { m_predictions.dropAlerts(); }
     void watch(std::vector<std::string> names, std::vector<std::size_t> places)
     {
@@ -30,10 +30,10 @@ public:
     }
 
     const std::vector<TimingSample>& timings() const { return m_history.timings(); }
-    /// `checks` is null if they are off.
+    /// `checks` is null if the checks are off.
     void describe(const Fleet& fleet, const StationChecks* checks, Snapshot& snapshot);
-    /// Whether the last snapshot left out stations that the next would have.
-    bool hasMoreToSend() const { return m_sweep.underWay() || m_namesLeft; }
+    /// Whether some stations' names or rows did not fit in the last snapshot.
+    bool hasMoreToSend() const { return m_stationPager.underWay() || m_namesLeft; }
 
 private:
     bool isIdle() const { return m_clock.now() - m_lastBatch > std::chrono::milliseconds(150); }
@@ -43,13 +43,13 @@ private:
     PredictionHistory m_predictions;
     DistributionHistory m_distributions;
     VectorHistory m_vectors;
-    StationSweep m_sweep;
+    StationPager m_stationPager;
     std::shared_ptr<const LatencyBins> m_latencies;
     Instant m_lastBatch;
     bool m_namesLeft = false;
 
     std::uint32_t m_staleStations = 0;
-    /// Counting them walks the whole fleet, so a large fleet is counted less often.
+    /// Counting stale stations walks the whole fleet, so a large fleet is counted less often.
     TimeBudget m_countingStale{{.share = 0.002, .longestPeriod = std::chrono::seconds(3)}};
 };
 

@@ -68,7 +68,7 @@ void Timeline::add(Time time, std::span<const Sample> samples, Instant now)
     }
 }
 
-/// How many of the first rows fall into it, in time order.
+/// Counts the leading rows that are in time order and fall into the latest bucket.
 std::size_t Timeline::rowsForLatestBucket(std::span<const Row> rows) const
 {
     if (m_buckets.empty()) {
@@ -86,7 +86,7 @@ void Timeline::addRows(std::span<const Row> rows, Instant now)
 {
     boost::container::small_vector<Sample, 16> samples(m_channels);
     while (!rows.empty()) {
-        // A row that opens a bucket goes alone, since that may change their width.
+        // A row that opens a bucket is added alone, since a new bucket may change the width of all buckets.
         const std::span<const Row> run = rows.first(std::max<std::size_t>(rowsForLatestBucket(rows), 1));
         for (std::size_t channel = 0; channel < m_channels; ++channel) {
             samples[channel] = sampleOf(run, channel);

@@ -25,7 +25,7 @@ public:
         Instant opened;
     };
 
-    /// One value for each channel. One that is not finite counts as none.
+    /// One value for each channel. A value that is not finite counts as missing.
     struct Row {
         Time time;
         std::span<const float> values;
@@ -36,12 +36,12 @@ public:
 
     /// One sample for each channel. A time before the latest one discards what lies after it.
     void add(Time time, std::span<const Sample> samples, Instant now);
-    /// The same as adding each in turn, but much quicker where many fall into one bucket.
+    /// The same as adding each row in turn, but much faster where many rows fall into one bucket.
     void addRows(std::span<const Row> rows, Instant now);
 
     std::size_t channels() const { return m_channels; }
     std::size_t capacity() const { return m_capacity; }
-    /// With more room, what is added from now on is kept in finer buckets.
+    /// If the capacity grows, values added from now on are kept in narrower buckets.
     void setCapacity(std::size_t capacity, Instant now);
     const std::vector<Bucket>& buckets() const { return m_buckets; }
     const Sample& sample(std::size_t bucket, std::size_t channel) const
@@ -59,7 +59,7 @@ private:
 
     std::size_t m_channels = 0;
     std::size_t m_capacity = 0;
-    /// Buckets are 2 to this power nanoseconds wide. Empty ones are not stored.
+    /// Buckets are 2^m_widthBits nanoseconds wide. Empty buckets are not stored.
     int m_widthBits = 0;
     std::vector<Bucket> m_buckets;
     std::vector<Sample> m_samples;

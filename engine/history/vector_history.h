@@ -6,21 +6,21 @@
 
 namespace tidemark {
 
-/// The vectors of the watched stations, and of the first few, which a window watches until it is told otherwise.
+/// Keeps the vectors of the watched stations, and always those of the first few, which the window watches at first.
 class VectorHistory {
 public:
     static constexpr StationId stationsAlwaysKept = 4;
 
     void add(const AppliedBatch& applied);
-    /// For a fleet in which stations may have other ids.
+    /// Call it when the fleet is replaced, since stations may then have other ids.
     void clear() { *this = {}; }
     /// Completes the snapshot's traces, and keeps vectors for their stations from now on.
-    void describe(const Fleet& fleet, const Clock& clock, Snapshot& snapshot);
+    void fillSnapshot(const Fleet& fleet, const Clock& clock, Snapshot& snapshot);
 
 private:
-    struct Kept {
+    struct StationVectors {
         Waterfall waterfall;
-        std::shared_ptr<const Waterfall> sent;
+        std::shared_ptr<const Waterfall> sharedWaterfall;
         std::shared_ptr<const std::vector<float>> readings;
         float median = 0;
         bool readingsOutdated = true;
@@ -29,11 +29,12 @@ private:
         TimeBudget copyingWaterfall{{displayTaskShare, std::chrono::milliseconds(100)}};
     };
 
-    Kept& keep(StationId id, const StationState& station, const Clock& clock);
+    /// Starts to keep the station's vectors if need be, and copies its readings if that is due.
+    StationVectors& refresh(StationId id, const StationState& station, const Clock& clock);
 
-    /// These two run in parallel.
+    /// m_vectors[i] belongs to the station m_ids[i].
     std::vector<StationId> m_ids = {0, 1, 2, 3};
-    std::vector<Kept> m_kept = std::vector<Kept>(stationsAlwaysKept);
+    std::vector<StationVectors> m_vectors = std::vector<StationVectors>(stationsAlwaysKept);
 };
 
 } // namespace tidemark

@@ -33,7 +33,7 @@ void Waterfall::add(Time time, std::span<const float> readings, Instant now)
     m_cells.add(time, std::span(column).first(m_cells.channels()), now);
 }
 
-/// To a power of two, so that it happens twenty times at most and new channels are whole numbers of old ones.
+/// `readings` is a power of two, so this runs at most twenty times, and each new channel joins whole old channels.
 void Waterfall::widen(std::size_t readings)
 {
     const std::size_t channels = std::min(readings, mostChannels);

@@ -38,19 +38,19 @@ std::int64_t checksum(std::span<const Cell> cells)
     return static_cast<std::int64_t>(crc);
 }
 
-int bindCell(sqlite3_stmt* statement, int place, const Cell& cell)
+int bindCell(sqlite3_stmt* statement, int parameter, const Cell& cell)
 {
     if (const auto* const integer = std::get_if<std::int64_t>(&cell)) {
-        return sqlite3_bind_int64(statement, place, *integer);
+        return sqlite3_bind_int64(statement, parameter, *integer);
     }
     if (const auto* const real = std::get_if<double>(&cell)) {
-        return sqlite3_bind_double(statement, place, *real);
+        return sqlite3_bind_double(statement, parameter, *real);
     }
     const Bytes bytes = bytesOf(cell);
     const char* const data = bytes.empty() ? "" : reinterpret_cast<const char*>(bytes.data()); // Null would bind NULL.
     return std::holds_alternative<Bytes>(cell)
-               ? sqlite3_bind_blob64(statement, place, data, bytes.size(), SQLITE_STATIC)
-               : sqlite3_bind_text64(statement, place, data, bytes.size(), SQLITE_STATIC, SQLITE_UTF8);
+               ? sqlite3_bind_blob64(statement, parameter, data, bytes.size(), SQLITE_STATIC)
+               : sqlite3_bind_text64(statement, parameter, data, bytes.size(), SQLITE_STATIC, SQLITE_UTF8);
 }
 
 Cell cellAt(sqlite3_stmt* statement, int column)
@@ -68,8 +68,8 @@ Cell cellAt(sqlite3_stmt* statement, int column)
                                : Cell(Bytes(static_cast<const std::byte*>(data), size));
 }
 
-/// Resetting a statement ends its hold on the file.
-using Running = std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>;
+/// Resetting a statement releases its lock on the file.
+using RunningStatement = std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>;
 
 } // namespace
 
@@ -107,9 +107,9 @@ Database::Database(const std::string& path, Access access)
     check(status);
     sqlite3_extended_result_codes(connection, 1);
     if (access == Access::Read) {
-        // Besides what its name says, this lets SQLite read a file that is shorter than its header claims.
+        // As a side effect, this setting lets SQLite read a file that is shorter than its header claims.
         check(sqlite3_db_config(connection, SQLITE_DBCONFIG_WRITABLE_SCHEMA, 1, nullptr));
-        // The file may come from anywhere, and nothing in it is to run.
+        // The file is untrusted, so no SQL that it contains may run.
         check(sqlite3_db_config(connection, SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr));
         check(sqlite3_db_config(connection, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, nullptr));
         sqlite3_limit(connection, SQLITE_LIMIT_LENGTH, 64 << 20);
@@ -146,13 +146,13 @@ int Database::check(int status) const
 
 sqlite3_stmt* Database::prepared(const std::string& sql)
 {
-    std::unique_ptr<sqlite3_stmt, Close>& kept = m_statements[sql];
-    if (!kept) {
+    std::unique_ptr<sqlite3_stmt, Close>& cached = m_statements[sql];
+    if (!cached) {
         sqlite3_stmt* statement = nullptr;
         check(sqlite3_prepare_v2(m_connection.get(), sql.c_str(), -1, &statement, nullptr));
-        kept.reset(statement);
+        cached.reset(statement);
     }
-    return kept.get();
+    return cached.get();
 }
 
 void Database::execute(const std::string& sql)
@@ -162,7 +162,7 @@ void Database::execute(const std::string& sql)
 
 std::int64_t Database::pragma(const std::string& name)
 {
-    const Running query(prepared("PRAGMA " + name), sqlite3_reset);
+    const RunningStatement query(prepared("PRAGMA " + name), sqlite3_reset);
     check(sqlite3_step(query.get()));
     return sqlite3_column_int64(query.get(), 0);
 }
@@ -176,7 +176,7 @@ void Database::put(const std::string& table, std::int64_t key, std::initializer_
     for (std::size_t i = 1; i < row.size(); ++i) {
         sql += ",?";
     }
-    const Running insert(prepared(sql + ")"), sqlite3_reset);
+    const RunningStatement insert(prepared(sql + ")"), sqlite3_reset);
     for (std::size_t i = 0; i < row.size(); ++i) {
         check(bindCell(insert.get(), static_cast<int>(i) + 1, row[i]));
     }
@@ -185,7 +185,7 @@ void Database::put(const std::string& table, std::int64_t key, std::initializer_
 
 void Database::get(const std::string& table, std::int64_t key, const std::function<void(Row)>& read)
 {
-    const Running query(prepared("SELECT * FROM " + table + " WHERE rowid = ?"), sqlite3_reset);
+    const RunningStatement query(prepared("SELECT * FROM " + table + " WHERE rowid = ?"), sqlite3_reset);
     check(sqlite3_bind_int64(query.get(), 1, key));
     if (check(sqlite3_step(query.get())) != SQLITE_ROW) {
         throwDamaged("a row of " + table + " is missing");

@@ -83,7 +83,7 @@ public:
 
     /// Adds or replaces a row.
     void put(const std::string& table, std::int64_t key, std::initializer_list<Cell> cells);
-    /// A row that is missing or fails its checksum is damage. The row is valid during the call.
+    /// Throws Kind::Damaged if the row is missing or fails its checksum. The row is valid only inside `read`.
     void get(const std::string& table, std::int64_t key, const std::function<void(Row)>& read);
 
 private:
@@ -93,7 +93,7 @@ private:
     };
 
     sqlite3_stmt* prepared(const std::string& sql);
-    /// Returns the status unless it is an error.
+    /// Throws if SQLite's status is an error, and otherwise returns it.
     int check(int status) const;
 
     std::unique_ptr<sqlite3, Close> m_connection;

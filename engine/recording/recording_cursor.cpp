@@ -22,14 +22,14 @@ bool RecordingCursor::startAt(const Keyframe& keyframe)
 
 bool RecordingCursor::keyframeHasState(const std::vector<std::string>& keys)
 {
-    const bool hasMemory = !m_chunk.steps.empty() && m_chunk.steps.back().kind == StepKind::AnalysisState;
-    const std::optional<Attachment> memory = hasMemory ? m_reader.attachment(m_chunk.steps.back()) : std::nullopt;
-    return memory && std::get<AnalysisState>(*memory).hasAll(keys);
+    const bool hasAnalysis = !m_chunk.steps.empty() && m_chunk.steps.back().kind == StepKind::AnalysisState;
+    const std::optional<Attachment> analysis = hasAnalysis ? m_reader.attachment(m_chunk.steps.back()) : std::nullopt;
+    return analysis && std::get<AnalysisState>(*analysis).hasAll(keys);
 }
 
 void RecordingCursor::rewind(Time position, const std::vector<std::string>& stateKeys)
 {
-    // A damaged entry counts as too late, which only makes the start earlier.
+    // The search treats a damaged entry as lying after the position. That is safe, since it only moves the start back.
     std::optional<ChunkEntry> before;
     for (std::uint64_t low = 0, high = m_reader.progress().chunks; low < high;) {
         const std::uint64_t middle = low + (high - low) / 2;
@@ -72,12 +72,12 @@ bool RecordingCursor::readNextChunk()
     }
     m_step = m_offset = 0;
     if (!m_reader.readChunk(m_nextChunk++, m_chunk)) {
-        passOverDamage();
+        skipDamage();
     }
     return true;
 }
 
-void RecordingCursor::passOverDamage()
+void RecordingCursor::skipDamage()
 {
     const RecordingProgress& progress = m_reader.progress();
     const std::uint64_t firstLost = m_updatesPassed + 1;

@@ -4,29 +4,29 @@
 
 namespace tidemark {
 
-/// Walks a recording's steps, one chunk in memory at a time. Past damage it goes on from the next keyframe, as a
-/// reset and that state, so every result that follows is still the one that was recorded.
+/// Walks a recording's steps, with one chunk in memory at a time. After damage it gives a reset and the state of the
+/// next keyframe, and goes on from there, so every later result is still the one that was recorded.
 class RecordingCursor {
 public:
-    /// It is told what is passed over, and how many updates that is.
+    /// Called for each damaged part, with a message and the number of updates lost.
     using OnLoss = std::function<void(const std::string&, std::uint64_t)>;
 
     RecordingCursor(RecordingReader& reader, OnLoss onLoss) : m_reader(reader), m_onLoss(std::move(onLoss)) {}
 
-    /// Goes to a keyframe from before this position, or to the start. The steps from there begin with its state.
-    /// A keyframe will not do unless its memory has all these keys.
+    /// Goes to a keyframe from before this position, or to the start. The first steps then load the keyframe's state.
+    /// If the keyframe's analysis state lacks any of `stateKeys`, this goes to the start instead.
     void rewind(Time position, const std::vector<std::string>& stateKeys = {});
 
-    /// Null at the end. Valid until the next call.
+    /// Returns null at the end. The step is valid until the next call.
     const RecordedStep* next();
-    /// Of the step that next() returned last.
+    /// The readings of the step that next() returned last.
     std::span<const float> readings() const { return m_readings; }
 
 private:
     bool startAt(const Keyframe& keyframe);
     bool keyframeHasState(const std::vector<std::string>& keys);
     bool readNextChunk();
-    void passOverDamage();
+    void skipDamage();
 
     RecordingReader& m_reader;
     OnLoss m_onLoss;

@@ -11,7 +11,7 @@ namespace tidemark {
 
 inline constexpr std::int64_t recordingApplicationId = 0x54644d6b; // "TdMk"
 inline constexpr std::int64_t recordingVersion = 2;
-/// It has neither alerts nor memories, and is otherwise the same.
+/// Format 1 lacks the tables `alerts` and `memories` (analysis states), and is otherwise the same.
 inline constexpr std::int64_t oldestRecordingVersion = 1;
 
 inline constexpr const char* recordingSchema = R"(
@@ -48,7 +48,7 @@ struct RecordingSettings {
     bool operator==(const RecordingSettings&) const = default;
 };
 
-/// How many rows each table has as of the last commit, which tells a reader what it has lost.
+/// How many rows each table has as of the last commit, so that a reader can detect missing rows.
 struct RecordingProgress {
     std::uint64_t updates = 0;
     std::uint64_t stations = 0;
@@ -60,9 +60,9 @@ struct RecordingProgress {
 
 struct RecordedStep {
     Time time;
-    /// Its place on the replay's timeline, which never goes back. Until the first reset it is the clock.
+    /// Its place on the replay's timeline, which never goes back. Until the first reset it is the data's clock.
     Time position;
-    /// The recording's own number for the station, or the id of the step's alert or memory.
+    /// The recording's own number for the station, or the id of the step's alert or analysis state.
     StationId station = 0;
     std::uint32_t count : 24 = 0;
     StepKind kind : 8 = StepKind::Update;
@@ -82,7 +82,7 @@ struct OverviewPoint {
     double median = 0;
 };
 
-/// The state before a chunk, as silent steps in consecutive rows of `keyframes`. That before chunk 0 has none.
+/// The state before a chunk, as silent steps in consecutive rows of `keyframes`. Chunk 0's keyframe has no rows.
 struct Keyframe {
     std::uint64_t chunk = 0;
     std::uint64_t firstPart = 0;
@@ -93,7 +93,7 @@ struct ChunkEntry {
     std::uint64_t updatesBefore = 0;
     Time firstPosition;
     Time lastPosition;
-    /// The latest that is not after this chunk.
+    /// The latest keyframe before the first step of this chunk.
     Keyframe keyframe;
     std::vector<OverviewPoint> overview;
 };

@@ -48,7 +48,7 @@ bool isRecording(const std::string& path)
     if (!fs::is_regular_file(path, missing)) {
         return false;
     }
-    // Not opened if it need not be: closing a file drops this process's locks on it, a running recorder's included.
+    // The extension is tested first, because closing a file drops all this process's locks on it, even a recorder's.
     if (path.ends_with(".tidemark")) {
         return true;
     }
@@ -129,12 +129,12 @@ std::optional<ChunkEntry> RecordingReader::entry(std::uint64_t chunk)
     return read && found.keyframe.chunk <= chunk ? std::optional(found) : std::nullopt;
 }
 
-bool RecordingReader::knowName(StationId station)
+bool RecordingReader::loadName(StationId station)
 {
     if (station < m_names.size() && !m_names[station].empty()) {
         return true;
     }
-    // Stations come and go with resets, so there can be more than the limit on those held at once.
+    // Stations come and go with resets, so a recording can name more of them than a fleet can hold.
     constexpr std::uint64_t mostNames = std::uint64_t{16} * maxStations;
     return station < std::min(m_progress.stations, mostNames) &&
            tryGet(
@@ -155,7 +155,7 @@ bool RecordingReader::readSteps(const std::string& table, std::uint64_t key, Chu
     const auto valid = [&](const RecordedStep& step) {
         readings += step.count;
         return step.count <= maxUpdateReadings && step.kind <= StepKind::AnalysisState &&
-               (namesAStation(step.kind) ? knowName(step.station) : step.count == 0);
+               (namesAStation(step.kind) ? loadName(step.station) : step.count == 0);
     };
     return read && std::ranges::all_of(chunk.steps, valid) && readings == chunk.readings.size();
 }

@@ -17,15 +17,15 @@ public:
     const RecordingSettings& settings() const { return m_settings; }
     const RecordingProgress& progress() const { return m_progress; }
 
-    /// Nothing if it is damaged.
+    /// Returns nothing if the chunk's index entry is damaged.
     std::optional<ChunkEntry> entry(std::uint64_t chunk);
-    /// False if it is damaged.
+    /// Returns false if the chunk is damaged.
     bool readChunk(std::uint64_t number, Chunk& chunk);
-    /// All parts as one. False if any is damaged.
+    /// Joins all the keyframe's parts in `state`. Returns false if any part is damaged.
     bool readKeyframe(const Keyframe& keyframe, Chunk& state);
-    /// Of a step that has one. Nothing if it is damaged.
+    /// The step must be an alert or an analysis state. Returns nothing if its row is damaged.
     std::optional<Attachment> attachment(const RecordedStep& step);
-    /// Of a station in a chunk or keyframe that has been read.
+    /// The station must occur in a chunk or keyframe that has been read.
     const std::string& stationName(StationId station) const { return m_names[station]; }
 
     /// The overviews of at most `mostChunks` chunks, evenly spread, and the positions of their first and last steps.
@@ -39,16 +39,16 @@ public:
 
 private:
     void open(const std::string& path);
-    /// False if the row is damaged.
+    /// Returns false if the row is damaged.
     bool tryGet(const std::string& table, std::uint64_t key, const std::function<void(Database::Row)>& read);
     bool readSteps(const std::string& table, std::uint64_t key, Chunk& chunk);
-    bool knowName(StationId station);
+    bool loadName(StationId station);
 
     std::string m_path;
     std::optional<Database> m_database;
     RecordingSettings m_settings;
     RecordingProgress m_progress;
-    /// Read when first needed; empty until then.
+    /// Each name is read when it is first needed, and is empty until then.
     std::vector<std::string> m_names;
 };
 

@@ -12,9 +12,9 @@ struct RecordingStatus {
     std::uint64_t updates = 0;
     std::uint64_t bytes = 0;
     std::uint64_t commits = 0;
-    /// Applied since it failed, or shortly before, and so not in the file.
+    /// After a failure, the number of updates that were applied but are not in the file.
     std::uint64_t lost = 0;
-    /// What stopped it and what the file holds; empty unless it failed.
+    /// After a failure, a message with the cause and what the file holds. Otherwise empty.
     std::string error;
 };
 

@@ -1,4 +1,4 @@
-#include "engine/history/station_sweep.h"
+#include "engine/history/station_pager.h"
 
 #include "engine/fleet/median_of.h"
 
@@ -26,8 +26,8 @@ StationRow rowOf(const StationState& station, const Verdict& verdict)
 
 } // namespace
 
-void StationSweep::describe(const Fleet& fleet, const StationChecks* checks, bool idle, const Clock& clock,
-                            Snapshot& snapshot)
+void StationPager::fillSnapshot(const Fleet& fleet, const StationChecks* checks, bool idle, const Clock& clock,
+                                Snapshot& snapshot)
 {
     const Instant start = clock.now();
     if (!underWay()) {
