@@ -1,2 +1,2 @@
 tidemark_test(bounded_queue_test tidemark_core)
-tidemark_test(output_timing_test tidemark_outputs Qt6::Network)
+tidemark_test(output_timing_test tidemark_outputs)

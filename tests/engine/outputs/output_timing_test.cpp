@@ -3,8 +3,12 @@
 #include "tests/support/manual_clock.h"
 
 #include <QJsonDocument>
+#include <QScopeGuard>
 #include <QTest>
-#include <QUdpSocket>
+
+#include <arpa/inet.h>
+#include <poll.h>
+#include <unistd.h>
 
 #include <future>
 #include <semaphore>
@@ -67,18 +71,22 @@ private slots:
 
     void periodicPublisherSendsTheFirstTheLatestAndTheLast()
     {
-        QUdpSocket socket;
-        QVERIFY(socket.bind(QHostAddress::LocalHost));
-        const auto receiveCount = [&socket] {
+        const int receiver = socket(AF_INET, SOCK_DGRAM, 0);
+        const auto closeReceiver = qScopeGuard([receiver] { close(receiver); });
+        sockaddr_in address{AF_INET, 0, {htonl(INADDR_LOOPBACK)}, {}};
+        socklen_t size = sizeof address;
+        QCOMPARE(bind(receiver, reinterpret_cast<sockaddr*>(&address), size), 0);
+        QCOMPARE(getsockname(receiver, reinterpret_cast<sockaddr*>(&address), &size), 0);
+        const auto receiveCount = [receiver] {
             QByteArray text(1000, ' ');
-            if (socket.hasPendingDatagrams() || socket.waitForReadyRead(60'000)) {
-                socket.readDatagram(text.data(), text.size());
+            if (pollfd request{receiver, POLLIN, 0}; poll(&request, 1, 60'000) > 0) {
+                recv(receiver, text.data(), text.size(), 0);
             }
             return QJsonDocument::fromJson(text)["count"].toInt();
         };
 
         ManualClock clock;
-        Publisher publisher(Url::parse("udp://127.0.0.1:" + std::to_string(socket.localPort())), Duration(1s),
+        Publisher publisher(Url::parse("udp://127.0.0.1:" + std::to_string(ntohs(address.sin_port))), Duration(1s),
                             Quantiles::parse("50"), ignoreNote, clock);
         Fleet fleet;
         const UpdateHeader update{*fleet.idOf("a", Time())};
