@@ -23,14 +23,14 @@ constexpr Duration flushTimeout = 2s;
 
 class SenderOutput final : public EncodingOutput {
 public:
-    SenderOutput(MessageSender& sender, SendingStyle style, bool strict, const Stop& stop)
+    SenderOutput(MessageSender& sender, SendingStyle style, bool strict, const StopCheck& stop)
         : EncodingOutput(
               style, strict, [&sender, stop] { return sender.failed() || stop(); }, printMessage),
           m_sender(sender)
     {
     }
 
-    const Stop& giveUp() const { return m_giveUp; }
+    const StopCheck& giveUp() const { return m_giveUp; }
 
 private:
     void write(std::string_view station, std::string_view message) override
@@ -40,7 +40,7 @@ private:
 
     MessageSender& m_sender;
     Instant m_end = Instant::max();
-    const Stop m_giveUp = [this] {
+    const StopCheck m_giveUp = [this] {
         m_end = stopping() ? std::min(m_end, WallClock::now() + flushTimeout) : m_end;
         return WallClock::now() >= m_end;
     };
@@ -58,7 +58,7 @@ SendingStyle styleOf(const SendOptions& options, WireFormat usual)
     return {options.format.value_or(usual), !options.noTimes, options.source.speed.value_or(maxSpeed)};
 }
 
-void sendToFile(const SendOptions& options, const Stop& stop)
+void sendToFile(const SendOptions& options, const StopCheck& stop)
 {
     const std::string& path = options.destination;
     const SendingStyle style = styleOf(options, path.ends_with(".frames") ? WireFormat::Binary : WireFormat::Json);
@@ -84,7 +84,7 @@ void sendToFile(const SendOptions& options, const Stop& stop)
     }
 }
 
-void sendToPeer(const SendOptions& options, const std::optional<Url>& url, const Stop& stop)
+void sendToPeer(const SendOptions& options, const std::optional<Url>& url, const StopCheck& stop)
 {
     SendingStyle style = styleOf(options, url && url->scheme == "shm" ? WireFormat::Binary : WireFormat::Json);
     if (url && url->scheme == "serial" && style.format == WireFormat::Binary) {
@@ -130,7 +130,9 @@ ExitStatus execute(const SendOptions& options)
     const QtApplication application(QtApplication::Display::NoWidgets);
     catchSignals();
 
-    const Stop stop = [end = deadlineAfter(options.stopAfter)] { return interrupted() || WallClock::now() >= end; };
+    const StopCheck stop = [end = deadlineAfter(options.stopAfter)] {
+        return interrupted() || WallClock::now() >= end;
+    };
     if (isFile) {
         sendToFile(options, stop);
     } else {

@@ -35,7 +35,7 @@ void sendCycles(const std::string& url, std::size_t cycles, std::size_t connecti
 {
     const std::unique_ptr<Backend> host = openBackend(BackendChoice::Cpu);
     const Workload workload = standardCycle(*host);
-    const Stop never = [] { return false; };
+    const StopCheck never = [] { return false; };
     std::vector<std::vector<Messages>> starts;
     std::vector<std::vector<Messages>> shares;
     for (std::size_t share = 0; share < connections; ++share) {

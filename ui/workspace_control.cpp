@@ -63,7 +63,7 @@ Workspace WorkspaceControl::capture() const
     }
     workspace.view.theme = currentTheme();
     workspace.view.localTime = m_monitor.view().localTime();
-    workspace.view.stations = m_monitor.stations().wished();
+    workspace.view.stations = m_monitor.stations().userChoice();
     workspace.view.size = m_window.size();
     m_dashboard.describe(workspace.view);
     return workspace;

@@ -150,7 +150,8 @@ void Analysis::check(const AppliedBatch& applied, std::size_t i, bool live, std:
                                [](Flag flag) { return static_cast<float>(flag); });
     }
     for (Alert& alert : m_found) {
-        m_dispatcher.raise(std::move(alert), TimeBase::Data, step.clock, std::max(m_checks->usualGap(), shortestStorm));
+        m_dispatcher.raise(std::move(alert), TimeBase::Data, step.clock,
+                           std::max(m_checks->usualGap(), shortestStormPeriod));
     }
     m_found.clear();
 }
@@ -160,7 +161,7 @@ void Analysis::findSilences(TimeBase base, Time now, const Fleet& fleet)
     const bool byWall = base == TimeBase::Wall;
     while (const std::optional<SilenceWatch::Silence> silence = m_checks->nextSilence(now, byWall)) {
         m_dispatcher.raise(m_checks->alertOf(*silence, fleet.names()[silence->station], byWall), base, now,
-                           byWall ? shortestStorm : std::max(m_checks->usualGap(), shortestStorm));
+                           byWall ? shortestStormPeriod : std::max(m_checks->usualGap(), shortestStormPeriod));
     }
 }
 
@@ -169,7 +170,7 @@ std::vector<Alert> Analysis::tick(Instant now, Duration idle, bool listening, co
     if (m_checks && listening) {
         findSilences(TimeBase::Wall, asTime(now), fleet);
     }
-    if (const std::optional<Time> clock = fleet.clock(); clock && listening && idle >= shortestStorm) {
+    if (const std::optional<Time> clock = fleet.clock(); clock && listening && idle >= shortestStormPeriod) {
         m_dispatcher.applyRulesWhileIdle(laterBy(*clock, idle), asTime(now));
     }
     m_dispatcher.advance(TimeBase::Wall, asTime(now));
@@ -185,7 +186,7 @@ std::vector<Alert> Analysis::flush(bool byWallClockToo)
     return std::exchange(m_dispatcher.ready(), {});
 }
 
-bool Analysis::absorb(const Alert& recorded)
+bool Analysis::noteRecordedAlert(const Alert& recorded)
 {
     return recorded.byRule ? m_dispatcher.noteRecordedAlert(recorded) : m_checks && m_checks->wouldRaise(recorded);
 }

@@ -28,7 +28,7 @@ public:
     /// Returns the alerts that are held back for grouping. Call it when no more updates may come.
     std::vector<Alert> flush(bool byWallClockToo);
     /// Takes note of an alert read from a recording. Returns true if the analysis raises that alert itself.
-    bool absorb(const Alert& recorded);
+    bool noteRecordedAlert(const Alert& recorded);
 
     /// Call it when the engine replaces its fleet. The checks keep the stations that are equal in both fleets.
     void startOver(const Fleet& before, const Fleet& after);

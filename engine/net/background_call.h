@@ -30,7 +30,7 @@ std::future<std::invoke_result_t<Call>> startBackgroundCall(Call call)
 
 /// Waits for the call's result. If a stop is requested first, it throws Stopped and leaves the call running.
 template <class Call>
-std::invoke_result_t<Call> runBackgroundCall(Call call, const Stop& stop)
+std::invoke_result_t<Call> runBackgroundCall(Call call, const StopCheck& stop)
 {
     auto answer = startBackgroundCall(std::move(call));
     while (answer.wait_for(pollInterval) != std::future_status::ready) {

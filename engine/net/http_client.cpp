@@ -89,7 +89,7 @@ public:
                          [this](QNetworkReply* reply, QAuthenticator* login) { logIn(*reply, *login); });
     }
 
-    bool get(const std::function<void(std::string_view)>& take, const Stop& stop)
+    bool get(const std::function<void(std::string_view)>& take, const StopCheck& stop)
     {
         QNetworkRequest request = m_request;
         if (!m_accepted.tag.isEmpty()) {
@@ -110,7 +110,7 @@ public:
 
     void accept() { m_accepted = m_latest; }
 
-    void post(std::string_view body, const char* type, const Stop& stop)
+    void post(std::string_view body, const char* type, const StopCheck& stop)
     {
         QNetworkRequest request = m_request;
         request.setHeader(QNetworkRequest::ContentTypeHeader, type);
@@ -140,7 +140,7 @@ private:
         }
     }
 
-    void readReply(QNetworkReply& reply, const std::function<void(std::string_view)>& take, const Stop& stop)
+    void readReply(QNetworkReply& reply, const std::function<void(std::string_view)>& take, const StopCheck& stop)
     {
         QDeadlineTimer silence(m_settings.timeout);
         const QDeadlineTimer whole(10 * m_settings.timeout);
@@ -212,7 +212,7 @@ HttpClient::HttpClient(const HttpSettings& settings) : m_session(std::make_uniqu
 
 HttpClient::~HttpClient() = default;
 
-bool HttpClient::get(const std::function<void(std::string_view)>& take, const Stop& stop)
+bool HttpClient::get(const std::function<void(std::string_view)>& take, const StopCheck& stop)
 {
     return m_session->get(take, stop);
 }
@@ -222,7 +222,7 @@ void HttpClient::accept()
     m_session->accept();
 }
 
-void HttpClient::post(std::string_view body, const char* type, const Stop& stop)
+void HttpClient::post(std::string_view body, const char* type, const StopCheck& stop)
 {
     m_session->post(body, type, stop);
 }

@@ -29,11 +29,11 @@ public:
     ~HttpClient();
 
     /// Passes the body to `take` piece by piece. Returns false if the document is unchanged since the last accept().
-    bool get(const std::function<void(std::string_view)>& take, const Stop& stop);
+    bool get(const std::function<void(std::string_view)>& take, const StopCheck& stop);
     /// Marks the last body as used, so that later requests ask only for a newer one.
     void accept();
 
-    void post(std::string_view body, const char* type, const Stop& stop);
+    void post(std::string_view body, const char* type, const StopCheck& stop);
 
 private:
     class Session;

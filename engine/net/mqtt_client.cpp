@@ -203,7 +203,7 @@ struct MqttClient::Session {
     }
 };
 
-MqttClient::MqttClient(MqttSettings settings, const Stop& stop, Receive receive)
+MqttClient::MqttClient(MqttSettings settings, const StopCheck& stop, Receive receive)
     : m_settings(std::move(settings)), m_receive(std::move(receive))
 {
     static std::once_flag started;
@@ -223,7 +223,7 @@ MqttClient::~MqttClient()
     mosquitto_disconnect(m_session->handle.get());
 }
 
-void MqttClient::connect(int version, const Stop& stop)
+void MqttClient::connect(int version, const StopCheck& stop)
 {
     m_session = std::make_shared<Session>();
     Session& session = *m_session;
@@ -250,7 +250,7 @@ void MqttClient::connect(int version, const Stop& stop)
     waitForAnswer(session.connected, stop);
 }
 
-void MqttClient::waitForAnswer(const bool& answered, const Stop& stop)
+void MqttClient::waitForAnswer(const bool& answered, const StopCheck& stop)
 {
     for (const auto start = std::chrono::steady_clock::now(); !answered; serve(pollInterval)) {
         throwIfStopped(stop);
@@ -260,7 +260,7 @@ void MqttClient::waitForAnswer(const bool& answered, const Stop& stop)
     }
 }
 
-void MqttClient::subscribe(const Stop& stop)
+void MqttClient::subscribe(const StopCheck& stop)
 {
     m_session->check(mosquitto_subscribe(m_session->handle.get(), nullptr, m_settings.topic.c_str(), m_settings.qos));
     waitForAnswer(m_session->subscribed, stop);

@@ -36,12 +36,12 @@ class MqttClient {
 public:
     using Receive = std::function<void(std::string_view topic, std::string_view payload)>;
 
-    MqttClient(MqttSettings settings, const Stop& stop, Receive receive = {});
+    MqttClient(MqttSettings settings, const StopCheck& stop, Receive receive = {});
     MqttClient(const MqttClient&) = delete;
     MqttClient& operator=(const MqttClient&) = delete;
     ~MqttClient();
 
-    void subscribe(const Stop& stop);
+    void subscribe(const StopCheck& stop);
     void publish(const std::string& topic, std::string_view payload);
     /// How many published messages the broker has yet to confirm.
     std::size_t unconfirmed() const;
@@ -51,8 +51,8 @@ public:
 private:
     struct Session;
 
-    void connect(int version, const Stop& stop);
-    void waitForAnswer(const bool& answered, const Stop& stop);
+    void connect(int version, const StopCheck& stop);
+    void waitForAnswer(const bool& answered, const StopCheck& stop);
 
     const MqttSettings m_settings;
     Receive m_receive;

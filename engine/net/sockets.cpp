@@ -103,7 +103,7 @@ std::string formatAddress(const IpAddress& address)
     return text.substr(0, text.find('%'));
 }
 
-std::vector<IpAddress> resolve(const std::string& host, const Stop& stop)
+std::vector<IpAddress> resolve(const std::string& host, const StopCheck& stop)
 {
     // Asio's resolver reports an unknown name and a name without an address as the same error.
     const auto lookUp = [host] {
@@ -134,7 +134,7 @@ AsioStream toAsioStream(asio::io_context& loop, Descriptor descriptor, const cha
     });
 }
 
-Descriptor connectTcp(const Endpoint& server, const Stop& stop)
+Descriptor connectTcp(const Endpoint& server, const StopCheck& stop)
 {
     using Socket = asio::basic_stream_socket<tcp, asio::io_context::executor_type>;
     std::error_code firstError;
@@ -160,7 +160,7 @@ Descriptor connectTcp(const Endpoint& server, const Stop& stop)
     throw systemError("cannot connect", firstError.value());
 }
 
-TcpListener::TcpListener(const Endpoint& endpoint, const Stop& stop)
+TcpListener::TcpListener(const Endpoint& endpoint, const StopCheck& stop)
 {
     const tcp::endpoint local(resolve(endpoint.host, stop).front(), endpoint.port);
     m_acceptor = openSocket<Acceptor>(m_loop, local.protocol());
@@ -186,7 +186,7 @@ std::optional<TcpListener::Client> TcpListener::accept()
     return Client{withConnectionOptions({socket, "cannot accept a client"}), peer};
 }
 
-BoundUdpSocket bindUdp(const Endpoint& endpoint, const std::string& interface, const Stop& stop)
+BoundUdpSocket bindUdp(const Endpoint& endpoint, const std::string& interface, const StopCheck& stop)
 {
     const udp::endpoint local(resolve(endpoint.host, stop).front(), endpoint.port);
     const bool multicast = local.address().is_multicast();

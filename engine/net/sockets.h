@@ -34,7 +34,7 @@ Endpoint toEndpoint(const auto& asioEndpoint)
 }
 
 /// Returns at least one address. IPv4 addresses come first.
-std::vector<IpAddress> resolve(const std::string& host, const Stop& stop);
+std::vector<IpAddress> resolve(const std::string& host, const StopCheck& stop);
 
 /// Hands the descriptor to Asio. `failure` starts the message of the error.
 AsioStream toAsioStream(asio::io_context& loop, Descriptor descriptor, const char* failure);
@@ -56,7 +56,7 @@ bool waitUntilReady(Socket& socket, typename Socket::wait_type direction)
 }
 
 /// Tries the host's addresses in turn, each for up to answerTimeout.
-Descriptor connectTcp(const Endpoint& server, const Stop& stop);
+Descriptor connectTcp(const Endpoint& server, const StopCheck& stop);
 
 class TcpListener {
 public:
@@ -65,7 +65,7 @@ public:
         asio::ip::tcp::endpoint peer;
     };
 
-    TcpListener(const Endpoint& endpoint, const Stop& stop);
+    TcpListener(const Endpoint& endpoint, const StopCheck& stop);
 
     Endpoint localEndpoint() const { return toEndpoint(m_acceptor->local_endpoint()); }
     /// Waits up to a pollInterval for a client.
@@ -84,7 +84,7 @@ struct BoundUdpSocket {
 };
 
 /// Joins a multicast group on the interface with this name or address, or on all interfaces if it is empty.
-BoundUdpSocket bindUdp(const Endpoint& endpoint, const std::string& interface, const Stop& stop);
+BoundUdpSocket bindUdp(const Endpoint& endpoint, const std::string& interface, const StopCheck& stop);
 UdpSocket openUdpSender(asio::io_context& loop, const asio::ip::udp::endpoint& to, const std::string& interface,
                         int hops);
 /// How many datagrams the kernel has dropped since the socket was opened, modulo 2^32, if the kernel reports it.

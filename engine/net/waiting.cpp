@@ -7,14 +7,14 @@
 
 namespace tidemark {
 
-void throwIfStopped(const Stop& stop)
+void throwIfStopped(const StopCheck& stop)
 {
     if (stop()) {
         throw Stopped();
     }
 }
 
-void sleepFor(Duration length, const Stop& stop)
+void sleepFor(Duration length, const StopCheck& stop)
 {
     const auto start = std::chrono::steady_clock::now();
     throwIfStopped(stop);

@@ -26,13 +26,13 @@ MessageSender::MessageSender(std::string title, std::unique_ptr<Destination> des
 {
 }
 
-bool MessageSender::put(std::string_view station, std::string_view message, const Stop& giveUp)
+bool MessageSender::put(std::string_view station, std::string_view message, const StopCheck& giveUp)
 {
     ++m_offered;
     return m_queue.push([&](Messages& pending) { pending.add(station, message); }, giveUp);
 }
 
-void MessageSender::finish(const Stop& giveUp)
+void MessageSender::finish(const StopCheck& giveUp)
 {
     m_queue.close();
     if (m_offered > 0) {
@@ -58,7 +58,7 @@ void MessageSender::run(const std::stop_token& token)
     pthread_sigmask(SIG_BLOCK, &brokenPipe, nullptr);
 
     const std::stop_callback wakeOnStop(token, [this] { m_queue.close(); });
-    const Stop stop = [&token] { return token.stop_requested(); };
+    const StopCheck stop = [&token] { return token.stop_requested(); };
     const Instant start = m_clock.now();
     std::uint64_t sentAtLastError = 0;
     try {
@@ -89,7 +89,7 @@ void MessageSender::run(const std::stop_token& token)
     m_queue.markConsumerDone();
 }
 
-void MessageSender::connectAndSendAll(const Stop& stop)
+void MessageSender::connectAndSendAll(const StopCheck& stop)
 {
     m_destination->open(stop);
     // After a reconnection, this starts with the messages that the broken connection left unsent.

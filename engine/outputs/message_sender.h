@@ -25,9 +25,9 @@ public:
 
     /// Waits for room in the queue. If `giveUp` returns true first, or the sender has failed, this returns false and
     /// the message counts as unsent.
-    bool put(std::string_view station, std::string_view message, const Stop& giveUp);
+    bool put(std::string_view station, std::string_view message, const StopCheck& giveUp);
     /// Waits until all is sent, the sender fails or `giveUp` returns true. Then it ends the thread.
-    void finish(const Stop& giveUp);
+    void finish(const StopCheck& giveUp);
 
     // Any thread may call these at any time.
 
@@ -48,7 +48,7 @@ public:
 
 private:
     void run(const std::stop_token& token);
-    void connectAndSendAll(const Stop& stop);
+    void connectAndSendAll(const StopCheck& stop);
     /// Records the connection's state, and gives a note if it has changed.
     void setDown(bool down, const std::string& cause);
 

@@ -94,7 +94,7 @@ void EngineCore::processControlStep(SourceRunner& source, const Step& step)
     if (step.kind == StepKind::Reset) {
         forgetStationsOf(source.id());
     } else if (const Attachment attachment = source.takeAttachment(); step.kind == StepKind::Alert) {
-        if (const auto& alert = std::get<Alert>(attachment); !m_analysis.absorb(alert)) {
+        if (const auto& alert = std::get<Alert>(attachment); !m_analysis.noteRecordedAlert(alert)) {
             m_output.announce({alert});
         }
     } else if (m_intake.sources().size() == 1) { // With other sources, the fleet is not the one that the state is of.
@@ -131,7 +131,7 @@ void EngineCore::raiseAlertsByWallClock(Instant now)
     const Duration idle = now - m_index.lastAnswer();
     m_output.announce(m_analysis.tick(now, idle, anyLive && !m_intake.anyHeldUp(), m_fleet));
     // A storm of alerts ends by the data's clock, which may never move again.
-    if (done() || (anyLive && idle > shortestStorm)) {
+    if (done() || (anyLive && idle > shortestStormPeriod)) {
         m_output.announce(m_analysis.flush(false));
     }
 }

@@ -8,8 +8,8 @@ namespace tidemark {
 IndexStage::IndexStage(const EngineSettings& settings, const Fleet& fleet, const Clock& clock)
     : m_fleet(fleet), m_clock(clock), m_userQuantiles(settings.quantiles.size()),
       m_index(settings.backend, settings.tuning,
-              [this](bool stillOnGpu, const std::string& cause) { m_predictor.followFault(stillOnGpu, cause); }),
-      m_predictor(decodeText)
+              [this](bool stillOnGpu, const std::string& cause) { m_predictor.handleGpuFault(stillOnGpu, cause); }),
+      m_predictor(decodeText, clock)
 {
     // In a window the forecast can be turned on at any time, and that should not rebuild the index.
     const bool mayForecast = settings.snapshots || settings.prediction.forecast;

@@ -6,8 +6,8 @@ namespace tidemark {
 
 OutputStage::OutputStage(const EngineSettings& settings, const std::vector<BatchObserver*>& observers,
                          const Clock& clock)
-    : m_keepsHistory(settings.snapshots), m_meter(clock), m_history(settings.quantiles.size(), clock),
-      m_observers{&m_recording}
+    : m_keepsHistory(settings.snapshots), m_meter(clock), m_recording(clock),
+      m_history(settings.quantiles.size(), clock), m_observers{&m_recording}
 {
     m_meter.setDeadline(settings.deadline);
     m_observers.insert(m_observers.end(), observers.begin(), observers.end());

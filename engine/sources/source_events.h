@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/formats/text/line_parser.h"
+#include "engine/formats/row.h"
 #include "engine/recording/recording_format.h"
 
 #include <memory>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/index/backend.h"
+#include "tests/support/waiting.h"
 
 #include <QString>
 #include <QTest>

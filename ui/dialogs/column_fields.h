@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/formats/text/line_parser.h"
+#include "engine/formats/row.h"
 #include "ui/dialogs/option_fields.h"
 
 #include <QStringList>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/formats/text/line_parser.h"
+#include "engine/formats/row.h"
 #include "engine/sources/source_spec.h"
 
 #include <QWidget>

@@ -61,7 +61,7 @@ Monitor::Monitor(EngineSettings settings, std::vector<BatchObserver*> observers,
         m_timer.start(std::chrono::floor<std::chrono::milliseconds>(std::max(m_nextFrame - WallClock::now(), {})));
     };
     connect(&m_engine, &Engine::snapshotReady, this, receive, Qt::QueuedConnection);
-    connect(&m_stations, &StationsModel::chosenChanged, this,
+    connect(&m_stations, &StationSelection::chosenChanged, this,
             [this] { m_engine.watch(m_stations.chosen(), m_stations.places()); });
     connect(&m_view, &ViewState::localTimeChanged, &m_alerts, &AlertsModel::setLocalTime);
     connect(&m_view, &ViewState::pausedChanged, &m_table, &StationTable::setPaused);

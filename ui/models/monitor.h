@@ -22,7 +22,7 @@ public:
 
     Engine& engine() { return m_engine; }
     SourcesModel& sources() { return m_sources; }
-    StationsModel& stations() { return m_stations; }
+    StationSelection& stations() { return m_stations; }
     AlertsModel& alerts() { return m_alerts; }
     const Snapshot& snapshot() const { return *m_shown; }
     StationTable& table() { return m_table; }
@@ -64,7 +64,7 @@ private:
 
     Engine m_engine;
     SourcesModel m_sources;
-    StationsModel m_stations;
+    StationSelection m_stations;
     AlertsModel m_alerts;
     StationTable m_table;
     ViewState m_view;

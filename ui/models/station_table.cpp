@@ -81,13 +81,13 @@ QString cellText(const StationRows::Figures& figures, StationColumn column)
 
 } // namespace
 
-StationTable::StationTable(StationsModel& stations, const Clock& clock)
+StationTable::StationTable(StationSelection& stations, const Clock& clock)
     : m_stations(stations), m_clock(clock), m_budget(refreshLimits)
 {
     m_retry.setSingleShot(true);
     m_retry.setInterval(50ms);
     connect(&m_retry, &QTimer::timeout, this, &StationTable::refresh);
-    connect(&stations, &StationsModel::chosenChanged, this, &StationTable::emitAllChanged);
+    connect(&stations, &StationSelection::chosenChanged, this, &StationTable::emitAllChanged);
 }
 
 StationTable::~StationTable()
@@ -112,7 +112,7 @@ void StationTable::update(const Snapshot& snapshot)
         m_changes.emplace_back(snapshot);
         m_outdated = true;
     }
-    if (namesChanged && m_rows->figures.size() < StationsModel::mostChosen) {
+    if (namesChanged && m_rows->figures.size() < StationSelection::mostChosen) {
         m_budget = TimeBudget(refreshLimits); // The first stations show at once.
     }
     refresh();

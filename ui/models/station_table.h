@@ -2,7 +2,7 @@
 
 #include "engine/core/time_budget.h"
 #include "ui/models/station_rows.h"
-#include "ui/models/stations_model.h"
+#include "ui/models/station_selection.h"
 
 #include <QAbstractTableModel>
 #include <QThreadPool>
@@ -16,10 +16,10 @@ class StationTable : public QAbstractTableModel {
     Q_OBJECT
 
 public:
-    /// The role that gives a chosen station's place (see StationsModel::places), and nothing for other stations.
+    /// The role that gives a chosen station's place (see StationSelection::places), and nothing for other stations.
     static constexpr int placeRole = Qt::UserRole;
 
-    explicit StationTable(StationsModel& stations, const Clock& clock = systemClock());
+    explicit StationTable(StationSelection& stations, const Clock& clock = systemClock());
     ~StationTable() override;
 
     void update(const Snapshot& snapshot);
@@ -51,7 +51,7 @@ private:
     void show(const std::shared_ptr<const StationRows>& rows, std::vector<StationId> order);
     void emitAllChanged();
 
-    StationsModel& m_stations;
+    StationSelection& m_stations;
     const Clock& m_clock;
     std::shared_ptr<const StationRows> m_rows = std::make_shared<StationRows>();
     std::vector<StationId> m_order;

@@ -66,7 +66,8 @@ QWidget* createAlertsPanel(Monitor& monitor)
     list->setAccessibleName(QObject::tr("Alerts"));
     list->setModel(&monitor.alerts());
     list->setItemDelegate(new AlertDelegate(monitor, list));
-    QObject::connect(&monitor.stations(), &StationsModel::chosenChanged, list, [list] { list->viewport()->update(); });
+    QObject::connect(&monitor.stations(), &StationSelection::chosenChanged, list,
+                     [list] { list->viewport()->update(); });
     QObject::connect(&monitor, &Monitor::frame, list, [list] { list->refreshAdvice(); });
     list->setUniformItemSizes(true);
     list->setAlternatingRowColors(true);

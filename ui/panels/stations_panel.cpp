@@ -68,11 +68,11 @@ protected:
     }
 };
 
-/// The selection is kept in StationsModel and not in the view, so that it stays with the stations when the rows are
+/// The selection is kept in StationSelection and not in the view, so that it stays with the stations when the rows are
 /// sorted again.
 class StationList final : public WithAdvice<QTableView> {
 public:
-    StationList(StationsModel& stations, const StationTable& table, std::function<QString()> advice)
+    StationList(StationSelection& stations, const StationTable& table, std::function<QString()> advice)
         : WithAdvice(std::move(advice)), m_stations(stations), m_table(table)
     {
     }
@@ -121,13 +121,13 @@ private:
         }
     }
 
-    StationsModel& m_stations;
+    StationSelection& m_stations;
     const StationTable& m_table;
 };
 
 } // namespace
 
-StationsPanel::StationsPanel(StationsModel& stations, StationTable& table)
+StationsPanel::StationsPanel(StationSelection& stations, StationTable& table)
     : m_stations(stations), m_table(table), m_search(new QLineEdit), m_list(new StationList(stations, m_table, [this] {
           return m_table.rows()->figures.empty() ? tr("Stations appear here with their first updates.")
                                                  : tr("No station's name has that in it. Clear the search to see all.");
@@ -145,8 +145,8 @@ StationsPanel::StationsPanel(StationsModel& stations, StationTable& table)
 
     auto* const none = new QPushButton(tr("&Untick all"));
     none->setObjectName("untick");
-    none->setToolTip(tr("Up to %1 stations can be selected.").arg(StationsModel::mostChosen));
-    connect(none, &QPushButton::clicked, &stations, &StationsModel::chooseNone);
+    none->setToolTip(tr("Up to %1 stations can be selected.").arg(StationSelection::mostChosen));
+    connect(none, &QPushButton::clicked, &stations, &StationSelection::chooseNone);
     setUpList();
     addMenu();
 
@@ -196,7 +196,7 @@ void StationsPanel::setUpList()
             header->resizeSection(column, std::max(header->sectionSize(column), header->sectionSizeHint(column)));
         }
     });
-    connect(&m_stations, &StationsModel::chosenChanged, this, &StationsPanel::revealLastChosen);
+    connect(&m_stations, &StationSelection::chosenChanged, this, &StationsPanel::revealLastChosen);
 }
 
 void StationsPanel::addMenu()
@@ -212,7 +212,7 @@ void StationsPanel::addMenu()
 /// Scrolls to a station that was selected elsewhere: on the map, or through an alert.
 void StationsPanel::revealLastChosen()
 {
-    if (!m_list->hasFocus() && m_stations.wished() && !m_stations.chosen().empty()) {
+    if (!m_list->hasFocus() && m_stations.userChoice() && !m_stations.chosen().empty()) {
         m_list->scrollTo(m_table.index(m_table.rowOf(QString::fromStdString(m_stations.chosen().back())), 0));
     }
 }

@@ -14,7 +14,7 @@ class StationsPanel : public QWidget {
     Q_OBJECT
 
 public:
-    StationsPanel(StationsModel& stations, StationTable& table);
+    StationsPanel(StationSelection& stations, StationTable& table);
 
     void startSearch();
 
@@ -23,7 +23,7 @@ private:
     void addMenu();
     void revealLastChosen();
 
-    StationsModel& m_stations;
+    StationSelection& m_stations;
     StationTable& m_table;
     QLineEdit* m_search;
     QTableView* m_list;

@@ -38,7 +38,7 @@ private:
 
 class MapPlot final : public LivePlot {
 public:
-    MapPlot(const StationTable& table, StationsModel& stations)
+    MapPlot(const StationTable& table, StationSelection& stations)
         : LivePlot("mapPlot", tr("Map")), m_table(table), m_stations(stations)
     {
         setAccessibleDescription(tr("The stations by position, coloured by their medians. Click one to select it, or "
@@ -49,7 +49,7 @@ public:
         canvas().addPainting("main", [this](QCPPainter& painter) { drawSites(painter); });
         connect(&canvas(), &PlotCanvas::clicked, this, &MapPlot::pick);
         connect(&table, &StationTable::rowsChanged, this, &MapPlot::refresh);
-        connect(&stations, &StationsModel::chosenChanged, this, &MapPlot::refresh);
+        connect(&stations, &StationSelection::chosenChanged, this, &MapPlot::refresh);
     }
 
     void display(const Snapshot& snapshot) override
@@ -236,7 +236,7 @@ private:
     }
 
     const StationTable& m_table;
-    StationsModel& m_stations;
+    StationSelection& m_stations;
     std::shared_ptr<const StationRows> m_rows = std::make_shared<StationRows>();
     MapLayout m_layout;
     QString m_unit;
@@ -244,13 +244,13 @@ private:
     std::vector<const StationRows::Site*> m_drawn;
     std::vector<std::pair<std::size_t, const StationRows::Site*>> m_selected;
     std::optional<
-        std::tuple<std::shared_ptr<const StationRows>, StationsModel::Names, std::vector<std::size_t>, QString>>
+        std::tuple<std::shared_ptr<const StationRows>, StationSelection::Names, std::vector<std::size_t>, QString>>
         m_shown;
 };
 
 } // namespace
 
-LivePlot* createMapPlot(const StationTable& table, StationsModel& stations)
+LivePlot* createMapPlot(const StationTable& table, StationSelection& stations)
 {
     return new MapPlot(table, stations);
 }

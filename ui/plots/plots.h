@@ -6,7 +6,7 @@ namespace tidemark {
 
 class GpuSensors;
 class StationTable;
-class StationsModel;
+class StationSelection;
 
 // Each plot's accessible description says what it shows. Models and sensors must outlive the plots that are given them.
 
@@ -19,7 +19,7 @@ LivePlot* createWaterfallPlot();
 LivePlot* createStreamsPlot();
 LivePlot* createVectorPlot();
 LivePlot* createVectorWaterfallPlot();
-LivePlot* createMapPlot(const StationTable& table, StationsModel& stations);
+LivePlot* createMapPlot(const StationTable& table, StationSelection& stations);
 
 TimingPlot* createLatencyPlot();
 LivePlot* createPercentilesPlot();

@@ -69,7 +69,7 @@ void AlertDispatcher::applyRules(const AppliedBatch& applied, std::size_t step, 
                              : rule.subject == Subject::Quantile ? applied.results.quantiles(step)[rule.position]
                                                                  : row[rule.position];
         if (const auto firing = rule.watch.next(rule.rule, clock, value)) {
-            raise(alertFor(rule, firing->first, firing->second), TimeBase::Data, clock, shortestStorm);
+            raise(alertFor(rule, firing->first, firing->second), TimeBase::Data, clock, shortestStormPeriod);
         }
     }
 }
@@ -85,7 +85,7 @@ void AlertDispatcher::applyRulesWhileIdle(Time dataTime, Time wallTime)
 {
     for (Rule& rule : m_rules) {
         if (const auto firing = rule.watch.whileIdle(rule.rule, dataTime)) {
-            raise(alertFor(rule, firing->first, firing->second), TimeBase::Wall, wallTime, shortestStorm);
+            raise(alertFor(rule, firing->first, firing->second), TimeBase::Wall, wallTime, shortestStormPeriod);
         }
     }
 }
@@ -105,7 +105,7 @@ void AlertDispatcher::applyLatencyRule(Rule& rule, const AppliedBatch& applied, 
     const double seconds = toSeconds(applied.answered - step.since);
     if (step.isUpdate() && rule.watch.next(rule.rule, now, seconds)) {
         raise(alertOf(rule.rule, step.clock, seconds, fmt::format("{:.3f} ms", seconds * 1000)), TimeBase::Wall, now,
-              shortestStorm);
+              shortestStormPeriod);
     }
 }
 

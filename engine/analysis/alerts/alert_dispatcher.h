@@ -68,7 +68,7 @@ private:
 };
 
 /// The period of a rule's storm, and the shortest period of a check's.
-inline constexpr Duration shortestStorm = std::chrono::seconds(1);
+inline constexpr Duration shortestStormPeriod = std::chrono::seconds(1);
 
 /// Converts an Instant for code that works with either clock. The result has no meaning as a date.
 inline Time asTime(Instant instant)

@@ -60,7 +60,7 @@ void PredictorHost::applyScheduled(SortedIndex& index, const Batch& batch, Resul
     m_values.assign(batch.updates.size() * m_lostOutputs.size(), std::numeric_limits<float>::quiet_NaN());
 }
 
-void PredictorHost::followFault(bool stillOnGpu, const std::string& cause)
+void PredictorHost::handleGpuFault(bool stillOnGpu, const std::string& cause)
 {
     if (m_predictor && stillOnGpu) {
         m_predictor->restart();

@@ -26,7 +26,7 @@ public:
     void restart();
     /// After a GPU fault, the kernel's state starts over. If the CPU has taken over, the predictor stops, and its
     /// columns stay with empty cells.
-    void followFault(bool stillOnGpu, const std::string& cause);
+    void handleGpuFault(bool stillOnGpu, const std::string& cause);
 
     std::vector<std::string> outputs() const;
     const std::string& error() const { return m_predictor ? m_predictor->error() : m_error; }

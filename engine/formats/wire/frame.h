@@ -3,6 +3,7 @@
 #include "engine/core/time.h"
 
 #include <cstdint>
+#include <span>
 
 namespace tidemark {
 

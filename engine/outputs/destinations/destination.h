@@ -18,13 +18,13 @@ public:
 
     virtual ~Destination() = default;
 
-    virtual void open(const Stop& stop) = 0;
+    virtual void open(const StopCheck& stop) = 0;
     /// Sends the messages from number `done` on. After an error it is called again with the same messages.
-    virtual void send(const Messages& messages, Progress& done, const Stop& stop) = 0;
+    virtual void send(const Messages& messages, Progress& done, const StopCheck& stop) = 0;
     /// Called once a pollInterval while there is nothing to send.
     virtual void idle() {}
     /// Waits until what has been sent has left this machine's buffers.
-    virtual void finish(const Stop& /*stop*/) {}
+    virtual void finish(const StopCheck& /*stop*/) {}
     virtual void close() = 0;
 
     /// How many bytes finish() is still waiting for. Any thread may call this.

@@ -17,9 +17,9 @@ class HttpDestination final : public Destination {
 public:
     HttpDestination(const Url& url, WireFormat format) : m_settings(url), m_type(mediaTypeOf(format)) {}
 
-    void open(const Stop& /*stop*/) override { m_client = std::make_unique<HttpClient>(m_settings); }
+    void open(const StopCheck& /*stop*/) override { m_client = std::make_unique<HttpClient>(m_settings); }
 
-    void send(const Messages& messages, Progress& done, const Stop& stop) override
+    void send(const Messages& messages, Progress& done, const StopCheck& stop) override
     {
         m_client->post(messages.from(done), m_type, stop);
         done = messages.size();

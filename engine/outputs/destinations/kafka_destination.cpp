@@ -17,7 +17,7 @@ public:
     {
     }
 
-    void open(const Stop& stop) override
+    void open(const StopCheck& stop) override
     {
         if (!m_client) {
             m_client = std::make_unique<KafkaClient>(m_settings, RD_KAFKA_PRODUCER);
@@ -39,7 +39,7 @@ public:
     }
 
     /// librdkafka keeps its queue through an outage, so messages that are already in it are not enqueued again.
-    void send(const Messages& messages, Progress& done, const Stop& stop) override
+    void send(const Messages& messages, Progress& done, const StopCheck& stop) override
     {
         while (done < messages.size()) {
             throwIfStopped(stop);

@@ -8,9 +8,9 @@ class MqttDestination final : public Destination {
 public:
     explicit MqttDestination(const Url& url) : m_settings(url, MqttSettings::Use::Publishing) {}
 
-    void open(const Stop& stop) override { m_client = std::make_unique<MqttClient>(m_settings, stop); }
+    void open(const StopCheck& stop) override { m_client = std::make_unique<MqttClient>(m_settings, stop); }
 
-    void send(const Messages& messages, Progress& done, const Stop& stop) override
+    void send(const Messages& messages, Progress& done, const StopCheck& stop) override
     {
         constexpr std::size_t mostUnconfirmed = 20;
         for (std::size_t next = done; done < messages.size();) {

@@ -11,7 +11,7 @@ class ShmDestination final : public Destination {
 public:
     explicit ShmDestination(std::string name) : m_name(std::move(name)) {}
 
-    void open(const Stop& /*stop*/) override
+    void open(const StopCheck& /*stop*/) override
     {
         m_ring = std::make_unique<ShmRing>(m_name, ShmRing::Role::Producer);
         if (!m_ring->hasPeer()) {
@@ -20,7 +20,7 @@ public:
     }
 
     /// Unread bytes stay in the ring when its reader leaves, so this waits for the next reader and does not fail.
-    void send(const Messages& messages, Progress& done, const Stop& stop) override
+    void send(const Messages& messages, Progress& done, const StopCheck& stop) override
     {
         for (std::string_view left = messages.from(done); !left.empty();) {
             const std::string_view piece = left.substr(0, TIDEMARK_SHM_CAPACITY);

@@ -15,7 +15,7 @@ namespace {
 /// A socket, pipe or port. After an error, sending goes on with the first message that was not written whole.
 class StreamDestination : public Destination {
 public:
-    void send(const Messages& messages, Progress& done, const Stop& stop) override
+    void send(const Messages& messages, Progress& done, const StopCheck& stop) override
     {
         // A socket accepts one more write after its peer has left, but a peer may also have closed only its sending
         // half. So if the peer has closed anything, the messages count as done only once they have left the buffer.
@@ -39,7 +39,7 @@ public:
         done = messages.size();
     }
 
-    void finish(const Stop& stop) override
+    void finish(const StopCheck& stop) override
     {
         const int descriptor = m_stream->native_handle();
         for (int queued = 1; queued > 0;) {
@@ -79,7 +79,7 @@ class TcpDestination final : public StreamDestination {
 public:
     explicit TcpDestination(Endpoint endpoint) : m_endpoint(std::move(endpoint)) {}
 
-    void open(const Stop& stop) override { use(connectTcp(m_endpoint, stop)); }
+    void open(const StopCheck& stop) override { use(connectTcp(m_endpoint, stop)); }
 
 private:
     Endpoint m_endpoint;
@@ -90,7 +90,7 @@ class TcpListenDestination final : public StreamDestination {
 public:
     explicit TcpListenDestination(const Url& url) : m_endpoint(url.endpoint()), m_allowed(url) {}
 
-    void open(const Stop& stop) override
+    void open(const StopCheck& stop) override
     {
         if (!m_listener) {
             m_listener.emplace(m_endpoint, stop);
@@ -114,7 +114,7 @@ class PipeDestination final : public StreamDestination {
 public:
     explicit PipeDestination(std::string path) : m_path(std::move(path)) {}
 
-    void open(const Stop& stop) override
+    void open(const StopCheck& stop) override
     {
         int pipe = -1;
         while ((pipe = ::open(m_path.c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC)) < 0 && errno == ENXIO) {
@@ -131,7 +131,7 @@ class SerialDestination final : public StreamDestination {
 public:
     explicit SerialDestination(SerialSettings settings) : m_settings(std::move(settings)) {}
 
-    void open(const Stop& /*stop*/) override
+    void open(const StopCheck& /*stop*/) override
     {
         m_port = std::make_unique<SerialPort>(m_settings);
         use({fcntl(m_port->descriptor(), F_DUPFD_CLOEXEC, 0), "cannot open the port"});

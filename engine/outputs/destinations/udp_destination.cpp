@@ -15,13 +15,13 @@ public:
     {
     }
 
-    void open(const Stop& stop) override
+    void open(const StopCheck& stop) override
     {
         m_receiver = {resolve(m_endpoint.host, stop).front(), m_endpoint.port};
         m_socket = openUdpSender(m_loop, m_receiver, m_interface, m_hops);
     }
 
-    void send(const Messages& messages, Progress& done, const Stop& stop) override
+    void send(const Messages& messages, Progress& done, const StopCheck& stop) override
     {
         while (done < messages.size()) {
             const std::string_view message = messages[done];

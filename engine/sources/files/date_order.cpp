@@ -69,7 +69,7 @@ private:
 
 } // namespace
 
-std::optional<DateOrder> findDateOrder(const std::string& input, const ColumnChoice& choice, const Stop& stop)
+std::optional<DateOrder> findDateOrder(const std::string& input, const ColumnChoice& choice, const StopCheck& stop)
 {
     Trials trials;
     bool stopped = false;

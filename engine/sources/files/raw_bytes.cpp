@@ -24,7 +24,7 @@ RawBytes::RawBytes(const std::string& path)
     }
 }
 
-std::size_t RawBytes::read(std::uint64_t at, std::span<char> bytes, const Stop& stop)
+std::size_t RawBytes::read(std::uint64_t at, std::span<char> bytes, const StopCheck& stop)
 {
     if (!m_size) {
         for (std::vector<char> unwanted; m_position < at;) {
@@ -45,7 +45,7 @@ std::size_t RawBytes::read(std::uint64_t at, std::span<char> bytes, const Stop& 
     return done;
 }
 
-std::size_t RawBytes::readSequentially(std::span<char> bytes, const Stop& stop)
+std::size_t RawBytes::readSequentially(std::span<char> bytes, const StopCheck& stop)
 {
     std::size_t done = 0;
     try {

@@ -16,10 +16,10 @@ public:
 
     /// Returns the number of bytes read, which is short only at the end or if `stop` returns true. For a sequential
     /// input, `at` must not go back.
-    std::size_t read(std::uint64_t at, std::span<char> bytes, const Stop& stop);
+    std::size_t read(std::uint64_t at, std::span<char> bytes, const StopCheck& stop);
 
 private:
-    std::size_t readSequentially(std::span<char> bytes, const Stop& stop);
+    std::size_t readSequentially(std::span<char> bytes, const StopCheck& stop);
 
     Descriptor m_file;
     std::optional<std::uint64_t> m_size;

@@ -42,7 +42,7 @@ std::optional<std::string_view> ByteStream::readFrom(int descriptor, ReadBuffer&
     return bytes;
 }
 
-void ByteStream::readToEnd(int descriptor, const Stop& stop)
+void ByteStream::readToEnd(int descriptor, const StopCheck& stop)
 {
     ReadBuffer buffer;
     try {

@@ -27,7 +27,7 @@ public:
     /// Feeds and returns the bytes that can be read now, or returns nullopt at the end. Throws LinkError.
     std::optional<std::string_view> readFrom(int descriptor, ReadBuffer& buffer);
     /// Reads until the end or a LinkError, and calls finish() in either case. Throws Stopped.
-    void readToEnd(int descriptor, const Stop& stop);
+    void readToEnd(int descriptor, const StopCheck& stop);
     /// Ends the stream. On a link, the next connection may then be fed to the same object.
     void finish();
     /// Ends the stream because the source is stopping. An unfinished line does not count as received.

@@ -38,7 +38,7 @@ public:
     bool hasSlidingWindow() const { return m_slidingWindowLength > 0; }
     /// Never waits for another thread's delivery.
     bool stopping();
-    const Stop& stop() const { return m_stop; }
+    const StopCheck& stop() const { return m_stop; }
 
     /// Waits until the engine has room for all of the updates.
     void deliver(const GatheredUpdates& gathered);
@@ -66,7 +66,7 @@ private:
 
     const std::string m_title;
     const std::size_t m_slidingWindowLength;
-    const Stop m_stop = [this] { return stopping(); };
+    const StopCheck m_stop = [this] { return stopping(); };
     std::atomic<bool> m_stopping = false;
     std::atomic<std::uint64_t> m_delivered = 0;
 

@@ -14,7 +14,7 @@ namespace {
 
 /// A device that is sending when the port opens may be in the middle of a line. The end of "b12,3.5" still parses as a
 /// bare line, so a first bare line is skipped. Lines of other kinds show whether they are whole.
-void readFirstLine(int port, ByteStream& stream, const Stop& stop)
+void readFirstLine(int port, ByteStream& stream, const StopCheck& stop)
 {
     constexpr std::chrono::milliseconds quiet{30}; // USB adapters pass bytes on every 16 ms.
     if (!waitToRead(port, quiet)) {

@@ -1,1 +1,2 @@
 tidemark_test(timing_test)
+tidemark_test(bounded_queue_test)

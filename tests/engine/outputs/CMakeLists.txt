@@ -1,2 +1,1 @@
-tidemark_test(bounded_queue_test tidemark_core)
 tidemark_test(output_timing_test tidemark_outputs)

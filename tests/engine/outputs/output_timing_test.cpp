@@ -27,10 +27,10 @@ class GatedDestination final : public Destination {
 public:
     explicit GatedDestination(std::counting_semaphore<>& permits) : m_permits(permits) {}
 
-    void open(const Stop& /*stop*/) override {}
+    void open(const StopCheck& /*stop*/) override {}
     void close() override {}
 
-    void send(const Messages& messages, Progress& done, const Stop& stop) override
+    void send(const Messages& messages, Progress& done, const StopCheck& stop) override
     {
         while (done < messages.size()) {
             throwIfStopped(stop);

@@ -3,7 +3,7 @@
 #include "tests/support/manual_clock.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/test_setup.h"
-#include "tests/support/ui/waiting.h"
+#include "tests/support/waiting.h"
 #include "ui/dialogs/source_dialog.h"
 #include "ui/main_window.h"
 
@@ -59,7 +59,7 @@ private slots:
         QTRY_COMPARE(label("stationCount"), "300 stations");
         // The demonstration's first frames can show fewer streams, which a test could mistake for the streams of its
         // own input.
-        QTRY_COMPARE(m_monitor->snapshot().traces.size(), StationsModel::chosenByDefault);
+        QTRY_COMPARE(m_monitor->snapshot().traces.size(), StationSelection::chosenByDefault);
     }
 
     void cleanup()

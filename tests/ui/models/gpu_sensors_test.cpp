@@ -1,5 +1,5 @@
 #include "tests/support/test_setup.h"
-#include "tests/support/ui/waiting.h"
+#include "tests/support/waiting.h"
 #include "ui/models/monitor.h"
 #include "ui/plots/plots.h"
 

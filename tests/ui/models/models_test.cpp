@@ -38,7 +38,7 @@ private slots:
 
     void firstStationsAreChosenUntilTheUserChooses()
     {
-        StationsModel model;
+        StationSelection model;
         StationTable table(model);
         const QAbstractItemModelTester tester(&table);
         const Names letters = {"a", "b", "c", "d", "e", "f", "g", "h", "i"};
@@ -63,7 +63,7 @@ private slots:
     void aStationKeepsItsColourWhileOthersComeAndGo()
     {
         using Places = std::vector<std::size_t>;
-        StationsModel model;
+        StationSelection model;
         model.update(0, {"a", "b", "c", "d", "e", "f"});
         model.setChosen("b", false);
         QCOMPARE(model.places(), (Places{0, 2, 3}));
@@ -78,7 +78,7 @@ private slots:
     void theTableIsRefreshedWithinItsBudgetAndAgesGoOnInSilence()
     {
         test::ManualClock clock;
-        StationsModel stations;
+        StationSelection stations;
         StationTable table(stations, clock);
         Snapshot snapshot;
         snapshot.sources.emplace_back().live = true;

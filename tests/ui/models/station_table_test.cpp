@@ -1,7 +1,7 @@
 #include "engine/sources/station_locations.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/test_setup.h"
-#include "tests/support/ui/waiting.h"
+#include "tests/support/waiting.h"
 #include "ui/models/monitor.h"
 
 #include <QAbstractItemModelTester>

@@ -4,7 +4,7 @@
 #include "engine/settings/settings_table.h"
 #include "engine/settings/value_text.h"
 #include "ui/models/display_text.h"
-#include "ui/models/stations_model.h"
+#include "ui/models/station_selection.h"
 #include "ui/models/workspace/json_fields.h"
 
 #include <QCryptographicHash>
@@ -177,8 +177,8 @@ void readView(JsonFields fields, WorkspaceView& view)
     fields.text("time", [&](Text text) { view.localTime = isSecond(text, "utc", "local"); });
     fields.text("size", [&](Text text) { view.size = parseSize(text); });
     fields.texts("stations", [&](const Texts& texts) {
-        if (texts.size() > StationsModel::mostChosen) {
-            throw std::invalid_argument(fmt::format("at most {} can be selected", StationsModel::mostChosen));
+        if (texts.size() > StationSelection::mostChosen) {
+            throw std::invalid_argument(fmt::format("at most {} can be selected", StationSelection::mostChosen));
         }
         view.stations = texts;
     });

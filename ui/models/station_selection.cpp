@@ -1,10 +1,10 @@
-#include "ui/models/stations_model.h"
+#include "ui/models/station_selection.h"
 
 #include <algorithm>
 
 namespace tidemark {
 
-void StationsModel::update(std::size_t kept, const Names& added)
+void StationSelection::update(std::size_t kept, const Names& added)
 {
     if (kept < m_names.size()) {
         m_names.resize(kept);
@@ -20,14 +20,14 @@ void StationsModel::update(std::size_t kept, const Names& added)
                                                                                                    chosenByDefault)));
 }
 
-void StationsModel::chooseOnly(const Names& chosen)
+void StationSelection::chooseOnly(const Names& chosen)
 {
     m_userChoice = chosen;
     m_userChoiceApplies = true;
     choose(chosen);
 }
 
-void StationsModel::choose(Names chosen)
+void StationSelection::choose(Names chosen)
 {
     if (chosen == m_chosen) {
         return;
@@ -37,7 +37,7 @@ void StationsModel::choose(Names chosen)
     emit chosenChanged();
 }
 
-std::vector<std::size_t> StationsModel::placesFor(const Names& chosen) const
+std::vector<std::size_t> StationSelection::placesFor(const Names& chosen) const
 {
     constexpr std::size_t none = SIZE_MAX;
     std::vector<std::size_t> places(chosen.size());
@@ -53,14 +53,14 @@ std::vector<std::size_t> StationsModel::placesFor(const Names& chosen) const
     return places;
 }
 
-void StationsModel::chooseAlso(const std::string& name)
+void StationSelection::chooseAlso(const std::string& name)
 {
     if (std::ranges::count(m_names, name) > 0 && !placeOf(name)) {
         setChosen(name, true);
     }
 }
 
-void StationsModel::setChosen(const std::string& name, bool chosen)
+void StationSelection::setChosen(const std::string& name, bool chosen)
 {
     Names names = m_chosen;
     std::erase(names, name);
@@ -73,20 +73,20 @@ void StationsModel::setChosen(const std::string& name, bool chosen)
     chooseOnly(names);
 }
 
-void StationsModel::expect(const Names& names)
+void StationSelection::expect(const Names& names)
 {
     m_userChoice = names;
     m_userChoiceApplies = std::ranges::find_first_of(m_names, names) != m_names.end();
     update(m_names.size(), {});
 }
 
-std::optional<std::size_t> StationsModel::placeOf(const std::string& name) const
+std::optional<std::size_t> StationSelection::placeOf(const std::string& name) const
 {
     const std::size_t at = std::ranges::find(m_chosen, name) - m_chosen.begin();
     return at < m_chosen.size() ? std::optional(m_places[at]) : std::nullopt;
 }
 
-void StationsModel::chooseNone()
+void StationSelection::chooseNone()
 {
     chooseOnly({});
 }

@@ -9,7 +9,7 @@
 namespace tidemark {
 
 /// Knows the names of all stations, and which of them are chosen for plotting.
-class StationsModel : public QObject {
+class StationSelection : public QObject {
     Q_OBJECT
 
 public:
@@ -32,7 +32,7 @@ public:
     /// chosen.
     void expect(const Names& names);
     /// What the user has chosen, if anything.
-    const std::optional<Names>& wished() const { return m_userChoice; }
+    const std::optional<Names>& userChoice() const { return m_userChoice; }
     /// The place of each chosen station, which is the number of its colour. A station keeps its place while it is
     /// chosen, and a newly chosen one takes the first that is free.
     const std::vector<std::size_t>& places() const { return m_places; }
