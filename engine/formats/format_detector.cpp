@@ -107,7 +107,7 @@ Detection FormatDetector::detect(RowSink& sink, More more) const
     if (m_medium == Medium::File) {
         return detectInFile(sink, more);
     }
-    return m_medium == Medium::Messages ? detectInMessage(sink) : detectInStream(sink, more);
+    return m_medium == Medium::Messages ? detectIfConvincing(sink, more) : detectInStream(sink, more);
 }
 
 bool FormatDetector::startsNewFormat(std::string_view line) const
@@ -211,22 +211,6 @@ Detection FormatDetector::detectInStream(RowSink& sink, More more) const
             throw;
         }
         return {.cause = error.what()};
-    }
-}
-
-/// A message gets a parser only if it starts with a header. Text that is not meant as a table is no error here.
-Detection FormatDetector::detectInMessage(RowSink& sink) const
-{
-    try {
-        return detectIfConvincing(sink, More::No);
-    } catch (const ColumnError& error) {
-        if (hasExpectedName(error.columns(), m_choice) ||
-            std::ranges::any_of(m_lines, [](const std::optional<std::string>& line) { return isBareLine(*line); })) {
-            throw;
-        }
-        return {};
-    } catch (const NotData&) {
-        return {};
     }
 }
 

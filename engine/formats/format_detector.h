@@ -47,8 +47,8 @@ public:
     bool full() const;
     std::size_t heldBytes() const { return m_bytes; }
 
-    /// Chooses a parser for the lines held. A file always gets one once no more lines may come.
-    /// Throws InputError if the lines cannot be read, except on a link.
+    /// Chooses a parser for the lines held. A file always gets one once no more lines may come, and a message
+    /// only if it starts with a header. Throws InputError if the lines cannot be read, except on a link.
     Detection detect(RowSink& sink, More more) const;
     /// Whether this line alone starts a text with expected column names.
     bool startsNewFormat(std::string_view line) const;
@@ -70,7 +70,6 @@ private:
     Detection detectIfConvincing(RowSink& sink, More more) const;
     Detection detectInFile(RowSink& sink, More more) const;
     Detection detectInStream(RowSink& sink, More more) const;
-    Detection detectInMessage(RowSink& sink) const;
 
     std::string m_inputName;
     ColumnChoice m_choice;

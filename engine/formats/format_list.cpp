@@ -3,10 +3,7 @@
 #include "engine/core/text.h"
 #include "engine/formats/binary/npy_header.h"
 #include "engine/formats/netcdf/netcdf_reader.h"
-#include "engine/formats/text/bare_parser.h"
-#include "engine/formats/text/csv_parser.h"
 #include "engine/formats/text/json_lines_parser.h"
-#include "engine/formats/text/ndbc_parser.h"
 #include "engine/formats/wire/frame.h"
 
 #include <algorithm>

@@ -55,10 +55,10 @@ bool RowFilter::allows(std::size_t field, std::string_view text)
     return false;
 }
 
-std::optional<std::string> RowFilter::whyNoRows() const
+void RowFilter::noteIfNoRows(RowSink& sink) const
 {
     if (m_keptAny || m_fields.empty()) {
-        return std::nullopt;
+        return;
     }
     std::string text = "no row matches --where";
     for (std::size_t field = 0; field < m_fields.size(); ++field) {
@@ -67,7 +67,7 @@ std::optional<std::string> RowFilter::whyNoRows() const
                 fmt::format("; {} has values such as {}", inQuotes(m_fields[field]), fmt::join(m_others[field], ", "));
         }
     }
-    return text;
+    sink.note(text);
 }
 
 } // namespace tidemark

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/formats/columns.h"
+#include "engine/formats/row.h"
 
 namespace tidemark {
 
@@ -26,15 +26,15 @@ public:
         return true;
     }
 
-    /// A message that explains why no row matched. Nothing if a row has been kept, or there is no condition.
-    std::optional<std::string> whyNoRows() const;
+    /// Tells the sink why no row matched, unless a row has been kept or there is no condition.
+    void noteIfNoRows(RowSink& sink) const;
 
 private:
     bool allows(std::size_t field, std::string_view text);
 
     ColumnNames m_fields;
     std::vector<std::vector<std::string>> m_allowed;
-    /// The first few values of each field that did not match, for whyNoRows().
+    /// The first few values of each field that did not match, for noteIfNoRows().
     std::vector<std::vector<std::string>> m_others;
     bool m_keptAny = false;
 };

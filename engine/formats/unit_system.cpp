@@ -57,41 +57,20 @@ ut_system* createUnitSystem()
     return system;
 }
 
-/// UDUNITS keeps global state and is not thread-safe, so every call to it is made while one of these exists.
-class LockedUnitSystem {
-public:
-    /// Null if the spelling is not known.
-    UnitHandle find(std::string_view spelling) const
-    {
-        std::string name(spelling);
-        std::erase_if(name, [](char c) { return c == ' ' || c == '_'; });
-        return ownUnit(name.find('\0') == std::string::npos ? ut_get_unit_by_name(m_system, name.c_str()) : nullptr);
-    }
-
-private:
-    static std::mutex& mutex()
-    {
-        static std::mutex shared;
-        return shared;
-    }
-
-    /// It is made on first use and never freed, since another thread may still need it while the program exits.
-    static const ut_system* system()
-    {
-        static const ut_system* const shared = createUnitSystem();
-        return shared;
-    }
-
-    std::scoped_lock<std::mutex> m_lock{mutex()};
-    const ut_system* m_system = system();
-};
-
 } // namespace
 
 std::string symbolOfUnit(std::string_view spelling)
 {
-    const LockedUnitSystem system;
-    const UnitHandle unit = system.find(spelling);
+    std::string name(spelling);
+    std::erase_if(name, [](char c) { return c == ' ' || c == '_'; });
+    if (name.find('\0') != std::string::npos) {
+        return {};
+    }
+    static std::mutex mutex; // UDUNITS keeps global state and is not thread-safe.
+    const std::scoped_lock lock(mutex);
+    // The system is never freed, since another thread may still need it while the program exits.
+    static const ut_system* const system = createUnitSystem();
+    const UnitHandle unit = ownUnit(ut_get_unit_by_name(system, name.c_str()));
     return unit ? ut_get_symbol(unit.get(), UT_UTF8) : "";
 }
 

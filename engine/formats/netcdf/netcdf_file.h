@@ -32,8 +32,7 @@ public:
     struct Variable {
         enum class Kind { Numbers, Characters, Strings, Other };
 
-        /// Negative for a variable that is not in the file. It stands in for a dimension that has none, and counts from
-        /// 0.
+        /// Negative for a stand-in that gives the indexes, from 0, of a dimension with no variable of its own.
         int id = 0;
         std::string name;
         Kind kind = Kind::Other;

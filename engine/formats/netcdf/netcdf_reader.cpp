@@ -204,11 +204,10 @@ private:
             m_sink.note(fmt::format(
                 "readings outside their variable's valid range are dropped, and counted as missing: {}", m_outOfRange));
         }
-        for (const std::optional<std::string>& note : {m_codeDetector.warning(), m_filter.whyNoRows()}) {
-            if (note) {
-                m_sink.note(*note);
-            }
+        if (const std::optional<std::string> warning = m_codeDetector.warning()) {
+            m_sink.note(*warning);
         }
+        m_filter.noteIfNoRows(m_sink);
     }
 
     NetcdfFile m_file;

@@ -4,8 +4,6 @@
 
 namespace tidemark {
 
-OpenParser openBareParser;
-
 /// Whether the line is like "station,1.5,2" or a number alone.
 bool isBareLine(std::string_view line);
 

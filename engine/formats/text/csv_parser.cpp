@@ -1,7 +1,5 @@
 // Tables, separated by commas, semicolons, tabs, bars or spaces.
 
-#include "engine/formats/text/csv_parser.h"
-
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
 #include "engine/formats/text/csv_cells.h"
@@ -38,7 +36,8 @@ public:
     {
         if (m_linesToSkip > 0) {
             --m_linesToSkip;
-            const bool banner = std::exchange(m_bannerLines, m_bannerLines - (m_bannerLines > 0 ? 1 : 0)) > 0;
+            const bool banner = m_bannerLines > 0;
+            m_bannerLines -= banner ? 1 : 0;
             if (banner && !trimmed(line).empty() && !trimmed(line).starts_with('#')) {
                 throw BadRow(inQuotes(line) + " comes before the header");
             }

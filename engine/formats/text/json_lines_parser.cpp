@@ -183,9 +183,7 @@ public:
             }
         }
         reportOtherKinds();
-        if (const std::optional<std::string> why = m_filter.whyNoRows()) {
-            m_sink.note(*why);
-        }
+        m_filter.noteIfNoRows(m_sink);
     }
 
 private:

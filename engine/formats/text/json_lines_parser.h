@@ -4,8 +4,6 @@
 
 namespace tidemark {
 
-OpenParser openJsonLinesParser;
-
 /// Whether the line starts as a JSON object does, with a brace and a field's name.
 bool startsLikeJson(std::string_view line);
 

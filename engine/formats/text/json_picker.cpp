@@ -292,8 +292,6 @@ private:
 };
 
 JsonPicker::JsonPicker(ColumnNames paths) : m_walk(std::make_unique<Walk>(std::move(paths))) {}
-JsonPicker::JsonPicker(JsonPicker&&) noexcept = default;
-JsonPicker& JsonPicker::operator=(JsonPicker&&) noexcept = default;
 JsonPicker::~JsonPicker() = default;
 
 std::span<const JsonPicker::Picked> JsonPicker::read(std::string_view object)

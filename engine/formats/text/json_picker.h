@@ -24,8 +24,6 @@ public:
     };
 
     explicit JsonPicker(ColumnNames paths);
-    JsonPicker(JsonPicker&&) noexcept;
-    JsonPicker& operator=(JsonPicker&&) noexcept;
     ~JsonPicker();
 
     /// Returns one entry for each path. Throws BadRow.

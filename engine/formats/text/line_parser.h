@@ -30,6 +30,11 @@ public:
 /// Returns null if the head is of another format. Throws InputError if it is of this format and cannot be read.
 using OpenParser = std::unique_ptr<LineParser>(const ParserSetup& setup);
 
+OpenParser openBareParser;
+OpenParser openCsvParser;
+OpenParser openJsonLinesParser;
+OpenParser openNdbcParser;
+
 inline constexpr const char* lineTooLong = "the line is longer than the limit of 16 MiB";
 
 /// Parses a line, and reports it to the sink if it is bad. An absent line is one that was too long to keep.

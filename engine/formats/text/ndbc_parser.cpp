@@ -1,7 +1,5 @@
 // The text files of NOAA's National Data Buoy Center: latest_obs.txt, realtime and historical.
 
-#include "engine/formats/text/ndbc_parser.h"
-
 #include "engine/core/input_error.h"
 #include "engine/formats/row_filter.h"
 #include "engine/formats/text/cell_reader.h"
@@ -90,9 +88,7 @@ public:
     void finish() override
     {
         m_cells.finish();
-        if (const std::optional<std::string> why = m_filter.whyNoRows()) {
-            m_sink.note(*why);
-        }
+        m_filter.noteIfNoRows(m_sink);
     }
 
 private:

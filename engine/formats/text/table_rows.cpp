@@ -252,9 +252,7 @@ std::optional<Time> TableRows::readTime(Cells cells, std::string_view station)
 void TableRows::finish()
 {
     m_cells.finish();
-    if (const std::optional<std::string> why = m_filter.whyNoRows()) {
-        m_sink.note(*why);
-    }
+    m_filter.noteIfNoRows(m_sink);
 }
 
 } // namespace tidemark

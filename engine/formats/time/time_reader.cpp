@@ -1,10 +1,10 @@
 #include "engine/formats/time/time_reader.h"
+
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
 #include "engine/formats/time/counted_time.h"
 #include "engine/formats/time/date_text.h"
 #include "engine/formats/time/text_scanner.h"
-#include "engine/formats/time/time_parts.h"
 #include "engine/formats/time/time_zone.h"
 
 #include <fmt/format.h>
@@ -75,7 +75,7 @@ constexpr std::size_t minuteLength = 17;
 } // namespace
 
 TimeReader::TimeReader(const TimeStyle& style)
-    : m_order(style.order), m_orderInferred(style.orderInferred), m_dayOfYear(style.dayOfYear)
+    : m_order(style.order), m_orderInferred(style.orderInferred), m_parts(style.dayOfYear)
 {
     if (!style.zone.empty()) {
         m_zone = std::make_shared<TimeZone>(style.zone);
@@ -117,22 +117,14 @@ Time TimeReader::read(std::string_view text, std::string_view station)
 
 Time TimeReader::readParts(std::span<const std::string_view> parts, std::string_view station)
 {
-    return read(parts.size() == 1 ? parts.front() : joiner().join(parts), station);
+    return read(parts.size() == 1 ? parts.front() : m_parts.join(parts), station);
 }
 
 void TimeReader::preview(std::span<const std::string_view> parts)
 {
     if (parts.size() > 1) {
-        joiner().preview(parts);
+        m_parts.preview(parts);
     }
-}
-
-TimeParts& TimeReader::joiner()
-{
-    if (!m_parts) {
-        m_parts = std::make_shared<TimeParts>(m_dayOfYear);
-    }
-    return *m_parts;
 }
 
 std::optional<WrittenTime> TimeReader::readDate(std::string_view text)
@@ -169,10 +161,10 @@ std::optional<WrittenTime> TimeReader::readDate(std::string_view text)
 
 std::optional<WrittenTime> TimeReader::readNumber(std::string_view text)
 {
+    const Decimal decimal = *readDecimal(text);
     if (m_counted) {
         std::string number(text);
         std::ranges::replace(number, ',', '.');
-        const Decimal decimal = *readDecimal(text);
         const std::optional<std::int64_t> whole =
             decimal.fraction.empty() ? scaled(decimal.whole, {}, std::max(decimal.exponent, 0)) : std::nullopt;
         const long double count = whole && decimal.exponent >= 0
@@ -181,7 +173,6 @@ std::optional<WrittenTime> TimeReader::readNumber(std::string_view text)
         const std::optional<Time> time = m_counted->at(count);
         return time ? std::optional(WrittenTime{*time, true}) : std::nullopt;
     }
-    const Decimal decimal = *readDecimal(text);
     if (m_numbers != Numbers::Unix) {
         const std::size_t length = decimal.whole.size();
         const bool withHour = length == 10 && m_order == DateOrder::YearFirst && !m_orderInferred;

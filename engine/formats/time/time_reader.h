@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/core/time.h"
+#include "engine/formats/time/time_parts.h"
 
 #include <memory>
 #include <optional>
@@ -29,7 +30,6 @@ struct TimeStyle {
 };
 
 class CountedTime;
-class TimeParts;
 class TimeZone;
 struct WrittenTime;
 
@@ -58,7 +58,6 @@ private:
 
     std::optional<WrittenTime> readDate(std::string_view text);
     std::optional<WrittenTime> readNumber(std::string_view text);
-    TimeParts& joiner();
 
     DateOrder m_order = DateOrder::Unknown;
     bool m_orderInferred = false;
@@ -67,8 +66,7 @@ private:
     Numbers m_numbers = Numbers::Undecided;
     /// The unit of Unix times, as a power of ten of nanoseconds.
     int m_unitDigits = 0;
-    bool m_dayOfYear = false;
-    std::shared_ptr<TimeParts> m_parts;
+    TimeParts m_parts{false};
     /// The last time's minute, kept because the next time is likely to be in the same minute.
     std::string m_minuteText;
     Time m_minute;

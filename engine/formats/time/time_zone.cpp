@@ -3,7 +3,6 @@
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
 #include "engine/formats/time/date_text.h"
-#include "engine/formats/time/zone_rules.h"
 
 namespace tidemark {
 
@@ -17,24 +16,24 @@ TimeZone::TimeZone(std::string_view name) : m_name(trimmed(name))
         m_before = *fixed;
         return;
     }
-    m_zone = ZoneRules::find(m_name);
-    if (!m_zone) {
+    m_offsetAt = findZoneRules(m_name);
+    if (!m_offsetAt) {
         throw std::invalid_argument(inQuotes(name) + " is not a time zone such as Europe/Berlin, UTC or +10:00");
     }
 }
 
 Time TimeZone::toUtc(Time local, std::string_view station)
 {
-    if (!m_zone) {
+    if (!m_offsetAt) {
         return local - m_before;
     }
     if (const auto day = std::chrono::floor<std::chrono::days>(local); day != m_day) {
         m_day = day;
-        m_before = m_zone->offsetAt(day - 24h);
-        m_after = m_zone->offsetAt(day + 48h);
+        m_before = m_offsetAt(day - 24h);
+        m_after = m_offsetAt(day + 48h);
     }
-    const bool fitsBefore = m_before == m_after || m_zone->offsetAt(local - m_before) == m_before;
-    const bool fitsAfter = m_before != m_after && m_zone->offsetAt(local - m_after) == m_after;
+    const bool fitsBefore = m_before == m_after || m_offsetAt(local - m_before) == m_before;
+    const bool fitsAfter = m_before != m_after && m_offsetAt(local - m_after) == m_after;
     if (!fitsBefore && !fitsAfter) {
         throw BadRow("clocks in " + m_name + " skip " + formatTime(local).substr(0, 16) +
                      "; if this one ignores summer time, give --timezone an offset such as +01:00");

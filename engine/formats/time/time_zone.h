@@ -1,13 +1,10 @@
 #pragma once
 
-#include "engine/core/time.h"
+#include "engine/formats/time/zone_rules.h"
 
 #include <map>
-#include <memory>
 
 namespace tidemark {
-
-class ZoneRules;
 
 /// Turns the local times of one input, in the order of its rows, into UTC.
 class TimeZone {
@@ -30,7 +27,7 @@ private:
 
     std::string m_name;
     /// Null for a fixed offset.
-    std::shared_ptr<const ZoneRules> m_zone;
+    ZoneRules m_offsetAt;
     /// The offsets in force before and after m_day, the local day that was converted last.
     Duration m_before{};
     Duration m_after{};

@@ -12,6 +12,8 @@ using date::hh_mm_ss; // NOLINT(misc-unused-using-decls)
 #include <date/ptz.h>
 
 #include <fstream>
+#include <map>
+#include <mutex>
 
 namespace tidemark {
 namespace {
@@ -60,37 +62,36 @@ std::string delayedRule(const std::string& rule, std::chrono::hours delay)
     return delayed;
 }
 
-class DatabaseZone final : public ZoneRules {
-public:
-    DatabaseZone(const std::string& name, const std::string& finalRule)
-        : m_zone(date::locate_zone(name)), m_delay(finalRule.find("/-") == std::string::npos ? 0 : 24),
-          m_finalRule(delayedRule(finalRule, m_delay))
-    {
-    }
-
-    Duration offsetAt(Time time) const override
-    {
+ZoneRules loadZoneRules(const std::string& name)
+{
+    const date::time_zone* const zone = date::locate_zone(name);
+    const std::string ruleText = finalRuleOf(name);
+    const std::chrono::hours delay(ruleText.find("/-") == std::string::npos ? 0 : 24);
+    return [zone, delay, finalRule = Posix::time_zone(delayedRule(ruleText, delay))](Time time) -> Duration {
         const auto second = std::chrono::floor<std::chrono::seconds>(time);
-        const date::sys_info listed = m_zone->get_info(second);
+        const date::sys_info listed = zone->get_info(second);
         const bool afterLastTransition = listed.end > std::chrono::floor<std::chrono::seconds>(Time::max());
-        return afterLastTransition ? m_finalRule.get_info(second + m_delay).offset : listed.offset;
-    }
-
-private:
-    const date::time_zone* m_zone;
-    std::chrono::hours m_delay;
-    Posix::time_zone m_finalRule;
-};
+        return afterLastTransition ? finalRule.get_info(second + delay).offset : listed.offset;
+    };
+}
 
 } // namespace
 
-std::unique_ptr<const ZoneRules> ZoneRules::find(const std::string& name)
+ZoneRules findZoneRules(const std::string& name)
 {
+    // Every parser that is opened asks for its zone, and a sender may start each message with a header.
+    static std::map<std::string, ZoneRules> loaded;
+    static std::mutex mutex;
+    const std::scoped_lock lock(mutex);
+    ZoneRules& rules = loaded[name];
     try {
-        return isListedZone(name) ? std::make_unique<DatabaseZone>(name, finalRuleOf(name)) : nullptr;
+        if (!rules && isListedZone(name)) {
+            rules = loadZoneRules(name);
+        }
     } catch (const std::exception&) { // The zone is listed, but its file is missing or damaged.
         return nullptr;
     }
+    return rules;
 }
 
 } // namespace tidemark

@@ -2,21 +2,15 @@
 
 #include "engine/core/time.h"
 
-#include <memory>
+#include <functional>
 
 namespace tidemark {
 
-/// The offsets of one zone of the system's time zone database.
-class ZoneRules {
-public:
-    /// Null unless the database's zone.tab lists the name, as it does "Europe/Berlin". That leaves out abbreviations
-    /// such as "EST", which a user may or may not mean to include summer time. Null too if there is no database.
-    static std::unique_ptr<const ZoneRules> find(const std::string& name);
+/// Returns how far the clocks of one zone are ahead of UTC at a moment.
+using ZoneRules = std::function<Duration(Time)>;
 
-    virtual ~ZoneRules() = default;
-
-    /// How far the zone's clocks are ahead of UTC at that moment.
-    virtual Duration offsetAt(Time time) const = 0;
-};
+/// Null unless zone.tab of the system's time zone database lists the name, as it does "Europe/Berlin". That leaves out
+/// abbreviations such as "EST", which a user may or may not mean to include summer time. Any thread may call it.
+ZoneRules findZoneRules(const std::string& name);
 
 } // namespace tidemark

@@ -1,7 +1,7 @@
 #include "engine/formats/wire/frame_reader.h"
 
+#include "engine/core/batch.h"
 #include "engine/core/input_error.h"
-#include "engine/core/station_names.h"
 #include "engine/formats/name_check.h"
 #include "engine/formats/wire/frame.h"
 

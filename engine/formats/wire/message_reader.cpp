@@ -3,7 +3,6 @@
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
 #include "engine/formats/text/bare_parser.h"
-#include "engine/formats/text/json_lines_parser.h"
 
 #include <algorithm>
 
@@ -154,8 +153,15 @@ std::unique_ptr<LineParser> MessageReader::openTable(std::span<const LineSplitte
     try {
         return m_detector.detect(m_sink, FormatDetector::More::No).parser;
     } catch (const ColumnError& error) {
+        // Text that is not meant as a table is no error here.
+        if (!hasExpectedName(error.columns(), m_detector.choice()) &&
+            std::ranges::none_of(lines, [](const LineSplitter::Line& line) { return isBareLine(*line); })) {
+            return nullptr;
+        }
         describe({{}, error.columns(), {}, {}, {}});
         throw;
+    } catch (const NotData&) {
+        return nullptr;
     }
 }
 

@@ -1,7 +1,7 @@
 #include "engine/sources/files/data_files.h"
 
+#include "engine/core/batch.h"
 #include "engine/core/input_error.h"
-#include "engine/core/station_names.h"
 #include "engine/formats/name_check.h"
 
 #include <fmt/format.h>
