@@ -110,7 +110,8 @@ std::vector<IpAddress> resolve(const std::string& host, const StopCheck& stop)
         addrinfo hints{};
         hints.ai_socktype = SOCK_STREAM;
         addrinfo* first = nullptr;
-        if (const int error = getaddrinfo(host.c_str(), nullptr, &hints, &first); error != 0) {
+        // The host "*" resolves, to the loopback addresses, only if a port is given too.
+        if (const int error = getaddrinfo(host.c_str(), "0", &hints, &first); error != 0) {
             throw LinkError("cannot find " + host + ": " + gai_strerror(error));
         }
         const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owner(first, freeaddrinfo);
