@@ -91,6 +91,7 @@ private:
     /// Returns false if all clients together exceed the limit and this one holds more than a small share.
     bool setHeldBytes(Client& client, std::size_t bytes)
     {
+        constexpr std::size_t mostHeldBytes = std::size_t{256} << 20;
         constexpr std::size_t alwaysAllowed = std::size_t{256} << 10;
         const std::size_t change = bytes - std::exchange(client.heldBytes, bytes); // It wraps around if negative.
         return (m_pool.m_heldBytes += change) <= mostHeldBytes || bytes <= alwaysAllowed;

@@ -10,9 +10,6 @@ namespace tidemark {
 /// The threads that read a listener's clients. Each client has a reader of its own, and stays on one thread.
 class ClientPool {
 public:
-    /// The limit on all clients' unfinished lines and frames together.
-    static constexpr std::size_t mostHeldBytes = std::size_t{256} << 20;
-
     ClientPool(LiveOutput& output, ColumnChoice choice);
     ~ClientPool();
 
@@ -25,6 +22,7 @@ private:
 
     LiveOutput& m_output;
     const ColumnChoice m_choice;
+    /// The size of all clients' unfinished lines and frames together.
     std::atomic<std::size_t> m_heldBytes = 0;
     std::list<Worker> m_workers;
 };

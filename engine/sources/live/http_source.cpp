@@ -97,8 +97,8 @@ private:
     void report(const SourceEvent& event) override
     {
         std::visit(Overloaded{[this](const SkippedRow& row) { skipped(std::string(row.message)); },
-                              [this](const MissingReadings& missing) { m_output.missing(missing.count); },
-                              [this](const StationLocated& at) { m_output.located(at.station, at.time, at.location); },
+                              [this](const MissingReadings& missing) { m_output.report(missing); },
+                              [this](const StationLocated& at) { m_output.located(at); },
                               [this](const SourceNote& note) { passOnWarning(note.message); }, [](const auto&) {}},
                    event);
     }
@@ -107,7 +107,7 @@ private:
     {
         m_firstBadRow = m_firstBadRow.empty() ? renamed(message, m_output.title()) : m_firstBadRow;
         if (m_badRows.isNew(message)) {
-            m_output.skipped(renamed(message, m_output.title()));
+            m_output.report(SkippedRow{renamed(message, m_output.title())});
         }
     }
 

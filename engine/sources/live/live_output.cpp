@@ -108,12 +108,6 @@ void LiveOutput::sendUpdates(Instant arrived)
     m_slidingReadings.clear();
 }
 
-void LiveOutput::note(const std::string& message)
-{
-    const std::scoped_lock lock(m_mutex);
-    m_output.report(SourceNote{m_title + ": " + message});
-}
-
 void LiveOutput::describe(const Layout& layout)
 {
     const std::scoped_lock lock(m_mutex);
@@ -126,16 +120,10 @@ void LiveOutput::describe(const Layout& layout)
     m_output.report(m_info);
 }
 
-void LiveOutput::skipped(const std::string& message)
+void LiveOutput::report(const SourceEvent& event)
 {
     const std::scoped_lock lock(m_mutex);
-    m_output.report(SkippedRow{message});
-}
-
-void LiveOutput::missing(std::size_t readings)
-{
-    const std::scoped_lock lock(m_mutex);
-    m_output.report(MissingReadings{readings});
+    m_output.report(event);
 }
 
 void LiveOutput::dropped(std::uint64_t updates, const std::string& cause)

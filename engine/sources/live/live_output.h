@@ -45,13 +45,11 @@ public:
     /// How many updates have been delivered.
     std::uint64_t delivered() const { return m_delivered; }
     void describe(const Layout& layout);
-    void skipped(const std::string& message);
-    void note(const std::string& message);
-    void missing(std::size_t readings);
-    void located(std::string_view station, std::optional<Time> time, Location location)
-    {
-        m_output.report(StationLocated{station, time, location});
-    }
+    /// For the events that have no function of their own here.
+    void report(const SourceEvent& event);
+    void note(const std::string& message) { report(SourceNote{m_title + ": " + message}); }
+    /// Never waits for another thread's delivery.
+    void located(const StationLocated& event) { m_output.report(event); }
     void dropped(std::uint64_t updates, const std::string& cause);
     /// Up is reported only the first time and after a Down, when its text is changed to say "reconnected".
     void reportLink(LinkEventKind kind, const std::string& text);

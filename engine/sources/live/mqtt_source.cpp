@@ -1,4 +1,3 @@
-#include "engine/core/station_names.h"
 #include "engine/core/text.h"
 #include "engine/formats/name_check.h"
 #include "engine/formats/wire/message_reader.h"

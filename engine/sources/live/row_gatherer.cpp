@@ -41,7 +41,7 @@ void RowGatherer::row(const Row& row)
     whole.station = row.named || m_origin.station.empty() ? row.station : m_origin.station;
     checkRow(whole);
     if (row.location) {
-        m_output.located(whole.station, row.time, *row.location);
+        m_output.located({whole.station, row.time, *row.location});
     }
     m_anyUsable = m_anyUsable || row.readings.empty() ||
                   std::ranges::any_of(row.readings, [](float reading) { return std::isfinite(reading); });
@@ -58,7 +58,7 @@ void RowGatherer::row(const Row& row)
 void RowGatherer::badRow(std::size_t line, std::string_view cause)
 {
     flush(); // Even if the bad row is fatal, the rows before it are delivered.
-    m_output.skipped(fmt::format("{}:{}: {}", m_origin.name, line, cause));
+    m_output.report(SkippedRow{fmt::format("{}:{}: {}", m_origin.name, line, cause)});
 }
 
 } // namespace tidemark
