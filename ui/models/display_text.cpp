@@ -176,9 +176,7 @@ QString detailsText(const SourceStatus& source, const Snapshot& snapshot)
         lines << QString("Skipped: %1, dropped: %2, missing readings: %3.")
                      .arg(countText(lost.skipped), countText(lost.dropped), countText(lost.missing));
     }
-    for (const std::string& message : source.messages) {
-        lines << QString::fromStdString(message);
-    }
+    lines << toQt(source.messages);
     return lines.join('\n');
 }
 

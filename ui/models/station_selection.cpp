@@ -1,6 +1,7 @@
 #include "ui/models/station_selection.h"
 
 #include <algorithm>
+#include <span>
 
 namespace tidemark {
 
@@ -15,9 +16,8 @@ void StationSelection::update(std::size_t kept, const Names& added)
     // The user's choice survives a restart of the source, and applies again as soon as one of its stations reappears.
     m_userChoiceApplies = m_userChoice && (m_userChoiceApplies || m_userChoice->empty() ||
                                            std::ranges::find_first_of(added, *m_userChoice) != added.end());
-    choose(m_userChoiceApplies ? *m_userChoice
-                               : Names(m_names.begin(), m_names.begin() + std::min<std::ptrdiff_t>(std::ssize(m_names),
-                                                                                                   chosenByDefault)));
+    const auto first = std::span(m_names).first(std::min(m_names.size(), chosenByDefault));
+    choose(m_userChoiceApplies ? *m_userChoice : Names(first.begin(), first.end()));
 }
 
 void StationSelection::chooseOnly(const Names& chosen)
@@ -84,11 +84,6 @@ std::optional<std::size_t> StationSelection::placeOf(const std::string& name) co
 {
     const std::size_t at = std::ranges::find(m_chosen, name) - m_chosen.begin();
     return at < m_chosen.size() ? std::optional(m_places[at]) : std::nullopt;
-}
-
-void StationSelection::chooseNone()
-{
-    chooseOnly({});
 }
 
 } // namespace tidemark

@@ -24,7 +24,6 @@ public:
 
     /// Oldest choice first. Choosing more than mostChosen drops the oldest.
     const Names& chosen() const { return m_chosen; }
-    void chooseNone();
     void chooseAlso(const std::string& name);
     void setChosen(const std::string& name, bool chosen);
     void chooseOnly(const Names& chosen);

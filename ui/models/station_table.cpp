@@ -90,11 +90,6 @@ StationTable::StationTable(StationSelection& stations, const Clock& clock)
     connect(&stations, &StationSelection::chosenChanged, this, &StationTable::emitAllChanged);
 }
 
-StationTable::~StationTable()
-{
-    m_worker.waitForDone();
-}
-
 void StationTable::update(const Snapshot& snapshot)
 {
     const Instant now = m_clock.now();

@@ -20,7 +20,6 @@ public:
     static constexpr int placeRole = Qt::UserRole;
 
     explicit StationTable(StationSelection& stations, const Clock& clock = systemClock());
-    ~StationTable() override;
 
     void update(const Snapshot& snapshot);
     /// While the table is paused its figures do not change, but it can still be searched and sorted.
@@ -72,6 +71,7 @@ private:
     TimeBudget m_budget;
     /// Repeats a refresh that the budget has put off, in case no further snapshot comes.
     QTimer m_retry;
+    /// Declared last, so that its destructor waits for the work before any other member is destroyed.
     QThreadPool m_worker;
 };
 

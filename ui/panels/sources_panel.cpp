@@ -15,8 +15,6 @@
 #include <QScrollBar>
 #include <QTreeView>
 
-#include <fmt/format.h>
-
 namespace tidemark {
 
 SourcesPanel::SourcesPanel(Monitor& monitor)
@@ -179,10 +177,8 @@ void SourcesPanel::refreshColumns(const Layout& layout)
     }
     m_layoutShown = layout;
     m_column->clear();
-    m_column->setPlaceholderText(QString::fromStdString(fmt::format("{}", fmt::join(layout.values, ", "))));
-    for (const std::string& column : layout.columns) {
-        m_column->addItem(QString::fromStdString(column));
-    }
+    m_column->setPlaceholderText(toQt(layout.values).join(", "));
+    m_column->addItems(toQt(layout.columns));
     m_column->setCurrentIndex(m_column->findText(m_column->placeholderText()));
 }
 

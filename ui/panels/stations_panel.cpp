@@ -146,7 +146,7 @@ StationsPanel::StationsPanel(StationSelection& stations, StationTable& table)
     auto* const none = new QPushButton(tr("&Untick all"));
     none->setObjectName("untick");
     none->setToolTip(tr("Up to %1 stations can be selected.").arg(StationSelection::mostChosen));
-    connect(none, &QPushButton::clicked, &stations, &StationSelection::chooseNone);
+    connect(none, &QPushButton::clicked, &stations, [&stations] { stations.chooseOnly({}); });
     setUpList();
     addMenu();
 

@@ -2,7 +2,6 @@
 
 #include "ui/models/display_text.h"
 #include "ui/plots/parts/curve_graph.h"
-#include "ui/plots/parts/latency_axis.h"
 
 namespace tidemark {
 namespace {

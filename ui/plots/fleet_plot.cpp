@@ -11,7 +11,7 @@ class FleetPlot final : public LivePlot {
 public:
     explicit FleetPlot(const Quantiles& quantiles) : LivePlot("fleetPlot", tr("Fleet")), m_marks(canvas())
     {
-        useDataTimeAxis();
+        useTimeAxis(TimeAxis::Data);
         setAccessibleDescription(
             tr("The quantiles of all readings held, after every update. The marks on the right are "
                "the selected stations' medians."));

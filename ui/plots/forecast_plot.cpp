@@ -27,7 +27,7 @@ class ForecastPlot final : public LivePlot {
 public:
     ForecastPlot() : LivePlot("forecastPlot", tr("Forecast")), m_marks(canvas())
     {
-        useDataTimeAxis();
+        useTimeAxis(TimeAxis::Data);
         setAccessibleDescription(
             tr("Each forecast of the fleet's median is drawn at the time that it was for, with its 90% interval. "
                "Persistence is the forecast that nothing changes."));

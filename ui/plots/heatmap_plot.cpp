@@ -7,7 +7,7 @@ namespace tidemark {
 
 HeatmapPlot::HeatmapPlot(const QString& name, const QString& title) : LivePlot(name, title)
 {
-    useDataTimeAxis();
+    useTimeAxis(TimeAxis::Data);
     canvas().addPainting("main", [this](QCPPainter& painter) { drawCells(painter); });
 }
 

@@ -64,7 +64,6 @@ protected:
     CurveGraph* addCurve(const QColor& colour, const QString& label = {}, QCPAxis* valueAxis = nullptr);
 
     void useTimeAxis(TimeAxis kind);
-    void useDataTimeAxis() { useTimeAxis(TimeAxis::Data); }
     /// Sets the range of the key axis while it is not zoomed; nullopt means that the plot is empty.
     void setAutoKeyRange(std::optional<Interval> keys) { m_autoKeyRange = keys; }
     /// Sets the automatic key range to the fleet's times, extended to the end of the curves. If the fleet has no times,

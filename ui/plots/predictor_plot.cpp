@@ -10,7 +10,7 @@ class PredictorPlot final : public LivePlot {
 public:
     PredictorPlot() : LivePlot("predictorPlot", tr("Predictor"))
     {
-        useDataTimeAxis();
+        useTimeAxis(TimeAxis::Data);
         setAccessibleDescription(tr("The outputs of your own kernel."));
     }
 

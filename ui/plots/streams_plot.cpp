@@ -13,7 +13,7 @@ class StreamsPlot final : public LivePlot {
 public:
     StreamsPlot() : LivePlot("streamsPlot", tr("Streams"))
     {
-        useDataTimeAxis();
+        useTimeAxis(TimeAxis::Data);
         setAccessibleDescription(
             tr("The selected stations: the mean of each update, and shading from its lowest to its "
                "highest reading. The legend has each one's percentile and flags."));

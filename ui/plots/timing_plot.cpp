@@ -2,7 +2,6 @@
 
 #include "ui/models/display_text.h"
 #include "ui/plots/parts/curve_graph.h"
-#include "ui/plots/parts/plot_canvas.h"
 
 namespace tidemark {
 

@@ -1,6 +1,5 @@
 #include "ui/reports/chart_picture.h"
 
-#include "ui/plots/parts/picture_file.h"
 #include "ui/plots/parts/plot_style.h"
 #include "ui/reports/page_plot.h"
 
@@ -121,30 +120,15 @@ private:
     PagePlot m_plot;
 };
 
-Pictures picturesOf(std::span<const Chart> charts, Runs runs)
+} // namespace
+
+Pictures timingPictures(std::span<const Chart> charts, Runs runs)
 {
     return {
         charts.size() == 1 ? charts.front().title : "Tidemark timings",
         {chartWidth, chartHeight(runs)},
         charts.size(),
         [charts, runs](QCPPainter& painter, std::size_t which) { ChartPicture(charts[which], runs).paint(painter); }};
-}
-
-} // namespace
-
-QByteArray chartsAsPng(std::span<const Chart> charts, Runs runs)
-{
-    return asPng(picturesOf(charts, runs));
-}
-
-QByteArray chartsAsSvg(std::span<const Chart> charts, Runs runs)
-{
-    return asSvg(picturesOf(charts, runs));
-}
-
-QByteArray chartsAsPdf(std::span<const Chart> charts, Runs runs)
-{
-    return asPdf(picturesOf(charts, runs));
 }
 
 } // namespace tidemark

@@ -11,7 +11,7 @@ QByteArray chartsAsHtml(std::span<const Chart> charts, Runs runs)
 {
     QByteArrayList pictures;
     for (const Chart& chart : charts) {
-        pictures << chartsAsSvg({&chart, 1}, runs);
+        pictures << asSvg(timingPictures({&chart, 1}, runs));
     }
     return timingHtml(pictures, runs);
 }
@@ -24,9 +24,9 @@ struct Format {
 
 constexpr std::array<Format, 6> formats = {
     {{"html", chartsAsHtml},
-     {"png", chartsAsPng},
-     {"svg", chartsAsSvg},
-     {"pdf", chartsAsPdf},
+     {"png", [](std::span<const Chart> charts, Runs runs) { return asPng(timingPictures(charts, runs)); }},
+     {"svg", [](std::span<const Chart> charts, Runs runs) { return asSvg(timingPictures(charts, runs)); }},
+     {"pdf", [](std::span<const Chart> charts, Runs runs) { return asPdf(timingPictures(charts, runs)); }},
      {"csv", timingCsv},
      {"hgrm", [](std::span<const Chart>, Runs runs) { return timingHgrm(runs.front()); }, true}}};
 

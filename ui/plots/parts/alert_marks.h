@@ -1,12 +1,11 @@
 #pragma once
 
-class QCustomPlot;
-
 namespace tidemark {
 
 class AlertsModel;
+class PlotCanvas;
 
 /// Marks the alerts along the top of a plot over data time, and draws a line at the chosen one.
-void addAlertMarks(QCustomPlot& plot, const AlertsModel& alerts);
+void addAlertMarks(PlotCanvas& canvas, const AlertsModel& alerts);
 
 } // namespace tidemark

@@ -1,7 +1,5 @@
 #pragma once
 
-#include "ui/models/plot_data.h"
-
 #include <QTimer>
 #include <QWidget>
 

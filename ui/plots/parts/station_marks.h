@@ -2,7 +2,7 @@
 
 #include "engine/history/snapshot.h"
 
-#include <QColor>
+#include <QString>
 
 class QFontMetrics;
 
