@@ -1,7 +1,6 @@
 #include "engine/settings/settings_table.h"
 
 #include "engine/core/text.h"
-#include "engine/settings/setting_access.h"
 #include "engine/settings/value_text.h"
 
 #include <algorithm>
@@ -10,6 +9,53 @@ namespace tidemark {
 namespace {
 
 using Texts = std::vector<std::string>;
+
+/// A function that returns a reference to this member of a SettingValues, const or not.
+#define MEMBER(path) ([](auto& values) -> auto& { return values.path; })
+
+/// For a member that is read with `parse` and written with `print`. An empty optional has no text.
+template <class Member, class Parse, class Print>
+SettingAccess valueAccess(Member member, Parse parse, Print print)
+{
+    return {[=](SettingValues& values, std::string_view text) { member(values) = parse(text); },
+            [=](const SettingValues& values) {
+                const std::optional value = member(values);
+                return value ? Texts{std::invoke(print, *value)} : Texts();
+            }};
+}
+
+template <class Member>
+SettingAccess switchAccess(Member member)
+{
+    return valueAccess(
+        member, [](std::string_view text) { return text == "true"; }, [](bool on) { return on ? "true" : "false"; });
+}
+
+template <class Member>
+SettingAccess textAccess(Member member)
+{
+    return valueAccess(member, std::identity(), std::identity());
+}
+
+template <class Member, class Parse>
+SettingAccess numberAccess(Member member, Parse parse)
+{
+    return valueAccess(member, parse, [](auto number) { return std::to_string(number); });
+}
+
+template <class Member>
+SettingAccess durationAccess(Member member)
+{
+    return valueAccess(member, parseDuration, formatDuration);
+}
+
+/// For a list of texts that are kept as the user wrote them.
+template <class Member>
+SettingAccess listAccess(Member member)
+{
+    return {[=](SettingValues& values, std::string_view text) { member(values).emplace_back(text); },
+            [=](const SettingValues& values) { return member(values); }};
+}
 
 /// One text sets two members: whether to forecast, and how far ahead.
 SettingAccess forecastAccess()
@@ -32,174 +78,145 @@ Texts usualSpeeds()
     return {"0.01", "0.1", "1", "10", "60", "3600", "86400", "max"};
 }
 
-/// A function that returns a reference to this member of a SettingValues, const or not.
-#define MEMBER(path) ([](auto& values) -> auto& { return values.path; })
-
 /// The table, apart from the reading options.
 std::vector<Setting> declaredSettings()
 {
     using Section = SettingSection;
     using Type = SettingType;
-    return {
-        {.name = "follow",
-         .section = Section::Input,
-         .type = Type::Switch,
-         .help = "Keep reading files and named pipes as they grow",
-         .field = {.label = "Follo&w as they grow"},
-         .access = switchAccess(MEMBER(source.follow))},
-        {.name = "every",
-         .section = Section::Input,
-         .valueName = "TIME",
-         .help = "Poll HTTP inputs this often, such as 10m",
-         .byDefault = "they are fetched once",
-         .field = {.label = "Every", .hint = "once"},
-         .access = durationAccess(MEMBER(source.every))},
-        {.name = "strict",
-         .section = Section::Input,
-         .type = Type::Switch,
-         .help = "Stop at the first bad row",
-         .access = switchAccess(MEMBER(source.strict))},
-
-        {.name = "speed",
-         .section = Section::Playback,
-         .valueName = "N|max",
-         .help = "Data time for each unit of real time",
-         .byDefault = "a file takes a minute",
-         .field = {.label = "&Speed",
-                   .hint = "automatic",
-                   .toolTip = "Data time for each unit of real time. Automatic plays a file in a minute.",
-                   .offers = usualSpeeds},
-         .access = valueAccess(MEMBER(source.speed), parseSpeed, formatSpeed)},
-        {.name = "from",
-         .section = Section::Playback,
-         .valueName = "WHEN",
-         .help = "Start at this data time, with the state that playing up to it gives",
-         .access = valueAccess(MEMBER(source.from), parseTime, formatTime)},
-        {.name = "to",
-         .section = Section::Playback,
-         .valueName = "WHEN",
-         .help = "End after this data time",
-         .access = valueAccess(MEMBER(source.to), parseTime, formatTime)},
-
-        {.name = "backend",
-         .section = Section::Engine,
-         .valueName = "auto|cuda|cpu",
-         .help = "Where the index lives",
-         .byDefault = "auto: the GPU if there is one",
-         .alwaysSaved = true,
-         .access = valueAccess(MEMBER(engine.backend), parseBackend, formatBackend)},
-        {.name = "device",
-         .section = Section::Engine,
-         .valueName = "N",
-         .help = "Which GPU, as tidemark doctor numbers them",
-         .byDefault = "0",
-         .access = numberAccess(MEMBER(engine.tuning.device), parseDevice)},
-        {.name = "gpu-memory",
-         .section = Section::Engine,
-         .valueName = "SIZE",
-         .help = "Cap the index's GPU memory, such as 512M: smaller batches, then the CPU",
-         .access = valueAccess(MEMBER(engine.tuning.gpuBytes), parseBytes, formatBytes)},
-        {.name = "gpu-timeout",
-         .section = Section::Engine,
-         .valueName = "TIME",
-         .help = "Go on with the CPU if a kernel takes longer",
-         .byDefault = "2s",
-         .access = durationAccess(MEMBER(engine.tuning.gpuTimeout))},
-        {.name = "memory",
-         .section = Section::Engine,
-         .valueName = "SIZE",
-         .help = "Cap host memory, such as 2G: new stations are refused and counted",
-         .access = valueAccess(MEMBER(engine.memoryBytes), parseBytes, formatBytes)},
-        {.name = "quantiles",
-         .section = Section::Engine,
-         .type = Type::CommaList,
-         .valueName = "P[,P...]",
-         .help = "Up to 16 percentages",
-         .byDefault = "1,5,25,50,75,95,99, or a recording's",
-         .access = valueAccess(MEMBER(quantiles), Quantiles::parse, formatQuantiles)},
-        {.name = "expire",
-         .section = Section::Engine,
-         .valueName = "TIME",
-         .help = "Withdraw stations that are silent for longer, such as 6h",
-         .field = {.label = "Expiry",
-                   .hint = "Withdraw stations that are silent for longer than (such as 6h; empty for never):"},
-         .access = durationAccess(MEMBER(engine.expiry))},
-        {.name = "deadline",
-         .section = Section::Engine,
-         .valueName = "TIME",
-         .help = "Count the updates whose latency is longer, such as 5ms",
-         .field = {.label = "Deadline", .hint = "Count updates whose latency is over (such as 5ms; empty for none):"},
-         .access = durationAccess(MEMBER(engine.deadline))},
-        {.name = "batch",
-         .section = Section::Engine,
-         .valueName = "N",
-         .help = "Apply at most N updates a step; results stay the same",
-         .access = numberAccess(MEMBER(engine.batchLimit), parseCount)},
-        {.name = "threads",
-         .section = Section::Engine,
-         .valueName = "N",
-         .help = "Use at most N cores for a batch on the CPU",
-         .byDefault = "all",
-         .access = numberAccess(MEMBER(engine.tuning.cpuThreads), parseThreads)},
-        {.name = "resident",
-         .section = Section::Engine,
-         .type = Type::Switch,
-         .help = "Keep a kernel waiting on the GPU: quicker lone updates, for more power",
-         .access = switchAccess(MEMBER(engine.tuning.resident))},
-
-        {.name = "forecast",
-         .section = Section::Forecast,
-         .valueName = "TIME|auto|off",
-         .help = "Forecast the median this far ahead, such as 6h",
-         .byDefault = "window: auto",
-         .field = {.label = "A&head", .hint = "such as 6h; empty to suit the data"},
-         .access = forecastAccess()},
-
-        {.name = "predictor",
-         .section = Section::Predictor,
-         .valueName = "FILE.cu",
-         .help = "Run your own kernel on the GPU after every update",
-         .field = {.label = "File", .hint = "a .cu file, which runs on the GPU"},
-         .access = textAccess(MEMBER(engine.prediction.predictor))},
-        {.name = "predict-every",
-         .section = Section::Predictor,
-         .valueName = "N|TIME",
-         .help = "Only after every Nth update, or once in this much data time",
-         .needs = "predictor",
-         .field = {.label = "&Every", .hint = "updates, or a time such as 5s"},
-         .access = valueAccess(MEMBER(engine.prediction.every), PredictEvery::parse, &PredictEvery::text)},
-
-        {.name = "checks",
-         .section = Section::Checks,
-         .type = Type::OptionalSwitch,
-         .help = "Check every station",
-         .byDefault = "window, --alerts, --check, --flags: on",
-         .field = {.label = "&Check every station"},
-         .access = switchAccess(MEMBER(checks))},
-        {.name = "check",
-         .section = Section::Checks,
-         .type = Type::Repeated,
-         .valueName = "NAME=LIMITS",
-         .help = "Set range, spike, rate, flat, moved, outside or silent, or NAME=off",
-         .field = {.label = "&Limits",
-                   .hint = "One a line; those not given are learnt from each station. For example: "
-                           "range=-2,40  spike=3,6  rate=2/1h  flat=3h,6h  silent=30m  outside=off"},
-         .access = listAccess(MEMBER(engine.prediction.limits))},
-        {.name = "flags",
-         .section = Section::Checks,
-         .type = Type::Switch,
-         .help = "Add each station's median, percentile and flags to the results",
-         .access = switchAccess(MEMBER(engine.prediction.flags))},
-
-        {.name = "alert",
-         .section = Section::Rules,
-         .type = Type::Repeated,
-         .valueName = "RULE",
-         .help = "Alert by a rule, such as 'p99 > 30 for 10s' or 'latency > 5ms'",
-         .field = {.label = "&Rules",
-                   .hint = "One a line. For example: p99 > 30 for 10s clear 28, or forecast < 0, or latency > 5ms"},
-         .access = listAccess(MEMBER(engine.prediction.rules))},
+    std::vector<Setting> all;
+    const auto add = [&all](Section section, std::initializer_list<Setting> settings) {
+        for (const Setting& setting : settings) {
+            all.emplace_back(setting).section = section;
+        }
     };
+    add(Section::Input,
+        {{.name = "follow",
+          .help = "Keep reading files and named pipes as they grow",
+          .field = {.label = "Follo&w as they grow"},
+          .access = switchAccess(MEMBER(source.follow))},
+         {.name = "every",
+          .valueName = "TIME",
+          .help = "Poll HTTP inputs this often, such as 10m",
+          .byDefault = "they are fetched once",
+          .field = {.label = "Every", .hint = "once"},
+          .access = durationAccess(MEMBER(source.every))},
+         {.name = "strict", .help = "Stop at the first bad row", .access = switchAccess(MEMBER(source.strict))}});
+    add(Section::Playback,
+        {{.name = "speed",
+          .valueName = "N|max",
+          .help = "Data time for each unit of real time",
+          .byDefault = "a file takes a minute",
+          .field = {.label = "&Speed",
+                    .hint = "automatic",
+                    .toolTip = "Data time for each unit of real time. Automatic plays a file in a minute.",
+                    .offers = usualSpeeds},
+          .access = valueAccess(MEMBER(source.speed), parseSpeed, formatSpeed)},
+         {.name = "from",
+          .valueName = "WHEN",
+          .help = "Start at this data time, with the state that playing up to it gives",
+          .access = valueAccess(MEMBER(source.from), parseTime, formatTime)},
+         {.name = "to",
+          .valueName = "WHEN",
+          .help = "End after this data time",
+          .access = valueAccess(MEMBER(source.to), parseTime, formatTime)}});
+    add(Section::Engine,
+        {{.name = "backend",
+          .valueName = "auto|cuda|cpu",
+          .help = "Where the index lives",
+          .byDefault = "auto: the GPU if there is one",
+          .alwaysSaved = true,
+          .access = valueAccess(MEMBER(engine.backend), parseBackend, formatBackend)},
+         {.name = "device",
+          .valueName = "N",
+          .help = "Which GPU, as tidemark doctor numbers them",
+          .byDefault = "0",
+          .access = numberAccess(MEMBER(engine.tuning.device), parseDevice)},
+         {.name = "gpu-memory",
+          .valueName = "SIZE",
+          .help = "Cap the index's GPU memory, such as 512M: smaller batches, then the CPU",
+          .access = valueAccess(MEMBER(engine.tuning.gpuBytes), parseBytes, formatBytes)},
+         {.name = "gpu-timeout",
+          .valueName = "TIME",
+          .help = "Go on with the CPU if a kernel takes longer",
+          .byDefault = "2s",
+          .access = durationAccess(MEMBER(engine.tuning.gpuTimeout))},
+         {.name = "memory",
+          .valueName = "SIZE",
+          .help = "Cap host memory, such as 2G: new stations are refused and counted",
+          .access = valueAccess(MEMBER(engine.memoryBytes), parseBytes, formatBytes)},
+         {.name = "quantiles",
+          .valueName = "P[,P...]",
+          .type = Type::CommaList,
+          .help = "Up to 16 percentages",
+          .byDefault = "1,5,25,50,75,95,99, or a recording's",
+          .access = valueAccess(MEMBER(quantiles), Quantiles::parse, formatQuantiles)},
+         {.name = "expire",
+          .valueName = "TIME",
+          .help = "Withdraw stations that are silent for longer, such as 6h",
+          .field = {.label = "Expiry",
+                    .hint = "Withdraw stations that are silent for longer than (such as 6h; empty for never):"},
+          .access = durationAccess(MEMBER(engine.expiry))},
+         {.name = "deadline",
+          .valueName = "TIME",
+          .help = "Count the updates whose latency is longer, such as 5ms",
+          .field = {.label = "Deadline", .hint = "Count updates whose latency is over (such as 5ms; empty for none):"},
+          .access = durationAccess(MEMBER(engine.deadline))},
+         {.name = "batch",
+          .valueName = "N",
+          .help = "Apply at most N updates a step; results stay the same",
+          .access = numberAccess(MEMBER(engine.batchLimit), parseCount)},
+         {.name = "threads",
+          .valueName = "N",
+          .help = "Use at most N cores for a batch on the CPU",
+          .byDefault = "all",
+          .access = numberAccess(MEMBER(engine.tuning.cpuThreads), parseThreads)},
+         {.name = "resident",
+          .help = "Keep a kernel waiting on the GPU: quicker lone updates, for more power",
+          .access = switchAccess(MEMBER(engine.tuning.resident))}});
+    add(Section::Forecast, {{.name = "forecast",
+                             .valueName = "TIME|auto|off",
+                             .help = "Forecast the median this far ahead, such as 6h",
+                             .byDefault = "window: auto",
+                             .field = {.label = "A&head", .hint = "such as 6h; empty to suit the data"},
+                             .access = forecastAccess()}});
+    add(Section::Predictor,
+        {{.name = "predictor",
+          .valueName = "FILE.cu",
+          .help = "Run your own kernel on the GPU after every update",
+          .field = {.label = "File", .hint = "a .cu file, which runs on the GPU"},
+          .access = textAccess(MEMBER(engine.prediction.predictor))},
+         {.name = "predict-every",
+          .valueName = "N|TIME",
+          .help = "Only after every Nth update, or once in this much data time",
+          .needs = "predictor",
+          .field = {.label = "&Every", .hint = "updates, or a time such as 5s"},
+          .access = valueAccess(MEMBER(engine.prediction.every), PredictEvery::parse, &PredictEvery::text)}});
+    add(Section::Checks, {{.name = "checks",
+                           .type = Type::OptionalSwitch,
+                           .help = "Check every station",
+                           .byDefault = "window, --alerts, --check, --flags: on",
+                           .field = {.label = "&Check every station"},
+                           .access = switchAccess(MEMBER(checks))},
+                          {.name = "check",
+                           .valueName = "NAME=LIMITS",
+                           .type = Type::Repeated,
+                           .help = "Set range, spike, rate, flat, moved, outside or silent, or NAME=off",
+                           .field = {.label = "&Limits",
+                                     .hint = "One a line; those not given are learnt from each station. For example: "
+                                             "range=-2,40  spike=3,6  rate=2/1h  flat=3h,6h  silent=30m  outside=off"},
+                           .access = listAccess(MEMBER(engine.prediction.limits))},
+                          {.name = "flags",
+                           .help = "Add each station's median, percentile and flags to the results",
+                           .access = switchAccess(MEMBER(engine.prediction.flags))}});
+    add(Section::Rules,
+        {{.name = "alert",
+          .valueName = "RULE",
+          .type = Type::Repeated,
+          .help = "Alert by a rule, such as 'p99 > 30 for 10s' or 'latency > 5ms'",
+          .field = {.label = "&Rules",
+                    .hint = "One a line. For example: p99 > 30 for 10s clear 28, or forecast < 0, or latency > 5ms"},
+          .access = listAccess(MEMBER(engine.prediction.rules))}});
+    return all;
 }
 
 #undef MEMBER
@@ -232,8 +249,8 @@ Setting settingFor(const ReadingOption& option)
     };
     return {.name = option.name,
             .section = option.binary ? SettingSection::RawBinary : SettingSection::Reading,
-            .type = typeOf(option),
             .valueName = option.valueName,
+            .type = typeOf(option),
             .help = option.help,
             .field = option.field,
             .access = {parse, print}};
@@ -254,13 +271,6 @@ void Setting::restore(SettingValues& values, const Texts& texts) const
     }
     for (const std::string& text : texts) {
         access.parse(values, text);
-    }
-}
-
-void Setting::copyIfGiven(const SettingValues& from, SettingValues& to) const
-{
-    if (!hasDefault(from)) {
-        restore(to, access.print(from));
     }
 }
 

@@ -38,9 +38,9 @@ struct Setting {
     /// The option without its dashes, and the key in a workspace.
     std::string_view name;
     SettingSection section = SettingSection::Engine;
-    SettingType type = SettingType::Text;
     /// What --help shows after the option, such as "TIME". Empty for a switch.
     std::string_view valueName = {};
+    SettingType type = valueName.empty() ? SettingType::Switch : SettingType::Text;
     std::string_view help;
     /// The default in words, which --help adds in brackets.
     std::string_view byDefault = {};
@@ -56,8 +56,6 @@ struct Setting {
     bool hasDefault(const SettingValues& values) const;
     /// The inverse of `access.print`. A Repeated setting keeps the items it had. Throws std::invalid_argument.
     void restore(SettingValues& values, const std::vector<std::string>& texts) const;
-    /// Does nothing if `from` has the default.
-    void copyIfGiven(const SettingValues& from, SettingValues& to) const;
 };
 
 /// Every setting, sorted by section, and within a section as --help lists them.

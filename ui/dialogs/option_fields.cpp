@@ -109,10 +109,7 @@ QWidget* OptionFields::addTexts(const Line& line)
 void OptionFields::load(const ColumnChoice& choice)
 {
     for (const auto& [option, field] : m_fields) {
-        QStringList texts;
-        for (const std::string& text : findReadingOption(option)->get(choice)) {
-            texts << QString::fromStdString(text);
-        }
+        const QStringList texts = toQt(findReadingOption(option)->get(choice));
         if (auto* const box = qobject_cast<QCheckBox*>(field)) {
             box->setChecked(!texts.isEmpty());
         } else {

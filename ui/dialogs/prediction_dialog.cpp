@@ -106,7 +106,7 @@ private:
         SettingValues values;
         for (const auto& [setting, editor] : m_editors) {
             if (editor == nullptr) {
-                setting->copyIfGiven(m_initial, values);
+                setting->restore(values, setting->access.print(m_initial));
             } else if (editor != m_horizon) {
                 setting->restore(values, textsIn(*editor));
             } else if (const std::vector<std::string> horizon = textsIn(*editor); !horizon.empty()) {

@@ -1,6 +1,6 @@
 #include "ui/models/workspace/workspace.h"
 
-#include "engine/settings/settings_table.h"
+#include "engine/formats/reading_options.h"
 #include "engine/sources/inputs.h"
 #include "engine/sources/own_options.h"
 
@@ -53,11 +53,9 @@ std::vector<SourceSpec> withOverrides(std::vector<SourceSpec> sources, const Sou
         throw UsageError(R"(--follow and --every do not apply to a workspace; set "follow" or "every" in it)");
     }
     for (SourceSpec& source : sources) {
-        SettingValues values{{}, source};
-        for (const Setting& setting : settingsIn(SettingSection::Playback)) {
-            setting.copyIfGiven({{}, given}, values);
-        }
-        source = values.source;
+        source.speed = given.speed ? given.speed : source.speed;
+        source.from = given.from ? given.from : source.from;
+        source.to = given.to ? given.to : source.to;
         source.strict = given.strict || source.strict;
         if (!hasOwnInputs) {
             source.columns = withSettings(source.columns, settingsOf(given.columns));
