@@ -1,3 +1,4 @@
+#include "engine/sources/inputs.h"
 #include "tests/support/ui/window_fixture.h"
 #include "ui/models/preview_model.h"
 #include "ui/models/workspace/recent_files.h"
@@ -5,8 +6,53 @@
 #include <QAbstractItemModelTester>
 #include <QProgressBar>
 
+#include <atomic>
+#include <thread>
+
 using namespace tidemark;
 using namespace tidemark::test;
+
+namespace {
+
+/// Runs a real source, but holds its load at a tenth of the way until it is stopped.
+class HeldLoad final : public Source, private SourceOutput {
+public:
+    explicit HeldLoad(const SourceSpec& spec) : m_source(createSource(spec)) {}
+
+    bool isLive() const override { return false; }
+
+    void run(SourceOutput& output) override
+    {
+        m_output = &output;
+        m_source->run(*this);
+    }
+
+    /// Shared, because the engine destroys the source when it is removed.
+    const std::shared_ptr<std::atomic<bool>> readOnAfterStop = std::make_shared<std::atomic<bool>>(false);
+
+private:
+    void report(const SourceEvent& event) override
+    {
+        m_output->report(event);
+        if (const auto* const progress = std::get_if<LoadProgress>(&event);
+            progress != nullptr && progress->share >= 0.1) {
+            *readOnAfterStop = stopping();
+            while (!stopping()) {
+                std::this_thread::yield();
+            }
+        }
+    }
+
+    bool stopping() const override { return m_output->stopping(); }
+    StationId station(std::string_view name) override { return m_output->station(name); }
+    bool send(const SourceStep& step, const Fill& fill) override { return m_output->send(step, fill); }
+    void sendReceived(std::span<const SourceStep> /*updates*/, Instant /*arrived*/) override {}
+
+    std::unique_ptr<Source> m_source;
+    SourceOutput* m_output = nullptr;
+};
+
+} // namespace
 
 class ImportWindowTest : public WindowFixture {
     Q_OBJECT
@@ -60,18 +106,19 @@ private slots:
 
     void aLongLoadShowsProgressAndCanBeCancelled()
     {
-        // A gigabyte of blank lines, in a megabyte.
-        m_folder.write("blank.gz", QByteArray(1 << 24, '\n'));
-        m_folder.write("head.gz", "value\n1\n");
-        const std::string file =
-            m_folder.write("long", m_folder.read("head.gz") + m_folder.read("blank.gz").repeated(64));
-        m_window->open({{file}, {}, {}, false});
+        const std::string file = m_folder.write("long.csv", "value\n1\n" + QByteArray(1 << 23, '\n'));
+        const SourceSpec spec{{file}, {}, {}, false};
+        auto load = std::make_unique<HeldLoad>(spec);
+        const auto readOnAfterStop = load->readOnAfterStop;
+        m_monitor->engine().removeAllSources();
+        m_monitor->engine().addSource(spec, std::move(load));
         QTRY_VERIFY_WITH_TIMEOUT(shown<QProgressBar>(m_window.get(), "loading") != nullptr &&
-                                     shown<QProgressBar>(m_window.get(), "loading")->value() > 0,
+                                     shown<QProgressBar>(m_window.get(), "loading")->value() >= 10,
                                  30'000);
         QVERIFY(cell(0, SourcesModel::State).startsWith("reading"));
         click(m_window.get(), "cancelLoad");
         QTRY_COMPARE(m_monitor->sources().rowCount(), 0);
+        QVERIFY(!*readOnAfterStop);
     }
 };
 
