@@ -31,10 +31,11 @@ void StationPager::fillSnapshot(const Fleet& fleet, const StationChecks* checks,
 {
     const Instant start = clock.now();
     if (!underWay()) {
-        if (!m_outdated || !m_budget.isDue(start)) {
+        if (!m_outdated || start < m_nextRound) {
             return;
         }
         m_outdated = false;
+        m_nextRound = start + 200ms;
     }
     // The unit of work is one reading whose median must be found.
     constexpr std::size_t leastWork = 4096;

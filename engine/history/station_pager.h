@@ -20,7 +20,10 @@ public:
 private:
     StationId m_next = 0;
     bool m_outdated = true;
-    TimeBudget m_budget{{.shortestPeriod = std::chrono::milliseconds(200)}};
+    /// When the first page may be sent again.
+    Instant m_nextRound;
+    /// Measures how much work fits into a page.
+    TimeBudget m_budget;
 };
 
 } // namespace tidemark

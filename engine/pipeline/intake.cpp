@@ -50,9 +50,10 @@ std::span<const Step> Intake::waiting(SourceRunner& source, std::size_t limit) c
 {
     if (m_briefBatches) {
         // A GPU's full batch takes longer than this if the host has much to do, as for the checks of a large fleet.
+        // The sources share the time, so that a live source's wait for its turn does not grow with their number.
         constexpr std::chrono::milliseconds halfAFrame{16};
-        const std::size_t passes = std::max<std::size_t>(m_batchTime.itemsIn(halfAFrame) / maxPassUpdates, 1);
-        limit = std::min(limit, passes * maxPassUpdates);
+        const std::size_t passes = m_batchTime.itemsIn(halfAFrame) / maxPassUpdates / m_sources.size();
+        limit = std::min(limit, std::max<std::size_t>(passes, 1) * maxPassUpdates);
     }
     return source.feed().waiting(limit);
 }

@@ -12,7 +12,8 @@ namespace tidemark {
 /// The first stage: the engine's sources, in the order they were added, and the admission of their steps.
 class Intake {
 public:
-    /// With `briefBatches`, a batch takes about half a frame, since snapshots are taken only between batches.
+    /// With `briefBatches`, one batch from each source takes about half a frame in all, since snapshots are taken only
+    /// between batches.
     Intake(Fleet& fleet, MemoryCap cap, bool briefBatches, const Clock& clock)
         : m_admission(fleet, cap, clock), m_briefBatches(briefBatches), m_clock(clock)
     {
