@@ -74,14 +74,13 @@ void Analysis::startChecks(const Fleet& fleet, const std::vector<StationId>& old
 
 std::string Analysis::setOutputs(const std::vector<std::string>& outputs)
 {
-    std::vector<std::string>& columns = m_columns;
-    columns.assign(forecastColumns.begin(), m_forecaster ? forecastColumns.end() : forecastColumns.begin());
+    m_columns.assign(forecastColumns.begin(), m_forecaster ? forecastColumns.end() : forecastColumns.begin());
     if (m_checks && m_settings.flags) {
-        columns.insert(columns.end(), flagColumns.begin(), flagColumns.end());
+        m_columns.insert(m_columns.end(), flagColumns.begin(), flagColumns.end());
     }
-    columns.insert(columns.end(), outputs.begin(), outputs.end());
+    m_columns.insert(m_columns.end(), outputs.begin(), outputs.end());
     m_outputCount = outputs.size();
-    return m_dispatcher.bind(m_quantiles, columns, columns.size() - m_outputCount);
+    return m_dispatcher.bind(m_quantiles, m_columns, m_columns.size() - m_outputCount);
 }
 
 Findings Analysis::findings() const

@@ -2,7 +2,6 @@
 
 #include <hwy/contrib/sort/vqsort.h>
 
-#include <algorithm>
 #include <limits>
 
 namespace tidemark {

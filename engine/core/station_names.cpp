@@ -4,8 +4,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 namespace tidemark {
 
 std::optional<StationId> StationNames::idOf(std::string_view name)

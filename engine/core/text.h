@@ -37,4 +37,5 @@ std::optional<double> parseNumber(std::string_view text);
 
 /// False unless the whole text is a number, NaN or an infinity.
 bool readFloat(std::string_view text, float& value);
+
 } // namespace tidemark

@@ -39,7 +39,7 @@ private:
     bool m_warnedOfFastClock = false;
 };
 
-/// `steps` and `batch.updates` have one entry for each step. It is valid until the next batch is admitted.
+/// `steps` and `batch.updates` have one entry for each step. Both are valid until the next batch is admitted.
 struct AdmittedBatch {
     std::span<const Step> steps;
     Batch batch;

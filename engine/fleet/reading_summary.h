@@ -3,7 +3,6 @@
 #include "engine/core/step.h"
 
 #include <cstdint>
-#include <limits>
 #include <span>
 
 namespace tidemark {

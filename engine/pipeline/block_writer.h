@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/core/step.h"
+#include "engine/fleet/reading_summary.h"
 #include "engine/index/cpu/workers.h"
 #include "engine/pipeline/feed.h"
 

@@ -97,7 +97,7 @@ void EngineCore::processControlStep(SourceRunner& source, const Step& step)
         if (const auto& alert = std::get<Alert>(attachment); !m_analysis.noteRecordedAlert(alert)) {
             m_output.announce({alert});
         }
-    } else if (m_intake.sources().size() == 1) { // With other sources, the fleet is not the one that the state is of.
+    } else if (m_intake.sources().size() == 1) { // With other sources, the state describes a different fleet.
         try {
             m_analysis.restore(std::get<AnalysisState>(attachment), m_fleet, m_settings.expiry);
         } catch (const std::runtime_error& error) {
@@ -256,7 +256,7 @@ void EngineCore::stopSources()
     m_output.announce(m_analysis.flush(true));
 }
 
-/// The others stop first, so that nothing they have read ahead is applied while the live ones are drained.
+/// Sources that are not live stop first, so that nothing they have read ahead is applied while live ones are drained.
 void EngineCore::stop(const std::vector<SourceRunner*>& sources)
 {
     for (SourceRunner* const source : sources) {

@@ -1,9 +1,7 @@
 #pragma once
 
 #include "engine/core/step.h"
-#include "engine/core/time.h"
 #include "engine/core/wake_signal.h"
-#include "engine/fleet/reading_summary.h"
 #include "engine/index/backend.h"
 
 #include <vector>
@@ -39,7 +37,6 @@ public:
     std::span<const float> readings() const { return {m_readings.get(), readingCapacity}; }
     /// Frees the oldest `count` updates.
     void release(std::size_t count);
-    void clear() { release(size()); }
     std::size_t size() const { return m_published.load() - m_released.load(); }
     bool empty() const { return m_published.load() == m_released.load(); }
     void interrupt() { m_roomSignal.notify(); }

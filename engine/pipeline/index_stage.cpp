@@ -1,4 +1,5 @@
 #include "engine/pipeline/index_stage.h"
+
 #include "engine/formats/text/line_splitter.h"
 
 #include <algorithm>

@@ -1,4 +1,5 @@
 #include "engine/sources/collecting_output.h"
+
 #include "engine/core/overloaded.h"
 
 #include <cmath>
