@@ -99,7 +99,7 @@ void sendToPeer(const SendOptions& options, const std::optional<Url>& url, const
         createSource(options.source)->run(output);
     } catch (const std::exception&) {
         StallDetector stall(sender, flushTimeout);
-        sender.finish([&] { return stall.lasts() || output.giveUp()(); });
+        sender.finish([&] { return stall.stalled() || output.giveUp()(); });
         throw;
     }
     sender.finish(output.giveUp());

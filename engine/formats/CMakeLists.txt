@@ -5,7 +5,8 @@ find_library(NETCDF_LIBRARY netcdf REQUIRED)
 find_library(UDUNITS_LIBRARY udunits2 REQUIRED)
 pkg_check_modules(HDF5 REQUIRED IMPORTED_TARGET hdf5)
 
-tidemark_layer(formats USES core)
+# These files flatten their hot functions. Compiled with their folder, they would inline much of it.
+tidemark_layer(formats USES core ALONE text/reading_text.cpp time/date_text.cpp time/time_reader.cpp)
 target_link_libraries(tidemark_formats PRIVATE
     Qt6::Core date::date-tz FastFloat::fast_float PkgConfig::HDF5 simdjson::simdjson ZLIB::ZLIB
     ${CSV_LIBRARY} ${NETCDF_LIBRARY} ${UDUNITS_LIBRARY})

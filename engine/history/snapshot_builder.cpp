@@ -27,7 +27,7 @@ void SnapshotBuilder::sampled(TimingSample sample, LatencyBins latencies, const 
     m_countingStale.runIfDue(m_clock, [&] { m_staleStations = fleet.countStale(); });
 }
 
-void SnapshotBuilder::lookAt(SortedIndex& index, const Fleet& fleet)
+void SnapshotBuilder::sampleDistribution(SortedIndex& index, const Fleet& fleet)
 {
     m_distributions.sampleIfDue(index, fleet.clock(), isIdle(), m_clock);
 }
@@ -45,7 +45,7 @@ void SnapshotBuilder::replaceFleet(const Fleet& before, const Fleet& after, std:
     m_distributions.indexReplaced();
 }
 
-void SnapshotBuilder::describe(const Fleet& fleet, const StationChecks* checks, Snapshot& snapshot)
+void SnapshotBuilder::fillSnapshot(const Fleet& fleet, const StationChecks* checks, Snapshot& snapshot)
 {
     snapshot.totals.staleStations = m_staleStations;
     m_history.fillSnapshot(fleet, m_clock.now(), snapshot);

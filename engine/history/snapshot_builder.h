@@ -18,7 +18,7 @@ public:
     /// `latencies` are those of the whole run.
     void sampled(TimingSample sample, LatencyBins latencies, const Fleet& fleet);
     /// Samples the distribution of all readings, if that is due. Call it between batches.
-    void lookAt(SortedIndex& index, const Fleet& fleet);
+    void sampleDistribution(SortedIndex& index, const Fleet& fleet);
 
     /// Switches to the fleet `after`, whose index has these quantiles, and keeps the history that still applies.
     void replaceFleet(const Fleet& before, const Fleet& after, std::span<const float> quantiles);
@@ -31,7 +31,7 @@ public:
 
     const std::vector<TimingSample>& timings() const { return m_history.timings(); }
     /// `checks` is null if the checks are off.
-    void describe(const Fleet& fleet, const StationChecks* checks, Snapshot& snapshot);
+    void fillSnapshot(const Fleet& fleet, const StationChecks* checks, Snapshot& snapshot);
     /// Whether some stations' names or rows did not fit in the last snapshot.
     bool hasMoreToSend() const { return m_stationPager.underWay() || m_namesLeft; }
 

@@ -122,7 +122,7 @@ void MessageSender::setDown(bool down, const std::string& cause)
     }
 }
 
-bool StallDetector::lasts()
+bool StallDetector::stalled()
 {
     const Instant now = m_clock.now();
     if (const std::uint64_t progress = m_sender.progress(); std::exchange(m_lastProgress, progress) != progress) {

@@ -82,7 +82,7 @@ public:
     }
 
     /// The timeout counts from the first call that saw the sender's current progress.
-    bool lasts();
+    bool stalled();
 
 private:
     const MessageSender& m_sender;

@@ -72,7 +72,7 @@ void Publisher::publish(const Result& result)
         }
     }
     m_message.append(result.findings).append("}\n");
-    m_sender.put(result.station, m_message, [this] { return m_sender.down() || m_stall.lasts(); });
+    m_sender.put(result.station, m_message, [this] { return m_sender.down() || m_stall.stalled(); });
 }
 
 /// A result that follows a silence goes out at once. After a stop, the last result still goes out.
@@ -96,7 +96,7 @@ void Publisher::finish()
 {
     m_periodicThread = {};
     StallDetector stall(m_sender, 3s, m_clock);
-    m_sender.finish([&stall] { return stall.lasts(); });
+    m_sender.finish([&stall] { return stall.stalled(); });
 }
 
 } // namespace tidemark

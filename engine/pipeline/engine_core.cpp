@@ -55,7 +55,7 @@ bool EngineCore::serveNextSource()
             processControlStep(*source, waiting.front());
         }
     }
-    m_output.lookAt(m_index, m_fleet);
+    m_output.sampleDistribution(m_index, m_fleet);
     return source != nullptr;
 }
 
@@ -390,7 +390,7 @@ SnapshotPointer EngineCore::snapshot()
     snapshot->error = m_error;
     snapshot->backend = m_index.status();
     snapshot->prediction = prediction();
-    m_output.history().describe(m_fleet, m_analysis.checks(), *snapshot);
+    m_output.history().fillSnapshot(m_fleet, m_analysis.checks(), *snapshot);
     return snapshot;
 }
 

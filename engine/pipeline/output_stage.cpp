@@ -53,10 +53,10 @@ void OutputStage::takeSample(const Fleet& fleet)
     }
 }
 
-void OutputStage::lookAt(IndexStage& index, const Fleet& fleet)
+void OutputStage::sampleDistribution(IndexStage& index, const Fleet& fleet)
 {
     if (m_keepsHistory) {
-        index.use([&](SortedIndex& sorted) { m_history.lookAt(sorted, fleet); });
+        index.use([&](SortedIndex& sorted) { m_history.sampleDistribution(sorted, fleet); });
     }
 }
 

@@ -27,8 +27,8 @@ public:
     void setMemoryUse(const MemoryUse& memoryUse) { m_memoryUse = memoryUse; }
     /// Ends the present timing sample.
     void takeSample(const Fleet& fleet);
-    /// Lets the history look at the index. Call it between batches.
-    void lookAt(IndexStage& index, const Fleet& fleet);
+    /// Lets the history sample the distribution of all readings. Call it between batches.
+    void sampleDistribution(IndexStage& index, const Fleet& fleet);
 
     /// An alert that groups a storm counts as all its cases.
     std::uint64_t alertCount() const { return m_alertCount; }

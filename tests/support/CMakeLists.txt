@@ -30,6 +30,8 @@ if(TIDEMARK_HAS_CUDA)
         emulated/emulated_kernels.cpp emulated/emulated_predictor.cpp emulated/emulated_runtime.cpp
         emulated/no_baselines.cpp)
     target_link_libraries(tidemark_emulated_gpu PUBLIC tidemark_index CUDA::toolkit)
+    # mold also takes the real kernels out of their library, and then finds symbols defined twice.
+    target_link_options(tidemark_emulated_gpu INTERFACE -fuse-ld=bfd)
 
     add_executable(emulated_tidemark ${PROJECT_SOURCE_DIR}/app/main.cpp)
     target_link_libraries(emulated_tidemark PRIVATE tidemark_emulated_gpu tidemark_app)

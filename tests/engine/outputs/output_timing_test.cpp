@@ -56,14 +56,14 @@ private slots:
         MessageSender sender("gate", std::make_unique<GatedDestination>(permits), {}, ignoreNote, clock);
         StallDetector stall(sender, 2s, clock);
         QVERIFY(sender.put("a", "1\n", {}) && sender.put("a", "2\n", {}));
-        QVERIFY(!stall.lasts());
+        QVERIFY(!stall.stalled());
         clock.advance(2s);
-        QVERIFY(!stall.lasts());
+        QVERIFY(!stall.stalled());
         clock.advance(1ms);
-        QVERIFY(stall.lasts());
+        QVERIFY(stall.stalled());
 
         permits.release();
-        QTRY_VERIFY_WITH_TIMEOUT(!stall.lasts(), 60'000);
+        QTRY_VERIFY_WITH_TIMEOUT(!stall.stalled(), 60'000);
         sender.finish([] { return true; });
         QCOMPARE(sender.sent(), 1U);
         QCOMPARE(sender.unsent(), 1U);

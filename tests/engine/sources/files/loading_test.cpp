@@ -127,13 +127,13 @@ private slots:
         // The second update is due after 1,000 s, so both runs stay at the first until they are stopped.
         const QStringList arguments = {"run", folder.file("f", "time,value\n1,1\n1000,2\n"), "--speed", "1", "--quiet"};
         Peer piped(programPath(), arguments);
-        QTRY_VERIFY_WITH_TIMEOUT(piped.complaints().contains("no station column"), 60'000);
+        QTRY_VERIFY_WITH_TIMEOUT(piped.printedErrors().contains("no station column"), 60'000);
         Peer terminal("socat", {"-u", "EXEC:" + programPath() + ' ' + arguments.join(' ') + ",pty,stderr", "-"});
         QTRY_VERIFY_WITH_TIMEOUT(terminal.printed().count("applying: 50% (1 of 2 updates)\r\x1b[K") >= 5, 60'000);
         // The piped run started first, so it has had at least as long to show its progress.
         piped.terminate();
         QVERIFY(piped.waitForFinished());
-        QVERIFY(!piped.complaints().contains("applying"));
+        QVERIFY(!piped.printedErrors().contains("applying"));
     }
 };
 
