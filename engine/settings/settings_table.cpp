@@ -20,7 +20,7 @@ SettingAccess valueAccess(Member member, Parse parse, Print print)
     return {[=](SettingValues& values, std::string_view text) { member(values) = parse(text); },
             [=](const SettingValues& values) {
                 const std::optional value = member(values);
-                return value ? Texts{std::invoke(print, *value)} : Texts();
+                return value ? Texts{print(*value)} : Texts();
             }};
 }
 
@@ -179,18 +179,18 @@ std::vector<Setting> declaredSettings()
                              .byDefault = "window: auto",
                              .field = {.label = "A&head", .hint = "such as 6h; empty to suit the data"},
                              .access = forecastAccess()}});
-    add(Section::Predictor,
-        {{.name = "predictor",
-          .valueName = "FILE.cu",
-          .help = "Run your own kernel on the GPU after every update",
-          .field = {.label = "File", .hint = "a .cu file, which runs on the GPU"},
-          .access = textAccess(MEMBER(engine.prediction.predictor))},
-         {.name = "predict-every",
-          .valueName = "N|TIME",
-          .help = "Only after every Nth update, or once in this much data time",
-          .needs = "predictor",
-          .field = {.label = "&Every", .hint = "updates, or a time such as 5s"},
-          .access = valueAccess(MEMBER(engine.prediction.every), PredictEvery::parse, &PredictEvery::text)}});
+    add(Section::Predictor, {{.name = "predictor",
+                              .valueName = "FILE.cu",
+                              .help = "Run your own kernel on the GPU after every update",
+                              .field = {.label = "File", .hint = "a .cu file, which runs on the GPU"},
+                              .access = textAccess(MEMBER(engine.prediction.predictor))},
+                             {.name = "predict-every",
+                              .valueName = "N|TIME",
+                              .help = "Only after every Nth update, or once in this much data time",
+                              .needs = "predictor",
+                              .field = {.label = "&Every", .hint = "updates, or a time such as 5s"},
+                              .access = valueAccess(MEMBER(engine.prediction.every), PredictEvery::parse,
+                                                    [](const PredictEvery& every) { return every.text(); })}});
     add(Section::Checks, {{.name = "checks",
                            .type = Type::OptionalSwitch,
                            .help = "Check every station",

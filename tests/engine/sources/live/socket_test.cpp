@@ -51,6 +51,13 @@ private slots:
         QCOMPARE(run.status().bytes, 16U + 3 + 29 + 36);
     }
 
+    void aStarForTheHostMeansLoopback()
+    {
+        LiveRun run("udp://*:0");
+        QVERIFY(run.waitUntilRunning());
+        QVERIFY(run.status().activity.starts_with("listening on 127.0.0.1:"));
+    }
+
     void twoSourcesShareAMulticastGroup()
     {
         LiveRun first("udp://239.255.77.1:0?interface=127.0.0.1");
