@@ -8,7 +8,8 @@
 namespace tidemark {
 
 /// Removes spaces, tabs and no-break spaces from both ends.
-inline std::string_view trimmed(std::string_view text)
+/// It runs for every cell of a table, and GCC would otherwise stop inlining it in a large unit.
+[[gnu::always_inline]] inline std::string_view trimmed(std::string_view text)
 {
     constexpr std::string_view noBreakSpace = "\xc2\xa0";
     const auto plain = [](char c) { return static_cast<signed char>(c) > ' '; };

@@ -46,6 +46,7 @@ void Publisher::applied(const AppliedBatch& applied)
 void Publisher::copyResult(const AppliedBatch& applied, std::size_t step, Result& result)
 {
     const std::span<const float> values = applied.results.quantiles(step);
+    result.filled = true;
     result.time = applied.steps[step].time;
     result.station = applied.fleet.names()[applied.batch.updates[step].station];
     result.count = applied.results.counts[step];
@@ -60,7 +61,7 @@ void Publisher::copyResult(const AppliedBatch& applied, std::size_t step, Result
 void Publisher::publish(const Result& result)
 {
     m_message = R"({"time":")";
-    appendTime(m_message, *result.time);
+    appendTime(m_message, result.time);
     const auto out = std::back_inserter(m_message);
     fmt::format_to(out, R"(","station":{},"count":{})", jsonString(result.station), result.count);
     for (std::size_t q = 0; q < m_keys.size(); ++q) {

@@ -26,15 +26,16 @@ public:
 
 private:
     struct Result {
-        std::optional<Time> time;
+        bool filled = false;
+        Time time;
         std::string station;
         std::uint32_t count = 0;
         std::vector<float> values;
         /// Formatted as JSON members, such as ,"forecast":1.5
         std::string findings;
 
-        bool empty() const { return !time; }
-        void clear() { time.reset(); }
+        bool empty() const { return !filled; }
+        void clear() { filled = false; }
     };
 
     static void copyResult(const AppliedBatch& applied, std::size_t step, Result& result);

@@ -5,6 +5,20 @@
 #include <fmt/format.h>
 
 namespace tidemark {
+namespace {
+
+bool succeeds(const std::function<void()>& attempt, LiveOutput& output)
+{
+    try {
+        attempt();
+        return true;
+    } catch (const LinkError& error) {
+        output.reportLink(LinkEventKind::Down, error.what());
+        return false;
+    }
+}
+
+} // namespace
 
 LiveSource::LiveSource(SourceSpec spec, std::string advice) : m_spec(std::move(spec)), m_advice(std::move(advice)) {}
 
@@ -23,11 +37,8 @@ void keepTrying(LiveOutput& output, const std::function<void()>& attempt, Backof
     while (true) {
         const Instant start = WallClock::now();
         const std::uint64_t before = output.delivered();
-        try {
-            attempt();
+        if (succeeds(attempt, output)) {
             return;
-        } catch (const LinkError& error) {
-            output.reportLink(LinkEventKind::Down, error.what());
         }
         // A long attempt also counts as a working link, if it lasted well beyond the timeouts of connecting.
         if (output.delivered() > before || WallClock::now() - start > 6 * answerTimeout) {

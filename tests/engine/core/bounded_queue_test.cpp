@@ -55,6 +55,7 @@ private slots:
             largest = std::max(largest, taken.size());
             received.insert(received.end(), taken.begin(), taken.end());
         }
+        producer.wait();
         QVERIFY(received == sent);
         QVERIFY(largest <= 64);
     }

@@ -72,6 +72,9 @@ private slots:
     void periodicPublisherSendsTheFirstTheLatestAndTheLast()
     {
         const int receiver = socket(AF_INET, SOCK_DGRAM, 0);
+        if (receiver < 0) {
+            QFAIL("no socket could be opened");
+        }
         const auto closeReceiver = qScopeGuard([receiver] { close(receiver); });
         sockaddr_in address{AF_INET, 0, {htonl(INADDR_LOOPBACK)}, {}};
         socklen_t size = sizeof address;
