@@ -36,11 +36,6 @@ const Format* formatOfSignature(std::string_view start)
     return firstFormatThat(&Format::hasSignature, start);
 }
 
-const Format* formatOfLine(std::string_view line)
-{
-    return firstFormatThat(&Format::isSelfDescribingLine, line);
-}
-
 bool startsJsonMessage(std::string_view line)
 {
     return trimmed(line).starts_with('{');

@@ -7,8 +7,6 @@ namespace tidemark {
 
 /// The binary format whose signature these bytes start with, or null.
 const Format* formatOfSignature(std::string_view start);
-/// The text format that this line shows by itself, as a JSON object does, or null.
-const Format* formatOfLine(std::string_view line);
 
 /// Whether a message that starts with this line is JSON. The object may go on in further lines.
 bool startsJsonMessage(std::string_view line);

@@ -56,6 +56,18 @@ std::span<const Format> knownFormats()
     return formatList;
 }
 
+// This runs for every line of a live table. Unrolled over the constant list, the loop compiles to a direct call.
+const Format* formatOfLine(std::string_view line)
+{
+#pragma GCC unroll 32
+    for (const Format& format : formatList) {
+        if (format.isSelfDescribingLine != nullptr && format.isSelfDescribingLine(line)) {
+            return &format;
+        }
+    }
+    return nullptr;
+}
+
 bool isBinary(std::string_view text)
 {
     unsigned char lowest = 0xff; // With no early exit, the loop vectorises.

@@ -50,6 +50,8 @@ struct Format {
 
 /// All formats, in the order in which they are tried.
 std::span<const Format> knownFormats();
+/// The text format that this line shows by itself, as a JSON object does, or null.
+const Format* formatOfLine(std::string_view line);
 
 inline constexpr const char* notText =
     "it is not text (tables, JSON lines, netCDF and .npy are read, and bare numbers with --raw)";
