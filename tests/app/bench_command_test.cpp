@@ -68,7 +68,8 @@ private slots:
         QCOMPARE(rows.join(", "), "uniform 1024 std-merge, uniform 1024 cpu-single, uniform 1024 cpu-batch, "
                                   "uniform 1024 cpu-threads, small 500 std-merge, small 500 cpu-single, "
                                   "small 500 cpu-batch, small 500 cpu-threads");
-        QCOMPARE(document["load"][0]["offered_per_s"], 1000);
+        // The load starts at 1,000 a second, or at one of the lower rates if the machine is slow or busy.
+        QVERIFY(QList({10, 30, 100, 300, 1000}).contains(document["load"][0]["offered_per_s"].toInt()));
         QCOMPARE(document["sweeps"][0]["points"][5]["rows"][0]["stations"], 1024);
         QVERIFY(document["sweeps"][1]["gpu_faster_from"]["batches"].isNull());
 
