@@ -19,22 +19,7 @@ constexpr std::size_t longestBanner = 20;
 /// This many good rows confirm a format, whatever its column names are.
 constexpr std::size_t severalRows = 3;
 
-const Format* firstFormatThat(Format::Test* Format::* test, std::string_view text)
-{
-    for (const Format& format : knownFormats()) {
-        if (format.*test != nullptr && (format.*test)(text)) {
-            return &format;
-        }
-    }
-    return nullptr;
-}
-
 } // namespace
-
-const Format* formatOfSignature(std::string_view start)
-{
-    return firstFormatThat(&Format::hasSignature, start);
-}
 
 bool startsJsonMessage(std::string_view line)
 {
@@ -73,7 +58,7 @@ void FormatDetector::add(const LineSplitter::Line& line)
         if (!line) {
             throw NotData(lineTooLong);
         }
-        if (const Format* const refused = firstFormatThat(&Format::isFirstLine, *line)) {
+        if (const Format* const refused = refusedFormatOf(*line)) {
             throw NotData(refused->refusal);
         }
     }

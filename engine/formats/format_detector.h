@@ -5,9 +5,6 @@
 
 namespace tidemark {
 
-/// The binary format whose signature these bytes start with, or null.
-const Format* formatOfSignature(std::string_view start);
-
 /// Whether a message that starts with this line is JSON. The object may go on in further lines.
 bool startsJsonMessage(std::string_view line);
 /// A quick test that saves most messages a detection: false if their first line can only be data.

@@ -49,6 +49,19 @@ constexpr auto formatList = std::to_array<Format>({
     {.openParser = openCsvParser},
 });
 
+/// formatOfLine() runs for every line of a live table. Unrolled over the constant list, this loop is a direct call.
+template <Format::Test* Format::* test>
+const Format* firstFormatThat(std::string_view text)
+{
+#pragma GCC unroll 32
+    for (const Format& format : formatList) {
+        if (format.*test != nullptr && (format.*test)(text)) {
+            return &format;
+        }
+    }
+    return nullptr;
+}
+
 } // namespace
 
 std::span<const Format> knownFormats()
@@ -56,16 +69,19 @@ std::span<const Format> knownFormats()
     return formatList;
 }
 
-// This runs for every line of a live table. Unrolled over the constant list, the loop compiles to a direct call.
 const Format* formatOfLine(std::string_view line)
 {
-#pragma GCC unroll 32
-    for (const Format& format : formatList) {
-        if (format.isSelfDescribingLine != nullptr && format.isSelfDescribingLine(line)) {
-            return &format;
-        }
-    }
-    return nullptr;
+    return firstFormatThat<&Format::isSelfDescribingLine>(line);
+}
+
+const Format* formatOfSignature(std::string_view start)
+{
+    return firstFormatThat<&Format::hasSignature>(start);
+}
+
+const Format* refusedFormatOf(std::string_view firstLine)
+{
+    return firstFormatThat<&Format::isFirstLine>(firstLine);
 }
 
 bool isBinary(std::string_view text)

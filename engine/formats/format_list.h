@@ -52,6 +52,10 @@ struct Format {
 std::span<const Format> knownFormats();
 /// The text format that this line shows by itself, as a JSON object does, or null.
 const Format* formatOfLine(std::string_view line);
+/// The binary format whose signature these bytes start with, or null.
+const Format* formatOfSignature(std::string_view start);
+/// The format that a text file's first line shows and that is not read as text, or null. See Format::refusal.
+const Format* refusedFormatOf(std::string_view firstLine);
 
 inline constexpr const char* notText =
     "it is not text (tables, JSON lines, netCDF and .npy are read, and bare numbers with --raw)";
