@@ -23,8 +23,8 @@ enum class StepKind : std::uint8_t {
     /// These two carry an Attachment and name no station.
     Alert = 3,
     AnalysisState = 4,
-    /// An update from before the target of a seek. The analysis learns from it, but it gives no result and is never
-    /// recorded.
+    /// An update from before the target of a seek, or from before a broker's group was last read. The analysis learns
+    /// from it, but it gives no result and is never recorded.
     WarmUp = 5,
 };
 
@@ -41,6 +41,23 @@ constexpr bool namesAStation(StepKind kind)
 /// A live update is dropped if its time is further ahead of this machine's clock than this.
 inline constexpr std::chrono::hours furthestAhead{1};
 
+/// Facts about a step that its results and alerts depend on. Recordings store them.
+struct StepMarks {
+    /// It came from a live source. In a replay: it did so in the recorded run.
+    bool live : 1 = false;
+    /// It is part of the backlog that a broker held when the source started, so it raises no alert.
+    bool catchingUp : 1 = false;
+    /// The data's clock so far came from one sender's wrong clock, so its jump to this step is not time that passed.
+    bool restartsClock : 1 = false;
+    /// Only for a silent step without readings: the fleet forgets the station.
+    bool forgets : 1 = false;
+
+    bool operator==(const StepMarks&) const = default;
+};
+
+/// The corrected time of a step whose sender's clock is taken to be right.
+inline constexpr Time uncorrected = Time::min();
+
 /// A step as a source hands it over.
 struct SourceStep {
     Time time;
@@ -52,8 +69,13 @@ struct SourceStep {
     Time position = time;
     /// The sender gave no time, so the update cannot be late.
     bool stampedOnArrival = false;
+    /// The source has already found that the sender's clock has stepped back, so the update is not late.
+    bool steppedBack = false;
+    StepMarks marks = {};
     /// Set only for a live update, whose readings have already been received.
     const float* received = nullptr;
+    /// Set only by a recording. See Step::correctedTime.
+    Time correctedTime = uncorrected;
 
     std::span<const float> receivedReadings() const { return {received, count}; }
 };
@@ -73,14 +95,19 @@ struct Step {
     UpdateHeader header = {};
     StepKind kind = StepKind::Update;
     bool stampedOnArrival = false;
+    bool steppedBack = false;
+    StepMarks marks = {};
     Time time = {};
     Time position = {};
+    /// If the sender's clock is wrong, the time that counts in place of `time` for the data's clock and for expiry.
+    Time correctedTime = uncorrected;
     /// The data's clock after this step. Admission sets it.
     Time clock = {};
     /// When it arrived or was due. Latency counts from here.
     Instant since = {};
     ReadingSummary summary = {};
 
+    Time trustedTime() const { return correctedTime == uncorrected ? time : correctedTime; }
     bool isUpdate() const { return kind == StepKind::Update; }
     /// Whether the analysis and the plots take it in.
     bool isUpdateOrWarmUp() const { return kind == StepKind::Update || kind == StepKind::WarmUp; }

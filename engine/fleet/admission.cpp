@@ -28,6 +28,7 @@ AdmittedBatch Admission::admit(StepOrigin& source, std::span<const Step> arrived
         if (step.stampedOnArrival) { // Another source may have stamped this station later, and been served first.
             step.time = std::max(step.time, m_fleet.station(*station).lastTime);
         }
+        step.marks.live = step.marks.live || source.isLive();
         m_fleet.admit(step.header, step.time, source.id());
         step.clock = *m_fleet.clock();
         m_headers.push_back(step.header);
@@ -53,9 +54,10 @@ std::optional<StationId> Admission::accept(StepOrigin& source, const Step& arriv
 {
     const StationId own = arrival.header.station;
     const auto drop = [&](std::string_view cause) {
-        source.countDropped([&, name = own == unnamedStation ? "a new station" : inQuotes(source.stationName(own))] {
-            return fmt::format("the update of {} at {}: {}", name, formatTime(arrival.time), cause);
-        });
+        source.countDropped(cause,
+                            [&, name = own == unnamedStation ? "a new station" : inQuotes(source.stationName(own))] {
+                                return fmt::format("the update of {} at {}", name, formatTime(arrival.time));
+                            });
         return std::nullopt;
     };
     const auto refuse = [&] {

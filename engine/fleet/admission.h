@@ -26,7 +26,7 @@ public:
     void forgetFleetIds() { m_fleetIds.clear(); }
 
     virtual std::string stationName(StationId own) const = 0;
-    virtual void countDropped(const std::function<std::string()>& cause) = 0;
+    virtual void countDropped(std::string_view cause, const std::function<std::string()>& what) = 0;
     virtual void note(const std::string& message) = 0;
 
 private:

@@ -51,6 +51,8 @@ public:
     virtual void applied(const AppliedBatch& applied) = 0;
     /// The engine has replaced its fleet with this one, in which stations may have other ids.
     virtual void restored(const Fleet& /*fleet*/) {}
+    /// The fleet has closed the gaps that forgotten stations left among its ids. Nothing else has changed.
+    virtual void renumbered(const Fleet& /*fleet*/) {}
     /// An alert between two batches: raised by the wall clock, read from a recording, or held back until the end.
     virtual void alerted(const Alert& /*alert*/) {}
 };

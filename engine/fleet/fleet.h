@@ -19,7 +19,11 @@ struct StationState {
     GapEstimator gaps = {};
     /// The source of its last update.
     SourceId source = 0;
+    /// As in the Step of its last update.
+    Time correctedTime = uncorrected;
+    bool live = false;
 
+    Time trustedTime() const { return correctedTime == uncorrected ? lastTime : correctedTime; }
     bool operator==(const StationState&) const = default;
 };
 
@@ -51,6 +55,9 @@ public:
 
     const StationNames& names() const { return m_names; }
     const StationState& station(StationId id) const { return m_stations[id].state; }
+    /// A forgotten station keeps its id and its name until the fleet is renumbered, but is no part of its state. If the
+    /// name comes again, it gets a new id.
+    bool isForgotten(StationId id) const { return m_stations[id].forgotten; }
     std::optional<Time> clock() const { return m_clock; }
     /// How many stations hold readings.
     std::uint32_t holding() const { return m_holding; }
@@ -81,6 +88,7 @@ private:
         std::optional<Time> queuedAt;
         /// The last batch that its readings were copied from.
         std::uint64_t keptInBatch = 0;
+        bool forgotten = false;
     };
     using Queued = std::pair<Time, StationId>;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 
 namespace tidemark {
@@ -9,16 +10,19 @@ namespace tidemark {
 /// stations are refused does not depend on timing or the backend, and there is always room for the CPU to take over.
 class MemoryCap {
 public:
+    /// No cap.
+    MemoryCap() = default;
     /// Without `bytes` there is no cap. Throws UsageError if the program alone would need more.
     MemoryCap(std::optional<std::size_t> bytes, bool withWindow);
 
     bool fits(std::size_t stations, std::size_t readings) const;
+    /// The bytes that are left beside the program itself.
+    std::size_t room() const { return m_room; }
     /// The most stations that fit, if they hold no readings.
     std::size_t mostStations() const;
 
 private:
-    /// The bytes that are left for the fleet.
-    std::size_t m_room;
+    std::size_t m_room = SIZE_MAX;
 };
 
 } // namespace tidemark

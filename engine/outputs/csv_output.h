@@ -20,6 +20,7 @@ public:
 
     void applied(const AppliedBatch& applied) override;
     void restored(const Fleet& fleet) override;
+    void renumbered(const Fleet& fleet) override { restored(fleet); }
 
     /// Writes what is left. Call it when the engine has stopped.
     void finish();

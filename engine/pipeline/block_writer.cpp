@@ -39,15 +39,18 @@ BlockWriter::Outcome BlockWriter::write(const Block& block, std::span<float> roo
         const auto [kept, summary] = m_clean[i];
         if (kept > 0 || update.count == 0) {
             feed.append({.header = {update.station, 0, kept},
+                         .kind = update.kind,
                          .stampedOnArrival = update.stampedOnArrival,
+                         .steppedBack = update.steppedBack,
+                         .marks = update.marks,
                          .time = update.time,
                          .position = update.time,
                          .since = arrived,
                          .summary = summary});
-            ++outcome.updates;
+            outcome.updates += update.kind == StepKind::Update ? 1 : 0;
         }
         feed.skip(update.count - kept);
-        outcome.missingReadings += update.count - kept;
+        outcome.missingReadings += update.kind == StepKind::Update ? update.count - kept : 0;
     }
     return outcome;
 }

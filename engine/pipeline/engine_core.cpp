@@ -222,7 +222,7 @@ void EngineCore::setSource(SourceId id, SourceSpec spec, std::unique_ptr<Source>
                                 .clock = m_clock,
                                 .engineSignal = m_wakeSignal,
                                 .forWindow = m_settings.snapshots,
-                                .mostNames = m_intake.admission().cap().mostStations(),
+                                .limits = {m_settings.expiry, m_intake.admission().cap()},
                                 .stateKeys = m_analysis.stateKeys(m_settings.expiry),
                                 .withMedians = m_settings.prediction.checks};
     m_intake.put(std::make_unique<SourceRunner>(id, std::move(spec), std::move(source), context));

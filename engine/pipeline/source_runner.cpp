@@ -12,7 +12,7 @@ namespace tidemark {
 
 SourceRunner::SourceRunner(SourceId id, SourceSpec spec, std::unique_ptr<Source> source, const SourceContext& context)
     : StepOrigin(id, source->isLive()), m_source(std::move(source)), m_clock(context.clock),
-      m_engineSignal(context.engineSignal), m_mostNames(context.mostNames), m_feed(context.backend, m_engineSignal),
+      m_engineSignal(context.engineSignal), m_limits(context.limits), m_feed(context.backend, m_engineSignal),
       m_pacer(m_clock), m_playback(m_pacer, m_engineSignal, context.forWindow),
       m_tracker(id, std::move(spec), isLive(), context.forWindow, m_clock), m_withMedians(context.withMedians)
 {
@@ -132,7 +132,7 @@ StationId SourceRunner::station(std::string_view name)
     if (const std::optional<StationId> known = m_names.find(name)) {
         return *known;
     }
-    if (m_names.size() >= m_mostNames) {
+    if (m_names.size() >= m_limits.memory.mostStations()) {
         return unnamedStation;
     }
     const std::scoped_lock lock(m_mutex);
@@ -178,8 +178,10 @@ bool SourceRunner::send(const SourceStep& step, const Fill& fill)
         m_tracker.countReceived(step.kind == StepKind::Update ? 1 : 0);
         m_feed.publish({.header = {step.station, 0, clean.count},
                         .kind = step.kind,
+                        .marks = step.marks,
                         .time = step.time,
                         .position = step.position,
+                        .correctedTime = step.correctedTime,
                         .since = *due,
                         .summary = clean.summary});
     }

@@ -19,8 +19,7 @@ struct SourceContext {
     WakeSignal& engineSignal;
     /// Whether to keep the overview and the stations' locations, which only the window shows.
     bool forWindow = false;
-    /// Stations past this many become unnamedStation.
-    std::size_t mostNames = SIZE_MAX;
+    SourceLimits limits = {};
     /// See PlaybackControl::stateKeys.
     std::vector<std::string> stateKeys = {};
     /// Whether the summaries of updates include their medians.
@@ -38,7 +37,10 @@ public:
     void countApplied(std::size_t updates, Time position) { m_tracker.countApplied(updates, position); }
 
     std::string stationName(StationId own) const override;
-    void countDropped(const std::function<std::string()>& cause) override { m_tracker.countDropped(cause); }
+    void countDropped(std::string_view cause, const std::function<std::string()>& what) override
+    {
+        m_tracker.countDropped(cause, what);
+    }
     void note(const std::string& message) override { m_tracker.report(SourceNote{message}); }
 
     void setPaused(bool paused) { m_pacer.setPaused(paused); }
@@ -69,6 +71,8 @@ private:
     std::optional<Instant> waitUntilDue(const SourceStep& step);
 
     bool stopping() const override { return m_pacer.stopped(); }
+    SourceLimits limits() const override { return m_limits; }
+    bool holdsState() const override { return true; }
     void report(const SourceEvent& event) override;
     StationId station(std::string_view name) override;
     bool send(const SourceStep& step, const Fill& fill) override;
@@ -78,7 +82,7 @@ private:
     const std::unique_ptr<Source> m_source;
     const Clock& m_clock;
     WakeSignal& m_engineSignal;
-    const std::size_t m_mostNames;
+    const SourceLimits m_limits;
 
     Feed m_feed;
     BlockWriter m_blocks;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/core/step.h"
+#include "engine/fleet/memory_cap.h"
 #include "engine/sources/source_events.h"
 
 #include <functional>
@@ -10,12 +11,20 @@ namespace tidemark {
 
 class PlaybackControl;
 
+/// The engine's settings that bound what a source may keep.
+struct SourceLimits {
+    /// With an expiry, stations are forgotten in time, so an input may have any number of names.
+    std::optional<Duration> expiry;
+    MemoryCap memory;
+};
+
 class SourceLog {
 public:
     virtual ~SourceLog() = default;
     virtual void report(const SourceEvent& event) = 0;
     /// Long work asks this often, and gives up when it is true.
     virtual bool stopping() const = 0;
+    virtual SourceLimits limits() const { return {}; }
 };
 
 /// Where a source puts its steps. Calls come from the source's threads, one at a time.
@@ -30,6 +39,8 @@ public:
     virtual bool send(const SourceStep& step, const Fill& fill) = 0;
     /// For live updates. They have already been received, so they are taken even after a stop was requested.
     virtual void sendReceived(std::span<const SourceStep> updates, Instant arrived) = 0;
+    /// Whether it holds the stations' readings, as an engine does, and so has a use for warm-up steps.
+    virtual bool holdsState() const { return false; }
     /// The user's requests to seek and loop. Null if this output makes none.
     virtual PlaybackControl* playback() { return nullptr; }
 };

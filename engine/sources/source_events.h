@@ -51,6 +51,11 @@ struct LostUpdates {
     std::uint64_t count = 0;
 };
 
+/// Senders that a listener has turned away or disconnected. What they would have sent is not known.
+struct RefusedSenders {
+    std::uint64_t count = 0;
+};
+
 /// Something the user should know about how the input is read.
 struct SourceNote {
     std::string_view message;
@@ -96,8 +101,8 @@ struct LinkEvent {
     std::string_view text;
 };
 
-using SourceEvent = std::variant<SourceInfo, SkippedRow, MissingReadings, LostUpdates, SourceNote, OpeningInput,
-                                 LoadProgress, StationLocated, ReceivedBytes, LinkEvent>;
+using SourceEvent = std::variant<SourceInfo, SkippedRow, MissingReadings, LostUpdates, RefusedSenders, SourceNote,
+                                 OpeningInput, LoadProgress, StationLocated, ReceivedBytes, LinkEvent>;
 
 /// Only this many of a source's notes, of its bad rows and of its dropped updates are shown.
 inline constexpr std::uint64_t messagesOfAKind = 5;

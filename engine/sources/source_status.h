@@ -16,12 +16,14 @@ struct Losses {
     std::uint64_t dropped = 0;
     /// Readings that were NaN, infinite or a missing-value code.
     std::uint64_t missing = 0;
+    std::uint64_t refusedSenders = 0;
 
     Losses& operator+=(const Losses& other)
     {
         skipped += other.skipped;
         dropped += other.dropped;
         missing += other.missing;
+        refusedSenders += other.refusedSenders;
         return *this;
     }
 };

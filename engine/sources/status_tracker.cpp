@@ -57,6 +57,12 @@ void StatusTracker::take(const LostUpdates& lost)
     m_status.losses.dropped += lost.count;
 }
 
+void StatusTracker::take(const RefusedSenders& refused)
+{
+    const std::scoped_lock lock(m_mutex);
+    m_status.losses.refusedSenders += refused.count;
+}
+
 void StatusTracker::take(const SourceNote& note)
 {
     const std::scoped_lock lock(m_mutex);
@@ -139,14 +145,14 @@ void StatusTracker::countApplied(std::size_t updates, Time position)
     m_position = position;
 }
 
-void StatusTracker::countDropped(const std::function<std::string()>& cause)
+void StatusTracker::countDropped(std::string_view cause, const std::function<std::string()>& what)
 {
     const std::scoped_lock lock(m_mutex);
     ++m_status.losses.dropped;
     // Formatting a message costs more than dropping an update, so a flood of drops gets ten a second.
     if (const Instant now = m_clock.now(); m_dropMessages < messagesOfAKind || now >= m_nextDropMessage) {
         m_nextDropMessage = now + std::chrono::milliseconds(100);
-        m_status.lastError = titleOf(m_status.spec) + ": dropped " + cause();
+        m_status.lastError = titleOf(m_status.spec) + ": dropped " + what() + ": " + std::string(cause);
         addMessage(m_dropMessages, m_status.lastError);
     }
 }
@@ -160,7 +166,7 @@ bool StatusTracker::hasFailed() const
 Losses StatusTracker::losses() const
 {
     const std::scoped_lock lock(m_mutex);
-    return {m_status.losses.skipped, m_status.losses.dropped, m_missing};
+    return {m_status.losses.skipped, m_status.losses.dropped, m_missing, m_status.losses.refusedSenders};
 }
 
 std::pair<double, Duration> StatusTracker::pace() const

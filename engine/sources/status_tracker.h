@@ -23,10 +23,11 @@ public:
     void countReceived(std::uint64_t updates) { m_received.fetch_add(updates, std::memory_order_relaxed); }
     /// For updates that were read ahead from a file and will not be played.
     void uncountReceived(std::uint64_t updates) { m_received -= updates; }
-    /// For the engine's thread only, as are countDropped() and status().
+    /// For the engine's thread only, as is status().
     void countApplied(std::size_t updates, Time position);
-    /// `cause` is called only if the message will be shown.
-    void countDropped(const std::function<std::string()>& cause);
+    /// For any thread. `cause` is one of a few fixed texts. `what` names the update, and is called only if the message
+    /// will be shown.
+    void countDropped(std::string_view cause, const std::function<std::string()>& what);
 
     bool hasFailed() const;
     Losses losses() const;
@@ -41,6 +42,7 @@ private:
     void take(const SkippedRow& row);
     void take(const MissingReadings& missing);
     void take(const LostUpdates& lost);
+    void take(const RefusedSenders& refused);
     void take(const SourceNote& note);
     void take(const OpeningInput& opening);
     void take(const LoadProgress& progress);

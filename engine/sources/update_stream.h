@@ -31,6 +31,9 @@ public:
     /// For --window: hashes that tell that step's rows from others of the same time. One in all, or one a reading.
     virtual std::span<const std::size_t> identities() { return {}; }
     virtual std::string stationName(StationId station) const = 0;
+    /// A stream may start to number its stations anew in any call of next() or rewind(), so as not to keep every name
+    /// that has passed. This value then changes.
+    virtual std::uint64_t numbering() const { return 0; }
 };
 
 using Streams = std::vector<std::unique_ptr<UpdateStream>>;

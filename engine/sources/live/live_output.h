@@ -35,6 +35,8 @@ public:
     LiveOutput(SourceOutput& output, std::string title, std::string advice, std::size_t slidingWindowLength);
 
     const std::string& title() const { return m_title; }
+    bool holdsState() const { return m_output.holdsState(); }
+    SourceLimits limits() const { return m_output.limits(); }
     bool hasSlidingWindow() const { return m_slidingWindowLength > 0; }
     /// Never waits for another thread's delivery.
     bool stopping();

@@ -46,6 +46,8 @@ void RowGatherer::row(const Row& row)
     m_anyUsable = m_anyUsable || row.readings.empty() ||
                   std::ranges::any_of(row.readings, [](float reading) { return std::isfinite(reading); });
     m_gathered.add(whole.station, row.time ? row.time : m_origin.time, row.readings, row.inPlace);
+    m_gathered.updates.back().kind = m_origin.age == Age::ReadBefore ? StepKind::WarmUp : StepKind::Update;
+    m_gathered.updates.back().marks.catchingUp = m_origin.age != Age::Fresh;
     if (m_output.hasSlidingWindow()) {
         m_gathered.identities.push_back(identityOf(row));
     }
@@ -57,6 +59,9 @@ void RowGatherer::row(const Row& row)
 
 void RowGatherer::badRow(std::size_t line, std::string_view cause)
 {
+    if (m_origin.age == Age::ReadBefore) {
+        return;
+    }
     flush(); // Even if the bad row is fatal, the rows before it are delivered.
     m_output.report(SkippedRow{fmt::format("{}:{}: {}", m_origin.name, line, cause)});
 }

@@ -7,6 +7,15 @@ namespace tidemark {
 /// Takes the rows that one thread reads, and passes them to the live output many at a time.
 class RowGatherer final : public RowSink {
 public:
+    /// How old a broker's message is.
+    enum class Age {
+        Fresh,
+        /// It was already waiting when the source started. It gives a result, but raises no alert.
+        Backlog,
+        /// An earlier run has read it. It only rebuilds the state, and counts neither as received nor as skipped.
+        ReadBefore,
+    };
+
     /// Where the bytes came from. The texts must stay valid until the bytes have been parsed.
     struct Origin {
         /// Starts the messages about bad rows.
@@ -14,6 +23,7 @@ public:
         /// The station and the time of rows that give none.
         std::string_view station = {};
         std::optional<Time> time = std::nullopt;
+        Age age = Age::Fresh;
     };
 
     explicit RowGatherer(LiveOutput& output) : m_output(output) {}
