@@ -7,7 +7,7 @@ namespace tidemark {
 std::string whyNothing(const SourceStatus& source)
 {
     const std::string title = titleOf(source.spec);
-    const auto& [skipped, dropped, missing] = source.losses;
+    const auto& [skipped, dropped, missing, refusedSenders] = source.losses;
     if (source.activity == retrying) {
         return fmt::format("{}: {}.\nCheck the address and the settings, and that the other end is running.", title,
                            source.lastError);
