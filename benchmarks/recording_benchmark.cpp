@@ -51,7 +51,7 @@ Written record(const std::string& path, const Workload& workload, const Results&
     Fleet fleet;
     for (const UpdateHeader& update : workload.start) {
         fleet.idOf(fmt::format("s{}", update.station), Time());
-        fleet.admit(update, Time(), 1);
+        fleet.admit({.header = update}, 1);
     }
     fleet.keep(workload.batch(workload.start));
 
@@ -67,8 +67,8 @@ Written record(const std::string& path, const Workload& workload, const Results&
         steps.clear();
         for (const UpdateHeader& update : batch.updates) {
             const Time time = timeOf(done + steps.size());
-            fleet.admit(update, time, 1);
             steps.push_back({.header = update, .time = time, .clock = time, .since = start});
+            fleet.admit(steps.back(), 1);
             written.payloadBytes += sizeof(RecordedStep) + update.count * sizeof(float);
         }
         fleet.keep(batch);

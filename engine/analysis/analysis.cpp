@@ -14,7 +14,7 @@ namespace {
 using TimeBase = AlertDispatcher::TimeBase;
 
 /// Raise this with any change to what a part saves or computes, so that older states are ignored.
-constexpr int stateVersion = 1;
+constexpr int stateVersion = 2;
 constexpr float noValue = std::numeric_limits<float>::quiet_NaN();
 
 float medianOrNaN(std::span<const float> readings, const ReadingSummary& summary)
@@ -25,16 +25,23 @@ float medianOrNaN(std::span<const float> readings, const ReadingSummary& summary
     return std::isnan(summary.median) ? medianOf(readings, summary.low, summary.high) : summary.median;
 }
 
-/// For each of the fleet's stations, returns the index of its name in `names`, or maxStations if it is not there.
+/// For each of the fleet's stations, returns the index of its name in `names`, or noStation if it is not there.
 std::vector<StationId> idsAmong(const std::vector<std::string>& names, const Fleet& fleet)
 {
-    std::vector<StationId> ids(fleet.names().size(), maxStations);
+    std::vector<StationId> ids(fleet.names().size(), noStation);
     for (StationId oldId = 0; oldId < names.size(); ++oldId) {
         if (const std::optional<StationId> id = fleet.names().find(names[oldId])) {
             ids[*id] = oldId;
         }
     }
     return ids;
+}
+
+/// The end of the checks' key. If a recording's is the same, its alerts have the silences that these checks would find.
+std::string silenceKey(const CheckSettings& settings)
+{
+    const std::string limit = settings.silent ? formatDuration(*settings.silent) : "learnt";
+    return "; silent " + (settings.runs(Check::Silent) ? limit : "off");
 }
 
 } // namespace
@@ -52,7 +59,7 @@ void Analysis::configure(const PredictionSettings& settings, const Fleet& fleet)
         m_checks.reset();
     } else if (!old.checks || old.limits != settings.limits) {
         m_checks.emplace(CheckSettings::parse(settings.limits));
-        startChecks(fleet, std::vector<StationId>(fleet.names().size(), maxStations));
+        startChecks(fleet, std::vector<StationId>(fleet.names().size(), noStation));
     }
     if (old.rules != settings.rules) {
         m_dispatcher = AlertDispatcher(settings.rules);
@@ -63,9 +70,10 @@ void Analysis::configure(const PredictionSettings& settings, const Fleet& fleet)
 void Analysis::startChecks(const Fleet& fleet, const std::vector<StationId>& old)
 {
     m_checks->renumber(old);
+    tellChecksOfRecordedKeys();
     for (StationId id = 0; id < old.size(); ++id) {
         if (const std::vector<float>& readings = fleet.station(id).readings;
-            old[id] == maxStations && !readings.empty()) {
+            old[id] == noStation && !readings.empty()) {
             const auto [low, high] = std::ranges::minmax(readings);
             m_checks->set(id, medianOf(readings, low, high));
         }
@@ -91,7 +99,10 @@ Findings Analysis::findings() const
 Findings Analysis::examine(const AppliedBatch& applied, bool live)
 {
     const std::size_t width = m_columns.size();
+    m_lastBatch = m_listening.now();
+    m_catchingUp = !applied.steps.empty() && applied.steps.back().marks.catchingUp;
     m_alerts.clear();
+    m_warmUpAlerts.clear();
     m_values.assign(applied.steps.size() * width, noValue);
     if (width == 0 && !m_checks && m_settings.rules.empty()) {
         return findings();
@@ -100,10 +111,11 @@ Findings Analysis::examine(const AppliedBatch& applied, bool live)
         const Step& step = applied.steps[i];
         const UpdateHeader& update = applied.batch.updates[i];
         if (!step.isUpdateOrWarmUp()) {
-            if (m_checks) {
-                m_checks->set(update.station, medianOrNaN(applied.batch.readingsOf(update), step.summary));
-            }
+            followSilentStep(applied, i);
             continue;
+        }
+        if (step.marks.restartsClock) {
+            restartClock(step.clock);
         }
         const std::span<float> row = std::span(m_values).subspan(i * width, width);
         m_dispatcher.advance(TimeBase::Data, step.clock);
@@ -116,10 +128,14 @@ Findings Analysis::examine(const AppliedBatch& applied, bool live)
                   row.first(width - m_outputCount).subspan(m_forecaster ? forecastColumns.size() : 0));
         }
         std::ranges::copy(applied.predicted.subspan(i * m_outputCount, m_outputCount), row.last(m_outputCount).begin());
-        m_dispatcher.applyRules(applied, i, row);
+        if (!step.marks.catchingUp) {
+            m_dispatcher.applyRules(applied, i, row, m_listening.now());
+        }
         for (Alert& alert : m_dispatcher.ready()) {
             if (step.isUpdate()) {
                 m_alerts.emplace_back(i, std::move(alert));
+            } else {
+                m_warmUpAlerts.push_back(std::move(alert));
             }
         }
         m_dispatcher.ready().clear();
@@ -127,21 +143,46 @@ Findings Analysis::examine(const AppliedBatch& applied, bool live)
     return findings();
 }
 
+void Analysis::followSilentStep(const AppliedBatch& applied, std::size_t i)
+{
+    const Step& step = applied.steps[i];
+    const UpdateHeader& update = applied.batch.updates[i];
+    if (m_checks && step.marks.forgets) {
+        m_checks->forget(update.station);
+    } else if (m_checks) {
+        m_checks->set(update.station, medianOrNaN(applied.batch.readingsOf(update), step.summary));
+    }
+}
+
+void Analysis::restartClock(Time now)
+{
+    if (m_forecaster) {
+        m_forecaster.emplace(m_settings.horizon);
+    }
+    if (m_checks) {
+        m_checks->restartDataClock(now);
+    }
+    m_dispatcher.restartClock(now);
+}
+
 /// `columns` is empty unless the verdicts are shown.
 void Analysis::check(const AppliedBatch& applied, std::size_t i, bool live, std::span<float> columns)
 {
     const Step& step = applied.steps[i];
     const UpdateHeader& update = applied.batch.updates[i];
-    findSilences(TimeBase::Data, step.clock, applied.fleet);
-    if (live) {
-        findSilences(TimeBase::Wall, asTime(step.since), applied.fleet);
+    const Reception reception{live ? std::optional(m_listening.heardAt(step.since)) : std::nullopt,
+                              step.marks.live ? std::optional(step.clock) : std::nullopt, step.marks.catchingUp};
+    if (!reception.catchingUp) {
+        findSilences(TimeBase::Data, step.clock, applied.fleet);
+    }
+    if (!reception.catchingUp && live) {
+        findSilences(TimeBase::Wall, *reception.heardAt, applied.fleet);
     }
     const Report report{step.time, medianOrNaN(applied.batch.readingsOf(update), step.summary), step.summary.low,
                         step.summary.high, update.count};
-    const Verdict& verdict = update.count == 0
-                                 ? m_checks->withdraw(update.station)
-                                 : m_checks->update(update.station, applied.fleet.names()[update.station], report,
-                                                    live ? std::optional(asTime(step.since)) : std::nullopt, m_found);
+    const Verdict& verdict = update.count == 0 ? m_checks->withdraw(update.station)
+                                               : m_checks->update(update.station, applied.fleet.names()[update.station],
+                                                                  report, reception, m_found);
     if (!columns.empty()) {
         columns[0] = verdict.median;
         columns[1] = verdict.percentile;
@@ -164,15 +205,17 @@ void Analysis::findSilences(TimeBase base, Time now, const Fleet& fleet)
     }
 }
 
-std::vector<Alert> Analysis::tick(Instant now, Duration idle, bool listening, const Fleet& fleet)
+std::vector<Alert> Analysis::tick(bool listening, const Fleet& fleet)
 {
-    if (m_checks && listening) {
-        findSilences(TimeBase::Wall, asTime(now), fleet);
+    const Time now = m_listening.now();
+    const bool isIdle = idle() >= shortestStormPeriod;
+    if (m_checks && listening && (isIdle || !m_catchingUp)) {
+        findSilences(TimeBase::Wall, now, fleet);
     }
-    if (const std::optional<Time> clock = fleet.clock(); clock && listening && idle >= shortestStormPeriod) {
-        m_dispatcher.applyRulesWhileIdle(laterBy(*clock, idle), asTime(now));
+    if (const std::optional<Time> clock = fleet.clock(); clock && listening && isIdle) {
+        m_dispatcher.applyRulesWhileIdle(laterBy(*clock, idle()), now);
     }
-    m_dispatcher.advance(TimeBase::Wall, asTime(now));
+    m_dispatcher.advance(TimeBase::Wall, now);
     return std::exchange(m_dispatcher.ready(), {});
 }
 
@@ -190,6 +233,28 @@ bool Analysis::noteRecordedAlert(const Alert& recorded)
     return recorded.byRule ? m_dispatcher.noteRecordedAlert(recorded) : m_checks && m_checks->wouldRaise(recorded);
 }
 
+void Analysis::noteRecordedKeys(std::vector<std::string> keys)
+{
+    m_recordedKeys = std::move(keys);
+    tellChecksOfRecordedKeys();
+}
+
+void Analysis::tellChecksOfRecordedKeys()
+{
+    if (m_checks) {
+        const std::string own = silenceKey(m_checks->settings());
+        m_checks->setSilencesAreRecorded(
+            std::ranges::any_of(m_recordedKeys, [&own](const std::string& key) { return key.ends_with(own); }));
+    }
+}
+
+void Analysis::renumber(const std::vector<StationId>& oldIds)
+{
+    if (m_checks) {
+        m_checks->renumber(oldIds);
+    }
+}
+
 void Analysis::startOver(const Fleet& before, const Fleet& after)
 {
     if (m_forecaster) {
@@ -198,9 +263,9 @@ void Analysis::startOver(const Fleet& before, const Fleet& after)
     if (m_checks) {
         std::vector<StationId> old = idsAmong(before.names().all(), after);
         for (StationId id = 0; id < old.size(); ++id) {
-            old[id] = old[id] < maxStations && before.station(old[id]) == after.station(id) ? old[id] : maxStations;
+            old[id] = old[id] != noStation && before.station(old[id]) == after.station(id) ? old[id] : noStation;
         }
-        if (std::ranges::all_of(old, [](StationId id) { return id == maxStations; })) {
+        if (std::ranges::all_of(old, [](StationId id) { return id == noStation; })) {
             m_checks.emplace(CheckSettings::parse(m_settings.limits));
         }
         startChecks(after, old);
@@ -220,7 +285,8 @@ std::vector<std::pair<Analysis::Part, std::string>> Analysis::parts(std::optiona
         all.emplace_back(Part::Forecast, fmt::format("forecast: {}; {}", common, forecast));
     }
     if (m_checks) {
-        all.emplace_back(Part::Checks, fmt::format("checks: {}; {}", common, checks));
+        all.emplace_back(Part::Checks,
+                         fmt::format("checks: {}; {}{}", common, checks, silenceKey(m_checks->settings())));
     }
     if (m_checks || !rules.empty()) {
         all.emplace_back(Part::Alerts, fmt::format("alerts: {}; {}; rules [{}]{}", common, checks,

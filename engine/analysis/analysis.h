@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/analysis/alerts/alert_dispatcher.h"
+#include "engine/analysis/checks/listening_clock.h"
 #include "engine/analysis/checks/station_checks.h"
 #include "engine/analysis/forecast/forecaster.h"
 #include "engine/analysis/prediction_settings.h"
@@ -18,20 +19,31 @@ public:
     /// Sets the names of the predictor's outputs. Returns the text of a rule whose subject no longer exists, or "".
     std::string setOutputs(const std::vector<std::string>& outputs);
 
+    /// Call it before each batch and each tick. See ListeningClock::advance().
+    void advanceClock(Instant now, bool paused) { m_listening.advance(now, paused); }
+    Time listeningTime() const { return m_listening.now(); }
+    /// The listening time since the last batch.
+    Duration idle() const { return elapsed(m_lastBatch, m_listening.now()); }
+
     /// The findings are valid until the next call.
     Findings examine(const AppliedBatch& applied, bool live);
+    /// The alerts that the last batch's warm-up steps have raised.
+    const std::vector<Alert>& warmUpAlerts() const { return m_warmUpAlerts; }
 
-    /// Returns the alerts that are due by the wall clock. `listening` is false if no source is live or Tidemark itself
-    /// is holding updates up, since a silence is then not the station's fault. `idle` is the time since the last
-    /// update.
-    std::vector<Alert> tick(Instant now, Duration idle, bool listening, const Fleet& fleet);
+    /// Returns the alerts that are due by the wall clock. `listening` is false if no source is live or updates are
+    /// waiting, since a silence may then be only apparent.
+    std::vector<Alert> tick(bool listening, const Fleet& fleet);
     /// Returns the alerts that are held back for grouping. Call it when no more updates may come.
     std::vector<Alert> flush(bool byWallClockToo);
     /// Takes note of an alert read from a recording. Returns true if the analysis raises that alert itself.
     bool noteRecordedAlert(const Alert& recorded);
+    /// Takes note of the keys of an analysis state read from a recording. They tell which checks the recorded run had.
+    void noteRecordedKeys(std::vector<std::string> keys);
 
     /// Call it when the engine replaces its fleet. The checks keep the stations that are equal in both fleets.
     void startOver(const Fleet& before, const Fleet& after);
+    /// `oldIds` is the result of Fleet::renumber().
+    void renumber(const std::vector<StationId>& oldIds);
     /// Returns the keys that save() would give. The expiry is among the settings that the state depends on.
     std::vector<std::string> stateKeys(std::optional<Duration> expiry) const;
     AnalysisState save(const Fleet& fleet, std::optional<Duration> expiry) const;
@@ -51,6 +63,9 @@ private:
     void restorePart(Part part, std::string bytes, const Fleet& fleet);
     void startChecks(const Fleet& fleet, const std::vector<StationId>& old);
     Findings findings() const;
+    void followSilentStep(const AppliedBatch& applied, std::size_t i);
+    void restartClock(Time now);
+    void tellChecksOfRecordedKeys();
     void check(const AppliedBatch& applied, std::size_t i, bool live, std::span<float> columns);
     void findSilences(AlertDispatcher::TimeBase base, Time now, const Fleet& fleet);
 
@@ -64,6 +79,12 @@ private:
     std::vector<std::pair<std::size_t, Alert>> m_alerts;
     std::size_t m_outputCount = 0;
     std::vector<Alert> m_found;
+    std::vector<Alert> m_warmUpAlerts;
+    std::vector<std::string> m_recordedKeys;
+    ListeningClock m_listening;
+    Time m_lastBatch;
+    /// The last batch ended within a broker's backlog.
+    bool m_catchingUp = false;
 };
 
 } // namespace tidemark

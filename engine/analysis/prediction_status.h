@@ -13,6 +13,8 @@ struct PredictionStatus {
     std::uint64_t alerts = 0;
     /// The stations for which a check has alerted.
     std::uint32_t flagged = 0;
+    /// The stations that have a flag raised, or are silent.
+    std::uint32_t flaggedNow = 0;
 
     /// The outputs of the predictor's version that is running.
     std::vector<std::string> outputs;

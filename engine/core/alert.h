@@ -35,4 +35,7 @@ struct Alert {
     bool operator==(const Alert&) const = default;
 };
 
+/// A window lists only the last so many alerts.
+inline constexpr std::size_t mostAlertsListed = 5000;
+
 } // namespace tidemark

@@ -9,7 +9,11 @@ namespace tidemark {
 /// Stations are numbered from 0, in order of first appearance.
 using StationId = std::uint32_t;
 
+inline constexpr StationId noStation = UINT32_MAX;
+
 inline constexpr std::uint32_t maxStations = 1'000'000;
+/// Past this many stations without readings, those that have been without for longest are forgotten.
+inline constexpr std::size_t mostExpiredStations = 50'000;
 inline constexpr std::uint32_t maxUpdateReadings = 1'048'576;
 /// Positions in the index are 32 bits wide; the rest of their range is room for a pass's new readings.
 inline constexpr std::uint32_t maxHeldReadings = 2'000'000'000;

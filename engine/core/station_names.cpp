@@ -1,14 +1,10 @@
 #include "engine/core/station_names.h"
 
-#include "engine/core/input_error.h"
-
-#include <fmt/format.h>
-
 namespace tidemark {
 
 std::optional<StationId> StationNames::idOf(std::string_view name)
 {
-    if (const std::optional<StationId> known = find(name); known || size() == maxStations) {
+    if (const std::optional<StationId> known = find(name); known) {
         return known;
     }
     const auto id = static_cast<StationId>(size());
@@ -18,10 +14,17 @@ std::optional<StationId> StationNames::idOf(std::string_view name)
 
 StationId StationNames::admit(std::string_view name)
 {
-    if (const std::optional<StationId> id = idOf(name)) {
-        return *id;
+    return *idOf(name);
+}
+
+void StationNames::renumber(std::span<const StationId> oldIds)
+{
+    m_ids.clear();
+    for (StationId id = 0; id < oldIds.size(); ++id) {
+        m_names[id].swap(m_names[oldIds[id]]);
+        m_ids.emplace(m_names[id], id);
     }
-    throw BadRow(fmt::format("station {} is past the limit of {} stations", name, maxStations));
+    m_names.resize(oldIds.size());
 }
 
 std::optional<StationId> StationNames::find(std::string_view name) const

@@ -4,6 +4,7 @@
 
 #include <deque>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -18,10 +19,13 @@ public:
     StationNames(StationNames&&) noexcept = default;
     StationNames& operator=(StationNames&&) noexcept = default;
 
-    /// Adds the name if it is new. Returns nothing if there are already maxStations names.
+    /// Adds the name if it is new.
     std::optional<StationId> idOf(std::string_view name);
-    /// Like idOf(), but throws BadRow at the limit.
     StationId admit(std::string_view name);
+    /// The id keeps its name, but the name is no longer found, and gets a new id if it is added again.
+    void forget(StationId id) { m_ids.erase(m_names[id]); }
+    /// Keeps only these ids, which are ascending, and numbers them from 0.
+    void renumber(std::span<const StationId> oldIds);
     std::optional<StationId> find(std::string_view name) const;
 
     const std::string& operator[](StationId id) const { return m_names[id]; }

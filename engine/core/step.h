@@ -40,12 +40,15 @@ constexpr bool namesAStation(StepKind kind)
 
 /// A live update is dropped if its time is further ahead of this machine's clock than this.
 inline constexpr std::chrono::hours furthestAhead{1};
+/// A sender's clock that is this near to this machine's counts as right.
+inline constexpr std::chrono::seconds clockTolerance{2};
 
 /// Facts about a step that its results and alerts depend on. Recordings store them.
 struct StepMarks {
     /// It came from a live source. In a replay: it did so in the recorded run.
     bool live : 1 = false;
-    /// It is part of the backlog that a broker held when the source started, so it raises no alert.
+    /// It is part of the backlog that a broker held when the source started, so it raises no alert. On a recorded
+    /// alert: it lies before the target of a seek, so it is only listed.
     bool catchingUp : 1 = false;
     /// The data's clock so far came from one sender's wrong clock, so its jump to this step is not time that passed.
     bool restartsClock : 1 = false;
@@ -54,6 +57,9 @@ struct StepMarks {
 
     bool operator==(const StepMarks&) const = default;
 };
+
+/// A source with sliding windows must itself decide whether a live update is in order, and passes its decision on.
+enum class Order : std::uint8_t { Undecided, Late, SteppedBack };
 
 /// The corrected time of a step whose sender's clock is taken to be right.
 inline constexpr Time uncorrected = Time::min();
@@ -69,14 +75,14 @@ struct SourceStep {
     Time position = time;
     /// The sender gave no time, so the update cannot be late.
     bool stampedOnArrival = false;
-    /// The source has already found that the sender's clock has stepped back, so the update is not late.
-    bool steppedBack = false;
+    Order order = Order::Undecided;
     StepMarks marks = {};
     /// Set only for a live update, whose readings have already been received.
     const float* received = nullptr;
     /// Set only by a recording. See Step::correctedTime.
     Time correctedTime = uncorrected;
 
+    Time trustedTime() const { return correctedTime == uncorrected ? time : correctedTime; }
     std::span<const float> receivedReadings() const { return {received, count}; }
 };
 
@@ -95,7 +101,7 @@ struct Step {
     UpdateHeader header = {};
     StepKind kind = StepKind::Update;
     bool stampedOnArrival = false;
-    bool steppedBack = false;
+    Order order = Order::Undecided;
     StepMarks marks = {};
     Time time = {};
     Time position = {};

@@ -4,98 +4,238 @@
 
 #include <fmt/format.h>
 
-#include <utility>
+#include <algorithm>
+#include <bit>
 
 namespace tidemark {
+namespace {
+
+/// Renumbering rebuilds the index, so it waits for at least this many forgotten stations.
+constexpr std::size_t forgottenToRenumber = 16'384;
+/// The same, once the ids have run out.
+constexpr std::size_t forgottenToRenumberAtTheLimit = 1000;
+
+/// Tells an update's readings from others, without going through them again.
+std::uint64_t contentOf(const Step& step)
+{
+    const auto bits = [](float value) { return std::uint64_t{std::bit_cast<std::uint32_t>(value)}; };
+    constexpr std::uint64_t prime = 1'000'003;
+    return ((bits(step.summary.low) << 32 | bits(step.summary.high)) * prime + bits(step.summary.mean)) * prime +
+           step.header.count;
+}
+
+} // namespace
 
 AdmittedBatch Admission::admit(StepOrigin& source, std::span<const Step> arrived, std::span<const float> readings,
                                std::optional<Duration> expiry)
 {
     m_headers.clear();
     m_steps.clear();
-    const Time latestAllowed = source.isLive() ? m_clock.utcNow() + furthestAhead : Time::max();
+    if (source.m_fleetIdsAreStale.exchange(false)) {
+        source.m_fleetIds.clear();
+    }
+    // Adding this to an instant gives this machine's date and time.
+    Time epoch;
+    if (source.isLive()) {
+        m_liveSources.insert(source.id());
+        const Instant now = m_clock.now();
+        epoch = m_clock.utcNow() - now.time_since_epoch();
+    }
     std::size_t updates = 0;
-    for (const Step& arrival : arrived) {
-        const std::optional<StationId> station = accept(source, arrival, latestAllowed, expiry);
-        if (!station) {
-            continue;
+    std::size_t taken = 0;
+    for (; taken < arrived.size() && (m_fleet.forgotten() == 0 || !wantsRenumbering()); ++taken) {
+        const Step& step = arrived[taken];
+        const Outcome outcome = take(source, step, epoch + step.since.time_since_epoch(), expiry);
+        if (outcome == Outcome::Postponed) {
+            break;
         }
-        if (expiry && arrival.isUpdateOrWarmUp()) {
-            addExpiries(*expiry);
-        }
-        Step& step = m_steps.emplace_back(arrival);
-        step.header.station = *station;
-        if (step.stampedOnArrival) { // Another source may have stamped this station later, and been served first.
-            step.time = std::max(step.time, m_fleet.station(*station).lastTime);
-        }
-        step.marks.live = step.marks.live || source.isLive();
-        m_fleet.admit(step.header, step.time, source.id());
-        step.clock = *m_fleet.clock();
-        m_headers.push_back(step.header);
-        updates += step.isUpdate() ? 1 : 0;
+        updates += outcome == Outcome::Admitted && step.isUpdate() ? 1 : 0;
     }
-    return {m_steps, {m_headers, readings}, updates};
+    return {m_steps, {m_headers, readings}, updates, taken};
 }
 
-void Admission::addExpiries(Duration expiry)
+Admission::Outcome Admission::take(StepOrigin& source, Step step, Time arrival, std::optional<Duration> expiry)
 {
-    while (const std::optional<StationId> station = m_fleet.expire(expiry)) {
-        m_headers.push_back({*station, 0, 0});
-        m_steps.push_back({.header = m_headers.back(),
-                           .kind = StepKind::Silent,
-                           .time = m_fleet.station(*station).lastTime,
-                           .clock = *m_fleet.clock()});
+    const StationId own = step.header.station;
+    StationId id = knownId(source, own);
+    if (step.marks.forgets) {
+        if (id != noStation) {
+            forget(id);
+        }
+        return Outcome::LeftOut;
     }
+    if (const std::string_view cause = whyUntimely(source, step, id, arrival); !cause.empty()) {
+        return drop(source, step, cause);
+    }
+    // Time has passed even if there is no room for the update, and what expires may make some.
+    if (expiry && step.isUpdateOrWarmUp()) {
+        m_fleet.advanceClock(step.trustedTime());
+        while (const std::optional<StationId> expired = m_fleet.expire(*expiry)) {
+            addSilentStep(*expired);
+        }
+    }
+    if (!makeRoom(id, step.header.count)) {
+        m_refused += step.kind == StepKind::WarmUp ? 0 : 1;
+        return drop(source, step,
+                    id == noStation ? "--memory has no room for another station"
+                                    : "--memory has no room for more readings");
+    }
+    const bool isNew = id == noStation;
+    if (isNew) {
+        id = m_fleet.idOf(source.stationName(own), step.trustedTime()).value_or(noStation);
+        if (id == noStation) {
+            return freeIds() ? Outcome::Postponed : drop(source, step, "the limit on stations is reached");
+        }
+        source.m_fleetIds[own] = id;
+    }
+    step.header.station = id;
+    m_fleet.admit(step, source.id());
+    if (isNew && source.isLive()) { // So that a repeat of it is known.
+        judgeOrder(step, id, arrival);
+    }
+    step.clock = *m_fleet.clock();
+    m_steps.push_back(step);
+    m_headers.push_back(step.header);
+    while (m_fleet.expired() > mostExpiredStations && step.isUpdateOrWarmUp()) {
+        forget(*m_fleet.takeLongestExpired(id));
+    }
+    return Outcome::Admitted;
 }
 
-/// Returns the fleet's id for the step's station, or nothing if the step is dropped.
-std::optional<StationId> Admission::accept(StepOrigin& source, const Step& arrival, Time latestAllowed,
-                                           std::optional<Duration> expiry)
+/// Returns noStation if the fleet does not know the station.
+StationId Admission::knownId(StepOrigin& source, StationId own) const
 {
-    const StationId own = arrival.header.station;
-    const auto drop = [&](std::string_view cause) {
-        source.countDropped(cause,
-                            [&, name = own == unnamedStation ? "a new station" : inQuotes(source.stationName(own))] {
-                                return fmt::format("the update of {} at {}", name, formatTime(arrival.time));
-                            });
-        return std::nullopt;
-    };
-    const auto refuse = [&] {
-        ++m_refused;
-        return drop("--memory has no room for another station");
-    };
-    if (own == unnamedStation) {
-        return refuse();
-    }
-    if (arrival.time > latestAllowed) {
-        return drop("that is more than an hour ahead of this machine's clock");
-    }
     if (own >= source.m_fleetIds.size()) {
-        source.m_fleetIds.resize(own + 1, maxStations);
+        source.m_fleetIds.resize(own + 1, noStation);
     }
-    StationId& station = source.m_fleetIds[own];
-    if (station == maxStations) {
-        const std::string name = source.stationName(own);
-        if (!m_cap.fits(m_fleet.names().size() + 1, m_fleet.held() + arrival.header.count) &&
-            !m_fleet.names().find(name)) {
-            return refuse();
-        }
-        station = m_fleet.idOf(name, arrival.time).value_or(maxStations);
+    StationId& id = source.m_fleetIds[own];
+    if (id == noStation || m_fleet.isForgotten(id)) {
+        id = m_fleet.names().find(source.stationName(own)).value_or(noStation);
     }
-    if (station == maxStations) {
-        return drop("the limit on stations is reached");
+    return id;
+}
+
+/// Returns why the step's time does not let it be applied, or else "". A live step is marked, and its time corrected.
+std::string_view Admission::whyUntimely(const StepOrigin& source, Step& step, StationId id, Time arrival)
+{
+    const StationState* const last = id == noStation ? nullptr : &m_fleet.station(id);
+    if (!source.isLive()) {
+        const bool behindLive = last != nullptr && last->source != source.id() && step.time < last->lastTime &&
+                                m_liveSources.contains(last->source);
+        return behindLive ? "a live source has a newer one" : "";
     }
-    if (source.isLive() && !arrival.stampedOnArrival && arrival.time < m_fleet.station(station).lastTime) {
-        return drop("it is older than the station's last");
+    if (step.time > arrival + furthestAhead) {
+        return "that is more than an hour ahead of this machine's clock";
     }
-    if (source.isLive() && expiry && elapsed(latestAllowed - furthestAhead, arrival.time) > *expiry &&
-        !std::exchange(source.m_warnedOfFastClock, true)) {
-        source.note(
-            fmt::format("the update of {} at {} is further ahead of this machine's clock than the expiry, so it "
-                        "expires the other stations; set that sender's clock right",
-                        inQuotes(source.stationName(own)), formatTime(arrival.time)));
+    // Another source may have stamped this station later, and been served first.
+    if (step.stampedOnArrival && last != nullptr) {
+        step.time = std::max(step.time, last->lastTime);
     }
-    return station;
+    if (step.order == Order::Late ||
+        (last != nullptr && judgeOrder(step, id, arrival) == Order::Late && step.order != Order::SteppedBack)) {
+        return lateCause;
+    }
+    step.marks.live = true;
+    m_corrector.correct(step, last, m_fleet, arrival);
+    return "";
+}
+
+Order Admission::judgeOrder(const Step& step, StationId id, Time arrival)
+{
+    if (id >= m_senders.size()) {
+        m_senders.resize(id + 1);
+    }
+    LateUpdates::Sender& sender = m_senders[id];
+    if (!sender.isSet()) {
+        sender = LateUpdates::Sender(m_fleet.names()[id]);
+    }
+    sender.setLast(m_fleet.station(id).lastTime);
+    return m_lateUpdates.judge(sender, step.time, contentOf(step), arrival);
+}
+
+/// Forgets as many expired stations as the update needs gone, or none if that would not be enough.
+bool Admission::makeRoom(StationId id, std::uint32_t count)
+{
+    const std::uint32_t before = id == noStation ? 0 : m_fleet.heldBy(id);
+    if (id != noStation && count <= before) {
+        return true;
+    }
+    const std::size_t readings = m_fleet.held() - before + count;
+    if (!m_cap.fits(m_fleet.holding() + (before == 0 ? 1 : 0), readings)) {
+        return false;
+    }
+    while (!m_cap.fits(m_fleet.known() + (id == noStation ? 1 : 0), readings)) {
+        forget(*m_fleet.takeLongestExpired(id));
+    }
+    return true;
+}
+
+/// Returns whether renumbering will now free some ids.
+bool Admission::freeIds()
+{
+    if (m_fleet.forgotten() + m_fleet.expired() < forgottenToRenumberAtTheLimit) {
+        return false;
+    }
+    while (m_fleet.expired() > 0 && m_fleet.forgotten() < forgottenToRenumber) {
+        forget(*m_fleet.takeLongestExpired(noStation));
+    }
+    return true;
+}
+
+void Admission::forget(StationId id)
+{
+    m_fleet.forget(id);
+    addSilentStep(id);
+}
+
+/// The step withdraws the station's readings.
+void Admission::addSilentStep(StationId id)
+{
+    const StationState& station = m_fleet.station(id);
+    m_headers.push_back({id, 0, 0});
+    m_steps.push_back({.header = m_headers.back(),
+                       .kind = StepKind::Silent,
+                       .marks = {.live = station.live, .forgets = m_fleet.isForgotten(id)},
+                       .time = station.lastTime,
+                       .correctedTime = station.correctedTime,
+                       .clock = *m_fleet.clock()});
+}
+
+Admission::Outcome Admission::drop(StepOrigin& source, const Step& step, std::string_view cause)
+{
+    // A warm-up step was counted when it was first played, and a step that only withdraws readings is no loss.
+    if (step.isUpdate() || (step.kind == StepKind::Silent && step.header.count > 0)) {
+        source.countDropped(cause, [&] {
+            return fmt::format("the update of {} at {}", inQuotes(source.stationName(step.header.station)),
+                               formatTime(step.time));
+        });
+    }
+    return Outcome::LeftOut;
+}
+
+bool Admission::wantsRenumbering() const
+{
+    // A large index is slow to rebuild, so it waits until forgotten stations take a share of the memory.
+    constexpr std::size_t readingsPerForgotten = 256;
+    return m_fleet.forgotten() >=
+           (m_fleet.names().size() == maxStations
+                ? forgottenToRenumberAtTheLimit
+                : std::max({forgottenToRenumber, m_fleet.known() / 4, m_fleet.held() / readingsPerForgotten}));
+}
+
+void Admission::renumbered(std::span<const StationId> oldIds)
+{
+    std::size_t kept = 0;
+    for (; kept < oldIds.size() && oldIds[kept] < m_senders.size(); ++kept) {
+        std::swap(m_senders[kept], m_senders[oldIds[kept]]);
+    }
+    m_senders.resize(kept);
+}
+
+void Admission::fleetReplaced()
+{
+    m_senders.clear();
+    m_corrector = {};
 }
 
 } // namespace tidemark

@@ -2,17 +2,18 @@
 
 #include "engine/core/step.h"
 #include "engine/fleet/fleet.h"
+#include "engine/fleet/late_updates.h"
 #include "engine/fleet/memory_cap.h"
+#include "engine/fleet/time_corrector.h"
 
+#include <atomic>
 #include <functional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
 
 namespace tidemark {
-
-/// Stands for a station whose name its source had no room to keep.
-inline constexpr StationId unnamedStation = maxStations;
 
 /// The source of some steps, as admission needs it.
 class StepOrigin {
@@ -22,21 +23,20 @@ public:
 
     SourceId id() const { return m_id; }
     bool isLive() const { return m_live; }
-    /// Call it when the fleet has been replaced, since stations may then have other ids.
-    void forgetFleetIds() { m_fleetIds.clear(); }
+    /// Call it when the fleet's ids or the source's own numbers have changed. Any thread may.
+    void forgetFleetIds() { m_fleetIdsAreStale = true; }
 
     virtual std::string stationName(StationId own) const = 0;
     virtual void countDropped(std::string_view cause, const std::function<std::string()>& what) = 0;
-    virtual void note(const std::string& message) = 0;
 
 private:
     friend class Admission;
 
     const SourceId m_id;
     const bool m_live;
-    /// The fleet's id for each of the source's own numbers, or maxStations until it has been looked up.
+    /// The fleet's id for each of the source's own numbers, or noStation until it has been looked up.
     std::vector<StationId> m_fleetIds;
-    bool m_warnedOfFastClock = false;
+    std::atomic<bool> m_fleetIdsAreStale = false;
 };
 
 /// `steps` and `batch.updates` have one entry for each step. Both are valid until the next batch is admitted.
@@ -45,10 +45,12 @@ struct AdmittedBatch {
     Batch batch;
     /// How many of the steps are updates.
     std::size_t updates = 0;
+    /// How many of the arrived steps were dealt with. The rest must wait until the fleet has been renumbered.
+    std::size_t taken = 0;
 };
 
-/// Turns arrived steps into a batch. It gives stations their ids, drops updates that are late or from the future,
-/// and inserts a silent step for each station that expires.
+/// Turns arrived steps into a batch. It gives stations their ids, corrects wrong clocks, drops updates that are late or
+/// have no room, and inserts a silent step for each station that expires or is forgotten.
 class Admission {
 public:
     Admission(Fleet& fleet, MemoryCap cap, const Clock& clock) : m_fleet(fleet), m_cap(cap), m_clock(clock) {}
@@ -57,18 +59,38 @@ public:
     AdmittedBatch admit(StepOrigin& source, std::span<const Step> arrived, std::span<const float> readings,
                         std::optional<Duration> expiry);
 
+    /// Whether forgotten stations take so much room that the fleet should be renumbered before the next batch. A batch
+    /// ends when this becomes true, so the ids do not depend on the batches.
+    bool wantsRenumbering() const;
+    /// `oldIds` is the result of Fleet::renumber().
+    void renumbered(std::span<const StationId> oldIds);
+    void fleetReplaced();
+
     const MemoryCap& cap() const { return m_cap; }
-    /// Updates of new stations that the cap had no room for. They also count as dropped.
+    /// Updates that the cap had no room for. They also count as dropped.
     std::uint64_t refused() const { return m_refused; }
 
 private:
-    std::optional<StationId> accept(StepOrigin& source, const Step& arrival, Time latestAllowed,
-                                    std::optional<Duration> expiry);
-    void addExpiries(Duration expiry);
+    enum class Outcome { Admitted, LeftOut, Postponed };
+
+    Outcome take(StepOrigin& source, Step step, Time arrival, std::optional<Duration> expiry);
+    StationId knownId(StepOrigin& source, StationId own) const;
+    std::string_view whyUntimely(const StepOrigin& source, Step& step, StationId id, Time arrival);
+    Order judgeOrder(const Step& step, StationId id, Time arrival);
+    bool makeRoom(StationId id, std::uint32_t count);
+    bool freeIds();
+    void forget(StationId id);
+    void addSilentStep(StationId id);
+    static Outcome drop(StepOrigin& source, const Step& step, std::string_view cause);
 
     Fleet& m_fleet;
     MemoryCap m_cap;
     const Clock& m_clock;
+    TimeCorrector m_corrector;
+    LateUpdates m_lateUpdates;
+    /// By the fleet's id, for the stations that live sources have updated.
+    std::vector<LateUpdates::Sender> m_senders;
+    std::set<SourceId> m_liveSources;
     std::uint64_t m_refused = 0;
     std::vector<UpdateHeader> m_headers;
     std::vector<Step> m_steps;

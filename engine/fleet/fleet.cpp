@@ -11,19 +11,22 @@ namespace tidemark {
 Fleet::Fleet(FleetState state) : m_clock(state.clock)
 {
     for (StationId id = 0; id < state.stations.size(); ++id) {
-        if (id >= state.names.size() || m_names.idOf(state.names[id]) != id) {
+        if (id >= state.names.size() || m_names.find(state.names[id])) {
             throw std::invalid_argument("a saved state needs one name of its own for each station");
         }
         m_stations.emplace_back().state = std::move(state.stations[id]);
-        setCount(id, static_cast<std::uint32_t>(m_stations.back().state.readings.size()));
+        setCount(m_names.admit(state.names[id]), static_cast<std::uint32_t>(station(id).readings.size()));
     }
 }
 
 FleetState Fleet::save() const
 {
-    FleetState saved{m_names.all(), {}, m_clock};
-    for (const Station& entry : m_stations) {
-        saved.stations.push_back(entry.state);
+    FleetState saved{{}, {}, m_clock};
+    for (StationId id = 0; id < m_stations.size(); ++id) {
+        if (!isForgotten(id)) {
+            saved.names.push_back(m_names[id]);
+            saved.stations.push_back(station(id));
+        }
     }
     return saved;
 }
@@ -32,10 +35,10 @@ FleetState Fleet::saveWithout(SourceId source) const
 {
     FleetState kept;
     for (StationId id = 0; id < m_stations.size(); ++id) {
-        if (const StationState& state = station(id); state.source != source) {
+        if (const StationState& state = station(id); state.source != source && !isForgotten(id)) {
             kept.names.push_back(m_names[id]);
             kept.stations.push_back(state);
-            kept.clock = std::max(kept.clock.value_or(state.lastTime), state.lastTime);
+            kept.clock = std::max(kept.clock.value_or(Time::min()), state.trustedTime());
         }
     }
     return kept;
@@ -43,26 +46,33 @@ FleetState Fleet::saveWithout(SourceId source) const
 
 std::optional<StationId> Fleet::idOf(std::string_view name, Time time)
 {
-    const std::optional<StationId> id = m_names.idOf(name);
+    if (m_stations.size() == maxStations) {
+        return m_names.find(name);
+    }
+    const StationId id = m_names.admit(name);
     if (id == m_stations.size()) {
         m_stations.emplace_back().state = {{}, time, time};
     }
     return id;
 }
 
-void Fleet::admit(const UpdateHeader& update, Time time, SourceId source)
+void Fleet::admit(const Step& step, SourceId source)
 {
-    StationState& state = m_stations[update.station].state;
-    if (time < state.lastTime) { // Another source has taken the station over, at an earlier time.
+    StationState& state = m_stations[step.header.station].state;
+    const Time last = state.trustedTime();
+    const Time time = step.trustedTime();
+    if (time < last) { // Another source has taken the station over, at an earlier time.
         state.firstTime = time;
         state.gaps = {};
-    } else if (time > state.lastTime) {
-        state.gaps.add(toSeconds(elapsed(state.lastTime, time)));
+    } else if (time > last) {
+        state.gaps.add(toSeconds(elapsed(last, time)));
     }
-    state.lastTime = time;
+    state.lastTime = step.time;
+    state.correctedTime = step.correctedTime;
+    state.live = step.marks.live;
     state.source = source;
-    setCount(update.station, update.count);
-    m_clock = std::max(m_clock.value_or(time), time);
+    setCount(step.header.station, step.header.count);
+    advanceClock(time);
 }
 
 void Fleet::setCount(StationId id, std::uint32_t count)
@@ -71,29 +81,63 @@ void Fleet::setCount(StationId id, std::uint32_t count)
     m_holding += static_cast<int>(count > 0) - static_cast<int>(entry.count > 0);
     m_held = m_held - entry.count + count;
     entry.count = count;
-    if (count > 0 && (!entry.queuedAt || entry.state.lastTime < *entry.queuedAt)) {
-        entry.queuedAt = entry.state.lastTime;
-        m_oldest.emplace(entry.state.lastTime, id);
-    }
+    (count > 0 ? m_toExpire : m_toForget).add(id, entry.state.trustedTime());
 }
 
 std::optional<StationId> Fleet::expire(Duration expiry)
 {
-    while (!m_oldest.empty() && elapsed(m_oldest.top().first, *m_clock) > expiry) {
-        const auto [queuedAt, id] = m_oldest.top();
-        m_oldest.pop();
-        Station& entry = m_stations[id];
-        if (entry.queuedAt != queuedAt) {
-            continue;
-        }
-        entry.queuedAt.reset();
-        const bool expired = entry.count > 0 && elapsed(entry.state.lastTime, *m_clock) > expiry;
-        setCount(id, expired ? 0 : entry.count);
-        if (expired) {
-            return id;
+    const std::optional<StationId> id =
+        m_toExpire.take([&](Time time) { return elapsed(time, *m_clock) > expiry; },
+                        [this](StationId each) {
+                            return heldBy(each) > 0 ? std::optional(station(each).trustedTime()) : std::nullopt;
+                        });
+    if (id) {
+        setCount(*id, 0);
+    }
+    return id;
+}
+
+std::optional<StationId> Fleet::takeLongestExpired(StationId spared)
+{
+    const std::optional<StationId> id =
+        m_toForget.take([](Time) { return true; },
+                        [&](StationId each) {
+                            const bool candidate = heldBy(each) == 0 && !isForgotten(each) && each != spared;
+                            return candidate ? std::optional(station(each).trustedTime()) : std::nullopt;
+                        });
+    if (spared != noStation && heldBy(spared) == 0) {
+        m_toForget.add(spared, station(spared).trustedTime());
+    }
+    return id;
+}
+
+void Fleet::forget(StationId id)
+{
+    if (heldBy(id) > 0) { // A recording can name a station that another source has updated.
+        setCount(id, 0);
+    }
+    m_stations[id].forgotten = true;
+    m_names.forget(id);
+    ++m_forgotten;
+}
+
+std::vector<StationId> Fleet::renumber()
+{
+    std::vector<StationId> oldIds;
+    for (StationId id = 0; id < m_stations.size(); ++id) {
+        if (!isForgotten(id)) {
+            oldIds.push_back(id);
         }
     }
-    return std::nullopt;
+    m_names.renumber(oldIds);
+    std::erase_if(m_stations, [](const Station& entry) { return entry.forgotten; });
+    m_forgotten = 0;
+    m_toExpire = {};
+    m_toForget = {};
+    for (StationId id = 0; id < m_stations.size(); ++id) {
+        setCount(id, heldBy(id));
+    }
+    return oldIds;
 }
 
 void Fleet::keep(const Batch& batch)
@@ -107,8 +151,8 @@ void Fleet::keep(const Batch& batch)
         const std::span<const float> readings = batch.readingsOf(batch.updates[i]);
         std::vector<float>& kept = entry.state.readings;
         kept.assign(readings.begin(), readings.end());
-        constexpr std::size_t spareReadings = 4096;
-        if (kept.capacity() > 4 * kept.size() + spareReadings) {
+        constexpr std::size_t spareReadings = 256;
+        if (kept.capacity() > 4 * kept.size() + (kept.empty() ? 0 : spareReadings)) {
             kept.shrink_to_fit();
         }
     }
@@ -149,7 +193,7 @@ std::uint32_t Fleet::countStale() const
     std::ranges::nth_element(gaps, median);
     return static_cast<std::uint32_t>(std::ranges::count_if(m_stations, [&](const Station& entry) {
         const double usual = entry.state.gaps.count > 0 ? entry.state.gaps.seconds : *median;
-        return entry.count > 0 && toSeconds(elapsed(entry.state.lastTime, *m_clock)) > 10 * usual;
+        return entry.count > 0 && toSeconds(elapsed(entry.state.trustedTime(), *m_clock)) > 10 * usual;
     }));
 }
 

@@ -4,9 +4,8 @@
 #include "engine/core/gap_estimator.h"
 #include "engine/core/station_names.h"
 #include "engine/core/step.h"
+#include "engine/fleet/station_queue.h"
 #include "engine/index/sorted_index.h"
-
-#include <queue>
 
 namespace tidemark {
 
@@ -14,8 +13,8 @@ namespace tidemark {
 struct StationState {
     std::vector<float> readings;
     Time lastTime;
+    /// These two go by trusted times. The gaps are all those since `firstTime`.
     Time firstTime;
-    /// Over all the times that its clock has moved forward since `firstTime`.
     GapEstimator gaps = {};
     /// The source of its last update.
     SourceId source = 0;
@@ -31,7 +30,7 @@ struct StationState {
 struct FleetState {
     std::vector<std::string> names;
     std::vector<StationState> stations;
-    /// The greatest time applied so far.
+    /// The greatest trusted time so far.
     std::optional<Time> clock;
     /// The engine saves and restores this. A Fleet ignores it.
     AnalysisState analysis = {};
@@ -39,7 +38,7 @@ struct FleetState {
     bool operator==(const FleetState&) const = default;
 };
 
-/// The stations, the clock, and expiry.
+/// The stations, the clock, expiry and forgetting.
 ///
 /// A batch goes through in two phases: admit() and expire() while it is put together, keep() once the index has applied
 /// it. So if the index fails, the readings here are still those from before the batch, and fill() can rebuild it.
@@ -59,16 +58,29 @@ public:
     /// name comes again, it gets a new id.
     bool isForgotten(StationId id) const { return m_stations[id].forgotten; }
     std::optional<Time> clock() const { return m_clock; }
+    /// How many stations are not forgotten.
+    std::size_t known() const { return m_stations.size() - m_forgotten; }
+    std::size_t forgotten() const { return m_forgotten; }
+    /// How many stations are known and hold no readings: they have expired, or have sent an empty update.
+    std::size_t expired() const { return known() - m_holding; }
     /// How many stations hold readings.
     std::uint32_t holding() const { return m_holding; }
     /// How many readings they hold, including those of the batch that is being admitted.
     std::size_t held() const { return m_held; }
+    std::uint32_t heldBy(StationId id) const { return m_stations[id].count; }
 
-    /// Returns nothing if the station is new and the fleet is full. For a new station, admit() must follow.
+    /// Returns nothing if the station is new and no id is left. For a new station, admit() must follow.
     std::optional<StationId> idOf(std::string_view name, Time time);
-    void admit(const UpdateHeader& update, Time time, SourceId source);
+    void admit(const Step& step, SourceId source);
+    void advanceClock(Time time) { m_clock = std::max(m_clock.value_or(time), time); }
     /// Withdraws and returns a station that has been silent for longer than `expiry`, if there is one.
     std::optional<StationId> expire(Duration expiry);
+    /// The station that has been without readings for longest, other than `spared`. forget() must follow.
+    std::optional<StationId> takeLongestExpired(StationId spared);
+    void forget(StationId id);
+    /// Closes the gaps that forgotten stations have left, and returns the old id of each station. Ids keep their order,
+    /// and so do equal readings in an index. Call it only between batches.
+    std::vector<StationId> renumber();
     /// Copies each station's last readings out of the batch.
     void keep(const Batch& batch);
 
@@ -84,13 +96,10 @@ private:
         StationState state;
         /// The length of its last update. `state.readings` catches up in keep().
         std::uint32_t count = 0;
-        /// The time of its entry in m_oldest. It is never after its last update.
-        std::optional<Time> queuedAt;
+        bool forgotten = false;
         /// The last batch that its readings were copied from.
         std::uint64_t keptInBatch = 0;
-        bool forgotten = false;
     };
-    using Queued = std::pair<Time, StationId>;
 
     void setCount(StationId id, std::uint32_t count);
 
@@ -100,8 +109,10 @@ private:
     std::uint32_t m_holding = 0;
     std::size_t m_held = 0;
     std::uint64_t m_batches = 0;
-    /// Candidates for expiry. An entry is corrected only when it reaches the top, so a report costs nothing here.
-    std::priority_queue<Queued, std::vector<Queued>, std::greater<>> m_oldest;
+    std::size_t m_forgotten = 0;
+    /// The stations that hold readings, and those that hold none, by the trusted times of their last updates.
+    StationQueue m_toExpire;
+    StationQueue m_toForget;
 };
 
 } // namespace tidemark

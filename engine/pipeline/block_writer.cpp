@@ -41,7 +41,7 @@ BlockWriter::Outcome BlockWriter::write(const Block& block, std::span<float> roo
             feed.append({.header = {update.station, 0, kept},
                          .kind = update.kind,
                          .stampedOnArrival = update.stampedOnArrival,
-                         .steppedBack = update.steppedBack,
+                         .order = update.order,
                          .marks = update.marks,
                          .time = update.time,
                          .position = update.time,

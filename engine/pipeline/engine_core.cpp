@@ -55,6 +55,9 @@ bool EngineCore::serveNextSource()
             processControlStep(*source, waiting.front());
         }
     }
+    if (m_intake.admission().wantsRenumbering()) {
+        renumberFleet();
+    }
     m_output.sampleDistribution(m_index, m_fleet);
     return source != nullptr;
 }
@@ -65,9 +68,20 @@ void EngineCore::process(SourceRunner& source, std::span<const Step> arrived)
     const AdmittedBatch admitted = m_intake.admit(source, arrived, m_settings.expiry);
     AppliedBatch applied = m_index.apply(admitted);
     m_fleet.keep(applied.batch); // Not before the index has it: a failed index is rebuilt from the fleet.
+    m_analysis.advanceClock(applied.answered, m_intake.anyLivePaused());
     applied.findings = m_analysis.examine(applied, source.isLive());
     m_output.publish(applied, queued);
+    m_output.list(m_analysis.warmUpAlerts());
     m_intake.release(source, arrived, admitted, applied.started);
+}
+
+void EngineCore::renumberFleet()
+{
+    const std::vector<StationId> oldIds = m_fleet.renumber();
+    m_intake.fleetRenumbered(oldIds);
+    m_analysis.renumber(oldIds);
+    m_output.renumbered(m_fleet, oldIds);
+    m_index.rebuild();
 }
 
 /// A batch ends before a control step. It also never mixes updates with a warm-up, since a warm-up of the only source
@@ -94,10 +108,9 @@ void EngineCore::processControlStep(SourceRunner& source, const Step& step)
     if (step.kind == StepKind::Reset) {
         forgetStationsOf(source.id());
     } else if (const Attachment attachment = source.takeAttachment(); step.kind == StepKind::Alert) {
-        if (const auto& alert = std::get<Alert>(attachment); !m_analysis.noteRecordedAlert(alert)) {
-            m_output.announce({alert});
-        }
+        processRecordedAlert(std::get<Alert>(attachment), step.marks.catchingUp);
     } else if (m_intake.sources().size() == 1) { // With other sources, the state describes a different fleet.
+        m_analysis.noteRecordedKeys(std::get<AnalysisState>(attachment).keys);
         try {
             m_analysis.restore(std::get<AnalysisState>(attachment), m_fleet, m_settings.expiry);
         } catch (const std::runtime_error& error) {
@@ -108,31 +121,59 @@ void EngineCore::processControlStep(SourceRunner& source, const Step& step)
     source.feed().release(1);
 }
 
+void EngineCore::processRecordedAlert(const Alert& alert, bool beforeTarget)
+{
+    // Those that come before any station lie before the keyframe, so the analysis never sees their updates.
+    if ((!beforeTarget || m_fleet.clock()) && m_analysis.noteRecordedAlert(alert)) {
+        return;
+    }
+    if (beforeTarget) {
+        m_output.list({alert});
+    } else {
+        m_output.announce({alert});
+    }
+}
+
 // Work by the wall clock.
 
 Instant EngineCore::tick()
 {
-    if (const Instant now = m_clock.now(); now >= m_output.meter().nextSampleDue()) {
+    const Instant now = m_clock.now();
+    m_analysis.advanceClock(now, m_intake.anyLivePaused());
+    if (now >= m_output.meter().nextSampleDue()) {
         if (!failed() && m_output.keepsSamples()) {
             m_output.setMemoryUse(m_index.measureMemory());
         }
         if (!failed() && m_index.reloadPredictor()) {
             bindPredictorOutputs();
         }
-        raiseAlertsByWallClock(now);
+        raiseAlertsByWallClock();
         takeSample();
     }
     return m_output.meter().nextSampleDue();
 }
 
-void EngineCore::raiseAlertsByWallClock(Instant now)
+void EngineCore::raiseAlertsByWallClock()
 {
     const bool anyLive = m_intake.anyLive();
-    const Duration idle = now - m_index.lastAnswer();
-    m_output.announce(m_analysis.tick(now, idle, anyLive && !m_intake.anyHeldUp(), m_fleet));
+    alertOfLostSources();
+    m_output.announce(m_analysis.tick(anyLive && !m_intake.anyHeldUp(), m_fleet));
     // A storm of alerts ends by the data's clock, which may never move again.
-    if (done() || (anyLive && idle > shortestStormPeriod)) {
+    if (failed() || m_intake.allEnded() || (anyLive && m_analysis.idle() > shortestStormPeriod)) {
         m_output.announce(m_analysis.flush(false));
+    }
+}
+
+void EngineCore::alertOfLostSources()
+{
+    if (!m_settings.snapshots && done()) { // Without a window, a failure ends the run with a message of its own.
+        return;
+    }
+    const StationChecks* const checks = m_analysis.checks();
+    if (checks != nullptr ? checks->settings().runs(Check::Silent) : m_settings.snapshots) {
+        const Duration leastQuiet = checks != nullptr ? checks->settings().silent.value_or(Duration()) : Duration();
+        m_output.announce(m_lostSources.check(m_intake.statuses(), m_fleet, m_analysis.listeningTime(),
+                                              m_clock.utcNow(), leastQuiet));
     }
 }
 
@@ -148,8 +189,23 @@ void EngineCore::takeSample()
 
 void EngineCore::setExpiry(std::optional<Duration> expiry)
 {
+    m_expiryIsPresets = false;
+    applyExpiry(expiry);
+}
+
+void EngineCore::applyExpiry(std::optional<Duration> expiry)
+{
     m_settings.expiry = expiry;
     analysisSettingsChanged();
+}
+
+/// Call it when a source has gone.
+void EngineCore::followPresets()
+{
+    const auto hasExpiry = [](const SourceStatus& source) { return expiryOf(source.spec).has_value(); };
+    if (m_expiryIsPresets && std::ranges::none_of(m_intake.statuses(), hasExpiry)) {
+        setExpiry(std::nullopt);
+    }
 }
 
 void EngineCore::setPrediction(const PredictionSettings& settings)
@@ -178,6 +234,7 @@ void EngineCore::analysisSettingsChanged()
 {
     for (const auto& source : m_intake.sources()) {
         source->setAnalysisNeeds(m_analysis.stateKeys(m_settings.expiry), m_settings.prediction.checks);
+        source->setExpiry(m_settings.expiry);
     }
     m_output.recording().analysisStateChanged();
 }
@@ -215,7 +272,8 @@ void EngineCore::setSource(SourceId id, SourceSpec spec, std::unique_ptr<Source>
         retire(*old);
     }
     if (!m_settings.expiry && expiryOf(spec)) {
-        setExpiry(expiryOf(spec));
+        m_expiryIsPresets = true;
+        applyExpiry(expiryOf(spec));
     }
     awaitGpu();
     const SourceContext context{.backend = m_index.backend(),
@@ -226,6 +284,7 @@ void EngineCore::setSource(SourceId id, SourceSpec spec, std::unique_ptr<Source>
                                 .stateKeys = m_analysis.stateKeys(m_settings.expiry),
                                 .withMedians = m_settings.prediction.checks};
     m_intake.put(std::make_unique<SourceRunner>(id, std::move(spec), std::move(source), context));
+    followPresets();
 }
 
 void EngineCore::removeSource(SourceId id)
@@ -234,6 +293,7 @@ void EngineCore::removeSource(SourceId id)
         retire(*old);
         awaitGpu();
         m_intake.remove(id);
+        followPresets();
     }
 }
 
@@ -243,6 +303,7 @@ void EngineCore::retire(SourceRunner& source)
     forgetStationsOf(source.id());
     if (m_intake.sources().size() == 1) {
         m_output.history().dropAlerts();
+        m_analysis.noteRecordedKeys({});
     }
 }
 
@@ -297,7 +358,7 @@ void EngineCore::awaitGpu()
 void EngineCore::forgetStationsOf(SourceId source)
 {
     FleetState kept = m_fleet.saveWithout(source);
-    if (kept.stations.size() < m_fleet.names().size() && !failed()) {
+    if (kept.stations.size() < m_fleet.known() && !failed()) {
         restoreState(std::move(kept));
     }
 }
@@ -320,9 +381,7 @@ void EngineCore::restoreState(FleetState state)
     m_analysis.startOver(m_fleet, fleet);
     m_fleet = std::move(fleet);
     m_analysis.restore(analysis, m_fleet, m_settings.expiry);
-    for (const auto& source : m_intake.sources()) {
-        source->forgetFleetIds();
-    }
+    m_intake.fleetReplaced();
     m_output.restored(m_fleet);
 }
 
@@ -336,6 +395,7 @@ PredictionStatus EngineCore::prediction() const
                             .forecast = m_analysis.forecast(),
                             .alerts = m_output.alertCount(),
                             .flagged = checks != nullptr ? checks->flagged() : 0,
+                            .flaggedNow = checks != nullptr ? checks->flaggedNow() : 0,
                             .outputs = predictor.outputs(),
                             .predictorError = predictor.error(),
                             .reloads = predictor.reloads(),
@@ -363,7 +423,7 @@ Totals EngineCore::quickTotals() const
             .losses = m_intake.losses(),
             .latency = m_output.meter().latency(),
             .seconds = m_output.meter().seconds(),
-            .stations = static_cast<std::uint32_t>(m_fleet.names().size()),
+            .stations = static_cast<std::uint32_t>(m_fleet.known()),
             .stationsHolding = m_fleet.holding(),
             .readingsHeld = m_index.readingsHeld(),
             .clock = m_fleet.clock(),

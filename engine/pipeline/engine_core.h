@@ -3,6 +3,7 @@
 #include "engine/analysis/analysis.h"
 #include "engine/pipeline/index_stage.h"
 #include "engine/pipeline/intake.h"
+#include "engine/pipeline/lost_sources.h"
 #include "engine/pipeline/output_stage.h"
 
 namespace tidemark {
@@ -58,12 +59,17 @@ public:
 private:
     void process(SourceRunner& source, std::span<const Step> arrived);
     std::span<const Step> cutAtChangeOfKind(std::span<const Step> waiting);
+    void renumberFleet();
+    void processRecordedAlert(const Alert& alert, bool beforeTarget);
     void processControlStep(SourceRunner& source, const Step& step);
 
     void configureStages(Predictor::Start start);
     void bindPredictorOutputs();
+    void applyExpiry(std::optional<Duration> expiry);
+    void followPresets();
     void analysisSettingsChanged();
-    void raiseAlertsByWallClock(Instant now);
+    void raiseAlertsByWallClock();
+    void alertOfLostSources();
     void takeSample();
 
     void stop(const std::vector<SourceRunner*>& sources);
@@ -87,6 +93,9 @@ private:
     Analysis m_analysis;
     OutputStage m_output;
 
+    LostSources m_lostSources;
+    /// The expiry is not the user's. It came with a preset, and goes with it.
+    bool m_expiryIsPresets = false;
     std::string m_ruleWithoutSubject;
     std::string m_error;
 };

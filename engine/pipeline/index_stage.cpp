@@ -28,9 +28,9 @@ AppliedBatch IndexStage::apply(const AdmittedBatch& admitted)
     const Instant started = m_clock.now();
     m_predictor.schedule(admitted.steps);
     use([&](SortedIndex& index) { m_predictor.applyScheduled(index, admitted.batch, m_results); });
-    m_lastAnswer = m_clock.now();
+    const Instant answered = m_clock.now();
     separateMedians();
-    return {admitted.steps, admitted.batch, m_results, started, m_lastAnswer, m_fleet, m_medians, m_predictor.values()};
+    return {admitted.steps, admitted.batch, m_results, started, answered, m_fleet, m_medians, m_predictor.values()};
 }
 
 /// Copies the medians out for the forecast, and leaves only the user's quantiles in the results.
@@ -56,6 +56,11 @@ std::vector<float> IndexStage::load(const Fleet& fleet)
     quantiles.resize(m_userQuantiles);
     m_predictor.restart();
     return quantiles;
+}
+
+void IndexStage::rebuild()
+{
+    m_index.load(m_fleet, m_index.quantiles());
 }
 
 void IndexStage::configure(const PredictionSettings& settings, Predictor::Start start)

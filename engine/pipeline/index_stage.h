@@ -17,6 +17,8 @@ public:
     AppliedBatch apply(const AdmittedBatch& admitted);
     /// Fills a new index from this fleet, which is about to replace the present one, and returns its quantiles.
     std::vector<float> load(const Fleet& fleet);
+    /// Builds the index anew after the fleet has been renumbered. The predictor keeps its state.
+    void rebuild();
 
     /// Throws PredictorError only with Predictor::Start::AtOnce.
     void configure(const PredictionSettings& settings, Predictor::Start start);
@@ -34,7 +36,6 @@ public:
     const Backend& backend() const { return m_index.backend(); }
     const BackendStatus& status() const { return m_index.status(); }
     std::uint32_t readingsHeld() const { return m_index.size(); }
-    Instant lastAnswer() const { return m_lastAnswer; }
 
 private:
     void useQuantiles(const Quantiles& quantiles);
@@ -51,7 +52,6 @@ private:
 
     Results m_results;
     std::vector<float> m_medians;
-    Instant m_lastAnswer;
 };
 
 } // namespace tidemark

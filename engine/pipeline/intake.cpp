@@ -36,6 +36,18 @@ void Intake::keepCountsOf(const SourceRunner& source)
     m_lossesOfRemoved += source.losses();
 }
 
+void Intake::fleetRenumbered(std::span<const StationId> oldIds)
+{
+    m_admission.renumbered(oldIds);
+    std::ranges::for_each(m_sources, &SourceRunner::forgetFleetIds);
+}
+
+void Intake::fleetReplaced()
+{
+    m_admission.fleetReplaced();
+    std::ranges::for_each(m_sources, &SourceRunner::forgetFleetIds);
+}
+
 SourceRunner* Intake::nextReady()
 {
     for (std::size_t left = m_sources.size(); left > 0; --left) {
@@ -66,7 +78,12 @@ AdmittedBatch Intake::admit(SourceRunner& source, std::span<const Step> arrived,
 void Intake::release(SourceRunner& source, std::span<const Step> arrived, const AdmittedBatch& admitted,
                      Instant started)
 {
+    arrived = arrived.first(admitted.taken);
+    if (arrived.empty()) {
+        return;
+    }
     m_applied += admitted.updates;
+    source.setStationsHolding(m_fleet.holding());
     source.countApplied(admitted.updates, arrived.back().position);
     source.feed().release(arrived.size());
     if (arrived.size() >= maxPassUpdates / 2) { // The time of a smaller batch is mostly fixed costs.
@@ -76,8 +93,17 @@ void Intake::release(SourceRunner& source, std::span<const Step> arrived, const 
 
 bool Intake::done() const
 {
-    return std::ranges::all_of(m_sources, &SourceRunner::ended) ||
-           std::ranges::any_of(m_sources, &SourceRunner::failed);
+    return allEnded() || std::ranges::any_of(m_sources, &SourceRunner::failed);
+}
+
+bool Intake::allEnded() const
+{
+    return std::ranges::all_of(m_sources, &SourceRunner::ended);
+}
+
+bool Intake::anyLivePaused() const
+{
+    return std::ranges::any_of(m_sources, [](const auto& source) { return source->isLive() && source->paused(); });
 }
 
 bool Intake::anyLive() const

@@ -15,7 +15,7 @@ public:
     /// With `briefBatches`, one batch from each source takes about half a frame in all, since snapshots are taken only
     /// between batches.
     Intake(Fleet& fleet, MemoryCap cap, bool briefBatches, const Clock& clock)
-        : m_admission(fleet, cap, clock), m_briefBatches(briefBatches), m_clock(clock)
+        : m_fleet(fleet), m_admission(fleet, cap, clock), m_briefBatches(briefBatches), m_clock(clock)
     {
     }
 
@@ -25,6 +25,10 @@ public:
     /// Replaces the source that has the same id, if there is one.
     void put(std::unique_ptr<SourceRunner> source);
     void remove(SourceId id);
+
+    /// Call these when the fleet's ids have changed.
+    void fleetRenumbered(std::span<const StationId> oldIds);
+    void fleetReplaced();
 
     /// Returns the next source in turn that has steps waiting, or null if none has.
     SourceRunner* nextReady();
@@ -36,7 +40,9 @@ public:
 
     /// All sources have ended, or one has failed.
     bool done() const;
+    bool allEnded() const;
     bool anyLive() const;
+    bool anyLivePaused() const;
     /// Whether a live source is paused or has updates waiting. Its stations may then seem silent though they are not.
     bool anyHeldUp() const;
     std::vector<SourceStatus> statuses() const;
@@ -50,6 +56,7 @@ public:
 private:
     void keepCountsOf(const SourceRunner& source);
 
+    const Fleet& m_fleet;
     Admission m_admission;
     const bool m_briefBatches;
     const Clock& m_clock;

@@ -37,6 +37,21 @@ void OutputStage::announce(const std::vector<Alert>& alerts)
     }
 }
 
+void OutputStage::list(const std::vector<Alert>& alerts)
+{
+    for (const Alert& alert : m_keepsHistory ? std::span(alerts) : std::span<const Alert>()) {
+        m_history.alerted(alert);
+    }
+}
+
+void OutputStage::renumbered(const Fleet& fleet, std::span<const StationId> oldIds)
+{
+    (void)oldIds; // MERGE m_history.renumber(oldIds);
+    for (BatchObserver* const observer : m_observers) {
+        observer->renumbered(fleet);
+    }
+}
+
 void OutputStage::restored(const Fleet& fleet)
 {
     for (BatchObserver* const observer : m_observers) {

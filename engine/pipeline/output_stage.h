@@ -20,7 +20,10 @@ public:
     void publish(const AppliedBatch& applied, std::size_t queued);
     /// For alerts between batches.
     void announce(const std::vector<Alert>& alerts);
+    /// For alerts from before the target of a seek. The window lists them, and no output gets them.
+    void list(const std::vector<Alert>& alerts);
     void restored(const Fleet& fleet);
+    void renumbered(const Fleet& fleet, std::span<const StationId> oldIds);
 
     /// Whether timing samples go anywhere. If not, memory need not be measured for them.
     bool keepsSamples() const { return m_keepsHistory || m_recording.running(); }

@@ -12,11 +12,12 @@ namespace tidemark {
 
 SourceRunner::SourceRunner(SourceId id, SourceSpec spec, std::unique_ptr<Source> source, const SourceContext& context)
     : StepOrigin(id, source->isLive()), m_source(std::move(source)), m_clock(context.clock),
-      m_engineSignal(context.engineSignal), m_limits(context.limits), m_feed(context.backend, m_engineSignal),
+      m_engineSignal(context.engineSignal), m_memory(context.limits.memory), m_feed(context.backend, m_engineSignal),
       m_pacer(m_clock), m_playback(m_pacer, m_engineSignal, context.forWindow),
       m_tracker(id, std::move(spec), isLive(), context.forWindow, m_clock), m_withMedians(context.withMedians)
 {
     m_playback.setStateKeys(context.stateKeys);
+    setExpiry(context.limits.expiry);
     applySpeed();
     m_thread = std::thread(&SourceRunner::run, this);
 }
@@ -132,11 +133,33 @@ StationId SourceRunner::station(std::string_view name)
     if (const std::optional<StationId> known = m_names.find(name)) {
         return *known;
     }
-    if (m_names.size() >= m_limits.memory.mostStations()) {
-        return unnamedStation;
-    }
     const std::scoped_lock lock(m_mutex);
     return m_names.admit(name);
+}
+
+/// The table only saves the engine from looking up each update's name, so dropping it changes no result.
+bool SourceRunner::renumberStations()
+{
+    constexpr std::size_t namesAlwaysKept = 65'536;
+    if (m_names.size() < std::max(namesAlwaysKept, 2 * m_stationsHolding.load(std::memory_order_relaxed))) {
+        return false;
+    }
+    while (!m_feed.empty()) { // Its steps have the old numbers.
+        if (m_abandoned) {
+            return false;
+        }
+        m_feed.waitForRoom();
+    }
+    const std::scoped_lock lock(m_mutex);
+    m_names = {};
+    forgetFleetIds();
+    return true;
+}
+
+SourceLimits SourceRunner::limits() const
+{
+    const Duration expiry = m_expiry;
+    return {expiry > Duration::zero() ? std::optional(expiry) : std::nullopt, m_memory};
 }
 
 /// Only updates wait for their time, so a seek shows its state even while the source is paused.

@@ -41,7 +41,7 @@ public:
     {
         m_tracker.countDropped(cause, what);
     }
-    void note(const std::string& message) override { m_tracker.report(SourceNote{message}); }
+    void note(const std::string& message) { m_tracker.report(SourceNote{message}); }
 
     void setPaused(bool paused) { m_pacer.setPaused(paused); }
     void setSpeed(std::optional<double> speed);
@@ -49,8 +49,11 @@ public:
     /// These two do nothing unless the source is open and seekable.
     void seek(Time position);
     void setLoop(std::optional<TimeSpan> loop);
-    /// Changes the two settings that it got from the SourceContext.
+    /// These two change settings that it got from the SourceContext.
     void setAnalysisNeeds(std::vector<std::string> stateKeys, bool withMedians);
+    void setExpiry(std::optional<Duration> expiry) { m_expiry = expiry.value_or(Duration::zero()); }
+    /// The table of names may grow with this number.
+    void setStationsHolding(std::size_t stations) { m_stationsHolding.store(stations, std::memory_order_relaxed); }
 
     /// A live source first passes on what it has received, so its feed must still be served.
     void requestStop();
@@ -71,10 +74,11 @@ private:
     std::optional<Instant> waitUntilDue(const SourceStep& step);
 
     bool stopping() const override { return m_pacer.stopped(); }
-    SourceLimits limits() const override { return m_limits; }
+    SourceLimits limits() const override;
     bool holdsState() const override { return true; }
     void report(const SourceEvent& event) override;
     StationId station(std::string_view name) override;
+    bool renumberStations() override;
     bool send(const SourceStep& step, const Fill& fill) override;
     void sendReceived(std::span<const SourceStep> updates, Instant arrived) override;
     PlaybackControl* playback() override { return &m_playback; }
@@ -82,7 +86,7 @@ private:
     const std::unique_ptr<Source> m_source;
     const Clock& m_clock;
     WakeSignal& m_engineSignal;
-    const SourceLimits m_limits;
+    const MemoryCap m_memory;
 
     Feed m_feed;
     BlockWriter m_blocks;
@@ -91,6 +95,9 @@ private:
     StatusTracker m_tracker;
     Instant m_lastReset;
 
+    /// Zero for none.
+    std::atomic<Duration> m_expiry;
+    std::atomic<std::size_t> m_stationsHolding = 0;
     std::atomic<bool> m_withMedians;
     std::atomic<bool> m_seekable = false;
     std::atomic<bool> m_finished = false;

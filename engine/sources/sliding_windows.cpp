@@ -4,6 +4,69 @@
 #include <cmath>
 
 namespace tidemark {
+namespace {
+
+bool isFiniteReading(float reading)
+{
+    return std::isfinite(reading);
+}
+
+} // namespace
+
+SlidingWindows::Result SlidingWindows::add(const Update& update, std::size_t length)
+{
+    const std::size_t missing = update.readings.size() - std::ranges::count_if(update.readings, isFiniteReading);
+    if (missing > 0 && missing == update.readings.size()) {
+        return {update.readings};
+    }
+    const auto window = windowOf(update.station);
+    const Order order = update.arrival && update.time ? m_lateUpdates.judge(window->sender, *update.time,
+                                                                            update.identities.front(), *update.arrival)
+                                                      : Order::Undecided;
+    if (order == Order::Late) {
+        return {update.readings, order};
+    }
+    m_clock = std::max(m_clock, std::min(update.time.value_or(Time::max()), update.arrival.value_or(Time::max())));
+    window->heard = m_clock;
+    moveToEnd(window, update.readings.empty());
+
+    const std::size_t before = window->values.size();
+    append(*window, update, length);
+    m_values = m_values - before + window->values.size();
+    expire();
+    const bool fits = window->values.size() <= before || forgetUntilItFits();
+    if (fits && missing == 0) {
+        return {window->values, order};
+    }
+    m_result = window->values;
+    m_result.resize(std::min<std::size_t>(m_result.size() + missing, maxUpdateReadings), NAN);
+    if (!fits) { // The engine has the same cap, so it will refuse and count this update.
+        m_values = m_values - window->values.size() + before;
+        window->values.erase(window->values.begin(), window->values.end() - static_cast<std::ptrdiff_t>(before));
+        if (before == 0) {
+            erase(window);
+        }
+    }
+    return {m_result, order};
+}
+
+void SlidingWindows::append(Window& window, const Update& update, std::size_t length)
+{
+    std::vector<float>& values = window.values;
+    if (update.readings.empty()) {
+        values = std::vector<float>();
+        window.last = Time::min();
+    } else if (update.identities.size() > 1) {
+        for (std::size_t i = 0; i < update.readings.size(); ++i) {
+            if (!isRepeat(window, *update.time, update.identities[i])) {
+                values.push_back(update.readings[i]);
+            }
+        }
+    } else if (!update.time || !isRepeat(window, *update.time, update.identities.front())) {
+        std::ranges::copy_if(update.readings, std::back_inserter(values), isFiniteReading);
+    }
+    values.erase(values.begin(), values.end() - static_cast<std::ptrdiff_t>(std::min(values.size(), length)));
+}
 
 bool SlidingWindows::isRepeat(Window& window, Time time, std::size_t identity)
 {
@@ -17,53 +80,51 @@ bool SlidingWindows::isRepeat(Window& window, Time time, std::size_t identity)
     return identity == window.firstIdentity || !window.moreIdentities.insert(identity).second;
 }
 
-SlidingWindows::Window& SlidingWindows::windowOf(StationId station)
+SlidingWindows::Windows::iterator SlidingWindows::windowOf(std::string_view station)
 {
-    if (station >= m_windows.size()) {
-        m_windows.resize(station + 1);
+    if (const auto found = m_byName.find(station); found != m_byName.end()) {
+        return found->second;
     }
-    return m_windows[station];
+    const auto window =
+        m_holding.insert(m_holding.end(), {.station = std::string(station), .sender = LateUpdates::Sender(station)});
+    m_byName.emplace(window->station, window);
+    return window;
 }
 
-std::span<const float> SlidingWindows::add(StationId station, std::optional<Time> time, std::size_t identity,
-                                           std::span<const float> readings, std::size_t length)
+void SlidingWindows::moveToEnd(Windows::iterator window, bool expired)
 {
-    Window& window = windowOf(station);
-    const auto finite = [](float reading) { return std::isfinite(reading); };
-    if ((time && *time < window.last) || (!readings.empty() && std::ranges::none_of(readings, finite))) {
-        return readings;
-    }
-    std::vector<float>& values = window.values;
-    if (readings.empty()) {
-        window = {{}, time.value_or(window.last), 0, {}};
-    } else if (!time || !isRepeat(window, *time, identity)) {
-        std::ranges::copy_if(readings, std::back_inserter(values), finite);
-        values.erase(values.begin(), values.end() - static_cast<std::ptrdiff_t>(std::min(values.size(), length)));
-    }
-    const std::size_t missing = readings.size() - std::ranges::count_if(readings, finite);
-    if (missing == 0) {
-        return values;
-    }
-    m_result = values;
-    m_result.resize(std::min<std::size_t>(values.size() + missing, maxUpdateReadings), NAN);
-    return m_result;
+    Windows& to = expired ? m_expired : m_holding;
+    to.splice(to.end(), window->expired ? m_expired : m_holding, window);
+    window->expired = expired;
 }
 
-std::span<const float> SlidingWindows::addEach(StationId station, Time time, std::span<const std::size_t> identities,
-                                               std::span<const float> readings, std::size_t length)
+void SlidingWindows::expire()
 {
-    Window& window = windowOf(station);
-    if (time < window.last) {
-        return readings;
+    while (m_limits.expiry && !m_holding.empty() && elapsed(m_holding.front().heard, m_clock) > *m_limits.expiry) {
+        moveToEnd(m_holding.begin(), true);
     }
-    std::vector<float>& values = window.values;
-    for (std::size_t i = 0; i < readings.size(); ++i) {
-        if (!isRepeat(window, time, identities[i])) {
-            values.push_back(readings[i]);
-        }
+    while (m_expired.size() > mostExpiredStations) {
+        erase(m_expired.begin());
     }
-    values.erase(values.begin(), values.end() - static_cast<std::ptrdiff_t>(std::min(values.size(), length)));
-    return values;
+}
+
+/// Returns false if it does not fit even without the expired stations.
+bool SlidingWindows::forgetUntilItFits()
+{
+    const auto fits = [this] {
+        return m_byName.size() <= maxStations && m_limits.memory.fits(m_byName.size(), m_values);
+    };
+    while (!fits() && !m_expired.empty()) {
+        erase(m_expired.begin());
+    }
+    return fits();
+}
+
+void SlidingWindows::erase(Windows::iterator window)
+{
+    m_values -= window->values.size();
+    m_byName.erase(window->station);
+    (window->expired ? m_expired : m_holding).erase(window);
 }
 
 } // namespace tidemark

@@ -1,39 +1,77 @@
 #pragma once
 
-#include "engine/core/batch.h"
-#include "engine/core/time.h"
+#include "engine/fleet/late_updates.h"
+#include "engine/sources/source.h"
 
+#include <list>
+#include <string>
+#include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
 namespace tidemark {
 
 /// Each station's last values, for --window.
+///
+/// The source runs ahead of the engine, so it cannot be told in time which stations the engine forgets. It forgets
+/// them by the same rule instead, which keeps the results independent of timing.
 class SlidingWindows {
 public:
-    /// Returns the station's sliding window after this update, oldest first. It is valid until the next call.
-    /// The update's missing readings are appended, so that they can be counted.
+    struct Update {
+        std::string_view station;
+        /// Empty if the sender gave none.
+        std::optional<Time> time;
+        /// Hashes that tell its rows from others of the same time: one in all, or one for each reading.
+        std::span<const std::size_t> identities;
+        std::span<const float> readings;
+        /// By this machine's clock. Only a live update has one, and only such an update can be late.
+        std::optional<Time> arrival = std::nullopt;
+    };
+
+    struct Result {
+        /// Oldest first, and valid until the next call. The update's missing readings are appended, so that they can be
+        /// counted.
+        std::span<const float> readings;
+        Order order = Order::Undecided;
+    };
+
+    void setLimits(const SourceLimits& limits) { m_limits = limits; }
+    /// Returns the station's sliding window after this update.
     ///
-    /// A repeated report, with the station's last time and an `identity` already seen then, adds nothing. An update
-    /// that is late, or whose readings are all missing, is returned as it is. An empty one empties the sliding window.
-    std::span<const float> add(StationId station, std::optional<Time> time, std::size_t identity,
-                               std::span<const float> readings, std::size_t length);
-    /// Like add(), for an update in which each reading came from a row of its own.
-    std::span<const float> addEach(StationId station, Time time, std::span<const std::size_t> identities,
-                                   std::span<const float> readings, std::size_t length);
+    /// A repeated report, with the station's last time and an identity already seen then, adds nothing. An update that
+    /// is late, or whose readings are all missing, is returned as it is. An empty one empties the sliding window.
+    Result add(const Update& update, std::size_t length);
 
 private:
     struct Window {
-        std::vector<float> values;
+        std::string station;
+        std::vector<float> values = {};
+        /// The clock at its last update.
+        Time heard = {};
+        bool expired = false;
+        LateUpdates::Sender sender = {};
         Time last = Time::min();
         std::size_t firstIdentity = 0;
-        std::unordered_set<std::size_t> moreIdentities;
+        std::unordered_set<std::size_t> moreIdentities = {};
     };
+    using Windows = std::list<Window>;
 
     static bool isRepeat(Window& window, Time time, std::size_t identity);
-    Window& windowOf(StationId station);
+    static void append(Window& window, const Update& update, std::size_t length);
+    Windows::iterator windowOf(std::string_view station);
+    void moveToEnd(Windows::iterator window, bool expired);
+    void expire();
+    bool forgetUntilItFits();
+    void erase(Windows::iterator window);
 
-    std::vector<Window> m_windows;
+    SourceLimits m_limits;
+    LateUpdates m_lateUpdates;
+    Time m_clock = Time::min();
+    /// Both are in the order of their last updates.
+    Windows m_holding;
+    Windows m_expired;
+    std::unordered_map<std::string_view, Windows::iterator> m_byName;
+    std::size_t m_values = 0;
     std::vector<float> m_result;
 };
 

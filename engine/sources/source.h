@@ -32,8 +32,11 @@ class SourceOutput : public SourceLog {
 public:
     using Fill = std::function<void(std::span<float>)>;
 
-    /// Returns this source's own number for a station. Throws BadRow past the limit on stations.
+    /// Returns this source's own number for a station.
     virtual StationId station(std::string_view name) = 0;
+    /// Lets the output drop its table of names if that has grown large. True if it has: all numbers given so far are
+    /// then void. A source whose names may pass calls this often, at points where it has no unsent step.
+    virtual bool renumberStations() { return false; }
     /// Waits until the step is due and there is room, then calls `fill` to write its readings in place. Readings that
     /// are not finite are dropped. Returns false if a stop or a seek was requested instead.
     virtual bool send(const SourceStep& step, const Fill& fill) = 0;

@@ -16,11 +16,15 @@ public:
     virtual SourceInfo open(SourceLog& log) = 0;
     /// The positions of its first and last update and of some in between. Empty if it has no natural end.
     virtual std::vector<Time> landmarks() const { return {}; }
+    /// Whether any of its steps may be a reset.
+    virtual bool mayReset() const { return false; }
     /// Goes back to its start, or to a later point before `position` from which its steps rebuild the same state.
     /// Only for a stream whose info says it is seekable.
     virtual void rewind(Time /*position*/) {}
     /// Like rewind(), but the steps must also rebuild the parts of the AnalysisState that have these keys.
     virtual void rewindWithState(Time /*position*/, const std::vector<std::string>& /*keys*/) { rewind(Time::min()); }
+
+    virtual std::vector<Alert> alertsBeforeStart(std::size_t /*most*/) { return {}; } // MERGE
 
     /// Returns the next step, or nothing at the end. The stream numbers its stations from 0, without gaps.
     virtual std::optional<SourceStep> next() = 0;

@@ -53,12 +53,13 @@ std::string AlertDispatcher::bind(const Quantiles& quantiles, const std::vector<
     return unbound;
 }
 
-void AlertDispatcher::applyRules(const AppliedBatch& applied, std::size_t step, std::span<const float> row)
+void AlertDispatcher::applyRules(const AppliedBatch& applied, std::size_t step, std::span<const float> row,
+                                 Time wallTime)
 {
     const Time clock = applied.steps[step].clock;
     for (Rule& rule : m_rules) {
         if (rule.subject == Subject::Latency) {
-            applyLatencyRule(rule, applied, applied.steps[step]);
+            applyLatencyRule(rule, applied, applied.steps[step], wallTime);
             continue;
         }
         if (rule.subject == Subject::Missing ||
@@ -99,13 +100,13 @@ bool AlertDispatcher::noteRecordedAlert(const Alert& recorded)
     return same != m_rules.end() && !recorded.live;
 }
 
-void AlertDispatcher::applyLatencyRule(Rule& rule, const AppliedBatch& applied, const Step& step)
+void AlertDispatcher::applyLatencyRule(Rule& rule, const AppliedBatch& applied, const Step& step, Time wallTime)
 {
-    const Time now = asTime(applied.answered);
+    const Time now(applied.answered.time_since_epoch());
     const double seconds = toSeconds(applied.answered - step.since);
     if (step.isUpdate() && rule.watch.next(rule.rule, now, seconds)) {
-        raise(alertOf(rule.rule, step.clock, seconds, fmt::format("{:.3f} ms", seconds * 1000)), TimeBase::Wall, now,
-              shortestStormPeriod);
+        raise(alertOf(rule.rule, step.clock, seconds, fmt::format("{:.3f} ms", seconds * 1000)), TimeBase::Wall,
+              wallTime, shortestStormPeriod);
     }
 }
 
@@ -124,6 +125,15 @@ std::vector<std::string> AlertDispatcher::rulesOnData() const
         }
     }
     return texts;
+}
+
+void AlertDispatcher::restartClock(Time now)
+{
+    for (Rule& rule : m_rules) {
+        if (!rule.rule.onLatency()) {
+            (void)now; // MERGE rule.watch.restartClock(now);
+        }
+    }
 }
 
 void AlertDispatcher::restart()

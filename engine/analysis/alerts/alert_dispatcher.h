@@ -19,7 +19,7 @@ public:
     std::string bind(const Quantiles& quantiles, const std::vector<std::string>& columns, std::size_t firstSparse);
 
     /// Applies the rules to an update's results and to its row of findings.
-    void applyRules(const AppliedBatch& applied, std::size_t step, std::span<const float> row);
+    void applyRules(const AppliedBatch& applied, std::size_t step, std::span<const float> row, Time wallTime);
     /// While live sources send nothing, the last results still hold, so a rule with `for` can fire. `dataTime` is the
     /// data's clock plus the idle time.
     void applyRulesWhileIdle(Time dataTime, Time wallTime);
@@ -35,6 +35,8 @@ public:
     /// The texts of all rules but those on latency, which depends on the machine.
     std::vector<std::string> rulesOnData() const;
     void restart();
+    /// Call it when the data's clock has leapt without time passing.
+    void restartClock(Time now);
 
     template <typename Archive>
     void serialize(Archive& archive)
@@ -59,7 +61,7 @@ private:
 
     StormGrouper& grouper(TimeBase base) { return base == TimeBase::Data ? m_byData : m_byWall; }
     static Alert alertFor(const Rule& rule, Time time, double level);
-    void applyLatencyRule(Rule& rule, const AppliedBatch& applied, const Step& step);
+    void applyLatencyRule(Rule& rule, const AppliedBatch& applied, const Step& step, Time wallTime);
 
     std::vector<Rule> m_rules;
     StormGrouper m_byData;
@@ -69,11 +71,5 @@ private:
 
 /// The period of a rule's storm, and the shortest period of a check's.
 inline constexpr Duration shortestStormPeriod = std::chrono::seconds(1);
-
-/// Converts an Instant for code that works with either clock. The result has no meaning as a date.
-inline Time asTime(Instant instant)
-{
-    return Time(instant.time_since_epoch());
-}
 
 } // namespace tidemark

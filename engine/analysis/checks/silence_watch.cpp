@@ -12,20 +12,31 @@ constexpr double fleetGapLookback = 1000;
 
 } // namespace
 
-void SilenceWatch::heard(StationId id, Time now, Duration leastGap)
+Duration SilenceWatch::heard(StationId id, Time now, Duration leastGap)
 {
     if (id >= m_stations.size()) {
         m_stations.resize(id + 1);
     }
     Station& station = m_stations[id];
-    if (station.watched && now > station.lastHeard) {
-        learn(station, toSeconds(std::max(elapsed(station.lastHeard, now), leastGap)));
+    const Duration gap = station.watched ? std::max(elapsed(station.lastHeard, now), Duration()) : Duration();
+    if (gap > Duration()) {
+        learn(station, toSeconds(std::max(gap, leastGap)));
     }
     station.lastHeard = now;
     station.watched = true;
     station.silent = false;
     station.due = dueTime(station);
     enqueue(id);
+    return gap;
+}
+
+void SilenceWatch::restartAt(Time now)
+{
+    for (Station& station : m_stations) {
+        station.lastHeard = now;
+        station.due = station.watched && !station.silent ? dueTime(station) : Time::max();
+    }
+    requeue();
 }
 
 void SilenceWatch::learn(Station& station, double gap)

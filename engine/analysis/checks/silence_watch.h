@@ -22,13 +22,17 @@ public:
     SilenceWatch(std::optional<Duration> limit, Duration shortest) : m_limit(limit), m_shortest(shortest) {}
 
     /// A gap counts as at least `leastGap`, since reports may arrive in bursts, closer together than they were made.
-    void heard(StationId id, Time now, Duration leastGap = {});
+    /// Returns the time since the station was last heard, or zero.
+    Duration heard(StationId id, Time now, Duration leastGap = {});
+    /// Call it when the clock has leapt without time passing. All stations count as heard now.
+    void restartAt(Time now);
     /// Stops watching a station that has sent an empty update, or that is now watched by the other clock.
     void release(StationId id);
     /// The next station that is overdue at this time. Each silence is returned once.
     std::optional<Silence> nextOverdue(Time now);
 
     bool isSilent(StationId station) const { return station < m_stations.size() && m_stations[station].silent; }
+    Time lastHeard(StationId station) const { return m_stations[station].lastHeard; }
     /// In seconds, over all stations; 0 until one has reported twice.
     double usualGap() const { return m_fleetGaps.seconds; }
     /// Station i becomes the one that had the id `old[i]`, or a new one if that is out of range.

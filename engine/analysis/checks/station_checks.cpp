@@ -67,22 +67,31 @@ const Verdict& StationChecks::withdraw(StationId id)
     m_wallSilence.release(id);
     Verdict& verdict = at(id).verdict = {};
     verdict.flags.fill(Flag::Missing);
+    m_flaggedNow -= std::exchange(at(id).flaggedNow, false) ? 1 : 0;
     return verdict;
 }
 
+void StationChecks::forget(StationId id)
+{
+    withdraw(id);
+    m_flaggedAndForgotten += at(id).flagged ? 1 : 0;
+    at(id) = {};
+}
+
 const Verdict& StationChecks::update(StationId id, std::string_view name, const Report& report,
-                                     std::optional<Time> heardAt, std::vector<Alert>& alerts)
+                                     const Reception& reception, std::vector<Alert>& alerts)
 {
     set(id, report.median);
     Station& station = m_stations[id];
     const bool first = station.series.reports() == 0;
     const bool repeat = !first && report == station.series.last();
-    m_dataSilence.heard(id, report.time);
-    station.live = heardAt.has_value();
-    if (!heardAt) {
+    const Duration gap = m_dataSilence.heard(id, reception.dataClock.value_or(report.time));
+    station.wasLive = reception.dataClock.has_value();
+    station.live = reception.heardAt.has_value();
+    if (!station.live) {
         m_wallSilence.release(id);
     } else {
-        m_wallSilence.heard(id, *heardAt, first ? Duration() : elapsed(station.series.last().time, report.time));
+        m_wallSilence.heard(id, *reception.heardAt, gap);
     }
 
     const OtherStations others(m_ranks, report.median);
@@ -103,7 +112,15 @@ const Verdict& StationChecks::update(StationId id, std::string_view name, const 
         updateMean(m_repeatShare, station.series.repeatsItself() ? 1 : 0, weight);
         updateMean(m_usualChange, station.series.usualChange(), weight);
     }
-    raise(station, name, others, report, alerts);
+    bool anyRaised = false;
+    for (std::size_t which = 0; which < checkCount; ++which) {
+        verdict.flags[which] = m_settings.off[which] ? Flag::NotEvaluated : verdict.flags[which];
+        anyRaised = anyRaised || isRaised(verdict.flags[which]);
+    }
+    m_flaggedNow += static_cast<int>(anyRaised) - static_cast<int>(std::exchange(station.flaggedNow, anyRaised));
+    if (!reception.catchingUp) {
+        raise(station, name, others, report, alerts);
+    }
     return verdict;
 }
 
@@ -111,9 +128,8 @@ void StationChecks::raise(Station& station, std::string_view name, const OtherSt
                           std::vector<Alert>& alerts)
 {
     for (std::size_t which = 0; which < checkCount; ++which) {
-        Flag& flag = station.verdict.flags[which];
+        const Flag flag = station.verdict.flags[which];
         std::uint8_t& passesNeeded = station.passesNeeded[which];
-        flag = m_settings.off[which] ? Flag::NotEvaluated : flag;
         if (!isRaised(flag)) {
             if (passesNeeded > 0 && flag == Flag::Pass) {
                 --passesNeeded;
@@ -173,7 +189,13 @@ std::optional<SilenceWatch::Silence> StationChecks::nextSilence(Time now, bool b
 {
     SilenceWatch& watch = byWallClock ? m_wallSilence : m_dataSilence;
     for (auto silence = watch.nextOverdue(now); silence; silence = watch.nextOverdue(now)) {
-        if (Station& station = at(silence->station); station.live == byWallClock && m_settings.runs(Check::Silent)) {
+        Station& station = at(silence->station);
+        const bool recorded = station.wasLive && !station.live && m_silencesAreRecorded;
+        if (station.live != byWallClock || !m_settings.runs(Check::Silent)) {
+            continue;
+        }
+        countFlags(silence->station);
+        if (!recorded) {
             countAsFlagged(station);
             return silence;
         }
@@ -186,7 +208,7 @@ Alert StationChecks::alertOf(const SilenceWatch::Silence& silence, std::string_v
     const Report& last = m_stations[silence.station].series.last();
     const Duration length = elapsed(silence.lastHeard, silence.due);
     // The alert belongs on the data's time axis, however far the sender's clock is from this machine's.
-    const Time time = byWallClock ? laterBy(last.time, length) : silence.due;
+    const Time time = byWallClock ? laterBy(m_dataSilence.lastHeard(silence.station), length) : silence.due;
     return {std::string(nameOf(Check::Silent)),
             false,
             fmt::format("{} has been silent for over {}", name, roughly(length)),
@@ -225,6 +247,8 @@ Verdict StationChecks::flagsOf(StationId id) const
     Verdict verdict = m_stations[id].verdict;
     if (m_settings.runs(Check::Silent) && (m_stations[id].live ? m_wallSilence : m_dataSilence).isSilent(id)) {
         verdict[Check::Silent] = Flag::Missing;
+    } else if (verdict[Check::Silent] == Flag::Missing) { // It has left on purpose.
+        verdict[Check::Silent] = Flag::NotEvaluated;
     }
     return verdict;
 }
@@ -249,11 +273,21 @@ void StationChecks::renumber(const std::vector<StationId>& old)
     recount();
 }
 
+void StationChecks::countFlags(StationId id)
+{
+    const bool raised = flagsOf(id).raised() != 0;
+    m_flaggedNow += static_cast<int>(raised) - static_cast<int>(std::exchange(m_stations[id].flaggedNow, raised));
+}
+
 void StationChecks::recount()
 {
     m_ranks = {};
-    m_flagged = 0;
-    for (const Station& station : m_stations) {
+    m_flagged = m_flaggedAndForgotten;
+    m_flaggedNow = 0;
+    for (StationId id = 0; id < m_stations.size(); ++id) {
+        Station& station = m_stations[id];
+        station.flaggedNow = false;
+        countFlags(id);
         if (!std::isnan(station.verdict.median)) {
             m_ranks.insert(station.verdict.median);
         }

@@ -26,18 +26,32 @@ struct Verdict {
     std::uint32_t raised() const;
 };
 
+/// How an update has reached the checks.
+struct Reception {
+    /// By a ListeningClock. It is given for an update from a live source, whose station's silence goes by that clock.
+    std::optional<Time> heardAt;
+    /// The data's clock. It is given for an update that is live or was recorded live, whose own time may be wrong.
+    std::optional<Time> dataClock = std::nullopt;
+    /// The update gets its flags, but raises no alert.
+    bool catchingUp = false;
+};
+
 /// Runs every check on every update, and makes an alert when a station's flag goes up.
 class StationChecks {
 public:
     explicit StationChecks(const CheckSettings& settings);
 
-    /// `heardAt` is the wall clock's time of arrival. It is given for a live station, whose silence goes by that clock.
-    const Verdict& update(StationId id, std::string_view name, const Report& report, std::optional<Time> heardAt,
+    const Verdict& update(StationId id, std::string_view name, const Report& report, const Reception& reception,
                           std::vector<Alert>& alerts);
     /// Handles an empty update. The station has left on purpose, so its silence is no fault.
     const Verdict& withdraw(StationId id);
     /// Sets the median of a station whose readings have changed without an update: they expired (NaN) or were loaded.
     void set(StationId id, float median);
+    void forget(StationId id);
+    /// Call it when the data's clock has leapt without time passing.
+    void restartDataClock(Time now) { m_dataSilence.restartAt(now); }
+    /// A recording that has the silences of its live stations as alerts gives them itself.
+    void setSilencesAreRecorded(bool recorded) { m_silencesAreRecorded = recorded; }
 
     /// The next station that is overdue by the data's clock, or by the wall clock.
     std::optional<SilenceWatch::Silence> nextSilence(Time now, bool byWallClock);
@@ -51,6 +65,9 @@ public:
     Verdict flagsOf(StationId id) const;
     /// How many stations have had an alert.
     std::uint32_t flagged() const { return m_flagged; }
+    /// How many stations have a flag raised, or are silent.
+    std::uint32_t flaggedNow() const { return m_flaggedNow; }
+    const CheckSettings& settings() const { return m_settings; }
     /// The usual time between a station's reports, in data time, over all stations.
     Duration usualGap() const;
     /// Station i becomes the one that had the id `old[i]`, or a new one if that is out of range.
@@ -59,7 +76,7 @@ public:
     template <typename Archive>
     void serialize(Archive& archive)
     {
-        archive(m_stations, m_dataSilence, m_repeatShare, m_usualChange, m_reports);
+        archive(m_stations, m_dataSilence, m_repeatShare, m_usualChange, m_reports, m_flaggedAndForgotten);
         if constexpr (Archive::is_loading::value) {
             recount();
         }
@@ -76,12 +93,16 @@ private:
         // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): it is set before it is read.
         std::array<Flag, checkCount> alerted = {};
         bool flagged = false;
+        bool flaggedNow = false;
+        /// Its last update came from a live source, in this run or in the recorded one.
+        bool wasLive = false;
         bool live = false;
 
         template <typename Archive>
         void serialize(Archive& archive)
         {
-            archive(verdict.median, verdict.percentile, verdict.flags, series, peers, passesNeeded, alerted, flagged);
+            archive(verdict.median, verdict.percentile, verdict.flags, series, peers, passesNeeded, alerted, flagged,
+                    wasLive);
         }
     };
 
@@ -89,6 +110,7 @@ private:
     void raise(Station& station, std::string_view name, const OtherStations& others, const Report& report,
                std::vector<Alert>& alerts);
     void countAsFlagged(Station& station);
+    void countFlags(StationId id);
     void recount();
 
     CheckSettings m_settings;
@@ -102,6 +124,9 @@ private:
     double m_usualChange = 0;
     std::uint64_t m_reports = 0;
     std::uint32_t m_flagged = 0;
+    std::uint32_t m_flaggedAndForgotten = 0;
+    std::uint32_t m_flaggedNow = 0;
+    bool m_silencesAreRecorded = false;
 };
 
 } // namespace tidemark

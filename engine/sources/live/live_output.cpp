@@ -1,7 +1,5 @@
 #include "engine/sources/live/live_output.h"
 
-#include "engine/core/input_error.h"
-
 #include <algorithm>
 #include <utility>
 
@@ -49,7 +47,10 @@ void LiveOutput::deliver(const GatheredUpdates& gathered)
 {
     const std::scoped_lock lock(m_mutex);
     m_output.report(ReceivedBytes{gathered.bytes});
-    m_updates.clear(); // Updates are left over if a fatal bad row has ended the last call.
+    m_output.renumberStations();
+    if (hasSlidingWindow()) {
+        m_slidingWindows.setLimits(m_output.limits());
+    }
     std::size_t nameStart = 0;
     const float* copied = gathered.readings.data();
     for (std::size_t i = 0; i < gathered.updates.size(); ++i) {
@@ -65,29 +66,28 @@ void LiveOutput::deliver(const GatheredUpdates& gathered)
         if (update.stampedOnArrival) {
             update.time = update.position = m_lastArrival;
         }
-        try {
-            update.station = m_output.station(name);
-            if (hasSlidingWindow()) {
-                passThroughSlidingWindow(update, gathered.identities[i], gathered.arrived);
-            } else {
-                m_updates.push_back(update);
-            }
-        } catch (const BadRow& bad) {
-            m_output.report(SkippedRow{m_title + ": " + bad.what()});
+        update.station = m_output.station(name);
+        if (hasSlidingWindow()) {
+            passThroughSlidingWindow(update, name, gathered.identities[i], gathered.arrived);
+        } else {
+            m_updates.push_back(update);
         }
     }
     sendUpdates(gathered.arrived);
     m_stopping = m_stopping || m_output.stopping();
 }
 
-void LiveOutput::passThroughSlidingWindow(SourceStep update, std::size_t identity, Instant arrived)
+void LiveOutput::passThroughSlidingWindow(SourceStep update, std::string_view name, std::size_t identity,
+                                          Instant arrived)
 {
     std::span<const float> readings = update.receivedReadings();
     // The engine will drop an update that is stamped further ahead, so it must not enter the sliding window.
     if (update.time <= m_lastArrival + furthestAhead) {
-        readings =
-            m_slidingWindows.add(update.station, update.stampedOnArrival ? std::nullopt : std::optional(update.time),
-                                 identity, readings, m_slidingWindowLength);
+        const std::optional<Time> time = update.stampedOnArrival ? std::nullopt : std::optional(update.time);
+        const SlidingWindows::Result window =
+            m_slidingWindows.add({name, time, {&identity, 1}, readings, m_lastArrival}, m_slidingWindowLength);
+        readings = window.readings;
+        update.order = window.order;
     }
     // The updates so far point into m_slidingReadings, so they are sent before it grows.
     if (m_slidingReadings.size() + readings.size() > m_slidingReadings.capacity()) {

@@ -61,7 +61,7 @@ public:
     void rethrowFailure() const;
 
 private:
-    void passThroughSlidingWindow(SourceStep update, std::size_t identity, Instant arrived);
+    void passThroughSlidingWindow(SourceStep update, std::string_view name, std::size_t identity, Instant arrived);
     void sendUpdates(Instant arrived);
 
     const std::string m_title;

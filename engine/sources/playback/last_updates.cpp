@@ -5,7 +5,8 @@
 
 namespace tidemark {
 
-bool LastUpdates::gather(MergedStreams& streams, Time position, const SourceLog& log)
+bool LastUpdates::gather(MergedStreams& streams, Time position, const SourceLog& log, std::size_t mostStations,
+                         const std::function<void(const Attachment&)>& onAlert)
 {
     for (const SourceStep* step = nullptr; (step = streams.peek()) != nullptr && step->position < position;
          streams.pop()) {
@@ -15,33 +16,66 @@ bool LastUpdates::gather(MergedStreams& streams, Time position, const SourceLog&
         if (step->kind == StepKind::Reset) {
             *this = {};
         }
+        if (const std::optional<Attachment> alert =
+                step->kind == StepKind::Alert && onAlert ? streams.attachment() : std::nullopt) {
+            onAlert(*alert);
+        }
         if (!namesAStation(step->kind)) {
             continue;
         }
-        if (step->station >= m_stations.size()) {
-            m_stations.resize(step->station + 1);
+        if (step->station >= m_places.size()) {
+            m_places.resize(step->station + 1, noStation);
         }
-        Last& last = m_stations[step->station];
-        if (!last.seen) {
-            m_order.push_back(step->station);
+        StationId& place = m_places[step->station];
+        if (place == noStation && m_stations.size() >= mostStations) {
+            break;
         }
+        if (place == noStation) {
+            place = static_cast<StationId>(m_stations.size());
+            m_stations.push_back({streams.stationName()});
+        }
+        Last& last = m_stations[place];
         m_held = m_held - last.readings.size() + step->count;
-        last.seen = true;
-        last.time = step->time;
+        last.step = *step;
         last.readings.resize(step->count);
         streams.read(last.readings);
+        m_clock = std::max(m_clock, step->trustedTime());
+        place = step->marks.forgets ? noStation : place;
     }
     return true;
 }
 
+bool LastUpdates::hasExpired(const Last& last, Duration expiry) const
+{
+    return elapsed(last.step.trustedTime(), m_clock) > expiry;
+}
+
 bool LastUpdates::send(SourceOutput& output, Time position) const
 {
-    return output.send({position, 0, 0, StepKind::Reset}, {}) && std::ranges::all_of(m_order, [&](StationId station) {
-               const Last& last = m_stations[station];
-               return output.send(
-                   {last.time, station, static_cast<std::uint32_t>(last.readings.size()), StepKind::Silent, position},
-                   [&last](std::span<float> room) { std::ranges::copy(last.readings, room.begin()); });
-           });
+    const Duration expiry = output.limits().expiry.value_or(Duration::max());
+    return std::ranges::all_of(m_stations, [&](const Last& last) {
+        SourceStep step = last.step;
+        step.kind = StepKind::Silent;
+        step.position = position;
+        step.count = hasExpired(last, expiry) ? 0 : step.count;
+        return step.marks.forgets ||
+               output.send(step, [&last](std::span<float> room) { std::ranges::copy(last.readings, room.begin()); });
+    });
+}
+
+void LastUpdates::dropExpired(Duration expiry, MergedStreams& streams, SourceOutput& output)
+{
+    std::erase_if(m_stations, [&](const Last& last) { return hasExpired(last, expiry); });
+    const bool renumbered = streams.renumberStations();
+    m_places.clear();
+    m_held = 0;
+    for (StationId place = 0; place < m_stations.size(); ++place) {
+        Last& last = m_stations[place];
+        last.step.station = renumbered ? output.station(last.name) : last.step.station;
+        m_places.resize(std::max<std::size_t>(m_places.size(), last.step.station + 1), noStation);
+        m_places[last.step.station] = place;
+        m_held += last.readings.size();
+    }
 }
 
 float LastUpdates::median() const
@@ -59,7 +93,7 @@ float LastUpdates::median() const
     return *middle;
 }
 
-Overview overviewOf(MergedStreams& streams, const TimeSpan& span, const SourceLog& log)
+Overview overviewOf(MergedStreams& streams, const TimeSpan& span, SourceOutput& output)
 {
     constexpr int points = 500;
     // Each median goes through all readings held, so a large fleet gets fewer points.
@@ -69,12 +103,15 @@ Overview overviewOf(MergedStreams& streams, const TimeSpan& span, const SourceLo
     std::size_t allowance = 0;
     for (int point = 0; point <= points; ++point) {
         const Time position = span.at(static_cast<double>(point) / points);
-        if (!state.gather(streams, position + Duration(1), log)) {
+        if (!state.gather(streams, position + Duration(1), output)) {
             break;
         }
         allowance += readingsPerPoint;
         if (allowance >= state.readingsHeld() || point == points) {
             allowance = 0;
+            if (const std::optional<Duration> expiry = output.limits().expiry) {
+                state.dropExpired(*expiry, streams, output);
+            }
             overview.push_back({position, state.median()});
         }
     }

@@ -4,32 +4,41 @@
 
 namespace tidemark {
 
-/// Each station's last update, gathered without an index. It is all that the results after a seek depend on.
+/// Each station's last update, gathered without an index. It is all that the results after a seek depend on, as long as
+/// the engine would neither forget nor refuse a station.
 class LastUpdates {
 public:
-    /// Takes the steps before `position` out of the streams. False if the log said to stop.
-    bool gather(MergedStreams& streams, Time position, const SourceLog& log);
+    /// Takes the steps before `position` out of the streams, but stops before it would have over `mostStations`.
+    /// Recorded alerts go to `onAlert`, if there is one. False if the log said to stop.
+    bool gather(MergedStreams& streams, Time position, const SourceLog& log, std::size_t mostStations = SIZE_MAX,
+                const std::function<void(const Attachment&)>& onAlert = {});
 
-    /// Sends a reset and then this state, stations in order of first appearance. False if the output refused.
+    /// Sends this state, stations in order of first appearance. False if the output refused.
     bool send(SourceOutput& output, Time position) const;
 
+    /// Drops the stations that have expired, and lets the output drop their names.
+    void dropExpired(Duration expiry, MergedStreams& streams, SourceOutput& output);
     std::size_t readingsHeld() const { return m_held; }
     /// NaN if nothing is held.
     float median() const;
 
 private:
     struct Last {
-        bool seen = false;
-        Time time;
-        std::vector<float> readings;
+        std::string name;
+        SourceStep step = {};
+        std::vector<float> readings = {};
     };
 
+    bool hasExpired(const Last& last, Duration expiry) const;
+
     std::vector<Last> m_stations;
-    std::vector<StationId> m_order;
+    /// The place in m_stations for each of the output's numbers, or noStation.
+    std::vector<StationId> m_places;
+    Time m_clock = Time::min();
     std::size_t m_held = 0;
 };
 
-/// The median at a few hundred even positions of the span, ignoring expiry. It plays the streams through.
-Overview overviewOf(MergedStreams& streams, const TimeSpan& span, const SourceLog& log);
+/// The median at a few hundred even positions of the span. It plays the streams through.
+Overview overviewOf(MergedStreams& streams, const TimeSpan& span, SourceOutput& output);
 
 } // namespace tidemark

@@ -5,7 +5,7 @@
 namespace tidemark {
 
 MergedStreams::MergedStreams(const Streams& streams, SourceOutput& output, std::vector<std::size_t> windows)
-    : m_streams(streams), m_output(output), m_ids(streams.size()), m_windowLengths(std::move(windows))
+    : m_streams(streams), m_output(output), m_numbers(streams.size()), m_windowLengths(std::move(windows))
 {
     m_windowLengths.resize(streams.size());
 }
@@ -24,81 +24,106 @@ void MergedStreams::rewind(Time position, const std::vector<std::string>& stateK
     }
     m_queue = {};
     m_windows = {};
-    m_windowed.reset();
-    m_withdrawals.clear();
-    m_ids.assign(m_streams.size(), {});
+    m_current.reset();
+    m_windowReadings.reset();
+    m_toWithdraw.clear();
+    m_numbers.assign(m_streams.size(), {});
     m_started = false;
+}
+
+std::vector<Alert> MergedStreams::alertsBeforeStart(std::size_t most) const
+{
+    return isOnePlainStream() ? m_streams.front()->alertsBeforeStart(most) : std::vector<Alert>();
 }
 
 void MergedStreams::advance(std::size_t stream)
 {
-    std::optional<SourceStep> step = m_streams[stream]->next();
-    if (!step) {
-        return;
+    if (const std::optional<SourceStep> step = m_streams[stream]->next()) {
+        m_queue.push({*step, stream});
     }
-    if (namesAStation(step->kind)) {
-        std::vector<StationId>& ids = m_ids[stream];
-        if (step->station >= ids.size()) {
-            ids.resize(step->station + 1, maxStations);
-        }
-        if (ids[step->station] == maxStations) {
-            ids[step->station] = m_output.station(m_streams[stream]->stationName(step->station));
-        }
-        step->station = ids[step->station];
+}
+
+StationId MergedStreams::numberOf(const Pending& pending)
+{
+    const UpdateStream& stream = *m_streams[pending.stream];
+    Numbers& numbers = m_numbers[pending.stream];
+    if (const std::uint64_t numbering = stream.numbering(); std::exchange(numbers.numbering, numbering) != numbering) {
+        numbers.ids.clear();
     }
-    m_queue.push({*step, stream});
+    const StationId own = pending.step.station;
+    if (own >= numbers.ids.size()) {
+        numbers.ids.resize(own + 1, noStation);
+    }
+    if (numbers.ids[own] == noStation) {
+        std::string name = stream.stationName(own);
+        numbers.ids[own] = m_output.station(name);
+        if (m_streams.size() > 1 && stream.mayReset()) {
+            numbers.names.insert(std::move(name));
+        }
+    }
+    return numbers.ids[own];
 }
 
 const SourceStep* MergedStreams::peek()
 {
-    if (!m_started) {
-        m_started = true;
+    if (m_current) {
+        return &*m_current;
+    }
+    if (!std::exchange(m_started, true)) {
         for (std::size_t stream = 0; stream < m_streams.size(); ++stream) {
             advance(stream);
         }
     }
-    while (m_withdrawals.empty() && m_streams.size() > 1 && !m_queue.empty() &&
+    while (m_toWithdraw.empty() && m_streams.size() > 1 && !m_queue.empty() &&
            m_queue.top().step.kind == StepKind::Reset) {
         const auto [reset, stream] = m_queue.top();
-        for (const StationId station : std::exchange(m_ids[stream], {})) {
-            if (station != maxStations) {
-                m_withdrawals.push_back({reset.time, station, 0, StepKind::Silent, reset.position});
-            }
-        }
+        const Numbers numbers = std::exchange(m_numbers[stream], {});
+        m_toWithdraw.assign(numbers.names.begin(), numbers.names.end());
+        m_withdrawal = {reset.time, 0, 0, StepKind::Silent, reset.position};
         m_queue.pop();
         advance(stream);
     }
-    if (!m_withdrawals.empty()) {
-        return &m_withdrawals.back();
+    if (!m_toWithdraw.empty()) {
+        m_current.emplace(m_withdrawal).station = m_output.station(m_toWithdraw.back());
+        return &*m_current;
     }
-    return m_queue.empty() ? nullptr : &throughWindow(m_queue.top());
+    if (m_queue.empty()) {
+        return nullptr;
+    }
+    const Pending& next = m_queue.top();
+    m_current = next.step;
+    if (namesAStation(next.step.kind)) {
+        m_current->station = numberOf(next);
+    }
+    if (m_windowLengths[next.stream] > 0 && next.step.kind == StepKind::Update) {
+        passThroughWindow(next.stream);
+    }
+    return &*m_current;
 }
 
-const SourceStep& MergedStreams::throughWindow(const Pending& pending)
+std::string MergedStreams::stationName() const
 {
-    const auto& [step, stream] = pending;
-    if (m_windowLengths[stream] == 0 || step.kind != StepKind::Update) {
-        return step;
-    }
-    if (!m_windowed) {
-        m_ownReadings.resize(step.count);
-        read(m_ownReadings);
-        const std::span<const std::size_t> identities = m_streams[stream]->identities();
-        const std::size_t identity = identities.empty() ? identityOf({{}, {}, m_ownReadings}) : identities.front();
-        const std::size_t length = m_windowLengths[stream];
-        m_windowReadings = identities.size() > 1
-                               ? m_windows.addEach(step.station, step.time, identities, m_ownReadings, length)
-                               : m_windows.add(step.station, step.time, identity, m_ownReadings, length);
-        m_windowed = step;
-        m_windowed->count = static_cast<std::uint32_t>(m_windowReadings.size());
-    }
-    return *m_windowed;
+    return m_toWithdraw.empty() ? m_streams[m_queue.top().stream]->stationName(m_queue.top().step.station)
+                                : m_toWithdraw.back();
+}
+
+void MergedStreams::passThroughWindow(std::size_t stream)
+{
+    m_ownReadings.resize(m_current->count);
+    read(m_ownReadings);
+    std::span<const std::size_t> identities = m_streams[stream]->identities();
+    const std::size_t identity = identities.empty() ? identityOf({{}, {}, m_ownReadings}) : 0;
+    identities = identities.empty() ? std::span(&identity, 1) : identities;
+    m_windows.setLimits(m_output.limits());
+    m_windowReadings =
+        m_windows.add({stationName(), m_current->time, identities, m_ownReadings}, m_windowLengths[stream]).readings;
+    m_current->count = static_cast<std::uint32_t>(m_windowReadings->size());
 }
 
 void MergedStreams::read(std::span<float> readings)
 {
-    if (m_windowed) {
-        std::ranges::copy(m_windowReadings, readings.begin());
+    if (m_windowReadings) {
+        std::ranges::copy(*m_windowReadings, readings.begin());
     } else if (!readings.empty()) {
         m_streams[m_queue.top().stream]->read(readings);
     }
@@ -112,14 +137,29 @@ std::optional<Attachment> MergedStreams::attachment()
 
 void MergedStreams::pop()
 {
-    if (!m_withdrawals.empty()) {
-        m_withdrawals.pop_back();
+    m_current.reset();
+    m_windowReadings.reset();
+    if (!m_toWithdraw.empty()) {
+        m_toWithdraw.pop_back();
         return;
     }
-    m_windowed.reset();
     const std::size_t stream = m_queue.top().stream;
     m_queue.pop();
     advance(stream);
+}
+
+bool MergedStreams::renumberStations()
+{
+    const bool renumbered = m_output.renumberStations();
+    if (renumbered) {
+        for (Numbers& numbers : m_numbers) {
+            numbers.ids.clear();
+        }
+        if (m_current && namesAStation(m_current->kind)) {
+            m_current->station = m_output.station(stationName());
+        }
+    }
+    return renumbered;
 }
 
 } // namespace tidemark

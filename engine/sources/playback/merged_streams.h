@@ -4,6 +4,7 @@
 #include "engine/sources/update_stream.h"
 
 #include <queue>
+#include <set>
 
 namespace tidemark {
 
@@ -16,14 +17,21 @@ public:
     /// Calls UpdateStream::rewind on each stream or, with keys, rewindWithState.
     void rewind(Time position, const std::vector<std::string>& stateKeys = {});
 
+    /// See UpdateStream::alertsBeforeStart().
+    std::vector<Alert> alertsBeforeStart(std::size_t most) const;
+
     /// Returns the next step, or null at the end. It stays the same until pop().
     const SourceStep* peek();
+    /// The name of that step's station.
+    std::string stationName() const;
     /// Writes the readings of that step.
     void read(std::span<float> readings);
     /// The attachment of that step. An analysis state fits only its own recording, so it is left out if there are other
     /// streams or a sliding window.
     std::optional<Attachment> attachment();
     void pop();
+    /// See SourceOutput::renumberStations(). The step that peek() has returned gets its new number.
+    bool renumberStations();
 
 private:
     struct Pending {
@@ -36,25 +44,37 @@ private:
         }
     };
 
+    struct Numbers {
+        /// The output's number for each of a stream's own, or noStation until it has been looked up.
+        std::vector<StationId> ids;
+        /// See UpdateStream::numbering().
+        std::uint64_t numbering = 0;
+        /// The stations that a reset of the stream would withdraw. Kept only if there are other streams.
+        std::set<std::string> names;
+    };
+
     void advance(std::size_t stream);
+    StationId numberOf(const Pending& pending);
     bool isOnePlainStream() const { return m_streams.size() == 1 && m_windowLengths.front() == 0; }
-    const SourceStep& throughWindow(const Pending& pending);
+    void passThroughWindow(std::size_t stream);
 
     const Streams& m_streams;
     SourceOutput& m_output;
-    /// The output's number for each stream's own station numbers, or maxStations until the station is first seen.
-    std::vector<std::vector<StationId>> m_ids;
+    std::vector<Numbers> m_numbers;
+    /// Each stream's next step, with the stream's own number for its station.
     std::priority_queue<Pending, std::vector<Pending>, std::greater<>> m_queue;
-    /// A reset of one stream among several must spare the others' stations, so it is played as these withdrawals.
-    std::vector<SourceStep> m_withdrawals;
+    /// A reset of one stream among several must spare the others' stations, so it is played as withdrawals of these.
+    std::vector<std::string> m_toWithdraw;
+    SourceStep m_withdrawal;
+    /// What peek() has returned.
+    std::optional<SourceStep> m_current;
     bool m_started = false;
 
     std::vector<std::size_t> m_windowLengths;
     SlidingWindows m_windows;
     std::vector<float> m_ownReadings;
-    /// The step that is first in the queue, once it has gone through its sliding window.
-    std::optional<SourceStep> m_windowed;
-    std::span<const float> m_windowReadings;
+    /// The current step's readings, if it has gone through a sliding window.
+    std::optional<std::span<const float>> m_windowReadings;
 };
 
 } // namespace tidemark

@@ -5,6 +5,7 @@
 #include "engine/sources/own_options.h"
 #include "engine/sources/playback/last_updates.h"
 #include "engine/sources/playback/playback_control.h"
+#include "engine/sources/playback/seeking.h"
 
 #include <fmt/format.h>
 
@@ -44,66 +45,6 @@ void paceForAMinute(const std::vector<Time>& landmarks, SourceInfo& info)
 std::optional<TimeSpan> loopOf(SourceOutput& output)
 {
     return output.playback() != nullptr ? output.playback()->loop() : std::nullopt;
-}
-
-bool sendAttachment(const Attachment& attachment, const SourceStep& step, SourceOutput& output)
-{
-    PlaybackControl* const control = output.playback();
-    if (control == nullptr) {
-        return true;
-    }
-    control->addAttachment(attachment);
-    const bool sent = output.send({step.position, 0, 0, step.kind}, {});
-    if (!sent) {
-        control->dropLastAttachment();
-    }
-    return sent;
-}
-
-/// Sends `step` with the content of the streams' next step. False if a seek or a stop was requested instead.
-bool pass(const SourceStep& step, MergedStreams& streams, SourceOutput& output)
-{
-    if (hasAttachment(step.kind)) {
-        const std::optional<Attachment> attachment = streams.attachment();
-        return !attachment || sendAttachment(*attachment, step, output);
-    }
-    return output.send(step, [&streams](std::span<float> readings) { streams.read(readings); });
-}
-
-/// Plays everything before `target` at once and without results, so that the analysis can learn from it.
-bool warmUp(Time target, Time position, MergedStreams& streams, SourceOutput& output)
-{
-    if (!output.send({position, 0, 0, StepKind::Reset}, {})) {
-        return false;
-    }
-    for (const SourceStep* next = nullptr; (next = streams.peek()) != nullptr && next->position < target;
-         streams.pop()) {
-        SourceStep step = *next;
-        step.kind = step.kind == StepKind::Update ? StepKind::WarmUp : step.kind;
-        step.position = position;
-        if (step.kind != StepKind::Alert && !pass(step, streams, output)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-/// False if the output asked for a seek or a stop meanwhile.
-bool skipTo(Time target, bool seekable, MergedStreams& streams, SourceOutput& output)
-{
-    const std::vector<std::string> stateKeys =
-        output.playback() != nullptr ? output.playback()->stateKeys() : std::vector<std::string>();
-    if (seekable) {
-        streams.rewind(target, stateKeys);
-    }
-    // Start at the first step, so as not to wait through the time before it.
-    const SourceStep* const first = streams.peek();
-    const Time position = first != nullptr ? std::max(target, first->position) : target;
-    if (!stateKeys.empty()) {
-        return warmUp(target, position, streams, output);
-    }
-    LastUpdates state;
-    return state.gather(streams, target, output) && state.send(output, position);
 }
 
 } // namespace
@@ -196,7 +137,8 @@ bool Playback::playOn(MergedStreams& streams, SourceOutput& output, std::uint64_
         if (step->position > (loop ? loop->last : m_spec.to.value_or(Time::max()))) {
             break;
         }
-        if (!pass(*step, streams, output)) {
+        streams.renumberStations();
+        if (!sendNext(*step, streams, output)) {
             return false;
         }
         updates += step->kind == StepKind::Update ? 1 : 0;

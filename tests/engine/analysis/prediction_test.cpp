@@ -222,10 +222,17 @@ private slots:
             engine.addSource(fullSpeed({"script"}), std::make_unique<LingeringSource>(script, mayEnd));
             QTRY_COMPARE_WITH_TIMEOUT(engine.totals().updates, 2U, 60'000);
             QCOMPARE(log.alerts().size(), 0U);
-            clock.advance(500ms);
+            const auto waitHalfASecond = [&] { // In one leap it would count as time that Tidemark stood still.
+                for (int half = 0; half < 2; ++half) {
+                    clock.advance(250ms);
+                    engine.error();
+                    engine.error();
+                }
+            };
+            waitHalfASecond();
             QTRY_COMPARE_WITH_TIMEOUT(engine.prediction().alerts, 2U, 60'000);
             QCOMPARE(std::ranges::count(log.alerts(), "silent", &Alert::cause), 2);
-            clock.advance(500ms);
+            waitHalfASecond();
             QTRY_COMPARE_WITH_TIMEOUT(log.alerts().size(), 3U, 60'000);
         }
         const std::vector<Alert> live = log.alerts();

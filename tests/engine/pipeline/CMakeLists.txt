@@ -1,6 +1,8 @@
 tidemark_test(engine_test tidemark_pipeline)
 tidemark_emulated_test(engine_test)
+tidemark_test(forgetting_test tidemark_pipeline)
 tidemark_test(intake_test tidemark_pipeline)
+tidemark_test(live_clocks_test tidemark_pipeline)
 
 add_executable(soak soak.cpp)
 target_link_libraries(soak PRIVATE tidemark_test_support tidemark_pipeline)

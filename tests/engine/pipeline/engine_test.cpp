@@ -24,16 +24,15 @@ Rows expectedRows(const Script& script, const Quantiles& levels, Duration expiry
     Oracle oracle;
     std::map<std::string, StationId> ids;
     std::map<StationId, Time> last;
-    Time clock = script.front().time;
     for (const Scripted& update : script) {
         for (const auto& [id, time] : last) {
-            if (clock - time > expiry) {
+            if (update.time - time > expiry) {
                 oracle.apply({id, {}});
             }
         }
         const StationId id = ids.emplace(update.station, ids.size()).first->second;
         oracle.apply({id, update.readings});
-        clock = last[id] = update.time;
+        last[id] = update.time;
         const std::vector<Entry> entries = oracle.entries();
         rows.push_back(rowOf(update.station, entries.size(), Oracle::quantiles(entries, levels)));
     }
@@ -87,14 +86,14 @@ private slots:
         QCOMPARE(engine.stationNames(), (Rows{"a", "b"}));
     }
 
-    void expiryGoesByTheClockBeforeTheUpdate()
+    void expiryCountsTheIncomingUpdate()
     {
         m_settings.expiry = 10s;
         Engine engine(m_settings, {&m_log});
         QVERIFY(
             play(engine,
                  {{"a", at(0), {1}}, {"b", at(10), {2}}, {"b", at(11), {2}}, {"b", at(11), {2}}, {"a", at(12), {3}}}));
-        QCOMPARE(m_log.rows, (Rows{"a 1 1,1,1", "b 2 1,2,2", "b 2 1,2,2", "b 1 2,2,2", "a 2 2,3,3"}));
+        QCOMPARE(m_log.rows, (Rows{"a 1 1,1,1", "b 2 1,2,2", "b 1 2,2,2", "b 1 2,2,2", "a 2 2,3,3"}));
         QCOMPARE(engine.totals().updates, 5U);
         QCOMPARE(engine.totals().latency.count, 5U);
     }

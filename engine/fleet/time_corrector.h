@@ -1,0 +1,29 @@
+#pragma once
+
+#include "engine/fleet/fleet.h"
+
+namespace tidemark {
+
+/// Finds the time that a live update counts for on the data's clock, so that one sender's wrong clock harms no other.
+///
+/// A clock that is fast or has stepped back says only how much time has passed. Its updates count as made at the data's
+/// present. They move that on only while the sound senders do not, and no faster than real time.
+class TimeCorrector {
+public:
+    /// Sets the step's corrected time and its mark `restartsClock`. `last` is null for a new station, and `arrival` is
+    /// by this machine's clock.
+    void correct(Step& step, const StationState* last, const Fleet& fleet, Time arrival);
+
+private:
+    Time timeOfWrongClock(const Step& step, const StationState* last, const Fleet& fleet, Time arrival) const;
+    bool restartsClock(Time time, bool isNew, const Fleet& fleet, Time arrival) const;
+
+    /// The last update with a sound clock that has moved the data's clock.
+    struct Mover {
+        Time time;
+        Time arrival;
+    };
+    std::optional<Mover> m_mover;
+};
+
+} // namespace tidemark

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "engine/core/alert.h"
+#include "engine/fleet/fleet.h"
+#include "engine/sources/source_status.h"
+
+#include <map>
+#include <span>
+
+namespace tidemark {
+
+/// The cause of the alerts that LostSources raises.
+inline constexpr std::string_view lostSourceCause = "source";
+
+/// Raises one alert when a live source that has given updates fails, cannot reach its peer, or falls quiet. It alerts
+/// anew once updates have come again.
+class LostSources {
+public:
+    /// `now` is by a ListeningClock, and `utcNow` by this machine's clock. No source counts as quiet before
+    /// `leastQuiet`.
+    std::vector<Alert> check(std::span<const SourceStatus> sources, const Fleet& fleet, Time now, Time utcNow,
+                             Duration leastQuiet);
+
+private:
+    struct Watched {
+        std::uint64_t applied = 0;
+        Time firstHeard;
+        Time lastHeard;
+        /// Found once a quiet spell has lasted a while, since that walks the fleet.
+        std::optional<Duration> usualGap;
+        bool alerted = false;
+    };
+
+    static Duration usualGapOf(const SourceStatus& source, const Watched& watched, const Fleet& fleet, Time utcNow);
+
+    std::map<SourceId, Watched> m_sources;
+};
+
+} // namespace tidemark

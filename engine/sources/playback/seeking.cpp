@@ -1,0 +1,94 @@
+#include "engine/sources/playback/seeking.h"
+
+#include "engine/sources/playback/last_updates.h"
+#include "engine/sources/playback/playback_control.h"
+
+#include <algorithm>
+#include <deque>
+
+namespace tidemark {
+namespace {
+
+bool sendAttachment(const Attachment& attachment, const SourceStep& step, SourceOutput& output)
+{
+    PlaybackControl* const control = output.playback();
+    if (control == nullptr) {
+        return true;
+    }
+    control->addAttachment(attachment);
+    const bool sent = output.send({.time = step.position, .kind = step.kind, .marks = step.marks}, {});
+    if (!sent) {
+        control->dropLastAttachment();
+    }
+    return sent;
+}
+
+/// Only a window lists the alerts that lie before the target.
+bool listsEarlierAlerts(SourceOutput& output)
+{
+    return output.playback() != nullptr && output.playback()->wantsOverview();
+}
+
+/// Plays everything before `target` at once and without results, so that the analysis can learn from it.
+bool warmUp(Time target, Time position, MergedStreams& streams, SourceOutput& output)
+{
+    for (const SourceStep* next = nullptr; (next = streams.peek()) != nullptr && next->position < target;
+         streams.pop()) {
+        streams.renumberStations();
+        SourceStep step = *next;
+        step.kind = step.kind == StepKind::Update ? StepKind::WarmUp : step.kind;
+        step.marks.catchingUp = step.marks.catchingUp || step.kind == StepKind::Alert;
+        step.position = position;
+        if (!sendNext(step, streams, output)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+} // namespace
+
+bool sendNext(const SourceStep& step, MergedStreams& streams, SourceOutput& output)
+{
+    if (hasAttachment(step.kind)) {
+        const std::optional<Attachment> attachment = streams.attachment();
+        return !attachment || sendAttachment(*attachment, step, output);
+    }
+    return output.send(step, [&streams](std::span<float> readings) { streams.read(readings); });
+}
+
+bool skipTo(Time target, bool seekable, MergedStreams& streams, SourceOutput& output)
+{
+    const std::vector<std::string> stateKeys =
+        output.playback() != nullptr ? output.playback()->stateKeys() : std::vector<std::string>();
+    if (seekable) {
+        streams.rewind(target, stateKeys);
+    }
+    std::deque<Attachment> alerts;
+    const auto keep = [&alerts](const Attachment& alert) {
+        alerts.push_back(alert);
+        if (alerts.size() > mostAlertsListed) {
+            alerts.pop_front();
+        }
+    };
+    if (listsEarlierAlerts(output)) {
+        std::ranges::for_each(streams.alertsBeforeStart(mostAlertsListed), keep);
+    }
+    // Start at the first step, so as not to wait through the time before it.
+    const SourceStep* const first = streams.peek();
+    const Time position = first != nullptr ? std::max(target, first->position) : target;
+
+    // Gathering is the quick way. A warm-up takes over where the analysis, forgetting or a memory cap has a say.
+    LastUpdates state;
+    const bool mayGather = stateKeys.empty() && !output.limits().memory.isSet();
+    if (mayGather && !state.gather(streams, target, output, mostExpiredStations, keep)) {
+        return false;
+    }
+    const SourceStep earlierAlert{.time = position, .kind = StepKind::Alert, .marks = {.catchingUp = true}};
+    return output.send({position, 0, 0, StepKind::Reset}, {}) &&
+           std::ranges::all_of(alerts,
+                               [&](const Attachment& alert) { return sendAttachment(alert, earlierAlert, output); }) &&
+           state.send(output, position) && warmUp(target, position, streams, output);
+}
+
+} // namespace tidemark

@@ -1,0 +1,339 @@
+#include "engine/sources/sliding_windows.h"
+#include "tests/support/engine/hand_fed_engine.h"
+#include "tests/support/scratch_folder.h"
+
+#include <QTest>
+
+using namespace tidemark;
+using namespace tidemark::test;
+
+namespace {
+
+EngineSettings settingsWith(std::optional<Duration> expiry, std::vector<std::string> rules = {},
+                            std::vector<std::string> limits = {})
+{
+    EngineSettings settings{BackendChoice::Cpu, Quantiles::parse("0,100")};
+    settings.expiry = expiry;
+    settings.prediction.rules = std::move(rules);
+    settings.prediction.checks = !limits.empty();
+    settings.prediction.limits = std::move(limits);
+    return settings;
+}
+
+/// The time that a sender with some wrong clock gives at a tick, where the right time is `now`.
+using WrongClock = std::function<Time(int tick, Time now)>;
+
+const std::map<QString, WrongClock>& wrongClocks()
+{
+    static const std::map<QString, WrongClock> clocks = {
+        {"fast", [](int, Time now) { return now + 50min; }},
+        {"fast for one report", [](int tick, Time now) { return tick == 10 ? now + 50min : now; }},
+        {"fast and then set", [](int tick, Time now) { return tick < 10 ? now + 30min : now; }},
+        {"slow", [](int, Time now) { return now - 50min; }},
+        {"stepped back", [](int tick, Time now) { return tick < 10 ? now : now - 1h; }},
+        {"unset", [](int tick, Time) { return at(0) + tick * 200ms; }},
+        {"unset and then set", [](int tick, Time now) { return tick < 10 ? at(0) + tick * 200ms : now; }},
+        {"a counter that restarts", [](int tick, Time) { return at(0) + tick % 15 * 200ms; }}};
+    return clocks;
+}
+
+/// Three sound stations, whose reports are `delay` old, read 10 and from tick 15 on 30. One of them leaves at tick 5.
+/// The station with the wrong clock reads between 11 and 12, so the highest reading is never its own after tick 15.
+void playFleet(HandFedEngine& fed, const WrongClock& wrongClock, Duration delay, bool wrongOneFirst)
+{
+    for (int tick = 0; tick < 40; ++tick) {
+        const Time now = fed.clock.utcNow();
+        const float level = tick < 15 ? 10 : 30;
+        Script script = {{"a", now - delay, {level}}, {"b", now - delay, {level}}};
+        if (tick < 5) {
+            script.push_back({"leaving", now - delay, {0}});
+        }
+        if (wrongClock) {
+            script.insert(wrongOneFirst ? script.begin() : script.end(),
+                          {"wrong", wrongClock(tick, now - delay), {11 + static_cast<float>(tick) / 64}});
+        }
+        fed.send(script);
+        fed.wait(200ms);
+    }
+}
+
+/// For each row of station b: whether the one that left is still held.
+std::vector<bool> leavingIsHeld(const Rows& rows)
+{
+    std::vector<bool> held;
+    for (const std::string& row : rows) {
+        if (row.starts_with("b ")) {
+            held.push_back(row.find(" 0,") != std::string::npos);
+        }
+    }
+    return held;
+}
+
+Rows appliedOf(HandFedEngine& fed, const Script& script)
+{
+    fed.rows.rows.clear();
+    fed.send(script);
+    return fed.rows.rows;
+}
+
+Script reports(Time first, Duration gap, std::initializer_list<float> readings)
+{
+    Script script;
+    for (const float reading : readings) {
+        script.push_back({"a", first + gap * std::ssize(script), {reading}});
+    }
+    return script;
+}
+
+} // namespace
+
+class LiveClocksTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void aWrongClockHarmsNoOtherStation_data()
+    {
+        QTest::addColumn<QString>("kind");
+        QTest::addColumn<int>("delaySeconds");
+        QTest::addColumn<bool>("first");
+        for (const auto& [kind, clock] : wrongClocks()) {
+            QTest::addRow("%s", qPrintable(kind)) << kind << 0 << false;
+            QTest::addRow("%s, and first to report", qPrintable(kind)) << kind << 0 << true;
+            QTest::addRow("%s, in a delayed fleet", qPrintable(kind)) << kind << 60 << false;
+        }
+    }
+
+    void aWrongClockHarmsNoOtherStation()
+    {
+        QFETCH(const QString, kind);
+        QFETCH(const int, delaySeconds);
+        QFETCH(const bool, first);
+        const EngineSettings settings = settingsWith(2s, {"p100 > 20 for 1s", "p100 > 5 for 10m"}, {"silent=3s"});
+        HandFedEngine sound(settings);
+        playFleet(sound, nullptr, delaySeconds * 1s, false);
+
+        const ScratchFolder folder;
+        const std::string recording = folder.path("run.tidemark");
+        HandFedEngine fed(settings);
+        fed.engine.startRecording(recording, false);
+        playFleet(fed, wrongClocks().at(kind), delaySeconds * 1s, first);
+        QCOMPARE(leavingIsHeld(fed.rows.rows), leavingIsHeld(sound.rows.rows));
+        QCOMPARE(std::ranges::count(leavingIsHeld(fed.rows.rows), true), 14);
+        QCOMPARE(fed.alerted("silent"), Rows{"leaving"});
+        QCOMPARE(fed.alerted("p100 > 20 for 1s").size(), 1U);
+        QCOMPARE(fed.alerted("p100 > 5 for 10m").size(), 0U);
+        QCOMPARE(*fed.engine.totals().clock, fed.clock.utcNow() - 200ms - delaySeconds * 1s);
+        QVERIFY(fed.engine.totals().losses.dropped <= 4);
+        fed.engine.stopRecording();
+        fed.engine.error();
+
+        RowLog rows;
+        FindingsLog findings;
+        Engine replay(settings, {&rows, &findings});
+        replay.addSource(fullSpeed({recording}));
+        QVERIFY(replay.waitUntilDone(60s));
+        QCOMPARE(rows.rows, fed.rows.rows);
+        QVERIFY(findings.alerts() == fed.findings.alerts());
+    }
+
+    void aFastStationExpiresWhenItFallsSilent()
+    {
+        HandFedEngine fed(settingsWith(2s));
+        fed.send({{"a", fed.clock.utcNow(), {1}}, {"fast", fed.clock.utcNow() + 30min, {2}}});
+        fed.wait(2200ms);
+        QCOMPARE(appliedOf(fed, {{"a", fed.clock.utcNow(), {1}}}), Rows{"a 1 1,1"});
+    }
+
+    void timePassesWhenOnlyFastStationsReport()
+    {
+        HandFedEngine fed(settingsWith(2s));
+        fed.send({{"leaving", fed.clock.utcNow(), {1}}});
+        for (int tick = 0; tick < 12; ++tick) {
+            fed.wait(200ms);
+            fed.send({{"fast", fed.clock.utcNow() + 30min, {2}}});
+        }
+        QCOMPARE(fed.rows.rows.at(9), "fast 2 1,2");
+        QCOMPARE(fed.rows.rows.back(), "fast 1 2,2");
+    }
+
+    void aStepBackIsFollowedAtTheThirdUpdate()
+    {
+        HandFedEngine fed(settingsWith(std::nullopt));
+        fed.send(reports(at(100), 1s, {1, 2, 3, 4, 5}));
+        QCOMPARE(appliedOf(fed, reports(at(100), 1s, {6, 7, 8, 9})), (Rows{"a 1 8,8", "a 1 9,9"}));
+        QCOMPARE(fed.engine.totals().losses.dropped, 2U);
+    }
+
+    void stragglersAndRepeatsAreDropped()
+    {
+        HandFedEngine fed(settingsWith(std::nullopt));
+        const Script backlog = reports(at(100), 1s, {1, 2, 3, 4, 5, 6});
+        fed.send(backlog);
+        QCOMPARE(appliedOf(fed, {backlog.begin(), backlog.end() - 1}), Rows());
+        QCOMPARE(appliedOf(fed, Script(4, {"a", at(50), {9}})), Rows());
+        QCOMPARE(appliedOf(fed, reports(at(40), -1s, {9, 8, 7, 6})), Rows());
+        for (int i = 0; i < 4; ++i) {
+            QCOMPARE(appliedOf(fed, {{"a", at(110 + i), {7}}, {"a", at(60 + i), {9}}}), Rows{"a 1 7,7"});
+        }
+    }
+
+    void repeatsFromBeforeAStepBackAreDropped()
+    {
+        HandFedEngine fed(settingsWith(std::nullopt));
+        const Script before = reports(at(5000), 1s, {1, 2, 3});
+        fed.send(before);
+        fed.send(reports(at(100), 1s, {4, 5, 6, 7}));
+        QCOMPARE(appliedOf(fed, before), Rows());
+        QCOMPARE(appliedOf(fed, {{"a", at(104), {8}}}), Rows{"a 1 8,8"});
+    }
+
+    void missedReportsThatComeAfterTheNewestDoNotReplaceIt()
+    {
+        HandFedEngine fed(settingsWith(std::nullopt));
+        const Time now = fed.clock.utcNow();
+        fed.send({{"a", now - 1h, {1}}, {"a", now, {2}}});
+        QCOMPARE(appliedOf(fed, reports(now - 50min, 10min, {3, 4, 5, 6, 7})), Rows());
+    }
+
+    void fingerprintsAreKeptForTheLastMillionUpdates()
+    {
+        RecentFingerprints recent;
+        const auto print = [](std::uint64_t number) { return number * 0x9e37'79b9'7f4a'7c15U >> 7; };
+        constexpr std::uint64_t capacity = RecentFingerprints::capacity;
+        for (std::uint64_t added = 1; added <= 3 * capacity; ++added) {
+            recent.add(print(added));
+            if (added < 100 || added % 100'000 == 0) {
+                QVERIFY(recent.contains(print(added)) && !recent.contains(print(added + 1)));
+                QVERIFY(recent.contains(print(added > capacity ? added - capacity + 1 : 1)));
+                QVERIFY(added <= capacity || !recent.contains(print(added - capacity)));
+            }
+        }
+    }
+
+    void aSlidingWindowGoesOnAfterAStepBack()
+    {
+        SlidingWindows windows;
+        const auto add = [&](std::int64_t second, float reading) {
+            const auto identity = static_cast<std::size_t>(reading);
+            const auto [readings, order] = windows.add({"a", at(second), {&identity, 1}, {&reading, 1}, at(9000)}, 3);
+            return order == Order::Late ? "late" : fmt::format("{}", fmt::join(readings, ","));
+        };
+        QCOMPARE((Rows{add(100, 1), add(101, 2), add(102, 3), add(103, 4)}), (Rows{"1", "1,2", "1,2,3", "2,3,4"}));
+        QCOMPARE((Rows{add(100, 1), add(101, 2), add(102, 3)}), Rows(3, "late"));
+        QCOMPARE((Rows{add(1, 5), add(2, 6), add(3, 7), add(4, 8)}), (Rows{"late", "late", "3,4,7", "4,7,8"}));
+    }
+
+    void timeThatTidemarkStoodStillIsNoSilence_data()
+    {
+        QTest::addColumn<bool>("paused");
+        QTest::newRow("stopped") << false;
+        QTest::newRow("paused") << true;
+    }
+
+    void timeThatTidemarkStoodStillIsNoSilence()
+    {
+        QFETCH(const bool, paused);
+        HandFedEngine fed(settingsWith(std::nullopt, {"p100 > 5 for 30s"}, {"silent=2s"}));
+        const Time start = fed.clock.utcNow();
+        fed.send({{"a", start, {9}}, {"b", start, {1}}, {"ceased", start, {1}}});
+        if (paused) {
+            fed.engine.setPaused(fed.id, true);
+            fed.wait(40s);
+            fed.engine.setPaused(fed.id, false);
+        } else {
+            fed.clock.advance(40s);
+        }
+        fed.wait(400ms);
+        QCOMPARE(fed.alerted(), Rows());
+        for (int tick = 1; tick <= 12; ++tick) {
+            fed.send({{"a", start + tick * 1s, {1}}, {"b", start + tick * 1s, {1}}});
+            fed.wait(200ms);
+        }
+        QCOMPARE(fed.alerted(), Rows{"ceased"});
+        QCOMPARE(fed.engine.prediction().flaggedNow, 1U);
+        fed.send({{"ceased", start + 13s, {1}}});
+        QCOMPARE(fed.engine.prediction().flaggedNow, 0U);
+        QCOMPARE(fed.engine.prediction().flagged, 1U);
+    }
+
+    void aBacklogRaisesNoAlertsAndHidesNone()
+    {
+        HandFedEngine fed(settingsWith(std::nullopt, {"p100 > 20"}, {"range=0,50"}));
+        fed.send({{"old", at(0), {1}}}, {.catchingUp = true}, StepKind::WarmUp);
+        fed.send({{"a", at(1), {99}}}, {.catchingUp = true});
+        QCOMPARE(fed.rows.rows, Rows{"a 2 1,99"});
+        QCOMPARE(fed.alerted(), Rows());
+        fed.send({{"a", at(2), {99}}});
+        QCOMPARE(fed.alerted(), (Rows{"a", "p100 > 20"}));
+    }
+
+    void aLostSourceIsOneAlert()
+    {
+        HandFedEngine fed(settingsWith(std::nullopt, {}, {"range=0,50"}));
+        const auto sendForAWhile = [&fed] {
+            for (int tick = 0; tick < 4; ++tick) {
+                fed.send({{"a", fed.clock.utcNow(), {1}}});
+                fed.wait(200ms);
+            }
+        };
+        fed.wait(10s);
+        sendForAWhile();
+        fed.wait(4s);
+        QCOMPARE(fed.alerted("source").size(), 0U);
+        fed.wait(20s);
+        QCOMPARE(fed.alerted("source").size(), 1U);
+
+        sendForAWhile();
+        fed.report(LinkEvent{LinkEventKind::Down, "connection refused"});
+        fed.wait(3s);
+        QCOMPARE(fed.alerted("source").size(), 2U);
+        QCOMPARE(fed.findings.alerts().back().message, "the source script is lost: connection refused");
+    }
+
+    void aFailedSourceLeavesStormsGrouped()
+    {
+        HandFedEngine fed(settingsWith(std::nullopt, {}, {"range=0,50"}));
+        fed.engine.addSource(fullSpeed({"no such file.csv"}));
+        QVERIFY(fed.engine.waitUntilDone(60s));
+        for (int station = 0; station < 20; ++station) {
+            fed.send({{std::to_string(station), fed.clock.utcNow(), {99}}});
+            fed.wait(40ms);
+        }
+        fed.wait(2s);
+        QCOMPARE(fed.alerted("range").size(), 20U);
+        QCOMPARE(fed.findings.alerts().size(), 6U);
+    }
+
+    void aFileDoesNotReplaceANewerLiveUpdate()
+    {
+        HandFedEngine fed(settingsWith(std::nullopt));
+        fed.send({{"a", at(100), {1}}});
+        fed.engine.addSource(fullSpeed({"file"}),
+                             std::make_unique<ScriptedSource>(Script{{"a", at(5), {8}}, {"b", at(5), {2}}}));
+        QTRY_COMPARE_WITH_TIMEOUT(fed.engine.totals().updates, 2U, 60'000);
+        QCOMPARE(fed.rows.rows, (Rows{"a 1 1,1", "b 2 1,2"}));
+        QCOMPARE(fed.engine.totals().losses.dropped, 1U);
+    }
+
+    void aPresetsExpiryGoesWithItsSource()
+    {
+        const Script script = {{"a", at(0), {1}}, {"b", at(86'400), {2}}};
+        for (const bool usersOwn : {false, true}) {
+            RowLog log;
+            Engine engine(settingsWith(std::nullopt), {&log});
+            const SourceId preset =
+                engine.addSource(fullSpeed({"noaa:latest"}), std::make_unique<ScriptedSource>(script));
+            QVERIFY(engine.waitUntilDone(60s));
+            QCOMPARE(log.rows.back(), "b 1 2,2");
+            if (usersOwn) {
+                engine.setExpiry(6h);
+            }
+            engine.removeSource(preset);
+            QVERIFY(play(engine, script));
+            QCOMPARE(log.rows.back(), usersOwn ? "b 1 2,2" : "b 2 1,2");
+        }
+    }
+};
+
+QTEST_GUILESS_MAIN(LiveClocksTest)
+#include "live_clocks_test.moc"
