@@ -1,5 +1,6 @@
 #include "engine/analysis/alerts/alert_rule.h"
 
+#include "engine/analysis/checks/as_written.h"
 #include "engine/analysis/running_mean.h"
 #include "engine/core/text.h"
 
@@ -16,8 +17,13 @@ namespace {
 
 constexpr std::size_t longestRule = 1000;
 
-/// Results are float32, so `p50 >= 0.7` has to mean the float32 that prints as 0.7.
-double levelOf(const AlertRule& rule, const std::string& text)
+/// Counts and latencies are exact. All other subjects are floats, like readings.
+bool isOnReadings(const AlertRule& rule)
+{
+    return rule.subject != "count" && !rule.onLatency();
+}
+
+double typedLevel(const AlertRule& rule, const std::string& text)
 {
     if (rule.onLatency()) {
         return toSeconds(parseDuration(text));
@@ -26,7 +32,22 @@ double levelOf(const AlertRule& rule, const std::string& text)
     if (!level || std::abs(*level) > std::numeric_limits<float>::max()) {
         throw std::invalid_argument(inQuotes(text) + " is not a number");
     }
-    return rule.subject == "count" ? *level : static_cast<float>(*level);
+    return *level;
+}
+
+double levelOf(const AlertRule& rule, const std::string& text)
+{
+    const double level = typedLevel(rule, text);
+    return isOnReadings(rule) ? thresholdFor(level) : level;
+}
+
+double furthestClearOf(const AlertRule& rule, double typedLimit)
+{
+    constexpr double shareOfLimit = 0.02;
+    const double band = typedLimit == 0 ? HUGE_VAL : shareOfLimit * std::abs(typedLimit);
+    const double level = rule.above ? typedLimit - band : typedLimit + band;
+    return isOnReadings(rule) && std::abs(level) <= std::numeric_limits<float>::max() ? static_cast<float>(level)
+                                                                                      : level;
 }
 
 AlertRule read(std::string_view text)
@@ -52,6 +73,7 @@ AlertRule read(std::string_view text)
     }
     rule.text = fmt::format("{} {} {}", rule.subject, comparison, limit);
     rule.limit = levelOf(rule, limit);
+    rule.furthestClear = furthestClearOf(rule, typedLevel(rule, limit));
     for (std::string word, value; words >> word;) {
         if (!sameName(word, "for") && !sameName(word, "clear")) {
             throw std::invalid_argument(inQuotes(word) + " is not expected there");
@@ -90,10 +112,9 @@ AlertRule AlertRule::parse(std::string_view text)
 double RuleWatch::clearLevel(const AlertRule& rule) const
 {
     constexpr double usualChanges = 20;
-    constexpr double shareOfLimit = 0.02;
     const double noise = usualChanges * m_usualChange;
-    const double band = rule.limit == 0 ? noise : std::min(noise, shareOfLimit * std::abs(rule.limit));
-    return rule.clear.value_or(rule.above ? rule.limit - band : rule.limit + band);
+    return rule.clear.value_or(rule.above ? std::max(rule.limit - noise, rule.furthestClear)
+                                          : std::min(rule.limit + noise, rule.furthestClear));
 }
 
 std::optional<std::pair<Time, double>> RuleWatch::whileIdle(const AlertRule& rule, Time now)
@@ -110,7 +131,8 @@ std::optional<std::pair<Time, double>> RuleWatch::next(const AlertRule& rule, Ti
     const bool beyondLimit =
         (rule.above ? value > rule.limit : value < rule.limit) || (rule.orEqual && value == rule.limit);
     std::optional<std::pair<Time, double>> firing;
-    if (beyondLimit && !m_beyondLimit) {
+    // If the clock was set back, the wait starts again.
+    if (beyondLimit && (!m_beyondLimit || now < m_since)) {
         m_since = now;
     }
     if (!m_fired && beyondLimit && elapsed(m_since, now) >= rule.hold) {

@@ -15,11 +15,14 @@ struct AlertRule {
     std::string subject;
     bool above = true;
     bool orEqual = false;
+    /// This and the levels below are what values are compared with. For readings, see thresholdFor().
     double limit = 0;
     /// How long the limit must be passed without a break.
     Duration hold{0};
     /// The subject must come back to this before the rule fires again. See RuleWatch for the default.
     std::optional<double> clear;
+    /// The default is no further from the limit than this.
+    double furthestClear = 0;
 
     bool onLatency() const { return subject == "latency"; }
 

@@ -1,5 +1,6 @@
 #include "engine/analysis/checks/peer_checks.h"
 
+#include "engine/analysis/checks/as_written.h"
 #include "engine/analysis/running_mean.h"
 
 #include <algorithm>
@@ -31,7 +32,7 @@ OtherStations::OtherStations(const FleetRanks& ranks, float own) : m_ranks(ranks
     }
 }
 
-double OtherStations::at(std::size_t rank) const
+float OtherStations::at(std::size_t rank) const
 {
     const float median = m_ranks.at(rank);
     return median < m_own ? median : m_ranks.at(rank + 1);
@@ -41,7 +42,21 @@ double OtherStations::isolation() const
 {
     // In a large fleet, several faulty stations may lie near each other.
     const std::size_t few = (m_count >= 50 ? 1 : 0) + m_count / 500;
-    return std::max(at(few) - m_own, m_own - at(m_count - 1 - few));
+    const double own = m_own;
+    return std::max(at(few) - own, own - at(m_count - 1 - few));
+}
+
+/// The flag by a given limit, for a station whose two distances have the same sign. The usual values are rounded to
+/// readings, so those of a steady station are the very readings that it and the fleet's middle had.
+Flag PeerChecks::movedPast(double limit, float median, float middle) const
+{
+    const auto usual = static_cast<float>(m_usualMedian);
+    const auto usualMiddle = static_cast<float>(m_usualMedian - m_usualOffset);
+    const auto exceeds = [&](std::int64_t times) {
+        return sumExceeds({{1, median}, {-1, usual}}, limit, times) &&
+               sumExceeds({{1, median}, {-1, middle}, {-1, usual}, {1, usualMiddle}}, limit, times);
+    };
+    return !exceeds(1) ? Flag::Pass : exceeds(2) ? Flag::Fail : Flag::Suspect;
 }
 
 Flag PeerChecks::moved(float median, const OtherStations& others, double leeway, const CheckSettings& settings)
@@ -50,11 +65,12 @@ Flag PeerChecks::moved(float median, const OtherStations& others, double leeway,
         return Flag::NotEvaluated;
     }
     const double own = median - m_usualMedian;
-    const double departure = median - others.middle() - m_usualOffset;
+    const double departure = static_cast<double>(median) - others.middle() - m_usualOffset;
     const double move = own * departure > 0 ? std::copysign(std::min(std::abs(own), std::abs(departure)), own) : 0;
     const double limit = settings.moved.value_or(
         std::max(departuresAllowed * m_usualDeparture * leeway, spreadAllowedForMove * others.spread()));
     const bool evaluated = m_reports >= reportsToLearnPlace && (settings.moved || limit > 0);
+    const Flag byGivenLimit = settings.moved && move != 0 ? movedPast(limit, median, others.middle()) : Flag::Pass;
     updateMean(m_lastingMove, evaluated ? std::clamp(move, -limit, limit) : 0, 1 / lastingMoveLookback);
 
     // While a station is leaving its place, learning slows down, or a drift would become the usual place.
@@ -69,7 +85,10 @@ Flag PeerChecks::moved(float median, const OtherStations& others, double leeway,
     if (!evaluated) {
         return Flag::NotEvaluated;
     }
-    const bool drifted = !settings.moved && std::min(std::abs(move), std::abs(m_lastingMove)) > limit / 2;
+    if (settings.moved) {
+        return byGivenLimit;
+    }
+    const bool drifted = std::min(std::abs(move), std::abs(m_lastingMove)) > limit / 2;
     return std::abs(move) > 2 * limit ? Flag::Fail : std::abs(move) > limit || drifted ? Flag::Suspect : Flag::Pass;
 }
 
@@ -79,9 +98,11 @@ Flag PeerChecks::outside(float median, const OtherStations& others, double least
     if (!others.areEnough() || (!settings.outside && spread <= 0)) {
         return Flag::NotEvaluated;
     }
-    const double beyond = std::max(others.lowerQuartile() - median, median - others.upperQuartile());
+    const double own = median;
+    const double beyond = std::max(others.lowerQuartile() - own, own - others.upperQuartile());
     const bool far = settings.outside
-                         ? beyond > *settings.outside
+                         ? isAboveBy(others.lowerQuartile(), median, *settings.outside) ||
+                               isAboveBy(median, others.upperQuartile(), *settings.outside)
                          : beyond > spreadsToBeFarOut * spread && others.isolation() > isolationNeeded * spread;
     m_reportsOutside = far ? m_reportsOutside + 1 : 0;
     return m_reportsOutside >= reportsToBeOutside ? Flag::Suspect : Flag::Pass;

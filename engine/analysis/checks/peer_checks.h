@@ -13,22 +13,22 @@ public:
     /// With fewer than four others, a faulty station cannot be told from the rest.
     bool areEnough() const { return m_count >= 4; }
     /// These are 0 unless areEnough().
-    double middle() const { return m_middle; }
-    double spread() const { return m_upper - m_lower; }
-    double lowerQuartile() const { return m_lower; }
-    double upperQuartile() const { return m_upper; }
+    float middle() const { return m_middle; }
+    double spread() const { return static_cast<double>(m_upper) - m_lower; }
+    float lowerQuartile() const { return m_lower; }
+    float upperQuartile() const { return m_upper; }
     /// How far the station lies beyond all the others or, in a large fleet, beyond all but a few.
     double isolation() const;
 
 private:
-    double at(std::size_t rank) const;
+    float at(std::size_t rank) const;
 
     const FleetRanks& m_ranks;
     float m_own;
     std::size_t m_count;
-    double m_lower = 0;
-    double m_middle = 0;
-    double m_upper = 0;
+    float m_lower = 0;
+    float m_middle = 0;
+    float m_upper = 0;
 };
 
 /// Learns where a station usually lies in the fleet, and checks whether it has left that place or the fleet.
@@ -51,6 +51,8 @@ public:
     }
 
 private:
+    Flag movedPast(double limit, float median, float middle) const;
+
     std::uint64_t m_reports = 0;
     double m_usualMedian = 0;
     /// The usual distance from the fleet's middle, with its sign.
