@@ -1,5 +1,6 @@
 #include "engine/analysis/checks/check_settings.h"
 
+#include "engine/analysis/checks/as_written.h"
 #include "engine/core/text.h"
 
 #include <fmt/format.h>
@@ -40,11 +41,12 @@ double amount(std::string_view text)
     return value;
 }
 
-CheckSettings::Range rangeOf(std::string_view low, std::string_view high)
+CheckSettings::Range rangeOf(std::string_view lowText, std::string_view highText)
 {
-    const CheckSettings::Range range{static_cast<float>(number(low)), static_cast<float>(number(high))};
-    require(range.low <= range.high, "the low limit is above the high one");
-    return range;
+    const double low = number(lowText);
+    const double high = number(highText);
+    require(low <= high, "the low limit is above the high one");
+    return {low, high, thresholdFor(low), thresholdFor(high)};
 }
 
 void read(Check check, std::string_view value, CheckSettings& into)
@@ -69,7 +71,7 @@ void read(Check check, std::string_view value, CheckSettings& into)
     case Check::RateOfChange: {
         needs(2, 2);
         const bool bareUnit = std::isalpha(static_cast<unsigned char>(items[1].front())) != 0;
-        into.rate = amount(items[0]) / toSeconds(parseDuration(bareUnit ? "1" + items[1] : items[1]));
+        into.rate = {amount(items[0]), parseDuration(bareUnit ? "1" + items[1] : items[1])};
         break;
     }
     case Check::FlatLine:

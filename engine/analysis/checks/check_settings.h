@@ -31,8 +31,16 @@ constexpr bool isRaised(Flag flag)
 /// A limit that is not given is learnt from each station's own past; only the gross range cannot be.
 struct CheckSettings {
     struct Range {
-        float low = 0;
-        float high = 0;
+        /// As they were typed.
+        double low = 0;
+        double high = 0;
+        /// What readings are compared with. See thresholdFor().
+        double lowThreshold = 0;
+        double highThreshold = 0;
+    };
+    struct Rate {
+        double amount = 0;
+        Duration per{1};
     };
     template <typename T>
     struct Limits {
@@ -42,8 +50,7 @@ struct CheckSettings {
 
     std::optional<Limits<Range>> range;
     std::optional<Limits<double>> spike;
-    /// In units a second.
-    std::optional<double> rate;
+    std::optional<Rate> rate;
     std::optional<Limits<Duration>> flat;
     double flatTolerance = 0;
     /// The distance from the station's usual place, in the readings' unit.

@@ -1,5 +1,6 @@
 #include "engine/analysis/checks/qartod.h"
 
+#include "engine/analysis/checks/as_written.h"
 #include "engine/analysis/running_mean.h"
 
 #include <algorithm>
@@ -18,8 +19,7 @@ constexpr double spreadAllowed = 0.5;
 constexpr double flatChance = 1e-9;
 constexpr std::uint64_t longestRunsAllowed = 4;
 
-template <typename T>
-Flag flagAbove(T size, T suspect, T fail)
+Flag flagAbove(double size, double suspect, double fail)
 {
     return size > fail ? Flag::Fail : size > suspect ? Flag::Suspect : Flag::Pass;
 }
@@ -27,6 +27,11 @@ Flag flagAbove(T size, T suspect, T fail)
 double distance(float a, float b)
 {
     return std::abs(static_cast<double>(a) - b);
+}
+
+bool areWithin(float a, float b, double tolerance)
+{
+    return !isAboveBy(std::max(a, b), std::min(a, b), tolerance);
 }
 
 double medianErrorOf(const Report& report)
@@ -41,8 +46,8 @@ Flag grossRangeFlag(const Report& report, const CheckSettings& settings)
     if (!settings.range) {
         return Flag::NotEvaluated;
     }
-    const auto leaves = [&report](CheckSettings::Range range) {
-        return report.low < range.low || report.high > range.high;
+    const auto leaves = [&report](const CheckSettings::Range& range) {
+        return report.low < range.lowThreshold || report.high > range.highThreshold;
     };
     return leaves(settings.range->fail) ? Flag::Fail : leaves(settings.range->suspect) ? Flag::Suspect : Flag::Pass;
 }
@@ -52,20 +57,24 @@ QartodFlags QartodSeries::add(const Report& report, const CheckSettings& setting
     if (m_reports > 0 && report == m_last) {
         return {};
     }
-    if (m_reports > 0 && report.time < m_last.time) {
-        *this = {};
+    if (m_reports > 0) {
+        m_schedule.add(elapsed(m_last.time, report.time));
     }
     QartodFlags flags;
-    trackFlatLine(report, settings.flatTolerance);
+    trackFlatLine(report, settings);
     if (m_reports > 0) {
-        flags = {spikeFlag(report, settings, fleet), rateFlag(report, settings, fleet),
-                 flatFlag(report, settings, fleet)};
+        flags = {spikeFlag(report, settings, fleet), rateFlag(report, settings, fleet), flatFlag(settings, fleet)};
         learn(report);
     }
     m_before = m_last;
     m_last = report;
     ++m_reports;
     return flags;
+}
+
+Time QartodSeries::flatSince() const
+{
+    return m_last.time - std::min(elapsed(m_flatStart, m_flatEnd), elapsed(Time::min(), m_last.time));
 }
 
 double QartodSeries::leewayFor(const Report& report) const
@@ -81,13 +90,19 @@ bool QartodSeries::hasLearntLimits() const
 
 Flag QartodSeries::spikeFlag(const Report& next, const CheckSettings& settings, const FleetBaseline& fleet) const
 {
-    if (m_reports < 2 || (!settings.spike && !hasLearntLimits())) {
+    if (m_reports < 2 || (!settings.spike && !hasLearntLimits()) ||
+        m_schedule.isGap(elapsed(m_before.time, m_last.time)) || m_schedule.isGap(elapsed(m_last.time, next.time))) {
         return Flag::NotEvaluated;
     }
-    const double height = std::abs(m_last.median - (static_cast<double>(m_before.median) + next.median) / 2);
     if (settings.spike) {
-        return flagAbove(height, settings.spike->suspect, settings.spike->fail);
+        const auto exceeds = [&](double limit) {
+            return sumExceeds({{2, m_last.median}, {-1, m_before.median}, {-1, next.median}}, limit, 2);
+        };
+        return !exceeds(settings.spike->suspect) ? Flag::Pass
+               : exceeds(settings.spike->fail)   ? Flag::Fail
+                                                 : Flag::Suspect;
     }
+    const double height = std::abs(m_last.median - (static_cast<double>(m_before.median) + next.median) / 2);
     // Only the height above both neighbours counts, so neither a lasting jump nor a spike's neighbour is a spike.
     const double limit =
         std::max(usualChangesAllowed * m_usualChange * leewayFor(m_last), spreadAllowed * fleet.spread);
@@ -96,22 +111,26 @@ Flag QartodSeries::spikeFlag(const Report& next, const CheckSettings& settings, 
 
 Flag QartodSeries::rateFlag(const Report& report, const CheckSettings& settings, const FleetBaseline& fleet) const
 {
-    if (settings.rate ? report.time == m_last.time : !hasLearntLimits()) {
+    const Duration interval = elapsed(m_last.time, report.time);
+    if (report.time < m_last.time || (settings.rate ? report.time == m_last.time : !hasLearntLimits())) {
         return Flag::NotEvaluated;
     }
-    const double seconds = toSeconds(elapsed(m_last.time, report.time));
-    const double leeway =
-        std::max({leewayFor(report), leewayFor(m_last), m_gaps.seconds > 0 ? seconds / m_gaps.seconds : 0});
-    const double limit = settings.rate
-                             ? *settings.rate * seconds
-                             : std::max(usualChangesAllowed * m_usualChange * leeway, spreadAllowed * fleet.spread);
+    if (settings.rate) {
+        const std::int64_t per = settings.rate->per.count();
+        return sumExceeds({{per, report.median}, {-per, m_last.median}}, settings.rate->amount, interval.count())
+                   ? Flag::Suspect
+                   : Flag::Pass;
+    }
+    const double usual = m_schedule.usualSeconds();
+    const double leeway = std::max({leewayFor(report), leewayFor(m_last), usual > 0 ? toSeconds(interval) / usual : 0});
+    const double limit = std::max(usualChangesAllowed * m_usualChange * leeway, spreadAllowed * fleet.spread);
     return distance(report.median, m_last.median) > limit ? Flag::Suspect : Flag::Pass;
 }
 
-Flag QartodSeries::flatFlag(const Report& report, const CheckSettings& settings, const FleetBaseline& fleet) const
+Flag QartodSeries::flatFlag(const CheckSettings& settings, const FleetBaseline& fleet) const
 {
     if (settings.flat) {
-        const Duration flat = elapsed(m_flatSince, report.time);
+        const Duration flat = elapsed(m_flatStart, m_flatEnd);
         return flat >= settings.flat->fail ? Flag::Fail : flat >= settings.flat->suspect ? Flag::Suspect : Flag::Pass;
     }
     if (m_run < reportsToLearn) {
@@ -127,41 +146,56 @@ Flag QartodSeries::flatFlag(const Report& report, const CheckSettings& settings,
     return flagAbove(static_cast<double>(m_run), limit, 2 * limit);
 }
 
-void QartodSeries::trackFlatLine(const Report& report, double tolerance)
+/// How much an interval adds to a flat line. A gap that would be a flat line by itself, and a setting of the clock,
+/// count as one usual interval: nothing was seen in them.
+Duration QartodSeries::flatTimeOf(Duration interval, const CheckSettings& settings) const
 {
-    const bool same = m_reports > 0 && distance(report.median, m_last.median) <= tolerance &&
-                      distance(report.low, m_last.low) <= tolerance && distance(report.high, m_last.high) <= tolerance;
-    if (same) {
+    const bool tooLong = interval > (settings.flat ? settings.flat->suspect : Duration::zero());
+    if (interval >= Duration::zero() && !(tooLong && m_schedule.isGap(interval))) {
+        return interval;
+    }
+    // The period is known to seven digits, so it is rounded up in order not to fall short of a limit.
+    const double seconds = std::min(m_schedule.usualSeconds() * (1 + 1e-6), toSeconds(Duration::max() / 2));
+    return std::chrono::ceil<Duration>(std::chrono::duration<double>(seconds));
+}
+
+void QartodSeries::trackFlatLine(const Report& report, const CheckSettings& settings)
+{
+    const double tolerance = settings.flatTolerance;
+    if (m_reports > 0 && areWithin(report.median, m_last.median, tolerance) &&
+        areWithin(report.low, m_last.low, tolerance) && areWithin(report.high, m_last.high, tolerance)) {
+        m_flatEnd = laterBy(m_flatEnd, flatTimeOf(elapsed(m_last.time, report.time), settings));
         ++m_run;
     } else {
         m_longestRun = std::max(m_longestRun, m_run);
         m_run = 0;
         m_repeatsBeforeRun = m_repeats;
-        m_flatSince = report.time;
+        m_flatStart = m_flatEnd = Time();
         m_peaks.clear();
         m_troughs.clear();
     }
     if (tolerance > 0) {
-        trackExtremes(m_peaks, report.median, report.time, tolerance);
-        trackExtremes(m_troughs, -report.median, report.time, tolerance);
+        trackExtremes(m_peaks, report.median, tolerance);
+        trackExtremes(m_troughs, -report.median, tolerance);
     }
 }
 
 /// Moves the start of the flat line past the last report that is more than the tolerance above this value.
-void QartodSeries::trackExtremes(std::vector<Extreme>& extremes, double value, Time time, double tolerance)
+void QartodSeries::trackExtremes(std::vector<Extreme>& extremes, float value, double tolerance)
 {
     if (!extremes.empty()) {
-        extremes.back().next = time;
+        extremes.back().next = m_flatEnd;
     }
-    const auto within = std::ranges::find_if(extremes, [&](const Extreme& e) { return e.value - value <= tolerance; });
+    const auto within =
+        std::ranges::find_if(extremes, [&](const Extreme& e) { return !isAboveBy(e.value, value, tolerance); });
     if (within != extremes.begin()) {
-        m_flatSince = std::max(m_flatSince, std::prev(within)->next);
+        m_flatStart = std::max(m_flatStart, std::prev(within)->next);
         extremes.erase(extremes.begin(), within);
     }
     while (!extremes.empty() && extremes.back().value <= value) {
         extremes.pop_back();
     }
-    extremes.push_back({value, time});
+    extremes.push_back({value, m_flatEnd});
 }
 
 void QartodSeries::learn(const Report& report)
@@ -173,7 +207,6 @@ void QartodSeries::learn(const Report& report)
     if (m_run < reportsToLearn) {
         updateMean(m_usualChange, wild ? usualChangesAllowed * m_usualChange : change, weight);
     }
-    m_gaps.addWeighted(toSeconds(elapsed(m_last.time, report.time)), weight);
     updateMean(m_usualMedianError, medianErrorOf(report), weight);
     m_repeats += m_run > 0 ? 1 : 0;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/analysis/checks/check_settings.h"
-#include "engine/core/gap_estimator.h"
+#include "engine/analysis/checks/report_schedule.h"
 
 namespace tidemark {
 
@@ -42,14 +42,15 @@ Flag grossRangeFlag(const Report& report, const CheckSettings& settings);
 /// The QARTOD tests that compare a station's report with its earlier ones.
 class QartodSeries {
 public:
-    /// A report that equals the last, time and all, is a repeat, and is not evaluated. An earlier time starts the
-    /// series anew.
+    /// A report that equals the last, time and all, is a repeat, and is not evaluated. An earlier time means that the
+    /// station's clock was set: that is a gap, and what was learnt is kept.
     QartodFlags add(const Report& report, const CheckSettings& settings, const FleetBaseline& fleet);
 
     std::uint64_t reports() const { return m_reports; }
     const Report& last() const { return m_last; }
     const Report& beforeLast() const { return m_before; }
-    Time flatSince() const { return m_flatSince; }
+    /// The time of the last report, less the length of its flat line.
+    Time flatSince() const;
     bool repeatsItself() const { return m_run > 0; }
     /// The mean size of a change between reports.
     double usualChange() const { return m_usualChange; }
@@ -59,17 +60,14 @@ public:
     template <typename Archive>
     void serialize(Archive& archive)
     {
-        archive(m_last, m_before, m_reports, m_usualChange, m_gaps.seconds, m_usualMedianError, m_flatSince, m_run,
-                m_longestRun, m_repeats, m_repeatsBeforeRun, m_peaks, m_troughs);
-        if constexpr (Archive::is_loading::value) {
-            m_gaps.count = m_reports > 0 ? m_reports - 1 : 0;
-        }
+        archive(m_last, m_before, m_reports, m_usualChange, m_usualMedianError, m_flatStart, m_flatEnd, m_run,
+                m_longestRun, m_repeats, m_repeatsBeforeRun, m_peaks, m_troughs, m_schedule);
     }
 
 private:
     /// A median that no later one has reached, and the time of the report after it.
     struct Extreme {
-        double value = 0;
+        float value = 0;
         Time next;
 
         template <typename Archive>
@@ -81,9 +79,10 @@ private:
 
     Flag spikeFlag(const Report& next, const CheckSettings& settings, const FleetBaseline& fleet) const;
     Flag rateFlag(const Report& report, const CheckSettings& settings, const FleetBaseline& fleet) const;
-    Flag flatFlag(const Report& report, const CheckSettings& settings, const FleetBaseline& fleet) const;
-    void trackFlatLine(const Report& report, double tolerance);
-    void trackExtremes(std::vector<Extreme>& extremes, double value, Time time, double tolerance);
+    Flag flatFlag(const CheckSettings& settings, const FleetBaseline& fleet) const;
+    Duration flatTimeOf(Duration interval, const CheckSettings& settings) const;
+    void trackFlatLine(const Report& report, const CheckSettings& settings);
+    void trackExtremes(std::vector<Extreme>& extremes, float value, double tolerance);
     void learn(const Report& report);
     bool hasLearntLimits() const;
 
@@ -91,11 +90,12 @@ private:
     Report m_before;
     std::uint64_t m_reports = 0;
     double m_usualChange = 0;
-    GapEstimator m_gaps;
     /// The mean of 1 / sqrt(count), to which the error of a median is proportional.
     double m_usualMedianError = 1;
-    /// The time since which all reports have been within the tolerance of each other.
-    Time m_flatSince;
+    /// Between these times all reports have been within the tolerance of each other. They and the extremes' times are
+    /// on a clock of their own, which advances by flatTimeOf() each interval.
+    Time m_flatStart;
+    Time m_flatEnd;
     /// Reports in a row that were within the tolerance of the one before.
     std::uint64_t m_run = 0;
     std::uint64_t m_longestRun = 0;
@@ -104,6 +104,7 @@ private:
     /// These are kept only if the flat-line check has a tolerance. The troughs are negated.
     std::vector<Extreme> m_peaks;
     std::vector<Extreme> m_troughs;
+    ReportSchedule m_schedule;
 };
 
 } // namespace tidemark

@@ -1,7 +1,10 @@
+#include "engine/analysis/alerts/alert_rule.h"
+#include "engine/analysis/checks/as_written.h"
 #include "engine/analysis/checks/station_checks.h"
 #include "engine/fleet/median_of.h"
 
 #include <QTest>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <functional>
@@ -26,14 +29,57 @@ std::string flagsOf(Check check, const std::string& limit, const std::vector<std
     return flags;
 }
 
+constexpr float missing = std::numeric_limits<float>::quiet_NaN();
+
+/// A missing value has its turn, but gives no report.
 std::vector<std::pair<Duration, float>> every(Duration gap, const std::vector<float>& values)
 {
     std::vector<std::pair<Duration, float>> timed;
-    timed.reserve(values.size());
+    Duration time{0};
     for (const float value : values) {
-        timed.emplace_back(gap * std::ssize(timed), value);
+        if (!std::isnan(value)) {
+            timed.emplace_back(time, value);
+        }
+        time += gap;
     }
     return timed;
+}
+
+/// The spike flags of a steady station that reports after each of these intervals, in seconds. Flag i is about the
+/// report between intervals i and i + 1.
+std::string spikeFlagsAfter(const std::vector<double>& intervals)
+{
+    std::vector<std::pair<Duration, float>> timed = {{0s, 1}};
+    for (const double seconds : intervals) {
+        timed.emplace_back(timed.back().first + std::chrono::round<Duration>(seconds * 1s), timed.size() % 2);
+    }
+    return flagsOf(Check::Spike, "spike=5", timed).substr(2);
+}
+
+/// The flag of a station that has long read `usual` among five that read `fleet`, once it has read `value` so often.
+Flag flagAmongPeers(Check check, const std::string& limit, float fleet, float usual, float value, int reports)
+{
+    StationChecks checks(CheckSettings::parse({limit}));
+    std::vector<Alert> alerts;
+    for (int hour = 0; hour < 40 + reports; ++hour) {
+        for (StationId id = 0; id < 6; ++id) {
+            const float reading = id > 0 ? fleet : hour < 40 ? usual : value;
+            checks.update(id, "a", {Time(hour * 1h), reading, reading, reading}, {}, alerts);
+        }
+    }
+    return checks.current(0)[check];
+}
+
+/// A 1 for each value, a second after the last, at which the rule fires, and a 0 for each other.
+std::string firingsOf(std::string_view text, const std::vector<double>& values)
+{
+    const AlertRule rule = AlertRule::parse(text);
+    RuleWatch watch;
+    std::string fired;
+    for (const double value : values) {
+        fired += watch.next(rule, Time(std::ssize(fired) * 1s), value) ? '1' : '0';
+    }
+    return fired;
 }
 
 /// "station check" for each alert on a fleet of 40 that reports hourly for 20 days. `noise` is standard normal.
@@ -143,6 +189,200 @@ private slots:
         QCOMPARE(flagsOf(Check::FlatLine, "flat=2s,9s,0.5", every(1s, {1, 1.2F, 0.9F, 1.1F, 2})), "21331");
         // Each change is within the tolerance, but no three values are.
         QCOMPARE(flagsOf(Check::FlatLine, "flat=2s,9s,0.5", every(1s, {0, 0.4F, 0.8F, 1.2F, 1.6F})), "21111");
+    }
+
+    void noSpikeIsJudgedBesideAGap()
+    {
+        const auto flags = [](const std::vector<float>& values) {
+            return flagsOf(Check::Spike, "spike=1,2", every(10min, values)).substr(1);
+        };
+        QCOMPARE(flags({4, 4, 4, missing, 9, 9, 14, 9}), "212244");
+        QCOMPARE(flags({4, missing, 9, 9, 9}), "221");
+        QCOMPARE(flags({4, 4, missing, missing, missing, 9, 9, 9}), "2221");
+        QCOMPARE(flags({4, 4, 4, missing, 9, missing, 4, 4, 4}), "212221");
+        QCOMPARE(flags({4, 4, missing, 9, 9, missing, 4, 4, missing, 9, 9, missing, 4, 4}), "222222222");
+    }
+
+    void noSpikeIsJudgedBesideAGapByLearntLimits()
+    {
+        std::vector<float> values(60);
+        std::ranges::generate(values, [i = 0]() mutable { return 0.1F * static_cast<float>(++i % 2); });
+        values[40] = values[50] = 30;
+        values[41] = missing;
+        QCOMPARE(flagsOf(Check::Spike, "", every(1h, values)).substr(40, 12), "122111111141");
+    }
+
+    void oneMissingReportIsAGapButJitterIsNot()
+    {
+        std::mt19937 random(3);
+        std::vector<double> intervals;
+        std::string expected;
+        for (int i = 0; i < 2000; ++i) {
+            const bool gap = i > 10 && random() % 5 == 0;
+            intervals.push_back((gap ? 120 : 60) + static_cast<int>(random() % 25) - 12);
+            expected += gap || (i > 0 && intervals[i - 1] > 90) ? '2' : '1';
+        }
+        QCOMPARE(spikeFlagsAfter(intervals), expected.substr(1));
+    }
+
+    void extraReportsHideNoGap()
+    {
+        QCOMPARE(spikeFlagsAfter({60, 60, 60, 60, 60, 60, 7, 53, 60, 60, 0, 60, 20, 40, 60, 60, 60, 120, 60, 60}),
+                 "1111111111111111221");
+    }
+
+    void aNewPeriodIsLearnt()
+    {
+        for (const double period : {10.0, 600.0}) {
+            std::vector<double> intervals(50, 60);
+            intervals.insert(intervals.end(), 8, period);
+            intervals.insert(intervals.end(), {2 * period, period, period});
+            QCOMPARE(spikeFlagsAfter(intervals).substr(55), "11221");
+        }
+    }
+
+    void irregularReportsAreTestedButNotAcrossAnOutage()
+    {
+        std::mt19937 random(4);
+        const auto arrival = [&] { return std::exponential_distribution<double>()(random); };
+        const std::array<std::function<double()>, 5> kinds = {
+            arrival, [&] { return std::round(2 * arrival()); },
+            [&] { return std::uniform_real_distribution<double>(0.1, 2)(random); },
+            [&] { return std::lognormal_distribution<double>(0, 2)(random); },
+            [&, i = 0]() mutable { return ++i % 3 == 0 ? 1 + arrival() : 0.001; }};
+        for (const auto& kind : kinds) {
+            std::vector<double> intervals(3000);
+            std::ranges::generate(intervals, kind);
+            intervals[2000] = 50'000;
+            const std::string flags = spikeFlagsAfter(intervals);
+            QCOMPARE(flags.substr(1999, 2), "22");
+            const auto tested = std::ranges::count(flags, '1');
+            QVERIFY2(tested > 2850, std::to_string(tested).c_str());
+        }
+    }
+
+    void aLongGapIsNoFlatLine()
+    {
+        const char* const limit = "flat=3h,5h";
+        QCOMPARE(flagsOf(Check::FlatLine, limit, every(1h, {1, 2, 3, missing, missing, 3, 3, 3})), "211334");
+        QCOMPARE(flagsOf(Check::FlatLine, limit, {{0h, 1}, {1h, 2}, {2h, 3}, {20h, 3}, {21h, 3}, {22h, 3}}), "211113");
+    }
+
+    void settingTheClockRaisesNoFlag_data()
+    {
+        QTest::addColumn<int>("report");
+        QTest::addColumn<int>("days");
+        for (const int report : {1, 2, 5, 41}) {
+            for (const int days : {-20'000, -1, 20'000}) {
+                QTest::addRow("by %d days at report %d", days, report) << report << days;
+            }
+        }
+    }
+
+    void settingTheClockRaisesNoFlag()
+    {
+        QFETCH(const int, report);
+        QFETCH(const int, days);
+        // The value rises, but stays the same across the step. Later 40 reports are missing, and then it spikes.
+        std::vector<std::pair<Duration, float>> timed;
+        for (int i = 0; i < 100; i += i == 49 ? 41 : 1) {
+            timed.emplace_back(i * 1min + (i >= report ? days * 24h : 0h), (i >= report ? i - 1 : i) + (i == 97) * 99);
+        }
+        for (const auto& [check, limit] : {std::pair(Check::Spike, "spike=1"),
+                                           {Check::Spike, ""},
+                                           {Check::RateOfChange, "rate=1/min"},
+                                           {Check::RateOfChange, ""}}) {
+            const std::size_t first = flagsOf(check, limit, timed).find_first_of("34");
+            QCOMPARE(first, check == Check::Spike && *limit == 0 ? 58U : 57U);
+        }
+        QCOMPARE(flagsOf(Check::FlatLine, "flat=2min", timed).find_first_of("34"), std::string::npos);
+    }
+
+    void aFlatLineLastsThroughAStepBack()
+    {
+        QCOMPARE(flagsOf(Check::FlatLine, "flat=2h,4h", {{9h, 1}, {10h, 1}, {11h, 1}, {2h, 1}, {3h, 1}}), "21334");
+    }
+
+    void aRulesWaitStartsAgainAfterAStepBack()
+    {
+        const AlertRule rule = AlertRule::parse("p50 > 1 for 10s");
+        RuleWatch watch;
+        QVERIFY(!watch.next(rule, Time(1h), 2));
+        QVERIFY(!watch.next(rule, Time(0s), 2));
+        QVERIFY(watch.next(rule, Time(10s), 2));
+    }
+
+    void aReadingAtALimitIsJudgedAsWritten_data()
+    {
+        QTest::addColumn<int>("first");
+        QTest::addColumn<int>("decimals");
+        QTest::newRow("from -3.0") << -30 << 1;
+        QTest::newRow("from 15.700") << 15'700 << 3;
+        QTest::newRow("from 1013.25") << 101'325 << 2;
+        QTest::newRow("from 101325.1") << 1'013'251 << 1;
+        QTest::newRow("from 9999.900") << 9'999'900 << 3;
+        QTest::newRow("from 1.23e-20") << 123 << 22;
+    }
+
+    void aReadingAtALimitIsJudgedAsWritten()
+    {
+        QFETCH(const int, first);
+        QFETCH(const int, decimals);
+        const auto text = [&](int steps) { return fmt::format("{}e-{}", steps, decimals); };
+        for (int base = first; base < first + 50; ++base) {
+            const auto at = [&](int steps) { return std::stof(text(base + steps)); };
+            const std::string range =
+                fmt::format("range={},{},{},{}", text(base - 6), text(base + 6), text(base - 3), text(base + 3));
+            QCOMPARE(flagsOf(Check::GrossRange, range, every(1h, {at(3), at(4), at(6), at(7)})), "1334");
+            QCOMPARE(flagsOf(Check::GrossRange, range, every(1h, {at(-3), at(-4), at(-6), at(-7)})), "1334");
+            for (const auto& [steps, flag] : {std::pair(3, 1), {4, 3}, {6, 3}, {7, 4}, {-3, 1}, {-4, 3}, {-7, 4}}) {
+                const std::string spike = "spike=" + text(3) + ',' + text(6);
+                QCOMPARE(flagsOf(Check::Spike, spike, every(1h, {at(-1), at(steps), at(1)})).back(), '0' + flag);
+                QCOMPARE(flagAmongPeers(Check::Moved, "moved=" + text(3), at(11), at(0), at(steps), 1), Flag(flag));
+                QCOMPARE(flagAmongPeers(Check::Outside, "outside=" + text(3), at(0), at(0), at(steps), 6),
+                         Flag(std::min(flag, 3)));
+            }
+            QCOMPARE(flagsOf(Check::RateOfChange, "rate=" + text(9) + "/0.3s",
+                             every(100ms, {at(0), at(3), at(7), at(4), at(0)})),
+                     "21313");
+            QCOMPARE(flagsOf(Check::FlatLine, "flat=0.2s,0.3s," + text(3),
+                             every(100ms, {at(0), at(3), at(0), at(1), at(4), at(0)})),
+                     "213411");
+            QCOMPARE(firingsOf("p50 > " + text(base), {at(0), at(1)}), "01");
+            QCOMPARE(firingsOf("p50 <= " + text(base), {at(1), at(0)}), "01");
+            QCOMPARE(firingsOf("p50 >= " + text(base) + " clear " + text(base - 3),
+                               {at(-1), at(0), at(-2), at(0), at(-3), at(0)}),
+                     "010001");
+        }
+    }
+
+    void aLimitKeepsDigitsThatAReadingCannotHave()
+    {
+        QCOMPARE(flagsOf(Check::GrossRange, "range=0.70000001,16.1999999", every(1h, {0.7F, 16.2F, 9})), "441");
+        QCOMPARE(flagsOf(Check::GrossRange, "range=0.69999999,16.2000001", every(1h, {0.7F, 16.2F})), "11");
+        QCOMPARE(flagsOf(Check::Spike, "spike=0.4999999999", every(1h, {15.7F, 16.2F, 15.7F})), "223");
+        QCOMPARE(firingsOf("p50 > 16.1999999", {16.2F}), "1");
+        QCOMPARE(firingsOf("p50 >= 16.2000001", {16.2F}), "0");
+        QCOMPARE(firingsOf("count > 16777217", {16'777'217, 16'777'218}), "01");
+        QCOMPARE(firingsOf("count >= 16777217 clear 16777215", {16'777'216, 16'777'217, 16'777'216, 16'777'217}),
+                 "0100");
+    }
+
+    void theDefaultClearLevelIsReachedAsWritten()
+    {
+        QCOMPARE(firingsOf("p50 > 10", {11, 9.81F, 11, 9.8F, 11}), "10001");
+        QCOMPARE(firingsOf("p50 < 5", {4, 5.09F, 4, 5.1F, 4}), "10001");
+    }
+
+    void sumsAreExactAtAnyMagnitude()
+    {
+        QVERIFY(!sumExceeds({{1, 3e38F}, {-1, 1e-45F}}, 3e38));
+        QVERIFY(sumExceeds({{1, 3e38F}, {1, 1e-45F}}, 3e38));
+        QVERIFY(!sumExceeds({{-1, 1e-45F}}, 1e-45));
+        QVERIFY(sumExceeds({{-1, 1e-45F}}, 9e-46));
+        QVERIFY(!sumExceeds({{2, 3e38F}}, HUGE_VAL));
+        QVERIFY(!sumExceeds({{INT64_MAX, 0.1F}}, 0.1, INT64_MAX));
+        QVERIFY(sumExceeds({{INT64_MAX, 0.1F}}, 0.1, INT64_MAX - 1));
     }
 
     void aRepeatedReportIsNoFlatLine()

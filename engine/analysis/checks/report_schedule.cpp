@@ -1,0 +1,116 @@
+#include "engine/analysis/checks/report_schedule.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <span>
+
+namespace tidemark {
+namespace {
+
+constexpr float periodsInAGap = 1.5F;
+/// This many intervals in a row that are alike set a new period.
+constexpr std::uint32_t intervalsToChangePeriod = 6;
+
+/// Intervals above 0, shortest first. There is at least one.
+using SortedIntervals = std::span<const float>;
+
+bool areAlike(float interval, float other)
+{
+    return std::abs(interval - other) < 0.1F * other;
+}
+
+float intervalAt(SortedIntervals intervals, std::size_t percent)
+{
+    return intervals[(intervals.size() - 1) * percent / 100];
+}
+
+SortedIntervals intervalsUpTo(SortedIntervals intervals, float longest)
+{
+    return {intervals.begin(), std::ranges::upper_bound(intervals, longest)};
+}
+
+float meanInterval(SortedIntervals intervals)
+{
+    return static_cast<float>(std::accumulate(intervals.begin(), intervals.end(), 0.0) /
+                              static_cast<double>(intervals.size()));
+}
+
+/// Finds a period despite jitter and missing reports. Those only make intervals longer, so the shortest intervals are
+/// the ones of one period. There must be many of them, and few halfway to two periods. `all` counts intervals of 0 too.
+std::optional<float> periodOfTheShortest(SortedIntervals intervals, std::size_t all)
+{
+    constexpr float widestJitter = 1.8F;
+    const SortedIntervals usable = intervals.subspan(intervals.size() / 12);
+    const SortedIntervals onTime = intervalsUpTo(usable, widestJitter * usable.front());
+    const float period = meanInterval(onTime);
+    const std::size_t halfway =
+        intervalsUpTo(usable, 1.65F * period).size() - intervalsUpTo(usable, 1.35F * period).size();
+    const bool oftenAtOnce = all - intervals.size() > std::max<std::size_t>(1, all / 10);
+    const bool found = 5 * onTime.size() >= 2 * usable.size() && halfway <= (all + 12) / 16 && !oftenAtOnce;
+    return found ? std::optional(period) : std::nullopt;
+}
+
+/// Finds a period despite extra reports between those that are due: two in three intervals are alike.
+std::optional<float> periodOfTheMost(SortedIntervals intervals, std::size_t all)
+{
+    const float median = intervalAt(intervals, 50);
+    const auto alike = std::ranges::count_if(intervals, [median](float one) { return areAlike(one, median); });
+    return 3 * static_cast<std::size_t>(alike) >= 2 * all ? std::optional(median) : std::nullopt;
+}
+
+std::optional<float> periodOf(SortedIntervals intervals, std::size_t all)
+{
+    std::optional<float> period = periodOfTheShortest(intervals, all);
+    if (!period) {
+        period = periodOfTheMost(intervals, all);
+    }
+    // Where long pauses are common, the reports come in bursts.
+    const bool inBursts = period && all >= 8 && intervalAt(intervals, 85) > 5.5F * *period;
+    return inBursts ? std::nullopt : period;
+}
+
+/// The further the long intervals are above the median, the further above them others come by chance.
+float longestByChance(SortedIntervals intervals)
+{
+    const float longOne = intervalAt(intervals, 90);
+    return longOne * std::clamp(longOne / intervalAt(intervals, 50), 3.0F, 100.0F);
+}
+
+} // namespace
+
+void ReportSchedule::add(Duration interval)
+{
+    if (interval < Duration::zero()) {
+        return;
+    }
+    const auto seconds = static_cast<float>(toSeconds(interval));
+    m_alike = areAlike(seconds, m_previous) ? m_alike + 1 : 1;
+    m_previous = seconds;
+    m_intervals[m_count++ % intervalsKept] = seconds;
+    if (m_alike == intervalsToChangePeriod && (m_longest < 1.1F * seconds || m_longest >= 2 * seconds)) {
+        m_intervals.fill(seconds);
+        m_count = intervalsToChangePeriod;
+    }
+    // An estimate needs a sort, so it is made less often once it rests on many intervals.
+    if (m_count >= 2 && (m_count < 12 || m_count % 16 == 0 || (m_count < intervalsKept && m_count % 4 == 0))) {
+        estimate();
+    }
+}
+
+void ReportSchedule::estimate()
+{
+    const std::span all = std::span(m_intervals).first(std::min<std::uint64_t>(m_count, intervalsKept));
+    std::array<float, intervalsKept> buffer = {};
+    const std::span intervals(buffer.begin(),
+                              std::ranges::copy_if(all, buffer.begin(), [](float one) { return one > 0; }).out);
+    if (intervals.size() < 2) {
+        return;
+    }
+    std::ranges::sort(intervals);
+    const std::optional<float> period = periodOf(intervals, all.size());
+    m_longest = period ? periodsInAGap * *period : longestByChance(intervals);
+    m_usual = period ? *period : meanInterval(intervalsUpTo(intervals, m_longest));
+}
+
+} // namespace tidemark
