@@ -2,7 +2,7 @@ find_package(cereal REQUIRED)
 
 # The files that call CUDA stay objects of their own, so that the emulated GPU can take their place in a link.
 tidemark_layer(analysis USES fleet EXCEPT "^predictor/(cuda_predictor|nvrtc_compiler|without_cuda)")
-target_link_libraries(tidemark_analysis PRIVATE cereal::cereal)
+target_link_libraries(tidemark_analysis PRIVATE Boost::headers cereal::cereal)
 
 if(TIDEMARK_HAS_CUDA)
     file(READ predictor/predictor_prelude.cuh PREDICTOR_PRELUDE)

@@ -13,8 +13,10 @@ namespace {
 
 using TimeBase = AlertDispatcher::TimeBase;
 
-/// Raise this with any change to what a part saves or computes, so that older states are ignored.
-constexpr int stateVersion = 2;
+/// Raise a part's version with any change to what it saves, and keep reading those that were released.
+constexpr int forecastVersion = 1;
+constexpr int presentChecksVersion = 2;
+constexpr int alertsVersion = 1;
 constexpr float noValue = std::numeric_limits<float>::quiet_NaN();
 
 float medianOrNaN(std::span<const float> readings, const ReadingSummary& summary)
@@ -273,24 +275,27 @@ void Analysis::startOver(const Fleet& before, const Fleet& after)
     m_dispatcher.restart();
 }
 
-std::vector<std::pair<Analysis::Part, std::string>> Analysis::parts(std::optional<Duration> expiry) const
+std::vector<std::pair<Analysis::Part, std::string>> Analysis::parts(std::optional<Duration> expiry,
+                                                                    int checksVersion) const
 {
     const auto text = [](std::optional<Duration> length) { return length ? formatDuration(*length) : "none"; };
-    const std::string common = fmt::format("version {}; expiry {}", stateVersion, text(expiry));
+    const std::string common = "expiry " + text(expiry);
     const std::string forecast = m_forecaster ? "horizon " + text(m_settings.horizon) : "no forecast";
     const std::string checks = m_checks ? fmt::format("limits [{}]", fmt::join(m_settings.limits, " ")) : "no checks";
     const std::vector<std::string> rules = m_dispatcher.rulesOnData();
     std::vector<std::pair<Part, std::string>> all;
     if (m_forecaster) {
-        all.emplace_back(Part::Forecast, fmt::format("forecast: {}; {}", common, forecast));
+        all.emplace_back(Part::Forecast,
+                         fmt::format("forecast: version {}; {}; {}", forecastVersion, common, forecast));
     }
     if (m_checks) {
-        all.emplace_back(Part::Checks,
-                         fmt::format("checks: {}; {}{}", common, checks, silenceKey(m_checks->settings())));
+        all.emplace_back(Part::Checks, fmt::format("checks: version {}; {}; {}{}", checksVersion, common, checks,
+                                                   checksVersion > 1 ? silenceKey(m_checks->settings()) : ""));
     }
     if (m_checks || !rules.empty()) {
-        all.emplace_back(Part::Alerts, fmt::format("alerts: {}; {}; rules [{}]{}", common, checks,
-                                                   fmt::join(rules, ", "), rules.empty() ? "" : "; " + forecast));
+        all.emplace_back(Part::Alerts,
+                         fmt::format("alerts: version {}; {}; {}; rules [{}]{}", alertsVersion, common, checks,
+                                     fmt::join(rules, ", "), rules.empty() ? "" : "; " + forecast));
     }
     return all;
 }
@@ -298,7 +303,7 @@ std::vector<std::pair<Analysis::Part, std::string>> Analysis::parts(std::optiona
 std::vector<std::string> Analysis::stateKeys(std::optional<Duration> expiry) const
 {
     std::vector<std::string> keys;
-    for (auto& [part, key] : parts(expiry)) {
+    for (auto& [part, key] : parts(expiry, presentChecksVersion)) {
         keys.push_back(std::move(key));
     }
     return keys;
@@ -309,7 +314,7 @@ AnalysisState Analysis::save(const Fleet& fleet, std::optional<Duration> expiry)
 {
     AnalysisState saved;
     saved.state = writeState([&](auto& archive) {
-        for (auto& [part, key] : parts(expiry)) {
+        for (auto& [part, key] : parts(expiry, presentChecksVersion)) {
             archive(savePart(part, fleet));
             saved.keys.push_back(std::move(key));
         }
@@ -332,24 +337,27 @@ std::string Analysis::savePart(Part part, const Fleet& fleet) const
 
 void Analysis::restore(const AnalysisState& saved, const Fleet& fleet, std::optional<Duration> expiry)
 {
-    const std::vector<std::pair<Part, std::string>> wanted = parts(expiry);
     Analysis restored = *this;
-    readState(saved.state, [&](auto& archive) {
+    readState(saved.state, presentChecksVersion, [&](auto& archive) {
         for (const std::string& key : saved.keys) {
             std::string bytes;
             archive(bytes);
-            if (const auto found = std::ranges::find(wanted, key, &std::pair<Part, std::string>::second);
-                found != wanted.end()) {
-                restored.restorePart(found->first, std::move(bytes), fleet);
+            for (int version = presentChecksVersion; version > 0; --version) {
+                const std::vector<std::pair<Part, std::string>> wanted = parts(expiry, version);
+                if (const auto found = std::ranges::find(wanted, key, &std::pair<Part, std::string>::second);
+                    found != wanted.end()) {
+                    restored.restorePart(found->first, std::move(bytes), version, fleet);
+                    break;
+                }
             }
         }
     });
     *this = std::move(restored);
 }
 
-void Analysis::restorePart(Part part, std::string bytes, const Fleet& fleet)
+void Analysis::restorePart(Part part, std::string bytes, int version, const Fleet& fleet)
 {
-    readState(std::move(bytes), [&](auto& archive) {
+    readState(std::move(bytes), version, [&](auto& archive) {
         if (part == Part::Forecast) {
             archive(m_forecaster.emplace(m_settings.horizon));
         } else if (part == Part::Checks) {

@@ -58,9 +58,9 @@ public:
 private:
     enum class Part { Forecast, Checks, Alerts };
 
-    std::vector<std::pair<Part, std::string>> parts(std::optional<Duration> expiry) const;
+    std::vector<std::pair<Part, std::string>> parts(std::optional<Duration> expiry, int checksVersion) const;
     std::string savePart(Part part, const Fleet& fleet) const;
-    void restorePart(Part part, std::string bytes, const Fleet& fleet);
+    void restorePart(Part part, std::string bytes, int version, const Fleet& fleet);
     void startChecks(const Fleet& fleet, const std::vector<StationId>& old);
     Findings findings() const;
     void followSilentStep(const AppliedBatch& applied, std::size_t i);

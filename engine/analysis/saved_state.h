@@ -18,6 +18,20 @@
 #include <bit>
 #include <sstream>
 
+namespace tidemark {
+
+class StateReader final : public cereal::BinaryInputArchive {
+public:
+    StateReader(std::istream& stream, int version) : BinaryInputArchive(stream), m_version(version) {}
+
+    int version() const { return m_version; }
+
+private:
+    int m_version;
+};
+
+} // namespace tidemark
+
 // cereal allocates whatever size the input names before it reads any element. These overloads take the place of its
 // own and grow the container as they read, so a damaged size runs out of input and not out of memory.
 namespace cereal {
@@ -42,6 +56,17 @@ inline void load(BinaryInputArchive& archive, std::string& text)
         text.resize(std::min(size, done + bytesAtOnce));
         archive(binary_data(&text[done], text.size() - done));
     }
+}
+
+/// For a `serialize` that also reads the layout of version 1. It is here so that the archive's type finds it.
+inline bool isVersion1(BinaryInputArchive& archive)
+{
+    return dynamic_cast<tidemark::StateReader&>(archive).version() == 1;
+}
+
+inline bool isVersion1(BinaryOutputArchive& /*archive*/)
+{
+    return false;
 }
 
 } // namespace cereal
@@ -71,11 +96,11 @@ std::string writeState(const auto& write)
     return std::move(stream).str();
 }
 
-/// Calls `read` with a cereal archive of these bytes. Throws DamagedState.
-void readState(std::string bytes, const auto& read)
+/// Calls `read` with a cereal archive of these bytes, which are of this version. Throws DamagedState.
+void readState(std::string bytes, int version, const auto& read)
 {
     std::istringstream stream(std::move(bytes));
-    cereal::BinaryInputArchive archive(stream);
+    StateReader archive(stream, version);
     try {
         read(archive);
     } catch (const cereal::Exception&) {

@@ -19,13 +19,6 @@ struct GapEstimator {
         seconds += (gapSeconds - seconds) / std::min(static_cast<double>(++count), lookback);
     }
 
-    /// For a caller that gives several means the same weight. It rounds differently from add(), which divides.
-    void addWeighted(double gapSeconds, double weight)
-    {
-        ++count;
-        seconds += weight * (gapSeconds - seconds);
-    }
-
     bool operator==(const GapEstimator&) const = default;
 };
 

@@ -131,7 +131,7 @@ void AlertDispatcher::restartClock(Time now)
 {
     for (Rule& rule : m_rules) {
         if (!rule.rule.onLatency()) {
-            (void)now; // MERGE rule.watch.restartClock(now);
+            rule.watch.restartClock(now);
         }
     }
 }

@@ -60,8 +60,16 @@ public:
     template <typename Archive>
     void serialize(Archive& archive)
     {
-        archive(m_last, m_before, m_reports, m_usualChange, m_usualMedianError, m_flatStart, m_flatEnd, m_run,
-                m_longestRun, m_repeats, m_repeatsBeforeRun, m_peaks, m_troughs, m_schedule);
+        archive(m_last, m_before, m_reports, m_usualChange);
+        if (isVersion1(archive)) { // It has the mean interval in place of a schedule, and flat lines in real time.
+            double interval = 0;
+            archive(interval, m_usualMedianError, m_flatStart);
+            m_flatEnd = m_last.time;
+            m_schedule = ReportSchedule::withPeriod(interval);
+        } else {
+            archive(m_schedule, m_usualMedianError, m_flatStart, m_flatEnd);
+        }
+        archive(m_run, m_longestRun, m_repeats, m_repeatsBeforeRun, m_peaks, m_troughs);
     }
 
 private:
@@ -73,7 +81,9 @@ private:
         template <typename Archive>
         void serialize(Archive& archive)
         {
-            archive(value, next);
+            double stored = value;
+            archive(stored, next);
+            value = static_cast<float>(stored);
         }
     };
 

@@ -79,6 +79,17 @@ float longestByChance(SortedIntervals intervals)
 
 } // namespace
 
+ReportSchedule ReportSchedule::withPeriod(double seconds)
+{
+    ReportSchedule schedule;
+    if (seconds > 0 && seconds < toSeconds(Duration::max() / 2)) {
+        const auto period = std::chrono::round<Duration>(std::chrono::duration<double>(seconds));
+        schedule.add(period);
+        schedule.add(period);
+    }
+    return schedule;
+}
+
 void ReportSchedule::add(Duration interval)
 {
     if (interval < Duration::zero()) {

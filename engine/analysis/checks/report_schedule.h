@@ -13,6 +13,9 @@ namespace tidemark {
 /// irregular times, no single report can be missed, and a gap is an interval far longer than its long ones.
 class ReportSchedule {
 public:
+    /// As after two such intervals, or none if `seconds` is not a length.
+    static ReportSchedule withPeriod(double seconds);
+
     /// Takes the time from one report to the next. If it is negative, the station's clock was set, and it is ignored.
     void add(Duration interval);
 

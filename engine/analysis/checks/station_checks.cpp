@@ -146,7 +146,7 @@ void StationChecks::raise(Station& station, std::string_view name, const OtherSt
         switch (static_cast<Check>(which)) {
         case Check::GrossRange: {
             const CheckSettings::Range range = flag == Flag::Fail ? m_settings.range->fail : m_settings.range->suspect;
-            found.value = report.low < range.low ? report.low : report.high;
+            found.value = report.low < range.lowThreshold ? report.low : report.high;
             what = fmt::format("reads {}, outside {} to {}", found.value, range.low, range.high);
             break;
         }

@@ -76,7 +76,10 @@ public:
     template <typename Archive>
     void serialize(Archive& archive)
     {
-        archive(m_stations, m_dataSilence, m_repeatShare, m_usualChange, m_reports, m_flaggedAndForgotten);
+        archive(m_stations, m_dataSilence, m_repeatShare, m_usualChange, m_reports);
+        if (!isVersion1(archive)) {
+            archive(m_flaggedAndForgotten);
+        }
         if constexpr (Archive::is_loading::value) {
             recount();
         }
@@ -101,8 +104,10 @@ private:
         template <typename Archive>
         void serialize(Archive& archive)
         {
-            archive(verdict.median, verdict.percentile, verdict.flags, series, peers, passesNeeded, alerted, flagged,
-                    wasLive);
+            archive(verdict.median, verdict.percentile, verdict.flags, series, peers, passesNeeded, alerted, flagged);
+            if (!isVersion1(archive)) {
+                archive(wasLive);
+            }
         }
     };
 
