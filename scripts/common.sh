@@ -9,7 +9,7 @@ build_packages=(
     fonts-dejavu-core libgl-dev qt6-base-dev qt6-qpa-plugins qt6-serialport-dev qt6-svg-dev libqcustomplot-dev
     libboost-dev libcli11-dev libcsv-dev libfast-float-dev libfmt-dev libhwy-dev librapidcheck-dev libsimdjson-dev
     libhdf5-dev libmosquitto-dev libnetcdf-dev librdkafka-dev libsqlite3-dev libtbb-dev tzdata zlib1g-dev
-    libasio-dev libcereal-dev libhowardhinnant-date-dev libudunits2-dev
+    libasio-dev libcereal-dev libhowardhinnant-date-dev libudunits2-dev libxxhash-dev libzstd-dev
 )
 
 # The programs that tests talk to, and that write and read files for them.

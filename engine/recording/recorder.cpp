@@ -16,15 +16,43 @@ std::uint64_t bytesBetweenKeyframes(const AppliedBatch& applied, std::uint64_t a
 {
     const std::uint64_t stateBytes = analysisBytes + applied.results.counts.back() * sizeof(float) +
                                      applied.fleet.names().size() * sizeof(RecordedStep);
-    return std::max(std::min<std::uint64_t>(bytesSoFar / 4, 4 * chunkBytes), 8 * stateBytes);
+    return std::max(std::min<std::uint64_t>(bytesSoFar / 16, 4 * chunkBytes), 8 * stateBytes);
+}
+
+RecordedStep stateStepOf(const StationState& state, StationId station)
+{
+    return {.time = state.lastTime,
+            .position = {},
+            .station = station,
+            .count = static_cast<std::uint32_t>(state.readings.size()),
+            .kind = StepKind::Silent,
+            .marks = {.live = state.live},
+            .correctedTime = state.correctedTime};
+}
+
+/// An empty chunk whose names go on from this one's.
+Chunk chunkAfter(const Chunk& chunk)
+{
+    Chunk next;
+    next.firstStation = chunk.firstStation + static_cast<StationId>(chunk.nameLengths.size());
+    next.steps.reserve(chunk.steps.size() * 9 / 8);
+    next.readings.reserve(chunk.readings.size() * 9 / 8);
+    return next;
+}
+
+StationId numberNewStation(Chunk& chunk, std::string_view name)
+{
+    chunk.addName(name);
+    return chunk.firstStation + static_cast<StationId>(chunk.nameLengths.size() - 1);
 }
 
 } // namespace
 
 Recorder::Recorder(const std::string& path, bool replace, RecordingSettings settings, const Fleet& fleet,
                    double startSeconds, std::function<AnalysisState()> saveAnalysis, const Clock& clock)
-    : m_path(path), m_settings(std::move(settings)), m_writer(path, replace, m_settings, clock),
-      m_startSeconds(startSeconds), m_saveAnalysis(std::move(saveAnalysis))
+    : m_path(path), m_settings(std::move(settings)), m_writtenSettings(m_settings),
+      m_writer(path, replace, m_settings, clock), m_clock(clock), m_startSeconds(startSeconds),
+      m_saveAnalysis(std::move(saveAnalysis))
 {
     const auto fromMedian = [this](std::size_t q) {
         return std::abs(m_settings.quantiles.level(q) - Quantiles::whole / 2.0);
@@ -32,46 +60,45 @@ Recorder::Recorder(const std::string& path, bool replace, RecordingSettings sett
     for (std::size_t q = 0; q < m_settings.quantiles.size(); ++q) {
         m_medianQuantile = fromMedian(q) < fromMedian(m_medianQuantile) ? q : m_medianQuantile;
     }
-    if (fleet.clock()) {
-        advanceTo(*fleet.clock());
-        addFleetState(fleet);
-    }
-}
-
-StationId Recorder::numberOf(StationId station, const Fleet& fleet)
-{
-    while (station >= m_numberOfId.size()) {
-        const std::string& name = fleet.names()[static_cast<StationId>(m_numberOfId.size())];
-        const auto [entry, isNew] = m_numbers.try_emplace(name, static_cast<StationId>(m_numbers.size()));
-        if (isNew) {
-            m_newNames.push_back(name);
-        }
-        m_numberOfId.push_back(entry->second);
-    }
-    return m_numberOfId[station];
+    addFleetState(fleet);
 }
 
 /// The position advances with the data's clock, but stays where it is when that clock goes back.
 void Recorder::advanceTo(Time dataClock)
 {
     const Time last = *toTime({2261, 12, 31});
-    if (!m_dataClock) {
-        m_position = std::max(m_position.value_or(dataClock), dataClock);
-    } else {
+    if (!m_position) {
+        m_position = dataClock;
+        for (RecordedStep& step : m_chunk.steps) {
+            step.time = step.position = dataClock;
+        }
+    } else if (!m_dataClock) {
+        m_position = std::max(*m_position, dataClock);
+    } else if (dataClock > *m_dataClock) {
         *m_position += std::min(elapsed(*m_dataClock, dataClock), std::max(elapsed(*m_position, last), Duration(0)));
     }
     m_dataClock = dataClock;
 }
 
-void Recorder::add(Chunk& chunk, StepKind kind, Time time, StationId number, std::span<const float> readings)
+void Recorder::addStep(RecordedStep step, std::span<const float> readings, const Fleet& fleet)
 {
-    RecordedStep& step = chunk.steps.emplace_back();
-    step.time = time;
+    if (step.station >= m_numberOfId.size()) {
+        m_numberOfId.resize(fleet.names().size());
+    }
+    std::optional<StationId>& number = m_numberOfId[step.station];
+    if (!number) {
+        number = numberNewStation(m_chunk, fleet.names()[step.station]);
+    }
+    step.station = *number;
     step.position = *m_position;
-    step.station = number;
-    step.count = readings.size() & 0xff'ffffU;
-    step.kind = kind;
-    chunk.readings.insert(chunk.readings.end(), readings.begin(), readings.end());
+    m_chunk.steps.push_back(step);
+    m_chunk.readings.insert(m_chunk.readings.end(), readings.begin(), readings.end());
+}
+
+void Recorder::addControlStep(Chunk& chunk, StepKind kind, std::uint32_t id)
+{
+    const Time position = m_position.value_or(Time());
+    chunk.steps.push_back({.time = position, .position = position, .station = id, .kind = kind});
 }
 
 void Recorder::applied(const AppliedBatch& applied)
@@ -80,6 +107,7 @@ void Recorder::applied(const AppliedBatch& applied)
     if (m_failed || applied.steps.empty()) {
         return;
     }
+    const Time utcAtInstantZero = m_clock.utcNow() - m_clock.now().time_since_epoch();
     auto alert = applied.findings.alerts.begin();
     for (std::size_t i = 0; i < applied.steps.size(); ++i) {
         const Step& step = applied.steps[i];
@@ -87,8 +115,16 @@ void Recorder::applied(const AppliedBatch& applied)
         if (step.isUpdate() || m_dataClock || !m_position) {
             advanceTo(step.clock);
         }
-        add(m_chunk, step.isUpdate() ? StepKind::Update : StepKind::Silent, step.time,
-            numberOf(update.station, applied.fleet), applied.batch.readingsOf(update));
+        addStep(
+            {.time = step.time,
+             .position = {},
+             .station = update.station,
+             .count = update.count,
+             .kind = step.isUpdate() ? StepKind::Update : StepKind::Silent,
+             .marks = step.marks,
+             .correctedTime = step.correctedTime,
+             .arrival = step.isUpdate() && step.marks.live ? utcAtInstantZero + step.since.time_since_epoch() : Time()},
+            applied.batch.readingsOf(update), applied.fleet);
         if (step.isUpdate()) {
             m_medians.push_back({*m_position, applied.results.quantiles(i)[m_medianQuantile]});
         }
@@ -96,7 +132,7 @@ void Recorder::applied(const AppliedBatch& applied)
             alerted(alert->second);
         }
         // The first chunks are small, so that a file that ends early, as on a full disk, still holds some.
-        if (m_chunk.bytes() >= std::clamp<std::uint64_t>(m_bytes / 4, chunkBytes / 64, chunkBytes)) {
+        if (m_chunk.bytes() >= std::clamp<std::uint64_t>(m_bytes / 32, chunkBytes / 64, chunkBytes)) {
             queueChunk();
         }
     }
@@ -113,43 +149,44 @@ void Recorder::restored(const Fleet& fleet)
         return;
     }
     if (m_position) {
-        add(m_chunk, StepKind::Reset, *m_position, 0, {});
+        addControlStep(m_chunk, StepKind::Reset, 0);
     }
-    if (fleet.clock()) {
-        advanceTo(*fleet.clock());
-        addFleetState(fleet);
-    }
+    addFleetState(fleet);
 }
 
 void Recorder::alerted(const Alert& alert)
 {
-    if (m_position && !m_failed) {
-        add(m_chunk, StepKind::Alert, alert.time(), m_writer.addAlert(alert), {});
+    if (!m_failed) {
+        addControlStep(m_chunk, StepKind::Alert, m_writer.addAlert(alert));
     }
 }
 
 void Recorder::analysisStateChanged()
 {
-    if (m_position && !m_failed) {
+    if (!m_failed) {
         addAnalysisState(m_chunk);
     }
 }
 
+/// A state without keys is recorded too: it says that the run had no forecast, checks or rules.
 void Recorder::addAnalysisState(Chunk& chunk)
 {
     AnalysisState analysis = m_saveAnalysis();
     m_analysisStateBytes = analysis.state.size();
-    if (!analysis.keys.empty()) {
-        add(chunk, StepKind::AnalysisState, *m_position, m_writer.addAnalysisState(std::move(analysis)), {});
-    }
+    addControlStep(chunk, StepKind::AnalysisState, m_writer.addAnalysisState(std::move(analysis)));
 }
 
 void Recorder::addFleetState(const Fleet& fleet)
 {
-    for (StationId id = 0; id < fleet.names().size(); ++id) {
-        add(m_chunk, StepKind::Silent, fleet.station(id).lastTime, numberOf(id, fleet), fleet.station(id).readings);
-        if (m_chunk.bytes() >= chunkBytes) {
-            queueChunk();
+    if (fleet.clock()) {
+        advanceTo(*fleet.clock());
+        for (StationId id = 0; id < fleet.names().size(); ++id) {
+            if (!fleet.isForgotten(id)) {
+                addStep(stateStepOf(fleet.station(id), id), fleet.station(id).readings, fleet);
+            }
+            if (m_chunk.bytes() >= chunkBytes) {
+                queueChunk();
+            }
         }
     }
     addAnalysisState(m_chunk);
@@ -159,12 +196,21 @@ void Recorder::addKeyframe(const Fleet& fleet)
 {
     queueChunk();
     m_bytesAtKeyframe = m_bytes;
+    m_chunk.firstStation = 0;
+    m_numberOfId.clear();
+
     Chunk part;
     for (StationId id = 0; id < fleet.names().size(); ++id) {
-        add(part, StepKind::Silent, fleet.station(id).lastTime, numberOf(id, fleet), fleet.station(id).readings);
-        if (part.bytes() >= chunkBytes && id + 1 < fleet.names().size()) {
-            m_writer.addKeyframePart(std::exchange(part, {}));
+        if (fleet.isForgotten(id)) {
+            continue;
         }
+        if (part.bytes() >= chunkBytes) {
+            m_writer.addKeyframePart(std::exchange(part, chunkAfter(part)));
+        }
+        const StationState& state = fleet.station(id);
+        part.steps.push_back(stateStepOf(state, numberNewStation(part, fleet.names()[id])));
+        part.steps.back().position = *m_position;
+        part.readings.insert(part.readings.end(), state.readings.begin(), state.readings.end());
     }
     addAnalysisState(part);
     m_writer.addKeyframePart(std::move(part));
@@ -172,27 +218,31 @@ void Recorder::addKeyframe(const Fleet& fleet)
 
 void Recorder::queueChunk()
 {
-    if (m_chunk.steps.empty()) {
+    if (m_chunk.steps.empty() || !m_position) {
         return;
     }
     std::vector<OverviewPoint> overview;
     // The overview of a long recording is drawn from many chunks, so later chunks need only a few points each.
-    const std::size_t points = m_bytes < 8 * chunkBytes ? overviewPointsPerChunk : overviewPointsPerChunk / 8;
+    const std::size_t points = m_bytes < chunkBytes / 8 ? overviewPointsPerChunk : overviewPointsPerChunk / 8;
     const std::size_t stride = 1 + m_medians.size() / points;
     for (std::size_t i = stride - 1; i < m_medians.size(); i += stride) {
         overview.push_back(m_medians[i]);
     }
     m_medians.clear();
     m_bytes += m_chunk.bytes();
-
-    Chunk next;
-    next.steps.reserve(m_chunk.steps.size() * 9 / 8);
-    next.readings.reserve(m_chunk.readings.size() * 9 / 8);
-    m_writer.addChunk(std::exchange(m_newNames, {}), std::exchange(m_chunk, std::move(next)), std::move(overview));
+    m_writer.addChunk(std::exchange(m_chunk, chunkAfter(m_chunk)), std::move(overview));
 }
 
 void Recorder::sampled(TimingSample sample)
 {
+    if (sample.latency.count > 0) {
+        if (m_settings != m_writtenSettings) {
+            m_settingsNumber += m_sampledUpdates ? 1 : 0;
+            m_writtenSettings = m_settings;
+            m_writer.putSettings(m_settingsNumber, m_settings);
+        }
+        m_sampledUpdates = true;
+    }
     queueChunk();
     sample.startSeconds -= m_startSeconds;
     sample.endSeconds -= m_startSeconds;
@@ -201,14 +251,6 @@ void Recorder::sampled(TimingSample sample)
     }
     m_writer.addTiming(std::move(sample));
     m_failed = !m_writer.status().error.empty();
-}
-
-void Recorder::setSettings(const RecordingSettings& settings)
-{
-    if (settings != m_settings) {
-        m_settings = settings;
-        m_writer.setSettings(settings);
-    }
 }
 
 void Recorder::close()

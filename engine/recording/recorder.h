@@ -18,6 +18,7 @@ public:
 
     void applied(const AppliedBatch& applied) override;
     void restored(const Fleet& fleet) override;
+    void renumbered(const Fleet& /*fleet*/) override { m_numberOfId.clear(); }
     void alerted(const Alert& alert) override;
     /// Records the analysis state. Call it when something other than the recorded updates has changed that state.
     void analysisStateChanged();
@@ -25,15 +26,17 @@ public:
     void sampled(TimingSample sample);
 
     const RecordingSettings& settings() const { return m_settings; }
-    void setSettings(const RecordingSettings& settings);
+    /// The next sample writes them, if it has updates. So a recording names nothing that gave it no update.
+    void setSettings(const RecordingSettings& settings) { m_settings = settings; }
 
     void close();
     RecordingStatus status() const;
 
 private:
-    StationId numberOf(StationId station, const Fleet& fleet);
     void advanceTo(Time dataClock);
-    void add(Chunk& chunk, StepKind kind, Time time, StationId number, std::span<const float> readings);
+    /// Adds the step at the current position. Its station is the fleet's id.
+    void addStep(RecordedStep step, std::span<const float> readings, const Fleet& fleet);
+    void addControlStep(Chunk& chunk, StepKind kind, std::uint32_t id);
     void addFleetState(const Fleet& fleet);
     void addAnalysisState(Chunk& chunk);
     void addKeyframe(const Fleet& fleet);
@@ -41,20 +44,24 @@ private:
 
     std::string m_path;
     RecordingSettings m_settings;
+    /// The settings that were written last, and their number.
+    RecordingSettings m_writtenSettings;
+    std::uint64_t m_settingsNumber = 0;
+    bool m_sampledUpdates = false;
     RecordingWriter m_writer;
+    const Clock& m_clock;
     double m_startSeconds;
     std::function<AnalysisState()> m_saveAnalysis;
     std::uint64_t m_analysisStateBytes = 0;
     /// The position, among the quantiles, of the one nearest to the median.
     std::size_t m_medianQuantile = 0;
 
-    /// The recording's number for each name, and for each of the fleet's ids.
-    std::unordered_map<std::string, StationId> m_numbers;
-    std::vector<StationId> m_numberOfId;
-    std::vector<std::string> m_newNames;
+    /// The number of each of the fleet's ids, if it has had one since the last keyframe.
+    std::vector<std::optional<StationId>> m_numberOfId;
 
     Chunk m_chunk;
     std::vector<OverviewPoint> m_medians;
+    /// Empty until there is data. Steps from before that wait in m_chunk, and get the first position.
     std::optional<Time> m_position;
     /// The data's clock at m_position. After a reset it is empty until the next update.
     std::optional<Time> m_dataClock;

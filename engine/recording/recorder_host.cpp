@@ -51,6 +51,13 @@ void RecorderHost::restored(const Fleet& fleet)
     }
 }
 
+void RecorderHost::renumbered(const Fleet& fleet)
+{
+    if (m_recorder) {
+        m_recorder->renumbered(fleet);
+    }
+}
+
 void RecorderHost::alerted(const Alert& alert)
 {
     if (m_recorder) {

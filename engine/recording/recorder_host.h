@@ -21,7 +21,7 @@ public:
     /// The settings of the running recording, or the defaults if none runs.
     RecordingSettings settings() const;
 
-    /// Nothing is recorded while the only source sends the warm-up steps that precede a seek's target.
+    /// Nothing is recorded while the only source sends warm-up steps.
     bool warmingUp() const { return m_warmingUp; }
     void startWarmUp() { m_warmingUp = true; }
     /// If a warm-up was under way, records the state that it led to.
@@ -29,6 +29,7 @@ public:
 
     void applied(const AppliedBatch& applied) override;
     void restored(const Fleet& fleet) override;
+    void renumbered(const Fleet& fleet) override;
     void alerted(const Alert& alert) override;
     void analysisStateChanged();
     void setSettings(const RecordingSettings& settings);

@@ -4,10 +4,32 @@
 
 namespace tidemark {
 
+const std::string& RecordingCursor::stationName(StationId station) const
+{
+    return m_reader.hasOldFormat() ? m_reader.oldStationName(station) : m_names[station];
+}
+
+bool RecordingCursor::takeNames()
+{
+    if (m_chunk.firstStation == 0 && !m_names.empty()) {
+        m_names.clear();
+        ++m_numbering;
+    }
+    if (m_chunk.firstStation != m_names.size()) {
+        return false;
+    }
+    std::size_t start = 0;
+    for (const std::uint32_t length : m_chunk.nameLengths) {
+        m_names.emplace_back(m_chunk.names, start, length);
+        start += length;
+    }
+    return true;
+}
+
 bool RecordingCursor::startAt(const Keyframe& keyframe)
 {
     const std::optional<ChunkEntry> following = m_reader.entry(keyframe.chunk);
-    if (!following || !m_reader.readKeyframe(keyframe, m_chunk)) {
+    if (!following || !m_reader.readKeyframe(keyframe, m_chunk) || !takeNames()) {
         m_chunk = {};
         return false;
     }
@@ -49,6 +71,7 @@ void RecordingCursor::rewind(Time position, const std::vector<std::string>& stat
         m_chunk = {};
         m_nextChunk = m_updatesPassed = 0;
     }
+    m_startChunk = m_nextChunk;
 }
 
 const RecordedStep* RecordingCursor::next()
@@ -71,7 +94,7 @@ bool RecordingCursor::readNextChunk()
         return false;
     }
     m_step = m_offset = 0;
-    if (!m_reader.readChunk(m_nextChunk++, m_chunk)) {
+    if (!m_reader.readChunk(m_nextChunk++, m_chunk) || !takeNames()) {
         skipDamage();
     }
     return true;

@@ -17,12 +17,21 @@ public:
     /// If the keyframe's analysis state lacks any of `stateKeys`, this goes to the start instead.
     void rewind(Time position, const std::vector<std::string>& stateKeys = {});
 
+    /// The chunk that follows the keyframe that the last rewind went to.
+    std::uint64_t startChunk() const { return m_startChunk; }
+
     /// Returns null at the end. The step is valid until the next call.
     const RecordedStep* next();
     /// The readings of the step that next() returned last.
     std::span<const float> readings() const { return m_readings; }
+    /// The station must be that of a step that was returned under the current numbering.
+    const std::string& stationName(StationId station) const;
+    /// It changes whenever the stations' numbers take a new meaning.
+    std::uint64_t numbering() const { return m_numbering; }
 
 private:
+    /// Returns false if the chunk's names do not go on from those that are known.
+    bool takeNames();
     bool startAt(const Keyframe& keyframe);
     bool keyframeHasState(const std::vector<std::string>& keys);
     bool readNextChunk();
@@ -34,6 +43,9 @@ private:
     std::size_t m_step = 0;
     std::size_t m_offset = 0;
     std::span<const float> m_readings;
+    std::vector<std::string> m_names;
+    std::uint64_t m_numbering = 0;
+    std::uint64_t m_startChunk = 0;
     std::uint64_t m_nextChunk = 0;
     std::uint64_t m_updatesPassed = 0;
 };

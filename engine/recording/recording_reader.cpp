@@ -3,6 +3,8 @@
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
 #include "engine/formats/wire/alert_json.h"
+#include "engine/recording/chunk_cells.h"
+#include "engine/recording/settings_history.h"
 
 #include <fmt/format.h>
 
@@ -14,10 +16,9 @@ namespace tidemark {
 namespace {
 
 namespace fs = std::filesystem;
-using Row = Database::Row;
 using Kind = DatabaseError::Kind;
 
-Time takeTime(Row& row)
+Time takeTime(StoredRow& row)
 {
     return Time(Duration(row.integer()));
 }
@@ -52,23 +53,19 @@ bool isRecording(const std::string& path)
     if (path.ends_with(".tidemark")) {
         return true;
     }
-    std::string start(15, ' ');
+    // Either of the two marks in the header is enough, since the other may be damaged.
+    constexpr std::size_t applicationIdOffset = 68;
+    std::string start(applicationIdOffset + 4, ' ');
     std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
-    return start == "SQLite format 3";
+    return start.starts_with("SQLite format 3") || (start.ends_with("TdMk") && start.find('\0') != std::string::npos);
 }
 
 RecordingReader::RecordingReader(const std::string& path) : m_path(path)
 {
     try {
-        try {
-            open(path);
-        } catch (const DatabaseError& error) {
-            if (error.kind() != Kind::NeedsRecovery) {
-                throw;
-            }
-            Database(path, Database::Access::Write).pragma("user_version"); // Reading makes SQLite roll back.
-            open(path);
-        }
+        m_store = openRowStore(path);
+        readProgress();
+        readSettings();
     } catch (const DatabaseError& error) {
         throw InputError(path + ": " + explain(error));
     } catch (const std::invalid_argument& error) {
@@ -76,40 +73,10 @@ RecordingReader::RecordingReader(const std::string& path) : m_path(path)
     }
 }
 
-void RecordingReader::open(const std::string& path)
-{
-    m_database.emplace(path, Database::Access::Read);
-    if (m_database->pragma("application_id") != recordingApplicationId) {
-        constexpr std::uintmax_t smallestDatabase = 512;
-        const std::uintmax_t bytes = fs::file_size(path);
-        throw InputError(path + (bytes == 0 ? ": it is empty"
-                                 : bytes < smallestDatabase
-                                     ? ": it is cut short, so none of it can be read"
-                                     : ": it is another program's SQLite database, not a Tidemark recording"));
-    }
-    if (const std::int64_t version = m_database->pragma("user_version");
-        version < oldestRecordingVersion || version > recordingVersion) {
-        throw InputError(fmt::format("{}: it has format {}, and this Tidemark reads up to format {}; {}", path, version,
-                                     recordingVersion,
-                                     version > recordingVersion ? "it needs a newer Tidemark" : "it is damaged"));
-    }
-    m_database->get("settings", 0, [this](Row row) {
-        const Quantiles quantiles = Quantiles::parse(row.text());
-        const Duration expiry(row.integer());
-        m_settings = {quantiles,  expiry.count() > 0 ? std::optional(expiry) : std::nullopt,
-                      row.text(), row.text(),
-                      row.text(), row.text(),
-                      row.text(), takeTime(row)};
-    });
-    m_database->get("progress", 0, [this](Row row) {
-        m_progress = {row.count(), row.count(), row.count(), row.count(), row.count(), row.integer() != 0};
-    });
-}
-
-bool RecordingReader::tryGet(const std::string& table, std::uint64_t key, const std::function<void(Row)>& read)
+bool RecordingReader::tryGet(RecordedTable table, std::uint64_t key, const ReadRow& read)
 {
     try {
-        m_database->get(table, static_cast<std::int64_t>(key), read);
+        m_store->get(table, key, read);
         return true;
     } catch (const DatabaseError& error) {
         if (error.kind() != Kind::Damaged) {
@@ -119,50 +86,108 @@ bool RecordingReader::tryGet(const std::string& table, std::uint64_t key, const 
     }
 }
 
+void RecordingReader::readProgress()
+{
+    m_lostProgress = !tryGet(RecordedTable::Progress, 0, [this](StoredRow row) {
+        m_progress = {row.count(), row.count(), row.count(), row.count(), row.count(), row.integer() != 0};
+    });
+    if (hasOldFormat()) { // They count their stations there, and have one row of settings.
+        m_progress.settings = 1;
+    }
+    if (m_lostProgress || (!m_progress.closed && !hasOldFormat())) {
+        countLatestRows();
+    }
+    if (m_lostProgress && m_progress.chunks == 0) {
+        throwDamaged("its progress is lost");
+    }
+}
+
+void RecordingReader::countLatestRows()
+{
+    // No table has more rows than the file has bytes. The bound keeps a damaged key from causing an endless search.
+    const std::uint64_t most = fs::file_size(m_path);
+    const auto raise = [&](std::uint64_t& rows, RecordedTable table) {
+        rows = std::max(rows, std::min(most, m_store->endOfLatestRows(table)));
+    };
+    const std::uint64_t counted = m_progress.chunks;
+    raise(m_progress.settings, RecordedTable::Settings);
+    raise(m_progress.chunks, RecordedTable::ChunkIndex);
+    raise(m_progress.timings, RecordedTable::Timings);
+    raise(m_progress.slowest, RecordedTable::Slowest);
+    for (std::uint64_t number = m_progress.chunks; number-- > counted;) {
+        if (const std::optional<ChunkEntry> last = entry(number)) {
+            Chunk chunk;
+            m_progress.updates = last->updatesBefore + (readChunk(number, chunk) ? chunk.count(StepKind::Update) : 0);
+            break;
+        }
+    }
+}
+
+void RecordingReader::readSettings()
+{
+    std::vector<RecordingSettings> history;
+    const auto read = [&](StoredRow row) {
+        const Quantiles quantiles = Quantiles::parse(row.text());
+        const Duration expiry(row.integer());
+        history.push_back({quantiles, expiry.count() > 0 ? std::optional(expiry) : std::nullopt, row.text(), row.text(),
+                           row.text(), row.text(), row.text(), takeTime(row)});
+    };
+    constexpr std::uint64_t mostRead = 10'000;
+    for (std::uint64_t number = 0; number < std::min(m_progress.settings, mostRead); ++number) {
+        tryGet(RecordedTable::Settings, number, read);
+    }
+    m_lostSettings = history.empty();
+    m_settings = summarise(history);
+}
+
 std::optional<ChunkEntry> RecordingReader::entry(std::uint64_t chunk)
 {
     ChunkEntry found;
-    const bool read = tryGet("chunk_index", chunk, [&](Row row) {
+    const bool read = tryGet(RecordedTable::ChunkIndex, chunk, [&](StoredRow row) {
         found = {row.count(), takeTime(row), takeTime(row), {row.count(), row.count(), row.count()}, {}};
         row.array(found.overview);
+        if (!hasOldFormat()) {
+            found.alertsBefore = row.count();
+        }
     });
     return read && found.keyframe.chunk <= chunk ? std::optional(found) : std::nullopt;
 }
 
-bool RecordingReader::loadName(StationId station)
+bool RecordingReader::loadOldName(StationId station)
 {
-    if (station < m_names.size() && !m_names[station].empty()) {
-        return true;
-    }
     // Stations come and go with resets, so a recording can name more of them than a fleet can hold.
-    constexpr std::uint64_t mostNames = std::uint64_t{16} * maxStations;
-    return station < std::min(m_progress.stations, mostNames) &&
-           tryGet(
-               "stations", station,
-               [&](Row row) {
-                   m_names.resize(std::max<std::size_t>(m_names.size(), station + 1));
-                   m_names[station] = row.text();
-               });
+    if (station >= std::uint64_t{16} * maxStations) {
+        return false;
+    }
+    m_oldNames.resize(std::max<std::size_t>(m_oldNames.size(), station + 1));
+    std::string& name = m_oldNames[station];
+    if (name.empty() && !tryGet(RecordedTable::Stations, station, [&](StoredRow row) { name = row.text(); })) {
+        name = fmt::format("(lost name {})", station);
+        m_lostNames = true;
+    }
+    return true;
 }
 
-bool RecordingReader::readSteps(const std::string& table, std::uint64_t key, Chunk& chunk)
+bool RecordingReader::readSteps(RecordedTable table, std::uint64_t key, Chunk& chunk)
 {
-    const bool read = tryGet(table, key, [&](Row row) {
-        row.array(chunk.steps);
-        row.array(chunk.readings);
-    });
+    const bool old = hasOldFormat();
+    const bool read = tryGet(table, key, [&](StoredRow row) { (old ? decodeOldChunk : decodeChunk)(row, chunk); });
+    const std::uint64_t stations = chunk.firstStation + chunk.nameLengths.size();
     std::size_t readings = 0;
     const auto valid = [&](const RecordedStep& step) {
         readings += step.count;
-        return step.count <= maxUpdateReadings && step.kind <= StepKind::AnalysisState &&
-               (namesAStation(step.kind) ? loadName(step.station) : step.count == 0);
+        if (!namesAStation(step.kind)) {
+            return step.count == 0;
+        }
+        return step.count <= maxUpdateReadings && step.kind <= StepKind::Silent &&
+               (old ? loadOldName(step.station) : step.station < stations);
     };
     return read && std::ranges::all_of(chunk.steps, valid) && readings == chunk.readings.size();
 }
 
 bool RecordingReader::readChunk(std::uint64_t number, Chunk& chunk)
 {
-    return readSteps("chunks", number, chunk);
+    return readSteps(RecordedTable::Chunks, number, chunk);
 }
 
 bool RecordingReader::readKeyframe(const Keyframe& keyframe, Chunk& state)
@@ -170,11 +195,14 @@ bool RecordingReader::readKeyframe(const Keyframe& keyframe, Chunk& state)
     state = {};
     Chunk part;
     for (std::uint64_t i = 0; i < keyframe.parts; ++i) {
-        if (!readSteps("keyframes", keyframe.firstPart + i, part)) {
+        if (!readSteps(RecordedTable::Keyframes, keyframe.firstPart + i, part) ||
+            part.firstStation != state.nameLengths.size()) {
             return false;
         }
         state.steps.insert(state.steps.end(), part.steps.begin(), part.steps.end());
         state.readings.insert(state.readings.end(), part.readings.begin(), part.readings.end());
+        state.names += part.names;
+        state.nameLengths.insert(state.nameLengths.end(), part.nameLengths.begin(), part.nameLengths.end());
     }
     return true;
 }
@@ -183,16 +211,43 @@ std::optional<Attachment> RecordingReader::attachment(const RecordedStep& step)
 {
     std::optional<Attachment> found;
     if (step.kind == StepKind::Alert) {
-        tryGet("alerts", step.station, [&](Row row) { found = alertFromJson(row.text()); });
+        tryGet(RecordedTable::Alerts, step.station, [&](StoredRow row) { found = alertFromJson(row.text()); });
     } else {
-        tryGet("memories", step.station, [&](Row row) {
+        tryGet(RecordedTable::AnalysisStates, step.station, [&](StoredRow row) {
             const std::string keys = row.text();
-            std::vector<char> state;
+            std::string state;
             row.array(state);
-            found = AnalysisState{splitList(keys, '\n'), {state.begin(), state.end()}};
+            found = AnalysisState{splitList(keys, '\n'), std::move(state)};
         });
     }
     return found;
+}
+
+/// Goes back through the chunks to the last alert, or to a chunk for which the answer is known.
+std::uint64_t RecordingReader::countOldAlertsBefore(std::uint64_t chunk)
+{
+    auto [known, alerts] = std::pair<std::uint64_t, std::uint64_t>(*std::prev(m_oldAlertsBefore.upper_bound(chunk)));
+    const std::uint64_t all = m_store->endOfLatestRows(RecordedTable::Alerts);
+    Chunk steps;
+    for (std::uint64_t number = chunk; number-- > known && alerts < all;) {
+        if (readChunk(number, steps) && steps.count(StepKind::Alert) > 0) {
+            alerts = std::ranges::find(steps.steps, StepKind::Alert, &RecordedStep::kind)->station +
+                     steps.count(StepKind::Alert);
+            break;
+        }
+    }
+    return m_oldAlertsBefore[chunk] = alerts;
+}
+
+std::vector<Alert> RecordingReader::alertsBefore(std::uint64_t chunk, std::size_t most)
+{
+    const std::optional<ChunkEntry> found = entry(chunk);
+    const std::uint64_t end = !found ? 0 : found->alertsBefore ? *found->alertsBefore : countOldAlertsBefore(chunk);
+    std::vector<Alert> alerts;
+    for (std::uint64_t id = end - std::min<std::uint64_t>(end, most); id < end; ++id) {
+        tryGet(RecordedTable::Alerts, id, [&](StoredRow row) { alerts.push_back(alertFromJson(row.text())); });
+    }
+    return alerts;
 }
 
 RecordingReader::Outline RecordingReader::outline(std::uint64_t mostChunks)
@@ -223,11 +278,12 @@ TimingRun RecordingReader::timings()
                   m_settings.workload,
                   {},
                   {}};
+    run.rowsLost = m_lostSettings ? 1 : 0;
     constexpr std::uint64_t mostSamples = 1200;
     const std::uint64_t stride = 1 + m_progress.timings / mostSamples;
     std::vector<TimingSample> group;
     std::vector<StoredBin> bins;
-    const auto readSample = [&](Row row) {
+    const auto readSample = [&](StoredRow row) {
         TimingSample sample;
         sample.startSeconds = row.real();
         sample.endSeconds = row.real();
@@ -241,19 +297,19 @@ TimingRun RecordingReader::timings()
         group.push_back(std::move(sample));
     };
     for (std::uint64_t i = 0; i < m_progress.timings; ++i) {
-        const bool read = tryGet("timings", i, readSample);
+        const bool read = tryGet(RecordedTable::Timings, i, readSample);
         run.rowsLost += read ? 0 : 1;
         if (!group.empty() && (!read || group.size() == stride || i + 1 == m_progress.timings)) {
             run.samples.push_back(merged(group));
             group.clear();
         }
     }
-    const auto readSlow = [&](Row row) {
+    const auto readSlow = [&](StoredRow row) {
         run.slowest.push_back(
             {row.real(), row.real(), takeTime(row), row.text(), static_cast<std::uint32_t>(row.count())});
     };
     for (std::uint64_t i = 0; i < std::min<std::uint64_t>(m_progress.slowest, slowestKept); ++i) {
-        run.rowsLost += tryGet("slowest", i, readSlow) ? 0 : 1;
+        run.rowsLost += tryGet(RecordedTable::Slowest, i, readSlow) ? 0 : 1;
     }
     return run;
 }

@@ -1,7 +1,9 @@
 #pragma once
 
-#include "engine/recording/database.h"
 #include "engine/recording/recording_format.h"
+#include "engine/recording/storage/row_store.h"
+
+#include <map>
 
 namespace tidemark {
 
@@ -14,6 +16,7 @@ public:
     /// Changes the file only to undo a commit that was cut off. Throws InputError.
     explicit RecordingReader(const std::string& path);
 
+    /// What changed during the run is named in order: "WTMP; then ATMP".
     const RecordingSettings& settings() const { return m_settings; }
     const RecordingProgress& progress() const { return m_progress; }
 
@@ -25,8 +28,24 @@ public:
     bool readKeyframe(const Keyframe& keyframe, Chunk& state);
     /// The step must be an alert or an analysis state. Returns nothing if its row is damaged.
     std::optional<Attachment> attachment(const RecordedStep& step);
-    /// The station must occur in a chunk or keyframe that has been read.
-    const std::string& stationName(StationId station) const { return m_names[station]; }
+    /// Formats 1 and 2 number their stations once, and have no names in their chunks.
+    bool hasOldFormat() const { return m_store->hasOldFormat(); }
+    /// For those formats. The station must occur in a chunk or keyframe that has been read.
+    const std::string& oldStationName(StationId station) const { return m_oldNames[station]; }
+    /// The last `most` alerts before a chunk, oldest first. Damaged ones are left out.
+    std::vector<Alert> alertsBefore(std::uint64_t chunk, std::size_t most);
+
+    /// The kinds of damage that reading has met so far, apart from the lost chunks, keyframes and attachments.
+    struct Damage {
+        /// Any that had to be mended or gone round.
+        bool any = false;
+        bool lostSettings = false;
+        /// Only in formats 1 and 2.
+        bool lostNames = false;
+
+        bool operator==(const Damage&) const = default;
+    };
+    Damage damage() const { return {m_lostProgress || m_store->hasMetDamage(), m_lostSettings, m_lostNames}; }
 
     /// The overviews of at most `mostChunks` chunks, evenly spread, and the positions of their first and last steps.
     struct Outline {
@@ -38,18 +57,28 @@ public:
     TimingRun timings();
 
 private:
-    void open(const std::string& path);
     /// Returns false if the row is damaged.
-    bool tryGet(const std::string& table, std::uint64_t key, const std::function<void(Database::Row)>& read);
-    bool readSteps(const std::string& table, std::uint64_t key, Chunk& chunk);
-    bool loadName(StationId station);
+    bool tryGet(RecordedTable table, std::uint64_t key, const ReadRow& read);
+    void readProgress();
+    void countLatestRows();
+    void readSettings();
+    bool readSteps(RecordedTable table, std::uint64_t key, Chunk& chunk);
+    bool loadOldName(StationId station);
+    std::uint64_t countOldAlertsBefore(std::uint64_t chunk);
 
     std::string m_path;
-    std::optional<Database> m_database;
+    std::unique_ptr<RowStore> m_store;
     RecordingSettings m_settings;
     RecordingProgress m_progress;
+    bool m_lostProgress = false;
+    bool m_lostSettings = false;
+    bool m_lostNames = false;
+
+    // Only for formats 1 and 2.
     /// Each name is read when it is first needed, and is empty until then.
-    std::vector<std::string> m_names;
+    std::vector<std::string> m_oldNames;
+    /// How many alerts lie before some of the chunks.
+    std::map<std::uint64_t, std::uint64_t> m_oldAlertsBefore = {{0, 0}};
 };
 
 } // namespace tidemark

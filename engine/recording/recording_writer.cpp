@@ -1,5 +1,7 @@
 #include "engine/recording/recording_writer.h"
+
 #include "engine/formats/wire/alert_json.h"
+#include "engine/recording/chunk_cells.h"
 
 #include <fmt/format.h>
 
@@ -19,22 +21,6 @@ constexpr Duration commitInterval = 250ms;
 /// though a chunk can be 200 ms old when it is queued, and the engine can run 200 ms more before it queues the next.
 constexpr Duration longestUncommitted = 550ms;
 constexpr std::size_t mostUnwrittenBytes = std::size_t{128} << 20;
-
-std::int64_t asInteger(std::uint64_t count)
-{
-    return static_cast<std::int64_t>(count);
-}
-
-std::int64_t asInteger(Time time)
-{
-    return time.time_since_epoch().count();
-}
-
-template <class Element>
-Database::Bytes asBlob(const std::vector<Element>& elements)
-{
-    return std::as_bytes(std::span(elements));
-}
 
 std::FILE* createEmptyFile(const std::string& path, bool replace)
 {
@@ -57,17 +43,11 @@ RecordingWriter::RecordingWriter(const std::string& path, bool replace, const Re
 {
     try {
         m_file.reset(createEmptyFile(path, replace));
-        m_database.emplace(path, Database::Access::Write);
-        // A rollback journal, not a write-ahead log: appended pages are then written once instead of twice, and a
-        // closed recording is one file that opens anywhere.
-        m_database->execute(fmt::format("PRAGMA page_size = 16384; PRAGMA locking_mode = EXCLUSIVE;"
-                                        "PRAGMA synchronous = FULL; PRAGMA secure_delete = OFF; BEGIN;"
-                                        "PRAGMA application_id = {}; PRAGMA user_version = {}; {}",
-                                        recordingApplicationId, recordingVersion, recordingSchema));
-        writeSettings(settings);
+        m_log.emplace(path);
+        writeSettings(0, settings);
         commit();
     } catch (const std::runtime_error& error) {
-        m_database.reset();
+        m_log.reset();
         if (m_file) {
             unlink(path.c_str());
         }
@@ -76,37 +56,47 @@ RecordingWriter::RecordingWriter(const std::string& path, bool replace, const Re
     m_thread = std::thread(&RecordingWriter::run, this);
 }
 
-void RecordingWriter::writeSettings(const RecordingSettings& settings)
+void RecordingWriter::writeSettings(std::uint64_t number, const RecordingSettings& settings)
 {
     std::string quantiles;
     for (std::size_t q = 0; q < settings.quantiles.size(); ++q) {
         quantiles += (q > 0 ? "," : "") + settings.quantiles.percentage(q);
     }
-    m_database->put("settings", 0,
-                    {quantiles, settings.expiry.value_or(0ns).count(), settings.valueName, settings.unit,
-                     settings.workload, settings.backend, settings.device, asInteger(settings.started)});
+    m_cells.clear().text(quantiles).integer(settings.expiry.value_or(0ns).count());
+    m_cells.text(settings.valueName).text(settings.unit).text(settings.workload);
+    m_cells.text(settings.backend).text(settings.device).integer(toStored(settings.started));
+    m_log->put(RecordedTable::Settings, number, m_cells.bytes());
+    m_progress.settings = number + 1;
 }
 
-void RecordingWriter::setSettings(const RecordingSettings& settings)
+void RecordingWriter::putSettings(std::uint64_t number, const RecordingSettings& settings)
 {
-    enqueue(0, [this, settings] { writeSettings(settings); });
+    enqueue(0, [this, number, settings] { writeSettings(number, settings); });
 }
 
-void RecordingWriter::addChunk(std::vector<std::string> newStations, Chunk chunk, std::vector<OverviewPoint> overview)
+void RecordingWriter::writeSteps(RecordedTable table, std::uint64_t key, const Chunk& chunk)
+{
+    // Compression gives way before it would hold up the engine.
+    const bool hurried = [this] {
+        const std::scoped_lock lock(m_mutex);
+        return m_unwrittenBytes > mostUnwrittenBytes / 2;
+    }();
+    encodeChunk(chunk, hurried ? Packing::Plain : Packing::Compressed, m_cells.clear());
+    m_log->put(table, key, m_cells.bytes());
+}
+
+void RecordingWriter::addChunk(Chunk chunk, std::vector<OverviewPoint> overview)
 {
     const std::size_t bytes = chunk.bytes();
-    enqueue(bytes, [this, names = std::move(newStations), chunk = std::move(chunk), overview = std::move(overview)] {
-        for (const std::string& name : names) {
-            m_database->put("stations", asInteger(m_progress.stations++), {name});
-        }
-        const std::int64_t number = asInteger(m_progress.chunks++);
-        m_database->put("chunk_index", number,
-                        {asInteger(m_progress.updates), asInteger(chunk.steps.front().position),
-                         asInteger(chunk.steps.back().position), asInteger(m_keyframe.chunk),
-                         asInteger(m_keyframe.firstPart), asInteger(m_keyframe.parts), asBlob(overview)});
-        m_database->put("chunks", number, {asBlob(chunk.steps), asBlob(chunk.readings)});
-        m_progress.updates +=
-            std::ranges::count_if(chunk.steps, [](const RecordedStep& s) { return s.kind == StepKind::Update; });
+    enqueue(bytes, [this, chunk = std::move(chunk), overview = std::move(overview)] {
+        m_cells.clear().count(m_progress.updates);
+        m_cells.integer(toStored(chunk.steps.front().position)).integer(toStored(chunk.steps.back().position));
+        m_cells.count(m_keyframe.chunk).count(m_keyframe.firstPart).count(m_keyframe.parts);
+        m_cells.array(overview, Packing::CompressedByPlanes).count(m_alertsInChunks);
+        m_log->put(RecordedTable::ChunkIndex, m_progress.chunks, m_cells.bytes());
+        writeSteps(RecordedTable::Chunks, m_progress.chunks++, chunk);
+        m_progress.updates += chunk.count(StepKind::Update);
+        m_alertsInChunks += chunk.count(StepKind::Alert);
     });
 }
 
@@ -117,7 +107,7 @@ void RecordingWriter::addKeyframePart(Chunk part)
         if (m_keyframe.chunk != m_progress.chunks) {
             m_keyframe = {m_progress.chunks, m_keyframeParts, 0};
         }
-        m_database->put("keyframes", asInteger(m_keyframeParts++), {asBlob(part.steps), asBlob(part.readings)});
+        writeSteps(RecordedTable::Keyframes, m_keyframeParts++, part);
         ++m_keyframe.parts;
     });
 }
@@ -125,16 +115,17 @@ void RecordingWriter::addKeyframePart(Chunk part)
 std::uint32_t RecordingWriter::addAlert(const Alert& alert)
 {
     const std::string line = toJson(alert);
-    enqueue(line.size(), [this, id = std::int64_t{m_alerts}, line] { m_database->put("alerts", id, {line}); });
+    enqueue(line.size(),
+            [this, id = m_alerts, line] { m_log->put(RecordedTable::Alerts, id, m_cells.clear().text(line).bytes()); });
     return m_alerts++;
 }
 
 std::uint32_t RecordingWriter::addAnalysisState(AnalysisState analysis)
 {
     const std::size_t bytes = analysis.state.size();
-    enqueue(bytes, [this, id = std::int64_t{m_analysisStates}, analysis = std::move(analysis)] {
-        m_database->put("memories", id,
-                        {fmt::format("{}", fmt::join(analysis.keys, "\n")), std::as_bytes(std::span(analysis.state))});
+    enqueue(bytes, [this, id = m_analysisStates, analysis = std::move(analysis)] {
+        m_cells.clear().text(fmt::format("{}", fmt::join(analysis.keys, "\n")));
+        m_log->put(RecordedTable::AnalysisStates, id, m_cells.array(analysis.state, Packing::Compressed).bytes());
     });
     return m_analysisStates++;
 }
@@ -146,21 +137,29 @@ void RecordingWriter::addTiming(TimingSample sample)
         for (const LatencyBin& bin : s.bins) {
             bins.push_back({static_cast<float>(bin.upToUs), static_cast<std::uint32_t>(bin.count)});
         }
-        m_database->put("timings", asInteger(m_progress.timings++),
-                        {s.startSeconds, s.endSeconds, asInteger(s.latency.count), s.latency.p50Us, s.latency.p99Us,
-                         s.latency.maxUs, asBlob(bins), s.stageUs[0], s.stageUs[1], s.stageUs[2], s.stageUs[3],
-                         asInteger(s.memory.ownBytes), asInteger(s.memory.usedBytes), asInteger(s.memory.totalBytes)});
-        if (std::ranges::count_if(s.slowest, [this](const SlowUpdate& slow) { return addIfSlow(m_slowest, slow); }) ==
-            0) {
-            return;
+        m_cells.clear().real(s.startSeconds).real(s.endSeconds).count(s.latency.count);
+        m_cells.real(s.latency.p50Us).real(s.latency.p99Us).real(s.latency.maxUs);
+        m_cells.array(bins, Packing::CompressedByPlanes);
+        for (const double stageUs : s.stageUs) {
+            m_cells.real(stageUs);
         }
-        m_progress.slowest = 0;
-        for (const SlowUpdate& slow : m_slowest) {
-            m_database->put(
-                "slowest", asInteger(m_progress.slowest++),
-                {slow.latencyUs, slow.seconds, asInteger(slow.time), slow.station, std::int64_t{slow.readings}});
+        m_cells.count(s.memory.ownBytes).count(s.memory.usedBytes).count(s.memory.totalBytes);
+        m_log->put(RecordedTable::Timings, m_progress.timings++, m_cells.bytes());
+        if (std::ranges::count_if(s.slowest, [this](const SlowUpdate& slow) { return addIfSlow(m_slowest, slow); }) >
+            0) {
+            writeSlowest();
         }
     });
+}
+
+void RecordingWriter::writeSlowest()
+{
+    m_progress.slowest = 0;
+    for (const SlowUpdate& slow : m_slowest) {
+        m_cells.clear().real(slow.latencyUs).real(slow.seconds).integer(toStored(slow.time));
+        m_log->put(RecordedTable::Slowest, m_progress.slowest++,
+                   m_cells.text(slow.station).count(slow.readings).bytes());
+    }
 }
 
 void RecordingWriter::enqueue(std::size_t bytes, std::function<void()> write)
@@ -183,16 +182,14 @@ bool RecordingWriter::diskIsBehind() const
 void RecordingWriter::commit()
 {
     const RecordingProgress& p = m_progress;
-    m_database->put("progress", 0,
-                    {asInteger(p.updates), asInteger(p.stations), asInteger(p.chunks), asInteger(p.timings),
-                     asInteger(p.slowest), std::int64_t{p.closed ? 1 : 0}});
-    m_database->execute("COMMIT; BEGIN");
-    const std::int64_t bytes = m_database->pragma("page_count") * m_database->pragma("page_size");
+    m_cells.clear().count(p.updates).count(p.settings).count(p.chunks).count(p.timings).count(p.slowest);
+    m_log->commit(m_cells.integer(p.closed ? 1 : 0).bytes(), p.closed);
+    const std::uint64_t bytes = m_log->fileBytes();
 
     const std::scoped_lock lock(m_mutex);
-    m_status = {p.updates, static_cast<std::uint64_t>(bytes), m_status.commits + 1, {}};
+    m_status = {p.updates, bytes, m_status.commits + 1, {}};
     m_uncommitted.erase(m_uncommitted.begin(), m_uncommitted.begin() + static_cast<std::ptrdiff_t>(m_transactionJobs));
-    m_transactionJobs = m_transactionBytes = 0;
+    m_transactionJobs = 0;
     m_commitDue = Instant::max();
     m_queue.notifyProducer();
 }
@@ -205,13 +202,12 @@ void RecordingWriter::runJob(Job job)
     // A hint for the disk to start on the data now, while more is written, instead of at the commit.
     sync_file_range(fileno(m_file.get()), 0, 0, SYNC_FILE_RANGE_WRITE);
     ++m_transactionJobs;
-    m_transactionBytes += job.bytes;
-
-    const std::scoped_lock lock(m_mutex);
     // A small file also commits by size, so that a full disk costs at most a third of what would have fitted.
-    if (m_transactionBytes > m_status.bytes / 2) {
+    if (m_log->hasGrownByHalf()) {
         m_commitDue = Instant::min();
     }
+
+    const std::scoped_lock lock(m_mutex);
     m_unwrittenBytes -= job.bytes;
     m_queue.notifyProducer();
 }
@@ -249,7 +245,7 @@ void RecordingWriter::run()
     } catch (const std::exception& failure) {
         error = failure.what();
     }
-    m_database.reset(); // This rolls back what was not committed.
+    m_log.reset(); // This rolls back what was not committed.
     {
         const std::scoped_lock lock(m_mutex);
         m_status.error = error;

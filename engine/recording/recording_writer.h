@@ -1,8 +1,9 @@
 #pragma once
 
 #include "engine/core/bounded_queue.h"
-#include "engine/recording/database.h"
 #include "engine/recording/recording_format.h"
+#include "engine/recording/storage/cell_codec.h"
+#include "engine/recording/storage/log_writer.h"
 
 #include <cstdio>
 #include <deque>
@@ -31,9 +32,10 @@ public:
     RecordingWriter& operator=(const RecordingWriter&) = delete;
     ~RecordingWriter() { close(); }
 
-    void setSettings(const RecordingSettings& settings);
-    /// `newStations` take the next ids. The chunk has at least one step.
-    void addChunk(std::vector<std::string> newStations, Chunk chunk, std::vector<OverviewPoint> overview);
+    /// `number` is that of the last settings, which these then replace, or the next.
+    void putSettings(std::uint64_t number, const RecordingSettings& settings);
+    /// The chunk has at least one step.
+    void addChunk(Chunk chunk, std::vector<OverviewPoint> overview);
     /// The parts that are added between two chunks make up the keyframe for the second chunk.
     void addKeyframePart(Chunk part);
     void addTiming(TimingSample sample);
@@ -57,7 +59,9 @@ private:
     void writeUntilClosed();
     void runJob(Job job);
     Instant idleCommitDue() const;
-    void writeSettings(const RecordingSettings& settings);
+    void writeSettings(std::uint64_t number, const RecordingSettings& settings);
+    void writeSteps(RecordedTable table, std::uint64_t key, const Chunk& chunk);
+    void writeSlowest();
     void commit();
 
     const Clock& m_clock;
@@ -65,16 +69,17 @@ private:
     std::uint32_t m_analysisStates = 0;
 
     // Only the writing thread uses these, once it has started.
-    /// A second handle on the file. It is closed after the database, because closing it drops SQLite's lock.
+    /// A second handle on the file. It is closed after the log, because closing it drops SQLite's lock.
     std::unique_ptr<std::FILE, int (*)(std::FILE*)> m_file{nullptr, std::fclose};
-    std::optional<Database> m_database;
+    std::optional<LogWriter> m_log;
+    CellEncoder m_cells;
     RecordingProgress m_progress;
     Keyframe m_keyframe;
     std::uint64_t m_keyframeParts = 0;
+    std::uint64_t m_alertsInChunks = 0;
     std::vector<SlowUpdate> m_slowest;
-    /// What has been written since the last commit.
+    /// The jobs since the last commit.
     std::size_t m_transactionJobs = 0;
-    std::size_t m_transactionBytes = 0;
     Instant m_commitDue = Instant::max();
 
     BoundedQueue<std::vector<Job>> m_queue;

@@ -23,8 +23,8 @@ public:
     virtual void rewind(Time /*position*/) {}
     /// Like rewind(), but the steps must also rebuild the parts of the AnalysisState that have these keys.
     virtual void rewindWithState(Time /*position*/, const std::vector<std::string>& /*keys*/) { rewind(Time::min()); }
-
-    virtual std::vector<Alert> alertsBeforeStart(std::size_t /*most*/) { return {}; } // MERGE
+    /// The last `most` recorded alerts that lie before the point that the last rewind went to, oldest first.
+    virtual std::vector<Alert> alertsBeforeStart(std::size_t /*most*/) { return {}; }
 
     /// Returns the next step, or nothing at the end. The stream numbers its stations from 0, without gaps.
     virtual std::optional<SourceStep> next() = 0;

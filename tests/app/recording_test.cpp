@@ -194,9 +194,9 @@ private slots:
         m_folder.write("run.tidemark", resource("format-1.tidemark").left(3000));
         QVERIFY(errorOf().contains("damaged"));
         m_folder.write("run.tidemark", resource("format-1.tidemark"));
-        QVERIFY(runSql(m_recording, "UPDATE stations SET name = 'other'"));
+        QVERIFY(runSql(m_recording, "UPDATE chunks SET steps = ''; DELETE FROM keyframes"));
         QVERIFY(errorOf().contains("none of its updates can be read"));
-        QVERIFY(runSql(m_recording, "PRAGMA user_version = 3"));
+        QVERIFY(runSql(m_recording, "PRAGMA user_version = 4"));
         QVERIFY(errorOf().contains("needs a newer Tidemark"));
     }
 
@@ -235,6 +235,52 @@ private slots:
             runProgram({"run", file, "--strict", "--forecast", "1h", "--checks", "--from", "2026-01-01T15:00"});
         QCOMPARE(late.status, 0);
         QVERIFY(late.out.count('\n') > 10 && !late.out.contains(",,"));
+    }
+
+    /// It has alerts and a keyframe. Its analysis states are of no use to the replay, so their version does not matter.
+    void format3Opens()
+    {
+        const QString file = m_folder.file("kept.tidemark", resource("format-3.tidemark"));
+        const Outcome replay = runProgram({"run", file, "--strict"});
+        QCOMPARE(replay.out, resource("format-3.csv"));
+        QVERIFY(replay.err.contains("count > 20: count is "));
+        const QByteArray late = runProgram({"run", file, "--from", "2026-01-01T15:00", "--strict"}).out;
+        QVERIFY(late.count('\n') > 10 && replay.out.endsWith(late.mid(late.indexOf('\n'))));
+    }
+
+    void oldFormatsOutliveDamagedNamesAndSettings_data()
+    {
+        QTest::addColumn<QString>("kept");
+        QTest::newRow("format 1") << "format-1";
+        QTest::newRow("format 2") << "format-2";
+    }
+
+    void oldFormatsOutliveDamagedNamesAndSettings()
+    {
+        QFETCH(const QString, kept);
+        const QByteArray rows = resource(kept + ".csv");
+        const auto replayAfter = [&](const char* sql) {
+            m_folder.write("run.tidemark", resource(kept + ".tidemark"));
+            return runSql(m_recording, sql) ? runProgram({"run", m_recording}) : Outcome();
+        };
+        // The first three flip one bit, which is mended.
+        for (const char* sql :
+             {"UPDATE stations SET name = char(unicode(name) + 1 - unicode(name) % 2 * 2) || substr(name, 2)",
+              "UPDATE settings SET backend = 'spu'", "UPDATE chunk_index SET crc = crc + 1 - crc % 2 * 2",
+              "DELETE FROM progress"}) {
+            const Outcome replay = replayAfter(sql);
+            QVERIFY2(replay.out == rows && replay.err.contains("it is damaged"), sql);
+        }
+
+        const QByteArray firstName = rows.split('\n').at(1).split(',').at(1);
+        const Outcome unnamed = replayAfter("DELETE FROM stations WHERE id = 0");
+        QVERIFY(unnamed.out == QByteArray(rows).replace("Z," + firstName + ',', "Z,(lost name 0),"));
+        QVERIFY(unnamed.err.contains("whose name is lost"));
+        QCOMPARE(runProgram({"run", m_recording, "--strict"}).status, 1);
+
+        const Outcome unset = replayAfter("DELETE FROM settings");
+        QCOMPARE(unset.out.count('\n'), rows.count('\n'));
+        QVERIFY(unset.err.contains("the value's name and the unit are lost"));
     }
 
 private:

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 namespace tidemark {
 namespace {
@@ -44,6 +45,7 @@ public:
         for (const std::string& note : info.layout.notes) {
             log.report(SourceNote{m_path + ": " + note});
         }
+        tellOfDamage();
         if (m_reader->progress().updates == 0) {
             throw InputError(m_path + ": nothing usable: no update was recorded");
         }
@@ -62,13 +64,29 @@ public:
         m_cursor->rewind(position, keys);
     }
 
+    bool mayReset() const override { return true; }
+
+    std::vector<Alert> alertsBeforeStart(std::size_t most) override
+    {
+        return m_reader->alertsBefore(m_cursor->startChunk(), most);
+    }
+
     std::optional<SourceStep> next() override
     {
         m_step = m_cursor->next();
+        if (m_reader->damage() != m_toldDamage) {
+            tellOfDamage();
+        }
         if (m_step == nullptr) {
             return std::nullopt;
         }
-        return SourceStep{m_step->time, m_step->station, m_step->count, m_step->kind, m_step->position};
+        return SourceStep{.time = m_step->time,
+                          .station = m_step->station,
+                          .count = m_step->count,
+                          .kind = m_step->kind,
+                          .position = m_step->position,
+                          .marks = m_step->marks,
+                          .correctedTime = m_step->correctedTime};
     }
 
     std::optional<Attachment> attachment() override
@@ -84,9 +102,29 @@ public:
     }
 
     void read(std::span<float> readings) override { std::ranges::copy(m_cursor->readings(), readings.begin()); }
-    std::string stationName(StationId station) const override { return m_reader->stationName(station); }
+    std::string stationName(StationId station) const override { return m_cursor->stationName(station); }
+    std::uint64_t numbering() const override { return m_cursor->numbering(); }
 
 private:
+    /// A loss that changes the rows is reported as a bad row, so that --strict fails on it.
+    void tellOfDamage()
+    {
+        const RecordingReader::Damage damage = m_reader->damage();
+        const RecordingReader::Damage told = std::exchange(m_toldDamage, damage);
+        if (damage.any && !told.any) {
+            m_log->report(
+                SourceNote{m_path + ": it is damaged; the replay recovers all that it does not report as lost"});
+        }
+        if (damage.lostSettings && !told.lostSettings) {
+            m_log->report(
+                SkippedRow{m_path + ": it is damaged: its quantiles, the value's name and the unit are lost"});
+        }
+        if (damage.lostNames && !told.lostNames) {
+            m_log->report(
+                SkippedRow{m_path + ": it is damaged: a station whose name is lost is called \"(lost name N)\""});
+        }
+    }
+
     std::string m_path;
     ColumnChoice m_choice;
     std::optional<RecordingReader> m_reader;
@@ -95,6 +133,7 @@ private:
     const RecordedStep* m_step = nullptr;
     std::vector<Time> m_landmarks;
     std::set<std::string> m_losses;
+    RecordingReader::Damage m_toldDamage;
 };
 
 } // namespace

@@ -1,2 +1,5 @@
 tidemark_test(replay_test tidemark_pipeline)
 tidemark_test(bad_disk_test tidemark_pipeline SQLite::SQLite3)
+tidemark_test(damage_test tidemark_pipeline)
+tidemark_test(recorder_test tidemark_sources)
+qt_add_resources(recorder_test old_recording PREFIX / BASE ../../app/kept FILES ../../app/kept/format-2.tidemark)

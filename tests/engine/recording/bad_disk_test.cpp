@@ -106,7 +106,7 @@ private slots:
         RowLog live;
         Engine engine({BackendChoice::Cpu}, {&live});
         engine.startRecording(m_recording, true);
-        QVERIFY(play(engine, randomScript(5000, 400)));
+        QVERIFY(play(engine, randomScript(5000, 1200)));
         engine.stopRecording();
         const RecordingStatus status = *engine.recording();
         QVERIFY2(status.error.find("has stopped: the disk is full") != std::string::npos, status.error.c_str());

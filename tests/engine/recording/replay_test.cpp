@@ -172,7 +172,7 @@ private slots:
     /// Every result that is given must be one that was recorded, in order, and every loss must be stated.
     void damageIsNeverSilent()
     {
-        const Rows all = record(randomScript(2500, 20), 60s);
+        const Rows all = record(randomScript(2500, 200), 60s);
         const QByteArray whole = m_folder.read("run.tidemark");
         std::mt19937 random(9);
         int partial = 0;
@@ -201,10 +201,9 @@ private slots:
     void replayGoesOnFromTheKeyframeAfterDamage()
     {
         const Rows all = record(randomScript(6000, 800));
-        Database(m_recording, Database::Access::Write)
-            .execute("UPDATE chunks SET readings = zeroblob(length(readings)) WHERE chunk = "
-                     "(SELECT max(chunk) FROM chunk_index WHERE updates_before < 1000)");
-        const auto [rows, status] = replay(m_recording);
+        QByteArray file = m_folder.read("run.tidemark");
+        std::fill_n(file.begin() + file.size() / 5, 100'000, '\0'); // More than parity can rebuild.
+        const auto [rows, status] = replay(m_folder.write("damaged.tidemark", file));
         QVERIFY(rows.size() > all.size() / 2 && rows.size() < all.size());
         QCOMPARE(rows.back(), all.back());
         QCOMPARE(status.losses.dropped, all.size() - rows.size());

@@ -1,0 +1,156 @@
+#include "engine/recording/chunk_cells.h"
+
+#include <numeric>
+#include <utility>
+
+namespace tidemark {
+namespace {
+
+// Each member of the steps is stored as a column of its own, in a form that is mostly small or zero. Differences of
+// times are unsigned, so that they wrap around instead of overflowing.
+
+std::uint64_t ticksOf(Time time)
+{
+    return static_cast<std::uint64_t>(toStored(time));
+}
+
+Time timeOfTicks(std::uint64_t ticks)
+{
+    return Time(Duration(static_cast<std::int64_t>(ticks)));
+}
+
+constexpr unsigned liveBit = 1;
+constexpr unsigned catchingUpBit = 2;
+constexpr unsigned restartsClockBit = 4;
+constexpr unsigned forgetsBit = 8;
+constexpr unsigned correctedBit = 16;
+
+std::uint8_t markBitsOf(const RecordedStep& step)
+{
+    const StepMarks marks = step.marks;
+    return static_cast<std::uint8_t>((marks.live ? liveBit : 0) | (marks.catchingUp ? catchingUpBit : 0) |
+                                     (marks.restartsClock ? restartsClockBit : 0) | (marks.forgets ? forgetsBit : 0) |
+                                     (step.correctedTime != uncorrected ? correctedBit : 0));
+}
+
+StepMarks marksOfBits(unsigned bits)
+{
+    return {(bits & liveBit) != 0, (bits & catchingUpBit) != 0, (bits & restartsClockBit) != 0,
+            (bits & forgetsBit) != 0};
+}
+
+/// `valueOf` is called for each step in order. A column of zeros is stored as an empty array.
+template <class Value, class ValueOf>
+void addStepColumn(const Chunk& chunk, CellEncoder& cells, ValueOf valueOf)
+{
+    std::vector<Value> column;
+    column.reserve(chunk.steps.size());
+    bool allZero = true;
+    for (const RecordedStep& step : chunk.steps) {
+        allZero = column.emplace_back(std::invoke(valueOf, step)) == Value() && allZero;
+    }
+    cells.array(std::span(column).first(allZero ? 0 : column.size()), Packing::CompressedByPlanes);
+}
+
+template <class Value>
+std::vector<Value> takeStepColumn(StoredRow& row, std::size_t steps)
+{
+    std::vector<Value> column;
+    row.array(column);
+    if (!column.empty() && column.size() != steps) {
+        throwDamaged("a column does not fit its chunk");
+    }
+    column.resize(steps);
+    return column;
+}
+
+/// Gives a time's difference from that of the step before.
+auto changeOf(Time RecordedStep::* member)
+{
+    return [member, last = std::uint64_t{0}](const RecordedStep& step) mutable {
+        const std::uint64_t ticks = ticksOf(step.*member);
+        return ticks - std::exchange(last, ticks);
+    };
+}
+
+/// A step of formats 1 and 2.
+struct OldStep {
+    Time time;
+    Time position;
+    StationId station = 0;
+    std::uint32_t count : 24 = 0;
+    StepKind kind : 8 = StepKind::Update;
+};
+static_assert(sizeof(OldStep) == 24);
+
+} // namespace
+
+void encodeChunk(const Chunk& chunk, Packing ofReadings, CellEncoder& cells)
+{
+    cells.count(chunk.steps.size()).count(chunk.firstStation);
+    cells.text(chunk.names).array(chunk.nameLengths, Packing::CompressedByPlanes);
+    addStepColumn<std::uint64_t>(chunk, cells, changeOf(&RecordedStep::time));
+    addStepColumn<std::uint64_t>(chunk, cells,
+                                 [](const RecordedStep& step) { return ticksOf(step.position) - ticksOf(step.time); });
+    addStepColumn<StationId>(chunk, cells, &RecordedStep::station);
+    addStepColumn<std::uint32_t>(chunk, cells, &RecordedStep::count);
+    addStepColumn<StepKind>(chunk, cells, &RecordedStep::kind);
+    addStepColumn<std::uint8_t>(chunk, cells, markBitsOf);
+    addStepColumn<std::uint64_t>(chunk, cells, [](const RecordedStep& step) {
+        return step.correctedTime == uncorrected ? 0 : ticksOf(step.correctedTime) - ticksOf(step.time);
+    });
+    addStepColumn<std::uint64_t>(chunk, cells, changeOf(&RecordedStep::arrival));
+    cells.array(chunk.readings, ofReadings);
+}
+
+void decodeChunk(StoredRow row, Chunk& chunk)
+{
+    constexpr std::uint64_t mostSteps = std::uint64_t{4} * maxStations;
+    const std::uint64_t steps = row.count();
+    chunk.firstStation = static_cast<StationId>(row.count());
+    chunk.names = row.text();
+    row.array(chunk.nameLengths);
+    if (steps > mostSteps ||
+        std::accumulate(chunk.nameLengths.begin(), chunk.nameLengths.end(), std::size_t{0}) != chunk.names.size()) {
+        throwDamaged("a chunk's counts are not valid");
+    }
+    const auto timeChanges = takeStepColumn<std::uint64_t>(row, steps);
+    const auto positionOffsets = takeStepColumn<std::uint64_t>(row, steps);
+    const auto stations = takeStepColumn<StationId>(row, steps);
+    const auto counts = takeStepColumn<std::uint32_t>(row, steps);
+    const auto kinds = takeStepColumn<StepKind>(row, steps);
+    const auto marks = takeStepColumn<std::uint8_t>(row, steps);
+    const auto corrections = takeStepColumn<std::uint64_t>(row, steps);
+    const auto arrivalChanges = takeStepColumn<std::uint64_t>(row, steps);
+    row.array(chunk.readings);
+
+    chunk.steps.resize(steps);
+    std::uint64_t time = 0;
+    std::uint64_t arrival = 0;
+    for (std::size_t i = 0; i < steps; ++i) {
+        time += timeChanges[i];
+        arrival += arrivalChanges[i];
+        chunk.steps[i] = {.time = timeOfTicks(time),
+                          .position = timeOfTicks(time + positionOffsets[i]),
+                          .station = stations[i],
+                          .count = counts[i],
+                          .kind = kinds[i],
+                          .marks = marksOfBits(marks[i]),
+                          .correctedTime =
+                              (marks[i] & correctedBit) != 0 ? timeOfTicks(time + corrections[i]) : uncorrected,
+                          .arrival = timeOfTicks(arrival)};
+    }
+}
+
+void decodeOldChunk(StoredRow row, Chunk& chunk)
+{
+    std::vector<OldStep> steps;
+    row.array(steps);
+    row.array(chunk.readings);
+    chunk.steps.clear();
+    for (const OldStep& step : steps) {
+        chunk.steps.push_back({step.time, step.position, step.station, step.count, step.kind});
+    }
+}
+
+} // namespace tidemark

@@ -1,0 +1,57 @@
+#include "engine/recording/settings_history.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <functional>
+
+namespace tidemark {
+namespace {
+
+/// Leaves out empty texts and repeats.
+std::string inOrderOfUse(std::span<const RecordingSettings> history,
+                         const std::function<std::string(const RecordingSettings&)>& textOf)
+{
+    constexpr std::size_t mostNamed = 4;
+    std::vector<std::string> texts;
+    for (const RecordingSettings& settings : history) {
+        if (std::string text = textOf(settings); !text.empty() && std::ranges::count(texts, text) == 0) {
+            if (texts.size() == mostNamed) {
+                texts.emplace_back("others");
+                break;
+            }
+            texts.push_back(std::move(text));
+        }
+    }
+    return fmt::format("{}", fmt::join(texts, "; then "));
+}
+
+} // namespace
+
+RecordingSettings summarise(std::span<const RecordingSettings> history)
+{
+    if (history.empty()) {
+        return {};
+    }
+    RecordingSettings all = history.front();
+    bool oneUnit = true;
+    for (const RecordingSettings& settings : history) {
+        all.expiry = settings.expiry ? settings.expiry : all.expiry;
+        if (all.valueName.empty()) { // No source has named its value yet.
+            all.valueName = settings.valueName;
+            all.unit = settings.unit;
+        }
+        oneUnit = oneUnit && settings.unit == all.unit;
+    }
+    all.unit = oneUnit ? all.unit : "";
+    all.valueName = inOrderOfUse(history, [&](const RecordingSettings& settings) {
+        return oneUnit || settings.unit.empty() ? settings.valueName : settings.valueName + " (" + settings.unit + ")";
+    });
+    all.workload = inOrderOfUse(history, &RecordingSettings::workload);
+    all.device = inOrderOfUse(history, [&](const RecordingSettings& settings) {
+        return settings.backend == all.backend ? settings.device : settings.backend + " on " + settings.device;
+    });
+    return all;
+}
+
+} // namespace tidemark
