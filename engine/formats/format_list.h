@@ -1,16 +1,29 @@
 #pragma once
 
+#include "engine/core/input_error.h"
 #include "engine/formats/row_reader.h"
 #include "engine/formats/text/line_parser.h"
 
 namespace tidemark {
 
+/// A file that cannot be unpacked in the memory that is allowed.
+class NoRoomToRead : public InputError {
+public:
+    NoRoomToRead(const std::string& message, Layout layout) : InputError(message), m_layout(std::move(layout)) {}
+
+    const Layout& layout() const { return m_layout; }
+
+private:
+    Layout m_layout;
+};
+
 /// One entry of the list of formats. A binary format has `hasSignature`, and a text format has `openParser`. A format
 /// that is recognised only in order to explain why it is not read has `isFirstLine` and `refusal` alone.
 struct Format {
     using Test = bool(std::string_view);
+    /// Throws NoRoomToRead if it would need more than `roomBytes` beyond its usual buffers.
     using ReadFile = Layout(const std::string& path, const std::string& inputName, const ColumnChoice& choice,
-                            RowSink& sink, const KeepReading& keepReading);
+                            RowSink& sink, const KeepReading& keepReading, std::size_t roomBytes);
 
     /// What the data consists of, which selects the reader.
     enum class Content {

@@ -1,74 +1,14 @@
 #include "engine/formats/netcdf/netcdf_column.h"
 
-#include "engine/core/input_error.h"
 #include "engine/core/text.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace tidemark {
-namespace {
-
-using Variable = NetcdfFile::Variable;
-using Indexes = std::vector<std::size_t>;
-
-constexpr std::size_t nowhere = SIZE_MAX;
-
-/// CF's ragged arrays tie each sample to its profile or station: by a count for each profile or station, or by an index
-/// for each sample. Returns the dimension that `tie` ties `samples` to, and each sample's index in it.
-std::optional<std::pair<int, Indexes>> raggedIndexOf(const NetcdfFile& file, const Variable& tie, int samples)
-{
-    if (tie.dimensions.size() != 1 || tie.kind != Variable::Kind::Numbers) {
-        return std::nullopt;
-    }
-    const std::size_t length = file.dimension(samples).length;
-    Indexes indexes;
-    if (tie.attributes.text("sample_dimension") == file.dimension(samples).name) {
-        const std::vector<long double> counts = file.readNumbers(tie, {});
-        for (std::size_t i = 0; i < counts.size(); ++i) {
-            if (counts[i] > length - indexes.size()) {
-                throw InputError(tie.name + " counts more samples than there are");
-            }
-            indexes.insert(indexes.end(), counts[i] > 0 ? static_cast<std::size_t>(counts[i]) : 0, i);
-        }
-        return std::pair(tie.dimensions[0], indexes);
-    }
-    const std::string instances = tie.dimensions[0] == samples ? tie.attributes.text("instance_dimension") : "";
-    for (const Variable& other : file.variables()) {
-        if (!other.dimensions.empty() && file.dimension(other.dimensions[0]).name == instances) {
-            for (const long double index : file.readNumbers(tie, {})) {
-                indexes.push_back(index >= 0 && index < file.dimension(other.dimensions[0]).length
-                                      ? static_cast<std::size_t>(index)
-                                      : nowhere);
-            }
-            return std::pair(other.dimensions[0], indexes);
-        }
-    }
-    return std::nullopt;
-}
-
-/// Follows at most `hops` ties, such as from a sample to its profile, and on to the profile's station.
-std::optional<Indexes> followRaggedIndexes(const NetcdfFile& file, int from, int to, int hops)
-{
-    for (const Variable& variable : file.variables()) {
-        std::optional<std::pair<int, Indexes>> tie = raggedIndexOf(file, variable, from);
-        if (tie && tie->first == to) {
-            return std::move(tie->second);
-        }
-        if (const std::optional<Indexes> next =
-                tie && hops > 1 ? followRaggedIndexes(file, tie->first, to, hops - 1) : std::nullopt) {
-            for (std::size_t& index : tie->second) {
-                index = index < next->size() ? (*next)[index] : nowhere;
-            }
-            return std::move(tie->second);
-        }
-    }
-    return std::nullopt;
-}
-
-} // namespace
 
 NetcdfColumn::NetcdfColumn(const NetcdfFile& file, const Variable& variable)
     : m_file(&file), m_variable(&variable),
@@ -121,18 +61,17 @@ std::optional<NetcdfColumn> NetcdfColumn::over(const NetcdfFile& file, const Var
         column.m_width = file.dimension(dimensions.back()).length;
         dimensions = dimensions.first(dimensions.size() - 1);
     }
-    for (const int dimension : dimensions) {
-        DimensionLink link{
-            dimension,
-            static_cast<std::size_t>(std::ranges::find(grid.dimensions, dimension) - grid.dimensions.begin()),
-            {}};
+    for (std::size_t position = 0; position < dimensions.size(); ++position) {
+        const int dimension = dimensions[position];
+        const auto axis = std::ranges::find(grid.dimensions, dimension) - grid.dimensions.begin();
+        DimensionLink link{.axis = static_cast<std::size_t>(axis), .position = position};
         if (link.axis == grid.dimensions.size()) {
             link.axis = 0;
-            link.indexes = followRaggedIndexes(file, grid.dimensions.front(), dimension, 2);
-            if (!link.indexes && file.dimension(dimension).length != 1) {
+            link.tie = RaggedTie::between(file, grid.dimensions.front(), dimension);
+            if (!link.tie && file.dimension(dimension).length != 1) {
                 return std::nullopt;
             }
-            if (!link.indexes) {
+            if (!link.tie) {
                 continue;
             }
         }
@@ -146,21 +85,61 @@ bool NetcdfColumn::runsAlong(std::size_t axis) const
     return std::ranges::count(m_dimensions, axis, &DimensionLink::axis) > 0;
 }
 
-void NetcdfColumn::load(const NetcdfFile::Slab& slab)
+/// The part of the variable that goes with a box of the grid.
+Box NetcdfColumn::partFor(const Box& ofGrid) const
 {
-    if (m_slab && std::ranges::count(m_variable->dimensions, slab.dimension) == 0) {
+    Box part = m_file->wholeOf(*m_variable);
+    for (const DimensionLink& link : m_dimensions) {
+        if (!link.tie) {
+            part.first[link.position] = ofGrid.first[link.axis];
+            part.count[link.position] = ofGrid.count[link.axis];
+        }
+    }
+    return part;
+}
+
+double NetcdfColumn::prepare(const Shape& block, double mostBytes) const
+{
+    const NetcdfFile::Chunks chunks = m_file->chunksOf(*m_variable);
+    if (chunks.shape.empty()) {
+        return 0;
+    }
+    const Shape part = partFor({Shape(block.size()), block}).count;
+    const Shape whole = m_file->wholeOf(*m_variable).count;
+    double touched = 1;
+    for (std::size_t i = 0; i < part.size(); ++i) {
+        const std::size_t side = chunks.shape[i];
+        const bool aligned = part[i] % side == 0 || part[i] == whole[i];
+        const std::size_t across = (part[i] + side - 1) / side + (aligned ? 0 : 1);
+        touched *= static_cast<double>(across);
+    }
+    // A chunk that is being unpacked takes about twice its size more. One that is not packed can be read in place.
+    const double unpacking = chunks.packed ? 2 * chunks.bytes : 0;
+    const double each = chunks.bytes + 512; // With the library's records of it.
+    const double kept =
+        std::clamp(std::floor((mostBytes - unpacking) / each), chunks.packed ? 1.0 : 0.0, std::max(touched, 1.0));
+    m_file->cacheChunks(*m_variable, kept);
+    return kept * each + unpacking;
+}
+
+void NetcdfColumn::load(const Box& ofGrid)
+{
+    for (DimensionLink& link : m_dimensions) {
+        if (link.tie) {
+            link.firstSample = ofGrid.first[link.axis];
+            link.instances = link.tie->instancesOf(link.firstSample, ofGrid.count[link.axis]);
+        }
+    }
+    const Box part = partFor(ofGrid);
+    if (std::exchange(m_loaded, part) == part) {
         return;
     }
-    if (!m_slab) {
-        m_file->prepare(*m_variable, slab.dimension);
-    }
-    m_slab = slab;
     if (m_variable->kind == Variable::Kind::Numbers) {
-        m_numbers = m_file->readNumbers(*m_variable, slab);
+        m_numbers = m_file->readNumbers(*m_variable, part);
     } else if (m_variable->kind == Variable::Kind::Characters) {
-        m_characters = m_file->readCharacters(*m_variable, slab);
+        m_characters = m_file->readCharacters(*m_variable, part);
     } else {
-        m_strings = m_file->readStrings(*m_variable, slab);
+        m_strings = m_file->readStrings(*m_variable, part);
     }
 }
 
@@ -168,15 +147,11 @@ std::optional<std::size_t> NetcdfColumn::offsetOf(Place place) const
 {
     std::size_t offset = 0;
     for (const DimensionLink& link : m_dimensions) {
-        std::size_t index = place[link.axis];
-        if (link.indexes) {
-            index = index < link.indexes->size() ? (*link.indexes)[index] : nowhere;
-        }
-        if (index == nowhere) {
+        const std::size_t index = link.tie ? link.instances[place[link.axis] - link.firstSample] : place[link.axis];
+        if (index == RaggedTie::nowhere) {
             return std::nullopt;
         }
-        offset = link.dimension == m_slab->dimension ? offset * m_slab->count + index - m_slab->first
-                                                     : offset * m_file->dimension(link.dimension).length + index;
+        offset = offset * m_loaded->count[link.position] + index - m_loaded->first[link.position];
     }
     return offset;
 }
@@ -225,7 +200,7 @@ std::string NetcdfColumn::text(Place place) const
     }
     const std::string_view whole = m_variable->kind == Variable::Kind::Strings
                                        ? m_strings[*offset]
-                                       : std::string_view(m_characters).substr(*offset * m_width, m_width);
+                                       : std::string_view(m_characters.data() + *offset * m_width, m_width);
     return std::string(trimmed(whole.substr(0, whole.find('\0'))));
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/formats/netcdf/netcdf_file.h"
+#include "engine/formats/netcdf/ragged_tie.h"
 
 #include <cmath>
 
@@ -21,8 +21,11 @@ public:
     /// Whether the variable changes along the grid's dimension at that position.
     bool runsAlong(std::size_t axis) const;
 
-    /// Makes the places in this slab of the grid readable.
-    void load(const NetcdfFile::Slab& slab);
+    /// Lets the library keep the chunks that a block of the grid of this shape touches, so that none is unpacked twice
+    /// while the block is loaded in parts. Returns the memory that takes, which is over `mostBytes` only if it must be.
+    double prepare(const Shape& block, double mostBytes) const;
+    /// Makes the places in this box of the grid readable.
+    void load(const Box& ofGrid);
 
     /// NaN if the value is missing.
     long double number(Place place) const;
@@ -34,15 +37,20 @@ public:
 private:
     /// Links one of the variable's dimensions to a dimension of the grid.
     struct DimensionLink {
-        int dimension = 0;
         /// The position of the linked dimension among the grid's.
         std::size_t axis = 0;
-        /// For a ragged array, the variable's index for each index of the grid. Otherwise the two indexes are equal.
-        std::optional<std::vector<std::size_t>> indexes;
+        /// For a ragged array. Otherwise the variable's index and the grid's are equal.
+        std::optional<RaggedTie> tie = std::nullopt;
+        /// By that tie, the variable's index for each loaded index of the grid, from `firstSample` on.
+        std::vector<std::size_t> instances = {};
+        std::size_t firstSample = 0;
+        /// The position of the dimension among the variable's own.
+        std::size_t position = 0;
     };
 
     NetcdfColumn(const NetcdfFile& file, const Variable& variable);
 
+    Box partFor(const Box& ofGrid) const;
     std::optional<std::size_t> offsetOf(Place place) const;
     long double asUnsigned(long double stored) const;
     /// NaN for a fill value.
@@ -61,9 +69,9 @@ private:
     double m_scale = 1;
     double m_offset = 0;
 
-    std::optional<NetcdfFile::Slab> m_slab;
+    std::optional<Box> m_loaded;
     std::vector<long double> m_numbers;
-    std::string m_characters;
+    std::vector<char> m_characters;
     std::vector<std::string> m_strings;
 };
 

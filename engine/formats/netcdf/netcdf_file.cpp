@@ -6,6 +6,7 @@
 #include <H5Epublic.h>
 #include <fmt/format.h>
 #include <netcdf.h>
+#include <netcdf_filter.h>
 
 #include <algorithm>
 #include <array>
@@ -151,6 +152,33 @@ long double leastBytes(int file, int format, const std::map<int, NetcdfFile::Dim
     return header + data - lastPadding;
 }
 
+std::size_t valuesIn(const Box& box, const NetcdfFile::Variable& variable)
+{
+    constexpr double mostValues = 1 << 25;
+    if (volumeOf(box.count) > mostValues) {
+        throw InputError(
+            fmt::format("{} has more than the limit of {} values in one piece", variable.name, mostValues));
+    }
+    return static_cast<std::size_t>(volumeOf(box.count));
+}
+
+/// Copies the values of a part to their places among those of the whole box.
+template <class Value>
+void placePart(const std::vector<Value>& values, const Box& part, std::vector<Value>& all, const Box& whole)
+{
+    Shape line(part.count.size(), 1);
+    line.back() = part.count.back();
+    BoxParts lines(part, line);
+    for (const Value* from = values.data(); from != values.data() + values.size(); from += line.back()) {
+        std::size_t offset = 0;
+        for (std::size_t i = 0; i < line.size(); ++i) {
+            offset = offset * whole.count[i] + lines.current().first[i] - whole.first[i];
+        }
+        std::copy_n(from, line.back(), &all[offset]);
+        lines.advance();
+    }
+}
+
 } // namespace
 
 std::string NetcdfFile::Attributes::text(std::string_view name) const
@@ -234,83 +262,92 @@ void NetcdfFile::numberDimensions()
     }
 }
 
-void NetcdfFile::prepare(const Variable& variable, int dimension) const
+Box NetcdfFile::wholeOf(const Variable& variable) const
+{
+    Box box{Shape(variable.dimensions.size()), {}};
+    for (const int id : variable.dimensions) {
+        box.count.push_back(dimension(id).length);
+    }
+    return box;
+}
+
+NetcdfFile::Chunks NetcdfFile::chunksOf(const Variable& variable) const
 {
     const std::unique_lock lock = lockLibrary();
     int storage = NC_CONTIGUOUS;
-    std::vector<std::size_t> sides(variable.dimensions.size());
-    if (variable.id < 0 || nc_inq_var_chunking(m_id, variable.id, &storage, sides.data()) != NC_NOERR ||
+    Shape shape(variable.dimensions.size());
+    if (variable.id < 0 || nc_inq_var_chunking(m_id, variable.id, &storage, shape.data()) != NC_NOERR ||
         storage != NC_CHUNKED) {
-        return;
+        return {};
     }
-    double chunks = 1;
-    double chunkBytes = sizeof(double);
-    for (std::size_t i = 0; i < sides.size(); ++i) {
-        const int id = variable.dimensions[i];
-        chunks *= static_cast<double>(id == dimension ? 1 : this->dimension(id).length / sides[i] + 1);
-        chunkBytes *= static_cast<double>(sides[i]);
-    }
-    constexpr double mostBytes = 1 << 30;
+    nc_type type = 0;
+    check(nc_inq_vartype(m_id, variable.id, &type));
+    constexpr std::size_t storedStringBytes = 16;
+    const std::size_t valueBytes = type == NC_STRING ? storedStringBytes : bytesOf(m_id, type);
+    std::size_t filters = 0;
+    const bool packed = nc_inq_var_filter_ids(m_id, variable.id, &filters, nullptr) != NC_NOERR || filters > 0;
+    return {shape, volumeOf(shape) * static_cast<double>(valueBytes), packed};
+}
+
+void NetcdfFile::cacheChunks(const Variable& variable, double chunks) const
+{
+    const auto bytes = static_cast<std::size_t>(chunks * chunksOf(variable).bytes);
     constexpr double mostPlaces = 1 << 20;
-    check(nc_set_var_chunk_cache(m_id, variable.id, static_cast<std::size_t>(std::min(chunks * chunkBytes, mostBytes)),
-                                 static_cast<std::size_t>(std::min(100 * chunks, mostPlaces)) | 1U, 1));
+    const std::unique_lock lock = lockLibrary();
+    check(nc_set_var_chunk_cache(m_id, variable.id, std::max<std::size_t>(bytes, 1),
+                                 static_cast<std::size_t>(std::min(10 * chunks, mostPlaces)) | 1U, 1));
 }
 
-NetcdfFile::Extent NetcdfFile::extentOf(const Variable& variable, const Slab& slab) const
+/// HDF5 takes several kilobytes for each chunk that one call touches, so a box of many chunks is read in parts.
+template <class Value>
+std::vector<Value> NetcdfFile::read(const Variable& variable, const Box& box, GetValues<Value>* get) const
 {
-    constexpr std::size_t mostElements = std::size_t{1} << 25;
-    Extent extent;
-    for (const int id : variable.dimensions) {
-        extent.start.push_back(id == slab.dimension ? slab.first : 0);
-        extent.count.push_back(id == slab.dimension ? slab.count : dimension(id).length);
-        if (__builtin_mul_overflow(extent.elements, extent.count.back(), &extent.elements) ||
-            extent.elements > mostElements) {
-            throw InputError(
-                fmt::format("{} has more than the limit of {} values in one piece", variable.name, mostElements));
-        }
+    constexpr double chunksAtOnce = 256;
+    std::vector<Value> all(valuesIn(box, variable));
+    if (all.empty()) {
+        return all;
     }
-    return extent;
+    const Shape chunk = chunksOf(variable).shape;
+    const Shape shape = chunk.empty() ? box.count : grownFrom(chunk, box.count, chunksAtOnce);
+    const std::unique_lock lock = lockLibrary();
+    if (shape == box.count) {
+        check(get(m_id, variable.id, box.first.data(), box.count.data(), all.data()));
+        return all;
+    }
+    BoxParts parts(box, shape);
+    std::vector<Value> values;
+    do {
+        const Box& part = parts.current();
+        values.resize(valuesIn(part, variable));
+        check(get(m_id, variable.id, part.first.data(), part.count.data(), values.data()));
+        placePart(values, part, all, box);
+    } while (parts.advance());
+    return all;
 }
 
-std::vector<long double> NetcdfFile::readNumbers(const Variable& variable, const Slab& slab) const
+std::vector<long double> NetcdfFile::readNumbers(const Variable& variable, const Box& box) const
 {
-    const Extent extent = extentOf(variable, slab);
+    const auto widened = [](const auto& numbers) { return std::vector<long double>(numbers.begin(), numbers.end()); };
     if (variable.id < 0) {
-        std::vector<long double> indexes(extent.elements);
-        std::iota(indexes.begin(), indexes.end(), extent.start.front());
+        std::vector<long double> indexes(valuesIn(box, variable));
+        std::iota(indexes.begin(), indexes.end(), box.first.front());
         return indexes;
     }
-    const std::unique_lock lock = lockLibrary();
-    if (variable.bits == 64 && variable.defaultFill > 0) {
-        std::vector<unsigned long long> whole(extent.elements);
-        check(nc_get_vara_ulonglong(m_id, variable.id, extent.start.data(), extent.count.data(), whole.data()));
-        return {whole.begin(), whole.end()};
-    }
     if (variable.bits == 64) {
-        std::vector<long long> whole(extent.elements);
-        check(nc_get_vara_longlong(m_id, variable.id, extent.start.data(), extent.count.data(), whole.data()));
-        return {whole.begin(), whole.end()};
+        return variable.defaultFill > 0 ? widened(read(variable, box, nc_get_vara_ulonglong))
+                                        : widened(read(variable, box, nc_get_vara_longlong));
     }
-    std::vector<double> numbers(extent.elements);
-    check(nc_get_vara_double(m_id, variable.id, extent.start.data(), extent.count.data(), numbers.data()));
-    return {numbers.begin(), numbers.end()};
+    return widened(read(variable, box, nc_get_vara_double));
 }
 
-std::string NetcdfFile::readCharacters(const Variable& variable, const Slab& slab) const
+std::vector<char> NetcdfFile::readCharacters(const Variable& variable, const Box& box) const
 {
-    const Extent extent = extentOf(variable, slab);
-    std::string characters(extent.elements, '\0');
-    const std::unique_lock lock = lockLibrary();
-    check(nc_get_vara_text(m_id, variable.id, extent.start.data(), extent.count.data(), characters.data()));
-    return characters;
+    return read(variable, box, nc_get_vara_text);
 }
 
-std::vector<std::string> NetcdfFile::readStrings(const Variable& variable, const Slab& slab) const
+std::vector<std::string> NetcdfFile::readStrings(const Variable& variable, const Box& box) const
 {
-    const Extent extent = extentOf(variable, slab);
-    std::vector<char*> pointers(extent.elements);
-    const std::unique_lock lock = lockLibrary();
-    check(nc_get_vara_string(m_id, variable.id, extent.start.data(), extent.count.data(), pointers.data()));
+    std::vector<char*> pointers = read(variable, box, nc_get_vara_string);
     return takeStrings(pointers);
 }
 

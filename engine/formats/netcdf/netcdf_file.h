@@ -1,5 +1,7 @@
 #pragma once
 
+#include "engine/formats/netcdf/boxes.h"
+
 #include <map>
 #include <optional>
 #include <span>
@@ -44,11 +46,13 @@ public:
         Attributes attributes;
     };
 
-    /// A range of one dimension, with the full extent of all others.
-    struct Slab {
-        int dimension = -1;
-        std::size_t first = 0;
-        std::size_t count = 0;
+    /// How a variable is stored.
+    struct Chunks {
+        /// Empty if it is stored in one piece.
+        Shape shape;
+        double bytes = 0;
+        /// Whether a chunk must be unpacked whole to read any of it.
+        bool packed = false;
     };
 
     explicit NetcdfFile(const std::string& path);
@@ -60,23 +64,23 @@ public:
     const std::vector<Variable>& variables() const { return m_variables; }
     const Attributes& attributes() const { return m_attributes; }
 
-    /// Sizes the chunk cache for reading the variable in slabs of this dimension, so that no chunk is unpacked twice.
-    void prepare(const Variable& variable, int dimension) const;
+    Box wholeOf(const Variable& variable) const;
+    Chunks chunksOf(const Variable& variable) const;
+    /// Lets the library keep this many of the variable's chunks unpacked.
+    void cacheChunks(const Variable& variable, double chunks) const;
     /// The numbers as they are stored, without scaling. A long double holds every type exactly.
-    std::vector<long double> readNumbers(const Variable& variable, const Slab& slab) const;
-    std::string readCharacters(const Variable& variable, const Slab& slab) const;
-    std::vector<std::string> readStrings(const Variable& variable, const Slab& slab) const;
+    std::vector<long double> readNumbers(const Variable& variable, const Box& box) const;
+    std::vector<char> readCharacters(const Variable& variable, const Box& box) const;
+    std::vector<std::string> readStrings(const Variable& variable, const Box& box) const;
 
 private:
-    struct Extent {
-        std::vector<std::size_t> start;
-        std::vector<std::size_t> count;
-        std::size_t elements = 1;
-    };
+    template <class Value>
+    using GetValues = int(int file, int variable, const std::size_t* first, const std::size_t* count, Value* values);
 
     void describe();
     void numberDimensions();
-    Extent extentOf(const Variable& variable, const Slab& slab) const;
+    template <class Value>
+    std::vector<Value> read(const Variable& variable, const Box& box, GetValues<Value>* get) const;
 
     int m_id = 0;
     std::map<int, Dimension> m_dimensions;

@@ -2,9 +2,11 @@
 
 #include "engine/core/batch.h"
 #include "engine/core/input_error.h"
+#include "engine/formats/format_list.h"
 #include "engine/formats/missing_codes.h"
 #include "engine/formats/netcdf/netcdf_roles.h"
 #include "engine/formats/row_filter.h"
+#include "engine/formats/stray_rows.h"
 #include "engine/formats/text/missing_code_detector.h"
 #include "engine/formats/time/counted_time.h"
 
@@ -34,24 +36,24 @@ CountedTime unitsOfTime(const NetcdfFile::Variable& time)
     return *counted;
 }
 
+/// The grid is loaded about this many values at a time.
+constexpr double placesAtOnce = 1 << 18;
+
 class NetcdfReader {
 public:
     NetcdfReader(const std::string& path, const std::string& inputName, const ColumnChoice& choice, RowSink& sink)
-        : m_file(path), m_filter(choice.where), m_roles(m_file, choice, m_filter.fields(), inputName), m_sink(sink),
-          m_missing(choice.missing), m_times(choice.times)
+        : m_file(path), m_filter(choice.where), m_roles(m_file, choice, m_filter.fields(), inputName),
+          m_sink(sink, [this] { return rowNumber(); }), m_missing(choice.missing), m_times(choice.times),
+          m_whole(m_file.wholeOf(m_roles.grid()))
     {
-        const std::vector<int>& dimensions = m_roles.grid().dimensions;
-        for (std::size_t axis = 0; axis < dimensions.size(); ++axis) {
+        for (std::size_t axis = 0; axis < m_whole.count.size(); ++axis) {
             const auto along = [axis](const std::optional<NetcdfColumn>& column) {
                 return column && column->runsAlong(axis);
             };
             const bool ofRows =
                 along(m_roles.time) || along(m_roles.station) || (axis == 0 && !m_roles.time && !m_roles.station);
             (ofRows ? m_rowAxes : m_readingAxes).push_back(axis);
-            m_first.push_back(0);
-            m_end.push_back(m_file.dimension(dimensions[axis]).length);
         }
-        m_place = m_first;
         if (placesAlong(m_readingAxes) * static_cast<double>(m_roles.values.size()) > maxUpdateReadings) {
             throw InputError(fmt::format("{} has more than the limit of {} readings at one time", m_roles.grid().name,
                                          maxUpdateReadings));
@@ -63,29 +65,31 @@ public:
 
     const Layout& layout() const { return m_roles.layout; }
 
-    void read(const KeepReading& keepReading)
+    /// The grid is read in blocks of whole chunks, so that each chunk is unpacked once whichever way it lies. A large
+    /// block is loaded in parts.
+    void read(const KeepReading& keepReading, std::size_t roomBytes)
     {
-        const double places = placesAlong(m_rowAxes) * placesAlong(m_readingAxes);
-        const std::size_t length = m_rowAxes.empty() ? 1 : m_end[m_rowAxes.front()];
-        constexpr double placesAtOnce = 1 << 18;
-        const auto slabLength =
-            static_cast<std::size_t>(std::max(1.0, placesAtOnce * static_cast<double>(length) / std::max(places, 1.0)));
-        for (std::size_t first = 0; first < length && places > 0; first += slabLength) {
-            NetcdfFile::Slab slab;
-            if (!m_rowAxes.empty()) {
-                const std::size_t axis = m_rowAxes.front();
-                slab = {m_roles.grid().dimensions[axis], first, std::min(slabLength, length - first)};
-                m_place[axis] = m_first[axis] = first;
-                m_end[axis] = first + slab.count;
-            }
-            load(slab);
-            do {
-                readRow();
-            } while (advance(m_rowAxes));
-            if (!keepReading(std::min(1.0, static_cast<double>(first + slabLength) / static_cast<double>(length)))) {
-                return;
-            }
+        const double places = volumeOf(m_whole.count);
+        if (places == 0) {
+            finish();
+            return;
         }
+        const Shape block = blockShape();
+        prepareColumns(block, roomBytes);
+        const Shape part = grownFrom(rowShape(), block, placesAtOnce / placesAlong(m_readingAxes));
+        double done = 0;
+        BoxParts blocks(m_whole, block);
+        do {
+            BoxParts parts(blocks.current(), part);
+            do {
+                readBox(parts.current());
+                done += volumeOf(m_box.count);
+                if (!keepReading(done / places)) {
+                    m_sink.finish();
+                    return;
+                }
+            } while (parts.advance());
+        } while (blocks.advance());
         finish();
     }
 
@@ -94,46 +98,127 @@ private:
     {
         double places = 1;
         for (const std::size_t axis : axes) {
-            places *= static_cast<double>(m_end[axis]);
+            places *= static_cast<double>(m_whole.count[axis]);
         }
         return places;
     }
 
-    /// Moves to the next place along these axes. Returns false when it wraps round to the first place.
+    /// The part of the grid that one row takes.
+    Shape rowShape() const
+    {
+        Shape shape = m_whole.count;
+        for (const std::size_t axis : m_rowAxes) {
+            shape[axis] = 1;
+        }
+        return shape;
+    }
+
+    Shape blockShape() const
+    {
+        const Shape chunk = m_file.chunksOf(m_roles.grid()).shape;
+        Shape unit = rowShape();
+        if (!chunk.empty() && !m_rowAxes.empty()) {
+            Shape band = m_whole.count;
+            band[m_rowAxes.front()] = std::min(chunk[m_rowAxes.front()], band[m_rowAxes.front()]);
+            for (const std::size_t axis : m_rowAxes) {
+                unit[axis] = std::min(chunk[axis], m_whole.count[axis]);
+            }
+            unit = needsOrderOfFile(band, unit) ? band : unit;
+        }
+        return grownFrom(unit, m_whole.count, placesAtOnce / volumeOf(unit));
+    }
+
+    /// Blocks that do not span the later axes change the order of the rows. Rows without times need their order. Where
+    /// each station has times of its own, it decides between equal times, and is kept if that costs little.
+    bool needsOrderOfFile(const Shape& band, const Shape& unit) const
+    {
+        if (!m_roles.time) {
+            return true;
+        }
+        constexpr double fewChunks = 1024;
+        const auto timeAxes =
+            std::ranges::count_if(m_rowAxes, [&](auto axis) { return m_roles.time->runsAlong(axis); });
+        return timeAxes > 1 && volumeOf(band) <= 16 * placesAtOnce && volumeOf(band) <= fewChunks * volumeOf(unit);
+    }
+
+    /// The values come first, since they have the most use for a cache.
+    std::vector<NetcdfColumn*> columns()
+    {
+        std::vector<NetcdfColumn*> all;
+        const auto addIfThere = [&all](std::optional<NetcdfColumn>& column) {
+            if (column) {
+                all.push_back(&*column);
+            }
+        };
+        for (NetcdfRoles::Value& value : m_roles.values) {
+            all.push_back(&value.readings);
+            addIfThere(value.flags);
+        }
+        addIfThere(m_roles.time);
+        addIfThere(m_roles.station);
+        addIfThere(m_roles.latitude);
+        addIfThere(m_roles.longitude);
+        for (NetcdfColumn& column : m_roles.filtered) {
+            all.push_back(&column);
+        }
+        return all;
+    }
+
+    void prepareColumns(const Shape& block, std::size_t roomBytes)
+    {
+        constexpr double usualBytes = 64 << 20;
+        constexpr double mostCachedBytes = 1 << 30;
+        const double allowed = usualBytes + static_cast<double>(roomBytes);
+        double taken = 0;
+        for (const NetcdfColumn* const column : columns()) {
+            // A quarter is left for the columns that follow.
+            taken += column->prepare(block, std::min(0.75 * (allowed - taken), mostCachedBytes));
+        }
+        if (taken > allowed) {
+            throw NoRoomToRead(
+                fmt::format("unpacking its chunks takes {:.0f}M more than --memory allows; raise that, or "
+                            "give the file smaller chunks with nccopy -c",
+                            std::ceil((taken - allowed) / (1 << 20))),
+                layout());
+        }
+    }
+
+    /// Moves to the next place along these axes. Returns false when it wraps round to the box's first place.
     bool advance(const std::vector<std::size_t>& axes)
     {
         for (std::size_t i = axes.size(); i-- > 0;) {
-            if (++m_place[axes[i]] < m_end[axes[i]]) {
+            if (++m_place[axes[i]] < m_box.first[axes[i]] + m_box.count[axes[i]]) {
                 return true;
             }
-            m_place[axes[i]] = m_first[axes[i]];
+            m_place[axes[i]] = m_box.first[axes[i]];
         }
         return false;
     }
 
-    void load(const NetcdfFile::Slab& slab)
+    void readBox(const Box& box)
     {
-        const auto loadIfThere = [&](std::optional<NetcdfColumn>& column) {
-            if (column) {
-                column->load(slab);
-            }
-        };
-        loadIfThere(m_roles.time);
-        loadIfThere(m_roles.station);
-        loadIfThere(m_roles.latitude);
-        loadIfThere(m_roles.longitude);
-        for (NetcdfRoles::Value& value : m_roles.values) {
-            value.readings.load(slab);
-            loadIfThere(value.flags);
+        m_box = box;
+        m_place = box.first;
+        for (NetcdfColumn* const column : columns()) {
+            column->load(box);
         }
-        for (NetcdfColumn& column : m_roles.filtered) {
-            column.load(slab);
+        do {
+            readRow();
+        } while (advance(m_rowAxes));
+    }
+
+    /// The current row's number in the order of the file, from 1.
+    std::size_t rowNumber() const
+    {
+        std::size_t before = 0;
+        for (const std::size_t axis : m_rowAxes) {
+            before = before * m_whole.count[axis] + m_place[axis];
         }
+        return before + 1;
     }
 
     void readRow()
     {
-        ++m_rows;
         m_readings.clear();
         do {
             if (m_filter.keeps([this](std::size_t field) {
@@ -148,11 +233,12 @@ private:
             if (!m_readings.empty()) {
                 const std::string station = m_roles.station ? m_roles.station->text(m_place) : m_roles.soleStation;
                 const bool one = m_roles.values.size() == 1 && placesAlong(m_readingAxes) == 1;
-                m_sink.row({station, readTime(station), m_readings, one, true, false, {}, readLocation()});
+                m_sink.row(
+                    {station, readTime(station), m_readings, one, m_roles.namesStations, false, {}, readLocation()});
             }
         } catch (const BadRow& bad) {
             if (any) { // A row with no readings only pads the array.
-                m_sink.badRow(m_rows, bad.what());
+                m_sink.badRow(rowNumber(), bad.what());
             }
         }
     }
@@ -196,6 +282,7 @@ private:
 
     void finish()
     {
+        m_sink.finish();
         if (m_flagged > 0) {
             m_sink.note(
                 fmt::format("readings with the QC flag 3 or 4 are dropped, and counted as missing: {}", m_flagged));
@@ -213,7 +300,7 @@ private:
     NetcdfFile m_file;
     RowFilter m_filter;
     NetcdfRoles m_roles;
-    RowSink& m_sink;
+    StrayRows m_sink;
     MissingCodes m_missing;
     MissingCodeDetector m_codeDetector;
     TimeReader m_times;
@@ -222,12 +309,11 @@ private:
     /// Positions among the value variable's dimensions.
     std::vector<std::size_t> m_rowAxes;
     std::vector<std::size_t> m_readingAxes;
-    /// For each of the value variable's dimensions: the range that is loaded, and the current index.
-    std::vector<std::size_t> m_first;
-    std::vector<std::size_t> m_end;
-    std::vector<std::size_t> m_place;
+    /// All of the grid, the part that is loaded, and the current place.
+    Box m_whole;
+    Box m_box;
+    Shape m_place;
 
-    std::size_t m_rows = 0;
     std::uint64_t m_flagged = 0;
     std::uint64_t m_outOfRange = 0;
     std::vector<float> m_readings;
@@ -243,10 +329,10 @@ bool startsLikeNetcdf(std::string_view start)
 }
 
 Layout readNetcdf(const std::string& path, const std::string& inputName, const ColumnChoice& choice, RowSink& sink,
-                  const KeepReading& keepReading)
+                  const KeepReading& keepReading, std::size_t roomBytes)
 {
     NetcdfReader reader(path, inputName, choice, sink);
-    reader.read(keepReading);
+    reader.read(keepReading, roomBytes);
     return reader.layout();
 }
 

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <set>
 
 namespace tidemark {
 namespace {
@@ -51,22 +52,24 @@ std::vector<Test> signsOfStation()
 bool isMeasurement(const NetcdfFile& file, const Variable& variable)
 {
     const auto isIt = [&](const Test& test) { return test(variable); };
-    const auto isBoundedByIt = [&](const Variable& other) { return other.attributes.text("bounds") == variable.name; };
     return variable.kind == Variable::Kind::Numbers && !variable.dimensions.empty() &&
            file.dimension(variable.dimensions.front()).name != variable.name &&
            std::ranges::none_of(signsOfTime(), isIt) && std::ranges::none_of(signsOfStation(), isIt) &&
            !isNamed(variable, {"lat", "lon", "latitude", "longitude"}) &&
-           std::ranges::none_of(file.variables(), isBoundedByIt) && !variable.attributes.contains("sample_dimension") &&
-           !variable.attributes.contains("instance_dimension");
+           !variable.attributes.contains("sample_dimension") && !variable.attributes.contains("instance_dimension");
 }
 
 class Finder {
 public:
     explicit Finder(const NetcdfFile& file) : m_file(file)
     {
+        std::set<std::string> bounds;
+        for (const Variable& variable : file.variables()) {
+            bounds.insert(variable.attributes.text("bounds"));
+        }
         for (const Variable& variable : file.variables()) {
             m_all.push_back(variable.name);
-            if (isMeasurement(file, variable)) {
+            if (isMeasurement(file, variable) && !bounds.contains(variable.name)) {
                 measurements.push_back(variable.name);
             }
         }
@@ -202,14 +205,16 @@ NetcdfRoles::NetcdfRoles(const NetcdfFile& file, const ColumnChoice& choice, con
         filtered.push_back(finder.asked(field, grid()));
     }
     soleStation = inputName;
+    namesStations = station.has_value();
     for (const char* const attribute : {"station", "platform_code", "station_id"}) {
         if (const std::string name(trimmed(file.attributes().text(attribute))); !name.empty()) {
             soleStation = name;
+            namesStations = true;
             break;
         }
     }
     layout.station = station ? station->variable().name : "";
-    if (!station && soleStation == inputName) {
+    if (!namesStations) {
         layout.notes.push_back(
             fmt::format("no station variable (see --station), so all readings are from {}", inQuotes(inputName)));
     }

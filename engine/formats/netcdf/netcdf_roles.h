@@ -26,6 +26,8 @@ struct NetcdfRoles {
     std::optional<NetcdfColumn> longitude;
     /// The station's name if no variable holds it.
     std::string soleStation;
+    /// False if that is only the input's name.
+    bool namesStations = false;
     std::vector<NetcdfColumn> filtered;
     Layout layout;
 };

@@ -1,6 +1,7 @@
 #include "engine/formats/text/cell_reader.h"
 
 #include "engine/core/input_error.h"
+#include "engine/core/text.h"
 #include "engine/formats/text/reading_text.h"
 
 #include <cmath>
@@ -41,6 +42,22 @@ void CellReader::preview(std::string_view cell)
         m_doubtfulPoint = cell;
     } else {
         m_sawHundreds = m_sawHundreds || (cell.size() == 3 && !cell.starts_with('-'));
+    }
+}
+
+void CellReader::previewWholeTimes(const std::vector<std::string>& times)
+{
+    const auto isLongNumber = [](const std::string& text) {
+        constexpr double leastMilliseconds = 1e11;
+        return parseNumber(text).value_or(0) >= leastMilliseconds;
+    };
+    if (m_medium != Medium::File || 2 * std::ranges::count_if(times, isLongNumber) <= std::ssize(times)) {
+        return;
+    }
+    try {
+        m_times.read(*std::ranges::find_if(times, isLongNumber));
+    } catch (const BadRow&) {
+        return; // It is reported when its row is read.
     }
 }
 

@@ -23,6 +23,9 @@ public:
     /// Replaces the style of the times with one that includes what the header says.
     void describeTimes(const TimeStyle& style) { m_times = TimeReader(style); }
     void previewTime(std::span<const std::string_view> parts) { m_times.preview(parts); }
+    /// Looks at a file's first times, each in one cell. If most are long numbers, those decide how numbers are read, so
+    /// that a first row from an unset clock does not.
+    void previewWholeTimes(const std::vector<std::string>& times);
     /// Looks at a reading that will be read later, to learn the decimal mark.
     void preview(std::string_view cell);
 

@@ -103,6 +103,24 @@ struct Paths {
     std::vector<Condition> where;
 };
 
+/// What these lines have at a path. Bad lines are passed over.
+std::vector<std::string> textsAt(const std::string& path, std::span<const std::string_view> lines)
+{
+    JsonPicker picker({path});
+    std::vector<std::string> texts;
+    for (const std::string_view line : lines) {
+        try {
+            if (const std::string_view object = StampedLine(line).object; object.starts_with('{')) {
+                const Picked& found = picker.read(object).front();
+                texts.insert(texts.end(), found.texts.begin(), found.texts.end());
+            }
+        } catch (const BadRow&) {
+            continue;
+        }
+    }
+    return texts;
+}
+
 class JsonLinesParser final : public LineParser {
 public:
     JsonLinesParser(const ParserSetup& setup, const ColumnNames& fields, const Paths& paths)
@@ -117,6 +135,9 @@ public:
           m_seen(m_paths.size())
     {
         m_cells.describeTimes(styleByNames(setup.choice.times, paths.time, ColumnNames(paths.time.size())));
+        if (m_medium == Medium::File && paths.time.size() == 1) {
+            m_cells.previewWholeTimes(textsAt(paths.time.front(), setup.head));
+        }
     }
 
     const Layout& layout() const override { return m_layout; }

@@ -72,6 +72,12 @@ NdbcColumn::NdbcColumn(std::string_view written) : name(written)
     }
 }
 
+bool isNdbcStation(const std::string& name)
+{
+    static const std::regex id("[A-Z0-9]{5}");
+    return std::regex_match(name, id);
+}
+
 std::string ndbcStationOf(const std::string& fileName)
 {
     static const std::regex archive("[A-Za-z0-9]{5}([a-z0-9][12][0-9]{3}|_5day)");

@@ -21,5 +21,7 @@ struct NdbcColumn {
 /// The station of a file. An archive is named by the station in lower case, a letter or digit, and the year:
 /// tplm2h2005.
 std::string ndbcStationOf(const std::string& fileName);
+/// Whether a name is like those that NDBC gives its stations, such as 44013 or TPLM2.
+bool isNdbcStation(const std::string& name);
 
 } // namespace tidemark

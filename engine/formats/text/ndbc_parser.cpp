@@ -54,7 +54,8 @@ bool isFrequency(std::string_view word)
 class NdbcParser final : public LineParser {
 public:
     NdbcParser(const ParserSetup& setup, std::size_t linesBeforeHeader)
-        : m_sink(setup.sink), m_choice(setup.choice), m_fileStation(ndbcStationOf(setup.inputName)), m_cells(setup),
+        : m_sink(setup.sink), m_choice(setup.choice), m_fileStation(ndbcStationOf(setup.inputName)),
+          m_fileNamesStation(setup.medium != Medium::File || isNdbcStation(m_fileStation)), m_cells(setup),
           m_filter(setup.choice.where), m_linesToSkip(linesBeforeHeader + 1)
     {
         Words units;
@@ -255,6 +256,7 @@ private:
         }
         // The row has no text, so that a report that comes again with more columns filled in is recognised as a repeat.
         Row row{m_station ? cell(*m_station) : m_fileStation, readTime(), m_readings, m_values.size() == 1};
+        row.named = m_station || m_fileNamesStation;
         if (m_location) {
             row.location = Location::read(cell(m_location->latitude), cell(m_location->longitude));
         }
@@ -288,6 +290,8 @@ private:
     RowSink& m_sink;
     ColumnChoice m_choice;
     std::string m_fileStation;
+    /// False for a file whose name is no station's id, so that another buoy's file may have it too.
+    bool m_fileNamesStation;
     CellReader m_cells;
     RowFilter m_filter;
     std::size_t m_linesToSkip;

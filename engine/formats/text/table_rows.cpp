@@ -34,14 +34,19 @@ TableRows::TableRows(const ParserSetup& setup, const TableShape& shape)
     findRoles(shape);
     findUnits(shape);
     describeTimes(shape);
+    std::vector<std::string> wholeTimes;
     for (const ColumnNames& row : shape.rows) {
         if (row.size() >= shape.columns.size()) {
             m_cells.previewTime(timePartsOf(row));
+            if (m_roles.time.size() == 1) {
+                wholeTimes.push_back(row[m_roles.time.front()]);
+            }
         }
         for (const std::size_t column : m_roles.values) {
             m_cells.preview(column < row.size() ? row[column] : std::string_view());
         }
     }
+    m_cells.previewWholeTimes(wholeTimes);
     nameStations();
     describe(shape);
     if (shape.linesBefore > 0 && setup.medium == Medium::File) {

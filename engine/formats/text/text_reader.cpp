@@ -21,11 +21,18 @@ void TextReader::feed(std::string_view bytes)
 void TextReader::finish()
 {
     read(m_splitter.finish());
-    detect(More::No);
+    stop();
     if (!m_parser) {
         throw NotData("it is empty");
     }
-    m_parser->finish();
+}
+
+void TextReader::stop()
+{
+    detect(More::No);
+    if (m_parser) {
+        m_parser->finish();
+    }
 }
 
 void TextReader::read(std::span<const LineSplitter::Line> lines)

@@ -12,6 +12,8 @@ public:
 
     void feed(std::string_view bytes) override;
     void finish() override;
+    /// A last line without an ending is left out.
+    void stop() override;
 
     const Layout* layout() const override { return m_parser ? &m_parser->layout() : nullptr; }
     std::size_t linesRead() const override { return m_lineNumber; }

@@ -194,7 +194,7 @@ std::optional<WrittenTime> TimeReader::readNumber(std::string_view text)
     const std::int64_t size = scaled(decimal.whole, decimal.fraction, decimal.exponent - 11).value_or(0);
     const int unitDigits = size == 0 ? 9 : (size < 1000 ? 6 : (size < 1'000'000 ? 3 : 0));
     if (m_numbers == Numbers::Unix && unitDigits != m_unitDigits) {
-        throw BadRow("by its size, the time " + inQuotes(text) + " is in another unit than the first");
+        throw BadRow("by its size, the time " + inQuotes(text) + " is in another unit than the others");
     }
     const std::optional<std::int64_t> nanoseconds =
         scaled(decimal.whole, decimal.fraction, decimal.exponent + unitDigits);

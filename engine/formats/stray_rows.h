@@ -1,0 +1,77 @@
+#pragma once
+
+#include "engine/formats/row.h"
+
+#include <deque>
+#include <functional>
+
+namespace tidemark {
+
+/// Passes a file's rows on in their order, and turns the strays among them into bad rows.
+///
+/// A stray is one of a few rows that lie years from the rows before and after them, which agree with each other, at a
+/// time that an unset clock gives or in the future. At either end of the file, the rows on the one side must be more,
+/// and close together. Rows are held back only from a jump to such a time until it is judged.
+class StrayRows final : public RowSink {
+public:
+    /// `line` returns the line of the row that is being passed. Times after `now` are in the future.
+    StrayRows(RowSink& sink, std::function<std::size_t()> line, Time now = std::chrono::system_clock::now());
+
+    void row(const Row& row) override;
+    void badRow(std::size_t line, std::string_view cause) override;
+    void note(const std::string& message) override { m_sink.note(message); }
+    /// Judges the rows that are still held.
+    void finish();
+
+private:
+    struct Held {
+        /// Its texts and readings are empty; the members below own them.
+        Row row;
+        std::size_t line = 0;
+        std::string station = {};
+        std::string text = {};
+        std::vector<float> readings = {};
+        /// Set for a bad row, which is held only to keep its place.
+        std::optional<std::string> cause = std::nullopt;
+        /// Whether it has a time and a reading. Other rows are neither strays nor evidence.
+        bool counts = false;
+        /// False for the later rows of one report, such as a profile's levels or the cells of a wide table's line.
+        bool startsReport = false;
+
+        std::size_t bytes() const;
+    };
+
+    /// Successive rows with no gap of years among them.
+    struct Stretch {
+        std::size_t rows = 0;
+        Time last = {};
+        TimeSpan span = {};
+        /// How often the time changes from row to row, and by how much in all.
+        std::size_t steps = 0;
+        double stepSeconds = 0;
+
+        /// Starts anew after a gap of years.
+        void add(Time time);
+    };
+
+    bool isDoubtful(Time time) const;
+    bool startsDoubtfulRun(Time time) const;
+    bool continuesReport(const Row& row) const;
+    void hold(Held held);
+    void releaseFirst();
+    std::size_t extend(Stretch& stretch, std::size_t from) const;
+    bool areStrays(std::size_t held) const;
+    void release(bool stray);
+
+    RowSink& m_sink;
+    std::function<std::size_t()> m_line;
+    Time m_now;
+    /// The rows that were passed on last.
+    Stretch m_before;
+    std::deque<Held> m_held;
+    std::size_t m_heldReports = 0;
+    std::size_t m_heldBytes = 0;
+    std::size_t m_lastStrayLine = 0;
+};
+
+} // namespace tidemark
