@@ -27,15 +27,20 @@ namespace {
 struct InputKind {
     bool (*matches)(const OwnOptions& own, const SourceSpec& spec);
     CreateLiveSource* createLive;
-    std::unique_ptr<UpdateStream> (*createStream)(const std::string& input, const ColumnChoice& choice);
+    std::unique_ptr<UpdateStream> (*createStream)(const FileInput& input);
     /// Set only for kinds of input that have columns.
     Preview (*preview)(const std::string& input, const ColumnChoice& choice, std::size_t mostRows);
 };
 
-std::unique_ptr<UpdateStream> createSim(const std::string& url, const ColumnChoice& /*choice*/)
+std::unique_ptr<UpdateStream> createSim(const FileInput& input)
 {
-    const SimParameters parameters = SimParameters::parse(url);
+    const SimParameters parameters = SimParameters::parse(input.path);
     return parameters.model == "ocean" ? createOceanSim(parameters) : createUniformSim(parameters);
+}
+
+std::unique_ptr<UpdateStream> createReplay(const FileInput& input)
+{
+    return createRecordingStream(input.path, input.choice);
 }
 
 std::unique_ptr<Source> createPreset(const SourceSpec& spec)
@@ -76,7 +81,7 @@ constexpr std::array<InputKind, 7> kinds = {{
     {isFollowed, createFollowSource, nullptr, nullptr},
     {isBareNumbers, nullptr, createRawStream, previewFiles},
     {is<isPipe>, createPipe, nullptr, nullptr},
-    {is<isRecording>, nullptr, createRecordingStream, previewRecording},
+    {is<isRecording>, nullptr, createReplay, previewRecording},
     {is<[](const std::string& /*path*/) { return true; }>, nullptr, createFileStream, previewFiles},
 }};
 
@@ -173,6 +178,8 @@ std::unique_ptr<Source> createSource(const SourceSpec& spec)
 {
     checkOptionsApply(spec);
     Streams streams;
+    const auto group = std::make_shared<FileGroup>();
+    group->inputs = spec.inputs.size();
     for (const std::string& input : spec.inputs) {
         const InputKind kind = kindOf(input, spec);
         const std::string title = titleOf({{input}, {}, {}});
@@ -181,7 +188,7 @@ std::unique_ptr<Source> createSource(const SourceSpec& spec)
             throw UsageError(title + ": with --wide each column is a station, so --station does not apply");
         }
         if (kind.createLive == nullptr) {
-            streams.push_back(kind.createStream(own.input, own.choice));
+            streams.push_back(kind.createStream({own.input, own.choice, input.substr(pathOf(input).size()), group}));
         } else if (own.choice.raw != RawFormat()) {
             throw UsageError(title + ": --raw and its options are for files, pipes and devices, without --follow");
         } else if (spec.from || spec.to) {

@@ -2,6 +2,7 @@
 
 #include "engine/core/batch.h"
 #include "engine/core/input_error.h"
+#include "engine/formats/format_list.h"
 #include "engine/formats/name_check.h"
 
 #include <fmt/format.h>
@@ -13,6 +14,24 @@
 namespace tidemark {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+/// Reads the whole lines that the reader of a cut file still holds.
+void readWhatIsLeft(RowReader& reader)
+{
+    try {
+        reader.stop();
+    } catch (const ColumnError& error) {
+        throw ColumnError(std::string("the compressed file is cut short, and in what is left: ") + error.what(),
+                          error.columns());
+    }
+    if (reader.layout() == nullptr) {
+        throw NotData("the compressed file is cut short before its first whole line");
+    }
+}
+
+} // namespace
 
 bool forEachFile(const fs::path& input, const VisitFile& visit)
 {
@@ -64,7 +83,8 @@ std::optional<std::string> readFile(const fs::path& file, RowReader& reader, con
         gzerror(stream.get(), &status);
         if (status == Z_OK) {
             reader.finish();
-        } else if (status == Z_BUF_ERROR && reader.layout() != nullptr) {
+        } else if (status == Z_BUF_ERROR) {
+            readWhatIsLeft(reader);
             damage = "the compressed file is cut short here";
         } else {
             // After a failed checksum no line of the file can be trusted.
@@ -83,6 +103,8 @@ void withInputName(const std::string& name, const std::function<void()>& read)
         throw ColumnError(name + ": " + error.what(), error.columns());
     } catch (const DateOrderError& error) {
         throw DateOrderError(name + ": " + error.what());
+    } catch (const NoRoomToRead& error) {
+        throw NoRoomToRead(name + ": " + error.what(), error.layout());
     } catch (const NotData& error) {
         throw NotData(name + ": " + error.what());
     } catch (const InputError& error) {

@@ -46,6 +46,10 @@ public:
     {
         std::ranges::for_each(m_trials, [](Trial& trial) { trial.reader->finish(); });
     }
+    void stop() override
+    {
+        std::ranges::for_each(m_trials, [](Trial& trial) { trial.reader->stop(); });
+    }
     const Layout* layout() const override { return m_trials.front().reader->layout(); }
     std::size_t linesRead() const override { return m_trials.front().reader->linesRead(); }
     std::size_t heldBytes() const override { return m_trials.size() * m_trials.front().reader->heldBytes(); }

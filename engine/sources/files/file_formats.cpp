@@ -2,6 +2,7 @@
 
 #include "engine/core/input_error.h"
 #include "engine/formats/format_detector.h"
+#include "engine/formats/stray_rows.h"
 #include "engine/formats/wire/frames_or_text.h"
 #include "engine/sources/files/raw_stream.h"
 
@@ -54,19 +55,35 @@ private:
 Layout readRaw(const fs::path& file, const ColumnChoice& choice, RowSink& sink, const KeepReading& keepReading)
 {
     SinkLog log(sink);
-    const std::unique_ptr<UpdateStream> stream = createRawStream(file, choice);
+    const std::unique_ptr<UpdateStream> stream = createRawStream({file, choice});
     const SourceInfo info = stream->open(log);
     std::vector<float> readings;
     std::uint64_t done = 0;
     for (std::optional<SourceStep> step; (step = stream->next());) {
         readings.resize(step->count);
         stream->read(readings);
-        sink.row({stream->stationName(step->station), info.timed ? std::optional(step->time) : std::nullopt, readings});
+        sink.row({.station = stream->stationName(step->station),
+                  .time = info.timed ? std::optional(step->time) : std::nullopt,
+                  .readings = readings,
+                  .named = false});
         if (!keepReading(static_cast<double>(++done) / static_cast<double>(info.totalUpdates.value_or(UINT64_MAX)))) {
             break;
         }
     }
     return info.layout;
+}
+
+std::optional<Layout> readTextOrFrames(const fs::path& file, const ColumnChoice& choice, RowSink& sink,
+                                       const KeepReading& keepReading)
+{
+    std::optional<FramesOrText> reader;
+    StrayRows rows(sink, [&reader] { return reader->linesRead(); });
+    reader.emplace(inputNameOf(file), choice, Medium::File, rows);
+    if (const std::optional<std::string> damage = readFile(file, *reader, keepReading)) {
+        rows.badRow(reader->linesRead() + 1, *damage);
+    }
+    withInputName(file.string(), [&rows] { rows.finish(); });
+    return reader->layout() != nullptr ? std::optional(*reader->layout()) : std::nullopt;
 }
 
 } // namespace
@@ -78,7 +95,7 @@ bool isRaw(const fs::path& file, const ColumnChoice& choice)
 }
 
 std::optional<Layout> readRows(const fs::path& file, const ColumnChoice& choice, RowSink& sink,
-                               const KeepReading& keepReading)
+                               const KeepReading& keepReading, std::size_t roomBytes)
 {
     const Format* const format = binaryFormatOf(file);
     if (holdsSamples(format, choice)) {
@@ -90,15 +107,12 @@ std::optional<Layout> readRows(const fs::path& file, const ColumnChoice& choice,
     }
     if (format != nullptr && format->content == Format::Content::Container) {
         Layout layout;
-        withInputName(file.string(),
-                      [&] { layout = format->readFile(file, inputNameOf(file), choice, sink, keepReading); });
+        withInputName(file.string(), [&] {
+            layout = format->readFile(file, inputNameOf(file), choice, sink, keepReading, roomBytes);
+        });
         return layout;
     }
-    FramesOrText reader(inputNameOf(file), choice, Medium::File, sink);
-    if (const std::optional<std::string> damage = readFile(file, reader, keepReading)) {
-        sink.badRow(reader.linesRead() + 1, *damage);
-    }
-    return reader.layout() != nullptr ? std::optional(*reader.layout()) : std::nullopt;
+    return readTextOrFrames(file, choice, sink, keepReading);
 }
 
 void forUsableFiles(const std::string& input, const VisitFile& read,

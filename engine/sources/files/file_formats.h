@@ -8,9 +8,10 @@ namespace tidemark {
 bool isRaw(const std::filesystem::path& file, const ColumnChoice& choice);
 
 /// Reads a file of any format into rows, until it ends or `keepReading` returns false. Returns nothing if it was
-/// stopped before the format was known. Errors thrown name the file.
+/// stopped before the format was known. Errors thrown name the file. `roomBytes` is the memory that a format
+/// may take beyond its usual buffers.
 std::optional<Layout> readRows(const std::filesystem::path& file, const ColumnChoice& choice, RowSink& sink,
-                               const KeepReading& keepReading);
+                               const KeepReading& keepReading, std::size_t roomBytes);
 
 /// Calls `read` for each of the input's files, until it returns false. Files that are in no known format or lack the
 /// columns are reported to `passedOver`. If no file is usable, one of their errors is thrown instead.

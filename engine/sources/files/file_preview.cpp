@@ -1,6 +1,7 @@
 #include "engine/sources/files/file_preview.h"
 
 #include "engine/core/input_error.h"
+#include "engine/formats/format_list.h"
 #include "engine/sources/files/date_order.h"
 #include "engine/sources/files/file_formats.h"
 
@@ -54,7 +55,11 @@ Preview previewFile(const std::filesystem::path& file, const ColumnChoice& choic
     const auto keepReading = [&](double share) {
         return (!sampler.full() || (share >= 1 && !raw)) && (raw || ++pieces < mostPieces);
     };
-    preview.layout = readRows(file, choice, sampler, keepReading).value_or(Layout());
+    try {
+        preview.layout = readRows(file, choice, sampler, keepReading, 0).value_or(Layout());
+    } catch (const NoRoomToRead& error) { // A preview does not know the memory cap, so it takes no more than usual.
+        preview.layout = error.layout();
+    }
     return preview;
 }
 

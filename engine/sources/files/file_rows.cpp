@@ -9,8 +9,9 @@
 
 namespace tidemark {
 
-FileRows::FileRows(std::string path, StationNames& names, UpdateStore& store, SourceLog& log, bool identify)
-    : m_path(std::move(path)), m_names(names), m_store(store), m_log(log), m_identify(identify)
+FileRows::FileRows(const FileInput& input, std::string path, FileStations& stations, UpdateStore& store, SourceLog& log)
+    : m_input(input), m_path(std::move(path)), m_stations(stations), m_store(store), m_log(log),
+      m_identify(input.choice.window.has_value()), m_inputNameBytes(inputNameOf(m_path).size())
 {
 }
 
@@ -54,36 +55,47 @@ void FileRows::row(const Row& row)
         throw InputError(fmt::format("{} has more than the limit of {} readings at {}", row.station, maxUpdateReadings,
                                      formatTime(*m_time)));
     }
-    if (!m_id && (kept > 0 || row.readings.empty())) {
-        m_id = idOf(row.station);
+    if (!m_isUpdate && (kept > 0 || row.readings.empty())) {
+        m_isUpdate = true;
+        const std::string_view station = stationOf(row);
+        if (const std::optional<StationId> id = m_stations.listed(station)) {
+            m_id = *id;
+        } else {
+            m_unlisted = station;
+        }
     }
     if (row.location && kept > 0) {
-        m_log.report(StationLocated{row.station, row.time, *row.location});
+        m_stations.locate(stationOf(row), row.time, *row.location);
     }
 }
 
-/// In most files the stations take turns, or one station has many rows in a run. Trying the next and the same id first
-/// saves most lookups.
-StationId FileRows::idOf(std::string_view station)
+/// The row's own station, or the placeholder for the one that will be made up for this file.
+std::string_view FileRows::stationOf(const Row& row)
 {
-    for (const StationId guess : {m_lastId + 1, m_lastId}) {
-        if (guess < m_names.size() && m_names[guess] == station) {
-            return m_lastId = guess;
-        }
+    if (row.named) {
+        return row.station;
     }
-    const std::optional<StationId> id = m_names.idOf(station);
-    if (!id) {
-        throw InputError(fmt::format("it has more than the limit of {} stations", maxStations));
+    FileNames& names = m_input.group->names;
+    if (!m_unnamedFile) {
+        m_unnamedFile = names.add(m_path, m_input.options);
+        m_placeholder = FileStations::placeholderOf(*m_unnamedFile);
     }
-    return m_lastId = *id;
+    if (row.time) {
+        names.cover(*m_unnamedFile, *row.time);
+    }
+    // Raw numbers have a channel's number after the file's name.
+    const std::string_view channel = row.station.substr(m_inputNameBytes);
+    return channel.empty() ? m_placeholder : m_channel.assign(m_placeholder).append(channel);
 }
 
 void FileRows::finish()
 {
-    if (m_id) {
-        m_store.add(m_time.value_or(Time(std::chrono::seconds(m_updates++))), *m_id, m_readings, m_identities);
+    if (m_isUpdate) {
+        m_store.add(m_time.value_or(Time(std::chrono::seconds(m_updates++))), m_id, m_readings, m_identities,
+                    m_unlisted);
     }
-    m_id.reset();
+    m_isUpdate = false;
+    m_unlisted.clear();
     m_readings.clear();
     m_identities.clear();
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/core/station_names.h"
+#include "engine/sources/files/file_stations.h"
 #include "engine/sources/files/update_store.h"
 
 namespace tidemark {
@@ -8,8 +8,8 @@ namespace tidemark {
 /// Gathers the rows of one file into updates.
 class FileRows final : public RowSink {
 public:
-    /// With `identify`, the store also gets each row's identity, by which a repeated row is recognised.
-    FileRows(std::string path, StationNames& names, UpdateStore& store, SourceLog& log, bool identify);
+    /// `path` is the input itself or one of the files in it.
+    FileRows(const FileInput& input, std::string path, FileStations& stations, UpdateStore& store, SourceLog& log);
 
     void row(const Row& row) override;
     void badRow(std::size_t line, std::string_view cause) override;
@@ -26,26 +26,37 @@ public:
 
 private:
     bool isTakenAlready();
-    StationId idOf(std::string_view station);
+    std::string_view stationOf(const Row& row);
 
+    const FileInput& m_input;
     std::string m_path;
-    StationNames& m_names;
+    FileStations& m_stations;
     UpdateStore& m_store;
     SourceLog& m_log;
+    /// Whether the store also gets each row's identity, by which a sliding window recognises a repeated row.
     bool m_identify;
     std::optional<bool> m_timed;
     std::vector<std::string> m_notes;
     std::uint64_t m_taken = 0;
     std::uint64_t m_toSkip = 0;
     std::int64_t m_updates = 0;
-    StationId m_lastId = 0;
+
+    /// The length of the name that the readers give to rows that have none.
+    std::size_t m_inputNameBytes;
+    /// The file's index in the group's FileNames, once it has had such a row.
+    std::optional<std::size_t> m_unnamedFile;
+    std::string m_placeholder;
+    std::string m_channel;
 
     // Adjacent rows of one reading with the same station and time are one update.
     bool m_mayContinue = false;
     std::string m_station;
     std::optional<Time> m_time;
-    /// Nothing until one of the update's rows has a reading.
-    std::optional<StationId> m_id;
+    /// False until one of the update's rows has a reading.
+    bool m_isUpdate = false;
+    StationId m_id = 0;
+    /// The station's name if it has no number, and otherwise empty.
+    std::string m_unlisted;
     std::vector<float> m_readings;
     std::vector<std::size_t> m_identities;
 };

@@ -9,7 +9,6 @@
 
 #include <fmt/format.h>
 
-#include <map>
 #include <set>
 
 namespace tidemark {
@@ -26,12 +25,15 @@ double bytesOf(const fs::path& file)
 
 class FileStream final : public UpdateStream {
 public:
-    FileStream(std::string input, ColumnChoice choice) : m_input(std::move(input)), m_choice(std::move(choice)) {}
+    explicit FileStream(FileInput input) : m_input(std::move(input)), m_store(*m_input.group) {}
 
     SourceInfo open(SourceLog& log) override
     {
+        m_stations.emplace(*m_input.group, log);
+        // The rest of the room is the fleet's.
+        m_input.group->spill.limitMemory(log.limits().memory.room() / 4);
         double allBytes = 1;
-        forEachFile(m_input, [&](const fs::path& file) {
+        forEachFile(m_input.path, [&](const fs::path& file) {
             allBytes += bytesOf(file);
             return !log.stopping();
         });
@@ -45,9 +47,9 @@ public:
             });
             return !log.stopping();
         };
-        forUsableFiles(m_input, loadOne, [&](const std::string& cause) { log.report(SkippedRow{cause}); });
+        forUsableFiles(m_input.path, loadOne, [&](const std::string& cause) { log.report(SkippedRow{cause}); });
         if (log.stopping()) {
-            m_store = UpdateStore();
+            m_store = UpdateStore(*m_input.group);
         }
         m_store.finish();
 
@@ -61,41 +63,49 @@ public:
 
     std::vector<Time> landmarks() const override { return m_store.landmarks(); }
     void rewind(Time /*position*/) override { m_store.rewind(); }
-    std::optional<SourceStep> next() override { return m_store.next(); }
     void read(std::span<float> readings) override { m_store.read(readings); }
     std::span<const std::size_t> identities() override { return m_store.identities(); }
-    std::string stationName(StationId station) const override { return m_names[station]; }
+    std::string stationName(StationId station) const override { return m_stations->nameOf(station); }
+    std::uint64_t numbering() const override { return m_stations->numbering(); }
+
+    std::optional<SourceStep> next() override
+    {
+        m_stations->reportLocations();
+        std::optional<SourceStep> step = m_store.next();
+        if (const std::string_view unlisted = step ? m_store.name() : ""; !unlisted.empty()) {
+            step->station = m_stations->numberUnlisted(unlisted);
+        }
+        return step;
+    }
 
 private:
     void load(const fs::path& file, SourceLog& log, const KeepReading& keepReading)
     {
-        FileRows rows(file.string(), m_names, m_store, log, m_choice.window.has_value());
+        FileRows rows(m_input, file.string(), *m_stations, m_store, log);
+        const std::size_t room = log.limits().memory.room();
         std::optional<Layout> layout;
         try {
-            layout = readRows(file, m_choice, rows, keepReading);
+            layout = readRows(file, m_input.choice, rows, keepReading, room);
         } catch (const DateOrderError&) {
-            const bool searched = m_choice.times.order != DateOrder::Unknown;
+            const bool searched = m_input.choice.times.order != DateOrder::Unknown;
             const auto order =
-                searched ? std::nullopt : findDateOrder(m_input, m_choice, [&] { return log.stopping(); });
+                searched ? std::nullopt : findDateOrder(m_input.path, m_input.choice, [&] { return log.stopping(); });
             if (log.stopping()) {
                 return;
             }
             if (!order) {
                 throw;
             }
-            m_choice.times.order = *order;
-            m_choice.times.orderInferred = true;
+            m_input.choice.times.order = *order;
+            m_input.choice.times.orderInferred = true;
             rows.startOver();
-            layout = readRows(file, m_choice, rows, keepReading);
+            layout = readRows(file, m_input.choice, rows, keepReading, room);
         }
         rows.finish();
         if (!log.stopping()) {
             reportNotes(file.string(), rows.notes(), log);
             reportNotes(file.string(), layout->notes, log);
             checkAgreement(file.string(), *layout, rows.timed(), log);
-            if (layout->station.empty() && rows.timed()) {
-                warnOfSharedName(file, log);
-            }
         }
     }
 
@@ -105,19 +115,6 @@ private:
             if (m_notes.insert(note).second) {
                 log.report(SourceNote{fmt::format("{}: {}", file, note)});
             }
-        }
-    }
-
-    /// Files of one name are one station. That is right if each year has a folder, and wrong if each station has one.
-    void warnOfSharedName(const fs::path& file, SourceLog& log)
-    {
-        const auto [first, isNew] = m_folders.try_emplace(inputNameOf(file), file.parent_path());
-        if (!isNew && first->second != file.parent_path().native()) {
-            reportNotes(
-                file.string(),
-                {"warning: files of one name in different folders are taken for one station, unless they name their "
-                 "own"},
-                log);
         }
     }
 
@@ -134,7 +131,7 @@ private:
             m_firstFile = file;
             m_layout = layout;
             m_timed = *timed;
-        } else if (m_choice.values.empty() && !std::ranges::equal(layout.values, m_layout.values, sameQuantity)) {
+        } else if (m_input.choice.values.empty() && !std::ranges::equal(layout.values, m_layout.values, sameQuantity)) {
             throw InputError(fmt::format("{} has its readings in {}, and {} in {}; choose one with --value",
                                          m_firstFile, inQuotes(m_layout.values.front()), file,
                                          inQuotes(layout.values.front())));
@@ -145,23 +142,25 @@ private:
         }
     }
 
-    std::string m_input;
-    ColumnChoice m_choice;
+    FileInput m_input;
     std::string m_firstFile;
     Layout m_layout;
     bool m_timed = false;
     std::set<std::string> m_notes;
-    /// For each file name that serves as a station's name, the folder in which it was first seen.
-    std::map<std::string, std::string> m_folders;
-    StationNames m_names;
+    std::optional<FileStations> m_stations;
     UpdateStore m_store;
 };
 
 } // namespace
 
-std::unique_ptr<UpdateStream> createFileStream(const std::string& input, const ColumnChoice& choice)
+std::unique_ptr<UpdateStream> createFileStream(const FileInput& input)
 {
-    return std::make_unique<FileStream>(input, choice);
+    return std::make_unique<FileStream>(input);
+}
+
+std::unique_ptr<UpdateStream> createFileStream(const std::string& path, const ColumnChoice& choice)
+{
+    return createFileStream({path, choice});
 }
 
 } // namespace tidemark

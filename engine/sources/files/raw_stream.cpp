@@ -18,9 +18,10 @@ namespace {
 
 class RawStream final : public UpdateStream {
 public:
-    RawStream(std::string input, ColumnChoice choice)
-        : m_input(std::move(input)), m_name(m_input == "-" ? "stdin" : m_input), m_choice(std::move(choice)),
-          m_missing(m_choice.missing)
+    explicit RawStream(FileInput input)
+        : m_input(std::move(input.path)), m_name(m_input == "-" ? "stdin" : m_input), m_choice(std::move(input.choice)),
+          m_missing(m_choice.missing), m_group(std::move(input.group)),
+          m_file(m_group->names.add(m_name, std::move(input.options)))
     {
     }
 
@@ -50,7 +51,7 @@ public:
 
     std::vector<Time> landmarks() const override
     {
-        std::vector<Time> times(std::min<std::uint64_t>(m_updates.value_or(0), mostLandmarks));
+        std::vector<Time> times(std::min<std::uint64_t>(m_updates.value_or(0), m_group->mostLandmarks()));
         for (std::size_t i = 0; i < times.size(); ++i) {
             times[i] = timeOf(i * (*m_updates - 1) / std::max<std::size_t>(times.size() - 1, 1));
         }
@@ -99,7 +100,7 @@ public:
 
     std::string stationName(StationId station) const override
     {
-        return inputNameOf(m_name) + (m_layout->channels > 1 ? fmt::format("-{}", station + 1) : "");
+        return m_group->stationOf(m_file, *m_log) + (m_layout->channels > 1 ? fmt::format("-{}", station + 1) : "");
     }
 
 private:
@@ -130,6 +131,16 @@ private:
         return got;
     }
 
+    /// An array that is stored by column takes one read for each column, so more is read at once. The inputs of a group
+    /// share what the largest may take.
+    std::uint64_t valuesAtOnce() const
+    {
+        const std::uint64_t wanted = std::max<std::uint64_t>(m_layout->storedColumns * 1024, 1 << 18);
+        const std::uint64_t allBytes =
+            std::clamp<std::uint64_t>(m_log->limits().memory.room() / 8, 16 << 20, 128 << 20);
+        return std::min(wanted, allBytes / m_group->inputs / m_layout->type->bytes);
+    }
+
     /// A file is read many blocks at a time.
     void loadBlock()
     {
@@ -138,9 +149,8 @@ private:
         if (m_updates && m_first >= m_blockFirst && (m_first - m_blockFirst + m_inBlock) * width <= m_block.size()) {
             return;
         }
-        // An array that is stored by column takes one read for each column, so more is read at once.
-        const std::uint64_t valuesAtOnce = std::clamp<std::uint64_t>(m_layout->storedColumns * 1024, 1 << 18, 1 << 24);
-        const std::uint64_t blocks = m_updates ? std::max<std::uint64_t>(valuesAtOnce / m_layout->blockValues(), 1) : 1;
+        const std::uint64_t blocks =
+            m_updates ? std::max<std::uint64_t>(valuesAtOnce() / m_layout->blockValues(), 1) : 1;
         m_blockFirst = m_first;
         m_block.resize(
             (m_updates ? std::min(blocks * m_layout->blockValues(), *m_layout->count - m_first) : m_inBlock) * width);
@@ -199,6 +209,9 @@ private:
     std::string m_name;
     ColumnChoice m_choice;
     MissingCodes m_missing;
+    std::shared_ptr<FileGroup> m_group;
+    /// Its index in the group's FileNames.
+    std::size_t m_file;
     SourceLog* m_log = nullptr;
     std::optional<RawBytes> m_bytes;
     std::optional<RawLayout> m_layout;
@@ -218,9 +231,9 @@ private:
 
 } // namespace
 
-std::unique_ptr<UpdateStream> createRawStream(const std::string& input, const ColumnChoice& choice)
+std::unique_ptr<UpdateStream> createRawStream(const FileInput& input)
 {
-    return std::make_unique<RawStream>(input, choice);
+    return std::make_unique<RawStream>(input);
 }
 
 } // namespace tidemark

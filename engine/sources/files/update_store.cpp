@@ -1,79 +1,114 @@
 #include "engine/sources/files/update_store.h"
 
-#include "engine/core/input_error.h"
+#include "engine/formats/name_check.h"
 
-#include <fmt/format.h>
 #include <hwy/contrib/sort/vqsort.h>
-
-#include <fcntl.h>
-#include <unistd.h>
 
 #include <cstring>
 
 namespace tidemark {
 namespace {
 
-constexpr std::size_t blocksBeforeDisk = 8;
-constexpr std::uint64_t topBit = std::uint64_t{1} << 63;
+constexpr std::size_t largestPieceBytes = std::size_t{256} << 10;
 
-/// The default is not /tmp, which is often held in memory.
-std::string temporaryFolder()
-{
-    const char* const named = std::getenv("TMPDIR");
-    return named != nullptr && *named != '\0' ? named : "/var/tmp";
-}
+/// Sorts as one 128-bit number.
+struct alignas(16) SortKey {
+    std::uint64_t byte = 0;
+    std::uint64_t time = 0;
+};
 
-/// `transfer` is pread or pwrite.
-void transferAll(auto transfer, const Descriptor& file, std::span<char> bytes, std::uint64_t at)
+std::uint64_t sortable(Time time)
 {
-    for (std::size_t done = 0; done < bytes.size();) {
-        const ssize_t moved = transfer(file.get(), &bytes[done], bytes.size() - done, static_cast<off_t>(at + done));
-        if (moved == 0 || (moved < 0 && errno != EINTR)) {
-            throw InputError(fmt::format("cannot keep its updates in {}: {}; name a folder with room in TMPDIR",
-                                         temporaryFolder(), std::generic_category().message(errno)));
-        }
-        done += std::max<ssize_t>(moved, 0);
-    }
+    return static_cast<std::uint64_t>(time.time_since_epoch().count()) ^ (std::uint64_t{1} << 63);
 }
 
 } // namespace
 
 void UpdateStore::add(Time time, StationId station, std::span<const float> readings,
-                      std::span<const std::size_t> identities)
+                      std::span<const std::size_t> identities, std::string_view name)
 {
-    m_ordered = m_ordered && time >= m_last;
-    m_last = time;
-    const Header header{time, station, static_cast<std::uint32_t>(readings.size()) & 0x3fff'ffffU,
+    constexpr std::uint32_t countMask = (1U << 21) - 1;
+    constexpr std::uint32_t nameMask = (1U << 9) - 1;
+    static_assert(maxUpdateReadings <= countMask && maxNameBytes <= nameMask);
+    const Header header{time, station, static_cast<std::uint32_t>(readings.size()) & countMask,
+                        static_cast<std::uint32_t>(name.size()) & nameMask,
                         static_cast<std::uint32_t>(std::min<std::size_t>(identities.size(), 2)) & 3U};
-    const std::size_t bytes = header.bytes();
-    if (m_blocks.empty() || m_blocks.back().size() + bytes > m_blockBytes) {
-        startBlock(bytes);
+    if (!m_unsorted.empty() && m_unsorted.size() + header.bytes() > m_runBytes) {
+        spill();
     }
-    Block& block = m_blocks.back();
-    block.resize(block.size() + bytes);
-    char* const at = &block[block.size() - bytes];
+    m_inOrder = m_inOrder && (m_unsorted.empty() || time >= m_lastAdded);
+    m_lastAdded = time;
+    m_unsorted.resize(m_unsorted.size() + header.bytes());
+    char* const at = &m_unsorted[m_unsorted.size() - header.bytes()];
     std::memcpy(at, &header, sizeof header);
-    std::copy_n(reinterpret_cast<const char*>(readings.data()), readings.size_bytes(), at + sizeof header);
+    std::ranges::copy(name, at + sizeof header);
+    std::copy_n(reinterpret_cast<const char*>(readings.data()), readings.size_bytes(), at + header.readingsOffset());
     std::copy_n(reinterpret_cast<const char*>(identities.data()), identities.size_bytes(),
-                at + sizeof header + readings.size_bytes());
-    if ((m_size++ & (m_landmarkGap - 1)) == 0) {
-        addLandmark(time);
-    }
+                at + header.identitiesOffset());
+    ++m_size;
 }
 
-void UpdateStore::startBlock(std::size_t bytes)
+UpdateStore::Header UpdateStore::unsortedAt(std::size_t byte) const
 {
-    if (m_ordered && !m_noDisk && (m_file || m_blocks.size() >= blocksBeforeDisk)) {
-        moveToDisk();
-    }
-    // There may be thousands of small inputs, so the first block starts small and grows.
-    m_blocks.emplace_back().reserve(m_size == 0 ? bytes : std::max(bytes, m_blockBytes));
+    Header header;
+    std::memcpy(&header, &m_unsorted[byte], sizeof header);
+    return header;
 }
 
-void UpdateStore::addLandmark(Time time)
+/// Hands the unsorted updates to `write` in time order, and returns their span.
+TimeSpan UpdateStore::sortUnsorted(const std::function<void(std::span<const char>)>& write)
 {
+    std::vector<SortKey> keys;
+    for (std::size_t byte = 0; byte < m_unsorted.size();) {
+        const Header header = unsortedAt(byte);
+        if (m_inOrder) {
+            countForLandmarks(header.time);
+        } else {
+            keys.push_back({byte, sortable(header.time)});
+        }
+        byte += header.bytes();
+    }
+    if (m_inOrder) {
+        write(m_unsorted);
+        return {unsortedAt(0).time, m_lastAdded};
+    }
+    hwy::Sorter()(reinterpret_cast<hwy::uint128_t*>(keys.data()), keys.size(), hwy::SortAscending());
+    std::vector<char> piece;
+    for (const SortKey& key : keys) {
+        const Header header = unsortedAt(key.byte);
+        countForLandmarks(header.time);
+        const char* const update = &m_unsorted[key.byte];
+        piece.insert(piece.end(), update, update + header.bytes());
+        if (piece.size() >= largestPieceBytes || &key == &keys.back()) {
+            write(piece);
+            piece.clear();
+        }
+    }
+    return {unsortedAt(keys.front().byte).time, unsortedAt(keys.back().byte).time};
+}
+
+void UpdateStore::spill()
+{
+    SpillFile& file = m_group->spill;
+    const std::uint64_t begin = file.size();
+    const TimeSpan span = sortUnsorted([&file](std::span<const char> bytes) { file.append(bytes); });
+    if (m_runs.empty() || m_runs.back().end != begin || span.first < m_span.last) {
+        m_runs.push_back({begin});
+        ++m_group->spilledRuns;
+    }
+    m_runs.back().end = file.size();
+    m_span = {std::min(m_span.first, span.first), std::max(m_span.last, span.last)};
+    m_unsorted.clear();
+    m_inOrder = true;
+}
+
+void UpdateStore::countForLandmarks(Time time)
+{
+    if ((m_sorted++ & (m_landmarkGap - 1)) != 0) {
+        return;
+    }
     m_landmarks.push_back(time);
-    if (m_landmarks.size() == UpdateStream::mostLandmarks) {
+    if (m_landmarks.size() == m_group->mostLandmarks()) {
         for (std::size_t i = 0; 2 * i < m_landmarks.size(); ++i) {
             m_landmarks[i] = m_landmarks[2 * i];
         }
@@ -82,123 +117,110 @@ void UpdateStore::addLandmark(Time time)
     }
 }
 
-void UpdateStore::moveToDisk()
-{
-    if (!m_file) {
-        std::string name = temporaryFolder() + "/tidemark-XXXXXX";
-        const int descriptor = mkostemp(name.data(), O_CLOEXEC);
-        if (descriptor < 0) { // The blocks then stay in memory.
-            m_noDisk = true;
-            return;
-        }
-        unlink(name.c_str());
-        m_file = {descriptor, ""};
-    }
-    for (Block& block : m_blocks) {
-        transferAll(pwrite, m_file, block, m_starts.back());
-        m_starts.push_back(m_starts.back() + block.size());
-    }
-    m_blocks.clear();
-}
-
-void UpdateStore::readFromDisk(std::size_t block, Block& into) const
-{
-    into.resize(m_starts[block + 1] - m_starts[block]);
-    transferAll(pread, m_file, into, m_starts[block]);
-}
-
-void UpdateStore::moveToMemory()
-{
-    m_blocks.insert(m_blocks.begin(), m_starts.size() - 1, {});
-    for (std::size_t block = 0; block + 1 < m_starts.size(); ++block) {
-        readFromDisk(block, m_blocks[block]);
-    }
-    m_file = {};
-}
-
-UpdateStore::Header UpdateStore::headerAt(const Block& block, std::size_t byte)
-{
-    Header header;
-    std::memcpy(&header, &block[byte], sizeof header);
-    m_readings = &block[byte] + sizeof header;
-    return header;
-}
-
-void UpdateStore::sort()
-{
-    m_keys.reserve(m_size);
-    for (std::size_t block = 0; block < m_blocks.size(); ++block) {
-        for (std::size_t byte = 0; byte < m_blocks[block].size();) {
-            const Header header = headerAt(m_blocks[block], byte);
-            m_keys.push_back(
-                {block << 32 | byte, static_cast<std::uint64_t>(header.time.time_since_epoch().count()) ^ topBit});
-            byte += header.bytes();
-        }
-    }
-    hwy::Sorter()(reinterpret_cast<hwy::uint128_t*>(m_keys.data()), m_keys.size(), hwy::SortAscending());
-    m_landmarks.resize(std::min<std::size_t>(m_size, UpdateStream::mostLandmarks));
-    for (std::size_t i = 0; i < m_landmarks.size(); ++i) {
-        const Key& key = m_keys[i * (m_size - 1) / (m_landmarks.size() - 1)];
-        m_landmarks[i] = Time(Duration(static_cast<Duration::rep>(key.time ^ topBit)));
-    }
-}
-
 void UpdateStore::finish()
 {
-    if (!m_ordered) {
-        moveToMemory();
-        sort();
-    } else if (m_size > 0) {
-        m_landmarks.push_back(m_last);
+    if (m_size == 0) {
+        return;
     }
-    if (m_file) {
-        moveToDisk();
+    if (m_runs.empty() && m_group->heldBytes + m_unsorted.size() <= m_runBytes) {
+        m_group->heldBytes += m_unsorted.size();
+        std::vector<char>& whole = m_runs.emplace_back(Run{0, m_unsorted.size()}).buffer;
+        whole.reserve(m_unsorted.size());
+        m_span = sortUnsorted(
+            [&whole](std::span<const char> bytes) { whole.insert(whole.end(), bytes.begin(), bytes.end()); });
+    } else {
+        spill();
     }
+    m_unsorted = std::vector<char>();
+    std::ranges::sort(m_landmarks);
+    m_landmarks.front() = m_span.first;
+    m_landmarks.push_back(m_span.last);
+}
+
+/// Returns some bytes of the run's current update. The group's runs share a few megabytes of buffers.
+const char* UpdateStore::buffered(Run& run, std::size_t offset, std::size_t bytes) const
+{
+    const std::uint64_t from = run.at + offset;
+    if (!run.holds(from, bytes)) {
+        const std::size_t share = std::min(m_runBytes / m_group->spilledRuns, largestPieceBytes);
+        run.bufferBegin = from;
+        run.buffer.resize(std::min<std::uint64_t>(std::max(share, bytes), run.end - from));
+        m_group->spill.read(from, run.buffer);
+    }
+    return &run.buffer[from - run.bufferBegin];
+}
+
+UpdateStore::Header UpdateStore::headerOf(Run& run) const
+{
+    Header header;
+    std::memcpy(&header, buffered(run, 0, sizeof header), sizeof header);
+    return header;
 }
 
 void UpdateStore::rewind()
 {
-    m_next = 0;
-    m_block = 0;
-    m_byte = 0;
+    m_started = false;
+    m_current.reset();
+    m_turns = {};
 }
 
 std::optional<SourceStep> UpdateStore::next()
 {
-    if (m_next == m_size) {
+    if (!std::exchange(m_started, true)) {
+        for (std::size_t index = 0; index < m_runs.size(); ++index) {
+            m_runs[index].at = m_runs[index].begin;
+            m_turns.emplace(headerOf(m_runs[index]).time, index);
+        }
+    }
+    if (m_current) {
+        Run& run = m_runs[*m_current];
+        run.at += m_header.bytes();
+        if (run.at < run.end) {
+            m_header = headerOf(run);
+            if (m_turns.empty() || Turn(m_header.time, *m_current) < m_turns.top()) {
+                return SourceStep{m_header.time, m_header.station, m_header.count};
+            }
+            m_turns.emplace(m_header.time, *m_current);
+        }
+    }
+    if (m_turns.empty()) {
+        m_current.reset();
         return std::nullopt;
     }
-    if (!m_ordered) {
-        constexpr std::size_t ahead = 16;
-        const std::uint64_t later = m_keys[std::min(m_next + ahead, m_size - 1)].place;
-        __builtin_prefetch(&m_blocks[later >> 32][later & UINT32_MAX]);
-        m_block = m_keys[m_next].place >> 32;
-        m_byte = m_keys[m_next].place & UINT32_MAX;
-    }
-    if (m_file && m_byte == 0) {
-        readFromDisk(m_block, m_loaded);
-    }
-    const Block& block = m_file ? m_loaded : m_blocks[m_block];
-    m_header = headerAt(block, m_byte);
-    m_byte += m_header.bytes();
-    if (m_byte == block.size()) {
-        ++m_block;
-        m_byte = 0;
-    }
-    ++m_next;
+    m_current = m_turns.top().second;
+    m_turns.pop();
+    m_header = headerOf(m_runs[*m_current]);
     return SourceStep{m_header.time, m_header.station, m_header.count};
+}
+
+/// Copies a part of the current update. What the buffer lacks does not pass through it, since an update may be large.
+void UpdateStore::copyOut(std::size_t offset, std::span<char> bytes) const
+{
+    const Run& run = m_runs[*m_current];
+    if (const std::uint64_t from = run.at + offset; run.holds(from, bytes.size())) {
+        std::copy_n(run.buffer.data() + (from - run.bufferBegin), bytes.size(), bytes.data());
+    } else {
+        m_group->spill.read(from, bytes);
+    }
+}
+
+std::string_view UpdateStore::name()
+{
+    const std::size_t bytes = m_header.nameBytes;
+    return bytes == 0 ? std::string_view()
+                      : std::string_view(buffered(m_runs[*m_current], sizeof(Header), bytes), bytes);
 }
 
 void UpdateStore::read(std::span<float> readings) const
 {
-    std::copy_n(m_readings, readings.size_bytes(), reinterpret_cast<char*>(readings.data()));
+    copyOut(m_header.readingsOffset(), {reinterpret_cast<char*>(readings.data()), readings.size_bytes()});
 }
 
 std::span<const std::size_t> UpdateStore::identities()
 {
     m_identities.resize(m_header.identities());
-    std::copy_n(m_readings + m_header.count * sizeof(float), m_identities.size() * sizeof(std::size_t),
-                reinterpret_cast<char*>(m_identities.data()));
+    copyOut(m_header.identitiesOffset(),
+            {reinterpret_cast<char*>(m_identities.data()), m_identities.size() * sizeof(std::size_t)});
     return m_identities;
 }
 

@@ -1,29 +1,34 @@
 #pragma once
 
-#include "engine/net/descriptor.h"
-#include "engine/sources/update_stream.h"
+#include "engine/sources/files/file_group.h"
+
+#include <queue>
 
 namespace tidemark {
 
 /// Takes updates in any order, and gives them back by time; equal times keep their order.
 ///
-/// An update takes 16 bytes, plus 4 for each reading. While updates come in time order, all but a few megabytes go to
-/// an unnamed temporary file. Otherwise they are held in memory, and sorting takes 16 more bytes for each update. Its
-/// functions throw InputError if the temporary file fails.
+/// Updates are sorted a few megabytes at a time. Each such run goes to the group's spill file, and the runs are merged
+/// as they are read, so memory does not grow with the input. A small input stays in memory while the group has room.
+/// An update takes 16 bytes, plus 4 for each reading. Its functions throw InputError if the spill file fails.
 class UpdateStore {
 public:
-    static constexpr std::size_t usualBlockBytes = std::size_t{1} << 20;
+    static constexpr std::size_t usualRunBytes = std::size_t{8} << 20;
 
-    explicit UpdateStore(std::size_t blockBytes = usualBlockBytes) : m_blockBytes(blockBytes) {}
+    explicit UpdateStore(FileGroup& group, std::size_t runBytes = usualRunBytes) : m_group(&group), m_runBytes(runBytes)
+    {
+    }
 
-    /// There may be no identity, one, or one for each reading. Each takes 8 bytes.
+    /// There may be no identity, one, or one for each reading. Each takes 8 bytes. `name` is for a station that has
+    /// no number.
     void add(Time time, StationId station, std::span<const float> readings,
-             std::span<const std::size_t> identities = {});
+             std::span<const std::size_t> identities = {}, std::string_view name = {});
     /// Must be called after the last add(), and before the updates are read.
     void finish();
 
     std::uint64_t size() const { return m_size; }
-    bool isOnDisk() const { return static_cast<bool>(m_file); }
+    /// The name that was added with the update that next() returned last.
+    std::string_view name();
     /// These work as the functions of the same names in UpdateStream.
     std::vector<Time> landmarks() const { return m_landmarks; }
     void rewind();
@@ -32,58 +37,64 @@ public:
     std::span<const std::size_t> identities();
 
 private:
+    /// An update is stored as this header, its name, its readings and their identities.
     struct Header {
         Time time;
         StationId station = 0;
-        std::uint32_t count : 30 = 0;
+        std::uint32_t count : 21 = 0;
+        std::uint32_t nameBytes : 9 = 0;
         /// The number of identities: 0, 1, or 2 for as many as there are readings.
         std::uint32_t identified : 2 = 0;
 
         std::size_t identities() const { return identified == 2 ? std::size_t{count} : std::size_t{identified}; }
-        std::size_t bytes() const
+        std::size_t readingsOffset() const { return sizeof(Header) + nameBytes; }
+        std::size_t identitiesOffset() const { return readingsOffset() + count * sizeof(float); }
+        std::size_t bytes() const { return identitiesOffset() + identities() * sizeof(std::size_t); }
+    };
+    /// Updates in time order. Its positions are those in the spill file, unless `buffer` holds the whole run.
+    struct Run {
+        std::uint64_t begin = 0;
+        std::uint64_t end = 0;
+        /// The update that is being read.
+        std::uint64_t at = 0;
+        std::uint64_t bufferBegin = 0;
+        std::vector<char> buffer = {};
+
+        bool holds(std::uint64_t from, std::size_t bytes) const
         {
-            return sizeof(Header) + count * sizeof(float) + identities() * sizeof(std::size_t);
+            return from >= bufferBegin && from + bytes <= bufferBegin + buffer.size();
         }
     };
-    /// Sorts as one 128-bit number.
-    struct alignas(16) Key {
-        /// The block in the upper half, and the byte in the lower.
-        std::uint64_t place = 0;
-        std::uint64_t time = 0;
-    };
-    /// Whole updates: each a header, its readings and their identities.
-    using Block = std::vector<char>;
+    /// The time of a run's next update, and the run's index.
+    using Turn = std::pair<Time, std::size_t>;
 
-    void startBlock(std::size_t bytes);
-    void addLandmark(Time time);
-    void moveToDisk();
-    void moveToMemory();
-    void readFromDisk(std::size_t block, Block& into) const;
-    void sort();
-    Header headerAt(const Block& block, std::size_t byte);
+    Header unsortedAt(std::size_t byte) const;
+    TimeSpan sortUnsorted(const std::function<void(std::span<const char>)>& write);
+    void spill();
+    void countForLandmarks(Time time);
+    const char* buffered(Run& run, std::size_t offset, std::size_t bytes) const;
+    Header headerOf(Run& run) const;
+    void copyOut(std::size_t offset, std::span<char> bytes) const;
 
-    std::size_t m_blockBytes;
+    FileGroup* m_group;
+    std::size_t m_runBytes;
     std::uint64_t m_size = 0;
-    bool m_ordered = true;
-    Time m_last = Time::min();
-    /// The blocks in memory, which come after the blocks in the file.
-    std::vector<Block> m_blocks;
-    std::vector<Key> m_keys;
-    /// The times of updates that are m_landmarkGap apart.
+    /// The updates that are in no run yet, and whether they came in time order.
+    std::vector<char> m_unsorted;
+    bool m_inOrder = true;
+    Time m_lastAdded = Time::min();
+    std::vector<Run> m_runs;
+    TimeSpan m_span = {Time::max(), Time::min()};
+
+    /// The times of updates that are m_landmarkGap apart in the runs.
     std::vector<Time> m_landmarks;
     std::uint64_t m_landmarkGap = 1;
+    std::uint64_t m_sorted = 0;
 
-    Descriptor m_file;
-    bool m_noDisk = false;
-    /// Where each of the file's blocks starts, and where the last one ends.
-    std::vector<std::uint64_t> m_starts = {0};
-    Block m_loaded;
-
-    std::uint64_t m_next = 0;
-    /// Where the next update is, if the updates came in order.
-    std::size_t m_block = 0;
-    std::size_t m_byte = 0;
-    const char* m_readings = nullptr;
+    /// The run of the update that next() returned last, and the other runs that have updates left.
+    std::optional<std::size_t> m_current;
+    std::priority_queue<Turn, std::vector<Turn>, std::greater<>> m_turns;
+    bool m_started = false;
     Header m_header;
     std::vector<std::size_t> m_identities;
 };
