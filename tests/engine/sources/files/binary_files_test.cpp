@@ -1,3 +1,5 @@
+#include "engine/formats/format_list.h"
+#include "engine/formats/netcdf/netcdf_reader.h"
 #include "tests/engine/sources/files/reading.h"
 #include "tests/support/live/peers.h"
 #include "tests/support/program.h"
@@ -110,6 +112,11 @@ private slots:
             "dimensions: time=1; probe=2; variables: int time(time); time:units=\"s\"; float t(time,probe); data: "
             "time=1; t=4,5;",
             "station=probe", "0 1 4|1 1 5");
+        add("a stray time",
+            "dimensions: time=4; station=2; variables: int time(time); time:units=\"seconds since 1970-01-01\"; float "
+            "t(station,time); data: time=1767225600,0,1767225601,1767225602; t=1,2,3,_,5,6,_,8;",
+            "", "0 2026-01-01T00:00:00 1|1 2026-01-01T00:00:00 5|0 2026-01-01T00:00:01 3|1 2026-01-01T00:00:02 8",
+            "f.nc:6: the time 1970-01-01T00:00:00Z is years from");
         add("which variable", "dimensions: n=1; variables: float a(n); float b(n); data: a=1; b=2;", "", "",
             "--value; it has a, b");
     }
@@ -152,6 +159,73 @@ private slots:
         QCOMPARE(Reading({file + "?value=t&station=id"}).updates, "9007199254740993 1 2|9007199254740992 1 3");
         const Outcome run = runProgram({"run", file, "--value", "t"});
         QVERIFY2(run.out.contains(",b,") && !run.err.contains("HDF5"), qPrintable(run.err));
+    }
+
+    /// The grid is larger than what is loaded at once.
+    void netcdfGivesTheSameRowsInAnyChunks()
+    {
+        NEED_PROGRAM("ncgen");
+        constexpr int times = 70;
+        constexpr int stations = 500;
+        constexpr int levels = 8;
+        const auto counting = [](int count) {
+            QStringList numbers;
+            for (int i = 0; i < count; ++i) {
+                numbers << QString::number(i);
+            }
+            return numbers.join(',');
+        };
+        const ScratchFolder folder;
+        const auto read = [&](const QString& storage) {
+            return Reading({netcdf(folder,
+                                   QString("dimensions: time=%1; station=%2; z=%3; variables: int time(time); "
+                                           "time:units=\"s\"; int t(time,station,z); %4; data: time=%5; t=%6;")
+                                       .arg(times)
+                                       .arg(stations)
+                                       .arg(levels)
+                                       .arg(storage, counting(times), counting(times * stations * levels)),
+                                   "netCDF-4")})
+                .updates;
+        };
+        const QString wanted = read("t:_Storage=\"contiguous\"");
+        QVERIFY(wanted.endsWith("|499 69 279992 279993 279994 279995 279996 279997 279998 279999"));
+        for (const char* chunk : {"70,1,8", "1,500,1", "70,500,8", "33,7,3"}) {
+            QVERIFY2(read(QString("t:_ChunkSizes=%1; t:_DeflateLevel=1").arg(chunk)) == wanted, chunk);
+        }
+    }
+
+    void netcdfWithAChunkPastTheCapIsRefused()
+    {
+        NEED_PROGRAM("ncgen");
+        struct NoRows final : RowSink {
+            void row(const Row& /*row*/) override {}
+            void badRow(std::size_t /*line*/, std::string_view /*cause*/) override {}
+        } sink;
+        const ScratchFolder folder;
+        const QString file =
+            netcdf(folder, "dimensions: n=20000000; variables: float t(n); t:_ChunkSizes=20000000; t:_DeflateLevel=1;",
+                   "netCDF-4");
+        const auto read = [&](std::size_t room) {
+            return readNetcdf(file.toStdString(), "f", {}, sink, [](double /*share*/) { return false; }, room);
+        };
+        QVERIFY_THROWS_EXCEPTION(NoRoomToRead, read(std::size_t{32} << 20));
+        QCOMPARE(read(std::size_t{512} << 20).format, "netCDF");
+    }
+
+    void binaryFilesOfOneNameAreToldApart()
+    {
+        NEED_PROGRAM("ncgen");
+        const ScratchFolder folder;
+        netcdf(folder, "dimensions: n=1; variables: float t(n); data: t=7;", "classic");
+        for (const QString site : {"a", "b"}) {
+            folder.write("raw/" + site + "/f.bin", bytesOf<float>({1, 2}));
+            folder.write("nc/" + site + "/f.nc", folder.read("f.nc"));
+        }
+        const QString options = "?raw=f32&channels=2&rate=1";
+        const QString wanted = "a/f-1 0 1|a/f-2 0 2|b/f-1 0 1|b/f-2 0 2";
+        QCOMPARE(Reading({folder.file("raw") + options}).updates, wanted);
+        QCOMPARE(Reading({folder.file("raw/a/f.bin") + options, folder.file("raw/b/f.bin") + options}).updates, wanted);
+        QCOMPARE(Reading({folder.file("nc")}).updates, "a/f 0 7|b/f 0 7");
     }
 
     void netcdfThatIsCutShortIsRefused()

@@ -1,8 +1,9 @@
 #include "tests/engine/sources/files/reading.h"
 #include "tests/support/scratch_folder.h"
 
-#include <QDir>
+#include <QDateTime>
 #include <QTest>
+#include <QTimeZone>
 
 using namespace tidemark;
 using namespace tidemark::test;
@@ -275,14 +276,183 @@ private slots:
         QVERIFY2(reading.skipped == 1 && reading.messages.contains("read as hours"), qPrintable(reading.messages));
     }
 
-    void namesakesGetAWarning()
+    void strays_data()
+    {
+        QTest::addColumn<QString>("times");
+        QTest::addColumn<QString>("badLines");
+        // "5*" stands for five rows in 2025, each a minute after the last such row.
+        const auto row = [](const char* name, const char* times, const char* badLines) {
+            QTest::newRow(name) << times << badLines;
+        };
+        row("unset", "2* 1970-01-01T00:00:41Z 2*", "4");
+        row("between two rows", "1* 1970-01-01 1*", "3");
+        row("other epochs", "3* 1900-01-01 3* 1980-01-06 3* 2000-01-01 3* 1969-12-31T19:00", "5 9 13 17");
+        row("future", "3* 2236-02-07 3*", "5");
+        row("a few", "4* 1970-01-01T00:01 1970-01-01T00:02 2236-01-01 4*", "6 7 8");
+        row("first", "1970-01-01T00:01 1970-01-01T00:02 200*", "2 3");
+        row("last", "200* 2236-01-01", "202");
+        row("every other row", "1970-01-01T00:01 1* 1970-01-01T00:02 1* 1970-01-01T00:03 1* 1970-01-01T00:04 1*",
+            "2 4 6 8");
+        row("newest first", "2025-01-03 2025-01-02 1970-01-01 2025-01-01", "4");
+        row("where a station starts again", "2022-06-01 2023-06-01 2024-06-01 200* 1970-01-01 2022-06-01 2022-06-02",
+            "205");
+        row("among future rows", "2200-01-01 2200-01-02 2200-01-03 1970-01-01 2200-01-04", "5");
+        row("no unset clock's time", "3* 1993-05-01 3*", "");
+        row("neighbours that disagree", "2010-01-01 2010-01-02 1970-01-01 3*", "");
+        row("through 1970", "1969-12-30 1969-12-31 1970-01-01 1970-01-02 1971-01-01", "");
+        row("a census", "1900-01-01 1970-01-01 1980-01-01 2000-01-01 2020-01-01", "");
+        row("two years of each station", "2000-01-01 2020-01-01 2000-01-01 2020-01-01 2000-01-01 2020-01-01", "");
+        row("yearly after a gap", "1970-01-01 1990-01-01 1991-01-01 1992-01-01 1993-01-01", "");
+        row("projections", "20* 2200-01-01 2210-01-01 2220-01-01", "");
+        row("mostly unset", "1970-01-01T00:01 1970-01-01T00:02 1970-01-01T00:03 2*", "");
+    }
+
+    void strays()
+    {
+        QFETCH(const QString, times);
+        QFETCH(const QString, badLines);
+        QStringList stamps;
+        QDateTime sound(QDate(2025, 3, 4), QTime(0, 0), QTimeZone::utc());
+        for (const QString& word : times.split(' ')) {
+            for (int i = 0; i < (word.endsWith('*') ? word.chopped(1).toInt() : 1); ++i) {
+                stamps << (word.endsWith('*') ? (sound = sound.addSecs(60)).toString(Qt::ISODate) : word);
+            }
+        }
+        const ScratchFolder folder;
+        const QString table = "time,x,y\n" + stamps.join(",1,2\n") + ",1,2\n";
+        const QString json =
+            "\n{\"time\":\"" + stamps.join("\",\"values\":[1]}\n{\"time\":\"") + "\",\"values\":[1]}\n";
+        const QStringList bad = badLines.split(' ', Qt::SkipEmptyParts);
+        for (const auto& [input, perRow] :
+             {std::pair(folder.file("f", table.toUtf8()) + "?value=x,y", 1), std::pair(folder.file("f") + "?wide", 2),
+              std::pair(folder.file("j/f", json.toUtf8()), 1)}) {
+            const Reading reading({input});
+            QCOMPARE(reading.skipped, static_cast<std::uint64_t>(bad.size()));
+            QCOMPARE(reading.updates.count('|') + 1, (stamps.size() - bad.size()) * perRow);
+            for (const QString& line : bad) {
+                QVERIFY2(reading.messages.contains("f:" + line + ": the time "), qPrintable(reading.messages));
+            }
+        }
+    }
+
+    void aLongRunAtAnUnsetTimeIsRead()
+    {
+        QByteArray table = "time,value\n";
+        for (int i = 0; i < 900; ++i) {
+            table += QByteArray::number(i / 100 == 4 ? i : 1'700'000'000 + i) + ",1\n";
+        }
+        const ScratchFolder folder;
+        QCOMPARE(Reading({folder.file("f", table)}).updates.count('|'), 899);
+    }
+
+    void anUnsetFirstRowDoesNotChooseTheUnit()
     {
         const ScratchFolder folder;
-        for (const QString name : {"north", "south"}) {
-            QVERIFY(QDir().mkdir(folder.file(name)));
-            folder.write(name + "/data.csv", "time,t\n1,2\n");
+        for (const char* contents : {"time,value\n41,9\n1767225600000,1\n1767225601000,2\n",
+                                     "{\"time\":41,\"value\":9}\n{\"time\":1767225600000,\"value\":1}\n"
+                                     "{\"time\":1767225601000,\"value\":2}\n"}) {
+            const Reading reading({folder.file("f", contents)});
+            QCOMPARE(reading.updates, "f 2026-01-01T00:00:00 1|f 2026-01-01T00:00:01 2");
+            QCOMPARE(reading.skipped, 1U);
         }
-        QVERIFY(Reading({folder.file("")}).messages.contains("taken for one station"));
+    }
+
+    void madeUpNames_data()
+    {
+        QTest::addColumn<QStringList>("files");
+        QTest::addColumn<QString>("stations");
+        // A file is its path and the times of its rows. The stations are those of the files, in that order.
+        const auto row = [](const char* name, const QStringList& files, const char* stations) {
+            QTest::newRow(name) << files << stations;
+        };
+        row("side by side", {"north/data.csv 1 5", "south/data.csv 2 6"}, "north/data south/data");
+        row("one after the other", {"a/data.csv 1 2", "b/data.csv 3 4"}, "data data");
+        row("sharing the last row", {"a/data.csv 1 2", "b/data.csv 2 3"}, "data data");
+        row("one row each", {"a/data.csv 1", "b/data.csv 1"}, "a/data b/data");
+        row("no times", {"a/data.csv", "b/data.csv"}, "a/data b/data");
+        row("sites and years", {"n/1/d.csv 1 2", "n/2/d.csv 3 4", "s/1/d.csv 1 2", "s/2/d.csv 3 4"}, "n/d n/d s/d s/d");
+        row("sites and masts", {"n/1/d.csv 1", "n/2/d.csv 1", "s/1/d.csv 1"}, "n/1/d n/2/d s/1/d");
+        row("extensions", {"d.csv 1 2", "d.csv.gz 1 2", "d.txt 1 2"}, "d.csv d.csv.gz d.txt");
+        row("a name that is taken", {"d.csv 1", "d.csv.txt 1", "d.txt 1"}, "d_(1) d.csv d.txt");
+        row("days", {"log_2026-01-30.csv 2026-01-30", "log_2026-01-31.csv.gz 2026-01-31"}, "log log");
+        row("days, in local time", {"20260130-a.csv 2026-01-29T15:00", "20260131-a.csv 2026-01-30T15:00"}, "a a");
+        row("day first", {"t01.02.2026.csv 2026-02-01", "t02.02.2026.csv 2026-02-02"}, "t t");
+        row("hours", {"t_20260130T0900Z.csv 2026-01-30T09:00", "t_20260130T1000Z.csv 2026-01-30T10:00"}, "t t");
+        row("months", {"t_January_2026.csv 2026-01-09", "t_March_2026.csv 2026-03-09"}, "t t");
+        row("years", {"t2024.csv 2024-01-01 2024-12-31", "t2025.csv 2025-06-01"}, "t t");
+        row("only a date", {"mast/2026-01-30.csv 2026-01-30", "mast/2026-01-31.csv 2026-01-31"}, "mast mast");
+        row("days and sites",
+            {"n/t_20260130.csv 2026-01-30", "n/t_20260131.csv 2026-01-31", "s/t_20260130.csv 2026-01-30"},
+            "n/t n/t s/t");
+        row("days and serials", {"20240101_20260130.csv 2026-01-30", "20240101_20260131.csv 2026-01-31"},
+            "20240101 20240101");
+        row("one date alone", {"t_20260130.csv 2026-01-30", "u.csv 2026-01-30"}, "t_20260130 u");
+        row("serials", {"t_20240101.csv 2026-01-30", "t_20240102.csv 2026-01-31"}, "t_20240101 t_20240102");
+        row("serials near the date", {"t_20260130.csv 2026-01-30T20:00", "t_20260131.csv 2026-01-30T20:00"},
+            "t_20260130 t_20260131");
+        row("one file elsewhere", {"t_260129.csv 2026-01-29", "t_260130.csv 2026-01-30", "t_260131.csv 2026-06-01"},
+            "t_260129 t_260130 t_260131");
+    }
+
+    void madeUpNames()
+    {
+        QFETCH(const QStringList, files);
+        QFETCH(const QString, stations);
+        const ScratchFolder folder;
+        QStringList paths;
+        for (const QString& file : files) {
+            const QStringList words = file.split(' ');
+            const QString value = QString::number(paths.size());
+            const QString rows =
+                words.size() == 1 ? "value\n" : "time,value\n" + words.mid(1).join(',' + value + '\n') + ',';
+            paths << folder.file(words.front(), (rows + value + '\n').toUtf8());
+        }
+        for (const QStringList& inputs : {paths, {folder.file("")}, paths + paths}) {
+            QStringList found(paths.size());
+            for (const QString& update : Reading(inputs).updates.split('|')) {
+                found[update.section(' ', -1).toInt()] = update.section(' ', 0, -3).replace(' ', '_');
+            }
+            QCOMPARE(found.join(' '), stations);
+        }
+    }
+
+    void namesThatAreGivenStay()
+    {
+        const ScratchFolder folder;
+        const QByteArray buoy = "#YY MM DD hh mm WTMP\n2026 01 01 00 00 5\n";
+        for (const QString site : {"a", "b"}) {
+            folder.write("named/" + site + "/data.csv", "time,station,value\n1,data,5\n");
+            folder.write("buoys/" + site + "/44013.txt", buoy);
+            folder.write("buoys/" + site + "/obs.txt", buoy);
+        }
+        QCOMPARE(Reading({folder.file("named")}).updates, "data 1 5|data 1 5");
+        QCOMPARE(Reading({folder.file("buoys")}).updates.remove(" 2026-01-01T00:00:00 5"), "44013|a/obs|44013|b/obs");
+    }
+
+    void twoColumnsOfOneFileAreTwoStations()
+    {
+        const ScratchFolder folder;
+        const QString file = folder.file("f.csv", "time,a,b\n1,5,6\n");
+        QCOMPARE(Reading({file + "?value=a", file + "?value=b"}).updates, "f?value=a 1 5|f?value=b 1 6");
+    }
+
+    void aGzipFileMayBeCutAnywhere()
+    {
+        const ScratchFolder folder;
+        folder.write("whole.gz", "when,level\n2026-01-01,1492.25\n2026-01-02,1492.75\n");
+        const QByteArray packed = folder.read("whole.gz");
+        folder.write("in/sound.csv", "when,level\n2025-01-01,1\n");
+        const QString all =
+            "sound 2025-01-01T00:00:00 1|cut 2026-01-01T00:00:00 1492.25|cut 2026-01-02T00:00:00 1492.75|";
+        QString last;
+        for (qsizetype size = 2; size < packed.size(); ++size) {
+            folder.write("in/cut", packed.left(size));
+            const Reading reading({folder.file("in")});
+            last = reading.updates;
+            QVERIFY2(all.startsWith(reading.updates + '|') && reading.skipped == 1, qPrintable(reading.messages));
+            QVERIFY2(reading.messages.contains("cut short"), qPrintable(reading.messages));
+        }
+        QCOMPARE(last + '|', all);
     }
 
     void oneFileSettlesTheOrderOfAFolder()
