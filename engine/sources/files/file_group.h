@@ -29,6 +29,7 @@ struct FileGroup {
 
     std::size_t inputs = 1;
     FileNames names;
+    bool toldOfUnnamedRows = false;
     SpillFile spill;
     /// Totals over the inputs: sorted runs in the spill file, bytes of updates in memory, and stations' names in
     /// memory.

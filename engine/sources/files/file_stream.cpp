@@ -10,6 +10,7 @@
 #include <fmt/format.h>
 
 #include <set>
+#include <utility>
 
 namespace tidemark {
 namespace {
@@ -111,8 +112,16 @@ private:
 
     void reportNotes(const std::string& file, const std::vector<std::string>& notes, SourceLog& log)
     {
+        // Among several files, the name that a reader gives to rows without a station may yet change.
+        const bool amongOthers = m_input.group->inputs > 1 || file != m_input.path;
+        const std::string ownName = inQuotes(inputNameOf(file));
         for (const std::string& note : notes) {
-            if (m_notes.insert(note).second) {
+            if (amongOthers && note.starts_with("no station ") && note.ends_with(ownName)) {
+                if (!std::exchange(m_input.group->toldOfUnnamedRows, true)) {
+                    log.report(SourceNote{fmt::format("{}: {}a station named after its file", file,
+                                                      note.substr(0, note.size() - ownName.size()))});
+                }
+            } else if (m_notes.insert(note).second) {
                 log.report(SourceNote{fmt::format("{}: {}", file, note)});
             }
         }

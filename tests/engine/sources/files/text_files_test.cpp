@@ -416,6 +416,19 @@ private slots:
         }
     }
 
+    void theNotesGiveOnlyTheNameThatIsUsed()
+    {
+        const ScratchFolder folder;
+        const QStringList files = {folder.file("log_2026-01-30.csv", "time,value\n2026-01-30,1\n"),
+                                   folder.file("log_2026-01-31.csv", "time,value\n2026-01-31,1\n")};
+        for (const QStringList& inputs : {files, {folder.file("")}}) {
+            const QString messages = Reading(inputs).messages;
+            QVERIFY2(messages.count("no station column") == 1 && messages.count("from \"log") == 1 &&
+                         messages.contains("is from \"log\""),
+                     qPrintable(messages));
+        }
+    }
+
     void namesThatAreGivenStay()
     {
         const ScratchFolder folder;
