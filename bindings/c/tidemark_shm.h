@@ -86,7 +86,20 @@ static inline void tidemark_shm_close(tidemark_shm* ring)
     ring->descriptor = -1;
 }
 
-/// Call it with the setup lock held. Returns ESTALE if the file has been removed since it was opened.
+/// Gives the file its size and a header, with both counters at `position`. Call it with the setup lock held.
+static inline int tidemark_shm_format(int descriptor, uint64_t position)
+{
+    tidemark_shm_header header;
+    memset(&header, 0, sizeof header);
+    memcpy(header.magic, TIDEMARK_SHM_MAGIC, 8);
+    header.capacity = TIDEMARK_SHM_CAPACITY;
+    header.written = header.read = position;
+    const int error = posix_fallocate(descriptor, 0, TIDEMARK_SHM_HEADER_BYTES + TIDEMARK_SHM_CAPACITY);
+    return error != 0 || pwrite(descriptor, &header, sizeof header, 0) == (ssize_t)sizeof header ? error : EIO;
+}
+
+/// Call it with the setup lock held. Returns ESTALE if the file has been removed since it was opened. It does not touch
+/// the mapping, which would raise SIGBUS if the file were being truncated.
 static inline int tidemark_shm_map(tidemark_shm* ring)
 {
     const off_t size = TIDEMARK_SHM_HEADER_BYTES + TIDEMARK_SHM_CAPACITY;
@@ -94,9 +107,14 @@ static inline int tidemark_shm_map(tidemark_shm* ring)
     if (fstat(ring->descriptor, &file) != 0 || file.st_nlink == 0) {
         return ESTALE;
     }
-    const int error = file.st_size == 0 ? posix_fallocate(ring->descriptor, 0, size) : 0;
+    const int error = file.st_size == 0 ? tidemark_shm_format(ring->descriptor, 0) : 0;
     if (error != 0 || (file.st_size != 0 && file.st_size != size)) {
         return error != 0 ? error : EPROTO;
+    }
+    tidemark_shm_header header;
+    if (pread(ring->descriptor, &header, sizeof header, 0) != (ssize_t)sizeof header ||
+        memcmp(header.magic, TIDEMARK_SHM_MAGIC, 8) != 0) {
+        return EPROTO;
     }
     void* const memory = mmap(NULL, (size_t)size, PROT_READ | PROT_WRITE, MAP_SHARED, ring->descriptor, 0);
     if (memory == MAP_FAILED) {
@@ -104,13 +122,9 @@ static inline int tidemark_shm_map(tidemark_shm* ring)
     }
     ring->header = (tidemark_shm_header*)memory;
     ring->bytes = (char*)memory + TIDEMARK_SHM_HEADER_BYTES;
-    if (file.st_size == 0) {
-        ring->header->capacity = TIDEMARK_SHM_CAPACITY;
-        memcpy(ring->header->magic, TIDEMARK_SHM_MAGIC, 8);
-    }
-    ring->written = __atomic_load_n(&ring->header->written, __ATOMIC_ACQUIRE);
-    ring->read = __atomic_load_n(&ring->header->read, __ATOMIC_ACQUIRE);
-    return memcmp(ring->header->magic, TIDEMARK_SHM_MAGIC, 8) == 0 ? 0 : EPROTO;
+    ring->written = header.written;
+    ring->read = header.read;
+    return 0;
 }
 
 static inline int tidemark_shm_attach(tidemark_shm* ring, const char* name, int role)
@@ -135,6 +149,8 @@ static inline int tidemark_shm_attach(tidemark_shm* ring, const char* name, int 
     error = error != 0 ? error : tidemark_shm_lock(ring->descriptor, F_OFD_SETLK, TIDEMARK_SHM_SETUP, F_UNLCK);
     if (error != 0) {
         tidemark_shm_close(ring);
+    } else if (role == TIDEMARK_SHM_PRODUCER) { // The reader may be moving its counter, so the first write loads it.
+        ring->read = ring->written - TIDEMARK_SHM_CAPACITY;
     }
     return error;
 }
@@ -152,7 +168,14 @@ static inline int tidemark_shm_fits(tidemark_shm* ring, size_t size)
     if (ring->written - ring->read + size > TIDEMARK_SHM_CAPACITY) {
         ring->read = __atomic_load_n(&ring->header->read, __ATOMIC_ACQUIRE);
     }
-    return ring->written - ring->read + size <= TIDEMARK_SHM_CAPACITY;
+    if (ring->written - ring->read + size <= TIDEMARK_SHM_CAPACITY) {
+        return 1;
+    }
+    // If the counter has been overwritten, both ends would otherwise wait for each other.
+    if (__atomic_load_n(&ring->header->written, __ATOMIC_RELAXED) != ring->written) {
+        __atomic_store_n(&ring->header->written, ring->written, __ATOMIC_RELEASE);
+    }
+    return 0;
 }
 
 static inline void tidemark_shm_put(tidemark_shm* ring, const void* bytes, size_t size)

@@ -1,7 +1,8 @@
 #include "engine/net/http_client.h"
 
 #include "engine/core/input_error.h"
-#include "engine/net/link_error.h"
+#include "engine/formats/wire/inflater.h"
+#include "engine/net/retry_after.h"
 
 #include <QAuthenticator>
 #include <QDeadlineTimer>
@@ -16,7 +17,9 @@
 namespace tidemark {
 namespace {
 
+constexpr int partialContent = 206;
 constexpr int notModified = 304;
+constexpr const char* answerTooLong = "the answer is longer than the limit of 256 MiB";
 
 QSslKey readKey(const std::string& path)
 {
@@ -51,6 +54,61 @@ bool isSuccess(int status)
     return status / 100 == 2;
 }
 
+/// Undoes a reply's Content-Encoding. Qt can do that, but does not notice if the compressed data stops before its end.
+class BodyDecoder {
+public:
+    BodyDecoder(const QNetworkReply& reply, const Inflater::Take& take) : m_reply(reply), m_take(take) {}
+
+    void feed(std::string_view bytes)
+    {
+        if (m_received == 0 && isCompressed()) {
+            m_inflater.emplace();
+        }
+        m_received += std::ssize(bytes);
+        if (!m_inflater) {
+            m_take(bytes);
+            return;
+        }
+        m_inflater->feed(bytes, [this](std::string_view inflated) {
+            m_inflated += std::ssize(inflated);
+            if (m_inflated > HttpClient::mostBodyBytes) {
+                throw LinkError(answerTooLong);
+            }
+            m_take(inflated);
+        });
+    }
+
+    /// Throws CutReply.
+    HttpClient::Answer finish() const
+    {
+        if (m_inflater && !m_inflater->isWhole()) {
+            throw CutReply(m_inflater->isDamaged() ? "the compressed answer is damaged" : "the answer is cut short");
+        }
+        const bool chunked = m_reply.rawHeader("Transfer-Encoding").toLower().contains("chunked");
+        const QVariant length = m_reply.header(QNetworkRequest::ContentLengthHeader);
+        if (statusOf(m_reply) == partialContent || (!chunked && m_received < length.value<std::int64_t>())) {
+            throw CutReply("the answer is cut short");
+        }
+        const bool endIsMarked = m_inflater || chunked || length.isValid() ||
+                                 m_reply.attribute(QNetworkRequest::Http2WasUsedAttribute).toBool();
+        return endIsMarked ? HttpClient::Answer::Whole : HttpClient::Answer::Unchecked;
+    }
+
+private:
+    /// Any other value is taken for none, since servers also put the text's character set there.
+    bool isCompressed() const
+    {
+        const QByteArray encoding = m_reply.rawHeader("Content-Encoding").toLower();
+        return encoding.contains("gzip") || encoding.contains("deflate");
+    }
+
+    const QNetworkReply& m_reply;
+    const Inflater::Take& m_take;
+    std::optional<Inflater> m_inflater;
+    std::int64_t m_received = 0;
+    std::int64_t m_inflated = 0;
+};
+
 } // namespace
 
 HttpSettings::HttpSettings(const Url& url)
@@ -73,7 +131,7 @@ public:
     {
         m_request.setHeader(QNetworkRequest::UserAgentHeader, "Tidemark");
         m_request.setMaximumRedirectsAllowed(10);
-        m_request.setDecompressedSafetyCheckThreshold(mostBodyBytes);
+        m_request.setRawHeader("Accept-Encoding", "gzip, deflate"); // Setting it keeps Qt from decompressing.
         if (const TlsFiles& files = settings.tls; !files.authority.empty() || !files.key.empty()) {
             QSslConfiguration tls = QSslConfiguration::defaultConfiguration();
             if (!files.authority.empty()) {
@@ -89,7 +147,7 @@ public:
                          [this](QNetworkReply* reply, QAuthenticator* login) { logIn(*reply, *login); });
     }
 
-    bool get(const std::function<void(std::string_view)>& take, const StopCheck& stop)
+    Answer get(const std::function<void(std::string_view)>& take, const StopCheck& stop)
     {
         QNetworkRequest request = m_request;
         if (!m_accepted.tag.isEmpty()) {
@@ -98,14 +156,16 @@ public:
             request.setRawHeader("If-Modified-Since", m_accepted.modified);
         }
         const std::unique_ptr<QNetworkReply> reply(m_network.get(request));
-        readReply(*reply, take, stop);
+        BodyDecoder body(*reply, take);
+        readReply(*reply, [&](std::string_view bytes) { body.feed(bytes); }, stop);
         if (statusOf(*reply) == notModified) {
-            return false;
+            return Answer::Unchanged;
         }
+        const Answer answer = body.finish();
         // Last-Modified counts whole seconds. If it is the present second, the file may still change and keep it.
         const QByteArray modified = reply->rawHeader("Last-Modified");
         m_latest = {reply->rawHeader("ETag"), modified == reply->rawHeader("Date") ? QByteArray() : modified};
-        return true;
+        return answer;
     }
 
     void accept() { m_accepted = m_latest; }
@@ -162,7 +222,7 @@ private:
             size += piece.size();
             if (std::max(size, reply.header(QNetworkRequest::ContentLengthHeader).value<std::int64_t>()) >
                 mostBodyBytes) {
-                throw LinkError("the answer is longer than the limit of 256 MiB");
+                throw LinkError(answerTooLong);
             }
             if (!piece.isEmpty()) {
                 silence.setRemainingTime(m_settings.timeout);
@@ -171,8 +231,7 @@ private:
                 take({piece.data(), static_cast<std::size_t>(piece.size())});
             }
             if (!reply.isFinished() && (silence.hasExpired() || whole.hasExpired())) {
-                throw LinkError("timed out after " +
-                                formatDuration(m_settings.timeout * (whole.hasExpired() ? 10 : 1)));
+                fail(reply, "timed out after " + formatDuration(m_settings.timeout * (whole.hasExpired() ? 10 : 1)));
             }
         }
         if (!certificateFault.empty()) {
@@ -181,18 +240,34 @@ private:
         check(reply);
     }
 
+    [[noreturn]] static void fail(const QNetworkReply& reply, const std::string& cause)
+    {
+        if (reply.operation() == QNetworkAccessManager::GetOperation && isSuccess(statusOf(reply))) {
+            throw CutReply("the answer is cut short: " + cause);
+        }
+        throw LinkError(cause);
+    }
+
     /// Qt's own message for a status repeats the URL, whose query may hold a key.
     static void check(const QNetworkReply& reply)
     {
         const int status = statusOf(reply);
         const bool good = isSuccess(status) || status == notModified;
         if (reply.error() != QNetworkReply::NoError && status < 400) {
-            throw LinkError(reply.errorString().replace(reply.url().toString(), "the server").toStdString());
+            fail(reply, reply.errorString().replace(reply.url().toString(), "the server").toStdString());
         }
         if (!good) {
             const QString reason = reply.attribute(QNetworkRequest::HttpReasonPhraseAttribute).toString();
             const std::string cause = fmt::format("the server answered {} {}", status,
                                                   reason.left(60).toUtf8().toPercentEncoding(" '").toStdString());
+            const Duration wait =
+                parseRetryAfter(reply.rawHeader("Retry-After").toStdString(), reply.rawHeader("Date").toStdString(),
+                                std::chrono::system_clock::now());
+            if (wait > Duration()) {
+                throw LinkError(cause + ", and asks for a wait of " + formatDuration(wait) +
+                                    (wait == longestRetryAfter ? " or more" : ""),
+                                wait);
+            }
             if (status >= 500 || status == 408 || status == 429) {
                 throw LinkError(cause);
             }
@@ -212,7 +287,7 @@ HttpClient::HttpClient(const HttpSettings& settings) : m_session(std::make_uniqu
 
 HttpClient::~HttpClient() = default;
 
-bool HttpClient::get(const std::function<void(std::string_view)>& take, const StopCheck& stop)
+HttpClient::Answer HttpClient::get(const std::function<void(std::string_view)>& take, const StopCheck& stop)
 {
     return m_session->get(take, stop);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/net/credentials.h"
+#include "engine/net/link_error.h"
 #include "engine/net/waiting.h"
 
 #include <memory>
@@ -19,17 +20,31 @@ struct HttpSettings {
     Duration timeout;
 };
 
+/// A document has arrived in part, or damaged.
+class CutReply : public LinkError {
+public:
+    using LinkError::LinkError;
+};
+
 /// The client needs a QCoreApplication, and must stay on one thread. Requests throw LinkError.
 class HttpClient {
 public:
     static constexpr std::int64_t mostBodyBytes = std::int64_t{256} << 20;
 
+    enum class Answer {
+        /// The document is the same as at the last accept().
+        Unchanged,
+        Whole,
+        /// Only the end of the connection marked the end of the body, and a broken connection looks the same.
+        Unchecked,
+    };
+
     /// Throws InputError for certificates that cannot be used.
     explicit HttpClient(const HttpSettings& settings);
     ~HttpClient();
 
-    /// Passes the body to `take` piece by piece. Returns false if the document is unchanged since the last accept().
-    bool get(const std::function<void(std::string_view)>& take, const StopCheck& stop);
+    /// Passes the body to `take` piece by piece, decompressed. Throws CutReply.
+    Answer get(const std::function<void(std::string_view)>& take, const StopCheck& stop);
     /// Marks the last body as used, so that later requests ask only for a newer one.
     void accept();
 

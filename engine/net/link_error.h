@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cerrno>
+#include <chrono>
 #include <stdexcept>
 #include <string>
 #include <system_error>
@@ -10,7 +11,16 @@ namespace tidemark {
 /// A peer cannot be reached now, but may be later. The message gives only the cause; the catcher adds the peer's name.
 class LinkError : public std::runtime_error {
 public:
-    using std::runtime_error::runtime_error;
+    explicit LinkError(const std::string& cause, std::chrono::nanoseconds retryAfter = {})
+        : std::runtime_error(cause), m_retryAfter(retryAfter)
+    {
+    }
+
+    /// How long the peer has asked to be left alone. Zero if it has not.
+    std::chrono::nanoseconds retryAfter() const { return m_retryAfter; }
+
+private:
+    std::chrono::nanoseconds m_retryAfter;
 };
 
 /// A peer was reached, but has rejected the request.

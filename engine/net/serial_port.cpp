@@ -6,9 +6,50 @@
 #include <QSerialPort>
 #include <QSerialPortInfo>
 
+#include <linux/serial.h>
+#include <sys/ioctl.h>
+#include <termios.h>
+
 #include <array>
 
 namespace tidemark {
+namespace {
+
+/// Qt leaves parity unchecked, and has the driver drop a damaged byte, which would turn 12.5 into 125.
+void markErrors(int port)
+{
+    termios modes{};
+    if (tcgetattr(port, &modes) == 0) {
+        modes.c_iflag = (modes.c_iflag & ~tcflag_t{IGNPAR | IGNBRK | BRKINT | ISTRIP}) | INPCK | PARMRK;
+        if (tcsetattr(port, TCSANOW, &modes) == 0) {
+            return;
+        }
+    }
+    throw systemError("cannot have the port check its bytes");
+}
+
+} // namespace
+
+void ErrorMarks::feed(std::string_view bytes, const std::function<void(std::string_view)>& onBytes,
+                      const std::function<void()>& onError)
+{
+    std::string good;
+    for (const char byte : bytes) {
+        const int markBytes = std::exchange(m_markBytes, 0);
+        if (markBytes == 2) {
+            onBytes(std::exchange(good, {}));
+            onError();
+        } else if (byte == (markBytes == 0 ? '\xff' : '\0')) {
+            m_markBytes = markBytes + 1;
+        } else {
+            if (markBytes == 1 && byte != '\xff') { // It was received before the marking began.
+                good += '\xff';
+            }
+            good += byte;
+        }
+    }
+    onBytes(good);
+}
 
 SerialSettings::SerialSettings(const Url& url)
     : device(url.hosts.empty() ? url.path : (url.path.empty() ? "/dev/" : "/") + url.hosts + url.path),
@@ -35,6 +76,7 @@ struct SerialPort::Parts {
     /// The loop never runs. It gives the thread an event dispatcher, without which Qt warns when the port opens.
     QEventLoop loop;
     QSerialPort port;
+    std::int64_t overruns = 0;
 };
 
 SerialPort::SerialPort(const SerialSettings& settings) : m_parts(std::make_unique<Parts>())
@@ -52,6 +94,8 @@ SerialPort::SerialPort(const SerialSettings& settings) : m_parts(std::make_uniqu
         throw LinkError("cannot open the port: " + port.errorString().toStdString() +
                         (denied ? " (another program may have it, or you may not be in the group dialout)" : ""));
     }
+    markErrors(descriptor());
+    hasOverrun(); // The driver counts from before the port was opened.
 }
 
 SerialPort::~SerialPort() = default;
@@ -59,6 +103,21 @@ SerialPort::~SerialPort() = default;
 int SerialPort::descriptor() const
 {
     return m_parts->port.handle();
+}
+
+bool SerialPort::hasOverrun()
+{
+    serial_icounter_struct counts{};
+    if (ioctl(descriptor(), TIOCGICOUNT, &counts) != 0) {
+        return false;
+    }
+    const std::int64_t overruns = std::int64_t{counts.overrun} + counts.buf_overrun;
+    return std::exchange(m_parts->overruns, overruns) != overruns;
+}
+
+void SerialPort::discardInput()
+{
+    m_parts->port.clear(QSerialPort::Input);
 }
 
 } // namespace tidemark

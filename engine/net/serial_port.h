@@ -2,6 +2,7 @@
 
 #include "engine/net/url.h"
 
+#include <functional>
 #include <memory>
 
 namespace tidemark {
@@ -26,6 +27,19 @@ struct PortName {
 
 std::vector<PortName> listSerialPorts();
 
+/// Separates a port's bytes from the marks that the driver puts among them: FF 00 before a byte that has a parity or
+/// framing error, and FF before a true FF.
+class ErrorMarks {
+public:
+    /// The bytes may be cut anywhere. Each call of `onError` comes between the good bytes before and after the error.
+    void feed(std::string_view bytes, const std::function<void(std::string_view)>& onBytes,
+              const std::function<void()>& onError);
+
+private:
+    /// How many bytes of a mark have been read.
+    int m_markBytes = 0;
+};
+
 /// An open port, locked against other programs. It needs a QCoreApplication, and must stay on one thread.
 class SerialPort {
 public:
@@ -33,8 +47,12 @@ public:
     explicit SerialPort(const SerialSettings& settings);
     ~SerialPort();
 
-    /// The descriptor is non-blocking.
+    /// The descriptor is non-blocking. What is read from it must pass through ErrorMarks.
     int descriptor() const;
+    /// Whether the port or its driver has had no room for a byte since the last call. Not all drivers tell.
+    bool hasOverrun();
+    /// Discards what has been received and not read.
+    void discardInput();
 
 private:
     struct Parts;

@@ -7,6 +7,7 @@
 #include <asio/ip/multicast.hpp>
 
 #include <linux/sock_diag.h>
+#include <sys/eventfd.h>
 
 #include <algorithm>
 #include <array>
@@ -172,19 +173,34 @@ TcpListener::TcpListener(const Endpoint& endpoint, const StopCheck& stop)
     });
 }
 
+/// Asio's accept() does not set close-on-exec.
+int TcpListener::acceptWaiting(tcp::endpoint& peer)
+{
+    auto size = static_cast<socklen_t>(peer.capacity());
+    return accept4(m_acceptor->native_handle(), peer.data(), &size, SOCK_NONBLOCK | SOCK_CLOEXEC);
+}
+
 std::optional<TcpListener::Client> TcpListener::accept()
 {
+    constexpr const char* failure = "cannot accept a client";
+    if (const int spare = m_spare ? -1 : eventfd(0, EFD_CLOEXEC); spare >= 0) {
+        m_spare = {spare, failure};
+    }
     if (!waitUntilReady(*m_acceptor, Acceptor::wait_read)) {
         return std::nullopt;
     }
     tcp::endpoint peer;
-    auto size = static_cast<socklen_t>(peer.capacity());
-    // Asio's accept() does not set close-on-exec.
-    const int socket = accept4(m_acceptor->native_handle(), peer.data(), &size, SOCK_NONBLOCK | SOCK_CLOEXEC);
+    int socket = acceptWaiting(peer);
+    const bool usesSpare = socket < 0 && (errno == EMFILE || errno == ENFILE) && m_spare;
+    if (usesSpare) {
+        m_spare = {};
+        socket = acceptWaiting(peer);
+    }
     if (socket < 0 && (errno == EAGAIN || errno == EINTR || errno == ECONNABORTED)) {
         return std::nullopt;
     }
-    return Client{withConnectionOptions({socket, "cannot accept a client"}), peer};
+    Descriptor connection(socket, failure);
+    return Client{usesSpare ? Descriptor() : withConnectionOptions(std::move(connection)), peer};
 }
 
 BoundUdpSocket bindUdp(const Endpoint& endpoint, const std::string& interface, const StopCheck& stop)

@@ -61,6 +61,7 @@ Descriptor connectTcp(const Endpoint& server, const StopCheck& stop);
 class TcpListener {
 public:
     struct Client {
+        /// Empty if the process has no descriptor to spare. The client has then been disconnected.
         Descriptor socket;
         asio::ip::tcp::endpoint peer;
     };
@@ -74,8 +75,12 @@ public:
 private:
     using Acceptor = asio::basic_socket_acceptor<asio::ip::tcp, asio::io_context::executor_type>;
 
+    int acceptWaiting(asio::ip::tcp::endpoint& peer);
+
     asio::io_context m_loop;
     std::optional<Acceptor> m_acceptor;
+    /// It is given up for a moment to turn a client away, which would otherwise wait unseen.
+    Descriptor m_spare;
 };
 
 struct BoundUdpSocket {

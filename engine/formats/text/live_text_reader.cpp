@@ -16,7 +16,11 @@ LiveTextReader::LiveTextReader(std::string inputName, ColumnChoice choice, Mediu
 void LiveTextReader::feed(std::string_view bytes)
 {
     const std::span<const LineSplitter::Line> lines = m_splitter->feed(bytes);
-    for (const LineSplitter::Line& line : lines) {
+    const bool firstIsSpoiled = !lines.empty() && !m_spoiledBy.empty();
+    if (firstIsSpoiled) {
+        refuseSpoiledLine();
+    }
+    for (const LineSplitter::Line& line : lines.subspan(firstIsSpoiled ? 1 : 0)) {
         read(line);
     }
     if (!lines.empty()) {
@@ -25,11 +29,30 @@ void LiveTextReader::feed(std::string_view bytes)
     m_splitter->dropLines();
 }
 
+void LiveTextReader::spoil(std::string_view cause)
+{
+    m_spoiledBy = cause;
+    feed("?"); // It stands for the lost bytes, so that the line exists even if it has no others.
+}
+
+void LiveTextReader::refuseSpoiledLine()
+{
+    if (!m_current.parser) {
+        m_detector.setNoisy(true);
+        detect(More::No);
+    }
+    m_sink.badRow(++m_lineNumber, std::exchange(m_spoiledBy, {}));
+}
+
 void LiveTextReader::finish()
 {
+    if (!m_spoiledBy.empty()) {
+        m_splitter.emplace();
+        refuseSpoiledLine();
+    }
     for (const LineSplitter::Line& line : m_splitter->finish()) {
         // A number that has lost its last digits still reads as a number, whereas JSON shows whether it is complete.
-        if (onLink() && line && !trimmed(*line).empty() && formatOfLine(*line) == nullptr) {
+        if (!m_trustsEnd && line && !trimmed(*line).empty() && formatOfLine(*line) == nullptr) {
             detect(More::No);
             m_sink.badRow(++m_lineNumber, inQuotes(*line) + " has no line ending, so it may be cut short");
         } else {

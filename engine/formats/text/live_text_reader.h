@@ -16,6 +16,10 @@ public:
     void feed(std::string_view bytes) override;
     void finish() override;
     void stop() override;
+    /// Makes the line that is under way a bad row.
+    void spoil(std::string_view cause);
+    /// Makes finish() refuse a last line that has no ending, as it always does on a link.
+    void distrustEnd() { m_trustsEnd = false; }
 
     const Layout* layout() const override { return m_current.parser ? &m_current.parser->layout() : nullptr; }
     std::size_t linesRead() const override { return m_lineNumber; }
@@ -25,6 +29,7 @@ private:
     using More = FormatDetector::More;
 
     void read(const LineSplitter::Line& line);
+    void refuseSpoiledLine();
     bool parseUnlessNewFormat(const LineSplitter::Line& line);
     void parse(const LineSplitter::Line& line);
     void detect(More more);
@@ -38,6 +43,9 @@ private:
     /// A parser whose column names are not expected is replaced as soon as a line with expected names comes.
     Detection m_current;
     std::size_t m_lineNumber = 0;
+    bool m_trustsEnd = !onLink();
+    /// Why the line that is under way is a bad row. Empty if it is not.
+    std::string m_spoiledBy;
 };
 
 } // namespace tidemark

@@ -79,6 +79,15 @@ void FrameReader::finish()
     m_number = 0;
 }
 
+void FrameReader::spoil(std::string_view cause)
+{
+    if (!m_searching || m_held.size() - m_heldDone >= frameStart.size()) {
+        refuse(cause);
+    }
+    m_held.clear();
+    m_heldDone = 0;
+}
+
 std::string_view FrameReader::readWhole(std::string_view bytes, bool inCallersBytes)
 {
     while (true) {

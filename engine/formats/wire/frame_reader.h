@@ -16,6 +16,8 @@ public:
     void feed(std::string_view bytes) override;
     /// Another stream may follow.
     void finish() override;
+    /// Bytes are lost or damaged at this point. Counts the frame that is under way as a bad row.
+    void spoil(std::string_view cause);
 
     const Layout* layout() const override { return &m_layout; }
     std::size_t linesRead() const override { return m_number; }

@@ -63,4 +63,26 @@ void FramesOrText::finish()
     }
 }
 
+void FramesOrText::spoil(std::string_view cause)
+{
+    if (m_inFrames) {
+        m_frames.spoil(cause);
+    } else {
+        m_undecided.clear();
+        m_anyText = true;
+        liveText().spoil(cause);
+    }
+}
+
+void FramesOrText::breakOff()
+{
+    liveText().distrustEnd();
+    finish();
+}
+
+LiveTextReader& FramesOrText::liveText()
+{
+    return dynamic_cast<LiveTextReader&>(*m_text);
+}
+
 } // namespace tidemark

@@ -6,6 +6,8 @@
 
 namespace tidemark {
 
+class LiveTextReader;
+
 /// Reads text up to the first start mark of a binary frame, and frames from there on.
 class FramesOrText final : public RowReader {
 public:
@@ -15,6 +17,10 @@ public:
     void feed(std::string_view bytes) override;
     void finish() override;
     void stop() override { m_text->stop(); }
+    /// Bytes are lost or damaged at this point, so the line or frame that is under way is a bad row. Not for a file.
+    void spoil(std::string_view cause);
+    /// Like finish(), for a stream that has broken: a last line without its ending is a bad row. Not for a file.
+    void breakOff();
 
     const Layout* layout() const override { return current().layout(); }
     std::size_t linesRead() const override { return current().linesRead(); }
@@ -22,6 +28,7 @@ public:
 
 private:
     const RowReader& current() const { return m_inFrames ? static_cast<const RowReader&>(m_frames) : *m_text; }
+    LiveTextReader& liveText();
     void feedText(std::string_view bytes);
 
     std::unique_ptr<RowReader> m_text;

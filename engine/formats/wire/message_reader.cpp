@@ -3,13 +3,12 @@
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
 #include "engine/formats/text/bare_parser.h"
+#include "engine/formats/wire/sender_headers.h"
 
 #include <algorithm>
 
 namespace tidemark {
 namespace {
-
-constexpr std::size_t mostHeaders = 1024;
 
 bool isBlank(const LineSplitter::Line& line)
 {
@@ -20,9 +19,13 @@ bool isBlank(const LineSplitter::Line& line)
 
 MessageReader::MessageReader(const std::string& inputName, const ColumnChoice& choice, RowSink& sink)
     : m_sink(sink), m_detector(inputName, choice, Medium::Messages), m_frames(inputName, sink),
-      m_bare(createBareParser({{}, inputName, choice, sink, Medium::Messages}))
+      m_bare(createBareParser({{}, inputName, choice, sink, Medium::Messages})),
+      m_headers(std::make_unique<SenderHeaders>()),
+      m_headerless(createRefusingParser("too many senders have a header to remember this one's; send it again", {}))
 {
 }
+
+MessageReader::~MessageReader() = default;
 
 void MessageReader::read(std::string_view message, std::string_view sender, std::string_view host)
 {
@@ -101,37 +104,37 @@ void MessageReader::readJson(std::string_view line, std::size_t number)
     m_sink.badRow(number, cause.empty() ? inQuotes(line) + " is not a whole JSON object" : cause);
 }
 
-void MessageReader::keepTable(std::string_view sender, const std::shared_ptr<LineParser>& table)
-{
-    if (m_tables.size() == mostHeaders && !m_tables.contains(sender)) {
-        m_tables.erase(m_tables.begin());
-    }
-    m_tables.insert_or_assign(std::string(sender), table);
-}
-
 LineParser& MessageReader::parserFor(std::string_view line, std::string_view sender, std::string_view host) const
 {
-    if (const auto own = m_tables.find(sender); own != m_tables.end()) {
-        return *own->second;
+    if (LineParser* const own = m_headers->find(sender)) {
+        return *own;
     }
-    const auto shared = host.empty() ? m_tables.end() : m_tables.find(host);
-    const bool fits =
-        shared != m_tables.end() &&
-        (std::ranges::count(line, ',') + 1 == std::ssize(shared->second->layout().columns) || !isBareLine(line));
-    return fits ? *shared->second : *m_bare;
+    if (m_headers->hasSentOne(sender)) {
+        return *m_headerless;
+    }
+    LineParser* const shared = host.empty() ? nullptr : m_headers->find(host);
+    if (shared == nullptr) {
+        return !host.empty() && m_headers->hasSentOne(host) ? *m_headerless : *m_bare;
+    }
+    const bool fits = std::ranges::count(line, ',') + 1 == std::ssize(shared->layout().columns) || !isBareLine(line);
+    return fits ? *shared : *m_bare;
 }
 
 void MessageReader::readTable(std::span<const LineSplitter::Line> lines, std::string_view sender, std::string_view host)
 {
     const std::string_view first = *lines.front();
-    const bool needsTable = choosesByNumber(m_detector.choice()) && &parserFor(first, sender, host) == m_bare.get();
+    const auto hasTable = [&] {
+        const LineParser* const parser = &parserFor(first, sender, host);
+        return parser != m_bare.get() && parser != m_headerless.get();
+    };
+    const bool needsTable = choosesByNumber(m_detector.choice()) && !hasTable();
     try {
         if (const std::shared_ptr<LineParser> table = needsTable || mayBeHeader(first) ? openTable(lines) : nullptr;
             table && (needsTable || !table->layout().numbered)) {
             if (!host.empty()) {
-                keepTable(host, table);
+                m_headers->keep(host, table);
             }
-            keepTable(sender, table);
+            m_headers->keep(sender, table);
         }
         LineParser& parser = parserFor(first, sender, host);
         for (std::size_t i = 0; i < lines.size(); ++i) {

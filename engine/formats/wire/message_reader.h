@@ -3,15 +3,16 @@
 #include "engine/formats/format_detector.h"
 #include "engine/formats/wire/frame_reader.h"
 
-#include <map>
-
 namespace tidemark {
+
+class SenderHeaders;
 
 /// Reads datagrams and brokers' messages. Each is complete in itself and may be in any format, so one sender cannot
 /// spoil another's data. Only a sender's CSV header and the JSON field of the readings carry over to later messages.
 class MessageReader {
 public:
     MessageReader(const std::string& inputName, const ColumnChoice& choice, RowSink& sink);
+    ~MessageReader();
 
     /// `sender` is any text that identifies the sender. A sender that has sent no header uses the latest header from
     /// its `host`, if the number of cells fits, because a shell sends each datagram from a new port.
@@ -23,7 +24,6 @@ public:
 private:
     void readJson(std::string_view line, std::size_t number);
     void readTable(std::span<const LineSplitter::Line> lines, std::string_view sender, std::string_view host);
-    void keepTable(std::string_view sender, const std::shared_ptr<LineParser>& table);
     LineParser& parserFor(std::string_view line, std::string_view sender, std::string_view host) const;
     /// Null if the lines have no header. Throws ColumnError.
     std::unique_ptr<LineParser> openTable(std::span<const LineSplitter::Line> lines);
@@ -34,7 +34,9 @@ private:
     FrameReader m_frames;
     std::unique_ptr<LineParser> m_bare;
     std::unique_ptr<LineParser> m_json;
-    std::map<std::string, std::shared_ptr<LineParser>, std::less<>> m_tables;
+    std::unique_ptr<SenderHeaders> m_headers;
+    /// Refuses the lines of a sender whose header has been forgotten, which would be misread without it.
+    std::unique_ptr<LineParser> m_headerless;
     Layout m_layout;
 };
 

@@ -26,7 +26,7 @@ public:
             const std::string_view piece = left.substr(0, TIDEMARK_SHM_CAPACITY);
             while (!m_ring->write(piece)) {
                 throwIfStopped(stop);
-                m_ring->checkNotRemoved();
+                m_ring->checkFile();
                 std::this_thread::sleep_for(std::chrono::microseconds(m_ring->hasPeer() ? 20 : 10'000));
             }
             left.remove_prefix(piece.size());
@@ -34,8 +34,14 @@ public:
         }
     }
 
-    void idle() override { m_ring->checkNotRemoved(); }
+    void idle() override
+    {
+        m_ring->checkFile();
+        m_ring->checkMemory();
+    }
+
     void close() override { m_ring.reset(); }
+    bool losesOnError() const override { return true; }
 
 private:
     std::string m_name;

@@ -19,14 +19,15 @@ private:
 /// One stream of lines or frames, such as a connection. Each call delivers its updates before it returns.
 class ByteStream {
 public:
-    /// `name` starts the messages about bad rows. `station` is given to rows that name no station.
+    /// `name` starts the messages about bad rows. `station` is given to rows that name no station. If there is a
+    /// `filter`, the rows go to it, and it passes them on to `rows`.
     ByteStream(std::string name, const std::string& station, const ColumnChoice& choice, Medium medium,
-               RowGatherer& rows);
+               RowGatherer& rows, RowSink* filter = nullptr);
 
     void feed(std::string_view bytes);
     /// Feeds and returns the bytes that can be read now, or returns nullopt at the end. Throws LinkError.
     std::optional<std::string_view> readFrom(int descriptor, ReadBuffer& buffer);
-    /// Reads until the end or a LinkError, and calls finish() in either case. Throws Stopped.
+    /// Reads until the end or a LinkError, and ends the stream in either case. Throws Stopped.
     void readToEnd(int descriptor, const StopCheck& stop);
     /// Ends the stream. On a link, the next connection may then be fed to the same object.
     void finish();
@@ -34,10 +35,14 @@ public:
     void stop();
     /// Counts the unfinished line or frame as one bad row.
     void refuse(std::string_view cause);
+    /// Bytes are lost or damaged at this point, so the line or frame that is under way will be a bad row.
+    void spoil(std::string_view cause);
 
     std::size_t heldBytes() const { return m_reader.heldBytes(); }
 
 private:
+    /// Like finish(), but a last line without its ending is a bad row even on a pipe.
+    void breakOff();
     void deliverAfter(const std::function<void()>& read);
 
     std::string m_name;

@@ -17,11 +17,11 @@ class ClientPool::Worker {
 public:
     explicit Worker(ClientPool& pool) : m_pool(pool), m_rows(pool.m_output) {}
 
-    void add(Descriptor socket, const std::string& peer)
+    void add(Descriptor socket, const Endpoint& peer)
     {
         AsioStream stream = toAsioStream(m_loop, std::move(socket), "cannot take a client");
         const std::scoped_lock lock(m_mutex);
-        awaitInput(m_clients.emplace_back(std::move(stream), peer, m_pool.m_output.title(), m_pool.m_choice, m_rows));
+        awaitInput(m_clients.emplace_back(std::move(stream), peer, m_pool, m_rows));
     }
 
     std::size_t size() const
@@ -32,15 +32,19 @@ public:
 
 private:
     struct Client {
-        Client(AsioStream from, std::string address, const std::string& title, const ColumnChoice& choice,
-               RowGatherer& rows)
-            : socket(std::move(from)), peer(std::move(address)),
-              stream(title + " (" + peer + ")", title, choice, Medium::Link, rows)
+        Client(AsioStream from, const Endpoint& address, ClientPool& pool, RowGatherer& rows)
+            : socket(std::move(from)), peer(address.text()),
+              connection(pool.m_names, address.host, socket.native_handle()),
+              ownRows(pool.m_output.title(), rows, [this] { return std::string_view(connection.name()); }),
+              stream(pool.m_output.title() + " (" + peer + ")", pool.m_output.title(), pool.m_choice, Medium::Link,
+                     rows, &ownRows)
         {
         }
 
         AsioStream socket;
         std::string peer;
+        ConnectionNames::Connection connection;
+        SenderRows ownRows;
         ByteStream stream;
         std::size_t heldBytes = 0;
     };
@@ -77,7 +81,8 @@ private:
                     awaitInput(client);
                 } else {
                     client.stream.refuse("the clients' unfinished lines take more than the limit of 256 MiB");
-                    remove(client, "was sent away");
+                    m_pool.m_output.report(RefusedSenders{1});
+                    remove(client, LinkEventKind::Trouble, "was disconnected for holding too much unfinished data");
                 }
                 return;
             }
@@ -85,7 +90,7 @@ private:
             ending = std::string("is lost: ") + error.what();
         }
         client.stream.finish();
-        remove(client, ending);
+        remove(client, LinkEventKind::Event, ending);
     }
 
     /// Returns false if all clients together exceed the limit and this one holds more than a small share.
@@ -97,10 +102,10 @@ private:
         return (m_pool.m_heldBytes += change) <= mostHeldBytes || bytes <= alwaysAllowed;
     }
 
-    void remove(Client& client, const std::string& ending)
+    void remove(Client& client, LinkEventKind kind, const std::string& ending)
     {
         setHeldBytes(client, 0);
-        m_pool.m_output.reportLink(LinkEventKind::Event, "the client " + client.peer + ' ' + ending);
+        m_pool.m_output.reportLink(kind, "the client " + client.peer + ' ' + ending);
         const std::scoped_lock lock(m_mutex);
         m_clients.remove_if([&](const Client& each) { return &each == &client; });
     }
@@ -114,11 +119,14 @@ private:
     std::jthread m_thread{[this](const std::stop_token& stop) { run(stop); }};
 };
 
-ClientPool::ClientPool(LiveOutput& output, ColumnChoice choice) : m_output(output), m_choice(std::move(choice)) {}
+ClientPool::ClientPool(LiveOutput& output, ColumnChoice choice, std::uint16_t port)
+    : m_output(output), m_choice(std::move(choice)), m_names(output, port)
+{
+}
 
 ClientPool::~ClientPool() = default;
 
-void ClientPool::add(Descriptor socket, const std::string& peer)
+void ClientPool::add(Descriptor socket, const Endpoint& peer)
 {
     const std::size_t mostThreads = std::clamp(std::thread::hardware_concurrency() / 2, 2U, 8U);
     const auto leastBusy = std::ranges::min_element(m_workers, {}, &Worker::size);

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "engine/net/descriptor.h"
-#include "engine/sources/live/live_output.h"
+#include "engine/net/url.h"
+#include "engine/sources/live/sender_names.h"
 
 #include <list>
 
@@ -10,11 +11,11 @@ namespace tidemark {
 /// The threads that read a listener's clients. Each client has a reader of its own, and stays on one thread.
 class ClientPool {
 public:
-    ClientPool(LiveOutput& output, ColumnChoice choice);
+    ClientPool(LiveOutput& output, ColumnChoice choice, std::uint16_t port);
     ~ClientPool();
 
     /// Throws LinkError.
-    void add(Descriptor socket, const std::string& peer);
+    void add(Descriptor socket, const Endpoint& peer);
     std::size_t size() const;
 
 private:
@@ -22,6 +23,7 @@ private:
 
     LiveOutput& m_output;
     const ColumnChoice m_choice;
+    ConnectionNames m_names;
     /// The size of all clients' unfinished lines and frames together.
     std::atomic<std::size_t> m_heldBytes = 0;
     std::list<Worker> m_workers;

@@ -1,16 +1,58 @@
+#include "engine/formats/wire/frame.h"
 #include "engine/net/descriptor.h"
 #include "engine/net/link_error.h"
 #include "engine/recording/recording_reader.h"
-#include "engine/sources/files/data_files.h"
 #include "engine/sources/live/byte_stream.h"
+#include "engine/sources/live/input_name.h"
+#include "engine/sources/live/line_parts.h"
 #include "engine/sources/live/live_source.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <filesystem>
+
 namespace tidemark {
 namespace {
+
+/// Feeds a stream with one file after another. A file may be cut or rotated between two writes of one line, and the
+/// rest of that line then starts the next file.
+class FileSeries {
+public:
+    explicit FileSeries(ByteStream& stream) : m_stream(stream) {}
+
+    void feed(std::string_view bytes)
+    {
+        if (m_lastTail.empty()) {
+            m_stream.feed(bytes);
+            return;
+        }
+        m_start += bytes;
+        const std::size_t end = std::min(m_start.find_first_of("\r\n"), m_start.find(frameStart));
+        if (end == std::string::npos && m_start.size() < ReadBuffer::bytes) {
+            return;
+        }
+        if (mayContinue(std::exchange(m_lastTail, {}), std::string_view(m_start).substr(0, end))) {
+            m_stream.spoil("it may be the rest of the line that was cut short");
+        }
+        m_stream.feed(std::exchange(m_start, {}));
+    }
+
+    /// `tail` is the last bytes of the file that has ended.
+    void endFile(std::string tail)
+    {
+        m_stream.feed(std::exchange(m_start, {}));
+        m_stream.finish();
+        m_lastTail = std::move(tail);
+    }
+
+private:
+    ByteStream& m_stream;
+    /// Both are kept until the next file's first line is whole.
+    std::string m_lastTail;
+    std::string m_start;
+};
 
 /// One file that is being written to.
 class GrowingFile {
@@ -20,37 +62,36 @@ public:
     {
     }
 
-    /// Returns false if the file had no new bytes.
-    bool readMore(ByteStream& stream, ReadBuffer& buffer)
+    /// Returns the new bytes, which may be none, or nullopt if the file has been cut or rewritten.
+    std::optional<std::string_view> readMore(ReadBuffer& buffer)
     {
         std::string_view bytes = readSome(m_file.get(), buffer.all()).value_or("");
-        const bool any = !bytes.empty();
+        if (!stillHasTail()) { // Checked after the read, which may have been of the new contents already.
+            return std::nullopt;
+        }
         m_size += std::ssize(bytes);
-        m_tail = (m_tail + std::string(bytes.substr(bytes.size() - std::min(bytes.size(), tailBytes))));
+        m_tail += bytes.substr(bytes.size() - std::min(bytes.size(), tailBytes));
         m_tail.erase(0, m_tail.size() - std::min(m_tail.size(), tailBytes));
+        m_atEnd = bytes.empty();
         if (m_afterCut) { // A writer without O_APPEND continues at its old offset, after a hole of zeros.
             bytes.remove_prefix(std::min(bytes.find_first_not_of('\0'), bytes.size()));
             m_afterCut = bytes.empty();
         }
-        if (!bytes.empty()) {
-            stream.feed(bytes);
-        }
-        return any;
+        return bytes;
     }
 
-    /// Rewinds and returns true if the bytes that were read last are no longer in the file. The size alone would not
-    /// reveal a file that has been emptied and has grown again since the last check.
-    bool startOverIfCut()
+    void startOver()
     {
-        std::string now(m_tail.size(), '\0');
-        if (pread(m_file.get(), now.data(), now.size(), m_size - std::ssize(now)) == std::ssize(now) && now == m_tail) {
-            return false;
-        }
         m_size = lseek(m_file.get(), 0, SEEK_SET);
         m_tail.clear();
         m_afterCut = true;
-        return true;
+        m_atEnd = false;
     }
+
+    /// Whether the last read found nothing.
+    bool atEnd() const { return m_atEnd; }
+    /// The bytes that were read last.
+    const std::string& tail() const { return m_tail; }
 
     /// A writer keeps writing to a renamed file until it reopens the path, so a new file counts only once it has data.
     bool isReplacedBy(const std::string& path) const
@@ -64,16 +105,26 @@ public:
 private:
     static constexpr std::size_t tailBytes = 1024;
 
+    /// The size alone would not reveal a file that has been emptied and has grown again since the last check.
+    bool stillHasTail() const
+    {
+        std::string now(m_tail.size(), '\0');
+        return pread(m_file.get(), now.data(), now.size(), m_size - std::ssize(now)) == std::ssize(now) &&
+               now == m_tail;
+    }
+
     Descriptor m_file;
     off_t m_size = 0;
     std::string m_tail;
     bool m_afterCut = false;
+    bool m_atEnd = false;
 };
 
 class FollowSource final : public LiveSource {
 public:
     explicit FollowSource(const SourceSpec& spec)
-        : LiveSource(spec, "A line is read once it has its line ending. Check that the writer flushes its output.")
+        : LiveSource(spec, "A line is read once it has its line ending. Check that the writer flushes its output."),
+          m_station(InputName::ofFile(path()))
     {
     }
 
@@ -83,14 +134,15 @@ private:
     void receive(LiveOutput& output) override
     {
         RowGatherer rows(output);
-        ByteStream stream(path(), inputNameOf(path()), spec().columns, Medium::Link, rows);
+        ByteStream stream(path(), m_station.text(), spec().columns, Medium::Link, rows);
+        FileSeries series(stream);
         const auto attempt = [&] {
             while (true) {
                 std::error_code missing;
                 if (std::filesystem::is_fifo(path(), missing)) {
                     followPipe(stream, output);
                 }
-                followFile(stream, output);
+                followFile(series, output);
             }
         };
         try {
@@ -102,27 +154,27 @@ private:
     }
 
     /// Returns when the file has been rotated.
-    void followFile(ByteStream& stream, LiveOutput& output) const
+    void followFile(FileSeries& series, LiveOutput& output) const
     {
         GrowingFile file(path());
         output.reportLink(LinkEventKind::Up, "following the file");
         for (ReadBuffer buffer;;) {
             throwIfStopped(output.stop());
             const bool replaced = file.isReplacedBy(path());
-            if (file.startOverIfCut()) {
-                stream.finish();
+            if (const std::optional<std::string_view> bytes = file.readMore(buffer); !bytes) {
+                series.endFile(file.tail());
+                file.startOver();
                 output.reportLink(LinkEventKind::Event,
                                   "the file has been cut or rewritten; reading it from its start");
-            }
-            if (file.readMore(stream, buffer)) {
-                continue;
-            }
-            if (replaced) {
-                stream.finish();
+            } else if (!file.atEnd()) {
+                series.feed(*bytes);
+            } else if (replaced) {
+                series.endFile(file.tail());
                 output.reportLink(LinkEventKind::Event, "the file has been rotated; following the new one");
                 return;
+            } else {
+                sleepFor(std::chrono::milliseconds(10), output.stop());
             }
-            sleepFor(std::chrono::milliseconds(10), output.stop());
         }
     }
 
@@ -136,6 +188,8 @@ private:
             output.reportLink(LinkEventKind::Event, "the writer has left; waiting for the next");
         }
     }
+
+    InputName m_station;
 };
 
 } // namespace

@@ -1,137 +1,58 @@
 #include "engine/core/input_error.h"
-#include "engine/core/overloaded.h"
 #include "engine/net/http_client.h"
-#include "engine/net/link_error.h"
-#include "engine/sources/files/file_stream.h"
+#include "engine/sources/files/data_files.h"
+#include "engine/sources/live/download.h"
+#include "engine/sources/live/input_name.h"
 #include "engine/sources/live/live_source.h"
-#include "engine/sources/live/new_rows.h"
-#include "engine/sources/live/row_gatherer.h"
 
-#include <QFile>
 #include <QRegularExpression>
-#include <QTemporaryDir>
 #include <QUrl>
-
-#include <unordered_map>
 
 namespace tidemark {
 namespace {
 
-/// Finds the bad rows that the document's previous version did not have. Lines move, so rows are matched by cause.
-class NewBadRows {
+/// The name under which a document is saved, and so the station of its rows that name none.
+class DocumentName {
 public:
-    void startVersion() { m_before = std::exchange(m_now, {}); }
-
-    /// The message is "file:line: cause".
-    bool isNew(std::string_view message)
+    explicit DocumentName(const HttpSettings& settings)
+        : m_url(QString::fromStdString(settings.address)), m_usual(usualName(m_url)),
+          m_station(settings.user + '@' + settings.address, inputNameOf(m_usual),
+                    {plain(m_url.path().section('/', -2, -2)), plain(m_url.host())})
     {
-        const std::size_t key =
-            std::hash<std::string_view>()(message.substr(std::min(message.find(": "), message.size())));
-        const auto old = m_before.find(key);
-        return ++m_now[key] > (old == m_before.end() ? 0 : old->second);
+    }
+
+    std::string text() const
+    {
+        const std::string extension = std::filesystem::path(m_usual).extension();
+        if (m_station.text() == inputNameOf(m_usual)) {
+            return m_usual;
+        }
+        // Without an extension, the name would lose what follows its own last dot.
+        return m_station.text() + (extension.empty() || extension == ".gz" ? ".txt" + extension : extension);
     }
 
 private:
-    std::unordered_map<std::size_t, std::size_t> m_before;
-    std::unordered_map<std::size_t, std::size_t> m_now;
-};
-
-/// One response of the server. It is saved to a temporary file, so that all file formats can be read.
-class Download final : private SourceLog {
-public:
-    Download(const std::string& address, LiveOutput& output, NewBadRows& badRows) : m_output(output), m_badRows(badRows)
+    static std::string plain(QString name)
     {
-        // Rows without a station are named after the file.
-        const QUrl url(QString::fromStdString(address));
-        const QString name = url.fileName().remove(QRegularExpression(R"(^\.+|[/\x00])")).right(60);
-        m_file.setFileName(m_folder.filePath(name.isEmpty() ? QString(url.host()).replace('.', '-') : name));
-        if (!m_folder.isValid() || !m_file.open(QIODevice::WriteOnly | QIODevice::Unbuffered)) {
-            throw LinkError("cannot make a temporary file: " + m_folder.errorString().toStdString());
-        }
+        return name.remove(QRegularExpression(R"(^\.+|[/\x00])")).right(60).toStdString();
     }
 
-    void append(std::string_view bytes)
+    static std::string usualName(const QUrl& url)
     {
-        if (m_file.write(bytes.begin(), std::ssize(bytes)) != std::ssize(bytes)) {
-            throw LinkError("cannot write a temporary file: " + m_file.errorString().toStdString());
-        }
+        const std::string name = plain(url.fileName());
+        return name.empty() ? QString(url.host()).replace('.', '-').toStdString() : name;
     }
 
-    /// Throws LinkError if the response is not data.
-    void read(const ColumnChoice& choice, NewRows& newRows, RowGatherer& rows)
-    {
-        const std::unique_ptr<UpdateStream> document = createFileStream(path(), choice);
-        SourceInfo info;
-        m_badRows.startVersion();
-        try {
-            info = document->open(*this);
-        } catch (const InputError& error) {
-            throw LinkError(renamed(error.what(), "the answer"));
-        }
-        throwIfStopped(m_output.stop());
-        if (info.totalUpdates == 0 && !m_firstBadRow.empty()) { // For example, a login page.
-            throw LinkError("the answer has no good row; " + m_firstBadRow);
-        }
-        rows.describe(&info.layout);
-        rows.begin({m_output.title()}, m_file.size());
-        newRows.read(*document, info.timed, [&](const Row& row) {
-            rows.row(row);
-            if (m_output.stopping()) {
-                rows.flush();
-                throw Stopped();
-            }
-        });
-        rows.flush();
-    }
-
-private:
-    std::string path() const { return m_file.fileName().toStdString(); }
-
-    std::string renamed(const std::string& message, const std::string& name) const
-    {
-        return message.starts_with(path()) ? name + message.substr(path().size()) : message;
-    }
-
-    bool stopping() const override { return m_output.stopping(); }
-
-    void report(const SourceEvent& event) override
-    {
-        std::visit(Overloaded{[this](const SkippedRow& row) { skipped(std::string(row.message)); },
-                              [this](const MissingReadings& missing) { m_output.report(missing); },
-                              [this](const StationLocated& at) { m_output.located(at); },
-                              [this](const SourceNote& note) { passOnWarning(note.message); }, [](const auto&) {}},
-                   event);
-    }
-
-    void skipped(const std::string& message)
-    {
-        m_firstBadRow = m_firstBadRow.empty() ? renamed(message, m_output.title()) : m_firstBadRow;
-        if (m_badRows.isNew(message)) {
-            m_output.report(SkippedRow{renamed(message, m_output.title())});
-        }
-    }
-
-    /// Only warnings are passed on here, because the layout carries the other notes.
-    void passOnWarning(std::string_view note)
-    {
-        if (const std::size_t warning = note.find("warning: ");
-            warning != std::string::npos && m_output.delivered() == 0) {
-            m_output.note(std::string(note.substr(warning)));
-        }
-    }
-
-    LiveOutput& m_output;
-    NewBadRows& m_badRows;
-    QTemporaryDir m_folder;
-    QFile m_file;
-    std::string m_firstBadRow;
+    QUrl m_url;
+    std::string m_usual;
+    InputName m_station;
 };
 
 class HttpSource final : public LiveSource {
 public:
     HttpSource(const SourceSpec& spec, HttpSettings settings)
         : LiveSource(spec, "The server's answer has no row with a reading. Choose the readings' column with --value."),
-          m_settings(std::move(settings))
+          m_settings(std::move(settings)), m_name(m_settings)
     {
     }
 
@@ -169,11 +90,12 @@ private:
 
     void fetch(HttpClient& client, RowGatherer& rows, LiveOutput& output)
     {
-        Download download(m_settings.address, output, m_badRows);
         const std::uint64_t before = output.delivered();
-        if (client.get([&](std::string_view bytes) { download.append(bytes); }, output.stop())) {
-            download.read(spec().columns, m_newRows, rows);
-            client.accept();
+        try {
+            readWholeAnswer(client, rows, output);
+        } catch (const CutReply&) {
+            output.report(LostUpdates{1});
+            throw;
         }
         const std::string polling = spec().every ? "polling every " + formatDuration(*spec().every) : "fetched once";
         const Time now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
@@ -182,7 +104,45 @@ private:
                           polling + "; " + std::to_string(output.delivered() - before) + " new at " + formatTime(now));
     }
 
+    /// Where only the end of the connection marks the end of the body, an answer that stops in the middle of a line is
+    /// either cut or written that way. It is read only if the answer before it ended at the same place.
+    void readWholeAnswer(HttpClient& client, RowGatherer& rows, LiveOutput& output)
+    {
+        constexpr int mostRequests = 3;
+        for (int request = 1;; ++request) {
+            Download download(m_name.text(), output, m_badRows);
+            const HttpClient::Answer answer =
+                client.get([&](std::string_view bytes) { download.append(bytes); }, output.stop());
+            const bool unchecked = answer == HttpClient::Answer::Unchecked;
+            const std::optional<BodyEnd::Shape> end = unchecked ? download.end().openEnd() : std::nullopt;
+            const std::optional<BodyEnd::Shape> endBefore = std::exchange(m_lastOpenEnd, end);
+            const bool confirmed = end && endBefore && end->confirms(*endBefore);
+            if (request > 1 && !confirmed) {
+                output.dropped(1, "dropped an answer that was cut short");
+            }
+            if (answer == HttpClient::Answer::Unchanged) {
+                return;
+            }
+            if (!end || confirmed) {
+                download.read(spec().columns, m_newRows, rows);
+                // A cut between two lines does not show, and with that answer's ETag the rest would never come.
+                const bool repeated =
+                    std::exchange(m_lastChecksum, download.end().checksum()) == download.end().checksum();
+                if ((!unchecked || repeated) && !download.end().isCutArchive()) {
+                    client.accept();
+                }
+                return;
+            }
+            if (request == mostRequests) {
+                throw CutReply("the answer is cut short");
+            }
+        }
+    }
+
     HttpSettings m_settings;
+    DocumentName m_name;
+    std::optional<BodyEnd::Shape> m_lastOpenEnd;
+    std::optional<std::uint32_t> m_lastChecksum;
     NewRows m_newRows;
     NewBadRows m_badRows;
 };

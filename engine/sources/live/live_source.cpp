@@ -7,14 +7,13 @@
 namespace tidemark {
 namespace {
 
-bool succeeds(const std::function<void()>& attempt, LiveOutput& output)
+std::optional<LinkError> failureOf(const std::function<void()>& attempt)
 {
     try {
         attempt();
-        return true;
+        return std::nullopt;
     } catch (const LinkError& error) {
-        output.reportLink(LinkEventKind::Down, error.what());
-        return false;
+        return error;
     }
 }
 
@@ -37,14 +36,16 @@ void keepTrying(LiveOutput& output, const std::function<void()>& attempt, Backof
     while (true) {
         const Instant start = WallClock::now();
         const std::uint64_t before = output.delivered();
-        if (succeeds(attempt, output)) {
+        const std::optional<LinkError> failure = failureOf(attempt);
+        if (!failure) {
             return;
         }
+        output.reportLink(LinkEventKind::Down, failure->what());
         // A long attempt also counts as a working link, if it lasted well beyond the timeouts of connecting.
         if (output.delivered() > before || WallClock::now() - start > 6 * answerTimeout) {
             backoff.reset();
         }
-        sleepFor(backoff.next(), output.stop());
+        sleepFor(std::max(backoff.next(), failure->retryAfter()), output.stop());
     }
 }
 

@@ -26,7 +26,8 @@ private:
     std::string m_advice;
 };
 
-/// Calls `attempt` again whenever it throws a LinkError, after a pause that grows until an update arrives.
+/// Calls `attempt` again whenever it throws a LinkError, after a pause that grows until an update arrives. The
+/// pause is at least as long as the peer has asked for.
 void keepTrying(LiveOutput& output, const std::function<void()>& attempt, Backoff backoff = Backoff());
 
 /// Returns what to try if nothing arrives at a source that listens at this endpoint.

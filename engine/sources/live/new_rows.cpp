@@ -1,78 +1,149 @@
 #include "engine/sources/live/new_rows.h"
 
-#include <QHashFunctions>
+#include <array>
 
 namespace tidemark {
+namespace {
 
-void NewRows::read(UpdateStream& document, bool timed, const Take& take)
+/// The engine follows a station again at this many earlier updates in a row.
+constexpr int earlierUntilFollowed = 3;
+/// Of the stations and the updates that have left the document, at least this many are remembered.
+constexpr qsizetype departedRemembered = 50'000;
+
+std::size_t hashOfParts(std::size_t first, std::size_t second, std::size_t third = 0)
 {
-    if (timed) {
-        readTimed(document, take);
-    } else {
-        readUntimed(document, take);
-    }
+    const std::array parts = {first, second, third};
+    return qHashBits(parts.data(), sizeof parts);
 }
 
-std::vector<NewRows::Seen> NewRows::walk(UpdateStream& document, const Visit& visit)
+} // namespace
+
+std::uint64_t NewRows::read(UpdateStream& document, bool timed, Time now, const Take& take)
 {
-    std::vector<Seen> now;
+    if (timed) {
+        return readTimed(document, now, take);
+    }
+    readUntimed(document, take);
+    return 0;
+}
+
+void NewRows::walk(UpdateStream& document, const std::function<void(const Found&)>& visit)
+{
+    QHash<std::size_t, Mark> marks;
     std::vector<float> readings;
     document.rewind(Time::min());
     for (std::optional<SourceStep> step; (step = document.next());) {
         const std::string name = document.stationName(step->station);
-        const StationId id = m_names.idOf(name).value_or(maxStations); // Stations past the limit share an entry.
-        m_seen.resize(std::max<std::size_t>(m_seen.size(), id + 1));
-        now.resize(m_seen.size());
+        const std::size_t station = std::hash<std::string>()(name);
         readings.resize(step->count);
         document.read(readings);
-        visit({.station = name, .time = step->time, .readings = readings}, m_seen[id], now[id]);
+        Mark& mark = marks[station];
+        mark = {step->time, mark.time == step->time ? mark.number + 1 : 1,
+                qHashBits(readings.data(), readings.size() * sizeof(float))};
+        const std::size_t place = hashOfParts(station, mark.time.time_since_epoch().count(), mark.number);
+        visit({{.station = name, .time = step->time, .readings = readings},
+               mark,
+               station,
+               place,
+               hashOfParts(place, mark.readings)});
     }
-    return now;
 }
 
-void NewRows::readTimed(UpdateStream& document, const Take& take)
+QHash<std::size_t, NewRows::Past> NewRows::surveyPast(UpdateStream& document)
 {
-    // The engine drops what is stamped further ahead, and that must not hide the station's later reports.
-    const Time latestAllowed = std::chrono::system_clock::now() + furthestAhead;
-    std::unordered_set<std::size_t> ahead;
-    walk(document, [&](const Row& row, Seen& before, Seen& now) {
-        now = {*row.time, now.last == row.time ? now.count + 1 : 1,
-               qHashBits(row.readings.data(), row.readings.size_bytes())};
-        if (now.last > latestAllowed) {
-            const std::size_t key = qHashMulti(0, std::hash<std::string_view>()(row.station),
-                                               now.last.time_since_epoch().count(), now.count);
-            ahead.insert(key);
-            if (!m_ahead.contains(key)) {
-                take(row);
-            }
-        } else if (std::pair(now.last, now.count) >= std::pair(before.last, before.count) && now != before) {
-            before = now;
-            take(row);
+    QHash<std::size_t, Past> pasts;
+    walk(document, [&](const Found& found) {
+        Past& past = pasts[found.station];
+        if (const Time last = m_stations.use(found.station).last.time; found.mark.time >= last) {
+            past.hasLast = past.hasLast || found.mark.time == last;
+        } else if (m_contents.contains(found.content)) {
+            past.latestSeen = found.mark.time;
+        } else if (!m_places.contains(found.place)) {
+            past.latestAdded = found.mark.time;
         }
     });
+    return pasts;
+}
+
+NewRows::Verdict NewRows::judge(const Found& found, const Station& station, const Past& past) const
+{
+    const Mark& mark = found.mark;
+    const Mark& last = station.last;
+    if (mark.time == last.time && mark.number <= last.number) {
+        return mark.number == last.number && mark != last ? Verdict::New : Verdict::Seen;
+    }
+    if (m_contents.contains(found.content)) {
+        return Verdict::Seen;
+    }
+    if (mark.time >= last.time) {
+        return Verdict::New;
+    }
+    if (!past.hasLast) { // The document has only recent rows, and has gone back.
+        return mark.time > past.latestSeen ? Verdict::Earlier : Verdict::Late;
+    }
+    if (m_places.contains(found.place)) { // A correction of the past.
+        return Verdict::Seen;
+    }
+    // If the last update was stamped ahead, those made after it lie about where this machine's clock was. Otherwise one
+    // update a poll is passed on, so that a gap that is filled at once does not look like a step back.
+    const bool madeAfterLast =
+        last.time > station.lastSeen && mark.time >= station.lastSeen - (last.time - station.lastSeen);
+    return madeAfterLast || mark.time == past.latestAdded ? Verdict::Earlier : Verdict::Late;
+}
+
+std::uint64_t NewRows::readTimed(UpdateStream& document, Time now, const Take& take)
+{
+    const QHash<std::size_t, Past> pasts = surveyPast(document);
+    QSet<std::size_t> places;
+    QSet<std::size_t> ahead;
+    std::uint64_t late = 0;
+    walk(document, [&](const Found& found) {
+        if (found.mark.time > now + furthestAhead) {
+            ahead.insert(found.place);
+            if (!m_ahead.contains(found.place)) {
+                take(found.row);
+            }
+            return;
+        }
+        Station& station = m_stations.use(found.station);
+        const Verdict verdict = judge(found, station, pasts[found.station]);
+        places.insert(found.place);
+        m_contents.use(found.content);
+        late += verdict == Verdict::Late ? 1 : 0;
+        if (verdict == Verdict::New || verdict == Verdict::Earlier) {
+            if (verdict == Verdict::New || ++station.earlierInARow == earlierUntilFollowed) {
+                station = {found.mark, now};
+            }
+            take(found.row);
+        }
+    });
+    m_places = std::move(places);
     m_ahead = std::move(ahead);
+    m_stations.age(pasts.size() + departedRemembered);
+    m_contents.age(m_places.size() + departedRemembered);
+    return late;
 }
 
 void NewRows::readUntimed(UpdateStream& document, const Take& take)
 {
-    const auto add = [](const Row& row, Seen& now) {
-        now = {now.last, now.count + 1, qHashBits(row.readings.data(), row.readings.size_bytes(), now.hash + 1)};
-    };
-    // The first pass keeps a station's count if its updates begin with the previous version's, and otherwise zeroes it.
-    std::vector<Seen> whole = walk(document, [&](const Row& row, Seen& before, Seen& now) {
-        add(row, now);
-        before.count = now.count == before.count && now != before ? 0 : before.count;
-    });
-    for (std::size_t id = 0; id < whole.size(); ++id) {
-        m_seen[id].count = whole[id].count < m_seen[id].count ? 0 : m_seen[id].count;
-    }
-    walk(document, [&](Row row, const Seen& before, Seen& now) {
-        row.time.reset();
-        if (++now.count > before.count) {
-            take(row);
+    QHash<std::size_t, Mark> whole;
+    // For each station whose updates begin with the previous version's, how many those are.
+    QHash<std::size_t, std::size_t> repeated;
+    walk(document, [&](const Found& found) {
+        Mark& mark = whole[found.station];
+        mark = {mark.time, mark.number + 1, hashOfParts(mark.readings, found.mark.readings)};
+        if (mark == m_untimed.value(found.station)) {
+            repeated[found.station] = mark.number;
         }
     });
-    m_seen = std::move(whole);
+    walk(document, [&](const Found& found) {
+        if (std::size_t& left = repeated[found.station]; left > 0) {
+            --left;
+        } else {
+            take({.station = found.row.station, .time = std::nullopt, .readings = found.row.readings});
+        }
+    });
+    m_untimed = std::move(whole);
 }
 
 } // namespace tidemark

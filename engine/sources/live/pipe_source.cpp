@@ -5,6 +5,7 @@
 #include "engine/net/link_error.h"
 #include "engine/sources/files/data_files.h"
 #include "engine/sources/live/byte_stream.h"
+#include "engine/sources/live/input_name.h"
 #include "engine/sources/live/live_source.h"
 
 #include <fcntl.h>
@@ -16,7 +17,8 @@ namespace {
 class PipeSource final : public LiveSource {
 public:
     explicit PipeSource(const SourceSpec& spec)
-        : LiveSource(spec, "A line is read once it has its line ending. Check that the writer flushes its output.")
+        : LiveSource(spec, "A line is read once it has its line ending. Check that the writer flushes its output."),
+          m_station(input() == "-" ? InputName("-", "stdin", {}) : InputName::ofFile(input()))
     {
     }
 
@@ -25,7 +27,7 @@ private:
     {
         const std::string name = input() == "-" ? "stdin" : input();
         RowGatherer rows(output);
-        ByteStream stream(name, inputNameOf(name), spec().columns, Medium::Pipe, rows);
+        ByteStream stream(name, m_station.text(), spec().columns, Medium::Pipe, rows);
         output.describe({});
         withInputName(name, [&] {
             try {
@@ -48,6 +50,8 @@ private:
                                : open(input().c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC),
                 "cannot open it"};
     }
+
+    InputName m_station;
 };
 
 } // namespace

@@ -5,39 +5,126 @@
 #include "engine/net/link_error.h"
 #include "engine/net/serial_port.h"
 #include "engine/sources/live/byte_stream.h"
+#include "engine/sources/live/line_parts.h"
 #include "engine/sources/live/live_source.h"
+
+#include <QByteArrayView>
 
 #include <fmt/format.h>
 
 namespace tidemark {
 namespace {
 
-/// A device that is sending when the port opens may be in the middle of a line. The end of "b12,3.5" still parses as a
-/// bare line, so a first bare line is skipped. Lines of other kinds show whether they are whole.
-void readFirstLine(int port, ByteStream& stream, const StopCheck& stop)
-{
-    constexpr std::chrono::milliseconds quiet{30}; // USB adapters pass bytes on every 16 ms.
-    if (!waitToRead(port, quiet)) {
-        return;
+/// Feeds a stream with the good bytes of one open port.
+class PortReader {
+public:
+    /// `hasHeader` says that the stream's lines may be read under a header from an earlier connection.
+    PortReader(SerialPort& port, ByteStream& stream, LiveOutput& output, bool hasHeader)
+        : m_port(port), m_stream(stream), m_output(output), m_hasHeader(hasHeader),
+          m_inFirstLine(waitToRead(port.descriptor(), quiet))
+    {
     }
-    ReadBuffer buffer;
-    std::string start;
-    while (start.find_first_of("\r\n") == std::string::npos && start.find(frameStart) == std::string::npos &&
-           start.size() < ReadBuffer::bytes) {
-        throwIfStopped(stop);
-        const std::optional<std::string_view> bytes =
-            waitToRead(port, pollInterval) ? readSome(port, buffer.all()) : "";
-        if (!bytes) {
-            break;
+
+    /// Ends the stream, and throws LinkError or Stopped.
+    [[noreturn]] void readToEnd()
+    {
+        try {
+            while (true) {
+                throwIfStopped(m_output.stop());
+                if (waitToRead(m_port.descriptor(), pollInterval)) {
+                    readOnce();
+                }
+            }
+        } catch (const LinkError&) {
+            m_stream.feed(m_start);
+            m_stream.finish();
+            throw;
+        } catch (const Stopped&) {
+            m_stream.stop();
+            throw;
         }
-        start += *bytes;
     }
-    if (const std::string line = start.substr(0, start.find_first_of("\r\n")); isBareLine(line)) {
-        stream.refuse(inQuotes(line) + " was under way when the port opened, so it may have lost its start");
-        start.erase(0, line.size());
+
+private:
+    /// USB adapters pass bytes on every 16 ms.
+    static constexpr std::chrono::milliseconds quiet{30};
+
+    std::string_view receive()
+    {
+        const std::optional<std::string_view> bytes = readSome(m_port.descriptor(), m_buffer.all());
+        if (!bytes) {
+            throw LinkError("the port has gone");
+        }
+        return *bytes;
     }
-    stream.feed(start);
-}
+
+    void readOnce()
+    {
+        const std::string_view bytes = receive();
+        if (m_port.hasOverrun()) {
+            dropWaiting(std::string(bytes));
+            return;
+        }
+        m_marks.feed(
+            bytes, [this](std::string_view good) { feed(good); },
+            [this] { spoil("a byte has a parity or framing error; check the cable, baud= and parity="); });
+    }
+
+    /// The driver does not say where bytes are missing, so none of those that it holds can be trusted.
+    void dropWaiting(std::string bytes)
+    {
+        const Instant limit = WallClock::now() + pollInterval;
+        while (WallClock::now() < limit && waitToRead(m_port.descriptor(), std::chrono::milliseconds(1))) {
+            bytes += receive();
+        }
+        m_port.hasOverrun();
+        m_port.discardInput();
+        m_marks = {};
+        const QByteArrayView waiting(bytes);
+        const qsizetype frames = waiting.count(QByteArrayView(frameEnd));
+        m_output.dropped(std::max<qsizetype>(frames > 0 ? frames : waiting.count('\n'), 1),
+                         "the port lost bytes that were not read in time; use flow=hardware or a lower baud=");
+        spoil("the port has lost a part of it");
+    }
+
+    void spoil(std::string_view cause)
+    {
+        m_inFirstLine = false;
+        m_stream.feed(std::exchange(m_start, {}));
+        m_stream.spoil(cause);
+    }
+
+    /// A device that is sending when the port opens may be in the middle of a line. So a first line is skipped unless
+    /// it shows that it is whole.
+    void feed(std::string_view bytes)
+    {
+        if (!m_inFirstLine) {
+            m_stream.feed(bytes);
+            return;
+        }
+        m_start += bytes;
+        const std::size_t end = std::min(m_start.find_first_of("\r\n"), m_start.find(frameStart));
+        if (end == std::string::npos && m_start.size() < ReadBuffer::bytes) {
+            return;
+        }
+        if (const std::string line = m_start.substr(0, end); isBareLine(line) || (m_hasHeader && mayBeEndOfRow(line))) {
+            m_stream.refuse(inQuotes(line) + " was under way when the port opened, so it may have lost its start");
+            m_start.erase(0, line.size());
+        }
+        m_inFirstLine = false;
+        m_stream.feed(std::exchange(m_start, {}));
+    }
+
+    SerialPort& m_port;
+    ByteStream& m_stream;
+    LiveOutput& m_output;
+    bool m_hasHeader;
+    bool m_inFirstLine;
+    /// The first line, until it is whole.
+    std::string m_start;
+    ErrorMarks m_marks;
+    ReadBuffer m_buffer;
+};
 
 class SerialSource final : public LiveSource {
 public:
@@ -53,11 +140,10 @@ private:
         RowGatherer rows(output);
         ByteStream stream(output.title(), output.title(), spec().columns, Medium::Link, rows);
         const auto attempt = [&] {
-            const SerialPort port(m_settings);
-            readFirstLine(port.descriptor(), stream, output.stop());
+            SerialPort port(m_settings);
+            PortReader reader(port, stream, output, output.delivered() > 0);
             output.reportLink(LinkEventKind::Up, fmt::format("connected at {} baud", m_settings.baud));
-            stream.readToEnd(port.descriptor(), output.stop());
-            throw LinkError("the port has gone");
+            reader.readToEnd();
         };
         keepTrying(output, attempt, Backoff(std::chrono::seconds(1)));
     }

@@ -30,6 +30,11 @@ private:
             output.reportLink(LinkEventKind::Up, "waiting for a producer");
             try {
                 read(ring, stream, output);
+            } catch (const DamagedRing&) {
+                ring.repair();
+                output.report(LostUpdates{1}); // How many the ring held is not known.
+                stream.finish();
+                throw;
             } catch (const LinkError&) {
                 stream.finish();
                 throw;
@@ -39,7 +44,7 @@ private:
     }
 
     /// A producer makes no system call, so the ring is polled: often while data flows, and less often when it has not.
-    static void read(ShmRing& ring, ByteStream& stream, LiveOutput& output)
+    void read(ShmRing& ring, ByteStream& stream, LiveOutput& output)
     {
         bool hadProducer = false;
         Instant lastData;
@@ -58,7 +63,7 @@ private:
                 output.reportLink(LinkEventKind::Detail, "waiting for a producer");
             }
             if (checkPeer && !any) {
-                ring.checkNotRemoved();
+                ring.checkFile();
             }
             nextPeerCheck = checkPeer ? now + pollInterval : nextPeerCheck;
             lastData = any ? now : lastData;
@@ -69,12 +74,12 @@ private:
     }
 
     /// Always reads to the end of a write, so that the ring's next reader starts at the beginning of a frame.
-    static bool readWritten(ShmRing& ring, ByteStream& stream, LiveOutput& output)
+    bool readWritten(ShmRing& ring, ByteStream& stream, LiveOutput& output)
     {
         const std::size_t written = ring.unread();
         for (std::size_t left = written; left > 0;) {
             const std::string_view bytes = ring.peek(std::min(left, ReadBuffer::bytes));
-            stream.feed(bytes);
+            stream.feed(written <= mostCopied ? copyOut(ring, bytes) : bytes);
             ring.release(bytes.size());
             left -= bytes.size();
         }
@@ -84,7 +89,19 @@ private:
         return written > 0;
     }
 
+    /// A delivery may wait for long, as when the source is paused, and the ring's file can change meanwhile. So the
+    /// bytes are copied for as long as the reader keeps up, which is when it has the time.
+    std::string_view copyOut(const ShmRing& ring, std::string_view bytes)
+    {
+        m_copy = bytes;
+        ring.checkMemory();
+        return m_copy;
+    }
+
+    static constexpr std::size_t mostCopied = std::size_t{64} << 10;
+
     std::string m_name;
+    std::string m_copy;
 };
 
 } // namespace

@@ -22,14 +22,14 @@ private:
         keepTrying(output, [&] { listener.emplace(m_endpoint, output.stop()); });
         const std::string listening = "listening on " + listener->localEndpoint().text();
         output.reportLink(LinkEventKind::Up, listening);
-        ClientPool clients(output, spec().columns);
+        ClientPool clients(output, spec().columns, listener->localEndpoint().port);
         for (std::size_t reported = 0;;) {
             throwIfStopped(output.stop());
             try {
                 if (std::optional<TcpListener::Client> client = listener->accept()) {
                     admit(std::move(*client), clients, output);
                 }
-            } catch (const LinkError& error) { // Such as too many open files. Connected clients stay.
+            } catch (const LinkError& error) { // Such as a lack of memory. Connected clients stay.
                 output.reportLink(LinkEventKind::Trouble, error.what());
                 sleepFor(pollInterval, output.stop());
             }
@@ -43,16 +43,23 @@ private:
     void admit(TcpListener::Client client, ClientPool& clients, LiveOutput& output) const
     {
         const Endpoint peer = toEndpoint(client.peer);
+        const auto refuse = [&](const std::string& cause) {
+            output.report(RefusedSenders{1});
+            output.reportLink(LinkEventKind::Trouble, "refused a client from " + peer.host + cause);
+        };
         if (!m_allowed.allows(client.peer)) {
-            output.reportLink(LinkEventKind::Trouble,
-                              "refused a client from " + peer.host + ", which allow= does not name");
+            refuse(", which allow= does not name");
+        } else if (!client.socket) {
+            refuse(": too many files are open, and ulimit -n sets the limit");
         } else if (clients.size() >= m_mostClients) {
-            output.reportLink(LinkEventKind::Trouble,
-                              fmt::format("refused a client from {}: the limit is {}, and clients= sets it", peer.host,
-                                          m_mostClients));
+            refuse(fmt::format(": the limit is {}, and clients= sets it", m_mostClients));
         } else {
-            output.reportLink(LinkEventKind::Event, "the client " + peer.text() + " has connected");
-            clients.add(std::move(client.socket), peer.text());
+            try {
+                output.reportLink(LinkEventKind::Event, "the client " + peer.text() + " has connected");
+                clients.add(std::move(client.socket), peer);
+            } catch (const std::runtime_error& error) { // There is no descriptor or thread left to serve it with.
+                refuse(std::string(": ") + error.what());
+            }
         }
     }
 

@@ -2,6 +2,7 @@
 #include "engine/net/allow_list.h"
 #include "engine/sources/live/live_source.h"
 #include "engine/sources/live/row_gatherer.h"
+#include "engine/sources/live/sender_names.h"
 
 #include <array>
 
@@ -45,6 +46,7 @@ public:
     }
 
     std::string_view bytes(std::size_t i) const { return {m_bytes.get() + i * longest, m_headers.at(i).msg_len}; }
+    bool isCut(std::size_t i) const { return (m_headers.at(i).msg_hdr.msg_flags & MSG_TRUNC) != 0; }
     const Sender& sender(std::size_t i) const { return m_senders.at(i); }
 
 private:
@@ -54,6 +56,96 @@ private:
     std::array<iovec, most> m_pieces{};
     std::array<Sender, most> m_senders{};
     std::array<mmsghdr, most> m_headers{};
+};
+
+/// Reads the datagrams of one bound socket.
+class UdpReceiver {
+public:
+    UdpReceiver(BoundUdpSocket bound, const AllowList& allowed, const ColumnChoice& choice, LiveOutput& output)
+        : m_socket(std::move(bound.socket)), m_allowed(allowed), m_output(output), m_rows(output),
+          m_names(output, bound.local.port), m_ownRows(output.title(), m_rows, [this] { return nameOfSender(); }),
+          m_reader(output.title(), choice, m_ownRows)
+    {
+    }
+
+    void readUntilStopped()
+    {
+        if (!datagramsDropped(m_socket)) {
+            m_output.reportLink(LinkEventKind::Event, "this system does not tell how many datagrams it drops");
+        }
+        while (!m_output.stopping()) {
+            // A wait through Asio takes one more system call, which a steady stream would pay for each datagram.
+            if (waitToRead(m_socket.get(), pollInterval)) {
+                readWaiting();
+            }
+        }
+        // The datagrams in the kernel's buffer count as received. The time limit ends this under a flood.
+        const Instant limit = WallClock::now() + 4 * pollInterval;
+        while (readWaiting() > 0 && WallClock::now() < limit) {
+        }
+    }
+
+private:
+    /// Returns how many datagrams were waiting.
+    std::size_t readWaiting()
+    {
+        const std::size_t count = m_datagrams.receive(m_socket);
+        for (std::size_t i = 0; i < count; ++i) {
+            m_sender = &m_datagrams.sender(i);
+            if (!m_allowed.allows(*m_sender)) {
+                refuseSender();
+            } else if (m_datagrams.isCut(i)) {
+                m_output.dropped(1, "dropped a datagram of over 64 KiB, which could not be read whole");
+            } else {
+                m_rows.begin({m_output.title()}, m_datagrams.bytes(i).size());
+                m_reader.read(m_datagrams.bytes(i), senderKey(*m_sender), hostKey(*m_sender));
+            }
+        }
+        m_rows.describe(&m_reader.layout());
+        m_rows.flush();
+        if (const std::uint32_t dropped = datagramsDropped(m_socket).value_or(0); dropped != m_dropped) {
+            m_output.dropped(dropped - m_dropped,
+                             "the kernel dropped datagrams that were not read in time; send more slowly, or by TCP");
+            m_dropped = dropped;
+        }
+        return count;
+    }
+
+    void refuseSender()
+    {
+        const std::string host = formatAddress(m_sender->address());
+        if (m_refusedHosts[host] == nullptr) {
+            m_refusedHosts.insert(host, new bool());
+            m_output.report(RefusedSenders{1});
+        }
+        m_output.dropped(1, "dropped a datagram from " + host + ", which allow= does not name");
+    }
+
+    std::string_view nameOfSender()
+    {
+        if (m_name.empty() || *m_sender != m_namedSender) {
+            m_namedSender = *m_sender;
+            m_name = m_names.nameOf(formatAddress(m_sender->address()), m_sender->port());
+        }
+        return m_name;
+    }
+
+    Descriptor m_socket;
+    const AllowList& m_allowed;
+    LiveOutput& m_output;
+    RowGatherer m_rows;
+    DatagramNames m_names;
+    SenderRows m_ownRows;
+    MessageReader m_reader;
+    Datagrams m_datagrams;
+    std::uint32_t m_dropped = 0;
+    /// Those refused most recently, so that each counts once. The values are not used.
+    QCache<std::string, bool> m_refusedHosts{4096};
+    /// The sender of the datagram that is being read.
+    const Sender* m_sender = nullptr;
+    /// The last sender that named no station, and the name that it was given.
+    Sender m_namedSender;
+    std::string m_name;
 };
 
 class UdpSource final : public LiveSource {
@@ -67,56 +159,18 @@ public:
 private:
     void receive(LiveOutput& output) override
     {
-        RowGatherer rows(output);
-        MessageReader reader(output.title(), spec().columns, rows);
         keepTrying(output, [&] {
-            const auto [socket, local] = bindUdp(m_endpoint, m_interface, output.stop());
-            output.reportLink(LinkEventKind::Up, "listening on " + local.text());
-            if (!datagramsDropped(socket)) {
-                output.reportLink(LinkEventKind::Event, "this system does not tell how many datagrams it drops");
-            }
-            m_dropped = 0;
-            while (!output.stopping()) {
-                // A wait through Asio takes one more system call, which a steady stream would pay for each datagram.
-                if (waitToRead(socket.get(), pollInterval)) {
-                    readWaiting(socket, reader, rows, output);
-                }
-            }
-            // The datagrams in the kernel's buffer count as received. The time limit ends this under a flood.
-            const Instant limit = WallClock::now() + 4 * pollInterval;
-            while (readWaiting(socket, reader, rows, output) > 0 && WallClock::now() < limit) {
-            }
+            BoundUdpSocket bound = bindUdp(m_endpoint, m_interface, output.stop());
+            const std::string listening = "listening on " + bound.local.text();
+            UdpReceiver receiver(std::move(bound), m_allowed, spec().columns, output);
+            output.reportLink(LinkEventKind::Up, listening);
+            receiver.readUntilStopped();
         });
-    }
-
-    /// Returns how many datagrams were waiting.
-    std::size_t readWaiting(const Descriptor& socket, MessageReader& reader, RowGatherer& rows, LiveOutput& output)
-    {
-        const std::size_t count = m_datagrams.receive(socket);
-        for (std::size_t i = 0; i < count; ++i) {
-            if (const Sender& sender = m_datagrams.sender(i); m_allowed.allows(sender)) {
-                rows.begin({output.title()}, m_datagrams.bytes(i).size());
-                reader.read(m_datagrams.bytes(i), senderKey(sender), hostKey(sender));
-            } else {
-                output.dropped(1, "dropped a datagram from " + formatAddress(sender.address()) +
-                                      ", which allow= does not name");
-            }
-        }
-        rows.describe(&reader.layout());
-        rows.flush();
-        if (const std::uint32_t dropped = datagramsDropped(socket).value_or(0); dropped != m_dropped) {
-            output.dropped(dropped - m_dropped,
-                           "the kernel dropped datagrams that were not read in time; send more slowly, or by TCP");
-            m_dropped = dropped;
-        }
-        return count;
     }
 
     Endpoint m_endpoint;
     std::string m_interface;
     AllowList m_allowed;
-    Datagrams m_datagrams;
-    std::uint32_t m_dropped = 0;
 };
 
 } // namespace

@@ -1,9 +1,14 @@
+#include "engine/formats/wire/frame.h"
+#include "engine/net/retry_after.h"
+#include "engine/sources/files/file_stream.h"
+#include "engine/sources/live/new_rows.h"
 #include "tests/support/live/live_run.h"
 #include "tests/support/live/peers.h"
 #include "tests/support/live/web_server.h"
 #include "tests/support/test_setup.h"
 
 #include <QDir>
+#include <QElapsedTimer>
 
 using namespace tidemark;
 using namespace tidemark::test;
@@ -15,6 +20,59 @@ SourceSpec polled(const QString& url, Duration every)
 {
     return {.inputs = {url.toStdString()}, .columns = {}, .speed = {}, .every = every};
 }
+
+QByteArray zlibOf(const QByteArray& text)
+{
+    return qCompress(text, 0).mid(4);
+}
+
+QByteArray rawDeflateOf(const QByteArray& text)
+{
+    return zlibOf(text).mid(2).chopped(4);
+}
+
+/// At level 0 the text is stored as it is, so a test can choose where in it to cut.
+QByteArray gzipOf(const QByteArray& text)
+{
+    const std::array trailer = {frameChecksum(text.toStdString()), static_cast<std::uint32_t>(text.size())};
+    return QByteArray::fromHex("1f8b0800000000000003") + rawDeflateOf(text) +
+           QByteArray(reinterpret_cast<const char*>(trailer.data()), sizeof trailer);
+}
+
+/// A reply that only the end of the connection ends.
+QByteArray withoutLength(const QByteArray& body, const QByteArray& headers = {})
+{
+    return "HTTP/1.1 200 OK\r\nConnection: close\r\nETag: \"v1\"\r\n" + headers + "\r\n" + body;
+}
+
+/// Shows NewRows one version of a document after another.
+class Polls final : private SourceLog {
+public:
+    /// Each row is like "-60,a,1", with its time in seconds from now. Returns the readings that are passed on, and then
+    /// "late" for each row that is.
+    QString see(const QStringList& rows)
+    {
+        QByteArray text = "time,station,value\n";
+        for (const QString& row : rows) {
+            text += QString("%1,%2\n").arg(now + row.section(',', 0, 0).toInt()).arg(row.section(',', 1)).toUtf8();
+        }
+        const auto document = createFileStream(m_folder.file("data.csv", text).toStdString(), {});
+        document->open(*this);
+        QStringList taken;
+        const std::uint64_t late = m_rows.read(*document, true, Time(std::chrono::seconds(now)),
+                                               [&](const Row& row) { taken << QString::number(row.readings.front()); });
+        return (taken + QStringList(static_cast<qsizetype>(late), "late")).join(' ');
+    }
+
+private:
+    static constexpr int now = 1'700'000'000;
+
+    void report(const SourceEvent& /*event*/) override {}
+    bool stopping() const override { return false; }
+
+    ScratchFolder m_folder;
+    NewRows m_rows;
+};
 
 } // namespace
 
@@ -100,6 +158,176 @@ private slots:
         answer = WebServer::reply("station,value\na,1\n");
         QTRY_COMPARE(run.updates(), QStringList("a 1"));
         QVERIFY(!run.events().contains("secret"));
+    }
+
+    void aCutReplyIsNotReadAndItsTagIsNotUsed_data()
+    {
+        QTest::addColumn<QByteArray>("whole");
+        QTest::addColumn<QByteArray>("cutBefore");
+        const QByteArray table = "time,station,value\n10,a,1490.5\n10,b,1492.25\n";
+        const auto encoded = [](const QByteArray& body, const QByteArray& encoding) {
+            return withoutLength(body, "Content-Encoding: " + encoding + "\r\n");
+        };
+        const QByteArray digits = "92.25";
+        QTest::newRow("gzip") << encoded(gzipOf(table), "gzip") << digits;
+        QTest::newRow("gzip's checksum") << encoded(gzipOf(table), "gzip") << gzipOf(table).right(8);
+        QTest::newRow("two members") << encoded(gzipOf(table.left(31)) + gzipOf(table.mid(31)), "x-gzip") << digits;
+        QTest::newRow("deflate") << encoded(zlibOf(table), "deflate") << digits;
+        QTest::newRow("raw deflate") << encoded(rawDeflateOf(table), "deflate") << digits;
+        QTest::newRow("gzip file") << withoutLength(gzipOf(table)) << digits;
+        QTest::newRow("length") << WebServer::reply(table, "200 OK", "ETag: \"v1\"\r\n") << digits;
+        const QByteArray chunked =
+            withoutLength("26\r\n" + table.left(38) + "\r\n6\r\n" + table.mid(38) + "\r\n0\r\n\r\n",
+                          "Transfer-Encoding: chunked\r\n");
+        QTest::newRow("in a chunk") << chunked << QByteArray("4\r\n6\r\n");
+        QTest::newRow("between chunks") << chunked << QByteArray("6\r\n92.25");
+        QTest::newRow("closed") << withoutLength(table) << digits;
+        QTest::newRow("closed, and no last line ending") << withoutLength(table.chopped(1)) << digits;
+    }
+
+    void aCutReplyIsNotReadAndItsTagIsNotUsed()
+    {
+        QFETCH(const QByteArray, whole);
+        QFETCH(const QByteArray, cutBefore);
+        QVERIFY(whole.contains(cutBefore));
+        bool first = true;
+        const WebServer server([&](const WebServer::Request& request) {
+            if (request.headers.contains("if-none-match")) {
+                return WebServer::reply({}, "304 Not Modified");
+            }
+            return std::exchange(first, false) ? whole.left(whole.lastIndexOf(cutBefore)) : whole;
+        });
+        LiveRun run(polled(server.url("/data.csv"), 10ms));
+        QTRY_COMPARE(run.updates(), QStringList({"a 1490.5", "b 1492.25"}));
+        QTRY_VERIFY(server.requests().back().headers.contains("if-none-match"));
+        QVERIFY2(run.lastError().contains("cut short"), qPrintable(run.lastError()));
+        QCOMPARE(run.status().losses.skipped + run.status().losses.dropped, 1U);
+    }
+
+    void aCutBetweenLinesDoesNotKeepTheRestAway()
+    {
+        QByteArray body = "station,value\na,1\n";
+        const WebServer server([&](const WebServer::Request& request) {
+            return request.headers.contains("if-none-match")
+                       ? WebServer::reply({}, "304 Not Modified")
+                       : withoutLength(std::exchange(body, "station,value\na,1\nb,2\n"));
+        });
+        LiveRun run(polled(server.url("/data.csv"), 10ms));
+        QTRY_COMPARE(run.updates(), QStringList({"a 1", "b 2"}));
+    }
+
+    void aServerThatWritesNoLastLineEndingIsRead()
+    {
+        int reading = 10;
+        const WebServer server([&](const WebServer::Request& /*request*/) {
+            return withoutLength("station,value\na," + QByteArray::number(++reading));
+        });
+        LiveRun run(server.url("/data.csv"));
+        QTRY_COMPARE(run.status().state, SourceStatus::State::Finished);
+        QCOMPARE(run.updates(), QStringList("a 12"));
+        QCOMPARE(run.finalCounts(), "1 = 1 + 0 + 0");
+    }
+
+    void retryAfterIsSecondsOrADate()
+    {
+        const Time now(784'111'777s);
+        const auto wait = [&](const std::string& value, const std::string& date = {}) {
+            return parseRetryAfter(value, date, now) / 1s;
+        };
+        QCOMPARE(wait("120"), 120);
+        QCOMPARE(wait("Sun, 06 Nov 1994 08:50:37 GMT"), 60);
+        QCOMPARE(wait("Sunday, 06-Nov-94 08:50:37 GMT"), 60);
+        QCOMPARE(wait("Sun Nov  6 08:50:37 1994"), 60);
+        QCOMPARE(wait("Sat, 01 Jan 2000 00:00:30 GMT", "Sat, 01 Jan 2000 00:00:00 GMT"), 30);
+        QCOMPARE(wait("99999999999999999999999"), 3600);
+        QCOMPARE(wait("Fri, 31 Dec 9999 23:59:59 GMT"), 3600);
+        for (const char* const none : {"", "soon", "-5", "Sun, 06 Nov 1994 08:00:00 GMT"}) {
+            QCOMPARE(wait(none), 0);
+        }
+    }
+
+    void noRequestComesBeforeTheServerAllowsIt()
+    {
+        QElapsedTimer sinceRefusal;
+        qint64 waited = 0;
+        const WebServer server([&](const WebServer::Request& /*request*/) {
+            if (!sinceRefusal.isValid()) {
+                sinceRefusal.start();
+                return WebServer::reply({}, "429 Too Many Requests", "Retry-After: 1\r\n");
+            }
+            waited = waited == 0 ? sinceRefusal.elapsed() : waited;
+            return WebServer::reply("station,value\na,1\n");
+        });
+        LiveRun run(polled(server.url("/data.csv"), 10ms));
+        QTRY_COMPARE(run.updates(), QStringList("a 1"));
+        QVERIFY(waited >= 1000);
+        QVERIFY(run.events().contains("429 Too Many Requests, and asks for a wait of 1s"));
+    }
+
+    void documentsOfOneNameAreDifferentStations()
+    {
+        const WebServer server([](const WebServer::Request& /*request*/) { return WebServer::reply("value\n5\n"); });
+        LiveRun run(server.url("/north/data.csv"));
+        for (const char* const path : {"/south/data.csv", "/south/data.csv?key=secret", "/south/data"}) {
+            run.engine().addSource(SourceSpec{{server.url(path).toStdString()}, {}, {}});
+        }
+        QTRY_COMPARE(run.updates().size(), 4);
+        QStringList updates = run.updates();
+        updates.sort();
+        QCOMPARE(updates, QStringList({"data (127.0.0.1) 5", "data (2) 5", "data (south) 5", "data 5"}));
+    }
+
+    void aClockThatIsSetBackIsPassedOn()
+    {
+        Polls polls;
+        QCOMPARE(polls.see({"-120,a,1"}), "1");
+        QCOMPARE(polls.see({"3000,a,2"}), "2");
+        QCOMPARE(polls.see({"-120,a,3"}), "3"); // A time that the station has had, with other readings.
+        QCOMPARE(polls.see({"-120,a,3"}), "");
+        QCOMPARE(polls.see({"-60,a,4"}), "4");
+        QCOMPARE(polls.see({"0,a,5"}), "5");
+        QCOMPARE(polls.see({"3000,a,2"}), "");
+        QCOMPARE(polls.see({"60,a,6"}), "6");
+    }
+
+    void aFutureRowThatStaysHidesNoOthers()
+    {
+        Polls polls;
+        QStringList log = {"-60,a,1", "3000,a,2"};
+        QCOMPARE(polls.see(log), "1 2");
+        QCOMPARE(polls.see(log << "0,a,3" << "1,a,4" << "2,a,5" << "3,a,6"), "3 4 5 6");
+        QCOMPARE(polls.see(log), "");
+        QCOMPARE(polls.see(log << "4,a,7"), "7");
+    }
+
+    void aPastThatIsFilledInOrCorrectedIsNoStepBack()
+    {
+        Polls polls;
+        QCOMPARE(polls.see({"-90,a,1", "-10,a,2"}), "1 2");
+        QCOMPARE(polls.see({"-90,a,9", "-10,a,2"}), "");
+        const QStringList filled = {"-90,a,9", "-50,a,3", "-40,a,4", "-30,a,5", "-10,a,2"};
+        QCOMPARE(polls.see(filled), "5 late late"); // The engine drops a lone straggler.
+        QCOMPARE(polls.see(filled), "");
+    }
+
+    void anOlderVersionThatComesAgainIsNotNew()
+    {
+        Polls polls;
+        for (int poll = 0; poll < 8; ++poll) {
+            QCOMPARE(polls.see({QString("%1,a,%1").arg(poll % 4)}), poll < 4 ? QString::number(poll) : "");
+        }
+    }
+
+    void whatIsNotUsedIsForgotten()
+    {
+        RecentEntries<int> entries;
+        entries.use(0) = 7;
+        for (std::size_t key = 1; key < 100; ++key) {
+            entries.use(key);
+            QCOMPARE(entries.use(0), 7);
+            entries.age(10);
+        }
+        QVERIFY(entries.contains(90) && !entries.contains(70));
     }
 
     void withoutAPeriodItIsFetchedOnce()

@@ -1,10 +1,17 @@
+#include "engine/formats/wire/frame.h"
+#include "engine/formats/wire/frames_or_text.h"
 #include "engine/net/descriptor.h"
+#include "engine/net/serial_port.h"
 #include "engine/net/shm_ring.h"
 #include "tests/support/live/live_run.h"
 #include "tests/support/live/peers.h"
 
 #include <fcntl.h>
+#include <termios.h>
 #include <unistd.h>
+
+#include <cmath>
+#include <thread>
 
 using namespace tidemark;
 using namespace tidemark::test;
@@ -27,6 +34,36 @@ QString ring()
     return QString("%1-%2").arg(QTest::currentTestFunction()).arg(getpid());
 }
 
+QString ringFile()
+{
+    return "/dev/shm/tidemark-" + ring();
+}
+
+std::string frameOf(std::string_view station, float reading)
+{
+    std::string bytes;
+    appendFrame(bytes, station, std::nullopt, {&reading, 1});
+    return bytes;
+}
+
+/// A pseudo-terminal that `device` links to.
+Descriptor createPort(const QString& device)
+{
+    Descriptor master(posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC), "no pseudo-terminal");
+    std::array<char, 64> name{};
+    const bool made = unlockpt(master.get()) == 0 && ptsname_r(master.get(), name.data(), name.size()) == 0 &&
+                      QFile::link(name.data(), device);
+    return made ? std::move(master) : Descriptor();
+}
+
+/// Lists the rows' stations, and "bad" for each bad row.
+struct StationsRead final : RowSink {
+    void row(const Row& row) override { all << QString::fromUtf8(row.station); }
+    void badRow(std::size_t /*line*/, std::string_view /*cause*/) override { all << "bad"; }
+
+    QStringList all;
+};
+
 } // namespace
 
 class LocalTest : public QObject {
@@ -46,6 +83,52 @@ private slots:
         QTRY_COMPARE(run.updates().back(), "e 5");
         QVERIFY(run.events().contains("rotated") && run.events().contains("cut or rewritten"));
         QCOMPARE(run.finalCounts(), "5 = 5 + 0 + 0");
+    }
+
+    void noPartOfALineThatARotationSplitsIsRead_data()
+    {
+        QTest::addColumn<QString>("script");
+        QTest::addColumn<QStringList>("updates");
+        QTest::addColumn<QString>("counts");
+        const QString rest = "printf '2,14\\nc,3\\n' > log.csv";
+        QTest::newRow("cut") << rest << QStringList({"a 1", "c 3"}) << "4 = 2 + 2 + 0";
+        QTest::newRow("renamed") << "mv log.csv old; " + rest << QStringList({"a 1", "c 3"}) << "4 = 2 + 2 + 0";
+        QTest::newRow("begun again") << "printf 'station,value\\nc,3\\n' > log.csv" << QStringList({"a 1", "c 3"})
+                                     << "3 = 2 + 1 + 0";
+    }
+
+    void noPartOfALineThatARotationSplitsIsRead()
+    {
+        QFETCH(const QString, script);
+        QFETCH(const QStringList, updates);
+        const ScratchFolder folder;
+        LiveRun run(followed(folder.file("log.csv", "a,1\nb1").toStdString()));
+        QTRY_COMPARE(run.applied(), 1U);
+        QVERIFY(shell(folder, script));
+        QTRY_COMPARE(run.updates(), updates);
+        QTEST(run.finalCounts(), "counts");
+    }
+
+    void followedFilesOfOneNameAreDifferentStations()
+    {
+        const ScratchFolder folder;
+        QVERIFY(shell(folder, "mkdir north south; echo 5 > north/data.csv; mkfifo south/data"));
+        LiveRun run(followed(folder.path("north/data.csv")));
+        QTRY_COMPARE(run.applied(), 1U);
+        run.engine().addSource(SourceSpec{{folder.path("south/data")}, {}, {}});
+        QVERIFY(shell(folder, "echo 25 > south/data"));
+        QTRY_COMPARE(run.updates(), QStringList({"data 5", "data (south) 25"}));
+    }
+
+    void aPipeThatEndsWithAFullBlockInMidLineHasBroken()
+    {
+        const ScratchFolder folder;
+        folder.file("block", QByteArray("a,1\n").repeated(1023) + "b,14");
+        QVERIFY(shell(folder, "mkfifo pipe"));
+        LiveRun run(folder.file("pipe"));
+        QVERIFY(shell(folder, "cat block > pipe"));
+        QVERIFY(run.engine().waitUntilDone(10s));
+        QCOMPARE(run.finalCounts(), "1024 = 1023 + 1 + 0");
     }
 
     void aNamedPipeEndsWithItsWriterUnlessFollowed()
@@ -77,7 +160,7 @@ private slots:
             QCOMPARE(applied[i], QString("b%1 %2 %2.25 %2.5").arg(i % 10).arg(i));
         }
         QCOMPARE(run.finalCounts(), "600001 = 600001 + 0 + 0");
-        QVERIFY(!QFile::exists("/dev/shm/tidemark-" + ring()));
+        QVERIFY(!QFile::exists(ringFile()));
     }
 
     void aProducerMayStartFirstAndItsDropsAreCounted()
@@ -101,6 +184,108 @@ private slots:
         QCOMPARE(run.status().losses.skipped, 1U);
     }
 
+    void aDamagedRingIsToldOfAndMended_data()
+    {
+        QTest::addColumn<QString>("script");
+        QTest::addColumn<QString>("cause");
+        const QString scribble = "printf scribble | dd of=$0 conv=notrunc bs=8 seek=";
+        QTest::newRow("emptied") << ": > $0" << "cut short";
+        QTest::newRow("halved") << "truncate -s 4M $0" << "cut short";
+        QTest::newRow("rewritten") << "echo a,1 > $0" << "the ring's";
+        QTest::newRow("mark") << scribble + '0' << "overwritten";
+        QTest::newRow("written") << scribble + "16" << "overwritten";
+        QTest::newRow("read") << scribble + "32" << "overwritten";
+        QTest::newRow("dropped") << scribble + "48" << "overwritten";
+        QTest::newRow("renamed") << "mv $0 $0.old" << "removed";
+    }
+
+    void aDamagedRingIsToldOfAndMended()
+    {
+        QFETCH(const QString, script);
+        QFETCH(const QString, cause);
+        LiveRun run("shm://" + ring());
+        QVERIFY(feed("shm_example", {ring(), "2"}));
+        QTRY_COMPARE(run.applied(), 2U);
+        QVERIFY(feed("sh", {"-c", script, ringFile()}));
+        QTRY_VERIFY2(run.events().contains("reconnected"), qPrintable(run.events()));
+        QFile::remove(ringFile() + ".old");
+        QVERIFY2(run.lastError().contains(cause), qPrintable(run.lastError()));
+        QVERIFY(feed("shm_example", {ring(), "1"}));
+        QTRY_COMPARE(run.updates(), QStringList({"b0 0 0.25 0.5", "b1 1 1.25 1.5", "b0 0 0.25 0.5"}));
+        QCOMPARE(run.finalCounts(), cause == "removed" ? "3 = 3 + 0 + 0" : "4 = 3 + 0 + 1");
+    }
+
+    void aRingThatIsCutCrashesNoThreadOfEitherEnd()
+    {
+        ShmRing reader(ring().toStdString(), ShmRing::Role::Reader);
+        ShmRing producer(ring().toStdString(), ShmRing::Role::Producer);
+        QVERIFY(producer.write(std::string(4, '\0')));
+        const std::string_view bytes = reader.peek(reader.unread());
+        QVERIFY(QFile::resize(ringFile(), 0));
+        std::array<float, 4> readings{};
+        {
+            std::vector<std::jthread> copiers;
+            for (float& reading : readings) {
+                copiers.emplace_back([&] { std::memcpy(&reading, bytes.data(), sizeof reading); });
+            }
+        }
+        QVERIFY(std::ranges::all_of(readings, [](float reading) { return std::isnan(reading); }));
+        QVERIFY_THROWS_EXCEPTION(DamagedRing, reader.release(bytes.size()));
+        QVERIFY_THROWS_EXCEPTION(DamagedRing, producer.write("a,1\n"));
+        QVERIFY(QFile::remove(ringFile()));
+    }
+
+    void aPausedSourceKeepsWhatItHasReadFromARingThatIsCut()
+    {
+        LiveRun run("shm://" + ring());
+        QVERIFY(run.waitUntilRunning());
+        run.engine().setPaused(run.status().id, true);
+        QVERIFY(run.status().paused);
+        QVERIFY(feed("shm_example", {ring(), "1"}));
+        QTRY_VERIFY(run.status().bytes > 0);
+        QVERIFY(QFile::resize(ringFile(), 0));
+        run.engine().setPaused(run.status().id, false);
+        QTRY_VERIFY(run.events().contains("reconnected"));
+        QCOMPARE(run.updates(), QStringList("b0 0 0.25 0.5"));
+    }
+
+    void aByteWithAnErrorSpoilsItsLineOrFrame()
+    {
+        using namespace std::string_literals;
+        const auto asReceived = [](const std::string& bytes) {
+            return QByteArray::fromStdString(bytes).replace("\xff", "\xff\xff").toStdString();
+        };
+        const std::string error = "\xff\0."s;
+        const std::string received = "a,1\nb,12" + error + "5\nc,3\n" + error + "\nd,4\n" +
+                                     asReceived(frameOf("e", 5)) + asReceived(frameOf("f", 6)).replace(26, 1, error) +
+                                     asReceived(frameOf("g", 7));
+        for (const std::size_t step : {std::size_t{1}, received.size()}) {
+            StationsRead rows;
+            FramesOrText reader("port", {}, Medium::Link, rows);
+            ErrorMarks marks;
+            for (std::size_t at = 0; at < received.size(); at += step) {
+                marks.feed(
+                    received.substr(at, step), [&](std::string_view good) { reader.feed(good); },
+                    [&] { reader.spoil("parity"); });
+            }
+            QCOMPARE(rows.all.join(' '), "a bad c bad d e bad g");
+        }
+    }
+
+    void aSerialPortMarksErrorsAndStillCarriesFrames()
+    {
+        const ScratchFolder folder;
+        const Descriptor master = createPort(folder.file("ttyTest"));
+        LiveRun run("serial://" + folder.file("ttyTest"));
+        QVERIFY2(run.waitUntilRunning(), qPrintable(run.lastError()));
+        termios modes{};
+        QCOMPARE(tcgetattr(master.get(), &modes), 0);
+        QCOMPARE(modes.c_iflag & (INPCK | PARMRK | IGNPAR | ISTRIP), tcflag_t{INPCK | PARMRK});
+        const std::string frame = frameOf("a", 1.5);
+        QCOMPARE(write(master.get(), frame.data(), frame.size()), std::ssize(frame));
+        QTRY_COMPARE(run.updates(), QStringList("a 1.5"));
+    }
+
     void aSerialPortIsWaitedForAndReconnected()
     {
         const ScratchFolder folder;
@@ -108,10 +293,8 @@ private slots:
         LiveRun run("serial://" + device + "?baud=9600");
         for (const QByteArray& lines : {QByteArray("Buoy OS 1.4\r\n\r\nb1,1.5\r\n"), QByteArray("b2,2\r\n")}) {
             QTRY_COMPARE(run.status().state, SourceStatus::State::Waiting);
-            const Descriptor master(posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC), "no pseudo-terminal");
-            std::array<char, 64> name{};
-            QVERIFY(unlockpt(master.get()) == 0 && ptsname_r(master.get(), name.data(), name.size()) == 0);
-            QVERIFY(QFile::link(name.data(), device));
+            const Descriptor master = createPort(device);
+            QVERIFY(master);
             QVERIFY2(run.waitUntilRunning(), qPrintable(run.lastError()));
             const std::uint64_t before = run.applied();
             QCOMPARE(write(master.get(), lines.data(), lines.size()), lines.size());

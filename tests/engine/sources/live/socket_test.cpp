@@ -1,12 +1,18 @@
 #include "engine/formats/wire/frame.h"
+#include "engine/formats/wire/message_reader.h"
+#include "engine/net/descriptor.h"
 #include "tests/support/live/live_run.h"
 #include "tests/support/live/peers.h"
 
 #include <QDir>
 #include <QRandomGenerator>
+#include <QScopeGuard>
+#include <QTcpSocket>
 #include <QUdpSocket>
 
 #include <fcntl.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 using namespace tidemark;
 using namespace tidemark::test;
@@ -27,6 +33,19 @@ QStringList inheritableDescriptors()
     QStringList descriptors = QDir("/proc/self/fd").entryList(QDir::AllEntries | QDir::System | QDir::NoDotAndDotDot);
     descriptors.removeIf([](const QString& number) { return fcntl(number.toInt(), F_GETFD) != 0; });
     return descriptors;
+}
+
+/// Sends the bytes, and waits until the source has applied one more update. Returns that update.
+QString exchange(LiveRun& run, QAbstractSocket& socket, const QByteArray& bytes, const QString& from = "127.0.0.1")
+{
+    const qsizetype before = run.updates().size();
+    if (socket.state() != QAbstractSocket::ConnectedState) {
+        socket.bind(QHostAddress(from));
+        socket.connectToHost(QHostAddress::LocalHost, run.port().toUShort());
+        socket.waitForConnected();
+    }
+    socket.write(bytes);
+    return QTest::qWaitFor([&] { return run.updates().size() > before; }) ? run.updates().back() : QString();
 }
 
 } // namespace
@@ -100,6 +119,7 @@ private slots:
         QVERIFY(feed("socat", {"-u", "-", to + ",bind=127.0.0.3"}, "in,1\n"));
         QTRY_COMPARE(run.updates(), QStringList("in 1"));
         QCOMPARE(run.finalCounts(), "2 = 1 + 0 + 1");
+        QCOMPARE(run.status().losses.refusedSenders, 1U);
     }
 
     void allowTakesRangesInSeveralForms_data()
@@ -212,6 +232,90 @@ private slots:
         QTRY_VERIFY(run.lastError().contains("the limit is 1"));
         first.send("first,2\n");
         QTRY_COMPARE(run.updates(), QStringList({"first 1", "first 2"}));
+        QCOMPARE(run.status().losses.refusedSenders, 2U);
+    }
+
+    void aClientIsRefusedAndCountedWhenDescriptorsRunOut()
+    {
+        LiveRun run("tcp-listen://:0");
+        QTcpSocket first;
+        QCOMPARE(exchange(run, first, "a,1\n"), "a 1");
+        QTcpSocket second;
+        QVERIFY(second.bind(QHostAddress(QHostAddress::LocalHost)));
+        rlimit usual{};
+        QCOMPARE(getrlimit(RLIMIT_NOFILE, &usual), 0);
+        const auto restore = qScopeGuard([&] { setrlimit(RLIMIT_NOFILE, &usual); });
+        const rlimit tight{static_cast<rlim_t>(Descriptor(dup(STDOUT_FILENO), "no descriptor").get()), usual.rlim_max};
+        QCOMPARE(setrlimit(RLIMIT_NOFILE, &tight), 0);
+        second.connectToHost(QHostAddress::LocalHost, run.port().toUShort());
+        QTRY_VERIFY2(run.lastError().contains("too many files"), qPrintable(run.lastError()));
+        QCOMPARE(run.status().losses.refusedSenders, 1U);
+        QCOMPARE(exchange(run, first, "a,2\n"), "a 2");
+    }
+
+    void clientsThatNameNoStationAreKeptApart()
+    {
+        LiveRun run("tcp-listen://:0");
+        const QString title = QString::fromStdString(titleOf(run.status().spec));
+        std::array<QTcpSocket, 5> clients;
+        QCOMPARE(exchange(run, clients[0], "named,1\n", "127.0.0.3"), "named 1");
+        QCOMPARE(exchange(run, clients[1], "2\n"), title + " 2");
+        QCOMPARE(exchange(run, clients[2], "value\n3\n", "127.0.0.2"), title + " (127.0.0.2) 3");
+        QCOMPARE(exchange(run, clients[3], frame("", {4})), title + " (127.0.0.1 #2) 4");
+        clients[1].abort();
+        QCOMPARE(exchange(run, clients[3], frame("", {5})), title + " (127.0.0.1 #2) 5");
+        QCOMPARE(exchange(run, clients[4], "{\"value\":6}\n"), title + " 6");
+    }
+
+    void aClientThatReconnectsAtOnceKeepsItsName()
+    {
+        LiveRun run("tcp-listen://:0");
+        const quint16 port = run.port().toUShort();
+        constexpr int connections = 100;
+        for (int i = 0; i < connections; ++i) {
+            QTcpSocket client;
+            client.connectToHost(QHostAddress::LocalHost, port);
+            QVERIFY(client.waitForConnected() && client.write("7\n") == 2 && client.waitForBytesWritten());
+        }
+        QTRY_COMPARE(run.updates(),
+                     QStringList(connections, QString::fromStdString(titleOf(run.status().spec)) + " 7"));
+    }
+
+    void udpSendersThatNameNoStationAreKeptApart()
+    {
+        LiveRun run("udp://:0");
+        const QString title = QString::fromStdString(titleOf(run.status().spec));
+        for (int i = 0; i < 10; ++i) {
+            QUdpSocket passing;
+            QCOMPARE(exchange(run, passing, "1"), title + " 1");
+        }
+        std::array<QUdpSocket, 3> steady;
+        QCOMPARE(exchange(run, steady[0], "2", "127.0.0.2"), title + " (127.0.0.2) 2");
+        for (int turn = 0; turn < 3; ++turn) {
+            QCOMPARE(exchange(run, steady[1], "3"), title + " 3");
+            QCOMPARE(exchange(run, steady[2], "4"), title + (turn < 2 ? " 4" : " (127.0.0.1 #2) 4"));
+        }
+    }
+
+    void aSenderWhoseHeaderIsForgottenIsNotMisread()
+    {
+        class Rows final : public RowSink {
+        public:
+            void row(const Row& row) override { counts << std::ssize(row.readings); }
+            void badRow(std::size_t /*line*/, std::string_view /*cause*/) override { counts << -1; }
+
+            QList<qsizetype> counts;
+        } rows;
+        MessageReader reader("link", {}, rows);
+        const std::string header = "station,value,battery" + std::string(50'000, 'y');
+        for (int sender = 0; sender < 500; ++sender) {
+            reader.read(header, std::to_string(sender));
+        }
+        reader.read("a,15,3", "0");
+        reader.read("a,15,3", "499");
+        reader.read("a,15,3", "one that has sent no header");
+        reader.read("station,value,battery\na,15,3", "0");
+        QCOMPARE(rows.counts, QList<qsizetype>({-1, 1, 2, 1}));
     }
 
     void aPausedSourceHoldsItsSenderUpAndLosesNothing()

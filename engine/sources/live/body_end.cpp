@@ -1,0 +1,58 @@
+#include "engine/sources/live/body_end.h"
+
+#include "engine/core/text.h"
+#include "engine/formats/format_list.h"
+#include "engine/sources/live/line_parts.h"
+
+#include <zlib.h>
+
+#include <algorithm>
+
+namespace tidemark {
+
+bool BodyEnd::Shape::confirms(const Shape& other) const
+{
+    const bool oneIsCut =
+        lastLine != other.lastLine && (lastLine.starts_with(other.lastLine) || other.lastLine.starts_with(lastLine));
+    return lines == other.lines && separatorsIn(lastLine) == separatorsIn(other.lastLine) && !oneIsCut;
+}
+
+void BodyEnd::append(std::string_view bytes)
+{
+    constexpr std::size_t tailBytes = 1 << 16;
+    const auto ignore = [](std::string_view /*inflated*/) {};
+    const std::string_view start = bytes.substr(0, gzipStart.size() - m_start.size());
+    m_start += start;
+    if (m_start == gzipStart) {
+        if (!m_archive) {
+            m_archive.emplace().feed(m_start, ignore);
+        }
+        m_archive->feed(bytes.substr(start.size()), ignore);
+    }
+    m_bytes += bytes.size();
+    m_lines += std::ranges::count(bytes, '\n');
+    m_binary = m_binary || isBinary(bytes);
+    if (!bytes.empty()) { // A null pointer would start the checksum again.
+        m_checksum =
+            static_cast<std::uint32_t>(crc32_z(m_checksum, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
+    }
+    m_tail += bytes;
+    m_tail.erase(0, m_tail.size() - std::min(m_tail.size(), tailBytes));
+}
+
+std::optional<BodyEnd::Shape> BodyEnd::openEnd() const
+{
+    if (m_archive) {
+        return std::nullopt;
+    }
+    if (m_binary) {
+        return Shape{m_bytes, {}};
+    }
+    const std::string_view line = trimmed(std::string_view(m_tail).substr(m_tail.find_last_of("\r\n") + 1));
+    if (line.empty() || line.ends_with('}') || line.ends_with(']')) {
+        return std::nullopt;
+    }
+    return Shape{m_lines, std::string(line)};
+}
+
+} // namespace tidemark

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "engine/formats/wire/inflater.h"
+
+#include <optional>
+
+namespace tidemark {
+
+/// Watches a document as it arrives, to judge whether it is whole where HTTP cannot tell.
+class BodyEnd {
+public:
+    /// How a document ends that may have been cut in the middle of a value.
+    struct Shape {
+        /// For a binary document, its bytes.
+        std::size_t lines = 0;
+        /// For a binary document, empty.
+        std::string lastLine;
+
+        /// Whether two replies end at the same place, which two broken connections would hardly do.
+        bool confirms(const Shape& other) const;
+    };
+
+    void append(std::string_view bytes);
+
+    /// Whether it is a gzip file that lacks its end.
+    bool isCutArchive() const { return m_archive && !m_archive->isWhole(); }
+    /// Empty if a cut could not change a value: the text ends with a line ending or a bracket of JSON, or is a gzip
+    /// file.
+    std::optional<Shape> openEnd() const;
+    /// The same for two documents with the same bytes.
+    std::uint32_t checksum() const { return m_checksum; }
+
+private:
+    std::string m_start;
+    std::string m_tail;
+    std::size_t m_bytes = 0;
+    std::size_t m_lines = 0;
+    std::uint32_t m_checksum = 0;
+    bool m_binary = false;
+    std::optional<Inflater> m_archive;
+};
+
+} // namespace tidemark

@@ -1,0 +1,144 @@
+#include "engine/sources/live/sender_names.h"
+
+#include "engine/core/text.h"
+
+#include <fmt/format.h>
+
+#include <poll.h>
+
+#include <algorithm>
+
+namespace tidemark {
+
+void SenderRows::row(const Row& row)
+{
+    if (row.station != m_title) {
+        m_rows.row(row);
+        return;
+    }
+    Row renamed = row;
+    renamed.station = m_nameOfSender();
+    m_rows.row(renamed);
+}
+
+std::size_t SenderNumbers::numberOf(const std::shared_ptr<const ActiveSpan>& sender)
+{
+    auto place = std::ranges::find(m_holders, sender);
+    if (place == m_holders.end()) {
+        place = std::ranges::find_if(m_holders, [&](const auto& holder) {
+            return holder->last < sender->first || sender->last < holder->first;
+        });
+    }
+    if (place == m_holders.end()) {
+        place = m_holders.insert(place, sender);
+    } else if ((*place)->last < sender->first) {
+        *place = sender;
+    }
+    return place - m_holders.begin();
+}
+
+SenderNames::SenderNames(LiveOutput& output, std::uint16_t port)
+    : m_output(output),
+      m_listener(fmt::format("{} {}", output.title(), port), output.title(), {fmt::format("port {}", port)})
+{
+}
+
+std::string SenderNames::nameOf(const std::string& host, std::size_t number)
+{
+    if (m_firstHost.empty()) {
+        m_firstHost = host;
+    }
+    if (host == m_firstHost && number == 0) {
+        return m_listener.text();
+    }
+    std::string name =
+        fmt::format("{} ({}{})", m_listener.text(), host, number > 0 ? fmt::format(" #{}", number + 1) : "");
+    if (!std::exchange(m_told, true)) {
+        m_output.note("several senders name no station, so all but the first are named after their address, as in " +
+                      inQuotes(name));
+    }
+    return name;
+}
+
+ConnectionNames::Connection::Connection(ConnectionNames& names, std::string host, int socket)
+    : m_names(names), m_host(std::move(host)), m_socket(socket)
+{
+    const std::scoped_lock lock(m_names.m_mutex);
+    Host& own = m_names.m_hosts[m_host];
+    m_names.endThoseClosedByPeer(own);
+    m_span->first = ++m_names.m_events;
+    own.connections[m_socket] = m_span;
+}
+
+ConnectionNames::Connection::~Connection()
+{
+    const std::scoped_lock lock(m_names.m_mutex);
+    m_span->last = std::min(m_span->last, m_names.m_events);
+    const auto own = m_names.m_hosts.find(m_host);
+    own->second.connections.erase(m_socket);
+    if (own->second.connections.empty()) {
+        m_names.m_hosts.erase(own);
+    }
+}
+
+const std::string& ConnectionNames::Connection::name()
+{
+    if (m_name.empty()) {
+        const std::scoped_lock lock(m_names.m_mutex);
+        m_name = m_names.m_names.nameOf(m_host, m_names.m_hosts[m_host].numbers.numberOf(m_span));
+    }
+    return m_name;
+}
+
+/// A sender may be back before the end of its last connection has been read.
+void ConnectionNames::endThoseClosedByPeer(Host& host)
+{
+    std::vector<pollfd> sockets;
+    sockets.reserve(host.connections.size());
+    for (const auto& [socket, span] : host.connections) {
+        sockets.push_back({socket, POLLRDHUP, 0});
+    }
+    poll(sockets.data(), sockets.size(), 0);
+    for (const pollfd& socket : sockets) {
+        if (socket.revents != 0) {
+            std::uint64_t& last = host.connections[socket.fd]->last;
+            last = std::min(last, m_events);
+        }
+    }
+}
+
+const std::string& DatagramNames::nameOf(const std::string& address, std::uint16_t port)
+{
+    Host* host = m_hosts[address];
+    if (host == nullptr) {
+        m_hosts.insert(address, new Host);
+        host = m_hosts[address];
+    }
+    constexpr std::uint64_t moreThanChance = 2; // The kernel picks ports at random, so one may come up again.
+    const std::shared_ptr<Socket>& socket = hear(*host, port);
+    const std::size_t number = socket->turns < moreThanChance ? 0 : host->numbers.numberOf(socket);
+    while (host->names.size() <= number) {
+        host->names.push_back(m_names.nameOf(address, host->names.size()));
+    }
+    return host->names[number];
+}
+
+const std::shared_ptr<DatagramNames::Socket>& DatagramNames::hear(Host& host, std::uint16_t port)
+{
+    constexpr std::size_t mostSockets = 64;
+    std::vector<std::shared_ptr<Socket>>& sockets = host.sockets;
+    ++m_events;
+    if (const auto known = std::ranges::find(sockets, port, &Socket::port); known == sockets.end()) {
+        if (sockets.size() == mostSockets) {
+            sockets.erase(sockets.begin());
+        }
+        sockets.push_back(std::make_shared<Socket>(Socket{{m_events}, port}));
+    } else if (known + 1 != sockets.end()) {
+        ++(*known)->turns;
+        std::rotate(known, known + 1, sockets.end());
+    }
+    sockets.back()->last = m_events;
+    return sockets.back();
+}
+
+} // namespace tidemark
