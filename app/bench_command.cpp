@@ -2,8 +2,12 @@
 
 #include "app/output_file.h"
 #include "app/qt_application.h"
+#include "app/standard_error.h"
 #include "engine/bench/bench_suite.h"
 #include "engine/bench/input_workload.h"
+#include "engine/core/terminal_text.h"
+#include "engine/outputs/files/file_identity.h"
+#include "engine/outputs/files/output_guard.h"
 #include "ui/reports/bench_files.h"
 #include "ui/reports/bench_json.h"
 #include "ui/reports/bench_text.h"
@@ -11,8 +15,6 @@
 #include <fmt/format.h>
 
 #include <unistd.h>
-
-#include <iostream>
 
 namespace tidemark {
 namespace {
@@ -33,8 +35,7 @@ BenchPlan planFor(const BenchOptions& options, const Backend& backend)
         const QtApplication application(QtApplication::Display::NoWidgets);
         const Instant deadline = deadlineAfter(options.stopAfter);
         plan.input = makeInputWorkload(
-            backend, options.source, [deadline] { return WallClock::now() >= deadline; },
-            [](const std::string& message) { std::cerr << message << '\n'; });
+            backend, options.source, [deadline] { return WallClock::now() >= deadline; }, printMessage);
     }
     return plan;
 }
@@ -43,11 +44,12 @@ BenchPlan planFor(const BenchOptions& options, const Backend& backend)
 BenchReport runWithProgress(const Backend& backend, const BenchPlan& plan)
 {
     const bool onTerminal = isatty(STDERR_FILENO) != 0;
-    const char* const erase = onTerminal ? "\r\x1b[K" : "";
     BenchReport report = runSuite(backend, plan, [&](std::size_t done, std::size_t total, const std::string& task) {
-        std::cerr << fmt::format("{}[{}/{}] {}{}", erase, done + 1, total, task, onTerminal ? "" : "\n");
+        const std::string progress = fmt::format("[{}/{}] {}", done + 1, total, task);
+        flushMessages();
+        onTerminal ? showProgress(progress) : printMessage(progress);
     });
-    std::cerr << erase;
+    showProgress({});
     return report;
 }
 
@@ -55,26 +57,33 @@ BenchReport runWithProgress(const Backend& backend, const BenchPlan& plan)
 
 ExitStatus execute(const BenchOptions& options)
 {
+    std::vector<OutputPath> outputs;
     for (const std::string& path : options.outFiles) {
         checkBenchFormat(QString::fromStdString(path));
+        outputs.push_back({path});
     }
-    checkOutputFiles(options.outFiles, options.source.inputs);
+    std::vector<std::string> inputs = filesReadBy(options.source);
+    inputs.push_back(options.engine.prediction.predictor);
+    checkOutputFiles(outputs, inputs);
+    checkStandardOutput(inputs);
     const std::unique_ptr<Backend> backend = openBackend(options.engine.backend, options.engine.tuning);
-    std::cerr << "backend: " << backend->info().description() << '\n';
+    printMessage("backend: " + backend->info().description());
 
     const BenchReport report = runWithProgress(*backend, planFor(options, *backend));
-    std::cout << (options.json ? benchJson(report) : benchText(report)).constData() << std::flush;
+    const std::string text =
+        options.json ? escapeControlsInJson(benchJson(report).toStdString()) : benchText(report).toStdString();
+    bool written = tryWriting([&] { writeFile(standardOutput, text); });
     if (!options.outFiles.empty()) {
         const QtApplication application(QtApplication::Display::None);
         for (const std::string& path : options.outFiles) {
-            const QByteArray contents = renderBench(QString::fromStdString(path), report);
-            writeFile(path, [&](std::ostream& file) { file.write(contents.data(), contents.size()); });
+            const std::string contents = renderBench(QString::fromStdString(path), report).toStdString();
+            written = tryWriting([&] { writeFile(path, contents); }) && written;
         }
     }
     if (report.wrong() > 0) {
         throw std::runtime_error("some answers were wrong");
     }
-    return ExitStatus::Done;
+    return written ? ExitStatus::Done : ExitStatus::Failed;
 }
 
 } // namespace tidemark

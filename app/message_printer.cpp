@@ -1,35 +1,19 @@
 #include "app/message_printer.h"
 
+#include "app/standard_error.h"
+
 #include <fmt/format.h>
 
-#include <iostream>
 #include <utility>
 
 namespace tidemark {
 
-void printMessage(const std::string& message)
-{
-    std::cerr << message + '\n';
-}
-
-void MessagePrinter::queue(const Alert& alert)
-{
-    constexpr std::size_t mostAtOnce = 1000;
-    const std::scoped_lock lock(m_mutex);
-    if (m_alerts.size() < mostAtOnce) {
-        m_alerts.push_back(fmt::format("alert: {} {}", formatTime(alert.time()), alert.message));
-    } else {
-        ++m_alertsLeftOut;
-    }
-}
-
-void MessagePrinter::printPredictorNews(const PredictionStatus& status,
-                                        const std::function<void(const std::string&)>& print)
+void MessagePrinter::printPredictorNews(const PredictionStatus& status)
 {
     m_columns = m_columns.value_or(status.outputs);
     if (status.predictorStopped) {
         if (!std::exchange(m_predictorStopped, true)) {
-            print(status.predictorError + "\nIts columns stay empty.");
+            printLines(status.predictorError + "\nIts columns stay empty.");
         }
         return;
     }
@@ -37,46 +21,50 @@ void MessagePrinter::printPredictorNews(const PredictionStatus& status,
         return;
     }
     if (!status.predictorError.empty()) {
-        print(status.predictorError + "\nThe last version that compiled keeps running.");
+        printLines(status.predictorError + "\nThe last version that compiled keeps running.");
         return;
     }
     const bool sameColumns = std::ranges::is_permutation(status.outputs, *m_columns);
-    print(status.settings.predictor + " is reloaded" +
-          (sameColumns ? "" : fmt::format("; the columns stay {}", fmt::join(*m_columns, ","))));
+    printMessage(status.settings.predictor + " is reloaded" +
+                 (sameColumns ? "" : fmt::format("; the columns stay {}", fmt::join(*m_columns, ","))));
 }
 
-void MessagePrinter::printNew(Engine& engine, const std::function<void()>& beforeEach)
+void MessagePrinter::printNewOf(const SourceStatus& source)
 {
-    const auto print = [&](const std::string& message) {
-        beforeEach();
-        printMessage(message);
+    const auto printLatest = [&](std::span<const std::string> kept, std::uint64_t fresh, bool withTitle) {
+        if (fresh > kept.size()) {
+            printMessage(fmt::format("{}: left out {} messages", titleOf(source.spec), fresh - kept.size()));
+        }
+        for (const std::string& message : kept.last(std::min(fresh, kept.size()))) {
+            printMessage(withTitle ? titleOf(source.spec) + ": " + message : message);
+        }
     };
+    const Printed before = std::exchange(m_printed[source.id], {source.messageCount, source.eventCount});
+    printLatest(source.events, source.eventCount - before.events, true);
+    printLatest(source.messages, source.messageCount - before.messages, false);
+}
+
+void MessagePrinter::printNew(Engine& engine)
+{
     if (const std::optional<RecordingStatus> recording = engine.recording();
         recording && !recording->error.empty() && !std::exchange(m_recordingFailed, true)) {
-        print(recording->error);
+        printMessage(recording->error);
     }
     for (const SourceStatus& source : engine.sources()) {
-        Printed& printed = m_printed[source.id];
-        const std::uint64_t fresh = source.eventCount - std::exchange(printed.events, source.eventCount);
-        for (const std::string& event : std::span(source.events).last(std::min(fresh, source.events.size()))) {
-            print(titleOf(source.spec) + ": " + event);
-        }
-        for (; printed.messages < source.messages.size(); ++printed.messages) {
-            print(source.messages[printed.messages]);
-        }
+        printNewOf(source);
     }
     for (const std::vector<std::string> faults = engine.backendStatus().faults; m_faults < faults.size(); ++m_faults) {
-        print(faults[m_faults]);
+        printMessage(faults[m_faults]);
     }
-    printPredictorNews(engine.prediction(), print);
+    printPredictorNews(engine.prediction());
+}
 
-    std::unique_lock lock(m_mutex);
-    const std::vector<std::string> alerts = std::exchange(m_alerts, {});
-    const std::uint64_t leftOut = std::exchange(m_alertsLeftOut, 0);
-    lock.unlock();
-    std::ranges::for_each(alerts, print);
-    if (leftOut > 0) {
-        print(fmt::format("{} more alerts came too fast to be shown; --alerts FILE keeps them all", leftOut));
+void MessagePrinter::printLast(Engine& engine)
+{
+    printNew(engine);
+    for (const SourceStatus& source : engine.sources()) {
+        printNewOf(source); // A count may have become due just now.
+        std::ranges::for_each(source.untoldCounts, printMessage);
     }
 }
 

@@ -1,28 +1,40 @@
 #include "app/monitor_outputs.h"
 
-#include "app/message_printer.h"
-#include "app/output_file.h"
-#include "engine/core/input_error.h"
+#include "app/stall_limits.h"
+#include "app/standard_error.h"
+#include "engine/outputs/files/file_identity.h"
 
-#include <unistd.h>
-
-#include <iostream>
+#include <fmt/format.h>
 
 namespace tidemark {
 
 MonitorOutputs::MonitorOutputs(const MonitorOptions& options, const EngineSettings& settings)
 {
+    const auto onNote = [this](const std::string& message) { tell(message); };
     if (!options.publishUrl.empty()) {
         if (Url::schemeOf(options.publishUrl).empty()) {
             throw UsageError(
                 "--publish takes a URL, such as mqtt://127.0.0.1/results or kafka://127.0.0.1:9092/results");
         }
         m_publisher = std::make_unique<Publisher>(Url::parse(options.publishUrl), options.publishEvery,
-                                                  settings.quantiles, printMessage);
+                                                  settings.quantiles, onNote);
     }
     if (!options.alertsFile.empty()) {
-        m_alerts.emplace(isOpenAs(options.alertsFile, STDOUT_FILENO) ? "-" : options.alertsFile);
+        m_alerts.emplace(options.alertsFile == "-" ? standardOutput : options.alertsFile, givesUpOnAlerts, onNote);
     }
+}
+
+void MonitorOutputs::tell(const std::string& message)
+{
+    printMessage(message);
+    const std::scoped_lock lock(m_newsMutex);
+    m_news = message;
+}
+
+std::optional<std::string> MonitorOutputs::takeNews()
+{
+    const std::scoped_lock lock(m_newsMutex);
+    return std::exchange(m_news, std::nullopt);
 }
 
 std::vector<BatchObserver*> MonitorOutputs::observers()
@@ -34,12 +46,16 @@ std::vector<BatchObserver*> MonitorOutputs::observers()
 
 bool MonitorOutputs::finish()
 {
-    std::vector<std::string> problems = {m_alerts ? m_alerts->error() : ""};
+    std::vector<std::string> problems;
     if (m_publisher) {
         m_publisher->finish();
         const MessageSender& sender = m_publisher->sender();
-        std::cerr << "published: " << sender.sent() << ", unpublished: " << sender.unsent() << '\n';
+        printMessage(fmt::format("published: {}, unpublished: {}", sender.sent(), sender.unsent()));
         problems.push_back(sender.problem().empty() ? "" : "not all results were published: " + sender.problem());
+    }
+    if (m_alerts) {
+        m_alerts->finish();
+        problems.push_back(m_alerts->problem());
     }
     std::erase(problems, "");
     for (const std::string& problem : problems) {

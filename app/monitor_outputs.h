@@ -13,11 +13,20 @@ public:
     std::vector<BatchObserver*> observers();
     /// Null without --publish.
     const Publisher* publisher() const { return m_publisher.get(); }
+    /// Null without --alerts.
+    const AlertOutput* alerts() const { return m_alerts ? &*m_alerts : nullptr; }
+
+    /// The latest message about an output since the last call, if any. Each has also been printed.
+    std::optional<std::string> takeNews();
 
     /// Sends what is left, and prints the counts and any problem. Returns false if a result or an alert was lost.
     bool finish();
 
 private:
+    void tell(const std::string& message);
+
+    std::mutex m_newsMutex;
+    std::optional<std::string> m_news;
     std::unique_ptr<Publisher> m_publisher;
     std::optional<AlertOutput> m_alerts;
 };

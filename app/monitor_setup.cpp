@@ -1,10 +1,9 @@
 #include "app/monitor_setup.h"
 
 #include "app/output_file.h"
+#include "app/standard_error.h"
 #include "app/workspace_options.h"
-#include "engine/recording/recording_reader.h"
-
-#include <iostream>
+#include "engine/outputs/files/output_guard.h"
 
 namespace tidemark {
 
@@ -13,30 +12,28 @@ EngineSettings prepareMonitoring(const MonitorOptions& options, const std::strin
     const Workspace wanted{options, allSources(options), {}};
     EngineSettings settings = settingsOf(wanted, forWindow, !options.alertsFile.empty());
 
-    std::vector<std::string> inputs = options.source.inputs;
-    for (const SourceSpec& source : workspaceSources(options)) {
-        inputs.insert(inputs.end(), source.inputs.begin(), source.inputs.end());
+    std::vector<std::string> inputs = filesNamedByUrl(options.publishUrl);
+    inputs.insert(inputs.end(), {options.workspaceFile, settings.prediction.predictor});
+    for (const SourceSpec& source : wanted.sources) {
+        std::ranges::move(filesReadBy(source), std::back_inserter(inputs));
     }
-    if (!settings.prediction.predictor.empty()) {
-        inputs.push_back(settings.prediction.predictor);
-    }
-    const std::string alertsFile = options.alertsFile == "-" ? "" : options.alertsFile;
-    checkOutputFiles({ownFile, options.summaryFile, alertsFile, options.recordFile}, inputs);
-    for (const std::string& path : {ownFile, options.summaryFile, alertsFile}) {
-        if (isRecording(path)) {
-            throw UsageError(path + " is a recording, and would be overwritten");
-        }
-    }
+    checkOutputFiles({{ownFile},
+                      {options.summaryFile},
+                      {options.alertsFile == "-" ? "" : options.alertsFile, OutputKind::AlertsLog},
+                      {options.recordFile, OutputKind::Recording}},
+                     inputs);
+    checkStandardOutput(inputs);
     checkNotReplaced(options.recordFile, options.force);
     return settings;
 }
 
 void beginMonitoring(Engine& engine, const MonitorOptions& options)
 {
-    std::cerr << "backend: " << engine.backend().description() << '\n';
+    printMessage("backend: " + engine.backend().description());
     if (options.engine.tuning.resident && !engine.backend().onGpu) {
-        std::cerr << "--resident has no effect on the CPU backend\n";
+        printMessage("--resident has no effect on the CPU backend");
     }
+    flushMessages();
     if (!options.recordFile.empty()) {
         engine.startRecording(options.recordFile, options.force);
     }

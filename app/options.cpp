@@ -4,6 +4,7 @@
 #include "engine/core/text.h"
 #include "engine/settings/settings_table.h"
 #include "engine/settings/value_text.h"
+#include "ui/models/workspace/workspace_file.h"
 
 // CLI11 is slow to compile, so only this file includes it.
 #include <CLI/CLI.hpp>
@@ -46,7 +47,8 @@ std::string optionFor(std::string_view name)
 
 std::string helpFor(const Setting& setting, std::string_view byDefault)
 {
-    return std::string(setting.help) + (byDefault.empty() ? "" : " (" + std::string(byDefault) + ')');
+    return std::string(setting.help) + (setting.needs.empty() ? "" : "; needs " + optionFor(setting.needs)) +
+           (byDefault.empty() ? "" : " (" + std::string(byDefault) + ')');
 }
 
 CLI::Option* addSwitch(CLI::App& app, const Setting& setting, SettingValues& values)
@@ -73,9 +75,6 @@ CLI::Option* addSetting(CLI::App& app, const Setting& setting, SettingValues& va
                                     : addOption(app, optionFor(setting.name), std::string(setting.valueName), {}, read);
     option->description(helpFor(setting, byDefault.empty() ? setting.byDefault : byDefault));
     option->trigger_on_parse(setting.type == SettingType::Repeated);
-    if (!setting.needs.empty()) {
-        option->needs(optionFor(setting.needs));
-    }
     return option;
 }
 
@@ -133,7 +132,27 @@ void addPredictionOptions(CLI::App& app, MonitorOptions& options)
         noChecks->excludes(optionFor(setting.name));
     }
     addSection(app, SettingSection::Rules, options, heading);
-    addText(app, "--alerts", "FILE", "Write the alerts as JSON lines", options.alertsFile)->group(heading);
+    addText(app, "--alerts", "FILE", "Append the alerts as JSON lines", options.alertsFile)->group(heading);
+}
+
+/// A workspace may give what an option needs, so this waits until its settings have been merged in.
+void checkOptionsGoTogether(const CLI::App& app, const MonitorOptions& options)
+{
+    if (!options.workspace && std::ranges::any_of(options.source.inputs, isWorkspace)) {
+        return;
+    }
+    for (const Setting& setting : settingsTable()) {
+        if (!setting.needs.empty() && app.count(optionFor(setting.name)) > 0 &&
+            settingNamed(setting.needs).hasDefault(options)) {
+            throw CLI::RequiresError(optionFor(setting.name), optionFor(setting.needs));
+        }
+    }
+    const auto isBackwards = [](const SourceSpec& source) {
+        return source.from && source.to && *source.from > *source.to;
+    };
+    if (isBackwards(options.source) || std::ranges::any_of(workspaceSources(options), isBackwards)) {
+        throw UsageError("--from is after --to");
+    }
 }
 
 void addMonitorOptions(CLI::App& app, MonitorOptions& options)
@@ -141,11 +160,7 @@ void addMonitorOptions(CLI::App& app, MonitorOptions& options)
     addInputOptions(app, options);
     addForce(app, options);
     addSection(app, SettingSection::Playback, options);
-    app.final_callback([&source = options.source] {
-        if (source.from && source.to && *source.from > *source.to) {
-            throw UsageError("--from is after --to");
-        }
-    });
+    app.final_callback([&app, &options] { checkOptionsGoTogether(app, options); });
     addText(app, "--record", "FILE.tidemark", "Record the updates and their timings", options.recordFile);
     CLI::Option* const publish = addText(
         app, "--publish", "URL", "Send results as JSON, to mqtt://, kafka:// or another URL", options.publishUrl);

@@ -1,9 +1,8 @@
 #include "app/progress_line.h"
 
-#include <fmt/format.h>
+#include "app/standard_error.h"
 
-#include <iostream>
-#include <utility>
+#include <fmt/format.h>
 
 namespace tidemark {
 
@@ -12,6 +11,11 @@ using namespace std::chrono_literals;
 ProgressLine::ProgressLine(bool printsRows)
     : m_rowsOnTerminal(printsRows && isatty(STDOUT_FILENO) != 0), m_next(WallClock::now() + 300ms)
 {
+}
+
+ProgressLine::~ProgressLine()
+{
+    showProgress({});
 }
 
 void ProgressLine::show(const std::vector<SourceStatus>& sources)
@@ -31,19 +35,7 @@ void ProgressLine::show(const std::vector<SourceStatus>& sources)
         text = total > 0U ? fmt::format("applying: {}% ({} of {} updates)", 100 * applied / *total, applied, *total)
                           : fmt::format("{} updates", applied);
     }
-    erase();
-    if (!text.empty()) {
-        // With the cursor at the start of the line, a message or a row is written over it.
-        std::cerr << text + '\r';
-        m_shown = true;
-    }
-}
-
-void ProgressLine::erase()
-{
-    if (std::exchange(m_shown, false)) {
-        std::cerr << "\x1b[K";
-    }
+    showProgress(text);
 }
 
 } // namespace tidemark

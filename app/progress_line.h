@@ -13,18 +13,16 @@ public:
     explicit ProgressLine(bool printsRows);
     ProgressLine(const ProgressLine&) = delete;
     ProgressLine& operator=(const ProgressLine&) = delete;
-    ~ProgressLine() { erase(); }
+    ~ProgressLine();
 
     bool isDue() const { return m_onTerminal && WallClock::now() >= m_next; }
     void show(const std::vector<SourceStatus>& sources);
-    void erase();
 
 private:
     bool m_onTerminal = isatty(STDERR_FILENO) != 0;
     /// Rows that scroll by on the terminal already show progress.
     bool m_rowsOnTerminal;
     Instant m_next;
-    bool m_shown = false;
 };
 
 } // namespace tidemark

@@ -1,9 +1,10 @@
 #include "app/qt_application.h"
 
+#include "app/standard_error.h"
+
 #include <QApplication>
 
 #include <algorithm>
-#include <iostream>
 #include <stdexcept>
 
 namespace tidemark {
@@ -13,7 +14,10 @@ namespace {
 void printUnlessAboutSizeHints(QtMsgType type, const QMessageLogContext& context, const QString& message)
 {
     if (!message.contains("propagateSizeHints")) {
-        std::cerr << qFormatLogMessage(type, context, message).toStdString() << '\n';
+        printLines(qFormatLogMessage(type, context, message).toStdString());
+    }
+    if (type == QtFatalMsg) { // Qt aborts next.
+        flushMessages();
     }
 }
 
@@ -21,6 +25,7 @@ void printUnlessAboutSizeHints(QtMsgType type, const QMessageLogContext& context
 
 QtApplication::QtApplication(Display display)
 {
+    qInstallMessageHandler(printUnlessAboutSizeHints);
     if (display == Display::NoWidgets) {
         m_application = std::make_unique<QCoreApplication>(m_argumentCount, m_arguments.data());
         return;
@@ -33,7 +38,6 @@ QtApplication::QtApplication(Display display)
     if (display == Display::None || !hasDisplay) {
         qputenv("QT_QPA_PLATFORM", "offscreen");
     }
-    qInstallMessageHandler(printUnlessAboutSizeHints);
     m_application = std::make_unique<QApplication>(m_argumentCount, m_arguments.data());
     QApplication::setApplicationVersion(TIDEMARK_VERSION);
     QApplication::setDesktopFileName("tidemark");

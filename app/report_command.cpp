@@ -2,13 +2,16 @@
 
 #include "app/output_file.h"
 #include "app/qt_application.h"
+#include "app/standard_error.h"
+#include "engine/outputs/files/output_guard.h"
 #include "engine/recording/recording_reader.h"
 #include "ui/models/display_text.h"
 #include "ui/reports/report.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <filesystem>
-#include <iostream>
 
 namespace tidemark {
 namespace {
@@ -23,10 +26,10 @@ std::vector<TimingRun> readRuns(const std::vector<std::string>& recordings)
             throw std::runtime_error(path + ": nothing usable: it has no timing of any update");
         }
         if (run.rowsLost > 0) {
-            std::cerr << path << ": it is damaged; rows of timings left out: " << run.rowsLost << '\n';
+            printMessage(fmt::format("{}: it is damaged; rows of timings left out: {}", path, run.rowsLost));
         }
         if (!reader.progress().closed) {
-            std::cerr << path << ": it was not closed, so its last moments may be missing\n";
+            printMessage(path + ": it was not closed, so its last moments may be missing");
         }
         const auto namedAlike = [&](const std::string& other) {
             return std::filesystem::path(other).stem() == run.name;
@@ -45,16 +48,18 @@ ExitStatus execute(const ReportOptions& options)
 {
     const QString out = QString::fromStdString(options.out);
     const std::vector<std::string> paths = fromQt(reportPaths(out, options.recordings.size()));
-    checkOutputFiles(paths, options.recordings);
+    std::vector<OutputPath> outputs;
+    std::ranges::transform(paths, std::back_inserter(outputs),
+                           [](const std::string& path) { return OutputPath{path}; });
+    checkOutputFiles(outputs, options.recordings);
     const std::vector<TimingRun> runs = readRuns(options.recordings);
 
     const QtApplication application(QtApplication::Display::None);
     const QByteArrayList files = renderReport(out, runs, options.chart);
     for (std::size_t i = 0; i < paths.size(); ++i) {
-        const QByteArray& contents = files.at(static_cast<qsizetype>(i));
-        writeFile(paths[i], [&](std::ostream& file) { file.write(contents.data(), contents.size()); });
+        writeFile(paths[i], files.at(static_cast<qsizetype>(i)).toStdString());
         if (paths[i] != options.out) {
-            std::cerr << paths[i] << " has " << options.recordings[i] << '\n';
+            printMessage(paths[i] + " has " + options.recordings[i]);
         }
     }
     return ExitStatus::Done;

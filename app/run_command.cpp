@@ -7,8 +7,11 @@
 #include "app/progress_line.h"
 #include "app/qt_application.h"
 #include "app/signals.h"
+#include "app/stall_limits.h"
+#include "app/standard_error.h"
 #include "app/summary.h"
 #include "app/workspace_options.h"
+#include "engine/core/terminal_text.h"
 #include "engine/formats/text/csv_cells.h"
 #include "engine/outputs/csv_output.h"
 #include "engine/pipeline/engine.h"
@@ -19,7 +22,8 @@
 
 #include <unistd.h>
 
-#include <iostream>
+#include <filesystem>
+#include <ostream>
 
 namespace tidemark {
 namespace {
@@ -28,9 +32,11 @@ using namespace std::chrono_literals;
 
 void writeSorted(const std::string& path, Engine& engine)
 {
+    std::error_code missing;
+    const bool forTerminal = std::filesystem::is_character_file(path, missing);
     std::vector<std::string> cells;
     for (const std::string& name : engine.stationNames()) {
-        appendCsvText(cells.emplace_back(), name);
+        appendCsvText(cells.emplace_back(), forTerminal ? escapeControls(name) : name);
     }
     writeFile(path, [&](std::ostream& out) {
         out << "value,station\n";
@@ -46,7 +52,7 @@ void explainSilence(const std::vector<SourceStatus>& sources, const Totals& tota
 {
     for (const SourceStatus& source : sources) {
         if (source.live && source.applied == 0 && source.received == 0) {
-            printMessage(whyNothing(source));
+            printLines(whyNothing(source));
         }
     }
     if (totals.updates > 0) {
@@ -59,6 +65,37 @@ void explainSilence(const std::vector<SourceStatus>& sources, const Totals& tota
         throw std::runtime_error(totals.losses.skipped > 0 ? "nothing usable: every row was skipped"
                                                            : "no update was received");
     }
+}
+
+void printAlert(const Alert& alert)
+{
+    printMessage(fmt::format("alert: {} {}", formatTime(alert.time()), alert.message));
+}
+
+/// Prints messages and progress until the sources end, the run is told to stop, or the rows cannot be written.
+void watchUntilDone(Engine& engine, const RunOptions& options, MessagePrinter& messages, const CsvOutput& rows)
+{
+    ProgressLine progress(!options.quiet);
+    const Instant deadline = startTimeLimit(options.stopAfter);
+    while (!engine.waitUntilDone(std::min<Duration>(20ms, deadline - WallClock::now())) &&
+           WallClock::now() < deadline && !interrupted() && !rows.error()) {
+        messages.printNew(engine);
+        if (progress.isDue()) {
+            progress.show(engine.sources());
+        }
+    }
+}
+
+void checkRowsWritten(const CsvOutput& rows)
+{
+    // A reader that has seen enough, such as head, is no failure.
+    if (!rows.error() || rows.error() == std::errc::broken_pipe) {
+        return;
+    }
+    const std::string cause = rows.error() == readerStalled
+                                  ? "the last results were not written, because their reader had stalled"
+                                  : "cannot write the results: " + rows.error().message();
+    throw std::runtime_error(fmt::format("{}; unwritten rows: {}", cause, rows.unwritten()));
 }
 
 } // namespace
@@ -78,9 +115,9 @@ ExitStatus execute(const RunOptions& options)
     MonitorOutputs outputs(options, settings);
     catchSignals();
 
-    CsvOutput rows(STDOUT_FILENO, settings.quantiles, interrupted);
+    CsvOutput rows(STDOUT_FILENO, settings.quantiles, givesUpOnStandardOutput);
     MessagePrinter messages;
-    AlertListener alerts([&messages](const Alert& alert) { messages.queue(alert); });
+    AlertListener alerts(printAlert);
     std::vector<BatchObserver*> observers = outputs.observers();
     observers.push_back(options.quiet ? nullptr : &rows);
     observers.push_back(options.alertsFile.empty() ? &alerts : nullptr);
@@ -91,40 +128,24 @@ ExitStatus execute(const RunOptions& options)
         engine.addSource(spec);
     }
 
-    ProgressLine progress(!options.quiet);
-    const Instant deadline = deadlineAfter(options.stopAfter);
-    while (!engine.waitUntilDone(std::min<Duration>(20ms, deadline - WallClock::now())) &&
-           WallClock::now() < deadline && !interrupted() && !rows.error()) {
-        messages.printNew(engine, [&progress] { progress.erase(); });
-        if (progress.isDue()) {
-            progress.show(engine.sources());
-        }
-    }
-    progress.erase();
+    watchUntilDone(engine, options, messages, rows);
     if (outputs.publisher() != nullptr && interrupted()) {
         printMessage("publishing the last results; Ctrl-C again gives them up");
     }
     const Totals totals = endMonitoring(engine);
     rows.finish();
-    messages.printNew(engine);
+    messages.printLast(engine);
 
-    const bool delivered = outputs.finish();
+    bool delivered = outputs.finish();
     const bool failed = reportFailures(engine);
     if (!failed || totals.updates > 0 || totals.losses.skipped > 1) {
-        std::cerr << summaryText(totals,
-                                 options.engine.expiry ||
-                                     std::ranges::any_of(
-                                         specs, [](const SourceSpec& spec) { return expiryOf(spec).has_value(); }))
-                  << predictionText(engine.prediction(), totals);
+        const bool expires = options.engine.expiry || std::ranges::any_of(specs, [](const SourceSpec& spec) {
+                                 return expiryOf(spec).has_value();
+                             });
+        printLines(summaryText(totals, expires) + predictionText(engine.prediction(), totals));
     }
-    writeSummaryFile(options.summaryFile, totals, engine, outputs.publisher());
-    if (rows.error() == std::errc::timed_out) {
-        throw std::runtime_error("the last results were not written, because their reader had stalled");
-    }
-    // A reader that has seen enough, such as head, is no failure.
-    if (rows.error() && rows.error() != std::errc::broken_pipe) {
-        throw std::system_error(rows.error(), "cannot write the results");
-    }
+    delivered = tryWriting([&] { writeSummaryFile(options.summaryFile, totals, engine, outputs); }) && delivered;
+    checkRowsWritten(rows);
     if (!failed) {
         explainSilence(engine.sources(), totals);
     }

@@ -1,15 +1,21 @@
 #include "app/commands.h"
 
-#include "app/message_printer.h"
 #include "app/output_file.h"
 #include "app/qt_application.h"
 #include "app/signals.h"
+#include "app/stall_limits.h"
+#include "app/standard_error.h"
 #include "engine/outputs/encoding_output.h"
+#include "engine/outputs/files/file_identity.h"
+#include "engine/outputs/files/file_writer.h"
+#include "engine/outputs/files/output_guard.h"
 #include "engine/outputs/message_sender.h"
 #include "engine/sources/inputs.h"
 #include "engine/sources/live/pipe_source.h"
 
 #include <fmt/format.h>
+
+#include <unistd.h>
 
 #include <ostream>
 
@@ -46,11 +52,14 @@ private:
     };
 };
 
-void printCounts(std::uint64_t sent, const CollectingOutput& output)
+void printCounts(std::uint64_t sent, CollectingOutput& output)
 {
+    output.finishMessages();
     const std::uint64_t dropped = output.droppedUpdates() + output.updates() - sent;
-    printMessage(fmt::format("sent: {}, skipped: {}{}", sent, output.skippedRows(),
-                             dropped > 0 ? fmt::format(", dropped: {}", dropped) : ""));
+    const std::uint64_t refused = output.refusedSenders();
+    printMessage(fmt::format("sent: {}, skipped: {}{}{}", sent, output.skippedRows(),
+                             dropped > 0 ? fmt::format(", dropped: {}", dropped) : "",
+                             refused > 0 ? fmt::format(", senders turned away or disconnected: {}", refused) : ""));
 }
 
 SendingStyle styleOf(const SendOptions& options, WireFormat usual)
@@ -58,29 +67,46 @@ SendingStyle styleOf(const SendOptions& options, WireFormat usual)
     return {options.format.value_or(usual), !options.noTimes, options.source.speed.value_or(maxSpeed)};
 }
 
+void checkFile(const SendOptions& options, WireFormat format)
+{
+    const std::string& path = options.destination;
+    if (path == "-") {
+        if (format == WireFormat::Binary && isatty(STDOUT_FILENO) != 0) {
+            throw UsageError(
+                "--format binary is not for a terminal; redirect standard output, or give --to FILE.frames");
+        }
+        checkStandardOutput(filesReadBy(options.source));
+        return;
+    }
+    if (format != (path.ends_with(".frames") ? WireFormat::Binary : WireFormat::Json)) {
+        throw UsageError("--format does not go with the extension of " + path);
+    }
+    checkOutputFiles({{path}}, filesReadBy(options.source));
+    checkNotReplaced(path, options.force);
+}
+
 void sendToFile(const SendOptions& options, const StopCheck& stop)
 {
     const std::string& path = options.destination;
     const SendingStyle style = styleOf(options, path.ends_with(".frames") ? WireFormat::Binary : WireFormat::Json);
-    if (path != "-") {
-        if (style.format != (path.ends_with(".frames") ? WireFormat::Binary : WireFormat::Json)) {
-            throw UsageError("--format does not go with the extension of " + path);
-        }
-        checkOutputFiles({path}, options.source.inputs);
-        checkNotReplaced(path, options.force);
-    }
+    checkFile(options, style.format);
+    // A new file, and one that fills in real time, can be followed while it grows and survives a crash.
+    std::error_code missing;
+    const bool grows = isLive(options.source) || style.speed != maxSpeed || !std::filesystem::exists(path, missing);
+    FileWriter file(path == "-" ? standardOutput : path, givesUpOnStandardOutput,
+                    grows ? FileWriter::Replacing::WithFirstWrite : FileWriter::Replacing::WhenWhole);
+    std::ostream out(&file);
+    StreamOutput output(out, style, options.source.strict, stop, printMessage);
     try {
-        writeFile(path == "-" ? "/dev/stdout" : path, [&](std::ostream& out) {
-            StreamOutput output(out, style, options.source.strict, stop, printMessage);
-            createSource(options.source)->run(output);
-            if (out.flush()) {
-                printCounts(output.updates(), output);
-            }
-        });
-    } catch (const std::system_error& error) {
-        if (error.code() != std::errc::broken_pipe) {
-            throw;
-        }
+        createSource(options.source)->run(output);
+    } catch (const std::exception&) {
+        out.flush();
+        throw;
+    }
+    const bool written = !out.flush().fail();
+    if (file.error() != std::errc::broken_pipe) { // A reader that has seen enough, such as head, is no failure.
+        printCounts(written || grows ? file.piecesWritten() : 0, output);
+        file.finish();
     }
 }
 
@@ -126,11 +152,14 @@ ExitStatus execute(const SendOptions& options)
     if (options.source.inputs.size() > 1 && isLive(options.source)) {
         throw UsageError("send takes a live input only by itself; start one send for each");
     }
+    if (!isUrl && !isFile && isAmongInputs(to, filesReadBy(options.source))) {
+        throw UsageError(to + " is among the inputs, so what is sent would be read again");
+    }
     inspect(options.source);
     const QtApplication application(QtApplication::Display::NoWidgets);
     catchSignals();
 
-    const StopCheck stop = [end = deadlineAfter(options.stopAfter)] {
+    const StopCheck stop = [end = startTimeLimit(options.stopAfter)] {
         return interrupted() || WallClock::now() >= end;
     };
     if (isFile) {

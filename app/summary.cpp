@@ -1,6 +1,8 @@
 #include "app/summary.h"
 
 #include "app/output_file.h"
+#include "app/standard_error.h"
+#include "engine/core/terminal_text.h"
 #include "ui/models/display_text.h"
 
 #include <QJsonArray>
@@ -8,8 +10,6 @@
 #include <QJsonObject>
 
 #include <fmt/format.h>
-
-#include <iostream>
 
 namespace tidemark {
 namespace {
@@ -23,6 +23,7 @@ QJsonArray describe(const std::vector<SourceStatus>& sources)
                                    {"updates", static_cast<qint64>(source.applied)},
                                    {"skipped", static_cast<qint64>(source.losses.skipped)},
                                    {"dropped", static_cast<qint64>(source.losses.dropped)},
+                                   {"refused_senders", static_cast<qint64>(source.losses.refusedSenders)},
                                    {"bytes", static_cast<qint64>(source.bytes)},
                                    {"last_error", (source.error.empty() ? source.lastError : source.error).c_str()}});
     }
@@ -61,6 +62,9 @@ std::string summaryText(const Totals& totals, bool expires)
         text += fmt::format("refused: {} of the dropped updates, whose stations --memory had no room for\n",
                             totals.refused);
     }
+    if (totals.losses.refusedSenders > 0) {
+        text += fmt::format("senders turned away or disconnected: {}\n", totals.losses.refusedSenders);
+    }
     if (const std::optional<LatencyDeadline>& deadline = totals.deadline) {
         text += fmt::format("deadline of {}: {} of {} updates missed it\n", formatDuration(deadline->limit),
                             deadline->misses, deadline->updates);
@@ -89,7 +93,7 @@ std::string predictionText(const PredictionStatus& status, const Totals& totals)
     return text;
 }
 
-void writeSummaryFile(const std::string& path, const Totals& totals, Engine& engine, const Publisher* publisher)
+void writeSummaryFile(const std::string& path, const Totals& totals, Engine& engine, const MonitorOutputs& outputs)
 {
     if (path.empty()) {
         return;
@@ -104,6 +108,7 @@ void writeSummaryFile(const std::string& path, const Totals& totals, Engine& eng
         {"skipped", static_cast<qint64>(totals.losses.skipped)},
         {"dropped", static_cast<qint64>(totals.losses.dropped)},
         {"refused", static_cast<qint64>(totals.refused)},
+        {"refused_senders", static_cast<qint64>(totals.losses.refusedSenders)},
         {"gpu_faults", QJsonArray::fromStringList(toQt(faults))},
         {"missing", static_cast<qint64>(totals.losses.missing)},
         {"stations", qint64{totals.stations}},
@@ -120,11 +125,14 @@ void writeSummaryFile(const std::string& path, const Totals& totals, Engine& eng
         summary["recorded"] = static_cast<qint64>(recording->updates);
         summary["unrecorded"] = static_cast<qint64>(recording->lost);
     }
-    if (publisher != nullptr) {
+    if (const AlertOutput* const alerts = outputs.alerts()) {
+        summary["unwritten_alerts"] = static_cast<qint64>(alerts->unwritten());
+    }
+    if (const Publisher* const publisher = outputs.publisher()) {
         summary["published"] = static_cast<qint64>(publisher->sender().sent());
         summary["unpublished"] = static_cast<qint64>(publisher->sender().unsent());
     }
-    writeFile(path, [&](std::ostream& out) { out << QJsonDocument(summary).toJson().constData(); });
+    writeFile(path, escapeControlsInJson(QJsonDocument(summary).toJson().toStdString()));
 }
 
 bool reportFailures(Engine& engine)
@@ -139,7 +147,7 @@ bool reportFailures(Engine& engine)
     }
     std::erase(errors, "");
     for (const std::string& error : errors) {
-        std::cerr << "tidemark: " << error << '\n';
+        printMessage("tidemark: " + error);
     }
     return !errors.empty();
 }

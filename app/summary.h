@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/outputs/publisher.h"
+#include "app/monitor_outputs.h"
 #include "engine/pipeline/engine.h"
 
 namespace tidemark {
@@ -11,8 +11,8 @@ std::string summaryText(const Totals& totals, bool expires);
 /// Returns the forecast's score and the count of alerts, or nothing if neither applies.
 std::string predictionText(const PredictionStatus& status, const Totals& totals);
 
-/// Does nothing if the path is empty. The publisher may be null.
-void writeSummaryFile(const std::string& path, const Totals& totals, Engine& engine, const Publisher* publisher);
+/// Does nothing if the path is empty.
+void writeSummaryFile(const std::string& path, const Totals& totals, Engine& engine, const MonitorOutputs& outputs);
 
 /// Prints why the engine, a source or the recording has failed. Returns false if none has.
 bool reportFailures(Engine& engine);

@@ -1,18 +1,24 @@
 #include "app/commands.h"
 
-#include "app/message_printer.h"
 #include "app/monitor_outputs.h"
 #include "app/monitor_setup.h"
+#include "app/output_file.h"
 #include "app/qt_application.h"
 #include "app/signals.h"
+#include "app/stall_limits.h"
+#include "app/standard_error.h"
 #include "app/summary.h"
 #include "app/workspace_options.h"
 #include "engine/core/input_error.h"
 #include "engine/sources/inputs.h"
 #include "ui/main_window.h"
+#include "ui/panels/notice_bar.h"
 #include "ui/workspace_control.h"
 
 #include <QApplication>
+#include <QBoxLayout>
+#include <QBuffer>
+#include <QClipboard>
 #include <QFileInfo>
 #include <QImageWriter>
 #include <QTimer>
@@ -70,6 +76,29 @@ void beginOnceStarted(Engine& engine, const WindowOptions& options, const QTimer
     });
 }
 
+/// Shows the latest message about the alerts log or --publish in a bar at the top of the window.
+void showNewsOf(MonitorOutputs& outputs, MainWindow& window, const QTimer& ticks)
+{
+    auto* const notice = new NoticeBar(NoticeBar::Tone::Warning);
+    notice->setObjectName("outputNews");
+    window.centralWidget()->findChild<QBoxLayout*>({}, Qt::FindDirectChildrenOnly)->insertWidget(0, notice);
+    QObject::connect(&ticks, &QTimer::timeout, notice, [&outputs, notice] {
+        if (const std::optional<std::string> news = outputs.takeNews()) {
+            const QString text = QString::fromStdString(*news);
+            notice->offer(text, QObject::tr("Copy"), [text] { QApplication::clipboard()->setText(text); });
+        }
+    });
+}
+
+void savePicture(MainWindow& window, const QString& path)
+{
+    QBuffer picture;
+    if (!window.grab().save(&picture, QFileInfo(path).suffix().toLower().toUtf8().constData())) {
+        throw std::runtime_error("cannot write " + path.toStdString());
+    }
+    writeFile(path.toStdString(), picture.data().toStdString());
+}
+
 } // namespace
 
 ExitStatus execute(const WindowOptions& options)
@@ -106,12 +135,13 @@ ExitStatus execute(const WindowOptions& options)
     QTimer poll;
     waits ? beginMonitoring(engine, options) : beginOnceStarted(engine, options, poll);
     MainWindow window(monitor);
+    showNewsOf(outputs, window, poll);
     start(window, monitor, options, !stopAfter);
     for (const SourceSpec& spec : specs) {
         options.workspace ? monitor.add(spec) : window.open(spec);
     }
 
-    const Instant deadline = deadlineAfter(stopAfter);
+    const Instant deadline = startTimeLimit(stopAfter);
     QObject::connect(&poll, &QTimer::timeout, [deadline] {
         if (interrupted() || WallClock::now() >= deadline) {
             QApplication::exit();
@@ -125,14 +155,14 @@ ExitStatus execute(const WindowOptions& options)
     }
 
     const Totals totals = endMonitoring(engine);
-    const bool delivered = outputs.finish();
+    bool delivered = outputs.finish();
     std::ranges::for_each(engine.backendStatus().faults, printMessage);
     if (const std::string problem = engine.prediction().predictorError; !problem.empty()) {
-        printMessage(problem);
+        printLines(problem);
     }
-    writeSummaryFile(options.summaryFile, totals, engine, outputs.publisher());
-    if (!picture.isEmpty() && !window.grab().save(picture)) {
-        throw std::runtime_error("cannot write " + options.screenshotFile);
+    delivered = tryWriting([&] { writeSummaryFile(options.summaryFile, totals, engine, outputs); }) && delivered;
+    if (!picture.isEmpty()) {
+        delivered = tryWriting([&] { savePicture(window, picture); }) && delivered;
     }
     return reportFailures(engine) || !delivered ? ExitStatus::Failed : ExitStatus::Done;
 }

@@ -1,35 +1,13 @@
 #pragma once
 
+#include "engine/core/message_limiter.h"
 #include "engine/fleet/applied_batch.h"
-
-#include <fstream>
-#include <functional>
+#include "engine/outputs/files/line_writer.h"
 
 namespace tidemark {
 
-/// Writes each alert as a JSON line, as soon as its batch is done.
-class AlertOutput final : public BatchObserver {
-public:
-    /// "-" is standard output. Throws std::runtime_error.
-    explicit AlertOutput(std::string path);
-
-    void applied(const AppliedBatch& applied) override;
-    void alerted(const Alert& alert) override;
-
-    /// The first failure to write, or empty. Call it only after the engine has stopped.
-    const std::string& error() const { return m_error; }
-
-private:
-    void flush();
-
-    std::string m_path;
-    std::ofstream m_file;
-    std::ostream& m_out;
-    std::string m_error;
-};
-
 /// Hands each alert to a function, on the engine thread.
-class AlertListener final : public BatchObserver {
+class AlertListener : public BatchObserver {
 public:
     explicit AlertListener(std::function<void(const Alert&)> onAlert) : m_onAlert(std::move(onAlert)) {}
 
@@ -38,6 +16,40 @@ public:
 
 private:
     std::function<void(const Alert&)> m_onAlert;
+};
+
+/// Appends each alert to a log as a JSON line. The engine waits only while the backlog is full and the reader reads.
+class AlertOutput final : public AlertListener {
+public:
+    /// About 80,000 alerts.
+    static constexpr std::size_t usualBacklogBytes = std::size_t{16} << 20;
+
+    /// `tell` hears when writing fails, when alerts start to be lost and when the log has caught up, on any thread.
+    /// Throws std::system_error.
+    AlertOutput(const std::string& path, GivesUp givesUp, MessageLimiter::Tell tell,
+                std::size_t mostBacklogBytes = usualBacklogBytes, const Clock& clock = systemClock());
+
+    /// Writes what is left. Call it when the engine has stopped.
+    void finish() { m_writer.finish(m_givesUp); }
+
+    // Valid after finish().
+
+    /// The lines that are not in the log.
+    std::uint64_t unwritten() const { return m_writer.unwritten(); }
+    /// Empty unless an alert was lost or a write has failed.
+    std::string problem() const;
+
+private:
+    void add(const Alert& alert);
+    void tellOfTrouble(std::error_code trouble);
+    void tell(const std::string& message);
+
+    const std::string m_path;
+    const GivesUp m_givesUp;
+    bool m_isLosing = false;
+    std::mutex m_messagesMutex;
+    MessageLimiter m_messages;
+    LineWriter m_writer;
 };
 
 } // namespace tidemark

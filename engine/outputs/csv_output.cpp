@@ -1,14 +1,12 @@
 #include "engine/outputs/csv_output.h"
 
+#include "engine/core/terminal_text.h"
 #include "engine/formats/text/csv_cells.h"
 
 #include <fmt/compile.h>
 #include <fmt/format.h>
 
-#include <poll.h>
-#include <unistd.h>
-
-#include <climits>
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -27,9 +25,10 @@ void CsvOutput::Block::clear()
     findings.clear();
 }
 
-CsvOutput::CsvOutput(int descriptor, const Quantiles& quantiles, std::function<bool()> interrupted)
-    : m_descriptor(descriptor), m_quantileCount(quantiles.size()), m_interrupted(std::move(interrupted)),
-      m_queue([](const Block& pending) { return pending.rows.size() >= mostPendingRows; }), m_text("time,station,count")
+CsvOutput::CsvOutput(int descriptor, const Quantiles& quantiles, GivesUp givesUp)
+    : m_quantileCount(quantiles.size()), m_givesUp(std::move(givesUp)),
+      m_queue([](const Block& pending) { return pending.rows.size() >= mostPendingRows; }), m_writer(descriptor),
+      m_text("time,station,count")
 {
     for (std::size_t q = 0; q < m_quantileCount; ++q) {
         m_text += ",p" + quantiles.percentage(q);
@@ -51,7 +50,9 @@ void CsvOutput::matchColumns(std::span<const std::string> columns)
 void CsvOutput::applied(const AppliedBatch& applied)
 {
     matchColumns(applied.findings.columns);
-    m_queue.push([&](Block& pending) { append(applied, pending); });
+    if (!m_queue.push([&](Block& pending) { append(applied, pending); })) {
+        m_rowsOffered += std::ranges::count_if(applied.steps, &Step::isUpdate);
+    }
 }
 
 void CsvOutput::append(const AppliedBatch& applied, Block& block)
@@ -64,6 +65,7 @@ void CsvOutput::append(const AppliedBatch& applied, Block& block)
     }
     for (std::size_t i = 0; i < applied.steps.size(); ++i) {
         if (applied.steps[i].isUpdate()) {
+            ++m_rowsOffered;
             block.rows.push_back({applied.steps[i].time, applied.batch.updates[i].station, applied.results.counts[i]});
             const std::span<const float> values = applied.results.quantiles(i);
             block.values.insert(block.values.end(), values.begin(), values.end());
@@ -94,7 +96,7 @@ void CsvOutput::run()
 {
     for (Block block; !error() && m_queue.take(block);) {
         format(block);
-        m_error = flush();
+        flush(block.rows.size());
     }
     m_queue.markConsumerDone();
 }
@@ -103,7 +105,7 @@ void CsvOutput::format(const Block& block)
 {
     m_nameCells.resize(block.firstNew);
     for (const std::string& name : block.newNames) {
-        appendCsvText(m_nameCells.emplace_back(), name);
+        appendCsvText(m_nameCells.emplace_back(), m_writer.isTerminal() ? escapeControls(name) : name);
     }
     if (!std::exchange(m_headerEnded, true)) {
         m_text += fmt::format("{}{}\n", m_columns->empty() ? "" : ",", fmt::join(*m_columns, ","));
@@ -132,25 +134,16 @@ void CsvOutput::format(const Block& block)
     }
 }
 
-std::errc CsvOutput::flush()
+void CsvOutput::flush(std::size_t rows)
 {
-    // A pipe that polls as writable takes PIPE_BUF bytes without blocking. Files never block.
-    const std::size_t most = lseek(m_descriptor, 0, SEEK_CUR) < 0 ? PIPE_BUF : m_text.size();
-    for (std::string_view left = m_text; !left.empty();) {
-        constexpr int timeoutMs = 1000;
-        pollfd request{m_descriptor, POLLOUT, 0};
-        const int ready = poll(&request, 1, timeoutMs);
-        if (ready == 0 && m_interrupted()) {
-            return std::errc::timed_out;
-        }
-        const ssize_t written = ready > 0 ? write(m_descriptor, left.data(), std::min(left.size(), most)) : 0;
-        if (written < 0 && errno != EAGAIN && errno != EINTR) {
-            return static_cast<std::errc>(errno);
-        }
-        left.remove_prefix(std::max<ssize_t>(written, 0));
+    std::string_view left = m_text;
+    try {
+        m_writer.writeAll(left, m_givesUp);
+    } catch (const std::system_error& error) {
+        m_error = static_cast<std::errc>(error.code().value());
     }
+    m_rowsWritten += rows - std::min<std::size_t>(rows, std::ranges::count(left, '\n'));
     m_text.clear();
-    return {};
 }
 
 } // namespace tidemark

@@ -2,6 +2,7 @@
 
 #include "engine/core/bounded_queue.h"
 #include "engine/fleet/applied_batch.h"
+#include "engine/outputs/files/descriptor_writer.h"
 
 #include <atomic>
 #include <system_error>
@@ -14,8 +15,8 @@ class CsvOutput final : public BatchObserver {
 public:
     /// The caller still owns the descriptor. The header is written with the first row and fixes the columns: if a
     /// predictor's outputs change later, only those whose names are in the header are written.
-    /// While `interrupted` returns true, writing fails if the reader takes nothing for a second.
-    CsvOutput(int descriptor, const Quantiles& quantiles, std::function<bool()> interrupted);
+    /// On a terminal, control characters in names are shown as text.
+    CsvOutput(int descriptor, const Quantiles& quantiles, GivesUp givesUp);
     ~CsvOutput() override { finish(); }
 
     void applied(const AppliedBatch& applied) override;
@@ -26,6 +27,8 @@ public:
     void finish();
     /// Why writing has stopped, if it has. Later rows are discarded.
     std::error_code error() const { return std::make_error_code(m_error); }
+    /// The rows that were discarded. Valid after finish().
+    std::uint64_t unwritten() const { return m_rowsOffered - m_rowsWritten; }
 
 private:
     struct RowStart {
@@ -52,11 +55,11 @@ private:
     void matchColumns(std::span<const std::string> columns);
     void append(const AppliedBatch& applied, Block& block);
     void format(const Block& block);
-    std::errc flush();
+    void flush(std::size_t rows);
 
-    const int m_descriptor;
     const std::size_t m_quantileCount;
-    const std::function<bool()> m_interrupted;
+    const GivesUp m_givesUp;
+    std::uint64_t m_rowsOffered = 0;
     std::size_t m_namesSent = 0;
     /// The header's columns after the quantiles. The first batch sets them, and from then on both threads read them.
     std::optional<std::vector<std::string>> m_columns;
@@ -67,6 +70,8 @@ private:
     std::atomic<std::errc> m_error{};
 
     // Only the writing thread uses these.
+    DescriptorWriter m_writer;
+    std::uint64_t m_rowsWritten = 0;
     std::vector<std::string> m_nameCells;
     std::string m_text;
     bool m_headerEnded = false;

@@ -19,9 +19,9 @@ struct SendingStyle {
 /// Turns a source's updates into messages that read back bit for bit, each when it is due.
 class EncodingOutput : public CollectingOutput {
 public:
-    EncodingOutput(SendingStyle style, bool strict, std::function<bool()> stop,
-                   std::function<void(const std::string&)> onMessage, const Clock& clock = systemClock())
-        : CollectingOutput(strict, std::move(stop), std::move(onMessage)), m_style(style), m_clock(clock),
+    EncodingOutput(SendingStyle style, bool strict, std::function<bool()> stop, const MessageLimiter::Tell& onMessage,
+                   const Clock& clock = systemClock())
+        : CollectingOutput(strict, std::move(stop), onMessage, clock), m_style(style), m_clock(clock),
           m_encoder(style.format)
     {
     }
@@ -50,8 +50,8 @@ private:
 class StreamOutput final : public EncodingOutput {
 public:
     StreamOutput(std::ostream& out, SendingStyle style, bool strict, std::function<bool()> stop,
-                 std::function<void(const std::string&)> onMessage, const Clock& clock = systemClock())
-        : EncodingOutput(style, strict, std::move(stop), std::move(onMessage), clock), m_out(out)
+                 const MessageLimiter::Tell& onMessage, const Clock& clock = systemClock())
+        : EncodingOutput(style, strict, std::move(stop), onMessage, clock), m_out(out)
     {
     }
 

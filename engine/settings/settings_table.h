@@ -44,7 +44,7 @@ struct Setting {
     std::string_view help;
     /// The default in words, which --help adds in brackets.
     std::string_view byDefault = {};
-    /// The setting that must be given with this one on the command line.
+    /// If this one is on the command line, the setting that must be there too, or in the workspace.
     std::string_view needs = {};
     /// Whether a saved workspace has the key even if the value is the default.
     bool alwaysSaved = false;

@@ -6,14 +6,20 @@
 
 namespace tidemark {
 
-void CollectingOutput::skip(const std::string& message)
+CollectingOutput::CollectingOutput(bool strict, std::function<bool()> stop, const MessageLimiter::Tell& showMessage,
+                                   const Clock& clock)
+    : m_strict(strict), m_stop(std::move(stop)),
+      m_messages("input", showMessage, [showMessage](const std::string& text) { showMessage("input: " + text); }, clock)
+{
+}
+
+void CollectingOutput::skip(const SkippedRow& row)
 {
     if (m_strict) {
-        throw std::runtime_error(message);
+        throw std::runtime_error(std::string(row.message));
     }
-    if (++m_skipped <= messagesOfAKind) {
-        m_showMessage(message);
-    }
+    ++m_skipped;
+    m_messages.add(row);
 }
 
 bool CollectingOutput::send(const SourceStep& step, const Fill& fill)
@@ -35,18 +41,19 @@ void CollectingOutput::sendReceived(std::span<const SourceStep> updates, Instant
         m_readings.assign(update.received, update.received + update.count);
         collect(update);
     }
+    m_messages.tellDueCounts();
 }
 
 void CollectingOutput::report(const SourceEvent& event)
 {
-    std::visit(Overloaded{[this](const SkippedRow& row) { skip(std::string(row.message)); },
-                          [this](const SourceNote& note) { m_showMessage(std::string(note.message)); },
-                          [this](const LostUpdates& lost) { m_dropped += lost.count; },
-                          [this](const LinkEvent& link) {
-                              if (const auto message = m_linkLog.messageFor(link.kind, std::string(link.text))) {
-                                  m_showMessage("input: " + *message);
-                              }
+    std::visit(Overloaded{[this](const SkippedRow& row) { skip(row); },
+                          [this](const SourceNote& note) { m_messages.add(note); },
+                          [this](const LinkEvent& link) { m_messages.add(link); },
+                          [this](const LostUpdates& lost) {
+                              m_dropped += lost.count;
+                              m_messages.add(lost);
                           },
+                          [this](const RefusedSenders& refused) { m_refusedSenders += refused.count; },
                           [](const auto&) {}},
                event);
 }

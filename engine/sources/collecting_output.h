@@ -1,23 +1,26 @@
 #pragma once
 
 #include "engine/core/station_names.h"
-#include "engine/sources/link_log.h"
 #include "engine/sources/source.h"
+#include "engine/sources/source_messages.h"
 
 namespace tidemark {
 
 /// Takes a source's data without an engine or pacing. It collects the updates, and a recording's initial state.
 class CollectingOutput : public SourceOutput {
 public:
-    /// `stop` is asked before each update; `showMessage` gets notes and the first few bad rows.
-    CollectingOutput(bool strict, std::function<bool()> stop, std::function<void(const std::string&)> showMessage)
-        : m_strict(strict), m_stop(std::move(stop)), m_showMessage(std::move(showMessage))
-    {
-    }
+    /// `stop` is asked before each update; `showMessage` gets what SourceMessages lets through.
+    CollectingOutput(bool strict, std::function<bool()> stop, const MessageLimiter::Tell& showMessage,
+                     const Clock& clock = systemClock());
+    ~CollectingOutput() override { finishMessages(); }
+
+    /// Says how many messages were left out. Call it when the source has ended.
+    void finishMessages() { m_messages.tellAllCounts(); }
 
     std::uint64_t updates() const { return m_updates; }
     std::uint64_t skippedRows() const { return m_skipped; }
     std::uint64_t droppedUpdates() const { return m_dropped; }
+    std::uint64_t refusedSenders() const { return m_refusedSenders; }
 
     bool stopping() const override { return m_stop(); }
     void report(const SourceEvent& event) override;
@@ -32,18 +35,18 @@ protected:
     const StationNames& names() const { return m_names; }
 
 private:
-    void skip(const std::string& message);
+    void skip(const SkippedRow& row);
     void collect(const SourceStep& step);
 
     bool m_strict;
     std::function<bool()> m_stop;
-    std::function<void(const std::string&)> m_showMessage;
+    SourceMessages m_messages;
     StationNames m_names;
     std::vector<float> m_readings;
     std::uint64_t m_updates = 0;
     std::uint64_t m_skipped = 0;
     std::uint64_t m_dropped = 0;
-    LinkLog m_linkLog;
+    std::uint64_t m_refusedSenders = 0;
     bool m_pastStart = false;
 };
 

@@ -104,7 +104,7 @@ struct LinkEvent {
 using SourceEvent = std::variant<SourceInfo, SkippedRow, MissingReadings, LostUpdates, RefusedSenders, SourceNote,
                                  OpeningInput, LoadProgress, StationLocated, ReceivedBytes, LinkEvent>;
 
-/// Only this many of a source's notes, of its bad rows and of its dropped updates are shown.
+/// This many messages of one kind are shown before the rest are only counted. See MessageLimiter.
 inline constexpr std::uint64_t messagesOfAKind = 5;
 
 } // namespace tidemark

@@ -16,6 +16,7 @@ struct Losses {
     std::uint64_t dropped = 0;
     /// Readings that were NaN, infinite or a missing-value code.
     std::uint64_t missing = 0;
+    /// Senders that a listener has turned away or disconnected.
     std::uint64_t refusedSenders = 0;
 
     Losses& operator+=(const Losses& other)
@@ -48,8 +49,11 @@ struct SourceStatus {
     /// A pause lasts through seeks, and at the end of the input.
     bool paused = false;
     Losses losses;
-    /// The first few notes, bad rows and drops. The list only grows.
+    /// The latest messages about notes, bad rows and drops, and how many there have been in all.
     std::vector<std::string> messages;
+    std::uint64_t messageCount = 0;
+    /// Lines that say how many messages were left out. Each moves to `messages` or `events` when it is due.
+    std::vector<std::string> untoldCounts;
     /// Why it failed.
     std::string error;
     bool live = false;

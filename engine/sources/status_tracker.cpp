@@ -6,9 +6,25 @@
 #include <stdexcept>
 
 namespace tidemark {
+namespace {
+
+MessageLimiter::Tell keepLatestIn(std::vector<std::string>& latest, std::uint64_t& count)
+{
+    return [&latest, &count](const std::string& message) {
+        if (constexpr std::size_t mostKept = 100; latest.size() == mostKept) {
+            latest.erase(latest.begin());
+        }
+        latest.push_back(message);
+        ++count;
+    };
+}
+
+} // namespace
 
 StatusTracker::StatusTracker(SourceId id, SourceSpec spec, bool live, bool keepsLocations, const Clock& clock)
-    : m_clock(clock), m_locations(keepsLocations ? std::make_shared<StationLocations>() : nullptr), m_rate(clock.now())
+    : m_clock(clock), m_locations(keepsLocations ? std::make_shared<StationLocations>() : nullptr), m_rate(clock.now()),
+      m_messages(titleOf(spec), keepLatestIn(m_status.messages, m_status.messageCount),
+                 keepLatestIn(m_status.events, m_status.eventCount), clock)
 {
     m_status.id = id;
     m_status.live = live;
@@ -35,12 +51,12 @@ void StatusTracker::take(const SkippedRow& row)
     const std::scoped_lock lock(m_mutex);
     ++m_received;
     m_status.lastError = row.message;
+    ++m_status.losses.skipped;
     if (m_status.spec.strict) {
-        ++m_status.losses.skipped;
         // Not an InputError: readers put the input's name in front of those, and this message already has it.
         throw std::runtime_error(m_status.lastError);
     }
-    addMessage(m_status.losses.skipped, row.message);
+    m_messages.add(row);
 }
 
 void StatusTracker::take(const MissingReadings& missing)
@@ -55,6 +71,7 @@ void StatusTracker::take(const LostUpdates& lost)
     const std::scoped_lock lock(m_mutex);
     m_received += lost.count;
     m_status.losses.dropped += lost.count;
+    m_messages.add(lost);
 }
 
 void StatusTracker::take(const RefusedSenders& refused)
@@ -66,7 +83,7 @@ void StatusTracker::take(const RefusedSenders& refused)
 void StatusTracker::take(const SourceNote& note)
 {
     const std::scoped_lock lock(m_mutex);
-    addMessage(m_notes, note.message);
+    m_messages.add(note);
 }
 
 void StatusTracker::take(const OpeningInput& opening)
@@ -107,22 +124,7 @@ void StatusTracker::take(const LinkEvent& link)
     if (link.kind != Trouble && link.kind != Event) {
         m_status.activity = link.kind == Down ? retrying : text;
     }
-    if (std::optional<std::string> message = m_linkLog.messageFor(link.kind, text)) {
-        constexpr std::size_t mostEvents = 20;
-        if (m_status.events.size() == mostEvents) {
-            m_status.events.erase(m_status.events.begin());
-        }
-        m_status.events.push_back(*std::move(message));
-        ++m_status.eventCount;
-    }
-}
-
-/// The caller holds the lock.
-void StatusTracker::addMessage(std::uint64_t& countOfItsKind, std::string_view message)
-{
-    if (++countOfItsKind <= messagesOfAKind) {
-        m_status.messages.emplace_back(message);
-    }
+    m_messages.add(link);
 }
 
 void StatusTracker::fail(const std::exception& error)
@@ -149,11 +151,12 @@ void StatusTracker::countDropped(std::string_view cause, const std::function<std
 {
     const std::scoped_lock lock(m_mutex);
     ++m_status.losses.dropped;
+    const std::uint64_t told = m_status.messageCount;
+    m_messages.addDrop(cause, what);
     // Formatting a message costs more than dropping an update, so a flood of drops gets ten a second.
-    if (const Instant now = m_clock.now(); m_dropMessages < messagesOfAKind || now >= m_nextDropMessage) {
-        m_nextDropMessage = now + std::chrono::milliseconds(100);
-        m_status.lastError = titleOf(m_status.spec) + ": dropped " + what() + ": " + std::string(cause);
-        addMessage(m_dropMessages, m_status.lastError);
+    if (const Instant now = m_clock.now(); m_status.messageCount > told || now >= m_nextDropAsLastError) {
+        m_nextDropAsLastError = now + std::chrono::milliseconds(100);
+        m_status.lastError = m_messages.describeDrop(cause, what());
     }
 }
 
@@ -180,7 +183,9 @@ std::pair<double, Duration> StatusTracker::pace() const
 SourceStatus StatusTracker::status() const
 {
     const std::scoped_lock lock(m_mutex);
+    m_messages.tellDueCounts();
     SourceStatus status = m_status;
+    status.untoldCounts = m_messages.untoldCounts();
     status.applied = m_applied;
     status.received = m_received;
     status.bytes = m_bytes;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/core/rate_meter.h"
-#include "engine/sources/link_log.h"
+#include "engine/sources/source_messages.h"
 #include "engine/sources/source_status.h"
 
 #include <atomic>
@@ -49,7 +49,6 @@ private:
     void take(const StationLocated& located);
     void take(const ReceivedBytes& bytes);
     void take(const LinkEvent& link);
-    void addMessage(std::uint64_t& countOfItsKind, std::string_view message);
 
     const Clock& m_clock;
     const std::shared_ptr<StationLocations> m_locations;
@@ -57,7 +56,6 @@ private:
     // The engine's thread uses these.
     std::uint64_t m_applied = 0;
     RateMeter m_rate;
-    Instant m_nextDropMessage;
     std::optional<Time> m_position;
 
     // The source's thread writes these.
@@ -70,9 +68,9 @@ private:
     /// Guards the members below.
     mutable std::mutex m_mutex;
     SourceStatus m_status;
-    std::uint64_t m_notes = 0;
-    std::uint64_t m_dropMessages = 0;
-    LinkLog m_linkLog;
+    /// It adds to the messages and events of the status. Reading the status brings out the counts that are due.
+    mutable SourceMessages m_messages;
+    Instant m_nextDropAsLastError;
 };
 
 } // namespace tidemark

@@ -1,6 +1,7 @@
 #include "ui/models/save_file.h"
 
-#include <QSaveFile>
+#include "engine/outputs/files/file_writer.h"
+#include "engine/outputs/files/output_guard.h"
 
 #include <stdexcept>
 
@@ -8,10 +9,14 @@ namespace tidemark {
 
 void saveFile(const QString& path, const QByteArray& contents)
 {
-    QSaveFile file(path);
-    if (!file.open(QIODevice::WriteOnly) || file.write(contents) != contents.size() || !file.commit()) {
-        throw std::runtime_error(("cannot write " + path + ": " + file.errorString()).toStdString());
+    try {
+        checkReplaceable({path.toStdString()});
+    } catch (const UsageError& error) {
+        throw std::runtime_error(error.what());
     }
+    FileWriter file(path.toStdString(), [](Duration stalled) { return stalled >= std::chrono::seconds(1); });
+    file.sputn(contents.data(), contents.size());
+    file.finish();
 }
 
 } // namespace tidemark

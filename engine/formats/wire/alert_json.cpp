@@ -45,6 +45,13 @@ std::string toJson(const Alert& alert)
     return line + '}';
 }
 
+bool looksLikeAlert(std::string_view line)
+{
+    const auto has = [line](std::string_view text) { return line.find(text) != std::string_view::npos; };
+    return line.starts_with('{') && has(R"("time":)") && (has(R"("check":)") || has(R"("rule":)")) &&
+           has(R"("message":)");
+}
+
 Alert alertFromJson(std::string_view line)
 {
     const QJsonObject object = QJsonDocument::fromJson(QByteArrayView(line).toByteArray()).object();

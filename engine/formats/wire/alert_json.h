@@ -11,5 +11,7 @@ namespace tidemark {
 std::string toJson(const Alert& alert);
 /// Throws std::runtime_error for text that toJson did not write.
 Alert alertFromJson(std::string_view line);
+/// Whether the line has the members that toJson writes. Its end may be missing.
+bool looksLikeAlert(std::string_view line);
 
 } // namespace tidemark

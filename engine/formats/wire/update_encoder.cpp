@@ -1,5 +1,6 @@
 #include "engine/formats/wire/update_encoder.h"
 
+#include "engine/core/terminal_text.h"
 #include "engine/formats/wire/frame.h"
 
 #include <QJsonArray>
@@ -44,7 +45,7 @@ void appendReadings(std::string& out, std::span<const float> readings)
 std::string jsonString(std::string_view text)
 {
     const QJsonDocument array(QJsonArray{QString::fromUtf8(QByteArrayView(text))});
-    return array.toJson(QJsonDocument::Compact).sliced(1).chopped(1).toStdString();
+    return escapeControlsInJson(array.toJson(QJsonDocument::Compact).sliced(1).chopped(1).toStdString());
 }
 
 void UpdateEncoder::append(std::string& out, StationId id, std::string_view station, std::optional<Time> time,

@@ -1,0 +1,40 @@
+#include "app/stall_limits.h"
+
+#include "app/signals.h"
+
+#include <atomic>
+
+namespace tidemark {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration longestStall = 5s;
+constexpr Duration longestStallAfterSignal = 1s;
+constexpr Duration alertsTimeAfterSignal = 4s;
+
+std::atomic<Instant> timeLimit = Instant::max();
+
+} // namespace
+
+Instant startTimeLimit(std::optional<Duration> stopAfter)
+{
+    return timeLimit = deadlineAfter(stopAfter);
+}
+
+bool givesUpOnStandardOutput(Duration stalled)
+{
+    return (interrupted() || WallClock::now() >= timeLimit.load()) && givesUpOnFile(stalled);
+}
+
+bool givesUpOnFile(Duration stalled)
+{
+    return stalled >= (interrupted() ? longestStallAfterSignal : longestStall);
+}
+
+bool givesUpOnAlerts(Duration stalled)
+{
+    return givesUpOnFile(stalled) || timeSinceSignal() >= alertsTimeAfterSignal;
+}
+
+} // namespace tidemark

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "engine/core/clock.h"
+
+namespace tidemark {
+
+// When to give up on a reader that has taken nothing for the time `stalled`.
+
+/// Returns when the time of --for is up, and makes the functions below go by it.
+Instant startTimeLimit(std::optional<Duration> stopAfter);
+
+/// Its reader may be a pager, so it is waited for until the run is told to stop.
+bool givesUpOnStandardOutput(Duration stalled);
+bool givesUpOnFile(Duration stalled);
+/// The backlog of alerts can take a slow reader hours, so after a signal even one that reads gets only a few seconds.
+bool givesUpOnAlerts(Duration stalled);
+
+} // namespace tidemark
