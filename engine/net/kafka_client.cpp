@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 #include <utility>
 
 namespace tidemark {
@@ -19,6 +20,8 @@ namespace {
 
 using Configuration = std::unique_ptr<rd_kafka_conf_t, void (*)(rd_kafka_conf_t*)>;
 using Reason = std::array<char, 512>;
+
+constexpr int kafkaRequestTimeoutMs = 5000;
 
 Configuration configure(const std::vector<Url::Setting>& properties)
 {
@@ -65,6 +68,28 @@ std::string stableReason(const char* reason)
     return QString(reason).remove(QRegularExpression(R"(^\S+: | \(after \d+ms in state .*)")).toStdString();
 }
 
+/// `which` is RD_KAFKA_OFFSET_BEGINNING or RD_KAFKA_OFFSET_END. Returns one offset for each partition, or none.
+std::vector<std::int64_t> queryOffsets(rd_kafka_t* handle, const std::string& topic, const std::vector<int>& partitions,
+                                       std::int64_t which)
+{
+    const KafkaPartitionList list = kafkaPartitionList(topic, partitions);
+    for (rd_kafka_topic_partition_t& entry : std::span(list->elems, list->cnt)) {
+        entry.offset = which;
+    }
+    if (rd_kafka_offsets_for_times(handle, list.get(), kafkaRequestTimeoutMs) != RD_KAFKA_RESP_ERR_NO_ERROR) {
+        return {};
+    }
+    std::vector<std::int64_t> offsets;
+    for (const int partition : partitions) {
+        const auto* const entry = rd_kafka_topic_partition_list_find(list.get(), topic.c_str(), partition);
+        if (entry->err != RD_KAFKA_RESP_ERR_NO_ERROR || entry->offset < 0) {
+            return {};
+        }
+        offsets.push_back(entry->offset);
+    }
+    return offsets;
+}
+
 } // namespace
 
 KafkaSettings::KafkaSettings(const Url& url, std::vector<Url::Setting> defaults)
@@ -103,6 +128,27 @@ std::string KafkaSettings::property(const char* name) const
     return value.data();
 }
 
+std::string kafkaLoginAdvice(std::string_view mechanism, int libraryVersion)
+{
+    constexpr int firstWithRightNonce = 0x02060100;
+    if (!mechanism.starts_with("SCRAM") || libraryVersion >= firstWithRightNonce) {
+        return {};
+    }
+    return fmt::format("; if the password is right, the cause may be librdkafka {}.{}.{}: SCRAM with Kafka 4 needs "
+                       "librdkafka 2.6.1 or later",
+                       libraryVersion >> 24, (libraryVersion >> 16) & 0xff, (libraryVersion >> 8) & 0xff);
+}
+
+KafkaPartitionList kafkaPartitionList(const std::string& topic, const std::vector<int>& partitions)
+{
+    KafkaPartitionList list(rd_kafka_topic_partition_list_new(static_cast<int>(partitions.size())),
+                            rd_kafka_topic_partition_list_destroy);
+    for (const int partition : partitions) {
+        rd_kafka_topic_partition_list_add(list.get(), topic.c_str(), partition);
+    }
+    return list;
+}
+
 /// Background calls share this, so it lives until the last of them has returned.
 struct KafkaClient::Shared {
     Shared() = default;
@@ -111,9 +157,6 @@ struct KafkaClient::Shared {
 
     ~Shared()
     {
-        if (inGroup) {
-            rd_kafka_consumer_close(handle);
-        }
         if (topic != nullptr) {
             rd_kafka_topic_destroy(topic);
         }
@@ -122,34 +165,51 @@ struct KafkaClient::Shared {
         }
     }
 
+    static Shared& of(void* data) { return *static_cast<Shared*>(data); }
+
+    void setCallbacks(rd_kafka_conf_t* configuration)
+    {
+        rd_kafka_conf_set_opaque(configuration, this);
+        rd_kafka_conf_set_log_cb(configuration, nullptr);
+        rd_kafka_conf_set_error_cb(configuration, [](rd_kafka_t* /*client*/, int code, const char* reason, void* data) {
+            of(data).takeError(code, reason);
+        });
+        if (callbacks.delivered) {
+            rd_kafka_conf_set_dr_msg_cb(configuration, [](rd_kafka_t* /*client*/, const rd_kafka_message_t* message,
+                                                          void* data) { of(data).callbacks.delivered(*message); });
+        }
+        if (callbacks.rebalanced) {
+            rd_kafka_conf_set_rebalance_cb(configuration, [](rd_kafka_t* /*client*/, rd_kafka_resp_err_t event,
+                                                             rd_kafka_topic_partition_list_t* partitions, void* data) {
+                of(data).callbacks.rebalanced(event == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS, *partitions);
+            });
+        }
+    }
+
+    void takeError(int code, const char* reason)
+    {
+        if (code == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN) {
+            down = true;
+        } else {
+            lastError = stableReason(reason) + (code == RD_KAFKA_RESP_ERR__AUTHENTICATION ? loginAdvice : "");
+        }
+    }
+
     rd_kafka_t* handle = nullptr;
     rd_kafka_topic_t* topic = nullptr;
-    bool inGroup = false;
+    Callbacks callbacks;
+    std::string loginAdvice;
     std::string lastError;
     bool down = false;
-    std::string refusal;
 };
 
-KafkaClient::KafkaClient(const KafkaSettings& settings, rd_kafka_type_t type) : m_shared(std::make_shared<Shared>())
+KafkaClient::KafkaClient(const KafkaSettings& settings, rd_kafka_type_t type, Callbacks callbacks)
+    : m_shared(std::make_shared<Shared>())
 {
+    m_shared->callbacks = std::move(callbacks);
+    m_shared->loginAdvice = kafkaLoginAdvice(settings.property("sasl.mechanisms"), rd_kafka_version());
     Configuration configuration = configure(settings.properties);
-    rd_kafka_conf_set_opaque(configuration.get(), m_shared.get());
-    rd_kafka_conf_set_log_cb(configuration.get(), nullptr);
-    rd_kafka_conf_set_error_cb(configuration.get(),
-                               [](rd_kafka_t* /*client*/, int code, const char* reason, void* data) {
-                                   Shared& shared = *static_cast<Shared*>(data);
-                                   if (code == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN) {
-                                       shared.down = true;
-                                   } else {
-                                       shared.lastError = stableReason(reason);
-                                   }
-                               });
-    rd_kafka_conf_set_dr_msg_cb(configuration.get(),
-                                [](rd_kafka_t* /*client*/, const rd_kafka_message_t* message, void* data) {
-                                    if (message->err != RD_KAFKA_RESP_ERR_NO_ERROR) {
-                                        static_cast<Shared*>(data)->refusal = rd_kafka_err2str(message->err);
-                                    }
-                                });
+    m_shared->setCallbacks(configuration.get());
     Reason reason{};
     m_shared->handle = rd_kafka_new(type, configuration.get(), reason.data(), reason.size());
     if (m_shared->handle == nullptr) {
@@ -165,8 +225,7 @@ KafkaClient::KafkaClient(const KafkaSettings& settings, rd_kafka_type_t type) : 
 KafkaClient::~KafkaClient()
 {
     // Destroying a handle joins its threads, which may be stuck in a name lookup, so it is done in the background.
-    const Duration timeout = m_shared->inGroup ? 20 * pollInterval : 4 * pollInterval;
-    startBackgroundCall([shared = std::move(m_shared)] {}).wait_for(timeout);
+    startBackgroundCall([shared = std::move(m_shared)] {}).wait_for(4 * pollInterval);
 }
 
 rd_kafka_t* KafkaClient::handle() const
@@ -179,12 +238,12 @@ rd_kafka_topic_t* KafkaClient::topic() const
     return m_shared->topic;
 }
 
-std::future<int> KafkaClient::askForPartitions() const
+std::future<std::vector<int>> KafkaClient::askForLeaders() const
 {
     return startBackgroundCall([shared = m_shared] {
-        constexpr int timeoutMs = 5000;
         const rd_kafka_metadata_t* answer = nullptr;
-        if (rd_kafka_metadata(shared->handle, 0, shared->topic, &answer, timeoutMs) != RD_KAFKA_RESP_ERR_NO_ERROR) {
+        if (rd_kafka_metadata(shared->handle, 0, shared->topic, &answer, kafkaRequestTimeoutMs) !=
+            RD_KAFKA_RESP_ERR_NO_ERROR) {
             throw LinkError("no broker answers");
         }
         const std::unique_ptr<const rd_kafka_metadata_t, decltype(&rd_kafka_metadata_destroy)> owner(
@@ -194,19 +253,29 @@ std::future<int> KafkaClient::askForPartitions() const
         if (error != RD_KAFKA_RESP_ERR_NO_ERROR) {
             throw Refused(std::string("the topic cannot be used: ") + rd_kafka_err2str(error));
         }
-        return answer->topics->partition_cnt;
+        std::vector<int> leaders(answer->topics->partition_cnt, -1);
+        for (const rd_kafka_metadata_partition_t& partition : std::span(answer->topics->partitions, leaders.size())) {
+            if (partition.id >= 0 && partition.id < std::ssize(leaders)) {
+                leaders[partition.id] = partition.leader;
+            }
+        }
+        return leaders;
     });
 }
 
-void KafkaClient::joinGroup()
+std::future<std::map<int, KafkaRange>> KafkaClient::askForRanges(std::vector<int> partitions) const
 {
-    const std::unique_ptr<rd_kafka_topic_partition_list_t, decltype(&rd_kafka_topic_partition_list_destroy)> topics(
-        rd_kafka_topic_partition_list_new(1), rd_kafka_topic_partition_list_destroy);
-    rd_kafka_topic_partition_list_add(topics.get(), rd_kafka_topic_name(topic()), RD_KAFKA_PARTITION_UA);
-    if (const rd_kafka_resp_err_t error = rd_kafka_subscribe(handle(), topics.get()); error != 0) {
-        throw Refused(std::string("cannot join the group: ") + rd_kafka_err2str(error));
-    }
-    m_shared->inGroup = true;
+    return startBackgroundCall([shared = m_shared, partitions = std::move(partitions)] {
+        const std::string topic = rd_kafka_topic_name(shared->topic);
+        const auto firsts = queryOffsets(shared->handle, topic, partitions, RD_KAFKA_OFFSET_BEGINNING);
+        const auto ends =
+            firsts.empty() ? firsts : queryOffsets(shared->handle, topic, partitions, RD_KAFKA_OFFSET_END);
+        std::map<int, KafkaRange> ranges;
+        for (std::size_t i = 0; i < ends.size(); ++i) {
+            ranges[partitions[i]] = {firsts[i], std::max(firsts[i], ends[i])};
+        }
+        return ranges;
+    });
 }
 
 std::optional<std::string> KafkaClient::takeOutage()
@@ -215,11 +284,6 @@ std::optional<std::string> KafkaClient::takeOutage()
         return std::nullopt;
     }
     return "no broker can be reached" + (m_shared->lastError.empty() ? "" : ": " + m_shared->lastError);
-}
-
-const std::string& KafkaClient::refusal() const
-{
-    return m_shared->refusal;
 }
 
 } // namespace tidemark

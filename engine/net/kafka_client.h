@@ -4,7 +4,9 @@
 
 #include <librdkafka/rdkafka.h>
 
+#include <functional>
 #include <future>
+#include <map>
 #include <memory>
 
 namespace tidemark {
@@ -22,11 +24,33 @@ struct KafkaSettings {
     std::vector<Url::Setting> properties;
 };
 
-/// A producer or consumer of one topic. It reconnects by itself. Its destructor waits for a second at most.
+/// What to add to the message about a failed login, given rd_kafka_version(). It is empty if the version is no cause.
+std::string kafkaLoginAdvice(std::string_view mechanism, int libraryVersion);
+
+using KafkaPartitionList =
+    std::unique_ptr<rd_kafka_topic_partition_list_t, decltype(&rd_kafka_topic_partition_list_destroy)>;
+
+KafkaPartitionList kafkaPartitionList(const std::string& topic, const std::vector<int>& partitions);
+
+/// The offset of a partition's oldest message, and the one that its next message will get.
+struct KafkaRange {
+    std::int64_t first = 0;
+    std::int64_t end = 0;
+};
+
+/// A producer or consumer of one topic. It reconnects by itself. Its destructor waits for 0.2 s at most.
 class KafkaClient {
 public:
+    /// They are called while the handle is polled, and must not throw.
+    struct Callbacks {
+        /// A producer's message has been delivered, or has failed for good.
+        std::function<void(const rd_kafka_message_t&)> delivered = {};
+        /// A member of a group has been given the partitions, or must give them up.
+        std::function<void(bool given, const rd_kafka_topic_partition_list_t&)> rebalanced = {};
+    };
+
     /// Throws LinkError.
-    KafkaClient(const KafkaSettings& settings, rd_kafka_type_t type);
+    KafkaClient(const KafkaSettings& settings, rd_kafka_type_t type, Callbacks callbacks);
     KafkaClient(const KafkaClient&) = delete;
     KafkaClient& operator=(const KafkaClient&) = delete;
     ~KafkaClient();
@@ -34,18 +58,13 @@ public:
     rd_kafka_t* handle() const;
     rd_kafka_topic_t* topic() const;
 
-    /// Asks how many partitions the topic has. The future may throw LinkError.
-    std::future<int> askForPartitions() const;
+    /// Asks which broker leads each of the topic's partitions. The future may throw LinkError.
+    std::future<std::vector<int>> askForLeaders() const;
+    /// The answer is empty unless all of the partitions can be reached, so they should have one leader.
+    std::future<std::map<int, KafkaRange>> askForRanges(std::vector<int> partitions) const;
 
-    /// Only for a consumer, which then commits its offsets and leaves the group when it is destroyed.
-    void joinGroup();
-
-    // The next two change only when the handle is polled.
-
-    /// If all brokers were found to be down since the last call, returns the reason.
+    /// If polling has found all brokers to be down since the last call, returns the reason.
     std::optional<std::string> takeOutage();
-    /// Why a message was not delivered. Empty if none has failed.
-    const std::string& refusal() const;
 
 private:
     struct Shared;

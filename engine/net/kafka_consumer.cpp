@@ -4,6 +4,9 @@
 #include "engine/net/waiting.h"
 
 #include <fmt/format.h>
+
+#include <algorithm>
+#include <queue>
 #include <utility>
 
 namespace tidemark {
@@ -27,27 +30,40 @@ std::vector<Url::Setting> defaultProperties(const Url& url, std::int64_t offset)
 {
     std::vector<Url::Setting> properties = {
         {"auto.offset.reset", offset == RD_KAFKA_OFFSET_END ? "latest" : "earliest"},
-        {"enable.auto.offset.store", "false"},
         {"auto.commit.interval.ms", "1000"},
-        {"fetch.wait.max.ms", "100"},
-        {"queued.max.messages.kbytes", "32768"}};
+        {"fetch.wait.max.ms", "100"}};
     if (const std::string group = url.setting("group"); !group.empty()) {
         properties.emplace_back("group.id", group);
     }
     return properties;
 }
 
-KafkaMessage describe(const rd_kafka_message_t& message)
+/// For a client that is in no group. librdkafka's limits on prefetching hold for each partition's queue.
+KafkaSettings readerSettings(KafkaSettings settings, std::size_t partitions)
 {
-    constexpr std::int64_t latestMs = Duration::max() / 1ms;
-    const std::int64_t ms = rd_kafka_message_timestamp(&message, nullptr);
-    const std::string_view payload(static_cast<const char*>(message.payload), message.len);
-    return {{static_cast<const char*>(message.key), message.key_len},
-            message.payload != nullptr ? std::optional(payload) : std::nullopt,
-            ms > 0 && ms < latestMs ? std::optional(Time(ms * 1ms)) : std::nullopt,
-            message.partition,
-            message.offset};
+    const auto share = [partitions](std::size_t all, std::size_t least) {
+        return std::to_string(std::max(all / std::max<std::size_t>(partitions, 2), least));
+    };
+    std::vector<Url::Setting>& properties = settings.properties;
+    std::erase_if(properties, [](const Url::Setting& property) { return property.first.starts_with("group."); });
+    properties.insert(properties.begin(), {{"queued.max.messages.kbytes", share(65'536, 1024)},
+                                           {"queued.min.messages", share(200'000, 1000)}});
+    properties.emplace_back("enable.partition.eof", "true");
+    properties.emplace_back("enable.auto.commit", "false");
+    properties.emplace_back("enable.auto.offset.store", "false");
+    properties.emplace_back("auto.offset.reset", "error");
+    return settings;
 }
+
+/// A partition's next message, waiting for its turn.
+struct MergeEntry {
+    KafkaPartition::Rank rank;
+    /// Partitions take turns among messages of the same time.
+    std::size_t turn = 0;
+    std::size_t partition = 0;
+
+    auto operator<=>(const MergeEntry&) const = default;
+};
 
 } // namespace
 
@@ -58,115 +74,224 @@ KafkaConsumerSettings::KafkaConsumerSettings(const Url& url)
     if (inGroup && offset != RD_KAFKA_OFFSET_BEGINNING && offset != RD_KAFKA_OFFSET_END) {
         url.refuse("a group keeps its own offsets; offset= says only where a new one begins, at start or end");
     }
+    if (inGroup) { // The config= file may say it too. librdkafka gives "latest" back under its older name.
+        offset = client.property("auto.offset.reset") == "largest" ? RD_KAFKA_OFFSET_END : RD_KAFKA_OFFSET_BEGINNING;
+    }
 }
 
-KafkaConsumer::KafkaConsumer(const KafkaConsumerSettings& settings, Report report)
-    : m_settings(settings), m_report(std::move(report)), m_client(settings.client, RD_KAFKA_CONSUMER),
-      m_queue(rd_kafka_queue_new(m_client.handle()), rd_kafka_queue_destroy)
+KafkaConsumer::KafkaConsumer(const KafkaConsumerSettings& settings, Reports reports, const Clock& clock)
+    : m_settings(settings), m_reports(std::move(reports)), m_clock(clock),
+      m_scout(readerSettings(settings.client, 1), RD_KAFKA_CONSUMER, {}), m_lastFetch(clock.now())
 {
 }
 
-KafkaConsumer::~KafkaConsumer()
+void KafkaConsumer::checkOutage()
 {
-    m_held.clear();
-    for (int partition = 0; !m_settings.inGroup && partition < m_partitions; ++partition) {
-        rd_kafka_consume_stop(m_client.topic(), partition);
+    if (m_reader) {
+        rd_kafka_poll(m_reader->handle(), 0);
+    }
+    rd_kafka_poll(m_scout.handle(), 0);
+    if (const std::optional<std::string> outage = m_scout.takeOutage()) {
+        m_outage = *outage;
+        m_upUnreported = false;
+        m_interrupted = true;
+        m_nextTopicCheck = std::min(m_nextTopicCheck, WallClock::now() + 1s);
+        m_reports.link(false, m_outage);
     }
 }
 
 /// Asks for the topic's metadata every few seconds, to find new partitions and to notice the end of an outage.
 void KafkaConsumer::checkTopic()
 {
-    rd_kafka_poll(m_client.handle(), 0);
-    if (const std::optional<std::string> outage = m_client.takeOutage()) {
-        m_outage = *outage;
-        m_nextTopicCheck = std::min(m_nextTopicCheck, WallClock::now() + 1s);
-        m_report(Status::Down, m_outage);
+    if (!m_leadersAnswer.valid() && WallClock::now() >= m_nextTopicCheck) {
+        m_leadersAnswer = m_scout.askForLeaders();
     }
-    if (!m_partitionCount.valid() && WallClock::now() >= m_nextTopicCheck) {
-        m_partitionCount = m_client.askForPartitions();
-    }
-    if (!m_partitionCount.valid() ||
-        m_partitionCount.wait_for(m_partitions > 0 ? 0ms : pollInterval) != std::future_status::ready) {
+    if (!m_leadersAnswer.valid() ||
+        m_leadersAnswer.wait_for(m_lanes.empty() ? pollInterval : 0ms) != std::future_status::ready) {
         return;
     }
     try {
-        start(m_partitionCount.get());
+        m_leaders = m_leadersAnswer.get();
+        addPartitions();
         m_outage.clear();
         m_nextTopicCheck = WallClock::now() + 5s;
-        m_report(Status::Up,
-                 fmt::format("connected; the topic has {} partition{}", m_partitions, m_partitions == 1 ? "" : "s"));
+        m_upUnreported = true;
     } catch (const LinkError& error) {
         m_nextTopicCheck = WallClock::now() + 1s;
-        m_report(Status::Down,
-                 m_outage.empty() || dynamic_cast<const Refused*>(&error) != nullptr ? error.what() : m_outage);
+        m_upUnreported = false;
+        m_reports.link(false,
+                       m_outage.empty() || dynamic_cast<const Refused*>(&error) != nullptr ? error.what() : m_outage);
     }
 }
 
-void KafkaConsumer::start(int partitions)
+void KafkaConsumer::addPartitions()
 {
-    if (m_settings.inGroup) {
-        if (std::exchange(m_partitions, partitions) == 0) {
-            m_client.joinGroup();
+    if (m_leaders.empty()) {
+        throw Refused("the topic has no partitions");
+    }
+    if (!m_reader) {
+        m_reader.emplace(readerSettings(m_settings.client, m_leaders.size()), RD_KAFKA_CONSUMER,
+                         KafkaClient::Callbacks());
+        m_firstPartitions = m_leaders.size();
+    }
+    while (m_lanes.size() < m_leaders.size()) {
+        // A partition that is added later holds only new messages, so it is read from its start.
+        const bool addedLater = m_lanes.size() >= m_firstPartitions;
+        m_lanes.push_back({std::make_unique<KafkaPartition>(*m_reader, static_cast<int>(m_lanes.size()), addedLater,
+                                                            m_arrived, m_reports.trouble)});
+        if (!m_settings.inGroup) {
+            m_lanes.back().partition->assign({addedLater ? RD_KAFKA_OFFSET_BEGINNING : m_settings.offset});
         }
+    }
+    if (m_settings.inGroup && !m_group) {
+        m_group.emplace(m_settings.client, static_cast<int>(m_lanes.size()));
+    }
+}
+
+void KafkaConsumer::checkGroup()
+{
+    if (const std::optional<std::string> trouble = m_group->takeTrouble(); trouble && m_outage.empty()) {
+        m_reports.trouble(*trouble, 0);
+    }
+    const std::optional<KafkaAssignment> assignment = m_group->takeAssignment();
+    if (!assignment) {
         return;
     }
-    // A partition that is added later holds only new messages, so it is read from its start.
-    m_firstPartitions = m_firstPartitions > 0 ? m_firstPartitions : partitions;
-    for (; m_partitions < partitions; ++m_partitions) {
-        std::int64_t offset = m_partitions >= m_firstPartitions ? RD_KAFKA_OFFSET_BEGINNING : m_settings.offset;
-        if (offset > 0) { // An offset past the end would make librdkafka read from the start.
-            std::int64_t first = 0;
-            std::int64_t end = 0;
-            if (rd_kafka_query_watermark_offsets(m_client.handle(), m_settings.client.topic.c_str(), m_partitions,
-                                                 &first, &end, 2000) != RD_KAFKA_RESP_ERR_NO_ERROR) {
-                throw LinkError("no broker tells where the topic ends");
-            }
-            offset = std::min(offset, end);
+    if (!assignment->partitions.empty() && assignment->partitions.rbegin()->first >= std::ssize(m_leaders)) {
+        m_leaders.resize(assignment->partitions.rbegin()->first + 1, -1); // The group has seen new partitions first.
+        addPartitions();
+    }
+    // In a group that has run before, all that a partition without a position holds has yet to be read.
+    const std::int64_t offset = assignment->groupIsNew ? m_settings.offset : RD_KAFKA_OFFSET_BEGINNING;
+    for (int number = 0; const Lane& lane : m_lanes) {
+        if (const auto given = assignment->partitions.find(number++); given != assignment->partitions.end()) {
+            lane.partition->assign({offset, given->second, m_settings.rebuilds});
+        } else {
+            lane.partition->revoke();
         }
-        if (rd_kafka_consume_start_queue(m_client.topic(), m_partitions, offset, m_queue.get()) != 0) {
-            throw Refused(std::string("cannot read the topic: ") + rd_kafka_err2str(rd_kafka_last_error()));
+    }
+    m_rangeQueries.clear(); // Their answers may be older than the positions.
+}
+
+/// Each leader is asked by itself, so that one that cannot be reached holds up only its own partitions.
+void KafkaConsumer::checkRanges()
+{
+    for (auto& [leader, query] : m_rangeQueries) {
+        if (query.answer.valid() && query.answer.wait_for(0ms) == std::future_status::ready) {
+            const std::map<int, KafkaRange> ranges = query.answer.get();
+            std::ranges::for_each(ranges,
+                                  [this](const auto& one) { m_lanes[one.first].partition->setRange(one.second); });
+            query.nextTry = WallClock::now() + (ranges.empty() ? 500ms : pollInterval);
         }
+    }
+    std::map<int, std::vector<int>> wanted;
+    for (std::size_t number = 0; number < m_lanes.size(); ++number) {
+        if (m_lanes[number].partition->needsRange()) {
+            wanted[number < m_leaders.size() ? m_leaders[number] : -1].push_back(static_cast<int>(number));
+        }
+    }
+    for (auto& [leader, partitions] : wanted) {
+        if (RangeQuery& query = m_rangeQueries[leader]; !query.answer.valid() && WallClock::now() >= query.nextTry) {
+            query.answer = m_scout.askForRanges(std::move(partitions));
+        }
+    }
+    // What is produced after this report is known to be no backlog.
+    if (m_upUnreported &&
+        std::ranges::none_of(m_rangeQueries, [](const auto& query) { return query.second.answer.valid(); })) {
+        m_upUnreported = false;
+        m_reports.link(true, fmt::format("connected; the topic has {} partition{}", m_lanes.size(),
+                                         m_lanes.size() == 1 ? "" : "s"));
     }
 }
 
-KafkaConsumer::Message KafkaConsumer::poll(int timeoutMs) const
+/// For a partition of which nothing has been fetched.
+bool KafkaConsumer::holdsUpOthers(std::size_t number)
 {
-    return {m_settings.inGroup ? rd_kafka_consumer_poll(m_client.handle(), timeoutMs)
-                               : rd_kafka_consume_queue(m_queue.get(), timeoutMs),
-            rd_kafka_message_destroy};
+    Lane& lane = m_lanes[number];
+    if (!lane.partition->isBehind()) {
+        lane.awaitedSince.reset();
+        lane.passedOver = false;
+        return false;
+    }
+    const Instant now = m_clock.now();
+    if (!lane.awaitedSince || !m_outage.empty()) {
+        lane.awaitedSince = now;
+    }
+    if (now - *lane.awaitedSince > answerTimeout && !std::exchange(lane.passedOver, true)) {
+        m_reports.trouble(fmt::format("partition {} does not answer; results lack its messages until it does", number),
+                          0);
+    }
+    return !lane.passedOver;
+}
+
+void KafkaConsumer::merge()
+{
+    std::priority_queue<MergeEntry, std::vector<MergeEntry>, std::greater<>> heads;
+    std::size_t turn = 0;
+    const auto offer = [&](std::size_t number) { // Returns whether merging may go on.
+        Lane& lane = m_lanes[number];
+        const std::optional<KafkaPartition::Rank> rank = lane.partition->peek();
+        if (rank) {
+            heads.push({*rank, turn++, number});
+            lane.awaitedSince.reset();
+            lane.passedOver = false;
+        }
+        return rank || !holdsUpOthers(number);
+    };
+    bool goesOn = true;
+    for (std::size_t number = 0; number < m_lanes.size(); ++number) {
+        goesOn = offer(number) && goesOn;
+    }
+    if (heads.empty()) {
+        m_interrupted = m_interrupted || !m_outage.empty();
+    } else if (std::exchange(m_interrupted, false)) {
+        m_holdUntil = WallClock::now() + 300ms;
+    }
+    goesOn = goesOn && (heads.size() == m_lanes.size() || WallClock::now() >= m_holdUntil);
+
+    constexpr std::size_t mostMessages = 1024;
+    constexpr std::size_t mostBytes = std::size_t{16} << 20;
+    for (std::size_t bytes = 0; goesOn && !heads.empty() && m_messages.size() < mostMessages && bytes < mostBytes;) {
+        const std::size_t number = heads.top().partition;
+        heads.pop();
+        bytes += m_messages.emplace_back(m_lanes[number].partition->take()).owner->len;
+        goesOn = offer(number);
+    }
 }
 
 std::span<const KafkaMessage> KafkaConsumer::fetch()
 {
+    if (const Instant now = m_clock.now(); now - std::exchange(m_lastFetch, now) > 2s) {
+        m_interrupted = true;
+        std::ranges::for_each(m_lanes, [](Lane& lane) { lane.awaitedSince.reset(); });
+    }
+    checkOutage();
     checkTopic();
-    constexpr std::size_t mostMessages = 1024;
-    for (int timeoutMs = pollIntervalMs; m_held.size() < mostMessages; timeoutMs = 0) {
-        Message message = poll(timeoutMs);
-        if (!message) {
-            break;
-        }
-        if (message->err != RD_KAFKA_RESP_ERR_NO_ERROR) {
-            if (message->err != RD_KAFKA_RESP_ERR__PARTITION_EOF) {
-                m_report(Status::Trouble, rd_kafka_message_errstr(message.get()));
-            }
-            break;
-        }
-        m_messages.push_back(describe(*message));
-        m_held.push_back(std::move(message));
+    if (m_group) {
+        checkGroup();
+    }
+    checkRanges();
+    merge();
+    if (m_messages.empty()) {
+        m_arrived.waitUntil(WallClock::now() + pollInterval);
+        merge();
     }
     return m_messages;
 }
 
 void KafkaConsumer::acknowledge()
 {
-    for (const Message& message : m_held) {
-        if (m_settings.inGroup) {
-            rd_kafka_offset_store(message->rkt, message->partition, message->offset);
+    m_messages.clear();
+    if (!m_group) {
+        return;
+    }
+    std::map<int, KafkaPosition> positions;
+    for (int number = 0; number < std::ssize(m_lanes); ++number) {
+        if (const std::optional<KafkaPosition> position = m_lanes[number].partition->position()) {
+            positions[number] = *position;
         }
     }
-    m_messages.clear();
-    m_held.clear();
+    m_group->store(positions);
 }
 
 } // namespace tidemark

@@ -1,9 +1,8 @@
 #pragma once
 
 #include "engine/core/clock.h"
-#include "engine/net/kafka_client.h"
+#include "engine/net/kafka_partition.h"
 
-#include <functional>
 #include <span>
 
 namespace tidemark {
@@ -17,26 +16,23 @@ struct KafkaConsumerSettings {
     std::int64_t offset;
     KafkaSettings client;
     bool inGroup;
-};
-
-struct KafkaMessage {
-    std::string_view key;
-    /// A tombstone has no payload.
-    std::optional<std::string_view> payload;
-    std::optional<Time> time;
-    int partition = 0;
-    std::int64_t offset = 0;
+    /// Whether a group's member first reads again what lies before the committed positions.
+    bool rebuilds = false;
 };
 
 /// Reads all partitions of a topic or, in a group, its share of them. It reports outages and recovers.
+///
+/// The partitions are merged by their messages' times, and what has been read before comes ahead of all else. So
+/// nothing is given while a partition that is known to hold more has yet to be fetched, unless that takes too long.
 class KafkaConsumer {
 public:
-    enum class Status { Up, Down, Trouble };
-    using Report = std::function<void(Status, const std::string&)>;
+    struct Reports {
+        std::function<void(bool up, const std::string& text)> link;
+        KafkaPartition::Trouble trouble;
+    };
 
-    /// Throws LinkError.
-    KafkaConsumer(const KafkaConsumerSettings& settings, Report report);
-    ~KafkaConsumer();
+    /// `clock` times the waits for partitions. Throws LinkError.
+    KafkaConsumer(const KafkaConsumerSettings& settings, Reports reports, const Clock& clock = systemClock());
 
     /// Returns the messages that arrive within a pollInterval. They are valid until acknowledge().
     std::span<const KafkaMessage> fetch();
@@ -44,23 +40,56 @@ public:
     void acknowledge();
 
 private:
-    using Message = std::unique_ptr<rd_kafka_message_t, void (*)(rd_kafka_message_t*)>;
+    struct Lane {
+        std::unique_ptr<KafkaPartition> partition;
+        /// Since when it has been behind with nothing fetched.
+        std::optional<Instant> awaitedSince = std::nullopt;
+        /// It has been waited for too long, and holds up no other until it answers again.
+        bool passedOver = false;
+    };
 
+    /// A question to one broker about the ranges of the partitions that it leads.
+    struct RangeQuery {
+        std::future<std::map<int, KafkaRange>> answer;
+        Instant nextTry;
+    };
+
+    void checkOutage();
     void checkTopic();
-    void start(int partitions);
-    Message poll(int timeoutMs) const;
+    void addPartitions();
+    void checkGroup();
+    void checkRanges();
+    void merge();
+    bool holdsUpOthers(std::size_t number);
 
     const KafkaConsumerSettings m_settings;
-    const Report m_report;
-    KafkaClient m_client;
-    const std::unique_ptr<rd_kafka_queue_t, void (*)(rd_kafka_queue_t*)> m_queue;
-    std::future<int> m_partitionCount;
+    const Reports m_reports;
+    const Clock& m_clock;
+    WakeSignal m_arrived;
+
+    /// Asks about the topic. Its questions do not queue behind the reader's fetches.
+    KafkaClient m_scout;
+    /// Its queues are sized for the number of partitions, so it is made once that is known.
+    std::optional<KafkaClient> m_reader;
+    std::future<std::vector<int>> m_leadersAnswer;
+    std::vector<int> m_leaders;
     Instant m_nextTopicCheck;
     std::string m_outage;
-    int m_partitions = 0;
-    int m_firstPartitions = 0;
-    std::vector<Message> m_held;
+    bool m_upUnreported = false;
+    /// By leader.
+    std::map<int, RangeQuery> m_rangeQueries;
+
+    std::vector<Lane> m_lanes;
+    std::size_t m_firstPartitions = 0;
     std::vector<KafkaMessage> m_messages;
+
+    /// After an outage or a suspension, partitions that were at their end may all have more. The first message then
+    /// waits a moment for the others.
+    bool m_interrupted = false;
+    Instant m_lastFetch;
+    Instant m_holdUntil;
+
+    std::optional<KafkaGroup> m_group;
 };
 
 } // namespace tidemark

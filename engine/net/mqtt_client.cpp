@@ -1,6 +1,5 @@
 #include "engine/net/mqtt_client.h"
 
-#include "engine/formats/text/line_splitter.h"
 #include "engine/net/background_call.h"
 #include "engine/net/link_error.h"
 
@@ -16,7 +15,28 @@ namespace {
 
 constexpr int keepAliveSeconds = 30;
 constexpr std::uint32_t sessionSeconds = 24 * 3600;
+constexpr std::uint32_t briefSessionSeconds = 300;
 constexpr int firstRefusal = 0x80;
+
+class MqttProperties {
+public:
+    MqttProperties() = default;
+    MqttProperties(const MqttProperties&) = delete;
+    MqttProperties& operator=(const MqttProperties&) = delete;
+    ~MqttProperties() { mosquitto_property_free_all(&m_list); }
+
+    mosquitto_property** toAddTo() { return &m_list; }
+    const mosquitto_property* list() const { return m_list; }
+
+private:
+    mosquitto_property* m_list = nullptr;
+};
+
+/// An even number below 2^28 that is the same in every run, since a session outlasts a run.
+std::uint32_t subscriptionIdentifier(std::string_view filter)
+{
+    return 2 + 2 * static_cast<std::uint32_t>(std::hash<std::string_view>()(filter) % (1U << 26));
+}
 
 /// Removes and returns the first level.
 std::string_view takeLevel(std::string_view& topic)
@@ -112,9 +132,12 @@ struct MqttClient::Session {
     int version = 0;
     const Receive* receive = nullptr;
     bool connected = false;
-    bool subscribed = false;
+    bool resumed = false;
     bool wrongVersion = false;
-    std::size_t unconfirmed = 0;
+    /// Whether the broker tells which subscription a message is for.
+    bool hasIdentifiers = false;
+    int subscriptionsConfirmed = 0;
+    std::vector<std::optional<std::string>> answers;
     std::string refusal;
     /// The first error that libmosquitto logged. It gives the cause of a TLS failure only in its log.
     std::string logged;
@@ -124,28 +147,22 @@ struct MqttClient::Session {
 
     void setCallbacks() const
     {
-        mosquitto_connect_callback_set(handle.get(), [](mosquitto* /*client*/, void* data, int code) {
-            Session& self = of(data);
-            self.connected = code == 0;
-            self.wrongVersion = code == MQTT_RC_UNSUPPORTED_PROTOCOL_VERSION;
-            if (code != 0) {
-                self.refusal =
-                    "the broker refused the connection: " +
-                    withoutFullStop((code < firstRefusal ? mosquitto_connack_string : mosquitto_reason_string)(code));
-            }
+        mosquitto_connect_v5_callback_set(handle.get(), [](mosquitto* /*client*/, void* data, int code, int flags,
+                                                           const mosquitto_property* properties) {
+            of(data).takeConnectAnswer(code, flags, properties);
         });
         mosquitto_subscribe_callback_set(
             handle.get(), [](mosquitto* /*client*/, void* data, int /*id*/, int count, const int* granted) {
-                of(data).subscribed = true;
+                ++of(data).subscriptionsConfirmed;
                 if (count == 0 || granted[0] >= firstRefusal) {
                     of(data).refusal = "the broker refused the subscription";
                 }
             });
         mosquitto_publish_v5_callback_set(handle.get(), [](mosquitto* /*client*/, void* data, int /*id*/, int code,
                                                            const mosquitto_property* /*properties*/) {
-            --of(data).unconfirmed;
+            std::optional<std::string>& answer = of(data).answers.emplace_back();
             if (code >= firstRefusal) {
-                of(data).refusal = "the broker refused a message: " + withoutFullStop(mosquitto_reason_string(code));
+                answer = "the broker refused it: " + withoutFullStop(mosquitto_reason_string(code));
             }
         });
         mosquitto_log_callback_set(handle.get(), [](mosquitto* /*client*/, void* data, int level, const char* text) {
@@ -153,17 +170,45 @@ struct MqttClient::Session {
                 of(data).logged = withoutFullStop(text);
             }
         });
-        mosquitto_message_callback_set(
-            handle.get(), [](mosquitto* /*client*/, void* data, const mosquitto_message* message) {
-                try {
-                    if (*of(data).receive && !of(data).thrown) {
-                        (*of(data).receive)(message->topic, {static_cast<const char*>(message->payload),
-                                                             static_cast<std::size_t>(message->payloadlen)});
-                    }
-                } catch (...) {
-                    of(data).thrown = std::current_exception();
-                }
-            });
+        mosquitto_message_v5_callback_set(handle.get(),
+                                          [](mosquitto* /*client*/, void* data, const mosquitto_message* message,
+                                             const mosquitto_property* properties) {
+                                              try {
+                                                  if (*of(data).receive && !of(data).thrown) {
+                                                      (*of(data).receive)(of(data).describe(*message, properties));
+                                                  }
+                                              } catch (...) {
+                                                  of(data).thrown = std::current_exception();
+                                              }
+                                          });
+    }
+
+    void takeConnectAnswer(int code, int flags, const mosquitto_property* properties)
+    {
+        connected = code == 0;
+        resumed = (flags & 1) != 0;
+        wrongVersion = code == MQTT_RC_UNSUPPORTED_PROTOCOL_VERSION;
+        std::uint8_t available = 1;
+        mosquitto_property_read_byte(properties, MQTT_PROP_SUBSCRIPTION_ID_AVAILABLE, &available, false);
+        hasIdentifiers = version == MQTT_PROTOCOL_V5 && available != 0;
+        if (code != 0) {
+            refusal = "the broker refused the connection: " +
+                      withoutFullStop((code < firstRefusal ? mosquitto_connack_string : mosquitto_reason_string)(code));
+        }
+    }
+
+    MqttMessage describe(const mosquitto_message& message, const mosquitto_property* properties) const
+    {
+        std::uint32_t given = 0;
+        mosquitto_property_read_varint(properties, MQTT_PROP_SUBSCRIPTION_IDENTIFIER, &given, false);
+        const bool flagIsAsPublished = given != 0 && given % 2 == 0;
+        return {.topic = message.topic,
+                .payload = {static_cast<const char*>(message.payload), static_cast<std::size_t>(message.payloadlen)},
+                .id = static_cast<std::uint16_t>(message.qos > 0 ? message.mid : 0),
+                .stored = message.retain && !flagIsAsPublished,
+                .retained = flagIsAsPublished || message.retain ? std::optional(message.retain) : std::nullopt,
+                .subscription = given / 2,
+                .fromSession = subscriptionsConfirmed == 0};
     }
 
     void check(int code) const
@@ -185,21 +230,16 @@ struct MqttClient::Session {
 
     void connect(const MqttSettings& settings) const
     {
-        mosquitto_property* properties = nullptr;
+        MqttProperties properties;
         if (version == MQTT_PROTOCOL_V5) {
-            // The broker then withholds a longer message, which libmosquitto would take into memory whole.
-            mosquitto_property_add_int32(&properties, MQTT_PROP_MAXIMUM_PACKET_SIZE, maxLineBytes + (1 << 20));
             // Allow as many messages in flight as possible, because a broker soon drops those that it has to queue.
-            mosquitto_property_add_int16(&properties, MQTT_PROP_RECEIVE_MAXIMUM, UINT16_MAX);
-            mosquitto_property_add_int32(&properties, MQTT_PROP_SESSION_EXPIRY_INTERVAL,
-                                         settings.clientId.empty() ? 0 : sessionSeconds);
+            mosquitto_property_add_int16(properties.toAddTo(), MQTT_PROP_RECEIVE_MAXIMUM, UINT16_MAX);
+            const std::uint32_t kept = settings.briefSession ? briefSessionSeconds : sessionSeconds;
+            mosquitto_property_add_int32(properties.toAddTo(), MQTT_PROP_SESSION_EXPIRY_INTERVAL,
+                                         settings.clientId.empty() ? 0 : kept);
         }
-        const int code = mosquitto_connect_bind_v5(handle.get(), settings.broker.host.c_str(), settings.broker.port,
-                                                   keepAliveSeconds, nullptr, properties);
-        const int error = errno;
-        mosquitto_property_free_all(&properties);
-        errno = error;
-        check(code);
+        check(mosquitto_connect_bind_v5(handle.get(), settings.broker.host.c_str(), settings.broker.port,
+                                        keepAliveSeconds, nullptr, properties.list()));
     }
 };
 
@@ -220,7 +260,11 @@ MqttClient::MqttClient(MqttSettings settings, const StopCheck& stop, Receive rec
 
 MqttClient::~MqttClient()
 {
-    mosquitto_disconnect(m_session->handle.get());
+    MqttProperties properties;
+    if (m_settings.briefSession && m_session->version == MQTT_PROTOCOL_V5) {
+        mosquitto_property_add_int32(properties.toAddTo(), MQTT_PROP_SESSION_EXPIRY_INTERVAL, 0);
+    }
+    mosquitto_disconnect_v5(m_session->handle.get(), MQTT_RC_NORMAL_DISCONNECTION, properties.list());
 }
 
 void MqttClient::connect(int version, const StopCheck& stop)
@@ -229,7 +273,8 @@ void MqttClient::connect(int version, const StopCheck& stop)
     Session& session = *m_session;
     session.version = version;
     session.receive = &m_receive;
-    session.handle.reset(mosquitto_new(orNull(m_settings.clientId), m_settings.clientId.empty(), &session));
+    const bool clean = m_settings.clientId.empty() || (m_settings.briefSession && version != MQTT_PROTOCOL_V5);
+    session.handle.reset(mosquitto_new(orNull(m_settings.clientId), clean, &session));
     mosquitto* const handle = session.handle.get();
     session.check(handle != nullptr ? MOSQ_ERR_SUCCESS : MOSQ_ERR_ERRNO);
     session.setCallbacks();
@@ -247,12 +292,12 @@ void MqttClient::connect(int version, const StopCheck& stop)
                                         orNull(tls.key), noPassphrase));
     }
     runBackgroundCall([shared = m_session, settings = m_settings] { shared->connect(settings); }, stop);
-    waitForAnswer(session.connected, stop);
+    waitUntil([&session] { return session.connected; }, stop);
 }
 
-void MqttClient::waitForAnswer(const bool& answered, const StopCheck& stop)
+void MqttClient::waitUntil(const std::function<bool()>& answered, const StopCheck& stop)
 {
-    for (const auto start = std::chrono::steady_clock::now(); !answered; serve(pollInterval)) {
+    for (const auto start = std::chrono::steady_clock::now(); !answered(); serve(pollInterval)) {
         throwIfStopped(stop);
         if (std::chrono::steady_clock::now() - start > answerTimeout) {
             throw LinkError("the broker does not answer");
@@ -260,27 +305,59 @@ void MqttClient::waitForAnswer(const bool& answered, const StopCheck& stop)
     }
 }
 
-void MqttClient::subscribe(const StopCheck& stop)
+bool MqttClient::resumed() const
 {
-    m_session->check(mosquitto_subscribe(m_session->handle.get(), nullptr, m_settings.topic.c_str(), m_settings.qos));
-    waitForAnswer(m_session->subscribed, stop);
+    return m_session->resumed;
 }
 
-void MqttClient::publish(const std::string& topic, std::string_view payload)
+/// Ordinarily the retain flag marks what the broker has stored, and it is not known which other messages it retains.
+/// To learn both, the filter is subscribed to twice. The first subscription, whose identifier is odd, brings the stored
+/// messages. The second replaces it at once, and its messages carry the flag as it was published.
+void MqttClient::subscribe(const StopCheck& stop)
 {
-    ++m_session->unconfirmed;
+    const bool twice = m_session->hasIdentifiers && !m_settings.topic.starts_with("$share/");
+    if (twice) {
+        const std::uint32_t lasting = subscriptionIdentifier(m_settings.topic);
+        requestSubscription(lasting + 1, MQTT_SUB_OPT_RETAIN_AS_PUBLISHED);
+        requestSubscription(lasting, MQTT_SUB_OPT_RETAIN_AS_PUBLISHED | MQTT_SUB_OPT_SEND_RETAIN_NEVER);
+    } else {
+        requestSubscription(0, 0);
+    }
+    waitUntil([&] { return m_session->subscriptionsConfirmed >= (twice ? 2 : 1); }, stop);
+}
+
+void MqttClient::requestSubscription(std::uint32_t identifier, int options)
+{
+    MqttProperties properties;
+    if (identifier != 0) {
+        mosquitto_property_add_varint(properties.toAddTo(), MQTT_PROP_SUBSCRIPTION_IDENTIFIER, identifier);
+    }
+    // At QoS 2 the broker forgets a message before the client passes it on, so a break in between would lose it.
+    m_session->check(mosquitto_subscribe_v5(m_session->handle.get(), nullptr, m_settings.topic.c_str(),
+                                            std::min(m_settings.qos, 1), options, properties.list()));
+}
+
+std::optional<std::string> MqttClient::publish(const std::string& topic, std::string_view payload)
+{
     const int code =
         mosquitto_publish(m_session->handle.get(), nullptr, topic.c_str(), static_cast<int>(payload.size()),
                           payload.begin(), m_settings.qos, m_settings.retain);
-    if (code == MOSQ_ERR_OVERSIZE_PACKET || code == MOSQ_ERR_QOS_NOT_SUPPORTED) {
-        throw Refused("the broker does not take the message: " + withoutFullStop(mosquitto_strerror(code)));
+    if (code == MOSQ_ERR_OVERSIZE_PACKET || code == MOSQ_ERR_PAYLOAD_SIZE) {
+        return "it is longer than the broker's maximum packet size";
+    }
+    if (code == MOSQ_ERR_INVAL || code == MOSQ_ERR_MALFORMED_UTF8) {
+        return "its station makes no valid topic";
+    }
+    if (code == MOSQ_ERR_QOS_NOT_SUPPORTED) {
+        throw Refused("the broker does not take messages at this qos=");
     }
     m_session->check(code);
+    return std::nullopt;
 }
 
-std::size_t MqttClient::unconfirmed() const
+std::vector<std::optional<std::string>> MqttClient::takeAnswers()
 {
-    return m_session->unconfirmed;
+    return std::exchange(m_session->answers, {});
 }
 
 void MqttClient::serve(std::chrono::milliseconds timeout)

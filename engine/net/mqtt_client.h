@@ -21,6 +21,9 @@ struct MqttSettings {
     TlsFiles tls;
     /// If this is set, the broker keeps messages for a day while the client is disconnected.
     std::string clientId;
+    /// With a clientId: whether the session is only for this run, and is kept for five minutes. MQTT 3.1.1 cannot limit
+    /// a session, so there it is not kept at all.
+    bool briefSession = false;
     int qos;
     bool retain;
 };
@@ -31,20 +34,38 @@ std::string stationInTopic(std::string_view filter, std::string_view topic);
 /// Puts the station in place of each +.
 std::string topicForStation(std::string_view pattern, std::string_view station);
 
+struct MqttMessage {
+    std::string_view topic;
+    std::string_view payload;
+    /// The packet's identifier, which a redelivery repeats. It is 0 at QoS 0.
+    std::uint16_t id = 0;
+    /// The broker has sent it because of the subscription, and it may have been published long ago.
+    bool stored = false;
+    /// Whether it became its topic's retained message, if the broker tells.
+    std::optional<bool> retained = std::nullopt;
+    /// Differs between the copies that a broker sends for overlapping subscriptions.
+    std::uint32_t subscription = 0;
+    /// It came before the subscription was confirmed, so from a session that the broker has kept.
+    bool fromSession = false;
+};
+
 /// One connection to a broker, by MQTT 5 or else 3.1.1. After a LinkError the client cannot be used again.
 class MqttClient {
 public:
-    using Receive = std::function<void(std::string_view topic, std::string_view payload)>;
+    using Receive = std::function<void(const MqttMessage&)>;
 
     MqttClient(MqttSettings settings, const StopCheck& stop, Receive receive = {});
     MqttClient(const MqttClient&) = delete;
     MqttClient& operator=(const MqttClient&) = delete;
     ~MqttClient();
 
+    /// Whether the broker had kept this client's session.
+    bool resumed() const;
     void subscribe(const StopCheck& stop);
-    void publish(const std::string& topic, std::string_view payload);
-    /// How many published messages the broker has yet to confirm.
-    std::size_t unconfirmed() const;
+    /// If the broker could not take such a message, this sends nothing and returns the cause.
+    std::optional<std::string> publish(const std::string& topic, std::string_view payload);
+    /// The broker's answers since the last call, one for each message: the cause of a refusal, or nothing.
+    std::vector<std::optional<std::string>> takeAnswers();
     /// Does the pending reads and writes, and waits up to the timeout for more.
     void serve(std::chrono::milliseconds timeout);
 
@@ -52,7 +73,8 @@ private:
     struct Session;
 
     void connect(int version, const StopCheck& stop);
-    void waitForAnswer(const bool& answered, const StopCheck& stop);
+    void requestSubscription(std::uint32_t identifier, int options);
+    void waitUntil(const std::function<bool()>& answered, const StopCheck& stop);
 
     const MqttSettings m_settings;
     Receive m_receive;

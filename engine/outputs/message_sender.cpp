@@ -1,6 +1,9 @@
 #include "engine/outputs/message_sender.h"
 
+#include "engine/core/text.h"
 #include "engine/net/link_error.h"
+
+#include <fmt/format.h>
 
 #include <pthread.h>
 
@@ -22,31 +25,74 @@ bool fillsSendQueue(const Messages& pending)
 MessageSender::MessageSender(std::string title, std::unique_ptr<Destination> destination, RetryPolicy retry,
                              OnNote onNote, const Clock& clock)
     : m_title(std::move(title)), m_destination(std::move(destination)), m_retry(retry), m_onNote(std::move(onNote)),
-      m_clock(clock), m_queue(fillsSendQueue, clock), m_thread([this](const std::stop_token& token) { run(token); })
+      m_clock(clock), m_queue(fillsSendQueue, clock), m_stall(*this, std::chrono::seconds(10), clock),
+      m_thread([this](const std::stop_token& token) { run(token); })
 {
 }
 
 bool MessageSender::put(std::string_view station, std::string_view message, const StopCheck& giveUp)
 {
     ++m_offered;
-    return m_queue.push([&](Messages& pending) { pending.add(station, message); }, giveUp);
+    const auto append = [&](Messages& pending) { pending.add(station, message); };
+    const auto whileFull = [this, &giveUp] {
+        noteStall();
+        return giveUp && giveUp();
+    };
+    if (m_queue.push(append, whileFull)) {
+        return true;
+    }
+    if (!m_failed && isNews("full")) {
+        m_onNote(m_title + ": the other end takes nothing and the queue is full, so messages are being discarded");
+    }
+    return false;
 }
 
 void MessageSender::finish(const StopCheck& giveUp)
 {
     m_queue.close();
     if (m_offered > 0) {
-        m_queue.waitUntilConsumerDone(giveUp);
+        m_queue.waitUntilConsumerDone([&] {
+            noteStall();
+            return giveUp && giveUp();
+        });
     }
     m_thread = {};
 }
 
 std::string MessageSender::problem() const
 {
-    if (!m_failed && unsent() == 0) {
-        return {};
+    if (!m_failed && unsent() == m_discarded) {
+        return m_discarded == 0
+                   ? ""
+                   : fmt::format("{}: {} discarded, the last because {}", m_title, m_discarded, m_discardCause);
     }
     return m_title + ": " + (m_cause.empty() ? "the other end did not take them in time" : m_cause);
+}
+
+bool MessageSender::isNews(const std::string& cause)
+{
+    const Instant now = m_clock.now();
+    const std::scoped_lock lock(m_toldMutex);
+    std::erase_if(m_told, [now](const auto& told) { return now - told.second >= std::chrono::minutes(1); });
+    constexpr std::size_t mostCauses = 20;
+    return m_told.size() < mostCauses && m_told.try_emplace(cause, now).second;
+}
+
+void MessageSender::noteStall()
+{
+    if (m_stall.stalled() && !m_down && isNews("stalled")) {
+        m_onNote(m_title + ": the other end has taken nothing for over 10 s");
+    }
+}
+
+void MessageSender::countDiscarded(std::string_view station, std::size_t bytes, const std::string& cause)
+{
+    ++m_discarded;
+    m_discardCause = cause;
+    if (isNews(cause)) {
+        m_onNote(fmt::format("{}: discarded a message of {} bytes for {}, because {}", m_title, bytes,
+                             inQuotes(station), cause));
+    }
 }
 
 void MessageSender::run(const std::stop_token& token)
@@ -58,35 +104,46 @@ void MessageSender::run(const std::stop_token& token)
     pthread_sigmask(SIG_BLOCK, &brokenPipe, nullptr);
 
     const std::stop_callback wakeOnStop(token, [this] { m_queue.close(); });
-    const StopCheck stop = [&token] { return token.stop_requested(); };
-    const Instant start = m_clock.now();
-    std::uint64_t sentAtLastError = 0;
+    m_destination->setOnDiscard(std::bind_front(&MessageSender::countDiscarded, this));
     try {
-        for (Backoff backoff;; sleepFor(backoff.next(), stop)) {
-            try {
-                connectAndSendAll(stop);
-                break;
-            } catch (const LinkError& error) {
-                const bool refused = dynamic_cast<const Refused*>(&error) != nullptr && !m_retry.retriesRefusals;
-                if (refused ||
-                    (sent() == 0 && m_clock.now() - start > m_retry.firstMessageTimeout.value_or(Duration::max()))) {
-                    throw;
-                }
-                m_destination->close();
-                setDown(true, error.what());
-            }
-            if (std::exchange(sentAtLastError, sent()) < sent()) {
-                m_mayHaveLost = m_destination->losesOnError();
-                backoff.reset();
-            }
-        }
+        sendWithRetries([&token] { return token.stop_requested(); });
     } catch (const Stopped&) { // NOLINT(bugprone-empty-catch): what is left shows as unsent
     } catch (const std::exception& error) {
         m_cause = error.what();
         m_failed = true;
+        if (m_retry.retriesRefusals && !token.stop_requested()) { // Such a caller goes on, and reports only at its end.
+            m_onNote(m_title + ": " + m_cause + "; nothing more is sent");
+        }
     }
     m_destination->close();
     m_queue.markConsumerDone();
+}
+
+void MessageSender::sendWithRetries(const StopCheck& stop)
+{
+    const Instant start = m_clock.now();
+    std::uint64_t doneAtLastError = 0;
+    for (Backoff backoff;; sleepFor(backoff.next(), stop)) {
+        try {
+            connectAndSendAll(stop);
+            return;
+        } catch (const LinkError& error) {
+            const bool refused = dynamic_cast<const Refused*>(&error) != nullptr && !m_retry.retriesRefusals;
+            if (refused ||
+                (done() == 0 && m_clock.now() - start > m_retry.firstMessageTimeout.value_or(Duration::max()))) {
+                throw;
+            }
+            m_destination->close();
+            setDown(true, error.what());
+        }
+        if (std::exchange(doneAtLastError, done()) < done()) {
+            m_mayHaveLost = m_destination->losesOnError();
+            if (m_mayHaveLost && isNews("broken")) {
+                m_onNote(m_title + ": the last messages before the break may not have arrived");
+            }
+            backoff.reset();
+        }
+    }
 }
 
 void MessageSender::connectAndSendAll(const StopCheck& stop)
@@ -101,7 +158,7 @@ void MessageSender::connectAndSendAll(const StopCheck& stop)
         } else {
             m_destination->idle();
         }
-        m_sentBefore += m_done.exchange(0);
+        m_doneBefore += m_done.exchange(0);
     } while (m_queue.take(m_sending, m_clock.now() + pollInterval));
     try {
         m_destination->finish(stop);

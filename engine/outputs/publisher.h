@@ -11,7 +11,7 @@ namespace tidemark {
 using PublishEvery = std::variant<std::uint64_t, Duration>;
 
 /// Sends results to a URL as JSON. The engine waits for a destination that is slow. While the destination is
-/// unreachable or stalled, results that do not fit in the queue are counted and discarded.
+/// unreachable or stalled, results that do not fit in the queue are discarded, which is told and counted.
 class Publisher final : public BatchObserver {
 public:
     /// Throws UsageError and InputError. `onNote` is called on another thread.

@@ -37,6 +37,30 @@ Outcome runUntilMessage(const QStringList& arguments, const QString& text)
     return outcome;
 }
 
+/// An update of the station "long" with so many readings, between those of "before" and "after".
+QByteArray aroundALongUpdate(int readings)
+{
+    return "before,1\nlong" + QByteArray(",1.5").repeated(readings) + "\nafter,2\n";
+}
+
+/// Runs `send` on the input, while this thread's servers go on.
+Outcome sendAll(const QByteArray& input, const QString& url)
+{
+    Peer sender("tidemark", {"send", "-", "--to", url});
+    sender.send(input);
+    sender.closeWriteChannel();
+    if (!QTest::qWaitFor([&] { return sender.state() == QProcess::NotRunning; }, 60'000)) {
+        return {};
+    }
+    return outcomeOf(sender);
+}
+
+bool discardedTheLongUpdate(const Outcome& outcome)
+{
+    return outcome.status == 1 && outcome.err.contains("bytes for \"long\", because") &&
+           outcome.err.contains("sent: 2, skipped: 0, dropped: 1");
+}
+
 } // namespace
 
 class SendTest : public QObject {
@@ -133,6 +157,73 @@ private slots:
         outcome =
             runProgram({"send", "sim:uniform?readings=100000&updates=9", "--to", "udp://127.0.0.1:" + freePort()});
         QVERIFY2(outcome.status == 1 && outcome.err.contains("does not fit a datagram"), qPrintable(outcome.err));
+    }
+
+    void aLongUpdateCostsOnlyItself_data()
+    {
+        QTest::addColumn<QString>("link");
+        QTest::addColumn<QString>("limit");
+        QTest::newRow("udp") << "udp" << "";
+        QTest::newRow("kafka") << "kafka" << "";
+        QTest::newRow("mqtt, told when connecting") << "mqtt" << "max_packet_size 1000";
+        QTest::newRow("mqtt, told in the answer") << "mqtt" << "message_size_limit 1000";
+        QTest::newRow("mqtt, told by a break") << "mqtt 3.1.1" << "max_packet_size 1000";
+    }
+
+    void aLongUpdateCostsOnlyItself()
+    {
+        QFETCH(const QString, link);
+        QFETCH(const QString, limit);
+        NEED_PROGRAM("mosquitto");
+        const ScratchFolder folder;
+        Mosquitto broker(folder, "allow_anonymous true\n" + limit);
+        QVERIFY(broker.start());
+        const MqttRelay relay(broker.port(), true);
+        const MockKafka kafka("buoys", 1);
+        const QMap<QString, QString> urls = {{"udp", "udp://127.0.0.1:" + freePort()},
+                                             {"kafka", kafka.url()},
+                                             {"mqtt", "mqtt://127.0.0.1:" + broker.port() + "/+"},
+                                             {"mqtt 3.1.1", "mqtt://127.0.0.1:" + relay.port() + "/+"}};
+        LiveRun run(urls[link]);
+        QVERIFY(run.waitUntilRunning());
+        const Outcome outcome = sendAll(aroundALongUpdate(link == "kafka" ? 300'000 : 20'000), urls[link]);
+        QVERIFY2(discardedTheLongUpdate(outcome), qPrintable(outcome.err));
+        QTRY_VERIFY(run.updates().contains("before 1") && run.updates().endsWith("after 2"));
+    }
+
+    void aRefusedPostCostsOnlyTheUpdateAtFault()
+    {
+        for (const QByteArray status : {"413 Content Too Large", "400 Bad Request"}) {
+            QByteArray posted;
+            const WebServer server([&](const WebServer::Request& request) {
+                const bool refuses = request.body.contains("long");
+                posted += refuses ? QByteArray() : request.body;
+                return WebServer::reply({}, refuses ? status : "200 OK");
+            });
+            const Outcome outcome = sendAll(aroundALongUpdate(10), server.url("/in"));
+            QVERIFY2(discardedTheLongUpdate(outcome), qPrintable(outcome.err));
+            QVERIFY(posted.count('\n') == 2 && posted.indexOf("before") < posted.indexOf("after"));
+        }
+    }
+
+    void aServerThatRefusesEverythingEndsTheSending()
+    {
+        const WebServer server([](const WebServer::Request&) { return WebServer::reply({}, "400 Bad Request"); });
+        const Outcome outcome = sendAll(numberedLines(1000), server.url("/in"));
+        QVERIFY2(outcome.status == 1 && outcome.err.contains("sent: 0,"), qPrintable(outcome.err));
+        QCOMPARE(server.requests().size(), 50);
+    }
+
+    void aBatchThatKafkaRefusesIsSentAgainOneByOne()
+    {
+        MockKafka kafka("buoys", 1);
+        kafka.refuseAsTooLong(2);
+        const Outcome outcome = runProgram({"send", workload, "--to", kafka.url()});
+        const LiveRun run(kafka.url());
+        const int sent = outcome.err.section("sent: ", 1).section(',', 0, 0).toInt();
+        // The second refusal meets a message that goes alone, and so may the first.
+        QVERIFY2(outcome.status == 1 && (sent == 199 || sent == 198), qPrintable(outcome.err));
+        QTRY_COMPARE(run.updates().size(), sent);
     }
 
     void aTimeLimitEndsALiveInput()
@@ -235,6 +326,7 @@ private slots:
         QCOMPARE(outcome.out.count('\n'), 50'001);
         QVERIFY2(outcome.status == 1 && outcome.err.contains("published: 0, unpublished: 50000"),
                  qPrintable(outcome.err));
+        QVERIFY2(outcome.err.contains("messages are being discarded"), qPrintable(outcome.err));
     }
 
     void aRestartRebuildsTheIndexFromAKeyedTopic()

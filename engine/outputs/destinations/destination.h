@@ -13,10 +13,15 @@ namespace tidemark {
 /// Where messages go. After construction only one thread uses it. After a LinkError, that thread calls close().
 class Destination {
 public:
-    /// How many of the messages are known to have been sent. Any thread may read it.
+    /// How many of the messages are known to have been sent, or have been discarded. Any thread may read it.
     using Progress = std::atomic<std::size_t>;
+    /// `cause` is one of a few texts, and holds nothing that is particular to the message.
+    using OnDiscard = std::function<void(std::string_view station, std::size_t bytes, const std::string& cause)>;
 
     virtual ~Destination() = default;
+
+    /// Says who is told of each message that the destination will never take.
+    void setOnDiscard(OnDiscard onDiscard) { m_onDiscard = std::move(onDiscard); }
 
     virtual void open(const StopCheck& stop) = 0;
     /// Sends the messages from number `done` on. After an error it is called again with the same messages.
@@ -31,6 +36,19 @@ public:
     virtual std::size_t buffered() const { return 0; }
     /// Whether an error may lose messages that count as done.
     virtual bool losesOnError() const { return false; }
+
+protected:
+    /// Gives up one message, so that those behind it can go on.
+    void discard(const Messages& messages, std::size_t i, Progress& done, const std::string& cause) const
+    {
+        ++done;
+        if (m_onDiscard) {
+            m_onDiscard(messages.station(i), messages[i].size(), cause);
+        }
+    }
+
+private:
+    OnDiscard m_onDiscard;
 };
 
 /// What the messages to a destination hold.

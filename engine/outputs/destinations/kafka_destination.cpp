@@ -2,12 +2,30 @@
 #include "engine/net/link_error.h"
 #include "engine/outputs/destinations/destination.h"
 
+#include <deque>
+#include <unordered_map>
 #include <utility>
 
 namespace tidemark {
 namespace {
 
+/// A broker refuses a whole batch with these, though only one of its messages may be at fault.
+bool blamesABatch(rd_kafka_resp_err_t error)
+{
+    return error == RD_KAFKA_RESP_ERR_MSG_SIZE_TOO_LARGE || error == RD_KAFKA_RESP_ERR_RECORD_LIST_TOO_LARGE ||
+           error == RD_KAFKA_RESP_ERR_INVALID_RECORD || error == RD_KAFKA_RESP_ERR_INVALID_MSG;
+}
+
+bool blamesTheUser(rd_kafka_resp_err_t error)
+{
+    return error == RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED ||
+           error == RD_KAFKA_RESP_ERR_CLUSTER_AUTHORIZATION_FAILED;
+}
+
 /// Keys are hashed as by Kafka's Java client, so that all collectors send a station to the same partition.
+///
+/// Messages go in rounds, each of which is handed to librdkafka at once and then waited for. librdkafka keeps a round
+/// through an outage, so it is not handed over again.
 class KafkaDestination final : public Destination {
 public:
     KafkaDestination(const Url& url, MessageContent content)
@@ -20,9 +38,15 @@ public:
     void open(const StopCheck& stop) override
     {
         if (!m_client) {
-            m_client = std::make_unique<KafkaClient>(m_settings, RD_KAFKA_PRODUCER);
+            m_client = std::make_unique<KafkaClient>(
+                m_settings, RD_KAFKA_PRODUCER,
+                KafkaClient::Callbacks{.delivered = [this](const rd_kafka_message_t& message) {
+                    static_cast<Outcome*>(message._private)->error = message.err;
+                    m_newlyDelivered += message.err == RD_KAFKA_RESP_ERR_NO_ERROR ? 1 : 0;
+                    --m_unanswered;
+                }});
         }
-        std::future<int> answer = m_client->askForPartitions();
+        std::future<std::vector<int>> answer = m_client->askForLeaders();
         while (answer.wait_for(pollInterval) != std::future_status::ready) {
             throwIfStopped(stop);
             idle();
@@ -38,19 +62,18 @@ public:
         m_client->takeOutage();
     }
 
-    /// librdkafka keeps its queue through an outage, so messages that are already in it are not enqueued again.
     void send(const Messages& messages, Progress& done, const StopCheck& stop) override
     {
         while (done < messages.size()) {
             throwIfStopped(stop);
-            while (done + m_enqueued < messages.size() && enqueue(messages, done + m_enqueued)) {
-                ++m_enqueued;
+            if (m_round.empty()) {
+                startRound(messages, done);
             }
-            const bool delivered = rd_kafka_flush(m_client->handle(), pollIntervalMs) == RD_KAFKA_RESP_ERR_NO_ERROR;
-            if (!m_client->refusal().empty()) {
-                refuse(m_client->refusal());
+            rd_kafka_flush(m_client->handle(), pollIntervalMs);
+            done += std::exchange(m_newlyDelivered, 0);
+            if (m_unanswered == 0) {
+                endRound(messages, done);
             }
-            done += delivered ? std::exchange(m_enqueued, 0) : 0;
             idle();
         }
     }
@@ -66,36 +89,112 @@ public:
     void close() override {}
 
 private:
-    /// Returns false if librdkafka's queue is full.
-    bool enqueue(const Messages& messages, std::size_t i)
+    struct Outcome {
+        std::size_t message = 0;
+        rd_kafka_resp_err_t error = RD_KAFKA_RESP_ERR_NO_ERROR;
+    };
+
+    std::string_view keyOf(const Messages& messages, std::size_t i) const
     {
-        const std::string_view key = m_oneKey ? "results" : messages.station(i);
+        return m_oneKey ? "results" : messages.station(i);
+    }
+
+    void startRound(const Messages& messages, Progress& done)
+    {
+        m_roundBytes = 0;
+        if (!m_suspects.empty()) {
+            enqueue(messages, m_suspects.front(), done);
+            m_suspects.pop_front();
+            return;
+        }
+        for (std::size_t i = done; i < messages.size(); ++i) {
+            const bool isFull = !m_round.empty() && m_roundBytes + messages[i].size() > m_mostRoundBytes;
+            if (isFull || !enqueue(messages, i, done)) {
+                return;
+            }
+        }
+    }
+
+    /// Returns false if the message has to wait for the next round. The first of a round never has to.
+    bool enqueue(const Messages& messages, std::size_t i, Progress& done)
+    {
+        const std::string_view key = keyOf(messages, i);
         const std::string_view payload = messages.payload(i);
         // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): it is copied, not changed
         char* const bytes = const_cast<char*>(payload.begin());
+        m_round.push_back({i});
         if (rd_kafka_produce(m_client->topic(), RD_KAFKA_PARTITION_UA, RD_KAFKA_MSG_F_COPY, bytes, payload.size(),
-                             key.begin(), key.size(), nullptr) == 0) {
+                             key.begin(), key.size(), &m_round.back()) == 0) {
+            ++m_unanswered;
+            m_roundBytes += payload.size();
             return true;
         }
-        if (rd_kafka_last_error() != RD_KAFKA_RESP_ERR__QUEUE_FULL) {
-            refuse(rd_kafka_err2str(rd_kafka_last_error()));
+        const rd_kafka_resp_err_t error = rd_kafka_last_error();
+        m_round.pop_back();
+        if (error == RD_KAFKA_RESP_ERR_MSG_SIZE_TOO_LARGE ||
+            (error == RD_KAFKA_RESP_ERR__QUEUE_FULL && m_round.empty())) {
+            discard(messages, i, done,
+                    "it is too long for Kafka; raise message.max.bytes in config= and in the broker");
+            return true;
+        }
+        if (m_round.empty()) {
+            startOver(error);
         }
         return false;
     }
 
-    [[noreturn]] void refuse(const std::string& cause)
+    /// The messages of a refused batch are sent again one by one, but none after a later one of its key.
+    void endRound(const Messages& messages, Progress& done)
     {
-        const std::string message = "a message was not delivered: " + cause;
+        const std::deque<Outcome> round = std::exchange(m_round, {});
+        const auto failed = [](const Outcome& outcome) { return outcome.error != RD_KAFKA_RESP_ERR_NO_ERROR; };
+        const auto firstFailed = std::ranges::find_if(round, failed);
+        if (firstFailed == round.end()) {
+            return;
+        }
+        std::unordered_map<std::string_view, std::size_t> lastDelivered;
+        for (const Outcome& outcome : round) {
+            if (!failed(outcome)) {
+                lastDelivered[keyOf(messages, outcome.message)] = outcome.message;
+            }
+        }
+        for (const auto& [i, error] : round) {
+            if (blamesABatch(error) && round.size() > 1 && lastDelivered[keyOf(messages, i)] <= i) {
+                m_suspects.push_back(i);
+                m_mostRoundBytes = std::max<std::size_t>(m_roundBytes / 2, 16'384);
+            } else if (error != RD_KAFKA_RESP_ERR_NO_ERROR) {
+                discard(messages, i, done, std::string("it was not delivered: ") + rd_kafka_err2str(error));
+            }
+        }
+        if (blamesTheUser(firstFailed->error)) {
+            startOver(firstFailed->error);
+        }
+    }
+
+    /// For an error that every message would meet. Nothing is under way, so a new client can go on.
+    [[noreturn]] void startOver(rd_kafka_resp_err_t error)
+    {
+        const std::string cause = std::string("no message can be delivered: ") + rd_kafka_err2str(error);
         m_client.reset();
-        m_enqueued = 0;
-        throw Refused(message);
+        if (blamesTheUser(error)) {
+            throw Refused(cause);
+        }
+        throw LinkError(cause);
     }
 
     KafkaSettings m_settings;
     bool m_oneKey;
-    std::unique_ptr<KafkaClient> m_client;
-    std::size_t m_enqueued = 0;
+    /// librdkafka points to these.
+    std::deque<Outcome> m_round;
+    std::size_t m_roundBytes = 0;
+    /// Falls when the broker refuses batches, since its limit may be below librdkafka's.
+    std::size_t m_mostRoundBytes = SIZE_MAX;
+    std::size_t m_unanswered = 0;
+    std::size_t m_newlyDelivered = 0;
+    /// Messages of refused batches. Each gets a round of its own.
+    std::deque<std::size_t> m_suspects;
     std::string m_outage;
+    std::unique_ptr<KafkaClient> m_client;
 };
 
 } // namespace

@@ -37,6 +37,11 @@ public:
     }
     /// The bytes of message `first` and of all later ones.
     std::string_view from(std::size_t first) const { return std::string_view(m_bytes).substr(m_starts[first]); }
+    /// The bytes of `count` messages, from message `first` on.
+    std::string_view from(std::size_t first, std::size_t count) const
+    {
+        return from(first).substr(0, m_starts[first + count] - m_starts[first]);
+    }
     /// How many messages lie wholly before the last `bytes` bytes.
     std::size_t wholeBefore(std::size_t bytes) const
     {

@@ -1,3 +1,4 @@
+#include "engine/net/link_error.h"
 #include "engine/net/mqtt_client.h"
 #include "engine/outputs/destinations/destination.h"
 
@@ -10,16 +11,29 @@ public:
 
     void open(const StopCheck& stop) override { m_client = std::make_unique<MqttClient>(m_settings, stop); }
 
+    /// Some brokers refuse a message by closing the connection. So after a break the first message goes alone, and it
+    /// is given up if that breaks several connections in a row.
     void send(const Messages& messages, Progress& done, const StopCheck& stop) override
     {
-        constexpr std::size_t mostUnconfirmed = 20;
-        for (std::size_t next = done; done < messages.size();) {
-            throwIfStopped(stop);
-            for (; next < messages.size() && m_client->unconfirmed() < mostUnconfirmed; ++next) {
-                m_client->publish(topicForStation(m_settings.topic, messages.station(next)), messages.payload(next));
+        constexpr int mostBreaks = 4;
+        constexpr int mostBeforeAnyAnswer = 10;
+        if (m_breaks == mostBreaks) {
+            m_breaks = 0;
+            discard(messages, done, done, "the broker closes the connection whenever it is sent");
+            if (!m_everAnswered && ++m_givenUp == mostBeforeAnyAnswer) {
+                throw Refused("the broker closes the connection on every message; check that this user may publish");
             }
-            m_client->serve(m_client->unconfirmed() > 0 ? pollInterval : std::chrono::milliseconds(0));
-            done = next - m_client->unconfirmed(); // A broker confirms in order.
+        }
+        try {
+            for (std::size_t next = done; done < messages.size(); awaitAnswers(messages, done, next)) {
+                throwIfStopped(stop);
+                next = publishFrom(messages, next, done);
+            }
+        } catch (const Refused&) {
+            throw;
+        } catch (const LinkError&) {
+            ++m_breaks;
+            throw;
         }
     }
 
@@ -27,7 +41,49 @@ public:
     void close() override { m_client.reset(); }
 
 private:
+    /// Returns the first message that has not been published.
+    std::size_t publishFrom(const Messages& messages, std::size_t next, Progress& done)
+    {
+        const std::size_t mostUnconfirmed = m_breaks > 0 ? 1 : 20;
+        for (; next < messages.size() && next - done < mostUnconfirmed; ++next) {
+            const std::optional<std::string> refusal =
+                m_client->publish(topicForStation(m_settings.topic, messages.station(next)), messages.payload(next));
+            if (refusal && next > done) {
+                break; // Messages are done in order, so this one has to wait for its turn.
+            }
+            if (refusal) {
+                discard(messages, next, done, *refusal);
+            }
+        }
+        return next;
+    }
+
+    /// A broker answers in order. At QoS 0 the answer is that the message has been written.
+    void awaitAnswers(const Messages& messages, Progress& done, std::size_t next)
+    {
+        takeAnswers(messages, done);
+        m_client->serve(next > done ? pollInterval : std::chrono::milliseconds(0));
+        takeAnswers(messages, done);
+    }
+
+    void takeAnswers(const Messages& messages, Progress& done)
+    {
+        for (const std::optional<std::string>& refusal : m_client->takeAnswers()) {
+            m_breaks = 0;
+            m_everAnswered = true;
+            if (refusal) {
+                discard(messages, done, done, *refusal);
+            } else {
+                ++done;
+            }
+        }
+    }
+
     MqttSettings m_settings;
+    /// How many connections have broken since the broker last answered a message.
+    int m_breaks = 0;
+    int m_givenUp = 0;
+    bool m_everAnswered = false;
     std::unique_ptr<MqttClient> m_client;
 };
 

@@ -6,6 +6,7 @@
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
+#include <termios.h>
 
 #include <array>
 
@@ -139,6 +140,10 @@ public:
 
     void close() override
     {
+        // Closing a port waits for what it has yet to send, which flow control can hold up.
+        if (int queued = 0; m_port && ioctl(m_port->descriptor(), TIOCOUTQ, &queued) == 0 && queued > 0) {
+            tcflush(m_port->descriptor(), TCOFLUSH);
+        }
         StreamDestination::close();
         m_port.reset();
     }

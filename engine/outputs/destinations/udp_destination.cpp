@@ -30,9 +30,9 @@ public:
             if (!error) {
                 ++done;
             } else if (error == asio::error::message_size) {
-                throw Refused(fmt::format("an update of {} bytes does not fit a datagram, which holds 65,507; "
-                                          "use {}TCP",
-                                          message.size(), m_binary ? "" : "--format binary, or "));
+                discard(messages, done, done,
+                        fmt::format("it does not fit a datagram, which holds 65,507; use {}TCP",
+                                    m_binary ? "" : "--format binary, or "));
             } else if (error == asio::error::would_block || error == asio::error::interrupted) {
                 throwIfStopped(stop);
                 waitUntilReady(*m_socket, UdpSocket::wait_write);

@@ -9,6 +9,14 @@
 namespace tidemark {
 namespace {
 
+RowGatherer::Age ageOf(const KafkaMessage& message)
+{
+    if (message.readBefore) {
+        return RowGatherer::Age::ReadBefore;
+    }
+    return message.backlog ? RowGatherer::Age::Backlog : RowGatherer::Age::Fresh;
+}
+
 class KafkaSource final : public LiveSource {
 public:
     KafkaSource(const SourceSpec& spec, KafkaConsumerSettings settings)
@@ -23,14 +31,15 @@ private:
     {
         RowGatherer rows(output);
         MessageReader reader(output.title(), spec().columns, rows);
-        const auto report = [&](KafkaConsumer::Status status, const std::string& text) {
-            using enum KafkaConsumer::Status;
-            output.reportLink(status == Up ? LinkEventKind::Up
-                                           : (status == Down ? LinkEventKind::Down : LinkEventKind::Trouble),
-                              text);
-        };
+        const KafkaConsumer::Reports reports = {
+            .link =
+                [&](bool up, const std::string& text) {
+                    output.reportLink(up ? LinkEventKind::Up : LinkEventKind::Down, text);
+                },
+            .trouble = [&](const std::string& text, std::uint64_t lost) { output.dropped(lost, text); }};
+        m_settings.rebuilds = output.holdsState();
         keepTrying(output, [&] {
-            KafkaConsumer consumer(m_settings, report);
+            KafkaConsumer consumer(m_settings, reports);
             while (!output.stopping()) {
                 for (const KafkaMessage& message : consumer.fetch()) {
                     read(message, output.title(), reader, rows);
@@ -45,7 +54,7 @@ private:
     static void read(const KafkaMessage& message, const std::string& title, MessageReader& reader, RowGatherer& rows)
     {
         const std::string name = fmt::format("{} (partition {}, offset {})", title, message.partition, message.offset);
-        rows.begin({name, message.key, message.time}, message.payload.value_or("").size());
+        rows.begin({name, message.key, message.time, ageOf(message)}, message.payload.value_or("").size());
         if (message.payload) {
             reader.read(*message.payload, message.key);
             return;

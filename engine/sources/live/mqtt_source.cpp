@@ -1,12 +1,132 @@
 #include "engine/core/text.h"
 #include "engine/formats/name_check.h"
 #include "engine/formats/wire/message_reader.h"
-#include "engine/net/mqtt_client.h"
+#include "engine/net/link_error.h"
 #include "engine/sources/live/live_source.h"
+#include "engine/sources/live/mqtt_inbox.h"
+#include "engine/sources/live/mqtt_repeats.h"
 #include "engine/sources/live/row_gatherer.h"
+
+#include <QRandomGenerator>
+
+#include <fmt/format.h>
+
+#include <future>
 
 namespace tidemark {
 namespace {
+
+/// Counts the updates of messages that are dropped. A bad row counts too, since its header may be in another message.
+class UpdateCounter final : private RowSink {
+public:
+    explicit UpdateCounter(const ColumnChoice& columns) : m_reader({}, columns, *this) {}
+
+    std::uint64_t count(const MqttInbox::Message& message)
+    {
+        m_reader.read(message.payload, message.topic);
+        return std::exchange(m_count, 0);
+    }
+
+private:
+    void row(const Row& /*row*/) override { ++m_count; }
+    void badRow(std::size_t /*line*/, std::string_view /*cause*/) override { ++m_count; }
+
+    MessageReader m_reader;
+    std::uint64_t m_count = 0;
+};
+
+/// Stays connected on a thread of its own, whatever the engine does, and puts each new message in the inbox.
+class MqttSubscriber {
+public:
+    MqttSubscriber(MqttSettings settings, MqttInbox& inbox)
+        : m_settings(withSession(std::move(settings))), m_inbox(inbox),
+          m_ended(std::async(std::launch::async, [this] { run(); }))
+    {
+    }
+
+    MqttSubscriber(const MqttSubscriber&) = delete;
+    MqttSubscriber& operator=(const MqttSubscriber&) = delete;
+    ~MqttSubscriber() { requestStop(); }
+
+    void requestStop() { m_stopping = true; }
+    bool hasEnded() const { return m_ended.wait_for(Duration()) == std::future_status::ready; }
+    /// Throws Stopped, or what else has ended the thread.
+    void rethrow() { m_ended.get(); }
+
+private:
+    /// A shared subscription gets no session, since that would take its share of the messages after a crash too.
+    static MqttSettings withSession(MqttSettings settings)
+    {
+        if (settings.clientId.empty() && !settings.topic.starts_with("$share/")) {
+            settings.clientId = fmt::format("tidemark{:015x}", QRandomGenerator::system()->generate64() >> 4);
+            settings.briefSession = true;
+        }
+        return settings;
+    }
+
+    void run()
+    {
+        const StopCheck stop = [this] { return m_stopping.load(); };
+        for (Backoff backoff;; sleepFor(backoff.next(), stop)) {
+            const Instant start = WallClock::now();
+            try {
+                serve(stop);
+            } catch (const LinkError& error) {
+                m_inbox.tell({LinkEventKind::Down, error.what()});
+            }
+            if (std::exchange(m_gotMessage, false) || WallClock::now() - start > 6 * answerTimeout) {
+                backoff.reset();
+            }
+        }
+    }
+
+    [[noreturn]] void serve(const StopCheck& stop)
+    {
+        m_isFirstConnection = m_subscriptions == 0;
+        MqttClient client(m_settings, stop, [this](const MqttMessage& message) { take(message); });
+        m_repeats.connected(client.resumed());
+        client.subscribe(stop);
+        m_inbox.tell({LinkEventKind::Up, "connected and subscribed"});
+        if (++m_subscriptions > 1 && (!client.resumed() || m_settings.qos == 0)) {
+            m_inbox.tell({.text = fmt::format("the broker has not kept what was published during break {}; any such "
+                                              "messages are lost, but for retained ones",
+                                              m_subscriptions - 1)});
+        }
+        while (true) {
+            throwIfStopped(stop);
+            client.serve(pollInterval);
+        }
+    }
+
+    void take(const MqttMessage& message)
+    {
+        constexpr std::size_t mostBytes = maxLineBytes + (1 << 20);
+        if (m_repeats.isRepeat(message)) {
+            return;
+        }
+        m_gotMessage = true;
+        const auto drop = [&](const char* cause) {
+            m_inbox.tell({.text = "dropped a message on " + inQuotes(message.topic) + cause, .lostUpdates = 1});
+        };
+        if (!matchesTopic(m_settings.topic, message.topic)) {
+            drop(", which this client= has subscribed to before; give it a new name");
+        } else if (message.payload.size() > mostBytes) {
+            drop(", which is longer than the limit of 17 MiB");
+        } else {
+            const bool backlog = m_isFirstConnection && (message.fromSession || message.stored);
+            m_inbox.put({std::string(message.topic), std::string(message.payload), backlog});
+        }
+    }
+
+    const MqttSettings m_settings;
+    MqttInbox& m_inbox;
+    MqttRepeats m_repeats;
+    std::uint64_t m_subscriptions = 0;
+    bool m_isFirstConnection = true;
+    bool m_gotMessage = false;
+    std::atomic<bool> m_stopping = false;
+    std::future<void> m_ended;
+};
 
 class MqttSource final : public LiveSource {
 public:
@@ -17,31 +137,50 @@ public:
     }
 
 private:
+    /// The broker has been told that the inbox's messages have arrived, so they are all read, even after a stop.
     void receive(LiveOutput& output) override
     {
         RowGatherer rows(output);
         MessageReader reader(output.title(), spec().columns, rows);
-        const auto read = [&](std::string_view topic, std::string_view payload) {
-            if (!matchesTopic(m_settings.topic, topic)) {
-                output.dropped(1, "dropped a message on " + inQuotes(topic) +
-                                      ", which this client= has subscribed to before; give it a new name");
-                return;
+        UpdateCounter counter(spec().columns);
+        constexpr std::size_t inboxBytes = std::size_t{64} << 20;
+        MqttInbox inbox(std::min(inboxBytes, std::max(output.limits().memory.room() / 8, inboxBytes / 16)),
+                        std::bind_front(&UpdateCounter::count, &counter));
+        MqttSubscriber subscriber(m_settings, inbox);
+        while (true) {
+            const bool stopping = output.stopping();
+            if (stopping) {
+                subscriber.requestStop();
             }
-            const std::string station = stationInTopic(m_settings.topic, topic);
-            const std::string name = output.title() + " (" + std::string(topic.substr(0, maxNameBytes)) + ")";
-            rows.begin({name, station}, payload.size());
-            reader.read(payload, topic);
-            rows.describe(&reader.layout());
-            rows.flush();
-        };
-        keepTrying(output, [&] {
-            MqttClient client(m_settings, output.stop(), read);
-            client.subscribe(output.stop());
-            output.reportLink(LinkEventKind::Up, "connected and subscribed");
-            while (!output.stopping()) {
-                client.serve(pollInterval);
+            const bool ended = stopping && subscriber.hasEnded();
+            const MqttInbox::Taken taken = inbox.take(ended ? Duration() : pollInterval);
+            report(taken.events, output);
+            if (taken.message) {
+                read(*taken.message, output.title(), reader, rows);
+            } else if (ended || (!stopping && subscriber.hasEnded())) {
+                subscriber.rethrow();
             }
-        });
+        }
+    }
+
+    static void report(const std::vector<MqttInbox::Event>& events, LiveOutput& output)
+    {
+        for (const MqttInbox::Event& event : events) {
+            output.report(LostUpdates{event.lostUpdates});
+            output.reportLink(event.kind, event.text);
+        }
+    }
+
+    void read(const MqttInbox::Message& message, const std::string& title, MessageReader& reader,
+              RowGatherer& rows) const
+    {
+        const std::string station = stationInTopic(m_settings.topic, message.topic);
+        const std::string name = title + " (" + message.topic.substr(0, maxNameBytes) + ")";
+        rows.begin({name, station, std::nullopt, message.backlog ? RowGatherer::Age::Backlog : RowGatherer::Age::Fresh},
+                   message.payload.size());
+        reader.read(message.payload, message.topic);
+        rows.describe(&reader.layout());
+        rows.flush();
     }
 
     MqttSettings m_settings;

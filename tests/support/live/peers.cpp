@@ -15,9 +15,10 @@
 namespace tidemark::test {
 namespace {
 
-rd_kafka_t* createQuietHandle()
+rd_kafka_t* createQuietHandle(const QString& brokers = {})
 {
     rd_kafka_conf_t* const configuration = rd_kafka_conf_new();
+    rd_kafka_conf_set(configuration, "bootstrap.servers", qPrintable(brokers), nullptr, 0);
     rd_kafka_conf_set_log_cb(configuration, nullptr);
     return rd_kafka_new(RD_KAFKA_PRODUCER, configuration, nullptr, 0);
 }
@@ -117,10 +118,62 @@ bool Mosquitto::publish(const QString& topic, const QByteArray& payload, const Q
                 payload);
 }
 
-MockKafka::MockKafka(const char* topic)
-    : m_topic(topic), m_handle(createQuietHandle()), m_cluster(rd_kafka_mock_cluster_new(m_handle, 1))
+MqttRelay::MqttRelay(const QString& brokerPort, bool only311) : m_server(std::make_unique<QTcpServer>())
 {
-    rd_kafka_mock_topic_create(m_cluster, topic, 4, 1);
+    m_server->listen(QHostAddress::LocalHost);
+    QObject::connect(m_server.get(), &QTcpServer::newConnection, [this, port = brokerPort.toUShort(), only311] {
+        relay(m_server->nextPendingConnection(), port, only311);
+    });
+}
+
+MqttRelay::~MqttRelay()
+{
+    cut();
+}
+
+void MqttRelay::relay(QTcpSocket* client, quint16 brokerPort, bool only311)
+{
+    auto* const broker = new QTcpSocket(m_server.get());
+    broker->connectToHost(QHostAddress::LocalHost, brokerPort);
+    QObject::connect(client, &QTcpSocket::readyRead, broker, [=, this] {
+        const QByteArray bytes = client->readAll();
+        if (only311 && bytes.startsWith('\x10') && bytes.contains("MQTT\x05")) {
+            client->write(QByteArray::fromHex("20020001")); // A CONNACK that refuses the version.
+        } else if (!m_muted) {
+            broker->write(bytes);
+        }
+    });
+    QObject::connect(broker, &QTcpSocket::readyRead, client, [=] { client->write(broker->readAll()); });
+    QObject::connect(broker, &QTcpSocket::disconnected, client, &QTcpSocket::disconnectFromHost);
+    QObject::connect(client, &QTcpSocket::disconnected, broker, &QTcpSocket::disconnectFromHost);
+}
+
+QString MqttRelay::port() const
+{
+    return QString::number(m_server->serverPort());
+}
+
+void MqttRelay::cut()
+{
+    m_server->pauseAccepting();
+    m_muted = false;
+    for (QTcpSocket* const socket : m_server->findChildren<QTcpSocket*>()) {
+        socket->abort();
+    }
+}
+
+void MqttRelay::mend()
+{
+    m_server->resumeAccepting();
+}
+
+MockKafka::MockKafka(const char* topic, int partitions, int brokers)
+    : m_topic(topic), m_handle(createQuietHandle()), m_cluster(rd_kafka_mock_cluster_new(m_handle, brokers))
+{
+    rd_kafka_mock_topic_create(m_cluster, topic, partitions, 1);
+    for (int partition = 0; partition < partitions; ++partition) {
+        rd_kafka_mock_partition_set_leader(m_cluster, topic, partition, partition % brokers + 1);
+    }
 }
 
 MockKafka::~MockKafka()
@@ -134,9 +187,32 @@ QString MockKafka::brokers() const
     return rd_kafka_mock_cluster_bootstraps(m_cluster);
 }
 
-void MockKafka::setUp(bool up)
+void MockKafka::setUp(bool up, int broker)
 {
-    (up ? rd_kafka_mock_broker_set_up : rd_kafka_mock_broker_set_down)(m_cluster, 1);
+    (up ? rd_kafka_mock_broker_set_up : rd_kafka_mock_broker_set_down)(m_cluster, broker + 1);
+}
+
+void MockKafka::refuseAsTooLong(int count)
+{
+    constexpr std::int16_t produceRequest = 0;
+    const std::vector errors(count, RD_KAFKA_RESP_ERR_MSG_SIZE_TOO_LARGE);
+    rd_kafka_mock_push_request_errors_array(m_cluster, produceRequest, errors.size(), errors.data());
+}
+
+bool MockKafka::produceAll(const QList<Message>& messages) const
+{
+    const std::unique_ptr<rd_kafka_t, void (*)(rd_kafka_t*)> producer(createQuietHandle(brokers()), rd_kafka_destroy);
+    const QByteArray topic = m_topic.toUtf8();
+    for (const auto& [partition, key, payload, time] : messages) {
+        if (rd_kafka_producev(producer.get(), RD_KAFKA_VTYPE_TOPIC, topic.data(), RD_KAFKA_VTYPE_PARTITION, partition,
+                              RD_KAFKA_VTYPE_KEY, key.data(), static_cast<std::size_t>(key.size()),
+                              RD_KAFKA_VTYPE_VALUE, payload.data(), static_cast<std::size_t>(payload.size()),
+                              RD_KAFKA_VTYPE_TIMESTAMP, std::int64_t{time.count()},
+                              RD_KAFKA_VTYPE_END) != RD_KAFKA_RESP_ERR_NO_ERROR) {
+            return false;
+        }
+    }
+    return rd_kafka_flush(producer.get(), 30'000) == RD_KAFKA_RESP_ERR_NO_ERROR;
 }
 
 bool MockKafka::produce(const QByteArray& lines, const QStringList& more) const

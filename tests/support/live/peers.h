@@ -5,6 +5,10 @@
 #include <QProcess>
 #include <QTest>
 
+#include <chrono>
+
+class QTcpServer;
+class QTcpSocket;
 struct rd_kafka_s;
 struct rd_kafka_mock_cluster_s;
 
@@ -58,19 +62,54 @@ private:
     std::unique_ptr<Peer> m_process;
 };
 
-/// librdkafka's mock cluster, with one broker and one topic of four partitions.
+/// Stands between one MQTT client at a time and its broker, so that the link can be broken. It runs while the test's
+/// thread processes events.
+class MqttRelay {
+public:
+    /// With `only311`, the broker seems not to know MQTT 5.
+    MqttRelay(const QString& brokerPort, bool only311);
+    ~MqttRelay();
+
+    QString port() const;
+    /// Keeps what the client sends, such as its acknowledgements, from the broker until the next cut.
+    void muteClient() { m_muted = true; }
+    /// Breaks the connection, and accepts no other until mend().
+    void cut();
+    void mend();
+
+private:
+    void relay(QTcpSocket* client, quint16 brokerPort, bool only311);
+
+    bool m_muted = false;
+    std::unique_ptr<QTcpServer> m_server;
+};
+
+/// librdkafka's mock cluster, with one topic. It keeps the last 5 MB of each partition.
 class MockKafka {
 public:
-    explicit MockKafka(const char* topic);
+    /// Partition n is led by broker n modulo `brokers`, counting from 0.
+    explicit MockKafka(const char* topic, int partitions = 4, int brokers = 1);
     MockKafka(const MockKafka&) = delete;
     MockKafka& operator=(const MockKafka&) = delete;
     ~MockKafka();
 
     QString brokers() const;
     QString url(const QString& settings = {}) const { return "kafka://" + brokers() + '/' + m_topic + settings; }
-    void setUp(bool up);
+    void setUp(bool up, int broker = 0);
+    /// The next `count` requests to produce are refused as too long.
+    void refuseAsTooLong(int count);
     /// Uses kcat to produce a message for each line of the form key|payload.
     bool produce(const QByteArray& lines, const QStringList& more = {}) const;
+
+    struct Message {
+        int partition = 0;
+        QByteArray key;
+        QByteArray payload;
+        /// Since 1970. Zero stands for now.
+        std::chrono::milliseconds time = {};
+    };
+    /// Each partition's messages go in few batches, as a broker serves a backlog.
+    bool produceAll(const QList<Message>& messages) const;
 
 private:
     QString m_topic;

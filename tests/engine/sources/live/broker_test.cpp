@@ -1,5 +1,9 @@
+#include "engine/net/kafka_consumer.h"
+#include "engine/sources/live/mqtt_inbox.h"
+#include "engine/sources/live/mqtt_repeats.h"
 #include "tests/support/live/live_run.h"
 #include "tests/support/live/peers.h"
+#include "tests/support/manual_clock.h"
 
 using namespace tidemark;
 using namespace tidemark::test;
@@ -11,6 +15,104 @@ QStringList sorted(QStringList texts)
 {
     texts.sort();
     return texts;
+}
+
+/// Returns the settings of a URL for a group. The session is short because the mock makes a new member wait until the
+/// last member's session has expired.
+QString quickGroup(const ScratchFolder& folder, const QByteArray& more = {})
+{
+    return "?group=g&config=" +
+           folder.file("kafka.conf", "session.timeout.ms=3000\nheartbeat.interval.ms=200\n" + more);
+}
+
+/// Messages of 10 kB for partition 0, with the keys 0, 1 and so on.
+QList<MockKafka::Message> longMessages(int count)
+{
+    QList<MockKafka::Message> messages;
+    for (int i = 0; i < count; ++i) {
+        messages.push_back({0, QByteArray::number(i), QByteArray(10'000, '1')});
+    }
+    return messages;
+}
+
+/// A consumer that fetches only when the test says so.
+class KafkaReading {
+public:
+    explicit KafkaReading(const QString& url, bool rebuilds = true)
+        : m_consumer(settingsOf(url, rebuilds),
+                     {.link = [this](bool isUp, const std::string& /*text*/) { up = isUp; },
+                      .trouble =
+                          [this](const std::string& text, std::uint64_t count) {
+                              troubles += QString::fromStdString(text) + '\n';
+                              lost += count;
+                          }},
+                     clock)
+    {
+    }
+
+    /// Adds each message's key to `keys`, in brackets if it was read before, and with a star if it is backlog.
+    void fetch(bool acknowledges = true)
+    {
+        for (const KafkaMessage& message : m_consumer.fetch()) {
+            const QString key = QString::fromStdString(std::string(message.key));
+            keys << (message.readBefore ? '[' + key + ']' : key + (message.backlog ? "*" : ""));
+        }
+        if (acknowledges) {
+            m_consumer.acknowledge();
+        }
+    }
+
+    bool fetchUntil(const std::function<bool()>& condition)
+    {
+        return QTest::qWaitFor(
+            [&] {
+                if (!condition()) {
+                    fetch();
+                }
+                return condition();
+            },
+            60'000);
+    }
+
+    /// Returns the keys once there are so many.
+    QString read(qsizetype count)
+    {
+        fetchUntil([&] { return keys.size() >= count; });
+        return keys.join(' ');
+    }
+
+    ManualClock clock;
+    QStringList keys;
+    QString troubles;
+    std::uint64_t lost = 0;
+    bool up = false;
+
+private:
+    static KafkaConsumerSettings settingsOf(const QString& url, bool rebuilds)
+    {
+        KafkaConsumerSettings settings(Url::parse(url.toStdString()));
+        settings.rebuilds = rebuilds;
+        return settings;
+    }
+
+    KafkaConsumer m_consumer;
+};
+
+/// Publishes a reading of the station "mark", and waits until the run has applied it, and so all that came before.
+bool markArrives(const Mosquitto& broker, const LiveRun& run, const QByteArray& value)
+{
+    return broker.publish("mark", value) &&
+           QTest::qWaitFor([&] { return run.updates().contains("mark " + value); }, 20'000);
+}
+
+bool waitUntilDown(LiveRun& run)
+{
+    return QTest::qWaitFor([&] { return run.status().state == SourceStatus::State::Waiting; }, 20'000);
+}
+
+QStringList updatesOf(const LiveRun& run, const QString& station)
+{
+    return run.updates().filter(QRegularExpression('^' + station + ' '));
 }
 
 } // namespace
@@ -68,6 +170,115 @@ private slots:
         QVERIFY(other.waitUntilRunning() && broker.publish("b", "2") && broker.publish("new/c", "3"));
         QTRY_COMPARE(other.updates(), QStringList("c 3"));
         QVERIFY(other.lastError().contains("subscribed to before"));
+    }
+
+    void onlyAChangedRetainedMessageIsAppliedAgain_data()
+    {
+        QTest::addColumn<QString>("settings");
+        QTest::addColumn<bool>("only311");
+        for (const char* settings : {"", "?client=monitor", "?qos=0"}) {
+            QTest::addRow("5%s", settings) << settings << false;
+            QTest::addRow("3.1.1%s", settings) << settings << true;
+        }
+    }
+
+    void onlyAChangedRetainedMessageIsAppliedAgain()
+    {
+        QFETCH(const QString, settings);
+        QFETCH(const bool, only311);
+        NEED_PROGRAM("mosquitto");
+        const ScratchFolder folder;
+        Mosquitto broker(folder);
+        QVERIFY(broker.start() && broker.publish("old", "1", {"-r"}) && broker.publish("changed", "1", {"-r"}));
+        MqttRelay relay(broker.port(), only311);
+        LiveRun run("mqtt://127.0.0.1:" + relay.port() + "/+" + settings);
+        QVERIFY(run.waitUntilRunning());
+        QVERIFY(broker.publish("old", "2") && broker.publish("later", "1", {"-r"}) && broker.publish("later", "2"));
+        QVERIFY(broker.publish("same", "1", {"-r"}) && broker.publish("same", "1", {"-r"}));
+        QVERIFY(markArrives(broker, run, "1"));
+        relay.cut();
+        QVERIFY(waitUntilDown(run) && broker.publish("changed", "2", {"-r"}));
+        relay.mend();
+        QVERIFY(run.waitUntilRunning() && markArrives(broker, run, "2"));
+        QCOMPARE(sorted(run.updates()), QStringList({"changed 1", "changed 2", "later 1", "later 2", "mark 1", "mark 2",
+                                                     "old 1", "old 2", "same 1", "same 1"}));
+        const bool keepsASession = settings == "?client=monitor" || (settings.isEmpty() && !only311);
+        QTRY_COMPARE(run.events().contains("has not kept"), !keepsASession);
+    }
+
+    void aShortBreakLosesAndRepeatsNoMqttMessage()
+    {
+        NEED_PROGRAM("mosquitto");
+        const ScratchFolder folder;
+        Mosquitto broker(folder);
+        QVERIFY(broker.start());
+        MqttRelay relay(broker.port(), false);
+        LiveRun run("mqtt://127.0.0.1:" + relay.port() + "/+");
+        QVERIFY(run.waitUntilRunning());
+        relay.muteClient();
+        QVERIFY(broker.publish("a", "1") && broker.publish("a", "2") && markArrives(broker, run, "1"));
+        relay.cut();
+        QVERIFY(waitUntilDown(run) && broker.publish("a", "2") && broker.publish("a", "3"));
+        relay.mend();
+        QVERIFY(run.waitUntilRunning() && markArrives(broker, run, "2"));
+        QCOMPARE(updatesOf(run, "a"), QStringList({"a 1", "a 2", "a 2", "a 3"}));
+    }
+
+    void aNamedMqttClientGetsNoOldRetainedMessageAndNoCopies()
+    {
+        NEED_PROGRAM("mosquitto");
+        const ScratchFolder folder;
+        Mosquitto broker(folder);
+        const QString url = "mqtt://127.0.0.1:" + broker.port() + "/%1?client=monitor";
+        QVERIFY(broker.start() && broker.publish("a", "1", {"-r"}) && LiveRun(url.arg("#")).waitUntilRunning());
+        QVERIFY(broker.publish("a", "2"));
+        LiveRun run(url.arg("+"));
+        QVERIFY(run.waitUntilRunning() && broker.publish("b", "3") && broker.publish("b", "3"));
+        QVERIFY(markArrives(broker, run, "1"));
+        QCOMPARE(updatesOf(run, "a").back(), "a 2");
+        QCOMPARE(updatesOf(run, "b"), QStringList({"b 3", "b 3"}));
+    }
+
+    void anEqualMessageARoundOfIdentifiersLaterIsNoRedelivery()
+    {
+        MqttRepeats repeats;
+        const auto isRepeat = [&](int id) {
+            return repeats.isRepeat(
+                {.topic = "a", .payload = "1", .id = static_cast<std::uint16_t>(id), .fromSession = true});
+        };
+        repeats.connected(false);
+        for (int id = 1; id <= UINT16_MAX; ++id) {
+            QVERIFY(!isRepeat(id));
+        }
+        repeats.connected(true);
+        QVERIFY(isRepeat(UINT16_MAX));
+        QVERIFY(!isRepeat(1));
+    }
+
+    void theInboxWaitsForASlowReaderAndCountsWhatAStalledOneLoses()
+    {
+        ManualClock clock;
+        MqttInbox inbox(1, [](const MqttInbox::Message& message) { return message.payload.size(); }, clock);
+        const auto putWhileFull = [&](const char* payload) {
+            auto put = std::async(std::launch::async, [&inbox, payload] { inbox.put({"t", payload}); });
+            clock.awaitWaiter(clock.now() + MqttInbox::longestWait);
+            return put;
+        };
+        inbox.put({"t", "a"});
+        std::future<void> put = putWhileFull("bb");
+        MqttInbox::Taken taken = inbox.take({});
+        put.get();
+        QCOMPARE(taken.message->payload, "a");
+        QCOMPARE(taken.events.at(0).lostUpdates, 0U);
+
+        put = putWhileFull("ccc");
+        clock.advance(MqttInbox::longestWait);
+        put.get();
+        inbox.put({"t", "d"});
+        taken = inbox.take({});
+        QCOMPARE(taken.message->payload, "d");
+        QCOMPARE(taken.events.size(), 1U);
+        QCOMPARE(taken.events.front().lostUpdates, 5U);
     }
 
     void mqttChecksPasswordAndCertificate()
@@ -136,6 +347,141 @@ private slots:
             LiveRun run(url);
             QTRY_COMPARE_WITH_TIMEOUT(sorted(run.updates()), QStringList({"a " + value, "b " + value}), 30'000);
         }
+    }
+
+    void aKafkaGroupRebuildsTheIndexAndTheWindows()
+    {
+        const MockKafka kafka("buoys", 2);
+        const ScratchFolder folder;
+        ColumnChoice columns;
+        columns.window = 3;
+        QVERIFY(kafka.produceAll({{0, "a", "1", 1s}, {1, "b", "5", 2s}, {0, "a", "nonsense", 3s}, {0, "a", "2", 4s}}));
+        {
+            LiveRun first(kafka.url(quickGroup(folder)), columns);
+            QTRY_COMPARE_WITH_TIMEOUT(first.applied(), 3U, 30'000);
+        }
+        QVERIFY(kafka.produceAll({{0, "a", "3", 5s}}));
+        LiveRun second(kafka.url(quickGroup(folder)), columns);
+        QTRY_COMPARE_WITH_TIMEOUT(second.updates(), QStringList("a 1 2 3"), 30'000);
+        QCOMPARE(second.engine().entries().size(), 4U);
+        QCOMPARE(second.finalCounts(), "1 = 1 + 0 + 0");
+    }
+
+    void aKafkaBacklogIsMergedByTimeAndMarked()
+    {
+        const MockKafka kafka("buoys", 3);
+        const auto wrongClock = 1'000'000s;
+        QVERIFY(kafka.produceAll({{0, "a", "1", 1s},
+                                  {0, "c", "1", 3s},
+                                  {0, "fast", "1", wrongClock},
+                                  {0, "d", "1", 4s},
+                                  {0, "f", "1", 6s},
+                                  {1, "b", "1", 2s},
+                                  {1, "g", "1", 7s},
+                                  {1, "h", "1", 8s}}));
+        KafkaReading reading(kafka.url());
+        QCOMPARE(reading.read(8), "a* b* c* fast* d* f* g* h*");
+        QVERIFY(kafka.produceAll({{2, "new", "1"}}));
+        QVERIFY(reading.read(9).endsWith("h* new"));
+    }
+
+    void aKafkaGroupReadsAgainOnlyWhatItDelivered()
+    {
+        const MockKafka kafka("buoys", 2);
+        const ScratchFolder folder;
+        const QString url = kafka.url(quickGroup(folder) + "&offset=end");
+        QVERIFY(kafka.produceAll({{0, "before", "1", 1s}, {1, "before", "1", 1s}}));
+        {
+            KafkaReading first(url);
+            QVERIFY(first.fetchUntil([&] { return first.up; }) && kafka.produceAll({{0, "a", "1", 5s}}));
+            QCOMPARE(first.read(1), "a");
+            QVERIFY(kafka.produceAll({{0, "undelivered", "1", 6s}}));
+            QTRY_VERIFY_WITH_TIMEOUT(first.keys.size() == 2 || (first.fetch(false), false), 30'000);
+        }
+        QVERIFY(kafka.produceAll({{1, "quiet", "1", 2s}}));
+        QCOMPARE(KafkaReading(url).read(3), "[a] quiet* undelivered*");
+        QVERIFY(kafka.produceAll({{1, "last", "1", 7s}}));
+        QCOMPARE(KafkaReading(url, false).read(1), "last*");
+    }
+
+    void aKafkaMemberRebuildsWhatItGainsAndNothingTwice_data()
+    {
+        QTest::addColumn<QByteArray>("strategy");
+        QTest::newRow("eager") << QByteArray("range");
+        QTest::newRow("cooperative") << QByteArray("cooperative-sticky");
+    }
+
+    void aKafkaMemberRebuildsWhatItGainsAndNothingTwice()
+    {
+        QFETCH(const QByteArray, strategy);
+        const MockKafka kafka("buoys", 2);
+        const ScratchFolder folder;
+        const QString url = kafka.url(
+            quickGroup(folder, "auto.commit.interval.ms=10\npartition.assignment.strategy=" + strategy + '\n'));
+        QVERIFY(kafka.produceAll({{0, "a", "1", 1s}, {1, "a", "1", 2s}}));
+        KafkaReading staying(url);
+        QCOMPARE(staying.read(2), "a* a*");
+        {
+            KafkaReading passing(url);
+            const auto bothHave = [&](qsizetype own, qsizetype other) {
+                return passing.fetchUntil([&] {
+                    staying.fetch();
+                    return staying.keys.size() >= own && passing.keys.size() >= other;
+                });
+            };
+            QVERIFY(bothHave(2, 1) && kafka.produceAll({{0, "b", "1", 3s}, {1, "b", "1", 4s}}) && bothHave(3, 2));
+            QCOMPARE(passing.keys.join(' '), "[a] b");
+        }
+        QCOMPARE(staying.read(4), "a* a* b [b]");
+    }
+
+    void whatRetentionRemovesBetweenTwoRunsIsCounted()
+    {
+        const MockKafka kafka("buoys", 1);
+        const ScratchFolder folder;
+        QVERIFY(kafka.produceAll({{0, "first", "1"}}));
+        QCOMPARE(KafkaReading(kafka.url(quickGroup(folder))).read(1), "first*");
+        QVERIFY(kafka.produceAll(longMessages(800)));
+        KafkaReading second(kafka.url(quickGroup(folder)));
+        QVERIFY(second.fetchUntil([&] { return second.keys.endsWith("799*"); }));
+        QVERIFY(second.lost > 0 && second.troubles.contains("has deleted"));
+        QCOMPARE(second.keys.size() + second.lost, 800U);
+    }
+
+    void aKafkaReaderThatIsOvertakenGoesOnAtTheOldestMessage()
+    {
+        const MockKafka kafka("buoys", 1);
+        const ScratchFolder folder;
+        KafkaReading reading(kafka.url("?offset=end&config=" + folder.file("small.conf", "queued.min.messages=1\n")));
+        QVERIFY(reading.fetchUntil([&] { return reading.up; }) && kafka.produceAll(longMessages(900)));
+        QVERIFY(reading.fetchUntil([&] { return reading.keys.endsWith("899"); }));
+        QVERIFY(reading.lost > 0 && reading.keys.size() >= 400);
+        QCOMPARE(reading.keys.size() + reading.lost, 900U);
+    }
+
+    void anUnreachablePartitionHoldsUpTheOthersOnlyForAWhile()
+    {
+        MockKafka kafka("buoys", 2, 2);
+        QVERIFY(kafka.produceAll({{0, "near", "1", 2s}, {1, "far", "1", 1s}}));
+        kafka.setUp(false, 1);
+        KafkaReading reading("kafka://" + kafka.brokers().section(',', 0, 0) + "/buoys");
+        QVERIFY(reading.fetchUntil([&] { return reading.up; }));
+        QVERIFY(reading.keys.empty());
+        QVERIFY(reading.fetchUntil([&] {
+            reading.clock.advance(100ms);
+            return !reading.keys.empty();
+        }));
+        QVERIFY2(reading.troubles.contains("partition 1 does not answer"), qPrintable(reading.troubles));
+        kafka.setUp(true, 1);
+        QCOMPARE(reading.read(2), "near* far*");
+    }
+
+    void aFailedScramLoginNamesTheVersionNeeded()
+    {
+        QVERIFY(QString::fromStdString(kafkaLoginAdvice("SCRAM-SHA-512", 0x020002ff))
+                    .contains("librdkafka 2.0.2: SCRAM with Kafka 4 needs librdkafka 2.6.1"));
+        QCOMPARE(kafkaLoginAdvice("SCRAM-SHA-512", 0x020601ff), "");
+        QCOMPARE(kafkaLoginAdvice("PLAIN", 0x020002ff), "");
     }
 
     void kafkaOutlastsAnOutageAndTakesTombstones()

@@ -1,0 +1,78 @@
+#include "engine/sources/live/mqtt_repeats.h"
+
+#include <QHashFunctions>
+
+#include <utility>
+
+namespace tidemark {
+
+void MqttRepeats::connected(bool sessionResumed)
+{
+    ++m_connection;
+    m_expectsRedeliveries = sessionResumed;
+    if (!sessionResumed || m_deliveries.empty()) {
+        m_deliveries.assign(std::size_t{UINT16_MAX} + 1, {});
+    }
+}
+
+bool MqttRepeats::isRepeat(const MqttMessage& message)
+{
+    const std::size_t name = std::hash<std::string_view>()(message.topic);
+    const std::size_t hash = qHashMulti(0, name, std::hash<std::string_view>()(message.payload));
+    if (isRedelivery(message, hash)) {
+        return true;
+    }
+    Topic& topic = topicOf(name);
+    // A topic has one stored message. A second that looks stored was published while the client was subscribing.
+    if (message.stored && std::exchange(topic.storedIn, m_connection) != m_connection) {
+        // What was published while the link was down comes first, if the session has kept it, and is not older.
+        return std::exchange(topic.retained, hash) == hash || topic.connection == m_connection ||
+               (!m_published.empty() && slotAmongPublished(hash) == hash);
+    }
+    if (!message.retained) {
+        m_published.resize(std::size_t{1} << 20);
+        slotAmongPublished(hash) = hash;
+    } else if (*message.retained) {
+        topic.retained = hash;
+    }
+    if (topic.last == hash && topic.connection == m_connection && topic.subscription != message.subscription) {
+        return true;
+    }
+    topic = {topic.retained, hash, message.subscription, m_connection, topic.storedIn};
+    return false;
+}
+
+bool MqttRepeats::isRedelivery(const MqttMessage& message, std::size_t hash)
+{
+    if (message.id == 0) {
+        return false;
+    }
+    // Identifiers go round, so an equal message from about a round ago is another one.
+    Delivery& earlier = m_deliveries[message.id];
+    m_expectsRedeliveries = m_expectsRedeliveries && message.fromSession && earlier.hash == hash &&
+                            m_deliveryCount - earlier.number < UINT16_MAX / 2;
+    if (!m_expectsRedeliveries) {
+        earlier = {hash, ++m_deliveryCount};
+    }
+    return m_expectsRedeliveries;
+}
+
+MqttRepeats::Topic& MqttRepeats::topicOf(std::size_t name)
+{
+    if (const auto known = m_topics.find(name); known != m_topics.end()) {
+        return known->second;
+    }
+    auto earlier = m_earlierTopics.extract(name);
+    constexpr std::size_t mostTopics = std::size_t{1} << 19;
+    if (m_topics.size() == mostTopics) {
+        m_earlierTopics = std::exchange(m_topics, {});
+    }
+    return m_topics[name] = earlier ? earlier.mapped() : Topic();
+}
+
+std::size_t& MqttRepeats::slotAmongPublished(std::size_t hash)
+{
+    return m_published[hash % m_published.size()];
+}
+
+} // namespace tidemark
