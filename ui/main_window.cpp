@@ -98,6 +98,7 @@ MainWindow::MainWindow(Monitor& monitor) : m_monitor(monitor)
     }
 
     auto* const status = new StatusBar(monitor.snapshot().backend.info);
+    status->addFilterButton(monitor);
     setStatusBar(status);
     connect(&monitor, &Monitor::frame, this, [status, failure](const Snapshot& snapshot) {
         status->display(snapshot);

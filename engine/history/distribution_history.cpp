@@ -1,6 +1,6 @@
 #include "engine/history/distribution_history.h"
 
-#include <array>
+#include <algorithm>
 #include <utility>
 
 namespace tidemark {
@@ -9,13 +9,42 @@ void DistributionHistory::indexReplaced()
 {
     m_low = HUGE_VALF;
     m_high = -HUGE_VALF;
+    m_nextSample = Time::min();
+    m_loading = true;
     m_outdated = true;
 }
 
-void DistributionHistory::add(const AppliedBatch& applied)
+std::size_t DistributionHistory::stepsUntilSample(std::span<const Step> waiting)
 {
-    for (const Step& step : applied.steps) {
+    // The spacing grows with the time covered, so a run has only about a thousand such samples. And none is taken
+    // before a share of the readings can have changed, so they cost little beside the updates, even in a large index.
+    constexpr int samplesInSpan = 128;
+    const std::size_t fewestReadings = m_latest ? m_latest->held / 16 : 0;
+    if (waiting.back().isUpdateOrWarmUp() && waiting.back().trustedTime() <= m_nextSample) {
+        return waiting.size();
+    }
+    std::size_t readings = m_readingsSinceSample;
+    for (std::size_t i = 0; i < waiting.size(); readings += waiting[i++].header.count) {
+        const Time time = waiting[i].trustedTime();
+        if (!waiting[i].isUpdateOrWarmUp() || time <= m_nextSample || readings < fewestReadings) {
+            continue;
+        }
+        m_firstTime = std::min(m_firstTime.value_or(time), time);
+        m_nextSample = laterBy(time, elapsed(*m_firstTime, time) / samplesInSpan);
+        if (i > 0 || (m_outdated && !m_loading)) {
+            m_sampleWanted = true;
+            return std::max<std::size_t>(i, 1);
+        }
+    }
+    return waiting.size();
+}
+
+void DistributionHistory::add(const AppliedBatch& applied, std::size_t first)
+{
+    for (const Step& step : applied.steps.subspan(first)) {
         if (step.isUpdateOrWarmUp()) {
+            m_loading = false;
+            m_readingsSinceSample += step.header.count;
             // An empty update has NaN extremes, which std::min and std::max ignore here.
             m_low = std::min(m_low, step.summary.low);
             m_high = std::max(m_high, step.summary.high);
@@ -29,7 +58,7 @@ void DistributionHistory::sampleIfDue(SortedIndex& index, std::optional<Time> da
     if (!m_outdated || !dataClock) {
         return;
     }
-    if (idle) {
+    if (idle || m_sampleWanted) {
         sample(index, *dataClock, clock.now());
     } else {
         m_samplingBudget.runIfDue(clock, [&] { sample(index, *dataClock, clock.now()); });
@@ -40,21 +69,35 @@ void DistributionHistory::sample(SortedIndex& index, Time dataClock, Instant now
 {
     m_latest = std::make_shared<Distribution>(distributionOf(index));
     const std::vector<float>& sorted = m_latest->sorted;
-    std::array<Timeline::Sample, ranks> column;
+    Column column;
     for (std::size_t i = 0; i < ranks; ++i) {
         const float value = sorted.empty() ? NAN : sorted[std::min(i * sorted.size() / (ranks - 1), sorted.size() - 1)];
         column[i] = {value, value, value};
     }
     column.front().low = std::min(column.front().low, std::exchange(m_low, HUGE_VALF));
     column.back().high = std::max(column.back().high, std::exchange(m_high, -HUGE_VALF));
-    m_timeline.add(dataClock, column, now);
+    if (m_loading) {
+        m_provisional.emplace(dataClock, column);
+    } else {
+        m_provisional.reset();
+        m_timeline.add(dataClock, column, now);
+    }
+    m_readingsSinceSample = 0;
+    m_sampleWanted = false;
     m_outdated = false;
     m_unsent = true;
 }
 
 void DistributionHistory::fillSnapshot(const Clock& clock, Snapshot& snapshot)
 {
-    if (m_unsent && m_copyingBudget.runIfDue(clock, [this] { m_sent = std::make_shared<Timeline>(m_timeline); })) {
+    const auto copy = [&] {
+        auto timeline = std::make_shared<Timeline>(m_timeline);
+        if (m_provisional) {
+            timeline->add(m_provisional->first, m_provisional->second, clock.now());
+        }
+        m_sent = std::move(timeline);
+    };
+    if (m_unsent && m_copyingBudget.runIfDue(clock, copy)) {
         m_unsent = false;
     }
     snapshot.distribution = m_latest;

@@ -4,6 +4,7 @@
 #include "engine/fleet/applied_batch.h"
 #include "engine/history/snapshot.h"
 
+#include <array>
 #include <cmath>
 
 namespace tidemark {
@@ -12,15 +13,21 @@ namespace tidemark {
 class DistributionHistory {
 public:
     void indexReplaced();
-    /// Notes the batch's extreme readings, since later updates may replace them before the next sample.
-    void add(const AppliedBatch& applied);
-    /// Does nothing if the index has not changed, or if the engine is busy and the time budget is used up.
+    /// How many of these steps may be applied before the next sample must be taken. At full speed, as in a warm-up, one
+    /// batch could otherwise span most of the plot.
+    std::size_t stepsUntilSample(std::span<const Step> waiting);
+    /// Notes the extreme readings from step number `first` on, since later updates may replace them before the next
+    /// sample.
+    void add(const AppliedBatch& applied, std::size_t first);
+    /// Does nothing if the index has not changed. While the engine is busy, it keeps to a time budget, apart from the
+    /// samples that stepsUntilSample() has asked for.
     void sampleIfDue(SortedIndex& index, std::optional<Time> dataClock, bool idle, const Clock& clock);
     void fillSnapshot(const Clock& clock, Snapshot& snapshot);
 
 private:
     static constexpr std::size_t ranks = 129;
     static constexpr std::size_t buckets = 500;
+    using Column = std::array<Timeline::Sample, ranks>;
 
     void sample(SortedIndex& index, Time dataClock, Instant now);
 
@@ -30,6 +37,16 @@ private:
     /// The extreme readings since the last sample.
     float m_low = HUGE_VALF;
     float m_high = -HUGE_VALF;
+    /// Whether the index has changed only through silent steps since it was replaced. It may then be partly loaded.
+    bool m_loading = true;
+    /// A sample of an index that is loading. It is added to snapshots, but not to m_timeline.
+    std::optional<std::pair<Time, Column>> m_provisional;
+
+    std::optional<Time> m_firstTime;
+    /// A sample is wanted before the first update after this time.
+    Time m_nextSample = Time::min();
+    std::size_t m_readingsSinceSample = 0;
+    bool m_sampleWanted = false;
     bool m_outdated = false;
     bool m_unsent = false;
     TimeBudget m_samplingBudget{{displayTaskShare, std::chrono::milliseconds(5)}};

@@ -1,5 +1,6 @@
 #include "engine/history/history.h"
 #include "engine/fleet/reading_summary.h"
+#include "engine/history/renumbering.h"
 
 #include <algorithm>
 
@@ -10,7 +11,6 @@ namespace {
 constexpr std::size_t fleetBuckets = 6000;
 constexpr std::size_t watchedBuckets = 4000;
 constexpr std::size_t traceBuckets = 500;
-constexpr std::size_t mostNewNames = 10'000;
 
 /// The window watches the first few stations until the user picks others.
 constexpr StationId stationsWatchedAtFirst = 4;
@@ -57,7 +57,7 @@ Timeline* History::traceOf(StationId station)
     return watched == m_watchedTraces.end() ? nullptr : &watched->second;
 }
 
-void History::add(const AppliedBatch& applied)
+void History::add(const AppliedBatch& applied, std::size_t first)
 {
     if (applied.steps.empty()) {
         return;
@@ -66,14 +66,14 @@ void History::add(const AppliedBatch& applied)
     const std::span<const float> last = applied.results.quantiles(applied.steps.size() - 1);
     m_afterSilentStep.assign(last.begin(), applied.steps.back().isUpdate() ? last.begin() : last.end());
     m_rows.clear();
-    for (std::size_t i = 0; i < applied.steps.size(); ++i) {
+    for (std::size_t i = first; i < applied.steps.size(); ++i) {
         const Step& step = applied.steps[i];
         if (!step.isUpdateOrWarmUp()) {
             continue;
         }
         m_rows.emplace_back(step.clock, applied.results.quantiles(i));
         if (Timeline* const trace = traceOf(applied.batch.updates[i].station)) {
-            addToTrace(*trace, step.time, step.summary, applied.answered);
+            addToTrace(*trace, step.trustedTime(), step.summary, applied.answered);
         }
     }
     m_fleet.addRows(m_rows, applied.answered);
@@ -93,13 +93,43 @@ void History::restore(const Fleet& before, const Fleet& after, std::span<const f
     m_watchedTraces.clear();
     m_enlarged.clear();
     m_afterSilentStep.clear();
-    m_namesSent = 0;
     ++m_revision;
     if (after.clock()) {
         addQuantiles(m_fleet, *after.clock(), quantiles, now);
     } else {
         m_fleet = Timeline(m_fleet.channels(), fleetBuckets);
     }
+}
+
+void History::startOver()
+{
+    m_fleet = Timeline(m_fleet.channels(), fleetBuckets);
+    m_traces = emptyTraces();
+    m_watchedTraces.clear();
+    m_enlarged.clear();
+}
+
+void History::renumber(std::span<const StationId> oldIds)
+{
+    std::vector<Timeline> traces = emptyTraces();
+    m_enlarged.clear();
+    for (StationId id = 0; id < std::min<std::size_t>(oldIds.size(), stationsAlwaysTraced); ++id) {
+        if (Timeline* const old = traceOf(oldIds[id])) {
+            traces[id] = std::move(*old);
+        }
+        if (traces[id].capacity() == watchedBuckets) {
+            m_enlarged.push_back(id);
+        }
+    }
+    std::map<StationId, Timeline> watchedTraces;
+    for (auto& [old, trace] : m_watchedTraces) {
+        if (const std::optional<StationId> id = newIdOf(old, oldIds); id && *id >= stationsAlwaysTraced) {
+            watchedTraces.emplace(*id, std::move(trace));
+        }
+    }
+    m_traces = std::move(traces);
+    m_watchedTraces = std::move(watchedTraces);
+    ++m_revision;
 }
 
 void History::watch(std::vector<std::string> names, std::vector<std::size_t> places)
@@ -127,7 +157,9 @@ void History::fillPerformance(Snapshot& snapshot) const
 
 void History::fillTraces(const Fleet& fleet, Instant now, Snapshot& snapshot)
 {
-    const auto isUnwatched = [&](StationId id) { return std::ranges::count(m_watched, fleet.names()[id]) == 0; };
+    const auto isUnwatched = [&](StationId id) {
+        return fleet.isForgotten(id) || std::ranges::count(m_watched, fleet.names()[id]) == 0;
+    };
     std::erase_if(m_watchedTraces, [&](const auto& trace) { return isUnwatched(trace.first); });
     for (const StationId id : m_enlarged) {
         if (isUnwatched(id)) {
@@ -138,7 +170,7 @@ void History::fillTraces(const Fleet& fleet, Instant now, Snapshot& snapshot)
 
     for (std::size_t at = 0; at < m_watched.size(); ++at) {
         const std::optional<StationId> id = fleet.names().find(m_watched[at]);
-        if (!id) {
+        if (!id || fleet.isForgotten(*id)) {
             continue;
         }
         Timeline& trace = *id < stationsAlwaysTraced
@@ -150,9 +182,10 @@ void History::fillTraces(const Fleet& fleet, Instant now, Snapshot& snapshot)
         }
         if (trace.buckets().empty()) {
             StationState last = fleet.station(*id);
-            addToTrace(trace, last.lastTime, cleanReadings(last.readings).summary, now);
+            addToTrace(trace, last.trustedTime(), cleanReadings(last.readings).summary, now);
         }
         snapshot.traces.push_back({m_watched[at], trace, std::nullopt, at < m_places.size() ? m_places[at] : at});
+        snapshot.traces.back().live = fleet.station(*id).live;
     }
 }
 
@@ -166,10 +199,6 @@ void History::fillSnapshot(const Fleet& fleet, Instant now, Snapshot& snapshot)
 
     fillTraces(fleet, now, snapshot);
     fillPerformance(snapshot);
-    snapshot.stationsKept = m_namesSent;
-    while (m_namesSent < fleet.names().size() && snapshot.newStations.size() < mostNewNames) {
-        snapshot.newStations.push_back(fleet.names()[static_cast<StationId>(m_namesSent++)]);
-    }
 }
 
 } // namespace tidemark

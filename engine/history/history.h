@@ -16,14 +16,20 @@ public:
 
     explicit History(std::size_t quantiles);
 
-    void add(const AppliedBatch& applied);
+    /// Takes in the steps from number `first` on.
+    void add(const AppliedBatch& applied, std::size_t first);
     void add(TimingSample sample) { m_timings.add(std::move(sample)); }
     /// Switches to the fleet `after`, whose index has these quantiles. Unchanged stations keep their traces.
     void restore(const Fleet& before, const Fleet& after, std::span<const float> quantiles, Instant now);
+    /// Empties the plots over data time.
+    void startOver();
+    /// See SnapshotBuilder::renumber.
+    void renumber(std::span<const StationId> oldIds);
     void watch(std::vector<std::string> names, std::vector<std::size_t> places = {});
+    void markChanged() { ++m_revision; }
 
     const std::vector<TimingSample>& timings() const { return m_timings.samples(); }
-    /// Fills in the plots' data, the rate and the new names.
+    /// Fills in the plots' data and the rate.
     void fillSnapshot(const Fleet& fleet, Instant now, Snapshot& snapshot);
 
 private:
@@ -43,7 +49,6 @@ private:
     std::vector<float> m_afterSilentStep;
     /// Scratch space for add(), kept to avoid allocations.
     std::vector<Timeline::Row> m_rows;
-    std::size_t m_namesSent = 0;
     std::uint64_t m_revision = 0;
 };
 

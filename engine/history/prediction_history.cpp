@@ -11,7 +11,7 @@ constexpr std::size_t buckets = 1000;
 
 } // namespace
 
-void PredictionHistory::add(const AppliedBatch& applied)
+void PredictionHistory::add(const AppliedBatch& applied, std::size_t first)
 {
     const std::optional<Duration> horizon = applied.findings.horizon;
     const std::span<const std::string> outputs = applied.findings.columns.last(applied.findings.predictorColumns);
@@ -27,7 +27,7 @@ void PredictionHistory::add(const AppliedBatch& applied)
     m_medianRows.clear();
     m_forecastRows.clear();
     m_outputRows.clear();
-    for (std::size_t i = 0; i < applied.steps.size(); ++i) {
+    for (std::size_t i = first; i < applied.steps.size(); ++i) {
         const Step& step = applied.steps[i];
         const std::span<const float> row = applied.findings.row(i);
         if (horizon && step.isUpdateOrWarmUp()) {

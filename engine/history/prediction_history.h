@@ -10,8 +10,8 @@ namespace tidemark {
 /// The history of the forecast and the predictor's outputs, and the alerts that the window has not received yet.
 class PredictionHistory {
 public:
-    /// Starts a plot over if its columns or its horizon have changed.
-    void add(const AppliedBatch& applied);
+    /// Plots the steps from number `first` on. Starts a plot over if its columns or its horizon have changed.
+    void add(const AppliedBatch& applied, std::size_t first);
     void add(const Alert& alert);
     /// Clears the plots, but keeps the alerts.
     void clear();

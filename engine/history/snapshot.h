@@ -56,19 +56,35 @@ struct StationTrace {
     float median = 0;
     /// Whether the station has sent an update with more than one reading.
     bool hasVectors = false;
+    /// Whether its last update came from a live source.
+    bool live = false;
 };
 
 /// One row of the window's table of stations.
 struct StationRow {
-    Time firstTime;
-    Time lastTime;
+    /// The time of its last update by the data's clock, and by its own.
+    Time lastTime = {};
+    Time ownTime = {};
     /// How often the station's time has moved forward.
     std::uint64_t gaps = 0;
+    /// In seconds. See StaleStations::usualGapOf.
+    double usualGap = std::numeric_limits<double>::infinity();
     std::uint32_t readings = 0;
     /// NaN if the station holds no readings.
     float median = std::numeric_limits<float>::quiet_NaN();
     /// One bit for each Check that flags the station now.
     std::uint32_t flags = 0;
+    /// The fleet has forgotten the station, which only keeps its id for a while.
+    bool forgotten = false;
+};
+
+/// How long the live sources have sent nothing, in whole seconds.
+struct Silence {
+    Duration realTime{};
+    /// How far the data's clock would have moved meanwhile.
+    Duration dataTime{};
+
+    bool operator==(const Silence&) const = default;
 };
 
 /// The share of the engine's time that each task for the window may take, however large the fleet is.
@@ -90,11 +106,12 @@ inline constexpr std::size_t mostAlertsShown = 5000;
 struct Snapshot {
     Totals totals;
     double updatesPerSecond = 0;
+    Silence silence;
     std::optional<Duration> expiry;
     std::vector<SourceStatus> sources;
     /// The latest recording, which may have ended.
     std::optional<RecordingStatus> recording;
-    /// Changes whenever `fleet` or `traces` may have changed.
+    /// Changes whenever `fleet`, `traces` or `silence` may have changed.
     std::uint64_t revision = 0;
     /// One channel for each quantile, over the data's clock.
     Timeline fleet;
@@ -102,13 +119,15 @@ struct Snapshot {
     std::vector<PerformanceSample> performance;
     PredictionStatus prediction;
     PredictionPlots predictionPlots;
-    /// The window must forget the alerts sent before, since their sources have been removed.
+    /// The window must forget the alerts sent before, since their source has been removed or has made a seek.
     bool alertsDropped = false;
     /// Each alert is in one snapshot only.
     std::vector<Alert> newAlerts;
     /// Each name is sent once. The window keeps the first `stationsKept` names that it has, and appends these.
     std::vector<std::string> newStations;
     std::size_t stationsKept = 0;
+    /// It then removes the names at these places, which are in rising order. The stations after them move up.
+    std::vector<StationId> forgottenStations;
     /// Why the engine has stopped, if it has.
     std::string error;
 

@@ -1,15 +1,34 @@
 #include "engine/history/snapshot_builder.h"
 
+#include <utility>
+
 namespace tidemark {
 
 void SnapshotBuilder::applied(const AppliedBatch& applied)
 {
-    m_history.add(applied);
-    m_predictions.add(applied);
-    m_vectors.add(applied);
-    m_distributions.add(applied);
+    std::size_t first = 0;
+    for (std::size_t i = 0; i < applied.steps.size(); ++i) {
+        if (applied.steps[i].marks.restartsClock) {
+            first = i;
+            startPlotsOver();
+        }
+    }
+    m_history.add(applied, first);
+    m_predictions.add(applied, first);
+    m_vectors.add(applied, first);
+    m_distributions.add(applied, first);
+    m_liveSilence.add(applied);
     m_stationPager.fleetChanged();
     m_lastBatch = applied.answered;
+}
+
+void SnapshotBuilder::startPlotsOver()
+{
+    m_history.startOver();
+    m_predictions.clear();
+    m_vectors.clear();
+    m_distributions = {};
+    m_liveSilence = {};
 }
 
 void SnapshotBuilder::alerted(const Alert& alert)
@@ -24,7 +43,12 @@ void SnapshotBuilder::sampled(TimingSample sample, LatencyBins latencies, const 
         m_latencies = std::make_shared<LatencyBins>(std::move(latencies));
     }
     m_history.add(std::move(sample));
-    m_countingStale.runIfDue(m_clock, [&] { m_staleStations = fleet.countStale(); });
+    m_countingStale.runIfDue(m_clock, [&] {
+        const StaleStations before = std::exchange(m_stale, countStale(fleet, m_liveSilence.silence().dataTime));
+        if (before.medianGap != m_stale.medianGap) {
+            m_stationPager.fleetChanged();
+        }
+    });
 }
 
 void SnapshotBuilder::sampleDistribution(SortedIndex& index, const Fleet& fleet)
@@ -35,31 +59,47 @@ void SnapshotBuilder::sampleDistribution(SortedIndex& index, const Fleet& fleet)
 void SnapshotBuilder::replaceFleet(const Fleet& before, const Fleet& after, std::span<const float> quantiles)
 {
     m_history.restore(before, after, quantiles, m_clock.now());
-    m_staleStations = after.countStale();
+    m_stale = countStale(after);
     m_predictions.clear();
     m_vectors.clear();
     m_stationPager.startOver();
     if (!after.clock()) {
         m_distributions = {};
+        m_liveSilence = {};
     }
     m_distributions.indexReplaced();
 }
 
+void SnapshotBuilder::renumber(std::span<const StationId> oldIds)
+{
+    m_history.renumber(oldIds);
+    m_vectors.renumber(oldIds);
+    m_stationPager.renumber(oldIds);
+}
+
 void SnapshotBuilder::fillSnapshot(const Fleet& fleet, const StationChecks* checks, Snapshot& snapshot)
 {
-    snapshot.totals.staleStations = m_staleStations;
+    m_liveSilence.measure(snapshot.sources, m_clock);
+    snapshot.silence = m_liveSilence.silence();
+    if (std::exchange(m_silenceSent, snapshot.silence) != snapshot.silence) {
+        m_history.markChanged();
+        if (checks != nullptr) { // A silent station can be flagged without an alert of its own.
+            m_stationPager.fleetChanged();
+        }
+    }
+    snapshot.totals.staleStations = m_stale.count;
     m_history.fillSnapshot(fleet, m_clock.now(), snapshot);
     m_predictions.fillSnapshot(snapshot);
     m_distributions.fillSnapshot(m_clock, snapshot);
     m_vectors.fillSnapshot(fleet, m_clock, snapshot);
-    m_stationPager.fillSnapshot(fleet, checks, isIdle(), m_clock, snapshot);
+    m_stationPager.fillNames(fleet, snapshot);
+    m_stationPager.fillRows(fleet, checks, m_stale, isIdle(), m_clock, snapshot);
     snapshot.latencies = m_latencies;
     for (StationTrace& trace : snapshot.traces) {
         if (checks != nullptr) {
             trace.verdict = checks->current(*fleet.names().find(trace.name));
         }
     }
-    m_namesLeft = snapshot.stationsKept + snapshot.newStations.size() < fleet.names().size();
 }
 
 } // namespace tidemark

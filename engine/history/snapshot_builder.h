@@ -2,6 +2,7 @@
 
 #include "engine/history/distribution_history.h"
 #include "engine/history/history.h"
+#include "engine/history/live_silence.h"
 #include "engine/history/prediction_history.h"
 #include "engine/history/station_pager.h"
 #include "engine/history/vector_history.h"
@@ -17,11 +18,19 @@ public:
     void alerted(const Alert& alert) override;
     /// `latencies` are those of the whole run.
     void sampled(TimingSample sample, LatencyBins latencies, const Fleet& fleet);
+    /// Shortens a batch to the steps that may be applied before the distribution must be sampled again.
+    std::span<const Step> untilNextSample(std::span<const Step> waiting)
+    {
+        return waiting.first(m_distributions.stepsUntilSample(waiting));
+    }
     /// Samples the distribution of all readings, if that is due. Call it between batches.
     void sampleDistribution(SortedIndex& index, const Fleet& fleet);
 
     /// Switches to the fleet `after`, whose index has these quantiles, and keeps the history that still applies.
     void replaceFleet(const Fleet& before, const Fleet& after, std::span<const float> quantiles);
+    /// Call it when the fleet has closed the gaps among its ids: station i is the one that had the id `oldIds[i]`. They
+    /// are in rising order, and the other stations were forgotten.
+    void renumber(std::span<const StationId> oldIds);
     void checksChanged() { m_stationPager.fleetChanged(); }
     void dropAlerts() { m_predictions.dropAlerts(); }
     void watch(std::vector<std::string> names, std::vector<std::size_t> places)
@@ -30,13 +39,14 @@ public:
     }
 
     const std::vector<TimingSample>& timings() const { return m_history.timings(); }
-    /// `checks` is null if the checks are off.
+    /// The snapshot must have its sources already. `checks` is null if the checks are off.
     void fillSnapshot(const Fleet& fleet, const StationChecks* checks, Snapshot& snapshot);
     /// Whether some stations' names or rows did not fit in the last snapshot.
-    bool hasMoreToSend() const { return m_stationPager.underWay() || m_namesLeft; }
+    bool hasMoreToSend() const { return m_stationPager.underWay(); }
 
 private:
     bool isIdle() const { return m_clock.now() - m_lastBatch > std::chrono::milliseconds(150); }
+    void startPlotsOver();
 
     const Clock& m_clock;
     History m_history;
@@ -44,11 +54,12 @@ private:
     DistributionHistory m_distributions;
     VectorHistory m_vectors;
     StationPager m_stationPager;
+    LiveSilence m_liveSilence;
+    Silence m_silenceSent;
     std::shared_ptr<const LatencyBins> m_latencies;
     Instant m_lastBatch;
-    bool m_namesLeft = false;
 
-    std::uint32_t m_staleStations = 0;
+    StaleStations m_stale;
     /// Counting stale stations walks the whole fleet, so a large fleet is counted less often.
     TimeBudget m_countingStale{{.share = 0.002, .longestPeriod = std::chrono::seconds(3)}};
 };

@@ -1,19 +1,24 @@
 #include "engine/history/station_pager.h"
 
 #include "engine/fleet/median_of.h"
+#include "engine/history/renumbering.h"
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace tidemark {
 namespace {
 
 using namespace std::chrono_literals;
 
-StationRow rowOf(const StationState& station, const Verdict& verdict)
+StationRow rowOf(const StationState& station, const Verdict& verdict, const StaleStations& stale)
 {
-    StationRow row{station.firstTime, station.lastTime, station.gaps.count,
-                   static_cast<std::uint32_t>(station.readings.size())};
+    StationRow row{.lastTime = station.trustedTime(),
+                   .ownTime = station.lastTime,
+                   .gaps = station.gaps.count,
+                   .usualGap = stale.usualGapOf(station),
+                   .readings = static_cast<std::uint32_t>(station.readings.size())};
     if (row.readings > 0 && std::isnan(verdict.median)) {
         const auto [low, high] = std::ranges::minmax(station.readings);
         row.median = medianOf(station.readings, low, high);
@@ -26,11 +31,44 @@ StationRow rowOf(const StationState& station, const Verdict& verdict)
 
 } // namespace
 
-void StationPager::fillSnapshot(const Fleet& fleet, const StationChecks* checks, bool idle, const Clock& clock,
-                                Snapshot& snapshot)
+void StationPager::renumber(std::span<const StationId> oldIds)
+{
+    std::vector<StationId> forgotten;
+    StationId id = 0;
+    std::span<const StationId> earlier = m_forgotten;
+    for (StationId place = 0; place < m_namesSent + m_forgotten.size(); ++place) {
+        if (!earlier.empty() && earlier.front() == place) {
+            earlier = earlier.subspan(1);
+            forgotten.push_back(place);
+        } else if (!newIdOf(id++, oldIds)) {
+            forgotten.push_back(place);
+        }
+    }
+    m_forgotten = std::move(forgotten);
+    const auto keptBelow = [oldIds](StationId old) {
+        return static_cast<StationId>(std::ranges::lower_bound(oldIds, old) - oldIds.begin());
+    };
+    m_namesSent = keptBelow(m_namesSent);
+    m_next = keptBelow(m_next);
+    m_outdated = true;
+}
+
+void StationPager::fillNames(const Fleet& fleet, Snapshot& snapshot)
+{
+    constexpr std::size_t mostNewNames = 10'000;
+    snapshot.stationsKept = m_namesSent + m_forgotten.size();
+    snapshot.forgottenStations = std::exchange(m_forgotten, {});
+    while (m_namesSent < fleet.names().size() && snapshot.newStations.size() < mostNewNames) {
+        snapshot.newStations.push_back(fleet.names()[m_namesSent++]);
+    }
+    m_namesLeft = m_namesSent < fleet.names().size();
+}
+
+void StationPager::fillRows(const Fleet& fleet, const StationChecks* checks, const StaleStations& stale, bool idle,
+                            const Clock& clock, Snapshot& snapshot)
 {
     const Instant start = clock.now();
-    if (!underWay()) {
+    if (m_next == 0) {
         if (!m_outdated || start < m_nextRound) {
             return;
         }
@@ -41,11 +79,12 @@ void StationPager::fillSnapshot(const Fleet& fleet, const StationChecks* checks,
     constexpr std::size_t leastWork = 4096;
     constexpr std::size_t workPerStation = 32;
     const std::size_t mostWork = std::max(leastWork, m_budget.itemsIn(idle ? 3000us : 300us));
-    const std::size_t namesSent = snapshot.stationsKept + snapshot.newStations.size();
     snapshot.firstRow = m_next;
     std::size_t work = 0;
-    for (; m_next < namesSent && work < mostWork; ++m_next) {
-        snapshot.rows.push_back(rowOf(fleet.station(m_next), checks != nullptr ? checks->flagsOf(m_next) : Verdict()));
+    for (; m_next < m_namesSent && work < mostWork; ++m_next) {
+        const Verdict verdict = checks != nullptr ? checks->flagsOf(m_next) : Verdict();
+        snapshot.rows.push_back(fleet.isForgotten(m_next) ? StationRow{.forgotten = true}
+                                                          : rowOf(fleet.station(m_next), verdict, stale));
         work += workPerStation + (checks != nullptr ? 0 : snapshot.rows.back().readings);
     }
     m_budget.spent(start, clock.now(), work);

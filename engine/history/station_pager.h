@@ -1,23 +1,34 @@
 #pragma once
 
 #include "engine/core/time_budget.h"
-#include "engine/fleet/fleet.h"
 #include "engine/history/snapshot.h"
+#include "engine/history/stale_stations.h"
 
 namespace tidemark {
 
-/// Puts one page of the table of stations in each snapshot, so that even a huge fleet does not hold the engine up.
+/// Puts one page of the stations' names and one of their rows in each snapshot, so that even a huge fleet does not hold
+/// the engine up.
 class StationPager {
 public:
     void fleetChanged() { m_outdated = true; }
     /// Call it when the fleet is replaced, since stations may then have other ids.
     void startOver() { *this = {}; }
-    /// `checks` is null if the checks are off. Pages are longer while the engine is idle.
-    void fillSnapshot(const Fleet& fleet, const StationChecks* checks, bool idle, const Clock& clock,
-                      Snapshot& snapshot);
-    bool underWay() const { return m_next > 0; }
+    /// See SnapshotBuilder::renumber.
+    void renumber(std::span<const StationId> oldIds);
+
+    void fillNames(const Fleet& fleet, Snapshot& snapshot);
+    /// Call it after fillNames(). `checks` is null if the checks are off. Pages are longer while the engine is idle.
+    void fillRows(const Fleet& fleet, const StationChecks* checks, const StaleStations& stale, bool idle,
+                  const Clock& clock, Snapshot& snapshot);
+    bool underWay() const { return m_next > 0 || m_namesLeft; }
 
 private:
+    /// The window has the names of the stations below this id, and among them those of m_forgotten.
+    StationId m_namesSent = 0;
+    /// The places, in the window's list, of the stations that have lost their ids since the last snapshot.
+    std::vector<StationId> m_forgotten;
+    bool m_namesLeft = false;
+
     StationId m_next = 0;
     bool m_outdated = true;
     /// When the first page may be sent again.

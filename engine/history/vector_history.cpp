@@ -1,13 +1,14 @@
 #include "engine/history/vector_history.h"
 #include "engine/fleet/reading_summary.h"
+#include "engine/history/renumbering.h"
 
 #include <algorithm>
 
 namespace tidemark {
 
-void VectorHistory::add(const AppliedBatch& applied)
+void VectorHistory::add(const AppliedBatch& applied, std::size_t first)
 {
-    for (std::size_t i = 0; i < applied.steps.size(); ++i) {
+    for (std::size_t i = first; i < applied.steps.size(); ++i) {
         const UpdateHeader& update = applied.batch.updates[i];
         const auto found = std::ranges::find(m_ids, update.station);
         if (found == m_ids.end()) {
@@ -16,9 +17,24 @@ void VectorHistory::add(const AppliedBatch& applied)
         StationVectors& vectors = m_vectors[found - m_ids.begin()];
         vectors.readingsOutdated = vectors.waterfallOutdated = true;
         if (const Step& step = applied.steps[i]; step.isUpdateOrWarmUp()) {
-            vectors.waterfall.add(step.time, applied.batch.readingsOf(update), applied.answered);
+            vectors.waterfall.add(step.trustedTime(), applied.batch.readingsOf(update), applied.answered);
         }
     }
+}
+
+void VectorHistory::renumber(std::span<const StationId> oldIds)
+{
+    VectorHistory renumbered;
+    for (std::size_t at = 0; at < m_ids.size(); ++at) {
+        const std::optional<StationId> id = newIdOf(m_ids[at], oldIds);
+        if (id && *id < stationsAlwaysKept) {
+            renumbered.m_vectors[*id] = std::move(m_vectors[at]);
+        } else if (id) {
+            renumbered.m_ids.push_back(*id);
+            renumbered.m_vectors.push_back(std::move(m_vectors[at]));
+        }
+    }
+    *this = std::move(renumbered);
 }
 
 VectorHistory::StationVectors& VectorHistory::refresh(StationId id, const StationState& station, const Clock& clock)
@@ -30,7 +46,7 @@ VectorHistory::StationVectors& VectorHistory::refresh(StationId id, const Statio
     }
     StationVectors& vectors = m_vectors[at];
     if (vectors.waterfall.cells().buckets().empty()) {
-        vectors.waterfall.add(station.lastTime, station.readings, clock.now());
+        vectors.waterfall.add(station.trustedTime(), station.readings, clock.now());
     }
     const auto copy = [&] {
         std::vector<float> readings = station.readings;
@@ -44,7 +60,8 @@ VectorHistory::StationVectors& VectorHistory::refresh(StationId id, const Statio
 void VectorHistory::fillSnapshot(const Fleet& fleet, const Clock& clock, Snapshot& snapshot)
 {
     for (std::size_t at = m_ids.size(); at-- > stationsAlwaysKept;) {
-        if (std::ranges::count(snapshot.traces, fleet.names()[m_ids[at]], &StationTrace::name) == 0) {
+        if (fleet.isForgotten(m_ids[at]) ||
+            std::ranges::count(snapshot.traces, fleet.names()[m_ids[at]], &StationTrace::name) == 0) {
             m_ids.erase(m_ids.begin() + static_cast<std::ptrdiff_t>(at));
             m_vectors.erase(m_vectors.begin() + static_cast<std::ptrdiff_t>(at));
         }

@@ -11,9 +11,12 @@ class VectorHistory {
 public:
     static constexpr StationId stationsAlwaysKept = 4;
 
-    void add(const AppliedBatch& applied);
+    /// Takes in the steps from number `first` on.
+    void add(const AppliedBatch& applied, std::size_t first);
     /// Call it when the fleet is replaced, since stations may then have other ids.
     void clear() { *this = {}; }
+    /// See SnapshotBuilder::renumber.
+    void renumber(std::span<const StationId> oldIds);
     /// Completes the snapshot's traces, and keeps vectors for their stations from now on.
     void fillSnapshot(const Fleet& fleet, const Clock& clock, Snapshot& snapshot);
 

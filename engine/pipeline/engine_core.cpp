@@ -50,7 +50,8 @@ bool EngineCore::serveNextSource()
         const std::span<const Step> waiting =
             m_intake.waiting(*source, std::min(m_settings.batchLimit, m_index.backend().fullBatch()));
         if (namesAStation(waiting.front().kind)) {
-            process(*source, cutAtChangeOfKind(waiting));
+            const std::span<const Step> batch = cutAtChangeOfKind(waiting);
+            process(*source, m_settings.snapshots ? m_output.history().untilNextSample(batch) : batch);
         } else {
             processControlStep(*source, waiting.front());
         }
@@ -179,6 +180,9 @@ void EngineCore::alertOfLostSources()
 
 void EngineCore::takeSample()
 {
+    TimingMeter& meter = m_output.meter();
+    meter.describeSample(originOf(meter.sourcesInSample(), m_intake.statuses(), m_settings, m_index.backend()),
+                         m_index.backend().info());
     if (m_output.recording().running()) {
         m_output.recording().setSettings(runDescription());
     }
@@ -300,6 +304,7 @@ void EngineCore::removeSource(SourceId id)
 void EngineCore::retire(SourceRunner& source)
 {
     stop({&source});
+    takeSample(); // While the source is still there to be named.
     forgetStationsOf(source.id());
     if (m_intake.sources().size() == 1) {
         m_output.history().dropAlerts();
@@ -409,7 +414,9 @@ PredictionStatus EngineCore::prediction() const
 
 RecordingSettings EngineCore::runDescription() const
 {
-    return describeRun(m_output.recording().settings(), m_settings, m_index.backend(), m_intake.statuses());
+    const RecorderHost& recording = m_output.recording();
+    return describeRun(recording.settings(), m_settings, m_index.backend(), m_intake.statuses(),
+                       recording.running() ? m_output.meter().originSinceStartOver() : TimingOrigin());
 }
 
 TimingRun EngineCore::timings() const

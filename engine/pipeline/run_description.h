@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/core/timing/timing_origin.h"
 #include "engine/index/backend.h"
 #include "engine/recording/recording_format.h"
 #include "engine/settings/engine_settings.h"
@@ -7,9 +8,13 @@
 
 namespace tidemark {
 
-/// Brings what a recording or a timing chart says about the run up to date. If there are no sources, what `described`
-/// says about the last ones stays.
+/// Describes those of the sources whose ids are listed. The backend is left for the caller to add.
+TimingOrigin originOf(std::span<const SourceId> ids, std::span<const SourceStatus> sources,
+                      const EngineSettings& settings, const Backend& backend);
+
+/// Brings what a recording says about the run up to date. It names what gave the `timed` updates or, before the first
+/// of them, the present sources and backend.
 RecordingSettings describeRun(RecordingSettings described, const EngineSettings& settings, const Backend& backend,
-                              std::span<const SourceStatus> sources);
+                              std::span<const SourceStatus> sources, TimingOrigin timed = {});
 
 } // namespace tidemark

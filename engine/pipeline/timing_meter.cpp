@@ -15,6 +15,7 @@ void TimingMeter::add(const AppliedBatch& applied, std::size_t waiting)
     std::uint64_t updates = 0;
     std::uint64_t misses = 0;
     Duration queued{};
+    std::size_t lastUpdate = 0;
     for (std::size_t i = 0; i < applied.steps.size(); ++i) {
         const Step& step = applied.steps[i];
         if (!step.isUpdate()) {
@@ -24,11 +25,18 @@ void TimingMeter::add(const AppliedBatch& applied, std::size_t waiting)
         m_recent.add(latency);
         queued += applied.started - step.since;
         ++updates;
+        lastUpdate = i;
         misses += latency > limit ? 1 : 0;
         if (const double us = microseconds(latency); slowest.size() < slowestKept || us > slowest.back().latencyUs) {
             const UpdateHeader& update = applied.batch.updates[i];
             addIfSlow(slowest,
                       {us, seconds(applied.answered), step.time, applied.fleet.names()[update.station], update.count});
+        }
+    }
+    if (updates > 0) { // A batch comes from one source.
+        const SourceId source = applied.fleet.station(applied.batch.updates[lastUpdate].station).source;
+        if (std::ranges::count(m_sources, source) == 0) {
+            m_sources.push_back(source);
         }
     }
     m_sample.pressure.add({updates > 0 ? 1U : 0U, updates, waiting, misses});
@@ -54,8 +62,24 @@ Instant TimingMeter::nextSampleDue() const
     return m_lastSample + std::clamp<Duration>((m_lastSample - m_shortSince) / 10, 10ms, 200ms);
 }
 
+void TimingMeter::startOverWithShortSamples()
+{
+    m_shortSince = m_lastSample;
+    m_origin = {};
+}
+
+void TimingMeter::describeSample(TimingOrigin origin, const BackendInfo& backend)
+{
+    origin.add(m_backend.value_or(backend));
+    origin.add(backend);
+    m_backend = backend;
+    m_sample.origin.add(origin);
+    m_origin.add(origin);
+}
+
 TimingSample TimingMeter::takeSample(const MemoryUse& memory)
 {
+    m_sources.clear();
     TimingSample sample = std::exchange(m_sample, {});
     sample.startSeconds = seconds(std::exchange(m_lastSample, m_clock.now()));
     sample.endSeconds = seconds(m_lastSample);

@@ -19,7 +19,13 @@ public:
 
     /// Samples are 200 ms apart. They are closer at first, so that a short run has some to show.
     Instant nextSampleDue() const;
-    void startOverWithShortSamples() { m_shortSince = m_lastSample; }
+    void startOverWithShortSamples();
+    /// The sources whose updates are in the present sample.
+    std::span<const SourceId> sourcesInSample() const { return m_sources; }
+    /// Call it just before takeSample(). `backend` is the one in use now.
+    void describeSample(TimingOrigin origin, const BackendInfo& backend);
+    /// That of the samples since startOverWithShortSamples(), which is those of a recording.
+    const TimingOrigin& originSinceStartOver() const { return m_origin; }
     TimingSample takeSample(const MemoryUse& memory);
 
     /// The time since the engine started.
@@ -36,6 +42,10 @@ private:
     Instant m_lastSample = m_start;
     Instant m_shortSince = m_start;
     TimingSample m_sample;
+    std::vector<SourceId> m_sources;
+    /// The one that was in use when the present sample began.
+    std::optional<BackendInfo> m_backend;
+    TimingOrigin m_origin;
     LatencyHistogram m_recent;
     LatencyHistogram m_all;
     LatencySummary m_summary;

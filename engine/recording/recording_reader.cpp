@@ -279,6 +279,7 @@ TimingRun RecordingReader::timings()
                   {},
                   {}};
     run.rowsLost = m_lostSettings ? 1 : 0;
+    run.cpuTookOver = m_settings.backend == takenOverBackendName;
     constexpr std::uint64_t mostSamples = 1200;
     const std::uint64_t stride = 1 + m_progress.timings / mostSamples;
     std::vector<TimingSample> group;

@@ -96,11 +96,23 @@ private slots:
         for (const QByteArray& line : lines.mid(2, lines.size() - 5)) {
             const QByteArrayList cells = line.simplified().split(' ');
             QVERIFY(cells[0].toDouble() >= value);
-            QVERIFY(std::abs(cells[1].toDouble() - cells[2].toDouble() / 3000) < 1e-9);
+            QVERIFY(cells[1].toDouble() <= cells[2].toDouble() / 3000 + 1e-9);
             value = cells[0].toDouble();
         }
         QVERIFY(lines[lines.size() - 4].simplified().endsWith("1.000000000000 3000"));
         QCOMPARE(lines[lines.size() - 2].simplified().split(' ')[2].chopped(1).toDouble(), value);
+    }
+
+    void hgrmRowsAreAtHdrHistogramsPercentiles()
+    {
+        QCOMPARE(runProgram({"report", m_odd, m_plain, "--out", m_folder.file("p.hgrm")}).status, 0);
+        for (const char* const name : {"p-1.hgrm", "p-2.hgrm"}) {
+            const QByteArrayList lines = m_folder.read(name).split('\n');
+            for (int row = 2;
+                 const double fraction : {0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.775}) {
+                QCOMPARE(lines.value(row++).simplified().split(' ').value(1), QByteArray::number(fraction, 'f', 12));
+            }
+        }
     }
 
     void mistakesAreNamed()

@@ -56,6 +56,27 @@ private slots:
         QVERIFY(shown<QPlainTextEdit>(m_window.get(), "details")->toPlainText().contains("Last error: "));
     }
 
+    void aDeadSourceLooksDead()
+    {
+        NEED_PROGRAM("socat");
+        openWindow(m_clock);
+        const QString port = freePort();
+        m_monitor->add({{"tcp-listen://127.0.0.1:" + port.toStdString()}, {}, {}});
+        const auto activity = [this] { return m_monitor->engine().sources().front().activity; };
+        QTRY_VERIFY(activity().starts_with("listening"));
+        Peer client("socat", {"-u", "-", "TCP4:127.0.0.1:" + port});
+        client.send("{\"station\":\"a\",\"time\":10,\"value\":7}\n{\"station\":\"a\",\"time\":11,\"value\":7}\n");
+        QTRY_COMPARE(m_monitor->engine().totals().updates, 2U);
+        m_clock.advance(std::chrono::seconds(60));
+        QTRY_COMPARE(label("rate"), "no update for 60 s");
+        advanceClock(std::chrono::milliseconds(400));
+        QTRY_COMPARE(label("stale"), "1 stale");
+        for (const char* const name : {"fleetPlot", "streamsPlot"}) {
+            QCOMPARE(plot(name)->xAxis->range(), QCPRange(10, 71));
+        }
+        QCOMPARE(m_monitor->table().csv().split('\n')[1], "a,60,0,1,7,50,");
+    }
+
     void aFloodCanBePausedAndRemoved()
     {
         NEED_PROGRAM("socat");

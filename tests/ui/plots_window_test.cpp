@@ -1,5 +1,6 @@
 #include "tests/support/ui/window_fixture.h"
 
+#include "ui/models/workspace/stored_choices.h"
 #include "ui/panels/panel_dock.h"
 #include "ui/plots/live_plot.h"
 #include "ui/plots/parts/plot_header.h"
@@ -138,6 +139,27 @@ private slots:
         for (const char* const name : {"fleetPlot", "distributionPlot", "streamsPlot", "mapPlot"}) {
             QTRY_VERIFY2(hasColour(name, plotColour(0)) && hasColour(name, plotColour(1)), name);
         }
+    }
+
+    void whatHidesStationsIsShownAndClearedWithAClick()
+    {
+        type(shown<QLineEdit>(m_window.get(), "search"), "no such name");
+        QTRY_COMPARE(label("restriction"), "The search shows 0 of 300 stations.");
+        click(m_window.get(), "clearSearch");
+        QCOMPARE(m_monitor->table().rowCount(), 300);
+        QVERIFY(shown<QLabel>(m_window.get(), "restriction") == nullptr);
+
+        SourceSpec spec{{m_folder.write("two.csv", "time,station,value\n0,a,1\n0,b,2\n")}, {}, {}};
+        spec.columns.where = {{"station", "a"}};
+        rememberChoice(spec);
+        m_window->open(spec);
+        QTRY_COMPARE(label("stationCount"), "1 station");
+        QCOMPARE(label("restriction"), "Only rows with station=a are read.");
+        QCOMPARE(live("fleetPlot").header().note(), "Only rows with station=a are read");
+        QTest::mouseClick(shown<QToolButton>(m_window.get(), "clearFilter"), Qt::LeftButton);
+        QTRY_COMPARE(label("stationCount"), "2 stations");
+        QVERIFY(shown<QToolButton>(m_window.get(), "clearFilter") == nullptr);
+        QVERIFY(!rememberedChoice(spec.inputs));
     }
 
     void copyAndExport()

@@ -23,7 +23,10 @@ QString stormText(const Alert& alert)
 void AlertsModel::update(const Snapshot& snapshot)
 {
     if (snapshot.alertsDropped) {
+        // Going to an alert makes a seek, after which the alerts up to it are sent again.
+        const std::optional<Time> chosenBefore = m_chosen;
         clear();
+        m_chosen = chosenBefore;
     }
     for (const Alert& alert : snapshot.newAlerts) {
         add(alert);
@@ -57,6 +60,12 @@ void AlertsModel::clear()
     m_chosen.reset();
     endResetModel();
     emit changed();
+}
+
+std::optional<Time> AlertsModel::chosen() const
+{
+    return m_chosen && std::ranges::binary_search(m_alerts, *m_chosen, std::greater(), &Alert::time) ? m_chosen
+                                                                                                     : std::nullopt;
 }
 
 void AlertsModel::choose(Time time)

@@ -19,6 +19,11 @@ QLocale english()
     return {QLocale::English, QLocale::UnitedStates};
 }
 
+QString shortNumber(double number)
+{
+    return QString::number(number, number < 9.95 ? 'g' : 'f', number < 9.95 ? 2 : 0);
+}
+
 QString labelOf(const Layout& layout)
 {
     const QString unit = QString::fromStdString(plainUnit(layout.unit));
@@ -108,6 +113,33 @@ QString latencyText(double microseconds)
         return QString::number(seconds * 1000, 'g', 3) + " ms";
     }
     return QString::number(seconds, seconds < 100 ? 'g' : 'f', seconds < 100 ? 3 : 0) + " s";
+}
+
+QString ageText(double seconds)
+{
+    if (std::isnan(seconds)) {
+        return {};
+    }
+    for (const auto& [size, from, unit] :
+         {std::tuple(86'400.0, 2.0, " d"), {3600.0, 1.5, " h"}, {60.0, 1.5, " min"}, {1.0, 1.0, " s"}}) {
+        if (seconds >= size * from) {
+            return shortNumber(seconds / size) + unit;
+        }
+    }
+    return seconds < 0.0005 ? "0 s" : QString::number(seconds * 1000, 'f', 0) + " ms";
+}
+
+QString rateText(double perSecond)
+{
+    if (perSecond == 0) {
+        return "0";
+    }
+    for (const auto& [size, unit] : {std::pair(1.0, "/s"), {60.0, "/min"}, {3600.0, "/h"}}) {
+        if (perSecond * size >= 0.95) {
+            return shortNumber(perSecond * size) + unit;
+        }
+    }
+    return std::isnan(perSecond) ? QString() : shortNumber(perSecond * 86'400) + "/d";
 }
 
 QString bytesText(std::size_t bytes)

@@ -20,6 +20,10 @@ QString numberText(double number, int digits = 6);
 QString timeText(Time time, bool local);
 /// "16 µs", "1.2 ms", "3 s".
 QString latencyText(double microseconds);
+/// "200 ms", "5 min", "3.1 d". NaN gives an empty text.
+QString ageText(double seconds);
+/// "330/s", "6/h". NaN gives an empty text.
+QString rateText(double perSecond);
 /// "52.3 MiB".
 QString bytesText(std::size_t bytes);
 

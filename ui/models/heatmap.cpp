@@ -57,8 +57,7 @@ Interval scaleOf(const std::vector<float>& cells)
         }
     }
     std::ranges::sort(some);
-    return some.empty() ? Interval{0, 1}
-                        : padded({some[some.size() / 100], some[some.size() - 1 - some.size() / 100]}, 0);
+    return some.empty() ? Interval{0, 1} : Interval{some[some.size() / 100], some[some.size() - 1 - some.size() / 100]};
 }
 
 /// Fills `shares` with the percentage of a bucket's readings in each row, assuming an even spread between neighbouring
@@ -152,7 +151,7 @@ Heatmap heatmapOf(const Waterfall& waterfall, Heatmap grid)
         }
         mergeInto(grid, first, last, [&](float& cell, int row) { keepFurthest(cell, furthest[row], row); });
     });
-    grid.scale = scaleOf(grid.cells);
+    grid.scale = padded(scaleOf(grid.cells), 0);
     return grid;
 }
 

@@ -1,5 +1,7 @@
 #include "ui/models/station_rows.h"
 
+#include "engine/history/renumbering.h"
+#include "engine/history/stale_stations.h"
 #include "engine/sources/station_locations.h"
 
 #include <algorithm>
@@ -81,7 +83,8 @@ std::vector<StationId> matchingStations(const StationRows& rows, const StationQu
 {
     std::vector<StationId> ids;
     for (StationId id = 0; id < rows.figures.size(); ++id) {
-        if (query.search.isEmpty() || (*rows.names)[id].contains(query.search, Qt::CaseInsensitive)) {
+        if (!rows.figures[id].forgotten &&
+            (query.search.isEmpty() || (*rows.names)[id].contains(query.search, Qt::CaseInsensitive))) {
             ids.push_back(id);
         }
     }
@@ -94,8 +97,8 @@ std::vector<StationId> matchingStations(const StationRows& rows, const StationQu
 }
 
 StationLedger::Changes::Changes(const Snapshot& snapshot)
-    : kept(snapshot.stationsKept), names(snapshot.newStations), firstRow(snapshot.firstRow), rows(snapshot.rows),
-      clock(snapshot.totals.clock.value_or(Time()))
+    : kept(snapshot.stationsKept), names(snapshot.newStations), forgotten(snapshot.forgottenStations),
+      firstRow(snapshot.firstRow), rows(snapshot.rows), clock(snapshot.totals.clock.value_or(Time()))
 {
     for (const SourceStatus& source : snapshot.sources) {
         if (source.locations && !source.locations->empty()) {
@@ -116,10 +119,21 @@ void StationLedger::add(const Changes& changes)
         m_sharedNames = nullptr;
     }
     m_entries.resize(m_names.size());
+    if (!changes.forgotten.empty()) {
+        erasePlaces(m_names, changes.forgotten);
+        erasePlaces(m_entries, changes.forgotten);
+        m_sharedNames = nullptr;
+    }
     for (std::size_t i = 0; i < changes.rows.size(); ++i) {
         const StationRow& row = changes.rows[i];
         Entry& entry = m_entries.at(changes.firstRow + i);
-        entry.figures.ageSeconds = static_cast<float>(toSeconds(elapsed(row.lastTime, changes.clock)));
+        if (row.forgotten) {
+            entry = {};
+            entry.figures.forgotten = true;
+            continue;
+        }
+        entry.figures.ageSeconds = static_cast<float>(std::max(toSeconds(elapsed(row.lastTime, changes.clock)), 0.0));
+        entry.usualGap = row.usualGap;
         entry.figures.readings = row.readings;
         entry.figures.median = row.median;
         entry.figures.flags = row.flags;
@@ -127,7 +141,7 @@ void StationLedger::add(const Changes& changes)
         entry.location.reset();
         for (const std::shared_ptr<const StationLocations>& locations : changes.locations) {
             if (!entry.location) {
-                entry.location = locations->at(m_names[changes.firstRow + i].toStdString(), row.lastTime);
+                entry.location = locations->at(m_names[changes.firstRow + i].toStdString(), row.ownTime);
             }
         }
     }
@@ -137,14 +151,17 @@ void StationLedger::add(const Changes& changes)
 void StationLedger::measureRate(Entry& entry, const StationRow& row)
 {
     constexpr std::uint64_t fewestGaps = 8;
-    if (entry.rateStartGaps == 0 || row.gaps < entry.rateStartGaps || row.lastTime < entry.rateStartTime) {
+    if (row.gaps < entry.rateStartGaps || row.lastTime < entry.rateStartTime) {
         entry.rateStartGaps = 0;
-        entry.rateStartTime = row.firstTime;
     }
     const std::uint64_t gaps = row.gaps - entry.rateStartGaps;
     const double seconds = toSeconds(elapsed(entry.rateStartTime, row.lastTime));
-    if (entry.rateStartGaps == 0 || gaps >= fewestGaps) {
-        entry.figures.updatesPerSecond = seconds > 0 ? static_cast<float>(static_cast<double>(gaps) / seconds) : NAN;
+    if (entry.rateStartGaps == 0) {
+        entry.figures.updatesPerSecond = row.gaps > 0 ? static_cast<float>(1 / row.usualGap) : NAN;
+    } else if (gaps >= fewestGaps && seconds > 0) {
+        entry.figures.updatesPerSecond = static_cast<float>(static_cast<double>(gaps) / seconds);
+    } else {
+        return;
     }
     if (gaps >= fewestGaps) {
         entry.rateStartGaps = row.gaps;
@@ -152,7 +169,23 @@ void StationLedger::measureRate(Entry& entry, const StationRow& row)
     }
 }
 
-std::shared_ptr<const StationRows> StationLedger::currentRows(Duration idleTime)
+StationRows::Figures StationLedger::figuresAfter(Duration silence, const Entry& entry)
+{
+    StationRows::Figures figures = entry.figures;
+    figures.ageSeconds += static_cast<float>(toSeconds(silence));
+    const bool stopped = isStale(figures.ageSeconds, entry.usualGap);
+    figures.stale = stopped && figures.readings > 0;
+    // A report may be lost or late without changing the rate.
+    constexpr float gapsOfGrace = 3;
+    if (stopped) {
+        figures.updatesPerSecond = figures.updatesPerSecond > 0 ? 0 : NAN;
+    } else if (figures.updatesPerSecond * figures.ageSeconds > gapsOfGrace) {
+        figures.updatesPerSecond = gapsOfGrace / figures.ageSeconds;
+    }
+    return figures;
+}
+
+std::shared_ptr<const StationRows> StationLedger::currentRows(Duration silence)
 {
     if (!m_sharedNames) {
         m_sharedNames = std::make_shared<std::vector<QString>>(m_names);
@@ -161,7 +194,8 @@ std::shared_ptr<const StationRows> StationLedger::currentRows(Duration idleTime)
     rows->names = m_sharedNames;
     rows->figures.reserve(m_entries.size());
     for (StationId id = 0; id < m_entries.size(); ++id) {
-        rows->figures.emplace_back(m_entries[id].figures).ageSeconds += static_cast<float>(toSeconds(idleTime));
+        rows->figures.push_back(figuresAfter(silence, m_entries[id]));
+        rows->stations += m_entries[id].figures.forgotten ? 0 : 1;
         if (m_entries[id].location) {
             rows->sites.push_back({id, *m_entries[id].location});
         }

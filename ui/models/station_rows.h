@@ -13,9 +13,10 @@ namespace tidemark {
 struct StationRows {
     /// A figure that is unknown is NaN.
     struct Figures {
-        /// The time since the station's last update, by the data's clock.
+        /// The time since the station's last update, by the data's clock and any silence of the live sources.
         float ageSeconds = NAN;
-        /// The rate of its recent updates, in data time.
+        /// The rate of its recent updates, in data time. It falls while an update is overdue, and is 0 once that is ten
+        /// gaps late.
         float updatesPerSecond = NAN;
         std::uint32_t readings = 0;
         float median = NAN;
@@ -23,6 +24,9 @@ struct StationRows {
         float percentile = NAN;
         /// One bit for each Check.
         std::uint32_t flags = 0;
+        bool stale = false;
+        /// A forgotten station is neither listed nor counted.
+        bool forgotten = false;
     };
 
     struct Site {
@@ -34,6 +38,8 @@ struct StationRows {
     std::vector<Figures> figures;
     /// Only stations that have a position are listed.
     std::vector<Site> sites;
+    /// How many stations are not forgotten.
+    std::size_t stations = 0;
 };
 
 enum class StationColumn { Name, Age, Rate, Readings, Median, Percentile, Flags };
@@ -62,6 +68,7 @@ public:
 
         std::size_t kept;
         std::vector<std::string> names;
+        std::vector<StationId> forgotten;
         std::size_t firstRow;
         std::vector<StationRow> rows;
         Time clock;
@@ -69,20 +76,21 @@ public:
     };
 
     void add(const Changes& changes);
-    /// `idleTime` is added to every age. It is the real time for which live sources have been silent, so that the
-    /// data's clock has stood still.
-    std::shared_ptr<const StationRows> currentRows(Duration idleTime);
+    /// `silence` is added to every age. See Silence::dataTime.
+    std::shared_ptr<const StationRows> currentRows(Duration silence);
 
 private:
     struct Entry {
         StationRows::Figures figures;
         std::optional<Location> location;
+        double usualGap = HUGE_VAL;
         /// The next rate is measured from this time and this count of gaps.
         Time rateStartTime;
         std::uint64_t rateStartGaps = 0;
     };
 
     static void measureRate(Entry& entry, const StationRow& row);
+    static StationRows::Figures figuresAfter(Duration silence, const Entry& entry);
 
     std::vector<QString> m_names;
     std::shared_ptr<const std::vector<QString>> m_sharedNames;

@@ -1,7 +1,8 @@
 #include "ui/models/station_selection.h"
 
+#include "engine/history/renumbering.h"
+
 #include <algorithm>
-#include <span>
 
 namespace tidemark {
 
@@ -18,6 +19,12 @@ void StationSelection::update(std::size_t kept, const Names& added)
                                            std::ranges::find_first_of(added, *m_userChoice) != added.end());
     const auto first = std::span(m_names).first(std::min(m_names.size(), chosenByDefault));
     choose(m_userChoiceApplies ? *m_userChoice : Names(first.begin(), first.end()));
+}
+
+void StationSelection::forget(std::span<const StationId> places)
+{
+    erasePlaces(m_names, places);
+    update(m_names.size(), {});
 }
 
 void StationSelection::chooseOnly(const Names& chosen)

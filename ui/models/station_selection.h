@@ -1,8 +1,11 @@
 #pragma once
 
+#include "engine/core/batch.h"
+
 #include <QObject>
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -21,6 +24,8 @@ public:
 
     /// Keeps the first `kept` names and adds `added`.
     void update(std::size_t kept, const Names& added);
+    /// Removes the names at these places, which are in rising order. The user's choice stays.
+    void forget(std::span<const StationId> places);
 
     /// Oldest choice first. Choosing more than mostChosen drops the oldest.
     const Names& chosen() const { return m_chosen; }

@@ -3,6 +3,7 @@
 #include "ui/models/alerts_model.h"
 #include "ui/models/csv_table.h"
 #include "ui/models/display_text.h"
+#include "ui/models/source_filters.h"
 
 #include <algorithm>
 #include <utility>
@@ -22,44 +23,13 @@ struct Heading {
 
 constexpr std::array<Heading, stationColumns> headings = {{
     {"Station", "Click a row to select it alone; tick it, or Ctrl+click, to add it."},
-    {"Age", "Since its last update, by the data's clock."},
+    {"Age", "Since its last update, by the data's clock. A stale station's age is coloured."},
     {"Rate", "Its updates of late, in data time."},
     {"n", "The readings that it holds."},
     {"Median", "Of its readings."},
     {"Pctl", "The percentile of its median among all stations' medians."},
     {"Flags", "The checks that flag it now."},
 }};
-
-QString shortNumber(double number)
-{
-    return QString::number(number, number < 9.95 ? 'g' : 'f', number < 9.95 ? 2 : 0);
-}
-
-/// "200 ms", "5 min", "3.1 d".
-QString ageText(double seconds)
-{
-    if (std::isnan(seconds)) {
-        return {};
-    }
-    for (const auto& [size, from, unit] :
-         {std::tuple(86'400.0, 2.0, " d"), {3600.0, 1.5, " h"}, {60.0, 1.5, " min"}, {1.0, 1.0, " s"}}) {
-        if (seconds >= size * from) {
-            return shortNumber(seconds / size) + unit;
-        }
-    }
-    return seconds < 0.0005 ? "0 s" : QString::number(seconds * 1000, 'f', 0) + " ms";
-}
-
-/// "330/s", "6/h".
-QString rateText(double perSecond)
-{
-    for (const auto& [size, unit] : {std::pair(1.0, "/s"), {60.0, "/min"}, {3600.0, "/h"}}) {
-        if (perSecond * size >= 0.95) {
-            return shortNumber(perSecond * size) + unit;
-        }
-    }
-    return std::isnan(perSecond) ? QString() : shortNumber(perSecond * 86'400) + "/d";
-}
 
 QString cellText(const StationRows::Figures& figures, StationColumn column)
 {
@@ -92,16 +62,15 @@ StationTable::StationTable(StationSelection& stations, const Clock& clock)
 
 void StationTable::update(const Snapshot& snapshot)
 {
-    const Instant now = m_clock.now();
-    const bool listening = std::ranges::any_of(
-        snapshot.sources, [](const SourceStatus& source) { return source.live && !source.ended() && !source.paused; });
-    if (std::exchange(m_updates, snapshot.totals.updates) != snapshot.totals.updates || !listening) {
-        m_lastUpdate = now;
+    m_outdated = std::exchange(m_silence, snapshot.silence.dataTime) != snapshot.silence.dataTime || m_outdated;
+    if (const QString filter = filterText(snapshot.sources); std::exchange(m_sourceFilter, filter) != filter) {
+        emit restrictionChanged();
     }
-    const Duration idleTime = std::chrono::floor<std::chrono::seconds>(now - m_lastUpdate);
-    m_outdated = std::exchange(m_idleTime, idleTime) != idleTime || m_outdated;
+    if (!snapshot.forgottenStations.empty()) {
+        m_stations.forget(snapshot.forgottenStations);
+    }
 
-    const std::size_t size = snapshot.stationsKept + snapshot.newStations.size();
+    const std::size_t size = snapshot.stationsKept + snapshot.newStations.size() - snapshot.forgottenStations.size();
     const bool namesChanged = std::exchange(m_fleetSize, size) != size || !snapshot.newStations.empty();
     if (namesChanged || !snapshot.rows.empty()) {
         m_changes.emplace_back(snapshot);
@@ -116,6 +85,7 @@ void StationTable::update(const Snapshot& snapshot)
 void StationTable::setPaused(bool paused)
 {
     m_paused = paused;
+    emit restrictionChanged();
     refresh();
 }
 
@@ -146,13 +116,13 @@ void StationTable::refresh()
     m_working = true;
     constexpr std::size_t mostAtOnce = 5000;
     const bool atOnce = std::max(m_fleetSize, m_rows->figures.size()) <= mostAtOnce;
-    auto work = [this, changes = std::exchange(m_changes, {}), rows = m_rows, query = m_query, idleTime = m_idleTime,
+    auto work = [this, changes = std::exchange(m_changes, {}), rows = m_rows, query = m_query, silence = m_silence,
                  rebuild, atOnce]() mutable {
         const Instant start = m_clock.now();
         for (const StationLedger::Changes& each : changes) {
             m_ledger.add(each);
         }
-        rows = rebuild ? m_ledger.currentRows(idleTime) : rows;
+        rows = rebuild ? m_ledger.currentRows(silence) : rows;
         std::vector<StationId> order = matchingStations(*rows, query);
         QMetaObject::invokeMethod(
             this,
@@ -186,8 +156,25 @@ void StationTable::show(const std::shared_ptr<const StationRows>& rows, std::vec
     if (isNew) {
         emit rowsChanged();
     }
+    emit restrictionChanged();
     m_working = false;
     refresh();
+}
+
+QString StationTable::restrictionText() const
+{
+    QStringList lines;
+    if (!m_queryShown.search.isEmpty()) {
+        lines
+            << tr("The search shows %1 of %2.").arg(countText(m_order.size()), countText(m_rows->stations, "station"));
+    }
+    if (!m_sourceFilter.isEmpty()) {
+        lines << m_sourceFilter + '.';
+    }
+    if (m_paused) {
+        lines << tr("The view is paused, so these figures are old.");
+    }
+    return lines.join('\n');
 }
 
 void StationTable::emitAllChanged()
@@ -256,6 +243,8 @@ QVariant StationTable::data(const QModelIndex& index, int role) const
         return static_cast<int>((isText ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter);
     case Qt::CheckStateRole:
         return column == StationColumn::Name ? QVariant(place() ? Qt::Checked : Qt::Unchecked) : QVariant();
+    case staleRole:
+        return m_rows->figures[m_order[index.row()]].stale;
     case placeRole:
         return place() ? QVariant(static_cast<int>(*place())) : QVariant();
     default:

@@ -18,9 +18,11 @@ class StationTable : public QAbstractTableModel {
 public:
     /// The role that gives a chosen station's place (see StationSelection::places), and nothing for other stations.
     static constexpr int placeRole = Qt::UserRole;
+    static constexpr int staleRole = Qt::UserRole + 1;
 
     explicit StationTable(StationSelection& stations, const Clock& clock = systemClock());
 
+    /// The selection must have been given this snapshot's new names. It is told here of those that are forgotten.
     void update(const Snapshot& snapshot);
     /// While the table is paused its figures do not change, but it can still be searched and sorted.
     void setPaused(bool paused);
@@ -29,6 +31,9 @@ public:
     void sort(int column, Qt::SortOrder order) override;
 
     const std::shared_ptr<const StationRows>& rows() const { return m_rows; }
+    /// Says what keeps the table from showing the whole fleet as it is now, a line for each cause. It is empty if
+    /// nothing does.
+    QString restrictionText() const;
     const QString& nameAt(int row) const { return (*m_rows->names)[m_order.at(row)]; }
     /// Returns -1 if the station is not listed.
     int rowOf(const QString& name) const;
@@ -44,6 +49,8 @@ public:
 
 signals:
     void rowsChanged();
+    /// Emitted whenever restrictionText() may have changed.
+    void restrictionChanged();
 
 private:
     void refresh();
@@ -57,6 +64,7 @@ private:
     StationQuery m_query;
     StationQuery m_queryShown;
     bool m_paused = false;
+    QString m_sourceFilter;
 
     /// Only the worker may touch the ledger while `m_working` is set.
     StationLedger m_ledger;
@@ -65,9 +73,7 @@ private:
     /// Whether `m_rows` is behind the snapshots.
     bool m_outdated = false;
     std::size_t m_fleetSize = 0;
-    std::uint64_t m_updates = 0;
-    Instant m_lastUpdate;
-    Duration m_idleTime{};
+    Duration m_silence{};
     TimeBudget m_budget;
     /// Repeats a refresh that the budget has put off, in case no further snapshot comes.
     QTimer m_retry;

@@ -5,6 +5,15 @@
 #include <utility>
 
 namespace tidemark {
+namespace {
+
+void widenToTrace(std::optional<Interval>& times, const StationTrace& trace)
+{
+    widen(times, keyOf(trace.timeline.buckets().front().first));
+    widen(times, keyOf(trace.timeline.buckets().back().last));
+}
+
+} // namespace
 
 Interval Extent::within(const Interval& automatic) const
 {
@@ -53,21 +62,45 @@ Interval asTimeAxis(const Interval& times)
     return times.size() < shortestSeconds ? Interval{times.lower - 0.5, times.upper + 0.5} : times;
 }
 
+std::optional<Interval> fleetTimesOf(const Snapshot& snapshot)
+{
+    const std::vector<Timeline::Bucket>& fleet = snapshot.fleet.buckets();
+    if (fleet.empty()) {
+        return std::nullopt;
+    }
+    return Interval{keyOf(fleet.front().first), keyOf(laterBy(fleet.back().last, snapshot.silence.dataTime))};
+}
+
 std::optional<Interval> dataTimesOf(const Snapshot& snapshot)
 {
-    std::optional<Interval> times;
-    if (const std::vector<Timeline::Bucket>& fleet = snapshot.fleet.buckets(); !fleet.empty()) {
-        times = {keyOf(fleet.front().first), keyOf(fleet.back().last)};
-    }
-    // A station of a source that is behind the clock would otherwise not be seen at all.
+    std::optional<Interval> times = fleetTimesOf(snapshot);
+    // A station of a file that is behind the clock would otherwise not be seen at all. A live one that is behind may
+    // have a clock that is years wrong.
     for (const StationTrace& trace : snapshot.traces) {
-        if (const std::vector<Timeline::Bucket>& own = trace.timeline.buckets();
-            !own.empty() && !(times && times->contains(keyOf(own.back().last)))) {
-            widen(times, keyOf(own.front().first));
-            widen(times, keyOf(own.back().last));
+        if (!trace.live && liesOutside(trace, times)) {
+            widenToTrace(times, trace);
         }
     }
     return times ? std::optional(asTimeAxis(*times)) : std::nullopt;
+}
+
+bool liesOutside(const StationTrace& trace, const std::optional<Interval>& times)
+{
+    const std::vector<Timeline::Bucket>& own = trace.timeline.buckets();
+    return !own.empty() && !(times && times->contains(keyOf(own.back().last)));
+}
+
+std::optional<Interval> streamTimesOf(const Snapshot& snapshot)
+{
+    const std::optional<Interval> shared = dataTimesOf(snapshot);
+    std::optional<Interval> own;
+    for (const StationTrace& trace : snapshot.traces) {
+        if (!liesOutside(trace, shared)) {
+            return shared;
+        }
+        widenToTrace(own, trace);
+    }
+    return own ? std::optional(asTimeAxis(*own)) : std::nullopt;
 }
 
 } // namespace tidemark

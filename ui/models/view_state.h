@@ -9,6 +9,7 @@
 namespace tidemark {
 
 struct Snapshot;
+struct StationTrace;
 
 enum class TimeAxis { Data, Running };
 
@@ -60,7 +61,14 @@ private:
 
 /// Widens a range of almost no length to one second.
 Interval asTimeAxis(const Interval& times);
+/// From the start of the fleet's history to the present, which moves on while live sources are silent.
+std::optional<Interval> fleetTimesOf(const Snapshot& snapshot);
 /// The range that plots over data time show unless they are zoomed; nullopt before the first update.
 std::optional<Interval> dataTimesOf(const Snapshot& snapshot);
+/// Whether the station's last update is outside these times.
+bool liesOutside(const StationTrace& trace, const std::optional<Interval>& times);
+/// The range for plots of the selected stations: dataTimesOf(), or their own times if all lie outside that. It is
+/// nullopt if none is selected.
+std::optional<Interval> streamTimesOf(const Snapshot& snapshot);
 
 } // namespace tidemark

@@ -10,6 +10,7 @@
 #include <QClipboard>
 #include <QHeaderView>
 #include <QKeyEvent>
+#include <QLabel>
 #include <QLineEdit>
 #include <QPushButton>
 #include <QStyledItemDelegate>
@@ -18,7 +19,7 @@
 namespace tidemark {
 namespace {
 
-/// Tints a selected station's row in its colour, and makes flags stand out.
+/// Tints a selected station's row in its colour, and makes flags and a stale station's age stand out.
 class StationDelegate final : public QStyledItemDelegate {
 public:
     using QStyledItemDelegate::QStyledItemDelegate;
@@ -46,7 +47,9 @@ public:
         // Drawing through the style takes ten times as long, and the figures change several times a second.
         const QRect area = option.rect.adjusted(4, 0, -3, 0);
         const bool isFlags = index.column() == static_cast<int>(StationColumn::Flags);
-        painter->setPen(option.palette.color(isFlags ? errorRole : QPalette::Text));
+        const bool isOld =
+            index.column() == static_cast<int>(StationColumn::Age) && index.data(StationTable::staleRole).toBool();
+        painter->setPen(option.palette.color(isFlags ? errorRole : (isOld ? attentionRole : QPalette::Text)));
         const QString text = index.data().toString();
         // A truncated number would be misread, so its font is made smaller instead.
         QFont font = option.font;
@@ -129,8 +132,8 @@ private:
 
 StationsPanel::StationsPanel(StationSelection& stations, StationTable& table)
     : m_stations(stations), m_table(table), m_search(new QLineEdit), m_list(new StationList(stations, m_table, [this] {
-          return m_table.rows()->figures.empty() ? tr("Stations appear here with their first updates.")
-                                                 : tr("No station's name has that in it. Clear the search to see all.");
+          return m_table.rows()->stations == 0 ? tr("Stations appear here with their first updates.")
+                                               : tr("No station's name has that in it. Clear the search to see all.");
       }))
 {
     m_search->setObjectName("search");
@@ -157,7 +160,32 @@ StationsPanel::StationsPanel(StationSelection& stations, StationTable& table)
     layout->setContentsMargins(6, 2, 4, 2);
     layout->setSpacing(4);
     layout->addLayout(top);
+    layout->addLayout(createRestrictionRow());
     layout->addWidget(m_list);
+}
+
+QLayout* StationsPanel::createRestrictionRow()
+{
+    auto* const text = new QLabel;
+    text->setObjectName("restriction");
+    text->setTextFormat(Qt::PlainText);
+    text->setWordWrap(true);
+    text->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    text->setForegroundRole(attentionRole);
+    text->hide();
+    auto* const clear = new QPushButton(tr("Clear search"));
+    clear->setObjectName("clearSearch");
+    clear->hide();
+    connect(clear, &QPushButton::clicked, m_search, &QLineEdit::clear);
+    connect(&m_table, &StationTable::restrictionChanged, this, [this, text, clear] {
+        text->setText(m_table.restrictionText());
+        text->setVisible(!text->text().isEmpty());
+        clear->setVisible(!m_search->text().trimmed().isEmpty());
+    });
+    auto* const row = new QHBoxLayout;
+    row->addWidget(text, 1);
+    row->addWidget(clear, 0, Qt::AlignTop);
+    return row;
 }
 
 void StationsPanel::startSearch()

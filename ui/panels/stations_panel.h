@@ -20,6 +20,7 @@ public:
 
 private:
     void setUpList();
+    QLayout* createRestrictionRow();
     void addMenu();
     void revealLastChosen();
 

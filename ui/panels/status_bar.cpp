@@ -1,9 +1,13 @@
 #include "ui/panels/status_bar.h"
 
 #include "ui/models/display_text.h"
+#include "ui/models/monitor.h"
+#include "ui/models/source_filters.h"
+#include "ui/models/workspace/stored_choices.h"
 #include "ui/plots/parts/theme.h"
 
 #include <QLabel>
+#include <QToolButton>
 
 #include <cmath>
 
@@ -16,6 +20,21 @@ void setField(QLabel& field, const QString& text, bool needsAttention = false)
     if (const QPalette::ColorRole role = needsAttention ? attentionRole : QPalette::WindowText;
         field.foregroundRole() != role) {
         field.setForegroundRole(role);
+    }
+}
+
+void clearFilters(Monitor& monitor)
+{
+    const std::vector<SourceStatus> sources = monitor.snapshot().sources;
+    for (const SourceStatus& source : sources) {
+        const SourceSpec spec = withoutFilters(source.spec);
+        if (spec == source.spec) {
+            continue;
+        }
+        if (rememberedChoice(spec.inputs) == source.spec.columns) {
+            rememberChoice(spec);
+        }
+        monitor.edit(source, spec);
     }
 }
 
@@ -45,6 +64,21 @@ QLabel* StatusBar::addField(const QString& name, int stretch)
     return field;
 }
 
+void StatusBar::addFilterButton(Monitor& monitor)
+{
+    auto* const button = new QToolButton;
+    button->setObjectName("clearFilter");
+    button->setText(tr("Clear the filter"));
+    insertPermanentWidget(1, button);
+    button->hide();
+    connect(button, &QToolButton::clicked, &monitor, [&monitor] { clearFilters(monitor); });
+    connect(&monitor, &Monitor::frame, button, [button](const Snapshot& snapshot) {
+        const QString filter = filterText(snapshot.sources);
+        button->setVisible(!filter.isEmpty());
+        button->setToolTip(plainToolTip(tr("%1. A click restarts the source without that filter.").arg(filter)));
+    });
+}
+
 void StatusBar::showBackend(const BackendInfo& backend)
 {
     m_reason = backend.reason;
@@ -66,16 +100,22 @@ void StatusBar::display(const Snapshot& snapshot)
     const Totals& totals = snapshot.totals;
     const double lagUs = snapshot.performance.empty() ? 0 : snapshot.performance.back().latency.p50Us;
     const bool behind = lagUs > 1e6;
-    setField(*m_rate,
-             tr("%1 updates/s").arg(countText(std::llround(snapshot.updatesPerSecond))) +
-                 (behind ? tr(", %1 behind").arg(latencyText(lagUs)) : ""),
-             behind);
+    const bool allStale = totals.staleStations > 0 && totals.staleStations >= totals.stationsHolding;
+    if (const Duration silence = snapshot.silence.realTime; silence >= std::chrono::seconds(2)) {
+        setField(*m_rate, tr("no update for %1").arg(ageText(toSeconds(silence))), allStale);
+    } else {
+        setField(*m_rate,
+                 tr("%1 updates/s").arg(countText(std::llround(snapshot.updatesPerSecond))) +
+                     (behind ? tr(", %1 behind").arg(latencyText(lagUs)) : ""),
+                 behind);
+    }
     setField(*m_stations, (snapshot.expiry ? tr("%1 of ").arg(countText(totals.stationsHolding)) : "") +
                               countText(totals.stations, "station"));
-    const bool suggestExpiry = totals.staleStations > 0 && !snapshot.expiry;
+    // Expiry takes effect with an update, so it is no cure for a fleet that is silent as a whole.
+    const bool suggestExpiry = totals.staleStations > 0 && !allStale && !snapshot.expiry;
     setField(*m_stale,
              tr("%1 stale").arg(countText(totals.staleStations)) + (suggestExpiry ? tr(" (try --expire)") : ""),
-             suggestExpiry);
+             suggestExpiry || allStale);
     setField(*m_held, countText(totals.readingsHeld, "reading"));
     setField(*m_drops,
              tr("%1 dropped, %2 skipped").arg(countText(totals.losses.dropped), countText(totals.losses.skipped)) +

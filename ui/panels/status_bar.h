@@ -8,12 +8,16 @@ class QLabel;
 
 namespace tidemark {
 
+class Monitor;
+
 class StatusBar : public QStatusBar {
     Q_OBJECT
 
 public:
     explicit StatusBar(const BackendInfo& backend);
 
+    /// Adds a button that shows while a source reads only some of its rows, and makes it read them all.
+    void addFilterButton(Monitor& monitor);
     void display(const Snapshot& snapshot);
 
 private:

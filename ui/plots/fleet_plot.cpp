@@ -1,6 +1,7 @@
 #include "ui/plots/plots.h"
 
 #include "ui/models/display_text.h"
+#include "ui/models/source_filters.h"
 #include "ui/plots/parts/curve_graph.h"
 #include "ui/plots/parts/station_marks.h"
 
@@ -38,6 +39,7 @@ public:
 
     void display(const Snapshot& snapshot) override
     {
+        setNote(filterText(snapshot.sources));
         const Timeline& fleet = snapshot.fleet;
         const bool empty = fleet.buckets().empty();
         const QString message = empty ? emptyText(snapshot) : QString();

@@ -60,7 +60,7 @@ public:
         }
         plot().yAxis->setLabel(valueLabel(snapshot));
         m_marks.update(snapshot);
-        fitToDataTime(snapshot.fleet);
+        fitToDataTime(snapshot);
         redraw(message);
     }
 

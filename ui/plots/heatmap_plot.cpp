@@ -11,6 +11,18 @@ HeatmapPlot::HeatmapPlot(const QString& name, const QString& title) : LivePlot(n
     canvas().addPainting("main", [this](QCPPainter& painter) { drawCells(painter); });
 }
 
+bool HeatmapPlot::followTimes(const std::optional<Interval>& times)
+{
+    constexpr double leastShare = 0.005;
+    const bool moved = times && m_times
+                           ? std::abs(times->upper - m_times->upper) + std::abs(times->lower - m_times->lower) >
+                                 leastShare * times->size()
+                           : times.has_value() != m_times.has_value();
+    m_times = moved ? times : m_times;
+    setAutoKeyRange(times);
+    return moved;
+}
+
 void HeatmapPlot::fitToAxes()
 {
     m_heatmap = {};

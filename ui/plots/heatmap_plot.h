@@ -17,10 +17,13 @@ protected:
     const Heatmap& heatmap() const { return m_heatmap; }
 
     void fitToAxes() final;
+    /// Sets the automatic range of the time axis. Returns whether it has moved enough to be worth a redraw.
+    bool followTimes(const std::optional<Interval>& times);
 
 private:
     void drawCells(QCPPainter& painter) const;
 
+    std::optional<Interval> m_times;
     Heatmap m_heatmap;
     QImage m_image;
 };

@@ -193,7 +193,7 @@ void LivePlot::useTimeAxis(TimeAxis kind)
     labelTimeAxis(*m_plot->xAxis, kind, m_view->localTime());
 }
 
-void LivePlot::fitToDataTime(const Timeline& fleet)
+void LivePlot::fitToDataTime(const Snapshot& snapshot)
 {
     std::optional<Interval> keys;
     for (const CurveGraph* const graph : curves()) {
@@ -202,8 +202,8 @@ void LivePlot::fitToDataTime(const Timeline& fleet)
             widen(keys, own.back());
         }
     }
-    if (keys && !fleet.buckets().empty()) {
-        keys = {keyOf(fleet.buckets().front().first), std::max(keys->upper, keyOf(fleet.buckets().back().last))};
+    if (const std::optional<Interval> fleet = fleetTimesOf(snapshot); keys && fleet) {
+        keys = {fleet->lower, std::max(keys->upper, fleet->upper)};
     }
     m_autoKeyRange = keys ? std::optional(asTimeAxis(*keys)) : std::nullopt;
 }

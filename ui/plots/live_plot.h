@@ -68,7 +68,7 @@ protected:
     void setAutoKeyRange(std::optional<Interval> keys) { m_autoKeyRange = keys; }
     /// Sets the automatic key range to the fleet's times, extended to the end of the curves. If the fleet has no times,
     /// the curves' own are used.
-    void fitToDataTime(const Timeline& fleet);
+    void fitToDataTime(const Snapshot& snapshot);
 
     /// Stores `now` in `shown`, and returns whether they differed. Plots use it to skip needless redraws.
     template <class Key>

@@ -42,7 +42,7 @@ public:
         : LivePlot("mapPlot", tr("Map")), m_table(table), m_stations(stations)
     {
         setAccessibleDescription(tr("The stations by position, coloured by their medians. Click one to select it, or "
-                                    "Ctrl+click to add it. A cross is a flag."));
+                                    "Ctrl+click to add it. A cross is a flag, and a stale station is faded."));
         canvas().moveBothAxes();
         plot().xAxis->setTicker(QSharedPointer<DegreeTicker>::create(longitudeText));
         plot().yAxis->setTicker(QSharedPointer<DegreeTicker>::create(latitudeText));
@@ -105,8 +105,14 @@ protected:
     QStringList legendEntries() const override
     {
         const Interval& scale = m_layout.scale();
+        const std::size_t placed = m_rows->sites.size();
+        const auto stale =
+            std::ranges::count_if(m_rows->sites, [this](const auto& site) { return figuresOf(site).stale; });
+        QString stations = (placed < m_rows->stations ? tr("%1 of ").arg(countText(placed)) : "") +
+                           countText(m_rows->stations, "station") +
+                           (stale > 0 ? tr(", %1 stale").arg(countText(stale)) : "");
         return {legendScale(numberText(scale.lower, 4), numberText(scale.upper, 4) + ", " + m_unit),
-                countText(m_rows->sites.size(), "station").replace(' ', "&nbsp;")};
+                stations.replace(' ', "&nbsp;")};
     }
 
     Readout readoutAt(const QPointF& pixel, bool /*hasMouse*/) const override
@@ -123,6 +129,9 @@ protected:
                                        (figures.readings > 0 ? numberText(figures.median) : tr("no readings")) + ' ' +
                                        flagsText(figures.flags),
                                    colourOf(*site)};
+            if (figures.stale) {
+                readout << ReadoutLine{tr("stale: silent for %1").arg(ageText(figures.ageSeconds))};
+            }
         }
         return readout;
     }
@@ -149,8 +158,12 @@ private:
     {
         const float median = figuresOf(site).median;
         const Interval& scale = m_layout.scale();
-        return std::isnan(median) ? palette().base().color()
-                                  : QColor(scaleColour((median - scale.lower) / scale.size()));
+        if (std::isnan(median)) {
+            return palette().base().color();
+        }
+        QColor colour = scaleColour((median - scale.lower) / scale.size());
+        colour.setAlpha(figuresOf(site).stale ? 60 : 255);
+        return colour;
     }
 
     /// Widens one axis until distances have the same scale in both directions at the fleet's middle latitude.
@@ -166,14 +179,17 @@ private:
         }
     }
 
-    /// Where sites fall within a few pixels of each other, only the one with the most extreme median is drawn.
+    /// Where sites fall within a few pixels of each other, only one is drawn: a flagged one if there is any, and of
+    /// those the one with the most extreme median.
     void chooseDrawn()
     {
         const QRect area = plot().axisRect()->rect();
         const std::size_t columns = std::max(area.width(), 0) / cellPixels + 1;
         std::vector<const StationRows::Site*> cells(columns * (std::max(area.height(), 0) / cellPixels + 1));
         const auto extremeness = [this](const StationRows::Site* site) {
-            return site == nullptr ? -2 : std::fmax(std::abs(figuresOf(*site).percentile - 50), -1.0F);
+            return site == nullptr ? std::pair(false, -2.0F)
+                                   : std::pair(figuresOf(*site).flags != 0,
+                                               std::fmax(std::abs(figuresOf(*site).percentile - 50), -1.0F));
         };
         for (const StationRows::Site& site : m_rows->sites) {
             if (const QPointF at = pixelOf(site); QRectF(area).contains(at)) {
@@ -203,14 +219,15 @@ private:
                 painter.drawEllipse(pixelOf(*site), radius, radius);
             }
         }
-        painter.setAntialiasing(true);
         painter.setPen(QPen(palette().color(errorRole), 0));
         for (std::size_t crosses = 0; const StationRows::Site* const site : m_drawn) {
-            if (const QPointF at = pixelOf(*site); figuresOf(*site).flags != 0 && crosses++ < mostDiscs) {
+            if (const QPointF at = pixelOf(*site); figuresOf(*site).flags != 0) {
+                painter.setAntialiasing(++crosses <= mostDiscs);
                 painter.drawLine(at + QPointF(-5, -5), at + QPointF(5, 5));
                 painter.drawLine(at + QPointF(-5, 5), at + QPointF(5, -5));
             }
         }
+        painter.setAntialiasing(true);
         for (const auto& [place, site] : m_selected) {
             painter.setPen(QPen(themed(plotColour(place)), 2.5));
             painter.setBrush(colourOf(*site));

@@ -31,7 +31,7 @@ public:
             graph->setStepped();
             graph->setCurve(curveOf(outputs, i, Follow::Envelope, true));
         }
-        fitToDataTime(snapshot.fleet);
+        fitToDataTime(snapshot);
         redraw(on ? QString()
                   : tr("To run a kernel of your own after every update, choose its file under Engine ▸ Prediction."));
     }

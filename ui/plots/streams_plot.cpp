@@ -22,10 +22,13 @@ public:
     void display(const Snapshot& snapshot) override
     {
         const QString message = snapshot.traces.empty() ? selectionText(snapshot) : QString();
+        const std::optional<Interval> times = streamTimesOf(snapshot);
         QStringList names;
         for (const StationTrace& trace : snapshot.traces) {
-            const QString verdict = trace.verdict ? verdictText(*trace.verdict) : QString();
-            names << legendName(trace.name, fontMetrics()) + (verdict.isEmpty() ? "" : " (" + verdict + ')');
+            QStringList remarks = {trace.verdict ? verdictText(*trace.verdict) : QString(),
+                                   liesOutside(trace, times) ? tr("before this axis") : QString()};
+            remarks.removeAll(QString());
+            names << legendName(trace.name, fontMetrics()) + (remarks.isEmpty() ? "" : " (" + remarks.join(", ") + ')');
         }
         if (!changed(m_shown, {snapshot.revision, message, names})) {
             return;
@@ -49,7 +52,7 @@ public:
                 trace.timeline, 0, stream.low != nullptr ? Follow::Last : Follow::Envelope, stream.silenceSeconds));
         }
         plot().yAxis->setLabel(valueLabel(snapshot));
-        setAutoKeyRange(snapshot.traces.empty() ? std::nullopt : dataTimesOf(snapshot));
+        setAutoKeyRange(times);
         redraw(message);
     }
 

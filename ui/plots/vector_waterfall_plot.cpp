@@ -31,13 +31,13 @@ public:
         }
         const auto trace = std::ranges::find(snapshot.traces, snapshot.waterfallStation, &StationTrace::name);
         m_place = trace != snapshot.traces.end() ? trace->place : 0;
-        if (!changed(m_shown, {snapshot.waterfall, m_place, message})) {
+        const bool moved = followTimes(snapshot.waterfall ? streamTimesOf(snapshot) : std::nullopt);
+        if (!changed(m_shown, {snapshot.waterfall, m_place, message}) && !moved) {
             return;
         }
         m_waterfall = snapshot.waterfall;
         m_station = snapshot.waterfallStation;
         m_unit = valueLabel(snapshot);
-        setAutoKeyRange(m_waterfall ? dataTimesOf(snapshot) : std::nullopt);
         redraw(message);
     }
 

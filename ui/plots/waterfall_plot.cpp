@@ -24,7 +24,8 @@ public:
             snapshot.distributions && !snapshot.distributions->buckets().empty() && snapshot.totals.stations > 0;
         const QString message = any ? QString() : emptyText(snapshot);
         m_marks.update(snapshot);
-        if (!changed(m_shown, {snapshot.distributions, message})) {
+        const bool moved = followTimes(any ? dataTimesOf(snapshot) : std::nullopt);
+        if (!changed(m_shown, {snapshot.distributions, message}) && !moved) {
             if (changed(m_revision, snapshot.revision)) {
                 plot().update();
             }
@@ -33,7 +34,6 @@ public:
         m_ranks = snapshot.distributions;
         m_silences = silencesOf(snapshot.fleet);
         plot().yAxis->setLabel(valueLabel(snapshot));
-        setAutoKeyRange(any ? dataTimesOf(snapshot) : std::nullopt);
         redraw(message);
     }
 

@@ -49,6 +49,13 @@ void addPercentiles(SeriesList& series, const TimingRun& run)
     }
 }
 
+/// The names of the series for Tidemark's memory, and for that of all programs.
+std::pair<QString, QString> memoryNames(const TimingRun& run)
+{
+    const QString where = run.cpuTookOver ? "GPU, then host" : (run.backend.onGpu ? "GPU" : "host");
+    return {"Tidemark on the " + where, "whole " + where};
+}
+
 void addSeries(ChartKind kind, SeriesList& series, const TimingRun& run)
 {
     const auto mebibytes = [](std::size_t bytes) { return static_cast<double>(bytes) / (1 << 20); };
@@ -76,9 +83,8 @@ void addSeries(ChartKind kind, SeriesList& series, const TimingRun& run)
         });
         break;
     case ChartKind::Memory:
-        series.addOverTime(run.backend.onGpu ? "Tidemark on the GPU" : "Tidemark on the host",
-                           [&](const TimingSample& s) { return mebibytes(s.memory.ownBytes); });
-        series.addOverTime(run.backend.onGpu ? "whole GPU" : "whole host",
+        series.addOverTime(memoryNames(run).first, [&](const TimingSample& s) { return mebibytes(s.memory.ownBytes); });
+        series.addOverTime(memoryNames(run).second,
                            [&](const TimingSample& s) { return mebibytes(s.memory.usedBytes); });
         break;
     }
@@ -100,7 +106,8 @@ Chart chartOf(ChartKind kind, Runs runs)
         chart.valueUnit = "1/s";
     } else if (kind == ChartKind::Memory) {
         const auto onGpu = std::ranges::count_if(runs, [](const TimingRun& run) { return run.backend.onGpu; });
-        chart.title = onGpu == std::ssize(runs) ? chart.title : (onGpu == 0 ? "Host memory" : "GPU and host memory");
+        const bool hostOnly = onGpu == 0 && std::ranges::none_of(runs, &TimingRun::cpuTookOver);
+        chart.title = onGpu == std::ssize(runs) ? chart.title : (hostOnly ? "Host memory" : "GPU and host memory");
         chart.valueName = "in use";
         chart.valueUnit = "MiB";
     }
@@ -121,7 +128,7 @@ QString printable(const std::string& text)
 
 QString captionOf(const TimingRun& run)
 {
-    return printable(run.name + (run.rowsLost > 0 ? " (damaged, in part): " : ": ") + run.backend.name() + " on " +
+    return printable(run.name + (run.rowsLost > 0 ? " (damaged, in part): " : ": ") + run.backendName() + " on " +
                      run.backend.device + "; " + run.workload);
 }
 

@@ -29,6 +29,14 @@ double meanUs(const TimingSample& all)
            static_cast<double>(std::max<std::uint64_t>(all.latency.count, 1));
 }
 
+/// The percentile after this one in HdrHistogram's files: five steps for each halving of the distance to 100%.
+double nextHgrmPercent(double percent)
+{
+    constexpr int stepsPerHalving = 5;
+    const double halvings = std::floor(std::log2(100 / (100 - percent))) + 1;
+    return percent + 100 / (stepsPerHalving * std::exp2(halvings));
+}
+
 QString summaryTable(Runs runs)
 {
     QString table = htmlRow({"Run", "Backend", "Device", "Workload", "Updates", "Seconds", "Updates/s", "p50", "p99",
@@ -38,7 +46,7 @@ QString summaryTable(Runs runs)
         const TimingSample all = merged(run.samples);
         const double seconds = all.endSeconds - all.startSeconds;
         const double rate = seconds > 0 ? static_cast<double>(all.latency.count) / seconds : 0;
-        table += htmlRow({printable(run.name), printable(run.backend.name()), printable(run.backend.device),
+        table += htmlRow({printable(run.name), printable(run.backendName()), printable(run.backend.device),
                           printable(run.workload), countText(all.latency.count), QString::number(seconds, 'f', 2),
                           countText(std::llround(rate)), latencyText(all.latency.p50Us), latencyText(all.latency.p99Us),
                           latencyText(percentileUs(all.bins, all.latency, 0.999)), latencyText(all.latency.maxUs),
@@ -70,7 +78,7 @@ QByteArray timingCsv(std::span<const Chart> charts, Runs runs)
         for (const ChartSeries& series : chart.series) {
             const TimingRun& run = runs[series.run];
             std::string start;
-            for (const std::string& cell : {run.name, run.backend.name(), run.backend.device, run.workload,
+            for (const std::string& cell : {run.name, run.backendName(), run.backend.device, run.workload,
                                             chart.id.toStdString(), series.name.toStdString()}) {
                 appendCsvText(start, cell);
                 start += ',';
@@ -94,13 +102,21 @@ QByteArray timingHgrm(const TimingRun& run)
         fmt::format("{:>12} {:>14} {:>10} {:>14}\n\n", "Value", "Percentile", "TotalCount", "1/(1-Percentile)");
     std::uint64_t seen = 0;
     double squares = 0;
+    // HdrHistogram's plotter joins files by row number, so every file must have its rows at the same percentiles.
+    double percent = 0;
     for (const LatencyBin& bin : all.bins) {
         seen += bin.count;
         const double us = std::min(bin.upToUs, all.latency.maxUs);
-        const double fraction = static_cast<double>(seen) / total;
         squares += static_cast<double>(bin.count) * std::pow(us - meanUs(all), 2);
-        text += fmt::format("{:12.6f} {:2.12f} {:10}", us / 1000, fraction, seen);
-        text += seen < all.latency.count ? fmt::format(" {:14.2f}\n", 1 / (1 - fraction)) : "\n";
+        while (percent <= 100 * static_cast<double>(seen) / total) {
+            text += fmt::format("{:12.6f} {:2.12f} {:10} {:14.2f}\n", us / 1000, percent / 100, seen,
+                                100 / (100 - percent));
+            percent = nextHgrmPercent(percent);
+            if (seen >= all.latency.count) {
+                text += fmt::format("{:12.6f} {:2.12f} {:10}\n", us / 1000, 1.0, seen);
+                break;
+            }
+        }
     }
     text += fmt::format("#[Mean    = {:12.6f}, StdDeviation   = {:12.6f}]\n", meanUs(all) / 1000,
                         std::sqrt(squares / std::max(total, 1.0)) / 1000);

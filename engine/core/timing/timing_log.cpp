@@ -39,6 +39,7 @@ TimingSample merged(std::span<const TimingSample> samples)
                       std::max(all.memory.usedBytes, sample.memory.usedBytes), sample.memory.totalBytes,
                       sample.memory.ownBytes >= all.memory.ownBytes ? sample.memory.index : all.memory.index};
         all.pressure.add(sample.pressure);
+        all.origin.add(sample.origin);
         for (const SlowUpdate& update : sample.slowest) {
             addIfSlow(all.slowest, update);
         }
@@ -69,7 +70,13 @@ void TimingRun::cut(double fromSeconds, double toSeconds)
 {
     std::erase_if(samples,
                   [&](const TimingSample& s) { return s.endSeconds < fromSeconds || s.endSeconds > toSeconds; });
-    slowest = merged(samples).slowest;
+    const TimingSample all = merged(samples);
+    slowest = all.slowest;
+    if (!all.origin.empty()) {
+        workload = all.origin.workload();
+        backend = all.origin.backend();
+        cpuTookOver = all.origin.cpuTookOver();
+    }
 }
 
 } // namespace tidemark

@@ -2,6 +2,7 @@
 
 #include "engine/core/backend_info.h"
 #include "engine/core/timing/latency_histogram.h"
+#include "engine/core/timing/timing_origin.h"
 
 #include <array>
 #include <span>
@@ -46,6 +47,8 @@ struct TimingSample {
     MemoryUse memory;
     std::vector<SlowUpdate> slowest;
     Pressure pressure = {};
+    /// Empty if it has no updates. A recording stores only that of all its samples together.
+    TimingOrigin origin = {};
 };
 
 /// Merges consecutive samples into one, which has the peak of their memory use.
@@ -74,8 +77,12 @@ struct TimingRun {
     std::vector<SlowUpdate> slowest;
     /// The rows of timings that a damaged recording has lost.
     std::uint64_t rowsLost = 0;
+    /// Whether the samples start on the GPU and end on the CPU.
+    bool cpuTookOver = false;
 
-    /// Keeps the samples that end within this span of running time. Plots draw a sample at its end.
+    std::string backendName() const { return cpuTookOver ? takenOverBackendName : backend.name(); }
+    /// Keeps the samples that end within this span of running time, and names their workload and backend. Plots draw a
+    /// sample at its end.
     void cut(double fromSeconds, double toSeconds);
 };
 

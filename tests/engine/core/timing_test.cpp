@@ -34,6 +34,24 @@ private slots:
         QCOMPARE(all.summary().p99Us, 3.6e12);
     }
 
+    void aRangeNamesTheBackendsThatAnsweredIt()
+    {
+        TimingRun whole;
+        whole.samples.resize(2);
+        whole.samples[0].endSeconds = 1;
+        whole.samples[0].origin = {{"a"}, {}, "card", ""};
+        whole.samples[1].endSeconds = 2;
+        whole.samples[1].origin = {{"b", "a"}, {}, "", "processor"};
+        const auto named = [&](double from, double to) {
+            TimingRun run = whole;
+            run.cut(from, to);
+            return run.backendName() + " on " + run.backend.device + ": " + run.workload;
+        };
+        QCOMPARE(named(0, 1), "cuda on card: a");
+        QCOMPARE(named(2, 3), "cpu on processor: b, a");
+        QCOMPARE(named(0, 3), "cuda, then cpu on card, then processor: a, b");
+    }
+
     void timingLogIsBoundedAndLosesNoUpdate()
     {
         TimingLog log;

@@ -1,1 +1,2 @@
 tidemark_test(timeline_test tidemark_history)
+tidemark_test(snapshot_builder_test tidemark_history)

@@ -1,8 +1,11 @@
 #include "tests/support/manual_clock.h"
+#include "ui/models/alerts_model.h"
 #include "ui/models/display_text.h"
 #include "ui/models/plot_data.h"
+#include "ui/models/source_filters.h"
 #include "ui/models/sources_model.h"
 #include "ui/models/station_table.h"
+#include "ui/models/view_state.h"
 
 #include <QAbstractItemModelTester>
 #include <QTest>
@@ -81,10 +84,8 @@ private slots:
         StationSelection stations;
         StationTable table(stations, clock);
         Snapshot snapshot;
-        snapshot.sources.emplace_back().live = true;
-        snapshot.totals.updates = 1;
         snapshot.newStations = {"a"};
-        snapshot.rows = {{.firstTime = {}, .lastTime = {}, .readings = 1}};
+        snapshot.rows = {{.readings = 1}};
         table.update(snapshot);
         QCOMPARE(table.rows()->figures.at(0).readings, 1U);
 
@@ -96,9 +97,104 @@ private slots:
 
         clock.advance(3s);
         snapshot.rows.clear();
+        snapshot.silence = {3s, 3s};
         table.update(snapshot);
         QCOMPARE(table.rows()->figures.at(0).readings, 2U);
         QCOMPARE(table.rows()->figures.at(0).ageSeconds, 3.0F);
+    }
+
+    void aSilentStationLosesItsRateAndTurnsStale()
+    {
+        Snapshot snapshot;
+        snapshot.totals.clock = Time(100s);
+        snapshot.newStations = {"a", "ahead"};
+        snapshot.rows = {{.lastTime = Time(100s), .gaps = 50, .usualGap = 2, .readings = 1}, {.lastTime = Time(900s)}};
+        StationLedger ledger;
+        ledger.add(StationLedger::Changes(snapshot));
+        QCOMPARE(ledger.currentRows(0s)->figures[1].ageSeconds, 0.0F);
+        for (const auto& [silence, rate, stale] :
+             {std::tuple(5s, 0.5F, false), {12s, 0.25F, false}, {21s, 0.0F, true}}) {
+            const StationRows::Figures figures = ledger.currentRows(silence)->figures[0];
+            QCOMPARE(figures.updatesPerSecond, rate);
+            QCOMPARE(figures.stale, stale);
+        }
+    }
+
+    void forgottenStationsLeaveTheTableAndTheChoiceStays()
+    {
+        test::ManualClock clock;
+        StationSelection stations;
+        StationTable table(stations, clock);
+        const QAbstractItemModelTester tester(&table);
+        const auto show = [&](const Snapshot& snapshot) {
+            clock.advance(1s);
+            stations.update(snapshot.stationsKept, snapshot.newStations);
+            table.update(snapshot);
+        };
+        Snapshot first;
+        first.newStations = {"a", "b", "a"};
+        first.rows = {{.forgotten = true}, {.readings = 2}, {.readings = 3}};
+        show(first);
+        stations.chooseOnly({"b"});
+        table.search("a");
+        QCOMPARE(table.restrictionText(), "The search shows 1 of 2 stations.");
+        table.search({});
+        QCOMPARE(table.restrictionText(), "");
+
+        Snapshot renumbered;
+        renumbered.stationsKept = 3;
+        renumbered.newStations = {"c"};
+        renumbered.forgottenStations = {0};
+        renumbered.firstRow = 2;
+        renumbered.rows = {{.readings = 4}};
+        show(renumbered);
+        QCOMPARE(table.csv().split('\n').mid(1).join(' '), "b,0,,2,,, a,0,,3,,, c,0,,4,,, ");
+        QCOMPARE(stations.chosen(), Names{"b"});
+        table.setPaused(true);
+        QVERIFY(table.restrictionText().contains("paused"));
+    }
+
+    void filtersAreNamedAndCleared()
+    {
+        SourceStatus source;
+        source.spec.inputs = {"a.csv?where=kind=buoy&value=t", "b.csv?where=id=7", "mqtt://127.0.0.1/t?where=id=7"};
+        source.spec.columns.where = {{"station", "44013"}};
+        QCOMPARE(filterText({&source, 1}), "Only rows with station=44013, kind=buoy, id=7 are read");
+        source.spec = withoutFilters(source.spec);
+        QCOMPARE(source.spec.inputs, (Names{"a.csv?value=t", "b.csv", "mqtt://127.0.0.1/t"}));
+        QCOMPARE(filterText({&source, 1}), "");
+    }
+
+    void theTimeAxisMovesOnInSilenceAndNoLiveStationStretchesIt()
+    {
+        const Timeline::Sample sample;
+        Snapshot snapshot;
+        snapshot.fleet = Timeline(1, 100);
+        snapshot.fleet.add(Time(1000s), {&sample, 1}, {});
+        snapshot.silence = {30s, 30s};
+        snapshot.traces.push_back({.name = "unset", .timeline = Timeline(1, 100), .live = true});
+        snapshot.traces[0].timeline.add(Time(1s), {&sample, 1}, {});
+        snapshot.traces[0].timeline.add(Time(2s), {&sample, 1}, {});
+        QCOMPARE(dataTimesOf(snapshot), (Interval{1000, 1030}));
+        QCOMPARE(streamTimesOf(snapshot), (Interval{1, 2}));
+        snapshot.traces[0].live = false;
+        QCOMPARE(dataTimesOf(snapshot), (Interval{1, 1030}));
+    }
+
+    void theChosenAlertOutlivesASeek()
+    {
+        AlertsModel alerts;
+        Snapshot snapshot;
+        snapshot.alertsDropped = true;
+        snapshot.newAlerts = {{"spike", false, "", {{Time(1s), "a"}}}};
+        alerts.update(snapshot);
+        alerts.choose(Time(1s));
+        alerts.update(snapshot);
+        QCOMPARE(alerts.rowCount(), 1);
+        QCOMPARE(alerts.chosen(), Time(1s));
+        snapshot.newAlerts.clear();
+        alerts.update(snapshot);
+        QVERIFY(!alerts.chosen());
     }
 
     void silenceIsAGap()

@@ -104,6 +104,14 @@ private slots:
         QCOMPARE(heatmap.at(5, 7), 25.0F / 3);
     }
 
+    void theDensityScaleEndsAtAllReadings()
+    {
+        Timeline ranks(2, 10);
+        const std::array<Timeline::Sample, 2> column = {{{1, 1, 1}, {1, 1, 1}}};
+        ranks.add(Time(0s), column, {});
+        QCOMPARE(densityOf(ranks, {}, {{0, 10}, {0, 10}, 10, 5}).scale, (Interval{0, 100}));
+    }
+
     void aFleetAroundTheDateLineStaysInOnePiece()
     {
         StationRows rows;

@@ -1,3 +1,4 @@
+#include "engine/recording/recording_reader.h"
 #include "engine/sources/station_locations.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/test_setup.h"
@@ -98,6 +99,64 @@ private slots:
         m_monitor->view().backToLive();
         QVERIFY(m_monitor->inView()->totals.updates > paused.updates);
         QTRY_VERIFY(table().csv() != figures);
+    }
+
+    void theWaterfallIsTrueAfterASeek_data()
+    {
+        QTest::addColumn<bool>("warmUp");
+        QTest::newRow("last updates") << false;
+        QTest::newRow("warm-up") << true;
+    }
+
+    void theWaterfallIsTrueAfterASeek()
+    {
+        QFETCH(const bool, warmUp);
+        PredictionSettings settings;
+        settings.checks = warmUp;
+        m_monitor->engine().setPrediction(settings);
+        QByteArray rows = "time,station,value\n";
+        for (int i = 0; i < 20'000; ++i) {
+            rows += QString("%1,s%2,%1\n").arg(i / 20).arg(i % 20).toUtf8();
+        }
+        m_monitor->open({{m_folder.write("ramp.csv", rows)}, {}, 0.001});
+        const auto shown = [this]() -> const Snapshot& { return m_monitor->snapshot(); };
+        QTRY_VERIFY(shown().totals.updates == 20 && !shown().sources.empty());
+        m_monitor->engine().seek(shown().sources[0].id, Time(900s));
+        QTRY_VERIFY(shown().distributions && !shown().distributions->buckets().empty() &&
+                    shown().distributions->buckets().back().last == Time(900s));
+
+        const Timeline& ranks = *shown().distributions;
+        QVERIFY(ranks.buckets().front().first >= Time(warmUp ? 0s : 899s));
+        QCOMPARE(ranks.buckets().size() > 100, warmUp);
+        for (std::size_t i = 1; i < ranks.buckets().size(); ++i) {
+            QVERIFY(ranks.buckets()[i].first - ranks.buckets()[i - 1].last <= 9s);
+            QVERIFY(std::abs(ranks.sample(i, ranks.channels() / 2).last - keyOf(ranks.buckets()[i].last)) <= 1);
+        }
+    }
+
+    void timingsNameWhatGaveThem()
+    {
+        Engine& engine = m_monitor->engine();
+        const std::string recording = m_folder.file("both.tidemark").toStdString();
+        engine.startRecording(recording, true);
+        play("a.csv", "time,wind (m/s)\n0,1\n");
+        QTRY_COMPARE(m_monitor->snapshot().totals.updates, 1U);
+        engine.removeAllSources();
+        const double between = engine.totals().seconds;
+        play("b.csv", "time,temp (K)\n0,1\n");
+        QTRY_COMPARE(m_monitor->snapshot().totals.updates, 2U);
+        engine.removeAllSources();
+        play("nothing.csv", "time,value\n");
+        engine.stopRecording();
+
+        const std::string both = "a.csv at speed max, b.csv at speed max";
+        QCOMPARE(engine.timings(0, between).workload, "a.csv at speed max");
+        QCOMPARE(engine.timings(between, HUGE_VAL).workload, "b.csv at speed max");
+        QCOMPARE(engine.timings(0, HUGE_VAL).workload, both);
+        const RecordingSettings recorded = RecordingReader(recording).settings();
+        QCOMPARE(recorded.workload, both);
+        QCOMPARE(recorded.valueName, "wind (m/s) and temp (K)");
+        QCOMPARE(recorded.unit, "");
     }
 
     void positions_data()
