@@ -15,8 +15,8 @@
 
 namespace tidemark {
 
-Dashboard::Dashboard(Monitor& monitor)
-    : m_monitor(monitor), m_sources(new SourcesPanel(monitor)),
+Dashboard::Dashboard(Monitor& monitor, SourceCommands& commands)
+    : m_monitor(monitor), m_sources(new SourcesPanel(monitor, commands)),
       m_stations(new StationsPanel(monitor.stations(), monitor.table())), m_latency(createLatencyPlot())
 {
     setWindowFlags(Qt::Widget);
@@ -90,7 +90,9 @@ void Dashboard::addPlot(std::size_t column, std::size_t row, LivePlot* plot)
     addPanel(column, row, plot->objectName().remove("Plot"), plot->accessibleName(), plot);
     plot->link(m_monitor.view());
     plot->offer(m_monitor.inView());
-    connect(&m_monitor, &Monitor::viewed, plot, &LivePlot::offer);
+    connect(&m_monitor, &Monitor::viewed, plot, [this, plot](const SnapshotPointer& snapshot) {
+        m_monitor.tryToShow([&] { plot->offer(snapshot); }); // One plot's fault must not hold up the others.
+    });
     if (plot->isOverTime() && qobject_cast<TimingPlot*>(plot) == nullptr) {
         plot->markAlerts(m_monitor.alerts());
     }

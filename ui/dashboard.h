@@ -12,6 +12,7 @@ namespace tidemark {
 
 class LivePlot;
 class PanelDock;
+class SourceCommands;
 class SourcesPanel;
 class StationsPanel;
 class TimingPlot;
@@ -21,9 +22,8 @@ class Dashboard : public QMainWindow {
     Q_OBJECT
 
 public:
-    explicit Dashboard(Monitor& monitor);
+    Dashboard(Monitor& monitor, SourceCommands& commands);
 
-    SourcesPanel& sources() { return *m_sources; }
     TimingPlot& latency() { return *m_latency; }
     void findStation();
     /// Adds a menu entry for each panel, which opens and closes it.

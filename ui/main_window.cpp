@@ -1,6 +1,5 @@
 #include "ui/main_window.h"
 
-#include "engine/sources/inputs.h"
 #include "ui/dashboard.h"
 #include "ui/dialogs/bench_dialog.h"
 #include "ui/dialogs/doctor_dialog.h"
@@ -9,7 +8,7 @@
 #include "ui/dialogs/help_dialog.h"
 #include "ui/dialogs/prediction_dialog.h"
 #include "ui/dialogs/setting_dialog.h"
-#include "ui/dialogs/source_dialog.h"
+#include "ui/dialogs/source_commands.h"
 #include "ui/models/display_text.h"
 #include "ui/models/workspace/recent_files.h"
 #include "ui/models/workspace/stored_choices.h"
@@ -17,14 +16,16 @@
 #include "ui/panels/notice_bar.h"
 #include "ui/panels/record_control.h"
 #include "ui/panels/replay_bar.h"
-#include "ui/panels/sources_panel.h"
+#include "ui/panels/source_notice.h"
 #include "ui/panels/status_bar.h"
 #include "ui/plots/parts/plot_header.h"
 #include "ui/plots/parts/theme.h"
 #include "ui/view_menu.h"
 #include "ui/workspace_control.h"
 
-#include <QCoreApplication>
+#include <QAbstractSpinBox>
+#include <QApplication>
+#include <QComboBox>
 #include <QDropEvent>
 #include <QFileDialog>
 #include <QLabel>
@@ -51,33 +52,24 @@ QStringList localPaths(const QMimeData& data)
 
 } // namespace
 
-MainWindow::MainWindow(Monitor& monitor) : m_monitor(monitor)
+MainWindow::MainWindow(Monitor& monitor, StartWindow startWindow) : m_monitor(monitor)
 {
     restoreViewPreferences(monitor.view());
-    setWindowTitle("Tidemark");
+    setWindowTitle(isReviewWindow() ? tr("Review – Tidemark") : "Tidemark");
     setWindowIcon(applicationIcon());
     setAcceptDrops(true);
     resizeWithinScreen(*this, {1340, 700});
     protectFiles(*this, [&monitor](const QString& path) { return monitor.isUsing(path.toStdString()); });
+    qApp->installEventFilter(this);
 
-    auto* const failure = new QLabel;
-    failure->setObjectName("failure");
-    failure->setTextFormat(Qt::PlainText);
-    failure->setWordWrap(true);
-    failure->setStyleSheet("background: #c62828; color: white; padding: 8px");
-    failure->hide();
     m_notice = new NoticeBar;
-    m_dashboard = new Dashboard(monitor);
-    m_workspace = new WorkspaceControl(monitor, *m_dashboard, *m_notice, *this);
-    auto* const centre = new QWidget;
-    auto* const layout = new QVBoxLayout(centre);
-    layout->setContentsMargins(0, 0, 0, 0);
-    layout->setSpacing(2);
-    layout->addWidget(failure);
-    layout->addWidget(createFaultNotice());
-    layout->addWidget(m_notice);
-    layout->addWidget(m_dashboard, 1);
-    setCentralWidget(centre);
+    m_commands = new SourceCommands(monitor, *this, std::move(startWindow));
+    connect(m_commands, &SourceCommands::openedInNewWindow, m_notice, [this](const QString& title) {
+        m_notice->tell(tr("%1 opens in a new window. This one goes on as it was.").arg(title));
+    });
+    m_dashboard = new Dashboard(monitor, *m_commands);
+    m_workspace = new WorkspaceControl(monitor, *m_commands, *m_dashboard, *m_notice, *this);
+    QVBoxLayout* const layout = createCentre();
 
     QToolBar* const tools = addToolBar(tr("Tools"));
     tools->setMovable(false);
@@ -85,7 +77,7 @@ MainWindow::MainWindow(Monitor& monitor) : m_monitor(monitor)
     tools->setIconSize({16, 16});
     tools->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
     createFileMenu(*tools);
-    createViewMenu(*this, *tools, *m_dashboard, monitor.view());
+    createViewMenu(*this, *tools, *m_dashboard, monitor.view(), *m_notice);
     createEngineMenu();
     layout->addWidget(new ReplayBar(monitor, *menuBar()->addMenu(tr("Repla&y"))));
     QMenu* const help = menuBar()->addMenu(tr("&Help"));
@@ -94,17 +86,50 @@ MainWindow::MainWindow(Monitor& monitor) : m_monitor(monitor)
     help->addAction(tr("&About Tidemark"), this, [this] { showAbout(this); });
 
     if (monitor.snapshot().starting) {
-        disableUntilFirstFrame({menuBar(), tools, centre});
+        disableUntilFirstFrame({menuBar(), tools, centralWidget()});
     }
 
     auto* const status = new StatusBar(monitor.snapshot().backend.info);
     status->addFilterButton(monitor);
     setStatusBar(status);
-    connect(&monitor, &Monitor::frame, this, [status, failure](const Snapshot& snapshot) {
-        status->display(snapshot);
+    connect(&monitor, &Monitor::frame, status, &StatusBar::display);
+}
+
+/// Each kind of notice has a bar of its own, so that none hides another.
+QVBoxLayout* MainWindow::createCentre()
+{
+    auto* const failure = new QLabel;
+    failure->setObjectName("failure");
+    failure->setTextFormat(Qt::PlainText);
+    failure->setWordWrap(true);
+    failure->setStyleSheet("background: #c62828; color: white; padding: 8px");
+    failure->hide();
+    connect(&m_monitor, &Monitor::frame, failure, [failure](const Snapshot& snapshot) {
         failure->setText(failureText(snapshot));
         failure->setVisible(!failure->text().isEmpty());
     });
+    m_displayFault = new NoticeBar(NoticeBar::Tone::Warning);
+    m_displayFault->setObjectName("displayFault");
+    connect(&m_monitor, &Monitor::displayFailed, this, &MainWindow::showDisplayFault);
+
+    setCentralWidget(new QWidget);
+    auto* const layout = new QVBoxLayout(centralWidget());
+    layout->setContentsMargins(0, 0, 0, 0);
+    layout->setSpacing(2);
+    layout->addWidget(failure);
+    layout->addWidget(m_displayFault);
+    layout->addWidget(createFaultNotice());
+    layout->addWidget(createSourceNotice(m_monitor));
+    layout->addWidget(m_notice);
+    layout->addWidget(m_dashboard, 1);
+    return layout;
+}
+
+void MainWindow::showDisplayFault(const QString& cause)
+{
+    m_displayFault->tell(tr("The window could not be brought up to date: %1. Plots, figures and the list of alerts may "
+                            "lack something. Monitoring and recording are not affected.")
+                             .arg(cause));
 }
 
 /// Until the first frame the window knows of no sources, so a command could overwrite an input, or save a workspace
@@ -136,7 +161,7 @@ void MainWindow::createFileMenu(QToolBar& tools)
     QMenu* const recent = file->addMenu(tr("Open re&cent"));
     recent->setObjectName("recent");
     connect(recent, &QMenu::aboutToShow, this, [this, recent] { listRecentFiles(*recent); });
-    file->addAction(tr("&Add source…"), QKeySequence::New, &m_dashboard->sources(), &SourcesPanel::askForSource);
+    file->addAction(tr("&Add source…"), QKeySequence::New, m_commands, &SourceCommands::askToAdd);
     file->addSeparator();
     file->addAction(tr("Open &workspace…"), tr("Ctrl+K"), m_workspace, &WorkspaceControl::askToOpen);
     file->addAction(tr("&Save workspace"), QKeySequence::Save, m_workspace, &WorkspaceControl::save);
@@ -245,12 +270,34 @@ void MainWindow::openPaths(const QStringList& paths)
 
 void MainWindow::open(const SourceSpec& spec)
 {
-    try {
-        std::ranges::for_each(splitByKind(spec), inspect);
-        m_monitor.open(spec);
-    } catch (const std::exception&) {
-        SourceDialog::ask(tr("Open"), spec, this, [this](const SourceSpec& mended) { m_monitor.open(mended); });
+    m_commands->open(spec);
+}
+
+bool MainWindow::eventFilter(QObject* receiver, QEvent* event)
+{
+    if (event->type() == QEvent::Quit) { // Qt goes on to close each window, and gives up if one stays open.
+        m_mayClose = true;
     }
+    // The wheel zooms and scrolls. It must not change a box that the mouse happens to be over.
+    if (event->type() == QEvent::Wheel &&
+        (qobject_cast<QComboBox*>(receiver) != nullptr || qobject_cast<QAbstractSpinBox*>(receiver) != nullptr)) {
+        event->ignore();
+        return true;
+    }
+    return false;
+}
+
+void MainWindow::closeEvent(QCloseEvent* event)
+{
+    const QString losses = m_commands->whatStoppingLoses();
+    if (m_mayClose || qApp->isSavingSession() || losses.isEmpty()) {
+        return;
+    }
+    event->ignore();
+    askFirst(this, tr("Quit"), tr("Quit Tidemark? %1").arg(losses), {{tr("Quit"), [this] {
+                                                                          m_mayClose = true;
+                                                                          close();
+                                                                      }}});
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event)

@@ -1,6 +1,8 @@
 #include "ui/view_menu.h"
 
 #include "ui/dashboard.h"
+#include "ui/dialogs/file_dialogs.h"
+#include "ui/panels/notice_bar.h"
 #include "ui/plots/parts/theme.h"
 
 #include <QGuiApplication>
@@ -55,6 +57,16 @@ void addPreferences(QMenu& menu, ViewState& view)
     });
 }
 
+void resetLayoutWithUndo(Dashboard& dashboard, NoticeBar& notice)
+{
+    WorkspaceView before;
+    dashboard.describe(before);
+    dashboard.resetLayout();
+    notice.offer(QObject::tr("The panels are back in their usual places."), QObject::tr("Undo"), [&dashboard, before] {
+        attempt(&dashboard, QObject::tr("Undo"), [&] { dashboard.restore(before); });
+    });
+}
+
 } // namespace
 
 void restoreViewPreferences(ViewState& view)
@@ -71,7 +83,7 @@ void resizeWithinScreen(QMainWindow& window, QSize size)
     window.resize(offscreen ? size : size.boundedTo(window.screen()->availableSize()));
 }
 
-void createViewMenu(QMainWindow& window, QToolBar& tools, Dashboard& dashboard, ViewState& view)
+void createViewMenu(QMainWindow& window, QToolBar& tools, Dashboard& dashboard, ViewState& view, NoticeBar& notice)
 {
     QMenu& menu = *window.menuBar()->addMenu(QObject::tr("&View"));
     addLiveActions(menu, tools, view);
@@ -82,7 +94,9 @@ void createViewMenu(QMainWindow& window, QToolBar& tools, Dashboard& dashboard, 
     dashboard.listPanels(*menu.addMenu(QObject::tr("P&anels")));
     menu.addAction(QObject::tr("&Enlarge panel, or go back"), QObject::tr("Ctrl+M"), &dashboard,
                    &Dashboard::toggleEnlarged);
-    menu.addAction(QObject::tr("&Reset layout"), &dashboard, &Dashboard::resetLayout);
+    menu.addAction(QObject::tr("&Reset layout"), &dashboard,
+                   [&dashboard, &notice] { resetLayoutWithUndo(dashboard, notice); })
+        ->setObjectName("resetLayout");
     menu.addAction(QObject::tr("F&ull screen"), Qt::Key_F11, &window,
                    [&window] { window.setWindowState(window.windowState() ^ Qt::WindowFullScreen); });
 }

@@ -3,17 +3,16 @@
 #include "engine/sources/inputs.h"
 #include "ui/dashboard.h"
 #include "ui/dialogs/file_dialogs.h"
+#include "ui/dialogs/source_commands.h"
 #include "ui/models/workspace/workspace_file.h"
 #include "ui/models/workspace/workspace_json.h"
 #include "ui/panels/notice_bar.h"
 #include "ui/plots/parts/theme.h"
 #include "ui/view_menu.h"
 
-#include <QCoreApplication>
 #include <QDateTime>
 #include <QFileDialog>
 #include <QMessageBox>
-#include <QProcess>
 #include <QPushButton>
 
 namespace tidemark {
@@ -39,8 +38,10 @@ bool isTransient(const SourceSpec& source)
 
 } // namespace
 
-WorkspaceControl::WorkspaceControl(Monitor& monitor, Dashboard& dashboard, NoticeBar& notice, QMainWindow& window)
-    : QObject(&window), m_monitor(monitor), m_dashboard(dashboard), m_notice(notice), m_window(window)
+WorkspaceControl::WorkspaceControl(Monitor& monitor, SourceCommands& commands, Dashboard& dashboard, NoticeBar& notice,
+                                   QMainWindow& window)
+    : QObject(&window), m_monitor(monitor), m_commands(commands), m_dashboard(dashboard), m_notice(notice),
+      m_window(window)
 {
     connect(&m_autosaveTimer, &QTimer::timeout, this, &WorkspaceControl::autosave);
 }
@@ -126,6 +127,19 @@ void WorkspaceControl::apply(const QString& path, const Workspace& workspace)
         openInNewWindow(path);
         return;
     }
+    const QString losses = m_commands.whatStoppingLoses();
+    if (losses.isEmpty()) {
+        replaceAll(path, workspace, settings);
+        return;
+    }
+    askFirst(&m_window, tr("Open workspace"), tr("In this window the workspace replaces all sources. %1").arg(losses),
+             {{tr("Replace"), [this, path, workspace, settings] { replaceAll(path, workspace, settings); }},
+              {tr("Open in a new window"), [this, path] { openInNewWindow(path); }, true}});
+}
+
+void WorkspaceControl::replaceAll(const QString& path, const Workspace& workspace, const EngineSettings& settings)
+{
+    m_monitor.engine().stopRecording();
     m_monitor.replaceSources({});
     Engine& engine = m_monitor.engine();
     engine.setExpiry(settings.expiry);
@@ -153,11 +167,8 @@ void WorkspaceControl::openInNewWindow(const QString& path)
         throw std::runtime_error(path.toStdString() + " asks for the GPU, but " + m_monitor.engine().backend().reason +
                                  R"(. Set its "backend" to "auto", or open it with --backend auto.)");
     }
-    if (!QProcess::startDetached(QCoreApplication::applicationFilePath(), {QFileInfo(path).absoluteFilePath()})) {
-        throw std::runtime_error("its settings need a window of their own, which could not be started");
-    }
-    if (const std::optional<RecordingStatus>& recording = m_monitor.snapshot().recording;
-        showsOnlyDemo() && !(recording && recording->running)) {
+    m_commands.startWindow({{QFileInfo(path).absoluteFilePath()}});
+    if (showsOnlyDemo() && !m_monitor.isRecording()) {
         m_window.close();
     }
 }
@@ -220,7 +231,9 @@ void WorkspaceControl::offerLast()
 
 void WorkspaceControl::startAutosave()
 {
-    m_autosaveTimer.start(std::chrono::minutes(1));
+    if (!isReviewWindow()) {
+        m_autosaveTimer.start(std::chrono::minutes(1));
+    }
 }
 
 bool WorkspaceControl::showsOnlyDemo() const

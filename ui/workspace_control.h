@@ -11,13 +11,15 @@ namespace tidemark {
 
 class Dashboard;
 class NoticeBar;
+class SourceCommands;
 
 /// Saves the window as a workspace, and opens one in it.
 class WorkspaceControl : public QObject {
     Q_OBJECT
 
 public:
-    WorkspaceControl(Monitor& monitor, Dashboard& dashboard, NoticeBar& notice, QMainWindow& window);
+    WorkspaceControl(Monitor& monitor, SourceCommands& commands, Dashboard& dashboard, NoticeBar& notice,
+                     QMainWindow& window);
 
     /// Returns the engine's settings as of the last snapshot.
     EngineChoices engineChoices() const;
@@ -34,18 +36,21 @@ public:
 
     /// Offers the workspace that the window had last.
     void offerLast();
-    /// From now on the workspace is saved to lastWorkspacePath() every minute, and at each call of autosave().
+    /// From now on the workspace is saved to lastWorkspacePath() every minute, and at each call of autosave(). A window
+    /// that another has opened for review is never saved there.
     void startAutosave();
     void autosave();
 
 private:
     void apply(const QString& path, const Workspace& workspace);
+    void replaceAll(const QString& path, const Workspace& workspace, const EngineSettings& settings);
     bool fitsEngine(const EngineSettings& settings) const;
     void openInNewWindow(const QString& path);
     bool showsOnlyDemo() const;
     void setPath(const QString& path);
 
     Monitor& m_monitor;
+    SourceCommands& m_commands;
     Dashboard& m_dashboard;
     NoticeBar& m_notice;
     QMainWindow& m_window;

@@ -9,6 +9,9 @@ Engine::Engine(EngineSettings settings, std::vector<BatchObserver*> observers, S
     : m_settings(std::move(settings)),
       m_thread(std::make_unique<EngineThread>(
           m_settings, std::move(observers), [this](const SnapshotPointer& snapshot) { emit snapshotReady(snapshot); },
+          [this](const SnapshotPointer& status, const std::string& cause) {
+              emit snapshotFailed(status, QString::fromStdString(cause));
+          },
           clock))
 {
     if (start == Start::AtOnce) {
@@ -47,6 +50,19 @@ SourceId Engine::addSource(const SourceSpec& spec, std::unique_ptr<Source> sourc
 void Engine::replaceSource(SourceId id, const SourceSpec& spec)
 {
     setSource(id, spec, createSource(spec));
+}
+
+void Engine::changeVariable(SourceId id, const SourceSpec& spec)
+{
+    m_thread->post(
+        [id, spec, source = std::make_shared<std::unique_ptr<Source>>(createSource(spec))](EngineCore& core) {
+            core.setSource(id, spec, std::move(*source));
+            if (core.error().empty()) {
+                FleetState others = core.fleet().save();
+                core.restoreState({}); // No history and no analysis state outlasts an empty fleet.
+                core.restoreState(std::move(others));
+            }
+        });
 }
 
 void Engine::setSource(SourceId id, const SourceSpec& spec, std::unique_ptr<Source> source)
@@ -155,6 +171,11 @@ void Engine::watch(const std::vector<std::string>& stations, const std::vector<s
 void Engine::requestSnapshot()
 {
     m_thread->requestSnapshot();
+}
+
+void Engine::resendStationNames()
+{
+    m_thread->resendStationNames();
 }
 
 bool Engine::waitUntilDone(Duration timeout)

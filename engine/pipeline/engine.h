@@ -43,6 +43,9 @@ public:
     SourceId addSource(const SourceSpec& spec, std::unique_ptr<Source> source);
     /// Removes the source and starts another in its place.
     void replaceSource(SourceId id, const SourceSpec& spec);
+    /// Like replaceSource, for a source that reads another variable. The history and what the analysis has learnt start
+    /// over, also for the other sources, which keep their stations.
+    void changeVariable(SourceId id, const SourceSpec& spec);
     /// Also removes the stations that this source was the last to update.
     void removeSource(SourceId id);
     void removeAllSources();
@@ -72,8 +75,11 @@ public:
     /// The timings of this span of running time. They are kept only if snapshots are on.
     TimingRun timings(double fromSeconds, double toSeconds);
 
-    /// Allows one more snapshotReady. So at most one is in flight, and a slow window cannot slow the engine.
+    /// Allows one more snapshotReady or snapshotFailed. So at most one is in flight, and a slow window cannot slow the
+    /// engine.
     void requestSnapshot();
+    /// The next snapshot carries the stations' names from the first on, as it does after one that has failed.
+    void resendStationNames();
 
     /// Returns whether every source has ended, or something has failed, within the timeout.
     bool waitUntilDone(Duration timeout);
@@ -93,6 +99,9 @@ public:
 
 signals:
     void snapshotReady(const tidemark::SnapshotPointer& snapshot);
+    /// Building or sending a snapshot has thrown, and the engine goes on. `status` has only the sources, the recording,
+    /// the error, the backend and the prediction's status; it is null if even those could not be had.
+    void snapshotFailed(const tidemark::SnapshotPointer& status, const QString& cause);
 
 private:
     void setSource(SourceId id, const SourceSpec& spec, std::unique_ptr<Source> source);

@@ -1,9 +1,10 @@
 #include "engine/pipeline/engine_thread.h"
 
+#include "engine/pipeline/caught_fault.h"
+
 #include <pthread.h>
 
 #include <algorithm>
-#include <new>
 #include <utility>
 
 namespace tidemark {
@@ -12,23 +13,45 @@ namespace {
 /// Half of the window's frame, so that a snapshot is ready for each frame.
 constexpr std::chrono::milliseconds snapshotPeriod{15};
 
+/// A snapshot that has failed is likely to fail again, which must not take up the engine's time.
+constexpr std::chrono::milliseconds snapshotRetryPeriod{200};
+
 /// Exceptions stop here, and become the engine's error.
 void guarded(EngineCore& core, const auto& work)
 {
-    try {
-        work();
-    } catch (const std::bad_alloc&) {
-        core.fail("out of memory");
-    } catch (const std::exception& error) {
-        core.fail(error.what());
+    if (const std::exception_ptr fault = faultIn(work)) {
+        // fail() keeps the error before it stops the sources, so a second fault there has nothing to add.
+        faultIn([&] { core.fail(causeOf(fault)); });
     }
+}
+
+/// The parts of a snapshot that do not come from the history.
+SnapshotPointer statusSnapshot(EngineCore& core)
+{
+    auto status = std::make_shared<Snapshot>();
+    status->sources = core.intake().statuses();
+    status->recording = core.output().recording().status();
+    status->error = core.error();
+    status->backend = core.index().status();
+    status->prediction = core.prediction();
+    return status;
+}
+
+/// Adds the names that earlier snapshots carried.
+SnapshotPointer withEarlierNames(const Snapshot& snapshot, const StationNames& names)
+{
+    auto whole = std::make_shared<Snapshot>(snapshot);
+    whole->newStations = names.all();
+    whole->newStations.resize(snapshot.stationsKept + snapshot.newStations.size());
+    whole->stationsKept = 0;
+    return whole;
 }
 
 } // namespace
 
 EngineThread::EngineThread(EngineSettings settings, std::vector<BatchObserver*> observers, SendSnapshot sendSnapshot,
-                           const Clock& clock)
-    : m_sendSnapshot(std::move(sendSnapshot)), m_clock(clock)
+                           SendFailure sendFailure, const Clock& clock)
+    : m_sendSnapshot(std::move(sendSnapshot)), m_sendFailure(std::move(sendFailure)), m_clock(clock)
 {
     std::promise<BackendInfo> opened;
     m_backend = opened.get_future();
@@ -106,10 +129,28 @@ Instant EngineThread::sendSnapshotIfDue(EngineCore& core)
     if (const Instant now = m_clock.now(); now >= m_nextSnapshot) {
         m_nextSnapshot = now + snapshotPeriod;
         m_snapshotWanted = false;
-        guarded(core, [&] { m_sendSnapshot(core.snapshot()); });
-        m_changed = core.output().history().hasMoreToSend();
+        const std::exception_ptr fault = faultIn([&] {
+            const SnapshotPointer snapshot = core.snapshot();
+            m_sendSnapshot(m_namesLost.exchange(false) ? withEarlierNames(*snapshot, core.fleet().names()) : snapshot);
+        });
+        m_changed = fault || core.output().history().hasMoreToSend();
+        if (fault) {
+            m_nextSnapshot = now + snapshotRetryPeriod;
+            reportFailedSnapshot(core, fault);
+        }
     }
     return m_nextSnapshot;
+}
+
+/// A snapshot is only drawn, so its failure does not stop the engine.
+void EngineThread::reportFailedSnapshot(EngineCore& core, const std::exception_ptr& fault)
+{
+    m_namesLost = true;
+    SnapshotPointer status;
+    faultIn([&] { status = statusSnapshot(core); });
+    if (faultIn([&] { m_sendFailure(status, causeOf(fault)); })) {
+        m_snapshotWanted = true; // The window has had no answer, so it will not ask again.
+    }
 }
 
 void EngineThread::announceIfDone(const EngineCore& core)

@@ -18,10 +18,12 @@ class EngineThread {
 public:
     using Request = std::function<void(EngineCore&)>;
     using SendSnapshot = std::function<void(const SnapshotPointer&)>;
+    /// Takes what Engine::snapshotFailed carries.
+    using SendFailure = std::function<void(const SnapshotPointer& status, const std::string& cause)>;
 
-    /// Returns at once. `sendSnapshot` is called on the new thread.
+    /// Returns at once. `sendSnapshot` and `sendFailure` are called on the new thread.
     EngineThread(EngineSettings settings, std::vector<BatchObserver*> observers, SendSnapshot sendSnapshot,
-                 const Clock& clock);
+                 SendFailure sendFailure, const Clock& clock);
 
     bool isStarting() const;
     /// Waits for the start, and throws if that has failed.
@@ -42,20 +44,25 @@ public:
     }
 
     void requestSnapshot();
+    void resendStationNames() { m_namesLost = true; }
     bool waitUntilDone(Duration timeout);
 
 private:
     void loop(EngineCore& core, const std::stop_token& stop);
     std::vector<Request> takeRequests();
     Instant sendSnapshotIfDue(EngineCore& core);
+    void reportFailedSnapshot(EngineCore& core, const std::exception_ptr& fault);
     void announceIfDone(const EngineCore& core);
 
     const SendSnapshot m_sendSnapshot;
+    const SendFailure m_sendFailure;
     const Clock& m_clock;
     std::shared_future<BackendInfo> m_backend;
     WakeSignal m_wakeSignal;
 
     std::atomic<bool> m_snapshotWanted = false;
+    /// A snapshot with new names may not have reached the window.
+    std::atomic<bool> m_namesLost = false;
     /// Whether a snapshot would differ from the last one.
     bool m_changed = true;
     Instant m_nextSnapshot;

@@ -21,6 +21,7 @@ private slots:
         QTRY_VERIFY(m_monitor->snapshot().recording && m_monitor->snapshot().recording->updates > 0);
         QVERIFY(label("recording").startsWith("Recording a&b.tidemark: "));
         clickRecord();
+        answer("Stop recording");
         QTRY_VERIFY(label("recording").startsWith("Recorded a&b.tidemark: "));
         const std::uint64_t recorded = m_monitor->snapshot().recording->updates;
 

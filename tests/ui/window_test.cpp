@@ -65,6 +65,7 @@ private slots:
         clickOk(dialog());
         QTRY_COMPARE(label("stationCount"), "15 stations");
         click(m_window.get(), "remove");
+        answer("Remove");
         QTRY_COMPARE(label("stationCount"), "12 stations");
     }
 

@@ -1,5 +1,7 @@
 #include "ui/dialogs/file_dialogs.h"
 
+#include "engine/pipeline/caught_fault.h"
+
 #include <QFileDialog>
 #include <QMessageBox>
 
@@ -61,10 +63,9 @@ void askWhereToSaveAs(QWidget* parent, const QString& title, const QString& sugg
 
 void attempt(QWidget* parent, const QString& title, const std::function<void()>& action)
 {
-    try {
-        action();
-    } catch (const std::exception& error) {
-        auto* const message = new QMessageBox(QMessageBox::Warning, title, error.what(), QMessageBox::Ok, parent);
+    if (const std::exception_ptr fault = faultIn(action)) {
+        const QString cause = QString::fromStdString(causeOf(fault));
+        auto* const message = new QMessageBox(QMessageBox::Warning, title, cause, QMessageBox::Ok, parent);
         message->setAttribute(Qt::WA_DeleteOnClose);
         message->setTextFormat(Qt::PlainText);
         message->open();

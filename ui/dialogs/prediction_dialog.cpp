@@ -1,6 +1,7 @@
 #include "ui/dialogs/prediction_dialog.h"
 
 #include "engine/settings/settings_table.h"
+#include "ui/dialogs/file_dialogs.h"
 #include "ui/models/display_text.h"
 #include "ui/models/monitor.h"
 #include "ui/plots/parts/theme.h"
@@ -180,7 +181,7 @@ private:
 
 void askForPrediction(Monitor& monitor, QWidget* parent)
 {
-    (new PredictionDialog(monitor.engine(), parent))->open();
+    attempt(parent, QObject::tr("Prediction"), [&] { (new PredictionDialog(monitor.engine(), parent))->open(); });
 }
 
 } // namespace tidemark

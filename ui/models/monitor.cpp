@@ -1,5 +1,6 @@
 #include "ui/models/monitor.h"
 
+#include "engine/pipeline/caught_fault.h"
 #include "engine/sources/inputs.h"
 #include "engine/sources/own_options.h"
 #include "ui/models/workspace/recent_files.h"
@@ -53,14 +54,15 @@ SnapshotPointer withTracesOf(const Snapshot& paused, const Snapshot& latest)
 
 Monitor::Monitor(EngineSettings settings, std::vector<BatchObserver*> observers, Engine::Start start,
                  const Clock& clock)
-    : m_engine(withSnapshots(std::move(settings)), std::move(observers), start, clock), m_table(m_stations, clock),
-      m_shown(placeholderSnapshot(m_engine, start))
+    : m_engine(withSnapshots(std::move(settings)), std::move(observers), start, clock), m_sources(clock),
+      m_table(m_stations, clock), m_shown(placeholderSnapshot(m_engine, start))
 {
     const auto receive = [this](const SnapshotPointer& snapshot) {
         m_received = snapshot;
         m_timer.start(std::chrono::floor<std::chrono::milliseconds>(std::max(m_nextFrame - WallClock::now(), {})));
     };
     connect(&m_engine, &Engine::snapshotReady, this, receive, Qt::QueuedConnection);
+    connect(&m_engine, &Engine::snapshotFailed, this, &Monitor::showFailure, Qt::QueuedConnection);
     connect(&m_stations, &StationSelection::chosenChanged, this,
             [this] { m_engine.watch(m_stations.chosen(), m_stations.places()); });
     connect(&m_view, &ViewState::localTimeChanged, &m_alerts, &AlertsModel::setLocalTime);
@@ -79,13 +81,73 @@ void Monitor::showReceived()
     m_nextFrame = std::max(m_nextFrame, WallClock::now() - period / 2) + period;
     m_shown = std::exchange(m_received, nullptr);
     m_engine.requestSnapshot();
-    m_sensors.start(m_engine.backend().uuid);
-    m_sources.update(m_shown->sources);
-    m_stations.update(m_shown->stationsKept, m_shown->newStations);
-    m_table.update(*m_shown);
-    m_alerts.update(*m_shown);
-    emit frame(*m_shown);
-    updateView();
+    tryToShow([this] { m_sensors.start(m_engine.backend().uuid); });
+    const bool hasStations = tryToShow([this] {
+        m_stations.update(m_shown->stationsKept, m_shown->newStations);
+        m_table.update(*m_shown);
+    });
+    if (!hasStations) {
+        m_engine.resendStationNames();
+    }
+    tryToShow([this] { m_alerts.update(*m_shown); });
+    showStatus();
+    tryToShow([this] { updateView(); });
+}
+
+/// The plots keep the last snapshot, and the controls follow the status.
+void Monitor::showFailure(const SnapshotPointer& status, const QString& cause)
+{
+    if (m_received) {
+        m_timer.stop();
+        showReceived();
+    }
+    m_engine.requestSnapshot();
+    emit displayFailed(cause);
+    if (!status) {
+        return;
+    }
+    tryToShow([&] {
+        auto merged = std::make_shared<Snapshot>(*m_shown);
+        merged->sources = status->sources;
+        merged->recording = status->recording;
+        merged->error = status->error;
+        merged->backend = status->backend;
+        merged->prediction = status->prediction;
+        merged->starting = false;
+        m_shown = std::move(merged);
+    });
+    showStatus();
+}
+
+void Monitor::showStatus()
+{
+    tryToShow([this] {
+        followRecording();
+        m_sources.update(m_shown->sources);
+    });
+    tryToShow([this] { emit frame(*m_shown); });
+}
+
+bool Monitor::tryToShow(const std::function<void()>& part)
+{
+    const std::exception_ptr fault = faultIn(part);
+    if (fault) {
+        emit displayFailed(QString::fromStdString(causeOf(fault)));
+    }
+    return !fault;
+}
+
+void Monitor::followRecording()
+{
+    if (!isRecording()) {
+        m_recordedVariable.reset();
+        return;
+    }
+    for (const SourceStatus& source : m_shown->sources) {
+        if (source.applied > 0 && (!m_recordedVariable || m_recordedVariable->names.empty())) {
+            m_recordedVariable = variableOf(source);
+        }
+    }
 }
 
 void Monitor::updateView()
@@ -103,8 +165,20 @@ void Monitor::updateView()
 
 const SourceStatus* Monitor::selected() const
 {
-    const auto found = std::ranges::find(m_shown->sources, m_selected, &SourceStatus::id);
+    return source(m_selected);
+}
+
+const SourceStatus* Monitor::source(SourceId id) const
+{
+    const auto found = std::ranges::find(m_shown->sources, id, &SourceStatus::id);
     return found == m_shown->sources.end() ? nullptr : &*found;
+}
+
+std::vector<SourceStatus> Monitor::usersSources() const
+{
+    std::vector<SourceStatus> sources = m_shown->sources;
+    std::erase_if(sources, [this](const SourceStatus& source) { return isDemo(source.id); });
+    return sources;
 }
 
 bool Monitor::isUsing(const std::string& path) const
@@ -117,9 +191,7 @@ bool Monitor::isUsing(const std::string& path) const
         return std::ranges::any_of(source.spec.inputs,
                                    [&](const std::string& input) { return isSameFile(pathOf(input)); });
     };
-    const std::optional<RecordingStatus>& recording = m_shown->recording;
-    return std::ranges::any_of(m_shown->sources, readsIt) ||
-           (recording && recording->running && isSameFile(recording->path));
+    return std::ranges::any_of(m_shown->sources, readsIt) || (isRecording() && isSameFile(m_shown->recording->path));
 }
 
 void Monitor::startDemo(std::optional<double> speed)
@@ -142,9 +214,7 @@ void Monitor::add(const SourceSpec& spec)
 void Monitor::open(const SourceSpec& spec)
 {
     for (const SourceStatus& source : m_shown->sources) {
-        if (source.ended() || source.info.seekable) {
-            m_engine.removeSource(source.id);
-        }
+        m_engine.removeSource(source.id);
     }
     add(spec);
     m_view.backToLive();
@@ -174,19 +244,17 @@ void Monitor::goTo(const Alert& alert)
     }
 }
 
-void Monitor::edit(const SourceStatus& source, const SourceSpec& spec)
+void Monitor::restart(SourceId id, const SourceSpec& spec, VariableMatch variable)
 {
-    SourceSpec oldAtNewSpeed = source.spec;
-    oldAtNewSpeed.speed = spec.speed;
-    if (spec == oldAtNewSpeed && source.state != SourceStatus::State::Failed) {
-        m_engine.setSpeed(source.id, spec.speed);
-        return;
+    const std::vector<SourceSpec> parts = splitByKind(spec);
+    if (variable == VariableMatch::Different) {
+        m_engine.changeVariable(id, parts.at(0));
+    } else {
+        m_engine.replaceSource(id, parts.at(0));
     }
-    if (isDemo(source.id)) {
+    if (isDemo(id)) {
         m_demo.reset();
     }
-    const std::vector<SourceSpec> parts = splitByKind(spec);
-    m_engine.replaceSource(source.id, parts.at(0));
     m_view.backToLive();
     addRecentFiles(spec);
     for (const SourceSpec& part : std::span(parts).subspan(1)) {

@@ -3,6 +3,7 @@
 #include "engine/pipeline/engine.h"
 #include "ui/models/alerts_model.h"
 #include "ui/models/gpu_sensors.h"
+#include "ui/models/sources/source_change.h"
 #include "ui/models/sources_model.h"
 #include "ui/models/station_table.h"
 #include "ui/models/view_state.h"
@@ -34,6 +35,13 @@ public:
     /// The source that the sources panel and the replay bar act on; null if there is none.
     const SourceStatus* selected() const;
     void select(SourceId id) { m_selected = id; }
+    /// Null if the source has been removed.
+    const SourceStatus* source(SourceId id) const;
+    /// All sources but the demonstration.
+    std::vector<SourceStatus> usersSources() const;
+    bool isRecording() const { return m_shown->recording && m_shown->recording->running; }
+    /// Empty unless a recording is running and a source has given it updates.
+    const std::optional<SourceVariable>& recordedVariable() const { return m_recordedVariable; }
     /// Whether a source reads this file, or the running recording writes it.
     bool isUsing(const std::string& path) const;
 
@@ -43,23 +51,31 @@ public:
 
     /// Throws UsageError.
     void add(const SourceSpec& spec);
-    /// Like add(), but first removes files, recordings and sources that have ended.
+    /// Like add(), but first removes the sources that the window shows.
     void open(const SourceSpec& spec);
     /// Removes every source, and plays these instead. Throws UsageError.
     void replaceSources(const std::vector<SourceSpec>& specs);
-    /// A change of speed alone takes effect at once; any other change restarts the source.
-    void edit(const SourceStatus& source, const SourceSpec& spec);
+    /// Starts `spec` in the source's place. With another variable, the history starts over. Throws UsageError.
+    void restart(SourceId id, const SourceSpec& spec, VariableMatch variable);
 
     /// Marks the alert's time on the plots and selects its station. A replay seeks to that time and pauses.
     void goTo(const Alert& alert);
 
+    /// Runs a part of showing a snapshot. If it throws, this emits displayFailed and returns false.
+    bool tryToShow(const std::function<void()>& part);
+
 signals:
+    /// Something could not be shown. The engine goes on, and so do the frames.
+    void displayFailed(const QString& cause);
     void frame(const tidemark::Snapshot& snapshot);
     /// Emitted when inView() changes.
     void viewed(const tidemark::SnapshotPointer& snapshot);
 
 private:
     void showReceived();
+    void showFailure(const SnapshotPointer& status, const QString& cause);
+    void showStatus();
+    void followRecording();
     void updateView();
 
     Engine m_engine;
@@ -77,6 +93,7 @@ private:
     Instant m_nextFrame;
     std::optional<SourceId> m_demo;
     SourceId m_selected = 0;
+    std::optional<SourceVariable> m_recordedVariable;
 };
 
 } // namespace tidemark

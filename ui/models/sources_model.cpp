@@ -12,10 +12,16 @@ void SourcesModel::update(const std::vector<SourceStatus>& sources)
         if (std::ranges::count(sources, m_sources[row].id, &SourceStatus::id) == 0) {
             beginRemoveRows({}, row, row);
             m_sources.erase(m_sources.begin() + row);
+            m_health.erase(m_health.begin() + row);
             endRemoveRows();
         }
     }
     // The engine keeps its sources in order and adds new ones at the end.
+    const Instant now = m_clock.now();
+    m_health.resize(sources.size(), SourceHealth(now));
+    for (std::size_t row = 0; row < sources.size(); ++row) {
+        m_health[row].update(sources[row], now);
+    }
     const int kept = rowCount();
     if (sources.size() > m_sources.size()) {
         beginInsertRows({}, kept, static_cast<int>(sources.size()) - 1);
@@ -27,6 +33,18 @@ void SourcesModel::update(const std::vector<SourceStatus>& sources)
     if (kept > 0) {
         emit dataChanged(index(0, 0), index(kept - 1, ColumnCount - 1));
     }
+}
+
+std::vector<int> SourcesModel::troubledRows() const
+{
+    std::vector<int> rows;
+    for (int row = 0; row < rowCount(); ++row) {
+        if (health(row).trouble() != SourceTrouble::None) {
+            rows.push_back(row);
+        }
+    }
+    std::ranges::stable_sort(rows, std::greater(), [this](int row) { return health(row).troubleSince(); });
+    return rows;
 }
 
 int SourcesModel::rowCount(const QModelIndex& parent) const
@@ -42,8 +60,10 @@ int SourcesModel::columnCount(const QModelIndex& parent) const
 QVariant SourcesModel::data(const QModelIndex& index, int role) const
 {
     const SourceStatus& status = source(index.row());
+    const SourceHealth& itsHealth = health(index.row());
     if (role == Qt::ToolTipRole) {
-        return plainToolTip(QString::fromStdString(commandFor(status.spec)));
+        const bool aboutTrouble = index.column() == State && itsHealth.trouble() != SourceTrouble::None;
+        return plainToolTip(aboutTrouble ? itsHealth.message(status) : QString::fromStdString(commandFor(status.spec)));
     }
     if (role == Qt::TextAlignmentRole && index.column() == Updates) {
         return static_cast<int>(Qt::AlignRight | Qt::AlignVCenter);
@@ -54,7 +74,11 @@ QVariant SourcesModel::data(const QModelIndex& index, int role) const
     if (index.column() == Title) {
         return QString::fromStdString(titleOf(status.spec));
     }
-    return index.column() == State ? stateText(status) : countText(status.applied);
+    if (index.column() == Updates) {
+        return countText(status.applied);
+    }
+    return itsHealth.trouble() == SourceTrouble::Quiet ? tr("quiet %1").arg(itsHealth.silenceText())
+                                                       : stateText(status);
 }
 
 QVariant SourcesModel::headerData(int section, Qt::Orientation orientation, int role) const

@@ -1,5 +1,6 @@
 #include "ui/panels/alerts_panel.h"
 
+#include "ui/dialogs/question.h"
 #include "ui/models/display_text.h"
 #include "ui/models/monitor.h"
 #include "ui/panels/with_advice.h"
@@ -30,6 +31,15 @@ QString adviceOf(const PredictionSettings& settings)
     return settings.checks || !settings.rules.empty()
                ? QObject::tr("No alerts. When there is one, click it to see its time and station.")
                : QObject::tr("Turn on the checks, or write a rule, under Engine ▸ Prediction.");
+}
+
+void askToClear(AlertsModel& alerts, QWidget* parent)
+{
+    if (alerts.rowCount() > 0) {
+        askFirst(parent, QObject::tr("Clear alerts"),
+                 QObject::tr("Remove %1 from the list and the plots?").arg(countText(alerts.alerts().size(), "alert")),
+                 {{QObject::tr("Clear"), [&alerts] { alerts.clear(); }}});
+    }
 }
 
 /// Marks an alert about a selected station with a stripe in that station's colour.
@@ -82,7 +92,8 @@ QWidget* createAlertsPanel(Monitor& monitor)
     QObject::connect(&monitor, &Monitor::frame, state,
                      [state](const Snapshot& snapshot) { state->setText(stateOf(snapshot)); });
     auto* const clear = new QPushButton(QObject::tr("Clear"));
-    QObject::connect(clear, &QPushButton::clicked, &monitor.alerts(), &AlertsModel::clear);
+    clear->setObjectName("clearAlerts");
+    QObject::connect(clear, &QPushButton::clicked, list, [&monitor, list] { askToClear(monitor.alerts(), list); });
 
     auto* const top = new QHBoxLayout;
     top->addWidget(state, 1);

@@ -32,10 +32,16 @@ NoticeBar::NoticeBar(Tone tone) : m_tone(tone), m_text(new QLabel), m_accept(new
     hide();
 }
 
+void NoticeBar::tell(const QString& text)
+{
+    offer(text, {}, nullptr);
+}
+
 void NoticeBar::offer(const QString& text, const QString& button, std::function<void()> act)
 {
     m_text->setText(text);
     m_accept->setText(button);
+    m_accept->setVisible(act != nullptr);
     m_act = std::move(act);
     show();
 }

@@ -9,7 +9,7 @@ class QPushButton;
 
 namespace tidemark {
 
-/// A bar across the window that offers an action without blocking the user.
+/// A bar across the window that tells something, or offers an action, without blocking the user.
 class NoticeBar : public QWidget {
     Q_OBJECT
 
@@ -18,6 +18,8 @@ public:
 
     explicit NoticeBar(Tone tone = Tone::Plain);
 
+    /// Shows the bar until the user dismisses it.
+    void tell(const QString& text);
     /// Shows the bar until the user accepts or dismisses the offer.
     void offer(const QString& text, const QString& button, std::function<void()> act);
 

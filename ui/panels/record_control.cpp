@@ -1,6 +1,7 @@
 #include "ui/panels/record_control.h"
 
 #include "ui/dialogs/file_dialogs.h"
+#include "ui/dialogs/question.h"
 #include "ui/models/display_text.h"
 #include "ui/models/workspace/recent_files.h"
 
@@ -25,6 +26,11 @@ QIcon redDot()
     return dot;
 }
 
+QString fileNameOf(const RecordingStatus& recording)
+{
+    return QFileInfo(QString::fromStdString(recording.path)).fileName();
+}
+
 } // namespace
 
 RecordControl::RecordControl(Monitor& monitor)
@@ -44,9 +50,11 @@ RecordControl::RecordControl(Monitor& monitor)
 
 void RecordControl::toggle()
 {
-    const std::optional<RecordingStatus>& recording = m_monitor.snapshot().recording;
-    if (recording && recording->running) {
-        m_monitor.engine().stopRecording();
+    m_action->setChecked(m_monitor.isRecording()); // Nothing changes until the user has answered.
+    if (m_monitor.isRecording()) {
+        askFirst(window(), tr("Stop recording"),
+                 tr("Stop recording to %1? It cannot be continued.").arg(fileNameOf(*m_monitor.snapshot().recording)),
+                 {{tr("Stop recording"), [this] { m_monitor.engine().stopRecording(); }}});
         return;
     }
     askWhereToSave(window(), tr("Record to"), QDateTime::currentDateTime().toString("yyyy-MM-dd-hhmmss"), "tidemark",
@@ -66,9 +74,8 @@ void RecordControl::display(const Snapshot& snapshot)
     m_action->setChecked(recording && recording->running);
     m_action->setText(m_action->isChecked() ? tr("Stop &recording") : tr("&Record"));
     if (recording) {
-        const QString name = QFileInfo(QString::fromStdString(recording->path)).fileName();
         setText((recording->running ? tr("Recording %1: %2, %3") : tr("Recorded %1: %2, %3"))
-                    .arg(name, countText(recording->updates, "update"), bytesText(recording->bytes)));
+                    .arg(fileNameOf(*recording), countText(recording->updates, "update"), bytesText(recording->bytes)));
     }
 }
 

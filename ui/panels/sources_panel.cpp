@@ -1,30 +1,76 @@
 #include "ui/panels/sources_panel.h"
 
-#include "ui/dialogs/source_dialog.h"
+#include "ui/dialogs/source_commands.h"
 #include "ui/models/display_text.h"
-#include "ui/models/workspace/stored_choices.h"
 #include "ui/panels/with_advice.h"
 
 #include <QComboBox>
 #include <QFormLayout>
 #include <QHeaderView>
+#include <QKeyEvent>
 #include <QLabel>
 #include <QPlainTextEdit>
 #include <QProgressBar>
 #include <QPushButton>
 #include <QScrollBar>
+#include <QStyledItemDelegate>
 #include <QTreeView>
 
 namespace tidemark {
+namespace {
 
-SourcesPanel::SourcesPanel(Monitor& monitor)
-    : m_monitor(monitor),
+/// A box that changes only by a pick from its open list. A key that would step through its items opens the list.
+class PickOnlyBox final : public QComboBox {
+protected:
+    void keyPressEvent(QKeyEvent* event) override
+    {
+        const bool steps = event->key() >= Qt::Key_Home && event->key() <= Qt::Key_PageDown;
+        if (steps || event->key() == Qt::Key_Space || event->key() == Qt::Key_F4) {
+            showPopup();
+        } else {
+            event->ignore();
+        }
+    }
+};
+
+/// Marks the state of a source that is in trouble.
+class TroubleDelegate final : public QStyledItemDelegate {
+public:
+    TroubleDelegate(const SourcesModel& sources, QWidget* list)
+        : QStyledItemDelegate(list), m_sources(sources),
+          m_sign(list->style()->standardIcon(QStyle::SP_MessageBoxWarning))
+    {
+    }
+
+protected:
+    void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override
+    {
+        QStyledItemDelegate::initStyleOption(option, index);
+        if (m_sources.health(index.row()).trouble() != SourceTrouble::None) {
+            option->features |= QStyleOptionViewItem::HasDecoration;
+            option->icon = m_sign;
+            option->decorationSize = QSize(1, 1) * option->fontMetrics.height();
+            option->font.setBold(true);
+            option->palette.setColor(QPalette::Text, option->palette.color(errorRole));
+        }
+    }
+
+private:
+    const SourcesModel& m_sources;
+    QIcon m_sign;
+};
+
+} // namespace
+
+SourcesPanel::SourcesPanel(Monitor& monitor, SourceCommands& commands)
+    : m_monitor(monitor), m_commands(commands),
       m_list(new WithAdvice<QTreeView>([] { return tr("Add a source, or drop files on the window."); })),
-      m_column(new QComboBox), m_counters(new QLabel), m_details(new QPlainTextEdit), m_progress(new QProgressBar)
+      m_column(new PickOnlyBox), m_counters(new QLabel), m_details(new QPlainTextEdit), m_progress(new QProgressBar)
 {
     m_list->setObjectName("sources");
     m_list->setAccessibleName(tr("Sources"));
     m_list->setModel(&monitor.sources());
+    m_list->setItemDelegateForColumn(SourcesModel::State, new TroubleDelegate(monitor.sources(), m_list));
     m_list->setRootIsDecorated(false);
     m_list->setTextElideMode(Qt::ElideMiddle);
     QHeaderView* const header = m_list->header();
@@ -33,14 +79,14 @@ SourcesPanel::SourcesPanel(Monitor& monitor)
     header->setSectionResizeMode(SourcesModel::Title, QHeaderView::Stretch);
 
     auto* const buttons = new QHBoxLayout;
-    addButton(*buttons, "add", tr("&Add…"), &SourcesPanel::askForSource);
+    addButton(*buttons, "add", tr("&Add…"), &SourcesPanel::add);
     m_edit = addButton(*buttons, "edit", tr("E&dit…"), &SourcesPanel::edit);
     m_pause = addButton(*buttons, "pause", tr("&Pause"), &SourcesPanel::togglePause);
     m_remove = addButton(*buttons, "remove", tr("&Remove"), &SourcesPanel::remove);
 
     m_column->setObjectName("column");
     m_column->setAccessibleName(tr("Column"));
-    m_column->setToolTip(tr("The column that is read. Picking another plays the source from its start."));
+    m_column->setToolTip(tr("The column that is read. Picking another restarts the source."));
     m_column->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     m_column->setMaxVisibleItems(20);
     auto* const form = new QFormLayout;
@@ -51,7 +97,7 @@ SourcesPanel::SourcesPanel(Monitor& monitor)
     m_progress->setFormat(tr("Reading: %p%"));
     auto* const loading = new QHBoxLayout;
     loading->addWidget(m_progress, 1);
-    m_cancel = addButton(*loading, "cancelLoad", tr("Cancel"), &SourcesPanel::remove);
+    m_cancel = addButton(*loading, "cancelLoad", tr("Cancel"), &SourcesPanel::cancelLoad);
 
     m_counters->setObjectName("counters");
     m_counters->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
@@ -97,23 +143,22 @@ QPushButton* SourcesPanel::addButton(QLayout& row, const QString& name, const QS
     return button;
 }
 
-void SourcesPanel::askForSource()
+void SourcesPanel::add()
 {
-    SourceDialog::ask(tr("Add source"), {}, this, [this](const SourceSpec& spec) { m_monitor.add(spec); });
+    m_commands.askToAdd();
 }
 
 void SourcesPanel::edit()
 {
     if (const SourceStatus* const source = m_monitor.selected()) {
-        SourceDialog::ask(tr("Edit source"), source->spec, this,
-                          [this, before = *source](const SourceSpec& spec) { m_monitor.edit(before, spec); });
+        m_commands.askToEdit(source->id);
     }
 }
 
 void SourcesPanel::togglePause()
 {
     if (const SourceStatus* const source = m_monitor.selected(); source != nullptr && source->ended()) {
-        m_monitor.engine().replaceSource(source->id, source->spec);
+        m_commands.restart(source->id);
     } else if (source != nullptr) {
         m_monitor.engine().setPaused(source->id, source->state != SourceStatus::State::Paused);
     }
@@ -122,21 +167,27 @@ void SourcesPanel::togglePause()
 void SourcesPanel::remove()
 {
     if (const SourceStatus* const source = m_monitor.selected()) {
+        m_commands.remove(source->id);
+    }
+}
+
+void SourcesPanel::cancelLoad()
+{
+    if (const SourceStatus* const source = m_monitor.selected()) {
         m_monitor.engine().removeSource(source->id);
     }
 }
 
 void SourcesPanel::pickColumn(int item)
 {
-    if (const SourceStatus* const source = m_monitor.selected()) {
+    const ColumnNames picked = {m_column->itemText(item).toStdString()};
+    // The box shows the column that is being read, and the user may yet cancel.
+    m_column->setCurrentIndex(m_column->findText(m_column->placeholderText()));
+    if (const SourceStatus* const source = m_monitor.selected();
+        source != nullptr && picked != source->info.layout.values) {
         SourceSpec spec = source->spec;
-        spec.columns.values = {m_column->itemText(item).toStdString()};
-        if (spec.columns.values != source->info.layout.values) {
-            if (!source->live) {
-                rememberChoice(spec);
-            }
-            m_monitor.edit(*source, spec);
-        }
+        spec.columns.values = picked;
+        m_commands.edit(source->id, spec);
     }
 }
 

@@ -13,25 +13,28 @@ class QTreeView;
 
 namespace tidemark {
 
+class SourceCommands;
+
 /// The list of sources, and the controls of the selected one.
 class SourcesPanel : public QWidget {
     Q_OBJECT
 
 public:
-    explicit SourcesPanel(Monitor& monitor);
-
-    void askForSource();
+    SourcesPanel(Monitor& monitor, SourceCommands& commands);
 
 private:
     QPushButton* addButton(QLayout& row, const QString& name, const QString& text, void (SourcesPanel::*action)());
+    void add();
     void edit();
     void togglePause();
     void remove();
+    void cancelLoad();
     void pickColumn(int item);
     void refresh();
     void refreshColumns(const Layout& layout);
 
     Monitor& m_monitor;
+    SourceCommands& m_commands;
     QTreeView* m_list;
     QPushButton* m_edit = nullptr;
     QPushButton* m_pause = nullptr;

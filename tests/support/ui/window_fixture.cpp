@@ -25,4 +25,14 @@ void pick(QComboBox* box, const QString& item)
     QTest::keyClick(box->view(), Qt::Key_Return);
 }
 
+void WindowFixture::answer(const QString& text) const
+{
+    QVERIFY(question() != nullptr);
+    const QList<QAbstractButton*> buttons = question()->buttons();
+    const auto button =
+        std::ranges::find_if(buttons, [&](const QAbstractButton* each) { return each->text().remove('&') == text; });
+    QVERIFY2(button != buttons.end(), qPrintable(question()->text()));
+    QTest::mouseClick(*button, Qt::LeftButton);
+}
+
 } // namespace tidemark::test

@@ -14,6 +14,7 @@
 #include <QFileDialog>
 #include <QLabel>
 #include <QLineEdit>
+#include <QMessageBox>
 #include <QMimeData>
 #include <QPlainTextEdit>
 #include <QPushButton>
@@ -66,6 +67,7 @@ private slots:
     {
         m_window.reset();
         m_monitor.reset();
+        m_newWindows.clear();
     }
 
 protected:
@@ -77,7 +79,8 @@ protected:
         EngineSettings settings;
         settings.backend = onGpu ? BackendChoice::Cuda : BackendChoice::Cpu;
         m_monitor = std::make_unique<Monitor>(settings, std::vector<BatchObserver*>(), Engine::Start::AtOnce, clock);
-        m_window = std::make_unique<MainWindow>(*m_monitor);
+        m_window = std::make_unique<MainWindow>(*m_monitor,
+                                                [this](const NewWindow& window) { m_newWindows.push_back(window); });
         m_window->show();
         QVERIFY(QTest::qWaitForWindowActive(m_window.get(), waitLimitMs));
     }
@@ -95,6 +98,9 @@ protected:
 
     QString label(const QString& name) const { return shown<QLabel>(m_window.get(), name)->text(); }
     QWidget* dialog() const { return shown<SourceDialog>(m_window.get()); }
+    QMessageBox* question() const { return shown<QMessageBox>(m_window.get(), "question"); }
+    /// Clicks this button of the open question.
+    void answer(const QString& text) const;
     QCustomPlot* plot(const QString& name) const { return shown<QCustomPlot>(shown<QWidget>(m_window.get(), name)); }
 
     QString cell(int row, int column) const
@@ -131,6 +137,8 @@ protected:
     ManualClock m_clock;
     std::unique_ptr<Monitor> m_monitor;
     std::unique_ptr<MainWindow> m_window;
+    /// The windows that would have been started.
+    std::vector<NewWindow> m_newWindows;
 };
 
 } // namespace tidemark::test
