@@ -90,7 +90,7 @@ MainWindow::MainWindow(Monitor& monitor, StartWindow startWindow) : m_monitor(mo
     }
 
     auto* const status = new StatusBar(monitor.snapshot().backend.info);
-    status->addFilterButton(monitor);
+    status->addFilterButton(monitor, *m_commands);
     setStatusBar(status);
     connect(&monitor, &Monitor::frame, status, &StatusBar::display);
 }

@@ -2,19 +2,14 @@
 
 namespace tidemark {
 
-std::optional<StationId> StationNames::idOf(std::string_view name)
+StationId StationNames::admit(std::string_view name)
 {
     if (const std::optional<StationId> known = find(name); known) {
-        return known;
+        return *known;
     }
     const auto id = static_cast<StationId>(size());
     m_ids.emplace(m_names.emplace_back(name), id);
     return id;
-}
-
-StationId StationNames::admit(std::string_view name)
-{
-    return *idOf(name);
 }
 
 void StationNames::renumber(std::span<const StationId> oldIds)

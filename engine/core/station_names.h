@@ -20,7 +20,6 @@ public:
     StationNames& operator=(StationNames&&) noexcept = default;
 
     /// Adds the name if it is new.
-    std::optional<StationId> idOf(std::string_view name);
     StationId admit(std::string_view name);
     /// The id keeps its name, but the name is no longer found, and gets a new id if it is added again.
     void forget(StationId id) { m_ids.erase(m_names[id]); }

@@ -32,4 +32,9 @@ bool MemoryCap::fits(std::size_t stations, std::size_t readings) const
     return stations * stationBytes + readings * readingBytes <= m_room;
 }
 
+std::size_t MemoryCap::mostStations() const
+{
+    return m_room / stationBytes;
+}
+
 } // namespace tidemark

@@ -19,6 +19,8 @@ public:
     bool fits(std::size_t stations, std::size_t readings) const;
     /// The bytes that are left beside the program itself.
     std::size_t room() const { return m_room; }
+    /// The most stations that fit, if they hold no readings.
+    std::size_t mostStations() const;
 
 private:
     std::size_t m_room = SIZE_MAX;

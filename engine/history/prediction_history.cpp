@@ -48,7 +48,7 @@ void PredictionHistory::add(const AppliedBatch& applied, std::size_t first)
 
 void PredictionHistory::add(const Alert& alert)
 {
-    if (m_newAlerts.size() == mostAlertsShown) {
+    if (m_newAlerts.size() == mostAlertsListed) {
         m_newAlerts.pop_front();
     }
     m_newAlerts.push_back(alert);

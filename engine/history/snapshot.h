@@ -98,9 +98,6 @@ struct PredictionPlots {
     Timeline outputs;
 };
 
-/// The window keeps this many of the latest alerts.
-inline constexpr std::size_t mostAlertsShown = 5000;
-
 /// All that the window shows, in a size that does not depend on the data. It is never changed once it is sent, and
 /// its larger parts are shared with later snapshots for as long as they stay the same.
 struct Snapshot {

@@ -46,7 +46,9 @@ void OutputStage::list(const std::vector<Alert>& alerts)
 
 void OutputStage::renumbered(const Fleet& fleet, std::span<const StationId> oldIds)
 {
-    (void)oldIds; // MERGE m_history.renumber(oldIds);
+    if (m_keepsHistory) {
+        m_history.renumber(oldIds);
+    }
     for (BatchObserver* const observer : m_observers) {
         observer->renumbered(fleet);
     }

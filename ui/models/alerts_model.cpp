@@ -46,7 +46,7 @@ void AlertsModel::add(const Alert& alert)
     beginInsertRows({}, row, row);
     m_alerts.insert(same.begin(), alert);
     endInsertRows();
-    if (m_alerts.size() > mostAlertsShown) {
+    if (m_alerts.size() > mostAlertsListed) {
         beginRemoveRows({}, rowCount() - 1, rowCount() - 1);
         m_alerts.pop_back();
         endRemoveRows();

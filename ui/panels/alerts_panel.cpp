@@ -20,7 +20,7 @@ QString stateOf(const Snapshot& snapshot)
     const PredictionStatus& status = snapshot.prediction;
     if (status.settings.checks) {
         return QObject::tr("%1 of %2 flagged")
-            .arg(countText(status.flagged), countText(snapshot.totals.stations, "station"));
+            .arg(countText(status.flaggedNow), countText(snapshot.totals.stations, "station"));
     }
     return status.settings.rules.empty() ? QObject::tr("Off; see Engine ▸ Prediction")
                                          : countText(status.settings.rules.size(), "rule");

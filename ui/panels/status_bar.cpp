@@ -3,12 +3,12 @@
 #include "ui/models/display_text.h"
 #include "ui/models/monitor.h"
 #include "ui/models/source_filters.h"
-#include "ui/models/workspace/stored_choices.h"
 #include "ui/plots/parts/theme.h"
 
 #include <QLabel>
 #include <QToolButton>
 
+#include "ui/dialogs/source_commands.h"
 #include <cmath>
 
 namespace tidemark {
@@ -23,18 +23,14 @@ void setField(QLabel& field, const QString& text, bool needsAttention = false)
     }
 }
 
-void clearFilters(Monitor& monitor)
+void clearFilters(const Monitor& monitor, SourceCommands& commands)
 {
     const std::vector<SourceStatus> sources = monitor.snapshot().sources;
     for (const SourceStatus& source : sources) {
         const SourceSpec spec = withoutFilters(source.spec);
-        if (spec == source.spec) {
-            continue;
+        if (spec != source.spec) {
+            commands.edit(source.id, spec);
         }
-        if (rememberedChoice(spec.inputs) == source.spec.columns) {
-            rememberChoice(spec);
-        }
-        monitor.edit(source, spec);
     }
 }
 
@@ -64,14 +60,14 @@ QLabel* StatusBar::addField(const QString& name, int stretch)
     return field;
 }
 
-void StatusBar::addFilterButton(Monitor& monitor)
+void StatusBar::addFilterButton(Monitor& monitor, SourceCommands& commands)
 {
     auto* const button = new QToolButton;
     button->setObjectName("clearFilter");
     button->setText(tr("Clear the filter"));
     insertPermanentWidget(1, button);
     button->hide();
-    connect(button, &QToolButton::clicked, &monitor, [&monitor] { clearFilters(monitor); });
+    connect(button, &QToolButton::clicked, &commands, [&monitor, &commands] { clearFilters(monitor, commands); });
     connect(&monitor, &Monitor::frame, button, [button](const Snapshot& snapshot) {
         const QString filter = filterText(snapshot.sources);
         button->setVisible(!filter.isEmpty());

@@ -9,6 +9,7 @@ class QLabel;
 namespace tidemark {
 
 class Monitor;
+class SourceCommands;
 
 class StatusBar : public QStatusBar {
     Q_OBJECT
@@ -17,7 +18,7 @@ public:
     explicit StatusBar(const BackendInfo& backend);
 
     /// Adds a button that shows while a source reads only some of its rows, and makes it read them all.
-    void addFilterButton(Monitor& monitor);
+    void addFilterButton(Monitor& monitor, SourceCommands& commands);
     void display(const Snapshot& snapshot);
 
 private:

@@ -93,7 +93,7 @@ private slots:
                             Quantiles::parse("50"), ignoreNote, clock);
         Fleet fleet;
         const UpdateHeader update{*fleet.idOf("a", Time())};
-        fleet.admit(update, Time(), 1);
+        fleet.admit({.header = update}, 1);
         const auto apply = [&](std::uint32_t count) {
             const Step step;
             publisher.applied({{&step, 1}, {{&update, 1}, {}}, {{count}, {0}, 1}, {}, {}, fleet});

@@ -64,7 +64,7 @@ private:
     {
         QFAIL("none of these sources is live");
     }
-    StationId station(std::string_view name) override { return *m_names.idOf(name); }
+    StationId station(std::string_view name) override { return m_names.admit(name); }
 
     bool send(const SourceStep& step, const Fill& fill) override
     {
