@@ -1,9 +1,9 @@
 #include "engine/formats/text/live_text_reader.h"
 
-#include "engine/core/input_error.h"
 #include "engine/core/text.h"
 #include "engine/formats/text/bare_parser.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace tidemark {
@@ -16,17 +16,31 @@ LiveTextReader::LiveTextReader(std::string inputName, ColumnChoice choice, Mediu
 void LiveTextReader::feed(std::string_view bytes)
 {
     const std::span<const LineSplitter::Line> lines = m_splitter->feed(bytes);
-    const bool firstIsSpoiled = !lines.empty() && !m_spoiledBy.empty();
-    if (firstIsSpoiled) {
-        refuseSpoiledLine();
-    }
-    for (const LineSplitter::Line& line : lines.subspan(firstIsSpoiled ? 1 : 0)) {
-        read(line);
-    }
     if (!lines.empty()) {
+        for (const LineSplitter::Line& line : lines.subspan(refusesFirst(lines.front()) ? 1 : 0)) {
+            read(line);
+        }
         detect(More::MayCome);
     }
+    const auto hasText = [](const LineSplitter::Line& line) { return line && !line->empty(); };
+    if (const auto last = std::find_if(lines.rbegin(), lines.rend(), hasText); last != lines.rend()) {
+        m_lastSeparators = separatorsIn(**last);
+    }
     m_splitter->dropLines();
+}
+
+bool LiveTextReader::refusesFirst(const LineSplitter::Line& line)
+{
+    const std::optional<CutLine> cut = std::exchange(m_cutLine, std::nullopt);
+    if (!m_spoiledBy.empty()) {
+        refuseSpoiledLine();
+        return true;
+    }
+    if (cut && line && cut->mayContinueWith(*line)) {
+        m_sink.badRow(++m_lineNumber, inQuotes(*line) + " may be the rest of the line that was cut short");
+        return true;
+    }
+    return false;
 }
 
 void LiveTextReader::spoil(std::string_view cause)
@@ -53,6 +67,7 @@ void LiveTextReader::finish()
     for (const LineSplitter::Line& line : m_splitter->finish()) {
         // A number that has lost its last digits still reads as a number, whereas JSON shows whether it is complete.
         if (!m_trustsEnd && line && !trimmed(*line).empty() && formatOfLine(*line) == nullptr) {
+            m_cutLine.emplace(*line, m_lastSeparators);
             detect(More::No);
             m_sink.badRow(++m_lineNumber, inQuotes(*line) + " has no line ending, so it may be cut short");
         } else {
@@ -116,6 +131,10 @@ bool LiveTextReader::parseUnlessNewFormat(const LineSplitter::Line& line)
             return false;
         }
         m_sink.badRow(m_lineNumber + 1, bad.what());
+    } catch (const InputError& error) {
+        ++m_lineNumber;
+        refuseUntilNewHeader(error);
+        return true;
     }
     ++m_lineNumber;
     return true;
@@ -125,13 +144,19 @@ void LiveTextReader::parse(const LineSplitter::Line& line)
 {
     try {
         parseInto(*m_current.parser, m_sink, line, ++m_lineNumber);
-    } catch (const InputError& error) { // A second header lacks the columns that are being read.
-        if (!onLink()) {
-            throw;
-        }
-        m_current = {createRefusingParser(error.what(), {})};
-        m_sink.badRow(m_lineNumber, error.what());
+    } catch (const InputError& error) {
+        refuseUntilNewHeader(error);
     }
+}
+
+/// For an error that is being handled, such as a second header that lacks the columns that are being read.
+void LiveTextReader::refuseUntilNewHeader(const InputError& error)
+{
+    if (!onLink()) {
+        std::rethrow_exception(std::current_exception());
+    }
+    m_current = {createRefusingParser(error.what(), {})};
+    m_sink.badRow(m_lineNumber, error.what());
 }
 
 void LiveTextReader::detect(More more)

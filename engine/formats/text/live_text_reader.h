@@ -1,6 +1,8 @@
 #pragma once
 
+#include "engine/core/input_error.h"
 #include "engine/formats/format_detector.h"
+#include "engine/formats/text/line_parts.h"
 
 namespace tidemark {
 
@@ -8,7 +10,8 @@ namespace tidemark {
 /// until their format is known, and counts the lines that turn out not to be data as bad rows.
 ///
 /// On a pipe, columns that cannot be read are an InputError. On a link, the rows are refused until readable ones come,
-/// and after finish() another stream may follow, under the same header.
+/// and after finish() another stream may follow, under the same header. Its first line is refused if it may be the rest
+/// of one that was cut short.
 class LiveTextReader final : public RowReader {
 public:
     LiveTextReader(std::string inputName, ColumnChoice choice, Medium medium, RowSink& sink);
@@ -29,9 +32,12 @@ private:
     using More = FormatDetector::More;
 
     void read(const LineSplitter::Line& line);
+    /// Returns whether the first line that a feed completes is a bad row for what came before it, and counts it if so.
+    bool refusesFirst(const LineSplitter::Line& line);
     void refuseSpoiledLine();
     bool parseUnlessNewFormat(const LineSplitter::Line& line);
     void parse(const LineSplitter::Line& line);
+    void refuseUntilNewHeader(const InputError& error);
     void detect(More more);
     void refuseHeldLines(const std::string& cause);
     bool linesDescribeThemselves() const;
@@ -46,6 +52,10 @@ private:
     bool m_trustsEnd = !onLink();
     /// Why the line that is under way is a bad row. Empty if it is not.
     std::string m_spoiledBy;
+    /// Those of the last whole line that is not empty.
+    std::optional<std::size_t> m_lastSeparators;
+    /// Set from the end of a stream in the middle of a line until the next whole line.
+    std::optional<CutLine> m_cutLine;
 };
 
 } // namespace tidemark

@@ -100,6 +100,8 @@ void MessageReader::readJson(std::string_view line, std::size_t number)
         if (!m_json) {
             describe({{}, error.columns(), {}, {}, {}});
         }
+    } catch (const InputError& error) {
+        cause = error.what();
     }
     m_sink.badRow(number, cause.empty() ? inQuotes(line) + " is not a whole JSON object" : cause);
 }

@@ -2,7 +2,7 @@
 
 #include "engine/core/text.h"
 #include "engine/formats/format_list.h"
-#include "engine/sources/live/line_parts.h"
+#include "engine/formats/text/line_parts.h"
 
 #include <zlib.h>
 
@@ -10,7 +10,7 @@
 
 namespace tidemark {
 
-bool BodyEnd::Shape::confirms(const Shape& other) const
+bool BodyEnd::Shape::resembles(const Shape& other) const
 {
     const bool oneIsCut =
         lastLine != other.lastLine && (lastLine.starts_with(other.lastLine) || other.lastLine.starts_with(lastLine));
@@ -28,6 +28,9 @@ void BodyEnd::append(std::string_view bytes)
             m_archive.emplace().feed(m_start, ignore);
         }
         m_archive->feed(bytes.substr(start.size()), ignore);
+    }
+    if (const std::size_t end = bytes.find_last_of("\r\n"); end != std::string_view::npos) {
+        m_wholeLinesBytes = m_bytes + end + 1;
     }
     m_bytes += bytes.size();
     m_lines += std::ranges::count(bytes, '\n');

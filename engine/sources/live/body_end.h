@@ -16,8 +16,9 @@ public:
         /// For a binary document, empty.
         std::string lastLine;
 
-        /// Whether two replies end at the same place, which two broken connections would hardly do.
-        bool confirms(const Shape& other) const;
+        /// Whether two replies end in the same cell of the same line, and neither last line is a part of the other.
+        bool resembles(const Shape& other) const;
+        bool operator==(const Shape&) const = default;
     };
 
     void append(std::string_view bytes);
@@ -27,6 +28,9 @@ public:
     /// Empty if a cut could not change a value: the text ends with a line ending or a bracket of JSON, or is a gzip
     /// file.
     std::optional<Shape> openEnd() const;
+    /// Where the last line starts.
+    std::size_t wholeLinesBytes() const { return m_wholeLinesBytes; }
+    std::size_t bytes() const { return m_bytes; }
     /// The same for two documents with the same bytes.
     std::uint32_t checksum() const { return m_checksum; }
 
@@ -34,6 +38,7 @@ private:
     std::string m_start;
     std::string m_tail;
     std::size_t m_bytes = 0;
+    std::size_t m_wholeLinesBytes = 0;
     std::size_t m_lines = 0;
     std::uint32_t m_checksum = 0;
     bool m_binary = false;

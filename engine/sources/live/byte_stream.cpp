@@ -1,6 +1,7 @@
 #include "engine/sources/live/byte_stream.h"
 
 #include "engine/core/input_error.h"
+#include "engine/formats/text/line_parts.h"
 #include "engine/net/descriptor.h"
 #include "engine/net/link_error.h"
 
@@ -9,13 +10,39 @@
 namespace tidemark {
 namespace {
 
-/// A pipe does not tell whether its writer has finished or died. But one that buffers its output, as C's stdio does,
-/// writes whole blocks until it finishes.
-bool writerMayHaveDied(int descriptor, std::size_t bytesRead)
+/// A pipe does not tell whether its writer has finished or broken off. So a last line without its ending is judged by
+/// how the writer has behaved.
+class WriterHabits {
+public:
+    void wrote(std::string_view bytes)
+    {
+        if (bytes.empty()) {
+            return;
+        }
+        if (std::exchange(m_paused, false) && m_bytes > 0) {
+            ++(m_atLineEnd ? m_pausesAfterLines : m_pausesInLines);
+        }
+        m_bytes += bytes.size();
+        m_atLineEnd = bytes.ends_with('\n') || bytes.ends_with('\r');
+    }
+
+    void paused() { m_paused = true; }
+
+    /// One that ends each line before it waits for the next would have ended the last one too.
+    bool mayHaveBrokenOff() const { return isWholeBlocks(m_bytes) || m_pausesAfterLines > m_pausesInLines; }
+
+private:
+    std::size_t m_bytes = 0;
+    std::size_t m_pausesAfterLines = 0;
+    std::size_t m_pausesInLines = 0;
+    bool m_paused = false;
+    bool m_atLineEnd = false;
+};
+
+bool isRegularFile(int descriptor)
 {
-    constexpr std::size_t blockBytes = 4096;
     struct stat file{};
-    return bytesRead % blockBytes == 0 && fstat(descriptor, &file) == 0 && !S_ISREG(file.st_mode);
+    return fstat(descriptor, &file) == 0 && S_ISREG(file.st_mode);
 }
 
 } // namespace
@@ -59,11 +86,18 @@ std::optional<std::string_view> ByteStream::readFrom(int descriptor, ReadBuffer&
 void ByteStream::readToEnd(int descriptor, const StopCheck& stop)
 {
     ReadBuffer buffer;
+    WriterHabits writer;
     try {
-        do {
-            throwIfStopped(stop);
-        } while (!waitToRead(descriptor, pollInterval) || readFrom(descriptor, buffer));
-        throwIfStopped(stop); // Ctrl+C also ends the writer of a pipe, perhaps in the middle of a line.
+        for (bool open = true; open;) {
+            if (!waitToRead(descriptor, pollInterval)) {
+                writer.paused();
+            } else if (const std::optional<std::string_view> bytes = readFrom(descriptor, buffer)) {
+                writer.wrote(*bytes);
+            } else {
+                open = false;
+            }
+            throwIfStopped(stop); // Also at the end: Ctrl+C ends a pipe's writer too, perhaps in the middle of a line.
+        }
     } catch (const LinkError&) {
         breakOff();
         throw;
@@ -71,7 +105,7 @@ void ByteStream::readToEnd(int descriptor, const StopCheck& stop)
         this->stop();
         throw;
     }
-    if (writerMayHaveDied(descriptor, m_position)) {
+    if (writer.mayHaveBrokenOff() && !isRegularFile(descriptor)) {
         breakOff();
     } else {
         finish();

@@ -30,6 +30,14 @@ void Download::append(std::string_view bytes)
     }
 }
 
+void Download::dropLastLine()
+{
+    if (!m_file.resize(static_cast<qint64>(m_end.wholeLinesBytes()))) {
+        throw LinkError("cannot write a temporary file: " + m_file.errorString().toStdString());
+    }
+    m_lacksLastLine = true;
+}
+
 void Download::read(const ColumnChoice& choice, NewRows& newRows, RowGatherer& rows)
 {
     const std::unique_ptr<UpdateStream> document = createFileStream(path(), choice);
@@ -41,6 +49,9 @@ void Download::read(const ColumnChoice& choice, NewRows& newRows, RowGatherer& r
         throw LinkError(renamed(error.what(), "the answer"));
     }
     throwIfStopped(m_output.stop());
+    if (m_lacksLastLine) {
+        skipped(path() + ": the last line has no line ending yet, so it may be cut short");
+    }
     if (info.totalUpdates == 0 && !m_firstBadRow.empty()) { // For example, a login page.
         throw LinkError("the answer has no good row; " + m_firstBadRow);
     }

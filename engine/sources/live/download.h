@@ -31,6 +31,8 @@ public:
 
     void append(std::string_view bytes);
     const BodyEnd& end() const { return m_end; }
+    /// Removes the text after the last line ending. It will count as a bad row.
+    void dropLastLine();
     /// Throws LinkError if the response is not data.
     void read(const ColumnChoice& choice, NewRows& newRows, RowGatherer& rows);
 
@@ -38,6 +40,7 @@ private:
     std::string path() const { return m_file.fileName().toStdString(); }
     std::string renamed(const std::string& message, const std::string& name) const;
     bool stopping() const override { return m_output.stopping(); }
+    SourceLimits limits() const override { return m_output.limits(); }
     void report(const SourceEvent& event) override;
     void skipped(const std::string& message);
     void passOnWarning(std::string_view note);
@@ -47,6 +50,7 @@ private:
     QTemporaryDir m_folder;
     QFile m_file;
     BodyEnd m_end;
+    bool m_lacksLastLine = false;
     std::string m_firstBadRow;
 };
 

@@ -1,10 +1,8 @@
-#include "engine/formats/wire/frame.h"
 #include "engine/net/descriptor.h"
 #include "engine/net/link_error.h"
 #include "engine/recording/recording_reader.h"
 #include "engine/sources/live/byte_stream.h"
 #include "engine/sources/live/input_name.h"
-#include "engine/sources/live/line_parts.h"
 #include "engine/sources/live/live_source.h"
 
 #include <fcntl.h>
@@ -15,44 +13,6 @@
 
 namespace tidemark {
 namespace {
-
-/// Feeds a stream with one file after another. A file may be cut or rotated between two writes of one line, and the
-/// rest of that line then starts the next file.
-class FileSeries {
-public:
-    explicit FileSeries(ByteStream& stream) : m_stream(stream) {}
-
-    void feed(std::string_view bytes)
-    {
-        if (m_lastTail.empty()) {
-            m_stream.feed(bytes);
-            return;
-        }
-        m_start += bytes;
-        const std::size_t end = std::min(m_start.find_first_of("\r\n"), m_start.find(frameStart));
-        if (end == std::string::npos && m_start.size() < ReadBuffer::bytes) {
-            return;
-        }
-        if (mayContinue(std::exchange(m_lastTail, {}), std::string_view(m_start).substr(0, end))) {
-            m_stream.spoil("it may be the rest of the line that was cut short");
-        }
-        m_stream.feed(std::exchange(m_start, {}));
-    }
-
-    /// `tail` is the last bytes of the file that has ended.
-    void endFile(std::string tail)
-    {
-        m_stream.feed(std::exchange(m_start, {}));
-        m_stream.finish();
-        m_lastTail = std::move(tail);
-    }
-
-private:
-    ByteStream& m_stream;
-    /// Both are kept until the next file's first line is whole.
-    std::string m_lastTail;
-    std::string m_start;
-};
 
 /// One file that is being written to.
 class GrowingFile {
@@ -90,8 +50,6 @@ public:
 
     /// Whether the last read found nothing.
     bool atEnd() const { return m_atEnd; }
-    /// The bytes that were read last.
-    const std::string& tail() const { return m_tail; }
 
     /// A writer keeps writing to a renamed file until it reopens the path, so a new file counts only once it has data.
     bool isReplacedBy(const std::string& path) const
@@ -135,14 +93,14 @@ private:
     {
         RowGatherer rows(output);
         ByteStream stream(path(), m_station.text(), spec().columns, Medium::Link, rows);
-        FileSeries series(stream);
         const auto attempt = [&] {
+            stream.finish(); // A failed read may have left half a line.
             while (true) {
                 std::error_code missing;
                 if (std::filesystem::is_fifo(path(), missing)) {
                     followPipe(stream, output);
                 }
-                followFile(series, output);
+                followFile(stream, output);
             }
         };
         try {
@@ -154,7 +112,7 @@ private:
     }
 
     /// Returns when the file has been rotated.
-    void followFile(FileSeries& series, LiveOutput& output) const
+    void followFile(ByteStream& stream, LiveOutput& output) const
     {
         GrowingFile file(path());
         output.reportLink(LinkEventKind::Up, "following the file");
@@ -162,14 +120,14 @@ private:
             throwIfStopped(output.stop());
             const bool replaced = file.isReplacedBy(path());
             if (const std::optional<std::string_view> bytes = file.readMore(buffer); !bytes) {
-                series.endFile(file.tail());
+                stream.finish();
                 file.startOver();
                 output.reportLink(LinkEventKind::Event,
                                   "the file has been cut or rewritten; reading it from its start");
             } else if (!file.atEnd()) {
-                series.feed(*bytes);
+                stream.feed(*bytes);
             } else if (replaced) {
-                series.endFile(file.tail());
+                stream.finish();
                 output.reportLink(LinkEventKind::Event, "the file has been rotated; following the new one");
                 return;
             } else {

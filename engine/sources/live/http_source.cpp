@@ -1,4 +1,5 @@
 #include "engine/core/input_error.h"
+#include "engine/formats/text/line_parts.h"
 #include "engine/net/http_client.h"
 #include "engine/sources/files/data_files.h"
 #include "engine/sources/live/download.h"
@@ -109,40 +110,57 @@ private:
     void readWholeAnswer(HttpClient& client, RowGatherer& rows, LiveOutput& output)
     {
         constexpr int mostRequests = 3;
-        for (int request = 1;; ++request) {
+        for (int request = 1; request <= mostRequests; ++request) {
             Download download(m_name.text(), output, m_badRows);
             const HttpClient::Answer answer =
                 client.get([&](std::string_view bytes) { download.append(bytes); }, output.stop());
             const bool unchecked = answer == HttpClient::Answer::Unchecked;
             const std::optional<BodyEnd::Shape> end = unchecked ? download.end().openEnd() : std::nullopt;
-            const std::optional<BodyEnd::Shape> endBefore = std::exchange(m_lastOpenEnd, end);
-            const bool confirmed = end && endBefore && end->confirms(*endBefore);
-            if (request > 1 && !confirmed) {
+            const std::optional<BodyEnd::Shape> before = std::exchange(m_lastOpenEnd, end);
+            const bool alike = request > 1 && end && end->resembles(*before);
+            if (request > 1 && !alike) {
                 output.dropped(1, "dropped an answer that was cut short");
             }
             if (answer == HttpClient::Answer::Unchanged) {
                 return;
             }
-            if (!end || confirmed) {
-                download.read(spec().columns, m_newRows, rows);
-                // A cut between two lines does not show, and with that answer's ETag the rest would never come.
-                const bool repeated =
-                    std::exchange(m_lastChecksum, download.end().checksum()) == download.end().checksum();
-                if ((!unchecked || repeated) && !download.end().isCutArchive()) {
+            // A last line that has become shorter may be a new reading that is cut, so it needs one more look.
+            if (!end || end == before ||
+                (alike && (end->lastLine.size() >= before->lastLine.size() || request == mostRequests))) {
+                if (read(download, unchecked, rows)) {
                     client.accept();
                 }
                 return;
             }
-            if (request == mostRequests) {
-                throw CutReply("the answer is cut short");
-            }
         }
+        throw CutReply("the answer is cut short");
+    }
+
+    /// Returns whether the document is known to be whole, so that its ETag and date may be used.
+    bool read(Download& download, bool unchecked, RowGatherer& rows)
+    {
+        const BodyEnd& end = download.end();
+        const std::optional<BodyEnd::Shape> openEnd = end.openEnd();
+        // A server also hands out a file that is still being written.
+        const bool endedItsLines = std::exchange(m_endedItsLines, !openEnd);
+        const bool halfWritten = spec().every && openEnd && !openEnd->lastLine.empty() && openEnd->lines > 0 &&
+                                 (endedItsLines || isWholeBlocks(end.bytes()));
+        if (halfWritten) {
+            download.dropLastLine();
+        }
+        download.read(spec().columns, m_newRows, rows);
+        // A cut between two lines does not show, and with that answer's ETag the rest would never come.
+        const bool repeated = std::exchange(m_lastChecksum, end.checksum()) == end.checksum();
+        return (!unchecked || repeated) && !halfWritten && !end.isCutArchive();
     }
 
     HttpSettings m_settings;
     DocumentName m_name;
+    /// Of the last answer, if it was unchecked.
     std::optional<BodyEnd::Shape> m_lastOpenEnd;
+    /// These two are of the last document that was read.
     std::optional<std::uint32_t> m_lastChecksum;
+    bool m_endedItsLines = false;
     NewRows m_newRows;
     NewBadRows m_badRows;
 };

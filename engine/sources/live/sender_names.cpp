@@ -37,6 +37,11 @@ std::size_t SenderNumbers::numberOf(const std::shared_ptr<const ActiveSpan>& sen
     return place - m_holders.begin();
 }
 
+std::size_t SenderNumbers::quietest() const
+{
+    return std::ranges::min_element(m_holders, {}, &ActiveSpan::last) - m_holders.begin();
+}
+
 SenderNames::SenderNames(LiveOutput& output, std::uint16_t port)
     : m_output(output),
       m_listener(fmt::format("{} {}", output.title(), port), output.title(), {fmt::format("port {}", port)})
@@ -114,9 +119,9 @@ const std::string& DatagramNames::nameOf(const std::string& address, std::uint16
         m_hosts.insert(address, new Host);
         host = m_hosts[address];
     }
-    constexpr std::uint64_t moreThanChance = 2; // The kernel picks ports at random, so one may come up again.
     const std::shared_ptr<Socket>& socket = hear(*host, port);
-    const std::size_t number = socket->turns < moreThanChance ? 0 : host->numbers.numberOf(socket);
+    // A new socket is most likely the sender whose turn it is, which has started again.
+    const std::size_t number = socket->steady ? host->numbers.numberOf(socket) : host->numbers.quietest();
     while (host->names.size() <= number) {
         host->names.push_back(m_names.nameOf(address, host->names.size()));
     }
@@ -125,16 +130,22 @@ const std::string& DatagramNames::nameOf(const std::string& address, std::uint16
 
 const std::shared_ptr<DatagramNames::Socket>& DatagramNames::hear(Host& host, std::uint16_t port)
 {
-    constexpr std::size_t mostSockets = 64;
+    constexpr std::size_t mostSockets = 1024;
+    constexpr std::ptrdiff_t soon = 64;
+    constexpr double portsToPickFrom = 28'000; // Linux picks them at random, so one may come up again.
     std::vector<std::shared_ptr<Socket>>& sockets = host.sockets;
     ++m_events;
     if (const auto known = std::ranges::find(sockets, port, &Socket::port); known == sockets.end()) {
+        host.returnsByChance += static_cast<double>(sockets.size()) / portsToPickFrom;
         if (sockets.size() == mostSockets) {
             sockets.erase(sockets.begin());
         }
         sockets.push_back(std::make_shared<Socket>(Socket{{m_events}, port}));
     } else if (known + 1 != sockets.end()) {
-        ++(*known)->turns;
+        Socket& socket = **known;
+        socket.turns += sockets.end() - known <= soon ? 1 : 0;
+        ++host.returns;
+        socket.steady = socket.steady || socket.turns >= 2 || host.returns > 1000 * host.returnsByChance;
         std::rotate(known, known + 1, sockets.end());
     }
     sockets.back()->last = m_events;

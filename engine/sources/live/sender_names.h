@@ -44,6 +44,8 @@ class SenderNumbers {
 public:
     /// Counts from 0. The span may still change.
     std::size_t numberOf(const std::shared_ptr<const ActiveSpan>& sender);
+    /// The number whose sender has been quiet longest, or 0 if none is given yet.
+    std::size_t quietest() const;
 
 private:
     std::vector<std::shared_ptr<const ActiveSpan>> m_holders;
@@ -116,13 +118,18 @@ public:
 private:
     struct Socket : ActiveSpan {
         std::uint16_t port = 0;
-        /// How often it has been heard again after another of its host's.
+        /// How often it has been heard again soon after another of its host's.
         std::uint64_t turns = 0;
+        /// Whether it has been heard again more than by chance.
+        bool steady = false;
     };
 
     struct Host {
         /// The most recently heard is last.
         std::vector<std::shared_ptr<Socket>> sockets;
+        /// How often a known port has been heard again, and how often ports that are picked at random would have been.
+        double returns = 0;
+        double returnsByChance = 0;
         SenderNumbers numbers;
         std::vector<std::string> names;
     };

@@ -1,11 +1,11 @@
 #include "engine/core/text.h"
 #include "engine/formats/text/bare_parser.h"
+#include "engine/formats/text/line_parts.h"
 #include "engine/formats/wire/frame.h"
 #include "engine/net/descriptor.h"
 #include "engine/net/link_error.h"
 #include "engine/net/serial_port.h"
 #include "engine/sources/live/byte_stream.h"
-#include "engine/sources/live/line_parts.h"
 #include "engine/sources/live/live_source.h"
 
 #include <QByteArrayView>
@@ -18,9 +18,10 @@ namespace {
 /// Feeds a stream with the good bytes of one open port.
 class PortReader {
 public:
-    /// `hasHeader` says that the stream's lines may be read under a header from an earlier connection.
-    PortReader(SerialPort& port, ByteStream& stream, LiveOutput& output, bool hasHeader)
-        : m_port(port), m_stream(stream), m_output(output), m_hasHeader(hasHeader),
+    /// `isTable` says that the first line may be read by its columns: by number, or under an earlier connection's
+    /// header.
+    PortReader(SerialPort& port, ByteStream& stream, LiveOutput& output, bool isTable)
+        : m_port(port), m_stream(stream), m_output(output), m_isTable(isTable),
           m_inFirstLine(waitToRead(port.descriptor(), quiet))
     {
     }
@@ -107,7 +108,7 @@ private:
         if (end == std::string::npos && m_start.size() < ReadBuffer::bytes) {
             return;
         }
-        if (const std::string line = m_start.substr(0, end); isBareLine(line) || (m_hasHeader && mayBeEndOfRow(line))) {
+        if (const std::string line = m_start.substr(0, end); isBareLine(line) || (m_isTable && mayBeEndOfRow(line))) {
             m_stream.refuse(inQuotes(line) + " was under way when the port opened, so it may have lost its start");
             m_start.erase(0, line.size());
         }
@@ -118,7 +119,7 @@ private:
     SerialPort& m_port;
     ByteStream& m_stream;
     LiveOutput& m_output;
-    bool m_hasHeader;
+    bool m_isTable;
     bool m_inFirstLine;
     /// The first line, until it is whole.
     std::string m_start;
@@ -141,7 +142,7 @@ private:
         ByteStream stream(output.title(), output.title(), spec().columns, Medium::Link, rows);
         const auto attempt = [&] {
             SerialPort port(m_settings);
-            PortReader reader(port, stream, output, output.delivered() > 0);
+            PortReader reader(port, stream, output, output.delivered() > 0 || choosesByNumber(spec().columns));
             output.reportLink(LinkEventKind::Up, fmt::format("connected at {} baud", m_settings.baud));
             reader.readToEnd();
         };

@@ -1,3 +1,5 @@
+#include "engine/formats/text/line_parts.h"
+#include "engine/formats/wire/frame.h"
 #include "engine/formats/wire/message_reader.h"
 #include "engine/net/allow_list.h"
 #include "engine/sources/live/live_source.h"
@@ -98,7 +100,7 @@ private:
                 m_output.dropped(1, "dropped a datagram of over 64 KiB, which could not be read whole");
             } else {
                 m_rows.begin({m_output.title()}, m_datagrams.bytes(i).size());
-                m_reader.read(m_datagrams.bytes(i), senderKey(*m_sender), hostKey(*m_sender));
+                m_reader.read(withoutSplitLines(m_datagrams.bytes(i)), senderKey(*m_sender), hostKey(*m_sender));
             }
         }
         m_rows.describe(&m_reader.layout());
@@ -109,6 +111,28 @@ private:
             m_dropped = dropped;
         }
         return count;
+    }
+
+    /// netcat and socat cut a long text into datagrams of whole blocks, wherever its lines end. The two parts of a line
+    /// are not joined, because a datagram between them may be lost.
+    std::string_view withoutSplitLines(std::string_view datagram)
+    {
+        if (datagram.starts_with(frameStart)) {
+            return datagram;
+        }
+        const bool startsInLine =
+            !m_sendersInLine.isEmpty() && m_sendersInLine.remove(std::string(senderKey(*m_sender)));
+        const std::size_t lastStart = datagram.rfind('\n') + 1;
+        const bool endsInLine = isWholeBlocks(datagram.size()) && lastStart < datagram.size() &&
+                                (startsInLine || (lastStart > 0 && !datagram.ends_with('}')));
+        if (endsInLine) {
+            m_sendersInLine.insert(std::string(senderKey(*m_sender)), new bool());
+            datagram = datagram.substr(0, lastStart);
+        }
+        if (endsInLine && lastStart > 0) {
+            m_rows.badRow(1, "a line is split between two datagrams; send whole lines, or use TCP");
+        }
+        return startsInLine ? datagram.substr(std::min(datagram.find('\n'), datagram.size())) : datagram;
     }
 
     void refuseSender()
@@ -141,6 +165,8 @@ private:
     std::uint32_t m_dropped = 0;
     /// Those refused most recently, so that each counts once. The values are not used.
     QCache<std::string, bool> m_refusedHosts{4096};
+    /// Those whose last datagram ended in the middle of a line. The values are not used.
+    QCache<std::string, bool> m_sendersInLine{4096};
     /// The sender of the datagram that is being read.
     const Sender* m_sender = nullptr;
     /// The last sender that named no station, and the name that it was given.

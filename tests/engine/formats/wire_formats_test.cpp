@@ -111,6 +111,39 @@ private slots:
         }
     }
 
+    void theRestOfACutLineIsNotRead_data()
+    {
+        QTest::addColumn<QString>("first");
+        QTest::addColumn<QString>("next");
+        QTest::addColumn<QString>("rows");
+        QTest::newRow("reading") << "a,1\nb,14" << "92.25\nc,3\n" << "a 1|bad|bad|c 3";
+        QTest::newRow("name") << "a,1\nb1" << "2,14\nc,3\n" << "a 1|bad|bad|c 3";
+        QTest::newRow("number alone") << "1\n14" << "92\n3\n" << "link 1|bad|bad|link 3";
+        QTest::newRow("more readings than before") << "a,1\nb,14" << "92,5,6\nc,3\n" << "a 1|bad|bad|c 3";
+        QTest::newRow("first line") << "b,14" << "92\nc,3\n" << "bad|bad|c 3";
+        QTest::newRow("sent again") << "a,1\nb,14" << "b,1492\n" << "a 1|bad|b 1492";
+        QTest::newRow("another line") << "a,1\nb,14" << "c,3,4\n" << "a 1|bad|c 3 4";
+        QTest::newRow("not cut") << "1\n" << "2\n" << "link 1|link 2";
+    }
+
+    void theRestOfACutLineIsNotRead()
+    {
+        QFETCH(const QString, first);
+        QFETCH(const QString, next);
+        Rows rows;
+        FramesOrText reader("link", {}, Medium::Link, rows);
+        for (const QString& stream : {first, next}) {
+            reader.feed(stream.toStdString());
+            reader.finish();
+        }
+        QTEST(rows.all.join('|'), "rows");
+    }
+
+    void aLinkOutlastsASecondHeaderThatCannotBeRead()
+    {
+        QCOMPARE(readStream("zz\n1\n2\n3\nzz,zz\nstation,value\nb1,4\n", 1), "link 1|link 2|link 3|bad|b1 4");
+    }
+
     void anEndlessLineIsRefusedAndNotKept()
     {
         Rows rows;

@@ -7,6 +7,7 @@
 #include "tests/support/live/web_server.h"
 #include "tests/support/test_setup.h"
 
+#include <QDateTime>
 #include <QDir>
 #include <QElapsedTimer>
 
@@ -124,15 +125,49 @@ private slots:
 
     void aLastRowThatChangesIsNewAndBadRowsCountOnce()
     {
-        QByteArray body = "time,station,value\n5,c,x\n9000000000,c,1\n10,a,1\n20,b,2";
+        const qint64 now = QDateTime::currentSecsSinceEpoch();
+        const auto at = [&](int seconds) { return QByteArray::number(now + seconds); };
+        QByteArray body =
+            "time,station,value\n" + at(-30) + ",c,x\n" + at(86'400) + ",c,1\n" + at(-20) + ",a,1\n" + at(-10) + ",b,2";
         const WebServer server([&](const WebServer::Request& /*request*/) { return WebServer::reply(body); });
         LiveRun run(polled(server.url("/data.csv"), 10ms));
         QTRY_VERIFY(server.requests().size() > 3);
         body += "5.5\n";
         QTRY_COMPARE(run.updates(), QStringList({"a 1", "b 2", "b 25.5"}));
-        body += "20,b,3\n";
+        body += at(-10) + ",b,3\n";
         QTRY_COMPARE(run.updates(), QStringList({"a 1", "b 2", "b 25.5", "b 25.5 3"}));
         QCOMPARE(run.finalCounts(), "6 = 4 + 1 + 1");
+    }
+
+    void aLineThatIsStillBeingWrittenIsLeftForLater_data()
+    {
+        QTest::addColumn<QByteArrayList>("versions");
+        const QByteArray start = "time,station,value\n10,a,1\n";
+        const QByteArray block = start + QByteArray(4096 - start.size() - 7, '\n') + "20,b,14";
+        QTest::newRow("after whole lines") << QByteArrayList{start, start + "20,b,14", start + "20,b,1492.25\n"};
+        QTest::newRow("a full block") << QByteArrayList{block, block, block, block + "92.25\n"};
+        QTest::newRow("no line ending from now on") << QByteArrayList{start, start + "20,b,1492.25"};
+    }
+
+    void aLineThatIsStillBeingWrittenIsLeftForLater()
+    {
+        QFETCH(QByteArrayList, versions);
+        const WebServer server([&](const WebServer::Request& /*request*/) {
+            return WebServer::reply(versions.size() > 1 ? versions.takeFirst() : versions.front());
+        });
+        LiveRun run(polled(server.url("/data.csv"), 10ms));
+        QTRY_COMPARE(run.updates(), QStringList({"a 1", "b 1492.25"}));
+        QCOMPARE(run.finalCounts(), "3 = 2 + 1 + 0");
+    }
+
+    void aNewReadingThatIsCutIsNotTakenForWhole()
+    {
+        QByteArrayList readings = {"1492.25", "1492.25", "15", "1500.5"};
+        const WebServer server([&](const WebServer::Request& /*request*/) {
+            return withoutLength("station,value\na," + (readings.size() > 1 ? readings.takeFirst() : readings.front()));
+        });
+        LiveRun run(polled(server.url("/data.csv"), 10ms));
+        QTRY_COMPARE(run.updates(), QStringList({"a 1492.25", "a 1500.5"}));
     }
 
     void troubleIsNamedAndOutlasted_data()

@@ -3,6 +3,7 @@
 #include "engine/net/descriptor.h"
 #include "engine/net/serial_port.h"
 #include "engine/net/shm_ring.h"
+#include "engine/net/waiting.h"
 #include "tests/support/live/live_run.h"
 #include "tests/support/live/peers.h"
 
@@ -129,6 +130,24 @@ private slots:
         QVERIFY(shell(folder, "cat block > pipe"));
         QVERIFY(run.engine().waitUntilDone(10s));
         QCOMPARE(run.finalCounts(), "1024 = 1023 + 1 + 0");
+    }
+
+    void aPipeWhoseWriterEndsEachLineHasBrokenInMidLine()
+    {
+        const ScratchFolder folder;
+        QVERIFY(shell(folder, "mkfifo pipe"));
+        LiveRun run(folder.file("pipe"));
+        QFile pipe(folder.file("pipe"));
+        QVERIFY(pipe.open(QIODevice::WriteOnly | QIODevice::Unbuffered));
+        for (std::uint64_t line = 1; line <= 3; ++line) {
+            pipe.write("a,1490.5\n");
+            QTRY_COMPARE(run.applied(), line);
+            QTest::qWait(3 * pollIntervalMs);
+        }
+        pipe.write("a,14");
+        pipe.close();
+        QVERIFY(run.engine().waitUntilDone(10s));
+        QCOMPARE(run.finalCounts(), "4 = 3 + 1 + 0");
     }
 
     void aNamedPipeEndsWithItsWriterUnlessFollowed()

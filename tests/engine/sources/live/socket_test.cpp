@@ -285,9 +285,9 @@ private slots:
     {
         LiveRun run("udp://:0");
         const QString title = QString::fromStdString(titleOf(run.status().spec));
-        for (int i = 0; i < 10; ++i) {
-            QUdpSocket passing;
-            QCOMPARE(exchange(run, passing, "1"), title + " 1");
+        std::array<QUdpSocket, 10> passing; // They stay open, so that no port comes up twice.
+        for (QUdpSocket& socket : passing) {
+            QCOMPARE(exchange(run, socket, "1"), title + " 1");
         }
         std::array<QUdpSocket, 3> steady;
         QCOMPARE(exchange(run, steady[0], "2", "127.0.0.2"), title + " (127.0.0.2) 2");
@@ -295,6 +295,41 @@ private slots:
             QCOMPARE(exchange(run, steady[1], "3"), title + " 3");
             QCOMPARE(exchange(run, steady[2], "4"), title + (turn < 2 ? " 4" : " (127.0.0.1 #2) 4"));
         }
+    }
+
+    void socketsThatTakeTurnsAreKeptApart_data()
+    {
+        QTest::addColumn<int>("senders");
+        QTest::addColumn<int>("rounds");
+        QTest::newRow("two") << 2 << 2;
+        QTest::newRow("many") << 70 << 4;
+    }
+
+    void socketsThatTakeTurnsAreKeptApart()
+    {
+        QFETCH(const int, senders);
+        QFETCH(const int, rounds);
+        LiveRun run("udp://:0");
+        const quint16 port = run.port().toUShort();
+        std::vector<QUdpSocket> sockets(senders);
+        for (int round = 1; round <= rounds; ++round) {
+            for (QUdpSocket& socket : sockets) {
+                QCOMPARE(socket.writeDatagram("7", QHostAddress::LocalHost, port), 1);
+            }
+            QTRY_COMPARE(run.updates().size(), round * senders);
+        }
+        QCOMPARE(run.updates().last(senders).removeDuplicates(), 0);
+    }
+
+    void aLineThatIsSplitBetweenDatagramsIsNotRead()
+    {
+        LiveRun run("udp://:0");
+        QUdpSocket socket;
+        for (const QByteArray& datagram : {QByteArray("a,1\n").repeated(1023) + "b,14", QByteArray("92.25\nc,3")}) {
+            QCOMPARE(socket.writeDatagram(datagram, QHostAddress::LocalHost, run.port().toUShort()), datagram.size());
+        }
+        QTRY_VERIFY(run.updates().endsWith("c 3"));
+        QCOMPARE(run.finalCounts(), "1025 = 1024 + 1 + 0");
     }
 
     void aSenderWhoseHeaderIsForgottenIsNotMisread()
@@ -357,17 +392,17 @@ private slots:
         QCOMPARE(run.finalCounts(), "5 = 3 + 0 + 2");
     }
 
-    void aClockThatIsAheadByMoreThanTheExpiryIsNamed()
+    void aClockThatIsAheadByMoreThanTheExpiryExpiresNobody()
     {
         LiveRun run("tcp-listen://127.0.0.1:0");
         run.engine().setExpiry(1min);
-        const Time ahead = std::chrono::system_clock::now() + 30min;
-        QVERIFY(
-            feed("socat", {"-u", "-", "TCP4:127.0.0.1:" + run.port()}, frame("fast", {1}, ahead) + frame("fast", {2})));
-        // The second frame has no time of its own, so it is not late.
-        QTRY_COMPARE(run.times(), std::vector({ahead, ahead}));
-        QCOMPARE(run.status().messages.size(), 1U);
-        QVERIFY(run.status().messages.front().find("set that sender's clock right") != std::string::npos);
+        const Time now = std::chrono::system_clock::now();
+        const Time ahead = now + 30min;
+        QVERIFY(feed("socat", {"-u", "-", "TCP4:127.0.0.1:" + run.port()},
+                     frame("sound", {1}, now) + frame("fast", {2}, ahead) + frame("fast", {3})));
+        // The last frame has no time of its own, so it is not late.
+        QTRY_COMPARE(run.times(), std::vector({now, ahead, ahead}));
+        QCOMPARE(run.engine().entries().size(), 2U);
     }
 };
 
