@@ -6,7 +6,6 @@
 #include "engine/bench/bench_suite.h"
 #include "engine/bench/input_workload.h"
 #include "engine/core/terminal_text.h"
-#include "engine/outputs/files/file_identity.h"
 #include "engine/outputs/files/output_guard.h"
 #include "ui/reports/bench_files.h"
 #include "ui/reports/bench_json.h"
@@ -72,7 +71,7 @@ ExitStatus execute(const BenchOptions& options)
     const BenchReport report = runWithProgress(*backend, planFor(options, *backend));
     const std::string text =
         options.json ? escapeControlsInJson(benchJson(report).toStdString()) : benchText(report).toStdString();
-    bool written = tryWriting([&] { writeFile(standardOutput, text); });
+    bool written = tryWriting([&] { printOutput(text); });
     if (!options.outFiles.empty()) {
         const QtApplication application(QtApplication::Display::None);
         for (const std::string& path : options.outFiles) {

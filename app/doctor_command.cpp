@@ -3,7 +3,6 @@
 #include "app/output_file.h"
 #include "engine/core/terminal_text.h"
 #include "engine/doctor/doctor.h"
-#include "engine/outputs/files/file_identity.h"
 #include "engine/outputs/files/output_guard.h"
 
 #include <fmt/format.h>
@@ -20,11 +19,10 @@ ExitStatus execute(const DoctorOptions& options)
     int failures = 0;
     runDoctor(plan, [&failures](const Diagnosis& diagnosis) {
         failures += diagnosis.health == Health::Failed ? 1 : 0;
-        writeFile(standardOutput, fmt::format("{:<9}{:<14}{}\n", nameOf(diagnosis.health), diagnosis.topic,
-                                              escapeControls(diagnosis.text, "\n")));
+        printOutput(fmt::format("{:<9}{:<14}{}\n", nameOf(diagnosis.health), diagnosis.topic,
+                                escapeControls(diagnosis.text, "\n")));
     });
-    writeFile(standardOutput,
-              failures == 0 ? "Nothing failed.\n" : fmt::format("{} of the checks failed.\n", failures));
+    printOutput(failures == 0 ? "Nothing failed.\n" : fmt::format("{} of the checks failed.\n", failures));
     return failures == 0 ? ExitStatus::Done : ExitStatus::Failed;
 }
 

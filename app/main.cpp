@@ -3,7 +3,6 @@
 #include "app/standard_error.h"
 #include "engine/core/input_error.h"
 #include "engine/net/background_call.h"
-#include "engine/outputs/files/file_identity.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -15,7 +14,7 @@ namespace {
 
 ExitStatus execute(const TextToShow& shown)
 {
-    writeFile(standardOutput, shown.text);
+    printOutput(shown.text);
     return ExitStatus::Done;
 }
 
@@ -49,7 +48,9 @@ ExitStatus executeCommandLine(int argc, char** argv)
 ExitStatus runProgram(int argc, char** argv)
 {
     occupyClosedStandardStreams();
-    std::signal(SIGXFSZ, SIG_IGN); // A file past its size limit becomes an error of the write.
+    // A reader that has left, and a file past its size limit, become errors of the write.
+    std::signal(SIGPIPE, SIG_IGN);
+    std::signal(SIGXFSZ, SIG_IGN);
     const ExitStatus status = executeCommandLine(argc, argv);
     return finishMessages() || status != ExitStatus::Done ? status : ExitStatus::Failed;
 }

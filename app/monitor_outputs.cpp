@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include <unistd.h>
+
 namespace tidemark {
 
 MonitorOutputs::MonitorOutputs(const MonitorOptions& options, const EngineSettings& settings)
@@ -20,7 +22,9 @@ MonitorOutputs::MonitorOutputs(const MonitorOptions& options, const EngineSettin
                                                   settings.quantiles, onNote);
     }
     if (!options.alertsFile.empty()) {
-        m_alerts.emplace(options.alertsFile == "-" ? standardOutput : options.alertsFile, givesUpOnAlerts, onNote);
+        const std::string path = options.alertsFile == "-" ? standardOutput : options.alertsFile;
+        const GivesUp givesUp = isOpenAs(path, STDOUT_FILENO) ? givesUpOnStandardOutput : givesUpOnFile;
+        m_alerts.emplace(path, [givesUp](Duration stalled) { return givesUp(stalled) || givesUpOnBacklog(); }, onNote);
     }
 }
 

@@ -45,6 +45,16 @@ void writeFile(const std::string& path, std::string_view contents)
     writeFile(path, [contents](std::ostream& out) { out << contents; });
 }
 
+void printOutput(std::string_view text)
+{
+    flushMessages();
+    FileWriter file(standardOutput, givesUpOnStandardOutput);
+    file.sputn(text.data(), std::ssize(text));
+    if (file.pubsync(); file.error() != std::errc::broken_pipe) {
+        file.finish();
+    }
+}
+
 bool tryWriting(const std::function<void()>& write)
 {
     try {

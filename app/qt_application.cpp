@@ -1,8 +1,7 @@
 #include "app/qt_application.h"
 
 #include "app/standard_error.h"
-
-#include <QApplication>
+#include "ui/window_application.h"
 
 #include <algorithm>
 #include <stdexcept>
@@ -38,7 +37,7 @@ QtApplication::QtApplication(Display display)
     if (display == Display::None || !hasDisplay) {
         qputenv("QT_QPA_PLATFORM", "offscreen");
     }
-    m_application = std::make_unique<QApplication>(m_argumentCount, m_arguments.data());
+    m_application = std::make_unique<WindowApplication>(m_argumentCount, m_arguments.data());
     QApplication::setApplicationVersion(TIDEMARK_VERSION);
     QApplication::setDesktopFileName("tidemark");
 }

@@ -86,10 +86,22 @@ void watchUntilDone(Engine& engine, const RunOptions& options, MessagePrinter& m
     }
 }
 
-void checkRowsWritten(const CsvOutput& rows)
+bool hasOtherResults(const RunOptions& options)
 {
+    return !options.recordFile.empty() || !options.alertsFile.empty() || !options.publishUrl.empty() ||
+           !options.sortedFile.empty();
+}
+
+void checkRowsWritten(const CsvOutput& rows, const RunOptions& options)
+{
+    if (!rows.error()) {
+        return;
+    }
     // A reader that has seen enough, such as head, is no failure.
-    if (!rows.error() || rows.error() == std::errc::broken_pipe) {
+    if (rows.error() == std::errc::broken_pipe) {
+        if (hasOtherResults(options)) {
+            printMessage("the reader of the rows has left, which ends the run and its other outputs too");
+        }
         return;
     }
     const std::string cause = rows.error() == readerStalled
@@ -145,7 +157,7 @@ ExitStatus execute(const RunOptions& options)
         printLines(summaryText(totals, expires) + predictionText(engine.prediction(), totals));
     }
     delivered = tryWriting([&] { writeSummaryFile(options.summaryFile, totals, engine, outputs); }) && delivered;
-    checkRowsWritten(rows);
+    checkRowsWritten(rows, options);
     if (!failed) {
         explainSilence(engine.sources(), totals);
     }

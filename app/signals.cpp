@@ -25,7 +25,8 @@ extern "C" void onSignal(int number)
     const std::int64_t nowMs = monotonicMs();
     // timeout(1) signals its child and then its whole group: two signals so close together are one request.
     constexpr std::int64_t sameRequestMs = 200;
-    if (std::int64_t first = 0; !firstSignalMs.compare_exchange_strong(first, nowMs) && nowMs - first > sameRequestMs) {
+    if (std::int64_t first = 0;
+        !firstSignalMs.compare_exchange_strong(first, nowMs) && nowMs - first > sameRequestMs && number != SIGHUP) {
         std::signal(number, SIG_DFL);
         std::raise(number);
     }
@@ -38,7 +39,10 @@ void catchSignals()
     for (const int number : {SIGINT, SIGTERM}) {
         std::signal(number, onSignal);
     }
-    std::signal(SIGPIPE, SIG_IGN);
+    // A terminal that is closed must not cost the end of the recording, unless nohup(1) has said to go on.
+    if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) {
+        std::signal(SIGHUP, onSignal);
+    }
 }
 
 bool interrupted()

@@ -4,8 +4,7 @@
 
 namespace tidemark {
 
-/// From now on the first SIGINT or SIGTERM only sets interrupted(); a second ends the process. A closed pipe becomes an
-/// error of the write.
+/// From now on SIGINT, SIGTERM and SIGHUP only set interrupted(). A second SIGINT or SIGTERM ends the process.
 void catchSignals();
 bool interrupted();
 /// Zero until interrupted().

@@ -11,7 +11,7 @@ using namespace std::chrono_literals;
 
 constexpr Duration longestStall = 5s;
 constexpr Duration longestStallAfterSignal = 1s;
-constexpr Duration alertsTimeAfterSignal = 4s;
+constexpr Duration backlogTimeAfterSignal = 3s;
 
 std::atomic<Instant> timeLimit = Instant::max();
 
@@ -32,9 +32,9 @@ bool givesUpOnFile(Duration stalled)
     return stalled >= (interrupted() ? longestStallAfterSignal : longestStall);
 }
 
-bool givesUpOnAlerts(Duration stalled)
+bool givesUpOnBacklog()
 {
-    return givesUpOnFile(stalled) || timeSinceSignal() >= alertsTimeAfterSignal;
+    return timeSinceSignal() >= backlogTimeAfterSignal;
 }
 
 } // namespace tidemark

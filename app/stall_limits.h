@@ -12,7 +12,7 @@ Instant startTimeLimit(std::optional<Duration> stopAfter);
 /// Its reader may be a pager, so it is waited for until the run is told to stop.
 bool givesUpOnStandardOutput(Duration stalled);
 bool givesUpOnFile(Duration stalled);
-/// The backlog of alerts can take a slow reader hours, so after a signal even one that reads gets only a few seconds.
-bool givesUpOnAlerts(Duration stalled);
+/// A backlog of alerts or messages can take a slow reader hours, so after a signal it gets only a few seconds.
+bool givesUpOnBacklog();
 
 } // namespace tidemark

@@ -55,7 +55,11 @@ public:
     bool finish()
     {
         const std::scoped_lock lock(m_mutex);
-        const GivesUp givesUp = isOpenAs(standardOutput, STDERR_FILENO) ? givesUpOnStandardOutput : givesUpOnFile;
+        // The last lines get a second of their own, since the rows may have used up the time after a signal.
+        const GivesUp givesUpOnOwnReader = [end = WallClock::now() + std::chrono::seconds(1)](Duration stalled) {
+            return givesUpOnFile(stalled) || (givesUpOnBacklog() && WallClock::now() >= end);
+        };
+        const GivesUp givesUp = isOpenAs(standardOutput, STDERR_FILENO) ? givesUpOnStandardOutput : givesUpOnOwnReader;
         if (m_leftOut > 0) {
             m_writer.flush(givesUp);
             tellLeftOut();
@@ -70,7 +74,8 @@ private:
 
     bool add(const std::string& lines)
     {
-        return m_writer.add(std::exchange(m_showsProgress, false) ? eraseLine + lines : lines, givesUpOnFile);
+        return m_writer.add(std::exchange(m_showsProgress, false) ? eraseLine + lines : lines,
+                            [](Duration stalled) { return givesUpOnFile(stalled) || givesUpOnBacklog(); });
     }
 
     /// Returns false if there is still no room.

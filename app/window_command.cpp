@@ -10,6 +10,7 @@
 #include "app/summary.h"
 #include "app/workspace_options.h"
 #include "engine/core/input_error.h"
+#include "engine/outputs/files/output_guard.h"
 #include "engine/sources/inputs.h"
 #include "ui/main_window.h"
 #include "ui/panels/notice_bar.h"
@@ -90,6 +91,14 @@ void showNewsOf(MonitorOutputs& outputs, MainWindow& window, const QTimer& ticks
     });
 }
 
+/// The user may have opened the file in the window since the start.
+void checkNotRead(const std::string& path, Engine& engine)
+{
+    for (const SourceStatus& source : engine.sources()) {
+        checkOutputFiles({{path}}, filesReadBy(source.spec));
+    }
+}
+
 void savePicture(MainWindow& window, const QString& path)
 {
     QBuffer picture;
@@ -160,7 +169,11 @@ ExitStatus execute(const WindowOptions& options)
     if (const std::string problem = engine.prediction().predictorError; !problem.empty()) {
         printLines(problem);
     }
-    delivered = tryWriting([&] { writeSummaryFile(options.summaryFile, totals, engine, outputs); }) && delivered;
+    const auto writeSummary = [&] {
+        checkNotRead(options.summaryFile, engine);
+        writeSummaryFile(options.summaryFile, totals, engine, outputs);
+    };
+    delivered = tryWriting(writeSummary) && delivered;
     if (!picture.isEmpty()) {
         delivered = tryWriting([&] { savePicture(window, picture); }) && delivered;
     }

@@ -160,7 +160,7 @@ std::string kindOfMessage(std::string_view text, bool keepsCodes)
         if (word.find_first_of("\"/0123456789") == std::string_view::npos || (keepsCodes && word.starts_with('-'))) {
             kind.append(word.substr(0, longest)).append(" ");
         }
-        text.remove_prefix(std::min(word.size() + 1, text.size()));
+        text.remove_prefix(word.ends_with(';') ? text.size() : std::min(word.size() + 1, text.size()));
     }
     return kind;
 }

@@ -67,8 +67,9 @@ private:
     std::size_t m_untoldCounts = 0;
 };
 
-/// What is left of a message without the parts that vary from one of its kind to the next: quoted text, numbers and
-/// paths. Negative numbers stay if `keepsCodes`, since they are mostly codes for missing values.
+/// What is left of a message without the parts that vary from one of its kind to the next: quoted text, numbers, paths
+/// and the details after a semicolon. Negative numbers stay if `keepsCodes`, since they are mostly codes for missing
+/// values.
 std::string kindOfMessage(std::string_view text, bool keepsCodes = false);
 
 } // namespace tidemark

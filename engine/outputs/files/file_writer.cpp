@@ -62,8 +62,10 @@ void FileWriter::attempt(const std::function<void()>& action)
 void FileWriter::open()
 {
     const std::optional<int> stream = standardStreamAt(m_path);
-    if (!stream) {
-        m_replacing == Replacing::WhenWhole&& canBeSwapped(m_path) ? openDraft() : openInPlace();
+    if (!stream && m_replacing == Replacing::WhenWhole && canBeSwapped(m_path)) {
+        openDraft();
+    } else if (!stream) {
+        openInPlace();
     }
     m_writer.emplace(stream.value_or(m_file.get()));
 }

@@ -117,7 +117,7 @@ void checkWritable(const std::string& path)
     if (fs::is_directory(path, missing)) {
         throw std::system_error(std::make_error_code(std::errc::is_a_directory), "cannot write " + path);
     }
-    const fs::path existing = fs::exists(path, missing) ? fs::path(path) : finalPath(path).parent_path();
+    const fs::path existing = fs::exists(path, missing) ? fs::path(path) : finalPath(path).parent_path() / ".";
     if (!standardStreamAt(path) && access(existing.c_str(), W_OK) != 0) {
         throw std::system_error(errno, std::generic_category(), "cannot write " + path);
     }
