@@ -39,9 +39,9 @@ public:
     const StopCheck& giveUp() const { return m_giveUp; }
 
 private:
-    void write(std::string_view station, std::string_view message) override
+    void write(std::string_view station, std::string_view message, bool untimely) override
     {
-        m_sender.put(station, message, m_giveUp);
+        m_sender.put(station, message, m_giveUp, untimely);
     }
 
     MessageSender& m_sender;
@@ -116,9 +116,11 @@ void sendToPeer(const SendOptions& options, const std::optional<Url>& url, const
     if (url && url->scheme == "serial" && style.format == WireFormat::Binary) {
         style.format = WireFormat::CheckedBinary;
     }
+    std::unique_ptr<Destination> destination =
+        url ? createDestination(*url, {style.format}) : createPipeDestination(options.destination);
+    style.marksUntimely = destination->keepsLastMessages();
     // A live input waits for its destination without limit. A file times out, so that a wrong address is reported.
-    MessageSender sender(url ? url->title() : options.destination,
-                         url ? createDestination(*url, {style.format}) : createPipeDestination(options.destination),
+    MessageSender sender(url ? url->title() : options.destination, std::move(destination),
                          {isLive(options.source) ? std::nullopt : std::optional<Duration>(5s)}, printMessage);
     SenderOutput output(sender, style, options.source.strict, stop);
     try {

@@ -178,6 +178,10 @@ struct KafkaClient::Shared {
             rd_kafka_conf_set_dr_msg_cb(configuration, [](rd_kafka_t* /*client*/, const rd_kafka_message_t* message,
                                                           void* data) { of(data).callbacks.delivered(*message); });
         }
+        if (callbacks.partitioner != nullptr) {
+            rd_kafka_topic_conf_set_partitioner_cb(rd_kafka_conf_get_default_topic_conf(configuration),
+                                                   callbacks.partitioner);
+        }
         if (callbacks.rebalanced) {
             rd_kafka_conf_set_rebalance_cb(configuration, [](rd_kafka_t* /*client*/, rd_kafka_resp_err_t event,
                                                              rd_kafka_topic_partition_list_t* partitions, void* data) {

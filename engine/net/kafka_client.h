@@ -38,15 +38,20 @@ struct KafkaRange {
     std::int64_t end = 0;
 };
 
+/// Chooses a message's partition. librdkafka may call it on any thread.
+using KafkaPartitioner = decltype(rd_kafka_msg_partitioner_murmur2);
+
 /// A producer or consumer of one topic. It reconnects by itself. Its destructor waits for 0.2 s at most.
 class KafkaClient {
 public:
-    /// They are called while the handle is polled, and must not throw.
+    /// The first two are called while the handle is polled. None may throw.
     struct Callbacks {
         /// A producer's message has been delivered, or has failed for good.
         std::function<void(const rd_kafka_message_t&)> delivered = {};
         /// A member of a group has been given the partitions, or must give them up.
         std::function<void(bool given, const rd_kafka_topic_partition_list_t&)> rebalanced = {};
+        /// Takes the place of the property "partitioner", which must be among the settings.
+        KafkaPartitioner* partitioner = nullptr;
     };
 
     /// Throws LinkError.

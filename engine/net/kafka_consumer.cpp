@@ -163,12 +163,21 @@ void KafkaConsumer::checkGroup()
     }
     // In a group that has run before, all that a partition without a position holds has yet to be read.
     const std::int64_t offset = assignment->groupIsNew ? m_settings.offset : RD_KAFKA_OFFSET_BEGINNING;
+    bool lostOne = false;
     for (int number = 0; const Lane& lane : m_lanes) {
         if (const auto given = assignment->partitions.find(number++); given != assignment->partitions.end()) {
             lane.partition->assign({offset, given->second, m_settings.rebuilds});
         } else {
             lane.partition->revoke();
+            lostOne = lostOne || lane.wasRead;
         }
+    }
+    if (lostOne && assignment->isSettled && m_settings.rebuilds) {
+        for (Lane& lane : m_lanes) {
+            lane.partition->rewind();
+            lane.wasRead = false;
+        }
+        m_reports.startOver();
     }
     m_rangeQueries.clear(); // Their answers may be older than the positions.
 }
@@ -254,6 +263,7 @@ void KafkaConsumer::merge()
     for (std::size_t bytes = 0; goesOn && !heads.empty() && m_messages.size() < mostMessages && bytes < mostBytes;) {
         const std::size_t number = heads.top().partition;
         heads.pop();
+        m_lanes[number].wasRead = true;
         bytes += m_messages.emplace_back(m_lanes[number].partition->take()).owner->len;
         goesOn = offer(number);
     }

@@ -22,13 +22,15 @@ struct KafkaConsumerSettings {
 
 /// Reads all partitions of a topic or, in a group, its share of them. It reports outages and recovers.
 ///
-/// The partitions are merged by their messages' times, and what has been read before comes ahead of all else. So
+/// The partitions are merged by their messages' times, within each KafkaAge, the oldest first. So
 /// nothing is given while a partition that is known to hold more has yet to be fetched, unless that takes too long.
 class KafkaConsumer {
 public:
     struct Reports {
         std::function<void(bool up, const std::string& text)> link;
         KafkaPartition::Trouble trouble;
+        /// A member that rebuilds has lost a partition. What it has read is void, and it reads its others again.
+        std::function<void()> startOver;
     };
 
     /// `clock` times the waits for partitions. Throws LinkError.
@@ -46,6 +48,8 @@ private:
         std::optional<Instant> awaitedSince = std::nullopt;
         /// It has been waited for too long, and holds up no other until it answers again.
         bool passedOver = false;
+        /// Whether any of its messages has been given since the last start.
+        bool wasRead = false;
     };
 
     /// A question to one broker about the ranges of the partitions that it leads.

@@ -79,7 +79,7 @@ public:
         join(partitions);
         while (!m_exchange->leaving) {
             serve();
-            if (!m_gained.empty()) {
+            if (m_wasGiven) {
                 passOnGained();
             }
             if (WallClock::now() >= m_nextCommit) {
@@ -146,6 +146,7 @@ private:
     void rebalance(bool given, const rd_kafka_topic_partition_list_t& list)
     {
         const std::span<const rd_kafka_topic_partition_t> entries(list.elems, list.cnt);
+        m_wasGiven = given;
         if (given) {
             std::ranges::for_each(entries, [this](const auto& entry) { m_gained.insert(entry.partition); });
         } else {
@@ -164,11 +165,14 @@ private:
 
     void passOnGained()
     {
-        const std::optional<Positions> positions = askForPositions({m_gained.begin(), m_gained.end()});
+        const std::optional<Positions> positions =
+            m_gained.empty() ? Positions() : askForPositions({m_gained.begin(), m_gained.end()});
         if (!positions) {
             return;
         }
         m_gained.clear();
+        m_wasGiven = false;
+        m_assignment.isSettled = true;
         m_nextCommit = {};
         const std::scoped_lock lock(m_exchange->mutex);
         for (const auto& [partition, position] : *positions) {
@@ -181,6 +185,7 @@ private:
     /// The reader gets a second to deliver what it has in hand, so that the next owner does not read it again.
     void giveUp(std::span<const rd_kafka_topic_partition_t> entries)
     {
+        m_assignment.isSettled = false;
         for (const rd_kafka_topic_partition_t& entry : entries) {
             m_gained.erase(entry.partition);
             m_assignment.partitions.erase(entry.partition);
@@ -230,6 +235,8 @@ private:
     const std::shared_ptr<Exchange> m_exchange;
     /// Partitions that the reader will get once their positions are known.
     std::set<int> m_gained;
+    /// A rebalance has ended, perhaps with no gain, and the reader has yet to be told.
+    bool m_wasGiven = false;
     KafkaAssignment m_assignment;
     /// For the partitions that this member may commit.
     Positions m_committed;

@@ -20,6 +20,8 @@ struct KafkaAssignment {
     std::map<int, std::optional<KafkaPosition>> partitions;
     /// Whether the group had committed nothing at all before this member joined.
     bool groupIsNew = false;
+    /// It is false during a rebalance, which may give back the partitions that it has taken.
+    bool isSettled = false;
 };
 
 /// Membership of a consumer group. It takes part in rebalances and commits positions, but reads no messages. It has a

@@ -60,6 +60,16 @@ void KafkaPartition::revoke()
     m_start.reset();
 }
 
+void KafkaPartition::rewind()
+{
+    stop();
+    if (m_next) {
+        m_group.next = std::max(m_group.next, *m_next);
+        m_next = m_group.begin;
+        m_lastTime = {};
+    }
+}
+
 void KafkaPartition::stop()
 {
     m_ahead.clear();
@@ -144,8 +154,16 @@ std::optional<KafkaPartition::Rank> KafkaPartition::peek()
     // The median of three neighbours' times counts, so that one sender's wrong clock does not hold up the partition.
     const Time own = m_ahead.front().time.value_or(m_lastTime);
     const Time following = m_ahead.back().time.value_or(own);
-    return Rank{m_ahead.front().offset >= m_group.next,
+    return Rank{ageAt(m_ahead.front().offset),
                 std::clamp(own, std::min(m_lastTime, following), std::max(m_lastTime, following))};
+}
+
+KafkaAge KafkaPartition::ageAt(std::int64_t offset) const
+{
+    if (offset < m_group.next) {
+        return KafkaAge::ReadBefore;
+    }
+    return offset < m_firstRange->end ? KafkaAge::Backlog : KafkaAge::Fresh;
 }
 
 void KafkaPartition::takeEvent(const rd_kafka_message_t& event)
@@ -165,8 +183,7 @@ KafkaMessage KafkaPartition::take()
 {
     KafkaMessage message = std::move(m_ahead.front());
     m_ahead.pop_front();
-    message.readBefore = message.offset < m_group.next;
-    message.backlog = message.offset < m_firstRange->end;
+    message.age = ageAt(message.offset);
     m_next = message.offset + 1;
     m_atEnd = false;
     m_lastTime = message.time.value_or(m_lastTime);

@@ -7,6 +7,14 @@
 
 namespace tidemark {
 
+enum class KafkaAge {
+    /// The group has delivered the message before, in an earlier run or to another member.
+    ReadBefore,
+    /// The topic held it when reading began.
+    Backlog,
+    Fresh,
+};
+
 struct KafkaMessage {
     std::string_view key;
     /// A tombstone has no payload.
@@ -14,16 +22,13 @@ struct KafkaMessage {
     std::optional<Time> time;
     int partition = 0;
     std::int64_t offset = 0;
-    /// The group has delivered it before, in an earlier run or to another member.
-    bool readBefore = false;
-    /// The topic held it when reading began.
-    bool backlog = false;
+    KafkaAge age = KafkaAge::Fresh;
     /// Owns the key and the payload.
     std::unique_ptr<rd_kafka_message_t, void (*)(rd_kafka_message_t*)> owner{nullptr, rd_kafka_message_destroy};
 };
 
-/// Reads one partition into a queue of its own, and keeps track of how far it has got. No offset is given twice,
-/// however often the partition is revoked and assigned.
+/// Reads one partition into a queue of its own, and keeps track of how far it has got. However often the
+/// partition is revoked and assigned, no offset is given twice unless it is rewound.
 class KafkaPartition {
 public:
     /// Gets what has gone wrong, and how many messages that has cost.
@@ -39,7 +44,7 @@ public:
 
     /// Messages of several partitions are taken in the order of these.
     struct Rank {
-        bool givesResult = false;
+        KafkaAge age = KafkaAge::Fresh;
         Time time;
 
         auto operator<=>(const Rank&) const = default;
@@ -54,6 +59,8 @@ public:
     /// Reading begins with the next call of setRange().
     void assign(const Start& start);
     void revoke();
+    /// What has been delivered will be taken again, as read before.
+    void rewind();
 
     bool needsRange() const { return !m_firstRange || (m_start && !m_queue); }
     void setRange(KafkaRange range);
@@ -70,6 +77,7 @@ public:
 private:
     void moveInto(KafkaRange range);
     void stop();
+    KafkaAge ageAt(std::int64_t offset) const;
     void fetchAhead();
     void takeEvent(const rd_kafka_message_t& event);
 

@@ -51,6 +51,13 @@ std::string withoutFullStop(std::string_view text)
     return std::string(text.substr(0, text.size() - (text.ends_with('.') ? 1 : 0)));
 }
 
+/// Whether a broker that refuses a connection with this code may take it later.
+bool isPassingRefusal(int code)
+{
+    return code == CONNACK_REFUSED_SERVER_UNAVAILABLE || code == MQTT_RC_SERVER_UNAVAILABLE ||
+           code == MQTT_RC_SERVER_BUSY || code == MQTT_RC_QUOTA_EXCEEDED || code == MQTT_RC_CONNECTION_RATE_EXCEEDED;
+}
+
 const char* orNull(const std::string& text)
 {
     return text.empty() ? nullptr : text.c_str();
@@ -139,6 +146,7 @@ struct MqttClient::Session {
     int subscriptionsConfirmed = 0;
     std::vector<std::optional<std::string>> answers;
     std::string refusal;
+    bool refusalMayPass = false;
     /// The first error that libmosquitto logged. It gives the cause of a TLS failure only in its log.
     std::string logged;
     std::exception_ptr thrown;
@@ -186,6 +194,7 @@ struct MqttClient::Session {
     void takeConnectAnswer(int code, int flags, const mosquitto_property* properties)
     {
         connected = code == 0;
+        refusalMayPass = isPassingRefusal(code);
         resumed = (flags & 1) != 0;
         wrongVersion = code == MQTT_RC_UNSUPPORTED_PROTOCOL_VERSION;
         std::uint8_t available = 1;
@@ -216,6 +225,9 @@ struct MqttClient::Session {
         const int error = errno;
         if (thrown) {
             std::rethrow_exception(thrown);
+        }
+        if (refusalMayPass) {
+            throw LinkError(refusal);
         }
         if (!refusal.empty()) {
             throw Refused(refusal);
@@ -337,11 +349,10 @@ void MqttClient::requestSubscription(std::uint32_t identifier, int options)
                                             std::min(m_settings.qos, 1), options, properties.list()));
 }
 
-std::optional<std::string> MqttClient::publish(const std::string& topic, std::string_view payload)
+std::optional<std::string> MqttClient::publish(const std::string& topic, std::string_view payload, bool retain)
 {
-    const int code =
-        mosquitto_publish(m_session->handle.get(), nullptr, topic.c_str(), static_cast<int>(payload.size()),
-                          payload.begin(), m_settings.qos, m_settings.retain);
+    const int code = mosquitto_publish(m_session->handle.get(), nullptr, topic.c_str(),
+                                       static_cast<int>(payload.size()), payload.begin(), m_settings.qos, retain);
     if (code == MOSQ_ERR_OVERSIZE_PACKET || code == MOSQ_ERR_PAYLOAD_SIZE) {
         return "it is longer than the broker's maximum packet size";
     }

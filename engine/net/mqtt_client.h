@@ -63,7 +63,7 @@ public:
     bool resumed() const;
     void subscribe(const StopCheck& stop);
     /// If the broker could not take such a message, this sends nothing and returns the cause.
-    std::optional<std::string> publish(const std::string& topic, std::string_view payload);
+    std::optional<std::string> publish(const std::string& topic, std::string_view payload, bool retain);
     /// The broker's answers since the last call, one for each message: the cause of a refusal, or nothing.
     std::vector<std::optional<std::string>> takeAnswers();
     /// Does the pending reads and writes, and waits up to the timeout for more.

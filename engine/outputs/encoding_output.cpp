@@ -1,6 +1,7 @@
 #include "engine/outputs/encoding_output.h"
 
 #include "engine/core/wake_signal.h"
+#include "engine/formats/row.h"
 #include "engine/net/waiting.h"
 
 #include <ostream>
@@ -34,17 +35,49 @@ void EncodingOutput::waitUntilDue(Time position)
 
 void EncodingOutput::sendReceived(std::span<const SourceStep> updates, Instant arrived)
 {
+    m_arrival = m_clock.utcNow();
     CollectingOutput::sendReceived(updates, arrived);
     flush();
 }
 
+bool EncodingOutput::renumberStations()
+{
+    constexpr std::size_t mostNames = 65'536;
+    if (names().size() < mostNames) {
+        return false;
+    }
+    forgetNames();
+    m_encoder = UpdateEncoder(m_style.format);
+    return true;
+}
+
+/// A late update is passed on if it carries its time, since a receiver needs those to follow a clock that has stepped
+/// back. Without its time it would replace newer readings, so it is dropped here.
 void EncodingOutput::take(const SourceStep& step, std::span<const float> readings)
 {
+    const bool carriesTime = m_style.times && m_style.format != WireFormat::Csv;
+    const bool isJudged = m_arrival && (carriesTime ? m_style.marksUntimely : m_style.times && !step.stampedOnArrival);
+    const bool early = isJudged && step.time > *m_arrival + furthestAhead;
+    const bool late =
+        (isJudged && !early && isLate(step, readings) && step.order != Order::SteppedBack) || step.order == Order::Late;
+    if (late && !carriesTime) {
+        tellDropped(step, lateCause);
+        return;
+    }
     const std::string& station = names()[step.station];
     m_message.clear();
-    m_encoder.append(m_message, step.station, station, m_style.times ? std::optional(step.time) : std::nullopt,
-                     readings);
-    write(station, m_message);
+    m_encoder.append(m_message, step.station, station, carriesTime ? std::optional(step.time) : std::nullopt, readings);
+    write(station, m_message, carriesTime && (late || early));
+}
+
+bool EncodingOutput::isLate(const SourceStep& step, std::span<const float> readings)
+{
+    const std::string_view station = names()[step.station];
+    LateUpdates::Sender& sender = m_senders[std::hash<std::string_view>()(station)];
+    if (!sender.isSet()) {
+        sender = LateUpdates::Sender(station);
+    }
+    return m_lateUpdates.judge(sender, step.time, identityOf({{}, {}, readings}), *m_arrival) == Order::Late;
 }
 
 bool StreamOutput::stopping() const
@@ -52,7 +85,7 @@ bool StreamOutput::stopping() const
     return !m_out || EncodingOutput::stopping();
 }
 
-void StreamOutput::write(std::string_view /*station*/, std::string_view message)
+void StreamOutput::write(std::string_view /*station*/, std::string_view message, bool /*untimely*/)
 {
     m_out << message;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "engine/core/recent_map.h"
+#include "engine/fleet/late_updates.h"
 #include "engine/formats/wire/update_encoder.h"
 #include "engine/sources/collecting_output.h"
 #include "engine/sources/source_spec.h"
@@ -14,6 +16,8 @@ struct SendingStyle {
     bool times = true;
     /// Data time per real time. A live source is never paced.
     double speed = maxSpeed;
+    /// Whether write() must be told which live updates a receiver will drop for their times.
+    bool marksUntimely = false;
 };
 
 /// Turns a source's updates into messages that read back bit for bit, each when it is due.
@@ -28,15 +32,17 @@ public:
 
     bool send(const SourceStep& step, const Fill& fill) override;
     void sendReceived(std::span<const SourceStep> updates, Instant arrived) override;
+    bool renumberStations() override;
 
 protected:
-    virtual void write(std::string_view station, std::string_view message) = 0;
+    virtual void write(std::string_view station, std::string_view message, bool untimely) = 0;
     /// Called when the next message may not come soon.
     virtual void flush() {}
 
 private:
     void waitUntilDue(Time position);
     void take(const SourceStep& step, std::span<const float> readings) override;
+    bool isLate(const SourceStep& step, std::span<const float> readings);
 
     SendingStyle m_style;
     const Clock& m_clock;
@@ -44,6 +50,11 @@ private:
     std::string m_message;
     /// The first update's position, and when it was sent.
     std::optional<std::pair<Time, Instant>> m_start;
+
+    /// When the live updates in hand arrived. It is empty for other sources.
+    std::optional<Time> m_arrival;
+    LateUpdates m_lateUpdates;
+    RecentMap<LateUpdates::Sender> m_senders;
 };
 
 /// Writes the messages to a stream, and stops the source if the stream fails.
@@ -58,7 +69,7 @@ public:
     bool stopping() const override;
 
 private:
-    void write(std::string_view station, std::string_view message) override;
+    void write(std::string_view station, std::string_view message, bool untimely) override;
     void flush() override;
 
     std::ostream& m_out;

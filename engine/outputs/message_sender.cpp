@@ -30,10 +30,10 @@ MessageSender::MessageSender(std::string title, std::unique_ptr<Destination> des
 {
 }
 
-bool MessageSender::put(std::string_view station, std::string_view message, const StopCheck& giveUp)
+bool MessageSender::put(std::string_view station, std::string_view message, const StopCheck& giveUp, bool untimely)
 {
     ++m_offered;
-    const auto append = [&](Messages& pending) { pending.add(station, message); };
+    const auto append = [&](Messages& pending) { pending.add(station, message, untimely); };
     const auto whileFull = [this, &giveUp] {
         noteStall();
         return giveUp && giveUp();
@@ -123,7 +123,8 @@ void MessageSender::sendWithRetries(const StopCheck& stop)
 {
     const Instant start = m_clock.now();
     std::uint64_t doneAtLastError = 0;
-    for (Backoff backoff;; sleepFor(backoff.next(), stop)) {
+    Duration askedWait{};
+    for (Backoff backoff;; sleepFor(std::max(backoff.next(), askedWait), stop)) {
         try {
             connectAndSendAll(stop);
             return;
@@ -135,6 +136,7 @@ void MessageSender::sendWithRetries(const StopCheck& stop)
             }
             m_destination->close();
             setDown(true, error.what());
+            askedWait = error.retryAfter();
         }
         if (std::exchange(doneAtLastError, done()) < done()) {
             m_mayHaveLost = m_destination->losesOnError();

@@ -47,8 +47,8 @@ public:
                   const Clock& clock = systemClock());
 
     /// Waits for room in the queue. If `giveUp` returns true first, or the sender has failed, this returns false and
-    /// the message counts as unsent.
-    bool put(std::string_view station, std::string_view message, const StopCheck& giveUp);
+    /// the message counts as unsent. See Messages::isUntimely().
+    bool put(std::string_view station, std::string_view message, const StopCheck& giveUp, bool untimely = false);
     /// Waits until all is sent, the sender fails or `giveUp` returns true. Then it ends the thread.
     void finish(const StopCheck& giveUp);
 

@@ -1,6 +1,7 @@
 #include "engine/sources/collecting_output.h"
 
 #include "engine/core/overloaded.h"
+#include "engine/core/text.h"
 
 #include <cmath>
 
@@ -56,6 +57,12 @@ void CollectingOutput::report(const SourceEvent& event)
                           [this](const RefusedSenders& refused) { m_refusedSenders += refused.count; },
                           [](const auto&) {}},
                event);
+}
+
+void CollectingOutput::tellDropped(const SourceStep& step, std::string_view cause)
+{
+    m_messages.addDrop(
+        cause, [&] { return "the update of " + inQuotes(m_names[step.station]) + " at " + formatTime(step.time); });
 }
 
 void CollectingOutput::collect(const SourceStep& step)

@@ -33,6 +33,10 @@ protected:
     virtual void take(const SourceStep& step, std::span<const float> readings) = 0;
 
     const StationNames& names() const { return m_names; }
+    /// Only for an output that keeps no station's number. See renumberStations().
+    void forgetNames() { m_names = {}; }
+    /// Tells the user that take() leaves this update out. `cause` is a fixed text.
+    void tellDropped(const SourceStep& step, std::string_view cause);
 
 private:
     void skip(const SkippedRow& row);

@@ -1,3 +1,5 @@
+#include "engine/outputs/encoding_output.h"
+#include "engine/recording/recording_reader.h"
 #include "tests/support/live/live_run.h"
 #include "tests/support/live/peers.h"
 #include "tests/support/live/web_server.h"
@@ -6,6 +8,9 @@
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <QJsonObject>
+#include <QTcpSocket>
+
+#include <sstream>
 
 using namespace tidemark;
 using namespace tidemark::test;
@@ -44,15 +49,31 @@ QByteArray aroundALongUpdate(int readings)
 }
 
 /// Runs `send` on the input, while this thread's servers go on.
-Outcome sendAll(const QByteArray& input, const QString& url)
+Outcome sendAll(const QByteArray& input, const QString& url, const QStringList& more = {})
 {
-    Peer sender("tidemark", {"send", "-", "--to", url});
+    Peer sender("tidemark", QStringList{"send", "-", "--to", url} + more);
     sender.send(input);
     sender.closeWriteChannel();
     if (!QTest::qWaitFor([&] { return sender.state() == QProcess::NotRunning; }, 60'000)) {
         return {};
     }
     return outcomeOf(sender);
+}
+
+/// JSON lines of a station, each with its time as its reading.
+QByteArray reportsAt(const QString& station, std::initializer_list<qint64> seconds)
+{
+    QByteArray lines;
+    for (const qint64 time : seconds) {
+        lines += QString(R"({"station":"%1","time":%2,"value":%2})").arg(station).arg(time).toUtf8() + '\n';
+    }
+    return lines;
+}
+
+/// Stations with a straggler, a clock that steps back, and a report from the future.
+QByteArray untimelyReports()
+{
+    return reportsAt("late", {20, 10}) + reportsAt("back", {90, 1, 2, 3}) + reportsAt("early", {5, 8'000'000'000, 6});
 }
 
 bool discardedTheLongUpdate(const Outcome& outcome)
@@ -226,6 +247,102 @@ private slots:
         QTRY_COMPARE(run.updates().size(), sent);
     }
 
+    void anUntimelyUpdateIsNotItsKafkaKeysLast_data()
+    {
+        QTest::addColumn<QByteArray>("settings");
+        QTest::newRow("default") << QByteArray();
+        QTest::newRow("another partitioner") << QByteArray("partitioner=consistent_random");
+    }
+
+    void anUntimelyUpdateIsNotItsKafkaKeysLast()
+    {
+        QFETCH(const QByteArray, settings);
+        NEED_PROGRAM("kcat");
+        const ScratchFolder folder;
+        const MockKafka kafka("buoys", 16);
+        QCOMPARE(sendAll(untimelyReports(), kafka.url("?config=" + folder.file("kafka.conf", settings))).status, 0);
+        const QString partitioner = settings.isEmpty() ? "partitioner=murmur2" : settings;
+        QVERIFY(kafka.produce("back|[]\nearly|[]\nlate|[]\n", {"-X", partitioner}));
+        Peer reader("kcat", {"-C", "-e", "-q", "-b", kafka.brokers(), "-t", "buoys", "-f", "%k %p %s\\n"});
+        QMap<QString, QString> sent;
+        QSet<QString> places;
+        for (const QString& line : QString(outcomeOf(reader).out).trimmed().split('\n')) {
+            const QString key = line.section(' ', 0, 0);
+            sent[key] += '[' + line.section('[', 1).section(']', 0, 0) + ']';
+            places << key.section('#', 0, 0) + line.section(' ', 1, 1);
+        }
+        const QMap<QString, QString> expected = {{"late", "[20][]"},    {"late#untimely", "[10]"},
+                                                 {"back", "[90][3][]"}, {"back#untimely", "[1][2]"},
+                                                 {"early", "[5][6][]"}, {"early#untimely", "[8000000000]"}};
+        QCOMPARE(sent, expected);
+        QCOMPARE(places.size(), 3);
+    }
+
+    void anUntimelyUpdateIsPassedOnButNotRetained()
+    {
+        NEED_PROGRAM("mosquitto");
+        const ScratchFolder folder;
+        Mosquitto broker(folder);
+        const QString url = "mqtt://127.0.0.1:" + broker.port() + "/+";
+        QVERIFY(broker.start());
+        LiveRun running(url);
+        QVERIFY(running.waitUntilRunning());
+        QCOMPARE(sendAll(untimelyReports(), url + "?retain=1").status, 0);
+        QTRY_COMPARE(running.updates(), QStringList({"late 20", "back 90", "back 3", "early 5", "early 6"}));
+        const LiveRun later(url);
+        QTRY_COMPARE(byStation(later.updates()), QStringList({"back 3", "early 6", "late 20"}));
+    }
+
+    void aLateUpdateIsNotSentWithoutItsTime()
+    {
+        const QByteArray reports = reportsAt("late", {20, 10}) + reportsAt("back", {90, 1, 2, 3});
+        const Outcome outcome = sendAll(reports, "-", {"--format", "csv"});
+        QCOMPARE(outcome.out, "late,20\nback,90\nback,3\n");
+        QVERIFY2(outcome.err.contains("older than") && outcome.err.contains("sent: 3, skipped: 0, dropped: 3"),
+                 qPrintable(outcome.err));
+        QCOMPARE(sendAll(reports, "-", {"--format", "csv", "--no-times"}).out.count('\n'), 6);
+    }
+
+    void aCollectorForgetsPassingNames()
+    {
+        std::ostringstream lines;
+        StreamOutput output(lines, {.format = WireFormat::Csv}, true, [] { return false; }, [](const std::string&) {});
+        QVERIFY(output.send({Time(), output.station("first")}, {}));
+        for (int i = 0; !output.renumberStations(); ++i) {
+            QVERIFY(i < 100'000);
+            output.station(std::to_string(i));
+        }
+        QCOMPARE(output.station("second"), 0U);
+        QVERIFY(output.send({Time(), 0}, {}));
+        QCOMPARE(lines.str(), "first,[]\nsecond,[]\n");
+    }
+
+    void aPostIsNotRepeatedBeforeTheServerAllows()
+    {
+        std::vector<Instant> posts;
+        const WebServer server([&](const WebServer::Request&) {
+            posts.push_back(WallClock::now());
+            return posts.size() == 1 ? WebServer::reply({}, "429 Too Many Requests", "Retry-After: 1\r\n")
+                                     : WebServer::reply({});
+        });
+        QCOMPARE(sendAll("a,1\n", server.url("/in")).status, 0);
+        QVERIFY(posts.size() == 2 && posts[1] - posts[0] >= 1s);
+    }
+
+    void aCollectorOutlastsABusyMqttBroker()
+    {
+        QTcpServer broker;
+        QVERIFY(broker.listen(QHostAddress::LocalHost));
+        int refusals = 0;
+        connect(&broker, &QTcpServer::newConnection, [&] {
+            broker.nextPendingConnection()->write(QByteArray::fromHex("2003008900")); // CONNACK: server busy.
+            ++refusals;
+        });
+        Peer collector("tidemark", {"send", "-", "--to", QString("mqtt://127.0.0.1:%1/+").arg(broker.serverPort())});
+        QTRY_VERIFY_WITH_TIMEOUT(refusals >= 2, 20'000);
+        QTRY_VERIFY(collector.printedErrors().contains("busy; trying again"));
+    }
+
     void aTimeLimitEndsALiveInput()
     {
         const Outcome outcome = runProgram({"send", "udp://127.0.0.1:0", "--to", "-", "--for", "100ms"});
@@ -384,6 +501,7 @@ private slots:
         const QString password = folder.file("password", "hunter2\n");
         const QString recording = folder.file("a.tidemark", {});
         const QString summary = folder.file("s", {});
+        QString recorded;
         for (const QString& url :
              {"mqtt://ann:hunter2@" + broker + "/a", "mqtt://ann@" + broker + "/a?password=hunter2",
               "mqtt://ann@" + broker + "/a?password-file=" + password, "http://" + broker + "/a?key=hunter2",
@@ -391,10 +509,14 @@ private slots:
             const Outcome outcome = runUntilMessage(
                 {"run", "sim:ocean", url, "--speed", "1", "--force", "--record", recording, "--summary", summary},
                 broker);
-            QVERIFY2(!(outcome.err.toUtf8() + folder.read("a.tidemark") + folder.read("s")).contains("hunter2"),
-                     qPrintable(url));
+            if (!folder.read("a.tidemark").isEmpty()) {
+                recorded += QString::fromStdString(RecordingReader(recording.toStdString()).settings().workload);
+            }
+            QVERIFY2(
+                !((outcome.err + recorded).toUtf8() + folder.read("a.tidemark") + folder.read("s")).contains("hunter2"),
+                qPrintable(url));
         }
-        QVERIFY(folder.read("a.tidemark").contains(broker.toUtf8()));
+        QVERIFY(recorded.contains(broker));
     }
 };
 

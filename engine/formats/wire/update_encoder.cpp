@@ -44,6 +44,9 @@ void appendReadings(std::string& out, std::span<const float> readings)
 
 std::string jsonString(std::string_view text)
 {
+    if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; })) {
+        return '"' + std::string(text) + '"';
+    }
     const QJsonDocument array(QJsonArray{QString::fromUtf8(QByteArrayView(text))});
     return escapeControlsInJson(array.toJson(QJsonDocument::Compact).sliced(1).chopped(1).toStdString());
 }

@@ -36,6 +36,8 @@ public:
     virtual std::size_t buffered() const { return 0; }
     /// Whether an error may lose messages that count as done.
     virtual bool losesOnError() const { return false; }
+    /// Whether the other end may keep each station's last message alone, for receivers that come later.
+    virtual bool keepsLastMessages() const { return false; }
 
 protected:
     /// Gives up one message, so that those behind it can go on.

@@ -22,6 +22,30 @@ bool blamesTheUser(rd_kafka_resp_err_t error)
            error == RD_KAFKA_RESP_ERR_CLUSTER_AUTHORIZATION_FAILED;
 }
 
+/// Compaction keeps each key's last message, so an untimely update gets a key of its own: its station's with this end.
+constexpr std::string_view untimelyKeyEnd = "#untimely";
+
+/// Keeps a station's untimely updates in order with its others, in the same partition.
+template <KafkaPartitioner* Choose>
+std::int32_t partitionByStation(const rd_kafka_topic_t* topic, const void* key, std::size_t bytes,
+                                std::int32_t partitions, void* topicData, void* messageData)
+{
+    const bool untimely = std::string_view(static_cast<const char*>(key), bytes).ends_with(untimelyKeyEnd);
+    return Choose(topic, key, bytes - (untimely ? untimelyKeyEnd.size() : 0), partitions, topicData, messageData);
+}
+
+/// Every message has a key, so it does not matter what librdkafka's partitioners do without one.
+KafkaPartitioner* partitionerNamed(std::string_view name)
+{
+    if (name.starts_with("murmur2")) {
+        return partitionByStation<rd_kafka_msg_partitioner_murmur2>;
+    }
+    if (name.starts_with("fnv1a")) {
+        return partitionByStation<rd_kafka_msg_partitioner_fnv1a>;
+    }
+    return name.starts_with("consistent") ? partitionByStation<rd_kafka_msg_partitioner_consistent> : nullptr;
+}
+
 /// Keys are hashed as by Kafka's Java client, so that all collectors send a station to the same partition.
 ///
 /// Messages go in rounds, each of which is handed to librdkafka at once and then waited for. librdkafka keeps a round
@@ -38,13 +62,15 @@ public:
     void open(const StopCheck& stop) override
     {
         if (!m_client) {
+            const auto delivered = [this](const rd_kafka_message_t& message) {
+                static_cast<Outcome*>(message._private)->error = message.err;
+                m_newlyDelivered += message.err == RD_KAFKA_RESP_ERR_NO_ERROR ? 1 : 0;
+                --m_unanswered;
+            };
             m_client = std::make_unique<KafkaClient>(
                 m_settings, RD_KAFKA_PRODUCER,
-                KafkaClient::Callbacks{.delivered = [this](const rd_kafka_message_t& message) {
-                    static_cast<Outcome*>(message._private)->error = message.err;
-                    m_newlyDelivered += message.err == RD_KAFKA_RESP_ERR_NO_ERROR ? 1 : 0;
-                    --m_unanswered;
-                }});
+                KafkaClient::Callbacks{.delivered = delivered,
+                                       .partitioner = partitionerNamed(m_settings.property("partitioner"))});
         }
         std::future<std::vector<int>> answer = m_client->askForLeaders();
         while (answer.wait_for(pollInterval) != std::future_status::ready) {
@@ -87,6 +113,7 @@ public:
     }
 
     void close() override {}
+    bool keepsLastMessages() const override { return true; }
 
 private:
     struct Outcome {
@@ -118,13 +145,14 @@ private:
     /// Returns false if the message has to wait for the next round. The first of a round never has to.
     bool enqueue(const Messages& messages, std::size_t i, Progress& done)
     {
-        const std::string_view key = keyOf(messages, i);
+        std::string key(keyOf(messages, i));
+        key += messages.isUntimely(i) ? untimelyKeyEnd : "";
         const std::string_view payload = messages.payload(i);
         // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): it is copied, not changed
         char* const bytes = const_cast<char*>(payload.begin());
         m_round.push_back({i});
         if (rd_kafka_produce(m_client->topic(), RD_KAFKA_PARTITION_UA, RD_KAFKA_MSG_F_COPY, bytes, payload.size(),
-                             key.begin(), key.size(), &m_round.back()) == 0) {
+                             key.data(), key.size(), &m_round.back()) == 0) {
             ++m_unanswered;
             m_roundBytes += payload.size();
             return true;
@@ -154,7 +182,7 @@ private:
         }
         std::unordered_map<std::string_view, std::size_t> lastDelivered;
         for (const Outcome& outcome : round) {
-            if (!failed(outcome)) {
+            if (!failed(outcome) && !messages.isUntimely(outcome.message)) {
                 lastDelivered[keyOf(messages, outcome.message)] = outcome.message;
             }
         }

@@ -9,8 +9,9 @@ namespace tidemark {
 /// Encoded updates or results, end to end, each with its station.
 class Messages {
 public:
-    void add(std::string_view station, std::string_view message)
+    void add(std::string_view station, std::string_view message, bool untimely)
     {
+        m_untimely.push_back(untimely);
         m_stations += station;
         m_stationStarts.push_back(m_stations.size());
         m_bytes += message;
@@ -19,6 +20,7 @@ public:
 
     void clear()
     {
+        m_untimely.clear();
         m_stations.clear();
         m_stationStarts.resize(1);
         m_bytes.clear();
@@ -29,6 +31,8 @@ public:
     bool empty() const { return size() == 0; }
     std::string_view station(std::size_t i) const { return piece(m_stations, m_stationStarts, i); }
     std::string_view operator[](std::size_t i) const { return piece(m_bytes, m_starts, i); }
+    /// Whether a receiver will drop it for its time, so that it must not be kept as its station's last.
+    bool isUntimely(std::size_t i) const { return m_untimely[i]; }
     /// The message without its line ending, which a broker does not need.
     std::string_view payload(std::size_t i) const
     {
@@ -54,6 +58,7 @@ private:
         return all.substr(starts[i], starts[i + 1] - starts[i]);
     }
 
+    std::vector<bool> m_untimely;
     std::string m_stations;
     std::vector<std::size_t> m_stationStarts = {0};
     std::string m_bytes;

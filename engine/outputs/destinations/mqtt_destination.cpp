@@ -39,6 +39,7 @@ public:
 
     void idle() override { m_client->serve({}); }
     void close() override { m_client.reset(); }
+    bool keepsLastMessages() const override { return m_settings.retain; }
 
 private:
     /// Returns the first message that has not been published.
@@ -47,7 +48,8 @@ private:
         const std::size_t mostUnconfirmed = m_breaks > 0 ? 1 : 20;
         for (; next < messages.size() && next - done < mostUnconfirmed; ++next) {
             const std::optional<std::string> refusal =
-                m_client->publish(topicForStation(m_settings.topic, messages.station(next)), messages.payload(next));
+                m_client->publish(topicForStation(m_settings.topic, messages.station(next)), messages.payload(next),
+                                  m_settings.retain && !messages.isUntimely(next));
             if (refusal && next > done) {
                 break; // Messages are done in order, so this one has to wait for its turn.
             }

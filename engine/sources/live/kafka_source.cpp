@@ -11,10 +11,10 @@ namespace {
 
 RowGatherer::Age ageOf(const KafkaMessage& message)
 {
-    if (message.readBefore) {
+    if (message.age == KafkaAge::ReadBefore) {
         return RowGatherer::Age::ReadBefore;
     }
-    return message.backlog ? RowGatherer::Age::Backlog : RowGatherer::Age::Fresh;
+    return message.age == KafkaAge::Backlog ? RowGatherer::Age::Backlog : RowGatherer::Age::Fresh;
 }
 
 class KafkaSource final : public LiveSource {
@@ -36,7 +36,8 @@ private:
                 [&](bool up, const std::string& text) {
                     output.reportLink(up ? LinkEventKind::Up : LinkEventKind::Down, text);
                 },
-            .trouble = [&](const std::string& text, std::uint64_t lost) { output.dropped(lost, text); }};
+            .trouble = [&](const std::string& text, std::uint64_t lost) { output.dropped(lost, text); },
+            .startOver = [&] { startOver(output); }};
         m_settings.rebuilds = output.holdsState();
         keepTrying(output, [&] {
             KafkaConsumer consumer(m_settings, reports);
@@ -49,6 +50,19 @@ private:
                 consumer.acknowledge();
             }
         });
+    }
+
+    /// The stations of a partition that another member has taken would keep their last readings, and seem silent.
+    static void startOver(LiveOutput& output)
+    {
+        output.note("the group has given a partition to another member; rebuilding from those that are left");
+        GatheredUpdates reset;
+        reset.arrived = WallClock::now();
+        reset.arrivalTime = std::chrono::system_clock::now();
+        reset.add({}, std::nullopt, {}, false);
+        reset.updates.back().kind = StepKind::Reset;
+        reset.identities.resize(output.hasSlidingWindow() ? 1 : 0);
+        output.deliver(reset);
     }
 
     static void read(const KafkaMessage& message, const std::string& title, MessageReader& reader, RowGatherer& rows)

@@ -22,7 +22,7 @@ bool MqttRepeats::isRepeat(const MqttMessage& message)
     if (isRedelivery(message, hash)) {
         return true;
     }
-    Topic& topic = topicOf(name);
+    Topic& topic = m_topics[name];
     // A topic has one stored message. A second that looks stored was published while the client was subscribing.
     if (message.stored && std::exchange(topic.storedIn, m_connection) != m_connection) {
         // What was published while the link was down comes first, if the session has kept it, and is not older.
@@ -55,19 +55,6 @@ bool MqttRepeats::isRedelivery(const MqttMessage& message, std::size_t hash)
         earlier = {hash, ++m_deliveryCount};
     }
     return m_expectsRedeliveries;
-}
-
-MqttRepeats::Topic& MqttRepeats::topicOf(std::size_t name)
-{
-    if (const auto known = m_topics.find(name); known != m_topics.end()) {
-        return known->second;
-    }
-    auto earlier = m_earlierTopics.extract(name);
-    constexpr std::size_t mostTopics = std::size_t{1} << 19;
-    if (m_topics.size() == mostTopics) {
-        m_earlierTopics = std::exchange(m_topics, {});
-    }
-    return m_topics[name] = earlier ? earlier.mapped() : Topic();
 }
 
 std::size_t& MqttRepeats::slotAmongPublished(std::size_t hash)

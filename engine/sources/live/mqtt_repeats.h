@@ -1,8 +1,7 @@
 #pragma once
 
+#include "engine/core/recent_map.h"
 #include "engine/net/mqtt_client.h"
-
-#include <unordered_map>
 
 namespace tidemark {
 
@@ -33,14 +32,11 @@ private:
         std::uint64_t number = 0;
     };
 
-    Topic& topicOf(std::size_t name);
     bool isRedelivery(const MqttMessage& message, std::size_t hash);
     std::size_t& slotAmongPublished(std::size_t hash);
 
     std::uint32_t m_connection = 0;
-    /// By the hash of the name. When the first is full it replaces the second.
-    std::unordered_map<std::size_t, Topic> m_topics;
-    std::unordered_map<std::size_t, Topic> m_earlierTopics;
+    RecentMap<Topic> m_topics;
     /// Hashes of recent messages that the broker may have retained without telling. A new one overwrites an old one.
     std::vector<std::size_t> m_published;
 

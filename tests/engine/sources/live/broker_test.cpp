@@ -45,17 +45,20 @@ public:
                           [this](const std::string& text, std::uint64_t count) {
                               troubles += QString::fromStdString(text) + '\n';
                               lost += count;
-                          }},
+                          },
+                      .startOver = [this] { keys << "|"; }},
                      clock)
     {
     }
 
     /// Adds each message's key to `keys`, in brackets if it was read before, and with a star if it is backlog.
+    /// A bar stands for starting over.
     void fetch(bool acknowledges = true)
     {
         for (const KafkaMessage& message : m_consumer.fetch()) {
             const QString key = QString::fromStdString(std::string(message.key));
-            keys << (message.readBefore ? '[' + key + ']' : key + (message.backlog ? "*" : ""));
+            keys << (message.age == KafkaAge::ReadBefore ? '[' + key + ']'
+                                                         : key + (message.age == KafkaAge::Backlog ? "*" : ""));
         }
         if (acknowledges) {
             m_consumer.acknowledge();
@@ -255,6 +258,18 @@ private slots:
         QVERIFY(!isRepeat(1));
     }
 
+    void aRecentMapKeepsWhatIsInUse()
+    {
+        RecentMap<int, 4> map;
+        for (std::size_t passing = 1; passing <= 20; ++passing) {
+            ++map[0];
+            map[passing] = 1;
+        }
+        QCOMPARE(map[0], 20);
+        QCOMPARE(map[19], 1);
+        QCOMPARE(map[1], 0);
+    }
+
     void theInboxWaitsForASlowReaderAndCountsWhatAStalledOneLoses()
     {
         ManualClock clock;
@@ -385,6 +400,16 @@ private slots:
         QVERIFY(reading.read(9).endsWith("h* new"));
     }
 
+    void aKafkaBacklogComesBeforeAllThatIsNew()
+    {
+        const MockKafka kafka("buoys", 2);
+        QVERIFY(kafka.produceAll(QList<MockKafka::Message>(3000, {0, "old", "1", 9s})));
+        KafkaReading reading(kafka.url());
+        QVERIFY(reading.fetchUntil([&] { return reading.up; }) && kafka.produceAll({{1, "new", "1", 1s}}));
+        QTest::qWait(300); // So that it has been fetched before the backlog ends.
+        QVERIFY(reading.read(3001).endsWith("old* new"));
+    }
+
     void aKafkaGroupReadsAgainOnlyWhatItDelivered()
     {
         const MockKafka kafka("buoys", 2);
@@ -404,14 +429,14 @@ private slots:
         QCOMPARE(KafkaReading(url, false).read(1), "last*");
     }
 
-    void aKafkaMemberRebuildsWhatItGainsAndNothingTwice_data()
+    void aKafkaMemberRebuildsWhenItsShareChanges_data()
     {
         QTest::addColumn<QByteArray>("strategy");
         QTest::newRow("eager") << QByteArray("range");
         QTest::newRow("cooperative") << QByteArray("cooperative-sticky");
     }
 
-    void aKafkaMemberRebuildsWhatItGainsAndNothingTwice()
+    void aKafkaMemberRebuildsWhenItsShareChanges()
     {
         QFETCH(const QByteArray, strategy);
         const MockKafka kafka("buoys", 2);
@@ -429,10 +454,29 @@ private slots:
                     return staying.keys.size() >= own && passing.keys.size() >= other;
                 });
             };
-            QVERIFY(bothHave(2, 1) && kafka.produceAll({{0, "b", "1", 3s}, {1, "b", "1", 4s}}) && bothHave(3, 2));
+            QVERIFY(bothHave(4, 1) && kafka.produceAll({{0, "b", "1", 3s}, {1, "b", "1", 4s}}) && bothHave(5, 2));
             QCOMPARE(passing.keys.join(' '), "[a] b");
         }
-        QCOMPARE(staying.read(4), "a* a* b [b]");
+        QCOMPARE(staying.read(7), "a* a* | [a] b [a] [b]");
+    }
+
+    void aKafkaMemberHoldsOnlyTheStationsOfItsShare()
+    {
+        const MockKafka kafka("buoys", 2);
+        const ScratchFolder folder;
+        const QString url = kafka.url(quickGroup(folder, "auto.commit.interval.ms=10\n"));
+        ColumnChoice columns;
+        columns.window = 2;
+        QVERIFY(kafka.produceAll({{0, "a", "1", 1s}, {1, "b", "2", 2s}, {0, "a", "3", 3s}, {1, "b", "4", 4s}}));
+        LiveRun staying(url, columns);
+        QTRY_COMPARE_WITH_TIMEOUT(staying.applied(), 4U, 30'000);
+        {
+            LiveRun passing(url, columns);
+            QTRY_COMPARE_WITH_TIMEOUT(passing.engine().entries().size(), 2U, 30'000);
+            QTRY_COMPARE_WITH_TIMEOUT(staying.engine().entries().size(), 2U, 30'000);
+        }
+        QTRY_COMPARE_WITH_TIMEOUT(staying.engine().entries().size(), 4U, 30'000);
+        QCOMPARE(staying.finalCounts(), "4 = 4 + 0 + 0");
     }
 
     void whatRetentionRemovesBetweenTwoRunsIsCounted()
