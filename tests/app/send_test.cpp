@@ -1,5 +1,4 @@
 #include "engine/outputs/encoding_output.h"
-#include "engine/recording/recording_reader.h"
 #include "tests/support/live/live_run.h"
 #include "tests/support/live/peers.h"
 #include "tests/support/live/web_server.h"
@@ -501,7 +500,6 @@ private slots:
         const QString password = folder.file("password", "hunter2\n");
         const QString recording = folder.file("a.tidemark", {});
         const QString summary = folder.file("s", {});
-        QString recorded;
         for (const QString& url :
              {"mqtt://ann:hunter2@" + broker + "/a", "mqtt://ann@" + broker + "/a?password=hunter2",
               "mqtt://ann@" + broker + "/a?password-file=" + password, "http://" + broker + "/a?key=hunter2",
@@ -509,14 +507,16 @@ private slots:
             const Outcome outcome = runUntilMessage(
                 {"run", "sim:ocean", url, "--speed", "1", "--force", "--record", recording, "--summary", summary},
                 broker);
-            if (!folder.read("a.tidemark").isEmpty()) {
-                recorded += QString::fromStdString(RecordingReader(recording.toStdString()).settings().workload);
-            }
-            QVERIFY2(
-                !((outcome.err + recorded).toUtf8() + folder.read("a.tidemark") + folder.read("s")).contains("hunter2"),
-                qPrintable(url));
+            QVERIFY2(!(outcome.err.toUtf8() + folder.read("a.tidemark") + folder.read("s")).contains("hunter2"),
+                     qPrintable(url));
         }
-        QVERIFY(recorded.contains(broker));
+        QVERIFY(folder.read("s").contains(broker.toUtf8()));
+
+        // A recording names only the sources that have given updates.
+        const WebServer server([](const WebServer::Request&) { return WebServer::reply("station,value\na,1\n"); });
+        runUntilMessage({"run", server.url("/a?key=hunter2"), "--force", "--record", recording}, "skipped: 0");
+        QVERIFY(folder.read("a.tidemark").contains(server.url("/a").toUtf8()));
+        QVERIFY(!folder.read("a.tidemark").contains("hunter2"));
     }
 };
 

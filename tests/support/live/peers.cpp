@@ -1,5 +1,6 @@
 #include "tests/support/live/peers.h"
 
+#include "engine/net/kafka_client.h"
 #include "tests/support/program.h"
 
 #include <QStandardPaths>
@@ -15,12 +16,15 @@
 namespace tidemark::test {
 namespace {
 
-rd_kafka_t* createQuietHandle(const QString& brokers = {})
+rd_kafka_t* createQuietHandle(const QString& brokers = {}, const char* group = nullptr)
 {
     rd_kafka_conf_t* const configuration = rd_kafka_conf_new();
     rd_kafka_conf_set(configuration, "bootstrap.servers", qPrintable(brokers), nullptr, 0);
     rd_kafka_conf_set_log_cb(configuration, nullptr);
-    return rd_kafka_new(RD_KAFKA_PRODUCER, configuration, nullptr, 0);
+    if (group != nullptr) {
+        rd_kafka_conf_set(configuration, "group.id", group, nullptr, 0);
+    }
+    return rd_kafka_new(group != nullptr ? RD_KAFKA_CONSUMER : RD_KAFKA_PRODUCER, configuration, nullptr, 0);
 }
 
 } // namespace
@@ -197,6 +201,15 @@ void MockKafka::refuseAsTooLong(int count)
     constexpr std::int16_t produceRequest = 0;
     const std::vector errors(count, RD_KAFKA_RESP_ERR_MSG_SIZE_TOO_LARGE);
     rd_kafka_mock_push_request_errors_array(m_cluster, produceRequest, errors.size(), errors.data());
+}
+
+std::int64_t MockKafka::committed(const char* group, int partition) const
+{
+    const std::unique_ptr<rd_kafka_t, void (*)(rd_kafka_t*)> consumer(createQuietHandle(brokers(), group),
+                                                                      rd_kafka_destroy);
+    const KafkaPartitionList list = kafkaPartitionList(m_topic.toStdString(), {partition});
+    rd_kafka_committed(consumer.get(), list.get(), 5000);
+    return list->elems->offset;
 }
 
 bool MockKafka::produceAll(const QList<Message>& messages) const

@@ -98,6 +98,8 @@ public:
     void setUp(bool up, int broker = 0);
     /// The next `count` requests to produce are refused as too long.
     void refuseAsTooLong(int count);
+    /// The offset that the group has committed in the partition, or a negative number.
+    std::int64_t committed(const char* group, int partition) const;
     /// Uses kcat to produce a message for each line of the form key|payload.
     bool produce(const QByteArray& lines, const QStringList& more = {}) const;
 

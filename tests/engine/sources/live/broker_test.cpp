@@ -446,6 +446,8 @@ private slots:
         QVERIFY(kafka.produceAll({{0, "a", "1", 1s}, {1, "a", "1", 2s}}));
         KafkaReading staying(url);
         QCOMPARE(staying.read(2), "a* a*");
+        // The mock refuses commits as soon as another member asks to join.
+        QTRY_VERIFY_WITH_TIMEOUT(kafka.committed("g", 0) == 1 && kafka.committed("g", 1) == 1, 30'000);
         {
             KafkaReading passing(url);
             const auto bothHave = [&](qsizetype own, qsizetype other) {
@@ -469,7 +471,8 @@ private slots:
         columns.window = 2;
         QVERIFY(kafka.produceAll({{0, "a", "1", 1s}, {1, "b", "2", 2s}, {0, "a", "3", 3s}, {1, "b", "4", 4s}}));
         LiveRun staying(url, columns);
-        QTRY_COMPARE_WITH_TIMEOUT(staying.applied(), 4U, 30'000);
+        QTRY_VERIFY_WITH_TIMEOUT(kafka.committed("g", 0) == 2 && kafka.committed("g", 1) == 2, 30'000);
+        QTRY_COMPARE(staying.engine().entries().size(), 4U);
         {
             LiveRun passing(url, columns);
             QTRY_COMPARE_WITH_TIMEOUT(passing.engine().entries().size(), 2U, 30'000);
