@@ -1,6 +1,7 @@
 tidemark_test(bench_command_test tidemark_test_widgets)
 tidemark_test(command_line_test)
 tidemark_test(fault_command_test tidemark_analysis)
+tidemark_test(output_command_test)
 tidemark_test(prediction_command_test tidemark_sources)
 tidemark_test(recording_test SQLite::SQLite3)
 tidemark_test(report_test)

@@ -74,6 +74,8 @@ class PredictionCommandTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void init() { QFile::remove(m_folder.file("alerts.jsonl")); }
+
     void forecastBeatsPersistenceOnRealData()
     {
         NEED_DATA();
@@ -216,6 +218,7 @@ private slots:
 private:
     Outcome check(const QStringList& input) const
     {
+        QFile::remove(m_folder.file("alerts.jsonl"));
         return runProgram(QStringList{"run", "--quiet", "--alerts", m_folder.file("alerts.jsonl"), "--summary",
                                       m_folder.file("summary.json")} +
                           input);

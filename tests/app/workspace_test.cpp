@@ -70,6 +70,18 @@ private slots:
         QCOMPARE(QJsonDocument::fromJson(m_folder.read("s.json"))["deadline_misses"].toInt(), 3);
     }
 
+    void itCanGiveWhatAnOptionNeeds()
+    {
+        m_folder.write("k.cu", "TIDEMARK_OUTPUTS(x); struct Predictor { void predict(const Fleet&, Outputs&) {} };");
+        const auto runWith = [this](const QByteArray& keys) {
+            const QString path = m_folder.file("w.tidemark-workspace", workspaceWith(keys));
+            return runProgram({"run", path, "--trust", "--backend", "cpu", "--predict-every", "2"});
+        };
+        const Outcome given = runWith(R"("sources": [{"inputs": "sim:ocean"}], "settings": {"predictor": "./k.cu"})");
+        QVERIFY2(given.err.contains("needs an NVIDIA GPU"), qPrintable(given.err));
+        QCOMPARE(runWith(twoFiles).status, 2);
+    }
+
     void theCommandLineComesFirst()
     {
         const QString path = m_folder.file("w.tidemark-workspace", workspaceWith(twoFiles));

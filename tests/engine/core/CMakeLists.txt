@@ -1,2 +1,3 @@
 tidemark_test(timing_test)
 tidemark_test(bounded_queue_test)
+tidemark_test(messages_test)

@@ -1,1 +1,2 @@
+tidemark_test(output_files_test tidemark_outputs)
 tidemark_test(output_timing_test tidemark_outputs)
