@@ -55,7 +55,7 @@ QStringList localPaths(const QMimeData& data)
 MainWindow::MainWindow(Monitor& monitor, StartWindow startWindow) : m_monitor(monitor)
 {
     restoreViewPreferences(monitor.view());
-    setWindowTitle(isReviewWindow() ? tr("Review – Tidemark") : "Tidemark");
+    setWindowTitle(windowTitleFor());
     setWindowIcon(applicationIcon());
     setAcceptDrops(true);
     resizeWithinScreen(*this, {1340, 700});
@@ -183,8 +183,14 @@ void MainWindow::createEngineMenu()
     QMenu* const menu = menuBar()->addMenu(tr("&Engine"));
     Engine& engine = m_monitor.engine();
     menu->addAction(tr("E&xpiry…"), tr("Ctrl+E"), this, [this, &engine] {
-        askForSetting(this, settingNamed("expire"), {m_workspace->engineChoices(), {}},
-                      [&engine](const SettingValues& answer) { engine.setExpiry(answer.engine.expiry); });
+        SettingValues shown{m_workspace->engineChoices(), {}};
+        shown.engine.expiry = m_monitor.snapshot().expiry;
+        askForSetting(
+            this, settingNamed("expire"), shown, [&engine, old = shown.engine.expiry](const SettingValues& answer) {
+                if (answer.engine.expiry != old) { // A preset's expiry that is left as it is stays the preset's.
+                    engine.setExpiry(answer.engine.expiry);
+                }
+            });
     });
     QAction* const deadline = menu->addAction(tr("&Deadline…"), tr("Ctrl+D"), this, [this, &engine] {
         askForSetting(this, settingNamed("deadline"), {m_workspace->engineChoices(), {}},

@@ -50,7 +50,6 @@ EngineChoices WorkspaceControl::engineChoices() const
 {
     const Snapshot& snapshot = m_monitor.snapshot();
     EngineSettings engine = m_monitor.engine().settings();
-    engine.expiry = snapshot.expiry;
     engine.deadline = snapshot.totals.deadline ? std::optional(snapshot.totals.deadline->limit) : std::nullopt;
     engine.prediction = snapshot.prediction.settings;
     return {engine, engine.quantiles, engine.prediction.forecast, engine.prediction.checks};
@@ -89,7 +88,7 @@ void WorkspaceControl::setPath(const QString& path)
 {
     const QFileInfo file(path);
     m_path = file == QFileInfo(lastWorkspacePath()) ? QString() : file.absoluteFilePath();
-    m_window.setWindowTitle(m_path.isEmpty() ? "Tidemark" : file.completeBaseName() + " – Tidemark");
+    m_window.setWindowTitle(windowTitleFor(m_path.isEmpty() ? QString() : file.completeBaseName()));
 }
 
 void WorkspaceControl::open(const QString& path)

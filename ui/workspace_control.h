@@ -21,7 +21,8 @@ public:
     WorkspaceControl(Monitor& monitor, SourceCommands& commands, Dashboard& dashboard, NoticeBar& notice,
                      QMainWindow& window);
 
-    /// Returns the engine's settings as of the last snapshot.
+    /// Returns the user's settings of the engine. They leave out a preset's expiry, which comes and goes with its
+    /// source.
     EngineChoices engineChoices() const;
     Workspace capture() const;
     /// Takes over the path and the view of a workspace whose sources and settings are already in effect.

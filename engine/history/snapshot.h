@@ -104,6 +104,9 @@ struct Snapshot {
     Totals totals;
     double updatesPerSecond = 0;
     Silence silence;
+    /// See StaleStations::medianGap.
+    double usualGap = std::numeric_limits<double>::infinity();
+    /// The one in effect, which may be a preset's.
     std::optional<Duration> expiry;
     std::vector<SourceStatus> sources;
     /// The latest recording, which may have ended.
@@ -116,7 +119,7 @@ struct Snapshot {
     std::vector<PerformanceSample> performance;
     PredictionStatus prediction;
     PredictionPlots predictionPlots;
-    /// The window must forget the alerts sent before, since their source has been removed or has made a seek.
+    /// The window must forget the alerts sent before, since their source has been removed or restarted.
     bool alertsDropped = false;
     /// Each alert is in one snapshot only.
     std::vector<Alert> newAlerts;

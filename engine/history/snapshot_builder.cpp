@@ -88,8 +88,8 @@ void SnapshotBuilder::fillSnapshot(const Fleet& fleet, const StationChecks* chec
         }
     }
     snapshot.totals.staleStations = m_stale.count;
+    snapshot.usualGap = m_stale.medianGap;
     m_history.fillSnapshot(fleet, m_clock.now(), snapshot);
-    m_predictions.fillSnapshot(snapshot);
     m_distributions.fillSnapshot(m_clock, snapshot);
     m_vectors.fillSnapshot(fleet, m_clock, snapshot);
     m_stationPager.fillNames(fleet, snapshot);
@@ -100,6 +100,7 @@ void SnapshotBuilder::fillSnapshot(const Fleet& fleet, const StationChecks* chec
             trace.verdict = checks->current(*fleet.names().find(trace.name));
         }
     }
+    m_predictions.fillSnapshot(snapshot); // Last, so that a fault above costs no alert.
 }
 
 } // namespace tidemark

@@ -32,6 +32,8 @@ public:
     /// are in rising order, and the other stations were forgotten.
     void renumber(std::span<const StationId> oldIds);
     void checksChanged() { m_stationPager.fleetChanged(); }
+    /// The next snapshots carry all stations' names and rows again.
+    void resendStations() { m_stationPager.startOver(); }
     void dropAlerts() { m_predictions.dropAlerts(); }
     void watch(std::vector<std::string> names, std::vector<std::size_t> places)
     {

@@ -45,11 +45,12 @@ void StationPager::renumber(std::span<const StationId> oldIds)
         }
     }
     m_forgotten = std::move(forgotten);
-    const auto keptBelow = [oldIds](StationId old) {
+    const auto keptBelow = [oldIds](std::size_t old) {
         return static_cast<StationId>(std::ranges::lower_bound(oldIds, old) - oldIds.begin());
     };
     m_namesSent = keptBelow(m_namesSent);
     m_next = keptBelow(m_next);
+    m_roundEnd = keptBelow(m_roundEnd);
     m_outdated = true;
 }
 
@@ -73,6 +74,7 @@ void StationPager::fillRows(const Fleet& fleet, const StationChecks* checks, con
             return;
         }
         m_outdated = false;
+        m_roundEnd = fleet.names().size();
         m_nextRound = start + 200ms;
     }
     // The unit of work is one reading whose median must be found.
@@ -88,7 +90,8 @@ void StationPager::fillRows(const Fleet& fleet, const StationChecks* checks, con
         work += workPerStation + (checks != nullptr ? 0 : snapshot.rows.back().readings);
     }
     m_budget.spent(start, clock.now(), work);
-    if (m_next == fleet.names().size()) {
+    if (m_next >= m_roundEnd) {
+        m_outdated = m_outdated || m_next < fleet.names().size();
         m_next = 0;
     }
 }

@@ -30,6 +30,8 @@ private:
     bool m_namesLeft = false;
 
     StationId m_next = 0;
+    /// A round ends with the stations that it began with, or it might never catch up with a fleet that keeps growing.
+    std::size_t m_roundEnd = 0;
     bool m_outdated = true;
     /// When the first page may be sent again.
     Instant m_nextRound;

@@ -144,6 +144,7 @@ TimingRun Engine::timings(double fromSeconds, double toSeconds)
 
 void Engine::setExpiry(std::optional<Duration> expiry)
 {
+    m_settings.expiry = expiry;
     m_thread->post([expiry](EngineCore& core) { core.setExpiry(expiry); });
 }
 

@@ -30,6 +30,7 @@ public:
                     const Clock& clock = systemClock());
     ~Engine() override;
 
+    /// Those that it started with, but with the expiry that was set last. A preset's expiry is never among them.
     const EngineSettings& settings() const { return m_settings; }
     /// Whether backend() would wait.
     bool isStarting() const;
@@ -78,7 +79,7 @@ public:
     /// Allows one more snapshotReady or snapshotFailed. So at most one is in flight, and a slow window cannot slow the
     /// engine.
     void requestSnapshot();
-    /// The next snapshot carries the stations' names from the first on, as it does after one that has failed.
+    /// The next snapshots carry the stations' names from the first on, as they do after one that has failed.
     void resendStationNames();
 
     /// Returns whether every source has ended, or something has failed, within the timeout.

@@ -37,16 +37,6 @@ SnapshotPointer statusSnapshot(EngineCore& core)
     return status;
 }
 
-/// Adds the names that earlier snapshots carried.
-SnapshotPointer withEarlierNames(const Snapshot& snapshot, const StationNames& names)
-{
-    auto whole = std::make_shared<Snapshot>(snapshot);
-    whole->newStations = names.all();
-    whole->newStations.resize(snapshot.stationsKept + snapshot.newStations.size());
-    whole->stationsKept = 0;
-    return whole;
-}
-
 } // namespace
 
 EngineThread::EngineThread(EngineSettings settings, std::vector<BatchObserver*> observers, SendSnapshot sendSnapshot,
@@ -130,8 +120,10 @@ Instant EngineThread::sendSnapshotIfDue(EngineCore& core)
         m_nextSnapshot = now + snapshotPeriod;
         m_snapshotWanted = false;
         const std::exception_ptr fault = faultIn([&] {
-            const SnapshotPointer snapshot = core.snapshot();
-            m_sendSnapshot(m_namesLost.exchange(false) ? withEarlierNames(*snapshot, core.fleet().names()) : snapshot);
+            if (m_namesLost.exchange(false)) {
+                core.output().history().resendStations();
+            }
+            m_sendSnapshot(core.snapshot());
         });
         m_changed = fault || core.output().history().hasMoreToSend();
         if (fault) {

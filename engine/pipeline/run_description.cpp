@@ -13,27 +13,23 @@ TimingOrigin originOfSource(const SourceStatus& source, const EngineSettings& se
     TimingOrigin origin;
     const std::optional<double> speed = source.spec.speed;
     origin.sources = {titleOf(source.spec) + (speed ? " at speed " + formatSpeed(*speed) : "")};
-    if (const Layout& layout = source.info.layout; !layout.values.empty()) {
-        origin.variables.push_back({fmt::format("{}", fmt::join(layout.values, ", ")), layout.unit});
-    }
     origin.batchLimit = settings.batchLimit < backend.fullBatch() ? settings.batchLimit : 0;
     return origin;
 }
 
-/// A run with several variables names them all, and has a unit only if they share it.
-void nameVariables(std::span<const TimingOrigin::Variable> variables, RecordingSettings& described)
+/// Several variables are all named, and have a unit only if they share it.
+void nameVariables(std::span<const SourceStatus* const> sources, RecordingSettings& described)
 {
-    if (variables.empty()) {
-        return;
-    }
     std::vector<std::string> names;
-    described.unit = variables.front().unit;
-    for (const TimingOrigin::Variable& variable : variables) {
-        if (std::ranges::count(names, variable.name) == 0) {
-            names.push_back(variable.name);
+    for (const SourceStatus* const source : sources) {
+        const Layout& layout = source->info.layout;
+        if (layout.values.empty()) {
+            continue;
         }
-        if (variable.unit != described.unit) {
-            described.unit.clear();
+        described.unit = names.empty() || layout.unit == described.unit ? layout.unit : "";
+        if (std::string name = fmt::format("{}", fmt::join(layout.values, ", "));
+            std::ranges::count(names, name) == 0) {
+            names.push_back(std::move(name));
         }
     }
     described.valueName = fmt::format("{}", fmt::join(names, " and "));
@@ -54,20 +50,25 @@ TimingOrigin originOf(std::span<const SourceId> ids, std::span<const SourceStatu
 }
 
 RecordingSettings describeRun(RecordingSettings described, const EngineSettings& settings, const Backend& backend,
-                              std::span<const SourceStatus> sources, TimingOrigin timed)
+                              std::span<const SourceStatus> sources, const TimingOrigin& timed)
 {
-    if (timed.empty()) {
-        for (const SourceStatus& source : sources) {
-            timed.add(originOfSource(source, settings, backend));
+    TimingOrigin origin;
+    std::vector<const SourceStatus*> named;
+    for (const SourceStatus& source : sources) {
+        const TimingOrigin own = originOfSource(source, settings, backend);
+        if (timed.empty() || std::ranges::count(timed.sources, own.sources.front()) > 0) {
+            origin.add(own);
+            named.push_back(&source);
         }
-        timed.add(backend.info());
     }
     described.quantiles = settings.quantiles;
     described.expiry = settings.expiry;
-    described.backend = timed.cpuTookOver() ? takenOverBackendName : timed.backend().name();
-    described.device = timed.backend().device;
-    described.workload = timed.empty() ? described.workload : timed.workload();
-    nameVariables(timed.variables, described);
+    described.backend = backend.info().name();
+    described.device = backend.info().device;
+    if (!named.empty()) {
+        described.workload = origin.workload();
+        nameVariables(named, described);
+    }
     return described;
 }
 

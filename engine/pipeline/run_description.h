@@ -12,9 +12,9 @@ namespace tidemark {
 TimingOrigin originOf(std::span<const SourceId> ids, std::span<const SourceStatus> sources,
                       const EngineSettings& settings, const Backend& backend);
 
-/// Brings what a recording says about the run up to date. It names what gave the `timed` updates or, before the first
-/// of them, the present sources and backend.
+/// Brings what a recording says about the run up to date; the recording keeps what it has said before. It names the
+/// present sources, and once there are `timed` updates only those that gave some.
 RecordingSettings describeRun(RecordingSettings described, const EngineSettings& settings, const Backend& backend,
-                              std::span<const SourceStatus> sources, TimingOrigin timed = {});
+                              std::span<const SourceStatus> sources, const TimingOrigin& timed);
 
 } // namespace tidemark

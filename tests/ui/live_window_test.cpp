@@ -90,6 +90,7 @@ private slots:
         click(m_window.get(), "pause");
         QTRY_COMPARE(cell(0, SourcesModel::State), "paused");
         click(m_window.get(), "remove");
+        answer("Remove");
         QTRY_VERIFY(notice().startsWith("No source"));
     }
 

@@ -67,7 +67,7 @@ private slots:
         QTRY_COMPARE(list->model()->rowCount(), 1);
         const QModelIndex first = list->model()->index(0, 0);
         QVERIFY(first.data().toString().contains("s17 reads 99"));
-        QCOMPARE(label("alertsState"), "1 of 20 stations flagged");
+        QCOMPARE(label("alertsState"), "0 of 20 stations flagged");
         QVERIFY(redPixels() > redBefore);
 
         QTest::mouseClick(list->viewport(), Qt::LeftButton, {}, list->visualRect(first).center());
@@ -75,7 +75,14 @@ private slots:
         QTRY_VERIFY(std::ranges::any_of(m_monitor->snapshot().traces, [](const StationTrace& trace) {
             return trace.name == "s17" && trace.verdict && (*trace.verdict)[Check::GrossRange] == Flag::Fail;
         }));
+        QCOMPARE(label("alertsState"), "1 of 20 stations flagged");
         QCOMPARE(list->model()->rowCount(), 1);
+
+        m_monitor->restart(m_monitor->selected()->id, {{m_folder.path("odd.csv")}, {}, 0.001}, VariableMatch::Same);
+        QTRY_COMPARE(list->model()->rowCount(), 0);
+        QTRY_COMPARE(m_monitor->snapshot().totals.clock, Time(0s));
+        m_monitor->engine().seek(m_monitor->selected()->id, Time(300s));
+        QTRY_COMPARE(list->model()->rowCount(), 1);
     }
 
     void aPredictorIsPlottedOrExplained()

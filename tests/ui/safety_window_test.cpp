@@ -1,8 +1,11 @@
 #include "engine/recording/recording_reader.h"
 #include "tests/support/ui/window_fixture.h"
+#include "ui/models/workspace/stored_choices.h"
 #include "ui/panels/panel_dock.h"
 #include "ui/window_application.h"
+#include "ui/workspace_control.h"
 
+#include <QInputDialog>
 #include <QSignalSpy>
 #include <QSpinBox>
 
@@ -23,7 +26,7 @@ public:
     {
         output.report(LinkEvent{LinkEventKind::Down, "Connection refused"});
         while (!output.stopping()) {
-            std::this_thread::yield();
+            std::this_thread::sleep_for(1ms);
         }
     }
 };
@@ -41,7 +44,7 @@ struct HealthProbe {
     SourceTrouble after(Duration length)
     {
         clock.advance(length);
-        model.update({status});
+        model.update({status}, usualGap);
         return model.health(0).trouble();
     }
 
@@ -55,6 +58,7 @@ struct HealthProbe {
 
     ManualClock clock;
     SourceStatus status;
+    double usualGap = HUGE_VAL;
     SourcesModel model{clock};
 };
 
@@ -285,6 +289,42 @@ private slots:
         QVERIFY(map->isHidden());
     }
 
+    void aRememberedFilterIsNamedAndCanBeCleared()
+    {
+        const std::string file = m_folder.write("kinds.csv", "time,station,kind,temp\n0,a,buoy,1\n0,b,ship,2\n");
+        SourceSpec filtered{{file}, {}, {}};
+        filtered.columns.where = {{"kind", "buoy"}};
+        rememberChoice(filtered);
+        drop(file);
+        QTRY_COMPARE(label("stationCount"), "1 station");
+        QCOMPARE(label("restriction"), "Only rows with kind=buoy are read.");
+        click(m_window.get(), "clearFilter");
+        QTRY_COMPARE(label("stationCount"), "2 stations");
+        QVERIFY(shown<QWidget>(m_window.get(), "clearFilter") == nullptr);
+        QVERIFY(rememberedChoice({file}).value().where.empty());
+    }
+
+    void aPresetsExpiryIsNeitherSavedNorTakenForTheUsers()
+    {
+        const auto enterExpiry = [this](const std::optional<QString>& text) {
+            QApplication::setActiveWindow(m_window.get());
+            QTest::keyClick(m_window.get(), Qt::Key_E, Qt::ControlModifier);
+            auto* const box = shown<QInputDialog>(m_window.get());
+            box->setTextValue(text.value_or(box->textValue()));
+            box->accept();
+        };
+        Engine& engine = m_monitor->engine();
+        const SourceId preset = engine.addSource({{"noaa:latest"}, {}, {}}, std::make_unique<UnreachableSource>());
+        QTRY_COMPARE(m_monitor->snapshot().expiry, 6h);
+        enterExpiry(std::nullopt);
+        QVERIFY(!m_window->workspace().capture().engine.expiry);
+        engine.removeSource(preset);
+        QTRY_VERIFY(!m_monitor->snapshot().expiry);
+
+        enterExpiry("2h");
+        QCOMPARE(m_window->workspace().capture().engine.expiry, 2h);
+    }
+
     void aLaterTroubleIsToldThoughAnEarlierWasDismissed()
     {
         m_monitor->engine().addSource({{"tcp://127.0.0.1:1"}, {}, {}}, std::make_unique<UnreachableSource>());
@@ -317,6 +357,13 @@ private slots:
             QCOMPARE(between, burst == 0 ? SourceTrouble::Quiet : SourceTrouble::None);
         }
         QCOMPARE(bursts.after(21min), SourceTrouble::Quiet);
+
+        HealthProbe hourlyAfterBacklog;
+        hourlyAfterBacklog.usualGap = 3600;
+        hourlyAfterBacklog.status.position = hourlyAfterBacklog.clock.utcNow();
+        hourlyAfterBacklog.arrive(20, 100ms);
+        QCOMPARE(hourlyAfterBacklog.after(2h), SourceTrouble::None);
+        QCOMPARE(hourlyAfterBacklog.after(2h), SourceTrouble::Quiet);
 
         HealthProbe polled;
         polled.status.spec.every = 1h;

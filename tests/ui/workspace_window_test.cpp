@@ -113,7 +113,7 @@ private:
 
     void startAgain()
     {
-        const EngineSettings settings = m_monitor->engine().settings();
+        const EngineSettings settings{.backend = m_monitor->engine().settings().backend};
         m_window.reset();
         m_monitor = std::make_unique<Monitor>(settings);
         m_window = std::make_unique<MainWindow>(*m_monitor);

@@ -3,6 +3,7 @@
 #include "engine/sources/inputs.h"
 #include "ui/dialogs/file_dialogs.h"
 #include "ui/dialogs/source_dialog.h"
+#include "ui/models/source_filters.h"
 #include "ui/models/workspace/stored_choices.h"
 
 #include <QFileInfo>
@@ -229,6 +230,24 @@ void SourceCommands::remove(SourceId id)
                                  ? tr("Remove %1? It is live, so its stations and their history are lost for good.")
                                  : tr("Remove %1 and its stations?");
     askFirst(&m_window, tr("Remove source"), question.arg(shownTitle(source->spec)), {{tr("Remove"), removeIt}});
+}
+
+void SourceCommands::clearFilters()
+{
+    for (const SourceStatus& source : m_monitor.usersSources()) {
+        SourceSpec spec = withoutFilters(source.spec);
+        if (spec == source.spec) {
+            continue;
+        }
+        // The value's column may have been the only one left, once the filter had taken its own.
+        const Layout& layout = source.info.layout;
+        if (spec.columns.values.empty() && !spec.columns.wide && layout.values.size() == 1 &&
+            layout.values.front() != "value" && layout.values.front() != "values" &&
+            std::ranges::count(layout.columns, layout.values.front()) > 0) {
+            spec.columns.values = layout.values;
+        }
+        edit(source.id, spec);
+    }
 }
 
 QString SourceCommands::whatStoppingLoses() const

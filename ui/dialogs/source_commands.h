@@ -24,6 +24,8 @@ public:
     void edit(SourceId id, const SourceSpec& spec);
     void restart(SourceId id);
     void remove(SourceId id);
+    /// Restarts each source that reads only some rows, with all of them.
+    void clearFilters();
 
     /// Says what would be lost if all sources stopped; empty if they could all be played again.
     QString whatStoppingLoses() const;

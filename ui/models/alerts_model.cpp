@@ -23,10 +23,7 @@ QString stormText(const Alert& alert)
 void AlertsModel::update(const Snapshot& snapshot)
 {
     if (snapshot.alertsDropped) {
-        // Going to an alert makes a seek, after which the alerts up to it are sent again.
-        const std::optional<Time> chosenBefore = m_chosen;
         clear();
-        m_chosen = chosenBefore;
     }
     for (const Alert& alert : snapshot.newAlerts) {
         add(alert);
@@ -39,7 +36,17 @@ void AlertsModel::update(const Snapshot& snapshot)
 void AlertsModel::add(const Alert& alert)
 {
     const auto same = std::ranges::equal_range(m_alerts, alert.time(), std::greater(), &Alert::time);
-    if (std::ranges::find(same, alert) != same.end()) {
+    // A seek sends alerts again, and may cut a storm short at its target.
+    const auto listed = std::ranges::find_if(same, [&alert](const Alert& other) {
+        return other == alert || (other.cases.size() != alert.cases.size() && other.cause == alert.cause &&
+                                  other.cases.front() == alert.cases.front());
+    });
+    if (listed != same.end()) {
+        if (listed->cases.size() < alert.cases.size()) {
+            *listed = alert;
+            const QModelIndex renewed = index(static_cast<int>(listed - m_alerts.begin()));
+            emit dataChanged(renewed, renewed);
+        }
         return;
     }
     const auto row = static_cast<int>(same.begin() - m_alerts.begin());
@@ -60,12 +67,6 @@ void AlertsModel::clear()
     m_chosen.reset();
     endResetModel();
     emit changed();
-}
-
-std::optional<Time> AlertsModel::chosen() const
-{
-    return m_chosen && std::ranges::binary_search(m_alerts, *m_chosen, std::greater(), &Alert::time) ? m_chosen
-                                                                                                     : std::nullopt;
 }
 
 void AlertsModel::choose(Time time)

@@ -17,8 +17,8 @@ public:
     void clear();
 
     const std::deque<Alert>& alerts() const { return m_alerts; }
-    /// The time of the alert that the user has gone to, while it is listed.
-    std::optional<Time> chosen() const;
+    /// The time of the alert that the user has gone to.
+    std::optional<Time> chosen() const { return m_chosen; }
     void choose(Time time);
     void setLocalTime(bool local);
 

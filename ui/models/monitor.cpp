@@ -63,6 +63,10 @@ Monitor::Monitor(EngineSettings settings, std::vector<BatchObserver*> observers,
     };
     connect(&m_engine, &Engine::snapshotReady, this, receive, Qt::QueuedConnection);
     connect(&m_engine, &Engine::snapshotFailed, this, &Monitor::showFailure, Qt::QueuedConnection);
+    connect(&m_table, &StationTable::failed, this, [this](const QString& cause) {
+        m_engine.resendStationNames();
+        emit displayFailed(cause);
+    });
     connect(&m_stations, &StationSelection::chosenChanged, this,
             [this] { m_engine.watch(m_stations.chosen(), m_stations.places()); });
     connect(&m_view, &ViewState::localTimeChanged, &m_alerts, &AlertsModel::setLocalTime);
@@ -123,7 +127,7 @@ void Monitor::showStatus()
 {
     tryToShow([this] {
         followRecording();
-        m_sources.update(m_shown->sources);
+        m_sources.update(m_shown->sources, m_shown->usualGap);
     });
     tryToShow([this] { emit frame(*m_shown); });
 }

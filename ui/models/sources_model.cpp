@@ -6,7 +6,7 @@
 
 namespace tidemark {
 
-void SourcesModel::update(const std::vector<SourceStatus>& sources)
+void SourcesModel::update(const std::vector<SourceStatus>& sources, double usualGap)
 {
     for (int row = rowCount() - 1; row >= 0; --row) {
         if (std::ranges::count(sources, m_sources[row].id, &SourceStatus::id) == 0) {
@@ -20,7 +20,7 @@ void SourcesModel::update(const std::vector<SourceStatus>& sources)
     const Instant now = m_clock.now();
     m_health.resize(sources.size(), SourceHealth(now));
     for (std::size_t row = 0; row < sources.size(); ++row) {
-        m_health[row].update(sources[row], now);
+        m_health[row].update(sources[row], m_clock, usualGap);
     }
     const int kept = rowCount();
     if (sources.size() > m_sources.size()) {

@@ -4,6 +4,8 @@
 
 #include <QAbstractTableModel>
 
+#include <cmath>
+
 namespace tidemark {
 
 class SourcesModel : public QAbstractTableModel {
@@ -14,8 +16,8 @@ public:
 
     explicit SourcesModel(const Clock& clock = systemClock()) : m_clock(clock) {}
 
-    /// A source that is still listed keeps its row's selection.
-    void update(const std::vector<SourceStatus>& sources);
+    /// A source that is still listed keeps its row's selection. See Snapshot::usualGap.
+    void update(const std::vector<SourceStatus>& sources, double usualGap = HUGE_VAL);
     const SourceStatus& source(int row) const { return m_sources.at(row); }
     const SourceHealth& health(int row) const { return m_health.at(row); }
     /// The rows of the sources that are in trouble, the latest trouble first.

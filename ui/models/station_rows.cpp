@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 namespace tidemark {
 namespace {
@@ -109,6 +110,9 @@ StationLedger::Changes::Changes(const Snapshot& snapshot)
 
 void StationLedger::add(const Changes& changes)
 {
+    if (changes.kept > m_names.size()) {
+        return;
+    }
     if (changes.kept < m_names.size()) {
         m_names.resize(changes.kept);
         m_entries.resize(changes.kept);
@@ -132,6 +136,9 @@ void StationLedger::add(const Changes& changes)
             entry.figures.forgotten = true;
             continue;
         }
+        const bool hasSent = std::exchange(entry.gaps, row.gaps) < row.gaps && !std::isnan(entry.figures.ageSeconds);
+        entry.heardAt = hasSent ? changes.clock : std::max(entry.heardAt, row.lastTime);
+        entry.unheardSeconds = static_cast<float>(std::max(toSeconds(elapsed(entry.heardAt, changes.clock)), 0.0));
         entry.figures.ageSeconds = static_cast<float>(std::max(toSeconds(elapsed(row.lastTime, changes.clock)), 0.0));
         entry.usualGap = row.usualGap;
         entry.figures.readings = row.readings;
@@ -173,14 +180,14 @@ StationRows::Figures StationLedger::figuresAfter(Duration silence, const Entry& 
 {
     StationRows::Figures figures = entry.figures;
     figures.ageSeconds += static_cast<float>(toSeconds(silence));
-    const bool stopped = isStale(figures.ageSeconds, entry.usualGap);
-    figures.stale = stopped && figures.readings > 0;
+    figures.stale = isStale(figures.ageSeconds, entry.usualGap) && figures.readings > 0;
+    const float unheard = entry.unheardSeconds + static_cast<float>(toSeconds(silence));
     // A report may be lost or late without changing the rate.
     constexpr float gapsOfGrace = 3;
-    if (stopped) {
+    if (isStale(unheard, entry.usualGap)) {
         figures.updatesPerSecond = figures.updatesPerSecond > 0 ? 0 : NAN;
-    } else if (figures.updatesPerSecond * figures.ageSeconds > gapsOfGrace) {
-        figures.updatesPerSecond = gapsOfGrace / figures.ageSeconds;
+    } else if (figures.updatesPerSecond * unheard > gapsOfGrace) {
+        figures.updatesPerSecond = gapsOfGrace / unheard;
     }
     return figures;
 }

@@ -75,6 +75,7 @@ public:
         std::vector<std::shared_ptr<const StationLocations>> locations;
     };
 
+    /// Changes that build on names which the ledger lacks are ignored.
     void add(const Changes& changes);
     /// `silence` is added to every age. See Silence::dataTime.
     std::shared_ptr<const StationRows> currentRows(Duration silence);
@@ -84,6 +85,11 @@ private:
         StationRows::Figures figures;
         std::optional<Location> location;
         double usualGap = HUGE_VAL;
+        /// The data's clock when the station was last seen to have sent. It is later than the station's own time if
+        /// that is slow.
+        Time heardAt = Time::min();
+        std::uint64_t gaps = 0;
+        float unheardSeconds = NAN;
         /// The next rate is measured from this time and this count of gaps.
         Time rateStartTime;
         std::uint64_t rateStartGaps = 0;

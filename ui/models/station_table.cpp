@@ -1,5 +1,6 @@
 #include "ui/models/station_table.h"
 
+#include "engine/pipeline/caught_fault.h"
 #include "ui/models/alerts_model.h"
 #include "ui/models/csv_table.h"
 #include "ui/models/display_text.h"
@@ -119,16 +120,25 @@ void StationTable::refresh()
     auto work = [this, changes = std::exchange(m_changes, {}), rows = m_rows, query = m_query, silence = m_silence,
                  rebuild, atOnce]() mutable {
         const Instant start = m_clock.now();
-        for (const StationLedger::Changes& each : changes) {
-            m_ledger.add(each);
-        }
-        rows = rebuild ? m_ledger.currentRows(silence) : rows;
-        std::vector<StationId> order = matchingStations(*rows, query);
+        std::vector<StationId> order;
+        const std::exception_ptr fault = faultIn([&] {
+            for (const StationLedger::Changes& each : changes) {
+                m_ledger.add(each);
+            }
+            rows = rebuild ? m_ledger.currentRows(silence) : rows;
+            order = matchingStations(*rows, query);
+        });
         QMetaObject::invokeMethod(
             this,
-            [this, rows, order = std::move(order), start, end = m_clock.now()]() mutable {
+            [this, rows, order = std::move(order), fault, start, end = m_clock.now()]() mutable {
                 m_budget.spent(start, end);
-                show(rows, std::move(order));
+                m_working = false;
+                if (fault) {
+                    m_ledger = {};
+                    emit failed(QString::fromStdString(causeOf(fault)));
+                } else {
+                    show(rows, std::move(order));
+                }
             },
             atOnce ? Qt::DirectConnection : Qt::QueuedConnection);
     };
@@ -157,7 +167,6 @@ void StationTable::show(const std::shared_ptr<const StationRows>& rows, std::vec
         emit rowsChanged();
     }
     emit restrictionChanged();
-    m_working = false;
     refresh();
 }
 

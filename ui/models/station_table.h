@@ -51,6 +51,8 @@ signals:
     void rowsChanged();
     /// Emitted whenever restrictionText() may have changed.
     void restrictionChanged();
+    /// The rows could not be brought up to date. The table needs all names again, from the first.
+    void failed(const QString& cause);
 
 private:
     void refresh();

@@ -88,7 +88,7 @@ QWidget* createAlertsPanel(Monitor& monitor)
 
     auto* const state = new QLabel;
     state->setObjectName("alertsState");
-    state->setToolTip(QObject::tr("Stations that have had an alert. The table has the flags that are up now."));
+    state->setToolTip(QObject::tr("Stations that have a flag up now. Sort the table by Flags to see them."));
     QObject::connect(&monitor, &Monitor::frame, state,
                      [state](const Snapshot& snapshot) { state->setText(stateOf(snapshot)); });
     auto* const clear = new QPushButton(QObject::tr("Clear"));

@@ -1,5 +1,6 @@
 #include "ui/panels/status_bar.h"
 
+#include "ui/dialogs/source_commands.h"
 #include "ui/models/display_text.h"
 #include "ui/models/monitor.h"
 #include "ui/models/source_filters.h"
@@ -8,7 +9,6 @@
 #include <QLabel>
 #include <QToolButton>
 
-#include "ui/dialogs/source_commands.h"
 #include <cmath>
 
 namespace tidemark {
@@ -20,17 +20,6 @@ void setField(QLabel& field, const QString& text, bool needsAttention = false)
     if (const QPalette::ColorRole role = needsAttention ? attentionRole : QPalette::WindowText;
         field.foregroundRole() != role) {
         field.setForegroundRole(role);
-    }
-}
-
-void clearFilters(const Monitor& monitor, SourceCommands& commands)
-{
-    const std::vector<SourceStatus> sources = monitor.snapshot().sources;
-    for (const SourceStatus& source : sources) {
-        const SourceSpec spec = withoutFilters(source.spec);
-        if (spec != source.spec) {
-            commands.edit(source.id, spec);
-        }
     }
 }
 
@@ -67,7 +56,7 @@ void StatusBar::addFilterButton(Monitor& monitor, SourceCommands& commands)
     button->setText(tr("Clear the filter"));
     insertPermanentWidget(1, button);
     button->hide();
-    connect(button, &QToolButton::clicked, &commands, [&monitor, &commands] { clearFilters(monitor, commands); });
+    connect(button, &QToolButton::clicked, &commands, &SourceCommands::clearFilters);
     connect(&monitor, &Monitor::frame, button, [button](const Snapshot& snapshot) {
         const QString filter = filterText(snapshot.sources);
         button->setVisible(!filter.isEmpty());

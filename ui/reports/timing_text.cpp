@@ -108,15 +108,16 @@ QByteArray timingHgrm(const TimingRun& run)
         seen += bin.count;
         const double us = std::min(bin.upToUs, all.latency.maxUs);
         squares += static_cast<double>(bin.count) * std::pow(us - meanUs(all), 2);
-        while (percent <= 100 * static_cast<double>(seen) / total) {
+        // The steps never reach 100%, so they end halfway through the last update.
+        const double reached = 100 * std::min(static_cast<double>(seen), total - 0.5) / total;
+        while (percent <= reached) {
             text += fmt::format("{:12.6f} {:2.12f} {:10} {:14.2f}\n", us / 1000, percent / 100, seen,
                                 100 / (100 - percent));
             percent = nextHgrmPercent(percent);
-            if (seen >= all.latency.count) {
-                text += fmt::format("{:12.6f} {:2.12f} {:10}\n", us / 1000, 1.0, seen);
-                break;
-            }
         }
+    }
+    if (seen > 0) {
+        text += fmt::format("{:12.6f} {:2.12f} {:10}\n", all.latency.maxUs / 1000, 1.0, seen);
     }
     text += fmt::format("#[Mean    = {:12.6f}, StdDeviation   = {:12.6f}]\n", meanUs(all) / 1000,
                         std::sqrt(squares / std::max(total, 1.0)) / 1000);

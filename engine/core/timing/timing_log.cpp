@@ -72,7 +72,9 @@ void TimingRun::cut(double fromSeconds, double toSeconds)
                   [&](const TimingSample& s) { return s.endSeconds < fromSeconds || s.endSeconds > toSeconds; });
     const TimingSample all = merged(samples);
     slowest = all.slowest;
-    if (!all.origin.empty()) {
+    if (all.origin.empty()) {
+        workload = "no updates";
+    } else {
         workload = all.origin.workload();
         backend = all.origin.backend();
         cpuTookOver = all.origin.cpuTookOver();

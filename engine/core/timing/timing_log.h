@@ -47,7 +47,7 @@ struct TimingSample {
     MemoryUse memory;
     std::vector<SlowUpdate> slowest;
     Pressure pressure = {};
-    /// Empty if it has no updates. A recording stores only that of all its samples together.
+    /// Empty if it has no updates. A recording does not store it.
     TimingOrigin origin = {};
 };
 

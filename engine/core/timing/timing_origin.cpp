@@ -6,27 +6,17 @@
 #include <algorithm>
 
 namespace tidemark {
-namespace {
-
-template <class Item>
-void appendThoseMissing(std::vector<Item>& items, const std::vector<Item>& more)
-{
-    for (const Item& item : more) {
-        if (std::ranges::find(items, item) == items.end()) {
-            items.push_back(item);
-        }
-    }
-}
-
-} // namespace
 
 void TimingOrigin::add(const TimingOrigin& later)
 {
     if (later.empty()) {
         return;
     }
-    appendThoseMissing(sources, later.sources);
-    appendThoseMissing(variables, later.variables);
+    for (const std::string& source : later.sources) {
+        if (std::ranges::count(sources, source) == 0) {
+            sources.push_back(source);
+        }
+    }
     gpu = later.gpu.empty() ? gpu : later.gpu;
     cpu = later.cpu.empty() ? cpu : later.cpu;
     batchLimit = std::max(batchLimit, later.batchLimit);

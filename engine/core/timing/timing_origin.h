@@ -9,18 +9,10 @@ namespace tidemark {
 /// What a backend is called in charts and recordings if the CPU took over during the timings.
 inline constexpr const char* takenOverBackendName = "cuda, then cpu";
 
-/// What gave the updates of some timing samples, and what answered them. Each list is in order of first appearance.
+/// What gave the updates of some timing samples, and what answered them.
 struct TimingOrigin {
-    struct Variable {
-        std::string name;
-        std::string unit;
-
-        bool operator==(const Variable&) const = default;
-    };
-
-    /// The sources' titles, with their speeds.
+    /// The sources' titles, with their speeds, in order of first appearance.
     std::vector<std::string> sources;
-    std::vector<Variable> variables;
     /// The card and the processor. One that answered none of the updates is empty.
     std::string gpu;
     std::string cpu;

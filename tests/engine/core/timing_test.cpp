@@ -39,9 +39,9 @@ private slots:
         TimingRun whole;
         whole.samples.resize(2);
         whole.samples[0].endSeconds = 1;
-        whole.samples[0].origin = {{"a"}, {}, "card", ""};
+        whole.samples[0].origin = {{"a"}, "card", ""};
         whole.samples[1].endSeconds = 2;
-        whole.samples[1].origin = {{"b", "a"}, {}, "", "processor"};
+        whole.samples[1].origin = {{"b", "a"}, "", "processor"};
         const auto named = [&](double from, double to) {
             TimingRun run = whole;
             run.cut(from, to);
@@ -50,6 +50,7 @@ private slots:
         QCOMPARE(named(0, 1), "cuda on card: a");
         QCOMPARE(named(2, 3), "cpu on processor: b, a");
         QCOMPARE(named(0, 3), "cuda, then cpu on card, then processor: a, b");
+        QVERIFY(named(5, 6).ends_with(": no updates"));
     }
 
     void timingLogIsBoundedAndLosesNoUpdate()

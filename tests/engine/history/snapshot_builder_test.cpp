@@ -201,6 +201,29 @@ private slots:
         QCOMPARE(rig.namesShown, rig.names());
     }
 
+    void theFirstRowsAreRenewedWhileTheFleetOutgrowsThePages()
+    {
+        Rig rig;
+        int firstPages = 0;
+        for (int i = 0; i < 4; ++i) {
+            rig.addStations(12'000); // A page has 10,000 new names.
+            const Snapshot snapshot = rig.snapshotAfter(1s);
+            firstPages += snapshot.firstRow == 0 && !snapshot.rows.empty() ? 1 : 0;
+        }
+        QVERIFY(firstPages > 1);
+    }
+
+    void namesThatAreSentAgainLeaveOutTheForgotten()
+    {
+        Rig rig;
+        rig.addStations(5);
+        rig.snapshotAfter(1s);
+        rig.forget({1, 3});
+        rig.builder.resendStations();
+        QCOMPARE(rig.snapshotAfter(1s).stationsKept, 0U);
+        QCOMPARE(rig.namesShown, (Names{"s0", "s2", "s4"}));
+    }
+
     void alertsSentAfterADropAreKept()
     {
         Rig rig;

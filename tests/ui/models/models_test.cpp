@@ -120,6 +120,45 @@ private slots:
         }
     }
 
+    void aStationWhoseClockIsSlowKeepsItsRateWhileItSends()
+    {
+        StationLedger ledger;
+        Snapshot snapshot;
+        snapshot.newStations = {"slow"};
+        const auto rateAt = [&](Duration clock, std::uint64_t gaps) {
+            snapshot.totals.clock = Time(1h + clock);
+            snapshot.rows = {{.lastTime = Time(gaps * 1s), .gaps = gaps, .usualGap = 1, .readings = 1}};
+            ledger.add(StationLedger::Changes(snapshot));
+            snapshot.stationsKept = 1;
+            snapshot.newStations.clear();
+            return ledger.currentRows(0s)->figures[0].updatesPerSecond;
+        };
+        rateAt(1s, 1);
+        QCOMPARE(rateAt(2s, 2), 1.0F);
+        QCOMPARE(rateAt(3s, 2), 1.0F);
+        QCOMPARE(rateAt(13s, 2), 0.0F);
+    }
+
+    void theTableGoesOnAfterAFault()
+    {
+        test::ManualClock clock;
+        StationSelection stations;
+        StationTable table(stations, clock);
+        int faults = 0;
+        connect(&table, &StationTable::failed, this, [&faults] { ++faults; });
+        Snapshot snapshot;
+        snapshot.newStations = {"a"};
+        snapshot.rows.resize(2);
+        table.update(snapshot);
+        QCOMPARE(faults, 1);
+
+        clock.advance(1s);
+        snapshot.newStations = {"a", "b"};
+        table.update(snapshot);
+        QCOMPARE(table.rowCount(), 2);
+        QCOMPARE(faults, 1);
+    }
+
     void forgottenStationsLeaveTheTableAndTheChoiceStays()
     {
         test::ManualClock clock;
@@ -181,20 +220,21 @@ private slots:
         QCOMPARE(dataTimesOf(snapshot), (Interval{1, 1030}));
     }
 
-    void theChosenAlertOutlivesASeek()
+    void anAlertThatASeekSendsAgainIsListedOnce()
     {
         AlertsModel alerts;
         Snapshot snapshot;
-        snapshot.alertsDropped = true;
         snapshot.newAlerts = {{"spike", false, "", {{Time(1s), "a"}}}};
         alerts.update(snapshot);
         alerts.choose(Time(1s));
         alerts.update(snapshot);
         QCOMPARE(alerts.rowCount(), 1);
         QCOMPARE(alerts.chosen(), Time(1s));
-        snapshot.newAlerts.clear();
+
+        const Alert storm{"spike", false, "2 more", {{Time(1s), "a"}, {Time(2s), "b"}}};
+        snapshot.newAlerts.insert(snapshot.newAlerts.begin(), storm);
         alerts.update(snapshot);
-        QVERIFY(!alerts.chosen());
+        QCOMPARE(alerts.alerts(), std::deque{storm});
     }
 
     void silenceIsAGap()

@@ -139,24 +139,22 @@ private slots:
         Engine& engine = m_monitor->engine();
         const std::string recording = m_folder.file("both.tidemark").toStdString();
         engine.startRecording(recording, true);
-        play("a.csv", "time,wind (m/s)\n0,1\n");
+        play("a.csv", "time,wind\n0,1\n");
         QTRY_COMPARE(m_monitor->snapshot().totals.updates, 1U);
         engine.removeAllSources();
         const double between = engine.totals().seconds;
-        play("b.csv", "time,temp (K)\n0,1\n");
+        play("b.csv", "time,temp\n0,1\n");
         QTRY_COMPARE(m_monitor->snapshot().totals.updates, 2U);
         engine.removeAllSources();
         play("nothing.csv", "time,value\n");
         engine.stopRecording();
 
-        const std::string both = "a.csv at speed max, b.csv at speed max";
         QCOMPARE(engine.timings(0, between).workload, "a.csv at speed max");
         QCOMPARE(engine.timings(between, HUGE_VAL).workload, "b.csv at speed max");
-        QCOMPARE(engine.timings(0, HUGE_VAL).workload, both);
+        QCOMPARE(engine.timings(0, HUGE_VAL).workload, "a.csv at speed max, b.csv at speed max");
         const RecordingSettings recorded = RecordingReader(recording).settings();
-        QCOMPARE(recorded.workload, both);
-        QCOMPARE(recorded.valueName, "wind (m/s) and temp (K)");
-        QCOMPARE(recorded.unit, "");
+        QCOMPARE(recorded.workload, "a.csv at speed max; then b.csv at speed max");
+        QCOMPARE(recorded.valueName, "wind; then temp");
     }
 
     void positions_data()

@@ -56,4 +56,11 @@ bool isReviewWindow()
     return !qEnvironmentVariableIsEmpty(reviewVariable);
 }
 
+QString windowTitleFor(const QString& workspace)
+{
+    QStringList parts = {workspace, isReviewWindow() ? QObject::tr("Review") : QString(), "Tidemark"};
+    parts.removeAll(QString());
+    return parts.join(" – ");
+}
+
 } // namespace tidemark

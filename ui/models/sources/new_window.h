@@ -23,6 +23,8 @@ NewWindow windowFor(const SourceSpec& spec, const EngineSettings& settings);
 void startWindowProcess(const NewWindow& window);
 /// Whether this process was started with NewWindow::forReview.
 bool isReviewWindow();
+/// The title of this process's window. `workspace` is the name of the one that it shows, if any.
+QString windowTitleFor(const QString& workspace = {});
 
 /// Stands for startWindowProcess, so that a test can see what would be started.
 using StartWindow = std::function<void(const NewWindow&)>;

@@ -4,6 +4,8 @@
 #include "ui/models/display_text.h"
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 namespace tidemark {
 namespace {
@@ -24,8 +26,9 @@ Duration pollingPeriodOf(const SourceSpec& spec)
 
 } // namespace
 
-void SourceHealth::update(const SourceStatus& source, Instant now)
+void SourceHealth::update(const SourceStatus& source, const Clock& clock, double usualGap)
 {
+    const Instant now = clock.now();
     if (source.applied < m_applied) { // The source has been restarted.
         *this = SourceHealth(now);
     }
@@ -33,6 +36,8 @@ void SourceHealth::update(const SourceStatus& source, Instant now)
     if (std::exchange(m_applied, source.applied) < source.applied) {
         noteArrival();
     }
+    m_upToDate = m_lastArrival - m_firstArrival < shortestQuietTime && source.position && std::isfinite(usualGap) &&
+                 toSeconds(elapsed(*source.position, clock.utcNow())) < gapsUntilQuiet * usualGap;
     const std::uint64_t losses = source.losses.dropped + source.losses.refusedSenders;
     if (std::exchange(m_losses, losses) < losses) {
         m_lastLoss = now;
@@ -47,7 +52,7 @@ void SourceHealth::update(const SourceStatus& source, Instant now)
 void SourceHealth::noteArrival()
 {
     const Duration gap = m_now - std::exchange(m_lastArrival, m_now);
-    ++m_arrivals;
+    m_firstArrival = m_arrivals++ == 0 ? m_now : m_firstArrival;
     if (std::exchange(m_interrupted, false)) {
         return;
     }
@@ -73,7 +78,7 @@ SourceTrouble SourceHealth::troubleOf(const SourceStatus& source) const
         return source.state == State::Waiting ? SourceTrouble::Lost : SourceTrouble::Paused;
     }
     const Duration silence = m_now - m_lastArrival;
-    if (silence > (m_arrivals >= arrivalsToKnowPace ? shortestQuietTime : shortestQuietTimeAtFirst) &&
+    if (!m_upToDate && silence > (m_arrivals >= arrivalsToKnowPace ? shortestQuietTime : shortestQuietTimeAtFirst) &&
         silence / gapsUntilQuiet > std::max(m_longGap, pollingPeriodOf(source.spec))) {
         return SourceTrouble::Quiet;
     }

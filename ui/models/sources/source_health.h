@@ -15,7 +15,8 @@ class SourceHealth {
 public:
     explicit SourceHealth(Instant now) : m_now(now), m_lastArrival(now), m_troubleSince(now) {}
 
-    void update(const SourceStatus& source, Instant now);
+    /// See Snapshot::usualGap.
+    void update(const SourceStatus& source, const Clock& clock, double usualGap);
 
     SourceTrouble trouble() const { return m_trouble; }
     Instant troubleSince() const { return m_troubleSince; }
@@ -29,6 +30,7 @@ private:
     SourceTrouble troubleOf(const SourceStatus& source) const;
 
     Instant m_now;
+    Instant m_firstArrival;
     Instant m_lastArrival;
     std::uint64_t m_applied = 0;
     /// How often updates have been seen to arrive.
@@ -37,6 +39,8 @@ private:
     /// sends in bursts.
     Duration m_longGap = {};
     Instant m_longGapSeen;
+    /// The source has given only a backlog, whose times say that nothing more is due yet.
+    bool m_upToDate = false;
     /// The present gap is due to a pause or a lost link, so it says nothing about the sender's pace.
     bool m_interrupted = true;
 
