@@ -27,6 +27,8 @@ using namespace std::chrono_literals;
 
 constexpr std::size_t longUpdates = 1'000'000;
 constexpr std::size_t batchSize = 2048;
+/// What an update counts for beside its readings: two times, a station and a count.
+constexpr std::size_t headerBytes = 24;
 
 double secondsSince(Instant start)
 {
@@ -69,7 +71,7 @@ Written record(const std::string& path, const Workload& workload, const Results&
             const Time time = timeOf(done + steps.size());
             steps.push_back({.header = update, .time = time, .clock = time, .since = start});
             fleet.admit(steps.back(), 1);
-            written.payloadBytes += sizeof(RecordedStep) + update.count * sizeof(float);
+            written.payloadBytes += headerBytes + update.count * sizeof(float);
         }
         fleet.keep(batch);
         results.counts.assign(&expected.counts[first], &expected.counts[first] + steps.size());

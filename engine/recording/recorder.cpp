@@ -120,7 +120,7 @@ void Recorder::applied(const AppliedBatch& applied)
              .position = {},
              .station = update.station,
              .count = update.count,
-             .kind = step.isUpdate() ? StepKind::Update : StepKind::Silent,
+             .kind = step.kind,
              .marks = step.marks,
              .correctedTime = step.correctedTime,
              .arrival = step.isUpdate() && step.marks.live ? utcAtInstantZero + step.since.time_since_epoch() : Time()},
@@ -267,9 +267,10 @@ RecordingStatus Recorder::status() const
         m_path, !m_closed && written.error.empty(), written.updates, written.bytes, written.commits, 0, {}};
     if (!written.error.empty()) {
         status.lost = m_updates - written.updates;
-        status.error =
-            fmt::format("recording to {} has stopped: {}. The file holds the first {} updates and can be replayed",
-                        m_path, written.error, written.updates);
+        status.error = fmt::format("recording to {} has stopped: {}", m_path, written.error);
+        if (written.updates > 0) {
+            status.error += fmt::format(". The file holds the first {} updates and can be replayed", written.updates);
+        }
     }
     return status;
 }

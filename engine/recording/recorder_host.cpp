@@ -1,5 +1,6 @@
 #include "engine/recording/recorder_host.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace tidemark {
@@ -38,6 +39,7 @@ void RecorderHost::endWarmUp(const Fleet& fleet)
 
 void RecorderHost::applied(const AppliedBatch& applied)
 {
+    m_updatedSinceRestore = m_updatedSinceRestore || std::ranges::any_of(applied.steps, &Step::isUpdate);
     if (m_recorder && !m_warmingUp) {
         m_recorder->applied(applied);
     }
@@ -46,6 +48,7 @@ void RecorderHost::applied(const AppliedBatch& applied)
 void RecorderHost::restored(const Fleet& fleet)
 {
     m_warmingUp = false;
+    m_updatedSinceRestore = false;
     if (m_recorder) {
         m_recorder->restored(fleet);
     }

@@ -21,9 +21,11 @@ public:
     /// The settings of the running recording, or the defaults if none runs.
     RecordingSettings settings() const;
 
-    /// Nothing is recorded while the only source sends warm-up steps.
+    /// While the only source rebuilds its state with warm-up steps, nothing is recorded. Those that come between
+    /// updates, as from a broker's partitions, are recorded as they are: each run of them would otherwise cost a whole
+    /// state.
     bool warmingUp() const { return m_warmingUp; }
-    void startWarmUp() { m_warmingUp = true; }
+    void startWarmUp() { m_warmingUp = !m_updatedSinceRestore; }
     /// If a warm-up was under way, records the state that it led to.
     void endWarmUp(const Fleet& fleet);
 
@@ -40,6 +42,7 @@ private:
     std::optional<Recorder> m_recorder;
     std::optional<RecordingStatus> m_lastStatus;
     bool m_warmingUp = false;
+    bool m_updatedSinceRestore = false;
 };
 
 } // namespace tidemark

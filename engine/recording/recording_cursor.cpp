@@ -115,6 +115,10 @@ void RecordingCursor::skipDamage()
         m_updatesPassed = progress.updates;
     }
     const std::uint64_t lost = m_updatesPassed + 1 - std::min(firstLost, m_updatesPassed + 1);
+    if (!resumed && m_reader.hasLostCount()) {
+        m_onLoss(fmt::format("it is damaged or cut short: all updates from {} on are lost", firstLost), lost);
+        return;
+    }
     m_onLoss(lost == 0 ? "it is damaged or cut short, in a part without updates"
                        : fmt::format("it is damaged or cut short: updates {} to {} of {} are lost", firstLost,
                                      m_updatesPassed, progress.updates),

@@ -117,7 +117,9 @@ void RecordingReader::countLatestRows()
     for (std::uint64_t number = m_progress.chunks; number-- > counted;) {
         if (const std::optional<ChunkEntry> last = entry(number)) {
             Chunk chunk;
-            m_progress.updates = last->updatesBefore + (readChunk(number, chunk) ? chunk.count(StepKind::Update) : 0);
+            const bool read = readChunk(number, chunk);
+            m_progress.updates = last->updatesBefore + (read ? chunk.count(StepKind::Update) : 0);
+            m_lostCount = !read || number + 1 < m_progress.chunks;
             break;
         }
     }
@@ -179,7 +181,7 @@ bool RecordingReader::readSteps(RecordedTable table, std::uint64_t key, Chunk& c
         if (!namesAStation(step.kind)) {
             return step.count == 0;
         }
-        return step.count <= maxUpdateReadings && step.kind <= StepKind::Silent &&
+        return step.count <= maxUpdateReadings && step.kind <= StepKind::WarmUp &&
                (old ? loadOldName(step.station) : step.station < stations);
     };
     return read && std::ranges::all_of(chunk.steps, valid) && readings == chunk.readings.size();
@@ -207,19 +209,31 @@ bool RecordingReader::readKeyframe(const Keyframe& keyframe, Chunk& state)
     return true;
 }
 
+std::optional<Alert> RecordingReader::readAlert(std::uint64_t id)
+{
+    std::string line;
+    if (!tryGet(RecordedTable::Alerts, id, [&](StoredRow row) { line = row.text(); })) {
+        return std::nullopt;
+    }
+    try {
+        return alertFromJson(line);
+    } catch (const std::runtime_error&) { // It must not cost the updates that follow.
+        return std::nullopt;
+    }
+}
+
 std::optional<Attachment> RecordingReader::attachment(const RecordedStep& step)
 {
-    std::optional<Attachment> found;
     if (step.kind == StepKind::Alert) {
-        tryGet(RecordedTable::Alerts, step.station, [&](StoredRow row) { found = alertFromJson(row.text()); });
-    } else {
-        tryGet(RecordedTable::AnalysisStates, step.station, [&](StoredRow row) {
-            const std::string keys = row.text();
-            std::string state;
-            row.array(state);
-            found = AnalysisState{splitList(keys, '\n'), std::move(state)};
-        });
+        return readAlert(step.station);
     }
+    std::optional<Attachment> found;
+    tryGet(RecordedTable::AnalysisStates, step.station, [&](StoredRow row) {
+        const std::string keys = row.text();
+        std::string state;
+        row.array(state);
+        found = AnalysisState{splitList(keys, '\n'), std::move(state)};
+    });
     return found;
 }
 
@@ -245,7 +259,9 @@ std::vector<Alert> RecordingReader::alertsBefore(std::uint64_t chunk, std::size_
     const std::uint64_t end = !found ? 0 : found->alertsBefore ? *found->alertsBefore : countOldAlertsBefore(chunk);
     std::vector<Alert> alerts;
     for (std::uint64_t id = end - std::min<std::uint64_t>(end, most); id < end; ++id) {
-        tryGet(RecordedTable::Alerts, id, [&](StoredRow row) { alerts.push_back(alertFromJson(row.text())); });
+        if (std::optional<Alert> alert = readAlert(id)) {
+            alerts.push_back(std::move(*alert));
+        }
     }
     return alerts;
 }

@@ -19,6 +19,8 @@ public:
     /// What changed during the run is named in order: "WTMP; then ATMP".
     const RecordingSettings& settings() const { return m_settings; }
     const RecordingProgress& progress() const { return m_progress; }
+    /// Whether the last chunk is lost and was never counted, so that there were more updates than progress() says.
+    bool hasLostCount() const { return m_lostCount; }
 
     /// Returns nothing if the chunk's index entry is damaged.
     std::optional<ChunkEntry> entry(std::uint64_t chunk);
@@ -63,6 +65,7 @@ private:
     void countLatestRows();
     void readSettings();
     bool readSteps(RecordedTable table, std::uint64_t key, Chunk& chunk);
+    std::optional<Alert> readAlert(std::uint64_t id);
     bool loadOldName(StationId station);
     std::uint64_t countOldAlertsBefore(std::uint64_t chunk);
 
@@ -71,6 +74,7 @@ private:
     RecordingSettings m_settings;
     RecordingProgress m_progress;
     bool m_lostProgress = false;
+    bool m_lostCount = false;
     bool m_lostSettings = false;
     bool m_lostNames = false;
 

@@ -7,6 +7,7 @@
 
 #include <fcntl.h>
 #include <pthread.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -22,8 +23,31 @@ constexpr Duration commitInterval = 250ms;
 constexpr Duration longestUncommitted = 550ms;
 constexpr std::size_t mostUnwrittenBytes = std::size_t{128} << 20;
 
+/// A recorder holds a write lock from start to end.
+bool isBeingRecorded(const std::string& path)
+{
+    const int descriptor = open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0) {
+        return false;
+    }
+    struct flock lock = {};
+    lock.l_type = F_RDLCK;
+    const bool locked = fcntl(descriptor, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+    close(descriptor);
+    return locked;
+}
+
+bool hasName(std::FILE* file)
+{
+    struct stat status = {};
+    return fstat(fileno(file), &status) != 0 || status.st_nlink > 0;
+}
+
 std::FILE* createEmptyFile(const std::string& path, bool replace)
 {
+    if (replace && isBeingRecorded(path)) {
+        throw std::runtime_error("another run is still recording to it");
+    }
     // The old file is unlinked rather than truncated, so that a program that is reading it can go on.
     if (replace && unlink(path.c_str()) != 0 && errno != ENOENT) {
         throw std::system_error(errno, std::generic_category());
@@ -43,6 +67,7 @@ RecordingWriter::RecordingWriter(const std::string& path, bool replace, const Re
 {
     try {
         m_file.reset(createEmptyFile(path, replace));
+        m_countsNames = hasName(m_file.get());
         m_log.emplace(path);
         writeSettings(0, settings);
         commit();
@@ -185,8 +210,13 @@ void RecordingWriter::commit()
     m_cells.clear().count(p.updates).count(p.settings).count(p.chunks).count(p.timings).count(p.slowest);
     m_log->commit(m_cells.integer(p.closed ? 1 : 0).bytes(), p.closed);
     const std::uint64_t bytes = m_log->fileBytes();
+    const bool deleted = m_countsNames && !hasName(m_file.get());
 
     const std::scoped_lock lock(m_mutex);
+    if (deleted) {
+        m_status = {};
+        throw std::runtime_error("the file was deleted");
+    }
     m_status = {p.updates, bytes, m_status.commits + 1, {}};
     m_uncommitted.erase(m_uncommitted.begin(), m_uncommitted.begin() + static_cast<std::ptrdiff_t>(m_transactionJobs));
     m_transactionJobs = 0;

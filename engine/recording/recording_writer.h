@@ -71,6 +71,8 @@ private:
     // Only the writing thread uses these, once it has started.
     /// A second handle on the file. It is closed after the log, because closing it drops SQLite's lock.
     std::unique_ptr<std::FILE, int (*)(std::FILE*)> m_file{nullptr, std::fclose};
+    /// Whether the file system counts a file's names, so that a deleted file can be told. Some always say 0.
+    bool m_countsNames = false;
     std::optional<LogWriter> m_log;
     CellEncoder m_cells;
     RecordingProgress m_progress;

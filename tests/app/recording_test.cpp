@@ -272,6 +272,8 @@ private slots:
             QVERIFY2(replay.out == rows && replay.err.contains("it is damaged"), sql);
         }
 
+        QVERIFY(replayAfter(kept == "format-1" ? "PRAGMA user_version = 9" : "PRAGMA user_version = 10").out == rows);
+
         const QByteArray firstName = rows.split('\n').at(1).split(',').at(1);
         const Outcome unnamed = replayAfter("DELETE FROM stations WHERE id = 0");
         QVERIFY(unnamed.out == QByteArray(rows).replace("Z," + firstName + ',', "Z,(lost name 0),"));

@@ -52,7 +52,7 @@ std::unique_ptr<RowStore> openThroughSqlite(const std::string& path)
     }
     const std::int64_t version = database.integer("PRAGMA user_version");
     const bool newer = version > recordingVersion;
-    if (!newer && database.hasTable("chunks")) {
+    if ((!newer || isWithinOneBit(version, 1) || isWithinOneBit(version, 2)) && database.hasTable("chunks")) {
         return std::make_unique<OldTables>(std::move(database));
     }
     if (!newer || isWithinOneBit(version, recordingVersion)) {

@@ -47,7 +47,8 @@ public:
         }
         tellOfDamage();
         if (m_reader->progress().updates == 0) {
-            throw InputError(m_path + ": nothing usable: no update was recorded");
+            throw InputError(m_path + ": nothing usable: " +
+                             (m_reader->hasLostCount() ? "none of its updates can be read" : "no update was recorded"));
         }
         RecordingReader::Outline outline = m_reader->outline(mostLandmarks / 2);
         m_landmarks = std::move(outline.positions);

@@ -1,4 +1,4 @@
-#include "engine/recording/storage/cell_codec.h"
+#include "engine/recording/chunk_cells.h"
 #include "engine/recording/storage/log_layout.h"
 #include "engine/recording/storage/log_writer.h"
 #include "tests/engine/recording/read_back.h"
@@ -132,6 +132,33 @@ private slots:
             QVERIFY2(cut.updates > 4000U * (percent - 15) / 100, cut.messages);
             QCOMPARE(cut.updates + cut.lost, 4000U);
         }
+    }
+
+    /// Such a recording has not counted the updates of its last chunk.
+    void theLostEndOfAnUnclosedRecordingIsTold()
+    {
+        const std::string path = m_folder.write("open.tidemark", "");
+        {
+            LogWriter log(path);
+            CellEncoder cells;
+            const auto commitNothingCounted = [&] {
+                log.commit(cells.clear().count(0).count(0).count(0).count(0).count(0).count(0).bytes(), false);
+            };
+            log.put(RecordedTable::Alerts, 0, cells.text(std::string(9000, 'x')).bytes());
+            commitNothingCounted(); // A checkpoint. The rows that follow are too short for another.
+            const Chunk chunk{{{.time = at(0), .position = at(0), .count = 1}}, {1}, 0, "a", {1}};
+            for (std::uint64_t key = 0; key < 2; ++key) {
+                cells.clear().count(key).integer(0).integer(0).count(0).count(0).count(0);
+                log.put(RecordedTable::ChunkIndex, key, cells.array(std::string(), Packing::Plain).count(0).bytes());
+            }
+            encodeChunk(chunk, Packing::Plain, cells.clear());
+            log.put(RecordedTable::Chunks, 0, cells.bytes());
+            commitNothingCounted();
+        }
+        ReadBack read(path);
+        QCOMPARE(read.next()->station, "a");
+        QVERIFY(!read.next());
+        QVERIFY2(read.messages.find("all updates from 2 on are lost") != std::string::npos, read.messages.c_str());
     }
 
     /// The last commits of such a log are in neither its head nor its index.

@@ -163,6 +163,22 @@ private slots:
         QCOMPARE(outlineOf(read), "4 1a 4 0a");
     }
 
+    void aWarmUpBetweenUpdatesWritesNoState()
+    {
+        const Fleet fleet(stateOf({"a", "b"}));
+        Step warmUp = updateOf(1, 2);
+        warmUp.kind = StepKind::WarmUp;
+        start(Fleet());
+        apply({updateOf(0, 1)}, fleet);
+        m_host.startWarmUp();
+        apply({warmUp}, fleet);
+        m_host.endWarmUp(fleet);
+        apply({updateOf(0, 3)}, fleet);
+        m_host.stop();
+        ReadBack read(m_path);
+        QCOMPARE(outlineOf(read), "4 0a 5b 0a");
+    }
+
     void passingNamesAreNotKept()
     {
         constexpr int names = 20'000;

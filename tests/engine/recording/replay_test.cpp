@@ -1,7 +1,7 @@
 #include "engine/outputs/encoding_output.h"
 #include "engine/recording/recording_reader.h"
 #include "engine/sources/inputs.h"
-#include "tests/support/engine/scripted_source.h"
+#include "tests/support/engine/hand_fed_engine.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/test_setup.h"
 
@@ -11,6 +11,7 @@
 #include <malloc.h>
 
 #include <cmath>
+#include <future>
 #include <sstream>
 #include <utility>
 
@@ -39,6 +40,20 @@ Rows withoutStatedLosses(Rows rows, const SourceStatus& status)
     }
     std::erase(rows, "");
     return rows;
+}
+
+/// The alerts that a window would get with its next snapshot.
+std::vector<Alert> takeListedAlerts(Engine& engine)
+{
+    std::promise<SnapshotPointer> snapshot;
+    std::future<SnapshotPointer> taken = snapshot.get_future();
+    QObject::connect(
+        &engine, &Engine::snapshotReady, &engine, [&](const SnapshotPointer& ready) { snapshot.set_value(ready); },
+        static_cast<Qt::ConnectionType>(Qt::DirectConnection | Qt::SingleShotConnection));
+    engine.requestSnapshot();
+    taken.wait();
+    engine.error(); // Once this is answered, the engine's thread has let go of the promise.
+    return taken.get()->newAlerts;
 }
 
 } // namespace
@@ -137,6 +152,80 @@ private slots:
         }
     }
 
+    void aSeekListsTheEarlierAlerts_data()
+    {
+        QTest::addColumn<bool>("recorded");
+        QTest::addColumn<QString>("rule");
+        QTest::newRow("a recording") << true << "";
+        QTest::newRow("a recording and its rule") << true << "p50 > 25";
+        QTest::newRow("a recording and another rule") << true << "count < 9";
+        QTest::newRow("a file") << false << "p50 > 25";
+    }
+
+    void aSeekListsTheEarlierAlerts()
+    {
+        QFETCH(const bool, recorded);
+        QFETCH(const QString, rule);
+        const Script script = randomScript(3000);
+        m_settings.expiry = 60s;
+        m_settings.prediction.rules = {"p50 > 25"};
+        record(script, m_settings.expiry);
+        m_settings.prediction.rules.assign(rule.isEmpty() ? 0 : 1, rule.toStdString());
+        m_settings.snapshots = true;
+        Engine engine(m_settings);
+        const SourceId source =
+            engine.addSource(fullSpeed({recorded ? m_recording : m_folder.write("a.jsonl", asJsonLines(script))}));
+        QVERIFY(engine.waitUntilDone(60s));
+        const std::vector<Alert> all = takeListedAlerts(engine);
+        QVERIFY(all.size() > 20);
+        for (const double place : {0.9, 0.2, 0.6, 1.0, 0.0}) {
+            engine.seek(source, TimeSpan{script.front().time, script.back().time}.at(place));
+            QVERIFY(engine.waitUntilDone(60s));
+            QVERIFY2(takeListedAlerts(engine) == all, QByteArray::number(place));
+        }
+    }
+
+    void replayEqualsLiveWhenABrokerCatchesUp_data()
+    {
+        QTest::addColumn<bool>("alone");
+        QTest::newRow("alone") << true;
+        QTest::newRow("beside another source") << false;
+    }
+
+    /// A group's partitions take turns, so what was read before the restart comes between new messages.
+    void replayEqualsLiveWhenABrokerCatchesUp()
+    {
+        QFETCH(const bool, alone);
+        m_settings.prediction.checks = m_settings.prediction.flags = m_settings.prediction.forecast = true;
+        m_settings.prediction.horizon = 10s;
+        m_settings.prediction.limits = {"range=0,48"};
+        m_settings.prediction.rules = {"p50 > 25"};
+        HandFedEngine live(m_settings);
+        if (!alone) {
+            live.engine.addSource(fullSpeed({"quiet"}), std::make_unique<HandFedSource>());
+        }
+        live.engine.startRecording(m_recording, true);
+        const Script script = randomScript(900);
+        live.send({script.begin(), script.begin() + 200}, {.catchingUp = true}, StepKind::WarmUp);
+        for (auto next = script.begin() + 200; next != script.begin() + 600; next += 40) {
+            live.send({next, next + 20}, {.catchingUp = true});
+            live.send({next + 20, next + 40}, {.catchingUp = true}, StepKind::WarmUp);
+        }
+        live.send({script.begin() + 600, script.end()});
+        live.engine.stopSources();
+        live.engine.stopRecording();
+        QCOMPARE(live.engine.recording()->updates, 500U);
+        QVERIFY(!live.findings.alerts().empty());
+
+        FindingsLog findings;
+        Engine second(m_settings, {&findings});
+        second.addSource(fullSpeed({m_recording}));
+        QVERIFY(second.waitUntilDone(60s));
+        second.stopSources();
+        QCOMPARE(findings.takeLines(), live.findings.takeLines());
+        QVERIFY(findings.alerts() == live.findings.alerts());
+    }
+
     void playOneAndLoop()
     {
         record({{"a", at(0), {1}}, {"b", at(1), {2}}, {"a", at(1), {3}}, {"b", at(2), {4}}, {"a", at(3), {5}}});
@@ -216,6 +305,27 @@ private slots:
         engine.startRecording(m_recording, true);
         QVERIFY(replay(m_recording).second.error.ends_with("it is still being recorded; stop the recording first"));
         QVERIFY_THROWS_EXCEPTION(std::runtime_error, engine.startRecording(m_recording, false));
+    }
+
+    void recordingInProgressIsNotReplaced()
+    {
+        Engine engine(m_settings);
+        engine.startRecording(m_recording, true);
+        QVERIFY_THROWS_EXCEPTION(std::runtime_error, Engine(m_settings).startRecording(m_recording, true));
+        QVERIFY(play(engine, randomScript(10)));
+        engine.stopRecording();
+        QCOMPARE(replay(m_recording).first.size(), 10U);
+    }
+
+    void deletedRecordingCountsAsLost()
+    {
+        Engine engine(m_settings);
+        engine.startRecording(m_recording, true);
+        QVERIFY(play(engine, randomScript(10)));
+        QVERIFY(QFile::remove(m_recording.c_str()));
+        engine.stopRecording();
+        QVERIFY(engine.recording()->error.ends_with("has stopped: the file was deleted"));
+        QCOMPARE(engine.recording()->lost, 10U);
     }
 
     void openingAndClosingLeavesNothingBehind()
