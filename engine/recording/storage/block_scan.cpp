@@ -22,15 +22,49 @@ std::vector<std::byte> readOrZeros(int descriptor, std::uint64_t offset, std::si
     return bytes;
 }
 
+BlockHeader uncheckedHeaderOf(StoredBytes block)
+{
+    BlockHeader header;
+    std::memcpy(&header, block.data(), sizeof(header));
+    return header;
+}
+
+bool beginsLikeLogBlock(StoredBytes bytes)
+{
+    const BlockHeader header = uncheckedHeaderOf(bytes);
+    return header.kind == BlockKind::Log && header.size <= mostBlockContent;
+}
+
+void flipBit(std::span<std::byte> bytes, std::size_t bit)
+{
+    bytes[bit / 8] ^= std::byte{1} << (bit % 8);
+}
+
+/// Finds and undoes the one flipped bit that spoils the block at the start of these bytes. The checksum is long enough
+/// for every bit to be tried without mistaking other damage for one.
+std::optional<std::size_t> mendFlippedBit(std::span<std::byte> bytes)
+{
+    const std::size_t bits = 8 * (blockFrameBytes + uncheckedHeaderOf(bytes).size);
+    for (std::size_t bit = 0; bit < bits; ++bit) {
+        flipBit(bytes, bit);
+        if (checkBlock(bytes)) {
+            return bit;
+        }
+        flipBit(bytes, bit);
+    }
+    return std::nullopt;
+}
+
 } // namespace
 
 BlockScan::BlockScan(std::FILE* file) : m_descriptor(fileno(file))
 {
     constexpr std::size_t stepBytes = std::size_t{1} << 18;
     const std::uint64_t fileBytes = std::max<off_t>(lseek(m_descriptor, 0, SEEK_END), 0);
+    int vainSearchesLeft = 16; // Each takes up to 0.2 s.
     for (std::uint64_t offset = 0; offset < fileBytes;) {
         // The window has room for the whole of any block that begins within the step.
-        const std::vector<std::byte> window = readOrZeros(m_descriptor, offset, stepBytes + logPageBytes);
+        std::vector<std::byte> window = readOrZeros(m_descriptor, offset, stepBytes + logPageBytes);
         std::size_t place = 0;
         while (place < stepBytes) {
             const void* const magic = memmem(&window[place], window.size() - place, &blockMagic, sizeof(blockMagic));
@@ -38,9 +72,16 @@ BlockScan::BlockScan(std::FILE* file) : m_descriptor(fileno(file))
             if (place >= stepBytes) {
                 break;
             }
-            const std::optional<BlockHeader> header = checkBlock(std::span(window).subspan(place));
+            const std::span<std::byte> block = std::span(window).subspan(place);
+            std::optional<BlockHeader> header = checkBlock(block);
+            std::optional<std::size_t> flippedBit;
+            if (!header && vainSearchesLeft > 0 && beginsLikeLogBlock(block)) {
+                flippedBit = mendFlippedBit(block);
+                header = checkBlock(block);
+                vainSearchesLeft -= header ? 0 : 1;
+            }
             if (header) {
-                add({*header, offset + place});
+                add({*header, offset + place, flippedBit});
             }
             place += header ? blockFrameBytes + header->size : 1;
         }
@@ -67,8 +108,16 @@ void BlockScan::add(const Found& found)
 
 std::vector<std::byte> BlockScan::head() const
 {
-    return m_head ? readOrZeros(m_descriptor, m_head->fileOffset, blockFrameBytes + m_head->header.size)
-                  : std::vector<std::byte>();
+    return m_head ? readAgain(*m_head) : std::vector<std::byte>();
+}
+
+std::vector<std::byte> BlockScan::readAgain(const Found& found) const
+{
+    std::vector<std::byte> block = readOrZeros(m_descriptor, found.fileOffset, blockFrameBytes + found.header.size);
+    if (found.flippedBit) {
+        flipBit(block, *found.flippedBit);
+    }
+    return block;
 }
 
 BlockScan::Blocks::const_iterator BlockScan::firstAfter(const Blocks& blocks, std::uint64_t start)
@@ -81,8 +130,7 @@ std::vector<std::byte> BlockScan::contentFrom(const Found& found, std::uint64_t 
     if (start >= found.header.end()) {
         return {};
     }
-    const std::vector<std::byte> block =
-        readOrZeros(m_descriptor, found.fileOffset, blockFrameBytes + found.header.size);
+    const std::vector<std::byte> block = readAgain(found);
     if (!checkBlock(block)) {
         return {};
     }

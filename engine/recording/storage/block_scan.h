@@ -8,7 +8,8 @@ namespace tidemark {
 
 using OpenFile = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
-/// All intact blocks of a recording, found by reading its file from end to end without SQLite.
+/// All intact blocks of a recording, found by reading its file from end to end without SQLite. A block of the log with
+/// one flipped bit counts as intact.
 class BlockScan {
 public:
     /// The file must stay open.
@@ -27,12 +28,14 @@ private:
     struct Found {
         BlockHeader header;
         std::uint64_t fileOffset = 0;
+        std::optional<std::size_t> flippedBit;
     };
     using Blocks = std::vector<Found>;
 
     void add(const Found& found);
     static Blocks::const_iterator firstAfter(const Blocks& blocks, std::uint64_t start);
-    /// Reads a block again. Returns the part of its content from `start` on, or nothing if it has none.
+    std::vector<std::byte> readAgain(const Found& found) const;
+    /// Returns the part of the block's content from `start` on, or nothing if it has none.
     std::vector<std::byte> contentFrom(const Found& found, std::uint64_t start) const;
     std::vector<std::byte> intactFrom(std::uint64_t start) const;
     std::size_t addIntactToParity(std::uint64_t start, std::span<std::byte> into) const;

@@ -81,6 +81,19 @@ private slots:
         QVERIFY(told > 50); // The other bits lie in free space, or in parts that a replay does not need.
     }
 
+    /// Parity alone could not rebuild them all.
+    void aFlippedBitInEveryBlockCostsNothing()
+    {
+        QByteArray file = record(mooringScript(4000, 4));
+        const QByteArrayView startOfLogBlock("\x89TM3\x01\x00", 6);
+        for (qsizetype block = 0; (block = file.indexOf(startOfLogBlock, block + 1)) >= 0;) {
+            file = withBitFlipped(file, block + qsizetype{sizeof(BlockHeader)}, 3);
+        }
+        const Replay damaged = replay(file);
+        QVERIFY2(damaged.right && damaged.updates == 4000, damaged.messages);
+        QVERIFY(damaged.messages.contains("it is damaged"));
+    }
+
     void anotherVersionNumberIsDamageOnlyIfOneBitOff()
     {
         constexpr qsizetype versionOffset = 63;
