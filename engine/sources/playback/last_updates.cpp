@@ -5,7 +5,7 @@
 
 namespace tidemark {
 
-bool LastUpdates::gather(MergedStreams& streams, Time position, const SourceLog& log, std::size_t mostStations,
+bool LastUpdates::gather(MergedStreams& streams, Time position, const SourceLog& log, bool exact,
                          const std::function<void(const Attachment&)>& onAlert)
 {
     for (const SourceStep* step = nullptr; (step = streams.peek()) != nullptr && step->position < position;
@@ -27,7 +27,7 @@ bool LastUpdates::gather(MergedStreams& streams, Time position, const SourceLog&
             m_places.resize(step->station + 1, noStation);
         }
         StationId& place = m_places[step->station];
-        if (place == noStation && m_stations.size() >= mostStations) {
+        if (exact && (step->marks.restartsClock || (place == noStation && m_stations.size() >= mostExpiredStations))) {
             break;
         }
         if (place == noStation) {

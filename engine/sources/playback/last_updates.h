@@ -5,12 +5,12 @@
 namespace tidemark {
 
 /// Each station's last update, gathered without an index. It is all that the results after a seek depend on, as long as
-/// the engine would neither forget nor refuse a station.
+/// the engine would neither forget nor refuse a station, nor restart its clock.
 class LastUpdates {
 public:
-    /// Takes the steps before `position` out of the streams, but stops before it would have over `mostStations`.
-    /// Recorded alerts go to `onAlert`, if there is one. False if the log said to stop.
-    bool gather(MergedStreams& streams, Time position, const SourceLog& log, std::size_t mostStations = SIZE_MAX,
+    /// Takes the steps before `position` out of the streams. If `exact`, it stops early where the engine might forget a
+    /// station or restart its clock. Recorded alerts go to `onAlert`, if there is one. False if the log said to stop.
+    bool gather(MergedStreams& streams, Time position, const SourceLog& log, bool exact = false,
                 const std::function<void(const Attachment&)>& onAlert = {});
 
     /// Sends this state, stations in order of first appearance. False if the output refused.

@@ -78,10 +78,10 @@ bool skipTo(Time target, bool seekable, MergedStreams& streams, SourceOutput& ou
     const SourceStep* const first = streams.peek();
     const Time position = first != nullptr ? std::max(target, first->position) : target;
 
-    // Gathering is the quick way. A warm-up takes over where the analysis, forgetting or a memory cap has a say.
+    // Gathering is the quick way. A warm-up takes over where the last updates are not enough.
     LastUpdates state;
     const bool mayGather = stateKeys.empty() && !output.limits().memory.isSet();
-    if (mayGather && !state.gather(streams, target, output, mostExpiredStations, keep)) {
+    if (mayGather && !state.gather(streams, target, output, true, keep)) {
         return false;
     }
     const SourceStep earlierAlert{.time = position, .kind = StepKind::Alert, .marks = {.catchingUp = true}};

@@ -57,7 +57,11 @@ class RecorderTest : public QObject {
     Q_OBJECT
 
 private slots:
-    void init() { m_analysis = {}; }
+    void init()
+    {
+        m_analysis = {};
+        m_host.restored(Fleet());
+    }
 
     void stepsKeepTheirMarksAndTimes()
     {

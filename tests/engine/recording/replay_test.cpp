@@ -152,6 +152,31 @@ private slots:
         }
     }
 
+    /// The data's clock comes from a fast sender alone, until a fleet reports whose updates are an hour old.
+    void aSeekFollowsARestartOfTheClock()
+    {
+        m_settings.expiry = 60s;
+        HandFedEngine live(m_settings);
+        live.engine.startRecording(m_recording, true);
+        const Time now = live.clock.utcNow();
+        live.send({{"fast", now + 50min, {9}}});
+        for (int tick = 0; tick < 20; ++tick) {
+            live.send({{"a", now - 1h + tick * 1s, {1}}, {"b", now - 1h + tick * 1s, {2}}});
+        }
+        live.engine.stopRecording();
+        QCOMPARE(live.engine.recording()->updates, 41U);
+
+        RecordingReader reader(m_recording);
+        SourceSpec spec = fullSpeed({m_recording});
+        spec.from = reader.entry(reader.progress().chunks - 1)->lastPosition;
+        RowLog end;
+        Engine second(m_settings, {&end});
+        second.addSource(spec);
+        QVERIFY(second.waitUntilDone(60s));
+        QVERIFY(!end.rows.empty());
+        QCOMPARE(end.rows, Rows(live.rows.rows.end() - std::ssize(end.rows), live.rows.rows.end()));
+    }
+
     void aSeekListsTheEarlierAlerts_data()
     {
         QTest::addColumn<bool>("recorded");
@@ -314,6 +339,7 @@ private slots:
         QVERIFY_THROWS_EXCEPTION(std::runtime_error, Engine(m_settings).startRecording(m_recording, true));
         QVERIFY(play(engine, randomScript(10)));
         engine.stopRecording();
+        QCOMPARE(engine.recording()->updates, 10U);
         QCOMPARE(replay(m_recording).first.size(), 10U);
     }
 
