@@ -237,15 +237,18 @@ private slots:
         QVERIFY(late.out.count('\n') > 10 && !late.out.contains(",,"));
     }
 
-    /// It has alerts and a keyframe. Its analysis states are of no use to the replay, so their version does not matter.
+    /// It was recorded live, with an expiry, and has an alert, keyframes and a station whose clock was 75 minutes fast.
     void format3Opens()
     {
         const QString file = m_folder.file("kept.tidemark", resource("format-3.tidemark"));
+        const QByteArray rows = resource("format-3.csv");
         const Outcome replay = runProgram({"run", file, "--strict"});
-        QCOMPARE(replay.out, resource("format-3.csv"));
-        QVERIFY(replay.err.contains("count > 20: count is "));
-        const QByteArray late = runProgram({"run", file, "--from", "2026-01-01T15:00", "--strict"}).out;
-        QVERIFY(late.count('\n') > 10 && replay.out.endsWith(late.mid(late.indexOf('\n'))));
+        QCOMPARE(replay.out, rows);
+        QVERIFY(replay.err.contains("count > 5: count is 6"));
+        QCOMPARE(runProgram({"run", file, "--expire", "2m"}).out, rows);
+        const QString from = rows.split('\n').at(750).split(',').front();
+        const QByteArray late = runProgram({"run", file, "--from", from, "--expire", "2m", "--strict"}).out;
+        QVERIFY(late.count('\n') > 10 && rows.endsWith(late.mid(late.indexOf('\n'))));
     }
 
     void oldFormatsOutliveDamagedNamesAndSettings_data()
