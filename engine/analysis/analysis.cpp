@@ -230,8 +230,17 @@ std::vector<Alert> Analysis::flush(bool byWallClockToo)
     return std::exchange(m_dispatcher.ready(), {});
 }
 
+std::vector<Alert> Analysis::releaseHeld()
+{
+    m_dispatcher.releaseHeld();
+    return std::exchange(m_dispatcher.ready(), {});
+}
+
 bool Analysis::noteRecordedAlert(const Alert& recorded)
 {
+    if (!recorded.live && m_dispatcher.dropHeld(recorded)) { // The live run gave this group out in a pause.
+        return false;
+    }
     return recorded.byRule ? m_dispatcher.noteRecordedAlert(recorded) : m_checks && m_checks->wouldRaise(recorded);
 }
 

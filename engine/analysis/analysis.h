@@ -35,6 +35,8 @@ public:
     std::vector<Alert> tick(bool listening, const Fleet& fleet);
     /// Returns the alerts that are held back for grouping. Call it when no more updates may come.
     std::vector<Alert> flush(bool byWallClockToo);
+    /// Returns those that wait for the data's clock, and lets their storms go on. Call it when live sources pause.
+    std::vector<Alert> releaseHeld();
     /// Takes note of an alert read from a recording. Returns true if the analysis raises that alert itself.
     bool noteRecordedAlert(const Alert& recorded);
     /// Takes note of the keys of an analysis state read from a recording. They tell which checks the recorded run had.

@@ -160,8 +160,10 @@ void EngineCore::raiseAlertsByWallClock()
     alertOfLostSources();
     m_output.announce(m_analysis.tick(anyLive && !m_intake.anyHeldUp(), m_fleet));
     // A storm of alerts ends by the data's clock, which may never move again.
-    if (failed() || m_intake.allEnded() || (anyLive && m_analysis.idle() > shortestStormPeriod)) {
+    if (failed() || m_intake.allEnded()) {
         m_output.announce(m_analysis.flush(false));
+    } else if (anyLive && m_analysis.idle() > shortestStormPeriod) {
+        m_output.announce(m_analysis.releaseHeld());
     }
 }
 

@@ -29,6 +29,8 @@ public:
     void raise(Alert alert, TimeBase base, Time now, Duration period);
     void advance(TimeBase base, Time now) { grouper(base).advance(now, m_ready); }
     void flush(TimeBase base) { grouper(base).flush(m_ready); }
+    void releaseHeld() { m_byData.releaseHeld(m_ready); }
+    bool dropHeld(const Alert& alert) { return m_byData.dropHeld(alert); }
     /// The alerts to give out. The caller clears the list.
     std::vector<Alert>& ready() { return m_ready; }
 

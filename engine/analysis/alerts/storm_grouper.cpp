@@ -45,6 +45,24 @@ void StormGrouper::add(Alert alert, Time now, Duration length, std::vector<Alert
     }
 }
 
+void StormGrouper::releaseHeld(std::vector<Alert>& out)
+{
+    for (Period& period : m_periods) {
+        release(period.group, out);
+    }
+}
+
+bool StormGrouper::dropHeld(const Alert& alert)
+{
+    const auto same = std::ranges::find_if(m_periods, [&](const Period& period) {
+        return period.group.cause == alert.cause && period.group.cases == alert.cases;
+    });
+    if (same != m_periods.end()) {
+        same->group.cases.clear();
+    }
+    return same != m_periods.end();
+}
+
 void StormGrouper::endPeriods(Time now, std::vector<Alert>& out)
 {
     m_nextEnd = Time::max();

@@ -21,6 +21,10 @@ public:
     }
     /// Appends all groups that are held back.
     void flush(std::vector<Alert>& out) { endPeriods(Time::max(), out); }
+    /// The same, but their periods go on. So which alerts come singly depends only on the clock that is passed in.
+    void releaseHeld(std::vector<Alert>& out);
+    /// If the group that is held back has just this alert's cases, empties it and returns true.
+    bool dropHeld(const Alert& alert);
 
     template <typename Archive>
     void serialize(Archive& archive)

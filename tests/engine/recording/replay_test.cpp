@@ -251,6 +251,31 @@ private slots:
         QVERIFY(findings.alerts() == live.findings.alerts());
     }
 
+    void replayGroupsAStormAsTheLiveRunDid()
+    {
+        m_settings.prediction.checks = true;
+        m_settings.prediction.limits = {"range=0,50", "silent=off"};
+        HandFedEngine live(m_settings);
+        live.engine.startRecording(m_recording, true);
+        int station = 0;
+        for (const int burst : {3, 4, 6}) {
+            for (int i = 0; i < burst; ++i) {
+                live.send({{std::to_string(station++), at(0), {99}}});
+            }
+            live.wait(2s);
+        }
+        live.engine.stopRecording();
+        QCOMPARE(live.engine.recording()->updates, 13U);
+        QCOMPARE(live.alerted("range").size(), 13U);
+
+        FindingsLog findings;
+        Engine second(m_settings, {&findings});
+        second.addSource(fullSpeed({m_recording}));
+        QVERIFY(second.waitUntilDone(60s));
+        second.stopSources();
+        QVERIFY(findings.alerts() == live.findings.alerts());
+    }
+
     void playOneAndLoop()
     {
         record({{"a", at(0), {1}}, {"b", at(1), {2}}, {"a", at(1), {3}}, {"b", at(2), {4}}, {"a", at(3), {5}}});
