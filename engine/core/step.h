@@ -24,7 +24,7 @@ enum class StepKind : std::uint8_t {
     Alert = 3,
     AnalysisState = 4,
     /// An update from before the target of a seek, or from before a broker's group was last read. The analysis learns
-    /// from it, but it gives no result and is never recorded.
+    /// from it, but it gives no result.
     WarmUp = 5,
 };
 

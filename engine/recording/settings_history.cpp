@@ -1,5 +1,7 @@
 #include "engine/recording/settings_history.h"
 
+#include "engine/core/timing/timing_origin.h"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -45,12 +47,14 @@ RecordingSettings summarise(std::span<const RecordingSettings> history)
     }
     all.unit = oneUnit ? all.unit : "";
     all.valueName = inOrderOfUse(history, [&](const RecordingSettings& settings) {
-        return oneUnit || settings.unit.empty() ? settings.valueName : settings.valueName + " (" + settings.unit + ")";
+        const std::string unit = oneUnit || settings.unit.empty() ? "" : " (" + settings.unit + ")";
+        return settings.valueName.ends_with(unit) ? settings.valueName : settings.valueName + unit;
     });
     all.workload = inOrderOfUse(history, &RecordingSettings::workload);
-    all.device = inOrderOfUse(history, [&](const RecordingSettings& settings) {
-        return settings.backend == all.backend ? settings.device : settings.backend + " on " + settings.device;
-    });
+    all.device = inOrderOfUse(history, &RecordingSettings::device);
+    if (history.back().backend != all.backend) {
+        all.backend = takenOverBackendName;
+    }
     return all;
 }
 

@@ -1,12 +1,12 @@
 #include "ui/models/monitor.h"
 
+#include "engine/outputs/files/output_guard.h"
 #include "engine/pipeline/caught_fault.h"
 #include "engine/sources/inputs.h"
 #include "engine/sources/own_options.h"
 #include "ui/models/workspace/recent_files.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <utility>
 
 namespace tidemark {
@@ -187,15 +187,9 @@ std::vector<SourceStatus> Monitor::usersSources() const
 
 bool Monitor::isUsing(const std::string& path) const
 {
-    const auto isSameFile = [&path](const std::string& other) {
-        std::error_code missing;
-        return std::filesystem::equivalent(other, path, missing);
-    };
-    const auto readsIt = [&](const SourceStatus& source) {
-        return std::ranges::any_of(source.spec.inputs,
-                                   [&](const std::string& input) { return isSameFile(pathOf(input)); });
-    };
-    return std::ranges::any_of(m_shown->sources, readsIt) || (isRecording() && isSameFile(m_shown->recording->path));
+    const auto readsIt = [&](const SourceStatus& source) { return isAmongInputs(path, filesReadBy(source.spec)); };
+    return std::ranges::any_of(m_shown->sources, readsIt) ||
+           (isRecording() && isAmongInputs(path, {m_shown->recording->path}));
 }
 
 void Monitor::startDemo(std::optional<double> speed)

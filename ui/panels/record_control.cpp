@@ -1,5 +1,6 @@
 #include "ui/panels/record_control.h"
 
+#include "engine/outputs/files/output_guard.h"
 #include "ui/dialogs/file_dialogs.h"
 #include "ui/dialogs/question.h"
 #include "ui/models/display_text.h"
@@ -63,6 +64,7 @@ void RecordControl::toggle()
 
 void RecordControl::start(const QString& path)
 {
+    checkReplaceable({path.toStdString(), OutputKind::Recording});
     // The file dialog has asked whether to replace the file.
     m_monitor.engine().startRecording(path.toStdString(), true);
     addRecentFiles({{path.toStdString()}, {}, {}, false});

@@ -199,7 +199,7 @@ bool TableRows::adoptAsHeader(Cells cells)
         m_roles = assignRoles(columns, choice);
         m_filtered = findColumns(columns, m_filter.fields());
     } catch (const ColumnError& error) {
-        throw InputError(std::string("under a second header there is ") + error.what());
+        throw InputError(std::string("under a second header: ") + error.what());
     }
     m_layout.columns = columns;
     m_location = LocationColumns::find(columns);

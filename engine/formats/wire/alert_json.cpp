@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <stdexcept>
 
 namespace tidemark {
@@ -16,14 +17,16 @@ namespace {
 
 std::string membersOf(const Alert::Case& one)
 {
+    // A predictor's output can be infinite, which JSON has no number for.
+    const std::string value = std::isfinite(one.value) ? fmt::to_string(one.value) : "null";
     return fmt::format(R"("time":"{}",{}"value":{},"flag":{})", formatTime(one.time),
-                       one.station.empty() ? "" : "\"station\":" + jsonString(one.station) + ",", one.value, one.flag);
+                       one.station.empty() ? "" : "\"station\":" + jsonString(one.station) + ",", value, one.flag);
 }
 
 Alert::Case caseOf(const QJsonObject& object)
 {
     return {TimeReader().read(object["time"].toString().toStdString()), object["station"].toString().toStdString(),
-            static_cast<float>(object["value"].toDouble()), object["flag"].toInt()};
+            static_cast<float>(object["value"].toDouble(std::nan(""))), object["flag"].toInt()};
 }
 
 } // namespace

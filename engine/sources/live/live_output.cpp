@@ -67,6 +67,10 @@ void LiveOutput::deliver(const GatheredUpdates& gathered)
             update.time = update.position = m_lastArrival;
         }
         update.station = m_output.station(name);
+        if (update.kind == StepKind::Reset) {
+            m_slidingWindows = {};
+            m_slidingWindows.setLimits(m_output.limits());
+        }
         if (hasSlidingWindow()) {
             passThroughSlidingWindow(update, name, gathered.identities[i], gathered.arrived);
         } else {

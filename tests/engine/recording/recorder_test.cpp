@@ -269,7 +269,7 @@ private slots:
         QCOMPARE(reader.settings().unit, "");
         const TimingRun timings = reader.timings();
         QCOMPARE(timings.workload, "sea; then wind");
-        QCOMPARE(timings.backend.name() + " on " + timings.backend.device, "cuda on card; then cpu on processor");
+        QCOMPARE(timings.backendName() + " on " + timings.backend.device, "cuda, then cpu on card; then processor");
     }
 
 private:
