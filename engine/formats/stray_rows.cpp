@@ -27,6 +27,25 @@ double secondsApart(Time a, Time b)
     return std::abs(count(a) - count(b)) * 1e-9;
 }
 
+/// Whether two times differ only in their year, as those of a yearly table do.
+bool areAnniversaries(Time a, Time b)
+{
+    const auto inYear = [](Time time) {
+        const auto day = std::chrono::floor<std::chrono::days>(time);
+        const std::chrono::year_month_day date(day);
+        return std::pair(date.month() / date.day(), time - day);
+    };
+    return inYear(a) == inYear(b);
+}
+
+bool hasTimeAndReading(const Row& row)
+{
+    return row.time && (row.readings.empty() ||
+                        std::ranges::any_of(row.readings, [](float reading) { return std::isfinite(reading); }));
+}
+
+} // namespace
+
 bool areYearsApart(Time a, Time b)
 {
     return secondsApart(a, b) >= 2 * secondsInAYear;
@@ -48,14 +67,6 @@ bool isNearAnEpoch(Time time)
         return time >= start - days(3) && time < start + epoch.longestRun;
     });
 }
-
-bool hasTimeAndReading(const Row& row)
-{
-    return row.time && (row.readings.empty() ||
-                        std::ranges::any_of(row.readings, [](float reading) { return std::isfinite(reading); }));
-}
-
-} // namespace
 
 std::size_t StrayRows::Held::bytes() const
 {
@@ -93,7 +104,7 @@ bool StrayRows::startsDoubtfulRun(Time time) const
 bool StrayRows::continuesReport(const Row& row) const
 {
     const auto last = std::find_if(m_held.rbegin(), m_held.rend(), std::mem_fn(&Held::counts));
-    return last != m_held.rend() && last->row.time == row.time && (row.text.empty() || last->station == row.station);
+    return last != m_held.rend() && last->row.time == row.time;
 }
 
 void StrayRows::row(const Row& row)
@@ -208,6 +219,9 @@ bool StrayRows::areStrays(std::size_t held) const
     }
     // A sparse series has gaps of years by nature. With rows on one side only, the evidence must be stronger.
     const Time time = *m_held.front().row.time;
+    if (around.steps == 0 && areAnniversaries(time, around.last)) {
+        return false;
+    }
     const auto isYearsOn = [time](const Held& each) { return each.counts && areYearsApart(time, *each.row.time); };
     if (!between && std::any_of(m_held.begin(), runEnd, isYearsOn)) {
         return false;

@@ -7,6 +7,10 @@
 
 namespace tidemark {
 
+bool areYearsApart(Time a, Time b);
+/// Whether a clock that has not been set may give this time.
+bool isNearAnEpoch(Time time);
+
 /// Passes a file's rows on in their order, and turns the strays among them into bad rows.
 ///
 /// A stray is one of a few rows that lie years from the rows before and after them, which agree with each other, at a
@@ -35,7 +39,7 @@ private:
         std::optional<std::string> cause = std::nullopt;
         /// Whether it has a time and a reading. Other rows are neither strays nor evidence.
         bool counts = false;
-        /// False for the later rows of one report, such as a profile's levels or the cells of a wide table's line.
+        /// False for the later rows at one time, such as a profile's levels or the sensors that one logger stamps.
         bool startsReport = false;
 
         std::size_t bytes() const;

@@ -127,6 +127,11 @@ public:
 
     const Layout& layout() const override { return m_layout; }
 
+    std::string_view openEndOf(std::string_view line) const override
+    {
+        return trimmed(line.substr(line.find_last_of(",;\t") + 1));
+    }
+
     void parse(std::string_view line, std::size_t /*number*/) override
     {
         line = trimmed(line);

@@ -26,7 +26,7 @@ public:
         : m_sink(setup.sink), m_rows(setup, shape), m_bannerLines(setup.medium != Medium::File ? shape.linesBefore : 0),
           m_linesToSkip(shape.linesBefore + (shape.hasHeader ? 1 : 0) + m_rows.linesOfUnits()),
           m_mostLinesInRow(setup.medium == Medium::Link ? 0 : mostLinesInRow), m_spaced(shape.separator == ' '),
-          m_joinsDates(shape.joinsDates), m_splitter(shape.separator)
+          m_joinsDates(shape.joinsDates), m_separator(shape.separator), m_splitter(shape.separator)
     {
     }
 
@@ -45,6 +45,12 @@ public:
         }
         addLine(line, number);
         readAgain();
+    }
+
+    std::string_view openEndOf(std::string_view line) const override
+    {
+        const std::size_t separator = m_spaced ? line.find_last_of(" \t") : line.rfind(m_separator);
+        return m_rows.readsLastColumn() ? trimmed(line.substr(separator + 1)) : std::string_view();
     }
 
     void finish() override
@@ -151,6 +157,7 @@ private:
     std::size_t m_mostLinesInRow;
     bool m_spaced;
     bool m_joinsDates;
+    char m_separator;
     CsvCells m_splitter;
     std::vector<NumberedLine> m_openRow;
     std::size_t m_openBytes = 0;

@@ -25,6 +25,8 @@ public:
     virtual void parse(std::string_view line, std::size_t number) = 0;
     virtual void finish() {}
     virtual const Layout& layout() const = 0;
+    /// The cell at the end of a line, if it is read and a cut would leave it valid. `line` may lack its start.
+    virtual std::string_view openEndOf(std::string_view /*line*/) const { return {}; }
 };
 
 /// Returns null if the head is of another format. Throws InputError if it is of this format and cannot be read.

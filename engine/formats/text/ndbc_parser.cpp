@@ -86,6 +86,12 @@ public:
         }
     }
 
+    std::string_view openEndOf(std::string_view line) const override
+    {
+        const bool read = m_kind == Kind::Currents || std::ranges::count(m_values, m_width - 1, &Value::column) > 0;
+        return read ? line.substr(line.find_last_of(" \t") + 1) : std::string_view();
+    }
+
     void finish() override
     {
         m_cells.finish();

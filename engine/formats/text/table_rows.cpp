@@ -178,6 +178,13 @@ void TableRows::describe(const TableShape& shape)
     }
 }
 
+bool TableRows::readsLastColumn() const
+{
+    const std::size_t last = m_layout.columns.size() - 1;
+    return m_roles.station == last || std::ranges::count(m_roles.values, last) > 0 ||
+           std::ranges::count(m_roles.time, last) > 0;
+}
+
 bool TableRows::adoptAsHeader(Cells cells)
 {
     const ColumnNames& old = m_layout.columns;

@@ -19,6 +19,7 @@ public:
     const Layout& layout() const { return m_layout; }
     /// The lines under the header that are units, not data.
     std::size_t linesOfUnits() const { return m_linesOfUnits; }
+    bool readsLastColumn() const;
 
     /// There must be a cell for each column. Throws BadRow.
     void read(Cells cells, std::string_view line, std::size_t number);

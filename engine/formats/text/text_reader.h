@@ -2,6 +2,8 @@
 
 #include "engine/formats/format_detector.h"
 
+#include <deque>
+
 namespace tidemark {
 
 /// Reads a file in any of the text formats. Its first lines are held back until their format is known.
@@ -11,6 +13,7 @@ public:
     TextReader(std::string inputName, ColumnChoice choice, RowSink& sink);
 
     void feed(std::string_view bytes) override;
+    /// A last line without an ending is a bad row if the lines above it show that it is cut short.
     void finish() override;
     /// A last line without an ending is left out.
     void stop() override;
@@ -23,6 +26,8 @@ private:
     using More = FormatDetector::More;
 
     void read(std::span<const LineSplitter::Line> lines);
+    void keepEnds(std::span<const LineSplitter::Line> lines);
+    bool isCutShort(std::string_view lastLine) const;
     void detect(More more);
     void parse(const LineSplitter::Line& line);
 
@@ -31,6 +36,8 @@ private:
     FormatDetector m_detector;
     std::unique_ptr<LineParser> m_parser;
     std::size_t m_lineNumber = 0;
+    /// The last bytes of the last few whole lines.
+    std::deque<std::string> m_ends;
 };
 
 } // namespace tidemark

@@ -24,7 +24,8 @@ enum class DateUnit { Day, Month, Year };
 
 struct DateForm {
     DateUnit unit;
-    /// Its arguments are a mark, the year, month and day, the year in two digits, and the month's name.
+    /// Its arguments are a mark, the year, month and day, the year in two digits, the month's name, and the day of the
+    /// year.
     std::string_view pattern;
 };
 
@@ -34,14 +35,29 @@ constexpr auto dateForms = std::to_array<DateForm>({
     {DateUnit::Day, "{3:02}{0}{2:02}{0}{1}"},
     {DateUnit::Day, "{2:02}{0}{3:02}{0}{1}"},
     {DateUnit::Day, "{1}{0}{2}{0}{3}"},
+    {DateUnit::Day, "{3}{0}{2}{0}{1}"},
+    {DateUnit::Day, "{2}{0}{3}{0}{1}"},
     {DateUnit::Day, "{3:02}{0}{5:.3}{0}{1}"},
+    {DateUnit::Day, "{3}{0}{5:.3}{0}{1}"},
+    {DateUnit::Day, "{5:.3}{0}{3:02}{0}{1}"},
+    {DateUnit::Day, "{5:.3}{0}{3}{0}{1}"},
+    {DateUnit::Day, "{1}{0}{5:.3}{0}{3:02}"},
+    {DateUnit::Day, "{3}{0}{5}{0}{1}"},
+    {DateUnit::Day, "{5}{0}{3}{0}{1}"},
+    {DateUnit::Day, "{1}{0}{6:03}"},
+    {DateUnit::Day, "{3:02}{0}{5:.3}{0}{4:02}"},
     {DateUnit::Day, "{4:02}{0}{2:02}{0}{3:02}"},
     {DateUnit::Day, "{3:02}{0}{2:02}{0}{4:02}"},
     {DateUnit::Day, "{2:02}{0}{3:02}{0}{4:02}"},
+    {DateUnit::Day, "{3}{0}{2}{0}{4:02}"},
+    {DateUnit::Day, "{2}{0}{3}{0}{4:02}"},
     {DateUnit::Month, "{1}{0}{2:02}"},
     {DateUnit::Month, "{5}{0}{1}"},
     {DateUnit::Month, "{5:.3}{0}{1}"},
+    {DateUnit::Month, "{1}{0}{5}"},
+    {DateUnit::Month, "{1}{0}{5:.3}"},
     {DateUnit::Month, "{2:02}{0}{1}"},
+    {DateUnit::Month, "{1}{0}{2}"},
     {DateUnit::Year, "{1}"},
 });
 
@@ -52,7 +68,12 @@ struct DateInName {
     std::size_t length = 0;
     /// The start of the day, month or year, or the time of day if the name has one.
     chrono::sys_seconds time;
+    /// If the name has an hour and no minutes, how far that is ahead of the first row's.
+    chrono::hours zone{};
 };
+
+/// What a name has besides a date.
+enum class DateWith { LastDay, Clock, Nothing };
 
 bool hasDigitAt(std::string_view text, std::size_t at)
 {
@@ -66,8 +87,9 @@ std::string writtenAs(const DateForm& form, std::string_view mark, chrono::year_
                                          "september", "october", "november", "december"});
     const int year = static_cast<int>(date.year());
     const auto month = static_cast<unsigned>(date.month());
+    const auto dayOfYear = chrono::sys_days(date) - chrono::sys_days(date.year() / chrono::January / 0);
     return fmt::format(fmt::runtime(form.pattern), mark, year, month, static_cast<unsigned>(date.day()), year % 100,
-                       months.at(month - 1));
+                       months.at(month - 1), dayOfYear.count());
 }
 
 /// The start of the day, month or year around `day`, if the rows lie there. A file that is named for the day on which
@@ -87,7 +109,7 @@ std::optional<chrono::sys_days> startIfRowsLieThere(DateUnit unit, chrono::sys_d
 }
 
 /// Extends a date over the time of day that follows it, as in "20260131T0930Z". Two digits are as likely a logger's
-/// number, so they must be the hour of the first row.
+/// number, so they must be the hour of the first row, or the file must hold an hour at most.
 bool addClock(std::string_view name, DateInName& date)
 {
     static const std::regex clock(R"(^[-_t ]?([01]\d|2[0-3])(?:[-_.:h]?([0-5]\d)(?:[-_.:]?([0-5]\d))?)?z?(?!\d))");
@@ -98,14 +120,21 @@ bool addClock(std::string_view name, DateInName& date)
     const auto number = [&](std::size_t part) { return parts[part].matched ? std::stoi(parts[part]) : 0; };
     date.time += chrono::hours(number(1)) + chrono::minutes(number(2)) + chrono::seconds(number(3));
     date.length += parts.length();
-    return parts[2].matched || chrono::floor<chrono::hours>(date.file->span->first) == date.time;
+    if (parts[2].matched) {
+        return true;
+    }
+    const TimeSpan rows = *date.file->span;
+    date.zone = chrono::floor<chrono::hours>(date.time) - chrono::floor<chrono::hours>(rows.first);
+    return date.zone.count() == 0 ||
+           (chrono::abs(date.zone) <= widestZone && elapsed(rows.first, rows.last) <= chrono::hours(1));
 }
 
-/// `date` has the file, the text's length and the time.
+/// `date` has the file, the text's length and the time. The search goes backwards, since a serial number, which may be
+/// the first day's date, mostly comes first.
 std::optional<DateInName> findText(std::string_view name, std::string_view text, DateInName date, DateUnit unit,
                                    bool withClock)
 {
-    for (date.at = name.find(text); date.at != std::string_view::npos; date.at = name.find(text, date.at + 1)) {
+    for (date.at = name.size(); date.at > 0 && (date.at = name.rfind(text, date.at - 1)) != std::string_view::npos;) {
         DateInName found = date;
         const std::size_t end = date.at + date.length;
         // "2026-01" is no month in "2026-01-31".
@@ -134,9 +163,45 @@ std::vector<chrono::sys_days> daysAtEnds(TimeSpan rows)
     return days;
 }
 
-std::optional<DateInName> findDate(UnnamedFile& file, bool withClock)
+std::optional<DateInName> findOneDate(UnnamedFile& file, std::string_view name, const DateForm& form,
+                                      std::string_view mark, bool withClock)
 {
-    constexpr int fewestDigits = 4;
+    for (const chrono::sys_days day : daysAtEnds(*file.span)) {
+        if (const std::optional<chrono::sys_days> start = startIfRowsLieThere(form.unit, day, *file.span)) {
+            const std::string text = writtenAs(form, mark, day);
+            if (auto found = findText(name, text, {&file, 0, text.size(), *start}, form.unit, withClock)) {
+                return found;
+            }
+        }
+    }
+    return std::nullopt;
+}
+
+/// Finds a first and a last day around the rows, as in "2026-01-01_to_2026-01-31".
+std::optional<DateInName> findTwoDays(UnnamedFile& file, std::string_view name, const DateForm& form,
+                                      std::string_view mark)
+{
+    constexpr chrono::days withoutRows{31};
+    const auto first = chrono::floor<chrono::days>(chrono::floor<chrono::seconds>(file.span->first) + widestZone);
+    const auto last = chrono::floor<chrono::days>(chrono::floor<chrono::seconds>(file.span->last) - widestZone);
+    for (chrono::sys_days from = first; from >= first - withoutRows; from -= chrono::days(1)) {
+        const std::string start = writtenAs(form, mark, from);
+        for (chrono::sys_days to = last; name.find(start) != std::string_view::npos && to <= last + withoutRows;
+             to += chrono::days(1)) {
+            for (const char* const link : {"-", "_", " ", "--", " - ", "_to_", "-to-", " to "}) {
+                const std::string text = start + link + writtenAs(form, mark, to);
+                if (auto found = findText(name, text, {&file, 0, text.size(), from}, form.unit, false)) {
+                    return found;
+                }
+            }
+        }
+    }
+    return std::nullopt;
+}
+
+std::optional<DateInName> findDate(UnnamedFile& file, DateWith with)
+{
+    const int fewestDigits = with == DateWith::LastDay ? 12 : 4;
     std::string name = file.name;
     if (!file.span || std::ranges::count_if(name, [](char c) { return c >= '0' && c <= '9'; }) < fewestDigits) {
         return std::nullopt;
@@ -148,15 +213,13 @@ std::optional<DateInName> findDate(UnnamedFile& file, bool withClock)
             marks.emplace_back(&mark, 1);
         }
     }
-    const std::vector<chrono::sys_days> days = daysAtEnds(*file.span);
-    for (const DateForm& form : dateForms) {
-        for (const chrono::sys_days day : days) {
-            const std::optional<chrono::sys_days> start = startIfRowsLieThere(form.unit, day, *file.span);
-            for (std::size_t i = 0; start && i < marks.size() && (!withClock || form.unit == DateUnit::Day); ++i) {
-                const std::string text = writtenAs(form, marks[i], day);
-                if (auto found = findText(name, text, {&file, 0, text.size(), *start}, form.unit, withClock)) {
-                    return found;
-                }
+    // Two days are looked for only in the forms with eight digits, since each takes many tries.
+    for (const DateForm& form : std::span(dateForms).first(with == DateWith::LastDay ? 3 : dateForms.size())) {
+        for (std::size_t i = 0; i < marks.size() && (with == DateWith::Nothing || form.unit == DateUnit::Day); ++i) {
+            if (auto found = with == DateWith::LastDay
+                                 ? findTwoDays(file, name, form, marks[i])
+                                 : findOneDate(file, name, form, marks[i], with == DateWith::Clock)) {
+                return found;
             }
         }
     }
@@ -181,10 +244,26 @@ bool followEachOther(const std::vector<DateInName>& dates)
         TimeSpan& all = rowsAt.try_emplace(date.time, own).first->second;
         all = {std::min(all.first, own.first), std::max(all.last, own.last)};
     }
-    const auto sideBySide = [](const auto& earlier, const auto& later) {
-        return earlier.second.at(0.5) >= later.second.first || earlier.second.last >= later.second.at(0.5);
+    const auto sideBySide = [](TimeSpan earlier, TimeSpan later) {
+        return earlier.first >= later.first || earlier.at(0.5) > later.first || earlier.last > later.at(0.5);
     };
-    return rowsAt.size() > 1 && std::ranges::adjacent_find(rowsAt, sideBySide) == rowsAt.end();
+    // In a long series, an odd file may start with a backlog.
+    std::size_t odd = 0;
+    for (auto later = std::next(rowsAt.begin()); later != rowsAt.end(); ++later) {
+        odd += sideBySide(std::prev(later)->second, later->second) ? 1 : 0;
+    }
+    return rowsAt.size() > 1 && 5 * odd < rowsAt.size();
+}
+
+/// Hours that are not those of the rows are loggers' numbers, unless they go round in step with the rows.
+bool keepOneZone(const std::vector<DateInName>& dates)
+{
+    const DateInName& first = dates.front();
+    const auto hasOtherHour = [&](const DateInName& date) {
+        return ((date.time - first.time) % chrono::days(1)).count() != 0;
+    };
+    return std::ranges::count(dates, first.zone, &DateInName::zone) == std::ssize(dates) &&
+           (first.zone.count() == 0 || std::ranges::any_of(dates, hasOtherHour));
 }
 
 std::string nameWithoutDate(const NameFrame& frame, const std::filesystem::path& file)
@@ -209,14 +288,14 @@ std::string withDigitsMasked(std::string text)
     return text;
 }
 
-void dropDates(std::span<UnnamedFile> files, bool withClock)
+void dropDates(std::span<UnnamedFile> files, DateWith with)
 {
     std::map<NameFrame, std::vector<DateInName>> series;
     // For each shape of name, such as "log_0000-00-00", where names of that shape have their date.
     std::map<std::string, std::set<std::pair<std::size_t, std::size_t>>> places;
     std::vector<const UnnamedFile*> undated;
     for (UnnamedFile& file : files) {
-        if (const std::optional<DateInName> date = file.dated ? std::nullopt : findDate(file, withClock)) {
+        if (const std::optional<DateInName> date = file.dated ? std::nullopt : findDate(file, with)) {
             series[frameOf(file.name, date->at, date->length)].push_back(*date);
             places[withDigitsMasked(file.name)].emplace(date->at, date->length);
         } else if (!file.dated) {
@@ -230,7 +309,7 @@ void dropDates(std::span<UnnamedFile> files, bool withClock)
         }
     }
     for (const auto& [frame, dates] : series) {
-        if (!followEachOther(dates)) {
+        if (!followEachOther(dates) || !keepOneZone(dates)) {
             continue;
         }
         for (const DateInName& date : dates) {
@@ -244,9 +323,10 @@ void dropDates(std::span<UnnamedFile> files, bool withClock)
 
 void dropDatesFromNames(std::span<UnnamedFile> files)
 {
-    // What looks like a time of day may be a logger's number, which then stays in the name.
-    dropDates(files, true);
-    dropDates(files, false);
+    // What looks like a second day or a time of day may be a logger's number, which then stays in the name.
+    for (const DateWith with : {DateWith::LastDay, DateWith::Clock, DateWith::Nothing}) {
+        dropDates(files, with);
+    }
 }
 
 } // namespace tidemark

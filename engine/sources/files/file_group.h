@@ -29,6 +29,9 @@ struct FileGroup {
 
     std::size_t inputs = 1;
     FileNames names;
+    /// The first input whose readings' columns were found without the user's choice and name a variable, and those.
+    std::string firstWithVariable;
+    ColumnNames variable;
     bool toldOfUnnamedRows = false;
     SpillFile spill;
     /// Totals over the inputs: sorted runs in the spill file, bytes of updates in memory, and stations' names in

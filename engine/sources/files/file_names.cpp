@@ -3,6 +3,7 @@
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
 #include "engine/formats/name_check.h"
+#include "engine/formats/stray_rows.h"
 #include "engine/sources/files/data_files.h"
 #include "engine/sources/files/dated_names.h"
 
@@ -19,6 +20,20 @@ namespace fs = std::filesystem;
 using Namesakes = std::vector<UnnamedFile*>;
 /// One way to name the stations of namesakes.
 using Naming = std::function<std::string(const UnnamedFile&)>;
+
+void stretchOver(std::optional<TimeSpan>& span, TimeSpan more)
+{
+    span = span ? TimeSpan{std::min(span->first, more.first), std::max(span->last, more.last)} : more;
+}
+
+/// What a logger wrote before its clock was set says nothing about when the file was written.
+void settleSpan(UnnamedFile& file)
+{
+    const std::optional<TimeSpan> early = file.spanNearEpochs;
+    if (early && !(file.span && early->last < file.span->first && areYearsApart(early->last, file.span->first))) {
+        stretchOver(file.span, *early);
+    }
+}
 
 /// The times that a file claims, without the last. So a logger may end one file with the row that starts the next.
 TimeSpan claimOf(const UnnamedFile& file)
@@ -119,12 +134,14 @@ Naming namingApart(const Namesakes& files)
     }
     byOnePart.emplace_back([](const UnnamedFile& file) { return file.name + extensionsOf(file); });
     byOnePart.emplace_back([](const UnnamedFile& file) { return file.name + file.options; });
+    byOnePart.emplace_back([](const UnnamedFile& file) { return file.name + (file.dated ? "" : extensionsOf(file)); });
     if (Naming naming = bestOf(byOnePart, files)) {
         return naming;
     }
     const Naming byFolders = [folders](const UnnamedFile& file) { return (folders(file) / file.name).string(); };
     const Naming withExtensions = [byFolders](const UnnamedFile& file) { return byFolders(file) + extensionsOf(file); };
-    if (Naming naming = bestOf({byFolders, withExtensions}, files)) {
+    const Naming withOptions = [byFolders](const UnnamedFile& file) { return byFolders(file) + file.options; };
+    if (Naming naming = bestOf({byFolders, withExtensions, withOptions}, files)) {
         return naming;
     }
     return [common](const UnnamedFile& file) { return file.path.lexically_relative(common).string() + file.options; };
@@ -184,15 +201,15 @@ std::size_t FileNames::add(const fs::path& path, std::string options)
 {
     std::error_code noFolder;
     const fs::path absolute = fs::absolute(path, noFolder);
-    m_files.push_back(
-        {(noFolder ? "/" / path : absolute).lexically_normal(), std::move(options), std::nullopt, inputNameOf(path)});
+    m_files.push_back({.path = (noFolder ? "/" / path : absolute).lexically_normal(),
+                       .options = std::move(options),
+                       .name = inputNameOf(path)});
     return m_files.size() - 1;
 }
 
 void FileNames::cover(std::size_t file, Time time)
 {
-    std::optional<TimeSpan>& span = m_files[file].span;
-    span = span ? TimeSpan{std::min(span->first, time), std::max(span->last, time)} : TimeSpan{time, time};
+    stretchOver(isNearAnEpoch(time) ? m_files[file].spanNearEpochs : m_files[file].span, {time, time});
 }
 
 std::vector<std::string> FileNames::settle()
@@ -201,6 +218,7 @@ std::vector<std::string> FileNames::settle()
     if (std::exchange(m_settled, true) || m_files.size() < 2) {
         return notes;
     }
+    std::ranges::for_each(m_files, settleSpan);
     dropDatesFromNames(m_files);
     std::map<std::string, Namesakes> byName;
     std::set<std::string> taken;

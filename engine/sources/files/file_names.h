@@ -14,6 +14,8 @@ struct UnnamedFile {
     std::string options = {};
     /// From its earliest to its latest row. Nothing if its rows have no times.
     std::optional<TimeSpan> span = std::nullopt;
+    /// Rows at a time that an unset clock gives are kept apart until the names are chosen.
+    std::optional<TimeSpan> spanNearEpochs = std::nullopt;
     /// Its station's name so far.
     std::string name = {};
     /// Whether a date has been taken out of that name.

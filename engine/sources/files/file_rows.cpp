@@ -57,7 +57,7 @@ void FileRows::row(const Row& row)
     }
     if (!m_isUpdate && (kept > 0 || row.readings.empty())) {
         m_isUpdate = true;
-        const std::string_view station = stationOf(row);
+        const std::string_view station = row.named ? row.station : placeholderFor(row);
         if (const std::optional<StationId> id = m_stations.listed(station)) {
             m_id = *id;
         } else {
@@ -65,16 +65,13 @@ void FileRows::row(const Row& row)
         }
     }
     if (row.location && kept > 0) {
-        m_stations.locate(stationOf(row), row.time, *row.location);
+        m_stations.locate(row.named ? row.station : placeholderFor(row), row.time, *row.location);
     }
 }
 
-/// The row's own station, or the placeholder for the one that will be made up for this file.
-std::string_view FileRows::stationOf(const Row& row)
+/// Stands for the station that will be made up for this file.
+std::string_view FileRows::placeholderFor(const Row& row)
 {
-    if (row.named) {
-        return row.station;
-    }
     FileNames& names = m_input.group->names;
     if (!m_unnamedFile) {
         m_unnamedFile = names.add(m_path, m_input.options);

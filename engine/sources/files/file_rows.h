@@ -26,7 +26,7 @@ public:
 
 private:
     bool isTakenAlready();
-    std::string_view stationOf(const Row& row);
+    std::string_view placeholderFor(const Row& row);
 
     const FileInput& m_input;
     std::string m_path;

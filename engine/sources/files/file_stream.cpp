@@ -53,6 +53,7 @@ public:
             m_store = UpdateStore(*m_input.group);
         }
         m_store.finish();
+        checkVariable();
 
         SourceInfo info;
         info.layout = m_layout;
@@ -148,6 +149,25 @@ private:
             throw InputError(fmt::format("{} has times and {} has none, so they cannot play together; name the time's "
                                          "column with --time",
                                          m_timed ? m_firstFile : file, m_timed ? file : m_firstFile));
+        }
+    }
+
+    /// The inputs share an index too. Between them, a name such as "value" fits any variable.
+    void checkVariable()
+    {
+        const auto isGeneral = [](const std::string& name) { return sameQuantity(name, "value"); };
+        if (m_firstFile.empty() || !m_input.choice.values.empty() || std::ranges::all_of(m_layout.values, isGeneral)) {
+            return;
+        }
+        FileGroup& group = *m_input.group;
+        if (group.variable.empty()) {
+            group.firstWithVariable = m_firstFile;
+            group.variable = m_layout.values;
+        } else if (!std::ranges::equal(group.variable, m_layout.values, sameQuantity)) {
+            throw InputError(fmt::format("{0} has its readings in {1}, and {2} in {3}; choose one with --value, or if "
+                                         "they are one variable, write '{2}?value={4}'",
+                                         group.firstWithVariable, inQuotes(group.variable.front()), m_input.path,
+                                         inQuotes(m_layout.values.front()), fmt::join(m_layout.values, ",")));
         }
     }
 

@@ -36,7 +36,10 @@ void UpdateStore::add(Time time, StationId station, std::span<const float> readi
     if (!m_unsorted.empty() && m_unsorted.size() + header.bytes() > m_runBytes) {
         spill();
     }
-    m_inOrder = m_inOrder && (m_unsorted.empty() || time >= m_lastAdded);
+    if (m_bytesInOrder == m_unsorted.size() && (m_unsorted.empty() || time >= m_lastAdded)) {
+        m_bytesInOrder += header.bytes();
+        countForLandmarks(time);
+    }
     m_lastAdded = time;
     m_unsorted.resize(m_unsorted.size() + header.bytes());
     char* const at = &m_unsorted[m_unsorted.size() - header.bytes()];
@@ -58,25 +61,23 @@ UpdateStore::Header UpdateStore::unsortedAt(std::size_t byte) const
 /// Hands the unsorted updates to `write` in time order, and returns their span.
 TimeSpan UpdateStore::sortUnsorted(const std::function<void(std::span<const char>)>& write)
 {
+    if (m_bytesInOrder == m_unsorted.size()) {
+        write(m_unsorted);
+        return {unsortedAt(0).time, m_lastAdded};
+    }
     std::vector<SortKey> keys;
     for (std::size_t byte = 0; byte < m_unsorted.size();) {
         const Header header = unsortedAt(byte);
-        if (m_inOrder) {
-            countForLandmarks(header.time);
-        } else {
-            keys.push_back({byte, sortable(header.time)});
-        }
+        keys.push_back({byte, sortable(header.time)});
         byte += header.bytes();
-    }
-    if (m_inOrder) {
-        write(m_unsorted);
-        return {unsortedAt(0).time, m_lastAdded};
     }
     hwy::Sorter()(reinterpret_cast<hwy::uint128_t*>(keys.data()), keys.size(), hwy::SortAscending());
     std::vector<char> piece;
     for (const SortKey& key : keys) {
         const Header header = unsortedAt(key.byte);
-        countForLandmarks(header.time);
+        if (key.byte >= m_bytesInOrder) {
+            countForLandmarks(header.time);
+        }
         const char* const update = &m_unsorted[key.byte];
         piece.insert(piece.end(), update, update + header.bytes());
         if (piece.size() >= largestPieceBytes || &key == &keys.back()) {
@@ -99,7 +100,7 @@ void UpdateStore::spill()
     m_runs.back().end = file.size();
     m_span = {std::min(m_span.first, span.first), std::max(m_span.last, span.last)};
     m_unsorted.clear();
-    m_inOrder = true;
+    m_bytesInOrder = 0;
 }
 
 void UpdateStore::countForLandmarks(Time time)

@@ -79,9 +79,9 @@ private:
     FileGroup* m_group;
     std::size_t m_runBytes;
     std::uint64_t m_size = 0;
-    /// The updates that are in no run yet, and whether they came in time order.
+    /// The updates that are in no run yet, and how far they came in time order. Those are counted for the landmarks.
     std::vector<char> m_unsorted;
-    bool m_inOrder = true;
+    std::size_t m_bytesInOrder = 0;
     Time m_lastAdded = Time::min();
     std::vector<Run> m_runs;
     TimeSpan m_span = {Time::max(), Time::min()};

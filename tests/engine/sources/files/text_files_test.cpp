@@ -304,6 +304,8 @@ private slots:
         row("two years of each station", "2000-01-01 2020-01-01 2000-01-01 2020-01-01 2000-01-01 2020-01-01", "");
         row("yearly after a gap", "1970-01-01 1990-01-01 1991-01-01 1992-01-01 1993-01-01", "");
         row("projections", "20* 2200-01-01 2210-01-01 2220-01-01", "");
+        row("an early year of one station", "1970-01-01 2020-01-01 2020-01-01 2020-01-01 2020-01-01", "");
+        row("a projection for one station", "2020-07-01 2020-07-01 2020-07-01 2020-07-01 2200-07-01", "");
         row("mostly unset", "1970-01-01T00:01 1970-01-01T00:02 1970-01-01T00:03 2*", "");
     }
 
@@ -343,6 +345,20 @@ private slots:
         }
         const ScratchFolder folder;
         QCOMPARE(Reading({folder.file("f", table)}).updates.count('|'), 899);
+    }
+
+    void allSensorsOfALoggerAreOneReport()
+    {
+        QByteArray table = "time,station,value\n";
+        for (const int second : {1'700'000'000, 1'700'000'060, 41, 1'700'000'120}) {
+            for (int sensor = 0; sensor < 50; ++sensor) {
+                table += QByteArray::number(second) + ",s" + QByteArray::number(sensor) + ",1\n";
+            }
+        }
+        const ScratchFolder folder;
+        const Reading reading({folder.file("f", table)});
+        QCOMPARE(reading.skipped, 50U);
+        QCOMPARE(reading.updates.count("2023-"), 150);
     }
 
     void anUnsetFirstRowDoesNotChooseTheUnit()
@@ -386,6 +402,32 @@ private slots:
             "n/t n/t s/t");
         row("days and serials", {"20240101_20260130.csv 2026-01-30", "20240101_20260131.csv 2026-01-31"},
             "20240101 20240101");
+        row("no leading zeros", {"t_1-9-2026.csv 2026-01-09", "t_1-10-26.csv 2026-01-10"}, "t t");
+        row("months by name", {"t_Jan-31-2026.csv 2026-01-31", "t_Feb-01-2026.csv 2026-02-01"}, "t t");
+        row("days of the year", {"t_2025_365.csv 2025-12-31", "t_2026_001.csv 2026-01-01"}, "t t");
+        row("first and last days",
+            {"t_2026-01-01_to_2026-03-31.csv 2026-01-05 2026-03-31", "t_2026-04-01_to_2026-06-30.csv 2026-04-20"},
+            "t t");
+        row("a serial before the day", {"20260101_20260130.csv 2026-01-30", "20260101_20260131.csv 2026-01-31"},
+            "20260101 20260101");
+        row("a serial that is the first day", {"20260130_20260130.csv 2026-01-30", "20260130_20260131.csv 2026-01-31"},
+            "20260130 20260130");
+        row("local hours", {"t_20260130_10.csv 2026-01-30T09:00", "t_20260130_11.csv 2026-01-30T10:00"}, "t t");
+        row("a logger's number", {"t_20260130_01.csv 2026-01-30T09:00", "t_20260131_01.csv 2026-01-31T09:00"},
+            "t_01 t_01");
+        row("loggers' numbers", {"t_20260130_01.csv 2026-01-30T09:00", "t_20260130_02.csv 2026-01-30T09:30"},
+            "t_20260130_01 t_20260130_02");
+        row("a day that has just begun", {"t_20260130.csv 2026-01-30 2026-01-31", "t_20260131.csv 2026-01-31"}, "t t");
+        row("a backlog",
+            {"t_260101.csv 2026-01-01", "t_260102.csv 2026-01-02", "t_260103.csv 2026-01-01T12:00 2026-01-03",
+             "t_260104.csv 2026-01-04", "t_260105.csv 2026-01-05", "t_260106.csv 2026-01-06"},
+            "t t t t t t");
+        row("days, and a clock that was unset",
+            {"t_20260130.csv 1 2 3 2026-01-30", "t_20260131.csv 2000-01-01 2000-01-02 2026-01-31"}, "t t");
+        row("folders, and a clock that was unset", {"a/d.csv 1 2 2025-03-01", "b/d.csv 1 2 2026-03-01"}, "d d");
+        row("side by side in 2000", {"a/d.csv 2000-01-01 2000-12-01", "b/d.csv 2000-02-01 2000-03-01"}, "a/d b/d");
+        row("days, and a copy of all",
+            {"t_20260130.csv 2026-01-30", "t_20260131.csv 2026-01-31", "t.csv 2026-01-30 2026-01-31"}, "t t t.csv");
         row("one date alone", {"t_20260130.csv 2026-01-30", "u.csv 2026-01-30"}, "t_20260130 u");
         row("serials", {"t_20240101.csv 2026-01-30", "t_20240102.csv 2026-01-31"}, "t_20240101 t_20240102");
         row("serials near the date", {"t_20260130.csv 2026-01-30T20:00", "t_20260131.csv 2026-01-30T20:00"},
@@ -442,12 +484,51 @@ private slots:
         QCOMPARE(Reading({folder.file("buoys")}).updates.remove(" 2026-01-01T00:00:00 5"), "44013|a/obs|44013|b/obs");
     }
 
+    void twoVariablesArePooledOnlyWhenAsked()
+    {
+        const ScratchFolder folder;
+        const QString a = folder.file("a.csv", "time,temp\n1,5\n");
+        const QString b = folder.file("b.csv", "time,pressure\n2,990\n");
+        const Reading unasked({a, b});
+        QVERIFY2(unasked.updates.isEmpty() && unasked.messages.contains("--value"), qPrintable(unasked.messages));
+        QCOMPARE(Reading({a, b + "?value=pressure"}).updates, "a 1 5|b 2 990");
+        QCOMPARE(Reading({folder.file("c.csv", "time,value\n3,6\n"), a}).updates, "a 1 5|c 3 6");
+    }
+
     void twoColumnsOfOneFileAreTwoStations()
     {
         const ScratchFolder folder;
         const QString file = folder.file("f.csv", "time,a,b\n1,5,6\n");
         QCOMPARE(Reading({file + "?value=a", file + "?value=b"}).updates, "f?value=a 1 5|f?value=b 1 6");
     }
+
+    void aLastLineWithoutItsEnding_data()
+    {
+        addColumns();
+        const auto cut = [](const char* name, const char* contents, const char* settings, const char* updates) {
+            add(name, contents, settings, updates, "the file is cut short here");
+        };
+        cut("digits", "time,value\n1,1491.5\n2,1492.25\n3,14", "", "f 1 1491.5|f 2 1492.25");
+        cut("decimal commas", "time;value\r\n1;-21,5\r\n2;-22,25\r\n3;-2", "", "f 1 -21.5|f 2 -22.25");
+        cut("counts", "value\n410\nNA\n398\n402\n420\n41", "", "f 0 410|f 1 398|f 2 402|f 3 420");
+        cut("decimals", "value\n0.25\n0.50\n0.75\n0.25\n0.2", "", "f 0 0.25|f 1 0.5|f 2 0.75|f 3 0.25");
+        cut("an exponent", "value\n1.5e+03\n1.6e+03\n1.7e+03\n1.8e+03\n1.9e+0", "",
+            "f 0 1500|f 1 1600|f 2 1700|f 3 1800");
+        cut("a time", "value,time\n1,110\n2,120\n3,130\n4,140\n5,15", "", "f 110 1|f 120 2|f 130 3|f 140 4");
+        cut("a station", "value,site\n1,north\n2,south\n3,north\n4,sou", "", "north 0 1|south 1 2|north 2 3");
+        cut("bare lines", "a,14.5\nb,14.25\nc,15.5\na,1", "no-header", "a 0 14.5|b 1 14.25|c 2 15.5");
+        cut("NDBC", "#YY MM DD hh WTMP\n2026 01 01 00 12.5\n2026 01 01 01 12.6\n2026 01 01 02 1", "",
+            "f 2026-01-01T00:00:00 12.5|f 2026-01-01T01:00:00 12.6");
+        add("whole", "time,value\n1,1491.5\n2,1492.25\n3,1493", "", "f 1 1491.5|f 2 1492.25|f 3 1493");
+        add("with its ending", "time,value\n1,1491.5\n2,1492.25\n3,14\n", "", "f 1 1491.5|f 2 1492.25|f 3 14");
+        add("no trailing zeros", "value\n1.5\n2.5\n3.5\n4.5\n5", "", "f 0 1.5|f 1 2.5|f 2 3.5|f 3 4.5|f 4 5");
+        add("counting down", "value\n13\n12\n11\n10\n9", "", "f 0 13|f 1 12|f 2 11|f 3 10|f 4 9");
+        add("switched off", "value\n1.0\n2.0\n3.0\n4.0\n0", "", "f 0 1|f 1 2|f 2 3|f 3 4|f 4 0");
+        add("a column that is not read", "value,x\n1,1491.5\n2,1492.25\n3,14", "", "f 0 1|f 1 2|f 2 3");
+        add("JSON", "{\"value\":14.5}\n{\"value\":15.5}\n{\"value\":1}", "", "f 0 14.5|f 1 15.5|f 2 1");
+    }
+
+    void aLastLineWithoutItsEnding() { check(); }
 
     void aGzipFileMayBeCutAnywhere()
     {
