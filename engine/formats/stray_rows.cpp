@@ -107,13 +107,20 @@ bool StrayRows::continuesReport(const Row& row) const
     return last != m_held.rend() && last->row.time == row.time;
 }
 
+void StrayRows::countPassed(Time time)
+{
+    m_before.add(time);
+    ++m_passedRows;
+    m_stretches += m_before.rows == 1 ? 1 : 0;
+}
+
 void StrayRows::row(const Row& row)
 {
     const bool counts = hasTimeAndReading(row);
     if (m_held.empty() && !(counts && startsDoubtfulRun(*row.time))) {
         m_sink.row(row);
         if (counts) {
-            m_before.add(*row.time);
+            countPassed(*row.time);
         }
         return;
     }
@@ -197,7 +204,9 @@ bool StrayRows::areStrays(std::size_t held) const
     const auto rows = static_cast<std::size_t>(std::count_if(m_held.begin(), runEnd, std::mem_fn(&Held::counts)));
     const auto next = std::find_if(runEnd, m_held.end(), std::mem_fn(&Held::counts));
     const bool anyAfter = next != m_held.end();
-    if (reports > mostStrays || (!anyAfter && m_heldBytes > mostHeldRowBytes)) {
+    // Where rows are often years apart, two that agree do so by chance.
+    const bool scattered = m_stretches > 3 && m_passedRows < 4 * m_stretches;
+    if (scattered || reports > mostStrays || (!anyAfter && m_heldBytes > mostHeldRowBytes)) {
         return false;
     }
     // The rows around the run are taken as one stretch. Where each station has its rows together, the rows after the
@@ -223,7 +232,10 @@ bool StrayRows::areStrays(std::size_t held) const
         return false;
     }
     const auto isYearsOn = [time](const Held& each) { return each.counts && areYearsApart(time, *each.row.time); };
-    if (!between && std::any_of(m_held.begin(), runEnd, isYearsOn)) {
+    // Real data are common in 1980 and 2000, so there the clock must also have only just started.
+    const bool mayBeReal =
+        time > Time(std::chrono::years(2)) && time <= m_now && isNearAnEpoch(time - std::chrono::days(14));
+    if (!between && (mayBeReal || std::any_of(m_held.begin(), runEnd, isYearsOn))) {
         return false;
     }
     const double gap = secondsApart(time, std::clamp(time, around.span.first, around.span.last));
@@ -255,7 +267,7 @@ void StrayRows::release(bool stray)
     held.row.text = held.text;
     held.row.readings = held.readings;
     if (held.counts) {
-        m_before.add(*held.row.time);
+        countPassed(*held.row.time);
     }
     try {
         m_sink.row(held.row);

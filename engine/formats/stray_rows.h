@@ -61,6 +61,7 @@ private:
     bool isDoubtful(Time time) const;
     bool startsDoubtfulRun(Time time) const;
     bool continuesReport(const Row& row) const;
+    void countPassed(Time time);
     void hold(Held held);
     void releaseFirst();
     std::size_t extend(Stretch& stretch, std::size_t from) const;
@@ -72,6 +73,9 @@ private:
     Time m_now;
     /// The rows that were passed on last.
     Stretch m_before;
+    /// All rows that were passed on, and the stretches that they make.
+    std::size_t m_passedRows = 0;
+    std::size_t m_stretches = 0;
     std::deque<Held> m_held;
     std::size_t m_heldReports = 0;
     std::size_t m_heldBytes = 0;
