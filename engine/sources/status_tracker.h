@@ -13,7 +13,8 @@ namespace tidemark {
 /// Keeps a source's SourceStatus up to date from what the source and the engine report. Both their threads use it.
 class StatusTracker {
 public:
-    StatusTracker(SourceId id, SourceSpec spec, bool live, bool keepsLocations, const Clock& clock);
+    /// It keeps the locations of up to `mostLocated` stations.
+    StatusTracker(SourceId id, SourceSpec spec, bool live, std::size_t mostLocated, const Clock& clock);
 
     /// Throws std::runtime_error for a SkippedRow if bad rows are fatal.
     void report(const SourceEvent& event);

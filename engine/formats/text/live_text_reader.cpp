@@ -26,6 +26,9 @@ void LiveTextReader::feed(std::string_view bytes)
     if (const auto last = std::find_if(lines.rbegin(), lines.rend(), hasText); last != lines.rend()) {
         m_lastSeparators = separatorsIn(**last);
     }
+    if (m_trustsEnd) {
+        m_ends.add(lines);
+    }
     m_splitter->dropLines();
 }
 
@@ -58,6 +61,13 @@ void LiveTextReader::refuseSpoiledLine()
     m_sink.badRow(++m_lineNumber, std::exchange(m_spoiledBy, {}));
 }
 
+/// A number that has lost its last digits still reads as a number, whereas JSON shows whether it is complete.
+bool LiveTextReader::mayBeCutShort(std::string_view line) const
+{
+    return !trimmed(line).empty() && formatOfLine(line) == nullptr &&
+           (!m_trustsEnd || (m_current.parser && m_ends.showCut(line, *m_current.parser)));
+}
+
 void LiveTextReader::finish()
 {
     if (!m_spoiledBy.empty()) {
@@ -65,8 +75,7 @@ void LiveTextReader::finish()
         refuseSpoiledLine();
     }
     for (const LineSplitter::Line& line : m_splitter->finish()) {
-        // A number that has lost its last digits still reads as a number, whereas JSON shows whether it is complete.
-        if (!m_trustsEnd && line && !trimmed(*line).empty() && formatOfLine(*line) == nullptr) {
+        if (line && mayBeCutShort(*line)) {
             m_cutLine.emplace(*line, m_lastSeparators);
             detect(More::No);
             m_sink.badRow(++m_lineNumber, inQuotes(*line) + " has no line ending, so it may be cut short");

@@ -2,6 +2,7 @@
 
 #include "engine/core/input_error.h"
 #include "engine/formats/format_detector.h"
+#include "engine/formats/text/line_ends.h"
 #include "engine/formats/text/line_parts.h"
 
 namespace tidemark {
@@ -35,6 +36,8 @@ private:
     /// Returns whether the first line that a feed completes is a bad row for what came before it, and counts it if so.
     bool refusesFirst(const LineSplitter::Line& line);
     void refuseSpoiledLine();
+    /// For a last line that has no ending.
+    bool mayBeCutShort(std::string_view line) const;
     bool parseUnlessNewFormat(const LineSplitter::Line& line);
     void parse(const LineSplitter::Line& line);
     void refuseUntilNewHeader(const InputError& error);
@@ -50,6 +53,8 @@ private:
     Detection m_current;
     std::size_t m_lineNumber = 0;
     bool m_trustsEnd = !onLink();
+    /// Kept only while the end is trusted.
+    LineEnds m_ends;
     /// Why the line that is under way is a bad row. Empty if it is not.
     std::string m_spoiledBy;
     /// Those of the last whole line that is not empty.

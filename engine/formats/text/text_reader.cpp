@@ -2,7 +2,6 @@
 
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
-#include "engine/formats/text/cut_cell.h"
 
 #include <utility>
 
@@ -17,14 +16,14 @@ void TextReader::feed(std::string_view bytes)
 {
     const std::span<const LineSplitter::Line> lines = m_splitter.feed(bytes);
     read(lines);
-    keepEnds(lines);
+    m_ends.add(lines);
     detect(More::MayCome);
 }
 
 void TextReader::finish()
 {
     const std::span<const LineSplitter::Line> last = m_splitter.finish();
-    if (m_parser && !last.empty() && isCutShort(last.front().value_or(""))) {
+    if (m_parser && !last.empty() && m_ends.showCut(last.front().value_or(""), *m_parser)) {
         stop();
         m_sink.badRow(++m_lineNumber, "the file is cut short here: the line has no ending, and its last cell is "
                                       "shorter than those above");
@@ -59,28 +58,6 @@ void TextReader::read(std::span<const LineSplitter::Line> lines)
             }
         }
     }
-}
-
-void TextReader::keepEnds(std::span<const LineSplitter::Line> lines)
-{
-    constexpr std::size_t mostLines = 64;
-    constexpr std::size_t mostBytes = 80;
-    for (const LineSplitter::Line& line : lines.last(std::min(lines.size(), mostLines))) {
-        const std::string_view text = line.value_or("");
-        m_ends.emplace_back(text.substr(text.size() - std::min(text.size(), mostBytes)));
-        if (m_ends.size() > mostLines) {
-            m_ends.pop_front();
-        }
-    }
-}
-
-bool TextReader::isCutShort(std::string_view lastLine) const
-{
-    std::vector<std::string_view> above;
-    for (const std::string& end : m_ends) {
-        above.push_back(m_parser->openEndOf(end));
-    }
-    return !trimmed(lastLine).starts_with('#') && isCutCell(m_parser->openEndOf(lastLine), above);
 }
 
 void TextReader::detect(More more)

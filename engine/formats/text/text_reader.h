@@ -1,8 +1,7 @@
 #pragma once
 
 #include "engine/formats/format_detector.h"
-
-#include <deque>
+#include "engine/formats/text/line_ends.h"
 
 namespace tidemark {
 
@@ -26,8 +25,6 @@ private:
     using More = FormatDetector::More;
 
     void read(std::span<const LineSplitter::Line> lines);
-    void keepEnds(std::span<const LineSplitter::Line> lines);
-    bool isCutShort(std::string_view lastLine) const;
     void detect(More more);
     void parse(const LineSplitter::Line& line);
 
@@ -36,8 +33,7 @@ private:
     FormatDetector m_detector;
     std::unique_ptr<LineParser> m_parser;
     std::size_t m_lineNumber = 0;
-    /// The last bytes of the last few whole lines.
-    std::deque<std::string> m_ends;
+    LineEnds m_ends;
 };
 
 } // namespace tidemark

@@ -109,6 +109,13 @@ private slots:
         QCOMPARE(out[7], alertAt(1s));
     }
 
+    void anInfiniteValueIsStillJson()
+    {
+        const std::string line = toJson({"out > 3", true, "out is over 3", {{Time(1s), "", HUGE_VALF, 3}}});
+        QVERIFY(line.find(R"("value":null)") != std::string::npos);
+        QCOMPARE(toJson(alertFromJson(line)), line);
+    }
+
     void jsonKeepsUsersTextAsText()
     {
         Alert alert{"p99 > 3", true, "a \"b\"\n\\ \xc3\xa9", {{Time(1500ms), "\"},{\n", -27.8F, 4}}, "3,6", true};

@@ -132,6 +132,17 @@ private slots:
         QCOMPARE(run.finalCounts(), "1024 = 1023 + 1 + 0");
     }
 
+    void aPipeIsCutShortWhereAFileWouldBe()
+    {
+        const ScratchFolder folder;
+        folder.file("cut", "time,value\n1,1491.5\n2,1492.25\n3,14");
+        QVERIFY(shell(folder, "mkfifo pipe"));
+        LiveRun run(folder.file("pipe"));
+        QVERIFY(shell(folder, "cat cut > pipe"));
+        QVERIFY(run.engine().waitUntilDone(10s));
+        QCOMPARE(run.finalCounts(), "3 = 2 + 1 + 0");
+    }
+
     void aPipeWhoseWriterEndsEachLineHasBrokenInMidLine()
     {
         const ScratchFolder folder;
