@@ -121,8 +121,14 @@ Findings Analysis::examine(const AppliedBatch& applied, bool live)
         }
         const std::span<float> row = std::span(m_values).subspan(i * width, width);
         m_dispatcher.advance(TimeBase::Data, step.clock);
+        if (step.trustedTime() >= step.clock - clockTolerance) {
+            m_lastCurrentUpdate = m_lastBatch;
+        }
+        // A slow sender is in its own results and in no others. That flicker must not reach the forecast and the rules.
+        const bool overdue = isOverdue(step);
         if (m_forecaster) {
-            const Forecast forecast = m_forecaster->next(step.clock, applied.medians[i], update.station);
+            const Forecast forecast = overdue ? m_forecaster->peek(applied.medians[i])
+                                              : m_forecaster->next(step.clock, applied.medians[i], update.station);
             std::ranges::copy(std::array{forecast.value, forecast.lower, forecast.upper}, row.begin());
         }
         if (m_checks) {
@@ -130,8 +136,12 @@ Findings Analysis::examine(const AppliedBatch& applied, bool live)
                   row.first(width - m_outputCount).subspan(m_forecaster ? forecastColumns.size() : 0));
         }
         std::ranges::copy(applied.predicted.subspan(i * m_outputCount, m_outputCount), row.last(m_outputCount).begin());
-        if (!step.marks.catchingUp) {
+        if (!step.marks.catchingUp && !overdue) {
             m_dispatcher.applyRules(applied, i, row, m_listening.now());
+        }
+        // A replay reads the wall clock's alerts from the recording, after it has raised the others of the same update.
+        if (m_dispatcher.ready().size() > 1) {
+            std::ranges::stable_partition(m_dispatcher.ready(), [](const Alert& alert) { return !alert.live; });
         }
         for (Alert& alert : m_dispatcher.ready()) {
             if (step.isUpdate()) {
@@ -210,12 +220,11 @@ void Analysis::findSilences(TimeBase base, Time now, const Fleet& fleet)
 std::vector<Alert> Analysis::tick(bool listening, const Fleet& fleet)
 {
     const Time now = m_listening.now();
-    const bool isIdle = idle() >= shortestStormPeriod;
-    if (m_checks && listening && (isIdle || !m_catchingUp)) {
+    if (m_checks && listening && (idle() >= shortestStormPeriod || !m_catchingUp)) {
         findSilences(TimeBase::Wall, now, fleet);
     }
-    if (const std::optional<Time> clock = fleet.clock(); clock && listening && isIdle) {
-        m_dispatcher.applyRulesWhileIdle(laterBy(*clock, idle()), now);
+    if (const std::optional<Time> clock = fleet.clock(); clock && listening) {
+        m_dispatcher.applyRulesWhileIdle(*clock, m_lastCurrentUpdate, now);
     }
     m_dispatcher.advance(TimeBase::Wall, now);
     return std::exchange(m_dispatcher.ready(), {});

@@ -85,6 +85,8 @@ private:
     std::vector<std::string> m_recordedKeys;
     ListeningClock m_listening;
     Time m_lastBatch;
+    /// When an update last came that was not behind the data's clock. A slow sender does not end a lull.
+    Time m_lastCurrentUpdate;
     /// The last batch ended within a broker's backlog.
     bool m_catchingUp = false;
 };

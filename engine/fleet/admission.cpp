@@ -11,7 +11,7 @@ namespace tidemark {
 namespace {
 
 /// Renumbering rebuilds the index, so it waits for at least this many forgotten stations.
-constexpr std::size_t forgottenToRenumber = 16'384;
+constexpr std::size_t forgottenToRenumber = 8192;
 /// The same, once the ids have run out.
 constexpr std::size_t forgottenToRenumberAtTheLimit = 1000;
 
@@ -68,11 +68,8 @@ Admission::Outcome Admission::take(StepOrigin& source, Step step, Time arrival, 
         return drop(source, step, cause);
     }
     // Time has passed even if there is no room for the update, and what expires may make some.
-    if (expiry && step.isUpdateOrWarmUp()) {
-        m_fleet.advanceClock(step.trustedTime());
-        while (const std::optional<StationId> expired = m_fleet.expire(*expiry)) {
-            addSilentStep(*expired);
-        }
+    if (step.isUpdateOrWarmUp()) {
+        followClock(step, expiry);
     }
     if (!makeRoom(id, step.header.count)) {
         m_refused += step.kind == StepKind::WarmUp ? 0 : 1;
@@ -100,6 +97,23 @@ Admission::Outcome Admission::take(StepOrigin& source, Step step, Time arrival, 
         forget(*m_fleet.takeLongestExpired(id));
     }
     return Outcome::Admitted;
+}
+
+void Admission::followClock(Step& step, std::optional<Duration> expiry)
+{
+    if (step.marks.restartsClock && m_fleet.known() == 1 && step.trustedTime() < m_fleet.clock()) {
+        m_fleet.setClockBack(step.trustedTime());
+    }
+    if (!expiry) {
+        return;
+    }
+    m_fleet.advanceClock(step.trustedTime());
+    while (const std::optional<StationId> expired = m_fleet.expire(*expiry)) {
+        addSilentStep(*expired);
+    }
+    if (step.marks.live && step.correctedTime == uncorrected && elapsed(step.time, *m_fleet.clock()) > *expiry) {
+        step.correctedTime = step.time; // See isOverdue().
+    }
 }
 
 /// Returns noStation if the fleet does not know the station.
@@ -215,12 +229,17 @@ Admission::Outcome Admission::drop(StepOrigin& source, const Step& step, std::st
 
 bool Admission::wantsRenumbering() const
 {
+    const std::size_t ids = m_fleet.names().size();
+    if (ids == maxStations) {
+        return m_fleet.forgotten() >= forgottenToRenumberAtTheLimit;
+    }
+    if (m_keepsIds && m_cap.fits(ids, m_fleet.held())) {
+        return false;
+    }
     // A large index is slow to rebuild, so it waits until forgotten stations take a share of the memory.
     constexpr std::size_t readingsPerForgotten = 256;
     return m_fleet.forgotten() >=
-           (m_fleet.names().size() == maxStations
-                ? forgottenToRenumberAtTheLimit
-                : std::max({forgottenToRenumber, m_fleet.known() / 4, m_fleet.held() / readingsPerForgotten}));
+           std::max({forgottenToRenumber, m_fleet.known() / 4, m_fleet.held() / readingsPerForgotten});
 }
 
 void Admission::renumbered(std::span<const StationId> oldIds)

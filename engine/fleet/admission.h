@@ -62,6 +62,8 @@ public:
     /// Whether forgotten stations take so much room that the fleet should be renumbered before the next batch. A batch
     /// ends when this becomes true, so the ids do not depend on the batches.
     bool wantsRenumbering() const;
+    /// A predictor may keep state by id. Renumbering then waits until the ids or the memory run out.
+    void setKeepsIds(bool keeps) { m_keepsIds = keeps; }
     /// `oldIds` is the result of Fleet::renumber().
     void renumbered(std::span<const StationId> oldIds);
     void fleetReplaced();
@@ -74,6 +76,7 @@ private:
     enum class Outcome { Admitted, LeftOut, Postponed };
 
     Outcome take(StepOrigin& source, Step step, Time arrival, std::optional<Duration> expiry);
+    void followClock(Step& step, std::optional<Duration> expiry);
     StationId knownId(StepOrigin& source, StationId own) const;
     std::string_view whyUntimely(const StepOrigin& source, Step& step, StationId id, Time arrival);
     Order judgeOrder(const Step& step, StationId id, Time arrival);
@@ -91,6 +94,7 @@ private:
     /// By the fleet's id, for the stations that live sources have updated.
     std::vector<LateUpdates::Sender> m_senders;
     std::set<SourceId> m_liveSources;
+    bool m_keepsIds = false;
     std::uint64_t m_refused = 0;
     std::vector<UpdateHeader> m_headers;
     std::vector<Step> m_steps;

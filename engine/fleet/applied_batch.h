@@ -12,6 +12,13 @@
 
 namespace tidemark {
 
+/// Whether a live update was older than the expiry when it came, so that the next update withdraws it. Admission says
+/// so by a corrected time that equals the sender's own, which a recording keeps for a replay without that expiry.
+inline bool isOverdue(const Step& step)
+{
+    return step.correctedTime == step.time;
+}
+
 /// What the forecast, the checks, the rules and the user's predictor have made of a batch.
 struct Findings {
     /// The names of the columns that follow the quantiles. The predictor's outputs are the last `predictorColumns`.

@@ -75,6 +75,18 @@ void Fleet::admit(const Step& step, SourceId source)
     advanceClock(time);
 }
 
+void Fleet::setClockBack(Time time)
+{
+    m_clock = time;
+    for (StationId id = 0; id < m_stations.size(); ++id) {
+        if (StationState& state = m_stations[id].state; state.trustedTime() > time) {
+            state.correctedTime = state.firstTime = time;
+            state.gaps = {};
+            setCount(id, heldBy(id));
+        }
+    }
+}
+
 void Fleet::setCount(StationId id, std::uint32_t count)
 {
     Station& entry = m_stations[id];

@@ -73,6 +73,8 @@ public:
     std::optional<StationId> idOf(std::string_view name, Time time);
     void admit(const Step& step, SourceId source);
     void advanceClock(Time time) { m_clock = std::max(m_clock.value_or(time), time); }
+    /// Call it when the clock came from a fast sender alone. No station then counts as heard after this time.
+    void setClockBack(Time time);
     /// Withdraws and returns a station that has been silent for longer than `expiry`, if there is one.
     std::optional<StationId> expire(Duration expiry);
     /// The station that has been without readings for longest, other than `spared`. forget() must follow.

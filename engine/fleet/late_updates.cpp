@@ -34,17 +34,20 @@ Order LateUpdates::judge(Sender& sender, Time time, std::uint64_t content, Time 
     if (older && !hasSteppedBack(sender, time, fingerprint, arrival)) {
         return Order::Late;
     }
-    // After a step back, a repeat from before the step looks like a leap ahead.
-    if (!older && sender.m_last < sender.m_latest && time <= sender.m_latest && gap / 10 > sender.m_lastGap &&
+    // After a step back, a repeat from before the step is not older. It leaps ahead, or follows other repeats.
+    if (!older && sender.m_last < sender.m_latest && time <= sender.m_latest &&
+        (gap / 10 > sender.m_lastGap || (sender.m_older && sender.m_older->repeats > 0)) &&
         m_applied.contains(fingerprint)) {
         return Order::Late;
     }
     m_applied.add(fingerprint);
+    if (gap / 3 > sender.m_lastGap && time >= arrival - clockTolerance && time <= arrival + clockTolerance) {
+        sender.m_outage = {sender.m_last, time};
+    }
     sender.m_lastGap = older ? elapsed(sender.m_older->times.first, time) : gap;
     sender.m_last = time;
     sender.m_earliest = std::min(sender.m_earliest, time);
     sender.m_latest = std::max(sender.m_latest, time);
-    sender.m_lastWasCurrent = time >= arrival - clockTolerance && time <= arrival + clockTolerance;
     sender.m_older.reset();
     return older ? Order::SteppedBack : Order::Undecided;
 }
@@ -57,7 +60,6 @@ bool LateUpdates::hasSteppedBack(Sender& sender, Time time, std::uint64_t finger
     OlderUpdates& older = *sender.m_older;
     if (m_applied.contains(fingerprint)) {
         older.repeats = std::min(older.repeats + 1, repeatsOfABacklog);
-        older.newInARow = 0;
         return false;
     }
     if (std::exchange(older.lastFingerprint, fingerprint) == fingerprint && older.newInARow > 0) {
@@ -73,8 +75,9 @@ bool LateUpdates::hasSteppedBack(Sender& sender, Time time, std::uint64_t finger
 
     // A backlog can hold reports that never came before, or whose fingerprints are gone. It gives itself away by coming
     // much faster than it was made.
-    const bool mayBeBacklog = time >= sender.m_earliest && (older.repeats == repeatsOfABacklog ||
-                                                            sender.m_lastWasCurrent || !m_applied.isComplete());
+    const bool wasMissed = time > sender.m_outage.first && time < sender.m_outage.last;
+    const bool mayBeBacklog =
+        time >= sender.m_earliest && (older.repeats == repeatsOfABacklog || wasMissed || !m_applied.isComplete());
     const bool inABurst = elapsed(older.times.first, time) / 2 > elapsed(older.firstArrival, arrival);
     return older.newInARow == updatesToFollow && !(mayBeBacklog && inABurst);
 }

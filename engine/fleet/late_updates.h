@@ -9,7 +9,8 @@
 namespace tidemark {
 
 /// Decides what a live update is that is older than its station's last. A straggler and a repeat of an applied update
-/// are late. Three new ones in a row, in order among themselves, show that the sender's clock has stepped back.
+/// are late. Three new ones, in order among themselves and with no applied one between them, show that the sender's
+/// clock has stepped back.
 class LateUpdates {
     struct OlderUpdates {
         int repeats = 0;
@@ -39,7 +40,8 @@ public:
         Time m_earliest = Time::max();
         Time m_latest = Time::min();
         Duration m_lastGap{};
-        bool m_lastWasCurrent = false;
+        /// The latest long gap that ended with an update at this machine's time. Its reports may come later.
+        TimeSpan m_outage = {};
         /// Null unless older updates have come since the last applied one.
         std::unique_ptr<OlderUpdates> m_older;
     };

@@ -6,50 +6,74 @@ namespace tidemark {
 
 void TimeCorrector::correct(Step& step, const StationState* last, const Fleet& fleet, Time arrival)
 {
-    const bool fast = step.time > arrival + clockTolerance;
-    const bool steppedBack = last != nullptr && step.time < last->trustedTime() &&
-                             (step.time < last->lastTime || last->trustedTime() > last->lastTime);
     Time time = std::min(step.time, arrival);
-    if (fast || steppedBack) {
-        time = timeOfWrongClock(step, last, fleet, arrival);
-    } else if (!fleet.clock() || time >= *fleet.clock()) {
-        step.marks.restartsClock = restartsClock(time, last == nullptr, fleet, arrival);
+    const Time clock = fleet.clock().value_or(time);
+    if (!m_mover) {
+        m_mover = {clock, arrival};
+        m_hasSoundSender = fleet.clock().has_value();
+    }
+    bool moves = false;
+    if (isWrong(step.time, last, clock, arrival)) {
+        if (last != nullptr && step.time < last->lastTime && last->lastTime == clock) {
+            m_hasSoundSender = false;
+        }
+        time = timeOfWrongClock(step.time, last, clock, arrival);
+        moves = !m_hasSoundSender && time > clock;
+    } else {
+        step.marks.restartsClock = restartsClock(time, last == nullptr && fleet.known() == 1, clock, arrival);
+        moves = time >= clock || step.marks.restartsClock;
+        m_hasSoundSender = true;
+    }
+    if (moves) {
         m_mover = {time, arrival};
     }
     step.correctedTime = time == step.time ? uncorrected : time;
 }
 
-Time TimeCorrector::timeOfWrongClock(const Step& step, const StationState* last, const Fleet& fleet, Time arrival) const
+bool TimeCorrector::isWrong(Time stamp, const StationState* last, Time clock, Time arrival) const
 {
-    if (!fleet.clock()) {
-        return arrival;
+    if (stamp > arrival + clockTolerance) {
+        return true;
     }
-    Time time = arrival;
-    if (m_mover && (last == nullptr || fleet.known() > 1)) {
-        const Duration waited = elapsed(m_mover->arrival, arrival);
-        time = std::min(time, waited > std::chrono::seconds(1) ? laterBy(m_mover->time, waited) : m_mover->time);
-    }
-    // A backlog arrives at once, so the sender's own clock says better how much time has passed.
-    if (last != nullptr && step.time > last->lastTime) {
-        time = std::min(time, laterBy(last->trustedTime(), elapsed(last->lastTime, step.time)));
-    } else if (last != nullptr && fleet.known() == 1 && step.time < last->lastTime && m_mover) {
-        time = std::min(time, laterBy(last->trustedTime(), std::max(elapsed(m_mover->arrival, arrival), Duration())));
-    }
-    return std::max(time, *fleet.clock());
-}
-
-/// While there is one station, nothing says whether its clock is slow or unset. That shows when a time near this
-/// machine's comes from a second station, or when the time leaps by years.
-bool TimeCorrector::restartsClock(Time time, bool isNew, const Fleet& fleet, Time arrival) const
-{
-    if (fleet.known() != 1 || !m_mover) {
+    if (last == nullptr) {
         return false;
     }
-    const Duration leap =
-        elapsed(laterBy(*fleet.clock(), std::max(elapsed(m_mover->arrival, arrival), Duration())), time);
+    const Time trusted = last->trustedTime();
+    const bool steppedBack = stamp < trusted && (stamp < last->lastTime || trusted > last->lastTime);
+    // A fast stamp that was held up, as when Tidemark was stopped, is no longer ahead of this machine's clock.
+    const bool stillFast = m_hasSoundSender && stamp >= last->lastTime &&
+                           elapsed(trusted, last->lastTime) > clockTolerance && elapsed(clock, stamp) > clockTolerance;
+    return steppedBack || stillFast;
+}
+
+Time TimeCorrector::timeOfWrongClock(Time stamp, const StationState* last, Time clock, Time arrival) const
+{
+    constexpr std::chrono::seconds waitForSoundSenders{1};
+    const Duration waited = std::max(elapsed(m_mover->arrival, arrival), Duration());
+    const Time byRealTime =
+        m_hasSoundSender && waited <= waitForSoundSenders ? m_mover->time : laterBy(m_mover->time, waited);
+    Time time = byRealTime;
+    // A backlog arrives at once, so the sender's own clock says better how much time has passed.
+    if (last != nullptr && stamp > last->lastTime) {
+        const Duration passed = elapsed(last->lastTime, stamp);
+        const Time byOwnClock = laterBy(last->trustedTime(), passed);
+        // At twice its own pace, it makes up for the wait.
+        time = m_hasSoundSender ? std::min(byRealTime, laterBy(byOwnClock, passed)) : byOwnClock;
+    }
+    return std::max(std::min(time, arrival), clock);
+}
+
+/// While there is one station, nothing says whether its clock is slow or unset, or how late the data of a fast one is.
+/// That shows when a second station comes, or when the time leaps by years to about this machine's.
+bool TimeCorrector::restartsClock(Time time, bool isSecondStation, Time clock, Time arrival) const
+{
+    if (time <= clock) {
+        return isSecondStation && !m_hasSoundSender && elapsed(time, clock) > clockTolerance;
+    }
+    const Duration leap = elapsed(laterBy(clock, std::max(elapsed(m_mover->arrival, arrival), Duration())), time);
     const bool current = elapsed(time, arrival) < std::max<Duration>(clockTolerance, leap / 10);
     const bool byYears = leap > std::chrono::years(5);
-    return (current && byYears) || (isNew && (byYears || (current && leap > clockTolerance)));
+    return isSecondStation ? byYears || (current && leap > clockTolerance) : byYears && current;
 }
 
 } // namespace tidemark

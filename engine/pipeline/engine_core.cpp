@@ -233,6 +233,7 @@ void EngineCore::configureStages(Predictor::Start start)
 void EngineCore::bindPredictorOutputs()
 {
     m_ruleWithoutSubject = m_analysis.setOutputs(m_index.predictor().outputs());
+    m_intake.setKeepsIds(!m_settings.prediction.predictor.empty());
 }
 
 /// The keys of the analysis state include the settings, so they have changed too.

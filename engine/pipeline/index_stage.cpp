@@ -61,6 +61,7 @@ std::vector<float> IndexStage::load(const Fleet& fleet)
 void IndexStage::rebuild()
 {
     m_index.load(m_fleet, m_index.quantiles());
+    m_predictor.restartState();
 }
 
 void IndexStage::configure(const PredictionSettings& settings, Predictor::Start start)

@@ -17,7 +17,8 @@ public:
     AppliedBatch apply(const AdmittedBatch& admitted);
     /// Fills a new index from this fleet, which is about to replace the present one, and returns its quantiles.
     std::vector<float> load(const Fleet& fleet);
-    /// Builds the index anew after the fleet has been renumbered. The predictor keeps its state.
+    /// Builds the index anew after the fleet has been renumbered. The predictor starts over, since its state may go by
+    /// the old ids.
     void rebuild();
 
     /// Throws PredictorError only with Predictor::Start::AtOnce.

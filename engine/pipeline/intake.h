@@ -26,6 +26,7 @@ public:
     void put(std::unique_ptr<SourceRunner> source);
     void remove(SourceId id);
 
+    void setKeepsIds(bool keeps) { m_admission.setKeepsIds(keeps); }
     /// Call these when the fleet's ids have changed.
     void fleetRenumbered(std::span<const StationId> oldIds);
     void fleetReplaced();

@@ -63,12 +63,12 @@ std::vector<Alert> LostSources::check(std::span<const SourceStatus> sources, con
 Duration LostSources::usualGapOf(const SourceStatus& source, const Watched& watched, const Fleet& fleet, Time utcNow)
 {
     double stations = 0;
-    GapEstimator gaps;
+    std::vector<double> gaps;
     for (StationId id = 0; id < fleet.names().size(); ++id) {
         if (const StationState& station = fleet.station(id); station.source == source.id && !fleet.isForgotten(id)) {
             ++stations;
             if (station.gaps.count > 0) {
-                gaps.add(station.gaps.seconds);
+                gaps.push_back(station.gaps.seconds);
             }
         }
     }
@@ -77,9 +77,14 @@ Duration LostSources::usualGapOf(const SourceStatus& source, const Watched& watc
         return Duration::max();
     }
     double seconds = toSeconds(elapsed(watched.firstHeard, watched.lastHeard)) / (rounds - 1);
-    // Data that is up to date goes on at its own pace, however fast its backlog came.
-    if (toSeconds(elapsed(*fleet.clock(), utcNow)) < gapsOfQuiet * gaps.seconds) {
-        seconds = std::max(seconds, gaps.seconds);
+    // Data that is up to date goes on at its own pace, however fast its backlog came. That is a median, since a clock
+    // that was set gives its station a gap of years.
+    if (!gaps.empty()) {
+        const auto median = gaps.begin() + (std::ssize(gaps) - 1) / 2;
+        std::ranges::nth_element(gaps, median);
+        if (toSeconds(elapsed(*fleet.clock(), utcNow)) < gapsOfQuiet * *median) {
+            seconds = std::max(seconds, *median);
+        }
     }
     seconds = std::min(seconds, toSeconds(Duration::max() / 2));
     return std::max(std::chrono::ceil<Duration>(std::chrono::duration<double>(seconds)),

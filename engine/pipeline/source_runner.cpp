@@ -140,7 +140,7 @@ StationId SourceRunner::station(std::string_view name)
 /// The table only saves the engine from looking up each update's name, so dropping it changes no result.
 bool SourceRunner::renumberStations()
 {
-    constexpr std::size_t namesAlwaysKept = 65'536;
+    constexpr std::size_t namesAlwaysKept = 16'384;
     if (m_names.size() < std::max(namesAlwaysKept, 2 * m_stationsHolding.load(std::memory_order_relaxed))) {
         return false;
     }

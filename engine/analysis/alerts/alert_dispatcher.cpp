@@ -69,6 +69,7 @@ void AlertDispatcher::applyRules(const AppliedBatch& applied, std::size_t step, 
         const double value = rule.subject == Subject::Count      ? static_cast<double>(applied.results.counts[step])
                              : rule.subject == Subject::Quantile ? applied.results.quantiles(step)[rule.position]
                                                                  : row[rule.position];
+        rule.passedAt = rule.watch.isBeyondLimit() ? rule.passedAt : wallTime;
         if (const auto firing = rule.watch.next(rule.rule, clock, value)) {
             raise(alertFor(rule, firing->first, firing->second), TimeBase::Data, clock, shortestStormPeriod);
         }
@@ -82,10 +83,14 @@ Alert AlertDispatcher::alertFor(const Rule& rule, Time time, double level)
                                                   : fmt::format("{}", static_cast<float>(level)));
 }
 
-void AlertDispatcher::applyRulesWhileIdle(Time dataTime, Time wallTime)
+void AlertDispatcher::applyRulesWhileIdle(Time dataClock, Time idleSince, Time wallTime)
 {
     for (Rule& rule : m_rules) {
-        if (const auto firing = rule.watch.whileIdle(rule.rule, dataTime)) {
+        const Duration idle = elapsed(std::max(idleSince, rule.passedAt), wallTime);
+        if (idle < shortestStormPeriod) {
+            continue;
+        }
+        if (const auto firing = rule.watch.whileIdle(rule.rule, laterBy(dataClock, idle))) {
             raise(alertFor(rule, firing->first, firing->second), TimeBase::Wall, wallTime, shortestStormPeriod);
         }
     }
@@ -129,6 +134,7 @@ std::vector<std::string> AlertDispatcher::rulesOnData() const
 
 void AlertDispatcher::restartClock(Time now)
 {
+    flush(TimeBase::Data);
     for (Rule& rule : m_rules) {
         if (!rule.rule.onLatency()) {
             rule.watch.restartClock(now);

@@ -20,9 +20,9 @@ public:
 
     /// Applies the rules to an update's results and to its row of findings.
     void applyRules(const AppliedBatch& applied, std::size_t step, std::span<const float> row, Time wallTime);
-    /// While live sources send nothing, the last results still hold, so a rule with `for` can fire. `dataTime` is the
-    /// data's clock plus the idle time.
-    void applyRulesWhileIdle(Time dataTime, Time wallTime);
+    /// While live sources send nothing new, the last results still hold, so a rule with `for` can fire. The last two
+    /// times are by the wall clock.
+    void applyRulesWhileIdle(Time dataClock, Time idleSince, Time wallTime);
     /// Takes note of a rule's alert read from a recording. Returns true if the dispatcher raises that alert itself.
     bool noteRecordedAlert(const Alert& recorded);
     /// Alerts of one cause that come within `period` of the first are a storm.
@@ -59,6 +59,8 @@ private:
         Subject subject = Subject::Missing;
         std::size_t position = 0;
         RuleWatch watch = {};
+        /// When its subject last passed the limit, by the wall clock.
+        Time passedAt = {};
     };
 
     StormGrouper& grouper(TimeBase base) { return base == TimeBase::Data ? m_byData : m_byWall; }

@@ -38,6 +38,7 @@ public:
     std::optional<std::pair<Time, double>> next(const AlertRule& rule, Time now, double value);
     /// Like next(), for a time at which the last value still holds.
     std::optional<std::pair<Time, double>> whileIdle(const AlertRule& rule, Time now);
+    bool isBeyondLimit() const { return m_beyondLimit; }
     /// Call it when the clock has leapt without time passing.
     void restartClock(Time now) { m_since = now; }
     /// Notes that a recording holds the rule's alert, so that the rule does not fire again until it has cleared.

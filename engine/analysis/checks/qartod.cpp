@@ -77,6 +77,12 @@ Time QartodSeries::flatSince() const
     return m_last.time - std::min(elapsed(m_flatStart, m_flatEnd), elapsed(Time::min(), m_last.time));
 }
 
+Duration QartodSeries::intervalTo(const Report& report) const
+{
+    const Duration interval = elapsed(m_last.time, report.time);
+    return m_reports == 0 || m_schedule.isGap(interval) ? Duration() : interval;
+}
+
 double QartodSeries::leewayFor(const Report& report) const
 {
     return std::max(1.0, medianErrorOf(report) / m_usualMedianError);

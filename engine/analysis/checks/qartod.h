@@ -51,6 +51,8 @@ public:
     const Report& beforeLast() const { return m_before; }
     /// The time of the last report, less the length of its flat line.
     Time flatSince() const;
+    /// The time since the last report by the station's own clock, or zero if that is a gap or there was none.
+    Duration intervalTo(const Report& report) const;
     bool repeatsItself() const { return m_run > 0; }
     /// The mean size of a change between reports.
     double usualChange() const { return m_usualChange; }

@@ -59,8 +59,20 @@ std::optional<float> periodOfTheMost(SortedIntervals intervals, std::size_t all)
     return 3 * static_cast<std::size_t>(alike) >= 2 * all ? std::optional(median) : std::nullopt;
 }
 
+/// Whether the shortest interval is a period, even though most reports are missing: it is not rare, and all others are
+/// whole multiples of it. Up to a minute, that may be only the resolution of the times.
+bool areOnAGrid(SortedIntervals intervals, std::size_t all)
+{
+    const float shortest = intervals.front();
+    return shortest > 60 && 5 * intervalsUpTo(intervals, shortest).size() >= all &&
+           std::ranges::all_of(intervals, [shortest](float one) { return std::fmod(one, shortest) == 0; });
+}
+
 std::optional<float> periodOf(SortedIntervals intervals, std::size_t all)
 {
+    if (areOnAGrid(intervals, all)) {
+        return intervals.front();
+    }
     std::optional<float> period = periodOfTheShortest(intervals, all);
     if (!period) {
         period = periodOfTheMost(intervals, all);

@@ -91,7 +91,7 @@ const Verdict& StationChecks::update(StationId id, std::string_view name, const 
     if (!station.live) {
         m_wallSilence.release(id);
     } else {
-        m_wallSilence.heard(id, *reception.heardAt, gap);
+        hearLive(id, *reception.heardAt, gap, station.series.intervalTo(report));
     }
 
     const OtherStations others(m_ranks, report.median);
@@ -122,6 +122,21 @@ const Verdict& StationChecks::update(StationId id, std::string_view name, const 
         raise(station, name, others, report, alerts);
     }
     return verdict;
+}
+
+/// A backlog comes at once, so its pace is learnt from its times: from the station's own `interval`, since the data's
+/// clock may be further on, and from `dataGap`, which includes its pauses. But where a station keeps real time, a pause
+/// that took no listening time is one of Tidemark's.
+void StationChecks::hearLive(StationId id, Time heardAt, Duration dataGap, Duration interval)
+{
+    constexpr std::uint8_t reportsToKeepRealTime = 3;
+    std::uint8_t& inRealTime = m_stations[id].reportsInRealTime;
+    if (inRealTime == reportsToKeepRealTime) {
+        m_wallSilence.heard(id, heardAt, interval);
+        return;
+    }
+    const Duration waited = m_wallSilence.heard(id, heardAt, std::max(dataGap, interval));
+    inRealTime = interval > Duration() && waited >= interval / 2 ? inRealTime + 1 : 0;
 }
 
 void StationChecks::raise(Station& station, std::string_view name, const OtherStations& others, const Report& report,

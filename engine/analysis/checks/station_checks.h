@@ -100,6 +100,8 @@ private:
         /// Its last update came from a live source, in this run or in the recorded one.
         bool wasLive = false;
         bool live = false;
+        /// How many reports in a row have come as far apart as their times, up to the number that settles it.
+        std::uint8_t reportsInRealTime = 0;
 
         template <typename Archive>
         void serialize(Archive& archive)
@@ -112,6 +114,7 @@ private:
     };
 
     Station& at(StationId id);
+    void hearLive(StationId id, Time heardAt, Duration dataGap, Duration interval);
     void raise(Station& station, std::string_view name, const OtherStations& others, const Report& report,
                std::vector<Alert>& alerts);
     void countAsFlagged(Station& station);

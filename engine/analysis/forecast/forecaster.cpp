@@ -75,7 +75,12 @@ Forecast Forecaster::next(Time clock, float median, std::uint32_t station)
     }
     m_median = median;
     m_lastKnownMedian = held ? median : m_lastKnownMedian;
-    return held && isReady() ? forecastFor(median) : Forecast();
+    return peek(median);
+}
+
+Forecast Forecaster::peek(float median) const
+{
+    return !std::isnan(median) && isReady() ? forecastFor(median) : Forecast();
 }
 
 bool Forecaster::isReady() const

@@ -17,6 +17,9 @@ public:
     /// The clock must not go back. The median is NaN if no readings are held. `station` is the update's station.
     Forecast next(Time clock, float median, std::uint32_t station);
 
+    /// The forecast from a median that does not last, and so is not learnt from.
+    Forecast peek(float median) const;
+
     ForecastStatus status() const;
 
     template <typename Archive>

@@ -83,6 +83,11 @@ void PredictorHost::restart()
 {
     m_updates = 0;
     m_lastInterval.reset();
+    restartState();
+}
+
+void PredictorHost::restartState()
+{
     if (m_predictor) {
         m_predictor->restart();
     }

@@ -24,6 +24,8 @@ public:
     bool reload(SortedIndex& index);
     /// Resets the kernel's state and the schedule. Call it when the index starts over.
     void restart();
+    /// Resets only the kernel's state.
+    void restartState();
     /// After a GPU fault, the kernel's state starts over. If the CPU has taken over, the predictor stops, and its
     /// columns stay with empty cells.
     void handleGpuFault(bool stillOnGpu, const std::string& cause);

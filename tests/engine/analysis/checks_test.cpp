@@ -225,6 +225,15 @@ private slots:
         QCOMPARE(spikeFlagsAfter(intervals), expected.substr(1));
     }
 
+    void aPeriodIsFoundThoughMostReportsAreMissing()
+    {
+        std::vector<double> intervals;
+        for (int round = 0; round < 6; ++round) {
+            intervals.insert(intervals.end(), {3600, 3600, 7200, 7200, 10'800, 28'800, 36'000});
+        }
+        QCOMPARE(spikeFlagsAfter(intervals).substr(21, 14), "12222221222222");
+    }
+
     void extraReportsHideNoGap()
     {
         QCOMPARE(spikeFlagsAfter({60, 60, 60, 60, 60, 60, 7, 53, 60, 60, 0, 60, 20, 40, 60, 60, 60, 120, 60, 60}),

@@ -1,4 +1,4 @@
-#include "engine/fleet/fleet.h"
+#include "engine/fleet/admission.h"
 #include "engine/fleet/reading_summary.h"
 
 #include <QTest>
@@ -7,6 +7,30 @@
 #include <limits>
 
 using namespace tidemark;
+
+namespace {
+
+struct NumberedStations final : StepOrigin {
+    NumberedStations() : StepOrigin(1, false) {}
+    std::string stationName(StationId own) const override { return std::to_string(own); }
+    void countDropped(std::string_view /*cause*/, const std::function<std::string()>& /*what*/) override {}
+};
+
+/// How many of 70,000 passing names are admitted before the fleet is to be renumbered.
+std::size_t namesBeforeRenumbering(bool keepsIds, MemoryCap cap)
+{
+    std::vector<Step> steps(70'000);
+    for (StationId id = 0; id < steps.size(); ++id) {
+        steps[id] = {.header = {id, 0, 1}, .time = Time(std::chrono::seconds(id))};
+    }
+    Fleet fleet;
+    Admission admission(fleet, cap, systemClock());
+    admission.setKeepsIds(keepsIds);
+    NumberedStations source;
+    return admission.admit(source, steps, std::array{1.0F}, std::chrono::seconds(10)).taken;
+}
+
+} // namespace
 
 class FleetTest : public QObject {
     Q_OBJECT
@@ -30,6 +54,13 @@ private slots:
         }
         std::vector<float> huge(16, std::numeric_limits<float>::max());
         QCOMPARE(cleanReadings(huge).summary.mean, huge[0]);
+    }
+
+    void aPredictorKeepsTheIdsUntilMemoryIsShort()
+    {
+        QVERIFY(namesBeforeRenumbering(false, {}) < 70'000);
+        QCOMPARE(namesBeforeRenumbering(true, {}), 70'000U);
+        QVERIFY(namesBeforeRenumbering(true, MemoryCap(std::size_t{256} << 20, false)) < 70'000);
     }
 
     void theUsualGapIsAMeanThatFadesPastItsHorizon()

@@ -100,6 +100,7 @@ private slots:
             QTest::addRow("%s", qPrintable(kind)) << kind << 0 << false;
             QTest::addRow("%s, and first to report", qPrintable(kind)) << kind << 0 << true;
             QTest::addRow("%s, in a delayed fleet", qPrintable(kind)) << kind << 60 << false;
+            QTest::addRow("%s, and first in a delayed fleet", qPrintable(kind)) << kind << 60 << true;
         }
     }
 
@@ -136,6 +137,103 @@ private slots:
         QVERIFY(findings.alerts() == fed.findings.alerts());
     }
 
+    void aSlowSenderDoesNotMakeRulesOrTheForecastFlicker()
+    {
+        EngineSettings settings = settingsWith(2s, {"count > 3", "p100 < 20 for 1s"});
+        settings.prediction.forecast = true;
+        settings.prediction.horizon = 1s;
+        Script sound;
+        Script all;
+        for (int tick = 0; tick < 300; ++tick) {
+            const Time now = at(1'700'000'000) + tick * 200ms;
+            for (Script* const script : {&sound, &all}) {
+                script->push_back({"a", now, {static_cast<float>(tick % 7)}});
+                script->push_back({"b", now, {10, 11}});
+            }
+            all.push_back({"slow", now - 50min, {50, 60, 70}});
+        }
+        HandFedEngine without(settings);
+        without.send(sound);
+        const ScratchFolder folder;
+        HandFedEngine with(settings);
+        with.engine.startRecording(folder.path("run.tidemark"), false);
+        with.send(all);
+        with.engine.stopRecording();
+        QCOMPARE(with.alerted(), Rows{"p100 < 20 for 1s"});
+        QVERIFY(with.findings.alerts() == without.findings.alerts());
+
+        const Rows lines = with.findings.takeLines();
+        Rows ofOthers = lines;
+        std::erase_if(ofOthers, [](const std::string& line) { return line.find(",70 ") != std::string::npos; });
+        QCOMPARE(ofOthers, without.findings.takeLines());
+        QVERIFY(!ofOthers.back().ends_with("nan"));
+
+        settings.expiry.reset();
+        FindingsLog findings;
+        Engine replay(settings, {&findings});
+        replay.addSource(fullSpeed({folder.path("run.tidemark")}));
+        QVERIFY(replay.waitUntilDone(60s));
+        QCOMPARE(findings.takeLines(), lines);
+        QVERIFY(findings.alerts() == with.findings.alerts());
+    }
+
+    void aSlowSenderDoesNotEndALull()
+    {
+        HandFedEngine fed(settingsWith(std::nullopt, {"p100 > 20 for 3s", "p0 < 0 for 3s"}));
+        fed.send({{"a", fed.clock.utcNow(), {30}}});
+        for (int tick = 0; tick < 20; ++tick) {
+            fed.send({{"slow", fed.clock.utcNow() - 50min, {tick < 15 ? 1.0F : -1.0F}}});
+            fed.wait(200ms);
+        }
+        QCOMPARE(fed.alerted(), Rows{"p100 > 20 for 3s"});
+    }
+
+    void aFastStampThatWaitedThroughAStopExpiresNobody()
+    {
+        HandFedEngine fed(settingsWith(2s));
+        Script script;
+        const Time start = fed.clock.utcNow();
+        for (int tick = 0; tick < 50; ++tick) {
+            const Time now = start + tick * 200ms;
+            script.insert(script.end(), {{"fast", now + 5s, {1}}, {"a", now, {2}}, {"b", now, {3}}});
+            if (tick < 3) {
+                fed.send(std::exchange(script, {}));
+            }
+            fed.clock.advance(200ms);
+        }
+        const Rows rows = appliedOf(fed, script);
+        QCOMPARE(std::ranges::count_if(rows, [](const std::string& row) { return row.ends_with(" 3 1,3"); }), 141);
+    }
+
+    void timeGoesOnInABacklogWhoseCountersAllRestart()
+    {
+        HandFedEngine fed(settingsWith(5s, {"p100 > 20 for 10s"}));
+        Script script;
+        for (int tick = 0; tick < 60; ++tick) {
+            const auto reading = static_cast<float>(tick < 40 ? tick % 20 : tick);
+            const Time time = at(tick < 20 ? 100 + tick : tick - 20);
+            script.insert(script.end(), {{"a", time, {reading}}, {"b", time, {reading}}});
+            if (tick < 30) {
+                script.push_back({"leaving", time, {-1}});
+            }
+        }
+        QCOMPARE(appliedOf(fed, script).back(), "b 2 59,59");
+        QCOMPARE(fed.alerted(), Rows{"p100 > 20 for 10s"});
+    }
+
+    void aBacklogBehindTheOthersTeachesItsOwnPace()
+    {
+        HandFedEngine fed(settingsWith(std::nullopt, {}, {"range=0,50"}));
+        const Time now = fed.clock.utcNow();
+        fed.send({{"a", now, {1}}});
+        for (int hours = 10; hours > 0; --hours) {
+            fed.send({{"hourly", now - hours * 1h, {1}}});
+            fed.wait(10ms);
+        }
+        fed.wait(10s);
+        QCOMPARE(fed.alerted("silent"), Rows());
+    }
+
     void aFastStationExpiresWhenItFallsSilent()
     {
         HandFedEngine fed(settingsWith(2s));
@@ -162,6 +260,24 @@ private slots:
         fed.send(reports(at(100), 1s, {1, 2, 3, 4, 5}));
         QCOMPARE(appliedOf(fed, reports(at(100), 1s, {6, 7, 8, 9})), (Rows{"a 1 8,8", "a 1 9,9"}));
         QCOMPARE(fed.engine.totals().losses.dropped, 2U);
+    }
+
+    void aStepBackFromTheRightTimeIsFollowedInABurst()
+    {
+        HandFedEngine fed(settingsWith(std::nullopt));
+        const Time now = fed.clock.utcNow();
+        fed.send(reports(now - 50s, 10s, {1, 2, 3, 4, 5, 6}));
+        QCOMPARE(appliedOf(fed, reports(now - 45s, 10s, {7, 8, 9})), Rows{"a 1 9,9"});
+    }
+
+    void aRestartedCounterIsFollowedThoughSomeReadingsRecur()
+    {
+        HandFedEngine fed(settingsWith(std::nullopt));
+        const Script before = reports(at(0), 1s, {1, 1, 1, 1, 1, 1, 1, 1});
+        fed.send(before);
+        QCOMPARE(appliedOf(fed, reports(at(0), 1s, {2, 2, 1, 3})), Rows{"a 1 3,3"});
+        QCOMPARE(appliedOf(fed, before), Rows());
+        QCOMPARE(appliedOf(fed, {{"a", at(4), {4}}}), Rows{"a 1 4,4"});
     }
 
     void stragglersAndRepeatsAreDropped()
@@ -254,6 +370,22 @@ private slots:
         fed.send({{"ceased", start + 13s, {1}}});
         QCOMPARE(fed.engine.prediction().flaggedNow, 0U);
         QCOMPARE(fed.engine.prediction().flagged, 1U);
+    }
+
+    void aSleepIsNotLearntAsAUsualGap()
+    {
+        HandFedEngine fed(settingsWith(std::nullopt, {}, {"range=0,50"}));
+        for (int tick = 0; tick < 40; ++tick) {
+            fed.send({{"a", fed.clock.utcNow(), {1}}});
+            if (tick < 20) {
+                fed.send({{"ceased", fed.clock.utcNow(), {1}}});
+            }
+            if (tick == 10) {
+                fed.clock.advance(1h);
+            }
+            fed.wait(200ms);
+        }
+        QCOMPARE(fed.alerted("silent"), Rows{"ceased"});
     }
 
     void aBacklogRaisesNoAlertsAndHidesNone()

@@ -182,7 +182,7 @@ private slots:
 
     void longSilencesDoNotUseUpTheMinute()
     {
-        QByteArray table = "time,value\n1000000000,1\n";
+        QByteArray table = "time,value\n1600000000,1\n";
         for (int i = 0; i <= 580; ++i) {
             table += QByteArray::number(1'700'000'000 + i) + ",1\n";
         }
