@@ -7,6 +7,7 @@
 #include "engine/fleet/time_corrector.h"
 
 #include <atomic>
+#include <deque>
 #include <functional>
 #include <set>
 #include <span>
@@ -92,7 +93,7 @@ private:
     TimeCorrector m_corrector;
     LateUpdates m_lateUpdates;
     /// By the fleet's id, for the stations that live sources have updated.
-    std::vector<LateUpdates::Sender> m_senders;
+    std::deque<LateUpdates::Sender> m_senders;
     std::set<SourceId> m_liveSources;
     bool m_keepsIds = false;
     std::uint64_t m_refused = 0;

@@ -37,10 +37,14 @@ Order LateUpdates::judge(Sender& sender, Time time, std::uint64_t content, Time 
     // After a step back, a repeat from before the step is not older. It leaps ahead, or follows other repeats.
     if (!older && sender.m_last < sender.m_latest && time <= sender.m_latest &&
         (gap / 10 > sender.m_lastGap || (sender.m_older && sender.m_older->repeats > 0)) &&
-        m_applied.contains(fingerprint)) {
+        wasApplied(sender, fingerprint)) {
         return Order::Late;
     }
-    m_applied.add(fingerprint);
+    if (sender.m_firstFingerprint == 0) {
+        sender.m_firstFingerprint = fingerprint;
+    } else {
+        m_applied.add(fingerprint);
+    }
     if (gap / 3 > sender.m_lastGap && time >= arrival - clockTolerance && time <= arrival + clockTolerance) {
         sender.m_outage = {sender.m_last, time};
     }
@@ -52,13 +56,18 @@ Order LateUpdates::judge(Sender& sender, Time time, std::uint64_t content, Time 
     return older ? Order::SteppedBack : Order::Undecided;
 }
 
+bool LateUpdates::wasApplied(const Sender& sender, std::uint64_t fingerprint)
+{
+    return fingerprint == sender.m_firstFingerprint || m_applied.contains(fingerprint);
+}
+
 bool LateUpdates::hasSteppedBack(Sender& sender, Time time, std::uint64_t fingerprint, Time arrival)
 {
     if (!sender.m_older) {
         sender.m_older = std::make_unique<OlderUpdates>();
     }
     OlderUpdates& older = *sender.m_older;
-    if (m_applied.contains(fingerprint)) {
+    if (wasApplied(sender, fingerprint)) {
         older.repeats = std::min(older.repeats + 1, repeatsOfABacklog);
         return false;
     }

@@ -36,6 +36,8 @@ public:
         friend class LateUpdates;
 
         std::uint64_t m_nameHash = 0;
+        /// It is kept here, so that passing names neither fill the recent fingerprints nor push the others' out.
+        std::uint64_t m_firstFingerprint = 0;
         Time m_last = Time::min();
         Time m_earliest = Time::max();
         Time m_latest = Time::min();
@@ -51,6 +53,7 @@ public:
     Order judge(Sender& sender, Time time, std::uint64_t content, Time arrival);
 
 private:
+    bool wasApplied(const Sender& sender, std::uint64_t fingerprint);
     bool hasSteppedBack(Sender& sender, Time time, std::uint64_t fingerprint, Time arrival);
 
     RecentFingerprints m_applied;
