@@ -245,8 +245,15 @@ std::vector<Alert> Analysis::releaseHeld()
     return std::exchange(m_dispatcher.ready(), {});
 }
 
-bool Analysis::noteRecordedAlert(const Alert& recorded)
+bool Analysis::noteRecordedAlert(const Alert& recorded, const Fleet& fleet)
 {
+    if (m_checks && !recorded.byRule && recorded.cause == nameOf(Check::Silent)) {
+        for (const Alert::Case& silence : recorded.cases) {
+            if (const std::optional<StationId> id = fleet.names().find(silence.station)) {
+                m_checks->countAsFlagged(*id);
+            }
+        }
+    }
     if (!recorded.live && m_dispatcher.dropHeld(recorded)) { // The live run gave this group out in a pause.
         return false;
     }

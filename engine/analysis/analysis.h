@@ -38,7 +38,7 @@ public:
     /// Returns those that wait for the data's clock, and lets their storms go on. Call it when live sources pause.
     std::vector<Alert> releaseHeld();
     /// Takes note of an alert read from a recording. Returns true if the analysis raises that alert itself.
-    bool noteRecordedAlert(const Alert& recorded);
+    bool noteRecordedAlert(const Alert& recorded, const Fleet& fleet);
     /// Takes note of the keys of an analysis state read from a recording. They tell which checks the recorded run had.
     void noteRecordedKeys(std::vector<std::string> keys);
 

@@ -190,23 +190,4 @@ std::vector<float> Fleet::fill(SortedIndex& index) const
     return latest;
 }
 
-std::uint32_t Fleet::countStale() const
-{
-    std::vector<double> gaps;
-    for (const Station& entry : m_stations) {
-        if (entry.state.gaps.count > 0) {
-            gaps.push_back(entry.state.gaps.seconds);
-        }
-    }
-    if (gaps.empty()) {
-        return 0;
-    }
-    const auto median = gaps.begin() + std::ssize(gaps) / 2;
-    std::ranges::nth_element(gaps, median);
-    return static_cast<std::uint32_t>(std::ranges::count_if(m_stations, [&](const Station& entry) {
-        const double usual = entry.state.gaps.count > 0 ? entry.state.gaps.seconds : *median;
-        return entry.count > 0 && toSeconds(elapsed(entry.state.trustedTime(), *m_clock)) > 10 * usual;
-    }));
-}
-
 } // namespace tidemark

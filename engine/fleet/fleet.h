@@ -89,10 +89,6 @@ public:
     /// Loads an empty index, and returns its quantiles.
     std::vector<float> fill(SortedIndex& index) const;
 
-    /// Counts stations that hold readings and have been silent for over ten times their usual gap. That is the
-    /// station's mean gap or, for one that has had none yet, the median of the others'.
-    std::uint32_t countStale() const;
-
 private:
     struct Station {
         StationState state;

@@ -157,6 +157,8 @@ void KafkaConsumer::checkGroup()
     if (!assignment) {
         return;
     }
+    m_groupIsSettled = assignment->isSettled;
+    m_regrouping = true;
     if (!assignment->partitions.empty() && assignment->partitions.rbegin()->first >= std::ssize(m_leaders)) {
         m_leaders.resize(assignment->partitions.rbegin()->first + 1, -1); // The group has seen new partitions first.
         addPartitions();
@@ -250,6 +252,9 @@ void KafkaConsumer::merge()
     bool goesOn = true;
     for (std::size_t number = 0; number < m_lanes.size(); ++number) {
         goesOn = offer(number) && goesOn;
+    }
+    if (m_groupIsSettled && goesOn && (heads.empty() || heads.top().rank.age == KafkaAge::Fresh)) {
+        m_regrouping = false;
     }
     if (heads.empty()) {
         m_interrupted = m_interrupted || !m_outage.empty();

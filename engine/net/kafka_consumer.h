@@ -40,6 +40,8 @@ public:
     std::span<const KafkaMessage> fetch();
     /// Releases the fetched messages, and records that the group need not read them again.
     void acknowledge();
+    /// Whether new messages wait because the group shares the partitions out, or this member is still rebuilding.
+    bool isRegrouping() const { return m_regrouping && m_outage.empty(); }
 
 private:
     struct Lane {
@@ -94,6 +96,8 @@ private:
     Instant m_holdUntil;
 
     std::optional<KafkaGroup> m_group;
+    bool m_groupIsSettled = true;
+    bool m_regrouping = false;
 };
 
 } // namespace tidemark

@@ -69,7 +69,7 @@ void EngineCore::process(SourceRunner& source, std::span<const Step> arrived)
     const AdmittedBatch admitted = m_intake.admit(source, arrived, m_settings.expiry);
     AppliedBatch applied = m_index.apply(admitted);
     m_fleet.keep(applied.batch); // Not before the index has it: a failed index is rebuilt from the fleet.
-    m_analysis.advanceClock(applied.answered, m_intake.anyLivePaused());
+    m_analysis.advanceClock(applied.answered, m_intake.anyDeaf());
     applied.findings = m_analysis.examine(applied, source.isLive());
     m_output.publish(applied, queued);
     m_output.list(m_analysis.warmUpAlerts());
@@ -125,7 +125,7 @@ void EngineCore::processControlStep(SourceRunner& source, const Step& step)
 void EngineCore::processRecordedAlert(const Alert& alert, bool beforeTarget)
 {
     // Those that come before any station lie before the keyframe, so the analysis never sees their updates.
-    if ((!beforeTarget || m_fleet.clock()) && m_analysis.noteRecordedAlert(alert)) {
+    if ((!beforeTarget || m_fleet.clock()) && m_analysis.noteRecordedAlert(alert, m_fleet)) {
         return;
     }
     if (beforeTarget) {
@@ -140,7 +140,7 @@ void EngineCore::processRecordedAlert(const Alert& alert, bool beforeTarget)
 Instant EngineCore::tick()
 {
     const Instant now = m_clock.now();
-    m_analysis.advanceClock(now, m_intake.anyLivePaused());
+    m_analysis.advanceClock(now, m_intake.anyDeaf());
     if (now >= m_output.meter().nextSampleDue()) {
         if (!failed() && m_output.keepsSamples()) {
             m_output.setMemoryUse(m_index.measureMemory());
@@ -446,7 +446,7 @@ Totals EngineCore::totals()
 {
     takeSample();
     Totals totals = quickTotals();
-    totals.staleStations = m_fleet.countStale();
+    totals.staleStations = countStale(m_fleet).count;
     return totals;
 }
 

@@ -101,9 +101,9 @@ bool Intake::allEnded() const
     return std::ranges::all_of(m_sources, &SourceRunner::ended);
 }
 
-bool Intake::anyLivePaused() const
+bool Intake::anyDeaf() const
 {
-    return std::ranges::any_of(m_sources, [](const auto& source) { return source->isLive() && source->paused(); });
+    return std::ranges::any_of(m_sources, &SourceRunner::isDeaf);
 }
 
 bool Intake::anyLive() const
@@ -114,7 +114,7 @@ bool Intake::anyLive() const
 bool Intake::anyHeldUp() const
 {
     return std::ranges::any_of(m_sources, [](const auto& source) {
-        return source->isLive() && (source->paused() || !source->feed().empty());
+        return source->isDeaf() || (source->isLive() && !source->feed().empty());
     });
 }
 

@@ -43,7 +43,7 @@ public:
     bool done() const;
     bool allEnded() const;
     bool anyLive() const;
-    bool anyLivePaused() const;
+    bool anyDeaf() const;
     /// Whether a live source is paused or has updates waiting. Its stations may then seem silent though they are not.
     bool anyHeldUp() const;
     std::vector<SourceStatus> statuses() const;

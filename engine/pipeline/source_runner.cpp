@@ -14,7 +14,9 @@ SourceRunner::SourceRunner(SourceId id, SourceSpec spec, std::unique_ptr<Source>
     : StepOrigin(id, source->isLive()), m_source(std::move(source)), m_clock(context.clock),
       m_engineSignal(context.engineSignal), m_memory(context.limits.memory), m_feed(context.backend, m_engineSignal),
       m_pacer(m_clock), m_playback(m_pacer, m_engineSignal, context.forWindow),
-      m_tracker(id, std::move(spec), isLive(), context.forWindow, m_clock), m_withMedians(context.withMedians)
+      m_tracker(id, std::move(spec), isLive(),
+                context.forWindow ? std::min<std::size_t>(maxStations, m_memory.mostStations()) : 0, m_clock),
+      m_withMedians(context.withMedians)
 {
     m_playback.setStateKeys(context.stateKeys);
     setExpiry(context.limits.expiry);

@@ -61,6 +61,8 @@ public:
     void stop();
 
     bool paused() const { return m_pacer.paused(); }
+    /// A live source's stations cannot be heard: it is paused, or has said so.
+    bool isDeaf() const { return isLive() && (paused() || (!m_tracker.isListening() && !m_finished)); }
     /// Its feed is empty, and it has no more to send unless a seek is requested.
     bool ended() const { return (m_finished || m_playback.isWaitingAtEnd()) && m_feed.empty(); }
     bool failed() const { return ended() && m_tracker.hasFailed(); }

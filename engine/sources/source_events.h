@@ -83,6 +83,11 @@ struct ReceivedBytes {
     std::size_t count = 0;
 };
 
+/// A live source cannot hear its stations for now, through no fault of theirs or of the link's, or can again.
+struct Listening {
+    bool isListening = true;
+};
+
 enum class LinkEventKind {
     Up,
     /// The source will try again.
@@ -102,7 +107,7 @@ struct LinkEvent {
 };
 
 using SourceEvent = std::variant<SourceInfo, SkippedRow, MissingReadings, LostUpdates, RefusedSenders, SourceNote,
-                                 OpeningInput, LoadProgress, StationLocated, ReceivedBytes, LinkEvent>;
+                                 OpeningInput, LoadProgress, StationLocated, ReceivedBytes, Listening, LinkEvent>;
 
 /// This many messages of one kind are shown before the rest are only counted. See MessageLimiter.
 inline constexpr std::uint64_t messagesOfAKind = 5;

@@ -22,9 +22,9 @@ MessageLimiter::Tell keepLatestIn(std::vector<std::string>& latest, std::uint64_
 } // namespace
 
 StatusTracker::StatusTracker(SourceId id, SourceSpec spec, bool live, std::size_t mostLocated, const Clock& clock)
-    : m_clock(clock), m_locations(mostLocated > 0 ? std::make_shared<StationLocations>(mostLocated) : nullptr), m_rate(clock.now()),
-      m_messages(titleOf(spec), keepLatestIn(m_status.messages, m_status.messageCount),
-                 keepLatestIn(m_status.events, m_status.eventCount), clock)
+    : m_clock(clock), m_locations(mostLocated > 0 ? std::make_shared<StationLocations>(mostLocated) : nullptr),
+      m_rate(clock.now()), m_messages(titleOf(spec), keepLatestIn(m_status.messages, m_status.messageCount),
+                                      keepLatestIn(m_status.events, m_status.eventCount), clock)
 {
     m_status.id = id;
     m_status.live = live;

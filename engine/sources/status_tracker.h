@@ -31,6 +31,7 @@ public:
     void countDropped(std::string_view cause, const std::function<std::string()>& what);
 
     bool hasFailed() const;
+    bool isListening() const { return m_listening; }
     Losses losses() const;
     std::uint64_t received() const { return m_received; }
     /// The speed to play at, and the longest silence to keep.
@@ -49,6 +50,7 @@ private:
     void take(const LoadProgress& progress);
     void take(const StationLocated& located);
     void take(const ReceivedBytes& bytes);
+    void take(const Listening& listening) { m_listening = listening.isListening; }
     void take(const LinkEvent& link);
 
     const Clock& m_clock;
@@ -65,6 +67,7 @@ private:
     std::atomic<std::uint64_t> m_missing = 0;
     std::atomic<std::uint64_t> m_received = 0;
     std::atomic<std::uint64_t> m_bytes = 0;
+    std::atomic<bool> m_listening = true;
 
     /// Guards the members below.
     mutable std::mutex m_mutex;

@@ -53,6 +53,9 @@ public:
     /// A recording that has the silences of its live stations as alerts gives them itself.
     void setSilencesAreRecorded(bool recorded) { m_silencesAreRecorded = recorded; }
 
+    /// For an alert that a recording gives.
+    void countAsFlagged(StationId id) { countAsFlagged(at(id)); }
+
     /// The next station that is overdue by the data's clock, or by the wall clock.
     std::optional<SilenceWatch::Silence> nextSilence(Time now, bool byWallClock);
     Alert alertOf(const SilenceWatch::Silence& silence, std::string_view name, bool byWallClock) const;

@@ -4,6 +4,7 @@
 #include "engine/sources/live/live_source.h"
 #include "engine/sources/live/row_gatherer.h"
 
+#include <QScopeGuard>
 #include <fmt/format.h>
 
 namespace tidemark {
@@ -41,6 +42,7 @@ private:
         m_settings.rebuilds = output.holdsState();
         keepTrying(output, [&] {
             KafkaConsumer consumer(m_settings, reports);
+            const auto listensAgain = qScopeGuard([&] { output.report(Listening{}); });
             while (!output.stopping()) {
                 for (const KafkaMessage& message : consumer.fetch()) {
                     read(message, output.title(), reader, rows);
@@ -48,6 +50,7 @@ private:
                 rows.describe(&reader.layout());
                 rows.flush();
                 consumer.acknowledge();
+                output.report(Listening{!consumer.isRegrouping()});
             }
         });
     }

@@ -39,7 +39,7 @@ bool LastUpdates::gather(MergedStreams& streams, Time position, const SourceLog&
         last.step = *step;
         last.readings.resize(step->count);
         streams.read(last.readings);
-        m_clock = std::max(m_clock, step->trustedTime());
+        m_clock = step->marks.restartsClock ? step->trustedTime() : std::max(m_clock, step->trustedTime());
         place = step->marks.forgets ? noStation : place;
     }
     return true;

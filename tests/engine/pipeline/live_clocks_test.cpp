@@ -341,21 +341,26 @@ private slots:
 
     void timeThatTidemarkStoodStillIsNoSilence_data()
     {
-        QTest::addColumn<bool>("paused");
-        QTest::newRow("stopped") << false;
-        QTest::newRow("paused") << true;
+        QTest::addColumn<QString>("cause");
+        for (const char* const cause : {"paused", "not listening", "stopped"}) {
+            QTest::newRow(cause) << cause;
+        }
     }
 
     void timeThatTidemarkStoodStillIsNoSilence()
     {
-        QFETCH(const bool, paused);
+        QFETCH(const QString, cause);
         HandFedEngine fed(settingsWith(std::nullopt, {"p100 > 5 for 30s"}, {"silent=2s"}));
         const Time start = fed.clock.utcNow();
         fed.send({{"a", start, {9}}, {"b", start, {1}}, {"ceased", start, {1}}});
-        if (paused) {
+        if (cause == "paused") {
             fed.engine.setPaused(fed.id, true);
             fed.wait(40s);
             fed.engine.setPaused(fed.id, false);
+        } else if (cause == "not listening") {
+            fed.report(Listening{false});
+            fed.wait(40s);
+            fed.report(Listening{true});
         } else {
             fed.clock.advance(40s);
         }
@@ -370,6 +375,27 @@ private slots:
         fed.send({{"ceased", start + 13s, {1}}});
         QCOMPARE(fed.engine.prediction().flaggedNow, 0U);
         QCOMPARE(fed.engine.prediction().flagged, 1U);
+    }
+
+    void aReplayCountsTheRecordedSilencesAsFlagged()
+    {
+        const ScratchFolder folder;
+        const std::string path = folder.file("live.tidemark").toStdString();
+        const EngineSettings settings = settingsWith(std::nullopt, {}, {"silent=2s"});
+        HandFedEngine fed(settings);
+        fed.engine.startRecording(path, false);
+        fed.send({{"ceased", fed.clock.utcNow(), {1}}});
+        for (int tick = 0; tick < 20; ++tick) {
+            fed.send({{"a", fed.clock.utcNow(), {1}}});
+            fed.wait(200ms);
+        }
+        fed.engine.stopRecording();
+        QCOMPARE(fed.engine.prediction().flagged, 1U);
+
+        Engine replay(settings);
+        replay.addSource(fullSpeed({path}));
+        QVERIFY(replay.waitUntilDone(30s));
+        QCOMPARE(replay.prediction().flagged, 1U);
     }
 
     void aSleepIsNotLearntAsAUsualGap()

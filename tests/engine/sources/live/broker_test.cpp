@@ -60,6 +60,8 @@ public:
             keys << (message.age == KafkaAge::ReadBefore ? '[' + key + ']'
                                                          : key + (message.age == KafkaAge::Backlog ? "*" : ""));
         }
+        regrouping = m_consumer.isRegrouping();
+        hasRegrouped = hasRegrouped || regrouping;
         if (acknowledges) {
             m_consumer.acknowledge();
         }
@@ -89,6 +91,8 @@ public:
     QString troubles;
     std::uint64_t lost = 0;
     bool up = false;
+    bool regrouping = false;
+    bool hasRegrouped = false;
 
 private:
     static KafkaConsumerSettings settingsOf(const QString& url, bool rebuilds)
@@ -448,6 +452,7 @@ private slots:
         QCOMPARE(staying.read(2), "a* a*");
         // The mock refuses commits as soon as another member asks to join.
         QTRY_VERIFY_WITH_TIMEOUT(kafka.committed("g", 0) == 1 && kafka.committed("g", 1) == 1, 30'000);
+        staying.hasRegrouped = false;
         {
             KafkaReading passing(url);
             const auto bothHave = [&](qsizetype own, qsizetype other) {
@@ -460,6 +465,7 @@ private slots:
             QCOMPARE(passing.keys.join(' '), "[a] b");
         }
         QCOMPARE(staying.read(7), "a* a* | [a] b [a] [b]");
+        QVERIFY(staying.hasRegrouped && staying.fetchUntil([&] { return !staying.regrouping; }));
     }
 
     void aKafkaMemberHoldsOnlyTheStationsOfItsShare()
