@@ -18,7 +18,7 @@ std::vector<Messages> encode(const Workload& workload, std::span<const UpdateHea
             std::string frame;
             appendFrame(frame, std::to_string(update.station), std::nullopt,
                         workload.readings.subspan(update.offset, update.count));
-            (blocks.back().from(0).size() < 1 << 20 ? blocks.back() : blocks.emplace_back()).add({}, frame);
+            (blocks.back().from(0).size() < 1 << 20 ? blocks.back() : blocks.emplace_back()).add({}, frame, false);
         }
     }
     return blocks;
