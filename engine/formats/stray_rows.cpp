@@ -51,20 +51,26 @@ bool areYearsApart(Time a, Time b)
     return secondsApart(a, b) >= 2 * secondsInAYear;
 }
 
-/// An unset clock counts from its epoch: that of spreadsheets and NTP, of old Macs, of Unix, of GPS and DOS, or of
-/// real-time clock chips and Apple's systems. The margins allow for a time zone, and for the time since it started.
+/// An unset clock counts from its epoch: that of spreadsheets and NTP, the least 32-bit time, that of old Macs, of
+/// Unix, of GPS and DOS, the date 00-00-00, or that of real-time clock chips and Apple's systems. The margins allow for
+/// a time zone, and for the time since it started.
 bool isNearAnEpoch(Time time)
 {
     using namespace std::chrono;
     struct Epoch {
-        int year;
+        sys_days start;
         days longestRun;
     };
-    constexpr std::array<Epoch, 6> epochs = {
-        {{1900, days(365)}, {1904, days(31)}, {1970, days(365)}, {1980, days(92)}, {2000, days(92)}, {2001, days(7)}}};
+    static constexpr std::array<Epoch, 8> epochs = {{{1900y / 1 / 1, days(365)},
+                                                     {1901y / 12 / 13, days(2)},
+                                                     {1904y / 1 / 1, days(31)},
+                                                     {1970y / 1 / 1, days(365)},
+                                                     {1980y / 1 / 1, days(92)},
+                                                     {1999y / 11 / 30, days(2)},
+                                                     {2000y / 1 / 1, days(92)},
+                                                     {2001y / 1 / 1, days(7)}}};
     return std::ranges::any_of(epochs, [time](const Epoch& epoch) {
-        const sys_days start = year(epoch.year) / January / 1;
-        return time >= start - days(3) && time < start + epoch.longestRun;
+        return time >= epoch.start - days(3) && time < epoch.start + epoch.longestRun;
     });
 }
 
@@ -164,12 +170,17 @@ void StrayRows::finish()
 void StrayRows::releaseFirst()
 {
     const Time first = *m_held.front().row.time;
-    const auto endsRun = [&](const Held& held) {
-        return held.counts &&
-               (!startsDoubtfulRun(*held.row.time) || (m_before.rows == 0 && areYearsApart(first, *held.row.time)));
+    const auto rowsBefore = [this](const auto& ends) {
+        const auto end =
+            std::ranges::find_if(m_held, [&](const Held& held) { return held.counts && ends(*held.row.time); });
+        return static_cast<std::size_t>(end - m_held.begin());
     };
-    const auto length = static_cast<std::size_t>(std::ranges::find_if(m_held, endsRun) - m_held.begin());
-    const bool strays = areStrays(length);
+    std::size_t length = rowsBefore([this](Time time) { return !startsDoubtfulRun(time); });
+    bool strays = areStrays(length);
+    if (!strays && m_before.rows == 0) { // The file's own times may be doubtful, with strays before or among them.
+        length = std::min(length, rowsBefore([first](Time time) { return areYearsApart(first, time); }));
+        strays = areStrays(length);
+    }
     for (std::size_t i = 0; i < length; ++i) {
         release(strays);
     }
@@ -231,17 +242,24 @@ bool StrayRows::areStrays(std::size_t held) const
     if (around.steps == 0 && areAnniversaries(time, around.last)) {
         return false;
     }
-    const auto isYearsOn = [time](const Held& each) { return each.counts && areYearsApart(time, *each.row.time); };
-    // Real data are common in 1980 and 2000, so there the clock must also have only just started.
-    const bool mayBeReal =
-        time > Time(std::chrono::years(2)) && time <= m_now && isNearAnEpoch(time - std::chrono::days(14));
-    if (!between && (mayBeReal || std::any_of(m_held.begin(), runEnd, isYearsOn))) {
-        return false;
-    }
-    const double gap = secondsApart(time, std::clamp(time, around.span.first, around.span.last));
     const double step = around.stepSeconds / static_cast<double>(std::max<std::size_t>(around.steps, 1));
-    const bool apart = gap >= 2 * secondsInAYear && gap >= (between ? 100 : 1000) * step;
-    return apart && (between ? around.rows >= rows : around.rows > 2 * rows);
+    const double leastGap = std::max(2 * secondsInAYear, (between ? 100 : 300) * step);
+    bool spansYears = false;
+    bool allInFuture = true;
+    for (const Held& each : m_held | std::views::take(held) | std::views::filter(&Held::counts)) {
+        const Time own = *each.row.time;
+        // Real data are common in 1980 and 2000, so there the clock must also have only just started.
+        const bool mayBeReal =
+            own > Time(std::chrono::years(2)) && own <= m_now && isNearAnEpoch(own - std::chrono::days(14));
+        if ((mayBeReal && !between) ||
+            secondsApart(own, std::clamp(own, around.span.first, around.span.last)) < leastGap) {
+            return false;
+        }
+        spansYears = spansYears || areYearsApart(time, own);
+        allInFuture = allInFuture && own > m_now;
+    }
+    const bool mayBeProjections = spansYears && allInFuture;
+    return between ? around.rows >= rows : around.rows > 2 * rows && !mayBeProjections;
 }
 
 void StrayRows::release(bool stray)
