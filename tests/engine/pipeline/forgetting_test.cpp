@@ -151,6 +151,32 @@ private slots:
         QCOMPARE(engine.totals().stations, 20U);
     }
 
+    void aPredictorStartsOverOnlyWhenIdsChange()
+    {
+        NEED_GPU_IF(true);
+        const ScratchFolder folder;
+        EngineSettings settings = withExpiry(10s);
+        settings.backend = BackendChoice::Cuda;
+        settings.prediction.predictor = folder.write("ids.cu", R"(
+            TIDEMARK_OUTPUTS(runs, id);
+            struct Predictor {
+                float count;
+                __device__ void predict(const Fleet& fleet, Outputs& out) { out.runs = ++count; out.id = fleet.station; }
+            };)");
+        const Script script = passingNames(70'000);
+        const auto lastOutputs = [&] {
+            FindingsLog log;
+            Engine engine(settings, {&log});
+            return play(engine, script) ? log.takeRows().back().findings : std::vector<float>(2);
+        };
+        QCOMPARE(lastOutputs(), (std::vector<float>{static_cast<float>(script.size()), 70'001}));
+
+        settings.memoryBytes = memoryFor(1000);
+        const std::vector<float> renumbered = lastOutputs();
+        QVERIFY(renumbered[0] > 0 && renumbered[0] < 30'000);
+        QVERIFY(renumbered[1] < 20'000);
+    }
+
     void aFullFleetStillExpires()
     {
         EngineSettings settings = withExpiry(10s);
