@@ -38,6 +38,12 @@ public:
 
     const StopCheck& giveUp() const { return m_giveUp; }
 
+    Receipt receipt() override
+    {
+        // After giving up, messages are left out of the queue, of which the sender's receipt does not tell.
+        return [this, queued = m_sender.receipt()] { return m_giveUp() ? Delivery::Failed : queued(); };
+    }
+
 private:
     void write(std::string_view station, std::string_view message, bool untimely) override
     {

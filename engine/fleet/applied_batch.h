@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/core/alert.h"
+#include "engine/core/receipt.h"
 #include "engine/core/results.h"
 #include "engine/core/step.h"
 #include "engine/fleet/fleet.h"
@@ -62,6 +63,8 @@ public:
     virtual void renumbered(const Fleet& /*fleet*/) {}
     /// An alert between two batches: raised by the wall clock, read from a recording, or held back until the end.
     virtual void alerted(const Alert& /*alert*/) {}
+    /// For the results that it has been given so far. Unlike the others, this is called on a source's thread.
+    virtual Receipt receipt() const { return alreadyArrived; }
 };
 
 } // namespace tidemark

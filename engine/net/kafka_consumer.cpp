@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <queue>
+#include <thread>
 #include <utility>
 
 namespace tidemark {
@@ -85,6 +86,11 @@ KafkaConsumer::KafkaConsumer(const KafkaConsumerSettings& settings, Reports repo
 {
 }
 
+KafkaConsumer::~KafkaConsumer()
+{
+    awaitArrivals(2s, Instant::max());
+}
+
 void KafkaConsumer::checkOutage()
 {
     if (m_reader) {
@@ -153,6 +159,12 @@ void KafkaConsumer::checkGroup()
     if (const std::optional<std::string> trouble = m_group->takeTrouble(); trouble && m_outage.empty()) {
         m_reports.trouble(*trouble, 0);
     }
+    if (!m_group->hasNewAssignment()) {
+        return;
+    }
+    // The group waits for a second. What arrives later is read again by a partition's next owner.
+    awaitArrivals(1s, WallClock::now() + 700ms);
+    m_checkpoints.clear();
     const std::optional<KafkaAssignment> assignment = m_group->takeAssignment();
     if (!assignment) {
         return;
@@ -190,8 +202,7 @@ void KafkaConsumer::checkRanges()
     for (auto& [leader, query] : m_rangeQueries) {
         if (query.answer.valid() && query.answer.wait_for(0ms) == std::future_status::ready) {
             const std::map<int, KafkaRange> ranges = query.answer.get();
-            std::ranges::for_each(ranges,
-                                  [this](const auto& one) { m_lanes[one.first].partition->setRange(one.second); });
+            std::ranges::for_each(ranges, [this](const auto& one) { setRange(one.first, one.second); });
             query.nextTry = WallClock::now() + (ranges.empty() ? 500ms : pollInterval);
         }
     }
@@ -212,6 +223,17 @@ void KafkaConsumer::checkRanges()
         m_upUnreported = false;
         m_reports.link(true, fmt::format("connected; the topic has {} partition{}", m_lanes.size(),
                                          m_lanes.size() == 1 ? "" : "s"));
+    }
+}
+
+/// Where a group begins is committed at once. Otherwise, if nothing ever arrived, offset=end would begin anew.
+void KafkaConsumer::setRange(int number, KafkaRange range)
+{
+    KafkaPartition& partition = *m_lanes[number].partition;
+    const bool begins = m_group && !partition.position();
+    partition.setRange(range);
+    if (const std::optional<KafkaPosition> position = partition.position(); begins && position) {
+        m_group->store({{number, *position}});
     }
 }
 
@@ -294,7 +316,7 @@ std::span<const KafkaMessage> KafkaConsumer::fetch()
     return m_messages;
 }
 
-void KafkaConsumer::acknowledge()
+void KafkaConsumer::acknowledge(Receipt receipt)
 {
     m_messages.clear();
     if (!m_group) {
@@ -306,7 +328,39 @@ void KafkaConsumer::acknowledge()
             positions[number] = *position;
         }
     }
-    m_group->store(positions);
+    if (m_checkpoints.empty() || m_checkpoints.back().positions != positions) {
+        constexpr std::size_t mostCheckpoints = 256;
+        if (m_checkpoints.size() == mostCheckpoints) {
+            m_checkpoints.pop_back();
+        }
+        m_checkpoints.push_back({std::move(positions), std::move(receipt)});
+    }
+    storeArrived();
+}
+
+/// Returns whether any checkpoint has arrived.
+bool KafkaConsumer::storeArrived()
+{
+    const auto latest = std::find_if(m_checkpoints.rbegin(), m_checkpoints.rend(),
+                                     [](const Checkpoint& one) { return one.receipt() == Delivery::Arrived; });
+    if (latest == m_checkpoints.rend()) {
+        return false;
+    }
+    m_group->store(latest->positions);
+    m_checkpoints.erase(m_checkpoints.begin(), latest.base());
+    return true;
+}
+
+/// Gives up when nothing has arrived for the time `patience`.
+void KafkaConsumer::awaitArrivals(Duration patience, Instant latest)
+{
+    for (Instant lastArrival = WallClock::now();; std::this_thread::sleep_for(2ms)) {
+        lastArrival = storeArrived() ? WallClock::now() : lastArrival;
+        if (m_checkpoints.empty() || m_checkpoints.front().receipt() == Delivery::Failed ||
+            WallClock::now() >= std::min(lastArrival + patience, latest)) {
+            return;
+        }
+    }
 }
 
 } // namespace tidemark

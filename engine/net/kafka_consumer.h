@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/core/clock.h"
+#include "engine/core/receipt.h"
 #include "engine/net/kafka_partition.h"
 
 #include <span>
@@ -35,11 +36,13 @@ public:
 
     /// `clock` times the waits for partitions. Throws LinkError.
     KafkaConsumer(const KafkaConsumerSettings& settings, Reports reports, const Clock& clock = systemClock());
+    /// Waits for the messages that are still on their way, for as long as they keep arriving.
+    ~KafkaConsumer();
 
     /// Returns the messages that arrive within a pollInterval. They are valid until acknowledge().
     std::span<const KafkaMessage> fetch();
-    /// Releases the fetched messages, and records that the group need not read them again.
-    void acknowledge();
+    /// Releases the fetched messages, and has the group commit them once the receipt says that they have arrived.
+    void acknowledge(Receipt receipt);
     /// Whether new messages wait because the group shares the partitions out, or this member is still rebuilding.
     bool isRegrouping() const { return m_regrouping && m_outage.empty(); }
 
@@ -60,11 +63,20 @@ private:
         Instant nextTry;
     };
 
+    /// Where reading had got to when the receipt was made.
+    struct Checkpoint {
+        std::map<int, KafkaPosition> positions;
+        Receipt receipt;
+    };
+
     void checkOutage();
     void checkTopic();
     void addPartitions();
     void checkGroup();
     void checkRanges();
+    void setRange(int number, KafkaRange range);
+    bool storeArrived();
+    void awaitArrivals(Duration patience, Instant latest);
     void merge();
     bool holdsUpOthers(std::size_t number);
 
@@ -96,6 +108,8 @@ private:
     Instant m_holdUntil;
 
     std::optional<KafkaGroup> m_group;
+    /// Those that have yet to arrive, the oldest first.
+    std::vector<Checkpoint> m_checkpoints;
     bool m_groupIsSettled = true;
     bool m_regrouping = false;
 };

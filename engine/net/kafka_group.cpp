@@ -261,6 +261,12 @@ KafkaGroup::~KafkaGroup()
     m_left.wait_for(1s);
 }
 
+bool KafkaGroup::hasNewAssignment() const
+{
+    const std::scoped_lock lock(m_exchange->mutex);
+    return m_exchange->assignment.has_value();
+}
+
 std::optional<KafkaAssignment> KafkaGroup::takeAssignment()
 {
     const std::scoped_lock lock(m_exchange->mutex);

@@ -35,7 +35,8 @@ public:
     /// Commits and leaves the group. It waits for a second at most.
     ~KafkaGroup();
 
-    /// Returns the assignment if it has changed. All that was read under the last one must have been stored.
+    bool hasNewAssignment() const;
+    /// Returns the assignment if it has changed. What was read under the last one cannot be stored afterwards.
     std::optional<KafkaAssignment> takeAssignment();
     /// Returns what has gone wrong since the last call, if anything.
     std::optional<std::string> takeTrouble();

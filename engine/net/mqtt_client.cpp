@@ -3,10 +3,12 @@
 #include "engine/net/background_call.h"
 #include "engine/net/link_error.h"
 
+#include <fmt/format.h>
 #include <mosquitto.h>
 #include <mqtt_protocol.h>
 
 #include <algorithm>
+#include <cctype>
 #include <mutex>
 #include <utility>
 
@@ -17,6 +19,7 @@ constexpr int keepAliveSeconds = 30;
 constexpr std::uint32_t sessionSeconds = 24 * 3600;
 constexpr std::uint32_t briefSessionSeconds = 300;
 constexpr int firstRefusal = 0x80;
+constexpr const char* productTopic = "$SYS/broker/version";
 
 class MqttProperties {
 public:
@@ -121,11 +124,20 @@ std::string stationInTopic(std::string_view filter, std::string_view topic)
 
 std::string topicForStation(std::string_view pattern, std::string_view station)
 {
-    std::string level(station);
-    const bool valid = mosquitto_validate_utf8(level.data(), static_cast<int>(level.size())) == MOSQ_ERR_SUCCESS;
-    std::ranges::replace_if(
-        level, [&](unsigned char c) { return c == '+' || c == '#' || c == '/' || (!valid && (c < ' ' || c > '~')); },
-        '_');
+    const bool valid = mosquitto_validate_utf8(station.begin(), static_cast<int>(station.size())) == MOSQ_ERR_SUCCESS;
+    const auto isHex = [station](std::size_t i) {
+        return i < station.size() && std::isxdigit(static_cast<unsigned char>(station[i])) != 0;
+    };
+    std::string level;
+    for (std::size_t i = 0; i < station.size(); ++i) {
+        const auto c = static_cast<unsigned char>(station[i]);
+        if (c == '+' || c == '#' || c == '/' || (c == '%' && isHex(i + 1) && isHex(i + 2)) ||
+            (!valid && (c < ' ' || c > '~'))) {
+            level += fmt::format("%{:02X}", c);
+        } else {
+            level += station[i];
+        }
+    }
     std::string topic;
     for (const char& c : pattern) {
         topic += c == '+' ? std::string_view(level) : std::string_view(&c, 1);
@@ -144,6 +156,8 @@ struct MqttClient::Session {
     /// Whether the broker tells which subscription a message is for.
     bool hasIdentifiers = false;
     int subscriptionsConfirmed = 0;
+    bool askedForProduct = false;
+    std::string product;
     std::vector<std::optional<std::string>> answers;
     std::string refusal;
     bool refusalMayPass = false;
@@ -162,7 +176,7 @@ struct MqttClient::Session {
         mosquitto_subscribe_callback_set(
             handle.get(), [](mosquitto* /*client*/, void* data, int /*id*/, int count, const int* granted) {
                 ++of(data).subscriptionsConfirmed;
-                if (count == 0 || granted[0] >= firstRefusal) {
+                if (!of(data).askedForProduct && (count == 0 || granted[0] >= firstRefusal)) {
                     of(data).refusal = "the broker refused the subscription";
                 }
             });
@@ -182,13 +196,20 @@ struct MqttClient::Session {
                                           [](mosquitto* /*client*/, void* data, const mosquitto_message* message,
                                              const mosquitto_property* properties) {
                                               try {
-                                                  if (*of(data).receive && !of(data).thrown) {
-                                                      (*of(data).receive)(of(data).describe(*message, properties));
-                                                  }
+                                                  of(data).takeMessage(of(data).describe(*message, properties));
                                               } catch (...) {
                                                   of(data).thrown = std::current_exception();
                                               }
                                           });
+    }
+
+    void takeMessage(const MqttMessage& message)
+    {
+        if (askedForProduct && message.topic == productTopic) {
+            product = message.payload;
+        } else if (*receive && !thrown) {
+            (*receive)(message);
+        }
     }
 
     void takeConnectAnswer(int code, int flags, const mosquitto_property* properties)
@@ -347,6 +368,21 @@ void MqttClient::requestSubscription(std::uint32_t identifier, int options)
     // At QoS 2 the broker forgets a message before the client passes it on, so a break in between would lose it.
     m_session->check(mosquitto_subscribe_v5(m_session->handle.get(), nullptr, m_settings.topic.c_str(),
                                             std::min(m_settings.qos, 1), options, properties.list()));
+}
+
+/// The answer is a retained message, so the subscription can end at once.
+void MqttClient::askForProduct()
+{
+    if (m_session->version == MQTT_PROTOCOL_V5 && !matchesTopic(m_settings.topic, productTopic)) {
+        m_session->askedForProduct = true;
+        m_session->check(mosquitto_subscribe(m_session->handle.get(), nullptr, productTopic, 0));
+        m_session->check(mosquitto_unsubscribe(m_session->handle.get(), nullptr, productTopic));
+    }
+}
+
+const std::string& MqttClient::product() const
+{
+    return m_session->product;
 }
 
 std::optional<std::string> MqttClient::publish(const std::string& topic, std::string_view payload, bool retain)

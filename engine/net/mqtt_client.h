@@ -31,7 +31,7 @@ struct MqttSettings {
 bool matchesTopic(std::string_view filter, std::string_view topic);
 /// Returns the levels that the filter's wildcards match, joined with slashes, or the whole topic if there are none.
 std::string stationInTopic(std::string_view filter, std::string_view topic);
-/// Puts the station in place of each +.
+/// Puts the station in place of each +. What a level cannot hold is written as %XX, so each station has its own topic.
 std::string topicForStation(std::string_view pattern, std::string_view station);
 
 struct MqttMessage {
@@ -62,6 +62,10 @@ public:
     /// Whether the broker had kept this client's session.
     bool resumed() const;
     void subscribe(const StopCheck& stop);
+    /// Asks the broker for its name and version. Most do not answer. Under MQTT 3.1.1 it is not asked.
+    void askForProduct();
+    /// The answer, once it has come.
+    const std::string& product() const;
     /// If the broker could not take such a message, this sends nothing and returns the cause.
     std::optional<std::string> publish(const std::string& topic, std::string_view payload, bool retain);
     /// The broker's answers since the last call, one for each message: the cause of a refusal, or nothing.

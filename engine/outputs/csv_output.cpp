@@ -50,9 +50,18 @@ void CsvOutput::matchColumns(std::span<const std::string> columns)
 void CsvOutput::applied(const AppliedBatch& applied)
 {
     matchColumns(applied.findings.columns);
-    if (!m_queue.push([&](Block& pending) { append(applied, pending); })) {
-        m_rowsOffered += std::ranges::count_if(applied.steps, &Step::isUpdate);
-    }
+    m_rowsOffered += std::ranges::count_if(applied.steps, &Step::isUpdate);
+    m_queue.push([&](Block& pending) { append(applied, pending); });
+}
+
+Receipt CsvOutput::receipt() const
+{
+    return [this, offered = m_rowsOffered.load()] {
+        if (m_rowsWritten >= offered) {
+            return Delivery::Arrived;
+        }
+        return error() ? Delivery::Failed : Delivery::OnItsWay;
+    };
 }
 
 void CsvOutput::append(const AppliedBatch& applied, Block& block)
@@ -65,7 +74,6 @@ void CsvOutput::append(const AppliedBatch& applied, Block& block)
     }
     for (std::size_t i = 0; i < applied.steps.size(); ++i) {
         if (applied.steps[i].isUpdate()) {
-            ++m_rowsOffered;
             block.rows.push_back({applied.steps[i].time, applied.batch.updates[i].station, applied.results.counts[i]});
             const std::span<const float> values = applied.results.quantiles(i);
             block.values.insert(block.values.end(), values.begin(), values.end());

@@ -22,6 +22,7 @@ public:
     void applied(const AppliedBatch& applied) override;
     void restored(const Fleet& fleet) override;
     void renumbered(const Fleet& fleet) override { restored(fleet); }
+    Receipt receipt() const override;
 
     /// Writes what is left. Call it when the engine has stopped.
     void finish();
@@ -59,7 +60,7 @@ private:
 
     const std::size_t m_quantileCount;
     const GivesUp m_givesUp;
-    std::uint64_t m_rowsOffered = 0;
+    std::atomic<std::uint64_t> m_rowsOffered = 0;
     std::size_t m_namesSent = 0;
     /// The header's columns after the quantiles. The first batch sets them, and from then on both threads read them.
     std::optional<std::vector<std::string>> m_columns;
@@ -68,10 +69,10 @@ private:
 
     BoundedQueue<Block> m_queue;
     std::atomic<std::errc> m_error{};
+    std::atomic<std::uint64_t> m_rowsWritten = 0;
 
     // Only the writing thread uses these.
     DescriptorWriter m_writer;
-    std::uint64_t m_rowsWritten = 0;
     std::vector<std::string> m_nameCells;
     std::string m_text;
     bool m_headerEnded = false;

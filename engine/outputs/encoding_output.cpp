@@ -85,6 +85,11 @@ bool StreamOutput::stopping() const
     return !m_out || EncodingOutput::stopping();
 }
 
+Receipt StreamOutput::receipt()
+{
+    return [delivery = m_out.flush() ? Delivery::Arrived : Delivery::Failed] { return delivery; };
+}
+
 void StreamOutput::write(std::string_view /*station*/, std::string_view message, bool /*untimely*/)
 {
     m_out << message;

@@ -67,6 +67,7 @@ public:
     }
 
     bool stopping() const override;
+    Receipt receipt() override;
 
 private:
     void write(std::string_view station, std::string_view message, bool untimely) override;

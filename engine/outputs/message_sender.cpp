@@ -39,6 +39,7 @@ bool MessageSender::put(std::string_view station, std::string_view message, cons
         return giveUp && giveUp();
     };
     if (m_queue.push(append, whileFull)) {
+        ++m_queued;
         return true;
     }
     if (!m_failed && isNews("full")) {
@@ -57,6 +58,17 @@ void MessageSender::finish(const StopCheck& giveUp)
         });
     }
     m_thread = {};
+}
+
+/// It goes by whole batches, since a destination may take the messages of one out of order.
+Receipt MessageSender::receipt() const
+{
+    return [this, queued = m_queued.load()] {
+        if (m_failed) {
+            return Delivery::Failed;
+        }
+        return m_doneBefore >= queued ? Delivery::Arrived : Delivery::OnItsWay;
+    };
 }
 
 std::string MessageSender::problem() const
@@ -121,7 +133,7 @@ void MessageSender::run(const std::stop_token& token)
 
 void MessageSender::sendWithRetries(const StopCheck& stop)
 {
-    const Instant start = m_clock.now();
+    Instant failingSince = m_clock.now();
     std::uint64_t doneAtLastError = 0;
     Duration askedWait{};
     for (Backoff backoff;; sleepFor(std::max(backoff.next(), askedWait), stop)) {
@@ -129,9 +141,11 @@ void MessageSender::sendWithRetries(const StopCheck& stop)
             connectAndSendAll(stop);
             return;
         } catch (const LinkError& error) {
+            failingSince = doneAtLastError < done() ? m_clock.now() : failingSince;
+            const bool overdue = m_clock.now() - failingSince > m_retry.firstMessageTimeout.value_or(Duration::max());
+            // Once a message has been taken, the address and the login are right, and a refusal is likely to pass.
             const bool refused = dynamic_cast<const Refused*>(&error) != nullptr && !m_retry.retriesRefusals;
-            if (refused ||
-                (done() == 0 && m_clock.now() - start > m_retry.firstMessageTimeout.value_or(Duration::max()))) {
+            if ((refused && (sent() == 0 || overdue)) || (done() == 0 && overdue)) {
                 throw;
             }
             m_destination->close();
@@ -151,6 +165,9 @@ void MessageSender::sendWithRetries(const StopCheck& stop)
 void MessageSender::connectAndSendAll(const StopCheck& stop)
 {
     m_destination->open(stop);
+    if (m_destination->wantsLaterMessages()) {
+        takeLaterMessages();
+    }
     // After a reconnection, this starts with the messages that the broken connection left unsent.
     do {
         throwIfStopped(stop);
@@ -169,6 +186,18 @@ void MessageSender::connectAndSendAll(const StopCheck& stop)
     } catch (const Stopped&) {
         throw std::runtime_error("the other end has not taken the last of what was sent");
     }
+}
+
+/// Leaves in m_sending what is not done, followed by what has been queued if there is room.
+void MessageSender::takeLaterMessages()
+{
+    Messages left;
+    left.addFrom(m_sending, m_done);
+    m_doneBefore += m_done.exchange(0);
+    if (!fillsSendQueue(left) && m_queue.take(m_sending, m_clock.now())) {
+        left.addFrom(m_sending, 0);
+    }
+    m_sending = std::move(left);
 }
 
 void MessageSender::setDown(bool down, const std::string& cause)

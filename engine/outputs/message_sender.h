@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/core/bounded_queue.h"
+#include "engine/core/receipt.h"
 #include "engine/outputs/destinations/destination.h"
 
 #include <map>
@@ -37,9 +38,10 @@ public:
     using OnNote = std::function<void(const std::string&)>;
 
     struct RetryPolicy {
-        /// The sender fails if the destination has taken no message by then. If empty, it tries forever.
+        /// The sender fails if the destination has taken no message by then, or later refuses for as long. If empty,
+        /// it tries forever.
         std::optional<Duration> firstMessageTimeout;
-        /// Whether to go on trying when the destination answers with a refusal.
+        /// Whether to go on trying when the destination refuses before it has taken any message.
         bool retriesRefusals = false;
     };
 
@@ -59,6 +61,8 @@ public:
     bool failed() const { return m_failed; }
     /// A number that changes whenever the destination takes something.
     std::uint64_t progress() const { return done() - m_destination->buffered(); }
+    /// For the messages queued so far. One that the destination discards, which is told, counts as arrived.
+    Receipt receipt() const;
 
     // Valid after finish().
 
@@ -75,6 +79,7 @@ private:
     void run(const std::stop_token& token);
     void sendWithRetries(const StopCheck& stop);
     void connectAndSendAll(const StopCheck& stop);
+    void takeLaterMessages();
     /// Records the connection's state, and gives a note if it has changed.
     void setDown(bool down, const std::string& cause);
     void countDiscarded(std::string_view station, std::size_t bytes, const std::string& cause);
@@ -102,6 +107,7 @@ private:
 
     BoundedQueue<Messages> m_queue;
     std::uint64_t m_offered = 0;
+    std::atomic<std::uint64_t> m_queued = 0;
     StallDetector m_stall;
 
     std::mutex m_toldMutex;

@@ -19,6 +19,7 @@ public:
               const Clock& clock = systemClock());
 
     void applied(const AppliedBatch& applied) override;
+    Receipt receipt() const override { return m_sender.receipt(); }
 
     /// Sends what is left. Call it when the engine has stopped.
     void finish();

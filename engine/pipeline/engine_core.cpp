@@ -14,7 +14,8 @@ namespace tidemark {
 
 EngineCore::EngineCore(const EngineSettings& settings, const std::vector<BatchObserver*>& observers,
                        WakeSignal& wakeSignal, const Clock& clock)
-    : m_settings(settings), m_wakeSignal(wakeSignal), m_clock(clock), m_index(settings, m_fleet, clock),
+    : m_settings(settings), m_observers(observers), m_wakeSignal(wakeSignal), m_clock(clock),
+      m_index(settings, m_fleet, clock),
       m_intake(m_fleet, MemoryCap(settings.memoryBytes, settings.snapshots), settings.snapshots, clock),
       m_analysis(settings.quantiles), m_output(settings, observers, clock)
 {
@@ -289,7 +290,8 @@ void EngineCore::setSource(SourceId id, SourceSpec spec, std::unique_ptr<Source>
                                 .forWindow = m_settings.snapshots,
                                 .limits = {m_settings.expiry, m_intake.admission().cap()},
                                 .stateKeys = m_analysis.stateKeys(m_settings.expiry),
-                                .withMedians = m_settings.prediction.checks};
+                                .withMedians = m_settings.prediction.checks,
+                                .observers = m_observers};
     m_intake.put(std::make_unique<SourceRunner>(id, std::move(spec), std::move(source), context));
     followPresets();
 }

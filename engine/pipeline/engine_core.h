@@ -83,6 +83,7 @@ private:
     Totals quickTotals() const;
 
     EngineSettings m_settings;
+    const std::vector<BatchObserver*> m_observers;
     WakeSignal& m_wakeSignal;
     const Clock& m_clock;
     Fleet m_fleet;

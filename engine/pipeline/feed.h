@@ -30,6 +30,9 @@ public:
     /// Makes the appended steps visible to the engine.
     void commit();
     void publish(const Step& step);
+    /// How many steps have been made visible to the engine so far, and how many of those it has freed.
+    std::uint64_t published() const { return m_published; }
+    std::uint64_t released() const { return m_released; }
 
     // The engine's side.
 

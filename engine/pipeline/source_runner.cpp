@@ -12,8 +12,8 @@ namespace tidemark {
 
 SourceRunner::SourceRunner(SourceId id, SourceSpec spec, std::unique_ptr<Source> source, const SourceContext& context)
     : StepOrigin(id, source->isLive()), m_source(std::move(source)), m_clock(context.clock),
-      m_engineSignal(context.engineSignal), m_memory(context.limits.memory), m_feed(context.backend, m_engineSignal),
-      m_pacer(m_clock), m_playback(m_pacer, m_engineSignal, context.forWindow),
+      m_engineSignal(context.engineSignal), m_memory(context.limits.memory), m_observers(context.observers),
+      m_feed(context.backend, m_engineSignal), m_pacer(m_clock), m_playback(m_pacer, m_engineSignal, context.forWindow),
       m_tracker(id, std::move(spec), isLive(),
                 context.forWindow ? std::min<std::size_t>(maxStations, m_memory.mostStations()) : 0, m_clock),
       m_withMedians(context.withMedians)
@@ -227,6 +227,7 @@ void SourceRunner::sendReceived(std::span<const SourceStep> updates, Instant arr
         }
         if (!room) {
             m_tracker.report(LostUpdates{updates.size()});
+            m_hasLeftOut = true;
             return;
         }
         const BlockWriter::Outcome outcome = m_blocks.write(block, *room, arrived, m_feed, m_withMedians);
@@ -235,6 +236,27 @@ void SourceRunner::sendReceived(std::span<const SourceStep> updates, Instant arr
         m_feed.commit();
         updates = updates.subspan(block.updates.size());
     }
+}
+
+Receipt SourceRunner::receipt()
+{
+    if (m_hasLeftOut) {
+        return [] { return Delivery::Failed; };
+    }
+    return [this, steps = m_feed.published(), ofObservers = std::vector<Receipt>()]() mutable {
+        if (m_feed.released() < steps) {
+            return m_abandoned ? Delivery::Failed : Delivery::OnItsWay;
+        }
+        while (ofObservers.size() < m_observers.size()) { // Only now have they been given the results.
+            ofObservers.push_back(m_observers[ofObservers.size()]->receipt());
+        }
+        for (const Receipt& ofObserver : ofObservers) {
+            if (const Delivery delivery = ofObserver(); delivery != Delivery::Arrived) {
+                return delivery;
+            }
+        }
+        return Delivery::Arrived;
+    };
 }
 
 } // namespace tidemark

@@ -2,6 +2,7 @@
 
 #include "engine/core/station_names.h"
 #include "engine/fleet/admission.h"
+#include "engine/fleet/applied_batch.h"
 #include "engine/pipeline/block_writer.h"
 #include "engine/sources/playback/playback_control.h"
 #include "engine/sources/status_tracker.h"
@@ -24,6 +25,8 @@ struct SourceContext {
     std::vector<std::string> stateKeys = {};
     /// Whether the summaries of updates include their medians.
     bool withMedians = false;
+    /// An update has arrived once these have passed its result on.
+    std::vector<BatchObserver*> observers = {};
 };
 
 /// Runs one source on its own thread, and puts its steps into a feed. The public functions are for the engine thread.
@@ -83,12 +86,14 @@ private:
     bool renumberStations() override;
     bool send(const SourceStep& step, const Fill& fill) override;
     void sendReceived(std::span<const SourceStep> updates, Instant arrived) override;
+    Receipt receipt() override;
     PlaybackControl* playback() override { return &m_playback; }
 
     const std::unique_ptr<Source> m_source;
     const Clock& m_clock;
     WakeSignal& m_engineSignal;
     const MemoryCap m_memory;
+    const std::vector<BatchObserver*> m_observers;
 
     Feed m_feed;
     BlockWriter m_blocks;
@@ -96,6 +101,8 @@ private:
     PlaybackControl m_playback;
     StatusTracker m_tracker;
     Instant m_lastReset;
+    /// Some live updates never got into the feed.
+    bool m_hasLeftOut = false;
 
     /// Zero for none.
     std::atomic<Duration> m_expiry;

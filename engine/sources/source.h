@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/core/receipt.h"
 #include "engine/core/step.h"
 #include "engine/fleet/memory_cap.h"
 #include "engine/sources/source_events.h"
@@ -42,6 +43,8 @@ public:
     virtual bool send(const SourceStep& step, const Fill& fill) = 0;
     /// For live updates. They have already been received, so they are taken even after a stop was requested.
     virtual void sendReceived(std::span<const SourceStep> updates, Instant arrived) = 0;
+    /// For a source that can have updates again which were sent but never arrived. Only its own thread may use it.
+    virtual Receipt receipt() { return alreadyArrived; }
     /// Whether it holds the stations' readings, as an engine does, and so has a use for warm-up steps.
     virtual bool holdsState() const { return false; }
     /// The user's requests to seek and loop. Null if this output makes none.

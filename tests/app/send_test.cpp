@@ -226,6 +226,117 @@ private slots:
         }
     }
 
+    void anUpdateThatBreaksTheServerCostsOnlyItself()
+    {
+        for (const QByteArray status : {"500 Internal Server Error", "403 Forbidden"}) {
+            QByteArray posted;
+            const WebServer server([&](const WebServer::Request& request) {
+                const bool fails = request.body.contains("bad");
+                posted += fails ? QByteArray() : request.body;
+                return WebServer::reply({}, fails ? status : "200 OK");
+            });
+            Peer collector("tidemark", {"send", "-", "--to", server.url("/in"), "--format", "csv"});
+            collector.send("a,1\n");
+            QTRY_COMPARE_WITH_TIMEOUT(posted, "a,1\n", 20'000);
+            collector.send("bad,2\n");
+            QTRY_VERIFY_WITH_TIMEOUT(collector.printedErrors().contains("trying again"), 20'000);
+            collector.send("bad,3\na,4\na,5\na,6\n");
+            QTRY_COMPARE_WITH_TIMEOUT(posted, "a,1\na,4\na,5\na,6\n", 30'000);
+            collector.closeWriteChannel();
+            QTRY_COMPARE_WITH_TIMEOUT(collector.state(), QProcess::NotRunning, 20'000);
+            QVERIFY2(collector.printedErrors().contains("sent: 4, skipped: 0, dropped: 2"),
+                     qPrintable(collector.printedErrors()));
+        }
+    }
+
+    void aServerThatFailsForAllLosesNothing_data()
+    {
+        QTest::addColumn<QByteArray>("status");
+        QTest::addColumn<int>("failures");
+        QTest::newRow("one 404") << QByteArray("404 Not Found") << 1;
+        for (const int failures : {5, 6, 7}) { // It comes back at a probe, or between two.
+            QTest::addRow("500, %d times", failures) << QByteArray("500 Internal Server Error") << failures;
+        }
+    }
+
+    void aServerThatFailsForAllLosesNothing()
+    {
+        QFETCH(const QByteArray, status);
+        QFETCH(int, failures);
+        QByteArray posted;
+        const WebServer server([&](const WebServer::Request& request) {
+            const bool fails = !posted.isEmpty() && failures-- > 0;
+            posted += fails ? QByteArray() : request.body;
+            return WebServer::reply({}, fails ? status : "200 OK");
+        });
+        Peer collector("tidemark", {"send", "-", "--to", server.url("/in"), "--format", "csv"});
+        collector.send("a,1\n");
+        QTRY_COMPARE_WITH_TIMEOUT(posted, "a,1\n", 20'000);
+        collector.send("a,2\na,3\n");
+        collector.closeWriteChannel();
+        QTRY_COMPARE_WITH_TIMEOUT(collector.state(), QProcess::NotRunning, 30'000);
+        QVERIFY2(collector.exitCode() == 0 && posted.endsWith("a,2\na,3\n"), posted);
+    }
+
+    void datagramsToAClosedPortAreCountedAsLost()
+    {
+        const QString url = "udp://127.0.0.1:" + freePort();
+        const Outcome outcome = runProgram({"run", workload, "--quiet", "--publish", url});
+        QVERIFY2(outcome.status == 1 && outcome.err.contains("published: 0, unpublished: 200"),
+                 qPrintable(outcome.err));
+
+        Peer collector("tidemark", {"send", "-", "--to", url});
+        collector.send("a,1\n");
+        QTRY_VERIFY_WITH_TIMEOUT(collector.printedErrors().contains("nothing listens"), 20'000);
+        LiveRun receiver(url);
+        QVERIFY(receiver.waitUntilRunning());
+        collector.send("a,2\n");
+        QTRY_COMPARE(receiver.updates(), QStringList("a 2"));
+        QVERIFY(outcomeOf(collector).err.contains("sent: 1, skipped: 0, dropped: 1"));
+    }
+
+    void aKafkaGroupCommitsOnlyWhatHasArrived_data()
+    {
+        QTest::addColumn<QString>("command");
+        QTest::addColumn<int>("committed");
+        QTest::newRow("sent") << "send %1 --to -" << 3;
+        QTest::newRow("sent to a broker") << "send %1 --to %3" << 3;
+        QTest::newRow("no receiver") << "send %1 --to %2" << 0;
+        QTest::newRow("sent to a full disk") << "send %1 --to - >/dev/full" << 0;
+        QTest::newRow("written") << "run %1" << 3;
+        QTest::newRow("rows to a full disk") << "run %1 >/dev/full" << 0;
+        QTest::newRow("unpublished") << "run %1 --publish %2" << 0;
+    }
+
+    void aKafkaGroupCommitsOnlyWhatHasArrived()
+    {
+        QFETCH(QString, command);
+        QFETCH(const int, committed);
+        const MockKafka kafka("buoys", 1);
+        const MockKafka other("copy", 1);
+        QVERIFY(kafka.produceAll({{0, "a", "1"}, {0, "b", "2"}, {0, "c", "bad"}}));
+        command.replace("%1", '\'' + kafka.url("?group=g") + '\'').replace("%3", other.url());
+        command.replace("%2", "tcp://127.0.0.1:" + freePort());
+        Peer program("sh", {"-c", "exec \"$0\" " + command, findProgram("tidemark")});
+        QTRY_VERIFY_WITH_TIMEOUT(
+            program.printedErrors().contains("offset 2") || program.state() == QProcess::NotRunning, 30'000);
+        program.terminate();
+        QTRY_COMPARE_WITH_TIMEOUT(program.state(), QProcess::NotRunning, 30'000);
+        QCOMPARE(kafka.committed("g", 0), committed);
+    }
+
+    void eachStationIsRetainedOnATopicOfItsOwn()
+    {
+        NEED_PROGRAM("mosquitto");
+        const ScratchFolder folder;
+        Mosquitto broker(folder);
+        const QString url = "mqtt://127.0.0.1:" + broker.port() + "/s/+";
+        QVERIFY(broker.start());
+        QCOMPARE(sendAll("a#b,1\na%2Fb,2\na+b,3\na/b,4\na_b,5\n", url + "?retain=1").status, 0);
+        const LiveRun later(url);
+        QTRY_COMPARE(byStation(later.updates()), QStringList({"a#b 1", "a%2Fb 2", "a+b 3", "a/b 4", "a_b 5"}));
+    }
+
     void aServerThatRefusesEverythingEndsTheSending()
     {
         const WebServer server([](const WebServer::Request&) { return WebServer::reply({}, "400 Bad Request"); });
@@ -400,8 +511,9 @@ private slots:
         QTRY_COMPARE(
             reader.printed(),
             "out/ready {}\n"
-            "out/a\"_ {\"time\":\"1970-01-01T00:00:01Z\",\"station\":\"a\\\"#\",\"count\":3,\"p50\":2.5,\"p99.9\":3}\n"
-            "out/a\"_ "
+            "out/a\"%23 "
+            "{\"time\":\"1970-01-01T00:00:01Z\",\"station\":\"a\\\"#\",\"count\":3,\"p50\":2.5,\"p99.9\":3}\n"
+            "out/a\"%23 "
             "{\"time\":\"1970-01-01T00:00:02Z\",\"station\":\"a\\\"#\",\"count\":0,\"p50\":null,\"p99.9\":null}\n");
     }
 

@@ -36,6 +36,8 @@ public:
     virtual std::size_t buffered() const { return 0; }
     /// Whether an error may lose messages that count as done.
     virtual bool losesOnError() const { return false; }
+    /// Whether send() should next get, instead of the same messages, those not done and the ones queued since.
+    virtual bool wantsLaterMessages() const { return false; }
     /// Whether the other end may keep each station's last message alone, for receivers that come later.
     virtual bool keepsLastMessages() const { return false; }
 
@@ -44,8 +46,14 @@ protected:
     void discard(const Messages& messages, std::size_t i, Progress& done, const std::string& cause) const
     {
         ++done;
+        tellLost(messages.station(i), messages[i].size(), cause);
+    }
+
+    /// For a message that already counts as done.
+    void tellLost(std::string_view station, std::size_t bytes, const std::string& cause) const
+    {
         if (m_onDiscard) {
-            m_onDiscard(messages.station(i), messages[i].size(), cause);
+            m_onDiscard(station, bytes, cause);
         }
     }
 

@@ -187,7 +187,10 @@ private:
             }
         }
         for (const auto& [i, error] : round) {
-            if (blamesABatch(error) && round.size() > 1 && lastDelivered[keyOf(messages, i)] <= i) {
+            const bool isOvertaken = lastDelivered[keyOf(messages, i)] > i;
+            if (blamesTheUser(error) && !isOvertaken) { // It is kept for when the permission is back.
+                m_suspects.insert(std::ranges::lower_bound(m_suspects, i), i);
+            } else if (blamesABatch(error) && round.size() > 1 && !isOvertaken) {
                 m_suspects.push_back(i);
                 m_mostRoundBytes = std::max<std::size_t>(m_roundBytes / 2, 16'384);
             } else if (error != RD_KAFKA_RESP_ERR_NO_ERROR) {

@@ -18,6 +18,14 @@ public:
         m_starts.push_back(m_bytes.size());
     }
 
+    /// Adds the others from number `first` on.
+    void addFrom(const Messages& others, std::size_t first)
+    {
+        for (std::size_t i = first; i < others.size(); ++i) {
+            add(others.station(i), others[i], others.isUntimely(i));
+        }
+    }
+
     void clear()
     {
         m_untimely.clear();

@@ -3,10 +3,15 @@
 
 #include <fmt/format.h>
 
+#include <poll.h>
+
 namespace tidemark {
 namespace {
 
 /// Sends one message in each datagram, so that a receiver's count of dropped datagrams is also a count of updates.
+///
+/// The socket is connected, so that it learns of datagrams that the other machine turns away. Each such report fails
+/// the next call instead, and stands for at least one lost datagram.
 class UdpDestination final : public Destination {
 public:
     UdpDestination(const Url& url, MessageContent content)
@@ -19,6 +24,9 @@ public:
     {
         m_receiver = {resolve(m_endpoint.host, stop).front(), m_endpoint.port};
         m_socket = openUdpSender(m_loop, m_receiver, m_interface, m_hops);
+        if (::connect(m_socket->native_handle(), m_receiver.data(), static_cast<socklen_t>(m_receiver.size())) != 0) {
+            throw systemError("cannot send");
+        }
     }
 
     void send(const Messages& messages, Progress& done, const StopCheck& stop) override
@@ -26,13 +34,18 @@ public:
         while (done < messages.size()) {
             const std::string_view message = messages[done];
             std::error_code error;
-            m_socket->send_to(asio::buffer(message), m_receiver, 0, error);
+            m_socket->send(asio::buffer(message), 0, error);
             if (!error) {
+                m_lastStation = messages.station(done);
+                m_lastBytes = message.size();
                 ++done;
-            } else if (error == asio::error::message_size) {
+            } else if (error == asio::error::message_size && message.size() > mostBytes) {
                 discard(messages, done, done,
                         fmt::format("it does not fit a datagram, which holds 65,507; use {}TCP",
                                     m_binary ? "" : "--format binary, or "));
+            } else if (error == asio::error::connection_refused || error == asio::error::message_size) {
+                throwIfStopped(stop);
+                countTurnedAway(error.value());
             } else if (error == asio::error::would_block || error == asio::error::interrupted) {
                 throwIfStopped(stop);
                 waitUntilReady(*m_socket, UdpSocket::wait_write);
@@ -40,16 +53,44 @@ public:
                 throw systemError("cannot send", error.value());
             }
         }
+        idle();
+    }
+
+    void idle() override
+    {
+        int error = 0;
+        socklen_t size = sizeof error;
+        if (getsockopt(m_socket->native_handle(), SOL_SOCKET, SO_ERROR, &error, &size) == 0 && error != 0) {
+            countTurnedAway(error);
+        }
+    }
+
+    void finish(const StopCheck& /*stop*/) override
+    {
+        pollfd report{m_socket->native_handle(), 0, 0};
+        poll(&report, 1, m_receiver.address().is_loopback() ? 0 : pollIntervalMs);
+        idle();
     }
 
     void close() override { m_socket.reset(); }
 
 private:
+    static constexpr std::size_t mostBytes = 65'507;
+
+    void countTurnedAway(int error) const
+    {
+        tellLost(m_lastStation, m_lastBytes,
+                 fmt::format("{} ({})", error == ECONNREFUSED ? "nothing listens at that port" : "it was turned away",
+                             std::generic_category().message(error)));
+    }
+
     Endpoint m_endpoint;
     std::string m_interface;
     int m_hops;
     bool m_binary;
     asio::ip::udp::endpoint m_receiver;
+    std::string m_lastStation;
+    std::size_t m_lastBytes = 0;
     asio::io_context m_loop;
     std::optional<UdpSocket> m_socket;
 };

@@ -49,7 +49,7 @@ private:
                 }
                 rows.describe(&reader.layout());
                 rows.flush();
-                consumer.acknowledge();
+                consumer.acknowledge(output.receipt());
                 output.report(Listening{!consumer.isRegrouping()});
             }
         });

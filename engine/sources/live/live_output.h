@@ -46,6 +46,8 @@ public:
     void deliver(const GatheredUpdates& gathered);
     /// How many updates have been delivered.
     std::uint64_t delivered() const { return m_delivered; }
+    /// Only for a source that delivers from one thread.
+    Receipt receipt() { return m_output.receipt(); }
     void describe(const Layout& layout);
     /// For the events that have no function of their own here.
     void report(const SourceEvent& event);

@@ -2,8 +2,10 @@
 #include "engine/formats/name_check.h"
 #include "engine/formats/wire/message_reader.h"
 #include "engine/net/link_error.h"
+#include "engine/net/mqtt_gaps.h"
 #include "engine/sources/live/live_source.h"
 #include "engine/sources/live/mqtt_inbox.h"
+#include "engine/sources/live/mqtt_names.h"
 #include "engine/sources/live/mqtt_repeats.h"
 #include "engine/sources/live/row_gatherer.h"
 
@@ -83,6 +85,7 @@ private:
     [[noreturn]] void serve(const StopCheck& stop)
     {
         m_isFirstConnection = m_subscriptions == 0;
+        m_gaps.connected();
         MqttClient client(m_settings, stop, [this](const MqttMessage& message) { take(message); });
         m_repeats.connected(client.resumed());
         client.subscribe(stop);
@@ -91,16 +94,27 @@ private:
             m_inbox.tell({.text = fmt::format("the broker has not kept what was published during break {}; any such "
                                               "messages are lost, but for retained ones",
                                               m_subscriptions - 1)});
+        } else if (m_subscriptions > 1) {
+            m_inbox.tell({.text = fmt::format("messages may have been lost in break {}: the broker keeps only those "
+                                              "published at QoS 1 or 2, up to the limit of its queue",
+                                              m_subscriptions - 1)});
         }
         while (true) {
             throwIfStopped(stop);
             client.serve(pollInterval);
+            if (const std::uint64_t lost = m_gaps.takeLost(client); lost > 0) {
+                m_inbox.tell({.text = fmt::format("the broker has dropped at least {} of its messages for this client; "
+                                                  "raise its max_queued_messages",
+                                                  lost),
+                              .lostUpdates = lost});
+            }
         }
     }
 
     void take(const MqttMessage& message)
     {
         constexpr std::size_t mostBytes = maxLineBytes + (1 << 20);
+        m_gaps.add(message);
         if (m_repeats.isRepeat(message)) {
             return;
         }
@@ -121,6 +135,7 @@ private:
     const MqttSettings m_settings;
     MqttInbox& m_inbox;
     MqttRepeats m_repeats;
+    MqttGaps m_gaps;
     std::uint64_t m_subscriptions = 0;
     bool m_isFirstConnection = true;
     bool m_gotMessage = false;
@@ -132,7 +147,7 @@ class MqttSource final : public LiveSource {
 public:
     MqttSource(const SourceSpec& spec, MqttSettings settings)
         : LiveSource(spec, "Check the topic, in which case matters, and that the broker lets this user read it."),
-          m_settings(std::move(settings))
+          m_settings(std::move(settings)), m_place(MqttNames::takePlace(m_settings, spec.columns))
     {
     }
 
@@ -140,6 +155,7 @@ private:
     /// The broker has been told that the inbox's messages have arrived, so they are all read, even after a stop.
     void receive(LiveOutput& output) override
     {
+        const MqttNames names(std::move(m_place)); // So a source that has ended is in no other's way.
         RowGatherer rows(output);
         MessageReader reader(output.title(), spec().columns, rows);
         UpdateCounter counter(spec().columns);
@@ -156,7 +172,7 @@ private:
             const MqttInbox::Taken taken = inbox.take(ended ? Duration() : pollInterval);
             report(taken.events, output);
             if (taken.message) {
-                read(*taken.message, output.title(), reader, rows);
+                read(*taken.message, names.stationOf(taken.message->topic), output.title(), reader, rows);
             } else if (ended || (!stopping && subscriber.hasEnded())) {
                 subscriber.rethrow();
             }
@@ -171,10 +187,9 @@ private:
         }
     }
 
-    void read(const MqttInbox::Message& message, const std::string& title, MessageReader& reader,
-              RowGatherer& rows) const
+    static void read(const MqttInbox::Message& message, const std::string& station, const std::string& title,
+                     MessageReader& reader, RowGatherer& rows)
     {
-        const std::string station = stationInTopic(m_settings.topic, message.topic);
         const std::string name = title + " (" + message.topic.substr(0, maxNameBytes) + ")";
         rows.begin({name, station, std::nullopt, message.backlog ? RowGatherer::Age::Backlog : RowGatherer::Age::Fresh},
                    message.payload.size());
@@ -184,6 +199,7 @@ private:
     }
 
     MqttSettings m_settings;
+    MqttNames::Place m_place;
 };
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "engine/net/kafka_consumer.h"
 #include "engine/sources/live/mqtt_inbox.h"
+#include "engine/sources/live/mqtt_names.h"
 #include "engine/sources/live/mqtt_repeats.h"
 #include "tests/support/live/live_run.h"
 #include "tests/support/live/peers.h"
@@ -63,7 +64,7 @@ public:
         regrouping = m_consumer.isRegrouping();
         hasRegrouped = hasRegrouped || regrouping;
         if (acknowledges) {
-            m_consumer.acknowledge();
+            m_consumer.acknowledge(receipt);
         }
     }
 
@@ -87,6 +88,7 @@ public:
     }
 
     ManualClock clock;
+    Receipt receipt = alreadyArrived;
     QStringList keys;
     QString troubles;
     std::uint64_t lost = 0;
@@ -211,6 +213,7 @@ private slots:
                                                      "old 1", "old 2", "same 1", "same 1"}));
         const bool keepsASession = settings == "?client=monitor" || (settings.isEmpty() && !only311);
         QTRY_COMPARE(run.events().contains("has not kept"), !keepsASession);
+        QTRY_COMPARE(run.events().contains("may have been lost in break 1"), keepsASession);
     }
 
     void aShortBreakLosesAndRepeatsNoMqttMessage()
@@ -229,6 +232,59 @@ private slots:
         relay.mend();
         QVERIFY(run.waitUntilRunning() && markArrives(broker, run, "2"));
         QCOMPARE(updatesOf(run, "a"), QStringList({"a 1", "a 2", "a 2", "a 3"}));
+        QCOMPARE(run.finalCounts(), "6 = 6 + 0 + 0");
+    }
+
+    void whatMosquittoDropsInABreakIsCounted_data()
+    {
+        QTest::addColumn<QString>("settings");
+        QTest::addColumn<QString>("counts");
+        QTest::newRow("mosquitto") << "" << "31 = 11 + 0 + 20";
+        QTest::newRow("a broker that gives no name") << "sys_interval 0" << "11 = 11 + 0 + 0";
+    }
+
+    void whatMosquittoDropsInABreakIsCounted()
+    {
+        QFETCH(const QString, settings);
+        QFETCH(const QString, counts);
+        NEED_PROGRAM("mosquitto");
+        const ScratchFolder folder;
+        Mosquitto broker(folder, "allow_anonymous true\nmax_queued_messages 10\n" + settings);
+        QVERIFY(broker.start());
+        MqttRelay relay(broker.port(), false);
+        LiveRun run("mqtt://127.0.0.1:" + relay.port() + "/+");
+        QVERIFY(run.waitUntilRunning());
+        relay.cut();
+        QVERIFY(waitUntilDown(run));
+        QVERIFY(feed("mosquitto_pub", {"-h", "127.0.0.1", "-p", broker.port(), "-q", "1", "-t", "a", "-l"},
+                     numberedLines(30)));
+        relay.mend();
+        QVERIFY(run.waitUntilRunning() && markArrives(broker, run, "1"));
+        QTRY_VERIFY(run.events().contains(settings.isEmpty() ? "dropped at least 20" : "may have been lost"));
+        QCOMPARE(run.finalCounts(), counts);
+    }
+
+    void subscriptionsDoNotShareMadeUpNames()
+    {
+        const auto placeOf = [](const std::string& input, const ColumnChoice& columns = {}) {
+            return MqttNames::takePlace({Url::parse("mqtt://" + input), MqttSettings::Use::Subscribing}, columns);
+        };
+        const auto nameIn = [&](const std::string& input, const char* topic, const ColumnChoice& columns = {}) {
+            return MqttNames(placeOf(input, columns)).stationOf(topic);
+        };
+        const MqttNames::Place fixed = placeOf("a/sensor/temp");
+        MqttNames::Place north = placeOf("a/north/+/temp");
+        QCOMPARE(nameIn("a/north/+/temp", "north/1/temp"), "1");
+        QCOMPARE(nameIn("a/south/+/temp", "south/1/temp"), "1 (south/+/temp)");
+        QCOMPARE(nameIn("a/south/+/+", "south/1/temp"), "1/temp");
+        QCOMPARE(nameIn("b/sensor/temp", "sensor/temp"), "sensor/temp (b:1883)");
+        QCOMPARE(nameIn("b/sensor/wind", "sensor/wind"), "sensor/wind");
+        QCOMPARE(nameIn("a/#", "sensor/temp"), "sensor/temp");
+        ColumnChoice otherwise;
+        otherwise.window = 2;
+        QCOMPARE(nameIn("a/north/+/temp", "north/1/temp", otherwise), "1 (north/+/temp 2)");
+        north.reset();
+        QCOMPARE(nameIn("a/south/+/temp", "south/1/temp"), "1");
     }
 
     void aNamedMqttClientGetsNoOldRetainedMessageAndNoCopies()
@@ -431,6 +487,21 @@ private slots:
         QCOMPARE(KafkaReading(url).read(3), "[a] quiet* undelivered*");
         QVERIFY(kafka.produceAll({{1, "last", "1", 7s}}));
         QCOMPARE(KafkaReading(url, false).read(1), "last*");
+    }
+
+    void aKafkaGroupKeepsItsBeginningThoughNothingArrives()
+    {
+        const MockKafka kafka("buoys", 1);
+        const ScratchFolder folder;
+        const QString url = kafka.url(quickGroup(folder) + "&offset=end");
+        QVERIFY(kafka.produceAll({{0, "before", "1"}}));
+        {
+            KafkaReading first(url);
+            first.receipt = [] { return Delivery::Failed; };
+            QVERIFY(first.fetchUntil([&] { return first.up; }) && kafka.produceAll({{0, "a", "1"}}));
+            QCOMPARE(first.read(1), "a");
+        }
+        QCOMPARE(kafka.committed("g", 0), 1);
     }
 
     void aKafkaMemberRebuildsWhenItsShareChanges_data()
