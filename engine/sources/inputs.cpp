@@ -1,10 +1,13 @@
 #include "engine/sources/inputs.h"
 
+#include "engine/core/input_error.h"
 #include "engine/formats/units.h"
 #include "engine/recording/recording_reader.h"
+#include "engine/sources/file_series.h"
 #include "engine/sources/files/file_formats.h"
 #include "engine/sources/files/file_stream.h"
 #include "engine/sources/files/raw_stream.h"
+#include "engine/sources/live/input_name.h"
 #include "engine/sources/live/live_source.h"
 #include "engine/sources/live/pipe_source.h"
 #include "engine/sources/own_options.h"
@@ -137,6 +140,52 @@ void checkOptionsApply(const SourceSpec& spec)
     }
 }
 
+/// Followed files that are one station become one source, which reads them in time order.
+void joinSeries(std::vector<SourceSpec>& specs)
+{
+    std::vector<ColumnChoice> choices;
+    for (const SourceSpec& spec : specs) {
+        if (spec.follow && std::ranges::count(choices, spec.columns) == 0) {
+            choices.push_back(spec.columns);
+        }
+    }
+    for (const ColumnChoice& choice : choices) {
+        const auto isAlike = [&](const SourceSpec& spec) { return spec.follow && spec.columns == choice; };
+        std::vector<std::string> paths;
+        for (const SourceSpec& spec : specs) {
+            if (isAlike(spec) && std::ranges::count(paths, spec.inputs.front()) == 0) {
+                paths.push_back(spec.inputs.front());
+            }
+        }
+        for (const FileSeries& series : findSeries(paths, choice)) {
+            const auto isPart = [&](const SourceSpec& spec) {
+                return isAlike(spec) && std::ranges::count(series.paths, spec.inputs.front()) > 0;
+            };
+            const auto first = std::ranges::find_if(specs, isPart);
+            first->inputs = series.paths;
+            specs.erase(std::remove_if(first + 1, specs.end(), isPart), specs.end());
+        }
+    }
+}
+
+/// While its files are a source, no live input makes up one of their names.
+struct PlayedFiles : FileGroup {
+    std::shared_ptr<const InputName::Reserved> reserved;
+};
+
+void addFilesOf(const std::string& input, std::vector<std::string>& files)
+{
+    constexpr std::size_t mostFiles = 10'000;
+    try {
+        forEachFile(input, [&](const std::filesystem::path& file) {
+            files.push_back(file);
+            return files.size() < mostFiles;
+        });
+    } catch (const InputError&) { // The source says why when it is opened.
+        files.push_back(input);
+    }
+}
+
 } // namespace
 
 bool isSimulator(std::string_view input)
@@ -171,6 +220,7 @@ std::vector<SourceSpec> splitByKind(const SourceSpec& spec)
         own.every = create == createHttpSource || create == createPreset ? spec.every : std::nullopt;
     }
     std::erase(specs, bare);
+    joinSeries(specs);
     return specs;
 }
 
@@ -178,7 +228,8 @@ std::unique_ptr<Source> createSource(const SourceSpec& spec)
 {
     checkOptionsApply(spec);
     Streams streams;
-    const auto group = std::make_shared<FileGroup>();
+    const auto group = std::make_shared<PlayedFiles>();
+    std::vector<std::string> files;
     group->inputs = spec.inputs.size();
     for (const std::string& input : spec.inputs) {
         const InputKind kind = kindOf(input, spec);
@@ -189,16 +240,20 @@ std::unique_ptr<Source> createSource(const SourceSpec& spec)
         }
         if (kind.createLive == nullptr) {
             streams.push_back(kind.createStream({own.input, own.choice, input.substr(pathOf(input).size()), group}));
+            if (kind.preview == previewFiles) {
+                addFilesOf(own.input, files);
+            }
         } else if (own.choice.raw != RawFormat()) {
             throw UsageError(title + ": --raw and its options are for files, pipes and devices, without --follow");
         } else if (spec.from || spec.to) {
             throw UsageError(title + ": --from and --to do not apply to a live input");
-        } else if (spec.inputs.size() == 1) {
-            return kind.createLive(splitByKind(spec).front());
+        } else if (const std::vector<SourceSpec> parts = splitByKind(spec); parts.size() == 1) {
+            return kind.createLive(parts.front());
         } else {
             throw UsageError(title + ": a live input must be a source of its own");
         }
     }
+    group->reserved = InputName::reserve(files);
     return std::make_unique<Playback>(spec, std::move(streams));
 }
 

@@ -11,8 +11,8 @@ bool isSimulator(std::string_view input);
 /// Whether any of its inputs is live. Throws UsageError.
 bool isLive(const SourceSpec& spec);
 
-/// Returns one spec for all inputs that can play together in time order, and one for each live input.
-/// Throws UsageError.
+/// Returns one spec for all inputs that can play together in time order, and one for each live input or series of
+/// followed files. Throws UsageError.
 std::vector<SourceSpec> splitByKind(const SourceSpec& spec);
 
 /// Opens nothing yet. `spec` is one of those that splitByKind returns. Throws UsageError, and InputError for a

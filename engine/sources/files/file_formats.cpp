@@ -74,11 +74,11 @@ Layout readRaw(const fs::path& file, const ColumnChoice& choice, RowSink& sink, 
 }
 
 std::optional<Layout> readTextOrFrames(const fs::path& file, const ColumnChoice& choice, RowSink& sink,
-                                       const KeepReading& keepReading)
+                                       const KeepReading& keepReading, Strays strays)
 {
     std::optional<FramesOrText> reader;
     StrayRows rows(sink, [&reader] { return reader->linesRead(); });
-    reader.emplace(inputNameOf(file), choice, Medium::File, rows);
+    reader.emplace(inputNameOf(file), choice, Medium::File, strays == Strays::Keep ? sink : rows);
     if (const std::optional<std::string> damage = readFile(file, *reader, keepReading)) {
         rows.badRow(reader->linesRead() + 1, *damage);
     }
@@ -95,7 +95,7 @@ bool isRaw(const fs::path& file, const ColumnChoice& choice)
 }
 
 std::optional<Layout> readRows(const fs::path& file, const ColumnChoice& choice, RowSink& sink,
-                               const KeepReading& keepReading, std::size_t roomBytes)
+                               const KeepReading& keepReading, std::size_t roomBytes, Strays strays)
 {
     const Format* const format = binaryFormatOf(file);
     if (holdsSamples(format, choice)) {
@@ -112,7 +112,7 @@ std::optional<Layout> readRows(const fs::path& file, const ColumnChoice& choice,
         });
         return layout;
     }
-    return readTextOrFrames(file, choice, sink, keepReading);
+    return readTextOrFrames(file, choice, sink, keepReading, strays);
 }
 
 void forUsableFiles(const std::string& input, const VisitFile& read,

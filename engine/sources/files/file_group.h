@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/sources/files/file_formats.h"
 #include "engine/sources/files/file_names.h"
 #include "engine/sources/files/spill_file.h"
 #include "engine/sources/update_stream.h"
@@ -48,6 +49,7 @@ struct FileInput {
     /// The input's own options as they were written, such as "?value=temp".
     std::string options = {};
     std::shared_ptr<FileGroup> group = std::make_shared<FileGroup>();
+    Strays strays = Strays::Refuse;
 };
 
 } // namespace tidemark

@@ -87,7 +87,7 @@ private:
         const std::size_t room = log.limits().memory.room();
         std::optional<Layout> layout;
         try {
-            layout = readRows(file, m_input.choice, rows, keepReading, room);
+            layout = readRows(file, m_input.choice, rows, keepReading, room, m_input.strays);
         } catch (const DateOrderError&) {
             const bool searched = m_input.choice.times.order != DateOrder::Unknown;
             const auto order =
@@ -101,7 +101,7 @@ private:
             m_input.choice.times.order = *order;
             m_input.choice.times.orderInferred = true;
             rows.startOver();
-            layout = readRows(file, m_input.choice, rows, keepReading, room);
+            layout = readRows(file, m_input.choice, rows, keepReading, room, m_input.strays);
         }
         rows.finish();
         if (!log.stopping()) {

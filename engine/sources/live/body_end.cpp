@@ -7,6 +7,7 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace tidemark {
 
@@ -56,6 +57,35 @@ std::optional<BodyEnd::Shape> BodyEnd::openEnd() const
         return std::nullopt;
     }
     return Shape{m_lines, std::string(line)};
+}
+
+bool LastLineWatch::isHalfWritten(const BodyEnd& end, Instant now)
+{
+    const std::optional<BodyEnd::Shape> open = end.openEnd();
+    const bool blocks = isWholeBlocks(end.bytes());
+    if (std::exchange(m_checksum, end.checksum()) != end.checksum()) {
+        m_earlierFitsBuffering = std::exchange(m_lastFitsBuffering, blocks || !open);
+    }
+    if (!open) {
+        m_endedTail = '\n' + end.tail();
+        m_openPolls = 0;
+        return false;
+    }
+    if (open->lastLine.empty() || open->lines == 0) {
+        return false;
+    }
+    m_openSince = m_openPolls++ == 0 ? now : m_openSince;
+    const auto had = [&](std::string_view ending) {
+        return m_endedTail && m_endedTail->find('\n' + open->lastLine + std::string(ending)) != std::string::npos;
+    };
+    const bool startsKnownLine = had("") && !had("\n") && !had("\r");
+    // Weaker signs only delay the line, since the document may simply be written that way.
+    const bool isRecent = m_openPolls <= (m_endedTail ? 10 : 3) || now - m_openSince < std::chrono::seconds(1);
+    if (startsKnownLine || (blocks && m_earlierFitsBuffering) || (isRecent && (blocks || m_endedTail))) {
+        return true;
+    }
+    m_endedTail.reset();
+    return false;
 }
 
 } // namespace tidemark

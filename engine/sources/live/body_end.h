@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/core/clock.h"
 #include "engine/formats/wire/inflater.h"
 
 #include <optional>
@@ -28,6 +29,8 @@ public:
     /// Empty if a cut could not change a value: the text ends with a line ending or a bracket of JSON, or is a gzip
     /// file.
     std::optional<Shape> openEnd() const;
+    /// The last bytes.
+    const std::string& tail() const { return m_tail; }
     /// Where the last line starts.
     std::size_t wholeLinesBytes() const { return m_wholeLinesBytes; }
     std::size_t bytes() const { return m_bytes; }
@@ -43,6 +46,25 @@ private:
     std::uint32_t m_checksum = 0;
     bool m_binary = false;
     std::optional<Inflater> m_archive;
+};
+
+/// A server also hands out a file that is still being written, so a last line without its ending is judged by the polls
+/// before it.
+class LastLineWatch {
+public:
+    /// Call it once for each poll that brings a document.
+    bool isHalfWritten(const BodyEnd& end, Instant now);
+
+private:
+    /// The end of the last version that ended its lines, for as long as the writer is taken to do so.
+    std::optional<std::string> m_endedTail;
+    /// How many polls in a row have ended in mid-line, and since when.
+    int m_openPolls = 0;
+    Instant m_openSince;
+    std::optional<std::uint32_t> m_checksum;
+    /// Whether a writer that buffers its output could have left the last version, and the different one before it.
+    bool m_lastFitsBuffering = false;
+    bool m_earlierFitsBuffering = false;
 };
 
 } // namespace tidemark

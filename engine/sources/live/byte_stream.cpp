@@ -28,8 +28,9 @@ public:
 
     void paused() { m_paused = true; }
 
-    /// One that ends each line before it waits for the next would have ended the last one too.
-    bool mayHaveBrokenOff() const { return isWholeBlocks(m_bytes) || m_pausesAfterLines > m_pausesInLines; }
+    /// One that ends each line before it waits for the next would have ended the last one too. A pause or two,
+    /// as after a header, is no habit.
+    bool mayHaveBrokenOff() const { return isWholeBlocks(m_bytes) || m_pausesAfterLines > m_pausesInLines + 2; }
 
 private:
     std::size_t m_bytes = 0;

@@ -1,5 +1,6 @@
 #include "engine/sources/live/client_pool.h"
 
+#include "engine/core/text.h"
 #include "engine/net/sockets.h"
 #include "engine/sources/live/byte_stream.h"
 
@@ -35,10 +36,20 @@ private:
         Client(AsioStream from, const Endpoint& address, ClientPool& pool, RowGatherer& rows)
             : socket(std::move(from)), peer(address.text()),
               connection(pool.m_names, address.host, socket.native_handle()),
-              ownRows(pool.m_output.title(), rows, [this] { return std::string_view(connection.name()); }),
+              ownRows(pool.m_output.title(), rows, [this, &pool, &rows] { return name(pool.m_output, rows); }),
               stream(pool.m_output.title() + " (" + peer + ")", pool.m_output.title(), pool.m_choice, Medium::Link,
                      rows, &ownRows)
         {
+        }
+
+        std::string_view name(LiveOutput& output, RowGatherer& rows)
+        {
+            if (!std::exchange(heardInThisRead, true)) {
+                for (const std::string& station : connection.hear()) {
+                    withdraw(station, output, rows);
+                }
+            }
+            return connection.name();
         }
 
         AsioStream socket;
@@ -47,7 +58,16 @@ private:
         SenderRows ownRows;
         ByteStream stream;
         std::size_t heldBytes = 0;
+        bool heardInThisRead = false;
     };
+
+    static void withdraw(const std::string& station, LiveOutput& output, RowGatherer& rows)
+    {
+        rows.row({.station = station, .time = std::nullopt, .readings = {}});
+        rows.flush();
+        output.reportLink(LinkEventKind::Event,
+                          inQuotes(station) + " is withdrawn: its sender seems to have connected again");
+    }
 
     void run(const std::stop_token& stop)
     {
@@ -75,6 +95,8 @@ private:
     void readOnce(Client& client)
     {
         std::string ending = "has left";
+        bool lost = false;
+        client.heardInThisRead = false;
         try {
             if (client.stream.readFrom(client.socket.native_handle(), m_buffer)) {
                 if (setHeldBytes(client, client.stream.heldBytes())) {
@@ -88,8 +110,12 @@ private:
             }
         } catch (const LinkError& error) {
             ending = std::string("is lost: ") + error.what();
+            lost = true;
         }
         client.stream.finish();
+        if (lost && client.connection.isReplaced()) {
+            withdraw(client.connection.name(), m_pool.m_output, m_rows);
+        }
         remove(client, LinkEventKind::Event, ending);
     }
 

@@ -38,9 +38,10 @@ void Download::dropLastLine()
     m_lacksLastLine = true;
 }
 
-void Download::read(const ColumnChoice& choice, NewRows& newRows, RowGatherer& rows)
+void Download::read(const ColumnChoice& choice, Strays strays, NewRows& newRows, RowGatherer& rows)
 {
-    const std::unique_ptr<UpdateStream> document = createFileStream(path(), choice);
+    const std::unique_ptr<UpdateStream> document =
+        createFileStream({.path = path(), .choice = choice, .strays = strays});
     SourceInfo info;
     m_badRows.startVersion();
     try {

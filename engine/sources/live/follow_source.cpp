@@ -1,139 +1,111 @@
-#include "engine/net/descriptor.h"
 #include "engine/net/link_error.h"
 #include "engine/recording/recording_reader.h"
-#include "engine/sources/live/byte_stream.h"
+#include "engine/sources/file_series.h"
+#include "engine/sources/live/followed_path.h"
 #include "engine/sources/live/input_name.h"
 #include "engine/sources/live/live_source.h"
+#include "engine/sources/live/sender_names.h"
 
 #include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include <filesystem>
+#include <list>
 
 namespace tidemark {
 namespace {
 
-/// One file that is being written to.
-class GrowingFile {
+InputName stationOfFollowed(const SourceSpec& spec)
+{
+    const std::vector<FileSeries> series = findSeries(spec.inputs, spec.columns);
+    return InputName::ofFile(spec.inputs.back(), spec.columns, series.empty() ? "" : series.front().station);
+}
+
+/// An earlier file of a series. If it grows after all, it belongs to another logger, and becomes a station of its own.
+class EarlierFile {
 public:
-    explicit GrowingFile(const std::string& path)
-        : m_file(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC), "cannot open the file")
+    EarlierFile(const std::string& path, const std::string& station, const ColumnChoice& choice, LiveOutput& output,
+                RowGatherer& rows)
+        : m_rows(station, rows,
+                 [=, this]() -> std::string_view {
+                     if (m_caughtUp && !m_ownName) {
+                         m_ownName = InputName::ofFile(path, choice);
+                     }
+                     return m_ownName ? m_ownName->text() : station;
+                 }),
+          m_file(path, station, choice, output, rows, m_rows)
     {
     }
 
-    /// Returns the new bytes, which may be none, or nullopt if the file has been cut or rewritten.
-    std::optional<std::string_view> readMore(ReadBuffer& buffer)
+    bool step(ReadBuffer& buffer)
     {
-        std::string_view bytes = readSome(m_file.get(), buffer.all()).value_or("");
-        if (!stillHasTail()) { // Checked after the read, which may have been of the new contents already.
-            return std::nullopt;
-        }
-        m_size += std::ssize(bytes);
-        m_tail += bytes.substr(bytes.size() - std::min(bytes.size(), tailBytes));
-        m_tail.erase(0, m_tail.size() - std::min(m_tail.size(), tailBytes));
-        m_atEnd = bytes.empty();
-        if (m_afterCut) { // A writer without O_APPEND continues at its old offset, after a hole of zeros.
-            bytes.remove_prefix(std::min(bytes.find_first_not_of('\0'), bytes.size()));
-            m_afterCut = bytes.empty();
-        }
-        return bytes;
+        const bool any = m_file.step(buffer);
+        m_caughtUp = m_caughtUp || !any;
+        return any;
     }
 
-    void startOver()
-    {
-        m_size = lseek(m_file.get(), 0, SEEK_SET);
-        m_tail.clear();
-        m_afterCut = true;
-        m_atEnd = false;
-    }
-
-    /// Whether the last read found nothing.
-    bool atEnd() const { return m_atEnd; }
-
-    /// A writer keeps writing to a renamed file until it reopens the path, so a new file counts only once it has data.
-    bool isReplacedBy(const std::string& path) const
-    {
-        struct stat mine{};
-        struct stat named{};
-        return fstat(m_file.get(), &mine) == 0 && stat(path.c_str(), &named) == 0 && named.st_size > 0 &&
-               (mine.st_ino != named.st_ino || mine.st_dev != named.st_dev);
-    }
+    bool caughtUp() const { return m_caughtUp; }
 
 private:
-    static constexpr std::size_t tailBytes = 1024;
-
-    /// The size alone would not reveal a file that has been emptied and has grown again since the last check.
-    bool stillHasTail() const
-    {
-        std::string now(m_tail.size(), '\0');
-        return pread(m_file.get(), now.data(), now.size(), m_size - std::ssize(now)) == std::ssize(now) &&
-               now == m_tail;
-    }
-
-    Descriptor m_file;
-    off_t m_size = 0;
-    std::string m_tail;
-    bool m_afterCut = false;
-    bool m_atEnd = false;
+    bool m_caughtUp = false;
+    std::optional<InputName> m_ownName;
+    SenderRows m_rows;
+    FollowedPath m_file;
 };
 
+/// Its inputs are one file, one named pipe, or a series of files in time order.
 class FollowSource final : public LiveSource {
 public:
     explicit FollowSource(const SourceSpec& spec)
         : LiveSource(spec, "A line is read once it has its line ending. Check that the writer flushes its output."),
-          m_station(InputName::ofFile(path()))
+          m_station(stationOfFollowed(spec))
     {
     }
 
 private:
-    const std::string& path() const { return spec().inputs.front(); }
+    const std::string& path() const { return spec().inputs.back(); }
 
     void receive(LiveOutput& output) override
     {
         RowGatherer rows(output);
-        ByteStream stream(path(), m_station.text(), spec().columns, Medium::Link, rows);
+        std::list<EarlierFile> earlier;
+        for (const std::string& each : std::span(spec().inputs).first(spec().inputs.size() - 1)) {
+            earlier.emplace_back(each, m_station.text(), spec().columns, output, rows);
+        }
+        FollowedPath file(path(), m_station.text(), spec().columns, output, rows, rows);
         const auto attempt = [&] {
-            stream.finish(); // A failed read may have left half a line.
-            while (true) {
-                std::error_code missing;
-                if (std::filesystem::is_fifo(path(), missing)) {
-                    followPipe(stream, output);
+            if (std::error_code missing; std::filesystem::is_fifo(path(), missing)) {
+                followPipe(file.stream(), output);
+            }
+            for (ReadBuffer buffer;;) {
+                throwIfStopped(output.stop());
+                const bool anyEarlier = readEarlier(earlier, buffer, output);
+                if (!file.step(buffer) && !anyEarlier) {
+                    sleepFor(std::chrono::milliseconds(10), output.stop());
                 }
-                followFile(stream, output);
             }
         };
         try {
             keepTrying(output, attempt, Backoff(std::chrono::milliseconds(500)));
         } catch (const Stopped&) {
-            stream.stop();
+            file.stream().stop();
             throw;
         }
     }
 
-    /// Returns when the file has been rotated.
-    void followFile(ByteStream& stream, LiveOutput& output) const
+    /// The first call reads each to its end. Returns whether there may be more to read at once.
+    static bool readEarlier(std::list<EarlierFile>& files, ReadBuffer& buffer, LiveOutput& output)
     {
-        GrowingFile file(path());
-        output.reportLink(LinkEventKind::Up, "following the file");
-        for (ReadBuffer buffer;;) {
+        bool any = false;
+        for (auto file = files.begin(); file != files.end();) {
             throwIfStopped(output.stop());
-            const bool replaced = file.isReplacedBy(path());
-            if (const std::optional<std::string_view> bytes = file.readMore(buffer); !bytes) {
-                stream.finish();
-                file.startOver();
-                output.reportLink(LinkEventKind::Event,
-                                  "the file has been cut or rewritten; reading it from its start");
-            } else if (!file.atEnd()) {
-                stream.feed(*bytes);
-            } else if (replaced) {
-                stream.finish();
-                output.reportLink(LinkEventKind::Event, "the file has been rotated; following the new one");
-                return;
-            } else {
-                sleepFor(std::chrono::milliseconds(10), output.stop());
+            try {
+                any = file->step(buffer) || any;
+                std::advance(file, file->caughtUp() ? 1 : 0);
+            } catch (const LinkError& error) {
+                output.dropped(1, std::string("an earlier file of the series is left out: ") + error.what());
+                file = files.erase(file);
             }
         }
+        return any;
     }
 
     /// The pipe is reopened before its old descriptor is closed, so that a writer always finds a reader.
@@ -154,11 +126,13 @@ private:
 
 std::unique_ptr<Source> createFollowSource(const SourceSpec& spec)
 {
-    const std::string& path = spec.inputs.front();
-    std::error_code missing;
-    const std::filesystem::file_status kind = std::filesystem::status(path, missing);
-    if ((exists(kind) && !is_regular_file(kind) && !is_fifo(kind)) || path.ends_with(".gz") || isRecording(path)) {
-        throw UsageError(path + ": --follow takes a plain file or a named pipe, not a folder, archive or recording");
+    for (const std::string& path : spec.inputs) {
+        std::error_code missing;
+        const std::filesystem::file_status kind = std::filesystem::status(path, missing);
+        if ((exists(kind) && !is_regular_file(kind) && !is_fifo(kind)) || path.ends_with(".gz") || isRecording(path)) {
+            throw UsageError(path +
+                             ": --follow takes a plain file or a named pipe, not a folder, archive or recording");
+        }
     }
     return std::make_unique<FollowSource>(spec);
 }

@@ -1,5 +1,4 @@
 #include "engine/core/input_error.h"
-#include "engine/formats/text/line_parts.h"
 #include "engine/net/http_client.h"
 #include "engine/sources/files/data_files.h"
 #include "engine/sources/live/download.h"
@@ -15,9 +14,9 @@ namespace {
 /// The name under which a document is saved, and so the station of its rows that name none.
 class DocumentName {
 public:
-    explicit DocumentName(const HttpSettings& settings)
+    DocumentName(const HttpSettings& settings, const std::string& chosen)
         : m_url(QString::fromStdString(settings.address)), m_usual(usualName(m_url)),
-          m_station(settings.user + '@' + settings.address, inputNameOf(m_usual),
+          m_station(settings.user + '@' + settings.address + ' ' + chosen, inputNameOf(m_usual),
                     {plain(m_url.path().section('/', -2, -2)), plain(m_url.host())})
     {
     }
@@ -53,7 +52,7 @@ class HttpSource final : public LiveSource {
 public:
     HttpSource(const SourceSpec& spec, HttpSettings settings)
         : LiveSource(spec, "The server's answer has no row with a reading. Choose the readings' column with --value."),
-          m_settings(std::move(settings)), m_name(m_settings)
+          m_settings(std::move(settings)), m_name(m_settings, InputName::chosenPart(spec.columns))
     {
     }
 
@@ -140,15 +139,12 @@ private:
     bool read(Download& download, bool unchecked, RowGatherer& rows)
     {
         const BodyEnd& end = download.end();
-        const std::optional<BodyEnd::Shape> openEnd = end.openEnd();
-        // A server also hands out a file that is still being written.
-        const bool endedItsLines = std::exchange(m_endedItsLines, !openEnd);
-        const bool halfWritten = spec().every && openEnd && !openEnd->lastLine.empty() && openEnd->lines > 0 &&
-                                 (endedItsLines || isWholeBlocks(end.bytes()));
+        const bool halfWritten = spec().every && m_lastLine.isHalfWritten(end, WallClock::now());
         if (halfWritten) {
             download.dropLastLine();
         }
-        download.read(spec().columns, m_newRows, rows);
+        // In one version, a station whose clock has been reset looks like a stray. Only the next polls can tell.
+        download.read(spec().columns, spec().every ? Strays::Keep : Strays::Refuse, m_newRows, rows);
         // A cut between two lines does not show, and with that answer's ETag the rest would never come.
         const bool repeated = std::exchange(m_lastChecksum, end.checksum()) == end.checksum();
         return (!unchecked || repeated) && !halfWritten && !end.isCutArchive();
@@ -158,9 +154,9 @@ private:
     DocumentName m_name;
     /// Of the last answer, if it was unchecked.
     std::optional<BodyEnd::Shape> m_lastOpenEnd;
-    /// These two are of the last document that was read.
+    /// Of the last document that was read.
     std::optional<std::uint32_t> m_lastChecksum;
-    bool m_endedItsLines = false;
+    LastLineWatch m_lastLine;
     NewRows m_newRows;
     NewBadRows m_badRows;
 };

@@ -1,5 +1,8 @@
 #pragma once
 
+#include "engine/formats/columns.h"
+
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -12,8 +15,16 @@ public:
     /// Takes `usual` if it is free. Otherwise adds, in brackets, the first of `qualifiers` that makes it so, or a
     /// number. Inputs of one `identity` share a name, so a source keeps its station when it is opened again.
     InputName(const std::string& identity, const std::string& usual, std::vector<std::string> qualifiers);
-    /// For a file or a named pipe. Its folder tells it from others of its name.
-    static InputName ofFile(const std::string& path);
+    /// For a file or a named pipe. Its folder, or what is chosen from it, tells it from others of its name. `usual`
+    /// replaces the file's own name.
+    static InputName ofFile(const std::string& path, const ColumnChoice& choice = {}, const std::string& usual = {});
+    /// The options that choose an input's readings, such as "value=temp". They belong to its identity.
+    static std::string chosenPart(const ColumnChoice& choice);
+
+    /// The names that played files will give to their rows, each with the identities of its files.
+    using Reserved = std::multimap<std::string, std::string>;
+    /// Keeps other inputs off these files' names for as long as the result exists.
+    static std::shared_ptr<const Reserved> reserve(const std::vector<std::string>& paths);
 
     const std::string& text() const { return m_claim->name; }
 
@@ -22,6 +33,9 @@ private:
         std::string identity;
         std::string name;
     };
+
+    struct Registry;
+    static Registry& registry();
 
     std::shared_ptr<const Claim> m_claim;
 };

@@ -6,7 +6,7 @@
 
 namespace tidemark {
 
-/// The base of all live sources. The spec has exactly one input.
+/// The base of all live sources. The spec has exactly one input, except for a series of followed files.
 class LiveSource : public Source {
 public:
     /// `advice` says what to do if nothing arrives.

@@ -18,7 +18,7 @@ class PipeSource final : public LiveSource {
 public:
     explicit PipeSource(const SourceSpec& spec)
         : LiveSource(spec, "A line is read once it has its line ending. Check that the writer flushes its output."),
-          m_station(input() == "-" ? InputName("-", "stdin", {}) : InputName::ofFile(input()))
+          m_station(input() == "-" ? InputName("-", "stdin", {}) : InputName::ofFile(input(), spec.columns))
     {
     }
 

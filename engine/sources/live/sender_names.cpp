@@ -71,28 +71,68 @@ ConnectionNames::Connection::Connection(ConnectionNames& names, std::string host
     const std::scoped_lock lock(m_names.m_mutex);
     Host& own = m_names.m_hosts[m_host];
     m_names.endThoseClosedByPeer(own);
-    m_span->first = ++m_names.m_events;
-    own.connections[m_socket] = m_span;
+    m_sender->first = ++m_names.m_events;
+    own.connections[m_socket] = m_sender;
 }
 
 ConnectionNames::Connection::~Connection()
 {
     const std::scoped_lock lock(m_names.m_mutex);
-    m_span->last = std::min(m_span->last, m_names.m_events);
+    m_sender->last = std::min(m_sender->last, m_names.m_events);
     const auto own = m_names.m_hosts.find(m_host);
-    own->second.connections.erase(m_socket);
-    if (own->second.connections.empty()) {
+    m_sender->closed = true;
+    Host& host = own->second;
+    host.connections.erase(m_socket);
+    if (host.connections.empty() && host.holders.upper_bound(0) == host.holders.end()) {
         m_names.m_hosts.erase(own);
     }
 }
 
-const std::string& ConnectionNames::Connection::name()
+/// A logger that has lost its link connects again while its old connection still looks open, and so gets a second name.
+std::vector<std::string> ConnectionNames::Connection::hear()
 {
-    if (m_name.empty()) {
-        const std::scoped_lock lock(m_names.m_mutex);
-        m_name = m_names.m_names.nameOf(m_host, m_names.m_hosts[m_host].numbers.numberOf(m_span));
+    using namespace std::chrono_literals;
+    const Instant now = WallClock::now();
+    const std::scoped_lock lock(m_names.m_mutex);
+    Host& host = m_names.m_hosts[m_host];
+    Sender& self = *m_sender;
+    if (self.name.empty()) {
+        self.number = host.numbers.numberOf(m_sender);
+        self.name = m_names.m_names.nameOf(m_host, self.number);
+    } else {
+        self.longestGap = std::max<Duration>(self.longestGap.value_or(0s), now - self.heard);
     }
-    return m_name;
+    self.heard = now;
+    self.lastRow = m_names.m_events;
+    if (std::shared_ptr<Sender>& holder = host.holders[self.number]; !holder || holder->first < self.first) {
+        holder = m_sender;
+    }
+    std::vector<std::string> replaced;
+    if (std::exchange(m_mayReplace, false)) {
+        std::erase_if(host.holders, [&](const auto& entry) {
+            const Sender& other = *entry.second;
+            if (other.number == self.number || other.lastRow >= self.first) {
+                return false;
+            }
+            const Duration gap = std::max(other.longestGap.value_or(3s), self.longestGap.value_or(0s));
+            const bool gone = other.closed || now - other.heard > std::max<Duration>(10 * gap, 2s);
+            if (gone) {
+                replaced.push_back(other.name);
+            }
+            m_mayReplace = m_mayReplace || !gone;
+            return gone;
+        });
+    }
+    return replaced;
+}
+
+bool ConnectionNames::Connection::isReplaced()
+{
+    const std::scoped_lock lock(m_names.m_mutex);
+    auto& holders = m_names.m_hosts[m_host].holders;
+    const auto isLater = [this](const auto& entry) { return entry.second->first > m_sender->lastRow; };
+    return std::ranges::any_of(holders, isLater) &&
+           std::erase_if(holders, [this](const auto& entry) { return entry.second == m_sender; }) > 0;
 }
 
 /// A sender may be back before the end of its last connection has been read.
@@ -120,6 +160,12 @@ const std::string& DatagramNames::nameOf(const std::string& address, std::uint16
         host = m_hosts[address];
     }
     const std::shared_ptr<Socket>& socket = hear(*host, port);
+    // The station now holds the readings of the socket that came in between, which may not be heard again for long. So
+    // that one keeps it. Among more ports, one is too likely to come up again by chance.
+    constexpr std::size_t fewSockets = 3;
+    if (socket->steady && host->numbers.empty() && host->sockets.size() <= fewSockets) {
+        host->numbers.numberOf(host->sockets.end()[-2]);
+    }
     // A new socket is most likely the sender whose turn it is, which has started again.
     const std::size_t number = socket->steady ? host->numbers.numberOf(socket) : host->numbers.quietest();
     while (host->names.size() <= number) {

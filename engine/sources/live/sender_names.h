@@ -46,6 +46,7 @@ public:
     std::size_t numberOf(const std::shared_ptr<const ActiveSpan>& sender);
     /// The number whose sender has been quiet longest, or 0 if none is given yet.
     std::size_t quietest() const;
+    bool empty() const { return m_holders.empty(); }
 
 private:
     std::vector<std::shared_ptr<const ActiveSpan>> m_holders;
@@ -68,6 +69,16 @@ private:
 
 /// The names of a TCP listener's clients. Any thread may use it.
 class ConnectionNames {
+    struct Sender : ActiveSpan {
+        std::size_t number = 0;
+        std::string name;
+        /// When its last row came, in events and by the clock.
+        std::uint64_t lastRow = 0;
+        Instant heard;
+        std::optional<Duration> longestGap;
+        bool closed = false;
+    };
+
 public:
     /// The socket must stay open for as long as this exists.
     class Connection {
@@ -77,15 +88,21 @@ public:
         Connection& operator=(const Connection&) = delete;
         ~Connection();
 
-        /// The name is given at the first call, so clients that name their stations use up none.
-        const std::string& name();
+        /// Call it whenever a read has rows that name no station. Returns the stations that have turned out to be this
+        /// sender's earlier connections. The first call gives the name, so clients that name their stations use up
+        /// none.
+        std::vector<std::string> hear();
+        const std::string& name() const { return m_sender->name; }
+        /// Call it when the connection has failed. Returns whether a later one has taken its place.
+        bool isReplaced();
 
     private:
         ConnectionNames& m_names;
         std::string m_host;
         int m_socket;
-        std::shared_ptr<ActiveSpan> m_span = std::make_shared<ActiveSpan>();
-        std::string m_name;
+        std::shared_ptr<Sender> m_sender = std::make_shared<Sender>();
+        /// Whether another sender of the host may have been silent since this one connected.
+        bool m_mayReplace = true;
     };
 
     ConnectionNames(LiveOutput& output, std::uint16_t port) : m_names(output, port) {}
@@ -95,13 +112,15 @@ private:
         /// By socket.
         std::map<int, std::shared_ptr<ActiveSpan>> connections;
         SenderNumbers numbers;
+        /// By number, those whose stations hold readings.
+        std::map<std::size_t, std::shared_ptr<Sender>> holders;
     };
 
     void endThoseClosedByPeer(Host& host);
 
     std::mutex m_mutex;
     SenderNames m_names;
-    /// Only those that have a connection.
+    /// Only those that have a connection or a numbered station.
     std::map<std::string, Host> m_hosts;
     std::uint64_t m_events = 0;
 };

@@ -146,6 +146,10 @@ private slots:
         const QByteArray block = start + QByteArray(4096 - start.size() - 7, '\n') + "20,b,14";
         QTest::newRow("after whole lines") << QByteArrayList{start, start + "20,b,14", start + "20,b,1492.25\n"};
         QTest::newRow("a full block") << QByteArrayList{block, block, block, block + "92.25\n"};
+        QTest::newRow("for several polls")
+            << QByteArrayList{start, start + "20,b,14", start + "20,b,14", start + "20,b,14", start + "20,b,1492.25\n"};
+        QTest::newRow("a full block for good")
+            << QByteArrayList{start + QByteArray(4096 - start.size() - 12, '\n') + "20,b,1492.25"};
         QTest::newRow("no line ending from now on") << QByteArrayList{start, start + "20,b,1492.25"};
     }
 
@@ -310,6 +314,35 @@ private slots:
         QStringList updates = run.updates();
         updates.sort();
         QCOMPARE(updates, QStringList({"data (127.0.0.1) 5", "data (2) 5", "data (south) 5", "data 5"}));
+    }
+
+    void aDocumentAndAPlayedFileOfOneNameAreDifferentStations()
+    {
+        const ScratchFolder folder;
+        const WebServer server([](const WebServer::Request& /*request*/) { return WebServer::reply("value\n25\n"); });
+        LiveRun run(folder.file("latest.csv", "value\n5\n"));
+        QTRY_COMPARE(run.applied(), 1U);
+        run.engine().addSource(SourceSpec{{server.url("/south/latest.csv").toStdString()}, {}, {}});
+        QTRY_COMPARE(run.updates(), QStringList({"latest 5", "latest (south) 25"}));
+    }
+
+    void aStationWhoseClockIsResetTo1970IsFollowedAgain()
+    {
+        int poll = 0;
+        const WebServer server([&](const WebServer::Request& /*request*/) {
+            poll = std::min(poll + 1, 5);
+            const auto row = [&](int start, char station) {
+                return QDateTime::fromSecsSinceEpoch(start + 60 * poll).toUTC().toString(Qt::ISODate).toUtf8() + ',' +
+                       station + ',' + QByteArray::number(poll) + '\n';
+            };
+            QByteArray text = "time,station,value\n" + row(poll < 3 ? 1'700'000'000 : 0, 'a');
+            for (const char station : {'b', 'c', 'd', 'e'}) {
+                text += row(1'700'000'000, station);
+            }
+            return WebServer::reply(text);
+        });
+        LiveRun run(polled(server.url("/data.csv"), 10ms));
+        QTRY_COMPARE(run.updates().filter("a "), QStringList({"a 1", "a 2", "a 5"}));
     }
 
     void aClockThatIsSetBackIsPassedOn()

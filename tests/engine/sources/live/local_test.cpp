@@ -4,6 +4,7 @@
 #include "engine/net/serial_port.h"
 #include "engine/net/shm_ring.h"
 #include "engine/net/waiting.h"
+#include "engine/sources/inputs.h"
 #include "tests/support/live/live_run.h"
 #include "tests/support/live/peers.h"
 
@@ -110,6 +111,100 @@ private slots:
         QTEST(run.finalCounts(), "counts");
     }
 
+    void whatRotatesWhileTheSourceWaitsIsReadOrCounted_data()
+    {
+        QTest::addColumn<QString>("script");
+        QTest::addColumn<QStringList>("updates");
+        QTest::addColumn<QString>("counts");
+        const QString middle = "mv log.csv old; echo b,2 > log.csv; ";
+        QTest::newRow("twice") << middle + "mv old older; mv log.csv old; echo c,3 > log.csv"
+                               << QStringList({"a 1", "b 2", "c 3"}) << "3 = 3 + 0 + 0";
+        QTest::newRow("deleted") << middle + "rm log.csv; echo c,3 > log.csv" << QStringList({"a 1", "c 3"})
+                                 << "3 = 2 + 0 + 1";
+        QTest::newRow("copied and cut") << "echo b,2 >> log.csv; cp log.csv log.csv.1; echo c,3 > log.csv"
+                                        << QStringList({"a 1", "b 2", "c 3"}) << "3 = 3 + 0 + 0";
+    }
+
+    void whatRotatesWhileTheSourceWaitsIsReadOrCounted()
+    {
+        QFETCH(const QString, script);
+        QFETCH(const QStringList, updates);
+        const ScratchFolder folder;
+        LiveRun run(followed(folder.file("log.csv", "").toStdString()));
+        QVERIFY(run.waitUntilRunning());
+        run.engine().setPaused(run.status().id, true);
+        QVERIFY(shell(folder, "echo a,1 >> log.csv"));
+        QTRY_VERIFY(run.status().bytes > 0);
+        QVERIFY(shell(folder, script));
+        run.engine().setPaused(run.status().id, false);
+        QTRY_COMPARE(run.updates(), updates);
+        QTEST(run.finalCounts(), "counts");
+    }
+
+    void aCutAheadOfTheReaderIsCounted()
+    {
+        const ScratchFolder folder;
+        folder.file("long", "a,1\n" + QByteArray(2 << 20, '\n') + "b,2\n");
+        LiveRun run(followed(folder.path("log.csv")));
+        run.engine().setPaused(run.status().id, true);
+        QVERIFY(shell(folder, "mv long log.csv"));
+        QTRY_VERIFY(run.status().bytes > 0);
+        QVERIFY(shell(folder, "echo c,3 > log.csv"));
+        run.engine().setPaused(run.status().id, false);
+        QTRY_COMPARE(run.updates(), QStringList({"a 1", "c 3"}));
+        QCOMPARE(run.finalCounts(), "3 = 2 + 0 + 1");
+    }
+
+    void aLateLineOfARotatedFileIsReadByItsOwnHeader()
+    {
+        const ScratchFolder folder;
+        LiveRun run(followed(folder.file("log.csv", "value,station\n1,a\n14").toStdString()));
+        QTRY_COMPARE(run.applied(), 1U);
+        QVERIFY(shell(folder, "mv log.csv old; printf 'station,value\\nb,2\\n' > log.csv"));
+        QTRY_COMPARE(run.applied(), 2U);
+        QVERIFY(shell(folder, "printf '92,x\\n3,c\\n' >> old; echo d,4 >> log.csv"));
+        QTRY_COMPARE(run.applied(), 4U);
+        QVERIFY(run.updates().contains("c 3") && run.updates().contains("d 4"));
+        QCOMPARE(run.finalCounts(), "6 = 4 + 2 + 0");
+    }
+
+    void aChangeInTheMiddleOfAFollowedFileIsSeen()
+    {
+        const ScratchFolder folder;
+        const QByteArray blank(40'000, '\n');
+        LiveRun run(followed(folder.file("now.csv", "a,1\n" + blank + "b,2\n" + blank).toStdString()));
+        QTRY_COMPARE(run.applied(), 2U);
+        QVERIFY(shell(folder, "sleep 0.05; printf 7 | dd of=now.csv conv=notrunc bs=1 seek=40006"));
+        QTRY_COMPARE(run.updates(), QStringList({"a 1", "b 2", "a 1", "b 7"}));
+    }
+
+    void followedFilesThatFollowEachOtherAreOneStation()
+    {
+        const ScratchFolder folder;
+        const auto day = [&](const QByteArray& date, const QByteArray& value) {
+            const QByteArray text = "time,value\n" + date + "T10:00:00Z," + value + '\n';
+            return folder.file("log_" + date + ".csv", text).toStdString();
+        };
+        SourceSpec spec = followed(day("2021-01-02", "2"));
+        spec.inputs.push_back(day("2021-01-01", "1"));
+        const std::vector<SourceSpec> parts = splitByKind(spec);
+        QCOMPARE(parts.size(), 1U);
+        LiveRun run(parts.front());
+        QTRY_COMPARE(run.updates(), QStringList({"log 1", "log 2"}));
+        QVERIFY(shell(folder, "echo 2021-01-02T11:00:00Z,3 >> log_2021-01-01.csv"));
+        QTRY_COMPARE(run.updates().back(), "log_2021-01-01 3");
+    }
+
+    void twoColumnsOfAFollowedFileAreDifferentStations()
+    {
+        const ScratchFolder folder;
+        const std::string path = folder.file("d.csv", "a,b\n5,25\n").toStdString();
+        LiveRun run(followed(path + "?value=a"));
+        QTRY_COMPARE(run.applied(), 1U);
+        run.engine().addSource(followed(path + "?value=b"));
+        QTRY_COMPARE(run.updates(), QStringList({"d 5", "d (value=b) 25"}));
+    }
+
     void followedFilesOfOneNameAreDifferentStations()
     {
         const ScratchFolder folder;
@@ -150,7 +245,7 @@ private slots:
         LiveRun run(folder.file("pipe"));
         QFile pipe(folder.file("pipe"));
         QVERIFY(pipe.open(QIODevice::WriteOnly | QIODevice::Unbuffered));
-        for (std::uint64_t line = 1; line <= 3; ++line) {
+        for (std::uint64_t line = 1; line <= 5; ++line) {
             pipe.write("a,1490.5\n");
             QTRY_COMPARE(run.applied(), line);
             QTest::qWait(3 * pollIntervalMs);
@@ -158,7 +253,16 @@ private slots:
         pipe.write("a,14");
         pipe.close();
         QVERIFY(run.engine().waitUntilDone(10s));
-        QCOMPARE(run.finalCounts(), "4 = 3 + 1 + 0");
+        QCOMPARE(run.finalCounts(), "6 = 5 + 1 + 0");
+    }
+
+    void aPauseAfterAPipesHeaderIsNoHabit()
+    {
+        const ScratchFolder folder;
+        QVERIFY(shell(folder, "mkfifo pipe"));
+        LiveRun run(folder.file("pipe"));
+        QVERIFY(shell(folder, "(echo station,value; sleep 0.3; printf 'a,1\\nb,25') > pipe"));
+        QTRY_COMPARE(run.updates(), QStringList({"a 1", "b 25"}));
     }
 
     void aNamedPipeEndsWithItsWriterUnlessFollowed()

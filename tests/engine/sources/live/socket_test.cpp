@@ -262,9 +262,49 @@ private slots:
         QCOMPARE(exchange(run, clients[1], "2\n"), title + " 2");
         QCOMPARE(exchange(run, clients[2], "value\n3\n", "127.0.0.2"), title + " (127.0.0.2) 3");
         QCOMPARE(exchange(run, clients[3], frame("", {4})), title + " (127.0.0.1 #2) 4");
+        QCOMPARE(exchange(run, clients[1], "2\n"), title + " 2");
         clients[1].abort();
         QCOMPARE(exchange(run, clients[3], frame("", {5})), title + " (127.0.0.1 #2) 5");
         QCOMPARE(exchange(run, clients[4], "{\"value\":6}\n"), title + " 6");
+    }
+
+    void aConnectionThatIsReplacedLeavesNoStation_data()
+    {
+        QTest::addColumn<bool>("closes");
+        QTest::newRow("closed") << true;
+        QTest::newRow("silent") << false;
+    }
+
+    void aConnectionThatIsReplacedLeavesNoStation()
+    {
+        QFETCH(const bool, closes);
+        LiveRun run("tcp-listen://:0");
+        const QString title = QString::fromStdString(titleOf(run.status().spec));
+        QTcpSocket older;
+        QTcpSocket newer;
+        QCOMPARE(exchange(run, older, "4\n"), title + " 4");
+        QCOMPARE(exchange(run, older, "5\n"), title + " 5");
+        QCOMPARE(exchange(run, newer, "6\n"), title + " (127.0.0.1 #2) 6");
+        if (closes) {
+            older.abort();
+        }
+        const auto isWithdrawn = [&] {
+            exchange(run, newer, "7\n");
+            return run.updates().contains(title);
+        };
+        QVERIFY(QTest::qWaitFor(isWithdrawn, 30'000));
+        QTRY_COMPARE(run.engine().totals().stationsHolding, 1U);
+    }
+
+    void aSocketThatIsHeardBetweenAnothersKeepsItsReadings()
+    {
+        LiveRun run("udp://:0");
+        const QString title = QString::fromStdString(titleOf(run.status().spec));
+        std::array<QUdpSocket, 2> sockets;
+        QCOMPARE(exchange(run, sockets[0], "5"), title + " 5");
+        QCOMPARE(exchange(run, sockets[1], "25"), title + " 25");
+        QCOMPARE(exchange(run, sockets[0], "6"), title + " (127.0.0.1 #2) 6");
+        QCOMPARE(exchange(run, sockets[1], "26"), title + " 26");
     }
 
     void aClientThatReconnectsAtOnceKeepsItsName()
