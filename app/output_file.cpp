@@ -49,7 +49,7 @@ void printOutput(std::string_view text)
 {
     flushMessages();
     FileWriter file(standardOutput, givesUpOnStandardOutput);
-    file.sputn(text.data(), std::ssize(text));
+    std::ostream(&file) << text;
     if (file.pubsync(); file.error() != std::errc::broken_pipe) {
         file.finish();
     }

@@ -109,7 +109,7 @@ bool StrayRows::startsDoubtfulRun(Time time) const
 
 bool StrayRows::continuesReport(const Row& row) const
 {
-    const auto last = std::find_if(m_held.rbegin(), m_held.rend(), std::mem_fn(&Held::counts));
+    const auto last = std::ranges::find_if(m_held | std::views::reverse, &Held::counts);
     return last != m_held.rend() && last->row.time == row.time;
 }
 

@@ -122,7 +122,7 @@ private slots:
                                "exec $T run many.jsonl --follow --check range=0,50 ") +
                            QTest::currentDataTag());
         QByteArray rows;
-        QTRY_COMPARE((rows += process.readAllStandardOutput()).count('\n'), 3001);
+        QTRY_COMPARE(rows.append(process.readAllStandardOutput()).count('\n'), 3001);
         process.terminate();
         QTEST(outcomeOf(process).status, "status");
     }
@@ -145,7 +145,7 @@ private slots:
         QProcess process;
         start(process, "exec env --default-signal=HUP $T run sea.jsonl --follow --record hung.tidemark");
         QByteArray rows;
-        QTRY_COMPARE((rows += process.readAllStandardOutput()).count('\n'), 4);
+        QTRY_COMPARE(rows.append(process.readAllStandardOutput()).count('\n'), 4);
         kill(static_cast<pid_t>(process.processId()), SIGHUP);
         QCOMPARE(outcomeOf(process).status, 0);
         QCOMPARE(shell("$T run hung.tidemark").out, rows);
@@ -213,13 +213,13 @@ private slots:
         start(process, "exec $T run 'tcp-listen://127.0.0.1:0?clients=1' --summary refused.json");
         QString told;
         const QRegularExpression address(R"(127\.0\.0\.1:([1-9]\d*)\D)");
-        QTRY_VERIFY((told += process.readAllStandardError()).contains(address));
+        QTRY_VERIFY(told.append(process.readAllStandardError()).contains(address));
         std::array<QTcpSocket, 2> senders;
         for (QTcpSocket& sender : senders) {
             sender.connectToHost("127.0.0.1", address.match(told).captured(1).toUShort());
             QVERIFY(sender.waitForConnected());
         }
-        QTRY_VERIFY((told += process.readAllStandardError()).contains("refused"));
+        QTRY_VERIFY(told.append(process.readAllStandardError()).contains("refused"));
         process.terminate();
         QVERIFY(outcomeOf(process).err.contains("senders turned away or disconnected: 1"));
         QCOMPARE(json("refused.json")["refused_senders"], 1);

@@ -21,6 +21,7 @@ void LineEnds::add(std::span<const LineSplitter::Line> lines)
 bool LineEnds::showCut(std::string_view lastLine, const LineParser& parser) const
 {
     std::vector<std::string_view> above;
+    above.reserve(m_ends.size());
     for (const std::string& end : m_ends) {
         above.push_back(parser.openEndOf(end));
     }

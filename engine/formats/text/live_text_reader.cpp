@@ -4,6 +4,7 @@
 #include "engine/formats/text/bare_parser.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 namespace tidemark {
@@ -23,7 +24,7 @@ void LiveTextReader::feed(std::string_view bytes)
         detect(More::MayCome);
     }
     const auto hasText = [](const LineSplitter::Line& line) { return line && !line->empty(); };
-    if (const auto last = std::find_if(lines.rbegin(), lines.rend(), hasText); last != lines.rend()) {
+    if (const auto last = std::ranges::find_if(lines | std::views::reverse, hasText); last != lines.rend()) {
         m_lastSeparators = separatorsIn(**last);
     }
     if (m_trustsEnd) {

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <zlib.h>
+
 #include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
-
-struct z_stream_s;
 
 namespace tidemark {
 
@@ -32,7 +32,7 @@ private:
 
     void inflateAll(std::string_view bytes, const Take& take);
 
-    std::unique_ptr<z_stream_s> m_stream;
+    std::unique_ptr<z_stream> m_stream;
     State m_state = State::Starting;
     /// The first bytes, until there are enough to tell the format.
     std::string m_start;

@@ -84,7 +84,8 @@ void LineWriter::writeSome(std::string_view& lines, std::size_t& begun)
         begun = written.size() - whole;
         lines.remove_prefix(whole);
         m_written += std::ranges::count(written, '\n');
-        if ((m_backlogBytes -= whole) == 0) {
+        m_backlogBytes -= whole;
+        if (m_backlogBytes == 0) {
             setTrouble({});
         }
     } catch (const std::system_error& error) {

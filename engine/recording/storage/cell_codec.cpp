@@ -1,5 +1,8 @@
 #include "engine/recording/storage/cell_codec.h"
 
+#include <algorithm>
+#include <array>
+#include <bit>
 #include <zstd.h>
 
 namespace tidemark {
@@ -36,9 +39,9 @@ StoredBytes takeBytes(StoredBytes& rest, std::size_t size)
 template <class Value>
 Value takeValue(StoredBytes& rest)
 {
-    Value value{};
-    std::memcpy(&value, takeBytes(rest, sizeof(value)).data(), sizeof(value));
-    return value;
+    std::array<std::byte, sizeof(Value)> bytes = {};
+    std::ranges::copy(takeBytes(rest, bytes.size()), bytes.begin());
+    return std::bit_cast<Value>(bytes);
 }
 
 StoredBytes takeSized(StoredBytes& rest)

@@ -36,7 +36,7 @@ std::optional<BlockHeader> checkBlock(StoredBytes bytes)
 
 void addToParity(StoredBytes bytes, std::span<std::byte> into)
 {
-    std::transform(bytes.begin(), bytes.end(), into.begin(), into.begin(), std::bit_xor<>());
+    std::ranges::transform(bytes, into, into.begin(), std::bit_xor<>());
 }
 
 } // namespace tidemark

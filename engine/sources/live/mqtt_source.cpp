@@ -70,14 +70,14 @@ private:
     {
         const StopCheck stop = [this] { return m_stopping.load(); };
         for (Backoff backoff;; sleepFor(backoff.next(), stop)) {
-            const Instant start = WallClock::now();
+            const Instant steadyFrom = WallClock::now() + 6 * answerTimeout;
             try {
                 serve(stop);
             } catch (const LinkError& error) {
                 m_inbox.tell({LinkEventKind::Down, error.what()});
-            }
-            if (std::exchange(m_gotMessage, false) || WallClock::now() - start > 6 * answerTimeout) {
-                backoff.reset();
+                if (std::exchange(m_gotMessage, false) || WallClock::now() > steadyFrom) {
+                    backoff.reset();
+                }
             }
         }
     }

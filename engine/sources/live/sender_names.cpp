@@ -136,7 +136,7 @@ bool ConnectionNames::Connection::isReplaced()
 }
 
 /// A sender may be back before the end of its last connection has been read.
-void ConnectionNames::endThoseClosedByPeer(Host& host)
+void ConnectionNames::endThoseClosedByPeer(Host& host) const
 {
     std::vector<pollfd> sockets;
     sockets.reserve(host.connections.size());

@@ -116,7 +116,7 @@ private:
         std::map<std::size_t, std::shared_ptr<Sender>> holders;
     };
 
-    void endThoseClosedByPeer(Host& host);
+    void endThoseClosedByPeer(Host& host) const;
 
     std::mutex m_mutex;
     SenderNames m_names;

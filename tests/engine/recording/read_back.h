@@ -21,7 +21,7 @@ public:
     /// Throws InputError.
     explicit ReadBack(const std::string& path) : stream(createRecordingStream(path, {})) { info = stream->open(*this); }
 
-    std::optional<Named> next()
+    std::optional<Named> next() const
     {
         const std::optional<SourceStep> step = stream->next();
         if (!step) {

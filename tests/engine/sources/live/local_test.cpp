@@ -359,6 +359,7 @@ private slots:
         std::array<float, 4> readings{};
         {
             std::vector<std::jthread> copiers;
+            copiers.reserve(readings.size());
             for (float& reading : readings) {
                 copiers.emplace_back([&] { std::memcpy(&reading, bytes.data(), sizeof reading); });
             }

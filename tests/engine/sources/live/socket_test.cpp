@@ -356,7 +356,7 @@ private slots:
             for (QUdpSocket& socket : sockets) {
                 QCOMPARE(socket.writeDatagram("7", QHostAddress::LocalHost, port), 1);
             }
-            QTRY_COMPARE(run.updates().size(), round * senders);
+            QTRY_COMPARE(run.updates().size(), qsizetype{round} * senders);
         }
         QCOMPARE(run.updates().last(senders).removeDuplicates(), 0);
     }
