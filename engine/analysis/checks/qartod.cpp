@@ -153,11 +153,12 @@ Flag QartodSeries::flatFlag(const CheckSettings& settings, const FleetBaseline& 
 }
 
 /// How much an interval adds to a flat line. A gap that would be a flat line by itself, and a setting of the clock,
-/// count as one usual interval: nothing was seen in them.
+/// count as one usual interval: nothing was seen in them. Until that interval is known, any may be a gap.
 Duration QartodSeries::flatTimeOf(Duration interval, const CheckSettings& settings) const
 {
     const bool tooLong = interval > (settings.flat ? settings.flat->suspect : Duration::zero());
-    if (interval >= Duration::zero() && !(tooLong && m_schedule.isGap(interval))) {
+    const bool mayBeGap = m_schedule.isGap(interval) || (settings.flat && m_schedule.usualSeconds() == 0);
+    if (interval >= Duration::zero() && !(tooLong && mayBeGap)) {
         return interval;
     }
     // The period is known to seven digits, so it is rounded up in order not to fall short of a limit.

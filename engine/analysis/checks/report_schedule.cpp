@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 #include <span>
+#include <utility>
 
 namespace tidemark {
 namespace {
@@ -89,6 +90,31 @@ float longestByChance(SortedIntervals intervals)
     return longOne * std::clamp(longOne / intervalAt(intervals, 50), 3.0F, 100.0F);
 }
 
+/// If the intervals, which are in the order of time, run in a cycle, returns the longest that is no gap, or else 0.
+///
+/// Reports that are missed at random make short cycles by chance. So a cycle must last long to be believed, but once
+/// its intervals are no longer than `believed`, it may be broken by a gap.
+float longestInACycle(std::span<const float> intervals, float believed)
+{
+    constexpr std::size_t longestCycle = 10;
+    const std::size_t toBelieve = std::clamp<std::size_t>(intervals.size(), 16, 24);
+    float longest = 0;
+    for (std::size_t cycle = 2; cycle <= longestCycle; ++cycle) {
+        std::size_t length = cycle;
+        for (std::size_t i = cycle; i < intervals.size(); ++i) {
+            length = areAlike(intervals[i], intervals[i - cycle]) ? length + 1 : cycle;
+            if (length < std::max<std::size_t>(12, 2 * cycle)) {
+                continue;
+            }
+            const auto [low, high] = std::ranges::minmax(intervals.subspan(i + 1 - cycle, cycle));
+            if (high <= believed || length >= std::max(toBelieve, 3 * cycle)) {
+                longest = std::max(longest, high + low / 2);
+            }
+        }
+    }
+    return longest;
+}
+
 } // namespace
 
 ReportSchedule ReportSchedule::withPeriod(double seconds)
@@ -132,8 +158,12 @@ void ReportSchedule::estimate()
     }
     std::ranges::sort(intervals);
     const std::optional<float> period = periodOf(intervals, all.size());
-    m_longest = period ? periodsInAGap * *period : longestByChance(intervals);
+    const float believed = std::exchange(m_longest, period ? periodsInAGap * *period : longestByChance(intervals));
     m_usual = period ? *period : meanInterval(intervalsUpTo(intervals, m_longest));
+    if (intervals.back() > m_longest) {
+        std::ranges::rotate_copy(all, all.begin() + static_cast<std::ptrdiff_t>(m_count % all.size()), buffer.begin());
+        m_longest = std::max(m_longest, longestInACycle(std::span(buffer).first(all.size()), believed));
+    }
 }
 
 } // namespace tidemark

@@ -10,7 +10,8 @@ namespace tidemark {
 /// Learns from the intervals between a station's reports which of them are gaps, where reports are missing.
 ///
 /// If the station reports at a period, a gap is an interval that is nearer to two periods than to one. If it reports at
-/// irregular times, no single report can be missed, and a gap is an interval far longer than its long ones.
+/// irregular times, no single report can be missed, and a gap is an interval far longer than its long ones. An
+/// interval that recurs in a fixed cycle, as a weekend does, is no gap.
 class ReportSchedule {
 public:
     /// As after two such intervals, or none if `seconds` is not a length.

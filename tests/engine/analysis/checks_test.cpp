@@ -229,9 +229,24 @@ private slots:
     {
         std::vector<double> intervals;
         for (int round = 0; round < 6; ++round) {
-            intervals.insert(intervals.end(), {3600, 3600, 7200, 7200, 10'800, 28'800, 36'000});
+            intervals.insert(intervals.end(), {3600, 3600, 7200, 7200, 10'800, 28'800, 36'000 + 7200.0 * round});
         }
         QCOMPARE(spikeFlagsAfter(intervals).substr(21, 14), "12222221222222");
+    }
+
+    void anIntervalThatRecursInACycleIsNoGap()
+    {
+        constexpr double day = 86'400;
+        for (const std::vector<double>& cycle : std::vector<std::vector<double>>{
+                 {600, 3000}, {1200, 2400}, {day / 4, day * 3 / 4}, {600, 600, 2400}, {day, day, day, day, 3 * day}}) {
+            std::vector<double> intervals;
+            while (intervals.size() < 120) {
+                intervals.insert(intervals.end(), cycle.begin(), cycle.end());
+            }
+            intervals[59] += intervals[60]; // A report is missed after the longest interval.
+            intervals.erase(intervals.begin() + 60);
+            QCOMPARE(spikeFlagsAfter(intervals).substr(16), std::string(42, '1') + "22" + std::string(58, '1'));
+        }
     }
 
     void extraReportsHideNoGap()
@@ -275,6 +290,8 @@ private slots:
         const char* const limit = "flat=3h,5h";
         QCOMPARE(flagsOf(Check::FlatLine, limit, every(1h, {1, 2, 3, missing, missing, 3, 3, 3})), "211334");
         QCOMPARE(flagsOf(Check::FlatLine, limit, {{0h, 1}, {1h, 2}, {2h, 3}, {20h, 3}, {21h, 3}, {22h, 3}}), "211113");
+        QCOMPARE(flagsOf(Check::FlatLine, limit, {{0h, 3}, {13h, 3}, {14h, 4}}), "211");
+        QCOMPARE(flagsOf(Check::FlatLine, limit, every(24h, {3, 3, 3})), "214");
     }
 
     void settingTheClockRaisesNoFlag_data()
