@@ -98,6 +98,13 @@ Findings Analysis::findings() const
     return {m_columns, m_outputCount, m_values, m_alerts, m_forecaster ? m_forecaster->status().horizon : std::nullopt};
 }
 
+void Analysis::noteHeard(std::span<const StationId> stations)
+{
+    for (const StationId id : m_checks ? stations : std::span<const StationId>()) {
+        m_checks->noteHeard(id, m_listening.now());
+    }
+}
+
 Findings Analysis::examine(const AppliedBatch& applied, bool live)
 {
     const std::size_t width = m_columns.size();

@@ -25,6 +25,8 @@ public:
     /// The listening time since the last batch.
     Duration idle() const { return elapsed(m_lastBatch, m_listening.now()); }
 
+    /// These live stations have sent updates that were not applied.
+    void noteHeard(std::span<const StationId> stations);
     /// The findings are valid until the next call.
     Findings examine(const AppliedBatch& applied, bool live);
     /// The alerts that the last batch's warm-up steps have raised.

@@ -1,11 +1,13 @@
 #include "engine/fleet/admission.h"
 
 #include "engine/core/text.h"
+#include "engine/fleet/reading_summary.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
+#include <ranges>
 
 namespace tidemark {
 namespace {
@@ -31,6 +33,9 @@ AdmittedBatch Admission::admit(StepOrigin& source, std::span<const Step> arrived
 {
     m_headers.clear();
     m_steps.clear();
+    m_heard.clear();
+    m_readings = readings;
+    m_putBack.reset();
     if (source.m_fleetIdsAreStale.exchange(false)) {
         source.m_fleetIds.clear();
     }
@@ -38,12 +43,14 @@ AdmittedBatch Admission::admit(StepOrigin& source, std::span<const Step> arrived
     Time epoch;
     if (source.isLive()) {
         m_liveSources.insert(source.id());
+    }
+    if (source.isLive() || m_anyLive) {
         const Instant now = m_clock.now();
         epoch = m_clock.utcNow() - now.time_since_epoch();
     }
     std::size_t updates = 0;
     std::size_t taken = 0;
-    for (; taken < arrived.size() && (m_fleet.forgotten() == 0 || !wantsRenumbering()); ++taken) {
+    for (; taken < arrived.size() && !m_putBack && (m_fleet.forgotten() == 0 || !wantsRenumbering()); ++taken) {
         const Step& step = arrived[taken];
         const Outcome outcome = take(source, step, epoch + step.since.time_since_epoch(), expiry);
         if (outcome == Outcome::Postponed) {
@@ -51,7 +58,7 @@ AdmittedBatch Admission::admit(StepOrigin& source, std::span<const Step> arrived
         }
         updates += outcome == Outcome::Admitted && step.isUpdate() ? 1 : 0;
     }
-    return {m_steps, {m_headers, readings}, updates, taken};
+    return {m_steps, {m_headers, m_readings}, updates, taken, m_heard};
 }
 
 Admission::Outcome Admission::take(StepOrigin& source, Step step, Time arrival, std::optional<Duration> expiry)
@@ -65,11 +72,22 @@ Admission::Outcome Admission::take(StepOrigin& source, Step step, Time arrival, 
         return Outcome::LeftOut;
     }
     if (const std::string_view cause = whyUntimely(source, step, id, arrival); !cause.empty()) {
-        return drop(source, step, cause);
+        const bool wasHeard = cause == lateCause && id < m_senders.size();
+        if (!wasHeard || !m_senders[id].disprovesStep(step.time, arrival)) {
+            if (wasHeard) {
+                m_heard.push_back(id);
+            }
+            return drop(source, step, cause);
+        }
+        if (!m_steps.empty()) { // The readings that are put back are not among the source's, so they need a batch of
+                                // their own.
+            return Outcome::Postponed;
+        }
+        undoStep(step, id, arrival);
     }
     // Time has passed even if there is no room for the update, and what expires may make some.
     if (step.isUpdateOrWarmUp()) {
-        followClock(step, expiry);
+        followClock(source, step, expiry);
     }
     if (!makeRoom(id, step.header.count)) {
         m_refused += step.kind == StepKind::WarmUp ? 0 : 1;
@@ -99,9 +117,11 @@ Admission::Outcome Admission::take(StepOrigin& source, Step step, Time arrival, 
     return Outcome::Admitted;
 }
 
-void Admission::followClock(Step& step, std::optional<Duration> expiry)
+void Admission::followClock(const StepOrigin& source, Step& step, std::optional<Duration> expiry)
 {
-    if (step.marks.restartsClock && m_fleet.known() == 1 && step.trustedTime() < m_fleet.clock()) {
+    // What a recording says of its clock does not hold for live stations beside it.
+    if (step.marks.restartsClock && (source.isLive() || m_liveSources.empty()) &&
+        step.trustedTime() < m_fleet.clock()) {
         m_fleet.setClockBack(step.trustedTime());
     }
     if (!expiry) {
@@ -136,6 +156,9 @@ std::string_view Admission::whyUntimely(const StepOrigin& source, Step& step, St
     if (!source.isLive()) {
         const bool behindLive = last != nullptr && last->source != source.id() && step.time < last->lastTime &&
                                 m_liveSources.contains(last->source);
+        if (!behindLive && m_anyLive && step.trustedTime() > arrival + clockTolerance) {
+            m_corrector.correct(step, last, m_fleet, arrival);
+        }
         return behindLive ? "a live source has a newer one" : "";
     }
     if (step.time > arrival + furthestAhead) {
@@ -149,9 +172,34 @@ std::string_view Admission::whyUntimely(const StepOrigin& source, Step& step, St
         (last != nullptr && judgeOrder(step, id, arrival) == Order::Late && step.order != Order::SteppedBack)) {
         return lateCause;
     }
+    if (last != nullptr && step.time < last->lastTime) {
+        m_senders[id].followStep(step.time, arrival, lastReadingsOf(id));
+    }
     step.marks.live = true;
     m_corrector.correct(step, last, m_fleet, arrival);
     return "";
+}
+
+/// The fleet has a station's readings only once their batch has been applied.
+std::span<const float> Admission::lastReadingsOf(StationId id) const
+{
+    const auto latestFirst = m_headers | std::views::reverse;
+    const auto found = std::ranges::find(latestFirst, id, &UpdateHeader::station);
+    return found == latestFirst.end() ? std::span<const float>(m_fleet.station(id).readings)
+                                      : m_readings.subspan(found->offset, found->count);
+}
+
+/// Turns the repeat that has disproved a step back into the station's newest update.
+void Admission::undoStep(Step& step, StationId id, Time arrival)
+{
+    m_putBack = m_senders[id].undoStep();
+    m_readings = m_putBack->readings;
+    const CleanReadings clean = cleanReadings(m_putBack->readings);
+    step.header = {step.header.station, 0, clean.count};
+    step.summary = clean.summary;
+    step.time = step.position = m_putBack->time;
+    step.marks.live = true;
+    m_corrector.correct(step, &m_fleet.station(id), m_fleet, arrival);
 }
 
 Order Admission::judgeOrder(const Step& step, StationId id, Time arrival)
@@ -164,7 +212,7 @@ Order Admission::judgeOrder(const Step& step, StationId id, Time arrival)
         sender = LateUpdates::Sender(m_fleet.names()[id]);
     }
     sender.setLast(m_fleet.station(id).lastTime);
-    return m_lateUpdates.judge(sender, step.time, contentOf(step), arrival);
+    return m_lateUpdates.judge(sender, step.time, contentOf(step), arrival, step.marks.catchingUp);
 }
 
 /// Forgets as many expired stations as the update needs gone, or none if that would not be enough.

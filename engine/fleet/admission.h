@@ -46,8 +46,10 @@ struct AdmittedBatch {
     Batch batch;
     /// How many of the steps are updates.
     std::size_t updates = 0;
-    /// How many of the arrived steps were dealt with. The rest must wait until the fleet has been renumbered.
+    /// How many of the arrived steps were dealt with. The rest must wait for the next batch.
     std::size_t taken = 0;
+    /// The live stations whose updates were dropped as late. They are not silent.
+    std::span<const StationId> heard = {};
 };
 
 /// Turns arrived steps into a batch. It gives stations their ids, corrects wrong clocks, drops updates that are late or
@@ -59,6 +61,9 @@ public:
     /// The offsets of the steps' headers count in `readings`.
     AdmittedBatch admit(StepOrigin& source, std::span<const Step> arrived, std::span<const float> readings,
                         std::optional<Duration> expiry);
+
+    /// While a live source is open, another's times move the clock no further than a fast sender's do.
+    void setAnyLive(bool anyLive) { m_anyLive = anyLive; }
 
     /// Whether forgotten stations take so much room that the fleet should be renumbered before the next batch. A batch
     /// ends when this becomes true, so the ids do not depend on the batches.
@@ -77,10 +82,12 @@ private:
     enum class Outcome { Admitted, LeftOut, Postponed };
 
     Outcome take(StepOrigin& source, Step step, Time arrival, std::optional<Duration> expiry);
-    void followClock(Step& step, std::optional<Duration> expiry);
+    void followClock(const StepOrigin& source, Step& step, std::optional<Duration> expiry);
     StationId knownId(StepOrigin& source, StationId own) const;
     std::string_view whyUntimely(const StepOrigin& source, Step& step, StationId id, Time arrival);
     Order judgeOrder(const Step& step, StationId id, Time arrival);
+    std::span<const float> lastReadingsOf(StationId id) const;
+    void undoStep(Step& step, StationId id, Time arrival);
     bool makeRoom(StationId id, std::uint32_t count);
     bool freeIds();
     void forget(StationId id);
@@ -95,10 +102,15 @@ private:
     /// By the fleet's id, for the stations that live sources have updated.
     std::deque<LateUpdates::Sender> m_senders;
     std::set<SourceId> m_liveSources;
+    bool m_anyLive = false;
     bool m_keepsIds = false;
     std::uint64_t m_refused = 0;
     std::vector<UpdateHeader> m_headers;
     std::vector<Step> m_steps;
+    std::vector<StationId> m_heard;
+    /// What the batch's offsets count in: the source's readings, or else those of an update that is put back.
+    std::span<const float> m_readings;
+    std::optional<LateUpdates::Newest> m_putBack;
 };
 
 } // namespace tidemark

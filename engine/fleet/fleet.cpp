@@ -94,6 +94,13 @@ void Fleet::setCount(StationId id, std::uint32_t count)
     m_held = m_held - entry.count + count;
     entry.count = count;
     (count > 0 ? m_toExpire : m_toForget).add(id, entry.state.trustedTime());
+    setSteppedBack(entry, entry.state.trustedTime() > entry.state.lastTime);
+}
+
+void Fleet::setSteppedBack(Station& entry, bool steppedBack)
+{
+    m_steppedBack += steppedBack ? 1 : 0;
+    m_steppedBack -= std::exchange(entry.steppedBack, steppedBack) ? 1 : 0;
 }
 
 std::optional<StationId> Fleet::expire(Duration expiry)
@@ -128,6 +135,7 @@ void Fleet::forget(StationId id)
     if (heldBy(id) > 0) { // A recording can name a station that another source has updated.
         setCount(id, 0);
     }
+    setSteppedBack(m_stations[id], false);
     m_stations[id].forgotten = true;
     m_names.forget(id);
     ++m_forgotten;

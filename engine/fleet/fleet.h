@@ -63,6 +63,8 @@ public:
     std::size_t forgotten() const { return m_forgotten; }
     /// How many stations are known and hold no readings: they have expired, or have sent an empty update.
     std::size_t expired() const { return known() - m_holding; }
+    /// How many known stations count as later than they say, because their clocks have stepped back.
+    std::size_t steppedBack() const { return m_steppedBack; }
     /// How many stations hold readings.
     std::uint32_t holding() const { return m_holding; }
     /// How many readings they hold, including those of the batch that is being admitted.
@@ -73,7 +75,7 @@ public:
     std::optional<StationId> idOf(std::string_view name, Time time);
     void admit(const Step& step, SourceId source);
     void advanceClock(Time time) { m_clock = std::max(m_clock.value_or(time), time); }
-    /// Call it when the clock came from a fast sender alone. No station then counts as heard after this time.
+    /// Call it when the clock came from fast senders or files alone. No station then counts as heard after this time.
     void setClockBack(Time time);
     /// Withdraws and returns a station that has been silent for longer than `expiry`, if there is one.
     std::optional<StationId> expire(Duration expiry);
@@ -95,11 +97,13 @@ private:
         /// The length of its last update. `state.readings` catches up in keep().
         std::uint32_t count = 0;
         bool forgotten = false;
+        bool steppedBack = false;
         /// The last batch that its readings were copied from.
         std::uint64_t keptInBatch = 0;
     };
 
     void setCount(StationId id, std::uint32_t count);
+    void setSteppedBack(Station& entry, bool steppedBack);
 
     StationNames m_names;
     std::vector<Station> m_stations;
@@ -108,6 +112,7 @@ private:
     std::size_t m_held = 0;
     std::uint64_t m_batches = 0;
     std::size_t m_forgotten = 0;
+    std::size_t m_steppedBack = 0;
     /// The stations that hold readings, and those that hold none, by the trusted times of their last updates.
     StationQueue m_toExpire;
     StationQueue m_toForget;

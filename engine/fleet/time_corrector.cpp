@@ -8,13 +8,20 @@ void TimeCorrector::correct(Step& step, const StationState* last, const Fleet& f
 {
     Time time = std::min(step.time, arrival);
     const Time clock = fleet.clock().value_or(time);
+    if (!m_mover &&
+        clock > arrival + clockTolerance) { // A file has played into the future before the first live update.
+        m_mover = {time, arrival};
+        step.marks.restartsClock = true;
+        step.correctedTime = time == step.time ? uncorrected : time;
+        return;
+    }
     if (!m_mover) {
         m_mover = {clock, arrival};
         m_hasSoundSender = fleet.clock().has_value();
     }
     bool moves = false;
     if (isWrong(step.time, last, clock, arrival)) {
-        if (last != nullptr && step.time < last->lastTime && last->lastTime == clock) {
+        if (last != nullptr && fleet.steppedBack() == fleet.known()) {
             m_hasSoundSender = false;
         }
         time = timeOfWrongClock(step.time, last, clock, arrival);
@@ -25,6 +32,7 @@ void TimeCorrector::correct(Step& step, const StationState* last, const Fleet& f
         m_hasSoundSender = true;
     }
     if (moves) {
+        m_lastAdvance = time > clock ? elapsed(clock, time) : m_lastAdvance;
         m_mover = {time, arrival};
     }
     step.correctedTime = time == step.time ? uncorrected : time;
@@ -73,7 +81,9 @@ bool TimeCorrector::restartsClock(Time time, bool isSecondStation, Time clock, T
     const Duration leap = elapsed(laterBy(clock, std::max(elapsed(m_mover->arrival, arrival), Duration())), time);
     const bool current = elapsed(time, arrival) < std::max<Duration>(clockTolerance, leap / 10);
     const bool byYears = leap > std::chrono::years(5);
-    return isSecondStation ? byYears || (current && leap > clockTolerance) : byYears && current;
+    // In old data a leap can be time that has passed, so it must be long, and unlike the first station's pace.
+    const bool farAhead = leap > std::chrono::minutes(5) && leap / 10 > m_lastAdvance;
+    return isSecondStation ? byYears || farAhead || (current && leap > clockTolerance) : byYears && current;
 }
 
 } // namespace tidemark

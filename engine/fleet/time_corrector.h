@@ -25,8 +25,10 @@ private:
         Time arrival;
     };
     std::optional<Mover> m_mover;
-    /// False until an update with a sound clock comes, and again when the clock of the station in the lead steps back.
+    /// False until an update with a sound clock comes, and again when the clocks of all stations have stepped back.
     bool m_hasSoundSender = false;
+    /// How far the clock went when it last moved on.
+    Duration m_lastAdvance{};
 };
 
 } // namespace tidemark

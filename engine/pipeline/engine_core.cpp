@@ -71,6 +71,7 @@ void EngineCore::process(SourceRunner& source, std::span<const Step> arrived)
     AppliedBatch applied = m_index.apply(admitted);
     m_fleet.keep(applied.batch); // Not before the index has it: a failed index is rebuilt from the fleet.
     m_analysis.advanceClock(applied.answered, m_intake.anyDeaf());
+    m_analysis.noteHeard(admitted.heard);
     applied.findings = m_analysis.examine(applied, source.isLive());
     m_output.publish(applied, queued);
     m_output.list(m_analysis.warmUpAlerts());

@@ -72,6 +72,7 @@ std::span<const Step> Intake::waiting(SourceRunner& source, std::size_t limit) c
 
 AdmittedBatch Intake::admit(SourceRunner& source, std::span<const Step> arrived, std::optional<Duration> expiry)
 {
+    m_admission.setAnyLive(anyLive());
     return m_admission.admit(source, arrived, source.feed().readings(), expiry);
 }
 

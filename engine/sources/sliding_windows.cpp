@@ -20,11 +20,20 @@ SlidingWindows::Result SlidingWindows::add(const Update& update, std::size_t len
         return {update.readings};
     }
     const auto window = windowOf(update.station);
-    const Order order = update.arrival && update.time ? m_lateUpdates.judge(window->sender, *update.time,
-                                                                            update.identities.front(), *update.arrival)
-                                                      : Order::Undecided;
+    const Order order = update.arrival && update.time
+                            ? m_lateUpdates.judge(window->sender, *update.time, update.identities.front(),
+                                                  *update.arrival, update.catchingUp)
+                            : Order::Undecided;
     if (order == Order::Late) {
+        if (window->sender.disprovesStep(*update.time, *update.arrival)) { // The engine does the same.
+            LateUpdates::Newest newest = window->sender.undoStep();
+            m_values = m_values - window->values.size() + newest.readings.size();
+            window->values = std::move(newest.readings);
+        }
         return {update.readings, order};
+    }
+    if (order == Order::SteppedBack) {
+        window->sender.followStep(*update.time, *update.arrival, window->values);
     }
     m_clock = std::max(m_clock, std::min(update.time.value_or(Time::max()), update.arrival.value_or(Time::max())));
     window->heard = m_clock;

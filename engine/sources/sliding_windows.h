@@ -26,6 +26,7 @@ public:
         std::span<const float> readings;
         /// By this machine's clock. Only a live update has one, and only such an update can be late.
         std::optional<Time> arrival = std::nullopt;
+        bool catchingUp = false;
     };
 
     struct Result {

@@ -25,16 +25,28 @@ Duration SilenceWatch::heard(StationId id, Time now, Duration leastGap)
     station.lastHeard = now;
     station.watched = true;
     station.silent = false;
-    station.due = dueTime(station);
+    station.postponed = false;
+    station.due = dueTime(station, now);
     enqueue(id);
     return gap;
+}
+
+void SilenceWatch::postpone(StationId id, Time now)
+{
+    if (id < m_stations.size() && m_stations[id].watched) {
+        Station& station = m_stations[id];
+        station.silent = false;
+        station.postponed = true;
+        station.due = dueTime(station, now);
+        enqueue(id);
+    }
 }
 
 void SilenceWatch::restartAt(Time now)
 {
     for (Station& station : m_stations) {
         station.lastHeard = now;
-        station.due = station.watched && !station.silent ? dueTime(station) : Time::max();
+        station.due = station.watched && !station.silent ? dueTime(station, now) : Time::max();
     }
     requeue();
 }
@@ -42,7 +54,7 @@ void SilenceWatch::restartAt(Time now)
 void SilenceWatch::learn(Station& station, double gap)
 {
     // An outage says little about the usual gap, but a station that has slowed down for good must be learnt.
-    if (station.silent && station.gaps.count > 0) {
+    if ((station.silent || station.postponed) && station.gaps.count > 0) {
         gap = std::min(gap, 10 * station.gaps.seconds);
     }
     station.gaps.add(gap, gapLookback);
@@ -50,7 +62,7 @@ void SilenceWatch::learn(Station& station, double gap)
     m_fleetGaps.add(gap, fleetGapLookback);
 }
 
-Time SilenceWatch::dueTime(const Station& station) const
+Time SilenceWatch::dueTime(const Station& station, Time from) const
 {
     if (!m_limit && station.gaps.count < gapsToLearn) {
         return Time::max();
@@ -60,7 +72,7 @@ Time SilenceWatch::dueTime(const Station& station) const
     const std::chrono::duration<double> learnt(
         std::min(std::max(factor * station.gaps.seconds, 2 * station.longestGap), toSeconds(Duration::max() / 2)));
     const Duration limit = m_limit.value_or(std::max(m_shortest, std::chrono::ceil<Duration>(learnt)));
-    return laterBy(station.lastHeard, limit);
+    return laterBy(from, limit);
 }
 
 void SilenceWatch::release(StationId id)

@@ -24,6 +24,8 @@ public:
     /// A gap counts as at least `leastGap`, since reports may arrive in bursts, closer together than they were made.
     /// Returns the time since the station was last heard, or zero.
     Duration heard(StationId id, Time now, Duration leastGap = {});
+    /// The station's silence counts from now, but no gap is learnt.
+    void postpone(StationId id, Time now);
     /// Call it when the clock has leapt without time passing. All stations count as heard now.
     void restartAt(Time now);
     /// Stops watching a station that has sent an empty update, or that is now watched by the other clock.
@@ -57,6 +59,8 @@ private:
         double longestGap = 0;
         bool watched = false;
         bool silent = false;
+        /// Only the watch by the wall clock sets it, and that is never saved.
+        bool postponed = false;
 
         template <typename Archive>
         void serialize(Archive& archive)
@@ -66,7 +70,7 @@ private:
     };
 
     void learn(Station& station, double gap);
-    Time dueTime(const Station& station) const;
+    Time dueTime(const Station& station, Time from) const;
     void enqueue(StationId id);
     void requeue();
 

@@ -71,6 +71,14 @@ const Verdict& StationChecks::withdraw(StationId id)
     return verdict;
 }
 
+void StationChecks::noteHeard(StationId id, Time now)
+{
+    if (id < m_stations.size()) {
+        m_wallSilence.postpone(id, now);
+        countFlags(id);
+    }
+}
+
 void StationChecks::forget(StationId id)
 {
     withdraw(id);

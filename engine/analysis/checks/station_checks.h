@@ -47,6 +47,8 @@ public:
     const Verdict& withdraw(StationId id);
     /// Sets the median of a station whose readings have changed without an update: they expired (NaN) or were loaded.
     void set(StationId id, float median);
+    /// A live station has sent an update that was not applied. `now` is by a ListeningClock.
+    void noteHeard(StationId id, Time now);
     void forget(StationId id);
     /// Call it when the data's clock has leapt without time passing.
     void restartDataClock(Time now) { m_dataSilence.restartAt(now); }

@@ -159,6 +159,7 @@ private slots:
         with.engine.startRecording(folder.path("run.tidemark"), false);
         with.send(all);
         with.engine.stopRecording();
+        QCOMPARE(with.engine.recording()->updates, all.size()); // The file is complete once this is answered.
         QCOMPARE(with.alerted(), Rows{"p100 < 20 for 1s"});
         QVERIFY(with.findings.alerts() == without.findings.alerts());
 
@@ -311,6 +312,141 @@ private slots:
         QCOMPARE(appliedOf(fed, reports(now - 50min, 10min, {3, 4, 5, 6, 7})), Rows());
     }
 
+    void missedReportsAreDroppedHoweverLateTheDataIs()
+    {
+        for (const Duration delay : {5s, 600s, 86'400s}) {
+            HandFedEngine fed(settingsWith(std::nullopt));
+            const Time start = fed.clock.utcNow() - delay - 40min;
+            fed.send(reports(start, 1min, {1, 2, 3}));
+            fed.send({{"a", start + 40min, {4}}});
+            QCOMPARE(appliedOf(fed, reports(start + 3min, 1min, {5, 6, 7, 8, 9})), Rows());
+        }
+    }
+
+    void aLeapInOldDataThatIsSetRightIsFollowed()
+    {
+        HandFedEngine fed(settingsWith(std::nullopt));
+        fed.send(reports(at(0), 1min, {1, 2, 3}));
+        fed.send({{"a", at(0) + 33min, {4}}});
+        QCOMPARE(appliedOf(fed, reports(at(0) + 4min, 1min, {5, 6, 7})), Rows{"a 1 7,7"});
+    }
+
+    void aBacklogFromBeforeTheStartEndsAtTheNewestReading()
+    {
+        const EngineSettings settings = settingsWith(5min, {"p100 > 5 for 30m"});
+        const ScratchFolder folder;
+        HandFedEngine fed(settings);
+        fed.engine.startRecording(folder.path("run.tidemark"), false);
+        const Time start = fed.clock.utcNow() - 2h;
+        const auto ofA = [&](int minute) {
+            return Scripted{"a", start + minute * 1min, {static_cast<float>(100 + minute), 200}};
+        };
+        Script script;
+        for (int minute = 0; minute < 10; ++minute) {
+            script.insert(script.end(), {ofA(minute), {"b", start + minute * 1min, {150}}});
+        }
+        for (int minute = -60; minute < 8; ++minute) {
+            script.push_back(ofA(minute));
+        }
+        script.push_back({"b", start + 10min, {150}});
+        const Rows rows = appliedOf(fed, script);
+        QCOMPARE(Rows(rows.end() - 3, rows.end()), (Rows{"a 3 99,200", "a 3 109,200", "b 3 109,200"}));
+        QCOMPARE(*fed.engine.totals().clock, start + 10min);
+        QCOMPARE(fed.alerted(), Rows());
+        fed.engine.stopRecording();
+        QCOMPARE(fed.engine.recording()->updates, rows.size());
+
+        RowLog replayed;
+        Engine replay(settings, {&replayed});
+        replay.addSource(fullSpeed({folder.path("run.tidemark")}));
+        QVERIFY(replay.waitUntilDone(60s));
+        QCOMPARE(replayed.rows, rows);
+    }
+
+    void aCounterIsFollowedOnceItsReadingsAreNew()
+    {
+        HandFedEngine fed(settingsWith(std::nullopt));
+        fed.send(reports(at(0), 1s, {0, 0, 1, 2, 3, 4, 5, 6}));
+        QCOMPARE(appliedOf(fed, reports(at(0), 1s, {0, 0, 7, 8, 9, 4})), (Rows{"a 1 9,9", "a 1 4,4"}));
+    }
+
+    void reportsThatWereLostAmongRepeatsAreNoStep()
+    {
+        const Script all = reports(at(0), 1s, {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15});
+        for (const std::vector<int>& lost : {std::vector{3, 5, 7}, {3, 4, 5, 9, 10, 11}}) {
+            HandFedEngine fed(settingsWith(std::nullopt));
+            Script some = all;
+            std::erase_if(some, [&](const Scripted& one) { return std::ranges::count(lost, one.readings[0]) > 0; });
+            fed.send(some);
+            QCOMPARE(appliedOf(fed, {all.begin(), all.end() - 1}), Rows());
+        }
+    }
+
+    void aStationThatSendsOnlyRepeatsIsNotSilent()
+    {
+        HandFedEngine fed(settingsWith(std::nullopt, {}, {"silent=2s"}));
+        for (int tick = 0; tick < 39; ++tick) {
+            fed.send({{"a", at(0) + tick % 20 * 200ms, {1}}});
+            fed.wait(200ms);
+        }
+        QCOMPARE(fed.engine.totals().losses.dropped, 19U);
+        QCOMPARE(fed.alerted("silent"), Rows());
+        fed.wait(3s);
+        QCOMPARE(fed.alerted("silent"), Rows{"a"});
+    }
+
+    void pastAMillionUpdatesAStepIsStillFollowed()
+    {
+        LateUpdates late;
+        const Time now = at(1'700'000'000);
+        LateUpdates::Sender busy("busy");
+        for (std::size_t i = 0; i < RecentFingerprints::capacity + 2; ++i) {
+            late.judge(busy, now, i, now);
+        }
+        for (const bool catchingUp : {false, true}) {
+            LateUpdates::Sender sender(catchingUp ? "a" : "b");
+            for (int second = 0; second < 200; ++second) {
+                late.judge(sender, at(second), 1, now);
+            }
+            std::vector<Order> orders;
+            for (int second = 0; second < 103; ++second) { // The last three come at their own pace.
+                orders.push_back(late.judge(sender, at(second), 2, now + std::max(0, second - 99) * 1s, catchingUp));
+            }
+            QCOMPARE(std::ranges::find(orders, Order::SteppedBack) - orders.begin(), catchingUp ? 2 : 102);
+        }
+    }
+
+    void aSlowFirstStationFiresNoRuleInALateFleet()
+    {
+        HandFedEngine fed(settingsWith(std::nullopt, {"p100 > 5 for 10m"}));
+        const Time start = fed.clock.utcNow() - 24h;
+        fed.send({{"slow", start - 1h, {9}}, {"a", start, {9}}, {"a", start + 9min, {9}}});
+        QCOMPARE(fed.alerted(), Rows());
+        fed.send({{"a", start + 10min, {9}}});
+        QCOMPARE(fed.alerted().size(), 1U);
+    }
+
+    void aFastFileExpiresNoLiveStation()
+    {
+        HandFedEngine fed(settingsWith(10s));
+        const Time now = fed.clock.utcNow();
+        fed.send({{"a", now - 1min, {1}}});
+        fed.engine.addSource(fullSpeed({"file"}), std::make_unique<ScriptedSource>(Script{{"f", now + 50min, {2}}}));
+        QTRY_COMPARE_WITH_TIMEOUT(fed.engine.totals().updates, 2U, 60'000);
+        fed.send({{"b", now - 1min, {3}}});
+        QCOMPARE(fed.rows.rows, (Rows{"a 1 1,1", "f 2 1,2", "b 3 1,3"}));
+    }
+
+    void aFastFileThatPlayedFirstExpiresNoLiveStation()
+    {
+        RowLog log;
+        Engine engine(settingsWith(10s), {&log});
+        const Time now = std::chrono::system_clock::now();
+        QVERIFY(play(engine, {{"f", now + 50min, {1}}, {"g", now + 50min, {2}}}));
+        QVERIFY(play(engine, {{"a", now, {3}}, {"b", now, {4}}}, true));
+        QCOMPARE(log.rows.back(), "b 4 1,4");
+    }
+
     void fingerprintsAreKeptForTheLastMillionUpdates()
     {
         RecentFingerprints recent;
@@ -337,6 +473,9 @@ private slots:
         QCOMPARE((Rows{add(100, 1), add(101, 2), add(102, 3), add(103, 4)}), (Rows{"1", "1,2", "1,2,3", "2,3,4"}));
         QCOMPARE((Rows{add(100, 1), add(101, 2), add(102, 3)}), Rows(3, "late"));
         QCOMPARE((Rows{add(1, 5), add(2, 6), add(3, 7), add(4, 8)}), (Rows{"late", "late", "3,4,7", "4,7,8"}));
+        // It was a backlog after all.
+        QCOMPARE((Rows{add(99, 9), add(100, 1), add(101, 2), add(103, 4), add(104, 5)}),
+                 (Rows{"7,8,9", "late", "late", "late", "3,4,5"}));
     }
 
     void timeThatTidemarkStoodStillIsNoSilence_data()
