@@ -218,7 +218,7 @@ private slots:
         {
             const auto endSource = qScopeGuard([&mayEnd] { mayEnd.count_down(); });
             // By the data's clock, b's update would make a overdue at once, and b would never become overdue.
-            const Script script = {{"a", at(0), {1}}, {"b", at(1000), {2}}};
+            const Script script = {{"a", at(0), {1}}, {"b", at(100), {2}}};
             engine.addSource(fullSpeed({"script"}), std::make_unique<LingeringSource>(script, mayEnd));
             QTRY_COMPARE_WITH_TIMEOUT(engine.totals().updates, 2U, 60'000);
             QCOMPARE(log.alerts().size(), 0U);
@@ -236,7 +236,7 @@ private slots:
             QTRY_COMPARE_WITH_TIMEOUT(log.alerts().size(), 3U, 60'000);
         }
         const std::vector<Alert> live = log.alerts();
-        QCOMPARE(std::ranges::count(live, at(1000) + 300ms, &Alert::time), 1);
+        QCOMPARE(std::ranges::count(live, at(100) + 300ms, &Alert::time), 1);
         QCOMPARE(std::ranges::count(live, "p99 > 1.5 for 1s: p99 is 2", &Alert::message), 1);
         engine.stopRecording();
         finish(engine);
