@@ -1,8 +1,11 @@
 #include "app/commands.h"
+#include "app/monitor_setup.h"
 #include "app/output_file.h"
 #include "app/standard_error.h"
 #include "engine/core/input_error.h"
+#include "engine/core/overloaded.h"
 #include "engine/net/background_call.h"
+#include "engine/outputs/files/output_guard.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -29,11 +32,28 @@ void occupyClosedStandardStreams()
     }
 }
 
+std::vector<std::string> inputFilesOfCommand(const Command& command)
+{
+    using Files = std::vector<std::string>;
+    return std::visit(Overloaded{[](const MonitorOptions& options) { return inputFilesOf(options); },
+                                 [](const InputOptions& options) {
+                                     Files files = filesReadBy(options.source);
+                                     files.push_back(options.engine.prediction.predictor);
+                                     return files;
+                                 },
+                                 [](const ReportOptions& options) { return options.recordings; },
+                                 [](const DoctorOptions& options) { return Files{options.file}; },
+                                 [](const TextToShow& /*shown*/) { return Files(); }},
+                      command);
+}
+
 ExitStatus executeCommandLine(int argc, char** argv)
 {
     try {
-        return std::visit([](const auto& options) { return execute(options); },
-                          parseCommandLine({argv + 1, argv + argc}));
+        checkStandardError({}); // Not even an error in the arguments may be written into a recording.
+        const Command command = parseCommandLine({argv + 1, argv + argc});
+        checkStandardError(inputFilesOfCommand(command));
+        return std::visit([](const auto& options) { return execute(options); }, command);
     } catch (const UsageError& error) {
         printLines(std::string("tidemark: ") + error.what());
         return ExitStatus::WrongUsage;

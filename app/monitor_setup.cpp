@@ -7,16 +7,23 @@
 
 namespace tidemark {
 
+std::vector<std::string> inputFilesOf(const MonitorOptions& options)
+{
+    std::vector<std::string> inputs = filesNamedByUrl(options.publishUrl);
+    inputs.insert(inputs.end(), {options.workspaceFile, options.engine.prediction.predictor});
+    for (const SourceSpec& source : allSources(options)) {
+        std::ranges::move(filesReadBy(source), std::back_inserter(inputs));
+    }
+    return inputs;
+}
+
 EngineSettings prepareMonitoring(const MonitorOptions& options, const std::string& ownFile, bool forWindow)
 {
     const Workspace wanted{options, allSources(options), {}};
     EngineSettings settings = settingsOf(wanted, forWindow, !options.alertsFile.empty());
 
-    std::vector<std::string> inputs = filesNamedByUrl(options.publishUrl);
-    inputs.insert(inputs.end(), {options.workspaceFile, settings.prediction.predictor});
-    for (const SourceSpec& source : wanted.sources) {
-        std::ranges::move(filesReadBy(source), std::back_inserter(inputs));
-    }
+    std::vector<std::string> inputs = inputFilesOf(options);
+    inputs.push_back(settings.prediction.predictor);
     checkOutputFiles({{ownFile},
                       {options.summaryFile},
                       {options.alertsFile == "-" ? "" : options.alertsFile, OutputKind::AlertsLog},

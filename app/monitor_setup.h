@@ -5,6 +5,9 @@
 
 namespace tidemark {
 
+/// All the files and folders that the window or `run` would read.
+std::vector<std::string> inputFilesOf(const MonitorOptions& options);
+
 // The start and the end of a run, which the window and `run` share.
 
 /// Checks the output files and returns the engine's settings, with the defaults that settingsOf() gives. `ownFile` is

@@ -104,6 +104,9 @@ void checkRowsWritten(const CsvOutput& rows, const RunOptions& options)
         }
         return;
     }
+    if (rows.error() != readerStalled && hasOtherResults(options)) {
+        printMessage("the rows cannot be written, which ends the run and its other outputs too");
+    }
     const std::string cause = rows.error() == readerStalled
                                   ? "the last results were not written, because their reader had stalled"
                                   : "cannot write the results: " + rows.error().message();
@@ -157,14 +160,14 @@ ExitStatus execute(const RunOptions& options)
         printLines(summaryText(totals, expires) + predictionText(engine.prediction(), totals));
     }
     delivered = tryWriting([&] { writeSummaryFile(options.summaryFile, totals, engine, outputs); }) && delivered;
-    checkRowsWritten(rows, options);
-    if (!failed) {
+    const bool rowsWritten = tryWriting([&] { checkRowsWritten(rows, options); });
+    if (!failed && rowsWritten) {
         explainSilence(engine.sources(), totals);
     }
     if (totals.updates > 0 && engine.error().empty() && !options.sortedFile.empty()) {
         writeSorted(options.sortedFile, engine);
     }
-    return failed || !delivered ? ExitStatus::Failed : ExitStatus::Done;
+    return failed || !delivered || !rowsWritten ? ExitStatus::Failed : ExitStatus::Done;
 }
 
 } // namespace tidemark

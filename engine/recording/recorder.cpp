@@ -68,7 +68,8 @@ void Recorder::advanceTo(Time dataClock)
 {
     const Time last = *toTime({2261, 12, 31});
     if (!m_position) {
-        m_position = dataClock;
+        m_position = m_firstPosition = dataClock;
+        m_firstInstant = m_clock.now();
         for (RecordedStep& step : m_chunk.steps) {
             step.time = step.position = dataClock;
         }
@@ -78,6 +79,20 @@ void Recorder::advanceTo(Time dataClock)
         *m_position += std::min(elapsed(*m_dataClock, dataClock), std::max(elapsed(*m_position, last), Duration(0)));
     }
     m_dataClock = dataClock;
+}
+
+/// A jump away from a wrong clock is not time that passed. The positions before it are already written, so it is the
+/// reader that closes the gap.
+void Recorder::restartClockAt(Time dataClock)
+{
+    // Data that came much faster than real time is a history, whose dates are true.
+    constexpr std::chrono::hours longestBacklog{1};
+    if (m_position && dataClock > *m_position && m_leap.to == m_leap.from &&
+        elapsed(m_firstPosition, *m_position) <= m_clock.now() - m_firstInstant + longestBacklog) {
+        m_leap = {*m_position, dataClock};
+    }
+    m_dataClock.reset();
+    advanceTo(dataClock);
 }
 
 void Recorder::addStep(RecordedStep step, std::span<const float> readings, const Fleet& fleet)
@@ -108,11 +123,20 @@ void Recorder::applied(const AppliedBatch& applied)
         return;
     }
     const Time utcAtInstantZero = m_clock.utcNow() - m_clock.now().time_since_epoch();
+    const Step* restart = nullptr;
     auto alert = applied.findings.alerts.begin();
     for (std::size_t i = 0; i < applied.steps.size(); ++i) {
         const Step& step = applied.steps[i];
         const UpdateHeader& update = applied.batch.updates[i];
-        if (step.isUpdate() || m_dataClock || !m_position) {
+        if (i == 0 || applied.steps[i - 1].kind != StepKind::Silent) {
+            // The expiries that an update causes come before it, and already have its clock.
+            const std::span<const Step> rest = applied.steps.subspan(i);
+            const auto cause = std::ranges::find_if(rest, [](const Step& s) { return s.kind != StepKind::Silent; });
+            restart = cause != rest.end() && cause->marks.restartsClock ? &*cause : nullptr;
+        }
+        if (restart != nullptr && step.clock == restart->clock) {
+            restartClockAt(step.clock);
+        } else if (step.isUpdate() || m_dataClock || !m_position) {
             advanceTo(step.clock);
         }
         addStep(
@@ -230,7 +254,7 @@ void Recorder::queueChunk()
     }
     m_medians.clear();
     m_bytes += m_chunk.bytes();
-    m_writer.addChunk(std::exchange(m_chunk, chunkAfter(m_chunk)), std::move(overview));
+    m_writer.addChunk(std::exchange(m_chunk, chunkAfter(m_chunk)), std::move(overview), m_leap);
 }
 
 void Recorder::sampled(TimingSample sample)

@@ -34,6 +34,7 @@ public:
 
 private:
     void advanceTo(Time dataClock);
+    void restartClockAt(Time dataClock);
     /// Adds the step at the current position. Its station is the fleet's id.
     void addStep(RecordedStep step, std::span<const float> readings, const Fleet& fleet);
     void addControlStep(Chunk& chunk, StepKind kind, std::uint32_t id);
@@ -65,6 +66,10 @@ private:
     std::optional<Time> m_position;
     /// The data's clock at m_position. After a reset it is empty until the next update.
     std::optional<Time> m_dataClock;
+    /// The first position, and when it was taken.
+    Time m_firstPosition;
+    Instant m_firstInstant;
+    ClockLeap m_leap;
     std::uint64_t m_bytes = 0;
     std::uint64_t m_bytesAtKeyframe = 0;
     std::uint64_t m_updates = 0;

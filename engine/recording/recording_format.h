@@ -86,6 +86,15 @@ struct Keyframe {
     std::uint64_t parts = 0;
 };
 
+/// The jump from the positions that a wrong clock gave at the start of a recording to the first right one.
+struct ClockLeap {
+    Time from;
+    Time to;
+
+    /// The position on a timeline whose start is moved up to close the gap.
+    Time closed(Time position) const { return position <= from ? laterBy(position, elapsed(from, to)) : position; }
+};
+
 struct ChunkEntry {
     std::uint64_t updatesBefore = 0;
     Time firstPosition;
@@ -95,6 +104,8 @@ struct ChunkEntry {
     std::vector<OverviewPoint> overview;
     /// Empty in formats 1 and 2.
     std::optional<std::uint64_t> alertsBefore = {};
+    /// It has no length if there was none up to this chunk.
+    ClockLeap leap = {};
 };
 
 struct StoredBin {

@@ -66,6 +66,7 @@ RecordingReader::RecordingReader(const std::string& path) : m_path(path)
         m_store = openRowStore(path);
         readProgress();
         readSettings();
+        readLeap();
     } catch (const DatabaseError& error) {
         throw InputError(path + ": " + explain(error));
     } catch (const std::invalid_argument& error) {
@@ -142,6 +143,17 @@ void RecordingReader::readSettings()
     m_settings = summarise(history);
 }
 
+/// Every entry after the leap repeats it, so a late one will do if the last is lost.
+void RecordingReader::readLeap()
+{
+    for (std::uint64_t back = 1; back <= m_progress.chunks; back *= 2) {
+        if (const std::optional<ChunkEntry> late = entry(m_progress.chunks - back)) {
+            m_leap = late->leap;
+            return;
+        }
+    }
+}
+
 std::optional<ChunkEntry> RecordingReader::entry(std::uint64_t chunk)
 {
     ChunkEntry found;
@@ -150,8 +162,14 @@ std::optional<ChunkEntry> RecordingReader::entry(std::uint64_t chunk)
         row.array(found.overview);
         if (!hasOldFormat()) {
             found.alertsBefore = row.count();
+            found.leap = row.atEnd() ? ClockLeap() : ClockLeap{takeTime(row), takeTime(row)};
         }
     });
+    found.firstPosition = m_leap.closed(found.firstPosition);
+    found.lastPosition = m_leap.closed(found.lastPosition);
+    for (OverviewPoint& point : found.overview) {
+        point.position = m_leap.closed(point.position);
+    }
     return read && found.keyframe.chunk <= chunk ? std::optional(found) : std::nullopt;
 }
 
@@ -174,6 +192,9 @@ bool RecordingReader::readSteps(RecordedTable table, std::uint64_t key, Chunk& c
 {
     const bool old = hasOldFormat();
     const bool read = tryGet(table, key, [&](StoredRow row) { (old ? decodeOldChunk : decodeChunk)(row, chunk); });
+    for (RecordedStep& step : chunk.steps) {
+        step.position = m_leap.closed(step.position);
+    }
     const std::uint64_t stations = chunk.firstStation + chunk.nameLengths.size();
     std::size_t readings = 0;
     const auto valid = [&](const RecordedStep& step) {

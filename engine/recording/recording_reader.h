@@ -64,6 +64,7 @@ private:
     void readProgress();
     void countLatestRows();
     void readSettings();
+    void readLeap();
     bool readSteps(RecordedTable table, std::uint64_t key, Chunk& chunk);
     std::optional<Alert> readAlert(std::uint64_t id);
     bool loadOldName(StationId station);
@@ -73,6 +74,7 @@ private:
     std::unique_ptr<RowStore> m_store;
     RecordingSettings m_settings;
     RecordingProgress m_progress;
+    ClockLeap m_leap;
     bool m_lostProgress = false;
     bool m_lostCount = false;
     bool m_lostSettings = false;

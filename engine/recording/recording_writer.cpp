@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace tidemark {
 namespace {
@@ -22,6 +23,11 @@ constexpr Duration commitInterval = 250ms;
 /// though a chunk can be 200 ms old when it is queued, and the engine can run 200 ms more before it queues the next.
 constexpr Duration longestUncommitted = 550ms;
 constexpr std::size_t mostUnwrittenBytes = std::size_t{128} << 20;
+
+class LostFile : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
 
 /// A recorder holds a write lock from start to end.
 bool isBeingRecorded(const std::string& path)
@@ -110,14 +116,17 @@ void RecordingWriter::writeSteps(RecordedTable table, std::uint64_t key, const C
     m_log->put(table, key, m_cells.bytes());
 }
 
-void RecordingWriter::addChunk(Chunk chunk, std::vector<OverviewPoint> overview)
+void RecordingWriter::addChunk(Chunk chunk, std::vector<OverviewPoint> overview, const ClockLeap& leap)
 {
     const std::size_t bytes = chunk.bytes();
-    enqueue(bytes, [this, chunk = std::move(chunk), overview = std::move(overview)] {
+    enqueue(bytes, [this, chunk = std::move(chunk), overview = std::move(overview), leap] {
         m_cells.clear().count(m_progress.updates);
         m_cells.integer(toStored(chunk.steps.front().position)).integer(toStored(chunk.steps.back().position));
         m_cells.count(m_keyframe.chunk).count(m_keyframe.firstPart).count(m_keyframe.parts);
         m_cells.array(overview, Packing::CompressedByPlanes).count(m_alertsInChunks);
+        if (leap.to > leap.from) {
+            m_cells.integer(toStored(leap.from)).integer(toStored(leap.to));
+        }
         m_log->put(RecordedTable::ChunkIndex, m_progress.chunks, m_cells.bytes());
         writeSteps(RecordedTable::Chunks, m_progress.chunks++, chunk);
         m_progress.updates += chunk.count(StepKind::Update);
@@ -204,20 +213,34 @@ bool RecordingWriter::diskIsBehind() const
            (!m_uncommitted.empty() && m_clock.now() - m_uncommitted.front() >= longestUncommitted);
 }
 
+std::string RecordingWriter::whyLost()
+{
+    if (m_countsNames && !hasName(m_file.get())) {
+        return "the file was deleted";
+    }
+    struct stat file = {};
+    const bool shrunk = fstat(fileno(m_file.get()), &file) == 0 && std::cmp_less(file.st_size, m_committedBytes);
+    return shrunk || !m_log->stillHasFirstBlock() ? "the file was emptied or overwritten" : "";
+}
+
+void RecordingWriter::checkNotLost()
+{
+    if (const std::string cause = whyLost(); !cause.empty()) {
+        throw LostFile(cause);
+    }
+}
+
 void RecordingWriter::commit()
 {
+    checkNotLost(); // A commit would write into whatever has taken the recording's place.
     const RecordingProgress& p = m_progress;
     m_cells.clear().count(p.updates).count(p.settings).count(p.chunks).count(p.timings).count(p.slowest);
     m_log->commit(m_cells.integer(p.closed ? 1 : 0).bytes(), p.closed);
-    const std::uint64_t bytes = m_log->fileBytes();
-    const bool deleted = m_countsNames && !hasName(m_file.get());
+    m_committedBytes = m_log->fileBytes();
+    checkNotLost();
 
     const std::scoped_lock lock(m_mutex);
-    if (deleted) {
-        m_status = {};
-        throw std::runtime_error("the file was deleted");
-    }
-    m_status = {p.updates, bytes, m_status.commits + 1, {}};
+    m_status = {p.updates, m_committedBytes, m_status.commits + 1, {}};
     m_uncommitted.erase(m_uncommitted.begin(), m_uncommitted.begin() + static_cast<std::ptrdiff_t>(m_transactionJobs));
     m_transactionJobs = 0;
     m_commitDue = Instant::max();
@@ -268,17 +291,24 @@ void RecordingWriter::run()
 {
     pthread_setname_np(pthread_self(), "recorder");
     std::string error;
+    std::string loss;
     try {
         writeUntilClosed();
         m_progress.closed = true;
         commit();
+    } catch (const LostFile& failure) {
+        loss = failure.what();
     } catch (const std::exception& failure) {
         error = failure.what();
+        loss = whyLost(); // SQLite may have been the first to meet it.
     }
     m_log.reset(); // This rolls back what was not committed.
     {
         const std::scoped_lock lock(m_mutex);
         m_status.error = error;
+        if (!loss.empty()) {
+            m_status = {.error = loss};
+        }
     }
     m_queue.markConsumerDone();
 }

@@ -35,7 +35,7 @@ public:
     /// `number` is that of the last settings, which these then replace, or the next.
     void putSettings(std::uint64_t number, const RecordingSettings& settings);
     /// The chunk has at least one step.
-    void addChunk(Chunk chunk, std::vector<OverviewPoint> overview);
+    void addChunk(Chunk chunk, std::vector<OverviewPoint> overview, const ClockLeap& leap = {});
     /// The parts that are added between two chunks make up the keyframe for the second chunk.
     void addKeyframePart(Chunk part);
     void addTiming(TimingSample sample);
@@ -62,6 +62,9 @@ private:
     void writeSettings(std::uint64_t number, const RecordingSettings& settings);
     void writeSteps(RecordedTable table, std::uint64_t key, const Chunk& chunk);
     void writeSlowest();
+    /// Why what has been committed is no longer in the file, or empty.
+    std::string whyLost();
+    void checkNotLost();
     void commit();
 
     const Clock& m_clock;
@@ -73,6 +76,7 @@ private:
     std::unique_ptr<std::FILE, int (*)(std::FILE*)> m_file{nullptr, std::fclose};
     /// Whether the file system counts a file's names, so that a deleted file can be told. Some always say 0.
     bool m_countsNames = false;
+    std::uint64_t m_committedBytes = 0;
     std::optional<LogWriter> m_log;
     CellEncoder m_cells;
     RecordingProgress m_progress;

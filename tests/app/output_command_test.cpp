@@ -79,6 +79,27 @@ private slots:
         QCOMPARE(shell(listing).out, before);
     }
 
+    void standardErrorHarmsNoData_data()
+    {
+        QTest::addColumn<bool>("told");
+        for (const char* command : {"run sea.jsonl 2>> hard.jsonl", "run sea.jsonl 2<> old.tidemark",
+                                    "run --nonsense 2>> renamed.csv", "run folder missing.csv 2>> linked.jsonl",
+                                    "send sea.jsonl --to - 2>> sea.jsonl", "doctor sea.jsonl 2>> sea.jsonl"}) {
+            QTest::newRow(command) << true;
+        }
+        QTest::newRow("run sea.jsonl &>> sea.jsonl") << false;
+    }
+
+    void standardErrorHarmsNoData()
+    {
+        const QString listing = "find . -type f | sort | xargs cksum";
+        const QByteArray before = shell(listing).out;
+        const Outcome run = shell(QString("$T ") + QTest::currentDataTag());
+        QTEST(run.out.contains("standard error is redirected"), "told");
+        QCOMPARE(run.status, 2);
+        QCOMPARE(shell(listing).out, before);
+    }
+
     void aCommandCanBeRepeatedAndKeepsItsAlerts()
     {
         const QString command = "$T run sea.jsonl --check range=0,50 --alerts again.jsonl --summary again.json "
@@ -99,6 +120,9 @@ private slots:
 
         QCOMPARE(shell("$T run sea.jsonl --summary /dev/full --sorted spared.csv").status, 1);
         QCOMPARE(m_folder.read("spared.csv").count('\n'), 4);
+
+        QCOMPARE(shell("$T run sea.jsonl --sorted rowless.csv > /dev/full").status, 1);
+        QVERIFY(m_folder.read("rowless.csv").contains("60.5,buoy-0"));
 
         m_folder.write("kept.csv", "old");
         QVERIFY(shell("ulimit -f 1; $T run many.jsonl --quiet --sorted kept.csv").err.contains("File too large"));

@@ -288,6 +288,26 @@ private slots:
         QVERIFY(unset.err.contains("the value's name and the unit are lost"));
     }
 
+    void oldFormatsOutliveADamagedFirstPageAndAFlipInAChunk()
+    {
+        for (const QString kept : {"format-1", "format-2"}) {
+            const QByteArray whole = resource(kept + ".tidemark");
+            QVERIFY(!runProgram({"run", m_folder.file("run.tidemark", whole)}).err.contains("damaged"));
+            const qsizetype inChunk = whole.size() - (kept == "format-1" ? 100 : 5000);
+            std::vector<QByteArray> damaged = {QByteArray(16384, '\0') + whole.mid(16384)};
+            for (const qsizetype offset :
+                 std::initializer_list<qsizetype>{0, 16, 20, 31, 47, 100, whole.lastIndexOf("stations (id"), inChunk}) {
+                damaged.push_back(whole);
+                damaged.back()[offset] = static_cast<char>(whole[offset] ^ (kept == "format-1" ? 8 : 16));
+            }
+            for (const QByteArray& file : damaged) {
+                const Outcome replay = runProgram({"run", m_folder.file("run.tidemark", file)});
+                QVERIFY2(replay.out == resource(kept + ".csv") && replay.err.contains("it is damaged"),
+                         qPrintable(replay.err));
+            }
+        }
+    }
+
 private:
     ScratchFolder m_folder;
     QString m_recording = m_folder.file("run.tidemark");

@@ -1,5 +1,8 @@
 #include "engine/outputs/files/file_identity.h"
 
+#include "engine/net/descriptor.h"
+
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -9,6 +12,23 @@ namespace {
 bool isSameInode(const struct stat& a, const struct stat& b)
 {
     return a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+/// A mark is a lock on one byte far past the file's end, where it hinders no reader or writer.
+struct flock markOf(FileUse use)
+{
+    struct flock mark{};
+    mark.l_type = F_WRLCK;
+    mark.l_start = 0x7469'6465'6d61'726b + static_cast<int>(use);
+    mark.l_len = 1;
+    return mark;
+}
+
+bool isMarkedByAnother(int descriptor, FileUse use)
+{
+    struct flock found = markOf(use);
+    return fcntl(descriptor, F_OFD_GETLK, &found) == 0 && found.l_type != F_UNLCK &&
+           found.l_start == markOf(use).l_start;
 }
 
 } // namespace
@@ -48,6 +68,18 @@ std::optional<int> standardStreamAt(const std::string& path)
         return STDOUT_FILENO;
     }
     return isOpenAs(path, STDERR_FILENO) ? std::optional(STDERR_FILENO) : std::nullopt;
+}
+
+bool markInUse(int descriptor, FileUse use)
+{
+    struct flock mark = markOf(use);
+    return fcntl(descriptor, F_OFD_SETLK, &mark) == 0 || !isMarkedByAnother(descriptor, use);
+}
+
+bool isInUse(const std::string& path, FileUse use)
+{
+    const int number = open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    return number >= 0 && isMarkedByAnother(Descriptor(number, "").get(), use);
 }
 
 } // namespace tidemark

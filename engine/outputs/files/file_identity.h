@@ -22,4 +22,16 @@ bool isOpenAs(const std::string& path, int descriptor);
 /// descriptor, since opening it again would overwrite what has been printed.
 std::optional<int> standardStreamAt(const std::string& path);
 
+enum class FileUse {
+    /// A LogFile appends to it.
+    Log,
+    /// A FileWriter lets it grow.
+    Stream,
+};
+
+/// Marks the file for as long as the descriptor is open. Returns false if it has that mark already.
+bool markInUse(int descriptor, FileUse use);
+/// Whether any process has the file open with this mark.
+bool isInUse(const std::string& path, FileUse use);
+
 } // namespace tidemark

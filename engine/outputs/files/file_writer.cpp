@@ -14,12 +14,29 @@
 #include <fstream>
 #include <random>
 #include <thread>
+#include <utility>
 
 namespace tidemark {
 
 namespace fs = std::filesystem;
 
 namespace {
+
+/// The errors that are another program's doing. No write to a file gives these codes.
+constexpr std::errc takenByAnother = std::errc::operation_in_progress;
+constexpr std::errc deletedByAnother = std::errc::identifier_removed;
+constexpr std::errc changedByAnother = std::errc::owner_dead;
+
+std::string describeFileError(std::error_code error)
+{
+    if (error == takenByAnother) {
+        return "another run is still writing it";
+    }
+    if (error == deletedByAnother) {
+        return "the file was deleted";
+    }
+    return error == changedByAnother ? "the file was emptied or overwritten" : describeWriteError(error);
+}
 
 /// A file that is named by a descriptor has a holder, who would not see another put in its place.
 bool canBeSwapped(const std::string& path)
@@ -34,10 +51,7 @@ bool canBeSwapped(const std::string& path)
 FileWriter::FileWriter(std::string path, GivesUp givesUp, Replacing replacing)
     : m_path(std::move(path)), m_givesUp(std::move(givesUp)), m_replacing(replacing)
 {
-    std::error_code missing;
-    if (replacing == Replacing::WhenWhole || standardStreamAt(m_path) || !fs::is_regular_file(m_path, missing)) {
-        attempt([this] { open(); });
-    }
+    attempt([this] { open(); });
 }
 
 FileWriter::~FileWriter()
@@ -66,6 +80,7 @@ void FileWriter::open()
         openDraft();
     } else if (!stream) {
         openInPlace();
+        claimGrowingFile();
     }
     m_writer.emplace(stream.value_or(m_file.get()));
 }
@@ -93,13 +108,37 @@ void FileWriter::openInPlace()
 {
     for (const Instant start = WallClock::now(); !m_file;) {
         try {
-            m_file = openForWriting(m_path, O_CREAT | O_TRUNC);
+            m_file = openForWriting(m_path, m_replacing == Replacing::WhenWhole ? O_CREAT | O_TRUNC : O_CREAT);
         } catch (const std::system_error& error) {
             if (error.code() != noReader || m_givesUp(WallClock::now() - start)) {
                 throw;
             }
             std::this_thread::sleep_for(pollInterval);
         }
+    }
+}
+
+void FileWriter::claimGrowingFile()
+{
+    struct stat file{};
+    m_grows = m_replacing == Replacing::WithFirstWrite && fstat(m_file.get(), &file) == 0 && S_ISREG(file.st_mode);
+    m_hadName = file.st_nlink > 0;
+    if (m_grows && !markInUse(m_file.get(), FileUse::Stream)) {
+        throw std::system_error(std::make_error_code(takenByAnother));
+    }
+}
+
+/// A file that is only renamed keeps what was written, so that is no error.
+void FileWriter::checkGrowingFile()
+{
+    struct stat file{};
+    if (!m_grows || fstat(m_file.get(), &file) != 0) {
+        return;
+    }
+    const bool deleted = m_hadName && file.st_nlink == 0;
+    if (deleted || file.st_size != lseek(m_file.get(), 0, SEEK_CUR)) {
+        m_piecesWritten = 0;
+        throw std::system_error(std::make_error_code(deleted ? deletedByAnother : changedByAnother));
     }
 }
 
@@ -137,9 +176,10 @@ void FileWriter::writeBuffer()
 {
     std::string_view left = m_buffer;
     attempt([&] {
-        if (!m_writer) {
-            open();
+        if (m_grows && !std::exchange(m_emptied, true) && ftruncate(m_file.get(), 0) != 0) {
+            throw std::system_error(errno, std::generic_category());
         }
+        checkGrowingFile();
         m_writer->writeAll(left, m_givesUp);
     });
     m_piecesWritten += std::ranges::upper_bound(m_pieceEnds, m_buffer.size() - left.size()) - m_pieceEnds.begin();
@@ -176,7 +216,7 @@ void FileWriter::finish()
         attempt([this] { moveDraftIntoPlace(); });
     }
     if (m_error) {
-        throw std::runtime_error(fmt::format("cannot write {}: {}", m_path, describeWriteError(m_error)));
+        throw std::runtime_error(fmt::format("cannot write {}: {}", m_path, describeFileError(m_error)));
     }
 }
 

@@ -17,6 +17,7 @@ public:
         /// An existing file stays as it is until finish() succeeds.
         WhenWhole,
         /// For a stream that others read while it grows. An existing file stays until there is something to write.
+        /// No other output may take the file, and it is an error if another program removes or changes it.
         WithFirstWrite,
     };
 
@@ -41,6 +42,8 @@ private:
     void open();
     void openDraft();
     void openInPlace();
+    void claimGrowingFile();
+    void checkGrowingFile();
     void writeBuffer();
     void moveDraftIntoPlace();
 
@@ -51,6 +54,10 @@ private:
     std::filesystem::path m_draft;
     Descriptor m_file;
     std::optional<DescriptorWriter> m_writer;
+    /// Whether it is an ordinary file that grows in place, and whether that had a name at the start.
+    bool m_grows = false;
+    bool m_hadName = false;
+    bool m_emptied = false;
     std::string m_buffer;
     std::vector<std::size_t> m_pieceEnds;
     std::uint64_t m_piecesWritten = 0;

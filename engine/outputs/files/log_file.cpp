@@ -9,19 +9,6 @@
 #include <fstream>
 
 namespace tidemark {
-namespace {
-
-/// An open log is marked by a lock on one byte far past its end, where it hinders no reader or writer.
-struct flock markOfOpenLog()
-{
-    struct flock mark{};
-    mark.l_type = F_WRLCK;
-    mark.l_start = 0x7469'6465'6d61'726b;
-    mark.l_len = 1;
-    return mark;
-}
-
-} // namespace
 
 LogFile::LogFile(std::string path)
 {
@@ -45,8 +32,7 @@ void LogFile::reopen()
 {
     m_file = openForWriting(m_path, m_isNamedPipe ? O_APPEND : O_APPEND | O_CREAT);
     m_writer.emplace(m_file.get());
-    struct flock mark = markOfOpenLog();
-    fcntl(m_file.get(), F_OFD_SETLK, &mark); // It fails if another run has marked the same log, which is as good.
+    markInUse(m_file.get(), FileUse::Log); // Several runs may share a log.
 }
 
 bool LogFile::prepare()
@@ -87,18 +73,6 @@ bool LogFile::writeSome(std::string_view& text)
         }
         throw;
     }
-}
-
-bool isOpenLog(const std::string& path)
-{
-    const int number = open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    if (number < 0) {
-        return false;
-    }
-    const Descriptor file(number, "");
-    struct flock found = markOfOpenLog();
-    return fcntl(file.get(), F_OFD_GETLK, &found) == 0 && found.l_type != F_UNLCK &&
-           found.l_start == markOfOpenLog().l_start;
 }
 
 } // namespace tidemark

@@ -31,7 +31,4 @@ private:
     std::optional<DescriptorWriter> m_writer;
 };
 
-/// Whether a LogFile of any process has this file open.
-bool isOpenLog(const std::string& path);
-
 } // namespace tidemark

@@ -3,8 +3,8 @@
 #include "engine/core/text.h"
 #include "engine/formats/wire/alert_json.h"
 #include "engine/net/credentials.h"
+#include "engine/outputs/files/descriptor_writer.h"
 #include "engine/outputs/files/file_identity.h"
-#include "engine/outputs/files/log_file.h"
 #include "engine/recording/recording_reader.h"
 #include "engine/sources/inputs.h"
 #include "engine/sources/own_options.h"
@@ -123,6 +123,20 @@ void checkWritable(const std::string& path)
     }
 }
 
+/// What writing to standard output or error would harm, or "".
+std::string harmedByStream(const std::string& stream, std::vector<std::string> inputs)
+{
+    // An empty file in an input folder is what the shell has just made, and the folder is read before it is written.
+    std::error_code notAFile;
+    const std::uintmax_t size = fs::file_size(stream, notAFile);
+    const bool holdsData = !notAFile && size > 0;
+    std::erase_if(inputs, [&](const std::string& input) { return !holdsData && fs::is_directory(input, notAFile); });
+    if (isAmongInputs(stream, inputs)) {
+        return "one of the inputs";
+    }
+    return holdsData && isRecording(finalPath(stream)) ? "a recording" : "";
+}
+
 } // namespace
 
 std::vector<std::string> filesNamedByUrl(const std::string& url)
@@ -182,7 +196,10 @@ void checkReplaceable(const OutputPath& output)
         if (output.kind != OutputKind::Recording) {
             throw UsageError(path + " is a recording, and would be overwritten");
         }
-    } else if (output.kind != OutputKind::AlertsLog && !isStream && (isOpenLog(path) || holdsAlerts(path))) {
+    } else if (isInUse(path, FileUse::Stream)) {
+        throw UsageError(path + " is still being written by another run");
+    } else if (output.kind != OutputKind::AlertsLog && !isStream &&
+               (isInUse(path, FileUse::Log) || holdsAlerts(path))) {
         throw UsageError(path + " is an alerts log, and would be overwritten");
     }
 }
@@ -205,18 +222,23 @@ void checkOutputFiles(std::vector<OutputPath> outputs, const std::vector<std::st
 
 void checkStandardOutput(const std::vector<std::string>& inputs)
 {
-    // An empty file in an input folder is what the shell has just made, and the folder is read before it is written.
-    std::error_code notAFile;
-    const std::uintmax_t size = fs::file_size(standardOutput, notAFile);
-    const bool holdsData = !notAFile && size > 0;
-    std::vector<std::string> atRisk = inputs;
-    std::erase_if(atRisk, [&](const std::string& input) { return !holdsData && fs::is_directory(input, notAFile); });
-    if (isAmongInputs(standardOutput, atRisk)) {
-        throw UsageError("standard output is redirected to one of the inputs");
+    if (const std::string harmed = harmedByStream(standardOutput, inputs); !harmed.empty()) {
+        throw UsageError("standard output is redirected to " + harmed);
     }
-    if (holdsData && isRecording(finalPath(standardOutput))) {
-        throw UsageError("standard output is redirected to a recording");
+}
+
+void checkStandardError(const std::vector<std::string>& inputs)
+{
+    const std::string harmed = harmedByStream("/dev/stderr", inputs);
+    if (harmed.empty()) {
+        return;
     }
+    if (harmedByStream(standardOutput, inputs).empty()) {
+        dup2(STDOUT_FILENO, STDERR_FILENO);
+    } else {
+        dup2(openForWriting("/dev/null", 0).get(), STDERR_FILENO);
+    }
+    throw UsageError("standard error is redirected to " + harmed);
 }
 
 } // namespace tidemark

@@ -31,7 +31,7 @@ std::vector<std::string> filesReadBy(const SourceSpec& source);
 /// Whether the file is one of `inputs`, or is read with one of those folders, or would be if it existed.
 bool isAmongInputs(const std::string& path, const std::vector<std::string>& inputs);
 
-/// Throws UsageError if the file is a recording or an alerts log, and the output would harm it.
+/// Throws UsageError if the file is a recording, an alerts log or still being written, and the output would harm it.
 void checkReplaceable(const OutputPath& output);
 
 /// Refuses, before any work is done, outputs that would do harm (UsageError) or cannot be written (std::system_error).
@@ -39,5 +39,8 @@ void checkOutputFiles(std::vector<OutputPath> outputs, const std::vector<std::st
 
 /// Throws UsageError if standard output has been redirected to an input or a recording.
 void checkStandardOutput(const std::vector<std::string>& inputs);
+/// The same for standard error, before anything is printed. So that the refusal does no harm either, standard error
+/// then becomes standard output, or /dev/null if that is no better.
+void checkStandardError(const std::vector<std::string>& inputs);
 
 } // namespace tidemark

@@ -3,6 +3,7 @@
 #include <sqlite3.h>
 #include <zlib.h>
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 #include <optional>
@@ -65,14 +66,23 @@ StoredCell cellAt(sqlite3_stmt* statement, int column)
                                : StoredCell(StoredBytes(static_cast<const std::byte*>(data), size));
 }
 
+/// Each bit that is tried is one chance in 2^32 of mistaking other damage for it. So a row is not mended if it is much
+/// longer than a chunk, or if it is long and may have the commonest other damage, a zeroed sector.
+bool isSafeToMend(StoredBytes row)
+{
+    constexpr std::size_t shortRow = 4096;
+    constexpr std::size_t longestRow = std::size_t{2} << 20;
+    constexpr std::ptrdiff_t leastZeros = 500; // SQLite's own bytes may take a few of a sector's 512.
+    return row.size() <= shortRow ||
+           (row.size() <= longestRow && std::ranges::search_n(row, leastZeros, std::byte{0}).empty());
+}
+
 /// Finds the one bit whose flip changes the CRC-32 of `size` bytes by `difference`, as 8 * byte + bit.
 std::optional<std::size_t> flippedBit(std::size_t size, std::int64_t difference)
 {
-    // Each bit that is tried is one chance in 2^32 of mistaking other damage for it, so long rows are not mended.
-    constexpr std::size_t longestMended = 4096;
     constexpr std::int64_t polynomial = 0xedb88320;
     std::int64_t change = polynomial; // The change that the very last bit makes.
-    for (std::size_t bit = size <= longestMended ? 8 * size : 0; bit-- > 0;) {
+    for (std::size_t bit = 8 * size; bit-- > 0;) {
         if (change == difference) {
             return bit;
         }
@@ -88,7 +98,7 @@ bool mendOneBit(std::span<StoredCell> cells, std::int64_t difference, std::vecto
         const StoredBytes bytes = bytesOf(cell);
         mended.insert(mended.end(), bytes.begin(), bytes.end());
     }
-    const std::optional<std::size_t> bit = flippedBit(mended.size(), difference);
+    const std::optional<std::size_t> bit = isSafeToMend(mended) ? flippedBit(mended.size(), difference) : std::nullopt;
     if (!bit) {
         return std::has_single_bit(static_cast<std::uint64_t>(difference)); // Then it is in the checksum itself.
     }
@@ -126,21 +136,56 @@ void Database::Close::operator()(sqlite3_stmt* statement) const
 
 Database::Database(const std::string& path, Access access)
 {
-    sqlite3* connection = nullptr;
     // An absolute path cannot be taken for ":memory:" or a URI.
-    const int status = sqlite3_open_v2(std::filesystem::absolute(path).c_str(), &connection,
-                                       access == Access::Read ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE, nullptr);
+    open(std::filesystem::absolute(path).c_str(),
+         access == Access::Read ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE);
+    if (access == Access::Read) {
+        distrustContents();
+    }
+}
+
+Database::Database(std::shared_ptr<std::byte> image, std::size_t size) : m_image(std::move(image))
+{
+    open(":memory:", SQLITE_OPEN_READWRITE);
+    const auto bytes = static_cast<sqlite3_int64>(size);
+    check(sqlite3_deserialize(m_connection.get(), "main", reinterpret_cast<unsigned char*>(m_image.get()), bytes, bytes,
+                              SQLITE_DESERIALIZE_READONLY));
+    distrustContents();
+}
+
+std::vector<std::byte> Database::imageMadeBy(const std::string& sql)
+{
+    Database database;
+    database.open(":memory:", SQLITE_OPEN_READWRITE);
+    database.execute(sql);
+    sqlite3_int64 size = 0;
+    const std::unique_ptr<void, void (*)(void*)> image(sqlite3_serialize(database.m_connection.get(), "main", &size, 0),
+                                                       sqlite3_free);
+    if (!image) {
+        throw std::bad_alloc();
+    }
+    const auto* const first = static_cast<const std::byte*>(image.get());
+    return {first, first + size};
+}
+
+void Database::open(const char* name, int flags)
+{
+    sqlite3* connection = nullptr;
+    const int status = sqlite3_open_v2(name, &connection, flags, nullptr);
     m_connection.reset(connection);
     check(status);
     sqlite3_extended_result_codes(connection, 1);
-    if (access == Access::Read) {
-        // As a side effect, this setting lets SQLite read a file that is shorter than its header claims.
-        check(sqlite3_db_config(connection, SQLITE_DBCONFIG_WRITABLE_SCHEMA, 1, nullptr));
-        // The file is untrusted, so no SQL that it contains may run.
-        check(sqlite3_db_config(connection, SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr));
-        check(sqlite3_db_config(connection, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, nullptr));
-        sqlite3_limit(connection, SQLITE_LIMIT_LENGTH, 64 << 20);
-    }
+}
+
+void Database::distrustContents()
+{
+    sqlite3* const connection = m_connection.get();
+    // As a side effect, this setting lets SQLite read a file that is shorter than its header claims.
+    check(sqlite3_db_config(connection, SQLITE_DBCONFIG_WRITABLE_SCHEMA, 1, nullptr));
+    // No SQL that the file contains may run.
+    check(sqlite3_db_config(connection, SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr));
+    check(sqlite3_db_config(connection, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, nullptr));
+    sqlite3_limit(connection, SQLITE_LIMIT_LENGTH, 64 << 20);
 }
 
 int Database::check(int status) const

@@ -18,6 +18,12 @@ public:
     /// The file must exist; it may be empty.
     Database(const std::string& path, Access access);
 
+    /// Reads a database that lies in memory.
+    Database(std::shared_ptr<std::byte> image, std::size_t size);
+
+    /// The bytes of the database that this SQL makes.
+    static std::vector<std::byte> imageMadeBy(const std::string& sql);
+
     void execute(const std::string& sql);
     /// The first cell that a query gives.
     std::int64_t integer(const std::string& sql);
@@ -25,7 +31,7 @@ public:
 
     /// Adds or replaces a row, with a checksum as its last cell.
     void put(const std::string& table, std::int64_t key, std::initializer_list<StoredCell> cells);
-    /// Reads what put() wrote, and mends one flipped bit in a short row. Throws Kind::Damaged if the row is missing or
+    /// Reads what put() wrote, and mends one flipped bit in a row. Throws Kind::Damaged if the row is missing or
     /// has other damage.
     void get(const std::string& table, std::int64_t key, const ReadRow& read);
     bool hasMended() const { return m_mended; }
@@ -41,11 +47,16 @@ private:
         void operator()(sqlite3_stmt* statement) const;
     };
 
+    Database() = default;
+
+    void open(const char* name, int flags);
+    void distrustContents();
     void insert(const std::string& table, std::span<const StoredCell> row);
     sqlite3_stmt* prepared(const std::string& sql);
     /// Throws if SQLite's status is an error, and otherwise returns it.
     int check(int status) const;
 
+    std::shared_ptr<std::byte> m_image;
     std::unique_ptr<sqlite3, Close> m_connection;
     std::map<std::string, std::unique_ptr<sqlite3_stmt, Close>> m_statements;
     bool m_mended = false;

@@ -43,6 +43,9 @@ void LogWriter::finishBlock()
 {
     const std::uint64_t start = m_end - m_content.size();
     writeBlock("log", {.kind = BlockKind::Log, .start = start, .mark = m_firstRow}, m_content);
+    if (start == 0) {
+        m_firstBlock = m_block;
+    }
     addBlockToParity(start);
 
     constexpr std::size_t sqliteBytesPerRow = 16;
@@ -81,6 +84,17 @@ void LogWriter::writeBlock(const std::string& table, const BlockHeader& header, 
 {
     makeBlock(header, content, m_block);
     m_database.putBlock(table, static_cast<std::int64_t>(header.start), m_block);
+}
+
+bool LogWriter::stillHasFirstBlock()
+{
+    try {
+        m_database.execute("PRAGMA shrink_memory"); // Otherwise SQLite would answer from its cache.
+        m_database.getBlockUpTo("log", 0, m_block);
+        return m_block == m_firstBlock;
+    } catch (const DatabaseError& error) {
+        return error.kind() == DatabaseError::Kind::Other; // A failing disk says nothing of what the file holds.
+    }
 }
 
 void LogWriter::checkpoint(StoredBytes progress)

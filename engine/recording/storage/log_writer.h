@@ -19,6 +19,8 @@ public:
     /// `progress` is the cells of that row, which the head holds. The last commit is always a checkpoint.
     void commit(StoredBytes progress, bool last);
 
+    /// Whether the file on the disk still has this log's first block, and not another program's bytes.
+    bool stillHasFirstBlock();
     /// Whether the next commit would make the log over half as long again.
     bool hasGrownByHalf() const { return m_end - m_committed > m_committed / 2 + logPageBytes; }
     std::uint64_t fileBytes() { return m_database.integer("PRAGMA page_count") * logPageBytes; }
@@ -47,6 +49,8 @@ private:
     /// The id and the start of each row since the last checkpoint.
     std::vector<std::pair<std::int64_t, std::int64_t>> m_unindexed;
     std::vector<std::byte> m_block;
+    /// It holds the time of the start, so no other recording has the same.
+    std::vector<std::byte> m_firstBlock;
 };
 
 } // namespace tidemark

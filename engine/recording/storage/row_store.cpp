@@ -53,7 +53,8 @@ std::unique_ptr<RowStore> openThroughSqlite(const std::string& path)
     const std::int64_t version = database.integer("PRAGMA user_version");
     const bool newer = version > recordingVersion;
     if ((!newer || isWithinOneBit(version, 1) || isWithinOneBit(version, 2)) && database.hasTable("chunks")) {
-        return std::make_unique<OldTables>(std::move(database));
+        std::unique_ptr<RowStore> mended = openWithNewFirstPage(path);
+        return mended ? std::move(mended) : std::make_unique<OldTables>(std::move(database));
     }
     if (!newer || isWithinOneBit(version, recordingVersion)) {
         if (LogReader log(path, std::move(database)); log.end() > 0) {
@@ -80,10 +81,13 @@ std::unique_ptr<RowStore> openRowStore(const std::string& path)
             throw;
         }
         LogReader log(path, std::nullopt);
-        if (log.end() == 0) {
+        store = log.end() > 0 ? std::make_unique<LogRows>(std::move(log)) : openWithNewFirstPage(path);
+        if (!store) {
             throw;
         }
-        store = std::make_unique<LogRows>(std::move(log));
+    }
+    if (!store) {
+        store = openWithNewFirstPage(path);
     }
     if (!store) {
         throwDamaged("its tables are missing");

@@ -39,6 +39,7 @@ class StoredRow {
 public:
     explicit StoredRow(std::span<const StoredCell> cells) : m_cells(cells) {}
 
+    bool atEnd() const { return m_cells.empty(); }
     std::int64_t integer() { return take<std::int64_t>(); }
     double real() { return take<double>(); }
     std::string text() { return std::string(take<std::string_view>()); }

@@ -109,6 +109,36 @@ private slots:
         QCOMPARE(m_folder->read("out"), "new");
     }
 
+    void aGrowingFileIsNotTakenByAnotherOutput()
+    {
+        const std::string path = m_folder->path("out");
+        FileWriter writer(path, never, FileWriter::Replacing::WithFirstWrite);
+        std::ostream(&writer) << "first" << std::flush;
+        for (const OutputKind kind : {OutputKind::Plain, OutputKind::Recording, OutputKind::AlertsLog}) {
+            QVERIFY_THROWS_EXCEPTION(UsageError, checkReplaceable({path, kind}));
+        }
+        QVERIFY_THROWS_EXCEPTION(std::runtime_error,
+                                 FileWriter(path, never, FileWriter::Replacing::WithFirstWrite).finish());
+        fs::rename(path, m_folder->path("moved"));
+        writer.finish();
+        QCOMPARE(m_folder->read("moved"), "first");
+    }
+
+    void aGrowingFileThatIsDeletedOrOverwrittenIsLost()
+    {
+        for (const char* other : {static_cast<const char*>(nullptr), "", "a longer text"}) {
+            FileWriter writer(m_folder->path("out"), never, FileWriter::Replacing::WithFirstWrite);
+            std::ostream(&writer) << "first" << std::flush;
+            if (other == nullptr) {
+                fs::remove(m_folder->path("out"));
+            } else {
+                m_folder->write("out", other);
+            }
+            QVERIFY_THROWS_EXCEPTION(std::runtime_error, writer.finish());
+            QCOMPARE(writer.piecesWritten(), 0U);
+        }
+    }
+
     void aPipeIsNotWaitedForWithoutEnd()
     {
         const std::string pipe = makePipe();

@@ -97,6 +97,56 @@ private slots:
         QVERIFY(chunk.steps[1].arrival == m_clock.utcNow() - 3ms && chunk.steps[2].arrival == Time());
     }
 
+    void theTimelineHasNoLeapFromAnUnsetClock_data()
+    {
+        QTest::addColumn<int>("secondTime");
+        QTest::addColumn<int>("firstPosition");
+        QTest::newRow("an unset clock") << 12 << 1'699'999'998;
+        QTest::newRow("a history") << 100'000 << 10;
+    }
+
+    void theTimelineHasNoLeapFromAnUnsetClock()
+    {
+        const Fleet fleet(stateOf({"a", "b"}));
+        const std::int64_t now = 1'700'000'000;
+        const Step expiry{.kind = StepKind::Silent, .time = second(12), .clock = second(now)};
+        Step leap = updateOf(1, now);
+        leap.marks.restartsClock = true;
+        QFETCH(const int, secondTime);
+        QFETCH(const int, firstPosition);
+        start(Fleet());
+        apply({updateOf(0, 10), updateOf(0, secondTime)}, fleet);
+        m_host.sampled({});
+        apply({expiry, leap, updateOf(1, now + 5)}, fleet);
+        m_host.restored(Fleet()); // The same again, as when the source is restarted.
+        apply({updateOf(0, 10), leap, updateOf(1, now + 1)}, fleet);
+        m_host.stop();
+
+        ReadBack read(m_path);
+        QVERIFY(read.stream->landmarks().front() == second(firstPosition));
+        QVERIFY(read.stream->landmarks().back() == second(now + 6));
+        QVERIFY(read.next()->step.position == second(firstPosition));
+    }
+
+    void anOverwrittenRecordingCountsAsLost()
+    {
+        const Fleet fleet(stateOf({"a"}));
+        RecordingSettings settings;
+        settings.workload = "another";
+        m_host.start(m_path, true, settings, fleet, 0, [] { return AnalysisState(); });
+        m_host.stop();
+        const QByteArray another = m_folder.read("run.tidemark");
+        for (const QByteArray& contents : {QByteArray(), another, QByteArray(1 << 20, 'x')}) {
+            start(fleet);
+            apply({updateOf(0, 1)}, fleet);
+            m_folder.write("run.tidemark", contents);
+            m_host.stop();
+            QVERIFY(m_host.status()->error.ends_with("has stopped: the file was emptied or overwritten"));
+            QCOMPARE(m_host.status()->lost, 1U);
+            QVERIFY(m_folder.read("run.tidemark") == contents);
+        }
+    }
+
     void statesAndKeyframesKeepCorrectedTimes()
     {
         FleetState state = stateOf({"a"});
