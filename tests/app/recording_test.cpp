@@ -293,10 +293,12 @@ private slots:
         for (const QString kept : {"format-1", "format-2"}) {
             const QByteArray whole = resource(kept + ".tidemark");
             QVERIFY(!runProgram({"run", m_folder.file("run.tidemark", whole)}).err.contains("damaged"));
-            const qsizetype inChunk = whole.size() - (kept == "format-1" ? 100 : 5000);
+            // Page 9 or 11 is the root of the chunks, and page 4 has the names.
+            const qsizetype inChunk = kept == "format-1" ? 229276 : 188773;
+            const qsizetype root = qsizetype{kept == "format-1" ? 8 : 10} * 16384;
             std::vector<QByteArray> damaged = {QByteArray(16384, '\0') + whole.mid(16384)};
-            for (const qsizetype offset :
-                 std::initializer_list<qsizetype>{0, 16, 20, 31, 47, 100, whole.lastIndexOf("stations (id"), inChunk}) {
+            for (const qsizetype offset : std::initializer_list<qsizetype>{
+                     0, 16, 20, 31, 47, 100, whole.lastIndexOf("stations (id"), inChunk, root, qsizetype{3} * 16384}) {
                 damaged.push_back(whole);
                 damaged.back()[offset] = static_cast<char>(whole[offset] ^ (kept == "format-1" ? 8 : 16));
             }

@@ -87,6 +87,17 @@ std::shared_ptr<std::byte> mapPrivately(const std::string& path, std::size_t siz
     return {static_cast<std::byte*>(start), [size](std::byte* mapped) { munmap(mapped, size); }};
 }
 
+/// Free space can pass for a row 0 without cells, so the last cell must be there too.
+bool hasRow(Database& database, const std::string& table, std::int64_t key)
+{
+    try {
+        return database.integer("SELECT count(*) FROM " + table +
+                                " WHERE typeof(crc) = 'integer' AND rowid = " + std::to_string(key)) > 0;
+    } catch (const DatabaseError&) {
+        return false;
+    }
+}
+
 } // namespace
 
 std::unique_ptr<RowStore> openWithNewFirstPage(const std::string& path)
@@ -102,7 +113,7 @@ std::unique_ptr<RowStore> openWithNewFirstPage(const std::string& path)
     for (const std::vector<std::byte>& page : pages) {
         std::ranges::copy(page, image.get());
         try {
-            auto tables = std::make_unique<OldTables>(Database(image, size), true);
+            auto tables = std::make_unique<OldTables>(path, Database(image, size), page);
             std::vector<std::byte> steps;
             tables->get(RecordedTable::Progress, 0, [](StoredRow /*row*/) {});
             tables->get(RecordedTable::Chunks, 0, [&](StoredRow row) { row.array(steps); });
@@ -113,9 +124,56 @@ std::unique_ptr<RowStore> openWithNewFirstPage(const std::string& path)
     return nullptr;
 }
 
+Database& OldTables::databaseOf(const std::string& table)
+{
+    const auto mended = m_withMendedRoot.find(table);
+    return mended != m_withMendedRoot.end() ? mended->second : m_database;
+}
+
+/// One flipped bit at the head of a table's root page can hide all its rows. This tries each bit there until the row is
+/// found. A wrong guess cannot give a wrong row, since the row's checksum covers its key.
+bool OldTables::mendRootPage(const std::string& table, std::int64_t key)
+{
+    constexpr std::size_t headBytes = 64;
+    const std::size_t size = std::filesystem::file_size(m_path);
+    const std::int64_t root =
+        m_database.integer("SELECT max(rootpage) FROM sqlite_master WHERE name = '" + table + "'");
+    const bool inFile = root > 1 && static_cast<std::size_t>(root) <= size / oldPageBytes;
+    const std::shared_ptr<std::byte> image = inFile ? mapPrivately(m_path, size) : nullptr;
+    if (!image) {
+        return false;
+    }
+    std::ranges::copy(m_newFirstPage, image.get());
+    const std::span<std::byte> head(image.get() + static_cast<std::size_t>(root - 1) * oldPageBytes, headBytes);
+    for (std::size_t bit = 0; bit < 8 * headBytes; ++bit) {
+        head[bit / 8] ^= std::byte{1} << (bit % 8);
+        if (Database tried(image, size); hasRow(tried, table, key)) {
+            m_withMendedRoot.erase(table);
+            m_withMendedRoot.emplace(table, std::move(tried));
+            return true;
+        }
+        head[bit / 8] ^= std::byte{1} << (bit % 8);
+    }
+    return false;
+}
+
 void OldTables::get(RecordedTable table, std::uint64_t key, const ReadRow& read)
 {
-    m_database.get(sqlNameOf(table), static_cast<std::int64_t>(key), read);
+    const std::string name = sqlNameOf(table);
+    const auto rowid = static_cast<std::int64_t>(key);
+    try {
+        databaseOf(name).get(name, rowid, read);
+    } catch (const DatabaseError& error) {
+        if (error.kind() != DatabaseError::Kind::Damaged || m_vainSearchesLeft == 0) {
+            throw;
+        }
+        --m_vainSearchesLeft;
+        if (hasRow(databaseOf(name), name, rowid) || !mendRootPage(name, rowid)) {
+            throw;
+        }
+        databaseOf(name).get(name, rowid, read);
+        ++m_vainSearchesLeft;
+    }
 }
 
 std::uint64_t OldTables::endOfLatestRows(RecordedTable table)

@@ -54,7 +54,7 @@ std::unique_ptr<RowStore> openThroughSqlite(const std::string& path)
     const bool newer = version > recordingVersion;
     if ((!newer || isWithinOneBit(version, 1) || isWithinOneBit(version, 2)) && database.hasTable("chunks")) {
         std::unique_ptr<RowStore> mended = openWithNewFirstPage(path);
-        return mended ? std::move(mended) : std::make_unique<OldTables>(std::move(database));
+        return mended ? std::move(mended) : std::make_unique<OldTables>(path, std::move(database));
     }
     if (!newer || isWithinOneBit(version, recordingVersion)) {
         if (LogReader log(path, std::move(database)); log.end() > 0) {
