@@ -178,6 +178,16 @@ void Recorder::restored(const Fleet& fleet)
     addFleetState(fleet);
 }
 
+/// The recording's numbers start over too, so that a replay need not keep the names of forgotten stations.
+void Recorder::renumbered(const Fleet& /*fleet*/)
+{
+    m_numberOfId.clear();
+    if (!m_failed) {
+        queueChunk();
+        m_chunk.firstStation = 0;
+    }
+}
+
 void Recorder::alerted(const Alert& alert)
 {
     if (!m_failed) {

@@ -18,7 +18,7 @@ public:
 
     void applied(const AppliedBatch& applied) override;
     void restored(const Fleet& fleet) override;
-    void renumbered(const Fleet& /*fleet*/) override { m_numberOfId.clear(); }
+    void renumbered(const Fleet& fleet) override;
     void alerted(const Alert& alert) override;
     /// Records the analysis state. Call it when something other than the recorded updates has changed that state.
     void analysisStateChanged();

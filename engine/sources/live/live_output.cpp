@@ -88,8 +88,8 @@ void LiveOutput::passThroughSlidingWindow(SourceStep update, std::string_view na
     // The engine will drop an update that is stamped further ahead, so it must not enter the sliding window.
     if (update.time <= m_lastArrival + furthestAhead) {
         const std::optional<Time> time = update.stampedOnArrival ? std::nullopt : std::optional(update.time);
-        const SlidingWindows::Result window =
-            m_slidingWindows.add({name, time, {&identity, 1}, readings, m_lastArrival}, m_slidingWindowLength);
+        const SlidingWindows::Result window = m_slidingWindows.add(
+            {name, time, {&identity, 1}, readings, m_lastArrival, update.marks.catchingUp}, m_slidingWindowLength);
         readings = window.readings;
         update.order = window.order;
     }
