@@ -245,7 +245,7 @@ private slots:
             }
             intervals[59] += intervals[60]; // A report is missed after the longest interval.
             intervals.erase(intervals.begin() + 60);
-            QCOMPARE(spikeFlagsAfter(intervals).substr(16), std::string(42, '1') + "22" + std::string(58, '1'));
+            QCOMPARE(spikeFlagsAfter(intervals).substr(16), std::string(102, '1').replace(42, 2, "22"));
         }
     }
 
