@@ -1,4 +1,4 @@
-#include "engine/net/kafka_client.h"
+#include "engine/net/brokers/kafka_client.h"
 #include "engine/net/link_error.h"
 #include "engine/outputs/destinations/destination.h"
 

@@ -1,5 +1,5 @@
+#include "engine/net/brokers/mqtt_client.h"
 #include "engine/net/link_error.h"
-#include "engine/net/mqtt_client.h"
 #include "engine/outputs/destinations/destination.h"
 
 namespace tidemark {

@@ -1,5 +1,5 @@
+#include "engine/net/brokers/kafka_client.h"
 #include "engine/net/credentials.h"
-#include "engine/net/kafka_client.h"
 #include "engine/net/waiting.h"
 #include "engine/sources/inputs.h"
 #include "tests/support/scratch_folder.h"

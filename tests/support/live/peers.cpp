@@ -1,6 +1,6 @@
 #include "tests/support/live/peers.h"
 
-#include "engine/net/kafka_client.h"
+#include "engine/net/brokers/kafka_client.h"
 #include "tests/support/program.h"
 
 #include <QStandardPaths>

@@ -1,4 +1,4 @@
-#include "engine/sources/live/mqtt_inbox.h"
+#include "engine/sources/live/brokers/mqtt_inbox.h"
 
 #include <algorithm>
 #include <utility>

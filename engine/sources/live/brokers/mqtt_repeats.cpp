@@ -1,4 +1,4 @@
-#include "engine/sources/live/mqtt_repeats.h"
+#include "engine/sources/live/brokers/mqtt_repeats.h"
 
 #include <QHashFunctions>
 

@@ -1,4 +1,4 @@
-#include "engine/net/kafka_group.h"
+#include "engine/net/brokers/kafka_group.h"
 
 #include "engine/core/clock.h"
 #include "engine/net/background_call.h"

@@ -1,12 +1,12 @@
 #include "engine/core/text.h"
 #include "engine/formats/name_check.h"
 #include "engine/formats/wire/message_reader.h"
+#include "engine/net/brokers/mqtt_gaps.h"
 #include "engine/net/link_error.h"
-#include "engine/net/mqtt_gaps.h"
+#include "engine/sources/live/brokers/mqtt_inbox.h"
+#include "engine/sources/live/brokers/mqtt_names.h"
+#include "engine/sources/live/brokers/mqtt_repeats.h"
 #include "engine/sources/live/live_source.h"
-#include "engine/sources/live/mqtt_inbox.h"
-#include "engine/sources/live/mqtt_names.h"
-#include "engine/sources/live/mqtt_repeats.h"
 #include "engine/sources/live/row_gatherer.h"
 
 #include <QRandomGenerator>

@@ -1,6 +1,6 @@
 #include "engine/core/input_error.h"
 #include "engine/formats/wire/message_reader.h"
-#include "engine/net/kafka_consumer.h"
+#include "engine/net/brokers/kafka_consumer.h"
 #include "engine/sources/live/live_source.h"
 #include "engine/sources/live/row_gatherer.h"
 

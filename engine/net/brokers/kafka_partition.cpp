@@ -1,4 +1,4 @@
-#include "engine/net/kafka_partition.h"
+#include "engine/net/brokers/kafka_partition.h"
 
 #include <fmt/format.h>
 

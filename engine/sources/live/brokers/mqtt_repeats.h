@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/core/recent_map.h"
-#include "engine/net/mqtt_client.h"
+#include "engine/net/brokers/mqtt_client.h"
 
 namespace tidemark {
 

@@ -1,4 +1,4 @@
-#include "engine/net/mqtt_client.h"
+#include "engine/net/brokers/mqtt_client.h"
 
 #include "engine/net/background_call.h"
 #include "engine/net/link_error.h"

@@ -1,4 +1,4 @@
-#include "engine/net/kafka_consumer.h"
+#include "engine/net/brokers/kafka_consumer.h"
 
 #include "engine/net/link_error.h"
 #include "engine/net/waiting.h"

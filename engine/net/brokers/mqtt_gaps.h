@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/net/mqtt_client.h"
+#include "engine/net/brokers/mqtt_client.h"
 
 #include <utility>
 

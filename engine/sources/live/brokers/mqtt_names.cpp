@@ -1,4 +1,4 @@
-#include "engine/sources/live/mqtt_names.h"
+#include "engine/sources/live/brokers/mqtt_names.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/core/wake_signal.h"
-#include "engine/net/kafka_group.h"
+#include "engine/net/brokers/kafka_group.h"
 
 #include <deque>
 

@@ -2,7 +2,7 @@
 
 #include "engine/core/clock.h"
 #include "engine/core/receipt.h"
-#include "engine/net/kafka_partition.h"
+#include "engine/net/brokers/kafka_partition.h"
 
 #include <span>
 

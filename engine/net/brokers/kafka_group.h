@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/net/kafka_client.h"
+#include "engine/net/brokers/kafka_client.h"
 
 namespace tidemark {
 
