@@ -65,7 +65,7 @@ void SourceRunner::stop()
 
 std::string SourceRunner::stationName(StationId own) const
 {
-    const std::scoped_lock lock(m_mutex);
+    const std::scoped_lock lock(m_namesMutex);
     return m_names[own];
 }
 
@@ -77,7 +77,7 @@ void SourceRunner::setSpeed(std::optional<double> speed)
 
 void SourceRunner::applySpeed()
 {
-    const std::scoped_lock lock(m_mutex);
+    const std::scoped_lock lock(m_speedMutex);
     const auto [speed, longestSilence] = m_tracker.pace();
     m_pacer.setLongestSilence(longestSilence);
     m_pacer.setSpeed(speed);
@@ -135,7 +135,7 @@ StationId SourceRunner::station(std::string_view name)
     if (const std::optional<StationId> known = m_names.find(name)) {
         return *known;
     }
-    const std::scoped_lock lock(m_mutex);
+    const std::scoped_lock lock(m_namesMutex);
     return m_names.admit(name);
 }
 
@@ -152,7 +152,7 @@ bool SourceRunner::renumberStations()
         }
         m_feed.waitForRoom();
     }
-    const std::scoped_lock lock(m_mutex);
+    const std::scoped_lock lock(m_namesMutex);
     m_names = {};
     forgetFleetIds();
     return true;

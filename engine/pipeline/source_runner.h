@@ -113,8 +113,11 @@ private:
     /// Nobody will empty the feed any more.
     std::atomic<bool> m_abandoned = false;
 
-    /// Orders changes of speed, and guards the names. Only the source's thread adds names, so it reads them unlocked.
-    mutable std::mutex m_mutex;
+    /// Orders changes of speed. It is held while the tracker is locked.
+    std::mutex m_speedMutex;
+    /// The tracker asks for names while it is locked, so no other lock may be taken under this one. Only the source's
+    /// thread adds names, so it reads them unlocked.
+    mutable std::mutex m_namesMutex;
     StationNames m_names;
     std::thread m_thread;
 };
