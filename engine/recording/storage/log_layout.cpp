@@ -36,7 +36,10 @@ std::optional<BlockHeader> checkBlock(StoredBytes bytes)
 
 void addToParity(StoredBytes bytes, std::span<std::byte> into)
 {
-    std::ranges::transform(bytes, into, into.begin(), std::bit_xor<>());
+    // GCC vectorises this loop, and not std::ranges::transform.
+    for (std::size_t i = 0; i < bytes.size(); ++i) {
+        into[i] ^= bytes[i];
+    }
 }
 
 } // namespace tidemark
