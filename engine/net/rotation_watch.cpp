@@ -1,7 +1,6 @@
 #include "engine/net/rotation_watch.h"
 
 #include <fcntl.h>
-#include <sys/inotify.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -69,6 +68,7 @@ void RotationWatch::readEvents()
 {
     const FolderEvents& events = folderEvents();
     alignas(inotify_event) std::array<char, 4096> bytes{};
+    // NOLINTNEXTLINE(clang-analyzer-unix.BlockInCriticalSection): the queue does not block
     for (ssize_t size = 0; (size = read(events.queue, bytes.data(), bytes.size())) > 0;) {
         for (const char* at = bytes.data(); at < bytes.data() + size;) {
             const auto& event = *reinterpret_cast<const inotify_event*>(at);

@@ -2,10 +2,10 @@
 
 #include "engine/net/descriptor.h"
 
+#include <sys/inotify.h>
+
 #include <filesystem>
 #include <vector>
-
-struct inotify_event;
 
 namespace tidemark {
 

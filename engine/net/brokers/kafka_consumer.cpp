@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <queue>
+#include <ranges>
 #include <thread>
 #include <utility>
 
@@ -341,8 +342,8 @@ void KafkaConsumer::acknowledge(Receipt receipt)
 /// Returns whether any checkpoint has arrived.
 bool KafkaConsumer::storeArrived()
 {
-    const auto latest = std::find_if(m_checkpoints.rbegin(), m_checkpoints.rend(),
-                                     [](const Checkpoint& one) { return one.receipt() == Delivery::Arrived; });
+    const auto latest = std::ranges::find_if(m_checkpoints | std::views::reverse,
+                                             [](const Checkpoint& one) { return one.receipt() == Delivery::Arrived; });
     if (latest == m_checkpoints.rend()) {
         return false;
     }

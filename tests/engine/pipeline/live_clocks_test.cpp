@@ -409,6 +409,7 @@ private slots:
                 late.judge(sender, at(second), 1, now);
             }
             std::vector<Order> orders;
+            orders.reserve(103);
             for (int second = 0; second < 103; ++second) { // The last three come at their own pace.
                 orders.push_back(late.judge(sender, at(second), 2, now + std::max(0, second - 99) * 1s, catchingUp));
             }
