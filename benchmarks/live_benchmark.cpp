@@ -35,7 +35,7 @@ public:
     {
         const std::size_t count = std::min(applied.steps.size(), stations.size() - m_seen);
         std::ranges::transform(applied.batch.updates.first(count), stations.data() + m_seen, &UpdateHeader::station);
-        std::copy_n(applied.results.values.data(), count * applied.results.width,
+        std::copy_n(applied.results.values.view().data(), count * applied.results.width,
                     values.data() + m_seen * applied.results.width);
         m_seen += count;
         if (m_seen == stations.size()) {

@@ -75,8 +75,7 @@ Written record(const std::string& path, const Workload& workload, const Results&
         }
         fleet.keep(batch);
         results.counts.assign(&expected.counts[first], &expected.counts[first] + steps.size());
-        results.values.assign(expected.quantiles(first).data(),
-                              expected.quantiles(first).data() + steps.size() * expected.width);
+        results.values.assign(expected.values.view().subspan(first * expected.width, steps.size() * expected.width));
         recorder.applied({steps, batch, results, start, start, fleet});
     }
     recorder.close();

@@ -140,8 +140,8 @@ Results expectedResults(const Workload& workload, const Quantiles& quantiles)
     findByte<2>(workload, results, prefixes, searches);
     findByte<3>(workload, results, prefixes, searches);
     for (std::size_t i = 0; i < searches.size(); ++i) {
-        results.values.push_back(results.counts[i / results.width] > 0 ? floatOf(searches[i].number)
-                                                                       : std::numeric_limits<float>::quiet_NaN());
+        results.values.add(results.counts[i / results.width] > 0 ? floatOf(searches[i].number)
+                                                                 : std::numeric_limits<float>::quiet_NaN());
     }
     return results;
 }

@@ -41,7 +41,7 @@ void Player::verify(Results& results)
         }
     }
     m_checked += results.counts.size();
-    std::ranges::fill(results.values, unwritten);
+    std::ranges::fill(results.values.resize<float>(results.values.size()), unwritten);
 }
 
 /// Results are kept for a round of batches and checked between rounds, untimed and with the method idle.
@@ -52,7 +52,8 @@ Measurement Player::playFlatOut(std::size_t batchSize, Seconds duration, int rep
     batchSize = std::min(batchSize, m_workload.cycle.size());
     std::vector<Results> round(std::clamp<std::size_t>(mostUpdates / batchSize, 1, mostBatches),
                                {std::vector<std::uint32_t>(batchSize),
-                                std::vector<float>(batchSize * m_expected.width, unwritten), m_expected.width});
+                                ReadingBuffer(std::vector<float>(batchSize * m_expected.width, unwritten)),
+                                m_expected.width});
     std::vector<Instant> ends(round.size() + 1);
     std::vector<double> latenciesUs;
     std::vector<double> rates;

@@ -10,10 +10,11 @@ void Baseline::apply(const Batch& batch, Results& results)
 {
     results.width = m_quantiles.size();
     results.counts.resize(batch.updates.size());
-    results.values.assign(batch.updates.size() * results.width, std::numeric_limits<float>::quiet_NaN());
+    const std::span<float> values = results.values.resize<float>(batch.updates.size() * results.width);
+    std::ranges::fill(values, std::numeric_limits<float>::quiet_NaN());
     for (std::size_t i = 0; i < batch.updates.size(); ++i) {
         results.counts[i] = update(batch.updates[i].station, batch.readingsOf(batch.updates[i]),
-                                   std::span(results.values).subspan(i * results.width, results.width));
+                                   values.subspan(i * results.width, results.width));
     }
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "engine/core/readings.h"
+
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -29,11 +31,11 @@ struct UpdateHeader {
 /// overlap; gaps are allowed. The offset of an empty update means nothing.
 struct Batch {
     std::span<const UpdateHeader> updates;
-    std::span<const float> readings;
+    Readings readings;
 
-    std::span<const float> readingsOf(const UpdateHeader& update) const
+    Readings readingsOf(const UpdateHeader& update) const
     {
-        return update.count == 0 ? std::span<const float>() : readings.subspan(update.offset, update.count);
+        return readings.subspan(update.count == 0 ? 0 : update.offset, update.count);
     }
 };
 

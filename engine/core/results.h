@@ -1,5 +1,7 @@
 #pragma once
 
+#include "engine/core/readings.h"
+
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -17,12 +19,12 @@ struct TransferShares {
 struct Results {
     /// Readings held after each update.
     std::vector<std::uint32_t> counts;
-    /// `width` quantiles for each update; NaN where nothing is held.
-    std::vector<float> values;
+    /// `width` quantiles for each update; NaN where nothing is held. They are wide if the index is.
+    ReadingBuffer values;
     std::size_t width = 0;
     TransferShares transfers = {};
 
-    std::span<const float> quantiles(std::size_t update) const { return {values.data() + update * width, width}; }
+    Readings quantiles(std::size_t update) const { return values.view().subspan(update * width, width); }
 };
 
 } // namespace tidemark

@@ -60,9 +60,9 @@ std::optional<double> parseNumber(std::string_view text)
     return number && std::isfinite(*number) ? number : std::nullopt;
 }
 
-[[gnu::flatten]] bool readFloat(std::string_view text, float& value)
+[[gnu::flatten]] bool readNumber(std::string_view text, double& value)
 {
-    const std::optional<float> read = parseWhole<float>(trimmed(text));
+    const std::optional<double> read = parseWhole<double>(trimmed(text));
     value = read.value_or(0);
     return read.has_value();
 }

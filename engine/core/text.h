@@ -37,6 +37,6 @@ std::string inQuotes(std::string_view text);
 std::optional<double> parseNumber(std::string_view text);
 
 /// False unless the whole text is a number, NaN or an infinity.
-bool readFloat(std::string_view text, float& value);
+bool readNumber(std::string_view text, double& value);
 
 } // namespace tidemark

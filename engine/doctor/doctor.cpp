@@ -32,7 +32,7 @@ bool exampleIsRight(const Backend& backend, std::size_t batchSize, int times)
     for (std::size_t done = 0; done < updates.size(); done += batchSize) {
         index->apply({std::span(updates).subspan(done, batchSize), all}, results);
     }
-    return results.values.back() == 2.6F && index->entries() == sorted;
+    return results.values.value(results.values.size() - 1) == 2.6 && index->entries() == sorted;
 }
 
 /// Tries single updates, a short batch and a long batch, because the three take different paths.

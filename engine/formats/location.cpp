@@ -17,13 +17,13 @@ bool isOneOf(std::string_view column, std::initializer_list<std::string_view> na
 
 double degreesIn(std::string_view text)
 {
-    float degrees = NAN;
+    double degrees = NAN;
     if (text.find(',') == std::string_view::npos) {
-        return readFloat(text, degrees) ? degrees : NAN;
+        return readNumber(text, degrees) ? degrees : NAN;
     }
     std::string withPoint(text); // An angle is below 1,000, so the comma is a decimal mark.
     std::ranges::replace(withPoint, ',', '.');
-    return readFloat(withPoint, degrees) ? degrees : NAN;
+    return readNumber(withPoint, degrees) ? degrees : NAN;
 }
 
 } // namespace

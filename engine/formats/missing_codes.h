@@ -22,14 +22,14 @@ public:
     }
 
     bool anyNumbers() const { return !m_numbers.empty(); }
-    bool has(float reading) const { return std::ranges::count(m_numbers, reading) > 0; }
+    bool has(double reading) const { return std::ranges::count(m_numbers, reading) > 0; }
     bool has(std::string_view text) const
     {
         return std::ranges::any_of(m_words, [&](const std::string& word) { return sameName(word, text); });
     }
 
 private:
-    std::vector<float> m_numbers;
+    std::vector<double> m_numbers;
     std::vector<std::string> m_words;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/core/readings.h"
 #include "engine/core/time.h"
 #include "engine/formats/columns.h"
 #include "engine/formats/location.h"
@@ -15,8 +16,9 @@ namespace tidemark {
 struct Row {
     std::string_view station;
     std::optional<Time> time;
-    /// NaN for each missing reading. A row with no readings at all withdraws the station's readings.
-    std::span<const float> readings;
+    /// NaN for each missing reading. A row with no readings at all withdraws the station's readings. They are wide only
+    /// if one of them needs it.
+    Readings readings;
     /// The row has room for one reading only, so its neighbours may belong to the same update.
     bool oneReading = false;
     /// Whether the row names its station. If not, `station` is the input's name.
@@ -32,7 +34,7 @@ struct Row {
 /// one price.
 inline std::size_t identityOf(const Row& row)
 {
-    const std::string_view readings(reinterpret_cast<const char*>(row.readings.data()), row.readings.size_bytes());
+    const std::string_view readings(row.readings.bytes().data(), row.readings.bytes().size());
     return std::hash<std::string_view>()(row.text.empty() ? readings : row.text);
 }
 

@@ -40,8 +40,7 @@ bool areAnniversaries(Time a, Time b)
 
 bool hasTimeAndReading(const Row& row)
 {
-    return row.time && (row.readings.empty() ||
-                        std::ranges::any_of(row.readings, [](float reading) { return std::isfinite(reading); }));
+    return row.time && (row.readings.empty() || row.readings.anyFinite());
 }
 
 } // namespace
@@ -76,7 +75,7 @@ bool isNearAnEpoch(Time time)
 
 std::size_t StrayRows::Held::bytes() const
 {
-    return sizeof(Held) + station.size() + text.size() + readings.size() * sizeof(float) + (cause ? cause->size() : 0);
+    return sizeof(Held) + station.size() + text.size() + readings.view().bytes().size() + (cause ? cause->size() : 0);
 }
 
 void StrayRows::Stretch::add(Time time)
@@ -135,7 +134,7 @@ void StrayRows::row(const Row& row)
           .line = m_line(),
           .station = std::string(row.station),
           .text = std::string(row.text),
-          .readings = {row.readings.begin(), row.readings.end()},
+          .readings = ReadingBuffer(row.readings),
           .counts = counts,
           .startsReport = counts && !continuesReport(row)});
 }

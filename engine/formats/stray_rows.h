@@ -34,7 +34,7 @@ private:
         std::size_t line = 0;
         std::string station = {};
         std::string text = {};
-        std::vector<float> readings = {};
+        ReadingBuffer readings = {};
         /// Set for a bad row, which is held only to keep its place.
         std::optional<std::string> cause = std::nullopt;
         /// Whether it has a time and a reading. Other rows are neither strays nor evidence.

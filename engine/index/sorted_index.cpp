@@ -83,7 +83,7 @@ void SortedIndex::apply(const Batch& batch, Results& results)
     const std::size_t updates = batch.updates.size();
     results.width = m_quantiles.size();
     results.counts.resize(updates);
-    results.values.resize(updates * results.width);
+    const std::span<float> values = results.values.resize<float>(updates * results.width);
     m_replaced.resize(updates);
     if (updates == 0) {
         return;
@@ -100,7 +100,7 @@ void SortedIndex::apply(const Batch& batch, Results& results)
         results.counts[i] = m_held;
     }
 
-    const IndexWork work{batch, heldBefore, results.counts, m_replaced, results.values};
+    const IndexWork work{batch, heldBefore, results.counts, m_replaced, values};
     for (std::size_t done = 0; done < updates;) {
         const std::size_t count = updatesAtOnce(batch.updates.subspan(done));
         results.transfers = run(work.subrange(done, count));
@@ -109,7 +109,7 @@ void SortedIndex::apply(const Batch& batch, Results& results)
 
     for (std::size_t i = 0; i < updates; ++i) {
         if (results.counts[i] == 0) {
-            std::fill_n(&results.values[i * results.width], results.width, std::numeric_limits<float>::quiet_NaN());
+            std::fill_n(&values[i * results.width], results.width, std::numeric_limits<float>::quiet_NaN());
         }
     }
 }

@@ -42,11 +42,14 @@ void IndexStage::separateMedians()
         m_medians[i] = m_results.quantiles(i)[m_medianAt];
     }
     if (m_userQuantiles < m_results.width) {
-        for (std::size_t i = 1; i < steps; ++i) {
-            std::ranges::copy(m_results.quantiles(i).first(m_userQuantiles), &m_results.values[i * m_userQuantiles]);
-        }
+        m_results.values.view().visit([&]<class Number>(std::span<const Number> all) {
+            const std::span<Number> values = m_results.values.resize<Number>(all.size());
+            for (std::size_t i = 1; i < steps; ++i) {
+                std::copy_n(&values[i * m_results.width], m_userQuantiles, &values[i * m_userQuantiles]);
+            }
+            m_results.values.resize<Number>(steps * m_userQuantiles);
+        });
         m_results.width = m_userQuantiles;
-        m_results.values.resize(steps * m_userQuantiles);
     }
 }
 

@@ -27,17 +27,17 @@ bool decimalSumExceeds(std::initializer_list<ReadingTerm> terms, double limit, s
 /// Whether the sum of the terms, without its sign, is above `times` times the limit.
 inline bool sumExceeds(std::initializer_list<ReadingTerm> terms, double limit, std::int64_t times = 1)
 {
-    using Precision = std::numeric_limits<decltype(ReadingTerm::reading)>;
+    using Limits = std::numeric_limits<decltype(ReadingTerm::reading)>;
     double sum = 0;
     double magnitude = 0;
     for (const ReadingTerm& term : terms) {
         const auto factor = static_cast<double>(term.times);
         sum += factor * term.reading;
-        magnitude += std::abs(factor) * (std::abs(static_cast<double>(term.reading)) + Precision::min());
+        magnitude += std::abs(factor) * (std::abs(static_cast<double>(term.reading)) + Limits::min());
     }
     const double excess = std::abs(sum) - static_cast<double>(times) * limit;
     // This is twice as much as the texts can differ from the readings, which leaves room for the rounding above.
-    const double error = magnitude * Precision::epsilon();
+    const double error = magnitude * Limits::epsilon();
     return std::abs(excess) <= error && std::isfinite(excess) ? decimalSumExceeds(terms, limit, times) : excess > 0;
 }
 

@@ -82,7 +82,7 @@ void Predictor::applyPart(SortedIndex& index, const Batch& batch, std::size_t en
     results.width = m_part.width;
     results.transfers = m_part.transfers;
     results.counts.insert(results.counts.end(), m_part.counts.begin(), m_part.counts.end());
-    results.values.insert(results.values.end(), m_part.values.begin(), m_part.values.end());
+    results.values.append(m_part.values);
 }
 
 void Predictor::apply(SortedIndex& index, const Batch& batch, std::span<const Call> calls, Results& results,

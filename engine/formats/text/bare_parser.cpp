@@ -58,7 +58,7 @@ public:
             if (!parseNumber(line) && !sameName(line, "nan") && !m_missing.has(line)) {
                 throw BadRow(whyNotData(line));
             }
-            readings.push_back(readCell(line));
+            readings.add(readCell(line));
             return;
         }
         readStation(trimmed(line.substr(0, end)), line);
@@ -71,12 +71,12 @@ public:
     }
 
     std::optional<std::string_view> station;
-    std::vector<float> readings;
+    ReadingBuffer readings;
 
 private:
-    float readCell(std::string_view cell) const
+    double readCell(std::string_view cell) const
     {
-        const float reading = m_missing.has(cell) ? NAN : parseReading(cell);
+        const double reading = m_missing.has(cell) ? NAN : parseReading(cell);
         return m_missing.has(reading) ? NAN : reading;
     }
 
@@ -87,8 +87,9 @@ private:
             throw BadRow("a quote is opened and not closed");
         }
         if (splitter.cells().size() != 1 || splitter.cells().front() != "[]") {
-            std::ranges::transform(splitter.cells(), std::back_inserter(readings),
-                                   [this](const std::string& cell) { return readCell(cell); });
+            for (const std::string& cell : splitter.cells()) {
+                readings.add(readCell(cell));
+            }
         }
     }
 
@@ -201,8 +202,7 @@ bool isBareLine(std::string_view line)
     try {
         BareLine bare;
         bare.read(line);
-        return bare.readings.empty() ||
-               std::ranges::any_of(bare.readings, [](float reading) { return std::isfinite(reading); });
+        return bare.readings.empty() || bare.readings.view().anyFinite();
     } catch (const BadRow&) {
         return false;
     }

@@ -10,7 +10,7 @@
 namespace tidemark {
 namespace {
 
-constexpr float missing = std::numeric_limits<float>::quiet_NaN();
+constexpr double missing = std::numeric_limits<double>::quiet_NaN();
 
 /// Whether the cell is like "1,024", with `mark` in place of the comma.
 bool mayGroupThousands(std::string_view cell, char mark)
@@ -61,10 +61,10 @@ void CellReader::previewWholeTimes(const std::vector<std::string>& times)
     }
 }
 
-float CellReader::reading(std::string_view cell, float code)
+double CellReader::reading(std::string_view cell, double code)
 {
-    float value = 0;
-    if (!readFloat(cell, value)) {
+    double value = 0;
+    if (!readNumber(cell, value)) {
         value = readOther(trimmed(cell));
     } else if (m_sawDecimalComma && mayGroupThousands(cell, '.')) {
         throw BadRow(inQuotes(cell) + " has a point that may group thousands, in a file with decimal commas");
@@ -80,7 +80,7 @@ float CellReader::reading(std::string_view cell, float code)
     return value;
 }
 
-float CellReader::readOther(std::string_view cell)
+double CellReader::readOther(std::string_view cell)
 {
     if (m_missing.has(cell)) {
         return missing;
@@ -91,8 +91,8 @@ float CellReader::readOther(std::string_view cell)
     }
     m_text = cell;
     m_text[comma] = '.';
-    float value = 0;
-    if (!readFloat(m_text, value)) {
+    double value = 0;
+    if (!readNumber(m_text, value)) {
         throw BadRow(inQuotes(cell) + " is not a number; write it without marks between the thousands");
     }
     if (!m_sawDecimalComma && (m_commas == Commas::Unsure || m_sawDecimalPoint) && mayGroupThousands(cell, ',')) {

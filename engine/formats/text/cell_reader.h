@@ -30,7 +30,7 @@ public:
     void preview(std::string_view cell);
 
     /// NaN if the reading is missing, or equals `code`, its column's code for a missing reading. Throws BadRow.
-    float reading(std::string_view cell, float code = std::numeric_limits<float>::quiet_NaN());
+    double reading(std::string_view cell, double code = std::numeric_limits<double>::quiet_NaN());
     /// Throws BadRow. For a file or a pipe, an unclear date throws DateOrderError, which asks the user for the order.
     Time time(std::span<const std::string_view> parts, std::string_view station);
     void finish();
@@ -38,7 +38,7 @@ public:
     bool hasDecimalCommas() const { return m_sawDecimalComma; }
 
 private:
-    float readOther(std::string_view cell);
+    double readOther(std::string_view cell);
     void warnOfSuspectCode();
 
     RowSink& m_sink;

@@ -300,12 +300,12 @@ private:
                 throw BadRow(inQuotes(m_paths[path]) + " gives the readings a second time");
             }
             for (const std::string_view text : value.texts) {
-                m_readings.push_back(m_cells.reading(text));
+                m_readings.add(m_cells.reading(text));
             }
         }
         for (std::size_t path = 0; path < values.size() && !m_eitherValueName && !m_readings.empty(); ++path) {
             if (values[path].hits == 0 && !isPattern(m_paths[path])) {
-                m_readings.push_back(NAN);
+                m_readings.add(NAN);
             }
         }
         m_anyReading = m_anyReading || !m_readings.empty();
@@ -377,7 +377,7 @@ private:
     bool m_anyReading = false;
     std::size_t m_otherKinds = 0;
     std::vector<std::size_t> m_otherLines;
-    std::vector<float> m_readings;
+    ReadingBuffer m_readings;
     std::vector<std::string_view> m_timeParts;
 };
 

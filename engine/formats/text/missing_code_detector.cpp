@@ -11,7 +11,7 @@ namespace {
 
 /// The usual codes are runs of nines, the limits of integer types, what common sensors send when unplugged, and huge
 /// numbers.
-bool isUsualCode(float value)
+bool isUsualCode(double value)
 {
     constexpr std::array codes = {-127.F, -200.F, 32767.F, -32767.F, -32768.F, 65535.F, 7999.F, -7999.F, -6999.F};
     const std::string text = fmt::format("{}", std::abs(value));
@@ -30,9 +30,9 @@ std::optional<MissingCodeDetector::Suspect> MissingCodeDetector::suspect() const
     for (const bool high : {false, true}) {
         const LowEnd& end = high ? m_high : m_low;
         const LowEnd& other = high ? m_low : m_high;
-        const float value = high ? -end.lowest : end.lowest;
+        const double value = high ? -end.lowest : end.lowest;
         const double gap = static_cast<double>(end.next) - end.lowest;
-        const float farthest = isUsualCode(high ? other.lowest : -other.lowest) ? other.next : other.lowest;
+        const double farthest = isUsualCode(high ? other.lowest : -other.lowest) ? other.next : other.lowest;
         const double spread = std::max(-static_cast<double>(farthest) - end.next, 0.0);
         const bool onlyNegative = !high && value < 0 && end.next >= 0;
         const bool repeated = end.count >= 3 && m_count - end.count >= 10 && spread > 0;

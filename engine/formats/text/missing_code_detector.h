@@ -11,7 +11,7 @@ namespace tidemark {
 class MissingCodeDetector {
 public:
     /// The reading must be finite.
-    void add(float reading)
+    void add(double reading)
     {
         ++m_count;
         m_low.add(reading);
@@ -24,12 +24,12 @@ public:
 
 private:
     struct Suspect {
-        float value = 0;
+        double value = 0;
         std::uint64_t count = 0;
     };
 
     struct LowEnd {
-        void add(float reading)
+        void add(double reading)
         {
             if (reading < next) [[unlikely]] {
                 next = reading < lowest ? lowest : (reading > lowest ? reading : next);
@@ -38,9 +38,9 @@ private:
             }
         }
 
-        float lowest = std::numeric_limits<float>::infinity();
+        double lowest = std::numeric_limits<double>::infinity();
         /// The second lowest distinct value.
-        float next = lowest;
+        double next = lowest;
         std::uint64_t count = 0;
     };
 

@@ -14,11 +14,11 @@ struct Measurement {
     std::string_view name;
     /// The column's name before 2007.
     std::string_view oldName;
-    float missingCode;
+    double missingCode;
     std::string_view unit;
 };
 
-constexpr float noCode = std::numeric_limits<float>::quiet_NaN();
+constexpr double noCode = std::numeric_limits<double>::quiet_NaN();
 
 constexpr auto measurements = std::to_array<Measurement>({
     {"WDIR", "WD", 999, "degT"},
@@ -48,7 +48,7 @@ constexpr auto measurements = std::to_array<Measurement>({
     {"SwP", "", 99, "sec"},
     {"WWH", "", 99, "m"},
     {"WWP", "", 99, "sec"},
-    {"Sep_Freq", "", 9.999F, "Hz"},
+    {"Sep_Freq", "", 9.999, "Hz"},
     // The ocean.
     {"OTMP", "", 99, "degC"},
     {"SAL", "", 99, "psu"},

@@ -14,7 +14,7 @@ struct NdbcColumn {
     /// The column's present name.
     std::string name;
     /// The number that historical files hold for a missing reading, or NaN. In another column it can be a real reading.
-    float missingCode = std::numeric_limits<float>::quiet_NaN();
+    double missingCode = std::numeric_limits<double>::quiet_NaN();
     std::string_view unit;
 };
 

@@ -109,7 +109,7 @@ private:
 
     struct Value {
         std::size_t column;
-        float missingCode;
+        double missingCode;
     };
 
     void readHeader(const Words& units)
@@ -251,13 +251,13 @@ private:
         }
         m_readings.clear();
         for (std::size_t column = m_firstBand; m_allPairs && column < m_words.size(); ++column) {
-            m_readings.push_back(m_cells.reading(m_words[column], bandCode));
+            m_readings.add(m_cells.reading(m_words[column], bandCode));
         }
         for (const Value& value : m_values) {
             // A bin that the row lacks is not a missing reading. But a row with no bins gets one missing reading, since
             // an empty update would withdraw the station's readings.
             if (value.column < m_words.size() || m_readings.empty()) {
-                m_readings.push_back(m_cells.reading(cell(value.column), value.missingCode));
+                m_readings.add(m_cells.reading(cell(value.column), value.missingCode));
             }
         }
         // The row has no text, so that a report that comes again with more columns filled in is recognised as a repeat.
@@ -291,7 +291,7 @@ private:
         return *time;
     }
 
-    static constexpr float bandCode = 999;
+    static constexpr double bandCode = 999;
 
     RowSink& m_sink;
     ColumnChoice m_choice;
@@ -323,7 +323,7 @@ private:
     Words m_words;
     std::string m_frequencies;
     std::string m_lastFrequencies;
-    std::vector<float> m_readings;
+    ReadingBuffer m_readings;
 };
 
 } // namespace

@@ -11,24 +11,24 @@
 
 namespace tidemark {
 
-float parseReading(std::string_view text)
+double parseReading(std::string_view text)
 {
     text = trimmed(text);
-    if (float value = 0; readFloat(text, value)) {
+    if (double value = 0; readNumber(text, value)) {
         return value;
     }
     constexpr std::array<std::string_view, 8> missing = {"", "MM", "NA", "N/A", "#N/A", "<NA>", "null", "None"};
     if (std::ranges::none_of(missing, [&](std::string_view word) { return sameName(word, text); })) {
         throw BadRow(inQuotes(text) + " is not a number");
     }
-    return std::numeric_limits<float>::quiet_NaN();
+    return std::numeric_limits<double>::quiet_NaN();
 }
 
-[[gnu::flatten]] void parseReadings(std::string_view list, std::vector<float>& readings)
+[[gnu::flatten]] void parseReadings(std::string_view list, ReadingBuffer& readings)
 {
     const char* const end = list.data() + list.size();
     for (const char* cell = list.data();; ++cell) {
-        float value = 0;
+        double value = 0;
         const auto plain = fast_float::from_chars(cell, end, value);
         if (plain.ec == std::errc() && (plain.ptr == end || *plain.ptr == ',')) {
             cell = plain.ptr;
@@ -36,7 +36,7 @@ float parseReading(std::string_view text)
             const char* const start = std::exchange(cell, std::find(cell, end, ','));
             value = parseReading({start, cell});
         }
-        readings.push_back(value);
+        readings.add(value);
         if (cell == end) {
             return;
         }

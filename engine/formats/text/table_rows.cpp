@@ -227,7 +227,7 @@ void TableRows::read(Cells cells, std::string_view line, std::size_t number)
     if (!m_choice.wide) {
         m_readings.clear();
         for (const std::size_t column : m_roles.values) {
-            m_readings.push_back(m_cells.reading(cells[column]));
+            m_readings.add(m_cells.reading(cells[column]));
         }
         const std::string_view station = m_roles.station ? cells[*m_roles.station] : m_inputName;
         m_sink.row(
@@ -239,8 +239,9 @@ void TableRows::read(Cells cells, std::string_view line, std::size_t number)
     const std::optional<Time> time = readTime(cells, {});
     for (std::size_t i = 0; i < m_stations.size(); ++i) {
         try {
-            const float reading = m_cells.reading(cells[m_roles.values[i]]);
-            m_sink.row({m_stations[i], time, {&reading, 1}, true});
+            m_readings.clear();
+            m_readings.add(m_cells.reading(cells[m_roles.values[i]]));
+            m_sink.row({m_stations[i], time, m_readings, true});
         } catch (const BadRow& bad) {
             m_sink.badRow(number, fmt::format("under {}, {}", inQuotes(m_stations[i]), bad.what()));
         }

@@ -54,7 +54,7 @@ private:
     /// The stems of the column names in lower case, by which a second header is recognised.
     std::unordered_set<std::string> m_keys;
     std::size_t m_linesOfUnits = 0;
-    std::vector<float> m_readings;
+    ReadingBuffer m_readings;
     std::vector<std::string_view> m_timeParts;
 };
 

@@ -146,7 +146,8 @@ void FrameReader::deliver(const FrameHeader& header, std::string_view frame, boo
     try {
         m_sink.row({.station = named ? frame.substr(sizeof header, header.nameBytes) : m_inputName,
                     .time = timed ? std::optional(Time(Duration(+header.nanoseconds))) : std::nullopt,
-                    .readings = {aligned ? reinterpret_cast<const float*>(payload) : m_aligned.data(), header.count},
+                    .readings = {aligned ? reinterpret_cast<const float*>(payload) : m_aligned.data(), header.count,
+                                 Width::Narrow},
                     .named = named,
                     .inPlace = inCallersBytes && aligned});
     } catch (const BadRow& bad) {

@@ -17,7 +17,7 @@ std::span<const float> stretchUsed(const Batch& batch)
     const auto hasReadings = [](const UpdateHeader& update) { return update.count > 0; };
     const auto first = std::ranges::find_if(batch.updates, hasReadings);
     if (first == batch.updates.end()) {
-        return batch.readings.first(0);
+        return batch.readings.subspan(0, 0);
     }
     const auto last = std::ranges::find_if(batch.updates.rbegin(), batch.updates.rend(), hasReadings);
     return batch.readings.subspan(first->offset, last->offset - first->offset + last->count);

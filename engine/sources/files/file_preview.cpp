@@ -22,7 +22,7 @@ public:
         constexpr std::size_t mostReadings = 12;
         checkRow(row);
         if (!full()) {
-            const std::span<const float> first = row.readings.first(std::min(row.readings.size(), mostReadings));
+            const std::span<const float> first = row.readings.subspan(0, std::min(row.readings.size(), mostReadings));
             m_preview.rows.push_back(
                 {std::string(row.station), row.time, {first.begin(), first.end()}, row.readings.size()});
         }

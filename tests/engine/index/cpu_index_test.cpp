@@ -85,7 +85,7 @@ Outcome play(std::span<const PlainUpdate> updates, const Schedule& schedule)
             schedule.batchSize > 0 ? schedule.batchSize : 1 + below(random, 1U << below(random, 9));
         const auto part = updates.first(std::min(wanted, updates.size()));
         applyTo(*index, part, results);
-        outcome.values.insert(outcome.values.end(), results.values.begin(), results.values.end());
+        outcome.values.insert(outcome.values.end(), results.values.view().begin(), results.values.view().end());
         if (schedule.finishes) {
             index->finish();
         }
@@ -271,7 +271,7 @@ private slots:
         for (StationId station = 0; station < stations; ++station) {
             const Updates update = {{station, std::vector(maxUpdateReadings, 4.0F)}};
             applyTo(*index, update, results);
-            QVERIFY(std::ranges::all_of(results.values, [](float value) { return value == 4; }));
+            QVERIFY(std::ranges::all_of(results.values.view(), [](float value) { return value == 4; }));
         }
         std::size_t at = 0;
         const auto inPlace = [&](Entry entry) { return entry == Entry{4, static_cast<StationId>(at++ >> 20)}; };

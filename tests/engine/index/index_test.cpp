@@ -109,7 +109,7 @@ private slots:
         const std::vector<Entry> expected = {{1.5F, 0}, {1.7F, 0}, {2.2F, 0}, {2.3F, 0}, {2.5F, 1},
                                              {2.6F, 0}, {2.7F, 1}, {2.8F, 2}, {2.9F, 1}, {3.0F, 1}};
         QVERIFY(index->entries() == expected);
-        QCOMPARE(results.values.back(), 2.6F);
+        QCOMPARE(results.values.value(results.values.size() - 1), 2.6);
     }
 
     void allEqual() { QCOMPARE(mismatch(randomUpdates(80, 14, 1024, 1)), ""); }

@@ -182,8 +182,7 @@ private:
                 apply(std::span(workload.cycle).subspan(done, std::min(wanted, stop - done)));
                 for (std::size_t i = 0; i < results.counts.size(); ++i, ++done) {
                     if (results.counts[i] != expected.counts[done] ||
-                        !std::ranges::equal(std::as_bytes(results.quantiles(i)),
-                                            std::as_bytes(expected.quantiles(done)))) {
+                        !std::ranges::equal(results.quantiles(i).bytes(), expected.quantiles(done).bytes())) {
                         return QString("wrong result after update %1").arg(done);
                     }
                 }

@@ -335,7 +335,7 @@ private:
         const std::array readings = {1.0F};
         Results results{{}, {}, Quantiles::standard().size()};
         results.counts.resize(steps.size(), 1);
-        results.values.resize(steps.size() * results.width, 1);
+        std::ranges::fill(results.values.resize<float>(steps.size() * results.width), 1);
         m_host.applied({steps, {headers, readings}, results, {}, {}, fleet});
     }
 

@@ -1,0 +1,151 @@
+#pragma once
+
+#include "engine/core/precision.h"
+
+#include <cstddef>
+#include <ranges>
+#include <span>
+#include <type_traits>
+#include <vector>
+
+namespace tidemark {
+
+template <class Number>
+inline constexpr Width widthOf = std::is_same_v<std::remove_const_t<Number>, double> ? Width::Wide : Width::Narrow;
+
+constexpr std::size_t bytesPerReading(Width width)
+{
+    return width == Width::Wide ? sizeof(double) : sizeof(float);
+}
+
+/// A view of readings that are all float32 or all float64. Code that goes over many of them takes their span through
+/// visit(), since value() widens each.
+class Readings {
+public:
+    Readings() = default;
+    template <class Range>
+        requires std::is_convertible_v<const Range&, std::span<const float>> && std::ranges::contiguous_range<Range> &&
+                     (!requires(const Range& range) { range.isWide(); }) // SHIM
+    Readings(const Range& narrow) : m_data(std::ranges::data(narrow)), m_size(std::ranges::size(narrow))
+    {
+    }
+    template <class Range>
+        requires std::is_convertible_v<const Range&, std::span<const double>>
+    Readings(const Range& wide) : m_data(std::ranges::data(wide)), m_size(std::ranges::size(wide)), m_width(Width::Wide)
+    {
+    }
+    /// The address must be aligned for the width.
+    Readings(const void* first, std::size_t count, Width width) : m_data(first), m_size(count), m_width(width) {}
+
+    std::size_t size() const { return m_size; }
+    bool empty() const { return m_size == 0; }
+    Width width() const { return m_width; }
+    bool isWide() const { return m_width == Width::Wide; }
+
+    /// The number must be of the readings' width.
+    template <class Number>
+    std::span<const Number> as() const
+    {
+        return {static_cast<const Number*>(m_data), m_size};
+    }
+    /// Calls the function with a span of floats or of doubles.
+    template <class Function>
+    decltype(auto) visit(Function&& function) const
+    {
+        return isWide() ? function(as<double>()) : function(as<float>());
+    }
+    std::span<const char> bytes() const
+    {
+        return {static_cast<const char*>(m_data), m_size * bytesPerReading(m_width)};
+    }
+
+    /// The same number, whatever the width.
+    double value(std::size_t i) const { return isWide() ? as<double>()[i] : widened(as<float>()[i]); }
+    std::vector<double> values() const;
+
+    Readings subspan(std::size_t first, std::size_t count) const
+    {
+        return {static_cast<const char*>(m_data) + first * bytesPerReading(m_width), count, m_width};
+    }
+
+    /// Whether they are narrow, or narrowing them would lose nothing.
+    bool fitFloats() const;
+    bool anyFinite() const;
+    /// The room must be as long as the readings. Floats are the nearest ones.
+    void copyTo(std::span<float> room) const;
+    void copyTo(std::span<double> room) const;
+
+    /// Compares the values, whatever the widths.
+    bool operator==(const Readings& other) const;
+
+    // SHIM: until every user takes both widths.
+    const float* data() const;
+    const float* begin() const { return data(); }
+    const float* end() const { return data() + m_size; }
+    float operator[](std::size_t i) const { return data()[i]; }
+
+private:
+    const void* m_data = nullptr;
+    std::size_t m_size = 0;
+    Width m_width = Width::Narrow;
+};
+
+/// Owns readings of either width. Reuse it, and it stops allocating.
+class ReadingBuffer {
+public:
+    ReadingBuffer() = default;
+    explicit ReadingBuffer(Readings readings) { assign(readings); }
+
+    Readings view() const { return isWide() ? Readings(m_wide) : Readings(m_narrow); }
+    operator Readings() const { return view(); }
+
+    std::size_t size() const { return isWide() ? m_wide.size() : m_narrow.size(); }
+    bool empty() const { return size() == 0; }
+    bool isWide() const { return m_width == Width::Wide; }
+    double value(std::size_t i) const { return view().value(i); }
+    std::size_t heldBytes() const { return m_narrow.capacity() * sizeof(float) + m_wide.capacity() * sizeof(double); }
+
+    /// Leaves it empty and narrow.
+    void clear()
+    {
+        m_narrow.clear();
+        m_wide.clear();
+        m_width = Width::Narrow;
+    }
+    /// Takes the width of the readings too.
+    void assign(Readings readings);
+    /// Takes this width and length, and returns the room for the caller to fill. If the width is as it was, so are the
+    /// readings.
+    template <class Number>
+    std::span<Number> resize(std::size_t count)
+    {
+        m_width = widthOf<Number>;
+        m_narrow.resize(isWide() ? 0 : count);
+        m_wide.resize(isWide() ? count : 0);
+        if constexpr (widthOf<Number> == Width::Wide) {
+            return m_wide;
+        } else {
+            return m_narrow;
+        }
+    }
+
+    /// The buffer widens with the first reading that needs it.
+    void add(double reading);
+    void add(float reading) { isWide() ? m_wide.push_back(widened(reading)) : m_narrow.push_back(reading); }
+    /// The buffer widens if these are wide.
+    void append(Readings readings);
+
+    /// Neither changes a value.
+    void widen();
+    void narrowIfTheyFit();
+
+    bool operator==(const ReadingBuffer& other) const { return view() == other.view(); }
+
+private:
+    /// Only the one of the present width has elements.
+    std::vector<float> m_narrow;
+    std::vector<double> m_wide;
+    Width m_width = Width::Narrow;
+};
+
+} // namespace tidemark
