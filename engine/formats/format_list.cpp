@@ -3,7 +3,7 @@
 #include "engine/core/text.h"
 #include "engine/formats/binary/npy_header.h"
 #include "engine/formats/netcdf/netcdf_reader.h"
-#include "engine/formats/text/json_lines_parser.h"
+#include "engine/formats/records/json_lines_parser.h"
 #include "engine/formats/wire/frame.h"
 
 #include <algorithm>

@@ -1,11 +1,11 @@
 // One JSON object a line: {"station":"b2","time":"2026-01-01T00:00:00Z","values":[2.5,2.7]}
 
-#include "engine/formats/text/json_lines_parser.h"
+#include "engine/formats/records/json_lines_parser.h"
 
 #include "engine/core/input_error.h"
+#include "engine/formats/records/json_picker.h"
 #include "engine/formats/row_filter.h"
 #include "engine/formats/text/cell_reader.h"
-#include "engine/formats/text/json_picker.h"
 #include "engine/formats/time/time_columns.h"
 
 #include <fmt/format.h>
