@@ -36,7 +36,7 @@ void tryOut(const Backend& backend)
     const float reading = 0;
     const UpdateHeader update{0, 0, 1};
     Results results;
-    backend.createIndex(Quantiles::standard())->apply({{&update, 1}, {&reading, 1}}, results);
+    backend.createIndex(Quantiles::standard())->apply({{&update, 1}, std::span(&reading, 1)}, results);
 }
 
 std::unique_ptr<Backend> openFor(const Index::Options& options)
@@ -139,7 +139,7 @@ public:
                 const std::vector<Entry> entries = m_index->entries();
                 m_sortedValues.resize(entries.size());
                 m_sortedStations.resize(entries.size());
-                std::ranges::transform(entries, m_sortedValues.begin(), &Entry::value);
+                std::ranges::transform(entries, m_sortedValues.begin(), narrowed, &Entry::value);
                 std::ranges::transform(entries, m_sortedStations.begin(), &Entry::station);
             });
             m_sortedIsCurrent = true;
@@ -154,7 +154,7 @@ public:
         }
         DeviceColumns columns;
         guarded([&] { columns = m_index->deviceColumns(); });
-        return {DevicePointer<const float>::fromRaw(columns.values),
+        return {DevicePointer<const float>::fromRaw(static_cast<const float*>(columns.values)),
                 DevicePointer<const std::uint32_t>::fromRaw(columns.stations), size(), DeviceStream(columns.stream)};
     }
 
@@ -195,7 +195,7 @@ private:
             staged += count;
         }
         std::uint32_t held = m_index->size();
-        m_index->apply({m_headers, {m_staging.get(), staged}}, m_results);
+        m_index->apply({m_headers, std::span(m_staging.get(), staged)}, m_results);
         for (std::size_t row = 0; const bool isUpdate : m_isUpdate) {
             if (isUpdate) {
                 held = m_results.counts[row];

@@ -8,6 +8,8 @@
 namespace tidemark {
 namespace {
 
+constexpr std::uint32_t signBit = 0x8000'0000U;
+
 constexpr std::uint32_t byteValues = 256;
 constexpr int valueBytes = 4;
 /// Each prefix needs a kilobyte of counts. If the answers have more prefixes than this, they take several rounds.

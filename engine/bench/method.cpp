@@ -1,5 +1,7 @@
 #include "engine/bench/method.h"
 
+#include "engine/index/sorted_array.h"
+
 #include <hwy/contrib/sort/vqsort.h>
 
 #include <limits>
@@ -28,7 +30,7 @@ std::vector<Entry> startingEntries(const Workload& workload)
         }
     }
     hwy::Sorter()(keys.data(), keys.size(), hwy::SortAscending());
-    return SortedIndex::entriesOf(keys);
+    return columnsOf<EntryKey>(keys).entries();
 }
 
 } // namespace tidemark

@@ -7,21 +7,28 @@ namespace {
 
 class StdMerge final : public Baseline {
 public:
-    StdMerge(const Workload& workload, const Quantiles& quantiles)
-        : Baseline(quantiles), m_held(startingEntries(workload))
+    StdMerge(const Workload& workload, const Quantiles& quantiles) : Baseline(quantiles)
     {
+        for (const Entry& entry : startingEntries(workload)) {
+            m_held.push_back({narrowed(entry.value), entry.station});
+        }
     }
 
 private:
+    struct Held {
+        float value = 0;
+        StationId station = 0;
+    };
+
     std::uint32_t update(StationId station, std::span<const float> readings, std::span<float> values) override
     {
         m_fresh.clear();
         for (const float value : readings) {
             m_fresh.push_back({value, station});
         }
-        std::erase_if(m_held, [station](const Entry& entry) { return entry.station == station; });
+        std::erase_if(m_held, [station](const Held& entry) { return entry.station == station; });
         m_merged.resize(m_held.size() + m_fresh.size());
-        std::ranges::merge(m_held, m_fresh, m_merged.begin(), {}, &Entry::value, &Entry::value);
+        std::ranges::merge(m_held, m_fresh, m_merged.begin(), {}, &Held::value, &Held::value);
         m_held.swap(m_merged);
 
         const auto held = static_cast<std::uint32_t>(m_held.size());
@@ -31,9 +38,9 @@ private:
         return held;
     }
 
-    std::vector<Entry> m_held;
-    std::vector<Entry> m_fresh;
-    std::vector<Entry> m_merged;
+    std::vector<Held> m_held;
+    std::vector<Held> m_fresh;
+    std::vector<Held> m_merged;
 };
 
 } // namespace

@@ -53,7 +53,7 @@ public:
         std::vector<float> values(workload.mostHeld());
         std::vector<StationId> ids(values.size());
         for (std::size_t i = 0; i < entries.size(); ++i) {
-            values[i] = entries[i].value;
+            values[i] = narrowed(entries[i].value);
             ids[i] = entries[i].station;
         }
         m_now = {values, ids};

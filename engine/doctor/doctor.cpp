@@ -18,8 +18,8 @@ using enum Health;
 bool exampleIsRight(const Backend& backend, std::size_t batchSize, int times)
 {
     const std::vector<float> readings = {1.5F, 1.7F, 2.2F, 2.3F, 2.6F, 2.4F, 2.5F, 2.6F, 2.8F, 2.5F, 2.7F, 2.9F, 3.0F};
-    const std::vector<Entry> sorted = {{1.5F, 0}, {1.7F, 0}, {2.2F, 0}, {2.3F, 0}, {2.5F, 1},
-                                       {2.6F, 0}, {2.7F, 1}, {2.8F, 2}, {2.9F, 1}, {3.0F, 1}};
+    const std::vector<Entry> sorted = {{1.5, 0}, {1.7, 0}, {2.2, 0}, {2.3, 0}, {2.5, 1},
+                                       {2.6, 0}, {2.7, 1}, {2.8, 2}, {2.9, 1}, {3.0, 1}};
     std::vector<UpdateHeader> updates;
     std::vector<float> all;
     for (int time = 0; time < times; ++time) {

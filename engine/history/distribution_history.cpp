@@ -68,10 +68,11 @@ void DistributionHistory::sampleIfDue(SortedIndex& index, std::optional<Time> da
 void DistributionHistory::sample(SortedIndex& index, Time dataClock, Instant now)
 {
     m_latest = std::make_shared<Distribution>(distributionOf(index));
-    const std::vector<float>& sorted = m_latest->sorted;
+    const std::vector<double>& sorted = m_latest->sorted;
     Column column;
     for (std::size_t i = 0; i < ranks; ++i) {
-        const float value = sorted.empty() ? NAN : sorted[std::min(i * sorted.size() / (ranks - 1), sorted.size() - 1)];
+        const float value =
+            sorted.empty() ? NAN : narrowed(sorted[std::min(i * sorted.size() / (ranks - 1), sorted.size() - 1)]);
         column[i] = {value, value, value};
     }
     column.front().low = std::min(column.front().low, std::exchange(m_low, HUGE_VALF));

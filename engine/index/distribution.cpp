@@ -1,38 +1,53 @@
 #include "engine/index/distribution.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <limits>
 
 namespace tidemark {
 namespace {
 
-/// Rounds up to 1, 2 or 5 times a power of ten, so that the bins stay in place while the readings change a little.
-double roundWidth(double least)
-{
-    const double power = std::pow(10, std::floor(std::log10(least)));
-    const double factor = least / power;
-    return power * (factor <= 1 ? 1 : (factor <= 2 ? 2 : (factor <= 5 ? 5 : 10)));
-}
+/// The width of a bin: 1, 2, 5 or 10 times a power of ten, so that the bins stay in place while the readings change a
+/// little.
+struct BinWidth {
+    explicit BinWidth(long double least) : exponent(static_cast<int>(std::floor(std::log10(least))))
+    {
+        const long double scaled = least / std::pow(10.0L, exponent);
+        factor = scaled <= 1 ? 1 : (scaled <= 2 ? 2 : (scaled <= 5 ? 5 : 10));
+    }
 
-std::vector<float> edgesFor(std::span<const float> sorted, std::uint32_t held)
+    /// Goes through text, so that an edge equals the reading that is written the same. 3 * 0.1 is not 0.3.
+    double times(std::int64_t multiple) const
+    {
+        return std::strtod(fmt::format("{}e{}", multiple * factor, exponent).c_str(), nullptr);
+    }
+
+    int exponent;
+    int factor = 1;
+};
+
+/// Long doubles have the range for the distance between any two readings.
+std::vector<double> edgesFor(std::span<const double> sorted, std::uint32_t held, Width width)
 {
-    const double lowPart = sorted[sorted.size() / 50];
-    const double highPart = sorted[sorted.size() - 1 - sorted.size() / 50];
-    const double reach = highPart > lowPart ? highPart - lowPart : HUGE_VAL;
-    const double low = std::max<double>(sorted.front(), lowPart - reach);
-    const double high = std::min<double>(sorted.back(), highPart + reach);
+    const long double lowPart = sorted[sorted.size() / 50];
+    const long double highPart = sorted[sorted.size() - 1 - sorted.size() / 50];
+    const long double reach = highPart > lowPart ? highPart - lowPart : HUGE_VALL;
+    const long double low = std::max<long double>(sorted.front(), lowPart - reach);
+    const long double high = std::min<long double>(sorted.back(), highPart + reach);
     const double bins = std::clamp(2.5 * std::sqrt(held), 10.0, 150.0);
-    const double magnitude = std::max(std::abs(low), std::abs(high));
-    const double narrowest = std::max(magnitude * 1e-6, 1e-37);
-    const double width =
-        roundWidth(high > low ? std::max((high - low) / bins, narrowest) : std::max(magnitude / 100, 0.01));
+    const long double magnitude = std::max(std::abs(low), std::abs(high));
+    const long double narrowest =
+        width == Width::Wide ? std::max(magnitude * 1e-13L, 1e-300L) : std::max(magnitude * 1e-6L, 1e-37L);
+    const BinWidth bin(high > low ? std::max((high - low) / bins, narrowest) : std::max(magnitude / 100, 0.01L));
 
-    constexpr double largest = std::numeric_limits<float>::max();
-    std::vector<float> edges;
-    for (auto multiple = static_cast<std::int64_t>(std::floor(low / width)) - 1;
+    constexpr double largest = std::numeric_limits<double>::max();
+    std::vector<double> edges;
+    for (auto multiple = static_cast<std::int64_t>(std::floor(low / bin.times(1))) - 1;
          edges.empty() || (edges.back() <= high && edges.back() < largest); ++multiple) {
-        const auto edge = static_cast<float>(std::clamp(static_cast<double>(multiple) * width, -largest, largest));
+        const double edge = std::clamp(bin.times(multiple), -largest, largest);
         if (edge <= low && edge < largest) {
             edges.clear();
         }
@@ -56,18 +71,13 @@ Distribution distributionOf(SortedIndex& index)
         return shape;
     }
     shape.sorted.resize(std::min(shape.held, Distribution::mostPoints));
-    std::vector<std::uint64_t> probes(shape.sorted.size());
-    for (std::size_t point = 0; point < probes.size(); ++point) {
-        probes[point] = shape.rankOfPoint(point);
+    std::vector<std::uint32_t> ranks(shape.sorted.size());
+    for (std::size_t point = 0; point < ranks.size(); ++point) {
+        ranks[point] = shape.rankOfPoint(point);
     }
-    index.keysAt(probes);
-    std::ranges::transform(probes, shape.sorted.begin(), valueOf);
-
-    shape.edges = edgesFor(shape.sorted, shape.held);
-    probes.resize(shape.edges.size());
-    std::ranges::transform(shape.edges, probes.begin(), [](float edge) { return makeKey(edge, 0); });
-    index.ranksOf(probes);
-    shape.below.assign(probes.begin(), probes.end());
+    shape.sorted = index.valuesAt(ranks);
+    shape.edges = edgesFor(shape.sorted, shape.held, index.width());
+    shape.below = index.countBelow(shape.edges);
     return shape;
 }
 

@@ -10,10 +10,10 @@ struct Distribution {
 
     std::uint32_t held = 0;
     /// The readings at evenly spaced ranks, from the least to the greatest; all of them if there are few.
-    std::vector<float> sorted;
+    std::vector<double> sorted;
     /// A bin holds the readings from its edge up to, but not including, the next edge. Far outliers are in no bin,
     /// because covering them would squeeze all other readings into a few bins.
-    std::vector<float> edges;
+    std::vector<double> edges;
     /// For each edge, how many readings are less.
     std::vector<std::uint32_t> below;
 

@@ -1,8 +1,11 @@
 #include "engine/index/sorted_index.h"
 
+#include "engine/index/sorted_array.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <stdexcept>
 #include <utility>
@@ -35,55 +38,77 @@ std::size_t check(const Batch& batch)
     return stations;
 }
 
-} // namespace
-
-IndexWork IndexWork::subrange(std::size_t first, std::size_t count) const
+/// A float reading is below this exactly if it is below the limit.
+float leastFloatNotBelow(double limit)
 {
-    const std::size_t width = values.size() / size();
-    return {{batch.updates.subspan(first, count), batch.readings},
-            first == 0 ? heldBefore : heldAfter[first - 1],
-            heldAfter.subspan(first, count),
-            replaced.subspan(first, count),
-            values.subspan(first * width, count * width)};
+    const float nearest = narrowed(limit);
+    return widened(nearest) < limit ? std::nextafter(nearest, HUGE_VALF) : nearest;
 }
 
-std::vector<Entry> SortedIndex::entriesOf(std::span<const EntryKey> keys)
+} // namespace
+
+std::vector<Entry> SortedColumns::entries() const
 {
-    std::vector<Entry> entries(keys.size());
-    std::ranges::transform(keys, entries.begin(), [](EntryKey key) { return Entry{valueOf(key), stationOf(key)}; });
+    std::vector<Entry> entries(stations.size());
+    values.view().visit([&](auto all) {
+        for (std::size_t i = 0; i < all.size(); ++i) {
+            entries[i] = {widened(all[i]), stations[i]};
+        }
+    });
     return entries;
 }
 
-DeviceView SortedIndex::deviceView()
+SortedIndex::SortedIndex(const Quantiles& quantiles, ArrayFactory createArray)
+    : m_quantiles(quantiles), m_createArray(std::move(createArray)), m_array(m_createArray(quantiles, m_width))
 {
-    throw std::logic_error("this index is not on a GPU");
 }
 
-DeviceColumns SortedIndex::deviceColumns()
-{
-    throw std::logic_error("this index is not on a GPU");
-}
-
-std::size_t SortedIndex::updatesAtOnce(std::span<const UpdateHeader> updates) const
-{
-    if (!m_readingsAtOnce) {
-        return updates.size();
-    }
-    std::size_t readings = updates.front().count;
-    std::size_t count = 1;
-    while (count < updates.size() && readings + updates[count].count <= *m_readingsAtOnce) {
-        readings += updates[count++].count;
-    }
-    return count;
-}
+SortedIndex::~SortedIndex() = default;
 
 void SortedIndex::apply(const Batch& batch, Results& results)
 {
     m_stationCounts.resize(std::max(m_stationCounts.size(), check(batch)));
+    const Batch own = batch.readings.width() == m_width ? batch : atOwnWidth(batch);
+    if (m_width == Width::Wide) {
+        applyAs<double>(own, results);
+    } else {
+        applyAs<float>(own, results);
+    }
+}
+
+/// Widens the narrower of the two: the index or the batch.
+Batch SortedIndex::atOwnWidth(const Batch& batch)
+{
+    std::size_t readings = 0;
+    for (const UpdateHeader& update : batch.updates) {
+        readings += update.count;
+    }
+    if (readings == 0) {
+        return {batch.updates, {nullptr, 0, m_width}};
+    }
+    if (batch.readings.isWide()) {
+        widen();
+        return batch;
+    }
+    // The gaps are left out, since a batch may be a small part of a large ring.
+    m_widenedReadings.resize(std::max(m_widenedReadings.size(), readings));
+    m_widenedUpdates.clear();
+    std::uint32_t offset = 0;
+    for (const UpdateHeader& update : batch.updates) {
+        batch.readingsOf(update).copyTo(std::span(m_widenedReadings).subspan(offset, update.count));
+        m_widenedUpdates.push_back({update.station, offset, update.count});
+        offset += update.count;
+    }
+    return {m_widenedUpdates, std::span(m_widenedReadings).first(readings)};
+}
+
+template <class Number>
+void SortedIndex::applyAs(const Batch& batch, Results& results)
+{
     const std::size_t updates = batch.updates.size();
     results.width = m_quantiles.size();
     results.counts.resize(updates);
-    const std::span<float> values = results.values.resize<float>(updates * results.width);
+    const std::span<Number> values = results.values.resize<Number>(updates * results.width);
     m_replaced.resize(updates);
     if (updates == 0) {
         return;
@@ -100,18 +125,117 @@ void SortedIndex::apply(const Batch& batch, Results& results)
         results.counts[i] = m_held;
     }
 
-    const IndexWork work{batch, heldBefore, results.counts, m_replaced, values};
-    for (std::size_t done = 0; done < updates;) {
-        const std::size_t count = updatesAtOnce(batch.updates.subspan(done));
-        results.transfers = run(work.subrange(done, count));
-        done += count;
-    }
+    results.transfers = m_array->apply(
+        {batch, m_stationCounts.size(), heldBefore, results.counts, m_replaced, std::as_writable_bytes(values)},
+        m_readingsAtOnce);
 
     for (std::size_t i = 0; i < updates; ++i) {
         if (results.counts[i] == 0) {
-            std::fill_n(&values[i * results.width], results.width, std::numeric_limits<float>::quiet_NaN());
+            std::fill_n(&values[i * results.width], results.width, std::numeric_limits<Number>::quiet_NaN());
         }
     }
+}
+
+void SortedIndex::widen()
+{
+    if (m_width == Width::Wide) {
+        return;
+    }
+    SortedColumns sorted = columns();
+    m_residentUpdatesWhileNarrow = m_array->residentUpdates();
+    m_array.reset(); // A cap on memory may not leave room for both arrays.
+    m_array = m_createArray(m_quantiles, Width::Wide);
+    m_width = Width::Wide;
+    if (m_stageTiming) {
+        m_array->setStageTiming(*m_stageTiming);
+    }
+    if (m_held > 0) {
+        sorted.values.widen();
+        load(sorted);
+    }
+}
+
+/// Gives the readings that the index counts as held to a new, wide array.
+void SortedIndex::load(const SortedColumns& sorted)
+{
+    std::vector<UpdateHeader> updates;
+    std::vector<std::uint32_t> heldAfter;
+    std::vector<std::uint32_t> places(m_stationCounts.size());
+    std::uint32_t held = 0;
+    for (StationId station = 0; station < m_stationCounts.size(); ++station) {
+        if (const std::uint32_t count = m_stationCounts[station]; count > 0) {
+            updates.push_back({station, held, count});
+            places[station] = held;
+            held += count;
+            heldAfter.push_back(held);
+        }
+    }
+    const std::span<const double> values = sorted.values.view().as<double>();
+    std::vector<double> byStation(values.size());
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        byStation[places[sorted.stations[i]]++] = values[i];
+    }
+    const std::vector<std::uint32_t> replaced(updates.size());
+    std::vector<double> answers(updates.size() * m_quantiles.size());
+    m_array->load(sorted,
+                  {{updates, byStation},
+                   m_stationCounts.size(),
+                   0,
+                   heldAfter,
+                   replaced,
+                   std::as_writable_bytes(std::span(answers))},
+                  m_readingsAtOnce);
+}
+
+SortedColumns SortedIndex::columns()
+{
+    return m_array->columns();
+}
+
+std::vector<double> SortedIndex::valuesAt(std::span<const std::uint32_t> ranks)
+{
+    return m_array->valuesAt(ranks);
+}
+
+std::vector<std::uint32_t> SortedIndex::countBelow(std::span<const double> limits)
+{
+    if (m_width == Width::Wide) {
+        return m_array->countBelow(limits);
+    }
+    std::vector<float> narrow(limits.size());
+    std::ranges::transform(limits, narrow.begin(), leastFloatNotBelow);
+    return m_array->countBelow(narrow);
+}
+
+DeviceView SortedIndex::deviceView()
+{
+    return m_array->deviceView();
+}
+
+DeviceColumns SortedIndex::deviceColumns()
+{
+    return m_array->deviceColumns();
+}
+
+void SortedIndex::finish()
+{
+    m_array->finish();
+}
+
+Footprint SortedIndex::footprint() const
+{
+    return m_array ? m_array->footprint() : Footprint();
+}
+
+void SortedIndex::setStageTiming(bool on)
+{
+    m_stageTiming = on;
+    m_array->setStageTiming(on);
+}
+
+std::uint64_t SortedIndex::residentUpdates() const
+{
+    return m_residentUpdatesWhileNarrow + m_array->residentUpdates();
 }
 
 } // namespace tidemark

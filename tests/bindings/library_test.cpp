@@ -71,7 +71,7 @@ private slots:
             const Index::Sorted sorted = index.sorted();
             std::vector<Entry> entries;
             std::ranges::transform(sorted.values, sorted.stations, std::back_inserter(entries),
-                                   [](float value, StationId station) { return Entry{value, station}; });
+                                   [](float value, StationId station) { return Entry{widened(value), station}; });
             QCOMPARE(entries, oracle.entries());
             QCOMPARE(index.size(), entries.size());
         }

@@ -9,7 +9,7 @@ std::vector<Entry> Oracle::entries() const
     std::vector<Entry> entries;
     for (const auto& [station, readings] : m_stations) {
         for (const float value : readings) {
-            entries.push_back({value == 0 ? 0.0F : value, station});
+            entries.push_back({value == 0 ? 0.0 : widened(value), station});
         }
     }
     std::ranges::sort(entries, [](const Entry& a, const Entry& b) {
@@ -23,7 +23,7 @@ std::vector<float> Oracle::quantiles(const std::vector<Entry>& entries, const Qu
     std::vector<float> values;
     const std::uint64_t n = entries.size();
     for (std::size_t q = 0; n > 0 && q < levels.size(); ++q) {
-        values.push_back(entries[std::min(n - 1, levels.level(q) * n / Quantiles::whole)].value);
+        values.push_back(narrowed(entries[std::min(n - 1, levels.level(q) * n / Quantiles::whole)].value));
     }
     return values;
 }

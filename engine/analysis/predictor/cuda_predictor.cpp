@@ -86,7 +86,8 @@ public:
     {
         m_stream = static_cast<cudaStream_t>(index.stream);
         m_timeout = index.timeout;
-        FleetArgument fleet{index.keys, time.time_since_epoch().count(), index.count, station};
+        FleetArgument fleet{static_cast<const EntryKey*>(index.keys), time.time_since_epoch().count(), index.count,
+                            station};
         void* state = m_state.get();
         float* row = &m_rows[m_launched++ * m_outputs.size()];
         std::array<void*, 3> arguments = {&fleet, static_cast<void*>(&state), static_cast<void*>(&row)};

@@ -33,7 +33,13 @@ public:
 
     std::unique_ptr<SortedIndex> createIndex(const Quantiles& quantiles) const override
     {
-        return std::make_unique<CpuIndex>(quantiles, m_threads);
+        return std::make_unique<SortedIndex>(
+            quantiles, [threads = m_threads](const Quantiles& levels, Width width) -> std::unique_ptr<SortedArray> {
+                if (width == Width::Wide) {
+                    throw std::runtime_error("the CPU backend cannot hold float64");
+                }
+                return std::make_unique<CpuIndex>(levels, threads);
+            });
     }
 
     BatchMemory allocateReadings(std::size_t count) const override

@@ -16,34 +16,37 @@ std::size_t mostPending(std::size_t held)
 } // namespace
 
 CpuIndex::CpuIndex(const Quantiles& quantiles, unsigned threads)
-    : SortedIndex(quantiles), m_workers(threads), m_sorted(quantiles, m_workers), m_slices(quantiles, m_workers),
+    : SortedArray(quantiles), m_workers(threads), m_sorted(quantiles, m_workers), m_slices(quantiles, m_workers),
       m_changes(maxPassUpdates)
 {
-    reserve(1, 1);
+    reserve(1, 1, 0);
     m_slices.centre(m_sorted.keys(), avoidableFoldCost());
 }
 
-std::vector<Entry> CpuIndex::entries()
+SortedColumns CpuIndex::columns()
 {
     finish();
-    return entriesOf(m_sorted.keys());
+    return columnsOf(m_sorted.keys());
 }
 
-void CpuIndex::keysAt(std::span<std::uint64_t> probes)
+std::vector<double> CpuIndex::valuesAt(std::span<const std::uint32_t> ranks)
 {
     finish();
-    for (std::uint64_t& probe : probes) {
-        probe = m_sorted.keys()[probe];
-    }
+    std::vector<double> values(ranks.size());
+    std::ranges::transform(ranks, values.begin(),
+                           [&](std::uint32_t rank) { return widened(valueOf(m_sorted.keys()[rank])); });
+    return values;
 }
 
-void CpuIndex::ranksOf(std::span<std::uint64_t> probes)
+std::vector<std::uint32_t> CpuIndex::countBelow(Readings limits)
 {
     finish();
     const std::span<const EntryKey> keys = m_sorted.keys();
-    for (std::uint64_t& probe : probes) {
-        probe = std::ranges::lower_bound(keys, probe) - keys.begin();
-    }
+    std::vector<std::uint32_t> counts(limits.size());
+    std::ranges::transform(limits.as<float>(), counts.begin(), [&](float limit) {
+        return static_cast<std::uint32_t>(std::ranges::lower_bound(keys, makeKey(limit, 0)) - keys.begin());
+    });
+    return counts;
 }
 
 Footprint CpuIndex::footprint() const
@@ -75,10 +78,10 @@ void CpuIndex::applyChunk(const IndexWork& work)
     for (const UpdateHeader& update : work.batch.updates) {
         readings += update.count;
     }
-    reserve(std::ranges::max(work.heldAfter), readings);
+    reserve(std::ranges::max(work.heldAfter), readings, work.stations);
     sortUpdates(work, readings);
     const std::size_t passDuration =
-        m_workers.duration(CpuBatchPass::cost(work.heldBefore, readings, work.values.size()));
+        m_workers.duration(CpuBatchPass::cost(work.heldBefore, readings, work.size() * quantiles().size()));
     for (std::size_t done = 0; done < work.size();) {
         const std::size_t left = work.size() - done;
         const std::span<Change> changes = std::span(m_changes).subspan(done, left);
@@ -95,13 +98,13 @@ void CpuIndex::applyChunk(const IndexWork& work)
 }
 
 /// The sizes depend only on counts of readings, so the choice of path never changes what is allocated.
-void CpuIndex::reserve(std::size_t held, std::size_t readings)
+void CpuIndex::reserve(std::size_t held, std::size_t readings, std::size_t stations)
 {
-    if (held > m_reserved.held || readings > m_reserved.readings || stationCount() > m_reserved.stations) {
-        m_reserved = {std::max(held, m_reserved.held), std::max(readings, m_reserved.readings), stationCount()};
+    if (held > m_reserved.held || readings > m_reserved.readings || stations > m_reserved.stations) {
+        m_reserved = {std::max(held, m_reserved.held), std::max(readings, m_reserved.readings), stations};
         const std::size_t pending = std::min(m_reserved.held, mostPending(m_reserved.held) + m_reserved.readings);
-        m_pending.reserve(stationCount());
-        m_sorted.reserve(m_reserved.held, std::max(pending, m_reserved.readings), stationCount(), m_footprint);
+        m_pending.reserve(stations);
+        m_sorted.reserve(m_reserved.held, std::max(pending, m_reserved.readings), stations, m_footprint);
         m_slices.reserve(m_reserved.held, m_footprint);
     }
 }
@@ -109,7 +112,7 @@ void CpuIndex::reserve(std::size_t held, std::size_t readings)
 /// Sorts each update's readings into a run. The runs do not replace the stations' current ones yet.
 void CpuIndex::sortUpdates(const IndexWork& work, std::size_t readings)
 {
-    m_runs.makeRoom(stationCount(), work.heldBefore, work.size(), readings, m_footprint);
+    m_runs.makeRoom(work.stations, work.heldBefore, work.size(), readings, m_footprint);
     for (std::size_t i = 0; i < work.size(); ++i) {
         m_changes[i].fresh = m_runs.append(work.batch.updates[i].station, work.batch.updates[i].count);
     }
@@ -146,7 +149,7 @@ RankSlices::Outcome CpuIndex::applyBySlices(const IndexWork& work, std::span<Cha
         duration += m_workers.duration(avoidableFoldCost());
     }
     for (std::size_t q = 0; failed && held > 0 && q < quantiles().size(); ++q) {
-        work.values[answered * quantiles().size() + q] = valueOf(m_sorted.keys()[quantiles().rank(q, held)]);
+        work.values<float>()[answered * quantiles().size() + q] = valueOf(m_sorted.keys()[quantiles().rank(q, held)]);
     }
     m_lookahead = failed ? std::max(applied, m_lookahead / 2) : std::max(2 * applied, m_lookahead);
     return {applied, duration};
@@ -157,7 +160,7 @@ void CpuIndex::applyByPass(const IndexWork& work, std::span<const Change> change
     if (!m_pending.empty()) {
         m_sorted.fold(m_pending, m_runs);
     }
-    m_sorted.pass(work, changes, stationCount());
+    m_sorted.pass(work, changes, work.stations);
     for (std::size_t i = 0; i < work.size(); ++i) {
         m_runs.exchange(work.batch.updates[i].station, changes[i].fresh);
     }

@@ -6,7 +6,7 @@
 #include "engine/index/cpu/sorted_keys.h"
 #include "engine/index/cpu/station_runs.h"
 #include "engine/index/cpu/workers.h"
-#include "engine/index/sorted_index.h"
+#include "engine/index/sorted_array.h"
 
 #include <vector>
 
@@ -15,15 +15,15 @@ namespace tidemark {
 /// Answers updates from rank slices, or by a batch pass when the ranks move too fast for slices. While slices are in
 /// use the sorted array lags behind. A fold brings it up to date when a slice loses its rank, when many readings are
 /// pending, or when a caller reads the array.
-class CpuIndex final : public SortedIndex {
+class CpuIndex final : public SortedArray {
 public:
     /// `threads` is as BackendTuning::cpuThreads.
     explicit CpuIndex(const Quantiles& quantiles, unsigned threads = 0);
 
-    std::vector<Entry> entries() override;
+    SortedColumns columns() override;
     void finish() override;
-    void keysAt(std::span<std::uint64_t> probes) override;
-    void ranksOf(std::span<std::uint64_t> probes) override;
+    std::vector<double> valuesAt(std::span<const std::uint32_t> ranks) override;
+    std::vector<std::uint32_t> countBelow(Readings limits) override;
     Footprint footprint() const override;
 
 private:
@@ -37,7 +37,7 @@ private:
 
     TransferShares run(const IndexWork& work) override;
     void applyChunk(const IndexWork& work);
-    void reserve(std::size_t held, std::size_t readings);
+    void reserve(std::size_t held, std::size_t readings, std::size_t stations);
     void sortUpdates(const IndexWork& work, std::size_t readings);
     RankSlices::Outcome applyBySlices(const IndexWork& work, std::span<Change> changes);
     void applyByPass(const IndexWork& work, std::span<const Change> changes);

@@ -2,7 +2,7 @@
 
 #include "engine/index/cpu/huge_pages.h"
 #include "engine/index/entry_key.h"
-#include "engine/index/sorted_index.h"
+#include "engine/index/sorted_array.h"
 
 #include <algorithm>
 #include <memory>

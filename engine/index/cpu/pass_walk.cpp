@@ -69,7 +69,7 @@ void PassWalk::answerInTile()
         while (progress.nextRank < progress.passed + alive) {
             const std::uint32_t at =
                 selectInTile(static_cast<std::uint16_t>(update), progress.nextRank - progress.passed);
-            m_work.values[update * m_tables.quantiles.size() + m_tables.ascending[progress.answered]] =
+            m_work.values<float>()[update * m_tables.quantiles.size() + m_tables.ascending[progress.answered]] =
                 valueOf(m_tile[at]);
             progress.nextRank = nextRank(++progress.answered, m_work.heldAfter[update]);
         }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/index/pass_limits.h"
-#include "engine/index/sorted_index.h"
+#include "engine/index/sorted_array.h"
 
 #include <array>
 #include <vector>

@@ -46,8 +46,8 @@ void RankSlice::centre(std::span<const EntryKey> keys, std::uint32_t rank, std::
     m_low = rank >= m_reach ? valueKeyOf(keys[rank - m_reach]) : 0;
     m_high = valueKeyOf(rank + m_reach < keys.size() ? keys[rank + m_reach] : endKey);
 
-    const auto before = [&](ValueKey value) { return std::ranges::lower_bound(keys, value, {}, valueKeyOf); };
-    const auto after = [&](ValueKey value) { return std::ranges::upper_bound(keys, value, {}, valueKeyOf); };
+    const auto before = [&](ValueKey value) { return std::ranges::lower_bound(keys, value, {}, valueKeyOf<EntryKey>); };
+    const auto after = [&](ValueKey value) { return std::ranges::upper_bound(keys, value, {}, valueKeyOf<EntryKey>); };
     const auto first = after(m_low);
     const auto last = std::max(first, before(m_high));
     m_below = static_cast<std::uint32_t>(before(m_low) - keys.begin());

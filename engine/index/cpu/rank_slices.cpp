@@ -49,7 +49,7 @@ RankSlices::Outcome RankSlices::follow(const IndexWork& work, std::span<const Ch
     }
     for (std::size_t i = 0; i < answered; ++i) {
         for (std::size_t q = 0; q < width; ++q) {
-            work.values[i * width + q] = valueOf(entryKeyOf(m_followers[q].answers[i], 0));
+            work.values<float>()[i * width + q] = valueOf(entryKeyOf(m_followers[q].answers[i], 0));
         }
     }
     m_costEach = cost / changes.size();

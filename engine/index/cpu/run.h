@@ -21,11 +21,6 @@ struct Change {
     std::span<ValueKey> fresh;
 };
 
-constexpr ValueKey valueKeyOf(EntryKey key)
-{
-    return static_cast<ValueKey>(key >> valueShift);
-}
-
 constexpr EntryKey entryKeyOf(ValueKey value, Label label)
 {
     return EntryKey{value} << valueShift | label;

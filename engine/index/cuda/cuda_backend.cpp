@@ -11,13 +11,23 @@
 namespace tidemark {
 namespace {
 
+SortedIndex::ArrayFactory cudaArrays(const BackendTuning& tuning)
+{
+    return [tuning](const Quantiles& quantiles, Width width) -> std::unique_ptr<SortedArray> {
+        if (width == Width::Wide) {
+            throw GpuError("the CUDA backend cannot hold float64");
+        }
+        return std::make_unique<CudaIndex>(quantiles, tuning);
+    };
+}
+
 class CudaBackend final : public Backend {
 public:
     CudaBackend(BackendInfo info, const BackendTuning& tuning) : Backend(std::move(info)), m_tuning(tuning) {}
 
     std::unique_ptr<SortedIndex> createIndex(const Quantiles& quantiles) const override
     {
-        return std::make_unique<CudaIndex>(quantiles, m_tuning);
+        return std::make_unique<SortedIndex>(quantiles, cudaArrays(m_tuning));
     }
 
     BatchMemory allocateReadings(std::size_t count) const override { return allocatePinned<float>(count); }
@@ -45,7 +55,7 @@ private:
 bool runEveryKernel(const BackendTuning& tuning)
 {
     const std::vector<float> readings(maxUpdateReadings);
-    CudaIndex index(Quantiles::standard(), tuning);
+    SortedIndex index(Quantiles::standard(), cudaArrays(tuning));
     Results results;
     const std::vector<UpdateHeader> shortPass(32);
     index.apply({shortPass, readings}, results);
@@ -56,8 +66,7 @@ bool runEveryKernel(const BackendTuning& tuning)
             const UpdateHeader update{station++, 0, count};
             index.apply({{&update, 1}, readings}, results);
         }
-        std::array<std::uint64_t, 1> probe = {};
-        index.keysAt(probe);
+        index.valuesAt(std::array{0U});
     } catch (const GpuOutOfMemory&) {
         return false;
     }

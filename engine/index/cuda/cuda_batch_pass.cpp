@@ -62,7 +62,7 @@ TransferShares CudaBatchPass::run(const IndexWork& work)
         }
         done += pass.size();
         answer(arrays, buffers, done == work.size());
-        buffers.destination = pass.values;
+        buffers.destination = pass.values<float>();
     }
     collectAll();
     return m_timer.collected(m_state.resources.timeout());

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/index/sorted_index.h"
+#include "engine/index/sorted_array.h"
 
 #include <cuda_runtime_api.h>
 

@@ -5,29 +5,36 @@
 namespace tidemark {
 
 CudaIndex::CudaIndex(const Quantiles& quantiles, const BackendTuning& tuning)
-    : SortedIndex(quantiles), m_state{DeviceResources(tuning)}, m_pass(m_state, quantiles),
+    : SortedArray(quantiles), m_state{DeviceResources(tuning)}, m_pass(m_state, quantiles),
       m_lone(m_state, m_pass, quantiles, tuning)
 {
 }
 
-std::vector<Entry> CudaIndex::entries()
+SortedColumns CudaIndex::columns()
 {
     finish();
     std::vector<EntryKey> keys(size());
     if (!keys.empty()) {
         check(cudaMemcpy(keys.data(), m_state.keys.data(), keys.size() * sizeof(EntryKey), cudaMemcpyDeviceToHost));
     }
-    return entriesOf(keys);
+    return columnsOf<EntryKey>(keys);
 }
 
-void CudaIndex::keysAt(std::span<std::uint64_t> probes)
+std::vector<double> CudaIndex::valuesAt(std::span<const std::uint32_t> ranks)
 {
+    std::vector<std::uint64_t> probes(ranks.begin(), ranks.end());
     probe(Probe::KeyAt, probes);
+    std::vector<double> values(probes.size());
+    std::ranges::transform(probes, values.begin(), [](EntryKey key) { return widened(valueOf(key)); });
+    return values;
 }
 
-void CudaIndex::ranksOf(std::span<std::uint64_t> probes)
+std::vector<std::uint32_t> CudaIndex::countBelow(Readings limits)
 {
+    std::vector<std::uint64_t> probes(limits.size());
+    std::ranges::transform(limits.as<float>(), probes.begin(), [](float limit) { return makeKey(limit, 0); });
     probe(Probe::RankOf, probes);
+    return {probes.begin(), probes.end()};
 }
 
 void CudaIndex::probe(Probe kind, std::span<std::uint64_t> probes)
@@ -76,7 +83,7 @@ void CudaIndex::finish()
 
 TransferShares CudaIndex::run(const IndexWork& work)
 {
-    m_state.slotOfStation.resize(stationCount());
+    m_state.slotOfStation.resize(work.stations);
     if (CudaLoneUpdates::suits(work)) {
         return m_lone.run(work);
     }

@@ -4,21 +4,21 @@
 #include "engine/index/cuda/cuda_lone_updates.h"
 #include "engine/index/cuda/device_state.h"
 #include "engine/index/cuda/kernels/probe_kernel.h"
-#include "engine/index/sorted_index.h"
+#include "engine/index/sorted_array.h"
 
 namespace tidemark {
 
 /// The index in device memory. Only updates are uploaded, and only quantiles are downloaded.
-class CudaIndex final : public SortedIndex {
+class CudaIndex final : public SortedArray {
 public:
     explicit CudaIndex(const Quantiles& quantiles, const BackendTuning& tuning = {});
 
-    std::vector<Entry> entries() override;
+    SortedColumns columns() override;
     DeviceView deviceView() override;
     DeviceColumns deviceColumns() override;
     void finish() override;
-    void keysAt(std::span<std::uint64_t> probes) override;
-    void ranksOf(std::span<std::uint64_t> probes) override;
+    std::vector<double> valuesAt(std::span<const std::uint32_t> ranks) override;
+    std::vector<std::uint32_t> countBelow(Readings limits) override;
     Footprint footprint() const override;
     void setStageTiming(bool on) override { m_pass.timer().setEnabled(on); }
     std::uint64_t residentUpdates() const override { return m_lone.residentUpdates(); }

@@ -72,7 +72,7 @@ TransferShares CudaLoneUpdates::run(const IndexWork& work)
             if (group.heldAfter[i] > 0) {
                 await(m_reports[i]);
                 std::transform(m_reports[i].answers, m_reports[i].answers + m_quantiles.size(),
-                               &group.values[i * m_quantiles.size()], valueOf);
+                               &group.values<float>()[i * m_quantiles.size()], valueOf<EntryKey>);
             }
         }
         if (m_resident) {

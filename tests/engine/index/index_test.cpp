@@ -1,3 +1,4 @@
+#include "engine/index/entry_key.h"
 #include "tests/support/oracle.h"
 #include "tests/support/test_setup.h"
 
@@ -106,8 +107,8 @@ private slots:
         const auto index = m_backend->createIndex(Quantiles::parse("50"));
         Results results;
         index->apply(PackedBatch(updates).batch(), results);
-        const std::vector<Entry> expected = {{1.5F, 0}, {1.7F, 0}, {2.2F, 0}, {2.3F, 0}, {2.5F, 1},
-                                             {2.6F, 0}, {2.7F, 1}, {2.8F, 2}, {2.9F, 1}, {3.0F, 1}};
+        const std::vector<Entry> expected = {{1.5, 0}, {1.7, 0}, {2.2, 0}, {2.3, 0}, {2.5, 1},
+                                             {2.6, 0}, {2.7, 1}, {2.8, 2}, {2.9, 1}, {3.0, 1}};
         QVERIFY(index->entries() == expected);
         QCOMPARE(results.values.value(results.values.size() - 1), 2.6);
     }
@@ -307,7 +308,7 @@ private:
             }
         });
         const bool sameIndex = std::ranges::equal(index->entries(), oracle.entries(), [](Entry a, Entry b) {
-            return sameBits(a.value, b.value) && a.station == b.station;
+            return sameBits(narrowed(a.value), narrowed(b.value)) && a.station == b.station;
         });
         return problem.isEmpty() && !sameIndex ? "wrong final index" : problem;
     }

@@ -278,8 +278,8 @@ void launchSplitKeys(const EntryKey* keys, std::uint32_t held, float* values, St
                      cudaStream_t /*stream*/)
 {
     run([&] {
-        std::transform(keys, keys + held, values, valueOf);
-        std::transform(keys, keys + held, stations, stationOf);
+        std::transform(keys, keys + held, values, valueOf<EntryKey>);
+        std::transform(keys, keys + held, stations, stationOf<EntryKey>);
     });
 }
 

@@ -4,7 +4,7 @@
 
 namespace tidemark {
 
-/// See SortedIndex::keysAt and SortedIndex::ranksOf.
+/// KeyAt turns a rank into the key there, and RankOf a key into the number of keys that are less.
 enum class Probe { KeyAt, RankOf };
 
 /// Replaces each probe with its answer. The probes may be in pinned host memory.

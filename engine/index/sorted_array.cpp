@@ -1,0 +1,63 @@
+#include "engine/index/sorted_array.h"
+
+#include <stdexcept>
+
+namespace tidemark {
+namespace {
+
+std::size_t updatesWithin(std::size_t mostReadings, std::span<const UpdateHeader> updates)
+{
+    std::size_t readings = updates.front().count;
+    std::size_t count = 1;
+    while (count < updates.size() && readings + updates[count].count <= mostReadings) {
+        readings += updates[count++].count;
+    }
+    return count;
+}
+
+} // namespace
+
+IndexWork IndexWork::subrange(std::size_t first, std::size_t count) const
+{
+    const std::size_t rowBytes = valueBytes.size() / size();
+    return {{batch.updates.subspan(first, count), batch.readings},
+            stations,
+            first == 0 ? heldBefore : heldAfter[first - 1],
+            heldAfter.subspan(first, count),
+            replaced.subspan(first, count),
+            valueBytes.subspan(first * rowBytes, count * rowBytes)};
+}
+
+TransferShares SortedArray::apply(const IndexWork& work, std::optional<std::size_t> readingsAtOnce)
+{
+    TransferShares transfers;
+    for (std::size_t done = 0; done < work.size();) {
+        const std::span<const UpdateHeader> left = work.batch.updates.subspan(done);
+        const IndexWork part = work.subrange(done, readingsAtOnce ? updatesWithin(*readingsAtOnce, left) : left.size());
+        m_held = part.heldAfter.back();
+        transfers = run(part);
+        done += part.size();
+    }
+    return transfers;
+}
+
+void SortedArray::load(const SortedColumns& sorted, const IndexWork& work, std::optional<std::size_t> readingsAtOnce)
+{
+    if (copyIn(sorted, work)) {
+        m_held = static_cast<std::uint32_t>(sorted.stations.size());
+    } else {
+        apply(work, readingsAtOnce);
+    }
+}
+
+DeviceView SortedArray::deviceView()
+{
+    throw std::logic_error("this index is not on a GPU");
+}
+
+DeviceColumns SortedArray::deviceColumns()
+{
+    throw std::logic_error("this index is not on a GPU");
+}
+
+} // namespace tidemark

@@ -1,0 +1,85 @@
+#pragma once
+
+#include "engine/index/entry_key.h"
+#include "engine/index/sorted_index.h"
+
+namespace tidemark {
+
+/// A validated batch, with the counts that follow from its headers, and the array that receives its quantiles. The
+/// readings and the quantiles have the width of the SortedArray that is given the work.
+struct IndexWork {
+    Batch batch;
+    /// One more than the greatest station id seen, including those of this batch.
+    std::size_t stations = 0;
+    std::uint32_t heldBefore = 0;
+    std::span<const std::uint32_t> heldAfter;
+    /// How many readings each update replaces.
+    std::span<const std::uint32_t> replaced;
+    std::span<std::byte> valueBytes;
+
+    std::size_t size() const { return batch.updates.size(); }
+    IndexWork subrange(std::size_t first, std::size_t count) const;
+
+    /// A row of quantiles for each update.
+    template <class Number>
+    std::span<Number> values() const
+    {
+        return {static_cast<Number*>(static_cast<void*>(valueBytes.data())), valueBytes.size() / sizeof(Number)};
+    }
+};
+
+/// Holds the readings of a SortedIndex at one width. Each backend implements it as a template on the reading's type.
+/// SortedIndex describes the functions that have the same names there.
+class SortedArray {
+public:
+    explicit SortedArray(const Quantiles& quantiles) : m_quantiles(quantiles) {}
+    SortedArray(const SortedArray&) = delete;
+    SortedArray& operator=(const SortedArray&) = delete;
+    virtual ~SortedArray() = default;
+
+    /// Runs the work in parts of at most this many readings, but at least one update.
+    TransferShares apply(const IndexWork& work, std::optional<std::size_t> readingsAtOnce);
+    /// Fills an empty array. The readings are `sorted`, and again the work's: one update for each station, in order of
+    /// value and without gaps. Nobody reads the work's quantiles.
+    void load(const SortedColumns& sorted, const IndexWork& work, std::optional<std::size_t> readingsAtOnce);
+
+    virtual SortedColumns columns() = 0;
+    virtual std::vector<double> valuesAt(std::span<const std::uint32_t> ranks) = 0;
+    /// The limits have this array's width.
+    virtual std::vector<std::uint32_t> countBelow(Readings limits) = 0;
+    virtual DeviceView deviceView();
+    virtual DeviceColumns deviceColumns();
+    virtual void finish() {}
+    virtual Footprint footprint() const = 0;
+    virtual void setStageTiming(bool /*on*/) {}
+    virtual std::uint64_t residentUpdates() const { return 0; }
+
+protected:
+    /// Fills in the quantiles of every update that leaves the array non-empty.
+    virtual TransferShares run(const IndexWork& work) = 0;
+    /// Does what load() describes by copying, in linear time. If it returns false, the work is run instead, which walks
+    /// the array once for each pass.
+    virtual bool copyIn(const SortedColumns& /*sorted*/, const IndexWork& /*work*/) { return false; }
+
+    std::uint32_t size() const { return m_held; }
+    const Quantiles& quantiles() const { return m_quantiles; }
+
+private:
+    Quantiles m_quantiles;
+    std::uint32_t m_held = 0;
+};
+
+template <class Key>
+SortedColumns columnsOf(std::span<const Key> keys)
+{
+    SortedColumns columns;
+    const std::span<NumberOf<Key>> values = columns.values.resize<NumberOf<Key>>(keys.size());
+    columns.stations.resize(keys.size());
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+        values[i] = valueOf(keys[i]);
+        columns.stations[i] = stationOf(keys[i]);
+    }
+    return columns;
+}
+
+} // namespace tidemark
