@@ -69,7 +69,7 @@ std::optional<std::pair<std::size_t, std::size_t>> readRange(std::string_view te
 
 bool hasRole(std::size_t column, const ColumnRoles& roles)
 {
-    return column == roles.station || std::ranges::count(roles.time, column) > 0 ||
+    return std::ranges::count(roles.station, column) > 0 || std::ranges::count(roles.time, column) > 0 ||
            std::ranges::count(roles.where, column) > 0;
 }
 
@@ -88,10 +88,11 @@ std::size_t findValue(const ColumnNames& columns, const ColumnRoles& roles)
     }
     const std::vector<std::size_t> left = columnsLeft(columns, roles);
     if (left.size() != 1) {
-        throw ColumnError(fmt::format("choose the column to read with --value{}; {}",
-                                      roles.station || left.empty() ? "" : ", or give --wide if each is a station",
-                                      listColumns(columns)),
-                          columns);
+        throw ColumnError(
+            fmt::format("choose the column to read with --value{}; {}",
+                        !roles.station.empty() || left.empty() ? "" : ", or give --wide if each is a station",
+                        listColumns(columns)),
+            columns);
     }
     return left.front();
 }
@@ -187,9 +188,10 @@ std::optional<std::size_t> findUsual(const ColumnNames& columns, std::span<const
     return found == names.end() ? std::nullopt : std::optional(findColumn(columns, *found));
 }
 
-std::optional<std::size_t> findStationColumn(const ColumnNames& columns)
+std::vector<std::size_t> findStationColumns(const ColumnNames& columns)
 {
-    return findUsual(columns, stationNames);
+    const std::optional<std::size_t> usual = findUsual(columns, stationNames);
+    return usual ? std::vector{*usual} : std::vector<std::size_t>();
 }
 
 ColumnRoles assignRoles(const ColumnNames& columns, const ColumnChoice& choice)
@@ -202,9 +204,9 @@ ColumnRoles assignRoles(const ColumnNames& columns, const ColumnChoice& choice)
 ColumnRoles assignRoles(const ColumnNames& columns, const ColumnChoice& choice, ColumnRoles roles)
 {
     if (!choice.station.empty()) {
-        roles.station = findColumn(columns, choice.station);
-    } else if (!roles.station && !choice.wide) {
-        roles.station = findStationColumn(columns);
+        roles.station = findColumns(columns, choice.station);
+    } else if (roles.station.empty() && !choice.wide) {
+        roles.station = findStationColumns(columns);
     }
     for (const Condition& condition : choice.where) {
         roles.where.push_back(findColumn(columns, condition.field));
@@ -228,7 +230,7 @@ bool choosesByNumber(const ColumnChoice& choice)
 
 bool isExpectedName(std::string_view name, const ColumnChoice& choice)
 {
-    const bool named = isAmong(name, choice.values) || isAmong(name, choice.time) || sameWords(name, choice.station);
+    const bool named = isAmong(name, choice.values) || isAmong(name, choice.time) || isAmong(name, choice.station);
     return (named && !parseNumber(name)) || isAmong(name, stationNames) || isAmong(name, usualTimeNames) ||
            isAmong(name, valueNames);
 }
@@ -241,6 +243,21 @@ bool hasExpectedName(const ColumnNames& names, const ColumnChoice& choice)
 bool sameQuantity(std::string_view a, std::string_view b)
 {
     return sameName(a, b) || (hasName(valueNames, a) && hasName(valueNames, b));
+}
+
+ColumnNames namesOf(std::span<const std::size_t> chosen, const ColumnNames& columns)
+{
+    ColumnNames names(chosen.size());
+    std::ranges::transform(chosen, names.begin(), [&](std::size_t column) { return columns[column]; });
+    return names;
+}
+
+void addNamePart(std::string& name, std::string_view part)
+{
+    if (!name.empty() && !part.empty()) {
+        name += '/';
+    }
+    name += part;
 }
 
 std::string listColumns(const ColumnNames& columns)

@@ -22,7 +22,8 @@ struct Condition {
 /// How the user wants an input read. Columns that are left empty are found by their usual names.
 struct ColumnChoice {
     std::vector<std::string> values;
-    std::string station;
+    /// One column, or several whose cells are joined.
+    std::vector<std::string> station;
     /// One column, or one for each part of the time.
     std::vector<std::string> time;
     /// Columns go by number. If no column is chosen, every line is a station followed by its readings.
@@ -45,7 +46,7 @@ using ColumnNames = std::vector<std::string>;
 /// The columns that have each role, counted from 0.
 struct ColumnRoles {
     std::vector<std::size_t> values;
-    std::optional<std::size_t> station;
+    std::vector<std::size_t> station;
     std::vector<std::size_t> time;
     std::vector<std::size_t> where = {};
 };
@@ -66,7 +67,7 @@ std::vector<std::size_t> findColumns(const ColumnNames& columns, const std::vect
                                      const ColumnRoles& taken = {});
 /// These two look for the usual names.
 std::vector<std::size_t> findTimeColumns(const ColumnNames& columns);
-std::optional<std::size_t> findStationColumn(const ColumnNames& columns);
+std::vector<std::size_t> findStationColumns(const ColumnNames& columns);
 /// The column whose name comes first in `names`.
 std::optional<std::size_t> findUsual(const ColumnNames& columns, std::span<const std::string_view> names);
 
@@ -84,6 +85,11 @@ bool hasExpectedName(const ColumnNames& names, const ColumnChoice& choice);
 
 /// Whether two names could be those of the same readings: equal in any case, or both as general as "value".
 bool sameQuantity(std::string_view a, std::string_view b);
+
+ColumnNames namesOf(std::span<const std::size_t> chosen, const ColumnNames& columns);
+
+/// Appends one column's part of a station's name, after a slash. An empty part is left out.
+void addNamePart(std::string& name, std::string_view part);
 
 /// Returns "it has a, b, c", for a message.
 std::string listColumns(const ColumnNames& columns);

@@ -61,7 +61,7 @@ struct Layout {
     /// What the user should know about how the input is read.
     std::vector<std::string> notes;
     /// The columns that hold the station and the time, if there are any.
-    std::string station = {};
+    ColumnNames station = {};
     ColumnNames time = {};
     /// What else has been found, such as "semicolons, a header, decimal commas".
     std::string details = {};

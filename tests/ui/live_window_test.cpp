@@ -12,7 +12,7 @@ private slots:
     void everyKindHasAFormThatGivesItsUrlBack()
     {
         const QMap<QString, SourceSpec> specs = {
-            {"UDP", {{"udp://127.0.0.1:1?allow=127.0.0.0/8"}, {{"t"}, "id", {}}, {}}},
+            {"UDP", {{"udp://127.0.0.1:1?allow=127.0.0.0/8"}, {{"t"}, {"id"}, {}}, {}}},
             {"TCP: connect", {{"tcp://127.0.0.1:1"}, {{}, {}, {}, true}, {}}},
             {"TCP: listen", {{"tcp-listen://127.0.0.1:1?clients=3"}, {}, {}}},
             {"Shared memory", {{"shm://a"}, {}, {}}},

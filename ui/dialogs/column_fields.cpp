@@ -45,15 +45,14 @@ ColumnFields::ColumnFields(SourceForm& form, QFormLayout& layout, bool withBinar
 void ColumnFields::load(const ColumnChoice& choice)
 {
     m_value->setCurrentText(toQt(choice.values).join(','));
-    m_station->setCurrentText(QString::fromStdString(choice.station));
+    m_station->setCurrentText(toQt(choice.station).join(','));
     m_time->setCurrentText(toQt(choice.time).join(','));
     m_options.load(choice);
 }
 
 ColumnChoice ColumnFields::choice() const
 {
-    return m_options.addedTo(
-        {columnsIn(*m_value), m_station->currentText().trimmed().toStdString(), columnsIn(*m_time)});
+    return m_options.addedTo({columnsIn(*m_value), columnsIn(*m_station), columnsIn(*m_time)});
 }
 
 void ColumnFields::offer(const Layout& layout)
@@ -63,7 +62,7 @@ void ColumnFields::offer(const Layout& layout)
         return found.isEmpty() ? SourceForm::tr("automatic") : SourceForm::tr("automatic: %1").arg(found);
     };
     m_value->lineEdit()->setPlaceholderText(hint(toQt(layout.values).join(',')));
-    m_station->lineEdit()->setPlaceholderText(hint(QString::fromStdString(layout.station)));
+    m_station->lineEdit()->setPlaceholderText(hint(toQt(layout.station).join(',')));
     m_time->lineEdit()->setPlaceholderText(hint(toQt(layout.time).join(',')));
     const QStringList columns = QStringList("") + toQt(layout.columns);
     if (std::exchange(m_offered, columns) == columns) {

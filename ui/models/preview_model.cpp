@@ -77,7 +77,7 @@ QString findingText(const Preview& preview)
     std::string text =
         fmt::format("{}{}; reading {}", layout.format, layout.details.empty() ? "" : " (" + layout.details + ')',
                     fmt::join(layout.values, ", "));
-    text += layout.station.empty() ? "" : "; station from " + layout.station;
+    text += layout.station.empty() ? "" : fmt::format("; station from {}", fmt::join(layout.station, ", "));
     text += layout.time.empty() ? "." : fmt::format("; time from {}.", fmt::join(layout.time, ", "));
     for (const std::vector<std::string>& notes : {preview.problems, layout.notes}) {
         for (const std::string& note : notes) {

@@ -51,7 +51,10 @@ public:
                 return column && column->runsAlong(axis);
             };
             const bool ofRows =
-                along(m_roles.time) || along(m_roles.station) || (axis == 0 && !m_roles.time && !m_roles.station);
+                along(m_roles.time) ||
+                std::ranges::any_of(m_roles.station,
+                                    [axis](const NetcdfColumn& part) { return part.runsAlong(axis); }) ||
+                (axis == 0 && !m_roles.time && m_roles.station.empty());
             (ofRows ? m_rowAxes : m_readingAxes).push_back(axis);
         }
         if (placesAlong(m_readingAxes) * static_cast<double>(m_roles.values.size()) > maxUpdateReadings) {
@@ -155,7 +158,9 @@ private:
             addIfThere(value.flags);
         }
         addIfThere(m_roles.time);
-        addIfThere(m_roles.station);
+        for (NetcdfColumn& part : m_roles.station) {
+            all.push_back(&part);
+        }
         addIfThere(m_roles.latitude);
         addIfThere(m_roles.longitude);
         for (NetcdfColumn& column : m_roles.filtered) {
@@ -231,7 +236,10 @@ private:
         const bool any = std::ranges::any_of(m_readings, [](float reading) { return std::isfinite(reading); });
         try {
             if (!m_readings.empty()) {
-                const std::string station = m_roles.station ? m_roles.station->text(m_place) : m_roles.soleStation;
+                std::string station = m_roles.station.empty() ? m_roles.soleStation : "";
+                for (NetcdfColumn& part : m_roles.station) {
+                    addNamePart(station, part.text(m_place));
+                }
                 const bool one = m_roles.values.size() == 1 && placesAlong(m_readingAxes) == 1;
                 m_sink.row(
                     {station, readTime(station), m_readings, one, m_roles.namesStations, false, {}, readLocation()});

@@ -192,7 +192,12 @@ NetcdfRoles::NetcdfRoles(const NetcdfFile& file, const ColumnChoice& choice, con
     time = choice.time.empty() ? finder.first(signsOfTime(), grid()) : finder.asked(choice.time.front(), grid());
     std::vector<Test> signs = signsOfStation();
     signs.push_back(labelsADimension(file));
-    station = choice.station.empty() ? finder.first(signs, grid()) : finder.asked(choice.station, grid());
+    for (const std::string& name : choice.station) {
+        station.push_back(finder.asked(name, grid()));
+    }
+    if (auto found = station.empty() ? finder.first(signs, grid()) : std::nullopt) {
+        station.push_back(*std::move(found));
+    }
     const auto angleNamed = [&](bool (*fits)(std::string_view)) {
         const auto isIt = [fits](const Variable& each) {
             return each.kind == Variable::Kind::Numbers && fits(each.name);
@@ -205,7 +210,7 @@ NetcdfRoles::NetcdfRoles(const NetcdfFile& file, const ColumnChoice& choice, con
         filtered.push_back(finder.asked(field, grid()));
     }
     soleStation = inputName;
-    namesStations = station.has_value();
+    namesStations = !station.empty();
     for (const char* const attribute : {"station", "platform_code", "station_id"}) {
         if (const std::string name(trimmed(file.attributes().text(attribute))); !name.empty()) {
             soleStation = name;
@@ -213,7 +218,9 @@ NetcdfRoles::NetcdfRoles(const NetcdfFile& file, const ColumnChoice& choice, con
             break;
         }
     }
-    layout.station = station ? station->variable().name : "";
+    for (const NetcdfColumn& part : station) {
+        layout.station.push_back(part.variable().name);
+    }
     if (!namesStations) {
         layout.notes.push_back(
             fmt::format("no station variable (see --station), so all readings are from {}", inQuotes(inputName)));

@@ -21,7 +21,7 @@ struct NetcdfRoles {
 
     std::vector<Value> values;
     std::optional<NetcdfColumn> time;
-    std::optional<NetcdfColumn> station;
+    std::vector<NetcdfColumn> station;
     std::optional<NetcdfColumn> latitude;
     std::optional<NetcdfColumn> longitude;
     /// The station's name if no variable holds it.

@@ -65,7 +65,10 @@ struct Paths {
         ColumnChoice exact;
         std::ranges::transform(choice.values, std::back_inserter(exact.values), resolve);
         std::ranges::transform(choice.time, std::back_inserter(exact.time), resolve);
-        exact.station = choice.station.empty() ? "" : resolve(choice.station);
+        // The option's parser has split a name that has commas.
+        const std::string whole = fmt::format("{}", fmt::join(choice.station, ","));
+        const bool split = choice.station.size() > 1 && std::ranges::count(fields, whole) > 0;
+        std::ranges::transform(split ? ColumnNames{whole} : choice.station, std::back_inserter(exact.station), resolve);
         for (const Condition& condition : choice.where) {
             exact.where.push_back({resolve(condition.field), condition.value});
         }
@@ -81,7 +84,7 @@ struct Paths {
         const auto nameOf = [&](std::size_t field) { return known[field]; };
         std::ranges::transform(roles.values, std::back_inserter(values), nameOf);
         std::ranges::transform(roles.time, std::back_inserter(time), nameOf);
-        station = roles.station ? known[*roles.station] : "";
+        station = namesOf(roles.station, known);
         where = exact.where;
     }
 
@@ -98,7 +101,7 @@ struct Paths {
     }
 
     ColumnNames values;
-    std::string station;
+    ColumnNames station;
     ColumnNames time;
     std::vector<Condition> where;
 };
@@ -129,8 +132,8 @@ public:
           m_eitherValueName(setup.choice.values.empty() && (paths.values[0] == "values" || paths.values[0] == "value")),
           m_layout{"JSON lines", fields, paths.values, {}, {}, paths.station, paths.time}, m_cells(setup),
           m_filter(paths.where), m_paths(m_eitherValueName ? ColumnNames{"values", "value"} : paths.values),
-          m_stationAt(m_paths.size()), m_filterAt(m_stationAt + 1 + std::max<std::size_t>(paths.time.size(), 1)),
-          m_picker(addOtherPaths(paths)),
+          m_stationAt(m_paths.size()), m_timeAt(m_stationAt + std::max<std::size_t>(paths.station.size(), 1)),
+          m_filterAt(m_timeAt + std::max<std::size_t>(paths.time.size(), 1)), m_picker(addOtherPaths(paths)),
           m_emptyListIsNoUpdate(setup.choice.window && std::ranges::all_of(paths.values, isPattern)),
           m_seen(m_paths.size())
     {
@@ -172,7 +175,7 @@ public:
         if (m_readings.empty() && m_emptyListIsNoUpdate) {
             return;
         }
-        const std::optional<std::string_view> named = single(picked, m_stationAt, !m_layout.station.empty());
+        const std::optional<std::string_view> named = readStation(picked);
         const std::string_view station = named.value_or(m_inputName);
         const bool one = m_layout.values.size() == 1 && std::ranges::none_of(values, &Picked::many);
         const std::optional<Time> time = readTime(picked, line.stamp, station);
@@ -195,8 +198,8 @@ public:
         for (std::size_t path = 0; path < m_paths.size(); ++path) {
             const bool asked =
                 path >= m_filterAt ||
-                (path > m_stationAt ? m_timeNamed
-                                    : (path < m_stationAt ? !m_eitherValueName : !m_layout.station.empty()));
+                (path >= m_timeAt ? m_timeNamed
+                                  : (path < m_stationAt ? !m_eitherValueName : !m_layout.station.empty()));
             if (asked && !m_seen[path]) {
                 throw ColumnError(
                     fmt::format("no column {}; {}", inQuotes(m_paths[path]), listColumns(m_layout.columns)),
@@ -211,8 +214,8 @@ private:
     /// A station or a time that the first lines lack may still come under its usual name.
     const ColumnNames& addOtherPaths(const Paths& paths)
     {
-        m_paths.push_back(paths.station.empty() ? "station" : paths.station);
-        for (const ColumnNames& more : {paths.time.empty() ? ColumnNames{"time"} : paths.time, m_filter.fields()}) {
+        for (const ColumnNames& more : {paths.station.empty() ? ColumnNames{"station"} : paths.station,
+                                        paths.time.empty() ? ColumnNames{"time"} : paths.time, m_filter.fields()}) {
             m_paths.insert(m_paths.end(), more.begin(), more.end());
         }
         if (m_location) {
@@ -338,10 +341,22 @@ private:
         return one.texts.empty() ? std::nullopt : std::optional(one.texts.back());
     }
 
+    std::optional<std::string_view> readStation(std::span<const Picked> picked)
+    {
+        if (m_layout.station.size() < 2) {
+            return single(picked, m_stationAt, !m_layout.station.empty());
+        }
+        m_joinedName.clear();
+        for (std::size_t path = m_stationAt; path < m_timeAt; ++path) {
+            addNamePart(m_joinedName, single(picked, path, false).value_or(""));
+        }
+        return m_joinedName;
+    }
+
     std::optional<Time> readTime(std::span<const Picked> picked, std::string_view stamp, std::string_view station)
     {
         m_timeParts.clear();
-        for (std::size_t path = m_stationAt + 1; path < m_filterAt; ++path) {
+        for (std::size_t path = m_timeAt; path < m_filterAt; ++path) {
             const auto part = single(picked, path, m_timeNamed || (stamp.empty() && !m_layout.time.empty()));
             if (!part) {
                 return stamp.empty() ? std::nullopt : std::optional(m_stamps.read(stamp));
@@ -365,6 +380,7 @@ private:
     /// In order, the paths of the values, the station, the time, the filter and the location.
     ColumnNames m_paths;
     std::size_t m_stationAt;
+    std::size_t m_timeAt;
     std::size_t m_filterAt;
     JsonPicker m_picker;
     /// With a sliding window, a list in which a pattern finds nothing (no trades, say) must not empty that window.
@@ -377,6 +393,7 @@ private:
     bool m_anyReading = false;
     std::size_t m_otherKinds = 0;
     std::vector<std::size_t> m_otherLines;
+    std::string m_joinedName;
     ReadingBuffer m_readings;
     std::vector<std::string_view> m_timeParts;
 };

@@ -126,11 +126,10 @@ private:
         // TIDE was added in the course of 2000, and that year's earlier rows end before it.
         m_lastIsOptional = columns.back() == "TIDE";
 
-        m_station = m_choice.station.empty() ? findStationColumn(columns) : findColumn(columns, m_choice.station);
+        m_station = m_choice.station.empty() ? findStationColumns(columns) : findColumns(columns, m_choice.station);
         const auto year = columns.begin() + static_cast<std::ptrdiff_t>(m_year);
         const auto afterTime = year + static_cast<std::ptrdiff_t>(m_timeWidth);
-        m_layout = {"NDBC",           {columns.begin(), year}, {}, {}, {}, m_station ? columns[*m_station] : "",
-                    {year, afterTime}};
+        m_layout = {"NDBC", {columns.begin(), year}, {}, {}, {}, namesOf(m_station, columns), {year, afterTime}};
         m_layout.columns.insert(m_layout.columns.end(), afterTime, columns.end());
         std::erase(m_layout.columns, "STN");
         if (!m_choice.time.empty() || !m_choice.times.zone.empty()) {
@@ -260,9 +259,13 @@ private:
                 m_readings.add(m_cells.reading(cell(value.column), value.missingCode));
             }
         }
+        std::string station;
+        for (const std::size_t column : m_station) {
+            addNamePart(station, cell(column));
+        }
         // The row has no text, so that a report that comes again with more columns filled in is recognised as a repeat.
-        Row row{m_station ? cell(*m_station) : m_fileStation, readTime(), m_readings, m_values.size() == 1};
-        row.named = m_station || m_fileNamesStation;
+        Row row{m_station.empty() ? m_fileStation : station, readTime(), m_readings, m_values.size() == 1};
+        row.named = !m_station.empty() || m_fileNamesStation;
         if (m_location) {
             row.location = Location::read(cell(m_location->latitude), cell(m_location->longitude));
         }
@@ -314,7 +317,7 @@ private:
     bool m_lastIsOptional = false;
     std::size_t m_firstBand = 0;
     std::string m_bandName;
-    std::optional<std::size_t> m_station;
+    std::vector<std::size_t> m_station;
     std::optional<LocationColumns> m_location;
     std::vector<std::size_t> m_filtered;
     bool m_allPairs = false;

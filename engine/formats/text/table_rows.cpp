@@ -10,13 +10,6 @@
 namespace tidemark {
 namespace {
 
-ColumnNames namesOf(const std::vector<std::size_t>& chosen, const ColumnNames& columns)
-{
-    ColumnNames names(chosen.size());
-    std::ranges::transform(chosen, names.begin(), [&](std::size_t column) { return columns[column]; });
-    return names;
-}
-
 std::string keyOf(std::string_view name)
 {
     std::string key(stemOf(name));
@@ -69,7 +62,7 @@ void TableRows::findRoles(const TableShape& shape)
     }
     if (!shape.hasHeader && m_choice.values.empty() && !m_choice.wide) {
         const std::vector<std::size_t> text = shape.columnsOfText();
-        known.station = text.size() == 1 ? std::optional(text.front()) : std::nullopt;
+        known.station = text.size() == 1 ? text : std::vector<std::size_t>();
     }
     try {
         m_roles = assignRoles(columns, m_choice, known);
@@ -96,8 +89,9 @@ bool TableRows::isRowOfUnits(const ColumnNames& row) const
     if (std::ranges::any_of(row, looksLikeValue)) { // The unit of a salinity is "1e-3".
         return !m_roles.time.empty() && row[m_roles.time.front()] == "UTC";
     }
-    const bool unnamed = m_roles.station ? row[*m_roles.station].size() <= 1 && plainUnit(row[*m_roles.station]).empty()
-                                         : !m_roles.time.empty();
+    const auto isBlank = [&](std::size_t column) { return row[column].size() <= 1 && plainUnit(row[column]).empty(); };
+    const bool unnamed =
+        m_roles.station.empty() ? !m_roles.time.empty() : std::ranges::all_of(m_roles.station, isBlank);
     return unnamed || looksLikeUnit(row[m_roles.values.front()]);
 }
 
@@ -164,12 +158,12 @@ void TableRows::describe(const TableShape& shape)
         const bool asAsked = m_roles.values.size() > m_choice.values.size() && !m_choice.values.empty();
         m_layout.values = asAsked ? m_choice.values : namesOf(m_roles.values, shape.columns);
     }
-    m_layout.station = m_choice.wide ? "each column" : (m_roles.station ? shape.columns[*m_roles.station] : "");
+    m_layout.station = m_choice.wide ? ColumnNames{"each column"} : namesOf(m_roles.station, shape.columns);
     m_layout.numbered = !shape.hasHeader;
     m_layout.time = namesOf(m_roles.time, shape.columns);
     m_layout.details = shape.description() + (m_linesOfUnits > 0 ? ", a row of units" : "") +
                        (m_cells.hasDecimalCommas() ? ", decimal commas" : "");
-    if (!m_roles.station && !m_choice.wide) {
+    if (m_roles.station.empty() && !m_choice.wide) {
         m_layout.notes.push_back(
             fmt::format("no station column (see --station), so every row is from {}", inQuotes(m_inputName)));
     }
@@ -181,7 +175,7 @@ void TableRows::describe(const TableShape& shape)
 bool TableRows::readsLastColumn() const
 {
     const std::size_t last = m_layout.columns.size() - 1;
-    return m_roles.station == last || std::ranges::count(m_roles.values, last) > 0 ||
+    return std::ranges::count(m_roles.station, last) > 0 || std::ranges::count(m_roles.values, last) > 0 ||
            std::ranges::count(m_roles.time, last) > 0;
 }
 
@@ -199,7 +193,7 @@ bool TableRows::adoptAsHeader(Cells cells)
     }
     ColumnChoice choice = m_choice;
     choice.values = m_choice.wide ? m_choice.values : m_layout.values;
-    choice.station = m_roles.station ? old[*m_roles.station] : "";
+    choice.station = namesOf(m_roles.station, old);
     choice.time = namesOf(m_roles.time, old);
     const ColumnNames columns(cells.begin(), cells.end());
     try {
@@ -229,9 +223,9 @@ void TableRows::read(Cells cells, std::string_view line, std::size_t number)
         for (const std::size_t column : m_roles.values) {
             m_readings.add(m_cells.reading(cells[column]));
         }
-        const std::string_view station = m_roles.station ? cells[*m_roles.station] : m_inputName;
+        const std::string_view station = stationOf(cells);
         m_sink.row(
-            {station, readTime(cells, station), m_readings, m_readings.size() == 1, m_roles.station.has_value(), false,
+            {station, readTime(cells, station), m_readings, m_readings.size() == 1, !m_roles.station.empty(), false,
              line,
              m_location ? Location::read(cells[m_location->latitude], cells[m_location->longitude]) : std::nullopt});
         return;
@@ -246,6 +240,18 @@ void TableRows::read(Cells cells, std::string_view line, std::size_t number)
             m_sink.badRow(number, fmt::format("under {}, {}", inQuotes(m_stations[i]), bad.what()));
         }
     }
+}
+
+std::string_view TableRows::stationOf(Cells cells)
+{
+    if (m_roles.station.size() < 2) {
+        return m_roles.station.empty() ? m_inputName : cells[m_roles.station.front()];
+    }
+    m_joinedName.clear();
+    for (const std::size_t column : m_roles.station) {
+        addNamePart(m_joinedName, cells[column]);
+    }
+    return m_joinedName;
 }
 
 std::span<const std::string_view> TableRows::timePartsOf(Cells cells)

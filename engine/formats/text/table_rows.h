@@ -36,6 +36,7 @@ private:
     bool isRowOfUnits(const ColumnNames& row) const;
     void describe(const TableShape& shape);
     void nameStations();
+    std::string_view stationOf(Cells cells);
     std::span<const std::string_view> timePartsOf(Cells cells);
     std::optional<Time> readTime(Cells cells, std::string_view station);
 
@@ -54,6 +55,7 @@ private:
     /// The stems of the column names in lower case, by which a second header is recognised.
     std::unordered_set<std::string> m_keys;
     std::size_t m_linesOfUnits = 0;
+    std::string m_joinedName;
     ReadingBuffer m_readings;
     std::vector<std::string_view> m_timeParts;
 };

@@ -312,7 +312,7 @@ private slots:
     void copiedCommandSurvivesTheShell()
     {
         const SourceSpec spec{
-            {"it's $(here) `x`.csv", "sim:ocean?a=1&b=2", "-x"}, {{"a b", "*"}, "-id", {}}, 0.5, true};
+            {"it's $(here) `x`.csv", "sim:ocean?a=1&b=2", "-x"}, {{"a b", "*"}, {"-id"}, {}}, 0.5, true};
         QProcess shell;
         shell.start("sh", {"-c", QString::fromStdString("tidemark() { printf '%s|' \"$@\"; }; " + commandFor(spec))});
         QVERIFY(shell.waitForFinished());

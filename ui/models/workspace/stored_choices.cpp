@@ -40,8 +40,9 @@ ColumnChoice loadChoice(const QSettings& settings)
     for (const QString& option : settings.value("options").toStringList()) {
         options.emplace_back(option.section('=', 0, 0).toStdString(), option.section('=', 1).toStdString());
     }
-    const ColumnChoice columns{fromQt(settings.value("value").toStringList()),
-                               settings.value("station").toString().toStdString(),
+    ColumnNames station = fromQt(settings.value("station").toStringList());
+    std::erase(station, ""); // Version 0.1 stored one name, which was empty if none was chosen.
+    const ColumnChoice columns{fromQt(settings.value("value").toStringList()), station,
                                fromQt(settings.value("time").toStringList()), settings.value("noHeader").toBool()};
     try {
         return withSettings(columns, options);
@@ -54,12 +55,12 @@ void storeChoice(QSettings& settings, const ColumnChoice& choice)
 {
     // Columns are kept as lists, since a name may have commas.
     settings.setValue("value", toQt(choice.values));
-    settings.setValue("station", QString::fromStdString(choice.station));
+    settings.setValue("station", toQt(choice.station));
     settings.setValue("time", toQt(choice.time));
     settings.setValue("noHeader", choice.noHeader);
     QStringList options;
     for (const auto& [name, value] : settingsOf(choice)) {
-        if (name != "value" && name != "time") {
+        if (findReadingOption(name)->columns == nullptr) {
             options << QString::fromStdString(name) + '=' + QString::fromStdString(value);
         }
     }

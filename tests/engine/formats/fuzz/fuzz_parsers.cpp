@@ -53,7 +53,7 @@ void fuzzParsers(std::string_view bytes)
     static const std::vector<ColumnChoice> choices = {
         {},
         {},
-        {{"data.t"}, "id", {}},
+        {{"data.t"}, {"id"}, {}},
         {{}, {}, {}, true},
         withSettings({}, {{"wide", ""}, {"missing", "-9,mq"}, {"timezone", "Europe/Berlin"}}),
         withSettings({}, {{"value", "2-3"}, {"time", "1,4,5"}, {"date-order", "dmy"}}),

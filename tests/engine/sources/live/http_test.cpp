@@ -404,7 +404,7 @@ private slots:
             return request.path == "/a" ? WebServer::reply("{\"id\":\"b1\",\"data\":{\"t\":[1,2]}}\n")
                                         : WebServer::reply({}, "404 Not Found");
         });
-        LiveRun good(server.url("/a"), {{"data.t"}, "id", {}});
+        LiveRun good(server.url("/a"), {{"data.t"}, {"id"}, {}});
         QTRY_COMPARE(good.status().state, SourceStatus::State::Finished);
         QCOMPARE(good.updates(), QStringList("b1 1 2"));
         LiveRun bad(server.url("/b"));
