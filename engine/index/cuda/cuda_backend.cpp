@@ -7,18 +7,63 @@
 #include <array>
 #include <mutex>
 #include <set>
+#include <tuple>
 
 namespace tidemark {
 namespace {
 
-SortedIndex::ArrayFactory cudaArrays(const BackendTuning& tuning)
+std::unique_ptr<SortedArray> createCudaArray(const Quantiles& quantiles, Width width, const BackendTuning& tuning)
 {
-    return [tuning](const Quantiles& quantiles, Width width) -> std::unique_ptr<SortedArray> {
-        if (width == Width::Wide) {
-            throw GpuError("the CUDA backend cannot hold float64");
+    if (width == Width::Wide) {
+        return std::make_unique<CudaIndex<WideKey>>(quantiles, tuning);
+    }
+    return std::make_unique<CudaIndex<EntryKey>>(quantiles, tuning);
+}
+
+/// Kernels load on first use, which takes milliseconds. Running them all here pays for that before any update is timed,
+/// and shows whether the card can run them. Returns false if memory ran out after the first kernels had run; a small
+/// index may still fit then.
+bool runEveryKernel(const BackendTuning& tuning, Width width)
+{
+    ReadingBuffer readings;
+    readings.resize<float>(maxUpdateReadings);
+    SortedIndex index(Quantiles::standard(), [&](const Quantiles& quantiles, Width ofArray) {
+        return createCudaArray(quantiles, ofArray, tuning);
+    });
+    if (width == Width::Wide) {
+        readings.resize<double>(maxUpdateReadings);
+        index.widen();
+    }
+    Results results;
+    const std::vector<UpdateHeader> shortPass(32);
+    index.apply({shortPass, readings}, results);
+    try {
+        // These cover each size of argument list, each kind of sort, and finally an index large enough for slices.
+        StationId station = 0;
+        for (const std::uint32_t count : {1U, 100U, 500U, 1000U, 2000U, maxUpdateReadings, 1U}) {
+            const UpdateHeader update{station++, 0, count};
+            index.apply({{&update, 1}, readings}, results);
         }
-        return std::make_unique<CudaIndex>(quantiles, tuning);
-    };
+        index.valuesAt(std::array{0U});
+    } catch (const GpuOutOfMemory&) {
+        return false;
+    }
+    return true;
+}
+
+/// Runs the kernels of one width once for each card, and once more if the resident kernel is asked for.
+void warmUp(BackendTuning tuning, Width width)
+{
+    static std::mutex mutex;
+    static std::set<std::tuple<int, bool, Width>> warm;
+    const std::scoped_lock lock(mutex);
+    for (const bool resident : {false, tuning.resident}) {
+        tuning.resident = resident;
+        if (const std::tuple key(tuning.device, resident, width);
+            !warm.contains(key) && runEveryKernel(tuning, width)) {
+            warm.insert(key);
+        }
+    }
 }
 
 class CudaBackend final : public Backend {
@@ -27,7 +72,12 @@ public:
 
     std::unique_ptr<SortedIndex> createIndex(const Quantiles& quantiles) const override
     {
-        return std::make_unique<SortedIndex>(quantiles, cudaArrays(m_tuning));
+        return std::make_unique<SortedIndex>(quantiles, [tuning = m_tuning](const Quantiles& levels, Width width) {
+            if (width == Width::Wide) { // Most runs never widen, so opening the backend leaves these kernels out.
+                warmUp(tuning, width);
+            }
+            return createCudaArray(levels, width, tuning);
+        });
     }
 
     BatchMemory allocateReadings(std::size_t count) const override { return allocatePinned<float>(count); }
@@ -49,44 +99,6 @@ private:
     BackendTuning m_tuning;
 };
 
-/// Kernels load on first use, which takes milliseconds. Running them all here pays for that before any update is timed,
-/// and shows whether the card can run them. Returns false if memory ran out after the first kernels had run; a small
-/// index may still fit then.
-bool runEveryKernel(const BackendTuning& tuning)
-{
-    const std::vector<float> readings(maxUpdateReadings);
-    SortedIndex index(Quantiles::standard(), cudaArrays(tuning));
-    Results results;
-    const std::vector<UpdateHeader> shortPass(32);
-    index.apply({shortPass, readings}, results);
-    try {
-        // These cover each size of argument list, each kind of sort, and finally an index large enough for slices.
-        StationId station = 0;
-        for (const std::uint32_t count : {1U, 100U, 500U, 1000U, 2000U, maxUpdateReadings, 1U}) {
-            const UpdateHeader update{station++, 0, count};
-            index.apply({{&update, 1}, readings}, results);
-        }
-        index.valuesAt(std::array{0U});
-    } catch (const GpuOutOfMemory&) {
-        return false;
-    }
-    return true;
-}
-
-/// Runs the kernels once for each card, and once more if the resident kernel is asked for.
-void warmUp(BackendTuning tuning)
-{
-    static std::mutex mutex;
-    static std::set<std::pair<int, bool>> warm;
-    const std::scoped_lock lock(mutex);
-    for (const bool resident : {false, tuning.resident}) {
-        tuning.resident = resident;
-        if (const std::pair key(tuning.device, resident); !warm.contains(key) && runEveryKernel(tuning)) {
-            warm.insert(key);
-        }
-    }
-}
-
 } // namespace
 
 std::unique_ptr<Backend> openCudaBackend(const std::string& reason, const BackendTuning& tuning)
@@ -97,7 +109,7 @@ std::unique_ptr<Backend> openCudaBackend(const std::string& reason, const Backen
     }
     try {
         const Card card = selectCard(tuning.device);
-        warmUp(tuning);
+        warmUp(tuning, Width::Narrow);
         return std::make_unique<CudaBackend>(BackendInfo{true, card.name, reason, card.uuid, tuning.device}, tuning);
     } catch (const GpuUnusable&) {
         throw;

@@ -12,25 +12,28 @@ namespace {
 
 constexpr std::size_t shortPassReadings = std::size_t{maxShortUpdates} * maxShortReadings;
 
-std::span<const float> stretchUsed(const Batch& batch)
+template <class Number>
+std::span<const Number> stretchUsed(const Batch& batch)
 {
     const auto hasReadings = [](const UpdateHeader& update) { return update.count > 0; };
     const auto first = std::ranges::find_if(batch.updates, hasReadings);
     if (first == batch.updates.end()) {
-        return batch.readings.subspan(0, 0);
+        return batch.readings.as<Number>().subspan(0, 0);
     }
     const auto last = std::ranges::find_if(batch.updates.rbegin(), batch.updates.rend(), hasReadings);
-    return batch.readings.subspan(first->offset, last->offset - first->offset + last->count);
+    return batch.readings.as<Number>().subspan(first->offset, last->offset - first->offset + last->count);
 }
 
 } // namespace
 
-CudaBatchPass::CudaBatchPass(DeviceState& state, const Quantiles& quantiles)
-    : m_state(state), m_quantiles(quantiles), m_shortReadings(allocatePinned<float>(shortPassReadings))
+template <class Key>
+CudaBatchPass<Key>::CudaBatchPass(DeviceState<Key>& state, const Quantiles& quantiles)
+    : m_state(state), m_quantiles(quantiles), m_shortReadings(allocatePinned<Number>(shortPassReadings))
 {
 }
 
-TransferShares CudaBatchPass::run(const IndexWork& work)
+template <class Key>
+TransferShares CudaBatchPass<Key>::run(const IndexWork& work)
 {
     const NvtxRange range("batch");
     collectAll(); // A fold may be running.
@@ -45,9 +48,9 @@ TransferShares CudaBatchPass::run(const IndexWork& work)
         const IndexWork pass = work.subrange(done, PassPlan::lengthOfPass(work.batch.updates.subspan(done)));
         PassBuffers& buffers = m_buffers[passes % m_buffers.size()];
         collect(buffers);
-        const std::span<const float> readings = stretchUsed(pass.batch);
+        const std::span<const Number> readings = stretchUsed<Number>(pass.batch);
         const Extent extent = plan(pass, readings, buffers);
-        PassArrays arrays = arraysFor(extent, buffers);
+        PassArrays<Key> arrays = arraysFor(extent, buffers);
         if (onePass && extent.updates <= maxShortUpdates && extent.longestUpdate <= maxShortReadings &&
             readings.size() <= shortPassReadings) {
             mergeShort(arrays, extent, readings, buffers);
@@ -62,13 +65,14 @@ TransferShares CudaBatchPass::run(const IndexWork& work)
         }
         done += pass.size();
         answer(arrays, buffers, done == work.size());
-        buffers.destination = pass.values<float>();
+        buffers.destination = pass.values<Number>();
     }
     collectAll();
     return m_timer.collected(m_state.resources.timeout());
 }
 
-void CudaBatchPass::fold(std::span<const StationId> stations, std::uint32_t heldBefore, std::uint32_t heldAfter)
+template <class Key>
+void CudaBatchPass<Key>::fold(std::span<const StationId> stations, std::uint32_t heldBefore, std::uint32_t heldAfter)
 {
     const NvtxRange range("fold");
     PassBuffers& buffers = m_buffers.front();
@@ -86,7 +90,7 @@ void CudaBatchPass::fold(std::span<const StationId> stations, std::uint32_t held
         extent.longestUpdate = std::max(extent.longestUpdate, slot.count);
     }
     cudaStream_t stream = m_state.stream.get();
-    PassArrays arrays = arraysFor(extent, buffers);
+    PassArrays<Key> arrays = arraysFor(extent, buffers);
     upload(arrays, {}, buffers, stream);
     arrays.readings = arrays.slots;
     launchExpand(arrays, extent.longestUpdate, stream);
@@ -96,11 +100,12 @@ void CudaBatchPass::fold(std::span<const StationId> stations, std::uint32_t held
     awaitWork(m_mark.get(), m_state.resources.timeout());
 }
 
-CudaBatchPass::Extent CudaBatchPass::plan(const IndexWork& pass, std::span<const float> readings, PassBuffers& buffers)
+template <class Key>
+auto CudaBatchPass<Key>::plan(const IndexWork& pass, std::span<const Number> readings, PassBuffers& buffers) -> Extent
 {
     const NvtxRange range("plan");
     Extent extent{static_cast<std::uint32_t>(pass.size()), pass.heldBefore, pass.heldAfter.back()};
-    const auto start = static_cast<std::uint32_t>(readings.data() - pass.batch.readings.data());
+    const auto start = static_cast<std::uint32_t>(readings.data() - pass.batch.readings.as<Number>().data());
     for (const PassPlan::Lifetime& life : m_plan.plan(pass.batch.updates)) {
         const UpdateHeader& header = pass.batch.updates[life.update];
         Slot& slot = m_state.slotOfStation[header.station];
@@ -126,7 +131,8 @@ CudaBatchPass::Extent CudaBatchPass::plan(const IndexWork& pass, std::span<const
 }
 
 /// Sets every array except the readings, which upload() or mergeShort() sets.
-PassArrays CudaBatchPass::arraysFor(const Extent& extent, PassBuffers& buffers)
+template <class Key>
+PassArrays<Key> CudaBatchPass<Key>::arraysFor(const Extent& extent, PassBuffers& buffers)
 {
     DeviceResources& resources = m_state.resources;
     const std::uint32_t mergedCount = extent.heldBefore + extent.freshCount;
@@ -150,8 +156,9 @@ PassArrays CudaBatchPass::arraysFor(const Extent& extent, PassBuffers& buffers)
 
 /// The time of a short pass goes to launches and not to bytes. So its first kernel reads the readings from the host
 /// itself, which saves two copies.
-void CudaBatchPass::mergeShort(PassArrays& arrays, const Extent& extent, std::span<const float> readings,
-                               PassBuffers& buffers)
+template <class Key>
+void CudaBatchPass<Key>::mergeShort(PassArrays<Key>& arrays, const Extent& extent, std::span<const Number> readings,
+                                    PassBuffers& buffers)
 {
     const NvtxRange range("short merge");
     cudaStream_t stream = m_state.stream.get();
@@ -165,21 +172,23 @@ void CudaBatchPass::mergeShort(PassArrays& arrays, const Extent& extent, std::sp
     launchShortMerge(arrays, m_state.keys.data(), extent.heldBefore, buffers.sorted.data(), stream);
 }
 
-void CudaBatchPass::upload(PassArrays& arrays, std::span<const float> readings, PassBuffers& buffers,
-                           cudaStream_t stream)
+template <class Key>
+void CudaBatchPass<Key>::upload(PassArrays<Key>& arrays, std::span<const Number> readings, PassBuffers& buffers,
+                                cudaStream_t stream)
 {
     const NvtxRange range("upload");
     check(cudaMemcpyAsync(arrays.updates, buffers.planned.get(), arrays.updateCount * sizeof(PassUpdate),
                           cudaMemcpyHostToDevice, stream));
     if (!readings.empty()) {
-        float* const onDevice = buffers.readings.prepare(readings.size(), m_state.resources);
+        Number* const onDevice = buffers.readings.prepare(readings.size(), m_state.resources);
         check(cudaMemcpyAsync(onDevice, readings.data(), readings.size_bytes(), cudaMemcpyHostToDevice, stream));
         arrays.readings = onDevice;
     }
 }
 
-void CudaBatchPass::sortAndMerge(const PassArrays& arrays, const Extent& extent, PassBuffers& buffers,
-                                 cudaStream_t sortStream)
+template <class Key>
+void CudaBatchPass<Key>::sortAndMerge(const PassArrays<Key>& arrays, const Extent& extent, PassBuffers& buffers,
+                                      cudaStream_t sortStream)
 {
     const NvtxRange range("sort and merge");
     m_sortMerge.sortByValue(arrays.fresh, buffers.sorted.data(), extent.freshCount, m_state.resources, sortStream);
@@ -188,7 +197,8 @@ void CudaBatchPass::sortAndMerge(const PassArrays& arrays, const Extent& extent,
                       m_state.resources, m_state.stream.get());
 }
 
-void CudaBatchPass::answer(const PassArrays& arrays, PassBuffers& buffers, bool lastOfBatch)
+template <class Key>
+void CudaBatchPass<Key>::answer(const PassArrays<Key>& arrays, PassBuffers& buffers, bool lastOfBatch)
 {
     const NvtxRange range("answer");
     cudaStream_t stream = m_state.stream.get();
@@ -202,7 +212,8 @@ void CudaBatchPass::answer(const PassArrays& arrays, PassBuffers& buffers, bool 
 }
 
 /// Makes work that is queued on `later` from now on wait for the work that is queued on `earlier` so far.
-void CudaBatchPass::orderStreams(cudaStream_t earlier, cudaStream_t later)
+template <class Key>
+void CudaBatchPass<Key>::orderStreams(cudaStream_t earlier, cudaStream_t later)
 {
     if (earlier != later) {
         check(cudaEventRecord(m_mark.get(), earlier));
@@ -212,21 +223,26 @@ void CudaBatchPass::orderStreams(cudaStream_t earlier, cudaStream_t later)
 
 /// Waits for the pass's answers and copies them out. The buffers are then free: only keepSurvivors may still be
 /// running, and it reads none of them.
-void CudaBatchPass::collect(PassBuffers& buffers) const
+template <class Key>
+void CudaBatchPass<Key>::collect(PassBuffers& buffers) const
 {
     if (std::exchange(buffers.inFlight, false)) {
         const NvtxRange range("collect");
         awaitWork(buffers.answered.get(), m_state.resources.timeout());
-        const std::span<float> destination = std::exchange(buffers.destination, {});
+        const std::span<Number> destination = std::exchange(buffers.destination, {});
         std::copy_n(buffers.answers.get(), destination.size(), destination.begin());
     }
 }
 
-void CudaBatchPass::collectAll()
+template <class Key>
+void CudaBatchPass<Key>::collectAll()
 {
     for (PassBuffers& buffers : m_buffers) {
         collect(buffers);
     }
 }
+
+template class CudaBatchPass<EntryKey>;
+template class CudaBatchPass<WideKey>;
 
 } // namespace tidemark

@@ -12,9 +12,12 @@
 namespace tidemark {
 
 /// Cuts a batch into passes and keeps three in flight: while one is answered, the next is sorted and a third uploaded.
+template <class Key>
 class CudaBatchPass {
 public:
-    CudaBatchPass(DeviceState& state, const Quantiles& quantiles);
+    using Number = NumberOf<Key>;
+
+    CudaBatchPass(DeviceState<Key>& state, const Quantiles& quantiles);
 
     TransferShares run(const IndexWork& work);
     StageTimer& timer() { return m_timer; }
@@ -27,16 +30,16 @@ private:
     /// The memory that each pass in flight needs for itself.
     struct PassBuffers {
         Pinned<PassUpdate> planned = allocatePinned<PassUpdate>(maxPassUpdates);
-        Pinned<float> answers = allocatePinned<float>(std::size_t{maxPassUpdates} * maxQuantiles);
+        Pinned<Number> answers = allocatePinned<Number>(std::size_t{maxPassUpdates} * maxQuantiles);
         DeviceArray<PassUpdate> updates;
-        DeviceArray<float> readings;
-        DeviceArray<EntryKey> sorted;
+        DeviceArray<Number> readings;
+        DeviceArray<Key> sorted;
         DeviceArray<std::uint16_t> heldDeaths;
         DeviceArray<std::uint16_t> freshDeaths;
         CudaEvent answered = createEvent();
         bool inFlight = false;
         /// Where collect() copies the answers.
-        std::span<float> destination;
+        std::span<Number> destination;
     };
 
     struct Extent {
@@ -47,27 +50,29 @@ private:
         std::uint32_t longestUpdate = 0;
     };
 
-    Extent plan(const IndexWork& pass, std::span<const float> readings, PassBuffers& buffers);
-    PassArrays arraysFor(const Extent& extent, PassBuffers& buffers);
-    void mergeShort(PassArrays& arrays, const Extent& extent, std::span<const float> readings, PassBuffers& buffers);
-    void upload(PassArrays& arrays, std::span<const float> readings, PassBuffers& buffers, cudaStream_t stream);
-    void sortAndMerge(const PassArrays& arrays, const Extent& extent, PassBuffers& buffers, cudaStream_t sortStream);
-    void answer(const PassArrays& arrays, PassBuffers& buffers, bool lastOfBatch);
+    Extent plan(const IndexWork& pass, std::span<const Number> readings, PassBuffers& buffers);
+    PassArrays<Key> arraysFor(const Extent& extent, PassBuffers& buffers);
+    void mergeShort(PassArrays<Key>& arrays, const Extent& extent, std::span<const Number> readings,
+                    PassBuffers& buffers);
+    void upload(PassArrays<Key>& arrays, std::span<const Number> readings, PassBuffers& buffers, cudaStream_t stream);
+    void sortAndMerge(const PassArrays<Key>& arrays, const Extent& extent, PassBuffers& buffers,
+                      cudaStream_t sortStream);
+    void answer(const PassArrays<Key>& arrays, PassBuffers& buffers, bool lastOfBatch);
     void orderStreams(cudaStream_t earlier, cudaStream_t later);
     void collect(PassBuffers& buffers) const;
     void collectAll();
 
-    DeviceState& m_state;
+    DeviceState<Key>& m_state;
     Quantiles m_quantiles;
     PassPlan m_plan;
     Stream m_uploadStream = m_state.resources.openStream();
     Stream m_sortStream = m_state.resources.openStream();
     CudaEvent m_mark = createEvent();
     std::array<PassBuffers, 3> m_buffers;
-    SortMerge m_sortMerge;
+    SortMerge<Key> m_sortMerge;
     StageTimer m_timer;
-    Pinned<float> m_shortReadings;
-    DeviceArray<EntryKey> m_fresh;
+    Pinned<Number> m_shortReadings;
+    DeviceArray<Key> m_fresh;
     DeviceArray<std::uint32_t> m_lives;
     DeviceArray<std::uint16_t> m_aliveInTile;
     DeviceArray<std::uint32_t> m_aliveInGroup;

@@ -3,49 +3,67 @@
 #include <algorithm>
 
 namespace tidemark {
+namespace {
 
-CudaIndex::CudaIndex(const Quantiles& quantiles, const BackendTuning& tuning)
+template <class Key>
+std::vector<Key> keysFrom(const SortedColumns& sorted)
+{
+    std::vector<Key> keys(sorted.stations.size());
+    std::ranges::transform(sorted.values.view().as<NumberOf<Key>>(), sorted.stations, keys.begin(),
+                           [](NumberOf<Key> value, StationId station) { return makeKey(value, station); });
+    return keys;
+}
+
+} // namespace
+
+template <class Key>
+CudaIndex<Key>::CudaIndex(const Quantiles& quantiles, const BackendTuning& tuning)
     : SortedArray(quantiles), m_state{DeviceResources(tuning)}, m_pass(m_state, quantiles),
       m_lone(m_state, m_pass, quantiles, tuning)
 {
 }
 
-SortedColumns CudaIndex::columns()
+template <class Key>
+SortedColumns CudaIndex<Key>::columns()
 {
     finish();
-    std::vector<EntryKey> keys(size());
+    std::vector<Key> keys(size());
     if (!keys.empty()) {
-        check(cudaMemcpy(keys.data(), m_state.keys.data(), keys.size() * sizeof(EntryKey), cudaMemcpyDeviceToHost));
+        check(cudaMemcpy(keys.data(), m_state.keys.data(), keys.size() * sizeof(Key), cudaMemcpyDeviceToHost));
     }
-    return columnsOf<EntryKey>(keys);
+    return columnsOf<Key>(keys);
 }
 
-std::vector<double> CudaIndex::valuesAt(std::span<const std::uint32_t> ranks)
+template <class Key>
+std::vector<double> CudaIndex<Key>::valuesAt(std::span<const std::uint32_t> ranks)
 {
-    std::vector<std::uint64_t> probes(ranks.begin(), ranks.end());
+    std::vector<Key> probes(ranks.begin(), ranks.end());
     probe(Probe::KeyAt, probes);
     std::vector<double> values(probes.size());
-    std::ranges::transform(probes, values.begin(), [](EntryKey key) { return widened(valueOf(key)); });
+    std::ranges::transform(probes, values.begin(), [](Key key) { return widened(valueOf(key)); });
     return values;
 }
 
-std::vector<std::uint32_t> CudaIndex::countBelow(Readings limits)
+template <class Key>
+std::vector<std::uint32_t> CudaIndex<Key>::countBelow(Readings limits)
 {
-    std::vector<std::uint64_t> probes(limits.size());
-    std::ranges::transform(limits.as<float>(), probes.begin(), [](float limit) { return makeKey(limit, 0); });
+    std::vector<Key> probes(limits.size());
+    std::ranges::transform(limits.as<NumberOf<Key>>(), probes.begin(),
+                           [](NumberOf<Key> limit) { return makeKey(limit, 0); });
     probe(Probe::RankOf, probes);
     return {probes.begin(), probes.end()};
 }
 
-void CudaIndex::probe(Probe kind, std::span<std::uint64_t> probes)
+template <class Key>
+void CudaIndex<Key>::probe(Probe kind, std::span<Key> probes)
 {
     constexpr std::size_t mostAtOnce = 2048;
     if (!m_probes) {
-        m_probes = allocatePinned<std::uint64_t>(mostAtOnce);
+        m_probes = allocatePinned<Key>(mostAtOnce);
     }
     m_lone.catchUp();
     for (std::size_t done = 0; done < probes.size(); done += mostAtOnce) {
-        const std::span<std::uint64_t> part = probes.subspan(done, std::min(mostAtOnce, probes.size() - done));
+        const std::span<Key> part = probes.subspan(done, std::min(mostAtOnce, probes.size() - done));
         std::ranges::copy(part, m_probes.get());
         launchProbes(kind, m_state.keys.data(), size(), m_probes.get(), static_cast<std::uint32_t>(part.size()),
                      m_state.stream.get());
@@ -54,41 +72,73 @@ void CudaIndex::probe(Probe kind, std::span<std::uint64_t> probes)
     }
 }
 
-Footprint CudaIndex::footprint() const
+template <class Key>
+Footprint CudaIndex<Key>::footprint() const
 {
     const Footprint& all = m_state.resources.footprint();
     return {all.bytes, all.allocations, m_state.keys.bytes() + m_state.spare.bytes(), m_state.slots.bytes()};
 }
 
-DeviceView CudaIndex::deviceView()
+template <class Key>
+DeviceView CudaIndex<Key>::deviceView()
 {
     m_lone.catchUp();
-    return {m_state.keys.data(), size(), m_state.stream.get(), m_state.resources.timeout()};
+    return {m_state.keys.data(), size(), m_state.stream.get(), m_state.resources.timeout(), widthOf<NumberOf<Key>>};
 }
 
-DeviceColumns CudaIndex::deviceColumns()
+template <class Key>
+DeviceColumns CudaIndex<Key>::deviceColumns()
 {
     m_lone.catchUp();
-    float* const values = m_values.prepare(size(), m_state.resources);
+    NumberOf<Key>* const values = m_values.prepare(size(), m_state.resources);
     StationId* const stations = m_stations.prepare(size(), m_state.resources);
     launchSplitKeys(m_state.keys.data(), size(), values, stations, m_state.stream.get());
-    return {values, stations, m_state.stream.get()};
+    return {values, stations, m_state.stream.get(), widthOf<NumberOf<Key>>};
 }
 
-void CudaIndex::finish()
+template <class Key>
+void CudaIndex<Key>::finish()
 {
     m_lone.catchUp();
     awaitWork(m_state.stream.get(), m_state.resources.timeout());
 }
 
-TransferShares CudaIndex::run(const IndexWork& work)
+template <class Key>
+TransferShares CudaIndex<Key>::run(const IndexWork& work)
 {
     m_state.slotOfStation.resize(work.stations);
-    if (CudaLoneUpdates::suits(work)) {
+    if (CudaLoneUpdates<Key>::suits(work)) {
         return m_lone.run(work);
     }
     m_lone.handOver();
     return m_pass.run(work);
 }
+
+template <class Key>
+bool CudaIndex<Key>::copyIn(const SortedColumns& sorted, const IndexWork& work)
+{
+    const auto upload = [this]<class T>(const std::vector<T>& from, DeviceArray<T>& to) {
+        cudaStream_t stream = m_state.stream.get();
+        T* const room = to.prepare(from.size(), m_state.resources);
+        check(cudaMemcpyAsync(room, from.data(), from.size() * sizeof(T), cudaMemcpyHostToDevice, stream));
+        awaitWork(stream, m_state.resources.timeout());
+    };
+    upload(keysFrom<Key>(sorted), m_state.keys);
+
+    m_state.slotOfStation.resize(work.stations);
+    for (const UpdateHeader& update : work.batch.updates) {
+        m_state.slotOfStation[update.station] = {m_state.arena.take(update.count), update.count};
+    }
+    std::vector<NumberOf<Key>> slots(m_state.arena.extent());
+    for (const UpdateHeader& update : work.batch.updates) {
+        std::ranges::copy(work.batch.readingsOf(update).as<NumberOf<Key>>(),
+                          &slots[m_state.slotOfStation[update.station].offset]);
+    }
+    upload(slots, m_state.slots);
+    return true;
+}
+
+template class CudaIndex<EntryKey>;
+template class CudaIndex<WideKey>;
 
 } // namespace tidemark

@@ -9,6 +9,7 @@
 namespace tidemark {
 
 /// The index in device memory. Only updates are uploaded, and only quantiles are downloaded.
+template <class Key>
 class CudaIndex final : public SortedArray {
 public:
     explicit CudaIndex(const Quantiles& quantiles, const BackendTuning& tuning = {});
@@ -25,15 +26,16 @@ public:
 
 private:
     TransferShares run(const IndexWork& work) override;
-    void probe(Probe kind, std::span<std::uint64_t> probes);
+    bool copyIn(const SortedColumns& sorted, const IndexWork& work) override;
+    void probe(Probe kind, std::span<Key> probes);
 
-    DeviceState m_state;
-    Pinned<std::uint64_t> m_probes;
-    DeviceArray<float> m_values;
+    DeviceState<Key> m_state;
+    Pinned<Key> m_probes;
+    DeviceArray<NumberOf<Key>> m_values;
     DeviceArray<StationId> m_stations;
-    CudaBatchPass m_pass;
+    CudaBatchPass<Key> m_pass;
     /// Declared last, because its destructor waits until the device no longer uses the other members.
-    CudaLoneUpdates m_lone;
+    CudaLoneUpdates<Key> m_lone;
 };
 
 } // namespace tidemark

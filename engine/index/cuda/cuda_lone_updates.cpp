@@ -24,9 +24,10 @@ constexpr std::uint32_t residentGrowth = 8 * tileSize;
 
 } // namespace
 
-CudaLoneUpdates::CudaLoneUpdates(DeviceState& state, CudaBatchPass& pass, const Quantiles& quantiles,
-                                 const BackendTuning& tuning)
-    : m_state(state), m_quantiles(quantiles), m_reports(allocatePinned<LoneReport>(mostInFlight)),
+template <class Key>
+CudaLoneUpdates<Key>::CudaLoneUpdates(DeviceState<Key>& state, CudaBatchPass<Key>& pass, const Quantiles& quantiles,
+                                      const BackendTuning& tuning)
+    : m_state(state), m_quantiles(quantiles), m_reports(allocatePinned<LoneReport<Key>>(mostInFlight)),
       m_slices(state, pass, quantiles)
 {
     if (tuning.resident) {
@@ -34,13 +35,15 @@ CudaLoneUpdates::CudaLoneUpdates(DeviceState& state, CudaBatchPass& pass, const 
     }
 }
 
-CudaLoneUpdates::~CudaLoneUpdates()
+template <class Key>
+CudaLoneUpdates<Key>::~CudaLoneUpdates()
 {
     m_resident.reset();
     m_state.resources.awaitStreamsQuietly();
 }
 
-bool CudaLoneUpdates::suits(const IndexWork& work)
+template <class Key>
+bool CudaLoneUpdates<Key>::suits(const IndexWork& work)
 {
     return work.size() <= mostInFlight + work.heldBefore / readingsPerLaunch &&
            std::ranges::all_of(work.batch.updates,
@@ -48,7 +51,8 @@ bool CudaLoneUpdates::suits(const IndexWork& work)
            std::ranges::max(work.replaced) <= mostReplaced;
 }
 
-TransferShares CudaLoneUpdates::run(const IndexWork& work)
+template <class Key>
+TransferShares CudaLoneUpdates<Key>::run(const IndexWork& work)
 {
     const NvtxRange range("lone updates");
     const WallClock::time_point start = WallClock::now();
@@ -57,7 +61,8 @@ TransferShares CudaLoneUpdates::run(const IndexWork& work)
         const IndexWork group = work.subrange(done, choosePath(work.subrange(done, work.size() - done)));
         for (std::size_t i = 0; i < group.size(); ++i) {
             const LoneUpdate update = takeSlot(group, i);
-            const std::span<const float> readings = group.batch.readingsOf(group.batch.updates[i]);
+            const std::span<const NumberOf<Key>> readings =
+                group.batch.readingsOf(group.batch.updates[i]).as<NumberOf<Key>>();
             expect(m_reports[i]);
             if (m_resident && applyResident(update, readings)) {
                 ++m_residentUpdates;
@@ -71,8 +76,9 @@ TransferShares CudaLoneUpdates::run(const IndexWork& work)
         for (std::size_t i = 0; i < group.size(); ++i) {
             if (group.heldAfter[i] > 0) {
                 await(m_reports[i]);
-                std::transform(m_reports[i].answers, m_reports[i].answers + m_quantiles.size(),
-                               &group.values<float>()[i * m_quantiles.size()], valueOf<EntryKey>);
+                for (std::size_t q = 0; q < m_quantiles.size(); ++q) {
+                    group.values<NumberOf<Key>>()[i * m_quantiles.size() + q] = m_reports[i].value(q);
+                }
             }
         }
         if (m_resident) {
@@ -91,7 +97,8 @@ TransferShares CudaLoneUpdates::run(const IndexWork& work)
 }
 
 /// Chooses between the whole index and rank slices. Returns how many of the updates may be in flight at once.
-std::size_t CudaLoneUpdates::choosePath(const IndexWork& work)
+template <class Key>
+std::size_t CudaLoneUpdates<Key>::choosePath(const IndexWork& work)
 {
     if (m_slices.isCut() && m_slices.safeUpdates(work.subrange(0, 1)) == 0) {
         handOver();
@@ -104,7 +111,8 @@ std::size_t CudaLoneUpdates::choosePath(const IndexWork& work)
     return m_slices.isCut() ? m_slices.safeUpdates(work.subrange(0, most)) : most;
 }
 
-LoneUpdate CudaLoneUpdates::takeSlot(const IndexWork& work, std::size_t which)
+template <class Key>
+LoneUpdate CudaLoneUpdates<Key>::takeSlot(const IndexWork& work, std::size_t which)
 {
     const UpdateHeader& header = work.batch.updates[which];
     const Slot slot{m_state.arena.take(header.count), header.count};
@@ -118,20 +126,22 @@ LoneUpdate CudaLoneUpdates::takeSlot(const IndexWork& work, std::size_t which)
             .newSlot = slot.offset};
 }
 
-LoneArrays CudaLoneUpdates::arraysFor(std::uint32_t mostHeld, LoneReport& report)
+template <class Key>
+LoneArrays<Key> CudaLoneUpdates<Key>::arraysFor(std::uint32_t mostHeld, LoneReport<Key>& report)
 {
     DeviceResources& resources = m_state.resources;
-    LoneArrays arrays = m_slices.isCut() ? m_slices.arrays()
-                                         : LoneArrays{.keysIn = m_state.keys.extend(mostHeld, resources),
-                                                      .keysOut = m_state.spare.prepare(mostHeld, resources),
-                                                      .quantiles = m_quantiles};
+    LoneArrays<Key> arrays = m_slices.isCut() ? m_slices.arrays()
+                                              : LoneArrays<Key>{.keysIn = m_state.keys.extend(mostHeld, resources),
+                                                                .keysOut = m_state.spare.prepare(mostHeld, resources),
+                                                                .quantiles = m_quantiles};
     arrays.slots = m_state.slots.extend(m_state.arena.extent(), resources);
     arrays.report = &report;
     return arrays;
 }
 
 /// Returns false if the update needs an ordinary launch instead.
-bool CudaLoneUpdates::applyResident(const LoneUpdate& update, std::span<const float> readings)
+template <class Key>
+bool CudaLoneUpdates<Key>::applyResident(const LoneUpdate& update, std::span<const NumberOf<Key>> readings)
 {
     const bool hasRoom =
         m_state.slots.holds(m_state.arena.extent()) && (m_slices.isCut() || update.heldAfter <= m_residentRoom);
@@ -144,12 +154,13 @@ bool CudaLoneUpdates::applyResident(const LoneUpdate& update, std::span<const fl
     }
     m_resident->stop();
     m_residentRoom = std::max(update.heldBefore(), update.heldAfter) + residentGrowth;
-    const LoneArrays arrays = arraysFor(m_residentRoom, m_reports[0]);
+    const LoneArrays<Key> arrays = arraysFor(m_residentRoom, m_reports[0]);
     return hasAnswers &&
            m_resident->start(arrays, arrays.tiles(m_residentRoom), update, readings, m_state.resources, stream());
 }
 
-void CudaLoneUpdates::advance(StationId station)
+template <class Key>
+void CudaLoneUpdates<Key>::advance(StationId station)
 {
     if (m_slices.isCut()) {
         m_slices.advance(station);
@@ -158,21 +169,27 @@ void CudaLoneUpdates::advance(StationId station)
     }
 }
 
-void CudaLoneUpdates::expect(LoneReport& report) const
+template <class Key>
+void CudaLoneUpdates<Key>::expect(LoneReport<Key>& report) const
 {
     for (std::size_t q = 0; q < m_quantiles.size(); ++q) {
-        std::atomic_ref(report.answers[q]).store(LoneReport::awaited, std::memory_order_release);
+        std::atomic_ref(report.answers[q]).store(LoneReport<Key>::awaited, std::memory_order_release);
         if (m_slices.isCut()) {
-            std::atomic_ref(report.sliceSizes[q]).store(LoneReport::awaited, std::memory_order_release);
+            std::atomic_ref(report.sliceSizes[q]).store(LoneReport<Key>::awaited, std::memory_order_release);
+        }
+        if (LoneReport<Key>::positionsApart && m_slices.isCut()) {
+            std::atomic_ref(report.positions[q]).store(LoneReport<Key>::awaited, std::memory_order_release);
         }
     }
 }
 
 /// Returns false if the resident kernel exited without applying the update.
-bool CudaLoneUpdates::await(LoneReport& report) const
+template <class Key>
+bool CudaLoneUpdates<Key>::await(LoneReport<Key>& report) const
 {
     for (std::size_t q = 0; q < m_quantiles.size(); ++q) {
-        if (!await(report.answers[q]) || (m_slices.isCut() && !await(report.sliceSizes[q]))) {
+        if (!await(report.answers[q]) || (m_slices.isCut() && !await(report.sliceSizes[q])) ||
+            (LoneReport<Key>::positionsApart && m_slices.isCut() && !await(report.positions[q]))) {
             return false;
         }
     }
@@ -180,11 +197,12 @@ bool CudaLoneUpdates::await(LoneReport& report) const
 }
 
 /// Returns false if the resident kernel exited without applying the update.
-bool CudaLoneUpdates::await(std::uint64_t& word) const
+template <class Key>
+bool CudaLoneUpdates<Key>::await(std::uint64_t& word) const
 {
     bool answered = false;
     const auto answeredOrMissed = [&] {
-        answered = std::atomic_ref(word).load(std::memory_order_acquire) != LoneReport::awaited;
+        answered = std::atomic_ref(word).load(std::memory_order_acquire) != LoneReport<Key>::awaited;
         return answered || (m_resident && m_resident->running() && m_resident->missedUpdate());
     };
     if (!spinUntil(stream(), answeredOrMissed, m_state.resources.timeout())) {
@@ -193,23 +211,29 @@ bool CudaLoneUpdates::await(std::uint64_t& word) const
     return answered;
 }
 
-void CudaLoneUpdates::stopResident()
+template <class Key>
+void CudaLoneUpdates<Key>::stopResident()
 {
     if (m_resident) {
         m_resident->stop();
     }
 }
 
-void CudaLoneUpdates::catchUp()
+template <class Key>
+void CudaLoneUpdates<Key>::catchUp()
 {
     stopResident();
     m_slices.fold();
 }
 
-void CudaLoneUpdates::handOver()
+template <class Key>
+void CudaLoneUpdates<Key>::handOver()
 {
     stopResident();
     m_slices.drop();
 }
+
+template class CudaLoneUpdates<EntryKey>;
+template class CudaLoneUpdates<WideKey>;
 
 } // namespace tidemark

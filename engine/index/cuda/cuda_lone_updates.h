@@ -9,9 +9,11 @@
 namespace tidemark {
 
 /// Applies short updates one by one: to the whole of a small index, and to the rank slices of a large one.
+template <class Key>
 class CudaLoneUpdates {
 public:
-    CudaLoneUpdates(DeviceState& state, CudaBatchPass& pass, const Quantiles& quantiles, const BackendTuning& tuning);
+    CudaLoneUpdates(DeviceState<Key>& state, CudaBatchPass<Key>& pass, const Quantiles& quantiles,
+                    const BackendTuning& tuning);
     CudaLoneUpdates(const CudaLoneUpdates&) = delete;
     CudaLoneUpdates& operator=(const CudaLoneUpdates&) = delete;
     /// Waits for the device, which may still be using the index's memory.
@@ -30,20 +32,20 @@ public:
 private:
     std::size_t choosePath(const IndexWork& work);
     LoneUpdate takeSlot(const IndexWork& work, std::size_t which);
-    LoneArrays arraysFor(std::uint32_t mostHeld, LoneReport& report);
-    bool applyResident(const LoneUpdate& update, std::span<const float> readings);
+    LoneArrays<Key> arraysFor(std::uint32_t mostHeld, LoneReport<Key>& report);
+    bool applyResident(const LoneUpdate& update, std::span<const NumberOf<Key>> readings);
     void advance(StationId station);
-    void expect(LoneReport& report) const;
-    bool await(LoneReport& report) const;
+    void expect(LoneReport<Key>& report) const;
+    bool await(LoneReport<Key>& report) const;
     bool await(std::uint64_t& word) const;
     void stopResident();
     cudaStream_t stream() const { return m_slices.isCut() ? m_slices.stream() : m_state.stream.get(); }
 
-    DeviceState& m_state;
+    DeviceState<Key>& m_state;
     Quantiles m_quantiles;
-    Pinned<LoneReport> m_reports;
-    CudaSlices m_slices;
-    std::optional<Resident> m_resident;
+    Pinned<LoneReport<Key>> m_reports;
+    CudaSlices<Key> m_slices;
+    std::optional<Resident<Key>> m_resident;
     /// The most readings that the running resident kernel has blocks and arrays for.
     std::uint32_t m_residentRoom = 0;
     std::uint64_t m_residentUpdates = 0;

@@ -12,12 +12,14 @@ constexpr std::uint32_t halfSlice = sliceCapacity * 2 / 5;
 
 } // namespace
 
-CudaSlices::CudaSlices(DeviceState& state, CudaBatchPass& pass, const Quantiles& quantiles)
+template <class Key>
+CudaSlices<Key>::CudaSlices(DeviceState<Key>& state, CudaBatchPass<Key>& pass, const Quantiles& quantiles)
     : m_state(state), m_pass(pass), m_quantiles(quantiles)
 {
 }
 
-void CudaSlices::cut(std::uint32_t held)
+template <class Key>
+void CudaSlices<Key>::cut(std::uint32_t held)
 {
     const NvtxRange range("cut windows"); // Users filter profiles by this name.
     m_keys.prepare(std::size_t{2} * m_quantiles.size() * sliceCapacity, m_state.resources);
@@ -35,21 +37,24 @@ void CudaSlices::cut(std::uint32_t held)
     m_cut = true;
 }
 
-void CudaSlices::drop()
+template <class Key>
+void CudaSlices<Key>::drop()
 {
     fold();
     m_cut = false;
 }
 
 /// A slice that reaches an end of the index takes every new key beyond that end, so its rank cannot leave on that side.
-std::uint32_t CudaSlices::marginOf(std::size_t slice, std::uint32_t position, std::uint32_t size) const
+template <class Key>
+std::uint32_t CudaSlices<Key>::marginOf(std::size_t slice, std::uint32_t position, std::uint32_t size) const
 {
     return std::min({m_cuts.begins[slice] > 0 ? position : sliceCapacity,
                      m_cuts.ends[slice] < m_heldAtCut ? size - 1 - position : sliceCapacity, sliceCapacity - size});
 }
 
 /// An update moves a rank towards either edge by no more than the greater of its new and old number of readings.
-std::size_t CudaSlices::safeUpdates(const IndexWork& work) const
+template <class Key>
+std::size_t CudaSlices<Key>::safeUpdates(const IndexWork& work) const
 {
     const std::size_t most = std::min(work.size(), maxPassUpdates - m_unfolded.size());
     std::uint32_t reach = 0;
@@ -62,7 +67,8 @@ std::size_t CudaSlices::safeUpdates(const IndexWork& work) const
     return most;
 }
 
-LoneArrays CudaSlices::arrays() const
+template <class Key>
+LoneArrays<Key> CudaSlices<Key>::arrays() const
 {
     const std::size_t in = std::size_t{m_inputHalf} * m_quantiles.size();
     const std::size_t out = m_quantiles.size() - in;
@@ -73,23 +79,26 @@ LoneArrays CudaSlices::arrays() const
             .quantiles = m_quantiles};
 }
 
-void CudaSlices::advance(StationId station)
+template <class Key>
+void CudaSlices<Key>::advance(StationId station)
 {
     m_inputHalf ^= 1;
     m_unfolded.push_back(station);
 }
 
-void CudaSlices::observe(const LoneReport& report, std::uint32_t held)
+template <class Key>
+void CudaSlices<Key>::observe(const LoneReport<Key>& report, std::uint32_t held)
 {
     m_held = held;
     m_margin = sliceCapacity;
     for (std::size_t q = 0; q < m_quantiles.size(); ++q) {
-        m_margin = std::min(m_margin, marginOf(q, static_cast<std::uint32_t>(report.answers[q]),
-                                               static_cast<std::uint32_t>(report.sliceSizes[q])));
+        m_margin =
+            std::min(m_margin, marginOf(q, report.position(q), static_cast<std::uint32_t>(report.sliceSizes[q])));
     }
 }
 
-void CudaSlices::fold()
+template <class Key>
+void CudaSlices<Key>::fold()
 {
     if (m_unfolded.empty()) {
         return;
@@ -101,5 +110,8 @@ void CudaSlices::fold()
     m_heldAtFold = m_held;
     m_unfolded.clear();
 }
+
+template class CudaSlices<EntryKey>;
+template class CudaSlices<WideKey>;
 
 } // namespace tidemark

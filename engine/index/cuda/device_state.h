@@ -15,15 +15,16 @@ struct Slot {
 };
 
 /// What the lone-update path and the batch pass share. All work on the keys is ordered by `stream`.
+template <class Key>
 struct DeviceState {
     DeviceResources resources;
     Stream stream = resources.openStream();
     /// The index. While rank slices are cut it may lag behind the slots.
-    DeviceArray<EntryKey> keys = {};
+    DeviceArray<Key> keys = {};
     /// Where the next version of the index, or a pass's merged array, is written.
-    DeviceArray<EntryKey> spare = {};
+    DeviceArray<Key> spare = {};
     /// A second copy of the readings, grouped by station, from which a lone update learns its station's old keys.
-    DeviceArray<float> slots = {};
+    DeviceArray<NumberOf<Key>> slots = {};
     SlotArena arena = {};
     std::vector<Slot> slotOfStation = {};
 };

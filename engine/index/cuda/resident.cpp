@@ -15,7 +15,8 @@ void store(std::uint64_t& word, std::uint32_t number, std::uint32_t payload)
 
 } // namespace
 
-Resident::~Resident()
+template <class Key>
+Resident<Key>::~Resident()
 {
     if (running()) {
         // The request to exit would overwrite an update that the kernel has not read yet. Without the request, the
@@ -27,8 +28,9 @@ Resident::~Resident()
     }
 }
 
-bool Resident::start(const LoneArrays& arrays, std::uint32_t tiles, const LoneUpdate& update,
-                     std::span<const float> readings, DeviceResources& resources, cudaStream_t stream)
+template <class Key>
+bool Resident<Key>::start(const LoneArrays<Key>& arrays, std::uint32_t tiles, const LoneUpdate& update,
+                          std::span<const NumberOf<Key>> readings, DeviceResources& resources, cudaStream_t stream)
 {
     const NvtxRange range("start resident kernel");
     if (!residentKernelFits(arrays, tiles)) {
@@ -44,12 +46,15 @@ bool Resident::start(const LoneArrays& arrays, std::uint32_t tiles, const LoneUp
     return true;
 }
 
-void Resident::post(const LoneUpdate& update, std::span<const float> readings)
+template <class Key>
+void Resident<Key>::post(const LoneUpdate& update, std::span<const NumberOf<Key>> readings)
 {
     const std::uint32_t number = ++m_number;
     std::uint64_t* const words = m_mailbox[0].message.words;
-    for (std::size_t i = 0; i < readings.size(); ++i) {
-        store(words[Message::firstReading + i], number, std::bit_cast<std::uint32_t>(readings[i]));
+    for (std::size_t word = Message::firstReading; const NumberOf<Key> reading : readings) {
+        for (const std::uint32_t part : std::bit_cast<std::array<std::uint32_t, Message::readingWords<Key>>>(reading)) {
+            store(words[word++], number, part);
+        }
     }
     // The first word commits the kernel to the update. It is written last, so that the kernel never waits for a host
     // that stalls halfway.
@@ -59,17 +64,20 @@ void Resident::post(const LoneUpdate& update, std::span<const float> readings)
     }
 }
 
-bool Resident::missedUpdate() const
+template <class Key>
+bool Resident<Key>::missedUpdate() const
 {
     return std::atomic_ref(m_mailbox[0].exitedBefore).load(std::memory_order_acquire) == m_number;
 }
 
-void Resident::requestExit()
+template <class Key>
+void Resident<Key>::requestExit()
 {
     store(m_mailbox[0].message.words[0], m_number + 1, Message::exitRequest);
 }
 
-void Resident::stop()
+template <class Key>
+void Resident<Key>::stop()
 {
     if (running()) {
         requestExit();
@@ -77,5 +85,8 @@ void Resident::stop()
         m_stream = nullptr;
     }
 }
+
+template class Resident<EntryKey>;
+template class Resident<WideKey>;
 
 } // namespace tidemark

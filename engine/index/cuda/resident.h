@@ -9,6 +9,7 @@ namespace tidemark {
 
 /// The host's side of a resident kernel. One update is in flight at a time. While the kernel runs, nothing else may use
 /// its stream or its arrays, and any wait for the whole device lasts until it exits.
+template <class Key>
 class Resident {
 public:
     explicit Resident(GpuTimeout timeout) : m_timeout(timeout) {}
@@ -18,9 +19,9 @@ public:
 
     bool running() const { return m_stream != nullptr; }
     /// Starts the kernel with its first update. Returns false if the device has no room for all its blocks.
-    bool start(const LoneArrays& arrays, std::uint32_t tiles, const LoneUpdate& update, std::span<const float> readings,
-               DeviceResources& resources, cudaStream_t stream);
-    void post(const LoneUpdate& update, std::span<const float> readings);
+    bool start(const LoneArrays<Key>& arrays, std::uint32_t tiles, const LoneUpdate& update,
+               std::span<const NumberOf<Key>> readings, DeviceResources& resources, cudaStream_t stream);
+    void post(const LoneUpdate& update, std::span<const NumberOf<Key>> readings);
     /// Call it once the last posted update has been answered.
     void answered() { m_answered = m_number; }
     /// Whether the kernel reached the end of its lifetime before it read the last posted update.

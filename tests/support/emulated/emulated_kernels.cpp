@@ -23,12 +23,13 @@ void run(const std::function<void()>& kernel, std::source_location where = std::
     check(cudaGetLastError(), where);
 }
 
-void expand(const PassArrays& pass)
+template <class Key>
+void expand(const PassArrays<Key>& pass)
 {
     for (std::uint32_t number = 0; number < pass.updateCount; ++number) {
         const PassUpdate& update = pass.updates[number];
         for (std::uint32_t i = 0; i < update.count; ++i) {
-            const float reading = pass.readings[update.offset + i];
+            const NumberOf<Key> reading = pass.readings[update.offset + i];
             pass.fresh[update.freshOffset + i] = makeKey(reading, update.station, number + 1);
             if (update.slot != noSlot) {
                 pass.slots[update.slot + i] = reading;
@@ -47,7 +48,8 @@ bool aliveAt(std::uint32_t life, std::uint32_t update)
 }
 
 /// Records each key's life, and how many keys of each tile are alive at each update.
-void countAlive(const PassArrays& pass)
+template <class Key>
+void countAlive(const PassArrays<Key>& pass)
 {
     for (std::uint32_t start = 0; start < pass.mergedCount; start += tileSize) {
         std::vector<int> changes(pass.updateCount + 1);
@@ -69,7 +71,8 @@ void countAlive(const PassArrays& pass)
     }
 }
 
-EntryKey select(const PassArrays& pass, std::uint32_t update, std::uint32_t rank)
+template <class Key>
+Key select(const PassArrays<Key>& pass, std::uint32_t update, std::uint32_t rank)
 {
     std::size_t tile = 0;
     for (; rank >= pass.aliveInTile[tile * pass.updateCount + update]; ++tile) {
@@ -87,38 +90,42 @@ void storeOnHost(std::uint64_t& word, std::uint64_t value)
     std::atomic_ref(word).store(value, std::memory_order_release);
 }
 
-void applyLone(const LoneArrays& arrays, const LoneUpdate& update, std::span<const float> readings)
+template <class Key>
+void applyLone(const LoneArrays<Key>& arrays, const LoneUpdate& update, std::span<const NumberOf<Key>> readings)
 {
     const bool whole = arrays.slicesIn == nullptr;
     std::vector<std::pair<std::uint64_t*, std::uint64_t>> report;
     for (std::size_t slice = 0; slice < arrays.stretches(); ++slice) {
-        const Stretch stretch = whole ? Stretch{.size = update.heldBefore()} : arrays.slicesIn[slice];
+        const Stretch<Key> stretch = whole ? Stretch<Key>{.size = update.heldBefore()} : arrays.slicesIn[slice];
         const bool tied = stationOf(stretch.low) == update.station;
         std::uint32_t before = stretch.before - (tied ? stretch.tiedBefore : 0);
-        for (const float old : std::span(arrays.slots + update.oldSlot, update.oldCount)) {
+        for (const NumberOf<Key> old : std::span(arrays.slots + update.oldSlot, update.oldCount)) {
             before -= makeKey(old, update.station) < stretch.low ? 1 : 0;
         }
-        std::vector<EntryKey> fresh;
-        for (const float reading : readings) {
-            const EntryKey key = makeKey(reading, update.station);
+        std::vector<Key> fresh;
+        for (const NumberOf<Key> reading : readings) {
+            const Key key = makeKey(reading, update.station);
             before += key < stretch.low ? 1 : 0;
             if (key >= stretch.low && key < stretch.high) {
                 fresh.push_back(key);
             }
         }
         std::ranges::sort(fresh);
-        EntryKey* const out = arrays.keysOut + slice * sliceCapacity;
-        EntryKey* const kept =
+        Key* const out = arrays.keysOut + slice * sliceCapacity;
+        Key* const kept =
             std::copy_if(arrays.keysIn + slice * sliceCapacity, arrays.keysIn + slice * sliceCapacity + stretch.size,
-                         out, [&](EntryKey key) { return stationOf(key) != update.station; });
-        EntryKey* const end = std::ranges::copy(fresh, kept).out;
+                         out, [&](Key key) { return stationOf(key) != update.station; });
+        Key* const end = std::ranges::copy(fresh, kept).out;
         std::inplace_merge(out, kept, end);
         const auto size = static_cast<std::uint32_t>(end - out);
 
         for (std::size_t q = 0; q < arrays.quantiles.size(); ++q) {
             const std::uint32_t position = arrays.quantiles.rank(q, update.heldAfter) - before;
             if ((whole || q == slice) && position < size) {
-                report.emplace_back(&arrays.report->answers[q], out[position] >> valueShift << valueShift | position);
+                report.emplace_back(&arrays.report->answers[q], LoneReport<Key>::answerOf(out[position], position));
+                if (LoneReport<Key>::positionsApart && !whole) {
+                    report.emplace_back(&arrays.report->positions[q], position);
+                }
             }
         }
         if (!whole) {
@@ -132,7 +139,8 @@ void applyLone(const LoneArrays& arrays, const LoneUpdate& update, std::span<con
     }
 }
 
-void stayResident(LoneArrays arrays, Mailbox& mailbox)
+template <class Key>
+void stayResident(LoneArrays<Key> arrays, Mailbox& mailbox)
 {
     const auto load = [&mailbox](std::size_t word) {
         return std::atomic_ref(mailbox.message.words[word]).load(std::memory_order_acquire);
@@ -152,9 +160,13 @@ void stayResident(LoneArrays arrays, Mailbox& mailbox)
             header[i] = static_cast<std::uint32_t>(load(i));
         }
         const auto update = std::bit_cast<LoneUpdate>(header);
-        std::vector<float> readings(update.count);
+        std::vector<NumberOf<Key>> readings(update.count);
         for (std::size_t i = 0; i < readings.size(); ++i) {
-            readings[i] = std::bit_cast<float>(static_cast<std::uint32_t>(load(Message::firstReading + i)));
+            std::array<std::uint32_t, Message::readingWords<Key>> parts{};
+            for (std::size_t part = 0; part < parts.size(); ++part) {
+                parts[part] = static_cast<std::uint32_t>(load(Message::firstReading + i * parts.size() + part));
+            }
+            readings[i] = std::bit_cast<NumberOf<Key>>(parts);
         }
         applyLone(arrays, update, readings);
         std::swap(arrays.keysIn, arrays.keysOut);
@@ -164,12 +176,14 @@ void stayResident(LoneArrays arrays, Mailbox& mailbox)
 
 } // namespace
 
-void launchExpand(const PassArrays& pass, std::uint32_t /*longestUpdate*/, cudaStream_t /*stream*/)
+template <class Key>
+void launchExpand(const PassArrays<Key>& pass, std::uint32_t /*longestUpdate*/, cudaStream_t /*stream*/)
 {
     run([&] { expand(pass); });
 }
 
-void launchExpandSorted(const PassArrays& pass, const PassUpdate* planned, cudaStream_t /*stream*/)
+template <class Key>
+void launchExpandSorted(const PassArrays<Key>& pass, const PassUpdate* planned, cudaStream_t /*stream*/)
 {
     run([&] {
         std::copy_n(planned, pass.updateCount, pass.updates);
@@ -177,34 +191,38 @@ void launchExpandSorted(const PassArrays& pass, const PassUpdate* planned, cudaS
     });
 }
 
-void launchShortMerge(const PassArrays& pass, const EntryKey* index, std::uint32_t held, EntryKey* sorted,
+template <class Key>
+void launchShortMerge(const PassArrays<Key>& pass, const Key* index, std::uint32_t held, Key* sorted,
                       cudaStream_t /*stream*/)
 {
     run([&] {
-        EntryKey* const end = std::copy_n(pass.fresh, pass.mergedCount - held, sorted);
+        Key* const end = std::copy_n(pass.fresh, pass.mergedCount - held, sorted);
         std::sort(sorted, end);
         std::merge(index, index + held, sorted, end, pass.merged);
     });
 }
 
-void SortMerge::sortByValue(const EntryKey* keys, EntryKey* out, std::uint32_t count, DeviceResources& resources,
-                            cudaStream_t /*stream*/)
+template <class Key>
+void SortMerge<Key>::sortByValue(const Key* keys, Key* out, std::uint32_t count, DeviceResources& resources,
+                                 cudaStream_t /*stream*/)
 {
-    m_sortScratch.prepare(count * sizeof(EntryKey), resources);
+    m_sortScratch.prepare(count * sizeof(Key), resources);
     run([&] {
         std::stable_sort(out, std::copy_n(keys, count, out),
-                         [](EntryKey a, EntryKey b) { return a >> valueShift < b >> valueShift; });
+                         [](Key a, Key b) { return valueKeyOf(a) < valueKeyOf(b); });
     });
 }
 
-void SortMerge::merge(const EntryKey* first, std::uint32_t firstCount, const EntryKey* second,
-                      std::uint32_t secondCount, EntryKey* out, DeviceResources& resources, cudaStream_t /*stream*/)
+template <class Key>
+void SortMerge<Key>::merge(const Key* first, std::uint32_t firstCount, const Key* second, std::uint32_t secondCount,
+                           Key* out, DeviceResources& resources, cudaStream_t /*stream*/)
 {
     m_mergeScratch.prepare(1, resources);
     run([&] { std::merge(first, first + firstCount, second, second + secondCount, out); });
 }
 
-void launchAnswer(const PassArrays& pass, const Quantiles& quantiles, cudaStream_t /*stream*/)
+template <class Key>
+void launchAnswer(const PassArrays<Key>& pass, const Quantiles& quantiles, cudaStream_t /*stream*/)
 {
     run([&] {
         countAlive(pass);
@@ -219,10 +237,11 @@ void launchAnswer(const PassArrays& pass, const Quantiles& quantiles, cudaStream
     });
 }
 
-void launchKeepSurvivors(const PassArrays& pass, cudaStream_t /*stream*/)
+template <class Key>
+void launchKeepSurvivors(const PassArrays<Key>& pass, cudaStream_t /*stream*/)
 {
     run([&] {
-        EntryKey* out = pass.survivors;
+        Key* out = pass.survivors;
         for (std::uint32_t at = 0; at < pass.mergedCount; ++at) {
             if (aliveAt(pass.lives[at], pass.updateCount - 1)) {
                 *out++ = withoutTag(pass.merged[at]);
@@ -231,13 +250,15 @@ void launchKeepSurvivors(const PassArrays& pass, cudaStream_t /*stream*/)
     });
 }
 
-void launchLoneUpdate(const LoneArrays& arrays, const LoneUpdate& update, std::span<const float> readings,
+template <class Key>
+void launchLoneUpdate(const LoneArrays<Key>& arrays, const LoneUpdate& update, std::span<const NumberOf<Key>> readings,
                       cudaStream_t /*stream*/)
 {
     run([&] { applyLone(arrays, update, readings); });
 }
 
-void launchCutSlices(const EntryKey* index, std::uint32_t held, const SliceCuts& cuts, const LoneArrays& slices,
+template <class Key>
+void launchCutSlices(const Key* index, std::uint32_t held, const SliceCuts& cuts, const LoneArrays<Key>& slices,
                      cudaStream_t /*stream*/)
 {
     run([&] {
@@ -245,42 +266,76 @@ void launchCutSlices(const EntryKey* index, std::uint32_t held, const SliceCuts&
             const std::uint32_t begin = cuts.begins[slice];
             const std::uint32_t end = cuts.ends[slice];
             std::copy(index + begin, index + end, slices.keysIn + slice * sliceCapacity);
-            const EntryKey low = begin > 0 ? index[begin] : 0;
+            const Key low = begin > 0 ? index[begin] : 0;
             const auto tied = static_cast<std::uint32_t>(index + begin - std::lower_bound(index, index + begin, low));
-            slices.slicesIn[slice] = {low, end < held ? index[end] : endKey, end - begin, begin, tied};
+            slices.slicesIn[slice] = {low, end < held ? index[end] : endKeyOf<Key>, end - begin, begin, tied};
         }
     });
 }
 
-bool residentKernelFits(const LoneArrays& /*arrays*/, std::uint32_t /*tiles*/)
+template <class Key>
+bool residentKernelFits(const LoneArrays<Key>& /*arrays*/, std::uint32_t /*tiles*/)
 {
     return true;
 }
 
-void launchResidentKernel(const LoneArrays& arrays, std::uint32_t /*held*/, std::uint32_t /*tiles*/, Mailbox* mailbox,
-                          Relay* /*relay*/, cudaStream_t stream)
+template <class Key>
+void launchResidentKernel(const LoneArrays<Key>& arrays, std::uint32_t /*held*/, std::uint32_t /*tiles*/,
+                          Mailbox* mailbox, Relay* /*relay*/, cudaStream_t stream)
 {
     emulated::launchInBackground(stream, [arrays, mailbox] { stayResident(arrays, *mailbox); });
     check(cudaGetLastError());
 }
 
-void launchProbes(Probe kind, const EntryKey* keys, std::uint32_t held, std::uint64_t* probes, std::uint32_t count,
+template <class Key>
+void launchProbes(Probe kind, const Key* keys, std::uint32_t held, Key* probes, std::uint32_t count,
                   cudaStream_t /*stream*/)
 {
     run([&] {
-        for (std::uint64_t& probe : std::span(probes, count)) {
-            probe = kind == Probe::KeyAt ? keys[probe] : std::lower_bound(keys, keys + held, probe) - keys;
+        for (Key& probe : std::span(probes, count)) {
+            probe = kind == Probe::KeyAt ? keys[static_cast<std::size_t>(probe)]
+                                         : static_cast<Key>(std::lower_bound(keys, keys + held, probe) - keys);
         }
     });
 }
 
-void launchSplitKeys(const EntryKey* keys, std::uint32_t held, float* values, StationId* stations,
+template <class Key>
+void launchSplitKeys(const Key* keys, std::uint32_t held, NumberOf<Key>* values, StationId* stations,
                      cudaStream_t /*stream*/)
 {
     run([&] {
-        std::transform(keys, keys + held, values, valueOf<EntryKey>);
-        std::transform(keys, keys + held, stations, stationOf<EntryKey>);
+        std::transform(keys, keys + held, values, valueOf<Key>);
+        std::transform(keys, keys + held, stations, stationOf<Key>);
     });
 }
+
+template void launchExpand(const PassArrays<EntryKey>&, std::uint32_t, cudaStream_t);
+template void launchExpand(const PassArrays<WideKey>&, std::uint32_t, cudaStream_t);
+template void launchAnswer(const PassArrays<EntryKey>&, const Quantiles&, cudaStream_t);
+template void launchAnswer(const PassArrays<WideKey>&, const Quantiles&, cudaStream_t);
+template void launchKeepSurvivors(const PassArrays<EntryKey>&, cudaStream_t);
+template void launchKeepSurvivors(const PassArrays<WideKey>&, cudaStream_t);
+template void launchExpandSorted(const PassArrays<EntryKey>&, const PassUpdate*, cudaStream_t);
+template void launchExpandSorted(const PassArrays<WideKey>&, const PassUpdate*, cudaStream_t);
+template void launchShortMerge(const PassArrays<EntryKey>&, const EntryKey*, std::uint32_t, EntryKey*, cudaStream_t);
+template void launchShortMerge(const PassArrays<WideKey>&, const WideKey*, std::uint32_t, WideKey*, cudaStream_t);
+template class SortMerge<EntryKey>;
+template class SortMerge<WideKey>;
+template void launchProbes(Probe, const EntryKey*, std::uint32_t, EntryKey*, std::uint32_t, cudaStream_t);
+template void launchProbes(Probe, const WideKey*, std::uint32_t, WideKey*, std::uint32_t, cudaStream_t);
+template void launchSplitKeys(const EntryKey*, std::uint32_t, float*, StationId*, cudaStream_t);
+template void launchSplitKeys(const WideKey*, std::uint32_t, double*, StationId*, cudaStream_t);
+template void launchLoneUpdate(const LoneArrays<EntryKey>&, const LoneUpdate&, std::span<const float>, cudaStream_t);
+template void launchLoneUpdate(const LoneArrays<WideKey>&, const LoneUpdate&, std::span<const double>, cudaStream_t);
+template void launchCutSlices(const EntryKey*, std::uint32_t, const SliceCuts&, const LoneArrays<EntryKey>&,
+                              cudaStream_t);
+template void launchCutSlices(const WideKey*, std::uint32_t, const SliceCuts&, const LoneArrays<WideKey>&,
+                              cudaStream_t);
+template bool residentKernelFits(const LoneArrays<EntryKey>&, std::uint32_t);
+template bool residentKernelFits(const LoneArrays<WideKey>&, std::uint32_t);
+template void launchResidentKernel(const LoneArrays<EntryKey>&, std::uint32_t, std::uint32_t, Mailbox*, Relay*,
+                                   cudaStream_t);
+template void launchResidentKernel(const LoneArrays<WideKey>&, std::uint32_t, std::uint32_t, Mailbox*, Relay*,
+                                   cudaStream_t);
 
 } // namespace tidemark

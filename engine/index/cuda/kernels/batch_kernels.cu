@@ -31,13 +31,14 @@ __device__ std::uint32_t aliveAt(uint4 lives, std::uint32_t update)
            aliveAt(lives.w, update) << 3;
 }
 
-__global__ void __launch_bounds__(expandThreads) expand(const PassArrays pass)
+template <class Key>
+__global__ void __launch_bounds__(expandThreads) expand(const PassArrays<Key> pass)
 {
     const std::uint32_t number = blockIdx.x;
     const PassUpdate update = pass.updates[number];
     const std::uint32_t first = blockIdx.y * expandThreads + threadIdx.x;
     for (std::uint32_t i = first; i < update.count; i += gridDim.y * expandThreads) {
-        const float reading = pass.readings[update.offset + i];
+        const NumberOf<Key> reading = pass.readings[update.offset + i];
         pass.fresh[update.freshOffset + i] = makeKey(reading, update.station, number + 1);
         if (update.slot != noSlot) {
             pass.slots[update.slot + i] = reading;
@@ -49,7 +50,8 @@ __global__ void __launch_bounds__(expandThreads) expand(const PassArrays pass)
 }
 
 /// Records each key's life. The running sum of the tile's births minus deaths gives the keys alive at each update.
-__global__ void __launch_bounds__(tileThreads) countAlive(const PassArrays pass)
+template <class Key>
+__global__ void __launch_bounds__(tileThreads) countAlive(const PassArrays<Key> pass)
 {
     constexpr std::uint32_t updatesPerThread = maxPassUpdates / tileThreads;
     using Scan = cub::BlockScan<int, tileThreads, cub::BLOCK_SCAN_WARP_SCANS>;
@@ -66,7 +68,7 @@ __global__ void __launch_bounds__(tileThreads) countAlive(const PassArrays pass)
         const std::uint32_t at = blockIdx.x * tileSize + placeInTile(item);
         std::uint32_t life = makeLife(0, 0);
         if (at < pass.mergedCount) {
-            const EntryKey key = pass.merged[at];
+            const Key key = pass.merged[at];
             const std::uint32_t tag = tagOf(key);
             const std::uint32_t death = tag == 0 ? pass.heldDeaths[stationOf(key)] : pass.freshDeaths[tag - 1];
             if (tag == 0) {
@@ -98,7 +100,8 @@ __global__ void __launch_bounds__(tileThreads) countAlive(const PassArrays pass)
     }
 }
 
-__global__ void __launch_bounds__(tileThreads) sumGroups(const PassArrays pass, std::uint32_t tiles)
+template <class Key>
+__global__ void __launch_bounds__(tileThreads) sumGroups(const PassArrays<Key> pass, std::uint32_t tiles)
 {
     const std::uint32_t update = blockIdx.y * tileThreads + threadIdx.x;
     if (update >= pass.updateCount) {
@@ -133,7 +136,9 @@ __device__ std::uint32_t findPiece(const Warp& warp, std::uint32_t pieces, std::
 }
 
 /// One block for each update and one warp for each quantile, which narrows its rank from group to tile to key.
-__global__ void selectQuantiles(const PassArrays pass, const __grid_constant__ Quantiles quantiles, std::uint32_t tiles)
+template <class Key>
+__global__ void selectQuantiles(const PassArrays<Key> pass, const __grid_constant__ Quantiles quantiles,
+                                std::uint32_t tiles)
 {
     const Warp warp = thisWarp();
     const std::uint32_t number = blockIdx.x;
@@ -157,7 +162,7 @@ __global__ void selectQuantiles(const PassArrays pass, const __grid_constant__ Q
     const std::uint32_t four =
         findPiece(warp, tileSize / 4, rank, [&](std::size_t i) { return __popc(aliveAt(fours[i], number)); });
 
-    __shared__ float answers[maxQuantiles];
+    __shared__ NumberOf<Key> answers[maxQuantiles];
     if (warp.thread_rank() == 0) {
         const std::uint32_t at = tile * tileSize + four * 4 + __fns(aliveAt(fours[four], number), 0, rank + 1);
         answers[warp.meta_group_rank()] = valueOf(pass.merged[at]);
@@ -168,7 +173,8 @@ __global__ void selectQuantiles(const PassArrays pass, const __grid_constant__ Q
     }
 }
 
-__global__ void __launch_bounds__(tileThreads) keepSurvivors(const PassArrays pass)
+template <class Key>
+__global__ void __launch_bounds__(tileThreads) keepSurvivors(const PassArrays<Key> pass)
 {
     __shared__ int survivorsBefore;
     if (threadIdx.x == 0) {
@@ -185,13 +191,13 @@ __global__ void __launch_bounds__(tileThreads) keepSurvivors(const PassArrays pa
     }
     addToBlockSum(survivorsBefore, before);
 
-    EntryKey own[tileItems];
+    Key own[tileItems];
     bool keep[tileItems];
 #pragma unroll
     for (std::uint32_t item = 0; item < tileItems; ++item) {
         const std::uint32_t at = blockIdx.x * tileSize + placeInTile(item);
         keep[item] = aliveAt(pass.lives[at], last);
-        own[item] = at < pass.mergedCount ? pass.merged[at] : endKey;
+        own[item] = at < pass.mergedCount ? pass.merged[at] : endKeyOf<Key>;
     }
     packTile(keep, [&](std::uint32_t item, std::uint32_t position) {
         pass.survivors[survivorsBefore + position] = withoutTag(own[item]);
@@ -200,14 +206,16 @@ __global__ void __launch_bounds__(tileThreads) keepSurvivors(const PassArrays pa
 
 } // namespace
 
-void launchExpand(const PassArrays& pass, std::uint32_t longestUpdate, cudaStream_t stream)
+template <class Key>
+void launchExpand(const PassArrays<Key>& pass, std::uint32_t longestUpdate, cudaStream_t stream)
 {
     expand<<<dim3(pass.updateCount, piecesFor(longestUpdate, readingsPerExpandBlock)), expandThreads, 0, stream>>>(
         pass);
     check(cudaGetLastError());
 }
 
-void launchAnswer(const PassArrays& pass, const Quantiles& quantiles, cudaStream_t stream)
+template <class Key>
+void launchAnswer(const PassArrays<Key>& pass, const Quantiles& quantiles, cudaStream_t stream)
 {
     const std::uint32_t tiles = piecesFor(pass.mergedCount, tileSize);
     countAlive<<<tiles, tileThreads, 0, stream>>>(pass);
@@ -219,10 +227,18 @@ void launchAnswer(const PassArrays& pass, const Quantiles& quantiles, cudaStream
     check(cudaGetLastError());
 }
 
-void launchKeepSurvivors(const PassArrays& pass, cudaStream_t stream)
+template <class Key>
+void launchKeepSurvivors(const PassArrays<Key>& pass, cudaStream_t stream)
 {
     keepSurvivors<<<piecesFor(pass.mergedCount, tileSize), tileThreads, 0, stream>>>(pass);
     check(cudaGetLastError());
 }
+
+template void launchExpand(const PassArrays<EntryKey>&, std::uint32_t, cudaStream_t);
+template void launchExpand(const PassArrays<WideKey>&, std::uint32_t, cudaStream_t);
+template void launchAnswer(const PassArrays<EntryKey>&, const Quantiles&, cudaStream_t);
+template void launchAnswer(const PassArrays<WideKey>&, const Quantiles&, cudaStream_t);
+template void launchKeepSurvivors(const PassArrays<EntryKey>&, cudaStream_t);
+template void launchKeepSurvivors(const PassArrays<WideKey>&, cudaStream_t);
 
 } // namespace tidemark

@@ -27,18 +27,19 @@ struct PassUpdate {
 };
 
 /// The memory of one pass. All of it is on the device, except `answers` and the readings of a short pass.
+template <class Key>
 struct PassArrays {
     PassUpdate* updates = nullptr;
     std::uint32_t updateCount = 0;
-    const float* readings = nullptr;
-    EntryKey* fresh = nullptr;
-    float* slots = nullptr;
+    const NumberOf<Key>* readings = nullptr;
+    Key* fresh = nullptr;
+    NumberOf<Key>* slots = nullptr;
     /// For each station, the update at which its held readings die. All are neverDies between passes.
     std::uint16_t* heldDeaths = nullptr;
     /// For each update, the update at which its readings die.
     std::uint16_t* freshDeaths = nullptr;
     /// The index merged with the sorted fresh keys.
-    EntryKey* merged = nullptr;
+    Key* merged = nullptr;
     std::uint32_t mergedCount = 0;
     /// Birth and death of each merged key, padded to whole tiles.
     std::uint32_t* lives = nullptr;
@@ -46,16 +47,19 @@ struct PassArrays {
     std::uint16_t* aliveInTile = nullptr;
     std::uint32_t* aliveInGroup = nullptr;
     /// [update][quantile], in pinned host memory.
-    float* answers = nullptr;
+    NumberOf<Key>* answers = nullptr;
     /// Receives the new index.
-    EntryKey* survivors = nullptr;
+    Key* survivors = nullptr;
 };
 
 /// Turns the uploaded readings into tagged keys, and fills the slots and the tables of deaths.
-void launchExpand(const PassArrays& pass, std::uint32_t longestUpdate, cudaStream_t stream);
+template <class Key>
+void launchExpand(const PassArrays<Key>& pass, std::uint32_t longestUpdate, cudaStream_t stream);
 /// Finds the quantiles of every update in the merged array.
-void launchAnswer(const PassArrays& pass, const Quantiles& quantiles, cudaStream_t stream);
+template <class Key>
+void launchAnswer(const PassArrays<Key>& pass, const Quantiles& quantiles, cudaStream_t stream);
 /// Writes the keys that are alive at the last update, without their tags. Call it after launchAnswer.
-void launchKeepSurvivors(const PassArrays& pass, cudaStream_t stream);
+template <class Key>
+void launchKeepSurvivors(const PassArrays<Key>& pass, cudaStream_t stream);
 
 } // namespace tidemark

@@ -9,7 +9,8 @@
 namespace tidemark {
 
 /// Writes the updated stretches to the output arrays in one launch. The report arrives before the writing is complete.
-void launchLoneUpdate(const LoneArrays& arrays, const LoneUpdate& update, std::span<const float> readings,
+template <class Key>
+void launchLoneUpdate(const LoneArrays<Key>& arrays, const LoneUpdate& update, std::span<const NumberOf<Key>> readings,
                       cudaStream_t stream);
 
 /// The range of positions in the index that each slice is cut from.
@@ -19,7 +20,8 @@ struct SliceCuts {
 };
 
 /// Fills the inputs of `slices` from the index.
-void launchCutSlices(const EntryKey* index, std::uint32_t held, const SliceCuts& cuts, const LoneArrays& slices,
+template <class Key>
+void launchCutSlices(const Key* index, std::uint32_t held, const SliceCuts& cuts, const LoneArrays<Key>& slices,
                      cudaStream_t stream);
 
 } // namespace tidemark

@@ -12,30 +12,33 @@ namespace tidemark {
 
 /// Item i of a thread is reading number threadIdx.x + i * tileThreads.
 inline constexpr std::uint32_t readingItems = maxLoneReadings / tileThreads;
-using ReadingItems = float[readingItems];
+template <class Key>
+using ReadingItems = NumberOf<Key>[readingItems];
 
 /// One block's part of a stretch. New keys from `low` up to, but not including, `high` go into this tile.
+template <class Key>
 struct LoneTile {
-    Stretch stretch;
+    Stretch<Key> stretch;
     std::uint32_t slice;
     std::uint32_t start;
-    EntryKey low;
-    EntryKey high;
-    EntryKey keys[tileItems];
+    Key low;
+    Key high;
+    Key keys[tileItems];
 
     __device__ bool isLast() const { return start + tileSize >= stretch.size; }
 };
 
 /// Does not depend on the update. A slice is read to its full capacity, so that no load has to wait for its size.
-__device__ inline LoneTile loadTile(const LoneArrays& arrays, std::uint32_t held, std::uint32_t slice,
-                                    std::uint32_t number)
+template <class Key>
+__device__ LoneTile<Key> loadTile(const LoneArrays<Key>& arrays, std::uint32_t held, std::uint32_t slice,
+                                  std::uint32_t number)
 {
     const bool whole = arrays.slicesIn == nullptr;
     const std::uint32_t readable = whole ? held : sliceCapacity;
     const auto keyAt = [&](std::uint32_t at) {
-        return at < readable ? arrays.keysIn[slice * sliceCapacity + at] : endKey;
+        return at < readable ? arrays.keysIn[slice * sliceCapacity + at] : endKeyOf<Key>;
     };
-    LoneTile tile;
+    LoneTile<Key> tile;
     tile.stretch.size = held;
     if (!whole) {
         tile.stretch = arrays.slicesIn[slice];
@@ -46,8 +49,8 @@ __device__ inline LoneTile loadTile(const LoneArrays& arrays, std::uint32_t held
     for (std::uint32_t item = 0; item < tileItems; ++item) {
         tile.keys[item] = keyAt(tile.start + placeInTile(item));
     }
-    const EntryKey first = keyAt(tile.start);
-    const EntryKey next = keyAt(tile.start + tileSize);
+    const Key first = keyAt(tile.start);
+    const Key next = keyAt(tile.start + tileSize);
     tile.low = number == 0 ? tile.stretch.low : first;
     tile.high = tile.isLast() ? tile.stretch.high : next;
     return tile;
@@ -58,7 +61,8 @@ struct Shifts {
     int ofTile;
     int ofStretch;
 
-    __device__ void count(const LoneTile& tile, EntryKey key, int change)
+    template <class Key>
+    __device__ void count(const LoneTile<Key>& tile, Key key, int change)
     {
         ofTile += key < tile.low ? change : 0;
         ofStretch += key < tile.stretch.low ? change : 0;
@@ -67,8 +71,8 @@ struct Shifts {
 
 /// A run of identical old keys of the station may straddle the start of the tile or of the stretch. Comparing keys with
 /// the bound misses the part of the run before the start, so this subtracts that part.
-__device__ inline void countTiesBefore(const LoneTile& tile, const EntryKey* keys, const LoneUpdate& update,
-                                       Shifts& shifts)
+template <class Key>
+__device__ void countTiesBefore(const LoneTile<Key>& tile, const Key* keys, const LoneUpdate& update, Shifts& shifts)
 {
     if (stationOf(tile.stretch.low) == update.station) {
         shifts.ofStretch -= tile.stretch.tiedBefore;
@@ -80,42 +84,66 @@ __device__ inline void countTiesBefore(const LoneTile& tile, const EntryKey* key
     }
 }
 
-/// Sorts keys in shared memory, and ends in a barrier. A block usually gets a few of an update's keys, but gets all of
-/// them if the readings cluster.
-__device__ inline void sortShare(EntryKey* keys, std::uint32_t count)
+/// A block's share of an update's keys, in shared memory. They are all of one station, so only their values are kept.
+/// That, and sorting in the same place, lets a wide tile fit in the 48 KiB that every card gives a block.
+template <class Key>
+struct Share {
+    using Sort = cub::BlockMergeSort<ValueKeyOf<Key>, tileThreads, readingItems>;
+    union Storage {
+        ValueKeyOf<Key> values[maxLoneReadings];
+        typename Sort::TempStorage sorting;
+    };
+
+    Storage& storage;
+    std::uint32_t count;
+    StationId station;
+
+    __device__ Key operator[](std::uint32_t i) const
+    {
+        return Key{storage.values[i]} << valueShiftOf<Key> | station << tagBits;
+    }
+};
+
+/// Ends in a barrier. A block usually gets a few of an update's keys, but gets all of them if the readings cluster.
+template <class Key>
+__device__ void sortShare(const Share<Key>& share)
 {
     constexpr std::uint32_t handful = 64;
-    if (count > handful) {
-        using Sort = cub::BlockMergeSort<EntryKey, tileThreads, readingItems>;
-        __shared__ Sort::TempStorage storage;
-        EntryKey own[readingItems];
+    constexpr ValueKeyOf<Key> padding = valueKeyOf(endKeyOf<Key>);
+    ValueKeyOf<Key>* const values = share.storage.values;
+    if (share.count > handful) {
+        ValueKeyOf<Key> own[readingItems];
         for (std::uint32_t i = 0; i < readingItems; ++i) {
-            own[i] = threadIdx.x * readingItems + i < count ? keys[threadIdx.x * readingItems + i] : endKey;
-        }
-        Sort(storage).Sort(own, cuda::std::less<EntryKey>());
-        for (std::uint32_t i = 0; i < readingItems; ++i) {
-            keys[threadIdx.x * readingItems + i] = own[i];
-        }
-    } else if (count > 1) {
-        const EntryKey own = threadIdx.x < count ? keys[threadIdx.x] : endKey;
-        std::uint32_t place = 0;
-        for (std::uint32_t i = 0; threadIdx.x < count && i < count; ++i) {
-            place += keys[i] < own || (keys[i] == own && i < threadIdx.x);
+            own[i] = threadIdx.x * readingItems + i < share.count ? values[threadIdx.x * readingItems + i] : padding;
         }
         __syncthreads();
-        if (threadIdx.x < count) {
-            keys[place] = own;
+        using Sort = typename Share<Key>::Sort;
+        Sort(share.storage.sorting).Sort(own, cuda::std::less<ValueKeyOf<Key>>());
+        __syncthreads();
+        for (std::uint32_t i = 0; i < readingItems; ++i) {
+            values[threadIdx.x * readingItems + i] = own[i];
+        }
+    } else if (share.count > 1) {
+        const ValueKeyOf<Key> own = threadIdx.x < share.count ? values[threadIdx.x] : padding;
+        std::uint32_t place = 0;
+        for (std::uint32_t i = 0; threadIdx.x < share.count && i < share.count; ++i) {
+            place += values[i] < own || (values[i] == own && i < threadIdx.x);
+        }
+        __syncthreads();
+        if (threadIdx.x < share.count) {
+            values[place] = own;
         }
     }
     __syncthreads();
 }
 
 /// The key at `position` of the merge of two sorted arrays, without merging them.
-__device__ inline EntryKey selectFromMerge(const EntryKey* kept, std::uint32_t keptCount, const EntryKey* fresh,
-                                           std::uint32_t freshCount, std::uint32_t position)
+template <class Key>
+__device__ Key selectFromMerge(const Key* kept, std::uint32_t keptCount, const Share<Key>& fresh,
+                               std::uint32_t position)
 {
     std::uint32_t low = position > keptCount ? position - keptCount : 0;
-    std::uint32_t high = min(position, freshCount);
+    std::uint32_t high = min(position, fresh.count);
     while (low < high) {
         const std::uint32_t middle = (low + high) / 2;
         if (fresh[middle] < kept[position - 1 - middle]) {
@@ -124,30 +152,30 @@ __device__ inline EntryKey selectFromMerge(const EntryKey* kept, std::uint32_t k
             high = middle;
         }
     }
-    const EntryKey nextFresh = low < freshCount ? fresh[low] : endKey;
-    const EntryKey nextKept = position - low < keptCount ? kept[position - low] : endKey;
+    const Key nextFresh = low < fresh.count ? fresh[low] : endKeyOf<Key>;
+    const Key nextKept = position - low < keptCount ? kept[position - low] : endKeyOf<Key>;
     return nextFresh < nextKept ? nextFresh : nextKept;
 }
 
 /// A kept key never equals a fresh one, because their stations differ.
-__device__ inline void mergeInto(EntryKey* out, const EntryKey* kept, std::uint32_t keptCount, const EntryKey* fresh,
-                                 std::uint32_t freshCount)
+template <class Key>
+__device__ void mergeInto(Key* out, const Key* kept, std::uint32_t keptCount, const Share<Key>& fresh)
 {
     // Starts from the last thread, because the first threads were busy finding the answers.
-    for (std::uint32_t i = tileThreads - 1 - threadIdx.x; i < freshCount; i += tileThreads) {
+    for (std::uint32_t i = tileThreads - 1 - threadIdx.x; i < fresh.count; i += tileThreads) {
         out[i + countBelow(kept, keptCount, fresh[i])] = fresh[i];
     }
     // A thread's binary searches advance together, so that their loads overlap.
-    EntryKey own[tileItems];
+    Key own[tileItems];
     std::uint32_t below[tileItems] = {};
 #pragma unroll
     for (std::uint32_t item = 0; item < tileItems; ++item) {
         own[item] = placeInTile(item) < keptCount ? kept[placeInTile(item)] : 0;
     }
-    for (std::uint32_t stride = cuda::std::bit_floor(freshCount); stride > 0; stride /= 2) {
+    for (std::uint32_t stride = cuda::std::bit_floor(fresh.count); stride > 0; stride /= 2) {
 #pragma unroll
         for (std::uint32_t item = 0; item < tileItems; ++item) {
-            const std::uint32_t next = min(below[item] + stride, freshCount);
+            const std::uint32_t next = min(below[item] + stride, fresh.count);
             below[item] = fresh[next - 1] < own[item] ? next : below[item];
         }
     }
@@ -167,12 +195,12 @@ __device__ inline void storeOnHost(std::uint64_t& word, std::uint64_t value)
 /// Applies an update to one tile. The tile's output starts where its input does, plus the station's new readings below
 /// the tile's range, minus its old ones. Every block counts these itself, so no block waits for another.
 /// loadReadings(ReadingItems&) supplies the new readings.
-template <class LoadReadings>
-__device__ void applyToTile(const LoneTile& tile, const LoneArrays& arrays, const LoneUpdate& update,
+template <class Key, class LoadReadings>
+__device__ void applyToTile(const LoneTile<Key>& tile, const LoneArrays<Key>& arrays, const LoneUpdate& update,
                             LoadReadings loadReadings)
 {
-    __shared__ EntryKey kept[tileSize];
-    __shared__ EntryKey fresh[maxLoneReadings];
+    __shared__ Key kept[tileSize];
+    __shared__ typename Share<Key>::Storage share;
     __shared__ std::uint32_t freshCount;
     __shared__ Shifts shifts;
     if (tile.start > 0 && tile.start >= tile.stretch.size) {
@@ -184,8 +212,8 @@ __device__ void applyToTile(const LoneTile& tile, const LoneArrays& arrays, cons
     }
 
     // Start loading the station's old readings, and meanwhile remove its keys from the tile.
-    const float* const oldReadings = arrays.slots + update.oldSlot;
-    ReadingItems old;
+    const NumberOf<Key>* const oldReadings = arrays.slots + update.oldSlot;
+    ReadingItems<Key> old;
 #pragma unroll
     for (std::uint32_t item = 0, i = threadIdx.x; item < readingItems; ++item, i += tileThreads) {
         old[item] = i < update.oldCount ? oldReadings[i] : 0;
@@ -199,17 +227,17 @@ __device__ void applyToTile(const LoneTile& tile, const LoneArrays& arrays, cons
         packTile(keep, [&](std::uint32_t item, std::uint32_t position) { kept[position] = tile.keys[item]; });
 
     // Count the readings below the tile, and take this block's share of the new ones.
-    ReadingItems readings;
+    ReadingItems<Key> readings;
     loadReadings(readings);
     Shifts own{};
 #pragma unroll
     for (std::uint32_t item = 0, i = threadIdx.x; item < readingItems; ++item, i += tileThreads) {
         own.count(tile, makeKey(old[item], update.station), i < update.oldCount ? -1 : 0);
         if (i < update.count) {
-            const EntryKey key = makeKey(readings[item], update.station);
+            const Key key = makeKey(readings[item], update.station);
             own.count(tile, key, 1);
             if (key >= tile.low && key < tile.high) {
-                fresh[atomicAdd(&freshCount, 1)] = key;
+                share.values[atomicAdd(&freshCount, 1)] = valueKeyOf(key);
             }
             if (tile.slice == 0 && tile.start == 0) {
                 arrays.slots[update.newSlot + i] = readings[item];
@@ -225,18 +253,22 @@ __device__ void applyToTile(const LoneTile& tile, const LoneArrays& arrays, cons
     addToBlockSum(shifts.ofTile, own.ofTile);
     addToBlockSum(shifts.ofStretch, own.ofStretch);
     __syncthreads();
-    sortShare(fresh, freshCount);
+    const Share<Key> fresh{share, freshCount, update.station};
+    sortShare(fresh);
 
     // Answer first, because the host waits for the answer and not for the merge.
     const bool whole = arrays.slicesIn == nullptr;
     const std::uint32_t before = tile.stretch.before + shifts.ofStretch;
     const std::uint32_t outStart = tile.start + shifts.ofTile - shifts.ofStretch;
-    const std::uint32_t outEnd = outStart + keptCount + freshCount;
+    const std::uint32_t outEnd = outStart + keptCount + fresh.count;
     if (whole ? threadIdx.x < arrays.quantiles.size() : threadIdx.x == tile.slice) {
         const std::uint32_t position = arrays.quantiles.rank(threadIdx.x, update.heldAfter) - before;
         if (position >= outStart && position < outEnd) {
-            const EntryKey key = selectFromMerge(kept, keptCount, fresh, freshCount, position - outStart);
-            storeOnHost(arrays.report->answers[threadIdx.x], key >> valueShift << valueShift | position);
+            const Key key = selectFromMerge(kept, keptCount, fresh, position - outStart);
+            storeOnHost(arrays.report->answers[threadIdx.x], LoneReport<Key>::answerOf(key, position));
+            if (LoneReport<Key>::positionsApart && !whole) {
+                storeOnHost(arrays.report->positions[threadIdx.x], position);
+            }
         }
     }
     if (!whole && tile.isLast() && threadIdx.x == 0) {
@@ -245,7 +277,7 @@ __device__ void applyToTile(const LoneTile& tile, const LoneArrays& arrays, cons
         arrays.slicesOut[tile.slice] = {tile.stretch.low, tile.stretch.high, outEnd, before, tied};
     }
 
-    mergeInto(arrays.keysOut + tile.slice * sliceCapacity + outStart, kept, keptCount, fresh, freshCount);
+    mergeInto(arrays.keysOut + tile.slice * sliceCapacity + outStart, kept, keptCount, fresh);
 }
 
 } // namespace tidemark

@@ -15,9 +15,10 @@ inline constexpr std::uint32_t sliceCapacity = sliceTiles * tileSize;
 
 /// Consecutive keys of the index: all of them, or one rank slice. No key before it is above `low`, and none after it
 /// is below `high`. New keys from `low` up to, not including, `high` go into it.
+template <class Key>
 struct Stretch {
-    EntryKey low = 0;
-    EntryKey high = endKey;
+    Key low = 0;
+    Key high = endKeyOf<Key>;
     std::uint32_t size = 0;
     /// How many keys of the index come before the stretch, and how many of those equal `low`.
     std::uint32_t before = 0;
@@ -26,24 +27,43 @@ struct Stretch {
 
 /// A kernel's answers, in pinned host memory. The host sets each word to `awaited` and spins until it changes, so no
 /// separate flag is needed.
+template <class Key>
 struct alignas(64) LoneReport {
     static constexpr std::uint64_t awaited = ~std::uint64_t{0};
+    /// A narrow value leaves room in its word for the position, which saves a trip over the bus.
+    static constexpr bool positionsApart = std::is_same_v<Key, WideKey>;
 
-    /// For each quantile: the key's value in the upper half, and its position in the stretch in the lower half.
+    static constexpr std::uint64_t answerOf(Key key, std::uint32_t position)
+    {
+        return positionsApart ? valueKeyOf(key) : std::uint64_t{valueKeyOf(key)} << 32 | position;
+    }
+    NumberOf<Key> value(std::size_t quantile) const
+    {
+        return valueOf(Key{answers[quantile]} << (positionsApart ? 64 : 0));
+    }
+    /// The place of the quantile's rank in its slice.
+    std::uint32_t position(std::size_t quantile) const
+    {
+        return static_cast<std::uint32_t>(positionsApart ? positions[quantile] : answers[quantile]);
+    }
+
     std::uint64_t answers[maxQuantiles];
+    /// These two are written only for slices.
     std::uint64_t sliceSizes[maxQuantiles];
+    std::uint64_t positions[maxQuantiles];
 };
 
 /// The memory that lone updates work on.
+template <class Key>
 struct LoneArrays {
     /// The index, or one slice for each quantile, sliceCapacity apart.
-    EntryKey* keysIn = nullptr;
-    EntryKey* keysOut = nullptr;
+    Key* keysIn = nullptr;
+    Key* keysOut = nullptr;
     /// Null if the keys are the whole index.
-    Stretch* slicesIn = nullptr;
-    Stretch* slicesOut = nullptr;
-    float* slots = nullptr;
-    LoneReport* report = nullptr;
+    Stretch<Key>* slicesIn = nullptr;
+    Stretch<Key>* slicesOut = nullptr;
+    NumberOf<Key>* slots = nullptr;
+    LoneReport<Key>* report = nullptr;
     Quantiles quantiles;
 
     constexpr std::uint32_t stretches() const { return slicesIn != nullptr ? quantiles.size() : 1; }

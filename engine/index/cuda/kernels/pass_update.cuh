@@ -5,7 +5,8 @@
 namespace tidemark {
 
 /// Exactly one thread must call this for each update.
-__device__ inline void noteDeaths(const PassArrays& pass, const PassUpdate& update, std::uint32_t number)
+template <class Key>
+__device__ void noteDeaths(const PassArrays<Key>& pass, const PassUpdate& update, std::uint32_t number)
 {
     pass.freshDeaths[number] = update.death;
     if (update.firstOfStation) {

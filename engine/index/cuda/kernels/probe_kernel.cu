@@ -5,16 +5,18 @@
 namespace tidemark {
 namespace {
 
-__global__ void answerProbes(Probe kind, const EntryKey* keys, std::uint32_t held, std::uint64_t* probes,
-                             std::uint32_t count)
+template <class Key>
+__global__ void answerProbes(Probe kind, const Key* keys, std::uint32_t held, Key* probes, std::uint32_t count)
 {
     const std::uint32_t at = blockIdx.x * blockDim.x + threadIdx.x;
     if (at < count) {
-        probes[at] = kind == Probe::KeyAt ? keys[probes[at]] : countBelow(keys, held, probes[at]);
+        probes[at] =
+            kind == Probe::KeyAt ? keys[static_cast<std::uint32_t>(probes[at])] : countBelow(keys, held, probes[at]);
     }
 }
 
-__global__ void splitKeys(const EntryKey* keys, std::uint32_t held, float* values, StationId* stations)
+template <class Key>
+__global__ void splitKeys(const Key* keys, std::uint32_t held, NumberOf<Key>* values, StationId* stations)
 {
     const std::uint32_t at = blockIdx.x * blockDim.x + threadIdx.x;
     if (at < held) {
@@ -25,17 +27,25 @@ __global__ void splitKeys(const EntryKey* keys, std::uint32_t held, float* value
 
 } // namespace
 
-void launchProbes(Probe kind, const EntryKey* keys, std::uint32_t held, std::uint64_t* probes, std::uint32_t count,
+template <class Key>
+void launchProbes(Probe kind, const Key* keys, std::uint32_t held, Key* probes, std::uint32_t count,
                   cudaStream_t stream)
 {
     answerProbes<<<piecesFor(count, tileThreads), tileThreads, 0, stream>>>(kind, keys, held, probes, count);
     check(cudaGetLastError());
 }
 
-void launchSplitKeys(const EntryKey* keys, std::uint32_t held, float* values, StationId* stations, cudaStream_t stream)
+template <class Key>
+void launchSplitKeys(const Key* keys, std::uint32_t held, NumberOf<Key>* values, StationId* stations,
+                     cudaStream_t stream)
 {
     splitKeys<<<piecesFor(held, tileThreads), tileThreads, 0, stream>>>(keys, held, values, stations);
     check(cudaGetLastError());
 }
+
+template void launchProbes(Probe, const EntryKey*, std::uint32_t, EntryKey*, std::uint32_t, cudaStream_t);
+template void launchProbes(Probe, const WideKey*, std::uint32_t, WideKey*, std::uint32_t, cudaStream_t);
+template void launchSplitKeys(const EntryKey*, std::uint32_t, float*, StationId*, cudaStream_t);
+template void launchSplitKeys(const WideKey*, std::uint32_t, double*, StationId*, cudaStream_t);
 
 } // namespace tidemark

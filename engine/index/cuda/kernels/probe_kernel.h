@@ -8,9 +8,12 @@ namespace tidemark {
 enum class Probe { KeyAt, RankOf };
 
 /// Replaces each probe with its answer. The probes may be in pinned host memory.
-void launchProbes(Probe kind, const EntryKey* keys, std::uint32_t held, std::uint64_t* probes, std::uint32_t count,
+template <class Key>
+void launchProbes(Probe kind, const Key* keys, std::uint32_t held, Key* probes, std::uint32_t count,
                   cudaStream_t stream);
 
-void launchSplitKeys(const EntryKey* keys, std::uint32_t held, float* values, StationId* stations, cudaStream_t stream);
+template <class Key>
+void launchSplitKeys(const Key* keys, std::uint32_t held, NumberOf<Key>* values, StationId* stations,
+                     cudaStream_t stream);
 
 } // namespace tidemark

@@ -12,7 +12,8 @@ namespace {
 
 /// One multiprocessor reads host memory slowly, so several relay blocks share the words of a message.
 constexpr std::uint32_t wordsPerRelayBlock = 128;
-constexpr std::uint32_t relayBlocks = piecesFor(Message::wordCount, wordsPerRelayBlock);
+template <class Key>
+constexpr std::uint32_t relayBlocks = piecesFor(Message::wordCount<Key>, wordsPerRelayBlock);
 
 /// About a second of loads. The limit is a count and not a time, so that a preempted kernel does not exceed it.
 constexpr std::uint32_t mostSpins = 1U << 22;
@@ -82,54 +83,62 @@ __device__ LoneUpdate awaitHeader(Relay& relay, std::uint32_t number)
     return update;
 }
 
-__device__ void awaitReadings(Relay& relay, std::uint32_t number, std::uint32_t count, ReadingItems& own)
+template <class Key>
+__device__ void awaitReadings(Relay& relay, std::uint32_t number, std::uint32_t count, ReadingItems<Key>& own)
 {
+    constexpr std::uint32_t parts = Message::readingWords<Key>;
     spinUntil([&] {
-        std::uint64_t seen[readingItems];
+        std::uint64_t seen[readingItems * parts];
 #pragma unroll
-        for (std::uint32_t item = 0, i = threadIdx.x; item < readingItems; ++item, i += tileThreads) {
-            seen[item] =
-                i < count ? relayed(relay, number, Message::firstReading + i).load(relaxed) : Message::word(number, 0);
+        for (std::uint32_t word = 0; word < readingItems * parts; ++word) {
+            const std::uint32_t i = threadIdx.x + word / parts * tileThreads;
+            seen[word] = i < count
+                             ? relayed(relay, number, Message::firstReading + i * parts + word % parts).load(relaxed)
+                             : Message::word(number, 0);
         }
         bool all = true;
+        std::uint32_t payloads[readingItems * parts];
 #pragma unroll
-        for (std::uint32_t item = 0; item < readingItems; ++item) {
-            own[item] = __uint_as_float(static_cast<std::uint32_t>(seen[item]));
-            all = all && Message::numberOf(seen[item]) == number;
+        for (std::uint32_t word = 0; word < readingItems * parts; ++word) {
+            payloads[word] = static_cast<std::uint32_t>(seen[word]);
+            all = all && Message::numberOf(seen[word]) == number;
         }
+        memcpy(own, payloads, sizeof payloads);
         return all;
     });
 }
 
 /// A barrier for the blocks that have tiles. A grid-wide barrier would stop the relay blocks too.
+template <class Key>
 __device__ void awaitOtherTiles(Relay& relay, std::uint32_t number)
 {
     __syncthreads();
     if (threadIdx.x == 0) {
         const OnDevice<std::uint32_t> arrivals(relay.arrivals);
         arrivals.fetch_add(1, cuda::memory_order_release);
-        spinUntil([&] { return arrivals.load(cuda::memory_order_acquire) >= number * (gridDim.x - relayBlocks); });
+        spinUntil([&] { return arrivals.load(cuda::memory_order_acquire) >= number * (gridDim.x - relayBlocks<Key>); });
     }
     __syncthreads();
 }
 
 /// The first blocks relay messages from the host. Each other block loads its tile into registers before the update
 /// arrives. With three blocks per multiprocessor, a large card has room for the largest index that is rewritten whole.
+template <class Key>
 __global__ void __launch_bounds__(tileThreads, 3)
-    stayResident(const __grid_constant__ LoneArrays first, const __grid_constant__ LoneArrays second,
+    stayResident(const __grid_constant__ LoneArrays<Key> first, const __grid_constant__ LoneArrays<Key> second,
                  std::uint32_t held, std::uint32_t tiles, Mailbox* mailbox, Relay* relay)
 {
-    if (blockIdx.x < relayBlocks) {
+    if (blockIdx.x < relayBlocks<Key>) {
         const std::uint32_t word = blockIdx.x * wordsPerRelayBlock + threadIdx.x;
-        if (threadIdx.x < wordsPerRelayBlock && word < Message::wordCount) {
+        if (threadIdx.x < wordsPerRelayBlock && word < Message::wordCount<Key>) {
             relayWord(word, *mailbox, *relay);
         }
         return;
     }
-    const std::uint32_t block = blockIdx.x - relayBlocks;
+    const std::uint32_t block = blockIdx.x - relayBlocks<Key>;
     for (std::uint32_t number = 1;; ++number) {
-        const LoneArrays& arrays = number % 2 == 1 ? first : second;
-        const LoneTile tile = loadTile(arrays, held, block / tiles, block % tiles);
+        const LoneArrays<Key>& arrays = number % 2 == 1 ? first : second;
+        const LoneTile<Key> tile = loadTile(arrays, held, block / tiles, block % tiles);
         const LoneUpdate update = awaitHeader(*relay, number);
         if (update.count == Message::exitRequest) {
             if (block == 0 && threadIdx.x == 0) {
@@ -138,20 +147,23 @@ __global__ void __launch_bounds__(tileThreads, 3)
             }
             return;
         }
-        applyToTile(tile, arrays, update, [&](ReadingItems& own) { awaitReadings(*relay, number, update.count, own); });
+        applyToTile(tile, arrays, update,
+                    [&](ReadingItems<Key>& own) { awaitReadings<Key>(*relay, number, update.count, own); });
         held = update.heldAfter;
-        awaitOtherTiles(*relay, number);
+        awaitOtherTiles<Key>(*relay, number);
     }
 }
 
-std::uint32_t blocksFor(const LoneArrays& arrays, std::uint32_t tiles)
+template <class Key>
+std::uint32_t blocksFor(const LoneArrays<Key>& arrays, std::uint32_t tiles)
 {
-    return relayBlocks + tiles * arrays.stretches();
+    return relayBlocks<Key> + tiles * arrays.stretches();
 }
 
 } // namespace
 
-bool residentKernelFits(const LoneArrays& arrays, std::uint32_t tiles)
+template <class Key>
+bool residentKernelFits(const LoneArrays<Key>& arrays, std::uint32_t tiles)
 {
     int device = 0;
     int cooperative = 0;
@@ -160,19 +172,27 @@ bool residentKernelFits(const LoneArrays& arrays, std::uint32_t tiles)
     check(cudaGetDevice(&device));
     check(cudaDeviceGetAttribute(&cooperative, cudaDevAttrCooperativeLaunch, device));
     check(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device));
-    check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocksOnEach, stayResident, tileThreads, 0));
+    check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocksOnEach, stayResident<Key>, tileThreads, 0));
     return cooperative != 0 && std::cmp_less_equal(blocksFor(arrays, tiles), multiprocessors * blocksOnEach);
 }
 
-void launchResidentKernel(const LoneArrays& arrays, std::uint32_t held, std::uint32_t tiles, Mailbox* mailbox,
+template <class Key>
+void launchResidentKernel(const LoneArrays<Key>& arrays, std::uint32_t held, std::uint32_t tiles, Mailbox* mailbox,
                           Relay* relay, cudaStream_t stream)
 {
-    LoneArrays first = arrays;
-    LoneArrays second = arrays;
+    LoneArrays<Key> first = arrays;
+    LoneArrays<Key> second = arrays;
     std::swap(second.keysIn, second.keysOut);
     std::swap(second.slicesIn, second.slicesOut);
     void* arguments[] = {&first, &second, &held, &tiles, &mailbox, &relay};
-    check(cudaLaunchCooperativeKernel(stayResident, blocksFor(arrays, tiles), tileThreads, arguments, 0, stream));
+    check(cudaLaunchCooperativeKernel(stayResident<Key>, blocksFor(arrays, tiles), tileThreads, arguments, 0, stream));
 }
+
+template bool residentKernelFits(const LoneArrays<EntryKey>&, std::uint32_t);
+template bool residentKernelFits(const LoneArrays<WideKey>&, std::uint32_t);
+template void launchResidentKernel(const LoneArrays<EntryKey>&, std::uint32_t, std::uint32_t, Mailbox*, Relay*,
+                                   cudaStream_t);
+template void launchResidentKernel(const LoneArrays<WideKey>&, std::uint32_t, std::uint32_t, Mailbox*, Relay*,
+                                   cudaStream_t);
 
 } // namespace tidemark

@@ -13,7 +13,11 @@ namespace tidemark {
 struct alignas(128) Message {
     static constexpr std::uint32_t headerWords = sizeof(LoneUpdate) / sizeof(std::uint32_t);
     static constexpr std::uint32_t firstReading = 16;
-    static constexpr std::uint32_t wordCount = firstReading + maxLoneReadings;
+    /// A wide reading takes two words, its lower half first.
+    template <class Key>
+    static constexpr std::uint32_t readingWords = sizeof(NumberOf<Key>) / sizeof(std::uint32_t);
+    template <class Key>
+    static constexpr std::uint32_t wordCount = firstReading + maxLoneReadings * readingWords<Key>;
     /// The request to exit. It goes in the first word, in place of the count of readings.
     static constexpr std::uint32_t exitRequest = ~0U;
 
@@ -23,7 +27,7 @@ struct alignas(128) Message {
     }
     static constexpr std::uint32_t numberOf(std::uint64_t word) { return static_cast<std::uint32_t>(word >> 32); }
 
-    std::uint64_t words[wordCount];
+    std::uint64_t words[firstReading + 2 * maxLoneReadings];
 };
 
 /// In pinned host memory, and all zero before the first message. Updates are numbered from 1.
@@ -46,11 +50,13 @@ struct Relay {
 inline constexpr std::chrono::milliseconds residentLifetime{80};
 
 /// Whether the device has room for all blocks at once.
-bool residentKernelFits(const LoneArrays& arrays, std::uint32_t tiles);
+template <class Key>
+bool residentKernelFits(const LoneArrays<Key>& arrays, std::uint32_t tiles);
 
 /// Starts a kernel that applies each message as launchLoneUpdate would, swapping inputs and outputs after each. It
 /// always applies the message that is already in the mailbox.
-void launchResidentKernel(const LoneArrays& arrays, std::uint32_t held, std::uint32_t tiles, Mailbox* mailbox,
+template <class Key>
+void launchResidentKernel(const LoneArrays<Key>& arrays, std::uint32_t held, std::uint32_t tiles, Mailbox* mailbox,
                           Relay* relay, cudaStream_t stream);
 
 } // namespace tidemark

@@ -12,11 +12,12 @@ namespace {
 
 constexpr std::uint32_t placeWarps = 16;
 
-__global__ void __launch_bounds__(tileThreads) expandSorted(const PassArrays pass, const PassUpdate* planned)
+template <class Key>
+__global__ void __launch_bounds__(tileThreads) expandSorted(const PassArrays<Key> pass, const PassUpdate* planned)
 {
     constexpr std::uint32_t items = maxShortReadings / tileThreads;
-    using Sort = cub::BlockMergeSort<std::uint32_t, tileThreads, items>;
-    __shared__ Sort::TempStorage storage;
+    using Sort = cub::BlockMergeSort<ValueKeyOf<Key>, tileThreads, items>;
+    __shared__ typename Sort::TempStorage storage;
     __shared__ std::uint32_t words[sizeof(PassUpdate) / sizeof(std::uint32_t)];
     const std::uint32_t number = blockIdx.x;
     if (threadIdx.x < std::size(words)) { // Each load from the host crosses the bus, so only one warp makes it.
@@ -26,25 +27,25 @@ __global__ void __launch_bounds__(tileThreads) expandSorted(const PassArrays pas
     PassUpdate update;
     memcpy(&update, words, sizeof update);
 
-    float readings[items];
+    NumberOf<Key> readings[items];
 #pragma unroll
     for (std::uint32_t item = 0, i = threadIdx.x; item < items; ++item, i += tileThreads) {
         readings[item] = i < update.count ? pass.readings[update.offset + i] : 0;
     }
-    std::uint32_t values[items];
+    ValueKeyOf<Key> values[items];
 #pragma unroll
     for (std::uint32_t item = 0, i = threadIdx.x; item < items; ++item, i += tileThreads) {
-        values[item] = (i < update.count ? makeKey(readings[item], 0) : endKey) >> valueShift;
+        values[item] = valueKeyOf(i < update.count ? makeKey(readings[item], 0) : endKeyOf<Key>);
         if (i < update.count && update.slot != noSlot) {
             pass.slots[update.slot + i] = readings[item];
         }
     }
-    Sort(storage).Sort(values, cuda::std::less<std::uint32_t>());
+    Sort(storage).Sort(values, cuda::std::less<ValueKeyOf<Key>>());
 #pragma unroll
     for (std::uint32_t item = 0, i = threadIdx.x * items; item < items; ++item, ++i) {
         if (i < update.count) {
             pass.fresh[update.freshOffset + i] =
-                makeKey(valueOf(EntryKey{values[item]} << valueShift), update.station, number + 1);
+                makeKey(valueOf(Key{values[item]} << valueShiftOf<Key>), update.station, number + 1);
         }
     }
     if (threadIdx.x == 0) {
@@ -56,8 +57,9 @@ __global__ void __launch_bounds__(tileThreads) expandSorted(const PassArrays pas
 /// A key's place in a merge is the number of keys before it. A block takes 32 keys of one update. Its first warp looks
 /// them up in the index, and the other warps divide the other updates among them. Tags make the keys of different
 /// updates distinct.
+template <class Key>
 __global__ void __launch_bounds__(placeWarps* warpThreads)
-    placeFresh(const PassArrays pass, const EntryKey* index, std::uint32_t held, EntryKey* sorted)
+    placeFresh(const PassArrays<Key> pass, const Key* index, std::uint32_t held, Key* sorted)
 {
     __shared__ std::uint32_t before[placeWarps][warpThreads];
     const PassUpdate update = pass.updates[blockIdx.y];
@@ -65,7 +67,7 @@ __global__ void __launch_bounds__(placeWarps* warpThreads)
         return;
     }
     const std::uint32_t at = blockIdx.x * warpThreads + threadIdx.x;
-    const EntryKey key = pass.fresh[update.freshOffset + min(at, update.count - 1)];
+    const Key key = pass.fresh[update.freshOffset + min(at, update.count - 1)];
     std::uint32_t count = 0;
     if (threadIdx.y == 0) {
         count = countBelow(index, held, key);
@@ -87,25 +89,28 @@ __global__ void __launch_bounds__(placeWarps* warpThreads)
     }
 }
 
+template <class Key>
 __global__ void __launch_bounds__(tileThreads)
-    placeHeld(const PassArrays pass, const EntryKey* index, std::uint32_t held, const EntryKey* sorted)
+    placeHeld(const PassArrays<Key> pass, const Key* index, std::uint32_t held, const Key* sorted)
 {
     const std::uint32_t at = blockIdx.x * tileThreads + threadIdx.x;
     if (at < held) {
-        const EntryKey key = index[at];
+        const Key key = index[at];
         pass.merged[at + countBelow(sorted, pass.mergedCount - held, key)] = key;
     }
 }
 
 } // namespace
 
-void launchExpandSorted(const PassArrays& pass, const PassUpdate* planned, cudaStream_t stream)
+template <class Key>
+void launchExpandSorted(const PassArrays<Key>& pass, const PassUpdate* planned, cudaStream_t stream)
 {
     expandSorted<<<pass.updateCount, tileThreads, 0, stream>>>(pass, planned);
     check(cudaGetLastError());
 }
 
-void launchShortMerge(const PassArrays& pass, const EntryKey* index, std::uint32_t held, EntryKey* sorted,
+template <class Key>
+void launchShortMerge(const PassArrays<Key>& pass, const Key* index, std::uint32_t held, Key* sorted,
                       cudaStream_t stream)
 {
     const dim3 blocks(maxShortReadings / warpThreads, pass.updateCount);
@@ -114,5 +119,10 @@ void launchShortMerge(const PassArrays& pass, const EntryKey* index, std::uint32
     placeHeld<<<piecesFor(held, tileThreads), tileThreads, 0, stream>>>(pass, index, held, sorted);
     check(cudaGetLastError());
 }
+
+template void launchExpandSorted(const PassArrays<EntryKey>&, const PassUpdate*, cudaStream_t);
+template void launchExpandSorted(const PassArrays<WideKey>&, const PassUpdate*, cudaStream_t);
+template void launchShortMerge(const PassArrays<EntryKey>&, const EntryKey*, std::uint32_t, EntryKey*, cudaStream_t);
+template void launchShortMerge(const PassArrays<WideKey>&, const WideKey*, std::uint32_t, WideKey*, cudaStream_t);
 
 } // namespace tidemark

@@ -10,11 +10,13 @@ inline constexpr std::uint32_t maxShortReadings = 1024;
 
 /// Like launchExpand, but each update's keys come out sorted. It reads `planned` and the pass's readings only once, so
 /// they may be in pinned host memory. It copies `planned` to the pass's updates.
-void launchExpandSorted(const PassArrays& pass, const PassUpdate* planned, cudaStream_t stream);
+template <class Key>
+void launchExpandSorted(const PassArrays<Key>& pass, const PassUpdate* planned, cudaStream_t stream);
 
 /// Merges the sorted updates and the index in two launches, where a radix sort and a merge take a dozen. `sorted` is
 /// scratch space for the fresh keys.
-void launchShortMerge(const PassArrays& pass, const EntryKey* index, std::uint32_t held, EntryKey* sorted,
+template <class Key>
+void launchShortMerge(const PassArrays<Key>& pass, const Key* index, std::uint32_t held, Key* sorted,
                       cudaStream_t stream);
 
 } // namespace tidemark

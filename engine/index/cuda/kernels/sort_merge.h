@@ -6,15 +6,15 @@
 namespace tidemark {
 
 /// CUB's sort and merge for keys, with scratch memory that is kept between calls. A sort and a merge may overlap.
+template <class Key>
 class SortMerge {
 public:
     /// Sorts by value alone and keeps the order of equal values, which takes half the passes of a full sort.
-    void sortByValue(const EntryKey* keys, EntryKey* out, std::uint32_t count, DeviceResources& resources,
-                     cudaStream_t stream);
+    void sortByValue(const Key* keys, Key* out, std::uint32_t count, DeviceResources& resources, cudaStream_t stream);
 
     /// CUB's merge is not stable, which does not matter here, because equal keys are identical.
-    void merge(const EntryKey* first, std::uint32_t firstCount, const EntryKey* second, std::uint32_t secondCount,
-               EntryKey* out, DeviceResources& resources, cudaStream_t stream);
+    void merge(const Key* first, std::uint32_t firstCount, const Key* second, std::uint32_t secondCount, Key* out,
+               DeviceResources& resources, cudaStream_t stream);
 
 private:
     DeviceArray<std::byte> m_sortScratch;

@@ -22,7 +22,8 @@ __device__ inline Warp thisWarp()
     return cg::tiled_partition<warpThreads>(cg::this_thread_block());
 }
 
-__device__ inline std::uint32_t countBelow(const EntryKey* sorted, std::uint32_t count, EntryKey key)
+template <class Key>
+__device__ std::uint32_t countBelow(const Key* sorted, std::uint32_t count, Key key)
 {
     return cub::LowerBound(sorted, count, key);
 }
