@@ -59,7 +59,7 @@ std::vector<Entry> SortedColumns::entries() const
 }
 
 SortedIndex::SortedIndex(const Quantiles& quantiles, ArrayFactory createArray)
-    : m_quantiles(quantiles), m_createArray(std::move(createArray)), m_array(m_createArray(quantiles, m_width))
+    : m_quantiles(quantiles), m_createArray(std::move(createArray)), m_array(m_createArray(quantiles, Width::Narrow))
 {
 }
 
