@@ -13,18 +13,17 @@ namespace {
 
 using TimeBase = AlertDispatcher::TimeBase;
 
-/// Raise a part's version with any change to what it saves, and keep reading those that were released.
-constexpr int forecastVersion = 1;
-constexpr int presentChecksVersion = 2;
-constexpr int alertsVersion = 1;
-constexpr float noValue = std::numeric_limits<float>::quiet_NaN();
+/// Raise it with any change to what a part saves, and keep reading the versions that were released.
+constexpr int stateVersion = 3;
+constexpr int releasedStateVersion = 1;
+constexpr double noValue = std::numeric_limits<double>::quiet_NaN();
 
-float medianOrNaN(std::span<const float> readings, const ReadingSummary& summary)
+double medianOrNaN(Readings readings, const ReadingSummary& summary)
 {
     if (readings.empty()) {
         return noValue;
     }
-    return std::isnan(summary.median) ? medianOf(readings, summary.low, summary.high) : summary.median;
+    return widened(std::isnan(summary.median) ? medianOf(readings, summary.low, summary.high) : summary.median);
 }
 
 /// For each of the fleet's stations, returns the index of its name in `names`, or noStation if it is not there.
@@ -77,7 +76,7 @@ void Analysis::startChecks(const Fleet& fleet, const std::vector<StationId>& old
         if (const std::vector<float>& readings = fleet.station(id).readings;
             old[id] == noStation && !readings.empty()) {
             const auto [low, high] = std::ranges::minmax(readings);
-            m_checks->set(id, medianOf(readings, low, high));
+            m_checks->set(id, widened(medianOf(readings, low, high)));
         }
     }
 }
@@ -126,7 +125,7 @@ Findings Analysis::examine(const AppliedBatch& applied, bool live)
         if (step.marks.restartsClock) {
             restartClock(step.clock);
         }
-        const std::span<float> row = std::span(m_values).subspan(i * width, width);
+        const std::span<double> row = std::span(m_values).subspan(i * width, width);
         m_dispatcher.advance(TimeBase::Data, step.clock);
         if (step.trustedTime() >= step.clock - clockTolerance) {
             m_lastCurrentUpdate = m_lastBatch;
@@ -185,7 +184,7 @@ void Analysis::restartClock(Time now)
 }
 
 /// `columns` is empty unless the verdicts are shown.
-void Analysis::check(const AppliedBatch& applied, std::size_t i, bool live, std::span<float> columns)
+void Analysis::check(const AppliedBatch& applied, std::size_t i, bool live, std::span<double> columns)
 {
     const Step& step = applied.steps[i];
     const UpdateHeader& update = applied.batch.updates[i];
@@ -197,16 +196,16 @@ void Analysis::check(const AppliedBatch& applied, std::size_t i, bool live, std:
     if (!reception.catchingUp && live) {
         findSilences(TimeBase::Wall, *reception.heardAt, applied.fleet);
     }
-    const Report report{step.time, medianOrNaN(applied.batch.readingsOf(update), step.summary), step.summary.low,
-                        step.summary.high, update.count};
+    const Report report{step.time, medianOrNaN(applied.batch.readingsOf(update), step.summary),
+                        widened(step.summary.low), widened(step.summary.high), update.count};
     const Verdict& verdict = update.count == 0 ? m_checks->withdraw(update.station)
                                                : m_checks->update(update.station, applied.fleet.names()[update.station],
                                                                   report, reception, m_found);
     if (!columns.empty()) {
         columns[0] = verdict.median;
-        columns[1] = verdict.percentile;
+        columns[1] = widened(verdict.percentile);
         std::ranges::transform(std::span(verdict.flags).first(columns.size() - 2), &columns[2],
-                               [](Flag flag) { return static_cast<float>(flag); });
+                               [](Flag flag) { return static_cast<double>(flag); });
     }
     for (Alert& alert : m_found) {
         m_dispatcher.raise(std::move(alert), TimeBase::Data, step.clock,
@@ -307,8 +306,7 @@ void Analysis::startOver(const Fleet& before, const Fleet& after)
     m_dispatcher.restart();
 }
 
-std::vector<std::pair<Analysis::Part, std::string>> Analysis::parts(std::optional<Duration> expiry,
-                                                                    int checksVersion) const
+std::vector<std::pair<Analysis::Part, std::string>> Analysis::parts(std::optional<Duration> expiry, int version) const
 {
     const auto text = [](std::optional<Duration> length) { return length ? formatDuration(*length) : "none"; };
     const std::string common = "expiry " + text(expiry);
@@ -317,17 +315,15 @@ std::vector<std::pair<Analysis::Part, std::string>> Analysis::parts(std::optiona
     const std::vector<std::string> rules = m_dispatcher.rulesOnData();
     std::vector<std::pair<Part, std::string>> all;
     if (m_forecaster) {
-        all.emplace_back(Part::Forecast,
-                         fmt::format("forecast: version {}; {}; {}", forecastVersion, common, forecast));
+        all.emplace_back(Part::Forecast, fmt::format("forecast: version {}; {}; {}", version, common, forecast));
     }
     if (m_checks) {
-        all.emplace_back(Part::Checks, fmt::format("checks: version {}; {}; {}{}", checksVersion, common, checks,
-                                                   checksVersion > 1 ? silenceKey(m_checks->settings()) : ""));
+        all.emplace_back(Part::Checks, fmt::format("checks: version {}; {}; {}{}", version, common, checks,
+                                                   version > 1 ? silenceKey(m_checks->settings()) : ""));
     }
     if (m_checks || !rules.empty()) {
-        all.emplace_back(Part::Alerts,
-                         fmt::format("alerts: version {}; {}; {}; rules [{}]{}", alertsVersion, common, checks,
-                                     fmt::join(rules, ", "), rules.empty() ? "" : "; " + forecast));
+        all.emplace_back(Part::Alerts, fmt::format("alerts: version {}; {}; {}; rules [{}]{}", version, common, checks,
+                                                   fmt::join(rules, ", "), rules.empty() ? "" : "; " + forecast));
     }
     return all;
 }
@@ -335,7 +331,7 @@ std::vector<std::pair<Analysis::Part, std::string>> Analysis::parts(std::optiona
 std::vector<std::string> Analysis::stateKeys(std::optional<Duration> expiry) const
 {
     std::vector<std::string> keys;
-    for (auto& [part, key] : parts(expiry, presentChecksVersion)) {
+    for (auto& [part, key] : parts(expiry, stateVersion)) {
         keys.push_back(std::move(key));
     }
     return keys;
@@ -346,7 +342,7 @@ AnalysisState Analysis::save(const Fleet& fleet, std::optional<Duration> expiry)
 {
     AnalysisState saved;
     saved.state = writeState([&](auto& archive) {
-        for (auto& [part, key] : parts(expiry, presentChecksVersion)) {
+        for (auto& [part, key] : parts(expiry, stateVersion)) {
             archive(savePart(part, fleet));
             saved.keys.push_back(std::move(key));
         }
@@ -370,11 +366,11 @@ std::string Analysis::savePart(Part part, const Fleet& fleet) const
 void Analysis::restore(const AnalysisState& saved, const Fleet& fleet, std::optional<Duration> expiry)
 {
     Analysis restored = *this;
-    readState(saved.state, presentChecksVersion, [&](auto& archive) {
+    readState(saved.state, stateVersion, [&](auto& archive) {
         for (const std::string& key : saved.keys) {
             std::string bytes;
             archive(bytes);
-            for (int version = presentChecksVersion; version > 0; --version) {
+            for (const int version : {stateVersion, releasedStateVersion}) {
                 const std::vector<std::pair<Part, std::string>> wanted = parts(expiry, version);
                 if (const auto found = std::ranges::find(wanted, key, &std::pair<Part, std::string>::second);
                     found != wanted.end()) {

@@ -62,7 +62,7 @@ public:
 private:
     enum class Part { Forecast, Checks, Alerts };
 
-    std::vector<std::pair<Part, std::string>> parts(std::optional<Duration> expiry, int checksVersion) const;
+    std::vector<std::pair<Part, std::string>> parts(std::optional<Duration> expiry, int version) const;
     std::string savePart(Part part, const Fleet& fleet) const;
     void restorePart(Part part, std::string bytes, int version, const Fleet& fleet);
     void startChecks(const Fleet& fleet, const std::vector<StationId>& old);
@@ -70,7 +70,7 @@ private:
     void followSilentStep(const AppliedBatch& applied, std::size_t i);
     void restartClock(Time now);
     void tellChecksOfRecordedKeys();
-    void check(const AppliedBatch& applied, std::size_t i, bool live, std::span<float> columns);
+    void check(const AppliedBatch& applied, std::size_t i, bool live, std::span<double> columns);
     void findSilences(AlertDispatcher::TimeBase base, Time now, const Fleet& fleet);
 
     Quantiles m_quantiles;
@@ -79,7 +79,7 @@ private:
     std::optional<StationChecks> m_checks;
     AlertDispatcher m_dispatcher;
     std::vector<std::string> m_columns;
-    std::vector<float> m_values;
+    std::vector<double> m_values;
     std::vector<std::pair<std::size_t, Alert>> m_alerts;
     std::size_t m_outputCount = 0;
     std::vector<Alert> m_found;

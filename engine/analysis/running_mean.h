@@ -17,4 +17,11 @@ inline void updateMean(double& mean, double value, double weight)
     mean += weight * (value - mean);
 }
 
+/// Keeps sums and differences finite, so that one absurd reading cannot turn a mean into NaN for good.
+inline double bounded(double number)
+{
+    constexpr double largest = 1e100;
+    return std::clamp(number, -largest, largest);
+}
+
 } // namespace tidemark

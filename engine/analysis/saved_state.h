@@ -6,6 +6,7 @@
 // Recordings hold these bytes, so the order and the types of the members in every `serialize` are a file format.
 
 #include "engine/analysis/damaged_state.h"
+#include "engine/analysis/saved_reading.h"
 #include "engine/core/alert.h"
 
 #include <cereal/archives/binary.hpp>
@@ -78,7 +79,7 @@ static_assert(std::endian::native == std::endian::little, "the binary archive wr
 template <typename Archive>
 void serialize(Archive& archive, Alert::Case& found)
 {
-    archive(found.time, found.station, found.value, found.flag);
+    archive(found.time, found.station, SavedReading{found.value}, found.flag);
 }
 
 template <typename Archive>

@@ -30,7 +30,7 @@ private:
     std::unique_ptr<Method> m_plain;
     Time m_time;
     std::vector<Predictor::Call> m_calls;
-    std::vector<float> m_values;
+    std::vector<double> m_values;
 };
 
 } // namespace

@@ -12,7 +12,7 @@ struct Alert {
         Time time;
         /// Empty if a rule raised the alert.
         std::string station;
-        float value = 0;
+        double value = 0;
         /// The QARTOD flag: 3 for suspect, 4 for failed, 9 for missing.
         int flag = 3;
 

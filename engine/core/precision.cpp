@@ -75,6 +75,21 @@ float narrowed(double reading)
     return nearest;
 }
 
+double roundedToFloat(double number)
+{
+    const auto nearest = static_cast<float>(number);
+    return std::isfinite(nearest) ? widened(nearest) : number;
+}
+
+double roundedToDouble(double number)
+{
+    std::array<char, 32> text{};
+    const char* const end = fmt::format_to(text.data(), "{:.15g}", number);
+    double rounded = number;
+    return fast_float::from_chars(text.data(), end, rounded).ec == std::errc() && std::isfinite(rounded) ? rounded
+                                                                                                         : number;
+}
+
 bool fitsFloat(double reading)
 {
     return widened(narrowed(reading)) == reading || std::isnan(reading);

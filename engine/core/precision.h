@@ -27,6 +27,11 @@ void widen(std::span<const float> readings, std::span<double> wide);
 /// The nearest float32, or an infinity beyond their range. It undoes widened().
 float narrowed(double reading);
 
+/// A computed number with no more digits than a float32 has. One beyond the floats' range is left as it is.
+double roundedToFloat(double number);
+/// A computed number with 15 significant digits, which drops the errors of a few operations. It is slow.
+double roundedToDouble(double number);
+
 /// Whether narrowing loses nothing. That holds for NaN and the infinities too.
 bool fitsFloat(double reading);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 namespace tidemark {
 namespace {
@@ -58,6 +59,13 @@ std::optional<double> parseNumber(std::string_view text)
 {
     const std::optional<double> number = parseWhole<double>(trimmed(text));
     return number && std::isfinite(*number) ? number : std::nullopt;
+}
+
+int digitsToShow(double number, double span, int digits)
+{
+    constexpr double mostDigits = std::numeric_limits<double>::digits10;
+    const double shared = std::floor(std::log10(std::abs(number))) - std::floor(std::log10(span));
+    return static_cast<int>(std::fmin(digits + std::fmax(shared, 0), mostDigits));
 }
 
 [[gnu::flatten]] bool readNumber(std::string_view text, double& value)

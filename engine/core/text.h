@@ -36,6 +36,9 @@ std::string inQuotes(std::string_view text);
 /// Returns nothing unless the whole text is a finite number.
 std::optional<double> parseNumber(std::string_view text);
 
+/// How many significant digits the number needs for a difference of `span` to show with `digits` digits. At most 15.
+int digitsToShow(double number, double span, int digits);
+
 /// False unless the whole text is a number, NaN or an infinity.
 bool readNumber(std::string_view text, double& value);
 

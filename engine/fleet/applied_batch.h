@@ -25,14 +25,17 @@ struct Findings {
     /// The names of the columns that follow the quantiles. The predictor's outputs are the last `predictorColumns`.
     std::span<const std::string> columns;
     std::size_t predictorColumns = 0;
-    /// One row for each step. NaN is an empty cell.
-    std::span<const float> values;
+    /// One row for each step. NaN is an empty cell. A float32 is there as widened() gives it.
+    std::span<const double> values;
     /// Each alert with the number of the step that raised it.
     std::span<const std::pair<std::size_t, Alert>> alerts;
     /// Empty while there is no forecast.
     std::optional<Duration> horizon;
 
-    std::span<const float> row(std::size_t step) const { return values.subspan(step * columns.size(), columns.size()); }
+    std::span<const double> row(std::size_t step) const
+    {
+        return values.subspan(step * columns.size(), columns.size());
+    }
 };
 
 /// A batch that the index has applied. `steps`, `batch.updates` and `results` have one entry for each step.
@@ -46,9 +49,9 @@ struct AppliedBatch {
     Instant answered;
     const Fleet& fleet;
     /// The fleet's median after each step, if the forecast is on.
-    std::span<const float> medians = {};
+    std::span<const double> medians = {};
     /// One row of the predictor's outputs for each step.
-    std::span<const float> predicted = {};
+    std::span<const double> predicted = {};
     Findings findings = {};
 };
 

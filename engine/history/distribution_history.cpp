@@ -7,8 +7,8 @@ namespace tidemark {
 
 void DistributionHistory::indexReplaced()
 {
-    m_low = HUGE_VALF;
-    m_high = -HUGE_VALF;
+    m_low = HUGE_VAL;
+    m_high = -HUGE_VAL;
     m_nextSample = Time::min();
     m_loading = true;
     m_outdated = true;
@@ -46,8 +46,8 @@ void DistributionHistory::add(const AppliedBatch& applied, std::size_t first)
             m_loading = false;
             m_readingsSinceSample += step.header.count;
             // An empty update has NaN extremes, which std::min and std::max ignore here.
-            m_low = std::min(m_low, step.summary.low);
-            m_high = std::max(m_high, step.summary.high);
+            m_low = std::min(m_low, widened(step.summary.low));
+            m_high = std::max(m_high, widened(step.summary.high));
         }
     }
     m_outdated = true;
@@ -71,12 +71,12 @@ void DistributionHistory::sample(SortedIndex& index, Time dataClock, Instant now
     const std::vector<double>& sorted = m_latest->sorted;
     Column column;
     for (std::size_t i = 0; i < ranks; ++i) {
-        const float value =
-            sorted.empty() ? NAN : narrowed(sorted[std::min(i * sorted.size() / (ranks - 1), sorted.size() - 1)]);
+        const double value =
+            sorted.empty() ? NAN : sorted[std::min(i * sorted.size() / (ranks - 1), sorted.size() - 1)];
         column[i] = {value, value, value};
     }
-    column.front().low = std::min(column.front().low, std::exchange(m_low, HUGE_VALF));
-    column.back().high = std::max(column.back().high, std::exchange(m_high, -HUGE_VALF));
+    column.front().low = std::min(column.front().low, std::exchange(m_low, HUGE_VAL));
+    column.back().high = std::max(column.back().high, std::exchange(m_high, -HUGE_VAL));
     if (m_loading) {
         m_provisional.emplace(dataClock, column);
     } else {

@@ -35,8 +35,8 @@ private:
     std::shared_ptr<const Distribution> m_latest;
     std::shared_ptr<const Timeline> m_sent;
     /// The extreme readings since the last sample.
-    float m_low = HUGE_VALF;
-    float m_high = -HUGE_VALF;
+    double m_low = HUGE_VAL;
+    double m_high = -HUGE_VAL;
     /// Whether the index has changed only through silent steps since it was replaced. It may then be partly loaded.
     bool m_loading = true;
     /// A sample of an index that is loading. It is added to snapshots, but not to m_timeline.

@@ -34,11 +34,11 @@ std::vector<Timeline> emptyTraces()
 
 void addToTrace(Timeline& trace, Time time, const ReadingSummary& summary, Instant now)
 {
-    const Timeline::Sample sample{summary.low, summary.high, summary.mean};
+    const Timeline::Sample sample{widened(summary.low), widened(summary.high), widened(summary.mean)};
     trace.add(time, {&sample, 1}, now);
 }
 
-void addQuantiles(Timeline& fleet, Time clock, std::span<const float> quantiles, Instant now)
+void addQuantiles(Timeline& fleet, Time clock, Readings quantiles, Instant now)
 {
     const Timeline::Row row{clock, quantiles};
     fleet.addRows({&row, 1}, now);
@@ -63,8 +63,8 @@ void History::add(const AppliedBatch& applied, std::size_t first)
         return;
     }
     ++m_revision;
-    const std::span<const float> last = applied.results.quantiles(applied.steps.size() - 1);
-    m_afterSilentStep.assign(last.begin(), applied.steps.back().isUpdate() ? last.begin() : last.end());
+    const Readings last = applied.results.quantiles(applied.steps.size() - 1);
+    m_afterSilentStep.assign(applied.steps.back().isUpdate() ? Readings() : last);
     m_rows.clear();
     for (std::size_t i = first; i < applied.steps.size(); ++i) {
         const Step& step = applied.steps[i];
@@ -79,7 +79,7 @@ void History::add(const AppliedBatch& applied, std::size_t first)
     m_fleet.addRows(m_rows, applied.answered);
 }
 
-void History::restore(const Fleet& before, const Fleet& after, std::span<const float> quantiles, Instant now)
+void History::restore(const Fleet& before, const Fleet& after, Readings quantiles, Instant now)
 {
     std::vector<Timeline> traces = emptyTraces();
     for (StationId id = 0; id < std::min<std::size_t>(after.names().size(), stationsAlwaysTraced); ++id) {

@@ -20,7 +20,7 @@ public:
     void add(const AppliedBatch& applied, std::size_t first);
     void add(TimingSample sample) { m_timings.add(std::move(sample)); }
     /// Switches to the fleet `after`, whose index has these quantiles. Unchanged stations keep their traces.
-    void restore(const Fleet& before, const Fleet& after, std::span<const float> quantiles, Instant now);
+    void restore(const Fleet& before, const Fleet& after, Readings quantiles, Instant now);
     /// Empties the plots over data time.
     void startOver();
     /// See SnapshotBuilder::renumber.
@@ -46,7 +46,7 @@ private:
     std::vector<StationId> m_enlarged;
     TimingLog m_timings;
     /// The quantiles after the last step, if it gave no result. They are added to snapshots, but not to m_fleet.
-    std::vector<float> m_afterSilentStep;
+    ReadingBuffer m_afterSilentStep;
     /// Scratch space for add(), kept to avoid allocations.
     std::vector<Timeline::Row> m_rows;
     std::uint64_t m_revision = 0;

@@ -29,12 +29,12 @@ void PredictionHistory::add(const AppliedBatch& applied, std::size_t first)
     m_outputRows.clear();
     for (std::size_t i = first; i < applied.steps.size(); ++i) {
         const Step& step = applied.steps[i];
-        const std::span<const float> row = applied.findings.row(i);
+        const std::span<const double> row = applied.findings.row(i);
         if (horizon && step.isUpdateOrWarmUp()) {
             m_medianRows.emplace_back(step.clock, applied.medians.subspan(i, 1));
             m_forecastRows.emplace_back(laterBy(step.clock, *horizon), row.first(forecastColumns.size()));
         }
-        if (std::ranges::any_of(row.last(outputs.size()), [](float value) { return !std::isnan(value); })) {
+        if (std::ranges::any_of(row.last(outputs.size()), [](double value) { return !std::isnan(value); })) {
             m_outputRows.emplace_back(step.clock, row.last(outputs.size()));
         }
     }

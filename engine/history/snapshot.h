@@ -51,9 +51,9 @@ struct StationTrace {
     /// The place that Engine::watch() gave for this station.
     std::size_t place = 0;
     /// The station's current readings, in the order they were sent. Never null in a snapshot.
-    std::shared_ptr<const std::vector<float>> readings = nullptr;
+    std::shared_ptr<const ReadingBuffer> readings = nullptr;
     /// The median of those readings, or NaN if there are none.
-    float median = 0;
+    double median = 0;
     /// Whether the station has sent an update with more than one reading.
     bool hasVectors = false;
     /// Whether its last update came from a live source.
@@ -71,7 +71,7 @@ struct StationRow {
     double usualGap = std::numeric_limits<double>::infinity();
     std::uint32_t readings = 0;
     /// NaN if the station holds no readings.
-    float median = std::numeric_limits<float>::quiet_NaN();
+    double median = std::numeric_limits<double>::quiet_NaN();
     /// One bit for each Check that flags the station now.
     std::uint32_t flags = 0;
     /// The fleet has forgotten the station, which only keeps its id for a while.

@@ -56,7 +56,7 @@ void SnapshotBuilder::sampleDistribution(SortedIndex& index, const Fleet& fleet)
     m_distributions.sampleIfDue(index, fleet.clock(), isIdle(), m_clock);
 }
 
-void SnapshotBuilder::replaceFleet(const Fleet& before, const Fleet& after, std::span<const float> quantiles)
+void SnapshotBuilder::replaceFleet(const Fleet& before, const Fleet& after, Readings quantiles)
 {
     m_history.restore(before, after, quantiles, m_clock.now());
     m_stale = countStale(after);

@@ -27,7 +27,7 @@ public:
     void sampleDistribution(SortedIndex& index, const Fleet& fleet);
 
     /// Switches to the fleet `after`, whose index has these quantiles, and keeps the history that still applies.
-    void replaceFleet(const Fleet& before, const Fleet& after, std::span<const float> quantiles);
+    void replaceFleet(const Fleet& before, const Fleet& after, Readings quantiles);
     /// Call it when the fleet has closed the gaps among its ids: station i is the one that had the id `oldIds[i]`. They
     /// are in rising order, and the other stations were forgotten.
     void renumber(std::span<const StationId> oldIds);

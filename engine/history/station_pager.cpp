@@ -21,7 +21,7 @@ StationRow rowOf(const StationState& station, const Verdict& verdict, const Stal
                    .readings = static_cast<std::uint32_t>(station.readings.size())};
     if (row.readings > 0 && std::isnan(verdict.median)) {
         const auto [low, high] = std::ranges::minmax(station.readings);
-        row.median = medianOf(station.readings, low, high);
+        row.median = widened(medianOf(station.readings, low, high));
     } else if (row.readings > 0) {
         row.median = verdict.median;
     }

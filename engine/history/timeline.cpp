@@ -9,18 +9,20 @@
 namespace tidemark {
 namespace {
 
+template <class Number>
 Timeline::Sample sampleOf(std::span<const Timeline::Row> rows, std::size_t channel)
 {
-    float low = HUGE_VALF;
-    float high = -HUGE_VALF;
+    Number low = std::numeric_limits<Number>::infinity();
+    Number high = -low;
     for (const Timeline::Row& row : rows) {
-        if (const float value = row.values[channel]; std::isfinite(value)) {
+        if (const Number value = row.values.as<Number>()[channel]; std::isfinite(value)) {
             low = std::min(low, value);
             high = std::max(high, value);
         }
     }
-    const float last = rows.back().values[channel];
-    return low > high ? Timeline::Sample{NAN, NAN, NAN} : Timeline::Sample{low, high, std::isfinite(last) ? last : NAN};
+    const Number last = rows.back().values.as<Number>()[channel];
+    return low > high ? Timeline::Sample{NAN, NAN, NAN}
+                      : Timeline::Sample::of<Number>(low, high, std::isfinite(last) ? last : NAN);
 }
 
 } // namespace
@@ -89,7 +91,8 @@ void Timeline::addRows(std::span<const Row> rows, Instant now)
         // A row that opens a bucket is added alone, since a new bucket may change the width of all buckets.
         const std::span<const Row> run = rows.first(std::max<std::size_t>(rowsForLatestBucket(rows), 1));
         for (std::size_t channel = 0; channel < m_channels; ++channel) {
-            samples[channel] = sampleOf(run, channel);
+            samples[channel] =
+                run.front().values.isWide() ? sampleOf<double>(run, channel) : sampleOf<float>(run, channel);
         }
         add(run.back().time, {samples.data(), samples.size()}, now);
         rows = rows.subspan(run.size());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/core/clock.h"
+#include "engine/core/readings.h"
 #include "engine/core/time.h"
 
 #include <span>
@@ -14,9 +15,17 @@ class Timeline {
 public:
     /// NaN stands for no value.
     struct Sample {
-        float low = 0;
-        float high = 0;
-        float last = 0;
+        double low = 0;
+        double high = 0;
+        double last = 0;
+
+        /// Widens each distinct reading once.
+        template <class Number>
+        static Sample of(Number low, Number high, Number last)
+        {
+            const double wideLast = widened(last);
+            return {low == last ? wideLast : widened(low), high == last ? wideLast : widened(high), wideLast};
+        }
     };
 
     struct Bucket {
@@ -28,7 +37,7 @@ public:
     /// One value for each channel. A value that is not finite counts as missing.
     struct Row {
         Time time;
-        std::span<const float> values;
+        Readings values;
     };
 
     Timeline() = default;
@@ -36,7 +45,7 @@ public:
 
     /// One sample for each channel. A time before the latest one discards what lies after it.
     void add(Time time, std::span<const Sample> samples, Instant now);
-    /// The same as adding each row in turn, but much faster where many rows fall into one bucket.
+    /// The same as adding each row in turn, but much faster where many rows fall into one bucket. All have one width.
     void addRows(std::span<const Row> rows, Instant now);
 
     std::size_t channels() const { return m_channels; }

@@ -50,8 +50,8 @@ VectorHistory::StationVectors& VectorHistory::refresh(StationId id, const Statio
     }
     const auto copy = [&] {
         std::vector<float> readings = station.readings;
-        vectors.median = cleanReadings(readings, true).summary.median;
-        vectors.readings = std::make_shared<std::vector<float>>(std::move(readings));
+        vectors.median = widened(cleanReadings(readings, true).summary.median);
+        vectors.readings = std::make_shared<ReadingBuffer>(readings);
     };
     vectors.readingsOutdated = vectors.readingsOutdated && !vectors.copyingReadings.runIfDue(clock, copy);
     return vectors;

@@ -24,8 +24,8 @@ private:
     struct StationVectors {
         Waterfall waterfall;
         std::shared_ptr<const Waterfall> sharedWaterfall;
-        std::shared_ptr<const std::vector<float>> readings;
-        float median = 0;
+        std::shared_ptr<const ReadingBuffer> readings;
+        double median = 0;
         bool readingsOutdated = true;
         bool waterfallOutdated = true;
         TimeBudget copyingReadings{{.share = displayTaskShare}};

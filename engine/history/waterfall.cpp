@@ -12,24 +12,36 @@ using Column = std::array<Timeline::Sample, Waterfall::mostChannels>;
 
 constexpr Timeline::Sample nothing = {NAN, NAN, NAN};
 
+template <class Number>
+Timeline::Sample cellOf(std::span<const Number> readings)
+{
+    if (readings.empty()) {
+        return nothing;
+    }
+    Number low = readings.front();
+    Number high = low;
+    for (const Number reading : readings) {
+        low = std::min(low, reading);
+        high = std::max(high, reading);
+    }
+    return Timeline::Sample::of(low, high, readings.back());
+}
+
 } // namespace
 
-void Waterfall::add(Time time, std::span<const float> readings, Instant now)
+void Waterfall::add(Time time, Readings readings, Instant now)
 {
     m_longest = std::max(m_longest, readings.size());
     if (m_cells.channels() == 0 || m_longest > m_cells.channels() * m_stride) {
         widen(std::bit_ceil(m_longest));
     }
     Column column;
-    for (std::size_t channel = 0; channel < m_cells.channels(); ++channel) {
-        const std::size_t first = channel * m_stride;
-        Timeline::Sample cell =
-            first < readings.size() ? Timeline::Sample{readings[first], readings[first], 0} : nothing;
-        for (std::size_t i = first; i < std::min(first + m_stride, readings.size()); ++i) {
-            cell = {std::min(cell.low, readings[i]), std::max(cell.high, readings[i]), readings[i]};
+    readings.visit([&](auto all) {
+        for (std::size_t channel = 0; channel < m_cells.channels(); ++channel) {
+            const std::size_t first = std::min(channel * m_stride, all.size());
+            column[channel] = cellOf(all.subspan(first, std::min(m_stride, all.size() - first)));
         }
-        column[channel] = cell;
-    }
+    });
     m_cells.add(time, std::span(column).first(m_cells.channels()), now);
 }
 

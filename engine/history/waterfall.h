@@ -10,7 +10,7 @@ public:
     static constexpr std::size_t mostChannels = 256;
     static constexpr std::size_t mostBuckets = 400;
 
-    void add(Time time, std::span<const float> readings, Instant now);
+    void add(Time time, Readings readings, Instant now);
 
     /// Channel c has the readings from number c * stride() on. It is NaN where a vector ended before it.
     const Timeline& cells() const { return m_cells; }

@@ -77,7 +77,7 @@ void CsvOutput::append(const AppliedBatch& applied, Block& block)
             block.rows.push_back({applied.steps[i].time, applied.batch.updates[i].station, applied.results.counts[i]});
             const std::span<const float> values = applied.results.quantiles(i);
             block.values.insert(block.values.end(), values.begin(), values.end());
-            const std::span<const float> found = applied.findings.row(i);
+            const std::span<const double> found = applied.findings.row(i);
             for (const std::size_t position : m_columnPositions) {
                 block.findings.push_back(position < found.size() ? found[position] : NAN);
             }
@@ -119,7 +119,7 @@ void CsvOutput::format(const Block& block)
         m_text += fmt::format("{}{}\n", m_columns->empty() ? "" : ",", fmt::join(*m_columns, ","));
     }
     const float* value = block.values.data();
-    const float* finding = block.findings.data();
+    const double* finding = block.findings.data();
     for (const RowStart& row : block.rows) {
         appendTime(m_text, row.time);
         m_text.append(1, ',').append(m_nameCells[row.station]);

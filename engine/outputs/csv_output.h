@@ -45,7 +45,7 @@ private:
         std::vector<RowStart> rows;
         std::vector<float> values;
         /// The columns that follow the quantiles.
-        std::vector<float> findings;
+        std::vector<double> findings;
 
         /// Names alone are not worth waking the writing thread for, so they wait for the next row.
         bool empty() const { return rows.empty(); }

@@ -52,7 +52,7 @@ void Publisher::copyResult(const AppliedBatch& applied, std::size_t step, Result
     result.count = applied.results.counts[step];
     result.values.assign(values.begin(), values.end());
     result.findings.clear();
-    for (std::size_t column = 0; const float value : applied.findings.row(step)) {
+    for (std::size_t column = 0; const double value : applied.findings.row(step)) {
         fmt::format_to(std::back_inserter(result.findings), R"(,"{}":{})", applied.findings.columns[column++],
                        std::isfinite(value) ? fmt::to_string(value) : "null");
     }

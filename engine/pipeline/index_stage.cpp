@@ -39,7 +39,7 @@ void IndexStage::separateMedians()
     const std::size_t steps = m_results.counts.size();
     m_medians.resize(m_wantsMedians ? steps : 0);
     for (std::size_t i = 0; i < m_medians.size(); ++i) {
-        m_medians[i] = m_results.quantiles(i)[m_medianAt];
+        m_medians[i] = m_results.quantiles(i).value(m_medianAt);
     }
     if (m_userQuantiles < m_results.width) {
         m_results.values.view().visit([&]<class Number>(std::span<const Number> all) {

@@ -52,7 +52,7 @@ private:
     bool m_wantsMedians = false;
 
     Results m_results;
-    std::vector<float> m_medians;
+    std::vector<double> m_medians;
 };
 
 } // namespace tidemark

@@ -32,6 +32,12 @@ CsvTable& CsvTable::number(double number)
     return endCell();
 }
 
+CsvTable& CsvTable::reading(double reading)
+{
+    m_text += std::isnan(reading) ? "" : fmt::to_string(reading);
+    return endCell();
+}
+
 CsvTable& CsvTable::time(double key)
 {
     appendTime(m_text, Time(std::chrono::microseconds(std::llround(key * 1e6))));

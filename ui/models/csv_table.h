@@ -15,6 +15,8 @@ public:
     CsvTable& text(const QString& text);
     /// Writes the shortest form, as a float32 if that loses nothing. NaN gives an empty cell.
     CsvTable& number(double number);
+    /// Writes every digit. NaN gives an empty cell.
+    CsvTable& reading(double reading);
     /// Writes Unix seconds as ISO 8601, to the microsecond.
     CsvTable& time(double key);
 

@@ -1,5 +1,6 @@
 #include "ui/models/display_text.h"
 
+#include "engine/core/text.h"
 #include "engine/formats/units.h"
 
 #include <QDateTime>
@@ -8,6 +9,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <fmt/format.h>
 
 namespace tidemark {
 namespace {
@@ -92,6 +94,21 @@ QString numberText(double number, int digits)
         return QString::number(number, 'f', 0);
     }
     return std::isnan(number) ? QString() : QString::number(number, 'g', digits);
+}
+
+QString scaledText(double number, double span, int digits)
+{
+    return numberText(number, std::max(digits, digitsToShow(number, span, digits - 1)));
+}
+
+QString readingText(double reading)
+{
+    return std::isnan(reading) ? QString() : QString::fromStdString(fmt::to_string(reading));
+}
+
+QString legendText(double reading)
+{
+    return std::abs(reading) < 1000 && fitsFloat(reading) ? numberText(reading, 5) : readingText(reading);
 }
 
 QString timeText(Time time, bool local)

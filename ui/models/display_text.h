@@ -16,6 +16,13 @@ QString countText(std::uint64_t count, const QString& noun);
 /// Rounds to `digits` significant digits, but keeps every digit before the point of a number below 1e9. NaN gives an
 /// empty text.
 QString numberText(double number, int digits = 6);
+/// Like numberText(), but with more digits where those are needed to show a difference of `span`.
+QString scaledText(double number, double span, int digits);
+/// Every digit of a reading. NaN gives an empty text.
+QString readingText(double reading);
+/// A reading that changes in a legend. One below 1,000 is rounded to five digits unless it needs a float64, so that a
+/// simulator's or a converter's noise does not make the legend jump.
+QString legendText(double reading);
 /// "2026-01-01 00:00:00 UTC", or with the name of the local zone.
 QString timeText(Time time, bool local);
 /// "16 µs", "1.2 ms", "3 s".

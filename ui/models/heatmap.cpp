@@ -38,7 +38,7 @@ void forEachBucket(const Timeline& timeline, const Heatmap& grid, double longest
 void mergeInto(Heatmap& heatmap, int first, int last, const auto& merge)
 {
     for (int column = first; column <= last; ++column) {
-        float* const cells = &heatmap.cells[static_cast<std::size_t>(column) * heatmap.rows];
+        double* const cells = &heatmap.cells[static_cast<std::size_t>(column) * heatmap.rows];
         for (int row = 0; row < heatmap.rows; ++row) {
             merge(cells[row], row);
         }
@@ -47,10 +47,10 @@ void mergeInto(Heatmap& heatmap, int first, int last, const auto& merge)
 
 /// The range of the colours. It leaves out the lowest and highest 1% of the cells, so that one spike does not flatten
 /// the rest.
-Interval scaleOf(const std::vector<float>& cells)
+Interval scaleOf(const std::vector<double>& cells)
 {
     constexpr std::size_t mostLookedAt = 2000;
-    std::vector<float> some;
+    std::vector<double> some;
     for (std::size_t i = 0; i < cells.size(); i += (cells.size() / mostLookedAt) | 1) {
         if (!std::isnan(cells[i])) {
             some.push_back(cells[i]);
@@ -62,7 +62,7 @@ Interval scaleOf(const std::vector<float>& cells)
 
 /// Fills `shares` with the percentage of a bucket's readings in each row, assuming an even spread between neighbouring
 /// ranks.
-void spreadOverRows(const Timeline& ranks, std::size_t bucket, const Heatmap& grid, std::vector<float>& shares)
+void spreadOverRows(const Timeline& ranks, std::size_t bucket, const Heatmap& grid, std::vector<double>& shares)
 {
     std::ranges::fill(shares, 0);
     const auto place = [&](double value) { return (value - grid.values.lower) / grid.values.size() * grid.rows; };
@@ -72,11 +72,11 @@ void spreadOverRows(const Timeline& ranks, std::size_t bucket, const Heatmap& gr
         const double to = place(ranks.sample(bucket, rank).last);
         for (auto row = static_cast<int>(std::clamp<double>(from, 0, grid.rows)); row < grid.rows && row <= to; ++row) {
             const double part = to > from ? (std::min(to, row + 1.0) - std::max<double>(from, row)) / (to - from) : 1;
-            shares[row] += static_cast<float>(share * part);
+            shares[row] += share * part;
         }
     }
-    constexpr float leastShare = 1e-3F;
-    for (const float extreme : {ranks.sample(bucket, 0).low, ranks.sample(bucket, ranks.channels() - 1).high}) {
+    constexpr double leastShare = 1e-3;
+    for (const double extreme : {ranks.sample(bucket, 0).low, ranks.sample(bucket, ranks.channels() - 1).high}) {
         if (const double row = place(extreme); row >= 0 && row < grid.rows) {
             shares[static_cast<std::size_t>(row)] = std::max(shares[static_cast<std::size_t>(row)], leastShare);
         }
@@ -85,7 +85,7 @@ void spreadOverRows(const Timeline& ranks, std::size_t bucket, const Heatmap& gr
 
 } // namespace
 
-float Heatmap::at(double key, double value) const
+double Heatmap::at(double key, double value) const
 {
     const int column = cellOf(key, keys, columns);
     const int row = cellOf(value, values, rows);
@@ -95,16 +95,16 @@ float Heatmap::at(double key, double value) const
 Heatmap densityOf(const Timeline& ranks, const std::vector<Interval>& silences, Heatmap grid)
 {
     grid.cells.assign(static_cast<std::size_t>(grid.columns) * grid.rows, NAN);
-    std::vector<float> shares(grid.rows);
+    std::vector<double> shares(grid.rows);
     forEachBucket(ranks, grid, HUGE_VAL, [&](std::size_t bucket, int first, int last) {
         spreadOverRows(ranks, bucket, grid, shares);
-        mergeInto(grid, first, last, [&](float& cell, int row) {
+        mergeInto(grid, first, last, [&](double& cell, int row) {
             cell = shares[row] > 0 && (std::isnan(cell) || shares[row] > cell) ? shares[row] : cell;
         });
     });
     for (const Interval& silence : silences) {
         mergeInto(grid, cellOf(silence.lower, grid.keys, grid.columns) + 1,
-                  cellOf(silence.upper, grid.keys, grid.columns) - 1, [](float& cell, int /*row*/) { cell = NAN; });
+                  cellOf(silence.upper, grid.keys, grid.columns) - 1, [](double& cell, int /*row*/) { cell = NAN; });
     }
     grid.scale = {0, scaleOf(grid.cells).upper};
     return grid;
@@ -133,15 +133,15 @@ Heatmap heatmapOf(const Waterfall& waterfall, Heatmap grid)
     std::vector<double> counts(grid.rows);
     forEachBucket(timeline, grid, longest, [&](std::size_t bucket, int /*first*/, int /*last*/) {
         for (int row = 0; row < grid.rows; ++row) {
-            if (const float value = timeline.sample(bucket, lowest + row * joined).last; !std::isnan(value)) {
+            if (const double value = timeline.sample(bucket, lowest + row * joined).last; !std::isnan(value)) {
                 rowMeans[row] += (value - rowMeans[row]) / ++counts[row];
             }
         }
     });
-    const auto keepFurthest = [&](float& cell, float value, std::size_t row) {
+    const auto keepFurthest = [&](double& cell, double value, std::size_t row) {
         cell = std::isnan(cell) || std::abs(value - rowMeans[row]) > std::abs(cell - rowMeans[row]) ? value : cell;
     };
-    std::vector<float> furthest(grid.rows);
+    std::vector<double> furthest(grid.rows);
     forEachBucket(timeline, grid, longest, [&](std::size_t bucket, int first, int last) {
         std::ranges::fill(furthest, NAN);
         for (std::size_t channel = 0; channel < channels; ++channel) {
@@ -149,7 +149,7 @@ Heatmap heatmapOf(const Waterfall& waterfall, Heatmap grid)
             keepFurthest(furthest[channel / joined], sample.low, channel / joined);
             keepFurthest(furthest[channel / joined], sample.high, channel / joined);
         }
-        mergeInto(grid, first, last, [&](float& cell, int row) { keepFurthest(cell, furthest[row], row); });
+        mergeInto(grid, first, last, [&](double& cell, int row) { keepFurthest(cell, furthest[row], row); });
     });
     grid.scale = padded(scaleOf(grid.cells), 0);
     return grid;

@@ -12,13 +12,13 @@ struct Heatmap {
     int columns = 0;
     int rows = 0;
     /// Stored column by column. A cell without data is NaN.
-    std::vector<float> cells = {};
+    std::vector<double> cells = {};
     /// The range of values that the colours span.
     Interval scale = {};
 
-    float cell(int column, int row) const { return cells[static_cast<std::size_t>(column) * rows + row]; }
+    double cell(int column, int row) const { return cells[static_cast<std::size_t>(column) * rows + row]; }
     /// Returns NaN outside the grid.
-    float at(double key, double value) const;
+    double at(double key, double value) const;
 };
 
 /// Fills a grid with the percentage of the readings that lies in each row. `ranks` has a channel for each of some

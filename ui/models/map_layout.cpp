@@ -45,11 +45,11 @@ QString degreesText(double degrees, const char* positive, const char* negative)
 
 MapLayout::MapLayout(const StationRows& rows) : m_westEdge(westEdgeOf(rows))
 {
-    std::vector<float> medians;
+    std::vector<double> medians;
     for (const StationRows::Site& site : rows.sites) {
         widen(m_longitudes, eastOf(site.location));
         widen(m_latitudes, site.location.latitude);
-        if (const float median = rows.figures[site.station].median; !std::isnan(median)) {
+        if (const double median = rows.figures[site.station].median; !std::isnan(median)) {
             medians.push_back(median);
         }
     }

@@ -84,8 +84,8 @@ void widen(std::optional<Interval>& interval, double value)
 
 Interval padded(const Interval& interval, double share)
 {
-    const double margin =
-        interval.size() > 1e-30 ? interval.size() * share : std::max(std::abs(interval.upper) * 0.05, 0.5);
+    const bool spread = interval.size() > std::max(1e-200, std::abs(interval.upper) * 1e-15);
+    const double margin = spread ? interval.size() * share : std::max(std::abs(interval.upper) * 0.05, 0.5);
     return {interval.lower - margin, interval.upper + margin};
 }
 
@@ -150,7 +150,7 @@ Curve curveWithGaps(const Timeline& timeline, std::size_t channel, Follow follow
             curve.add(last, sample.last);
             continue;
         }
-        const float extreme = follow == Follow::Low ? sample.low : sample.high;
+        const double extreme = follow == Follow::Low ? sample.low : sample.high;
         curve.add(first, extreme);
         if (std::isnan(sample.last) || (i + 1 == buckets.size() && last > first)) {
             curve.add(last, std::isnan(sample.last) ? sample.last : extreme);

@@ -12,7 +12,7 @@
 namespace tidemark {
 namespace {
 
-float figureIn(StationColumn column, const StationRows::Figures& figures)
+double figureIn(StationColumn column, const StationRows::Figures& figures)
 {
     switch (column) {
     case StationColumn::Age:
@@ -20,9 +20,9 @@ float figureIn(StationColumn column, const StationRows::Figures& figures)
     case StationColumn::Rate:
         return figures.updatesPerSecond;
     case StationColumn::Readings:
-        return static_cast<float>(figures.readings);
+        return figures.readings;
     case StationColumn::Flags:
-        return static_cast<float>((std::popcount(figures.flags) << checkCount) + figures.flags);
+        return (std::popcount(figures.flags) << checkCount) + figures.flags;
     default:
         return figures.median;
     }
@@ -47,19 +47,19 @@ void sortByName(const StationRows& rows, std::vector<StationId>& ids, bool desce
 
 void sortByFigure(const StationRows& rows, std::vector<StationId>& ids, const StationQuery& query)
 {
-    Keyed<float> keyed;
+    Keyed<double> keyed;
     keyed.reserve(ids.size());
     for (const StationId id : ids) {
-        const float figure = figureIn(*query.sortBy, rows.figures[id]);
-        keyed.emplace_back(std::isnan(figure) ? HUGE_VALF : (query.descending ? -figure : figure), id);
+        const double figure = figureIn(*query.sortBy, rows.figures[id]);
+        keyed.emplace_back(std::isnan(figure) ? HUGE_VAL : (query.descending ? -figure : figure), id);
     }
     std::ranges::sort(keyed);
-    std::ranges::transform(keyed, ids.begin(), &Keyed<float>::value_type::second);
+    std::ranges::transform(keyed, ids.begin(), &Keyed<double>::value_type::second);
 }
 
 void rankMedians(std::vector<StationRows::Figures>& figures)
 {
-    Keyed<float> medians;
+    Keyed<double> medians;
     medians.reserve(figures.size());
     for (StationId id = 0; id < figures.size(); ++id) {
         if (!std::isnan(figures[id].median)) {

@@ -19,7 +19,7 @@ struct StationRows {
         /// gaps late.
         float updatesPerSecond = NAN;
         std::uint32_t readings = 0;
-        float median = NAN;
+        double median = NAN;
         /// The percentile of its median among all stations' medians, with ties counted half.
         float percentile = NAN;
         /// One bit for each Check.

@@ -42,7 +42,7 @@ QString cellText(const StationRows::Figures& figures, StationColumn column)
     case StationColumn::Readings:
         return std::isnan(figures.ageSeconds) ? QString() : countText(figures.readings);
     case StationColumn::Median:
-        return numberText(figures.median, 5);
+        return readingText(figures.median);
     case StationColumn::Percentile:
         return std::isnan(figures.percentile) ? QString() : QString::number(figures.percentile, 'f', 0);
     default:
@@ -205,7 +205,10 @@ QByteArray StationTable::csv() const
     for (const StationId id : m_order) {
         const StationRows::Figures& figures = m_rows->figures[id];
         table.text((*m_rows->names)[id]).number(figures.ageSeconds).number(figures.updatesPerSecond);
-        table.number(figures.readings).number(figures.median).number(figures.percentile).text(flagsText(figures.flags));
+        table.number(figures.readings)
+            .reading(figures.median)
+            .number(figures.percentile)
+            .text(flagsText(figures.flags));
     }
     return table.bytes();
 }

@@ -211,6 +211,7 @@ void StationsPanel::setUpList()
     QHeaderView* const header = m_list->horizontalHeader();
     header->setHighlightSections(false);
     header->setMinimumSectionSize(20);
+    header->setResizeContentsPrecision(0); // Only the rows in view are measured.
     header->setStretchLastSection(true);
     header->setSortIndicator(-1, Qt::AscendingOrder);
     header->setSortIndicatorClearable(true);
@@ -224,7 +225,20 @@ void StationsPanel::setUpList()
             header->resizeSection(column, std::max(header->sectionSize(column), header->sectionSizeHint(column)));
         }
     });
+    connect(m_list->model(), &QAbstractItemModel::dataChanged, this, &StationsPanel::makeRoomForMedians);
+    connect(m_list->model(), &QAbstractItemModel::rowsInserted, this, &StationsPanel::makeRoomForMedians);
     connect(&m_stations, &StationSelection::chosenChanged, this, &StationsPanel::revealLastChosen);
+}
+
+/// The column grows only for a longer median than any before, so the user can still narrow it.
+void StationsPanel::makeRoomForMedians()
+{
+    constexpr int column = static_cast<int>(StationColumn::Median);
+    const int needed = static_cast<const QAbstractItemView*>(m_list)->sizeHintForColumn(column);
+    if (needed > m_widestMedian) {
+        m_widestMedian = needed;
+        m_list->setColumnWidth(column, std::max(m_list->columnWidth(column), needed));
+    }
 }
 
 void StationsPanel::addMenu()

@@ -23,11 +23,14 @@ private:
     QLayout* createRestrictionRow();
     void addMenu();
     void revealLastChosen();
+    void makeRoomForMedians();
 
     StationSelection& m_stations;
     StationTable& m_table;
     QLineEdit* m_search;
     QTableView* m_list;
+    /// In pixels.
+    int m_widestMedian = 0;
 };
 
 } // namespace tidemark

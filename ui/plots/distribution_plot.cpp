@@ -67,7 +67,7 @@ protected:
         Readout readout = LivePlot::readoutAt(pixel, hasMouse);
         for (const Station& station : m_stations) {
             if (std::abs(canvas().xAxis->coordToPixel(station.median) - pixel.x()) < 6) {
-                readout << ReadoutLine{legendName(station.name, fontMetrics()) + ": " + numberText(station.median),
+                readout << ReadoutLine{legendName(station.name, fontMetrics()) + ": " + readingText(station.median),
                                        themed(plotColour(station.place))};
             }
         }
@@ -78,8 +78,8 @@ private:
     struct Station {
         std::string name;
         std::size_t place;
-        float median;
-        std::shared_ptr<const std::vector<float>> readings;
+        double median;
+        std::shared_ptr<const ReadingBuffer> readings;
     };
 
     void setCurves(const Distribution& shape)
@@ -99,7 +99,7 @@ private:
                              (outside > 0 ? tr(", %1 far outside").arg(countText(outside)) : QString()));
         if (shape.held > 0) {
             m_sorted->setName(
-                tr("sorted, %1 to %2").arg(numberText(shape.sorted.front(), 4), numberText(shape.sorted.back(), 4)));
+                tr("sorted, %1 to %2").arg(legendText(shape.sorted.front()), legendText(shape.sorted.back())));
         }
     }
 
@@ -112,9 +112,9 @@ private:
         painter.setAntialiasing(false);
         for (int row = 0; const Station& station : m_stations) {
             const QColor colour = themed(plotColour(station.place));
-            const std::vector<float>& readings = *station.readings;
+            const Readings readings = *station.readings;
             std::vector<bool> ticked(area.width());
-            const auto tick = [&](float value, int top, int height) {
+            const auto tick = [&](double value, int top, int height) {
                 if (const double x = axis.coordToPixel(value) - area.left(); x >= 0 && x < area.width()) {
                     if (const auto column = static_cast<int>(x); !ticked[column] || height > tickHeight) {
                         ticked[column] = true;
@@ -125,7 +125,7 @@ private:
             row += readings.size() > 1 ? 1 : 0;
             for (std::size_t i = 0; i < readings.size() && readings.size() > 1;
                  i += readings.size() / mostReadings + 1) {
-                tick(readings[i], area.bottom() + 1 - row * tickHeight, tickHeight - 1);
+                tick(readings.value(i), area.bottom() + 1 - row * tickHeight, tickHeight - 1);
             }
             tick(station.median, area.top(), area.height());
         }

@@ -50,8 +50,8 @@ public:
         for (const Part& part : m_parts) {
             part.graph->setCurve(curveWithGaps(fleet, part.quantile, part.follow, silence));
             if (part.follow == Follow::Envelope) {
-                const float now = empty ? NAN : fleet.sample(fleet.buckets().size() - 1, part.quantile).last;
-                part.graph->setName((part.graph->label() + ' ' + numberText(now, 5)).trimmed());
+                const double now = empty ? NAN : fleet.sample(fleet.buckets().size() - 1, part.quantile).last;
+                part.graph->setName((part.graph->label() + ' ' + legendText(now)).trimmed());
             }
         }
         m_marks.update(snapshot);

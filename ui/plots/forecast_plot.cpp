@@ -81,8 +81,8 @@ private:
     /// The line from the present median to the latest forecast.
     static Curve ahead(const PredictionPlots& plots, Channel channel)
     {
-        const float from = plots.median.sample(plots.median.buckets().size() - 1, 0).last;
-        const float to = plots.forecasts.sample(plots.forecasts.buckets().size() - 1, channel).last;
+        const double from = plots.median.sample(plots.median.buckets().size() - 1, 0).last;
+        const double to = plots.forecasts.sample(plots.forecasts.buckets().size() - 1, channel).last;
         Curve curve;
         if (!std::isnan(to)) {
             curve.add(keyOf(plots.median.buckets().back().last), from);

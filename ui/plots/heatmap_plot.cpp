@@ -37,7 +37,7 @@ void HeatmapPlot::fitToAxes()
     for (int row = 0; row < m_heatmap.rows; ++row) {
         auto* const line = reinterpret_cast<QRgb*>(m_image.scanLine(m_heatmap.rows - 1 - row));
         for (int column = 0; column < m_heatmap.columns; ++column) {
-            const float cell = m_heatmap.cell(column, row);
+            const double cell = m_heatmap.cell(column, row);
             line[column] = std::isnan(cell) ? 0 : scaleColour((cell - m_heatmap.scale.lower) / m_heatmap.scale.size());
         }
     }

@@ -1,5 +1,6 @@
 #include "ui/plots/live_plot.h"
 
+#include "engine/core/text.h"
 #include "ui/models/csv_table.h"
 #include "ui/models/display_text.h"
 #include "ui/plots/parts/alert_marks.h"
@@ -41,6 +42,8 @@ void showRange(QCPAxis& axis, const std::optional<Interval>& range, int ticks)
     axis.ticker()->setTickCount(std::clamp(ticks, 2, 6));
     if (range) {
         axis.setRange(range->lower, range->upper);
+        const double largest = std::max(std::abs(range->lower), std::abs(range->upper));
+        axis.setNumberPrecision(std::max(6, digitsToShow(largest, range->size(), 4)));
     }
 }
 
@@ -325,7 +328,7 @@ QStringList LivePlot::legendEntries() const
 QString LivePlot::keyText(double key) const
 {
     return m_timeAxis ? tidemark::keyText(key, m_plot->xAxis->range().size(), *m_timeAxis, m_view->localTime())
-                      : numberText(key);
+                      : scaledText(key, m_plot->xAxis->range().size(), 6);
 }
 
 Readout LivePlot::readoutAt(const QPointF& pixel, bool /*hasMouse*/) const
@@ -376,7 +379,8 @@ QByteArray LivePlot::csv() const
         for (qsizetype i = 0; i < curve.keys.size() && !graph->label().isEmpty(); ++i) {
             if (m_plot->xAxis->range().contains(curve.keys[i])) {
                 writeKey(table.text(graph->label()), curve.keys[i]);
-                table.number(curve.values[i]).text(unit);
+                graph->holdsReadings() ? table.reading(curve.values[i]) : table.number(curve.values[i]);
+                table.text(unit);
             }
         }
     }

@@ -84,7 +84,7 @@ public:
         for (const StationRows::Site& site : m_rows->sites) {
             if (QRectF(canvas().axisRect()->rect()).contains(pixelOf(site))) {
                 table.text(nameOf(site)).number(site.location.latitude).number(site.location.longitude);
-                table.number(figuresOf(site).median);
+                table.reading(figuresOf(site).median);
             }
         }
         return table.bytes();
@@ -111,7 +111,8 @@ protected:
         QString stations = (placed < m_rows->stations ? tr("%1 of ").arg(countText(placed)) : "") +
                            countText(m_rows->stations, "station") +
                            (stale > 0 ? tr(", %1 stale").arg(countText(stale)) : "");
-        return {legendScale(numberText(scale.lower, 4), numberText(scale.upper, 4) + ", " + m_unit),
+        return {legendScale(scaledText(scale.lower, scale.size(), 4),
+                            scaledText(scale.upper, scale.size(), 4) + ", " + m_unit),
                 stations.replace(' ', "&nbsp;")};
     }
 
@@ -126,7 +127,7 @@ protected:
         if (site != nullptr) {
             const StationRows::Figures& figures = figuresOf(*site);
             readout << ReadoutLine{legendName(nameOf(*site).toStdString(), fontMetrics()) + ": " +
-                                       (figures.readings > 0 ? numberText(figures.median) : tr("no readings")) + ' ' +
+                                       (figures.readings > 0 ? readingText(figures.median) : tr("no readings")) + ' ' +
                                        flagsText(figures.flags),
                                    colourOf(*site)};
             if (figures.stale) {
@@ -156,7 +157,7 @@ private:
 
     QColor colourOf(const StationRows::Site& site) const
     {
-        const float median = figuresOf(site).median;
+        const double median = figuresOf(site).median;
         const Interval& scale = m_layout.scale();
         if (std::isnan(median)) {
             return palette().base().color();

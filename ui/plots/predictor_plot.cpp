@@ -25,9 +25,9 @@ public:
         }
         plot().clearGraphs();
         for (std::size_t i = 0; on && i < std::min(status.outputs.size(), outputs.channels()); ++i) {
-            const float now = outputs.buckets().empty() ? NAN : outputs.sample(outputs.buckets().size() - 1, i).last;
+            const double now = outputs.buckets().empty() ? NAN : outputs.sample(outputs.buckets().size() - 1, i).last;
             CurveGraph* const graph = addCurve(plotColour(i), QString::fromStdString(status.outputs[i]));
-            graph->setName((graph->label() + ' ' + numberText(now, 5)).trimmed());
+            graph->setName((graph->label() + ' ' + legendText(now)).trimmed());
             graph->setStepped();
             graph->setCurve(curveOf(outputs, i, Follow::Envelope, true));
         }

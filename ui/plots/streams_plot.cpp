@@ -62,11 +62,10 @@ protected:
         Readout readout = {{keyText(canvas().xAxis->pixelToCoord(pixel.x()))}};
         for (const Stream& stream : m_streams) {
             const double mean = stream.mean->valueNear(pixel);
-            QString text = legendName(stream.mean->label().toStdString(), fontMetrics()) + ": " + numberText(mean);
+            QString text = legendName(stream.mean->label().toStdString(), fontMetrics()) + ": " + readingText(mean);
             if (stream.low != nullptr) {
-                text +=
-                    tr(" (%1 to %2)")
-                        .arg(numberText(stream.low->valueNear(pixel), 4), numberText(stream.high->valueNear(pixel), 4));
+                text += tr(" (%1 to %2)")
+                            .arg(readingText(stream.low->valueNear(pixel)), readingText(stream.high->valueNear(pixel)));
             }
             if (!std::isnan(mean)) {
                 readout << ReadoutLine{text, stream.mean->colour()};

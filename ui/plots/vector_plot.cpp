@@ -30,7 +30,7 @@ public:
         plot().clearGraphs();
         std::size_t longest = 1;
         for (const StationTrace& trace : snapshot.traces) {
-            const std::vector<float>& readings = *trace.readings;
+            const std::vector<double> readings = trace.readings->view().values();
             CurveGraph* const graph = addCurve(plotColour(trace.place), QString::fromStdString(trace.name));
             graph->setName(legendName(trace.name, fontMetrics()) + ": " +
                            (readings.empty() ? tr("none") : countText(readings.size())));
@@ -58,7 +58,7 @@ protected:
     QString keyText(double key) const override { return tr("reading %1").arg(std::llround(key)); }
 
 private:
-    using Part = std::pair<std::size_t, std::shared_ptr<const std::vector<float>>>;
+    using Part = std::pair<std::size_t, std::shared_ptr<const ReadingBuffer>>;
 
     std::optional<std::pair<std::vector<Part>, QString>> m_shown;
     std::size_t m_axisLength = 1;

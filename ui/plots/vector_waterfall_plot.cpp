@@ -52,7 +52,7 @@ public:
                 if (const Timeline::Sample& cell = cells.sample(i, channel); !std::isnan(cell.low)) {
                     const auto before = static_cast<double>(channel * m_waterfall->stride());
                     table.time(key).number(before + 1).number(before + static_cast<double>(m_waterfall->stride()));
-                    table.number(cell.low).number(cell.high);
+                    table.reading(cell.low).reading(cell.high);
                 }
             }
         }
@@ -69,18 +69,18 @@ protected:
 
     QStringList legendEntries() const override
     {
-        return {
-            legendEntry(themed(plotColour(m_place)), legendName(m_station, fontMetrics())),
-            legendScale(numberText(heatmap().scale.lower, 4), numberText(heatmap().scale.upper, 4) + ", " + m_unit)};
+        return {legendEntry(themed(plotColour(m_place)), legendName(m_station, fontMetrics())),
+                legendScale(scaledText(heatmap().scale.lower, heatmap().scale.size(), 4),
+                            scaledText(heatmap().scale.upper, heatmap().scale.size(), 4) + ", " + m_unit)};
     }
 
     Readout readoutAt(const QPointF& pixel, bool hasMouse) const override
     {
         Readout readout = hasMouse ? LivePlot::readoutAt(pixel, hasMouse) : Readout();
         const double number = canvas().yAxis->pixelToCoord(pixel.y());
-        if (const float value = heatmap().at(canvas().xAxis->pixelToCoord(pixel.x()), number);
+        if (const double value = heatmap().at(canvas().xAxis->pixelToCoord(pixel.x()), number);
             hasMouse && !std::isnan(value)) {
-            readout << ReadoutLine{tr("reading %1: %2").arg(std::llround(number)).arg(numberText(value))};
+            readout << ReadoutLine{tr("reading %1: %2").arg(std::llround(number)).arg(readingText(value))};
         }
         return readout;
     }

@@ -44,7 +44,7 @@ public:
             for (std::size_t rank = 0; rank < m_ranks->channels(); ++rank) {
                 table.time(keyOf(m_ranks->buckets()[bucket].last))
                     .number(100.0 * static_cast<double>(rank) / static_cast<double>(m_ranks->channels() - 1))
-                    .number(m_ranks->sample(bucket, rank).last);
+                    .reading(m_ranks->sample(bucket, rank).last);
             }
         });
         return table.bytes();
@@ -74,9 +74,10 @@ protected:
     {
         Readout readout = hasMouse ? LivePlot::readoutAt(pixel, hasMouse) : Readout();
         const double value = canvas().yAxis->pixelToCoord(pixel.y());
-        if (const float share = heatmap().at(canvas().xAxis->pixelToCoord(pixel.x()), value); hasMouse) {
+        if (const double share = heatmap().at(canvas().xAxis->pixelToCoord(pixel.x()), value); hasMouse) {
             readout << ReadoutLine{
-                tr("about %1: %2%").arg(numberText(value, 4), numberText(std::isnan(share) ? 0 : share, 2))};
+                tr("about %1: %2%")
+                    .arg(scaledText(value, heatmap().values.size(), 4), numberText(std::isnan(share) ? 0 : share, 2))};
         }
         return readout;
     }

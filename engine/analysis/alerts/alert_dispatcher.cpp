@@ -12,10 +12,7 @@ namespace {
 
 Alert alertOf(const AlertRule& rule, Time time, double value, const std::string& shown)
 {
-    return {rule.text,
-            true,
-            fmt::format("{}: {} is {}", rule.text, rule.subject, shown),
-            {{time, {}, static_cast<float>(value)}}};
+    return {rule.text, true, fmt::format("{}: {} is {}", rule.text, rule.subject, shown), {{time, {}, value}}};
 }
 
 } // namespace
@@ -53,7 +50,7 @@ std::string AlertDispatcher::bind(const Quantiles& quantiles, const std::vector<
     return unbound;
 }
 
-void AlertDispatcher::applyRules(const AppliedBatch& applied, std::size_t step, std::span<const float> row,
+void AlertDispatcher::applyRules(const AppliedBatch& applied, std::size_t step, std::span<const double> row,
                                  Time wallTime)
 {
     const Time clock = applied.steps[step].clock;
@@ -67,7 +64,7 @@ void AlertDispatcher::applyRules(const AppliedBatch& applied, std::size_t step, 
             continue;
         }
         const double value = rule.subject == Subject::Count      ? static_cast<double>(applied.results.counts[step])
-                             : rule.subject == Subject::Quantile ? applied.results.quantiles(step)[rule.position]
+                             : rule.subject == Subject::Quantile ? applied.results.quantiles(step).value(rule.position)
                                                                  : row[rule.position];
         rule.passedAt = rule.watch.isBeyondLimit() ? rule.passedAt : wallTime;
         if (const auto firing = rule.watch.next(rule.rule, clock, value)) {
@@ -78,9 +75,7 @@ void AlertDispatcher::applyRules(const AppliedBatch& applied, std::size_t step, 
 
 Alert AlertDispatcher::alertFor(const Rule& rule, Time time, double level)
 {
-    return alertOf(rule.rule, time, level,
-                   rule.subject == Subject::Count ? fmt::format("{:.0f}", level)
-                                                  : fmt::format("{}", static_cast<float>(level)));
+    return alertOf(rule.rule, time, level, fmt::to_string(level));
 }
 
 void AlertDispatcher::applyRulesWhileIdle(Time dataClock, Time idleSince, Time wallTime)
@@ -110,8 +105,8 @@ void AlertDispatcher::applyLatencyRule(Rule& rule, const AppliedBatch& applied, 
     const Time now(applied.answered.time_since_epoch());
     const double seconds = toSeconds(applied.answered - step.since);
     if (step.isUpdate() && rule.watch.next(rule.rule, now, seconds)) {
-        raise(alertOf(rule.rule, step.clock, seconds, fmt::format("{:.3f} ms", seconds * 1000)), TimeBase::Wall,
-              wallTime, shortestStormPeriod);
+        raise(alertOf(rule.rule, step.clock, roundedToFloat(seconds), fmt::format("{:.3f} ms", seconds * 1000)),
+              TimeBase::Wall, wallTime, shortestStormPeriod);
     }
 }
 

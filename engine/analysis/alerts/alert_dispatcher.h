@@ -19,7 +19,7 @@ public:
     std::string bind(const Quantiles& quantiles, const std::vector<std::string>& columns, std::size_t firstSparse);
 
     /// Applies the rules to an update's results and to its row of findings.
-    void applyRules(const AppliedBatch& applied, std::size_t step, std::span<const float> row, Time wallTime);
+    void applyRules(const AppliedBatch& applied, std::size_t step, std::span<const double> row, Time wallTime);
     /// While live sources send nothing new, the last results still hold, so a rule with `for` can fire. The last two
     /// times are by the wall clock.
     void applyRulesWhileIdle(Time dataClock, Time idleSince, Time wallTime);
@@ -47,6 +47,9 @@ public:
         for (Rule& rule : m_rules) {
             if (!rule.rule.onLatency()) {
                 archive(rule.watch);
+            }
+            if (isVersion1(archive) && rule.subject != Subject::Count && !rule.rule.onLatency()) {
+                rule.watch.widenLastValue();
             }
         }
     }

@@ -1,14 +1,13 @@
 #include "engine/analysis/alerts/alert_rule.h"
 
-#include "engine/analysis/checks/as_written.h"
 #include "engine/analysis/running_mean.h"
+#include "engine/core/precision.h"
 #include "engine/core/text.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <sstream>
 #include <stdexcept>
 
@@ -17,37 +16,23 @@ namespace {
 
 constexpr std::size_t longestRule = 1000;
 
-/// Counts and latencies are exact. All other subjects are floats, like readings.
-bool isOnReadings(const AlertRule& rule)
-{
-    return rule.subject != "count" && !rule.onLatency();
-}
-
-double typedLevel(const AlertRule& rule, const std::string& text)
+double levelOf(const AlertRule& rule, const std::string& text)
 {
     if (rule.onLatency()) {
         return toSeconds(parseDuration(text));
     }
     const std::optional<double> level = parseNumber(text);
-    if (!level || std::abs(*level) > std::numeric_limits<float>::max()) {
+    if (!level) {
         throw std::invalid_argument(inQuotes(text) + " is not a number");
     }
     return *level;
 }
 
-double levelOf(const AlertRule& rule, const std::string& text)
-{
-    const double level = typedLevel(rule, text);
-    return isOnReadings(rule) ? thresholdFor(level) : level;
-}
-
-double furthestClearOf(const AlertRule& rule, double typedLimit)
+double furthestClearOf(const AlertRule& rule)
 {
     constexpr double shareOfLimit = 0.02;
-    const double band = typedLimit == 0 ? HUGE_VAL : shareOfLimit * std::abs(typedLimit);
-    const double level = rule.above ? typedLimit - band : typedLimit + band;
-    return isOnReadings(rule) && std::abs(level) <= std::numeric_limits<float>::max() ? static_cast<float>(level)
-                                                                                      : level;
+    const double band = rule.limit == 0 ? HUGE_VAL : shareOfLimit * std::abs(rule.limit);
+    return roundedToFloat(rule.above ? rule.limit - band : rule.limit + band);
 }
 
 AlertRule read(std::string_view text)
@@ -73,7 +58,7 @@ AlertRule read(std::string_view text)
     }
     rule.text = fmt::format("{} {} {}", rule.subject, comparison, limit);
     rule.limit = levelOf(rule, limit);
-    rule.furthestClear = furthestClearOf(rule, typedLevel(rule, limit));
+    rule.furthestClear = furthestClearOf(rule);
     for (std::string word, value; words >> word;) {
         if (!sameName(word, "for") && !sameName(word, "clear")) {
             throw std::invalid_argument(inQuotes(word) + " is not expected there");

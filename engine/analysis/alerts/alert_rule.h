@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/core/precision.h"
 #include "engine/core/time.h"
 
 #include <cstdint>
@@ -15,7 +16,6 @@ struct AlertRule {
     std::string subject;
     bool above = true;
     bool orEqual = false;
-    /// This and the levels below are what values are compared with. For readings, see thresholdFor().
     double limit = 0;
     /// How long the limit must be passed without a break.
     Duration hold{0};
@@ -43,6 +43,8 @@ public:
     void restartClock(Time now) { m_since = now; }
     /// Notes that a recording holds the rule's alert, so that the rule does not fire again until it has cleared.
     void markFired() { m_fired = m_fired || m_beyondLimit; }
+    /// Version 1 of the saved state has a float32 reading as the double that a cast gives.
+    void widenLastValue() { m_last = roundedToFloat(m_last); }
 
     template <typename Archive>
     void serialize(Archive& archive)

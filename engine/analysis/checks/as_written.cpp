@@ -16,8 +16,7 @@ struct Decimal {
     int exponent = 0;
 };
 
-template <typename Number>
-Decimal shortestDecimalOf(Number number)
+Decimal shortestDecimalOf(double number)
 {
     // The text is like "-1.62e+01" or "5e-01".
     std::array<char, 32> buffer = {};
@@ -66,19 +65,12 @@ private:
 
 } // namespace
 
-double thresholdFor(double limit)
-{
-    // Every other reading's text lies on the same side of the limit as the reading itself.
-    const auto nearest = static_cast<float>(limit);
-    DecimalSum difference;
-    difference.add(1, shortestDecimalOf(limit));
-    difference.add(-1, shortestDecimalOf(nearest));
-    const double threshold = nearest;
-    return difference.sign() == 0 ? threshold : std::nextafter(threshold, difference.sign() * HUGE_VAL);
-}
-
 bool decimalSumExceeds(std::initializer_list<ReadingTerm> terms, double limit, std::int64_t times)
 {
+    if (std::isinf(limit) ||
+        !std::ranges::all_of(terms, [](const ReadingTerm& term) { return std::isfinite(term.reading); })) {
+        return false;
+    }
     DecimalSum sum;
     for (const ReadingTerm& term : terms) {
         sum.add(term.times, shortestDecimalOf(term.reading));

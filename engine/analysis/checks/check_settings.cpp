@@ -1,6 +1,5 @@
 #include "engine/analysis/checks/check_settings.h"
 
-#include "engine/analysis/checks/as_written.h"
 #include "engine/core/text.h"
 
 #include <fmt/format.h>
@@ -30,7 +29,7 @@ void require(bool holds, const std::string& cause)
 double number(std::string_view text)
 {
     const std::optional<double> value = parseNumber(text);
-    require(value && std::abs(*value) <= std::numeric_limits<float>::max(), inQuotes(text) + " is not a number");
+    require(value.has_value(), inQuotes(text) + " is not a number");
     return *value;
 }
 
@@ -46,7 +45,7 @@ CheckSettings::Range rangeOf(std::string_view lowText, std::string_view highText
     const double low = number(lowText);
     const double high = number(highText);
     require(low <= high, "the low limit is above the high one");
-    return {low, high, thresholdFor(low), thresholdFor(high)};
+    return {low, high};
 }
 
 void read(Check check, std::string_view value, CheckSettings& into)

@@ -31,12 +31,8 @@ constexpr bool isRaised(Flag flag)
 /// A limit that is not given is learnt from each station's own past; only the gross range cannot be.
 struct CheckSettings {
     struct Range {
-        /// As they were typed.
         double low = 0;
         double high = 0;
-        /// What readings are compared with. See thresholdFor().
-        double lowThreshold = 0;
-        double highThreshold = 0;
     };
     struct Rate {
         double amount = 0;

@@ -16,7 +16,7 @@ std::ptrdiff_t signedOf(std::size_t index)
 }
 
 /// As std::lower_bound, but without branches: which way a search turns cannot be predicted.
-std::size_t countLess(const std::vector<float>& sorted, float limit)
+std::size_t countLess(const std::vector<double>& sorted, double limit)
 {
     std::size_t first = 0;
     for (std::size_t left = sorted.size(); left > 1; left -= left / 2) {
@@ -28,12 +28,12 @@ std::size_t countLess(const std::vector<float>& sorted, float limit)
 } // namespace
 
 /// Returns the first run whose highest median is not below this one, or the number of runs.
-std::size_t FleetRanks::runFor(float median) const
+std::size_t FleetRanks::runFor(double median) const
 {
     return countLess(m_highest, median);
 }
 
-void FleetRanks::insert(float median)
+void FleetRanks::insert(double median)
 {
     if (m_size++ == 0) {
         m_runs = {{median}};
@@ -41,25 +41,25 @@ void FleetRanks::insert(float median)
         return;
     }
     const std::size_t which = std::min(runFor(median), m_runs.size() - 1);
-    std::vector<float>& run = m_runs[which];
+    std::vector<double>& run = m_runs[which];
     run.insert(run.begin() + signedOf(countLess(run, median)), median);
     m_highest[which] = run.back();
     countIn(which, 1);
     if (run.size() > longestRun) {
-        std::vector<float> upper(run.begin() + longestRun / 2, run.end());
+        std::vector<double> upper(run.begin() + longestRun / 2, run.end());
         run.resize(longestRun / 2);
         m_runs.insert(m_runs.begin() + signedOf(which) + 1, std::move(upper));
         recount();
     }
 }
 
-void FleetRanks::erase(float median)
+void FleetRanks::erase(double median)
 {
     const std::size_t which = runFor(median);
     if (which == m_runs.size()) {
         return;
     }
-    std::vector<float>& run = m_runs[which];
+    std::vector<double>& run = m_runs[which];
     const std::size_t place = countLess(run, median);
     if (run[place] != median) {
         return;
@@ -92,7 +92,7 @@ void FleetRanks::recount()
     }
 }
 
-float FleetRanks::at(std::size_t rank) const
+double FleetRanks::at(std::size_t rank) const
 {
     std::size_t run = 0;
     for (std::size_t stride = std::bit_floor(m_runs.size()); stride > 0; stride /= 2) {
@@ -104,7 +104,7 @@ float FleetRanks::at(std::size_t rank) const
     return m_runs[run][rank];
 }
 
-std::size_t FleetRanks::countBelow(float limit) const
+std::size_t FleetRanks::countBelow(double limit) const
 {
     const std::size_t which = runFor(limit);
     if (which == m_runs.size()) {
@@ -117,9 +117,9 @@ std::size_t FleetRanks::countBelow(float limit) const
     return static_cast<std::size_t>(count);
 }
 
-float FleetRanks::percentileOf(float median) const
+float FleetRanks::percentileOf(double median) const
 {
-    const std::size_t upTo = countBelow(std::nextafter(median, std::numeric_limits<float>::infinity()));
+    const std::size_t upTo = countBelow(std::nextafter(median, std::numeric_limits<double>::infinity()));
     return static_cast<float>(50.0 * static_cast<double>(countBelow(median) + upTo) / static_cast<double>(m_size));
 }
 

@@ -9,25 +9,25 @@ namespace tidemark {
 /// hundred bytes however large the fleet is.
 class FleetRanks {
 public:
-    void insert(float median);
+    void insert(double median);
     /// Does nothing if the median is not there.
-    void erase(float median);
+    void erase(double median);
 
     std::size_t size() const { return m_size; }
     /// For rank < size().
-    float at(std::size_t rank) const;
+    double at(std::size_t rank) const;
     /// From 0 to 100: the share of the medians that are below this one, with those that equal it counted half.
-    float percentileOf(float median) const;
+    float percentileOf(double median) const;
 
 private:
-    std::size_t countBelow(float limit) const;
-    std::size_t runFor(float median) const;
+    std::size_t countBelow(double limit) const;
+    std::size_t runFor(double median) const;
     void countIn(std::size_t run, std::ptrdiff_t change);
     void recount();
 
-    std::vector<std::vector<float>> m_runs;
+    std::vector<std::vector<double>> m_runs;
     /// The last median of each run.
-    std::vector<float> m_highest;
+    std::vector<double> m_highest;
     /// The runs' sizes, as a Fenwick tree that starts at 1.
     std::vector<std::ptrdiff_t> m_sizes;
     std::size_t m_size = 0;

@@ -2,6 +2,7 @@
 
 #include "engine/analysis/checks/as_written.h"
 #include "engine/analysis/running_mean.h"
+#include "engine/core/precision.h"
 
 #include <algorithm>
 #include <cmath>
@@ -23,7 +24,8 @@ constexpr std::uint64_t reportsToBeOutside = 6;
 
 } // namespace
 
-OtherStations::OtherStations(const FleetRanks& ranks, float own) : m_ranks(ranks), m_own(own), m_count(ranks.size() - 1)
+OtherStations::OtherStations(const FleetRanks& ranks, double own)
+    : m_ranks(ranks), m_own(own), m_count(ranks.size() - 1)
 {
     if (areEnough()) {
         m_lower = at((m_count - 1) / 4);
@@ -32,9 +34,9 @@ OtherStations::OtherStations(const FleetRanks& ranks, float own) : m_ranks(ranks
     }
 }
 
-float OtherStations::at(std::size_t rank) const
+double OtherStations::at(std::size_t rank) const
 {
-    const float median = m_ranks.at(rank);
+    const double median = m_ranks.at(rank);
     return median < m_own ? median : m_ranks.at(rank + 1);
 }
 
@@ -42,16 +44,19 @@ double OtherStations::isolation() const
 {
     // In a large fleet, several faulty stations may lie near each other.
     const std::size_t few = (m_count >= 50 ? 1 : 0) + m_count / 500;
-    const double own = m_own;
-    return std::max(at(few) - own, own - at(m_count - 1 - few));
+    return std::max(at(few) - m_own, m_own - at(m_count - 1 - few));
 }
 
 /// The flag by a given limit, for a station whose two distances have the same sign. The usual values are rounded to
 /// readings, so those of a steady station are the very readings that it and the fleet's middle had.
-Flag PeerChecks::movedPast(double limit, float median, float middle) const
+Flag PeerChecks::movedPast(double limit, double median, double middle) const
 {
-    const auto usual = static_cast<float>(m_usualMedian);
-    const auto usualMiddle = static_cast<float>(m_usualMedian - m_usualOffset);
+    if (std::abs(median - m_usualMedian) < limit / 2) { // This spares most reports the rounding.
+        return Flag::Pass;
+    }
+    const auto rounded = fitsFloat(median) && fitsFloat(middle) ? roundedToFloat : roundedToDouble;
+    const double usual = rounded(m_usualMedian);
+    const double usualMiddle = rounded(m_usualMedian - m_usualOffset);
     const auto exceeds = [&](std::int64_t times) {
         return sumExceeds({{1, median}, {-1, usual}}, limit, times) &&
                sumExceeds({{1, median}, {-1, middle}, {-1, usual}, {1, usualMiddle}}, limit, times);
@@ -59,13 +64,13 @@ Flag PeerChecks::movedPast(double limit, float median, float middle) const
     return !exceeds(1) ? Flag::Pass : exceeds(2) ? Flag::Fail : Flag::Suspect;
 }
 
-Flag PeerChecks::moved(float median, const OtherStations& others, double leeway, const CheckSettings& settings)
+Flag PeerChecks::moved(double median, const OtherStations& others, double leeway, const CheckSettings& settings)
 {
     if (!others.areEnough()) {
         return Flag::NotEvaluated;
     }
-    const double own = median - m_usualMedian;
-    const double departure = static_cast<double>(median) - others.middle() - m_usualOffset;
+    const double own = bounded(median) - m_usualMedian;
+    const double departure = bounded(median - others.middle()) - m_usualOffset;
     const double move = own * departure > 0 ? std::copysign(std::min(std::abs(own), std::abs(departure)), own) : 0;
     const double limit = settings.moved.value_or(
         std::max(departuresAllowed * m_usualDeparture * leeway, spreadAllowedForMove * others.spread()));
@@ -92,14 +97,13 @@ Flag PeerChecks::moved(float median, const OtherStations& others, double leeway,
     return std::abs(move) > 2 * limit ? Flag::Fail : std::abs(move) > limit || drifted ? Flag::Suspect : Flag::Pass;
 }
 
-Flag PeerChecks::outside(float median, const OtherStations& others, double leastSpread, const CheckSettings& settings)
+Flag PeerChecks::outside(double median, const OtherStations& others, double leastSpread, const CheckSettings& settings)
 {
     const double spread = std::max(others.spread(), leastSpread);
     if (!others.areEnough() || (!settings.outside && spread <= 0)) {
         return Flag::NotEvaluated;
     }
-    const double own = median;
-    const double beyond = std::max(others.lowerQuartile() - own, own - others.upperQuartile());
+    const double beyond = std::max(others.lowerQuartile() - median, median - others.upperQuartile());
     const bool far = settings.outside
                          ? isAboveBy(others.lowerQuartile(), median, *settings.outside) ||
                                isAboveBy(median, others.upperQuartile(), *settings.outside)

@@ -8,27 +8,27 @@ namespace tidemark {
 /// The medians of all stations but one, whose own median must be in `ranks`.
 class OtherStations {
 public:
-    OtherStations(const FleetRanks& ranks, float own);
+    OtherStations(const FleetRanks& ranks, double own);
 
     /// With fewer than four others, a faulty station cannot be told from the rest.
     bool areEnough() const { return m_count >= 4; }
     /// These are 0 unless areEnough().
-    float middle() const { return m_middle; }
-    double spread() const { return static_cast<double>(m_upper) - m_lower; }
-    float lowerQuartile() const { return m_lower; }
-    float upperQuartile() const { return m_upper; }
+    double middle() const { return m_middle; }
+    double spread() const { return m_upper - m_lower; }
+    double lowerQuartile() const { return m_lower; }
+    double upperQuartile() const { return m_upper; }
     /// How far the station lies beyond all the others or, in a large fleet, beyond all but a few.
     double isolation() const;
 
 private:
-    float at(std::size_t rank) const;
+    double at(std::size_t rank) const;
 
     const FleetRanks& m_ranks;
-    float m_own;
+    double m_own;
     std::size_t m_count;
-    float m_lower = 0;
-    float m_middle = 0;
-    float m_upper = 0;
+    double m_lower = 0;
+    double m_middle = 0;
+    double m_upper = 0;
 };
 
 /// Learns where a station usually lies in the fleet, and checks whether it has left that place or the fleet.
@@ -37,10 +37,10 @@ public:
     /// A station has moved if both its median and its distance from the fleet's middle are far from their usual values.
     /// So neither weather that all share nor weather that only the others have is a fault. `leeway` widens the learnt
     /// limit for this report.
-    Flag moved(float median, const OtherStations& others, double leeway, const CheckSettings& settings);
+    Flag moved(double median, const OtherStations& others, double leeway, const CheckSettings& settings);
     /// A station is outside if it lies far beyond the quartiles for several reports, with no others near it.
     /// `leastSpread` is a floor for the spread, for fleets whose stations differ less than they change between reports.
-    Flag outside(float median, const OtherStations& others, double leastSpread, const CheckSettings& settings);
+    Flag outside(double median, const OtherStations& others, double leastSpread, const CheckSettings& settings);
 
     double usualMedian() const { return m_usualMedian; }
 
@@ -51,7 +51,7 @@ public:
     }
 
 private:
-    Flag movedPast(double limit, float median, float middle) const;
+    Flag movedPast(double limit, double median, double middle) const;
 
     std::uint64_t m_reports = 0;
     double m_usualMedian = 0;

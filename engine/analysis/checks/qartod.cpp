@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace tidemark {
 namespace {
@@ -24,12 +25,12 @@ Flag flagAbove(double size, double suspect, double fail)
     return size > fail ? Flag::Fail : size > suspect ? Flag::Suspect : Flag::Pass;
 }
 
-double distance(float a, float b)
+double distance(double a, double b)
 {
-    return std::abs(static_cast<double>(a) - b);
+    return bounded(std::abs(a - b));
 }
 
-bool areWithin(float a, float b, double tolerance)
+bool areWithin(double a, double b, double tolerance)
 {
     return !isAboveBy(std::max(a, b), std::min(a, b), tolerance);
 }
@@ -47,7 +48,7 @@ Flag grossRangeFlag(const Report& report, const CheckSettings& settings)
         return Flag::NotEvaluated;
     }
     const auto leaves = [&report](const CheckSettings::Range& range) {
-        return report.low < range.lowThreshold || report.high > range.highThreshold;
+        return report.low < range.low || report.high > range.high;
     };
     return leaves(settings.range->fail) ? Flag::Fail : leaves(settings.range->suspect) ? Flag::Suspect : Flag::Pass;
 }
@@ -108,7 +109,7 @@ Flag QartodSeries::spikeFlag(const Report& next, const CheckSettings& settings, 
                : exceeds(settings.spike->fail)   ? Flag::Fail
                                                  : Flag::Suspect;
     }
-    const double height = std::abs(m_last.median - (static_cast<double>(m_before.median) + next.median) / 2);
+    const double height = distance(m_last.median, std::midpoint(m_before.median, next.median));
     // Only the height above both neighbours counts, so neither a lasting jump nor a spike's neighbour is a spike.
     const double limit =
         std::max(usualChangesAllowed * m_usualChange * leewayFor(m_last), spreadAllowed * fleet.spread);
@@ -188,7 +189,7 @@ void QartodSeries::trackFlatLine(const Report& report, const CheckSettings& sett
 }
 
 /// Moves the start of the flat line past the last report that is more than the tolerance above this value.
-void QartodSeries::trackExtremes(std::vector<Extreme>& extremes, float value, double tolerance)
+void QartodSeries::trackExtremes(std::vector<Extreme>& extremes, double value, double tolerance)
 {
     if (!extremes.empty()) {
         extremes.back().next = m_flatEnd;

@@ -2,15 +2,16 @@
 
 #include "engine/analysis/checks/check_settings.h"
 #include "engine/analysis/checks/report_schedule.h"
+#include "engine/analysis/saved_reading.h"
 
 namespace tidemark {
 
 /// An update with readings, as the checks see it.
 struct Report {
     Time time;
-    float median = 0;
-    float low = 0;
-    float high = 0;
+    double median = 0;
+    double low = 0;
+    double high = 0;
     std::uint32_t count = 1;
 
     bool operator==(const Report&) const = default;
@@ -18,7 +19,7 @@ struct Report {
     template <typename Archive>
     void serialize(Archive& archive)
     {
-        archive(time, median, low, high, count);
+        archive(time, SavedReading{median}, SavedReading{low}, SavedReading{high}, count);
     }
 };
 
@@ -77,15 +78,14 @@ public:
 private:
     /// A median that no later one has reached, and the time of the report after it.
     struct Extreme {
-        float value = 0;
+        double value = 0;
         Time next;
 
         template <typename Archive>
         void serialize(Archive& archive)
         {
-            double stored = value;
-            archive(stored, next);
-            value = static_cast<float>(stored);
+            archive(value, next);
+            value = isVersion1(archive) ? roundedToFloat(value) : value;
         }
     };
 
@@ -94,7 +94,7 @@ private:
     Flag flatFlag(const CheckSettings& settings, const FleetBaseline& fleet) const;
     Duration flatTimeOf(Duration interval, const CheckSettings& settings) const;
     void trackFlatLine(const Report& report, const CheckSettings& settings);
-    void trackExtremes(std::vector<Extreme>& extremes, float value, double tolerance);
+    void trackExtremes(std::vector<Extreme>& extremes, double value, double tolerance);
     void learn(const Report& report);
     bool hasLearntLimits() const;
 

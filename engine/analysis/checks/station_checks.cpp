@@ -1,6 +1,7 @@
 #include "engine/analysis/checks/station_checks.h"
 
 #include "engine/analysis/running_mean.h"
+#include "engine/core/text.h"
 
 #include <fmt/format.h>
 
@@ -30,6 +31,12 @@ std::string roughly(Duration duration)
     return fmt::format("{:.3g} ms", seconds * 1000);
 }
 
+/// The number with `digits` significant digits, or more if it takes more to show how it differs from the reading.
+std::string textBeside(double number, double reading, int digits)
+{
+    return fmt::format("{:.{}g}", number, std::max(digits, digitsToShow(number, std::abs(number - reading), 2)));
+}
+
 } // namespace
 
 StationChecks::StationChecks(const CheckSettings& settings)
@@ -45,9 +52,9 @@ StationChecks::Station& StationChecks::at(StationId id)
     return m_stations[id];
 }
 
-void StationChecks::set(StationId id, float median)
+void StationChecks::set(StationId id, double median)
 {
-    float& held = at(id).verdict.median;
+    double& held = at(id).verdict.median;
     if (held == median) {
         return;
     }
@@ -62,7 +69,7 @@ void StationChecks::set(StationId id, float median)
 
 const Verdict& StationChecks::withdraw(StationId id)
 {
-    set(id, std::numeric_limits<float>::quiet_NaN());
+    set(id, std::numeric_limits<double>::quiet_NaN());
     m_dataSilence.release(id);
     m_wallSilence.release(id);
     Verdict& verdict = at(id).verdict = {};
@@ -169,7 +176,7 @@ void StationChecks::raise(Station& station, std::string_view name, const OtherSt
         switch (static_cast<Check>(which)) {
         case Check::GrossRange: {
             const CheckSettings::Range range = flag == Flag::Fail ? m_settings.range->fail : m_settings.range->suspect;
-            found.value = report.low < range.lowThreshold ? report.low : report.high;
+            found.value = report.low < range.low ? report.low : report.high;
             what = fmt::format("reads {}, outside {} to {}", found.value, range.low, range.high);
             break;
         }
@@ -187,12 +194,13 @@ void StationChecks::raise(Station& station, std::string_view name, const OtherSt
                                roughly(elapsed(station.series.flatSince(), report.time)));
             break;
         case Check::Moved:
-            what = fmt::format("reads {}, far from its usual {:.4g}, and the fleet has not moved with it",
-                               report.median, station.peers.usualMedian());
+            what = fmt::format("reads {}, far from its usual {}, and the fleet has not moved with it", report.median,
+                               textBeside(station.peers.usualMedian(), report.median, 4));
             break;
         default:
-            what = fmt::format("reads {} and stays far outside the fleet, whose middle half reads {:.6g} to {:.6g}",
-                               report.median, others.lowerQuartile(), others.upperQuartile());
+            what = fmt::format("reads {} and stays far outside the fleet, whose middle half reads {} to {}",
+                               report.median, textBeside(others.lowerQuartile(), report.median, 6),
+                               textBeside(others.upperQuartile(), report.median, 6));
         }
         alerts.push_back({std::string(checkNames[which]),
                           false,
@@ -258,7 +266,7 @@ std::uint32_t Verdict::raised() const
 Verdict StationChecks::current(StationId id) const
 {
     Verdict verdict = flagsOf(id);
-    verdict.percentile = std::isnan(verdict.median) ? verdict.median : m_ranks.percentileOf(verdict.median);
+    verdict.percentile = std::isnan(verdict.median) ? NAN : m_ranks.percentileOf(verdict.median);
     return verdict;
 }
 

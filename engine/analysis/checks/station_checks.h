@@ -12,7 +12,7 @@ namespace tidemark {
 /// What the checks make of a station's latest update.
 struct Verdict {
     /// Both are NaN if the station holds no readings.
-    float median = std::numeric_limits<float>::quiet_NaN();
+    double median = std::numeric_limits<double>::quiet_NaN();
     /// The median's percentile among the medians of all stations that hold readings.
     float percentile = std::numeric_limits<float>::quiet_NaN();
     /// In the order of Check. The spike flag is about the station's previous report.
@@ -46,7 +46,7 @@ public:
     /// Handles an empty update. The station has left on purpose, so its silence is no fault.
     const Verdict& withdraw(StationId id);
     /// Sets the median of a station whose readings have changed without an update: they expired (NaN) or were loaded.
-    void set(StationId id, float median);
+    void set(StationId id, double median);
     /// A live station has sent an update that was not applied. `now` is by a ListeningClock.
     void noteHeard(StationId id, Time now);
     void forget(StationId id);
@@ -111,7 +111,8 @@ private:
         template <typename Archive>
         void serialize(Archive& archive)
         {
-            archive(verdict.median, verdict.percentile, verdict.flags, series, peers, passesNeeded, alerted, flagged);
+            archive(SavedReading{verdict.median}, verdict.percentile, verdict.flags, series, peers, passesNeeded,
+                    alerted, flagged);
             if (!isVersion1(archive)) {
                 archive(wasLive);
             }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/analysis/saved_reading.h"
 #include "engine/core/time.h"
 
 #include <cstdint>
@@ -9,14 +10,14 @@ namespace tidemark {
 
 /// All three are NaN while there is no forecast.
 struct Forecast {
-    float value = std::numeric_limits<float>::quiet_NaN();
-    float lower = value;
-    float upper = value;
+    double value = std::numeric_limits<double>::quiet_NaN();
+    double lower = value;
+    double upper = value;
 
     template <typename Archive>
     void serialize(Archive& archive)
     {
-        archive(value, lower, upper);
+        archive(SavedNumber{value}, SavedNumber{lower}, SavedNumber{upper});
     }
 };
 

@@ -12,10 +12,19 @@ using namespace std::chrono_literals;
 /// The model must have learnt from this many outcomes before a forecast is given out.
 constexpr std::uint64_t samplesToBeReady = 2 * cellsAhead;
 
-float toFloat(double value)
+double rounded(double value, bool isWide)
 {
     constexpr double largest = std::numeric_limits<float>::max();
-    return static_cast<float>(std::clamp(value, -largest, largest)) + 0.0F;
+    return (isWide ? value : static_cast<float>(std::clamp(value, -largest, largest))) + 0.0;
+}
+
+/// NaN for a median so great that the model's squares would overflow.
+double modelValueOf(double median, bool isWide)
+{
+    if (!isWide) {
+        return narrowed(median);
+    }
+    return bounded(median) == median ? median : NAN;
 }
 
 } // namespace
@@ -64,23 +73,35 @@ bool Forecaster::chooseHorizon(Time clock, std::uint32_t station)
     return true;
 }
 
-Forecast Forecaster::next(Time clock, float median, std::uint32_t station)
+Forecast Forecaster::next(Time clock, double median, std::uint32_t station)
 {
     if (m_horizon == 0ns && !chooseHorizon(clock, station)) {
         return {};
     }
+    m_wide = m_wide || !fitsFloat(median);
+    median = modelValueOf(median, m_wide);
     const bool held = !std::isnan(median);
     if (clock > m_tickEnds && (held || m_tickEnds > Time::min())) {
         moveTo(clock, held ? median : m_lastKnownMedian);
     }
     m_median = median;
     m_lastKnownMedian = held ? median : m_lastKnownMedian;
-    return peek(median);
+    return shownFor(median, m_wide);
 }
 
-Forecast Forecaster::peek(float median) const
+Forecast Forecaster::peek(double median) const
 {
-    return !std::isnan(median) && isReady() ? forecastFor(median) : Forecast();
+    const bool isWide = m_wide || !fitsFloat(median);
+    return shownFor(modelValueOf(median, isWide), isWide);
+}
+
+Forecast Forecaster::shownFor(double median, bool isWide) const
+{
+    if (std::isnan(median) || !isReady()) {
+        return {};
+    }
+    const Forecast made = forecastFor(median, isWide);
+    return isWide ? made : Forecast{roundedToFloat(made.value), roundedToFloat(made.lower), roundedToFloat(made.upper)};
 }
 
 bool Forecaster::isReady() const
@@ -88,13 +109,13 @@ bool Forecaster::isReady() const
     return m_interval.samples() >= samplesToBeReady;
 }
 
-Forecast Forecaster::forecastFor(float median) const
+Forecast Forecaster::forecastFor(double median, bool isWide) const
 {
     const double value = median + m_line.change + m_line.slope * (median - m_line.from);
-    return {toFloat(value), toFloat(value - m_line.radius), toFloat(value + m_line.radius)};
+    return {rounded(value, isWide), rounded(value - m_line.radius, isWide), rounded(value + m_line.radius, isWide)};
 }
 
-void Forecaster::moveTo(Time clock, float median)
+void Forecaster::moveTo(Time clock, double median)
 {
     const Duration length = tickLength();
     const Duration into = clock.time_since_epoch() % length;
@@ -121,9 +142,10 @@ void Forecaster::clipMedian()
 {
     constexpr double largestChangesAllowed = 30;
     constexpr double decay = 0.999;
-    const double change = static_cast<double>(m_lastKnownMedian) - m_lastCellEnd;
+    const double change = m_lastKnownMedian - m_lastCellEnd;
     const double limit = m_largestChange > 0 && isReady() ? largestChangesAllowed * m_largestChange : std::abs(change);
-    m_clipped = std::abs(change) <= limit ? m_lastKnownMedian : toFloat(m_lastCellEnd + std::copysign(limit, change));
+    m_clipped =
+        std::abs(change) <= limit ? m_lastKnownMedian : rounded(m_lastCellEnd + std::copysign(limit, change), m_wide);
     if (m_features.ticks() % ticksInACell == 0) {
         m_lastCellEnd = m_clipped;
         if (change != 0 && m_features.ticks() > 0) {
@@ -149,7 +171,7 @@ void Forecaster::endTick(bool hadUpdates)
         pending.clipped = m_clipped;
         pending.features = m_features.at(m_tick, m_clipped);
         pending.prediction = m_model.predict(pending.features);
-        pending.forecast = forecastFor(m_median);
+        pending.forecast = forecastFor(m_median, m_wide);
     }
     // Samples are one tick less than a cell apart, so that they cover every phase of a periodic series.
     const bool fresh = now - m_lastUpdated < ticksInACell;
@@ -166,7 +188,7 @@ void Forecaster::settle(const PendingForecast& pending)
 {
     const bool covered = pending.forecast.lower <= m_median && m_median <= pending.forecast.upper;
     if (pending.sampled) {
-        const double change = static_cast<double>(m_clipped) - pending.clipped;
+        const double change = m_clipped - pending.clipped;
         m_model.learn(pending.features, pending.prediction, change);
         m_interval.learn(std::abs(change - pending.prediction.change),
                          pending.scored ? std::optional(covered) : std::nullopt);
@@ -174,8 +196,8 @@ void Forecaster::settle(const PendingForecast& pending)
     if (pending.scored) {
         ++m_score.forecasts;
         m_score.covered += covered ? 1 : 0;
-        m_score.error += std::abs(static_cast<double>(m_median) - pending.forecast.value);
-        m_score.errorOfPersistence += std::abs(static_cast<double>(m_median) - pending.median);
+        m_score.error += std::abs(m_median - pending.forecast.value);
+        m_score.errorOfPersistence += std::abs(m_median - pending.median);
     }
 }
 

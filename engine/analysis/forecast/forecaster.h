@@ -9,16 +9,17 @@ namespace tidemark {
 
 /// Forecasts the fleet's median after every update. The model is evaluated once a tick and learns about once a cell.
 /// Within a tick the forecast is linear in the present median, so an update costs only a few multiplications.
+/// Its numbers are rounded to float32 until a median needs more digits.
 class Forecaster {
 public:
     /// Without a horizon, it chooses a round one that spans a few reports of a station.
     explicit Forecaster(std::optional<Duration> horizon);
 
     /// The clock must not go back. The median is NaN if no readings are held. `station` is the update's station.
-    Forecast next(Time clock, float median, std::uint32_t station);
+    Forecast next(Time clock, double median, std::uint32_t station);
 
     /// The forecast from a median that does not last, and so is not learnt from.
-    Forecast peek(float median) const;
+    Forecast peek(double median) const;
 
     ForecastStatus status() const;
 
@@ -33,8 +34,12 @@ public:
             }
             m_features = SeriesFeatures(tickLength());
         }
-        archive(m_features, m_model, m_interval, m_score, m_tick, m_tickEnds, m_median, m_lastKnownMedian, m_clipped,
-                m_lastCellEnd, m_lastUpdated, m_largestChange, m_line, m_pending);
+        archive(m_features, m_model, m_interval, m_score, m_tick, m_tickEnds, SavedNumber{m_median},
+                SavedNumber{m_lastKnownMedian}, SavedNumber{m_clipped}, SavedNumber{m_lastCellEnd}, m_lastUpdated,
+                m_largestChange, m_line, m_pending);
+        if (!isVersion1(archive)) {
+            archive(m_wide);
+        }
     }
 
 private:
@@ -58,8 +63,8 @@ private:
         /// Whether the model will learn from it.
         bool sampled = false;
         bool scored = false;
-        float median = 0;
-        float clipped = 0;
+        double median = 0;
+        double clipped = 0;
         Features features;
         ForecastModel::Prediction prediction;
         Forecast forecast;
@@ -67,17 +72,18 @@ private:
         template <typename Archive>
         void serialize(Archive& archive)
         {
-            archive(made, sampled, scored, median, clipped, features, prediction, forecast);
+            archive(made, sampled, scored, SavedNumber{median}, SavedNumber{clipped}, features, prediction, forecast);
         }
     };
 
     Duration tickLength() const { return m_horizon / ticksAhead; }
     bool chooseHorizon(Time clock, std::uint32_t station);
-    void moveTo(Time clock, float median);
+    void moveTo(Time clock, double median);
     void endTick(bool hadUpdates);
     void settle(const PendingForecast& pending);
     void clipMedian();
-    Forecast forecastFor(float median) const;
+    Forecast forecastFor(double median, bool isWide) const;
+    Forecast shownFor(double median, bool isWide) const;
     bool isReady() const;
 
     /// Zero until it has been chosen from the next three members.
@@ -93,12 +99,14 @@ private:
     std::int64_t m_tick = 0;
     /// Time::min() until the first update.
     Time m_tickEnds = Time::min();
-    float m_median = 0;
+    bool m_wide = false;
+    /// Unless m_wide, this and the other medians are float32 readings after a cast, and not widened ones.
+    double m_median = 0;
     /// This stands in for the median while no readings are held.
-    float m_lastKnownMedian = 0;
+    double m_lastKnownMedian = 0;
     /// The series that the model learns from: the median at the last tick's end, with wild leaps clipped.
-    float m_clipped = 0;
-    float m_lastCellEnd = 0;
+    double m_clipped = 0;
+    double m_lastCellEnd = 0;
     /// The latest tick that had updates, as SeriesFeatures::ticks() counts them.
     std::uint64_t m_lastUpdated = 0;
     double m_largestChange = 0;

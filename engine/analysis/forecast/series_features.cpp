@@ -79,7 +79,7 @@ void SeriesFeatures::add(std::int64_t tick, double value, bool fresh)
         learnTimeOfDay(tick, value);
     }
     m_recentSum += value - (m_ticks + 1 >= m_meanTicks ? valueAgo(m_meanTicks - 1) : 0);
-    m_past[m_ticks++ % m_past.size()] = static_cast<float>(value);
+    m_past[m_ticks++ % m_past.size()] = value;
     updateMean(m_longMean, value, 1 / static_cast<double>(std::min<std::uint64_t>(m_ticks, 7 * m_meanTicks)));
     if (m_ticks % m_meanTicks == 0) { // Sum anew, to drop the rounding error that a huge value leaves.
         m_recentSum = 0;

@@ -79,7 +79,13 @@ public:
     {
         const std::size_t pastCount = m_past.size();
         const std::size_t slotCount = m_slots.size();
-        archive(m_past, m_slots, m_ticks, m_longMean, m_recentSum, m_meanOfUsualChanges);
+        if (std::vector<float> narrow; isVersion1(archive)) {
+            archive(narrow);
+            m_past.assign(narrow.begin(), narrow.end());
+        } else {
+            archive(m_past);
+        }
+        archive(m_slots, m_ticks, m_longMean, m_recentSum, m_meanOfUsualChanges);
         if (m_past.size() != pastCount || m_slots.size() != slotCount) {
             throw DamagedState();
         }
@@ -116,7 +122,7 @@ private:
     std::size_t m_meanTicks = 0;
 
     /// A ring buffer of the latest values.
-    std::vector<float> m_past;
+    std::vector<double> m_past;
     std::vector<DaySlot> m_slots;
     std::uint64_t m_ticks = 0;
     double m_longMean = 0;

@@ -86,10 +86,10 @@ void Predictor::applyPart(SortedIndex& index, const Batch& batch, std::size_t en
 }
 
 void Predictor::apply(SortedIndex& index, const Batch& batch, std::span<const Call> calls, Results& results,
-                      std::vector<float>& values)
+                      std::vector<double>& values)
 {
     const std::size_t width = outputs().size();
-    values.assign(batch.updates.size() * width, std::numeric_limits<float>::quiet_NaN());
+    values.assign(batch.updates.size() * width, std::numeric_limits<double>::quiet_NaN());
     results.counts.clear();
     results.values.clear();
     while (m_kernel && !calls.empty()) {
@@ -100,7 +100,7 @@ void Predictor::apply(SortedIndex& index, const Batch& batch, std::span<const Ca
         }
         const std::span<const float> rows = m_kernel->collect();
         for (std::size_t i = 0; i < group.size(); ++i) {
-            std::ranges::copy(rows.subspan(i * width, width), &values[group[i].update * width]);
+            widen(rows.subspan(i * width, width), std::span(values).subspan(group[i].update * width, width));
         }
         calls = calls.subspan(group.size());
     }

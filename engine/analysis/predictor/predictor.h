@@ -39,7 +39,7 @@ public:
 
     /// As SortedIndex::apply. `values` gets a row of outputs for each update: NaN, except where there is a call.
     void apply(SortedIndex& index, const Batch& batch, std::span<const Call> calls, Results& results,
-               std::vector<float>& values);
+               std::vector<double>& values);
 
 private:
     void load(const std::string& code);

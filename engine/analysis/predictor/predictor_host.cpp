@@ -57,7 +57,7 @@ void PredictorHost::applyScheduled(SortedIndex& index, const Batch& batch, Resul
         return;
     }
     index.apply(batch, results);
-    m_values.assign(batch.updates.size() * m_lostOutputs.size(), std::numeric_limits<float>::quiet_NaN());
+    m_values.assign(batch.updates.size() * m_lostOutputs.size(), std::numeric_limits<double>::quiet_NaN());
 }
 
 void PredictorHost::handleGpuFault(bool stillOnGpu, const std::string& cause)

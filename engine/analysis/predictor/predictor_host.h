@@ -18,7 +18,7 @@ public:
     void schedule(std::span<const Step> steps);
     void applyScheduled(SortedIndex& index, const Batch& batch, Results& results);
     /// A row of outputs for each step of the last batch.
-    std::span<const float> values() const { return m_values; }
+    std::span<const double> values() const { return m_values; }
 
     /// Returns false if the predictor's file has not changed.
     bool reload(SortedIndex& index);
@@ -52,7 +52,7 @@ private:
     std::optional<std::int64_t> m_lastInterval;
     std::uint64_t m_reloads = 0;
     std::vector<Predictor::Call> m_calls;
-    std::vector<float> m_values;
+    std::vector<double> m_values;
     bool m_stopped = false;
 };
 

@@ -26,7 +26,7 @@ std::string membersOf(const Alert::Case& one)
 Alert::Case caseOf(const QJsonObject& object)
 {
     return {TimeReader().read(object["time"].toString().toStdString()), object["station"].toString().toStdString(),
-            static_cast<float>(object["value"].toDouble(std::nan(""))), object["flag"].toInt()};
+            object["value"].toDouble(std::nan("")), object["flag"].toInt()};
 }
 
 } // namespace

@@ -29,7 +29,7 @@ Seconds firings(std::string_view text, const std::vector<std::pair<int, double>>
 
 Alert alertAt(Duration time, const std::string& cause = "spike")
 {
-    return {cause, false, "b spiked", {{Time(time), "b", 1.5F, 3}}};
+    return {cause, false, "b spiked", {{Time(time), "b", 1.5, 3}}};
 }
 
 } // namespace
@@ -43,7 +43,7 @@ private slots:
         QCOMPARE(firings("p99 > 30", {{0, 30}, {1, 31}, {2, 29.9}, {3, 31}, {4, 29}, {5, 31}}), (Seconds{1, 5}));
         QCOMPARE(firings("p99>30 clear 20", {{1, 31}, {2, 21}, {3, 31}, {4, 20}, {5, 31}}), (Seconds{1, 5}));
         QCOMPARE(firings("P1 <= -5", {{0, -4}, {1, -5}, {2, -4.95}, {3, -6}, {4, 0}, {5, -6}}), (Seconds{1, 5}));
-        QCOMPARE(firings("p50 >= 0.7", {{0, NAN}, {1, 0.7F}}), Seconds{1});
+        QCOMPARE(firings("p50 >= 0.7", {{0, NAN}, {1, 0.7}}), Seconds{1});
     }
 
     void hysteresisSuitsTheSubject()
@@ -118,11 +118,11 @@ private slots:
 
     void jsonKeepsUsersTextAsText()
     {
-        Alert alert{"p99 > 3", true, "a \"b\"\n\\ \xc3\xa9", {{Time(1500ms), "\"},{\n", -27.8F, 4}}, "3,6", true};
+        Alert alert{"p99 > 3", true, "a \"b\"\n\\ \xc3\xa9", {{Time(1500ms), "\"},{\n", -27.8, 4}}, "3,6", true};
         for (int cases = 1; cases < 3; ++cases) {
             QCOMPARE(toJson(alert).find('\n'), std::string::npos);
             QCOMPARE(alertFromJson(toJson(alert)), alert);
-            alert.cases.push_back({Time(1ns), "", 3e38F, 9});
+            alert.cases.push_back({Time(1ns), "", 3e38, 9});
         }
     }
 };

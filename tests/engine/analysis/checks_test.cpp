@@ -17,7 +17,7 @@ using namespace std::chrono_literals;
 namespace {
 
 /// One check's flags, as digits, for one station's values at these times.
-std::string flagsOf(Check check, const std::string& limit, const std::vector<std::pair<Duration, float>>& values)
+std::string flagsOf(Check check, const std::string& limit, const std::vector<std::pair<Duration, double>>& values)
 {
     StationChecks checks(CheckSettings::parse(limit.empty() ? std::vector<std::string>() : std::vector{limit}));
     std::vector<Alert> alerts;
@@ -29,14 +29,14 @@ std::string flagsOf(Check check, const std::string& limit, const std::vector<std
     return flags;
 }
 
-constexpr float missing = std::numeric_limits<float>::quiet_NaN();
+constexpr double missing = std::numeric_limits<double>::quiet_NaN();
 
 /// A missing value has its turn, but gives no report.
-std::vector<std::pair<Duration, float>> every(Duration gap, const std::vector<float>& values)
+std::vector<std::pair<Duration, double>> every(Duration gap, const std::vector<double>& values)
 {
-    std::vector<std::pair<Duration, float>> timed;
+    std::vector<std::pair<Duration, double>> timed;
     Duration time{0};
-    for (const float value : values) {
+    for (const double value : values) {
         if (!std::isnan(value)) {
             timed.emplace_back(time, value);
         }
@@ -49,7 +49,7 @@ std::vector<std::pair<Duration, float>> every(Duration gap, const std::vector<fl
 /// report between intervals i and i + 1.
 std::string spikeFlagsAfter(const std::vector<double>& intervals)
 {
-    std::vector<std::pair<Duration, float>> timed = {{0s, 1}};
+    std::vector<std::pair<Duration, double>> timed = {{0s, 1}};
     for (const double seconds : intervals) {
         timed.emplace_back(timed.back().first + std::chrono::round<Duration>(seconds * 1s), timed.size() % 2);
     }
@@ -57,13 +57,13 @@ std::string spikeFlagsAfter(const std::vector<double>& intervals)
 }
 
 /// The flag of a station that has long read `usual` among five that read `fleet`, once it has read `value` so often.
-Flag flagAmongPeers(Check check, const std::string& limit, float fleet, float usual, float value, int reports)
+Flag flagAmongPeers(Check check, const std::string& limit, double fleet, double usual, double value, int reports)
 {
     StationChecks checks(CheckSettings::parse({limit}));
     std::vector<Alert> alerts;
     for (int hour = 0; hour < 40 + reports; ++hour) {
         for (StationId id = 0; id < 6; ++id) {
-            const float reading = id > 0 ? fleet : hour < 40 ? usual : value;
+            const double reading = id > 0 ? fleet : hour < 40 ? usual : value;
             checks.update(id, "a", {Time(hour * 1h), reading, reading, reading}, {}, alerts);
         }
     }
@@ -91,7 +91,7 @@ std::set<std::string> alertsOnFleet(const std::function<double(StationId station
     std::vector<Alert> alerts;
     for (int hour = 0; hour < 480; ++hour) {
         for (StationId id = 0; id < 40; ++id) {
-            const auto value = static_cast<float>(reading(id, hour, normal(random)));
+            const auto value = static_cast<double>(reading(id, hour, normal(random)));
             checks.update(id, std::to_string(id), {Time(hour * 1h), value, value, value}, {}, alerts);
         }
     }
@@ -135,7 +135,7 @@ private slots:
     {
         std::mt19937 random(2);
         FleetRanks ranks;
-        std::vector<float> sorted;
+        std::vector<double> sorted;
         for (int round = 0; round < 20'000; ++round) {
             if (!sorted.empty() && random() % 10 < (round < 10'000 ? 3U : 8U)) {
                 const auto gone = sorted.begin() + static_cast<std::ptrdiff_t>(random() % sorted.size());
@@ -143,7 +143,7 @@ private slots:
                 sorted.erase(gone);
                 continue;
             }
-            const auto value = static_cast<float>(random() % 4 == 0 ? 50 : random() % 900);
+            const auto value = static_cast<double>(random() % 4 == 0 ? 50 : random() % 900);
             ranks.insert(value);
             sorted.insert(std::ranges::upper_bound(sorted, value), value);
             const auto [first, last] = std::ranges::equal_range(sorted, value);
@@ -159,7 +159,7 @@ private slots:
     void grossRange()
     {
         QCOMPARE(flagsOf(Check::GrossRange, "range=0,40,5,30", every(1h, {5, 30, 4, 40, -1, 41})), "113344");
-        QCOMPARE(flagsOf(Check::GrossRange, "", every(1h, {5, 1e30F})), "22");
+        QCOMPARE(flagsOf(Check::GrossRange, "", every(1h, {5, 1e30})), "22");
         StationChecks checks(CheckSettings::parse({"range=0,40"}));
         std::vector<Alert> alerts;
         QCOMPARE(checks.update(0, "a", {Time(), 20, 10, 99}, {}, alerts)[Check::GrossRange], Flag::Fail);
@@ -177,8 +177,8 @@ private slots:
     void rateOfChangeAtAnySpacing()
     {
         QCOMPARE(flagsOf(Check::RateOfChange, "rate=2/1h", every(30min, {0, 1, 2.5, 2, 0})), "21313");
-        QCOMPARE(flagsOf(Check::RateOfChange, "rate=10/s", every(100ms, {0, 0.9F, 2, 2.5})), "2131");
-        QCOMPARE(flagsOf(Check::RateOfChange, "rate=1/1ms", every(250us, {0, 0.2F, 0.5})), "213");
+        QCOMPARE(flagsOf(Check::RateOfChange, "rate=10/s", every(100ms, {0, 0.9, 2, 2.5})), "2131");
+        QCOMPARE(flagsOf(Check::RateOfChange, "rate=1/1ms", every(250us, {0, 0.2, 0.5})), "213");
         QCOMPARE(flagsOf(Check::RateOfChange, "rate=1/s", {{0s, 0}, {0s, 9}, {10s, 9}}), "221");
     }
 
@@ -186,14 +186,14 @@ private slots:
     {
         QCOMPARE(flagsOf(Check::FlatLine, "flat=2h,4h", every(1h, {1, 2, 2, 2, 2, 2, 3})), "2113341");
         QCOMPARE(flagsOf(Check::FlatLine, "flat=20ms,40ms", every(10ms, {1, 2, 2, 2, 2, 2, 3})), "2113341");
-        QCOMPARE(flagsOf(Check::FlatLine, "flat=2s,9s,0.5", every(1s, {1, 1.2F, 0.9F, 1.1F, 2})), "21331");
+        QCOMPARE(flagsOf(Check::FlatLine, "flat=2s,9s,0.5", every(1s, {1, 1.2, 0.9, 1.1, 2})), "21331");
         // Each change is within the tolerance, but no three values are.
-        QCOMPARE(flagsOf(Check::FlatLine, "flat=2s,9s,0.5", every(1s, {0, 0.4F, 0.8F, 1.2F, 1.6F})), "21111");
+        QCOMPARE(flagsOf(Check::FlatLine, "flat=2s,9s,0.5", every(1s, {0, 0.4, 0.8, 1.2, 1.6})), "21111");
     }
 
     void noSpikeIsJudgedBesideAGap()
     {
-        const auto flags = [](const std::vector<float>& values) {
+        const auto flags = [](const std::vector<double>& values) {
             return flagsOf(Check::Spike, "spike=1,2", every(10min, values)).substr(1);
         };
         QCOMPARE(flags({4, 4, 4, missing, 9, 9, 14, 9}), "212244");
@@ -205,8 +205,8 @@ private slots:
 
     void noSpikeIsJudgedBesideAGapByLearntLimits()
     {
-        std::vector<float> values(60);
-        std::ranges::generate(values, [i = 0]() mutable { return 0.1F * static_cast<float>(++i % 2); });
+        std::vector<double> values(60);
+        std::ranges::generate(values, [i = 0]() mutable { return 0.1 * static_cast<double>(++i % 2); });
         values[40] = values[50] = 30;
         values[41] = missing;
         QCOMPARE(flagsOf(Check::Spike, "", every(1h, values)).substr(40, 12), "122111111141");
@@ -310,7 +310,7 @@ private slots:
         QFETCH(const int, report);
         QFETCH(const int, days);
         // The value rises, but stays the same across the step. Later 40 reports are missing, and then it spikes.
-        std::vector<std::pair<Duration, float>> timed;
+        std::vector<std::pair<Duration, double>> timed;
         for (int i = 0; i < 100; i += i == 49 ? 41 : 1) {
             timed.emplace_back(i * 1min + (i >= report ? days * 24h : 0h), (i >= report ? i - 1 : i) + (i == 97) * 99);
         }
@@ -348,6 +348,7 @@ private slots:
         QTest::newRow("from 101325.1") << 1'013'251 << 1;
         QTest::newRow("from 9999.900") << 9'999'900 << 3;
         QTest::newRow("from 1.23e-20") << 123 << 22;
+        QTest::newRow("from 583412.37") << 58'341'237 << 2;
     }
 
     void aReadingAtALimitIsJudgedAsWritten()
@@ -356,7 +357,7 @@ private slots:
         QFETCH(const int, decimals);
         const auto text = [&](int steps) { return fmt::format("{}e-{}", steps, decimals); };
         for (int base = first; base < first + 50; ++base) {
-            const auto at = [&](int steps) { return std::stof(text(base + steps)); };
+            const auto at = [&](int steps) { return std::stod(text(base + steps)); };
             const std::string range =
                 fmt::format("range={},{},{},{}", text(base - 6), text(base + 6), text(base - 3), text(base + 3));
             QCOMPARE(flagsOf(Check::GrossRange, range, every(1h, {at(3), at(4), at(6), at(7)})), "1334");
@@ -382,41 +383,66 @@ private slots:
         }
     }
 
-    void aLimitKeepsDigitsThatAReadingCannotHave()
+    void aLimitKeepsEveryDigit()
     {
-        QCOMPARE(flagsOf(Check::GrossRange, "range=0.70000001,16.1999999", every(1h, {0.7F, 16.2F, 9})), "441");
-        QCOMPARE(flagsOf(Check::GrossRange, "range=0.69999999,16.2000001", every(1h, {0.7F, 16.2F})), "11");
-        QCOMPARE(flagsOf(Check::Spike, "spike=0.4999999999", every(1h, {15.7F, 16.2F, 15.7F})), "223");
-        QCOMPARE(firingsOf("p50 > 16.1999999", {16.2F}), "1");
-        QCOMPARE(firingsOf("p50 >= 16.2000001", {16.2F}), "0");
+        QCOMPARE(flagsOf(Check::GrossRange, "range=0.70000001,16.1999999", every(1h, {0.7, 16.2, 9})), "441");
+        QCOMPARE(flagsOf(Check::GrossRange, "range=0.69999999,16.2000001", every(1h, {0.7, 16.2})), "11");
+        QCOMPARE(flagsOf(Check::Spike, "spike=0.4999999999", every(1h, {15.7, 16.2, 15.7})), "223");
+        QCOMPARE(firingsOf("p50 > 16.1999999", {16.2}), "1");
+        QCOMPARE(firingsOf("p50 >= 16.2000001", {16.2}), "0");
         QCOMPARE(firingsOf("count > 16777217", {16'777'217, 16'777'218}), "01");
         QCOMPARE(firingsOf("count >= 16777217 clear 16777215", {16'777'216, 16'777'217, 16'777'216, 16'777'217}),
                  "0100");
     }
 
+    void readingsBeyondAFloatAreJudgedByEveryDigit()
+    {
+        const auto meter = every(1h, {48'213'907, 48'213'908, 48'213'909, 48'213'909, 48'213'909});
+        QCOMPARE(flagsOf(Check::FlatLine, "flat=1h,2h", meter), "21134");
+        QCOMPARE(flagsOf(Check::GrossRange, "range=0,48213908", meter), "11444");
+        const auto prices = every(1h, {583'412.37, 583'412.38, 583'412.37, 583'412.39, 583'412.37});
+        QCOMPARE(flagsOf(Check::Spike, "spike=0.01,0.015", prices), "22134");
+        QCOMPARE(flagsOf(Check::RateOfChange, "rate=0.01/h", prices), "21133");
+        QCOMPARE(firingsOf("p50 > 583412.37", {583'412.37, 583'412.38}), "01");
+        QCOMPARE(flagAmongPeers(Check::Moved, "moved=0.02", 583'412.37, 583'412.47, 583'412.49, 1), Flag::Pass);
+        QCOMPARE(flagAmongPeers(Check::Moved, "moved=0.02", 583'412.37, 583'412.47, 583'412.5, 1), Flag::Suspect);
+    }
+
+    void theGreatestDoublesDoNotEndTheLearning()
+    {
+        std::vector<double> values(60'000);
+        std::ranges::generate(values, [i = 0]() mutable { return ++i % 2; });
+        values[3] = std::numeric_limits<double>::max();
+        values[4] = -values[3];
+        values.push_back(100);
+        QVERIFY(flagsOf(Check::RateOfChange, "", every(1h, values)).ends_with("13"));
+    }
+
     void theDefaultClearLevelIsReachedAsWritten()
     {
-        QCOMPARE(firingsOf("p50 > 10", {11, 9.81F, 11, 9.8F, 11}), "10001");
-        QCOMPARE(firingsOf("p50 < 5", {4, 5.09F, 4, 5.1F, 4}), "10001");
+        QCOMPARE(firingsOf("p50 > 10", {11, 9.81, 11, 9.8, 11}), "10001");
+        QCOMPARE(firingsOf("p50 < 5", {4, 5.09, 4, 5.1, 4}), "10001");
     }
 
     void sumsAreExactAtAnyMagnitude()
     {
-        QVERIFY(!sumExceeds({{1, 3e38F}, {-1, 1e-45F}}, 3e38));
-        QVERIFY(sumExceeds({{1, 3e38F}, {1, 1e-45F}}, 3e38));
-        QVERIFY(!sumExceeds({{-1, 1e-45F}}, 1e-45));
-        QVERIFY(sumExceeds({{-1, 1e-45F}}, 9e-46));
-        QVERIFY(!sumExceeds({{2, 3e38F}}, HUGE_VAL));
-        QVERIFY(!sumExceeds({{INT64_MAX, 0.1F}}, 0.1, INT64_MAX));
-        QVERIFY(sumExceeds({{INT64_MAX, 0.1F}}, 0.1, INT64_MAX - 1));
+        QVERIFY(!sumExceeds({{1, 3e38}, {-1, 1e-45}}, 3e38));
+        QVERIFY(sumExceeds({{1, 3e38}, {1, 1e-45}}, 3e38));
+        QVERIFY(!sumExceeds({{-1, 1e-45}}, 1e-45));
+        QVERIFY(sumExceeds({{-1, 1e-45}}, 9e-46));
+        QVERIFY(!sumExceeds({{2, 3e38}}, HUGE_VAL));
+        QVERIFY(sumExceeds({{2, 1.5e308}, {-1, 1e308}}, 1.7e308));
+        QVERIFY(!sumExceeds({{2, 1.5e308}, {-1, 1.5e308}}, 1.5e308));
+        QVERIFY(!sumExceeds({{INT64_MAX, 0.1}}, 0.1, INT64_MAX));
+        QVERIFY(sumExceeds({{INT64_MAX, 0.1}}, 0.1, INT64_MAX - 1));
     }
 
     void aRepeatedReportIsNoFlatLine()
     {
-        std::vector<std::pair<Duration, float>> repeated;
-        std::vector<float> stuck;
+        std::vector<std::pair<Duration, double>> repeated;
+        std::vector<double> stuck;
         for (int i = 0; i < 400; ++i) {
-            stuck.push_back(static_cast<float>(std::min(i, 100) % 7));
+            stuck.push_back(static_cast<double>(std::min(i, 100) % 7));
             repeated.emplace_back(std::min(i, 100) * 1h, stuck.back());
         }
         for (const char* const limit : {"", "flat=2h,4h"}) {

@@ -36,12 +36,12 @@ ForecastScore scoreOf(const std::vector<float>& series, Duration gap, std::size_
     Forecaster forecaster(gap * ahead);
     ForecastScore score;
     for (std::size_t i = 0; i + ahead < series.size(); ++i) {
-        const Forecast forecast = forecaster.next(Time(gap * i), series[i], 0);
-        if (const float outcome = series[i + ahead]; i >= series.size() / 4) {
+        const Forecast forecast = forecaster.next(Time(gap * i), widened(series[i]), 0);
+        if (const double outcome = widened(series[i + ahead]); i >= series.size() / 4) {
             ++score.forecasts;
             score.covered += forecast.lower <= outcome && outcome <= forecast.upper ? 1 : 0;
             score.error += std::abs(outcome - forecast.value);
-            score.errorOfPersistence += std::abs(outcome - series[i]);
+            score.errorOfPersistence += std::abs(outcome - widened(series[i]));
         }
     }
     return score;
@@ -91,6 +91,21 @@ private slots:
         std::vector<float> series = noisyWave(2000);
         series[200] = 3e38F;
         QVERIFY(*scoreOf(series, 1h).relativeError() < 0.25);
+    }
+
+    void aSmallWaveOnALargeNumberIsForecastAsWell()
+    {
+        const std::vector<float> wave = noisyWave(1000);
+        Forecaster plain(6h);
+        Forecaster large(6h);
+        for (std::size_t i = 0; i < wave.size(); ++i) {
+            const Forecast small = plain.next(Time(1h * i), widened(wave[i]), 0);
+            const Forecast shifted = large.next(Time(1h * i), 1e9 + widened(wave[i]), 0);
+            QVERIFY(fitsFloat(small.value) && fitsFloat(small.lower) && fitsFloat(small.upper));
+            QVERIFY(i < 500 || std::abs(shifted.value - 1e9 - small.value) < 0.05);
+        }
+        QVERIFY(std::isnan(large.next(Time(1000h), 1e300, 0).value));
+        QVERIFY(std::abs(large.next(Time(1001h), 1e9 + 15, 0).value - 1e9) < 30);
     }
 
     void itIsEmptyWhileItWarmsUpAndWhileNothingIsHeld()

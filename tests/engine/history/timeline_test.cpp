@@ -50,12 +50,12 @@ private slots:
         QVERIFY(timeline.buckets().size() > 16 && timeline.buckets().size() < 64);
         QCOMPARE(timeline.buckets().front().first, Time(-50s));
         QCOMPARE(timeline.buckets().back().last, Time(49'999ms));
-        float highest = 0;
+        double highest = 0;
         for (std::size_t i = 0; i < timeline.buckets().size(); ++i) {
-            QCOMPARE(timeline.sample(i, 0).low, 1.0F);
+            QCOMPARE(timeline.sample(i, 0).low, 1.0);
             highest = std::max(highest, timeline.sample(i, 0).high);
         }
-        QCOMPARE(highest, 9.0F);
+        QCOMPARE(highest, 9.0);
     }
 
     void timelineTakesRowsAsItTakesEachInTurn()
@@ -86,6 +86,16 @@ private slots:
             QCOMPARE(contentsOf(together), contentsOf(inTurn));
         }
         QVERIFY(together.buckets().size() > 8 && together.buckets().front().first > Time(-2ms));
+    }
+
+    void timelineKeepsEveryDigitOfEitherWidth()
+    {
+        const std::array narrow = {0.1F};
+        const std::array wide = {583'412.37};
+        Timeline timeline(1, 64);
+        timeline.addRows(std::array{Timeline::Row{Time(), narrow}}, {});
+        timeline.addRows(std::array{Timeline::Row{Time(), wide}}, {});
+        QVERIFY(timeline.sample(0, 0).low == 0.1 && timeline.sample(0, 0).high == 583'412.37);
     }
 
     void timelineForgetsTheOldAndTheUndone()

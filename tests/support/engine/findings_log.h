@@ -14,19 +14,18 @@ class FindingsLog final : public BatchObserver {
 public:
     struct Row {
         Time time;
-        std::vector<float> quantiles;
-        std::vector<float> findings;
+        std::vector<double> quantiles;
+        std::vector<double> findings;
     };
 
     void applied(const AppliedBatch& applied) override
     {
         const std::scoped_lock lock(m_mutex);
         for (std::size_t i = 0; i < applied.steps.size(); ++i) {
-            const std::span<const float> quantiles = applied.results.quantiles(i);
-            const std::span<const float> row = applied.findings.row(i);
+            const std::span<const double> row = applied.findings.row(i);
             if (applied.steps[i].isUpdate()) {
                 m_rows.push_back(
-                    {applied.steps[i].time, {quantiles.begin(), quantiles.end()}, {row.begin(), row.end()}});
+                    {applied.steps[i].time, applied.results.quantiles(i).values(), {row.begin(), row.end()}});
             }
         }
         for (const auto& [step, alert] : applied.findings.alerts) {

@@ -98,10 +98,10 @@ private slots:
         ranks.add(Time(0s), column, {});
         ranks.add(Time(10s), column, {});
         const Heatmap heatmap = densityOf(ranks, {{6.5, 8.5}}, {{0, 10}, {0, 10}, 10, 5});
-        QCOMPARE(heatmap.at(5, 1), 50.0F);
+        QCOMPARE(heatmap.at(5, 1), 50.0);
         QVERIFY(std::isnan(heatmap.at(7.5, 1)));
-        QCOMPARE(heatmap.at(5, 3), 25 + 25.0F / 3);
-        QCOMPARE(heatmap.at(5, 7), 25.0F / 3);
+        QCOMPARE(heatmap.at(5, 3), 25 + 25.0 / 3);
+        QCOMPARE(heatmap.at(5, 7), 25.0 / 3);
     }
 
     void theDensityScaleEndsAtAllReadings()

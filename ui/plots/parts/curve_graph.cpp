@@ -6,8 +6,7 @@
 namespace tidemark {
 
 CurveGraph::CurveGraph(QCPAxis* keyAxis, QCPAxis* valueAxis, const QColor& colour, QString label)
-    : QCPGraph(keyAxis, valueAxis), m_colour(colour), m_label(std::move(label)),
-      m_format([](double value) { return numberText(value); })
+    : QCPGraph(keyAxis, valueAxis), m_colour(colour), m_label(std::move(label))
 {
     setName(m_label);
     setPen(QPen(colour, 0)); // One device pixel wide, since wider lines are a hundred times slower to draw.
@@ -26,6 +25,11 @@ void CurveGraph::fit(int pixels)
 QColor CurveGraph::colour() const
 {
     return themed(m_colour);
+}
+
+QString CurveGraph::text(double value) const
+{
+    return holdsReadings() ? readingText(value) : m_format(value);
 }
 
 void CurveGraph::setFormat(Format format, const QString& unit)

@@ -24,7 +24,9 @@ public:
     void setLabel(const QString& label) { m_label = label; }
     /// The colour in the current theme.
     QColor colour() const;
-    QString text(double value) const { return m_format(value); }
+    /// A curve without a format holds readings, or numbers made from them, and every digit of those is shown.
+    bool holdsReadings() const { return !m_format; }
+    QString text(double value) const;
     /// The unit is for CSV, which has bare numbers.
     void setFormat(Format format, const QString& unit);
     const QString& unit() const { return m_unit; }
