@@ -12,6 +12,8 @@
 
 namespace tidemark {
 
+struct MarkSurvey;
+
 struct Condition {
     std::string field;
     std::string value;
@@ -37,6 +39,9 @@ struct ColumnChoice {
     /// The length of the sliding window: a station's readings are its last values, up to this many.
     std::optional<std::uint64_t> window = std::nullopt;
     RawFormat raw = {};
+    bool decimalPoint = false;
+    /// Not an option: whoever reads a file sets it, so that the decimal mark can be settled by later rows.
+    MarkSurvey* marks = nullptr;
 
     bool operator==(const ColumnChoice&) const = default;
 };

@@ -113,6 +113,12 @@ void setZone(Choice& choice, Text text)
     choice.times.zone = trimmed(text);
 }
 
+void setDecimalMark(Choice& choice, char mark)
+{
+    choice.decimalComma = mark == ',';
+    choice.decimalPoint = mark == '.';
+}
+
 Texts dateOrders()
 {
     return {orderNames.begin() + 1, orderNames.end()};
@@ -164,8 +170,13 @@ constexpr auto options = std::to_array<ReadingOption>({
     {.name = "decimal-comma",
      .help = "A comma in a number is its decimal mark, even in 1,024",
      .field = {.label = "Decimal commas", .line = 1},
-     .set = [](Choice& c, Text) { c.decimalComma = true; },
+     .set = [](Choice& c, Text) { setDecimalMark(c, ','); },
      .get = [](const Choice& c) { return shown(c.decimalComma); }},
+    {.name = "decimal-point",
+     .help = "A point in a number is its decimal mark, and a comma groups thousands",
+     .field = {.label = "Decimal points", .line = 1},
+     .set = [](Choice& c, Text) { setDecimalMark(c, '.'); },
+     .get = [](const Choice& c) { return shown(c.decimalPoint); }},
     {.name = "where",
      .valueName = "FIELD=VALUE",
      .help = "Keep only the rows that match; it may be given again",
@@ -175,7 +186,7 @@ constexpr auto options = std::to_array<ReadingOption>({
      .get = conditions},
     {.name = "missing",
      .valueName = "CODE[,CODE...]",
-     .help = "Numbers and words that stand for a missing reading, such as -99.9,mq",
+     .help = "Numbers and words that stand for a missing reading, such as 9999,mq; with none, no code is guessed",
      .repeats = true,
      .field = {.label = "Missing", .hint = "such as -99.9,mq", .line = 3},
      .set = [](Choice& c, Text t) { std::ranges::copy(parseList(t), std::back_inserter(c.missing)); },
@@ -276,6 +287,9 @@ ColumnChoice withSettings(const ColumnChoice& base, const std::vector<ReadingSet
 {
     ColumnChoice choice = base;
     const auto given = [&](Text name) { return std::ranges::count(settings, name, &ReadingSetting::first); };
+    if (given("decimal-comma") > 0 && given("decimal-point") > 0) {
+        throw UsageError("decimal-comma and decimal-point contradict each other; give one of them");
+    }
     choice.where.resize(given("where") > 0 ? 0 : choice.where.size());
     choice.missing.resize(given("missing") > 0 ? 0 : choice.missing.size());
     for (const auto& [name, text] : settings) {

@@ -28,6 +28,8 @@ struct Row {
     /// The row as it was written. Empty if it has no line of its own.
     std::string_view text = {};
     std::optional<Location> location = std::nullopt;
+    /// It comes from a frame or from raw numbers, where no value is taken for a missing-value code unasked.
+    bool raw = false;
 };
 
 /// A hash that distinguishes a repeated row from another row of the same station and time, such as a second trade at

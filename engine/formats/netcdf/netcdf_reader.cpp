@@ -7,7 +7,6 @@
 #include "engine/formats/netcdf/netcdf_roles.h"
 #include "engine/formats/row_filter.h"
 #include "engine/formats/stray_rows.h"
-#include "engine/formats/text/missing_code_detector.h"
 #include "engine/formats/time/counted_time.h"
 
 #include <fmt/format.h>
@@ -254,7 +253,7 @@ private:
     float reading(const NetcdfRoles::Value& value)
     {
         const auto reading = static_cast<float>(value.readings.number(m_place));
-        if (!std::isfinite(reading) || m_missing.has(reading)) {
+        if (!std::isfinite(reading) || m_missing.has(widened(reading))) {
             m_outOfRange += value.readings.isOutOfRange(m_place) ? 1 : 0;
             return NAN;
         }
@@ -262,7 +261,6 @@ private:
             ++m_flagged;
             return NAN;
         }
-        m_codeDetector.add(reading);
         return reading;
     }
 
@@ -299,9 +297,6 @@ private:
             m_sink.note(fmt::format(
                 "readings outside their variable's valid range are dropped, and counted as missing: {}", m_outOfRange));
         }
-        if (const std::optional<std::string> warning = m_codeDetector.warning()) {
-            m_sink.note(*warning);
-        }
         m_filter.noteIfNoRows(m_sink);
     }
 
@@ -310,7 +305,6 @@ private:
     NetcdfRoles m_roles;
     StrayRows m_sink;
     MissingCodes m_missing;
-    MissingCodeDetector m_codeDetector;
     TimeReader m_times;
     std::optional<CountedTime> m_counted;
 

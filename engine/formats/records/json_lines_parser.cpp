@@ -187,7 +187,6 @@ public:
 
     void finish() override
     {
-        m_cells.finish();
         if (m_medium != Medium::File) {
             return;
         }

@@ -4,7 +4,7 @@
 
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
-#include "engine/formats/missing_codes.h"
+#include "engine/formats/numbers/number_reader.h"
 #include "engine/formats/row_filter.h"
 #include "engine/formats/text/csv_cells.h"
 #include "engine/formats/text/reading_text.h"
@@ -44,7 +44,8 @@ std::size_t firstSeparator(std::string_view line)
 
 class BareLine {
 public:
-    explicit BareLine(const std::vector<std::string>& missing = {}) : m_missing(missing), m_anyMissing(!missing.empty())
+    explicit BareLine(const ColumnChoice& choice = {}, Medium medium = Medium::Link)
+        : m_missing(choice.missing), m_anyMissing(!choice.missing.empty()), m_numbers(choice, medium)
     {
     }
 
@@ -55,7 +56,8 @@ public:
         station.reset();
         const std::size_t end = firstSeparator(line);
         if (end == std::string_view::npos) {
-            if (!parseNumber(line) && !sameName(line, "nan") && !m_missing.has(line)) {
+            if (!parseNumber(line) && !WrittenNumber(line).isNumber() && !sameName(line, "nan") &&
+                !m_missing.has(line)) {
                 throw BadRow(whyNotData(line));
             }
             readings.add(readCell(line));
@@ -74,10 +76,13 @@ public:
     ReadingBuffer readings;
 
 private:
-    double readCell(std::string_view cell) const
+    double readCell(std::string_view cell)
     {
-        const double reading = m_missing.has(cell) ? NAN : parseReading(cell);
-        return m_missing.has(reading) ? NAN : reading;
+        const std::optional<double> reading = m_numbers.read(cell);
+        if (!reading) {
+            throw BadRow(inQuotes(cell) + " is not a number");
+        }
+        return *reading;
     }
 
     void readCells(std::string_view list, char separator)
@@ -115,13 +120,14 @@ private:
     CsvCells m_cells{','};
     MissingCodes m_missing;
     bool m_anyMissing;
+    NumberReader m_numbers;
 };
 
 class BareParser final : public LineParser {
 public:
     explicit BareParser(const ParserSetup& setup)
         : m_sink(setup.sink), m_inputName(setup.inputName), m_inMessages(setup.medium == Medium::Messages),
-          m_line(setup.choice.missing), m_filter(setup.choice.where)
+          m_line(setup.choice, setup.medium), m_filter(setup.choice.where)
     {
         m_layout.format = "Bare CSV lines";
     }

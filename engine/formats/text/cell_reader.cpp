@@ -2,47 +2,15 @@
 
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
-#include "engine/formats/text/reading_text.h"
 
-#include <cmath>
-#include <utility>
+#include <algorithm>
 
 namespace tidemark {
-namespace {
 
-constexpr double missing = std::numeric_limits<double>::quiet_NaN();
-
-/// Whether the cell is like "1,024", with `mark` in place of the comma.
-bool mayGroupThousands(std::string_view cell, char mark)
+CellReader::CellReader(const ParserSetup& setup, UsualMark usual)
+    : m_sink(setup.sink), m_medium(setup.medium), m_numbers(setup.choice, setup.medium, usual),
+      m_times(setup.choice.times)
 {
-    cell.remove_prefix(cell.starts_with('-') || cell.starts_with('+') ? 1 : 0);
-    return cell.size() > 4 && cell.size() <= 7 && cell[cell.size() - 4] == mark && !cell.starts_with('0');
-}
-
-} // namespace
-
-CellReader::CellReader(const ParserSetup& setup, Commas commas)
-    : m_sink(setup.sink), m_medium(setup.medium), m_commas(setup.choice.decimalComma ? Commas::Decimal : commas),
-      m_sawDecimalComma(setup.choice.decimalComma), m_missing(setup.choice.missing),
-      m_nextCodeCheck(setup.medium == Medium::File ? UINT64_MAX : 100), m_times(setup.choice.times)
-{
-}
-
-void CellReader::preview(std::string_view cell)
-{
-    m_text = cell;
-    std::ranges::replace(m_text, ',', '.');
-    if (m_commas == Commas::Refused || !parseNumber(m_text)) {
-        return;
-    }
-    if (m_text != cell) {
-        m_sawDecimalComma = m_sawDecimalComma || !mayGroupThousands(cell, ',');
-    } else if (cell.find('.') != std::string_view::npos) {
-        m_sawDecimalPoint = m_sawDecimalPoint || !mayGroupThousands(cell, '.');
-        m_doubtfulPoint = cell;
-    } else {
-        m_sawHundreds = m_sawHundreds || (cell.size() == 3 && !cell.starts_with('-'));
-    }
 }
 
 void CellReader::previewWholeTimes(const std::vector<std::string>& times)
@@ -63,43 +31,11 @@ void CellReader::previewWholeTimes(const std::vector<std::string>& times)
 
 double CellReader::reading(std::string_view cell, double code)
 {
-    double value = 0;
-    if (!readNumber(cell, value)) {
-        value = readOther(trimmed(cell));
-    } else if (m_sawDecimalComma && mayGroupThousands(cell, '.')) {
-        throw BadRow(inQuotes(cell) + " has a point that may group thousands, in a file with decimal commas");
+    const std::optional<double> value = m_numbers.read(cell);
+    if (!value) {
+        throw BadRow(inQuotes(trimmed(cell)) + " is not a number");
     }
-    if (!std::isfinite(value) || value == code || m_missing.has(value)) {
-        return std::isinf(value) ? value : missing;
-    }
-    m_codeDetector.add(value);
-    if (m_codeDetector.count() == m_nextCodeCheck) {
-        m_nextCodeCheck *= 4;
-        warnOfSuspectCode();
-    }
-    return value;
-}
-
-double CellReader::readOther(std::string_view cell)
-{
-    if (m_missing.has(cell)) {
-        return missing;
-    }
-    const std::size_t comma = m_commas == Commas::Refused ? std::string_view::npos : cell.find(',');
-    if (comma == std::string_view::npos) {
-        return parseReading(cell);
-    }
-    m_text = cell;
-    m_text[comma] = '.';
-    double value = 0;
-    if (!readNumber(m_text, value)) {
-        throw BadRow(inQuotes(cell) + " is not a number; write it without marks between the thousands");
-    }
-    if (!m_sawDecimalComma && (m_commas == Commas::Unsure || m_sawDecimalPoint) && mayGroupThousands(cell, ',')) {
-        throw BadRow(inQuotes(cell) + " has a comma that may group thousands; if it does not, give --decimal-comma");
-    }
-    m_sawDecimalComma = true;
-    return value;
+    return *value == code ? std::numeric_limits<double>::quiet_NaN() : *value;
 }
 
 Time CellReader::time(std::span<const std::string_view> parts, std::string_view station)
@@ -116,26 +52,6 @@ Time CellReader::time(std::span<const std::string_view> parts, std::string_view 
             throw DateOrderError(unclear.what());
         }
         throw;
-    }
-}
-
-void CellReader::finish()
-{
-    if (m_medium != Medium::Messages) { // finish() is called after every message, which is too early.
-        warnOfSuspectCode();
-    }
-    if (m_commas == Commas::Decimal && m_sawHundreds && !m_doubtfulPoint.empty() && !m_sawDecimalPoint &&
-        !m_sawDecimalComma) {
-        m_sink.note("warning: the point in " + inQuotes(std::exchange(m_doubtfulPoint, {})) +
-                    " is read as a decimal point; if it groups thousands, save the file without such marks");
-    }
-}
-
-void CellReader::warnOfSuspectCode()
-{
-    if (const std::optional<std::string> warning = m_codeDetector.warning();
-        warning && !std::exchange(m_warnedOfCode, true)) {
-        m_sink.note(*warning);
     }
 }
 

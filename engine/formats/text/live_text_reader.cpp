@@ -10,7 +10,7 @@
 namespace tidemark {
 
 LiveTextReader::LiveTextReader(std::string inputName, ColumnChoice choice, Medium medium, RowSink& sink)
-    : m_sink(sink), m_detector(std::move(inputName), std::move(choice), medium)
+    : m_sink(choice, medium, sink), m_detector(std::move(inputName), std::move(choice), medium)
 {
 }
 

@@ -2,6 +2,7 @@
 
 #include "engine/core/input_error.h"
 #include "engine/formats/format_detector.h"
+#include "engine/formats/numbers/code_filter.h"
 #include "engine/formats/text/line_ends.h"
 #include "engine/formats/text/line_parts.h"
 
@@ -46,7 +47,7 @@ private:
     bool linesDescribeThemselves() const;
     bool onLink() const { return m_detector.medium() == Medium::Link; }
 
-    RowSink& m_sink;
+    CodeFilter m_sink;
     std::optional<LineSplitter> m_splitter{std::in_place};
     FormatDetector m_detector;
     /// A parser whose column names are not expected is replaced as soon as a line with expected names comes.

@@ -92,11 +92,7 @@ public:
         return read ? line.substr(line.find_last_of(" \t") + 1) : std::string_view();
     }
 
-    void finish() override
-    {
-        m_cells.finish();
-        m_filter.noteIfNoRows(m_sink);
-    }
+    void finish() override { m_filter.noteIfNoRows(m_sink); }
 
 private:
     enum class Kind {

@@ -1,6 +1,7 @@
 #include "engine/formats/text/reading_text.h"
 
 #include "engine/core/input_error.h"
+#include "engine/formats/numbers/written_number.h"
 
 #include <fast_float/fast_float.h>
 
@@ -11,17 +12,30 @@
 
 namespace tidemark {
 
-double parseReading(std::string_view text)
+bool isWordForAGap(std::string_view text)
+{
+    constexpr auto words =
+        std::to_array<std::string_view>({"",     "MM",  "NA",      "N/A",       "n.a.",    "<NA>",    "null",
+                                         "\\N",  "nil", "None",    "undefined", "missing", "unknown", "unavailable",
+                                         "-",    "--",  "---",     "\u2013",    "\u2014",  "[N/A]",   "[Not Supported]",
+                                         "#N/A", "#NV", "#DIV/0!", "#VALUE!",   "#NUM!",   "#REF!",   "#NULL!"});
+    return std::ranges::any_of(words, [&](std::string_view word) { return sameName(word, text); });
+}
+
+[[gnu::noinline]] double parseReading(std::string_view text)
 {
     text = trimmed(text);
     if (double value = 0; readNumber(text, value)) {
         return value;
     }
-    constexpr std::array<std::string_view, 8> missing = {"", "MM", "NA", "N/A", "#N/A", "<NA>", "null", "None"};
-    if (std::ranges::none_of(missing, [&](std::string_view word) { return sameName(word, text); })) {
+    if (isWordForAGap(text)) {
+        return std::numeric_limits<double>::quiet_NaN();
+    }
+    const std::optional<double> value = WrittenNumber(text).withPoint;
+    if (!value) {
         throw BadRow(inQuotes(text) + " is not a number");
     }
-    return std::numeric_limits<double>::quiet_NaN();
+    return *value;
 }
 
 [[gnu::flatten]] void parseReadings(std::string_view list, ReadingBuffer& readings)

@@ -21,8 +21,8 @@ std::string keyOf(std::string_view name)
 
 TableRows::TableRows(const ParserSetup& setup, const TableShape& shape)
     : m_sink(setup.sink), m_inputName(setup.inputName), m_choice(setup.choice),
-      m_cells(setup, shape.separator == ';' ? CellReader::Commas::Decimal : CellReader::Commas::Unsure),
-      m_filter(setup.choice.where), m_layout{"CSV", shape.columns, {}, {}, {}}
+      m_cells(setup, usualMarkBetween(shape.separator)), m_filter(setup.choice.where),
+      m_layout{"CSV", shape.columns, {}, {}, {}}
 {
     findRoles(shape);
     findUnits(shape);
@@ -39,6 +39,7 @@ TableRows::TableRows(const ParserSetup& setup, const TableShape& shape)
             m_cells.preview(column < row.size() ? row[column] : std::string_view());
         }
     }
+    previewOtherColumns(shape);
     m_cells.previewWholeTimes(wholeTimes);
     nameStations();
     describe(shape);
@@ -46,6 +47,23 @@ TableRows::TableRows(const ParserSetup& setup, const TableShape& shape)
         m_layout.notes.insert(m_layout.notes.begin(),
                               fmt::format("the lines above the {} {} are passed over",
                                           shape.hasHeader ? "header" : "row", inQuotes(setup.head[shape.linesBefore])));
+    }
+}
+
+/// Names, times and positions are written in ways of their own, so they say nothing of the readings' decimal mark.
+void TableRows::previewOtherColumns(const TableShape& shape)
+{
+    std::vector<bool> isOther(shape.columns.size(), true);
+    const auto position = m_location ? std::vector{m_location->latitude, m_location->longitude} : m_roles.time;
+    for (const std::vector<std::size_t>& taken : {m_roles.values, m_roles.station, m_roles.time, position}) {
+        std::ranges::for_each(taken, [&](std::size_t column) { isOther[column] = false; });
+    }
+    for (const ColumnNames& row : shape.rows) {
+        for (std::size_t column = 0; column < std::min(row.size(), isOther.size()); ++column) {
+            if (isOther[column]) {
+                m_cells.previewOther(row[column]);
+            }
+        }
     }
 }
 
@@ -270,7 +288,6 @@ std::optional<Time> TableRows::readTime(Cells cells, std::string_view station)
 
 void TableRows::finish()
 {
-    m_cells.finish();
     m_filter.noteIfNoRows(m_sink);
 }
 

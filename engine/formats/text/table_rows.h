@@ -30,6 +30,7 @@ public:
 
 private:
     void findRoles(const TableShape& shape);
+    void previewOtherColumns(const TableShape& shape);
     void findUnits(const TableShape& shape);
     std::string unitOf(const TableShape& shape, std::size_t column) const;
     void describeTimes(const TableShape& shape);

@@ -1,6 +1,7 @@
 #include "engine/formats/text/table_shape.h"
 
 #include "engine/core/text.h"
+#include "engine/formats/numbers/written_number.h"
 #include "engine/formats/text/csv_cells.h"
 #include "engine/formats/time/date_text.h"
 
@@ -225,15 +226,7 @@ bool mostCellsAre(const std::vector<ColumnNames>& rows, std::size_t column, Test
 
 bool looksLikeValue(std::string_view cell)
 {
-    if (parseNumber(cell)) {
-        return true;
-    }
-    if (const std::size_t comma = cell.find(','); comma != std::string_view::npos && cell.size() < 40) {
-        if (parseNumber(std::string(cell).replace(comma, 1, "."))) {
-            return true;
-        }
-    }
-    return looksLikeDate(cell);
+    return parseNumber(cell) || WrittenNumber(cell).isNumber() || looksLikeDate(cell);
 }
 
 Cells withoutEmptyEnd(Cells cells)

@@ -149,7 +149,8 @@ void FrameReader::deliver(const FrameHeader& header, std::string_view frame, boo
                     .readings = {aligned ? reinterpret_cast<const float*>(payload) : m_aligned.data(), header.count,
                                  Width::Narrow},
                     .named = named,
-                    .inPlace = inCallersBytes && aligned});
+                    .inPlace = inCallersBytes && aligned,
+                    .raw = true});
     } catch (const BadRow& bad) {
         m_sink.badRow(m_number, bad.what());
     }

@@ -18,8 +18,8 @@ bool isBlank(const LineSplitter::Line& line)
 } // namespace
 
 MessageReader::MessageReader(const std::string& inputName, const ColumnChoice& choice, RowSink& sink)
-    : m_sink(sink), m_detector(inputName, choice, Medium::Messages), m_frames(inputName, sink),
-      m_bare(createBareParser({{}, inputName, choice, sink, Medium::Messages})),
+    : m_sink(choice, Medium::Messages, sink), m_detector(inputName, choice, Medium::Messages),
+      m_frames(inputName, sink), m_bare(createBareParser({{}, inputName, choice, m_sink, Medium::Messages})),
       m_headers(std::make_unique<SenderHeaders>()),
       m_headerless(createRefusingParser("too many senders have a header to remember this one's; send it again", {}))
 {

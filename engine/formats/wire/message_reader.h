@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/formats/format_detector.h"
+#include "engine/formats/numbers/code_filter.h"
 #include "engine/formats/wire/frame_reader.h"
 
 namespace tidemark {
@@ -29,7 +30,8 @@ private:
     std::unique_ptr<LineParser> openTable(std::span<const LineSplitter::Line> lines);
     void describe(const Layout& layout);
 
-    RowSink& m_sink;
+    /// Frames do not pass through it.
+    CodeFilter m_sink;
     FormatDetector m_detector;
     FrameReader m_frames;
     std::unique_ptr<LineParser> m_bare;

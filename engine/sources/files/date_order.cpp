@@ -1,6 +1,7 @@
 #include "engine/sources/files/date_order.h"
 
 #include "engine/core/input_error.h"
+#include "engine/formats/numbers/mark_evidence.h"
 #include "engine/formats/text/text_reader.h"
 #include "engine/sources/files/data_files.h"
 
@@ -32,6 +33,7 @@ class Trials final : public RowReader {
 public:
     void start(const std::string& inputName, ColumnChoice choice)
     {
+        choice.marks = &m_marks;
         for (Trial& trial : m_trials) {
             choice.times.order = trial.order;
             trial.reader = std::make_unique<TextReader>(inputName, choice, trial);
@@ -67,6 +69,8 @@ public:
     }
 
 private:
+    /// With it, a number whose decimal mark is unclear does not end a trial.
+    MarkSurvey m_marks;
     std::array<Trial, 3> m_trials = {Trial(DateOrder::DayFirst), Trial(DateOrder::MonthFirst),
                                      Trial(DateOrder::YearFirst)};
 };

@@ -65,7 +65,8 @@ Layout readRaw(const fs::path& file, const ColumnChoice& choice, RowSink& sink, 
         sink.row({.station = stream->stationName(step->station),
                   .time = info.timed ? std::optional(step->time) : std::nullopt,
                   .readings = readings,
-                  .named = false});
+                  .named = false,
+                  .raw = true});
         if (!keepReading(static_cast<double>(++done) / static_cast<double>(info.totalUpdates.value_or(UINT64_MAX)))) {
             break;
         }

@@ -2,6 +2,7 @@
 
 #include "engine/sources/files/file_formats.h"
 #include "engine/sources/files/file_names.h"
+#include "engine/sources/files/read_ahead.h"
 #include "engine/sources/files/spill_file.h"
 #include "engine/sources/update_stream.h"
 
@@ -30,6 +31,7 @@ struct FileGroup {
 
     std::size_t inputs = 1;
     FileNames names;
+    FileCodes codes;
     /// The first input whose readings' columns were found without the user's choice and name a variable, and those.
     std::string firstWithVariable;
     ColumnNames variable;
@@ -50,6 +52,8 @@ struct FileInput {
     std::string options = {};
     std::shared_ptr<FileGroup> group = std::make_shared<FileGroup>();
     Strays strays = Strays::Refuse;
+    /// Link for a document that a live source has fetched, whose codes are judged as those of any live source.
+    Medium medium = Medium::File;
 };
 
 } // namespace tidemark

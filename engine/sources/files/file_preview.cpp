@@ -4,6 +4,7 @@
 #include "engine/formats/format_list.h"
 #include "engine/sources/files/date_order.h"
 #include "engine/sources/files/file_formats.h"
+#include "engine/sources/files/read_ahead.h"
 
 #include <fmt/format.h>
 
@@ -45,10 +46,15 @@ private:
     std::size_t m_badRows = 0;
 };
 
-Preview previewFile(const std::filesystem::path& file, const ColumnChoice& choice, std::size_t mostRows)
+Preview previewFile(const std::string& input, const std::filesystem::path& file, ColumnChoice choice,
+                    std::size_t mostRows)
 {
     Preview preview;
     Sampler sampler(preview, mostRows);
+    CodeFilter filtered(choice, Medium::File, sampler);
+    int piecesAhead = 0;
+    MarkFinder marks(input, choice, [&] { return ++piecesAhead > mostPieces; });
+    choice.marks = marks.surveyOf(file);
     std::size_t pieces = 0;
     const bool raw = isRaw(file, choice);
     // After the file's last piece, reading goes on so as to get the notes about the whole file.
@@ -56,9 +62,12 @@ Preview previewFile(const std::filesystem::path& file, const ColumnChoice& choic
         return (!sampler.full() || (share >= 1 && !raw)) && (raw || ++pieces < mostPieces);
     };
     try {
-        preview.layout = readRows(file, choice, sampler, keepReading, 0).value_or(Layout());
+        preview.layout = readRows(file, choice, filtered, keepReading, 0).value_or(Layout());
     } catch (const NoRoomToRead& error) { // A preview does not know the memory cap, so it takes no more than usual.
         preview.layout = error.layout();
+    }
+    if (marks.gaveUp()) {
+        sampler.note("the first numbers do not show whether their mark groups thousands; a later one may settle it");
     }
     return preview;
 }
@@ -80,7 +89,7 @@ Preview previewFiles(const std::string& input, const ColumnChoice& choice, std::
             return false;
         }
         try {
-            preview = previewFile(file, choice, mostRows);
+            preview = previewFile(input, file, choice, mostRows);
         } catch (const DateOrderError&) {
             int pieces = 0;
             const std::optional<DateOrder> order = findDateOrder(input, choice, [&] { return ++pieces > mostPieces; });
@@ -90,7 +99,7 @@ Preview previewFiles(const std::string& input, const ColumnChoice& choice, std::
             ColumnChoice settled = choice;
             settled.times.order = order.value_or(DateOrder::DayFirst);
             settled.times.orderInferred = order.has_value();
-            preview = previewFile(file, settled, mostRows);
+            preview = previewFile(input, file, settled, mostRows);
             if (!order) {
                 preview.rows.clear();
                 preview.problems = {"the first dates can be read in more than one order; a later one may settle it"};

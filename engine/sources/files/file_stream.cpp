@@ -26,7 +26,10 @@ double bytesOf(const fs::path& file)
 
 class FileStream final : public UpdateStream {
 public:
-    explicit FileStream(FileInput input) : m_input(std::move(input)), m_store(*m_input.group) {}
+    explicit FileStream(FileInput input) : m_input(std::move(input)), m_store(*m_input.group)
+    {
+        m_input.group->codes.addInput(m_input.path, m_input.choice);
+    }
 
     SourceInfo open(SourceLog& log) override
     {
@@ -39,9 +42,11 @@ public:
             return !log.stopping();
         });
         double doneBytes = 0;
+        MarkFinder marks(m_input.path, m_input.choice, [&log] { return log.stopping(); });
         const auto loadOne = [&](const fs::path& file) {
             const double bytes = bytesOf(file);
             doneBytes += bytes;
+            m_input.choice.marks = marks.surveyOf(file);
             load(file, log, [&](double share) {
                 log.report(LoadProgress{(doneBytes - (1 - share) * bytes) / allBytes});
                 return !log.stopping();
@@ -51,7 +56,10 @@ public:
         forUsableFiles(m_input.path, loadOne, [&](const std::string& cause) { log.report(SkippedRow{cause}); });
         if (log.stopping()) {
             m_store = UpdateStore(*m_input.group);
+        } else if (m_input.medium == Medium::File) {
+            m_input.group->codes.finishInput();
         }
+        m_input.choice.marks = nullptr;
         m_store.finish();
         checkVariable();
 
@@ -85,9 +93,11 @@ private:
     {
         FileRows rows(m_input, file.string(), *m_stations, m_store, log);
         const std::size_t room = log.limits().memory.room();
+        FileCodes& codes = m_input.group->codes;
+        CodeFilter filtered(m_input.choice, m_input.medium, rows, codes.judge([&log] { return log.stopping(); }, room));
         std::optional<Layout> layout;
         try {
-            layout = readRows(file, m_input.choice, rows, keepReading, room, m_input.strays);
+            layout = readRows(file, m_input.choice, filtered, keepReading, room, m_input.strays);
         } catch (const DateOrderError&) {
             const bool searched = m_input.choice.times.order != DateOrder::Unknown;
             const auto order =
@@ -101,9 +111,10 @@ private:
             m_input.choice.times.order = *order;
             m_input.choice.times.orderInferred = true;
             rows.startOver();
-            layout = readRows(file, m_input.choice, rows, keepReading, room, m_input.strays);
+            layout = readRows(file, m_input.choice, filtered, keepReading, room, m_input.strays);
         }
         rows.finish();
+        codes.finishFile(file.string());
         if (!log.stopping()) {
             reportNotes(file.string(), rows.notes(), log);
             reportNotes(file.string(), layout->notes, log);

@@ -41,7 +41,7 @@ void Download::dropLastLine()
 void Download::read(const ColumnChoice& choice, Strays strays, NewRows& newRows, RowGatherer& rows)
 {
     const std::unique_ptr<UpdateStream> document =
-        createFileStream({.path = path(), .choice = choice, .strays = strays});
+        createFileStream({.path = path(), .choice = choice, .strays = strays, .medium = Medium::Link});
     SourceInfo info;
     m_badRows.startVersion();
     try {
@@ -94,11 +94,13 @@ void Download::skipped(const std::string& message)
     }
 }
 
-/// Only warnings are passed on here, because the layout carries the other notes.
+/// Only warnings and missing-value codes are passed on here, because the layout carries the other notes.
 void Download::passOnWarning(std::string_view note)
 {
     if (const std::size_t warning = note.find("warning: "); warning != std::string::npos && m_output.delivered() == 0) {
         m_output.note(std::string(note.substr(warning)));
+    } else if (CodeFilter::isItsNote(note) && m_badRows.isNew(note)) {
+        m_output.note(std::string(note.substr(note.rfind(": ") + 2)));
     }
 }
 

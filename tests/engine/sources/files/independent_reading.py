@@ -121,7 +121,7 @@ def table_cases(data: Path) -> Iterator[Case]:
         for row in csv.DictReader(lines(path))
     ))
     yield "queensland", [path, "--value", value, "--missing", -99.9, "--timezone", "Australia/Brisbane"], buoys
-    yield "queensland in seconds", [path, "--value", value, "--missing", -99.9, "--time", "Seconds"], buoys
+    yield "queensland in seconds", [path, "--value", value, "--time", "Seconds"], buoys
     for file, pattern in [("2019.csv", "%d/%m/%Y"), ("2012.csv.gz", "%d-%b-%y")]:
         path = data / f"stations/melbourne_pedestrians_January_{file}"
         yield f"pedestrians {file}", [path, "--wide", "--missing", "-1,undefined"], pedestrians(path, pattern)

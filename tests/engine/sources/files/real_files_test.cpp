@@ -43,9 +43,6 @@ private slots:
         QTest::addColumn<QString>("input");
         QTest::addColumn<QString>("message");
         QTest::newRow("order") << "csv/hobo_20024370.txt?value=2" << "--date-order";
-        QTest::newRow("no sensor") << "csv/tomst_data_91212414_0.csv?value=5" << "--missing -200";
-        QTest::newRow("nines") << "stations/qld_wave_buoys_2024-04.csv.gz?value=SeaSurfaceTemperature"
-                               << "--missing -99.9";
         QTest::newRow("minus one") << "stations/melbourne_pedestrians_January_2019.csv?wide&missing=undefined"
                                    << "--missing -1";
         QTest::newRow("no WTMP") << "ndbc/realtime/44029.ocean.gz" << "--value; it has DEPTH, OTMP";

@@ -52,8 +52,6 @@ private slots:
         add("tabs, decimal commas", "time\tvalue\n1\t7,870\n2\t7,9\n", "", "f 1 7.87|f 2 7.9");
         add("tabs, commas in doubt", "time\tvalue\n1\t7,870\n", "", "", "--decimal-comma");
         add("tabs, commas declared", "time\tvalue\n1\t7,870\n", "decimal-comma", "f 1 7.87");
-        add("thousands among points", "time;value\n1;1,024\n2;2.5\n", "", "f 2 2.5", "may group thousands");
-        add("thousands among commas", "time;value\n1;1.024\n2;2,5\n", "", "f 2 2.5", "may group thousands");
         add("titles", "Logger:,7,,\nStation,Oslo,,\n,,,\nwhen,temp,rh,\n2026-01-31,1,2,\n,,,\n", "value=TEMP",
             "f 2026-01-31T00:00:00 1");
         add("units", "station,time,wtmp\n,UTC,degree_C\nb,1,2\n", "", "b 1 2");
@@ -78,7 +76,6 @@ private slots:
         add("where, no match", "time,kind,value\n1,t,5\n", "where=kind=T", "", "has values such as \"t\"");
         add("where, no column", "time,value\n1,5\n", "where=kind=t", "", "no column \"kind\"");
         add("missing", "time,value\n1,-99.90\n2,MQ\n3,NA\n4,null\n5,1\n", "missing=-99.9,mq", "f 5 1");
-        add("undeclared code", "time,value\n1,2\n2,-999\n3,3\n", "", "f 1 2|f 2 -999|f 3 3", "give --missing -999");
         add("a real 999", "time,value\n1,990\n2,999\n3,998\n", "", "f 1 990|f 2 999|f 3 998");
         add("mixed units", "time,a (°C),b (°F)\n1,2,3\n", "value=a,b", "f 1 2 3", "\"°C\" and in \"°F\"");
         add("titles of two cells", "Station,Oslo\nHeight,12\nwhen,temp\n2026-01-31,1\n", "", "f 2026-01-31T00:00:00 1");
@@ -87,8 +84,6 @@ private slots:
         add("from R", "\"time\" \"value\"\n\"1\" 7 2.5\n\"2\" 8 3\n", "", "f 7 2.5|f 8 3");
         add("from pandas", ",0,1\n0,5,6\n1,7,8\n", "value=0", "f 0 5|f 1 7");
         add("one column of decimal commas", "value\n1,5\n2\n", "decimal-comma", "f 0 1.5|f 1 2");
-        add("a point among hundreds", "time;value\n1;999\n2;1.024\n", "", "f 1 999|f 2 1.024",
-            "if it groups thousands");
         add("no header, a usual name", "2026-01-30,sensor,1\n2026-01-31,sensor,2\n", "",
             "sensor 2026-01-30T00:00:00 1|sensor 2026-01-31T00:00:00 2");
         add("a unit after a comma", "#,\"Date Time, GMT+01:00\",\"Temp, °F (S/N: 7)\",x\n1,2026-01-31 1:00,2,3\n",

@@ -1,0 +1,127 @@
+#include "engine/formats/numbers/number_reader.h"
+
+#include "engine/core/input_error.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <utility>
+
+namespace tidemark {
+
+NumberReader::NumberReader(const ColumnChoice& choice, Medium medium, UsualMark usual)
+    : m_missing(choice.missing), m_medium(medium), m_usual(usual), m_watchesPoints(!choice.decimalPoint),
+      m_survey(choice.marks)
+{
+    if (choice.decimalComma || choice.decimalPoint) {
+        m_given = choice.decimalComma ? ',' : '.';
+    }
+}
+
+double NumberReader::settlePlain(std::string_view cell, double value)
+{
+    const MarkEvidence before = m_seen;
+    if (seen().addPlain(cell)) {
+        value = isDecimal('.', cell) ? value : WrittenNumber(cell).withComma.value_or(value);
+    } else {
+        checkAssumption(cell, before);
+    }
+    m_watchesPoints = m_given == ',' || !m_seen.point;
+    return value;
+}
+
+std::optional<double> NumberReader::readWritten(std::string_view cell)
+{
+    if (m_missing.has(cell) || isWordForAGap(cell)) {
+        return std::numeric_limits<double>::quiet_NaN();
+    }
+    const WrittenNumber number(cell);
+    if (!number.isNumber() || (m_given == '.' && !number.withPoint)) {
+        return std::nullopt;
+    }
+    const MarkEvidence before = m_seen;
+    const double withPoint = number.withPoint.value_or(0);
+    const double withComma = number.withComma.value_or(0);
+    if (!seen().add(cell, number)) {
+        checkAssumption(cell, before);
+        return unlessDeclared(number.withPoint ? withPoint : withComma);
+    }
+    // The number is smaller where its one mark is the decimal mark.
+    const char mark = std::abs(withPoint) < std::abs(withComma) ? '.' : ',';
+    return unlessDeclared(isDecimal(mark, cell) == (mark == '.') ? withPoint : withComma);
+}
+
+bool NumberReader::isDecimal(char mark, std::string_view cell)
+{
+    if (m_given != 0 || isCollecting()) {
+        return mark == m_given;
+    }
+    // The usual file is not read twice for having three decimals.
+    if (!m_seen.showsAMark() && (mark == ',' || m_usual != UsualMark::Point)) {
+        readAhead();
+    }
+    if (m_seen.shows(mark)) {
+        return true;
+    }
+    const std::optional<bool> decimal = m_seen.showsAMark() ? std::optional(false) : guessIfDecimal(mark);
+    if (!decimal && !m_sawOnlyPart) {
+        refuse(fmt::format("the {} in {} may group thousands or be the decimal mark, and no other number shows which",
+                           mark == '.' ? "point" : "comma", inQuotes(cell)));
+    }
+    if (decimal && !m_assumed) {
+        m_assumed = {std::string(cell), mark, *decimal};
+    }
+    return decimal.value_or(true);
+}
+
+void NumberReader::readAhead()
+{
+    if (m_survey == nullptr || std::exchange(m_hasReadAhead, true)) {
+        return;
+    }
+    const MarkSurvey::Findings found = m_survey->readAhead();
+    m_seen.add(found.file);
+    (found.others.showsAMark() ? m_nearby : m_seen).add(found.others);
+    m_sawOnlyPart = found.partial;
+}
+
+/// For an input none of whose readings shows the mark. Nothing if the signs are missing or disagree.
+std::optional<bool> NumberReader::guessIfDecimal(char mark) const
+{
+    if (m_usual == UsualMark::Point && mark == '.') {
+        return true;
+    }
+    std::optional<bool> usual;
+    if (m_usual == UsualMark::Point) {
+        usual = m_seen.suggestsCounts() || m_seen.ambiguousPoint ? std::optional(false) : std::nullopt;
+    } else if (mark == '.' ? !m_seen.suggestsCounts() && !m_seen.ambiguousComma
+                           : m_usual == UsualMark::Comma && !m_seen.ambiguousPoint) {
+        usual = true;
+    }
+    if (m_nearby.point == m_nearby.comma) {
+        return usual;
+    }
+    const bool nearby = m_nearby.shows(mark);
+    return usual.value_or(nearby) == nearby || m_nearby.grouped ? std::optional(nearby) : std::nullopt;
+}
+
+/// A link goes on after the refusal, so the evidence is taken back: one garbled cell must not change the later ones.
+void NumberReader::checkAssumption(std::string_view cell, const MarkEvidence& before)
+{
+    if (m_assumed && m_seen.showsAMark() && m_seen.shows(m_assumed->mark) != m_assumed->decimal) {
+        m_seen = before;
+        refuse(fmt::format("{} leaves it unclear whether the mark in the earlier {} groups thousands", inQuotes(cell),
+                           inQuotes(m_assumed->cell)));
+    }
+}
+
+void NumberReader::refuse(const std::string& cause) const
+{
+    const std::string message = cause + "; give --decimal-comma or --decimal-point to name the decimal mark";
+    if (m_medium == Medium::File || m_medium == Medium::Pipe) {
+        throw InputError(message);
+    }
+    throw BadRow(message);
+}
+
+} // namespace tidemark

@@ -1,0 +1,67 @@
+#pragma once
+
+// What a number means may depend on rows that come later. A reader that meets such a number waits while its input is
+// read ahead, so nothing that it has passed on needs to be taken back. The usual file has no such number.
+
+#include "engine/formats/numbers/code_filter.h"
+#include "engine/formats/numbers/mark_evidence.h"
+#include "engine/net/waiting.h"
+
+#include <filesystem>
+
+namespace tidemark {
+
+/// Finds what the numbers of a file or folder show of their decimal mark.
+class MarkFinder {
+public:
+    MarkFinder(std::string input, ColumnChoice choice, StopCheck stop);
+    MarkFinder(const MarkFinder&) = delete;
+    MarkFinder& operator=(const MarkFinder&) = delete;
+
+    /// Returns the survey for the readers of one of the input's files. It is valid until the next call.
+    MarkSurvey* surveyOf(const std::filesystem::path& file);
+    /// Whether a reader has asked about the last file, and reading was stopped before a number showed the mark.
+    bool gaveUp() const { return m_found && m_found->partial; }
+
+private:
+    MarkSurvey::Findings find(const std::filesystem::path& file);
+    MarkEvidence evidenceIn(const std::filesystem::path& file);
+
+    std::string m_input;
+    ColumnChoice m_choice;
+    StopCheck m_stop;
+    MarkSurvey m_survey;
+    std::optional<MarkSurvey::Findings> m_found;
+    std::optional<MarkEvidence> m_ofFolder;
+};
+
+/// Judges the undeclared codes in the files of one source by all of their readings.
+class FileCodes {
+public:
+    /// Each input is added before any is read.
+    void addInput(std::string path, ColumnChoice choice);
+
+    /// For the filter of a file that is being loaded. `roomBytes` is as for readRows().
+    CodeFilter::Judge judge(StopCheck stop, std::size_t roomBytes);
+    void finishFile(const std::string& file);
+    /// After the last input, it throws InputError if a value may as well be a code as a reading.
+    void finishInput();
+
+private:
+    struct Input {
+        std::string path;
+        ColumnChoice choice;
+    };
+
+    CodeSurvey surveyAll(const StopCheck& stop, std::size_t roomBytes) const;
+
+    std::vector<Input> m_inputs;
+    std::size_t m_finishedInputs = 0;
+    CodeSurvey m_loaded;
+    /// Of all inputs, once negative nines have been met.
+    std::optional<CodeSurvey> m_whole;
+    /// The first file that had each of m_loaded's candidates.
+    std::map<double, std::string> m_firstFiles;
+};
+
+} // namespace tidemark
