@@ -36,9 +36,9 @@ public:
         return std::make_unique<SortedIndex>(
             quantiles, [threads = m_threads](const Quantiles& levels, Width width) -> std::unique_ptr<SortedArray> {
                 if (width == Width::Wide) {
-                    throw std::runtime_error("the CPU backend cannot hold float64");
+                    return std::make_unique<CpuIndex<double>>(levels, threads);
                 }
-                return std::make_unique<CpuIndex>(levels, threads);
+                return std::make_unique<CpuIndex<float>>(levels, threads);
             });
     }
 

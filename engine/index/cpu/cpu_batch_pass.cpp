@@ -13,7 +13,8 @@ constexpr std::size_t leastPartCost = 8192;
 constexpr std::array<std::uint32_t, maxPassUpdates + 1> noneAlive{};
 
 /// How many of the first `count` keys of the merged array come from `held`. On a tie the fresh key comes first.
-std::size_t heldAmongFirst(std::size_t count, std::span<const EntryKey> held, std::span<const EntryKey> fresh)
+template <class Key>
+std::size_t heldAmongFirst(std::size_t count, std::span<const Key> held, std::span<const Key> fresh)
 {
     std::size_t least = count - std::min(count, fresh.size());
     for (std::size_t most = std::min(count, held.size()); least < most;) {
@@ -29,12 +30,14 @@ std::size_t heldAmongFirst(std::size_t count, std::span<const EntryKey> held, st
 
 } // namespace
 
-std::size_t CpuBatchPass::cost(std::size_t held, std::size_t fresh, std::size_t answers)
+template <class Key>
+std::size_t CpuBatchPass<Key>::cost(std::size_t held, std::size_t fresh, std::size_t answers)
 {
     return (held + fresh) * 3 / 4 + answers * 12;
 }
 
-CpuBatchPass::CpuBatchPass(const Quantiles& quantiles, Workers workers)
+template <class Key>
+CpuBatchPass<Key>::CpuBatchPass(const Quantiles& quantiles, Workers workers)
     : m_workers(std::move(workers)), m_tables{quantiles, std::vector<std::size_t>(quantiles.size()), {}, {}},
       m_parts(m_workers.mostTasks())
 {
@@ -42,8 +45,9 @@ CpuBatchPass::CpuBatchPass(const Quantiles& quantiles, Workers workers)
     std::ranges::sort(m_tables.ascending, {}, [&](std::size_t which) { return quantiles.level(which); });
 }
 
-void CpuBatchPass::run(const IndexWork& work, std::size_t stations, const EntryKey* held,
-                       std::span<const EntryKey> fresh, EntryKey* out)
+template <class Key>
+void CpuBatchPass<Key>::run(const IndexWork& work, std::size_t stations, const Key* held, std::span<const Key> fresh,
+                            Key* out)
 {
     noteDeaths(work, stations);
     const std::size_t walkCost = cost(work.heldBefore, fresh.size(), 0);
@@ -57,7 +61,8 @@ void CpuBatchPass::run(const IndexWork& work, std::size_t stations, const EntryK
     }
     m_workers.forEach(parts.size(), walkCost, [&](std::size_t i) {
         const auto& aliveBefore = i == 0 ? noneAlive : parts[i - 1].aliveToEnd;
-        PassWalk(m_tables, work, aliveBefore).run(parts[i].held, parts[i].fresh, out + aliveBefore[work.size() - 1]);
+        PassWalk<Key>(m_tables, work, aliveBefore)
+            .run(parts[i].held, parts[i].fresh, out + aliveBefore[work.size() - 1]);
     });
 
     for (const UpdateHeader& update : work.batch.updates) {
@@ -65,7 +70,8 @@ void CpuBatchPass::run(const IndexWork& work, std::size_t stations, const EntryK
     }
 }
 
-void CpuBatchPass::noteDeaths(const IndexWork& work, std::size_t stations)
+template <class Key>
+void CpuBatchPass<Key>::noteDeaths(const IndexWork& work, std::size_t stations)
 {
     m_tables.heldDeaths.resize(stations, neverDies);
     for (const PassPlan::Lifetime& life : m_plan.plan(work.batch.updates)) {
@@ -76,7 +82,8 @@ void CpuBatchPass::noteDeaths(const IndexWork& work, std::size_t stations)
     }
 }
 
-void CpuBatchPass::cut(std::span<Part> parts, std::span<const EntryKey> held, std::span<const EntryKey> fresh)
+template <class Key>
+void CpuBatchPass<Key>::cut(std::span<Part> parts, std::span<const Key> held, std::span<const Key> fresh)
 {
     for (std::size_t i = 0; i < parts.size(); ++i) {
         const std::size_t count = (held.size() + fresh.size()) / (parts.size() - i);
@@ -88,21 +95,25 @@ void CpuBatchPass::cut(std::span<Part> parts, std::span<const EntryKey> held, st
 }
 
 /// Counts only the part's own readings; run() adds those of the earlier parts.
-void CpuBatchPass::countAlive(Part& part, std::size_t updates) const
+template <class Key>
+void CpuBatchPass<Key>::countAlive(Part& part, std::size_t updates) const
 {
     const auto changes = std::span(part.aliveToEnd).first(updates + 1);
     std::ranges::fill(changes, 0);
-    for (const EntryKey key : part.fresh) {
+    for (const Key key : part.fresh) {
         ++changes[tagOf(key) - 1];
     }
     for (std::size_t update = updates; update-- > 0;) { // Backwards, so that each entry read has only births.
         changes[m_tables.freshDeaths[update + 1]] -= changes[update];
     }
     changes[0] += static_cast<std::uint32_t>(part.held.size());
-    for (const EntryKey key : part.held) {
+    for (const Key key : part.held) {
         --changes[std::min<std::size_t>(m_tables.heldDeaths[stationOf(key)], updates)];
     }
     std::partial_sum(changes.begin(), changes.end(), changes.begin());
 }
+
+template class CpuBatchPass<EntryKey>;
+template class CpuBatchPass<WideKey>;
 
 } // namespace tidemark

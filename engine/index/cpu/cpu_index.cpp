@@ -15,7 +15,8 @@ std::size_t mostPending(std::size_t held)
 
 } // namespace
 
-CpuIndex::CpuIndex(const Quantiles& quantiles, unsigned threads)
+template <class Number>
+CpuIndex<Number>::CpuIndex(const Quantiles& quantiles, unsigned threads)
     : SortedArray(quantiles), m_workers(threads), m_sorted(quantiles, m_workers), m_slices(quantiles, m_workers),
       m_changes(maxPassUpdates)
 {
@@ -23,13 +24,15 @@ CpuIndex::CpuIndex(const Quantiles& quantiles, unsigned threads)
     m_slices.centre(m_sorted.keys(), avoidableFoldCost());
 }
 
-SortedColumns CpuIndex::columns()
+template <class Number>
+SortedColumns CpuIndex<Number>::columns()
 {
     finish();
     return columnsOf(m_sorted.keys());
 }
 
-std::vector<double> CpuIndex::valuesAt(std::span<const std::uint32_t> ranks)
+template <class Number>
+std::vector<double> CpuIndex<Number>::valuesAt(std::span<const std::uint32_t> ranks)
 {
     finish();
     std::vector<double> values(ranks.size());
@@ -38,30 +41,34 @@ std::vector<double> CpuIndex::valuesAt(std::span<const std::uint32_t> ranks)
     return values;
 }
 
-std::vector<std::uint32_t> CpuIndex::countBelow(Readings limits)
+template <class Number>
+std::vector<std::uint32_t> CpuIndex<Number>::countBelow(Readings limits)
 {
     finish();
-    const std::span<const EntryKey> keys = m_sorted.keys();
+    const std::span<const Key> keys = m_sorted.keys();
     std::vector<std::uint32_t> counts(limits.size());
-    std::ranges::transform(limits.as<float>(), counts.begin(), [&](float limit) {
+    std::ranges::transform(limits.as<Number>(), counts.begin(), [&](Number limit) {
         return static_cast<std::uint32_t>(std::ranges::lower_bound(keys, makeKey(limit, 0)) - keys.begin());
     });
     return counts;
 }
 
-Footprint CpuIndex::footprint() const
+template <class Number>
+Footprint CpuIndex<Number>::footprint() const
 {
     return {m_footprint.bytes, m_footprint.allocations, m_sorted.bytes(), m_runs.bytes()};
 }
 
-void CpuIndex::finish()
+template <class Number>
+void CpuIndex<Number>::finish()
 {
     if (!m_pending.empty()) {
         fold();
     }
 }
 
-TransferShares CpuIndex::run(const IndexWork& work)
+template <class Number>
+TransferShares CpuIndex<Number>::run(const IndexWork& work)
 {
     for (std::size_t done = 0; done < work.size();) {
         const std::size_t length = PassPlan::lengthOfPass(work.batch.updates.subspan(done));
@@ -71,8 +78,24 @@ TransferShares CpuIndex::run(const IndexWork& work)
     return {};
 }
 
+template <class Number>
+bool CpuIndex<Number>::copyIn(const SortedColumns& sorted, const IndexWork& work)
+{
+    reserve(sorted.stations.size(), 1, work.stations);
+    m_runs.makeRoom(work.stations, 0, work.size(), sorted.stations.size(), m_footprint);
+    for (const UpdateHeader& update : work.batch.updates) {
+        const auto run = m_runs.append(update.station, update.count);
+        std::ranges::transform(work.batch.readingsOf(update).as<Number>(), run.begin(), valueKeyOfReading<Number>);
+        m_runs.exchange(update.station, run);
+    }
+    m_sorted.assign(sorted);
+    m_slices.centre(m_sorted.keys(), avoidableFoldCost());
+    return true;
+}
+
 /// A chunk has at most as many updates as one batch pass can take.
-void CpuIndex::applyChunk(const IndexWork& work)
+template <class Number>
+void CpuIndex<Number>::applyChunk(const IndexWork& work)
 {
     std::size_t readings = 0;
     for (const UpdateHeader& update : work.batch.updates) {
@@ -81,24 +104,25 @@ void CpuIndex::applyChunk(const IndexWork& work)
     reserve(std::ranges::max(work.heldAfter), readings, work.stations);
     sortUpdates(work, readings);
     const std::size_t passDuration =
-        m_workers.duration(CpuBatchPass::cost(work.heldBefore, readings, work.size() * quantiles().size()));
+        m_workers.duration(CpuBatchPass<Key>::cost(work.heldBefore, readings, work.size() * quantiles().size()));
     for (std::size_t done = 0; done < work.size();) {
         const std::size_t left = work.size() - done;
-        const std::span<Change> changes = std::span(m_changes).subspan(done, left);
+        const std::span<Change<Key>> changes = std::span(m_changes).subspan(done, left);
         if (left > 1 && left >= done && m_choice.prefersPass(passDuration)) {
             applyByPass(work.subrange(done, left), changes);
             m_choice.notePass(passDuration);
             return;
         }
         const std::size_t count = std::min(left, m_lookahead);
-        const RankSlices::Outcome outcome = applyBySlices(work.subrange(done, count), changes.first(count));
+        const SliceOutcome outcome = applyBySlices(work.subrange(done, count), changes.first(count));
         m_choice.noteSlices(outcome.duration, passDuration * outcome.updates / work.size());
         done += outcome.updates;
     }
 }
 
 /// The sizes depend only on counts of readings, so the choice of path never changes what is allocated.
-void CpuIndex::reserve(std::size_t held, std::size_t readings, std::size_t stations)
+template <class Number>
+void CpuIndex<Number>::reserve(std::size_t held, std::size_t readings, std::size_t stations)
 {
     if (held > m_reserved.held || readings > m_reserved.readings || stations > m_reserved.stations) {
         m_reserved = {std::max(held, m_reserved.held), std::max(readings, m_reserved.readings), stations};
@@ -110,14 +134,15 @@ void CpuIndex::reserve(std::size_t held, std::size_t readings, std::size_t stati
 }
 
 /// Sorts each update's readings into a run. The runs do not replace the stations' current ones yet.
-void CpuIndex::sortUpdates(const IndexWork& work, std::size_t readings)
+template <class Number>
+void CpuIndex<Number>::sortUpdates(const IndexWork& work, std::size_t readings)
 {
     m_runs.makeRoom(work.stations, work.heldBefore, work.size(), readings, m_footprint);
     for (std::size_t i = 0; i < work.size(); ++i) {
         m_changes[i].fresh = m_runs.append(work.batch.updates[i].station, work.batch.updates[i].count);
     }
     m_workers.forEach(work.size(), readings, [&](std::size_t i) {
-        const std::span<const float> unsorted = work.batch.readingsOf(work.batch.updates[i]);
+        const std::span<const Number> unsorted = work.batch.readingsOf(work.batch.updates[i]).template as<Number>();
         if (unsorted.size() * m_workers.threads() > 2 * readings) { // Long enough to keep the other threads waiting.
             sortReadings(unsorted, m_changes[i].fresh, m_workers);
         } else {
@@ -127,7 +152,8 @@ void CpuIndex::sortUpdates(const IndexWork& work, std::size_t readings)
 }
 
 /// Stops at the first update that a slice cannot answer. That update is still applied, and answered by a fold.
-RankSlices::Outcome CpuIndex::applyBySlices(const IndexWork& work, std::span<Change> changes)
+template <class Number>
+auto CpuIndex<Number>::applyBySlices(const IndexWork& work, std::span<Change<Key>> changes) -> SliceOutcome
 {
     const std::span<const UpdateHeader> updates = work.batch.updates;
     for (std::size_t i = 0; i < work.size(); ++i) {
@@ -149,13 +175,14 @@ RankSlices::Outcome CpuIndex::applyBySlices(const IndexWork& work, std::span<Cha
         duration += m_workers.duration(avoidableFoldCost());
     }
     for (std::size_t q = 0; failed && held > 0 && q < quantiles().size(); ++q) {
-        work.values<float>()[answered * quantiles().size() + q] = valueOf(m_sorted.keys()[quantiles().rank(q, held)]);
+        work.values<Number>()[answered * quantiles().size() + q] = valueOf(m_sorted.keys()[quantiles().rank(q, held)]);
     }
     m_lookahead = failed ? std::max(applied, m_lookahead / 2) : std::max(2 * applied, m_lookahead);
     return {applied, duration};
 }
 
-void CpuIndex::applyByPass(const IndexWork& work, std::span<const Change> changes)
+template <class Number>
+void CpuIndex<Number>::applyByPass(const IndexWork& work, std::span<const Change<Key>> changes)
 {
     if (!m_pending.empty()) {
         m_sorted.fold(m_pending, m_runs);
@@ -167,16 +194,21 @@ void CpuIndex::applyByPass(const IndexWork& work, std::span<const Change> change
     m_slices.centre(m_sorted.keys(), avoidableFoldCost());
 }
 
-void CpuIndex::fold()
+template <class Number>
+void CpuIndex<Number>::fold()
 {
     m_sorted.fold(m_pending, m_runs);
     m_slices.centre(m_sorted.keys(), avoidableFoldCost());
 }
 
 /// Counts only the walk over the held keys. Fresh keys have to be sorted on either path, however rare folds are.
-std::size_t CpuIndex::avoidableFoldCost() const
+template <class Number>
+std::size_t CpuIndex<Number>::avoidableFoldCost() const
 {
-    return KeyRanges::foldCost(m_sorted.keys().size(), 0);
+    return KeyRanges<Key>::foldCost(m_sorted.keys().size(), 0);
 }
+
+template class CpuIndex<float>;
+template class CpuIndex<double>;
 
 } // namespace tidemark

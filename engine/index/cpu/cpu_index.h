@@ -15,6 +15,7 @@ namespace tidemark {
 /// Answers updates from rank slices, or by a batch pass when the ranks move too fast for slices. While slices are in
 /// use the sorted array lags behind. A fold brings it up to date when a slice loses its rank, when many readings are
 /// pending, or when a caller reads the array.
+template <class Number>
 class CpuIndex final : public SortedArray {
 public:
     /// `threads` is as BackendTuning::cpuThreads.
@@ -27,6 +28,9 @@ public:
     Footprint footprint() const override;
 
 private:
+    using Key = KeyOf<Number>;
+    using SliceOutcome = typename RankSlices<Key>::Outcome;
+
     /// The largest sizes that memory has been reserved for.
     struct Reserved {
         std::size_t held = 0;
@@ -36,24 +40,25 @@ private:
     };
 
     TransferShares run(const IndexWork& work) override;
+    bool copyIn(const SortedColumns& sorted, const IndexWork& work) override;
     void applyChunk(const IndexWork& work);
     void reserve(std::size_t held, std::size_t readings, std::size_t stations);
     void sortUpdates(const IndexWork& work, std::size_t readings);
-    RankSlices::Outcome applyBySlices(const IndexWork& work, std::span<Change> changes);
-    void applyByPass(const IndexWork& work, std::span<const Change> changes);
+    SliceOutcome applyBySlices(const IndexWork& work, std::span<Change<Key>> changes);
+    void applyByPass(const IndexWork& work, std::span<const Change<Key>> changes);
     void fold();
     std::size_t avoidableFoldCost() const;
 
     Footprint m_footprint;
     Reserved m_reserved;
     Workers m_workers;
-    StationRuns m_runs;
+    StationRuns<Key> m_runs;
     PendingStations m_pending;
-    SortedKeys m_sorted;
-    RankSlices m_slices;
+    SortedKeys<Key> m_sorted;
+    RankSlices<Key> m_slices;
     PathChoice m_choice;
     /// One for each update of the current chunk.
-    std::vector<Change> m_changes;
+    std::vector<Change<Key>> m_changes;
     /// How many updates the slices are given at once. If one slice fails, the others' work on later updates is wasted.
     std::size_t m_lookahead = 1;
 };

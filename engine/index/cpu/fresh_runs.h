@@ -9,8 +9,11 @@ namespace tidemark {
 
 /// The runs that a fold or a pass is about to merge into the sorted array. Their readings are numbered from 0, run
 /// after run.
+template <class Key>
 class FreshRuns {
 public:
+    using ValueKey = ValueKeyOf<Key>;
+
     void reserve(std::size_t runs)
     {
         if (runs > m_runs.capacity()) {
@@ -21,17 +24,17 @@ public:
     void clear() { m_runs.clear(); }
 
     /// Runs must be added in order of station and then tag.
-    void add(Run run, StationId station, std::uint32_t tag)
+    void add(Run<Key> run, StationId station, std::uint32_t tag)
     {
         m_runs.push_back({run.data(), static_cast<std::uint32_t>(readings() + run.size()), station << tagBits | tag});
     }
 
     std::size_t readings() const { return m_runs.empty() ? 0 : m_runs.back().end; }
 
-    EntryKey key(std::size_t reading) const
+    Key key(std::size_t reading) const
     {
         const std::size_t i = runOf(reading);
-        return entryKeyOf(m_runs[i].values[reading - startOf(i)], m_runs[i].label);
+        return keyOf<Key>(m_runs[i].values[reading - startOf(i)], m_runs[i].label);
     }
 
     /// Calls visit(piece, label) for the pieces of runs that make up readings `first` up to `last`, in order.
@@ -40,7 +43,7 @@ public:
     {
         for (std::size_t i = runOf(first); first < last; ++i) {
             const std::size_t end = std::min<std::size_t>(last, m_runs[i].end);
-            visit(Run(m_runs[i].values + (first - startOf(i)), end - first), m_runs[i].label);
+            visit(Run<Key>(m_runs[i].values + (first - startOf(i)), end - first), m_runs[i].label);
             first = end;
         }
     }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "engine/index/cpu/huge_pages.h"
-#include "engine/index/entry_key.h"
 #include "engine/index/sorted_array.h"
 
 #include <algorithm>
@@ -36,7 +35,5 @@ private:
     std::unique_ptr<T[]> m_elements;
     std::size_t m_capacity = 0;
 };
-
-using KeyArray = GrowingArray<EntryKey>;
 
 } // namespace tidemark

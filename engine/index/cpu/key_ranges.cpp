@@ -14,7 +14,8 @@ constexpr std::size_t cachedRangeCost = 24'576;
 
 } // namespace
 
-KeyRanges::KeyRanges(Workers workers) : m_workers(std::move(workers))
+template <class Key>
+KeyRanges<Key>::KeyRanges(Workers workers) : m_workers(std::move(workers))
 {
     m_samples.reserve(2 * most * samplesPerRange);
     m_places.reserve(m_workers.mostTasks());
@@ -22,34 +23,36 @@ KeyRanges::KeyRanges(Workers workers) : m_workers(std::move(workers))
 
 /// Calls visit(place, label, stretch) for each stretch of a run that lies within one range. `place` is the entry of
 /// m_places for that range and the calling task.
+template <class Key>
 template <class Visit>
-void KeyRanges::forEachStretch(const FreshRuns& runs, const Visit& visit)
+void KeyRanges<Key>::forEachStretch(const FreshRuns<Key>& runs, const Visit& visit)
 {
     const std::size_t shares = m_places.size();
     const std::size_t readings = runs.readings();
-    const EntryKey* const bounds = m_bounds.data();
+    const Key* const bounds = m_bounds.data();
     m_workers.forEach(shares, readings, [&](std::size_t share) {
-        runs.forEachPiece(readings * share / shares, readings * (share + 1) / shares, [&](Run run, Label label) {
-            for (const EntryKey* bound = bounds; !run.empty(); ++bound) {
-                if (const EntryKey key = entryKeyOf(run.front(), label); key >= *bound) {
+        runs.forEachPiece(readings * share / shares, readings * (share + 1) / shares, [&](Run<Key> run, Label label) {
+            for (const Key* bound = bounds; !run.empty(); ++bound) {
+                if (const Key key = keyOf<Key>(run.front(), label); key >= *bound) {
                     bound = firstNotBelow(bound, bounds + m_size, key + 1);
                 }
                 const auto end = std::find_if(run.begin(), run.end(), [label, limit = *bound](ValueKey value) {
-                    return entryKeyOf(value, label) >= limit;
+                    return keyOf<Key>(value, label) >= limit;
                 });
-                visit(m_places[share][bound - bounds], label, Run(run.begin(), end));
-                run = Run(end, run.end());
+                visit(m_places[share][bound - bounds], label, Run<Key>(run.begin(), end));
+                run = Run<Key>(end, run.end());
             }
         });
     });
 }
 
-void KeyRanges::divide(std::span<const EntryKey> held, const FreshRuns& runs, EntryKey* fresh)
+template <class Key>
+void KeyRanges<Key>::divide(std::span<const Key> held, const FreshRuns<Key>& runs, Key* fresh)
 {
     chooseBounds(held, runs);
     const std::size_t readings = runs.readings();
     m_places.assign(m_workers.tasks(readings, leastRangeCost), {});
-    forEachStretch(runs, [](std::uint32_t& count, Label /*label*/, Run stretch) {
+    forEachStretch(runs, [](std::uint32_t& count, Label /*label*/, Run<Key> stretch) {
         count += static_cast<std::uint32_t>(stretch.size());
     });
 
@@ -61,17 +64,18 @@ void KeyRanges::divide(std::span<const EntryKey> held, const FreshRuns& runs, En
         m_freshStarts[range + 1] = next;
     }
 
-    forEachStretch(runs, [fresh](std::uint32_t& place, Label label, Run stretch) {
-        std::ranges::transform(stretch, fresh + place, [label](ValueKey value) { return entryKeyOf(value, label); });
+    forEachStretch(runs, [fresh](std::uint32_t& place, Label label, Run<Key> stretch) {
+        std::ranges::transform(stretch, fresh + place, [label](ValueKey value) { return keyOf<Key>(value, label); });
         place += static_cast<std::uint32_t>(stretch.size());
     });
 }
 
-void KeyRanges::chooseBounds(std::span<const EntryKey> held, const FreshRuns& runs)
+template <class Key>
+void KeyRanges<Key>::chooseBounds(std::span<const Key> held, const FreshRuns<Key>& runs)
 {
     const std::size_t cost = foldCost(held.size(), runs.readings());
     m_size = std::min(std::max(m_workers.tasks(cost, leastRangeCost), cost / cachedRangeCost), most);
-    m_bounds[m_size - 1] = endKey;
+    m_bounds[m_size - 1] = endKeyOf<Key>;
     if (m_size == 1) {
         return;
     }
@@ -91,5 +95,8 @@ void KeyRanges::chooseBounds(std::span<const EntryKey> held, const FreshRuns& ru
         m_bounds[range - 1] = m_samples[m_samples.size() * range / m_size];
     }
 }
+
+template class KeyRanges<EntryKey>;
+template class KeyRanges<WideKey>;
 
 } // namespace tidemark

@@ -1,11 +1,14 @@
 #include "engine/index/cpu/pass_walk.h"
 
+#include "engine/index/cpu/run.h"
+
 #include <algorithm>
 #include <limits>
 
 namespace tidemark {
 
-PassWalk::PassWalk(const PassTables& tables, const IndexWork& work, std::span<const std::uint32_t> aliveBefore)
+template <class Key>
+PassWalk<Key>::PassWalk(const PassTables& tables, const IndexWork& work, std::span<const std::uint32_t> aliveBefore)
     : m_tables(tables), m_work(work)
 {
     for (std::size_t update = 0; update < work.size(); ++update) {
@@ -17,15 +20,16 @@ PassWalk::PassWalk(const PassTables& tables, const IndexWork& work, std::span<co
     }
 }
 
-void PassWalk::run(std::span<const EntryKey> held, std::span<const EntryKey> fresh, EntryKey* out)
+template <class Key>
+void PassWalk<Key>::run(std::span<const Key> held, std::span<const Key> fresh, Key* out)
 {
-    const EntryKey* nextHeld = held.data();
-    const EntryKey* nextFresh = fresh.data();
+    const Key* nextHeld = held.data();
+    const Key* nextFresh = fresh.data();
     for (std::size_t left = held.size() + fresh.size(); left > 0;) {
         const auto size = static_cast<std::uint32_t>(std::min<std::size_t>(left, tileSize));
         for (std::uint32_t i = 0; i < size; ++i) {
             const auto heldFirst = static_cast<std::size_t>(*nextHeld < *nextFresh);
-            m_tile[i] = std::min(*nextHeld, *nextFresh);
+            m_tile[i] = chosen(*nextHeld < *nextFresh, *nextHeld, *nextFresh);
             nextHeld += heldFirst;
             nextFresh += 1 - heldFirst;
         }
@@ -36,13 +40,14 @@ void PassWalk::run(std::span<const EntryKey> held, std::span<const EntryKey> fre
 }
 
 /// Records the lifetime of each reading in the tile, and writes the readings that outlive the pass to `out`.
-EntryKey* PassWalk::tallyTile(std::uint32_t size, EntryKey* out)
+template <class Key>
+Key* PassWalk<Key>::tallyTile(std::uint32_t size, Key* out)
 {
     const auto updates = static_cast<std::uint16_t>(m_work.size());
     std::size_t survivors = 0;
     std::fill_n(m_changes.begin(), updates + 1, 0);
     for (std::uint32_t i = 0; i < size; ++i) {
-        const EntryKey key = m_tile[i];
+        const Key key = m_tile[i];
         const std::uint32_t tag = tagOf(key);
         // Chosen by arithmetic: held and fresh readings alternate at random, so a branch would be mispredicted.
         const auto isFresh = static_cast<std::uint32_t>(tag != 0);
@@ -60,7 +65,8 @@ EntryKey* PassWalk::tallyTile(std::uint32_t size, EntryKey* out)
     return std::copy_n(m_survivors.begin(), survivors, out);
 }
 
-void PassWalk::answerInTile()
+template <class Key>
+void PassWalk<Key>::answerInTile()
 {
     std::uint32_t alive = 0;
     for (std::size_t update = 0; update < m_work.size(); ++update) {
@@ -69,7 +75,7 @@ void PassWalk::answerInTile()
         while (progress.nextRank < progress.passed + alive) {
             const std::uint32_t at =
                 selectInTile(static_cast<std::uint16_t>(update), progress.nextRank - progress.passed);
-            m_work.values<float>()[update * m_tables.quantiles.size() + m_tables.ascending[progress.answered]] =
+            m_work.values<NumberOf<Key>>()[update * m_tables.quantiles.size() + m_tables.ascending[progress.answered]] =
                 valueOf(m_tile[at]);
             progress.nextRank = nextRank(++progress.answered, m_work.heldAfter[update]);
         }
@@ -78,7 +84,8 @@ void PassWalk::answerInTile()
 }
 
 /// The position in the tile of the reading that has this rank among those alive at `update`.
-std::uint32_t PassWalk::selectInTile(std::uint16_t update, std::uint32_t rank) const
+template <class Key>
+std::uint32_t PassWalk<Key>::selectInTile(std::uint16_t update, std::uint32_t rank) const
 {
     const auto aliveAt = [&](std::size_t i) {
         return static_cast<std::uint16_t>(static_cast<std::uint16_t>(update - m_births[i]) < m_ages[i]);
@@ -101,11 +108,15 @@ std::uint32_t PassWalk::selectInTile(std::uint16_t update, std::uint32_t rank) c
     return static_cast<std::uint32_t>(at);
 }
 
-std::uint32_t PassWalk::nextRank(std::uint32_t answered, std::uint32_t held) const
+template <class Key>
+std::uint32_t PassWalk<Key>::nextRank(std::uint32_t answered, std::uint32_t held) const
 {
     return held == 0 || answered == m_tables.quantiles.size()
                ? std::numeric_limits<std::uint32_t>::max()
                : m_tables.quantiles.rank(m_tables.ascending[answered], held);
 }
+
+template class PassWalk<EntryKey>;
+template class PassWalk<WideKey>;
 
 } // namespace tidemark

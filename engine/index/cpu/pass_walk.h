@@ -20,13 +20,14 @@ struct PassTables {
 };
 
 /// Merges one part of a batch pass, a tile at a time, and answers the ranks that fall in it.
+template <class Key>
 class PassWalk {
 public:
     /// `aliveBefore` gives, for each update, how many readings in earlier parts are alive.
     PassWalk(const PassTables& tables, const IndexWork& work, std::span<const std::uint32_t> aliveBefore);
 
     /// One more key must be readable after each of `held` and `fresh`. Writes the keys that survive to `out`.
-    void run(std::span<const EntryKey> held, std::span<const EntryKey> fresh, EntryKey* out);
+    void run(std::span<const Key> held, std::span<const Key> fresh, Key* out);
 
 private:
     static constexpr std::uint32_t tileSize = 1024;
@@ -40,7 +41,7 @@ private:
         std::uint32_t nextRank = 0;
     };
 
-    EntryKey* tallyTile(std::uint32_t size, EntryKey* out);
+    Key* tallyTile(std::uint32_t size, Key* out);
     void answerInTile();
     std::uint32_t selectInTile(std::uint16_t update, std::uint32_t rank) const;
     std::uint32_t nextRank(std::uint32_t answered, std::uint32_t held) const;
@@ -50,8 +51,8 @@ private:
     std::array<Progress, maxPassUpdates> m_progress{};
     /// Births minus deaths in the tile, at each update.
     std::array<std::int32_t, maxPassUpdates + 1> m_changes{};
-    std::array<EntryKey, tileSize> m_tile{};
-    std::array<EntryKey, tileSize> m_survivors{};
+    std::array<Key, tileSize> m_tile{};
+    std::array<Key, tileSize> m_survivors{};
     std::array<std::uint16_t, tileSize> m_births{};
     /// Death minus birth.
     std::array<std::uint16_t, tileSize> m_ages{};

@@ -1,7 +1,5 @@
 #include "engine/index/cpu/pending_stations.h"
 
-#include "engine/index/cpu/sorting.h"
-
 namespace tidemark {
 
 void PendingStations::reserve(std::size_t stations)
@@ -30,15 +28,6 @@ void PendingStations::clear()
     }
     m_stations.clear();
     m_readings = 0;
-}
-
-void PendingStations::list(const StationRuns& runs, FreshRuns& fresh)
-{
-    sortAscending(m_stations);
-    fresh.clear();
-    for (const StationId station : m_stations) {
-        fresh.add(runs[station], station, 0);
-    }
 }
 
 } // namespace tidemark

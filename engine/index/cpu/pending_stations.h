@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/index/cpu/fresh_runs.h"
+#include "engine/index/cpu/sorting.h"
 #include "engine/index/cpu/station_runs.h"
 
 #include <vector>
@@ -22,7 +23,15 @@ public:
     std::size_t readings() const { return m_readings; }
 
     /// Fills `fresh` with these stations' current runs.
-    void list(const StationRuns& runs, FreshRuns& fresh);
+    template <class Key>
+    void list(const StationRuns<Key>& runs, FreshRuns<Key>& fresh)
+    {
+        sortAscending(m_stations);
+        fresh.clear();
+        for (const StationId station : m_stations) {
+            fresh.add(runs[station], station, 0);
+        }
+    }
 
 private:
     std::vector<StationId> m_stations;

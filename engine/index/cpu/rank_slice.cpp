@@ -28,6 +28,7 @@ std::size_t greatestReach(std::size_t held)
 }
 
 /// Skips the elements equal to `value` that start at `first`, if there are any.
+template <class ValueKey>
 const ValueKey* pastTies(const ValueKey* first, const ValueKey* last, ValueKey value)
 {
     return first != last && *first == value ? firstNotBelow(first, last, value + 1) : first;
@@ -35,30 +36,33 @@ const ValueKey* pastTies(const ValueKey* first, const ValueKey* last, ValueKey v
 
 } // namespace
 
-void RankSlice::reserve(std::size_t held, Footprint& footprint)
+template <class Key>
+void RankSlice<Key>::reserve(std::size_t held, Footprint& footprint)
 {
     m_inside.prepare(roomPerReach * greatestReach(held), footprint, m_size);
 }
 
-void RankSlice::centre(std::span<const EntryKey> keys, std::uint32_t rank, std::size_t moveBudget)
+template <class Key>
+void RankSlice<Key>::centre(std::span<const Key> keys, std::uint32_t rank, std::size_t moveBudget)
 {
     adaptReach(keys.size(), moveBudget);
     m_low = rank >= m_reach ? valueKeyOf(keys[rank - m_reach]) : 0;
-    m_high = valueKeyOf(rank + m_reach < keys.size() ? keys[rank + m_reach] : endKey);
+    m_high = valueKeyOf(rank + m_reach < keys.size() ? keys[rank + m_reach] : endKeyOf<Key>);
 
-    const auto before = [&](ValueKey value) { return std::ranges::lower_bound(keys, value, {}, valueKeyOf<EntryKey>); };
-    const auto after = [&](ValueKey value) { return std::ranges::upper_bound(keys, value, {}, valueKeyOf<EntryKey>); };
+    const auto before = [&](ValueKey value) { return std::ranges::lower_bound(keys, value, {}, valueKeyOf<Key>); };
+    const auto after = [&](ValueKey value) { return std::ranges::upper_bound(keys, value, {}, valueKeyOf<Key>); };
     const auto first = after(m_low);
     const auto last = std::max(first, before(m_high));
     m_below = static_cast<std::uint32_t>(before(m_low) - keys.begin());
     m_atLow = static_cast<std::uint32_t>(first - keys.begin()) - m_below;
     m_atHigh = static_cast<std::uint32_t>(after(m_high) - last);
     m_size = static_cast<std::size_t>(last - first);
-    std::transform(first, last, m_inside.data(), [](EntryKey key) { return valueKeyOf(key); });
+    std::transform(first, last, m_inside.data(), [](Key key) { return valueKeyOf(key); });
 }
 
 /// A wider slice costs more in moves, and a narrower one more in folds. The sum is least where the two are about equal.
-void RankSlice::adaptReach(std::size_t held, std::size_t moveBudget)
+template <class Key>
+void RankSlice<Key>::adaptReach(std::size_t held, std::size_t moveBudget)
 {
     if (m_tooNarrow && m_moved < moveBudget) {
         m_reach *= 2;
@@ -72,7 +76,8 @@ void RankSlice::adaptReach(std::size_t held, std::size_t moveBudget)
     m_mostMoved = m_reach > 2 * leastReach(held) ? 32 * moveBudget : std::numeric_limits<std::size_t>::max();
 }
 
-std::optional<ValueKey> RankSlice::follow(const Change& change, std::uint32_t rank)
+template <class Key>
+std::optional<ValueKeyOf<Key>> RankSlice<Key>::follow(const Change<Key>& change, std::uint32_t rank)
 {
     const Cut removed = cut(change.old);
     const Cut added = cut(change.fresh);
@@ -98,13 +103,14 @@ std::optional<ValueKey> RankSlice::follow(const Change& change, std::uint32_t ra
 
 /// Whether the slice, with `size` readings inside, contains the rank and fits its array. Marks the slice as too narrow
 /// if it fails or comes close to failing.
-bool RankSlice::covers(std::uint32_t rank, std::size_t size)
+template <class Key>
+bool RankSlice<Key>::covers(std::uint32_t rank, std::size_t size)
 {
     const std::size_t end = m_below + m_atLow + size + m_atHigh;
     if (rank >= m_below && rank < end && size <= roomPerReach * m_reach) {
         const std::size_t margin = m_reach / 4;
         m_tooNarrow = m_tooNarrow || (m_low != 0 && rank < m_below + margin) ||
-                      (m_high != valueKeyOf(endKey) && rank + margin >= end);
+                      (m_high != valueKeyOf(endKeyOf<Key>) && rank + margin >= end);
         return true;
     }
     m_tooNarrow = true;
@@ -114,18 +120,20 @@ bool RankSlice::covers(std::uint32_t rank, std::size_t size)
     return false;
 }
 
-RankSlice::Cut RankSlice::cut(Run run) const
+template <class Key>
+auto RankSlice<Key>::cut(Run<Key> run) const -> Cut
 {
     const ValueKey* const end = run.data() + run.size();
     const ValueKey* const low = firstNotBelow(run.data(), end, m_low);
     const ValueKey* const first = pastTies(low, end, m_low);
     const ValueKey* const last = std::find_if(first, end, [this](ValueKey value) { return value >= m_high; });
-    return {static_cast<std::uint32_t>(low - run.data()), static_cast<std::uint32_t>(first - low), Run(first, last),
-            static_cast<std::uint32_t>(pastTies(last, end, m_high) - last)};
+    return {static_cast<std::uint32_t>(low - run.data()), static_cast<std::uint32_t>(first - low),
+            Run<Key>(first, last), static_cast<std::uint32_t>(pastTies(last, end, m_high) - last)};
 }
 
 /// All of the values must be in the slice.
-void RankSlice::remove(Run values)
+template <class Key>
+void RankSlice<Key>::remove(Run<Key> values)
 {
     ValueKey* const end = m_inside.data() + m_size;
     ValueKey* out = firstNotBelow(m_inside.data(), end, values.front());
@@ -151,7 +159,8 @@ void RankSlice::remove(Run values)
     m_size -= values.size();
 }
 
-void RankSlice::insert(Run values)
+template <class Key>
+void RankSlice<Key>::insert(Run<Key> values)
 {
     ValueKey* const begin = m_inside.data();
     ValueKey* in = begin + m_size;
@@ -177,5 +186,8 @@ void RankSlice::insert(Run values)
     m_moved += static_cast<std::size_t>(begin + m_size - in) + values.size() * movesPerEdit;
     m_size += values.size();
 }
+
+template class RankSlice<EntryKey>;
+template class RankSlice<WideKey>;
 
 } // namespace tidemark

@@ -12,17 +12,20 @@ namespace tidemark {
 ///
 /// It has a low and a high bound. Readings strictly between them are kept, sorted. Readings below the low bound, or
 /// equal to either bound, are only counted, so ties at a bound never make the slice large.
+template <class Key>
 class RankSlice {
 public:
+    using ValueKey = ValueKeyOf<Key>;
+
     /// Makes room for the widest slice on an index of this size.
     void reserve(std::size_t held, Footprint& footprint);
 
     /// Rebuilds the slice around `rank`, with a width chosen to move about `moveBudget` values between folds.
-    void centre(std::span<const EntryKey> keys, std::uint32_t rank, std::size_t moveBudget);
+    void centre(std::span<const Key> keys, std::uint32_t rank, std::size_t moveBudget);
 
     /// Applies an update, and returns the reading that then has this rank. Returns nothing if the rank has left the
     /// slice, the index is empty, or the slice is overfull. After that, the next call must be centre().
-    std::optional<ValueKey> follow(const Change& change, std::uint32_t rank);
+    std::optional<ValueKey> follow(const Change<Key>& change, std::uint32_t rank);
 
     /// The work done since centre(), as a number of values moved.
     std::size_t moved() const { return m_moved; }
@@ -32,18 +35,18 @@ private:
     struct Cut {
         std::uint32_t below = 0;
         std::uint32_t atLow = 0;
-        Run inside;
+        Run<Key> inside;
         std::uint32_t atHigh = 0;
     };
 
-    Cut cut(Run run) const;
+    Cut cut(Run<Key> run) const;
     bool covers(std::uint32_t rank, std::size_t size);
-    void remove(Run values);
-    void insert(Run values);
+    void remove(Run<Key> values);
+    void insert(Run<Key> values);
     void adaptReach(std::size_t held, std::size_t moveBudget);
 
     ValueKey m_low = 0;
-    ValueKey m_high = valueKeyOf(endKey);
+    ValueKey m_high = valueKeyOf(endKeyOf<Key>);
     std::uint32_t m_below = 0;
     std::uint32_t m_atLow = 0;
     std::uint32_t m_atHigh = 0;

@@ -13,19 +13,22 @@ constexpr std::size_t movesPerCost = 128;
 
 } // namespace
 
-RankSlices::RankSlices(const Quantiles& quantiles, Workers workers)
+template <class Key>
+RankSlices<Key>::RankSlices(const Quantiles& quantiles, Workers workers)
     : m_quantiles(quantiles), m_workers(std::move(workers)), m_followers(quantiles.size())
 {
 }
 
-void RankSlices::reserve(std::size_t held, Footprint& footprint)
+template <class Key>
+void RankSlices<Key>::reserve(std::size_t held, Footprint& footprint)
 {
     for (Follower& follower : m_followers) {
         follower.slice.reserve(held, footprint);
     }
 }
 
-void RankSlices::centre(std::span<const EntryKey> keys, std::size_t foldCost)
+template <class Key>
+void RankSlices<Key>::centre(std::span<const Key> keys, std::size_t foldCost)
 {
     const auto held = static_cast<std::uint32_t>(keys.size());
     const std::size_t moveBudget = foldCost * movesPerCost / m_followers.size();
@@ -33,7 +36,8 @@ void RankSlices::centre(std::span<const EntryKey> keys, std::size_t foldCost)
                       [&](std::size_t q) { m_followers[q].slice.centre(keys, rankOf(q, held), moveBudget); });
 }
 
-RankSlices::Outcome RankSlices::follow(const IndexWork& work, std::span<const Change> changes)
+template <class Key>
+auto RankSlices<Key>::follow(const IndexWork& work, std::span<const Change<Key>> changes) -> Outcome
 {
     const std::size_t width = m_followers.size();
     const std::size_t expected = m_costEach * changes.size();
@@ -49,14 +53,15 @@ RankSlices::Outcome RankSlices::follow(const IndexWork& work, std::span<const Ch
     }
     for (std::size_t i = 0; i < answered; ++i) {
         for (std::size_t q = 0; q < width; ++q) {
-            work.values<float>()[i * width + q] = valueOf(entryKeyOf(m_followers[q].answers[i], 0));
+            work.values<NumberOf<Key>>()[i * width + q] = valueOf(keyOf<Key>(m_followers[q].answers[i], 0));
         }
     }
     m_costEach = cost / changes.size();
     return {answered, m_workers.isParallel(expected) ? std::max(longest, m_workers.duration(cost)) : cost};
 }
 
-void RankSlices::followOne(std::size_t quantile, const IndexWork& work, std::span<const Change> changes)
+template <class Key>
+void RankSlices<Key>::followOne(std::size_t quantile, const IndexWork& work, std::span<const Change<Key>> changes)
 {
     Follower& follower = m_followers[quantile];
     const std::size_t movedBefore = follower.slice.moved();
@@ -72,9 +77,13 @@ void RankSlices::followOne(std::size_t quantile, const IndexWork& work, std::spa
     follower.cost = i * followCost + (follower.slice.moved() - movedBefore) / movesPerCost;
 }
 
-std::uint32_t RankSlices::rankOf(std::size_t quantile, std::uint32_t held) const
+template <class Key>
+std::uint32_t RankSlices<Key>::rankOf(std::size_t quantile, std::uint32_t held) const
 {
     return held == 0 ? 0 : m_quantiles.rank(quantile, held);
 }
+
+template class RankSlices<EntryKey>;
+template class RankSlices<WideKey>;
 
 } // namespace tidemark

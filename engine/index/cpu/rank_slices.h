@@ -10,8 +10,11 @@
 namespace tidemark {
 
 /// One rank slice for each quantile. They share nothing, so each can have a thread.
+template <class Key>
 class RankSlices {
 public:
+    using ValueKey = ValueKeyOf<Key>;
+
     struct Outcome {
         /// How many updates, from the first, were answered in full. If not all were, the next call must be centre().
         std::size_t updates = 0;
@@ -24,21 +27,21 @@ public:
     void reserve(std::size_t held, Footprint& footprint);
 
     /// Rebuilds the slices from the whole index. `foldCost` is the cost of a fold, which decides their width.
-    void centre(std::span<const EntryKey> keys, std::size_t foldCost);
+    void centre(std::span<const Key> keys, std::size_t foldCost);
 
     /// Answers the updates until a slice fails. There may be at most maxPassUpdates, with one change for each.
-    Outcome follow(const IndexWork& work, std::span<const Change> changes);
+    Outcome follow(const IndexWork& work, std::span<const Change<Key>> changes);
 
 private:
     /// Everything that one quantile's task writes. The alignment keeps tasks off each other's cache lines.
     struct alignas(64) Follower {
-        RankSlice slice;
+        RankSlice<Key> slice;
         std::size_t answered = 0;
         std::size_t cost = 0;
         std::array<ValueKey, maxPassUpdates> answers{};
     };
 
-    void followOne(std::size_t quantile, const IndexWork& work, std::span<const Change> changes);
+    void followOne(std::size_t quantile, const IndexWork& work, std::span<const Change<Key>> changes);
     std::uint32_t rankOf(std::size_t quantile, std::uint32_t held) const;
 
     Quantiles m_quantiles;

@@ -6,24 +6,44 @@
 
 namespace tidemark {
 
-/// The upper half of an EntryKey: a reading whose integer order is its numeric order. Never 0 and never all ones.
-using ValueKey = std::uint32_t;
-
-/// The lower half of an EntryKey: station and tag.
+/// The lowest 32 bits of a key: station and tag.
 using Label = std::uint32_t;
 
 /// The readings of one update, sorted.
-using Run = std::span<const ValueKey>;
+template <class Key>
+using Run = std::span<const ValueKeyOf<Key>>;
 
 /// What one update does to its station.
+template <class Key>
 struct Change {
-    Run old;
-    std::span<ValueKey> fresh;
+    Run<Key> old;
+    std::span<ValueKeyOf<Key>> fresh;
 };
 
-constexpr EntryKey entryKeyOf(ValueKey value, Label label)
+template <class Key>
+constexpr Key keyOf(ValueKeyOf<Key> value, Label label)
 {
-    return EntryKey{value} << valueShift | label;
+    return Key{value} << valueShiftOf<Key> | label;
+}
+
+template <class Number>
+constexpr auto valueKeyOfReading(Number reading)
+{
+    return valueKeyOf(makeKey(reading, 0));
+}
+
+/// Like the conditional operator, but never a branch, which is what compilers make of a choice between wide keys.
+template <class Key>
+Key chosen(bool first, Key a, Key b)
+{
+    if constexpr (std::is_same_v<Key, WideKey>) {
+        const std::uint64_t mask = 0 - static_cast<std::uint64_t>(first);
+        const auto half = [mask](std::uint64_t ofA, std::uint64_t ofB) { return ofB ^ ((ofA ^ ofB) & mask); };
+        return Key{half(valueKeyOf(a), valueKeyOf(b))} << valueShiftOf<Key> |
+               half(static_cast<std::uint64_t>(a), static_cast<std::uint64_t>(b));
+    } else {
+        return first ? a : b;
+    }
 }
 
 /// Like std::lower_bound, but without the branch on the data, which would be mispredicted half of the time.

@@ -14,15 +14,13 @@ constexpr std::size_t mostParts = 32;
 constexpr std::size_t shortestPart = 16'384;
 constexpr std::size_t samplesPerPart = 32;
 
-ValueKey valueKeyOfReading(float reading)
-{
-    return valueKeyOf(makeKey(reading, 0));
-}
-
 /// Ranges of values that each hold about the same number of the given readings. `count` must be a power of two.
+template <class Number>
 class ValueRanges {
 public:
-    ValueRanges(std::span<const float> readings, std::size_t count) : m_count(count)
+    using ValueKey = ValueKeyOf<KeyOf<Number>>;
+
+    ValueRanges(std::span<const Number> readings, std::size_t count) : m_count(count)
     {
         std::array<ValueKey, mostParts * samplesPerPart> room{};
         const auto samples = std::span(room).first(count * samplesPerPart);
@@ -51,14 +49,16 @@ private:
 
 } // namespace
 
-void sortReadings(std::span<const float> readings, std::span<ValueKey> run)
+template <class Number>
+void sortReadings(std::span<const Number> readings, std::span<ValueKeyOf<KeyOf<Number>>> run)
 {
-    std::ranges::transform(readings, run.begin(), valueKeyOfReading);
+    std::ranges::transform(readings, run.begin(), valueKeyOfReading<Number>);
     sortAscending(run);
 }
 
 /// A sample sort: each task distributes its share of the readings into ranges of values, and then each range is sorted.
-void sortReadings(std::span<const float> readings, std::span<ValueKey> run, Workers& workers)
+template <class Number>
+void sortReadings(std::span<const Number> readings, std::span<ValueKeyOf<KeyOf<Number>>> run, Workers& workers)
 {
     const std::size_t count = readings.size();
     const std::size_t parts = std::bit_floor(std::min(workers.tasks(count, shortestPart), mostParts));
@@ -68,7 +68,8 @@ void sortReadings(std::span<const float> readings, std::span<ValueKey> run, Work
         return;
     }
 
-    const ValueRanges ranges(readings, parts);
+    using ValueKey = ValueKeyOf<KeyOf<Number>>;
+    const ValueRanges<Number> ranges(readings, parts);
     using ByRange = std::array<std::uint32_t, mostParts>;
     alignas(64) std::array<ByRange, mostParts> places{};
     const auto forEachReading = [&](const auto& visit) {
@@ -94,5 +95,10 @@ void sortReadings(std::span<const float> readings, std::span<ValueKey> run, Work
         sortAscending(run.subspan(starts[range], starts[range + 1] - starts[range]));
     });
 }
+
+template void sortReadings(std::span<const float>, std::span<std::uint32_t>);
+template void sortReadings(std::span<const double>, std::span<std::uint64_t>);
+template void sortReadings(std::span<const float>, std::span<std::uint32_t>, Workers&);
+template void sortReadings(std::span<const double>, std::span<std::uint64_t>, Workers&);
 
 } // namespace tidemark

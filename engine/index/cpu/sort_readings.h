@@ -6,9 +6,11 @@
 namespace tidemark {
 
 /// Sorts an update's readings into `run`, on the calling thread.
-void sortReadings(std::span<const float> readings, std::span<ValueKey> run);
+template <class Number>
+void sortReadings(std::span<const Number> readings, std::span<ValueKeyOf<KeyOf<Number>>> run);
 
 /// The same, on all threads if the update is long enough to benefit.
-void sortReadings(std::span<const float> readings, std::span<ValueKey> run, Workers& workers);
+template <class Number>
+void sortReadings(std::span<const Number> readings, std::span<ValueKeyOf<KeyOf<Number>>> run, Workers& workers);
 
 } // namespace tidemark

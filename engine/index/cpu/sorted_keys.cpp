@@ -8,10 +8,11 @@ namespace tidemark {
 namespace {
 
 /// Moves the keys of stations that are not pending to the front, and returns them.
-std::span<EntryKey> keepCurrent(std::span<EntryKey> keys, const PendingStations& pending)
+template <class Key>
+std::span<Key> keepCurrent(std::span<Key> keys, const PendingStations& pending)
 {
     std::size_t kept = 0;
-    for (const EntryKey key : keys) {
+    for (const Key key : keys) {
         keys[kept] = key;
         kept += static_cast<std::size_t>(!pending.contains(stationOf(key)));
     }
@@ -20,12 +21,14 @@ std::span<EntryKey> keepCurrent(std::span<EntryKey> keys, const PendingStations&
 
 } // namespace
 
-SortedKeys::SortedKeys(const Quantiles& quantiles, const Workers& workers)
+template <class Key>
+SortedKeys<Key>::SortedKeys(const Quantiles& quantiles, const Workers& workers)
     : m_workers(workers), m_ranges(workers), m_pass(quantiles, workers)
 {
 }
 
-void SortedKeys::reserve(std::size_t held, std::size_t fresh, std::size_t stations, Footprint& footprint)
+template <class Key>
+void SortedKeys<Key>::reserve(std::size_t held, std::size_t fresh, std::size_t stations, Footprint& footprint)
 {
     // The spare array is also the scratch space for sorting fresh keys, and it is swapped with m_keys.
     m_spare.prepare(std::max(held, fresh), footprint);
@@ -34,16 +37,27 @@ void SortedKeys::reserve(std::size_t held, std::size_t fresh, std::size_t statio
     m_freshRuns.reserve(std::max<std::size_t>(stations, maxPassUpdates));
 }
 
-void SortedKeys::fold(PendingStations& pending, const StationRuns& runs)
+template <class Key>
+void SortedKeys<Key>::assign(const SortedColumns& sorted)
 {
-    const std::size_t cost = KeyRanges::foldCost(m_size, pending.readings());
+    const auto values = sorted.values.view().as<NumberOf<Key>>();
+    m_size = values.size();
+    for (std::size_t i = 0; i < m_size; ++i) {
+        m_keys.data()[i] = makeKey(values[i], sorted.stations[i]);
+    }
+}
+
+template <class Key>
+void SortedKeys<Key>::fold(PendingStations& pending, const StationRuns<Key>& runs)
+{
+    const std::size_t cost = KeyRanges<Key>::foldCost(m_size, pending.readings());
     pending.list(runs, m_freshRuns);
     m_ranges.divide(keys(), m_freshRuns, m_fresh.data());
 
-    std::array<std::span<EntryKey>, KeyRanges::most> held;
-    EntryKey* first = m_keys.data();
+    std::array<std::span<Key>, KeyRanges<Key>::most> held;
+    Key* first = m_keys.data();
     for (std::size_t range = 0; range < m_ranges.size(); ++range) {
-        EntryKey* const last = firstNotBelow(first, m_keys.data() + m_size, m_ranges.bound(range));
+        Key* const last = firstNotBelow(first, m_keys.data() + m_size, m_ranges.bound(range));
         held[range] = {std::exchange(first, last), last};
     }
 
@@ -52,19 +66,20 @@ void SortedKeys::fold(PendingStations& pending, const StationRuns& runs)
         sortFresh(range);
     });
 
-    std::array<EntryKey*, KeyRanges::most> outs{};
+    std::array<Key*, KeyRanges<Key>::most> outs{};
     m_size = 0;
     for (std::size_t range = 0; range < m_ranges.size(); ++range) {
         outs[range] = m_spare.data() + m_size;
         m_size += held[range].size() + freshOf(range).size();
     }
     m_workers.forEach(m_ranges.size(), cost,
-                      [&](std::size_t range) { mergeKeys(held[range], freshOf(range), outs[range]); });
+                      [&](std::size_t range) { mergeKeys<Key>(held[range], freshOf(range), outs[range]); });
     std::swap(m_keys, m_spare);
     pending.clear();
 }
 
-void SortedKeys::pass(const IndexWork& work, std::span<const Change> changes, std::size_t stations)
+template <class Key>
+void SortedKeys<Key>::pass(const IndexWork& work, std::span<const Change<Key>> changes, std::size_t stations)
 {
     m_freshRuns.clear();
     for (const PassPlan::Lifetime& life : m_plan.plan(work.batch.updates)) {
@@ -74,21 +89,26 @@ void SortedKeys::pass(const IndexWork& work, std::span<const Change> changes, st
     m_ranges.divide({}, m_freshRuns, m_fresh.data());
     m_workers.forEach(m_ranges.size(), fresh, [this](std::size_t range) { sortFresh(range); });
 
-    m_keys.data()[m_size] = endKey;
-    m_fresh.data()[fresh] = endKey;
+    m_keys.data()[m_size] = endKeyOf<Key>;
+    m_fresh.data()[fresh] = endKeyOf<Key>;
     m_pass.run(work, stations, m_keys.data(), {m_fresh.data(), fresh}, m_spare.data());
     std::swap(m_keys, m_spare);
     m_size = work.heldAfter.back();
 }
 
-std::span<EntryKey> SortedKeys::freshOf(std::size_t range) const
+template <class Key>
+std::span<Key> SortedKeys<Key>::freshOf(std::size_t range) const
 {
     return {m_fresh.data() + m_ranges.freshStart(range), m_fresh.data() + m_ranges.freshStart(range + 1)};
 }
 
-void SortedKeys::sortFresh(std::size_t range)
+template <class Key>
+void SortedKeys<Key>::sortFresh(std::size_t range)
 {
     sortByValue(freshOf(range), m_spare.data() + m_ranges.freshStart(range));
 }
+
+template class SortedKeys<EntryKey>;
+template class SortedKeys<WideKey>;
 
 } // namespace tidemark

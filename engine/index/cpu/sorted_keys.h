@@ -8,6 +8,7 @@
 namespace tidemark {
 
 /// The sorted array of all keys, as of the last fold or batch pass.
+template <class Key>
 class SortedKeys {
 public:
     SortedKeys(const Quantiles& quantiles, const Workers& workers);
@@ -15,28 +16,31 @@ public:
     /// Makes room to hold `held` keys, and to merge `fresh` keys from this many stations at once.
     void reserve(std::size_t held, std::size_t fresh, std::size_t stations, Footprint& footprint);
 
+    /// Room for them must have been reserved.
+    void assign(const SortedColumns& sorted);
+
     /// Replaces the keys of the pending stations with their runs, which are then no longer pending.
-    void fold(PendingStations& pending, const StationRuns& runs);
+    void fold(PendingStations& pending, const StationRuns<Key>& runs);
 
     /// Applies and answers the updates by a batch pass. `changes` has their sorted runs. No station may be pending.
-    void pass(const IndexWork& work, std::span<const Change> changes, std::size_t stations);
+    void pass(const IndexWork& work, std::span<const Change<Key>> changes, std::size_t stations);
 
-    std::span<const EntryKey> keys() const { return {m_keys.data(), m_size}; }
+    std::span<const Key> keys() const { return {m_keys.data(), m_size}; }
     /// The size of the array and of the spare one that its next version is written to.
-    std::size_t bytes() const { return (m_keys.capacity() + m_spare.capacity()) * sizeof(EntryKey); }
+    std::size_t bytes() const { return (m_keys.capacity() + m_spare.capacity()) * sizeof(Key); }
 
 private:
-    std::span<EntryKey> freshOf(std::size_t range) const;
+    std::span<Key> freshOf(std::size_t range) const;
     void sortFresh(std::size_t range);
 
     Workers m_workers;
-    FreshRuns m_freshRuns;
-    KeyRanges m_ranges;
+    FreshRuns<Key> m_freshRuns;
+    KeyRanges<Key> m_ranges;
     PassPlan m_plan;
-    CpuBatchPass m_pass;
-    KeyArray m_keys;
-    KeyArray m_spare;
-    KeyArray m_fresh;
+    CpuBatchPass<Key> m_pass;
+    GrowingArray<Key> m_keys;
+    GrowingArray<Key> m_spare;
+    GrowingArray<Key> m_fresh;
     std::size_t m_size = 0;
 };
 

@@ -15,6 +15,8 @@ namespace {
 constexpr std::size_t longestSortByCounting = 48;
 constexpr std::size_t shortestRadixSort = 1024;
 constexpr int mostDigitBits = 11;
+/// Wide keys are distributed by this many bits at most, after which few of them are left tied.
+constexpr int mostWideBits = 2 * mostDigitBits;
 
 const hwy::Sorter& sorter()
 {
@@ -23,17 +25,18 @@ const hwy::Sorter& sorter()
 }
 
 /// A value's place is the number of smaller values, plus the number of equal values that are already placed.
-void sortByCounting(std::span<std::uint32_t> values)
+template <class Value>
+void sortByCounting(std::span<Value> values)
 {
     constexpr std::size_t lanes = 4;
-    std::array<std::uint32_t, longestSortByCounting> unsorted{};
-    unsorted.fill(~0U);
+    std::array<Value, longestSortByCounting> unsorted{};
+    unsorted.fill(~Value{0});
     std::ranges::copy(values, unsorted.begin());
     const auto padded = std::span(unsorted).first((values.size() + lanes - 1) / lanes * lanes);
     std::array<std::uint8_t, longestSortByCounting> equals{};
-    for (const std::uint32_t value : padded.first(values.size())) {
+    for (const Value value : padded.first(values.size())) {
         std::uint32_t less = 0;
-        for (const std::uint32_t other : padded) {
+        for (const Value other : padded) {
             less += other < value ? 1 : 0;
         }
         values[less + equals[less]++] = value;
@@ -41,37 +44,54 @@ void sortByCounting(std::span<std::uint32_t> values)
 }
 
 /// One stable pass of a radix sort.
-template <class Digit>
-void distribute(std::span<const EntryKey> keys, EntryKey* out, Digit digitOf)
+template <class Key, class Digit>
+void distribute(std::span<const Key> keys, Key* out, Digit digitOf)
 {
     std::array<std::uint32_t, 1U << mostDigitBits> places{};
-    for (const EntryKey key : keys) {
+    for (const Key key : keys) {
         ++places[digitOf(key)];
     }
     std::exclusive_scan(places.begin(), places.end(), places.begin(), 0U);
-    for (const EntryKey key : keys) {
+    for (const Key key : keys) {
         out[places[digitOf(key)]++] = key;
+    }
+}
+
+/// Finishes the sort of keys that are in order of `groupOf`.
+template <class Key, class Group>
+void sortWithinGroups(std::span<Key> keys, Group groupOf)
+{
+    for (auto at = keys.begin(); (at = std::is_sorted_until(at, keys.end())) != keys.end();) {
+        const auto outside = [&, group = groupOf(*at)](Key key) { return groupOf(key) != group; };
+        const auto first = std::find_if(std::reverse_iterator(at), keys.rend(), outside).base();
+        at = std::find_if(at, keys.end(), outside);
+        sortAscending(std::span(first, at));
     }
 }
 
 /// Sorts only on the bits in which the values differ, so a narrow range takes one or two passes. Returns the array that
 /// holds the result: `keys` or `scratch`.
-EntryKey* radixSort(std::span<EntryKey> keys, EntryKey* scratch)
+template <class Key>
+Key* radixSort(std::span<Key> keys, Key* scratch)
 {
-    ValueKey least = valueKeyOf(endKey);
-    ValueKey greatest = 0;
-    for (const EntryKey key : keys) {
+    ValueKeyOf<Key> least = valueKeyOf(endKeyOf<Key>);
+    ValueKeyOf<Key> greatest = 0;
+    for (const Key key : keys) {
         least = std::min(least, valueKeyOf(key));
         greatest = std::max(greatest, valueKeyOf(key));
     }
     const auto bits = static_cast<int>(std::bit_width(greatest - least));
-    const int passes = std::max((bits + mostDigitBits - 1) / mostDigitBits, 1);
-    const int digitBits = (bits + passes - 1) / passes;
-    EntryKey* from = keys.data();
-    for (int shift = 0; shift < bits; shift += digitBits) {
-        distribute({from, keys.size()}, scratch,
-                   [=](EntryKey key) { return (valueKeyOf(key) - least) >> shift & ((1U << digitBits) - 1); });
+    const int skipped = std::is_same_v<Key, WideKey> ? std::max(bits - mostWideBits, 0) : 0;
+    const int passes = std::max((bits - skipped + mostDigitBits - 1) / mostDigitBits, 1);
+    const int digitBits = (bits - skipped + passes - 1) / passes;
+    Key* from = keys.data();
+    for (int shift = skipped; shift < bits; shift += digitBits) {
+        distribute<Key>({from, keys.size()}, scratch,
+                        [=](Key key) { return (valueKeyOf(key) - least) >> shift & ((1U << digitBits) - 1); });
         std::swap(from, scratch);
+    }
+    if (skipped > 0) {
+        sortWithinGroups(std::span(from, keys.size()), [=](Key key) { return (valueKeyOf(key) - least) >> skipped; });
     }
     return from;
 }
@@ -81,7 +101,8 @@ struct Stretches {
     static constexpr std::size_t most = 8;
 
     /// Returns false if the keys have more than `most` stretches.
-    bool find(std::span<const EntryKey> keys)
+    template <class Key>
+    bool find(std::span<const Key> keys)
     {
         for (; starts[count] < keys.size() && count < most; ++count) {
             starts[count + 1] = std::ranges::is_sorted_until(keys.subspan(starts[count])) - keys.begin();
@@ -94,22 +115,22 @@ struct Stretches {
 };
 
 /// Returns the array that holds the result: `from` or `scratch`.
-EntryKey* mergeStretches(const Stretches& stretches, EntryKey* from, EntryKey* scratch)
+template <class Key>
+Key* mergeStretches(const Stretches& stretches, Key* from, Key* scratch)
 {
     const auto start = [&](std::size_t i) { return stretches.starts[std::min(i, stretches.count)]; };
     for (std::size_t width = 1; width < stretches.count; width *= 2) {
         for (std::size_t i = 0; i < stretches.count; i += 2 * width) {
-            EntryKey* const middle = from + start(i + width);
-            mergeKeys({from + start(i), middle}, {middle, from + start(i + 2 * width)}, scratch + start(i));
+            Key* const middle = from + start(i + width);
+            mergeKeys<Key>({from + start(i), middle}, {middle, from + start(i + 2 * width)}, scratch + start(i));
         }
         std::swap(from, scratch);
     }
     return from;
 }
 
-} // namespace
-
-void sortAscending(std::span<std::uint32_t> values)
+template <class Value>
+void sortValues(std::span<Value> values)
 {
     if (values.size() > longestSortByCounting) {
         sorter()(values.data(), values.size(), hwy::SortAscending());
@@ -118,16 +139,34 @@ void sortAscending(std::span<std::uint32_t> values)
     }
 }
 
-void sortAscending(std::span<EntryKey> keys)
+} // namespace
+
+void sortAscending(std::span<std::uint32_t> values)
 {
-    sorter()(keys.data(), keys.size(), hwy::SortAscending());
+    sortValues(values);
 }
 
-void sortByValue(std::span<EntryKey> keys, EntryKey* scratch)
+void sortAscending(std::span<std::uint64_t> values)
+{
+    sortValues(values);
+}
+
+void sortAscending(std::span<WideKey> keys)
+{
+    static_assert(std::endian::native == std::endian::little && sizeof(hwy::uint128_t) == sizeof(WideKey));
+    if (keys.size() > longestSortByCounting) {
+        sorter()(static_cast<hwy::uint128_t*>(static_cast<void*>(keys.data())), keys.size(), hwy::SortAscending());
+    } else {
+        std::ranges::sort(keys);
+    }
+}
+
+template <class Key>
+void sortByValue(std::span<Key> keys, Key* scratch)
 {
     Stretches stretches;
-    const EntryKey* sorted = keys.data();
-    if (stretches.find(keys)) {
+    const Key* sorted = keys.data();
+    if (stretches.find<Key>(keys)) {
         sorted = mergeStretches(stretches, keys.data(), scratch);
     } else if (keys.size() >= shortestRadixSort) {
         sorted = radixSort(keys, scratch);
@@ -139,7 +178,8 @@ void sortByValue(std::span<EntryKey> keys, EntryKey* scratch)
     }
 }
 
-void mergeKeys(std::span<const EntryKey> a, std::span<const EntryKey> b, EntryKey* out)
+template <class Key>
+void mergeKeys(std::span<const Key> a, std::span<const Key> b, Key* out)
 {
     // Where the two inputs alternate often, a branch would be mispredicted. Arithmetic avoids that, but makes each
     // iteration wait for the one before, so this merges from both ends at once. Within as many iterations as the
@@ -150,14 +190,14 @@ void mergeKeys(std::span<const EntryKey> a, std::span<const EntryKey> b, EntryKe
         std::size_t frontOfA = 0;
         std::size_t backOfA = 0;
         for (std::size_t i = 0; i < count; ++i) {
-            const EntryKey firstA = a[frontOfA];
-            const EntryKey firstB = b[i - frontOfA];
-            out[i] = std::min(firstA, firstB);
+            const Key firstA = a[frontOfA];
+            const Key firstB = b[i - frontOfA];
+            out[i] = chosen(firstA < firstB, firstA, firstB);
             frontOfA += static_cast<std::size_t>(firstA < firstB);
 
-            const EntryKey lastA = a[a.size() - 1 - backOfA];
-            const EntryKey lastB = b[b.size() - 1 - (i - backOfA)];
-            out[last - i] = std::max(lastA, lastB);
+            const Key lastA = a[a.size() - 1 - backOfA];
+            const Key lastB = b[b.size() - 1 - (i - backOfA)];
+            out[last - i] = chosen(lastA >= lastB, lastA, lastB);
             backOfA += static_cast<std::size_t>(lastA >= lastB);
         }
         a = a.subspan(frontOfA, a.size() - frontOfA - backOfA);
@@ -166,5 +206,10 @@ void mergeKeys(std::span<const EntryKey> a, std::span<const EntryKey> b, EntryKe
     }
     std::ranges::merge(a, b, out);
 }
+
+template void sortByValue(std::span<EntryKey>, EntryKey*);
+template void sortByValue(std::span<WideKey>, WideKey*);
+template void mergeKeys(std::span<const EntryKey>, std::span<const EntryKey>, EntryKey*);
+template void mergeKeys(std::span<const WideKey>, std::span<const WideKey>, WideKey*);
 
 } // namespace tidemark

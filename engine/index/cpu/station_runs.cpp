@@ -4,8 +4,9 @@
 
 namespace tidemark {
 
-void StationRuns::makeRoom(std::size_t stations, std::size_t held, std::size_t runs, std::size_t readings,
-                           Footprint& footprint)
+template <class Key>
+void StationRuns<Key>::makeRoom(std::size_t stations, std::size_t held, std::size_t runs, std::size_t readings,
+                                Footprint& footprint)
 {
     m_current.resize(stations);
     const std::size_t incoming = readings + runs * headerSize;
@@ -22,7 +23,8 @@ void StationRuns::makeRoom(std::size_t stations, std::size_t held, std::size_t r
     }
 }
 
-std::span<ValueKey> StationRuns::append(StationId station, std::uint32_t count)
+template <class Key>
+std::span<ValueKeyOf<Key>> StationRuns<Key>::append(StationId station, std::uint32_t count)
 {
     if (count == 0) {
         return {};
@@ -34,13 +36,14 @@ std::span<ValueKey> StationRuns::append(StationId station, std::uint32_t count)
     return {header + headerSize, count};
 }
 
-void StationRuns::compactInto(ValueKey* out)
+template <class Key>
+void StationRuns<Key>::compactInto(ValueKey* out)
 {
     std::size_t kept = 0;
     for (std::size_t at = 0; at < m_used;) {
         const ValueKey* const header = m_log.data() + at;
         const std::size_t size = headerSize + header[1];
-        if (Run& current = m_current[header[0]]; current.data() == header + headerSize) {
+        if (Run<Key>& current = m_current[header[0]]; current.data() == header + headerSize) {
             std::memmove(out + kept, header, size * sizeof(ValueKey));
             current = {out + kept + headerSize, current.size()};
             kept += size;
@@ -49,5 +52,8 @@ void StationRuns::compactInto(ValueKey* out)
     }
     m_used = kept;
 }
+
+template class StationRuns<EntryKey>;
+template class StationRuns<WideKey>;
 
 } // namespace tidemark
