@@ -29,7 +29,7 @@ void PassWalk<Key>::run(std::span<const Key> held, std::span<const Key> fresh, K
         const auto size = static_cast<std::uint32_t>(std::min<std::size_t>(left, tileSize));
         for (std::uint32_t i = 0; i < size; ++i) {
             const auto heldFirst = static_cast<std::size_t>(*nextHeld < *nextFresh);
-            m_tile[i] = chosen(*nextHeld < *nextFresh, *nextHeld, *nextFresh);
+            m_tile[i] = lesserKey(*nextHeld, *nextFresh);
             nextHeld += heldFirst;
             nextFresh += 1 - heldFirst;
         }

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <limits>
+#include <utility>
 
 namespace tidemark {
 namespace {
@@ -15,6 +16,8 @@ constexpr std::size_t movesPerSearch = 384;
 constexpr int nearby = 8;
 /// A search first advances in strides of this length, so that it touches only values that have to move anyway.
 constexpr std::ptrdiff_t stride = 256;
+/// In a run of some hundred readings, a bound is seldom further than this from where the fleet has it.
+constexpr std::size_t likelyDistance = 32;
 
 /// Several times the distance that a rank wanders when all stations draw from one distribution.
 std::size_t leastReach(std::size_t held)
@@ -54,6 +57,7 @@ void RankSlice<Key>::centre(std::span<const Key> keys, std::uint32_t rank, std::
     const auto first = after(m_low);
     const auto last = std::max(first, before(m_high));
     m_below = static_cast<std::uint32_t>(before(m_low) - keys.begin());
+    m_shareBelow = (std::uint64_t{m_below} << 32) / (keys.size() + 1);
     m_atLow = static_cast<std::uint32_t>(first - keys.begin()) - m_below;
     m_atHigh = static_cast<std::uint32_t>(after(m_high) - last);
     m_size = static_cast<std::size_t>(last - first);
@@ -120,11 +124,49 @@ bool RankSlice<Key>::covers(std::uint32_t rank, std::size_t size)
     return false;
 }
 
+/// The part of the run where the low bound falls, if the station's readings are spread like the fleet's.
+template <class Key>
+Run<Key> RankSlice<Key>::likelyPlaceOfLow(Run<Key> run) const
+{
+    const std::size_t middle = run.size() * m_shareBelow >> 32;
+    const std::size_t first = middle - std::min(middle, likelyDistance);
+    return run.subspan(first, std::min(run.size() - first, 2 * likelyDistance));
+}
+
+template <class Key>
+const ValueKeyOf<Key>* RankSlice<Key>::findLow(Run<Key> run) const
+{
+    const Run<Key> likely = likelyPlaceOfLow(run);
+    const ValueKey* from = likely.data();
+    const ValueKey* to = from + likely.size();
+    if (likely.front() >= m_low) {
+        to = std::exchange(from, run.data());
+    } else if (likely.back() < m_low) {
+        from = std::exchange(to, run.data() + run.size());
+    }
+    return firstNotBelow(from, to, m_low);
+}
+
+template <class Key>
+void RankSlice<Key>::prefetch(const Change<Key>& change) const
+{
+    constexpr std::size_t perCacheLine = 64 / sizeof(ValueKey);
+    for (const Run<Key> run : {change.old, Run<Key>(change.fresh)}) {
+        if (run.size() <= 2 * likelyDistance) {
+            continue;
+        }
+        const Run<Key> likely = likelyPlaceOfLow(run);
+        for (std::size_t i = 0; i < likely.size(); i += perCacheLine) {
+            __builtin_prefetch(&likely[i]);
+        }
+    }
+}
+
 template <class Key>
 auto RankSlice<Key>::cut(Run<Key> run) const -> Cut
 {
     const ValueKey* const end = run.data() + run.size();
-    const ValueKey* const low = firstNotBelow(run.data(), end, m_low);
+    const ValueKey* const low = run.size() > 2 * likelyDistance ? findLow(run) : firstNotBelow(run.data(), end, m_low);
     const ValueKey* const first = pastTies(low, end, m_low);
     const ValueKey* const last = std::find_if(first, end, [this](ValueKey value) { return value >= m_high; });
     return {static_cast<std::uint32_t>(low - run.data()), static_cast<std::uint32_t>(first - low),

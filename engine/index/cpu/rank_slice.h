@@ -27,6 +27,10 @@ public:
     /// slice, the index is empty, or the slice is overfull. After that, the next call must be centre().
     std::optional<ValueKey> follow(const Change<Key>& change, std::uint32_t rank);
 
+    /// Starts to load what follow() is likely to read of this change. Most of its time is otherwise spent waiting for
+    /// that.
+    void prefetch(const Change<Key>& change) const;
+
     /// The work done since centre(), as a number of values moved.
     std::size_t moved() const { return m_moved; }
 
@@ -39,6 +43,8 @@ private:
         std::uint32_t atHigh = 0;
     };
 
+    Run<Key> likelyPlaceOfLow(Run<Key> run) const;
+    const ValueKey* findLow(Run<Key> run) const;
     Cut cut(Run<Key> run) const;
     bool covers(std::uint32_t rank, std::size_t size);
     void remove(Run<Key> values);
@@ -52,6 +58,8 @@ private:
     std::uint32_t m_atHigh = 0;
     GrowingArray<ValueKey> m_inside;
     std::size_t m_size = 0;
+    /// The share of all readings that were below the slice at centre(), in units of 2^-32.
+    std::uint64_t m_shareBelow = 0;
 
     /// How many readings centre() takes on each side of the rank.
     std::size_t m_reach = 0;

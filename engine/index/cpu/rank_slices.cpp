@@ -10,6 +10,8 @@ namespace {
 /// values that a slice moves for a cost of one.
 constexpr std::size_t followCost = 8;
 constexpr std::size_t movesPerCost = 128;
+/// In updates.
+constexpr std::size_t prefetchAhead = 2;
 
 } // namespace
 
@@ -67,6 +69,9 @@ void RankSlices<Key>::followOne(std::size_t quantile, const IndexWork& work, std
     const std::size_t movedBefore = follower.slice.moved();
     std::size_t i = 0;
     for (; i < changes.size(); ++i) {
+        if (i + prefetchAhead < changes.size()) {
+            follower.slice.prefetch(changes[i + prefetchAhead]);
+        }
         const std::optional<ValueKey> answer = follower.slice.follow(changes[i], rankOf(quantile, work.heldAfter[i]));
         if (!answer) {
             break;

@@ -2,6 +2,7 @@
 
 #include "engine/index/entry_key.h"
 
+#include <algorithm>
 #include <span>
 
 namespace tidemark {
@@ -33,16 +34,31 @@ constexpr auto valueKeyOfReading(Number reading)
 }
 
 /// Like the conditional operator, but never a branch, which is what compilers make of a choice between wide keys.
+inline WideKey chosen(bool first, WideKey a, WideKey b)
+{
+    const std::uint64_t mask = 0 - static_cast<std::uint64_t>(first);
+    const auto half = [mask](std::uint64_t ofA, std::uint64_t ofB) { return ofB ^ ((ofA ^ ofB) & mask); };
+    return WideKey{half(valueKeyOf(a), valueKeyOf(b))} << valueShiftOf<WideKey> |
+           half(static_cast<std::uint64_t>(a), static_cast<std::uint64_t>(b));
+}
+
 template <class Key>
-Key chosen(bool first, Key a, Key b)
+Key lesserKey(Key a, Key b)
 {
     if constexpr (std::is_same_v<Key, WideKey>) {
-        const std::uint64_t mask = 0 - static_cast<std::uint64_t>(first);
-        const auto half = [mask](std::uint64_t ofA, std::uint64_t ofB) { return ofB ^ ((ofA ^ ofB) & mask); };
-        return Key{half(valueKeyOf(a), valueKeyOf(b))} << valueShiftOf<Key> |
-               half(static_cast<std::uint64_t>(a), static_cast<std::uint64_t>(b));
+        return chosen(a < b, a, b);
     } else {
-        return first ? a : b;
+        return std::min(a, b);
+    }
+}
+
+template <class Key>
+Key greaterKey(Key a, Key b)
+{
+    if constexpr (std::is_same_v<Key, WideKey>) {
+        return chosen(a < b, b, a);
+    } else {
+        return std::max(a, b);
     }
 }
 

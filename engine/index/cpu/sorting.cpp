@@ -192,12 +192,12 @@ void mergeKeys(std::span<const Key> a, std::span<const Key> b, Key* out)
         for (std::size_t i = 0; i < count; ++i) {
             const Key firstA = a[frontOfA];
             const Key firstB = b[i - frontOfA];
-            out[i] = chosen(firstA < firstB, firstA, firstB);
+            out[i] = lesserKey(firstA, firstB);
             frontOfA += static_cast<std::size_t>(firstA < firstB);
 
             const Key lastA = a[a.size() - 1 - backOfA];
             const Key lastB = b[b.size() - 1 - (i - backOfA)];
-            out[last - i] = chosen(lastA >= lastB, lastA, lastB);
+            out[last - i] = greaterKey(lastA, lastB);
             backOfA += static_cast<std::size_t>(lastA >= lastB);
         }
         a = a.subspan(frontOfA, a.size() - frontOfA - backOfA);
