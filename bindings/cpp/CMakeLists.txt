@@ -1,4 +1,4 @@
-add_library(tidemark_facade OBJECT index.cpp)
+add_library(tidemark_facade OBJECT batches.cpp index.cpp)
 target_include_directories(tidemark_facade PUBLIC include)
 target_link_libraries(tidemark_facade PRIVATE tidemark_index fmt::fmt)
 

@@ -1,22 +1,18 @@
 #include <tidemark/index.h>
 
+#include "bindings/cpp/batches.h"
 #include "engine/index/cpu/cpu_backend.h"
 #include "engine/index/cuda/cuda_backend.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
-#include <limits>
 
 namespace tidemark {
 namespace {
 
 static_assert(Index::stationLimit == maxStations && Index::readingLimit == maxUpdateReadings);
-
-/// The most readings staged at once. A larger batch is applied in parts.
-constexpr std::size_t mostStaged = std::size_t{8} * maxUpdateReadings;
 
 Quantiles quantilesOf(const std::vector<double>& percentages)
 {
@@ -60,47 +56,47 @@ std::unique_ptr<Backend> openFor(const Index::Options& options)
     }
 }
 
-/// Throws if an update is past a limit. Returns the total number of readings.
-std::size_t check(std::span<const Index::Update> updates)
+Readings viewOf(Index::Numbers numbers)
 {
-    std::size_t readings = 0;
-    for (const Index::Update& update : updates) {
-        if (update.station >= maxStations) {
-            throw std::invalid_argument(
-                fmt::format("station {} is past the limit of {} stations", update.station, maxStations));
-        }
-        if (update.readings.size() > maxUpdateReadings) {
-            throw std::invalid_argument(
-                fmt::format("an update has {} readings; the limit is {}", update.readings.size(), maxUpdateReadings));
-        }
-        readings += update.readings.size();
-    }
-    return readings;
+    return numbers.doubles().empty() ? Readings(numbers.floats()) : Readings(numbers.doubles());
 }
 
-/// Returns the number of readings copied. Nearly always all are finite, and then both loops are vectorised.
-std::size_t copyFinite(std::span<const float> readings, float* room)
+void check(const Batches::Update& update, Index::Precision precision)
 {
-    const auto finite = [](float reading) { return std::isfinite(reading); };
-    if (std::ranges::count_if(readings, finite) == std::ssize(readings)) {
-        return std::ranges::copy(readings, room).out - room;
+    if (update.station >= maxStations) {
+        throw std::invalid_argument(
+            fmt::format("station {} is past the limit of {} stations", update.station, maxStations));
     }
-    return std::ranges::copy_if(readings, room, finite).out - room;
+    if (update.readings.size() > maxUpdateReadings) {
+        throw std::invalid_argument(
+            fmt::format("an update has {} readings; the limit is {}", update.readings.size(), maxUpdateReadings));
+    }
+    if (precision == Index::Precision::Single && update.readings.isWide()) {
+        for (const double reading : update.readings.as<double>()) {
+            if (std::isfinite(reading) && std::isinf(narrowed(reading))) {
+                throw std::invalid_argument(fmt::format("{} is beyond the range of single precision", reading));
+            }
+        }
+    }
 }
 
 } // namespace
 
 class Index::State {
 public:
-    explicit State(const Options& options)
-        : m_levels(quantilesOf(options.percentages)), m_backend(openFor(options)),
-          m_index(m_backend->createIndex(m_levels)), m_latest(m_levels.size(), std::numeric_limits<float>::quiet_NaN())
+    State(const Options& options, Precision precision)
+        : m_levels(quantilesOf(options.percentages)), m_precision(precision), m_backend(openFor(options)),
+          m_index(m_backend->createIndex(m_levels)), m_batches(*m_backend, *m_index)
     {
+        if (precision == Precision::Double) {
+            m_index->widen();
+        }
     }
 
     const BackendInfo& info() const { return m_backend->info(); }
-    std::span<const float> latest() const { return m_latest; }
+    Batches& batches() { return m_batches; }
     std::size_t size() const { return m_index->size(); }
+    bool isWide() const { return m_index->width() == Width::Wide; }
 
     void checkAlive() const
     {
@@ -109,52 +105,60 @@ public:
         }
     }
 
-    Results batch(std::span<const Update> updates)
+    void widen()
     {
-        const std::size_t readings = std::min(check(updates), mostStaged);
-        guarded([&] {
-            // The readings may point into an earlier result, so no result may change before they are staged.
-            m_nextCounts.clear();
-            m_nextValues.clear();
-            m_running = m_latest;
-            if (!m_staging || readings > m_stagingSize) {
-                m_stagingSize = std::bit_ceil(readings);
-                m_staging = m_backend->allocateReadings(m_stagingSize);
-            }
-            while (!updates.empty()) {
-                updates = updates.subspan(applyPart(updates));
-            }
-        });
-        m_counts.swap(m_nextCounts);
-        m_values.swap(m_nextValues);
-        std::ranges::copy(m_running, m_latest.begin());
-        m_sortedIsCurrent = false;
-        return {m_counts, m_values, m_levels.size()};
-    }
-
-    Sorted sorted()
-    {
-        if (!m_sortedIsCurrent) {
-            guarded([&] {
-                const std::vector<Entry> entries = m_index->entries();
-                m_sortedValues.resize(entries.size());
-                m_sortedStations.resize(entries.size());
-                std::ranges::transform(entries, m_sortedValues.begin(), narrowed, &Entry::value);
-                std::ranges::transform(entries, m_sortedStations.begin(), &Entry::station);
-            });
-            m_sortedIsCurrent = true;
+        if (m_precision == Precision::Single) {
+            throw std::logic_error("an index with Precision::Single cannot hold doubles");
         }
-        return {m_sortedValues, m_sortedStations};
+        guarded([&] { m_index->widen(); });
     }
 
-    SortedOnDevice sortedOnDevice()
+    template <class Number, class SomeUpdate>
+    ResultsOf<Number> batch(std::span<const SomeUpdate> updates)
+    {
+        m_updates.clear();
+        for (const SomeUpdate& update : updates) {
+            m_updates.push_back({update.station, viewOf(update.readings)});
+            check(m_updates.back(), m_precision);
+        }
+        if (m_precision == Precision::Auto && !isWide() &&
+            !std::ranges::all_of(m_updates, &Readings::fitFloats, &Batches::Update::readings)) {
+            widen();
+        }
+        guarded([&] { m_batches.apply(m_updates); });
+        m_sorted.reset();
+        m_sortedWidened.clear();
+        return {m_batches.counts(), m_batches.values<Number>(), m_levels.size()};
+    }
+
+    template <class Number>
+    SortedOf<Number> sorted()
+    {
+        if (!m_sorted) {
+            guarded([&] { m_sorted = std::make_unique<SortedColumns>(m_index->columns()); });
+        }
+        Readings values = m_sorted->values;
+        if (values.width() != widthOf<Number>) {
+            if (m_sortedWidened.empty()) {
+                m_sortedWidened = values.values();
+            }
+            values = m_sortedWidened;
+        }
+        return {values.as<Number>(), m_sorted->stations};
+    }
+
+    template <class Number>
+    SortedOnDeviceOf<Number> sortedOnDevice()
     {
         if (!info().onGpu) {
             throw std::logic_error("this index is not on a GPU: " + info().description());
         }
+        if (widthOf<Number> == Width::Wide) {
+            widen();
+        }
         DeviceColumns columns;
         guarded([&] { columns = m_index->deviceColumns(); });
-        return {DevicePointer<const float>::fromRaw(static_cast<const float*>(columns.values)),
+        return {DevicePointer<const Number>::fromRaw(static_cast<const Number*>(columns.values)),
                 DevicePointer<const std::uint32_t>::fromRaw(columns.stations), size(), DeviceStream(columns.stream)};
     }
 
@@ -177,62 +181,22 @@ private:
         }
     }
 
-    /// Applies as many updates as fit in the staging buffer, and returns their number.
-    std::size_t applyPart(std::span<const Update> updates)
-    {
-        m_headers.clear();
-        m_isUpdate.clear();
-        std::uint32_t staged = 0;
-        for (const Update& update : updates) {
-            if (staged + update.readings.size() > m_stagingSize) {
-                break;
-            }
-            const auto count = static_cast<std::uint32_t>(copyFinite(update.readings, m_staging.get() + staged));
-            m_isUpdate.push_back(count > 0 || update.readings.empty());
-            if (m_isUpdate.back()) {
-                m_headers.push_back({update.station, staged, count});
-            }
-            staged += count;
-        }
-        std::uint32_t held = m_index->size();
-        m_index->apply({m_headers, std::span(m_staging.get(), staged)}, m_results);
-        for (std::size_t row = 0; const bool isUpdate : m_isUpdate) {
-            if (isUpdate) {
-                held = m_results.counts[row];
-                std::ranges::copy(m_results.quantiles(row++), m_running.begin());
-            }
-            m_nextCounts.push_back(held);
-            m_nextValues.insert(m_nextValues.end(), m_running.begin(), m_running.end());
-        }
-        return m_isUpdate.size();
-    }
-
     Quantiles m_levels;
+    Precision m_precision;
     std::unique_ptr<tidemark::Backend> m_backend;
-    BatchMemory m_staging;
-    std::size_t m_stagingSize = 0;
     std::unique_ptr<SortedIndex> m_index;
+    Batches m_batches;
     std::optional<std::string> m_failure;
+    std::vector<Batches::Update> m_updates;
 
-    // Working state of the batch being applied.
-    std::vector<UpdateHeader> m_headers;
-    std::vector<bool> m_isUpdate;
-    tidemark::Results m_results;
-    std::vector<float> m_running;
-    std::vector<std::uint32_t> m_nextCounts;
-    std::vector<float> m_nextValues;
-
-    // The results that callers hold spans of.
-    std::vector<float> m_latest;
-    std::vector<std::uint32_t> m_counts;
-    std::vector<float> m_values;
-    std::vector<float> m_sortedValues;
-    std::vector<std::uint32_t> m_sortedStations;
-    bool m_sortedIsCurrent = false;
+    // Callers hold spans of these. Each is made when it is first asked for after an update.
+    std::unique_ptr<SortedColumns> m_sorted;
+    std::vector<double> m_sortedWidened;
 };
 
 Index::Index() : Index(Options()) {}
-Index::Index(const Options& options) : m_state(std::make_unique<State>(options)) {}
+Index::Index(const Options& options) : Index(options, Precision::Auto) {}
+Index::Index(const Options& options, Precision precision) : m_state(std::make_unique<State>(options, precision)) {}
 Index::Index(Index&& other) noexcept = default;
 Index& Index::operator=(Index&& other) noexcept = default;
 Index::~Index() = default;
@@ -244,6 +208,25 @@ Index::State& Index::state() const
     }
     m_state->checkAlive();
     return *m_state;
+}
+
+Index::State& Index::narrowState() const
+{
+    if (isWide()) {
+        throw std::logic_error("this index holds doubles, which floats would round; use update<double>(), "
+                               "quantiles<double>() and the like, or make it with Precision::Single");
+    }
+    return state();
+}
+
+bool Index::isWide() const
+{
+    return state().isWide();
+}
+
+void Index::widen()
+{
+    state().widen();
 }
 
 bool Index::onGpu() const
@@ -265,12 +248,12 @@ std::span<const float> Index::update(std::uint32_t station, std::span<const floa
 
 Index::Results Index::batch(std::span<const Update> updates)
 {
-    return state().batch(updates);
+    return narrowState().batch<float>(updates);
 }
 
 std::span<const float> Index::quantiles() const
 {
-    return state().latest();
+    return narrowState().batches().latest<float>();
 }
 
 std::size_t Index::size() const
@@ -280,17 +263,37 @@ std::size_t Index::size() const
 
 Index::Sorted Index::sorted()
 {
-    return state().sorted();
+    return narrowState().sorted<float>();
 }
 
 Index::SortedOnDevice Index::sortedOnDevice()
 {
-    return state().sortedOnDevice();
+    return narrowState().sortedOnDevice<float>();
 }
 
 Index::Memory Index::memory() const
 {
     return state().memory();
+}
+
+Index::ResultsOf<double> Index::batchInDoubles(std::span<const AnyUpdate> updates)
+{
+    return state().batch<double>(updates);
+}
+
+std::span<const double> Index::quantilesInDoubles() const
+{
+    return state().batches().latest<double>();
+}
+
+Index::SortedOf<double> Index::sortedInDoubles()
+{
+    return state().sorted<double>();
+}
+
+Index::SortedOnDeviceOf<double> Index::sortedOnDeviceInDoubles()
+{
+    return state().sortedOnDevice<double>();
 }
 
 } // namespace tidemark

@@ -19,7 +19,12 @@ using Outputs = std::span<mxArray*>;
 /// Up to here, a double holds every whole number.
 constexpr std::uint64_t largestWhole = std::uint64_t{1} << 53;
 
-std::map<std::uint64_t, Index> indexes;
+struct OpenIndex {
+    Index index;
+    Index::Precision precision;
+};
+
+std::map<std::uint64_t, OpenIndex> indexes;
 
 /// Never the same twice, even after `clear` has unloaded the gateway, so a stale handle cannot name a new index.
 std::uint64_t newHandle()
@@ -44,29 +49,44 @@ std::uint32_t stationOf(const mxArray* argument)
     return static_cast<std::uint32_t>(wholeNumberOf(argument, "the station", 1, Index::stationLimit) - 1);
 }
 
-mxArray* singles(std::span<const float> values, bool asColumn)
+template <class Number>
+mxArray* arrayOf(std::span<const Number> values, bool asColumn)
 {
     const auto size = static_cast<mwSize>(values.size());
-    mxArray* const array = mxCreateNumericMatrix(asColumn ? size : 1, asColumn ? 1 : size, mxSINGLE_CLASS, mxREAL);
-    std::ranges::copy(values, static_cast<float*>(mxGetData(array)));
+    const mxClassID numberClass = std::is_same_v<Number, float> ? mxSINGLE_CLASS : mxDOUBLE_CLASS;
+    mxArray* const array = mxCreateNumericMatrix(asColumn ? size : 1, asColumn ? 1 : size, numberClass, mxREAL);
+    std::ranges::copy(values, static_cast<Number*>(mxGetData(array)));
     return array;
 }
 
 void giveResult(const Index& index, Outputs out)
 {
-    out[0] = singles(index.quantiles(), false);
+    out[0] = index.isWide() ? arrayOf(index.quantiles<double>(), false) : arrayOf(index.quantiles(), false);
     if (out.size() > 1) {
         out[1] = mxCreateDoubleScalar(static_cast<double>(index.size()));
     }
 }
 
-void setOption(Index::Options& options, std::string name, const mxArray* value)
+Index::Precision precisionOf(const mxArray* argument)
+{
+    using enum Index::Precision;
+    const std::map<std::string, Index::Precision> names = {{"auto", Auto}, {"single", Single}, {"double", Double}};
+    const auto found = names.find(textOf(argument, "the precision"));
+    if (found == names.end()) {
+        throw std::invalid_argument("the precision must be 'auto', 'single' or 'double'");
+    }
+    return found->second;
+}
+
+void setOption(Index::Options& options, Index::Precision& precision, std::string name, const mxArray* value)
 {
     std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });
     if (name == "quantiles") {
         options.percentages = doublesOf(value, "the quantiles");
     } else if (name == "device") {
         options.device = static_cast<int>(wholeNumberOf(value, "the device", 0, 1023));
+    } else if (name == "precision") {
+        precision = precisionOf(value);
     } else if (name == "backend") {
         using enum Index::Backend;
         const std::map<std::string, Index::Backend> backends = {{"auto", Auto}, {"cuda", Cuda}, {"cpu", Cpu}};
@@ -76,7 +96,8 @@ void setOption(Index::Options& options, std::string name, const mxArray* value)
         }
         options.backend = found->second;
     } else {
-        throw std::invalid_argument("there is no option '" + name + "'; there are 'quantiles', 'backend' and 'device'");
+        throw std::invalid_argument("there is no option '" + name +
+                                    "'; there are 'quantiles', 'backend', 'device' and 'precision'");
     }
 }
 
@@ -86,48 +107,57 @@ void create(Inputs in, Outputs out)
         throw std::invalid_argument("options come in pairs of a name and a value");
     }
     Index::Options options;
+    Index::Precision precision = Index::Precision::Auto;
     for (std::size_t i = 0; i < in.size(); i += 2) {
-        setOption(options, textOf(in[i], "an option's name"), in[i + 1]);
+        setOption(options, precision, textOf(in[i], "an option's name"), in[i + 1]);
     }
-    const auto& [handle, index] = *indexes.emplace(newHandle(), options).first;
+    const auto& [handle, opened] = *indexes.emplace(newHandle(), OpenIndex{Index(options, precision), precision}).first;
     if (indexes.size() == 1) {
         mexLock(); // Otherwise `clear` would unload the gateway and destroy the open indexes.
         mexAtExit([] { indexes.clear(); });
     }
     out[0] = mxCreateDoubleScalar(static_cast<double>(handle));
     if (out.size() > 1) {
-        out[1] = mxCreateString(index.description().c_str());
+        out[1] = mxCreateString(opened.index.description().c_str());
     }
+}
+
+void applyUpdate(OpenIndex& target, std::uint32_t station, Index::Numbers readings, Outputs out)
+{
+    if (target.precision == Index::Precision::Auto && std::ranges::any_of(readings.doubles(), changesAsSingle)) {
+        target.index.widen();
+    }
+    target.index.update(station, readings);
+    giveResult(target.index, out);
 }
 
 void update(Inputs in, Outputs out)
 {
-    Index& index = entryOf(in[0])->second;
-    std::vector<float> room;
-    index.update(stationOf(in[1]), readingsOf(in[2], room));
-    giveResult(index, out);
+    OpenIndex& target = entryOf(in[0])->second;
+    Converted room;
+    applyUpdate(target, stationOf(in[1]), readingsOf(in[2], room), out);
 }
 
 void updateFromFile(Inputs in, Outputs out)
 {
-    Index& index = entryOf(in[0])->second;
+    OpenIndex& target = entryOf(in[0])->second;
     const std::uint32_t station = stationOf(in[1]);
     const std::string path = textOf(in[2], "the file's name");
     const std::uint64_t offset = wholeNumberOf(in[3], "the offset", 0, largestWhole);
     const std::uint64_t count = wholeNumberOf(in[4], "the count", 0, Index::readingLimit);
-    index.update(station, readFromFile(path, offset, count, in.size() > 5 ? textOf(in[5], "the class") : "single"));
-    giveResult(index, out);
+    const Converted readings = readFromFile(path, offset, count, in.size() > 5 ? textOf(in[5], "the class") : "single");
+    applyUpdate(target, station, readings.view(), out);
 }
 
 void quantiles(Inputs in, Outputs out)
 {
-    giveResult(entryOf(in[0])->second, out);
+    giveResult(entryOf(in[0])->second.index, out);
 }
 
-void sorted(Inputs in, Outputs out)
+template <class Number>
+void giveSorted(const Index::SortedOf<Number>& arrays, Outputs out)
 {
-    const Index::Sorted arrays = entryOf(in[0])->second.sorted();
-    out[0] = singles(arrays.values, true);
+    out[0] = arrayOf(arrays.values, true);
     if (out.size() > 1) {
         out[1] = mxCreateNumericMatrix(static_cast<mwSize>(arrays.stations.size()), 1, mxUINT32_CLASS, mxREAL);
         std::ranges::transform(arrays.stations, static_cast<std::uint32_t*>(mxGetData(out[1])),
@@ -135,9 +165,19 @@ void sorted(Inputs in, Outputs out)
     }
 }
 
+void sorted(Inputs in, Outputs out)
+{
+    Index& index = entryOf(in[0])->second.index;
+    if (index.isWide()) {
+        giveSorted(index.sorted<double>(), out);
+    } else {
+        giveSorted(index.sorted(), out);
+    }
+}
+
 void memory(Inputs in, Outputs out)
 {
-    const Index& index = entryOf(in[0])->second;
+    const Index& index = entryOf(in[0])->second.index;
     const Index::Memory use = index.memory();
     std::array fields = {"where", "index", "used", "total"};
     out[0] = mxCreateStructMatrix(1, 1, fields.size(), fields.data());
@@ -165,7 +205,7 @@ struct Command {
 };
 
 constexpr auto commands = std::to_array<Command>({
-    {"create", create, 0, 6, 2, "[h, backend] = tidemark('create', NAME, VALUE, ...)"},
+    {"create", create, 0, 8, 2, "[h, backend] = tidemark('create', NAME, VALUE, ...)"},
     {"update", update, 3, 3, 2, "[q, count] = tidemark('update', h, station, readings)"},
     {"update_file", updateFromFile, 5, 6, 2,
      "[q, count] = tidemark('update_file', h, station, file, offset, count, class)"},

@@ -1,12 +1,12 @@
 #include "readings.h"
 
-#include <tidemark/index.h>
-
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <limits>
 
 namespace tidemark::mex {
 namespace {
@@ -16,20 +16,30 @@ constexpr const char* fileError = "tidemark:file";
 struct NumberClass {
     std::string_view name;
     std::size_t bytes;
-    std::vector<float> (*convert)(const void* numbers, std::size_t count);
+    Converted (*convert)(const void* numbers, std::size_t count);
 };
+
+template <class Reading, class Number>
+std::vector<Reading> convertedTo(const void* numbers, std::size_t count)
+{
+    std::vector<Reading> readings(count);
+    for (std::size_t i = 0; i < count; ++i) {
+        Number number{};
+        std::memcpy(&number, static_cast<const char*>(numbers) + i * sizeof number, sizeof number);
+        readings[i] = static_cast<Reading>(number);
+    }
+    return readings;
+}
 
 template <class Number>
 constexpr NumberClass numberClass(std::string_view name)
 {
     return {name, sizeof(Number), [](const void* numbers, std::size_t count) {
-                std::vector<float> readings(count);
-                for (std::size_t i = 0; i < count; ++i) {
-                    Number number{};
-                    std::memcpy(&number, static_cast<const char*>(numbers) + i * sizeof number, sizeof number);
-                    readings[i] = static_cast<float>(number);
+                if constexpr (std::numeric_limits<Number>::digits <= std::numeric_limits<float>::digits) {
+                    return Converted{convertedTo<float, Number>(numbers, count), {}};
+                } else {
+                    return Converted{{}, convertedTo<double, Number>(numbers, count)};
                 }
-                return readings;
             }};
 }
 
@@ -50,7 +60,7 @@ const NumberClass& classNamed(std::string_view name)
 
 } // namespace
 
-std::span<const float> readingsOf(const mxArray* argument, std::vector<float>& room)
+Index::Numbers readingsOf(const mxArray* argument, Converted& room)
 {
     checkVector(argument, "the readings");
     const std::size_t count = mxGetNumberOfElements(argument);
@@ -59,14 +69,16 @@ std::span<const float> readingsOf(const mxArray* argument, std::vector<float>& r
                                     std::to_string(Index::readingLimit));
     }
     if (mxIsSingle(argument)) {
-        return {static_cast<const float*>(mxGetData(argument)), count};
+        return std::span(static_cast<const float*>(mxGetData(argument)), count);
+    }
+    if (mxIsDouble(argument)) {
+        return std::span(static_cast<const double*>(mxGetData(argument)), count);
     }
     room = classNamed(mxGetClassName(argument)).convert(mxGetData(argument), count);
-    return room;
+    return room.view();
 }
 
-std::vector<float> readFromFile(const std::string& path, std::uint64_t offset, std::size_t count,
-                                const std::string& className)
+Converted readFromFile(const std::string& path, std::uint64_t offset, std::size_t count, const std::string& className)
 {
     const NumberClass& numbers = classNamed(className);
     std::error_code error;
@@ -84,6 +96,12 @@ std::vector<float> readFromFile(const std::string& path, std::uint64_t offset, s
         throw Error(fileError, "cannot read " + path + ": " + std::generic_category().message(errno));
     }
     return numbers.convert(bytes.data(), count);
+}
+
+bool changesAsSingle(double reading)
+{
+    // Singles have every whole number up to the lower limit, and the integer classes end at the upper one.
+    return std::abs(reading) > 0x1p24 && std::abs(reading) <= 0x1p64 && static_cast<float>(reading) != reading;
 }
 
 } // namespace tidemark::mex

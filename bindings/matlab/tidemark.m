@@ -3,7 +3,8 @@ function varargout = tidemark(varargin)
 %
 %   [h, backend] = tidemark('create', NAME, VALUE, ...)
 %       Options: 'quantiles' (up to 16 percentages; [1 5 25 50 75 95 99]),
-%       'backend' ('auto', 'cuda' or 'cpu') and 'device' (a card, from 0).
+%       'backend' ('auto', 'cuda' or 'cpu'), 'device' (a card, from 0) and
+%       'precision' ('auto', 'single' or 'double').
 %
 %   [q, count] = tidemark('update', h, station, readings)
 %       Replaces all readings of a station, which is a number from 1; []
@@ -18,7 +19,8 @@ function varargout = tidemark(varargin)
 %   m = tidemark('memory', h)
 %   tidemark('close', h)
 %
-%   Readings are held as single. NaN and Inf are dropped.
+%   Results are single until a reading needs more digits, and double from
+%   then on. 'precision' fixes the class. NaN and Inf are dropped.
 
 error('tidemark:missing', 'the compiled gateway is not beside this file');
 end

@@ -55,10 +55,44 @@
 %! delete(file);
 
 %!test % Missing readings are dropped, and [] withdraws.
-%! assert(tidemark('update', h, 1, [NaN 1e300 -Inf 6]), single([6 6 6]));
+%! assert(tidemark('update', h, 1, [NaN Inf -Inf 6]), single([6 6 6]));
 %! assert(tidemark('update', h, 1, NaN), single([6 6 6]));
 %! [q, count] = tidemark('update', h, 1, []);
 %! assert(all(isnan(q)) && count == 0 && isempty(tidemark('sorted', h)));
+
+%!test % Readings keep their digits, and those held before do not change.
+%! for number = {16777217, 1234567.89, 1e300, 1e-300, 123456790, int32(-16777217), uint32(4294967295), int64(2^53 - 1)}
+%!   for from_file = [false true]
+%!     g = tidemark('create', 'quantiles', [0 100]);
+%!     assert(tidemark('update', g, 1, [0.1 16777216]), single([0.1 16777216]));
+%!     tidemark('update', g, 1, 0.1);
+%!     if from_file
+%!       f = fopen(file, 'w');
+%!       fwrite(f, number{1}, class(number{1}));
+%!       fclose(f);
+%!       q = tidemark('update_file', g, 2, file, 0, 1, class(number{1}));
+%!       delete(file);
+%!     else
+%!       q = tidemark('update', g, 2, number{1});
+%!     end
+%!     assert(q, sort([0.1 double(number{1})]));
+%!     assert(tidemark('sorted', g), q');
+%!     assert(tidemark('update', g, 2, single(2.6)), [0.1 2.6]);
+%!     assert(tidemark('update', g, 2, []), [0.1 0.1]);
+%!     tidemark('close', g);
+%!   end
+%! end
+
+%!test % The precision fixes the class of the results.
+%! g = tidemark('create', 'quantiles', 50, 'precision', 'single', 'backend', 'auto', 'device', 0);
+%! assert(tidemark('update', g, 1, 16777217), single(16777216));
+%! fail("tidemark('update', g, 1, [1 1e300])", 'beyond the range of single');
+%! assert(tidemark('sorted', g), single(16777216));
+%! tidemark('close', g);
+%! g = tidemark('create', 'quantiles', 50, 'precision', 'double');
+%! assert(tidemark('quantiles', g), NaN);
+%! assert(tidemark('update', g, 1, 2.6), 2.6);
+%! tidemark('close', g);
 
 %!test % An index outlives clear.
 %! tidemark('update', h, 1, 8);
@@ -72,6 +106,7 @@
 %!error id=tidemark:argument tidemark('create', 'quantiles', 101)
 %!error id=tidemark:argument tidemark('create', 'quantiles', [])
 %!error id=tidemark:argument tidemark('create', 'backend', 'gpu')
+%!error id=tidemark:argument tidemark('create', 'precision', 'half')
 %!error <no option '%s%n'> tidemark('create', '%s%n', 1)
 %!error id=tidemark:argument tidemark('update', h, 1)
 %!error id=tidemark:argument tidemark('update', h, 0, 1)
