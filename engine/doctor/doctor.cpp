@@ -8,11 +8,25 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 namespace tidemark {
 namespace {
 
 using enum Health;
+
+/// Goes on from the example with a batch that replaces station 2's reading by the double just above the median.
+bool keepsEveryDigit(SortedIndex& index, std::size_t batchSize)
+{
+    const std::vector<double> readings(batchSize, std::nextafter(2.6, 3));
+    std::vector<UpdateHeader> updates(batchSize);
+    for (std::uint32_t i = 0; i < batchSize; ++i) {
+        updates[i] = {2, i, 1};
+    }
+    Results results;
+    index.apply({updates, readings}, results);
+    return results.values.value(batchSize - 1) == 2.6 && index.entries().at(6) == Entry{readings.back(), 2};
+}
 
 /// Applies the example of docs/results.md `times` times over, in batches of this size.
 bool exampleIsRight(const Backend& backend, std::size_t batchSize, int times)
@@ -32,7 +46,8 @@ bool exampleIsRight(const Backend& backend, std::size_t batchSize, int times)
     for (std::size_t done = 0; done < updates.size(); done += batchSize) {
         index->apply({std::span(updates).subspan(done, batchSize), all}, results);
     }
-    return results.values.value(results.values.size() - 1) == 2.6 && index->entries() == sorted;
+    return results.values.value(results.values.size() - 1) == 2.6 && index->entries() == sorted &&
+           keepsEveryDigit(*index, batchSize);
 }
 
 /// Tries single updates, a short batch and a long batch, because the three take different paths.

@@ -34,7 +34,6 @@ template <class Key>
 inline constexpr Key endKeyOf = ~Key{0};
 
 inline constexpr int valueShift = valueShiftOf<EntryKey>;
-inline constexpr EntryKey endKey = endKeyOf<EntryKey>;
 
 static_assert(maxStations <= 1U << (32 - tagBits));
 

@@ -16,6 +16,7 @@ using namespace tidemark::test;
 namespace {
 
 using Floats = std::vector<float>;
+using Doubles = std::vector<double>;
 using OnDevice = DevicePointer<const float>;
 
 template <class Pointer>
@@ -25,6 +26,14 @@ static_assert(Dereferences<const float*> && !Dereferences<OnDevice>);
 static_assert(!std::is_constructible_v<const float*, OnDevice> && !std::is_constructible_v<const void*, OnDevice>);
 static_assert(!std::is_constructible_v<OnDevice, const float*>);
 static_assert(!std::is_constructible_v<std::span<const float>, OnDevice, std::size_t>);
+
+/// Braces that could be of either type still choose the calls that return floats.
+static_assert(std::is_same_v<decltype(std::declval<Index>().update(0, {})), std::span<const float>>);
+static_assert(
+    std::is_same_v<decltype(std::declval<Index>().update(0, std::declval<Floats&>())), std::span<const float>>);
+static_assert(std::is_same_v<decltype(std::declval<Index>().update(0, {{1.5F, 2.5F}})), std::span<const float>>);
+static_assert(std::is_same_v<decltype(std::declval<Index>().batch({})), Index::Results>);
+static_assert(std::is_same_v<decltype(std::declval<Index>().batch({{{0, Floats()}, {1, {}}}})), Index::Results>);
 
 template <class T>
 std::vector<T> copyOf(std::span<const T> values)
@@ -115,6 +124,60 @@ private slots:
         QCOMPARE(copyOf(index.sorted().values), (Floats{1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3}));
     }
 
+    void doublesThatFitLeaveItNarrow()
+    {
+        Index index(m_options);
+        QVERIFY(std::isnan(index.quantiles<double>()[0]));
+        QCOMPARE(copyOf(index.update(0, Doubles{0.3, NAN, 0.1, INFINITY, 0.2})), (Doubles{0.1, 0.2, 0.3}));
+        QVERIFY(!index.isWide());
+        QCOMPARE(copyOf(index.quantiles()), (Floats{0.1F, 0.2F, 0.3F}));
+        QCOMPARE(copyOf(index.sorted<double>().values), (Doubles{0.1, 0.2, 0.3}));
+        QCOMPARE(copyOf(index.batch({{{0, Doubles{2.6}}}}).quantiles(0)), Doubles(3, 2.6));
+        QCOMPARE(copyOf(index.sorted<double>().values), Doubles{2.6});
+    }
+
+    void doublesKeepTheirDigits()
+    {
+        Index index(m_options);
+        index.update(0, Floats{0.1F});
+        const Doubles missing = {NAN};
+        const Doubles meter = {16'777'217, -INFINITY};
+        const Floats small = {0.2F};
+        const Doubles price = {1234567.89};
+        const auto results =
+            index.batch(std::vector<Index::AnyUpdate>{{0, missing}, {1, meter}, {2, small}, {1, price}, {2, {}}});
+        QVERIFY(index.isWide());
+        QCOMPARE(copyOf(results.counts), (std::vector<std::uint32_t>{1, 2, 3, 3, 2}));
+        QCOMPARE(copyOf(results.quantiles(0)), Doubles(3, 0.1));
+        QCOMPARE(copyOf(results.quantiles(2)), (Doubles{0.1, 0.2, 16'777'217}));
+        QCOMPARE(copyOf(index.quantiles<double>()), (Doubles{0.1, 1234567.89, 1234567.89}));
+        index.update(0, index.sorted<double>().values);
+        index.update<double>(1, {});
+        index.update<double>(2, small);
+        QCOMPARE(copyOf(index.sorted<double>().values), (Doubles{0.1, 0.2, 1234567.89}));
+        QCOMPARE(copyOf(index.sorted<double>().stations), (std::vector<std::uint32_t>{0, 2, 0}));
+    }
+
+    void aWideIndexGivesNoFloats()
+    {
+        Index index(m_options, Index::Precision::Double);
+        QVERIFY_THROWS_EXCEPTION(std::logic_error, index.update(0, Floats{1}));
+        QVERIFY_THROWS_EXCEPTION(std::logic_error, index.batch({}));
+        QVERIFY_THROWS_EXCEPTION(std::logic_error, index.quantiles());
+        QVERIFY_THROWS_EXCEPTION(std::logic_error, index.sorted());
+        QVERIFY_THROWS_EXCEPTION(std::logic_error, index.sortedOnDevice());
+        QCOMPARE(index.size(), 0U);
+    }
+
+    void singlePrecisionRounds()
+    {
+        Index index(m_options, Index::Precision::Single);
+        QCOMPARE(copyOf(index.update(0, Doubles{16'777'217})), Doubles(3, 16'777'216));
+        QVERIFY_THROWS_EXCEPTION(std::invalid_argument, index.update(0, Doubles{1, 1e300}));
+        QVERIFY_THROWS_EXCEPTION(std::logic_error, index.widen());
+        QCOMPARE(copyOf(index.sorted().values), Floats{16'777'216});
+    }
+
     void badArgumentsChangeNothing()
     {
         Index index(m_options);
@@ -151,6 +214,13 @@ private slots:
         check(cudaStreamSynchronize(stream));
         QCOMPARE(values, (Floats{1, 2, 3}));
         QCOMPARE(stations, (std::vector<std::uint32_t>{4, 2, 4}));
+
+        const auto wide = index.sortedOnDevice<double>();
+        Doubles doubles(wide.size);
+        auto* const wideStream = wide.stream.as<cudaStream_t>();
+        check(cudaMemcpyAsync(doubles.data(), wide.values.raw(), 8 * wide.size, cudaMemcpyDeviceToHost, wideStream));
+        check(cudaStreamSynchronize(wideStream));
+        QCOMPARE(doubles, (Doubles{1, 2, 3}));
 #endif
     }
 

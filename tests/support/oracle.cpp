@@ -1,15 +1,45 @@
 #include "tests/support/oracle.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace tidemark::test {
+
+std::vector<WideUpdate> withMoreDigits(std::span<const PlainUpdate> updates, std::size_t first)
+{
+    std::vector<WideUpdate> wide;
+    for (const PlainUpdate& update : updates) {
+        const std::size_t steps = wide.size() < first ? 0 : (wide.size() - first + 1) % 3;
+        wide.push_back({update.station, Readings(update.readings).values()});
+        for (std::size_t step = 0; step < steps; ++step) {
+            for (double& reading : wide.back().readings) {
+                reading = std::nextafter(reading, HUGE_VAL);
+            }
+        }
+    }
+    return wide;
+}
+
+PackedBatch::PackedBatch(std::span<const WideUpdate> updates)
+{
+    for (const WideUpdate& update : updates) {
+        for (std::size_t gap = m_headers.size() % 3; gap > 0; --gap) {
+            m_readings.add(-7e30F);
+        }
+        m_headers.push_back({update.station, static_cast<std::uint32_t>(m_readings.size()),
+                             static_cast<std::uint32_t>(update.readings.size())});
+        for (const double reading : update.readings) {
+            m_readings.add(reading);
+        }
+    }
+}
 
 std::vector<Entry> Oracle::entries() const
 {
     std::vector<Entry> entries;
     for (const auto& [station, readings] : m_stations) {
-        for (const float value : readings) {
-            entries.push_back({value == 0 ? 0.0 : widened(value), station});
+        for (const double value : readings) {
+            entries.push_back({value == 0 ? 0.0 : value, station});
         }
     }
     std::ranges::sort(entries, [](const Entry& a, const Entry& b) {
@@ -18,13 +48,21 @@ std::vector<Entry> Oracle::entries() const
     return entries;
 }
 
-std::vector<float> Oracle::quantiles(const std::vector<Entry>& entries, const Quantiles& levels)
+std::vector<double> Oracle::wideQuantiles(const std::vector<Entry>& entries, const Quantiles& levels)
 {
-    std::vector<float> values;
+    std::vector<double> values;
     const std::uint64_t n = entries.size();
     for (std::size_t q = 0; n > 0 && q < levels.size(); ++q) {
-        values.push_back(narrowed(entries[std::min(n - 1, levels.level(q) * n / Quantiles::whole)].value));
+        values.push_back(entries[std::min(n - 1, levels.level(q) * n / Quantiles::whole)].value);
     }
+    return values;
+}
+
+std::vector<float> Oracle::quantiles(const std::vector<Entry>& entries, const Quantiles& levels)
+{
+    const std::vector<double> wide = wideQuantiles(entries, levels);
+    std::vector<float> values(wide.size());
+    std::ranges::transform(wide, values.begin(), narrowed);
     return values;
 }
 

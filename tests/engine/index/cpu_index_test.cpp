@@ -48,16 +48,16 @@ float uniform(std::uint32_t /*update*/, float chance)
     return 100 * chance - 20;
 }
 
-void applyTo(SortedIndex& index, std::span<const PlainUpdate> updates, Results& results)
+/// In the wide row, the index widens after a quarter of the updates.
+std::vector<WideUpdate> withRowsDigits(const Updates& updates)
 {
-    std::vector<UpdateHeader> headers;
-    std::vector<float> readings;
-    for (const PlainUpdate& update : updates) {
-        headers.push_back({update.station, static_cast<std::uint32_t>(readings.size()),
-                           static_cast<std::uint32_t>(update.readings.size())});
-        readings.insert(readings.end(), update.readings.begin(), update.readings.end());
-    }
-    index.apply({headers, readings}, results);
+    QFETCH_GLOBAL(const bool, wide);
+    return withMoreDigits(updates, wide ? updates.size() / 4 : updates.size());
+}
+
+void applyTo(SortedIndex& index, std::span<const WideUpdate> updates, Results& results)
+{
+    index.apply(PackedBatch(updates).batch(), results);
 }
 
 /// One way to put updates through an index.
@@ -70,11 +70,11 @@ struct Schedule {
 };
 
 struct Outcome {
-    std::vector<float> values;
+    std::vector<double> values;
     std::vector<Entry> entries;
 };
 
-Outcome play(std::span<const PlainUpdate> updates, const Schedule& schedule)
+Outcome play(std::span<const WideUpdate> updates, const Schedule& schedule)
 {
     const auto index = openBackend(BackendChoice::Cpu, {.cpuThreads = schedule.threads})->createIndex(levels());
     Random random(5);
@@ -85,7 +85,7 @@ Outcome play(std::span<const PlainUpdate> updates, const Schedule& schedule)
             schedule.batchSize > 0 ? schedule.batchSize : 1 + below(random, 1U << below(random, 9));
         const auto part = updates.first(std::min(wanted, updates.size()));
         applyTo(*index, part, results);
-        outcome.values.insert(outcome.values.end(), results.values.view().begin(), results.values.view().end());
+        std::ranges::copy(results.values.view().values(), std::back_inserter(outcome.values));
         if (schedule.finishes) {
             index->finish();
         }
@@ -97,15 +97,16 @@ Outcome play(std::span<const PlainUpdate> updates, const Schedule& schedule)
 
 /// Describes the first difference from the oracle, or between schedules; empty if there is none. The oracle is slow, so
 /// it checks only every `stride`th result and the final index.
-QString mismatch(const Updates& updates, std::size_t stride = 1)
+QString mismatch(const Updates& plain, std::size_t stride = 1)
 {
+    const std::vector<WideUpdate> updates = withRowsDigits(plain);
     const Outcome first = play(updates, {});
     Oracle oracle;
     for (std::size_t i = 0; i < updates.size(); ++i) {
-        oracle.apply(updates[i]);
+        oracle.applyWide(updates[i]);
         if (i % stride == stride - 1) {
             const auto values = std::span(first.values).subspan(i * levels().size(), levels().size());
-            const std::vector<float> expected = Oracle::quantiles(oracle.entries(), levels());
+            const std::vector<double> expected = Oracle::wideQuantiles(oracle.entries(), levels());
             if (expected.empty() ? !std::isnan(values[0]) : !std::ranges::equal(values, expected)) {
                 return QString("wrong result after update %1").arg(i);
             }
@@ -131,6 +132,13 @@ class CpuIndexTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void initTestCase_data()
+    {
+        QTest::addColumn<bool>("wide");
+        QTest::newRow("narrow") << false;
+        QTest::newRow("wide") << true;
+    }
+
     void ranksStayInSlices() { QCOMPARE(mismatch(rounds(500, 40, 100, uniform)), ""); }
 
     void ranksLeaveSlices_data()
@@ -266,12 +274,17 @@ private slots:
     void longestUpdatesPileUp()
     {
         const auto index = openBackend(BackendChoice::Cpu, {.cpuThreads = 2})->createIndex(levels());
+        QFETCH_GLOBAL(const bool, wide);
+        if (wide) {
+            index->widen();
+        }
         constexpr StationId stations = 13;
+        const std::vector readings(maxUpdateReadings, 4.0F);
         Results results;
         for (StationId station = 0; station < stations; ++station) {
-            const Updates update = {{station, std::vector(maxUpdateReadings, 4.0F)}};
-            applyTo(*index, update, results);
-            QVERIFY(std::ranges::all_of(results.values.view(), [](float value) { return value == 4; }));
+            const UpdateHeader update{station, 0, maxUpdateReadings};
+            index->apply({{&update, 1}, readings}, results);
+            QCOMPARE(results.values.view().values(), std::vector(levels().size(), 4.0));
         }
         std::size_t at = 0;
         const auto inPlace = [&](Entry entry) { return entry == Entry{4, static_cast<StationId>(at++ >> 20)}; };
@@ -284,7 +297,7 @@ private slots:
         const auto index = openBackend(BackendChoice::Cpu)->createIndex(levels());
         Results results;
         const auto playRounds = [&](const Updates& updates) {
-            for (const PlainUpdate& update : updates) {
+            for (const WideUpdate& update : withRowsDigits(updates)) {
                 applyTo(*index, {&update, 1}, results);
             }
         };

@@ -8,7 +8,7 @@
 using namespace tidemark;
 using namespace tidemark::test;
 
-using Readings = std::vector<float>;
+using Doubles = std::vector<double>;
 
 class DistributionTest : public QObject {
     Q_OBJECT
@@ -37,8 +37,8 @@ private slots:
     {
         std::mt19937 random(5);
         for (int update = 0; update < 300 && !QTest::currentTestFailed(); ++update) {
-            Readings readings(random() % 400 + (update == 0 ? 1 : 0));
-            std::ranges::generate(readings, [&] { return static_cast<float>(random() % 2000) / 16 - 30; });
+            Doubles readings(random() % 400 + (update == 0 ? 1 : 0));
+            std::ranges::generate(readings, [&] { return static_cast<double>(random() % 2000) / 16 - 30; });
             apply(random() % 40, readings);
             if (update % 7 == 0) {
                 compareWithSorting();
@@ -48,47 +48,61 @@ private slots:
 
     void oddReadings_data()
     {
-        constexpr float largest = std::numeric_limits<float>::max();
-        QTest::addColumn<Readings>("readings");
-        QTest::newRow("one") << Readings{7};
-        QTest::newRow("zeros") << Readings(500, 0);
-        QTest::newRow("widest") << Readings{-largest, 0, largest};
-        QTest::newRow("tiny") << Readings{1e-45F, 3e-45F};
-        QTest::newRow("neighbours") << Readings{16'777'216.0F, 16'777'218.0F};
+        constexpr double largest = std::numeric_limits<double>::max();
+        QTest::addColumn<Doubles>("readings");
+        QTest::newRow("one") << Doubles{7};
+        QTest::newRow("zeros") << Doubles(500, 0);
+        QTest::newRow("widest") << Doubles{-largest, 0, largest};
+        QTest::newRow("largest") << Doubles{largest};
+        QTest::newRow("widest floats") << Doubles{-3.4028235e38, 0, 3.4028235e38};
+        QTest::newRow("tiny") << Doubles{5e-324, 2e-323};
+        QTest::newRow("tiny floats") << Doubles{1e-45, 3e-45};
+        QTest::newRow("neighbours") << Doubles{0.3, 0.30000000000000004};
+        QTest::newRow("neighbouring floats") << Doubles{16'777'216, 16'777'218};
     }
 
     void oddReadings()
     {
-        QFETCH(const Readings, readings);
+        QFETCH(const Doubles, readings);
         apply(0, readings);
         compareWithSorting();
     }
 
     void anOutlierDoesNotSqueezeTheBins()
     {
-        Readings readings = {1e9};
+        Doubles readings = {1e9};
         for (int i = 0; i < 1000; ++i) {
-            readings.push_back(static_cast<float>(i % 100));
+            readings.push_back(static_cast<double>(i % 100));
         }
         apply(0, readings);
         const Distribution shape = distributionOf(*m_index);
         QVERIFY(shape.edges.back() < 1000);
         QCOMPARE(shape.below.back(), 1000U);
-        QCOMPARE(shape.sorted.back(), 1e9F);
+        QCOMPARE(shape.sorted.back(), 1e9);
+    }
+
+    void binsAreAsFineAsTheDigitsAndStartAtRoundNumbers()
+    {
+        apply(0, {1234567.81, 1234567.83, 1234567.89});
+        const Distribution shape = distributionOf(*m_index);
+        QVERIFY(shape.edges[0] == 1234567.81 && shape.edges[2] == 1234567.83);
+        QCOMPARE(shape.countIn(2), 1U);
     }
 
 private:
-    void apply(std::size_t station, const Readings& readings)
+    void apply(std::size_t station, const Doubles& readings)
     {
         const UpdateHeader update{static_cast<StationId>(station), 0, static_cast<std::uint32_t>(readings.size())};
         Results results;
-        m_index->apply({{&update, 1}, readings}, results);
+        ReadingBuffer buffer(readings);
+        buffer.narrowIfTheyFit();
+        m_index->apply({{&update, 1}, buffer}, results);
         m_held[station] = readings;
     }
 
     void compareWithSorting()
     {
-        Readings all;
+        Doubles all;
         for (const auto& [station, readings] : m_held) {
             all.insert(all.end(), readings.begin(), readings.end());
         }
@@ -107,7 +121,7 @@ private:
 
     std::unique_ptr<Backend> m_backend;
     std::unique_ptr<SortedIndex> m_index;
-    std::map<std::size_t, Readings> m_held;
+    std::map<std::size_t, Doubles> m_held;
 };
 
 QTEST_GUILESS_MAIN(DistributionTest)

@@ -17,11 +17,12 @@ using namespace tidemark::test;
 namespace {
 
 using Updates = std::vector<PlainUpdate>;
+using WideUpdates = std::vector<WideUpdate>;
 using Random = std::mt19937;
 
-bool sameBits(float a, float b)
+bool sameBits(double a, double b)
 {
-    return std::bit_cast<std::uint32_t>(a) == std::bit_cast<std::uint32_t>(b);
+    return std::bit_cast<std::uint64_t>(a) == std::bit_cast<std::uint64_t>(b);
 }
 
 std::uint32_t below(Random& random, std::uint32_t limit)
@@ -47,29 +48,20 @@ Updates randomUpdates(std::size_t count, std::uint32_t stations, std::uint32_t l
     return updates;
 }
 
-/// Lays updates out as a batch. The gaps between them hold a value that would spoil the results if it were read.
-class PackedBatch {
-public:
-    explicit PackedBatch(std::span<const PlainUpdate> updates)
-    {
-        for (const PlainUpdate& update : updates) {
-            m_readings.insert(m_readings.end(), m_headers.size() % 3, -7e30F);
-            m_headers.push_back({update.station, static_cast<std::uint32_t>(m_readings.size()),
-                                 static_cast<std::uint32_t>(update.readings.size())});
-            m_readings.insert(m_readings.end(), update.readings.begin(), update.readings.end());
-        }
+/// Where the readings start to need float64.
+enum class Digits { Never, Midway, FromStart };
+
+void addRows(const char* backend, bool onGpu, bool resident, Digits digits, std::initializer_list<int> batchSizes)
+{
+    const char* const suffix = std::array{"", "/widening", "/wide"}[static_cast<std::size_t>(digits)];
+    for (const int batchSize : batchSizes) {
+        QTest::addRow("%s/%d%s", backend, batchSize, suffix) << onGpu << batchSize << resident << digits;
     }
-
-    Batch batch() const { return {m_headers, m_readings}; }
-
-private:
-    std::vector<UpdateHeader> m_headers;
-    std::vector<float> m_readings;
-};
+}
 
 } // namespace
 
-/// Every test here runs on every backend at every batch size.
+/// Every test here runs on every backend at every batch size, and at both widths.
 class IndexTest : public QObject {
     Q_OBJECT
 
@@ -79,15 +71,17 @@ private slots:
         QTest::addColumn<bool>("onGpu");
         QTest::addColumn<int>("batchSize");
         QTest::addColumn<bool>("resident");
+        QTest::addColumn<Digits>("digits");
         for (const bool onGpu : {false, true}) {
             // 0 stands for a size that changes from batch to batch, so that each path takes over from the other.
-            for (const int batchSize : {1, 3, 40, 100'000, 0}) {
-                QTest::addRow("%s/%d", onGpu ? "cuda" : "cpu", batchSize) << onGpu << batchSize << false;
-            }
+            const char* const name = onGpu ? "cuda" : "cpu";
+            addRows(name, onGpu, false, Digits::Never, {1, 3, 40, 100'000, 0});
+            addRows(name, onGpu, false, Digits::Midway, {1, 40, 0});
+            addRows(name, onGpu, false, Digits::FromStart, {3, 100'000});
         }
-        for (const int batchSize : {1, 0}) {
-            QTest::addRow("resident/%d", batchSize) << true << batchSize << true;
-        }
+        addRows("resident", true, true, Digits::Never, {1, 0});
+        addRows("resident", true, true, Digits::Midway, {0});
+        addRows("resident", true, true, Digits::FromStart, {1});
     }
 
     void init()
@@ -106,7 +100,7 @@ private slots:
 
         const auto index = m_backend->createIndex(Quantiles::parse("50"));
         Results results;
-        index->apply(PackedBatch(updates).batch(), results);
+        index->apply(PackedBatch(withMoreDigits(updates, updates.size())).batch(), results);
         const std::vector<Entry> expected = {{1.5, 0}, {1.7, 0}, {2.2, 0}, {2.3, 0}, {2.5, 1},
                                              {2.6, 0}, {2.7, 1}, {2.8, 2}, {2.9, 1}, {3.0, 1}};
         QVERIFY(index->entries() == expected);
@@ -198,6 +192,41 @@ private slots:
         QCOMPARE(mismatch(updates, Quantiles::parse("0,10,50,90,100")), "");
     }
 
+    void extremesOfDoubles()
+    {
+        using Limits = std::numeric_limits<double>;
+        const std::vector<double> odd = {0.1,
+                                         -0.0,
+                                         Limits::denorm_min(),
+                                         -Limits::denorm_min(),
+                                         Limits::max(),
+                                         Limits::lowest(),
+                                         Limits::min(),
+                                         1e-45,
+                                         16'777'217};
+        WideUpdates updates;
+        for (std::uint32_t i = 0; i < 60; ++i) {
+            updates.push_back({4 - i % 5, {odd[i % odd.size()], -0.0, odd[i * i % odd.size()]}});
+        }
+        QCOMPARE(wideMismatch(updates, Quantiles::parse("0,10,25,50,75,90,100")), "");
+    }
+
+    /// Every bit of the value decides somewhere, and a few outliers leave the others alike in their upper bits.
+    void everyBitOfADouble()
+    {
+        Random random(4);
+        WideUpdates updates(90);
+        for (WideUpdate& update : updates) {
+            update = {below(random, 12), std::vector<double>(below(random, 700))};
+            std::ranges::generate(update.readings, [&] {
+                const std::uint64_t flipped = std::uint64_t{below(random, 4)} << below(random, 51);
+                const auto reading = std::bit_cast<double>(std::bit_cast<std::uint64_t>(1234567.89) ^ flipped);
+                return below(random, 200) == 0 ? reading * -1e200 : reading;
+            });
+        }
+        QCOMPARE(wideMismatch(updates, Quantiles::standard()), "");
+    }
+
     void sixteenQuantilesInAnyOrder()
     {
         const Quantiles levels = Quantiles::parse("100,0,99.9,50,0.0000001,7,29,58,33.3,1,2,3,97,96,50.0000001,80");
@@ -233,8 +262,8 @@ private slots:
     void steadyFleetAllocatesNothing()
     {
         const auto index = m_backend->createIndex(Quantiles::standard());
-        const Updates updates = randomUpdates(200, 25, 1024, 1000);
-        const auto play = [&] { inBatches(*index, updates, [](std::span<const PlainUpdate>, const Results&) {}); };
+        const WideUpdates updates = withRowsDigits(randomUpdates(200, 25, 1024, 1000));
+        const auto play = [&] { inBatches(*index, updates, [](std::span<const WideUpdate>, const Results&) {}); };
         play();
         play();
         const Footprint before = index->footprint();
@@ -249,8 +278,8 @@ private slots:
         QFETCH_GLOBAL(const bool, resident);
         const auto index = m_backend->createIndex(Quantiles::standard());
         Results results;
-        for (StationId station = 0; station < 5; ++station) {
-            index->apply(PackedBatch(Updates{{station, {1, 2}}}).batch(), results);
+        for (const WideUpdate& update : withRowsDigits(Updates(5, {3, {1, 2}}))) {
+            index->apply(PackedBatch({&update, 1}).batch(), results);
         }
         QCOMPARE(index->residentUpdates(), resident ? 5U : 0U);
     }
@@ -258,19 +287,29 @@ private slots:
     void malformedBatchChangesNothing()
     {
         const auto index = m_backend->createIndex(Quantiles::standard());
-        const std::vector<float> readings = {1, 2, 3};
+        const PackedBatch packed(withRowsDigits({{0, {1, 2, 3}}}));
+        const Readings readings = packed.batch().readings;
         Results results;
         for (const UpdateHeader bad : {UpdateHeader{maxStations, 2, 1}, UpdateHeader{1, 2, 2}, UpdateHeader{1, 1, 1},
                                        UpdateHeader{1, 2, maxUpdateReadings + 1}}) {
             const std::vector<UpdateHeader> headers = {{0, 0, 2}, bad};
             QVERIFY_THROWS_EXCEPTION(std::invalid_argument, index->apply({headers, readings}, results));
             QCOMPARE(index->size(), 0U);
+            QCOMPARE(index->width(), Width::Narrow);
         }
     }
 
 private:
+    static WideUpdates withRowsDigits(const Updates& updates)
+    {
+        QFETCH_GLOBAL(const Digits, digits);
+        return withMoreDigits(updates, digits == Digits::Never    ? updates.size()
+                                       : digits == Digits::Midway ? updates.size() / 2
+                                                                  : 0);
+    }
+
     template <class OnBatch>
-    static void inBatches(SortedIndex& index, std::span<const PlainUpdate> updates, OnBatch onBatch)
+    static void inBatches(SortedIndex& index, std::span<const WideUpdate> updates, OnBatch onBatch)
     {
         QFETCH_GLOBAL(const int, batchSize);
         Random random(5);
@@ -284,31 +323,36 @@ private:
         }
     }
 
-    /// The first difference from the oracle, bit for bit, in every `stride`th result or in the final index.
     QString mismatch(const Updates& updates, const Quantiles& levels = Quantiles::standard(), std::size_t stride = 1)
+    {
+        return wideMismatch(withRowsDigits(updates), levels, stride);
+    }
+
+    /// The first difference from the oracle, bit for bit, in every `stride`th result or in the final index.
+    QString wideMismatch(const WideUpdates& updates, const Quantiles& levels, std::size_t stride = 1)
     {
         const auto index = m_backend->createIndex(levels);
         Oracle oracle;
         std::size_t number = 0;
         QString problem;
-        inBatches(*index, updates, [&](std::span<const PlainUpdate> part, const Results& results) {
+        inBatches(*index, updates, [&](std::span<const WideUpdate> part, const Results& results) {
             for (std::size_t i = 0; i < part.size(); ++i, ++number) {
-                oracle.apply(part[i]);
+                oracle.applyWide(part[i]);
                 if (number % stride != 0 || !problem.isEmpty()) {
                     continue;
                 }
                 const std::vector<Entry> entries = oracle.entries();
-                const bool right =
-                    entries.empty()
-                        ? std::ranges::all_of(results.quantiles(i), [](float v) { return std::isnan(v); })
-                        : std::ranges::equal(results.quantiles(i), Oracle::quantiles(entries, levels), sameBits);
+                const std::vector<double> values = results.quantiles(i).values();
+                const bool right = entries.empty()
+                                       ? std::ranges::all_of(values, [](double value) { return std::isnan(value); })
+                                       : std::ranges::equal(values, Oracle::wideQuantiles(entries, levels), sameBits);
                 if (!right || results.counts[i] != entries.size()) {
                     problem = QString("wrong result after update %1").arg(number);
                 }
             }
         });
         const bool sameIndex = std::ranges::equal(index->entries(), oracle.entries(), [](Entry a, Entry b) {
-            return sameBits(narrowed(a.value), narrowed(b.value)) && a.station == b.station;
+            return sameBits(a.value, b.value) && a.station == b.station;
         });
         return problem.isEmpty() && !sameIndex ? "wrong final index" : problem;
     }

@@ -30,6 +30,15 @@ float anyReading(std::size_t /*update*/, StationId /*station*/, Random& random)
     return static_cast<float>(below(random, 1'000'000)) / 8 - 60'000;
 }
 
+/// Keeps the order and the ties. Readings that are an eighth apart become neighbouring doubles.
+std::vector<double> squeezed(Readings readings)
+{
+    std::vector<double> wide(readings.size());
+    std::ranges::transform(readings.as<float>(), wide.begin(),
+                           [](float reading) { return 0x1.8p30 + reading * 0x1p-19; });
+    return wide;
+}
+
 /// Every station twice, in turn.
 std::vector<UpdateHeader> twoRounds()
 {
@@ -53,11 +62,15 @@ private slots:
         QTest::addColumn<bool>("onGpu");
         QTest::addColumn<bool>("resident");
         QTest::addColumn<bool>("mixedBatches");
-        QTest::newRow("cpu/mixed") << false << false << true;
-        QTest::newRow("cuda/1") << true << false << false;
-        QTest::newRow("cuda/mixed") << true << false << true;
-        QTest::newRow("resident/1") << true << true << false;
-        QTest::newRow("resident/mixed") << true << true << true;
+        QTest::addColumn<bool>("wide");
+        QTest::newRow("cpu/mixed") << false << false << true << false;
+        QTest::newRow("cuda/1") << true << false << false << false;
+        QTest::newRow("cuda/mixed") << true << false << true << false;
+        QTest::newRow("resident/1") << true << true << false << false;
+        QTest::newRow("resident/mixed") << true << true << true << false;
+        QTest::newRow("cpu/mixed/wide") << false << false << true << true;
+        QTest::newRow("cuda/mixed/wide") << true << false << true << true;
+        QTest::newRow("resident/1/wide") << true << true << false << true;
     }
 
     void init()
@@ -126,9 +139,13 @@ private slots:
         const auto index = m_backend->createIndex(Quantiles::standard());
         Results results;
         index->apply(workload.batch(workload.start), results);
+        QFETCH_GLOBAL(const bool, wide);
+        if (wide) {
+            index->widen();
+        }
         for (std::size_t i = 0; i < 6; ++i) {
             index->apply(workload.batch({&workload.cycle[i], 1}), results);
-            QVERIFY(std::ranges::equal(results.quantiles(0), expected.quantiles(i)));
+            QVERIFY(results.quantiles(0) == expected.quantiles(i));
             if (i % 2 == 0) {
                 awaitIdleDevice();
             }
@@ -161,16 +178,22 @@ private:
                      const Quantiles& levels = Quantiles::standard()) const
     {
         QFETCH_GLOBAL(const bool, mixedBatches);
+        QFETCH_GLOBAL(const bool, wide);
         const Workload workload = workloadOf(cycle, reading);
-        const Results expected = expectedResults(workload, levels);
+        Results expected = expectedResults(workload, levels);
+        ReadingBuffer readings(workload.batch({}).readings);
+        if (wide) {
+            readings.assign(squeezed(readings));
+            expected.values.assign(squeezed(expected.values));
+        }
         const auto index = m_backend->createIndex(levels);
         Oracle oracle;
         Results results;
         const auto apply = [&](std::span<const UpdateHeader> updates) {
-            index->apply(workload.batch(updates), results);
+            const Batch batch{updates, readings};
+            index->apply(batch, results);
             for (const UpdateHeader& update : updates) {
-                const std::span<const float> readings = workload.batch({}).readingsOf(update);
-                oracle.apply({update.station, {readings.begin(), readings.end()}});
+                oracle.applyWide({update.station, batch.readingsOf(update).values()});
             }
         };
         apply(workload.start);
