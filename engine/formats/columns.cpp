@@ -3,6 +3,7 @@
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
 #include "engine/formats/time/time_columns.h"
+#include "engine/formats/units/named_unit.h"
 
 #include <fmt/format.h>
 
@@ -70,7 +71,7 @@ std::optional<std::pair<std::size_t, std::size_t>> readRange(std::string_view te
 bool hasRole(std::size_t column, const ColumnRoles& roles)
 {
     return std::ranges::count(roles.station, column) > 0 || std::ranges::count(roles.time, column) > 0 ||
-           std::ranges::count(roles.where, column) > 0;
+           std::ranges::count(roles.where, column) > 0 || std::ranges::count(roles.units, column) > 0;
 }
 
 std::vector<std::size_t> columnsLeft(const ColumnNames& columns, const ColumnRoles& roles)
@@ -138,6 +139,11 @@ std::size_t findColumn(const ColumnNames& columns, std::string_view wanted)
     }
     if (found.empty() && !parseNumber(wanted)) {
         found = positions(columns, [&](const std::string& name) { return sameWords(name, wanted); });
+    }
+    if (found.empty() && !parseNumber(wanted)) {
+        found = positions(columns, [&](const std::string& name) {
+            return sameName(name.substr(0, 1), wanted.substr(0, 1)) && sameWords(nameWithoutUnit(name), wanted);
+        });
     }
     if (found.size() > 1) {
         throw ColumnError(fmt::format("columns {} and {} are both named {}; choose one by its number", found[0] + 1,
@@ -242,6 +248,8 @@ bool hasExpectedName(const ColumnNames& names, const ColumnChoice& choice)
 
 bool sameQuantity(std::string_view a, std::string_view b)
 {
+    a = nameWithoutUnit(a);
+    b = nameWithoutUnit(b);
     return sameName(a, b) || (hasName(valueNames, a) && hasName(valueNames, b));
 }
 

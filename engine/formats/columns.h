@@ -54,6 +54,8 @@ struct ColumnRoles {
     std::vector<std::size_t> station;
     std::vector<std::size_t> time;
     std::vector<std::size_t> where = {};
+    /// Those that hold the units of others.
+    std::vector<std::size_t> units = {};
 };
 
 /// Whether the name has a * or a ?.
@@ -88,7 +90,8 @@ bool choosesByNumber(const ColumnChoice& choice);
 bool isExpectedName(std::string_view name, const ColumnChoice& choice);
 bool hasExpectedName(const ColumnNames& names, const ColumnChoice& choice);
 
-/// Whether two names could be those of the same readings: equal in any case, or both as general as "value".
+/// Whether two names could be those of the same readings: equal in any case and but for their units, or both as
+/// general as "value".
 bool sameQuantity(std::string_view a, std::string_view b);
 
 ColumnNames namesOf(std::span<const std::size_t> chosen, const ColumnNames& columns);

@@ -4,6 +4,7 @@
 #include "engine/core/time.h"
 #include "engine/formats/columns.h"
 #include "engine/formats/location.h"
+#include "engine/formats/units/unit.h"
 
 #include <optional>
 #include <span>
@@ -28,6 +29,8 @@ struct Row {
     /// The row as it was written. Empty if it has no line of its own.
     std::string_view text = {};
     std::optional<Location> location = std::nullopt;
+    /// The unit of each reading, as written; the last stands for any readings after it. Empty if none has a unit.
+    std::span<const Unit> units = {};
     /// It comes from a frame or from raw numbers, where no value is taken for a missing-value code unasked.
     bool raw = false;
 };

@@ -135,6 +135,7 @@ void StrayRows::row(const Row& row)
           .station = std::string(row.station),
           .text = std::string(row.text),
           .readings = ReadingBuffer(row.readings),
+          .units = {row.units.begin(), row.units.end()},
           .counts = counts,
           .startsReport = counts && !continuesReport(row)});
 }
@@ -283,6 +284,7 @@ void StrayRows::release(bool stray)
     held.row.station = held.station;
     held.row.text = held.text;
     held.row.readings = held.readings;
+    held.row.units = held.units;
     if (held.counts) {
         countPassed(*held.row.time);
     }

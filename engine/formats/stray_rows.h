@@ -35,6 +35,7 @@ private:
         std::string station = {};
         std::string text = {};
         ReadingBuffer readings = {};
+        std::vector<Unit> units = {};
         /// Set for a bad row, which is held only to keep its place.
         std::optional<std::string> cause = std::nullopt;
         /// Whether it has a time and a reading. Other rows are neither strays nor evidence.

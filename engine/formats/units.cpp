@@ -1,7 +1,7 @@
 #include "engine/formats/units.h"
 
 #include "engine/core/text.h"
-#include "engine/formats/unit_system.h"
+#include "engine/formats/units/unit.h"
 
 namespace tidemark {
 namespace {
@@ -17,8 +17,7 @@ std::string_view unitInName(std::string_view name)
 {
     const std::size_t open = name.find_first_of("([");
     if (const std::size_t comma = name.find(','); comma < open) {
-        if (const std::string_view unit = trimmed(name.substr(comma + 1, open - comma - 1));
-            !symbolOfUnit(unit).empty()) {
+        if (const std::string_view unit = trimmed(name.substr(comma + 1, open - comma - 1)); Unit::spelled(unit)) {
             return unit;
         }
     }
@@ -26,19 +25,22 @@ std::string_view unitInName(std::string_view name)
     return close == std::string_view::npos ? std::string_view() : trimmed(name.substr(open + 1, close - open - 1));
 }
 
-std::string plainUnit(std::string_view unit)
+std::string_view withoutBrackets(std::string_view unit)
 {
     unit = trimmed(unit);
-    if (isBracketed(unit) && unitInName(unit).size() + 2 == unit.size()) {
-        unit = unitInName(unit);
-    }
-    const std::string known = symbolOfUnit(unit);
-    return known.empty() && unit != "-" ? std::string(unit) : known;
+    return isBracketed(unit) && unitInName(unit).size() + 2 == unit.size() ? unitInName(unit) : unit;
+}
+
+std::string plainUnit(std::string_view unit)
+{
+    unit = withoutBrackets(unit);
+    const Unit known = Unit::spelled(unit);
+    return std::string(known || unit == "-" ? known.symbol() : unit);
 }
 
 bool looksLikeUnit(std::string_view text)
 {
-    return isBracketed(text) || !symbolOfUnit(text).empty();
+    return isBracketed(text) || Unit::spelled(text);
 }
 
 bool unitsDiffer(std::string_view a, std::string_view b)
@@ -48,10 +50,15 @@ bool unitsDiffer(std::string_view a, std::string_view b)
     return !first.empty() && !second.empty() && first != second;
 }
 
-std::string mixedUnitsWarning(std::string_view a, std::string_view b)
+std::optional<std::string> noteOfUnknownUnit(std::string_view a, std::string_view b)
 {
-    return "warning: readings in " + inQuotes(plainUnit(a)) + " and in " + inQuotes(plainUnit(b)) +
-           " share one index; units are not converted";
+    const std::string first = plainUnit(a);
+    const std::string second = plainUnit(b);
+    if (!unitsDiffer(first, second) || (Unit::spelled(first) && Unit::spelled(second))) {
+        return std::nullopt;
+    }
+    return "readings marked " + inQuotes(first) + " and " + inQuotes(second) + " share one index as they are, since " +
+           inQuotes(Unit::spelled(first) ? second : first) + " is no unit that Tidemark converts";
 }
 
 } // namespace tidemark

@@ -3,6 +3,7 @@
 #include "engine/core/text.h"
 #include "engine/core/usage_error.h"
 #include "engine/pipeline/run_description.h"
+#include "engine/sources/inputs.h"
 #include "engine/sources/presets.h"
 
 #include <fmt/format.h>
@@ -292,7 +293,8 @@ void EngineCore::setSource(SourceId id, SourceSpec spec, std::unique_ptr<Source>
                                 .limits = {m_settings.expiry, m_intake.admission().cap()},
                                 .stateKeys = m_analysis.stateKeys(m_settings.expiry),
                                 .withMedians = m_settings.prediction.checks,
-                                .observers = m_observers};
+                                .observers = m_observers,
+ .unitTurn = m_units.join(patienceForUnit(spec, source->isLive()))};
     m_intake.put(std::make_unique<SourceRunner>(id, std::move(spec), std::move(source), context));
     followPresets();
 }

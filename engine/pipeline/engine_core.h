@@ -90,6 +90,7 @@ private:
 
     // The index comes first because its backend must outlive the sources' feeds.
     IndexStage m_index;
+    LeadingUnits m_units;
     Intake m_intake;
     Analysis m_analysis;
     OutputStage m_output;

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 
 namespace tidemark {
 namespace {
@@ -17,20 +18,26 @@ TimingOrigin originOfSource(const SourceStatus& source, const EngineSettings& se
     return origin;
 }
 
-/// Several variables are all named, and have a unit only if they share it.
+/// Several variables are all named, and have a unit only if those that state one share it.
 void nameVariables(std::span<const SourceStatus* const> sources, RecordingSettings& described)
 {
     std::vector<std::string> names;
+    std::set<std::string> units;
     for (const SourceStatus* const source : sources) {
         const Layout& layout = source->info.layout;
         if (layout.values.empty()) {
             continue;
         }
-        described.unit = names.empty() || layout.unit == described.unit ? layout.unit : "";
+        if (!layout.unit.empty()) {
+            units.insert(layout.unit);
+        }
         if (std::string name = fmt::format("{}", fmt::join(layout.values, ", "));
             std::ranges::count(names, name) == 0) {
             names.push_back(std::move(name));
         }
+    }
+    if (!names.empty()) {
+        described.unit = units.size() == 1 ? *units.begin() : "";
     }
     described.valueName = fmt::format("{}", fmt::join(names, " and "));
 }

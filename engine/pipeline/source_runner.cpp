@@ -12,7 +12,7 @@ namespace tidemark {
 
 SourceRunner::SourceRunner(SourceId id, SourceSpec spec, std::unique_ptr<Source> source, const SourceContext& context)
     : StepOrigin(id, source->isLive()), m_source(std::move(source)), m_clock(context.clock),
-      m_engineSignal(context.engineSignal), m_memory(context.limits.memory), m_observers(context.observers),
+      m_engineSignal(context.engineSignal), m_memory(context.limits.memory), m_observers(context.observers), m_unitTurn(context.unitTurn),
       m_feed(context.backend, m_engineSignal), m_pacer(m_clock), m_playback(m_pacer, m_engineSignal, context.forWindow),
       m_tracker(id, std::move(spec), isLive(),
                 context.forWindow ? std::min<std::size_t>(maxStations, m_memory.mostStations()) : 0, m_clock),
@@ -38,6 +38,10 @@ void SourceRunner::run()
     } catch (const std::exception& error) {
         m_tracker.fail(error);
     }
+    if (m_tracker.hasFailed() && !isLive()) {
+        m_unitTurn.leave();
+    }
+    m_unitTurn.pass();
     m_finished = true;
     m_engineSignal.notify();
 }
@@ -55,6 +59,7 @@ void SourceRunner::stop()
     if (m_thread.joinable()) {
         m_thread.join();
     }
+    m_unitTurn.leave();
     for (std::span<const Step> left; !(left = m_feed.waiting(Feed::updateCapacity)).empty();) {
         const std::uint64_t updates = std::ranges::count_if(left, &Step::isUpdate);
         m_feed.release(left.size());

@@ -27,6 +27,7 @@ struct SourceContext {
     bool withMedians = false;
     /// An update has arrived once these have passed its result on.
     std::vector<BatchObserver*> observers = {};
+    UnitTurn unitTurn = {};
 };
 
 /// Runs one source on its own thread, and puts its steps into a feed. The public functions are for the engine thread.
@@ -80,6 +81,7 @@ private:
 
     bool stopping() const override { return m_pacer.stopped(); }
     SourceLimits limits() const override;
+    UnitTurn unitTurn() const override { return m_unitTurn; }
     bool holdsState() const override { return true; }
     void report(const SourceEvent& event) override;
     StationId station(std::string_view name) override;
@@ -94,6 +96,7 @@ private:
     WakeSignal& m_engineSignal;
     const MemoryCap m_memory;
     const std::vector<BatchObserver*> m_observers;
+    const UnitTurn m_unitTurn;
 
     Feed m_feed;
     BlockWriter m_blocks;

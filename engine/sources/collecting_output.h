@@ -23,6 +23,7 @@ public:
     std::uint64_t refusedSenders() const { return m_refusedSenders; }
 
     bool stopping() const override { return m_stop(); }
+    UnitTurn unitTurn() const override { return m_unitTurn; }
     void report(const SourceEvent& event) override;
     StationId station(std::string_view name) override { return m_names.admit(name); }
     bool send(const SourceStep& step, const Fill& fill) override;
@@ -46,6 +47,7 @@ private:
     std::function<bool()> m_stop;
     SourceMessages m_messages;
     StationNames m_names;
+    UnitTurn m_unitTurn;
     std::vector<float> m_readings;
     std::uint64_t m_updates = 0;
     std::uint64_t m_skipped = 0;

@@ -2,6 +2,7 @@
 
 #include "engine/core/input_error.h"
 #include "engine/formats/units.h"
+#include "engine/formats/units/unit.h"
 #include "engine/recording/recording_reader.h"
 #include "engine/sources/file_series.h"
 #include "engine/sources/files/file_formats.h"
@@ -186,6 +187,18 @@ void addFilesOf(const std::string& input, std::vector<std::string>& files)
     }
 }
 
+/// What a preview says of a later input's unit.
+std::optional<std::string> noteOfUnits(const std::string& first, const std::string& later)
+{
+    const Unit to = Unit::spelled(first);
+    const Unit from = Unit::spelled(later);
+    if (!to || !from || to == from) {
+        return noteOfUnknownUnit(first, later);
+    }
+    return fmt::format("readings in {} {} converted to {}", from.symbol(),
+                       from.quantity() == to.quantity() ? "are" : "cannot be", to.symbol());
+}
+
 } // namespace
 
 bool isSimulator(std::string_view input)
@@ -199,6 +212,15 @@ bool isLive(const SourceSpec& spec)
                                [&](const std::string& input) { return kindOf(input, spec).createLive != nullptr; });
 }
 
+std::optional<Duration> patienceForUnit(const SourceSpec& spec, bool live)
+{
+    using namespace std::chrono_literals;
+    if (!live) {
+        return std::nullopt;
+    }
+    return std::ranges::any_of(spec.inputs, isPipe) ? 30s : 2s;
+}
+
 std::vector<SourceSpec> splitByKind(const SourceSpec& spec)
 {
     checkOptionsApply(spec);
@@ -206,10 +228,15 @@ std::vector<SourceSpec> splitByKind(const SourceSpec& spec)
     bare.inputs.clear();
     bare.follow = false;
     bare.every.reset();
-    std::vector<SourceSpec> specs = {bare};
+    std::vector<SourceSpec> specs;
+    std::optional<std::size_t> played;
     for (const std::string& input : spec.inputs) {
         CreateLiveSource* const create = kindOf(input, spec).createLive;
-        SourceSpec& own = create != nullptr ? specs.emplace_back(bare) : specs.front();
+        if (create == nullptr && !played) {
+            played = specs.size();
+            specs.push_back(bare);
+        }
+        SourceSpec& own = create != nullptr ? specs.emplace_back(bare) : specs[played.value_or(0)];
         own.inputs.push_back(input);
         if (create != nullptr) {
             const OwnOptions options(input, spec.columns);
@@ -219,7 +246,6 @@ std::vector<SourceSpec> splitByKind(const SourceSpec& spec)
         own.follow = create == createFollowSource;
         own.every = create == createHttpSource || create == createPreset ? spec.every : std::nullopt;
     }
-    std::erase(specs, bare);
     joinSeries(specs);
     return specs;
 }
@@ -277,8 +303,9 @@ Preview preview(const SourceSpec& spec, std::size_t mostRows)
             Preview each = kind.preview(own.input, own.choice, first.layout.format.empty() ? mostRows : 1);
             if (first.layout.format.empty()) {
                 first = std::move(each);
-            } else if (unitsDiffer(first.layout.unit, each.layout.unit) && first.problems.empty()) {
-                first.problems.push_back(mixedUnitsWarning(first.layout.unit, each.layout.unit));
+            } else if (const std::optional<std::string> note = noteOfUnits(first.layout.unit, each.layout.unit);
+                       note && first.problems.empty()) {
+                first.problems.push_back(*note);
             }
         }
     }

@@ -11,8 +11,12 @@ bool isSimulator(std::string_view input);
 /// Whether any of its inputs is live. Throws UsageError.
 bool isLive(const SourceSpec& spec);
 
+/// How long sources that are named later wait for this one to state its unit. A link may stay silent for good, and a
+/// pipe seldom does. Files are waited for without a limit.
+std::optional<Duration> patienceForUnit(const SourceSpec& spec, bool live);
+
 /// Returns one spec for all inputs that can play together in time order, and one for each live input or series of
-/// followed files. Throws UsageError.
+/// followed files, in the order of their first inputs. Throws UsageError.
 std::vector<SourceSpec> splitByKind(const SourceSpec& spec);
 
 /// Opens nothing yet. `spec` is one of those that splitByKind returns. Throws UsageError, and InputError for a

@@ -3,6 +3,7 @@
 #include "engine/core/receipt.h"
 #include "engine/core/step.h"
 #include "engine/fleet/memory_cap.h"
+#include "engine/formats/units/leading_units.h"
 #include "engine/sources/source_events.h"
 
 #include <functional>
@@ -26,6 +27,8 @@ public:
     /// Long work asks this often, and gives up when it is true.
     virtual bool stopping() const = 0;
     virtual SourceLimits limits() const { return {}; }
+    /// The source's place among those whose readings share a unit.
+    virtual UnitTurn unitTurn() const { return {}; }
 };
 
 /// Where a source puts its steps. Calls come from the source's threads, one at a time.

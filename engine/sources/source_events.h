@@ -34,6 +34,8 @@ struct SourceInfo {
     bool timed = true;
     /// What the user can try if a live source receives nothing.
     std::string advice = {};
+    /// Whether it converts its readings to the leading unit by itself.
+    bool convertsUnits = false;
 };
 
 /// A bad row, as "file:line: cause". Reporting it throws if bad rows are fatal.

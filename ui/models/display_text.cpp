@@ -2,6 +2,7 @@
 
 #include "engine/core/text.h"
 #include "engine/formats/units.h"
+#include "engine/formats/units/named_unit.h"
 
 #include <QDateTime>
 #include <QLocale>
@@ -32,7 +33,9 @@ QString labelOf(const Layout& layout)
     QStringList names;
     for (const std::string& name : layout.values) { // "Temp (°C) S/N: 7" is shown as "Temp (°C)".
         const bool hasUnit = !unit.isEmpty() && plainUnit(unitInName(name)) == plainUnit(layout.unit);
-        names << QString::fromStdString(hasUnit ? name.substr(0, name.find_first_of("([")) : name).trimmed();
+        const std::string_view stem = unit.isEmpty() ? name : nameWithoutUnit(name); // Its unit may be converted.
+        const std::string shown = hasUnit && stem == name ? name.substr(0, name.find_first_of("([")) : std::string(stem);
+        names << QString::fromStdString(shown).trimmed();
     }
     return names.join(", ") + (unit.isEmpty() ? "" : " (" + unit + ")");
 }

@@ -241,7 +241,7 @@ private:
                 }
                 const bool one = m_roles.values.size() == 1 && placesAlong(m_readingAxes) == 1;
                 m_sink.row(
-                    {station, readTime(station), m_readings, one, m_roles.namesStations, false, {}, readLocation()});
+                    {station, readTime(station), m_readings, one, m_roles.namesStations, false, {}, readLocation(), unitsOfRow()});
             }
         } catch (const BadRow& bad) {
             if (any) { // A row with no readings only pads the array.
@@ -262,6 +262,16 @@ private:
             return NAN;
         }
         return reading;
+    }
+
+    /// A row has the variables' readings in turn.
+    std::span<const Unit> unitsOfRow()
+    {
+        const std::size_t count = m_roles.units.size() == 1 ? 1 : m_readings.size();
+        while (m_units.size() < count) {
+            m_units.push_back(m_roles.units[m_units.size() % m_roles.units.size()]);
+        }
+        return std::span(m_units).first(count);
     }
 
     std::optional<Location> readLocation() const
@@ -319,6 +329,7 @@ private:
     std::uint64_t m_flagged = 0;
     std::uint64_t m_outOfRange = 0;
     std::vector<float> m_readings;
+    std::vector<Unit> m_units;
     std::string m_text;
 };
 

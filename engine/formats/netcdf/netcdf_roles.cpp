@@ -3,6 +3,7 @@
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
 #include "engine/formats/units.h"
+#include "engine/formats/units/named_unit.h"
 
 #include <fmt/format.h>
 
@@ -182,11 +183,14 @@ NetcdfRoles::NetcdfRoles(const NetcdfFile& file, const ColumnChoice& choice, con
             flags.reset();
         }
         values.push_back({*NetcdfColumn::over(file, *variable, *variable), std::move(flags)});
-        const std::string unit = plainUnit(variable->attributes.text("units"));
-        if (unitsDiffer(layout.unit, unit)) {
-            layout.notes.push_back(mixedUnitsWarning(layout.unit, unit));
+        const std::string unit = variable->attributes.text("units");
+        units.push_back(statedUnit(variable->name, unit));
+        if (layout.values.empty()) {
+            layout.unit = plainUnit(unit);
+        } else if (const std::optional<std::string> note = noteOfUnknownUnit(layout.unit, unit)) {
+            layout.notes.push_back(*note);
+            layout.unit.clear();
         }
-        layout.unit = layout.values.empty() || layout.unit == unit ? unit : "";
         layout.values.push_back(variable->name);
     }
     time = choice.time.empty() ? finder.first(signsOfTime(), grid()) : finder.asked(choice.time.front(), grid());

@@ -20,6 +20,8 @@ struct NetcdfRoles {
     const NetcdfFile::Variable& grid() const { return values.front().readings.variable(); }
 
     std::vector<Value> values;
+    /// One for each value.
+    std::vector<Unit> units;
     std::optional<NetcdfColumn> time;
     std::vector<NetcdfColumn> station;
     std::optional<NetcdfColumn> latitude;

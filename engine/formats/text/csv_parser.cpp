@@ -85,7 +85,7 @@ private:
                     m_rows.read(m_splitter.cells(), text, first);
                 }
             } catch (const BadRow& bad) {
-                if (!m_rows.adoptAsHeader(withoutEmptyEnd(m_splitter.cells()))) {
+                if (!m_rows.adoptAsHeader(m_splitter.cells())) {
                     m_sink.badRow(first, bad.what());
                 }
             }

@@ -4,7 +4,7 @@
 #include "engine/formats/row_filter.h"
 #include "engine/formats/text/cell_reader.h"
 #include "engine/formats/text/ndbc_columns.h"
-#include "engine/formats/units.h"
+#include "engine/formats/units/unit_hints.h"
 
 #include <fmt/format.h>
 
@@ -170,6 +170,7 @@ private:
                                asked(m_bandName + '*') || asked(m_bandName + "_*"));
         m_allPairs = spectrum && m_kind == Kind::Pairs;
         m_values.clear();
+        m_units.clear();
         if (m_allPairs) {
             m_layout.values = {m_bandName};
             m_layout.unit = m_bandName == "spec" ? "m²/Hz" : "";
@@ -198,10 +199,12 @@ private:
         const NdbcColumn known(columns[column]);
         const std::string_view unit =
             !known.unit.empty() || units.empty() || units[column] == "-" ? known.unit : units[column];
-        if (!m_values.empty() && unitsDiffer(m_layout.unit, unit)) {
-            m_layout.notes.push_back(mixedUnitsWarning(m_layout.unit, unit));
+        m_units.push_back(UnitHints(known.name).unitOf(unit));
+        if (m_values.empty()) {
+            m_layout.unit = unit;
+        } else if (m_layout.unit != unit && !m_units.front()) {
+            m_layout.unit.clear();
         }
-        m_layout.unit = m_values.empty() || m_layout.unit == unit ? unit : "";
         m_values.push_back({column, m_kind == Kind::Pairs && column >= m_firstBand ? bandCode : known.missingCode});
     }
 
@@ -265,6 +268,7 @@ private:
         if (m_location) {
             row.location = Location::read(cell(m_location->latitude), cell(m_location->longitude));
         }
+        row.units = m_units;
         m_sink.row(row);
     }
 
@@ -318,6 +322,7 @@ private:
     std::vector<std::size_t> m_filtered;
     bool m_allPairs = false;
     std::vector<Value> m_values;
+    std::vector<Unit> m_units;
 
     Words m_words;
     std::string m_frequencies;

@@ -4,6 +4,7 @@
 #include "engine/formats/time/date_text.h"
 #include "engine/formats/time/time_columns.h"
 #include "engine/formats/units.h"
+#include "engine/formats/units/named_unit.h"
 
 #include <fmt/format.h>
 
@@ -12,9 +13,30 @@ namespace {
 
 std::string keyOf(std::string_view name)
 {
-    std::string key(stemOf(name));
+    std::string key(stemOf(nameWithoutUnit(name)));
     std::ranges::transform(key, key.begin(), [](unsigned char c) { return std::tolower(c); });
     return key;
+}
+
+std::vector<std::string> cellsIn(std::span<const ColumnNames> rows, std::size_t column)
+{
+    std::vector<std::string> cells;
+    for (const ColumnNames& row : rows) {
+        if (column < row.size()) {
+            cells.push_back(row[column]);
+        }
+    }
+    return cells;
+}
+
+/// A second header may give a value another unit.
+void dropChangedUnits(ColumnNames& wanted, const ColumnNames& columns)
+{
+    for (std::string& name : wanted) {
+        if (std::ranges::count(columns, name) == 0) {
+            name = std::string(nameWithoutUnit(name));
+        }
+    }
 }
 
 } // namespace
@@ -35,8 +57,9 @@ TableRows::TableRows(const ParserSetup& setup, const TableShape& shape)
                 wholeTimes.push_back(row[m_roles.time.front()]);
             }
         }
-        for (const std::size_t column : m_roles.values) {
-            m_cells.preview(column < row.size() ? row[column] : std::string_view());
+        for (std::size_t value = 0; value < m_roles.values.size(); ++value) {
+            const std::size_t column = m_roles.values[value];
+            m_cells.preview(m_units.preview(value, column < row.size() ? row[column] : std::string_view()));
         }
     }
     previewOtherColumns(shape);
@@ -70,7 +93,9 @@ void TableRows::previewOtherColumns(const TableShape& shape)
 void TableRows::findRoles(const TableShape& shape)
 {
     const ColumnNames& columns = shape.columns;
+    m_unitColumns = UnitColumns(columns, [&](std::size_t column) { return cellsIn(shape.rows, column); });
     ColumnRoles known;
+    known.units = m_unitColumns.all();
     known.time = m_choice.time.empty() ? findTimeColumns(columns) : findColumns(columns, m_choice.time);
     if (m_choice.time.empty() && known.time.size() < 2) {
         const std::vector<std::size_t> seen = shape.columnsOfTimes();
@@ -121,18 +146,28 @@ void TableRows::findUnits(const TableShape& shape)
            (m_linesOfUnits == 0 || shape.rows[m_linesOfUnits].front().empty())) {
         ++m_linesOfUnits;
     }
-    // In a wide table, brackets are as likely part of a station's name.
-    m_layout.unit = unitOf(shape, m_roles.values.front());
-    for (const std::size_t column : m_roles.values) {
-        if (const std::string unit = unitOf(shape, column); plainUnit(unit) != plainUnit(m_layout.unit)) {
-            if (looksLikeUnit(unit) && looksLikeUnit(m_layout.unit)) {
-                m_layout.notes.push_back(mixedUnitsWarning(m_layout.unit, unit));
-            }
-            m_layout.unit.clear();
-            break;
-        }
+    adoptUnits(m_linesOfUnits > 0 ? Cells(shape.rows.front()) : Cells());
+    m_layout.unit = m_units.label();
+}
+
+void TableRows::adoptUnits(Cells rowOfUnits)
+{
+    const ColumnNames stated =
+        rowOfUnits.empty() ? ColumnNames() : namesOf(m_roles.values, ColumnNames(rowOfUnits.begin(), rowOfUnits.end()));
+    m_units = ValueUnits(m_layout.columns, m_roles.values, stated);
+    m_units.setSources(m_unitColumns.sourcesOf(m_layout.columns, m_roles, m_choice.wide));
+}
+
+/// Files that are joined end to end each bring their row of units.
+bool TableRows::adoptAsRowOfUnits(Cells cells)
+{
+    const bool adopts = m_linesOfUnits > 0 && cells.size() >= m_layout.columns.size() &&
+                        Unit::spelled(withoutBrackets(cells[m_roles.values.front()])) &&
+                        isRowOfUnits({cells.begin(), cells.end()});
+    if (adopts) {
+        adoptUnits(cells);
     }
-    m_layout.unit = plainUnit(m_layout.unit);
+    return adopts;
 }
 
 std::string TableRows::unitOf(const TableShape& shape, std::size_t column) const
@@ -199,6 +234,10 @@ bool TableRows::readsLastColumn() const
 
 bool TableRows::adoptAsHeader(Cells cells)
 {
+    if (adoptAsRowOfUnits(cells)) {
+        return true;
+    }
+    cells = withoutEmptyEnd(cells);
     const ColumnNames& old = m_layout.columns;
     if (m_keys.empty()) {
         std::ranges::transform(old, std::inserter(m_keys, m_keys.end()), keyOf);
@@ -206,7 +245,7 @@ bool TableRows::adoptAsHeader(Cells cells)
     const auto known = [&](const std::string& cell) {
         return !stemOf(cell).empty() && !parseNumber(cell) && m_keys.contains(keyOf(cell));
     };
-    if (std::ranges::count_if(cells, known) < 2 || cells.front().starts_with('#')) {
+    if (std::ranges::count_if(cells, known) < (old.size() == 1 ? 1 : 2) || cells.front().starts_with('#')) {
         return false;
     }
     ColumnChoice choice = m_choice;
@@ -214,8 +253,17 @@ bool TableRows::adoptAsHeader(Cells cells)
     choice.station = namesOf(m_roles.station, old);
     choice.time = namesOf(m_roles.time, old);
     const ColumnNames columns(cells.begin(), cells.end());
+    dropChangedUnits(choice.values, columns);
+    const ColumnNames ofUnits = namesOf(m_unitColumns.all(), old);
+    m_unitColumns = UnitColumns(columns, [&](std::size_t column) { // A number marks one that has held no units so far.
+        const bool heldOthers = std::ranges::count(ofUnits, columns[column]) < std::ranges::count(old, columns[column]);
+        return heldOthers ? ColumnNames{"0"} : ColumnNames();
+    });
     try {
-        m_roles = assignRoles(columns, choice);
+        ColumnRoles roles;
+        roles.time = findColumns(columns, choice.time);
+        roles.units = m_unitColumns.all();
+        m_roles = assignRoles(columns, choice, roles);
         m_filtered = findColumns(columns, m_filter.fields());
     } catch (const ColumnError& error) {
         throw InputError(std::string("under a second header: ") + error.what());
@@ -223,8 +271,16 @@ bool TableRows::adoptAsHeader(Cells cells)
     m_layout.columns = columns;
     m_location = LocationColumns::find(columns);
     m_keys.clear();
+    adoptUnits({});
     nameStations();
     return true;
+}
+
+inline double TableRows::readValue(Cells cells, std::size_t value)
+{
+    const std::optional<std::size_t> beside = m_units.sourceOf(value);
+    return m_cells.reading(
+        m_units.numberIn(value, cells[m_roles.values[value]], beside ? cells[*beside] : std::string_view()));
 }
 
 void TableRows::read(Cells cells, std::string_view line, std::size_t number)
@@ -232,28 +288,33 @@ void TableRows::read(Cells cells, std::string_view line, std::size_t number)
     if (!m_filter.keeps([&](std::size_t field) { return std::string_view(cells[m_filtered[field]]); })) {
         const std::string& name = m_layout.columns[m_filtered.front()];
         if (std::ranges::any_of(cells, [&](const std::string& cell) { return sameName(cell, name); })) {
-            adoptAsHeader(withoutEmptyEnd(cells));
+            adoptAsHeader(cells);
+        } else {
+            adoptAsRowOfUnits(cells);
         }
         return;
     }
     if (!m_choice.wide) {
         m_readings.clear();
-        for (const std::size_t column : m_roles.values) {
-            m_readings.add(m_cells.reading(cells[column]));
+        m_units.startRow();
+        for (std::size_t value = 0; value < m_roles.values.size(); ++value) {
+            m_readings.add(readValue(cells, value));
         }
         const std::string_view station = stationOf(cells);
         m_sink.row(
             {station, readTime(cells, station), m_readings, m_readings.size() == 1, !m_roles.station.empty(), false,
              line,
-             m_location ? Location::read(cells[m_location->latitude], cells[m_location->longitude]) : std::nullopt});
+             m_location ? Location::read(cells[m_location->latitude], cells[m_location->longitude]) : std::nullopt,
+ m_units.ofRow()});
         return;
     }
     const std::optional<Time> time = readTime(cells, {});
     for (std::size_t i = 0; i < m_stations.size(); ++i) {
         try {
             m_readings.clear();
-            m_readings.add(m_cells.reading(cells[m_roles.values[i]]));
-            m_sink.row({m_stations[i], time, m_readings, true});
+            m_units.startRow();
+            m_readings.add(readValue(cells, i));
+            m_sink.row({.station = m_stations[i], .time = time, .readings = m_readings, .oneReading = true, .units = m_units.ofRow()});
         } catch (const BadRow& bad) {
             m_sink.badRow(number, fmt::format("under {}, {}", inQuotes(m_stations[i]), bad.what()));
         }

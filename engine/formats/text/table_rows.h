@@ -3,6 +3,7 @@
 #include "engine/formats/row_filter.h"
 #include "engine/formats/text/cell_reader.h"
 #include "engine/formats/text/table_shape.h"
+#include "engine/formats/units/value_units.h"
 
 #include <unordered_set>
 
@@ -32,6 +33,9 @@ private:
     void findRoles(const TableShape& shape);
     void previewOtherColumns(const TableShape& shape);
     void findUnits(const TableShape& shape);
+    void adoptUnits(Cells rowOfUnits);
+    bool adoptAsRowOfUnits(Cells cells);
+    double readValue(Cells cells, std::size_t value);
     std::string unitOf(const TableShape& shape, std::size_t column) const;
     void describeTimes(const TableShape& shape);
     bool isRowOfUnits(const ColumnNames& row) const;
@@ -56,6 +60,8 @@ private:
     /// The stems of the column names in lower case, by which a second header is recognised.
     std::unordered_set<std::string> m_keys;
     std::size_t m_linesOfUnits = 0;
+    UnitColumns m_unitColumns;
+    ValueUnits m_units;
     std::string m_joinedName;
     ReadingBuffer m_readings;
     std::vector<std::string_view> m_timeParts;

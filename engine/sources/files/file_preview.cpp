@@ -2,6 +2,7 @@
 
 #include "engine/core/input_error.h"
 #include "engine/formats/format_list.h"
+#include "engine/formats/units/row_converter.h"
 #include "engine/sources/files/date_order.h"
 #include "engine/sources/files/file_formats.h"
 #include "engine/sources/files/read_ahead.h"
@@ -22,8 +23,9 @@ public:
     {
         constexpr std::size_t mostReadings = 12;
         checkRow(row);
+        const Readings readings = converted(row);
         if (!full()) {
-            const std::span<const float> first = row.readings.subspan(0, std::min(row.readings.size(), mostReadings));
+            const std::span<const float> first = readings.subspan(0, std::min(row.readings.size(), mostReadings));
             m_preview.rows.push_back(
                 {std::string(row.station), row.time, {first.begin(), first.end()}, row.readings.size()});
         }
@@ -40,10 +42,23 @@ public:
 
     bool full() const { return m_preview.rows.size() >= m_mostRows; }
 
+    Unit unit() const { return m_turn.unit(); }
+
 private:
+    Readings converted(const Row& row)
+    {
+        try {
+            return row.units.empty() ? row.readings : m_converter.convert(row, {});
+        } catch (const UnitConflict& conflict) {
+            throw InputError(conflict.what());
+        }
+    }
+
     Preview& m_preview;
     std::size_t m_mostRows;
     std::size_t m_badRows = 0;
+    UnitTurn m_turn;
+    RowConverter m_converter{m_turn, [] { return false; }, [this](const std::string& text) { note(text); }};
 };
 
 Preview previewFile(const std::string& input, const std::filesystem::path& file, ColumnChoice choice,
@@ -68,6 +83,9 @@ Preview previewFile(const std::string& input, const std::filesystem::path& file,
     }
     if (marks.gaveUp()) {
         sampler.note("the first numbers do not show whether their mark groups thousands; a later one may settle it");
+    }
+    if (sampler.unit()) {
+        preview.layout.unit = sampler.unit().symbol();
     }
     return preview;
 }

@@ -42,7 +42,8 @@ void FileRows::row(const Row& row)
         m_time = row.time;
     }
     const std::size_t before = m_readings.size();
-    std::ranges::copy_if(row.readings, std::back_inserter(m_readings),
+    const Readings readings = row.units.empty() ? row.readings : converted(row);
+    std::ranges::copy_if(readings, std::back_inserter(m_readings),
                          [](float reading) { return std::isfinite(reading); });
     const std::size_t kept = m_readings.size() - before;
     if (m_identify && kept > 0) {
@@ -66,6 +67,19 @@ void FileRows::row(const Row& row)
     }
     if (row.location && kept > 0) {
         m_stations.locate(row.named ? row.station : placeholderFor(row), row.time, *row.location);
+    }
+}
+
+Readings FileRows::converted(const Row& row)
+{
+    if (!m_converter) {
+        m_converter.emplace(
+            m_log.unitTurn(), [this] { return m_log.stopping(); }, [this](const std::string& text) { note(text); });
+    }
+    try {
+        return m_converter->convert(row, m_path);
+    } catch (const UnitConflict& conflict) { // A file is refused before it gives any result.
+        throw InputError(conflict.what());
     }
 }
 

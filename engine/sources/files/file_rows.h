@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/formats/units/row_converter.h"
 #include "engine/sources/files/file_stations.h"
 #include "engine/sources/files/update_store.h"
 
@@ -22,10 +23,12 @@ public:
 
     /// Whether the file's rows have times; nothing if there has been no good row.
     std::optional<bool> timed() const { return m_timed; }
+    bool hasUnits() const { return m_converter.has_value(); }
     const std::vector<std::string>& notes() const { return m_notes; }
 
 private:
     bool isTakenAlready();
+    Readings converted(const Row& row);
     std::string_view placeholderFor(const Row& row);
 
     const FileInput& m_input;
@@ -37,6 +40,7 @@ private:
     bool m_identify;
     std::optional<bool> m_timed;
     std::vector<std::string> m_notes;
+    std::optional<RowConverter> m_converter;
     std::uint64_t m_taken = 0;
     std::uint64_t m_toSkip = 0;
     std::int64_t m_updates = 0;

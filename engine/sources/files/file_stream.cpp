@@ -66,6 +66,7 @@ public:
         SourceInfo info;
         info.layout = m_layout;
         info.seekable = true;
+        info.convertsUnits = m_hasUnits;
         info.timed = m_timed;
         info.totalUpdates = m_store.size();
         return info;
@@ -115,6 +116,7 @@ private:
         }
         rows.finish();
         codes.finishFile(file.string());
+        m_hasUnits = m_hasUnits || rows.hasUnits();
         if (!log.stopping()) {
             reportNotes(file.string(), rows.notes(), log);
             reportNotes(file.string(), layout->notes, log);
@@ -142,8 +144,8 @@ private:
     /// A folder's files go into one index, so the columns that were found in them without the user's choice must agree.
     void checkAgreement(const std::string& file, const Layout& layout, std::optional<bool> timed, SourceLog& log)
     {
-        if (timed && unitsDiffer(m_layout.unit, layout.unit)) {
-            reportNotes(file, {mixedUnitsWarning(m_layout.unit, layout.unit)}, log);
+        if (const std::optional<std::string> note = noteOfUnknownUnit(m_layout.unit, layout.unit); timed && note) {
+            reportNotes(file, {*note}, log);
         }
         if (!timed) {
             log.report(SourceNote{file + ": it has no good rows"});
@@ -186,6 +188,7 @@ private:
     std::string m_firstFile;
     Layout m_layout;
     bool m_timed = false;
+    bool m_hasUnits = false;
     std::set<std::string> m_notes;
     std::optional<FileStations> m_stations;
     UpdateStore m_store;

@@ -94,13 +94,15 @@ void Download::skipped(const std::string& message)
     }
 }
 
-/// Only warnings and missing-value codes are passed on here, because the layout carries the other notes.
+/// Only warnings, missing-value codes and conversions are passed on here, because the layout carries the other notes.
 void Download::passOnWarning(std::string_view note)
 {
     if (const std::size_t warning = note.find("warning: "); warning != std::string::npos && m_output.delivered() == 0) {
         m_output.note(std::string(note.substr(warning)));
     } else if (CodeFilter::isItsNote(note) && m_badRows.isNew(note)) {
         m_output.note(std::string(note.substr(note.rfind(": ") + 2)));
+    } else if (note.find(" are converted to ") != std::string::npos) {
+        m_output.report(SourceNote{renamed(std::string(note), m_output.title())});
     }
 }
 

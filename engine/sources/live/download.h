@@ -42,6 +42,7 @@ private:
     std::string renamed(const std::string& message, const std::string& name) const;
     bool stopping() const override { return m_output.stopping(); }
     SourceLimits limits() const override { return m_output.limits(); }
+    UnitTurn unitTurn() const override { return m_output.unitTurn().named(m_output.title()); }
     void report(const SourceEvent& event) override;
     void skipped(const std::string& message);
     void passOnWarning(std::string_view note);

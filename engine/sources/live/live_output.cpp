@@ -30,7 +30,7 @@ void GatheredUpdates::clear()
 }
 
 LiveOutput::LiveOutput(SourceOutput& output, std::string title, std::string advice, std::size_t slidingWindowLength)
-    : m_title(std::move(title)), m_slidingWindowLength(slidingWindowLength), m_output(output)
+    : m_title(std::move(title)), m_slidingWindowLength(slidingWindowLength), m_unitTurn(output.unitTurn()), m_output(output)
 {
     m_info.advice = std::move(advice);
 }
@@ -47,6 +47,9 @@ void LiveOutput::deliver(const GatheredUpdates& gathered)
 {
     const std::scoped_lock lock(m_mutex);
     m_output.report(ReceivedBytes{gathered.bytes});
+    if (m_delivered == 0 && !gathered.updates.empty()) {
+        m_unitTurn.pass();
+    }
     m_output.renumberStations();
     if (hasSlidingWindow()) {
         m_slidingWindows.setLimits(m_output.limits());
@@ -121,7 +124,23 @@ void LiveOutput::describe(const Layout& layout)
         }
     }
     m_info.layout = layout;
+    takeLeadingUnit();
     m_output.report(m_info);
+}
+
+void LiveOutput::describeUnit()
+{
+    const std::scoped_lock lock(m_mutex);
+    if (takeLeadingUnit()) {
+        m_output.report(m_info);
+    }
+}
+
+/// True if that changes the layout.
+bool LiveOutput::takeLeadingUnit()
+{
+    const Unit unit = m_unitTurn.unit();
+    return unit && std::exchange(m_info.layout.unit, unit.symbol()) != unit.symbol();
 }
 
 void LiveOutput::report(const SourceEvent& event)

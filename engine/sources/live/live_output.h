@@ -37,6 +37,7 @@ public:
     const std::string& title() const { return m_title; }
     bool holdsState() const { return m_output.holdsState(); }
     SourceLimits limits() const { return m_output.limits(); }
+    const UnitTurn& unitTurn() const { return m_unitTurn; }
     bool hasSlidingWindow() const { return m_slidingWindowLength > 0; }
     /// Never waits for another thread's delivery.
     bool stopping();
@@ -49,6 +50,8 @@ public:
     /// Only for a source that delivers from one thread.
     Receipt receipt() { return m_output.receipt(); }
     void describe(const Layout& layout);
+    /// Describes the source anew if its readings have turned out to be given in another unit.
+    void describeUnit();
     /// For the events that have no function of their own here.
     void report(const SourceEvent& event);
     void note(const std::string& message) { report(SourceNote{m_title + ": " + message}); }
@@ -65,9 +68,11 @@ public:
 private:
     void passThroughSlidingWindow(SourceStep update, std::string_view name, std::size_t identity, Instant arrived);
     void sendUpdates(Instant arrived);
+    bool takeLeadingUnit();
 
     const std::string m_title;
     const std::size_t m_slidingWindowLength;
+    const UnitTurn m_unitTurn;
     const StopCheck m_stop = [this] { return stopping(); };
     std::atomic<bool> m_stopping = false;
     std::atomic<std::uint64_t> m_delivered = 0;

@@ -40,12 +40,13 @@ void RowGatherer::row(const Row& row)
     Row whole = row;
     whole.station = row.named || m_origin.station.empty() ? row.station : m_origin.station;
     checkRow(whole);
+    const Readings readings = row.units.empty() ? row.readings : converted(row);
     if (row.location) {
         m_output.located({whole.station, row.time, *row.location});
     }
     m_anyUsable = m_anyUsable || row.readings.empty() ||
                   std::ranges::any_of(row.readings, [](float reading) { return std::isfinite(reading); });
-    m_gathered.add(whole.station, row.time ? row.time : m_origin.time, row.readings, row.inPlace);
+    m_gathered.add(whole.station, row.time ? row.time : m_origin.time, readings, row.inPlace && row.units.empty());
     m_gathered.updates.back().kind = m_origin.age == Age::ReadBefore ? StepKind::WarmUp : StepKind::Update;
     m_gathered.updates.back().marks.catchingUp = m_origin.age != Age::Fresh;
     if (m_output.hasSlidingWindow()) {
@@ -55,6 +56,20 @@ void RowGatherer::row(const Row& row)
     if (m_gathered.updates.size() >= mostUpdates || m_gathered.readings.size() >= maxUpdateReadings) {
         flush();
     }
+}
+
+/// Throws UnitConflict, which makes the row a bad one.
+Readings RowGatherer::converted(const Row& row)
+{
+    if (!m_converter) {
+        m_converter.emplace(m_output.unitTurn(), m_output.stop(), [this](const std::string& text) { note(text); });
+    }
+    const std::size_t unitsBefore = m_converter->unitsMet();
+    const Readings readings = m_converter->convert(row, m_output.title());
+    if (m_converter->unitsMet() > unitsBefore) {
+        m_output.describeUnit();
+    }
+    return readings;
 }
 
 void RowGatherer::badRow(std::size_t line, std::string_view cause)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/formats/units/row_converter.h"
 #include "engine/sources/live/live_output.h"
 
 namespace tidemark {
@@ -43,10 +44,13 @@ public:
     bool anyUsable() const { return m_anyUsable; }
 
 private:
+    Readings converted(const Row& row);
+
     LiveOutput& m_output;
     Origin m_origin;
     GatheredUpdates m_gathered;
     Layout m_layout;
+    std::optional<RowConverter> m_converter;
     bool m_anyUsable = false;
 };
 

@@ -4,9 +4,10 @@
 
 namespace tidemark {
 
-MergedStreams::MergedStreams(const Streams& streams, SourceOutput& output, std::vector<std::size_t> windows)
-    : m_streams(streams), m_output(output), m_numbers(streams.size()), m_windowLengths(std::move(windows))
+MergedStreams::MergedStreams(const Streams& streams, SourceOutput& output, std::vector<std::size_t> windows, std::vector<UnitConversion> conversions)
+    : m_streams(streams), m_output(output), m_numbers(streams.size()), m_conversions(std::move(conversions)), m_windowLengths(std::move(windows))
 {
+    m_conversions.resize(streams.size());
     m_windowLengths.resize(streams.size());
 }
 
@@ -126,6 +127,7 @@ void MergedStreams::read(std::span<float> readings)
         std::ranges::copy(*m_windowReadings, readings.begin());
     } else if (!readings.empty()) {
         m_streams[m_queue.top().stream]->read(readings);
+        m_conversions[m_queue.top().stream].apply(readings);
     }
 }
 

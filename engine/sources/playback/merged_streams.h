@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/formats/units/unit_conversion.h"
 #include "engine/sources/sliding_windows.h"
 #include "engine/sources/update_stream.h"
 
@@ -12,7 +13,8 @@ namespace tidemark {
 class MergedStreams {
 public:
     /// `windows` has the length of each stream's --window, or 0. The streams share a station's sliding window.
-    MergedStreams(const Streams& streams, SourceOutput& output, std::vector<std::size_t> windows = {});
+    /// `conversions` bring each stream's readings to the leading unit.
+    MergedStreams(const Streams& streams, SourceOutput& output, std::vector<std::size_t> windows = {}, std::vector<UnitConversion> conversions = {});
 
     /// Calls UpdateStream::rewind on each stream or, with keys, rewindWithState.
     void rewind(Time position, const std::vector<std::string>& stateKeys = {});
@@ -27,7 +29,7 @@ public:
     /// Writes the readings of that step.
     void read(std::span<float> readings);
     /// The attachment of that step. An analysis state fits only its own recording, so it is left out if there are other
-    /// streams or a sliding window.
+    /// streams, a sliding window or another unit.
     std::optional<Attachment> attachment();
     void pop();
     /// See SourceOutput::renumberStations(). The step that peek() has returned gets its new number.
@@ -55,7 +57,7 @@ private:
 
     void advance(std::size_t stream);
     StationId numberOf(const Pending& pending);
-    bool isOnePlainStream() const { return m_streams.size() == 1 && m_windowLengths.front() == 0; }
+    bool isOnePlainStream() const { return m_streams.size() == 1 && m_windowLengths.front() == 0 && !m_conversions.front().changesReadings(); }
     void passThroughWindow(std::size_t stream);
 
     const Streams& m_streams;
@@ -70,6 +72,7 @@ private:
     std::optional<SourceStep> m_current;
     bool m_started = false;
 
+    std::vector<UnitConversion> m_conversions;
     std::vector<std::size_t> m_windowLengths;
     SlidingWindows m_windows;
     std::vector<float> m_ownReadings;

@@ -2,6 +2,7 @@
 
 #include "engine/core/input_error.h"
 #include "engine/formats/units.h"
+#include "engine/formats/units/named_unit.h"
 #include "engine/sources/own_options.h"
 #include "engine/sources/playback/last_updates.h"
 #include "engine/sources/playback/playback_control.h"
@@ -47,6 +48,25 @@ std::optional<TimeSpan> loopOf(SourceOutput& output)
     return output.playback() != nullptr ? output.playback()->loop() : std::nullopt;
 }
 
+/// For a stream that has one unit throughout, such as a recording.
+UnitConversion conversionOf(const SourceInfo& info, const std::string& input, SourceLog& log)
+{
+    const Layout& layout = info.layout;
+    const Unit unit = info.convertsUnits ? Unit() : statedUnit(layout.values.empty() ? "" : layout.values.front(), layout.unit);
+    if (!unit) {
+        return {};
+    }
+    try {
+        const UnitTurn::Answer answer = log.unitTurn().settle(unit, input, [&log] { return log.stopping(); });
+        if (!answer.note.empty()) {
+            log.report(SourceNote{input + ": " + answer.note});
+        }
+        return {unit, answer.leading};
+    } catch (const UnitConflict& conflict) {
+        throw InputError(input + ": " + conflict.what());
+    }
+}
+
 } // namespace
 
 Playback::Playback(SourceSpec spec, Streams streams) : m_spec(std::move(spec)), m_streams(std::move(streams))
@@ -68,11 +88,15 @@ SourceInfo Playback::openAll(SourceLog& log)
     std::vector<Time> landmarks;
     std::string unit;
     bool toldOfUnits = false;
+    m_conversions.clear();
     for (const std::unique_ptr<UpdateStream>& stream : m_streams) {
         log.report(OpeningInput{static_cast<std::size_t>(&stream - m_streams.data()), m_streams.size()});
         const SourceInfo info = stream->open(log);
-        if (unitsDiffer(unit, info.layout.unit) && !std::exchange(toldOfUnits, true)) {
-            log.report(SourceNote{mixedUnitsWarning(unit, info.layout.unit)});
+        const std::size_t input = m_conversions.size();
+        m_conversions.push_back(
+            conversionOf(info, input < m_spec.inputs.size() ? titleOf({{m_spec.inputs[input]}, {}, {}}) : "", log));
+        if (const auto note = noteOfUnknownUnit(unit, info.layout.unit); note && !std::exchange(toldOfUnits, true)) {
+            log.report(SourceNote{*note});
         }
         unit = unit.empty() ? info.layout.unit : unit;
         if (all.layout.format.empty()) {
@@ -86,11 +110,15 @@ SourceInfo Playback::openAll(SourceLog& log)
             all.layout.unit.clear();
         }
         all.seekable = all.seekable && info.seekable;
-        all.overview = m_streams.size() == 1 ? info.overview : nullptr;
+        all.overview = m_streams.size() == 1 && !m_conversions.back().changesReadings() ? info.overview : nullptr;
         all.naturalSpeed = std::max(all.naturalSpeed, info.naturalSpeed);
         all.totalUpdates = all.totalUpdates && info.totalUpdates ? std::optional(*all.totalUpdates + *info.totalUpdates)
                                                                  : std::nullopt;
         std::ranges::copy(stream->landmarks(), std::back_inserter(landmarks));
+    }
+    log.unitTurn().pass();
+    if (const Unit leading = log.unitTurn().unit()) {
+        all.layout.unit = leading.symbol();
     }
     if (!landmarks.empty()) {
         std::ranges::sort(landmarks);
@@ -104,7 +132,7 @@ void Playback::run(SourceOutput& output)
 {
     PlaybackControl* const control = output.playback();
     SourceInfo info = openAll(output);
-    MergedStreams streams(m_streams, output, m_windows);
+    MergedStreams streams(m_streams, output, m_windows, m_conversions);
     if (info.seekable && info.span && !info.overview && control != nullptr && control->wantsOverview()) {
         info.overview = std::make_shared<Overview>(overviewOf(streams, *info.span, output));
         streams.rewind(Time::min());

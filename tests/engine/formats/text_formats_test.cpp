@@ -219,7 +219,8 @@ private slots:
                                                                         {"PSU", "psu"},
                                                                         {"-", ""},
                                                                         {"", ""},
-                                                                        {"F", "F"},
+                                                                        {"F", "°F"},
+{"furlong", "furlong"},
                                                                         {"km", "km"}}) {
             QCOMPARE(plainUnit(written), shown);
         }

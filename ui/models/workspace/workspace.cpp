@@ -68,9 +68,11 @@ std::vector<SourceSpec> inTimeOrder(const std::vector<SourceSpec>& sources)
 {
     std::vector<SourceSpec> specs;
     std::vector<SourceSpec> played;
+    std::ptrdiff_t liveBefore = 0; // The order of the sources decides their unit.
     for (const SourceSpec& source : sources) {
         for (const SourceSpec& part : splitByKind(source)) {
             (isLive(part) ? specs : played).push_back(part);
+            liveBefore += played.empty() ? 1 : 0;
         }
     }
     if (played.empty()) {
@@ -89,7 +91,7 @@ std::vector<SourceSpec> inTimeOrder(const std::vector<SourceSpec>& sources)
             all.inputs.push_back(readAlike ? input : withOwnOptions(input, part.columns));
         }
     }
-    specs.insert(specs.begin(), all);
+    specs.insert(specs.begin() + liveBefore, all);
     return specs;
 }
 

@@ -77,7 +77,7 @@ private slots:
         add("where, no column", "time,value\n1,5\n", "where=kind=t", "", "no column \"kind\"");
         add("missing", "time,value\n1,-99.90\n2,MQ\n3,NA\n4,null\n5,1\n", "missing=-99.9,mq", "f 5 1");
         add("a real 999", "time,value\n1,990\n2,999\n3,998\n", "", "f 1 990|f 2 999|f 3 998");
-        add("mixed units", "time,a (°C),b (°F)\n1,2,3\n", "value=a,b", "f 1 2 3", "\"°C\" and in \"°F\"");
+        add("mixed units", "time,a (°C),b (°F)\n1,2,3\n", "value=a,b", "f 1 2 -16.11111", "converted to °C");
         add("titles of two cells", "Station,Oslo\nHeight,12\nwhen,temp\n2026-01-31,1\n", "", "f 2026-01-31T00:00:00 1");
         add("titles and a gap", "Station,Oslo\n\nwhen,temp\n2026-01-31,1\n", "", "f 2026-01-31T00:00:00 1");
         add("a number for a unit", "time,sal\nUTC,1e-3\n1,35\n", "", "f 1 35");
@@ -570,8 +570,8 @@ private slots:
         QCOMPARE(same.updates, "north 1 4|south 3 5.5");
         QVERIFY2(same.unit == "°C" && !same.messages.contains("warning"), qPrintable(same.messages));
         const Reading mixed({north + "?value=t", folder.file("what?", "time,t [K]\n2,277\n")});
-        QCOMPARE(mixed.updates, "north 1 4|what? 2 277");
-        QVERIFY2(mixed.unit.empty() && mixed.messages.contains("units are not converted"), qPrintable(mixed.messages));
+        QCOMPARE(mixed.updates, "north 1 4|what? 2 3.85");
+        QVERIFY2(mixed.unit == "°C" && mixed.messages.contains("in K are converted to °C"), qPrintable(mixed.messages));
     }
 };
 

@@ -1,0 +1,154 @@
+#include "engine/formats/units/leading_units.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <mutex>
+#include <set>
+
+namespace tidemark {
+namespace {
+
+/// A unit, and the input that stated it.
+struct Statement {
+    Unit unit;
+    std::string input;
+};
+
+} // namespace
+
+struct LeadingUnits::Seat {
+    bool holdsUpOthers() const { return !spoken && (asking || !deadline || WallClock::now() < *deadline); }
+
+    std::optional<Instant> deadline;
+    bool spoken = false;
+    /// It has a unit, and is itself waiting for an earlier source.
+    bool asking = false;
+    /// One for each quantity that it has had. Only doubtful units make that more than one.
+    std::vector<Statement> leaders;
+    /// Its first unit that is beyond doubt.
+    std::optional<Statement> sure;
+    std::set<std::uint8_t> told;
+};
+
+struct LeadingUnits::Shared {
+    std::optional<Statement> leaderOf(Quantity quantity) const
+    {
+        for (const auto& seat : seats) {
+            for (const Statement& leader : seat->leaders) {
+                if (leader.unit.quantity() == quantity) {
+                    return leader;
+                }
+            }
+        }
+        return std::nullopt;
+    }
+
+    void refuseOtherQuantity(Unit unit, std::string_view input) const
+    {
+        for (const auto& seat : seats) {
+            if (const std::optional<Statement>& sure = seat->sure; sure && sure->unit.quantity() != unit.quantity()) {
+                const bool own = sure->input == input;
+                throw UnitConflict(fmt::format(
+                    "readings in {} cannot share an index with {} in {}, since those units do not convert; choose one "
+                    "quantity with --value or --where",
+                    unit.symbol(), own ? "its readings" : "those of " + sure->input, sure->unit.symbol()));
+            }
+        }
+    }
+
+    std::mutex mutex;
+    std::condition_variable changed;
+    std::vector<std::shared_ptr<Seat>> seats;
+};
+
+LeadingUnits::LeadingUnits() : m_shared(std::make_shared<Shared>()) {}
+
+UnitTurn LeadingUnits::join(std::optional<Duration> patience)
+{
+    const auto seat = std::make_shared<Seat>();
+    if (patience) {
+        seat->deadline = WallClock::now() + *patience;
+    }
+    const std::scoped_lock lock(m_shared->mutex);
+    m_shared->seats.push_back(seat);
+    return {m_shared, seat};
+}
+
+UnitTurn::UnitTurn() : UnitTurn(LeadingUnits().join()) {}
+
+UnitTurn::UnitTurn(std::shared_ptr<LeadingUnits::Shared> shared, std::shared_ptr<Seat> seat)
+    : m_shared(std::move(shared)), m_seat(std::move(seat))
+{
+}
+
+UnitTurn UnitTurn::named(std::string input) const
+{
+    UnitTurn turn = *this;
+    turn.m_input = std::move(input);
+    return turn;
+}
+
+UnitTurn::Answer UnitTurn::settle(Unit unit, std::string_view input, const std::function<bool()>& stopping) const
+{
+    input = m_input.empty() ? input : m_input;
+    std::unique_lock lock(m_shared->mutex);
+    const auto mustWait = [this] {
+        const auto& seats = m_shared->seats;
+        return !m_seat->spoken &&
+               std::any_of(seats.begin(), std::ranges::find(seats, m_seat), std::mem_fn(&Seat::holdsUpOthers));
+    };
+    m_seat->asking = true;
+    for (bool stopped = false; !stopped && mustWait();) {
+        m_shared->changed.wait_for(lock, std::chrono::milliseconds(50));
+        lock.unlock();
+        stopped = stopping();
+        lock.lock();
+    }
+    m_seat->spoken = true;
+    m_shared->changed.notify_all();
+
+    if (!unit.doubtful) {
+        m_shared->refuseOtherQuantity(unit, input);
+        m_seat->sure = m_seat->sure.value_or(Statement{unit, std::string(input)});
+    }
+    const Statement leader = m_shared->leaderOf(unit.quantity()).value_or(Statement{unit, std::string(input)});
+    if (std::ranges::count(m_seat->leaders, leader.unit, &Statement::unit) == 0) {
+        m_seat->leaders.push_back(leader);
+    }
+    if (leader.unit.number == unit.number || !m_seat->told.insert(unit.number).second) {
+        return {leader.unit, {}};
+    }
+    return {leader.unit, fmt::format("{} in {} are converted to {}, {}",
+                                     unit.difference || leader.unit.difference ? "differences" : "readings",
+                                     unit.symbol(), leader.unit.symbol(),
+                                     leader.input == input ? "its first unit" : "the unit of " + leader.input)};
+}
+
+void UnitTurn::pass() const
+{
+    const std::scoped_lock lock(m_shared->mutex);
+    m_seat->spoken = true;
+    m_shared->changed.notify_all();
+}
+
+void UnitTurn::leave() const
+{
+    const std::scoped_lock lock(m_shared->mutex);
+    m_seat->spoken = true;
+    std::erase(m_shared->seats, m_seat);
+    m_shared->changed.notify_all();
+}
+
+Unit UnitTurn::unit() const
+{
+    const std::scoped_lock lock(m_shared->mutex);
+    const auto isSure = [this](const Statement& leader) {
+        return !m_seat->sure || leader.unit.quantity() == m_seat->sure->unit.quantity();
+    };
+    const auto found = std::ranges::find_if(m_seat->leaders, isSure);
+    return found != m_seat->leaders.end() ? found->unit : Unit();
+}
+
+} // namespace tidemark
