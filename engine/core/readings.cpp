@@ -71,7 +71,10 @@ void ReadingBuffer::assign(Readings readings)
 
 void ReadingBuffer::add(double reading)
 {
-    if (!isWide() && fitsFloat(reading)) {
+    // Nearly every reading that fits is the text of its nearest float, which is quicker to test.
+    if (const auto nearest = static_cast<float>(reading); !isWide() && widened(nearest) == reading) [[likely]] {
+        m_narrow.push_back(nearest);
+    } else if (!isWide() && fitsFloat(reading)) {
         m_narrow.push_back(narrowed(reading));
     } else {
         widen();
