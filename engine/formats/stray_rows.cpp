@@ -130,7 +130,7 @@ void StrayRows::row(const Row& row)
         return;
     }
     checkStationName(row.station); // The reader may have its own way to deal with this bad row.
-    hold({.row = {{}, row.time, {}, row.oneReading, row.named, false, {}, row.location, row.raw},
+    hold({.row = {{}, row.time, {}, row.oneReading, row.named, false, {}, row.location, {}, row.raw},
           .line = m_line(),
           .station = std::string(row.station),
           .text = std::string(row.text),
