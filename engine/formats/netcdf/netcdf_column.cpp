@@ -1,5 +1,6 @@
 #include "engine/formats/netcdf/netcdf_column.h"
 
+#include "engine/core/precision.h"
 #include "engine/core/text.h"
 
 #include <fmt/format.h>
@@ -174,6 +175,27 @@ long double NetcdfColumn::number(Place place) const
 {
     const long double value = packed(place);
     return value >= m_least && value <= m_most ? value * m_scale + m_offset : NAN;
+}
+
+double NetcdfColumn::reading(Place place) const
+{
+    const long double exact = number(place);
+    const auto nearest = static_cast<float>(exact);
+    if (m_scale == 1 && m_offset == 0) {
+        return m_variable->isFloat32 ? widened(nearest) : static_cast<double>(exact);
+    }
+    const auto stored = static_cast<double>(packed(place));
+    const float spacing = std::nextafter(std::abs(nearest), HUGE_VALF) - std::abs(nearest);
+    const bool floatIsEnough =
+        m_variable->bits > 0 ? spacing <= std::abs(m_scale) : m_variable->isFloat32 || fitsFloat(stored);
+    if (floatIsEnough || !std::isfinite(exact)) {
+        return widened(nearest);
+    }
+    // A scale of 0.001F means a thousandth.
+    const auto meant = [](double number) {
+        return static_cast<float>(number) == number ? roundedToFloat(number) : number;
+    };
+    return roundedToDouble(stored * meant(m_scale) + meant(m_offset));
 }
 
 bool NetcdfColumn::isOutOfRange(Place place) const

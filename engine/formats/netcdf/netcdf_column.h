@@ -29,6 +29,8 @@ public:
 
     /// NaN if the value is missing.
     long double number(Place place) const;
+    /// The same as a reading. An unpacked value is rounded to float32 if that still tells its neighbours from it.
+    double reading(Place place) const;
     /// Whether the value is missing only because it is outside the valid range.
     bool isOutOfRange(Place place) const;
     /// The value of any kind of variable as text, without padding.

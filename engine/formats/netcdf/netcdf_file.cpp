@@ -110,6 +110,28 @@ NetcdfFile::Attributes readAttributes(int file, int variable)
     return attributes;
 }
 
+NetcdfFile::Variable describeVariable(int group, int id)
+{
+    NetcdfFile::Variable variable;
+    Name name{};
+    nc_type type = 0;
+    int rank = 0;
+    check(nc_inq_var(group, id, name.data(), &type, &rank, nullptr, nullptr));
+    variable.id = id;
+    variable.name = name.data();
+    variable.kind = isNumeric(type)
+                        ? Kind::Numbers
+                        : (type == NC_CHAR ? Kind::Characters : (type == NC_STRING ? Kind::Strings : Kind::Other));
+    variable.bits =
+        isNumeric(type) && type != NC_FLOAT && type != NC_DOUBLE ? static_cast<int>(8 * bytesOf(group, type)) : 0;
+    variable.isFloat32 = type == NC_FLOAT;
+    variable.defaultFill = defaultFillOf(type);
+    variable.dimensions.resize(rank);
+    check(nc_inq_vardimid(group, id, variable.dimensions.data()));
+    variable.attributes = readAttributes(group, id);
+    return variable;
+}
+
 /// The smallest size that a classic file with this header can have, by the format's grammar. The library reads zeros
 /// past the end of a truncated file, without an error.
 long double leastBytes(int file, int format, const std::map<int, NetcdfFile::Dimension>& dimensions,
@@ -199,11 +221,15 @@ NetcdfFile::NetcdfFile(const std::string& path)
     // The library fetches a path that looks like a URL; a canonical one does not.
     check(nc_open(std::filesystem::weakly_canonical(std::filesystem::absolute(path)).c_str(), NC_NOWRITE, &m_id));
     try {
-        describe();
+        m_groups.push_back({m_id, ""});
+        for (std::size_t group = 0; group < m_groups.size(); ++group) {
+            describe(group);
+        }
         int format = 0;
         check(nc_inq_format(m_id, &format));
         const bool classic = format != NC_FORMAT_NETCDF4 && format != NC_FORMAT_NETCDF4_CLASSIC;
-        if (classic && std::filesystem::file_size(path) < leastBytes(m_id, format, m_dimensions, m_variables)) {
+        if (classic &&
+            std::filesystem::file_size(path) < leastBytes(m_id, format, m_dimensions, m_groups[0].variables)) {
             throw InputError("the netCDF file is cut short: its header describes more than it holds");
         }
         numberDimensions();
@@ -219,47 +245,59 @@ NetcdfFile::~NetcdfFile()
     nc_close(m_id);
 }
 
-void NetcdfFile::describe()
+/// Also adds the groups that lie directly in this one.
+void NetcdfFile::describe(std::size_t number)
 {
+    const int group = m_groups[number].id;
     int count = 0;
-    check(nc_inq_dimids(m_id, &count, nullptr, 0));
+    check(nc_inq_dimids(group, &count, nullptr, 0));
     std::vector<int> ids(count);
-    check(nc_inq_dimids(m_id, &count, ids.data(), 0));
+    check(nc_inq_dimids(group, &count, ids.data(), 0));
     Name name{};
     for (const int id : ids) {
-        check(nc_inq_dim(m_id, id, name.data(), &m_dimensions[id].length));
-        m_dimensions[id].name = name.data();
+        std::size_t length = 0;
+        check(nc_inq_dim(group, id, name.data(), &length));
+        m_dimensions[id] = {name.data(), length, number};
     }
-    check(nc_inq_nvars(m_id, &count));
+    check(nc_inq_nvars(group, &count));
     for (int id = 0; id < count; ++id) {
-        Variable& variable = m_variables.emplace_back();
-        nc_type type = 0;
-        int rank = 0;
-        check(nc_inq_var(m_id, id, name.data(), &type, &rank, nullptr, nullptr));
-        variable.id = id;
-        variable.name = name.data();
-        variable.kind = isNumeric(type)
-                            ? Kind::Numbers
-                            : (type == NC_CHAR ? Kind::Characters : (type == NC_STRING ? Kind::Strings : Kind::Other));
-        variable.bits =
-            isNumeric(type) && type != NC_FLOAT && type != NC_DOUBLE ? static_cast<int>(8 * bytesOf(m_id, type)) : 0;
-        variable.defaultFill = defaultFillOf(type);
-        variable.dimensions.resize(rank);
-        check(nc_inq_vardimid(m_id, id, variable.dimensions.data()));
-        variable.attributes = readAttributes(m_id, id);
+        m_groups[number].variables.emplace_back(describeVariable(group, id)).group = number;
     }
-    m_attributes = readAttributes(m_id, NC_GLOBAL);
+    m_groups[number].attributes = readAttributes(group, NC_GLOBAL);
+
+    check(nc_inq_grps(group, &count, nullptr));
+    ids.resize(count);
+    check(nc_inq_grps(group, &count, ids.data()));
+    for (const int id : ids) {
+        check(nc_inq_grpname(id, name.data()));
+        m_groups.push_back({id, m_groups[number].path + (number > 0 ? "/" : "") + name.data(), number});
+    }
 }
 
 void NetcdfFile::numberDimensions()
 {
     for (const auto& [id, dimension] : m_dimensions) {
         const std::string& name = dimension.name;
+        std::vector<Variable>& variables = m_groups[dimension.group].variables;
         const auto hasItsName = [&](const Variable& variable) { return sameName(variable.name, name); };
-        if (dimension.length > 1 && std::ranges::none_of(m_variables, hasItsName)) {
-            m_variables.push_back({-1, name, Kind::Numbers, 64, std::nullopt, {id}, {}});
+        if (dimension.length > 1 && std::ranges::none_of(variables, hasItsName)) {
+            variables.push_back({-1, name, Kind::Numbers, 64, std::nullopt, {id}, {}, dimension.group});
         }
     }
+}
+
+std::vector<const NetcdfFile::Group*> NetcdfFile::groupsAround(std::size_t group) const
+{
+    std::vector<const Group*> around = {&m_groups[group]};
+    while (around.back() != m_groups.data()) {
+        around.push_back(&m_groups[around.back()->parent]);
+    }
+    return around;
+}
+
+std::string NetcdfFile::pathOf(const Variable& variable) const
+{
+    return variable.group == 0 ? variable.name : m_groups[variable.group].path + '/' + variable.name;
 }
 
 Box NetcdfFile::wholeOf(const Variable& variable) const
@@ -276,16 +314,18 @@ NetcdfFile::Chunks NetcdfFile::chunksOf(const Variable& variable) const
     const std::unique_lock lock = lockLibrary();
     int storage = NC_CONTIGUOUS;
     Shape shape(variable.dimensions.size());
-    if (variable.id < 0 || nc_inq_var_chunking(m_id, variable.id, &storage, shape.data()) != NC_NOERR ||
+    if (variable.id < 0 ||
+        nc_inq_var_chunking(m_groups[variable.group].id, variable.id, &storage, shape.data()) != NC_NOERR ||
         storage != NC_CHUNKED) {
         return {};
     }
     nc_type type = 0;
-    check(nc_inq_vartype(m_id, variable.id, &type));
+    check(nc_inq_vartype(m_groups[variable.group].id, variable.id, &type));
     constexpr std::size_t storedStringBytes = 16;
     const std::size_t valueBytes = type == NC_STRING ? storedStringBytes : bytesOf(m_id, type);
     std::size_t filters = 0;
-    const bool packed = nc_inq_var_filter_ids(m_id, variable.id, &filters, nullptr) != NC_NOERR || filters > 0;
+    const bool packed =
+        nc_inq_var_filter_ids(m_groups[variable.group].id, variable.id, &filters, nullptr) != NC_NOERR || filters > 0;
     return {shape, volumeOf(shape) * static_cast<double>(valueBytes), packed};
 }
 
@@ -294,7 +334,7 @@ void NetcdfFile::cacheChunks(const Variable& variable, double chunks) const
     const auto bytes = static_cast<std::size_t>(chunks * chunksOf(variable).bytes);
     constexpr double mostPlaces = 1 << 20;
     const std::unique_lock lock = lockLibrary();
-    check(nc_set_var_chunk_cache(m_id, variable.id, std::max<std::size_t>(bytes, 1),
+    check(nc_set_var_chunk_cache(m_groups[variable.group].id, variable.id, std::max<std::size_t>(bytes, 1),
                                  static_cast<std::size_t>(std::min(10 * chunks, mostPlaces)) | 1U, 1));
 }
 
@@ -311,7 +351,7 @@ std::vector<Value> NetcdfFile::read(const Variable& variable, const Box& box, Ge
     const Shape shape = chunk.empty() ? box.count : grownFrom(chunk, box.count, chunksAtOnce);
     const std::unique_lock lock = lockLibrary();
     if (shape == box.count) {
-        check(get(m_id, variable.id, box.first.data(), box.count.data(), all.data()));
+        check(get(m_groups[variable.group].id, variable.id, box.first.data(), box.count.data(), all.data()));
         return all;
     }
     BoxParts parts(box, shape);
@@ -319,7 +359,7 @@ std::vector<Value> NetcdfFile::read(const Variable& variable, const Box& box, Ge
     do {
         const Box& part = parts.current();
         values.resize(valuesIn(part, variable));
-        check(get(m_id, variable.id, part.first.data(), part.count.data(), values.data()));
+        check(get(m_groups[variable.group].id, variable.id, part.first.data(), part.count.data(), values.data()));
         placePart(values, part, all, box);
     } while (parts.advance());
     return all;

@@ -10,7 +10,7 @@
 
 namespace tidemark {
 
-/// The root group of a netCDF file, through libnetcdf. Its functions throw InputError.
+/// A netCDF file, through libnetcdf. Its functions throw InputError.
 class NetcdfFile {
 public:
     struct Attribute {
@@ -29,6 +29,8 @@ public:
     struct Dimension {
         std::string name;
         std::size_t length = 0;
+        /// The number of the group that defines it.
+        std::size_t group = 0;
     };
 
     struct Variable {
@@ -44,6 +46,17 @@ public:
         std::optional<double> defaultFill;
         std::vector<int> dimensions;
         Attributes attributes;
+        std::size_t group = 0;
+        bool isFloat32 = false;
+    };
+
+    struct Group {
+        int id = 0;
+        /// Such as "north/mast". It is empty for the root, which is group 0.
+        std::string path;
+        std::size_t parent = 0;
+        Attributes attributes = {};
+        std::vector<Variable> variables = {};
     };
 
     /// How a variable is stored.
@@ -61,8 +74,11 @@ public:
     ~NetcdfFile();
 
     const Dimension& dimension(int id) const { return m_dimensions.at(id); }
-    const std::vector<Variable>& variables() const { return m_variables; }
-    const Attributes& attributes() const { return m_attributes; }
+    const std::vector<Group>& groups() const { return m_groups; }
+    /// The group, and then each that holds it, up to the root.
+    std::vector<const Group*> groupsAround(std::size_t group) const;
+    /// Such as "north/mast/temp". In the root it is the name alone.
+    std::string pathOf(const Variable& variable) const;
 
     Box wholeOf(const Variable& variable) const;
     Chunks chunksOf(const Variable& variable) const;
@@ -77,15 +93,14 @@ private:
     template <class Value>
     using GetValues = int(int file, int variable, const std::size_t* first, const std::size_t* count, Value* values);
 
-    void describe();
+    void describe(std::size_t number);
     void numberDimensions();
     template <class Value>
     std::vector<Value> read(const Variable& variable, const Box& box, GetValues<Value>* get) const;
 
     int m_id = 0;
     std::map<int, Dimension> m_dimensions;
-    std::vector<Variable> m_variables;
-    Attributes m_attributes;
+    std::vector<Group> m_groups;
 };
 
 } // namespace tidemark

@@ -5,6 +5,7 @@
 #include "engine/formats/format_list.h"
 #include "engine/formats/missing_codes.h"
 #include "engine/formats/netcdf/netcdf_roles.h"
+#include "engine/formats/netcdf/profile_joiner.h"
 #include "engine/formats/row_filter.h"
 #include "engine/formats/stray_rows.h"
 #include "engine/formats/time/counted_time.h"
@@ -21,13 +22,22 @@ using Kind = NetcdfFile::Variable::Kind;
 CountedTime unitsOfTime(const NetcdfFile::Variable& time)
 {
     const std::string calendar = time.attributes.text("calendar");
-    const bool proleptic = sameName(calendar, "proleptic_gregorian");
-    if (!calendar.empty() && !proleptic && !sameName(calendar, "standard") && !sameName(calendar, "gregorian")) {
+    using enum CountedTime::Calendar;
+    constexpr auto known =
+        std::to_array<std::pair<std::string_view, CountedTime::Calendar>>({{"", Standard},
+                                                                           {"standard", Standard},
+                                                                           {"gregorian", Standard},
+                                                                           {"proleptic_gregorian", Proleptic},
+                                                                           {"utc", Utc},
+                                                                           {"tai", Tai}});
+    const auto* const found =
+        std::ranges::find_if(known, [&](const auto& each) { return sameName(each.first, calendar); });
+    if (found == known.end()) {
         throw InputError(
             fmt::format("{} is in the calendar {}, which has no real dates", time.name, inQuotes(calendar)));
     }
     const std::string units = time.attributes.text("units");
-    const std::optional<CountedTime> counted = CountedTime::parse(units, proleptic);
+    const std::optional<CountedTime> counted = CountedTime::parse(units, found->second);
     if (!counted) {
         throw InputError(
             fmt::format("{} has the units {}, and not such as \"days since 1950-01-01\"", time.name, inQuotes(units)));
@@ -40,10 +50,11 @@ constexpr double placesAtOnce = 1 << 18;
 
 class NetcdfReader {
 public:
-    NetcdfReader(const std::string& path, const std::string& inputName, const ColumnChoice& choice, RowSink& sink)
-        : m_file(path), m_filter(choice.where), m_roles(m_file, choice, m_filter.fields(), inputName),
-          m_sink(sink, [this] { return rowNumber(); }), m_missing(choice.missing), m_times(choice.times),
-          m_whole(m_file.wholeOf(m_roles.grid()))
+    NetcdfReader(const NetcdfFile& file, const NetcdfValues& values, const NetcdfValues::Set& set,
+                 const std::string& inputName, const ColumnChoice& choice, RowSink& sink)
+        : m_file(file), m_filter(choice.where), m_roles(file, values, set, choice, m_filter.fields(), inputName),
+          m_sink(sink, [this] { return m_roles.samplingScheme ? m_profiles.number() : rowNumber(); }),
+          m_missing(choice.missing), m_times(choice.times), m_whole(m_file.wholeOf(m_roles.grid()))
     {
         for (std::size_t axis = 0; axis < m_whole.count.size(); ++axis) {
             const auto along = [axis](const std::optional<NetcdfColumn>& column) {
@@ -87,6 +98,7 @@ public:
                 readBox(parts.current());
                 done += volumeOf(m_box.count);
                 if (!keepReading(done / places)) {
+                    m_profiles.finish();
                     m_sink.finish();
                     return;
                 }
@@ -154,7 +166,9 @@ private:
         };
         for (NetcdfRoles::Value& value : m_roles.values) {
             all.push_back(&value.readings);
-            addIfThere(value.flags);
+            for (QualityFlags& flags : value.flags) {
+                all.push_back(&flags.column());
+            }
         }
         addIfThere(m_roles.time);
         for (NetcdfColumn& part : m_roles.station) {
@@ -162,6 +176,8 @@ private:
         }
         addIfThere(m_roles.latitude);
         addIfThere(m_roles.longitude);
+        addIfThere(m_roles.samplingScheme);
+        addIfThere(m_roles.cycle);
         for (NetcdfColumn& column : m_roles.filtered) {
             all.push_back(&column);
         }
@@ -228,36 +244,53 @@ private:
             if (m_filter.keeps([this](std::size_t field) {
                     return std::string_view(m_text = m_roles.filtered[field].text(m_place));
                 })) {
-                std::ranges::transform(m_roles.values, std::back_inserter(m_readings),
-                                       [this](const auto& value) { return reading(value); });
+                for (const NetcdfRoles::Value& value : m_roles.values) {
+                    m_readings.add(reading(value));
+                }
             }
         } while (advance(m_readingAxes));
-        const bool any = std::ranges::any_of(m_readings, [](float reading) { return std::isfinite(reading); });
         try {
             if (!m_readings.empty()) {
-                std::string station = m_roles.station.empty() ? m_roles.soleStation : "";
+                std::string station = m_roles.station.empty() || m_roles.groupIsPartOfName ? m_roles.soleStation : "";
                 for (NetcdfColumn& part : m_roles.station) {
                     addNamePart(station, part.text(m_place));
                 }
                 const bool one = m_roles.values.size() == 1 && placesAlong(m_readingAxes) == 1;
-                m_sink.row(
-                    {station, readTime(station), m_readings, one, m_roles.namesStations, false, {}, readLocation(), unitsOfRow()});
+                pass({station,
+                      readTime(station),
+                      m_readings,
+                      one,
+                      m_roles.namesStations,
+                      false,
+                      {},
+                      readLocation(),
+                      unitsOfRow()});
             }
         } catch (const BadRow& bad) {
-            if (any) { // A row with no readings only pads the array.
+            if (m_readings.view().anyFinite()) { // A row with no readings only pads the array.
                 m_sink.badRow(rowNumber(), bad.what());
             }
         }
     }
 
-    float reading(const NetcdfRoles::Value& value)
+    void pass(const Row& row)
     {
-        const auto reading = static_cast<float>(value.readings.number(m_place));
-        if (!std::isfinite(reading) || m_missing.has(widened(reading))) {
+        if (m_roles.samplingScheme) {
+            m_profiles.add(row, rowNumber(), m_roles.samplingScheme->text(m_place),
+                           m_roles.cycle ? m_roles.cycle->text(m_place) : "");
+        } else {
+            m_sink.row(row);
+        }
+    }
+
+    double reading(const NetcdfRoles::Value& value)
+    {
+        const double reading = value.readings.reading(m_place);
+        if (!std::isfinite(reading) || m_missing.has(reading)) {
             m_outOfRange += value.readings.isOutOfRange(m_place) ? 1 : 0;
             return NAN;
         }
-        if (const std::string flag = value.flags ? value.flags->text(m_place) : ""; flag == "3" || flag == "4") {
+        if (std::ranges::any_of(value.flags, [this](const QualityFlags& flags) { return flags.marksBad(m_place); })) {
             ++m_flagged;
             return NAN;
         }
@@ -298,10 +331,11 @@ private:
 
     void finish()
     {
+        m_profiles.finish();
         m_sink.finish();
         if (m_flagged > 0) {
-            m_sink.note(
-                fmt::format("readings with the QC flag 3 or 4 are dropped, and counted as missing: {}", m_flagged));
+            m_sink.note(fmt::format(
+                "readings that their quality flags mark as bad are dropped, and counted as missing: {}", m_flagged));
         }
         if (m_outOfRange > 0) {
             m_sink.note(fmt::format(
@@ -310,10 +344,11 @@ private:
         m_filter.noteIfNoRows(m_sink);
     }
 
-    NetcdfFile m_file;
+    const NetcdfFile& m_file;
     RowFilter m_filter;
     NetcdfRoles m_roles;
     StrayRows m_sink;
+    ProfileJoiner m_profiles{m_sink};
     MissingCodes m_missing;
     TimeReader m_times;
     std::optional<CountedTime> m_counted;
@@ -328,7 +363,7 @@ private:
 
     std::uint64_t m_flagged = 0;
     std::uint64_t m_outOfRange = 0;
-    std::vector<float> m_readings;
+    ReadingBuffer m_readings;
     std::vector<Unit> m_units;
     std::string m_text;
 };
@@ -344,9 +379,23 @@ bool startsLikeNetcdf(std::string_view start)
 Layout readNetcdf(const std::string& path, const std::string& inputName, const ColumnChoice& choice, RowSink& sink,
                   const KeepReading& keepReading, std::size_t roomBytes)
 {
-    NetcdfReader reader(path, inputName, choice, sink);
-    reader.read(keepReading, roomBytes);
-    return reader.layout();
+    const NetcdfFile file(path);
+    const NetcdfValues values(file, choice.values);
+    Layout layout;
+    bool goOn = true;
+    for (std::size_t done = 0; done < values.sets.size() && goOn; ++done) {
+        NetcdfReader reader(file, values, values.sets[done], inputName, choice, sink);
+        const auto keepReadingSet = [&](double share) {
+            goOn = keepReading((static_cast<double>(done) + share) / static_cast<double>(values.sets.size()));
+            return goOn;
+        };
+        reader.read(keepReadingSet, roomBytes);
+        if (done == 0) {
+            layout = reader.layout();
+        }
+    }
+    layout.columns = values.measurements;
+    return layout;
 }
 
 } // namespace tidemark

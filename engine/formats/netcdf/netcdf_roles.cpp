@@ -2,122 +2,88 @@
 
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
+#include "engine/formats/netcdf/netcdf_signs.h"
 #include "engine/formats/units.h"
 #include "engine/formats/units/named_unit.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <functional>
-#include <set>
+#include <filesystem>
 
 namespace tidemark {
 namespace {
 
-using Variable = NetcdfFile::Variable;
-using Test = std::function<bool(const Variable&)>;
-
-bool isNamed(const Variable& variable, std::initializer_list<std::string_view> names)
-{
-    return std::ranges::any_of(names, [&](std::string_view name) { return sameName(variable.name, name); });
-}
-
-Test hasAttribute(const char* name, const char* text)
-{
-    return [=](const Variable& variable) { return variable.attributes.text(name) == text; };
-}
-
-bool countsTime(const Variable& variable)
-{
-    return variable.attributes.text("units").find(" since ") != std::string::npos;
-}
-
-/// Tests for the time's variable, in order of preference.
-std::vector<Test> signsOfTime()
-{
-    return {[](const Variable& variable) { return variable.id >= 0 && isNamed(variable, {"time", "JULD"}); },
-            hasAttribute("axis", "T"), hasAttribute("standard_name", "time"), countsTime};
-}
-
-std::vector<Test> signsOfStation()
-{
-    return {hasAttribute("cf_role", "timeseries_id"), hasAttribute("cf_role", "trajectory_id"),
-            [](const Variable& variable) {
-                return isNamed(variable, {"platform_number", "platform_code", "station", "station_id", "station_name",
-                                          "site", "sensor"});
-            }};
-}
-
-/// Whether the variable could hold readings, as opposed to their place or time.
-bool isMeasurement(const NetcdfFile& file, const Variable& variable)
-{
-    const auto isIt = [&](const Test& test) { return test(variable); };
-    return variable.kind == Variable::Kind::Numbers && !variable.dimensions.empty() &&
-           file.dimension(variable.dimensions.front()).name != variable.name &&
-           std::ranges::none_of(signsOfTime(), isIt) && std::ranges::none_of(signsOfStation(), isIt) &&
-           !isNamed(variable, {"lat", "lon", "latitude", "longitude"}) &&
-           !variable.attributes.contains("sample_dimension") && !variable.attributes.contains("instance_dimension");
-}
-
+/// Finds the variables that go with a grid. As the CF conventions say, it looks in the grid's group, then in those
+/// around it, and then in the others.
 class Finder {
 public:
-    explicit Finder(const NetcdfFile& file) : m_file(file)
+    using Variable = NetcdfFile::Variable;
+
+    Finder(const NetcdfFile& file, const NetcdfValues& values, const Variable& grid)
+        : m_file(file), m_values(values), m_grid(grid)
     {
-        std::set<std::string> bounds;
-        for (const Variable& variable : file.variables()) {
-            bounds.insert(variable.attributes.text("bounds"));
+        const std::vector<const NetcdfFile::Group*> around = file.groupsAround(grid.group);
+        for (const NetcdfFile::Group* const group : around) {
+            m_near.insert(m_near.end(), group->variables.begin(), group->variables.end());
         }
-        for (const Variable& variable : file.variables()) {
-            m_all.push_back(variable.name);
-            if (isMeasurement(file, variable) && !bounds.contains(variable.name)) {
-                measurements.push_back(variable.name);
+        if (values.sets.size() > 1 || grid.group == 0) {
+            return;
+        }
+        for (const NetcdfFile::Group& group : file.groups()) {
+            // A group with a variable like the grid describes its own readings.
+            if (std::ranges::count(around, &group) == 0 &&
+                std::ranges::count(group.variables, grid.name, &Variable::name) == 0) {
+                m_near.insert(m_near.end(), group.variables.begin(), group.variables.end());
             }
         }
     }
 
-    std::vector<const Variable*> values(const ColumnNames& wanted) const
+    /// Takes a name or a path.
+    NetcdfColumn asked(const std::string& name) const
     {
-        if (wanted.empty() && measurements.size() != 1) {
-            refuse(measurements.empty() ? "it has no variable of readings outside groups"
-                                        : "choose the variable to read with --value; " + listColumns(measurements));
+        const Variable* variable = referredTo(name);
+        if (variable == nullptr) {
+            ColumnNames names(m_near.size());
+            std::ranges::transform(m_near, names.begin(), [this](const Variable& each) { return m_file.pathOf(each); });
+            variable = &m_near[findColumn(names, name)].get();
         }
-        std::vector<const Variable*> found;
-        for (const std::string& name : wanted.empty() ? measurements : wanted) {
-            const bool any = std::ranges::any_of(m_all, [&](const std::string& each) { return sameName(each, name); });
-            const ColumnNames& searched = any ? m_all : measurements;
-            for (const std::size_t column : findColumns(searched, {name})) {
-                const Variable& variable = named(searched[column]);
-                if (variable.kind != Variable::Kind::Numbers || variable.dimensions.empty()) {
-                    refuse(variable.name + " is not an array of numbers; " + listColumns(measurements));
-                }
-                if (!found.empty() && variable.dimensions != found.front()->dimensions) {
-                    refuse(fmt::format("{} and {} have different dimensions", found.front()->name, variable.name));
-                }
-                found.push_back(&variable);
-            }
-        }
-        return found;
-    }
-
-    NetcdfColumn asked(const std::string& name, const Variable& grid) const
-    {
-        std::optional<NetcdfColumn> column = NetcdfColumn::over(m_file, named(name), grid);
+        std::optional<NetcdfColumn> column = NetcdfColumn::over(m_file, *variable, m_grid);
         if (!column) {
-            refuse(fmt::format("{} does not go with the dimensions of {}", name, grid.name));
+            refuse(fmt::format("{} does not go with the dimensions of {}", name, m_grid.name));
         }
         return *std::move(column);
     }
 
+    /// The nearest variable with exactly this name, or the one at this path. Null if there is none.
+    const Variable* referredTo(const std::string& reference) const
+    {
+        if (reference.find('/') == std::string::npos) {
+            const auto found = std::ranges::find(m_near, reference, &Variable::name);
+            return found == m_near.end() ? nullptr : &found->get();
+        }
+        const std::filesystem::path root = "/";
+        for (const std::filesystem::path& base : {root / m_file.groups()[m_grid.group].path, root}) {
+            const std::filesystem::path path = (base / reference).lexically_normal();
+            const auto group =
+                std::ranges::find(m_file.groups(), path.parent_path().string().substr(1), &NetcdfFile::Group::path);
+            if (group != m_file.groups().end()) {
+                const auto found = std::ranges::find(group->variables, path.filename().string(), &Variable::name);
+                return found == group->variables.end() ? nullptr : &*found;
+            }
+        }
+        return nullptr;
+    }
+
     /// The first variable that shows one of the signs. A variable that changes along the grid is preferred to a
     /// constant.
-    std::optional<NetcdfColumn> first(const std::vector<Test>& signs, const Variable& grid) const
+    std::optional<NetcdfColumn> first(const std::vector<VariableTest>& signs) const
     {
         std::optional<NetcdfColumn> constant;
-        for (const Test& sign : signs) {
-            for (const Variable& variable : m_file.variables()) {
-                auto column =
-                    &variable != &grid && sign(variable) ? NetcdfColumn::over(m_file, variable, grid) : std::nullopt;
+        for (const VariableTest& sign : signs) {
+            for (const Variable& variable : m_near) {
+                auto column = &variable != &m_grid && sign(variable) ? NetcdfColumn::over(m_file, variable, m_grid)
+                                                                     : std::nullopt;
                 if (column && (!variable.dimensions.empty() || variable.kind == Variable::Kind::Strings)) {
                     return column;
                 }
@@ -129,60 +95,67 @@ public:
         return constant;
     }
 
-    [[noreturn]] void refuse(const std::string& cause) const { throw ColumnError(cause, measurements); }
-
-    ColumnNames measurements;
+    [[noreturn]] void refuse(const std::string& cause) const { throw ColumnError(cause, m_values.measurements); }
 
 private:
-    const Variable& named(const std::string& name) const { return m_file.variables()[findColumn(m_all, name)]; }
-
     const NetcdfFile& m_file;
-    ColumnNames m_all;
+    const NetcdfValues& m_values;
+    const Variable& m_grid;
+    std::vector<std::reference_wrapper<const Variable>> m_near;
 };
 
-/// Numeric flags may follow a scheme in which 3 and 4 are good, so they count only if the file names Argo's scheme or a
-/// similar one.
-bool hasArgoScheme(const NetcdfFile& file, const Variable& flag)
+/// The flags that a variable declares as ancillary, and those named like TEMP_QC. An aggregate flag speaks for all.
+/// Flags that the user chooses among with --where are left to that.
+std::vector<QualityFlags> flagsOf(const NetcdfFile& file, const Finder& finder, const NetcdfFile::Variable& variable,
+                                  const ColumnNames& filterFields, Layout& layout)
 {
-    const std::string said = flag.attributes.text("conventions") + flag.attributes.text("convention") +
-                             flag.attributes.text("flag_meanings") + file.attributes().text("Conventions");
-    const auto isSaid = [&](const char* word) { return said.find(word) != std::string::npos; };
-    return flag.kind != Variable::Kind::Numbers ||
-           std::ranges::any_of(std::array{"Argo", "ARGO", "OceanSITES", "Copernicus", "probably_good_data"}, isSaid);
-}
-
-/// Tests for a text variable that names each index of its dimension, as xarray writes.
-Test labelsADimension(const NetcdfFile& file)
-{
-    return [&file](const Variable& variable) {
-        return variable.kind != Variable::Kind::Numbers && !variable.dimensions.empty() &&
-               file.dimension(variable.dimensions.front()).name == variable.name &&
-               !isNamed(variable, {"time", "date"});
+    const auto isNamedAfterIt = [&](const NetcdfFile::Variable& flag) {
+        return sameName(flag.name, variable.name + "_QC");
     };
+    std::vector<std::optional<NetcdfColumn>> columns = {finder.first({isNamedAfterIt})};
+    for (const std::string& name : splitList(variable.attributes.text("ancillary_variables"), ' ')) {
+        if (const NetcdfFile::Variable* const flag = finder.referredTo(name);
+            flag != nullptr && !isNamedAfterIt(*flag)) {
+            columns.push_back(NetcdfColumn::over(file, *flag, variable));
+        }
+    }
+    std::vector<QualityFlags> all;
+    for (std::optional<NetcdfColumn>& column : columns) {
+        if (!column) {
+            continue;
+        }
+        const NetcdfFile::Variable& flag = column->variable();
+        const bool chosenByUser =
+            std::ranges::any_of(filterFields, [&](const std::string& field) { return sameName(field, flag.name); });
+        std::optional<QualityFlags> flags = QualityFlags::of(file, *std::move(column), isNamedAfterIt(flag));
+        if (flags && flag.attributes.text("standard_name") == "aggregate_quality_flag") {
+            return chosenByUser ? std::vector<QualityFlags>() : std::vector{*std::move(flags)};
+        }
+        if (flags && flags->canMarkBad() && !chosenByUser) {
+            all.push_back(*std::move(flags));
+        } else if (!flags && isNamedAfterIt(flag) && !chosenByUser) {
+            layout.notes.push_back(fmt::format("the file does not say what the flags in {0} mean, so they are not "
+                                               "applied; choose among them with such as --where {0}=1",
+                                               flag.name));
+        }
+    }
+    return all;
 }
 
 } // namespace
 
-NetcdfRoles::NetcdfRoles(const NetcdfFile& file, const ColumnChoice& choice, const ColumnNames& filterFields,
-                         const std::string& inputName)
+NetcdfRoles::NetcdfRoles(const NetcdfFile& file, const NetcdfValues& chosen, const NetcdfValues::Set& set,
+                         const ColumnChoice& choice, const ColumnNames& filterFields, const std::string& inputName)
 {
-    const Finder finder(file);
+    const Finder finder(file, chosen, *set.front());
     if (choice.wide || choice.time.size() > 1) {
         finder.refuse(choice.wide ? "--wide is for tables, and this is netCDF"
                                   : "a netCDF file's time is one variable");
     }
-    layout = {"netCDF", finder.measurements, {}, {}, {}};
-    for (const Variable* const variable : finder.values(choice.values)) {
-        const auto isItsFlag = [&](const Variable& flag) { return sameName(flag.name, variable->name + "_QC"); };
-        std::optional<NetcdfColumn> flags = finder.first({isItsFlag}, *variable);
-        if (flags && !hasArgoScheme(file, flags->variable())) {
-            layout.notes.push_back(
-                fmt::format("warning: the flags in {0} are of an unknown scheme and are not applied; "
-                            "keep the good readings with such as --where {0}=1",
-                            flags->variable().name));
-            flags.reset();
-        }
-        values.push_back({*NetcdfColumn::over(file, *variable, *variable), std::move(flags)});
+    layout.format = "netCDF";
+    for (const NetcdfFile::Variable* const variable : set) {
+        values.push_back(
+            {*NetcdfColumn::over(file, *variable, *variable), flagsOf(file, finder, *variable, filterFields, layout)});
         const std::string unit = variable->attributes.text("units");
         units.push_back(statedUnit(variable->name, unit));
         if (layout.values.empty()) {
@@ -193,35 +166,32 @@ NetcdfRoles::NetcdfRoles(const NetcdfFile& file, const ColumnChoice& choice, con
         }
         layout.values.push_back(variable->name);
     }
-    time = choice.time.empty() ? finder.first(signsOfTime(), grid()) : finder.asked(choice.time.front(), grid());
-    std::vector<Test> signs = signsOfStation();
+    time = choice.time.empty() ? finder.first(signsOfTime()) : finder.asked(choice.time.front());
+    std::vector<VariableTest> signs = signsOfStation();
     signs.push_back(labelsADimension(file));
     for (const std::string& name : choice.station) {
-        station.push_back(finder.asked(name, grid()));
+        station.push_back(finder.asked(name));
     }
-    if (auto found = station.empty() ? finder.first(signs, grid()) : std::nullopt) {
+    if (auto found = station.empty() ? finder.first(signs) : std::nullopt) {
         station.push_back(*std::move(found));
     }
     const auto angleNamed = [&](bool (*fits)(std::string_view)) {
-        const auto isIt = [fits](const Variable& each) {
-            return each.kind == Variable::Kind::Numbers && fits(each.name);
+        const auto isIt = [fits](const NetcdfFile::Variable& each) {
+            return each.kind == NetcdfFile::Variable::Kind::Numbers && fits(each.name);
         };
-        return finder.first({isIt}, grid());
+        return finder.first({isIt});
     };
     latitude = angleNamed(namesLatitude);
     longitude = angleNamed(namesLongitude);
     for (const std::string& field : filterFields) {
-        filtered.push_back(finder.asked(field, grid()));
+        filtered.push_back(finder.asked(field));
     }
-    soleStation = inputName;
-    namesStations = !station.empty();
-    for (const char* const attribute : {"station", "platform_code", "station_id"}) {
-        if (const std::string name(trimmed(file.attributes().text(attribute))); !name.empty()) {
-            soleStation = name;
-            namesStations = true;
-            break;
-        }
-    }
+    const auto isNamed = [](const char* name) {
+        return [name](const NetcdfFile::Variable& each) { return sameName(each.name, name); };
+    };
+    samplingScheme = finder.first({isNamed("VERTICAL_SAMPLING_SCHEME")});
+    cycle = samplingScheme ? finder.first({isNamed("CYCLE_NUMBER")}) : std::nullopt;
+    nameStation(file, chosen.sets.size() > 1, inputName);
     for (const NetcdfColumn& part : station) {
         layout.station.push_back(part.variable().name);
     }
@@ -231,15 +201,32 @@ NetcdfRoles::NetcdfRoles(const NetcdfFile& file, const ColumnChoice& choice, con
     }
     if (time) {
         layout.time = {time->variable().name};
-        if (!choice.times.zone.empty() && time->variable().kind == Variable::Kind::Numbers) {
+        if (!choice.times.zone.empty() && time->variable().kind == NetcdfFile::Variable::Kind::Numbers) {
             layout.notes.push_back("--timezone is ignored: the units of " + time->variable().name + " have the zone");
         }
     } else {
         layout.notes.emplace_back("no time variable (see --time)");
     }
-    if (values.front().flags) {
-        layout.details = "flags in " + values.front().flags->variable().name;
+    for (const QualityFlags& flags : values.front().flags) {
+        layout.details += (layout.details.empty() ? "flags in " : ", ") + flags.column().variable().name;
     }
+}
+
+void NetcdfRoles::nameStation(const NetcdfFile& file, bool groupsAreStations, const std::string& inputName)
+{
+    const NetcdfFile::Group& own = file.groups()[grid().group];
+    if (groupsAreStations && !own.path.empty()) {
+        const auto isOwn = [this](const NetcdfColumn& part) { return part.variable().group == grid().group; };
+        soleStation = stationAttributeOf(own);
+        soleStation = soleStation.empty() ? own.path : soleStation;
+        groupIsPartOfName = std::ranges::none_of(station, isOwn);
+    } else {
+        for (const NetcdfFile::Group* const group : file.groupsAround(grid().group)) {
+            soleStation = soleStation.empty() ? stationAttributeOf(*group) : soleStation;
+        }
+    }
+    namesStations = !station.empty() || !soleStation.empty();
+    soleStation = soleStation.empty() ? inputName : soleStation;
 }
 
 } // namespace tidemark

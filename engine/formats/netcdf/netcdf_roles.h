@@ -1,6 +1,7 @@
 #pragma once
 
-#include "engine/formats/netcdf/netcdf_column.h"
+#include "engine/formats/netcdf/netcdf_values.h"
+#include "engine/formats/netcdf/quality_flags.h"
 #include "engine/formats/row.h"
 
 namespace tidemark {
@@ -9,13 +10,12 @@ namespace tidemark {
 struct NetcdfRoles {
     struct Value {
         NetcdfColumn readings;
-        /// Quality flags in Argo's scheme.
-        std::optional<NetcdfColumn> flags;
+        std::vector<QualityFlags> flags;
     };
 
     /// Throws ColumnError.
-    NetcdfRoles(const NetcdfFile& file, const ColumnChoice& choice, const ColumnNames& filterFields,
-                const std::string& inputName);
+    NetcdfRoles(const NetcdfFile& file, const NetcdfValues& chosen, const NetcdfValues::Set& set,
+                const ColumnChoice& choice, const ColumnNames& filterFields, const std::string& inputName);
 
     const NetcdfFile::Variable& grid() const { return values.front().readings.variable(); }
 
@@ -26,12 +26,21 @@ struct NetcdfRoles {
     std::vector<NetcdfColumn> station;
     std::optional<NetcdfColumn> latitude;
     std::optional<NetcdfColumn> longitude;
+    /// An Argo file has these for each profile.
+    std::optional<NetcdfColumn> samplingScheme;
+    std::optional<NetcdfColumn> cycle;
     /// The station's name if no variable holds it.
     std::string soleStation;
     /// False if that is only the input's name.
     bool namesStations = false;
+    /// Other groups share the station's variables, so `soleStation` must come before what those give.
+    bool groupIsPartOfName = false;
     std::vector<NetcdfColumn> filtered;
+    /// Without its columns.
     Layout layout;
+
+private:
+    void nameStation(const NetcdfFile& file, bool groupsAreStations, const std::string& inputName);
 };
 
 } // namespace tidemark

@@ -5,6 +5,15 @@
 #include <algorithm>
 
 namespace tidemark {
+namespace {
+
+/// Ties name dimensions, and another group may have others of the same names.
+const std::vector<NetcdfFile::Variable>& variablesBeside(const NetcdfFile& file, int dimension)
+{
+    return file.groups()[file.dimension(dimension).group].variables;
+}
+
+} // namespace
 
 std::optional<RaggedTie> RaggedTie::by(const NetcdfFile& file, const NetcdfFile::Variable& variable, int samples)
 {
@@ -28,7 +37,7 @@ std::optional<RaggedTie> RaggedTie::by(const NetcdfFile& file, const NetcdfFile:
     if (variable.dimensions[0] != samples || instances.empty()) {
         return std::nullopt;
     }
-    for (const NetcdfFile::Variable& other : file.variables()) {
+    for (const NetcdfFile::Variable& other : variablesBeside(file, samples)) {
         if (!other.dimensions.empty() && file.dimension(other.dimensions[0]).name == instances) {
             return RaggedTie(file, variable, other.dimensions[0]);
         }
@@ -38,7 +47,7 @@ std::optional<RaggedTie> RaggedTie::by(const NetcdfFile& file, const NetcdfFile:
 
 std::optional<RaggedTie> RaggedTie::between(const NetcdfFile& file, int samples, int instances)
 {
-    for (const NetcdfFile::Variable& variable : file.variables()) {
+    for (const NetcdfFile::Variable& variable : variablesBeside(file, samples)) {
         std::optional<RaggedTie> tie = by(file, variable, samples);
         if (!tie) {
             continue;
@@ -46,7 +55,7 @@ std::optional<RaggedTie> RaggedTie::between(const NetcdfFile& file, int samples,
         if (tie->m_instances == instances) {
             return tie;
         }
-        for (const NetcdfFile::Variable& other : file.variables()) {
+        for (const NetcdfFile::Variable& other : variablesBeside(file, samples)) {
             if (const auto next = by(file, other, tie->m_instances); next && next->m_instances == instances) {
                 tie->m_onward = next->instancesOf(0, file.dimension(tie->m_instances).length);
                 return tie;

@@ -1,11 +1,14 @@
 #include "engine/formats/time/counted_time.h"
 
+#include "engine/core/input_error.h"
 #include "engine/core/text.h"
 #include "engine/formats/time/date_text.h"
 #include "engine/formats/time/text_scanner.h"
 
 #include <date/julian.h>
+#include <date/tz.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -73,9 +76,22 @@ std::optional<long double> epochNanoseconds(std::string_view text, bool prolepti
     return static_cast<long double>(whole.count()) * 1e9L + static_cast<long double>((fraction - *offset).count());
 }
 
+long double leapSecondsBefore(long double unixNanoseconds)
+{
+    try {
+        const std::vector<date::leap_second>& leaps = date::get_tzdb().leap_seconds;
+        if (!leaps.empty()) {
+            const date::sys_seconds time(std::chrono::seconds(std::llround(std::floor(unixNanoseconds / 1e9L))));
+            return std::ranges::count_if(leaps, [time](const date::leap_second& leap) { return leap.date() <= time; });
+        }
+    } catch (const std::runtime_error&) { // NOLINT(bugprone-empty-catch): there is no database, which is said below.
+    }
+    throw InputError("its calendar has leap seconds, and the system has no list of them; install tzdata");
+}
+
 } // namespace
 
-std::optional<CountedTime> CountedTime::parse(std::string_view units, bool proleptic)
+std::optional<CountedTime> CountedTime::parse(std::string_view units, Calendar calendar)
 {
     units = trimmed(units);
     const std::size_t end = std::min(units.find(' '), units.size());
@@ -85,7 +101,7 @@ std::optional<CountedTime> CountedTime::parse(std::string_view units, bool prole
     std::optional<long double> epoch = 0;
     if (!rest.empty()) {
         epoch = sameName(rest.substr(0, since.size()), since)
-                    ? epochNanoseconds(trimmed(rest.substr(since.size())), proleptic)
+                    ? epochNanoseconds(trimmed(rest.substr(since.size())), calendar != Calendar::Standard)
                     : std::nullopt;
     }
     if (!unit || !epoch) {
@@ -94,6 +110,12 @@ std::optional<CountedTime> CountedTime::parse(std::string_view units, bool prole
     CountedTime counted;
     counted.m_unit = *unit;
     counted.m_epochNanoseconds = *epoch;
+    counted.m_hasLeapSeconds = calendar == Calendar::Utc || calendar == Calendar::Tai;
+    if (counted.m_hasLeapSeconds) {
+        constexpr long double taiAheadIn1972 = 10;
+        const long double leaps = leapSecondsBefore(*epoch);
+        counted.m_epochNanoseconds += 1e9L * (calendar == Calendar::Utc ? leaps : -taiAheadIn1972);
+    }
     return counted;
 }
 
@@ -103,7 +125,11 @@ std::optional<Time> CountedTime::at(long double count) const
     const long double nanoseconds =
         m_epochNanoseconds + std::round(count * (static_cast<long double>(m_unit.count()) / grain)) * grain;
     constexpr long double furthest = 9.2e18L;
-    return std::abs(nanoseconds) < furthest ? std::optional(Time(Duration(std::llround(nanoseconds)))) : std::nullopt;
+    if (std::isnan(nanoseconds) || std::abs(nanoseconds) >= furthest) {
+        return std::nullopt;
+    }
+    const Duration since(std::llround(nanoseconds));
+    return m_hasLeapSeconds ? date::utc_clock::to_sys(date::utc_time<Duration>(since)) : Time(since);
 }
 
 } // namespace tidemark

@@ -7,6 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 namespace tidemark {
 
 RawBytes::RawBytes(const std::string& path)
@@ -35,6 +37,26 @@ std::size_t RawBytes::read(std::uint64_t at, std::span<char> bytes, const StopCh
         }
         return readSequentially(bytes, stop);
     }
+    std::size_t done = 0;
+    for (auto next = std::ranges::upper_bound(m_gaps, at, {}, &Gap::at);; ++next) {
+        const std::size_t left = bytes.size() - done;
+        const std::size_t wanted = next == m_gaps.end() ? left : std::min<std::uint64_t>(left, next->at - at - done);
+        const std::size_t got = readAt(at + done + std::prev(next)->leftOut, bytes.subspan(done, wanted));
+        done += got;
+        if (got < wanted || done == bytes.size()) {
+            return done;
+        }
+    }
+}
+
+void RawBytes::leaveOut(std::uint64_t at, std::uint64_t count)
+{
+    m_gaps.push_back({at, m_gaps.back().leftOut + count});
+    m_size = m_size.value_or(count) - count;
+}
+
+std::size_t RawBytes::readAt(std::uint64_t at, std::span<char> bytes)
+{
     std::size_t done = 0;
     for (ssize_t got = 1; got != 0 && done < bytes.size(); done += std::max<ssize_t>(got, 0)) {
         got = pread(m_file.get(), &bytes[done], bytes.size() - done, static_cast<off_t>(at + done));

@@ -2,7 +2,7 @@
 
 #include "engine/core/batch.h"
 #include "engine/core/input_error.h"
-#include "engine/formats/binary/npy_header.h"
+#include "engine/sources/files/npy_arrays.h"
 
 #include <fmt/format.h>
 
@@ -24,7 +24,7 @@ RawLayout::RawLayout(RawBytes& bytes, const ColumnChoice& choice)
         throw NotData("it is empty");
     }
     if (start.starts_with(npyStart) && !raw.offsetBytes) {
-        readNpy(start, *size, choice);
+        readNpy(bytes, choice);
     } else if (raw.type.empty()) {
         throw InputError("a .npy file says where its numbers start; --offset needs --raw");
     } else if (start.starts_with("\x1f\x8b\x08") && !raw.offsetBytes) {
@@ -51,10 +51,12 @@ RawLayout::RawLayout(RawBytes& bytes, const ColumnChoice& choice)
     }
 }
 
-void RawLayout::readNpy(std::string_view start, std::uint64_t size, const ColumnChoice& choice)
+void RawLayout::readNpy(RawBytes& bytes, const ColumnChoice& choice)
 {
     const RawFormat& raw = choice.raw;
-    const NpyHeader header(start);
+    const NpyArrays arrays(bytes);
+    const NpyHeader& header = arrays.header;
+    spareBytes = raw.count ? 0 : arrays.spareBytes;
     isNpy = true;
     type = header.type;
     bigEndian = header.bigEndian;
@@ -67,9 +69,6 @@ void RawLayout::readNpy(std::string_view start, std::uint64_t size, const Column
     const std::uint64_t columns = header.shape.size() == 2 ? header.shape.back() : 1;
     if (rows == 0 || columns == 0) {
         throw NotData("its array is empty");
-    }
-    if (rows > (size - offsetBytes) / type->bytes / columns) {
-        throw InputError("the .npy file is cut short: its header describes more than it holds");
     }
     count = rows * columns;
     if (header.shape.size() == 1) {

@@ -33,7 +33,7 @@ struct RawLayout {
     std::uint64_t samplesInBlock = 0;
 
 private:
-    void readNpy(std::string_view start, std::uint64_t size, const ColumnChoice& choice);
+    void readNpy(RawBytes& bytes, const ColumnChoice& choice);
 };
 
 } // namespace tidemark

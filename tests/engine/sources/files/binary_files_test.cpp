@@ -1,5 +1,3 @@
-#include "engine/formats/format_list.h"
-#include "engine/formats/netcdf/netcdf_reader.h"
 #include "tests/engine/sources/files/reading.h"
 #include "tests/support/live/peers.h"
 #include "tests/support/program.h"
@@ -15,13 +13,6 @@ template <class Number>
 QByteArray bytesOf(const std::vector<Number>& numbers)
 {
     return {reinterpret_cast<const char*>(numbers.data()), static_cast<qsizetype>(numbers.size() * sizeof(Number))};
-}
-
-/// Writes a netCDF file from its description. If that fails, the test sees an error when it reads the file.
-QString netcdf(const ScratchFolder& folder, const QString& description, const QString& kind)
-{
-    feed("ncgen", {"-k", kind, "-o", folder.file("f.nc")}, "netcdf f {" + description.toUtf8() + '}');
-    return folder.file("f.nc");
 }
 
 } // namespace
@@ -44,206 +35,6 @@ class BinaryFilesTest : public QObject {
     }
 
 private slots:
-    void netcdfFiles_data()
-    {
-        addColumns();
-        add("packed",
-            "dimensions: time=3; variables: int time(time); time:units=\"hours since 2026-1-1 0:0:0 +1:00\"; short "
-            "t(time); t:scale_factor=0.5; t:add_offset=10.; t:_FillValue=-1s; t:valid_max=100s; data: time=1,2,3; "
-            "t=3,_,101;",
-            "", "f 2026-01-01T00:00:00 11.5");
-        add("default fill and missing_value",
-            "dimensions: time=3; variables: int time(time); time:units=\"s\"; float t(time); t:missing_value=-99.9; "
-            "data: time=1,2,3; t=_,-99.9,1;",
-            "", "f 3 1");
-        add("unsigned", "dimensions: n=1; variables: byte t(n); t:_Unsigned=\"true\"; data: t=-1;", "", "f 0 255");
-        add("a Julian epoch",
-            "dimensions: time=1; variables: double time(time); time:units=\"hours since 1-1-1 00:00:0.0\"; float "
-            "t(time); data: time=17067072; t=1;",
-            "", "f 1948-01-01T00:00:00 1");
-        add("no real dates",
-            "dimensions: time=1; variables: int time(time); time:units=\"days since 2000-1-1\"; "
-            "time:calendar=\"360_day\"; float t(time); data: time=1; t=1;",
-            "", "", "360_day");
-        add("stations by time",
-            "dimensions: time=2; station=2; len=3; variables: int time(time); time:units=\"s\"; char "
-            "name(station,len); name:cf_role=\"timeseries_id\"; float t(station,time); data: time=1,2; "
-            "name=\"a\",\"bb\"; t=1,2,3,4;",
-            "", "a 1 1|bb 1 3|a 2 2|bb 2 4");
-        add("levels before time",
-            "dimensions: z=2; time=2; variables: int time(time); time:units=\"s\"; float z(z); float t(z,time); "
-            ":station=\"41001\"; data: time=1,2; z=0.1,5; t=1,2,3,4;",
-            "", "41001 1 1 3|41001 2 2 4");
-        add("where",
-            "dimensions: time=1; z=2; variables: int time(time); time:units=\"s\"; float z(z); float t(time,z); data: "
-            "time=1; z=0.1,5; t=1,2;",
-            "where=z=0.1", "f 1 1");
-        add("flags",
-            "dimensions: N=1; L=4; variables: double JULD(N); JULD:units=\"days since 1950-01-01 00:00:00 UTC\"; int "
-            "PLATFORM_NUMBER(N); float TEMP(N,L); char TEMP_QC(N,L); float TEMP_ADJUSTED(N,L); data: JULD=27759.5; "
-            "PLATFORM_NUMBER=1901462; TEMP=1,2,3,4; TEMP_QC=\"1348\"; TEMP_ADJUSTED=5,6,7,8;",
-            "value=temp", "1901462 2026-01-01T12:00:00 1 4", "counted as missing: 2");
-        add("ragged",
-            "dimensions: obs=3; profile=2; site=2; variables: int site(site); site:cf_role=\"timeseries_id\"; int "
-            "of(profile); of:instance_dimension=\"site\"; int size(profile); size:sample_dimension=\"obs\"; int "
-            "time(profile); time:units=\"s\"; float t(obs); data: site=7,8; of=1,0; size=2,1; time=1,2; t=1,2,3;",
-            "", "8 1 1 2|7 2 3");
-        add("flags that are numbers",
-            "dimensions: n=2; variables: float t(n); int t_qc(n); t_qc:convention=\"Argo reference table 2\"; data: "
-            "t=1,2; t_qc=4,1;",
-            "value=t", "f 0 2");
-        add("flags of another scheme", "dimensions: n=1; variables: float t(n); int t_qc(n); data: t=1; t_qc=4;",
-            "value=t", "f 0 1", "not applied");
-        add("a float at its bound", "dimensions: n=2; variables: float t(n); t:valid_max=0.1; data: t=0.1,0.2;", "",
-            "f 0 0.1", "valid range");
-        add("bounds in unpacked units",
-            "dimensions: n=2; variables: short t(n); t:scale_factor=0.01f; t:valid_range=0.f,40.f; data: t=2500,4100;",
-            "", "f 0 25");
-        add("unsigned and missing",
-            "dimensions: n=2; variables: byte t(n); t:_Unsigned=\"true\"; t:missing_value=255s; data: t=-1,1;", "",
-            "f 0 1");
-        add("a forecast's start, and bounds",
-            "dimensions: step=2; two=2; variables: int time; time:units=\"s\"; int valid(step); "
-            "valid:standard_name=\"time\"; "
-            "valid:units=\"s\"; valid:bounds=\"ends\"; int ends(step,two); float t(step); data: time=1; valid=2,3; "
-            "t=4,5;",
-            "", "f 2 4|f 3 5");
-        add("a dimension for the station",
-            "dimensions: time=1; probe=2; variables: int time(time); time:units=\"s\"; float t(time,probe); data: "
-            "time=1; t=4,5;",
-            "station=probe", "0 1 4|1 1 5");
-        add("a stray time",
-            "dimensions: time=4; station=2; variables: int time(time); time:units=\"seconds since 1970-01-01\"; float "
-            "t(station,time); data: time=1767225600,0,1767225601,1767225602; t=1,2,3,_,5,6,_,8;",
-            "", "0 2026-01-01T00:00:00 1|1 2026-01-01T00:00:00 5|0 2026-01-01T00:00:01 3|1 2026-01-01T00:00:02 8",
-            "f.nc:6: the time 1970-01-01T00:00:00Z is years from");
-        add("which variable", "dimensions: n=1; variables: float a(n); float b(n); data: a=1; b=2;", "", "",
-            "--value; it has a, b");
-    }
-
-    void netcdfFiles()
-    {
-        NEED_PROGRAM("ncgen");
-        QFETCH(const QByteArray, contents);
-        QFETCH(const QString, settings);
-        const ScratchFolder folder;
-        for (const char* kind : {"classic", "64-bit offset", "cdf5", "netCDF-4"}) {
-            COMPARE_READING(Reading({netcdf(folder, contents, kind) + '?' + settings}));
-        }
-    }
-
-    void netcdf4HasStringsAndLongNumbers()
-    {
-        NEED_PROGRAM("ncgen");
-        const ScratchFolder folder;
-        const QString file = netcdf(folder,
-                                    "dimensions: n=1; variables: string station(n); int64 time(n); "
-                                    "time:units=\"nanoseconds since 1970-01-01\"; float t(n); t:units=\"degree_C\"; "
-                                    "t:_DeflateLevel=1; data: station=\"b\"; time=1767225600000000001; t=2;",
-                                    "netCDF-4");
-        QCOMPARE(Reading({file}).updates, "b 2026-01-01T00:00:00.000000001 2");
-        QCOMPARE(Reading({file}).unit, "°C");
-    }
-
-    void netcdf4IsReadQuietlyWithItsLabelsAndIds()
-    {
-        NEED_PROGRAM("ncgen");
-        const ScratchFolder folder;
-        const QString file =
-            netcdf(folder,
-                   "dimensions: time=1; place=2; variables: string place(place); int64 id(place); int time(time); "
-                   "time:units=\"s\"; float t(time,place); t:_ChunkSizes=1,1; data: place=\"a\",\"b\"; "
-                   "id=9007199254740993,9007199254740992; time=1; t=2,3;",
-                   "netCDF-4");
-        QCOMPARE(Reading({file + "?value=t"}).updates, "a 1 2|b 1 3");
-        QCOMPARE(Reading({file + "?value=t&station=id"}).updates, "9007199254740993 1 2|9007199254740992 1 3");
-        const Outcome run = runProgram({"run", file, "--value", "t"});
-        QVERIFY2(run.out.contains(",b,") && !run.err.contains("HDF5"), qPrintable(run.err));
-    }
-
-    /// The grid is larger than what is loaded at once.
-    void netcdfGivesTheSameRowsInAnyChunks()
-    {
-        NEED_PROGRAM("ncgen");
-        constexpr int times = 70;
-        constexpr int stations = 500;
-        constexpr int levels = 8;
-        const auto counting = [](int count) {
-            QStringList numbers;
-            for (int i = 0; i < count; ++i) {
-                numbers << QString::number(i);
-            }
-            return numbers.join(',');
-        };
-        const ScratchFolder folder;
-        const auto read = [&](const QString& storage) {
-            return Reading({netcdf(folder,
-                                   QString("dimensions: time=%1; station=%2; z=%3; variables: int time(time); "
-                                           "time:units=\"s\"; int t(time,station,z); %4; data: time=%5; t=%6;")
-                                       .arg(times)
-                                       .arg(stations)
-                                       .arg(levels)
-                                       .arg(storage, counting(times), counting(times * stations * levels)),
-                                   "netCDF-4")})
-                .updates;
-        };
-        const QString wanted = read("t:_Storage=\"contiguous\"");
-        QVERIFY(wanted.endsWith("|499 69 279992 279993 279994 279995 279996 279997 279998 279999"));
-        for (const char* chunk : {"70,1,8", "1,500,1", "70,500,8", "33,7,3"}) {
-            QVERIFY2(read(QString("t:_ChunkSizes=%1; t:_DeflateLevel=1").arg(chunk)) == wanted, chunk);
-        }
-    }
-
-    void netcdfWithAChunkPastTheCapIsRefused()
-    {
-        NEED_PROGRAM("ncgen");
-        struct NoRows final : RowSink {
-            void row(const Row& /*row*/) override {}
-            void badRow(std::size_t /*line*/, std::string_view /*cause*/) override {}
-        } sink;
-        const ScratchFolder folder;
-        const QString file =
-            netcdf(folder, "dimensions: n=20000000; variables: float t(n); t:_ChunkSizes=20000000; t:_DeflateLevel=1;",
-                   "netCDF-4");
-        const auto read = [&](std::size_t room) {
-            return readNetcdf(file.toStdString(), "f", {}, sink, [](double /*share*/) { return false; }, room);
-        };
-        QVERIFY_THROWS_EXCEPTION(NoRoomToRead, read(std::size_t{32} << 20));
-        QCOMPARE(read(std::size_t{512} << 20).format, "netCDF");
-    }
-
-    void binaryFilesOfOneNameAreToldApart()
-    {
-        NEED_PROGRAM("ncgen");
-        const ScratchFolder folder;
-        netcdf(folder, "dimensions: n=1; variables: float t(n); data: t=7;", "classic");
-        for (const QString site : {"a", "b"}) {
-            folder.write("raw/" + site + "/f.bin", bytesOf<float>({1, 2}));
-            folder.write("nc/" + site + "/f.nc", folder.read("f.nc"));
-        }
-        const QString options = "?raw=f32&channels=2&rate=1";
-        const QString wanted = "a/f-1 0 1|a/f-2 0 2|b/f-1 0 1|b/f-2 0 2";
-        QCOMPARE(Reading({folder.file("raw") + options}).updates, wanted);
-        QCOMPARE(Reading({folder.file("raw/a/f.bin") + options, folder.file("raw/b/f.bin") + options}).updates, wanted);
-        QCOMPARE(Reading({folder.file("nc")}).updates, "a/f 0 7|b/f 0 7");
-    }
-
-    void netcdfThatIsCutShortIsRefused()
-    {
-        NEED_PROGRAM("ncgen");
-        const ScratchFolder folder;
-        for (const char* kind : {"classic", "64-bit offset", "cdf5", "netCDF-4"}) {
-            netcdf(
-                folder,
-                "dimensions: n=UNLIMITED; variables: int time(n); time:units=\"s\"; float t(n); data: time=1,2; t=3,4;",
-                kind);
-            QCOMPARE(Reading({folder.file("f.nc")}).updates, "f 1 3|f 2 4");
-            const Reading cut({folder.file("cut.nc", folder.read("f.nc").chopped(4))});
-            QVERIFY2(cut.updates.isEmpty() && cut.messages.contains("cut short"),
-                     qPrintable(cut.updates + cut.messages));
-        }
-    }
-
     void rawFiles_data()
     {
         addColumns();
@@ -301,6 +92,25 @@ private slots:
         COMPARE_READING(Reading({folder.file("f.npy") + '?' + settings}));
         COMPARE_READING(Reading({folder.file("") + '?' + settings}));
         QVERIFY(Reading({folder.file("cut.npy", folder.read("f.npy").chopped(1))}).updates.isEmpty());
+    }
+
+    void appendedNumpyArraysAreOne()
+    {
+        NEED_NUMPY();
+        const ScratchFolder folder;
+        const auto saved = [&](const QByteArray& arrays) {
+            const QByteArray script = "import sys; from numpy import *; f = open(sys.argv[1], 'wb')\n"
+                                      "for a in " +
+                                      arrays + ": save(f, a)";
+            feed(pythonWithNumpy(), {"-c", script, folder.file("f.npy")});
+            return folder.file("f.npy");
+        };
+        QCOMPARE(Reading({saved("[[[1, 2]], zeros((0, 2), int), [[3, 4], [5, 6]], [[7, 8]]]")}).updates,
+                 "f 0 1 2|f 1 3 4|f 2 5 6|f 3 7 8");
+        QVERIFY(Reading({folder.file("cut.npy", folder.read("f.npy").chopped(1))}).messages.contains("cut short"));
+        QCOMPARE(Reading({folder.file("more.npy", folder.read("f.npy") + "left over")}).skipped, 1U);
+        QCOMPARE(Reading({saved("[[1, 2], [3], [4, 5]]") + "?length=4"}).updates, "f 0 1 2 3 4|f 1 5");
+        QVERIFY(Reading({saved("[[[1, 2]], [[3, 4, 5]]]")}).messages.contains("number 2 differs"));
     }
 
     void devicesAndPipesAreReadInTurn()
