@@ -2,6 +2,10 @@
 
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
+#include "engine/formats/records/json_cutter.h"
+#include "engine/formats/records/json_document_parser.h"
+#include "engine/formats/records/json_lines_parser.h"
+#include "engine/formats/records/pair_parser.h"
 #include "engine/formats/text/bare_parser.h"
 
 #include <algorithm>
@@ -23,7 +27,7 @@ constexpr std::size_t severalRows = 3;
 
 bool startsJsonMessage(std::string_view line)
 {
-    return trimmed(line).starts_with('{');
+    return trimmed(line).starts_with('{') || startsLikeJsonList(line);
 }
 
 bool mayBeHeader(std::string_view line)
@@ -45,6 +49,8 @@ struct FormatDetector::Trial final : RowSink {
     Layout layout;
     const Format* format = nullptr;
     bool expected = false;
+    /// The lines start a document whose records show only later.
+    bool startsDocument = false;
 };
 
 FormatDetector::FormatDetector(std::string inputName, ColumnChoice choice, Medium medium)
@@ -90,6 +96,21 @@ Detection FormatDetector::detect(RowSink& sink, More more) const
     return m_medium == Medium::Messages ? detectIfConvincing(sink, more) : detectInStream(sink, more);
 }
 
+bool FormatDetector::holdsLoneBracket() const
+{
+    return m_lines.size() == 1 && m_lines.front() &&
+           (trimmed(*m_lines.front()) == "{" || trimmed(*m_lines.front()) == "[");
+}
+
+Detection FormatDetector::detectBeforeLongLine(RowSink& sink, std::string_view start) const
+{
+    if (empty() ? !startsLikeJson(start) && !startsLikeJsonList(start) : !holdsLoneBracket()) {
+        return {};
+    }
+    return {createJsonDocumentParser({{}, m_inputName, m_choice, sink, m_medium}),
+            &*std::ranges::find(knownFormats(), &openJsonParser, &Format::openParser)};
+}
+
 bool FormatDetector::startsNewFormat(std::string_view line) const
 {
     try {
@@ -119,11 +140,15 @@ FormatDetector::Trial FormatDetector::tryOut() const
 {
     Trial trial;
     const Detection found = open(trial);
+    trial.format = found.format;
+    trial.startsDocument = found.parser->spansLines() && found.parser->layout().columns.empty();
+    if (trial.startsDocument) {
+        return trial;
+    }
     for (const std::optional<std::string>& line : m_lines) {
         parseInto(*found.parser, trial, line, 0);
     }
     trial.layout = found.parser->layout();
-    trial.format = found.format;
     trial.expected = found.format->evidence == Format::Evidence::Header ||
                      hasExpectedName(trial.layout.columns, m_choice) ||
                      (trial.layout.numbered && m_medium != Medium::File);
@@ -132,6 +157,9 @@ FormatDetector::Trial FormatDetector::tryOut() const
 
 bool FormatDetector::isConvincing(const Trial& trial, More more) const
 {
+    if (trial.startsDocument) {
+        return m_medium != Medium::Messages && (more == More::No || !holdsLoneBracket());
+    }
     if (m_medium == Medium::Messages) {
         // A row of data may hold an expected name by chance, but then it holds numbers too.
         const bool hasNumber = std::ranges::any_of(
@@ -167,6 +195,19 @@ Detection FormatDetector::detectInFile(RowSink& sink, More more) const
     }
 }
 
+/// Whether lines whose columns cannot be chosen are more than a banner.
+bool FormatDetector::looksLikeData(const ColumnError& error) const
+{
+    using Line = std::optional<std::string>;
+    if (pairFormatOf(*m_lines.back()) != nullptr) { // A banner may have such lines, but does not repeat their labels.
+        const auto labelOf = [](const Line& line) { return line->substr(0, line->find_first_of(":=")); };
+        return std::cmp_greater_equal(std::ranges::count(m_lines, labelOf(m_lines.back()), labelOf), severalRows);
+    }
+    return hasExpectedName(error.columns(), m_choice) || std::ranges::any_of(m_lines, [](const Line& line) {
+               return formatOfLine(*line) != nullptr || isBareLine(*line);
+           });
+}
+
 /// An error ends a pipe once the lines can no longer be a banner or noise. It never ends a link.
 Detection FormatDetector::detectInStream(RowSink& sink, More more) const
 {
@@ -177,12 +218,8 @@ Detection FormatDetector::detectInStream(RowSink& sink, More more) const
         if (fatal) {
             throw;
         }
-        const bool isData = hasExpectedName(error.columns(), m_choice) ||
-                            std::ranges::any_of(m_lines, [](const std::optional<std::string>& line) {
-                                return formatOfLine(*line) != nullptr || isBareLine(*line);
-                            });
-        if (m_medium != Medium::Link || !isData) {
-            return {};
+        if (m_medium != Medium::Link || !looksLikeData(error)) {
+            return {.cause = pairFormatOf(*m_lines.back()) != nullptr ? error.what() : ""};
         }
         const std::string advice = isBareLine(*m_lines.back()) ? " (if that is a banner, use --no-header)" : "";
         return {createRefusingParser(error.what() + advice, error.columns())};

@@ -5,7 +5,7 @@
 
 namespace tidemark {
 
-/// Whether a message that starts with this line is JSON. The object may go on in further lines.
+/// Whether a message that starts with this line is JSON. It may go on in further lines.
 bool startsJsonMessage(std::string_view line);
 /// A quick test that saves most messages a detection: false if their first line can only be data.
 bool mayBeHeader(std::string_view line);
@@ -45,6 +45,8 @@ public:
     /// Chooses a parser for the lines held. A file always gets one once no more lines may come, and a message
     /// only if it starts with a header. Throws InputError if the lines cannot be read, except on a link.
     Detection detect(RowSink& sink, More more) const;
+    /// For a line that may pass the limit, of which `start` has come. Gives a parser only if it can take it in parts.
+    Detection detectBeforeLongLine(RowSink& sink, std::string_view start) const;
     /// Whether this line alone starts a text with expected column names.
     bool startsNewFormat(std::string_view line) const;
 
@@ -60,6 +62,8 @@ private:
     struct Trial;
 
     Detection open(RowSink& sink) const;
+    bool holdsLoneBracket() const;
+    bool looksLikeData(const ColumnError& error) const;
     Trial tryOut() const;
     bool isConvincing(const Trial& trial, More more) const;
     Detection detectIfConvincing(RowSink& sink, More more) const;

@@ -42,7 +42,9 @@ constexpr auto formatList = std::to_array<Format>({
      .refusal = "it is a web page or XML; a download may have given an error page in place of the data"},
     {.isFirstLine = isBinary, .refusal = notText},
 
-    {.openParser = openJsonLinesParser, .isSelfDescribingLine = startsLikeJson},
+    {.openParser = openJsonParser, .namesFields = true, .isSelfDescribingLine = startsLikeJson},
+    {.openParser = openLineProtocolParser, .evidence = Format::Evidence::OneRow, .namesFields = true},
+    {.openParser = openLabelledLinesParser, .evidence = Format::Evidence::OneRow, .namesFields = true},
     {.openParser = openNdbcParser, .evidence = Format::Evidence::Header},
     {.openParser = openBareParser, .evidence = Format::Evidence::OneRow},
     // CSV accepts any text, so it must be last.

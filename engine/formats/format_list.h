@@ -52,7 +52,9 @@ struct Format {
 
     OpenParser* openParser = nullptr;
     Evidence evidence = Evidence::SeveralRows;
-    /// Set if each line names its own fields and shows whether it is complete. It recognises such a line.
+    /// Whether each record names its own fields, so that there is no header to remember.
+    bool namesFields = false;
+    /// Set if a line also shows whether it is complete. It recognises such a line.
     Test* isSelfDescribingLine = nullptr;
 
     /// Recognises a file of this format that has reached the text reader, by its first line after decoding.

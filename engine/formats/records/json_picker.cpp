@@ -37,7 +37,7 @@ public:
                 throw BadRow("more follows the JSON object; put one object on each line");
             }
         } catch (const simdjson::simdjson_error& error) {
-            throw BadRow(fmt::format("not valid JSON: {}", error.what()));
+            throw InvalidJson(fmt::format("not valid JSON: {}", error.what()));
         }
     }
 
@@ -294,7 +294,7 @@ private:
 JsonPicker::JsonPicker(ColumnNames paths) : m_walk(std::make_unique<Walk>(std::move(paths))) {}
 JsonPicker::~JsonPicker() = default;
 
-std::span<const JsonPicker::Picked> JsonPicker::read(std::string_view object)
+std::span<const Picked> JsonPicker::read(std::string_view object)
 {
     m_walk->read(object);
     return m_walk->picked;
@@ -316,6 +316,21 @@ ColumnNames findJsonFields(std::span<const std::string_view> objects)
         }
     }
     return finder.names();
+}
+
+RecordSample sampleJsonObjects(std::span<const std::string_view> objects)
+{
+    const auto pick = [objects](const ColumnNames& paths, const RecordSample::Visit& visit) {
+        JsonPicker picker(paths);
+        for (const std::string_view object : objects) {
+            try {
+                visit(picker.read(object));
+            } catch (const BadRow&) {
+                continue;
+            }
+        }
+    };
+    return {"JSON lines", findJsonFields(objects), pick};
 }
 
 } // namespace tidemark

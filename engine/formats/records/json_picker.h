@@ -1,10 +1,16 @@
 #pragma once
 
-#include "engine/formats/columns.h"
+#include "engine/core/input_error.h"
+#include "engine/formats/records/record.h"
 
 #include <memory>
 
 namespace tidemark {
+
+class InvalidJson : public BadRow {
+public:
+    using BadRow::BadRow;
+};
 
 /// Picks the values at some paths out of one JSON object after another.
 ///
@@ -12,17 +18,6 @@ namespace tidemark {
 /// their text: through a double they would be rounded twice, and Python's NaN and Infinity would be errors.
 class JsonPicker {
 public:
-    /// What the object has at one path. The texts are valid until the next object is read.
-    struct Picked {
-        /// How often the path's end was reached. An empty array under a * counts.
-        std::size_t hits = 0;
-        /// Whether the path has a pattern or ends at an array, and so may give any number of texts.
-        bool many = false;
-        /// "an array" or "an object", if one stood where a single value belongs.
-        std::string_view obstacle;
-        std::vector<std::string_view> texts;
-    };
-
     explicit JsonPicker(ColumnNames paths);
     ~JsonPicker();
 
@@ -39,5 +34,7 @@ private:
 
 /// The names of all fields of these objects, in order of first appearance, and after them the paths of nested ones.
 ColumnNames findJsonFields(std::span<const std::string_view> objects);
+/// The objects must outlive the sample.
+RecordSample sampleJsonObjects(std::span<const std::string_view> objects);
 
 } // namespace tidemark

@@ -6,6 +6,8 @@
 
 namespace tidemark {
 
+class MixWatch;
+
 struct ParserSetup {
     /// The first lines of the input; at least one of them is not blank.
     std::span<const std::string_view> head;
@@ -14,6 +16,8 @@ struct ParserSetup {
     ColumnChoice choice;
     RowSink& sink;
     Medium medium = Medium::File;
+    /// Set where one parser follows another on the same input, as with messages.
+    std::shared_ptr<MixWatch> watch = nullptr;
 };
 
 /// Reads the lines of one text format.
@@ -27,6 +31,12 @@ public:
     virtual const Layout& layout() const = 0;
     /// The cell at the end of a line, if it is read and a cut would leave it valid. `line` may lack its start.
     virtual std::string_view openEndOf(std::string_view /*line*/) const { return {}; }
+    /// Whether a record may span lines and shows where it ends, as in a JSON document.
+    virtual bool spansLines() const { return false; }
+    /// Receives the start of a long line, whose rest follows. Only for a parser that spans lines.
+    virtual void parsePart(std::string_view /*part*/, std::size_t /*number*/) {}
+    /// The memory that an unfinished record takes.
+    virtual std::size_t heldBytes() const { return 0; }
 };
 
 /// Returns null if the head is of another format. Throws InputError if it is of this format and cannot be read.
@@ -34,7 +44,9 @@ using OpenParser = std::unique_ptr<LineParser>(const ParserSetup& setup);
 
 OpenParser openBareParser;
 OpenParser openCsvParser;
-OpenParser openJsonLinesParser;
+OpenParser openJsonParser;
+OpenParser openLabelledLinesParser;
+OpenParser openLineProtocolParser;
 OpenParser openNdbcParser;
 
 inline constexpr const char* lineTooLong = "the line is longer than the limit of 16 MiB";

@@ -27,6 +27,14 @@ public:
     std::span<const Line> feed(std::string_view bytes);
     /// The last line, if it had no ending.
     std::span<const Line> finish();
+    /// What has come of an unfinished line, if that is half of the limit or more.
+    std::string_view longStart() const
+    {
+        return m_text.size() - m_lineStart < maxLineBytes / 2 ? std::string_view()
+                                                              : std::string_view(m_text).substr(m_lineStart);
+    }
+    /// The line will be returned without that start, which no longer counts towards the limit.
+    void dropLongStart() { m_lineStart = m_text.size(); }
     /// Frees the lines returned last, so that a silent stream holds little memory.
     void dropLines();
 

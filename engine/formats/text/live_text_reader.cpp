@@ -30,7 +30,22 @@ void LiveTextReader::feed(std::string_view bytes)
     if (m_trustsEnd) {
         m_ends.add(lines);
     }
+    if (!onLink()) {
+        passOnLongLine();
+    }
     m_splitter->dropLines();
+}
+
+void LiveTextReader::passOnLongLine()
+{
+    const std::string_view start = m_splitter->longStart();
+    if (!start.empty() && !m_current.parser) {
+        adopt(m_detector.detectBeforeLongLine(m_sink, start));
+    }
+    if (!start.empty() && m_current.parser && m_current.parser->spansLines()) {
+        m_current.parser->parsePart(start, m_lineNumber + 1);
+        m_splitter->dropLongStart();
+    }
 }
 
 bool LiveTextReader::refusesFirst(const LineSplitter::Line& line)
@@ -65,7 +80,8 @@ void LiveTextReader::refuseSpoiledLine()
 /// A number that has lost its last digits still reads as a number, whereas JSON shows whether it is complete.
 bool LiveTextReader::mayBeCutShort(std::string_view line) const
 {
-    return !trimmed(line).empty() && formatOfLine(line) == nullptr &&
+    const bool inDocument = m_current.parser ? m_current.parser->spansLines() : startsJsonMessage(line);
+    return !trimmed(line).empty() && formatOfLine(line) == nullptr && !inDocument &&
            (!m_trustsEnd || (m_current.parser && m_ends.showCut(line, *m_current.parser)));
 }
 
@@ -92,7 +108,7 @@ void LiveTextReader::finish()
     m_lineNumber = 0;
     m_detector.setNoisy(false);
     // Only a header with expected names is carried over to the next stream.
-    if (!m_current.expected || linesDescribeThemselves()) {
+    if (!m_current.expected || m_current.format->namesFields) {
         m_current = {};
     }
 }
@@ -172,12 +188,19 @@ void LiveTextReader::refuseUntilNewHeader(const InputError& error)
 void LiveTextReader::detect(More more)
 {
     if (Detection found = m_detector.detect(m_sink, more); found.parser) {
+        adopt(std::move(found));
+    } else if (more == More::No) {
+        refuseHeldLines(found.cause);
+    }
+}
+
+void LiveTextReader::adopt(Detection found)
+{
+    if (found.parser) {
         m_current = std::move(found);
         for (const std::optional<std::string>& line : m_detector.take()) {
             parse(line);
         }
-    } else if (more == More::No) {
-        refuseHeldLines(found.cause);
     }
 }
 

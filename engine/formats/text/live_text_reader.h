@@ -28,7 +28,11 @@ public:
 
     const Layout* layout() const override { return m_current.parser ? &m_current.parser->layout() : nullptr; }
     std::size_t linesRead() const override { return m_lineNumber; }
-    std::size_t heldBytes() const override { return m_splitter->heldBytes() + m_detector.heldBytes(); }
+    std::size_t heldBytes() const override
+    {
+        return m_splitter->heldBytes() + m_detector.heldBytes() +
+               (m_current.parser ? m_current.parser->heldBytes() : 0);
+    }
 
 private:
     using More = FormatDetector::More;
@@ -43,6 +47,8 @@ private:
     void parse(const LineSplitter::Line& line);
     void refuseUntilNewHeader(const InputError& error);
     void detect(More more);
+    void adopt(Detection found);
+    void passOnLongLine();
     void refuseHeldLines(const std::string& cause);
     bool linesDescribeThemselves() const;
     bool onLink() const { return m_detector.medium() == Medium::Link; }

@@ -18,6 +18,19 @@ void TextReader::feed(std::string_view bytes)
     read(lines);
     m_ends.add(lines);
     detect(More::MayCome);
+    passOnLongLine();
+}
+
+void TextReader::passOnLongLine()
+{
+    const std::string_view start = m_splitter.longStart();
+    if (!start.empty() && !m_parser) {
+        adopt(m_detector.detectBeforeLongLine(m_sink, start));
+    }
+    if (!start.empty() && m_parser && m_parser->spansLines()) {
+        m_parser->parsePart(start, m_lineNumber + 1);
+        m_splitter.dropLongStart();
+    }
 }
 
 void TextReader::finish()
@@ -62,7 +75,12 @@ void TextReader::read(std::span<const LineSplitter::Line> lines)
 
 void TextReader::detect(More more)
 {
-    if (Detection found = m_detector.detect(m_sink, more); found.parser) {
+    adopt(m_detector.detect(m_sink, more));
+}
+
+void TextReader::adopt(Detection found)
+{
+    if (found.parser) {
         m_parser = std::move(found.parser);
         for (const std::optional<std::string>& line : m_detector.take()) {
             parse(line);

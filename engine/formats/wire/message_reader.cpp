@@ -2,10 +2,14 @@
 
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
+#include "engine/formats/records/json_cutter.h"
+#include "engine/formats/records/mix_watch.h"
+#include "engine/formats/records/pair_parser.h"
 #include "engine/formats/text/bare_parser.h"
 #include "engine/formats/wire/sender_headers.h"
 
 #include <algorithm>
+#include <array>
 
 namespace tidemark {
 namespace {
@@ -20,7 +24,7 @@ bool isBlank(const LineSplitter::Line& line)
 MessageReader::MessageReader(const std::string& inputName, const ColumnChoice& choice, RowSink& sink)
     : m_sink(choice, Medium::Messages, sink), m_detector(inputName, choice, Medium::Messages),
       m_frames(inputName, sink), m_bare(createBareParser({{}, inputName, choice, m_sink, Medium::Messages})),
-      m_headers(std::make_unique<SenderHeaders>()),
+      m_watch(std::make_shared<MixWatch>()), m_headers(std::make_unique<SenderHeaders>()),
       m_headerless(createRefusingParser("too many senders have a header to remember this one's; send it again", {}))
 {
 }
@@ -50,28 +54,73 @@ void MessageReader::read(std::string_view message, std::string_view sender, std:
     if (first == lines.end()) {
         return;
     }
-    if (!startsJsonMessage(**first)) {
+    m_watch->setSender(host.empty() ? sender : host);
+    if (startsJsonMessage(**first)) {
+        readJson(lines, static_cast<std::size_t>(first - lines.begin()));
+    } else if (!readPairs(lines, sender, host)) {
         readTable({first, lines.end()}, sender, host);
-    } else if (const auto next = std::ranges::find_if_not(first + 1, lines.end(), isBlank);
-               next != lines.end() && !trimmed(**first).ends_with('}') && !(*next)->starts_with('{')) {
-        std::string object; // One object is spread over several lines.
-        std::ranges::for_each(lines, [&](const LineSplitter::Line& line) { object.append(*line).push_back(' '); });
-        readJson(object, 1);
-    } else {
-        for (std::size_t i = 0; i < lines.size(); ++i) {
-            readJson(*lines[i], i + 1);
-        }
     }
 }
 
-/// The previous line's parser is tried first, since opening a parser costs more than parsing.
-void MessageReader::readJson(std::string_view line, std::size_t number)
+void MessageReader::readJson(std::span<const LineSplitter::Line> lines, std::size_t first)
 {
+    const std::string_view start = trimmed(*lines[first]);
+    const auto next = std::ranges::find_if_not(lines.subspan(first + 1), isBlank);
+    const bool spread = next != lines.end() && extentOfJson(start) == JsonExtent::Unfinished &&
+                        (start.starts_with('[') || start.ends_with('[') || !(*next)->starts_with('{'));
+    if (spread) {
+        std::string joined;
+        std::ranges::for_each(lines, [&](const LineSplitter::Line& line) { joined.append(*line).push_back(' '); });
+        readRecord(m_json, openJsonParser, std::array{trimmed(joined)}, 1);
+        return;
+    }
+    for (std::size_t i = first; i < lines.size(); ++i) {
+        readRecord(m_json, openJsonParser, std::array{*lines[i]}, i + 1);
+    }
+}
+
+bool MessageReader::readPairs(std::span<const LineSplitter::Line> lines, std::string_view sender, std::string_view host)
+{
+    const auto isRemark = [](const LineSplitter::Line& line) {
+        return isBlank(line) || trimmed(*line).starts_with('#');
+    };
+    const auto first = std::ranges::find_if_not(lines, isRemark);
+    const PairFormat* const format = first == lines.end() ? nullptr : pairFormatOf(**first);
+    if (format == nullptr || &parserFor(**first, sender, host) != m_bare.get() ||
+        choosesByNumber(m_detector.choice())) {
+        return false;
+    }
+    const bool isProtocol = format == &lineProtocol;
+    std::unique_ptr<LineParser>& parser = isProtocol ? m_protocol : m_labelled;
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+        if (isRemark(lines[i])) {
+            continue;
+        }
+        std::vector<std::string_view> head(m_unsureLines.begin(), m_unsureLines.end());
+        head.push_back(*lines[i]);
+        readRecord(parser, isProtocol ? openLineProtocolParser : openLabelledLinesParser, head, i + 1);
+        constexpr std::size_t mostUnsure = 16;
+        constexpr std::size_t longestUnsure = 200;
+        if (parser || m_unsureLines.size() == mostUnsure) {
+            m_unsureLines.clear();
+        } else if (lines[i]->size() <= longestUnsure && pairFormatOf(*lines[i]) == format) {
+            m_unsureLines.emplace_back(*lines[i]);
+        }
+    }
+    return true;
+}
+
+/// Reads the last line of the head. The previous line's parser is tried first, since opening a parser costs more than
+/// parsing.
+void MessageReader::readRecord(std::unique_ptr<LineParser>& current, OpenParser* open,
+                               std::span<const std::string_view> head, std::size_t number)
+{
+    const std::string_view line = head.back();
     std::string cause;
     try {
-        if (m_json) {
-            m_json->parse(line, number);
-            describe(m_json->layout());
+        if (current) {
+            current->parse(line, number);
+            describe(current->layout());
             return;
         }
     } catch (const BadRow& bad) {
@@ -82,28 +131,31 @@ void MessageReader::readJson(std::string_view line, std::size_t number)
     }
     try {
         std::unique_ptr<LineParser> parser =
-            openJsonLinesParser({{&line, 1}, m_detector.inputName(), m_detector.choice(), m_sink, Medium::Messages});
+            open({head, m_detector.inputName(), m_detector.choice(), m_sink, Medium::Messages, m_watch});
         // A field that was chosen only because it is the message's sole field, such as a battery's voltage, must not
         // join the readings.
         if (parser &&
-            (!m_json || !m_detector.choice().values.empty() || parser->layout().values == m_json->layout().values ||
+            (!current || !m_detector.choice().values.empty() || parser->layout().values == current->layout().values ||
              hasExpectedName(parser->layout().values, {}))) {
             parser->parse(line, number);
-            m_json = std::move(parser);
-            describe(m_json->layout());
+            current = std::move(parser);
+            describe(current->layout());
             return;
         }
     } catch (const BadRow& bad) {
         cause = bad.what();
     } catch (const ColumnError& error) {
         cause = error.what();
-        if (!m_json) {
+        if (!current) {
             describe({{}, error.columns(), {}, {}, {}});
         }
     } catch (const InputError& error) {
         cause = error.what();
     }
-    m_sink.badRow(number, cause.empty() ? inQuotes(line) + " is not a whole JSON object" : cause);
+    const char* const unknown = open == openJsonParser
+                                    ? " is not a whole JSON object"
+                                    : " may be a banner; if it is data, name its reading with --value";
+    m_sink.badRow(number, cause.empty() ? inQuotes(line) + unknown : cause);
 }
 
 LineParser& MessageReader::parserFor(std::string_view line, std::string_view sender, std::string_view host) const

@@ -6,10 +6,11 @@
 
 namespace tidemark {
 
+class MixWatch;
 class SenderHeaders;
 
 /// Reads datagrams and brokers' messages. Each is complete in itself and may be in any format, so one sender cannot
-/// spoil another's data. Only a sender's CSV header and the JSON field of the readings carry over to later messages.
+/// spoil another's data. Only a sender's CSV header and what is known of records' fields carry over to later messages.
 class MessageReader {
 public:
     MessageReader(const std::string& inputName, const ColumnChoice& choice, RowSink& sink);
@@ -23,7 +24,11 @@ public:
     const Layout& layout() const { return m_layout; }
 
 private:
-    void readJson(std::string_view line, std::size_t number);
+    void readJson(std::span<const LineSplitter::Line> lines, std::size_t first);
+    /// Returns false if the lines may be a banner, or a row of the sender's table.
+    bool readPairs(std::span<const LineSplitter::Line> lines, std::string_view sender, std::string_view host);
+    void readRecord(std::unique_ptr<LineParser>& current, OpenParser* open, std::span<const std::string_view> head,
+                    std::size_t number);
     void readTable(std::span<const LineSplitter::Line> lines, std::string_view sender, std::string_view host);
     LineParser& parserFor(std::string_view line, std::string_view sender, std::string_view host) const;
     /// Null if the lines have no header. Throws ColumnError.
@@ -36,6 +41,11 @@ private:
     FrameReader m_frames;
     std::unique_ptr<LineParser> m_bare;
     std::unique_ptr<LineParser> m_json;
+    std::unique_ptr<LineParser> m_protocol;
+    std::unique_ptr<LineParser> m_labelled;
+    /// The last lines of labels that were not read. They are data, and no banner, once a label comes again.
+    std::vector<std::string> m_unsureLines;
+    std::shared_ptr<MixWatch> m_watch;
     std::unique_ptr<SenderHeaders> m_headers;
     /// Refuses the lines of a sender whose header has been forgotten, which would be misread without it.
     std::unique_ptr<LineParser> m_headerless;

@@ -72,14 +72,24 @@ Preview previewFile(const std::string& input, const std::filesystem::path& file,
     choice.marks = marks.surveyOf(file);
     std::size_t pieces = 0;
     const bool raw = isRaw(file, choice);
+    // The records of a JSON document show only at its end.
+    const auto mayReadOn = [&] {
+        constexpr std::size_t mostPiecesUnanswered = 512;
+        return ++pieces < (preview.rows.empty() && preview.problems.empty() && choice.where.empty()
+                               ? mostPiecesUnanswered
+                               : mostPieces);
+    };
     // After the file's last piece, reading goes on so as to get the notes about the whole file.
     const auto keepReading = [&](double share) {
-        return (!sampler.full() || (share >= 1 && !raw)) && (raw || ++pieces < mostPieces);
+        return (!sampler.full() || (share >= 1 && !raw)) && (raw || mayReadOn());
     };
     try {
         preview.layout = readRows(file, choice, filtered, keepReading, 0).value_or(Layout());
     } catch (const NoRoomToRead& error) { // A preview does not know the memory cap, so it takes no more than usual.
         preview.layout = error.layout();
+    }
+    if (preview.layout.columns.empty() && preview.rows.empty() && preview.layout.format == "JSON") {
+        sampler.note("the document is too long to preview");
     }
     if (marks.gaveUp()) {
         sampler.note("the first numbers do not show whether their mark groups thousands; a later one may settle it");

@@ -169,7 +169,6 @@ private slots:
             "b2 2026-01-01T00:00 2.5,2.7;17 1970-01-01T00:01 nan,nan,-inf,3,7.038531e-26;é 1970-01-01T00:00 ;"
             "c 1970-01-01T00:00 1;");
         QCOMPARE(transcribe("ready\n\n{\"t\":1,\"u\":2}\n", "u"), "!1;file - 2;");
-        QVERIFY(transcribe("[\n{\"value\":1}\n]").contains("one JSON array"));
     }
 
     void badJsonLines()
@@ -220,7 +219,7 @@ private slots:
                                                                         {"-", ""},
                                                                         {"", ""},
                                                                         {"F", "°F"},
-{"furlong", "furlong"},
+                                                                        {"furlong", "furlong"},
                                                                         {"km", "km"}}) {
             QCOMPARE(plainUnit(written), shown);
         }

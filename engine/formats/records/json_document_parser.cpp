@@ -1,0 +1,315 @@
+// JSON as web APIs give it: {"data":[{"t":"2026-01-01T00:00Z","v":2.5},...]}
+
+#include "engine/formats/records/json_document_parser.h"
+
+#include "engine/core/text.h"
+#include "engine/formats/records/json_cutter.h"
+#include "engine/formats/records/json_list_choice.h"
+#include "engine/formats/records/json_list_sample.h"
+#include "engine/formats/records/record_rows.h"
+#include "engine/formats/text/line_splitter.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+namespace tidemark {
+namespace {
+
+/// Reads the records of one document after another.
+class JsonListReader {
+public:
+    using Skip = std::function<void(std::size_t line, const std::string& cause)>;
+
+    JsonListReader(const ParserSetup& setup, const JsonListSample& sample)
+        : m_list(sample.list()), m_walker(m_list),
+          m_rows({{}, setup.inputName, sample.fromRecord(setup.choice), setup.sink, setup.medium, setup.watch},
+                 sample.withSurroundings()),
+          m_picker(sample.bind(m_rows.paths(), m_rows.valueCount()))
+    {
+        const RecordRoles& roles = m_rows.roles();
+        const bool namesItsStation = !roles.station.empty() && !sample.bind(roles.station).front().level;
+        m_checksSeries =
+            m_list.kind != JsonList::Kind::Whole && !roles.oneStation && !(namesItsStation && roles.time.empty());
+        m_walker.keepOnly(m_rows.paths());
+    }
+
+    const Layout& layout() const { return m_rows.layout(); }
+    void finish() { m_rows.finish(); }
+
+    /// Keeps `line` at the record that is being read, and counts the `good` ones. Throws InvalidJson, and BadRow if the
+    /// document lacks the list.
+    void read(const JsonDocument& document, std::size_t& line, std::size_t& good, const Skip& skip)
+    {
+        const bool inSeries = m_checksSeries && (document.inList || std::ranges::count(m_list.steps, std::nullopt) > 0);
+        std::size_t lists = 0;
+        m_number = document.followsInList ? m_number : 0;
+        const auto startList = [&](const JsonListWalker::Surroundings& surroundings) {
+            if (inSeries) {
+                m_rows.guard().startSeries(lists == 0 && !document.followsInList);
+            } else {
+                m_rows.guard().endSeries();
+            }
+            ++lists;
+            m_picker.enter(surroundings);
+            return true;
+        };
+        const auto readRecord = [&](std::string_view record, const char* place, std::string_view fault) {
+            line = document.lineOf(place);
+            ++m_number;
+            try {
+                readOne(record, line, fault);
+                ++good;
+            } catch (const InvalidJson& invalid) {
+                throw InvalidJson(fmt::format("record {}, {}, is {}", m_number, inQuotes(record), invalid.what()));
+            } catch (const BadRow& bad) {
+                const bool alone = m_list.kind == JsonList::Kind::Whole && !document.inList;
+                skip(line, alone ? bad.what() : fmt::format("record {}: {}", m_number, bad.what()));
+            }
+        };
+        m_walker.walk(document.text(), {startList, readRecord});
+        if (lists == 0) {
+            throw BadRow(fmt::format("{} has no records under {}", inQuotes(document.text()),
+                                     inQuotes(nameOfSteps(m_list.steps))));
+        }
+    }
+
+private:
+    void readOne(std::string_view record, std::size_t line, std::string_view fault)
+    {
+        if (!fault.empty()) {
+            throw BadRow(std::string(fault));
+        }
+        const std::span<const Picked> picked = m_picker.read(record);
+        if (m_number == 1) {
+            m_rows.refuseNewFields(m_picker.otherFields());
+        }
+        m_rows.read({picked, record, line});
+    }
+
+    JsonList m_list;
+    JsonListWalker m_walker;
+    RecordRows m_rows;
+    JsonListPicker m_picker;
+    bool m_checksSeries = false;
+    std::size_t m_number = 0;
+};
+
+class JsonDocumentParser final : public LineParser {
+public:
+    explicit JsonDocumentParser(const ParserSetup& setup)
+        : m_setup{{}, setup.inputName, setup.choice, setup.sink, setup.medium, setup.watch},
+          m_cutter(isFatal() ? maxJsonDocumentBytes : maxLineBytes)
+    {
+        m_unsettled.format = "JSON";
+    }
+
+    void settleOn(std::span<const JsonDocument> documents, const JsonList& list)
+    {
+        const JsonListSample sample(documents, list);
+        if (sample.own().fields.empty()) {
+            throw NotData(
+                "its JSON has no records; a list of bare values needs a name (jq -c '{values: .}' gives it one)");
+        }
+        if (m_setup.choice.wide) {
+            throw ColumnError("--wide is for tables, and this is JSON", sample.own().fields);
+        }
+        m_reader.emplace(m_setup, sample);
+    }
+
+    const Layout& layout() const override { return m_reader ? m_reader->layout() : m_unsettled; }
+    bool spansLines() const override { return true; }
+    std::size_t heldBytes() const override { return m_cutter.heldBytes() + m_heldBytes; }
+    void parsePart(std::string_view part, std::size_t number) override { feed(part, number, false); }
+
+    void parse(std::string_view line, std::size_t number) override
+    {
+        if (m_setup.medium == Medium::Messages) {
+            readMessage(line, number);
+            return;
+        }
+        if (m_setup.medium == Medium::Link) {
+            regainStep(line, number);
+        }
+        feed(line, number, true);
+        if (m_setup.medium == Medium::Link || (m_setup.medium == Medium::Pipe && !m_cutter.isInList())) {
+            settle(m_setup.medium == Medium::Link);
+        }
+    }
+
+    void finish() override
+    {
+        const bool cut = m_cutter.isOpen();
+        m_cutter.reset();
+        if (cut && (m_setup.medium == Medium::File || (isFatal() && m_held.empty() && !m_reader))) {
+            refuse(m_line, cutShort);
+        }
+        settle(true);
+        if (cut) {
+            m_setup.sink.badRow(m_line, cutShort);
+        }
+        if (m_reader) {
+            m_reader->finish();
+        } else if (isFatal()) {
+            throw NotData("its JSON has no records");
+        }
+    }
+
+private:
+    static constexpr const char* cutShort = "the JSON is cut short here";
+
+    bool isFatal() const { return m_setup.medium == Medium::File || m_setup.medium == Medium::Pipe; }
+
+    /// The rest of an invalid document cannot be trusted, so a file or a pipe ends there.
+    void refuse(std::size_t line, const std::string& cause)
+    {
+        if (!isFatal()) {
+            skip(line, cause);
+        } else if (m_goodRecords == 0) {
+            throw NotData(fmt::format("line {}: {}", line, cause));
+        } else {
+            throw InputError(fmt::format("line {}: {}", line, cause));
+        }
+    }
+
+    void skip(std::size_t line, const std::string& cause)
+    {
+        if (m_setup.medium == Medium::Messages) {
+            m_causes.push_back(cause);
+        } else {
+            m_setup.sink.badRow(line, cause);
+        }
+    }
+
+    /// A link may be joined or cut inside a document. Only a bracket at the very start of a line begins the next.
+    void regainStep(std::string_view line, std::size_t number)
+    {
+        const bool begins = line.find_first_of("{[") == 0;
+        if (begins && m_cutter.isOpen() && !m_cutter.acceptsObject()) {
+            m_cutter.reset();
+            skip(number - 1, cutShort);
+        }
+        if (!begins && !m_cutter.isOpen() && !trimmed(line).empty()) {
+            throw BadRow(inQuotes(line) + " is not a JSON object");
+        }
+    }
+
+    /// Throws BadRow if no record is good, so that the message may get a new parser.
+    void readMessage(std::string_view text, std::size_t number)
+    {
+        m_causes.clear();
+        m_goodRecords = 0;
+        feed(text, number, true);
+        if (m_cutter.isOpen()) {
+            m_cutter.reset();
+            skip(number, cutShort);
+        }
+        settle(true);
+        if (m_goodRecords == 0 && !m_causes.empty()) {
+            throw BadRow(m_causes.front());
+        }
+        for (const std::string& cause : m_causes) {
+            m_setup.sink.badRow(number, cause);
+        }
+    }
+
+    void feed(std::string_view text, std::size_t number, bool endsLine)
+    {
+        m_line = number;
+        try {
+            m_cutter.feed(text, number, endsLine, [this](JsonDocument document) { take(std::move(document)); });
+        } catch (const InvalidJson& invalid) {
+            refuse(number, invalid.what());
+        } catch (const BadRow& bad) {
+            skip(number, bad.what());
+        }
+    }
+
+    void take(JsonDocument document)
+    {
+        constexpr std::size_t mostHeld = 50;
+        constexpr std::size_t mostHeldBytes = std::size_t{1} << 20;
+        if (m_reader) {
+            read(document);
+            return;
+        }
+        m_heldBytes += document.text().size();
+        m_held.push_back(std::move(document));
+        if (m_held.size() >= mostHeld || m_heldBytes > mostHeldBytes) {
+            settle(true);
+        }
+    }
+
+    /// Finds the records in the documents that are held, and reads those. If that fails and this is not their last
+    /// chance, they are held on.
+    void settle(bool lastChance)
+    {
+        if (m_held.empty()) {
+            return;
+        }
+        try {
+            settleOn(m_held, chooseJsonList(m_held, m_setup.choice));
+        } catch (const JsonFault& fault) {
+            refuse(m_held.front().lineOf(fault.place), fault.what());
+        } catch (const InputError& error) {
+            if (!lastChance) {
+                return;
+            }
+            if (isFatal()) {
+                throw;
+            }
+            const auto* const columns = dynamic_cast<const ColumnError*>(&error);
+            m_unsettled.columns = columns != nullptr ? columns->columns() : ColumnNames();
+            skip(m_line, error.what());
+        }
+        m_heldBytes = 0;
+        for (const JsonDocument& document : std::exchange(m_held, {})) {
+            if (m_reader) {
+                read(document);
+            }
+        }
+    }
+
+    void read(const JsonDocument& document)
+    {
+        std::size_t line = document.lineOf(document.text().data());
+        try {
+            m_reader->read(document, line, m_goodRecords,
+                           [this](std::size_t at, const std::string& cause) { skip(at, cause); });
+        } catch (const JsonFault& fault) {
+            refuse(document.lineOf(fault.place), fault.what());
+        } catch (const InvalidJson& invalid) {
+            refuse(line, invalid.what());
+        } catch (const BadRow& bad) {
+            skip(line, bad.what());
+        }
+    }
+
+    ParserSetup m_setup;
+    JsonCutter m_cutter;
+    Layout m_unsettled;
+    std::vector<JsonDocument> m_held;
+    std::size_t m_heldBytes = 0;
+    std::optional<JsonListReader> m_reader;
+    std::size_t m_line = 0;
+    std::size_t m_goodRecords = 0;
+    /// Why records of the message that is being read were skipped.
+    std::vector<std::string> m_causes;
+};
+
+} // namespace
+
+std::unique_ptr<LineParser> createJsonDocumentParser(const ParserSetup& setup)
+{
+    return std::make_unique<JsonDocumentParser>(setup);
+}
+
+std::unique_ptr<LineParser> createJsonDocumentParser(const ParserSetup& setup, std::span<const JsonDocument> first,
+                                                     const JsonList& list)
+{
+    auto parser = std::make_unique<JsonDocumentParser>(setup);
+    parser->settleOn(first, list);
+    return parser;
+}
+
+} // namespace tidemark

@@ -1,0 +1,80 @@
+#pragma once
+
+#include "engine/formats/records/json_parts.h"
+
+namespace tidemark {
+
+/// Where the records lie in a JSON document, and how they are written.
+struct JsonList {
+    enum class Kind {
+        /// The document is one record.
+        Whole,
+        /// An array of objects.
+        Objects,
+        /// An array of arrays, whose names may stand beside it or in its first row.
+        Rows,
+        /// An object of parallel arrays.
+        Columns,
+    };
+
+    /// The way from the document to the array or object: a member's name, or nothing for each element of an array.
+    using Steps = std::vector<std::optional<std::string>>;
+
+    Kind kind = Kind::Whole;
+    Steps steps = {};
+
+    bool operator==(const JsonList&) const = default;
+};
+
+/// The members' names along the steps, joined with dots.
+std::string nameOfSteps(std::span<const std::optional<std::string>> steps);
+/// What is left of a path that starts with these steps. A * for each element may be left out, and "$" is the document.
+std::optional<std::string> pathAfter(std::span<const std::optional<std::string>> steps, std::string_view path);
+
+/// Gives each record of a list as the text of a JSON object. Its functions throw JsonFault.
+class JsonListWalker {
+public:
+    /// One JSON object for each object on the way to a list, with its other members.
+    using Surroundings = std::vector<std::string>;
+
+    struct Visitor {
+        /// Comes before each list's records. Returns whether to go on.
+        std::function<bool(const Surroundings&)> list;
+        /// `place` lies in the document. `fault` is empty unless the record cannot be read.
+        std::function<void(std::string_view record, const char* place, std::string_view fault)> record;
+    };
+
+    explicit JsonListWalker(JsonList list, std::size_t mostInList = SIZE_MAX)
+        : m_list(std::move(list)), m_most(mostInList)
+    {
+    }
+
+    /// Saves splitting the parallel arrays that none of these paths leads into.
+    void keepOnly(ColumnNames paths) { m_wanted = std::move(paths); }
+    void walk(std::string_view document, const Visitor& visitor);
+    /// Whether rows without names have been met. Their fields are named "1", "2" and so on.
+    bool isNumbered() const { return m_numbered; }
+
+private:
+    using Members = std::vector<JsonParts::Member>;
+
+    bool descend(std::string_view value, std::size_t step, const Members& siblings);
+    bool readList(std::string_view value, const Members& siblings);
+    bool readColumns(std::string_view object);
+    bool readRows(std::string_view array, const Members& siblings);
+    ColumnNames keysBeside(const Members& siblings);
+    std::vector<std::string_view> arrayBeside(const Members& siblings, std::initializer_list<std::string_view> names,
+                                              std::size_t most);
+    bool isWanted(const std::string& column) const;
+
+    JsonList m_list;
+    std::size_t m_most;
+    ColumnNames m_wanted;
+    JsonParts m_parts;
+    const Visitor* m_visitor = nullptr;
+    Surroundings m_surroundings;
+    std::string m_record;
+    bool m_numbered = false;
+};
+
+} // namespace tidemark

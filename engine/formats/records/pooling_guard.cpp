@@ -1,0 +1,100 @@
+#include "engine/formats/records/pooling_guard.h"
+
+#include "engine/core/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace tidemark {
+
+PoolingGuard::PoolingGuard(const ParserSetup& setup, const RecordSample& sample, std::vector<WatchedField> watched)
+    : m_fatal(setup.medium == Medium::File || setup.medium == Medium::Pipe), m_fields(sample.allFields()),
+      m_outerFields(sample.outerFields), m_watched(std::move(watched)),
+      m_watch(setup.watch ? setup.watch : std::make_shared<MixWatch>())
+{
+}
+
+void PoolingGuard::refuse(const std::string& cause) const
+{
+    if (m_fatal) {
+        throw ColumnError(cause, m_fields);
+    }
+    throw BadRow(cause);
+}
+
+void PoolingGuard::checkFields(std::span<const Picked> picked, std::optional<Time> time)
+{
+    for (std::size_t i = 0; i < m_watched.size(); ++i) {
+        const WatchedField& field = m_watched[i];
+        if (picked[i].texts.size() != 1 || picked[i].texts.front().empty()) {
+            continue;
+        }
+        const std::string_view text = picked[i].texts.front();
+        if (const std::string* const earlier = m_watch->findConflict(field, text, time)) {
+            const std::string advice =
+                field.namesStation()
+                    ? adviceOnStations()
+                    : fmt::format("choose one with --where {}, or if each is a station, add the field to --station",
+                                  inQuotes(field.name + '=' + *earlier));
+            refuse(fmt::format("the records differ in {} ({}, {}); {}", inQuotes(field.name), inQuotes(*earlier),
+                               inQuotes(text), advice));
+        }
+    }
+}
+
+std::string PoolingGuard::adviceOnStations() const
+{
+    ColumnNames marks;
+    for (const WatchedField& field : m_watched) {
+        if (field.namesStation()) {
+            marks.push_back(field.name);
+        }
+    }
+    return fmt::format("name the fields that tell stations apart with --station ({}), or give --station none if all "
+                       "are one station",
+                       listColumns(marks));
+}
+
+void PoolingGuard::finish() const
+{
+    for (const WatchedField& field : m_watched) {
+        if (m_watch->isInDoubt(field)) {
+            refuse(fmt::format("the records differ in {}; {}", inQuotes(field.name), adviceOnStations()));
+        }
+    }
+}
+
+void PoolingGuard::cover(Spans& spans, std::string_view station, Span span)
+{
+    if (const auto known = spans.find(station); known != spans.end()) {
+        known->second = {std::min(known->second.first, span.first), std::max(known->second.last, span.last)};
+    } else {
+        spans.emplace(station, span);
+    }
+}
+
+void PoolingGuard::startSeries(bool inNewDocument)
+{
+    m_inSeries = true;
+    for (const auto& [station, span] : std::exchange(m_current, {})) {
+        cover(m_earlier, station, span);
+    }
+    if (inNewDocument) {
+        m_earlier.clear();
+    }
+}
+
+void PoolingGuard::checkSeries(std::string_view station, Time time)
+{
+    const auto earlier = m_earlier.find(station);
+    if (earlier != m_earlier.end() && time >= earlier->second.first && time <= earlier->second.last) {
+        refuse(fmt::format("several lists of records would be pooled as {}; name the fields that tell them apart with "
+                           "--station, or choose one list with --where; beside the lists {}",
+                           inQuotes(station), listColumns(m_outerFields)));
+    }
+    cover(m_current, station, {time, time});
+}
+
+} // namespace tidemark

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "engine/core/input_error.h"
+#include "engine/formats/records/mix_watch.h"
+#include "engine/formats/text/line_parser.h"
+
+namespace tidemark {
+
+/// Refuses records that are of another station or variable than the earlier ones, and says which option sorts them.
+/// A refusal is a ColumnError in a file or a pipe, and a BadRow elsewhere.
+class PoolingGuard {
+public:
+    PoolingGuard(const ParserSetup& setup, const RecordSample& sample, std::vector<WatchedField> watched);
+
+    /// `picked` has one entry for each watched field.
+    void check(std::span<const Picked> picked, std::string_view station, std::optional<Time> time)
+    {
+        if (!m_watched.empty()) {
+            checkFields(picked, time);
+        }
+        if (m_inSeries) {
+            checkSeries(station, time.value_or(Time()));
+        }
+    }
+    /// The records that follow are another list. One station's lists in a document may not overlap in time.
+    void startSeries(bool inNewDocument);
+    void endSeries() { m_inSeries = false; }
+    /// Call it at the end of a file or a pipe.
+    void finish() const;
+
+    [[noreturn]] void refuse(const std::string& cause) const;
+
+private:
+    struct Span {
+        Time first;
+        Time last;
+    };
+    using Spans = std::map<std::string, Span, std::less<>>;
+
+    static void cover(Spans& spans, std::string_view station, Span span);
+    void checkFields(std::span<const Picked> picked, std::optional<Time> time);
+    void checkSeries(std::string_view station, Time time);
+    std::string adviceOnStations() const;
+
+    bool m_fatal;
+    ColumnNames m_fields;
+    ColumnNames m_outerFields;
+    std::vector<WatchedField> m_watched;
+    std::shared_ptr<MixWatch> m_watch;
+    bool m_inSeries = false;
+    /// By station, the times of the document's earlier lists, and of the one that is being read.
+    Spans m_earlier;
+    Spans m_current;
+};
+
+} // namespace tidemark

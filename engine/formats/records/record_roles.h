@@ -1,0 +1,35 @@
+#pragma once
+
+#include "engine/formats/records/mix_watch.h"
+#include "engine/formats/text/line_parser.h"
+#include "engine/formats/units/value_units.h"
+
+namespace tidemark {
+
+/// The paths to read, found from the user's choice and the first records.
+struct RecordRoles {
+    /// Throws ColumnError.
+    RecordRoles(const ParserSetup& setup, const RecordSample& sample);
+
+    ColumnNames values;
+    ColumnNames station;
+    ColumnNames time;
+    std::vector<Condition> where;
+    /// The latitude and the longitude, or nothing.
+    ColumnNames location;
+    /// The field that gives the offset of local times in seconds, if there is one.
+    ColumnNames utcOffset;
+    std::vector<WatchedField> watched;
+    ValueUnits units;
+    /// For each value, the field that has its unit. Empty where there is none.
+    ColumnNames unitFields;
+    std::string unit;
+    std::vector<std::string> notes;
+    /// Whether the user has said that all records are of one station.
+    bool oneStation = false;
+};
+
+/// The fields that the name may mean, apart from one that it equals.
+ColumnNames fieldsLike(const RecordSample& sample, const ColumnNames& fields, const std::string& wanted);
+
+} // namespace tidemark

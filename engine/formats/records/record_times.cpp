@@ -1,0 +1,94 @@
+#include "engine/formats/records/record_times.h"
+
+#include "engine/core/text.h"
+#include "engine/formats/time/date_text.h"
+#include "engine/formats/time/time_columns.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+namespace tidemark {
+namespace {
+
+bool isLikelyTimeName(std::string_view field)
+{
+    const std::string_view name = lastPartOf(field);
+    return std::ranges::any_of(usualTimeNames, [&](std::string_view usual) { return isOneOfNames(name, {usual}); }) ||
+           isOneOfNames(name, {"t", "ts", "dt", "utc", "epoch", "unix", "index", "time_ms", "timestamp_ms", "obs_time",
+                               "observation_time", "observed_at", "measured_at", "recorded_at", "phenomenon_time"});
+}
+
+bool hintsAtTime(std::string field)
+{
+    const bool endsInAt = field.ends_with("_at") || field.ends_with("At");
+    std::ranges::transform(field, field.begin(), [](unsigned char c) { return std::tolower(c); });
+    const auto has = [&](const char* word) { return field.find(word) != std::string::npos; };
+    if (has("uptime") || has("runtime") || has("elapsed")) {
+        return false;
+    }
+    return endsInAt || field.ends_with("_ts") ||
+           std::ranges::any_of(std::array{"time", "date", "stamp", "epoch", "created", "seen", "reported"}, has);
+}
+
+/// From 1990 to 2100, in seconds or a fraction of them down to nanoseconds. `leastScale` leaves out the coarser units.
+bool isUnixSized(std::string_view text, double leastScale)
+{
+    const double number = parseNumber(text).value_or(0);
+    return std::ranges::any_of(std::array{1.0, 1e3, 1e6, 1e9}, [&](double scale) {
+        return scale >= leastScale && number >= 6.3e8 * scale && number <= 4.1e9 * scale;
+    });
+}
+
+} // namespace
+
+TimeCandidates::TimeCandidates(const RecordSample& sample, const ColumnNames& fields)
+{
+    const std::vector<RecordSample::Column> columns = sample.columnsAt(fields);
+    for (std::size_t i = 0; i < fields.size(); ++i) {
+        const std::string& field = fields[i];
+        const bool isLikely = isLikelyTimeName(field);
+        const bool mayCount = isLikely || sample.numbered || hintsAtTime(field);
+        // Further along a row, a number of ten digits is as likely a volume.
+        const double leastScale = sample.numbered && field != "1" ? 1e3 : 1;
+        const auto isTime = [&](const std::string& text) {
+            return looksLikeDate(text) || (mayCount && isUnixSized(text, leastScale));
+        };
+        const std::vector<std::string>& texts = columns[i].texts;
+        if (2 * std::ranges::count_if(texts, isTime) > std::ssize(texts)) {
+            (isLikely ? likely : others).push_back(field);
+        }
+    }
+}
+
+bool hasTimeField(const RecordSample& sample)
+{
+    const TimeCandidates candidates(sample, sample.fields);
+    return !candidates.likely.empty() || !candidates.others.empty() ||
+           std::ranges::any_of(sample.fields, [](const std::string& field) {
+               return isOneOfNames(field, {"time", "times", "timestamp", "timestamps"});
+           });
+}
+
+bool datesTheRecords(const RecordSample& sample, const std::string& field, const ColumnNames& station)
+{
+    ColumnNames paths = station;
+    paths.push_back(field);
+    std::map<std::string, std::string> firstTimes;
+    bool repeats = false;
+    bool changes = false;
+    sample.pick(paths, [&](std::span<const Picked> record) {
+        std::string name;
+        for (const Picked& part : record.first(station.size())) {
+            addNamePart(name, part.texts.empty() ? "" : part.texts.front());
+        }
+        if (!record.back().texts.empty()) {
+            const auto [first, isNew] = firstTimes.emplace(name, record.back().texts.front());
+            repeats = repeats || !isNew;
+            changes = changes || first->second != record.back().texts.front();
+        }
+    });
+    return changes || !repeats;
+}
+
+} // namespace tidemark
