@@ -141,7 +141,7 @@ PassArrays<Key> CudaBatchPass<Key>::arraysFor(const Extent& extent, PassBuffers&
     buffers.sorted.prepare(extent.freshCount, resources);
     return {.updates = buffers.updates.prepare(maxPassUpdates, resources),
             .updateCount = extent.updates,
-            .fresh = m_fresh.prepare(extent.freshCount, resources),
+            .fresh = {m_fresh.prepare(extent.freshCount, resources), extent.freshCount},
             .slots = m_state.slots.extend(m_state.arena.extent(), resources),
             .heldDeaths = buffers.heldDeaths.extend(m_state.slotOfStation.size(), resources, neverDies & 0xff),
             .freshDeaths = buffers.freshDeaths.prepare(maxPassUpdates, resources),
@@ -191,10 +191,11 @@ void CudaBatchPass<Key>::sortAndMerge(const PassArrays<Key>& arrays, const Exten
                                       cudaStream_t sortStream)
 {
     const NvtxRange range("sort and merge");
-    m_sortMerge.sortByValue(arrays.fresh, buffers.sorted.data(), extent.freshCount, m_state.resources, sortStream);
+    const FreshKeys<Key> sorted{buffers.sorted.data(), extent.freshCount};
+    m_sortMerge.sortByValue(arrays.fresh, sorted, m_state.resources, sortStream);
     orderStreams(sortStream, m_state.stream.get());
-    m_sortMerge.merge(m_state.keys.data(), extent.heldBefore, buffers.sorted.data(), extent.freshCount, arrays.merged,
-                      m_state.resources, m_state.stream.get());
+    m_sortMerge.merge(m_state.keys.data(), extent.heldBefore, sorted, arrays.merged, m_state.resources,
+                      m_state.stream.get());
 }
 
 template <class Key>

@@ -16,7 +16,8 @@ constexpr std::size_t mostInFlight = 8;
 /// A pass costs one launch more for every this many readings held.
 constexpr std::uint32_t readingsPerLaunch = 250'000;
 /// Up to this size, rewriting the whole index is as quick as rewriting the slices, and never needs a fold.
-constexpr std::uint32_t largestRewritten = 750'000;
+template <class Key>
+constexpr std::uint32_t largestRewritten = 750'000 * sizeof(EntryKey) / sizeof(Key);
 /// Every block reads all of the station's old readings. Newly cut slices must have a margin of at least this many.
 constexpr std::uint32_t mostReplaced = 4 * maxLoneReadings;
 /// How far the index may grow before the resident kernel has to be restarted.
@@ -103,7 +104,7 @@ std::size_t CudaLoneUpdates<Key>::choosePath(const IndexWork& work)
     if (m_slices.isCut() && m_slices.safeUpdates(work.subrange(0, 1)) == 0) {
         handOver();
     }
-    if (!m_slices.isCut() && work.heldBefore > largestRewritten) {
+    if (!m_slices.isCut() && work.heldBefore > largestRewritten<Key>) {
         stopResident();
         m_slices.cut(work.heldBefore);
     }

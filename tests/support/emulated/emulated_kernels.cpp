@@ -30,7 +30,7 @@ void expand(const PassArrays<Key>& pass)
         const PassUpdate& update = pass.updates[number];
         for (std::uint32_t i = 0; i < update.count; ++i) {
             const NumberOf<Key> reading = pass.readings[update.offset + i];
-            pass.fresh[update.freshOffset + i] = makeKey(reading, update.station, number + 1);
+            pass.fresh.set(update.freshOffset + i, makeKey(reading, update.station, number + 1));
             if (update.slot != noSlot) {
                 pass.slots[update.slot + i] = reading;
             }
@@ -40,6 +40,16 @@ void expand(const PassArrays<Key>& pass)
             pass.heldDeaths[update.station] = static_cast<std::uint16_t>(number);
         }
     }
+}
+
+template <class Key>
+std::vector<Key> copyOf(FreshKeys<Key> fresh)
+{
+    std::vector<Key> keys(fresh.count);
+    for (std::uint32_t i = 0; i < fresh.count; ++i) {
+        keys[i] = fresh(i);
+    }
+    return keys;
 }
 
 bool aliveAt(std::uint32_t life, std::uint32_t update)
@@ -196,29 +206,32 @@ void launchShortMerge(const PassArrays<Key>& pass, const Key* index, std::uint32
                       cudaStream_t /*stream*/)
 {
     run([&] {
-        Key* const end = std::copy_n(pass.fresh, pass.mergedCount - held, sorted);
+        Key* const end = std::ranges::copy(copyOf(pass.fresh), sorted).out;
         std::sort(sorted, end);
         std::merge(index, index + held, sorted, end, pass.merged);
     });
 }
 
 template <class Key>
-void SortMerge<Key>::sortByValue(const Key* keys, Key* out, std::uint32_t count, DeviceResources& resources,
+void SortMerge<Key>::sortByValue(FreshKeys<Key> keys, FreshKeys<Key> out, DeviceResources& resources,
                                  cudaStream_t /*stream*/)
 {
-    m_sortScratch.prepare(count * sizeof(Key), resources);
+    m_sortScratch.prepare(keys.count * sizeof(Key), resources);
     run([&] {
-        std::stable_sort(out, std::copy_n(keys, count, out),
-                         [](Key a, Key b) { return valueKeyOf(a) < valueKeyOf(b); });
+        std::vector<Key> sorted = copyOf(keys);
+        std::ranges::stable_sort(sorted, {}, valueKeyOf<Key>);
+        for (std::uint32_t i = 0; i < out.count; ++i) {
+            out.set(i, sorted[i]);
+        }
     });
 }
 
 template <class Key>
-void SortMerge<Key>::merge(const Key* first, std::uint32_t firstCount, const Key* second, std::uint32_t secondCount,
-                           Key* out, DeviceResources& resources, cudaStream_t /*stream*/)
+void SortMerge<Key>::merge(const Key* index, std::uint32_t held, FreshKeys<Key> fresh, Key* out,
+                           DeviceResources& resources, cudaStream_t /*stream*/)
 {
     m_mergeScratch.prepare(1, resources);
-    run([&] { std::merge(first, first + firstCount, second, second + secondCount, out); });
+    run([&] { std::ranges::merge(std::span(index, held), copyOf(fresh), out); });
 }
 
 template <class Key>

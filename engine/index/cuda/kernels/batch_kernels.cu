@@ -39,7 +39,7 @@ __global__ void __launch_bounds__(expandThreads) expand(const PassArrays<Key> pa
     const std::uint32_t first = blockIdx.y * expandThreads + threadIdx.x;
     for (std::uint32_t i = first; i < update.count; i += gridDim.y * expandThreads) {
         const NumberOf<Key> reading = pass.readings[update.offset + i];
-        pass.fresh[update.freshOffset + i] = makeKey(reading, update.station, number + 1);
+        pass.fresh.set(update.freshOffset + i, makeKey(reading, update.station, number + 1));
         if (update.slot != noSlot) {
             pass.slots[update.slot + i] = reading;
         }

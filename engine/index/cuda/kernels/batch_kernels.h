@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/core/quantiles.h"
-#include "engine/index/entry_key.h"
+#include "engine/index/cuda/kernels/fresh_keys.h"
 
 #include <cuda_runtime_api.h>
 
@@ -32,7 +32,8 @@ struct PassArrays {
     PassUpdate* updates = nullptr;
     std::uint32_t updateCount = 0;
     const NumberOf<Key>* readings = nullptr;
-    Key* fresh = nullptr;
+    /// A short pass has no radix sort, and keeps whole keys in their room.
+    FreshKeys<Key> fresh;
     NumberOf<Key>* slots = nullptr;
     /// For each station, the update at which its held readings die. All are neverDies between passes.
     std::uint16_t* heldDeaths = nullptr;

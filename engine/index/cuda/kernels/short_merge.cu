@@ -44,7 +44,7 @@ __global__ void __launch_bounds__(tileThreads) expandSorted(const PassArrays<Key
 #pragma unroll
     for (std::uint32_t item = 0, i = threadIdx.x * items; item < items; ++item, ++i) {
         if (i < update.count) {
-            pass.fresh[update.freshOffset + i] =
+            pass.fresh.room[update.freshOffset + i] =
                 makeKey(valueOf(Key{values[item]} << valueShiftOf<Key>), update.station, number + 1);
         }
     }
@@ -67,14 +67,14 @@ __global__ void __launch_bounds__(placeWarps* warpThreads)
         return;
     }
     const std::uint32_t at = blockIdx.x * warpThreads + threadIdx.x;
-    const Key key = pass.fresh[update.freshOffset + min(at, update.count - 1)];
+    const Key key = pass.fresh.room[update.freshOffset + min(at, update.count - 1)];
     std::uint32_t count = 0;
     if (threadIdx.y == 0) {
         count = countBelow(index, held, key);
     } else {
         for (std::uint32_t run = threadIdx.y - 1; run < pass.updateCount; run += placeWarps - 1) {
             const PassUpdate& other = pass.updates[run];
-            count += run == blockIdx.y ? at : countBelow(pass.fresh + other.freshOffset, other.count, key);
+            count += run == blockIdx.y ? at : countBelow(pass.fresh.room + other.freshOffset, other.count, key);
         }
     }
     before[threadIdx.y][threadIdx.x] = count;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/index/cuda/device_array.h"
-#include "engine/index/entry_key.h"
+#include "engine/index/cuda/kernels/fresh_keys.h"
 
 namespace tidemark {
 
@@ -10,11 +10,11 @@ template <class Key>
 class SortMerge {
 public:
     /// Sorts by value alone and keeps the order of equal values, which takes half the passes of a full sort.
-    void sortByValue(const Key* keys, Key* out, std::uint32_t count, DeviceResources& resources, cudaStream_t stream);
+    void sortByValue(FreshKeys<Key> keys, FreshKeys<Key> out, DeviceResources& resources, cudaStream_t stream);
 
     /// CUB's merge is not stable, which does not matter here, because equal keys are identical.
-    void merge(const Key* first, std::uint32_t firstCount, const Key* second, std::uint32_t secondCount, Key* out,
-               DeviceResources& resources, cudaStream_t stream);
+    void merge(const Key* index, std::uint32_t held, FreshKeys<Key> fresh, Key* out, DeviceResources& resources,
+               cudaStream_t stream);
 
 private:
     DeviceArray<std::byte> m_sortScratch;
