@@ -49,6 +49,12 @@ std::vector<std::string> caveatsOf(const Workload& workload, std::span<const Ben
                                       fmt::join(partial, ", ")));
     }
 
+    if (workload.readings.isWide()) {
+        caveats.emplace_back(
+            "The data needs float64, so Tidemark's index is wide. The baselines hold float32, and were "
+            "given the readings rounded.");
+    }
+
     const Batch all = workload.batch({});
     std::vector<UpdateHeader> last(workload.stations);
     for (const UpdateHeader& update : workload.start) {
@@ -57,7 +63,7 @@ std::vector<std::string> caveatsOf(const Workload& workload, std::span<const Ben
     std::size_t unchanged = 0;
     for (const UpdateHeader& update : workload.cycle) {
         const UpdateHeader old = std::exchange(last[update.station], update);
-        unchanged += std::ranges::equal(all.readingsOf(old), all.readingsOf(update)) ? 1 : 0;
+        unchanged += std::ranges::equal(all.readingsOf(old).bytes(), all.readingsOf(update).bytes()) ? 1 : 0;
     }
     if (2 * unchanged > length) {
         caveats.push_back(fmt::format("{}% of the updates repeat their station's readings, as when a station has only "
@@ -72,7 +78,7 @@ const BenchRow* bestOf(std::span<const BenchRow> rows, bool onGpu, bool batched)
     const BenchRow* best = nullptr;
     for (const BenchRow& row : rows) {
         if (row.ours && row.onGpu == onGpu && (row.batchSize > 1) == batched && !row.residentShare &&
-            (best == nullptr || speedOf(row, batched) > speedOf(*best, batched))) {
+            !row.shareOfNarrow && (best == nullptr || speedOf(row, batched) > speedOf(*best, batched))) {
             best = &row;
         }
     }

@@ -41,11 +41,12 @@ struct BenchReport {
     std::uint64_t wrong() const;
 };
 
-/// Warns of methods that did not finish the cycle, and of a cycle whose updates mostly change nothing.
+/// Warns of methods that did not finish the cycle, of baselines that had rounded readings, and of a cycle whose updates
+/// mostly change nothing.
 std::vector<std::string> caveatsOf(const Workload& workload, std::span<const BenchRow> rows);
 
 /// Tidemark's best row on the GPU or on the CPU, or null if there is none. Lone updates are compared by p50, and
-/// batches by rate. The resident kernel does not count, since it is off by default.
+/// batches by rate. The resident kernel does not count, since it is off by default, and neither do the wide methods.
 const BenchRow* bestOf(std::span<const BenchRow> rows, bool onGpu, bool batched);
 /// How many times faster the GPU is than the CPU; nothing unless both were measured.
 std::optional<double> gpuAdvantage(std::span<const BenchRow> rows, bool batched);

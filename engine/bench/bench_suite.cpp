@@ -110,14 +110,25 @@ private:
         });
         for (const MethodSpec& method : m_methods) {
             if (method.onGpu || !gpuOnly) {
-                addOnTrial(name + ": " + method.name, [this, &method](Trial& trial) {
-                    m_report.workloads.back().rows.push_back(trial.flatOut(method, m_plan.duration));
-                });
+                addOnTrial(name + ": " + method.name, [this, &method](Trial& trial) { addRow(trial, method); });
             }
         }
         if (m_plan.predictor.empty() && !std::exchange(m_loadAdded, true)) {
             addLoad(name, gpuOnly);
         }
+    }
+
+    void addRow(Trial& trial, const MethodSpec& method)
+    {
+        if (method.isWide() && trial.workload().readings.isWide()) {
+            return; // Its twin has run on float64 already.
+        }
+        std::vector<BenchRow>& rows = m_report.workloads.back().rows;
+        BenchRow row = trial.flatOut(method, m_plan.duration);
+        if (const auto twin = std::ranges::find(rows, method.narrowTwin, &BenchRow::method); twin != rows.end()) {
+            row.shareOfNarrow = row.measured.updatesPerSecond / twin->measured.updatesPerSecond;
+        }
+        rows.push_back(std::move(row));
     }
 
     /// Measures each backend with the threads and the batch size that the engine would use.
@@ -161,7 +172,8 @@ private:
         Trial trial(makeUniformWorkload(m_backend, point.stations, point.readings, updates), m_plan.quantiles);
         std::vector<BenchRow> rows;
         for (const MethodSpec& method : m_methods) {
-            if (method.baseline == nullptr && !method.tuning.resident && (method.batched || !point.batchSize)) {
+            if (method.baseline == nullptr && !method.tuning.resident && !method.isWide() &&
+                (method.batched || !point.batchSize)) {
                 // Only one repeat, because each ends in a fold, which would outweigh the updates of a very short
                 // repeat.
                 rows.push_back(trial.flatOut(method, m_plan.duration / 4, 1, point.batchSize));

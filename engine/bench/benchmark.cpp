@@ -35,25 +35,56 @@ std::vector<MethodSpec> methodsFor([[maybe_unused]] const Backend& backend)
                                    {"cpu-single"},
                                    {"cpu-batch", false, nullptr, true},
                                    {"cpu-threads", false, nullptr, true, {.cpuThreads = 0}}});
+    for (std::size_t i = 0, narrow = methods.size(); i < narrow; ++i) {
+        if (methods[i].batched) {
+            MethodSpec wide = methods[i];
+            wide.narrowTwin = wide.name;
+            wide.name += "-wide";
+            methods.push_back(std::move(wide));
+        }
+    }
     return methods;
 }
 
-Trial::Trial(Workload workload, const Quantiles& quantiles)
-    : m_workload(std::move(workload)), m_quantiles(quantiles), m_expected(expectedResults(m_workload, quantiles))
+Trial::Trial(Workload workload, const Quantiles& quantiles) : m_quantiles(quantiles), m_own(caseOf(std::move(workload)))
 {
+}
+
+Trial::Case Trial::caseOf(Workload workload) const
+{
+    Results expected = expectedResults(workload, m_quantiles);
+    return {std::move(workload), std::move(expected)};
+}
+
+const Trial::Case& Trial::presorted()
+{
+    if (m_presorted) {
+        return *m_presorted;
+    }
+    Workload sorted = withSortedFloats(m_own.workload);
+    return m_presorted.emplace(m_own.workload.readings.isWide() ? caseOf(std::move(sorted))
+                                                                : Case{std::move(sorted), m_own.expected});
+}
+
+/// The GPU's method asks first, so the readings lie in pinned memory if any method needs that.
+const Trial::Case& Trial::wideCase(const Backend& backend)
+{
+    m_presorted.reset(); // The baselines are done by now, and the wide readings need the room.
+    return m_wide ? *m_wide : m_wide.emplace(caseOf(withEveryDigit(backend, m_own.workload)));
 }
 
 BenchRow Trial::rowFor(const MethodSpec& spec) const
 {
-    return {.workload = m_workload.name,
-            .stations = m_workload.stations,
+    return {.workload = m_own.workload.name,
+            .stations = m_own.workload.stations,
             .method = spec.name,
             .batchSize = 1,
             .measured = {},
             .onGpu = spec.onGpu,
             .ours = spec.baseline == nullptr,
-            .held = m_workload.mostHeld(),
-            .readingsPerUpdate = m_workload.readingsPerUpdate()};
+            .held = m_own.workload.mostHeld(),
+            .readingsPerUpdate = m_own.workload.readingsPerUpdate(),
+            .width = spec.isWide() ? Width::Wide : m_own.workload.readings.width()};
 }
 
 BenchRow Trial::flatOut(const MethodSpec& spec, Player::Seconds duration, int repeats,
@@ -61,16 +92,18 @@ BenchRow Trial::flatOut(const MethodSpec& spec, Player::Seconds duration, int re
 {
     BenchRow row = rowFor(spec);
     if (spec.baseline != nullptr) {
-        const Workload& input = m_presorted ? *m_presorted : m_presorted.emplace(withSortedUpdates(m_workload));
-        row.measured = measure(*spec.baseline(input, m_quantiles), input, m_expected, 1, duration, repeats);
+        const auto& [input, expected] = presorted();
+        row.width = Width::Narrow;
+        row.measured = measure(*spec.baseline(input, m_quantiles), input, expected, 1, duration, repeats);
     } else {
         const std::unique_ptr<Backend> backend = backendOf(spec);
+        const auto& [input, expected] = spec.isWide() ? wideCase(*backend) : m_own;
         const std::unique_ptr<Method> method =
-            spec.predictor.empty() ? createIndexMethod(*backend, m_workload, m_quantiles)
-                                   : createPredictorMethod(*backend, m_workload, m_quantiles, spec.predictor);
-        row.batchSize = spec.batched ? std::min(batchSize.value_or(backend->fullBatch()), m_workload.cycle.size()) : 1;
+            spec.predictor.empty() ? createIndexMethod(*backend, input, m_quantiles)
+                                   : createPredictorMethod(*backend, input, m_quantiles, spec.predictor);
+        row.batchSize = spec.batched ? std::min(batchSize.value_or(backend->fullBatch()), input.cycle.size()) : 1;
         const std::uint64_t residentBefore = method->index()->residentUpdates();
-        row.measured = measure(*method, m_workload, m_expected, row.batchSize, duration, repeats);
+        row.measured = measure(*method, input, expected, row.batchSize, duration, repeats);
         row.memoryBytes = method->index()->footprint().bytes;
         if (spec.tuning.resident) {
             row.residentShare = static_cast<double>(method->index()->residentUpdates() - residentBefore) /
@@ -83,8 +116,8 @@ BenchRow Trial::flatOut(const MethodSpec& spec, Player::Seconds duration, int re
 std::vector<BenchRow> Trial::underLoad(const MethodSpec& spec, Player::Seconds durationEach)
 {
     const std::unique_ptr<Backend> backend = backendOf(spec);
-    const std::unique_ptr<Method> method = createIndexMethod(*backend, m_workload, m_quantiles);
-    Player player(*method, m_workload, m_expected);
+    const std::unique_ptr<Method> method = createIndexMethod(*backend, m_own.workload, m_quantiles);
+    Player player(*method, m_own.workload, m_own.expected);
     const double capacity = player.playFlatOut(backend->fullBatch(), durationEach / 4).updatesPerSecond;
     Measurement before;
     std::vector<BenchRow> rows;
@@ -116,8 +149,8 @@ std::vector<BenchRow> Trial::underLoad(const MethodSpec& spec, Player::Seconds d
 StageTimes Trial::stageTimes(const MethodSpec& spec, std::size_t batchSize, Player::Seconds duration)
 {
     constexpr int turns = 21;
-    const std::unique_ptr<Method> method = createIndexMethod(*backendOf(spec), m_workload, m_quantiles);
-    Player player(*method, m_workload, m_expected);
+    const std::unique_ptr<Method> method = createIndexMethod(*backendOf(spec), m_own.workload, m_quantiles);
+    Player player(*method, m_own.workload, m_own.expected);
     const auto play = [&](bool timing) {
         method->index()->setStageTiming(timing);
         return player.playFlatOut(batchSize, duration / (2 * turns));
@@ -135,7 +168,8 @@ StageTimes Trial::stageTimes(const MethodSpec& spec, std::size_t batchSize, Play
         downloads.push_back(timed.transfers.download);
         costs.push_back(plain.updatesPerSecond / timed.updatesPerSecond - 1);
     }
-    return {std::min(batchSize, m_workload.cycle.size()), {medianOf(uploads), medianOf(downloads)}, medianOf(costs)};
+    return {
+        std::min(batchSize, m_own.workload.cycle.size()), {medianOf(uploads), medianOf(downloads)}, medianOf(costs)};
 }
 
 } // namespace tidemark

@@ -24,6 +24,10 @@ struct BenchRow {
     double offered = 0;
     /// The share of the updates that the resident kernel applied, if it was enabled.
     std::optional<double> residentShare = std::nullopt;
+    /// Of the readings that the method was given.
+    Width width = Width::Narrow;
+    /// For a wide method, its rate over that of its narrow twin on the same workload.
+    std::optional<double> shareOfNarrow = std::nullopt;
 };
 
 struct StageTimes {
@@ -42,6 +46,10 @@ struct MethodSpec {
     BackendTuning tuning = {.cpuThreads = 1};
     /// The path of a kernel to run after every update, or empty.
     std::string predictor = {};
+    /// Set for a wide method, which is the method of this name on readings that need float64.
+    std::string narrowTwin = {};
+
+    bool isWide() const { return !narrowTwin.empty(); }
 };
 
 /// Every method that `backend` allows: all of them on CUDA, and otherwise those of the CPU.
@@ -52,9 +60,9 @@ class Trial {
 public:
     explicit Trial(Workload workload, const Quantiles& quantiles = Quantiles::standard());
 
-    const Workload& workload() const { return m_workload; }
+    const Workload& workload() const { return m_own.workload; }
 
-    /// A batched method uses its backend's full batch, unless a size is given.
+    /// A batched method uses its backend's full batch, unless a size is given. A wide one needs a narrow workload.
     BenchRow flatOut(const MethodSpec& spec, Player::Seconds duration, int repeats = 5,
                      std::optional<std::size_t> batchSize = {});
     /// Offers rising rates, up to the first that the method cannot keep up with.
@@ -63,13 +71,21 @@ public:
     StageTimes stageTimes(const MethodSpec& spec, std::size_t batchSize, Player::Seconds duration);
 
 private:
+    struct Case {
+        Workload workload;
+        Results expected;
+    };
+
+    Case caseOf(Workload workload) const;
+    const Case& presorted();
+    const Case& wideCase(const Backend& backend);
     BenchRow rowFor(const MethodSpec& spec) const;
 
-    Workload m_workload;
     Quantiles m_quantiles;
-    Results m_expected;
+    Case m_own;
     /// The baselines get each update already sorted, whereas Tidemark's times include the sorting.
-    std::optional<Workload> m_presorted;
+    std::optional<Case> m_presorted;
+    std::optional<Case> m_wide;
 };
 
 } // namespace tidemark

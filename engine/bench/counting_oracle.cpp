@@ -2,149 +2,164 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
+#include <bit>
 #include <limits>
+#include <utility>
 
 namespace tidemark {
 namespace {
 
-constexpr std::uint32_t signBit = 0x8000'0000U;
-
 constexpr std::uint32_t byteValues = 256;
-constexpr int valueBytes = 4;
 /// Each prefix needs a kilobyte of counts. If the answers have more prefixes than this, they take several rounds.
 constexpr std::uint32_t prefixesPerRound = 1U << 16;
 
-/// Larger floats get larger numbers.
-std::uint32_t numberOf(float value)
-{
-    const std::uint32_t magnitude = std::bit_cast<std::uint32_t>(value) & ~signBit;
-    return value < 0 ? signBit - magnitude : signBit + magnitude;
-}
-
-float floatOf(std::uint32_t number)
-{
-    return number < signBit ? -std::bit_cast<float>(signBit - number) : std::bit_cast<float>(number - signBit);
-}
-
-/// The search for one quantile of one update.
-struct Search {
-    /// The leading bytes found so far. The other bytes are 0.
-    std::uint32_t number = 0;
-    /// The quantile's rank among the readings that start with those bytes.
-    std::uint32_t rank = 0;
-    std::uint32_t prefix = 0;
-};
-
-/// The leading bytes that the searches have found, as a tree whose nodes are numbered level by level. Prefix 0 stands
-/// for every prefix that no search has found.
-class Prefixes {
+/// Finds every answer's first byte, then every answer's second, and so on. The leading bytes that a search has found
+/// are its prefix. Prefixes are numbered as they turn up, and 0 stands for all those that no search has found.
+template <class Number>
+class ByteSearch {
 public:
-    using Table = std::vector<std::array<std::uint32_t, byteValues>>;
-
-    std::uint32_t find(std::uint32_t number, int bytes) const
+    /// `counts` has the readings held after each update.
+    ByteSearch(const Workload& workload, std::span<const std::uint32_t> counts, const Quantiles& quantiles)
+        : m_workload(workload), m_readings(workload.readings.as<Number>()), m_width(quantiles.size()),
+          m_prefixOfReading(m_readings.size(), 1)
     {
-        std::uint32_t prefix = 1;
-        for (int level = 0; level < bytes; ++level) {
-            prefix = m_longer[level][prefix][byteOf(number, level)];
-        }
-        return prefix;
-    }
-
-    /// Adds the byte that the search has just found.
-    void extend(Search& search, int level)
-    {
-        m_longer[level].resize(m_counts[level]);
-        std::uint32_t& longer = m_longer[level][search.prefix][byteOf(search.number, level)];
-        longer = longer != 0 ? longer : m_counts[level + 1]++;
-        search.prefix = longer;
-    }
-
-    std::uint32_t count(int bytes) const { return m_counts[bytes]; }
-
-    static int shiftOf(int level) { return 8 * (valueBytes - 1 - level); }
-    static std::uint32_t byteOf(std::uint32_t number, int level) { return number >> shiftOf(level) & 0xff; }
-
-private:
-    std::array<Table, valueBytes - 1> m_longer = {Table(2), Table(1), Table(1)};
-    std::array<std::uint32_t, valueBytes> m_counts = {2, 1, 1, 1};
-};
-
-/// Plays the cycle once. For each prefix of this round, from `first` on, it counts the readings held by their next
-/// byte. That gives one more byte to every search with such a prefix.
-template <int Level>
-void playRound(const Workload& workload, const Results& results, const Prefixes& prefixes, std::uint32_t first,
-               std::span<Search> searches)
-{
-    const std::uint32_t others = std::min(prefixes.count(Level) - first, prefixesPerRound);
-    Prefixes::Table held(others + 1);
-    std::vector<std::span<const float>> current(workload.stations);
-    const auto count = [&](std::span<const float> readings, int change) {
-        for (const float reading : readings) {
-            const std::uint32_t number = numberOf(reading);
-            held[std::min(prefixes.find(number, Level) - first, others)][Prefixes::byteOf(number, Level)] += change;
-        }
-    };
-    const auto apply = [&](const UpdateHeader& update) {
-        count(current[update.station], -1);
-        current[update.station] = workload.batch({}).readingsOf(update);
-        count(current[update.station], 1);
-    };
-    std::ranges::for_each(workload.start, apply);
-    for (std::size_t i = 0; i < workload.cycle.size(); ++i) {
-        apply(workload.cycle[i]);
-        for (Search& search : searches.subspan(i * results.width, results.counts[i] > 0 ? results.width : 0)) {
-            if (const std::uint32_t row = search.prefix - first; row < others) {
-                std::uint32_t byte = 0;
-                for (; search.rank >= held[row][byte]; ++byte) {
-                    search.rank -= held[row][byte];
-                }
-                search.number |= byte << Prefixes::shiftOf(Level);
+        for (const std::uint32_t held : counts) {
+            for (std::size_t q = 0; q < m_width; ++q) {
+                m_searches.push_back(held > 0 ? Search{0, quantiles.rank(q, held), 1} : Search{});
             }
         }
     }
-}
 
-template <int Level>
-void findByte(const Workload& workload, const Results& results, Prefixes& prefixes, std::span<Search> searches)
-{
-    for (std::uint32_t first = 1; first < prefixes.count(Level); first += prefixesPerRound) {
-        playRound<Level>(workload, results, prefixes, first, searches);
+    ReadingBuffer answers()
+    {
+        std::uint32_t first = 1;
+        for (int shift = 8 * (sizeof(Number) - 1); shift >= 0; shift -= 8) {
+            for (const std::uint32_t end = m_prefixes; first < end;) {
+                const Round round{first, std::min(end - first, prefixesPerRound), shift};
+                findByte(round);
+                if (shift > 0) {
+                    lengthenPrefixes(round);
+                }
+                first += round.prefixes;
+            }
+        }
+        ReadingBuffer answers;
+        std::ranges::transform(m_searches, answers.resize<Number>(m_searches.size()).begin(), [](const Search& search) {
+            return search.prefix == 0 ? std::numeric_limits<Number>::quiet_NaN() : readingOf(search.code);
+        });
+        return answers;
     }
-    if constexpr (Level + 1 < valueBytes) {
-        std::ranges::for_each(searches, [&](Search& search) { prefixes.extend(search, Level); });
+
+private:
+    /// Larger readings have larger codes.
+    using Code = std::conditional_t<widthOf<Number> == Width::Wide, std::uint64_t, std::uint32_t>;
+    using Table = std::vector<std::array<std::uint32_t, byteValues>>;
+    static constexpr Code zero = Code{1} << (8 * sizeof(Code) - 1);
+
+    /// For one quantile of one update.
+    struct Search {
+        /// The bytes found so far. The others are 0.
+        Code code = 0;
+        /// The quantile's rank among the readings with that prefix.
+        std::uint32_t rank = 0;
+        std::uint32_t prefix = 0;
+    };
+
+    /// Consecutive prefixes of one length, and the place of the byte that follows them.
+    struct Round {
+        std::uint32_t first;
+        std::uint32_t prefixes;
+        int shift;
+
+        bool has(std::uint32_t prefix) const { return prefix - first < prefixes; }
+        std::uint32_t& cell(Table& table, std::uint32_t prefix, Code code) const
+        {
+            return table[prefix - first][code >> shift & 0xff];
+        }
+    };
+
+    static Code codeOf(Number reading)
+    {
+        const Code magnitude = std::bit_cast<Code>(reading) & ~zero;
+        return reading < 0 ? zero - magnitude : zero + magnitude;
     }
-}
+
+    static Number readingOf(Code code)
+    {
+        return code < zero ? -std::bit_cast<Number>(zero - code) : std::bit_cast<Number>(code - zero);
+    }
+
+    /// Plays the cycle once, and counts the readings held by their prefix and next byte. That gives one more byte to
+    /// each search of the round.
+    void findByte(const Round& round)
+    {
+        Table held(round.prefixes);
+        std::vector<UpdateHeader> current(m_workload.stations);
+        const auto count = [&, round](const UpdateHeader& update, int change) {
+            for (std::size_t i = update.offset, end = i + update.count; i < end; ++i) {
+                if (round.has(m_prefixOfReading[i])) {
+                    round.cell(held, m_prefixOfReading[i], codeOf(m_readings[i])) += change;
+                }
+            }
+        };
+        const auto apply = [&](const UpdateHeader& update) {
+            count(std::exchange(current[update.station], update), -1);
+            count(update, 1);
+        };
+        std::ranges::for_each(m_workload.start, apply);
+        for (std::size_t i = 0; i < m_workload.cycle.size(); ++i) {
+            apply(m_workload.cycle[i]);
+            for (Search& search : std::span(m_searches).subspan(i * m_width, m_width)) {
+                while (round.has(search.prefix) && search.rank >= round.cell(held, search.prefix, search.code)) {
+                    search.rank -= round.cell(held, search.prefix, search.code);
+                    search.code += Code{1} << round.shift;
+                }
+            }
+        }
+    }
+
+    /// Adds the byte just found to the prefixes of the round's searches, and of the readings that share them.
+    void lengthenPrefixes(const Round& round)
+    {
+        Table longer(round.prefixes);
+        for (Search& search : m_searches) {
+            if (round.has(search.prefix)) {
+                std::uint32_t& prefix = round.cell(longer, search.prefix, search.code);
+                prefix = prefix != 0 ? prefix : m_prefixes++;
+                search.prefix = prefix;
+            }
+        }
+        for (std::size_t i = 0; std::uint32_t& prefix : m_prefixOfReading) {
+            prefix = round.has(prefix) ? round.cell(longer, prefix, codeOf(m_readings[i])) : prefix;
+            ++i;
+        }
+    }
+
+    const Workload& m_workload;
+    std::span<const Number> m_readings;
+    std::size_t m_width;
+    std::vector<std::uint32_t> m_prefixOfReading;
+    std::vector<Search> m_searches;
+    /// Prefix 1 is the empty one.
+    std::uint32_t m_prefixes = 2;
+};
 
 } // namespace
 
 Results expectedResults(const Workload& workload, const Quantiles& quantiles)
 {
     Results results{{}, {}, quantiles.size()};
-    std::vector<Search> searches;
     std::vector<std::uint32_t> counts(workload.stations);
     for (const UpdateHeader& update : workload.start) {
         counts[update.station] = update.count;
     }
     std::uint32_t held = workload.heldAtStart();
     for (const UpdateHeader& update : workload.cycle) {
-        held += update.count - counts[update.station];
-        counts[update.station] = update.count;
+        held += update.count - std::exchange(counts[update.station], update.count);
         results.counts.push_back(held);
-        for (std::size_t q = 0; q < quantiles.size(); ++q) {
-            searches.push_back({0, quantiles.rank(q, held), 1});
-        }
     }
-
-    Prefixes prefixes;
-    findByte<0>(workload, results, prefixes, searches);
-    findByte<1>(workload, results, prefixes, searches);
-    findByte<2>(workload, results, prefixes, searches);
-    findByte<3>(workload, results, prefixes, searches);
-    for (std::size_t i = 0; i < searches.size(); ++i) {
-        results.values.add(results.counts[i / results.width] > 0 ? floatOf(searches[i].number)
-                                                                 : std::numeric_limits<float>::quiet_NaN());
-    }
+    results.values = workload.readings.isWide() ? ByteSearch<double>(workload, results.counts, quantiles).answers()
+                                                : ByteSearch<float>(workload, results.counts, quantiles).answers();
     return results;
 }
 

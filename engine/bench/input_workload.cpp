@@ -24,13 +24,28 @@ private:
     {
         m_updates.push_back(
             {step.station, static_cast<std::uint32_t>(m_readings.size()), static_cast<std::uint32_t>(readings.size())});
-        // Adding 0 turns -0 into 0, as the index does.
-        std::ranges::transform(readings, std::back_inserter(m_readings), [](float reading) { return reading + 0.0F; });
+        m_readings.append(readings);
     }
 
     std::vector<UpdateHeader> m_updates;
-    std::vector<float> m_readings;
+    ReadingBuffer m_readings;
 };
+
+template <class Number>
+Workload repeated(const Backend& backend, const Batch& read, std::size_t repeats)
+{
+    const std::size_t length = read.updates.size();
+    std::vector<UpdateHeader> cycle(length * repeats);
+    for (std::size_t i = 0; i < cycle.size(); ++i) {
+        cycle[i] = read.updates[i % length];
+    }
+    return makeWorkload<Number>(backend, "input", std::move(cycle), [&](std::size_t i, std::span<Number> into) {
+        read.readingsOf(read.updates[i % length]).copyTo(into);
+        for (Number& reading : into) {
+            reading += 0; // Turns -0 into 0, as the index does.
+        }
+    });
+}
 
 } // namespace
 
@@ -48,13 +63,9 @@ Workload makeInputWorkload(const Backend& backend, const SourceSpec& spec, const
     const std::size_t length = read.updates.size();
     const std::size_t repeats =
         std::max<std::size_t>(1, std::min(backend.fullBatch() / length, maxWorkloadReadings / read.readings.size()));
-    std::vector<UpdateHeader> cycle(length * repeats);
-    for (std::size_t i = 0; i < cycle.size(); ++i) {
-        cycle[i] = read.updates[i % length];
-    }
-    Workload workload = makeWorkload(backend, "input", std::move(cycle), [&](std::size_t i, std::span<float> into) {
-        std::ranges::copy(read.readingsOf(read.updates[i % length]), into.begin());
-    });
+    Workload workload =
+        read.readings.fitFloats() ? repeated<float>(backend, read, repeats) : repeated<double>(backend, read, repeats);
+    workload.trueTies = true;
     workload.description = fmt::format("{}: {} {} update{}", titleOf(spec), output.full() ? "its first" : "its", length,
                                        length == 1 ? "" : "s");
     if (output.skippedRows() > 0) {

@@ -4,13 +4,20 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
+#include <string_view>
 
 namespace tidemark {
 namespace {
 
 /// No reading is infinite, so an answer that was left unwritten cannot pass.
-constexpr float unwritten = -HUGE_VALF;
+void markUnwritten(ReadingBuffer& answers)
+{
+    if (answers.isWide()) {
+        std::ranges::fill(answers.resize<double>(answers.size()), -HUGE_VAL);
+    } else {
+        std::ranges::fill(answers.resize<float>(answers.size()), -HUGE_VALF);
+    }
+}
 
 } // namespace
 
@@ -31,9 +38,12 @@ void Player::verify(Results& results)
 {
     const std::size_t first = m_checked % m_workload.cycle.size();
     const auto right = [&](std::size_t from, std::size_t count) {
+        const auto bytesOf = [count](const Results& all, std::size_t row) {
+            const std::span<const char> bytes = all.values.view().subspan(row * all.width, count * all.width).bytes();
+            return std::string_view(bytes.data(), bytes.size());
+        };
         return std::equal(&results.counts[from], &results.counts[from] + count, &m_expected.counts[first + from]) &&
-               std::memcmp(results.quantiles(from).data(), m_expected.quantiles(first + from).data(),
-                           count * results.width * sizeof(float)) == 0;
+               bytesOf(results, from) == bytesOf(m_expected, first + from);
     };
     if (!right(0, results.counts.size())) {
         for (std::size_t i = 0; i < results.counts.size(); ++i) {
@@ -41,7 +51,7 @@ void Player::verify(Results& results)
         }
     }
     m_checked += results.counts.size();
-    std::ranges::fill(results.values.resize<float>(results.values.size()), unwritten);
+    markUnwritten(results.values);
 }
 
 /// Results are kept for a round of batches and checked between rounds, untimed and with the method idle.
@@ -50,10 +60,10 @@ Measurement Player::playFlatOut(std::size_t batchSize, Seconds duration, int rep
     constexpr std::size_t mostBatches = 16'384;
     constexpr std::size_t mostUpdates = 500'000;
     batchSize = std::min(batchSize, m_workload.cycle.size());
-    std::vector<Results> round(std::clamp<std::size_t>(mostUpdates / batchSize, 1, mostBatches),
-                               {std::vector<std::uint32_t>(batchSize),
-                                ReadingBuffer(std::vector<float>(batchSize * m_expected.width, unwritten)),
-                                m_expected.width});
+    Results blank{std::vector<std::uint32_t>(batchSize),
+                  ReadingBuffer(m_expected.values.view().subspan(0, batchSize * m_expected.width)), m_expected.width};
+    markUnwritten(blank.values);
+    std::vector<Results> round(std::clamp<std::size_t>(mostUpdates / batchSize, 1, mostBatches), blank);
     std::vector<Instant> ends(round.size() + 1);
     std::vector<double> latenciesUs;
     std::vector<double> rates;

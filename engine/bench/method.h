@@ -17,7 +17,7 @@ public:
     virtual SortedIndex* index() { return nullptr; }
 };
 
-/// A method that takes one update at a time, with its readings already sorted.
+/// A method that takes one update at a time, with its readings as float32 and already sorted.
 class Baseline : public Method {
 public:
     explicit Baseline(const Quantiles& quantiles) : m_quantiles(quantiles) {}
@@ -34,7 +34,7 @@ private:
     Quantiles m_quantiles;
 };
 
-/// The workload's starting readings, sorted by value.
+/// A narrow workload's starting readings, sorted by value.
 std::vector<Entry> startingEntries(const Workload& workload);
 
 std::unique_ptr<Method> createIndexMethod(const Backend& backend, const Workload& workload, const Quantiles& quantiles);

@@ -66,6 +66,7 @@ Workload makeWorkload(const Backend& backend, const WorkloadShape& shape)
     }
     workload.name = shape.name;
     workload.description = shape.description;
+    workload.trueTies = shape.values == Values::Equal;
     return workload;
 }
 

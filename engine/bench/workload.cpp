@@ -5,6 +5,8 @@
 #include <hwy/contrib/sort/vqsort.h>
 
 #include <algorithm>
+#include <bit>
+#include <cfloat>
 #include <numeric>
 #include <utility>
 
@@ -34,8 +36,9 @@ double Workload::readingsPerUpdate() const
     return static_cast<double>(readings.size()) / static_cast<double>(cycle.size());
 }
 
+template <class Number>
 Workload makeWorkload(const Backend& backend, std::string name, std::vector<UpdateHeader> cycle,
-                      const std::function<void(std::size_t, std::span<float>)>& fill)
+                      const FillUpdate<std::type_identity_t<Number>>& fill)
 {
     Workload workload{std::move(name), 0, std::move(cycle), {}, {}, {}};
     std::uint32_t total = 0;
@@ -43,8 +46,8 @@ Workload makeWorkload(const Backend& backend, std::string name, std::vector<Upda
         update.offset = std::exchange(total, total + update.count);
         workload.stations = std::max(workload.stations, update.station + 1);
     }
-    workload.memory = backend.allocateReadings(std::max(total, 1U));
-    const std::span<float> memory(workload.memory.get(), total);
+    workload.memory = backend.allocateReadings(std::max(total, 1U) * sizeof(Number) / sizeof(float));
+    const std::span<Number> memory(static_cast<Number*>(static_cast<void*>(workload.memory.get())), total);
     workload.readings = memory;
 
     std::vector<std::size_t> lastOfStation(workload.stations);
@@ -60,6 +63,10 @@ Workload makeWorkload(const Backend& backend, std::string name, std::vector<Upda
     }
     return workload;
 }
+
+template Workload makeWorkload<float>(const Backend&, std::string, std::vector<UpdateHeader>, const FillUpdate<float>&);
+template Workload makeWorkload<double>(const Backend&, std::string, std::vector<UpdateHeader>,
+                                       const FillUpdate<double>&);
 
 Workload makeUniformWorkload(const Backend& backend, std::uint32_t stations, std::uint32_t readings,
                              std::size_t updates)
@@ -82,18 +89,38 @@ Workload makeUniformWorkload(const Backend& backend, std::uint32_t stations, std
     return workload;
 }
 
-Workload withSortedUpdates(const Workload& workload)
+Workload withSortedFloats(const Workload& workload)
 {
     Workload sorted = workload;
     sorted.memory = std::make_unique_for_overwrite<float[]>(workload.readings.size());
     const std::span<float> memory(sorted.memory.get(), workload.readings.size());
-    std::ranges::copy(workload.readings, memory.begin());
+    workload.readings.copyTo(memory);
+    for (float& reading : memory) { // Rounding can give an infinity or -0, and an index holds neither.
+        reading = std::clamp(reading, -FLT_MAX, FLT_MAX) + 0.0F;
+    }
     const hwy::Sorter sort;
     for (const UpdateHeader& update : sorted.cycle) {
         sort(memory.data() + update.offset, update.count, hwy::SortAscending());
     }
     sorted.readings = memory;
     return sorted;
+}
+
+Workload withEveryDigit(const Backend& backend, const Workload& narrow)
+{
+    constexpr int addedBits = DBL_MANT_DIG - FLT_MANT_DIG;
+    SimRandom random(1);
+    const auto lengthened = [&](float reading) {
+        const auto bits = std::bit_cast<std::uint64_t>(double{reading});
+        const std::uint64_t noise = narrow.trueTies ? SimRandom(bits).bits() : random.bits();
+        return std::bit_cast<double>(bits | noise >> (64 - addedBits));
+    };
+    Workload wide =
+        makeWorkload<double>(backend, narrow.name, narrow.cycle, [&](std::size_t i, std::span<double> into) {
+            std::ranges::transform(narrow.batch({}).readingsOf(narrow.cycle[i]).as<float>(), into.begin(), lengthened);
+        });
+    wide.stations = narrow.stations;
+    return wide;
 }
 
 } // namespace tidemark

@@ -61,13 +61,17 @@ private slots:
                         .arg(row["workload"].toString(), QString::number(row["stations"].toInt()),
                              row["method"].toString());
             QCOMPARE(row["wrong"], 0);
+            QCOMPARE(row["wide"].toBool(), row["method"].toString().endsWith("-wide"));
+            QCOMPARE(row["share_of_narrow"].toDouble() > 0, row["wide"].toBool());
             for (const char* key : {"updates_per_s", "p50_us", "p99_us", "max_us", "checked"}) {
                 QVERIFY2(row[key].toDouble() > 0, key);
             }
         }
-        QCOMPARE(rows.join(", "), "uniform 1024 std-merge, uniform 1024 cpu-single, uniform 1024 cpu-batch, "
-                                  "uniform 1024 cpu-threads, small 500 std-merge, small 500 cpu-single, "
-                                  "small 500 cpu-batch, small 500 cpu-threads");
+        QCOMPARE(rows.join(", "),
+                 "uniform 1024 std-merge, uniform 1024 cpu-single, uniform 1024 cpu-batch, "
+                 "uniform 1024 cpu-threads, uniform 1024 cpu-batch-wide, uniform 1024 cpu-threads-wide, small 500 "
+                 "std-merge, small 500 cpu-single, "
+                 "small 500 cpu-batch, small 500 cpu-threads, small 500 cpu-batch-wide, small 500 cpu-threads-wide");
         // The load starts at 1,000 a second, or at one of the lower rates if the machine is slow or busy.
         QVERIFY(QList({10, 30, 100, 300, 1000}).contains(document["load"][0]["offered_per_s"].toInt()));
         QCOMPARE(document["sweeps"][0]["points"][5]["rows"][0]["stations"], 1024);
@@ -75,6 +79,7 @@ private slots:
 
         QCOMPARE(m_folder.read("b.json"), run.out);
         QVERIFY(m_folder.read("b.txt").contains("\nWorst case"));
+        QVERIFY(m_folder.read("b.txt").contains("of the rate on float32: cpu-batch-wide "));
         QVERIFY(m_folder.read("b.pdf").startsWith("%PDF"));
         QVERIFY(isXml(m_folder.read("b.svg")));
         QVERIFY(m_folder.read("b.svg").contains("Latency against offered load"));
@@ -96,6 +101,20 @@ private slots:
         QVERIFY(!run.out.contains("uniform"));
         QVERIFY(isXml(m_folder.read("own.html")));
         QVERIFY(m_folder.read("own.html").contains("&lt;b&gt;&amp;.csv"));
+    }
+
+    void measuresDataThatNeedsFloat64()
+    {
+        const QString file = m_folder.file(
+            "meters.csv", "time,station,value\n1,a,0.5\n2,b,48213907\n3,a,48213906\n4,b,-1e-60\n5,a,1e60\n6,b,-0\n");
+        const Outcome run = runProgram({"bench", file, "--quick", "--out", m_folder.file("meters.json")});
+        QVERIFY2(run.status == 0, qPrintable(run.err));
+        QVERIFY2(run.out.contains("The baselines hold float32") && !run.out.contains("-wide"), run.out);
+        const QJsonArray rows = QJsonDocument::fromJson(m_folder.read("meters.json"))["rows"].toArray();
+        QVERIFY(rows.size() >= 4);
+        for (const QJsonValueConstRef row : rows) {
+            QCOMPARE(row.toObject().value("wide").toBool(), row.toObject().contains("memory_bytes"));
+        }
     }
 
     void mistakesAreNamed_data()

@@ -18,7 +18,8 @@ Curve& curveOf(BenchChart& chart, const BenchRow& row, const QString& suffix = {
     if (found != chart.series.end()) {
         return found->curve;
     }
-    return chart.series.emplace_back(name, byColour.indexOf(row.method.c_str()), look, Curve()).curve;
+    return chart.series.emplace_back(name, byColour.indexOf(QString(row.method.c_str()).remove("-wide")), look, Curve())
+        .curve;
 }
 
 void addLaunchFloor(BenchChart& chart, const Floors& floors)
@@ -35,7 +36,7 @@ BenchChart byWorkload(const BenchReport& report, const QString& title, const QSt
     for (const WorkloadRows& workload : report.workloads) {
         for (const BenchRow& row : workload.rows) {
             if (!loneOnly || row.batchSize == 1) {
-                curveOf(chart, row, {}, row.ours ? Look::Solid : Look::Dashed)
+                curveOf(chart, row, {}, row.ours && !row.shareOfNarrow ? Look::Solid : Look::Dashed)
                     .add(static_cast<double>(chart.categories.size()), row.measured.*field);
             }
         }

@@ -17,6 +17,7 @@ void append(QJsonArray& array, std::span<const BenchRow> rows)
                            {"stations", qint64{row.stations}},
                            {"held", qint64{row.held}},
                            {"readings_per_update", row.readingsPerUpdate},
+                           {"wide", row.width == Width::Wide},
                            {"method", row.method.c_str()},
                            {"batch", static_cast<qint64>(row.batchSize)},
                            {"updates_per_s", m.updatesPerSecond},
@@ -36,6 +37,9 @@ void append(QJsonArray& array, std::span<const BenchRow> rows)
         }
         if (row.residentShare) {
             object["resident_share"] = *row.residentShare;
+        }
+        if (row.shareOfNarrow) {
+            object["share_of_narrow"] = *row.shareOfNarrow;
         }
         array.append(object);
     }

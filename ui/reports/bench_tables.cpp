@@ -47,7 +47,8 @@ BenchTable floorsTable(const Floors& floors)
 
 QString againstFloor(const BenchRow& row, const Floors& floors)
 {
-    const double bytesPerSecond = row.measured.updatesPerSecond * row.readingsPerUpdate * sizeof(float);
+    const double bytesPerSecond =
+        row.measured.updatesPerSecond * row.readingsPerUpdate * static_cast<double>(bytesPerReading(row.width));
     if (!row.onGpu || !floors.gpu) {
         return figure(100 * bytesPerSecond / floors.hostCopyBytesPerSecond) + "% copy";
     }
@@ -80,6 +81,15 @@ QStringList verdicts(std::span<const BenchRow> rows)
     }
     if (const std::optional<double> advantage = gpuAdvantage(rows, true)) {
         notes << QString("Batches: %1.").arg(winner(*advantage));
+    }
+    QStringList shares;
+    for (const BenchRow& row : rows) {
+        if (row.shareOfNarrow) {
+            shares << row.method.c_str() + (' ' + percent(*row.shareOfNarrow));
+        }
+    }
+    if (!shares.isEmpty()) {
+        notes << "On float64, as a share of the rate on float32: " + shares.join(", ") + '.';
     }
     return notes;
 }

@@ -1,10 +1,12 @@
 #include "engine/bench/bench_suite.h"
 #include "engine/bench/counting_oracle.h"
 #include "tests/support/manual_clock.h"
-#include "tests/support/oracle.h"
 #include "tests/support/test_setup.h"
 
+#include <cmath>
 #include <limits>
+#include <map>
+#include <set>
 #include <utility>
 
 using namespace tidemark;
@@ -37,6 +39,19 @@ BenchRow rowOf(bool onGpu, std::size_t batchSize, double updatesPerSecond)
     return {{}, 0, {}, batchSize, {updatesPerSecond, 1e6 / updatesPerSecond}, onGpu, true};
 }
 
+template <class Number>
+Workload extremes(const Backend& backend)
+{
+    using Limits = std::numeric_limits<Number>;
+    const std::vector<Number> odd = {
+        Limits::lowest(), -1, -Limits::denorm_min(), 0, Limits::denorm_min(), Limits::max(), -1 - Limits::epsilon()};
+    std::size_t next = 0;
+    return makeWorkload<Number>(backend, {}, {{0, 0, 3}, {1, 0, 2}, {0, 0, 1}, {1, 0, 7}, {0, 0, 4}},
+                                [&](std::size_t, std::span<Number> into) {
+                                    std::ranges::generate(into, [&] { return odd[next++ % odd.size()]; });
+                                });
+}
+
 } // namespace
 
 class BenchTest : public QObject {
@@ -52,33 +67,48 @@ private slots:
             shape.rounds = 10;
             shape.longest = std::min(shape.longest, 300U);
             shape.shortest = std::min(shape.shortest, 300U);
-            QTest::newRow(shape.name) << makeWorkload(*backend, shape);
+            const Workload narrow = makeWorkload(*backend, shape);
+            QTest::newRow(shape.name) << narrow;
+            QTest::addRow("%s, wide", shape.name) << withEveryDigit(*backend, narrow);
         }
-        using Limits = std::numeric_limits<float>;
-        const std::vector<float> odd = {Limits::lowest(), -1,     -Limits::denorm_min(), 0, Limits::denorm_min(),
-                                        Limits::max(),    -1e-30F};
-        std::size_t next = 0;
-        QTest::newRow("extremes") << makeWorkload(*backend, {}, {{0, 0, 3}, {1, 0, 2}, {0, 0, 1}, {1, 0, 7}, {0, 0, 4}},
-                                                  [&](std::size_t, std::span<float> into) {
-                                                      std::ranges::generate(into,
-                                                                            [&] { return odd[next++ % odd.size()]; });
-                                                  });
+        QTest::newRow("extremes") << extremes<float>(*backend);
+        QTest::newRow("extremes, wide") << extremes<double>(*backend);
     }
 
     void countingOracleAgreesWithThePlainOne()
     {
         QFETCH(const Workload, workload);
-        const Results expected = expectedResults(workload, Quantiles::standard());
-        Oracle oracle;
-        const auto apply = [&](const UpdateHeader& update) {
-            const std::span<const float> readings = workload.batch({}).readingsOf(update);
-            oracle.apply({update.station, {readings.begin(), readings.end()}});
-        };
-        std::ranges::for_each(workload.cycle, apply);
+        const Quantiles levels = Quantiles::standard();
+        const Results expected = expectedResults(workload, levels);
+        QCOMPARE(expected.values.isWide(), workload.readings.isWide());
+        std::map<StationId, std::vector<double>> stations;
+        for (const UpdateHeader& update : workload.cycle) {
+            stations[update.station] = workload.batch({}).readingsOf(update).values();
+        }
         for (std::size_t i = 0; i < workload.cycle.size(); ++i) {
-            apply(workload.cycle[i]);
-            QVERIFY(
-                std::ranges::equal(expected.quantiles(i), Oracle::quantiles(oracle.entries(), Quantiles::standard())));
+            stations[workload.cycle[i].station] = workload.batch({}).readingsOf(workload.cycle[i]).values();
+            std::vector<double> held;
+            for (const auto& [station, readings] : stations) {
+                held.insert(held.end(), readings.begin(), readings.end());
+            }
+            std::ranges::sort(held);
+            for (std::size_t q = 0; q < levels.size(); ++q) {
+                QVERIFY(expected.quantiles(i).value(q) == held.at(levels.rank(q, expected.counts[i])));
+            }
+        }
+    }
+
+    void theWideReadingsNeedFloat64AndKeepTrueTies()
+    {
+        const auto backend = openBackend(BackendChoice::Cpu);
+        Workload narrow = makeWorkload(*backend, {}, {{0, 0, 100}},
+                                       [](std::size_t, std::span<float> into) { std::ranges::fill(into, 50); });
+        for (const bool trueTies : {false, true}) {
+            narrow.trueTies = trueTies;
+            const std::vector<double> wide = withEveryDigit(*backend, narrow).readings.values();
+            QVERIFY(std::ranges::none_of(wide, fitsFloat));
+            QVERIFY(std::ranges::all_of(wide, [](double reading) { return reading > 50 && reading < 50.00001; }));
+            QCOMPARE(std::set(wide.begin(), wide.end()).size(), trueTies ? 1U : 100U);
         }
     }
 
@@ -91,7 +121,8 @@ private slots:
         const Workload workload =
             makeWorkload(*openBackend(BackendChoice::Cpu), {}, std::vector<UpdateHeader>(updates, {0, 0, 1}),
                          [&](std::size_t update, std::span<float> into) { into[0] = readingOf(update); });
-        QVERIFY(std::ranges::equal(expectedResults(workload, Quantiles::parse("50")).values, workload.readings));
+        QVERIFY(std::ranges::equal(expectedResults(workload, Quantiles::parse("50")).values.view().bytes(),
+                                   workload.readings.bytes()));
     }
 
     void caveatsWarnOfMisleadingFigures()
@@ -111,7 +142,20 @@ private slots:
         const auto backend = openBackend(BackendChoice::Cpu);
         const Workload workload = makeUniformWorkload(*backend, 7, 300, 100);
         Results expected = expectedResults(workload, Quantiles::standard());
-        expected.values[500] += 1;
+        expected.values.resize<float>(expected.values.size())[500] += 1;
+        const Measurement measured =
+            measure(*createIndexMethod(*backend, workload, Quantiles::standard()), workload, expected, 100, 1ms);
+        QVERIFY(measured.checked >= 200);
+        QCOMPARE(measured.wrong, measured.checked / 100);
+    }
+
+    void aWrongLastBitIsCounted()
+    {
+        const auto backend = openBackend(BackendChoice::Cpu);
+        const Workload workload = withEveryDigit(*backend, makeUniformWorkload(*backend, 7, 300, 100));
+        Results expected = expectedResults(workload, Quantiles::standard());
+        double& answer = expected.values.resize<double>(expected.values.size()).back();
+        answer = std::nextafter(answer, 0.0);
         const Measurement measured =
             measure(*createIndexMethod(*backend, workload, Quantiles::standard()), workload, expected, 100, 1ms);
         QVERIFY(measured.checked >= 200);
@@ -173,7 +217,12 @@ private slots:
             });
         QCOMPARE(tasks, announced);
         QCOMPARE(report.wrong(), 0U);
-        QCOMPARE(report.workloads.at(0).rows.size(), onGpu ? 10U : 4U);
+        QCOMPARE(report.workloads.at(0).rows.size(), onGpu ? 13U : 6U);
+        const std::vector<BenchRow>& rows = report.workloads.at(0).rows;
+        const auto rateOf = [&](const char* method) {
+            return std::ranges::find(rows, method, &BenchRow::method)->measured.updatesPerSecond;
+        };
+        QCOMPARE(rows.back().shareOfNarrow, rateOf("cpu-threads-wide") / rateOf("cpu-threads"));
         QCOMPARE(report.floors.gpu.has_value(), onGpu);
         QCOMPARE(report.stageTimes.size(), onGpu ? 2U : 0U);
         QCOMPARE(report.sweeps.at(0).sizes, std::vector<std::uint32_t>{4});
@@ -185,8 +234,10 @@ private slots:
     {
         QTest::addColumn<bool>("onGpu");
         QTest::addColumn<QString>("methods");
-        QTest::newRow("cpu") << false << "std-merge cpu-single cpu-batch";
-        QTest::newRow("cuda") << true << "recipe thrust resort cuda-single cuda-batch std-merge cpu-single cpu-batch";
+        QTest::newRow("cpu") << false << "std-merge cpu-single cpu-batch cpu-batch-wide";
+        QTest::newRow("cuda") << true
+                              << "recipe thrust resort cuda-single cuda-batch std-merge cpu-single cpu-batch "
+                                 "cuda-batch-wide cpu-batch-wide";
     }
 
     void everyMethodIsRight()
