@@ -5,10 +5,11 @@ tidemark_layer(analysis USES fleet EXCEPT "^predictor/(cuda_predictor|nvrtc_comp
 target_link_libraries(tidemark_analysis PRIVATE Boost::headers cereal::cereal)
 
 if(TIDEMARK_HAS_CUDA)
+    file(READ predictor/predictor_digits.cuh PREDICTOR_DIGITS)
     file(READ predictor/predictor_prelude.cuh PREDICTOR_PRELUDE)
     file(READ predictor/predictor_kernels.cuh PREDICTOR_KERNELS)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
-        predictor/predictor_prelude.cuh predictor/predictor_kernels.cuh)
+        predictor/predictor_digits.cuh predictor/predictor_prelude.cuh predictor/predictor_kernels.cuh)
     configure_file(predictor/predictor_text.h.in predictor/predictor_text.h @ONLY)
     target_include_directories(tidemark_analysis PRIVATE ${PROJECT_BINARY_DIR})
     target_sources(tidemark_analysis PRIVATE predictor/cuda_predictor.cpp predictor/nvrtc_compiler.cpp)

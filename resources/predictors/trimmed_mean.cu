@@ -1,7 +1,7 @@
 // The mean of all readings but the lowest and the highest tenth, and the same smoothed over the runs so far.
 // It shows work that is shared by the whole GPU, and state that lasts from one run to the next.
 
-TIDEMARK_OUTPUTS(trimmed_mean, smoothed);
+TIDEMARK_DOUBLE_OUTPUTS(trimmed_mean, smoothed);
 
 struct Predictor {
     double sums[scanBlocks];
@@ -13,7 +13,7 @@ struct Predictor {
         const unsigned cut = fleet.count / 10;
         double sum = 0;
         for (unsigned long long rank = cut + gridThread(); rank < fleet.count - cut; rank += gridSize) {
-            sum += fleet.value(rank);
+            sum += fleet.wide ? fleet.exactValue(rank) : fleet.value(rank); // value() is quicker.
         }
         sum = reduceBlock(sum, [](double a, double b) { return a + b; });
         if (threadIdx.x == 0) {
@@ -33,7 +33,7 @@ struct Predictor {
         const double mean = total / (fleet.count - 2 * (fleet.count / 10));
         level = hasLevel ? level + (mean - level) / 100 : mean;
         hasLevel = true;
-        out.trimmed_mean = mean;
-        out.smoothed = level;
+        out.trimmed_mean = fleet.rounded(mean);
+        out.smoothed = fleet.rounded(level);
     }
 };

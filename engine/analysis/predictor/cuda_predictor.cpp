@@ -17,19 +17,21 @@ namespace {
 // These mirror predictor_prelude.cuh and predictor_kernels.cuh.
 constexpr unsigned scanBlocks = 256;
 constexpr unsigned scanThreads = 256;
-static_assert(valueShift == 32 && tagBits == 12);
+static_assert(valueShiftOf<EntryKey> == 32 && valueShiftOf<WideKey> == 64 && tagBits == 12);
 
 struct FleetArgument {
-    const EntryKey* keys = nullptr;
+    const void* keys = nullptr;
     std::int64_t time = 0;
     std::uint32_t count = 0;
     StationId station = 0;
+    bool wide = false;
 };
 
 struct Shape {
     std::uint64_t stateBytes = 0;
     std::uint64_t outputs = 0;
     std::uint64_t scans = 0;
+    std::uint64_t outputBytes = 0;
 };
 
 struct Unload {
@@ -67,7 +69,7 @@ public:
             throw PredictorError(fmt::format("its state of {} bytes does not fit on the GPU", m_shape.stateBytes));
         }
         check(allocated);
-        m_rows = allocatePinned<float>(mostRows * m_outputs.size());
+        m_rows = allocatePinned<std::byte>(mostRows * m_outputs.size() * m_shape.outputBytes);
     }
 
     CudaPredictor(const CudaPredictor&) = delete;
@@ -86,10 +88,9 @@ public:
     {
         m_stream = static_cast<cudaStream_t>(index.stream);
         m_timeout = index.timeout;
-        FleetArgument fleet{static_cast<const EntryKey*>(index.keys), time.time_since_epoch().count(), index.count,
-                            station};
+        FleetArgument fleet{index.keys, time.time_since_epoch().count(), index.count, station, index.width == Width::Wide};
         void* state = m_state.get();
-        float* row = &m_rows[m_launched++ * m_outputs.size()];
+        void* row = &m_rows[m_launched++ * m_outputs.size() * m_shape.outputBytes];
         std::array<void*, 3> arguments = {&fleet, static_cast<void*>(&state), static_cast<void*>(&row)};
         // A launch has no timeout, and can block on earlier kernels while its code loads or if the queue is full. So
         // the first run waits, with a timeout, after each kernel. So does a run on an empty index, where nothing else
@@ -111,12 +112,12 @@ public:
         run(m_predict, 1, 1, arguments.data());
     }
 
-    std::span<const float> collect() override
+    Readings collect() override
     {
         if (m_launched > 0) {
             awaitWork(m_stream, m_timeout);
         }
-        return {m_rows.get(), std::exchange(m_launched, 0) * m_outputs.size()};
+        return {m_rows.get(), std::exchange(m_launched, 0) * m_outputs.size(), m_shape.outputBytes == sizeof(double) ? Width::Wide : Width::Narrow};
     }
 
 private:
@@ -153,7 +154,7 @@ private:
     Shape m_shape;
     std::vector<std::string> m_outputs;
     std::unique_ptr<void, DeviceRelease> m_state;
-    Pinned<float> m_rows;
+    Pinned<std::byte> m_rows;
     cudaStream_t m_stream = nullptr;
     GpuTimeout m_timeout;
     std::size_t m_launched = 0;

@@ -98,9 +98,9 @@ void Predictor::apply(SortedIndex& index, const Batch& batch, std::span<const Ca
             applyPart(index, batch, call.update + 1, results);
             m_kernel->launch(index.deviceView(), batch.updates[call.update].station, call.time);
         }
-        const std::span<const float> rows = m_kernel->collect();
+        const Readings rows = m_kernel->collect();
         for (std::size_t i = 0; i < group.size(); ++i) {
-            widen(rows.subspan(i * width, width), std::span(values).subspan(group[i].update * width, width));
+            rows.subspan(i * width, width).copyTo(std::span(values).subspan(group[i].update * width, width));
         }
         calls = calls.subspan(group.size());
     }

@@ -21,7 +21,7 @@ public:
     /// Queues one run behind the index's work, without waiting for it.
     virtual void launch(const DeviceView& index, StationId station, Time time) = 0;
     /// Waits, and returns one row of outputs for each launch since the last call. Valid until the next launch.
-    virtual std::span<const float> collect() = 0;
+    virtual Readings collect() = 0;
     /// Resets the kernel's state, and forgets the launches that were not collected.
     virtual void restart() = 0;
 };

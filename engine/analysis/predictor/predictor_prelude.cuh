@@ -8,6 +8,7 @@ inline constexpr unsigned scanThreads = 256;
 
 /// The index just after one update. Its layout is that of FleetArgument on the host.
 struct Fleet {
+    /// A narrow key is one word. A wide one is two: the station, and then the value.
     const unsigned long long* keys;
     /// The update's time, in nanoseconds since the Unix epoch.
     long long time;
@@ -15,14 +16,39 @@ struct Fleet {
     unsigned count;
     /// The id of the update's station.
     unsigned station;
+    /// Whether the index holds float64.
+    bool wide;
 
-    /// For rank < count, in order of value and then station.
+    /// For rank < count, in order of value and then station. A wide reading is rounded.
     __device__ float value(unsigned rank) const
+    {
+        return wide ? tidemark_digits::narrowed(wideValue(rank)) : narrowValue(rank);
+    }
+    /// The reading with all its digits, which is the same whether or not the index has widened.
+    __device__ double exactValue(unsigned rank) const
+    {
+        return wide ? wideValue(rank) : tidemark_digits::widened(narrowValue(rank));
+    }
+    __device__ unsigned stationAt(unsigned rank) const
+    {
+        return static_cast<unsigned>(keys[wide ? 2ULL * rank : rank]) >> 12;
+    }
+    /// Cuts a result to the digits that readings have: a float32's, unless the index is wide.
+    __device__ double rounded(double result) const
+    {
+        return wide ? result : tidemark_digits::widened(static_cast<float>(result));
+    }
+
+    __device__ float narrowValue(unsigned rank) const
     {
         const auto ordered = static_cast<unsigned>(keys[rank] >> 32);
         return __uint_as_float(ordered >= 0x80000000U ? ordered ^ 0x80000000U : ~ordered);
     }
-    __device__ unsigned stationAt(unsigned rank) const { return static_cast<unsigned>(keys[rank]) >> 12; }
+    __device__ double wideValue(unsigned rank) const
+    {
+        const unsigned long long ordered = keys[2ULL * rank + 1];
+        return __longlong_as_double(ordered >= 1ULL << 63 ? ordered ^ 1ULL << 63 : ~ordered);
+    }
 };
 
 /// In scan(): this thread's number, from 0 to gridSize - 1.
@@ -53,8 +79,11 @@ __device__ T reduceBlock(T own, Combine combine)
 
 using namespace tidemark;
 
-#define TIDEMARK_OUTPUTS(...)                                                                                          \
-    extern "C" __device__ const char tidemarkOutputNames[] = #__VA_ARGS__;                                             \
-    struct Outputs {                                                                                                   \
-        float __VA_ARGS__;                                                                                             \
+#define TIDEMARK_TYPED_OUTPUTS(type, names, ...) \
+    extern "C" __device__ const char tidemarkOutputNames[] = names; \
+    using TidemarkOutput = type; \
+    struct Outputs { \
+        type __VA_ARGS__; \
     }
+#define TIDEMARK_OUTPUTS(...) TIDEMARK_TYPED_OUTPUTS(float, #__VA_ARGS__, __VA_ARGS__)
+#define TIDEMARK_DOUBLE_OUTPUTS(...) TIDEMARK_TYPED_OUTPUTS(double, #__VA_ARGS__, __VA_ARGS__)

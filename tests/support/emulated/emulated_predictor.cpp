@@ -18,13 +18,20 @@ namespace {
 
 char predictKernel = 0;
 char otherKernel = 0;
-std::array<std::uint64_t, 3> predictorShape = {8, 1, 1};
+std::array<std::uint64_t, 4> predictorShape = {8, 1, 1, sizeof(double)};
 char predictorOutputs[] = "median";
 
 struct PredictorsFleet {
-    const EntryKey* keys;
+    const void* keys;
     std::int64_t time;
     std::uint32_t count;
+    StationId station;
+    bool wide;
+
+    double median() const
+    {
+        return wide ? valueOf(static_cast<const WideKey*>(keys)[count / 2]) : widened(valueOf(static_cast<const EntryKey*>(keys)[count / 2]));
+    }
 };
 
 /// A call that fails leaves its results unwritten.
@@ -76,7 +83,7 @@ cudaError_t cudaLaunchKernel(const void* kernel, dim3 /*blocks*/, dim3 /*threads
         if (kernel == &predictKernel) {
             PredictorsFleet fleet{};
             std::memcpy(&fleet, arguments[0], sizeof fleet);
-            **static_cast<float**>(arguments[2]) = fleet.count > 0 ? valueOf(fleet.keys[fleet.count / 2]) : NAN;
+            **static_cast<double**>(arguments[2]) = fleet.count > 0 ? fleet.median() : NAN;
         }
     });
     return cudaGetLastError();
