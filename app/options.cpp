@@ -258,6 +258,8 @@ Command parseSend(const Arguments& arguments)
     addOption(app, "--format", "json|csv|binary", "JSON lines, station,v1,v2,... or frames (json; shm: binary)",
               [&](const std::string& text) { options.format = parseFormat(text); });
     addSetting(app, settingNamed("speed"), options, "max");
+    addSetting(app, settingNamed("precision"), options)
+        ->description("Round readings to float32, or send all frames as float64 (auto: whichever keeps the digits)");
     app.add_flag("--no-times", options.noTimes, "Leave the times out, so that the receiver stamps the updates");
     return parse(app, arguments, options);
 }

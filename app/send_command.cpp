@@ -63,14 +63,18 @@ void printCounts(std::uint64_t sent, CollectingOutput& output)
     output.finishMessages();
     const std::uint64_t dropped = output.droppedUpdates() + output.updates() - sent;
     const std::uint64_t refused = output.refusedSenders();
-    printMessage(fmt::format("sent: {}, skipped: {}{}{}", sent, output.skippedRows(),
-                             dropped > 0 ? fmt::format(", dropped: {}", dropped) : "",
-                             refused > 0 ? fmt::format(", senders turned away or disconnected: {}", refused) : ""));
+    const std::uint64_t overflows = output.overflowedReadings();
+    printMessage(
+        fmt::format("sent: {}, skipped: {}{}{}{}", sent, output.skippedRows(),
+                    dropped > 0 ? fmt::format(", dropped: {}", dropped) : "",
+                    refused > 0 ? fmt::format(", senders turned away or disconnected: {}", refused) : "",
+                    overflows > 0 ? fmt::format(", readings too large for --precision single: {}", overflows) : ""));
 }
 
 SendingStyle styleOf(const SendOptions& options, WireFormat usual)
 {
-    return {options.format.value_or(usual), !options.noTimes, options.source.speed.value_or(maxSpeed)};
+    return {options.format.value_or(usual), !options.noTimes, options.source.speed.value_or(maxSpeed), false,
+            options.engine.precision};
 }
 
 void checkFile(const SendOptions& options, WireFormat format)

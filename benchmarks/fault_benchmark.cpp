@@ -40,9 +40,8 @@ public:
         std::int64_t sent = 0;
         const auto send = [&](const UpdateHeader& update) {
             if (update.station % m_shares == m_share) {
-                output.send({Time(++sent * 1us), ids[update.station], update.count}, [&](std::span<float> room) {
-                    std::ranges::copy(m_workload.batch({}).readingsOf(update), room.begin());
-                });
+                output.send({Time(++sent * 1us), ids[update.station], update.count},
+                            [&](ReadingRoom room) { room.fill(m_workload.batch({}).readingsOf(update)); });
             }
         };
         std::ranges::for_each(m_workload.start, send);
@@ -74,11 +73,11 @@ public:
         for (std::size_t i = 0; i < applied.steps.size(); ++i) {
             if (m_seen++ >= m_skipped && m_inOrder) {
                 const std::size_t at = (m_seen - 1 - m_skipped) % m_expected.counts.size();
-                m_wrong += std::ranges::equal(applied.results.quantiles(i), m_expected.quantiles(at)) ? 0 : 1;
+                m_wrong += applied.results.quantiles(i) == m_expected.quantiles(at) ? 0 : 1;
             }
         }
-        m_endsRight = std::ranges::equal(applied.results.quantiles(applied.steps.size() - 1),
-                                         m_expected.quantiles(m_expected.counts.size() - 1));
+        m_endsRight =
+            applied.results.quantiles(applied.steps.size() - 1) == m_expected.quantiles(m_expected.counts.size() - 1);
     }
 
     bool allRight() const { return m_wrong == 0 && m_endsRight; }

@@ -11,7 +11,6 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include <bit>
 #include <filesystem>
 #include <iostream>
 #include <random>
@@ -26,12 +25,10 @@ constexpr std::size_t stations = 1000;
 
 /// A hash of updates that depends on their order, to check what has been read.
 struct Digest {
-    void add(Time time, std::span<const float> readings)
+    void add(Time time, Readings readings)
     {
         hash = hash * 31 + static_cast<std::uint64_t>(time.time_since_epoch().count());
-        for (const float reading : readings) {
-            hash = hash * 31 + std::bit_cast<std::uint32_t>(reading);
-        }
+        hash = hash * 31 + std::hash<std::string_view>()({readings.bytes().data(), readings.bytes().size()});
         ++updates;
     }
 
@@ -85,7 +82,7 @@ public:
     Digest digest;
 
 private:
-    void take(const SourceStep& step, std::span<const float> readings) override { digest.add(step.time, readings); }
+    void take(const SourceStep& step, Readings readings) override { digest.add(step.time, readings); }
 };
 
 /// Runs in a process of its own, so that the peak memory is that of reading the file alone.

@@ -35,8 +35,10 @@ public:
     {
         const std::size_t count = std::min(applied.steps.size(), stations.size() - m_seen);
         std::ranges::transform(applied.batch.updates.first(count), stations.data() + m_seen, &UpdateHeader::station);
-        std::copy_n(applied.results.values.view().data(), count * applied.results.width,
-                    values.data() + m_seen * applied.results.width);
+        const std::size_t width = applied.results.width;
+        applied.results.values.view()
+            .subspan(0, count * width)
+            .copyTo(std::span(values).subspan(m_seen * width, count * width));
         m_seen += count;
         if (m_seen == stations.size()) {
             end = applied.answered;
@@ -87,7 +89,7 @@ std::pair<std::size_t, std::size_t> check(const ResultLog& log, const std::vecto
         const Results expected = expectedResults(part, Quantiles::standard());
         for (std::size_t i = 0; i < length; ++i) {
             const auto got = std::span(log.values).subspan((first + i) * expected.width, expected.width);
-            wrong += std::ranges::equal(got, expected.quantiles(i)) ? 0 : 1;
+            wrong += Readings(got) == expected.quantiles(i) ? 0 : 1;
         }
     }
     return {stretches * length, wrong};

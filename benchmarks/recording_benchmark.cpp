@@ -90,7 +90,7 @@ Written record(const std::string& path, const Workload& workload, const Results&
 /// Writes as many bytes as the recorder did to a plain file, with one sync for each commit. Returns the seconds.
 double writePlainly(const std::string& path, const Workload& workload, const Written& recorded)
 {
-    const auto source = std::as_bytes(workload.readings);
+    const auto source = std::as_bytes(workload.batch({}).readings.bytes());
     constexpr std::size_t blockBytes = std::size_t{1} << 20;
     const std::size_t blocks = recorded.payloadBytes / blockBytes;
     const Instant start = WallClock::now();
@@ -128,10 +128,8 @@ public:
         for (std::size_t i = 0; i < applied.steps.size(); ++i) {
             if (applied.steps[i].isUpdate()) {
                 const std::size_t update = (applied.steps[i].time - timeOf(0)) / 1us;
-                wrong += std::ranges::equal(applied.results.quantiles(i),
-                                            m_expected.quantiles(update % m_expected.counts.size()))
-                             ? 0
-                             : 1;
+                wrong +=
+                    applied.results.quantiles(i) == m_expected.quantiles(update % m_expected.counts.size()) ? 0 : 1;
                 ++checked;
                 if (update == awaited) {
                     m_seen.release();

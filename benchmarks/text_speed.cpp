@@ -20,7 +20,7 @@ public:
     void row(const Row& row) override
     {
         const std::size_t count = std::min(row.readings.size(), m_left.size());
-        m_wrong = m_wrong || !std::ranges::equal(row.readings, m_left.first(count));
+        m_wrong = m_wrong || row.readings != Readings(m_left.first(count));
         m_left = m_left.subspan(count);
     }
     void badRow(std::size_t /*line*/, std::string_view /*cause*/) override { m_wrong = true; }
@@ -65,7 +65,7 @@ bool timeTextFormats(const Workload& workload)
     std::string bare;
     std::vector<float> all;
     for (const UpdateHeader& update : std::span(workload.cycle).first(8192)) {
-        const std::span<const float> readings = workload.readings.subspan(update.offset, update.count);
+        const std::span<const float> readings = workload.batch({}).readingsOf(update).as<float>();
         const std::string station = fmt::format("s{}", update.station);
         jsonEncoder.append(json, update.station, station, first + all.size() * 1ms, readings);
         bareEncoder.append(bare, update.station, station, std::nullopt, readings);

@@ -154,7 +154,8 @@ bool WorkspaceControl::fitsEngine(const EngineSettings& settings) const
     const BackendChoice inUse = m_monitor.engine().backend().onGpu ? BackendChoice::Cuda : BackendChoice::Cpu;
     return (settings.backend == BackendChoice::Auto || settings.backend == inUse) &&
            settings.quantiles == own.quantiles && settings.batchLimit == own.batchLimit &&
-           settings.tuning == own.tuning && settings.memoryBytes == own.memoryBytes;
+           settings.tuning == own.tuning && settings.memoryBytes == own.memoryBytes &&
+           settings.precision == own.precision;
 }
 
 /// A running engine cannot change settings such as its backend and its quantiles, so those need a new process.

@@ -200,28 +200,44 @@ static inline int tidemark_shm_write(tidemark_shm* ring, const void* bytes, size
     return 0;
 }
 
-/// Sends one update, stamped in nanoseconds since the Unix epoch. EAGAIN while the ring is too full; EINVAL for a name
-/// of over 256 bytes or over 1,048,576 readings.
-static inline int tidemark_shm_send(tidemark_shm* ring, const char* station, int64_t time, const float* readings,
-                                    uint32_t count)
+/// `width` is the size of a reading: 4 or 8.
+static inline int tidemark_shm_send_frame(tidemark_shm* ring, const char* station, int64_t time, const void* readings,
+                                          uint32_t count, size_t width)
 {
     const size_t name_bytes = strlen(station);
-    if (name_bytes > 256 || count > 1048576) {
+    const size_t start_bytes = 20 + (name_bytes + 3) / 4 * 4;
+    const size_t frame_bytes = start_bytes + count * width + 4;
+    if (name_bytes > 256 || count > 1048576 || frame_bytes > TIDEMARK_SHM_CAPACITY) {
         return EINVAL;
     }
-    unsigned char start[20 + 256] = {0xff, 'T', 'M', 'F', 1};
-    const size_t start_bytes = 20 + (name_bytes + 3) / 4 * 4;
-    if (!tidemark_shm_fits(ring, start_bytes + count * sizeof(float) + 4)) {
+    if (!tidemark_shm_fits(ring, frame_bytes)) {
         return EAGAIN;
     }
-    start[5] = time == TIDEMARK_ON_ARRIVAL ? 1 : 0;
+    unsigned char start[20 + 256] = {0xff, 'T', 'M', 'F', 1};
+    start[5] = (unsigned char)((time == TIDEMARK_ON_ARRIVAL ? 1 : 0) | (width == sizeof(double) ? 4 : 0));
     memcpy(start + 6, &name_bytes, 2);
     memcpy(start + 8, &count, 4);
     memcpy(start + 12, &time, 8);
     memcpy(start + 20, station, name_bytes); // NOLINT(bugprone-not-null-terminated-result): it has a length instead
     tidemark_shm_put(ring, start, start_bytes);
-    tidemark_shm_put(ring, readings, count * sizeof(float));
+    tidemark_shm_put(ring, readings, count * width);
     return tidemark_shm_write(ring, "\377END", 4);
+}
+
+/// Sends one update, stamped in nanoseconds since the Unix epoch. EAGAIN while the ring is too full; EINVAL for a name
+/// of over 256 bytes or over 1,048,576 readings.
+static inline int tidemark_shm_send(tidemark_shm* ring, const char* station, int64_t time, const float* readings,
+                                    uint32_t count)
+{
+    return tidemark_shm_send_frame(ring, station, time, readings, count, sizeof(float));
+}
+
+/// The same for float64 readings, which Tidemark 0.1 does not read. Also EINVAL if the frame is larger than the ring,
+/// as it can be past 1,048,541 readings.
+static inline int tidemark_shm_send_double(tidemark_shm* ring, const char* station, int64_t time,
+                                           const double* readings, uint32_t count)
+{
+    return tidemark_shm_send_frame(ring, station, time, readings, count, sizeof(double));
 }
 
 /// For a producer that cannot wait for room: counts an update that it has discarded, for Tidemark to show.

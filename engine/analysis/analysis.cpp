@@ -23,7 +23,7 @@ double medianOrNaN(Readings readings, const ReadingSummary& summary)
     if (readings.empty()) {
         return noValue;
     }
-    return widened(std::isnan(summary.median) ? medianOf(readings, summary.low, summary.high) : summary.median);
+    return std::isnan(summary.median) ? medianOf(readings, summary.low, summary.high) : summary.median;
 }
 
 /// For each of the fleet's stations, returns the index of its name in `names`, or noStation if it is not there.
@@ -73,10 +73,8 @@ void Analysis::startChecks(const Fleet& fleet, const std::vector<StationId>& old
     m_checks->renumber(old);
     tellChecksOfRecordedKeys();
     for (StationId id = 0; id < old.size(); ++id) {
-        if (const std::vector<float>& readings = fleet.station(id).readings;
-            old[id] == noStation && !readings.empty()) {
-            const auto [low, high] = std::ranges::minmax(readings);
-            m_checks->set(id, widened(medianOf(readings, low, high)));
+        if (const Readings readings = fleet.station(id).readings; old[id] == noStation && !readings.empty()) {
+            m_checks->set(id, medianOf(readings));
         }
     }
 }
@@ -196,8 +194,8 @@ void Analysis::check(const AppliedBatch& applied, std::size_t i, bool live, std:
     if (!reception.catchingUp && live) {
         findSilences(TimeBase::Wall, *reception.heardAt, applied.fleet);
     }
-    const Report report{step.time, medianOrNaN(applied.batch.readingsOf(update), step.summary),
-                        widened(step.summary.low), widened(step.summary.high), update.count};
+    const Report report{step.time, medianOrNaN(applied.batch.readingsOf(update), step.summary), step.summary.low,
+                        step.summary.high, update.count};
     const Verdict& verdict = update.count == 0 ? m_checks->withdraw(update.station)
                                                : m_checks->update(update.station, applied.fleet.names()[update.station],
                                                                   report, reception, m_found);

@@ -20,7 +20,7 @@ public:
     Batch batch() const { return {m_updates, m_readings}; }
 
 private:
-    void take(const SourceStep& step, std::span<const float> readings) override
+    void take(const SourceStep& step, Readings readings) override
     {
         m_updates.push_back(
             {step.station, static_cast<std::uint32_t>(m_readings.size()), static_cast<std::uint32_t>(readings.size())});

@@ -1,5 +1,7 @@
 #include "engine/core/precision.h"
 
+#include "engine/core/decimal_scales.h"
+
 #include <fast_float/fast_float.h>
 #include <fmt/compile.h>
 
@@ -20,34 +22,16 @@ namespace {
     return wide;
 }
 
-/// Rounds to a whole number without a call. The number must be below 2^51.
 double roundedToWhole(double number)
 {
-    constexpr double shift = 0x1.8p52;
-    return number + shift - shift;
+    return number + widening::roundingShift - widening::roundingShift;
 }
-
-/// The readings that are widened by arithmetic. Their products with the powers of ten below are exact.
-constexpr int leastExponent = -13;
-constexpr int greatestExponent = 23;
-
-/// For each binary exponent from the least on, the greatest power of ten at which no two whole numbers, scaled back,
-/// are the same float32.
-constexpr auto coarseScales = [] {
-    std::array<double, greatestExponent - leastExponent + 1> scales{};
-    double perSpacing = 1;
-    double scale = 1;
-    for (std::size_t i = scales.size(); i-- > 0; perSpacing *= 2) {
-        scale *= scale * 10 < perSpacing ? 10 : 1;
-        scales[i] = scale;
-    }
-    return scales;
-}();
 
 } // namespace
 
 double widened(float reading)
 {
+    using namespace widening;
     const int exponent = static_cast<int>(std::bit_cast<std::uint32_t>(reading) >> 23 & 0xff) - 127;
     if (exponent < leastExponent || exponent > greatestExponent) [[unlikely]] {
         return reading == 0 || !std::isfinite(reading) ? reading : widenedThroughText(reading);
@@ -56,11 +40,6 @@ double widened(float reading)
     const double scale = coarseScales[exponent - leastExponent];
     const double coarse = roundedToWhole(reading * scale) / scale;
     return static_cast<float>(coarse) == reading ? coarse : roundedToWhole(reading * scale * 10) / (scale * 10);
-}
-
-void widen(std::span<const float> readings, std::span<double> wide)
-{
-    std::ranges::transform(readings, wide.begin(), [](float reading) { return widened(reading); });
 }
 
 float narrowed(double reading)
@@ -90,9 +69,34 @@ double roundedToDouble(double number)
                                                                                                          : number;
 }
 
+void narrow(std::span<const double> readings, std::span<float> room)
+{
+    std::ranges::transform(readings, room.begin(), [](double reading) { return narrowed(reading); });
+}
+
 bool fitsFloat(double reading)
 {
     return widened(narrowed(reading)) == reading || std::isnan(reading);
+}
+
+bool fitFloats(std::span<const double> readings)
+{
+    if (readings.empty() || !fitsFloat(readings.front())) { // Most wide data shows itself at once.
+        return readings.empty();
+    }
+    constexpr std::size_t atOnce = 64;
+    std::array<float, atOnce> nearest{};
+    std::array<double, atOnce> back{};
+    for (std::size_t done = 1; done < readings.size(); done += atOnce) {
+        const std::span<const double> part = readings.subspan(done, std::min(atOnce, readings.size() - done));
+        narrow(part, nearest);
+        widen(std::span(nearest).first(part.size()), back);
+        const auto same = [](double reading, double other) { return reading == other || std::isnan(reading); };
+        if (!std::equal(part.begin(), part.end(), back.begin(), same)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 } // namespace tidemark

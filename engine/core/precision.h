@@ -26,6 +26,7 @@ void widen(std::span<const float> readings, std::span<double> wide);
 
 /// The nearest float32, or an infinity beyond their range. It undoes widened().
 float narrowed(double reading);
+void narrow(std::span<const double> readings, std::span<float> room);
 
 /// A computed number with no more digits than a float32 has. One beyond the floats' range is left as it is.
 double roundedToFloat(double number);
@@ -34,5 +35,6 @@ double roundedToDouble(double number);
 
 /// Whether narrowing loses nothing. That holds for NaN and the infinities too.
 bool fitsFloat(double reading);
+bool fitFloats(std::span<const double> readings);
 
 } // namespace tidemark

@@ -1,7 +1,6 @@
 #include "engine/core/readings.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 namespace tidemark {
@@ -27,7 +26,7 @@ std::vector<double> Readings::values() const
 
 bool Readings::fitFloats() const
 {
-    return !isWide() || std::ranges::all_of(as<double>(), fitsFloat);
+    return !isWide() || tidemark::fitFloats(as<double>());
 }
 
 bool Readings::anyFinite() const
@@ -39,7 +38,7 @@ bool Readings::anyFinite() const
 void Readings::copyTo(std::span<float> room) const
 {
     if (isWide()) {
-        std::ranges::transform(as<double>(), room.begin(), narrowed);
+        narrow(as<double>(), room);
     } else {
         std::ranges::copy(as<float>(), room.begin());
     }
@@ -65,8 +64,14 @@ bool Readings::operator==(const Readings& other) const
 
 void ReadingBuffer::assign(Readings readings)
 {
-    clear();
-    append(readings);
+    m_width = readings.width();
+    if (isWide()) {
+        m_wide.assign(readings.as<double>().begin(), readings.as<double>().end());
+        m_narrow.clear();
+    } else {
+        m_narrow.assign(readings.as<float>().begin(), readings.as<float>().end());
+        m_wide.clear();
+    }
 }
 
 void ReadingBuffer::add(double reading)
@@ -93,6 +98,34 @@ void ReadingBuffer::append(Readings readings)
     readings.copyTo(std::span(m_wide).last(readings.size()));
 }
 
+void ReadingBuffer::addFinite(Readings readings)
+{
+    readings.visit([this](auto all) {
+        for (const auto reading : all) {
+            if (std::isfinite(reading)) {
+                add(reading);
+            }
+        }
+    });
+}
+
+void ReadingBuffer::keepFinite()
+{
+    const auto isMissing = [](auto reading) { return !std::isfinite(reading); };
+    std::erase_if(m_narrow, isMissing);
+    std::erase_if(m_wide, isMissing);
+}
+
+void ReadingBuffer::keepLast(std::size_t count)
+{
+    const auto kept = static_cast<std::ptrdiff_t>(std::min(count, size()));
+    if (isWide()) {
+        m_wide.erase(m_wide.begin(), m_wide.end() - kept);
+    } else {
+        m_narrow.erase(m_narrow.begin(), m_narrow.end() - kept);
+    }
+}
+
 void ReadingBuffer::widen()
 {
     if (!isWide()) {
@@ -105,7 +138,14 @@ void ReadingBuffer::widen()
 
 void ReadingBuffer::narrowIfTheyFit()
 {
-    if (isWide() && view().fitFloats()) {
+    conformTo(Precision::Auto);
+}
+
+void ReadingBuffer::conformTo(Precision precision)
+{
+    if (precision == Precision::Double) {
+        widen();
+    } else if (isWide() && (precision == Precision::Single || view().fitFloats())) {
         m_narrow.resize(m_wide.size());
         view().copyTo(std::span(m_narrow));
         m_wide.clear();

@@ -90,6 +90,48 @@ private:
     Width m_width = Width::Narrow;
 };
 
+/// Room for readings of one width, which can be written to.
+class ReadingRoom {
+public:
+    ReadingRoom() = default;
+    ReadingRoom(std::span<float> narrow) : ReadingRoom(narrow.data(), narrow.size(), Width::Narrow) {}
+    ReadingRoom(std::span<double> wide) : ReadingRoom(wide.data(), wide.size(), Width::Wide) {}
+    template <class Number>
+    ReadingRoom(std::vector<Number>& readings) : ReadingRoom(std::span(readings))
+    {
+    }
+    /// The address must be aligned for the width.
+    ReadingRoom(void* first, std::size_t count, Width width) : m_data(first), m_size(count), m_width(width) {}
+
+    std::size_t size() const { return m_size; }
+    bool isWide() const { return m_width == Width::Wide; }
+
+    /// These work as in Readings.
+    template <class Number>
+    std::span<Number> as() const
+    {
+        return {static_cast<Number*>(m_data), m_size};
+    }
+    template <class Function>
+    decltype(auto) visit(Function&& function) const
+    {
+        return isWide() ? function(as<double>()) : function(as<float>());
+    }
+    std::span<char> bytes() const { return {static_cast<char*>(m_data), m_size * bytesPerReading(m_width)}; }
+    ReadingRoom subspan(std::size_t first, std::size_t count) const
+    {
+        return {static_cast<char*>(m_data) + first * bytesPerReading(m_width), count, m_width};
+    }
+
+    /// See Readings::copyTo().
+    void fill(Readings readings) const { isWide() ? readings.copyTo(as<double>()) : readings.copyTo(as<float>()); }
+
+private:
+    void* m_data = nullptr;
+    std::size_t m_size = 0;
+    Width m_width = Width::Narrow;
+};
+
 /// Owns readings of either width. Reuse it, and it stops allocating.
 class ReadingBuffer {
 public:
@@ -101,6 +143,7 @@ public:
 
     std::size_t size() const { return isWide() ? m_wide.size() : m_narrow.size(); }
     bool empty() const { return size() == 0; }
+    Width width() const { return m_width; }
     bool isWide() const { return m_width == Width::Wide; }
     double value(std::size_t i) const { return view().value(i); }
     std::size_t heldBytes() const { return m_narrow.capacity() * sizeof(float) + m_wide.capacity() * sizeof(double); }
@@ -128,16 +171,31 @@ public:
             return m_narrow;
         }
     }
+    ReadingRoom resize(std::size_t count, Width width)
+    {
+        return width == Width::Wide ? ReadingRoom(resize<double>(count)) : ReadingRoom(resize<float>(count));
+    }
+    void reserve(std::size_t count, Width width)
+    {
+        width == Width::Wide ? m_wide.reserve(count) : m_narrow.reserve(count);
+    }
 
     /// The buffer widens with the first reading that needs it.
     void add(double reading);
     void add(float reading) { isWide() ? m_wide.push_back(widened(reading)) : m_narrow.push_back(reading); }
     /// The buffer widens if these are wide.
     void append(Readings readings);
+    /// Adds the finite ones, as add() does.
+    void addFinite(Readings readings);
+    void keepFinite();
+    /// Drops readings from the front, until at most this many are left.
+    void keepLast(std::size_t count);
 
     /// Neither changes a value.
     void widen();
     void narrowIfTheyFit();
+    /// Takes the width that the precision asks for. Single turns what is beyond a float32's range into an infinity.
+    void conformTo(Precision precision);
 
     bool operator==(const ReadingBuffer& other) const { return view() == other.view(); }
 

@@ -5,7 +5,6 @@
 
 #include <cstdint>
 #include <limits>
-#include <span>
 
 namespace tidemark {
 
@@ -77,22 +76,25 @@ struct SourceStep {
     bool stampedOnArrival = false;
     Order order = Order::Undecided;
     StepMarks marks = {};
+    /// How the source holds its readings. Wide ones may all fit a float32.
+    Width width = Width::Narrow;
     /// Set only for a live update, whose readings have already been received.
-    const float* received = nullptr;
+    const void* received = nullptr;
     /// Set only by a recording. See Step::correctedTime.
     Time correctedTime = uncorrected;
 
     Time trustedTime() const { return correctedTime == uncorrected ? time : correctedTime; }
-    std::span<const float> receivedReadings() const { return {received, count}; }
+    Readings receivedReadings() const { return {received, count, width}; }
 };
 
-/// An update's readings as a plot shows them. All are NaN for an empty update.
+/// An update's readings as a plot shows them. All are NaN for an empty update. They depend on the values and not on
+/// the width: the mean of readings that all fit a float32 is a float32 too.
 struct ReadingSummary {
-    float low = 0;
-    float high = 0;
-    float mean = 0;
+    double low = 0;
+    double high = 0;
+    double mean = 0;
     /// Also NaN if it has not been computed.
-    float median = std::numeric_limits<float>::quiet_NaN();
+    double median = std::numeric_limits<double>::quiet_NaN();
 };
 
 /// A step inside the engine, from the source's feed to the outputs.
@@ -100,7 +102,9 @@ struct Step {
     /// The station is the source's own number until admission replaces it with the fleet's id.
     UpdateHeader header = {};
     StepKind kind = StepKind::Update;
-    bool stampedOnArrival = false;
+    /// Whether its readings lie in the feed as float64. The header's offset counts in readings of that width.
+    bool isWide : 1 = false;
+    bool stampedOnArrival : 1 = false;
     Order order = Order::Undecided;
     StepMarks marks = {};
     Time time = {};

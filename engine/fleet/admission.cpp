@@ -20,15 +20,16 @@ constexpr std::size_t forgottenToRenumberAtTheLimit = 1000;
 /// Tells an update's readings from others, without going through them again.
 std::uint64_t contentOf(const Step& step)
 {
-    const auto bits = [](float value) { return std::uint64_t{std::bit_cast<std::uint32_t>(value)}; };
-    constexpr std::uint64_t prime = 1'000'003;
-    return ((bits(step.summary.low) << 32 | bits(step.summary.high)) * prime + bits(step.summary.mean)) * prime +
-           step.header.count;
+    // A product carries no bit downwards, and the bits in which round numbers differ are the highest.
+    const auto fold = [](std::uint64_t hash, double value) {
+        return std::rotl((hash ^ std::bit_cast<std::uint64_t>(value)) * 0x9e37'79b9'7f4a'7c15, 29);
+    };
+    return fold(fold(fold(step.header.count, step.summary.low), step.summary.high), step.summary.mean);
 }
 
 } // namespace
 
-AdmittedBatch Admission::admit(StepOrigin& source, std::span<const Step> arrived, std::span<const float> readings,
+AdmittedBatch Admission::admit(StepOrigin& source, std::span<const Step> arrived, Readings readings,
                                std::optional<Duration> expiry)
 {
     m_headers.clear();
@@ -57,6 +58,9 @@ AdmittedBatch Admission::admit(StepOrigin& source, std::span<const Step> arrived
             break;
         }
         updates += outcome == Outcome::Admitted && step.isUpdate() ? 1 : 0;
+    }
+    if (m_readings.width() > m_fleet.width()) { // None of them was admitted, so the index need not widen.
+        m_readings = {};
     }
     return {m_steps, {m_headers, m_readings}, updates, taken, m_heard};
 }
@@ -89,11 +93,10 @@ Admission::Outcome Admission::take(StepOrigin& source, Step step, Time arrival, 
     if (step.isUpdateOrWarmUp()) {
         followClock(source, step, expiry);
     }
-    if (!makeRoom(id, step.header.count)) {
+    if (const Width width = step.isWide && step.header.count > 0 ? Width::Wide : m_fleet.width();
+        !makeRoom(id, step.header.count, width)) {
         m_refused += step.kind == StepKind::WarmUp ? 0 : 1;
-        return drop(source, step,
-                    id == noStation ? "--memory has no room for another station"
-                                    : "--memory has no room for more readings");
+        return drop(source, step, whyNoRoom(id, width));
     }
     const bool isNew = id == noStation;
     if (isNew) {
@@ -181,23 +184,25 @@ std::string_view Admission::whyUntimely(const StepOrigin& source, Step& step, St
 }
 
 /// The fleet has a station's readings only once their batch has been applied.
-std::span<const float> Admission::lastReadingsOf(StationId id) const
+Readings Admission::lastReadingsOf(StationId id) const
 {
     const auto latestFirst = m_headers | std::views::reverse;
     const auto found = std::ranges::find(latestFirst, id, &UpdateHeader::station);
-    return found == latestFirst.end() ? std::span<const float>(m_fleet.station(id).readings)
-                                      : m_readings.subspan(found->offset, found->count);
+    return found == latestFirst.end() ? m_fleet.station(id).readings.view() : Batch{{}, m_readings}.readingsOf(*found);
 }
 
 /// Turns the repeat that has disproved a step back into the station's newest update.
 void Admission::undoStep(Step& step, StationId id, Time arrival)
 {
-    m_putBack = m_senders[id].undoStep();
-    m_readings = m_putBack->readings;
-    const CleanReadings clean = cleanReadings(m_putBack->readings);
+    const LateUpdates::Newest newest = m_senders[id].undoStep();
+    const Readings readings = newest.readings;
+    const CleanReadings clean =
+        cleanReadingsInto(readings, m_putBack.emplace().resize(readings.size(), readings.width()));
+    m_readings = m_putBack->view();
+    step.isWide = readings.isWide();
     step.header = {step.header.station, 0, clean.count};
     step.summary = clean.summary;
-    step.time = step.position = m_putBack->time;
+    step.time = step.position = newest.time;
     step.marks.live = true;
     m_corrector.correct(step, &m_fleet.station(id), m_fleet, arrival);
 }
@@ -216,20 +221,28 @@ Order Admission::judgeOrder(const Step& step, StationId id, Time arrival)
 }
 
 /// Forgets as many expired stations as the update needs gone, or none if that would not be enough.
-bool Admission::makeRoom(StationId id, std::uint32_t count)
+bool Admission::makeRoom(StationId id, std::uint32_t count, Width width)
 {
     const std::uint32_t before = id == noStation ? 0 : m_fleet.heldBy(id);
-    if (id != noStation && count <= before) {
+    if (id != noStation && count <= before && width == m_fleet.width()) {
         return true;
     }
     const std::size_t readings = m_fleet.held() - before + count;
-    if (!m_cap.fits(m_fleet.holding() + (before == 0 ? 1 : 0), readings)) {
+    if (!m_cap.fits(m_fleet.holding() + (before == 0 ? 1 : 0), readings, width)) {
         return false;
     }
-    while (!m_cap.fits(m_fleet.known() + (id == noStation ? 1 : 0), readings)) {
+    while (!m_cap.fits(m_fleet.known() + (id == noStation ? 1 : 0), readings, width)) {
         forget(*m_fleet.takeLongestExpired(id));
     }
     return true;
+}
+
+std::string_view Admission::whyNoRoom(StationId id, Width width) const
+{
+    if (width != m_fleet.width() && !m_cap.fits(m_fleet.holding(), m_fleet.held(), width)) {
+        return "--memory has no room to hold the readings as float64; --precision single rounds them";
+    }
+    return id == noStation ? "--memory has no room for another station" : "--memory has no room for more readings";
 }
 
 /// Returns whether renumbering will now free some ids.
@@ -281,7 +294,7 @@ bool Admission::wantsRenumbering() const
     if (ids == maxStations) {
         return m_fleet.forgotten() >= forgottenToRenumberAtTheLimit;
     }
-    if (m_keepsIds && m_cap.fits(ids, m_fleet.held())) {
+    if (m_keepsIds && m_cap.fits(ids, m_fleet.held(), m_fleet.width())) {
         return false;
     }
     // A large index is slow to rebuild, so it waits until forgotten stations take a share of the memory.

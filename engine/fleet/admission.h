@@ -58,8 +58,8 @@ class Admission {
 public:
     Admission(Fleet& fleet, MemoryCap cap, const Clock& clock) : m_fleet(fleet), m_cap(cap), m_clock(clock) {}
 
-    /// The offsets of the steps' headers count in `readings`.
-    AdmittedBatch admit(StepOrigin& source, std::span<const Step> arrived, std::span<const float> readings,
+    /// The offsets of the steps' headers count in `readings`, which have the width of all the steps.
+    AdmittedBatch admit(StepOrigin& source, std::span<const Step> arrived, Readings readings,
                         std::optional<Duration> expiry);
 
     /// While a live source is open, another's times move the clock no further than a fast sender's do.
@@ -86,9 +86,10 @@ private:
     StationId knownId(StepOrigin& source, StationId own) const;
     std::string_view whyUntimely(const StepOrigin& source, Step& step, StationId id, Time arrival);
     Order judgeOrder(const Step& step, StationId id, Time arrival);
-    std::span<const float> lastReadingsOf(StationId id) const;
+    Readings lastReadingsOf(StationId id) const;
     void undoStep(Step& step, StationId id, Time arrival);
-    bool makeRoom(StationId id, std::uint32_t count);
+    bool makeRoom(StationId id, std::uint32_t count, Width width);
+    std::string_view whyNoRoom(StationId id, Width width) const;
     bool freeIds();
     void forget(StationId id);
     void addSilentStep(StationId id);
@@ -109,8 +110,8 @@ private:
     std::vector<Step> m_steps;
     std::vector<StationId> m_heard;
     /// What the batch's offsets count in: the source's readings, or else those of an update that is put back.
-    std::span<const float> m_readings;
-    std::optional<LateUpdates::Newest> m_putBack;
+    Readings m_readings;
+    std::optional<ReadingBuffer> m_putBack;
 };
 
 } // namespace tidemark

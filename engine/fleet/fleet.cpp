@@ -14,6 +14,8 @@ Fleet::Fleet(FleetState state) : m_clock(state.clock)
         if (id >= state.names.size() || m_names.find(state.names[id])) {
             throw std::invalid_argument("a saved state needs one name of its own for each station");
         }
+        state.stations[id].readings.narrowIfTheyFit();
+        m_width = std::max(m_width, state.stations[id].readings.width());
         m_stations.emplace_back().state = std::move(state.stations[id]);
         setCount(m_names.admit(state.names[id]), static_cast<std::uint32_t>(station(id).readings.size()));
     }
@@ -71,6 +73,7 @@ void Fleet::admit(const Step& step, SourceId source)
     state.correctedTime = step.correctedTime;
     state.live = step.marks.live;
     state.source = source;
+    m_width = step.isWide && step.header.count > 0 ? Width::Wide : m_width;
     setCount(step.header.station, step.header.count);
     advanceClock(time);
 }
@@ -168,31 +171,33 @@ void Fleet::keep(const Batch& batch)
         if (std::exchange(entry.keptInBatch, m_batches) == m_batches) {
             continue;
         }
-        const std::span<const float> readings = batch.readingsOf(batch.updates[i]);
-        std::vector<float>& kept = entry.state.readings;
-        kept.assign(readings.begin(), readings.end());
-        constexpr std::size_t spareReadings = 256;
-        if (kept.capacity() > 4 * kept.size() + (kept.empty() ? 0 : spareReadings)) {
-            kept.shrink_to_fit();
+        const Readings readings = batch.readingsOf(batch.updates[i]);
+        ReadingBuffer& kept = entry.state.readings;
+        constexpr std::size_t spareBytes = 1024;
+        if (kept.width() != readings.width() ||
+            kept.heldBytes() > 4 * readings.bytes().size() + (readings.empty() ? 0 : spareBytes)) {
+            kept = {};
         }
+        kept.assign(readings);
     }
 }
 
-std::vector<float> Fleet::fill(SortedIndex& index) const
+ReadingBuffer Fleet::fill(SortedIndex& index) const
 {
-    std::vector<float> latest(index.quantiles().size(), std::numeric_limits<float>::quiet_NaN());
+    ReadingBuffer latest(std::vector(index.quantiles().size(), std::numeric_limits<float>::quiet_NaN()));
     std::vector<UpdateHeader> headers;
-    std::vector<float> readings;
+    ReadingBuffer readings;
+    readings.resize(0, m_width);
     Results results;
     for (StationId id = 0; id < m_stations.size(); ++id) {
-        const std::vector<float>& own = station(id).readings;
+        const Readings own = station(id).readings;
         headers.push_back({id, static_cast<std::uint32_t>(readings.size()), static_cast<std::uint32_t>(own.size())});
-        readings.insert(readings.end(), own.begin(), own.end());
+        readings.append(own);
         if (readings.size() >= maxPassReadings || id + 1 == m_stations.size()) {
             index.apply({headers, readings}, results);
-            std::ranges::copy(results.quantiles(headers.size() - 1), latest.begin());
+            latest.assign(results.quantiles(headers.size() - 1));
             headers.clear();
-            readings.clear();
+            readings.resize(0, m_width);
         }
     }
     return latest;

@@ -11,7 +11,7 @@ namespace tidemark {
 
 /// A station's last update, and enough about the earlier ones to know its usual gap.
 struct StationState {
-    std::vector<float> readings;
+    ReadingBuffer readings;
     Time lastTime;
     /// These two go by trusted times. The gaps are all those since `firstTime`.
     Time firstTime;
@@ -69,6 +69,8 @@ public:
     std::uint32_t holding() const { return m_holding; }
     /// How many readings they hold, including those of the batch that is being admitted.
     std::size_t held() const { return m_held; }
+    /// Wide from the first wide readings that it admits, and so is its index. A saved state starts as narrow as it can.
+    Width width() const { return m_width; }
     std::uint32_t heldBy(StationId id) const { return m_stations[id].count; }
 
     /// Returns nothing if the station is new and no id is left. For a new station, admit() must follow.
@@ -89,7 +91,7 @@ public:
     void keep(const Batch& batch);
 
     /// Loads an empty index, and returns its quantiles.
-    std::vector<float> fill(SortedIndex& index) const;
+    ReadingBuffer fill(SortedIndex& index) const;
 
 private:
     struct Station {
@@ -110,6 +112,7 @@ private:
     std::optional<Time> m_clock;
     std::uint32_t m_holding = 0;
     std::size_t m_held = 0;
+    Width m_width = Width::Narrow;
     std::uint64_t m_batches = 0;
     std::size_t m_forgotten = 0;
     std::size_t m_steppedBack = 0;

@@ -36,13 +36,13 @@ bool liesWithin(Time time, TimeSpan span)
 
 LateUpdates::Sender::Sender(std::string_view name) : m_nameHash(std::hash<std::string_view>()(name) | 1U) {}
 
-void LateUpdates::Sender::followStep(Time time, Time arrival, std::span<const float> newestReadings)
+void LateUpdates::Sender::followStep(Time time, Time arrival, Readings newestReadings)
 {
     m_last = time;
     m_doubt.reset();
     if (time < m_earliest) {
         m_doubt = std::make_unique<DoubtfulStep>(
-            DoubtfulStep{time, arrival, m_earliest, {m_beforeStep, {newestReadings.begin(), newestReadings.end()}}});
+            DoubtfulStep{time, arrival, m_earliest, {m_beforeStep, ReadingBuffer(newestReadings)}});
     }
 }
 

@@ -4,9 +4,7 @@
 #include "engine/fleet/recent_fingerprints.h"
 
 #include <memory>
-#include <span>
 #include <string_view>
-#include <vector>
 
 namespace tidemark {
 
@@ -29,7 +27,7 @@ public:
     /// A station's last update before a step back.
     struct Newest {
         Time time;
-        std::vector<float> readings;
+        ReadingBuffer readings;
     };
 
     /// What is kept for each station.
@@ -44,7 +42,7 @@ public:
 
         /// Call it when a step back to `time` is followed. A backlog from before the station's first update looks the
         /// same until its repeats come, so the update that it replaces is kept.
-        void followStep(Time time, Time arrival, std::span<const float> newestReadings);
+        void followStep(Time time, Time arrival, Readings newestReadings);
         /// Whether a repeat with this time shows that the step was the start of a backlog.
         bool disprovesStep(Time time, Time arrival) const;
         /// Call it after that. The update that it returns is the station's last again.

@@ -1,19 +1,33 @@
 #include "engine/fleet/median_of.h"
 
 #include "engine/fleet/reading_scans.h"
-#include "engine/index/entry_key.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstdint>
+#include <limits>
 #include <numeric>
 
 namespace tidemark {
+namespace {
+
+/// The number that has as many others between it and `low` as between it and `high`.
+template <class Number>
+Number halfwayByCount(Number low, Number high)
+{
+    using Bits = std::conditional_t<widthOf<Number> == Width::Wide, std::int64_t, std::int32_t>;
+    // This puts the bits in the order of their numbers, and undoes itself.
+    const auto ordered = [](Bits bits) { return bits < 0 ? bits ^ std::numeric_limits<Bits>::max() : bits; };
+    return std::bit_cast<Number>(
+        ordered(std::midpoint(ordered(std::bit_cast<Bits>(low)), ordered(std::bit_cast<Bits>(high)))));
+}
 
 // Counting has no branches and is vectorised, so a handful of passes beats std::nth_element several times over. Each
 // pass tries a limit, until one has exactly n / 2 readings up to it. The first limits are interpolated, which suits
-// smooth data; the later ones halve the floats that are left, which ends within 32 passes whatever the data.
-float medianOf(std::span<const float> readings, float low, float high)
+// smooth data; the later ones halve the numbers that are left, which takes at most a pass for each bit.
+template <class Number>
+Number searchMedian(std::span<const Number> readings, Number low, Number high)
 {
     constexpr int interpolatedPasses = 8;
     const auto rank = static_cast<std::uint32_t>(readings.size() / 2);
@@ -21,10 +35,10 @@ float medianOf(std::span<const float> readings, float low, float high)
     auto upToHigh = static_cast<std::uint32_t>(readings.size());
     for (int pass = 0; low < high; ++pass) {
         const double share = std::clamp(static_cast<double>(rank - below) / (upToHigh - below), 0.05, 0.95);
-        const float guess = pass < interpolatedPasses
-                                ? static_cast<float>(low + share * (static_cast<double>(high) - low))
-                                : valueOf(std::midpoint(makeKey(low, 0), makeKey(high, 0)));
-        const float limit = std::min(guess, std::nextafter(high, low));
+        const Number guess = pass < interpolatedPasses
+                                 ? static_cast<Number>(low + share * (static_cast<double>(high) - low))
+                                 : halfwayByCount(low, high);
+        const Number limit = std::min(guess, std::nextafter(high, low));
         const std::uint32_t count = countUpTo(readings, limit);
         if (count == rank) {
             return leastAbove(readings, limit);
@@ -37,7 +51,26 @@ float medianOf(std::span<const float> readings, float low, float high)
             below = count;
         }
     }
-    return low + 0.0F; // The search can end on -0.
+    return low + Number{0}; // The search can end on -0.
+}
+
+} // namespace
+
+double medianOf(Readings readings, double low, double high)
+{
+    if (low == high) {
+        return low + 0.0;
+    }
+    return readings.isWide() ? searchMedian(readings.as<double>(), low, high)
+                             : widened(searchMedian(readings.as<float>(), narrowed(low), narrowed(high)));
+}
+
+double medianOf(Readings readings)
+{
+    return readings.visit([](auto all) {
+        const auto [low, high] = std::ranges::minmax(all);
+        return widened(searchMedian(all, low, high));
+    });
 }
 
 } // namespace tidemark

@@ -13,7 +13,9 @@ namespace {
 constexpr std::size_t programBytes = std::size_t{192} << 20;
 constexpr std::size_t windowBytes = std::size_t{192} << 20;
 constexpr std::size_t stationBytes = 2048;
-constexpr std::size_t readingBytes = 48;
+constexpr std::size_t narrowReadingBytes = 48;
+/// Both a reading and its key in the index take twice the room.
+constexpr std::size_t wideReadingBytes = 2 * narrowReadingBytes;
 
 } // namespace
 
@@ -27,8 +29,9 @@ MemoryCap::MemoryCap(std::optional<std::size_t> bytes, bool withWindow) : m_room
     m_room -= fixed;
 }
 
-bool MemoryCap::fits(std::size_t stations, std::size_t readings) const
+bool MemoryCap::fits(std::size_t stations, std::size_t readings, Width width) const
 {
+    const std::size_t readingBytes = width == Width::Wide ? wideReadingBytes : narrowReadingBytes;
     return stations * stationBytes + readings * readingBytes <= m_room;
 }
 

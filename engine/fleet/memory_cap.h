@@ -1,5 +1,7 @@
 #pragma once
 
+#include "engine/core/precision.h"
+
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -16,7 +18,7 @@ public:
     MemoryCap(std::optional<std::size_t> bytes, bool withWindow);
 
     bool isSet() const { return m_room < SIZE_MAX / 2; }
-    bool fits(std::size_t stations, std::size_t readings) const;
+    bool fits(std::size_t stations, std::size_t readings, Width width) const;
     /// The bytes that are left beside the program itself.
     std::size_t room() const { return m_room; }
     /// The most stations that fit, if they hold no readings.

@@ -17,13 +17,14 @@ namespace simd = hwy::HWY_NAMESPACE;
 
 // The last vector overlaps the one before it, so only an update shorter than a vector is taken one by one.
 
-std::uint32_t vectorCountUpTo(const float* readings, std::size_t size, float limit)
+template <class Number>
+std::uint32_t vectorCountUpTo(const Number* readings, std::size_t size, Number limit)
 {
-    const simd::ScalableTag<float> tag;
+    const simd::ScalableTag<Number> tag;
     const std::size_t lanes = simd::Lanes(tag);
     if (size < lanes) {
         return static_cast<std::uint32_t>(
-            std::count_if(readings, readings + size, [limit](float reading) { return reading <= limit; }));
+            std::count_if(readings, readings + size, [limit](Number reading) { return reading <= limit; }));
     }
     const auto limits = simd::Set(tag, limit);
     std::size_t count = 0;
@@ -36,14 +37,15 @@ std::uint32_t vectorCountUpTo(const float* readings, std::size_t size, float lim
     return static_cast<std::uint32_t>(count);
 }
 
-float vectorLeastAbove(const float* readings, std::size_t size, float limit)
+template <class Number>
+Number vectorLeastAbove(const Number* readings, std::size_t size, Number limit)
 {
-    constexpr float none = std::numeric_limits<float>::infinity();
-    const simd::ScalableTag<float> tag;
+    constexpr Number none = std::numeric_limits<Number>::infinity();
+    const simd::ScalableTag<Number> tag;
     const std::size_t lanes = simd::Lanes(tag);
     if (size < lanes) {
-        float least = none;
-        for (const float reading : std::span(readings, size)) {
+        Number least = none;
+        for (const Number reading : std::span(readings, size)) {
             least = reading > limit ? std::min(least, reading) : least;
         }
         return least;
@@ -57,23 +59,57 @@ float vectorLeastAbove(const float* readings, std::size_t size, float limit)
     return simd::GetLane(simd::MinOfLanes(tag, least));
 }
 
+// Highway dispatches only to functions that are not templates.
+
+std::uint32_t narrowCountUpTo(const float* readings, std::size_t size, float limit)
+{
+    return vectorCountUpTo(readings, size, limit);
+}
+
+float narrowLeastAbove(const float* readings, std::size_t size, float limit)
+{
+    return vectorLeastAbove(readings, size, limit);
+}
+
+std::uint32_t wideCountUpTo(const double* readings, std::size_t size, double limit)
+{
+    return vectorCountUpTo(readings, size, limit);
+}
+
+double wideLeastAbove(const double* readings, std::size_t size, double limit)
+{
+    return vectorLeastAbove(readings, size, limit);
+}
+
 } // namespace tidemark::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace tidemark {
 
-HWY_EXPORT(vectorCountUpTo);
-HWY_EXPORT(vectorLeastAbove);
+HWY_EXPORT(narrowCountUpTo);
+HWY_EXPORT(narrowLeastAbove);
+HWY_EXPORT(wideCountUpTo);
+HWY_EXPORT(wideLeastAbove);
 
 std::uint32_t countUpTo(std::span<const float> readings, float limit)
 {
-    return HWY_DYNAMIC_DISPATCH(vectorCountUpTo)(readings.data(), readings.size(), limit);
+    return HWY_DYNAMIC_DISPATCH(narrowCountUpTo)(readings.data(), readings.size(), limit);
 }
 
 float leastAbove(std::span<const float> readings, float limit)
 {
-    return HWY_DYNAMIC_DISPATCH(vectorLeastAbove)(readings.data(), readings.size(), limit);
+    return HWY_DYNAMIC_DISPATCH(narrowLeastAbove)(readings.data(), readings.size(), limit);
+}
+
+std::uint32_t countUpTo(std::span<const double> readings, double limit)
+{
+    return HWY_DYNAMIC_DISPATCH(wideCountUpTo)(readings.data(), readings.size(), limit);
+}
+
+double leastAbove(std::span<const double> readings, double limit)
+{
+    return HWY_DYNAMIC_DISPATCH(wideLeastAbove)(readings.data(), readings.size(), limit);
 }
 
 } // namespace tidemark

@@ -8,7 +8,9 @@
 namespace tidemark {
 
 std::uint32_t countUpTo(std::span<const float> readings, float limit);
+std::uint32_t countUpTo(std::span<const double> readings, double limit);
 /// Returns infinity if no reading is above the limit.
 float leastAbove(std::span<const float> readings, float limit);
+double leastAbove(std::span<const double> readings, double limit);
 
 } // namespace tidemark

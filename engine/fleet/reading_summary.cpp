@@ -10,75 +10,124 @@
 namespace tidemark {
 namespace {
 
-constexpr std::size_t lanes = 4;
-using Lanes = float __attribute__((vector_size(lanes * sizeof(float))));
+constexpr std::size_t laneBytes = 16;
 
-constexpr float infinity = std::numeric_limits<float>::infinity();
+/// Of the finite readings, in their own width.
+template <class Number>
+struct Figures {
+    std::uint32_t count = 0;
+    Number low = std::numeric_limits<Number>::infinity();
+    Number high = -low;
+    Number mean = 0;
+};
 
 /// The general case, for readings that may not be finite.
-CleanReadings cleanOneByOne(std::span<float> readings)
+template <class Number>
+Figures<Number> cleanOneByOne(std::span<Number> readings)
 {
-    std::uint32_t count = 0;
-    ReadingSummary summary{infinity, -infinity, 0};
+    Figures<Number> figures;
     double sum = 0;
-    for (const float reading : readings) {
+    for (const Number reading : readings) {
         if (std::isfinite(reading)) {
-            readings[count++] = reading + 0.0F;
-            summary.low = std::min(summary.low, reading);
-            summary.high = std::max(summary.high, reading);
-            sum += reading;
+            const Number clean = reading + Number{0};
+            readings[figures.count++] = clean;
+            figures.low = std::min(figures.low, clean);
+            figures.high = std::max(figures.high, clean);
+            sum += clean;
         }
     }
+    figures.mean = static_cast<Number>(sum / std::max(figures.count, 1U));
+    if (!std::isfinite(sum)) [[unlikely]] { // Float64 readings near the end of their range.
+        figures.mean = 0;
+        for (const Number reading : readings.first(figures.count)) {
+            figures.mean += reading / static_cast<Number>(figures.count);
+        }
+        figures.mean = std::clamp(figures.mean, figures.low, figures.high);
+    }
+    return figures;
+}
+
+template <class Number>
+Figures<Number> cleanByLanes(std::span<Number> readings)
+{
+    using Lanes [[gnu::vector_size(laneBytes)]] = Number;
+    constexpr std::size_t lanes = laneBytes / sizeof(Number);
+    constexpr std::size_t longestLaneSum = widthOf<Number> == Width::Wide ? maxUpdateReadings : 4096;
+    if (readings.size() < 2 * lanes || readings.size() > longestLaneSum) {
+        return cleanOneByOne(readings);
+    }
+    Figures<Number> figures{static_cast<std::uint32_t>(readings.size())};
+    Lanes low = Lanes{} + figures.low;
+    Lanes high = -low;
+    Lanes sums = {};
+    std::size_t done = 0;
+    for (; done + lanes <= readings.size(); done += lanes) {
+        Lanes next;
+        std::memcpy(&next, &readings[done], sizeof next);
+        next += Number{0}; // -0 + 0 is 0.
+        std::memcpy(&readings[done], &next, sizeof next);
+        low = next < low ? next : low;
+        high = next > high ? next : high;
+        sums += next;
+    }
+    Number sum = 0;
+    for (std::size_t lane = 0; lane < lanes; ++lane) {
+        figures.low = std::min(figures.low, Number{low[lane]});
+        figures.high = std::max(figures.high, Number{high[lane]});
+        sum += sums[lane];
+    }
+    for (Number& reading : readings.subspan(done)) {
+        reading += Number{0};
+        figures.low = std::min(figures.low, reading);
+        figures.high = std::max(figures.high, reading);
+        sum += reading;
+    }
+    figures.mean = sum / static_cast<Number>(readings.size());
+    return std::isfinite(sum) ? figures : cleanOneByOne(readings); // A sum is finite only if all its terms are.
+}
+
+template <class Number>
+CleanReadings cleanInPlace(std::span<Number> readings, bool withMedian)
+{
+    const auto [count, low, high, mean] = cleanByLanes(readings);
     if (count == 0) {
-        constexpr float none = std::numeric_limits<float>::quiet_NaN();
+        constexpr double none = std::numeric_limits<double>::quiet_NaN();
         return {0, {none, none, none}};
     }
-    summary.mean = static_cast<float>(sum / count);
+    const double least = widened(low);
+    ReadingSummary summary{least, high == low ? least : widened(high), high == low ? least : widened(mean)};
+    if (withMedian) {
+        summary.median = medianOf(readings.first(count), summary.low, summary.high);
+    }
     return {count, summary};
 }
 
 } // namespace
 
-CleanReadings cleanReadings(std::span<float> readings)
-{
-    constexpr std::size_t longestFloatSum = 4096;
-    if (readings.size() < 2 * lanes || readings.size() > longestFloatSum) {
-        return cleanOneByOne(readings);
-    }
-    Lanes low = Lanes{} + infinity;
-    Lanes high = -low;
-    Lanes sum = {};
-    std::size_t done = 0;
-    for (; done + lanes <= readings.size(); done += lanes) {
-        Lanes next;
-        std::memcpy(&next, &readings[done], sizeof next);
-        next += 0.0F; // -0 + 0 is 0.
-        std::memcpy(&readings[done], &next, sizeof next);
-        low = next < low ? next : low;
-        high = next > high ? next : high;
-        sum += next;
-    }
-    ReadingSummary summary{std::min({low[0], low[1], low[2], low[3]}), std::max({high[0], high[1], high[2], high[3]}),
-                           sum[0] + sum[1] + sum[2] + sum[3]};
-    for (float& reading : readings.subspan(done)) {
-        reading += 0.0F;
-        summary = {std::min(summary.low, reading), std::max(summary.high, reading), summary.mean + reading};
-    }
-    // A sum is finite only if all its terms are.
-    if (!std::isfinite(summary.mean)) {
-        return cleanOneByOne(readings);
-    }
-    summary.mean /= static_cast<float>(readings.size());
-    return {static_cast<std::uint32_t>(readings.size()), summary};
-}
-
 CleanReadings cleanReadings(std::span<float> readings, bool withMedian)
 {
-    CleanReadings clean = cleanReadings(readings);
-    if (withMedian && clean.count > 0) {
-        clean.summary.median = medianOf(readings.first(clean.count), clean.summary.low, clean.summary.high);
+    return cleanInPlace(readings, withMedian);
+}
+
+CleanReadings cleanReadingsInto(Readings readings, ReadingRoom room, bool withMedian)
+{
+    if (!room.isWide() || !readings.fitFloats()) {
+        room.fill(readings);
+        return room.visit([withMedian](auto all) { return cleanInPlace(all, withMedian); });
     }
+    // They are summarised while narrow, so that the summary does not depend on the room.
+    thread_local std::vector<float> floats;
+    floats.resize(readings.size());
+    readings.copyTo(std::span(floats));
+    const CleanReadings clean = cleanReadings(floats, withMedian);
+    widen(std::span(floats).first(clean.count), room.as<double>());
     return clean;
+}
+
+ReadingSummary summaryOf(Readings readings)
+{
+    ReadingBuffer copy;
+    return cleanReadingsInto(readings, copy.resize(readings.size(), readings.width()), true).summary;
 }
 
 } // namespace tidemark

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/core/precision.h"
 #include "engine/core/text.h"
 #include "engine/formats/text/reading_text.h"
 
@@ -23,6 +24,8 @@ public:
 
     bool anyNumbers() const { return !m_numbers.empty(); }
     bool has(double reading) const { return std::ranges::count(m_numbers, reading) > 0; }
+    /// For input that is float32, where a code with more digits means the nearest one.
+    bool has(float reading) const { return std::ranges::count(m_numbers, reading, narrowed) > 0; }
     bool has(std::string_view text) const
     {
         return std::ranges::any_of(m_words, [&](const std::string& word) { return sameName(word, text); });

@@ -46,8 +46,8 @@ void DistributionHistory::add(const AppliedBatch& applied, std::size_t first)
             m_loading = false;
             m_readingsSinceSample += step.header.count;
             // An empty update has NaN extremes, which std::min and std::max ignore here.
-            m_low = std::min(m_low, widened(step.summary.low));
-            m_high = std::max(m_high, widened(step.summary.high));
+            m_low = std::min(m_low, step.summary.low);
+            m_high = std::max(m_high, step.summary.high);
         }
     }
     m_outdated = true;

@@ -34,7 +34,7 @@ std::vector<Timeline> emptyTraces()
 
 void addToTrace(Timeline& trace, Time time, const ReadingSummary& summary, Instant now)
 {
-    const Timeline::Sample sample{widened(summary.low), widened(summary.high), widened(summary.mean)};
+    const Timeline::Sample sample{summary.low, summary.high, summary.mean};
     trace.add(time, {&sample, 1}, now);
 }
 
@@ -181,8 +181,8 @@ void History::fillTraces(const Fleet& fleet, Instant now, Snapshot& snapshot)
             m_enlarged.push_back(*id);
         }
         if (trace.buckets().empty()) {
-            StationState last = fleet.station(*id);
-            addToTrace(trace, last.trustedTime(), cleanReadings(last.readings).summary, now);
+            const StationState& last = fleet.station(*id);
+            addToTrace(trace, last.trustedTime(), summaryOf(last.readings), now);
         }
         snapshot.traces.push_back({m_watched[at], trace, std::nullopt, at < m_places.size() ? m_places[at] : at});
         snapshot.traces.back().live = fleet.station(*id).live;

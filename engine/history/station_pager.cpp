@@ -20,8 +20,7 @@ StationRow rowOf(const StationState& station, const Verdict& verdict, const Stal
                    .usualGap = stale.usualGapOf(station),
                    .readings = static_cast<std::uint32_t>(station.readings.size())};
     if (row.readings > 0 && std::isnan(verdict.median)) {
-        const auto [low, high] = std::ranges::minmax(station.readings);
-        row.median = widened(medianOf(station.readings, low, high));
+        row.median = medianOf(station.readings);
     } else if (row.readings > 0) {
         row.median = verdict.median;
     }

@@ -49,9 +49,8 @@ VectorHistory::StationVectors& VectorHistory::refresh(StationId id, const Statio
         vectors.waterfall.add(station.trustedTime(), station.readings, clock.now());
     }
     const auto copy = [&] {
-        std::vector<float> readings = station.readings;
-        vectors.median = widened(cleanReadings(readings, true).summary.median);
-        vectors.readings = std::make_shared<ReadingBuffer>(readings);
+        vectors.median = summaryOf(station.readings).median;
+        vectors.readings = std::make_shared<ReadingBuffer>(station.readings);
     };
     vectors.readingsOutdated = vectors.readingsOutdated && !vectors.copyingReadings.runIfDue(clock, copy);
     return vectors;

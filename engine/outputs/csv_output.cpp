@@ -15,6 +15,17 @@ namespace {
 
 constexpr std::size_t mostPendingRows = 32'768;
 
+/// Returns the end of the text. The cells stay empty unless `filled`.
+template <class Number>
+char* writeQuantileCells(char* end, std::span<const Number> quantiles, bool filled)
+{
+    for (const Number quantile : quantiles) {
+        *end++ = ',';
+        end = filled ? fmt::format_to(end, FMT_COMPILE("{}"), quantile) : end;
+    }
+    return end;
+}
+
 } // namespace
 
 void CsvOutput::Block::clear()
@@ -75,8 +86,7 @@ void CsvOutput::append(const AppliedBatch& applied, Block& block)
     for (std::size_t i = 0; i < applied.steps.size(); ++i) {
         if (applied.steps[i].isUpdate()) {
             block.rows.push_back({applied.steps[i].time, applied.batch.updates[i].station, applied.results.counts[i]});
-            const std::span<const float> values = applied.results.quantiles(i);
-            block.values.insert(block.values.end(), values.begin(), values.end());
+            block.values.append(applied.results.quantiles(i));
             const std::span<const double> found = applied.findings.row(i);
             for (const std::size_t position : m_columnPositions) {
                 block.findings.push_back(position < found.size() ? found[position] : NAN);
@@ -118,19 +128,18 @@ void CsvOutput::format(const Block& block)
     if (!std::exchange(m_headerEnded, true)) {
         m_text += fmt::format("{}{}\n", m_columns->empty() ? "" : ",", fmt::join(*m_columns, ","));
     }
-    const float* value = block.values.data();
+    const Readings values = block.values;
+    std::size_t firstValue = 0;
     const double* finding = block.findings.data();
     for (const RowStart& row : block.rows) {
         appendTime(m_text, row.time);
         m_text.append(1, ',').append(m_nameCells[row.station]);
-        char numbers[24 * (maxQuantiles + 1)];
+        char numbers[32 * (maxQuantiles + 1)];
         char* end = fmt::format_to(numbers, FMT_COMPILE(",{}"), row.count);
-        for (std::size_t q = 0; q < m_quantileCount; ++q, ++value) {
-            *end++ = ',';
-            if (row.count > 0) {
-                end = fmt::format_to(end, FMT_COMPILE("{}"), *value);
-            }
-        }
+        end = values.subspan(firstValue, m_quantileCount).visit([&](auto quantiles) {
+            return writeQuantileCells(end, quantiles, row.count > 0);
+        });
+        firstValue += m_quantileCount;
         m_text.append(numbers, end);
         for (std::size_t column = 0; column < m_columns->size(); ++column, ++finding) {
             m_text += ',';

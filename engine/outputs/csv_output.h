@@ -43,7 +43,7 @@ private:
         std::vector<std::string> newNames;
         std::size_t firstNew = 0;
         std::vector<RowStart> rows;
-        std::vector<float> values;
+        ReadingBuffer values;
         /// The columns that follow the quantiles.
         std::vector<double> findings;
 

@@ -53,7 +53,7 @@ bool EncodingOutput::renumberStations()
 
 /// A late update is passed on if it carries its time, since a receiver needs those to follow a clock that has stepped
 /// back. Without its time it would replace newer readings, so it is dropped here.
-void EncodingOutput::take(const SourceStep& step, std::span<const float> readings)
+void EncodingOutput::take(const SourceStep& step, Readings readings)
 {
     const bool carriesTime = m_style.times && m_style.format != WireFormat::Csv;
     const bool isJudged = m_arrival && (carriesTime ? m_style.marksUntimely : m_style.times && !step.stampedOnArrival);
@@ -70,7 +70,7 @@ void EncodingOutput::take(const SourceStep& step, std::span<const float> reading
     write(station, m_message, carriesTime && (late || early));
 }
 
-bool EncodingOutput::isLate(const SourceStep& step, std::span<const float> readings)
+bool EncodingOutput::isLate(const SourceStep& step, Readings readings)
 {
     const std::string_view station = names()[step.station];
     LateUpdates::Sender& sender = m_senders[std::hash<std::string_view>()(station)];

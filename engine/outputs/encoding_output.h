@@ -18,6 +18,7 @@ struct SendingStyle {
     double speed = maxSpeed;
     /// Whether write() must be told which live updates a receiver will drop for their times.
     bool marksUntimely = false;
+    Precision precision = Precision::Auto;
 };
 
 /// Turns a source's updates into messages that read back bit for bit, each when it is due.
@@ -30,6 +31,7 @@ public:
     {
     }
 
+    SourceLimits limits() const override { return {std::nullopt, {}, m_style.precision}; }
     bool send(const SourceStep& step, const Fill& fill) override;
     void sendReceived(std::span<const SourceStep> updates, Instant arrived) override;
     bool renumberStations() override;
@@ -41,8 +43,8 @@ protected:
 
 private:
     void waitUntilDue(Time position);
-    void take(const SourceStep& step, std::span<const float> readings) override;
-    bool isLate(const SourceStep& step, std::span<const float> readings);
+    void take(const SourceStep& step, Readings readings) override;
+    bool isLate(const SourceStep& step, Readings readings);
 
     SendingStyle m_style;
     const Clock& m_clock;

@@ -45,12 +45,11 @@ void Publisher::applied(const AppliedBatch& applied)
 
 void Publisher::copyResult(const AppliedBatch& applied, std::size_t step, Result& result)
 {
-    const std::span<const float> values = applied.results.quantiles(step);
     result.filled = true;
     result.time = applied.steps[step].time;
     result.station = applied.fleet.names()[applied.batch.updates[step].station];
     result.count = applied.results.counts[step];
-    result.values.assign(values.begin(), values.end());
+    result.values.assign(applied.results.quantiles(step));
     result.findings.clear();
     for (std::size_t column = 0; const double value : applied.findings.row(step)) {
         fmt::format_to(std::back_inserter(result.findings), R"(,"{}":{})", applied.findings.columns[column++],
@@ -67,7 +66,7 @@ void Publisher::publish(const Result& result)
     for (std::size_t q = 0; q < m_keys.size(); ++q) {
         m_message += m_keys[q];
         if (result.count > 0) {
-            fmt::format_to(out, "{}", result.values[q]);
+            result.values.view().visit([&](auto values) { fmt::format_to(out, "{}", values[q]); });
         } else {
             m_message += "null";
         }

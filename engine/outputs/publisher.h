@@ -31,7 +31,7 @@ private:
         Time time;
         std::string station;
         std::uint32_t count = 0;
-        std::vector<float> values;
+        ReadingBuffer values;
         /// Formatted as JSON members, such as ,"forecast":1.5
         std::string findings;
 

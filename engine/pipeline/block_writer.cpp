@@ -2,34 +2,35 @@
 
 namespace tidemark {
 
-BlockWriter::Block BlockWriter::firstBlock(std::span<const SourceStep> updates)
+BlockWriter::Block BlockWriter::firstBlock(std::span<const SourceStep> updates, FeedWidth width)
 {
     constexpr std::size_t mostUpdates = Feed::updateCapacity / 8;
     constexpr std::size_t mostReadings = Feed::readingCapacity / 16;
+    const Width first = width.of(updates.front().receivedReadings());
     std::size_t count = 1;
     std::size_t readings = updates.front().count;
-    while (count < std::min(updates.size(), mostUpdates) && readings + updates[count].count <= mostReadings) {
+    while (count < std::min(updates.size(), mostUpdates) && readings + updates[count].count <= mostReadings &&
+           width.of(updates[count].receivedReadings()) == first) {
         readings += updates[count++].count;
     }
-    return {updates.first(count), static_cast<std::uint32_t>(readings)};
+    return {updates.first(count), static_cast<std::uint32_t>(readings), first};
 }
 
-BlockWriter::Outcome BlockWriter::write(const Block& block, std::span<float> room, Instant arrived, Feed& feed,
+BlockWriter::Outcome BlockWriter::write(const Block& block, ReadingRoom room, Instant arrived, Feed& feed,
                                         bool withMedians)
 {
     const std::size_t count = block.updates.size();
     m_places.clear();
     for (const SourceStep& update : block.updates) {
-        m_places.push_back(room.first(update.count));
-        room = room.subspan(update.count);
+        m_places.push_back(room.subspan(0, update.count));
+        room = room.subspan(update.count, room.size() - update.count);
     }
     m_clean.resize(count);
     const std::size_t cost = block.readings / 4;
     const std::size_t tasks = std::min(m_workers.tasks(cost, 4096), count);
     m_workers.forEach(tasks, cost, [&](std::size_t task) {
         for (std::size_t i = count * task / tasks; i < count * (task + 1) / tasks; ++i) {
-            std::ranges::copy(block.updates[i].receivedReadings(), m_places[i].begin());
-            m_clean[i] = cleanReadings(m_places[i], withMedians);
+            m_clean[i] = cleanReadingsInto(block.updates[i].receivedReadings(), m_places[i], withMedians);
         }
     });
 

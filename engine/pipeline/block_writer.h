@@ -3,6 +3,7 @@
 #include "engine/fleet/reading_summary.h"
 #include "engine/index/cpu/workers.h"
 #include "engine/pipeline/feed.h"
+#include "engine/pipeline/feed_width.h"
 
 namespace tidemark {
 
@@ -13,6 +14,7 @@ public:
     struct Block {
         std::span<const SourceStep> updates;
         std::uint32_t readings = 0;
+        Width width = Width::Narrow;
     };
 
     struct Outcome {
@@ -21,15 +23,15 @@ public:
         std::size_t missingReadings = 0;
     };
 
-    /// Returns the first update, and as many of the following ones as fit into a block.
-    static Block firstBlock(std::span<const SourceStep> updates);
+    /// Returns the first update, and as many of the following ones as fit into a block of one width.
+    static Block firstBlock(std::span<const SourceStep> updates, FeedWidth width);
 
     /// `room` is what the feed has reserved for the block. The caller commits the feed afterwards.
-    Outcome write(const Block& block, std::span<float> room, Instant arrived, Feed& feed, bool withMedians);
+    Outcome write(const Block& block, ReadingRoom room, Instant arrived, Feed& feed, bool withMedians);
 
 private:
     Workers m_workers{4};
-    std::vector<std::span<float>> m_places;
+    std::vector<ReadingRoom> m_places;
     std::vector<CleanReadings> m_clean;
 };
 

@@ -34,7 +34,7 @@ DurableIndex::DurableIndex(BackendChoice choice, BackendTuning tuning, OnFault o
 {
 }
 
-std::vector<float> DurableIndex::load(const Fleet& fleet, const Quantiles& quantiles)
+ReadingBuffer DurableIndex::load(const Fleet& fleet, const Quantiles& quantiles)
 {
     m_index.reset();
     m_quantiles = quantiles;

@@ -23,7 +23,7 @@ public:
     std::uint32_t size() const { return m_index ? m_index->size() : 0; }
 
     /// Starts over with the fleet's readings, and returns their quantiles.
-    std::vector<float> load(const Fleet& fleet, const Quantiles& quantiles);
+    ReadingBuffer load(const Fleet& fleet, const Quantiles& quantiles);
 
     /// Calls `work` with the index. After a fault it calls it again with an index rebuilt from the fleet, so the fleet
     /// must not yet have kept what `work` applies. Every use of the GPU goes through here.
@@ -52,7 +52,7 @@ private:
     Quantiles m_quantiles = Quantiles::standard();
     std::optional<std::size_t> m_readingsAtOnce;
     /// The quantiles after the last build.
-    std::vector<float> m_built;
+    ReadingBuffer m_built;
     std::unique_ptr<SortedIndex> m_index;
 };
 

@@ -290,11 +290,11 @@ void EngineCore::setSource(SourceId id, SourceSpec spec, std::unique_ptr<Source>
                                 .clock = m_clock,
                                 .engineSignal = m_wakeSignal,
                                 .forWindow = m_settings.snapshots,
-                                .limits = {m_settings.expiry, m_intake.admission().cap()},
+                                .limits = {m_settings.expiry, m_intake.admission().cap(), m_settings.precision},
                                 .stateKeys = m_analysis.stateKeys(m_settings.expiry),
                                 .withMedians = m_settings.prediction.checks,
                                 .observers = m_observers,
- .unitTurn = m_units.join(patienceForUnit(spec, source->isLive()))};
+                                .unitTurn = m_units.join(patienceForUnit(spec, source->isLive()))};
     m_intake.put(std::make_unique<SourceRunner>(id, std::move(spec), std::move(source), context));
     followPresets();
 }

@@ -53,10 +53,10 @@ void IndexStage::separateMedians()
     }
 }
 
-std::vector<float> IndexStage::load(const Fleet& fleet)
+ReadingBuffer IndexStage::load(const Fleet& fleet)
 {
-    std::vector<float> quantiles = m_index.load(fleet, m_index.quantiles());
-    quantiles.resize(m_userQuantiles);
+    ReadingBuffer quantiles = m_index.load(fleet, m_index.quantiles());
+    quantiles.resize(m_userQuantiles, quantiles.width());
     m_predictor.restart();
     return quantiles;
 }

@@ -16,7 +16,7 @@ public:
     /// The results have the user's quantiles. They are valid until the next batch.
     AppliedBatch apply(const AdmittedBatch& admitted);
     /// Fills a new index from this fleet, which is about to replace the present one, and returns its quantiles.
-    std::vector<float> load(const Fleet& fleet);
+    ReadingBuffer load(const Fleet& fleet);
     /// Builds the index anew after the fleet has been renumbered. The predictor starts over, since its state may go by
     /// the old ids.
     void rebuild();

@@ -45,7 +45,10 @@ void Intake::fleetRenumbered(std::span<const StationId> oldIds)
 void Intake::fleetReplaced()
 {
     m_admission.fleetReplaced();
-    std::ranges::for_each(m_sources, &SourceRunner::forgetFleetIds);
+    for (const auto& source : m_sources) {
+        source->forgetFleetIds();
+        source->setFleetWidth(m_fleet.width());
+    }
 }
 
 SourceRunner* Intake::nextReady()
@@ -73,7 +76,7 @@ std::span<const Step> Intake::waiting(SourceRunner& source, std::size_t limit) c
 AdmittedBatch Intake::admit(SourceRunner& source, std::span<const Step> arrived, std::optional<Duration> expiry)
 {
     m_admission.setAnyLive(anyLive());
-    return m_admission.admit(source, arrived, source.feed().readings(), expiry);
+    return m_admission.admit(source, arrived, source.feed().readingsOf(arrived), expiry);
 }
 
 void Intake::release(SourceRunner& source, std::span<const Step> arrived, const AdmittedBatch& admitted,
@@ -85,6 +88,7 @@ void Intake::release(SourceRunner& source, std::span<const Step> arrived, const 
     }
     m_applied += admitted.updates;
     source.setStationsHolding(m_fleet.holding());
+    source.setFleetWidth(m_fleet.width());
     source.countApplied(admitted.updates, arrived.back().position);
     source.feed().release(arrived.size());
     if (arrived.size() >= maxPassUpdates / 2) { // The time of a smaller batch is mostly fixed costs.

@@ -47,7 +47,7 @@ std::vector<Alert> LostSources::check(std::span<const SourceStatus> sources, con
         if (!why.empty() && !std::exchange(watched.alerted, true)) {
             const Time time = source.position ? std::min(*source.position, *fleet.clock()) : *fleet.clock();
             const Alert::Case found{
-                std::max(laterBy(time, quiet), *fleet.clock()), {}, static_cast<float>(toSeconds(quiet)), 9};
+                std::max(laterBy(time, quiet), *fleet.clock()), {}, roundedToFloat(toSeconds(quiet)), 9};
             alerts.push_back({std::string(lostSourceCause),
                               false,
                               fmt::format("the source {} is lost: {}", titleOf(source.spec), why),

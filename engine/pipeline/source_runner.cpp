@@ -12,8 +12,9 @@ namespace tidemark {
 
 SourceRunner::SourceRunner(SourceId id, SourceSpec spec, std::unique_ptr<Source> source, const SourceContext& context)
     : StepOrigin(id, source->isLive()), m_source(std::move(source)), m_clock(context.clock),
-      m_engineSignal(context.engineSignal), m_memory(context.limits.memory), m_observers(context.observers), m_unitTurn(context.unitTurn),
-      m_feed(context.backend, m_engineSignal), m_pacer(m_clock), m_playback(m_pacer, m_engineSignal, context.forWindow),
+      m_engineSignal(context.engineSignal), m_memory(context.limits.memory), m_precision(context.limits.precision),
+      m_observers(context.observers), m_unitTurn(context.unitTurn), m_feed(context.backend, m_engineSignal),
+      m_pacer(m_clock), m_playback(m_pacer, m_engineSignal, context.forWindow),
       m_tracker(id, std::move(spec), isLive(),
                 context.forWindow ? std::min<std::size_t>(maxStations, m_memory.mostStations()) : 0, m_clock),
       m_withMedians(context.withMedians)
@@ -166,7 +167,7 @@ bool SourceRunner::renumberStations()
 SourceLimits SourceRunner::limits() const
 {
     const Duration expiry = m_expiry;
-    return {expiry > Duration::zero() ? std::optional(expiry) : std::nullopt, m_memory};
+    return {expiry > Duration::zero() ? std::optional(expiry) : std::nullopt, m_memory, m_precision};
 }
 
 /// Only updates wait for their time, so a seek shows its state even while the source is paused.
@@ -184,23 +185,59 @@ std::optional<Instant> SourceRunner::waitUntilDue(const SourceStep& step)
     return m_clock.now();
 }
 
+FeedWidth SourceRunner::feedWidth() const
+{
+    // Until the engine has reached a reset, the fleet's width is that from before it. With a memory cap the engine may
+    // refuse to widen, so only its own word counts.
+    const bool fleetIsWide = m_feed.released() >= m_stepsToReset && m_fleetWidth == Width::Wide;
+    return {m_precision, fleetIsWide || (m_hasSentWide && !m_memory.isSet())};
+}
+
+std::optional<ReadingRoom> SourceRunner::reserve(std::uint32_t count, Width width, std::size_t updates)
+{
+    m_hasSentWide = m_hasSentWide || (width == Width::Wide && count > 0 && m_fleetWidth == Width::Narrow);
+    return m_feed.reserve(count, width, updates);
+}
+
+/// Returns nothing if a stop or a seek was requested.
+std::optional<ReadingRoom> SourceRunner::waitForRoom(std::uint32_t count, Width width)
+{
+    std::optional<ReadingRoom> room;
+    while (!m_pacer.interrupted() && !(room = reserve(count, width))) {
+        m_feed.waitForRoom();
+    }
+    return room;
+}
+
+/// Narrow readings that stay narrow are written straight into the feed.
+std::optional<CleanReadings> SourceRunner::writeReadings(const SourceStep& step, const Fill& fill)
+{
+    const auto fillIfAny = [&](ReadingRoom room) { step.count > 0 ? fill(room) : void(); };
+    const FeedWidth width = feedWidth();
+    if (step.width == Width::Narrow && width.of({}) == Width::Narrow) {
+        const std::optional<ReadingRoom> room = waitForRoom(step.count, Width::Narrow);
+        if (!room) {
+            return std::nullopt;
+        }
+        fillIfAny(*room);
+        return cleanReadings(room->as<float>(), m_withMedians);
+    }
+    fillIfAny(m_staged.resize(step.count, step.width));
+    const std::optional<ReadingRoom> room = waitForRoom(step.count, width.of(m_staged));
+    return room ? std::optional(cleanReadingsInto(m_staged, *room, m_withMedians)) : std::nullopt;
+}
+
 bool SourceRunner::send(const SourceStep& step, const Fill& fill)
 {
     if (step.count > maxUpdateReadings) {
         throw BadRow(fmt::format("the update has {} readings; the limit is {}", step.count, maxUpdateReadings));
     }
     const std::optional<Instant> due = waitUntilDue(step);
-    std::optional<std::span<float>> room;
-    while (!m_pacer.interrupted() && !(room = m_feed.reserve(step.count))) {
-        m_feed.waitForRoom();
-    }
-    if (!due || !room) {
+    const std::optional<CleanReadings> written = due ? writeReadings(step, fill) : std::nullopt;
+    if (!due || !written) {
         return false;
     }
-    if (step.count > 0) {
-        fill(*room);
-    }
-    const CleanReadings clean = cleanReadings(*room, m_withMedians);
+    const CleanReadings& clean = *written;
     if (clean.count < step.count) {
         m_tracker.report(MissingReadings{step.count - clean.count});
     }
@@ -215,6 +252,10 @@ bool SourceRunner::send(const SourceStep& step, const Fill& fill)
                         .since = *due,
                         .summary = clean.summary});
     }
+    if (step.kind == StepKind::Reset) {
+        m_hasSentWide = false;
+        m_stepsToReset = m_feed.published();
+    }
     return true;
 }
 
@@ -225,9 +266,9 @@ void SourceRunner::sendReceived(std::span<const SourceStep> updates, Instant arr
         if (oneAtATime) { // The time spent paused does not count as latency.
             arrived = m_pacer.waitUntilDue(updates.front().time).value_or(m_clock.now());
         }
-        const BlockWriter::Block block = BlockWriter::firstBlock(oneAtATime ? updates.first(1) : updates);
-        std::optional<std::span<float>> room;
-        while (!m_abandoned && !(room = m_feed.reserve(block.readings, block.updates.size()))) {
+        const BlockWriter::Block block = BlockWriter::firstBlock(oneAtATime ? updates.first(1) : updates, feedWidth());
+        std::optional<ReadingRoom> room;
+        while (!m_abandoned && !(room = reserve(block.readings, block.width, block.updates.size()))) {
             m_feed.waitForRoom();
         }
         if (!room) {

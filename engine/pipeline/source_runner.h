@@ -58,6 +58,7 @@ public:
     void setExpiry(std::optional<Duration> expiry) { m_expiry = expiry.value_or(Duration::zero()); }
     /// The table of names may grow with this number.
     void setStationsHolding(std::size_t stations) { m_stationsHolding.store(stations, std::memory_order_relaxed); }
+    void setFleetWidth(Width width) { m_fleetWidth.store(width, std::memory_order_relaxed); }
 
     /// A live source first passes on what it has received, so its feed must still be served.
     void requestStop();
@@ -78,6 +79,10 @@ private:
     void run();
     void applySpeed();
     std::optional<Instant> waitUntilDue(const SourceStep& step);
+    FeedWidth feedWidth() const;
+    std::optional<ReadingRoom> reserve(std::uint32_t count, Width width, std::size_t updates = 1);
+    std::optional<ReadingRoom> waitForRoom(std::uint32_t count, Width width);
+    std::optional<CleanReadings> writeReadings(const SourceStep& step, const Fill& fill);
 
     bool stopping() const override { return m_pacer.stopped(); }
     SourceLimits limits() const override;
@@ -95,6 +100,7 @@ private:
     const Clock& m_clock;
     WakeSignal& m_engineSignal;
     const MemoryCap m_memory;
+    const Precision m_precision;
     const std::vector<BatchObserver*> m_observers;
     const UnitTurn m_unitTurn;
 
@@ -106,10 +112,17 @@ private:
     Instant m_lastReset;
     /// Some live updates never got into the feed.
     bool m_hasLeftOut = false;
+    /// Wide readings have gone into the feed since the last reset.
+    bool m_hasSentWide = false;
+    /// How many steps there have been up to and including that reset.
+    std::uint64_t m_stepsToReset = 0;
+    /// Holds an update's readings until their width in the feed is known.
+    ReadingBuffer m_staged;
 
     /// Zero for none.
     std::atomic<Duration> m_expiry;
     std::atomic<std::size_t> m_stationsHolding = 0;
+    std::atomic<Width> m_fleetWidth = Width::Narrow;
     std::atomic<bool> m_withMedians;
     std::atomic<bool> m_seekable = false;
     std::atomic<bool> m_finished = false;

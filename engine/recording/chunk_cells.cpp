@@ -64,6 +64,15 @@ std::vector<Value> takeStepColumn(StoredRow& row, std::size_t steps)
     return column;
 }
 
+/// They are wide if the array is as long as that many float64s.
+void takeReadings(StoredRow& row, std::uint64_t count, ReadingBuffer& readings)
+{
+    const StoredBytes bytes = row.arrayBytes();
+    const Width width = count > 0 && bytes.size() == count * sizeof(double) ? Width::Wide : Width::Narrow;
+    const std::span<char> room = readings.resize(bytes.size() / bytesPerReading(width), width).bytes();
+    std::ranges::copy(bytes.first(room.size()), std::as_writable_bytes(room).begin());
+}
+
 /// Gives a time's difference from that of the step before.
 auto changeOf(Time RecordedStep::* member)
 {
@@ -100,7 +109,7 @@ void encodeChunk(const Chunk& chunk, Packing ofReadings, CellEncoder& cells)
         return step.correctedTime == uncorrected ? 0 : ticksOf(step.correctedTime) - ticksOf(step.time);
     });
     addStepColumn<std::uint64_t>(chunk, cells, changeOf(&RecordedStep::arrival));
-    cells.array(chunk.readings, ofReadings);
+    chunk.readings.view().visit([&](auto readings) { cells.array(readings, ofReadings); });
 }
 
 void decodeChunk(StoredRow row, Chunk& chunk)
@@ -122,7 +131,7 @@ void decodeChunk(StoredRow row, Chunk& chunk)
     const auto marks = takeStepColumn<std::uint8_t>(row, steps);
     const auto corrections = takeStepColumn<std::uint64_t>(row, steps);
     const auto arrivalChanges = takeStepColumn<std::uint64_t>(row, steps);
-    row.array(chunk.readings);
+    takeReadings(row, std::accumulate(counts.begin(), counts.end(), std::uint64_t{0}), chunk.readings);
 
     chunk.steps.resize(steps);
     std::uint64_t time = 0;
@@ -146,7 +155,7 @@ void decodeOldChunk(StoredRow row, Chunk& chunk)
 {
     std::vector<OldStep> steps;
     row.array(steps);
-    row.array(chunk.readings);
+    takeReadings(row, 0, chunk.readings);
     chunk.steps.clear();
     for (const OldStep& step : steps) {
         chunk.steps.push_back({step.time, step.position, step.station, step.count, step.kind});

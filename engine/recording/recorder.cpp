@@ -14,7 +14,8 @@ constexpr std::size_t overviewPointsPerChunk = 256;
 /// The result bounds what a seek must read and what damage can cost. Keyframes stay under a ninth of the file.
 std::uint64_t bytesBetweenKeyframes(const AppliedBatch& applied, std::uint64_t analysisBytes, std::uint64_t bytesSoFar)
 {
-    const std::uint64_t stateBytes = analysisBytes + applied.results.counts.back() * sizeof(float) +
+    const std::uint64_t stateBytes = analysisBytes +
+                                     applied.results.counts.back() * bytesPerReading(applied.fleet.width()) +
                                      applied.fleet.names().size() * sizeof(RecordedStep);
     return std::max(std::min<std::uint64_t>(bytesSoFar / 16, 4 * chunkBytes), 8 * stateBytes);
 }
@@ -36,7 +37,7 @@ Chunk chunkAfter(const Chunk& chunk)
     Chunk next;
     next.firstStation = chunk.firstStation + static_cast<StationId>(chunk.nameLengths.size());
     next.steps.reserve(chunk.steps.size() * 9 / 8);
-    next.readings.reserve(chunk.readings.size() * 9 / 8);
+    next.readings.reserve(chunk.readings.size() * 9 / 8, chunk.readings.width());
     return next;
 }
 
@@ -95,7 +96,7 @@ void Recorder::restartClockAt(Time dataClock)
     advanceTo(dataClock);
 }
 
-void Recorder::addStep(RecordedStep step, std::span<const float> readings, const Fleet& fleet)
+void Recorder::addStep(RecordedStep step, Readings readings, const Fleet& fleet)
 {
     if (step.station >= m_numberOfId.size()) {
         m_numberOfId.resize(fleet.names().size());
@@ -107,7 +108,7 @@ void Recorder::addStep(RecordedStep step, std::span<const float> readings, const
     step.station = *number;
     step.position = *m_position;
     m_chunk.steps.push_back(step);
-    m_chunk.readings.insert(m_chunk.readings.end(), readings.begin(), readings.end());
+    m_chunk.readings.append(readings);
 }
 
 void Recorder::addControlStep(Chunk& chunk, StepKind kind, std::uint32_t id)
@@ -150,7 +151,8 @@ void Recorder::applied(const AppliedBatch& applied)
              .arrival = step.isUpdate() && step.marks.live ? utcAtInstantZero + step.since.time_since_epoch() : Time()},
             applied.batch.readingsOf(update), applied.fleet);
         if (step.isUpdate()) {
-            m_medians.push_back({*m_position, applied.results.quantiles(i)[m_medianQuantile]});
+            m_updatePositions.push_back(*m_position);
+            applied.results.quantiles(i).visit([this](auto all) { m_medians.add(all[m_medianQuantile]); });
         }
         for (; alert != applied.findings.alerts.end() && alert->first == i; ++alert) {
             alerted(alert->second);
@@ -244,7 +246,7 @@ void Recorder::addKeyframe(const Fleet& fleet)
         const StationState& state = fleet.station(id);
         part.steps.push_back(stateStepOf(state, numberNewStation(part, fleet.names()[id])));
         part.steps.back().position = *m_position;
-        part.readings.insert(part.readings.end(), state.readings.begin(), state.readings.end());
+        part.readings.append(state.readings);
     }
     addAnalysisState(part);
     m_writer.addKeyframePart(std::move(part));
@@ -260,8 +262,9 @@ void Recorder::queueChunk()
     const std::size_t points = m_bytes < chunkBytes / 8 ? overviewPointsPerChunk : overviewPointsPerChunk / 8;
     const std::size_t stride = 1 + m_medians.size() / points;
     for (std::size_t i = stride - 1; i < m_medians.size(); i += stride) {
-        overview.push_back(m_medians[i]);
+        overview.push_back({m_updatePositions[i], m_medians.value(i)});
     }
+    m_updatePositions.clear();
     m_medians.clear();
     m_bytes += m_chunk.bytes();
     m_writer.addChunk(std::exchange(m_chunk, chunkAfter(m_chunk)), std::move(overview), m_leap);

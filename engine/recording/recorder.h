@@ -36,7 +36,7 @@ private:
     void advanceTo(Time dataClock);
     void restartClockAt(Time dataClock);
     /// Adds the step at the current position. Its station is the fleet's id.
-    void addStep(RecordedStep step, std::span<const float> readings, const Fleet& fleet);
+    void addStep(RecordedStep step, Readings readings, const Fleet& fleet);
     void addControlStep(Chunk& chunk, StepKind kind, std::uint32_t id);
     void addFleetState(const Fleet& fleet);
     void addAnalysisState(Chunk& chunk);
@@ -61,7 +61,9 @@ private:
     std::vector<std::optional<StationId>> m_numberOfId;
 
     Chunk m_chunk;
-    std::vector<OverviewPoint> m_medians;
+    /// The position and the median of each of the chunk's updates.
+    std::vector<Time> m_updatePositions;
+    ReadingBuffer m_medians;
     /// Empty until there is data. Steps from before that wait in m_chunk, and get the first position.
     std::optional<Time> m_position;
     /// The data's clock at m_position. After a reset it is empty until the next update.

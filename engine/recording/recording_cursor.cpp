@@ -82,7 +82,7 @@ const RecordedStep* RecordingCursor::next()
         }
     }
     const RecordedStep& step = m_chunk.steps[m_step++];
-    m_readings = std::span(m_chunk.readings).subspan(m_offset, step.count);
+    m_readings = m_chunk.readings.view().subspan(m_offset, step.count);
     m_offset += step.count;
     m_updatesPassed += step.kind == StepKind::Update ? 1 : 0;
     return &step;

@@ -23,7 +23,7 @@ public:
     /// Returns null at the end. The step is valid until the next call.
     const RecordedStep* next();
     /// The readings of the step that next() returned last.
-    std::span<const float> readings() const { return m_readings; }
+    Readings readings() const { return m_readings; }
     /// The station must be that of a step that was returned under the current numbering.
     const std::string& stationName(StationId station) const;
     /// It changes whenever the stations' numbers take a new meaning.
@@ -42,7 +42,7 @@ private:
     Chunk m_chunk;
     std::size_t m_step = 0;
     std::size_t m_offset = 0;
-    std::span<const float> m_readings;
+    Readings m_readings;
     std::vector<std::string> m_names;
     std::uint64_t m_numbering = 0;
     std::uint64_t m_startChunk = 0;

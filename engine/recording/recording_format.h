@@ -53,7 +53,8 @@ struct RecordedStep {
 /// chunk holds the names of the numbers that it is the first to use. A station may come to have several numbers.
 struct Chunk {
     std::vector<RecordedStep> steps;
-    std::vector<float> readings;
+    /// Wide if any step's were.
+    ReadingBuffer readings;
     /// The number of the first name.
     StationId firstStation = 0;
     /// The names one after another.
@@ -62,7 +63,7 @@ struct Chunk {
 
     std::size_t bytes() const
     {
-        return steps.size() * sizeof(RecordedStep) + readings.size() * sizeof(float) + names.size();
+        return steps.size() * sizeof(RecordedStep) + readings.view().bytes().size() + names.size();
     }
 
     std::uint64_t count(StepKind kind) const { return std::ranges::count(steps, kind, &RecordedStep::kind); }

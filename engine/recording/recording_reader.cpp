@@ -223,7 +223,7 @@ bool RecordingReader::readKeyframe(const Keyframe& keyframe, Chunk& state)
             return false;
         }
         state.steps.insert(state.steps.end(), part.steps.begin(), part.steps.end());
-        state.readings.insert(state.readings.end(), part.readings.begin(), part.readings.end());
+        state.readings.append(part.readings);
         state.names += part.names;
         state.nameLengths.insert(state.nameLengths.end(), part.nameLengths.begin(), part.nameLengths.end());
     }

@@ -22,6 +22,7 @@ struct EngineSettings {
     std::optional<Duration> deadline = std::nullopt;
     /// New stations that would take the process past this much host memory are refused.
     std::optional<std::size_t> memoryBytes = std::nullopt;
+    Precision precision = Precision::Auto;
 };
 
 } // namespace tidemark

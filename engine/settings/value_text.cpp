@@ -30,6 +30,21 @@ std::string formatBackend(BackendChoice choice)
     return choice == BackendChoice::Auto ? "auto" : (choice == BackendChoice::Cuda ? "cuda" : "cpu");
 }
 
+Precision parsePrecision(std::string_view text)
+{
+    for (const Precision precision : {Precision::Auto, Precision::Single, Precision::Double}) {
+        if (sameName(text, formatPrecision(precision))) {
+            return precision;
+        }
+    }
+    throw std::invalid_argument(inQuotes(text) + " is not auto, single or double");
+}
+
+std::string formatPrecision(Precision precision)
+{
+    return precision == Precision::Auto ? "auto" : (precision == Precision::Single ? "single" : "double");
+}
+
 std::size_t parseCount(std::string_view text)
 {
     std::size_t count = 0;

@@ -10,6 +10,8 @@ namespace tidemark {
 
 BackendChoice parseBackend(std::string_view text);
 std::string formatBackend(BackendChoice choice);
+Precision parsePrecision(std::string_view text);
+std::string formatPrecision(Precision precision);
 /// Reads a whole number above 0.
 std::size_t parseCount(std::string_view text);
 unsigned parseThreads(std::string_view text);

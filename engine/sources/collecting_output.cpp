@@ -3,8 +3,6 @@
 #include "engine/core/overloaded.h"
 #include "engine/core/text.h"
 
-#include <cmath>
-
 namespace tidemark {
 
 CollectingOutput::CollectingOutput(bool strict, std::function<bool()> stop, const MessageLimiter::Tell& showMessage,
@@ -28,9 +26,9 @@ bool CollectingOutput::send(const SourceStep& step, const Fill& fill)
     if (stopping()) {
         return false;
     }
-    m_readings.resize(step.count);
+    const ReadingRoom room = m_readings.resize(step.count, step.width);
     if (step.count > 0) {
-        fill(m_readings);
+        fill(room);
     }
     collect(step);
     return true;
@@ -39,7 +37,7 @@ bool CollectingOutput::send(const SourceStep& step, const Fill& fill)
 void CollectingOutput::sendReceived(std::span<const SourceStep> updates, Instant /*arrived*/)
 {
     for (const SourceStep& update : updates) {
-        m_readings.assign(update.received, update.received + update.count);
+        m_readings.assign(update.receivedReadings());
         collect(update);
     }
     m_messages.tellDueCounts();
@@ -67,7 +65,13 @@ void CollectingOutput::tellDropped(const SourceStep& step, std::string_view caus
 
 void CollectingOutput::collect(const SourceStep& step)
 {
-    std::erase_if(m_readings, [](float reading) { return !std::isfinite(reading); });
+    m_readings.keepFinite();
+    const Width given = m_readings.width();
+    m_readings.conformTo(limits().precision);
+    if (const std::size_t finite = m_readings.size(); m_readings.width() < given) {
+        m_readings.keepFinite();
+        m_overflowed += finite - m_readings.size();
+    }
     // The state that a recording starts from is data. Later silent steps are expiries, or repeat what has been sent.
     m_pastStart = m_pastStart || step.kind == StepKind::Update;
     const bool isData =

@@ -21,6 +21,8 @@ public:
     std::uint64_t skippedRows() const { return m_skipped; }
     std::uint64_t droppedUpdates() const { return m_dropped; }
     std::uint64_t refusedSenders() const { return m_refusedSenders; }
+    /// The readings that were left out as too large for single precision.
+    std::uint64_t overflowedReadings() const { return m_overflowed; }
 
     bool stopping() const override { return m_stop(); }
     UnitTurn unitTurn() const override { return m_unitTurn; }
@@ -30,8 +32,8 @@ public:
     void sendReceived(std::span<const SourceStep> updates, Instant arrived) override;
 
 protected:
-    /// The readings are finite.
-    virtual void take(const SourceStep& step, std::span<const float> readings) = 0;
+    /// The readings are finite, and have the width that the precision of limits() asks for.
+    virtual void take(const SourceStep& step, Readings readings) = 0;
 
     const StationNames& names() const { return m_names; }
     /// Only for an output that keeps no station's number. See renumberStations().
@@ -48,11 +50,12 @@ private:
     SourceMessages m_messages;
     StationNames m_names;
     UnitTurn m_unitTurn;
-    std::vector<float> m_readings;
+    ReadingBuffer m_readings;
     std::uint64_t m_updates = 0;
     std::uint64_t m_skipped = 0;
     std::uint64_t m_dropped = 0;
     std::uint64_t m_refusedSenders = 0;
+    std::uint64_t m_overflowed = 0;
     bool m_pastStart = false;
 };
 

@@ -6,16 +6,28 @@
 namespace tidemark {
 namespace {
 
-bool isFiniteReading(float reading)
+std::size_t countMissing(Readings readings)
 {
-    return std::isfinite(reading);
+    return readings.visit(
+        [](auto all) { return std::ranges::count_if(all, [](auto one) { return !std::isfinite(one); }); });
 }
 
 } // namespace
 
 SlidingWindows::Result SlidingWindows::add(const Update& update, std::size_t length)
 {
-    const std::size_t missing = update.readings.size() - std::ranges::count_if(update.readings, isFiniteReading);
+    if (m_limits.precision != Precision::Single || !update.readings.isWide()) {
+        return addRounded(update, length);
+    }
+    m_rounded.resize(update.readings.size(), Width::Narrow).fill(update.readings);
+    Update rounded = update;
+    rounded.readings = m_rounded;
+    return addRounded(rounded, length);
+}
+
+SlidingWindows::Result SlidingWindows::addRounded(const Update& update, std::size_t length)
+{
+    const std::size_t missing = countMissing(update.readings);
     if (missing > 0 && missing == update.readings.size()) {
         return {update.readings};
     }
@@ -43,15 +55,25 @@ SlidingWindows::Result SlidingWindows::add(const Update& update, std::size_t len
     append(*window, update, length);
     m_values = m_values - before + window->values.size();
     expire();
-    const bool fits = window->values.size() <= before || forgetUntilItFits();
+    if (m_width == Width::Narrow) { // A wide reading that had no room may have left the window.
+        window->values.narrowIfTheyFit();
+    }
+    const Width width =
+        m_limits.precision == Precision::Double ? Width::Wide : std::max(m_width, window->values.width());
+    const bool fits =
+        update.readings.empty() || (window->values.size() <= before && width == m_width) || forgetUntilItFits(width);
+    m_width = fits ? width : m_width;
     if (fits && missing == 0) {
         return {window->values, order};
     }
     m_result = window->values;
-    m_result.resize(std::min<std::size_t>(m_result.size() + missing, maxUpdateReadings), NAN);
+    while (m_result.size() < std::min<std::size_t>(window->values.size() + missing, maxUpdateReadings)) {
+        m_result.add(NAN);
+    }
     if (!fits) { // The engine has the same cap, so it will refuse and count this update.
-        m_values = m_values - window->values.size() + before;
-        window->values.erase(window->values.begin(), window->values.end() - static_cast<std::ptrdiff_t>(before));
+        m_values -= window->values.size();
+        window->values.keepLast(before);
+        m_values += window->values.size();
         if (before == 0) {
             erase(window);
         }
@@ -61,20 +83,20 @@ SlidingWindows::Result SlidingWindows::add(const Update& update, std::size_t len
 
 void SlidingWindows::append(Window& window, const Update& update, std::size_t length)
 {
-    std::vector<float>& values = window.values;
+    ReadingBuffer& values = window.values;
     if (update.readings.empty()) {
-        values = std::vector<float>();
+        values = {};
         window.last = Time::min();
     } else if (update.identities.size() > 1) {
         for (std::size_t i = 0; i < update.readings.size(); ++i) {
             if (!isRepeat(window, *update.time, update.identities[i])) {
-                values.push_back(update.readings[i]);
+                values.addFinite(update.readings.subspan(i, 1));
             }
         }
     } else if (!update.time || !isRepeat(window, *update.time, update.identities.front())) {
-        std::ranges::copy_if(update.readings, std::back_inserter(values), isFiniteReading);
+        values.addFinite(update.readings);
     }
-    values.erase(values.begin(), values.end() - static_cast<std::ptrdiff_t>(std::min(values.size(), length)));
+    values.keepLast(length);
 }
 
 bool SlidingWindows::isRepeat(Window& window, Time time, std::size_t identity)
@@ -118,10 +140,10 @@ void SlidingWindows::expire()
 }
 
 /// Returns false if it does not fit even without the expired stations.
-bool SlidingWindows::forgetUntilItFits()
+bool SlidingWindows::forgetUntilItFits(Width width)
 {
-    const auto fits = [this] {
-        return m_byName.size() <= maxStations && m_limits.memory.fits(m_byName.size(), m_values);
+    const auto fits = [this, width] {
+        return m_byName.size() <= maxStations && m_limits.memory.fits(m_byName.size(), m_values, width);
     };
     while (!fits() && !m_expired.empty()) {
         erase(m_expired.begin());

@@ -7,7 +7,6 @@
 #include <string>
 #include <unordered_map>
 #include <unordered_set>
-#include <vector>
 
 namespace tidemark {
 
@@ -23,7 +22,7 @@ public:
         std::optional<Time> time;
         /// Hashes that tell its rows from others of the same time: one in all, or one for each reading.
         std::span<const std::size_t> identities;
-        std::span<const float> readings;
+        Readings readings;
         /// By this machine's clock. Only a live update has one, and only such an update can be late.
         std::optional<Time> arrival = std::nullopt;
         bool catchingUp = false;
@@ -32,7 +31,7 @@ public:
     struct Result {
         /// Oldest first, and valid until the next call. The update's missing readings are appended, so that they can be
         /// counted.
-        std::span<const float> readings;
+        Readings readings;
         Order order = Order::Undecided;
     };
 
@@ -46,7 +45,7 @@ public:
 private:
     struct Window {
         std::string station;
-        std::vector<float> values = {};
+        ReadingBuffer values = {};
         /// The clock at its last update.
         Time heard = {};
         bool expired = false;
@@ -57,12 +56,13 @@ private:
     };
     using Windows = std::list<Window>;
 
+    Result addRounded(const Update& update, std::size_t length);
     static bool isRepeat(Window& window, Time time, std::size_t identity);
     static void append(Window& window, const Update& update, std::size_t length);
     Windows::iterator windowOf(std::string_view station);
     void moveToEnd(Windows::iterator window, bool expired);
     void expire();
-    bool forgetUntilItFits();
+    bool forgetUntilItFits(Width width);
     void erase(Windows::iterator window);
 
     SourceLimits m_limits;
@@ -73,7 +73,10 @@ private:
     Windows m_expired;
     std::unordered_map<std::string_view, Windows::iterator> m_byName;
     std::size_t m_values = 0;
-    std::vector<float> m_result;
+    /// As the fleet's, which counts all readings as wide once one is.
+    Width m_width = Width::Narrow;
+    ReadingBuffer m_rounded;
+    ReadingBuffer m_result;
 };
 
 } // namespace tidemark

@@ -18,6 +18,7 @@ struct SourceLimits {
     /// With an expiry, stations are forgotten in time, so an input may have any number of names.
     std::optional<Duration> expiry;
     MemoryCap memory;
+    Precision precision = Precision::Auto;
 };
 
 class SourceLog {
@@ -34,7 +35,8 @@ public:
 /// Where a source puts its steps. Calls come from the source's threads, one at a time.
 class SourceOutput : public SourceLog {
 public:
-    using Fill = std::function<void(std::span<float>)>;
+    /// The room has the step's count and width.
+    using Fill = std::function<void(ReadingRoom)>;
 
     /// Returns this source's own number for a station.
     virtual StationId station(std::string_view name) = 0;

@@ -28,8 +28,14 @@ public:
 
     /// Returns the next step, or nothing at the end. The stream numbers its stations from 0, without gaps.
     virtual std::optional<SourceStep> next() = 0;
-    /// Writes the readings of the step that next() returned last.
-    virtual void read(std::span<float> readings) = 0;
+    /// Writes the readings of the step that next() returned last. The room has that step's count and width.
+    virtual void read(ReadingRoom room) = 0;
+    /// The same, into a buffer that is then wide only if a reading needs it.
+    void readInto(ReadingBuffer& readings, const SourceStep& step)
+    {
+        read(readings.resize(step.count, step.width));
+        readings.narrowIfTheyFit();
+    }
     /// The attachment of that step. Returns nothing if it has none, or if it is damaged.
     virtual std::optional<Attachment> attachment() { return std::nullopt; }
     /// For --window: hashes that tell that step's rows from others of the same time. One in all, or one a reading.

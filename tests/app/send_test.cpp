@@ -18,6 +18,10 @@ using namespace std::chrono_literals;
 namespace {
 
 constexpr const char* workload = "sim:uniform?stations=7&readings=20&updates=200";
+/// They need float64, and lie among the workload's updates.
+constexpr const char* meterLines = R"({"time":"2026-01-01T00:00:01Z","station":"meter","values":[16777217,0.1,1e300]}
+{"time":"2026-01-01T00:00:02Z","station":"price","values":[1234567.89]}
+)";
 
 /// Kafka's partitions keep the order of each station's updates, but not the order between stations.
 QStringList byStation(QStringList updates)
@@ -125,12 +129,14 @@ private slots:
         QVERIFY(feed("mkfifo", {folder.file("pipe")}) && (link != "mqtt" || broker.start()));
         LiveRun run(ends[link].back());
         QVERIFY(link == "tcp-listen" || link == "pipe" || run.waitUntilRunning());
-        const Outcome outcome = runProgram({"send", workload, "--to", ends[link].front(), "--format", format});
-        QVERIFY2(outcome.status == 0 && outcome.err.endsWith("sent: 200, skipped: 0\n"), qPrintable(outcome.err));
+        const QString meters = folder.file("meters.jsonl", meterLines);
+        const Outcome outcome = runProgram({"send", workload, meters, "--to", ends[link].front(), "--format", format});
+        QVERIFY2(outcome.status == 0 && outcome.err.endsWith("sent: 202, skipped: 0\n"), qPrintable(outcome.err));
 
-        LiveRun direct(SourceSpec{{workload}, {}, maxSpeed});
+        LiveRun direct(SourceSpec{{workload, meters.toStdString()}, {}, maxSpeed});
         QVERIFY(direct.engine().waitUntilDone(30s));
-        QTRY_COMPARE(run.applied(), 200U);
+        QTRY_COMPARE(run.applied(), 202U);
+        QVERIFY(run.updates().contains("meter 16777217 0.1 1e+300"));
         QCOMPARE(link == "kafka" ? byStation(run.updates()) : run.updates(),
                  link == "kafka" ? byStation(direct.updates()) : direct.updates());
         QVERIFY(format == "csv" || link == "kafka" || run.times() == direct.times());

@@ -13,7 +13,7 @@ namespace {
 QString readingsText(const Preview::Sample& row)
 {
     QStringList texts;
-    for (const float reading : row.readings) {
+    for (const double reading : row.readings) {
         texts << (std::isfinite(reading) ? QString::fromStdString(fmt::format("{}", reading))
                                          : PreviewModel::tr("missing"));
     }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "engine/core/readings.h"
+
 #include <span>
 #include <string_view>
 
@@ -12,8 +14,10 @@ struct SampleType {
     /// NumPy's name, without the byte order; empty if NumPy has no such type.
     std::string_view numpyName;
     std::size_t bytes = 0;
-    /// Fills `readings` from every `stride`th value. A complex value gives its magnitude.
-    void (*decode)(const char* first, std::size_t stride, bool bigEndian, std::span<float> readings) = nullptr;
+    /// Wide if some of its values need float64.
+    Width width = Width::Narrow;
+    /// Fills `readings`, which have that width, from every `stride`th value. A complex value gives its magnitude.
+    void (*decode)(const char* first, std::size_t stride, bool bigEndian, ReadingRoom readings) = nullptr;
 };
 
 std::span<const SampleType> sampleTypes();

@@ -13,12 +13,13 @@ std::uint32_t frameChecksum(std::string_view bytes)
     return static_cast<std::uint32_t>(crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
 }
 
-void appendFrame(std::string& out, std::string_view station, std::optional<Time> time, std::span<const float> readings,
+void appendFrame(std::string& out, std::string_view station, std::optional<Time> time, Readings readings,
                  bool withChecksum)
 {
     FrameHeader header;
     frameStart.copy(header.start, sizeof header.start);
-    header.flags = (time ? 0 : FrameHeader::noTime) | (withChecksum ? FrameHeader::hasChecksum : 0);
+    header.flags = (time ? 0 : FrameHeader::noTime) | (withChecksum ? FrameHeader::hasChecksum : 0) |
+                   (readings.isWide() ? FrameHeader::hasFloat64 : 0);
     header.nameBytes = static_cast<std::uint16_t>(station.size());
     header.count = static_cast<std::uint32_t>(readings.size());
     header.nanoseconds = time.value_or(Time()).time_since_epoch().count();
@@ -26,7 +27,7 @@ void appendFrame(std::string& out, std::string_view station, std::optional<Time>
     const std::size_t start = out.size();
     out.append(reinterpret_cast<const char*>(&header), sizeof header).append(station);
     out.resize(start + header.readingsOffset());
-    out.append(reinterpret_cast<const char*>(readings.data()), readings.size_bytes());
+    out.append(readings.bytes().data(), readings.bytes().size());
     if (withChecksum) {
         const std::uint32_t checksum = frameChecksum(std::string_view(out).substr(start));
         out.append(reinterpret_cast<const char*>(&checksum), sizeof checksum);

@@ -19,7 +19,7 @@ std::optional<std::string> faultOf(const FrameHeader& header)
     if (header.version != frameVersion) {
         return fmt::format("the frame is of version {}, and this Tidemark reads {}", +header.version, frameVersion);
     }
-    if (header.flags > (FrameHeader::noTime | FrameHeader::hasChecksum)) {
+    if (header.flags > (FrameHeader::noTime | FrameHeader::hasChecksum | FrameHeader::hasFloat64)) {
         return fmt::format("the frame has the unknown flags {:#x}", +header.flags);
     }
     if (header.nameBytes > maxNameBytes) {
@@ -61,7 +61,7 @@ void FrameReader::readHeld()
     constexpr std::size_t worthKeeping = std::size_t{64} << 10;
     if (m_held.empty() && heldBytes() > worthKeeping) {
         m_held.shrink_to_fit();
-        m_aligned = std::vector<float>();
+        m_copy = {};
     }
 }
 
@@ -136,20 +136,24 @@ void FrameReader::deliver(const FrameHeader& header, std::string_view frame, boo
         }
     }
     const char* const payload = &frame[header.readingsOffset()];
-    const bool aligned = reinterpret_cast<std::uintptr_t>(payload) % alignof(float) == 0;
-    if (!aligned) {
-        m_aligned.resize(header.count);
-        std::copy_n(payload, header.count * sizeof(float), reinterpret_cast<char*>(m_aligned.data()));
+    const Width width = header.width();
+    const auto address = reinterpret_cast<std::uintptr_t>(payload);
+    const bool asTheyLie = width == Width::Narrow
+                               ? address % alignof(float) == 0
+                               : address % alignof(double) == 0 && !Readings(payload, header.count, width).fitFloats();
+    if (!asTheyLie) {
+        const std::span<char> room = m_copy.resize(header.count, width).bytes();
+        std::copy_n(payload, room.size(), room.data());
+        m_copy.narrowIfTheyFit();
     }
     const bool named = header.nameBytes > 0;
     const bool timed = (header.flags & FrameHeader::noTime) == 0;
     try {
         m_sink.row({.station = named ? frame.substr(sizeof header, header.nameBytes) : m_inputName,
                     .time = timed ? std::optional(Time(Duration(+header.nanoseconds))) : std::nullopt,
-                    .readings = {aligned ? reinterpret_cast<const float*>(payload) : m_aligned.data(), header.count,
-                                 Width::Narrow},
+                    .readings = asTheyLie ? Readings(payload, header.count, width) : m_copy.view(),
                     .named = named,
-                    .inPlace = inCallersBytes && aligned,
+                    .inPlace = inCallersBytes && asTheyLie,
                     .raw = true});
     } catch (const BadRow& bad) {
         m_sink.badRow(m_number, bad.what());

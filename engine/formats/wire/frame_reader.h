@@ -21,7 +21,7 @@ public:
 
     const Layout* layout() const override { return &m_layout; }
     std::size_t linesRead() const override { return m_number; }
-    std::size_t heldBytes() const override { return m_held.capacity() + m_aligned.capacity() * sizeof(float); }
+    std::size_t heldBytes() const override { return m_held.capacity() + m_copy.heldBytes(); }
 
 private:
     /// Reads the complete frames, and returns the rest: the start of a frame that needs m_needed bytes in all.
@@ -37,7 +37,8 @@ private:
     /// The number of bytes at the start of m_held that have been read.
     std::size_t m_heldDone = 0;
     std::size_t m_needed = 0;
-    std::vector<float> m_aligned;
+    /// For readings that are not aligned, or are wider than they need be.
+    ReadingBuffer m_copy;
     /// Whether the reader is looking for a start mark after damage that it has already reported.
     bool m_searching = false;
     std::size_t m_number = 0;

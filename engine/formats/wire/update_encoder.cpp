@@ -30,9 +30,10 @@ std::string bareStation(std::string_view name)
     return cell;
 }
 
-void appendReadings(std::string& out, std::span<const float> readings)
+template <class Number>
+void appendReadings(std::string& out, std::span<const Number> readings)
 {
-    for (const float& reading : readings) {
+    for (const Number& reading : readings) {
         char text[32] = {','};
         char* const end = fmt::format_to(text + 1, FMT_COMPILE("{}"), reading);
         const char* const start = &reading == readings.data() ? text + 1 : text;
@@ -52,7 +53,7 @@ std::string jsonString(std::string_view text)
 }
 
 void UpdateEncoder::append(std::string& out, StationId id, std::string_view station, std::optional<Time> time,
-                           std::span<const float> readings)
+                           Readings readings)
 {
     if (m_format == WireFormat::Binary || m_format == WireFormat::CheckedBinary) {
         appendFrame(out, station, time, readings, m_format == WireFormat::CheckedBinary);
@@ -60,7 +61,7 @@ void UpdateEncoder::append(std::string& out, StationId id, std::string_view stat
     }
     out += lineStart(id, station);
     if (m_format == WireFormat::Csv) {
-        appendReadings(out, readings);
+        readings.visit([&](auto all) { appendReadings(out, all); });
         out += readings.empty() ? "[]\n" : "\n";
         return;
     }
@@ -68,7 +69,8 @@ void UpdateEncoder::append(std::string& out, StationId id, std::string_view stat
         appendTime(out += R"("time":")", *time);
         out += "\",";
     }
-    appendReadings(out += "\"values\":[", readings);
+    out += "\"values\":[";
+    readings.visit([&](auto all) { appendReadings(out, all); });
     out += "]}\n";
 }
 

@@ -17,9 +17,8 @@ class UpdateEncoder {
 public:
     explicit UpdateEncoder(WireFormat format) : m_format(format) {}
 
-    /// `id` is the caller's number for the station. The readings must be finite.
-    void append(std::string& out, StationId id, std::string_view station, std::optional<Time> time,
-                std::span<const float> readings);
+    /// `id` is the caller's number for the station. The readings must be finite. A frame takes their width.
+    void append(std::string& out, StationId id, std::string_view station, std::optional<Time> time, Readings readings);
 
 private:
     const std::string& lineStart(StationId id, std::string_view station);

@@ -43,6 +43,7 @@ public:
     std::int64_t integer() { return take<std::int64_t>(); }
     double real() { return take<double>(); }
     std::string text() { return std::string(take<std::string_view>()); }
+    StoredBytes arrayBytes() { return take<StoredBytes>(); }
 
     /// An integer that is not negative.
     std::uint64_t count()
@@ -57,7 +58,7 @@ public:
     template <class Array>
     void array(Array& into)
     {
-        const auto bytes = take<StoredBytes>();
+        const StoredBytes bytes = arrayBytes();
         into.resize(bytes.size() / sizeof(into[0]));
         if (!into.empty()) {
             std::memcpy(into.data(), bytes.data(), into.size() * sizeof(into[0]));

@@ -57,11 +57,10 @@ Layout readRaw(const fs::path& file, const ColumnChoice& choice, RowSink& sink, 
     SinkLog log(sink);
     const std::unique_ptr<UpdateStream> stream = createRawStream({file, choice});
     const SourceInfo info = stream->open(log);
-    std::vector<float> readings;
+    ReadingBuffer readings;
     std::uint64_t done = 0;
     for (std::optional<SourceStep> step; (step = stream->next());) {
-        readings.resize(step->count);
-        stream->read(readings);
+        stream->readInto(readings, *step);
         sink.row({.station = stream->stationName(step->station),
                   .time = info.timed ? std::optional(step->time) : std::nullopt,
                   .readings = readings,

@@ -25,9 +25,8 @@ public:
         checkRow(row);
         const Readings readings = converted(row);
         if (!full()) {
-            const std::span<const float> first = readings.subspan(0, std::min(row.readings.size(), mostReadings));
-            m_preview.rows.push_back(
-                {std::string(row.station), row.time, {first.begin(), first.end()}, row.readings.size()});
+            const Readings first = readings.subspan(0, std::min(row.readings.size(), mostReadings));
+            m_preview.rows.push_back({std::string(row.station), row.time, first.values(), row.readings.size()});
         }
     }
 

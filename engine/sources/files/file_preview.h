@@ -10,7 +10,7 @@ struct Preview {
         std::string station;
         std::optional<Time> time;
         /// The first few readings, with NaN for a missing one.
-        std::vector<float> readings;
+        std::vector<double> readings;
         std::size_t count = 0;
     };
 

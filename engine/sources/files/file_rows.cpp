@@ -5,8 +5,6 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-
 namespace tidemark {
 
 FileRows::FileRows(const FileInput& input, std::string path, FileStations& stations, UpdateStore& store, SourceLog& log)
@@ -42,9 +40,7 @@ void FileRows::row(const Row& row)
         m_time = row.time;
     }
     const std::size_t before = m_readings.size();
-    const Readings readings = row.units.empty() ? row.readings : converted(row);
-    std::ranges::copy_if(readings, std::back_inserter(m_readings),
-                         [](float reading) { return std::isfinite(reading); });
+    m_readings.addFinite(row.units.empty() ? row.readings : converted(row));
     const std::size_t kept = m_readings.size() - before;
     if (m_identify && kept > 0) {
         m_identities.push_back(identityOf(row));

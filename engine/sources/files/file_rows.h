@@ -61,7 +61,7 @@ private:
     StationId m_id = 0;
     /// The station's name if it has no number, and otherwise empty.
     std::string m_unlisted;
-    std::vector<float> m_readings;
+    ReadingBuffer m_readings;
     std::vector<std::size_t> m_identities;
 };
 

@@ -74,7 +74,7 @@ public:
 
     std::vector<Time> landmarks() const override { return m_store.landmarks(); }
     void rewind(Time /*position*/) override { m_store.rewind(); }
-    void read(std::span<float> readings) override { m_store.read(readings); }
+    void read(ReadingRoom room) override { m_store.read(room); }
     std::span<const std::size_t> identities() override { return m_store.identities(); }
     std::string stationName(StationId station) const override { return m_stations->nameOf(station); }
     std::uint64_t numbering() const override { return m_stations->numbering(); }

@@ -76,25 +76,30 @@ public:
             return std::nullopt;
         }
         const std::uint64_t count = (m_inBlock - channel + m_layout->channels - 1) / m_layout->channels;
-        return SourceStep{timeOf(m_next++), static_cast<StationId>(channel), static_cast<std::uint32_t>(count)};
+        return SourceStep{.time = timeOf(m_next++),
+                          .station = static_cast<StationId>(channel),
+                          .count = static_cast<std::uint32_t>(count),
+                          .width = m_layout->type->width};
     }
 
-    void read(std::span<float> readings) override
+    void read(ReadingRoom room) override
     {
         const RawLayout& layout = *m_layout;
-        if (m_updates && layout.type->name == "f32" && layout.channels == 1 && layout.storedRows == 0 &&
-            layout.bigEndian == (std::endian::native == std::endian::big)) {
-            readValues(m_first, {reinterpret_cast<char*>(readings.data()), readings.size_bytes()});
+        if (m_updates && (layout.type->name == "f32" || layout.type->name == "f64") && layout.channels == 1 &&
+            layout.storedRows == 0 && layout.bigEndian == (std::endian::native == std::endian::big)) {
+            readValues(m_first, room.bytes());
         } else {
             if (!m_loaded) {
                 loadBlock();
             }
             const std::size_t channel = (m_next - 1) % layout.channels;
             layout.type->decode(&m_block[(m_first - m_blockFirst + channel) * layout.type->bytes], layout.channels,
-                                layout.bigEndian, readings);
+                                layout.bigEndian, room);
         }
         if (m_missing.anyNumbers()) {
-            std::ranges::replace_if(readings, [this](float reading) { return m_missing.has(reading); }, NAN);
+            room.visit([this](auto all) {
+                std::ranges::replace_if(all, [this](auto reading) { return isMissing(reading); }, NAN);
+            });
         }
     }
 
@@ -104,6 +109,16 @@ public:
     }
 
 private:
+    bool isMissing(float reading) const { return m_missing.has(reading); }
+
+    /// A float64 file often has a float32's fill value, such as 9.96921e36 with all the digits of its cast.
+    bool isMissing(double reading) const
+    {
+        const auto cast = static_cast<float>(reading);
+        return m_missing.has(reading) ||
+               (cast == reading && m_layout->type->name == "f64" && m_missing.has(widened(cast)));
+    }
+
     Time timeOf(std::uint64_t update) const
     {
         if (!m_choice.raw.rate && !m_updates) {

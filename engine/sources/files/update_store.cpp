@@ -24,13 +24,17 @@ std::uint64_t sortable(Time time)
 
 } // namespace
 
-void UpdateStore::add(Time time, StationId station, std::span<const float> readings,
-                      std::span<const std::size_t> identities, std::string_view name)
+void UpdateStore::add(Time time, StationId station, Readings readings, std::span<const std::size_t> identities,
+                      std::string_view name)
 {
+    constexpr std::uint32_t stationMask = (1U << 31) - 1;
     constexpr std::uint32_t countMask = (1U << 21) - 1;
     constexpr std::uint32_t nameMask = (1U << 9) - 1;
     static_assert(maxUpdateReadings <= countMask && maxNameBytes <= nameMask);
-    const Header header{time, station, static_cast<std::uint32_t>(readings.size()) & countMask,
+    const Header header{time,
+                        station & stationMask,
+                        readings.isWide() ? 1U : 0U,
+                        static_cast<std::uint32_t>(readings.size()) & countMask,
                         static_cast<std::uint32_t>(name.size()) & nameMask,
                         static_cast<std::uint32_t>(std::min<std::size_t>(identities.size(), 2)) & 3U};
     if (!m_unsorted.empty() && m_unsorted.size() + header.bytes() > m_runBytes) {
@@ -45,7 +49,7 @@ void UpdateStore::add(Time time, StationId station, std::span<const float> readi
     char* const at = &m_unsorted[m_unsorted.size() - header.bytes()];
     std::memcpy(at, &header, sizeof header);
     std::ranges::copy(name, at + sizeof header);
-    std::copy_n(reinterpret_cast<const char*>(readings.data()), readings.size_bytes(), at + header.readingsOffset());
+    std::ranges::copy(readings.bytes(), at + header.readingsOffset());
     std::copy_n(reinterpret_cast<const char*>(identities.data()), identities.size_bytes(),
                 at + header.identitiesOffset());
     ++m_size;
@@ -179,7 +183,7 @@ std::optional<SourceStep> UpdateStore::next()
         if (run.at < run.end) {
             m_header = headerOf(run);
             if (m_turns.empty() || Turn(m_header.time, *m_current) < m_turns.top()) {
-                return SourceStep{m_header.time, m_header.station, m_header.count};
+                return m_header.step();
             }
             m_turns.emplace(m_header.time, *m_current);
         }
@@ -191,7 +195,7 @@ std::optional<SourceStep> UpdateStore::next()
     m_current = m_turns.top().second;
     m_turns.pop();
     m_header = headerOf(m_runs[*m_current]);
-    return SourceStep{m_header.time, m_header.station, m_header.count};
+    return m_header.step();
 }
 
 /// Copies a part of the current update. What the buffer lacks does not pass through it, since an update may be large.
@@ -212,9 +216,9 @@ std::string_view UpdateStore::name()
                       : std::string_view(buffered(m_runs[*m_current], sizeof(Header), bytes), bytes);
 }
 
-void UpdateStore::read(std::span<float> readings) const
+void UpdateStore::read(ReadingRoom room) const
 {
-    copyOut(m_header.readingsOffset(), {reinterpret_cast<char*>(readings.data()), readings.size_bytes()});
+    copyOut(m_header.readingsOffset(), room.bytes());
 }
 
 std::span<const std::size_t> UpdateStore::identities()

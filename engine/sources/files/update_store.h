@@ -10,7 +10,7 @@ namespace tidemark {
 ///
 /// Updates are sorted a few megabytes at a time. Each such run goes to the group's spill file, and the runs are merged
 /// as they are read, so memory does not grow with the input. A small input stays in memory while the group has room.
-/// An update takes 16 bytes, plus 4 for each reading. Its functions throw InputError if the spill file fails.
+/// An update takes 16 bytes, plus 4 or 8 for each reading. Its functions throw InputError if the spill file fails.
 class UpdateStore {
 public:
     static constexpr std::size_t usualRunBytes = std::size_t{8} << 20;
@@ -21,8 +21,8 @@ public:
 
     /// There may be no identity, one, or one for each reading. Each takes 8 bytes. `name` is for a station that has
     /// no number.
-    void add(Time time, StationId station, std::span<const float> readings,
-             std::span<const std::size_t> identities = {}, std::string_view name = {});
+    void add(Time time, StationId station, Readings readings, std::span<const std::size_t> identities = {},
+             std::string_view name = {});
     /// Must be called after the last add(), and before the updates are read.
     void finish();
 
@@ -33,22 +33,25 @@ public:
     std::vector<Time> landmarks() const { return m_landmarks; }
     void rewind();
     std::optional<SourceStep> next();
-    void read(std::span<float> readings) const;
+    void read(ReadingRoom room) const;
     std::span<const std::size_t> identities();
 
 private:
     /// An update is stored as this header, its name, its readings and their identities.
     struct Header {
         Time time;
-        StationId station = 0;
+        StationId station : 31 = 0;
+        std::uint32_t isWide : 1 = 0;
         std::uint32_t count : 21 = 0;
         std::uint32_t nameBytes : 9 = 0;
         /// The number of identities: 0, 1, or 2 for as many as there are readings.
         std::uint32_t identified : 2 = 0;
 
+        Width width() const { return isWide == 1 ? Width::Wide : Width::Narrow; }
+        SourceStep step() const { return {.time = time, .station = station, .count = count, .width = width()}; }
         std::size_t identities() const { return identified == 2 ? std::size_t{count} : std::size_t{identified}; }
         std::size_t readingsOffset() const { return sizeof(Header) + nameBytes; }
-        std::size_t identitiesOffset() const { return readingsOffset() + count * sizeof(float); }
+        std::size_t identitiesOffset() const { return readingsOffset() + count * bytesPerReading(width()); }
         std::size_t bytes() const { return identitiesOffset() + identities() * sizeof(std::size_t); }
     };
     /// Updates in time order. Its positions are those in the spill file, unless `buffer` holds the whole run.

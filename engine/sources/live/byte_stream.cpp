@@ -77,7 +77,7 @@ std::optional<std::string_view> ByteStream::readFrom(int descriptor, ReadBuffer&
 {
     // The offset keeps frames' readings aligned wherever a read has ended, so that they can be used in place.
     const std::optional<std::string_view> bytes =
-        readSome(descriptor, buffer.all().subspan(m_position % alignof(float)));
+        readSome(descriptor, buffer.all().subspan(m_position % alignof(double)));
     if (bytes && !bytes->empty()) {
         feed(*bytes);
     }

@@ -4,18 +4,35 @@
 #include <utility>
 
 namespace tidemark {
+namespace {
 
-void GatheredUpdates::add(std::string_view station, std::optional<Time> time, std::span<const float> values,
-                          bool inPlace)
+std::size_t alignedFor(Width width, std::size_t offset)
+{
+    return width == Width::Wide ? offset + offset % sizeof(double) : offset; // Every offset suits a float.
+}
+
+/// Returns where they now lie.
+const void* appendAligned(std::vector<char>& bytes, Readings readings)
+{
+    const std::size_t start = alignedFor(readings.width(), bytes.size());
+    bytes.resize(start);
+    bytes.insert(bytes.end(), readings.bytes().begin(), readings.bytes().end());
+    return bytes.data() + start;
+}
+
+} // namespace
+
+void GatheredUpdates::add(std::string_view station, std::optional<Time> time, Readings values, bool inPlace)
 {
     names += station;
     nameEnds.push_back(names.size());
     updates.push_back({.time = time.value_or(Time()),
                        .count = static_cast<std::uint32_t>(values.size()),
                        .stampedOnArrival = !time,
-                       .received = inPlace ? values.data() : nullptr});
+                       .width = values.width(),
+                       .received = inPlace ? values.bytes().data() : nullptr});
     if (!inPlace) {
-        readings.insert(readings.end(), values.begin(), values.end());
+        appendAligned(readings, values);
     }
 }
 
@@ -30,7 +47,8 @@ void GatheredUpdates::clear()
 }
 
 LiveOutput::LiveOutput(SourceOutput& output, std::string title, std::string advice, std::size_t slidingWindowLength)
-    : m_title(std::move(title)), m_slidingWindowLength(slidingWindowLength), m_unitTurn(output.unitTurn()), m_output(output)
+    : m_title(std::move(title)), m_slidingWindowLength(slidingWindowLength), m_unitTurn(output.unitTurn()),
+      m_output(output)
 {
     m_info.advice = std::move(advice);
 }
@@ -55,14 +73,16 @@ void LiveOutput::deliver(const GatheredUpdates& gathered)
         m_slidingWindows.setLimits(m_output.limits());
     }
     std::size_t nameStart = 0;
-    const float* copied = gathered.readings.data();
+    std::size_t readingsEnd = 0;
     for (std::size_t i = 0; i < gathered.updates.size(); ++i) {
         SourceStep update = gathered.updates[i];
         const std::string_view name =
             std::string_view(gathered.names).substr(nameStart, gathered.nameEnds[i] - nameStart);
         nameStart = gathered.nameEnds[i];
         if (update.received == nullptr) {
-            update.received = std::exchange(copied, copied + update.count);
+            const std::size_t start = alignedFor(update.width, readingsEnd);
+            update.received = gathered.readings.data() + start;
+            readingsEnd = start + update.count * bytesPerReading(update.width);
         }
         // Arrival times must not go back, though other threads deliver too and the machine's clock can be set back.
         m_lastArrival = std::max(m_lastArrival, gathered.arrivalTime);
@@ -87,7 +107,7 @@ void LiveOutput::deliver(const GatheredUpdates& gathered)
 void LiveOutput::passThroughSlidingWindow(SourceStep update, std::string_view name, std::size_t identity,
                                           Instant arrived)
 {
-    std::span<const float> readings = update.receivedReadings();
+    Readings readings = update.receivedReadings();
     // The engine will drop an update that is stamped further ahead, so it must not enter the sliding window.
     if (update.time <= m_lastArrival + furthestAhead) {
         const std::optional<Time> time = update.stampedOnArrival ? std::nullopt : std::optional(update.time);
@@ -97,12 +117,13 @@ void LiveOutput::passThroughSlidingWindow(SourceStep update, std::string_view na
         update.order = window.order;
     }
     // The updates so far point into m_slidingReadings, so they are sent before it grows.
-    if (m_slidingReadings.size() + readings.size() > m_slidingReadings.capacity()) {
+    if (const std::size_t bytes = readings.bytes().size();
+        alignedFor(readings.width(), m_slidingReadings.size()) + bytes > m_slidingReadings.capacity()) {
         sendUpdates(arrived);
-        m_slidingReadings.reserve(std::max<std::size_t>(readings.size(), std::size_t{1} << 18));
+        m_slidingReadings.reserve(std::max(bytes, std::size_t{1} << 20));
     }
-    m_slidingReadings.insert(m_slidingReadings.end(), readings.begin(), readings.end());
-    update.received = std::span(m_slidingReadings).last(readings.size()).data();
+    update.received = appendAligned(m_slidingReadings, readings);
+    update.width = readings.width();
     update.count = static_cast<std::uint32_t>(readings.size());
     m_updates.push_back(update);
 }

@@ -12,12 +12,13 @@ namespace tidemark {
 /// Updates that one thread has read and not yet delivered. Their stations are still names.
 struct GatheredUpdates {
     /// The readings are copied unless `inPlace` says that they stay valid until they are delivered.
-    void add(std::string_view station, std::optional<Time> time, std::span<const float> values, bool inPlace);
+    void add(std::string_view station, std::optional<Time> time, Readings values, bool inPlace);
     void clear();
 
-    /// An update whose `received` is null has its readings in `readings`, after those of the earlier updates.
+    /// An update whose `received` is null has its readings in `readings`, after those of the earlier updates and
+    /// aligned for their width.
     std::vector<SourceStep> updates;
-    std::vector<float> readings;
+    std::vector<char> readings;
     /// The stations' names end to end, and where each one ends.
     std::string names;
     std::vector<std::size_t> nameEnds;
@@ -85,7 +86,7 @@ private:
     std::vector<SourceStep> m_updates;
     SlidingWindows m_slidingWindows;
     /// With a sliding window, m_updates point to their readings in here.
-    std::vector<float> m_slidingReadings;
+    std::vector<char> m_slidingReadings;
     Time m_lastArrival;
     std::exception_ptr m_failure;
 };

@@ -30,16 +30,14 @@ std::uint64_t NewRows::read(UpdateStream& document, bool timed, Time now, const 
 void NewRows::walk(UpdateStream& document, const std::function<void(const Found&)>& visit)
 {
     QHash<std::size_t, Mark> marks;
-    std::vector<float> readings;
+    ReadingBuffer readings;
     document.rewind(Time::min());
     for (std::optional<SourceStep> step; (step = document.next());) {
         const std::string name = document.stationName(step->station);
         const std::size_t station = std::hash<std::string>()(name);
-        readings.resize(step->count);
-        document.read(readings);
+        document.readInto(readings, *step);
         Mark& mark = marks[station];
-        mark = {step->time, mark.time == step->time ? mark.number + 1 : 1,
-                qHashBits(readings.data(), readings.size() * sizeof(float))};
+        mark = {step->time, mark.time == step->time ? mark.number + 1 : 1, identityOf({{}, {}, readings})};
         const std::size_t place = hashOfParts(station, mark.time.time_since_epoch().count(), mark.number);
         visit({{.station = name, .time = step->time, .readings = readings},
                mark,

@@ -4,9 +4,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cmath>
-
 namespace tidemark {
 
 void RowGatherer::begin(const Origin& origin, std::size_t bytes)
@@ -44,8 +41,7 @@ void RowGatherer::row(const Row& row)
     if (row.location) {
         m_output.located({whole.station, row.time, *row.location});
     }
-    m_anyUsable = m_anyUsable || row.readings.empty() ||
-                  std::ranges::any_of(row.readings, [](float reading) { return std::isfinite(reading); });
+    m_anyUsable = m_anyUsable || row.readings.empty() || row.readings.anyFinite();
     m_gathered.add(whole.station, row.time ? row.time : m_origin.time, readings, row.inPlace && row.units.empty());
     m_gathered.updates.back().kind = m_origin.age == Age::ReadBefore ? StepKind::WarmUp : StepKind::Update;
     m_gathered.updates.back().marks.catchingUp = m_origin.age != Age::Fresh;
@@ -53,7 +49,7 @@ void RowGatherer::row(const Row& row)
         m_gathered.identities.push_back(identityOf(row));
     }
     constexpr std::size_t mostUpdates = 4096;
-    if (m_gathered.updates.size() >= mostUpdates || m_gathered.readings.size() >= maxUpdateReadings) {
+    if (m_gathered.updates.size() >= mostUpdates || m_gathered.readings.size() >= maxUpdateReadings * sizeof(float)) {
         flush();
     }
 }

@@ -1,5 +1,7 @@
 #include "engine/sources/playback/last_updates.h"
 
+#include "engine/fleet/median_of.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -37,8 +39,7 @@ bool LastUpdates::gather(MergedStreams& streams, Time position, const SourceLog&
         Last& last = m_stations[place];
         m_held = m_held - last.readings.size() + step->count;
         last.step = *step;
-        last.readings.resize(step->count);
-        streams.read(last.readings);
+        streams.read(last.readings.resize(step->count, step->width));
         m_clock = step->marks.restartsClock ? step->trustedTime() : std::max(m_clock, step->trustedTime());
         place = step->marks.forgets ? noStation : place;
     }
@@ -58,8 +59,7 @@ bool LastUpdates::send(SourceOutput& output, Time position) const
         step.kind = StepKind::Silent;
         step.position = position;
         step.count = hasExpired(last, expiry) ? 0 : step.count;
-        return step.marks.forgets ||
-               output.send(step, [&last](std::span<float> room) { std::ranges::copy(last.readings, room.begin()); });
+        return step.marks.forgets || output.send(step, [&last](ReadingRoom room) { room.fill(last.readings); });
     });
 }
 
@@ -78,19 +78,15 @@ void LastUpdates::dropExpired(Duration expiry, MergedStreams& streams, SourceOut
     }
 }
 
-float LastUpdates::median() const
+double LastUpdates::median() const
 {
-    std::vector<float> all;
-    all.reserve(m_held);
+    ReadingBuffer all;
+    all.reserve(m_held, Width::Narrow);
     for (const Last& last : m_stations) {
-        all.insert(all.end(), last.readings.begin(), last.readings.end());
+        all.append(last.readings);
     }
-    if (all.empty()) {
-        return NAN;
-    }
-    const auto middle = all.begin() + std::ssize(all) / 2;
-    std::ranges::nth_element(all, middle);
-    return *middle;
+    all.keepFinite();
+    return all.empty() ? std::nan("") : medianOf(all);
 }
 
 Overview overviewOf(MergedStreams& streams, const TimeSpan& span, SourceOutput& output)

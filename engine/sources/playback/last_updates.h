@@ -20,13 +20,13 @@ public:
     void dropExpired(Duration expiry, MergedStreams& streams, SourceOutput& output);
     std::size_t readingsHeld() const { return m_held; }
     /// NaN if nothing is held.
-    float median() const;
+    double median() const;
 
 private:
     struct Last {
         std::string name;
         SourceStep step = {};
-        std::vector<float> readings = {};
+        ReadingBuffer readings = {};
     };
 
     bool hasExpired(const Last& last, Duration expiry) const;

@@ -4,8 +4,10 @@
 
 namespace tidemark {
 
-MergedStreams::MergedStreams(const Streams& streams, SourceOutput& output, std::vector<std::size_t> windows, std::vector<UnitConversion> conversions)
-    : m_streams(streams), m_output(output), m_numbers(streams.size()), m_conversions(std::move(conversions)), m_windowLengths(std::move(windows))
+MergedStreams::MergedStreams(const Streams& streams, SourceOutput& output, std::vector<std::size_t> windows,
+                             std::vector<UnitConversion> conversions)
+    : m_streams(streams), m_output(output), m_numbers(streams.size()), m_conversions(std::move(conversions)),
+      m_windowLengths(std::move(windows))
 {
     m_conversions.resize(streams.size());
     m_windowLengths.resize(streams.size());
@@ -110,8 +112,8 @@ std::string MergedStreams::stationName() const
 
 void MergedStreams::passThroughWindow(std::size_t stream)
 {
-    m_ownReadings.resize(m_current->count);
-    read(m_ownReadings);
+    read(m_ownReadings.resize(m_current->count, m_current->width));
+    m_ownReadings.narrowIfTheyFit();
     std::span<const std::size_t> identities = m_streams[stream]->identities();
     const std::size_t identity = identities.empty() ? identityOf({{}, {}, m_ownReadings}) : 0;
     identities = identities.empty() ? std::span(&identity, 1) : identities;
@@ -119,15 +121,16 @@ void MergedStreams::passThroughWindow(std::size_t stream)
     m_windowReadings =
         m_windows.add({stationName(), m_current->time, identities, m_ownReadings}, m_windowLengths[stream]).readings;
     m_current->count = static_cast<std::uint32_t>(m_windowReadings->size());
+    m_current->width = m_windowReadings->width();
 }
 
-void MergedStreams::read(std::span<float> readings)
+void MergedStreams::read(ReadingRoom room)
 {
     if (m_windowReadings) {
-        std::ranges::copy(*m_windowReadings, readings.begin());
-    } else if (!readings.empty()) {
-        m_streams[m_queue.top().stream]->read(readings);
-        m_conversions[m_queue.top().stream].apply(readings);
+        room.fill(*m_windowReadings);
+    } else if (room.size() > 0) {
+        m_streams[m_queue.top().stream]->read(room);
+        room.visit([this](auto all) { m_conversions[m_queue.top().stream].apply(all); });
     }
 }
 

@@ -14,7 +14,8 @@ class MergedStreams {
 public:
     /// `windows` has the length of each stream's --window, or 0. The streams share a station's sliding window.
     /// `conversions` bring each stream's readings to the leading unit.
-    MergedStreams(const Streams& streams, SourceOutput& output, std::vector<std::size_t> windows = {}, std::vector<UnitConversion> conversions = {});
+    MergedStreams(const Streams& streams, SourceOutput& output, std::vector<std::size_t> windows = {},
+                  std::vector<UnitConversion> conversions = {});
 
     /// Calls UpdateStream::rewind on each stream or, with keys, rewindWithState.
     void rewind(Time position, const std::vector<std::string>& stateKeys = {});
@@ -27,7 +28,7 @@ public:
     /// The name of that step's station.
     std::string stationName() const;
     /// Writes the readings of that step.
-    void read(std::span<float> readings);
+    void read(ReadingRoom room);
     /// The attachment of that step. An analysis state fits only its own recording, so it is left out if there are other
     /// streams, a sliding window or another unit.
     std::optional<Attachment> attachment();
@@ -57,7 +58,10 @@ private:
 
     void advance(std::size_t stream);
     StationId numberOf(const Pending& pending);
-    bool isOnePlainStream() const { return m_streams.size() == 1 && m_windowLengths.front() == 0 && !m_conversions.front().changesReadings(); }
+    bool isOnePlainStream() const
+    {
+        return m_streams.size() == 1 && m_windowLengths.front() == 0 && !m_conversions.front().changesReadings();
+    }
     void passThroughWindow(std::size_t stream);
 
     const Streams& m_streams;
@@ -75,9 +79,9 @@ private:
     std::vector<UnitConversion> m_conversions;
     std::vector<std::size_t> m_windowLengths;
     SlidingWindows m_windows;
-    std::vector<float> m_ownReadings;
+    ReadingBuffer m_ownReadings;
     /// The current step's readings, if it has gone through a sliding window.
-    std::optional<std::span<const float>> m_windowReadings;
+    std::optional<Readings> m_windowReadings;
 };
 
 } // namespace tidemark

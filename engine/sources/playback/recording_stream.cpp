@@ -87,6 +87,7 @@ public:
                           .kind = m_step->kind,
                           .position = m_step->position,
                           .marks = m_step->marks,
+                          .width = m_cursor->readings().width(),
                           .correctedTime = m_step->correctedTime};
     }
 
@@ -102,7 +103,7 @@ public:
         return found;
     }
 
-    void read(std::span<float> readings) override { std::ranges::copy(m_cursor->readings(), readings.begin()); }
+    void read(ReadingRoom room) override { room.fill(m_cursor->readings()); }
     std::string stationName(StationId station) const override { return m_cursor->stationName(station); }
     std::uint64_t numbering() const override { return m_cursor->numbering(); }
 

@@ -54,7 +54,7 @@ bool sendNext(const SourceStep& step, MergedStreams& streams, SourceOutput& outp
         const std::optional<Attachment> attachment = streams.attachment();
         return !attachment || sendAttachment(*attachment, step, output);
     }
-    return output.send(step, [&streams](std::span<float> readings) { streams.read(readings); });
+    return output.send(step, [&streams](ReadingRoom room) { streams.read(room); });
 }
 
 bool skipTo(Time target, bool seekable, MergedStreams& streams, SourceOutput& output)

@@ -112,8 +112,9 @@ public:
         return SourceStep{simStart + since, id, m_current->thermometers};
     }
 
-    void read(std::span<float> readings) override
+    void read(ReadingRoom room) override
     {
+        const std::span<float> readings = room.as<float>();
         const Buoy& buoy = *m_current;
         SimRandom random(m_readingsSeed);
         for (std::size_t i = 0; i < readings.size(); ++i) {

@@ -31,8 +31,9 @@ public:
     }
 
     /// Each reading is a hash of its position, so the loop vectorises: the standard workload needs 175 M a second.
-    void read(std::span<float> readings) override
+    void read(ReadingRoom room) override
     {
+        const std::span<float> readings = room.as<float>();
         const auto start = static_cast<std::uint32_t>(m_readingsSeed);
         const auto salt = static_cast<std::uint32_t>(m_readingsSeed >> 32);
         const auto count = static_cast<std::uint32_t>(readings.size());

@@ -125,7 +125,7 @@ private slots:
             std::vector<float> readings(1 + random() % (round % 7 == 0 ? 1000 : 9));
             std::ranges::generate(readings, kinds[round % kinds.size()]);
             const auto [low, high] = std::ranges::minmax(readings);
-            const float median = medianOf(readings, low, high);
+            const float median = narrowed(medianOf(readings, widened(low), widened(high)));
             std::ranges::sort(readings);
             QCOMPARE(std::bit_cast<std::uint32_t>(median), std::bit_cast<std::uint32_t>(readings[readings.size() / 2]));
         }

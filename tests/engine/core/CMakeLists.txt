@@ -1,3 +1,4 @@
 tidemark_test(timing_test)
 tidemark_test(bounded_queue_test)
 tidemark_test(messages_test)
+tidemark_test(precision_test)

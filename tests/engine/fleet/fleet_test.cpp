@@ -1,10 +1,12 @@
 #include "engine/fleet/admission.h"
+#include "engine/fleet/median_of.h"
 #include "engine/fleet/reading_summary.h"
 
 #include <QTest>
 
 #include <cmath>
 #include <limits>
+#include <random>
 
 using namespace tidemark;
 
@@ -44,16 +46,52 @@ private slots:
                 readings[odd] = -0.0F;
                 const CleanReadings zero = cleanReadings(readings);
                 QVERIFY(!std::signbit(readings[odd]));
-                QCOMPARE(zero.summary.low, 0.0F);
-                QCOMPARE(zero.summary.high, 2.0F);
-                QCOMPARE(zero.summary.mean, 2 - 2 / static_cast<float>(length));
+                QCOMPARE(zero.summary.low, 0.0);
+                QCOMPARE(zero.summary.high, 2.0);
+                QCOMPARE(zero.summary.mean, widened(2 - 2 / static_cast<float>(length)));
                 readings[odd] = NAN;
                 QCOMPARE(cleanReadings(readings).count, length - 1);
                 QCOMPARE(readings[length - 2], 2.0F);
             }
         }
         std::vector<float> huge(16, std::numeric_limits<float>::max());
-        QCOMPARE(cleanReadings(huge).summary.mean, huge[0]);
+        QCOMPARE(cleanReadings(huge).summary.mean, widened(huge[0]));
+    }
+
+    void aSummaryDoesNotDependOnTheWidth()
+    {
+        std::vector<float> floats(37);
+        std::ranges::generate(floats, [n = 0]() mutable { return static_cast<float>(++n * 7 % 23) / 10; });
+        const ReadingSummary ofFloats = summaryOf(floats);
+        const ReadingSummary ofDoubles = summaryOf(Readings(floats).values());
+        QVERIFY(ofFloats.low == 0 && ofFloats.high == 2.2 && fitsFloat(ofFloats.mean));
+        QVERIFY(ofDoubles.low == 0 && ofDoubles.high == 2.2);
+        QVERIFY(ofDoubles.mean == ofFloats.mean && ofDoubles.median == ofFloats.median);
+    }
+
+    void wideReadingsAreSummarisedWithAllDigits()
+    {
+        const ReadingSummary meter =
+            summaryOf(std::array<double, 6>{16'777'219, NAN, 16'777'217, 16'777'218, 16'777'221, 16'777'220});
+        QVERIFY(meter.low == 16'777'217 && meter.high == 16'777'221);
+        QVERIFY(meter.mean == 16'777'219 && meter.median == 16'777'219);
+        constexpr double most = std::numeric_limits<double>::max();
+        QCOMPARE(summaryOf(std::array{most, most, most, 0.0}).mean, most * 0.75);
+    }
+
+    void aWideMedianIsTheMiddleReading()
+    {
+        std::mt19937_64 random(5);
+        for (int round = 0; round < 600; ++round) {
+            std::vector<double> readings(1 + random() % 200);
+            for (double& reading : readings) {
+                const double digits = static_cast<double>(random() % 1001) - 500;
+                reading = round % 2 == 0 ? 1e15 + digits : std::ldexp(digits, static_cast<int>(random() % 2080) - 1065);
+            }
+            const double median = medianOf(readings);
+            std::ranges::sort(readings);
+            QVERIFY(median == readings[readings.size() / 2]);
+        }
     }
 
     void aPredictorKeepsTheIdsUntilMemoryIsShort()

@@ -21,7 +21,7 @@ public:
     void row(const Row& row) override
     {
         text += fmt::format("{} {} {};", row.station, row.time ? formatTime(*row.time).substr(0, 16) : "-",
-                            fmt::join(row.readings, ","));
+                            fmt::join(row.readings.values(), ","));
     }
 
     void badRow(std::size_t line, std::string_view /*cause*/) override { text += fmt::format("!{};", line); }

@@ -22,7 +22,7 @@ public:
     void row(const Row& row) override
     {
         const std::string time = row.time ? fmt::format("@{}", row.time->time_since_epoch().count()) : "";
-        all << QString::fromStdString(fmt::format("{}{} {}", row.station, time, fmt::join(row.readings, " ")))
+        all << QString::fromStdString(fmt::format("{}{} {}", row.station, time, fmt::join(row.readings.values(), " ")))
                    .trimmed();
     }
     void badRow(std::size_t /*line*/, std::string_view /*cause*/) override { all << "bad"; }
@@ -35,6 +35,13 @@ QByteArray frame(std::string_view station, const std::vector<float>& readings, s
 {
     std::string bytes;
     appendFrame(bytes, station, time, readings, withChecksum);
+    return QByteArray::fromStdString(bytes);
+}
+
+QByteArray wideFrame(std::string_view station, const std::vector<double>& readings, bool withChecksum = false)
+{
+    std::string bytes;
+    appendFrame(bytes, station, std::nullopt, readings, withChecksum);
     return QByteArray::fromStdString(bytes);
 }
 
@@ -67,6 +74,15 @@ private slots:
                                                          "00002040"
                                                          "ff454e44");
         QCOMPARE(frameChecksum("123456789"), 0xcbf43926U);
+        QCOMPARE(wideFrame("b2", {2.5}).toHex(), "ff544d46"
+                                                 "01"
+                                                 "05"
+                                                 "0200"
+                                                 "01000000"
+                                                 "0000000000000000"
+                                                 "62320000"
+                                                 "0000000000000440"
+                                                 "ff454e44");
     }
 
     void streamsReadAlikeHoweverTheyAreCut_data()
@@ -79,6 +95,11 @@ private slots:
         };
         QTest::newRow("frames") << good + frame("", {}) + frame("three", {3}, Time(5ns), true)
                                 << "b1 1 2|link|three@5 3";
+        QTest::newRow("float64 at either alignment")
+            << wideFrame("a", {16'777'217, 0.1}) + wideFrame("buoy-2", {1e300}, true) + wideFrame("c", {0.1}) +
+                   wideFrame("d", {}) + good
+            << "a 16777217 0.1|buoy-2 1e+300|c 0.1|d|b1 1 2";
+        QTest::newRow("a flag past that of float64") << changed(5, "\x08") << "bad|b1 1 2";
         QTest::newRow("garbage between frames") << good + "junk\xff" + good << "b1 1 2|bad|b1 1 2";
         QTest::newRow("banner before frames") << "Hello there\n" + good << "bad|b1 1 2";
         QTest::newRow("later version") << changed(4, "\x02") << "bad|b1 1 2";

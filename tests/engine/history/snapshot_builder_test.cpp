@@ -22,7 +22,7 @@ public:
         const auto id = static_cast<StationId>(std::ranges::find(m_state.names, name) - m_state.names.begin());
         if (id == m_state.names.size()) {
             m_state.names.push_back(name);
-            m_state.stations.push_back({{1, 3}, time, time});
+            m_state.stations.push_back({ReadingBuffer(std::array{1.0F, 3.0F}), time, time});
         } else {
             m_state.stations[id].gaps.add(toSeconds(time - m_state.stations[id].lastTime));
         }
@@ -36,8 +36,8 @@ public:
                         .time = time,
                         .correctedTime = corrected,
                         .clock = *m_state.clock,
-                        .summary = cleanReadings(station.readings).summary};
-        const Results results{{2}, {2}, 1};
+                        .summary = summaryOf(station.readings)};
+        const Results results{{2}, ReadingBuffer(std::array{2.0F}), 1};
         builder.applied(
             {{&step, 1}, {{&step.header, 1}, station.readings}, results, clock.now(), clock.now(), m_fleet});
         source.applied = 1;
@@ -48,7 +48,7 @@ public:
     {
         while (count-- > 0) {
             m_state.names.push_back("s" + std::to_string(m_added++));
-            m_state.stations.push_back({{1, 3}, {}, {}});
+            m_state.stations.push_back({ReadingBuffer(std::array{1.0F, 3.0F}), {}, {}});
         }
         m_state.clock = m_state.clock.value_or(Time());
         m_fleet = Fleet(m_state);

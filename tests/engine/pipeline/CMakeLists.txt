@@ -1,5 +1,6 @@
 tidemark_test(engine_test tidemark_pipeline)
 tidemark_emulated_test(engine_test)
+tidemark_test(digits_test tidemark_test_peers)
 tidemark_test(forgetting_test tidemark_pipeline)
 tidemark_test(intake_test tidemark_pipeline)
 tidemark_test(live_clocks_test tidemark_pipeline)

@@ -210,7 +210,8 @@ private slots:
         const auto add = [&](int station, int second) {
             const std::size_t identity = 0;
             const float reading = 1;
-            return windows.add({std::to_string(station), at(second), {&identity, 1}, {&reading, 1}}, 5).readings.size();
+            return windows.add({std::to_string(station), at(second), {&identity, 1}, std::span(&reading, 1)}, 5)
+                .readings.size();
         };
         for (int second = 0; second < 60'000; ++second) {
             add(second, second);

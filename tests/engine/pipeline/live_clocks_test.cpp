@@ -468,8 +468,9 @@ private slots:
         SlidingWindows windows;
         const auto add = [&](std::int64_t second, float reading) {
             const auto identity = static_cast<std::size_t>(reading);
-            const auto [readings, order] = windows.add({"a", at(second), {&identity, 1}, {&reading, 1}, at(9000)}, 3);
-            return order == Order::Late ? "late" : fmt::format("{}", fmt::join(readings, ","));
+            const auto [readings, order] =
+                windows.add({"a", at(second), {&identity, 1}, std::span(&reading, 1), at(9000)}, 3);
+            return order == Order::Late ? "late" : fmt::format("{}", fmt::join(readings.values(), ","));
         };
         QCOMPARE((Rows{add(100, 1), add(101, 2), add(102, 3), add(103, 4)}), (Rows{"1", "1,2", "1,2,3", "2,3,4"}));
         QCOMPARE((Rows{add(100, 1), add(101, 2), add(102, 3)}), Rows(3, "late"));

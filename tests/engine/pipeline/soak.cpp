@@ -103,7 +103,8 @@ public:
             bool right = applied.batch.updates[i].station == id && applied.results.counts[i] == m_held;
             for (std::size_t q = 0; m_held > 0 && q < m_levels.size(); ++q) {
                 const std::uint64_t rank = std::min(m_held - 1, m_held * m_levels.level(q) / Quantiles::whole);
-                right = right && applied.results.quantiles(i)[q] == valueOfRank(static_cast<std::int64_t>(rank));
+                right = right &&
+                        applied.results.quantiles(i).value(q) == widened(valueOfRank(static_cast<std::int64_t>(rank)));
             }
             wrong += right ? 0 : 1;
         }

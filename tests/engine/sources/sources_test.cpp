@@ -68,7 +68,10 @@ private:
 
     bool send(const SourceStep& step, const Fill& fill) override
     {
-        fill(updates.emplace_back(m_names[step.station], step.time, std::vector<float>(step.count)).readings);
+        ReadingBuffer readings;
+        fill(readings.resize(step.count, step.width));
+        Sent& sent = updates.emplace_back(m_names[step.station], step.time, std::vector<float>(step.count));
+        readings.view().copyTo(std::span(sent.readings));
         return true;
     }
 

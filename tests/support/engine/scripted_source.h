@@ -27,7 +27,7 @@ inline Time at(std::int64_t seconds)
 inline void sendScripted(const Scripted& update, SourceOutput& output)
 {
     output.send({update.time, output.station(update.station), static_cast<std::uint32_t>(update.readings.size())},
-                [&](std::span<float> room) { std::ranges::copy(update.readings, room.begin()); });
+                [&](ReadingRoom room) { room.fill(update.readings); });
 }
 
 class ScriptedSource final : public Source {
@@ -49,9 +49,10 @@ private:
     bool m_live;
 };
 
-inline std::string rowOf(const std::string& station, std::size_t count, std::span<const float> quantiles)
+inline std::string rowOf(const std::string& station, std::size_t count, Readings quantiles)
 {
-    return fmt::format("{} {} {}", station, count, fmt::join(quantiles.first(count > 0 ? quantiles.size() : 0), ","));
+    return fmt::format("{} {} {}", station, count,
+                       fmt::join(quantiles.subspan(0, count > 0 ? quantiles.size() : 0).values(), ","));
 }
 
 class RowLog : public BatchObserver {

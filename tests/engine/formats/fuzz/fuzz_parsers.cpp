@@ -17,7 +17,7 @@ public:
     void row(const Row& row) override
     {
         text.append(row.station).append(std::to_string(row.time.value_or(Time()).time_since_epoch().count()));
-        text.append(reinterpret_cast<const char*>(row.readings.data()), row.readings.size_bytes());
+        text.append(row.readings.bytes().data(), row.readings.bytes().size());
     }
     void badRow(std::size_t /*line*/, std::string_view cause) override { text.append(cause); }
 

@@ -43,7 +43,18 @@ private slots:
         add("a part", five, "raw=f32&offset=4&count=3", "f 0 2 3 4");
         add("channels", five, "raw=f32&channels=2&length=2&rate=4", "f-1 0 1 3|f-2 0 2 4|f-1 0.5 5");
         add("missing", bytesOf<float>({1, NAN, -9}), "raw=f32&missing=-9", "f 0 1");
-        add("f64", bytesOf<double>({0.1, 1e300}), "raw=f64", "f 0 0.1");
+        add("f64", bytesOf<double>({0.1, 1e300}), "raw=f64", "f 0 0.1 1e+300");
+        add("f64 in channels", bytesOf<double>({1234567.89, 0.5}), "raw=f64&channels=2", "f-1 0 1234567.89|f-2 0 0.5");
+        add("a code that f32 rounds", bytesOf<float>({0.1F, -99.9F, 9.96921e36F}),
+            "raw=f32&missing=-99.9&missing=9.969209968386869e36", "f 0 0.1");
+        add("an f32's code in f64", bytesOf<double>({0.1, double{9.96921e36F}}), "raw=f64&missing=9.96921e36",
+            "f 0 0.1");
+        add("a code's neighbour", bytesOf<std::int32_t>({2'147'483'647, 2'147'483'646}), "raw=i32&missing=2147483647",
+            "f 0 2147483646");
+        add("u32", bytesOf<std::uint32_t>({16'777'217, 4'294'967'295}), "raw=u32", "f 0 16777217 4294967295");
+        add("i64", bytesOf<std::int64_t>({-9'007'199'254'740'991, 9'007'199'254'740'993}), "raw=i64",
+            "f 0 -9007199254740991 9007199254740992");
+        add("cf64", bytesOf<double>({1, 1, 0, 16'777'217, 1e300, 0}), "raw=cf64", "f 0 1.4142135 16777217 1e+300");
         add("i16", bytesOf<std::int16_t>({-2, 3}), "raw=i16", "f 0 -2 3");
         add("i32", bytesOf<std::int32_t>({-70'000}), "raw=i32", "f 0 -70000");
         add("u8", "\xff\x01", "raw=u8", "f 0 255 1");

@@ -31,12 +31,13 @@ public:
     }
 
 private:
-    void take(const SourceStep& step, std::span<const float> readings) override
+    void take(const SourceStep& step, Readings readings) override
     {
         const Duration since = step.time.time_since_epoch();
         std::string time = since >= 0s && since < 24h ? fmt::format("{}Z", toSeconds(since)) : formatTime(step.time);
         time.pop_back();
-        const std::string text = fmt::format("{} {} {}", names()[step.station], time, fmt::join(readings, " "));
+        const std::string text =
+            fmt::format("{} {} {}", names()[step.station], time, fmt::join(readings.values(), " "));
         m_reading.updates += (m_reading.updates.isEmpty() ? "" : "|") + QString::fromStdString(text).trimmed();
     }
 

@@ -60,8 +60,9 @@ public:
         const auto document = createFileStream(m_folder.file("data.csv", text).toStdString(), {});
         document->open(*this);
         QStringList taken;
-        const std::uint64_t late = m_rows.read(*document, true, Time(std::chrono::seconds(now)),
-                                               [&](const Row& row) { taken << QString::number(row.readings.front()); });
+        const std::uint64_t late = m_rows.read(*document, true, Time(std::chrono::seconds(now)), [&](const Row& row) {
+            taken << QString::number(row.readings.value(0));
+        });
         return (taken + QStringList(static_cast<qsizetype>(late), "late")).join(' ');
     }
 

@@ -44,7 +44,7 @@ QString ringFile()
 std::string frameOf(std::string_view station, float reading)
 {
     std::string bytes;
-    appendFrame(bytes, station, std::nullopt, {&reading, 1});
+    appendFrame(bytes, station, std::nullopt, std::span(&reading, 1));
     return bytes;
 }
 
