@@ -2,6 +2,7 @@
 
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
+#include "engine/formats/name_check.h"
 #include "engine/formats/time/time_columns.h"
 #include "engine/formats/units/named_unit.h"
 
@@ -11,6 +12,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <charconv>
 #include <numeric>
 
@@ -18,10 +20,10 @@ namespace tidemark {
 namespace {
 
 // Each list is in order of preference.
-constexpr auto stationNames =
-    std::to_array<std::string_view>({"station", "station_id", "stn", "sensor", "sensor_id", "buoy", "site", "symbol",
-                                     "station_name", "sensor_name", "buoy_id", "site_id", "site_name", "device_id",
-                                     "platform_number", "platform_id", "ticker", "product_id", "ship_id"});
+constexpr auto stationNames = std::to_array<std::string_view>(
+    {"station",         "station_id",   "stn",         "sensor",     "sensor_id", "buoy",      "site",
+     "symbol",          "station_name", "sensor_name", "buoy_id",    "site_id",   "site_name", "device_id",
+     "platform_number", "platform_id",  "ticker",      "product_id", "ship_id",   "site_no"});
 constexpr auto valueNames = std::to_array<std::string_view>({"values", "value", "readings", "reading"});
 
 template <class Matches>
@@ -68,16 +70,14 @@ std::optional<std::pair<std::size_t, std::size_t>> readRange(std::string_view te
     return whole && range.first > 0 && range.first <= range.second ? std::optional(range) : std::nullopt;
 }
 
-bool hasRole(std::size_t column, const ColumnRoles& roles)
-{
-    return std::ranges::count(roles.station, column) > 0 || std::ranges::count(roles.time, column) > 0 ||
-           std::ranges::count(roles.where, column) > 0 || std::ranges::count(roles.units, column) > 0;
-}
-
 std::vector<std::size_t> columnsLeft(const ColumnNames& columns, const ColumnRoles& roles)
 {
+    std::vector<bool> taken(columns.size());
+    for (const auto* const role : {&roles.station, &roles.time, &roles.where, &roles.units, &roles.described}) {
+        std::ranges::for_each(*role, [&](std::size_t column) { taken[column] = true; });
+    }
     std::vector<std::size_t> left = positions(columns, [](const std::string& name) { return !name.empty(); });
-    std::erase_if(left, [&](std::size_t i) { return hasRole(i, roles); });
+    std::erase_if(left, [&](std::size_t column) { return static_cast<bool>(taken[column]); });
     return left;
 }
 
@@ -100,6 +100,43 @@ std::size_t findValue(const ColumnNames& columns, const ColumnRoles& roles)
 
 } // namespace
 
+bool ColumnRoles::uses(std::size_t column) const
+{
+    return std::ranges::any_of(std::array{&values, &station, &time, &where},
+                               [column](const auto* role) { return std::ranges::count(*role, column) > 0; });
+}
+
+std::vector<std::string> wordsOf(std::string_view name)
+{
+    std::vector<std::string> words;
+    unsigned char before = ' ';
+    const auto isLetter = [](unsigned char c) { return c >= 0x80 || std::isalnum(c) != 0; };
+    for (const unsigned char c : name.substr(0, maxNameBytes)) {
+        if (isLetter(c)) {
+            if (!isLetter(before) || (std::islower(before) != 0 && std::isupper(c) != 0)) {
+                words.emplace_back();
+            }
+            words.back() += static_cast<char>(std::tolower(c));
+        }
+        before = c;
+    }
+    return words;
+}
+
+bool hasWord(std::string_view name, std::initializer_list<std::string_view> anyOf)
+{
+    return std::ranges::any_of(wordsOf(name),
+                               [&](std::string_view word) { return std::ranges::count(anyOf, word) > 0; });
+}
+
+bool hasOnlyWords(std::string_view name, std::initializer_list<std::string_view> main,
+                  std::initializer_list<std::string_view> minor)
+{
+    return hasWord(name, main) && std::ranges::all_of(wordsOf(name), [&](std::string_view word) {
+               return std::ranges::count(main, word) + std::ranges::count(minor, word) > 0;
+           });
+}
+
 std::string_view stemOf(std::string_view name)
 {
     return trimmed(name.substr(0, name.find_first_of("([,")));
@@ -108,12 +145,15 @@ std::string_view stemOf(std::string_view name)
 bool sameWords(std::string_view column, std::string_view wanted)
 {
     const auto bare = [](std::string_view name) {
-        std::string text(name);
+        std::string text = plainName(name);
         std::erase_if(text, [](char c) { return c == ' ' || c == '_' || c == '-' || c == '.' || c == '/'; });
         return text;
     };
     constexpr char caseBit = 0x20;
-    if (column.empty() || wanted.empty() || (column.front() | caseBit) != (wanted.front() | caseBit)) {
+    const auto isPlain = [](unsigned char first) { return first != '_' && first < 0x80; };
+    if (column.empty() || wanted.empty() ||
+        ((column.front() | caseBit) != (wanted.front() | caseBit) && isPlain(column.front()) &&
+         isPlain(wanted.front()))) {
         return false;
     }
     const std::string words = bare(wanted);
@@ -167,9 +207,10 @@ std::vector<std::size_t> findColumns(const ColumnNames& columns, const std::vect
         std::vector<std::size_t> found;
         const auto range = readRange(name);
         if (isPattern(name) && !hasName(columns, name)) {
+            const std::string pattern = plainName(name);
             found = columnsLeft(columns, taken);
-            std::erase_if(found,
-                          [&](std::size_t i) { return fnmatch(name.c_str(), columns[i].c_str(), FNM_CASEFOLD) != 0; });
+            std::erase_if(
+                found, [&](std::size_t i) { return fnmatch(pattern.c_str(), columns[i].c_str(), FNM_CASEFOLD) != 0; });
         } else if (range && range->first < range->second && range->second <= columns.size() &&
                    !hasName(columns, name)) {
             found.resize(range->second - range->first + 1);
@@ -194,6 +235,12 @@ std::optional<std::size_t> findUsual(const ColumnNames& columns, std::span<const
     return found == names.end() ? std::nullopt : std::optional(findColumn(columns, *found));
 }
 
+std::vector<std::size_t> findStations(const ColumnNames& columns, const std::vector<std::string>& wanted)
+{
+    return wanted == ColumnNames{"none"} && !hasName(columns, "none") ? std::vector<std::size_t>()
+                                                                      : findColumns(columns, wanted);
+}
+
 std::vector<std::size_t> findStationColumns(const ColumnNames& columns)
 {
     const std::optional<std::size_t> usual = findUsual(columns, stationNames);
@@ -210,7 +257,7 @@ ColumnRoles assignRoles(const ColumnNames& columns, const ColumnChoice& choice)
 ColumnRoles assignRoles(const ColumnNames& columns, const ColumnChoice& choice, ColumnRoles roles)
 {
     if (!choice.station.empty()) {
-        roles.station = findColumns(columns, choice.station);
+        roles.station = findStations(columns, choice.station);
     } else if (roles.station.empty() && !choice.wide) {
         roles.station = findStationColumns(columns);
     }
@@ -266,6 +313,16 @@ void addNamePart(std::string& name, std::string_view part)
         name += '/';
     }
     name += part;
+}
+
+std::string listInQuotes(const std::vector<std::string>& texts)
+{
+    constexpr std::size_t most = 12;
+    std::string list;
+    for (std::size_t i = 0; i < std::min(texts.size(), most); ++i) {
+        list += (i > 0 ? ", " : "") + inQuotes(texts[i]);
+    }
+    return texts.size() > most ? list + " and others" : list;
 }
 
 std::string listColumns(const ColumnNames& columns)

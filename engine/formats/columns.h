@@ -4,6 +4,7 @@
 #include "engine/formats/binary/raw_format.h"
 #include "engine/formats/time/time_reader.h"
 
+#include <initializer_list>
 #include <optional>
 #include <span>
 #include <string>
@@ -56,6 +57,11 @@ struct ColumnRoles {
     std::vector<std::size_t> where = {};
     /// Those that hold the units of others.
     std::vector<std::size_t> units = {};
+    /// Row numbers, qualifiers and the like, which are values only if they are named.
+    std::vector<std::size_t> described = {};
+
+    /// Whether the column is read.
+    bool uses(std::size_t column) const;
 };
 
 /// Whether the name has a * or a ?.
@@ -66,12 +72,21 @@ std::string_view stemOf(std::string_view name);
 /// Compares names without regard to case or the marks between words. It is enough if the column's stem matches.
 bool sameWords(std::string_view column, std::string_view wanted);
 
+/// The words of a name in lower case: "siteID" and "Site id" both have "site" and "id".
+std::vector<std::string> wordsOf(std::string_view name);
+bool hasWord(std::string_view name, std::initializer_list<std::string_view> anyOf);
+/// Whether the name has one of the `main` words, and no words but those and the `minor` ones.
+bool hasOnlyWords(std::string_view name, std::initializer_list<std::string_view> main,
+                  std::initializer_list<std::string_view> minor);
+
 /// Looks by exact name, then in any case, then by number from 1, then ignoring units and the marks between words.
 /// Throws ColumnError unless exactly one column fits.
 std::size_t findColumn(const ColumnNames& columns, std::string_view wanted);
 /// Like findColumn(), but also accepts ranges such as "3-9", and patterns. Patterns skip the columns that are `taken`.
 std::vector<std::size_t> findColumns(const ColumnNames& columns, const std::vector<std::string>& wanted,
                                      const ColumnRoles& taken = {});
+/// Like findColumns(), but "none" stands for no column unless there is one of that name.
+std::vector<std::size_t> findStations(const ColumnNames& columns, const std::vector<std::string>& wanted);
 /// These two look for the usual names.
 std::vector<std::size_t> findTimeColumns(const ColumnNames& columns);
 std::vector<std::size_t> findStationColumns(const ColumnNames& columns);
@@ -101,5 +116,7 @@ void addNamePart(std::string& name, std::string_view part);
 
 /// Returns "it has a, b, c", for a message.
 std::string listColumns(const ColumnNames& columns);
+/// Returns the first few texts in quotes, with commas between them.
+std::string listInQuotes(const std::vector<std::string>& texts);
 
 } // namespace tidemark

@@ -70,7 +70,9 @@ void FormatDetector::add(const LineSplitter::Line& line)
     }
     m_lines.emplace_back(line);
     m_bytes += line ? line->size() : 0;
-    m_comments += m_medium == Medium::File && line && line->starts_with('#') && m_comments < mostHeadComments ? 1 : 0;
+    const bool comment = line && (line->starts_with('#') || line->starts_with('*'));
+    m_comments +=
+        comment && (m_medium == Medium::File || m_medium == Medium::Pipe) && m_comments < mostHeadComments ? 1 : 0;
 }
 
 FormatDetector::Lines FormatDetector::take()
@@ -170,6 +172,11 @@ bool FormatDetector::isConvincing(const Trial& trial, More more) const
         return trial.rows > 0 || more == More::No;
     }
     const bool byOneRow = m_medium != Medium::File && trial.format->evidence == Format::Evidence::OneRow;
+    if (byOneRow && !m_noisy && std::ranges::any_of(m_lines, [](const std::optional<std::string>& line) {
+            return line && startsWithShortNumber(*line) && isBareLine(*line);
+        })) {
+        return true; // The parser tells why such lines are skipped.
+    }
     const bool oneIsEnough = (byOneRow && trial.namedRows > 0) || (!m_noisy && (byOneRow || more == More::No));
     return trial.rows >= (oneIsEnough ? 1 : severalRows);
 }
@@ -211,7 +218,8 @@ bool FormatDetector::looksLikeData(const ColumnError& error) const
 /// An error ends a pipe once the lines can no longer be a banner or noise. It never ends a link.
 Detection FormatDetector::detectInStream(RowSink& sink, More more) const
 {
-    const bool fatal = m_medium == Medium::Pipe && !m_noisy && (more == More::No || m_lines.size() > longestBanner);
+    const bool fatal =
+        m_medium == Medium::Pipe && !m_noisy && (more == More::No || m_lines.size() > longestBanner + m_comments);
     try {
         return detectIfConvincing(sink, more);
     } catch (const ColumnError& error) {

@@ -18,6 +18,20 @@ bool startsLikeWebPage(std::string_view line)
            line.starts_with("<?xml");
 }
 
+/// Programs in C may write a name with its terminator, or padded to a fixed width.
+bool onlyEndsCellsWithNul(std::string_view text)
+{
+    const auto endsCell = [](char c) { return std::string_view(",;\t\"\r\n").find(c) != std::string_view::npos; };
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        if (static_cast<unsigned char>(text[at]) < '\t' &&
+            (text[at] != '\0' || at == 0 || endsCell(text[at - 1]) ||
+             (at + 1 < text.size() && text[at + 1] != '\0' && !endsCell(text[at + 1])))) {
+            return false;
+        }
+    }
+    return text.find_first_of(",;\t") != std::string_view::npos;
+}
+
 constexpr const char* onlyFromDisk = "it is not text; netCDF and .npy files are read only from a disk, and not gzipped";
 
 constexpr auto formatList = std::to_array<Format>({
@@ -92,7 +106,7 @@ bool isBinary(std::string_view text)
     for (const char c : text) {
         lowest = std::min(lowest, static_cast<unsigned char>(c));
     }
-    return lowest < '\t';
+    return lowest < '\t' && !onlyEndsCellsWithNul(text);
 }
 
 } // namespace tidemark

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 #include <string_view>
 
 namespace tidemark {
@@ -9,5 +10,12 @@ inline constexpr std::size_t maxNameBytes = 256;
 
 /// Throws BadRow for a name that is empty, too long or not UTF-8.
 void checkStationName(std::string_view name);
+
+/// False if plainName() would change nothing but padding. It is quick, and false for ASCII and most other scripts.
+bool mayHaveOddCharacters(std::string_view name);
+
+/// One spelling for names that look alike: composed accents, plain spaces, no invisible marks and no padding. Text that
+/// is not UTF-8 stays as it is.
+std::string plainName(std::string_view name);
 
 } // namespace tidemark

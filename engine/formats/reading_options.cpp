@@ -4,6 +4,7 @@
 #include "engine/core/text.h"
 #include "engine/core/usage_error.h"
 #include "engine/formats/binary/sample_type.h"
+#include "engine/formats/time/counted_time.h"
 #include "engine/formats/time/time_zone.h"
 
 #include <fmt/format.h>
@@ -119,6 +120,14 @@ void setDecimalMark(Choice& choice, char mark)
     choice.decimalPoint = mark == '.';
 }
 
+void setTimeUnit(Choice& choice, Text text)
+{
+    if (trimmed(text) != spreadsheetDays && !CountedTime::parse(text)) {
+        throw std::invalid_argument(inQuotes(text) + " is not s, ms, us, ns, excel or such as 'days since 1950-01-01'");
+    }
+    choice.times.unit = trimmed(text);
+}
+
 Texts dateOrders()
 {
     return {orderNames.begin() + 1, orderNames.end()};
@@ -203,6 +212,12 @@ constexpr auto options = std::to_array<ReadingOption>({
      .field = {.label = "Time zone", .hint = "UTC", .line = 2},
      .set = setZone,
      .get = [](const Choice& c) { return shown(c.times.zone); }},
+    {.name = "time-unit",
+     .valueName = "UNIT",
+     .help = "Of times that are numbers: s, ms, us, ns, or excel for its days",
+     .field = {.label = "Time unit", .hint = "as times show", .line = 4},
+     .set = setTimeUnit,
+     .get = [](const Choice& c) { return shown(c.times.unit); }},
     {.name = "window",
      .valueName = "N",
      .help = "A station's readings are its last N values",

@@ -1,6 +1,7 @@
 #include "engine/formats/row_filter.h"
 
 #include "engine/core/text.h"
+#include "engine/formats/name_check.h"
 
 #include <fmt/format.h>
 
@@ -36,13 +37,17 @@ RowFilter::RowFilter(const std::vector<Condition>& conditions)
             m_fields.push_back(condition.field);
             m_allowed.emplace_back();
         }
-        m_allowed[field].push_back(condition.value);
+        m_allowed[field].push_back(plainName(condition.value));
     }
     m_others.resize(m_fields.size());
 }
 
 bool RowFilter::allows(std::size_t field, std::string_view text)
 {
+    std::string plain;
+    if (mayHaveOddCharacters(text)) {
+        text = plain = plainName(text);
+    }
     if (std::ranges::any_of(m_allowed[field], [&](const std::string& allowed) { return sameValue(allowed, text); })) {
         return true;
     }

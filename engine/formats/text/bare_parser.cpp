@@ -9,6 +9,8 @@
 #include "engine/formats/text/csv_cells.h"
 #include "engine/formats/text/reading_text.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -27,6 +29,21 @@ bool looksLikeData(std::string_view cell)
     const std::optional<double> number = parseNumber(cell);
     return date || timeOfDay || (number && (cell.find('.') != std::string_view::npos || *number >= firstUnixTime));
 }
+
+/// The length of the line's first cell if that is a whole number without quotes, and otherwise 0.
+std::size_t lengthOfFirstNumber(std::string_view line)
+{
+    const std::size_t sign = line.starts_with('-') || line.starts_with('+') ? 1 : (line.starts_with("\u2212") ? 3 : 0);
+    const auto* const end = std::find_if(line.begin() + sign, line.end(), [](char c) { return c < '0' || c > '9'; });
+    if (end == line.begin() + sign || end == line.end()) {
+        return 0;
+    }
+    const auto length = static_cast<std::size_t>(end - line.begin());
+    const std::string_view rest = trimmed(line.substr(length));
+    return *end == '\t' || rest.starts_with(',') || rest.starts_with(';') ? length : 0;
+}
+
+constexpr std::size_t shortestId = 4;
 
 /// The position of the separator after the station's cell; npos if the line has one cell.
 std::size_t firstSeparator(std::string_view line)
@@ -63,7 +80,8 @@ public:
             readings.add(readCell(line));
             return;
         }
-        readStation(trimmed(line.substr(0, end)), line);
+        const std::string_view first = trimmed(line.substr(0, end));
+        readStation(first.ends_with('\0') ? first.substr(0, first.find_last_not_of('\0') + 1) : first, line);
         const std::string_view list = line.substr(end + 1);
         if (line[end] != ',' || m_anyMissing || list.find('"') != std::string_view::npos) {
             readCells(list, line[end]);
@@ -127,7 +145,8 @@ class BareParser final : public LineParser {
 public:
     explicit BareParser(const ParserSetup& setup)
         : m_sink(setup.sink), m_inputName(setup.inputName), m_inMessages(setup.medium == Medium::Messages),
-          m_line(setup.choice, setup.medium), m_filter(setup.choice.where)
+          m_numbersAreNames(setup.choice.noHeader || setup.choice.station == ColumnNames{"1"}),
+          m_stopsInDoubt(setup.medium == Medium::Pipe), m_line(setup.choice, setup.medium), m_filter(setup.choice.where)
     {
         m_layout.format = "Bare CSV lines";
     }
@@ -146,6 +165,9 @@ public:
             return;
         }
         m_line.read(line);
+        if (!m_numbersAreNames) {
+            refuseReadingAsName(line);
+        }
         if (!m_line.station && m_sawStation && !m_inMessages) {
             throw BadRow(inQuotes(line) + " has no station, and earlier lines do");
         }
@@ -166,9 +188,35 @@ public:
     }
 
 private:
+    /// Once first cells have been short numbers, "1023" in a line like theirs is no id either.
+    void refuseReadingAsName(std::string_view line)
+    {
+        constexpr std::size_t linesRemembered = 10'000;
+        const std::size_t length = lengthOfFirstNumber(line);
+        m_linesInDoubt -= m_linesInDoubt > 0 ? 1 : 0;
+        if (startsWithShortNumber(line)) {
+            m_linesInDoubt = linesRemembered;
+            m_readingsInDoubt = m_line.readings.size();
+        } else if (length != shortestId || m_linesInDoubt == 0 || m_line.readings.size() != m_readingsInDoubt) {
+            return;
+        }
+        const std::string cause = fmt::format(
+            "{} in {} may be a station or a reading; give --value 1-{} if all are one station's readings, --no-header "
+            "--wide if each column is a station, or --station 1 if the first cell names the station",
+            inQuotes(line.substr(0, length)), inQuotes(line), m_line.readings.size() + 1);
+        if (m_stopsInDoubt) {
+            throw InputError(cause);
+        }
+        throw BadRow(cause);
+    }
+
     RowSink& m_sink;
     std::string m_inputName;
     bool m_inMessages;
+    bool m_numbersAreNames;
+    bool m_stopsInDoubt;
+    std::size_t m_linesInDoubt = 0;
+    std::size_t m_readingsInDoubt = 0;
     bool m_sawStation = false;
     Layout m_layout;
     BareLine m_line;
@@ -212,6 +260,13 @@ bool isBareLine(std::string_view line)
     } catch (const BadRow&) {
         return false;
     }
+}
+
+bool startsWithShortNumber(std::string_view line)
+{
+    line = trimmed(line);
+    const std::size_t length = lengthOfFirstNumber(line);
+    return length > 0 && (length < shortestId || line.front() < '0' || line.front() > '9');
 }
 
 std::string whyNotData(std::string_view line)

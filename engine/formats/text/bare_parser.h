@@ -7,6 +7,9 @@ namespace tidemark {
 /// Whether the line is like "station,1.5,2" or a number alone.
 bool isBareLine(std::string_view line);
 
+/// Whether the line is like "512,498,730", whose first cell is as likely a reading as a station.
+bool startsWithShortNumber(std::string_view line);
+
 /// The message for a line that is in no known format.
 std::string whyNotData(std::string_view line);
 

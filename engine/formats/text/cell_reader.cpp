@@ -15,6 +15,9 @@ CellReader::CellReader(const ParserSetup& setup, UsualMark usual)
 
 void CellReader::previewWholeTimes(const std::vector<std::string>& times)
 {
+    if (m_medium == Medium::File || m_medium == Medium::Pipe) {
+        m_times.previewNumbers(times);
+    }
     const auto isLongNumber = [](const std::string& text) {
         constexpr double leastMilliseconds = 1e11;
         return parseNumber(text).value_or(0) >= leastMilliseconds;
@@ -50,6 +53,11 @@ Time CellReader::time(std::span<const std::string_view> parts, std::string_view 
     } catch (const UnclearDate& unclear) {
         if (m_medium == Medium::File || m_medium == Medium::Pipe) {
             throw DateOrderError(unclear.what());
+        }
+        throw;
+    } catch (const UnclearTime& unclear) {
+        if (m_medium == Medium::File || m_medium == Medium::Pipe) {
+            throw InputError(unclear.what());
         }
         throw;
     }

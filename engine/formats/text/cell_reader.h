@@ -24,7 +24,8 @@ public:
     /// NaN if the reading is missing, or equals `code`, its column's code for a missing reading. Throws BadRow,
     /// and what NumberReader::read() does.
     double reading(std::string_view cell, double code = std::numeric_limits<double>::quiet_NaN());
-    /// Throws BadRow. For a file or a pipe, an unclear date throws DateOrderError, which asks the user for the order.
+    /// Throws BadRow. For a file or a pipe, an unclear date throws DateOrderError, which asks the user for the order,
+    /// and an unclear zone or unit throws InputError.
     Time time(std::span<const std::string_view> parts, std::string_view station);
 
     bool hasDecimalCommas() const { return m_numbers.hasDecimalCommas(); }

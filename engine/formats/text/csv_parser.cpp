@@ -2,6 +2,7 @@
 
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
+#include "engine/formats/table/header_comments.h"
 #include "engine/formats/text/csv_cells.h"
 #include "engine/formats/text/line_splitter.h"
 #include "engine/formats/text/table_rows.h"
@@ -26,7 +27,8 @@ public:
         : m_sink(setup.sink), m_rows(setup, shape), m_bannerLines(setup.medium != Medium::File ? shape.linesBefore : 0),
           m_linesToSkip(shape.linesBefore + (shape.hasHeader ? 1 : 0) + m_rows.linesOfUnits()),
           m_mostLinesInRow(setup.medium == Medium::Link ? 0 : mostLinesInRow), m_spaced(shape.separator == ' '),
-          m_joinsDates(shape.joinsDates), m_separator(shape.separator), m_splitter(shape.separator)
+          m_joinsDates(shape.joinsDates), m_isRdb(shape.isRdb), m_separator(shape.separator),
+          m_splitter(shape.separator)
     {
     }
 
@@ -38,7 +40,7 @@ public:
             --m_linesToSkip;
             const bool banner = m_bannerLines > 0;
             m_bannerLines -= banner ? 1 : 0;
-            if (banner && !trimmed(line).empty() && !trimmed(line).starts_with('#')) {
+            if (banner && !trimmed(line).empty() && !trimmed(line).starts_with('#') && !line.starts_with('*')) {
                 throw BadRow(inQuotes(line) + " comes before the header");
             }
             return;
@@ -135,7 +137,8 @@ private:
         const std::size_t width = layout().columns.size();
         const bool fits = cells.size() >= width && filled.size() <= width;
         if (filled.empty() || std::ranges::equal(filled, layout().columns) ||
-            (comment && (!fits || filled.size() == 1 || m_spaced))) {
+            (comment && (!fits || filled.size() == 1 || m_spaced || startsAnnotation(filled.front()))) ||
+            (m_isRdb && areColumnFormats(filled))) {
             return false;
         }
         if (comment) {
@@ -157,6 +160,7 @@ private:
     std::size_t m_mostLinesInRow;
     bool m_spaced;
     bool m_joinsDates;
+    bool m_isRdb;
     char m_separator;
     CsvCells m_splitter;
     std::vector<NumberedLine> m_openRow;
@@ -170,7 +174,8 @@ std::unique_ptr<LineParser> openCsvParser(const ParserSetup& setup)
 {
     const TableShape shape(setup);
     // A live stream may have been joined after its header, and prose may have numbers in it.
-    if (!shape.hasHeader && (setup.medium != Medium::File || !shape.isMostlyRows) && !choosesByNumber(setup.choice) &&
+    const bool fromItsStart = setup.medium == Medium::File || (setup.medium == Medium::Pipe && setup.choice.wide);
+    if (shape.isNumbered && (!fromItsStart || !shape.isMostlyRows) && !choosesByNumber(setup.choice) &&
         !setup.choice.noHeader) {
         throw NotData("its first row holds numbers; put a row of column names above it, choose columns by number with "
                       "--value, or read lines like b2,2.5,2.7 with --no-header");

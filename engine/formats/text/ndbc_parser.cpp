@@ -1,6 +1,7 @@
 // The text files of NOAA's National Data Buoy Center: latest_obs.txt, realtime and historical.
 
 #include "engine/core/input_error.h"
+#include "engine/formats/name_check.h"
 #include "engine/formats/row_filter.h"
 #include "engine/formats/text/cell_reader.h"
 #include "engine/formats/text/ndbc_columns.h"
@@ -78,6 +79,9 @@ public:
             --m_linesToSkip;
             return;
         }
+        if (mayHaveOddCharacters(line)) {
+            line = m_plainLine = plainName(line);
+        }
         splitWords(withoutHash(line), m_words);
         if (findYear(m_words)) {
             readHeader({}); // Files joined end to end change their layout from year to year.
@@ -122,7 +126,7 @@ private:
         // TIDE was added in the course of 2000, and that year's earlier rows end before it.
         m_lastIsOptional = columns.back() == "TIDE";
 
-        m_station = m_choice.station.empty() ? findStationColumns(columns) : findColumns(columns, m_choice.station);
+        m_station = m_choice.station.empty() ? findStationColumns(columns) : findStations(columns, m_choice.station);
         const auto year = columns.begin() + static_cast<std::ptrdiff_t>(m_year);
         const auto afterTime = year + static_cast<std::ptrdiff_t>(m_timeWidth);
         m_layout = {"NDBC", {columns.begin(), year}, {}, {}, {}, namesOf(m_station, columns), {year, afterTime}};
@@ -324,6 +328,7 @@ private:
     std::vector<Value> m_values;
     std::vector<Unit> m_units;
 
+    std::string m_plainLine;
     Words m_words;
     std::string m_frequencies;
     std::string m_lastFrequencies;
@@ -334,11 +339,16 @@ private:
 
 std::unique_ptr<LineParser> openNdbcParser(const ParserSetup& setup)
 {
+    std::vector<std::string> lines(setup.head.size());
+    std::ranges::transform(setup.head, lines.begin(), plainName);
+    const Words head(lines.begin(), lines.end());
+    ParserSetup plain = setup;
+    plain.head = head;
     Words words;
-    for (std::size_t i = 0; i < setup.head.size(); ++i) {
-        splitWords(withoutHash(setup.head[i]), words);
+    for (std::size_t i = 0; i < head.size(); ++i) {
+        splitWords(withoutHash(head[i]), words);
         if (findYear(words)) {
-            return std::make_unique<NdbcParser>(setup, i);
+            return std::make_unique<NdbcParser>(plain, i);
         }
     }
     return nullptr;

@@ -1,7 +1,8 @@
 #include "engine/formats/text/table_rows.h"
 
 #include "engine/core/input_error.h"
-#include "engine/formats/time/date_text.h"
+#include "engine/formats/name_check.h"
+#include "engine/formats/table/header_comments.h"
 #include "engine/formats/time/time_columns.h"
 #include "engine/formats/units.h"
 #include "engine/formats/units/named_unit.h"
@@ -29,31 +30,37 @@ std::vector<std::string> cellsIn(std::span<const ColumnNames> rows, std::size_t 
     return cells;
 }
 
-/// A second header may give a value another unit.
-void dropChangedUnits(ColumnNames& wanted, const ColumnNames& columns)
+/// Adds the codes for a missing reading that the table declares to those that the user has given.
+ParserSetup withDeclaredCodes(ParserSetup setup, const TableShape& shape, const ColumnRoles& roles)
 {
-    for (std::string& name : wanted) {
-        if (std::ranges::count(columns, name) == 0) {
-            name = std::string(nameWithoutUnit(name));
-        }
+    const ColumnNames values = namesOf(roles.values, shape.columns);
+    for (const ColumnNames& codes : {codesInComments(setup.head.first(shape.linesBefore), values),
+                                     shape.isRdb ? rdbMissingWords() : ColumnNames()}) {
+        setup.choice.missing.insert(setup.choice.missing.end(), codes.begin(), codes.end());
     }
+    return setup;
 }
 
 } // namespace
 
 TableRows::TableRows(const ParserSetup& setup, const TableShape& shape)
-    : m_sink(setup.sink), m_inputName(setup.inputName), m_choice(setup.choice),
-      m_cells(setup, usualMarkBetween(shape.separator)), m_filter(setup.choice.where),
-      m_layout{"CSV", shape.columns, {}, {}, {}}
+    : m_sink(setup.sink), m_inputName(setup.inputName), m_choice(setup.choice), m_isRdb(shape.isRdb),
+      m_ends(setup.medium == Medium::File || setup.medium == Medium::Pipe),
+      m_unitColumns(shape.columns, [&](std::size_t column) { return cellsIn(shape.rows, column); }),
+      m_roles(shape, setup.choice, m_unitColumns.all()), m_variables(shape, m_roles, setup.choice),
+      m_hiddenStations(shape, m_roles, setup),
+      m_cells(withDeclaredCodes(setup, shape, m_roles), usualMarkBetween(shape.separator)),
+      m_filter(setup.choice.where), m_layout{"CSV", shape.columns, {}, {}, {}}
 {
-    findRoles(shape);
+    m_filtered = findColumns(shape.columns, m_filter.fields());
+    m_location = LocationColumns::find(shape.columns);
     findUnits(shape);
-    describeTimes(shape);
+    describeTimes(shape, setup.head.first(shape.linesBefore));
     std::vector<std::string> wholeTimes;
     for (const ColumnNames& row : shape.rows) {
         if (row.size() >= shape.columns.size()) {
             m_cells.previewTime(timePartsOf(row));
-            if (m_roles.time.size() == 1) {
+            if (m_roles.time.size() == (m_roles.zoneIsLast ? 2U : 1U)) {
                 wholeTimes.push_back(row[m_roles.time.front()]);
             }
         }
@@ -88,39 +95,6 @@ void TableRows::previewOtherColumns(const TableShape& shape)
             }
         }
     }
-}
-
-void TableRows::findRoles(const TableShape& shape)
-{
-    const ColumnNames& columns = shape.columns;
-    m_unitColumns = UnitColumns(columns, [&](std::size_t column) { return cellsIn(shape.rows, column); });
-    ColumnRoles known;
-    known.units = m_unitColumns.all();
-    known.time = m_choice.time.empty() ? findTimeColumns(columns) : findColumns(columns, m_choice.time);
-    if (m_choice.time.empty() && known.time.size() < 2) {
-        const std::vector<std::size_t> seen = shape.columnsOfTimes();
-        if (known.time.empty() || (seen.size() == 2 && std::ranges::count(seen, known.time.front()) > 0)) {
-            known.time = seen;
-        }
-    }
-    if (!shape.hasHeader && m_choice.values.empty() && !m_choice.wide) {
-        const std::vector<std::size_t> text = shape.columnsOfText();
-        known.station = text.size() == 1 ? text : std::vector<std::size_t>();
-    }
-    try {
-        m_roles = assignRoles(columns, m_choice, known);
-    } catch (const ColumnError&) {
-        if (shape.hasHeader) {
-            throw;
-        }
-        throw ColumnError(
-            fmt::format("its first row holds numbers, so its {} columns go by number from 1, as in --value "
-                        "2; or read lines like b2,2.5,2.7 with --no-header",
-                        columns.size()),
-            columns);
-    }
-    m_filtered = findColumns(columns, m_filter.fields());
-    m_location = LocationColumns::find(columns);
 }
 
 /// A row of units is like ERDDAP's ",UTC,degree_C". A row that names a station is data, even if it is a bad row.
@@ -161,7 +135,7 @@ void TableRows::adoptUnits(Cells rowOfUnits)
 /// Files that are joined end to end each bring their row of units.
 bool TableRows::adoptAsRowOfUnits(Cells cells)
 {
-    const bool adopts = m_linesOfUnits > 0 && cells.size() >= m_layout.columns.size() &&
+    const bool adopts = m_linesOfUnits > 0 && m_lacking.empty() && cells.size() >= m_layout.columns.size() &&
                         Unit::spelled(withoutBrackets(cells[m_roles.values.front()])) &&
                         isRowOfUnits({cells.begin(), cells.end()});
     if (adopts) {
@@ -175,21 +149,19 @@ std::string TableRows::unitOf(const TableShape& shape, std::size_t column) const
     return m_linesOfUnits > 0 ? shape.rows.front()[column] : std::string(unitInName(shape.columns[column]));
 }
 
-void TableRows::describeTimes(const TableShape& shape)
+void TableRows::describeTimes(const TableShape& shape, std::span<const std::string_view> titles)
 {
-    const ColumnNames names = namesOf(m_roles.time, shape.columns);
-    ColumnNames units(names.size());
+    ColumnNames units(m_roles.time.size());
     std::ranges::transform(m_roles.time, units.begin(), [&](std::size_t column) { return unitOf(shape, column); });
-    const TimeStyle style = styleByNames(m_choice.times, names, units);
+    TimeStyle style = m_choice.times;
+    style.zoneIsLast = m_roles.zoneIsLast;
+    style.northAmerican = shape.isRdb;
+    const ColumnNames names = namesOf(m_roles.time, shape.columns);
+    style = styleByNames(style, names, units);
+    if (style.zone.empty() && std::ranges::none_of(names, saysUtc) && std::ranges::none_of(units, saysUtc)) {
+        takeZoneInComments(titles, shape.separator, style);
+    }
     m_cells.describeTimes(style);
-    std::optional<std::string> warning = warnOfZone(style, names);
-    if (!warning && names.size() == 1 && shape.rows.size() > m_linesOfUnits &&
-        shape.rows[m_linesOfUnits].size() > m_roles.time.front()) {
-        warning = warnOfDayCount(style, names.front(), shape.rows[m_linesOfUnits][m_roles.time.front()]);
-    }
-    if (warning) {
-        m_layout.notes.push_back(*warning);
-    }
 }
 
 void TableRows::nameStations()
@@ -207,16 +179,18 @@ void TableRows::describe(const TableShape& shape)
 {
     if (m_choice.wide) {
         m_layout.values = {"value"};
+    } else if (!m_variables.name().empty()) {
+        m_layout.values = {m_variables.name()};
     } else {
         const bool asAsked = m_roles.values.size() > m_choice.values.size() && !m_choice.values.empty();
         m_layout.values = asAsked ? m_choice.values : namesOf(m_roles.values, shape.columns);
     }
     m_layout.station = m_choice.wide ? ColumnNames{"each column"} : namesOf(m_roles.station, shape.columns);
-    m_layout.numbered = !shape.hasHeader;
+    m_layout.numbered = shape.isNumbered;
     m_layout.time = namesOf(m_roles.time, shape.columns);
     m_layout.details = shape.description() + (m_linesOfUnits > 0 ? ", a row of units" : "") +
                        (m_cells.hasDecimalCommas() ? ", decimal commas" : "");
-    if (m_roles.station.empty() && !m_choice.wide) {
+    if (m_roles.station.empty() && !m_choice.wide && m_choice.station.empty()) {
         m_layout.notes.push_back(
             fmt::format("no station column (see --station), so every row is from {}", inQuotes(m_inputName)));
     }
@@ -248,26 +222,28 @@ bool TableRows::adoptAsHeader(Cells cells)
     if (std::ranges::count_if(cells, known) < (old.size() == 1 ? 1 : 2) || cells.front().starts_with('#')) {
         return false;
     }
-    ColumnChoice choice = m_choice;
-    choice.values = m_choice.wide ? m_choice.values : m_layout.values;
-    choice.station = namesOf(m_roles.station, old);
-    choice.time = namesOf(m_roles.time, old);
-    const ColumnNames columns(cells.begin(), cells.end());
-    dropChangedUnits(choice.values, columns);
+    skipSummaries();
+    ColumnNames columns(cells.size());
+    std::ranges::transform(cells, columns.begin(), plainName);
     const ColumnNames ofUnits = namesOf(m_unitColumns.all(), old);
     m_unitColumns = UnitColumns(columns, [&](std::size_t column) { // A number marks one that has held no units so far.
         const bool heldOthers = std::ranges::count(ofUnits, columns[column]) < std::ranges::count(old, columns[column]);
         return heldOthers ? ColumnNames{"0"} : ColumnNames();
     });
+    m_lacking.clear();
     try {
-        ColumnRoles roles;
-        roles.time = findColumns(columns, choice.time);
-        roles.units = m_unitColumns.all();
-        m_roles = assignRoles(columns, choice, roles);
+        m_roles.follow(columns, m_unitColumns.all());
         m_filtered = findColumns(columns, m_filter.fields());
     } catch (const ColumnError& error) {
-        throw InputError(std::string("under a second header: ") + error.what());
+        if (!m_isRdb) {
+            throw InputError(std::string("under a second header: ") + error.what());
+        }
+        m_lacking = std::string("under this site's header: ") + error.what();
+        m_layout.columns = columns;
+        return true;
     }
+    m_variables.follow(columns);
+    m_hiddenStations.follow(columns);
     m_layout.columns = columns;
     m_location = LocationColumns::find(columns);
     m_keys.clear();
@@ -285,6 +261,15 @@ inline double TableRows::readValue(Cells cells, std::size_t value)
 
 void TableRows::read(Cells cells, std::string_view line, std::size_t number)
 {
+    if (!m_lacking.empty()) {
+        throw BadRow(m_lacking);
+    }
+    if (m_roles.variable && !m_variables.selects(cells[*m_roles.variable])) {
+        if (std::ranges::count(cells, m_layout.columns[*m_roles.variable]) > 0) {
+            adoptAsHeader(cells);
+        }
+        return;
+    }
     if (!m_filter.keeps([&](std::size_t field) { return std::string_view(cells[m_filtered[field]]); })) {
         const std::string& name = m_layout.columns[m_filtered.front()];
         if (std::ranges::any_of(cells, [&](const std::string& cell) { return sameName(cell, name); })) {
@@ -294,6 +279,35 @@ void TableRows::read(Cells cells, std::string_view line, std::size_t number)
         }
         return;
     }
+    if (m_ends && m_summaries.hold(cells[m_roles.station.empty() ? 0 : m_roles.station.front()], cells, line, number)) {
+        return;
+    }
+    if (!m_summaries.empty()) {
+        readHeldRows();
+    }
+    readKept(cells, line, number);
+}
+
+void TableRows::readHeldRows()
+{
+    for (const SummaryRows::Held& held : m_summaries.take()) {
+        try {
+            readKept(held.cells, held.line, held.number);
+        } catch (const BadRow& bad) {
+            m_sink.badRow(held.number, bad.what());
+        }
+    }
+}
+
+void TableRows::skipSummaries()
+{
+    for (const SummaryRows::Held& held : m_summaries.take()) {
+        m_sink.badRow(held.number, inQuotes(held.line) + " ends the table, and sums up the rows above it");
+    }
+}
+
+void TableRows::readKept(Cells cells, std::string_view line, std::size_t number)
+{
     if (!m_choice.wide) {
         m_readings.clear();
         m_units.startRow();
@@ -301,20 +315,27 @@ void TableRows::read(Cells cells, std::string_view line, std::size_t number)
             m_readings.add(readValue(cells, value));
         }
         const std::string_view station = stationOf(cells);
+        const std::optional<Time> time = readTime(cells, station);
+        m_variables.check(cells);
+        m_hiddenStations.check(cells, station, time);
         m_sink.row(
-            {station, readTime(cells, station), m_readings, m_readings.size() == 1, !m_roles.station.empty(), false,
-             line,
+            {station, time, m_readings, m_readings.size() == 1, !m_roles.station.empty(), false, line,
              m_location ? Location::read(cells[m_location->latitude], cells[m_location->longitude]) : std::nullopt,
- m_units.ofRow()});
+             m_units.ofRow()});
         return;
     }
     const std::optional<Time> time = readTime(cells, {});
+    m_variables.check(cells);
     for (std::size_t i = 0; i < m_stations.size(); ++i) {
         try {
             m_readings.clear();
             m_units.startRow();
             m_readings.add(readValue(cells, i));
-            m_sink.row({.station = m_stations[i], .time = time, .readings = m_readings, .oneReading = true, .units = m_units.ofRow()});
+            m_sink.row({.station = m_stations[i],
+                        .time = time,
+                        .readings = m_readings,
+                        .oneReading = true,
+                        .units = m_units.ofRow()});
         } catch (const BadRow& bad) {
             m_sink.badRow(number, fmt::format("under {}, {}", inQuotes(m_stations[i]), bad.what()));
         }
@@ -349,6 +370,10 @@ std::optional<Time> TableRows::readTime(Cells cells, std::string_view station)
 
 void TableRows::finish()
 {
+    skipSummaries();
+    if (m_ends) {
+        m_variables.requireChosen();
+    }
     m_filter.noteIfNoRows(m_sink);
 }
 

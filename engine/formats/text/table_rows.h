@@ -1,8 +1,10 @@
 #pragma once
 
 #include "engine/formats/row_filter.h"
+#include "engine/formats/table/hidden_stations.h"
+#include "engine/formats/table/summary_rows.h"
+#include "engine/formats/table/table_variables.h"
 #include "engine/formats/text/cell_reader.h"
-#include "engine/formats/text/table_shape.h"
 #include "engine/formats/units/value_units.h"
 
 #include <unordered_set>
@@ -30,17 +32,19 @@ public:
     void finish();
 
 private:
-    void findRoles(const TableShape& shape);
     void previewOtherColumns(const TableShape& shape);
     void findUnits(const TableShape& shape);
     void adoptUnits(Cells rowOfUnits);
     bool adoptAsRowOfUnits(Cells cells);
     double readValue(Cells cells, std::size_t value);
     std::string unitOf(const TableShape& shape, std::size_t column) const;
-    void describeTimes(const TableShape& shape);
+    void describeTimes(const TableShape& shape, std::span<const std::string_view> titles);
     bool isRowOfUnits(const ColumnNames& row) const;
     void describe(const TableShape& shape);
     void nameStations();
+    void readKept(Cells cells, std::string_view line, std::size_t number);
+    void readHeldRows();
+    void skipSummaries();
     std::string_view stationOf(Cells cells);
     std::span<const std::string_view> timePartsOf(Cells cells);
     std::optional<Time> readTime(Cells cells, std::string_view station);
@@ -48,9 +52,18 @@ private:
     RowSink& m_sink;
     std::string m_inputName;
     ColumnChoice m_choice;
+    bool m_isRdb;
+    /// Whether the input has one end, as a file has.
+    bool m_ends;
+    UnitColumns m_unitColumns;
+    TableRoles m_roles;
+    TableVariables m_variables;
+    HiddenStations m_hiddenStations;
+    SummaryRows m_summaries;
+    /// Why the rows under the present header cannot be read. In an RDB file, a site may lack what others measure.
+    std::string m_lacking;
     CellReader m_cells;
     RowFilter m_filter;
-    ColumnRoles m_roles;
     std::optional<LocationColumns> m_location;
     /// The column of each of the filter's fields.
     std::vector<std::size_t> m_filtered;
@@ -60,7 +73,6 @@ private:
     /// The stems of the column names in lower case, by which a second header is recognised.
     std::unordered_set<std::string> m_keys;
     std::size_t m_linesOfUnits = 0;
-    UnitColumns m_unitColumns;
     ValueUnits m_units;
     std::string m_joinedName;
     ReadingBuffer m_readings;

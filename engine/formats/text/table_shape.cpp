@@ -1,7 +1,9 @@
 #include "engine/formats/text/table_shape.h"
 
 #include "engine/core/text.h"
+#include "engine/formats/name_check.h"
 #include "engine/formats/numbers/written_number.h"
+#include "engine/formats/table/header_comments.h"
 #include "engine/formats/text/csv_cells.h"
 #include "engine/formats/time/date_text.h"
 
@@ -210,16 +212,20 @@ Candidate findFirstRow(const std::map<char, Lines>& splits)
     return best;
 }
 
-template <class Test>
-bool mostCellsAre(const std::vector<ColumnNames>& rows, std::size_t column, Test test)
+/// Empties the comments that name the columns, and those around them, since their words and numbers could pass for a
+/// header or a row. The last comment may be a header all the same.
+std::vector<std::string_view> withoutPreamble(std::span<const std::string_view> head)
 {
-    std::ptrdiff_t balance = 0;
-    for (const ColumnNames& row : rows) {
-        if (column < row.size() && !row[column].empty() && std::ranges::any_of(row, looksLikeValue)) {
-            balance += test(row[column]) ? 1 : -1;
-        }
+    std::vector<std::string_view> lines(head.begin(), head.end());
+    const auto isComment = [](std::string_view line) {
+        return trimmed(line).empty() || line.starts_with('#') || line.starts_with('*');
+    };
+    auto end = std::ranges::find_if_not(lines, isComment);
+    if (end != lines.begin() && end[-1].starts_with('#') && end[-1].find_first_of(":=") == std::string_view::npos) {
+        --end;
     }
-    return balance > 0;
+    std::fill(lines.begin(), end, "#");
+    return lines;
 }
 
 } // namespace
@@ -258,17 +264,34 @@ void joinDateAndClock(CsvCells& row)
 
 TableShape::TableShape(const ParserSetup& setup)
 {
+    ColumnNames named = namesInComments(setup.head);
+    findLayout(named.empty() ? std::vector(setup.head.begin(), setup.head.end()) : withoutPreamble(setup.head),
+               setup.choice);
+    isNumbered = !hasHeader && (setup.choice.noHeader || named.size() != columns.size());
+    if (!hasHeader && !isNumbered) {
+        columns = std::move(named);
+    }
+    std::ranges::transform(columns, columns.begin(), plainName);
+    isRdb = hasHeader && !rows.empty() && areColumnFormats(withoutEmptyEnd(rows.front()));
+    if (isRdb) {
+        rows.front().clear();
+    }
+    findRowsOfData();
+}
+
+void TableShape::findLayout(std::span<const std::string_view> head, const ColumnChoice& choice)
+{
     std::map<char, Lines> splits;
     for (const char each : {',', ';', '\t', '|', ' '}) {
         const auto hasIt = [each](std::string_view line) { return line.find(each) != std::string_view::npos; };
-        splits[each] = each == ',' || std::ranges::any_of(setup.head, hasIt) ? split(setup.head, each) : Lines();
+        splits[each] = each == ',' || std::ranges::any_of(head, hasIt) ? split(head, each) : Lines();
     }
-    const bool oneColumn = setup.choice.decimalComma && isOneColumn(setup.head);
+    const bool oneColumn = choice.decimalComma && isOneColumn(head);
     if (oneColumn) {
-        splits[','] = split(setup.head, ';');
+        splits[','] = split(head, ';');
     }
-    Candidate found = findHeader(splits, setup.choice);
-    if (found.doubtful || setup.choice.noHeader || found.score == HeaderScore()) {
+    Candidate found = findHeader(splits, choice);
+    if (found.doubtful || choice.noHeader || found.score == HeaderScore()) {
         const Candidate first = findFirstRow(splits);
         const Lines& split = splits[first.separator];
         const auto isFilled = [](const Line& line) { return line.filled > 0 && !line.comment; };
@@ -277,13 +300,16 @@ TableShape::TableShape(const ParserSetup& setup)
         };
         isMostlyRows = 2 * std::ranges::count_if(split, isRow) > std::ranges::count_if(split, isFilled);
         // One cell of text heads one column, unless the lines are numbers between spaces.
-        const bool headless = found.doubtful || setup.choice.noHeader || (first.width > 1 && isMostlyRows);
+        const bool headless = found.doubtful || choice.noHeader || (first.width > 1 && isMostlyRows);
         hasHeader = first.width == 0 || !headless;
         found = hasHeader ? found : first;
     }
     separator = oneColumn && found.separator == ',' ? ';' : found.separator;
     linesBefore = found.line;
     Lines& lines = splits[found.separator];
+    for (const Line& line : std::span(lines).first(found.line)) {
+        groupKey = line.comment && line.filled > 0 && line.cells.front() == "group" ? line.cells : groupKey;
+    }
     if (hasHeader) {
         columns.assign(lines[found.line].front().begin(), lines[found.line].front().end());
     }
@@ -305,31 +331,72 @@ TableShape::TableShape(const ParserSetup& setup)
     }
 }
 
-std::vector<std::size_t> TableShape::columnsOfTimes() const
+void TableShape::findRowsOfData()
 {
-    const auto first = [this](auto test) {
-        std::size_t column = 0;
-        while (column < columns.size() && !mostCellsAre(rows, column, test)) {
-            ++column;
-        }
-        return column;
+    const auto isName = [this](const std::string& cell) {
+        return !cell.empty() && std::ranges::count(columns, cell) > 0;
     };
-    const std::size_t date = first(looksLikeDate);
-    if (date == columns.size()) {
-        return {};
+    for (std::size_t at = 0; at < rows.size(); ++at) {
+        const Cells row = rows[at];
+        if (std::ranges::any_of(row, looksLikeValue)) {
+            if (row.size() >= columns.size()) {
+                m_rowsOfData.push_back(at);
+            }
+        } else if (std::ranges::count_if(row.first(std::min<std::size_t>(row.size(), 8)), isName) > 1 &&
+                   !std::ranges::equal(withoutEmptyEnd(row), columns)) {
+            return; // It is another header.
+        }
     }
-    const bool whole =
-        mostCellsAre(rows, date, [](const std::string& cell) { return cell.find(':') != std::string::npos; });
-    const std::size_t clock = whole ? columns.size() : first(looksLikeClock);
-    return clock == columns.size() ? std::vector{date} : std::vector{date, clock};
+}
+
+bool TableShape::holds(std::size_t column, const std::function<bool(std::string_view)>& test) const
+{
+    std::ptrdiff_t balance = 0;
+    for (const std::size_t row : m_rowsOfData) {
+        if (const std::string& cell = rows[row][column]; !cell.empty()) {
+            balance += test(cell) ? 1 : -1;
+        }
+    }
+    return balance > 0;
+}
+
+bool TableShape::holdsText(std::size_t column) const
+{
+    return holds(column, [](std::string_view cell) { return !looksLikeValue(cell) && !looksLikeClock(cell); });
+}
+
+std::vector<std::string_view> TableShape::cellsOf(std::size_t column) const
+{
+    std::vector<std::string_view> cells(m_rowsOfData.size());
+    std::ranges::transform(m_rowsOfData, cells.begin(),
+                           [&](std::size_t row) { return std::string_view(rows[row][column]); });
+    return cells;
+}
+
+ColumnNames TableShape::labelsOf(std::size_t column) const
+{
+    ColumnNames labels;
+    for (const std::string_view cell : cellsOf(column)) {
+        if (!cell.empty() && std::ranges::count(labels, cell) == 0) {
+            labels.emplace_back(cell);
+        }
+    }
+    return labels;
+}
+
+bool TableShape::determines(std::size_t column, std::size_t other) const
+{
+    std::map<std::string_view, std::string_view> first;
+    return std::ranges::all_of(m_rowsOfData, [&](std::size_t row) {
+        return first.try_emplace(rows[row][column], rows[row][other]).first->second == rows[row][other];
+    });
 }
 
 std::vector<std::size_t> TableShape::columnsOfText() const
 {
     std::vector<std::size_t> found;
     for (std::size_t column = 0; column < columns.size(); ++column) {
-        if (mostCellsAre(rows, column,
-                         [](const std::string& cell) { return !looksLikeValue(cell) && !looksLikeClock(cell); })) {
+        if (holdsText(column)) {
             found.push_back(column);
         }
     }
@@ -340,7 +407,8 @@ std::string TableShape::description() const
 {
     const std::map<char, std::string> names = {
         {',', "commas"}, {';', "semicolons"}, {'\t', "tabs"}, {'|', "bars"}, {' ', "spaces"}};
-    return (columns.size() > 1 ? names.at(separator) : "one column") + (hasHeader ? ", a header" : ", no header");
+    return (columns.size() > 1 ? names.at(separator) : "one column") +
+           (hasHeader ? ", a header" : (isNumbered ? ", no header" : ", names in comments"));
 }
 
 } // namespace tidemark

@@ -2,6 +2,8 @@
 
 #include "engine/formats/text/line_parser.h"
 
+#include <functional>
+
 namespace tidemark {
 
 class CsvCells;
@@ -11,8 +13,15 @@ struct TableShape {
     /// It does not fail, since any text can be read as some table.
     explicit TableShape(const ParserSetup& setup);
 
-    /// The first column of dates and, if the dates have no time of day, the first column of times of day.
-    std::vector<std::size_t> columnsOfTimes() const;
+    /// Whether most of the column's cells in the first rows pass the test. Empty ones do not count.
+    bool holds(std::size_t column, const std::function<bool(std::string_view)>& test) const;
+    bool holdsText(std::size_t column) const;
+    /// The column's cell in each of the first rows of data.
+    std::vector<std::string_view> cellsOf(std::size_t column) const;
+    /// The same without empty and repeated ones.
+    ColumnNames labelsOf(std::size_t column) const;
+    /// Whether those rows that agree in the first column agree in the second.
+    bool determines(std::size_t column, std::size_t other) const;
     /// The columns that hold neither numbers nor dates.
     std::vector<std::size_t> columnsOfText() const;
     /// A summary for the user, such as "semicolons, a header".
@@ -23,6 +32,10 @@ struct TableShape {
     /// The number of lines above the header or, if there is none, the first row.
     std::size_t linesBefore = 0;
     bool hasHeader = true;
+    /// Whether neither a header nor comments name the columns.
+    bool isNumbered = false;
+    /// Whether it is in the RDB format of the USGS, which has a row of formats under each header.
+    bool isRdb = false;
     /// For a table without a header: whether most lines are rows. If not, the text may be prose with numbers in it.
     bool isMostlyRows = true;
     /// In a table separated by spaces: whether a date and a time of day share one column name.
@@ -31,6 +44,15 @@ struct TableShape {
     ColumnNames columns;
     /// The lines that follow the header, however many cells they have.
     std::vector<ColumnNames> rows;
+    /// The cells of InfluxDB's annotation "#group", if there is one.
+    ColumnNames groupKey;
+
+private:
+    void findLayout(std::span<const std::string_view> head, const ColumnChoice& choice);
+    void findRowsOfData();
+
+    /// Positions in `rows`.
+    std::vector<std::size_t> m_rowsOfData;
 };
 
 /// Whether the cell is a number, with either decimal mark, or a date.

@@ -1,14 +1,11 @@
 #include "engine/formats/time/time_columns.h"
 
 #include "engine/core/text.h"
-#include "engine/formats/time/counted_time.h"
 #include "engine/formats/time/date_text.h"
+#include "engine/formats/time/row_zones.h"
 #include "engine/formats/units.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <regex>
 
 namespace tidemark {
 namespace {
@@ -58,12 +55,54 @@ bool startsWith(const ColumnNames& names, std::initializer_list<Names> parts)
                               [](const std::string& name, Names part) { return findUsual({name}, part).has_value(); });
 }
 
-/// Finds the offset in a name such as "Date Time, GMT+02:00", which loggers write.
-std::string_view zoneInName(std::string_view name)
+/// Finds the zone in a name such as "Date Time, GMT+02:00", "Time (EDT)" or "Time (Europe/Berlin)".
+void takeZoneOfName(TimeStyle& style, const std::string& name)
 {
-    std::string_view zone = name.substr(std::min({name.find("GMT"), name.find("UTC"), name.size()}));
-    zone = zone.substr(0, zone.find_first_of(" )]"));
-    return readOffset(zone).value_or(Duration()) != Duration() ? zone : std::string_view();
+    std::string spaced = name;
+    std::ranges::replace_if(
+        spaced, [](char c) { return std::string_view("()[],").find(c) != std::string_view::npos; }, ' ');
+    for (const std::string& word : splitList(spaced, ' ')) {
+        const std::string_view offset =
+            std::string_view(word).substr(std::min({word.find("GMT"), word.find("UTC"), word.size()}));
+        if (readOffset(offset).value_or(Duration()) != Duration()) {
+            style.zone = offset;
+            return;
+        }
+        if (word.find('/') != std::string::npos && looksLikeZone(word)) {
+            style.zone = word;
+            return;
+        }
+    }
+    std::ranges::replace_if(spaced, [](char c) { return c == '_' || c == '/' || c == '.' || c == '-'; }, ' ');
+    std::vector<const ZoneAbbreviation*> named;
+    for (const std::string& word : splitList(spaced, ' ')) {
+        if (const ZoneAbbreviation* const known = findZoneAbbreviation(word)) {
+            named.push_back(known);
+        }
+    }
+    if (named.size() == 1 && named.front()->meaning == ZoneAbbreviation::Meaning::Fixed) {
+        style.zone = named.front()->offset;
+    } else if (!saysUtc(name) &&
+               (!named.empty() ||
+                hasWord(name, {"local",   "localtime", "lst",      "ldt",     "lt",  "et",   "ct",  "pt",
+                               "eastern", "central",   "mountain", "pacific", "est", "edt",  "cst", "cdt",
+                               "mst",     "mdt",       "pst",      "pdt",     "cet", "cest", "aest"}))) {
+        style.unclearZone = name;
+    }
+}
+
+std::optional<int> tickDigitsOf(std::string_view name)
+{
+    if (hasWord(name, {"ms", "msec", "millis", "milliseconds"})) {
+        return 6;
+    }
+    if (hasWord(name, {"usec", "micros", "microseconds"}) || name.ends_with("_us")) {
+        return 3;
+    }
+    if (hasWord(name, {"ns", "nanos", "nanoseconds"})) {
+        return 0;
+    }
+    return hasWord(name, {"s", "sec", "secs", "seconds", "elapsed", "uptime"}) ? std::optional(9) : std::nullopt;
 }
 
 } // namespace
@@ -85,9 +124,16 @@ std::vector<std::size_t> findTimeColumns(const ColumnNames& columns)
 
 TimeStyle styleByNames(TimeStyle style, const ColumnNames& names, const ColumnNames& units)
 {
-    style.unit = names.size() == 1 ? plainUnit(units.front()) : "";
-    for (std::size_t i = 0; i < names.size() && style.zone.empty(); ++i) {
-        style.zone = zoneInName(names[i]).empty() ? zoneInName(units[i]) : zoneInName(names[i]);
+    style.zoneIsLast = names.size() > 1 && (style.zoneIsLast || namesZone(names.back()));
+    style.zoneInMinutes = style.zoneIsLast && hasWord(names.back(), {"min", "mins", "minutes"});
+    const std::size_t parts = names.size() - (style.zoneIsLast ? 1 : 0);
+    if (parts == 1 && style.unit.empty()) {
+        style.unit = plainUnit(units.front());
+        style.namedAsDate = namesDate(names.front());
+        style.tickDigits = tickDigitsOf(names.front());
+    }
+    for (std::size_t i = 0; i < 2 * parts && style.zone.empty(); ++i) {
+        takeZoneOfName(style, i < parts ? names[i] : units[i - parts]);
     }
     style.dayOfYear = startsWith(names, {yearNames, dayOfYearNames});
     for (const auto& [order, named] :
@@ -102,32 +148,21 @@ TimeStyle styleByNames(TimeStyle style, const ColumnNames& names, const ColumnNa
     return style;
 }
 
-std::optional<std::string> warnOfZone(const TimeStyle& style, const ColumnNames& names)
+bool saysUtc(std::string_view name)
 {
-    static const std::regex zone(R"([ ,_(\[](?!GMT)([A-Z]{1,3}[SDE]T|[Ll]ocal)\b)");
-    constexpr std::size_t longest = 200;
-    for (const std::string& name : names) {
-        if (style.zone.empty() && name.size() <= longest && std::regex_search(name, zone)) {
-            return fmt::format("warning: times in {} that name no zone are read as UTC; give --timezone, such as "
-                               "America/New_York or -05:00",
-                               inQuotes(name));
-        }
-    }
-    return std::nullopt;
+    return hasWord(name, {"utc", "gmt", "zulu"});
 }
 
-std::optional<std::string> warnOfDayCount(const TimeStyle& style, std::string_view name, std::string_view firstCell)
+bool namesZone(std::string_view name)
 {
-    std::string number(firstCell);
-    std::ranges::replace(number, ',', '.');
-    const double days = parseNumber(number).value_or(0);
-    const bool ofDates = sameName(name.substr(0, 4), "date") || sameName(name, "datum");
-    if (!ofDates || days < 10'000 || days > 80'000 || CountedTime::parse(style.unit)) {
-        return std::nullopt;
-    }
-    return fmt::format("warning: {} in {} is read as Unix seconds; if it counts a spreadsheet's days, save the column "
-                       "as dates, or add \"(days since 1899-12-30)\" to its name",
-                       firstCell, inQuotes(name));
+    return hasWord(name,
+                   {"tz", "timezone", "tzid", "tzname", "tzoffset", "utcoffset", "gmtoffset", "gmtoff", "zeitzone"}) ||
+           (hasWord(name, {"time"}) && hasWord(name, {"zone"})) || (saysUtc(name) && hasWord(name, {"offset"}));
+}
+
+bool namesDate(std::string_view name)
+{
+    return hasWord(name, {"date", "datetime", "datum", "fecha", "dato"});
 }
 
 } // namespace tidemark

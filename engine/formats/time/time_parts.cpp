@@ -3,6 +3,7 @@
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
 #include "engine/formats/time/date_text.h"
+#include "engine/formats/time/day_counts.h"
 #include "engine/formats/time/text_scanner.h"
 
 #include <fmt/format.h>
@@ -106,6 +107,10 @@ std::string_view TimeParts::join(Parts parts)
     } else if (ofDate == 3) {
         fmt::format_to(std::back_inserter(m_text), "{}-{}-{}", withoutPointZero(parts[0]), withoutPointZero(parts[1]),
                        withoutPointZero(parts[2]));
+    } else if (parts[0].size() != isoDateLength && isDayCount(parts[0])) {
+        if (appendDayCount(parts[0], parts.size() == 2 ? last : "")) {
+            return m_text;
+        }
     } else if (const std::string_view date = parts[0]; date.size() == 8 && isWhole(date)) {
         fmt::format_to(std::back_inserter(m_text), "{}-{}-{}", date.substr(0, 4), date.substr(4, 2), date.substr(6));
     } else {
@@ -125,6 +130,17 @@ std::string_view TimeParts::join(Parts parts)
         m_text += last.find_first_of("Z+-") == std::string_view::npos ? zone : "";
     }
     return m_text;
+}
+
+/// Appends a spreadsheet's day, and returns true if it has appended the clock too, that being a fraction of a day.
+bool TimeParts::appendDayCount(std::string_view day, std::string_view clock)
+{
+    const auto dayOf = [](Time time) { return std::chrono::floor<std::chrono::days>(time); };
+    const bool fraction = clock.starts_with("0.") || clock.starts_with("0,") || isDayCount(clock);
+    const std::optional<Time> ofClock = fraction ? readDayCount(clock) : std::nullopt;
+    appendTime(m_text, dayOf(readDayCount(day).value_or(Time())) + (ofClock ? *ofClock - dayOf(*ofClock) : Duration()));
+    m_text.resize(ofClock ? m_text.size() - 1 : isoDateLength); // It has no zone.
+    return ofClock.has_value();
 }
 
 void TimeParts::appendDayOfYear(std::string_view year, std::string_view day)

@@ -21,6 +21,7 @@ public:
 
 private:
     std::size_t partsOfDate(Parts parts) const;
+    bool appendDayCount(std::string_view day, std::string_view clock);
     void appendDayOfYear(std::string_view year, std::string_view day);
     void appendClock(Parts parts);
     void appendDigits(std::string_view digits);

@@ -2,8 +2,11 @@
 
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
+#include "engine/formats/name_check.h"
 #include "engine/formats/time/counted_time.h"
 #include "engine/formats/time/date_text.h"
+#include "engine/formats/time/day_counts.h"
+#include "engine/formats/time/row_zones.h"
 #include "engine/formats/time/text_scanner.h"
 #include "engine/formats/time/time_zone.h"
 
@@ -12,6 +15,14 @@
 #include <cstdlib>
 
 namespace tidemark {
+
+struct DecimalText {
+    bool negative = false;
+    std::string_view whole;
+    std::string_view fraction;
+    int exponent = 0;
+};
+
 namespace {
 
 /// The digits of `whole` and `fraction` as one integer, cut or padded to `places` decimals. Nothing on overflow.
@@ -29,17 +40,10 @@ std::optional<std::int64_t> scaled(std::string_view whole, std::string_view frac
     return value;
 }
 
-struct Decimal {
-    bool negative = false;
-    std::string_view whole;
-    std::string_view fraction;
-    int exponent = 0;
-};
-
-std::optional<Decimal> readDecimal(std::string_view text)
+std::optional<DecimalText> readDecimal(std::string_view text)
 {
     Scanner scan(text);
-    Decimal decimal;
+    DecimalText decimal;
     decimal.negative = scan.take("-");
     decimal.whole = scan.digits();
     if (scan.take(".,")) {
@@ -72,10 +76,17 @@ constexpr std::size_t minuteLength = 17;
     return scan.rest() == "Z" ? std::optional(std::chrono::seconds(seconds) + fraction) : std::nullopt;
 }
 
+/// Whether a clock that has been set gives this time. As Unix times in any two units, these years do not overlap.
+bool isOfOurDays(Time time)
+{
+    using namespace std::chrono;
+    return time >= sys_days(2001y / 1 / 1) && time < sys_days(2100y / 1 / 1);
+}
+
 } // namespace
 
 TimeReader::TimeReader(const TimeStyle& style)
-    : m_order(style.order), m_orderInferred(style.orderInferred), m_parts(style.dayOfYear)
+    : m_order(style.order), m_orderInferred(style.orderInferred), m_style(style), m_parts(style.dayOfYear)
 {
     if (!style.zone.empty()) {
         m_zone = std::make_shared<TimeZone>(style.zone);
@@ -84,6 +95,10 @@ TimeReader::TimeReader(const TimeStyle& style)
     const std::optional<CountedTime> counted = CountedTime::parse(style.unit);
     if (counted && counted->at(1) != Time(std::chrono::seconds(1))) {
         m_counted = std::make_shared<CountedTime>(*counted);
+    } else if (counted) {
+        m_style.tickDigits = 9;
+    } else if (style.unit == spreadsheetDays) {
+        m_numbers = Numbers::Days;
     }
 }
 
@@ -93,6 +108,11 @@ bool TimeReader::hasMetARepeatedHour() const
 }
 
 Time TimeReader::read(std::string_view text, std::string_view station)
+{
+    return readIn(text, {}, station);
+}
+
+Time TimeReader::readIn(std::string_view text, std::string_view zone, std::string_view station)
 {
     text = trimmed(text);
     if (text.empty()) {
@@ -104,26 +124,100 @@ Time TimeReader::read(std::string_view text, std::string_view station)
     }
     const std::optional<WrittenTime> written = readDecimal(text) ? readNumber(text) : readDate(text);
     if (!written) {
-        throw BadRow(fmt::format("{} is not a time such as 2026-01-31T12:00:00Z or Unix seconds, in the years 1678 "
-                                 "to 2261{}",
-                                 inQuotes(text), looksLikeDate(text) ? ", in the order that --date-order gives" : ""));
+        return readUnusual(text, zone, station);
     }
     if (seconds && text[minuteLength - 1] == ':' && text[4] == '-' && text.substr(11, 2) != "24") {
         m_minuteText = text.substr(0, minuteLength);
         m_minute = written->time - *seconds;
     }
-    return m_zone && !written->hasZone ? m_zone->toUtc(written->time, station) : written->time;
+    return written->hasZone ? written->time : placeLocal(written->time, zone, station);
+}
+
+/// Reads a time that has odd spaces in it, or a zone's name after it. Throws BadRow for anything else.
+Time TimeReader::readUnusual(std::string_view text, std::string_view zone, std::string_view station)
+{
+    const std::string plain = plainName(text);
+    std::string_view time = plain;
+    if (const std::size_t gap = time.rfind(' '); gap != std::string_view::npos && looksLikeZone(time.substr(gap + 1))) {
+        zone = time.substr(gap + 1);
+        time = trimmed(time.substr(0, gap));
+    }
+    std::optional<WrittenTime> written;
+    if (time != text) {
+        written = readDecimal(time) ? readNumber(time) : readDate(time);
+    }
+    if (!written) {
+        throw BadRow(fmt::format("{} is not a time such as 2026-01-31T12:00:00Z or Unix seconds, in the years 1678 "
+                                 "to 2261{}",
+                                 inQuotes(text), looksLikeDate(text) ? ", in the order that --date-order gives" : ""));
+    }
+    return written->hasZone ? written->time : placeLocal(written->time, zone, station);
+}
+
+RowZones& TimeReader::rowZones()
+{
+    if (!m_rowZones) {
+        m_rowZones = std::make_shared<RowZones>(m_style.zoneInMinutes, m_style.northAmerican);
+    }
+    return *m_rowZones;
+}
+
+Time TimeReader::placeLocal(Time local, std::string_view zone, std::string_view station)
+{
+    if (TimeZone* const own = zone.empty() ? nullptr : rowZones().find(zone)) {
+        return own->toUtc(local, station);
+    }
+    if (m_zone) {
+        return m_zone->toUtc(local, station);
+    }
+    constexpr const char* advice = "; give --timezone, such as America/Chicago, Asia/Kolkata or -05:00";
+    if (findZoneAbbreviation(zone) != nullptr) {
+        throw UnclearTime(inQuotes(zone) + " stands for several time zones" + advice);
+    }
+    if (!zone.empty()) {
+        throw BadRow(inQuotes(zone) + " is not a known time zone" + advice);
+    }
+    if (m_style.zoneIsLast) {
+        throw BadRow(std::string("the time's zone is empty") + advice);
+    }
+    // A day is the same day in any zone.
+    if (!m_style.unclearZone.empty() && local != std::chrono::floor<std::chrono::days>(local)) {
+        throw UnclearTime("the name " + inQuotes(m_style.unclearZone) +
+                          " does not settle the time zone, or whether it follows summer time" + advice);
+    }
+    return local;
 }
 
 Time TimeReader::readParts(std::span<const std::string_view> parts, std::string_view station)
 {
-    return read(parts.size() == 1 ? parts.front() : m_parts.join(parts), station);
+    std::string_view zone;
+    if (m_style.zoneIsLast && parts.size() > 1) {
+        zone = trimmed(parts.back());
+        parts = parts.first(parts.size() - 1);
+    }
+    return readIn(parts.size() == 1 ? parts.front() : m_parts.join(parts), zone, station);
 }
 
 void TimeReader::preview(std::span<const std::string_view> parts)
 {
+    if (m_style.zoneIsLast && parts.size() > 1) {
+        rowZones().find(parts.back());
+        parts = parts.first(parts.size() - 1);
+    }
     if (parts.size() > 1) {
         m_parts.preview(parts);
+    }
+}
+
+void TimeReader::previewNumbers(std::span<const std::string> times)
+{
+    if (m_numbers != Numbers::Undecided || m_counted || m_style.tickDigits) {
+        return;
+    }
+    if (m_style.namedAsDate && 2 * std::ranges::count_if(times, isDayCount) > std::ssize(times)) {
+        m_numbers = Numbers::Days;
+    } else if (mayCountDays(times)) {
+        m_numbers = Numbers::DaysOrSeconds;
     }
 }
 
@@ -161,7 +255,7 @@ std::optional<WrittenTime> TimeReader::readDate(std::string_view text)
 
 std::optional<WrittenTime> TimeReader::readNumber(std::string_view text)
 {
-    const Decimal decimal = *readDecimal(text);
+    const DecimalText decimal = *readDecimal(text);
     if (m_counted) {
         std::string number(text);
         std::ranges::replace(number, ',', '.');
@@ -173,7 +267,18 @@ std::optional<WrittenTime> TimeReader::readNumber(std::string_view text)
         const std::optional<Time> time = m_counted->at(count);
         return time ? std::optional(WrittenTime{*time, true}) : std::nullopt;
     }
-    if (m_numbers != Numbers::Unix) {
+    if (m_numbers == Numbers::Undecided && m_style.namedAsDate && !m_style.tickDigits && isDayCount(text)) {
+        m_numbers = Numbers::Days;
+    }
+    if (m_numbers == Numbers::Days) {
+        const std::optional<Time> time = readDayCount(text);
+        return time ? std::optional(WrittenTime{*time, false}) : std::nullopt;
+    }
+    if (m_numbers == Numbers::DaysOrSeconds) {
+        throw UnclearTime("the time " + inQuotes(text) +
+                          " may count a spreadsheet's days, or seconds; give --time-unit excel or --time-unit s");
+    }
+    if (m_numbers != Numbers::Unix && m_style.tickDigits.value_or(9) == 9) {
         const std::size_t length = decimal.whole.size();
         const bool withHour = length == 10 && m_order == DateOrder::YearFirst && !m_orderInferred;
         const bool shaped = (length == 8 || withHour || length == 12 || length == 14) &&
@@ -184,18 +289,20 @@ std::optional<WrittenTime> TimeReader::readNumber(std::string_view text)
             return date;
         }
     }
-    if (m_numbers == Numbers::Undecided && text.size() == 10 && (text.starts_with("19") || text.starts_with("20")) &&
-        readCalendar(text)) {
+    if (m_numbers == Numbers::Undecided && !m_style.tickDigits && text.size() == 10 &&
+        (text.starts_with("19") || text.starts_with("20")) && readCalendar(text)) {
         throw BadRow(inQuotes(text) + " may be a date and an hour, or Unix seconds; give --date-order ymd for the "
                                       "first, or write it in ISO 8601");
     }
+    return readUnixTime(decimal, text);
+}
+
+std::optional<WrittenTime> TimeReader::readUnixTime(const DecimalText& decimal, std::string_view text)
+{
     // The size gives the unit: from 10^11 on milliseconds, from 10^14 microseconds and from 10^17 nanoseconds. Each of
     // these limits is a time in 1973.
     const std::int64_t size = scaled(decimal.whole, decimal.fraction, decimal.exponent - 11).value_or(0);
-    const int unitDigits = size == 0 ? 9 : (size < 1000 ? 6 : (size < 1'000'000 ? 3 : 0));
-    if (m_numbers == Numbers::Unix && unitDigits != m_unitDigits) {
-        throw BadRow("by its size, the time " + inQuotes(text) + " is in another unit than the others");
-    }
+    const int unitDigits = size == 0 ? m_style.tickDigits.value_or(9) : (size < 1000 ? 6 : (size < 1'000'000 ? 3 : 0));
     const std::optional<std::int64_t> nanoseconds =
         scaled(decimal.whole, decimal.fraction, decimal.exponent + unitDigits);
     if (!nanoseconds) {
@@ -205,6 +312,12 @@ std::optional<WrittenTime> TimeReader::readNumber(std::string_view text)
     if (time < *toTime({1678, 1, 1}) || time >= *toTime({2261, 12, 31, 24})) {
         return std::nullopt;
     }
+    // A feed may change its unit, and a device may count from its start until its clock is set.
+    if (m_numbers == Numbers::Unix && unitDigits != m_unitDigits &&
+        !(isOfOurDays(time) && (isOfOurDays(m_lastUnixTime) || m_lastUnixTime < Time(std::chrono::years(1))))) {
+        throw BadRow("by its size, the time " + inQuotes(text) + " is in another unit than the others");
+    }
+    m_lastUnixTime = time;
     m_numbers = Numbers::Unix;
     m_unitDigits = unitDigits;
     return WrittenTime{time, true};

@@ -20,17 +20,19 @@ namespace {
 
 constexpr const char* zoneFolder = "/usr/share/zoneinfo/";
 
-bool isListedZone(const std::string& name)
+/// Maps each name of the database to its zone. Old names such as US/Eastern may have no file of their own.
+std::map<std::string, std::string> listZones()
 {
-    constexpr std::size_t nameColumn = 2;
-    std::ifstream table(zoneFolder + std::string("zone.tab"));
-    for (std::string line; std::getline(table, line);) {
-        const std::vector<std::string> cells = splitList(line, '\t');
-        if (!line.starts_with('#') && cells.size() > nameColumn && cells[nameColumn] == name) {
-            return true;
+    std::map<std::string, std::string> zones;
+    std::ifstream source(zoneFolder + std::string("tzdata.zi"));
+    for (std::string line; std::getline(source, line);) {
+        if (const bool link = line.starts_with("L "); link || line.starts_with("Z ")) {
+            if (const std::vector<std::string> words = splitList(line, ' '); words.size() > 2) {
+                zones[words[link ? 2 : 1]] = words[1];
+            }
         }
     }
-    return false;
+    return zones;
 }
 
 /// A zone's file lists its transitions up to 2037. Its last line is a POSIX rule for all later times, such as
@@ -82,11 +84,16 @@ ZoneRules findZoneRules(const std::string& name)
     // Every parser that is opened asks for its zone, and a sender may start each message with a header.
     static std::map<std::string, ZoneRules> loaded;
     static std::mutex mutex;
+    static const std::map<std::string, std::string> zones = listZones();
+    const auto listed = zones.find(name);
+    if (listed == zones.end()) {
+        return nullptr;
+    }
     const std::scoped_lock lock(mutex);
     ZoneRules& rules = loaded[name];
     try {
-        if (!rules && isListedZone(name)) {
-            rules = loadZoneRules(name);
+        if (!rules) {
+            rules = loadZoneRules(listed->second);
         }
     } catch (const std::exception&) { // The zone is listed, but its file is missing or damaged.
         return nullptr;

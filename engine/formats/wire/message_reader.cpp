@@ -181,7 +181,8 @@ void MessageReader::readTable(std::span<const LineSplitter::Line> lines, std::st
         const LineParser* const parser = &parserFor(first, sender, host);
         return parser != m_bare.get() && parser != m_headerless.get();
     };
-    const bool needsTable = choosesByNumber(m_detector.choice()) && !hasTable();
+    const ColumnChoice& choice = m_detector.choice();
+    const bool needsTable = (choosesByNumber(choice) || (choice.wide && choice.noHeader)) && !hasTable();
     try {
         if (const std::shared_ptr<LineParser> table = needsTable || mayBeHeader(first) ? openTable(lines) : nullptr;
             table && (needsTable || !table->layout().numbered)) {

@@ -1,6 +1,7 @@
 #include "engine/formats/wire/update_encoder.h"
 
 #include "engine/core/terminal_text.h"
+#include "engine/formats/text/bare_parser.h"
 #include "engine/formats/wire/frame.h"
 
 #include <QJsonArray>
@@ -19,7 +20,7 @@ namespace {
 std::string bareStation(std::string_view name)
 {
     const auto plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
-    if (std::ranges::all_of(name, plain) &&
+    if (std::ranges::all_of(name, plain) && !startsWithShortNumber(std::string(name) + ',') &&
         (name.size() < 10 || std::isalpha(static_cast<unsigned char>(name[0])) != 0)) {
         return std::string(name);
     }

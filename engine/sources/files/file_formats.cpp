@@ -2,6 +2,7 @@
 
 #include "engine/core/input_error.h"
 #include "engine/formats/format_detector.h"
+#include "engine/formats/restarted_counters.h"
 #include "engine/formats/stray_rows.h"
 #include "engine/formats/wire/frames_or_text.h"
 #include "engine/sources/files/raw_stream.h"
@@ -77,12 +78,17 @@ std::optional<Layout> readTextOrFrames(const fs::path& file, const ColumnChoice&
                                        const KeepReading& keepReading, Strays strays)
 {
     std::optional<FramesOrText> reader;
-    StrayRows rows(sink, [&reader] { return reader->linesRead(); });
+    const auto line = [&reader] { return reader->linesRead(); };
+    RestartedCounters counters(sink, line);
+    StrayRows rows(counters, line);
     reader.emplace(inputNameOf(file), choice, Medium::File, strays == Strays::Keep ? sink : rows);
     if (const std::optional<std::string> damage = readFile(file, *reader, keepReading)) {
         rows.badRow(reader->linesRead() + 1, *damage);
     }
-    withInputName(file.string(), [&rows] { rows.finish(); });
+    withInputName(file.string(), [&] {
+        rows.finish();
+        counters.finish();
+    });
     return reader->layout() != nullptr ? std::optional(*reader->layout()) : std::nullopt;
 }
 

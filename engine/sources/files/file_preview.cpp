@@ -2,6 +2,7 @@
 
 #include "engine/core/input_error.h"
 #include "engine/formats/format_list.h"
+#include "engine/formats/name_check.h"
 #include "engine/formats/units/row_converter.h"
 #include "engine/sources/files/date_order.h"
 #include "engine/sources/files/file_formats.h"
@@ -26,7 +27,7 @@ public:
         const Readings readings = converted(row);
         if (!full()) {
             const Readings first = readings.subspan(0, std::min(row.readings.size(), mostReadings));
-            m_preview.rows.push_back({std::string(row.station), row.time, first.values(), row.readings.size()});
+            m_preview.rows.push_back({plainName(row.station), row.time, first.values(), row.readings.size()});
         }
     }
 

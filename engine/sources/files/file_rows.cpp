@@ -1,6 +1,7 @@
 #include "engine/sources/files/file_rows.h"
 
 #include "engine/core/input_error.h"
+#include "engine/formats/name_check.h"
 #include "engine/sources/files/data_files.h"
 
 #include <fmt/format.h>
@@ -22,6 +23,18 @@ bool FileRows::isTakenAlready()
 }
 
 void FileRows::row(const Row& row)
+{
+    if (row.named && mayHaveOddCharacters(row.station)) {
+        const std::string name = plainName(row.station);
+        Row renamed = row;
+        renamed.station = name;
+        take(renamed);
+    } else {
+        take(row);
+    }
+}
+
+void FileRows::take(const Row& row)
 {
     checkRow(row);
     if (m_timed.value_or(row.time.has_value()) != row.time.has_value()) {

@@ -27,6 +27,7 @@ public:
     const std::vector<std::string>& notes() const { return m_notes; }
 
 private:
+    void take(const Row& row);
     bool isTakenAlready();
     Readings converted(const Row& row);
     std::string_view placeholderFor(const Row& row);

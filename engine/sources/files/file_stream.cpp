@@ -99,6 +99,11 @@ private:
         std::optional<Layout> layout;
         try {
             layout = readRows(file, m_input.choice, filtered, keepReading, room, m_input.strays);
+        } catch (const ColumnError& error) {
+            if (rows.timed() && file != m_input.path) { // Some rows are stored, so a folder cannot pass over the file.
+                throw InputError(error.what());
+            }
+            throw;
         } catch (const DateOrderError&) {
             const bool searched = m_input.choice.times.order != DateOrder::Unknown;
             const auto order =

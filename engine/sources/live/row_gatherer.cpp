@@ -1,5 +1,6 @@
 #include "engine/sources/live/row_gatherer.h"
 
+#include "engine/formats/name_check.h"
 #include "engine/sources/files/data_files.h"
 
 #include <fmt/format.h>
@@ -36,6 +37,10 @@ void RowGatherer::row(const Row& row)
 {
     Row whole = row;
     whole.station = row.named || m_origin.station.empty() ? row.station : m_origin.station;
+    std::string plain;
+    if (row.named && mayHaveOddCharacters(row.station)) {
+        whole.station = plain = plainName(row.station);
+    }
     checkRow(whole);
     const Readings readings = row.units.empty() ? row.readings : converted(row);
     if (row.location) {

@@ -55,7 +55,8 @@ private slots:
         TimeReader counter;
         counter.read("5");
         QCOMPARE(counter.read("20140101"), Time(20'140'101s));
-        QVERIFY_THROWS_EXCEPTION(BadRow, counter.read("1767225600000"));
+        QVERIFY_THROWS_EXCEPTION(BadRow, counter.read("176722560000"));
+        QCOMPARE(counter.read("1767225600000"), Time(1'767'225'600s)); // Its clock has been set.
         TimeReader dates;
         dates.read("20140101");
         QVERIFY_THROWS_EXCEPTION(BadRow, dates.read("20140132"));
@@ -98,6 +99,7 @@ private slots:
         row("summer after 2037", "Europe/Berlin", "2100-07-01 12:00", "2100-07-01T10:00:00Z");
         row("winter after 2037", "Europe/Berlin", "2100-01-01 12:00", "2100-01-01T11:00:00Z");
         row("southern winter after 2037", "Australia/Sydney", "2100-07-01 12:00", "2100-07-01T02:00:00Z");
+        row("an old name", "US/Eastern", "2026-07-01 12:00", "2026-07-01T16:00:00Z");
         row("no summer time", "Asia/Kolkata", "2100-07-01 12:00", "2100-07-01T06:30:00Z");
         row("before a change at hour -1", "America/Nuuk", "2040-03-24 22:59", "2040-03-25T00:59:00Z");
         row("after a change at hour -1", "America/Nuuk", "2040-03-25 00:00", "2040-03-25T01:00:00Z");
@@ -113,7 +115,7 @@ private slots:
 
     void refusesZonesThatAreNotListed()
     {
-        for (const char* zone : {"EST", "EST5", "CET", "localtime", "Europe", "europe/berlin", "Asia/../CET"}) {
+        for (const char* zone : {"EDT", "EST5", "localtime", "Europe", "europe/berlin", "Asia/../CET"}) {
             QVERIFY_THROWS_EXCEPTION(std::invalid_argument, TimeReader({.zone = zone}));
         }
     }

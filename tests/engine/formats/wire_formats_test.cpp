@@ -1,3 +1,4 @@
+#include "engine/formats/reading_options.h"
 #include "engine/formats/wire/frame.h"
 #include "engine/formats/wire/frames_or_text.h"
 #include "engine/formats/wire/message_reader.h"
@@ -120,6 +121,8 @@ private slots:
         QTest::newRow("header") << QByteArray("Booting\nvalue,time,station\n7,2,b1\n") << "bad|b1@2000000000 7";
         QTest::newRow("joined in a line") << QByteArray("lue\":4}\n{\"station\":\"b1\",\"value\":5}") << "bad|b1 5";
         QTest::newRow("readings with no station") << QByteArray("1.5,2.5\n") << "bad";
+        QTest::newRow("short numbers") << QByteArray("512,4,7\n1023,4,7\n\"12\",4,7\n44013,4,7\n")
+                                       << "bad|bad|12 4 7|44013 4 7";
         QTest::newRow("no line ending") << QByteArray("b1,1\nb1,2") << "b1 1|bad";
     }
 
@@ -183,7 +186,7 @@ private slots:
         const std::vector<float> readings = {1e-45F, -3.4028235e38F, 0.1F};
         for (const WireFormat format : {WireFormat::Json, WireFormat::Csv, WireFormat::Binary}) {
             for (const std::string name :
-                 {"a,b", "a;b", "say \"x\"", "1.5", "#7", "{x", "station", "bou\u00e9e 1", "=1+1"}) {
+                 {"a,b", "a;b", "say \"x\"", "1.5", "7", "#7", "{x", "station", "bou\u00e9e 1", "=1+1"}) {
                 std::string bytes;
                 UpdateEncoder(format).append(bytes, 0, name, std::nullopt, readings);
                 QCOMPARE(readStream(QByteArray::fromStdString(bytes), 1000),
@@ -192,16 +195,40 @@ private slots:
         }
     }
 
+    void theOptionsSettleAShortFirstNumber()
+    {
+        const auto read = [](const std::vector<ReadingSetting>& settings, Medium medium) {
+            Rows rows;
+            const ColumnChoice choice = withSettings({}, settings);
+            if (medium == Medium::Messages) {
+                MessageReader("in", choice, rows).read("512,4\n1023,5\n", "sender");
+            } else {
+                FramesOrText reader("in", choice, medium, rows);
+                reader.feed("512,4\n1023,5\n");
+                reader.finish();
+            }
+            return rows.all.join('|');
+        };
+        QVERIFY_THROWS_EXCEPTION(InputError, read({}, Medium::Pipe));
+        QCOMPARE(read({}, Medium::Messages), "bad|bad");
+        for (const Medium medium : {Medium::Pipe, Medium::Link, Medium::Messages}) {
+            QCOMPARE(read({{"value", "1-2"}}, medium), "in 512 4|in 1023 5");
+            QCOMPARE(read({{"no-header", ""}, {"wide", ""}}, medium), "1 512|2 4|1 1023|2 5");
+            QCOMPARE(read({{"station", "1"}}, medium), "512 4|1023 5");
+            QCOMPARE(read({{"no-header", ""}}, medium), "512 4|1023 5");
+        }
+    }
+
     void oneSendersHeaderIsNotAnothers()
     {
         Rows rows;
         MessageReader reader("link", {}, rows);
         reader.read("value,station\n", "first");
-        reader.read("7,8", "second");
+        reader.read("7000,8", "second");
         reader.read("7,8", "first");
         reader.read("{\n  \"station\": \"b1\",\n  \"value\": 2\n}", "third");
         reader.read("{\"station\":", "third");
-        QCOMPARE(rows.all.join('|'), "7 8|8 7|b1 2|bad");
+        QCOMPARE(rows.all.join('|'), "7000 8|8 7|b1 2|bad");
     }
 
     void aSocketsOwnHeaderComesBeforeItsHosts()

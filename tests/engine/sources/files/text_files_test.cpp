@@ -140,9 +140,7 @@ private slots:
         add("date and hour in one", "time,n\n2026013105,1\n", "date-order=ymd", "f 2026-01-31T05:00:00 1");
         add("ctime, and a month", "Date/Time,n\nSat Jan  3 12:00:00 UTC 2026,1\n2026-02,2\n", "",
             "f 2026-01-03T12:00:00 1|f 2026-02-01T00:00:00 2");
-        add("a spreadsheet's days", "Date,n\n46023,1\n", "", "f 46023 1", "days since 1899-12-30");
         add("a spreadsheet's days, said", "Date (days since 1899-12-30),n\n46023,1\n", "", "f 2026-01-01T00:00:00 1");
-        add("a zone by its letters", "Time (EDT),n\n2026-07-01 12:00,1\n", "", "f 2026-07-01T12:00:00 1", "--timezone");
         add("a zone in the date's name", "Date (GMT+1),Time,n\n2026-07-01,12:00,1\n", "", "f 2026-07-01T11:00:00 1");
         add("all parts", "Year,Month,Day,Hour,Minute,n\n2026,1,2,3,4,1\n", "", "f 2026-01-02T03:04:00 1");
         add("found by their looks", "Datum;Uhrzeit;n\n31.01.2026;9:30;1\n", "", "f 2026-01-31T09:30:00 1");

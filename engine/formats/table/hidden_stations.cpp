@@ -1,0 +1,185 @@
+#include "engine/formats/table/hidden_stations.h"
+
+#include "engine/core/input_error.h"
+#include "engine/core/text.h"
+#include "engine/formats/name_check.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+namespace tidemark {
+namespace {
+
+bool namesThing(std::string_view name)
+{
+    return sameName(name, "name") || sameName(name, "tags") ||
+           hasOnlyWords(name,
+                        {"station",  "sta",      "sensor",   "site",    "buoy",     "device",     "dev",     "node",
+                         "host",     "hostname", "location", "loc",     "place",    "city",       "room",    "logger",
+                         "meter",    "probe",    "gauge",    "gage",    "well",     "channel",    "serial",  "mac",
+                         "topic",    "entity",   "instance", "machine", "server",   "gpu",        "turbine", "inverter",
+                         "vehicle",  "ship",     "vessel",   "mmsi",    "platform", "instrument", "country", "region",
+                         "building", "symbol",   "pair"},
+                        {"id", "name", "no", "nr", "num", "number", "code", "address", "eui", "uuid", "monitoring"});
+}
+
+/// Whether such a column describes a reading, or a trade.
+bool namesRemark(std::string_view name)
+{
+    return hasWord(name, {"flag",    "flags",    "qc",    "quality", "status", "cd",      "qualifier",
+                          "comment", "comments", "note",  "notes",   "remark", "remarks", "side",
+                          "unit",    "units",    "depth", "level",   "layer",  "height",  "result"});
+}
+
+bool isCommonWord(std::string_view label)
+{
+    return std::ranges::any_of(std::array{"true", "false", "yes", "no", "buy", "sell", "na", "n/a", "nan", "null"},
+                               [&](std::string_view word) { return sameName(label, word); });
+}
+
+std::size_t mixed(std::size_t a, std::size_t b)
+{
+    return a * 0x9e3779b97f4a7c15U + b;
+}
+
+} // namespace
+
+HiddenStations::HiddenStations(const TableShape& shape, const TableRoles& roles, const ParserSetup& setup)
+    : m_columns(shape.columns), m_station(namesOf(roles.station, shape.columns)), m_timed(!roles.time.empty()),
+      m_firstRows(setup.medium == Medium::Messages ? 8 : 4096)
+{
+    if (!setup.choice.station.empty() || setup.choice.wide) {
+        return;
+    }
+    const auto anyNamed = [this](std::initializer_list<std::string_view> words) {
+        return std::ranges::any_of(m_columns, [&](const std::string& name) { return hasWord(name, words); });
+    };
+    const bool trades = anyNamed({"price"}) && anyNamed({"size", "qty", "quantity", "amount", "volume", "side"});
+    const bool severalAtOnce = trades || setup.choice.window || anyNamed({"depth"});
+    const std::size_t mostWatched = setup.medium == Medium::Messages ? 2 : 12;
+    for (std::size_t column = 0; column < m_columns.size() && m_watched.size() < mostWatched; ++column) {
+        const std::string& name = m_columns[column];
+        const bool text = shape.holdsText(column);
+        const bool thing = namesThing(name) || (roles.tagged && text && !name.starts_with('_') && !namesRemark(name));
+        const bool id =
+            !trades && (text || m_station.empty()) && hasOnlyWords(name, {"id", "uuid", "index", "model"}, {});
+        if ((!thing && !id && (!text || severalAtOnce || namesRemark(name))) || namesVariables(name) ||
+            column == roles.variable || roles.uses(column)) {
+            continue;
+        }
+        // A column that is named for a thing may hold its readings, as "probe" may.
+        const auto isFraction = [](std::string_view cell) {
+            return parseNumber(cell) && cell.find('.') != std::string_view::npos;
+        };
+        const bool mayBeReadings =
+            hasOnlyWords(name, {"sensor", "meter", "probe", "gauge", "gage", "gpu", "well", "room"}, {});
+        if (text || (!mayBeReadings && !shape.holds(column, isFraction))) {
+            const bool sure = thing && (text || wordsOf(name).size() > 1);
+            m_watched.push_back({column, sure ? Kind::Thing : (thing || id ? Kind::Id : Kind::Text)});
+        }
+    }
+}
+
+void HiddenStations::checkWatched(Cells cells, std::string_view station, std::optional<Time> time)
+{
+    constexpr std::size_t rowsAfterChange = 16;
+    const Time now = time.value_or(Time(Duration(++m_rows)));
+    bool anySpent = false;
+    for (Watched& watched : m_watched) {
+        const std::string& label = cells[watched.column];
+        if (label != watched.lastLabel) {
+            // The rows that were passed over have prolonged the last series.
+            if (m_station.empty() && watched.sinceChange > rowsAfterChange && !watched.lastTwo.empty()) {
+                TimeSpan& span = watched.lastTwo.begin()->second.first->span;
+                span = {std::min(span.first, m_lastTime), std::max(span.last, m_lastTime)};
+            }
+            watched.lastLabel = label;
+            watched.sinceChange = 0;
+        }
+        if (!m_verdict.empty() || (++watched.sinceChange > rowsAfterChange && watched.examined >= m_firstRows)) {
+            continue;
+        }
+        anySpent = ++watched.examined > 4 * m_firstRows || anySpent;
+        const bool isNoName =
+            label.empty() ||
+            (watched.kind == Kind::Text && (isCommonWord(label) || static_cast<unsigned char>(label.front()) <= '9'));
+        if (const Series* const other = isNoName ? nullptr : examine(watched, station, now)) {
+            convict(watched, *other);
+        }
+    }
+    m_lastTime = now;
+    if (!m_verdict.empty()) {
+        throw ColumnError(m_verdict, m_columns);
+    }
+    if (anySpent) {
+        m_watched.remove_if([this](const Watched& watched) { return watched.examined > 4 * m_firstRows; });
+    }
+}
+
+/// Returns the series of another label of the same station, if this row shows that the two are stations of their own.
+const HiddenStations::Series* HiddenStations::examine(Watched& watched, std::string_view station, Time time) const
+{
+    const std::string label = plainName(watched.lastLabel.substr(0, maxNameBytes));
+    const std::size_t ofStation = std::hash<std::string>()(plainName(station));
+    const auto [entry, isNew] = watched.series.try_emplace(mixed(ofStation, std::hash<std::string>()(label)),
+                                                           Series{label, {time, time}, time});
+    Series& own = entry->second;
+    auto& [last, before] = watched.lastTwo[ofStation];
+    if (last != &own) {
+        before = std::exchange(last, &own);
+    }
+    if (!isNew && own.last == time) {
+        ++watched.repeats;
+        return nullptr;
+    }
+    own.times += isNew ? 0 : 1;
+    own.last = time;
+    own.span = {std::min(own.span.first, time), std::max(own.span.last, time)};
+    const auto ofTime = static_cast<std::size_t>(time.time_since_epoch().count());
+    const Series* const first = watched.firstAt.try_emplace(mixed(ofStation, ofTime), &own).first->second;
+    own.sharedTimes += first != &own ? 1 : 0;
+    if (watched.kind == Kind::Text) {
+        const bool inStep =
+            own.sharedTimes >= 2 && 2 * own.sharedTimes > own.times && 4 * watched.repeats < own.sharedTimes;
+        return inStep && first != &own ? first : nullptr;
+    }
+    if (watched.kind == Kind::Thing && (first != &own || (!m_timed && m_station.empty()))) {
+        return first != &own ? first : before;
+    }
+    // The index of several data frames in one file repeats too, but has many values.
+    const bool numbersRows = sameName(m_columns[watched.column], "index") && watched.series.size() > 16;
+    const bool sideBySide = before != nullptr && std::min(own.times, before->times) >= 2 &&
+                            std::max(own.span.first, before->span.first) < std::min(own.span.last, before->span.last);
+    return sideBySide && !numbersRows ? before : nullptr;
+}
+
+void HiddenStations::convict(const Watched& watched, const Series& other)
+{
+    const auto shown = [](const std::string& name) {
+        const std::string quoted = inQuotes(name);
+        return quoted.substr(1, quoted.size() - 2);
+    };
+    const std::string& name = m_columns[watched.column];
+    const std::string column = name.empty() ? std::to_string(watched.column + 1) : shown(name);
+    const std::string station = shown(fmt::format("{}", fmt::join(m_station, ",")));
+    m_verdict =
+        fmt::format("column {0} has labels such as {1} and {2}, whose rows would be read as one station's; give "
+                    "--station {3}{0} if they are stations, --where {0}=LABEL to read one of them, or --station "
+                    "{4} to read them as one",
+                    column, inQuotes(other.label), inQuotes(watched.lastLabel), station.empty() ? "" : station + ',',
+                    station.empty() ? "none" : station);
+}
+
+void HiddenStations::follow(const ColumnNames& columns)
+{
+    for (Watched& watched : m_watched) {
+        watched.column = std::ranges::find(columns, m_columns[watched.column]) - columns.begin();
+    }
+    m_watched.remove_if([&](const Watched& watched) { return watched.column == columns.size(); });
+    m_columns = columns;
+}
+
+} // namespace tidemark

@@ -1,0 +1,79 @@
+#pragma once
+
+#include "engine/formats/table/table_roles.h"
+
+#include <list>
+#include <unordered_map>
+
+namespace tidemark {
+
+/// Watches the columns of labels that have no role for signs that one of them tells stations apart, so that several
+/// stations are not read as one. Its time and memory are bounded: it examines the first rows, and then a few after each
+/// change of a label, which finds stations that have their rows together.
+class HiddenStations {
+public:
+    using Cells = std::span<const std::string>;
+
+    /// It watches nothing if the user has chosen the stations.
+    HiddenStations(const TableShape& shape, const TableRoles& roles, const ParserSetup& setup);
+
+    /// Takes each good row. Throws ColumnError, for this row and all later ones.
+    void check(Cells cells, std::string_view station, std::optional<Time> time)
+    {
+        if (!m_watched.empty()) {
+            checkWatched(cells, station, time);
+        }
+    }
+    void follow(const ColumnNames& columns);
+
+private:
+    /// What a column's name says, and so how much evidence it takes.
+    enum class Kind {
+        /// Such as "device". Two labels must have rows at one time, or run side by side.
+        Thing,
+        /// Such as "id", which may also number the rows. Two labels must run side by side.
+        Id,
+        /// Any other text. Labels must have most of their times in common, and one row at each.
+        Text,
+    };
+
+    /// The rows of one station that have one label.
+    struct Series {
+        std::string label;
+        TimeSpan span;
+        Time last;
+        std::size_t times = 1;
+        std::size_t sharedTimes = 0;
+    };
+
+    struct Watched {
+        std::size_t column = 0;
+        Kind kind = Kind::Text;
+        std::string lastLabel = {};
+        std::size_t examined = 0;
+        std::size_t sinceChange = 0;
+        /// Rows that have the station, label and time of an earlier one, as a profile's do.
+        std::size_t repeats = 0;
+        /// The keys are hashes: of a station and a label, of a station and a time, and of a station.
+        std::unordered_map<std::size_t, Series> series = {};
+        std::unordered_map<std::size_t, const Series*> firstAt = {};
+        std::unordered_map<std::size_t, std::pair<Series*, const Series*>> lastTwo = {};
+    };
+
+    void checkWatched(Cells cells, std::string_view station, std::optional<Time> time);
+    const Series* examine(Watched& watched, std::string_view station, Time time) const;
+    void convict(const Watched& watched, const Series& other);
+
+    ColumnNames m_columns;
+    ColumnNames m_station;
+    bool m_timed;
+    /// A source of messages keeps a parser for each of thousands of senders.
+    std::size_t m_firstRows;
+    /// A list, since its items point into themselves.
+    std::list<Watched> m_watched;
+    std::int64_t m_rows = 0;
+    Time m_lastTime;
+    std::string m_verdict;
+};
+
+} // namespace tidemark

@@ -1,0 +1,260 @@
+#include "engine/formats/table/table_times.h"
+
+#include "engine/core/input_error.h"
+#include "engine/core/text.h"
+#include "engine/formats/time/date_text.h"
+#include "engine/formats/time/day_counts.h"
+#include "engine/formats/time/row_zones.h"
+#include "engine/formats/time/time_columns.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+
+namespace tidemark {
+namespace {
+
+using Positions = std::vector<std::size_t>;
+
+bool isDateAlone(std::string_view cell)
+{
+    return looksLikeDate(cell) && cell.find(':') == std::string_view::npos;
+}
+
+bool isUnixTime(std::string_view cell)
+{
+    return parseNumber(cell).value_or(0) >= 1e9;
+}
+
+/// Whether the name is that of a moment in the life of the record or the station, and not of the reading.
+bool namesSideTime(std::string_view name)
+{
+    return hasWord(name, {"created",   "updated", "modified",  "inserted",   "retrieved",   "downloaded",
+                          "exported",  "export",  "published", "received",   "ingested",    "uploaded",
+                          "installed", "install", "deployed",  "calibrated", "calibration", "expires",
+                          "expiry",    "sunrise", "sunset",    "duration"});
+}
+
+bool namesStart(std::string_view name)
+{
+    return hasWord(name, {"start", "started", "begin", "from", "open", "von", "beginn"});
+}
+
+bool namesEnd(std::string_view name)
+{
+    return hasWord(name, {"stop", "end", "ended", "to", "until", "close", "bis", "ende"});
+}
+
+class TimeFinder {
+public:
+    TimeFinder(const TableShape& shape, const ColumnChoice& choice) : m_shape(shape), m_choice(choice) {}
+
+    Positions findTime() const
+    {
+        Positions named = findTimeColumns(m_shape.columns);
+        if (named.size() > 1) {
+            return named;
+        }
+        Positions dates = columnsThat([this](std::size_t column) { return holdsDates(column); });
+        if (named.empty()) {
+            return dates.empty() ? dates : withClock(choose(dates));
+        }
+        const std::size_t usual = named.front();
+        std::erase(dates, usual);
+        if (!dates.empty() && m_shape.holds(usual, looksLikeClock)) {
+            return {choose(dates), usual};
+        }
+        std::erase_if(dates, [this](std::size_t column) { return namesSideTime(name(column)); });
+        for (const std::size_t other : dates) {
+            if (isBetter(other, usual)) {
+                return {other};
+            }
+            if (!varies(usual) && varies(other) && aStationRepeats()) {
+                refuse({usual, other});
+            }
+        }
+        return withClock(usual);
+    }
+
+    /// The column that has the zone of these times, unless they need none.
+    std::optional<std::size_t> findZone(const Positions& time) const
+    {
+        const auto isInUtc = [this](std::size_t column) {
+            return saysUtc(name(column)) || (!m_shape.rows.empty() && column < m_shape.rows.front().size() &&
+                                             m_shape.rows.front()[column] == "UTC");
+        };
+        if (time.empty() || std::ranges::any_of(time, isInUtc) ||
+            (time.size() == 1 && m_shape.holds(time.front(), isDateAlone))) {
+            return std::nullopt;
+        }
+        const Positions zones = columnsThat(
+            [&](std::size_t column) { return std::ranges::count(time, column) == 0 && holdsZones(column); });
+        // An offset also settles the hour that occurs twice.
+        const auto exact = std::ranges::find_if(zones, [this](std::size_t column) {
+            return m_shape.holds(column,
+                                 [](std::string_view cell) { return cell.find('/') == std::string_view::npos; });
+        });
+        if (zones.empty()) {
+            return std::nullopt;
+        }
+        return exact == zones.end() ? zones.front() : *exact;
+    }
+
+private:
+    const std::string& name(std::size_t column) const { return m_shape.columns[column]; }
+
+    /// Leaves out the columns that the user has given another role.
+    template <class Test>
+    Positions columnsThat(Test test) const
+    {
+        Positions found;
+        for (std::size_t column = 0; column < m_shape.columns.size(); ++column) {
+            const auto isIt = [&](const std::string& wanted) { return sameWords(name(column), wanted); };
+            if (test(column) && std::ranges::none_of(m_choice.values, isIt) &&
+                std::ranges::none_of(m_choice.station, isIt)) {
+                found.push_back(column);
+            }
+        }
+        return found;
+    }
+
+    bool holdsDates(std::size_t column) const
+    {
+        return m_shape.holds(column, looksLikeDate) || (namesDate(name(column)) && m_shape.holds(column, isDayCount)) ||
+               (hasWord(name(column), {"time", "timestamp", "ts", "epoch", "unix", "unixtime", "dt"}) &&
+                !namesSideTime(name(column)) && m_shape.holds(column, isUnixTime));
+    }
+
+    bool holdsZones(std::size_t column) const
+    {
+        if (!namesZone(name(column))) {
+            return hasWord(name(column), {"zone", "offset"}) && m_shape.holds(column, [](std::string_view cell) {
+                return cell.size() > 2 && !parseNumber(cell) && looksLikeZone(cell);
+            });
+        }
+        // Tz may be a torque.
+        if (m_shape.cellsOf(column).empty()) {
+            return name(column) != "Tz";
+        }
+        RowZones zones(hasWord(name(column), {"min", "mins", "minutes"}), false);
+        return m_shape.holds(column, [&](std::string_view cell) {
+            return !parseNumber(cell) || name(column).size() > 2 || zones.find(cell) != nullptr;
+        });
+    }
+
+    bool varies(std::size_t column) const { return m_shape.labelsOf(column).size() > 1; }
+
+    bool aStationRepeats() const
+    {
+        const Positions station = m_choice.station.empty() ? findStationColumns(m_shape.columns)
+                                                           : findStations(m_shape.columns, m_choice.station);
+        return station.empty() || (station.size() == 1 && 2 * m_shape.labelsOf(station.front()).size() <=
+                                                              m_shape.cellsOf(station.front()).size());
+    }
+
+    /// Whether `other` is the same day with its time of day, or is a calendar's time where `usual` counts or measures.
+    bool isBetter(std::size_t other, std::size_t usual) const
+    {
+        if (m_shape.holds(usual, isDateAlone)) {
+            const auto refines = [](std::string_view whole, std::string_view date) {
+                return whole.size() > date.size() && whole.starts_with(date);
+            };
+            return std::ranges::equal(m_shape.cellsOf(other), m_shape.cellsOf(usual), refines);
+        }
+        const auto isSmall = [](std::string_view cell) { return parseNumber(cell).value_or(1e7) < 1e7; };
+        return !holdsDates(usual) && m_shape.holds(usual, isSmall) && varies(other) &&
+               !m_shape.holds(other, isDateAlone) && findUsual({name(other)}, usualTimeNames);
+    }
+
+    Positions withClock(std::size_t date) const
+    {
+        if (!m_shape.holds(date, isDateAlone)) {
+            return {date};
+        }
+        const Positions clocks = columnsThat([this](std::size_t column) {
+            return m_shape.holds(column, looksLikeClock) && !namesSideTime(name(column)) &&
+                   !hasWord(name(column), {"max", "min", "maximum", "minimum", "peak", "gust", "offset", "tz"});
+        });
+        return clocks.empty() ? Positions{date} : Positions{date, choose(clocks)};
+    }
+
+    /// Narrows the candidates down by one sign after another, passing over a sign that none of them has.
+    std::size_t choose(Positions candidates) const
+    {
+        const auto prefer = [&candidates](auto sign) {
+            if (candidates.size() > 1 && std::ranges::any_of(candidates, sign)) {
+                std::erase_if(candidates, std::not_fn(sign));
+            }
+        };
+        prefer([this](std::size_t column) { return !namesSideTime(name(column)); });
+        const auto any = [&](bool (*test)(std::string_view)) {
+            return std::ranges::any_of(candidates, [&](std::size_t column) { return test(name(column)); });
+        };
+        if (any(namesStart) && any(namesEnd)) { // The range of a query, or else each reading's own interval.
+            prefer([this](std::size_t column) {
+                return varies(column) || (!namesStart(name(column)) && !namesEnd(name(column)));
+            });
+            prefer([this](std::size_t column) { return !namesEnd(name(column)); });
+        }
+        if (agree(candidates)) {
+            prefer([this](std::size_t column) { return !m_shape.holds(column, isDateAlone); });
+            prefer([this](std::size_t column) { return saysUtc(name(column)) || m_shape.holds(column, isUnixTime); });
+            const std::vector<std::string_view> first = m_shape.cellsOf(candidates.front());
+            std::erase_if(candidates, [&, kept = candidates.front()](std::size_t column) {
+                return column != kept && m_shape.cellsOf(column) == first;
+            });
+        }
+        if (candidates.size() > 1) {
+            refuse(candidates);
+        }
+        return candidates.front();
+    }
+
+    /// Whether the columns tell the same times, but for their zone or their time of day.
+    bool agree(const Positions& candidates) const
+    {
+        const auto near = [](std::string_view a, std::string_view b) {
+            try {
+                return a == b ||
+                       std::chrono::abs(elapsed(TimeReader().read(a), TimeReader().read(b))) < std::chrono::days(1);
+            } catch (const BadRow&) {
+                return false;
+            }
+        };
+        const std::vector<std::string_view> first = m_shape.cellsOf(candidates.front());
+        return std::ranges::all_of(candidates, [&](std::size_t column) {
+            return varies(column) == varies(candidates.front()) &&
+                   std::ranges::equal(m_shape.cellsOf(column), first, near);
+        });
+    }
+
+    [[noreturn]] void refuse(const Positions& candidates) const
+    {
+        throw ColumnError(fmt::format("it has several columns of times, {}; choose one with --time",
+                                      listInQuotes(namesOf(candidates, m_shape.columns))),
+                          m_shape.columns);
+    }
+
+    const TableShape& m_shape;
+    const ColumnChoice& m_choice;
+};
+
+} // namespace
+
+TableTimes findTableTimes(const TableShape& shape, const ColumnChoice& choice)
+{
+    const TimeFinder finder(shape, choice);
+    TableTimes times{choice.time.empty() ? finder.findTime() : findColumns(shape.columns, choice.time)};
+    const auto isZoneText = [](std::string_view cell) { return !parseNumber(cell) && looksLikeZone(cell); };
+    if (times.columns.size() > 1 &&
+        (namesZone(shape.columns[times.columns.back()]) || shape.holds(times.columns.back(), isZoneText))) {
+        times.zoneIsLast = true;
+    } else if (const std::optional<std::size_t> zone = finder.findZone(times.columns)) {
+        times.columns.push_back(*zone);
+        times.zoneIsLast = true;
+    }
+    return times;
+}
+
+} // namespace tidemark

@@ -1,0 +1,92 @@
+#include "engine/formats/table/table_variables.h"
+
+#include "engine/core/input_error.h"
+#include "engine/core/text.h"
+#include "engine/formats/name_check.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace tidemark {
+
+TableVariables::TableVariables(const TableShape& shape, const TableRoles& roles, const ColumnChoice& choice)
+    : m_columns(shape.columns), m_name(roles.variable ? choice.values.front() : ""),
+      m_chosen(roles.variable.has_value())
+{
+    constexpr std::size_t mostWatched = 8;
+    for (std::size_t column = 0; column < m_columns.size() && m_watched.size() < mostWatched; ++column) {
+        if (holdsVariables(shape, column) && column != roles.variable && !roles.uses(column)) {
+            m_watched.push_back({column, shape.labelsOf(column)});
+        }
+    }
+    // A measurement is a group of fields, so it comes last.
+    std::ranges::stable_partition(
+        m_watched, [this](const Watched& watched) { return !hasWord(m_columns[watched.column], {"measurement"}); });
+    if (choice.values.empty() && choice.where.empty() && !m_watched.empty() && m_watched.front().seen.size() == 1) {
+        m_name = m_watched.front().seen.front();
+    }
+}
+
+bool TableVariables::selects(const std::string& label)
+{
+    if (label == m_match || std::ranges::count(m_others, label) > 0) {
+        return label == m_match && !label.empty();
+    }
+    // "PM2.5" and "PM25" may be two things, and so may "Temp (air)" and "Temp (water)".
+    if (sameName(plainName(label), plainName(m_name)) || (m_match.empty() && sameWords(label, m_name))) {
+        m_match = label;
+        return true;
+    }
+    if (sameWords(label, m_name) && !sameName(m_match, m_name)) {
+        throw ColumnError(fmt::format("{} fits both {} and {}; give one in full with --value", inQuotes(m_name),
+                                      inQuotes(m_match), inQuotes(label)),
+                          m_columns);
+    }
+    constexpr std::size_t mostKept = 20;
+    if (m_others.size() < mostKept) {
+        m_others.push_back(label);
+    }
+    return false;
+}
+
+void TableVariables::meet(Watched& watched, const std::string& label) const
+{
+    if (watched.label.empty()) {
+        watched.label = label;
+    }
+    if (label.empty() || sameName(plainName(label), plainName(watched.label))) {
+        return;
+    }
+    ColumnNames labels = watched.seen;
+    for (const std::string& each : {watched.label, label}) {
+        if (std::ranges::count(labels, each) == 0) {
+            labels.push_back(each);
+        }
+    }
+    const std::string name = inQuotes(m_columns[watched.column]);
+    throw ColumnError(
+        fmt::format("its rows hold several variables, which {} names: {}; choose one with {}--where {}=NAME", name,
+                    listInQuotes(labels), m_chosen ? "" : "--value NAME or ", name.substr(1, name.size() - 2)),
+        m_columns);
+}
+
+void TableVariables::follow(const ColumnNames& columns)
+{
+    for (Watched& watched : m_watched) {
+        watched.column = std::ranges::find(columns, m_columns[watched.column]) - columns.begin();
+    }
+    std::erase_if(m_watched, [&](const Watched& watched) { return watched.column == columns.size(); });
+    m_columns = columns;
+}
+
+void TableVariables::requireChosen() const
+{
+    if (m_chosen && m_match.empty() && !m_others.empty()) {
+        throw ColumnError(fmt::format("no column or variable {}; its rows hold {}, and {}", inQuotes(m_name),
+                                      listInQuotes(m_others), listColumns(m_columns)),
+                          m_columns);
+    }
+}
+
+} // namespace tidemark

@@ -1,0 +1,253 @@
+#include "tests/engine/sources/files/reading.h"
+#include "tests/support/scratch_folder.h"
+
+#include <QTest>
+
+using namespace tidemark;
+using namespace tidemark::test;
+
+class TableGuessesTest : public QObject {
+    Q_OBJECT
+
+    static void addColumns()
+    {
+        for (const char* name : {"contents", "settings", "updates", "message"}) {
+            QTest::addColumn<QString>(name);
+        }
+    }
+
+    static void add(const char* name, const QString& contents, const char* settings, const char* updates,
+                    const char* message = "")
+    {
+        QTest::newRow(name) << contents << settings << updates << message;
+    }
+
+    static void check()
+    {
+        QFETCH(const QString, contents);
+        QFETCH(const QString, settings);
+        const ScratchFolder folder;
+        COMPARE_READING(Reading({folder.file("f.txt", contents.toUtf8()) + '?' + settings}));
+    }
+
+    /// Rows of "time,label,value", a second apart.
+    static QString rowsOf(const QString& label, int count)
+    {
+        QString rows;
+        for (int second = 0; second < count; ++second) {
+            rows += QString("%1,%2,1\n").arg(1'700'000'000 + second).arg(label);
+        }
+        return rows;
+    }
+
+private slots:
+    void timeColumns_data()
+    {
+        addColumns();
+        add("a query's range", "from,to,at,n\n2026-01-01,2026-02-01,2026-01-05,1\n2026-01-01,2026-02-01,2026-01-06,2\n",
+            "value=n", "f 2026-01-05T00:00:00 1|f 2026-01-06T00:00:00 2");
+        add("intervals", "start,end,n\n2026-01-01,2026-01-02,1\n2026-01-02,2026-01-03,2\n", "value=n",
+            "f 2026-01-01T00:00:00 1|f 2026-01-02T00:00:00 2");
+        add("the export's date", "exported,seen,n\n2026-03-01,2026-01-05,1\n", "value=n", "f 2026-01-05T00:00:00 1");
+        const QString two = "sown,picked,n\n2025-03-01,2025-09-05,1\n2025-03-02,2025-09-06,2\n";
+        add("two dates", two, "value=n", "", R"("sown", "picked"; choose one with --time)");
+        add("two dates, told", two, "value=n&time=picked", "f 2025-09-05T00:00:00 1|f 2025-09-06T00:00:00 2");
+        add("local and UTC", "here,at_utc,n\n2026-01-05 10:00,2026-01-05 09:00,1\n", "value=n",
+            "f 2026-01-05T09:00:00 1");
+        add("a day and its time", "date,seen,n\n2026-01-05,2026-01-05 09:00,1\n", "value=n", "f 2026-01-05T09:00:00 1");
+        add("a constant date", "date,seen,n\n2026-03-01,2026-01-05,1\n2026-03-01,2026-01-06,2\n", "value=n", "",
+            "--time");
+        add("a time that is measured", "timestamp,time,n\n2026-01-05 09:00,0.2,1\n2026-01-05 09:01,0.1,2\n", "value=n",
+            "f 2026-01-05T09:00:00 1|f 2026-01-05T09:01:00 2");
+        add("sunrise", "date,sunrise,n\n2026-01-05,08:10,1\n", "value=n", "f 2026-01-05T00:00:00 1");
+        add("Unix time by its size", "ts,n\n1767225600,1\n", "", "f 2026-01-01T00:00:00 1");
+        add("a temperature called ts", "ts,n\n21,1\n", "value=n", "f 0 1");
+        add("row numbers", "Unnamed: 0,index,time,a,b\n0,4,1,5,6\n1,5,2,7,8\n", "wide", "a 1 5|b 1 6|a 2 7|b 2 8");
+    }
+
+    void timeColumns() { check(); }
+
+    void stations_data()
+    {
+        addColumns();
+        const QString parts = "time,site,sensor,n\n1,a,t,1\n1,b,t,2\n1,b,,3\n";
+        add("parts", parts, "station=site,sensor", "a/t 1 1|b/t 1 2|b 1 3");
+        add("parts, not said", parts, "value=n", "", "--station sensor,site");
+        add("a name with a comma", "time;site, river;n\n1;a;1\n", "station=site, river", "a 1 1");
+        add("parts in JSON", "{\"m\":\"x\",\"c\":1,\"value\":5}\n{\"m\":\"y\",\"value\":6}\n", "station=m,c",
+            "x/1 0 5|y 1 6");
+        const QString towns = "time,Ort,n\n1,Ulm,1\n1,Hof,2\n2,Ulm,3\n2,Hof,4\n";
+        add("any text", towns, "value=n", "", "--station Ort");
+        add("any text, as one", towns, "value=n&station=none", "f 1 1 2|f 2 3 4");
+        add("any text, one of them", towns, "value=n&where=Ort=Hof", "f 1 2|f 2 4");
+        add("devices in turn", "time,device,n\n1,a,1\n2,b,2\n3,a,3\n4,b,4\n", "value=n", "", "--station device");
+        add("ids in turn", "time,id,n\n1,7,1\n2,8,2\n3,7,3\n4,8,4\n", "value=n", "", "--station id");
+        add("one after the other", "time,Ort,n\n" + rowsOf("Ulm", 6000) + rowsOf("Hof", 10), "value=n", "",
+            "--station Ort");
+        add("a logger that is replaced", "time,device,n\n1,a,1\n2,a,2\n3,b,3\n4,b,4\n", "value=n",
+            "f 1 1|f 2 2|f 3 3|f 4 4");
+        add("the weather", "time,sky,n\n1,sun,1\n2,rain,2\n3,sun,3\n4,rain,4\n", "value=n", "f 1 1|f 2 2|f 3 3|f 4 4");
+        add("a profile", "time,depth,water,n\n1,0,warm,1\n1,9,cold,2\n2,0,warm,3\n2,9,cold,4\n", "value=n",
+            "f 1 1 2|f 2 3 4");
+        add("trades", "time,id,venue,price,size\n1,p,A,5,1\n1,q,B,6,1\n2,r,A,7,1\n2,s,B,8,1\n", "value=price",
+            "f 1 5 6|f 2 7 8");
+        add("a total", "site,n\na,1\nb,2\nTotal,3\nMax,2\n", "", "a 0 1|b 1 2", "sums up the rows above");
+        add("a share called TOTAL", "symbol,n\na,1\nTOTAL,2\nb,3\nTOTAL,4\n", "", "a 0 1|TOTAL 1 2|b 2 3|TOTAL 3 4");
+    }
+
+    void stations() { check(); }
+
+    void names_data()
+    {
+        addColumns();
+        add("spaces and marks", "time,site,n\n1,a b,1\n2,a\u00a0b,2\n3,\u200ba\u202fb\u200e,3\n", "",
+            "a b 1 1|a b 2 2|a b 3 3");
+        add("accents", "time,site,n\n1,\u00cele,1\n2,I\u0302le,2\n", "where=site=\u00cele",
+            "\u00cele 1 1|\u00cele 2 2");
+        add("a NUL", QString("time,site%1,n\n1,a%1,1\n").arg(QChar(0)), "", "a 1 1");
+        add("a joiner that is spelling", "time,site,n\n1,\u0645\u200c\u0631,1\n", "", "\u0645\u200c\u0631 1 1");
+        add("columns", "\u200btime,station\u00a0id,a\u0301 b,x\n1,s,2,3\n", "value=\u00e1 b", "s 1 2");
+        add("JSON", "{\"station\":\"a\\u00a0b\\u0000\",\"value\":1}\n", "", "a b 0 1");
+        add("NDBC", "#YY\u00a0MM DD hh\u00a0WTMP\n2026 01\u00a001 00 5\n", "", "f 2026-01-01T00:00:00 5");
+        add("a time", "time,n\n2026-01-01\u00a009:00,1\n", "", "f 2026-01-01T09:00:00 1");
+    }
+
+    void names() { check(); }
+
+    void longTables_data()
+    {
+        addColumns();
+        const QString air = "time,site,parameter,value\n1,a,no2,40\n1,a,O3,60\n2,a,no2,41\n";
+        add("two variables", air, "", "", R"("no2", "O3"; choose one with --value NAME)");
+        add("by value", air, "value=o3", "a 1 60");
+        add("by where", air, "where=parameter=no2", "a 1 40|a 2 41");
+        add("both", air, "value=no2,o3", "", "choose one with --value");
+        add("neither", air, "value=so2", "", R"(its rows hold "no2", "O3")");
+        const QString late = "time,metric,value\n" + rowsOf("load", 500) + "5,heat,7\n";
+        add("a late variable", late, "", "", R"("load", "heat")");
+        add("a late variable, chosen", late, "value=heat", "f 5 7");
+
+        const QString range = "2026-01-01T00:00:00Z,2026-02-01T00:00:00Z";
+        const QString query = QString("#group,false,false,true,true,false,false,true,true\n"
+                                      "#datatype,string,long,dateTime,dateTime,dateTime,double,string,string\n"
+                                      ",result,table,_start,_stop,_time,_value,_field,host\n"
+                                      ",,0,%1,2026-01-05T00:00:00Z,1,load,a\n"
+                                      ",,1,%1,2026-01-05T00:00:00Z,2,load,b\n\n"
+                                      "#group,false,false,true,true,false,false,true,true,true\n"
+                                      "#datatype,string,long,dateTime,dateTime,dateTime,double,string,string,string\n"
+                                      ",result,table,_start,_stop,_time,_value,_field,host,core\n"
+                                      ",,2,%1,2026-01-06T00:00:00Z,3,load,a,0\n")
+                                  .arg(range);
+        const char* const loads = "a 2026-01-05T00:00:00 1|b 2026-01-05T00:00:00 2|a/0 2026-01-06T00:00:00 3";
+        add("InfluxDB", query, "", loads);
+        add("InfluxDB, by field", query + ",,3," + range + ",2026-01-06T00:00:00Z,on,state,a,0\n", "value=load", loads);
+        add("InfluxDB, pivoted",
+            "#group,false,false,false,true,false,false\n,result,table,_time,floor,rh,t\n,,0,2026-01-05T00:00:00Z,3,50,"
+            "9\n",
+            "value=t", "3 2026-01-05T00:00:00 9");
+    }
+
+    void longTables() { check(); }
+
+    void comments_data()
+    {
+        addColumns();
+        const auto site = [](const char* series, const char* rows) {
+            return QString("# A gauge\nagency_cd\tsite_no\tdatetime\ttz_cd\t%1\t%1_cd\n5s\t15s\t20d\t6s\t14n\t10s\n%2")
+                .arg(series, rows);
+        };
+        const QString gauges =
+            site("11_00060", "X\t01\t2026-01-05 09:00\tEST\t4\tP\nX\t01\t2026-01-05 09:15\tEST\tIce\tP\n") +
+            site("22_00060", "X\t02\t2026-01-05 09:00\tCST\t5\tP\n");
+        const char* const flows = "01 2026-01-05T14:00:00 4|02 2026-01-05T15:00:00 5";
+        add("RDB", gauges, "", flows);
+        add("RDB, by a pattern", gauges, "value=*00060*", flows);
+        add("RDB, a site without it",
+            site("9_00060", "") + site("33_00065", "X\t03\t2026-01-05 09:00\tEST\t9\tP\n") + gauges, "value=*_00060",
+            flows, "under this site's header");
+        const QString cast =
+            "* An instrument\n" + QString("* Serial = 7\n").repeated(60) +
+            "# name 0 = p: Pressure [db]\n# name 1 = t: Temperature [ITS-90, deg C]\n# name 2 = s: Salt\n"
+            "# name 3 = flag: 0\n# bad_flag = -9.990e-29\n*END*\n 1 5.5 30 0\n 2 -9.990e-29 30 0\n 3 4.5 30 0\n";
+        add("names in comments", cast, "value=t", "f 0 5.5|f 1 4.5");
+        add("names in comments, by number", cast, "no-header&value=2", "f 0 5.5|f 1 4.5");
+        add("a fill value", "# n:_FillValue : 7\n# m:_FillValue : 8\ntime,n\n1,7\n2,8\n", "", "f 2 8");
+        add("a code in prose", "Days that are missing have 99.9.\n\ntime,n\n1,99.9\n2,98\n", "", "f 2 98");
+        add("a count of gaps", "# Missing values: 2\ntime,n\n1,2\n", "", "f 1 2");
+    }
+
+    void comments() { check(); }
+
+    void zones_data()
+    {
+        addColumns();
+        add("abbreviations", "time,tz,n\n2025-11-02 01:30,EDT,1\n2025-11-02 01:30,EST,2\n", "",
+            "f 2025-11-02T05:30:00 1|f 2025-11-02T06:30:00 2");
+        add("offsets", "time,utc_offset,n\n2026-01-05 12:00,5.5,1\n2026-01-05 12:00,3600,2\n2026-01-05 12:00,-0330,3\n",
+            "", "f 2026-01-05T06:30:00 1|f 2026-01-05T11:00:00 2|f 2026-01-05T15:30:00 3");
+        add("named by the user", "d,t,z,n\n2026-07-05,12:00,Europe/Berlin,1\n", "time=d,t,z",
+            "f 2026-07-05T10:00:00 1");
+        add("beside UTC", "time_utc,timezone,n\n2026-07-05 12:00,Europe/Berlin,1\n", "value=n",
+            "f 2026-07-05T12:00:00 1");
+        add("a torque", "time,Tz,n\n2026-07-05 12:00,0.13,1\n", "value=n", "f 2026-07-05T12:00:00 1");
+        const QString central = "time,tz,n\n2026-01-05 12:00,CST,1\n";
+        add("ambiguous", central, "", "", "several time zones");
+        add("ambiguous, told", central, "timezone=Asia/Shanghai", "f 2026-01-05T04:00:00 1");
+        add("settled by its neighbours", central + "2026-07-05 12:00,CDT,2\n", "",
+            "f 2026-01-05T18:00:00 1|f 2026-07-05T17:00:00 2");
+        add("after the time", "time,n\n2026-07-05 12:00 CEST,1\n", "", "f 2026-07-05T10:00:00 1");
+        add("in the name", "Time (EDT),n\n2026-07-01 12:00,1\n", "", "f 2026-07-01T16:00:00 1");
+        add("winter's name", "Time (EST),n\n2026-07-01 12:00,1\n", "", "", "--timezone");
+        add("local, told", "Time (local),n\n2026-07-01 12:00,1\n", "timezone=US/Eastern", "f 2026-07-01T16:00:00 1");
+        add("in a comment", "# Time zone: Europe/Berlin\ntime,n\n2026-07-01 12:00,1\n", "", "f 2026-07-01T10:00:00 1");
+        add("among titles", "latitude,utc_offset_seconds,x\n52,3600,y\n\ntime,n\n2026-07-01T12:00,1\n", "",
+            "f 2026-07-01T11:00:00 1");
+        add("local days", "LOCAL_DATE,n\n2026-07-01,1\n", "", "f 2026-07-01T00:00:00 1");
+    }
+
+    void zones() { check(); }
+
+    void numbers_data()
+    {
+        addColumns();
+        add("days", "Date;n\n46023;1\n46023,041667;2\n46023,0833;3\n46023,500011574;4\n", "",
+            "f 2026-01-01T00:00:00 1|f 2026-01-01T01:00:00 2|f 2026-01-01T02:00:00 3|f 2026-01-01T12:00:01 4");
+        add("days and fractions", "Date,Time,n\n46023,0.25,1\n46023,9:30,2\n", "timezone=+01:00",
+            "f 2026-01-01T05:00:00 1|f 2026-01-01T08:30:00 2");
+        const QString unclear = "time,n\n46023,1\n46023.5,2\n";
+        add("days or seconds", unclear, "", "", "--time-unit excel");
+        add("told days", unclear, "time-unit=excel", "f 2026-01-01T00:00:00 1|f 2026-01-01T12:00:00 2");
+        add("told seconds", unclear, "time-unit=s", "f 46023 1|f 46023.5 2");
+        add("seconds of the day", "time,n\n46020,1\n46080,2\n", "", "f 46020 1|f 46080 2");
+        add("millis", "millis,n\n1500,1\n", "time=millis", "f 1.5 1");
+        add("a change of unit", "time,n\n1767225599500,1\n1767225600250000,2\n", "",
+            "f 2025-12-31T23:59:59.500 1|f 2026-01-01T00:00:00.250 2");
+
+        const QString run = "time,n\n1,1\n2,2\n3,3\n4,4\n";
+        add("a reset", run + "1,5\n2,6\n1,7\n", "", "f 1 1|f 2 2|f 3 3|f 4 4|f 5 5|f 6 6|f 7 7", "starts again");
+        add("a reset of one station", "time,site,n\n1,a,1\n51,b,1\n2,a,2\n3,a,3\n52,b,2\n1,a,4\n53,b,3\n2,a,5\n", "",
+            "a 1 1|a 2 2|a 3 3|a 4 4|a 5 5|b 51 1|b 52 2|b 53 3");
+        add("a reset of a logger", "time,a,b\n1,1,1\n2,2,2\n3,3,3\n1,4,4\n2,5,5\n", "wide",
+            "a 1 1|b 1 1|a 2 2|b 2 2|a 3 3|b 3 3|a 4 4|b 4 4|a 5 5|b 5 5");
+        add("a late row", run + "0,5\n5,6\n", "", "f 0 5|f 1 1|f 2 2|f 3 3|f 4 4|f 5 6");
+        add("a backlog", run + "1,1\n2,2\n", "", "f 1 1|f 1 1|f 2 2|f 2 2|f 3 3|f 4 4");
+        add("parts in the wrong order", "time,n\n4,4\n5,5\n6,6\n1,1\n2,2\n3,3\n", "",
+            "f 1 1|f 2 2|f 3 3|f 4 4|f 5 5|f 6 6");
+        add("newest first", "time,n\n4,4\n3,3\n2,2\n1,1\n", "", "f 1 1|f 2 2|f 3 3|f 4 4");
+        add("by station", "time,site,n\n1,a,1\n2,a,2\n3,a,3\n1,b,4\n2,b,5\n", "", "a 1 1|b 1 4|a 2 2|b 2 5|a 3 3");
+    }
+
+    void numbers() { check(); }
+
+    void aStopInTheMiddleOfAFileStopsItsFolder()
+    {
+        const ScratchFolder folder;
+        folder.write("a.csv", "time,value\n1,1\n");
+        folder.write("b.csv", ("time,metric,value\n" + rowsOf("load", 100) + "5,heat,7\n").toUtf8());
+        const Reading reading({folder.file("")}, {{"value"}, {}, {}});
+        QVERIFY2(reading.updates.isEmpty() && reading.messages.contains("heat"), qPrintable(reading.messages));
+    }
+};
+
+QTEST_GUILESS_MAIN(TableGuessesTest)
+#include "table_guesses_test.moc"
