@@ -3,6 +3,7 @@
 #include "engine/core/text.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace tidemark {
 
@@ -42,6 +43,7 @@ bool MarkEvidence::add(std::string_view cell, const WrittenNumber& number)
     }
     point = point || number.withPoint;
     comma = comma || number.withComma;
+    hundreds = hundreds || std::abs(number.withComma.value_or(0)) >= 100;
     grouped = grouped || (number.withPoint && has(',')) || (number.withComma && has('.'));
     return false;
 }

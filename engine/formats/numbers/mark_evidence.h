@@ -31,8 +31,9 @@ struct MarkEvidence {
     bool ambiguousComma = false;
     /// An ambiguous number ends in 0.
     bool trailingZero = false;
-    /// There are whole numbers of two digits, and of three.
+    /// There is a whole number of two digits.
     bool tens = false;
+    /// There is one of three, or a number of 100 or more with a decimal comma.
     bool hundreds = false;
 };
 

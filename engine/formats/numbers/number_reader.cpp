@@ -63,10 +63,11 @@ bool NumberReader::isDecimal(char mark, std::string_view cell)
     if (m_seen.shows(mark)) {
         return true;
     }
-    const std::optional<bool> decimal = m_seen.showsAMark() ? std::optional(false) : guessIfDecimal(mark);
+    const std::optional<bool> decimal = guessIfDecimal(mark);
     if (!decimal && !m_sawOnlyPart) {
-        refuse(fmt::format("the {} in {} may group thousands or be the decimal mark, and no other number shows which",
-                           mark == '.' ? "point" : "comma", inQuotes(cell)));
+        refuse(fmt::format(
+            "the {} in {} may group thousands or be the decimal mark, and the other numbers do not show which",
+            mark == '.' ? "point" : "comma", inQuotes(cell)));
     }
     if (decimal && !m_assumed) {
         m_assumed = {std::string(cell), mark, *decimal};
@@ -85,10 +86,15 @@ void NumberReader::readAhead()
     m_sawOnlyPart = found.partial;
 }
 
-/// For an input none of whose readings shows the mark. Nothing if the signs are missing or disagree.
+/// For a mark that no reading shows to be decimal. Nothing if the signs are missing or disagree.
 std::optional<bool> NumberReader::guessIfDecimal(char mark) const
 {
-    if (m_usual == UsualMark::Point && mark == '.') {
+    const bool isUsualPoint = m_usual == UsualMark::Point && mark == '.';
+    if (m_seen.showsAMark()) {
+        // Where points are the rule, one mistyped "21,5" must not make thousands of the 20.123 around it.
+        return !isUsualPoint || m_seen.hundreds ? std::optional(false) : std::nullopt;
+    }
+    if (isUsualPoint) {
         return true;
     }
     std::optional<bool> usual;

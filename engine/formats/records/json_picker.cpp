@@ -140,6 +140,7 @@ public:
             picked[path].many = m_cursors[path].patterned;
             picked[path].obstacle = {};
             picked[path].texts.clear();
+            picked[path].literal = true;
         }
         others.clear();
         m_cursors.resize(m_paths.size());
@@ -193,6 +194,7 @@ private:
             const std::string& wanted = m_paths[path];
             if (wanted == name) {
                 ++picked[path].hits;
+                picked[path].literal = picked[path].literal && !token.starts_with('"');
                 text =
                     &picked[path].texts.emplace_back(text != nullptr ? std::string_view(*text) : textOf(value, token));
             }
@@ -241,6 +243,7 @@ private:
                 into.many = true;
             } else {
                 into.texts.push_back(text);
+                into.literal = into.literal && !token.starts_with('"');
             }
         }
         if (isObject) {
@@ -280,6 +283,7 @@ private:
                 into.obstacle = token.starts_with('{') ? "an object" : "an array";
             } else {
                 into.texts.push_back(textOf(element, token));
+                into.literal = into.literal && !token.starts_with('"');
             }
         }
     }

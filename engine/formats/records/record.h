@@ -15,6 +15,8 @@ struct Picked {
     /// "an array" or "an object", if one stood where a single value belongs.
     std::string_view obstacle;
     std::vector<std::string_view> texts;
+    /// Whether the format fixes their decimal mark, as JSON does for numbers that are not in quotes.
+    bool literal = false;
 };
 
 /// The first records of an input, from which the roles of its fields are found.

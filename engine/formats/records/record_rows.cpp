@@ -32,6 +32,11 @@ RecordRows::RecordRows(const ParserSetup& setup, const RecordSample& sample)
     if (m_medium == Medium::File && m_roles.time.size() == 1) {
         m_cells.previewWholeTimes(sample.columnAt(m_roles.time.front()).texts);
     }
+    if (m_medium == Medium::File && !setup.choice.wide) {
+        for (const RecordSample::Column& column : sample.columnsAt(m_roles.values)) {
+            std::ranges::for_each(column.texts, [this](const std::string& text) { m_cells.preview(text); });
+        }
+    }
 }
 
 /// A station or a time that the first records lack may still come under its usual name.
@@ -191,11 +196,14 @@ void RecordRows::addReadings(std::span<const Picked> picked, std::size_t path)
     const bool alike = texts.size() > 1 && m_unitAt.size() == 1 &&
                        std::ranges::all_of(texts, [](std::string_view text) { return CellUnits::isPlainNumber(text); });
     const std::size_t withUnits = alike ? 1 : texts.size();
+    const auto read = [this, literal = picked[path].literal](std::string_view text) {
+        return literal ? m_cells.literal(text) : m_cells.reading(text);
+    };
     for (const std::string_view text : texts.first(withUnits)) {
-        m_readings.add(m_cells.reading(m_roles.units.numberIn(value, text, beside)));
+        m_readings.add(read(m_roles.units.numberIn(value, text, beside)));
     }
     for (const std::string_view text : texts.subspan(withUnits)) {
-        m_readings.add(m_cells.reading(text));
+        m_readings.add(read(text));
     }
 }
 

@@ -32,13 +32,20 @@ void CellReader::previewWholeTimes(const std::vector<std::string>& times)
     }
 }
 
-double CellReader::reading(std::string_view cell, double code)
+double CellReader::reading(std::string_view cell)
 {
     const std::optional<double> value = m_numbers.read(cell);
     if (!value) {
         throw BadRow(inQuotes(trimmed(cell)) + " is not a number");
     }
-    return *value == code ? std::numeric_limits<double>::quiet_NaN() : *value;
+    return *value;
+}
+
+double CellReader::literal(std::string_view cell, double code)
+{
+    double value = 0;
+    value = readNumber(cell, value) ? m_numbers.unlessDeclared(value) : reading(cell);
+    return value == code ? std::numeric_limits<double>::quiet_NaN() : value;
 }
 
 Time CellReader::time(std::span<const std::string_view> parts, std::string_view station)

@@ -21,9 +21,10 @@ public:
     /// The same for a cell of a column that is not read.
     void previewOther(std::string_view cell) { m_numbers.previewOther(cell); }
 
-    /// NaN if the reading is missing, or equals `code`, its column's code for a missing reading. Throws BadRow,
-    /// and what NumberReader::read() does.
-    double reading(std::string_view cell, double code = std::numeric_limits<double>::quiet_NaN());
+    /// NaN if the reading is missing. Throws BadRow, and what NumberReader::read() does.
+    double reading(std::string_view cell);
+    /// The same where the format fixes the decimal mark as a point. `code` is the column's own for a missing reading.
+    double literal(std::string_view cell, double code = std::numeric_limits<double>::quiet_NaN());
     /// Throws BadRow. For a file or a pipe, an unclear date throws DateOrderError, which asks the user for the order,
     /// and an unclear zone or unit throws InputError.
     Time time(std::span<const std::string_view> parts, std::string_view station);

@@ -253,13 +253,13 @@ private:
         }
         m_readings.clear();
         for (std::size_t column = m_firstBand; m_allPairs && column < m_words.size(); ++column) {
-            m_readings.add(m_cells.reading(m_words[column], bandCode));
+            m_readings.add(m_cells.literal(m_words[column], bandCode));
         }
         for (const Value& value : m_values) {
             // A bin that the row lacks is not a missing reading. But a row with no bins gets one missing reading, since
             // an empty update would withdraw the station's readings.
             if (value.column < m_words.size() || m_readings.empty()) {
-                m_readings.add(m_cells.reading(cell(value.column), value.missingCode));
+                m_readings.add(m_cells.literal(cell(value.column), value.missingCode));
             }
         }
         std::string station;

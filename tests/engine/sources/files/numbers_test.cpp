@@ -138,6 +138,8 @@ private slots:
         add("only commas, settled", ',', "1,204|2,311", "1204 2311", "", "decimal-point");
         add("both marks", ';', "1,204|2.311", "", "thousands");
         add("a contradiction", ',', "1.204" + QString("|").repeated(100) + "2,5", "", "the earlier \"1.204\"");
+        add("decimal commas between commas", ',', "1.204|998,5", "1204 998.5");
+        add("a mistyped comma", ',', "20.123|21,5", "", "thousands");
         add("both options", ',', "1", "", "contradict", "decimal-point&decimal-comma");
     }
 
@@ -152,6 +154,14 @@ private slots:
         folder.write("in/b.csv", "date;value\n13/02/2026;1.310,5\n");
         folder.write("in/c.csv", "date,value\n14/02/2026,1.204\n");
         QCOMPARE(readingsOf(Reading({folder.file("in")})), "1204 1310.5 1.204");
+    }
+
+    void onlyStringsOfJsonHaveALocale()
+    {
+        const ScratchFolder folder;
+        const QString file = folder.file("j", "{\"value\":\"1.204\"}\n{\"value\":1.204}\n{\"value\":\"998,5\"}\n");
+        QCOMPARE(readingsOf(Reading({file})), "1204 1.204 998.5");
+        QCOMPARE(readingsOf(Reading({file + "?decimal-comma"})), "1204 1.204 998.5");
     }
 
     void codes_data()
