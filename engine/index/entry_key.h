@@ -33,8 +33,6 @@ inline constexpr ValueKeyOf<Key> signBitOf = ValueKeyOf<Key>{1} << (valueShiftOf
 template <class Key>
 inline constexpr Key endKeyOf = ~Key{0};
 
-inline constexpr int valueShift = valueShiftOf<EntryKey>;
-
 static_assert(maxStations <= 1U << (32 - tagBits));
 
 /// -0 gets the key of 0. Only integer operations are used, so no backend can flush a subnormal.
