@@ -43,6 +43,10 @@ struct ColumnChoice {
     bool decimalPoint = false;
     /// Not an option: whoever reads a file sets it, so that the decimal mark can be settled by later rows.
     MarkSurvey* marks = nullptr;
+    /// Of text without a byte-order mark. Empty for UTF-8.
+    std::string encoding = {};
+    /// A workbook's sheet, by name or number.
+    std::string sheet = {};
 
     bool operator==(const ColumnChoice&) const = default;
 };

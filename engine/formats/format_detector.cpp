@@ -6,7 +6,9 @@
 #include "engine/formats/records/json_document_parser.h"
 #include "engine/formats/records/json_lines_parser.h"
 #include "engine/formats/records/pair_parser.h"
+#include "engine/formats/signatures.h"
 #include "engine/formats/text/bare_parser.h"
+#include "engine/formats/undecoded.h"
 
 #include <algorithm>
 #include <utility>
@@ -22,6 +24,17 @@ constexpr std::size_t mostHeadComments = 1000;
 constexpr std::size_t longestBanner = 20;
 /// This many good rows confirm a format, whatever its column names are.
 constexpr std::size_t severalRows = 3;
+
+/// A file that lacks a column is only skipped in a folder, but one whose column cannot be decoded must stop it.
+void refuseUndecoded(const std::optional<std::string>& cause, const ColumnNames& columns, Medium medium)
+{
+    if (cause && medium == Medium::File) {
+        throw InputError(*cause);
+    }
+    if (cause) {
+        throw ColumnError(*cause, columns);
+    }
+}
 
 } // namespace
 
@@ -60,12 +73,12 @@ FormatDetector::FormatDetector(std::string inputName, ColumnChoice choice, Mediu
 
 void FormatDetector::add(const LineSplitter::Line& line)
 {
-    if (m_medium == Medium::File && empty()) {
-        if (!line) {
-            throw NotData(lineTooLong);
-        }
-        if (const Format* const refused = refusedFormatOf(*line)) {
-            throw NotData(refused->refusal);
+    if (m_medium == Medium::File && empty() && (!line || isBinary(*line))) {
+        throw NotData(line ? notText : lineTooLong);
+    }
+    if (!std::exchange(m_started, true) && (m_medium == Medium::File || m_medium == Medium::Pipe)) {
+        if (const NamedFormat* const markup = markupNamedBy(line.value_or(""))) {
+            throw NotData(markup->refusal());
         }
     }
     m_lines.emplace_back(line);
@@ -130,11 +143,20 @@ Detection FormatDetector::open(RowSink& sink) const
     std::vector<std::string_view> head(m_lines.size());
     std::ranges::transform(m_lines, head.begin(),
                            [](const std::optional<std::string>& line) { return line ? *line : std::string_view(); });
+    if (const NamedFormat* const named = choosesByNumber(m_choice) ? nullptr : sentencesNamedBy(head)) {
+        throw NotData(named->refusal());
+    }
     const ParserSetup setup{head, m_inputName, m_choice, sink, m_medium};
     Detection found;
-    for (auto format = knownFormats().begin(); !found.parser; ++format) {
-        found = {format->openParser != nullptr ? format->openParser(setup) : nullptr, &*format};
+    try {
+        for (auto format = knownFormats().begin(); !found.parser; ++format) {
+            found = {format->openParser != nullptr ? format->openParser(setup) : nullptr, &*format};
+        }
+    } catch (const ColumnError& error) {
+        refuseUndecoded(whyUndecoded(error, m_choice), error.columns(), m_medium);
+        throw;
     }
+    refuseUndecoded(whyUndecoded(found.parser->layout()), found.parser->layout().columns, m_medium);
     return found;
 }
 

@@ -32,7 +32,7 @@ public:
 
     FormatDetector(std::string inputName, ColumnChoice choice, Medium medium);
 
-    /// Throws NotData if the first line of a file shows that the file cannot be read as text.
+    /// Throws NotData if the first line of a file or a pipe shows that it cannot be read as text.
     void add(const LineSplitter::Line& line);
     /// Hands over the lines held, for the caller to parse or refuse.
     Lines take();
@@ -77,6 +77,7 @@ private:
     std::size_t m_bytes = 0;
     std::size_t m_comments = 0;
     bool m_noisy = false;
+    bool m_started = false;
 };
 
 } // namespace tidemark

@@ -12,12 +12,6 @@
 namespace tidemark {
 namespace {
 
-bool startsLikeWebPage(std::string_view line)
-{
-    return sameName(line.substr(0, 9), "<!doctype") || sameName(line.substr(0, 5), "<html") ||
-           line.starts_with("<?xml");
-}
-
 /// Programs in C may write a name with its terminator, or padded to a fixed width.
 bool onlyEndsCellsWithNul(std::string_view text)
 {
@@ -32,29 +26,12 @@ bool onlyEndsCellsWithNul(std::string_view text)
     return text.find_first_of(",;\t") != std::string_view::npos;
 }
 
-constexpr const char* onlyFromDisk = "it is not text; netCDF and .npy files are read only from a disk, and not gzipped";
-
 constexpr auto formatList = std::to_array<Format>({
     {.content = Format::Content::Frames,
      .hasSignature = [](std::string_view start) { return start.starts_with(frameStart); }},
     {.content = Format::Content::Samples,
-     .hasSignature = [](std::string_view start) { return start.starts_with(npyStart); },
-     // Decoding has replaced the signature's first byte with up to three others.
-     .isFirstLine = [](std::string_view line) { return line.find("NUMPY\1") < 4; },
-     .refusal = onlyFromDisk},
-    {.content = Format::Content::Container,
-     .hasSignature = startsLikeNetcdf,
-     .readFile = readNetcdf,
-     .isFirstLine = [](std::string_view line) { return line.starts_with("CDF\1") || line.starts_with("CDF\2"); },
-     .refusal = onlyFromDisk},
-
-    {.isFirstLine = [](std::string_view line) { return line.starts_with("SQLite format 3"); },
-     .refusal = "it may be a recording, and one of those is opened only by its own name"},
-    {.isFirstLine = [](std::string_view line) { return line.starts_with("PK\3\4"); },
-     .refusal = "it is a zip archive or a workbook; unpack it, or save the sheet as CSV"},
-    {.isFirstLine = startsLikeWebPage,
-     .refusal = "it is a web page or XML; a download may have given an error page in place of the data"},
-    {.isFirstLine = isBinary, .refusal = notText},
+     .hasSignature = [](std::string_view start) { return start.starts_with(npyStart); }},
+    {.content = Format::Content::Container, .hasSignature = startsLikeNetcdf, .readFile = readNetcdf},
 
     {.openParser = openJsonParser, .namesFields = true, .isSelfDescribingLine = startsLikeJson},
     {.openParser = openLineProtocolParser, .evidence = Format::Evidence::OneRow, .namesFields = true},
@@ -93,11 +70,6 @@ const Format* formatOfLine(std::string_view line)
 const Format* formatOfSignature(std::string_view start)
 {
     return firstFormatThat<&Format::hasSignature>(start);
-}
-
-const Format* refusedFormatOf(std::string_view firstLine)
-{
-    return firstFormatThat<&Format::isFirstLine>(firstLine);
 }
 
 bool isBinary(std::string_view text)

@@ -17,8 +17,8 @@ private:
     Layout m_layout;
 };
 
-/// One entry of the list of formats. A binary format has `hasSignature`, and a text format has `openParser`. A format
-/// that is recognised only in order to explain why it is not read has `isFirstLine` and `refusal` alone.
+/// One entry of the list of formats. A binary format has `hasSignature`, and a text format has `openParser`. Formats
+/// that are recognised only in order to explain why they are not read are in signatures.h.
 struct Format {
     using Test = bool(std::string_view);
     /// Throws NoRoomToRead if it would need more than `roomBytes` beyond its usual buffers.
@@ -43,9 +43,6 @@ struct Format {
         Header,
     };
 
-    /// A signature lies within this many bytes of the start.
-    static constexpr std::size_t signatureBytes = 8;
-
     Content content = Content::Lines;
     Test* hasSignature = nullptr;
     ReadFile* readFile = nullptr;
@@ -56,11 +53,6 @@ struct Format {
     bool namesFields = false;
     /// Set if a line also shows whether it is complete. It recognises such a line.
     Test* isSelfDescribingLine = nullptr;
-
-    /// Recognises a file of this format that has reached the text reader, by its first line after decoding.
-    Test* isFirstLine = nullptr;
-    /// What the user is told about such a file.
-    const char* refusal = nullptr;
 };
 
 /// All formats, in the order in which they are tried.
@@ -69,11 +61,9 @@ std::span<const Format> knownFormats();
 const Format* formatOfLine(std::string_view line);
 /// The binary format whose signature these bytes start with, or null.
 const Format* formatOfSignature(std::string_view start);
-/// The format that a text file's first line shows and that is not read as text, or null. See Format::refusal.
-const Format* refusedFormatOf(std::string_view firstLine);
 
 inline constexpr const char* notText =
-    "it is not text (tables, JSON lines, netCDF and .npy are read, and bare numbers with --raw)";
+    "it is not text (nor of a binary format that is known; bare numbers are read with --raw)";
 
 /// Whether the text has control bytes that no text format allows.
 bool isBinary(std::string_view text);

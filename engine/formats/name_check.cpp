@@ -2,6 +2,7 @@
 
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
+#include "engine/formats/undecoded.h"
 
 #include <QString>
 
@@ -64,10 +65,14 @@ void checkStationName(std::string_view name)
     if (name.size() > maxNameBytes) {
         throw BadRow(fmt::format("the station's name has {} bytes; the limit is {}", name.size(), maxNameBytes));
     }
-    // Decoding replaces every unreadable byte with U+FFFD, which could make two different names equal.
-    const bool ascii = std::ranges::all_of(name, [](unsigned char c) { return c < 0x80; });
-    if (!ascii && (name.find("\uFFFD") != std::string_view::npos || !simdjson::validate_utf8(name))) {
-        throw BadRow(fmt::format("the station's name {} is not UTF-8; save the file as UTF-8", inQuotes(name)));
+    if (isAscii(name)) {
+        return;
+    }
+    if (isUndecoded(name)) {
+        throw BadRow(whyUndecoded("the station's name", name));
+    }
+    if (!simdjson::validate_utf8(name)) {
+        throw BadRow(fmt::format("the station's name {} is not UTF-8", inQuotes(name)));
     }
 }
 

@@ -1,7 +1,9 @@
 #include "engine/formats/row_filter.h"
 
+#include "engine/core/input_error.h"
 #include "engine/core/text.h"
 #include "engine/formats/name_check.h"
+#include "engine/formats/undecoded.h"
 
 #include <fmt/format.h>
 
@@ -50,6 +52,9 @@ bool RowFilter::allows(std::size_t field, std::string_view text)
     }
     if (std::ranges::any_of(m_allowed[field], [&](const std::string& allowed) { return sameValue(allowed, text); })) {
         return true;
+    }
+    if (isUndecoded(text) && !std::ranges::all_of(m_allowed[field], isAscii)) {
+        throw BadRow(whyUndecoded("the value that --where tests,", text));
     }
     constexpr std::size_t mostShown = 8;
     if (std::vector<std::string>& others = m_others[field]; !m_keptAny && others.size() < mostShown) {

@@ -1,7 +1,7 @@
 #include "engine/net/http_client.h"
 
 #include "engine/core/input_error.h"
-#include "engine/formats/wire/inflater.h"
+#include "engine/formats/packed/decompressor.h"
 #include "engine/net/retry_after.h"
 
 #include <QAuthenticator>
@@ -57,19 +57,19 @@ bool isSuccess(int status)
 /// Undoes a reply's Content-Encoding. Qt can do that, but does not notice if the compressed data stops before its end.
 class BodyDecoder {
 public:
-    BodyDecoder(const QNetworkReply& reply, const Inflater::Take& take) : m_reply(reply), m_take(take) {}
+    BodyDecoder(const QNetworkReply& reply, const Decompressor::Take& take) : m_reply(reply), m_take(take) {}
 
     void feed(std::string_view bytes)
     {
         if (m_received == 0 && isCompressed()) {
-            m_inflater.emplace();
+            m_decompressor.emplace(gzipCompression());
         }
         m_received += std::ssize(bytes);
-        if (!m_inflater) {
+        if (!m_decompressor) {
             m_take(bytes);
             return;
         }
-        m_inflater->feed(bytes, [this](std::string_view inflated) {
+        m_decompressor->feed(bytes, [this](std::string_view inflated) {
             m_inflated += std::ssize(inflated);
             if (m_inflated > HttpClient::mostBodyBytes) {
                 throw LinkError(answerTooLong);
@@ -81,15 +81,16 @@ public:
     /// Throws CutReply.
     HttpClient::Answer finish() const
     {
-        if (m_inflater && !m_inflater->isWhole()) {
-            throw CutReply(m_inflater->isDamaged() ? "the compressed answer is damaged" : "the answer is cut short");
+        if (m_decompressor && !m_decompressor->isWhole()) {
+            throw CutReply(m_decompressor->isDamaged() ? "the compressed answer is damaged"
+                                                       : "the answer is cut short");
         }
         const bool chunked = m_reply.rawHeader("Transfer-Encoding").toLower().contains("chunked");
         const QVariant length = m_reply.header(QNetworkRequest::ContentLengthHeader);
         if (statusOf(m_reply) == partialContent || (!chunked && m_received < length.value<std::int64_t>())) {
             throw CutReply("the answer is cut short");
         }
-        const bool endIsMarked = m_inflater || chunked || length.isValid() ||
+        const bool endIsMarked = m_decompressor || chunked || length.isValid() ||
                                  m_reply.attribute(QNetworkRequest::Http2WasUsedAttribute).toBool();
         return endIsMarked ? HttpClient::Answer::Whole : HttpClient::Answer::Unchecked;
     }
@@ -103,8 +104,8 @@ private:
     }
 
     const QNetworkReply& m_reply;
-    const Inflater::Take& m_take;
-    std::optional<Inflater> m_inflater;
+    const Decompressor::Take& m_take;
+    std::optional<Decompressor> m_decompressor;
     std::int64_t m_received = 0;
     std::int64_t m_inflated = 0;
 };

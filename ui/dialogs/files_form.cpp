@@ -20,7 +20,8 @@ public:
     FilesForm() : m_paths(new QPlainTextEdit), m_follow(new QCheckBox(settingNamed("follow").field.label))
     {
         m_paths->setObjectName("paths");
-        m_paths->setPlaceholderText(tr("Tables, JSON lines, netCDF, binary, recordings or a pipe; one path a line"));
+        m_paths->setPlaceholderText(
+            tr("Tables, workbooks, JSON, netCDF, WAV, archives or recordings; one path a line"));
         m_paths->setTabChangesFocus(true);
         m_paths->setFixedHeight(fontMetrics().height() * 4);
         connect(m_paths, &QPlainTextEdit::textChanged, this, &SourceForm::changed);

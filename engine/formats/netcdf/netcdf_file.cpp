@@ -2,6 +2,7 @@
 
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
+#include "engine/formats/signatures.h"
 
 #include <H5Epublic.h>
 #include <fmt/format.h>
@@ -35,7 +36,17 @@ void check(int status)
 {
     if (status != NC_NOERR) {
         throw InputError(
-            fmt::format("the netCDF file is damaged, cut short or of another kind ({})", nc_strerror(status)));
+            fmt::format("the netCDF file is damaged, cut short, or HDF5 of another kind ({})", nc_strerror(status)));
+    }
+}
+
+/// The library opens any HDF5 file, and makes up dimensions for it. It takes the marks of PyTables for its own.
+void refusePlainHdf5(int file)
+{
+    int isNetcdf = 1;
+    nc_get_att_int(file, NC_GLOBAL, "_IsNetcdf4", &isNetcdf);
+    if (isNetcdf == 0 || nc_inq_attid(file, NC_GLOBAL, "PYTABLES_FORMAT_VERSION", nullptr) == NC_NOERR) {
+        throw NotData(plainHdf5.refusal());
     }
 }
 
@@ -221,6 +232,7 @@ NetcdfFile::NetcdfFile(const std::string& path)
     // The library fetches a path that looks like a URL; a canonical one does not.
     check(nc_open(std::filesystem::weakly_canonical(std::filesystem::absolute(path)).c_str(), NC_NOWRITE, &m_id));
     try {
+        refusePlainHdf5(m_id);
         m_groups.push_back({m_id, ""});
         for (std::size_t group = 0; group < m_groups.size(); ++group) {
             describe(group);

@@ -1,8 +1,11 @@
 #include "engine/formats/text/line_splitter.h"
 
+#include "engine/core/text.h"
+
 #include <QStringConverter>
 
 #include <algorithm>
+#include <stdexcept>
 #include <utility>
 
 namespace tidemark {
@@ -12,15 +15,18 @@ struct LineSplitter::Codec {
     QStringEncoder encode{QStringConverter::Utf8};
 };
 
-LineSplitter::LineSplitter() = default;
+LineSplitter::LineSplitter(std::string encoding) : m_encoding(std::move(encoding)) {}
+
 LineSplitter::~LineSplitter() = default;
 
 void LineSplitter::append(std::string_view bytes)
 {
     const QByteArrayView raw(bytes.data(), static_cast<qsizetype>(bytes.size()));
     if (!m_codec) {
-        m_codec = std::make_unique<Codec>(
-            QStringDecoder(QStringConverter::encodingForData(raw).value_or(QStringConverter::Utf8)));
+        const std::optional<QStringConverter::Encoding> marked = QStringConverter::encodingForData(raw);
+        m_codec = std::make_unique<Codec>(marked || m_encoding.empty()
+                                              ? QStringDecoder(marked.value_or(QStringConverter::Utf8))
+                                              : QStringDecoder(m_encoding.c_str()));
     }
     const QString decoded = m_codec->decode(raw);
     const QByteArray encoded = m_codec->encode(decoded);
@@ -92,6 +98,20 @@ std::string decodeText(std::string_view bytes)
     std::ranges::for_each(splitter.feed(bytes), append);
     std::ranges::for_each(splitter.finish(), append);
     return text;
+}
+
+std::string decodeTextAs(std::string_view bytes, const char* encoding)
+{
+    return QString(QStringDecoder(encoding).decode(QByteArrayView(bytes))).toStdString();
+}
+
+std::string checkedEncoding(std::string_view name)
+{
+    std::string plain(trimmed(name));
+    if (!QStringDecoder(plain.c_str()).isValid()) {
+        throw std::invalid_argument(inQuotes(name) + " is not an encoding, such as windows-1252, latin1 or shift_jis");
+    }
+    return plain;
 }
 
 } // namespace tidemark

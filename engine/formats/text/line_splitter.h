@@ -11,14 +11,14 @@ namespace tidemark {
 
 inline constexpr std::size_t maxLineBytes = std::size_t{16} << 20;
 
-/// Turns bytes, cut anywhere, into UTF-8 lines. A byte-order mark selects UTF-16 or UTF-32. Lines end in LF, CRLF or
-/// CR.
+/// Turns bytes, cut anywhere, into UTF-8 lines. Lines end in LF, CRLF or CR.
 class LineSplitter {
 public:
     /// A line that is too long is returned as nullopt as soon as it passes the limit. The rest of it is discarded.
     using Line = std::optional<std::string_view>;
 
-    LineSplitter();
+    /// The encoding is that of a text without a byte-order mark, and is empty for UTF-8.
+    explicit LineSplitter(std::string encoding = {});
     LineSplitter(const LineSplitter&) = delete;
     LineSplitter& operator=(const LineSplitter&) = delete;
     ~LineSplitter();
@@ -45,6 +45,7 @@ private:
 
     void append(std::string_view bytes);
 
+    std::string m_encoding;
     std::unique_ptr<Codec> m_codec;
     std::string m_text;
     /// Where the unfinished line starts in m_text.
@@ -56,5 +57,10 @@ private:
 
 /// Decodes a whole text as a LineSplitter does. Every line of the result ends in LF.
 std::string decodeText(std::string_view bytes);
+/// Decodes the bytes, and leaves line endings as they are.
+std::string decodeTextAs(std::string_view bytes, const char* encoding);
+
+/// Returns the name without spaces around it. Throws std::invalid_argument if no encoding has it.
+std::string checkedEncoding(std::string_view name);
 
 } // namespace tidemark

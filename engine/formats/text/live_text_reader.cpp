@@ -10,7 +10,8 @@
 namespace tidemark {
 
 LiveTextReader::LiveTextReader(std::string inputName, ColumnChoice choice, Medium medium, RowSink& sink)
-    : m_sink(choice, medium, sink), m_detector(std::move(inputName), std::move(choice), medium)
+    : m_sink(choice, medium, sink), m_splitter(std::in_place, choice.encoding),
+      m_detector(std::move(inputName), std::move(choice), medium)
 {
 }
 
@@ -88,7 +89,7 @@ bool LiveTextReader::mayBeCutShort(std::string_view line) const
 void LiveTextReader::finish()
 {
     if (!m_spoiledBy.empty()) {
-        m_splitter.emplace();
+        m_splitter.emplace(m_detector.choice().encoding);
         refuseSpoiledLine();
     }
     for (const LineSplitter::Line& line : m_splitter->finish()) {
@@ -104,7 +105,7 @@ void LiveTextReader::finish()
     if (!m_current.parser && !onLink() && m_lineNumber == 0) {
         throw NotData("it is empty");
     }
-    m_splitter.emplace();
+    m_splitter.emplace(m_detector.choice().encoding);
     m_lineNumber = 0;
     m_detector.setNoisy(false);
     // Only a header with expected names is carried over to the next stream.

@@ -54,7 +54,7 @@ private:
     bool onLink() const { return m_detector.medium() == Medium::Link; }
 
     CodeFilter m_sink;
-    std::optional<LineSplitter> m_splitter{std::in_place};
+    std::optional<LineSplitter> m_splitter;
     FormatDetector m_detector;
     /// A parser whose column names are not expected is replaced as soon as a line with expected names comes.
     Detection m_current;

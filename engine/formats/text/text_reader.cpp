@@ -8,7 +8,7 @@
 namespace tidemark {
 
 TextReader::TextReader(std::string inputName, ColumnChoice choice, RowSink& sink)
-    : m_sink(sink), m_detector(std::move(inputName), std::move(choice), Medium::File)
+    : m_sink(sink), m_splitter(choice.encoding), m_detector(std::move(inputName), std::move(choice), Medium::File)
 {
 }
 

@@ -1,5 +1,7 @@
 #include "engine/formats/wire/frames_or_text.h"
 
+#include "engine/core/input_error.h"
+#include "engine/formats/signatures.h"
 #include "engine/formats/text/live_text_reader.h"
 #include "engine/formats/text/text_reader.h"
 #include "engine/formats/wire/frame.h"
@@ -9,7 +11,7 @@
 namespace tidemark {
 
 FramesOrText::FramesOrText(const std::string& inputName, const ColumnChoice& choice, Medium medium, RowSink& sink)
-    : m_frames(inputName, sink), m_isFile(medium == Medium::File)
+    : m_frames(inputName, sink), m_isFile(medium == Medium::File), m_startsAtStart(m_isFile || medium == Medium::Pipe)
 {
     if (m_isFile) {
         m_text = std::make_unique<TextReader>(inputName, choice, sink);
@@ -46,8 +48,19 @@ void FramesOrText::feed(std::string_view bytes)
 void FramesOrText::feedText(std::string_view bytes)
 {
     if (!bytes.empty()) {
+        checkSignature(bytes);
         m_anyText = true;
         m_text->feed(bytes);
+    }
+}
+
+void FramesOrText::checkSignature(std::string_view bytes)
+{
+    if (m_startsAtStart && m_start.size() < ByteSource::startBytes) {
+        m_start += bytes.substr(0, ByteSource::startBytes - m_start.size());
+        if (const NamedFormat* const named = binaryFormatNamedBy(m_start)) {
+            throw NotData(named->refusal());
+        }
     }
 }
 

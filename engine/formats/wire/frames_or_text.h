@@ -30,10 +30,15 @@ private:
     const RowReader& current() const { return m_inFrames ? static_cast<const RowReader&>(m_frames) : *m_text; }
     LiveTextReader& liveText();
     void feedText(std::string_view bytes);
+    /// Throws NotData if a file or a pipe starts as a binary format does.
+    void checkSignature(std::string_view bytes);
 
     std::unique_ptr<RowReader> m_text;
     FrameReader m_frames;
     bool m_isFile;
+    /// A link may be joined anywhere.
+    bool m_startsAtStart;
+    std::string m_start;
     bool m_inFrames = false;
     bool m_anyText = false;
     /// The last bytes fed, held back because they may be the beginning of a start mark.

@@ -5,6 +5,7 @@
 #include "engine/formats/records/json_cutter.h"
 #include "engine/formats/records/mix_watch.h"
 #include "engine/formats/records/pair_parser.h"
+#include "engine/formats/signatures.h"
 #include "engine/formats/text/bare_parser.h"
 #include "engine/formats/wire/sender_headers.h"
 
@@ -48,10 +49,15 @@ void MessageReader::read(std::string_view message, std::string_view sender, std:
                                                        : "the message is neither text nor binary frames");
         return;
     }
-    LineSplitter splitter;
+    LineSplitter splitter(m_detector.choice().encoding);
     const std::span<const LineSplitter::Line> lines = splitter.feed(std::string(message) + '\n');
     const auto first = std::ranges::find_if_not(lines, isBlank);
     if (first == lines.end()) {
+        return;
+    }
+    if (const NamedFormat* const named = sentencesNamedBy({&**first, 1});
+        named != nullptr && !choosesByNumber(m_detector.choice())) {
+        m_sink.badRow(1, named->refusal());
         return;
     }
     m_watch->setSender(host.empty() ? sender : host);

@@ -1,6 +1,7 @@
 #include "engine/recording/storage/row_store.h"
 
 #include "engine/core/input_error.h"
+#include "engine/formats/signatures.h"
 #include "engine/recording/storage/log_rows.h"
 #include "engine/recording/storage/old_tables.h"
 
@@ -36,10 +37,9 @@ bool isWithinOneBit(std::int64_t found, std::int64_t expected)
 {
     constexpr std::uintmax_t smallestDatabase = 512;
     const std::uintmax_t bytes = std::filesystem::file_size(path);
-    throw InputError(path + (bytes == 0 ? ": it is empty"
-                             : bytes < smallestDatabase
-                                 ? ": it is cut short, so none of it can be read"
-                                 : ": it is another program's SQLite database, not a Tidemark recording"));
+    throw InputError(path + (bytes == 0                 ? ": it is empty"
+                             : bytes < smallestDatabase ? ": it is cut short, so none of it can be read"
+                                                        : ": " + foreignSqlite.refusal()));
 }
 
 /// Returns null if SQLite finds neither the old tables nor a log.

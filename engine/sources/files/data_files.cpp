@@ -2,36 +2,20 @@
 
 #include "engine/core/batch.h"
 #include "engine/core/input_error.h"
+#include "engine/core/text.h"
 #include "engine/formats/format_list.h"
 #include "engine/formats/name_check.h"
+#include "engine/formats/packed/compression.h"
+#include "engine/sources/files/archive_files.h"
 
 #include <fmt/format.h>
-#include <zlib.h>
 
 #include <algorithm>
-#include <cerrno>
+#include <fstream>
 
 namespace tidemark {
 
 namespace fs = std::filesystem;
-
-namespace {
-
-/// Reads the whole lines that the reader of a cut file still holds.
-void readWhatIsLeft(RowReader& reader)
-{
-    try {
-        reader.stop();
-    } catch (const ColumnError& error) {
-        throw ColumnError(std::string("the compressed file is cut short, and in what is left: ") + error.what(),
-                          error.columns());
-    }
-    if (reader.layout() == nullptr) {
-        throw NotData("the compressed file is cut short before its first whole line");
-    }
-}
-
-} // namespace
 
 bool forEachFile(const fs::path& input, const VisitFile& visit)
 {
@@ -53,46 +37,40 @@ bool forEachFile(const fs::path& input, const VisitFile& visit)
     });
 }
 
-std::string inputNameOf(const fs::path& file)
+bool forEachDataFile(const fs::path& input, const VisitDataFile& visit, MemberOrder order, const StopCheck& stop)
 {
-    return (file.extension() == ".gz" ? file.stem() : file).stem().string();
+    return forEachFile(input,
+                       [&](const fs::path& file) { return forEachMember({file, bytesOf(file)}, visit, order, stop); });
 }
 
-std::optional<std::string> readFile(const fs::path& file, RowReader& reader, const KeepReading& keepReading)
+double bytesOf(const fs::path& file)
 {
-    std::error_code unknown; // On failure, file_size returns the largest possible size.
-    const auto bytes = static_cast<double>(std::max<std::uintmax_t>(fs::file_size(file, unknown), 1));
-    const std::unique_ptr<gzFile_s, int (*)(gzFile)> stream(gzopen(file.c_str(), "rbe"), gzclose);
-    if (!stream) {
-        throw InputError(fmt::format("{}: {}", file.string(), std::generic_category().message(errno)));
+    std::error_code unknown;
+    const std::uintmax_t bytes = fs::file_size(file, unknown);
+    return unknown ? 0 : static_cast<double>(bytes);
+}
+
+std::string startOfFile(const fs::path& file)
+{
+    std::error_code missing;
+    if (!fs::is_regular_file(file, missing)) {
+        return {};
     }
-    std::optional<std::string> damage;
-    withInputName(file.string(), [&] {
-        constexpr unsigned chunkBytes = 128U << 10;
-        const auto chunk = std::make_unique_for_overwrite<char[]>(chunkBytes);
-        for (int size = 0; (size = gzread(stream.get(), chunk.get(), chunkBytes)) > 0;) {
-            reader.feed({chunk.get(), static_cast<std::size_t>(size)});
-            constexpr double almost = 0.999; // zlib may have read the whole file and still hold some of it.
-            if (!keepReading(gzeof(stream.get()) != 0
-                                 ? 1
-                                 : std::min(static_cast<double>(gzoffset(stream.get())) / bytes, almost))) {
-                return;
-            }
-        }
-        int status = Z_OK;
-        gzerror(stream.get(), &status);
-        if (status == Z_OK) {
-            reader.finish();
-        } else if (status == Z_BUF_ERROR) {
-            readWhatIsLeft(reader);
-            damage = "the compressed file is cut short here";
-        } else {
-            // After a failed checksum no line of the file can be trusted.
-            throw InputError(status == Z_ERRNO ? std::generic_category().message(errno)
-                                               : "the compressed file is damaged");
-        }
-    });
-    return damage;
+    std::string start(ByteSource::startBytes, '\0');
+    std::ifstream stream(file, std::ios::binary);
+    start.resize(static_cast<std::size_t>(stream.read(start.data(), std::ssize(start)).gcount()));
+    return start;
+}
+
+bool hasPackedName(const fs::path& file)
+{
+    const std::string extension = file.extension().string();
+    return compressionOfExtension(extension) != nullptr || sameName(extension, ".zip");
+}
+
+std::string inputNameOf(const fs::path& file)
+{
+    return (hasPackedName(file) ? file.stem() : file).stem().string();
 }
 
 void withInputName(const std::string& name, const std::function<void()>& read)

@@ -3,7 +3,7 @@
 #include "engine/core/input_error.h"
 #include "engine/formats/numbers/mark_evidence.h"
 #include "engine/formats/text/text_reader.h"
-#include "engine/sources/files/data_files.h"
+#include "engine/sources/files/file_contents.h"
 
 #include <algorithm>
 #include <array>
@@ -82,15 +82,16 @@ std::optional<DateOrder> findDateOrder(const std::string& input, const ColumnCho
     Trials trials;
     bool stopped = false;
     const auto enough = [&] { return trials.winner(false) || (stopped = stopped || stop()); };
-    forEachFile(input, [&](const std::filesystem::path& file) {
-        trials.start(inputNameOf(file), choice);
+    const auto tryFile = [&](const DataFile& file) {
+        trials.start(inputNameOf(file.path), choice);
         try {
-            readFile(file, trials, [&](double /*share*/) { return !enough(); });
+            FileContents(file, choice, [&](double /*share*/) { return !enough(); }).feed(trials);
         } catch (const InputError&) {
             return true; // It is reported when the file is loaded.
         }
         return !enough();
-    });
+    };
+    forEachDataFile(input, tryFile, MemberOrder::AsStored, enough);
     return trials.winner(!stopped);
 }
 

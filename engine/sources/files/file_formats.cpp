@@ -5,28 +5,15 @@
 #include "engine/formats/restarted_counters.h"
 #include "engine/formats/stray_rows.h"
 #include "engine/formats/wire/frames_or_text.h"
+#include "engine/sources/files/file_contents.h"
 #include "engine/sources/files/raw_stream.h"
 
-#include <array>
-#include <fstream>
 #include <utility>
 
 namespace tidemark {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Null for text, and for anything but a regular file, since looking at a pipe or a device would consume its bytes.
-const Format* binaryFormatOf(const fs::path& file)
-{
-    std::error_code missing;
-    if (!fs::is_regular_file(file, missing)) {
-        return nullptr;
-    }
-    std::array<char, Format::signatureBytes> start{};
-    const std::streamsize size = std::ifstream(file, std::ios::binary).rdbuf()->sgetn(start.data(), start.size());
-    return formatOfSignature({start.data(), static_cast<std::size_t>(size)});
-}
 
 bool holdsSamples(const Format* format, const ColumnChoice& choice)
 {
@@ -53,10 +40,10 @@ private:
     RowSink& m_sink;
 };
 
-Layout readRaw(const fs::path& file, const ColumnChoice& choice, RowSink& sink, const KeepReading& keepReading)
+Layout readRaw(const FileInput& input, RowSink& sink, const KeepReading& keepReading)
 {
     SinkLog log(sink);
-    const std::unique_ptr<UpdateStream> stream = createRawStream({file, choice});
+    const std::unique_ptr<UpdateStream> stream = createRawStream(input);
     const SourceInfo info = stream->open(log);
     ReadingBuffer readings;
     std::uint64_t done = 0;
@@ -74,22 +61,27 @@ Layout readRaw(const fs::path& file, const ColumnChoice& choice, RowSink& sink, 
     return info.layout;
 }
 
-std::optional<Layout> readTextOrFrames(const fs::path& file, const ColumnChoice& choice, RowSink& sink,
-                                       const KeepReading& keepReading, Strays strays)
+std::optional<Layout> readTextOrFrames(const fs::path& file, FileContents& contents, const ColumnChoice& choice,
+                                       RowSink& sink, Strays strays)
 {
     std::optional<FramesOrText> reader;
     const auto line = [&reader] { return reader->linesRead(); };
     RestartedCounters counters(sink, line);
     StrayRows rows(counters, line);
     reader.emplace(inputNameOf(file), choice, Medium::File, strays == Strays::Keep ? sink : rows);
-    if (const std::optional<std::string> damage = readFile(file, *reader, keepReading)) {
+    if (const std::optional<std::string> damage = contents.feed(*reader)) {
         rows.badRow(reader->linesRead() + 1, *damage);
     }
     withInputName(file.string(), [&] {
         rows.finish();
         counters.finish();
     });
-    return reader->layout() != nullptr ? std::optional(*reader->layout()) : std::nullopt;
+    if (reader->layout() == nullptr) {
+        return std::nullopt;
+    }
+    Layout layout = *reader->layout();
+    contents.describe(layout);
+    return layout;
 }
 
 } // namespace
@@ -97,38 +89,47 @@ std::optional<Layout> readTextOrFrames(const fs::path& file, const ColumnChoice&
 bool isRaw(const fs::path& file, const ColumnChoice& choice)
 {
     std::error_code missing;
-    return !fs::is_directory(file, missing) && holdsSamples(binaryFormatOf(file), choice);
+    return !fs::is_directory(file, missing) && holdsSamples(formatOfSignature(startOfFile(file)), choice);
 }
 
-std::optional<Layout> readRows(const fs::path& file, const ColumnChoice& choice, RowSink& sink,
+std::optional<Layout> readRows(const DataFile& file, const ColumnChoice& choice, RowSink& sink,
                                const KeepReading& keepReading, std::size_t roomBytes, Strays strays)
 {
-    const Format* const format = binaryFormatOf(file);
-    if (holdsSamples(format, choice)) {
-        return readRaw(file, choice, sink, keepReading);
+    const std::string name = file.path.string();
+    if (!file.open && !choice.raw.type.empty()) {
+        return readRaw({name, choice}, sink, keepReading);
     }
-    if (choice.raw != RawFormat()) {
-        throw NotData(file.string() +
+    FileContents contents(file, choice, keepReading);
+    const Format* const format = contents.binaryFormat();
+    const bool samples = holdsSamples(format, choice);
+    if (!samples && choice.raw != RawFormat()) {
+        throw NotData(name +
                       ": --offset, --count, --length, --channels, --rate and --big-endian need --raw, or a .npy file");
     }
-    if (format != nullptr && format->content == Format::Content::Container) {
-        Layout layout;
-        withInputName(file.string(), [&] {
-            layout = format->readFile(file, inputNameOf(file), choice, sink, keepReading, roomBytes);
-        });
-        return layout;
+    if (!samples && (format == nullptr || format->content != Format::Content::Container)) {
+        return readTextOrFrames(file.path, contents, choice, sink, strays);
     }
-    return readTextOrFrames(file, choice, sink, keepReading, strays);
+    const std::optional<std::string> path = contents.pathOnDisk();
+    if (!path) {
+        return std::nullopt;
+    }
+    if (samples) {
+        return readRaw({.path = name, .choice = choice, .copy = *path}, sink, keepReading);
+    }
+    Layout layout;
+    withInputName(name,
+                  [&] { layout = format->readFile(*path, inputNameOf(name), choice, sink, keepReading, roomBytes); });
+    return layout;
 }
 
-void forUsableFiles(const std::string& input, const VisitFile& read,
+void forUsableFiles(const std::string& input, const VisitDataFile& read, MemberOrder order, const StopCheck& stop,
                     const std::function<void(const std::string&)>& passedOver)
 {
     std::vector<std::string> causes;
     std::exception_ptr reported = std::make_exception_ptr(InputError(input + ": the folder has no files"));
     bool reportedHasColumns = false;
     bool anyUsable = false;
-    forEachFile(input, [&](const std::filesystem::path& file) {
+    const auto tryFile = [&](const DataFile& file) {
         try {
             const bool more = read(file);
             anyUsable = true;
@@ -141,8 +142,9 @@ void forUsableFiles(const std::string& input, const VisitFile& read,
             causes.emplace_back(error.what());
         }
         return true;
-    });
-    if (!anyUsable) {
+    };
+    forEachDataFile(input, tryFile, order, stop);
+    if (!anyUsable && !stop()) {
         std::rethrow_exception(reported);
     }
     std::ranges::for_each(causes, passedOver);

@@ -13,12 +13,12 @@ enum class Strays { Refuse, Keep };
 /// Reads a file of any format into rows, until it ends or `keepReading` returns false. Returns nothing if it was
 /// stopped before the format was known. Errors thrown name the file. `roomBytes` is the memory that a format
 /// may take beyond its usual buffers.
-std::optional<Layout> readRows(const std::filesystem::path& file, const ColumnChoice& choice, RowSink& sink,
+std::optional<Layout> readRows(const DataFile& file, const ColumnChoice& choice, RowSink& sink,
                                const KeepReading& keepReading, std::size_t roomBytes, Strays strays = Strays::Refuse);
 
 /// Calls `read` for each of the input's files, until it returns false. Files that are in no known format or lack the
 /// columns are reported to `passedOver`. If no file is usable, one of their errors is thrown instead.
-void forUsableFiles(const std::string& input, const VisitFile& read,
+void forUsableFiles(const std::string& input, const VisitDataFile& read, MemberOrder order, const StopCheck& stop,
                     const std::function<void(const std::string&)>& passedOver);
 
 } // namespace tidemark

@@ -54,6 +54,8 @@ struct FileInput {
     Strays strays = Strays::Refuse;
     /// Link for a document that a live source has fetched, whose codes are judged as those of any live source.
     Medium medium = Medium::File;
+    /// An unpacked copy of raw numbers, which is read in the place of `path`.
+    std::string copy = {};
 };
 
 } // namespace tidemark

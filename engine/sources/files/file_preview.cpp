@@ -3,6 +3,7 @@
 #include "engine/core/input_error.h"
 #include "engine/formats/format_list.h"
 #include "engine/formats/name_check.h"
+#include "engine/formats/undecoded.h"
 #include "engine/formats/units/row_converter.h"
 #include "engine/sources/files/date_order.h"
 #include "engine/sources/files/file_formats.h"
@@ -33,8 +34,8 @@ public:
 
     void badRow(std::size_t line, std::string_view cause) override
     {
-        if (++m_badRows <= 2) {
-            note(fmt::format("line {} is skipped: {}", line, cause));
+        if (const std::string shown = causeInFile(line, cause); ++m_badRows <= 2) {
+            note(fmt::format("line {} is skipped: {}", line, shown));
         }
     }
 
@@ -61,8 +62,7 @@ private:
     RowConverter m_converter{m_turn, [] { return false; }, [this](const std::string& text) { note(text); }};
 };
 
-Preview previewFile(const std::string& input, const std::filesystem::path& file, ColumnChoice choice,
-                    std::size_t mostRows)
+Preview previewFile(const std::string& input, const DataFile& file, ColumnChoice choice, std::size_t mostRows)
 {
     Preview preview;
     Sampler sampler(preview, mostRows);
@@ -71,7 +71,7 @@ Preview previewFile(const std::string& input, const std::filesystem::path& file,
     MarkFinder marks(input, choice, [&] { return ++piecesAhead > mostPieces; });
     choice.marks = marks.surveyOf(file);
     std::size_t pieces = 0;
-    const bool raw = isRaw(file, choice);
+    const bool raw = isRaw(file.path, choice);
     // The records of a JSON document show only at its end.
     const auto mayReadOn = [&] {
         constexpr std::size_t mostPiecesUnanswered = 512;
@@ -112,7 +112,7 @@ Preview previewFiles(const std::string& input, const ColumnChoice& choice, std::
     constexpr int mostFilesTried = 100;
     int tried = 0;
     Preview preview;
-    const auto look = [&](const std::filesystem::path& file) {
+    const auto look = [&](const DataFile& file) {
         if (++tried > mostFilesTried) {
             return false;
         }
@@ -135,7 +135,7 @@ Preview previewFiles(const std::string& input, const ColumnChoice& choice, std::
         }
         return false;
     };
-    forUsableFiles(input, look, [](const std::string& /*cause*/) {});
+    forUsableFiles(input, look, MemberOrder::AsStored, [] { return false; }, [](const std::string& /*cause*/) {});
     return preview;
 }
 

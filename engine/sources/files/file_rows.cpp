@@ -2,6 +2,7 @@
 
 #include "engine/core/input_error.h"
 #include "engine/formats/name_check.h"
+#include "engine/formats/undecoded.h"
 #include "engine/sources/files/data_files.h"
 
 #include <fmt/format.h>
@@ -123,7 +124,7 @@ void FileRows::finish()
 void FileRows::badRow(std::size_t line, std::string_view cause)
 {
     if (!isTakenAlready()) {
-        m_log.report(SkippedRow{fmt::format("{}:{}: {}", m_path, line, cause)});
+        m_log.report(SkippedRow{fmt::format("{}:{}: {}", m_path, line, causeInFile(line, cause))});
     }
 }
 

@@ -17,13 +17,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-double bytesOf(const fs::path& file)
-{
-    std::error_code unknown;
-    const std::uintmax_t bytes = fs::file_size(file, unknown);
-    return unknown ? 0 : static_cast<double>(bytes);
-}
-
 class FileStream final : public UpdateStream {
 public:
     explicit FileStream(FileInput input) : m_input(std::move(input)), m_store(*m_input.group)
@@ -43,8 +36,8 @@ public:
         });
         double doneBytes = 0;
         MarkFinder marks(m_input.path, m_input.choice, [&log] { return log.stopping(); });
-        const auto loadOne = [&](const fs::path& file) {
-            const double bytes = bytesOf(file);
+        const auto loadOne = [&](const DataFile& file) {
+            const double bytes = file.bytes;
             doneBytes += bytes;
             m_input.choice.marks = marks.surveyOf(file);
             load(file, log, [&](double share) {
@@ -53,7 +46,9 @@ public:
             });
             return !log.stopping();
         };
-        forUsableFiles(m_input.path, loadOne, [&](const std::string& cause) { log.report(SkippedRow{cause}); });
+        forUsableFiles(
+            m_input.path, loadOne, MemberOrder::ByName, [&] { return log.stopping(); },
+            [&](const std::string& cause) { log.report(SkippedRow{cause}); });
         if (log.stopping()) {
             m_store = UpdateStore(*m_input.group);
         } else if (m_input.medium == Medium::File) {
@@ -90,9 +85,9 @@ public:
     }
 
 private:
-    void load(const fs::path& file, SourceLog& log, const KeepReading& keepReading)
+    void load(const DataFile& file, SourceLog& log, const KeepReading& keepReading)
     {
-        FileRows rows(m_input, file.string(), *m_stations, m_store, log);
+        FileRows rows(m_input, file.path.string(), *m_stations, m_store, log);
         const std::size_t room = log.limits().memory.room();
         FileCodes& codes = m_input.group->codes;
         CodeFilter filtered(m_input.choice, m_input.medium, rows, codes.judge([&log] { return log.stopping(); }, room));
@@ -120,12 +115,12 @@ private:
             layout = readRows(file, m_input.choice, filtered, keepReading, room, m_input.strays);
         }
         rows.finish();
-        codes.finishFile(file.string());
+        codes.finishFile(file.path.string());
         m_hasUnits = m_hasUnits || rows.hasUnits();
         if (!log.stopping()) {
-            reportNotes(file.string(), rows.notes(), log);
-            reportNotes(file.string(), layout->notes, log);
-            checkAgreement(file.string(), *layout, rows.timed(), log);
+            reportNotes(file.path.string(), rows.notes(), log);
+            reportNotes(file.path.string(), layout->notes, log);
+            checkAgreement(file.path.string(), *layout, rows.timed(), log);
         }
     }
 

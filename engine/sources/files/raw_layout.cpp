@@ -2,11 +2,19 @@
 
 #include "engine/core/batch.h"
 #include "engine/core/input_error.h"
+#include "engine/formats/signatures.h"
 #include "engine/sources/files/npy_arrays.h"
 
 #include <fmt/format.h>
 
 namespace tidemark {
+
+void refuseKnownHeader(std::string_view start)
+{
+    if (const NamedFormat* const named = binaryFormatNamedBy(start)) {
+        throw NotData(named->refusal() + "; if it is bare numbers after all, --offset says where they start");
+    }
+}
 
 RawLayout::RawLayout(RawBytes& bytes, const ColumnChoice& choice)
 {
@@ -27,9 +35,10 @@ RawLayout::RawLayout(RawBytes& bytes, const ColumnChoice& choice)
         readNpy(bytes, choice);
     } else if (raw.type.empty()) {
         throw InputError("a .npy file says where its numbers start; --offset needs --raw");
-    } else if (start.starts_with("\x1f\x8b\x08") && !raw.offsetBytes) {
-        throw InputError("it looks gzipped; unpack it, or give --offset 0 to read it as it is");
     } else {
+        if (!raw.offsetBytes) {
+            refuseKnownHeader(start);
+        }
         type = &sampleTypeNamed(raw.type);
         bigEndian = raw.bigEndian;
         offsetBytes = raw.offsetBytes.value_or(0);

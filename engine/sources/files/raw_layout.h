@@ -6,6 +6,9 @@
 
 namespace tidemark {
 
+/// Throws NotData if the bytes start with the header of a known format, which would be misread as numbers.
+void refuseKnownHeader(std::string_view start);
+
 /// Where the numbers of a raw input are, from the user's options and a .npy header.
 struct RawLayout {
     /// Throws InputError.

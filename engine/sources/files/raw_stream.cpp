@@ -1,7 +1,6 @@
 #include "engine/sources/files/raw_stream.h"
 
 #include "engine/core/input_error.h"
-#include "engine/formats/binary/npy_header.h"
 #include "engine/formats/missing_codes.h"
 #include "engine/sources/files/data_files.h"
 #include "engine/sources/files/raw_layout.h"
@@ -19,8 +18,8 @@ namespace {
 class RawStream final : public UpdateStream {
 public:
     explicit RawStream(FileInput input)
-        : m_input(std::move(input.path)), m_name(m_input == "-" ? "stdin" : m_input), m_choice(std::move(input.choice)),
-          m_missing(m_choice.missing), m_group(std::move(input.group)),
+        : m_input(input.copy.empty() ? input.path : input.copy), m_name(m_input == "-" ? "stdin" : input.path),
+          m_choice(std::move(input.choice)), m_missing(m_choice.missing), m_group(std::move(input.group)),
           m_file(m_group->names.add(m_name, std::move(input.options)))
     {
     }
@@ -185,10 +184,8 @@ private:
     /// Makes the checks for a pipe that RawLayout makes in advance for a file.
     void checkPiped(std::string_view bytes)
     {
-        if (m_first == 0 && !m_choice.raw.offsetBytes &&
-            (bytes.starts_with(npyStart) || bytes.starts_with("\x1f\x8b\x08"))) {
-            throw InputError(m_name + ": it looks like a gzip or .npy file; unpack the one, open the other by its "
-                                      "name, or give --offset 0 to read it as it is");
+        if (m_first == 0 && !m_choice.raw.offsetBytes) {
+            withInputName(m_name, [bytes] { refuseKnownHeader(bytes); });
         }
         if (m_layout->count && bytes.size() < m_block.size() && !m_log->stopping() &&
             !std::exchange(m_endedEarly, true)) {

@@ -51,7 +51,7 @@ MarkFinder::MarkFinder(std::string input, ColumnChoice choice, StopCheck stop)
 {
 }
 
-MarkSurvey* MarkFinder::surveyOf(const std::filesystem::path& file)
+MarkSurvey* MarkFinder::surveyOf(const DataFile& file)
 {
     m_found.reset();
     m_survey.readAhead = [this, file] {
@@ -63,7 +63,7 @@ MarkSurvey* MarkFinder::surveyOf(const std::filesystem::path& file)
     return &m_survey;
 }
 
-MarkSurvey::Findings MarkFinder::find(const std::filesystem::path& file)
+MarkSurvey::Findings MarkFinder::find(const DataFile& file)
 {
     const MarkEvidence own = evidenceIn(file);
     if (own.showsAMark()) {
@@ -71,16 +71,17 @@ MarkSurvey::Findings MarkFinder::find(const std::filesystem::path& file)
     }
     if (!m_ofFolder) {
         MarkEvidence all;
-        forEachFile(m_input, [&](const std::filesystem::path& other) {
-            all.add(other == file ? own : evidenceIn(other));
+        const auto addOne = [&](const DataFile& other) {
+            all.add(other.path == file.path ? own : evidenceIn(other));
             return !m_stop();
-        });
+        };
+        forEachDataFile(m_input, addOne, MemberOrder::AsStored, m_stop);
         m_ofFolder = all;
     }
     return {own, *m_ofFolder, m_stop()};
 }
 
-MarkEvidence MarkFinder::evidenceIn(const std::filesystem::path& file)
+MarkEvidence MarkFinder::evidenceIn(const DataFile& file)
 {
     MarkSurvey survey;
     m_choice.marks = &survey;
@@ -114,11 +115,12 @@ CodeSurvey FileCodes::surveyAll(const StopCheck& stop, std::size_t roomBytes) co
     for (const Input& input : std::span(m_inputs).subspan(m_finishedInputs)) {
         ColumnChoice choice = input.choice;
         MarkFinder marks(input.path, choice, stop);
-        forEachFile(input.path, [&](const std::filesystem::path& file) {
+        const auto surveyOne = [&](const DataFile& file) {
             choice.marks = marks.surveyOf(file);
             readWhatCanBeRead(input.path, choice, stop, [&] { readRows(file, choice, rows, keepReading, roomBytes); });
             return !stop();
-        });
+        };
+        forEachDataFile(input.path, surveyOne, MemberOrder::AsStored, stop);
     }
     return survey;
 }

@@ -5,9 +5,7 @@
 
 #include "engine/formats/numbers/code_filter.h"
 #include "engine/formats/numbers/mark_evidence.h"
-#include "engine/net/waiting.h"
-
-#include <filesystem>
+#include "engine/sources/files/data_files.h"
 
 namespace tidemark {
 
@@ -19,13 +17,13 @@ public:
     MarkFinder& operator=(const MarkFinder&) = delete;
 
     /// Returns the survey for the readers of one of the input's files. It is valid until the next call.
-    MarkSurvey* surveyOf(const std::filesystem::path& file);
+    MarkSurvey* surveyOf(const DataFile& file);
     /// Whether a reader has asked about the last file, and reading was stopped before a number showed the mark.
     bool gaveUp() const { return m_found && m_found->partial; }
 
 private:
-    MarkSurvey::Findings find(const std::filesystem::path& file);
-    MarkEvidence evidenceIn(const std::filesystem::path& file);
+    MarkSurvey::Findings find(const DataFile& file);
+    MarkEvidence evidenceIn(const DataFile& file);
 
     std::string m_input;
     ColumnChoice m_choice;

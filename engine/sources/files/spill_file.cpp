@@ -9,14 +9,14 @@
 #include <unistd.h>
 
 namespace tidemark {
-namespace {
 
-/// The default is not /tmp, which is often held in memory.
 std::string temporaryFolder()
 {
     const char* const named = std::getenv("TMPDIR");
     return named != nullptr && *named != '\0' ? named : "/var/tmp";
 }
+
+namespace {
 
 [[noreturn]] void failToSpill(int error, std::string_view otherAdvice = {})
 {

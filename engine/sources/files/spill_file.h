@@ -3,8 +3,12 @@
 #include "engine/net/descriptor.h"
 
 #include <cstdint>
+#include <string>
 
 namespace tidemark {
+
+/// TMPDIR, or else /var/tmp, since /tmp is often held in memory.
+std::string temporaryFolder();
 
 /// An unnamed temporary file that is written at its end and read anywhere. It is made when it is first written to.
 /// Its functions throw InputError.

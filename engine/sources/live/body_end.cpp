@@ -2,6 +2,7 @@
 
 #include "engine/core/text.h"
 #include "engine/formats/format_list.h"
+#include "engine/formats/packed/compression.h"
 #include "engine/formats/text/line_parts.h"
 
 #include <zlib.h>
@@ -21,15 +22,8 @@ bool BodyEnd::Shape::resembles(const Shape& other) const
 void BodyEnd::append(std::string_view bytes)
 {
     constexpr std::size_t tailBytes = 1 << 16;
-    const auto ignore = [](std::string_view /*inflated*/) {};
-    const std::string_view start = bytes.substr(0, gzipStart.size() - m_start.size());
-    m_start += start;
-    if (m_start == gzipStart) {
-        if (!m_archive) {
-            m_archive.emplace().feed(m_start, ignore);
-        }
-        m_archive->feed(bytes.substr(start.size()), ignore);
-    }
+    constexpr std::size_t signatureBytes = 16;
+    m_start += bytes.substr(0, signatureBytes - m_start.size());
     if (const std::size_t end = bytes.find_last_of("\r\n"); end != std::string_view::npos) {
         m_wholeLinesBytes = m_bytes + end + 1;
     }
@@ -46,7 +40,7 @@ void BodyEnd::append(std::string_view bytes)
 
 std::optional<BodyEnd::Shape> BodyEnd::openEnd() const
 {
-    if (m_archive) {
+    if (compressionOfSignature(m_start) != nullptr) {
         return std::nullopt;
     }
     if (m_binary) {

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "engine/core/clock.h"
-#include "engine/formats/wire/inflater.h"
 
 #include <optional>
+#include <string>
 
 namespace tidemark {
 
@@ -24,10 +24,8 @@ public:
 
     void append(std::string_view bytes);
 
-    /// Whether it is a gzip file that lacks its end.
-    bool isCutArchive() const { return m_archive && !m_archive->isWhole(); }
-    /// Empty if a cut could not change a value: the text ends with a line ending or a bracket of JSON, or is a gzip
-    /// file.
+    /// Empty if a cut could not change a value: the text ends with a line ending or a bracket of JSON, or is
+    /// compressed.
     std::optional<Shape> openEnd() const;
     /// The last bytes.
     const std::string& tail() const { return m_tail; }
@@ -45,7 +43,6 @@ private:
     std::size_t m_lines = 0;
     std::uint32_t m_checksum = 0;
     bool m_binary = false;
-    std::optional<Inflater> m_archive;
 };
 
 /// A server also hands out a file that is still being written, so a last line without its ending is judged by the polls

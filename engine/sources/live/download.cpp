@@ -3,6 +3,7 @@
 #include "engine/core/input_error.h"
 #include "engine/core/overloaded.h"
 #include "engine/net/link_error.h"
+#include "engine/sources/files/file_contents.h"
 #include "engine/sources/files/file_stream.h"
 
 namespace tidemark {
@@ -88,6 +89,7 @@ void Download::report(const SourceEvent& event)
 
 void Download::skipped(const std::string& message)
 {
+    m_isCutArchive = m_isCutArchive || message.ends_with(compressedFileIsCut);
     m_firstBadRow = m_firstBadRow.empty() ? renamed(message, m_output.title()) : m_firstBadRow;
     if (m_badRows.isNew(message)) {
         m_output.report(SkippedRow{renamed(message, m_output.title())});

@@ -36,6 +36,8 @@ public:
     void dropLastLine();
     /// Throws LinkError if the response is not data.
     void read(const ColumnChoice& choice, Strays strays, NewRows& newRows, RowGatherer& rows);
+    /// Whether reading has shown it to be a compressed file that lacks its end.
+    bool isCutArchive() const { return m_isCutArchive; }
 
 private:
     std::string path() const { return m_file.fileName().toStdString(); }
@@ -53,6 +55,7 @@ private:
     QFile m_file;
     BodyEnd m_end;
     bool m_lacksLastLine = false;
+    bool m_isCutArchive = false;
     std::string m_firstBadRow;
 };
 

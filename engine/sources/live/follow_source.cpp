@@ -1,6 +1,8 @@
+#include "engine/formats/signatures.h"
 #include "engine/net/link_error.h"
 #include "engine/recording/recording_reader.h"
 #include "engine/sources/file_series.h"
+#include "engine/sources/files/data_files.h"
 #include "engine/sources/live/followed_path.h"
 #include "engine/sources/live/input_name.h"
 #include "engine/sources/live/live_source.h"
@@ -129,9 +131,12 @@ std::unique_ptr<Source> createFollowSource(const SourceSpec& spec)
     for (const std::string& path : spec.inputs) {
         std::error_code missing;
         const std::filesystem::file_status kind = std::filesystem::status(path, missing);
-        if ((exists(kind) && !is_regular_file(kind) && !is_fifo(kind)) || path.ends_with(".gz") || isRecording(path)) {
+        if ((exists(kind) && !is_regular_file(kind) && !is_fifo(kind)) || hasPackedName(path) || isRecording(path)) {
             throw UsageError(path +
                              ": --follow takes a plain file or a named pipe, not a folder, archive or recording");
+        }
+        if (const NamedFormat* const named = binaryFormatNamedBy(startOfFile(path))) {
+            throw UsageError(path + ": --follow takes text or frames, and " + named->refusal());
         }
     }
     return std::make_unique<FollowSource>(spec);

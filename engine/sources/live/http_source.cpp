@@ -28,7 +28,7 @@ public:
             return m_usual;
         }
         // Without an extension, the name would lose what follows its own last dot.
-        return m_station.text() + (extension.empty() || extension == ".gz" ? ".txt" + extension : extension);
+        return m_station.text() + (extension.empty() || hasPackedName(m_usual) ? ".txt" + extension : extension);
     }
 
 private:
@@ -147,7 +147,7 @@ private:
         download.read(spec().columns, spec().every ? Strays::Keep : Strays::Refuse, m_newRows, rows);
         // A cut between two lines does not show, and with that answer's ETag the rest would never come.
         const bool repeated = std::exchange(m_lastChecksum, end.checksum()) == end.checksum();
-        return (!unchecked || repeated) && !halfWritten && !end.isCutArchive();
+        return (!unchecked || repeated) && !halfWritten && !download.isCutArchive();
     }
 
     HttpSettings m_settings;

@@ -170,7 +170,7 @@ private slots:
         QVERIFY(errorOf(folder.path()).contains("b.csv: choose the column"));
         const Played played({folder.path()}, {"y"});
         QCOMPARE(played.transcript(), "b@0=2");
-        QVERIFY(played.skips.value(0).contains("a.png: it is not text"));
+        QVERIFY(played.skips.value(0).contains("a.png: it is a PNG image"));
     }
 
     void filesInAFolderMustAgree()

@@ -2,9 +2,11 @@
 
 #include "engine/core/input_error.h"
 #include "engine/formats/binary/npy_header.h"
+#include "engine/formats/packed/unpacking.h"
 #include "engine/formats/reading_options.h"
 #include "engine/formats/wire/frames_or_text.h"
 #include "engine/formats/wire/message_reader.h"
+#include "engine/formats/xlsx/sheet_rows.h"
 
 #include <stdexcept>
 
@@ -38,6 +40,45 @@ void read(RowReader& reader, std::string_view bytes, std::size_t pieceBytes)
         require(reader.heldBytes() <= 8 * bytes.size() + 4096, "memory follows what has arrived, not what is claimed");
     }
     reader.finish();
+}
+
+class GivenBytes final : public ByteSource {
+public:
+    explicit GivenBytes(std::string_view bytes) : m_bytes(bytes) {}
+
+private:
+    std::size_t fill(std::span<char> room) override
+    {
+        const std::size_t size = m_bytes.copy(room.data(), room.size());
+        m_bytes.remove_prefix(size);
+        return size;
+    }
+    double shareFilled() const override { return 0; }
+
+    std::string_view m_bytes;
+};
+
+/// The same XML serves as a workbook's strings, its styles and its sheet.
+void readAsWorkbook(std::string_view bytes)
+{
+    try {
+        unpacked(std::make_unique<GivenBytes>(bytes), nullptr)->next();
+        GivenBytes strings(bytes);
+        GivenBytes styles(bytes);
+        GivenBytes sheet(bytes);
+        XmlPart stringsXml(strings);
+        XmlPart stylesXml(styles);
+        CellContext context;
+        context.strings.read(stringsXml);
+        context.styles = readCellStyles(stylesXml);
+        for (SheetRows rows(sheet, context); rows.next();) {
+            for (const SheetRows::Cell& cell : rows.cells()) {
+                require(cell.text.find_first_of("\r\n") == std::string::npos, "a sheet's row is one line");
+            }
+        }
+    } catch (const InputError& error) {
+        require(*error.what() != '\0', "a refusal names its cause");
+    }
 }
 
 } // namespace
@@ -85,6 +126,7 @@ void fuzzParsers(std::string_view bytes)
             require(*error.what() != '\0', "a refusal names its cause");
         }
     }
+    readAsWorkbook(bytes);
     try {
         require(NpyHeader(bytes).bytes <= bytes.size(), "a header lies within its file");
     } catch (const InputError& error) {

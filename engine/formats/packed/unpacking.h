@@ -1,0 +1,26 @@
+#pragma once
+
+#include "engine/formats/packed/byte_source.h"
+
+namespace tidemark {
+
+/// Bounds what a file may unpack to, with all that is packed inside it.
+class UnpackLimit {
+public:
+    explicit UnpackLimit(std::uint64_t packedBytes) : m_packed(packedBytes) {}
+
+    /// These two throw InputError if so many more bytes would pass the limit. Only the second counts them.
+    void expect(std::uint64_t unpackedBytes) const;
+    void count(std::uint64_t unpackedBytes);
+
+private:
+    std::uint64_t m_packed;
+    std::uint64_t m_unpacked = 0;
+};
+
+/// Returns the bytes as they are or, if they are compressed, unpacked and counted against the limit.
+std::unique_ptr<ByteSource> unpacked(std::unique_ptr<ByteSource> bytes, std::shared_ptr<UnpackLimit> limit);
+/// The same for a file, whose limit holds for each part of it that begins at its start.
+std::unique_ptr<ByteSource> openUnpacked(const std::string& path);
+
+} // namespace tidemark

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "engine/formats/xlsx/cell_styles.h"
+#include "engine/formats/xlsx/xml_part.h"
+
+namespace tidemark {
+
+/// The texts that cells refer to by their position. Its functions throw InputError.
+class SharedStrings {
+public:
+    void read(XmlPart& strings);
+    std::string_view at(std::size_t index) const;
+
+private:
+    std::string m_all;
+    std::vector<std::uint32_t> m_ends;
+};
+
+/// What all sheets of a workbook need for their cells.
+struct CellContext {
+    SharedStrings strings;
+    std::vector<CellStyle> styles;
+    bool countsFrom1904 = false;
+    /// Set by programs that write formulas without computing them. Some put 0 in the place of the result.
+    bool awaitsCalculation = false;
+};
+
+/// Reads the rows of a sheet as texts. Its functions throw InputError.
+class SheetRows {
+public:
+    struct Cell {
+        /// From 0.
+        std::size_t column = 0;
+        std::string text;
+    };
+
+    SheetRows(ByteSource& bytes, const CellContext& context);
+
+    /// Moves to the next row that has a cell which is not empty. False at the end.
+    bool next();
+    /// From 1, as the spreadsheet shows it.
+    std::size_t number() const { return m_number; }
+    /// Those that are not empty, from left to right.
+    const std::vector<Cell>& cells() const { return m_cells; }
+
+private:
+    void readCells();
+    std::string readCell();
+    std::string textOf(const QString& type, const QString& value, std::size_t style) const;
+
+    XmlPart m_xml;
+    const CellContext& m_context;
+    bool m_inData;
+    std::size_t m_number = 0;
+    std::vector<Cell> m_cells;
+};
+
+} // namespace tidemark
