@@ -2,6 +2,7 @@
 
 #include "engine/core/text.h"
 #include "engine/formats/binary/npy_header.h"
+#include "engine/formats/binary/sound_file.h"
 #include "engine/formats/netcdf/netcdf_reader.h"
 #include "engine/formats/records/json_lines_parser.h"
 #include "engine/formats/wire/frame.h"
@@ -31,6 +32,7 @@ constexpr auto formatList = std::to_array<Format>({
      .hasSignature = [](std::string_view start) { return start.starts_with(frameStart); }},
     {.content = Format::Content::Samples,
      .hasSignature = [](std::string_view start) { return start.starts_with(npyStart); }},
+    {.content = Format::Content::Samples, .hasSignature = startsLikeSound},
     {.content = Format::Content::Container, .hasSignature = startsLikeNetcdf, .readFile = readNetcdf},
 
     {.openParser = openJsonParser, .namesFields = true, .isSelfDescribingLine = startsLikeJson},

@@ -239,7 +239,7 @@ constexpr auto options = std::to_array<ReadingOption>({
      .get = [](const Choice& c) { return shown(c.sheet); }},
     {.name = "raw",
      .valueName = "TYPE",
-     .help = "Read bare binary numbers: f32, f64, i16, i32, u8, ci16, cf32 and others",
+     .help = "Read bare binary numbers: f32, f64, i16, i32, u8, cu8, ci16, cf32 and others",
      .binary = true,
      .field = {.label = "Raw binary", .hint = "no", .offers = sampleTypeNames, .line = 6},
      .set = [](Choice& c, Text t) { c.raw.type = sampleTypeNamed(t).name; },

@@ -17,6 +17,13 @@
 namespace tidemark {
 namespace {
 
+/// A radio's unsigned byte, whose zero lies between 127 and 128.
+struct CentredByte {
+    std::uint8_t stored;
+
+    explicit operator double() const { return stored - 127.5; }
+};
+
 template <class Number>
 Number load(const char* at, bool bigEndian)
 {
@@ -83,11 +90,12 @@ constexpr SampleType complexType(std::string_view name, std::string_view numpyNa
 }
 
 constexpr std::array types = {
-    realType<float>("f32", "f4"),         realType<double>("f64", "f8"),        realType<qfloat16>("f16", "f2"),
-    realType<std::int8_t>("i8", "i1"),    realType<std::int16_t>("i16", "i2"),  realType<std::int32_t>("i32", "i4"),
-    realType<std::int64_t>("i64", "i8"),  realType<std::uint8_t>("u8", "u1"),   realType<std::uint16_t>("u16", "u2"),
-    realType<std::uint32_t>("u32", "u4"), realType<std::uint64_t>("u64", "u8"), complexType<std::int16_t>("ci16", ""),
-    complexType<float>("cf32", "c8"),     complexType<double>("cf64", "c16"),
+    realType<float>("f32", "f4"),         realType<double>("f64", "f8"),         realType<qfloat16>("f16", "f2"),
+    realType<std::int8_t>("i8", "i1"),    realType<std::int16_t>("i16", "i2"),   realType<std::int32_t>("i32", "i4"),
+    realType<std::int64_t>("i64", "i8"),  realType<std::uint8_t>("u8", "u1"),    realType<std::uint16_t>("u16", "u2"),
+    realType<std::uint32_t>("u32", "u4"), realType<std::uint64_t>("u64", "u8"),  complexType<CentredByte>("cu8", ""),
+    complexType<std::int8_t>("ci8", ""),  complexType<std::int16_t>("ci16", ""), complexType<float>("cf32", "c8"),
+    complexType<double>("cf64", "c16"),
 };
 
 } // namespace

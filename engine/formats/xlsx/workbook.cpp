@@ -27,6 +27,11 @@ struct Sheet {
     Holds holds = Holds::Nothing;
 };
 
+bool holdsValue(const SheetRows::Cell& cell)
+{
+    return looksLikeValue(cell.text);
+}
+
 std::string namesOfSheets(const std::vector<Sheet>& sheets, auto isNamed)
 {
     constexpr std::size_t mostShown = 12;
@@ -181,7 +186,7 @@ private:
     {
         for (SheetRows rows(bytes, m_context); rows.next();) {
             sheet.holds = Sheet::Holds::Text;
-            if (std::ranges::any_of(rows.cells(), [](const auto& cell) { return looksLikeValue(cell.text); })) {
+            if (std::ranges::any_of(rows.cells(), holdsValue)) {
                 sheet.holds = sheet.hidden ? Sheet::Holds::HiddenData : Sheet::Holds::Data;
                 return;
             }
@@ -261,9 +266,22 @@ private:
         }
     }
 
-    Line currentLine() const
+    /// A remark or a sum beside a row, beyond a column that has been empty from the top, is no part of the table.
+    std::span<const SheetRows::Cell> withoutMargin(std::span<const SheetRows::Cell> cells)
     {
-        const std::vector<SheetRows::Cell>& cells = m_rows.cells();
+        if (!m_hasHeader) {
+            m_hasHeader = cells.size() > 1 && std::ranges::none_of(cells, holdsValue);
+            return cells;
+        }
+        const auto beyond = std::ranges::lower_bound(cells, m_width, {}, &SheetRows::Cell::column);
+        const bool isMargin =
+            beyond != cells.end() && beyond->column > m_width && std::any_of(cells.begin(), beyond, holdsValue);
+        return isMargin ? std::span(cells.begin(), beyond) : cells;
+    }
+
+    Line currentLine()
+    {
+        const std::span<const SheetRows::Cell> cells = withoutMargin(m_rows.cells());
         // A station such as "#2" starts no comment.
         const bool looksLikeComment = cells.front().text.starts_with('#') && cells.size() > 1;
         Line line{m_rows.number(), 1, {}};
@@ -280,6 +298,7 @@ private:
     std::unique_ptr<ByteSource> m_bytes;
     SheetRows m_rows;
     std::shared_ptr<UnpackLimit> m_limit;
+    bool m_hasHeader = false;
     std::size_t m_width = 0;
     std::size_t m_lastNumber = 0;
     std::string m_text;

@@ -103,8 +103,9 @@ std::optional<Layout> readRows(const DataFile& file, const ColumnChoice& choice,
     const Format* const format = contents.binaryFormat();
     const bool samples = holdsSamples(format, choice);
     if (!samples && choice.raw != RawFormat()) {
-        throw NotData(name +
-                      ": --offset, --count, --length, --channels, --rate and --big-endian need --raw, or a .npy file");
+        throw NotData(
+            name +
+            ": --offset, --count, --length, --channels, --rate and --big-endian need --raw, or a .npy or WAV file");
     }
     if (!samples && (format == nullptr || format->content != Format::Content::Container)) {
         return readTextOrFrames(file.path, contents, choice, sink, strays);

@@ -4,7 +4,7 @@
 
 namespace tidemark {
 
-/// Whether the file or device holds bare numbers: either --raw says so, or it is a .npy file.
+/// Whether the file or device holds bare numbers: either --raw says so, or it is a .npy or sound file.
 bool isRaw(const std::filesystem::path& file, const ColumnChoice& choice);
 
 /// What becomes of rows whose times lie years from those around them.

@@ -124,7 +124,9 @@ void FileRows::finish()
 void FileRows::badRow(std::size_t line, std::string_view cause)
 {
     if (!isTakenAlready()) {
-        m_log.report(SkippedRow{fmt::format("{}:{}: {}", m_path, line, causeInFile(line, cause))});
+        m_log.report(
+            SkippedRow{fmt::format("{}:{}: {}", m_path, line,
+                                   m_input.medium == Medium::File ? causeInFile(line, cause) : std::string(cause))});
     }
 }
 

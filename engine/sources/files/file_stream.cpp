@@ -95,7 +95,8 @@ private:
         try {
             layout = readRows(file, m_input.choice, filtered, keepReading, room, m_input.strays);
         } catch (const ColumnError& error) {
-            if (rows.timed() && file != m_input.path) { // Some rows are stored, so a folder cannot pass over the file.
+            if (rows.timed() &&
+                file.path != m_input.path) { // Some rows are stored, so a folder cannot pass over the file.
                 throw InputError(error.what());
             }
             throw;

@@ -26,8 +26,17 @@ RawBytes::RawBytes(const std::string& path)
     }
 }
 
+const SoundFile::Description& RawBytes::decodeSound()
+{
+    m_sound = std::make_unique<SoundFile>(m_file.get(), m_size.value_or(0));
+    return m_sound->description();
+}
+
 std::size_t RawBytes::read(std::uint64_t at, std::span<char> bytes, const StopCheck& stop)
 {
+    if (m_sound) {
+        return m_sound->read(at, bytes);
+    }
     if (!m_size) {
         for (std::vector<char> unwanted; m_position < at;) {
             unwanted.resize(std::min<std::uint64_t>(at - m_position, 1 << 16));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/formats/binary/sound_file.h"
 #include "engine/net/descriptor.h"
 #include "engine/net/waiting.h"
 
@@ -20,6 +21,9 @@ public:
     /// From now on, these bytes are left out, and those after them move up. Gaps must be added in order.
     void leaveOut(std::uint64_t at, std::uint64_t count);
 
+    /// From now on, read() gives the decoded samples of the sound file that the input is.
+    const SoundFile::Description& decodeSound();
+
 private:
     struct Gap {
         /// Where the bytes after it seem to be, and how many are left out before those.
@@ -34,6 +38,7 @@ private:
     std::optional<std::uint64_t> m_size;
     std::uint64_t m_position = 0;
     std::vector<Gap> m_gaps = {{}};
+    std::unique_ptr<SoundFile> m_sound;
 };
 
 } // namespace tidemark

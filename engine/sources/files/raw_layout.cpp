@@ -7,6 +7,8 @@
 
 #include <fmt/format.h>
 
+#include <bit>
+
 namespace tidemark {
 
 void refuseKnownHeader(std::string_view start)
@@ -25,6 +27,7 @@ RawLayout::RawLayout(RawBytes& bytes, const ColumnChoice& choice)
     length = raw.length.value_or(length);
     channels = raw.channels.value_or(1);
     samplesInBlock = length;
+    rate = raw.rate;
     const std::optional<std::uint64_t> size = bytes.size();
     std::string start(size ? NpyHeader::mostBytes : 0, '\0');
     start.resize(bytes.read(0, start, [] { return false; }));
@@ -33,8 +36,10 @@ RawLayout::RawLayout(RawBytes& bytes, const ColumnChoice& choice)
     }
     if (start.starts_with(npyStart) && !raw.offsetBytes) {
         readNpy(bytes, choice);
+    } else if (startsLikeSound(start) && !raw.offsetBytes) {
+        readSound(bytes.decodeSound(), raw);
     } else if (raw.type.empty()) {
-        throw InputError("a .npy file says where its numbers start; --offset needs --raw");
+        throw InputError("a .npy or sound file says where its numbers start; --offset needs --raw");
     } else {
         if (!raw.offsetBytes) {
             refuseKnownHeader(start);
@@ -66,7 +71,7 @@ void RawLayout::readNpy(RawBytes& bytes, const ColumnChoice& choice)
     const NpyArrays arrays(bytes);
     const NpyHeader& header = arrays.header;
     spareBytes = raw.count ? 0 : arrays.spareBytes;
-    isNpy = true;
+    format = "NumPy";
     type = header.type;
     bigEndian = header.bigEndian;
     offsetBytes = header.bytes;
@@ -101,9 +106,30 @@ void RawLayout::readNpy(RawBytes& bytes, const ColumnChoice& choice)
     }
 }
 
+void RawLayout::readSound(const SoundFile::Description& sound, const RawFormat& raw)
+{
+    if ((!raw.type.empty() && raw.type != sound.storedType) || raw.bigEndian) {
+        throw InputError(
+            fmt::format("it is a {} file, which names its own type; leave --raw and --big-endian out", sound.format));
+    }
+    if (raw.channels.value_or(sound.channels) != sound.channels) {
+        throw InputError(
+            fmt::format("--channels is {}, and the {} file has {}", channels, sound.format, sound.channels));
+    }
+    format = sound.format;
+    type = &sampleTypeNamed(sound.type);
+    bigEndian = std::endian::native == std::endian::big;
+    channels = sound.channels;
+    count = sound.values;
+    rate = raw.rate.value_or(sound.rate);
+    isCut = sound.isCut;
+    details = fmt::format("{} Hz", *rate);
+}
+
 std::string RawLayout::description() const
 {
-    return fmt::format("{}{}, {} values an update{}", type->name, bigEndian ? ", big-endian" : "", length,
+    return fmt::format("{}{}, {} values an update{}", details.empty() ? type->name : details,
+                       bigEndian ? ", big-endian" : "", length,
                        channels > 1 ? fmt::format(", {} channels", channels) : "");
 }
 

@@ -9,7 +9,7 @@ namespace tidemark {
 /// Throws NotData if the bytes start with the header of a known format, which would be misread as numbers.
 void refuseKnownHeader(std::string_view start);
 
-/// Where the numbers of a raw input are, from the user's options and a .npy header.
+/// Where the numbers of a raw input are, from the user's options and the header of a .npy or sound file.
 struct RawLayout {
     /// Throws InputError.
     RawLayout(RawBytes& bytes, const ColumnChoice& choice);
@@ -19,7 +19,13 @@ struct RawLayout {
     /// A summary for the user, such as "f32, 1024 values an update".
     std::string description() const;
 
-    bool isNpy = false;
+    std::string format = "Raw binary";
+    /// In each channel, if the options or the header state it.
+    std::optional<double> rate;
+    /// Whether a sound file holds less than its header says.
+    bool isCut = false;
+    /// What the user is told in the place of the type, if that is not the one stored.
+    std::string details;
     const SampleType* type = nullptr;
     bool bigEndian = false;
     std::uint64_t offsetBytes = 0;
@@ -37,6 +43,7 @@ struct RawLayout {
 
 private:
     void readNpy(RawBytes& bytes, const ColumnChoice& choice);
+    void readSound(const SoundFile::Description& sound, const RawFormat& raw);
 };
 
 } // namespace tidemark

@@ -29,14 +29,10 @@ public:
         m_log = &log;
         withInputName(m_name, [this] { m_layout.emplace(m_bytes.emplace(m_input), m_choice); });
         SourceInfo info;
-        info.layout = {m_layout->isNpy ? "NumPy" : "Raw binary",
-                       {},
-                       {m_layout->type->name.starts_with('c') ? "magnitude" : "value"},
-                       {},
-                       {}};
+        info.layout = {m_layout->format, {}, {m_layout->type->name.starts_with('c') ? "magnitude" : "value"}, {}, {}};
         info.layout.details = m_layout->description();
         info.seekable = m_bytes->size().has_value();
-        info.timed = m_choice.raw.rate || !info.seekable;
+        info.timed = m_layout->rate || !info.seekable;
         if (info.seekable) {
             const std::uint64_t rest = *m_layout->count % m_layout->blockValues();
             m_updates =
@@ -44,6 +40,9 @@ public:
             info.totalUpdates = m_updates;
             withInputName(m_name, [this] { timeOf(*m_updates - 1); });
             reportSpare(m_layout->spareBytes);
+            if (m_layout->isCut) {
+                log.report(SkippedRow{m_name + ": it is cut short, and holds fewer samples than its header says"});
+            }
         }
         return info;
     }
@@ -120,11 +119,11 @@ private:
 
     Time timeOf(std::uint64_t update) const
     {
-        if (!m_choice.raw.rate && !m_updates) {
+        if (!m_layout->rate && !m_updates) {
             return m_arrived;
         }
         const std::uint64_t samples = update / m_layout->channels * m_layout->samplesInBlock;
-        const long double nanoseconds = m_choice.raw.rate ? samples * 1e9L / *m_choice.raw.rate : update * 1e9L;
+        const long double nanoseconds = m_layout->rate ? samples * 1e9L / *m_layout->rate : update * 1e9L;
         if (nanoseconds > 9.2e18L) {
             throw InputError("its times would pass the year 2261; give a higher --rate");
         }

@@ -4,7 +4,8 @@
 
 namespace tidemark {
 
-/// A stream of bare binary numbers from a file, a pipe, a device or "-", or of a .npy file. It reads as it plays.
+/// A stream of bare binary numbers from a file, a pipe, a device or "-", or of a .npy or sound file. It reads as it
+/// plays.
 std::unique_ptr<UpdateStream> createRawStream(const FileInput& input);
 
 } // namespace tidemark

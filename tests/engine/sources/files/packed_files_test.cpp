@@ -5,7 +5,6 @@
 #include "tests/support/scratch_folder.h"
 
 #include <QFile>
-#include <QProcess>
 #include <QTest>
 
 using namespace tidemark;
@@ -73,7 +72,8 @@ private slots:
     void initTestCase()
     {
         QVERIFY(QFile::copy(":/packed_samples.py", m_samples.file("write.py")));
-        QCOMPARE(QProcess::execute("/usr/bin/python3", {m_samples.file("write.py"), m_samples.file(".")}), 0);
+        NEED_NUMPY();
+        QVERIFY(feed("/usr/bin/python3", {m_samples.file("write.py"), m_samples.file(".")}));
     }
 
     void compressedFiles_data()
@@ -120,6 +120,7 @@ private slots:
     {
         addColumns();
         add("plain.xlsx", "#2, \"b\" 2026-01-31T12:00:00 7.1|e 2026-01-31T12:20:00.25 8.5");
+        add("margin.xlsx", "a 2026-01-31T12:00:00 1|b 2026-01-31T12:00:00 2");
         add("iso.xlsx?encoding=utf-16", "a 2026-01-31T12:00:00 7.1");
         add("parts.xlsx?where=ok=TRUE", "parts 2026-01-31T09:20:00 1");
         add("formula.xlsx", "a 2026-01-31T12:00:00 7.1", "formula.xlsx:3: \"a formula without its result");
@@ -136,6 +137,33 @@ private slots:
     }
 
     void workbooks() { check(); }
+
+    void sounds_data()
+    {
+        addColumns();
+        add("two.wav?length=1", "two-1 0 -32768|two-2 0 2|two-1 0.25 3|two-2 0.25 32767");
+        add("two.wav?count=3&rate=1&raw=i16", "two-1 0 -32768 3|two-2 0 2");
+        add("two.wav?raw=f32", "", "it is a WAV file");
+        add("two.wav?channels=3", "", "the WAV file has 2");
+        for (const QString ending : {"flac", "aiff", "w64", "wav.gz"}) {
+            add("two." + ending, "two-1 0 -32768 3|two-2 0 2 32767");
+        }
+        add("w1.wav", "w1 0 0 255");
+        add("w3.wav", "w3 0 -8388608 8388607");
+        add("w4.wav", "w4 0 -70000 5");
+        add("float.wav", "float 0 -0.5 0.25");
+        add("tagged.wav", "tagged 0 1 2 3 4");
+        add("padded.wav", "padded 0 1 2 3 4");
+        add("growing.wav", "growing 0 1 2 3 4");
+        add("stale.wav", "stale 0 1 2 3 4");
+        add("piped.wav", "piped 0 1 2 3 4");
+        add("cut.wav", "cut 0 1 2", "cut short");
+        add("head.wav", "", "in its header");
+        addFile("radio?raw=cu8", "\x8a\x75\x75\x8a", "radio 0 14.849242 14.849242");
+        addFile("signed?raw=ci8", "\xfd\x04", "signed 0 5");
+    }
+
+    void sounds() { check(); }
 
     void encodings_data()
     {
@@ -207,3 +235,4 @@ private slots:
 
 QTEST_GUILESS_MAIN(PackedFilesTest)
 #include "packed_files_test.moc"
+#include "tests/support/live/peers.h"

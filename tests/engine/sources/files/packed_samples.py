@@ -11,6 +11,7 @@ import sqlite3
 import subprocess
 import sys
 import tarfile
+import wave
 import zipfile
 from pathlib import Path
 
@@ -133,6 +134,7 @@ def workbooks():
     data = [head, [noon, "a", 7.1]]
     book("plain.xlsx", {"S": [["Harbour, east"], [], head, [noon, "#2, \"b\"", 7.1], [noon, "c"], [noon, "d", "#DIV/0!"],
                               [noon + dt.timedelta(minutes=20, milliseconds=250), "e", "8.5"]]})
+    book("margin.xlsx", {"S": [head, [noon, "a", 1, None, "mean", 1.5], [noon, "b", 2]]})
     book("iso.xlsx", {"S": data}, iso_dates=True)
     book("parts.xlsx", {"S": [["date", "time", "value", "ok"], [noon.date(), dt.time(9, 20), 1, True],
                               [noon.date(), dt.time(9, 40), 2, False]]})
@@ -162,6 +164,32 @@ def workbooks():
     put("lacking.xlsx", bare_book(value + '<row><c t="s"><v>3</v></c></row>'))
 
 
+def wav(samples, width=2, channels=1):
+    out = io.BytesIO()
+    with wave.open(out, "wb") as file:
+        file.setparams((channels, width, 4, 0, "NONE", ""))
+        file.writeframes(b"".join(each.to_bytes(width, "little", signed=width > 1) for each in samples))
+    return out.getvalue()
+
+
+def sounds():
+    put("two.wav", wav([-32768, 2, 3, 32767], channels=2))
+    put("two.wav.gz", gzip.compress(Path("two.wav").read_bytes()))
+    for ending in ["flac", "aiff", "w64"]:
+        subprocess.run(["sox", "two.wav", f"two.{ending}"], check=True)
+    for width, samples in [(1, [0, 255]), (3, [-8388608, 8388607]), (4, [-70000, 5])]:
+        put(f"w{width}.wav", wav(samples, width))
+    piped(wav([-16384, 8192]), "sox", "-", "-e", "float", "float.wav")
+    four = wav([1, 2, 3, 4])
+    put("tagged.wav", four + b"LIST\4\0\0\0INFO")
+    put("padded.wav", four + bytes(460))
+    put("growing.wav", wav([]) + four[44:])
+    put("stale.wav", wav([1]) + four[46:])
+    put("piped.wav", four[:40] + b"\xff" * 4 + four[44:])
+    put("cut.wav", four[:-3])
+    put("head.wav", four[:30])
+
+
 def other_formats():
     numpy.savez("a.npz", a=[1.0])
     put("a.pkl", pickle.dumps({"a": 1.5}))
@@ -174,4 +202,5 @@ def other_formats():
 compressed_files()
 archives()
 workbooks()
+sounds()
 other_formats()
