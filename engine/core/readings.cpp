@@ -5,18 +5,6 @@
 
 namespace tidemark {
 
-// SHIM
-const float* Readings::data() const
-{
-    if (!isWide()) {
-        return as<float>().data();
-    }
-    thread_local std::vector<float> rounded;
-    rounded.resize(m_size);
-    copyTo(std::span(rounded));
-    return rounded.data();
-}
-
 std::vector<double> Readings::values() const
 {
     std::vector<double> values(m_size);

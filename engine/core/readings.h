@@ -24,8 +24,7 @@ class Readings {
 public:
     Readings() = default;
     template <class Range>
-        requires std::is_convertible_v<const Range&, std::span<const float>> && std::ranges::contiguous_range<Range> &&
-                     (!requires(const Range& range) { range.isWide(); }) // SHIM
+        requires std::is_convertible_v<const Range&, std::span<const float>>
     Readings(const Range& narrow) : m_data(std::ranges::data(narrow)), m_size(std::ranges::size(narrow))
     {
     }
@@ -77,12 +76,6 @@ public:
 
     /// Compares the values, whatever the widths.
     bool operator==(const Readings& other) const;
-
-    // SHIM: until every user takes both widths.
-    const float* data() const;
-    const float* begin() const { return data(); }
-    const float* end() const { return data() + m_size; }
-    float operator[](std::size_t i) const { return data()[i]; }
 
 private:
     const void* m_data = nullptr;
