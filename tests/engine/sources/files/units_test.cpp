@@ -180,6 +180,16 @@ private slots:
         add("a long table", "time,value,unit\n1,2,°C\n1,50,%\n", "", "", "--where");
         add("machines", "time,unit,value\n1,A,2\n2,B,3\n3,C,4\n4,F,5\n", "", "f 1 2|f 2 3|f 3 4|f 4 5");
         add("stations named like units", "time,unit,value\n1,C,2\n2,F,3\n", "station=unit", "C 1 2|F 2 3");
+        add("a JSON field", "{\"time\":1,\"value\":2,\"unit\":\"C\"}\n{\"time\":2,\"value\":50,\"unit\":\"F\"}\n", "",
+            "f 1 2|f 2 10", "converted");
+        add("SenML", "{\"t\":1,\"u\":\"Cel\",\"v\":2}\n{\"t\":2,\"u\":\"K\",\"v\":283.15}\n", "time=t&value=v",
+            "f 1 2|f 2 10", "converted");
+        add("Home Assistant",
+            "{\"time\":1,\"state\":\"2\",\"attributes\":{\"unit_of_measurement\":\"kW\"}}\n"
+            "{\"time\":2,\"state\":\"500\",\"attributes\":{\"unit_of_measurement\":\"W\"}}\n",
+            "value=state", "f 1 2|f 2 0.5", "converted");
+        add("JSON suffixes", "{\"time\":1,\"temp_C\":2}\n{\"time\":2,\"temp_F\":50}\n", "value=temp_C,temp_F",
+            "f 1 2|f 2 10", "converted");
     }
     void columns() { check(); }
 
