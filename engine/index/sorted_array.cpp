@@ -41,13 +41,10 @@ TransferShares SortedArray::apply(const IndexWork& work, std::optional<std::size
     return transfers;
 }
 
-void SortedArray::load(const SortedColumns& sorted, const IndexWork& work, std::optional<std::size_t> readingsAtOnce)
+void SortedArray::load(const SortedColumns& sorted, const Batch& byStation, std::size_t stations)
 {
-    if (copyIn(sorted, work)) {
-        m_held = static_cast<std::uint32_t>(sorted.stations.size());
-    } else {
-        apply(work, readingsAtOnce);
-    }
+    copyIn(sorted, byStation, stations);
+    m_held = static_cast<std::uint32_t>(sorted.stations.size());
 }
 
 DeviceView SortedArray::deviceView()

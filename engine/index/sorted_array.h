@@ -39,9 +39,9 @@ public:
 
     /// Runs the work in parts of at most this many readings, but at least one update.
     TransferShares apply(const IndexWork& work, std::optional<std::size_t> readingsAtOnce);
-    /// Fills an empty array. The readings are `sorted`, and again the work's: one update for each station, in order of
-    /// value and without gaps. Nobody reads the work's quantiles.
-    void load(const SortedColumns& sorted, const IndexWork& work, std::optional<std::size_t> readingsAtOnce);
+    /// Fills an empty array in linear time. `byStation` has the same readings as `sorted`, in one update for each
+    /// station that holds any, in order of value and without gaps. `stations` is as in IndexWork.
+    void load(const SortedColumns& sorted, const Batch& byStation, std::size_t stations);
 
     virtual SortedColumns columns() = 0;
     virtual std::vector<double> valuesAt(std::span<const std::uint32_t> ranks) = 0;
@@ -57,9 +57,8 @@ public:
 protected:
     /// Fills in the quantiles of every update that leaves the array non-empty.
     virtual TransferShares run(const IndexWork& work) = 0;
-    /// Does what load() describes by copying, in linear time. If it returns false, the work is run instead, which walks
-    /// the array once for each pass.
-    virtual bool copyIn(const SortedColumns& /*sorted*/, const IndexWork& /*work*/) { return false; }
+    /// The backend's part of load().
+    virtual void copyIn(const SortedColumns& sorted, const Batch& byStation, std::size_t stations) = 0;
 
     std::uint32_t size() const { return m_held; }
     const Quantiles& quantiles() const { return m_quantiles; }

@@ -159,7 +159,6 @@ void SortedIndex::widen()
 void SortedIndex::load(const SortedColumns& sorted)
 {
     std::vector<UpdateHeader> updates;
-    std::vector<std::uint32_t> heldAfter;
     std::vector<std::uint32_t> places(m_stationCounts.size());
     std::uint32_t held = 0;
     for (StationId station = 0; station < m_stationCounts.size(); ++station) {
@@ -167,7 +166,6 @@ void SortedIndex::load(const SortedColumns& sorted)
             updates.push_back({station, held, count});
             places[station] = held;
             held += count;
-            heldAfter.push_back(held);
         }
     }
     const std::span<const double> values = sorted.values.view().as<double>();
@@ -175,16 +173,7 @@ void SortedIndex::load(const SortedColumns& sorted)
     for (std::size_t i = 0; i < values.size(); ++i) {
         byStation[places[sorted.stations[i]]++] = values[i];
     }
-    const std::vector<std::uint32_t> replaced(updates.size());
-    std::vector<double> answers(updates.size() * m_quantiles.size());
-    m_array->load(sorted,
-                  {{updates, byStation},
-                   m_stationCounts.size(),
-                   0,
-                   heldAfter,
-                   replaced,
-                   std::as_writable_bytes(std::span(answers))},
-                  m_readingsAtOnce);
+    m_array->load(sorted, {updates, byStation}, m_stationCounts.size());
 }
 
 SortedColumns SortedIndex::columns()

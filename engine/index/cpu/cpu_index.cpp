@@ -79,18 +79,17 @@ TransferShares CpuIndex<Number>::run(const IndexWork& work)
 }
 
 template <class Number>
-bool CpuIndex<Number>::copyIn(const SortedColumns& sorted, const IndexWork& work)
+void CpuIndex<Number>::copyIn(const SortedColumns& sorted, const Batch& byStation, std::size_t stations)
 {
-    reserve(sorted.stations.size(), 1, work.stations);
-    m_runs.makeRoom(work.stations, 0, work.size(), sorted.stations.size(), m_footprint);
-    for (const UpdateHeader& update : work.batch.updates) {
+    reserve(sorted.stations.size(), 1, stations);
+    m_runs.makeRoom(stations, 0, byStation.updates.size(), sorted.stations.size(), m_footprint);
+    for (const UpdateHeader& update : byStation.updates) {
         const auto run = m_runs.append(update.station, update.count);
-        std::ranges::transform(work.batch.readingsOf(update).as<Number>(), run.begin(), valueKeyOfReading<Number>);
+        std::ranges::transform(byStation.readingsOf(update).as<Number>(), run.begin(), valueKeyOfReading<Number>);
         m_runs.exchange(update.station, run);
     }
     m_sorted.assign(sorted);
     m_slices.centre(m_sorted.keys(), avoidableFoldCost());
-    return true;
 }
 
 /// A chunk has at most as many updates as one batch pass can take.

@@ -40,7 +40,7 @@ private:
     };
 
     TransferShares run(const IndexWork& work) override;
-    bool copyIn(const SortedColumns& sorted, const IndexWork& work) override;
+    void copyIn(const SortedColumns& sorted, const Batch& byStation, std::size_t stations) override;
     void applyChunk(const IndexWork& work);
     void reserve(std::size_t held, std::size_t readings, std::size_t stations);
     void sortUpdates(const IndexWork& work, std::size_t readings);

@@ -115,7 +115,7 @@ TransferShares CudaIndex<Key>::run(const IndexWork& work)
 }
 
 template <class Key>
-bool CudaIndex<Key>::copyIn(const SortedColumns& sorted, const IndexWork& work)
+void CudaIndex<Key>::copyIn(const SortedColumns& sorted, const Batch& byStation, std::size_t stations)
 {
     const auto upload = [this]<class T>(const std::vector<T>& from, DeviceArray<T>& to) {
         cudaStream_t stream = m_state.stream.get();
@@ -125,17 +125,16 @@ bool CudaIndex<Key>::copyIn(const SortedColumns& sorted, const IndexWork& work)
     };
     upload(keysFrom<Key>(sorted), m_state.keys);
 
-    m_state.slotOfStation.resize(work.stations);
-    for (const UpdateHeader& update : work.batch.updates) {
+    m_state.slotOfStation.resize(stations);
+    for (const UpdateHeader& update : byStation.updates) {
         m_state.slotOfStation[update.station] = {m_state.arena.take(update.count), update.count};
     }
     std::vector<NumberOf<Key>> slots(m_state.arena.extent());
-    for (const UpdateHeader& update : work.batch.updates) {
-        std::ranges::copy(work.batch.readingsOf(update).as<NumberOf<Key>>(),
+    for (const UpdateHeader& update : byStation.updates) {
+        std::ranges::copy(byStation.readingsOf(update).as<NumberOf<Key>>(),
                           &slots[m_state.slotOfStation[update.station].offset]);
     }
     upload(slots, m_state.slots);
-    return true;
 }
 
 template class CudaIndex<EntryKey>;

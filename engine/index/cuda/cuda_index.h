@@ -26,7 +26,7 @@ public:
 
 private:
     TransferShares run(const IndexWork& work) override;
-    bool copyIn(const SortedColumns& sorted, const IndexWork& work) override;
+    void copyIn(const SortedColumns& sorted, const Batch& byStation, std::size_t stations) override;
     void probe(Probe kind, std::span<Key> probes);
 
     DeviceState<Key> m_state;
