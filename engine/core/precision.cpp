@@ -57,7 +57,7 @@ float narrowed(double reading)
 double roundedToFloat(double number)
 {
     const auto nearest = static_cast<float>(number);
-    return std::isfinite(nearest) ? widened(nearest) : number;
+    return std::isnormal(nearest) || nearest == number ? widened(nearest) : number;
 }
 
 double roundedToDouble(double number)

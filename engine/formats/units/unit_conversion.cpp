@@ -3,13 +3,11 @@
 #include "engine/formats/units/unit_conversion.h"
 
 #include "engine/core/precision.h"
-#include "engine/core/text.h"
 
 #include <fmt/format.h>
 #include <udunits2.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <mutex>
 #include <stdexcept>
@@ -33,7 +31,8 @@ ut_system* createUnitSystem()
     }
     for (Unit unit{1}; unit.number <= lastUnit(); ++unit.number) {
         const std::string symbol(unit.symbol());
-        if (!unit.definition().empty() && std::ranges::all_of(symbol, [](unsigned char c) { return std::isalpha(c); })) {
+        if (!unit.definition().empty() &&
+            std::ranges::all_of(symbol, [](unsigned char c) { return std::isalpha(c); })) {
             ut_map_symbol_to_unit(symbol.c_str(), UT_ASCII, defined(system, unit).get());
         }
     }
@@ -51,13 +50,6 @@ std::shared_ptr<const cv_converter> converterBetween(Unit from, Unit to)
         throw std::logic_error(fmt::format("{} does not convert to {}", from.symbol(), to.symbol()));
     }
     return {converter, cv_free};
-}
-
-double withFifteenDigits(double number)
-{
-    std::array<char, 32> text{};
-    const char* const end = fmt::format_to(text.data(), "{:.15g}", number);
-    return parseNumber({text.data(), end}).value_or(number);
 }
 
 } // namespace
@@ -83,13 +75,14 @@ double UnitConversion::operator()(double reading) const
         result = std::round(result * scale) / scale + 0.0; // Adding zero turns -0 into 0.
     }
     const float narrow = narrowed(result);
-    return fitsFloat(reading) && (std::isnormal(narrow) || result == 0) ? widened(narrow) : withFifteenDigits(result);
+    return fitsFloat(reading) && (std::isnormal(narrow) || result == 0) ? widened(narrow) : roundedToDouble(result);
 }
 
 void UnitConversion::apply(std::span<float> readings) const
 {
     if (m_converter) {
-        std::ranges::transform(readings, readings.begin(), [&](float each) { return narrowed((*this)(widened(each))); });
+        std::ranges::transform(readings, readings.begin(),
+                               [&](float each) { return narrowed((*this)(widened(each))); });
     }
 }
 

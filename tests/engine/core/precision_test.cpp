@@ -80,6 +80,15 @@ private slots:
         }
     }
 
+    void roundingToAFloatKeepsWhatIsOutOfItsRange()
+    {
+        QVERIFY(roundedToFloat(0.1 + 0.2) == 0.3);
+        QVERIFY(roundedToFloat(double{1e-40F}) == 1e-40);
+        for (const double outside : {1e39, -1e308, 1.02e-50, 5e-324}) {
+            QVERIFY(roundedToFloat(outside) == outside);
+        }
+    }
+
     void aBufferWidensWithoutChangingAValue()
     {
         ReadingBuffer buffer;
