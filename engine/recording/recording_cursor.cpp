@@ -3,6 +3,17 @@
 #include <fmt/format.h>
 
 namespace tidemark {
+namespace {
+
+/// The key that Tidemark 0.1 gave to the same part. The analysis still reads those states.
+std::string keyInVersion1(std::string key)
+{
+    const std::size_t name = key.find(':');
+    const std::size_t settings = key.find(';');
+    return name < settings && settings < key.size() ? key.replace(name, settings - name, ": version 1") : key;
+}
+
+} // namespace
 
 const std::string& RecordingCursor::stationName(StationId station) const
 {
@@ -46,7 +57,10 @@ bool RecordingCursor::keyframeHasState(const std::vector<std::string>& keys)
 {
     const bool hasAnalysis = !m_chunk.steps.empty() && m_chunk.steps.back().kind == StepKind::AnalysisState;
     const std::optional<Attachment> analysis = hasAnalysis ? m_reader.attachment(m_chunk.steps.back()) : std::nullopt;
-    return analysis && std::get<AnalysisState>(*analysis).hasAll(keys);
+    return analysis && std::ranges::all_of(keys, [&](const std::string& key) {
+               const auto& state = std::get<AnalysisState>(*analysis);
+               return state.hasAll({key}) || state.hasAll({keyInVersion1(key)});
+           });
 }
 
 void RecordingCursor::rewind(Time position, const std::vector<std::string>& stateKeys)

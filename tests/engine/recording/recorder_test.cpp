@@ -1,4 +1,5 @@
 #include "engine/recording/recorder_host.h"
+#include "engine/recording/recording_cursor.h"
 #include "engine/recording/recording_reader.h"
 #include "tests/engine/recording/read_back.h"
 #include "tests/support/manual_clock.h"
@@ -320,6 +321,28 @@ private slots:
         const TimingRun timings = reader.timings();
         QCOMPARE(timings.workload, "sea; then wind");
         QCOMPARE(timings.backendName() + " on " + timings.backend.device, "cuda, then cpu on card; then processor");
+    }
+
+    void aSeekStartsAtAKeyframeWithAStateOfVersion1()
+    {
+        const auto chunkOf = [](StepKind kind, std::int64_t time) {
+            Chunk chunk;
+            chunk.steps.push_back({.time = second(time), .position = second(time), .kind = kind});
+            return chunk;
+        };
+        RecordingWriter writer(m_path, true, {});
+        writer.addChunk(chunkOf(StepKind::Reset, 0), {});
+        writer.addAnalysisState({{"forecast: version 1; expiry none; horizon 6h"}, "state"});
+        writer.addKeyframePart(chunkOf(StepKind::AnalysisState, 0));
+        writer.addChunk(chunkOf(StepKind::Reset, 10), {});
+        writer.close();
+
+        RecordingReader reader(m_path);
+        RecordingCursor cursor(reader, {});
+        cursor.rewind(second(20), {"forecast: version 3; expiry none; horizon 6h"});
+        QCOMPARE(cursor.startChunk(), 1U);
+        cursor.rewind(second(20), {"forecast: version 3; expiry none; horizon 1h"});
+        QCOMPARE(cursor.startChunk(), 0U);
     }
 
 private:
