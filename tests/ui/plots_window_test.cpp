@@ -162,6 +162,15 @@ private slots:
         QVERIFY(!rememberedChoice(spec.inputs));
     }
 
+    void theDistributionExportsEveryDigit()
+    {
+        const QByteArray rows = "time,station,value\n0,a,123456792\n0,b,123456789.0123456\n";
+        m_window->open({{m_folder.write("wide.csv", rows)}, {}, maxSpeed});
+        raise("distributionPlot");
+        QTRY_VERIFY(live("distributionPlot").csv().contains("sorted,123456789.0123456,50,"));
+        QVERIFY(live("distributionPlot").csv().contains("sorted,123456792,100,"));
+    }
+
     void copyAndExport()
     {
         m_window->open({{m_folder.write("two.csv", "time,station,temp (°C)\n0,=a,10\n1,=a,12.5\n")}, {}, maxSpeed});

@@ -84,9 +84,12 @@ void widen(std::optional<Interval>& interval, double value)
 
 Interval padded(const Interval& interval, double share)
 {
-    const bool spread = interval.size() > std::max(1e-200, std::abs(interval.upper) * 1e-15);
-    const double margin = spread ? interval.size() * share : std::max(std::abs(interval.upper) * 0.05, 0.5);
-    return {interval.lower - margin, interval.upper + margin};
+    constexpr double furthest = 1e249; // An axis ignores a range that reaches or spans 1e250.
+    const Interval shown{std::clamp(interval.lower, -furthest, furthest),
+                         std::clamp(interval.upper, -furthest, furthest)};
+    const bool spread = shown.size() > std::max(1e-200, std::abs(shown.upper) * 1e-15);
+    const double margin = spread ? shown.size() * share : std::max(std::abs(shown.upper) * 0.05, 0.5);
+    return {shown.lower - margin, shown.upper + margin};
 }
 
 double silenceThreshold(const Timeline& timeline)

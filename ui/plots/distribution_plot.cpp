@@ -1,5 +1,6 @@
 #include "ui/plots/plots.h"
 
+#include "ui/models/csv_table.h"
 #include "ui/models/display_text.h"
 #include "ui/plots/parts/curve_graph.h"
 #include "ui/plots/parts/plot_canvas.h"
@@ -61,6 +62,8 @@ protected:
     {
         return Interval{0, std::max(valuesInView(plot().yAxis).value_or(Interval()).upper * 1.1, 1.1)};
     }
+
+    void writeKey(CsvTable& table, double key) const override { table.reading(key); }
 
     Readout readoutAt(const QPointF& pixel, bool hasMouse) const override
     {

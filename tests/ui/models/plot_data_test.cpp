@@ -73,6 +73,7 @@ private slots:
     {
         QCOMPARE(padded({0, 0}, 0.1), (Interval{-0.5, 0.5}));
         QCOMPARE(padded({100, 100}, 0), (Interval{95, 105}));
+        QCOMPARE(padded({-1e308, 1e308}, 0), (Interval{-1e249, 1e249}));
     }
 
     void aWaterfallOfLongVectorsIsBoundedAndKeepsASpike()
