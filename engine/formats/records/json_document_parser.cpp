@@ -41,7 +41,8 @@ public:
     /// document lacks the list.
     void read(const JsonDocument& document, std::size_t& line, std::size_t& good, const Skip& skip)
     {
-        const bool inSeries = m_checksSeries && (document.inList || std::ranges::count(m_list.steps, std::nullopt) > 0);
+        const bool inSeries = m_checksSeries && (document.inList || std::count(m_list.steps.begin(), m_list.steps.end(),
+                                                                               std::nullopt) > 0);
         std::size_t lists = 0;
         m_number = document.followsInList ? m_number : 0;
         const auto startList = [&](const JsonListWalker::Surroundings& surroundings) {
