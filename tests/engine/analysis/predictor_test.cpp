@@ -167,6 +167,24 @@ private slots:
         }
     }
 
+    void theMedianExampleEqualsP50ThroughTheWideningInAnyBatches()
+    {
+        NEED_GPU_IF(true);
+        const Script script = {{"a", at(1), {0.1F}},
+                               {"b", at(2), {}, {48'213'907}},
+                               {"c", at(3), {}, {583'412.37}},
+                               {"b", at(4), {-2.7F, -1}}};
+        for (const std::size_t batchLimit : {1, 3, 100}) {
+            EngineSettings settings = settingsFor(example("median.cu"));
+            settings.batchLimit = batchLimit;
+            std::string text;
+            for (const FindingsLog::Row& row : rowsOf(settings, script)) {
+                text += fmt::format("{} {};", row.quantiles[0], row.findings[0]);
+            }
+            QCOMPARE(text, "0.1 0.1;48213907 48213907;583412.37 583412.37;0.1 0.1;");
+        }
+    }
+
     void theOtherExamplesMatchTheHost()
     {
         NEED_GPU_IF(true);
@@ -190,8 +208,9 @@ private slots:
                               static_cast<float>(held[rank].second)};
                 }
             }
-            QCOMPARE(means.at(i).findings[0], static_cast<float>(sum / static_cast<double>(held.size() - 2 * cut)));
-            QCOMPARE(gaps.at(i).findings, widest);
+            QCOMPARE(means.at(i).findings[0],
+                     widened(static_cast<float>(sum / static_cast<double>(held.size() - 2 * cut))));
+            QCOMPARE(gaps.at(i).findings, Readings(widest).values());
         }
     }
 
@@ -225,22 +244,22 @@ private slots:
             return engine.prediction();
         };
         const auto next = [&] {
-            return play(engine, {{"a", at(0), {1}}}) ? log.takeRows().at(0).findings : std::vector<float>();
+            return play(engine, {{"a", at(0), {1}}}) ? log.takeRows().at(0).findings : std::vector<double>();
         };
-        QCOMPARE(next(), std::vector<float>{1});
+        QCOMPARE(next(), std::vector<double>{1});
 
         m_folder.write("k.cu", kernel("x", "out.x = ;"));
         QTRY_VERIFY_WITH_TIMEOUT(QString::fromStdString(statusLater().predictorError).contains("k.cu(5)"), 60'000);
-        QCOMPARE(next(), std::vector<float>{2});
+        QCOMPARE(next(), std::vector<double>{2});
         m_folder.write("k.cu", kernel("count", ""));
         QTRY_VERIFY_WITH_TIMEOUT(QString::fromStdString(statusLater().predictorError).contains("another column"),
                                  60'000);
-        QCOMPARE(next(), std::vector<float>{3});
+        QCOMPARE(next(), std::vector<double>{3});
 
         m_folder.write("k.cu", kernel("x, y", "out.x = ++runs; out.y = 7;"));
         QTRY_COMPARE_WITH_TIMEOUT(statusLater().outputs.size(), 2U, 60'000);
         QCOMPARE(engine.prediction().predictorError, "");
-        QCOMPARE(next(), (std::vector<float>{1, 7}));
+        QCOMPARE(next(), (std::vector<double>{1, 7}));
     }
 
     void aRecordingKeepsItsAlertsButDoesNotNameIt()

@@ -88,6 +88,14 @@ Script largeThenShort()
     return script;
 }
 
+/// The index holds readings when it has to widen.
+Script wideInMidRun()
+{
+    Script script = randomScript(20);
+    script[10].wide = {48'213'907, 583'412.37};
+    return script;
+}
+
 } // namespace
 
 const char* const medianWithScan = R"(
@@ -103,9 +111,10 @@ Scenario::Scenario(std::string name, Script script, EngineSettings settings)
     Oracle oracle;
     std::map<std::string, StationId> ids;
     for (const Scripted& update : m_script) {
-        oracle.apply({ids.emplace(update.station, ids.size()).first->second, update.readings});
+        oracle.applyWide({ids.emplace(update.station, ids.size()).first->second, update.sent().values()});
         m_entries = oracle.entries();
-        m_rows.push_back(rowOf(update.station, m_entries.size(), Oracle::quantiles(m_entries, m_settings.quantiles)));
+        m_rows.push_back(
+            rowOf(update.station, m_entries.size(), Oracle::wideQuantiles(m_entries, m_settings.quantiles)));
     }
 }
 
@@ -146,6 +155,7 @@ std::vector<Scenario> everyPath(const std::string& predictor)
     all.emplace_back("resident", randomScript(12), settingsWith(1)).settings().tuning.resident = true;
     all.emplace_back("window", randomScript(12), settingsWith(1)).settings().snapshots = true;
     all.emplace_back("rank slices", largeThenShort(), settingsWith(1));
+    all.emplace_back("widening", wideInMidRun(), settingsWith(1));
     if (!predictor.empty()) {
         all.emplace_back("predictor", randomScript(12), settingsWith(4)).settings().prediction.predictor = predictor;
     }

@@ -15,6 +15,10 @@ struct Scripted {
     std::string station;
     Time time;
     std::vector<float> readings;
+    /// If there are any, they take the place of `readings`.
+    std::vector<double> wide = {};
+
+    Readings sent() const { return wide.empty() ? Readings(readings) : Readings(wide); }
 };
 using Script = std::vector<Scripted>;
 using Rows = std::vector<std::string>;
@@ -26,8 +30,10 @@ inline Time at(std::int64_t seconds)
 
 inline void sendScripted(const Scripted& update, SourceOutput& output)
 {
-    output.send({update.time, output.station(update.station), static_cast<std::uint32_t>(update.readings.size())},
-                [&](ReadingRoom room) { room.fill(update.readings); });
+    const Readings readings = update.sent();
+    SourceStep step{update.time, output.station(update.station), static_cast<std::uint32_t>(readings.size())};
+    step.width = readings.width();
+    output.send(step, [&](ReadingRoom room) { room.fill(readings); });
 }
 
 class ScriptedSource final : public Source {
