@@ -48,7 +48,7 @@ private slots:
                 QVERIFY(!std::signbit(readings[odd]));
                 QCOMPARE(zero.summary.low, 0.0);
                 QCOMPARE(zero.summary.high, 2.0);
-                QCOMPARE(zero.summary.mean, widened(2 - 2 / static_cast<float>(length)));
+                QCOMPARE(zero.summary.mean, widened(static_cast<float>(2 * length - 2) / static_cast<float>(length)));
                 readings[odd] = NAN;
                 QCOMPARE(cleanReadings(readings).count, length - 1);
                 QCOMPARE(readings[length - 2], 2.0F);
