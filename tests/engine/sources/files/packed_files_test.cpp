@@ -2,6 +2,7 @@
 #include "engine/formats/wire/frames_or_text.h"
 #include "engine/formats/wire/message_reader.h"
 #include "tests/engine/sources/files/reading.h"
+#include "tests/support/live/peers.h"
 #include "tests/support/scratch_folder.h"
 
 #include <QFile>
@@ -235,4 +236,3 @@ private slots:
 
 QTEST_GUILESS_MAIN(PackedFilesTest)
 #include "packed_files_test.moc"
-#include "tests/support/live/peers.h"
