@@ -53,32 +53,32 @@ MarkFinder::MarkFinder(std::string input, ColumnChoice choice, StopCheck stop)
 
 MarkSurvey* MarkFinder::surveyOf(const DataFile& file)
 {
-    m_found.reset();
-    m_survey.readAhead = [this, file] {
-        if (!m_found) {
-            m_found = find(file);
-        }
-        return *m_found;
-    };
+    m_survey.readAhead = [this, path = file.path] { return find(path); };
     return &m_survey;
 }
 
-MarkSurvey::Findings MarkFinder::find(const DataFile& file)
+MarkSurvey::Findings MarkFinder::find(const std::filesystem::path& file)
 {
-    const MarkEvidence own = evidenceIn(file);
+    if (!std::exchange(m_hasRead, true)) {
+        readAll();
+    }
+    const MarkEvidence own = m_ofFiles[file];
     if (own.showsAMark()) {
         return {own, {}};
     }
-    if (!m_ofFolder) {
-        MarkEvidence all;
-        const auto addOne = [&](const DataFile& other) {
-            all.add(other.path == file.path ? own : evidenceIn(other));
-            return !m_stop();
-        };
-        forEachDataFile(m_input, addOne, MemberOrder::AsStored, m_stop);
-        m_ofFolder = all;
-    }
-    return {own, *m_ofFolder, m_stop()};
+    m_gaveUp = m_stop();
+    return {own, m_ofAll, m_gaveUp};
+}
+
+void MarkFinder::readAll()
+{
+    const auto addOne = [this](const DataFile& file) {
+        const MarkEvidence evidence = evidenceIn(file);
+        m_ofFiles[file.path].add(evidence);
+        m_ofAll.add(evidence);
+        return !m_stop();
+    };
+    forEachDataFile(m_input, addOne, MemberOrder::AsStored, m_stop);
 }
 
 MarkEvidence MarkFinder::evidenceIn(const DataFile& file)

@@ -18,19 +18,23 @@ public:
 
     /// Returns the survey for the readers of one of the input's files. It is valid until the next call.
     MarkSurvey* surveyOf(const DataFile& file);
-    /// Whether a reader has asked about the last file, and reading was stopped before a number showed the mark.
-    bool gaveUp() const { return m_found && m_found->partial; }
+    /// Whether a reader has asked about a file, and reading was stopped before a number showed the mark.
+    bool gaveUp() const { return m_gaveUp; }
 
 private:
-    MarkSurvey::Findings find(const DataFile& file);
+    MarkSurvey::Findings find(const std::filesystem::path& file);
+    void readAll();
     MarkEvidence evidenceIn(const DataFile& file);
 
     std::string m_input;
     ColumnChoice m_choice;
     StopCheck m_stop;
     MarkSurvey m_survey;
-    std::optional<MarkSurvey::Findings> m_found;
-    std::optional<MarkEvidence> m_ofFolder;
+    /// All files are read in one pass, since an archive's members cannot be opened out of turn.
+    bool m_hasRead = false;
+    std::map<std::filesystem::path, MarkEvidence> m_ofFiles;
+    MarkEvidence m_ofAll;
+    bool m_gaveUp = false;
 };
 
 /// Judges the undeclared codes in the files of one source by all of their readings.
