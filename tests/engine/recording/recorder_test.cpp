@@ -26,7 +26,7 @@ Time second(std::int64_t count)
 /// Each station holds the reading 1 from second 0.
 FleetState stateOf(std::vector<std::string> names)
 {
-    const std::vector<StationState> stations(names.size(), {{1}, second(0), second(0)});
+    const std::vector stations(names.size(), StationState{ReadingBuffer(std::array{1.0F}), second(0), second(0)});
     return {std::move(names), stations, second(0)};
 }
 
