@@ -179,7 +179,7 @@ def sounds():
         subprocess.run(["sox", "two.wav", f"two.{ending}"], check=True)
     for width, samples in [(1, [0, 255]), (3, [-8388608, 8388607]), (4, [-70000, 5])]:
         put(f"w{width}.wav", wav(samples, width))
-    piped(wav([-16384, 8192]), "sox", "-", "-e", "float", "float.wav")
+    piped(wav([-16384, 8192]), "sox", "-t", "wav", "-", "-e", "float", "float.wav")
     four = wav([1, 2, 3, 4])
     put("tagged.wav", four + b"LIST\4\0\0\0INFO")
     put("padded.wav", four + bytes(460))
