@@ -6,6 +6,7 @@
 #include "engine/formats/records/record_times.h"
 #include "engine/formats/time/time_columns.h"
 #include "engine/formats/units.h"
+#include "engine/formats/units/named_unit.h"
 
 #include <fmt/format.h>
 
@@ -33,7 +34,7 @@ public:
     void findAll()
     {
         m_roles.oneStation = m_choice.station == ColumnNames{"none"} && !hasField(m_fields, "none");
-        m_roles.values = resolveAll(m_choice.values);
+        m_roles.values = resolveAll(inEachUnit(m_choice.values));
         m_roles.time = resolveAll(m_choice.time);
         m_roles.station = m_roles.oneStation ? ColumnNames() : resolveAll(m_choice.station);
         for (const Condition& condition : m_choice.where) {
@@ -60,6 +61,26 @@ public:
 
 private:
     [[noreturn]] void refuse(const std::string& cause) const { throw ColumnError(cause, m_fields); }
+
+    /// "temp" and "temp_*" stand for "temp_C" and "temp_F". Each needs a path of its own, to keep its unit.
+    ColumnNames inEachUnit(const ColumnNames& wanted) const
+    {
+        const auto hasUnit = [](const std::string& field) { return nameWithoutUnit(field) != field; };
+        ColumnNames names;
+        for (const std::string& name : wanted) {
+            const std::string_view start = std::string_view(name).substr(0, name.size() - 1);
+            const bool open = name.ends_with('*') && !start.empty() && !start.ends_with('.');
+            ColumnNames fields = fieldsThat(m_sample.fields, [&](const std::string& field) {
+                return open ? field.starts_with(start) && field.find('.', start.size()) == std::string::npos
+                            : field.starts_with(name) && nameWithoutUnit(field) == name;
+            });
+            if (hasField(m_fields, name) || std::ranges::none_of(fields, hasUnit)) {
+                fields = {name};
+            }
+            names.insert(names.end(), fields.begin(), fields.end());
+        }
+        return names;
+    }
 
     ColumnNames resolveAll(const ColumnNames& wanted)
     {

@@ -6,6 +6,7 @@
 #include "engine/formats/table/header_comments.h"
 #include "engine/formats/text/csv_cells.h"
 #include "engine/formats/time/date_text.h"
+#include "engine/formats/units/measured_cell.h"
 
 #include <algorithm>
 #include <map>
@@ -43,6 +44,21 @@ Cells::iterator findDateAndClock(Cells cells)
     });
 }
 
+/// A number with a unit is a value only beside another in its column, since a header may name a depth as "10 m".
+void countMeasuredCells(Lines& lines)
+{
+    const auto isMeasured = [&](std::size_t line, std::size_t column) {
+        return line < lines.size() && column < lines[line].filled && isMeasuredCell(lines[line].cells[column]);
+    };
+    for (std::size_t line = 0; line < lines.size(); ++line) {
+        for (std::size_t column = 0; column < lines[line].filled; ++column) {
+            if (isMeasured(line, column) && (isMeasured(line - 1, column) || isMeasured(line + 1, column))) {
+                ++lines[line].values;
+            }
+        }
+    }
+}
+
 Lines split(std::span<const std::string_view> head, char separator)
 {
     Lines lines(head.size());
@@ -62,6 +78,7 @@ Lines split(std::span<const std::string_view> head, char separator)
         line.values = std::ranges::count_if(line.cells, looksLikeValue);
         line.joinable = separator == ' ' && findDateAndClock(line.cells) != Cells(line.cells).end();
     }
+    countMeasuredCells(lines);
     // R writes the names of its rows in a column that has no name.
     if (lines.size() > 1 && lines[0].values == 0 && lines[0].filled > 1 && head[0].starts_with('"') &&
         head[1].starts_with("\"1\"") && lines[1].cells.size() == lines[0].cells.size() + 1) {
@@ -286,6 +303,10 @@ void TableShape::findLayout(std::span<const std::string_view> head, const Column
         const auto hasIt = [each](std::string_view line) { return line.find(each) != std::string_view::npos; };
         splits[each] = each == ',' || std::ranges::any_of(head, hasIt) ? split(head, each) : Lines();
     }
+    const bool measured = 2 * std::ranges::count_if(head, isMeasuredCell) >= std::ssize(head);
+    if (measured) { // The space before a unit separates no columns.
+        splits[' '].clear();
+    }
     const bool oneColumn = choice.decimalComma && isOneColumn(head);
     if (oneColumn) {
         splits[','] = split(head, ';');
@@ -362,7 +383,9 @@ bool TableShape::holds(std::size_t column, const std::function<bool(std::string_
 
 bool TableShape::holdsText(std::size_t column) const
 {
-    return holds(column, [](std::string_view cell) { return !looksLikeValue(cell) && !looksLikeClock(cell); });
+    return holds(column, [](std::string_view cell) {
+        return !looksLikeValue(cell) && !looksLikeClock(cell) && !isMeasuredCell(cell);
+    });
 }
 
 std::vector<std::string_view> TableShape::cellsOf(std::size_t column) const

@@ -1,6 +1,7 @@
 #include "engine/formats/units/cell_units.h"
 
 #include "engine/core/text.h"
+#include "engine/formats/units/measured_cell.h"
 
 #include <algorithm>
 #include <array>
@@ -67,6 +68,14 @@ bool mayBeUnknownUnit(std::string_view word)
 }
 
 } // namespace
+
+bool isMeasuredCell(std::string_view cell)
+{
+    cell = trimmed(cell);
+    const std::size_t end = lengthOfNumber(cell);
+    const std::string_view unit = trimmed(cell.substr(end));
+    return end > 0 && Unit::spelled(unit) && (!hasOtherMeanings(unit) || unit == "W" || unit == "V" || unit == "m");
+}
 
 CellUnits::CellUnits(const UnitHints& hints, std::string_view tag, Unit unit)
     : m_hints(hints), m_tag(tag), m_quantity(unit.quantity())

@@ -1,6 +1,7 @@
 #include "ui/models/sources/source_change.h"
 
 #include "engine/formats/units.h"
+#include "engine/formats/units/unit.h"
 #include "engine/sources/inputs.h"
 
 #include <fmt/format.h>
@@ -35,6 +36,14 @@ VariableMatch matchOf(const SourceVariable& a, const SourceVariable& b)
     };
     return std::ranges::equal(a.names, b.names, sameColumn) && !unitsDiffer(a.unit, b.unit) ? VariableMatch::Same
                                                                                             : VariableMatch::Different;
+}
+
+/// A source that is added takes the unit of the others, if it converts.
+SourceVariable convertedFor(SourceVariable added, const SourceVariable& other)
+{
+    const Unit unit = Unit::spelled(added.unit);
+    added.unit = unit && unit.quantity() == Unit::spelled(other.unit).quantity() ? other.unit : added.unit;
+    return added;
 }
 
 VariableMatch matchAfterEdit(const SourceStatus& old, const SourceSpec& spec, const SourceVariable& variable)
@@ -103,7 +112,8 @@ SourceChange::SourceChange(const SourceSpec& spec, const SourceStatus* old, cons
         const bool wasMixed = old != nullptr && old->live != other.live;
         const auto differsInKind = [&](const SourceSpec& part) { return isLive(part) != other.live; };
         mixesLiveAndPlayed = mixesLiveAndPlayed || (!wasMixed && std::ranges::any_of(parts, differsInKind));
-        if (edited != VariableMatch::Same && matchOf(variable, variableOf(other)) == VariableMatch::Different) {
+        if (edited != VariableMatch::Same &&
+            matchOf(convertedFor(variable, variableOf(other)), variableOf(other)) == VariableMatch::Different) {
             pooledWith = variableOf(other);
         }
     }

@@ -84,7 +84,7 @@ private slots:
                                                                {32, "F", "C", 0},
                                                                {273.15, "K", "degree_Celsius", 0},
                                                                {-40, "C", "deg F", -40},
-                                                               {29.92, "inHg", "mb", 1013.2075},
+                                                               {29.92, "inHg", "mb", 1013.20746},
                                                                {1, "psi", "Pa", 6894.7573},
                                                                {10, "kts", "km/h", 18.52},
                                                                {10, "mph", "m s-1", 4.4704},
@@ -146,6 +146,9 @@ private slots:
         add("ending in a digit", "time,v\n1,2 m3\n2,500 L\n", "", "f 1 2|f 2 0.5", "converted");
         add("a currency", "time,v\n1,$12.50\n2,-$3\n", "", "f 1 12.5|f 2 -3");
         add("two currencies", "time,v\n1,$12.50\n2,3 €\n", "", "", "do not convert");
+        add("one column", "temp\n7.5 °C\n50 °F\n", "", "f 0 7.5|f 1 10", "converted");
+        add("no header", "7.5 °C\n50 °F\n", "value=1", "f 0 7.5|f 1 10", "converted");
+        add("depths as names", "time,10 m,20 m\n1,2,3\n", "wide", "10 m 1 2|20 m 1 3");
         add("against the header", "time,t (°C)\n1,5\n2,50 °F\n", "", "f 1 5|f 2 10", "converted");
         add("letters in every cell", "time,v\n1,12.1V\n2,900mV\n", "", "f 1 12.1|f 2 0.9", "converted");
         add("an unknown unit in every cell", "time,v\n1,3 counts\n2,4 counts\n", "", "f 1 3|f 2 4");
@@ -190,6 +193,10 @@ private slots:
             "value=state", "f 1 2|f 2 0.5", "converted");
         add("JSON suffixes", "{\"time\":1,\"temp_C\":2}\n{\"time\":2,\"temp_F\":50}\n", "value=temp_C,temp_F",
             "f 1 2|f 2 10", "converted");
+        for (const char* const settings : {"value=temp", "value=temp_*"}) {
+            add(settings, "{\"time\":1,\"temp_C\":2}\n{\"time\":2,\"temp_F\":50}\n", settings, "f 1 2|f 2 10",
+                "converted");
+        }
     }
     void columns() { check(); }
 
