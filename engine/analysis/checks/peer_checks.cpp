@@ -54,7 +54,11 @@ Flag PeerChecks::movedPast(double limit, double median, double middle) const
     if (std::abs(median - m_usualMedian) < limit / 2) { // This spares most reports the rounding.
         return Flag::Pass;
     }
-    const auto rounded = fitsFloat(median) && fitsFloat(middle) ? roundedToFloat : roundedToDouble;
+    const auto rounded = [this](double number) {
+        const double narrow = roundedToFloat(number);
+        const double error = 1e-14 * (std::abs(m_usualMedian) + std::abs(m_usualOffset));
+        return std::abs(narrow - number) <= error ? narrow : roundedToDouble(number);
+    };
     const double usual = rounded(m_usualMedian);
     const double usualMiddle = rounded(m_usualMedian - m_usualOffset);
     const auto exceeds = [&](std::int64_t times) {

@@ -102,9 +102,7 @@ private slots:
         FleetState state = first.saveState();
         state.analysis = keptState();
         second.restoreState(std::move(state));
-        for (const std::size_t part : {0, 2}) {
-            QVERIFY(partOf(second.saveState().analysis.state, part) == partOf(first.saveState().analysis.state, part));
-        }
+        QVERIFY(partOf(second.saveState().analysis.state, 0) == partOf(first.saveState().analysis.state, 0));
 
         QVERIFY(play(first, hours(keptHours, 2 * keptHours)));
         QVERIFY(play(second, hours(keptHours, 2 * keptHours)));

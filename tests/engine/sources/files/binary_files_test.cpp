@@ -79,6 +79,18 @@ private slots:
         COMPARE_READING(Reading({folder.file("f.bin", contents) + '?' + settings}));
     }
 
+    void binaryFilesOfOneNameAreToldApart()
+    {
+        const ScratchFolder folder;
+        for (const QString site : {"a", "b"}) {
+            folder.write("raw/" + site + "/f.bin", bytesOf<float>({1, 2}));
+        }
+        const QString options = "?raw=f32&channels=2&rate=1";
+        const QString wanted = "a/f-1 0 1|a/f-2 0 2|b/f-1 0 1|b/f-2 0 2";
+        QCOMPARE(Reading({folder.file("raw") + options}).updates, wanted);
+        QCOMPARE(Reading({folder.file("raw/a/f.bin") + options, folder.file("raw/b/f.bin") + options}).updates, wanted);
+    }
+
     void numpyFiles_data()
     {
         addColumns();

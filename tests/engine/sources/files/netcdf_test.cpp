@@ -217,19 +217,14 @@ private slots:
         QCOMPARE(read(std::size_t{512} << 20).format, "netCDF");
     }
 
-    void binaryFilesOfOneNameAreToldApart()
+    void filesOfOneNameAreToldApart()
     {
         NEED_PROGRAM("ncgen");
         const ScratchFolder folder;
         netcdf(folder, "dimensions: n=1; variables: float t(n); data: t=7;", "classic");
         for (const QString site : {"a", "b"}) {
-            folder.write("raw/" + site + "/f.bin", bytesOf<float>({1, 2}));
             folder.write("nc/" + site + "/f.nc", folder.read("f.nc"));
         }
-        const QString options = "?raw=f32&channels=2&rate=1";
-        const QString wanted = "a/f-1 0 1|a/f-2 0 2|b/f-1 0 1|b/f-2 0 2";
-        QCOMPARE(Reading({folder.file("raw") + options}).updates, wanted);
-        QCOMPARE(Reading({folder.file("raw/a/f.bin") + options, folder.file("raw/b/f.bin") + options}).updates, wanted);
         QCOMPARE(Reading({folder.file("nc")}).updates, "a/f 0 7|b/f 0 7");
     }
 
