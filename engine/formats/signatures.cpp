@@ -102,8 +102,9 @@ constexpr NamedFormat webPage = {"a web page (HTML)", "a download may have given
 constexpr NamedFormat xmlText = {"XML",
                                  "ask for CSV or JSON, or convert it, as with pandas.read_xml; a download may also "
                                  "have given an error page in place of the data"};
-constexpr NamedFormat nmeaSentences = {
-    "NMEA 0183", "convert its sentences to JSON lines or CSV first, as gpsd's gpsdecode does: gpsdecode < FILE"};
+constexpr NamedFormat nmeaSentences = {"NMEA 0183",
+                                       "convert it to JSON lines or CSV first: gpsdecode < FILE does so for GPS and "
+                                       "AIS, and Python's pynmea2 parses the instruments' sentences"};
 constexpr NamedFormat npzArchive = {"a NumPy .npz archive", "unpack it with unzip, and give one of its .npy files"};
 
 /// Zip files that are documents, by a member that each has. The pattern is that member's name.

@@ -69,7 +69,7 @@ private:
 
     void count(std::size_t size)
     {
-        constexpr std::uint64_t enoughToJudge = std::uint64_t{4} << 20;
+        constexpr std::uint64_t enoughToJudge = std::uint64_t{1} << 20;
         m_unpacked += size;
         UnpackLimit(consumed()).expect(m_unpacked);
         if (m_limit) {
