@@ -19,6 +19,6 @@ endif()
 
 qt_add_resources(recording_test recordings PREFIX / BASE kept FILES
     kept/format-1.tidemark kept/format-1.csv kept/format-2.tidemark kept/format-2.csv
-    kept/format-3.tidemark kept/format-3.csv)
+    kept/format-3.tidemark kept/format-3.csv kept/format-3-wide.tidemark kept/format-3-wide.csv)
 qt_add_resources(send_test docs PREFIX / BASE ../../docs FILES ../../docs/wire-formats.md)
 qt_add_resources(workspace_test workspaces PREFIX / BASE kept FILES kept/version-1.tidemark-workspace)

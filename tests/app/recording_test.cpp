@@ -251,6 +251,16 @@ private slots:
         QVERIFY(late.count('\n') > 10 && rows.endsWith(late.mid(late.indexOf('\n'))));
     }
 
+    /// Its readings are float32 for 400 updates, and float64 from then on.
+    void format3WithWideReadingsOpens()
+    {
+        const QString file = m_folder.file("kept.tidemark", resource("format-3-wide.tidemark"));
+        const QByteArray rows = resource("format-3-wide.csv");
+        QCOMPARE(runProgram({"run", file, "--strict"}).out, rows);
+        const QByteArray late = runProgram({"run", file, "--from", "2026-02-01T00:14:00Z", "--strict"}).out;
+        QVERIFY(late.count('\n') == 61 && rows.endsWith(late.mid(late.indexOf('\n'))));
+    }
+
     void oldFormatsOutliveDamagedNamesAndSettings_data()
     {
         QTest::addColumn<QString>("kept");
