@@ -4,7 +4,7 @@ tidemark_test(text_formats_test tidemark_formats)
 tidemark_test(timestamp_test tidemark_formats)
 
 add_library(tidemark_fuzz_parsers OBJECT fuzz/fuzz_parsers.cpp)
-target_link_libraries(tidemark_fuzz_parsers PUBLIC tidemark_formats)
+target_link_libraries(tidemark_fuzz_parsers PUBLIC tidemark_formats PRIVATE Qt6::Core)
 tidemark_test(wire_formats_test tidemark_fuzz_parsers)
 file(GLOB seeds CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} fuzz/seeds/*)
 qt_add_resources(wire_formats_test seeds PREFIX / BASE fuzz FILES ${seeds})
