@@ -223,6 +223,25 @@ void refuseErrorMessage(const RecordSample& sample)
     }
 }
 
+/// By default, pandas writes each column as an object of its rows: {"temp":{"0":2.5,"1":2.7}}.
+void refuseColumnsByRow(const RecordSample& sample, const ColumnChoice& choice)
+{
+    ColumnNames columns;
+    for (const std::string& field : sample.fields) {
+        const std::string column(parentOf(field));
+        if (!column.empty() && (isPattern(field) || !parseNumber(lastPartOf(field)))) {
+            return;
+        }
+        if (!column.empty() && !hasField(columns, column)) {
+            columns.push_back(column);
+        }
+    }
+    if (columns.size() > 1 && (choice.values.empty() || hasField(columns, choice.values.front()))) {
+        throw NotData("each of its columns is an object of numbered rows; save it as records, as pandas does with "
+                      "to_json(orient=\"records\") or orient=\"split\"");
+    }
+}
+
 bool reachesIntoList(const ColumnNames& paths)
 {
     return std::ranges::any_of(paths, [](const std::string& path) { return path.find(".*.") != std::string::npos; });
@@ -288,6 +307,7 @@ JsonList chooseJsonList(std::span<const JsonDocument> documents, const ColumnCho
     }
     if (documents.size() == 1 && !wholeHasValue && !objects.empty()) {
         refuseErrorMessage(top);
+        refuseColumnsByRow(top, choice);
     }
     // Nothing has the value, so the list is chosen whose fields the message about that should name.
     const auto likely = std::ranges::find_if(all, [&](const Candidate& each) {

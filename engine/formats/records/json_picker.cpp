@@ -27,6 +27,9 @@ public:
             throw BadRow(inQuotes(line) + " is not a JSON object");
         }
         m_padded.assign(line).append(simdjson::SIMDJSON_PADDING, ' ');
+        if (line.find('\n') != std::string_view::npos) { // A number's token includes the space after it.
+            std::ranges::replace(m_padded, '\n', ' ');
+        }
         try {
             json::document document = m_parser.iterate(m_padded.data(), line.size(), m_padded.size());
             for (json::field field : document.get_object()) {

@@ -97,6 +97,9 @@ std::vector<WatchedField> findVariableMarks(const RecordSample& sample)
                                    "metric", "measurement", "quantity", "datatype", "phenomenon", "value_type"});
     };
     std::vector<WatchedField> marks;
+    if (hasField(sample.fields, "n") && (hasField(sample.fields, "bn") || hasField(sample.fields, "u"))) { // SenML
+        marks.push_back({"n", Kind::Variable});
+    }
     for (const std::string& field : sample.allFields()) {
         const std::string_view name = lastPartOf(field);
         if (isPattern(field)) {

@@ -10,12 +10,14 @@ std::vector<RecordSample::Column> RecordSample::columnsAt(const ColumnNames& pat
     if (paths.empty()) {
         return columns;
     }
+    std::vector<bool> anyValue(paths.size());
     pick(paths, [&](std::span<const Picked> record) {
         for (std::size_t path = 0; path < paths.size(); ++path) {
             const Picked& picked = record[path];
             Column& column = columns[path];
             column.found = column.found || picked.hits > 0;
-            column.obstructed = column.obstructed || !picked.obstacle.empty();
+            anyValue[path] = anyValue[path] || (picked.obstacle.empty() && !picked.texts.empty());
+            column.obstructed = (column.obstructed || !picked.obstacle.empty()) && !anyValue[path];
             if (!picked.many && picked.texts.size() == 1 && !picked.texts.front().empty()) {
                 column.texts.emplace_back(picked.texts.front());
             }

@@ -26,6 +26,7 @@ struct RecordSample {
     /// What one path gives in all the records together.
     struct Column {
         bool found = false;
+        /// Some records have an object or nested arrays there, and none has values.
         bool obstructed = false;
         /// One for each record that has a single value there which is not empty.
         std::vector<std::string> texts;

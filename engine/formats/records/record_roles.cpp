@@ -184,7 +184,7 @@ private:
                 return {usual.front() + part};
             }
         }
-        return {};
+        return hasField(m_sample.fields, usual.front()) ? usual : ColumnNames();
     }
 
     void guessTime()

@@ -77,6 +77,7 @@ void addDocuments()
     add("an error", "{'error':{'code':4,'message':'No data was found'}}", "value=v", "error: 'No data was found'");
     add("a pretty error", "{\n'error':true,\n'reason':'Bad latitude'\n}", "", "error: 'Bad latitude'");
     add("a reading named error", "{'error':0.5}", "", "f 0.5");
+    add("columns of numbered rows", "{'time':{'0':1,'1':2},'value':{'0':3,'1':4}}", "", "error: orient");
     add("no records", "[]", "", "error: no records");
     add("cut on one line", "{'data':[" + a + ",{'station'", "", "error: line 1: the JSON is cut short");
     add("a missing comma", "{'data':[\n" + a + '\n' + b + "]}", "", "error: line 2: not valid JSON");
@@ -163,6 +164,7 @@ private slots:
         add("two variables",
             "{'station':'a','parameter':'no2','value':1}\n{'station':'a','parameter':'o3','value':2}\n", "",
             "error: --where 'parameter=no2'");
+        add("SenML", "[{'n':'air','u':'Cel','v':1},{'n':'sea','u':'Cel','v':2}]", "value=v", "error: --where 'n=air'");
         add("dt", "{'dt':1700000000,'sunrise':1700000500,'value':1}\n", "", "f@1700000000 1");
         add("_time", "{'_time':'1970-01-01T00:00:05Z','value':1}\n", "", "f@5 1");
         add("t is a temperature", "{'t':21,'value':1}\n", "", "f 1");

@@ -37,7 +37,8 @@ void addLabels()
          {"a:1,b:2.5", "a:1\tb:2.5\t", "a:1 b:2.5", "a: 1, b: 2.5", "a=1 b=2.5", "a = 1; b = 2.5", "a:\t1\tb:\t2.5",
           "a:1\nb:2.5", ">a:1\n>b:2.5|np", "12:00:00.123 -> a:1,b:2.5", "a: 1 % b: 2.5", "a: 1.0*C 33.8*F  b: 2.5",
           "state:ok,B:0,b:2.5"}) {
-        add(line, fmt::format("{0}\r\n{0}\r\n", line), "value=b", "f 2.5|f 2.5");
+        add(QByteArray(line).toPercentEncoding(" :,=").constData(), fmt::format("{0}\r\n{0}\r\n", line), "value=b",
+            "f 2.5|f 2.5");
     }
     add("words", "Heat index: 3 Air temp (C): 4\n", "value=air_temp", "f 4");
     add("wide", "a:1,b:2\na:3,c:4\n", "wide", "a 1|b 2|a 3|c 4");
