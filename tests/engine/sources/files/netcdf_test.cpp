@@ -120,8 +120,8 @@ private slots:
         add("atomic time", inCalendar("tai"), "", "f 2016-12-31T23:58:24 1|f 2017-01-01T00:00:23 2");
         add("every digit", "dimensions: n=2; variables: double t(n); data: t=0.1,1234567.89;", "",
             "f 0 0.1|f 1 1234567.89");
-        add("a packed meter", "dimensions: n=2; variables: int t(n); t:scale_factor=0.001f; data: t=1234,48213907;", "",
-            "f 0 1.234|f 1 48213.907");
+        add("a packed meter", "dimensions: n=2; variables: int t(n); t:scale_factor=0.001f; data: t=500,48213907;", "",
+            "f 0 0.5|f 1 48213.907");
         add("which variable", "dimensions: n=1; variables: float a(n); float b(n); data: a=1; b=2;", "", "",
             "--value; it has a, b");
     }
