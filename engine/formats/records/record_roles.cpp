@@ -3,7 +3,10 @@
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
 #include "engine/formats/location.h"
+#include "engine/formats/name_check.h"
 #include "engine/formats/records/record_times.h"
+#include "engine/formats/time/date_text.h"
+#include "engine/formats/time/row_zones.h"
 #include "engine/formats/time/time_columns.h"
 #include "engine/formats/units.h"
 #include "engine/formats/units/named_unit.h"
@@ -47,6 +50,7 @@ public:
         if (m_roles.time.empty()) {
             guessTime();
         }
+        findZone();
         if (m_roles.values.empty() && !m_choice.wide) {
             guessValue();
         }
@@ -137,6 +141,26 @@ private:
     {
         const std::vector<std::string> texts = m_sample.columnAt(field).texts;
         return std::ranges::adjacent_find(texts, std::not_equal_to()) != texts.end();
+    }
+
+    /// Where the times are local and each record has its zone, that becomes the time's last part.
+    void findZone()
+    {
+        const auto isLocal = [](const std::string& text) {
+            const std::optional<WrittenTime> time = readCalendar(text);
+            return time && !time->hasZone && text.find(':') != std::string::npos;
+        };
+        if (m_roles.time.size() != 1 || saysUtc(m_roles.time.front()) || hasField(m_fields, "utc_offset_seconds")) {
+            return;
+        }
+        const std::vector<std::string> times = m_sample.columnAt(m_roles.time.front()).texts;
+        const auto zone = std::ranges::find_if(m_sample.fields, [&](const std::string& field) {
+            const auto zones = namesZone(field) ? m_sample.columnAt(field).texts : std::vector<std::string>();
+            return zones.size() == times.size() && std::ranges::all_of(zones, looksLikeZone);
+        });
+        if (zone != m_sample.fields.end() && !times.empty() && std::ranges::all_of(times, isLocal)) {
+            m_roles.time.push_back(*zone);
+        }
     }
 
     void findLocation()
@@ -346,7 +370,8 @@ ColumnNames fieldsLike(const RecordSample& sample, const ColumnNames& fields, co
 {
     // A plain word matches in any case. For single letters case matters, as in Binance's "e" and "E".
     const bool word = wanted.size() > 1 && wanted.find('.') == std::string::npos;
-    ColumnNames alike = fieldsThat(fields, [&](const std::string& field) { return word && sameName(field, wanted); });
+    ColumnNames alike = fieldsThat(
+        fields, [&](const std::string& field) { return word && sameName(plainName(field), plainName(wanted)); });
     if (alike.empty() && sample.looseNames) {
         alike = fieldsThat(fields, [&](const std::string& field) {
             return !isPattern(field) && (field.ends_with('.' + wanted) || (word && sameWords(field, wanted)));

@@ -63,7 +63,7 @@ bool mayCountDays(std::span<const std::string> times)
         const double step = later - earlier;
         return (step > 0 && step <= 1) || step == 7 || step == 31;
     };
-    return counts.front() == counts.back() ? !whole : std::ranges::adjacent_find(counts, isStepOfDays) != counts.end();
+    return counts.front() == counts.back() || std::ranges::adjacent_find(counts, isStepOfDays) != counts.end();
 }
 
 } // namespace tidemark

@@ -108,6 +108,7 @@ private slots:
         add("a joiner that is spelling", "time,site,n\n1,\u0645\u200c\u0631,1\n", "", "\u0645\u200c\u0631 1 1");
         add("columns", "\u200btime,station\u00a0id,a\u0301 b,x\n1,s,2,3\n", "value=\u00e1 b", "s 1 2");
         add("JSON", "{\"station\":\"a\\u00a0b\\u0000\",\"value\":1}\n", "", "a b 0 1");
+        add("a field", "{\"a\u00a0b\":1,\"c\":2}\n", "value=a b", "f 0 1");
         add("NDBC", "#YY\u00a0MM DD hh\u00a0WTMP\n2026 01\u00a001 00 5\n", "", "f 2026-01-01T00:00:00 5");
         add("a time", "time,n\n2026-01-01\u00a009:00,1\n", "", "f 2026-01-01T09:00:00 1");
     }
@@ -202,6 +203,7 @@ private slots:
         add("in a comment", "# Time zone: Europe/Berlin\ntime,n\n2026-07-01 12:00,1\n", "", "f 2026-07-01T10:00:00 1");
         add("among titles", "latitude,utc_offset_seconds,x\n52,3600,y\n\ntime,n\n2026-07-01T12:00,1\n", "",
             "f 2026-07-01T11:00:00 1");
+        add("in JSON", R"({"time":"2026-07-01 12:00","tz":"EDT","value":1})", "", "f 2026-07-01T16:00:00 1");
         add("local days", "LOCAL_DATE,n\n2026-07-01,1\n", "", "f 2026-07-01T00:00:00 1");
     }
 
@@ -216,6 +218,7 @@ private slots:
             "f 2026-01-01T05:00:00 1|f 2026-01-01T08:30:00 2");
         const QString unclear = "time,n\n46023,1\n46023.5,2\n";
         add("days or seconds", unclear, "", "", "--time-unit excel");
+        add("one day, or second", "time,site,n\n46023,a,1\n46023,b,2\n", "", "", "--time-unit excel");
         add("told days", unclear, "time-unit=excel", "f 2026-01-01T00:00:00 1|f 2026-01-01T12:00:00 2");
         add("told seconds", unclear, "time-unit=s", "f 46023 1|f 46023.5 2");
         add("seconds of the day", "time,n\n46020,1\n46080,2\n", "", "f 46020 1|f 46080 2");
