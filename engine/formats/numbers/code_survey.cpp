@@ -23,7 +23,9 @@ bool isRunOfNines(double size)
         }
         return all;
     }();
-    return std::ranges::binary_search(runs, size);
+    // The last two whole digits spare most readings the search.
+    return size >= 99 && size < 1e15 && static_cast<std::int64_t>(size) % 100 == 99 &&
+           std::ranges::binary_search(runs, size);
 }
 
 bool isEndOfAType(double value)

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -20,13 +21,17 @@ NumberReader::NumberReader(const ColumnChoice& choice, Medium medium, UsualMark 
 
 double NumberReader::settlePlain(std::string_view cell, double value)
 {
+    if (m_seen.hundreds && std::ranges::find(cell, '.') == cell.end()) {
+        return value; // One more whole number shows nothing new.
+    }
     const MarkEvidence before = m_seen;
     if (seen().addPlain(cell)) {
         value = isDecimal('.', cell) ? value : WrittenNumber(cell).withComma.value_or(value);
     } else {
         checkAssumption(cell, before);
     }
-    m_watchesPoints = m_given == ',' || !m_seen.point;
+    const bool settled = m_seen.point || (m_usual == UsualMark::Point && m_assumed && !m_seen.comma);
+    m_watchesPoints = m_given == ',' || !settled;
     return value;
 }
 

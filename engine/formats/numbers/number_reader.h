@@ -82,7 +82,7 @@ private:
     UsualMark m_usual;
     /// The mark that the options name, or 0.
     char m_given = 0;
-    /// False once a point is known to be a decimal mark, so that plain numbers need no second look.
+    /// False once a point is sure to be read as the decimal mark, so that plain numbers need no second look.
     bool m_watchesPoints;
     /// Null where the input cannot be read ahead.
     MarkSurvey* m_survey;
