@@ -120,7 +120,7 @@ private slots:
     void workbooks_data()
     {
         addColumns();
-        add("plain.xlsx", "#2, \"b\" 2026-01-31T12:00:00 7.1|e 2026-01-31T12:20:00.25 8.5");
+        add("plain.xlsx", "#2, \"b\" 2026-01-31T12:00:00 7.1|e 2026-01-31T12:20:00.250 8.5");
         add("margin.xlsx", "a 2026-01-31T12:00:00 1|b 2026-01-31T12:00:00 2");
         add("iso.xlsx?encoding=utf-16", "a 2026-01-31T12:00:00 7.1");
         add("parts.xlsx?where=ok=TRUE", "parts 2026-01-31T09:20:00 1");
