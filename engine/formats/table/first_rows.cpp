@@ -2,6 +2,7 @@
 
 #include "engine/formats/text/table_shape.h"
 #include "engine/formats/time/date_text.h"
+#include "engine/formats/units/measured_cell.h"
 
 #include <algorithm>
 #include <map>
