@@ -167,12 +167,12 @@ private slots:
         const auto lastOutputs = [&] {
             FindingsLog log;
             Engine engine(settings, {&log});
-            return play(engine, script) ? log.takeRows().back().findings : std::vector<float>(2);
+            return play(engine, script) ? log.takeRows().back().findings : std::vector<double>(2);
         };
-        QCOMPARE(lastOutputs(), (std::vector<float>{static_cast<float>(script.size()), 70'001}));
+        QCOMPARE(lastOutputs(), (std::vector<double>{static_cast<double>(script.size()), 70'001}));
 
         settings.memoryBytes = memoryFor(1000);
-        const std::vector<float> renumbered = lastOutputs();
+        const std::vector<double> renumbered = lastOutputs();
         QVERIFY(renumbered[0] > 0 && renumbered[0] < 30'000);
         QVERIFY(renumbered[1] < 20'000);
     }

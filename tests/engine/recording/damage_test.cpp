@@ -159,7 +159,8 @@ private slots:
             };
             log.put(RecordedTable::Alerts, 0, cells.text(std::string(9000, 'x')).bytes());
             commitNothingCounted(); // A checkpoint. The rows that follow are too short for another.
-            const Chunk chunk{{{.time = at(0), .position = at(0), .count = 1}}, {1}, 0, "a", {1}};
+            const Chunk chunk{
+                {{.time = at(0), .position = at(0), .count = 1}}, ReadingBuffer(std::array{1.0F}), 0, "a", {1}};
             for (std::uint64_t key = 0; key < 2; ++key) {
                 cells.clear().count(key).integer(0).integer(0).count(0).count(0).count(0);
                 log.put(RecordedTable::ChunkIndex, key, cells.array(std::string(), Packing::Plain).count(0).bytes());

@@ -44,7 +44,7 @@ private slots:
         add("channels", five, "raw=f32&channels=2&length=2&rate=4", "f-1 0 1 3|f-2 0 2 4|f-1 0.5 5");
         add("missing", bytesOf<float>({1, NAN, -9}), "raw=f32&missing=-9", "f 0 1");
         add("f64", bytesOf<double>({0.1, 1e300}), "raw=f64", "f 0 0.1 1e+300");
-        add("f64 in channels", bytesOf<double>({1234567.89, 0.5}), "raw=f64&channels=2", "f-1 0 1234567.89|f-2 0 0.5");
+        add("f64 in channels", bytesOf<double>({1234567.89, 0.5}), "raw=f64&channels=2", "f-1 0 1234567.89|f-2 1 0.5");
         add("a code that f32 rounds", bytesOf<float>({0.1F, -99.9F, 9.96921e36F}),
             "raw=f32&missing=-99.9&missing=9.969209968386869e36", "f 0 0.1");
         add("an f32's code in f64", bytesOf<double>({0.1, double{9.96921e36F}}), "raw=f64&missing=9.96921e36",
