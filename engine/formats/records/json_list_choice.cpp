@@ -244,7 +244,7 @@ void refuseColumnsByRow(const RecordSample& sample, const ColumnChoice& choice)
 
 bool reachesIntoList(const ColumnNames& paths)
 {
-    return std::ranges::any_of(paths, [](const std::string& path) { return path.find(".*.") != std::string::npos; });
+    return std::ranges::any_of(paths, [](const std::string& path) { return path.find(".*") != std::string::npos; });
 }
 
 } // namespace
