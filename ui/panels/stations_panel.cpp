@@ -230,14 +230,25 @@ void StationsPanel::setUpList()
     connect(&m_stations, &StationSelection::chosenChanged, this, &StationsPanel::revealLastChosen);
 }
 
-/// The column grows only for a longer median than any before, so the user can still narrow it.
+/// The column grows only for a longer median than any before, so the user can still narrow it. It takes the room that
+/// the names do not need.
 void StationsPanel::makeRoomForMedians()
 {
-    constexpr int column = static_cast<int>(StationColumn::Median);
-    const int needed = static_cast<const QAbstractItemView*>(m_list)->sizeHintForColumn(column);
-    if (needed > m_widestMedian) {
-        m_widestMedian = needed;
-        m_list->setColumnWidth(column, std::max(m_list->columnWidth(column), needed));
+    const auto neededBy = [this](int column) {
+        constexpr int padding = 8;
+        return static_cast<const QAbstractItemView*>(m_list)->sizeHintForColumn(column) + padding;
+    };
+    constexpr int medians = static_cast<int>(StationColumn::Median);
+    constexpr int names = static_cast<int>(StationColumn::Name);
+    const int needed = neededBy(medians);
+    if (needed <= m_widestMedian) {
+        return;
+    }
+    m_widestMedian = needed;
+    if (const int growth = needed - m_list->columnWidth(medians); growth > 0) {
+        const int spare = std::clamp(m_list->columnWidth(names) - neededBy(names), 0, growth);
+        m_list->setColumnWidth(names, m_list->columnWidth(names) - spare);
+        m_list->setColumnWidth(medians, needed);
     }
 }
 
