@@ -111,7 +111,8 @@ private slots:
         QTest::newRow("checksum") << frame("b1", {1}, {}, true).replace(25, 1, "x") + good << "bad|b1 1 2";
         QTest::newRow("bare") << QByteArray("b1,1,2\r\n\r\n44013, 3 \nb1,[]\n") << "b1 1 2|44013 3|b1";
         QTest::newRow("bare, as others write it")
-            << QByteArray("\"b1\",\"1\",\"2\"\nb2;3;4\nb3\t5\t6\nb4\t, 7\nb5;1,5\n") << "b1 1 2|b2 3 4|b3 5 6|b4 7|bad";
+            << QByteArray("\"b1\",\"1\",\"2\"\nb2;3;4\nb3\t5\t6\nb4\t, 7\nb5;1,5\n")
+            << "b1 1 2|b2 3 4|b3 5 6|b4 7|b5 1.5";
         QTest::newRow("title row") << QByteArray("Report,,\nb1,1,2\n") << "Report nan nan|b1 1 2";
         QTest::newRow("banner like a header") << QByteArray("Logger, v2, ready\r\n\r\nb1,1,2\n") << "bad|b1 1 2";
         QTest::newRow("stray quote") << QByteArray("station,value\n\"a,1\nb,2\nc\",3\n") << "bad|b 2|c\" 3";
