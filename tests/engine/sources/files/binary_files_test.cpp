@@ -143,7 +143,7 @@ private slots:
             runProgram({"run", "-", "--raw", "f32", "--length", "2", "--rate", "2", "--quantiles", "50"},
                        bytesOf<float>({1, 2, 3}));
         QCOMPARE(piped.out, "time,station,count,p50\n1970-01-01T00:00:00Z,stdin,2,2\n1970-01-01T00:00:01Z,stdin,1,3\n");
-        QVERIFY(runProgram({"run", "-", "--raw", "u8"}, "\x93NUMPY\1 more").err.contains("by its name"));
+        QVERIFY(runProgram({"run", "-", "--raw", "u8"}, "\x93NUMPY\1 more").err.contains("name alone"));
         QVERIFY(runProgram({"run", "-", "--raw", "u8", "--count", "5"}, "abc").err.contains("ended after 3"));
     }
 };
