@@ -2,6 +2,7 @@
 
 #include "engine/core/input_error.h"
 #include "engine/formats/packed/decompressor.h"
+#include "engine/formats/records/json_error.h"
 #include "engine/net/retry_after.h"
 
 #include <QAuthenticator>
@@ -19,6 +20,7 @@ namespace {
 
 constexpr int partialContent = 206;
 constexpr int notModified = 304;
+constexpr qsizetype mostComplaintBytes = 4096;
 constexpr const char* answerTooLong = "the answer is longer than the limit of 256 MiB";
 
 QSslKey readKey(const std::string& path)
@@ -206,6 +208,7 @@ private:
         QDeadlineTimer silence(m_settings.timeout);
         const QDeadlineTimer whole(10 * m_settings.timeout);
         std::string certificateFault;
+        QByteArray complaint;
         QTimer tick;
         tick.start(pollInterval);
         QObject::connect(&reply, &QNetworkReply::uploadProgress, &tick,
@@ -230,6 +233,8 @@ private:
             }
             if (!piece.isEmpty() && isSuccess(statusOf(reply))) {
                 take({piece.data(), static_cast<std::size_t>(piece.size())});
+            } else if (complaint.size() < mostComplaintBytes) {
+                complaint += piece.left(mostComplaintBytes);
             }
             if (!reply.isFinished() && (silence.hasExpired() || whole.hasExpired())) {
                 fail(reply, "timed out after " + formatDuration(m_settings.timeout * (whole.hasExpired() ? 10 : 1)));
@@ -238,7 +243,7 @@ private:
         if (!certificateFault.empty()) {
             throw Refused("the server's certificate is not trusted: " + certificateFault);
         }
-        check(reply);
+        check(reply, complaint);
     }
 
     [[noreturn]] static void fail(const QNetworkReply& reply, const std::string& cause)
@@ -249,8 +254,19 @@ private:
         throw LinkError(cause);
     }
 
+    /// What an API says in JSON about a request that has failed, unless that repeats the query, which may hold a key.
+    static std::string explanationIn(const QNetworkReply& reply, const QByteArray& body)
+    {
+        std::string text;
+        const Decompressor::Take append = [&text](std::string_view bytes) { text += bytes; };
+        BodyDecoder(reply, append).feed(body.toStdString());
+        const std::string message = quoteErrorMessage(text);
+        const std::string query = reply.url().query().toStdString();
+        return message.empty() || (!query.empty() && text.find(query) != std::string::npos) ? "" : ": " + message;
+    }
+
     /// Qt's own message for a status repeats the URL, whose query may hold a key.
-    static void check(const QNetworkReply& reply)
+    static void check(const QNetworkReply& reply, const QByteArray& body)
     {
         const int status = statusOf(reply);
         const bool good = isSuccess(status) || status == notModified;
@@ -259,8 +275,9 @@ private:
         }
         if (!good) {
             const QString reason = reply.attribute(QNetworkRequest::HttpReasonPhraseAttribute).toString();
-            const std::string cause = fmt::format("the server answered {} {}", status,
-                                                  reason.left(60).toUtf8().toPercentEncoding(" '").toStdString());
+            const std::string cause =
+                fmt::format("the server answered {} {}{}", status,
+                            reason.left(60).toUtf8().toPercentEncoding(" '").toStdString(), explanationIn(reply, body));
             const Duration wait =
                 parseRetryAfter(reply.rawHeader("Retry-After").toStdString(), reply.rawHeader("Date").toStdString(),
                                 std::chrono::system_clock::now());

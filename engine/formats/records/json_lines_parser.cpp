@@ -80,13 +80,16 @@ bool isLaidOutFreely(std::span<const std::string_view> lines)
            (next != lines.end() && extentOfJson(*next) != JsonExtent::OneDocument);
 }
 
-/// A link may have been joined anywhere, so its JSON starts at the first line that starts with a bracket.
+/// Comments may come before the JSON. A link may have been joined anywhere, so its JSON starts at the first line that
+/// starts with a bracket.
 bool holdsDocuments(const ParserSetup& setup)
 {
-    const auto start =
-        setup.medium != Medium::Link ? setup.head.begin() : std::ranges::find_if(setup.head, [](std::string_view line) {
+    const auto start = std::ranges::find_if(setup.head, [&](std::string_view line) {
+        if (setup.medium == Medium::Link) {
             return line.starts_with('{') || (line.starts_with('[') && startsLikeJsonList(line));
-        });
+        }
+        return !trimmed(line).empty() && !line.starts_with('#') && !line.starts_with("//");
+    });
     return start != setup.head.end() && isLaidOutFreely({start, setup.head.end()});
 }
 

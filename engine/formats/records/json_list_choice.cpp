@@ -1,6 +1,7 @@
 #include "engine/formats/records/json_list_choice.h"
 
 #include "engine/core/text.h"
+#include "engine/formats/records/json_error.h"
 #include "engine/formats/records/json_list_sample.h"
 #include "engine/formats/records/record_roles.h"
 #include "engine/formats/records/record_times.h"
@@ -183,46 +184,6 @@ void narrow(std::vector<Candidate>& candidates, const ColumnChoice& choice)
                       paths);
 }
 
-std::string longQuote(std::string_view text)
-{
-    constexpr std::size_t pieceBytes = 50;
-    constexpr std::size_t mostBytes = 400;
-    std::string shown;
-    for (std::size_t at = 0; at < std::min(text.size(), mostBytes); at += pieceBytes) {
-        const std::string piece = inQuotes(text.substr(at, pieceBytes));
-        shown += piece.substr(1, piece.size() - 2);
-    }
-    return '"' + shown + (text.size() > mostBytes ? "...\"" : "\"");
-}
-
-/// Such a document has a text under one of the usual names, and no number but a code or a time.
-void refuseErrorMessage(const RecordSample& sample)
-{
-    std::string message;
-    bool hasReading = false;
-    sample.pick(sample.fields, [&](std::span<const Picked> record) {
-        for (std::size_t i = 0; i < record.size(); ++i) {
-            const std::string& field = sample.fields[i];
-            const bool inMessage = std::ranges::any_of(splitList(field, '.'), [](const std::string& part) {
-                return isOneOfNames(part, {"error", "errors", "error_message", "error_description", "message", "msg",
-                                           "reason", "detail", "note", "information"});
-            });
-            const bool isCode = isOneOfNames(
-                lastPartOf(field), {"code", "cod", "status", "status_code", "error_code", "errno", "timestamp"});
-            for (const std::string_view text : record[i].texts) {
-                if (parseNumber(text)) {
-                    hasReading = hasReading || !(inMessage || isCode);
-                } else if (inMessage && text != "true" && text != "false" && text.size() > message.size()) {
-                    message = text;
-                }
-            }
-        }
-    });
-    if (!message.empty() && !hasReading) {
-        throw NotData("it holds a message in place of data: " + longQuote(message));
-    }
-}
-
 /// By default, pandas writes each column as an object of its rows: {"temp":{"0":2.5,"1":2.7}}.
 void refuseColumnsByRow(const RecordSample& sample, const ColumnChoice& choice)
 {
@@ -306,7 +267,9 @@ JsonList chooseJsonList(std::span<const JsonDocument> documents, const ColumnCho
         return candidates.front().list;
     }
     if (documents.size() == 1 && !wholeHasValue && !objects.empty()) {
-        refuseErrorMessage(top);
+        if (const std::string message = quoteErrorMessage(objects.front()); !message.empty()) {
+            throw NotData("it holds a message in place of data: " + message);
+        }
         refuseColumnsByRow(top, choice);
     }
     // Nothing has the value, so the list is chosen whose fields the message about that should name.

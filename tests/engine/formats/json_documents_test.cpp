@@ -19,6 +19,7 @@ void addDocuments()
     add("pretty objects", "{\n 'station':'a',\n 'time':1,\n 'value':1.5\n}\n{\n'station':'b','time':2,'value':-2}", "",
         both);
     add("objects on one line", a + b, "", both);
+    add("a comment first", "// saved\n[" + a + ',' + b + "]\n", "", "!1|a@1 1.5|b@2 -2");
     add("two arrays", '[' + a + "]\n[" + b + "]\n", "", both);
     add("under a key", "{'ok':true,'r':{'items':[" + a + ',' + b + "]},'links':[{'href':'x'}]}", "", both);
     add("under a key, a record a line", "{'value':[\n" + a + ",\n" + b + "\n]}", "", both);
@@ -104,9 +105,8 @@ private slots:
 
     void aLineMayPassTheLimit()
     {
-        const std::string note(maxLineBytes / 2, 'x');
-        const std::string record = withQuotes("{'value':1,'note':'") + note + "\"}";
-        const std::string text = "{\"data\":[" + record + ',' + record + ',' + record + "]}";
+        const std::string record = withQuotes("{'value':1}") + std::string(maxLineBytes / 2 + 1000, ' ');
+        const std::string text = '[' + record + ',' + record + withQuotes(",{'value':1}]");
         QCOMPARE(readText(text, ""), "f 1|f 1|f 1");
         QCOMPARE(readText(text, "", Medium::Pipe), "f 1|f 1|f 1");
     }

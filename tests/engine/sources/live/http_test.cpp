@@ -403,13 +403,13 @@ private slots:
     {
         const WebServer server([](const WebServer::Request& request) {
             return request.path == "/a" ? WebServer::reply("{\"id\":\"b1\",\"data\":{\"t\":[1,2]}}\n")
-                                        : WebServer::reply({}, "404 Not Found");
+                                        : WebServer::reply("{\"error\":\"No such buoy\"}", "404 Not Found");
         });
         LiveRun good(server.url("/a"), {{"data.t"}, {"id"}, {}});
         QTRY_COMPARE(good.status().state, SourceStatus::State::Finished);
         QCOMPARE(good.updates(), QStringList("b1 1 2"));
         LiveRun bad(server.url("/b"));
-        QTRY_VERIFY(bad.status().error.ends_with("the server answered 404 Not Found"));
+        QTRY_VERIFY(bad.status().error.ends_with("the server answered 404 Not Found: \"No such buoy\""));
     }
 
     void thePasswordGoesOnlyToTheServerThatWasNamed()
