@@ -2,6 +2,7 @@
 
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
+#include "engine/formats/numbers/written_number.h"
 #include "engine/formats/text/line_splitter.h"
 
 #include <QRegularExpression>
@@ -56,13 +57,28 @@ std::size_t columnOfPlace(const QString& place)
     return column;
 }
 
+bool startsLikeNumber(std::string_view text)
+{
+    text = trimmed(text);
+    return WrittenNumber(text.substr(0, text.find(' '))).withComma.has_value();
+}
+
+/// A fourth decimal keeps the stored 1.204 from being read as 1204 among decimal commas.
+std::string withClearPoint(const std::string& number)
+{
+    const WrittenNumber written(number);
+    return written.withPoint && written.withComma && number.find('.') != std::string::npos ? number + '0' : number;
+}
+
 } // namespace
 
 void SharedStrings::read(XmlPart& strings)
 {
     constexpr std::size_t mostBytes = std::size_t{256} << 20;
     while (strings.enterChild(u"si")) {
-        m_all += inOneLine(readRichText(strings));
+        const std::string text = inOneLine(readRichText(strings));
+        m_decimalComma = m_decimalComma || (text.find(',') != std::string::npos && startsLikeNumber(text));
+        m_all += text;
         m_ends.push_back(static_cast<std::uint32_t>(m_all.size()));
         if (m_all.size() + m_ends.size() * sizeof(std::uint32_t) > mostBytes) {
             throw InputError("the workbook's texts pass the limit of 256 MiB; save the sheet as CSV");
@@ -141,8 +157,10 @@ std::string SheetRows::textOf(const QString& type, const QString& value, std::si
         return {};
     }
     if (type.isEmpty() || type == u"n") {
-        return textOfNumber(inOneLine(value), style < m_context.styles.size() ? m_context.styles[style] : CellStyle(),
-                            m_context.countsFrom1904);
+        const std::string text =
+            textOfNumber(inOneLine(value), style < m_context.styles.size() ? m_context.styles[style] : CellStyle(),
+                         m_context.countsFrom1904);
+        return m_context.decimalComma || m_context.strings.showDecimalComma() ? withClearPoint(text) : text;
     }
     if (type == u"s") {
         bool isIndex = false;

@@ -10,10 +10,13 @@ class SharedStrings {
 public:
     void read(XmlPart& strings);
     std::string_view at(std::size_t index) const;
+    /// Whether one of them is a number such as "7,5".
+    bool showDecimalComma() const { return m_decimalComma; }
 
 private:
     std::string m_all;
     std::vector<std::uint32_t> m_ends;
+    bool m_decimalComma = false;
 };
 
 /// What all sheets of a workbook need for their cells.
@@ -23,6 +26,8 @@ struct CellContext {
     bool countsFrom1904 = false;
     /// Set by programs that write formulas without computing them. Some put 0 in the place of the result.
     bool awaitsCalculation = false;
+    /// The user has named the comma as the decimal mark of numbers that are text.
+    bool decimalComma = false;
 };
 
 /// Reads the rows of a sheet as texts. Its functions throw InputError.

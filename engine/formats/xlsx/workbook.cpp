@@ -47,8 +47,10 @@ std::string namesOfSheets(const std::vector<Sheet>& sheets, auto isNamed)
 /// The parts of a workbook that say what its sheets are, and what their cells mean.
 class Workbook {
 public:
-    Workbook(std::string path, std::shared_ptr<UnpackLimit> limit) : m_path(std::move(path)), m_limit(std::move(limit))
+    Workbook(std::string path, bool decimalComma, std::shared_ptr<UnpackLimit> limit)
+        : m_path(std::move(path)), m_limit(std::move(limit))
     {
+        m_context.decimalComma = decimalComma;
         readPart("xl/_rels/workbook.xml.rels", [this](XmlPart& xml) { readRelations(xml); });
         readPart(workbookPart, [this](XmlPart& xml) { readSheetList(xml); });
         readPart(m_stringsPart, [this](XmlPart& xml) { m_context.strings.read(xml); });
@@ -312,10 +314,10 @@ bool isWorkbook(std::span<const Archive::Member> members)
     return std::ranges::any_of(members, [](const Archive::Member& each) { return sameName(each.name, workbookPart); });
 }
 
-OpenSheet openSheet(const std::string& path, const std::string& wanted, const std::shared_ptr<UnpackLimit>& limit)
+OpenSheet openSheet(const std::string& path, const ColumnChoice& choice, const std::shared_ptr<UnpackLimit>& limit)
 {
-    auto book = std::make_unique<Workbook>(path, limit);
-    const Sheet& sheet = wanted.empty() ? book->onlySheetWithData() : book->sheetNamed(wanted);
+    auto book = std::make_unique<Workbook>(path, choice.decimalComma, limit);
+    const Sheet& sheet = choice.sheet.empty() ? book->onlySheetWithData() : book->sheetNamed(choice.sheet);
     OpenSheet open{nullptr, sheet.name, book->noteOnOthers(sheet)};
     open.text = std::make_unique<SheetText>(std::move(book), sheet.part, limit);
     return open;

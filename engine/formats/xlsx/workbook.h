@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/formats/columns.h"
 #include "engine/formats/packed/archive.h"
 
 namespace tidemark {
@@ -16,7 +17,8 @@ struct OpenSheet {
     std::string note;
 };
 
-/// `wanted` is a sheet's name or its number from 1. If it is empty, only one sheet may have data. Throws InputError.
-OpenSheet openSheet(const std::string& path, const std::string& wanted, const std::shared_ptr<UnpackLimit>& limit);
+/// `choice.sheet` is a sheet's name or its number from 1. If it is empty, only one sheet may have data. Throws
+/// InputError.
+OpenSheet openSheet(const std::string& path, const ColumnChoice& choice, const std::shared_ptr<UnpackLimit>& limit);
 
 } // namespace tidemark

@@ -34,12 +34,12 @@ void readWhatIsLeft(RowReader& reader)
 FileContents::FileContents(const DataFile& file, const ColumnChoice& choice, KeepReading keepReading)
     : m_file(file), m_keepReading(std::move(keepReading))
 {
-    withInputName(file.path.string(), [&] { open(choice.sheet); });
+    withInputName(file.path.string(), [&] { open(choice); });
 }
 
 FileContents::~FileContents() = default;
 
-void FileContents::open(const std::string& sheet)
+void FileContents::open(const ColumnChoice& choice)
 {
     if (m_file.open) {
         m_bytes = unpacked(m_file.open(), m_file.limit);
@@ -65,7 +65,7 @@ void FileContents::open(const std::string& sheet)
         const NamedFormat* const document = documentNamedBy(m_file.path.string(), members);
         throw NotData(document != nullptr ? document->refusal() : packedTwice);
     }
-    m_sheet = openSheet(m_pathOnDisk, sheet, limit);
+    m_sheet = openSheet(m_pathOnDisk, choice, limit);
     m_bytes = std::move(m_sheet.text);
 }
 

@@ -29,7 +29,7 @@ public:
     void describe(Layout& layout) const;
 
 private:
-    void open(const std::string& sheet);
+    void open(const ColumnChoice& choice);
     bool copyToDisk();
 
     const DataFile& m_file;
