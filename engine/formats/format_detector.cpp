@@ -74,7 +74,9 @@ FormatDetector::FormatDetector(std::string inputName, ColumnChoice choice, Mediu
 void FormatDetector::add(const LineSplitter::Line& line)
 {
     if (m_medium == Medium::File && empty() && (!line || isBinary(*line))) {
-        throw NotData(line ? notText : lineTooLong);
+        const char* const hint =
+            line && line->find('\0') < 2 ? "; UTF-16 text needs --encoding utf-16le or utf-16be" : "";
+        throw NotData(std::string(line ? notText : lineTooLong) + hint);
     }
     if (!std::exchange(m_started, true) && (m_medium == Medium::File || m_medium == Medium::Pipe)) {
         if (const NamedFormat* const markup = markupNamedBy(line.value_or(""))) {

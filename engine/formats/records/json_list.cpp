@@ -41,6 +41,12 @@ bool isNameToken(std::string_view token)
     return token.size() > 2 && token.starts_with('"') && !readNumber(token.substr(1, token.size() - 2), number);
 }
 
+bool isArrayOfTimes(const JsonParts::Member& member)
+{
+    return member.value.starts_with('[') && firstInArray(member.value) != '{' &&
+           isOneOfNames(member.name, {"time", "times", "timestamp", "timestamps"});
+}
+
 } // namespace
 
 std::string nameOfSteps(std::span<const std::optional<std::string>> steps)
@@ -74,6 +80,7 @@ void JsonListWalker::walk(std::string_view document, const Visitor& visitor)
 {
     m_visitor = &visitor;
     m_surroundings.clear();
+    m_outerTimes.reset();
     descend(document, 0, {});
 }
 
@@ -96,7 +103,12 @@ bool JsonListWalker::descend(std::string_view value, std::size_t step, const Mem
         return true;
     }
     m_surroundings.push_back(objectOf(members, [&](std::size_t i) { return &members[i] != &*inner; }));
+    const std::optional<JsonParts::Member> furtherOut = m_outerTimes;
+    if (const auto times = std::ranges::find_if(members, isArrayOfTimes); times != members.end()) {
+        m_outerTimes = *times;
+    }
     const bool goOn = descend(inner->value, step + 1, members);
+    m_outerTimes = furtherOut;
     m_surroundings.pop_back();
     return goOn;
 }
@@ -128,10 +140,13 @@ bool JsonListWalker::isWanted(const std::string& column) const
            });
 }
 
-/// The columns are the arrays of the most common length.
+/// The columns are the arrays of the most common length. Their times may lie in an object around them.
 bool JsonListWalker::readColumns(std::string_view object)
 {
-    const Members members = m_parts.membersOf(object);
+    Members members = m_parts.membersOf(object);
+    if (m_outerTimes && std::ranges::none_of(members, isArrayOfTimes)) {
+        members.push_back(*m_outerTimes);
+    }
     std::vector<std::vector<std::string_view>> cells(members.size());
     std::vector<std::size_t> lengths(members.size(), SIZE_MAX);
     std::map<std::size_t, std::size_t, std::greater<>> counts;

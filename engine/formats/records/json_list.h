@@ -73,6 +73,8 @@ private:
     JsonParts m_parts;
     const Visitor* m_visitor = nullptr;
     Surroundings m_surroundings;
+    /// The array of times of the nearest object around the list that has one.
+    std::optional<JsonParts::Member> m_outerTimes;
     std::string m_record;
     bool m_numbered = false;
 };

@@ -131,6 +131,7 @@ struct Candidate {
     JsonList list;
     Fit fit;
     ColumnNames fields;
+    bool numbered = false;
 
     /// Parallel arrays are records only if one of them says when or where. Otherwise each may be a vector.
     bool isTable() const { return list.kind == ListKind::Columns && (fit.timed || fit.named); }
@@ -178,6 +179,16 @@ void narrow(std::vector<Candidate>& candidates, const ColumnChoice& choice)
         for (const std::string& field : choice.values.empty() ? candidate.fields : ColumnNames{choice.values.front()}) {
             paths.push_back(nameOfSteps(candidate.list.steps) + '.' + field);
         }
+    }
+    if (std::ranges::all_of(candidates, &Candidate::numbered)) {
+        paths.clear();
+        std::ranges::transform(candidates, std::back_inserter(paths),
+                               [](const Candidate& each) { return nameOfSteps(each.list.steps); });
+        throw ColumnError(fmt::format("several lists could be the records; name one and its positions from 0, as in "
+                                      "--time {} --value {}; {}",
+                                      inQuotes(paths.front() + ".*.0"), inQuotes(paths.front() + ".*.1"),
+                                      listColumns(paths)),
+                          paths);
     }
     throw ColumnError("several lists could be the records; give --value with the list's name before the field's; " +
                           listColumns(paths),
@@ -241,7 +252,8 @@ JsonList chooseJsonList(std::span<const JsonDocument> documents, const ColumnCho
     for (const JsonList& list : lists) {
         if (!wholeHasValue || list.kind == ListKind::Columns) {
             const JsonListSample sample(documents, list);
-            candidates.push_back({list, Fit(sample.own(), sample.fromRecord(choice)), sample.own().fields});
+            candidates.push_back(
+                {list, Fit(sample.own(), sample.fromRecord(choice)), sample.own().fields, sample.own().numbered});
         }
     }
     if (wholeHasValue) {

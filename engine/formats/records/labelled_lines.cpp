@@ -47,6 +47,7 @@ public:
     bool split()
     {
         dropMonitorClock();
+        takeLeadingTime();
         if (m_rest.starts_with('>')) {
             return splitTeleplot(m_rest.substr(1));
         }
@@ -54,6 +55,7 @@ public:
             if (!takePair()) {
                 return false;
             }
+            m_commasSeparate = m_commasSeparate || m_rest.starts_with(',');
             skip(" ,;|\t");
         }
         const auto numbers = std::ranges::count_if(m_line.pairs, &PairLine::Pair::isNumber);
@@ -84,6 +86,50 @@ private:
             m_rest = trimmed(m_rest.substr(arrow + 4));
             m_line.note = "the time of day before each line has no date, so it is not used";
         }
+    }
+
+    /// Loggers put "2026-01-31 12:00:00" before each line, some in brackets.
+    void takeLeadingTime()
+    {
+        const std::string_view line = m_rest;
+        const bool bracketed = m_rest.starts_with('[');
+        m_rest.remove_prefix(bracketed ? 1 : 0);
+        std::string_view time;
+        if (startsWithDigit(m_rest) && bracketed) {
+            time = m_rest.substr(0, m_rest.find(']'));
+            m_rest.remove_prefix(std::min(time.size() + 1, m_rest.size()));
+        } else if (startsWithDigit(m_rest)) {
+            time = takeWord();
+            time = looksLikeClock(nextWord()) ? std::string_view(time.data(), takeWord().end()) : time;
+        }
+        if (time.find(':') == std::string_view::npos || !looksLikeDate(time)) {
+            m_rest = line;
+            return;
+        }
+        m_commasSeparate = m_rest.starts_with(',');
+        skip(" ,;|\t->");
+        m_line.pairs.push_back({"time", time});
+    }
+
+    /// Joins the parts of "21,5", where what surrounds them shows that the comma separates nothing.
+    std::string_view withDecimals(std::string_view whole)
+    {
+        const auto isWhole = [](std::string_view text) {
+            return text.find_first_not_of("+-0123456789") == std::string_view::npos;
+        };
+        if (m_commasSeparate || !m_rest.starts_with(',') || m_rest.data() != whole.data() + whole.size() ||
+            !startsWithDigit(m_rest.substr(1)) || !isWhole(whole)) {
+            return whole;
+        }
+        const std::size_t end = std::min(m_rest.find_first_not_of("0123456789", 1), m_rest.size());
+        const std::string_view after = m_rest.substr(end);
+        const bool alone = after.empty() && m_line.pairs.empty();
+        const bool startsLabel = after.find_first_of(":=") < after.find_first_of(" ;|\t");
+        if (alone || startsLabel || after.starts_with(',') || after.starts_with('.')) {
+            return whole;
+        }
+        m_rest = after;
+        return {whole.data(), whole.size() + end};
     }
 
     /// The forms are "name:value" and "name:milliseconds:value". "§unit" and "|flags" may follow.
@@ -135,7 +181,9 @@ private:
         const char* const start = m_rest.data();
         std::string_view value = takeWord();
         const std::size_t digits = numberLength(value);
-        if (digits > 0) {
+        if (const std::string_view joined = digits > 0 ? withDecimals(value) : value; joined.size() > value.size()) {
+            value = takeUnit(joined, takeWord());
+        } else if (digits > 0) {
             value = takeUnit(value.substr(0, digits), value.substr(digits));
         } else if (looksLikeDate(value) && looksLikeClock(nextWord())) {
             value = {start, takeWord().end()};
@@ -187,6 +235,7 @@ private:
 
     std::string_view m_rest;
     PairLine& m_line;
+    bool m_commasSeparate = false;
 };
 
 bool splitLabelledLine(std::string_view line, PairLine& into)

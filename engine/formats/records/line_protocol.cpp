@@ -3,6 +3,7 @@
 #include "engine/core/text.h"
 #include "engine/formats/records/pair_parser.h"
 #include "engine/formats/records/record.h"
+#include "engine/formats/time/date_text.h"
 
 #include <algorithm>
 #include <charconv>
@@ -10,16 +11,21 @@
 namespace tidemark {
 namespace {
 
+bool isMoment(std::string_view text)
+{
+    return text.find(':') != std::string_view::npos && looksLikeDate(text);
+}
+
 class ProtocolLine {
 public:
     ProtocolLine(std::string_view line, PairLine& into) : m_rest(line), m_line(into), m_pairs(into.pairs) {}
 
     bool split()
     {
-        // With these in it, the start is rather a label and its value.
+        // With these in it, the start is rather that of a labelled line.
         const std::string_view measurement = takeName(", ", ", ");
         if (measurement.empty() || measurement.find_first_of("=\t") != std::string_view::npos ||
-            measurement.ends_with(':')) {
+            measurement.ends_with(':') || isMoment(measurement)) {
             return false;
         }
         while (take(',')) {

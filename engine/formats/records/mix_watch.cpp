@@ -3,6 +3,7 @@
 #include "engine/core/text.h"
 
 #include <algorithm>
+#include <set>
 
 namespace tidemark {
 namespace {
@@ -69,6 +70,32 @@ int stepFrom(const Value& before, const Value& after)
     return (before < after ? 1 : 0) - (after < before ? 1 : 0);
 }
 
+/// The labels that one field has at each key.
+class LabelsByKey {
+public:
+    void add(const std::string& key, const Picked& label)
+    {
+        if (label.texts.size() != 1 || parseNumber(label.texts.front())) {
+            return;
+        }
+        m_repeats = !m_atKey[key].emplace(label.texts.front()).second || m_repeats;
+        m_all.emplace(label.texts.front());
+        ++m_records;
+    }
+
+    bool runSideBySide() const
+    {
+        const auto shared = std::ranges::count_if(m_atKey, [](const auto& each) { return each.second.size() > 1; });
+        return !m_repeats && shared > 1 && 2 * shared > std::ssize(m_atKey) && 2 * m_all.size() <= m_records;
+    }
+
+private:
+    std::map<std::string, std::set<std::string>> m_atKey;
+    std::set<std::string> m_all;
+    std::size_t m_records = 0;
+    bool m_repeats = false;
+};
+
 } // namespace
 
 std::vector<WatchedField> findStationMarks(const RecordSample& sample)
@@ -94,11 +121,15 @@ std::vector<WatchedField> findVariableMarks(const RecordSample& sample)
     const auto namesAVariable = [](std::string_view name) {
         return name == "__name__" ||
                isOneOfNames(name, {"variable", "variable_name", "parameter", "parameter_id", "parameter_code", "field",
-                                   "metric", "measurement", "quantity", "datatype", "phenomenon", "value_type"});
+                                   "metric", "measurement", "quantity", "datatype", "phenomenon", "value_type",
+                                   "sensor_type", "measurement_type"});
     };
     std::vector<WatchedField> marks;
     if (hasField(sample.fields, "n") && (hasField(sample.fields, "bn") || hasField(sample.fields, "u"))) { // SenML
         marks.push_back({"n", Kind::Variable});
+    }
+    if (hasField(sample.fields, "name") && hasField(sample.fields, "fields") && hasField(sample.fields, "tags")) {
+        marks.push_back({"name", Kind::Variable}); // Telegraf's measurement
     }
     for (const std::string& field : sample.allFields()) {
         const std::string_view name = lastPartOf(field);
@@ -110,6 +141,32 @@ std::vector<WatchedField> findVariableMarks(const RecordSample& sample)
         }
     }
     return marks;
+}
+
+ColumnNames findLabelsSideBySide(const RecordSample& sample, const ColumnNames& fields, const ColumnNames& key)
+{
+    if (fields.empty()) {
+        return {};
+    }
+    ColumnNames paths = fields;
+    paths.insert(paths.end(), key.begin(), key.end());
+    std::vector<LabelsByKey> labels(fields.size());
+    sample.pick(paths, [&](std::span<const Picked> record) {
+        std::string name;
+        for (const Picked& part : record.subspan(fields.size())) {
+            addNamePart(name, part.texts.empty() ? "" : part.texts.front());
+        }
+        for (std::size_t i = 0; i < fields.size(); ++i) {
+            labels[i].add(name, record[i]);
+        }
+    });
+    ColumnNames found;
+    for (std::size_t i = 0; i < fields.size(); ++i) {
+        if (labels[i].runSideBySide()) {
+            found.push_back(fields[i]);
+        }
+    }
+    return found;
 }
 
 void MixWatch::setSender(std::string_view sender)

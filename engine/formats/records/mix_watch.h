@@ -25,6 +25,8 @@ struct WatchedField {
 std::vector<WatchedField> findStationMarks(const RecordSample& sample);
 /// The fields that may say what a reading with a name as general as "value" is of.
 std::vector<WatchedField> findVariableMarks(const RecordSample& sample);
+/// Those of `fields` that hold words which tell apart the records of one `key`, at most keys and at two or more.
+ColumnNames findLabelsSideBySide(const RecordSample& sample, const ColumnNames& fields, const ColumnNames& key);
 
 /// Remembers what the watched fields have held, so that different things are not pooled.
 class MixWatch {

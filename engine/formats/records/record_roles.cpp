@@ -54,6 +54,9 @@ public:
         if (m_roles.values.empty() && !m_choice.wide) {
             guessValue();
         }
+        if (m_roles.values.size() == 1 && !isPattern(m_roles.values.front())) {
+            refuseSeriesAsVector(m_roles.values.front());
+        }
         if (m_choice.times.zone.empty() && hasField(m_fields, "utc_offset_seconds")) {
             m_roles.utcOffset = {"utc_offset_seconds"};
         }
@@ -278,6 +281,48 @@ private:
         }
     }
 
+    /// An array is the readings of one update, unless there are signs of times in it or beside it.
+    void refuseSeriesAsVector(const std::string& value) const
+    {
+        const bool mayBePair = m_roles.time.empty() && !m_sample.sparse && !isOneOfNames(value, {"values", "readings"});
+        if (const std::optional<int> place = mayBePair ? placeOfTimeInPairs(m_sample, value) : std::nullopt) {
+            refuse(fmt::format("{} seems to pair a time with a reading; give --time {} --value {}, or --value {} if "
+                               "both are readings",
+                               inQuotes(value), inQuotes(fmt::format("{}.{}", value, *place)),
+                               inQuotes(fmt::format("{}.{}", value, 1 - *place)), inQuotes(value + ".*")));
+        }
+        const auto isArray = [this](const std::string& field) {
+            bool many = false;
+            m_sample.pick({field}, [&](std::span<const Picked> record) { many = many || record.front().many; });
+            return many;
+        };
+        const ColumnNames times = fieldsThat(m_sample.fields, [&](const std::string& field) {
+            return field != value && !parentOf(value).empty() && parentOf(field) == parentOf(value) &&
+                   isOneOfNames(lastPartOf(field), {"time", "times", "timestamp", "timestamps"}) && isArray(field);
+        });
+        const bool hasOwnTime = !m_choice.time.empty() || !findTimeColumns(m_sample.fields).empty();
+        if (!times.empty() && !hasOwnTime && isArray(value)) {
+            refuse(fmt::format("{} and {} differ in length; give --value {} if that array is one update",
+                               inQuotes(value), inQuotes(times.front()), inQuotes(value + ".*")));
+        }
+    }
+
+    /// The fields of text that may tell apart records of one station and time.
+    ColumnNames possibleLabels() const
+    {
+        const bool severalAtOnce = m_choice.window || std::ranges::any_of(m_fields, [](const std::string& field) {
+                                       return hasWord(lastPartOf(field), {"price", "side", "depth"});
+                                   });
+        if (severalAtOnce || !m_choice.station.empty() || m_roles.time.empty() || !m_roles.where.empty()) {
+            return {};
+        }
+        return fieldsThat(m_sample.fields, [this](const std::string& field) {
+            return isFree(field) && !isPattern(field) && !hasField(m_roles.location, field) &&
+                   std::ranges::count(m_roles.watched, field, &WatchedField::name) == 0 &&
+                   !hasWord(lastPartOf(field), {"flag", "qc", "quality", "status", "unit", "units", "level", "layer"});
+        });
+    }
+
     void findWatched()
     {
         std::vector<WatchedField>& watched = m_roles.watched;
@@ -294,9 +339,14 @@ private:
             const bool asked =
                 hasField(m_roles.station, field.name) || isFiltered(field.name) ||
                 (isMeasurement && (hasField(m_roles.station, "_measurement") || isFiltered("_measurement")));
-            if ((general || isMeasurement) && !asked) {
+            if ((general || isMeasurement || field.name == "name") && !asked) {
                 watched.push_back(field);
             }
+        }
+        ColumnNames key = m_roles.station;
+        key.insert(key.end(), m_roles.time.begin(), m_roles.time.end());
+        for (const std::string& field : findLabelsSideBySide(m_sample, possibleLabels(), key)) {
+            watched.push_back({field, WatchedField::Kind::Variable});
         }
         std::erase_if(watched, [this](const WatchedField& field) { return hasField(m_roles.values, field.name); });
     }

@@ -10,6 +10,18 @@
 #include <utility>
 
 namespace tidemark {
+namespace {
+
+/// Services that pass on what a device sent leave its line ending in the string.
+std::string_view withoutLineEnding(std::string_view text)
+{
+    while (text.ends_with('\n') || text.ends_with('\r')) {
+        text.remove_suffix(1);
+    }
+    return text;
+}
+
+} // namespace
 
 RecordRows::RecordRows(const ParserSetup& setup, const RecordSample& sample)
     : m_sink(setup.sink), m_inputName(setup.inputName), m_medium(setup.medium), m_roles(setup, sample),
@@ -200,7 +212,7 @@ void RecordRows::addReadings(std::span<const Picked> picked, std::size_t path)
         return literal ? m_cells.literal(text) : m_cells.reading(text);
     };
     for (const std::string_view text : texts.first(withUnits)) {
-        m_readings.add(read(m_roles.units.numberIn(value, text, beside)));
+        m_readings.add(read(m_roles.units.numberIn(value, withoutLineEnding(text), beside)));
     }
     for (const std::string_view text : texts.subspan(withUnits)) {
         m_readings.add(read(text));

@@ -31,6 +31,12 @@ bool hintsAtTime(std::string field)
            std::ranges::any_of(std::array{"time", "date", "stamp", "epoch", "created", "seen", "reported"}, has);
 }
 
+/// Such a date says when something else will happen.
+bool namesALaterTime(std::string_view field)
+{
+    return hasWord(lastPartOf(field), {"expires", "expiry", "expiration", "next", "deadline", "due"});
+}
+
 /// From 1990 to 2100, in seconds or a fraction of them down to nanoseconds. `leastScale` leaves out the coarser units.
 bool isUnixSized(std::string_view text, double leastScale)
 {
@@ -55,7 +61,7 @@ TimeCandidates::TimeCandidates(const RecordSample& sample, const ColumnNames& fi
             return looksLikeDate(text) || (mayCount && isUnixSized(text, leastScale));
         };
         const std::vector<std::string>& texts = columns[i].texts;
-        if (2 * std::ranges::count_if(texts, isTime) > std::ssize(texts)) {
+        if (2 * std::ranges::count_if(texts, isTime) > std::ssize(texts) && !namesALaterTime(field)) {
             (isLikely ? likely : others).push_back(field);
         }
     }
@@ -68,6 +74,25 @@ bool hasTimeField(const RecordSample& sample)
            std::ranges::any_of(sample.fields, [](const std::string& field) {
                return isOneOfNames(field, {"time", "times", "timestamp", "timestamps"});
            });
+}
+
+std::optional<int> placeOfTimeInPairs(const RecordSample& sample, const std::string& path)
+{
+    std::size_t records = 0;
+    std::array<std::size_t, 2> times{};
+    sample.pick({path}, [&](std::span<const Picked> record) {
+        const std::vector<std::string_view>& texts = record.front().texts;
+        records += texts.empty() ? 0 : 1;
+        if (texts.size() == 2) {
+            times[0] += isUnixSized(texts[0], 1) ? 1 : 0;
+            times[1] += isUnixSized(texts[1], 1) ? 1 : 0;
+        }
+    });
+    // Two numbers of that size are as likely counters, unless the pairs are the rows of a list.
+    if (records == 0 || (times[0] == times[1] && !sample.parallel) || std::ranges::max(times) < records) {
+        return std::nullopt;
+    }
+    return times[0] == records ? 0 : 1;
 }
 
 bool datesTheRecords(const RecordSample& sample, const std::string& field, const ColumnNames& station)

@@ -17,6 +17,8 @@ struct TimeCandidates {
 
 /// Whether the records have a time, under whatever name.
 bool hasTimeField(const RecordSample& sample);
+/// Where the time is, 0 or 1, if each record has a pair of a Unix time and a reading at this path.
+std::optional<int> placeOfTimeInPairs(const RecordSample& sample, const std::string& path);
 /// Whether the field could date these records. One that never changes for a station cannot.
 bool datesTheRecords(const RecordSample& sample, const std::string& field, const ColumnNames& station);
 

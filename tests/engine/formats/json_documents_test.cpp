@@ -165,6 +165,24 @@ private slots:
             "{'station':'a','parameter':'no2','value':1}\n{'station':'a','parameter':'o3','value':2}\n", "",
             "error: --where 'parameter=no2'");
         add("SenML", "[{'n':'air','u':'Cel','v':1},{'n':'sea','u':'Cel','v':2}]", "value=v", "error: --where 'n=air'");
+        const std::string types = "{'time':1,'type':'air','value':1}\n{'time':1,'type':'sea','value':2}\n"
+                                  "{'time':2,'type':'air','value':3}\n{'time':2,'type':'sea','value':4}\n";
+        add("labels side by side", types, "", "error: --where 'type=air'");
+        add("labels that are pooled", types, "station=none", "f@1 1|f@1 2|f@2 3|f@2 4");
+        add("labels in turn", "{'time':1,'mode':'on','value':1}\n{'time':2,'mode':'off','value':2}\n", "",
+            "f@1 1|f@2 2");
+        add("Telegraf",
+            "{'name':'mem','tags':{'h':'a'},'fields':{'used':1}}\n{'name':'swap','tags':{'h':'a'},'fields':{'used':2}}"
+            "\n",
+            "value=fields.used&station=tags.h", "error: --where 'name=mem'");
+        add("a time and a reading", "{'value':[1700000000,'2']}\n", "", "error: --time 'value.0' --value 'value.1'");
+        add("two large readings", "{'values':[1700000000,2]}\n", "", "f 1700000000,2");
+        add("two lists of pairs", "{'a':[[1700000000,1]],'b':[[1700000000,2]]}", "", "error: --value 'a.*.1'");
+        add("arrays of two lengths", "{'h':{'time':[1,2,3],'v':[1,2]}}", "value=h.v", "error: differ in length");
+        add("times further out", "{'timestamp':[1,2],'quote':[{'open':[3,4],'close':[5,6]}]}", "value=close",
+            "f@1 5|f@2 6");
+        add("a line ending in a string", "[{'value':'2.5\\r\\n'}]", "", "f 2.5");
+        add("an expiry", "{'expires':'1970-01-03','value':1}\n{'expires':'1970-01-04','value':2}\n", "", "f 1|f 2");
         add("dt", "{'dt':1700000000,'sunrise':1700000500,'value':1}\n", "", "f@1700000000 1");
         add("_time", "{'_time':'1970-01-01T00:00:05Z','value':1}\n", "", "f@5 1");
         add("t is a temperature", "{'t':21,'value':1}\n", "", "f 1");

@@ -40,6 +40,10 @@ void addLabels()
         add(QByteArray(line).toPercentEncoding(" :,=").constData(), fmt::format("{0}\r\n{0}\r\n", line), "value=b",
             "f 2.5|f 2.5");
     }
+    add("decimal commas", "a: 1,5 C\na: 2,5 C\n", "", "f 1.5|f 2.5");
+    add("decimal commas in two pairs", "a:1,5;b:2,5\na:1,5;b:3,5\n", "value=b", "f 2.5|f 3.5");
+    add("a station with a colon", "db:1,5\ndb:2,6\n", "", "db:1 5|db:2 6");
+    add("a time in front", "1970-01-01T00:00:05Z a=1,b=2\n[1970-01-01 00:00:06] a:3,b:4\n", "value=b", "f@5 2|f@6 4");
     add("words", "Heat index: 3 Air temp (C): 4\n", "value=air_temp", "f 4");
     add("wide", "a:1,b:2\na:3,c:4\n", "wide", "a 1|b 2|a 3|c 4");
     add("wide, some", "time:5,a:1,b:2\n", "wide&value=b", "b@5 2");
