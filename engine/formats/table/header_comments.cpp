@@ -97,7 +97,8 @@ std::vector<std::string> codesInComments(std::span<const std::string_view> lines
         anyCase);
     static const QRegularExpression subject(R"(missing|no data|not available|invalid data)", anyCase);
     static const QRegularExpression following(
-        R"(missing(?: values?| data)?(?: is| are)?\s*[:=,;\s]\s*\K-\d+(?:\.\d+)?)", anyCase);
+        R"(missing(?: values?| data)?(?: is| are)?(?: \w+ed (?:as|by|with)| set to| given as| shown as)?\s*[:=,;\s]\s*["']?\K-\d+(?:\.\d+)?)",
+        anyCase);
     static const QRegularExpression nines(
         R"((?<![\w.-])(?:-9+(?:\.9+)?|9{2,}\.9+|9{3,})(?:\.?0+(?<=\.0|\.00|\.000))?(?![\w%]|\.\d))");
     std::vector<std::string> codes;

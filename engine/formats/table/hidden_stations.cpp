@@ -16,14 +16,20 @@ namespace {
 bool namesThing(std::string_view name)
 {
     return sameName(name, "name") || sameName(name, "tags") ||
-           hasOnlyWords(name,
-                        {"station",  "sta",      "sensor",   "site",    "buoy",     "device",     "dev",     "node",
-                         "host",     "hostname", "location", "loc",     "place",    "city",       "room",    "logger",
-                         "meter",    "probe",    "gauge",    "gage",    "well",     "channel",    "serial",  "mac",
-                         "topic",    "entity",   "instance", "machine", "server",   "gpu",        "turbine", "inverter",
-                         "vehicle",  "ship",     "vessel",   "mmsi",    "platform", "instrument", "country", "region",
-                         "building", "symbol",   "pair"},
+           hasOnlyWords(name, {"station", "sta",      "sensor",     "site",       "buoy",        "device",   "dev",
+                               "node",    "host",     "hostname",   "location",   "loc",         "place",    "city",
+                               "room",    "logger",   "meter",      "probe",      "gauge",       "gage",     "well",
+                               "channel", "serial",   "mac",        "topic",      "entity",      "instance", "machine",
+                               "server",  "gpu",      "turbine",    "inverter",   "vehicle",     "ship",     "vessel",
+                               "mmsi",    "platform", "instrument", "country",    "region",      "building", "symbol",
+                               "pair",    "stations", "standort",   "messstelle", "thermometer", "ip",       "imei",
+                               "pci",     "bus",      "address"},
                         {"id", "name", "no", "nr", "num", "number", "code", "address", "eui", "uuid", "monitoring"});
+}
+
+bool namesPlace(std::string_view name)
+{
+    return hasWord(name, {"location", "loc", "place", "city", "room", "country", "region", "building", "address"});
 }
 
 /// Whether such a column describes a reading, or a trade.
@@ -63,24 +69,39 @@ HiddenStations::HiddenStations(const TableShape& shape, const TableRoles& roles,
     for (std::size_t column = 0; column < m_columns.size() && m_watched.size() < mostWatched; ++column) {
         const std::string& name = m_columns[column];
         const bool text = shape.holdsText(column);
-        const bool thing = namesThing(name) || (roles.tagged && text && !name.starts_with('_') && !namesRemark(name));
+        const bool thing = namesThing(name) || (!text && sameName(name, "unit")) ||
+                           (roles.tagged && text && !name.starts_with('_') && !namesRemark(name));
         const bool id =
             !trades && (text || m_station.empty()) && hasOnlyWords(name, {"id", "uuid", "index", "model"}, {});
         if ((!thing && !id && (!text || severalAtOnce || namesRemark(name))) || namesVariables(name) ||
             column == roles.variable || roles.uses(column)) {
             continue;
         }
-        // A column that is named for a thing may hold its readings, as "probe" may.
-        const auto isFraction = [](std::string_view cell) {
-            return parseNumber(cell) && cell.find('.') != std::string_view::npos;
-        };
-        const bool mayBeReadings =
-            hasOnlyWords(name, {"sensor", "meter", "probe", "gauge", "gage", "gpu", "well", "room"}, {});
-        if (text || (!mayBeReadings && !shape.holds(column, isFraction))) {
-            const bool sure = thing && (text || wordsOf(name).size() > 1);
-            m_watched.push_back({column, sure ? Kind::Thing : (thing || id ? Kind::Id : Kind::Text)});
+        if (text) {
+            m_watched.push_back({column, thing ? Kind::Thing : (id ? Kind::Id : Kind::Text)});
+        } else if (const std::optional<Kind> kind = kindOfNumbers(shape, column, thing)) {
+            m_watched.push_back({column, *kind});
         }
     }
+}
+
+/// A column that is named for a thing may hold its readings, as "probe" may.
+std::optional<HiddenStations::Kind> HiddenStations::kindOfNumbers(const TableShape& shape, std::size_t column,
+                                                                  bool thing)
+{
+    const std::string& name = shape.columns[column];
+    const auto isFraction = [](std::string_view cell) {
+        return parseNumber(cell) && cell.find('.') != std::string_view::npos;
+    };
+    if (shape.holds(column, isFraction)) {
+        return std::nullopt;
+    }
+    if (hasOnlyWords(name,
+                     {"sensor", "meter", "probe", "gauge", "gage", "gpu", "well", "room", "thermometer", "bus", "unit"},
+                     {})) {
+        return Kind::Number;
+    }
+    return thing && wordsOf(name).size() > 1 ? Kind::Thing : Kind::Id;
 }
 
 void HiddenStations::checkWatched(Cells cells, std::string_view station, std::optional<Time> time)
@@ -130,6 +151,7 @@ const HiddenStations::Series* HiddenStations::examine(Watched& watched, std::str
     auto& [last, before] = watched.lastTwo[ofStation];
     if (last != &own) {
         before = std::exchange(last, &own);
+        ++own.stays;
     }
     if (!isNew && own.last == time) {
         ++watched.repeats;
@@ -141,7 +163,7 @@ const HiddenStations::Series* HiddenStations::examine(Watched& watched, std::str
     const auto ofTime = static_cast<std::size_t>(time.time_since_epoch().count());
     const Series* const first = watched.firstAt.try_emplace(mixed(ofStation, ofTime), &own).first->second;
     own.sharedTimes += first != &own ? 1 : 0;
-    if (watched.kind == Kind::Text) {
+    if (watched.kind == Kind::Text || watched.kind == Kind::Number) {
         const bool inStep =
             own.sharedTimes >= 2 && 2 * own.sharedTimes > own.times && 4 * watched.repeats < own.sharedTimes;
         return inStep && first != &own ? first : nullptr;
@@ -153,7 +175,15 @@ const HiddenStations::Series* HiddenStations::examine(Watched& watched, std::str
     const bool numbersRows = sameName(m_columns[watched.column], "index") && watched.series.size() > 16;
     const bool sideBySide = before != nullptr && std::min(own.times, before->times) >= 2 &&
                             std::max(own.span.first, before->span.first) < std::min(own.span.last, before->span.last);
-    return sideBySide && !numbersRows ? before : nullptr;
+    return sideBySide && !numbersRows && !movesAbout(watched, own, *before) ? before : nullptr;
+}
+
+/// A station that has a name may come back to a place. It stays at each for a while, where two stations take turns.
+bool HiddenStations::movesAbout(const Watched& watched, const Series& own, const Series& before) const
+{
+    constexpr std::size_t shortestStay = 3;
+    return !m_station.empty() && own.stays + before.stays > 2 && before.times >= shortestStay * before.stays &&
+           own.times >= shortestStay * (own.stays - 1) && namesPlace(m_columns[watched.column]);
 }
 
 void HiddenStations::convict(const Watched& watched, const Series& other)

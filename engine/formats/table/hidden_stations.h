@@ -33,6 +33,8 @@ private:
         Thing,
         /// Such as "id", which may also number the rows. Two labels must run side by side.
         Id,
+        /// Such as "room" over whole numbers, which may also be readings. The evidence is that for text.
+        Number,
         /// Any other text. Labels must have most of their times in common, and one row at each.
         Text,
     };
@@ -44,6 +46,8 @@ private:
         Time last;
         std::size_t times = 1;
         std::size_t sharedTimes = 0;
+        /// Runs of the station's rows that have this label.
+        std::size_t stays = 0;
     };
 
     struct Watched {
@@ -60,6 +64,8 @@ private:
         std::unordered_map<std::size_t, std::pair<Series*, const Series*>> lastTwo = {};
     };
 
+    static std::optional<Kind> kindOfNumbers(const TableShape& shape, std::size_t column, bool thing);
+    bool movesAbout(const Watched& watched, const Series& own, const Series& before) const;
     void checkWatched(Cells cells, std::string_view station, std::optional<Time> time);
     const Series* examine(Watched& watched, std::string_view station, Time time) const;
     void convict(const Watched& watched, const Series& other);

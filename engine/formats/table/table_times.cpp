@@ -172,10 +172,14 @@ private:
         if (!m_shape.holds(date, isDateAlone)) {
             return {date};
         }
-        const Positions clocks = columnsThat([this](std::size_t column) {
+        Positions clocks = columnsThat([this](std::size_t column) {
             return m_shape.holds(column, looksLikeClock) && !namesSideTime(name(column)) &&
                    !hasWord(name(column), {"max", "min", "maximum", "minimum", "peak", "gust", "offset", "tz"});
         });
+        const auto inOtherZone = [&](std::size_t clock) { return saysUtc(name(clock)) != saysUtc(name(date)); };
+        if (!std::ranges::all_of(clocks, inOtherZone)) {
+            std::erase_if(clocks, inOtherZone);
+        }
         return clocks.empty() ? Positions{date} : Positions{date, choose(clocks)};
     }
 
@@ -231,9 +235,11 @@ private:
 
     [[noreturn]] void refuse(const Positions& candidates) const
     {
-        throw ColumnError(fmt::format("it has several columns of times, {}; choose one with --time",
-                                      listInQuotes(namesOf(candidates, m_shape.columns))),
-                          m_shape.columns);
+        throw ColumnError(
+            fmt::format("it has several columns of times, {}; choose one with --time{}",
+                        listInQuotes(namesOf(candidates, m_shape.columns)),
+                        m_shape.holds(candidates.front(), looksLikeClock) ? " DATE,TIME, after its date's column" : ""),
+            m_shape.columns);
     }
 
     const TableShape& m_shape;

@@ -45,6 +45,12 @@ std::size_t lengthOfFirstNumber(std::string_view line)
 
 constexpr std::size_t shortestId = 4;
 
+/// In a line with no other separator, plain spaces part columns: "512 498 730" is three readings.
+bool isLoneNumber(std::string_view line)
+{
+    return parseNumber(line) || (line.find(' ') == std::string_view::npos && WrittenNumber(line).isNumber());
+}
+
 /// The position of the separator after the station's cell; npos if the line has one cell.
 std::size_t firstSeparator(std::string_view line)
 {
@@ -73,8 +79,7 @@ public:
         station.reset();
         const std::size_t end = firstSeparator(line);
         if (end == std::string_view::npos) {
-            if (!parseNumber(line) && !WrittenNumber(line).isNumber() && !sameName(line, "nan") &&
-                !m_missing.has(line)) {
+            if (!isLoneNumber(line) && !sameName(line, "nan") && !m_missing.has(line)) {
                 throw BadRow(whyNotData(line));
             }
             readings.add(readCell(line));

@@ -57,8 +57,8 @@ std::optional<DecimalText> readDecimal(std::string_view text)
         }
         decimal.exponent *= down ? -1 : 1;
     }
-    const bool hasDigits = !decimal.whole.empty() || !decimal.fraction.empty();
-    return scan.done() && hasDigits ? std::optional(decimal) : std::nullopt;
+    const bool anyDigits = !decimal.whole.empty() || !decimal.fraction.empty();
+    return scan.done() && anyDigits ? std::optional(decimal) : std::nullopt;
 }
 
 /// The length of "2026-01-31T12:00:".
@@ -81,6 +81,30 @@ bool isOfOurDays(Time time)
 {
     using namespace std::chrono;
     return time >= sys_days(2001y / 1 / 1) && time < sys_days(2100y / 1 / 1);
+}
+
+bool hasDigits(std::string_view text, std::size_t count)
+{
+    return text.size() == count && text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+/// Reads "2026" or "202601" as the start of that year or month.
+std::optional<WrittenTime> readYearOrMonth(std::string_view text)
+{
+    if ((!hasDigits(text, 4) && !hasDigits(text, 6)) || text < "17" || text >= "22") {
+        return std::nullopt;
+    }
+    return readCalendar(fmt::format("{}-{}-01", text.substr(0, 4), text.size() == 6 ? text.substr(4) : "01"));
+}
+
+/// 200105 may also be 5 January 2020, but 201505 cannot be such a day.
+bool areYearsOrMonths(std::span<const std::string> times)
+{
+    const auto isNoDay = [](std::string_view text) {
+        return text.size() == 4 || text.substr(2, 2) == "00" || text.substr(2, 2) > "12";
+    };
+    return std::ranges::all_of(times, [](std::string_view text) { return readYearOrMonth(text).has_value(); }) &&
+           std::ranges::any_of(times, isNoDay);
 }
 
 } // namespace
@@ -216,6 +240,8 @@ void TimeReader::previewNumbers(std::span<const std::string> times)
     }
     if (m_style.namedAsDate && 2 * std::ranges::count_if(times, isDayCount) > std::ssize(times)) {
         m_numbers = Numbers::Days;
+    } else if (m_style.namedAsDate && areYearsOrMonths(times)) {
+        m_numbers = Numbers::Dates;
     } else if (mayCountDays(times)) {
         m_numbers = Numbers::DaysOrSeconds;
     }
@@ -277,6 +303,12 @@ std::optional<WrittenTime> TimeReader::readNumber(std::string_view text)
     if (m_numbers == Numbers::DaysOrSeconds) {
         throw UnclearTime("the time " + inQuotes(text) +
                           " may count a spreadsheet's days, or seconds; give --time-unit excel or --time-unit s");
+    }
+    if (m_numbers == Numbers::Dates && m_style.namedAsDate && text.size() <= 6) {
+        return readYearOrMonth(text);
+    }
+    if (m_numbers == Numbers::Undecided && m_style.namedAsDate && !m_style.tickDigits && hasDigits(text, 6)) {
+        return readDate(fmt::format("{}/{}/{}", text.substr(0, 2), text.substr(2, 2), text.substr(4)));
     }
     if (m_numbers != Numbers::Unix && m_style.tickDigits.value_or(9) == 9) {
         const std::size_t length = decimal.whole.size();

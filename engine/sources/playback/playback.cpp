@@ -52,7 +52,8 @@ std::optional<TimeSpan> loopOf(SourceOutput& output)
 UnitConversion conversionOf(const SourceInfo& info, const std::string& input, SourceLog& log)
 {
     const Layout& layout = info.layout;
-    const Unit unit = info.convertsUnits ? Unit() : statedUnit(layout.values.empty() ? "" : layout.values.front(), layout.unit);
+    const Unit unit =
+        info.convertsUnits ? Unit() : statedUnit(layout.values.empty() ? "" : layout.values.front(), layout.unit);
     if (!unit) {
         return {};
     }
@@ -177,9 +178,9 @@ bool Playback::playOn(MergedStreams& streams, SourceOutput& output, std::uint64_
 std::string Playback::whyNothingPlayed(const SourceInfo& info) const
 {
     if (info.totalUpdates == 0U) {
-        return fmt::format("no good row {}has a reading in {}",
+        return fmt::format("no good row {}has a reading{}{}",
                            m_spec.columns.where.empty() ? "" : "that matches --where ",
-                           fmt::join(info.layout.values, ", "));
+                           info.layout.values.empty() ? "" : " in ", fmt::join(info.layout.values, ", "));
     }
     if (!m_spec.from && !m_spec.to) {
         return "none of its updates can be read";

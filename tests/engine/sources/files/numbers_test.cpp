@@ -145,6 +145,12 @@ private slots:
 
     void theDecimalMark() { check(); }
 
+    void plainSpacesInABareLinePartColumns()
+    {
+        QCOMPARE(readLive("7\n512 498 730\n1\u202f204\n"), "7|bad|1204|");
+        QCOMPARE(readLive("512 498 730\n", {{"1-3"}, {}, {}}), "512 498 730|");
+    }
+
     void otherColumnsAndFilesSettleTheMark()
     {
         const ScratchFolder folder;

@@ -54,6 +54,10 @@ private slots:
         add("two dates, told", two, "value=n&time=picked", "f 2025-09-05T00:00:00 1|f 2025-09-06T00:00:00 2");
         add("local and UTC", "here,at_utc,n\n2026-01-05 10:00,2026-01-05 09:00,1\n", "value=n",
             "f 2026-01-05T09:00:00 1");
+        add("local and UTC, in parts",
+            "Date Local,Time Local,Date GMT,Time GMT,n\n2026-01-05,04:00,2026-01-05,09:00,1\n", "value=n",
+            "f 2026-01-05T09:00:00 1");
+        add("two times of day", "date,in,out,n\n2026-01-05,04:00,09:00,1\n", "value=n", "", "--time DATE,TIME");
         add("a day and its time", "date,seen,n\n2026-01-05,2026-01-05 09:00,1\n", "value=n", "f 2026-01-05T09:00:00 1");
         add("a constant date", "date,seen,n\n2026-03-01,2026-01-05,1\n2026-03-01,2026-01-06,2\n", "value=n", "",
             "--time");
@@ -82,6 +86,16 @@ private slots:
         add("any text, one of them", towns, "value=n&where=Ort=Hof", "f 1 2|f 2 4");
         add("devices in turn", "time,device,n\n1,a,1\n2,b,2\n3,a,3\n4,b,4\n", "value=n", "", "--station device");
         add("ids in turn", "time,id,n\n1,7,1\n2,8,2\n3,7,3\n4,8,4\n", "value=n", "", "--station id");
+        add("numbered rooms", "time,room,n\n1,7,1\n1,8,2\n2,7,3\n2,8,4\n", "value=n", "", "--station room");
+        add("numbered units", "time,unit,n\n1,7,1\n1,8,2\n2,7,3\n2,8,4\n", "value=n", "", "--station unit");
+        add("a room's readings", "time,room,n\n1,7,1\n2,8,2\n3,7,3\n4,8,4\n", "value=n", "f 1 1|f 2 2|f 3 3|f 4 4");
+        add("addresses", "time,pci.bus_id,n\n1,0000:01:00.0,1\n2,0000:02:00.0,2\n3,0000:01:00.0,3\n4,0000:02:00.0,4\n",
+            "value=n", "", "--station pci.bus_id");
+        add("a station that comes back",
+            "time,station,region,n\n1,s,a,1\n2,s,a,1\n3,s,a,1\n4,s,b,1\n5,s,b,1\n6,s,b,1\n7,s,a,1\n", "value=n",
+            "s 1 1|s 2 1|s 3 1|s 4 1|s 5 1|s 6 1|s 7 1");
+        add("one name at two places", "time,station,region,n\n1,s,a,1\n2,s,b,1\n3,s,a,1\n4,s,b,1\n", "value=n", "",
+            "--station station,region");
         add("one after the other", "time,Ort,n\n" + rowsOf("Ulm", 6000) + rowsOf("Hof", 10), "value=n", "",
             "--station Ort");
         add("a logger that is replaced", "time,device,n\n1,a,1\n2,a,2\n3,b,3\n4,b,4\n", "value=n",
@@ -174,6 +188,7 @@ private slots:
         add("names in comments, by number", cast, "no-header&value=2", "f 0 5.5|f 1 4.5");
         add("a fill value", "# n:_FillValue : 7\n# m:_FillValue : 8\ntime,n\n1,7\n2,8\n", "", "f 2 8");
         add("a code in prose", "Days that are missing have 99.9.\n\ntime,n\n1,99.9\n2,98\n", "", "f 2 98");
+        add("another code in prose", "# Missing values are coded as -888\ntime,n\n1,-888\n2,98\n", "", "f 2 98");
         add("a count of gaps", "# Missing values: 2\ntime,n\n1,2\n", "", "f 1 2");
     }
 
@@ -221,6 +236,10 @@ private slots:
         add("one day, or second", "time,site,n\n46023,a,1\n46023,b,2\n", "", "", "--time-unit excel");
         add("told days", unclear, "time-unit=excel", "f 2026-01-01T00:00:00 1|f 2026-01-01T12:00:00 2");
         add("told seconds", unclear, "time-unit=s", "f 46023 1|f 46023.5 2");
+        add("years", "Date,n\n1999,1\n2000,2\n", "", "f 1999-01-01T00:00:00 1|f 2000-01-01T00:00:00 2");
+        add("months", "Date,n\n200012,1\n200101,2\n", "", "f 2000-12-01T00:00:00 1|f 2001-01-01T00:00:00 2");
+        add("six digits", "Date,n\n250314,1\n", "", "", "--date-order");
+        add("six digits, told", "Date,n\n250314,1\n", "date-order=ymd", "f 2025-03-14T00:00:00 1");
         add("seconds of the day", "time,n\n46020,1\n46080,2\n", "", "f 46020 1|f 46080 2");
         add("millis", "millis,n\n1500,1\n", "time=millis", "f 1.5 1");
         add("a change of unit", "time,n\n1767225599500,1\n1767225600250000,2\n", "",
