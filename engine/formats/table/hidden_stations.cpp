@@ -27,6 +27,13 @@ bool namesThing(std::string_view name)
                         {"id", "name", "no", "nr", "num", "number", "code", "address", "eui", "uuid", "monitoring"});
 }
 
+/// Beside a column that is only called "value", such a column may say what each value is.
+bool namesKind(std::string_view name)
+{
+    return hasOnlyWords(name, {"type", "kind", "key", "signal", "tag", "tagname", "series", "pid", "item"},
+                        {"name", "id", "data", "reading", "value"});
+}
+
 bool namesPlace(std::string_view name)
 {
     return hasWord(name, {"location", "loc", "place", "city", "room", "country", "region", "building", "address"});
@@ -65,6 +72,8 @@ HiddenStations::HiddenStations(const TableShape& shape, const TableRoles& roles,
     };
     const bool trades = anyNamed({"price"}) && anyNamed({"size", "qty", "quantity", "amount", "volume", "side"});
     const bool severalAtOnce = trades || setup.choice.window || anyNamed({"depth"});
+    const bool unnamedValue =
+        roles.values.size() == 1 && hasOnlyWords(m_columns[roles.values.front()], {"value", "val", "reading"}, {});
     const std::size_t mostWatched = setup.medium == Medium::Messages ? 2 : 12;
     for (std::size_t column = 0; column < m_columns.size() && m_watched.size() < mostWatched; ++column) {
         const std::string& name = m_columns[column];
@@ -72,7 +81,8 @@ HiddenStations::HiddenStations(const TableShape& shape, const TableRoles& roles,
         const bool thing = namesThing(name) || (!text && sameName(name, "unit")) ||
                            (roles.tagged && text && !name.starts_with('_') && !namesRemark(name));
         const bool id =
-            !trades && (text || m_station.empty()) && hasOnlyWords(name, {"id", "uuid", "index", "model"}, {});
+            !trades && (text || m_station.empty()) &&
+            (hasOnlyWords(name, {"id", "uuid", "index", "model"}, {}) || (text && unnamedValue && namesKind(name)));
         if ((!thing && !id && (!text || severalAtOnce || namesRemark(name))) || namesVariables(name) ||
             column == roles.variable || roles.uses(column)) {
             continue;

@@ -25,7 +25,7 @@ std::optional<std::string_view> ownerInName(std::string_view name)
 {
     constexpr auto words = std::to_array<std::string_view>(
         {"unit_of_measurement", "unit of measurement", "unit_of_measure", "unit of measure", "units of measure",
-         "unitOfMeasure", "unitCode", "unit_code", "units", "unit", "uom"});
+         "unitOfMeasure", "unitCode", "unit_code", "unitName", "unit_name", "units", "unit", "uom"});
     for (const std::string_view word : words) {
         if (name.size() >= word.size() && sameName(name.substr(name.size() - word.size()), word)) {
             const std::string_view before = name.substr(0, name.size() - word.size());
@@ -61,6 +61,14 @@ bool holdsUnits(const std::vector<std::string>& cells)
 bool isGeneralValue(std::string_view name)
 {
     return isOneOf(name, {"value", "values", "_value", "val", "v", "reading", "readings", "state", "result"});
+}
+
+/// Whether what stands before "unit" in a column's name means this column of values, as "Result/Measure" means
+/// "ResultValue".
+bool namesOwner(std::string_view owner, std::string_view name)
+{
+    return !owner.empty() && (sameWords(name, owner) || (isGeneralValue(lastOfPath(name)) && name.starts_with(owner)) ||
+                              sameWords(name, std::string(owner.substr(0, owner.find('/'))) + "value"));
 }
 
 } // namespace
@@ -108,8 +116,7 @@ std::vector<std::optional<UnitColumns::Source>> UnitColumns::sourcesOf(const Col
         for (std::size_t value = 0; value < roles.values.size(); ++value) {
             const std::string_view name = columns[roles.values[value]];
             const bool general = isGeneralValue(lastOfPath(name));
-            const bool named = !owner.empty() && (sameWords(name, owner) || (general && name.starts_with(owner)) ||
-                                                  sameWords(name, std::string(owner) + "value"));
+            const bool named = namesOwner(owner, name);
             const bool next =
                 before != m_numbersBefore[i].end() ? *before == roles.values[value] : roles.values[value] == column + 1;
             const bool own = named || (forAny && (wide || general || (next && !anyGeneral)));

@@ -86,6 +86,9 @@ private slots:
         add("any text, one of them", towns, "value=n&where=Ort=Hof", "f 1 2|f 2 4");
         add("devices in turn", "time,device,n\n1,a,1\n2,b,2\n3,a,3\n4,b,4\n", "value=n", "", "--station device");
         add("ids in turn", "time,id,n\n1,7,1\n2,8,2\n3,7,3\n4,8,4\n", "value=n", "", "--station id");
+        add("kinds of value", "time,type,value\n1,temp,1\n2,rh,2\n3,temp,3\n4,rh,4\n", "", "", "--where type=");
+        add("kinds of tide", "time,type,height\n1,H,1\n2,L,2\n3,H,3\n4,L,4\n", "value=height",
+            "f 1 1|f 2 2|f 3 3|f 4 4");
         add("numbered rooms", "time,room,n\n1,7,1\n1,8,2\n2,7,3\n2,8,4\n", "value=n", "", "--station room");
         add("numbered units", "time,unit,n\n1,7,1\n1,8,2\n2,7,3\n2,8,4\n", "value=n", "", "--station unit");
         add("a room's readings", "time,room,n\n1,7,1\n2,8,2\n3,7,3\n4,8,4\n", "value=n", "f 1 1|f 2 2|f 3 3|f 4 4");

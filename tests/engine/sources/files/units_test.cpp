@@ -179,6 +179,8 @@ private slots:
         add("a second header", "time,t (°C)\n1,1\ntime,t (°F)\n2,50\n", "", "f 1 1|f 2 10", "converted");
         add("a second row of units", "time,t\n,C\n1,1\ntime,t\n,F\n2,50\n", "", "f 1 1|f 2 10", "converted");
         add("a column of units", "time,site,temp,unit\n1,a,2,C\n2,b,50,F\n", "", "a 1 2|b 2 10", "converted");
+        add("a part of the result", "time,ResultValue,Result/MeasureUnitCode\n1,2,deg C\n2,50,deg F\n",
+            "value=ResultValue", "f 1 2|f 2 10", "converted");
         add("another column's units", "time,temp,unit,load\n1,2,C,5\n2,50,F,6\n", "value=load", "f 1 5|f 2 6");
         add("a long table", "time,value,unit\n1,2,°C\n1,50,%\n", "", "", "--where");
         add("machines", "time,unit,value\n1,A,2\n2,B,3\n3,C,4\n4,F,5\n", "", "f 1 2|f 2 3|f 3 4|f 4 5");
