@@ -22,6 +22,12 @@ bool isDateAlone(std::string_view cell)
     return looksLikeDate(cell) && cell.find(':') == std::string_view::npos;
 }
 
+/// A spreadsheet's days, or YYYYMMDDhhmm[ss].
+bool isDateInDigits(std::string_view cell)
+{
+    return isDayCount(cell) || ((cell.size() == 12 || cell.size() == 14) && readCalendar(cell));
+}
+
 bool isUnixTime(std::string_view cell)
 {
     return parseNumber(cell).value_or(0) >= 1e9;
@@ -121,7 +127,8 @@ private:
 
     bool holdsDates(std::size_t column) const
     {
-        return m_shape.holds(column, looksLikeDate) || (namesDate(name(column)) && m_shape.holds(column, isDayCount)) ||
+        return m_shape.holds(column, looksLikeDate) ||
+               (namesDate(name(column)) && m_shape.holds(column, isDateInDigits)) ||
                (hasWord(name(column), {"time", "timestamp", "ts", "epoch", "unix", "unixtime", "dt"}) &&
                 !namesSideTime(name(column)) && m_shape.holds(column, isUnixTime));
     }

@@ -308,7 +308,11 @@ std::optional<WrittenTime> TimeReader::readNumber(std::string_view text)
         return readYearOrMonth(text);
     }
     if (m_numbers == Numbers::Undecided && m_style.namedAsDate && !m_style.tickDigits && hasDigits(text, 6)) {
-        return readDate(fmt::format("{}/{}/{}", text.substr(0, 2), text.substr(2, 2), text.substr(4)));
+        const std::optional<WrittenTime> date =
+            readDate(fmt::format("{}/{}/{}", text.substr(0, 2), text.substr(2, 2), text.substr(4)));
+        if (date || m_order != DateOrder::Unknown) {
+            return date;
+        }
     }
     if (m_numbers != Numbers::Unix && m_style.tickDigits.value_or(9) == 9) {
         const std::size_t length = decimal.whole.size();
