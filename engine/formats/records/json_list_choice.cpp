@@ -258,10 +258,11 @@ JsonList chooseJsonList(std::span<const JsonDocument> documents, const ColumnCho
     }
     if (wholeHasValue) {
         // The arrays of a record that has a time of its own are its readings, as in a profile.
-        const bool hasOwnTime =
-            choice.time.empty() && std::ranges::any_of(findTimeColumns(top.fields), [&](std::size_t field) {
-                return !top.columnAt(top.fields[field]).texts.empty();
-            });
+        ColumnNames times = namesOf(findTimeColumns(top.fields), top.fields);
+        times.insert(times.end(), {"ts", "@timestamp"});
+        const bool hasOwnTime = choice.time.empty() && std::ranges::any_of(times, [&](const std::string& field) {
+                                    return !top.columnAt(field).texts.empty();
+                                });
         const bool valueIsArray =
             std::ranges::all_of(top.columnsAt(choice.values.empty() ? ColumnNames{"value"} : choice.values),
                                 [](const auto& column) { return column.texts.empty(); });

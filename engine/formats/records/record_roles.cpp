@@ -55,7 +55,7 @@ public:
             guessValue();
         }
         if (m_roles.values.size() == 1 && !isPattern(m_roles.values.front())) {
-            refuseSeriesAsVector(m_roles.values.front());
+            refuseMisplacedTimes(m_sample, m_roles.values.front(), m_roles.time);
         }
         if (m_choice.times.zone.empty() && hasField(m_fields, "utc_offset_seconds")) {
             m_roles.utcOffset = {"utc_offset_seconds"};
@@ -161,9 +161,20 @@ private:
             const auto zones = namesZone(field) ? m_sample.columnAt(field).texts : std::vector<std::string>();
             return zones.size() == times.size() && std::ranges::all_of(zones, looksLikeZone);
         });
-        if (zone != m_sample.fields.end() && !times.empty() && std::ranges::all_of(times, isLocal)) {
-            m_roles.time.push_back(*zone);
+        if (!times.empty() && std::ranges::all_of(times, isLocal)) {
+            const ColumnNames zones = zone != m_sample.fields.end() ? ColumnNames{*zone} : zonesAround();
+            m_roles.time.insert(m_roles.time.end(), zones.begin(), zones.begin() + (zones.size() == 1 ? 1 : 0));
         }
+    }
+
+    /// Around the records only a name such as Europe/Berlin counts: an offset there often goes with times in UTC.
+    ColumnNames zonesAround() const
+    {
+        return fieldsThat(m_sample.outerFields, [this](const std::string& field) {
+            const bool open = m_choice.times.zone.empty() && namesZone(field);
+            const auto zones = open ? m_sample.columnAt(field).texts : std::vector<std::string>();
+            return !zones.empty() && zones.front().find('/') != std::string::npos && looksLikeZone(zones.front());
+        });
     }
 
     void findLocation()
@@ -278,32 +289,6 @@ private:
             const bool mayBeWide = m_sample.sparse && !m_sample.stamped && m_roles.station.empty();
             refuse(fmt::format("choose the {} to read with --value{}; {}", m_sample.numbered ? "position" : "column",
                                mayBeWide ? ", or give --wide if each is a station" : "", listColumns(m_fields)));
-        }
-    }
-
-    /// An array is the readings of one update, unless there are signs of times in it or beside it.
-    void refuseSeriesAsVector(const std::string& value) const
-    {
-        const bool mayBePair = m_roles.time.empty() && !m_sample.sparse && !isOneOfNames(value, {"values", "readings"});
-        if (const std::optional<int> place = mayBePair ? placeOfTimeInPairs(m_sample, value) : std::nullopt) {
-            refuse(fmt::format("{} seems to pair a time with a reading; give --time {} --value {}, or --value {} if "
-                               "both are readings",
-                               inQuotes(value), inQuotes(fmt::format("{}.{}", value, *place)),
-                               inQuotes(fmt::format("{}.{}", value, 1 - *place)), inQuotes(value + ".*")));
-        }
-        const auto isArray = [this](const std::string& field) {
-            bool many = false;
-            m_sample.pick({field}, [&](std::span<const Picked> record) { many = many || record.front().many; });
-            return many;
-        };
-        const ColumnNames times = fieldsThat(m_sample.fields, [&](const std::string& field) {
-            return field != value && !parentOf(value).empty() && parentOf(field) == parentOf(value) &&
-                   isOneOfNames(lastPartOf(field), {"time", "times", "timestamp", "timestamps"}) && isArray(field);
-        });
-        const bool hasOwnTime = !m_choice.time.empty() || !findTimeColumns(m_sample.fields).empty();
-        if (!times.empty() && !hasOwnTime && isArray(value)) {
-            refuse(fmt::format("{} and {} differ in length; give --value {} if that array is one update",
-                               inQuotes(value), inQuotes(times.front()), inQuotes(value + ".*")));
         }
     }
 

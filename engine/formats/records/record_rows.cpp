@@ -21,6 +21,24 @@ std::string_view withoutLineEnding(std::string_view text)
     return text;
 }
 
+/// Adds the code that a document declares for missing readings, unless it may be that of another variable.
+ParserSetup withDocumentsCode(ParserSetup setup, const RecordSample& sample, const ColumnNames& values)
+{
+    for (const std::string& field : sample.outerFields) {
+        const std::string_view owner = lastPartOf(parentOf(field));
+        const bool applies =
+            owner.empty() || hasField(values, owner) || isOneOfNames(owner, {"header", "meta", "metadata", "variable"});
+        if (!applies || !isOneOfNames(lastPartOf(field), {"missing_value", "fill_value", "no_data_value", "nodata"})) {
+            continue;
+        }
+        const std::vector<std::string> codes = sample.columnAt(field).texts;
+        if (!codes.empty() && std::ranges::count(codes, codes.front()) == std::ssize(codes)) {
+            setup.choice.missing.push_back(codes.front());
+        }
+    }
+    return setup;
+}
+
 } // namespace
 
 RecordRows::RecordRows(const ParserSetup& setup, const RecordSample& sample)
@@ -32,7 +50,8 @@ RecordRows::RecordRows(const ParserSetup& setup, const RecordSample& sample)
       m_stationOptional(m_roles.station.empty() || m_roles.station == sample.station),
       m_layout{sample.format, sample.allFields(), m_roles.values, m_roles.unit,
                m_roles.notes, m_roles.station,    m_roles.time},
-      m_cells(setup), m_timeStyle(styleByNames(setup.choice.times, m_roles.time, ColumnNames(m_roles.time.size()))),
+      m_cells(withDocumentsCode(setup, sample, m_roles.values)),
+      m_timeStyle(styleByNames(setup.choice.times, m_roles.time, ColumnNames(m_roles.time.size()))),
       m_filter(m_roles.where), m_guard(setup, sample, m_roles.watched)
 {
     if (setup.choice.wide) {

@@ -4,6 +4,8 @@
 #include "engine/formats/time/date_text.h"
 #include "engine/formats/time/time_columns.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <map>
@@ -46,6 +48,41 @@ bool isUnixSized(std::string_view text, double leastScale)
     });
 }
 
+/// Where the time is, 0 or 1, if each record has a pair of a Unix time and a reading at this path.
+std::optional<int> placeOfTimeInPairs(const RecordSample& sample, const std::string& path)
+{
+    std::size_t records = 0;
+    std::array<std::size_t, 2> times{};
+    sample.pick({path}, [&](std::span<const Picked> record) {
+        const std::vector<std::string_view>& texts = record.front().texts;
+        records += texts.empty() ? 0 : 1;
+        if (texts.size() == 2) {
+            times[0] += isUnixSized(texts[0], 1) ? 1 : 0;
+            times[1] += isUnixSized(texts[1], 1) ? 1 : 0;
+        }
+    });
+    // Two numbers of that size are as likely counters, unless the pairs are the rows of a list.
+    if (records == 0 || (times[0] == times[1] && !sample.parallel) || std::ranges::max(times) < records) {
+        return std::nullopt;
+    }
+    return times[0] == records ? 0 : 1;
+}
+
+/// The greatest length of an array at this path.
+std::size_t lengthAt(const RecordSample& sample, const std::string& path)
+{
+    std::size_t length = 0;
+    sample.pick({path}, [&](std::span<const Picked> record) {
+        length = std::max(length, record.front().many ? record.front().texts.size() : 0);
+    });
+    return length;
+}
+
+bool isArray(const RecordSample& sample, const std::string& path)
+{
+    return lengthAt(sample, path) > 0;
+}
+
 } // namespace
 
 TimeCandidates::TimeCandidates(const RecordSample& sample, const ColumnNames& fields)
@@ -76,23 +113,30 @@ bool hasTimeField(const RecordSample& sample)
            });
 }
 
-std::optional<int> placeOfTimeInPairs(const RecordSample& sample, const std::string& path)
+void refuseMisplacedTimes(const RecordSample& sample, const std::string& value, const ColumnNames& time)
 {
-    std::size_t records = 0;
-    std::array<std::size_t, 2> times{};
-    sample.pick({path}, [&](std::span<const Picked> record) {
-        const std::vector<std::string_view>& texts = record.front().texts;
-        records += texts.empty() ? 0 : 1;
-        if (texts.size() == 2) {
-            times[0] += isUnixSized(texts[0], 1) ? 1 : 0;
-            times[1] += isUnixSized(texts[1], 1) ? 1 : 0;
-        }
-    });
-    // Two numbers of that size are as likely counters, unless the pairs are the rows of a list.
-    if (records == 0 || (times[0] == times[1] && !sample.parallel) || std::ranges::max(times) < records) {
-        return std::nullopt;
+    const ColumnNames fields = sample.allFields();
+    const bool mayBePair = time.empty() && !sample.sparse && !isOneOfNames(value, {"values", "readings"});
+    if (const std::optional<int> place = mayBePair ? placeOfTimeInPairs(sample, value) : std::nullopt) {
+        throw ColumnError(fmt::format("{} seems to pair a time with a reading; give --time {} --value {}, or name both "
+                                      "in --value if they are readings",
+                                      inQuotes(value), inQuotes(fmt::format("{}.{}", value, *place)),
+                                      inQuotes(fmt::format("{}.{}", value, 1 - *place))),
+                          fields);
     }
-    return times[0] == records ? 0 : 1;
+    const auto times = std::ranges::find_if(fields, [&](const std::string& field) {
+        return field != value && parentOf(field) == parentOf(value) &&
+               isOneOfNames(lastPartOf(field), {"time", "times", "timestamp", "timestamps"}) && isArray(sample, field);
+    });
+    if (times == fields.end()) {
+        return;
+    }
+    const bool hasOwnTime = !time.empty() && parentOf(time.front()).empty() && !isArray(sample, time.front());
+    if (!hasOwnTime &&
+        (sample.parallel || (isArray(sample, value) && lengthAt(sample, value) != lengthAt(sample, *times)))) {
+        throw ColumnError(fmt::format("the arrays {} and {} differ in length", inQuotes(value), inQuotes(*times)),
+                          fields);
+    }
 }
 
 bool datesTheRecords(const RecordSample& sample, const std::string& field, const ColumnNames& station)

@@ -17,8 +17,9 @@ struct TimeCandidates {
 
 /// Whether the records have a time, under whatever name.
 bool hasTimeField(const RecordSample& sample);
-/// Where the time is, 0 or 1, if each record has a pair of a Unix time and a reading at this path.
-std::optional<int> placeOfTimeInPairs(const RecordSample& sample, const std::string& path);
+/// Throws ColumnError if times would be lost: because `value` is a pair of a time and a reading, or an array of times
+/// beside it has another length.
+void refuseMisplacedTimes(const RecordSample& sample, const std::string& value, const ColumnNames& time);
 /// Whether the field could date these records. One that never changes for a station cannot.
 bool datesTheRecords(const RecordSample& sample, const std::string& field, const ColumnNames& station);
 

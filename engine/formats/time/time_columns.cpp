@@ -129,7 +129,7 @@ TimeStyle styleByNames(TimeStyle style, const ColumnNames& names, const ColumnNa
     const std::size_t parts = names.size() - (style.zoneIsLast ? 1 : 0);
     if (parts == 1 && style.unit.empty()) {
         style.unit = plainUnit(units.front());
-        style.namedAsDate = namesDate(names.front());
+        style.namedAsDate = namesDate(names.front()) || sameName(names.front(), "year");
         style.tickDigits = tickDigitsOf(names.front());
     }
     for (std::size_t i = 0; i < 2 * parts && style.zone.empty(); ++i) {

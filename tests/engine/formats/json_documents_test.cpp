@@ -183,6 +183,14 @@ private slots:
             "f@1 5|f@2 6");
         add("a line ending in a string", "[{'value':'2.5\\r\\n'}]", "", "f 2.5");
         add("an expiry", "{'expires':'1970-01-03','value':1}\n{'expires':'1970-01-04','value':2}\n", "", "f 1|f 2");
+        add("too few times", "{'h':{'time':[1,2],'v':[1,2,3],'w':[1,2,3]}}", "value=v", "error: differ in length");
+        add("a burst with a time of its own", "{'ts':9,'burst':{'time':[0,1],'x':[3,4]}}\n", "value=burst.x",
+            "f@9 3,4");
+        add("a declared code", "{'noDataValue':-77,'data':[{'value':-77},{'value':2}]}", "", "f nan|f 2");
+        add("another variable's code", "{'rain':{'fill_value':0},'data':[{'value':0}]}", "", "f 0");
+        const std::string local = ",'data':[{'time':'1970-01-01 02:00','value':1}]}";
+        add("a zone around the list", "{'timezone':'Europe/Berlin'" + local, "", "f@3600 1");
+        add("an offset around the list", "{'timezone':3600" + local, "", "f@7200 1");
         add("dt", "{'dt':1700000000,'sunrise':1700000500,'value':1}\n", "", "f@1700000000 1");
         add("_time", "{'_time':'1970-01-01T00:00:05Z','value':1}\n", "", "f@5 1");
         add("t is a temperature", "{'t':21,'value':1}\n", "", "f 1");

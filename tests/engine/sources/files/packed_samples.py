@@ -136,7 +136,10 @@ def workbooks():
                               [noon + dt.timedelta(minutes=20, milliseconds=250), "e", "8.5"]]})
     book("margin.xlsx", {"S": [head, [noon, "a", 1, None, "mean", 1.5], [noon, "b", 2]]})
     book("points.xlsx", {"S": [["time", "value"], [1, 1.204], [2, 998]]})
-    book("commas.xlsx", {"S": [["time", "value"], [1, 1.204], [2, 998], [3, "1,5"]]})
+    with xlsxwriter.Workbook("commas.xlsx") as workbook:
+        sheet = workbook.add_worksheet()
+        for row, cells in enumerate([["time", "value"], [1, 1.204], [2, 998], [3, "1,5"]]):
+            sheet.write_row(row, 0, cells)
     book("iso.xlsx", {"S": data}, iso_dates=True)
     book("parts.xlsx", {"S": [["date", "time", "value", "ok"], [noon.date(), dt.time(9, 20), 1, True],
                               [noon.date(), dt.time(9, 40), 2, False]]})

@@ -239,6 +239,7 @@ private slots:
         add("one day, or second", "time,site,n\n46023,a,1\n46023,b,2\n", "", "", "--time-unit excel");
         add("told days", unclear, "time-unit=excel", "f 2026-01-01T00:00:00 1|f 2026-01-01T12:00:00 2");
         add("told seconds", unclear, "time-unit=s", "f 46023 1|f 46023.5 2");
+        add("a year", "Year,n\n1999,1\n", "time=year", "f 1999-01-01T00:00:00 1");
         add("years", "Date,n\n1999,1\n2000,2\n", "", "f 1999-01-01T00:00:00 1|f 2000-01-01T00:00:00 2");
         add("months", "Date,n\n200012,1\n200101,2\n", "", "f 2000-12-01T00:00:00 1|f 2001-01-01T00:00:00 2");
         add("six digits", "Date,n\n250314,1\n", "", "", "--date-order");
