@@ -1,8 +1,8 @@
 #include "engine/sources/inputs.h"
 
 #include "engine/core/input_error.h"
-#include "engine/formats/units.h"
 #include "engine/formats/units/unit.h"
+#include "engine/formats/units/unit_text.h"
 #include "engine/recording/recording_reader.h"
 #include "engine/sources/file_series.h"
 #include "engine/sources/files/file_formats.h"

@@ -1,8 +1,8 @@
 #include "ui/models/display_text.h"
 
 #include "engine/core/text.h"
-#include "engine/formats/units.h"
 #include "engine/formats/units/named_unit.h"
+#include "engine/formats/units/unit_text.h"
 
 #include <QDateTime>
 #include <QLocale>
@@ -34,7 +34,8 @@ QString labelOf(const Layout& layout)
     for (const std::string& name : layout.values) { // "Temp (°C) S/N: 7" is shown as "Temp (°C)".
         const bool hasUnit = !unit.isEmpty() && plainUnit(unitInName(name)) == plainUnit(layout.unit);
         const std::string_view stem = unit.isEmpty() ? name : nameWithoutUnit(name); // Its unit may be converted.
-        const std::string shown = hasUnit && stem == name ? name.substr(0, name.find_first_of("([")) : std::string(stem);
+        const std::string shown =
+            hasUnit && stem == name ? name.substr(0, name.find_first_of("([")) : std::string(stem);
         names << QString::fromStdString(shown).trimmed();
     }
     return names.join(", ") + (unit.isEmpty() ? "" : " (" + unit + ")");

@@ -1,6 +1,6 @@
 #include "ui/models/preview_model.h"
 
-#include "engine/formats/units.h"
+#include "engine/formats/units/unit_text.h"
 #include "ui/models/display_text.h"
 
 #include <fmt/format.h>

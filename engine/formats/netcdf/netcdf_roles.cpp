@@ -3,8 +3,8 @@
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
 #include "engine/formats/netcdf/netcdf_signs.h"
-#include "engine/formats/units.h"
 #include "engine/formats/units/named_unit.h"
+#include "engine/formats/units/unit_text.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/formats/missing_codes.h"
 #include "engine/formats/numbers/mark_evidence.h"
+#include "engine/formats/numbers/missing_codes.h"
 #include "engine/formats/row.h"
 
 namespace tidemark {

@@ -3,7 +3,7 @@
 #include "engine/core/text.h"
 #include "engine/formats/records/pair_parser.h"
 #include "engine/formats/time/date_text.h"
-#include "engine/formats/units.h"
+#include "engine/formats/units/unit_text.h"
 
 #include <algorithm>
 #include <charconv>

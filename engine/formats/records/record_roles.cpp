@@ -8,8 +8,8 @@
 #include "engine/formats/time/date_text.h"
 #include "engine/formats/time/row_zones.h"
 #include "engine/formats/time/time_columns.h"
-#include "engine/formats/units.h"
 #include "engine/formats/units/named_unit.h"
+#include "engine/formats/units/unit_text.h"
 
 #include <fmt/format.h>
 

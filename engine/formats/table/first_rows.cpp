@@ -1,6 +1,6 @@
 // What the first rows of a table show of its columns.
 
-#include "engine/formats/text/table_shape.h"
+#include "engine/formats/table/table_shape.h"
 #include "engine/formats/time/date_text.h"
 #include "engine/formats/units/measured_cell.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/formats/text/table_shape.h"
+#include "engine/formats/table/table_shape.h"
 
 namespace tidemark {
 

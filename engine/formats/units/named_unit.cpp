@@ -1,7 +1,7 @@
 #include "engine/formats/units/named_unit.h"
 
 #include "engine/core/text.h"
-#include "engine/formats/units.h"
+#include "engine/formats/units/unit_text.h"
 
 #include <algorithm>
 #include <unordered_map>

@@ -1,8 +1,8 @@
 #include "engine/formats/units/value_units.h"
 
 #include "engine/core/text.h"
-#include "engine/formats/units.h"
 #include "engine/formats/units/named_unit.h"
+#include "engine/formats/units/unit_text.h"
 
 #include <algorithm>
 #include <array>

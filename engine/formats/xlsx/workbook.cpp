@@ -2,7 +2,7 @@
 
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
-#include "engine/formats/text/table_shape.h"
+#include "engine/formats/table/table_shape.h"
 #include "engine/formats/xlsx/sheet_rows.h"
 
 #include <fmt/format.h>

@@ -2,7 +2,7 @@
 
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
-#include "engine/formats/units.h"
+#include "engine/formats/units/unit_text.h"
 #include "engine/sources/files/date_order.h"
 #include "engine/sources/files/file_formats.h"
 #include "engine/sources/files/file_rows.h"

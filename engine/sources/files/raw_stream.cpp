@@ -1,7 +1,7 @@
 #include "engine/sources/files/raw_stream.h"
 
 #include "engine/core/input_error.h"
-#include "engine/formats/missing_codes.h"
+#include "engine/formats/numbers/missing_codes.h"
 #include "engine/sources/files/data_files.h"
 #include "engine/sources/files/raw_layout.h"
 

@@ -1,8 +1,8 @@
 #include "engine/sources/playback/playback.h"
 
 #include "engine/core/input_error.h"
-#include "engine/formats/units.h"
 #include "engine/formats/units/named_unit.h"
+#include "engine/formats/units/unit_text.h"
 #include "engine/sources/own_options.h"
 #include "engine/sources/playback/last_updates.h"
 #include "engine/sources/playback/playback_control.h"

@@ -2,7 +2,7 @@
 #include "engine/core/text.h"
 #include "engine/formats/text/csv_cells.h"
 #include "engine/formats/text/text_reader.h"
-#include "engine/formats/units.h"
+#include "engine/formats/units/unit_text.h"
 
 #include <QStringEncoder>
 #include <QTest>

@@ -1,7 +1,7 @@
 #include "ui/models/sources/source_change.h"
 
-#include "engine/formats/units.h"
 #include "engine/formats/units/unit.h"
+#include "engine/formats/units/unit_text.h"
 #include "engine/sources/inputs.h"
 
 #include <fmt/format.h>

@@ -1,4 +1,4 @@
-#include "engine/formats/text/table_shape.h"
+#include "engine/formats/table/table_shape.h"
 
 #include "engine/core/text.h"
 #include "engine/formats/name_check.h"

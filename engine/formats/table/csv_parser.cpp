@@ -3,9 +3,9 @@
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
 #include "engine/formats/table/header_comments.h"
+#include "engine/formats/table/table_rows.h"
 #include "engine/formats/text/csv_cells.h"
 #include "engine/formats/text/line_splitter.h"
-#include "engine/formats/text/table_rows.h"
 
 #include <fmt/format.h>
 

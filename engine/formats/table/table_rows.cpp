@@ -1,11 +1,11 @@
-#include "engine/formats/text/table_rows.h"
+#include "engine/formats/table/table_rows.h"
 
 #include "engine/core/input_error.h"
 #include "engine/formats/name_check.h"
 #include "engine/formats/table/header_comments.h"
 #include "engine/formats/time/time_columns.h"
-#include "engine/formats/units.h"
 #include "engine/formats/units/named_unit.h"
+#include "engine/formats/units/unit_text.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// Units as text, known or not. The folder units/ has the known ones, and converts them.
+// Units as text, known or not. unit.h has the known ones.
 
 #include <optional>
 #include <string>

@@ -1,4 +1,4 @@
-#include "engine/formats/units.h"
+#include "engine/formats/units/unit_text.h"
 
 #include "engine/core/text.h"
 #include "engine/formats/units/unit.h"
