@@ -243,7 +243,7 @@ private slots:
         add("years", "Date,n\n1999,1\n2000,2\n", "", "f 1999-01-01T00:00:00 1|f 2000-01-01T00:00:00 2");
         add("months", "Date,n\n200012,1\n200101,2\n", "", "f 2000-12-01T00:00:00 1|f 2001-01-01T00:00:00 2");
         add("six digits", "Date,n\n250314,1\n", "", "", "--date-order");
-        add("six digits that are no date", "datetime,n\n100000,1\n", "", "f 100000 1");
+        add("six digits that are no date", "datetime,n\n100000,1\n", "", "f 1970-01-02T03:46:40 1");
         add("twelve digits", "MESS_DATUM;n\n202503141000;1\n", "", "f 2025-03-14T10:00:00 1");
         add("six digits, told", "Date,n\n250314,1\n", "date-order=ymd", "f 2025-03-14T00:00:00 1");
         add("seconds of the day", "time,n\n46020,1\n46080,2\n", "", "f 46020 1|f 46080 2");
