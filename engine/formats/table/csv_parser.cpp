@@ -3,6 +3,7 @@
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
 #include "engine/formats/table/header_comments.h"
+#include "engine/formats/table/rdb_sites.h"
 #include "engine/formats/table/table_rows.h"
 #include "engine/formats/text/csv_cells.h"
 #include "engine/formats/text/line_splitter.h"
@@ -168,6 +169,11 @@ private:
     std::deque<NumberedLine> m_toReadAgain;
 };
 
+std::unique_ptr<LineParser> openSite(const ParserSetup& setup)
+{
+    return std::make_unique<CsvParser>(setup, TableShape(setup));
+}
+
 } // namespace
 
 std::unique_ptr<LineParser> openCsvParser(const ParserSetup& setup)
@@ -183,7 +189,14 @@ std::unique_ptr<LineParser> openCsvParser(const ParserSetup& setup)
     if (shape.columns.empty()) {
         throw NotData("it has no cell that is not empty");
     }
-    return std::make_unique<CsvParser>(setup, shape);
+    try {
+        return std::make_unique<CsvParser>(setup, shape);
+    } catch (const ColumnError& lack) {
+        if (!shape.isRdb || shape.separator != '\t' || setup.medium != Medium::File || setup.choice.values.empty()) {
+            throw;
+        }
+        return createSiteSeeker(setup, lack, openSite);
+    }
 }
 
 } // namespace tidemark

@@ -180,6 +180,13 @@ private slots:
         const char* const flows = "01 2026-01-05T14:00:00 4|02 2026-01-05T15:00:00 5";
         add("RDB", gauges, "", flows);
         add("RDB, by a pattern", gauges, "value=*00060*", flows);
+        const QString level = "X\t03\t2026-01-05 09:00\tEST\t9\tP\n";
+        for (const int rows : {1, 49, 120}) {
+            const QString first = site("33_00065", qPrintable(level.repeated(rows)));
+            add(qPrintable(QString("RDB, first %1 rows without it").arg(rows)), first + first + gauges, "value=*_00060",
+                flows, ":4: under this site's header");
+        }
+        add("RDB, no site with it", gauges, "value=*_00010", "", "no column");
         add("RDB, a site without it",
             site("9_00060", "") + site("33_00065", "X\t03\t2026-01-05 09:00\tEST\t9\tP\n") + gauges, "value=*_00060",
             flows, "under this site's header");
