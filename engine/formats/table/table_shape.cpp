@@ -114,7 +114,7 @@ bool shareADate(const Line& line, const Line& next)
 bool isTitle(const Lines& lines, std::size_t at)
 {
     const auto last = std::ranges::find_if(lines.rbegin(), lines.rend(), &Line::isData);
-    if (lines[at].filled != 2 || last == lines.rend()) {
+    if (lines[at].filled < 2 || last == lines.rend()) {
         return false;
     }
     const auto likeLast = [&](const Line& line) {
@@ -125,7 +125,11 @@ bool isTitle(const Lines& lines, std::size_t at)
     const std::span between(below.begin(), std::ranges::find_if(below, likeLast));
     const auto gap = std::ranges::find_if(between, [](const Line& line) { return line.filled == 0 || line.isData(); });
     return std::any_of(gap, between.end(), [&](const Line& line) {
-        return line.values == 0 && !line.comment && line.filled >= last->filled && line.cells != lines[at].cells;
+        // A sheet pads its titles with empty cells, so a row with gaps at its end fits under them.
+        const bool wider = line.filled > lines[at].filled && line.filled <= last->cells.size();
+        const bool names = line.values == 0 ? wider || lines[at].filled == 2
+                                            : wider && !looksLikeValue(line.cells[0]) && looksLikeDate(last->cells[0]);
+        return names && !line.comment && line.filled >= last->filled && line.cells != lines[at].cells;
     });
 }
 

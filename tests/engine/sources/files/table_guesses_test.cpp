@@ -66,6 +66,12 @@ private slots:
         add("sunrise", "date,sunrise,n\n2026-01-05,08:10,1\n", "value=n", "f 2026-01-05T00:00:00 1");
         add("Unix time by its size", "ts,n\n1767225600,1\n", "", "f 2026-01-01T00:00:00 1");
         add("a temperature called ts", "ts,n\n21,1\n", "value=n", "f 0 1");
+        const QString buoys = "Date,44013,44014,44015\n2025-03-04,1,,3\n2025-03-05,4,,\n";
+        for (const char* const titles :
+             {"Site:,Oslo,,\n\n", "Site:,Oslo,,\n", "Site:,Oslo,Norway,\nHeight:,12,,\n,,,\n"}) {
+            add(titles, titles + buoys, "wide",
+                "44013 2025-03-04T00:00:00 1|44015 2025-03-04T00:00:00 3|44013 2025-03-05T00:00:00 4");
+        }
         add("row numbers", "Unnamed: 0,index,time,a,b\n0,4,1,5,6\n1,5,2,7,8\n", "wide", "a 1 5|b 1 6|a 2 7|b 2 8");
     }
 
