@@ -78,14 +78,6 @@ double UnitConversion::operator()(double reading) const
     return fitsFloat(reading) && (std::isnormal(narrow) || result == 0) ? widened(narrow) : roundedToDouble(result);
 }
 
-void UnitConversion::apply(std::span<float> readings) const
-{
-    if (m_converter) {
-        std::ranges::transform(readings, readings.begin(),
-                               [&](float each) { return narrowed((*this)(widened(each))); });
-    }
-}
-
 void UnitConversion::apply(std::span<double> readings) const
 {
     if (m_converter) {

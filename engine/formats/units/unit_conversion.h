@@ -20,7 +20,6 @@ public:
 
     /// The result fits a float32 if the reading does, and otherwise has 15 digits.
     double operator()(double reading) const;
-    void apply(std::span<float> readings) const;
     void apply(std::span<double> readings) const;
 
 private:

@@ -28,7 +28,7 @@ void MergedStreams::rewind(Time position, const std::vector<std::string>& stateK
     m_queue = {};
     m_windows = {};
     m_current.reset();
-    m_windowReadings.reset();
+    m_changedReadings.reset();
     m_toWithdraw.clear();
     m_numbers.assign(m_streams.size(), {});
     m_started = false;
@@ -100,6 +100,10 @@ const SourceStep* MergedStreams::peek()
     }
     if (m_windowLengths[next.stream] > 0 && next.step.kind == StepKind::Update) {
         passThroughWindow(next.stream);
+    } else if (m_conversions[next.stream].changesReadings() && namesAStation(next.step.kind)) {
+        readOwn(next.stream);
+        m_changedReadings = m_ownReadings.view();
+        m_current->width = m_ownReadings.width();
     }
     return &*m_current;
 }
@@ -110,27 +114,36 @@ std::string MergedStreams::stationName() const
                                 : m_toWithdraw.back();
 }
 
-void MergedStreams::passThroughWindow(std::size_t stream)
+/// A conversion may take a float32 out of its range, so the width is known only afterwards.
+void MergedStreams::readOwn(std::size_t stream)
 {
     read(m_ownReadings.resize(m_current->count, m_current->width));
+    if (m_conversions[stream].changesReadings()) {
+        m_ownReadings.widen();
+        m_conversions[stream].apply(m_ownReadings.resize<double>(m_ownReadings.size()));
+    }
     m_ownReadings.narrowIfTheyFit();
+}
+
+void MergedStreams::passThroughWindow(std::size_t stream)
+{
+    readOwn(stream);
     std::span<const std::size_t> identities = m_streams[stream]->identities();
     const std::size_t identity = identities.empty() ? identityOf({{}, {}, m_ownReadings}) : 0;
     identities = identities.empty() ? std::span(&identity, 1) : identities;
     m_windows.setLimits(m_output.limits());
-    m_windowReadings =
+    m_changedReadings =
         m_windows.add({stationName(), m_current->time, identities, m_ownReadings}, m_windowLengths[stream]).readings;
-    m_current->count = static_cast<std::uint32_t>(m_windowReadings->size());
-    m_current->width = m_windowReadings->width();
+    m_current->count = static_cast<std::uint32_t>(m_changedReadings->size());
+    m_current->width = m_changedReadings->width();
 }
 
 void MergedStreams::read(ReadingRoom room)
 {
-    if (m_windowReadings) {
-        room.fill(*m_windowReadings);
+    if (m_changedReadings) {
+        room.fill(*m_changedReadings);
     } else if (room.size() > 0) {
         m_streams[m_queue.top().stream]->read(room);
-        room.visit([this](auto all) { m_conversions[m_queue.top().stream].apply(all); });
     }
 }
 
@@ -143,7 +156,7 @@ std::optional<Attachment> MergedStreams::attachment()
 void MergedStreams::pop()
 {
     m_current.reset();
-    m_windowReadings.reset();
+    m_changedReadings.reset();
     if (!m_toWithdraw.empty()) {
         m_toWithdraw.pop_back();
         return;

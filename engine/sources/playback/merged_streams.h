@@ -62,6 +62,7 @@ private:
     {
         return m_streams.size() == 1 && m_windowLengths.front() == 0 && !m_conversions.front().changesReadings();
     }
+    void readOwn(std::size_t stream);
     void passThroughWindow(std::size_t stream);
 
     const Streams& m_streams;
@@ -80,8 +81,8 @@ private:
     std::vector<std::size_t> m_windowLengths;
     SlidingWindows m_windows;
     ReadingBuffer m_ownReadings;
-    /// The current step's readings, if it has gone through a sliding window.
-    std::optional<Readings> m_windowReadings;
+    /// The current step's readings, if they are converted or have gone through a sliding window.
+    std::optional<Readings> m_changedReadings;
 };
 
 } // namespace tidemark
