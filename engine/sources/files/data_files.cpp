@@ -70,7 +70,7 @@ bool hasPackedName(const fs::path& file)
 
 std::string inputNameOf(const fs::path& file)
 {
-    return (hasPackedName(file) ? file.stem() : file).stem().string();
+    return plainName((hasPackedName(file) ? file.stem() : file).stem().string());
 }
 
 void withInputName(const std::string& name, const std::function<void()>& read)

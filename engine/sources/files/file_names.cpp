@@ -3,6 +3,7 @@
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
 #include "engine/formats/name_check.h"
+#include "engine/formats/packed/compression.h"
 #include "engine/formats/stray_rows.h"
 #include "engine/sources/files/data_files.h"
 #include "engine/sources/files/dated_names.h"
@@ -92,7 +93,7 @@ Naming bestOf(const std::vector<Naming>& namings, const Namesakes& files)
 
 std::string extensionsOf(const UnnamedFile& file)
 {
-    return file.path.filename().string().substr(inputNameOf(file.path).size());
+    return (hasPackedName(file.path) ? file.path.stem().extension().string() : "") + file.path.extension().string();
 }
 
 /// The name of the folder that is this many levels above the file's own.
@@ -184,7 +185,7 @@ std::optional<std::string> tellApart(const std::string& name, const Namesakes& f
     const std::map<std::string, Namesakes> stations = stationsBy(namingApart(distinct), distinct);
     taken.erase(name);
     for (const auto& [wanted, own] : stations) {
-        const std::string station = claimName(wanted, name, taken);
+        const std::string station = claimName(plainName(wanted), name, taken);
         std::ranges::for_each(own, [&](UnnamedFile* file) { file->name = station; });
     }
     for (const auto& [repeat, first] : repeats) {

@@ -133,6 +133,14 @@ private slots:
         QCOMPARE(Played({folder.write("log.csv", "value\n7\nNA\n8\n8\n")}).transcript(), "log@0=7 log@1=8 log@2=8");
     }
 
+    void aFilesNameIsNormalisedLikeAnyStations()
+    {
+        const ScratchFolder folder;
+        folder.write("a.csv", "time,station,value\n1,Malm\u00f6,1\n");
+        folder.write("Malmo\u0308.csv", "time,value\n2,2\n");
+        QCOMPARE(Played({folder.path()}).transcript(), QString("Malm\u00f6@1=1 Malm\u00f6@2=2"));
+    }
+
     void problemsAreNamed()
     {
         const ScratchFolder folder;
