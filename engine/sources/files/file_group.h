@@ -10,6 +10,8 @@
 
 namespace tidemark {
 
+using ClaimName = std::function<const std::string&(const std::string&)>;
+
 /// What the file inputs of one source share, so that together they take as little memory as one, and their stations
 /// get names that fit together. All of them are opened before any is read.
 struct FileGroup {
@@ -26,11 +28,13 @@ struct FileGroup {
         for (const std::string& note : names.settle()) {
             log.report(SourceNote{note});
         }
-        return names.nameOf(file);
+        return claim ? claim(names.nameOf(file)) : names.nameOf(file);
     }
 
     std::size_t inputs = 1;
     FileNames names;
+    /// If set, it gives the station for such a name, which another source may have taken.
+    ClaimName claim;
     FileCodes codes;
     /// The first input whose readings' columns were found without the user's choice and name a variable, and those.
     std::string firstWithVariable;

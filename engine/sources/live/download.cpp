@@ -39,10 +39,11 @@ void Download::dropLastLine()
     m_lacksLastLine = true;
 }
 
-void Download::read(const ColumnChoice& choice, Strays strays, NewRows& newRows, RowGatherer& rows)
+void Download::read(const ColumnChoice& choice, Strays strays, NewRows& newRows, RowGatherer& rows, ClaimName claim)
 {
-    const std::unique_ptr<UpdateStream> document =
-        createFileStream({.path = path(), .choice = choice, .strays = strays, .medium = Medium::Link});
+    const FileInput input{.path = path(), .choice = choice, .strays = strays, .medium = Medium::Link};
+    input.group->claim = std::move(claim);
+    const std::unique_ptr<UpdateStream> document = createFileStream(input);
     SourceInfo info;
     m_badRows.startVersion();
     try {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/sources/files/file_formats.h"
+#include "engine/sources/files/file_group.h"
 #include "engine/sources/live/body_end.h"
 #include "engine/sources/live/new_rows.h"
 #include "engine/sources/live/row_gatherer.h"
@@ -35,7 +35,7 @@ public:
     /// Removes the text after the last line ending. It will count as a bad row.
     void dropLastLine();
     /// Throws LinkError if the response is not data.
-    void read(const ColumnChoice& choice, Strays strays, NewRows& newRows, RowGatherer& rows);
+    void read(const ColumnChoice& choice, Strays strays, NewRows& newRows, RowGatherer& rows, ClaimName claim);
     /// Whether reading has shown it to be a compressed file that lacks its end.
     bool isCutArchive() const { return m_isCutArchive; }
 

@@ -8,6 +8,9 @@
 #include <QRegularExpression>
 #include <QUrl>
 
+#include <functional>
+#include <utility>
+
 namespace tidemark {
 namespace {
 
@@ -16,8 +19,8 @@ class DocumentName {
 public:
     DocumentName(const HttpSettings& settings, const std::string& chosen)
         : m_url(QString::fromStdString(settings.address)), m_usual(usualName(m_url)),
-          m_station(settings.user + '@' + settings.address + ' ' + chosen, inputNameOf(m_usual),
-                    {plain(m_url.path().section('/', -2, -2)), plain(m_url.host())})
+          m_identity(settings.user + '@' + settings.address + ' ' + chosen),
+          m_station(m_identity, inputNameOf(m_usual), {folder(), plain(m_url.host())})
     {
     }
 
@@ -31,7 +34,31 @@ public:
         return m_station.text() + (extension.empty() || hasPackedName(m_usual) ? ".txt" + extension : extension);
     }
 
+    /// Frees the names of members that the last version did not have.
+    void startVersion()
+    {
+        if (!m_members.empty()) {
+            m_membersBefore = std::exchange(m_members, {});
+        }
+    }
+
+    /// The station of the document's own rows, or of those of one member if it is an archive.
+    const std::string& stationOf(const std::string& name)
+    {
+        if (name == m_station.text() || name == inputNameOf(m_usual)) {
+            return m_station.text();
+        }
+        auto member = m_members.find(name);
+        if (member == m_members.end()) {
+            const InputName claimed(m_identity + '\n' + name, name, {m_station.text(), folder(), plain(m_url.host())});
+            member = m_members.emplace(name, claimed).first;
+        }
+        return member->second.text();
+    }
+
 private:
+    std::string folder() const { return plain(m_url.path().section('/', -2, -2)); }
+
     static std::string plain(QString name)
     {
         return name.remove(QRegularExpression(R"(^\.+|[/\x00])")).right(60).toStdString();
@@ -45,7 +72,10 @@ private:
 
     QUrl m_url;
     std::string m_usual;
+    std::string m_identity;
     InputName m_station;
+    std::map<std::string, InputName> m_members;
+    std::map<std::string, InputName> m_membersBefore;
 };
 
 class HttpSource final : public LiveSource {
@@ -143,8 +173,10 @@ private:
         if (halfWritten) {
             download.dropLastLine();
         }
+        m_name.startVersion();
         // In one version, a station whose clock has been reset looks like a stray. Only the next polls can tell.
-        download.read(spec().columns, spec().every ? Strays::Keep : Strays::Refuse, m_newRows, rows);
+        download.read(spec().columns, spec().every ? Strays::Keep : Strays::Refuse, m_newRows, rows,
+                      std::bind_front(&DocumentName::stationOf, &m_name));
         // A cut between two lines does not show, and with that answer's ETag the rest would never come.
         const bool repeated = std::exchange(m_lastChecksum, end.checksum()) == end.checksum();
         return (!unchecked || repeated) && !halfWritten && !download.isCutArchive();

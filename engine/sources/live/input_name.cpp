@@ -33,8 +33,27 @@ struct InputName::Registry {
         });
     }
 
+    bool isClaimed(const std::string& name) const
+    {
+        const auto found = claims.find(name);
+        return found != claims.end() && !found->second.expired();
+    }
+
+    /// An archive claims a name for each member, so the sweep waits until their number has doubled.
+    void dropExpired()
+    {
+        if (byIdentity.size() > 2 * keptAtLastSweep) {
+            const auto hasExpired = [](const auto& entry) { return entry.second.expired(); };
+            std::erase_if(claims, hasExpired);
+            std::erase_if(byIdentity, hasExpired);
+            keptAtLastSweep = byIdentity.size();
+        }
+    }
+
     std::mutex mutex;
     std::map<std::string, std::weak_ptr<const Claim>> claims;
+    std::map<std::string, std::weak_ptr<const Claim>> byIdentity;
+    std::size_t keptAtLastSweep = 0;
     std::vector<std::weak_ptr<const Reserved>> reserved;
 };
 
@@ -47,20 +66,18 @@ InputName::Registry& InputName::registry()
 InputName::InputName(const std::string& identity, const std::string& usual, std::vector<std::string> qualifiers)
 {
     const std::scoped_lock lock(registry().mutex);
-    auto& claims = registry().claims;
-    std::erase_if(claims, [](const auto& entry) { return entry.second.expired(); });
-    for (const auto& [name, held] : claims) {
-        if (m_claim = held.lock(); m_claim && m_claim->identity == identity) {
-            return;
-        }
+    registry().dropExpired();
+    std::weak_ptr<const Claim>& own = registry().byIdentity[identity];
+    if (m_claim = own.lock(); m_claim) {
+        return;
     }
     std::erase(qualifiers, "");
     std::string name = usual;
-    for (std::size_t i = 0; claims.contains(name) || registry().isReserved(name, identity); ++i) {
+    for (std::size_t i = 0; registry().isClaimed(name) || registry().isReserved(name, identity); ++i) {
         name = fmt::format("{} ({})", usual,
                            i < qualifiers.size() ? qualifiers[i] : std::to_string(i - qualifiers.size() + 2));
     }
-    claims[name] = m_claim = std::make_shared<const Claim>(Claim{identity, name});
+    registry().claims[name] = own = m_claim = std::make_shared<const Claim>(Claim{identity, name});
 }
 
 InputName InputName::ofFile(const std::string& path, const ColumnChoice& choice, const std::string& usual)

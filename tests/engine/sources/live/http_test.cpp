@@ -10,6 +10,7 @@
 #include <QDateTime>
 #include <QDir>
 #include <QElapsedTimer>
+#include <QProcess>
 
 using namespace tidemark;
 using namespace tidemark::test;
@@ -315,6 +316,23 @@ private slots:
         QStringList updates = run.updates();
         updates.sort();
         QCOMPARE(updates, QStringList({"data (127.0.0.1) 5", "data (2) 5", "data (south) 5", "data 5"}));
+    }
+
+    void archivesMembersOfOneNameAreDifferentStations()
+    {
+        NEED_PROGRAM("tar");
+        const ScratchFolder folder;
+        folder.file("level.csv", "value\n5\n");
+        QProcess tar;
+        tar.start("tar", {"-c", "-f", "-", "-C", folder.file(""), "level.csv"});
+        QVERIFY(tar.waitForFinished());
+        const QByteArray archive = tar.readAllStandardOutput();
+        const WebServer server([&](const WebServer::Request& /*request*/) { return WebServer::reply(archive); });
+        LiveRun run(polled(server.url("/north.tar"), 10ms));
+        QTRY_COMPARE(run.applied(), 1U);
+        run.engine().addSource(SourceSpec{{server.url("/south.tar").toStdString()}, {}, {}});
+        QTRY_VERIFY(run.updates().contains("level (south) 5"));
+        QCOMPARE(run.updates().front(), "level 5");
     }
 
     void aDocumentAndAPlayedFileOfOneNameAreDifferentStations()
