@@ -19,9 +19,23 @@ using Texts = std::vector<std::string>;
 std::vector<SettingValues> samplesOf(const Setting& setting)
 {
     const Texts pool = setting.isSwitch() ? Texts{"true", "false"}
-                                          : Texts{"7",   "0.5",    "2,50", "1500ms", "1.5G",
-                                                  "cpu", "max",    "auto", "off",    "a=b",
-                                                  "dmy", "+10:00", "f32",  "single", "2026-01-02T03:04:05.5Z"};
+                                          : Texts{"7",
+                                                  "0.5",
+                                                  "2,50",
+                                                  "1500ms",
+                                                  "1.5G",
+                                                  "cpu",
+                                                  "max",
+                                                  "auto",
+                                                  "off",
+                                                  "a=b",
+                                                  "dmy",
+                                                  "+10:00",
+                                                  "f32",
+                                                  "ms",
+                                                  "latin1",
+                                                  "single",
+                                                  "2026-01-02T03:04:05.5Z"};
     std::vector<SettingValues> samples;
     for (const std::string& text : pool) {
         SettingValues values;
