@@ -156,8 +156,15 @@ bool sameWords(std::string_view column, std::string_view wanted)
          isPlain(wanted.front()))) {
         return false;
     }
+    // Each column is compared with some dozens of usual names, so most must fail before anything is copied.
+    const auto lower = [](unsigned char c) { return std::tolower(c); };
+    const auto isAlnum = [](unsigned char c) { return c < 0x80 && std::isalnum(c) != 0; };
+    const auto [own, other] = std::ranges::mismatch(column, wanted, {}, lower, lower);
+    if (own != column.end() && isAlnum(*own) && (other == wanted.end() || isAlnum(*other))) {
+        return false;
+    }
     const std::string words = bare(wanted);
-    return sameName(bare(column), words) || sameName(bare(stemOf(column)), words) ||
+    return sameName(bare(stemOf(column)), words) || sameName(bare(column), words) ||
            sameName(bare(column.substr(0, column.find_first_of("(["))), words);
 }
 

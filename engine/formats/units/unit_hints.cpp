@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <ranges>
 
 namespace tidemark {
 namespace {
@@ -58,9 +57,14 @@ std::string spacedWords(std::string_view name)
 
 bool hasAnyOf(std::string_view words, std::string_view list)
 {
-    return std::ranges::any_of(std::views::split(list, ','), [&](const auto& word) {
-        return words.find(std::string_view(word.begin(), word.end())) != std::string_view::npos;
-    });
+    while (!list.empty()) {
+        const std::string_view word = list.substr(0, list.find(','));
+        if (words.find(word) != std::string_view::npos) {
+            return true;
+        }
+        list.remove_prefix(std::min(word.size() + 1, list.size()));
+    }
+    return false;
 }
 
 } // namespace

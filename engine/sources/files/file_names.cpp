@@ -3,7 +3,6 @@
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
 #include "engine/formats/name_check.h"
-#include "engine/formats/packed/compression.h"
 #include "engine/formats/stray_rows.h"
 #include "engine/sources/files/data_files.h"
 #include "engine/sources/files/dated_names.h"
