@@ -298,6 +298,14 @@ private slots:
         QVERIFY(unset.err.contains("the value's name and the unit are lost"));
     }
 
+    void aConversionMayTakeAReplayOutOfSinglePrecision()
+    {
+        const QString far = m_folder.file("far.csv", "time,depth (km)\n2,3e38\n");
+        QCOMPARE(runProgram({"run", far, "--record", m_recording}).status, 0);
+        const Outcome both = runProgram({"run", m_folder.file("near.csv", "time,depth (m)\n1,5\n"), m_recording});
+        QVERIFY2(both.out.contains(",3e+41"), both.out + qUtf8Printable(both.err));
+    }
+
     void oldFormatsOutliveADamagedFirstPageAndAFlipInAChunk()
     {
         for (const QString kept : {"format-1", "format-2"}) {
