@@ -51,7 +51,7 @@ std::span<Number> Batches::stagingFor(std::span<const Update> updates)
         m_stagingBytes = std::bit_ceil(bytes);
         m_staging = m_backend.allocateReadings(m_stagingBytes / sizeof(float));
     }
-    return {static_cast<Number*>(static_cast<void*>(m_staging.get())), m_stagingBytes / sizeof(Number)};
+    return {reinterpret_cast<Number*>(m_staging.get()), m_stagingBytes / sizeof(Number)};
 }
 
 template <class Number>

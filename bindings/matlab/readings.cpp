@@ -100,7 +100,7 @@ Converted readFromFile(const std::string& path, std::uint64_t offset, std::size_
 
 bool changesAsSingle(double reading)
 {
-    // Singles have every whole number up to the lower limit, and the integer classes end at the upper one.
+    // A single holds every whole number up to 2^24, and no integer class goes beyond 2^64.
     return std::abs(reading) > 0x1p24 && std::abs(reading) <= 0x1p64 && static_cast<float>(reading) != reading;
 }
 

@@ -47,7 +47,7 @@ Workload makeWorkload(const Backend& backend, std::string name, std::vector<Upda
         workload.stations = std::max(workload.stations, update.station + 1);
     }
     workload.memory = backend.allocateReadings(std::max(total, 1U) * sizeof(Number) / sizeof(float));
-    const std::span<Number> memory(static_cast<Number*>(static_cast<void*>(workload.memory.get())), total);
+    const std::span<Number> memory(reinterpret_cast<Number*>(workload.memory.get()), total);
     workload.readings = memory;
 
     std::vector<std::size_t> lastOfStation(workload.stations);

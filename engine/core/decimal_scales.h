@@ -12,8 +12,8 @@ inline constexpr double roundingShift = 0x1.8p52;
 inline constexpr int leastExponent = -13;
 inline constexpr int greatestExponent = 23;
 
-/// For each binary exponent from the least on, the greatest power of ten at which no two whole numbers, scaled back,
-/// are the same float32.
+/// For each binary exponent from the least on, the greatest power of ten P for which 1 / P is no less than the
+/// distance between two floats. So multiples of 1 / P are all different floats.
 inline constexpr auto coarseScales = [] {
     std::array<double, greatestExponent - leastExponent + 1> scales{};
     double perSpacing = 1;

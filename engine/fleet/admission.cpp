@@ -20,7 +20,7 @@ constexpr std::size_t forgottenToRenumberAtTheLimit = 1000;
 /// Tells an update's readings from others, without going through them again.
 std::uint64_t contentOf(const Step& step)
 {
-    // A product carries no bit downwards, and the bits in which round numbers differ are the highest.
+    // Round numbers differ only in their high bits. Multiplying does not spread those, so the hash is rotated too.
     const auto fold = [](std::uint64_t hash, double value) {
         return std::rotl((hash ^ std::bit_cast<std::uint64_t>(value)) * 0x9e37'79b9'7f4a'7c15, 29);
     };

@@ -24,7 +24,7 @@ struct IndexWork {
     template <class Number>
     std::span<Number> values() const
     {
-        return {static_cast<Number*>(static_cast<void*>(valueBytes.data())), valueBytes.size() / sizeof(Number)};
+        return {reinterpret_cast<Number*>(valueBytes.data()), valueBytes.size() / sizeof(Number)};
     }
 };
 

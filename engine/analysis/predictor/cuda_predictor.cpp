@@ -88,7 +88,8 @@ public:
     {
         m_stream = static_cast<cudaStream_t>(index.stream);
         m_timeout = index.timeout;
-        FleetArgument fleet{index.keys, time.time_since_epoch().count(), index.count, station, index.width == Width::Wide};
+        FleetArgument fleet{index.keys, time.time_since_epoch().count(), index.count, station,
+                            index.width == Width::Wide};
         void* state = m_state.get();
         void* row = &m_rows[m_launched++ * m_outputs.size() * m_shape.outputBytes];
         std::array<void*, 3> arguments = {&fleet, static_cast<void*>(&state), static_cast<void*>(&row)};
@@ -117,7 +118,8 @@ public:
         if (m_launched > 0) {
             awaitWork(m_stream, m_timeout);
         }
-        return {m_rows.get(), std::exchange(m_launched, 0) * m_outputs.size(), m_shape.outputBytes == sizeof(double) ? Width::Wide : Width::Narrow};
+        return {m_rows.get(), std::exchange(m_launched, 0) * m_outputs.size(),
+                m_shape.outputBytes == sizeof(double) ? Width::Wide : Width::Narrow};
     }
 
 private:

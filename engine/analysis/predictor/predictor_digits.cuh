@@ -63,7 +63,7 @@ __device__ inline double widened(float reading)
 
 __device__ inline float narrowed(double reading)
 {
-    // This is the only float whose text, read as a double, lies exactly between it and a neighbour that wins the tie.
+    // This is the only float that a cast does not bring back from its widened value.
     if (fabs(reading) == 7.038531e-26) {
         return reading < 0 ? -7.038531e-26F : 7.038531e-26F;
     }

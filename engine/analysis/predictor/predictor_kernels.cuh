@@ -12,8 +12,8 @@ __device__ void tidemarkScanWith(P& predictor, const tidemark::Fleet& fleet)
 }
 
 /// Its layout is that of Shape on the host.
-extern "C" __device__ const unsigned long long tidemarkShape[] = {sizeof(Predictor), sizeof(Outputs) / sizeof(TidemarkOutput),
-                                                                  TidemarkNamesScan<Predictor>, sizeof(TidemarkOutput)};
+extern "C" __device__ const unsigned long long tidemarkShape[] = {
+    sizeof(Predictor), sizeof(Outputs) / sizeof(TidemarkOutput), TidemarkNamesScan<Predictor>, sizeof(TidemarkOutput)};
 
 extern "C" __global__ void tidemarkStart(Predictor* predictor)
 {

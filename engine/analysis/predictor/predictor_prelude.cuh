@@ -79,11 +79,11 @@ __device__ T reduceBlock(T own, Combine combine)
 
 using namespace tidemark;
 
-#define TIDEMARK_TYPED_OUTPUTS(type, names, ...) \
-    extern "C" __device__ const char tidemarkOutputNames[] = names; \
-    using TidemarkOutput = type; \
-    struct Outputs { \
-        type __VA_ARGS__; \
+#define TIDEMARK_TYPED_OUTPUTS(type, names, ...)                                                                       \
+    extern "C" __device__ const char tidemarkOutputNames[] = names;                                                    \
+    using TidemarkOutput = type;                                                                                       \
+    struct Outputs {                                                                                                   \
+        type __VA_ARGS__;                                                                                              \
     }
 #define TIDEMARK_OUTPUTS(...) TIDEMARK_TYPED_OUTPUTS(float, #__VA_ARGS__, __VA_ARGS__)
 #define TIDEMARK_DOUBLE_OUTPUTS(...) TIDEMARK_TYPED_OUTPUTS(double, #__VA_ARGS__, __VA_ARGS__)

@@ -33,7 +33,7 @@ struct NetcdfRoles {
     std::string soleStation;
     /// False if that is only the input's name.
     bool namesStations = false;
-    /// Other groups share the station's variables, so `soleStation` must come before what those give.
+    /// The station's variables are the same for all groups, so each name starts with `soleStation`.
     bool groupIsPartOfName = false;
     std::vector<NetcdfColumn> filtered;
     /// Without its columns.

@@ -7,7 +7,7 @@
 namespace tidemark {
 namespace {
 
-/// Ties name dimensions, and another group may have others of the same names.
+/// A ragged array refers to its dimensions by name, and other groups may use the same names.
 const std::vector<NetcdfFile::Variable>& variablesBeside(const NetcdfFile& file, int dimension)
 {
     return file.groups()[file.dimension(dimension).group].variables;

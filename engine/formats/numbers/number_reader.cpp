@@ -91,7 +91,7 @@ void NumberReader::readAhead()
     m_sawOnlyPart = found.partial;
 }
 
-/// For a mark that no reading shows to be decimal. Nothing if the signs are missing or disagree.
+/// For a mark that no reading has shown to be the decimal one. Nothing if there is no evidence, or it disagrees.
 std::optional<bool> NumberReader::guessIfDecimal(char mark) const
 {
     const bool isUsualPoint = m_usual == UsualMark::Point && mark == '.';

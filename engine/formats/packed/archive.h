@@ -49,7 +49,7 @@ private:
     std::unique_ptr<ByteSource> m_tar;
     std::unique_ptr<archive, int (*)(archive*)> m_archive;
     std::shared_ptr<UnpackLimit> m_limit;
-    /// As the limit was at the start, and counts the sizes that are stated.
+    /// A copy of the limit that counts the sizes which the members claim, so that a bomb is refused before it unpacks.
     UnpackLimit m_stated;
     std::function<bool()> m_goOn = [] { return true; };
     /// An exception cannot pass through libarchive.

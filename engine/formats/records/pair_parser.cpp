@@ -74,6 +74,9 @@ public:
           m_picker(m_rows.paths()),
           m_valueIsTheOnlyOne(setup.choice.values.empty() && !m_wide && !hasExpectedName(m_rows.roles().values, {}))
     {
+        if (!setup.choice.times.unit.empty()) {
+            m_timesInGivenUnit.emplace(setup.choice.times);
+        }
     }
 
     const Layout& layout() const override { return m_rows.layout(); }
@@ -101,6 +104,10 @@ public:
         if (m_line.note != nullptr && !std::exchange(m_noted, true)) {
             m_sink.note(m_line.note);
         }
+        if (m_timesInGivenUnit && m_line.stamp) {
+            const auto count = std::ranges::find(m_line.pairs, "_time", &PairLine::Pair::name);
+            m_line.stamp = count == m_line.pairs.end() ? m_line.stamp : m_timesInGivenUnit->read(count->text);
+        }
         const RecordRows::Record record{m_picker.read(m_line), text, number, m_line.stamp};
         if (m_wide) {
             m_rows.readWide(record, stationCells());
@@ -126,7 +133,7 @@ private:
         return m_cells;
     }
 
-    /// A value that was taken because the first lines had no other is a guess that a later one undoes.
+    /// If the value was chosen because the first lines had only one label, a new label makes that choice unclear.
     void checkNewFields()
     {
         m_names.clear();
@@ -148,6 +155,7 @@ private:
     RecordRows m_rows;
     PairPicker m_picker;
     bool m_valueIsTheOnlyOne;
+    std::optional<TimeReader> m_timesInGivenUnit;
     bool m_noted = false;
     PairLine m_line;
     std::vector<RecordRows::NamedCell> m_cells;

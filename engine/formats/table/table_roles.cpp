@@ -169,7 +169,8 @@ void TableRoles::findVariable(const TableShape& shape)
             variable = column;
         }
     }
-    // Its rows may come later. A measurement is a group of fields, so it is the last choice.
+    // The wanted variable may first occur after the rows seen so far. A measurement is a group of fields, so it is the
+    // last choice.
     for (const bool groups : {false, true}) {
         for (std::size_t column = 0; column < columns.size() && !variable; ++column) {
             if (holdsVariables(shape, column) && hasWord(columns[column], {"measurement"}) == groups) {

@@ -155,7 +155,7 @@ void sortAscending(std::span<WideKey> keys)
 {
     static_assert(std::endian::native == std::endian::little && sizeof(hwy::uint128_t) == sizeof(WideKey));
     if (keys.size() > longestSortByCounting) {
-        sorter()(static_cast<hwy::uint128_t*>(static_cast<void*>(keys.data())), keys.size(), hwy::SortAscending());
+        sorter()(reinterpret_cast<hwy::uint128_t*>(keys.data()), keys.size(), hwy::SortAscending());
     } else {
         std::ranges::sort(keys);
     }

@@ -15,6 +15,7 @@ void addLineProtocol()
         "a,b c\\d@5 1");
     add("integers", "m,h=a n=16777217i 1\nm,h=a n=7u 2\nm,h=a n=-3i 3\n", "", "a@1 16777217|a@2 7|a@3 -3");
     add("booleans", "m,h=a on=TRUE,n=1 1\nm,h=a on=f,n=2 2\n", "value=on", "a@1 1|a@2 0");
+    add("a given unit", "m,h=a v=1 1000\nm,h=a v=2 2500\n", "time-unit=ms", "a@1 1|a@2.5 2");
     add("precisions",
         "m,h=a v=1 1700000001\nm,h=a v=2 1700000002000\nm,h=a v=3 1700000003000000\nm,h=a v=4 1700000004000000000\n",
         "", "a@1700000001 1|a@1700000002 2|a@1700000003 3|a@1700000004 4");

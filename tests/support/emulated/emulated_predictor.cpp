@@ -30,7 +30,8 @@ struct PredictorsFleet {
 
     double median() const
     {
-        return wide ? valueOf(static_cast<const WideKey*>(keys)[count / 2]) : widened(valueOf(static_cast<const EntryKey*>(keys)[count / 2]));
+        return wide ? valueOf(static_cast<const WideKey*>(keys)[count / 2])
+                    : widened(valueOf(static_cast<const EntryKey*>(keys)[count / 2]));
     }
 };
 

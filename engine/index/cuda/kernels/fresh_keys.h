@@ -13,11 +13,8 @@ struct FreshKeys {
     Key* room = nullptr;
     std::uint32_t count = 0;
 
-    constexpr std::uint64_t* values() const { return static_cast<std::uint64_t*>(static_cast<void*>(room)); }
-    constexpr std::uint32_t* stations() const
-    {
-        return static_cast<std::uint32_t*>(static_cast<void*>(values() + count));
-    }
+    constexpr std::uint64_t* values() const { return reinterpret_cast<std::uint64_t*>(room); }
+    constexpr std::uint32_t* stations() const { return reinterpret_cast<std::uint32_t*>(values() + count); }
 
     constexpr void set(std::uint32_t i, Key key) const
     {
