@@ -44,6 +44,25 @@ std::string namesOfSheets(const std::vector<Sheet>& sheets, auto isNamed)
     return fmt::format("{}", fmt::join(names, ", "));
 }
 
+/// Whether some text in the XML starts like "7,5". A stored number has no comma, so the XML need not be parsed.
+bool hasTextWithDecimalComma(ByteSource& bytes)
+{
+    bool inNumber = false;
+    bool afterComma = false;
+    for (std::string_view piece; !(piece = bytes.next()).empty();) {
+        for (const char c : piece) {
+            const bool digit = c >= '0' && c <= '9';
+            if (afterComma && digit) {
+                return true;
+            }
+            afterComma = inNumber && c == ',';
+            const bool fits = digit || c == '.' || c == '-' || c == '+' || c == ' ' || (c & 0x80) != 0;
+            inNumber = c == '>' || (inNumber && fits);
+        }
+    }
+    return false;
+}
+
 /// The parts of a workbook that say what its sheets are, and what their cells mean.
 class Workbook {
 public:
@@ -59,10 +78,20 @@ public:
 
     const CellContext& context() const { return m_context; }
 
-    /// The archive, at that part.
-    std::unique_ptr<Archive> find(std::string_view part) const
+    /// Some programs put texts into the cells, where they show their decimal mark only after the numbers above them.
+    void lookForDecimalCommas(const Sheet& sheet)
     {
-        auto zip = std::make_unique<Archive>(m_path, m_limit);
+        if (!m_context.decimalComma && !m_context.strings.showDecimalComma()) {
+            // The sheet is read again, and must count towards the limit only once.
+            const std::unique_ptr<Archive> zip = find(sheet.part, std::make_shared<UnpackLimit>(*m_limit));
+            m_context.decimalComma = hasTextWithDecimalComma(*zip->openMember());
+        }
+    }
+
+    /// The archive, at that part.
+    std::unique_ptr<Archive> find(std::string_view part, const std::shared_ptr<UnpackLimit>& limit) const
+    {
+        auto zip = std::make_unique<Archive>(m_path, limit);
         while (const std::optional<Archive::Member> member = zip->next()) {
             if (sameName(member->name, part)) {
                 return zip;
@@ -118,7 +147,7 @@ private:
     void readPart(std::string_view part, const std::function<void(XmlPart&)>& read) const
     {
         if (!part.empty()) {
-            const std::unique_ptr<Archive> zip = find(part);
+            const std::unique_ptr<Archive> zip = find(part, m_limit);
             const std::unique_ptr<ByteSource> bytes = zip->openMember();
             XmlPart xml(*bytes);
             read(xml);
@@ -221,7 +250,7 @@ void appendSheetCell(std::string& line, const std::string& text, bool mustQuote)
 class SheetText final : public ByteSource {
 public:
     SheetText(std::unique_ptr<Workbook> book, const std::string& part, std::shared_ptr<UnpackLimit> limit)
-        : m_book(std::move(book)), m_zip(m_book->find(part)), m_bytes(m_zip->openMember()),
+        : m_book(std::move(book)), m_zip(m_book->find(part, limit)), m_bytes(m_zip->openMember()),
           m_rows(*m_bytes, m_book->context()), m_limit(std::move(limit))
     {
     }
@@ -318,6 +347,7 @@ OpenSheet openSheet(const std::string& path, const ColumnChoice& choice, const s
 {
     auto book = std::make_unique<Workbook>(path, choice.decimalComma, limit);
     const Sheet& sheet = choice.sheet.empty() ? book->onlySheetWithData() : book->sheetNamed(choice.sheet);
+    book->lookForDecimalCommas(sheet);
     OpenSheet open{nullptr, sheet.name, book->noteOnOthers(sheet)};
     open.text = std::make_unique<SheetText>(std::move(book), sheet.part, limit);
     return open;

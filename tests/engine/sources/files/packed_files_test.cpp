@@ -128,6 +128,7 @@ private slots:
         add("styled.xlsx", "0043 2026-01-31T12:00:00 2.5", "styled.xlsx:4: \"a formula without its result");
         add("points.xlsx?decimal-comma", "points 1 1.204|points 2 998");
         add("points.xlsx", "points 1 1.204|points 2 998");
+        add("inline.xlsx", "inline 1 1.204|inline 2 998|inline 3 1.5");
         add("commas.xlsx", "commas 1 1.204|commas 2 998|commas 3 1.5");
         add("strict.xlsx", "strict 0 7.1");
         add("notes.xlsx", "a 2026-01-31T12:00:00 7.1", "hidden or have no numbers: \"About\", \"List\"");

@@ -148,6 +148,10 @@ def workbooks():
     book("two.xlsx", {"Süd": data, "Nord": [head, [noon, "n", 3]]})
     put("book.zip", zipped({"in.xlsx": Path("iso.xlsx").read_bytes()}))
 
+    with xlsxwriter.Workbook("inline.xlsx", {"constant_memory": True}) as workbook:
+        sheet = workbook.add_worksheet()
+        for number, row in enumerate([["time", "value"], [1, 1.204], [2, 998], [3, "1,5"]]):
+            sheet.write_row(number, 0, row)
     with xlsxwriter.Workbook("styled.xlsx", {"date_1904": True}) as workbook:
         sheet = workbook.add_worksheet()
 
