@@ -102,18 +102,17 @@ std::optional<bool> NumberReader::guessIfDecimal(char mark) const
     if (isUsualPoint) {
         return true;
     }
-    std::optional<bool> usual;
-    if (m_usual == UsualMark::Point) {
-        usual = m_seen.suggestsCounts() || m_seen.ambiguousPoint ? std::optional(false) : std::nullopt;
-    } else if (mark == '.' ? !m_seen.suggestsCounts() && !m_seen.ambiguousComma
-                           : m_usual == UsualMark::Comma && !m_seen.ambiguousPoint) {
-        usual = true;
+    const bool usualIsDecimal = m_usual != UsualMark::Point;
+    bool usualHolds = m_seen.suggestsCounts() || m_seen.ambiguousPoint;
+    if (usualIsDecimal) {
+        usualHolds = mark == '.' ? !m_seen.suggestsCounts() && !m_seen.ambiguousComma
+                                 : m_usual == UsualMark::Comma && !m_seen.ambiguousPoint;
     }
     if (m_nearby.point == m_nearby.comma) {
-        return usual;
+        return usualHolds ? std::optional(usualIsDecimal) : std::nullopt;
     }
     const bool nearby = m_nearby.shows(mark);
-    return usual.value_or(nearby) == nearby || m_nearby.grouped ? std::optional(nearby) : std::nullopt;
+    return !usualHolds || usualIsDecimal == nearby || m_nearby.grouped ? std::optional(nearby) : std::nullopt;
 }
 
 /// A link goes on after the refusal, so the evidence is taken back: one garbled cell must not change the later ones.

@@ -106,9 +106,9 @@ Unit UnitHints::unitOf(std::string_view spelling) const
 bool hasOtherMeanings(std::string_view spelling)
 {
     constexpr auto words = std::to_array<std::string_view>(
-        {"in",  "min",  "us",   "pa",     "ma",     "bar",    "Bar",    "atm",  "ATM",  "day",
-         "Day", "hour", "Hour", "minute", "Minute", "second", "Second", "yard", "Yard", "GB",
-         "MB",  "KW",   "MW",   "GW",     "KM",     "KG",     "IN",     "In",   "Min",  "MIN"});
+        {"in",   "min",  "us",     "pa",     "ma",     "bar",    "Bar",  "atm",  "ATM", "day", "Day",
+         "hour", "Hour", "minute", "Minute", "second", "Second", "yard", "Yard", "GB",  "MB",  "KW",
+         "VA",   "MW",   "GW",     "KM",     "KG",     "IN",     "In",   "Min",  "MIN"});
     return (spelling.size() == 1 && std::isalpha(static_cast<unsigned char>(spelling.front())) != 0) ||
            std::ranges::count(words, spelling) > 0;
 }

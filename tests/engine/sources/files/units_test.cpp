@@ -143,6 +143,7 @@ private slots:
         add("after the number", "time,v\n1,45 %\n2,46%\n3,47\n", "", "f 1 45|f 2 46|f 3 47");
         add("two units", "time,t\n1,21.5°C\n2,48.65 °F\n", "", "f 1 21.5|f 2 9.25", "in °F are converted to °C");
         add("a decimal comma", "time;v\n1;12,5 m/s\n2;36 km/h\n", "", "f 1 12.5|f 2 10", "converted");
+        add("apparent power", "time,v\n1,12 kVA\n2,900 VA\n", "", "f 1 12|f 2 0.9", "converted");
         add("ending in a digit", "time,v\n1,2 m3\n2,500 L\n", "", "f 1 2|f 2 0.5", "converted");
         add("a currency", "time,v\n1,$12.50\n2,-$3\n", "", "f 1 12.5|f 2 -3");
         add("two currencies", "time,v\n1,$12.50\n2,3 €\n", "", "", "do not convert");
