@@ -88,6 +88,11 @@ void ReadingBuffer::append(Readings readings)
 
 void ReadingBuffer::addFinite(Readings readings)
 {
+    const auto isFinite = [](float reading) { return std::isfinite(reading); };
+    if (!readings.isWide() && readings.size() > 1 && std::ranges::all_of(readings.as<float>(), isFinite)) {
+        append(readings);
+        return;
+    }
     readings.visit([this](auto all) {
         for (const auto reading : all) {
             if (std::isfinite(reading)) {

@@ -2,6 +2,7 @@
 
 #include "engine/formats/numbers/mark_evidence.h"
 #include "engine/formats/numbers/missing_codes.h"
+#include "engine/formats/numbers/short_number.h"
 #include "engine/formats/row.h"
 
 namespace tidemark {
@@ -49,6 +50,14 @@ public:
             value = settlePlain(cell, value);
         }
         return unlessDeclared(value);
+    }
+
+    /// A quicker way to what read() gives, for the usual cell. Nothing if read() must look at the cell.
+    std::optional<float> readShort(std::string_view cell) const
+    {
+        const std::optional<ShortNumber> number = m_missing.anyNumbers() ? std::nullopt : ShortNumber::read(cell);
+        return number && (!m_watchesPoints || (m_seen.hundreds && !number->hasPoint)) ? std::optional(number->value)
+                                                                                      : std::nullopt;
     }
 
     /// For a number whose format fixes the decimal mark, such as one in JSON that is not in quotes.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <string>
 
 namespace tidemark {
@@ -102,6 +103,9 @@ std::optional<double> sizeWithMark(std::string_view text, char decimalMark)
 WrittenNumber::WrittenNumber(std::string_view text)
 {
     constexpr std::size_t longestBytes = 200;
+    if (!text.empty() && std::isalpha(static_cast<unsigned char>(text.front())) != 0) { // Spares names the rest.
+        return;
+    }
     const std::string plain = text.size() <= longestBytes ? inPlainCharacters(text) : std::string();
     std::string_view size = trimmed(plain);
     // An apostrophe at the end is a unit, such as feet.

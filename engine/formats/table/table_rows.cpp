@@ -252,11 +252,12 @@ bool TableRows::adoptAsHeader(Cells cells)
     return true;
 }
 
-inline double TableRows::readValue(Cells cells, std::size_t value)
+inline void TableRows::addValue(Cells cells, std::size_t value)
 {
     const std::optional<std::size_t> beside = m_units.sourceOf(value);
-    return m_cells.reading(
-        m_units.numberIn(value, cells[m_roles.values[value]], beside ? cells[*beside] : std::string_view()));
+    m_cells.addReading(
+        m_units.numberIn(value, cells[m_roles.values[value]], beside ? cells[*beside] : std::string_view()),
+        m_readings);
 }
 
 void TableRows::read(Cells cells, std::string_view line, std::size_t number)
@@ -312,7 +313,7 @@ void TableRows::readKept(Cells cells, std::string_view line, std::size_t number)
         m_readings.clear();
         m_units.startRow();
         for (std::size_t value = 0; value < m_roles.values.size(); ++value) {
-            m_readings.add(readValue(cells, value));
+            addValue(cells, value);
         }
         const std::string_view station = stationOf(cells);
         const std::optional<Time> time = readTime(cells, station);
@@ -330,7 +331,7 @@ void TableRows::readKept(Cells cells, std::string_view line, std::size_t number)
         try {
             m_readings.clear();
             m_units.startRow();
-            m_readings.add(readValue(cells, i));
+            addValue(cells, i);
             m_sink.row({.station = m_stations[i],
                         .time = time,
                         .readings = m_readings,

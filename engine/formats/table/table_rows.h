@@ -36,7 +36,7 @@ private:
     void findUnits(const TableShape& shape);
     void adoptUnits(Cells rowOfUnits);
     bool adoptAsRowOfUnits(Cells cells);
-    double readValue(Cells cells, std::size_t value);
+    void addValue(Cells cells, std::size_t value);
     std::string unitOf(const TableShape& shape, std::size_t column) const;
     void describeTimes(const TableShape& shape, std::span<const std::string_view> titles);
     bool isRowOfUnits(const ColumnNames& row) const;

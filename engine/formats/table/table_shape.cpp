@@ -256,7 +256,7 @@ std::vector<std::string_view> withoutPreamble(std::span<const std::string_view> 
 
 bool looksLikeValue(std::string_view cell)
 {
-    return parseNumber(cell) || WrittenNumber(cell).isNumber() || looksLikeDate(cell);
+    return parseNumber(cell) || looksLikeDate(cell) || WrittenNumber(cell).isNumber();
 }
 
 Cells withoutEmptyEnd(Cells cells)

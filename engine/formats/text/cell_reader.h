@@ -23,6 +23,11 @@ public:
 
     /// NaN if the reading is missing. Throws BadRow, and what NumberReader::read() does.
     double reading(std::string_view cell);
+    void addReading(std::string_view cell, ReadingBuffer& readings)
+    {
+        const std::optional<float> usual = m_numbers.readShort(cell);
+        usual ? readings.add(*usual) : readings.add(reading(cell));
+    }
     /// The same where the format fixes the decimal mark as a point. `code` is the column's own for a missing reading.
     double literal(std::string_view cell, double code = std::numeric_limits<double>::quiet_NaN());
     /// Throws BadRow. For a file or a pipe, an unclear date throws DateOrderError, which asks the user for the order,

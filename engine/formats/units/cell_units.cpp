@@ -74,7 +74,8 @@ bool isMeasuredCell(std::string_view cell)
     cell = trimmed(cell);
     const std::size_t end = lengthOfNumber(cell);
     const std::string_view unit = trimmed(cell.substr(end));
-    return end > 0 && Unit::spelled(unit) && (!hasOtherMeanings(unit) || unit == "W" || unit == "V" || unit == "m");
+    return end > 0 && unit.find(':') == std::string_view::npos && !unit.empty() && Unit::spelled(unit) &&
+           (!hasOtherMeanings(unit) || unit == "W" || unit == "V" || unit == "m");
 }
 
 CellUnits::CellUnits(const UnitHints& hints, std::string_view tag, Unit unit)

@@ -90,6 +90,22 @@ class NumbersTest : public QObject {
     }
 
 private slots:
+    void aShortNumberIsTheSameAsItsDouble()
+    {
+        for (std::uint32_t digits = 0; digits < 9'000'000; digits += digits < 2000 ? 1 : 997) {
+            const std::string whole = fmt::format("{:08}", digits);
+            for (std::size_t point = 0; point < whole.size(); ++point) {
+                const std::string text = '-' + whole.substr(0, point) + '.' + whole.substr(point);
+                const std::optional<ShortNumber> number = ShortNumber::read(text);
+                QCOMPARE(number.has_value(), digits < 8'388'608);
+                QVERIFY2(!number || widened(number->value) == parseNumber(text), text.c_str());
+            }
+        }
+        for (const char* const other : {"", "-", ".", "1.", "1.2.3", "1e3", "+1", "1,5", "1234567890"}) {
+            QVERIFY2(!ShortNumber::read(other), other);
+        }
+    }
+
     void textThatIsNoNumber()
     {
         for (const char* text :
@@ -260,4 +276,6 @@ private slots:
 };
 
 QTEST_GUILESS_MAIN(NumbersTest)
+#include "engine/core/text.h"
+#include "engine/formats/numbers/short_number.h"
 #include "numbers_test.moc"
