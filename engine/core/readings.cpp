@@ -105,8 +105,7 @@ void ReadingBuffer::addFinite(Readings readings)
 void ReadingBuffer::keepFinite()
 {
     const auto isMissing = [](auto reading) { return !std::isfinite(reading); };
-    std::erase_if(m_narrow, isMissing);
-    std::erase_if(m_wide, isMissing);
+    isWide() ? std::erase_if(m_wide, isMissing) : std::erase_if(m_narrow, isMissing);
 }
 
 void ReadingBuffer::keepLast(std::size_t count)

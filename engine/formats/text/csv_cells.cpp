@@ -25,8 +25,12 @@ void CsvCells::addCell(std::string_view text)
         m_cells.emplace_back();
     }
     std::string& cell = m_cells[m_count++];
-    cell.clear(); // Assigning would first check for overlap.
-    cell += trimmed(text);
+    text = trimmed(text);
+    if (cell.size() < text.size()) { // A column's cells are mostly of one length, and this is quicker than assigning.
+        cell.resize(text.size());
+    }
+    cell.erase(text.size());
+    std::ranges::copy(text, cell.begin());
 }
 
 /// This is much faster than libcsv, which is used only for rows that have quotes.

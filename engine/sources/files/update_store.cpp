@@ -50,8 +50,9 @@ void UpdateStore::add(Time time, StationId station, Readings readings, std::span
     std::memcpy(at, &header, sizeof header);
     std::ranges::copy(name, at + sizeof header);
     std::ranges::copy(readings.bytes(), at + header.readingsOffset());
-    std::copy_n(reinterpret_cast<const char*>(identities.data()), identities.size_bytes(),
-                at + header.identitiesOffset());
+    if (!identities.empty()) {
+        std::memcpy(at + header.identitiesOffset(), identities.data(), identities.size_bytes());
+    }
     ++m_size;
 }
 

@@ -96,7 +96,8 @@ private slots:
         fleet.admit({.header = update}, 1);
         const auto apply = [&](std::uint32_t count) {
             const Step step;
-            publisher.applied({{&step, 1}, {{&update, 1}, {}}, {{count}, {0}, 1}, {}, {}, fleet});
+            publisher.applied(
+                {{&step, 1}, {{&update, 1}, {}}, {{count}, ReadingBuffer(std::array{0.0F}), 1}, {}, {}, fleet});
         };
 
         apply(1);

@@ -1,4 +1,6 @@
 #include "engine/core/input_error.h"
+#include "engine/core/text.h"
+#include "engine/formats/numbers/short_number.h"
 #include "engine/formats/numbers/written_number.h"
 #include "engine/formats/reading_options.h"
 #include "engine/formats/wire/frame.h"
@@ -276,6 +278,4 @@ private slots:
 };
 
 QTEST_GUILESS_MAIN(NumbersTest)
-#include "engine/core/text.h"
-#include "engine/formats/numbers/short_number.h"
 #include "numbers_test.moc"
