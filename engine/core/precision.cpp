@@ -38,8 +38,10 @@ double widened(float reading)
     }
     // At most one text of the coarse scale gives this float. If none does, the nearest with one more digit is its text.
     const double scale = coarseScales[exponent - leastExponent];
-    const double coarse = roundedToWhole(reading * scale) / scale;
-    return static_cast<float>(coarse) == reading ? coarse : roundedToWhole(reading * scale * 10) / (scale * 10);
+    // Both are computed, since a branch between them could not be predicted.
+    const std::array<double, 2> texts = {roundedToWhole(reading * scale) / scale,
+                                         roundedToWhole(reading * scale * 10) / (scale * 10)};
+    return texts[static_cast<std::size_t>(static_cast<float>(texts[0]) != reading)];
 }
 
 float narrowed(double reading)

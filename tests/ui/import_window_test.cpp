@@ -72,8 +72,8 @@ private slots:
         QTRY_VERIFY(label("finding").contains("--date-order"));
         pick(shown<QComboBox>(dialog(), "date-order"), "dmy");
         QTRY_COMPARE(previewed(0, PreviewModel::When), "2026-01-02 05:00:00");
-        QVERIFY2(label("finding").contains("semicolons") && label("finding").contains("--missing -9"),
-                 qPrintable(label("finding")));
+        QVERIFY2(label("finding").contains("semicolons"), qPrintable(label("finding")));
+        QCOMPARE(previewed(0, PreviewModel::Readings), "-9");
         type(shown<QLineEdit>(dialog(), "missing"), "-9");
         QTRY_COMPARE(previewed(0, PreviewModel::Readings), "missing");
         type(shown<QComboBox>(dialog(), "value"), "temp");

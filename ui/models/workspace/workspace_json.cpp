@@ -76,7 +76,8 @@ QJsonObject settingsObject(const SettingValues& values, bool ofSource)
         }
         const QString key = QString::fromUtf8(setting->name);
         const Texts texts = setting->access.print(values);
-        if (isList(*setting)) {
+        // Version 1 of the format has a lone station column as a text.
+        if (isList(*setting) && (setting->name != "station" || texts.size() != 1)) {
             object[key] = arrayOf(texts);
         } else if (setting->isSwitch()) {
             object[key] = texts.front() == "true";
