@@ -175,7 +175,7 @@ FormatDetector::Trial FormatDetector::tryOut() const
         parseInto(*found.parser, trial, line, 0);
     }
     trial.layout = found.parser->layout();
-    trial.expected = found.format->evidence == Format::Evidence::Header ||
+    trial.expected = (found.format != nullptr && found.format->evidence == Format::Evidence::Header) ||
                      hasExpectedName(trial.layout.columns, m_choice) ||
                      (trial.layout.numbered && m_medium != Medium::File);
     return trial;

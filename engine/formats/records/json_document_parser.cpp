@@ -273,7 +273,7 @@ private:
 
     void read(const JsonDocument& document)
     {
-        std::size_t line = document.lineOf(document.text().data());
+        std::size_t line = document.lineOf(document.text().begin());
         try {
             m_reader->read(document, line, m_goodRecords,
                            [this](std::size_t at, const std::string& cause) { skip(at, cause); });

@@ -54,6 +54,7 @@ JsonFault::JsonFault(std::string_view text, const char* at)
 struct JsonParts::Parser : simdjson::ondemand::parser {
     simdjson::ondemand::document open(std::string_view text)
     {
+        // NOLINTNEXTLINE(modernize-return-braced-init-list): the conversion is what throws for an error.
         return iterate(text.data(), text.size(), text.size() + simdjson::SIMDJSON_PADDING);
     }
 };

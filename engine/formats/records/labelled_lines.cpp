@@ -100,7 +100,7 @@ private:
             m_rest.remove_prefix(std::min(time.size() + 1, m_rest.size()));
         } else if (startsWithDigit(m_rest)) {
             time = takeWord();
-            time = looksLikeClock(nextWord()) ? std::string_view(time.data(), takeWord().end()) : time;
+            time = looksLikeClock(nextWord()) ? std::string_view(time.begin(), takeWord().end()) : time;
         }
         if (time.find(':') == std::string_view::npos || !looksLikeDate(time)) {
             m_rest = line;

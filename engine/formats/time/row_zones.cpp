@@ -115,7 +115,7 @@ std::string RowZones::nameOf(std::string_view text)
     if (number && !clockLike) {
         return spellOffset(*number, m_minutes);
     }
-    const std::string signedText = '+' + std::string(text);
+    std::string signedText = '+' + std::string(text);
     if (readOffset(signedText)) {
         return signedText;
     }

@@ -8,6 +8,7 @@
 #include <QRegularExpression>
 
 #include <algorithm>
+#include <utility>
 
 namespace tidemark {
 namespace {
@@ -23,7 +24,7 @@ std::string inOneLine(QString text)
         text.replace(escapedControl, " ").replace("_x005F_", "_");
     }
     const auto isControl = [](QChar c) { return c < u' '; };
-    return (std::any_of(text.cbegin(), text.cend(), isControl) ? text.simplified() : text).toStdString();
+    return (std::ranges::any_of(std::as_const(text), isControl) ? text.simplified() : text).toStdString();
 }
 
 /// Text with several fonts comes in runs. The hints on how to pronounce it are left out.
@@ -38,7 +39,7 @@ QString readRichText(XmlPart& xml)
         } else {
             xml.leave();
         }
-        if (static_cast<std::size_t>(text.size()) > maxLineBytes) {
+        if (std::cmp_greater(text.size(), maxLineBytes)) {
             failAsDamagedWorkbook("a text is too long");
         }
     }

@@ -121,7 +121,8 @@ QString XmlPart::text()
     QString all;
     for (const std::size_t depth = m_depth; m_depth >= depth;) {
         step();
-        if (m_xml->isCharacters() && (all += m_xml->text()).size() > mostTokenBytes) {
+        all += m_xml->isCharacters() ? m_xml->text() : QStringView();
+        if (all.size() > mostTokenBytes) {
             failAsDamagedWorkbook("a text is too long");
         }
     }

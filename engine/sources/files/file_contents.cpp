@@ -77,7 +77,7 @@ bool FileContents::copyToDisk()
     m_copy = std::make_unique<QTemporaryFile>(QString::fromStdString(temporaryFolder() + "/tidemark-XXXXXX"));
     bool written = m_copy->open();
     for (std::string_view piece; written && !(piece = m_bytes->next()).empty();) {
-        written = m_copy->write(piece.data(), std::ssize(piece)) == std::ssize(piece);
+        written = m_copy->write(piece.begin(), std::ssize(piece)) == std::ssize(piece);
         if (!m_keepReading(0)) {
             return false;
         }
