@@ -141,7 +141,7 @@ private slots:
         Index index(m_options);
         index.update(0, Floats{0.1F});
         const Doubles missing = {NAN};
-        const Doubles meter = {16'777'217, -INFINITY};
+        const Doubles meter = {16'777'217, -HUGE_VAL};
         const Floats small = {0.2F};
         const Doubles price = {1234567.89};
         const auto results =

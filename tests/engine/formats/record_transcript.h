@@ -26,7 +26,7 @@ public:
     void badRow(std::size_t line, std::string_view cause) override
     {
         m_all << QString("!%1").arg(line);
-        lastCause = QString::fromUtf8(cause.data(), std::ssize(cause));
+        lastCause = QString::fromUtf8(QByteArrayView(cause));
     }
 
     QString text() const { return m_all.join('|'); }

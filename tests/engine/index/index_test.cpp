@@ -206,7 +206,7 @@ private slots:
                                          16'777'217};
         WideUpdates updates;
         for (std::uint32_t i = 0; i < 60; ++i) {
-            updates.push_back({4 - i % 5, {odd[i % odd.size()], -0.0, odd[i * i % odd.size()]}});
+            updates.push_back({4 - i % 5, {odd[i % odd.size()], -0.0, odd[std::size_t{i} * i % odd.size()]}});
         }
         QCOMPARE(wideMismatch(updates, Quantiles::parse("0,10,25,50,75,90,100")), "");
     }

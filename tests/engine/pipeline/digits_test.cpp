@@ -287,6 +287,9 @@ private slots:
         QVERIFY(run.waitUntilRunning());
         tidemark_shm ring;
         QCOMPARE(tidemark_shm_open(&ring, qPrintable(name)), 0);
+        if (ring.bytes == nullptr) {
+            QFAIL("the ring is not mapped");
+        }
         const float narrowOne = 0.1F;
         const std::vector<double> wide(maxUpdateReadings, 1234567.89);
         QCOMPARE(tidemark_shm_send(&ring, "a", TIDEMARK_ON_ARRIVAL, &narrowOne, 1), 0);
