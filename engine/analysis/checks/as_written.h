@@ -1,6 +1,6 @@
 #pragma once
 
-// A reading at a limit is judged as it was written: as its shortest decimal text. So 16.2 less 15.7 is 0.5, although
+// A reading at a limit is judged as it was written: as its shortest decimal text. So 16.1 less 15.6 is 0.5, although
 // the doubles differ by 0.5000000000000018. A limit counts as its shortest text too, which is the text that was typed
 // if that has up to 15 digits.
 
