@@ -27,7 +27,8 @@ public:
     std::span<const Number> values()
     {
         if (widthOf<Number> != m_index.width()) {
-            rows<double>().values = Readings(rows<float>().values).values();
+            rows<double>().values.resize(rows<float>().values.size());
+            tidemark::widen(rows<float>().values, rows<double>().values);
         }
         return rows<Number>().values;
     }
