@@ -60,7 +60,7 @@ bool takeZone(std::string_view name, std::string_view text, TimeStyle& style)
         style.unclearZone = text;
         return true;
     }
-    style.zone = RowZones(hasWord(name, {"min", "minutes"}), false).nameOf(text);
+    style.zone = RowZones(saysMinutes(name), false).nameOf(text);
     return !style.zone.empty();
 }
 

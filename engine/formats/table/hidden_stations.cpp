@@ -2,6 +2,7 @@
 
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
+#include "engine/formats/label_names.h"
 #include "engine/formats/name_check.h"
 
 #include <fmt/format.h>
@@ -15,16 +16,7 @@ namespace {
 
 bool namesThing(std::string_view name)
 {
-    return sameName(name, "name") || sameName(name, "tags") ||
-           hasOnlyWords(name, {"station", "sta",      "sensor",     "site",       "buoy",        "device",   "dev",
-                               "node",    "host",     "hostname",   "location",   "loc",         "place",    "city",
-                               "room",    "logger",   "meter",      "probe",      "gauge",       "gage",     "well",
-                               "channel", "serial",   "mac",        "topic",      "entity",      "instance", "machine",
-                               "server",  "gpu",      "turbine",    "inverter",   "vehicle",     "ship",     "vessel",
-                               "mmsi",    "platform", "instrument", "country",    "region",      "building", "symbol",
-                               "pair",    "stations", "standort",   "messstelle", "thermometer", "ip",       "imei",
-                               "pci",     "bus",      "address"},
-                        {"id", "name", "no", "nr", "num", "number", "code", "address", "eui", "uuid", "monitoring"});
+    return sameName(name, "name") || sameName(name, "tags") || namesStations(name);
 }
 
 /// Beside a column that is only called "value", such a column may say what each value is.

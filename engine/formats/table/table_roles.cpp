@@ -2,6 +2,7 @@
 
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
+#include "engine/formats/label_names.h"
 #include "engine/formats/units/named_unit.h"
 
 #include <fmt/format.h>
@@ -72,16 +73,6 @@ std::vector<std::size_t> possibleTags(const ColumnNames& columns)
 }
 
 } // namespace
-
-bool namesVariables(std::string_view name)
-{
-    return hasOnlyWords(name,
-                        {"field", "variable", "var", "parameter", "param", "metric", "measurement", "measure",
-                         "quantity", "element", "pollutant", "analyte", "characteristic", "indicator", "property",
-                         "phenomenon", "datatype"},
-                        {"name", "id", "code", "cd", "type", "observed"}) ||
-           name == "__name__" || sameWords(name, "sensor_type");
-}
 
 bool holdsVariables(const TableShape& shape, std::size_t column)
 {

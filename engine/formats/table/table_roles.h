@@ -33,9 +33,7 @@ private:
     bool m_allTags = false;
 };
 
-/// Whether a column of this name says what each row's value is, as "_field" and "parameter" do.
-bool namesVariables(std::string_view name);
-/// Whether its cells bear that out.
+/// Whether the column says what each row's value is, by its name and its cells.
 bool holdsVariables(const TableShape& shape, std::size_t column);
 
 } // namespace tidemark

@@ -144,7 +144,7 @@ private:
         if (m_shape.cellsOf(column).empty()) {
             return name(column) != "Tz";
         }
-        RowZones zones(hasWord(name(column), {"min", "mins", "minutes"}), false);
+        RowZones zones(saysMinutes(name(column)), false);
         return m_shape.holds(column, [&](std::string_view cell) {
             return !parseNumber(cell) || name(column).size() > 2 || zones.find(cell) != nullptr;
         });

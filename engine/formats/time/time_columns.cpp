@@ -125,7 +125,7 @@ std::vector<std::size_t> findTimeColumns(const ColumnNames& columns)
 TimeStyle styleByNames(TimeStyle style, const ColumnNames& names, const ColumnNames& units)
 {
     style.zoneIsLast = names.size() > 1 && (style.zoneIsLast || namesZone(names.back()));
-    style.zoneInMinutes = style.zoneIsLast && hasWord(names.back(), {"min", "mins", "minutes"});
+    style.zoneInMinutes = style.zoneIsLast && saysMinutes(names.back());
     const std::size_t parts = names.size() - (style.zoneIsLast ? 1 : 0);
     if (parts == 1 && style.unit.empty()) {
         style.unit = plainUnit(units.front());
@@ -151,6 +151,11 @@ TimeStyle styleByNames(TimeStyle style, const ColumnNames& names, const ColumnNa
 bool saysUtc(std::string_view name)
 {
     return hasWord(name, {"utc", "gmt", "zulu"});
+}
+
+bool saysMinutes(std::string_view name)
+{
+    return hasWord(name, {"min", "mins", "minutes"});
 }
 
 bool namesZone(std::string_view name)

@@ -14,6 +14,7 @@ inline constexpr auto usualTimeNames = std::to_array<std::string_view>(
 TimeStyle styleByNames(TimeStyle style, const ColumnNames& names, const ColumnNames& units);
 
 bool saysUtc(std::string_view name);
+bool saysMinutes(std::string_view name);
 /// Whether the name is like "tz_cd" or "UTC offset".
 bool namesZone(std::string_view name);
 /// Whether the name is like "Date" or "sample_date".
