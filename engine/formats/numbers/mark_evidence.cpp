@@ -1,5 +1,6 @@
 #include "engine/formats/numbers/mark_evidence.h"
 
+#include "engine/core/digits.h"
 #include "engine/core/text.h"
 
 #include <algorithm>
@@ -11,7 +12,6 @@ bool MarkEvidence::addPlain(std::string_view cell)
 {
     std::string_view size = trimmed(cell);
     size.remove_prefix(size.starts_with('-') || size.starts_with('+') ? 1 : 0);
-    const auto isDigit = [](char c) { return c >= '0' && c <= '9'; };
     const std::string_view whole(size.begin(), std::ranges::find_if_not(size, isDigit));
     const std::string_view rest = size.substr(whole.size());
     if (!rest.starts_with('.')) {

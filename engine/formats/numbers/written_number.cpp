@@ -1,5 +1,6 @@
 #include "engine/formats/numbers/written_number.h"
 
+#include "engine/core/digits.h"
 #include "engine/core/text.h"
 
 #include <algorithm>
@@ -25,18 +26,13 @@ constexpr auto spellings = std::to_array<Spelling>({
     {"E", "e"},      {"D", "d"},
 });
 
-bool isDecimalDigit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
 /// Empty if the text has a character that no number has.
 std::string inPlainCharacters(std::string_view text)
 {
     std::string plain;
     while (!text.empty()) {
         if (const char c = text.front();
-            isDecimalDigit(c) || c == ',' || c == '.' || c == '-' || c == '+' || c == ' ' || c == 'e' || c == 'd') {
+            isDigit(c) || c == ',' || c == '.' || c == '-' || c == '+' || c == ' ' || c == 'e' || c == 'd') {
             plain += c;
             text.remove_prefix(1);
             continue;
@@ -62,13 +58,13 @@ bool isGrouped(std::string_view whole, char mark)
     const std::string_view middle = whole.substr(first, whole.size() - 3 - first);
     const auto hasGroupsOf = [&](std::size_t digits) {
         for (std::size_t at = 0; at < middle.size(); ++at) {
-            if (at % (digits + 1) == 0 ? middle[at] != mark : !isDecimalDigit(middle[at])) {
+            if (at % (digits + 1) == 0 ? middle[at] != mark : !isDigit(middle[at])) {
                 return false;
             }
         }
         return middle.size() % (digits + 1) == 1;
     };
-    return std::ranges::all_of(whole.substr(whole.size() - 3), isDecimalDigit) &&
+    return std::ranges::all_of(whole.substr(whole.size() - 3), isDigit) &&
            (hasGroupsOf(3) || (first < 3 && hasGroupsOf(2)));
 }
 
@@ -79,7 +75,7 @@ std::optional<double> sizeWithMark(std::string_view text, char decimalMark)
     const std::string_view whole(text.begin(), std::ranges::find_if(text, endsWhole));
     const std::string_view rest = text.substr(whole.size());
     const char otherMark = decimalMark == '.' ? ',' : '.';
-    const auto* const mark = std::ranges::find_if_not(whole, isDecimalDigit);
+    const auto* const mark = std::ranges::find_if_not(whole, isDigit);
     if (mark != whole.end() && ((*mark != otherMark && *mark != ' ') || !isGrouped(whole, *mark) ||
                                 rest.find_first_of("ed") != std::string_view::npos)) {
         return std::nullopt;
@@ -90,7 +86,7 @@ std::optional<double> sizeWithMark(std::string_view text, char decimalMark)
         return std::nullopt;
     }
     std::string plain;
-    std::ranges::copy_if(whole, std::back_inserter(plain), isDecimalDigit);
+    std::ranges::copy_if(whole, std::back_inserter(plain), isDigit);
     for (const char c : rest) {
         plain += c == decimalMark ? '.' : (c == 'd' ? 'e' : c);
     }

@@ -1,16 +1,13 @@
 #pragma once
 
+#include "engine/core/digits.h"
+
 #include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string_view>
 
 namespace tidemark {
-
-inline bool isDigit(char character)
-{
-    return character >= '0' && character <= '9';
-}
 
 /// Consumes text from the front.
 class Scanner {

@@ -9,11 +9,6 @@
 namespace tidemark {
 namespace {
 
-bool hasDigitAt(std::string_view text, std::size_t at)
-{
-    return at < text.size() && text[at] >= '0' && text[at] <= '9';
-}
-
 std::size_t lengthOfPrefix(std::string_view text, std::initializer_list<std::string_view> prefixes)
 {
     const auto* const found = std::ranges::find_if(prefixes, [&](auto prefix) { return text.starts_with(prefix); });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/core/digits.h"
 #include "engine/formats/units/unit_hints.h"
 
 namespace tidemark {
@@ -13,7 +14,6 @@ public:
     /// A quick test, which may fail for a plain number too.
     static bool isPlainNumber(std::string_view cell)
     {
-        const auto isDigit = [](char c) { return c >= '0' && c <= '9'; };
         if (cell.size() < 2) {
             return !cell.empty() && isDigit(cell.front());
         }

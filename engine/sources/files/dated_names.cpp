@@ -3,6 +3,8 @@
 
 #include "engine/sources/files/dated_names.h"
 
+#include "engine/core/digits.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -74,11 +76,6 @@ struct DateInName {
 
 /// What a name has besides a date.
 enum class DateWith { LastDay, Clock, Nothing };
-
-bool hasDigitAt(std::string_view text, std::size_t at)
-{
-    return at < text.size() && text[at] >= '0' && text[at] <= '9';
-}
 
 std::string writtenAs(const DateForm& form, std::string_view mark, chrono::year_month_day date)
 {
@@ -203,7 +200,7 @@ std::optional<DateInName> findDate(UnnamedFile& file, DateWith with)
 {
     const int fewestDigits = with == DateWith::LastDay ? 12 : 4;
     std::string name = file.name;
-    if (!file.span || std::ranges::count_if(name, [](char c) { return c >= '0' && c <= '9'; }) < fewestDigits) {
+    if (!file.span || std::ranges::count_if(name, isDigit) < fewestDigits) {
         return std::nullopt;
     }
     std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
@@ -284,7 +281,7 @@ std::string nameWithoutDate(const NameFrame& frame, const std::filesystem::path&
 
 std::string withDigitsMasked(std::string text)
 {
-    std::ranges::replace_if(text, [](char c) { return c >= '0' && c <= '9'; }, '0');
+    std::ranges::replace_if(text, isDigit, '0');
     return text;
 }
 
