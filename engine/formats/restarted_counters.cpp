@@ -18,6 +18,11 @@ constexpr std::size_t mostBytesAhead = std::size_t{1} << 20;
 
 constexpr std::size_t rowsCompared = 32;
 
+bool mayBeCounted(const Row& row)
+{
+    return row.time && *row.time < Time(longestCount) && *row.time >= Time();
+}
+
 std::size_t hashOfReport(const Row& row)
 {
     return std::hash<std::string_view>()({row.readings.bytes().data(), row.readings.bytes().size()}) ^
@@ -33,7 +38,7 @@ RestartedCounters::RestartedCounters(RowSink& sink, std::function<std::size_t()>
 
 RestartedCounters::Counter* RestartedCounters::counterOf(const Row& row)
 {
-    if (!row.time || *row.time >= Time(longestCount) || *row.time < Time()) {
+    if (!mayBeCounted(row)) {
         return nullptr;
     }
     // Stations mostly take turns, or have their rows together.
@@ -60,9 +65,9 @@ bool RestartedCounters::fallsToStart(const Counter& counter, Duration time) cons
     }
     const auto isMidnight = [](Duration since) { return since % std::chrono::days(1) == Duration(); };
     const bool dates = isMidnight(time) && isMidnight(counter.last);
-    const bool steady = counter.rises >= 2 || counter.offset > Duration();
+    const bool hasRun = counter.rises > 0 || counter.offset > Duration();
     // The time that a logger takes to start varies.
-    return steady && !dates && time < counter.first + std::max(counter.step, (counter.last - counter.first) / 10);
+    return hasRun && !dates && time < counter.first + std::max(counter.step, (counter.last - counter.first) / 10);
 }
 
 /// Whether the counter's held rows start like its present run, as when a logger sends its backlog again.
@@ -70,31 +75,62 @@ bool RestartedCounters::repeatsStart(const Counter& counter) const
 {
     std::size_t same = 0;
     for (auto held = m_held.begin(); held != m_held.end() && same < counter.firstRows.size(); ++held) {
-        if (held->counter == &counter && hashOfReport(held->row) != counter.firstRows[same++]) {
-            return same > 1 && held->row.time > Time(counter.last);
+        if (held->counter == &counter && hashOfReport(held->row()) != counter.firstRows[same++]) {
+            return same > 1 && held->count() > counter.last;
         }
     }
     return true;
 }
 
+/// Any unsorted file may rise once and fall. So the held rows must keep that one step, or else start where the first
+/// row did and rise for long.
+bool RestartedCounters::restartsAfterTwoTimes(const Counter& counter) const
+{
+    constexpr std::int64_t longRise = 6;
+    const Duration start = m_held.front().count();
+    const auto startsAlike = [&](Duration time, Duration step) {
+        return std::chrono::abs(time - counter.first) < std::min(step, counter.step) / 2;
+    };
+    Duration reached = start;
+    std::int64_t rises = 0;
+    bool keepsStep = true;
+    for (const Held& held : m_held) {
+        if (held.counter != &counter || held.count() == reached) {
+            continue;
+        }
+        if (held.count() < reached) {
+            keepsStep = keepsStep && startsAlike(held.count(), counter.step);
+            break;
+        }
+        keepsStep = keepsStep && std::chrono::abs(held.count() - reached - counter.step) <= counter.step / 5;
+        reached = held.count();
+        if (++rises >= 3 && keepsStep && reached > counter.last) {
+            return true;
+        }
+        if (rises == longRise) {
+            return startsAlike(start, (reached - start) / rises);
+        }
+    }
+    return rises > 0 && keepsStep && startsAlike(start, counter.step);
+}
+
 bool RestartedCounters::firstHeldRestarts() const
 {
-    const HeldRow& fall = m_held.front();
-    const Counter& counter = *fall.counter;
-    const auto timeOf = [](const HeldRow& held) { return held.row.time.value_or(Time()).time_since_epoch(); };
-    const Duration start = timeOf(fall);
-    if (repeatsStart(counter)) {
+    const Counter& counter = *m_held.front().counter;
+    const Duration start = m_held.front().count();
+    if (repeatsStart(counter) ||
+        (counter.rises == 1 && counter.offset == Duration() && !restartsAfterTwoTimes(counter))) {
         return false;
     }
     const Duration longestStep = std::max((counter.last - start) * 3 / 4, counter.step * 3 / 2);
     Duration reached = start;
     std::int64_t rises = 0;
     bool goesOnAsBefore = false;
-    for (const HeldRow& held : m_held) {
-        if (held.counter != &counter || timeOf(held) == reached) {
+    for (const Held& held : m_held) {
+        if (held.counter != &counter || held.count() == reached) {
             continue;
         }
-        const Duration time = timeOf(held);
+        const Duration time = held.count();
         goesOnAsBefore = time > counter.last && time - reached > longestStep;
         if (goesOnAsBefore || time < reached) {
             break;
@@ -109,9 +145,8 @@ bool RestartedCounters::firstHeldRestarts() const
     return !goesOnAsBefore && (counter.offset > Duration() || likeTheFirst || (rises > 0 && !joinsUp));
 }
 
-void RestartedCounters::restart(Counter& counter, const Row& row)
+void RestartedCounters::restart(Counter& counter, Duration time)
 {
-    const Duration time = row.time.value_or(Time()).time_since_epoch();
     const Duration end = counter.offset + counter.last;
     // The sensors of one logger start again together, and must stay in step.
     if (counter.restartsSeen == m_restarts || m_lastOffset + time <= end) {
@@ -119,7 +154,7 @@ void RestartedCounters::restart(Counter& counter, const Row& row)
         if (++m_restarts == 1) {
             m_sink.note(fmt::format("the time starts again at line {}, as a counter does at a reset; the times after "
                                     "each reset are counted on from the last before it",
-                                    m_held.front().line));
+                                    m_held.front().line()));
         }
     }
     if (m_lastOffset > 4 * longestCount) {
@@ -153,25 +188,24 @@ void RestartedCounters::pass(const Row& row, Counter* counter)
 
 void RestartedCounters::row(const Row& row)
 {
+    if (m_held.empty() && !mayBeCounted(row)) {
+        m_sink.row(row);
+    } else {
+        follow(row);
+    }
+}
+
+/// It is kept out of row(), through which every row of a text file passes.
+[[gnu::noinline]] void RestartedCounters::follow(const Row& row)
+{
     Counter* const counter = counterOf(row);
     if (m_held.empty() && (counter == nullptr || !row.time || !fallsToStart(*counter, row.time->time_since_epoch()))) {
         pass(row, counter);
         return;
     }
     checkStationName(row.station); // The reader may have its own way to deal with this bad row.
-    HeldRow& held = m_held.emplace_back(HeldRow{row,
-                                                m_line(),
-                                                std::string(row.station),
-                                                std::string(row.text),
-                                                ReadingBuffer(row.readings),
-                                                {row.units.begin(), row.units.end()},
-                                                counter});
-    held.row.station = held.station;
-    held.row.text = held.text;
-    held.row.readings = held.readings;
-    held.row.units = held.units;
-    held.row.inPlace = false;
-    m_heldBytes += held.bytes();
+    m_held.push_back({HeldRow(row, m_line()), counter});
+    m_heldBytes += m_held.back().bytes();
     while (m_heldBytes > mostBytesAhead) {
         release();
     }
@@ -188,17 +222,16 @@ void RestartedCounters::finish()
 void RestartedCounters::release()
 {
     if (firstHeldRestarts()) {
-        restart(*m_held.front().counter, m_held.front().row);
+        restart(*m_held.front().counter, m_held.front().count());
     }
-    const auto falls = [this](const HeldRow& held) {
-        return held.counter != nullptr && held.row.time &&
-               fallsToStart(*held.counter, held.row.time->time_since_epoch());
+    const auto falls = [this](const Held& held) {
+        return held.counter != nullptr && fallsToStart(*held.counter, held.count());
     };
     do {
         try {
-            pass(m_held.front().row, m_held.front().counter);
+            pass(m_held.front().row(), m_held.front().counter);
         } catch (const BadRow& bad) {
-            m_sink.badRow(m_held.front().line, bad.what());
+            m_sink.badRow(m_held.front().line(), bad.what());
         }
         m_heldBytes -= m_held.front().bytes();
         m_held.pop_front();

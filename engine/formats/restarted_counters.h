@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/core/station_names.h"
-#include "engine/formats/row.h"
+#include "engine/formats/held_row.h"
 
 #include <deque>
 #include <functional>
@@ -40,28 +40,20 @@ private:
         std::size_t restartsSeen = 0;
     };
 
-    struct HeldRow {
-        /// It points into the members below, which the deque never moves.
-        Row row;
-        std::size_t line = 0;
-        std::string station;
-        std::string text;
-        ReadingBuffer readings;
-        std::vector<Unit> units;
+    struct Held : HeldRow {
         /// Null for a row that is not followed.
         Counter* counter = nullptr;
 
-        std::size_t bytes() const
-        {
-            return sizeof(HeldRow) + units.size() * sizeof(Unit) + text.size() + readings.view().bytes().size();
-        }
+        Duration count() const { return time().time_since_epoch(); }
     };
 
+    void follow(const Row& row);
     Counter* counterOf(const Row& row);
     bool fallsToStart(const Counter& counter, Duration time) const;
     bool repeatsStart(const Counter& counter) const;
+    bool restartsAfterTwoTimes(const Counter& counter) const;
     bool firstHeldRestarts() const;
-    void restart(Counter& counter, const Row& row);
+    void restart(Counter& counter, Duration time);
     void pass(const Row& row, Counter* counter);
     void release();
 
@@ -75,7 +67,7 @@ private:
     std::size_t m_falls = 0;
     std::size_t m_restarts = 0;
     Duration m_lastOffset{};
-    std::deque<HeldRow> m_held;
+    std::deque<Held> m_held;
     std::size_t m_heldBytes = 0;
 };
 

@@ -21,10 +21,28 @@ constexpr std::size_t mostStrays = 20;
 constexpr std::size_t mostHeldReports = 4 * mostStrays;
 constexpr std::size_t mostHeldRowBytes = std::size_t{16} << 20;
 
+/// Unsigned, since the difference may not fit a Duration.
+std::uint64_t nanosecondsApart(Time a, Time b)
+{
+    const auto count = [](Time time) { return static_cast<std::uint64_t>(time.time_since_epoch().count()); };
+    return a < b ? count(b) - count(a) : count(a) - count(b);
+}
+
 double secondsApart(Time a, Time b)
 {
-    const auto count = [](Time time) { return static_cast<double>(time.time_since_epoch().count()); };
-    return std::abs(count(a) - count(b)) * 1e-9;
+    return static_cast<double>(nanosecondsApart(a, b)) * 1e-9;
+}
+
+/// Many devices start their clocks at a round date near the time when they were made. This is the first day of any
+/// year, in any zone, or the first hour of any month.
+bool isSoonAfterARoundDate(Time time)
+{
+    using namespace std::chrono;
+    constexpr hours widestZone(14);
+    const auto hour = floor<hours>(time);
+    const year_month_day furthestEast(floor<days>(hour + widestZone));
+    const sys_days month = furthestEast.year() / furthestEast.month() / 1;
+    return furthestEast.month() == January ? hour < month + days(1) + widestZone : hour == month;
 }
 
 /// Whether two times differ only in their year, as those of a yearly table do.
@@ -47,7 +65,7 @@ bool hasTimeAndReading(const Row& row)
 
 bool areYearsApart(Time a, Time b)
 {
-    return secondsApart(a, b) >= 2 * secondsInAYear;
+    return nanosecondsApart(a, b) >= static_cast<std::uint64_t>(2e9 * secondsInAYear);
 }
 
 /// An unset clock counts from its epoch: that of spreadsheets and NTP, the least 32-bit time, that of old Macs, of
@@ -73,11 +91,6 @@ bool isNearAnEpoch(Time time)
     });
 }
 
-std::size_t StrayRows::Held::bytes() const
-{
-    return sizeof(Held) + station.size() + text.size() + readings.view().bytes().size() + (cause ? cause->size() : 0);
-}
-
 void StrayRows::Stretch::add(Time time)
 {
     if (rows == 0 || areYearsApart(last, time)) {
@@ -101,15 +114,21 @@ bool StrayRows::isDoubtful(Time time) const
     return time > m_now || isNearAnEpoch(time);
 }
 
+/// A round date is in doubt only before the other rows, since a device is made before it is used.
+bool StrayRows::isDoubtfulAfter(const Stretch& stretch, Time time) const
+{
+    return isDoubtful(time) || ((stretch.rows == 0 || time < stretch.last) && isSoonAfterARoundDate(time));
+}
+
 bool StrayRows::startsDoubtfulRun(Time time) const
 {
-    return (m_before.rows == 0 || areYearsApart(m_before.last, time)) && isDoubtful(time);
+    return (m_before.rows == 0 || areYearsApart(m_before.last, time)) && isDoubtfulAfter(m_before, time);
 }
 
 bool StrayRows::continuesReport(const Row& row) const
 {
     const auto last = std::ranges::find_if(m_held | std::views::reverse, &Held::counts);
-    return last != m_held.rend() && last->row.time == row.time;
+    return last != m_held.rend() && last->time() == row.time;
 }
 
 void StrayRows::countPassed(Time time)
@@ -127,17 +146,16 @@ void StrayRows::row(const Row& row)
         if (counts) {
             countPassed(*row.time);
         }
-        return;
+    } else {
+        hold(row, counts);
     }
+}
+
+/// It is kept out of row(), through which every row of a text file passes.
+[[gnu::noinline]] void StrayRows::hold(const Row& row, bool counts)
+{
     checkStationName(row.station); // The reader may have its own way to deal with this bad row.
-    hold({.row = {{}, row.time, {}, row.oneReading, row.named, false, {}, row.location, {}, row.raw},
-          .line = m_line(),
-          .station = std::string(row.station),
-          .text = std::string(row.text),
-          .readings = ReadingBuffer(row.readings),
-          .units = {row.units.begin(), row.units.end()},
-          .counts = counts,
-          .startsReport = counts && !continuesReport(row)});
+    hold({HeldRow(row, m_line()), std::nullopt, counts, counts && !continuesReport(row)});
 }
 
 void StrayRows::badRow(std::size_t line, std::string_view cause)
@@ -145,18 +163,30 @@ void StrayRows::badRow(std::size_t line, std::string_view cause)
     if (m_held.empty()) {
         m_sink.badRow(line, cause);
     } else {
-        hold({.row = {}, .line = line, .cause = std::string(cause)});
+        hold({HeldRow(Row{}, line), std::string(cause)});
     }
 }
 
 void StrayRows::hold(Held held)
 {
     m_heldReports += held.startsReport ? 1 : 0;
-    m_heldBytes += held.bytes();
+    m_heldBytes += held.bytesWithCause();
     m_held.push_back(std::move(held));
-    while (m_heldReports > mostHeldReports || m_heldBytes > mostHeldRowBytes) {
+    while (m_heldReports > mostHeldReports || m_heldBytes > mostHeldRowBytes || goesOnFromARoundDate()) {
         releaseFirst();
     }
+}
+
+/// Many sound files start on a round date. Holding rows costs time, so these are let go after a few lines.
+bool StrayRows::goesOnFromARoundDate() const
+{
+    if (m_before.rows > 0 || m_held.empty()) {
+        return false;
+    }
+    const Held& first = m_held.front();
+    const Held& last = m_held.back();
+    return last.counts && last.line() > first.line() + 2 * mostStrays && !areYearsApart(first.time(), last.time()) &&
+           !isDoubtful(first.time());
 }
 
 void StrayRows::finish()
@@ -169,13 +199,15 @@ void StrayRows::finish()
 /// Judges the doubtful run that the held rows start with, and releases all rows up to the next such run.
 void StrayRows::releaseFirst()
 {
-    const Time first = *m_held.front().row.time;
+    const Time first = m_held.front().time();
     const auto rowsBefore = [this](const auto& ends) {
         const auto end =
-            std::ranges::find_if(m_held, [&](const Held& held) { return held.counts && ends(*held.row.time); });
+            std::ranges::find_if(m_held, [&](const Held& held) { return held.counts && ends(held.time()); });
         return static_cast<std::size_t>(end - m_held.begin());
     };
-    std::size_t length = rowsBefore([this](Time time) { return !startsDoubtfulRun(time); });
+    std::size_t length = rowsBefore([&](Time time) {
+        return !startsDoubtfulRun(time) || (m_before.rows == 0 && !isDoubtful(time) && areYearsApart(first, time));
+    });
     bool strays = areStrays(length);
     if (!strays && m_before.rows == 0) { // The file's own times may be doubtful, with strays before or among them.
         length = std::min(length, rowsBefore([first](Time time) { return areYearsApart(first, time); }));
@@ -184,7 +216,7 @@ void StrayRows::releaseFirst()
     for (std::size_t i = 0; i < length; ++i) {
         release(strays);
     }
-    while (!m_held.empty() && !(m_held.front().counts && startsDoubtfulRun(*m_held.front().row.time))) {
+    while (!m_held.empty() && !(m_held.front().counts && startsDoubtfulRun(m_held.front().time()))) {
         release(false);
     }
 }
@@ -195,15 +227,27 @@ std::size_t StrayRows::extend(Stretch& stretch, std::size_t from) const
 {
     std::size_t passedOver = 0;
     for (const Held& held : m_held | std::views::drop(from) | std::views::filter(&Held::counts)) {
-        if (stretch.rows == 0 || !areYearsApart(stretch.last, *held.row.time)) {
-            stretch.add(*held.row.time);
-        } else if (isDoubtful(*held.row.time)) {
+        if (stretch.rows == 0 || !areYearsApart(stretch.last, held.time())) {
+            stretch.add(held.time());
+        } else if (isDoubtfulAfter(stretch, held.time())) {
             ++passedOver;
         } else {
             break;
         }
     }
     return passedOver;
+}
+
+/// Whether a doubtful time is too likely a true one, although it lies years from the rows around it.
+bool StrayRows::mayBeReal(Time time, const Stretch& around, bool between) const
+{
+    using namespace std::chrono;
+    if (!isDoubtful(time)) { // Tables of days, months or years have round dates by nature.
+        const bool ofDates = around.steps == 0 || duration<double>(around.meanStepSeconds()) > hours(12);
+        return time > around.span.first || (ofDates && time.time_since_epoch() % minutes(15) == Duration());
+    }
+    // Real data are common in 1980 and 2000, so there the clock must also have only just started.
+    return !between && time > Time(years(2)) && time <= m_now && isNearAnEpoch(time - days(14));
 }
 
 /// Whether this many of the first held rows are strays.
@@ -225,7 +269,7 @@ bool StrayRows::areStrays(std::size_t held) const
     Stretch around = m_before;
     const bool between = anyAfter && around.rows > 0;
     if (between) {
-        const Time after = *next->row.time;
+        const Time after = next->time();
         if (secondsApart(after, std::clamp(after, around.span.first, around.span.last)) > 1.5 * secondsInAYear) {
             return false;
         }
@@ -238,20 +282,16 @@ bool StrayRows::areStrays(std::size_t held) const
         return false;
     }
     // A sparse series has gaps of years by nature. With rows on one side only, the evidence must be stronger.
-    const Time time = *m_held.front().row.time;
+    const Time time = m_held.front().time();
     if (around.steps == 0 && areAnniversaries(time, around.last)) {
         return false;
     }
-    const double step = around.stepSeconds / static_cast<double>(std::max<std::size_t>(around.steps, 1));
-    const double leastGap = std::max(2 * secondsInAYear, (between ? 100 : 300) * step);
+    const double leastGap = std::max(2 * secondsInAYear, (between ? 100 : 300) * around.meanStepSeconds());
     bool spansYears = false;
     bool allInFuture = true;
     for (const Held& each : m_held | std::views::take(held) | std::views::filter(&Held::counts)) {
-        const Time own = *each.row.time;
-        // Real data are common in 1980 and 2000, so there the clock must also have only just started.
-        const bool mayBeReal =
-            own > Time(std::chrono::years(2)) && own <= m_now && isNearAnEpoch(own - std::chrono::days(14));
-        if ((mayBeReal && !between) ||
+        const Time own = each.time();
+        if (mayBeReal(own, around, between) ||
             secondsApart(own, std::clamp(own, around.span.first, around.span.last)) < leastGap) {
             return false;
         }
@@ -264,34 +304,30 @@ bool StrayRows::areStrays(std::size_t held) const
 
 void StrayRows::release(bool stray)
 {
-    Held held = std::move(m_held.front());
+    const Held held = std::move(m_held.front());
     m_held.pop_front();
     m_heldReports -= held.startsReport ? 1 : 0;
-    m_heldBytes -= held.bytes();
+    m_heldBytes -= held.bytesWithCause();
     if (held.cause) {
-        m_sink.badRow(held.line, *held.cause);
+        m_sink.badRow(held.line(), *held.cause);
         return;
     }
     if (stray && held.counts) {
-        const Time time = *held.row.time;
-        if (std::exchange(m_lastStrayLine, held.line) != held.line) { // A wide table's line is one bad row.
-            m_sink.badRow(held.line,
+        const Time time = held.time();
+        if (std::exchange(m_lastStrayLine, held.line()) != held.line()) { // A wide table's line is one bad row.
+            m_sink.badRow(held.line(),
                           fmt::format("the time {} is years from the rows around it, and {}", formatTime(time),
                                       time > m_now ? "in the future" : "one that an unset clock gives"));
         }
         return;
     }
-    held.row.station = held.station;
-    held.row.text = held.text;
-    held.row.readings = held.readings;
-    held.row.units = held.units;
     if (held.counts) {
-        countPassed(*held.row.time);
+        countPassed(held.time());
     }
     try {
-        m_sink.row(held.row);
+        m_sink.row(held.row());
     } catch (const BadRow& bad) {
-        m_sink.badRow(held.line, bad.what());
+        m_sink.badRow(held.line(), bad.what());
     }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/formats/row.h"
+#include "engine/formats/held_row.h"
 
 #include <deque>
 #include <functional>
@@ -8,7 +8,7 @@
 namespace tidemark {
 
 bool areYearsApart(Time a, Time b);
-/// Whether a clock that has not been set may give this time.
+/// Whether this is soon after one of the well-known dates that a clock starts from if it has not been set.
 bool isNearAnEpoch(Time time);
 
 /// Passes a file's rows on in their order, and turns the strays among them into bad rows.
@@ -28,14 +28,7 @@ public:
     void finish();
 
 private:
-    struct Held {
-        /// Its texts and readings are empty; the members below own them.
-        Row row;
-        std::size_t line = 0;
-        std::string station = {};
-        std::string text = {};
-        ReadingBuffer readings = {};
-        std::vector<Unit> units = {};
+    struct Held : HeldRow {
         /// Set for a bad row, which is held only to keep its place.
         std::optional<std::string> cause = std::nullopt;
         /// Whether it has a time and a reading. Other rows are neither strays nor evidence.
@@ -43,7 +36,7 @@ private:
         /// False for the later rows at one time, such as a profile's levels or the sensors that one logger stamps.
         bool startsReport = false;
 
-        std::size_t bytes() const;
+        std::size_t bytesWithCause() const { return bytes() + (cause ? cause->size() : 0); }
     };
 
     /// Successive rows with no gap of years among them.
@@ -55,17 +48,22 @@ private:
         std::size_t steps = 0;
         double stepSeconds = 0;
 
+        double meanStepSeconds() const { return steps == 0 ? 0 : stepSeconds / static_cast<double>(steps); }
         /// Starts anew after a gap of years.
         void add(Time time);
     };
 
     bool isDoubtful(Time time) const;
+    bool isDoubtfulAfter(const Stretch& stretch, Time time) const;
     bool startsDoubtfulRun(Time time) const;
     bool continuesReport(const Row& row) const;
     void countPassed(Time time);
+    void hold(const Row& row, bool counts);
     void hold(Held held);
+    bool goesOnFromARoundDate() const;
     void releaseFirst();
     std::size_t extend(Stretch& stretch, std::size_t from) const;
+    bool mayBeReal(Time time, const Stretch& around, bool between) const;
     bool areStrays(std::size_t held) const;
     void release(bool stray);
 
