@@ -290,6 +290,20 @@ private slots:
         QCOMPARE(Reading({file + "?value=T"}).updates, "7 1 1 2 3 4|7 3 5 6");
     }
 
+    void aFurtherArgoProfileFindsItsPrimaryOne()
+    {
+        NEED_PROGRAM("ncgen");
+        const ScratchFolder folder;
+        const QString file =
+            netcdf(folder,
+                   "dimensions: N=6; L=2; S=20; variables: int JULD(N); JULD:units=\"s\"; int PLATFORM_NUMBER(N); int "
+                   "CYCLE_NUMBER(N); char VERTICAL_SAMPLING_SCHEME(N,S); float T(N,L); data: JULD=2,1,3,4,4,3; "
+                   "PLATFORM_NUMBER=7,7,8,7,7,8; CYCLE_NUMBER=1,1,1,2,2,1; VERTICAL_SAMPLING_SCHEME=\"Near-surface\","
+                   "\"Primary\",\"Primary\",\"Near-surface\",\"Primary\",\"Near-surface\"; T=3,_,1,2,4,5,9,_,7,8,6,_;",
+                   "classic");
+        QCOMPARE(Reading({file + "?value=T"}).updates, "7 1 1 2 3|8 3 4 5 6|7 4 7 8 9");
+    }
+
     void groups_data()
     {
         addColumns();
