@@ -80,8 +80,18 @@ std::size_t TimeParts::partsOfDate(Parts parts) const
     return m_dayOfYear ? 2 : (parts.size() >= 3 && (first.size() <= 4 || std::ranges::none_of(first, isDigit)) ? 3 : 1);
 }
 
+/// Whether it is a day, a month and a year of two digits each, in some order. Among such dates, one of five digits has
+/// lost its leading zero, and is not a spreadsheet's count of days.
+bool TimeParts::isShortDate(std::string_view date)
+{
+    const bool isShort = (date.size() == 6 || (date.size() == 5 && m_hasShortDates)) && isWhole(date);
+    m_hasShortDates = m_hasShortDates || isShort;
+    return isShort;
+}
+
 void TimeParts::preview(Parts parts)
 {
+    isShortDate(parts.front());
     if (const std::string_view last = withoutPointZero(parts.back());
         parts.size() == partsOfDate(parts) + 1 && isWhole(last) && last.size() <= 6) {
         m_clockDigits = std::max(m_clockDigits, clockDigitsOf(last));
@@ -107,6 +117,8 @@ std::string_view TimeParts::join(Parts parts)
     } else if (ofDate == 3) {
         fmt::format_to(std::back_inserter(m_text), "{}-{}-{}", withoutPointZero(parts[0]), withoutPointZero(parts[1]),
                        withoutPointZero(parts[2]));
+    } else if (isShortDate(parts[0])) {
+        m_text.assign(6 - parts[0].size(), '0').append(parts[0]).insert(4, "/").insert(2, "/");
     } else if (parts[0].size() != isoDateLength && isDayCount(parts[0])) {
         if (appendDayCount(parts[0], parts.size() == 2 ? last : "")) {
             return m_text;
@@ -158,11 +170,13 @@ void TimeParts::appendDayOfYear(std::string_view year, std::string_view day)
     }
 }
 
-/// The parts are a time of day, an hour, "930", "093015", or an hour, a minute and a second.
+/// The parts are a time of day, an hour, "930", "093015", "093015.25", or an hour, a minute and a second.
 void TimeParts::appendClock(Parts parts)
 {
     const std::string_view first = withoutPointZero(parts.front());
-    if (!isWhole(first) || first.size() > 6) {
+    if (parts.size() == 1 && first.find('.') == 6 && isWhole(first.substr(0, 6))) {
+        fmt::format_to(std::back_inserter(m_text), "{}:{}:{}", first.substr(0, 2), first.substr(2, 2), first.substr(4));
+    } else if (!isWhole(first) || first.size() > 6) {
         fmt::format_to(std::back_inserter(m_text), "{}", fmt::join(parts, " "));
     } else if (parts.size() == 1) {
         appendDigits(first);

@@ -21,6 +21,7 @@ public:
 
 private:
     std::size_t partsOfDate(Parts parts) const;
+    bool isShortDate(std::string_view date);
     bool appendDayCount(std::string_view day, std::string_view clock);
     void appendDayOfYear(std::string_view year, std::string_view day);
     void appendClock(Parts parts);
@@ -31,6 +32,8 @@ private:
     std::size_t m_clockDigits = 2;
     /// Whether a time has been read that a greater width would change, so that the width can no longer grow.
     bool m_clockDigitsUsed = false;
+    /// Whether a date of six digits has been seen.
+    bool m_hasShortDates = false;
     std::string m_text;
 };
 

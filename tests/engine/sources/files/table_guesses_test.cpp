@@ -259,6 +259,10 @@ private slots:
         add("six digits that are no date", "datetime,n\n100000,1\n", "", "f 1970-01-02T03:46:40 1");
         add("twelve digits", "MESS_DATUM;n\n202503141000;1\n", "", "f 2025-03-14T10:00:00 1");
         add("six digits, told", "Date,n\n250314,1\n", "date-order=ymd", "f 2025-03-14T00:00:00 1");
+        const QString gps = "Date,Time,n\n310325,101500,1\n10425,093000.25,2\n";
+        add("six digits and a clock", gps, "", "", "--date-order");
+        add("six digits and a clock, told", gps, "date-order=dmy",
+            "f 2025-03-31T10:15:00 1|f 2025-04-01T09:30:00.250 2");
         add("seconds of the day", "time,n\n46020,1\n46080,2\n", "", "f 46020 1|f 46080 2");
         add("millis", "millis,n\n1500,1\n", "time=millis", "f 1.5 1");
         add("a change of unit", "time,n\n1767225599500,1\n1767225600250000,2\n", "",
@@ -270,6 +274,14 @@ private slots:
             "a 1 1|a 2 2|a 3 3|a 4 4|a 5 5|b 51 1|b 52 2|b 53 3");
         add("a reset of a logger", "time,a,b\n1,1,1\n2,2,2\n3,3,3\n1,4,4\n2,5,5\n", "wide",
             "a 1 1|b 1 1|a 2 2|b 2 2|a 3 3|b 3 3|a 4 4|b 4 4|a 5 5|b 5 5");
+        add("a reset after two rows", "time,n\n1,1\n2,2\n1,3\n2,4\n", "", "f 1 1|f 2 2|f 3 3|f 4 4", "starts again");
+        add("two rows, and a quicker start", "time,n\n9,1\n19,2\n2,3\n12,4\n22,5\n32,6\n", "",
+            "f 9 1|f 19 2|f 21 3|f 31 4|f 41 5|f 51 6");
+        add("two rows, and uneven steps", "time,n\n1,1\n9,2\n1,3\n3,4\n4,5\n8,6\n10,7\n15,8\n16,9\n", "",
+            "f 1 1|f 9 2|f 10 3|f 12 4|f 13 5|f 17 6|f 19 7|f 24 8|f 25 9");
+        add("an early second row", "time,n\n1,1\n5,5\n2,2\n3,3\n4,4\n6,6\n7,7\n8,8\n9,9\n", "",
+            "f 1 1|f 2 2|f 3 3|f 4 4|f 5 5|f 6 6|f 7 7|f 8 8|f 9 9");
+        add("in no order", "time,n\n1,1\n9,9\n2,2\n5,5\n3,3\n", "", "f 1 1|f 2 2|f 3 3|f 5 5|f 9 9");
         add("a late row", run + "0,5\n5,6\n", "", "f 0 5|f 1 1|f 2 2|f 3 3|f 4 4|f 5 6");
         add("a backlog", run + "1,1\n2,2\n", "", "f 1 1|f 1 1|f 2 2|f 2 2|f 3 3|f 4 4");
         add("parts in the wrong order", "time,n\n4,4\n5,5\n6,6\n1,1\n2,2\n3,3\n", "",
