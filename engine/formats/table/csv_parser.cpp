@@ -17,8 +17,6 @@
 namespace tidemark {
 namespace {
 
-using Cells = std::span<const std::string>;
-
 /// A quoted cell that has not ended after this many lines is taken for a stray quote.
 constexpr std::size_t mostLinesInRow = 100;
 
@@ -103,7 +101,7 @@ private:
 
     void joinWordsOfTime()
     {
-        const std::size_t width = layout().columns.size();
+        const std::size_t width = m_rows.layout().columns.size();
         if (m_splitter.cells().size() > width) {
             joinClockAndHalf(m_splitter);
         }
@@ -132,12 +130,12 @@ private:
     }
 
     /// False for a blank row, a comment or a repeat of the header. Throws BadRow.
-    bool isRow(Cells cells, bool comment) const
+    bool isRow(RowCells cells, bool comment) const
     {
-        const Cells filled = withoutEmptyEnd(cells);
-        const std::size_t width = layout().columns.size();
+        const RowCells filled = withoutEmptyEnd(cells);
+        const std::size_t width = m_rows.layout().columns.size();
         const bool fits = cells.size() >= width && filled.size() <= width;
-        if (filled.empty() || std::ranges::equal(filled, layout().columns) ||
+        if (filled.empty() || std::ranges::equal(filled, m_rows.layout().columns) ||
             (comment && (!fits || filled.size() == 1 || m_spaced || startsAnnotation(filled.front()))) ||
             (m_isRdb && areColumnFormats(filled))) {
             return false;

@@ -138,13 +138,13 @@ void takeZoneInComments(std::span<const std::string_view> lines, char separator,
     }
 }
 
-bool areColumnFormats(std::span<const std::string> cells)
+bool areColumnFormats(std::span<const std::string_view> cells)
 {
-    const auto isFormat = [](const std::string& cell) {
+    const auto isFormat = [](std::string_view cell) {
         const std::size_t type = cell.find_first_not_of("0123456789");
         return type != std::string::npos && type + 1 == cell.size() && cell.find_first_of("sdnSDN") == type;
     };
-    const auto isOfNumbers = [](const std::string& cell) { return cell.ends_with('n') || cell.ends_with('N'); };
+    const auto isOfNumbers = [](std::string_view cell) { return cell.ends_with('n') || cell.ends_with('N'); };
     return cells.size() > 1 && std::ranges::all_of(cells, isFormat) &&
            (cells.size() > 3 || std::ranges::any_of(cells, isOfNumbers));
 }

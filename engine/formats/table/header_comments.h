@@ -19,7 +19,7 @@ std::vector<std::string> codesInComments(std::span<const std::string_view> lines
 void takeZoneInComments(std::span<const std::string_view> lines, char separator, TimeStyle& style);
 
 /// Whether the cells are like "5s", "20d" and "14n": the widths and types under each header of an RDB table.
-bool areColumnFormats(std::span<const std::string> cells);
+bool areColumnFormats(std::span<const std::string_view> cells);
 /// What USGS writes in an RDB table in place of a reading, such as "Ice".
 std::vector<std::string> rdbMissingWords();
 

@@ -112,7 +112,7 @@ void HiddenStations::checkWatched(Cells cells, std::string_view station, std::op
     const Time now = time.value_or(Time(Duration(++m_rows)));
     bool anySpent = false;
     for (Watched& watched : m_watched) {
-        const std::string& label = cells[watched.column];
+        const std::string_view label = cells[watched.column];
         if (label != watched.lastLabel) {
             // The rows that were passed over have prolonged the last series.
             if (m_station.empty() && watched.sinceChange > rowsAfterChange && !watched.lastTwo.empty()) {

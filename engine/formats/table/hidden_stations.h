@@ -12,7 +12,7 @@ namespace tidemark {
 /// change of a label, which finds stations that have their rows together.
 class HiddenStations {
 public:
-    using Cells = std::span<const std::string>;
+    using Cells = std::span<const std::string_view>;
 
     /// It watches nothing if the user has chosen the stations.
     HiddenStations(const TableShape& shape, const TableRoles& roles, const ParserSetup& setup);

@@ -17,13 +17,8 @@ constexpr auto furtherNames =
 
 } // namespace
 
-bool SummaryRows::hold(std::string_view label, std::span<const std::string> cells, std::string_view line,
-                       std::size_t number)
+bool SummaryRows::isNewSummary(std::string_view label)
 {
-    const bool first = !std::exchange(m_anyRow, true);
-    if (label.size() < 3 || label.back() < ':') {
-        return false;
-    }
     label.remove_suffix(label.ends_with(':') ? 1 : 0);
     const auto isIt = [label](std::string_view name) {
         return name.size() == label.size() && name.front() == (label.front() | ' ') && sameName(name, label);
@@ -38,11 +33,7 @@ bool SummaryRows::hold(std::string_view label, std::span<const std::string> cell
     }
     const bool met = m_metNames[index];
     m_metNames[index] = true;
-    if (met || first) {
-        return false;
-    }
-    m_held.push_back({{cells.begin(), cells.end()}, std::string(line), number});
-    return true;
+    return !met;
 }
 
 std::vector<SummaryRows::Held> SummaryRows::take()

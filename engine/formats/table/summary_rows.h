@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace tidemark {
@@ -19,11 +20,22 @@ public:
     };
 
     /// Returns false if the row is to be read, after those that take() returns. `label` is its station or first cell.
-    bool hold(std::string_view label, std::span<const std::string> cells, std::string_view line, std::size_t number);
+    bool hold(std::string_view label, std::span<const std::string_view> cells, std::string_view line,
+              std::size_t number)
+    {
+        const bool first = !std::exchange(m_anyRow, true);
+        if (label.size() < 3 || label.back() < ':' || !isNewSummary(label) || first) {
+            return false;
+        }
+        m_held.push_back({{cells.begin(), cells.end()}, std::string(line), number});
+        return true;
+    }
     bool empty() const { return m_held.empty(); }
     std::vector<Held> take();
 
 private:
+    bool isNewSummary(std::string_view label);
+
     bool m_anyRow = false;
     std::bitset<32> m_metNames;
     std::vector<Held> m_held;

@@ -59,7 +59,7 @@ TableRows::TableRows(const ParserSetup& setup, const TableShape& shape)
     std::vector<std::string> wholeTimes;
     for (const ColumnNames& row : shape.rows) {
         if (row.size() >= shape.columns.size()) {
-            m_cells.previewTime(timePartsOf(row));
+            m_cells.previewTime(timePartsOf(viewsOf(row)));
             if (m_roles.time.size() == (m_roles.zoneIsLast ? 2U : 1U)) {
                 wholeTimes.push_back(row[m_roles.time.front()]);
             }
@@ -120,14 +120,13 @@ void TableRows::findUnits(const TableShape& shape)
            (m_linesOfUnits == 0 || shape.rows[m_linesOfUnits].front().empty())) {
         ++m_linesOfUnits;
     }
-    adoptUnits(m_linesOfUnits > 0 ? Cells(shape.rows.front()) : Cells());
+    adoptUnits(m_linesOfUnits > 0 ? shape.rows.front() : ColumnNames());
     m_layout.unit = m_units.label();
 }
 
-void TableRows::adoptUnits(Cells rowOfUnits)
+void TableRows::adoptUnits(const ColumnNames& rowOfUnits)
 {
-    const ColumnNames stated =
-        rowOfUnits.empty() ? ColumnNames() : namesOf(m_roles.values, ColumnNames(rowOfUnits.begin(), rowOfUnits.end()));
+    const ColumnNames stated = rowOfUnits.empty() ? ColumnNames() : namesOf(m_roles.values, rowOfUnits);
     m_units = ValueUnits(m_layout.columns, m_roles.values, stated);
     m_units.setSources(m_unitColumns.sourcesOf(m_layout.columns, m_roles, m_choice.wide));
 }
@@ -139,7 +138,7 @@ bool TableRows::adoptAsRowOfUnits(Cells cells)
                         Unit::spelled(withoutBrackets(cells[m_roles.values.front()])) &&
                         isRowOfUnits({cells.begin(), cells.end()});
     if (adopts) {
-        adoptUnits(cells);
+        adoptUnits({cells.begin(), cells.end()});
     }
     return adopts;
 }
@@ -216,7 +215,7 @@ bool TableRows::adoptAsHeader(Cells cells)
     if (m_keys.empty()) {
         std::ranges::transform(old, std::inserter(m_keys, m_keys.end()), keyOf);
     }
-    const auto known = [&](const std::string& cell) {
+    const auto known = [&](std::string_view cell) {
         return !stemOf(cell).empty() && !parseNumber(cell) && m_keys.contains(keyOf(cell));
     };
     if (std::ranges::count_if(cells, known) < (old.size() == 1 ? 1 : 2) || cells.front().starts_with('#')) {
@@ -271,9 +270,9 @@ void TableRows::read(Cells cells, std::string_view line, std::size_t number)
         }
         return;
     }
-    if (!m_filter.keeps([&](std::size_t field) { return std::string_view(cells[m_filtered[field]]); })) {
+    if (!m_filter.keeps([&](std::size_t field) { return cells[m_filtered[field]]; })) {
         const std::string& name = m_layout.columns[m_filtered.front()];
-        if (std::ranges::any_of(cells, [&](const std::string& cell) { return sameName(cell, name); })) {
+        if (std::ranges::any_of(cells, [&](std::string_view cell) { return sameName(cell, name); })) {
             adoptAsHeader(cells);
         } else {
             adoptAsRowOfUnits(cells);
@@ -293,7 +292,7 @@ void TableRows::readHeldRows()
 {
     for (const SummaryRows::Held& held : m_summaries.take()) {
         try {
-            readKept(held.cells, held.line, held.number);
+            readKept(viewsOf(held.cells), held.line, held.number);
         } catch (const BadRow& bad) {
             m_sink.badRow(held.number, bad.what());
         }
@@ -346,7 +345,7 @@ void TableRows::readKept(Cells cells, std::string_view line, std::size_t number)
 std::string_view TableRows::stationOf(Cells cells)
 {
     if (m_roles.station.size() < 2) {
-        return m_roles.station.empty() ? m_inputName : cells[m_roles.station.front()];
+        return m_roles.station.empty() ? std::string_view(m_inputName) : cells[m_roles.station.front()];
     }
     m_joinedName.clear();
     for (const std::size_t column : m_roles.station) {
@@ -355,8 +354,11 @@ std::string_view TableRows::stationOf(Cells cells)
     return m_joinedName;
 }
 
-std::span<const std::string_view> TableRows::timePartsOf(Cells cells)
+inline TableRows::Cells TableRows::timePartsOf(Cells cells)
 {
+    if (m_roles.time.size() == 1) {
+        return cells.subspan(m_roles.time.front(), 1);
+    }
     m_timeParts.clear();
     for (const std::size_t column : m_roles.time) {
         m_timeParts.emplace_back(cells[column]);

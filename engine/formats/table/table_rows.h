@@ -14,7 +14,7 @@ namespace tidemark {
 /// Turns each row of a table's cells into one Row for a sink or, in a wide table, into one Row for each station.
 class TableRows {
 public:
-    using Cells = std::span<const std::string>;
+    using Cells = std::span<const std::string_view>;
 
     /// Throws ColumnError.
     TableRows(const ParserSetup& setup, const TableShape& shape);
@@ -34,7 +34,7 @@ public:
 private:
     void previewOtherColumns(const TableShape& shape);
     void findUnits(const TableShape& shape);
-    void adoptUnits(Cells rowOfUnits);
+    void adoptUnits(const ColumnNames& rowOfUnits);
     bool adoptAsRowOfUnits(Cells cells);
     void addValue(Cells cells, std::size_t value);
     std::string unitOf(const TableShape& shape, std::size_t column) const;
@@ -46,7 +46,7 @@ private:
     void readHeldRows();
     void skipSummaries();
     std::string_view stationOf(Cells cells);
-    std::span<const std::string_view> timePartsOf(Cells cells);
+    Cells timePartsOf(Cells cells);
     std::optional<Time> readTime(Cells cells, std::string_view station);
 
     RowSink& m_sink;

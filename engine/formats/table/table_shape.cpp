@@ -37,9 +37,10 @@ struct Line {
 };
 using Lines = std::vector<Line>;
 
-Cells::iterator findDateAndClock(Cells cells)
+template <class Cell>
+auto findDateAndClock(std::span<const Cell> cells)
 {
-    return std::ranges::adjacent_find(cells, [](const std::string& date, const std::string& clock) {
+    return std::ranges::adjacent_find(cells, [](std::string_view date, std::string_view clock) {
         return looksLikeClock(clock) && looksLikeDate(date);
     });
 }
@@ -76,7 +77,7 @@ Lines split(std::span<const std::string_view> head, char separator)
         line.cells.assign(splitter.cells().begin(), splitter.cells().end());
         line.filled = withoutEmptyEnd(line.cells).size();
         line.values = std::ranges::count_if(line.cells, looksLikeValue);
-        line.joinable = separator == ' ' && findDateAndClock(line.cells) != Cells(line.cells).end();
+        line.joinable = separator == ' ' && findDateAndClock(Cells(line.cells)) != Cells(line.cells).end();
     }
     countMeasuredCells(lines);
     // R writes the names of its rows in a column that has no name.
@@ -259,18 +260,10 @@ bool looksLikeValue(std::string_view cell)
     return parseNumber(cell) || looksLikeDate(cell) || WrittenNumber(cell).isNumber();
 }
 
-Cells withoutEmptyEnd(Cells cells)
-{
-    while (!cells.empty() && cells.back().empty()) {
-        cells = cells.first(cells.size() - 1);
-    }
-    return cells;
-}
-
 void joinClockAndHalf(CsvCells& row)
 {
-    const Cells cells = row.cells();
-    const auto found = std::ranges::adjacent_find(cells, [](const std::string& clock, const std::string& half) {
+    const RowCells cells = row.cells();
+    const auto found = std::ranges::adjacent_find(cells, [](std::string_view clock, std::string_view half) {
         return (sameName(half, "am") || sameName(half, "pm")) && looksLikeClock(clock);
     });
     if (found != cells.end()) {
@@ -280,7 +273,7 @@ void joinClockAndHalf(CsvCells& row)
 
 void joinDateAndClock(CsvCells& row)
 {
-    const Cells cells = row.cells();
+    const RowCells cells = row.cells();
     if (const auto date = findDateAndClock(cells); date != cells.end()) {
         row.joinWithNext(date - cells.begin());
     }
@@ -296,7 +289,7 @@ TableShape::TableShape(const ParserSetup& setup)
         columns = std::move(named);
     }
     std::ranges::transform(columns, columns.begin(), plainName);
-    isRdb = hasHeader && !rows.empty() && areColumnFormats(withoutEmptyEnd(rows.front()));
+    isRdb = hasHeader && !rows.empty() && areColumnFormats(viewsOf(withoutEmptyEnd(rows.front())));
     if (isRdb) {
         rows.front().clear();
     }
@@ -351,7 +344,7 @@ void TableShape::findLayout(std::span<const std::string_view> head, const Column
         separator == ' ' && (fitAsTheyAre == 0 || 2 * fitAsTheyAre < std::ranges::count_if(below, &Line::joinable));
     for (Line& line : below) {
         if (joinsDates && line.joinable && line.cells.size() == columns.size() + 1) {
-            const auto date = line.cells.begin() + (findDateAndClock(line.cells) - Cells(line.cells).begin());
+            const auto date = line.cells.begin() + (findDateAndClock(Cells(line.cells)) - Cells(line.cells).begin());
             *date += ' ' + date[1];
             line.cells.erase(date + 1);
         }

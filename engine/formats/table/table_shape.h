@@ -58,7 +58,20 @@ private:
 /// Whether the cell is a number, with either decimal mark, or a date.
 bool looksLikeValue(std::string_view cell);
 
-std::span<const std::string> withoutEmptyEnd(std::span<const std::string> cells);
+template <class Cells>
+std::span<const typename Cells::value_type> withoutEmptyEnd(const Cells& cells)
+{
+    std::size_t filled = cells.size();
+    while (filled > 0 && cells[filled - 1].empty()) {
+        --filled;
+    }
+    return {cells.data(), filled};
+}
+
+inline std::vector<std::string_view> viewsOf(std::span<const std::string> cells)
+{
+    return {cells.begin(), cells.end()};
+}
 
 /// Splitting at spaces makes two cells of "3:04 PM" and of "2026-01-31 12:00". These functions join them again.
 void joinClockAndHalf(CsvCells& row);

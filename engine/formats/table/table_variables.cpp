@@ -28,7 +28,7 @@ TableVariables::TableVariables(const TableShape& shape, const TableRoles& roles,
     }
 }
 
-bool TableVariables::selects(const std::string& label)
+bool TableVariables::selects(std::string_view label)
 {
     if (label == m_match || std::ranges::count(m_others, label) > 0) {
         return label == m_match && !label.empty();
@@ -45,12 +45,12 @@ bool TableVariables::selects(const std::string& label)
     }
     constexpr std::size_t mostKept = 20;
     if (m_others.size() < mostKept) {
-        m_others.push_back(label);
+        m_others.emplace_back(label);
     }
     return false;
 }
 
-void TableVariables::meet(Watched& watched, const std::string& label) const
+void TableVariables::meet(Watched& watched, std::string_view label) const
 {
     if (watched.label.empty()) {
         watched.label = label;
@@ -59,9 +59,9 @@ void TableVariables::meet(Watched& watched, const std::string& label) const
         return;
     }
     ColumnNames labels = watched.seen;
-    for (const std::string& each : {watched.label, label}) {
+    for (const std::string_view each : {std::string_view(watched.label), label}) {
         if (std::ranges::count(labels, each) == 0) {
-            labels.push_back(each);
+            labels.emplace_back(each);
         }
     }
     const std::string name = inQuotes(m_columns[watched.column]);

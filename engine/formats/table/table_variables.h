@@ -7,14 +7,14 @@ namespace tidemark {
 /// Keeps the variables of a long table apart, where a column such as "_field" says what each row's value is.
 class TableVariables {
 public:
-    using Cells = std::span<const std::string>;
+    using Cells = std::span<const std::string_view>;
 
     TableVariables(const TableShape& shape, const TableRoles& roles, const ColumnChoice& choice);
 
     /// The variable that --value has chosen or, without that option, the only one in the first rows. It may be empty.
     const std::string& name() const { return m_name; }
     /// Whether a row with this name in TableRoles::variable is to be read.
-    bool selects(const std::string& label);
+    bool selects(std::string_view label);
     /// Takes each good row. Throws ColumnError once a second variable is met.
     void check(Cells cells)
     {
@@ -37,7 +37,7 @@ private:
         std::string label = {};
     };
 
-    void meet(Watched& watched, const std::string& label) const;
+    void meet(Watched& watched, std::string_view label) const;
 
     ColumnNames m_columns;
     std::vector<Watched> m_watched;

@@ -115,7 +115,7 @@ private:
             throw BadRow("a quote is opened and not closed");
         }
         if (splitter.cells().size() != 1 || splitter.cells().front() != "[]") {
-            for (const std::string& cell : splitter.cells()) {
+            for (const std::string_view cell : splitter.cells()) {
                 readings.add(readCell(cell));
             }
         }

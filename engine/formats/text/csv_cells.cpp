@@ -8,7 +8,7 @@
 
 namespace tidemark {
 
-CsvCells::CsvCells(char separator) : m_parser(std::make_unique<csv_parser>())
+CsvCells::CsvCells(char separator) : m_parser(std::make_unique<csv_parser>()), m_separator(separator)
 {
     csv_init(m_parser.get(), CSV_REPALL_NL);
     csv_set_delim(m_parser.get(), separator);
@@ -19,40 +19,47 @@ CsvCells::~CsvCells()
     csv_free(m_parser.get());
 }
 
-void CsvCells::addCell(std::string_view text)
+/// This and the next are much faster than libcsv, which gets the other rows.
+inline void CsvCells::splitPlain(std::string_view line)
 {
-    if (m_count == m_cells.size()) {
-        m_cells.emplace_back();
+    const char* at = line.begin();
+    for (const char* end = nullptr; (end = std::char_traits<char>::find(at, line.end() - at, m_separator)) != nullptr;
+         at = end + 1) {
+        m_cells.push_back(trimmed({at, end}));
     }
-    std::string& cell = m_cells[m_count++];
-    text = trimmed(text);
-    if (cell.size() < text.size()) { // A column's cells are mostly of one length, and this is quicker than assigning.
-        cell.resize(text.size());
-    }
-    cell.erase(text.size());
-    std::ranges::copy(text, cell.begin());
+    m_cells.push_back(trimmed({at, line.end()}));
 }
 
-/// This is much faster than libcsv, which is used only for rows that have quotes.
-void CsvCells::splitPlain(std::string_view line)
+/// Returns false unless each quote in the line is the first or last character of a cell that has two.
+bool CsvCells::splitSimplyQuoted(std::string_view line)
 {
-    const auto separator = static_cast<char>(csv_get_delim(m_parser.get()));
-    m_count = 0;
-    for (std::size_t end = line.find(separator); end != std::string_view::npos; end = line.find(separator)) {
-        addCell(line.substr(0, end));
-        line.remove_prefix(end + 1);
+    for (std::size_t opening = line.find('"'); opening != std::string_view::npos; opening = line.find('"')) {
+        const std::size_t closing = line.find('"', opening + 1);
+        if (closing == std::string_view::npos || (opening > 0 && line[opening - 1] != m_separator) ||
+            (closing + 1 < line.size() && line[closing + 1] != m_separator)) {
+            return false;
+        }
+        if (opening > 0) {
+            splitPlain(line.substr(0, opening - 1));
+        }
+        m_cells.push_back(trimmed(line.substr(opening + 1, closing - opening - 1)));
+        if (closing + 1 == line.size()) {
+            return true;
+        }
+        line.remove_prefix(closing + 2);
     }
-    addCell(line);
+    splitPlain(line);
+    return true;
 }
 
 void CsvCells::splitWords(std::string_view line)
 {
-    m_count = 0;
     const auto isBlank = [](char c) { return c == ' ' || c == '\t'; };
     for (const char* at = line.begin(); (at = std::find_if_not(at, line.end(), isBlank)) != line.end();) {
         const char* const closing = *at == '"' ? std::find(at + 1, line.end(), '"') : line.end();
         const char* const end = closing != line.end() ? closing + 1 : std::find_if(at, line.end(), isBlank);
-        addCell(closing != line.end() ? std::string_view(at + 1, closing) : std::string_view(at, end));
+        m_cells.push_back(
+            trimmed(closing != line.end() ? std::string_view(at + 1, closing) : std::string_view(at, end)));
         at = end;
     }
 }
@@ -60,15 +67,15 @@ void CsvCells::splitWords(std::string_view line)
 void CsvCells::joinWithNext(std::size_t cell)
 {
     const auto next = m_cells.begin() + static_cast<std::ptrdiff_t>(cell) + 1;
-    m_cells[cell].append(" ").append(*next);
-    std::rotate(next, next + 1, m_cells.end());
-    --m_count;
+    m_cells[cell] = m_texts.emplace_front(m_cells[cell]).append(" ").append(*next);
+    m_cells.erase(next);
 }
 
 bool CsvCells::parse(std::string_view text)
 {
-    const auto onCell = [](void* data, std::size_t size, void* self) {
-        static_cast<CsvCells*>(self)->addCell({static_cast<const char*>(data), size});
+    const auto onCell = [](void* data, std::size_t size, void* splitter) {
+        CsvCells& self = *static_cast<CsvCells*>(splitter);
+        self.m_cells.emplace_back(self.m_texts.emplace_front(trimmed({static_cast<const char*>(data), size})));
     };
     const auto onRowEnd = [](int /*terminator*/, void* self) { static_cast<CsvCells*>(self)->m_open = false; };
     return csv_parse(m_parser.get(), text.data(), text.size(), onCell, onRowEnd, this) == text.size();
@@ -76,20 +83,27 @@ bool CsvCells::parse(std::string_view text)
 
 CsvCells::Outcome CsvCells::addLine(std::string_view line)
 {
-    if (csv_get_delim(m_parser.get()) == ' ') {
+    if (m_open) {
+        return addQuotedLine(line);
+    }
+    m_cells.clear();
+    m_texts.clear();
+    if (m_separator == ' ') {
         splitWords(line);
-        return Outcome::Complete;
-    }
-    if (!m_open && line.find('"') == std::string_view::npos) {
+    } else if (line.find('"') == std::string_view::npos) {
         splitPlain(line);
-        return Outcome::Complete;
+    } else if (!splitSimplyQuoted(line)) {
+        m_cells.clear();
+        return addQuotedLine(line);
     }
+    return Outcome::Complete;
+}
+
+CsvCells::Outcome CsvCells::addQuotedLine(std::string_view line)
+{
     // libcsv's buffer grows by a fixed amount, which would copy a long cell over and over.
     csv_set_blk_size(m_parser.get(), std::max(line.size() + 1, csv_get_buffer_size(m_parser.get())));
     csv_set_opts(m_parser.get(), m_open ? CSV_REPALL_NL | CSV_STRICT : CSV_REPALL_NL);
-    if (!m_open) {
-        m_count = 0;
-    }
     m_open = true;
     if (!parse(line) || !parse("\n")) {
         reset();

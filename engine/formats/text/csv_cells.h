@@ -1,5 +1,6 @@
 #pragma once
 
+#include <forward_list>
 #include <memory>
 #include <span>
 #include <string>
@@ -9,6 +10,8 @@
 struct csv_parser; // NOLINT(readability-identifier-naming): libcsv's
 
 namespace tidemark {
+
+using RowCells = std::span<const std::string_view>;
 
 /// Splits CSV rows into trimmed cells.
 class CsvCells {
@@ -32,21 +35,23 @@ public:
     /// Forgets an open row.
     void reset();
 
-    /// The cells of the row just completed.
-    std::span<const std::string> cells() const { return std::span(m_cells).first(m_count); }
+    /// The cells of the row just completed. They may point into its line.
+    RowCells cells() const { return m_cells; }
     /// Appends a space and the next cell to this cell.
     void joinWithNext(std::size_t cell);
 
 private:
+    Outcome addQuotedLine(std::string_view line);
     bool parse(std::string_view text);
-    void addCell(std::string_view text);
     void splitPlain(std::string_view line);
+    bool splitSimplyQuoted(std::string_view line);
     void splitWords(std::string_view line);
 
     std::unique_ptr<csv_parser> m_parser;
-    /// The strings are reused from row to row, to save allocations.
-    std::vector<std::string> m_cells;
-    std::size_t m_count = 0;
+    char m_separator;
+    std::vector<std::string_view> m_cells;
+    /// The text of the cells that are not just a part of the line.
+    std::forward_list<std::string> m_texts;
     bool m_open = false;
 };
 
