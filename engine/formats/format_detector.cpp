@@ -2,9 +2,9 @@
 
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
-#include "engine/formats/records/json_cutter.h"
-#include "engine/formats/records/json_document_parser.h"
-#include "engine/formats/records/json_lines_parser.h"
+#include "engine/formats/records/json/json_cutter.h"
+#include "engine/formats/records/json/json_document_parser.h"
+#include "engine/formats/records/json/json_lines_parser.h"
 #include "engine/formats/records/pair_parser.h"
 #include "engine/formats/signatures.h"
 #include "engine/formats/text/bare_parser.h"

@@ -4,7 +4,7 @@
 #include "engine/formats/binary/npy_header.h"
 #include "engine/formats/binary/sound_file.h"
 #include "engine/formats/netcdf/netcdf_reader.h"
-#include "engine/formats/records/json_lines_parser.h"
+#include "engine/formats/records/json/json_lines_parser.h"
 #include "engine/formats/wire/frame.h"
 
 #include <algorithm>

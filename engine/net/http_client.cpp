@@ -2,7 +2,7 @@
 
 #include "engine/core/input_error.h"
 #include "engine/formats/packed/decompressor.h"
-#include "engine/formats/records/json_error.h"
+#include "engine/formats/records/json/json_error.h"
 #include "engine/net/retry_after.h"
 
 #include <QAuthenticator>

@@ -2,7 +2,7 @@
 
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
-#include "engine/formats/records/json_cutter.h"
+#include "engine/formats/records/json/json_cutter.h"
 #include "engine/formats/records/mix_watch.h"
 #include "engine/formats/records/pair_parser.h"
 #include "engine/formats/signatures.h"

@@ -1,8 +1,8 @@
-#include "engine/formats/records/json_list_choice.h"
+#include "engine/formats/records/json/json_list_choice.h"
 
 #include "engine/core/text.h"
-#include "engine/formats/records/json_error.h"
-#include "engine/formats/records/json_list_sample.h"
+#include "engine/formats/records/json/json_error.h"
+#include "engine/formats/records/json/json_list_sample.h"
 #include "engine/formats/records/record_roles.h"
 #include "engine/formats/records/record_times.h"
 #include "engine/formats/text/line_splitter.h"

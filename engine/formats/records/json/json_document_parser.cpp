@@ -1,11 +1,11 @@
 // JSON as web APIs give it: {"data":[{"t":"2026-01-01T00:00Z","v":2.5},...]}
 
-#include "engine/formats/records/json_document_parser.h"
+#include "engine/formats/records/json/json_document_parser.h"
 
 #include "engine/core/text.h"
-#include "engine/formats/records/json_cutter.h"
-#include "engine/formats/records/json_list_choice.h"
-#include "engine/formats/records/json_list_sample.h"
+#include "engine/formats/records/json/json_cutter.h"
+#include "engine/formats/records/json/json_list_choice.h"
+#include "engine/formats/records/json/json_list_sample.h"
 #include "engine/formats/records/record_rows.h"
 #include "engine/formats/text/line_splitter.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/formats/records/json_parts.h"
+#include "engine/formats/records/json/json_parts.h"
 
 namespace tidemark {
 

@@ -1,4 +1,4 @@
-#include "engine/formats/records/json_cutter.h"
+#include "engine/formats/records/json/json_cutter.h"
 
 #include "engine/core/text.h"
 

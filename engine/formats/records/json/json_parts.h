@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/formats/records/json_picker.h"
+#include "engine/formats/records/json/json_picker.h"
 
 #include <cstdint>
 

@@ -1,4 +1,4 @@
-#include "engine/formats/records/json_picker.h"
+#include "engine/formats/records/json/json_picker.h"
 
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"

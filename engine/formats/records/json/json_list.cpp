@@ -1,4 +1,4 @@
-#include "engine/formats/records/json_list.h"
+#include "engine/formats/records/json/json_list.h"
 
 #include "engine/core/text.h"
 

@@ -1,4 +1,4 @@
-#include "engine/formats/records/json_list_sample.h"
+#include "engine/formats/records/json/json_list_sample.h"
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/formats/records/json_list.h"
+#include "engine/formats/records/json/json_list.h"
 
 namespace tidemark {
 

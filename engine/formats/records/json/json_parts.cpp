@@ -1,4 +1,4 @@
-#include "engine/formats/records/json_parts.h"
+#include "engine/formats/records/json/json_parts.h"
 
 #include "engine/core/text.h"
 

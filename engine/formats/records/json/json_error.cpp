@@ -1,7 +1,7 @@
-#include "engine/formats/records/json_error.h"
+#include "engine/formats/records/json/json_error.h"
 
 #include "engine/core/text.h"
-#include "engine/formats/records/json_picker.h"
+#include "engine/formats/records/json/json_picker.h"
 
 #include <algorithm>
 

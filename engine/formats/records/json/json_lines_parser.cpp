@@ -1,11 +1,11 @@
 // One JSON object a line: {"station":"b2","time":"2026-01-01T00:00:00Z","values":[2.5,2.7]}
 
-#include "engine/formats/records/json_lines_parser.h"
+#include "engine/formats/records/json/json_lines_parser.h"
 
 #include "engine/core/text.h"
-#include "engine/formats/records/json_cutter.h"
-#include "engine/formats/records/json_document_parser.h"
-#include "engine/formats/records/json_list_choice.h"
+#include "engine/formats/records/json/json_cutter.h"
+#include "engine/formats/records/json/json_document_parser.h"
+#include "engine/formats/records/json/json_list_choice.h"
 #include "engine/formats/records/record_rows.h"
 
 #include <algorithm>
