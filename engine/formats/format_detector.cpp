@@ -121,7 +121,7 @@ bool FormatDetector::holdsLoneBracket() const
 
 Detection FormatDetector::detectBeforeLongLine(RowSink& sink, std::string_view start) const
 {
-    if (empty() ? !startsLikeJson(start) && !startsLikeJsonList(start) : !holdsLoneBracket()) {
+    if (start.empty() || (empty() ? !startsLikeJson(start) && !startsLikeJsonList(start) : !holdsLoneBracket())) {
         return {};
     }
     return {createJsonDocumentParser({{}, m_inputName, m_choice, sink, m_medium}),

@@ -2,6 +2,7 @@
 
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
+#include "engine/formats/prefer.h"
 #include "engine/formats/time/date_text.h"
 #include "engine/formats/time/day_counts.h"
 #include "engine/formats/time/row_zones.h"
@@ -193,24 +194,20 @@ private:
     /// Narrows the candidates down by one sign after another, passing over a sign that none of them has.
     std::size_t choose(Positions candidates) const
     {
-        const auto prefer = [&candidates](auto sign) {
-            if (candidates.size() > 1 && std::ranges::any_of(candidates, sign)) {
-                std::erase_if(candidates, std::not_fn(sign));
-            }
-        };
-        prefer([this](std::size_t column) { return !namesSideTime(name(column)); });
+        prefer(candidates, [this](std::size_t column) { return !namesSideTime(name(column)); });
         const auto any = [&](bool (*test)(std::string_view)) {
             return std::ranges::any_of(candidates, [&](std::size_t column) { return test(name(column)); });
         };
         if (any(namesStart) && any(namesEnd)) { // The range of a query, or else each reading's own interval.
-            prefer([this](std::size_t column) {
+            prefer(candidates, [this](std::size_t column) {
                 return varies(column) || (!namesStart(name(column)) && !namesEnd(name(column)));
             });
-            prefer([this](std::size_t column) { return !namesEnd(name(column)); });
+            prefer(candidates, [this](std::size_t column) { return !namesEnd(name(column)); });
         }
         if (agree(candidates)) {
-            prefer([this](std::size_t column) { return !m_shape.holds(column, isDateAlone); });
-            prefer([this](std::size_t column) { return saysUtc(name(column)) || m_shape.holds(column, isUnixTime); });
+            prefer(candidates, [this](std::size_t column) { return !m_shape.holds(column, isDateAlone); });
+            prefer(candidates,
+                   [this](std::size_t column) { return saysUtc(name(column)) || m_shape.holds(column, isUnixTime); });
             const std::vector<std::string_view> first = m_shape.cellsOf(candidates.front());
             std::erase_if(candidates, [&, kept = candidates.front()](std::size_t column) {
                 return column != kept && m_shape.cellsOf(column) == first;

@@ -2,6 +2,7 @@
 
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
+#include "engine/formats/text/line_splitter.h"
 
 namespace tidemark {
 namespace {
@@ -38,6 +39,15 @@ void parseInto(LineParser& parser, RowSink& sink, const std::optional<std::strin
         }
     } catch (const BadRow& bad) {
         sink.badRow(number, bad.what());
+    }
+}
+
+void passOnLongLine(LineSplitter& splitter, LineParser* parser, std::size_t number)
+{
+    if (const std::string_view start = splitter.longStart();
+        !start.empty() && parser != nullptr && parser->spansLines()) {
+        parser->parsePart(start, number);
+        splitter.dropLongStart();
     }
 }
 

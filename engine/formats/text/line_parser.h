@@ -6,6 +6,7 @@
 
 namespace tidemark {
 
+class LineSplitter;
 class MixWatch;
 
 struct ParserSetup {
@@ -53,6 +54,9 @@ inline constexpr const char* lineTooLong = "the line is longer than the limit of
 
 /// Parses a line, and reports it to the sink if it is bad. An absent line is one that was too long to keep.
 void parseInto(LineParser& parser, RowSink& sink, const std::optional<std::string_view>& line, std::size_t number);
+
+/// Hands over the start of a long line that has not ended, if there is a parser and it can take a line in parts.
+void passOnLongLine(LineSplitter& splitter, LineParser* parser, std::size_t number);
 
 /// A parser that refuses every line for this cause. It stands in for a table whose columns cannot be read, so that the
 /// table's rows are not mistaken for bare lines.

@@ -32,21 +32,12 @@ void LiveTextReader::feed(std::string_view bytes)
         m_ends.add(lines);
     }
     if (!onLink()) {
-        passOnLongLine();
+        if (!m_current.parser) {
+            adopt(m_detector.detectBeforeLongLine(m_sink, m_splitter->longStart()));
+        }
+        passOnLongLine(*m_splitter, m_current.parser.get(), m_lineNumber + 1);
     }
     m_splitter->dropLines();
-}
-
-void LiveTextReader::passOnLongLine()
-{
-    const std::string_view start = m_splitter->longStart();
-    if (!start.empty() && !m_current.parser) {
-        adopt(m_detector.detectBeforeLongLine(m_sink, start));
-    }
-    if (!start.empty() && m_current.parser && m_current.parser->spansLines()) {
-        m_current.parser->parsePart(start, m_lineNumber + 1);
-        m_splitter->dropLongStart();
-    }
 }
 
 bool LiveTextReader::refusesFirst(const LineSplitter::Line& line)

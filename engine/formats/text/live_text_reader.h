@@ -48,7 +48,6 @@ private:
     void refuseUntilNewHeader(const InputError& error);
     void detect(More more);
     void adopt(Detection found);
-    void passOnLongLine();
     void refuseHeldLines(const std::string& cause);
     bool linesDescribeThemselves() const;
     bool onLink() const { return m_detector.medium() == Medium::Link; }

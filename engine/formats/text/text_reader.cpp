@@ -18,19 +18,10 @@ void TextReader::feed(std::string_view bytes)
     read(lines);
     m_ends.add(lines);
     detect(More::MayCome);
-    passOnLongLine();
-}
-
-void TextReader::passOnLongLine()
-{
-    const std::string_view start = m_splitter.longStart();
-    if (!start.empty() && !m_parser) {
-        adopt(m_detector.detectBeforeLongLine(m_sink, start));
+    if (!m_parser) {
+        adopt(m_detector.detectBeforeLongLine(m_sink, m_splitter.longStart()));
     }
-    if (!start.empty() && m_parser && m_parser->spansLines()) {
-        m_parser->parsePart(start, m_lineNumber + 1);
-        m_splitter.dropLongStart();
-    }
+    passOnLongLine(m_splitter, m_parser.get(), m_lineNumber + 1);
 }
 
 void TextReader::finish()

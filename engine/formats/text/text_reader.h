@@ -27,7 +27,6 @@ private:
     void read(std::span<const LineSplitter::Line> lines);
     void detect(More more);
     void adopt(Detection found);
-    void passOnLongLine();
     void parse(const LineSplitter::Line& line);
 
     RowSink& m_sink;

@@ -1,6 +1,7 @@
 #include "engine/formats/records/json/json_list_choice.h"
 
 #include "engine/core/text.h"
+#include "engine/formats/prefer.h"
 #include "engine/formats/records/json/json_error.h"
 #include "engine/formats/records/json/json_list_sample.h"
 #include "engine/formats/records/record_roles.h"
@@ -136,15 +137,6 @@ struct Candidate {
     /// Parallel arrays are records only if one of them says when or where. Otherwise each may be a vector.
     bool isTable() const { return list.kind == ListKind::Columns && (fit.timed || fit.named); }
 };
-
-/// Keeps the candidates that pass, unless none does.
-template <class Test>
-void prefer(std::vector<Candidate>& candidates, Test test)
-{
-    if (std::ranges::any_of(candidates, test)) {
-        std::erase_if(candidates, std::not_fn(test));
-    }
-}
 
 bool leadsTo(const JsonList& outer, const JsonList& inner)
 {
