@@ -2,43 +2,19 @@
 
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
+#include "engine/formats/netcdf/libnetcdf.h"
 #include "engine/formats/signatures.h"
-
-#include <H5Epublic.h>
-#include <fmt/format.h>
-#include <netcdf.h>
-#include <netcdf_filter.h>
 
 #include <algorithm>
 #include <array>
 #include <cstring>
 #include <filesystem>
-#include <mutex>
-#include <numeric>
 
 namespace tidemark {
 namespace {
 
 using Kind = NetcdfFile::Variable::Kind;
 using Name = std::array<char, NC_MAX_NAME + 1>;
-
-/// libnetcdf is not thread-safe. It also silences HDF5's harmless errors only on the thread that used it first, so they
-/// are silenced here for every thread.
-std::unique_lock<std::mutex> lockLibrary()
-{
-    static std::mutex mutex;
-    std::unique_lock lock(mutex);
-    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
-    return lock;
-}
-
-void check(int status)
-{
-    if (status != NC_NOERR) {
-        throw InputError(
-            fmt::format("the netCDF file is damaged, cut short, or HDF5 of another kind ({})", nc_strerror(status)));
-    }
-}
 
 /// The library opens any HDF5 file, and makes up dimensions for it. It takes the marks of PyTables for its own.
 void refusePlainHdf5(int file)
@@ -55,13 +31,6 @@ bool isNumeric(nc_type type)
     return type != NC_CHAR && type >= NC_BYTE && type <= NC_UINT64;
 }
 
-std::size_t bytesOf(int file, nc_type type)
-{
-    std::size_t bytes = 0;
-    check(nc_inq_type(file, type, nullptr, &bytes));
-    return bytes;
-}
-
 std::optional<double> defaultFillOf(nc_type type)
 {
     const std::map<nc_type, double> fills = {{NC_SHORT, NC_FILL_SHORT},
@@ -75,26 +44,18 @@ std::optional<double> defaultFillOf(nc_type type)
     return fills.contains(type) ? std::optional(fills.at(type)) : std::nullopt;
 }
 
-std::vector<std::string> takeStrings(std::vector<char*>& pointers)
-{
-    std::vector<std::string> strings(pointers.size());
-    std::ranges::transform(pointers, strings.begin(), [](const char* text) { return text != nullptr ? text : ""; });
-    nc_free_string(pointers.size(), pointers.data());
-    return strings;
-}
-
 /// Calls visit(name, type, length).
 template <class Visit>
 void forAttributes(int file, int variable, Visit visit)
 {
     int count = 0;
-    check(nc_inq_varnatts(file, variable, &count));
+    checkNetcdf(nc_inq_varnatts(file, variable, &count));
     for (int i = 0; i < count; ++i) {
         Name name{};
         nc_type type = 0;
         std::size_t length = 0;
-        check(nc_inq_attname(file, variable, i, name.data()));
-        check(nc_inq_att(file, variable, name.data(), &type, &length));
+        checkNetcdf(nc_inq_attname(file, variable, i, name.data()));
+        checkNetcdf(nc_inq_att(file, variable, name.data(), &type, &length));
         visit(name.data(), type, length);
     }
 }
@@ -106,16 +67,16 @@ NetcdfFile::Attributes readAttributes(int file, int variable)
         NetcdfFile::Attribute& attribute = attributes[name];
         if (type == NC_CHAR && length > 0) {
             attribute.text.resize(length);
-            check(nc_get_att_text(file, variable, name, attribute.text.data()));
+            checkNetcdf(nc_get_att_text(file, variable, name, attribute.text.data()));
             attribute.text.resize(std::strlen(attribute.text.c_str()));
         } else if (type == NC_STRING && length > 0) {
             std::vector<char*> pointers(length);
-            check(nc_get_att_string(file, variable, name, pointers.data()));
+            checkNetcdf(nc_get_att_string(file, variable, name, pointers.data()));
             attribute.text = takeStrings(pointers).front();
         } else if (isNumeric(type) && length > 0) {
             attribute.numbers.resize(length);
             attribute.floating = type == NC_FLOAT || type == NC_DOUBLE;
-            check(nc_get_att_double(file, variable, name, attribute.numbers.data()));
+            checkNetcdf(nc_get_att_double(file, variable, name, attribute.numbers.data()));
         }
     });
     return attributes;
@@ -127,18 +88,18 @@ NetcdfFile::Variable describeVariable(int group, int id)
     Name name{};
     nc_type type = 0;
     int rank = 0;
-    check(nc_inq_var(group, id, name.data(), &type, &rank, nullptr, nullptr));
+    checkNetcdf(nc_inq_var(group, id, name.data(), &type, &rank, nullptr, nullptr));
     variable.id = id;
     variable.name = name.data();
     variable.kind = isNumeric(type)
                         ? Kind::Numbers
                         : (type == NC_CHAR ? Kind::Characters : (type == NC_STRING ? Kind::Strings : Kind::Other));
     variable.bits =
-        isNumeric(type) && type != NC_FLOAT && type != NC_DOUBLE ? static_cast<int>(8 * bytesOf(group, type)) : 0;
+        isNumeric(type) && type != NC_FLOAT && type != NC_DOUBLE ? static_cast<int>(8 * bytesOfType(group, type)) : 0;
     variable.isFloat32 = type == NC_FLOAT;
     variable.defaultFill = defaultFillOf(type);
     variable.dimensions.resize(rank);
-    check(nc_inq_vardimid(group, id, variable.dimensions.data()));
+    checkNetcdf(nc_inq_vardimid(group, id, variable.dimensions.data()));
     variable.attributes = readAttributes(group, id);
     return variable;
 }
@@ -154,7 +115,7 @@ long double leastBytes(int file, int format, const std::map<int, NetcdfFile::Dim
     const auto addAttributes = [&](int variable) {
         header += 4 + word;
         forAttributes(file, variable, [&](const char* name, nc_type type, std::size_t length) {
-            header += word + padded(std::strlen(name)) + 4 + word + padded(length * bytesOf(file, type));
+            header += word + padded(std::strlen(name)) + 4 + word + padded(length * bytesOfType(file, type));
         });
     };
     addAttributes(NC_GLOBAL);
@@ -162,7 +123,7 @@ long double leastBytes(int file, int format, const std::map<int, NetcdfFile::Dim
         header += 2 * word + padded(dimension.name.size());
     }
     int unlimited = -1;
-    check(nc_inq_unlimdim(file, &unlimited));
+    checkNetcdf(nc_inq_unlimdim(file, &unlimited));
     const auto inRecords = [&](const NetcdfFile::Variable& each) {
         return !each.dimensions.empty() && each.dimensions[0] == unlimited;
     };
@@ -173,8 +134,8 @@ long double leastBytes(int file, int format, const std::map<int, NetcdfFile::Dim
                   (format == NC_FORMAT_CLASSIC ? 4 : 8);
         addAttributes(variable.id);
         nc_type type = 0;
-        check(nc_inq_vartype(file, variable.id, &type));
-        std::size_t bytes = bytesOf(file, type);
+        checkNetcdf(nc_inq_vartype(file, variable.id, &type));
+        std::size_t bytes = bytesOfType(file, type);
         for (const int dimension : variable.dimensions) {
             bytes *= dimension == unlimited ? 1 : dimensions.at(dimension).length;
         }
@@ -183,33 +144,6 @@ long double leastBytes(int file, int format, const std::map<int, NetcdfFile::Dim
     }
     constexpr int lastPadding = 3;
     return header + data - lastPadding;
-}
-
-std::size_t valuesIn(const Box& box, const NetcdfFile::Variable& variable)
-{
-    constexpr double mostValues = 1 << 25;
-    if (volumeOf(box.count) > mostValues) {
-        throw InputError(
-            fmt::format("{} has more than the limit of {} values in one piece", variable.name, mostValues));
-    }
-    return static_cast<std::size_t>(volumeOf(box.count));
-}
-
-/// Copies the values of a part to their places among those of the whole box.
-template <class Value>
-void placePart(const std::vector<Value>& values, const Box& part, std::vector<Value>& all, const Box& whole)
-{
-    Shape line(part.count.size(), 1);
-    line.back() = part.count.back();
-    BoxParts lines(part, line);
-    for (const Value* from = values.data(); from != values.data() + values.size(); from += line.back()) {
-        std::size_t offset = 0;
-        for (std::size_t i = 0; i < line.size(); ++i) {
-            offset = offset * whole.count[i] + lines.current().first[i] - whole.first[i];
-        }
-        std::copy_n(from, line.back(), &all[offset]);
-        lines.advance();
-    }
 }
 
 } // namespace
@@ -228,9 +162,9 @@ std::span<const double> NetcdfFile::Attributes::numbers(std::string_view name) c
 
 NetcdfFile::NetcdfFile(const std::string& path)
 {
-    const std::unique_lock lock = lockLibrary();
+    const std::unique_lock lock = lockNetcdf();
     // The library fetches a path that looks like a URL; a canonical one does not.
-    check(nc_open(std::filesystem::weakly_canonical(std::filesystem::absolute(path)).c_str(), NC_NOWRITE, &m_id));
+    checkNetcdf(nc_open(std::filesystem::weakly_canonical(std::filesystem::absolute(path)).c_str(), NC_NOWRITE, &m_id));
     try {
         refusePlainHdf5(m_id);
         m_groups.push_back({m_id, ""});
@@ -238,7 +172,7 @@ NetcdfFile::NetcdfFile(const std::string& path)
             describe(group);
         }
         int format = 0;
-        check(nc_inq_format(m_id, &format));
+        checkNetcdf(nc_inq_format(m_id, &format));
         const bool classic = format != NC_FORMAT_NETCDF4 && format != NC_FORMAT_NETCDF4_CLASSIC;
         if (classic &&
             std::filesystem::file_size(path) < leastBytes(m_id, format, m_dimensions, m_groups[0].variables)) {
@@ -253,7 +187,7 @@ NetcdfFile::NetcdfFile(const std::string& path)
 
 NetcdfFile::~NetcdfFile()
 {
-    const std::unique_lock lock = lockLibrary();
+    const std::unique_lock lock = lockNetcdf();
     nc_close(m_id);
 }
 
@@ -262,26 +196,26 @@ void NetcdfFile::describe(std::size_t number)
 {
     const int group = m_groups[number].id;
     int count = 0;
-    check(nc_inq_dimids(group, &count, nullptr, 0));
+    checkNetcdf(nc_inq_dimids(group, &count, nullptr, 0));
     std::vector<int> ids(count);
-    check(nc_inq_dimids(group, &count, ids.data(), 0));
+    checkNetcdf(nc_inq_dimids(group, &count, ids.data(), 0));
     Name name{};
     for (const int id : ids) {
         std::size_t length = 0;
-        check(nc_inq_dim(group, id, name.data(), &length));
+        checkNetcdf(nc_inq_dim(group, id, name.data(), &length));
         m_dimensions[id] = {name.data(), length, number};
     }
-    check(nc_inq_nvars(group, &count));
+    checkNetcdf(nc_inq_nvars(group, &count));
     for (int id = 0; id < count; ++id) {
         m_groups[number].variables.emplace_back(describeVariable(group, id)).group = number;
     }
     m_groups[number].attributes = readAttributes(group, NC_GLOBAL);
 
-    check(nc_inq_grps(group, &count, nullptr));
+    checkNetcdf(nc_inq_grps(group, &count, nullptr));
     ids.resize(count);
-    check(nc_inq_grps(group, &count, ids.data()));
+    checkNetcdf(nc_inq_grps(group, &count, ids.data()));
     for (const int id : ids) {
-        check(nc_inq_grpname(id, name.data()));
+        checkNetcdf(nc_inq_grpname(id, name.data()));
         m_groups.push_back({id, m_groups[number].path + (number > 0 ? "/" : "") + name.data(), number});
     }
 }
@@ -319,88 +253,6 @@ Box NetcdfFile::wholeOf(const Variable& variable) const
         box.count.push_back(dimension(id).length);
     }
     return box;
-}
-
-NetcdfFile::Chunks NetcdfFile::chunksOf(const Variable& variable) const
-{
-    const std::unique_lock lock = lockLibrary();
-    int storage = NC_CONTIGUOUS;
-    Shape shape(variable.dimensions.size());
-    if (variable.id < 0 ||
-        nc_inq_var_chunking(m_groups[variable.group].id, variable.id, &storage, shape.data()) != NC_NOERR ||
-        storage != NC_CHUNKED) {
-        return {};
-    }
-    nc_type type = 0;
-    check(nc_inq_vartype(m_groups[variable.group].id, variable.id, &type));
-    constexpr std::size_t storedStringBytes = 16;
-    const std::size_t valueBytes = type == NC_STRING ? storedStringBytes : bytesOf(m_id, type);
-    std::size_t filters = 0;
-    const bool packed =
-        nc_inq_var_filter_ids(m_groups[variable.group].id, variable.id, &filters, nullptr) != NC_NOERR || filters > 0;
-    return {shape, volumeOf(shape) * static_cast<double>(valueBytes), packed};
-}
-
-void NetcdfFile::cacheChunks(const Variable& variable, double chunks) const
-{
-    const auto bytes = static_cast<std::size_t>(chunks * chunksOf(variable).bytes);
-    constexpr double mostPlaces = 1 << 20;
-    const std::unique_lock lock = lockLibrary();
-    check(nc_set_var_chunk_cache(m_groups[variable.group].id, variable.id, std::max<std::size_t>(bytes, 1),
-                                 static_cast<std::size_t>(std::min(10 * chunks, mostPlaces)) | 1U, 1));
-}
-
-/// HDF5 takes several kilobytes for each chunk that one call touches, so a box of many chunks is read in parts.
-template <class Value>
-std::vector<Value> NetcdfFile::read(const Variable& variable, const Box& box, GetValues<Value>* get) const
-{
-    constexpr double chunksAtOnce = 256;
-    std::vector<Value> all(valuesIn(box, variable));
-    if (all.empty()) {
-        return all;
-    }
-    const Shape chunk = chunksOf(variable).shape;
-    const Shape shape = chunk.empty() ? box.count : grownFrom(chunk, box.count, chunksAtOnce);
-    const std::unique_lock lock = lockLibrary();
-    if (shape == box.count) {
-        check(get(m_groups[variable.group].id, variable.id, box.first.data(), box.count.data(), all.data()));
-        return all;
-    }
-    BoxParts parts(box, shape);
-    std::vector<Value> values;
-    do {
-        const Box& part = parts.current();
-        values.resize(valuesIn(part, variable));
-        check(get(m_groups[variable.group].id, variable.id, part.first.data(), part.count.data(), values.data()));
-        placePart(values, part, all, box);
-    } while (parts.advance());
-    return all;
-}
-
-std::vector<long double> NetcdfFile::readNumbers(const Variable& variable, const Box& box) const
-{
-    const auto widened = [](const auto& numbers) { return std::vector<long double>(numbers.begin(), numbers.end()); };
-    if (variable.id < 0) {
-        std::vector<long double> indexes(valuesIn(box, variable));
-        std::iota(indexes.begin(), indexes.end(), box.first.front());
-        return indexes;
-    }
-    if (variable.bits == 64) {
-        return variable.defaultFill > 0 ? widened(read(variable, box, nc_get_vara_ulonglong))
-                                        : widened(read(variable, box, nc_get_vara_longlong));
-    }
-    return widened(read(variable, box, nc_get_vara_double));
-}
-
-std::vector<char> NetcdfFile::readCharacters(const Variable& variable, const Box& box) const
-{
-    return read(variable, box, nc_get_vara_text);
-}
-
-std::vector<std::string> NetcdfFile::readStrings(const Variable& variable, const Box& box) const
-{
-    std::vector<char*> pointers = read(variable, box, nc_get_vara_string);
-    return takeStrings(pointers);
 }
 
 } // namespace tidemark

@@ -1,9 +1,8 @@
 #include "engine/formats/netcdf/netcdf_reader.h"
 
-#include "engine/core/batch.h"
 #include "engine/core/input_error.h"
 #include "engine/formats/format_list.h"
-#include "engine/formats/netcdf/netcdf_roles.h"
+#include "engine/formats/netcdf/grid_plan.h"
 #include "engine/formats/netcdf/profile_joiner.h"
 #include "engine/formats/numbers/missing_codes.h"
 #include "engine/formats/row_filter.h"
@@ -45,32 +44,14 @@ CountedTime unitsOfTime(const NetcdfFile::Variable& time)
     return *counted;
 }
 
-/// The grid is loaded about this many values at a time.
-constexpr double placesAtOnce = 1 << 18;
-
 class NetcdfReader {
 public:
     NetcdfReader(const NetcdfFile& file, const NetcdfValues& values, const NetcdfValues::Set& set,
                  const std::string& inputName, const ColumnChoice& choice, RowSink& sink)
-        : m_file(file), m_filter(choice.where), m_roles(file, values, set, choice, m_filter.fields(), inputName),
+        : m_filter(choice.where), m_roles(file, values, set, choice, m_filter.fields(), inputName),
           m_sink(sink, [this] { return m_roles.samplingScheme ? m_profiles.number() : rowNumber(); }),
-          m_missing(choice.missing), m_times(choice.times), m_whole(m_file.wholeOf(m_roles.grid()))
+          m_missing(choice.missing), m_times(choice.times), m_plan(file, m_roles)
     {
-        for (std::size_t axis = 0; axis < m_whole.count.size(); ++axis) {
-            const auto along = [axis](const std::optional<NetcdfColumn>& column) {
-                return column && column->runsAlong(axis);
-            };
-            const bool ofRows =
-                along(m_roles.time) ||
-                std::ranges::any_of(m_roles.station,
-                                    [axis](const NetcdfColumn& part) { return part.runsAlong(axis); }) ||
-                (axis == 0 && !m_roles.time && m_roles.station.empty());
-            (ofRows ? m_rowAxes : m_readingAxes).push_back(axis);
-        }
-        if (placesAlong(m_readingAxes) * static_cast<double>(m_roles.values.size()) > maxUpdateReadings) {
-            throw InputError(fmt::format("{} has more than the limit of {} readings at one time", m_roles.grid().name,
-                                         maxUpdateReadings));
-        }
         if (m_roles.time && m_roles.time->variable().kind == Kind::Numbers) {
             m_counted = unitsOfTime(m_roles.time->variable());
         }
@@ -78,22 +59,18 @@ public:
 
     const Layout& layout() const { return m_roles.layout; }
 
-    /// The grid is read in blocks of whole chunks, so that each chunk is unpacked once whichever way it lies. A large
-    /// block is loaded in parts.
     void read(const KeepReading& keepReading, std::size_t roomBytes)
     {
-        const double places = volumeOf(m_whole.count);
+        const double places = volumeOf(m_plan.whole.count);
         if (places == 0) {
             finish();
             return;
         }
-        const Shape block = blockShape();
-        prepareColumns(block, roomBytes);
-        const Shape part = grownFrom(rowShape(), block, placesAtOnce / placesAlong(m_readingAxes));
+        prepareColumns(m_plan.block, roomBytes);
         double done = 0;
-        BoxParts blocks(m_whole, block);
+        BoxParts blocks(m_plan.whole, m_plan.block);
         do {
-            BoxParts parts(blocks.current(), part);
+            BoxParts parts(blocks.current(), m_plan.part);
             do {
                 readBox(parts.current());
                 done += volumeOf(m_box.count);
@@ -108,53 +85,6 @@ public:
     }
 
 private:
-    double placesAlong(const std::vector<std::size_t>& axes) const
-    {
-        double places = 1;
-        for (const std::size_t axis : axes) {
-            places *= static_cast<double>(m_whole.count[axis]);
-        }
-        return places;
-    }
-
-    /// The part of the grid that one row takes.
-    Shape rowShape() const
-    {
-        Shape shape = m_whole.count;
-        for (const std::size_t axis : m_rowAxes) {
-            shape[axis] = 1;
-        }
-        return shape;
-    }
-
-    Shape blockShape() const
-    {
-        const Shape chunk = m_file.chunksOf(m_roles.grid()).shape;
-        Shape unit = rowShape();
-        if (!chunk.empty() && !m_rowAxes.empty()) {
-            Shape band = m_whole.count;
-            band[m_rowAxes.front()] = std::min(chunk[m_rowAxes.front()], band[m_rowAxes.front()]);
-            for (const std::size_t axis : m_rowAxes) {
-                unit[axis] = std::min(chunk[axis], m_whole.count[axis]);
-            }
-            unit = needsOrderOfFile(band, unit) ? band : unit;
-        }
-        return grownFrom(unit, m_whole.count, placesAtOnce / volumeOf(unit));
-    }
-
-    /// Blocks that do not span the later axes change the order of the rows. Rows without times need their order. Where
-    /// each station has times of its own, it decides between equal times, and is kept if that costs little.
-    bool needsOrderOfFile(const Shape& band, const Shape& unit) const
-    {
-        if (!m_roles.time) {
-            return true;
-        }
-        constexpr double fewChunks = 1024;
-        const auto timeAxes =
-            std::ranges::count_if(m_rowAxes, [&](auto axis) { return m_roles.time->runsAlong(axis); });
-        return timeAxes > 1 && volumeOf(band) <= 16 * placesAtOnce && volumeOf(band) <= fewChunks * volumeOf(unit);
-    }
-
     /// The values come first, since they have the most use for a cache.
     std::vector<NetcdfColumn*> columns()
     {
@@ -224,15 +154,15 @@ private:
         }
         do {
             readRow();
-        } while (advance(m_rowAxes));
+        } while (advance(m_plan.rowAxes));
     }
 
     /// The current row's number in the order of the file, from 1.
     std::size_t rowNumber() const
     {
         std::size_t before = 0;
-        for (const std::size_t axis : m_rowAxes) {
-            before = before * m_whole.count[axis] + m_place[axis];
+        for (const std::size_t axis : m_plan.rowAxes) {
+            before = before * m_plan.whole.count[axis] + m_place[axis];
         }
         return before + 1;
     }
@@ -248,14 +178,14 @@ private:
                     m_readings.add(reading(value));
                 }
             }
-        } while (advance(m_readingAxes));
+        } while (advance(m_plan.readingAxes));
         try {
             if (!m_readings.empty()) {
                 std::string station = m_roles.station.empty() || m_roles.groupIsPartOfName ? m_roles.soleStation : "";
                 for (NetcdfColumn& part : m_roles.station) {
                     addNamePart(station, part.text(m_place));
                 }
-                const bool one = m_roles.values.size() == 1 && placesAlong(m_readingAxes) == 1;
+                const bool one = m_roles.values.size() == 1 && m_plan.placesOfRow == 1;
                 pass({station,
                       readTime(station),
                       m_readings,
@@ -344,7 +274,6 @@ private:
         m_filter.noteIfNoRows(m_sink);
     }
 
-    const NetcdfFile& m_file;
     RowFilter m_filter;
     NetcdfRoles m_roles;
     StrayRows m_sink;
@@ -353,11 +282,8 @@ private:
     TimeReader m_times;
     std::optional<CountedTime> m_counted;
 
-    /// Positions among the value variable's dimensions.
-    std::vector<std::size_t> m_rowAxes;
-    std::vector<std::size_t> m_readingAxes;
-    /// All of the grid, the part that is loaded, and the current place.
-    Box m_whole;
+    GridPlan m_plan;
+    /// The part of the grid that is loaded, and the current place.
     Box m_box;
     Shape m_place;
 
