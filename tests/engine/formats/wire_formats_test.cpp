@@ -11,6 +11,7 @@
 #include <fmt/format.h>
 
 #include <random>
+#include <set>
 
 using namespace tidemark;
 using namespace tidemark::test;
@@ -44,6 +45,17 @@ QByteArray wideFrame(std::string_view station, const std::vector<double>& readin
     std::string bytes;
     appendFrame(bytes, station, std::nullopt, readings, withChecksum);
     return QByteArray::fromStdString(bytes);
+}
+
+QByteArrayList fuzzSeeds()
+{
+    QByteArrayList seeds;
+    for (const QFileInfo& seed : QDir(":/seeds").entryInfoList()) {
+        if (QFile file(seed.filePath()); file.open(QIODevice::ReadOnly)) {
+            seeds << file.readAll();
+        }
+    }
+    return seeds;
 }
 
 QString readStream(const QByteArray& bytes, qsizetype piece)
@@ -254,18 +266,30 @@ private slots:
         QCOMPARE(rows.all.join('|'), "a 1|bad|c 3");
     }
 
+    void theSeedsReachEveryParser()
+    {
+        std::set<std::string> formats;
+        for (QByteArray seed : fuzzSeeds()) {
+            for (int options = 0; options < fuzzedOptions; ++options) {
+                seed.front() = static_cast<char>((options + 1) * fuzzedPieceSizes - 1);
+                formats.insert(fuzzParsers(seed.toStdString()));
+            }
+        }
+        for (const char* const format :
+             {"CSV", "Bare CSV lines", "NDBC", "JSON", "JSON lines", "InfluxDB line protocol", "Labelled lines",
+              "Binary frames", "sheet", "npy", "compressed", "times", "readings"}) {
+            QVERIFY2(formats.contains(format),
+                     fmt::format("{} is not among {}", format, fmt::join(formats, ", ")).c_str());
+        }
+    }
+
     void mutatedSeedsBreakNoReader()
     {
-        QByteArrayList seeds;
-        for (const QFileInfo& seed : QDir(":/seeds").entryInfoList()) {
-            QFile file(seed.filePath());
-            QVERIFY(file.open(QIODevice::ReadOnly));
-            seeds << file.readAll();
-        }
+        const QByteArrayList seeds = fuzzSeeds();
         QVERIFY(seeds.size() >= 6);
         std::mt19937 random(1);
         const auto below = [&](qsizetype limit) { return static_cast<qsizetype>(random() % limit); };
-        for (int round = 0; round < 5000; ++round) {
+        for (int round = 0; round < 10'000; ++round) {
             QByteArray bytes = seeds[below(seeds.size())];
             for (qsizetype changes = 1 + below(4); changes > 0; --changes) {
                 const QByteArray& other = seeds[below(seeds.size())];
@@ -274,6 +298,8 @@ private slots:
                 const qsizetype at = below(bytes.size() + 1);
                 bytes.replace(at, std::min(below(4), bytes.size() - at), piece);
             }
+            bytes.front() = below(2) == 0 ? static_cast<char>(random()) : bytes.front();
+            bytes += below(2) == 0 ? QByteArray(1, static_cast<char>(below(fuzzedReaders))) : QByteArray();
             try {
                 fuzzParsers(bytes.toStdString());
             } catch (const std::exception& error) {

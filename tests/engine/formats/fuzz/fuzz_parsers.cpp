@@ -1,13 +1,21 @@
 #include "tests/engine/formats/fuzz/fuzz_parsers.h"
 
 #include "engine/core/input_error.h"
+#include "engine/core/text.h"
 #include "engine/formats/binary/npy_header.h"
+#include "engine/formats/numbers/number_reader.h"
 #include "engine/formats/packed/unpacking.h"
 #include "engine/formats/reading_options.h"
+#include "engine/formats/restarted_counters.h"
+#include "engine/formats/stray_rows.h"
+#include "engine/formats/time/time_columns.h"
+#include "engine/formats/units/cell_units.h"
+#include "engine/formats/units/named_unit.h"
 #include "engine/formats/wire/frames_or_text.h"
 #include "engine/formats/wire/message_reader.h"
 #include "engine/formats/xlsx/sheet_rows.h"
 
+#include <array>
 #include <stdexcept>
 
 namespace tidemark::test {
@@ -20,10 +28,24 @@ public:
     {
         text.append(row.station).append(std::to_string(row.time.value_or(Time()).time_since_epoch().count()));
         text.append(row.readings.bytes().data(), row.readings.bytes().size());
+        text.append(row.text);
+        for (const Unit unit : row.units) {
+            text.append(unit.symbol());
+        }
+        anyRows = true;
     }
     void badRow(std::size_t /*line*/, std::string_view cause) override { text.append(cause); }
 
+    std::string formatIfRead(const Layout* layout) const { return anyRows && layout != nullptr ? layout->format : ""; }
+
     std::string text;
+    bool anyRows = false;
+};
+
+struct FuzzInput {
+    std::string_view bytes;
+    std::size_t pieceBytes = 1;
+    const ColumnChoice* choice = nullptr;
 };
 
 void require(bool kept, const char* promise)
@@ -58,79 +80,209 @@ private:
     std::string_view m_bytes;
 };
 
-/// The same XML serves as a workbook's strings, its styles and its sheet.
-void readAsWorkbook(std::string_view bytes)
+std::string readAsFile(const FuzzInput& input)
 {
-    try {
-        unpacked(std::make_unique<GivenBytes>(bytes), nullptr)->next();
-        GivenBytes strings(bytes);
-        GivenBytes styles(bytes);
-        GivenBytes sheet(bytes);
-        XmlPart stringsXml(strings);
-        XmlPart stylesXml(styles);
-        CellContext context;
-        context.strings.read(stringsXml);
-        context.styles = readCellStyles(stylesXml);
-        for (SheetRows rows(sheet, context); rows.next();) {
-            for (const SheetRows::Cell& cell : rows.cells()) {
-                require(cell.text.find_first_of("\r\n") == std::string::npos, "a sheet's row is one line");
-            }
-        }
-    } catch (const InputError& error) {
-        require(*error.what() != '\0', "a refusal names its cause");
-    }
+    Transcript rows;
+    std::optional<FramesOrText> reader;
+    const auto line = [&reader] { return reader ? reader->linesRead() : 0; };
+    CodeFilter codes(*input.choice, Medium::File, rows);
+    RestartedCounters counters(codes, line);
+    const Time now(std::chrono::years(60)); // A saved input must fail alike on any day.
+    StrayRows strays(counters, line, now);
+    read(reader.emplace("input", *input.choice, Medium::File, strays), input.bytes, input.pieceBytes);
+    strays.finish();
+    counters.finish();
+    return rows.formatIfRead(reader->layout());
 }
 
-} // namespace
-
-void fuzzParsers(std::string_view bytes)
+std::string readAsPipe(const FuzzInput& input)
 {
-    if (bytes.empty()) {
-        return;
-    }
-    const auto first = static_cast<unsigned char>(bytes.front());
-    bytes.remove_prefix(1);
-    const std::size_t pieceBytes = std::size_t{1} << (first % 8 * 2);
-    static const std::vector<ColumnChoice> choices = {
-        {},
-        {},
-        {{"data.t"}, {"id"}, {}},
-        {{}, {}, {}, true},
-        withSettings({}, {{"wide", ""}, {"missing", "-9,mq"}, {"timezone", "Europe/Berlin"}}),
-        withSettings({}, {{"value", "2-3"}, {"time", "1,4,5"}, {"date-order", "dmy"}}),
-        withSettings({}, {{"value", "b.*.0,S*"}}),
-        withSettings({}, {{"where", "station=b1"}, {"decimal-comma", ""}})};
-    const ColumnChoice& choice = choices[first / 8 % choices.size()];
+    Transcript rows;
+    FramesOrText reader("input", *input.choice, Medium::Pipe, rows);
+    read(reader, input.bytes, input.pieceBytes);
+    return rows.formatIfRead(reader.layout());
+}
 
+/// The second reading is that of a sender who connects again.
+std::string readAsLink(const FuzzInput& input)
+{
+    Transcript rows;
+    FramesOrText reader("input", *input.choice, Medium::Link, rows);
+    read(reader, input.bytes, input.pieceBytes);
+    read(reader, input.bytes, input.bytes.size());
+    return rows.formatIfRead(reader.layout());
+}
+
+std::string readAsMessages(const FuzzInput& input)
+{
+    Transcript rows;
+    MessageReader messages("input", *input.choice, rows);
+    messages.read(input.bytes.substr(0, input.bytes.size() / 2), "sender");
+    messages.read(input.bytes.substr(input.bytes.size() / 2), "sender");
+    messages.read(input.bytes, "other");
+    return rows.formatIfRead(&messages.layout());
+}
+
+std::string readAsFrames(const FuzzInput& input)
+{
     Transcript whole;
     Transcript inPieces;
     FrameReader wholeReader("input", whole);
     FrameReader pieceReader("input", inPieces);
-    read(wholeReader, bytes, bytes.size());
-    read(pieceReader, bytes, pieceBytes);
+    read(wholeReader, input.bytes, input.bytes.size());
+    read(pieceReader, input.bytes, input.pieceBytes);
     require(whole.text == inPieces.text, "frames read alike however they are cut");
+    return whole.formatIfRead(wholeReader.layout());
+}
 
-    Transcript rows;
-    FramesOrText link("input", choice, Medium::Link, rows);
-    read(link, bytes, pieceBytes);
-    read(link, bytes, bytes.size());
-    MessageReader messages("input", choice, rows);
-    messages.read(bytes.substr(0, bytes.size() / 2), "sender");
-    messages.read(bytes.substr(bytes.size() / 2), "sender");
-    messages.read(bytes, "other");
-    for (const Medium medium : {Medium::Pipe, Medium::File}) {
-        try {
-            FramesOrText reader("input", choice, medium, rows);
-            read(reader, bytes, pieceBytes);
-        } catch (const InputError& error) {
-            require(*error.what() != '\0', "a refusal names its cause");
+/// The same XML serves as a workbook's strings, its styles and its sheet.
+std::string readAsWorkbook(const FuzzInput& input)
+{
+    GivenBytes strings(input.bytes);
+    XmlPart stringsXml(strings);
+    CellContext context;
+    context.decimalComma = input.pieceBytes == 1;
+    context.strings.read(stringsXml);
+    GivenBytes styles(input.bytes);
+    XmlPart stylesXml(styles);
+    context.styles = readCellStyles(stylesXml);
+    GivenBytes sheet(input.bytes);
+    std::string format;
+    for (SheetRows rows(sheet, context); rows.next(); format = "sheet") {
+        for (const SheetRows::Cell& cell : rows.cells()) {
+            require(cell.text.find_first_of("\r\n") == std::string::npos, "a sheet's row is one line");
         }
     }
-    readAsWorkbook(bytes);
+    return format;
+}
+
+std::string readAsNpy(const FuzzInput& input)
+{
+    require(NpyHeader(input.bytes).bytes <= input.bytes.size(), "a header lies within its file");
+    return "npy";
+}
+
+std::string readAsCompressed(const FuzzInput& input)
+{
+    const std::unique_ptr<ByteSource> bytes = unpacked(std::make_unique<GivenBytes>(input.bytes), nullptr);
+    const std::string_view start = bytes->next();
+    return start.empty() || start == input.bytes ? "" : "compressed";
+}
+
+/// A table's detection takes most of its time, so its cells are also read without it. The first line has the names of
+/// the time's columns, and each other line has its parts, between semicolons.
+std::string readAsTimes(const FuzzInput& input)
+{
+    const std::vector<std::string> lines = splitList(input.bytes, '\n');
+    const ColumnNames names = splitList(lines.empty() ? "" : lines.front(), ';');
+    if (names.empty()) {
+        return "";
+    }
+    TimeReader times(styleByNames(input.choice->times, names, names));
+    times.previewNumbers(std::span(lines).subspan(1));
+    std::string format;
+    for (const std::string& line : std::span(lines).subspan(1)) {
+        std::vector<std::string> cells = splitList(line, ';');
+        cells.resize(names.size());
+        const std::vector<std::string_view> parts(cells.begin(), cells.end());
+        try {
+            times.preview(parts);
+            require(!formatTime(times.readParts(parts)).empty(), "a time can be written");
+            format = "times";
+        } catch (const BadRow& bad) {
+            require(*bad.what() != '\0', "a bad row names its cause");
+        }
+    }
+    return format;
+}
+
+/// The first line is a column's name, and the others are its readings, with or without units.
+std::string readAsReadings(const FuzzInput& input)
+{
+    const std::vector<std::string> lines = splitList(input.bytes, '\n');
+    if (lines.empty()) {
+        return "";
+    }
+    const NamedUnit named(lines.front());
+    CellUnits units(named.hints, named.tag, named.unit);
+    NumberReader numbers(*input.choice, Medium::Link, input.pieceBytes == 1 ? UsualMark::Comma : UsualMark::Point);
+    std::string format;
+    for (const std::string& cell : std::span(lines).subspan(1)) {
+        try {
+            numbers.preview(units.preview(cell));
+            Unit unit = named.unit;
+            const std::string_view number = units.numberIn(cell, unit);
+            const bool isShort = numbers.readShort(number).has_value();
+            const bool isNumber = numbers.read(number).has_value();
+            require(isNumber || !isShort, "the quick way reads only numbers");
+            format = isNumber && unit ? "readings" : format;
+        } catch (const BadRow& bad) {
+            require(*bad.what() != '\0', "a bad row names its cause");
+        }
+    }
+    return format;
+}
+
+struct FuzzedReader {
+    std::string (*read)(const FuzzInput&);
+    /// Links and messages go on after any bad input.
+    bool mayRefuse;
+};
+
+constexpr std::array<FuzzedReader, fuzzedReaders> readers = {{{readAsFile, true},
+                                                              {readAsPipe, true},
+                                                              {readAsLink, false},
+                                                              {readAsMessages, false},
+                                                              {readAsFrames, false},
+                                                              {readAsWorkbook, true},
+                                                              {readAsNpy, true},
+                                                              {readAsCompressed, true},
+                                                              {readAsTimes, false},
+                                                              {readAsReadings, false}}};
+
+const ColumnChoice& choiceNumber(std::size_t number)
+{
+    static const std::array<ColumnChoice, fuzzedOptions> choices = {
+        ColumnChoice(),
+        ColumnChoice(),
+        withSettings({}, {{"value", "data.t"}, {"station", "id"}}),
+        withSettings({}, {{"no-header", ""}}),
+        withSettings({}, {{"wide", ""}, {"missing", "-9,mq"}, {"timezone", "Europe/Berlin"}}),
+        withSettings({}, {{"value", "2-3"}, {"time", "1,4,5"}, {"date-order", "dmy"}}),
+        withSettings({}, {{"value", "b.*.0,S*"}}),
+        withSettings({}, {{"where", "station=b1"}, {"decimal-comma", ""}}),
+        ColumnChoice(),
+        withSettings({}, {{"value", "value"}, {"station", "none"}}),
+        withSettings({}, {{"value", "3"}, {"station", "1,2"}, {"decimal-point", ""}}),
+        withSettings({}, {{"time-unit", "excel"}, {"timezone", "-05:00"}}),
+        withSettings({}, {{"time-unit", "days since 1950-01-01"}, {"missing", "none"}}),
+        withSettings({}, {{"date-order", "ymd"}, {"value", "WTMP"}}),
+        withSettings({}, {{"encoding", "latin1"}, {"date-order", "mdy"}}),
+        withSettings({}, {{"encoding", "utf-16le"}})};
+    return choices.at(number % choices.size());
+}
+
+} // namespace
+
+std::string fuzzParsers(std::string_view input)
+{
+    if (input.size() < 2) {
+        return "";
+    }
+    const auto first = static_cast<unsigned char>(input.front());
+    const FuzzedReader& reader = readers.at(static_cast<unsigned char>(input.back()) % readers.size());
+    // A copy, so that a sanitizer sees a reader that goes one byte too far.
+    const std::vector<char> bytes(input.begin() + 1, input.end() - 1);
     try {
-        require(NpyHeader(bytes).bytes <= bytes.size(), "a header lies within its file");
+        return reader.read({{bytes.data(), bytes.size()},
+                            std::size_t{1} << (first % fuzzedPieceSizes * 2),
+                            &choiceNumber(first / fuzzedPieceSizes)});
     } catch (const InputError& error) {
+        if (!reader.mayRefuse) {
+            throw;
+        }
         require(*error.what() != '\0', "a refusal names its cause");
+        return "";
     }
 }
 
