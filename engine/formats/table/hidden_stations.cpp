@@ -39,6 +39,21 @@ bool namesRemark(std::string_view name)
                           "unit",    "units",    "depth", "level",   "layer",  "height",  "result"});
 }
 
+/// Such as "boat_id". Without such a word, a column of numbers may be readings.
+bool namesIds(std::string_view name)
+{
+    const std::vector<std::string> words = wordsOf(name);
+    return words.size() > 1 && (words.back() == "id" || words.back() == "code") && !namesStates(name);
+}
+
+/// "<0.5" and "12 km" stand for readings, but "28-00000a1b" is a name.
+bool startsLikeAReading(std::string_view label)
+{
+    const bool serial = label.size() >= 8 && label.find_first_of(" .,:") == std::string_view::npos &&
+                        std::ranges::any_of(label, [](char c) { return c >= 'A'; });
+    return static_cast<unsigned char>(label.front()) <= '9' && !serial;
+}
+
 bool isCommonWord(std::string_view label)
 {
     return std::ranges::any_of(std::array{"true", "false", "yes", "no", "buy", "sell", "na", "n/a", "nan", "null"},
@@ -75,16 +90,24 @@ HiddenStations::HiddenStations(const TableShape& shape, const TableRoles& roles,
         const bool id =
             !trades && (text || m_station.empty()) &&
             (hasOnlyWords(name, {"id", "uuid", "index", "model"}, {}) || (text && unnamedValue && namesKind(name)));
-        if ((!thing && !id && (!text || severalAtOnce || namesRemark(name))) || namesVariables(name) ||
+        const bool numbered = !text && !thing && !id && m_station.empty() && namesIds(name);
+        if ((!thing && !id && ((!text && !numbered) || severalAtOnce || namesRemark(name))) || namesVariables(name) ||
             column == roles.variable || roles.uses(column)) {
             continue;
         }
         if (text) {
-            m_watched.push_back({column, thing ? Kind::Thing : (id ? Kind::Id : Kind::Text)});
+            watch(column, thing ? Kind::Thing : (id ? Kind::Id : Kind::Text), !thing && !id);
         } else if (const std::optional<Kind> kind = kindOfNumbers(shape, column, thing)) {
-            m_watched.push_back({column, *kind});
+            watch(column, numbered ? Kind::Number : *kind, numbered);
         }
     }
+}
+
+void HiddenStations::watch(std::size_t column, Kind kind, bool mayTakeTurns)
+{
+    const std::string& name = m_columns[column];
+    const bool judged = mayTakeTurns && m_timed && m_station.empty() && !namesStates(name);
+    m_watched.push_back({column, kind, judged ? std::make_unique<LabelTurns>(name) : nullptr});
 }
 
 /// A column that is named for a thing may hold its readings, as "probe" may.
@@ -106,7 +129,7 @@ std::optional<HiddenStations::Kind> HiddenStations::kindOfNumbers(const TableSha
     return thing && wordsOf(name).size() > 1 ? Kind::Thing : Kind::Id;
 }
 
-void HiddenStations::checkWatched(Cells cells, std::string_view station, std::optional<Time> time)
+void HiddenStations::checkWatched(Cells cells, std::string_view station, std::optional<Time> time, double reading)
 {
     constexpr std::size_t rowsAfterChange = 16;
     const Time now = time.value_or(Time(Duration(++m_rows)));
@@ -126,12 +149,7 @@ void HiddenStations::checkWatched(Cells cells, std::string_view station, std::op
             continue;
         }
         anySpent = ++watched.examined > 4 * m_firstRows || anySpent;
-        const bool isNoName =
-            label.empty() ||
-            (watched.kind == Kind::Text && (isCommonWord(label) || static_cast<unsigned char>(label.front()) <= '9'));
-        if (const Series* const other = isNoName ? nullptr : examine(watched, station, now)) {
-            convict(watched, *other);
-        }
+        examineRow(watched, station, now, reading);
     }
     m_lastTime = now;
     if (!m_verdict.empty()) {
@@ -140,6 +158,36 @@ void HiddenStations::checkWatched(Cells cells, std::string_view station, std::op
     if (anySpent) {
         m_watched.remove_if([this](const Watched& watched) { return watched.examined > 4 * m_firstRows; });
     }
+}
+
+void HiddenStations::examineRow(Watched& watched, std::string_view station, Time time, double reading)
+{
+    const std::string& label = watched.lastLabel;
+    if (label.empty() || (watched.kind == Kind::Text && (isCommonWord(label) || startsLikeAReading(label)))) {
+        return;
+    }
+    if (const Series* const other = examine(watched, station, time)) {
+        convict(watched, other->label, label);
+    } else if (watched.turns && watched.turns->add(plainName(label.substr(0, maxNameBytes)), time, reading)) {
+        convictOfTurns(watched);
+    }
+}
+
+void HiddenStations::finish()
+{
+    for (const Watched& watched : m_watched) {
+        if (watched.turns && watched.turns->showStations()) {
+            convictOfTurns(watched);
+            throw ColumnError(m_verdict, m_columns);
+        }
+    }
+}
+
+/// Turns are judged only where no column names the station, so `lastTwo` has one entry.
+void HiddenStations::convictOfTurns(const Watched& watched)
+{
+    const auto& [last, before] = watched.lastTwo.begin()->second;
+    convict(watched, before->label, last->label);
 }
 
 /// Returns the series of another label of the same station, if this row shows that the two are stations of their own.
@@ -188,7 +236,7 @@ bool HiddenStations::movesAbout(const Watched& watched, const Series& own, const
            own.times >= shortestStay * (own.stays - 1) && namesPlace(m_columns[watched.column]);
 }
 
-void HiddenStations::convict(const Watched& watched, const Series& other)
+void HiddenStations::convict(const Watched& watched, std::string_view one, std::string_view other)
 {
     const auto shown = [](const std::string& name) {
         const std::string quoted = inQuotes(name);
@@ -201,7 +249,7 @@ void HiddenStations::convict(const Watched& watched, const Series& other)
         fmt::format("column {0} has labels such as {1} and {2}, whose rows would be read as one station's; give "
                     "--station {3}{0} if they are stations, --where {0}=LABEL to read one of them, or --station "
                     "{4} to read them as one",
-                    column, inQuotes(other.label), inQuotes(watched.lastLabel), station.empty() ? "" : station + ',',
+                    column, inQuotes(one), inQuotes(other), station.empty() ? "" : station + ',',
                     station.empty() ? "none" : station);
 }
 

@@ -1,8 +1,11 @@
 #pragma once
 
+#include "engine/core/readings.h"
+#include "engine/formats/table/label_turns.h"
 #include "engine/formats/table/table_roles.h"
 
 #include <list>
+#include <memory>
 #include <unordered_map>
 
 namespace tidemark {
@@ -18,13 +21,15 @@ public:
     HiddenStations(const TableShape& shape, const TableRoles& roles, const ParserSetup& setup);
 
     /// Takes each good row. Throws ColumnError, for this row and all later ones.
-    void check(Cells cells, std::string_view station, std::optional<Time> time)
+    void check(Cells cells, std::string_view station, std::optional<Time> time, const ReadingBuffer& readings)
     {
         if (!m_watched.empty()) {
-            checkWatched(cells, station, time);
+            checkWatched(cells, station, time, readings.value(0));
         }
     }
     void follow(const ColumnNames& columns);
+    /// Judges a table that was too short to be judged on the way. Throws ColumnError.
+    void finish();
 
 private:
     /// What a column's name says, and so how much evidence it takes.
@@ -53,6 +58,8 @@ private:
     struct Watched {
         std::size_t column = 0;
         Kind kind = Kind::Text;
+        /// For labels that would be stations even if they have no time in common. Null for the others.
+        std::unique_ptr<LabelTurns> turns = nullptr;
         std::string lastLabel = {};
         std::size_t examined = 0;
         std::size_t sinceChange = 0;
@@ -64,11 +71,14 @@ private:
         std::unordered_map<std::size_t, std::pair<Series*, const Series*>> lastTwo = {};
     };
 
+    void watch(std::size_t column, Kind kind, bool mayTakeTurns);
     static std::optional<Kind> kindOfNumbers(const TableShape& shape, std::size_t column, bool thing);
     bool movesAbout(const Watched& watched, const Series& own, const Series& before) const;
-    void checkWatched(Cells cells, std::string_view station, std::optional<Time> time);
+    void checkWatched(Cells cells, std::string_view station, std::optional<Time> time, double reading);
+    void examineRow(Watched& watched, std::string_view station, Time time, double reading);
     const Series* examine(Watched& watched, std::string_view station, Time time) const;
-    void convict(const Watched& watched, const Series& other);
+    void convict(const Watched& watched, std::string_view one, std::string_view other);
+    void convictOfTurns(const Watched& watched);
 
     ColumnNames m_columns;
     ColumnNames m_station;

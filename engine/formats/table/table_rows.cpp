@@ -317,7 +317,7 @@ void TableRows::readKept(Cells cells, std::string_view line, std::size_t number)
         const std::string_view station = stationOf(cells);
         const std::optional<Time> time = readTime(cells, station);
         m_variables.check(cells);
-        m_hiddenStations.check(cells, station, time);
+        m_hiddenStations.check(cells, station, time, m_readings);
         m_sink.row(
             {station, time, m_readings, m_readings.size() == 1, !m_roles.station.empty(), false, line,
              m_location ? Location::read(cells[m_location->latitude], cells[m_location->longitude]) : std::nullopt,
@@ -376,6 +376,7 @@ void TableRows::finish()
     skipSummaries();
     if (m_ends) {
         m_variables.requireChosen();
+        m_hiddenStations.finish();
     }
     m_filter.noteIfNoRows(m_sink);
 }

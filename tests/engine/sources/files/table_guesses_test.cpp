@@ -120,6 +120,54 @@ private slots:
 
     void stations() { check(); }
 
+    void labelsInTurn_data()
+    {
+        QTest::addColumn<QString>("contents");
+        QTest::addColumn<bool>("areStations");
+        // Row i has the label at that place of `order`, and a reading that drifts, plus `gap` for each label before.
+        const auto add = [](const char* name, const char* column, const QString& labels, const std::string& order,
+                            int gap, int drift, bool areStations, int seconds = 20) {
+            for (const int repeats : {1, 40}) {
+                QString rows = QString("time,%1,n\n").arg(column);
+                for (int i = 0; i < repeats * std::ssize(order); ++i) {
+                    const int label = order[i % order.size()] - '0';
+                    rows += QString("%1,%2,%3\n")
+                                .arg(1'700'000'000 + i * seconds)
+                                .arg(labels.split('|')[label])
+                                .arg(1000 + label * gap + i * drift);
+                }
+                QTest::addRow("%s, %d times", name, repeats) << rows << areStations;
+            }
+        };
+        add("a steady turn", "Boot", "Anna|Berta|Cora", "012012012", 0, 0, true);
+        add("levels of their own", "Boot", "Anna|Berta|Cora", "0120210102", 50, 1, true);
+        add("numbered, in any order", "trap", "T-1|T-2|T-3", "0120210102", 0, 0, true);
+        add("numbered, with close readings", "trap", "T-1|T-2", "010101", 0, 1, true);
+        add("numbers as ids", "boat_id", "101|102", "010101", 50, 1, true);
+        add("serial numbers", "rom", "28-000a1b|28-000c2d", "010101", 50, 1, true);
+        add("states in any order", "ciel", "beau|gris|pluie", "0120210102", 0, 0, false);
+        add("readings that run on", "ciel", "beau|gris|pluie", "012012012", 0, 1, false);
+        add("states that last", "pompe", "marche|repos", "00001111000011110000", 50, 1, false);
+        add("a switch", "pump", "on|off", "010101", 50, 0, false);
+        add("named as states", "pump_mode", "P1|P2", "010101", 50, 0, false);
+        add("weekdays", "jour", "lu|ma|me|je|ve|sa|di", "012345601234560123456", 50, 0, false, 86'400);
+        const QString first = "time,Boot,n\n10,Anna,1\n20,Anna,1\n30,Anna,1\n";
+        QTest::newRow("together, and overlapping") << first + "15,Berta,2\n25,Berta,2\n35,Berta,2\n" << true;
+        QTest::newRow("together, and one after the other") << first + "45,Berta,2\n55,Berta,2\n65,Berta,2\n" << false;
+    }
+
+    void labelsInTurn()
+    {
+        QFETCH(const QString, contents);
+        QFETCH(const bool, areStations);
+        const ScratchFolder folder;
+        const QString input = folder.file("f.csv", contents.toUtf8()) + "?value=n";
+        const Reading got({input});
+        QVERIFY2(got.updates.isEmpty() == areStations, qPrintable(got.messages));
+        QCOMPARE(got.messages.contains("if they are stations"), areStations);
+        QCOMPARE(Reading({input + "&station=none"}).updates.count('|') + 2, contents.count('\n'));
+    }
+
     void names_data()
     {
         addColumns();
@@ -232,6 +280,8 @@ private slots:
         add("winter's name", "Time (EST),n\n2026-07-01 12:00,1\n", "", "", "--timezone");
         add("local, told", "Time (local),n\n2026-07-01 12:00,1\n", "timezone=US/Eastern", "f 2026-07-01T16:00:00 1");
         add("in a comment", "# Time zone: Europe/Berlin\ntime,n\n2026-07-01 12:00,1\n", "", "f 2026-07-01T10:00:00 1");
+        add("minutes in a comment", "# UTC offset (mins): 60\ntime,n\n2026-07-01 12:00,1\n", "",
+            "f 2026-07-01T11:00:00 1");
         add("among titles", "latitude,utc_offset_seconds,x\n52,3600,y\n\ntime,n\n2026-07-01T12:00,1\n", "",
             "f 2026-07-01T11:00:00 1");
         add("in JSON", R"({"time":"2026-07-01 12:00","tz":"EDT","value":1})", "", "f 2026-07-01T16:00:00 1");
