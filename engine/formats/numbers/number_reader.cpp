@@ -19,6 +19,13 @@ NumberReader::NumberReader(const ColumnChoice& choice, Medium medium, UsualMark 
     }
 }
 
+void NumberReader::preview(std::string_view cell)
+{
+    const std::string_view size = sizeInAccounts(trimmed(cell));
+    seen().add(size.empty() ? cell : size);
+    m_signs.preview(cell);
+}
+
 double NumberReader::settlePlain(std::string_view cell, double value)
 {
     if (m_seen.hundreds && std::ranges::find(cell, '.') == cell.end()) {
@@ -40,6 +47,16 @@ std::optional<double> NumberReader::readWritten(std::string_view cell)
     if (m_missing.has(cell) || isWordForAGap(cell)) {
         return std::numeric_limits<double>::quiet_NaN();
     }
+    const std::string_view size = sizeInAccounts(cell);
+    const std::optional<double> value = readWithMarks(size.empty() ? cell : size);
+    if (!value || (!size.empty() && !m_signs.isNegative(cell, *value))) {
+        return std::nullopt;
+    }
+    return unlessDeclared(size.empty() ? *value : 0 - *value);
+}
+
+std::optional<double> NumberReader::readWithMarks(std::string_view cell)
+{
     const WrittenNumber number(cell);
     if (!number.isNumber() || (m_given == '.' && !number.withPoint)) {
         return std::nullopt;
@@ -49,11 +66,11 @@ std::optional<double> NumberReader::readWritten(std::string_view cell)
     const double withComma = number.withComma.value_or(0);
     if (!seen().add(cell, number)) {
         checkAssumption(cell, before);
-        return unlessDeclared(number.withPoint ? withPoint : withComma);
+        return number.withPoint ? withPoint : withComma;
     }
     // The number is smaller where its one mark is the decimal mark.
     const char mark = std::abs(withPoint) < std::abs(withComma) ? '.' : ',';
-    return unlessDeclared(isDecimal(mark, cell) == (mark == '.') ? withPoint : withComma);
+    return isDecimal(mark, cell) == (mark == '.') ? withPoint : withComma;
 }
 
 bool NumberReader::isDecimal(char mark, std::string_view cell)
@@ -105,8 +122,8 @@ std::optional<bool> NumberReader::guessIfDecimal(char mark) const
     const bool usualIsDecimal = m_usual != UsualMark::Point;
     bool usualHolds = m_seen.suggestsCounts() || m_seen.ambiguousPoint;
     if (usualIsDecimal) {
-        usualHolds = mark == '.' ? !m_seen.suggestsCounts() && !m_seen.ambiguousComma
-                                 : m_usual == UsualMark::Comma && !m_seen.ambiguousPoint;
+        usualHolds = !m_seen.suggestsCounts() &&
+                     (mark == '.' ? !m_seen.ambiguousComma : m_usual == UsualMark::Comma && !m_seen.ambiguousPoint);
     }
     if (m_nearby.point == m_nearby.comma) {
         return usualHolds ? std::optional(usualIsDecimal) : std::nullopt;

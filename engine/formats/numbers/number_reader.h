@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/formats/numbers/accounting_signs.h"
 #include "engine/formats/numbers/mark_evidence.h"
 #include "engine/formats/numbers/missing_codes.h"
 #include "engine/formats/numbers/short_number.h"
@@ -34,7 +35,7 @@ public:
     NumberReader(const ColumnChoice& choice, Medium medium, UsualMark usual = UsualMark::Point);
 
     /// Looks at a reading that will be read later.
-    void preview(std::string_view cell) { seen().add(cell); }
+    void preview(std::string_view cell);
     /// Looks at a cell of another column. That is weaker evidence, since it may be a version or a list.
     void previewOther(std::string_view cell) { m_nearby.add(cell); }
 
@@ -80,6 +81,7 @@ private:
     MarkEvidence& seen() { return isCollecting() ? m_survey->collected : m_seen; }
     double settlePlain(std::string_view cell, double value);
     std::optional<double> readWritten(std::string_view cell);
+    std::optional<double> readWithMarks(std::string_view cell);
     bool isDecimal(char mark, std::string_view cell);
     void readAhead();
     std::optional<bool> guessIfDecimal(char mark) const;
@@ -101,6 +103,7 @@ private:
     /// That of other columns and files.
     MarkEvidence m_nearby;
     std::optional<Assumption> m_assumed;
+    AccountingSigns m_signs;
 };
 
 } // namespace tidemark

@@ -167,6 +167,26 @@ private:
     std::deque<NumberedLine> m_toReadAgain;
 };
 
+/// Under one name, "512 498 730" may be one number or three. A row such as "998" shows that spaces group thousands.
+void refuseSpacedNumbers(const ParserSetup& setup, const TableShape& shape)
+{
+    if (shape.columns.size() != 1 || !shape.hasHeader || setup.choice.decimalComma || setup.choice.decimalPoint) {
+        return;
+    }
+    const auto isNumber = [](std::string_view text) { return parseNumber(text).has_value(); };
+    const auto isSpaced = [&](std::string_view line) {
+        const std::vector<std::string> parts = splitList(line, ' ');
+        return parts.size() > 1 && std::ranges::all_of(parts, isNumber);
+    };
+    const auto rows = setup.head.subspan(std::min(shape.linesBefore + 1, setup.head.size()));
+    const auto spaced = std::ranges::find_if(rows, isSpaced);
+    if (spaced != rows.end() && std::ranges::none_of(rows, isNumber)) {
+        throw InputError(fmt::format("{} may be one number or several; give --decimal-point if spaces group thousands, "
+                                     "or --no-header --value 1-{} if they separate readings",
+                                     inQuotes(*spaced), splitList(*spaced, ' ').size()));
+    }
+}
+
 std::unique_ptr<LineParser> openSite(const ParserSetup& setup)
 {
     return std::make_unique<CsvParser>(setup, TableShape(setup));
@@ -187,6 +207,7 @@ std::unique_ptr<LineParser> openCsvParser(const ParserSetup& setup)
     if (shape.columns.empty()) {
         throw NotData("it has no cell that is not empty");
     }
+    refuseSpacedNumbers(setup, shape);
     try {
         return std::make_unique<CsvParser>(setup, shape);
     } catch (const ColumnError& lack) {

@@ -16,7 +16,7 @@ void TableShape::findRowsOfData()
     };
     for (std::size_t at = 0; at < rows.size(); ++at) {
         const std::span<const std::string> row = rows[at];
-        if (std::ranges::any_of(row, looksLikeValue)) {
+        if (std::ranges::any_of(row, looksLikeValue) || std::ranges::any_of(row, isMeasuredCell)) {
             if (row.size() >= columns.size()) {
                 m_rowsOfData.push_back(at);
             }

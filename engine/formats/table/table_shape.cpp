@@ -2,6 +2,7 @@
 
 #include "engine/core/text.h"
 #include "engine/formats/name_check.h"
+#include "engine/formats/numbers/accounting_signs.h"
 #include "engine/formats/numbers/written_number.h"
 #include "engine/formats/table/header_comments.h"
 #include "engine/formats/text/csv_cells.h"
@@ -217,7 +218,11 @@ Candidate findFirstRow(const std::map<char, Lines>& splits)
         const Lines& lines = splits.at(separator);
         std::map<std::size_t, std::size_t> valuesByWidth;
         for (const Line& line : lines) {
-            valuesByWidth[line.cells.size()] += line.isData() ? line.values : 0;
+            // "a;20,5" has one value either way, but commas leave a separator inside a cell.
+            const bool clean = separator != ',' || std::ranges::none_of(line.cells, [](std::string_view cell) {
+                                   return cell.find_first_of(";\t|") != std::string_view::npos;
+                               });
+            valuesByWidth[line.cells.size()] += line.isData() ? 2 * line.values - (clean ? 0 : 1) : 0;
         }
         for (const auto& [width, values] : valuesByWidth) {
             if (values <= most) {
@@ -257,7 +262,8 @@ std::vector<std::string_view> withoutPreamble(std::span<const std::string_view> 
 
 bool looksLikeValue(std::string_view cell)
 {
-    return parseNumber(cell) || looksLikeDate(cell) || WrittenNumber(cell).isNumber();
+    return parseNumber(cell) || looksLikeDate(cell) || WrittenNumber(cell).isNumber() ||
+           (cell.size() > 3 && !sizeInAccounts(cell).empty());
 }
 
 void joinClockAndHalf(CsvCells& row)

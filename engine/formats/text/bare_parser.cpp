@@ -8,6 +8,7 @@
 #include "engine/formats/row_filter.h"
 #include "engine/formats/text/csv_cells.h"
 #include "engine/formats/text/reading_text.h"
+#include "engine/formats/units/cell_units.h"
 
 #include <fmt/format.h>
 
@@ -67,8 +68,10 @@ std::size_t firstSeparator(std::string_view line)
 
 class BareLine {
 public:
-    explicit BareLine(const ColumnChoice& choice = {}, Medium medium = Medium::Link)
-        : m_missing(choice.missing), m_anyMissing(!choice.missing.empty()), m_numbers(choice, medium)
+    explicit BareLine(const ColumnChoice& choice = {}, Medium medium = Medium::Link, bool withUnits = false)
+        : m_missing(choice.missing), m_anyMissing(!choice.missing.empty()),
+          m_decimalComma(choice.decimalComma && choice.station != ColumnNames{"1"}), m_withUnits(withUnits),
+          m_numbers(choice, medium)
     {
     }
 
@@ -76,13 +79,14 @@ public:
     void read(std::string_view line)
     {
         readings.clear();
+        units.clear();
         station.reset();
         const std::size_t end = firstSeparator(line);
-        if (end == std::string_view::npos) {
-            if (!isLoneNumber(line) && !sameName(line, "nan") && !m_missing.has(line)) {
+        if (end == std::string_view::npos || (m_decimalComma && isLoneReading(line))) {
+            if (!isLoneReading(line) && !sameName(line, "nan") && !m_missing.has(line)) {
                 throw BadRow(whyNotData(line));
             }
-            readings.add(readCell(line));
+            addCell(line);
             return;
         }
         const std::string_view first = trimmed(line.substr(0, end));
@@ -91,21 +95,49 @@ public:
         if (line[end] != ',' || m_anyMissing || list.find('"') != std::string_view::npos) {
             readCells(list, line[end]);
         } else if (trimmed(list) != "[]") {
-            parseReadings(list, readings);
+            readList(list);
         }
     }
 
     std::optional<std::string_view> station;
     ReadingBuffer readings;
+    /// As Row::units.
+    std::vector<Unit> units;
 
 private:
-    double readCell(std::string_view cell)
+    std::string_view withoutUnit(std::string_view cell, Unit& unit)
     {
-        const std::optional<double> reading = m_numbers.read(cell);
+        return m_withUnits ? m_units.numberIn(cell, unit) : cell;
+    }
+
+    bool isLoneReading(std::string_view line)
+    {
+        Unit unit;
+        return isLoneNumber(withoutUnit(line, unit));
+    }
+
+    void addCell(std::string_view cell)
+    {
+        Unit unit;
+        const std::optional<double> reading = m_numbers.read(withoutUnit(cell, unit));
         if (!reading) {
             throw BadRow(inQuotes(cell) + " is not a number");
         }
-        return *reading;
+        if (unit || !units.empty()) {
+            units.resize(readings.size());
+            units.push_back(unit);
+        }
+        readings.add(*reading);
+    }
+
+    void readList(std::string_view list)
+    {
+        try {
+            parseReadings(list, readings);
+        } catch (const BadRow&) { // It takes neither units nor brackets.
+            readings.clear();
+            readCells(list, ',');
+        }
     }
 
     void readCells(std::string_view list, char separator)
@@ -116,7 +148,7 @@ private:
         }
         if (splitter.cells().size() != 1 || splitter.cells().front() != "[]") {
             for (const std::string_view cell : splitter.cells()) {
-                readings.add(readCell(cell));
+                addCell(cell);
             }
         }
     }
@@ -143,15 +175,52 @@ private:
     CsvCells m_cells{','};
     MissingCodes m_missing;
     bool m_anyMissing;
+    bool m_decimalComma;
+    bool m_withUnits;
     NumberReader m_numbers;
+    CellUnits m_units{UnitHints(), {}, Unit()};
 };
+
+bool readsWell(BareLine& bare, std::string_view line)
+{
+    line = trimmed(line);
+    if (line.empty() || line.starts_with('#')) {
+        return false;
+    }
+    try {
+        bare.read(line);
+        return bare.readings.empty() || bare.readings.view().anyFinite();
+    } catch (const BadRow&) {
+        return false;
+    }
+}
+
+/// The first line that is bare if its readings may have units, and a decimal comma if the user says so. One line like
+/// "Zeit,10 m" may be a header, so it takes two that name a station.
+const std::string_view* findBareWithUnits(const ParserSetup& setup)
+{
+    const std::string_view* first = nullptr;
+    for (const std::string_view& line : setup.head) {
+        BareLine bare({.values = {}, .station = {}, .time = {}, .decimalComma = setup.choice.decimalComma},
+                      Medium::Link, true);
+        if (readsWell(bare, line)) {
+            if (first != nullptr || !bare.station) {
+                return first != nullptr ? first : &line;
+            }
+            first = &line;
+        }
+    }
+    return nullptr;
+}
 
 class BareParser final : public LineParser {
 public:
     explicit BareParser(const ParserSetup& setup)
         : m_sink(setup.sink), m_inputName(setup.inputName), m_inMessages(setup.medium == Medium::Messages),
           m_numbersAreNames(setup.choice.noHeader || setup.choice.station == ColumnNames{"1"}),
-          m_stopsInDoubt(setup.medium == Medium::Pipe), m_line(setup.choice, setup.medium), m_filter(setup.choice.where)
+          m_stopsInDoubt(setup.medium == Medium::Pipe),
+          // Among plain lines, "Delay, 5 s" is a banner.
+          m_line(setup.choice, setup.medium, std::ranges::none_of(setup.head, isBareLine)), m_filter(setup.choice.where)
     {
         m_layout.format = "Bare CSV lines";
     }
@@ -170,7 +239,7 @@ public:
             return;
         }
         m_line.read(line);
-        if (!m_numbersAreNames) {
+        if (!m_numbersAreNames && m_line.station) {
             refuseReadingAsName(line);
         }
         if (!m_line.station && m_sawStation && !m_inMessages) {
@@ -189,7 +258,8 @@ public:
         m_sink.row({.station = m_line.station.value_or(m_inputName),
                     .time = std::nullopt,
                     .readings = m_line.readings,
-                    .named = m_line.station.has_value()});
+                    .named = m_line.station.has_value(),
+                    .units = m_line.units});
     }
 
 private:
@@ -254,17 +324,14 @@ bool headsTheLine(std::span<const std::string_view> above, std::string_view line
 
 bool isBareLine(std::string_view line)
 {
-    line = trimmed(line);
-    if (line.empty() || line.starts_with('#')) {
-        return false;
-    }
-    try {
-        BareLine bare;
-        bare.read(line);
-        return bare.readings.empty() || bare.readings.view().anyFinite();
-    } catch (const BadRow&) {
-        return false;
-    }
+    BareLine bare;
+    return readsWell(bare, line);
+}
+
+bool isBareLineWithUnits(std::string_view line)
+{
+    BareLine bare({}, Medium::Link, true);
+    return readsWell(bare, line);
 }
 
 bool startsWithShortNumber(std::string_view line)
@@ -294,7 +361,8 @@ std::unique_ptr<LineParser> openBareParser(const ParserSetup& setup)
     if (setup.medium == Medium::File || table) {
         return nullptr;
     }
-    const auto first = std::ranges::find_if(setup.head, isBareLine);
+    const auto plain = std::ranges::find_if(setup.head, isBareLine);
+    const std::string_view* const first = plain != setup.head.end() ? &*plain : findBareWithUnits(setup);
     const auto isHeader = [&](std::string_view line) {
         return !isBareLine(line) && std::ranges::any_of(std::string_view(",;\t|"), [&](char separator) {
             std::string names(line.substr(line.starts_with('#') ? 1 : 0));
@@ -302,13 +370,13 @@ std::unique_ptr<LineParser> openBareParser(const ParserSetup& setup)
             return hasExpectedName(splitList(names, separator), setup.choice);
         });
     };
-    if (first == setup.head.end() || std::ranges::any_of(setup.head, isHeader) ||
-        headsTheLine({setup.head.begin(), first}, *first)) {
+    if (first == nullptr || std::ranges::any_of(setup.head, isHeader) ||
+        headsTheLine({setup.head.data(), first}, choice.decimalComma && isLoneNumber(trimmed(*first)) ? "0" : *first)) {
         return nullptr;
     }
     // If the user named columns, the text above the first bare line may be a header that lacks them.
     const bool asked = !choice.values.empty() || !choice.station.empty() || !choice.time.empty();
-    return !asked || first == setup.head.begin() ? createBareParser(setup) : nullptr;
+    return !asked || first == setup.head.data() ? createBareParser(setup) : nullptr;
 }
 
 } // namespace tidemark

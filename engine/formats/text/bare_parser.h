@@ -6,6 +6,8 @@ namespace tidemark {
 
 /// Whether the line is like "station,1.5,2" or a number alone.
 bool isBareLine(std::string_view line);
+/// The same, where readings may have units. Some headers and banners are like that too.
+bool isBareLineWithUnits(std::string_view line);
 
 /// Whether the line is like "512,498,730", whose first cell is as likely a reading as a station.
 bool startsWithShortNumber(std::string_view line);

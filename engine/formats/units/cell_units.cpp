@@ -1,6 +1,7 @@
 #include "engine/formats/units/cell_units.h"
 
 #include "engine/core/text.h"
+#include "engine/formats/numbers/accounting_signs.h"
 #include "engine/formats/units/measured_cell.h"
 
 #include <algorithm>
@@ -69,8 +70,9 @@ bool isMeasuredCell(std::string_view cell)
     cell = trimmed(cell);
     const std::size_t end = lengthOfNumber(cell);
     const std::string_view unit = trimmed(cell.substr(end));
+    const bool degrees = (unit == "C" || unit == "F") && cell.find_first_of(".,") != std::string_view::npos;
     return end > 0 && unit.find(':') == std::string_view::npos && !unit.empty() && Unit::spelled(unit) &&
-           (!hasOtherMeanings(unit) || unit == "W" || unit == "V" || unit == "m");
+           (!hasOtherMeanings(unit) || unit == "W" || unit == "V" || unit == "m" || degrees);
 }
 
 CellUnits::CellUnits(const UnitHints& hints, std::string_view tag, Unit unit)
@@ -81,11 +83,16 @@ CellUnits::CellUnits(const UnitHints& hints, std::string_view tag, Unit unit)
 CellUnits::Parts CellUnits::partsOf(std::string_view cell)
 {
     cell = trimmed(cell);
-    const std::size_t sign = lengthOfSign(cell);
+    const std::size_t sign = cell.starts_with('(') ? 1 : lengthOfSign(cell);
     if (const std::size_t currency = lengthOfPrefix(cell.substr(sign), {"$", "US$", "€", "£", "¥", "₹"})) {
         m_signedNumber.assign(cell.substr(0, sign)).append(trimmed(cell.substr(sign + currency)));
-        const bool whole = !m_signedNumber.empty() && lengthOfNumber(m_signedNumber) == m_signedNumber.size();
+        const bool whole = (!m_signedNumber.empty() && lengthOfNumber(m_signedNumber) == m_signedNumber.size()) ||
+                           !sizeInAccounts(m_signedNumber).empty();
         return whole ? Parts{m_signedNumber, cell.substr(sign, currency)} : Parts();
+    }
+    if (cell.starts_with('(') && cell.ends_with("%)")) {
+        m_signedNumber.assign(cell.substr(0, cell.size() - 2)).push_back(')');
+        return {m_signedNumber, "%"};
     }
     const std::size_t end = lengthOfNumber(cell);
     const std::size_t space = lengthOfSpace(cell.substr(end));

@@ -1,6 +1,7 @@
 #include "engine/formats/units/value_units.h"
 
 #include "engine/core/text.h"
+#include "engine/formats/numbers/written_number.h"
 #include "engine/formats/units/named_unit.h"
 #include "engine/formats/units/unit_text.h"
 
@@ -58,6 +59,21 @@ bool holdsUnits(const std::vector<std::string>& cells)
             (std::ranges::any_of(cells, isKnown) || std::ranges::all_of(cells, &std::string::empty)));
 }
 
+/// Without a header, units follow their numbers, as in "20.5 C". A first column of numbers may be the time.
+bool isUnnamedUnits(const ColumnNames& columns, std::size_t column, const UnitColumns::FirstCells& firstCells)
+{
+    if (column < (columns.size() > 2 ? 2U : 1U) || columns[column] != std::to_string(column + 1)) {
+        return false;
+    }
+    const auto isNumber = [](const std::string& cell) { return WrittenNumber(cell).isNumber(); };
+    const auto isUnit = [&](const std::string& cell) {
+        return !isNumber(cell) && Unit::spelled(cell) && cell != "A" && cell != "B";
+    };
+    const std::vector<std::string> cells = firstCells(column);
+    return !cells.empty() && std::ranges::all_of(cells, isUnit) &&
+           std::ranges::any_of(firstCells(column - 1), isNumber);
+}
+
 bool isGeneralValue(std::string_view name)
 {
     return isOneOf(name, {"value", "values", "_value", "val", "v", "reading", "readings", "state", "result"});
@@ -81,7 +97,8 @@ UnitColumns::UnitColumns(const ColumnNames& columns, const FirstCells& firstCell
         return cell.substr(0, 2).find_first_of("0123456789") != std::string::npos;
     };
     for (std::size_t column = 0; column < columns.size() && m_found.size() < mostFound; ++column) {
-        if (!namesUnits(columns, column) || !holdsUnits(firstCells(column))) {
+        if (namesUnits(columns, column) ? !holdsUnits(firstCells(column))
+                                        : !isUnnamedUnits(columns, column, firstCells)) {
             continue;
         }
         m_found.push_back(column);

@@ -108,7 +108,8 @@ private:
         if (end == std::string::npos && m_start.size() < ReadBuffer::bytes) {
             return;
         }
-        if (const std::string line = m_start.substr(0, end); isBareLine(line) || (m_isTable && mayBeEndOfRow(line))) {
+        if (const std::string line = m_start.substr(0, end);
+            isBareLineWithUnits(line) || (m_isTable && mayBeEndOfRow(line))) {
             m_stream.refuse(inQuotes(line) + " was under way when the port opened, so it may have lost its start");
             m_start.erase(0, line.size());
         }

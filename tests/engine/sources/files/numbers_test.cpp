@@ -129,6 +129,14 @@ private slots:
         add("Fortran", ',', "1.5D+02|0.25d1", "150 2.5");
         add("gaps", ',', "[N/A]|-|#DIV/0!|unavailable|\"NAN\"|7", "7");
         add("other text", ',', "1,23,4|7", "7", "is not a number");
+        add("brackets", ',', "(3.5)|12.25|(1,204.50)|(7.00)", "-3.5 12.25 -1204.5 -7");
+        add("brackets and units", ',', "$2.50|($3.50)|$(1,204.50)", "2.5 -3.5 -1204.5");
+        add("brackets in per cent", ',', "2.5%|(3.5%)", "2.5 -3.5");
+        add("a trailing minus", ';', "3,5-|12|1.204,50-|4-", "-3.5 12 -1204.5 -4");
+        add("brackets beside a minus", ',', "-2.5|(3.5)", "-2.5", "is not a number");
+        add("a footnote", ',', "2.5|(1)", "2.5", "is not a number");
+        add("an estimate", ',', "20.1|20.2|(20.3)|20.4|20.5", "20.1 20.2 20.4 20.5", "is not a number");
+        add("a scale's step", ',', "2|3-|3", "2 3", "is not a number");
         add("a declared code", ';', "\u221212,5|7", "7", "", "missing=-12.5");
     }
 
@@ -145,7 +153,10 @@ private slots:
         late("a late point, between commas", ',', "1,204*2.5", "1204 2.5");
         late("a late comma, between tabs", '\t', "1,204*2,5", "1.204 2.5");
         add("three decimals", ';', "1.204|15.320|-99", "1.204 15.32 -99");
-        add("three decimals after commas", ';', "998|1,204", "998 1.204");
+        add("three decimals after commas", ';', "0|1,204|12,400", "0 1.204 12.4");
+        add("counts with commas", ';', "998|12,400", "", "thousands");
+        add("counts with commas, settled", ';', "998|12,400", "998 12400", "", "decimal-point");
+        add("a whole number among decimals", ';', "998|12,400|7,5", "998 12.4 7.5");
         add("hundreds between commas", ',', "998|1.204", "998 1.204");
         add("counts between commas", ',', "998|1,204", "998 1204");
         add("counts", ';', "1.204" + QString("|").repeated(100) + "998", "", "thousands");
@@ -167,6 +178,56 @@ private slots:
     {
         QCOMPARE(readLive("7\n512 498 730\n1\u202f204\n"), "7|bad|1204|");
         QCOMPARE(readLive("512 498 730\n", {{"1-3"}, {}, {}}), "512 498 730|");
+    }
+
+    void spacedNumbersUnderOneName()
+    {
+        const ScratchFolder folder;
+        const QString file = folder.file("f.txt", "value\n512 498 730\n511 497 731\n");
+        const Reading unclear({file});
+        QVERIFY2(unclear.updates.isEmpty() && unclear.messages.contains("--value 1-3"), qPrintable(unclear.messages));
+        QCOMPARE(Reading({file + "?no-header&value=1-3"}).updates, "f 0 512 498 730|f 1 511 497 731");
+        QCOMPARE(Reading({folder.file("g.txt", "value\n1 204\n") + "?decimal-point"}).updates, "g 0 1204");
+        QCOMPARE(readingsOf(Reading({folder.file("h.txt", "value\n1 204\n998\n")})), "1204 998");
+    }
+
+    void bareLinesWithDecimalCommas()
+    {
+        const ColumnChoice commas{.values = {}, .station = {}, .time = {}, .decimalComma = true};
+        QCOMPARE(readLive("20,5\n22\n-3,25\n1.204,5\n", commas, Medium::Pipe), "20.5|22|-3.25|1204.5|");
+        QCOMPARE(readLive("1.204,5\n20,5\n", commas), "1204.5|20.5|");
+        QCOMPARE(readLive("a,20,5\n", commas), "20 5|");
+    }
+
+    void bareLinesWithUnits()
+    {
+        QCOMPARE(readLive("20.5 C\n21 C\n", {}, Medium::Pipe), "20.5|21|");
+        QCOMPARE(readLive("a,20 °C\nb,21.5°C,22°C\nb,5 apples\n"), "20|21.5 22|bad|");
+        QCOMPARE(readLive("Delay, 5 s\na,1\nDelay, 5 s\n"), "bad|1|bad|");
+    }
+
+    void unitsWithoutAHeader_data()
+    {
+        for (const char* name : {"contents", "updates", "message"}) {
+            QTest::addColumn<QString>(name);
+        }
+        const auto row = [](const char* contents, const char* updates) {
+            QTest::newRow(contents) << QString(contents) << QString(updates) << QString();
+        };
+        row("20.5 C\n68.0 F\n", "f 0 20.5|f 1 20");
+        row("20.5C\n21.0C\n", "f 0 20.5|f 1 21");
+        row("20 C\n68 F\n", "f 0 20|f 1 20");
+        row("a,20 °C\nb,68 °F\n", "a 0 20|b 1 20");
+        row("a,20,hPa\nb,3,kPa\n", "a 0 20|b 1 30");
+        row("20 A\n21 B\n22 C\n", "A 0 20|B 1 21|C 2 22");
+        row("a;20,5\nb;21,5\n", "a 0 20.5|b 1 21.5");
+    }
+
+    void unitsWithoutAHeader()
+    {
+        QFETCH(const QString, contents);
+        const ScratchFolder folder;
+        COMPARE_READING(Reading({folder.file("f.txt", contents.toUtf8())}));
     }
 
     void otherColumnsAndFilesSettleTheMark()
