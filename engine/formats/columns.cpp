@@ -144,6 +144,9 @@ std::string_view stemOf(std::string_view name)
 
 bool sameWords(std::string_view column, std::string_view wanted)
 {
+    if (column.starts_with('<') && column.ends_with('>') && !wanted.starts_with('<')) { // Price files have "<DATE>".
+        column = column.substr(1, column.size() - 2);
+    }
     const auto bare = [](std::string_view name) {
         std::string text = plainName(name);
         std::erase_if(text, [](char c) { return c == ' ' || c == '_' || c == '-' || c == '.' || c == '/'; });

@@ -93,7 +93,7 @@ std::vector<std::string> codesInComments(std::span<const std::string_view> lines
     // After an attribute's name, any number is a code. "Missing values: 12" is more likely a count, so in prose a code
     // must be negative and follow at once, or be made of nines.
     static const QRegularExpression attribute(
-        R"((?:\b(\w+)[:.])?(?:bad_?flag|missing[_ ]?value|_?fill[_ ]?value|no_?data(?:_value)?|missing[_ ](?:value[_ ]|data[_ ])?(?:code|flag|indicator))\b["']?\s*[:=,;\s]\s*["']?([-+]?[\d.]+(?:e[-+]?\d+)?)f?(?![\w%]))",
+        R"((?:\b(\w+)[:.])?(?:bad_?flag|missing[_ ]?value|_?fill[_ ]?value|null[_ ]?value|no_?data(?:_value)?|missing[_ ](?:value[_ ]|data[_ ])?(?:code|flag|indicator))\b["']?\s*[:=,;\s]\s*["']?([-+]?[\d.]+(?:e[-+]?\d+)?)f?(?![\w%]))",
         anyCase);
     static const QRegularExpression subject(R"(missing|no data|not available|invalid data)", anyCase);
     static const QRegularExpression following(
@@ -101,6 +101,8 @@ std::vector<std::string> codesInComments(std::span<const std::string_view> lines
         anyCase);
     static const QRegularExpression nines(
         R"((?<![\w.-])(?:-9+(?:\.9+)?|9{2,}\.9+|9{3,})(?:\.?0+(?<=\.0|\.00|\.000))?(?![\w%]|\.\d))");
+    // Only negative ones, since "-99,9" may have a decimal comma.
+    static const QRegularExpression further(R"(\G\s*(?:,|;|or|and)\s*\K-\d+(?:\.\d+)?(?![\w%]))");
     std::vector<std::string> codes;
     for (const std::string_view line : lines) {
         const QString text = commentOf(line);
@@ -109,6 +111,7 @@ std::vector<std::string> codesInComments(std::span<const std::string_view> lines
             const auto isIt = [&](const std::string& value) { return sameWords(value, column); };
             if (column.empty() || sameName(column, "global") || std::ranges::any_of(values, isIt)) {
                 codes.push_back(match.captured(2).toStdString());
+                addNumbers(text.mid(match.capturedEnd()), further, codes);
             }
         } else if (subject.match(text).hasMatch()) {
             addNumbers(text, following, codes);

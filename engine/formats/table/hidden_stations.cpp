@@ -3,6 +3,7 @@
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
 #include "engine/formats/label_names.h"
+#include "engine/formats/location.h"
 #include "engine/formats/name_check.h"
 
 #include <fmt/format.h>
@@ -43,7 +44,10 @@ bool namesRemark(std::string_view name)
 bool namesIds(std::string_view name)
 {
     const std::vector<std::string> words = wordsOf(name);
-    return words.size() > 1 && (words.back() == "id" || words.back() == "code") && !namesStates(name);
+    const bool ofStations =
+        hasWord(name, {"station", "site", "sensor", "poste"}) && hasWord(name, {"number", "num", "no", "nr"});
+    const bool isId = !words.empty() && (words.back() == "id" || words.back() == "code");
+    return (ofStations || isId || hasOnlyWords(name, {"wmo", "wban", "usaf", "fips"}, {})) && !namesStates(name);
 }
 
 /// "<0.5" and "12 km" stand for readings, but "28-00000a1b" is a name.
@@ -77,8 +81,11 @@ HiddenStations::HiddenStations(const TableShape& shape, const TableRoles& roles,
     const auto anyNamed = [this](std::initializer_list<std::string_view> words) {
         return std::ranges::any_of(m_columns, [&](const std::string& name) { return hasWord(name, words); });
     };
-    const bool trades = anyNamed({"price"}) && anyNamed({"size", "qty", "quantity", "amount", "volume", "side"});
-    const bool severalAtOnce = trades || setup.choice.window || anyNamed({"depth"});
+    const bool trades = anyNamed({"price"}) && anyNamed({"size", "qty", "quantity", "amount", "side"});
+    const auto isDepth = [&](const std::string& name) {
+        return hasWord(name, {"depth"}) && name != m_columns[roles.values.front()];
+    };
+    const bool severalAtOnce = trades || setup.choice.window || std::ranges::any_of(m_columns, isDepth);
     const bool unnamedValue =
         roles.values.size() == 1 && hasOnlyWords(m_columns[roles.values.front()], {"value", "val", "reading"}, {});
     const std::size_t mostWatched = setup.medium == Medium::Messages ? 2 : 12;
@@ -100,6 +107,19 @@ HiddenStations::HiddenStations(const TableShape& shape, const TableRoles& roles,
         } else if (const std::optional<Kind> kind = kindOfNumbers(shape, column, thing)) {
             watch(column, numbered ? Kind::Number : *kind, numbered);
         }
+    }
+    if (m_timed && m_station.empty() && !severalAtOnce) {
+        watchPositions(roles);
+    }
+}
+
+/// The points of a grid have no name but their position.
+void HiddenStations::watchPositions(const TableRoles& roles)
+{
+    const std::optional<LocationColumns> position = LocationColumns::find(m_columns);
+    if (position && !roles.uses(position->latitude) && !roles.uses(position->longitude)) {
+        watch(position->latitude, Kind::Number, false);
+        m_watched.back().second = position->longitude;
     }
 }
 
@@ -135,7 +155,12 @@ void HiddenStations::checkWatched(Cells cells, std::string_view station, std::op
     const Time now = time.value_or(Time(Duration(++m_rows)));
     bool anySpent = false;
     for (Watched& watched : m_watched) {
-        const std::string_view label = cells[watched.column];
+        std::string_view label = cells[watched.column];
+        if (watched.second) {
+            m_joined = label;
+            addNamePart(m_joined, cells[*watched.second]);
+            label = m_joined;
+        }
         if (label != watched.lastLabel) {
             // The rows that were passed over have prolonged the last series.
             if (m_station.empty() && watched.sinceChange > rowsAfterChange && !watched.lastTwo.empty()) {
@@ -164,6 +189,9 @@ void HiddenStations::examineRow(Watched& watched, std::string_view station, Time
 {
     const std::string& label = watched.lastLabel;
     if (label.empty() || (watched.kind == Kind::Text && (isCommonWord(label) || startsLikeAReading(label)))) {
+        if (watched.turns) {
+            watched.turns->addUnlabelled();
+        }
         return;
     }
     if (const Series* const other = examine(watched, station, time)) {
@@ -244,6 +272,12 @@ void HiddenStations::convict(const Watched& watched, std::string_view one, std::
     };
     const std::string& name = m_columns[watched.column];
     const std::string column = name.empty() ? std::to_string(watched.column + 1) : shown(name);
+    if (watched.second) {
+        m_verdict = fmt::format("rows at positions such as {} and {} would be read as one station's; give --station "
+                                "{},{} if each position is a station, or --station none to read them as one",
+                                inQuotes(one), inQuotes(other), column, shown(m_columns[*watched.second]));
+        return;
+    }
     const std::string station = shown(fmt::format("{}", fmt::join(m_station, ",")));
     m_verdict =
         fmt::format("column {0} has labels such as {1} and {2}, whose rows would be read as one station's; give "
@@ -255,10 +289,17 @@ void HiddenStations::convict(const Watched& watched, std::string_view one, std::
 
 void HiddenStations::follow(const ColumnNames& columns)
 {
+    const auto move = [&](std::size_t& column) {
+        column = std::ranges::find(columns, m_columns[column]) - columns.begin();
+    };
     for (Watched& watched : m_watched) {
-        watched.column = std::ranges::find(columns, m_columns[watched.column]) - columns.begin();
+        move(watched.column);
+        if (watched.second) {
+            move(*watched.second);
+        }
     }
-    m_watched.remove_if([&](const Watched& watched) { return watched.column == columns.size(); });
+    m_watched.remove_if(
+        [&](const Watched& watched) { return watched.column == columns.size() || watched.second == columns.size(); });
     m_columns = columns;
 }
 

@@ -60,6 +60,8 @@ private:
         Kind kind = Kind::Text;
         /// For labels that would be stations even if they have no time in common. Null for the others.
         std::unique_ptr<LabelTurns> turns = nullptr;
+        /// The longitude's column, where the label is a position.
+        std::optional<std::size_t> second = std::nullopt;
         std::string lastLabel = {};
         std::size_t examined = 0;
         std::size_t sinceChange = 0;
@@ -72,6 +74,7 @@ private:
     };
 
     void watch(std::size_t column, Kind kind, bool mayTakeTurns);
+    void watchPositions(const TableRoles& roles);
     static std::optional<Kind> kindOfNumbers(const TableShape& shape, std::size_t column, bool thing);
     bool movesAbout(const Watched& watched, const Series& own, const Series& before) const;
     void checkWatched(Cells cells, std::string_view station, std::optional<Time> time, double reading);
@@ -89,6 +92,7 @@ private:
     std::list<Watched> m_watched;
     std::int64_t m_rows = 0;
     Time m_lastTime;
+    std::string m_joined;
     std::string m_verdict;
 };
 

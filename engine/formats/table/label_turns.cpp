@@ -49,6 +49,7 @@ bool LabelTurns::add(const std::string& label, Time time, double reading)
     Track& own = entry->second;
     const bool returns = !isNew && &own != m_last && time != own.last;
     ++m_rows;
+    m_atOneTime = m_atOneTime && (m_last == nullptr || m_last->last == time);
     if (isNew) {
         m_numberedLabels += std::ranges::any_of(label, [](char c) { return isDigit(c); }) ? 1 : 0;
         m_stateLabels += isWordForAState(label) ? 1 : 0;
@@ -85,6 +86,9 @@ bool LabelTurns::showStations() const
 {
     if (m_before == nullptr || 2 * m_stateLabels >= m_tracks.size()) {
         return false;
+    }
+    if (m_atOneTime) { // A table of the latest readings has one row for each station.
+        return m_rows >= 3 && m_rows == m_tracks.size();
     }
     if (m_returns == 0) { // Each label has its rows together. One station's would follow each other in time.
         return std::min(m_last->rows, m_before->rows) >= 3 &&

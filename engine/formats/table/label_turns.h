@@ -21,6 +21,7 @@ public:
 
     /// Returns true if the rows so far show stations. A few rows may do so by chance, so it waits for some dozens.
     bool add(const std::string& label, Time time, double reading);
+    void addUnlabelled() { ++m_rows; }
     /// The verdict on the rows so far, however few.
     bool showStations() const;
 
@@ -43,6 +44,7 @@ private:
     std::size_t m_numberedLabels = 0;
     std::size_t m_stateLabels = 0;
     std::size_t m_rows = 0;
+    bool m_atOneTime = true;
     /// Rows whose label has come back after another one.
     std::size_t m_returns = 0;
     /// Of those, the ones whose label had a step in time before, and the ones that repeat that step.

@@ -3,6 +3,7 @@
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
 #include "engine/formats/label_names.h"
+#include "engine/formats/time/date_text.h"
 #include "engine/formats/units/named_unit.h"
 
 #include <fmt/format.h>
@@ -40,12 +41,14 @@ bool numbersRows(const TableShape& shape, std::size_t column)
 }
 
 /// The columns that describe a row's readings, and so are neither readings nor a wide table's stations.
-std::vector<std::size_t> findDescriptions(const TableShape& shape)
+std::vector<std::size_t> findDescriptions(const TableShape& shape, std::span<const std::size_t> time)
 {
     std::vector<std::size_t> found;
     for (std::size_t column = 0; column < shape.columns.size(); ++column) {
         const std::string& name = shape.columns[column];
-        if (name.ends_with("_cd") || numbersRows(shape, column) || holdsVariables(shape, column)) {
+        const auto isDate = [](std::string_view cell) { return cell.size() >= 8 && looksLikeDate(cell); };
+        const bool otherDates = std::ranges::count(time, column) == 0 && shape.holds(column, isDate);
+        if (name.ends_with("_cd") || numbersRows(shape, column) || holdsVariables(shape, column) || otherDates) {
             found.push_back(column);
         }
     }
@@ -97,7 +100,7 @@ TableRoles::TableRoles(const TableShape& shape, const ColumnChoice& choice, std:
     TableTimes times = findTableTimes(shape, choice);
     zoneIsLast = times.zoneIsLast;
     time = std::move(times.columns);
-    described = findDescriptions(shape);
+    described = findDescriptions(shape, time);
     findVariable(shape);
     if (shape.isNumbered && choice.values.empty() && !choice.wide) {
         std::vector<std::size_t> text = shape.columnsOfText();

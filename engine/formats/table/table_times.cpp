@@ -20,7 +20,8 @@ using Positions = std::vector<std::size_t>;
 
 bool isDateAlone(std::string_view cell)
 {
-    return looksLikeDate(cell) && cell.find(':') == std::string_view::npos;
+    return (looksLikeDate(cell) && cell.find(':') == std::string_view::npos) ||
+           (cell.size() == 8 && (cell.starts_with("19") || cell.starts_with("20")) && readCalendar(cell));
 }
 
 /// A spreadsheet's days, or YYYYMMDDhhmm[ss].
@@ -41,6 +42,12 @@ bool namesSideTime(std::string_view name)
                           "exported",  "export",  "published", "received",   "ingested",    "uploaded",
                           "installed", "install", "deployed",  "calibrated", "calibration", "expires",
                           "expiry",    "sunrise", "sunset",    "duration"});
+}
+
+bool namesHours(std::string_view name)
+{
+    return hasOnlyWords(name, {"hour", "hh", "hhmm", "stunde", "uhrzeit", "hora", "heure", "uur", "ora"},
+                        {"utc", "gmt"});
 }
 
 bool namesStart(std::string_view name)
@@ -130,6 +137,8 @@ private:
     {
         return m_shape.holds(column, looksLikeDate) ||
                (namesDate(name(column)) && m_shape.holds(column, isDateInDigits)) ||
+               ((namesDate(name(column)) || hasWord(name(column), {"yyyymmdd", "aaaammjj"})) &&
+                m_shape.holds(column, isDateAlone)) ||
                (hasWord(name(column), {"time", "timestamp", "ts", "epoch", "unix", "unixtime", "dt"}) &&
                 !namesSideTime(name(column)) && m_shape.holds(column, isUnixTime));
     }
@@ -184,6 +193,9 @@ private:
             return m_shape.holds(column, looksLikeClock) && !namesSideTime(name(column)) &&
                    !hasWord(name(column), {"max", "min", "maximum", "minimum", "peak", "gust", "offset", "tz"});
         });
+        if (clocks.empty()) {
+            clocks = columnsThat([this](std::size_t column) { return namesHours(name(column)); });
+        }
         const auto inOtherZone = [&](std::size_t clock) { return saysUtc(name(clock)) != saysUtc(name(date)); };
         if (!std::ranges::all_of(clocks, inOtherZone)) {
             std::erase_if(clocks, inOtherZone);

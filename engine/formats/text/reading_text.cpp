@@ -14,11 +14,12 @@ namespace tidemark {
 
 bool isWordForAGap(std::string_view text)
 {
-    constexpr auto words =
-        std::to_array<std::string_view>({"",     "MM",  "NA",      "N/A",       "n.a.",    "<NA>",    "null",
-                                         "\\N",  "nil", "None",    "undefined", "missing", "unknown", "unavailable",
-                                         "-",    "--",  "---",     "\u2013",    "\u2014",  "[N/A]",   "[Not Supported]",
-                                         "#N/A", "#NV", "#DIV/0!", "#VALUE!",   "#NUM!",   "#REF!",   "#NULL!"});
+    constexpr auto words = std::to_array<std::string_view>(
+        {"",       "MM",     "NA",      "N/A",       "n.a.",    "<NA>",    "null",
+         "\\N",    "nil",    "None",    "undefined", "missing", "unknown", "unavailable",
+         "-",      "--",     "---",     "\u2013",    "\u2014",  "[N/A]",   "[Not Supported]",
+         "#N/A",   "#NV",    "#DIV/0!", "#VALUE!",   "#NUM!",   "#REF!",   "#NULL!",
+         "#WERT!", "#ZAHL!", ".",       "..",        ":",       "No data", "NoData"});
     return std::ranges::any_of(words, [&](std::string_view word) { return sameName(word, text); });
 }
 

@@ -63,6 +63,13 @@ private slots:
             "--time");
         add("a time that is measured", "timestamp,time,n\n2026-01-05 09:00,0.2,1\n2026-01-05 09:01,0.1,2\n", "value=n",
             "f 2026-01-05T09:00:00 1|f 2026-01-05T09:01:00 2");
+        add("hours in German", "Datum;Stunde;n\n14.03.2025;1;5\n14.03.2025;2;6\n", "",
+            "f 2025-03-14T01:00:00 5|f 2025-03-14T02:00:00 6");
+        add("a date in digits", "YYYYMMDD,HH,n\n20250314,1,5\n20250314,24,6\n", "",
+            "f 2025-03-14T01:00:00 5|f 2025-03-15T00:00:00 6");
+        add("angle brackets", "<TICKER>,<DATE>,<TIME>,<OPEN>,<CLOSE>\nX,20250314,153000,1,2\n", "value=close",
+            "X 2025-03-14T15:30:00 2");
+        add("an end is no value", "n,start,end\n1,2026-01-01,2026-01-02\n", "", "f 2026-01-01T00:00:00 1");
         add("sunrise", "date,sunrise,n\n2026-01-05,08:10,1\n", "value=n", "f 2026-01-05T00:00:00 1");
         add("Unix time by its size", "ts,n\n1767225600,1\n", "", "f 2026-01-01T00:00:00 1");
         add("a temperature called ts", "ts,n\n21,1\n", "value=n", "f 0 1");
@@ -114,6 +121,16 @@ private slots:
             "f 1 1 2|f 2 3 4");
         add("trades", "time,id,venue,price,size\n1,p,A,5,1\n1,q,B,6,1\n2,r,A,7,1\n2,s,B,8,1\n", "value=price",
             "f 1 5 6|f 2 7 8");
+        add("prices by the day", "time,coin,price,volume\n1,A,5,1\n1,B,60,1\n2,A,7,1\n2,B,80,1\n", "value=price", "",
+            "--station coin");
+        add("depths as readings", "time,Ort,depth\n1,A,5\n1,B,6\n2,A,7\n2,B,8\n", "value=depth", "", "--station Ort");
+        add("numbers as codes", "time,code,n\n1,72,1\n1,67,2\n2,72,3\n2,67,4\n", "value=n", "", "--station code");
+        add("the latest readings", "time,Ort,n\n1,Ulm,1\n1,Hof,2\n1,Kiel,3\n", "value=n", "", "--station Ort");
+        const QString grid = "time,lat,lon,n\n1,50,8,1\n1,50,9,2\n2,50,8,3\n2,50,9,4\n";
+        add("a grid", grid, "value=n", "", "--station lat,lon");
+        add("a grid, told", grid, "station=lat,lon", "50/8 1 1|50/9 1 2|50/8 2 3|50/9 2 4");
+        add("a track", "time,lat,lon,n\n1,50,8,1\n2,50,9,2\n3,50,8,3\n4,50,9,4\n", "value=n",
+            "f 1 1|f 2 2|f 3 3|f 4 4");
         add("a total", "site,n\na,1\nb,2\nTotal,3\nMax,2\n", "", "a 0 1|b 1 2", "sums up the rows above");
         add("a share called TOTAL", "symbol,n\na,1\nTOTAL,2\nb,3\nTOTAL,4\n", "", "a 0 1|TOTAL 1 2|b 2 3|TOTAL 3 4");
     }
@@ -253,6 +270,7 @@ private slots:
         add("a fill value", "# n:_FillValue : 7\n# m:_FillValue : 8\ntime,n\n1,7\n2,8\n", "", "f 2 8");
         add("a code in prose", "Days that are missing have 99.9.\n\ntime,n\n1,99.9\n2,98\n", "", "f 2 98");
         add("another code in prose", "# Missing values are coded as -888\ntime,n\n1,-888\n2,98\n", "", "f 2 98");
+        add("a list of codes", "# null value = -777, -888 or -5\ntime,n\n1,-888\n2,-777\n3,-5\n4,9\n", "", "f 4 9");
         add("a count of gaps", "# Missing values: 2\ntime,n\n1,2\n", "", "f 1 2");
     }
 
