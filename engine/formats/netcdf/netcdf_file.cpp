@@ -5,6 +5,8 @@
 #include "engine/formats/netcdf/libnetcdf.h"
 #include "engine/formats/signatures.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cstring>
@@ -72,7 +74,7 @@ NetcdfFile::Attributes readAttributes(int file, int variable)
         } else if (type == NC_STRING && length > 0) {
             std::vector<char*> pointers(length);
             checkNetcdf(nc_get_att_string(file, variable, name, pointers.data()));
-            attribute.text = takeStrings(pointers).front();
+            attribute.text = fmt::to_string(fmt::join(takeStrings(pointers), ","));
         } else if (isNumeric(type) && length > 0) {
             attribute.numbers.resize(length);
             attribute.floating = type == NC_FLOAT || type == NC_DOUBLE;
@@ -158,6 +160,13 @@ std::span<const double> NetcdfFile::Attributes::numbers(std::string_view name) c
 {
     const auto found = find(name);
     return found == end() ? std::span<const double>() : found->second.numbers;
+}
+
+std::vector<std::string> NetcdfFile::Attributes::words(std::string_view name) const
+{
+    std::string list = text(name);
+    std::ranges::replace_if(list, [](char c) { return c == ' ' || c == '\n' || c == '\t'; }, ',');
+    return splitList(list);
 }
 
 NetcdfFile::NetcdfFile(const std::string& path)

@@ -14,6 +14,7 @@ namespace tidemark {
 class NetcdfFile {
 public:
     struct Attribute {
+        /// Several strings are joined with commas.
         std::string text;
         std::vector<double> numbers;
         /// Whether its type is float or double.
@@ -24,6 +25,8 @@ public:
         /// These are empty if there is no such attribute.
         std::string text(std::string_view name) const;
         std::span<const double> numbers(std::string_view name) const;
+        /// The text's parts between spaces or commas.
+        std::vector<std::string> words(std::string_view name) const;
     };
 
     struct Dimension {

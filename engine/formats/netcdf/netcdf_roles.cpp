@@ -104,16 +104,16 @@ private:
     std::vector<std::reference_wrapper<const Variable>> m_near;
 };
 
-/// The flags that a variable declares as ancillary, and those named like TEMP_QC. An aggregate flag speaks for all.
-/// Flags that the user chooses among with --where are left to that.
+/// The flags that a variable declares as ancillary, and those named like TEMP_QC or qc_temp. An aggregate flag speaks
+/// for all. Flags that the user chooses among with --where are left to that.
 std::vector<QualityFlags> flagsOf(const NetcdfFile& file, const Finder& finder, const NetcdfFile::Variable& variable,
                                   const ColumnNames& filterFields, Layout& layout)
 {
     const auto isNamedAfterIt = [&](const NetcdfFile::Variable& flag) {
-        return sameName(flag.name, variable.name + "_QC");
+        return sameName(flag.name, variable.name + "_QC") || sameName(flag.name, "qc_" + variable.name);
     };
     std::vector<std::optional<NetcdfColumn>> columns = {finder.first({isNamedAfterIt})};
-    for (const std::string& name : splitList(variable.attributes.text("ancillary_variables"), ' ')) {
+    for (const std::string& name : variable.attributes.words("ancillary_variables")) {
         if (const NetcdfFile::Variable* const flag = finder.referredTo(name);
             flag != nullptr && !isNamedAfterIt(*flag)) {
             columns.push_back(NetcdfColumn::over(file, *flag, variable));

@@ -21,7 +21,7 @@ ColumnNames measurementsIn(const NetcdfFile& file, const Group& group)
     std::set<std::string> describing;
     for (const NetcdfFile::Variable& variable : group.variables) {
         describing.insert(variable.attributes.text("bounds"));
-        for (std::string& name : splitList(variable.attributes.text("ancillary_variables"), ' ')) {
+        for (std::string& name : variable.attributes.words("ancillary_variables")) {
             describing.insert(std::move(name));
         }
     }

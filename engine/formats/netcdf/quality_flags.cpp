@@ -2,6 +2,8 @@
 
 #include "engine/core/text.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 
@@ -17,7 +19,7 @@ std::vector<std::string> splitAtAny(std::string text, std::string_view marks)
 /// "FAIL", "probably_bad_data" and "not_valid" do. "SUSPECT", "not_bad" and "bad_value_replaced" do not.
 bool meansBad(const std::string& meaning)
 {
-    const std::vector<std::string> words = splitAtAny(meaning, "_-.");
+    const std::vector<std::string> words = splitAtAny(meaning, "_-. ");
     const auto has = [&words](std::initializer_list<std::string_view> wanted) {
         return std::ranges::find_first_of(words, wanted, sameName) != words.end();
     };
@@ -57,7 +59,7 @@ std::vector<std::uint64_t> flagListOf(const NetcdfFile::Variable& flag, std::str
     for (const double number : flag.attributes.numbers(attribute)) {
         list.push_back(flagBitsOf(ofText && number < 10 ? number + '0' : number, flag));
     }
-    for (const std::string& word : splitAtAny(flag.attributes.text(attribute), " \n")) {
+    for (const std::string& word : flag.attributes.words(attribute)) {
         const std::optional<double> number = ofText ? word.front() : parseNumber(word);
         if (!number) {
             return {};
@@ -72,10 +74,11 @@ std::vector<std::uint64_t> flagListOf(const NetcdfFile::Variable& flag, std::str
 std::optional<QualityFlags> QualityFlags::of(const NetcdfFile& file, NetcdfColumn flags, bool mayBeArgos)
 {
     QualityFlags scheme(std::move(flags));
-    if (scheme.readMeanings()) {
+    const NetcdfFile::Variable& variable = scheme.m_column.variable();
+    if (scheme.readMeanings() || scheme.readAssessedBits(variable.attributes, "bit") ||
+        (variable.name.starts_with("qc_") && scheme.readAssessedBits(file.groups().front().attributes, "qc_bit"))) {
         return scheme;
     }
-    const NetcdfFile::Variable& variable = scheme.m_column.variable();
     if (!mayBeArgos || !hasArgoScheme(file, variable)) {
         return std::nullopt;
     }
@@ -89,9 +92,12 @@ bool QualityFlags::readMeanings()
 {
     const NetcdfFile::Variable& variable = m_column.variable();
     const char* const said = variable.attributes.contains("flag_assessments") ? "flag_assessments" : "flag_meanings";
-    const std::vector<std::string> meanings = splitAtAny(variable.attributes.text(said), " \n\t");
     const std::vector<std::uint64_t> values = flagListOf(variable, "flag_values");
     const std::vector<std::uint64_t> masks = flagListOf(variable, "flag_masks");
+    std::vector<std::string> meanings = variable.attributes.words(said);
+    if (meanings.size() != values.size() && meanings.size() != masks.size()) { // As in "good data, bad data".
+        meanings = splitList(variable.attributes.text(said));
+    }
     const bool hasValues = values.size() == meanings.size();
     const bool hasMasks = masks.size() == meanings.size();
     if (meanings.empty() || (!hasValues && !hasMasks)) {
@@ -103,6 +109,20 @@ bool QualityFlags::readMeanings()
         }
     }
     return true;
+}
+
+/// Most of ARM's files have an attribute for each bit, such as bit_1_assessment = "Bad" for the lowest.
+bool QualityFlags::readAssessedBits(const NetcdfFile::Attributes& attributes, std::string_view prefix)
+{
+    bool any = false;
+    for (int bit = 0; bit < m_column.variable().bits; ++bit) {
+        const std::string assessment = attributes.text(fmt::format("{}_{}_assessment", prefix, bit + 1));
+        any = any || !assessment.empty();
+        if (meansBad(assessment)) {
+            m_bad.push_back({std::uint64_t{1} << bit, std::nullopt});
+        }
+    }
+    return any;
 }
 
 bool QualityFlags::marksBad(NetcdfColumn::Place place) const

@@ -27,6 +27,7 @@ private:
     explicit QualityFlags(NetcdfColumn column) : m_column(std::move(column)) {}
 
     bool readMeanings();
+    bool readAssessedBits(const NetcdfFile::Attributes& attributes, std::string_view prefix);
 
     NetcdfColumn m_column;
     std::vector<State> m_bad;

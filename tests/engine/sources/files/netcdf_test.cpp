@@ -271,10 +271,33 @@ private slots:
             "", "f 1 1 3");
         add("letters", flagged("char q(time,z); q:flag_values=\"G, B\"; q:flag_meanings=\"good bad\";", "\"GB G\""), "",
             "f 1 1 3 4");
+        add("an attribute for each bit",
+            flagged("int q(time,z); q:bit_1_assessment=\"Indeterminate\"; q:bit_2_assessment=\"Bad\";", "0,1,2,3"), "",
+            "f 1 1 2");
+        add("the file's attributes for each bit",
+            "dimensions: time=2; variables: int time(time); time:units=\"s\"; float t(time); "
+            "int qc_t(time); :qc_bit_1_assessment=\"Bad\"; data: time=1,2; t=3,4; qc_t=1,0;",
+            "value=t", "f 2 4");
+        add("meanings of several words",
+            flagged("int q(time,z); q:flag_values=0,1; q:flag_meanings=\"good data, bad data\";", "0,1,0,1"), "",
+            "f 1 1 3");
         add("no meanings", flagged("int q(time,z);", "1,2,3,4"), "", "f 1 1 2 3 4");
     }
 
     void flagsGoByTheirMeanings() { netcdfFiles(); }
+
+    void anAttributeMayBeSeveralStrings()
+    {
+        NEED_PROGRAM("ncgen");
+        const ScratchFolder folder;
+        const QString file =
+            netcdf(folder,
+                   "dimensions: time=2; variables: int time(time); time:units=\"s\"; float t(time); "
+                   "string t:ancillary_variables=\"e\",\"q\"; float e(time); int q(time); q:flag_values=0,1; "
+                   "string q:flag_meanings=\"good\",\"bad\"; data: time=1,2; t=3,4; q=1,0;",
+                   "netCDF-4");
+        QCOMPARE(Reading({file}).updates, "f 2 4");
+    }
 
     void anArgoCycleIsOneUpdate()
     {
