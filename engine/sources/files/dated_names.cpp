@@ -60,8 +60,14 @@ constexpr auto dateForms = std::to_array<DateForm>({
     {DateUnit::Month, "{1}{0}{5:.3}"},
     {DateUnit::Month, "{2:02}{0}{1}"},
     {DateUnit::Month, "{1}{0}{2}"},
+    {DateUnit::Day, "{2:02}{0}{3:02}"},
+    {DateUnit::Day, "{3:02}{0}{2:02}"},
+    {DateUnit::Month, "{4:02}{0}{2:02}"},
     {DateUnit::Year, "{1}"},
 });
+/// How many of the first forms are those of a day with its year.
+constexpr auto wholeDayForms =
+    static_cast<std::size_t>(std::ranges::find(dateForms, DateUnit::Month, &DateForm::unit) - dateForms.begin());
 
 /// Where a file's name has the date of its rows.
 struct DateInName {
@@ -196,8 +202,28 @@ std::optional<DateInName> findTwoDays(UnnamedFile& file, std::string_view name, 
     return std::nullopt;
 }
 
+/// Finds the day in a path such as "2026/01/31.csv" or "2026-01/31.csv".
+std::optional<DateInName> findDayOfFolder(UnnamedFile& file, TimeSpan rows)
+{
+    const std::string folder = file.path.parent_path().string();
+    for (const chrono::sys_days day : daysAtEnds(rows)) {
+        const auto endsFolder = [&](const char* mark) {
+            return folder.ends_with(writtenAs({DateUnit::Month, "{1}{0}{2:02}"}, mark, day));
+        };
+        if (file.name == writtenAs({DateUnit::Day, "{3:02}"}, "", day) &&
+            startIfRowsLieThere(DateUnit::Day, day, rows) &&
+            std::ranges::any_of(std::array{"/", "-", "_", ""}, endsFolder)) {
+            return DateInName{&file, 0, file.name.size(), day};
+        }
+    }
+    return std::nullopt;
+}
+
 std::optional<DateInName> findDate(UnnamedFile& file, DateWith with)
 {
+    if (file.span && file.name.size() == 2 && with == DateWith::Nothing) {
+        return findDayOfFolder(file, *file.span);
+    }
     const int fewestDigits = with == DateWith::LastDay ? 12 : 4;
     std::string name = file.name;
     if (!file.span || std::ranges::count_if(name, isDigit) < fewestDigits) {
@@ -211,8 +237,9 @@ std::optional<DateInName> findDate(UnnamedFile& file, DateWith with)
         }
     }
     // Two days are looked for only in the forms with eight digits, since each takes many tries.
-    for (const DateForm& form : std::span(dateForms).first(with == DateWith::LastDay ? 3 : dateForms.size())) {
-        for (std::size_t i = 0; i < marks.size() && (with == DateWith::Nothing || form.unit == DateUnit::Day); ++i) {
+    const std::size_t forms = with == DateWith::Nothing ? dateForms.size() : wholeDayForms;
+    for (const DateForm& form : std::span(dateForms).first(with == DateWith::LastDay ? 3 : forms)) {
+        for (std::size_t i = 0; i < marks.size(); ++i) {
             if (auto found = with == DateWith::LastDay
                                  ? findTwoDays(file, name, form, marks[i])
                                  : findOneDate(file, name, form, marks[i], with == DateWith::Clock)) {
@@ -271,9 +298,10 @@ std::string nameWithoutDate(const NameFrame& frame, const std::filesystem::path&
     for (auto folder = file.parent_path(); name.empty() && folder.has_filename(); folder = folder.parent_path()) {
         const std::string own = folder.filename().string();
         const bool isYear = own.size() == 4 && (own.starts_with("19") || own.starts_with("20"));
-        const bool isPartOfDate = own.find_first_not_of("0123456789-") == std::string::npos &&
-                                  (isYear || own.size() <= 2 || own.find('-') != std::string::npos) &&
-                                  file.filename().string().find(own) != std::string::npos;
+        const bool isPartOfDate =
+            own.find_first_not_of("0123456789-") == std::string::npos &&
+            (isYear || own.size() <= 2 || own.find('-') != std::string::npos) &&
+            (file.stem().string().size() == 2 || file.filename().string().find(own) != std::string::npos);
         name = isPartOfDate ? "" : own;
     }
     return name.empty() ? "data" : name;

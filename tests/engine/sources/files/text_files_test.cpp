@@ -399,6 +399,11 @@ private slots:
         row("sites and masts", {"n/1/d.csv 1", "n/2/d.csv 1", "s/1/d.csv 1"}, "n/1/d n/2/d s/1/d");
         row("extensions", {"d.csv 1 2", "d.csv.gz 1 2", "d.txt 1 2"}, "d.csv d.csv.gz d.txt");
         row("a name that is taken", {"d.csv 1", "d.csv.txt 1", "d.txt 1"}, "d_(1) d.csv d.txt");
+        row("days without a year", {"log0130.csv 2026-01-30", "log0131.csv 2026-01-31"}, "log log");
+        row("short months", {"log2601.csv 2026-01-05", "log2602.csv 2026-02-05"}, "log log");
+        row("days in a month's folder", {"mast/2026/01/31.csv 2026-01-31", "mast/2026/02/01.csv 2026-02-01"},
+            "mast mast");
+        row("numbers in another folder", {"mast/01.csv 2026-01-01", "mast/02.csv 2026-01-02"}, "01 02");
         row("days", {"log_2026-01-30.csv 2026-01-30", "log_2026-01-31.csv.gz 2026-01-31"}, "log log");
         row("days, in local time", {"20260130-a.csv 2026-01-29T15:00", "20260131-a.csv 2026-01-30T15:00"}, "a a");
         row("day first", {"t01.02.2026.csv 2026-02-01", "t02.02.2026.csv 2026-02-02"}, "t t");
