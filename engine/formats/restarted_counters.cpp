@@ -104,7 +104,7 @@ bool RestartedCounters::restartsAfterTwoTimes(const Counter& counter) const
         }
         keepsStep = keepsStep && std::chrono::abs(held.count() - reached - counter.step) <= counter.step / 5;
         reached = held.count();
-        if (++rises >= 3 && keepsStep && reached > counter.last) {
+        if (++rises >= 3 && keepsStep) {
             return true;
         }
         if (rises == longRise) {

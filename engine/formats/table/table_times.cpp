@@ -30,6 +30,13 @@ bool isDateInDigits(std::string_view cell)
     return isDayCount(cell) || ((cell.size() == 12 || cell.size() == 14) && readCalendar(cell));
 }
 
+/// A time of day such as "9:30", which "PM" may follow.
+bool isOnTwelveHourClock(std::string_view cell)
+{
+    return !cell.starts_with("00:") && cell.find(':') != std::string_view::npos &&
+           looksLikeClock(std::string(cell) + " PM");
+}
+
 bool isUnixTime(std::string_view cell)
 {
     return parseNumber(cell).value_or(0) >= 1e9;
@@ -268,6 +275,12 @@ TableTimes findTableTimes(const TableShape& shape, const ColumnChoice& choice)
 {
     const TimeFinder finder(shape, choice);
     TableTimes times{choice.time.empty() ? finder.findTime() : findColumns(shape.columns, choice.time)};
+    const auto isHalfOfDay = [](std::string_view cell) { return sameName(cell, "am") || sameName(cell, "pm"); };
+    if (const std::size_t next = times.columns.empty() ? 0 : times.columns.back() + 1;
+        next > 0 && next < shape.columns.size() && shape.holds(next, isHalfOfDay) &&
+        shape.holds(next - 1, isOnTwelveHourClock)) {
+        times.columns.push_back(next);
+    }
     const auto isZoneText = [](std::string_view cell) { return !parseNumber(cell) && looksLikeZone(cell); };
     if (times.columns.size() > 1 &&
         (namesZone(shape.columns[times.columns.back()]) || shape.holds(times.columns.back(), isZoneText))) {

@@ -160,6 +160,9 @@ std::string withYearBeforeClock(std::string_view text)
         if (!part(civil.minute) || !part(civil.second)) {
             return std::nullopt;
         }
+        if (civil.minute < 0 && scan.rest().starts_with('-') && text.find('T') == std::string_view::npos) {
+            return std::nullopt; // "10-15" is a quarter past ten, and not an hour with an offset.
+        }
         if (civil.second >= 0 && scan.take(".,")) {
             fraction = Duration(scan.billionths());
         }

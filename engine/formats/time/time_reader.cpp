@@ -6,6 +6,7 @@
 #include "engine/formats/time/counted_time.h"
 #include "engine/formats/time/date_text.h"
 #include "engine/formats/time/day_counts.h"
+#include "engine/formats/time/odd_times.h"
 #include "engine/formats/time/row_zones.h"
 #include "engine/formats/time/text_scanner.h"
 #include "engine/formats/time/time_zone.h"
@@ -88,6 +89,11 @@ bool hasDigits(std::string_view text, std::size_t count)
     return text.size() == count && text.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
+std::string inThisCentury(std::string_view shortDate)
+{
+    return std::string("20").append(shortDate);
+}
+
 /// Reads "2026" or "202601" as the start of that year or month.
 std::optional<WrittenTime> readYearOrMonth(std::string_view text)
 {
@@ -157,7 +163,8 @@ Time TimeReader::readIn(std::string_view text, std::string_view zone, std::strin
     return written->hasZone ? written->time : placeLocal(written->time, zone, station);
 }
 
-/// Reads a time that has odd spaces in it, or a zone's name after it. Throws BadRow for anything else.
+/// Reads a time that has odd spaces or an odd time of day in it, or a zone's name after it. Throws BadRow for anything
+/// else.
 Time TimeReader::readUnusual(std::string_view text, std::string_view zone, std::string_view station)
 {
     const std::string plain = plainName(text);
@@ -169,6 +176,9 @@ Time TimeReader::readUnusual(std::string_view text, std::string_view zone, std::
     std::optional<WrittenTime> written;
     if (time != text) {
         written = readDecimal(time) ? readNumber(time) : readDate(time);
+    }
+    if (const std::string usual = written ? "" : withUsualClock(time); !written && usual != time) {
+        written = readDate(usual);
     }
     if (!written) {
         throw BadRow(fmt::format("{} is not a time such as 2026-01-31T12:00:00Z or Unix seconds, in the years 1678 "
@@ -314,6 +324,12 @@ std::optional<WrittenTime> TimeReader::readNumber(std::string_view text)
             return date;
         }
     }
+    if (m_numbers == Numbers::Undecided && !m_style.tickDigits) {
+        recogniseOddDates(text);
+    }
+    if (m_numbers == Numbers::ShortDates || m_numbers == Numbers::ScientificDates) {
+        return readOddDate(text);
+    }
     if (m_numbers != Numbers::Unix && m_style.tickDigits.value_or(9) == 9) {
         const std::size_t length = decimal.whole.size();
         const bool withHour = length == 10 && m_order == DateOrder::YearFirst && !m_orderInferred;
@@ -331,6 +347,37 @@ std::optional<WrittenTime> TimeReader::readNumber(std::string_view text)
                                       "first, or write it in ISO 8601");
     }
     return readUnixTime(decimal, text);
+}
+
+/// Looks at the first number. As Unix times, those that are taken for YYMMDDhhmm[ss] would lie after 2035 or before
+/// 1983.
+void TimeReader::recogniseOddDates(std::string_view text)
+{
+    const bool shaped = ((hasDigits(text, 10) && text >= "21") || hasDigits(text, 12)) && text < "4";
+    if (shaped && readCalendar(inThisCentury(text)) && !(text.size() == 12 && text < "21" && readCalendar(text))) {
+        if (m_order != DateOrder::YearFirst || m_orderInferred) {
+            throw UnclearTime(fmt::format("the time {} may be a date with a year of two digits, or Unix time; give "
+                                          "--date-order ymd or --time-unit {}",
+                                          inQuotes(text), text.size() == 10 ? "s" : "ms"));
+        }
+        m_numbers = Numbers::ShortDates;
+    } else if (m_style.namedAsDate && readScientificDate(text)) {
+        if (text.find('.') == 4 && text.size() <= 7 && text.substr(5) >= "01" && text.substr(5) <= "12") {
+            throw UnclearTime("the date " + inQuotes(text) +
+                              " may have a month, or a fraction of the year; write a month as 2026-01, and a fraction "
+                              "with three decimals");
+        }
+        m_numbers = Numbers::ScientificDates;
+    }
+}
+
+std::optional<WrittenTime> TimeReader::readOddDate(std::string_view text) const
+{
+    if (m_numbers == Numbers::ShortDates) {
+        return hasDigits(text, 10) || hasDigits(text, 12) ? readCalendar(inThisCentury(text)) : std::nullopt;
+    }
+    const std::optional<Time> time = readScientificDate(text);
+    return time ? std::optional(WrittenTime{*time, false}) : std::nullopt;
 }
 
 std::optional<WrittenTime> TimeReader::readUnixTime(const DecimalText& decimal, std::string_view text)

@@ -79,7 +79,7 @@ public:
     bool hasMetARepeatedHour() const;
 
 private:
-    enum class Numbers { Undecided, Dates, Days, DaysOrSeconds, Unix };
+    enum class Numbers { Undecided, Dates, ShortDates, ScientificDates, Days, DaysOrSeconds, Unix };
 
     Time readIn(std::string_view text, std::string_view zone, std::string_view station);
     Time readUnusual(std::string_view text, std::string_view zone, std::string_view station);
@@ -87,6 +87,8 @@ private:
     RowZones& rowZones();
     std::optional<WrittenTime> readDate(std::string_view text);
     std::optional<WrittenTime> readNumber(std::string_view text);
+    void recogniseOddDates(std::string_view text);
+    std::optional<WrittenTime> readOddDate(std::string_view text) const;
     std::optional<WrittenTime> readUnixTime(const DecimalText& decimal, std::string_view text);
 
     DateOrder m_order = DateOrder::Unknown;

@@ -331,6 +331,17 @@ private slots:
         add("six digits and a clock", gps, "", "", "--date-order");
         add("six digits and a clock, told", gps, "date-order=dmy",
             "f 2025-03-31T10:15:00 1|f 2025-04-01T09:30:00.250 2");
+        add("a short year and a clock", "time,n\n250314101500,1\n", "", "", "--date-order ymd or --time-unit ms");
+        add("a short year, told", "time,n\n2503141015,1\n", "date-order=ymd", "f 2025-03-14T10:15:00 1");
+        add("no short year", "time,n\n2503141015,1\n", "time-unit=s", "f 2049-04-27T12:56:55 1");
+        add("a fraction of a year", "date,n\n2024.5,1\n2025,2\n", "",
+            "f 2024-07-02T00:00:00 1|f 2025-01-01T00:00:00 2");
+        add("a fraction, or a month", "date,n\n2024.01,1\n", "", "", "may have a month");
+        add("a year and its day", "date,n\n2024366,1\n", "", "f 2024-12-31T00:00:00 1");
+        add("MATLAB's days", "date,n\n730486.25,1\n730501,2\n", "", "f 2000-01-01T06:00:00 1|f 2000-01-16T00:00:00 2");
+        add("Julian dates", "date,n\n2451545,1\n", "", "f 2000-01-01T12:00:00 1");
+        add("a column for the half of the day", "date,time,half,n\n2026-01-01,11:00,AM,1\n2026-01-01,1:00,PM,2\n",
+            "value=n", "f 2026-01-01T11:00:00 1|f 2026-01-01T13:00:00 2");
         add("seconds of the day", "time,n\n46020,1\n46080,2\n", "", "f 46020 1|f 46080 2");
         add("millis", "millis,n\n1500,1\n", "time=millis", "f 1.5 1");
         add("a change of unit", "time,n\n1767225599500,1\n1767225600250000,2\n", "",
@@ -347,6 +358,8 @@ private slots:
             "f 9 1|f 19 2|f 21 3|f 31 4|f 41 5|f 51 6");
         add("two rows, and uneven steps", "time,n\n1,1\n9,2\n1,3\n3,4\n4,5\n8,6\n10,7\n15,8\n16,9\n", "",
             "f 1 1|f 9 2|f 10 3|f 12 4|f 13 5|f 17 6|f 19 7|f 24 8|f 25 9");
+        add("two rows before a wrap", "time,n\n98,1\n99,2\n0,3\n1,4\n2,5\n3,6\n", "",
+            "f 98 1|f 99 2|f 100 3|f 101 4|f 102 5|f 103 6");
         add("an early second row", "time,n\n1,1\n5,5\n2,2\n3,3\n4,4\n6,6\n7,7\n8,8\n9,9\n", "",
             "f 1 1|f 2 2|f 3 3|f 4 4|f 5 5|f 6 6|f 7 7|f 8 8|f 9 9");
         add("in no order", "time,n\n1,1\n9,9\n2,2\n5,5\n3,3\n", "", "f 1 1|f 2 2|f 3 3|f 5 5|f 9 9");
