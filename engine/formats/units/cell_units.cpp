@@ -48,8 +48,8 @@ std::size_t lengthOfNumber(std::string_view text)
 /// Units that are taken off a cell though they convert to nothing. A bare degree may be an angle or a temperature.
 bool isUnitWithoutQuantity(std::string_view text)
 {
-    constexpr auto units = std::to_array<std::string_view>(
-        {"°", "º", "deg", "dB", "dBA", "dB(A)", "dBFS", "‰", "var", "kvar", "Ah", "mAh", "NTU", "bpm", "fps"});
+    constexpr auto units =
+        std::to_array<std::string_view>({"°", "º", "deg", "dB", "dBA", "dB(A)", "dBFS", "‰", "NTU", "bpm", "fps"});
     return std::ranges::count(units, text) > 0;
 }
 

@@ -4,6 +4,7 @@
 #include "engine/formats/units/unit_text.h"
 
 #include <algorithm>
+#include <array>
 #include <unordered_map>
 
 namespace tidemark {
@@ -67,6 +68,20 @@ void readSuffix(std::string_view name, NamedUnit& named)
     }
 }
 
+/// Whether a letter may be a unit under a name that does not suggest its quantity. "Temp (W)" is no power.
+bool mayFit(Quantity quantity, const UnitHints& hints)
+{
+    using enum Quantity;
+    if (quantity == Temperature) { // Nearly anything has one, so "Power supply (C)" may be a temperature.
+        return !hints.suggest(None);
+    }
+    // Words such as "battery", "load" and "consumption" go with all of these.
+    constexpr auto metered = std::to_array({Power, Energy, Voltage, Current, Volume, Mass});
+    const auto isSuggested = [&](Quantity each) { return hints.suggest(each); };
+    return !hints.any() || (std::ranges::count(metered, quantity) > 0 && std::ranges::any_of(metered, isSuggested) &&
+                            !isSuggested(None) && !isSuggested(Temperature));
+}
+
 void readBrackets(std::string_view name, NamedUnit& named)
 {
     const auto at = static_cast<std::size_t>(named.tag.data() - name.data());
@@ -78,11 +93,9 @@ void readBrackets(std::string_view name, NamedUnit& named)
         (square && !hints.suggest(Quantity::None))) {
         return;
     }
-    // Nearly anything has a temperature, so "Power supply (C)" may be one, but "Temp (W)" is no power.
-    const bool fits = named.unit.quantity() == Quantity::Temperature ? !hints.suggest(Quantity::None) : !hints.any();
     named.unit.doubtful = true;
     const bool mayBePeriod = named.unit.quantity() == Quantity::Interval && named.tag.size() > 2; // Or a minimum.
-    named.unit = fits && !mayBePeriod ? named.unit : Unit();
+    named.unit = mayFit(named.unit.quantity(), hints) && !mayBePeriod ? named.unit : Unit();
 }
 
 /// Whether the tag is like those that tell columns apart, and is not known to be a unit.

@@ -25,9 +25,15 @@ constexpr auto wordsOfQuantities = [] {
         {Interval, "duration,latency,time,delay,elapsed,period,interval, rtt , ping "},
         {Frequency, "freq,clock"},
         {Power, "power,pwr,watt,load,demand"},
+        {ApparentPower, "power,pwr,load,demand,apparent"},
+        {ReactivePower, "power,pwr,reactive"},
         {Energy, "energy,consum,yield,usage"},
+        {ApparentEnergy, "energy,apparent"},
+        {ReactiveEnergy, "energy,reactive"},
         {Voltage, "volt,batt, vcc "},
         {Current, "current, amp"},
+        {Charge, "batt"},
+        {Force, " force ,thrust"},
         {DataSize, " mem ,memory,size,disk,storage, ram , rss "},
         {DataRate, "bandwidth,throughput,bitrate,download,upload,speed"},
         {Percentage, "humid, rh "},
@@ -91,7 +97,10 @@ Unit UnitHints::unitOf(std::string_view spelling) const
                                                       {"mb", Quantity::DataSize, "MB"},
                                                       {"gb", Quantity::DataSize, "GB"},
                                                       {"ms", Quantity::Speed, "m/s"},
-                                                      {"k", Quantity::Temperature, "K"}});
+                                                      {"k", Quantity::Temperature, "K"},
+                                                      {"ah", Quantity::Charge, "Ah"},
+                                                      {"va", Quantity::ApparentPower, "VA"},
+                                                      {"n", Quantity::Force, "newton"}});
     Unit unit = Unit::spelled(spelling);
     for (const Meaning& meaning : meanings) {
         if (suggest(meaning.under) && !(unit && suggest(unit.quantity())) && sameName(spelling, meaning.spelling) &&
@@ -106,9 +115,9 @@ Unit UnitHints::unitOf(std::string_view spelling) const
 bool hasOtherMeanings(std::string_view spelling)
 {
     constexpr auto words = std::to_array<std::string_view>(
-        {"in",   "min",  "us",     "pa",     "ma",     "bar",    "Bar",  "atm",  "ATM", "day", "Day",
-         "hour", "Hour", "minute", "Minute", "second", "Second", "yard", "Yard", "GB",  "MB",  "KW",
-         "VA",   "MW",   "GW",     "KM",     "KG",     "IN",     "In",   "Min",  "MIN"});
+        {"in",     "min",    "us",     "pa",     "ma",   "bar",  "Bar", "atm", "ATM", "day",    "Day",   "hour", "Hour",
+         "minute", "Minute", "second", "Second", "yard", "Yard", "GB",  "MB",  "KW",  "VA",     "MW",    "GW",   "KM",
+         "KG",     "IN",     "In",     "Min",    "MIN",  "var",  "Var", "VAR", "AH",  "newton", "Newton"});
     return (spelling.size() == 1 && std::isalpha(static_cast<unsigned char>(spelling.front())) != 0) ||
            std::ranges::count(words, spelling) > 0;
 }

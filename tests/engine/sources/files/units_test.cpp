@@ -92,6 +92,14 @@ private slots:
                                                                {1, "cfs", "L/s", 28.316847},
                                                                {1, "gal", "L", 3.7854118},
                                                                {1, "kWh", "MJ", 3.6},
+                                                               {2500, "mAh", "Ah", 2.5},
+                                                               {1.5, "kVAr", "var", 1500},
+                                                               {2, "kVARh", "varh", 2000},
+                                                               {2, "KVA", "VA", 2000},
+                                                               {1, "MOhm", "kΩ", 1000},
+                                                               {50, "uT", "nT", 50000},
+                                                               {120, "nSv/h", "µSv/h", 0.12},
+                                                               {1, "kN", "lbf", 224.80894},
                                                                {1, "GiB", "MiB", 1024},
                                                                {8, "Mbps", "MB/s", 1},
                                                                {1, "lb", "oz", 16},
@@ -122,6 +130,11 @@ private slots:
                                                                         {"Baro (MB)", "hPa"},
                                                                         {"Temp (N) (°C)", "°C"},
                                                                         {"p_hPa", "hPa"},
+                                                                        {"Battery (A)", "A"},
+                                                                        {"Consumption (W)", "W"},
+                                                                        {"battery_mAh", "mAh"},
+                                                                        {"Thrust (N)", "newton"},
+                                                                        {"Battery temp (A)", ""},
                                                                         {"temp_in", ""},
                                                                         {"Temp (min)", ""},
                                                                         {"Temp (W)", ""},
@@ -144,6 +157,8 @@ private slots:
         add("two units", "time,t\n1,21.5°C\n2,48.65 °F\n", "", "f 1 21.5|f 2 9.25", "in °F are converted to °C");
         add("a decimal comma", "time;v\n1;12,5 m/s\n2;36 km/h\n", "", "f 1 12.5|f 2 10", "converted");
         add("apparent power", "time,v\n1,12 kVA\n2,900 VA\n", "", "f 1 12|f 2 0.9", "converted");
+        add("charge", "time,v\n1,2 Ah\n2,900 mAh\n", "", "f 1 2|f 2 0.9", "converted");
+        add("real and apparent power", "time,v\n1,12 kW\n2,13 kVA\n", "", "", "do not convert");
         add("ending in a digit", "time,v\n1,2 m3\n2,500 L\n", "", "f 1 2|f 2 0.5", "converted");
         add("a currency", "time,v\n1,$12.50\n2,-$3\n", "", "f 1 12.5|f 2 -3");
         add("two currencies", "time,v\n1,$12.50\n2,3 €\n", "", "", "do not convert");
