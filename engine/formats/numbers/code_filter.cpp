@@ -1,6 +1,7 @@
 #include "engine/formats/numbers/code_filter.h"
 
 #include "engine/core/text.h"
+#include "engine/formats/note_marks.h"
 
 #include <fmt/format.h>
 
@@ -8,12 +9,6 @@
 #include <utility>
 
 namespace tidemark {
-namespace {
-
-constexpr std::string_view noteOfCode = "counts as missing, since no other reading is near it; if it is a reading, "
-                                        "give --missing none";
-
-} // namespace
 
 CodeFilter::CodeFilter(const ColumnChoice& choice, Medium medium, RowSink& sink) : CodeFilter(choice, medium, sink, {})
 {
@@ -24,11 +19,6 @@ CodeFilter::CodeFilter(const ColumnChoice& choice, Medium medium, RowSink& sink,
       m_isOn(std::ranges::none_of(choice.missing, [](const std::string& code) { return sameName(code, "none"); })),
       m_highestCode(medium == Medium::File ? -99.9 : -999), m_judge(std::move(judge))
 {
-}
-
-bool CodeFilter::isItsNote(std::string_view message)
-{
-    return message.ends_with(noteOfCode);
 }
 
 void CodeFilter::row(const Row& row)
@@ -60,7 +50,7 @@ bool CodeFilter::isCode(double reading)
         return false;
     }
     if (m_told.insert(reading).second) {
-        m_sink.note(fmt::format("{} {}", reading, noteOfCode));
+        m_sink.note(fmt::format("{}{}", reading, missingCodeMark));
     }
     return true;
 }

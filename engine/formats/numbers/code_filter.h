@@ -28,9 +28,6 @@ public:
     void badRow(std::size_t line, std::string_view cause) override { m_sink.badRow(line, cause); }
     void note(const std::string& message) override { m_sink.note(message); }
 
-    /// Whether this is the note that tells of a code.
-    static bool isItsNote(std::string_view message);
-
 private:
     void passWithoutCodes(const Row& row);
     bool isCode(double reading);

@@ -1,6 +1,7 @@
 #include "engine/formats/records/record_rows.h"
 
 #include "engine/core/text.h"
+#include "engine/formats/note_marks.h"
 #include "engine/formats/time/time_columns.h"
 
 #include <fmt/format.h>
@@ -190,7 +191,7 @@ void RecordRows::skipOtherKind(std::size_t line)
     constexpr std::size_t worthANote = 20;
     if (m_sparse) {
         if (!m_anyRow && m_medium != Medium::File && ++m_otherKinds == worthANote) {
-            m_sink.note(fmt::format("warning: no line has had {} yet; {}", inQuotes(m_layout.values.front()),
+            m_sink.note(fmt::format("{}no line has had {} yet; {}", warningMark, inQuotes(m_layout.values.front()),
                                     listColumns(m_layout.columns)));
         }
         return;
@@ -377,8 +378,8 @@ void RecordRows::noteWhatIsLacking()
 {
     for (std::size_t path = 0; path < m_stationAt && !m_eitherValueName; ++path) {
         if (!m_seen[path]) {
-            m_sink.note(
-                fmt::format("warning: no line has {}; {}", inQuotes(m_paths[path]), listColumns(m_layout.columns)));
+            m_sink.note(fmt::format("{}no line has {}; {}", warningMark, inQuotes(m_paths[path]),
+                                    listColumns(m_layout.columns)));
         }
     }
     if (!m_anyNamed && !m_roles.oneStation) {

@@ -1,5 +1,7 @@
 #include "engine/formats/units/leading_units.h"
 
+#include "engine/formats/note_marks.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -120,10 +122,10 @@ UnitTurn::Answer UnitTurn::settle(Unit unit, std::string_view input, const std::
     if (leader.unit.number == unit.number || !m_seat->told.insert(unit.number).second) {
         return {leader.unit, {}};
     }
-    return {leader.unit, fmt::format("{} in {} are converted to {}, {}",
-                                     unit.difference || leader.unit.difference ? "differences" : "readings",
-                                     unit.symbol(), leader.unit.symbol(),
-                                     leader.input == input ? "its first unit" : "the unit of " + leader.input)};
+    return {leader.unit,
+            fmt::format("{} in {}{}{}, {}", unit.difference || leader.unit.difference ? "differences" : "readings",
+                        unit.symbol(), conversionMark, leader.unit.symbol(),
+                        leader.input == input ? "its first unit" : "the unit of " + leader.input)};
 }
 
 void UnitTurn::pass() const

@@ -1,6 +1,7 @@
 #include "engine/sources/files/raw_stream.h"
 
 #include "engine/core/input_error.h"
+#include "engine/formats/note_marks.h"
 #include "engine/formats/numbers/missing_codes.h"
 #include "engine/sources/files/data_files.h"
 #include "engine/sources/files/raw_layout.h"
@@ -188,8 +189,9 @@ private:
         }
         if (m_layout->count && bytes.size() < m_block.size() && !m_log->stopping() &&
             !std::exchange(m_endedEarly, true)) {
-            m_log->report(SourceNote{fmt::format("{}: warning: --count is {}, and it ended after {} values", m_name,
-                                                 *m_layout->count, m_first + bytes.size() / m_layout->type->bytes)});
+            m_log->report(
+                SourceNote{fmt::format("{}: {}--count is {}, and it ended after {} values", m_name, warningMark,
+                                       *m_layout->count, m_first + bytes.size() / m_layout->type->bytes)});
         }
     }
 

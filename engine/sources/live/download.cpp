@@ -2,6 +2,7 @@
 
 #include "engine/core/input_error.h"
 #include "engine/core/overloaded.h"
+#include "engine/formats/note_marks.h"
 #include "engine/net/link_error.h"
 #include "engine/sources/files/file_contents.h"
 #include "engine/sources/files/file_stream.h"
@@ -100,11 +101,11 @@ void Download::skipped(const std::string& message)
 /// Only warnings, missing-value codes and conversions are passed on here, because the layout carries the other notes.
 void Download::passOnWarning(std::string_view note)
 {
-    if (const std::size_t warning = note.find("warning: "); warning != std::string::npos && m_output.delivered() == 0) {
+    if (const std::size_t warning = note.find(warningMark); warning != std::string::npos && m_output.delivered() == 0) {
         m_output.note(std::string(note.substr(warning)));
-    } else if (CodeFilter::isItsNote(note) && m_badRows.isNew(note)) {
+    } else if (note.ends_with(missingCodeMark) && m_badRows.isNew(note)) {
         m_output.note(std::string(note.substr(note.rfind(": ") + 2)));
-    } else if (note.find(" are converted to ") != std::string::npos) {
+    } else if (note.find(conversionMark) != std::string::npos) {
         m_output.report(SourceNote{renamed(std::string(note), m_output.title())});
     }
 }
