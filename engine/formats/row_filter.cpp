@@ -3,6 +3,7 @@
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
 #include "engine/formats/name_check.h"
+#include "engine/formats/numbers/written_number.h"
 #include "engine/formats/undecoded.h"
 
 #include <fmt/format.h>
@@ -20,13 +21,8 @@ bool sameValue(std::string_view a, std::string_view b)
     if (a == b || (!hasMark(a) && !hasMark(b))) {
         return a == b;
     }
-    const auto numberOf = [](std::string_view text) {
-        std::string pointed(text);
-        std::ranges::replace(pointed, ',', '.');
-        return parseNumber(pointed);
-    };
-    const std::optional<double> number = numberOf(a);
-    return number && number == numberOf(b);
+    const std::optional<double> number = parseWithEitherMark(a);
+    return number && number == parseWithEitherMark(b);
 }
 
 } // namespace

@@ -118,4 +118,11 @@ WrittenNumber::WrittenNumber(std::string_view text)
     withComma = withMark(',');
 }
 
+std::optional<double> parseWithEitherMark(std::string_view text)
+{
+    std::string pointed(text);
+    std::ranges::replace(pointed, ',', '.');
+    return parseNumber(pointed);
+}
+
 } // namespace tidemark

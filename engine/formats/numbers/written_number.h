@@ -17,4 +17,7 @@ struct WrittenNumber {
     std::optional<double> withComma;
 };
 
+/// A plain number whose decimal mark is a point or a comma.
+std::optional<double> parseWithEitherMark(std::string_view text);
+
 } // namespace tidemark

@@ -1,32 +1,23 @@
 #include "engine/formats/time/day_counts.h"
 
 #include "engine/core/text.h"
+#include "engine/formats/numbers/written_number.h"
 
 #include <algorithm>
 #include <cmath>
 
 namespace tidemark {
-namespace {
-
-std::optional<double> countIn(std::string_view text)
-{
-    std::string pointed(text);
-    std::ranges::replace(pointed, ',', '.');
-    return parseNumber(pointed);
-}
-
-} // namespace
 
 bool isDayCount(std::string_view text)
 {
-    const double days = text.starts_with('0') ? 0 : countIn(text).value_or(0);
+    const double days = text.starts_with('0') ? 0 : parseWithEitherMark(text).value_or(0);
     return days >= 10'000 && days <= 80'000;
 }
 
 std::optional<Time> readDayCount(std::string_view text)
 {
     using namespace std::chrono;
-    const std::optional<double> count = countIn(text);
+    const std::optional<double> count = parseWithEitherMark(text);
     if (!count || *count < 0 || *count > 130'000) {
         return std::nullopt;
     }
@@ -49,7 +40,7 @@ bool mayCountDays(std::span<const std::string> times)
 {
     std::vector<double> counts;
     for (const std::string& text : times) {
-        if (const std::optional<double> count = countIn(text)) {
+        if (const std::optional<double> count = parseWithEitherMark(text)) {
             counts.push_back(*count);
         }
     }

@@ -32,16 +32,15 @@ bool holdsValue(const SheetRows::Cell& cell)
     return looksLikeValue(cell.text);
 }
 
-std::string namesOfSheets(const std::vector<Sheet>& sheets, auto isNamed)
+ColumnNames namesOfSheets(const std::vector<Sheet>& sheets, auto isNamed)
 {
-    constexpr std::size_t mostShown = 12;
-    std::vector<std::string> names;
+    ColumnNames names;
     for (const Sheet& sheet : sheets) {
-        if (isNamed(sheet) && names.size() <= mostShown) {
-            names.push_back(names.size() < mostShown ? inQuotes(sheet.name) : "...");
+        if (isNamed(sheet)) {
+            names.push_back(sheet.name);
         }
     }
-    return fmt::format("{}", fmt::join(names, ", "));
+    return names;
 }
 
 /// Whether some text in the XML starts like "7,5". A stored number has no comma, so the XML need not be parsed.
@@ -113,7 +112,7 @@ public:
             return m_sheets[number - 1];
         }
         throw NotData(fmt::format("no sheet {}; --sheet takes {}", inQuotes(wanted),
-                                  namesOfSheets(m_sheets, [](const Sheet&) { return true; })));
+                                  listInQuotes(namesOfSheets(m_sheets, [](const Sheet&) { return true; }))));
     }
 
     const Sheet& onlySheetWithData()
@@ -128,15 +127,16 @@ public:
         }
         const auto isRival = [&](const Sheet& sheet) { return sheet.holds == best->holds; };
         if (std::ranges::count_if(m_sheets, isRival) > 1) {
-            throw InputError("several sheets have data; choose one with --sheet: " + namesOfSheets(m_sheets, isRival));
+            throw InputError("several sheets have data; choose one with --sheet: " +
+                             listInQuotes(namesOfSheets(m_sheets, isRival)));
         }
         return *best;
     }
 
     std::string noteOnOthers(const Sheet& read) const
     {
-        const std::string others = namesOfSheets(
-            m_sheets, [&](const Sheet& sheet) { return &sheet != &read && sheet.holds != Sheet::Holds::Nothing; });
+        const std::string others = listInQuotes(namesOfSheets(
+            m_sheets, [&](const Sheet& sheet) { return &sheet != &read && sheet.holds != Sheet::Holds::Nothing; }));
         return others.empty()
                    ? others
                    : fmt::format("the sheet {} is read (see --sheet); these are hidden or have no numbers: {}",
