@@ -35,6 +35,9 @@ struct Alert {
     bool operator==(const Alert&) const = default;
 };
 
+/// The cause of an alert about a live source that is lost. Its value is a number of seconds.
+inline constexpr std::string_view lostSourceCause = "source";
+
 /// A window lists only the last so many alerts.
 inline constexpr std::size_t mostAlertsListed = 5000;
 

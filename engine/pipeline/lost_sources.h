@@ -9,9 +9,6 @@
 
 namespace tidemark {
 
-/// The cause of the alerts that LostSources raises.
-inline constexpr std::string_view lostSourceCause = "source";
-
 /// Raises one alert when a live source that has given updates fails, cannot reach its peer, or falls quiet. It alerts
 /// anew once updates have come again.
 class LostSources {

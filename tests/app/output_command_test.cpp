@@ -111,6 +111,18 @@ private slots:
         QCOMPARE(m_folder.read("again.jsonl"), first + first);
     }
 
+    void aConvertedRecordingsAlertsNameTheirUnit()
+    {
+        m_folder.write("boston.csv", "time,temp (°F)\n1,41\n2,68\n");
+        m_folder.write("oslo.csv", "time,temp (°C)\n1,4\n");
+        QCOMPARE(shell("$T run boston.csv --check range=0,50 --alert 'p50 > 60' --record boston.tidemark").status, 0);
+        QCOMPARE(shell("$T run oslo.csv boston.tidemark --check range=off --alerts converted.jsonl").status, 0);
+        const QByteArray alerts = m_folder.read("converted.jsonl");
+        QVERIFY2(alerts.contains(R"("station":"boston","value":20,)"), alerts);
+        QVERIFY2(alerts.contains("boston reads 68, outside 0 to 50 (as recorded, with readings in °F)"), alerts);
+        QVERIFY2(alerts.contains(R"("value":68,"flag":3,"rule":"p50 > 60")"), alerts);
+    }
+
     void aFailedOutputIsToldAndCostsNoOther()
     {
         const Outcome run = shell("$T run sea.jsonl --check range=0,50 --alerts /dev/full --summary failed.json");

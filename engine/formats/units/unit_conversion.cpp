@@ -54,7 +54,7 @@ std::shared_ptr<const cv_converter> converterBetween(Unit from, Unit to)
 
 } // namespace
 
-UnitConversion::UnitConversion(Unit from, Unit to)
+UnitConversion::UnitConversion(Unit from, Unit to) : m_from(from)
 {
     if (from.number != to.number) {
         m_converter = converterBetween(from, to);

@@ -17,12 +17,14 @@ public:
     UnitConversion(Unit from, Unit to);
 
     bool changesReadings() const { return m_converter != nullptr; }
+    Unit from() const { return m_from; }
 
     /// The result fits a float32 if the reading does, and otherwise has 15 digits.
     double operator()(double reading) const;
     void apply(std::span<double> readings) const;
 
 private:
+    Unit m_from;
     std::shared_ptr<const cv_converter> m_converter;
     /// What 0 becomes, less the zero that differences ignore.
     double m_ignoredOffset = 0;

@@ -3,6 +3,18 @@
 #include <utility>
 
 namespace tidemark {
+namespace {
+
+/// The values of a station's check are readings. A rule's may be anything, so it stays as the rule's own limit does.
+void convertAlert(Alert& alert, const UnitConversion& conversion)
+{
+    for (Alert::Case& one : alert.cases) {
+        one.value = alert.byRule || alert.cause == lostSourceCause ? one.value : conversion(one.value);
+    }
+    alert.message += " (as recorded, with readings in " + std::string(conversion.from().symbol()) + ')';
+}
+
+} // namespace
 
 MergedStreams::MergedStreams(const Streams& streams, SourceOutput& output, std::vector<std::size_t> windows,
                              std::vector<UnitConversion> conversions)
@@ -150,7 +162,12 @@ void MergedStreams::read(ReadingRoom room)
 std::optional<Attachment> MergedStreams::attachment()
 {
     const auto& [step, stream] = m_queue.top();
-    return step.kind == StepKind::Alert || isOnePlainStream() ? m_streams[stream]->attachment() : std::nullopt;
+    std::optional<Attachment> found =
+        step.kind == StepKind::Alert || isOnePlainStream() ? m_streams[stream]->attachment() : std::nullopt;
+    if (found && m_conversions[stream].changesReadings()) {
+        convertAlert(std::get<Alert>(*found), m_conversions[stream]);
+    }
+    return found;
 }
 
 void MergedStreams::pop()
