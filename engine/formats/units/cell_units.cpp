@@ -3,6 +3,7 @@
 #include "engine/core/text.h"
 #include "engine/formats/numbers/accounting_signs.h"
 #include "engine/formats/units/measured_cell.h"
+#include "engine/formats/units/unit_text.h"
 
 #include <algorithm>
 #include <array>
@@ -71,6 +72,9 @@ bool isMeasuredCell(std::string_view cell)
     const std::size_t end = lengthOfNumber(cell);
     const std::string_view unit = trimmed(cell.substr(end));
     const bool degrees = (unit == "C" || unit == "F") && cell.find_first_of(".,") != std::string_view::npos;
+    if (unit.starts_with('[')) {
+        return end > 0 && Unit::spelled(withoutBrackets(unit));
+    }
     return end > 0 && unit.find(':') == std::string_view::npos && !unit.empty() && Unit::spelled(unit) &&
            (!hasOtherMeanings(unit) || unit == "W" || unit == "V" || unit == "m" || degrees);
 }
@@ -105,7 +109,11 @@ Unit CellUnits::lookUp(std::string_view spelling)
         m_lastSpelling = spelling;
         // The marks that a spelling may have within it would make units of "5.m" and "3_d".
         const bool marked = std::string_view("._^*").find(spelling.front()) != std::string_view::npos;
-        m_lastUnit = marked ? Unit() : m_hints.unitOf(spelling);
+        const std::string_view bare = spelling.starts_with('[') ? withoutBrackets(spelling) : spelling;
+        m_lastUnit = marked ? Unit() : m_hints.unitOf(bare);
+        // A workbook's style may show "m" for millions.
+        m_lastUnit.doubtful =
+            m_lastUnit && bare != spelling && hasOtherMeanings(bare) && !m_hints.suggest(m_lastUnit.quantity());
     }
     return m_lastUnit;
 }

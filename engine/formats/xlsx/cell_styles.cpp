@@ -1,6 +1,7 @@
 #include "engine/formats/xlsx/cell_styles.h"
 
 #include "engine/core/text.h"
+#include "engine/formats/units/unit.h"
 #include "engine/formats/xlsx/xml_part.h"
 
 #include <QRegularExpression>
@@ -32,12 +33,39 @@ StyleKind kindOfBuiltIn(int id)
     return within(14, 17) || within(27, 36) || within(50, 58) || within(71, 81) ? StyleKind::Date : StyleKind::Number;
 }
 
+/// The unit in the text that a code such as `0.0 "kWh"` or `[$€-407]0.00` shows beside a number.
+std::string unitOfCode(const QString& code)
+{
+    static const QRegularExpression part(R"re((?|"([^"]*)"|\\(.)|\[\$([^\]-]*)[^\]]*\])|[_*].|\[[^\]]*\]|general|)re"
+                                         R"re([#0?](?:[#0?.,/ ]*[#0?])?(?:/\d+|e[+-]0+)?\.?(,*)|;.*|(.))re",
+                                         QRegularExpression::CaseInsensitiveOption);
+    QString text;
+    qsizetype thousands = 0;
+    for (QRegularExpressionMatchIterator parts = part.globalMatch(code); parts.hasNext();) {
+        const QRegularExpressionMatch match = parts.next();
+        if (match.captured(3) == u"%") { // It shows a hundred times the stored number.
+            return {};
+        }
+        text += match.captured(1) + match.captured(3);
+        thousands += match.capturedLength(2);
+    }
+    static const QRegularExpression marksAround(R"(^[\s+.(\[-]+|[\s)\]]+$)",
+                                                QRegularExpression::UseUnicodePropertiesOption);
+    text.remove(marksAround);
+    // Each comma after the digits divides by 1,000, so `0.0, "kW"` shows a number of watts.
+    if (const QString prefixes = "kMGT"; thousands > 0) {
+        const qsizetype power = text.isEmpty() ? 0 : prefixes.indexOf(text.front()) + 1;
+        text = power < thousands ? QString() : prefixes.left(power - thousands).right(1) + text.sliced(1);
+    }
+    const std::string unit = text.toStdString();
+    return Unit::spelled(unit) ? unit : std::string();
+}
+
 CellStyle styleOfCode(QString code)
 {
-    constexpr qsizetype longestCode = 255;
     // Texts, escaped characters, colours and locales may hold any letter.
     static const QRegularExpression literal(R"("[^"]*"|[\\_*].|\[(?![hms]+\])[^\]]*\]|general|am/pm|a/p)");
-    code = code.left(longestCode).toLower().remove(literal).section(u';', 0, 0);
+    code = code.toLower().remove(literal).section(u';', 0, 0);
     if (code.size() > 1 && code.count(u'0') == code.size()) {
         return {StyleKind::Number, static_cast<std::size_t>(code.size())};
     }
@@ -85,13 +113,16 @@ std::string textOfDays(double days, StyleKind kind, bool countsFrom1904)
 
 std::vector<CellStyle> readCellStyles(XmlPart& styles)
 {
+    constexpr qsizetype longestCode = 255;
     constexpr std::size_t mostStyles = 1 << 20;
     std::map<int, CellStyle> custom;
     std::vector<CellStyle> all;
     while (styles.enterChild()) {
         if (styles.is(u"numFmts")) {
             for (; styles.enterChild(u"numFmt"); styles.leave()) {
-                custom[styles.attribute(u"numFmtId").toUShort()] = styleOfCode(styles.attribute(u"formatCode"));
+                const QString code = styles.attribute(u"formatCode").left(longestCode);
+                CellStyle& style = custom[styles.attribute(u"numFmtId").toUShort()] = styleOfCode(code);
+                style.unit = style.kind == StyleKind::Number ? unitOfCode(code) : "";
             }
         } else if (styles.is(u"cellXfs")) {
             for (; styles.enterChild(u"xf"); styles.leave()) {
@@ -108,7 +139,7 @@ std::vector<CellStyle> readCellStyles(XmlPart& styles)
     return all;
 }
 
-std::string textOfNumber(std::string_view stored, CellStyle style, bool countsFrom1904)
+std::string textOfNumber(std::string_view stored, const CellStyle& style, bool countsFrom1904)
 {
     constexpr double daysToYear10000 = 2'958'466;
     const std::optional<double> number = parseNumber(stored);

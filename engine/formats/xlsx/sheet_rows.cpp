@@ -58,6 +58,11 @@ std::size_t columnOfPlace(const QString& place)
     return column;
 }
 
+bool isNumberType(const QString& type)
+{
+    return type.isEmpty() || type == u"n";
+}
+
 bool startsLikeNumber(std::string_view text)
 {
     text = trimmed(text);
@@ -123,17 +128,19 @@ void SheetRows::readCells()
             failAsDamagedWorkbook("a row is too long, or its cells are out of order");
         }
         last = column;
-        if (std::string text = readCell(); !trimmed(text).empty()) {
-            bytes += text.size();
-            m_cells.push_back({column - 1, std::move(text)});
+        if (Cell cell = readCell(column - 1); !trimmed(cell.text).empty()) {
+            bytes += cell.text.size();
+            m_cells.push_back(std::move(cell));
         }
     }
 }
 
-std::string SheetRows::readCell()
+SheetRows::Cell SheetRows::readCell(std::size_t column)
 {
+    static const CellStyle general;
     const QString type = m_xml.attribute(u"t");
-    const std::size_t style = m_xml.attribute(u"s").toUInt();
+    const std::size_t place = m_xml.attribute(u"s").toUInt();
+    const CellStyle& style = place < m_context.styles.size() ? m_context.styles[place] : general;
     QString value;
     bool isFormula = false;
     while (m_xml.enterChild()) {
@@ -147,20 +154,18 @@ std::string SheetRows::readCell()
         }
     }
     if (isFormula && type != u"str" && (value.isEmpty() || (m_context.awaitsCalculation && value == u"0"))) {
-        return "a formula without its result: recalculate and save the file";
+        return {column, "a formula without its result: recalculate and save the file"};
     }
-    return textOf(type, value, style);
+    return {column, textOf(type, value, style), isNumberType(type) ? std::string_view(style.unit) : std::string_view()};
 }
 
-std::string SheetRows::textOf(const QString& type, const QString& value, std::size_t style) const
+std::string SheetRows::textOf(const QString& type, const QString& value, const CellStyle& style) const
 {
     if (value.isEmpty()) {
         return {};
     }
-    if (type.isEmpty() || type == u"n") {
-        const std::string text =
-            textOfNumber(inOneLine(value), style < m_context.styles.size() ? m_context.styles[style] : CellStyle(),
-                         m_context.countsFrom1904);
+    if (isNumberType(type)) {
+        const std::string text = textOfNumber(inOneLine(value), style, m_context.countsFrom1904);
         return m_context.decimalComma || m_context.strings.showDecimalComma() ? withClearPoint(text) : text;
     }
     if (type == u"s") {

@@ -37,6 +37,8 @@ public:
         /// From 0.
         std::size_t column = 0;
         std::string text;
+        /// That of a number's style.
+        std::string_view unit = {};
     };
 
     SheetRows(ByteSource& bytes, const CellContext& context);
@@ -50,8 +52,8 @@ public:
 
 private:
     void readCells();
-    std::string readCell();
-    std::string textOf(const QString& type, const QString& value, std::size_t style) const;
+    Cell readCell(std::size_t column);
+    std::string textOf(const QString& type, const QString& value, const CellStyle& style) const;
 
     XmlPart m_xml;
     const CellContext& m_context;

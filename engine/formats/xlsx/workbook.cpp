@@ -2,8 +2,7 @@
 
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
-#include "engine/formats/table/table_shape.h"
-#include "engine/formats/xlsx/sheet_rows.h"
+#include "engine/formats/xlsx/sheet_text.h"
 
 #include <fmt/format.h>
 
@@ -26,11 +25,6 @@ struct Sheet {
     bool hidden = false;
     Holds holds = Holds::Nothing;
 };
-
-bool holdsValue(const SheetRows::Cell& cell)
-{
-    return looksLikeValue(cell.text);
-}
 
 ColumnNames namesOfSheets(const std::vector<Sheet>& sheets, auto isNamed)
 {
@@ -234,108 +228,6 @@ private:
     CellContext m_context;
 };
 
-void appendSheetCell(std::string& line, const std::string& text, bool mustQuote)
-{
-    if (!mustQuote && text.find_first_of(",;|\"") == std::string::npos) {
-        line += text;
-        return;
-    }
-    line += '"';
-    for (const char c : text) {
-        line.append(c == '"' ? 2 : 1, c);
-    }
-    line += '"';
-}
-
-class SheetText final : public ByteSource {
-public:
-    SheetText(std::unique_ptr<Workbook> book, const std::string& part, std::shared_ptr<UnpackLimit> limit)
-        : m_book(std::move(book)), m_zip(m_book->find(part, limit)), m_bytes(m_zip->openMember()),
-          m_rows(*m_bytes, m_book->context()), m_limit(std::move(limit))
-    {
-    }
-
-private:
-    struct Line {
-        std::size_t number = 0;
-        std::size_t cells = 0;
-        std::string text;
-    };
-
-    std::size_t fill(std::span<char> room) override
-    {
-        if (m_given == m_text.size()) {
-            m_text.clear();
-            m_given = 0;
-            addLines();
-        }
-        const std::size_t size = m_text.copy(room.data(), room.size(), m_given);
-        m_given += size;
-        return size;
-    }
-
-    double shareFilled() const override { return m_bytes->share(); }
-
-    /// A sheet leaves out empty cells, and all lines of a table must have as many. So they are filled up to the widest.
-    void addLines()
-    {
-        constexpr std::size_t linesAtOnce = 64;
-        std::vector<Line> lines;
-        for (std::size_t bytes = 0; lines.size() < linesAtOnce && bytes < (1U << 20) && m_rows.next();) {
-            bytes += lines.emplace_back(currentLine()).text.size();
-            m_width = std::max(m_width, lines.back().cells);
-        }
-        for (const Line& line : lines) {
-            // The byte-order mark overrides --encoding.
-            m_text.append(m_lastNumber == 0 ? "\xef\xbb\xbf" : "").append(line.number - m_lastNumber - 1, '\n');
-            m_text.append(line.text).append(m_width - line.cells, ',').push_back('\n');
-            m_lastNumber = line.number;
-        }
-        m_limit->count(m_text.size());
-        if (lines.empty()) {
-            m_bytes->skipRest();
-        }
-    }
-
-    /// A remark or a sum beside a row, beyond a column that has been empty from the top, is no part of the table.
-    std::span<const SheetRows::Cell> withoutMargin(std::span<const SheetRows::Cell> cells)
-    {
-        if (!m_hasHeader) {
-            m_hasHeader = cells.size() > 1 && std::ranges::none_of(cells, holdsValue);
-            return cells;
-        }
-        const auto beyond = std::ranges::lower_bound(cells, m_width, {}, &SheetRows::Cell::column);
-        const bool isMargin =
-            beyond != cells.end() && beyond->column > m_width && std::any_of(cells.begin(), beyond, holdsValue);
-        return isMargin ? std::span(cells.begin(), beyond) : cells;
-    }
-
-    Line currentLine()
-    {
-        const std::span<const SheetRows::Cell> cells = withoutMargin(m_rows.cells());
-        // A station such as "#2" starts no comment.
-        const bool looksLikeComment = cells.front().text.starts_with('#') && cells.size() > 1;
-        Line line{m_rows.number(), 1, {}};
-        for (const SheetRows::Cell& cell : cells) {
-            line.text.append(cell.column + 1 - line.cells, ',');
-            line.cells = cell.column + 1;
-            appendSheetCell(line.text, cell.text, looksLikeComment && cell.column == 0);
-        }
-        return line;
-    }
-
-    std::unique_ptr<Workbook> m_book;
-    std::unique_ptr<Archive> m_zip;
-    std::unique_ptr<ByteSource> m_bytes;
-    SheetRows m_rows;
-    std::shared_ptr<UnpackLimit> m_limit;
-    bool m_hasHeader = false;
-    std::size_t m_width = 0;
-    std::size_t m_lastNumber = 0;
-    std::string m_text;
-    std::size_t m_given = 0;
-};
-
 } // namespace
 
 bool isWorkbook(std::span<const Archive::Member> members)
@@ -345,11 +237,13 @@ bool isWorkbook(std::span<const Archive::Member> members)
 
 OpenSheet openSheet(const std::string& path, const ColumnChoice& choice, const std::shared_ptr<UnpackLimit>& limit)
 {
-    auto book = std::make_unique<Workbook>(path, choice.decimalComma, limit);
+    const auto book = std::make_shared<Workbook>(path, choice.decimalComma, limit);
     const Sheet& sheet = choice.sheet.empty() ? book->onlySheetWithData() : book->sheetNamed(choice.sheet);
     book->lookForDecimalCommas(sheet);
     OpenSheet open{nullptr, sheet.name, book->noteOnOthers(sheet)};
-    open.text = std::make_unique<SheetText>(std::move(book), sheet.part, limit);
+    const std::shared_ptr<Archive> zip = book->find(sheet.part, limit);
+    const auto owner = std::make_shared<std::pair<std::shared_ptr<Workbook>, std::shared_ptr<Archive>>>(book, zip);
+    open.text = createSheetText(owner, zip->openMember(), book->context(), choice, limit);
     return open;
 }
 

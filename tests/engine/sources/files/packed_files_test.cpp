@@ -130,6 +130,12 @@ private slots:
         add("points.xlsx", "points 1 1.204|points 2 998");
         add("inline.xlsx", "inline 1 1.204|inline 2 998|inline 3 1.5");
         add("commas.xlsx", "commas 1 1.204|commas 2 998|commas 3 1.5");
+        add("degrees.xlsx", "degrees 1 5|degrees 2 10|degrees 3 5|degrees 4 7", "°F are converted to °C");
+        add("energy.xlsx", "energy 1 2|energy 2 0.5|energy 3 3|energy 4 4", "Wh are converted to kWh");
+        add("phase.xlsx", "phase 1 2|phase 2 3|phase 3 0.5", "converted");
+        add("money.xlsx", "", "do not convert");
+        add("unitless.xlsx", "unitless 1 2|unitless 2 0.45|unitless 3 12000|unitless 4 3");
+        add("keys.xlsx?station=depth&where=height=2", "10 1 5");
         add("strict.xlsx", "strict 0 7.1");
         add("notes.xlsx", "a 2026-01-31T12:00:00 7.1", "hidden or have no numbers: \"About\", \"List\"");
         add("two.xlsx", "", "--sheet: \"Süd\", \"Nord\"");

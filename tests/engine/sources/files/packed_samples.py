@@ -166,6 +166,25 @@ def workbooks():
         sheet.write_formula("D3", "=1+1.5", style('[Red]0.0 "days"'), 2.5)
         sheet.write_formula("D4", "=1+2")
 
+    def with_units(name, rows):
+        with xlsxwriter.Workbook(name) as workbook:
+            sheet = workbook.add_worksheet()
+            for number, row in enumerate(rows):
+                for column, cell in enumerate(row):
+                    value, code = cell if isinstance(cell, tuple) else (cell, "General")
+                    sheet.write(number, column, value, workbook.add_format({"num_format": code}))
+
+    def series(name, *cells, header="value"):
+        with_units(name, [["time", header], *enumerate(cells, 1)])
+
+    series("degrees.xlsx", (5, '0.0 "°C"'), (50, r"0.0\°\F;[Red]\-0.0\°\F"), (41, 'General" F"'), (7, "0.0"))
+    series("energy.xlsx", (2, r'#,##0.0\ "kWh"'), (500, "0 Wh"), (3000, '0.0, "kWh"'), (4, '0,, "GWh"'))
+    series("phase.xlsx", (2, '0 "A"'), 3, (500, '0"mA"'), header="Phase 1")
+    series("money.xlsx", (2, '_("$"* #,##0.00_)'), (3, "#,##0.00 [$€-407]"))
+    series("unitless.xlsx", (2, '0 "kW"'), (0.45, "0%"), (12000, '0,"K"'), (3, '0 "pieces"'))
+    with_units("keys.xlsx", [["time", "depth", "height", "value"],
+                             [(1, '0 "s"'), (10, '0 "m"'), (2, '0 "m"'), (5, '0 "°C"')]])
+
     value = '<row><c t="inlineStr"><is><t>value</t><rPh><t>hint</t></rPh></is></c></row>'
     put("strict.xlsx", bare_book(value + "<row><c><v>7.0999999999999996</v></c></row>"))
     put("broken.xlsx", bare_book(value + "<row><c><v>1</v></row>"))
