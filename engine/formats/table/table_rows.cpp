@@ -71,7 +71,7 @@ TableRows::TableRows(const ParserSetup& setup, const TableShape& shape)
     }
     previewOtherColumns(shape);
     m_cells.previewWholeTimes(wholeTimes);
-    nameStations();
+    nameStations(shape.rows);
     describe(shape);
     if (shape.linesBefore > 0 && setup.medium == Medium::File) {
         m_layout.notes.insert(m_layout.notes.begin(),
@@ -163,7 +163,7 @@ void TableRows::describeTimes(const TableShape& shape, std::span<const std::stri
     m_cells.describeTimes(style);
 }
 
-void TableRows::nameStations()
+void TableRows::nameStations(std::span<const ColumnNames> firstRows)
 {
     m_stations = m_choice.wide ? namesOf(m_roles.values, m_layout.columns) : ColumnNames();
     std::unordered_set<std::string> seen;
@@ -172,6 +172,7 @@ void TableRows::nameStations()
             m_stations[i] += fmt::format(" (column {})", m_roles.values[i] + 1);
         }
     }
+    m_twins.join(m_stations, m_roles.values, firstRows, m_layout.notes);
 }
 
 void TableRows::describe(const TableShape& shape)
@@ -247,7 +248,7 @@ bool TableRows::adoptAsHeader(Cells cells)
     m_location = LocationColumns::find(columns);
     m_keys.clear();
     adoptUnits({});
-    nameStations();
+    nameStations({});
     return true;
 }
 
@@ -328,6 +329,9 @@ void TableRows::readKept(Cells cells, std::string_view line, std::size_t number)
     m_variables.check(cells);
     for (std::size_t i = 0; i < m_stations.size(); ++i) {
         try {
+            if (m_twins.isRepeat(i, cells)) {
+                continue;
+            }
             m_readings.clear();
             m_units.startRow();
             addValue(cells, i);

@@ -5,6 +5,7 @@
 #include "engine/formats/table/summary_rows.h"
 #include "engine/formats/table/table_variables.h"
 #include "engine/formats/text/cell_reader.h"
+#include "engine/formats/units/unit_twins.h"
 #include "engine/formats/units/value_units.h"
 
 #include <unordered_set>
@@ -41,7 +42,7 @@ private:
     void describeTimes(const TableShape& shape, std::span<const std::string_view> titles);
     bool isRowOfUnits(const ColumnNames& row) const;
     void describe(const TableShape& shape);
-    void nameStations();
+    void nameStations(std::span<const ColumnNames> firstRows);
     void readKept(Cells cells, std::string_view line, std::size_t number);
     void readHeldRows();
     void skipSummaries();
@@ -69,6 +70,7 @@ private:
     std::vector<std::size_t> m_filtered;
     /// In a wide table, one for each of the value columns.
     ColumnNames m_stations;
+    TwinColumns m_twins;
     Layout m_layout;
     /// The stems of the column names in lower case, by which a second header is recognised.
     std::unordered_set<std::string> m_keys;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/formats/units/unit_twins.h"
 #include "engine/sources/files/file_formats.h"
 #include "engine/sources/files/file_names.h"
 #include "engine/sources/files/read_ahead.h"
@@ -35,6 +36,7 @@ struct FileGroup {
     FileNames names;
     /// If set, it gives the station for such a name, which another source may have taken.
     ClaimName claim;
+    TwinNames wideStations;
     FileCodes codes;
     /// The first input whose readings' columns were found without the user's choice and name a variable, and those.
     std::string firstWithVariable;

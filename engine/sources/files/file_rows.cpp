@@ -13,6 +13,7 @@ FileRows::FileRows(const FileInput& input, std::string path, FileStations& stati
     : m_input(input), m_path(std::move(path)), m_stations(stations), m_store(store), m_log(log),
       m_identify(input.choice.window.has_value()), m_inputNameBytes(inputNameOf(m_path).size())
 {
+    input.group->wideStations.startTable();
 }
 
 bool FileRows::isTakenAlready()
@@ -25,7 +26,11 @@ bool FileRows::isTakenAlready()
 
 void FileRows::row(const Row& row)
 {
-    if (row.named && mayHaveOddCharacters(row.station)) {
+    if (!row.units.empty() && m_input.choice.wide) {
+        Row renamed = row;
+        renamed.station = m_input.group->wideStations.stationOf(row.station, m_notes);
+        take(renamed);
+    } else if (row.named && mayHaveOddCharacters(row.station)) {
         const std::string name = plainName(row.station);
         Row renamed = row;
         renamed.station = name;

@@ -182,6 +182,10 @@ private slots:
         add("a vector", "time,a (°C),b (°F)\n1,2,50\n", "value=a,b", "f 1 2 10", "converted");
         add("wide", "time,Oslo (C),Boston (F)\n1,2,50\n", "wide", "Oslo (C) 1 2|Boston (F) 1 10", "converted");
         add("rain", "time,Rain (in),Rain (mm)\n1,2,25.4\n", "wide", "Rain (in) 1 2|Rain (mm) 1 1", "converted");
+        add("a station in two units", "time,Oslo (°C),Bodø (°C),Oslo (°F)\n1,2.2,7,36\n2,,8,50\n", "wide",
+            "Oslo (°C) 1 2.2|Bodø (°C) 1 7|Bodø (°C) 2 8|Oslo (°C) 2 10", "is read as the station");
+        add("a station whose unit changes", "time,Oslo (°C),Bodø (°C)\n1,2,3\ntime,Oslo (°F),Bodø (°C)\n2,50,4\n",
+            "wide", "Oslo (°C) 1 2|Bodø (°C) 1 3|Oslo (°C) 2 10|Bodø (°C) 2 4", "is read as the station");
         add("gates", "time,Gate (N),Gate (W)\n1,2,3\n", "wide", "Gate (N) 1 2|Gate (W) 1 3");
         add("doors", "time,Door (in),Door (out),Hall (m)\n1,2,3,4\n", "wide",
             "Door (in) 1 2|Door (out) 1 3|Hall (m) 1 4");
@@ -230,6 +234,24 @@ private slots:
         QVERIFY2(both.messages.contains("converted to °F, the unit of " + a), qPrintable(both.messages));
         QCOMPARE(Reading({b, a}).updates, "b 1 20|a 2 10");
         QCOMPARE(Reading({folder.file("all")}).updates, both.updates);
+    }
+
+    void aWideTablesStationKeepsItsFirstName()
+    {
+        const ScratchFolder folder;
+        const QString a = folder.file("a.csv", "time,Oslo (°C) roof,Pier (North)\n1,2,3\n");
+        const QString b = folder.file("b.csv", "time,Oslo [degF] roof,Oslo (°F) yard,Pier (South)\n2,50,41,4\n");
+        QCOMPARE(Reading({a + "?wide", b + "?wide"}).updates,
+                 "Oslo (°C) roof 1 2|Pier (North) 1 3|Oslo (°C) roof 2 10|Oslo (°F) yard 2 5|Pier (South) 2 4");
+    }
+
+    void twinColumnsThatComeToDisagreeAreTold()
+    {
+        const ScratchFolder folder;
+        const QByteArray table = "Oslo (°C),Oslo (°F)\n" + QByteArray("10,50\n").repeated(200) + "10,60\n";
+        const Reading reading({folder.file("a.csv", table) + "?wide"});
+        QCOMPARE(reading.skipped, 1U);
+        QVERIFY2(reading.messages.contains("disagrees"), qPrintable(reading.messages));
     }
 
     void onlySureUnitsAreRefused()
