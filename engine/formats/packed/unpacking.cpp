@@ -1,6 +1,5 @@
 #include "engine/formats/packed/unpacking.h"
 
-#include "engine/core/input_error.h"
 #include "engine/formats/packed/decompressor.h"
 
 #include <fmt/format.h>
@@ -54,7 +53,6 @@ private:
     }
 
     std::uint64_t consumed() const { return m_fetched - m_input.size(); }
-    bool isLikeBomb() const { return m_unpacked > mostUnpackRatio * consumed(); }
 
     void checkState() const
     {
@@ -75,16 +73,22 @@ private:
         if (m_limit) {
             m_limit->count(size);
         }
-        if (!m_path.empty() && m_unpacked > enoughToJudge && isLikeBomb()) {
-            lookAhead();
+        if (m_unpacked - m_judgedUnpacked > enoughToJudge) {
+            if (m_unpacked - m_judgedUnpacked > mostUnpackRatio * (consumed() - m_judgedPacked)) {
+                lookAhead();
+            }
+            m_judgedUnpacked = m_unpacked;
+            m_judgedPacked = consumed();
         }
     }
 
-    /// Parsing up to the limit would take many times as long as unpacking alone.
+    /// See UnpackLimit::setLookAhead().
     void lookAhead()
     {
-        UnpackedBytes ahead(openFileBytes(std::exchange(m_path, {})), m_compression, nullptr, {});
-        while ((ahead.m_unpacked <= m_unpacked || ahead.isLikeBomb()) && !ahead.next().empty()) {
+        if (m_limit) {
+            m_limit->lookAhead();
+        } else if (!m_path.empty()) {
+            UnpackedBytes(openFileBytes(std::exchange(m_path, {})), m_compression, nullptr, {}).skipRest();
         }
     }
 
@@ -97,6 +101,9 @@ private:
     std::string_view m_input;
     std::uint64_t m_fetched = 0;
     std::uint64_t m_unpacked = 0;
+    /// Where the stretch starts whose ratio is judged next.
+    std::uint64_t m_judgedUnpacked = 0;
+    std::uint64_t m_judgedPacked = 0;
 };
 
 std::unique_ptr<ByteSource> unpackIfCompressed(std::unique_ptr<ByteSource> bytes, std::shared_ptr<UnpackLimit> limit,
@@ -113,9 +120,9 @@ std::unique_ptr<ByteSource> unpackIfCompressed(std::unique_ptr<ByteSource> bytes
 void UnpackLimit::expect(std::uint64_t unpackedBytes) const
 {
     if (unpackedBytes > (freelyUnpackedMiB << 20) + mostUnpackRatio * m_packed - m_unpacked) {
-        throw InputError(fmt::format("it unpacks beyond the limit of {} MiB plus {} times its packed size; if you "
-                                     "trust it, unpack it first",
-                                     freelyUnpackedMiB, mostUnpackRatio));
+        throw UnpacksTooFar(fmt::format("it unpacks beyond the limit of {} MiB plus {} times its packed size; if you "
+                                        "trust it, unpack it first",
+                                        freelyUnpackedMiB, mostUnpackRatio));
     }
 }
 
@@ -123,6 +130,13 @@ void UnpackLimit::count(std::uint64_t unpackedBytes)
 {
     expect(unpackedBytes);
     m_unpacked += unpackedBytes;
+}
+
+void UnpackLimit::lookAhead()
+{
+    if (m_unpackAll) {
+        std::exchange(m_unpackAll, nullptr)();
+    }
 }
 
 std::unique_ptr<ByteSource> unpacked(std::unique_ptr<ByteSource> bytes, std::shared_ptr<UnpackLimit> limit)

@@ -1,19 +1,32 @@
 #pragma once
 
+#include "engine/core/input_error.h"
 #include "engine/formats/packed/byte_source.h"
 
 namespace tidemark {
+
+/// A file that would unpack to more than it may.
+class UnpacksTooFar : public InputError {
+public:
+    using InputError::InputError;
+};
 
 /// Bounds what a file may unpack to, with all that is packed inside it.
 class UnpackLimit {
 public:
     explicit UnpackLimit(std::uint64_t packedBytes) : m_packed(packedBytes) {}
 
-    /// These two throw InputError if so many more bytes would pass the limit. Only the second counts them.
+    /// These two throw UnpacksTooFar if so many more bytes would pass the limit. Only the second counts them.
     void expect(std::uint64_t unpackedBytes) const;
     void count(std::uint64_t unpackedBytes);
 
+    /// Parsing up to the limit takes many times as long as unpacking alone. So `unpackAll` is called, once, when some
+    /// part of the file turns out to be packed as tightly as a bomb.
+    void setLookAhead(std::function<void()> unpackAll) { m_unpackAll = std::move(unpackAll); }
+    void lookAhead();
+
 private:
+    std::function<void()> m_unpackAll;
     std::uint64_t m_packed;
     std::uint64_t m_unpacked = 0;
 };

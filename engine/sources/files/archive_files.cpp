@@ -51,6 +51,24 @@ private:
     std::uint64_t m_read = 0;
 };
 
+/// Throws UnpacksTooFar. Other faults are left for the reading, which names their members.
+void unpackAllMembers(const std::string& path, const UnpackLimit& unused, const StopCheck& stop)
+{
+    const auto limit = std::make_shared<UnpackLimit>(unused);
+    try {
+        Archive archive(path, limit);
+        while (const std::optional<Archive::Member> member = archive.next()) {
+            if (member->refusal.empty() && !isHiddenMember(*member)) {
+                for (const auto bytes = unpacked(archive.openMember(), limit); !stop() && !bytes->next().empty();) {
+                }
+            }
+        }
+    } catch (const UnpacksTooFar&) {
+        throw;
+    } catch (const InputError&) { // NOLINT(bugprone-empty-catch): see above.
+    }
+}
+
 /// An archive can only be read from start to end. Members that come before their turn wait in a temporary file.
 class MemberWalk {
 public:
@@ -58,6 +76,7 @@ public:
         : m_file(file), m_visit(visit), m_stop(stop)
     {
         m_spill.limitMemory(std::uint64_t{64} << 20);
+        m_limit->setLookAhead([path = file.path, limit = *m_limit, stop] { unpackAllMembers(path, limit, stop); });
     }
 
     bool run(MemberOrder order, bool isZip)

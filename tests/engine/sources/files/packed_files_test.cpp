@@ -112,6 +112,7 @@ private slots:
         add("bad.zip", "", "damaged");
         add("bad.tar.gz", "", "damaged");
         add("bomb.zip", "", "unpacks beyond the limit");
+        add("bombs.zip", "", "unpacks beyond the limit");
         add("many.zip", "", "limit of 100000 files");
     }
 

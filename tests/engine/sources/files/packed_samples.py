@@ -91,6 +91,9 @@ def archives():
     put("bad.zip", flipped(stored, stored.index(b"2.5")))
     size, huge = len(TABLE).to_bytes(4, "little"), (3 << 30).to_bytes(4, "little")
     put("bomb.zip", stored.replace(size + size, size + huge))
+    # Parsing them would end at the limit of an update's readings, so only looking ahead finds the bomb.
+    tight = zstd(HEAD + FIRST * 2_000_000)
+    put("bombs.zip", zipped({f"{i}.csv.zst": tight for i in range(30)}))
     put("many.zip", zipped({str(i): b"" for i in range(100_001)}, zipfile.ZIP_STORED))
     put("plain.csv", TABLE)
     subprocess.run(["zip", "-qP", "secret", "locked.zip", "plain.csv"], check=True)
