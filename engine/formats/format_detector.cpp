@@ -230,7 +230,8 @@ Detection FormatDetector::detectInFile(RowSink& sink, More more) const
 bool FormatDetector::looksLikeData(const ColumnError& error) const
 {
     using Line = std::optional<std::string>;
-    if (pairFormatOf(*m_lines.back()) != nullptr) { // A banner may have such lines, but does not repeat their labels.
+    if (pairFormatOf(*m_lines.back(), m_choice) !=
+        nullptr) { // A banner may have such lines, but does not repeat their labels.
         const auto labelOf = [](const Line& line) { return line->substr(0, line->find_first_of(":=")); };
         return std::cmp_greater_equal(std::ranges::count(m_lines, labelOf(m_lines.back()), labelOf), severalRows);
     }
@@ -251,7 +252,7 @@ Detection FormatDetector::detectInStream(RowSink& sink, More more) const
             throw;
         }
         if (m_medium != Medium::Link || !looksLikeData(error)) {
-            return {.cause = pairFormatOf(*m_lines.back()) != nullptr ? error.what() : ""};
+            return {.cause = pairFormatOf(*m_lines.back(), m_choice) != nullptr ? error.what() : ""};
         }
         const std::string advice = isBareLine(*m_lines.back()) ? " (if that is a banner, use --no-header)" : "";
         return {createRefusingParser(error.what() + advice, error.columns())};

@@ -1,6 +1,7 @@
 // Lines as sketches print them for Arduino's Serial Plotter: "temp:21.5,hum:48", or "Temp = 21.5 C  Humidity = 48 %".
 
 #include "engine/core/text.h"
+#include "engine/formats/numbers/written_number.h"
 #include "engine/formats/records/pair_parser.h"
 #include "engine/formats/time/date_text.h"
 #include "engine/formats/units/unit_text.h"
@@ -120,6 +121,13 @@ private:
         if (m_commasSeparate || !m_rest.starts_with(',') || m_rest.data() != whole.data() + whole.size() ||
             !startsWithDigit(m_rest.substr(1)) || !isWhole(whole)) {
             return whole;
+        }
+        if (const std::string_view all(whole.begin(), m_rest.end());
+            m_line.pairs.empty() && m_rest.find_first_not_of("0123456789,.") == std::string_view::npos &&
+            WrittenNumber(all).isNumber()) {
+            m_line.mayNameStation = true;
+            m_rest.remove_prefix(m_rest.size());
+            return all;
         }
         const std::size_t end = std::min(m_rest.find_first_not_of("0123456789", 1), m_rest.size());
         const std::string_view after = m_rest.substr(end);

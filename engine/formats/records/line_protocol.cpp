@@ -118,6 +118,7 @@ private:
         const std::string_view key = takeKey();
         if (take('"')) {
             m_pairs.push_back({key, takeName("\"", "\"\\")});
+            m_line.endsInString = m_rest.empty() && !key.empty();
             return take('"') && !key.empty();
         }
         std::string_view value = takeName(", ", {});

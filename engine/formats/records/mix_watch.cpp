@@ -3,59 +3,9 @@
 #include "engine/core/text.h"
 
 #include <algorithm>
-#include <set>
 
 namespace tidemark {
 namespace {
-
-using Kind = WatchedField::Kind;
-
-bool namesASender(std::string_view name)
-{
-    return !findStationColumns({std::string(name)}).empty() || isOneOfNames(name, {"device",
-                                                                                   "device_name",
-                                                                                   "dev",
-                                                                                   "dev_id",
-                                                                                   "dev_eui",
-                                                                                   "host",
-                                                                                   "hostname",
-                                                                                   "instance",
-                                                                                   "node",
-                                                                                   "node_id",
-                                                                                   "mac",
-                                                                                   "mac_address",
-                                                                                   "imei",
-                                                                                   "serial_number",
-                                                                                   "client_id",
-                                                                                   "location",
-                                                                                   "location_id",
-                                                                                   "location_name",
-                                                                                   "room",
-                                                                                   "city",
-                                                                                   "station_code",
-                                                                                   "site_code",
-                                                                                   "station_reference",
-                                                                                   "icao",
-                                                                                   "icao_id",
-                                                                                   "mmsi",
-                                                                                   "meter",
-                                                                                   "meter_id",
-                                                                                   "probe",
-                                                                                   "logger",
-                                                                                   "entity_id",
-                                                                                   "friendly_name",
-                                                                                   "sender",
-                                                                                   "topic",
-                                                                                   "sensor_index"});
-}
-
-/// "id" and "name" say who sent a record only at its top, or in a part that describes the sender.
-bool mayDescribeSender(std::string_view parent)
-{
-    const std::string_view name = lastPartOf(parent);
-    return name.empty() || namesASender(name) ||
-           isOneOfNames(name, {"metadata", "meta", "properties", "tags", "labels", "info", "source", "payload"});
-}
 
 /// Records `step` as the direction, or returns false if that is known to be the opposite one.
 bool keepsDirection(int& direction, int step)
@@ -70,110 +20,13 @@ int stepFrom(const Value& before, const Value& after)
     return (before < after ? 1 : 0) - (after < before ? 1 : 0);
 }
 
-/// The labels that one field has at each key.
-class LabelsByKey {
-public:
-    void add(const std::string& key, const Picked& label)
-    {
-        if (label.texts.size() != 1 || parseNumber(label.texts.front())) {
-            return;
-        }
-        m_repeats = !m_atKey[key].emplace(label.texts.front()).second || m_repeats;
-        m_all.emplace(label.texts.front());
-        ++m_records;
-    }
-
-    bool runSideBySide() const
-    {
-        const auto shared = std::ranges::count_if(m_atKey, [](const auto& each) { return each.second.size() > 1; });
-        return !m_repeats && shared > 1 && 2 * shared > std::ssize(m_atKey) && 2 * m_all.size() <= m_records;
-    }
-
-private:
-    std::map<std::string, std::set<std::string>> m_atKey;
-    std::set<std::string> m_all;
-    std::size_t m_records = 0;
-    bool m_repeats = false;
-};
-
 } // namespace
-
-std::vector<WatchedField> findStationMarks(const RecordSample& sample)
-{
-    std::vector<WatchedField> marks;
-    for (const std::string& field : sample.allFields()) {
-        const std::string_view name = lastPartOf(field);
-        if (isPattern(field)) {
-            continue;
-        }
-        const bool aboutSender = mayDescribeSender(parentOf(field));
-        if (aboutSender && isOneOfNames(name, {"id", "uuid", "uid", "serial"})) {
-            marks.push_back({field, Kind::StationOrSerial});
-        } else if (namesASender(name) || (aboutSender && isOneOfNames(name, {"name", "model", "channel", "address"}))) {
-            marks.push_back({field, Kind::Station});
-        }
-    }
-    return marks;
-}
-
-std::vector<WatchedField> findVariableMarks(const RecordSample& sample)
-{
-    const auto namesAVariable = [](std::string_view name) {
-        return name == "__name__" ||
-               isOneOfNames(name, {"variable", "variable_name", "parameter", "parameter_id", "parameter_code", "field",
-                                   "metric", "measurement", "quantity", "datatype", "phenomenon", "value_type",
-                                   "sensor_type", "measurement_type"});
-    };
-    std::vector<WatchedField> marks;
-    if (hasField(sample.fields, "n") && (hasField(sample.fields, "bn") || hasField(sample.fields, "u"))) { // SenML
-        marks.push_back({"n", Kind::Variable});
-    }
-    if (hasField(sample.fields, "name") && hasField(sample.fields, "fields") && hasField(sample.fields, "tags")) {
-        marks.push_back({"name", Kind::Variable}); // Telegraf's measurement
-    }
-    for (const std::string& field : sample.allFields()) {
-        const std::string_view name = lastPartOf(field);
-        if (isPattern(field)) {
-            continue;
-        }
-        if (namesAVariable(name) || (name == "name" && namesAVariable(lastPartOf(parentOf(field))))) {
-            marks.push_back({field, Kind::Variable});
-        }
-    }
-    return marks;
-}
-
-ColumnNames findLabelsSideBySide(const RecordSample& sample, const ColumnNames& fields, const ColumnNames& key)
-{
-    if (fields.empty()) {
-        return {};
-    }
-    ColumnNames paths = fields;
-    paths.insert(paths.end(), key.begin(), key.end());
-    std::vector<LabelsByKey> labels(fields.size());
-    sample.pick(paths, [&](std::span<const Picked> record) {
-        std::string name;
-        for (const Picked& part : record.subspan(fields.size())) {
-            addNamePart(name, part.texts.empty() ? "" : part.texts.front());
-        }
-        for (std::size_t i = 0; i < fields.size(); ++i) {
-            labels[i].add(name, record[i]);
-        }
-    });
-    ColumnNames found;
-    for (std::size_t i = 0; i < fields.size(); ++i) {
-        if (labels[i].runSideBySide()) {
-            found.push_back(fields[i]);
-        }
-    }
-    return found;
-}
 
 void MixWatch::setSender(std::string_view sender)
 {
     constexpr std::size_t mostSenders = 16'384;
-    if (m_stations.size() > mostSenders) {
-        m_stations.clear();
+    if (m_senders.size() > mostSenders) {
+        m_senders.clear();
     }
     m_sender = sender;
 }
@@ -182,12 +35,12 @@ const std::string* MixWatch::findConflict(const WatchedField& field, std::string
 {
     constexpr std::size_t mostBytes = 256;
     text = text.substr(0, mostBytes);
-    Seen& seen = (field.namesStation() ? m_stations[m_sender] : m_variables)[field.name];
+    Seen& seen = (field.namesStation() ? m_senders[m_sender].fields : m_variables)[field.name];
     if (seen.first.empty()) {
         seen = {std::string(text), std::string(text), time};
     }
-    if (field.kind == Kind::StationOrSerial && !seen.isStation) {
-        if (text == seen.last || countsOn(seen, text, time)) {
+    if (field.kind == WatchedField::Kind::StationOrSerial && !seen.isStation) {
+        if ((text == seen.last && seen.shortKeys.empty()) || countsOn(seen, text, time)) {
             return nullptr;
         }
         seen.isStation = true;
@@ -196,16 +49,16 @@ const std::string* MixWatch::findConflict(const WatchedField& field, std::string
     return text == seen.first ? nullptr : &seen.first;
 }
 
-/// Serial numbers move one way, as the times do. Keys are long, and do not come again.
-bool MixWatch::countsOn(Seen& seen, std::string_view text, std::optional<Time> time)
+/// Serial numbers move one way, and keys do not come again. With either, the times move one way.
+bool MixWatch::countsOn(Seen& seen, std::string_view text, std::optional<Time> time) const
 {
-    constexpr std::size_t shortestKey = 20;
     constexpr std::uint64_t longRun = 10'000;
     if (seen.steps < longRun) { // After that, a step back is a counter that has started again.
         const std::optional<double> before = parseNumber(seen.last);
         const std::optional<double> now = parseNumber(text);
-        const bool counts = before && now ? keepsDirection(seen.countDirection, stepFrom(*before, *now))
-                                          : text.size() >= shortestKey && text != seen.first;
+        const bool counts = before && now && seen.shortKeys.empty()
+                                ? keepsDirection(seen.countDirection, stepFrom(*before, *now))
+                                : isNewKey(seen, text, time);
         if (!counts ||
             (time && seen.lastTime && !keepsDirection(seen.timeDirection, stepFrom(*seen.lastTime, *time)))) {
             return false;
@@ -217,14 +70,42 @@ bool MixWatch::countsOn(Seen& seen, std::string_view text, std::optional<Time> t
     return true;
 }
 
-bool MixWatch::isInDoubt(const WatchedField& field) const
+/// A short id is as likely a station's. Only a file can be read on to see whether it comes again, before any result.
+bool MixWatch::isNewKey(Seen& seen, std::string_view text, std::optional<Time> time) const
 {
-    const auto fields = m_stations.find(m_sender);
-    if (fields == m_stations.end()) {
+    if (text.size() >= shortestLongKey) {
+        return text != seen.first;
+    }
+    if (m_medium != Medium::File || !time) {
         return false;
     }
-    const auto seen = fields->second.find(field.name);
-    return seen != fields->second.end() && seen->second.steps > 0 && seen->second.timeDirection == 0;
+    const std::hash<std::string_view> hash;
+    seen.shortKeys.insert(hash(seen.last));
+    seen.likelyKeys += time != seen.lastTime && text.find_first_of("0123456789") != std::string_view::npos ? 1 : 0;
+    return seen.shortKeys.insert(hash(text)).second;
+}
+
+bool MixWatch::isInDoubt(const WatchedField& field) const
+{
+    constexpr std::uint64_t fewestKeys = 9;
+    const auto sender = m_senders.find(m_sender);
+    if (sender == m_senders.end()) {
+        return false;
+    }
+    const auto found = sender->second.fields.find(field.name);
+    if (found == sender->second.fields.end()) {
+        return false;
+    }
+    const Seen& seen = found->second;
+    const bool mayNameStations =
+        !seen.shortKeys.empty() && (seen.likelyKeys < fewestKeys || 3 * seen.likelyKeys < 2 * seen.shortKeys.size());
+    return mayNameStations || (seen.steps > 0 && seen.timeDirection == 0);
+}
+
+bool MixWatch::isOtherPlace(Location place, Time time)
+{
+    const bool oneOfMany = m_medium == Medium::Link || m_medium == Medium::Messages;
+    return m_senders[m_sender].places.isOther(place, time, oneOfMany ? 8 : 4096);
 }
 
 } // namespace tidemark

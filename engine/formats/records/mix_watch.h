@@ -1,8 +1,11 @@
 #pragma once
 
+#include "engine/formats/records/place_watch.h"
 #include "engine/formats/records/record.h"
+#include "engine/formats/row.h"
 
 #include <map>
+#include <unordered_set>
 
 namespace tidemark {
 
@@ -21,23 +24,23 @@ struct WatchedField {
     Kind kind = Kind::Station;
 };
 
-/// The fields that may tell stations apart.
-std::vector<WatchedField> findStationMarks(const RecordSample& sample);
-/// The fields that may say what a reading with a name as general as "value" is of.
-std::vector<WatchedField> findVariableMarks(const RecordSample& sample);
-/// Those of `fields` that hold words which tell apart the records of one `key`, at most keys and at two or more.
-ColumnNames findLabelsSideBySide(const RecordSample& sample, const ColumnNames& fields, const ColumnNames& key);
+/// An id of this length is a key that one record gets, unless it comes again.
+inline constexpr std::size_t shortestLongKey = 20;
 
 /// Remembers what the watched fields have held, so that different things are not pooled.
 class MixWatch {
 public:
+    explicit MixWatch(Medium medium) : m_medium(medium) {}
+
     /// Rows that name no station are named after their sender, so each sender may have a station of its own.
     void setSender(std::string_view sender);
 
     /// The earlier text that this one conflicts with, or null.
     const std::string* findConflict(const WatchedField& field, std::string_view text, std::optional<Time> time);
-    /// Whether the field has changed as a serial number does, but with no times to show that it is one.
+    /// Whether the field has changed as a serial number or a key does, but the records do not show that it is one.
     bool isInDoubt(const WatchedField& field) const;
+    /// Whether the sender's records have shown to be of several stations, and this is not the first one's place.
+    bool isOtherPlace(Location place, Time time);
 
 private:
     struct Seen {
@@ -49,13 +52,23 @@ private:
         int countDirection = 0;
         int timeDirection = 0;
         bool isStation = false;
+        /// The hashes of ids that are neither numbers nor long.
+        std::unordered_set<std::size_t> shortKeys = {};
+        /// How many of those had a digit, and a time of their own.
+        std::uint64_t likelyKeys = 0;
     };
     using Fields = std::map<std::string, Seen, std::less<>>;
+    struct Sender {
+        Fields fields;
+        PlaceWatch places;
+    };
 
-    static bool countsOn(Seen& seen, std::string_view text, std::optional<Time> time);
+    bool countsOn(Seen& seen, std::string_view text, std::optional<Time> time) const;
+    bool isNewKey(Seen& seen, std::string_view text, std::optional<Time> time) const;
 
+    Medium m_medium;
     std::string m_sender;
-    std::map<std::string, Fields, std::less<>> m_stations;
+    std::map<std::string, Sender, std::less<>> m_senders;
     Fields m_variables;
 };
 

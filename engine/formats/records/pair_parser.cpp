@@ -1,24 +1,20 @@
 #include "engine/formats/records/pair_parser.h"
 
 #include "engine/core/text.h"
+#include "engine/formats/records/pair_evidence.h"
 #include "engine/formats/records/record_rows.h"
-#include "engine/formats/text/bare_parser.h"
+#include "engine/formats/records/string_joiner.h"
+#include "engine/formats/stray_rows.h"
 
 #include <fmt/format.h>
 
 #include <fnmatch.h>
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
 namespace tidemark {
 namespace {
-
-bool isRemark(std::string_view line)
-{
-    return line.empty() || line.starts_with('#');
-}
 
 /// These repeat what the line has under another name.
 bool isAlias(std::string_view name)
@@ -26,10 +22,12 @@ bool isAlias(std::string_view name)
     return name == "_series" || name == "_measurement" || name == "_time";
 }
 
-bool splitLine(const PairFormat& format, std::string_view line, PairLine& into)
+/// A time that has lost digits would be read in a coarser unit. It starts as the last one does, but lies years off.
+bool isCutTime(std::string_view count, Time time, std::string_view lastCount, Time lastTime)
 {
-    into.clear();
-    return !isRemark(line) && format.split(line, into);
+    constexpr std::size_t sameDigits = 5;
+    return count.size() < lastCount.size() && lastCount.starts_with(count.substr(0, sameDigits)) &&
+           areYearsApart(time, lastTime);
 }
 
 class PairPicker {
@@ -70,7 +68,8 @@ private:
 class PairParser final : public LineParser {
 public:
     PairParser(const ParserSetup& setup, const PairFormat& format, const RecordSample& sample)
-        : m_format(format), m_sink(setup.sink), m_wide(setup.choice.wide), m_rows(setup, sample),
+        : m_format(format), m_sink(setup.sink), m_wide(setup.choice.wide),
+          m_joinsStrings(&format == &lineProtocol && setup.medium != Medium::Messages), m_rows(setup, sample),
           m_picker(m_rows.paths()),
           m_valueIsTheOnlyOne(setup.choice.values.empty() && !m_wide && !hasExpectedName(m_rows.roles().values, {}))
     {
@@ -80,34 +79,58 @@ public:
     }
 
     const Layout& layout() const override { return m_rows.layout(); }
-    void finish() override { m_rows.finish(); }
+    std::size_t heldBytes() const override { return m_joiner.heldBytes(); }
+
+    void finish() override
+    {
+        m_joiner.flush(reader());
+        m_rows.finish();
+    }
 
     std::string_view openEndOf(std::string_view text) const override
     {
         const std::string_view end = trimmed(text.substr(text.find_last_of(":= \t") + 1));
         PairLine line;
         // A line that cannot be split may lack its start, and then its last name is not known.
-        const bool unread = splitLine(m_format, trimmed(text), line) && !line.stamp && !m_wide &&
+        const bool unread = m_format.splitLine(trimmed(text), line) && !line.stamp && !m_wide &&
                             !hasField(m_rows.paths(), line.pairs.back().name);
         return unread ? std::string_view() : end;
     }
 
     void parse(std::string_view text, std::size_t number) override
     {
+        if (m_joinsStrings && (m_joiner.holdsLines() || StringJoiner::opensString(text))) {
+            m_joiner.add(text, number, reader());
+        } else {
+            read(text, number);
+        }
+    }
+
+private:
+    StringJoiner::Take reader()
+    {
+        return [this](std::string_view text, std::size_t number) {
+            try {
+                read(text, number);
+            } catch (const BadRow& bad) {
+                m_sink.badRow(number, bad.what());
+            }
+        };
+    }
+
+    void read(std::string_view text, std::size_t number)
+    {
         text = trimmed(text);
-        if (isRemark(text)) {
+        if (isRemarkLine(text)) {
             return;
         }
-        if (!splitLine(m_format, text, m_line)) {
+        if (!m_format.splitLine(text, m_line)) {
             throw BadRow(fmt::format("{} is not a line like {}", inQuotes(text), m_format.example));
         }
         if (m_line.note != nullptr && !std::exchange(m_noted, true)) {
             m_sink.note(m_line.note);
         }
-        if (m_timesInGivenUnit && m_line.stamp) {
-            const auto count = std::ranges::find(m_line.pairs, "_time", &PairLine::Pair::name);
-            m_line.stamp = count == m_line.pairs.end() ? m_line.stamp : m_timesInGivenUnit->read(count->text);
-        }
+        checkStamp();
         const RecordRows::Record record{m_picker.read(m_line), text, number, m_line.stamp};
         if (m_wide) {
             m_rows.readWide(record, stationCells());
@@ -117,7 +140,21 @@ public:
         m_rows.read(record);
     }
 
-private:
+    void checkStamp()
+    {
+        const auto count = std::ranges::find(m_line.pairs, "_time", &PairLine::Pair::name);
+        if (!m_line.stamp || count == m_line.pairs.end()) {
+            return;
+        }
+        const Time stamp = m_timesInGivenUnit ? m_timesInGivenUnit->read(count->text) : *m_line.stamp;
+        if (isCutTime(count->text, stamp, m_lastCount, m_lastStamp)) {
+            throw BadRow(fmt::format("the time {} is cut short; the one before is {}", inQuotes(count->text),
+                                     inQuotes(m_lastCount)));
+        }
+        m_line.stamp = m_lastStamp = stamp;
+        m_lastCount = count->text;
+    }
+
     std::span<const RecordRows::NamedCell> stationCells()
     {
         m_cells.clear();
@@ -152,94 +189,19 @@ private:
     const PairFormat& m_format;
     RowSink& m_sink;
     bool m_wide;
+    /// A message's lines come joined.
+    bool m_joinsStrings;
     RecordRows m_rows;
     PairPicker m_picker;
     bool m_valueIsTheOnlyOne;
     std::optional<TimeReader> m_timesInGivenUnit;
     bool m_noted = false;
     PairLine m_line;
+    StringJoiner m_joiner;
+    std::string m_lastCount;
+    Time m_lastStamp;
     std::vector<RecordRows::NamedCell> m_cells;
     std::vector<std::string_view> m_names;
-};
-
-bool looksLikeHeader(std::string_view line, const ColumnChoice& choice)
-{
-    return std::ranges::any_of(std::string_view(",;\t|"), [&](char separator) {
-        const ColumnNames names = splitList(line, separator);
-        return names.size() > 1 && hasExpectedName(names, choice);
-    });
-}
-
-/// Weighs whether the first lines of an input are of a format.
-class PairEvidence {
-public:
-    PairEvidence(const ParserSetup& setup, const PairFormat& format) : m_setup(setup)
-    {
-        PairLine line;
-        for (const std::string_view text : setup.head) {
-            if (splitLine(format, trimmed(text), line)) {
-                add(line);
-            } else if (!isRemark(trimmed(text))) {
-                m_othersAfter += m_lines > 0 ? 1 : 0;
-                m_otherTexts.push_back(text);
-            }
-        }
-    }
-
-    bool convinces() const
-    {
-        if (m_lines == 0 || (m_setup.medium == Medium::File && m_otherTexts.empty())) {
-            return m_lines > 0;
-        }
-        // A link's first line may be the end of one, such as a number alone.
-        const auto others = std::span(m_otherTexts)
-                                .subspan(m_setup.medium == Medium::Link && m_otherTexts.size() > m_othersAfter &&
-                                                 parseNumber(m_otherTexts.front())
-                                             ? 1
-                                             : 0);
-        const bool headed = std::ranges::any_of(
-            others, [&](std::string_view text) { return !isBareLine(text) && looksLikeHeader(text, m_setup.choice); });
-        const auto bareLines = static_cast<std::size_t>(std::ranges::count_if(others, isBareLine));
-        if (headed || bareLines >= m_lines) {
-            return false;
-        }
-        constexpr std::size_t mostOthersForEach = 4;
-        return m_recurs ? m_othersAfter <= mostOthersForEach * m_lines
-                        : m_distinct && m_othersAfter == 0 && bareLines == 0;
-    }
-
-    ColumnNames fields;
-    ColumnNames numbers;
-
-private:
-    void add(const PairLine& line)
-    {
-        constexpr std::size_t mostFields = 1000;
-        ++m_lines;
-        m_distinct = m_distinct || line.isDistinct || m_setup.choice.wide;
-        std::string names;
-        for (const PairLine::Pair& pair : line.pairs) {
-            names.append(pair.name) += '\n';
-            const auto isNamed = [&](const std::string& value) { return sameWords(pair.name, value); };
-            m_distinct =
-                m_distinct || sameQuantity(pair.name, "value") || std::ranges::any_of(m_setup.choice.values, isNamed);
-            for (ColumnNames* const list : {&fields, pair.isNumber ? &numbers : &fields}) {
-                if (list->size() < mostFields && !hasField(*list, pair.name)) {
-                    list->emplace_back(pair.name);
-                }
-            }
-        }
-        m_recurs = !m_shapes.insert(names).second || m_recurs;
-    }
-
-    const ParserSetup& m_setup;
-    std::size_t m_lines = 0;
-    std::size_t m_othersAfter = 0;
-    std::vector<std::string_view> m_otherTexts;
-    std::set<std::string> m_shapes;
-    /// Whether two lines have the same names, as those of a banner do not.
-    bool m_recurs = false;
-    bool m_distinct = false;
 };
 
 } // namespace
@@ -248,9 +210,20 @@ void PairLine::clear()
 {
     pairs.clear();
     stamp.reset();
-    isDistinct = false;
+    isDistinct = mayNameStation = endsInString = false;
     note = nullptr;
     m_kept.clear();
+}
+
+bool isRemarkLine(std::string_view line)
+{
+    return line.empty() || line.starts_with('#');
+}
+
+bool PairFormat::splitLine(std::string_view line, PairLine& into) const
+{
+    into.clear();
+    return !isRemarkLine(line) && split(line, into);
 }
 
 std::unique_ptr<LineParser> openPairParser(const ParserSetup& setup, const PairFormat& format)
@@ -262,14 +235,15 @@ std::unique_ptr<LineParser> openPairParser(const ParserSetup& setup, const PairF
     if (!evidence.convinces()) {
         return nullptr;
     }
+    evidence.refuseIfUnclear();
     if (setup.choice.wide && format.seriesKey != nullptr) {
         throw ColumnError(fmt::format("--wide is for tables, and this is {}", format.name), evidence.fields);
     }
     const auto pick = [&](const ColumnNames& paths, const RecordSample::Visit& visit) {
         PairPicker picker(paths);
         PairLine line;
-        for (const std::string_view text : setup.head) {
-            if (splitLine(format, trimmed(text), line)) {
+        for (const std::string_view text : evidence.head()) {
+            if (format.splitLine(trimmed(text), line)) {
                 visit(picker.read(line));
             }
         }
@@ -286,15 +260,15 @@ std::unique_ptr<LineParser> openPairParser(const ParserSetup& setup, const PairF
     return std::make_unique<PairParser>(setup, format, sample);
 }
 
-const PairFormat* pairFormatOf(std::string_view line)
+const PairFormat* pairFormatOf(std::string_view line, const ColumnChoice& choice)
 {
     if (line.find(':') == std::string_view::npos && line.find('=') == std::string_view::npos) {
         return nullptr;
     }
     PairLine pairs;
     for (const PairFormat* const format : {&lineProtocol, &labelledLines}) {
-        if (splitLine(*format, trimmed(line), pairs)) {
-            return format;
+        if (format->splitLine(trimmed(line), pairs) || pairs.endsInString) {
+            return mayBePairs(line, pairs, choice) ? format : nullptr;
         }
     }
     return nullptr;

@@ -23,6 +23,10 @@ struct PairLine {
     std::optional<Time> stamp;
     /// Whether a line of a banner is unlikely to look like this one.
     bool isDistinct = false;
+    /// Whether it is one pair such as "count:1,204", and so may as well be the station "count:1" and its reading.
+    bool mayNameStation = false;
+    /// Whether a line that cannot be split ends inside a string, which the next line may continue.
+    bool endsInString = false;
     /// Something about the line that the user should be told once.
     const char* note = nullptr;
 
@@ -39,14 +43,19 @@ struct PairFormat {
     const char* example;
     /// Set if the format has series and times of its own: the pair that is the station unless the user names one.
     const char* seriesKey = nullptr;
+
+    /// Like `split`, but clears `into` first, and is false for a remark.
+    bool splitLine(std::string_view line, PairLine& into) const;
 };
 
 extern const PairFormat labelledLines;
 extern const PairFormat lineProtocol;
 
+/// Whether a trimmed line is empty or a comment.
+bool isRemarkLine(std::string_view line);
 /// Null unless the head shows the format, and is no table or banner. Throws ColumnError.
 std::unique_ptr<LineParser> openPairParser(const ParserSetup& setup, const PairFormat& format);
 /// Line protocol, labelled lines, or null.
-const PairFormat* pairFormatOf(std::string_view line);
+const PairFormat* pairFormatOf(std::string_view line, const ColumnChoice& choice);
 
 } // namespace tidemark

@@ -12,7 +12,7 @@ namespace tidemark {
 PoolingGuard::PoolingGuard(const ParserSetup& setup, const RecordSample& sample, std::vector<WatchedField> watched)
     : m_fatal(setup.medium == Medium::File || setup.medium == Medium::Pipe), m_fields(sample.allFields()),
       m_outerFields(sample.outerFields), m_watched(std::move(watched)),
-      m_watch(setup.watch ? setup.watch : std::make_shared<MixWatch>())
+      m_watch(setup.watch ? setup.watch : std::make_shared<MixWatch>(setup.medium))
 {
 }
 
@@ -41,6 +41,15 @@ void PoolingGuard::checkFields(std::span<const Picked> picked, std::optional<Tim
             refuse(fmt::format("the records differ in {} ({}, {}); {}", inQuotes(field.name), inQuotes(*earlier),
                                inQuotes(text), advice));
         }
+    }
+}
+
+void PoolingGuard::checkPlace(Location place, Time time, const ColumnNames& fields)
+{
+    if (m_watch->isOtherPlace(place, time)) {
+        refuse(fmt::format("records of one time are at different places; give --station {} if each place is a station, "
+                           "or --station none if all are one station",
+                           inQuotes(fmt::format("{}", fmt::join(fields, ",")))));
     }
 }
 

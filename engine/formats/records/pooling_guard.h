@@ -22,6 +22,8 @@ public:
             checkSeries(station, time.value_or(Time()));
         }
     }
+    /// For records that name no station. `fields` are those of the latitude and the longitude.
+    void checkPlace(Location place, Time time, const ColumnNames& fields);
     /// The records that follow are another list. One station's lists in a document may not overlap in time.
     void startSeries(bool inNewDocument);
     void endSeries() { m_inSeries = false; }

@@ -1,5 +1,7 @@
 #include "engine/formats/records/record.h"
 
+#include "engine/core/text.h"
+
 #include <algorithm>
 
 namespace tidemark {
@@ -33,9 +35,15 @@ ColumnNames RecordSample::allFields() const
     return all;
 }
 
+bool RecordSample::varies(const std::string& path) const
+{
+    const std::vector<std::string> texts = columnAt(path).texts;
+    return std::ranges::adjacent_find(texts, std::not_equal_to()) != texts.end();
+}
+
 std::string_view lastPartOf(std::string_view path)
 {
-    return path.substr(path.rfind('.') + 1);
+    return trimmed(path.substr(path.rfind('.') + 1));
 }
 
 std::string_view parentOf(std::string_view path)

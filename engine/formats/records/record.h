@@ -35,6 +35,7 @@ struct RecordSample {
     std::vector<Column> columnsAt(const ColumnNames& paths) const;
     Column columnAt(const std::string& path) const { return columnsAt({path}).front(); }
     ColumnNames allFields() const;
+    bool varies(const std::string& path) const;
 
     std::string format;
     ColumnNames fields;
@@ -48,6 +49,8 @@ struct RecordSample {
     ColumnNames station = {};
     /// The key under which the records lie.
     std::string listName = {};
+    /// The field that holds the key of each record, where they are keyed: a time, a name or a row's number.
+    std::string key = {};
     /// The format gives the time apart from the fields.
     bool stamped = false;
     /// It is normal for a record to lack the readings' field.
@@ -58,14 +61,23 @@ struct RecordSample {
     bool numbered = false;
     /// The records are made from parallel arrays.
     bool parallel = false;
+    /// The records are SenML's, with their base fields applied.
+    bool senml = false;
 };
 
-/// What follows the last dot.
+/// What follows the last dot, without spaces around it.
 std::string_view lastPartOf(std::string_view path);
 /// What comes before the last dot. Empty if there is none.
 std::string_view parentOf(std::string_view path);
 /// Whether the name is one of these, whatever its case and the marks between its words.
 bool isOneOfNames(std::string_view name, std::initializer_list<std::string_view> names);
 bool hasField(const ColumnNames& fields, std::string_view name);
+
+template <class Test>
+ColumnNames fieldsThat(ColumnNames fields, Test test)
+{
+    std::erase_if(fields, std::not_fn(test));
+    return fields;
+}
 
 } // namespace tidemark

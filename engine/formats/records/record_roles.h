@@ -11,6 +11,12 @@ struct RecordRoles {
     /// Throws ColumnError.
     RecordRoles(const ParserSetup& setup, const RecordSample& sample);
 
+    /// Whether the field is neither the value, the station, the time nor a filter.
+    bool isFree(const std::string& field) const;
+    bool isFiltered(const std::string& field) const;
+    /// A forecast for a place has no other name.
+    bool isNamedByPlace(const RecordSample& sample) const;
+
     ColumnNames values;
     ColumnNames station;
     ColumnNames time;
@@ -28,8 +34,5 @@ struct RecordRoles {
     /// Whether the user has said that all records are of one station.
     bool oneStation = false;
 };
-
-/// The fields that the name may mean, apart from one that it equals.
-ColumnNames fieldsLike(const RecordSample& sample, const ColumnNames& fields, const std::string& wanted);
 
 } // namespace tidemark

@@ -129,8 +129,11 @@ void RecordRows::read(const Record& record)
     const bool one = m_layout.values.size() == 1 && std::ranges::none_of(values, &Picked::many);
     const std::optional<Time> time = readTime(record, station);
     m_guard.check(record.picked.subspan(m_watchedAt), station, time);
-    m_sink.row({station, time, m_readings, one, named.has_value(), false, record.text, readLocation(record.picked),
-                m_roles.units.ofRow()});
+    const std::optional<Location> place = readLocation(record.picked);
+    if (place && time && !named && !m_roles.oneStation) {
+        m_guard.checkPlace(*place, *time, m_roles.location);
+    }
+    m_sink.row({station, time, m_readings, one, named.has_value(), false, record.text, place, m_roles.units.ofRow()});
     m_anyRow = true;
     m_anyNamed = m_anyNamed || named;
     m_anyTimed = m_anyTimed || time;

@@ -18,7 +18,8 @@ bool isLikelyTimeName(std::string_view field)
     const std::string_view name = lastPartOf(field);
     return std::ranges::any_of(usualTimeNames, [&](std::string_view usual) { return isOneOfNames(name, {usual}); }) ||
            isOneOfNames(name, {"t", "ts", "dt", "utc", "epoch", "unix", "index", "time_ms", "timestamp_ms", "obs_time",
-                               "observation_time", "observed_at", "measured_at", "recorded_at", "phenomenon_time"});
+                               "observation_time", "observed_at", "measured_at", "recorded_at", "phenomenon_time"}) ||
+           namesChartLabels(name);
 }
 
 bool hintsAtTime(std::string field)
@@ -83,19 +84,54 @@ bool isArray(const RecordSample& sample, const std::string& path)
     return lengthAt(sample, path) > 0;
 }
 
+bool isArrayOfTimes(const RecordSample& sample, const std::string& field)
+{
+    if (!namesChartLabels(lastPartOf(field))) {
+        return namesArrayOfTimes(lastPartOf(field)) && isArray(sample, field);
+    }
+    bool found = false;
+    sample.pick({field}, [&](std::span<const Picked> record) {
+        const Picked& labels = record.front();
+        found = found || (labels.many && !labels.texts.empty() && isTimeKey(labels.texts.front()));
+    });
+    return found;
+}
+
 } // namespace
+
+bool namesArrayOfTimes(std::string_view name)
+{
+    return isOneOfNames(name, {"time", "times", "timestamp", "timestamps"});
+}
+
+bool namesChartLabels(std::string_view name)
+{
+    return isOneOfNames(name, {"labels", "categories", "dates"});
+}
+
+bool isTimeKey(std::string_view text)
+{
+    constexpr std::size_t imeiDigits = 15;
+    if (text.find_first_not_of("0123456789.") != std::string_view::npos || !parseNumber(text)) {
+        return looksLikeDate(text);
+    }
+    const bool compact = text.size() == 8 && (text.starts_with("19") || text.starts_with("20")) && readCalendar(text);
+    const bool earlyMilliseconds = text.size() == 12 && text.ends_with("000");
+    return compact || earlyMilliseconds || (isUnixSized(text, 1) && text.size() != imeiDigits);
+}
 
 TimeCandidates::TimeCandidates(const RecordSample& sample, const ColumnNames& fields)
 {
     const std::vector<RecordSample::Column> columns = sample.columnsAt(fields);
     for (std::size_t i = 0; i < fields.size(); ++i) {
         const std::string& field = fields[i];
-        const bool isLikely = isLikelyTimeName(field);
+        const bool isKey = field == sample.key;
+        const bool isLikely = isKey || isLikelyTimeName(field);
         const bool mayCount = isLikely || sample.numbered || hintsAtTime(field);
         // Further along a row, a number of ten digits is as likely a volume.
         const double leastScale = sample.numbered && field != "1" ? 1e3 : 1;
         const auto isTime = [&](const std::string& text) {
-            return looksLikeDate(text) || (mayCount && isUnixSized(text, leastScale));
+            return isKey ? isTimeKey(text) : looksLikeDate(text) || (mayCount && isUnixSized(text, leastScale));
         };
         const std::vector<std::string>& texts = columns[i].texts;
         if (2 * std::ranges::count_if(texts, isTime) > std::ssize(texts) && !namesALaterTime(field)) {
@@ -108,9 +144,7 @@ bool hasTimeField(const RecordSample& sample)
 {
     const TimeCandidates candidates(sample, sample.fields);
     return !candidates.likely.empty() || !candidates.others.empty() ||
-           std::ranges::any_of(sample.fields, [](const std::string& field) {
-               return isOneOfNames(field, {"time", "times", "timestamp", "timestamps"});
-           });
+           std::ranges::any_of(sample.fields, namesArrayOfTimes);
 }
 
 void refuseMisplacedTimes(const RecordSample& sample, const std::string& value, const ColumnNames& time)
@@ -125,8 +159,7 @@ void refuseMisplacedTimes(const RecordSample& sample, const std::string& value, 
                           fields);
     }
     const auto times = std::ranges::find_if(fields, [&](const std::string& field) {
-        return field != value && parentOf(field) == parentOf(value) &&
-               isOneOfNames(lastPartOf(field), {"time", "times", "timestamp", "timestamps"}) && isArray(sample, field);
+        return field != value && parentOf(field) == parentOf(value) && isArrayOfTimes(sample, field);
     });
     if (times == fields.end()) {
         return;

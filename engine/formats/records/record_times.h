@@ -15,6 +15,12 @@ struct TimeCandidates {
     ColumnNames others;
 };
 
+bool namesArrayOfTimes(std::string_view name);
+/// An array of this name is a chart's axis, which has times or words.
+bool namesChartLabels(std::string_view name);
+/// Whether a record's key or a chart's label is a date or a Unix time.
+bool isTimeKey(std::string_view text);
+
 /// Whether the records have a time, under whatever name.
 bool hasTimeField(const RecordSample& sample);
 /// Throws ColumnError if times would be lost: because `value` is a pair of a time and a reading, or an array of times

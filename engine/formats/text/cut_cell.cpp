@@ -32,6 +32,14 @@ bool lacksDigits(std::string_view cell, std::span<const std::string_view> above)
            std::ranges::all_of(above, isLonger) && std::ranges::any_of(above, startsAlike);
 }
 
+/// Like 17000 under 1700000001. Numbers as long as Unix times keep their length, so one above is enough.
+bool isCutCount(std::string_view cell, std::string_view above)
+{
+    constexpr std::size_t unixDigits = 10;
+    return above.size() >= unixDigits && above.find_first_not_of("0123456789") == std::string_view::npos &&
+           cell.size() < above.size() && fractionOf(cell).empty() && above.starts_with(cell.substr(0, 2));
+}
+
 /// Like 20.1 under 20.10 and 20.25. Where a writer drops trailing zeros, one number in ten is shorter, so the others
 /// must show that this one does not.
 bool lacksDecimals(std::string_view cell, std::span<const std::string_view> above)
@@ -57,7 +65,9 @@ bool isCutCell(std::string_view cell, std::span<const std::string_view> above)
     if (isNumeral(cell)) {
         std::vector<std::string_view> numerals;
         std::ranges::copy_if(above, std::back_inserter(numerals), isNumeral);
-        return lacksDigits(cell, numerals) || lacksDecimals(cell, numerals);
+        return lacksDigits(cell, numerals) || lacksDecimals(cell, numerals) ||
+               (!numerals.empty() &&
+                std::ranges::all_of(numerals, [&](std::string_view other) { return isCutCount(cell, other); }));
     }
     const auto isLonger = [&](std::string_view other) { return other.empty() || other.size() > cell.size(); };
     const auto startsWithIt = [&](std::string_view other) { return other.starts_with(cell); };

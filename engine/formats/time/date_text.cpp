@@ -6,6 +6,7 @@
 #include "engine/formats/time/text_scanner.h"
 
 #include <array>
+#include <charconv>
 
 namespace tidemark {
 namespace {
@@ -129,6 +130,20 @@ std::string withYearBeforeClock(std::string_view text)
         .append(text.substr(gap, text.size() - yearLength - gap));
 }
 
+/// Reads what follows "/Date(" in .NET's "/Date(1700000000000+0100)/". The count is in UTC, whatever the offset is.
+std::optional<WrittenTime> readDotNetDate(std::string_view text)
+{
+    std::int64_t milliseconds = 0;
+    const std::from_chars_result read = std::from_chars(text.begin(), text.end(), milliseconds);
+    const std::string_view rest(read.ptr, text.end());
+    constexpr std::int64_t furthest = 9'000'000'000'000;
+    if (read.ec != std::errc() || milliseconds < -furthest || milliseconds > furthest || !rest.ends_with(")/") ||
+        (rest.size() > 2 && !readOffset(rest.substr(0, rest.size() - 2)))) {
+        return std::nullopt;
+    }
+    return WrittenTime{Time(std::chrono::milliseconds(milliseconds)), true};
+}
+
 } // namespace
 
 /// Inlining the scanner keeps it in registers.
@@ -174,6 +189,9 @@ std::string withYearBeforeClock(std::string_view text)
 
 std::optional<WrittenTime> readWrittenDate(std::string_view text, DateOrder order)
 {
+    if (constexpr std::string_view dotNet = "/Date("; text.starts_with(dotNet)) {
+        return readDotNetDate(text.substr(dotNet.size()));
+    }
     const std::string moved = withYearBeforeClock(text);
     Scanner scan(moved.empty() ? text : moved);
     const std::optional<DateFields> fields = readFields(scan);

@@ -4,7 +4,7 @@
 #include "engine/core/text.h"
 #include "engine/formats/records/json/json_cutter.h"
 #include "engine/formats/records/mix_watch.h"
-#include "engine/formats/records/pair_parser.h"
+#include "engine/formats/records/string_joiner.h"
 #include "engine/formats/signatures.h"
 #include "engine/formats/text/bare_parser.h"
 #include "engine/formats/wire/sender_headers.h"
@@ -25,7 +25,7 @@ bool isBlank(const LineSplitter::Line& line)
 MessageReader::MessageReader(const std::string& inputName, const ColumnChoice& choice, RowSink& sink)
     : m_sink(choice, Medium::Messages, sink), m_detector(inputName, choice, Medium::Messages),
       m_frames(inputName, sink), m_bare(createBareParser({{}, inputName, choice, m_sink, Medium::Messages})),
-      m_watch(std::make_shared<MixWatch>()), m_headers(std::make_unique<SenderHeaders>()),
+      m_watch(std::make_shared<MixWatch>(Medium::Messages)), m_headers(std::make_unique<SenderHeaders>()),
       m_headerless(createRefusingParser("too many senders have a header to remember this one's; send it again", {}))
 {
 }
@@ -87,33 +87,45 @@ void MessageReader::readJson(std::span<const LineSplitter::Line> lines, std::siz
 
 bool MessageReader::readPairs(std::span<const LineSplitter::Line> lines, std::string_view sender, std::string_view host)
 {
-    const auto isRemark = [](const LineSplitter::Line& line) {
-        return isBlank(line) || trimmed(*line).starts_with('#');
-    };
-    const auto first = std::ranges::find_if_not(lines, isRemark);
-    const PairFormat* const format = first == lines.end() ? nullptr : pairFormatOf(**first);
+    const auto first =
+        std::ranges::find_if_not(lines, [](const LineSplitter::Line& line) { return isRemarkLine(trimmed(*line)); });
+    const PairFormat* const format = first == lines.end() ? nullptr : pairFormatOf(**first, m_detector.choice());
     if (format == nullptr || &parserFor(**first, sender, host) != m_bare.get() ||
         choosesByNumber(m_detector.choice())) {
         return false;
     }
-    const bool isProtocol = format == &lineProtocol;
-    std::unique_ptr<LineParser>& parser = isProtocol ? m_protocol : m_labelled;
+    const StringJoiner::Take take = [this, format](std::string_view line, std::size_t number) {
+        readPairLine(*format, line, number);
+    };
+    StringJoiner joiner;
     for (std::size_t i = 0; i < lines.size(); ++i) {
-        if (isRemark(lines[i])) {
-            continue;
-        }
-        std::vector<std::string_view> head(m_unsureLines.begin(), m_unsureLines.end());
-        head.push_back(*lines[i]);
-        readRecord(parser, isProtocol ? openLineProtocolParser : openLabelledLinesParser, head, i + 1);
-        constexpr std::size_t mostUnsure = 16;
-        constexpr std::size_t longestUnsure = 200;
-        if (parser || m_unsureLines.size() == mostUnsure) {
-            m_unsureLines.clear();
-        } else if (lines[i]->size() <= longestUnsure && pairFormatOf(*lines[i]) == format) {
-            m_unsureLines.emplace_back(*lines[i]);
+        if (format == &lineProtocol) {
+            joiner.add(*lines[i], i + 1, take);
+        } else {
+            take(*lines[i], i + 1);
         }
     }
+    joiner.flush(take);
     return true;
+}
+
+void MessageReader::readPairLine(const PairFormat& format, std::string_view line, std::size_t number)
+{
+    if (isRemarkLine(trimmed(line))) {
+        return;
+    }
+    const bool isProtocol = &format == &lineProtocol;
+    std::unique_ptr<LineParser>& parser = isProtocol ? m_protocol : m_labelled;
+    m_head.assign(m_unsureLines.begin(), m_unsureLines.end());
+    m_head.push_back(line);
+    readRecord(parser, isProtocol ? openLineProtocolParser : openLabelledLinesParser, m_head, number);
+    constexpr std::size_t mostUnsure = 16;
+    constexpr std::size_t longestUnsure = 200;
+    if (parser || m_unsureLines.size() == mostUnsure) {
+        m_unsureLines.clear();
+    } else if (line.size() <= longestUnsure && pairFormatOf(line, m_detector.choice()) == &format) {
+        m_unsureLines.emplace_back(line);
+    }
 }
 
 /// Reads the last line of the head. The previous line's parser is tried first, since opening a parser costs more than

@@ -7,6 +7,7 @@
 namespace tidemark {
 
 class MixWatch;
+struct PairFormat;
 class SenderHeaders;
 
 /// Reads datagrams and brokers' messages. Each is complete in itself and may be in any format, so one sender cannot
@@ -27,6 +28,7 @@ private:
     void readJson(std::span<const LineSplitter::Line> lines, std::size_t first);
     /// Returns false if the lines may be a banner, or a row of the sender's table.
     bool readPairs(std::span<const LineSplitter::Line> lines, std::string_view sender, std::string_view host);
+    void readPairLine(const PairFormat& format, std::string_view line, std::size_t number);
     void readRecord(std::unique_ptr<LineParser>& current, OpenParser* open, std::span<const std::string_view> head,
                     std::size_t number);
     void readTable(std::span<const LineSplitter::Line> lines, std::string_view sender, std::string_view host);
@@ -45,6 +47,8 @@ private:
     std::unique_ptr<LineParser> m_labelled;
     /// The last lines of labels that were not read. They are data, and no banner, once a label comes again.
     std::vector<std::string> m_unsureLines;
+    /// Those and the line that is being read. It is kept to reuse its memory.
+    std::vector<std::string_view> m_head;
     std::shared_ptr<MixWatch> m_watch;
     std::unique_ptr<SenderHeaders> m_headers;
     /// Refuses the lines of a sender whose header has been forgotten, which would be misread without it.

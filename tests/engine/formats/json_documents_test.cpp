@@ -78,7 +78,6 @@ void addDocuments()
     add("an error", "{'error':{'code':4,'message':'No data was found'}}", "value=v", "error: 'No data was found'");
     add("a pretty error", "{\n'error':true,\n'reason':'Bad latitude'\n}", "", "error: 'Bad latitude'");
     add("a reading named error", "{'error':0.5}", "", "f 0.5");
-    add("columns of numbered rows", "{'time':{'0':1,'1':2},'value':{'0':3,'1':4}}", "", "error: orient");
     add("no records", "[]", "", "error: no records");
     add("cut on one line", "{'data':[" + a + ",{'station'", "", "error: line 1: the JSON is cut short");
     add("a missing comma", "{'data':[\n" + a + '\n' + b + "]}", "", "error: line 2: not valid JSON");

@@ -29,6 +29,16 @@ void addLineProtocol()
     add("a slip", twice, "value=use", "error: no column 'use'");
     add("bad lines", "m,h=a v=1 1\nm,h= v=2 2\nm,h=a v= 3\nm,h=a v=4 x\nm,h=a v='5 5\nm,h=a v=6 6\n", "",
         "a@1 1|!2|!3|!4|!5|a@6 6");
+    add("strings of several lines",
+        "m,h=a s='one\n\n# \\'two\\'\nerror code=5\nend',t='x\ny',v=1 1\nm,h=a s='x\r\n',v=2 2\nm,h=a v=x 3\n",
+        "value=v", "a@1 1|a@2 2|!9");
+    add("strings that are never closed", "m v=1i\nm s='a\nm s='b\nm v=4\nm s='c\nd\n", "value=v",
+        "f 1|!2|!3|f 4|!5|!6");
+    add("a cut time", "m,h=a v=1 1700000001000000000\nm,h=a v=2 170000000\nm,h=a v=3 1700000003000000000\n", "",
+        "a@1700000001 1|!2|a@1700000003 3");
+    add("a cut time at the end", "m,h=a v=1 1700000001000000000\nm,h=a v=2 170950000", "", "a@1700000001 1|!2");
+    add("an older series", "m,h=a v=1 1700000001000000000\nm,h=b v=2 631152000000000000\n", "",
+        "a@1700000001 1|b@631152000 2");
 }
 
 void addLabels()
@@ -44,6 +54,14 @@ void addLabels()
     add("decimal commas", "a: 1,5 C\na: 2,5 C\n", "", "f 1.5|f 2.5");
     add("decimal commas in two pairs", "a:1,5;b:2,5\na:1,5;b:3,5\n", "value=b", "f 2.5|f 3.5");
     add("a station with a colon", "db:1,5\ndb:2,6\n", "", "db:1 5|db:2 6");
+    add("a station with a colon and hundreds", "node:1,204\nnode:2,305\n", "", "node:1 204|node:2 305");
+    add("such stations under a header", "rack,n\nrack:1,204\nrack:2,305\n", "station=rack", "rack:1 204|rack:2 305");
+    add("thousands or a station", "count:1,204\n", "", "error: --no-header");
+    add("decimals or a station", "temp:21,5\ntemp:21,7\n", "", "error: --decimal-comma");
+    add("said to be thousands", "count:1,204\ncount:1,204,300.5\n", "decimal-point", "f 1204|f 1204300.5");
+    add("said to be decimals", "x:21,5\nx:1,204\n", "decimal-comma", "f 21.5|f 1.204");
+    add("said to be a station", "count:1,204\n", "no-header", "count:1 204");
+    add("shown to be a label", "x:21\nx:21,5\n", "", "f 21|f 21.5");
     add("a time in front", "1970-01-01T00:00:05Z a=1,b=2\n[1970-01-01 00:00:06] a:3,b:4\n", "value=b", "f@5 2|f@6 4");
     add("words", "Heat index: 3 Air temp (C): 4\n", "value=air_temp", "f 4");
     add("wide", "a:1,b:2\na:3,c:4\n", "wide", "a 1|b 2|a 3|c 4");
@@ -111,6 +129,27 @@ private slots:
         reader.finish();
         QCOMPARE(rows.text(), "Inside 21.5|Outside 40");
         QCOMPARE(rows.units.join(' '), QString::fromUtf8("\u00b0C \u00b0F"));
+    }
+
+    void aLoneLabelWithACommaInMessages()
+    {
+        RecordTranscript rows;
+        MessageReader reader("f", {}, rows);
+        reader.read("db:1,5", "sender");
+        reader.read("count:1,204", "sender");
+        QCOMPARE(rows.text(), "db:1 5|!1");
+        QVERIFY(rows.lastCause.contains("--decimal-point"));
+        MessageReader("f", choiceOf("decimal-point"), rows).read("count:1,204", "sender");
+        QCOMPARE(rows.text(), "db:1 5|!1|f 1204");
+    }
+
+    void aStringMaySpanTheLinesOfAMessage()
+    {
+        RecordTranscript rows;
+        MessageReader reader("f", choiceOf("value=v"), rows);
+        reader.read(withQuotes("m,h=a s='x\ny',v=1 1\nm,h=a v=2,s='z"), "sender");
+        reader.read("m,h=a v=3 3", "sender");
+        QCOMPARE(rows.text(), "a@1 1|!3|a@3 3");
     }
 
     void inMessages()

@@ -31,7 +31,7 @@ public:
         const bool namesItsStation = !roles.station.empty() && !sample.bind(roles.station).front().level;
         m_checksSeries =
             m_list.kind != JsonList::Kind::Whole && !roles.oneStation && !(namesItsStation && roles.time.empty());
-        m_walker.keepOnly(m_rows.paths());
+        m_walker.keepOnly(m_rows.paths(), m_picker.outerLevels());
     }
 
     const Layout& layout() const { return m_rows.layout(); }
@@ -41,8 +41,10 @@ public:
     /// document lacks the list.
     void read(const JsonDocument& document, std::size_t& line, std::size_t& good, const Skip& skip)
     {
-        const bool inSeries = m_checksSeries && (document.inList || std::count(m_list.steps.begin(), m_list.steps.end(),
-                                                                               std::nullopt) > 0);
+        const auto repeats = [](const std::optional<std::string>& step) {
+            return !step || *step == JsonList::eachMember;
+        };
+        const bool inSeries = m_checksSeries && (document.inList || std::ranges::any_of(m_list.steps, repeats));
         std::size_t lists = 0;
         m_number = document.followsInList ? m_number : 0;
         const auto startList = [&](const JsonListWalker::Surroundings& surroundings) {
@@ -68,7 +70,7 @@ public:
                 skip(line, alone ? bad.what() : fmt::format("record {}: {}", m_number, bad.what()));
             }
         };
-        m_walker.walk(document.text(), {startList, readRecord});
+        m_walker.walk(document, {startList, readRecord});
         if (lists == 0) {
             throw BadRow(fmt::format("{} has no records under {}", inQuotes(document.text()),
                                      inQuotes(nameOfSteps(m_list.steps))));
@@ -108,6 +110,13 @@ public:
     void settleOn(std::span<const JsonDocument> documents, const JsonList& list)
     {
         const JsonListSample sample(documents, list);
+        const bool isPack = list.kind == JsonList::Kind::Objects ||
+                            (list.kind == JsonList::Kind::Whole && !documents.empty() && documents.front().inList);
+        if (isPack && !sample.own().senml && looksLikeSenml(sample.own().fields)) {
+            const auto senml = m_setup.medium == Medium::File ? JsonList::Senml::Stored : JsonList::Senml::Live;
+            settleOn(documents, {list.kind, list.steps, senml});
+            return;
+        }
         if (sample.own().fields.empty()) {
             throw NotData(
                 "its JSON has no records; a list of bare values needs a name (jq -c '{values: .}' gives it one)");

@@ -1,6 +1,7 @@
 #include "engine/formats/records/json/json_list.h"
 
 #include "engine/core/text.h"
+#include "engine/formats/records/record_times.h"
 
 #include <fmt/format.h>
 
@@ -10,15 +11,8 @@
 namespace tidemark {
 namespace {
 
-/// Starts or continues the text of an object, which then lacks only its closing brace.
-void addMember(std::string& object, std::string_view key, std::string_view value)
-{
-    object.append(object.size() > 1 ? "," : "").append(key).append(value);
-}
-
 /// An object of the members that are kept. Large ones are lists of their own, and say nothing about these records.
-template <class Keeps>
-std::string objectOf(const std::vector<JsonParts::Member>& members, Keeps keeps)
+std::string objectOf(const std::vector<JsonParts::Member>& members, const std::function<bool(std::size_t)>& keeps)
 {
     constexpr std::size_t mostBytes = 16 << 10;
     std::string object = "{";
@@ -41,13 +35,24 @@ bool isNameToken(std::string_view token)
     return token.size() > 2 && token.starts_with('"') && !readNumber(token.substr(1, token.size() - 2), number);
 }
 
-bool isArrayOfTimes(const JsonParts::Member& member)
+} // namespace
+
+bool holdsTimes(const JsonParts::Member& member)
 {
     return member.value.starts_with('[') && firstInArray(member.value) != '{' &&
-           isOneOfNames(member.name, {"time", "times", "timestamp", "timestamps"});
+           (namesArrayOfTimes(member.name) || (namesChartLabels(member.name) && isTimeKey(firstTextIn(member.value))));
 }
 
-} // namespace
+bool isKeyedColumn(const JsonParts::Member& member)
+{
+    const std::string_view key = member.value.starts_with('{') ? firstTextIn(member.value) : std::string_view();
+    if (key.empty() || (key.find_first_not_of("0123456789") != std::string_view::npos && !isTimeKey(key))) {
+        return false;
+    }
+    const std::string_view rest(key.end(), member.value.end());
+    const std::size_t first = rest.find_first_not_of(": \t\r\n", 1);
+    return first != std::string_view::npos && rest[first] != '{' && rest[first] != '[';
+}
 
 std::string nameOfSteps(std::span<const std::optional<std::string>> steps)
 {
@@ -76,12 +81,33 @@ std::optional<std::string> pathAfter(std::span<const std::optional<std::string>>
     return any ? std::optional<std::string>(path) : std::nullopt;
 }
 
-void JsonListWalker::walk(std::string_view document, const Visitor& visitor)
+void JsonListWalker::keepOnly(ColumnNames paths, std::vector<std::size_t> levels)
+{
+    m_wanted = std::move(paths);
+    m_wantedLevels = std::move(levels);
+}
+
+void JsonListWalker::walk(const JsonDocument& document, const Visitor& visitor)
 {
     m_visitor = &visitor;
+    m_continuesPack = document.followsInList && m_list.kind == JsonList::Kind::Whole;
     m_surroundings.clear();
     m_outerTimes.reset();
-    descend(document, 0, {});
+    descend(document.text(), 0, {});
+}
+
+void JsonListWalker::surroundWith(const Members& members, const std::function<bool(std::size_t)>& keeps)
+{
+    const bool wanted = !m_wantedLevels || std::ranges::count(*m_wantedLevels, m_surroundings.size()) > 0;
+    m_surroundings.push_back(wanted ? objectOf(members, keeps) : std::string());
+}
+
+bool JsonListWalker::startList(const Members& members, const std::function<bool(std::size_t)>& keeps)
+{
+    surroundWith(members, keeps);
+    const bool goOn = m_visitor->list(m_surroundings);
+    m_surroundings.pop_back();
+    return goOn;
 }
 
 bool JsonListWalker::descend(std::string_view value, std::size_t step, const Members& siblings)
@@ -98,13 +124,21 @@ bool JsonListWalker::descend(std::string_view value, std::size_t step, const Mem
                                    [&](std::string_view element) { return descend(element, step + 1, {}); });
     }
     const Members members = m_parts.membersOf(value);
+    if (*name == JsonList::eachMember) {
+        return std::ranges::all_of(members, [&](const JsonParts::Member& member) {
+            m_surroundings.push_back(fmt::format("{{\"{}\":{}}}", JsonList::nameField, member.quotedName()));
+            const bool goOn = descend(member.value, step + 1, {});
+            m_surroundings.pop_back();
+            return goOn;
+        });
+    }
     const auto inner = std::ranges::find(members, *name, &JsonParts::Member::name);
     if (inner == members.end()) {
         return true;
     }
-    m_surroundings.push_back(objectOf(members, [&](std::size_t i) { return &members[i] != &*inner; }));
+    surroundWith(members, [&](std::size_t i) { return &members[i] != &*inner; });
     const std::optional<JsonParts::Member> furtherOut = m_outerTimes;
-    if (const auto times = std::ranges::find_if(members, isArrayOfTimes); times != members.end()) {
+    if (const auto times = std::ranges::find_if(members, holdsTimes); times != members.end()) {
         m_outerTimes = *times;
     }
     const bool goOn = descend(inner->value, step + 1, members);
@@ -115,20 +149,37 @@ bool JsonListWalker::descend(std::string_view value, std::size_t step, const Mem
 
 bool JsonListWalker::readList(std::string_view value, const Members& siblings)
 {
-    using Kind = JsonList::Kind;
-    if (m_list.kind == Kind::Columns) {
+    switch (m_list.kind) {
+    case JsonList::Kind::Columns:
         return !value.starts_with('{') || readColumns(value);
-    }
-    if (m_list.kind == Kind::Rows) {
+    case JsonList::Kind::Rows:
         return !value.starts_with('[') || readRows(value, siblings);
+    case JsonList::Kind::Keyed:
+        return !value.starts_with('{') || readKeyed(value);
+    case JsonList::Kind::KeyedColumns:
+        return !value.starts_with('{') || readKeyedColumns(value);
+    default:
+        return readObjects(value);
     }
+}
+
+bool JsonListWalker::readObjects(std::string_view value)
+{
     if (!m_visitor->list(m_surroundings)) {
         return false;
+    }
+    const bool isSenml = m_list.senml != JsonList::Senml::No;
+    if (isSenml && !m_continuesPack) {
+        m_pack = SenmlPack(m_list.senml == JsonList::Senml::Live);
     }
     // Some APIs give a list of one record as that record.
     for (const std::string_view record :
          value.starts_with('[') ? m_parts.elementsOf(value, m_most) : std::vector{value}) {
-        m_visitor->record(record, record.data(), {});
+        const std::optional<std::string_view> resolved =
+            isSenml && record.starts_with('{') ? m_pack.resolve(record, m_parts) : std::optional(record);
+        if (resolved) {
+            m_visitor->record(*resolved, record.data(), {});
+        }
     }
     return true;
 }
@@ -144,7 +195,7 @@ bool JsonListWalker::isWanted(const std::string& column) const
 bool JsonListWalker::readColumns(std::string_view object)
 {
     Members members = m_parts.membersOf(object);
-    if (m_outerTimes && std::ranges::none_of(members, isArrayOfTimes)) {
+    if (m_outerTimes && std::ranges::none_of(members, holdsTimes)) {
         members.push_back(*m_outerTimes);
     }
     std::vector<std::vector<std::string_view>> cells(members.size());
@@ -165,9 +216,7 @@ bool JsonListWalker::readColumns(std::string_view object)
     }
     const std::size_t length =
         std::ranges::max_element(counts, {}, [](const auto& count) { return count.second; })->first;
-    m_surroundings.push_back(objectOf(members, [&](std::size_t i) { return lengths[i] != length; }));
-    const bool goOn = m_visitor->list(m_surroundings);
-    m_surroundings.pop_back();
+    const bool goOn = startList(members, [&](std::size_t i) { return lengths[i] != length; });
     std::vector<std::size_t> columns;
     for (std::size_t i = 0; i < members.size(); ++i) {
         if (lengths[i] == length && !cells[i].empty()) {
@@ -226,6 +275,7 @@ bool JsonListWalker::readRows(std::string_view array, const Members& siblings)
             first = 1;
         }
     }
+    m_keyField = !index.empty() && index.size() == rows.size() ? "index" : m_keyField;
     m_numbered = m_numbered || (keys.empty() && !rows.empty());
 
     const std::vector<std::string_view> units = arrayBeside(siblings, {"column_units", "units"}, SIZE_MAX);

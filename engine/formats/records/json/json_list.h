@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/formats/records/json/json_parts.h"
+#include "engine/formats/records/json/senml.h"
 
 namespace tidemark {
 
@@ -15,16 +15,31 @@ struct JsonList {
         Rows,
         /// An object of parallel arrays.
         Columns,
+        /// An object whose members are the records. Each has its name in the field "key".
+        Keyed,
+        /// An object of columns, each an object of values under their records' keys.
+        KeyedColumns,
     };
+    enum class Senml { No, Stored, Live };
 
     /// The way from the document to the array or object: a member's name, or nothing for each element of an array.
     using Steps = std::vector<std::optional<std::string>>;
 
+    /// The step into each member of an object, and the field that then has that member's name.
+    static constexpr const char* eachMember = "*";
+    static constexpr const char* nameField = "list";
+
     Kind kind = Kind::Whole;
     Steps steps = {};
+    Senml senml = Senml::No;
 
     bool operator==(const JsonList&) const = default;
 };
+
+/// Whether the member is an array of the times of others.
+bool holdsTimes(const JsonParts::Member& member);
+/// Whether the member is an object of single values under times or numbers.
+bool isKeyedColumn(const JsonParts::Member& member);
 
 /// The members' names along the steps, joined with dots.
 std::string nameOfSteps(std::span<const std::optional<std::string>> steps);
@@ -49,9 +64,11 @@ public:
     {
     }
 
-    /// Saves splitting the parallel arrays that none of these paths leads into.
-    void keepOnly(ColumnNames paths) { m_wanted = std::move(paths); }
-    void walk(std::string_view document, const Visitor& visitor);
+    /// Saves splitting the columns that none of these paths leads into, and leaves other levels' surroundings empty.
+    void keepOnly(ColumnNames paths, std::vector<std::size_t> levels);
+    void walk(const JsonDocument& document, const Visitor& visitor);
+    /// The field that has the records' keys, if such records have been met.
+    const char* keyField() const { return m_keyField; }
     /// Whether rows without names have been met. Their fields are named "1", "2" and so on.
     bool isNumbered() const { return m_numbered; }
 
@@ -60,6 +77,12 @@ private:
 
     bool descend(std::string_view value, std::size_t step, const Members& siblings);
     bool readList(std::string_view value, const Members& siblings);
+    void surroundWith(const Members& members, const std::function<bool(std::size_t)>& keeps);
+    /// Announces a list whose own object has these members beside its columns.
+    bool startList(const Members& members, const std::function<bool(std::size_t)>& keeps);
+    bool readObjects(std::string_view value);
+    bool readKeyed(std::string_view object);
+    bool readKeyedColumns(std::string_view object);
     bool readColumns(std::string_view object);
     bool readRows(std::string_view array, const Members& siblings);
     ColumnNames keysBeside(const Members& siblings);
@@ -70,6 +93,7 @@ private:
     JsonList m_list;
     std::size_t m_most;
     ColumnNames m_wanted;
+    std::optional<std::vector<std::size_t>> m_wantedLevels;
     JsonParts m_parts;
     const Visitor* m_visitor = nullptr;
     Surroundings m_surroundings;
@@ -77,6 +101,9 @@ private:
     std::optional<JsonParts::Member> m_outerTimes;
     std::string m_record;
     bool m_numbered = false;
+    const char* m_keyField = "";
+    SenmlPack m_pack;
+    bool m_continuesPack = false;
 };
 
 } // namespace tidemark

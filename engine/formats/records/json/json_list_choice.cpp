@@ -2,9 +2,10 @@
 
 #include "engine/core/text.h"
 #include "engine/formats/prefer.h"
+#include "engine/formats/records/field_names.h"
 #include "engine/formats/records/json/json_error.h"
+#include "engine/formats/records/json/json_list_finder.h"
 #include "engine/formats/records/json/json_list_sample.h"
-#include "engine/formats/records/record_roles.h"
 #include "engine/formats/records/record_times.h"
 #include "engine/formats/text/line_splitter.h"
 
@@ -17,113 +18,40 @@ namespace {
 
 using ListKind = JsonList::Kind;
 
-/// Finds every place in a document that may hold records, with a bounded effort.
-class ListFinder {
-public:
-    void search(std::string_view value)
-    {
-        if (m_steps.size() > deepest || m_visits++ > mostVisits) {
-            return;
-        }
-        if (value.starts_with('{')) {
-            searchObject(value);
-        } else if (const char first = firstInArray(value); first == '{' || first == '[') {
-            searchArray(value);
-        }
-    }
+bool hasValuesAt(const RecordSample& sample, const std::string& wanted)
+{
+    const ColumnNames alike =
+        sample.columnAt(wanted).found ? ColumnNames{wanted} : fieldsLike(sample, sample.fields, wanted);
+    return !alike.empty() && !sample.columnAt(alike.front()).obstructed;
+}
 
-    std::vector<JsonList> lists;
-
-private:
-    static constexpr std::size_t deepest = 12;
-    static constexpr std::size_t mostVisits = 10'000;
-    static constexpr std::size_t mostLists = 32;
-    static constexpr std::size_t mostElements = 8;
-
-    void add(ListKind kind)
-    {
-        if (JsonList list{kind, m_steps}; lists.size() < mostLists && std::ranges::count(lists, list) == 0) {
-            lists.push_back(std::move(list));
-        }
-    }
-
-    void searchObject(std::string_view object)
-    {
-        const std::vector<JsonParts::Member> members = m_parts.membersOf(object);
-        const auto isColumn = [](const JsonParts::Member& member) {
-            const char first = firstInArray(member.value);
-            return first != '\0' && first != '{' && first != ']';
-        };
-        const auto namesColumns = [](const JsonParts::Member& member) {
-            return isOneOfNames(member.name, {"columns", "column_names"});
-        };
-        if (std::ranges::count_if(members, isColumn) > 1 && std::ranges::none_of(members, namesColumns)) {
-            add(ListKind::Columns);
-        }
-        for (const JsonParts::Member& member : members) {
-            if (member.value.starts_with('{') || isContainerList(member.value)) {
-                m_steps.emplace_back(member.name);
-                search(member.value);
-                m_steps.pop_back();
-            }
-        }
-    }
-
-    static bool isContainerList(std::string_view value)
-    {
-        return firstInArray(value) == '{' || firstInArray(value) == '[';
-    }
-
-    void searchArray(std::string_view array)
-    {
-        const std::vector<std::string_view> elements = m_parts.elementsOf(array, mostElements);
-        if (firstInArray(array) == '{') {
-            add(ListKind::Objects);
-        } else if (!elements.empty() && firstInArray(elements.front()) != '{') {
-            add(ListKind::Rows);
-        }
-        m_steps.emplace_back();
-        std::ranges::for_each(elements, [this](std::string_view element) { search(element); });
-        m_steps.pop_back();
-    }
-
-    JsonParts m_parts;
-    JsonList::Steps m_steps;
-    std::size_t m_visits = 0;
-};
+bool hasReadings(const RecordSample& sample, const ColumnChoice& choice)
+{
+    const ColumnNames values =
+        choice.values.empty() ? ColumnNames{"values", "value", "readings", "reading"} : choice.values;
+    return std::ranges::any_of(values, [&](const std::string& wanted) {
+        return hasValuesAt(sample, wanted) || (sample.numbered && choosesByNumber({ColumnNames{wanted}, {}, {}}));
+    });
+}
 
 /// How well some records fit the user's choice.
 struct Fit {
     Fit(const RecordSample& sample, const ColumnChoice& choice)
+        : hasValue(hasReadings(sample, choice)),
+          timed(choice.time.empty() ? hasTimeField(sample) : hasValuesAt(sample, choice.time.front()))
     {
-        const auto fieldFor = [&](const std::string& wanted) -> std::optional<std::string> {
-            const ColumnNames alike =
-                sample.columnAt(wanted).found ? ColumnNames{wanted} : fieldsLike(sample, sample.fields, wanted);
-            if (alike.empty() || sample.columnAt(alike.front()).obstructed) {
-                return std::nullopt;
-            }
-            return alike.front();
-        };
-        const auto has = [&](const std::string& wanted) { return fieldFor(wanted).has_value(); };
-        const auto isRange = [&](const std::string& wanted) {
-            return sample.numbered && choosesByNumber({ColumnNames{wanted}, {}, {}});
-        };
-        const ColumnNames values =
-            choice.values.empty() ? ColumnNames{"values", "value", "readings", "reading"} : choice.values;
-        hasValue = std::ranges::any_of(values, has) || std::ranges::any_of(values, isRange);
-        timed = choice.time.empty() ? hasTimeField(sample) : has(choice.time.front());
         named = choice.station.empty()
                     ? std::ranges::any_of(sample.fields,
                                           [](const std::string& field) { return !findStationColumns({field}).empty(); })
-                    : has(choice.station.front());
+                    : hasValuesAt(sample, choice.station.front());
         const std::vector<RecordSample::Column> columns = sample.columnsAt(sample.fields);
         hasNumbers = std::ranges::any_of(columns, [](const RecordSample::Column& column) {
             return !column.texts.empty() && parseNumber(column.texts.front());
         });
     }
 
-    bool hasValue = false;
-    bool timed = false;
+    bool hasValue;
+    bool timed;
     bool named = false;
     bool hasNumbers = false;
 };
@@ -136,6 +64,7 @@ struct Candidate {
 
     /// Parallel arrays are records only if one of them says when or where. Otherwise each may be a vector.
     bool isTable() const { return list.kind == ListKind::Columns && (fit.timed || fit.named); }
+    bool isKeyed() const { return list.kind == ListKind::Keyed || list.kind == ListKind::KeyedColumns; }
 };
 
 bool leadsTo(const JsonList& outer, const JsonList& inner)
@@ -162,6 +91,28 @@ void narrow(std::vector<Candidate>& candidates, const ColumnChoice& choice)
     prefer(candidates, [](const Candidate& each) { return each.fit.timed; });
     prefer(candidates, [](const Candidate& each) { return each.fit.hasValue; });
     prefer(candidates, [&](const Candidate& each) { return each.fit.named && !choice.station.empty(); });
+    prefer(candidates, [](const Candidate& each) { return !each.isKeyed(); });
+}
+
+/// The list that stands for all of these, if they differ only in the name of one member on the way.
+std::optional<JsonList> listInEachMember(const std::vector<Candidate>& candidates)
+{
+    const JsonList::Steps& steps = candidates.front().list.steps;
+    const auto place =
+        static_cast<std::size_t>(std::ranges::mismatch(steps, candidates.back().list.steps).in1 - steps.begin());
+    std::optional<JsonList> merged;
+    for (const Candidate& candidate : candidates) {
+        JsonList list = candidate.list;
+        if (place >= list.steps.size() || !list.steps[place]) {
+            return std::nullopt;
+        }
+        list.steps[place] = JsonList::eachMember;
+        if (merged && merged != list) {
+            return std::nullopt;
+        }
+        merged = std::move(list);
+    }
+    return merged;
 }
 
 [[noreturn]] void askForList(const std::vector<Candidate>& candidates, const ColumnChoice& choice)
@@ -182,28 +133,49 @@ void narrow(std::vector<Candidate>& candidates, const ColumnChoice& choice)
                                       listColumns(paths)),
                           paths);
     }
-    throw ColumnError("several lists could be the records; give --value with the list's name before the field's; " +
-                          listColumns(paths),
-                      paths);
+    throw ColumnError(
+        fmt::format("several lists could be the records; give --value with the list's name before the field's{}; {}",
+                    listInEachMember(candidates) ? ", or --station list if each is a station's" : "",
+                    listColumns(paths)),
+        paths);
 }
 
-/// By default, pandas writes each column as an object of its rows: {"temp":{"0":2.5,"1":2.7}}.
-void refuseColumnsByRow(const RecordSample& sample, const ColumnChoice& choice)
+/// Throws ColumnError unless the user has said that each is a station's.
+JsonList joinLists(const std::vector<Candidate>& candidates, const ColumnChoice& choice)
 {
-    ColumnNames columns;
-    for (const std::string& field : sample.fields) {
-        const std::string column(parentOf(field));
-        if (!column.empty() && (isPattern(field) || !parseNumber(lastPartOf(field)))) {
-            return;
-        }
-        if (!column.empty() && !hasField(columns, column)) {
-            columns.push_back(column);
+    const std::optional<JsonList> all =
+        hasField(choice.station, JsonList::nameField) ? listInEachMember(candidates) : std::nullopt;
+    if (!all) {
+        askForList(candidates, choice);
+    }
+    return *all;
+}
+
+/// Where the document is a record with the value, only parallel arrays can be meant instead.
+std::vector<Candidate> findCandidates(std::span<const JsonDocument> documents, const ColumnChoice& choice,
+                                      bool wholeHasValue)
+{
+    std::vector<JsonList> lists;
+    for (const JsonDocument& document : documents) {
+        try {
+            if (!wholeHasValue || document.text().find('[') != std::string_view::npos) {
+                findJsonLists(document.text(), lists);
+            }
+        } catch (const JsonFault&) {
+            if (documents.size() == 1 && !wholeHasValue && document.text().find('[') != std::string_view::npos) {
+                throw;
+            }
         }
     }
-    if (columns.size() > 1 && (choice.values.empty() || hasField(columns, choice.values.front()))) {
-        throw NotData("each of its columns is an object of numbered rows; save it as records, as pandas does with "
-                      "to_json(orient=\"records\") or orient=\"split\"");
+    std::vector<Candidate> candidates;
+    for (const JsonList& list : lists) {
+        if (!wholeHasValue || list.kind == ListKind::Columns) {
+            const JsonListSample sample(documents, list);
+            candidates.push_back(
+                {list, Fit(sample.own(), sample.fromRecord(choice)), sample.own().fields, sample.own().numbered});
+        }
     }
+    return candidates;
 }
 
 bool reachesIntoList(const ColumnNames& paths)
@@ -222,32 +194,11 @@ JsonList chooseJsonList(std::span<const JsonDocument> documents, const ColumnCho
         }
     }
     const RecordSample top = sampleJsonObjects(objects);
-    const Fit whole(top, choice);
     // With a * in the values alone, a list is the readings of one update.
-    const bool wholeHasValue = (whole.hasValue || reachesIntoList(choice.values)) && !objects.empty() &&
+    const bool wholeHasValue = (hasReadings(top, choice) || reachesIntoList(choice.values)) && !objects.empty() &&
                                !reachesIntoList(choice.time) && !reachesIntoList(choice.station);
 
-    std::vector<JsonList> lists;
-    for (const JsonDocument& document : documents) {
-        ListFinder finder;
-        finder.lists = std::move(lists);
-        try {
-            finder.search(document.text().find('[') != std::string_view::npos ? document.text() : "");
-        } catch (const JsonFault&) {
-            if (documents.size() == 1 && !wholeHasValue) {
-                throw;
-            }
-        }
-        lists = std::move(finder.lists);
-    }
-    std::vector<Candidate> candidates;
-    for (const JsonList& list : lists) {
-        if (!wholeHasValue || list.kind == ListKind::Columns) {
-            const JsonListSample sample(documents, list);
-            candidates.push_back(
-                {list, Fit(sample.own(), sample.fromRecord(choice)), sample.own().fields, sample.own().numbered});
-        }
-    }
+    std::vector<Candidate> candidates = findCandidates(documents, choice, wholeHasValue);
     if (wholeHasValue) {
         // The arrays of a record that has a time of its own are its readings, as in a profile.
         ColumnNames times = namesOf(findTimeColumns(top.fields), top.fields);
@@ -266,7 +217,7 @@ JsonList chooseJsonList(std::span<const JsonDocument> documents, const ColumnCho
     const std::vector<Candidate> all = candidates;
     narrow(candidates, choice);
     if (candidates.size() > 1) {
-        askForList(candidates, choice);
+        return joinLists(candidates, choice);
     }
     if (!candidates.empty()) {
         return candidates.front().list;
@@ -275,11 +226,10 @@ JsonList chooseJsonList(std::span<const JsonDocument> documents, const ColumnCho
         if (const std::string message = quoteErrorMessage(objects.front()); !message.empty()) {
             throw NotData("it holds a message in place of data: " + message);
         }
-        refuseColumnsByRow(top, choice);
     }
     // Nothing has the value, so the list is chosen whose fields the message about that should name.
     const auto likely = std::ranges::find_if(all, [&](const Candidate& each) {
-        return objects.empty() || (each.fit.timed && documents.size() == 1 && !whole.timed);
+        return objects.empty() || (each.fit.timed && documents.size() == 1 && !Fit(top, choice).timed);
     });
     return likely == all.end() ? JsonList() : likely->list;
 }

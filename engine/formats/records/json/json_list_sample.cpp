@@ -25,7 +25,7 @@ JsonListSample::JsonListSample(std::span<const JsonDocument> documents, JsonList
                                           }};
     for (const JsonDocument& document : documents) {
         try {
-            walker.walk(document.text(), visitor);
+            walker.walk(document, visitor);
         } catch (const JsonFault&) {
             continue; // It is reported when the document is read.
         }
@@ -35,6 +35,12 @@ JsonListSample::JsonListSample(std::span<const JsonDocument> documents, JsonList
     m_own.format = "JSON";
     m_own.looseNames = true;
     m_own.numbered = walker.isNumbered();
+    m_own.key = walker.keyField();
+    m_own.senml = m_list.senml != JsonList::Senml::No;
+    if (m_own.senml) {
+        const char* const value = hasField(m_own.fields, "v") ? "v" : "s";
+        m_own.labels = fieldsThat(m_own.fields, [&](const std::string& field) { return field != value; });
+    }
     m_own.parallel = m_list.kind == JsonList::Kind::Columns;
     m_own.listName = m_list.kind == JsonList::Kind::Whole ? "" : std::string(lastPartOf(nameOfSteps(m_list.steps)));
 
@@ -115,7 +121,7 @@ JsonListSample::Binding JsonListSample::bindOuter(const std::string& path) const
 ColumnChoice JsonListSample::fromRecord(ColumnChoice choice) const
 {
     JsonList::Steps steps = m_list.steps;
-    if (m_list.kind != JsonList::Kind::Columns) {
+    if (m_list.kind != JsonList::Kind::Columns && m_list.kind != JsonList::Kind::KeyedColumns) {
         steps.emplace_back();
     }
     const auto shorten = [&](std::string& path) {
@@ -160,6 +166,13 @@ JsonListPicker::Level JsonListPicker::levelOf(const std::vector<JsonListSample::
     }
     level.picker = std::make_unique<JsonPicker>(std::move(paths));
     return level;
+}
+
+std::vector<std::size_t> JsonListPicker::outerLevels() const
+{
+    std::vector<std::size_t> numbers(m_outer.size());
+    std::ranges::transform(m_outer, numbers.begin(), &Level::number);
+    return numbers;
 }
 
 void JsonListPicker::take(const Level& level, std::string_view object)

@@ -56,6 +56,8 @@ public:
     void enter(const JsonListWalker::Surroundings& surroundings);
     std::span<const Picked> read(std::string_view record);
     std::span<const std::string_view> otherFields() const { return m_own.picker->otherFields(); }
+    /// The surroundings that it reads.
+    std::vector<std::size_t> outerLevels() const;
 
 private:
     struct Level {

@@ -112,6 +112,18 @@ std::vector<std::string_view> JsonParts::elementsOf(std::string_view array, std:
     return elements;
 }
 
+void addMember(std::string& object, std::string_view key, std::string_view value)
+{
+    object.append(object.size() > 1 ? "," : "").append(key).append(value);
+}
+
+std::string_view firstTextIn(std::string_view value)
+{
+    value.remove_prefix(std::min(value.find_first_not_of(jsonSpace, 1), value.size()));
+    return value.starts_with('"') ? value.substr(1, value.find('"', 1) - 1)
+                                  : value.substr(0, value.find_first_of(",]} \t\r\n"));
+}
+
 char firstInArray(std::string_view value)
 {
     const std::size_t first = value.starts_with('[') ? value.find_first_not_of(jsonSpace, 1) : std::string_view::npos;

@@ -44,6 +44,8 @@ public:
         /// The name as it is written, with its quotes and the colon.
         std::string_view key;
         std::string_view value;
+
+        std::string_view quotedName() const { return key.substr(0, key.rfind('"') + 1); }
     };
 
     JsonParts();
@@ -58,6 +60,10 @@ private:
     std::unique_ptr<Parser> m_parser;
 };
 
+/// Continues the text of an object, which starts as "{" and then lacks only its closing brace.
+void addMember(std::string& object, std::string_view key, std::string_view value);
+/// The text of an array's first element or of an object's first name, without its quotes, and with any escapes.
+std::string_view firstTextIn(std::string_view value);
 /// The first character of an array's first element, or ']' if it is empty. Zero if the value is no array.
 char firstInArray(std::string_view value);
 
