@@ -60,8 +60,9 @@ private:
             throw InputError("the compressed file is damaged");
         }
         if (m_decompressor.state() == State::WindowTooLarge) {
-            throw InputError(fmt::format("unpacking it needs a window beyond the limit of {} MiB; unpack it with {}",
-                                         (1U << mostWindowBits) >> 20, m_compression.name));
+            throw InputError(fmt::format(
+                "unpacking it needs a window beyond the limit of {} MiB; unpack it with {} -d{}",
+                (1U << mostWindowBits) >> 20, m_compression.name, m_compression.name == "zstd" ? " --long=31" : ""));
         }
     }
 

@@ -222,6 +222,10 @@ private slots:
         addFile("a.parquet?raw=u8&offset=4", "PAR1\x15\x04", "a 0 21 4");
         addFile("a.grb.gz", "GRIB\0\0\0\2"sv, "", "GRIB");
         addFile("a.xls", "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "", ".xls");
+        addFile("big.tif", "II+\0\x08\0\0\0"sv, "", "TIFF");
+        addFile("a.xpt", "HEADER RECORD*******LIBRARY HEADER RECORD!!!!!!!\0"sv, "", "SAS");
+        addFile("a.lzma", "]\0\0\x80\0\xff\xff\xff\xff\xff\xff\xff\xff"sv, "", "xz -dc");
+        add("window.zst", "", "zstd -d --long=31");
         addFile("a.xml", "\n<?xml version=\"1.0\"?>\n", "", "it is XML");
         addFile("a.nmea", "5,C*15\n$IIMTW,12.5,C*15\n$GPHDT,10.0,T\n", "", "NMEA");
         addFile("b.nmea", "2026-01-01 10:00:00.5 $IIMTW,12.5,C*15\n", "", "NMEA");
