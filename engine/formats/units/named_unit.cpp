@@ -17,15 +17,17 @@ bool startsWord(std::string_view name, std::size_t at)
     const auto before = static_cast<unsigned char>(name[at - 1]);
     const auto here = static_cast<unsigned char>(name[at]);
     const bool afterTemp = at >= 4 && at + 1 == name.size() && sameName(name.substr(at - 4, 4), "temp");
+    const bool afterSpeed = at + 3 == name.size() && name.substr(0, at).ends_with("speed");
     return marksBetweenWords.find(name[at]) == std::string_view::npos &&
            (marksBetweenWords.find(name[at - 1]) != std::string_view::npos || name.substr(at).starts_with("°") ||
-            (std::islower(before) != 0 && std::isupper(here) != 0) || afterTemp);
+            (std::islower(before) != 0 && std::isupper(here) != 0) || afterTemp || afterSpeed);
 }
 
 std::string_view stemBefore(std::string_view name, std::size_t at)
 {
     name = name.substr(0, at);
-    return name.substr(0, name.find_last_not_of(" _-./,([") + 1);
+    name.remove_suffix(name.ends_with("（") ? std::string_view("（").size() : 0);
+    return name.substr(0, name.find_last_not_of(" _-./,([{<") + 1);
 }
 
 /// Whether a suffix is a unit after any name. Words are not, since a station may be called "Ten Knots".
@@ -68,6 +70,47 @@ void readSuffix(std::string_view name, NamedUnit& named)
     }
 }
 
+/// As in "temp_f_avg". A letter there is the tag even if it is no unit, since it may show that others are labels.
+void readBeforeStatistic(NamedUnit& named)
+{
+    constexpr auto statistics = std::to_array<std::string_view>({"avg", "average", "mean", "median", "min", "max"});
+    if (std::ranges::none_of(statistics, [&](std::string_view word) { return sameName(named.tag, word); })) {
+        return;
+    }
+    NamedUnit inner = named;
+    readSuffix(named.stem, inner);
+    if (inner.unit || inner.tag.size() == 1) {
+        named = inner;
+        named.isInside = true;
+    }
+}
+
+/// Whether a whole name is a unit, as "°F" and "kWh" are. "mm" may be minutes, and "Kelvin" a station.
+bool isOnlyAUnit(std::string_view name, Unit unit)
+{
+    const auto has = [name](auto test) {
+        return std::ranges::any_of(name, [&](unsigned char c) { return test(c) != 0; });
+    };
+    if (unit.quantity() == Quantity::Temperature) {
+        return name.size() > 2 && !sameName(name, "kelvin") && !sameName(name, "cel");
+    }
+    return name == unit.symbol() &&
+           (name.find('/') != std::string_view::npos ||
+            (has([](int c) { return std::isupper(c); }) && has([](int c) { return std::islower(c); })));
+}
+
+/// Leaves out what follows a unit in its brackets: a remark as in "°C, 2 m", or a datum as in "m AOD".
+std::string_view withoutQualifier(std::string_view tag)
+{
+    const std::size_t space = tag.rfind(' ');
+    const auto isCapital = [](unsigned char c) { return std::isupper(c) != 0 || std::isdigit(c) != 0; };
+    const bool hasDatum = space != std::string_view::npos && tag.size() - space > 3 &&
+                          std::ranges::all_of(tag.substr(space + 1), isCapital);
+    const std::string_view unit =
+        trimmed(tag.substr(0, std::min(tag.find_first_of(",;"), hasDatum ? space : tag.size())));
+    return unit.size() < tag.size() && !Unit::spelled(tag) && Unit::spelled(unit) ? unit : tag;
+}
+
 /// Whether a letter may be a unit under a name that does not suggest its quantity. "Temp (W)" is no power.
 bool mayFit(Quantity quantity, const UnitHints& hints)
 {
@@ -87,6 +130,11 @@ void readBrackets(std::string_view name, NamedUnit& named)
     const auto at = static_cast<std::size_t>(named.tag.data() - name.data());
     named.stem = stemBefore(name, at);
     const UnitHints hints(named.stem);
+    // "Smith (A, north)" and "Pump (W 400)" have no unit.
+    if (const std::string_view bare = withoutQualifier(named.tag);
+        !hasOtherMeanings(bare) || hints.suggest(Unit::spelled(bare).quantity())) {
+        named.tag = bare;
+    }
     named.unit = hints.unitOf(named.tag);
     const bool square = name.substr(named.stem.size(), at - named.stem.size()).find('[') != std::string_view::npos;
     if (!named.unit || !hasOtherMeanings(named.tag) || hints.suggest(named.unit.quantity()) ||
@@ -140,13 +188,22 @@ NamedUnit::NamedUnit(std::string_view name) : stem(name), tag(unitInName(name)),
     if (!isBracketed && !unit) {
         readSuffix(name, *this);
     }
+    if (!isBracketed && !unit) {
+        readBeforeStatistic(*this);
+    }
+    if (const Unit whole = unit ? Unit() : Unit::spelled(name); whole && isOnlyAUnit(name, whole)) {
+        stem = {};
+        tag = name;
+        unit = whole;
+        unit.doubtful = true;
+    }
     hints = UnitHints(unit ? stem : name);
 }
 
 std::string_view nameWithoutUnit(std::string_view name)
 {
     const NamedUnit named(name);
-    return named.unit && !named.stem.empty() ? named.stem : name;
+    return named.unit && !named.stem.empty() && !named.isInside ? named.stem : name;
 }
 
 std::vector<NamedUnit> unitsInNames(std::span<const std::string> columns, std::span<const std::size_t> chosen)

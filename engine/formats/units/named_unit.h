@@ -18,6 +18,8 @@ struct NamedUnit {
     std::string_view tag;
     /// Whether the tag is in brackets or after a comma, and not just the last word.
     bool isBracketed;
+    /// Whether a word such as "max" follows it, without which the name would be another variable's.
+    bool isInside = false;
     UnitHints hints;
     Unit unit;
 };

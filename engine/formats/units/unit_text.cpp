@@ -6,6 +6,8 @@
 namespace tidemark {
 namespace {
 
+using namespace std::string_view_literals;
+
 bool isBracketed(std::string_view text)
 {
     return (text.starts_with('(') && text.ends_with(')')) || (text.starts_with('[') && text.ends_with(']'));
@@ -19,6 +21,12 @@ std::string_view unitInName(std::string_view name)
     if (const std::size_t comma = name.find(','); comma < open) {
         if (const std::string_view unit = trimmed(name.substr(comma + 1, open - comma - 1)); Unit::spelled(unit)) {
             return unit;
+        }
+    }
+    for (const auto& [before, after] : {std::pair("（"sv, "）"sv), std::pair("{"sv, "}"sv), std::pair("<"sv, ">"sv)}) {
+        if (const std::size_t at = name.ends_with(after) ? name.rfind(before) : open; at < open) {
+            const std::string_view inside = name.substr(0, name.size() - after.size()).substr(at + before.size());
+            return Unit::spelled(inside) ? trimmed(inside) : std::string_view();
         }
     }
     const std::size_t close = name.find_first_of(")]", open);

@@ -24,9 +24,27 @@ std::string_view lastOfPath(std::string_view path)
 /// For the name of a column of units, what comes before the word: "temp" in "temp_unit", and "" in "unit".
 std::optional<std::string_view> ownerInName(std::string_view name)
 {
-    constexpr auto words = std::to_array<std::string_view>(
-        {"unit_of_measurement", "unit of measurement", "unit_of_measure", "unit of measure", "units of measure",
-         "unitOfMeasure", "unitCode", "unit_code", "unitName", "unit_name", "units", "unit", "uom"});
+    constexpr auto words = std::to_array<std::string_view>({"unit_of_measurement",
+                                                            "unit of measurement",
+                                                            "unit_of_measure",
+                                                            "unit of measure",
+                                                            "units of measure",
+                                                            "unitOfMeasure",
+                                                            "unitCode",
+                                                            "unit_code",
+                                                            "unitName",
+                                                            "unit_name",
+                                                            "units",
+                                                            "unit",
+                                                            "uom",
+                                                            "scale",
+                                                            "einheit",
+                                                            "unité",
+                                                            "unidad",
+                                                            "unidade",
+                                                            "unità",
+                                                            "eenheid",
+                                                            "enhet"});
     for (const std::string_view word : words) {
         if (name.size() >= word.size() && sameName(name.substr(name.size() - word.size()), word)) {
             const std::string_view before = name.substr(0, name.size() - word.size());

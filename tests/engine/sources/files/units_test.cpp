@@ -135,6 +135,23 @@ private slots:
                                                                         {"battery_mAh", "mAh"},
                                                                         {"Thrust (N)", "newton"},
                                                                         {"Battery temp (A)", ""},
+                                                                        {"°F", "°F"},
+                                                                        {"Fahrenheit", "°F"},
+                                                                        {"kWh", "kWh"},
+                                                                        {"Kelvin", ""},
+                                                                        {"Miles", ""},
+                                                                        {"temp_f_avg", "°F"},
+                                                                        {"Temp °C max", "°C"},
+                                                                        {"sensor_c_max", ""},
+                                                                        {"Temp (°F, 2 m)", "°F"},
+                                                                        {"Level (ft NAVD88)", "ft"},
+                                                                        {"Rain (kg m-2)", ""},
+                                                                        {"Smith (A, north)", ""},
+                                                                        {"温度（°F）", "°F"},
+                                                                        {"Temp {degF}", "°F"},
+                                                                        {"windspeedmph", "mph"},
+                                                                        {"triumph", ""},
+                                                                        {"Accel X (g)", "g₀"},
                                                                         {"temp_in", ""},
                                                                         {"Temp (min)", ""},
                                                                         {"Temp (W)", ""},
@@ -191,6 +208,8 @@ private slots:
             "Door (in) 1 2|Door (out) 1 3|Hall (m) 1 4");
         add("phases", "time,Phase (A),Phase (B),Phase (C)\n1,2,3,4\n", "value=2-4", "f 1 2 3 4");
         add("lettered probes", "time,temp_c,temp_d,temp_e,temp_f\n1,2,3,4,5\n", "value=temp*", "f 1 2 3 4 5");
+        add("lettered means", "time,temp_c_avg,temp_e_avg,temp_f_avg\n1,2,3,4\n", "value=temp*", "f 1 2 3 4");
+        add("a column of units in German", "time,value,Einheit\n1,2,°C\n2,50,°F\n", "", "f 1 2|f 2 10", "converted");
         add("differences", "time,Anomaly (°C),Anomaly (°F)\n1,2,9\n", "value=2-3", "f 1 2 5", "differences in °F");
         add("a station called Delta", "time,Oslo (°C),Delta (°F)\n1,2,50\n", "value=2-3", "f 1 2 10", "converted");
         add("two quantities", "time,a (°C),b (hPa)\n1,2,3\n", "value=a,b", "", "do not convert");
