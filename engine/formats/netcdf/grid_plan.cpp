@@ -23,7 +23,7 @@ GridPlan::GridPlan(const NetcdfFile& file, const NetcdfRoles& roles) : whole(fil
         };
         const bool ofRows =
             along(roles.time) ||
-            std::ranges::any_of(roles.station, [axis](const NetcdfColumn& part) { return part.runsAlong(axis); }) ||
+            std::ranges::any_of(roles.station, [axis](const NetcdfColumn& name) { return name.runsAlong(axis); }) ||
             (axis == 0 && !roles.time && roles.station.empty());
         (ofRows ? rowAxes : readingAxes).push_back(axis);
         placesOfRow *= ofRows ? 1 : static_cast<double>(whole.count[axis]);
