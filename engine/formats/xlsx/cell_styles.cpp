@@ -44,7 +44,7 @@ std::string unitOfCode(const QString& code)
     for (QRegularExpressionMatchIterator parts = part.globalMatch(code); parts.hasNext();) {
         const QRegularExpressionMatch match = parts.next();
         if (match.captured(3) == u"%") { // It shows a hundred times the stored number.
-            return {};
+            return "fraction";
         }
         text += match.captured(1) + match.captured(3);
         thousands += match.capturedLength(2);
@@ -115,7 +115,8 @@ std::vector<CellStyle> readCellStyles(XmlPart& styles)
 {
     constexpr qsizetype longestCode = 255;
     constexpr std::size_t mostStyles = 1 << 20;
-    std::map<int, CellStyle> custom;
+    const CellStyle percentage{.unit = unitOfCode("0%")};
+    std::map<int, CellStyle> custom = {{9, percentage}, {10, percentage}};
     std::vector<CellStyle> all;
     while (styles.enterChild()) {
         if (styles.is(u"numFmts")) {

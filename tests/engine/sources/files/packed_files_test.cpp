@@ -135,6 +135,7 @@ private slots:
         add("energy.xlsx", "energy 1 2|energy 2 0.5|energy 3 3|energy 4 4", "Wh are converted to kWh");
         add("phase.xlsx", "phase 1 2|phase 2 3|phase 3 0.5", "converted");
         add("money.xlsx", "", "do not convert");
+        add("shares.xlsx", "shares 1 46|shares 2 45|shares 3 12.5|shares 4 47", "converted");
         add("unitless.xlsx", "unitless 1 2|unitless 2 0.45|unitless 3 12000|unitless 4 3");
         add("keys.xlsx?station=depth&where=height=2", "10 1 5");
         add("strict.xlsx", "strict 0 7.1");

@@ -184,7 +184,8 @@ def workbooks():
     series("energy.xlsx", (2, r'#,##0.0\ "kWh"'), (500, "0 Wh"), (3000, '0.0, "kWh"'), (4, '0,, "GWh"'))
     series("phase.xlsx", (2, '0 "A"'), 3, (500, '0"mA"'), header="Phase 1")
     series("money.xlsx", (2, '_("$"* #,##0.00_)'), (3, "#,##0.00 [$€-407]"))
-    series("unitless.xlsx", (2, '0 "kW"'), (0.45, "0%"), (12000, '0,"K"'), (3, '0 "pieces"'))
+    series("shares.xlsx", "46 %", (0.45, "0%"), (0.125, "0.0%"), (47, '0"%"'))
+    series("unitless.xlsx", (2, '0 "kW"'), (0.45, "0.00"), (12000, '0,"K"'), (3, '0 "pieces"'))
     with_units("keys.xlsx", [["time", "depth", "height", "value"],
                              [(1, '0 "s"'), (10, '0 "m"'), (2, '0 "m"'), (5, '0 "°C"')]])
 
