@@ -46,18 +46,6 @@ QString readRichText(XmlPart& xml)
     return text;
 }
 
-/// "AB12" is in column 28. It is 0 if the place is not given.
-std::size_t columnOfPlace(const QString& place)
-{
-    std::size_t column = 0;
-    for (const QChar letter : QStringView(place).left(4)) {
-        if (letter >= u'A' && letter <= u'Z') {
-            column = column * 26 + (letter.unicode() - u'A' + 1);
-        }
-    }
-    return column;
-}
-
 bool isNumberType(const QString& type)
 {
     return type.isEmpty() || type == u"n";
@@ -77,6 +65,17 @@ std::string withClearPoint(const std::string& number)
 }
 
 } // namespace
+
+std::size_t columnOfPlace(const QString& place)
+{
+    std::size_t column = 0;
+    for (const QChar letter : QStringView(place).left(4)) {
+        if (letter >= u'A' && letter <= u'Z') {
+            column = column * 26 + (letter.unicode() - u'A' + 1);
+        }
+    }
+    return column;
+}
 
 void SharedStrings::read(XmlPart& strings)
 {
@@ -166,7 +165,9 @@ std::string SheetRows::textOf(const QString& type, const QString& value, const C
     }
     if (isNumberType(type)) {
         const std::string text = textOfNumber(inOneLine(value), style, m_context.countsFrom1904);
-        return m_context.decimalComma || m_context.strings.showDecimalComma() ? withClearPoint(text) : text;
+        const bool commas =
+            m_context.decimalComma || m_context.strings.showDecimalComma() || m_context.survey.hasDecimalComma;
+        return commas ? withClearPoint(text) : text;
     }
     if (type == u"s") {
         bool isIndex = false;

@@ -1,9 +1,13 @@
 #pragma once
 
 #include "engine/formats/xlsx/cell_styles.h"
+#include "engine/formats/xlsx/sheet_survey.h"
 #include "engine/formats/xlsx/xml_part.h"
 
 namespace tidemark {
+
+/// "AB12" is in column 28. It is 0 if the place is not given.
+std::size_t columnOfPlace(const QString& place);
 
 /// The texts that cells refer to by their position. Its functions throw InputError.
 class SharedStrings {
@@ -28,6 +32,8 @@ struct CellContext {
     bool awaitsCalculation = false;
     /// The user has named the comma as the decimal mark of numbers that are text.
     bool decimalComma = false;
+    /// Of the sheet that is read.
+    SheetSurvey survey = {};
 };
 
 /// Reads the rows of a sheet as texts. Its functions throw InputError.

@@ -50,8 +50,8 @@ class SheetText final : public ByteSource {
 public:
     SheetText(std::shared_ptr<const void> owner, std::unique_ptr<ByteSource> xml, const CellContext& context,
               ColumnChoice choice, std::shared_ptr<UnpackLimit> limit)
-        : m_owner(std::move(owner)), m_bytes(std::move(xml)), m_rows(*m_bytes, context), m_choice(std::move(choice)),
-          m_limit(std::move(limit))
+        : m_owner(std::move(owner)), m_bytes(std::move(xml)), m_rows(*m_bytes, context), m_survey(context.survey),
+          m_choice(std::move(choice)), m_limit(std::move(limit))
     {
     }
 
@@ -110,9 +110,32 @@ private:
         return isMargin ? std::span(cells.begin(), beyond) : cells;
     }
 
+    /// A time or a station that is merged over several rows of data holds for each. A reading is not repeated.
+    std::span<const SheetRows::Cell> withMergedKeys(std::span<const SheetRows::Cell> cells)
+    {
+        if (m_survey.lastMergedRows.empty() || !m_hasHeader) {
+            return cells;
+        }
+        m_filled.assign(cells.begin(), cells.end());
+        for (const std::size_t column : m_keyColumns) {
+            const auto at = std::ranges::lower_bound(m_filled, column, {}, &SheetRows::Cell::column);
+            if (at != m_filled.end() && at->column == column) {
+                if (const auto last = m_survey.lastMergedRows.find({m_rows.number(), column + 1});
+                    last != m_survey.lastMergedRows.end()) {
+                    m_merged[column] = {*at, last->second};
+                }
+            } else if (const auto above = m_merged.find(column); above != m_merged.end() &&
+                                                                 m_rows.number() <= above->second.second &&
+                                                                 std::ranges::any_of(cells, holdsValue)) {
+                m_filled.insert(at, above->second.first);
+            }
+        }
+        return m_filled;
+    }
+
     Line currentLine()
     {
-        const std::span<const SheetRows::Cell> cells = withoutMargin(m_rows.cells());
+        const std::span<const SheetRows::Cell> cells = withoutMargin(withMergedKeys(m_rows.cells()));
         if (m_lastNumber == 0) { // The header is among the first lines.
             std::ranges::copy(keyColumnsUnder(cells, m_choice), std::inserter(m_keyColumns, m_keyColumns.end()));
         }
@@ -133,9 +156,13 @@ private:
     std::shared_ptr<const void> m_owner;
     std::unique_ptr<ByteSource> m_bytes;
     SheetRows m_rows;
+    const SheetSurvey& m_survey;
     ColumnChoice m_choice;
     /// Their numbers are written without the units of their styles, since they are no readings.
     std::set<std::size_t> m_keyColumns;
+    /// By column, the latest merged cell and its last row.
+    std::map<std::size_t, std::pair<SheetRows::Cell, std::size_t>> m_merged;
+    std::vector<SheetRows::Cell> m_filled;
     std::shared_ptr<UnpackLimit> m_limit;
     bool m_hasHeader = false;
     std::size_t m_width = 0;

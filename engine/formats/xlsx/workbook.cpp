@@ -37,25 +37,6 @@ ColumnNames namesOfSheets(const std::vector<Sheet>& sheets, auto isNamed)
     return names;
 }
 
-/// Whether some text in the XML starts like "7,5". A stored number has no comma, so the XML need not be parsed.
-bool hasTextWithDecimalComma(ByteSource& bytes)
-{
-    bool inNumber = false;
-    bool afterComma = false;
-    for (std::string_view piece; !(piece = bytes.next()).empty();) {
-        for (const char c : piece) {
-            const bool digit = c >= '0' && c <= '9';
-            if (afterComma && digit) {
-                return true;
-            }
-            afterComma = inNumber && c == ',';
-            const bool fits = digit || c == '.' || c == '-' || c == '+' || c == ' ' || (c & 0x80) != 0;
-            inNumber = c == '>' || (inNumber && fits);
-        }
-    }
-    return false;
-}
-
 /// The parts of a workbook that say what its sheets are, and what their cells mean.
 class Workbook {
 public:
@@ -71,14 +52,11 @@ public:
 
     const CellContext& context() const { return m_context; }
 
-    /// Some programs put texts into the cells, where they show their decimal mark only after the numbers above them.
-    void lookForDecimalCommas(const Sheet& sheet)
+    void survey(const Sheet& sheet)
     {
-        if (!m_context.decimalComma && !m_context.strings.showDecimalComma()) {
-            // The sheet is read again, and must count towards the limit only once.
-            const std::unique_ptr<Archive> zip = find(sheet.part, std::make_shared<UnpackLimit>(*m_limit));
-            m_context.decimalComma = hasTextWithDecimalComma(*zip->openMember());
-        }
+        // The sheet is read again, and must count towards the limit only once.
+        const std::unique_ptr<Archive> zip = find(sheet.part, std::make_shared<UnpackLimit>(*m_limit));
+        m_context.survey = SheetSurvey(*zip->openMember());
     }
 
     /// The archive, at that part.
@@ -239,7 +217,7 @@ OpenSheet openSheet(const std::string& path, const ColumnChoice& choice, const s
 {
     const auto book = std::make_shared<Workbook>(path, choice.decimalComma, limit);
     const Sheet& sheet = choice.sheet.empty() ? book->onlySheetWithData() : book->sheetNamed(choice.sheet);
-    book->lookForDecimalCommas(sheet);
+    book->survey(sheet);
     OpenSheet open{nullptr, sheet.name, book->noteOnOthers(sheet)};
     const std::shared_ptr<Archive> zip = book->find(sheet.part, limit);
     const auto owner = std::make_shared<std::pair<std::shared_ptr<Workbook>, std::shared_ptr<Archive>>>(book, zip);

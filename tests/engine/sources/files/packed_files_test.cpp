@@ -138,6 +138,7 @@ private slots:
         add("shares.xlsx", "shares 1 46|shares 2 45|shares 3 12.5|shares 4 47", "converted");
         add("unitless.xlsx", "unitless 1 2|unitless 2 0.45|unitless 3 12000|unitless 4 3");
         add("keys.xlsx?station=depth&where=height=2", "10 1 5");
+        add("merged.xlsx", "a 2 6|a 3 7", "merged.xlsx:5: the station's name is empty");
         add("strict.xlsx", "strict 0 7.1");
         add("notes.xlsx", "a 2026-01-31T12:00:00 7.1", "hidden or have no numbers: \"About\", \"List\"");
         add("two.xlsx", "", "--sheet: \"Süd\", \"Nord\"");

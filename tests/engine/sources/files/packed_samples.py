@@ -169,6 +169,13 @@ def workbooks():
         sheet.write_formula("D3", "=1+1.5", style('[Red]0.0 "days"'), 2.5)
         sheet.write_formula("D4", "=1+2")
 
+    with xlsxwriter.Workbook("merged.xlsx") as workbook:
+        sheet = workbook.add_worksheet()
+        sheet.write_row("A1", head)
+        sheet.merge_range("B2:B4", "a")
+        sheet.write_column("A2", [1, 2, 3, 4])
+        sheet.write_column("C2", [None, 6, 7, 8])
+
     def with_units(name, rows):
         with xlsxwriter.Workbook(name) as workbook:
             sheet = workbook.add_worksheet()
