@@ -61,13 +61,30 @@ Figures<Number> cleanByLanes(std::span<Number> readings)
     Lanes high = -low;
     Lanes sums = {};
     std::size_t done = 0;
-    for (; done + lanes <= readings.size(); done += lanes) {
+    const auto takeNext = [&] {
         Lanes next;
         std::memcpy(&next, &readings[done], sizeof next);
         next += Number{0}; // -0 + 0 is 0.
         std::memcpy(&readings[done], &next, sizeof next);
-        low = next < low ? next : low;
-        high = next > high ? next : high;
+        done += lanes;
+        return next;
+    };
+    const auto lower = [](Lanes a, Lanes b) { return a < b ? a : b; };
+    const auto higher = [](Lanes a, Lanes b) { return a > b ? a : b; };
+    // Each running figure waits for its last step, so four vectors are combined before they join it.
+    while (done + 4 * lanes <= readings.size()) {
+        const Lanes a = takeNext();
+        const Lanes b = takeNext();
+        const Lanes c = takeNext();
+        const Lanes d = takeNext();
+        low = lower(low, lower(lower(a, b), lower(c, d)));
+        high = higher(high, higher(higher(a, b), higher(c, d)));
+        sums += (a + b) + (c + d);
+    }
+    while (done + lanes <= readings.size()) {
+        const Lanes next = takeNext();
+        low = lower(low, next);
+        high = higher(high, next);
         sums += next;
     }
     Number sum = 0;

@@ -30,9 +30,13 @@ void TableShape::findRowsOfData()
 bool TableShape::holds(std::size_t column, const std::function<bool(std::string_view)>& test) const
 {
     std::ptrdiff_t balance = 0;
+    std::ptrdiff_t left = std::ssize(m_rowsOfData);
     for (const std::size_t row : m_rowsOfData) {
         if (const std::string& cell = rows[row][column]; !cell.empty()) {
             balance += test(cell) ? 1 : -1;
+        }
+        if (std::abs(balance) > --left) {
+            break;
         }
     }
     return balance > 0;

@@ -7,6 +7,7 @@
 
 #include <array>
 #include <charconv>
+#include <span>
 
 namespace tidemark {
 namespace {
@@ -21,8 +22,12 @@ constexpr auto weekdays =
 /// The position, from 1, of the name that starts with this word of three letters or more; 0 if there is none.
 int numberOf(std::string_view word, std::span<const std::string_view> names)
 {
-    const auto found = std::ranges::find_if(
-        names, [&](std::string_view name) { return word.size() >= 3 && sameName(name.substr(0, word.size()), word); });
+    if (word.size() < 3) {
+        return 0;
+    }
+    const auto found = std::ranges::find_if(names, [&](std::string_view name) {
+        return name.front() == (word.front() | ' ') && sameName(name.substr(0, word.size()), word);
+    });
     return found == names.end() ? 0 : static_cast<int>(found - names.begin()) + 1;
 }
 
@@ -232,9 +237,16 @@ bool looksLikeDate(std::string_view text)
 {
     // "1.2.30" is more likely a version.
     const bool shortAndDotted = text.size() <= 7 && text.find('.') != std::string_view::npos;
-    return text.size() >= 6 && !shortAndDotted && !parseNumber(text) &&
-           (readCalendar(text) || readWrittenDate(text, DateOrder::DayFirst) ||
-            readWrittenDate(text, DateOrder::MonthFirst));
+    if (text.size() < 6 || shortAndDotted) {
+        return false;
+    }
+    // Most names are ruled out by their first word.
+    const std::string_view word = Scanner(text).letters();
+    if (!word.empty() && numberOf(word, months) == 0 && numberOf(word, weekdays) == 0) {
+        return false;
+    }
+    return !parseNumber(text) && (readCalendar(text) || readWrittenDate(text, DateOrder::DayFirst) ||
+                                  readWrittenDate(text, DateOrder::MonthFirst));
 }
 
 bool looksLikeClock(std::string_view text)

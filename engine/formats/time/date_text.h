@@ -1,9 +1,13 @@
 #pragma once
 
 #include "engine/core/time.h"
-#include "engine/formats/time/time_reader.h"
+
+#include <optional>
+#include <string_view>
 
 namespace tidemark {
+
+enum class DateOrder { Unknown, DayFirst, MonthFirst, YearFirst };
 
 /// Without a zone, `time` is the clock's reading as if it were UTC.
 struct WrittenTime {

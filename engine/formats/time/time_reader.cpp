@@ -62,21 +62,6 @@ std::optional<DecimalText> readDecimal(std::string_view text)
     return scan.done() && anyDigits ? std::optional(decimal) : std::nullopt;
 }
 
-/// The length of "2026-01-31T12:00:".
-constexpr std::size_t minuteLength = 17;
-
-/// Reads what follows the minute in a time of the usual form: "05Z" or "05.250Z".
-[[gnu::flatten]] std::optional<Duration> readSeconds(std::string_view text)
-{
-    Scanner scan(text.substr(std::min(minuteLength, text.size())));
-    int seconds = 0;
-    if (!scan.number(seconds, 2, 2) || seconds > 59) {
-        return std::nullopt;
-    }
-    const Duration fraction(scan.take(".") ? scan.billionths() : 0);
-    return scan.rest() == "Z" ? std::optional(std::chrono::seconds(seconds) + fraction) : std::nullopt;
-}
-
 /// Whether a clock that has been set gives this time. As Unix times in any two units, these years do not overlap.
 bool isOfOurDays(Time time)
 {
@@ -144,22 +129,49 @@ Time TimeReader::read(std::string_view text, std::string_view station)
 
 Time TimeReader::readIn(std::string_view text, std::string_view zone, std::string_view station)
 {
+    if (const std::optional<WrittenTime> sameDay = m_lastDay.read(text)) {
+        return sameDay->hasZone ? sameDay->time : placeLocal(sameDay->time, zone, station);
+    }
+    const std::optional<Time> unixTime = readLikeLastUnixTime(text);
+    return unixTime ? *unixTime : readInFull(text, zone, station);
+}
+
+/// A quicker way to what readUnixTime() gives, for a number with as many whole digits as the last.
+inline std::optional<Time> TimeReader::readLikeLastUnixTime(std::string_view text)
+{
+    if (m_unixDigits == 0 || text.size() < m_unixDigits || text.front() == '0') {
+        return std::nullopt;
+    }
+    std::uint64_t whole = 0;
+    for (const char digit : text.substr(0, m_unixDigits)) {
+        if (!isDigit(digit)) {
+            return std::nullopt;
+        }
+        whole = 10 * whole + static_cast<std::uint64_t>(digit - '0');
+    }
+    std::uint64_t nanoseconds = whole * m_unixUnit;
+    if (text.size() > m_unixDigits) {
+        Scanner scan(text.substr(m_unixDigits + 1));
+        nanoseconds += static_cast<std::uint64_t>(scan.billionths()) * m_unixUnit / std::nano::den;
+        if (text[m_unixDigits] != '.' || !scan.done()) {
+            return std::nullopt;
+        }
+    }
+    const Time time(Duration(static_cast<Duration::rep>(nanoseconds)));
+    return isOfOurDays(time) ? std::optional(m_lastUnixTime = time) : std::nullopt;
+}
+
+Time TimeReader::readInFull(std::string_view text, std::string_view zone, std::string_view station)
+{
     text = trimmed(text);
     if (text.empty()) {
         throw BadRow("the time is empty");
-    }
-    const std::optional<Duration> seconds = readSeconds(text);
-    if (seconds && text.substr(0, minuteLength) == m_minuteText) {
-        return m_minute + *seconds;
     }
     const std::optional<WrittenTime> written = readDecimal(text) ? readNumber(text) : readDate(text);
     if (!written) {
         return readUnusual(text, zone, station);
     }
-    if (seconds && text[minuteLength - 1] == ':' && text[4] == '-' && text.substr(11, 2) != "24") {
-        m_minuteText = text.substr(0, minuteLength);
-        m_minute = written->time - *seconds;
-    }
+    m_lastDay.remember(text, *written);
     return written->hasZone ? written->time : placeLocal(written->time, zone, station);
 }
 
@@ -196,7 +208,13 @@ RowZones& TimeReader::rowZones()
     return *m_rowZones;
 }
 
-Time TimeReader::placeLocal(Time local, std::string_view zone, std::string_view station)
+inline Time TimeReader::placeLocal(Time local, std::string_view zone, std::string_view station)
+{
+    const bool isUtc = zone.empty() && !m_zone && !m_style.zoneIsLast && m_style.unclearZone.empty();
+    return isUtc ? local : placeInZone(local, zone, station);
+}
+
+Time TimeReader::placeInZone(Time local, std::string_view zone, std::string_view station)
 {
     if (TimeZone* const own = zone.empty() ? nullptr : rowZones().find(zone)) {
         return own->toUtc(local, station);
@@ -403,6 +421,10 @@ std::optional<WrittenTime> TimeReader::readUnixTime(const DecimalText& decimal, 
     m_lastUnixTime = time;
     m_numbers = Numbers::Unix;
     m_unitDigits = unitDigits;
+    m_unixUnit = static_cast<std::uint64_t>(scaled("1", {}, unitDigits).value_or(1));
+    // Since September 2001, a time has 19 digits as nanoseconds.
+    const std::size_t usualDigits = 19 - static_cast<std::size_t>(unitDigits);
+    m_unixDigits = decimal.whole.size() == usualDigits && (size > 0 || unitDigits == 9) ? usualDigits : 0;
     return WrittenTime{time, true};
 }
 

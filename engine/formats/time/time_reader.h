@@ -2,6 +2,7 @@
 
 #include "engine/core/input_error.h"
 #include "engine/core/time.h"
+#include "engine/formats/time/last_day.h"
 #include "engine/formats/time/time_parts.h"
 
 #include <memory>
@@ -11,8 +12,6 @@
 #include <string_view>
 
 namespace tidemark {
-
-enum class DateOrder { Unknown, DayFirst, MonthFirst, YearFirst };
 
 /// What the user or a header says about the times of an input.
 struct TimeStyle {
@@ -54,7 +53,6 @@ class CountedTime;
 struct DecimalText;
 class RowZones;
 class TimeZone;
-struct WrittenTime;
 
 /// Reads the times of one input: ISO 8601, dates with the day or the month first, or numbers. The first number decides
 /// how all are read: as YYYYMMDD[hhmm[ss]] if it is such a date, as a spreadsheet's days, or else as Unix seconds,
@@ -82,8 +80,11 @@ private:
     enum class Numbers { Undecided, Dates, ShortDates, ScientificDates, Days, DaysOrSeconds, Unix };
 
     Time readIn(std::string_view text, std::string_view zone, std::string_view station);
+    std::optional<Time> readLikeLastUnixTime(std::string_view text);
+    Time readInFull(std::string_view text, std::string_view zone, std::string_view station);
     Time readUnusual(std::string_view text, std::string_view zone, std::string_view station);
     Time placeLocal(Time local, std::string_view zone, std::string_view station);
+    Time placeInZone(Time local, std::string_view zone, std::string_view station);
     RowZones& rowZones();
     std::optional<WrittenTime> readDate(std::string_view text);
     std::optional<WrittenTime> readNumber(std::string_view text);
@@ -101,10 +102,11 @@ private:
     /// The unit of Unix times, as a power of ten of nanoseconds.
     int m_unitDigits = 0;
     Time m_lastUnixTime;
+    /// The same unit in nanoseconds, and the whole digits of a usual time in it. 0 unless the last time was usual.
+    std::uint64_t m_unixUnit = 0;
+    std::size_t m_unixDigits = 0;
     TimeParts m_parts{false};
-    /// The last time's minute, kept because the next time is likely to be in the same minute.
-    std::string m_minuteText;
-    Time m_minute;
+    LastDay m_lastDay;
 };
 
 } // namespace tidemark

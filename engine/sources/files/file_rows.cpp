@@ -26,36 +26,47 @@ bool FileRows::isTakenAlready()
 
 void FileRows::row(const Row& row)
 {
-    if (!row.units.empty() && m_input.choice.wide) {
-        Row renamed = row;
-        renamed.station = m_input.group->wideStations.stationOf(row.station, m_notes);
-        take(renamed);
-    } else if (row.named && mayHaveOddCharacters(row.station)) {
-        const std::string name = plainName(row.station);
-        Row renamed = row;
-        renamed.station = name;
-        take(renamed);
+    const bool keepsName = row.named && (row.units.empty() || !m_input.choice.wide);
+    const std::optional<StationId> known = keepsName ? m_stations.known(row.station) : std::nullopt;
+    if (known && row.readings.size() <= maxUpdateReadings) {
+        take(row, known);
     } else {
-        take(row);
+        checkAndTake(row);
     }
 }
 
-void FileRows::take(const Row& row)
+[[gnu::noinline]] void FileRows::checkAndTake(Row row)
 {
+    std::string name;
+    if (!row.units.empty() && m_input.choice.wide) {
+        row.station = m_input.group->wideStations.stationOf(row.station, m_notes);
+    } else if (row.named && mayHaveOddCharacters(row.station)) {
+        name = plainName(row.station);
+        row.station = name;
+    }
     checkRow(row);
+    take(row, row.named ? m_stations.known(row.station) : std::nullopt);
+}
+
+/// Whether the row belongs to the same update as the one before it.
+inline bool FileRows::continues(const Row& row, std::optional<StationId> known) const
+{
+    return m_isUpdate && row.oneReading && m_mayContinue && m_time == row.time &&
+           (known ? m_unlisted.empty() && m_id == *known : m_station == row.station);
+}
+
+void FileRows::take(const Row& row, std::optional<StationId> known)
+{
     if (m_timed.value_or(row.time.has_value()) != row.time.has_value()) {
         throw BadRow(row.time ? "it has a time, and earlier rows have none" : "it has no time, and earlier rows do");
     }
     m_timed = row.time.has_value();
-    const bool continues = row.oneReading && m_mayContinue && m_time == row.time && m_station == row.station;
     if (isTakenAlready()) {
         return;
     }
-    if (!continues) {
+    if (!continues(row, known)) {
         finish();
         m_mayContinue = row.oneReading && row.time;
-        m_station.clear();
-        m_station += row.station;
         m_time = row.time;
     }
     const std::size_t before = m_readings.size();
@@ -67,22 +78,29 @@ void FileRows::take(const Row& row)
     if (kept < row.readings.size()) {
         m_log.report(MissingReadings{row.readings.size() - kept});
     }
-    if (m_readings.size() > maxUpdateReadings) {
+    if (before + kept > maxUpdateReadings) {
         throw InputError(fmt::format("{} has more than the limit of {} readings at {}", row.station, maxUpdateReadings,
                                      formatTime(*m_time)));
     }
     if (!m_isUpdate && (kept > 0 || row.readings.empty())) {
         m_isUpdate = true;
-        const std::string_view station = row.named ? row.station : placeholderFor(row);
-        if (const std::optional<StationId> id = m_stations.listed(station)) {
-            m_id = *id;
-        } else {
-            m_unlisted = station;
-        }
+        m_id = known ? *known : list(row);
     }
     if (row.location && kept > 0) {
         m_stations.locate(row.named ? row.station : placeholderFor(row), row.time, *row.location);
     }
+}
+
+/// Returns the station's number, or notes its name if it gets none.
+StationId FileRows::list(const Row& row)
+{
+    m_station = row.station;
+    const std::string_view station = row.named ? row.station : placeholderFor(row);
+    const std::optional<StationId> id = m_stations.listed(station);
+    if (!id) {
+        m_unlisted = station;
+    }
+    return id.value_or(0);
 }
 
 Readings FileRows::converted(const Row& row)
@@ -117,10 +135,11 @@ std::string_view FileRows::placeholderFor(const Row& row)
 void FileRows::finish()
 {
     if (m_isUpdate) {
-        m_store.add(m_time.value_or(Time(std::chrono::seconds(m_updates++))), m_id, m_readings, m_identities,
+        m_store.add(m_time ? *m_time : Time(std::chrono::seconds(m_updates++)), m_id, m_readings, m_identities,
                     m_unlisted);
     }
     m_isUpdate = false;
+    m_station.clear();
     m_unlisted.clear();
     m_readings.clear();
     m_identities.clear();

@@ -27,7 +27,10 @@ public:
     const std::vector<std::string>& notes() const { return m_notes; }
 
 private:
-    void take(const Row& row);
+    void checkAndTake(Row row);
+    void take(const Row& row, std::optional<StationId> known);
+    bool continues(const Row& row, std::optional<StationId> known) const;
+    StationId list(const Row& row);
     bool isTakenAlready();
     Readings converted(const Row& row);
     std::string_view placeholderFor(const Row& row);
@@ -55,6 +58,7 @@ private:
 
     // Adjacent rows of one reading with the same station and time are one update.
     bool m_mayContinue = false;
+    /// Empty if the station was known.
     std::string m_station;
     std::optional<Time> m_time;
     /// False until one of the update's rows has a reading.

@@ -30,17 +30,30 @@ std::string FileStations::placeholderOf(std::size_t file)
     return placeholderMark + std::to_string(file);
 }
 
-std::optional<StationId> FileStations::listed(std::string_view name)
+std::optional<StationId> FileStations::known(std::string_view name)
+{
+    return name.starts_with(placeholderMark) ? std::nullopt : find(name);
+}
+
+std::optional<StationId> FileStations::find(std::string_view name)
 {
     // In most files the stations take turns, or one station has many rows in a run. Trying the next and the same
     // number first saves most lookups.
-    for (const StationId guess : {m_lastListed + 1, m_lastListed}) {
-        if (guess < m_listed.size() && m_listed[guess] == name) {
-            return m_lastListed = guess;
-        }
+    if (m_lastListed + 1 < m_listed.size() && std::string_view(m_listed[m_lastListed + 1]) == name) {
+        return ++m_lastListed;
     }
-    if (const std::optional<StationId> known = m_listed.find(name)) {
-        return m_lastListed = *known;
+    if (m_listed.size() > 0 && std::string_view(m_listed[m_lastListed]) == name) {
+        return m_lastListed;
+    }
+    const std::optional<StationId> found = m_listed.find(name);
+    m_lastListed = found.value_or(m_lastListed);
+    return found;
+}
+
+std::optional<StationId> FileStations::listed(std::string_view name)
+{
+    if (const std::optional<StationId> found = find(name)) {
+        return found;
     }
     if (m_listed.size() == maxStations) {
         throw InputError(fmt::format("it has more than the limit of {} stations; if they come and go, set an expiry "
@@ -66,14 +79,12 @@ void FileStations::locate(std::string_view name, std::optional<Time> time, Locat
     m_waitingLocations->add(name, time, location);
 }
 
-void FileStations::reportLocations()
+void FileStations::reportWaitingLocations()
 {
-    if (m_waitingLocations) {
-        m_waitingLocations->forEach([this](std::string_view name, Time time, Location location) {
-            m_log.report(StationLocated{resolved(name), time, location});
-        });
-        m_waitingLocations.reset();
-    }
+    m_waitingLocations->forEach([this](std::string_view name, Time time, Location location) {
+        m_log.report(StationLocated{resolved(name), time, location});
+    });
+    m_waitingLocations.reset();
 }
 
 StationId FileStations::numberUnlisted(std::string_view name)

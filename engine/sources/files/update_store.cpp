@@ -37,41 +37,52 @@ void UpdateStore::add(Time time, StationId station, Readings readings, std::span
                         static_cast<std::uint32_t>(readings.size()) & countMask,
                         static_cast<std::uint32_t>(name.size()) & nameMask,
                         static_cast<std::uint32_t>(std::min<std::size_t>(identities.size(), 2)) & 3U};
-    if (!m_unsorted.empty() && m_unsorted.size() + header.bytes() > m_runBytes) {
-        spill();
+    const std::size_t bytes = sizeof header + name.size() + readings.bytes().size() + identities.size_bytes();
+    if (m_unsortedBytes + bytes > m_room.size()) {
+        makeRoom(bytes);
     }
-    if (m_bytesInOrder == m_unsorted.size() && (m_unsorted.empty() || time >= m_lastAdded)) {
-        m_bytesInOrder += header.bytes();
+    if (m_bytesInOrder == m_unsortedBytes && (m_unsortedBytes == 0 || time >= m_lastAdded)) {
+        m_bytesInOrder += bytes;
         countForLandmarks(time);
     }
     m_lastAdded = time;
-    m_unsorted.resize(m_unsorted.size() + header.bytes());
-    char* const at = &m_unsorted[m_unsorted.size() - header.bytes()];
-    std::memcpy(at, &header, sizeof header);
-    std::ranges::copy(name, at + sizeof header);
-    std::ranges::copy(readings.bytes(), at + header.readingsOffset());
-    if (!identities.empty()) {
-        std::memcpy(at + header.identitiesOffset(), identities.data(), identities.size_bytes());
-    }
     ++m_size;
+    char* at = &m_room[std::exchange(m_unsortedBytes, m_unsortedBytes + bytes)];
+    std::memcpy(at, &header, sizeof header);
+    at = std::ranges::copy(name, at + sizeof header).out;
+    at = std::ranges::copy(readings.bytes(), at).out;
+    if (!identities.empty()) {
+        std::memcpy(at, identities.data(), identities.size_bytes());
+    }
+}
+
+/// The room is lengthened a few pages at a time. It passes the size of a run only for an update that is larger.
+[[gnu::noinline]] void UpdateStore::makeRoom(std::size_t bytes)
+{
+    constexpr std::size_t spareBytes = std::size_t{16} << 10;
+    if (m_unsortedBytes > 0 && m_unsortedBytes + bytes > m_runBytes) {
+        spill();
+    }
+    const std::size_t needed = m_unsortedBytes + bytes;
+    m_room.resize(std::max(needed, std::min(needed + spareBytes, m_runBytes)));
 }
 
 UpdateStore::Header UpdateStore::unsortedAt(std::size_t byte) const
 {
     Header header;
-    std::memcpy(&header, &m_unsorted[byte], sizeof header);
+    std::memcpy(&header, &m_room[byte], sizeof header);
     return header;
 }
 
 /// Hands the unsorted updates to `write` in time order, and returns their span.
 TimeSpan UpdateStore::sortUnsorted(const std::function<void(std::span<const char>)>& write)
 {
-    if (m_bytesInOrder == m_unsorted.size()) {
-        write(m_unsorted);
+    if (m_bytesInOrder == m_unsortedBytes) {
+        write(std::span(m_room).first(m_unsortedBytes));
         return {unsortedAt(0).time, m_lastAdded};
     }
     std::vector<SortKey> keys;
-    for (std::size_t byte = 0; byte < m_unsorted.size();) {
+    for (std::size_t byte = 0; byte < m_unsortedBytes;) {
         const Header header = unsortedAt(byte);
         keys.push_back({byte, sortable(header.time)});
         byte += header.bytes();
@@ -83,7 +94,7 @@ TimeSpan UpdateStore::sortUnsorted(const std::function<void(std::span<const char
         if (key.byte >= m_bytesInOrder) {
             countForLandmarks(header.time);
         }
-        const char* const update = &m_unsorted[key.byte];
+        const char* const update = &m_room[key.byte];
         piece.insert(piece.end(), update, update + header.bytes());
         if (piece.size() >= largestPieceBytes || &key == &keys.back()) {
             write(piece);
@@ -104,15 +115,20 @@ void UpdateStore::spill()
     }
     m_runs.back().end = file.size();
     m_span = {std::min(m_span.first, span.first), std::max(m_span.last, span.last)};
-    m_unsorted.clear();
+    m_room.clear();
+    m_unsortedBytes = 0;
     m_bytesInOrder = 0;
 }
 
-void UpdateStore::countForLandmarks(Time time)
+inline void UpdateStore::countForLandmarks(Time time)
 {
-    if ((m_sorted++ & (m_landmarkGap - 1)) != 0) {
-        return;
+    if ((m_sorted++ & (m_landmarkGap - 1)) == 0) {
+        addLandmark(time);
     }
+}
+
+[[gnu::noinline]] void UpdateStore::addLandmark(Time time)
+{
     m_landmarks.push_back(time);
     if (m_landmarks.size() == m_group->mostLandmarks()) {
         for (std::size_t i = 0; 2 * i < m_landmarks.size(); ++i) {
@@ -128,35 +144,41 @@ void UpdateStore::finish()
     if (m_size == 0) {
         return;
     }
-    if (m_runs.empty() && m_group->heldBytes + m_unsorted.size() <= m_runBytes) {
-        m_group->heldBytes += m_unsorted.size();
-        std::vector<char>& whole = m_runs.emplace_back(Run{0, m_unsorted.size()}).buffer;
-        whole.reserve(m_unsorted.size());
+    if (m_runs.empty() && m_group->heldBytes + m_unsortedBytes <= m_runBytes) {
+        m_group->heldBytes += m_unsortedBytes;
+        std::vector<char>& whole = m_runs.emplace_back(Run{0, m_unsortedBytes}).buffer;
+        whole.reserve(m_unsortedBytes);
         m_span = sortUnsorted(
             [&whole](std::span<const char> bytes) { whole.insert(whole.end(), bytes.begin(), bytes.end()); });
     } else {
         spill();
     }
-    m_unsorted = std::vector<char>();
+    m_room = std::vector<char>();
+    m_unsortedBytes = 0;
     std::ranges::sort(m_landmarks);
     m_landmarks.front() = m_span.first;
     m_landmarks.push_back(m_span.last);
 }
 
 /// Returns some bytes of the run's current update. The group's runs share a few megabytes of buffers.
-const char* UpdateStore::buffered(Run& run, std::size_t offset, std::size_t bytes) const
+inline const char* UpdateStore::buffered(Run& run, std::size_t offset, std::size_t bytes) const
 {
     const std::uint64_t from = run.at + offset;
     if (!run.holds(from, bytes)) {
-        const std::size_t share = std::min(m_runBytes / m_group->spilledRuns, largestPieceBytes);
-        run.bufferBegin = from;
-        run.buffer.resize(std::min<std::uint64_t>(std::max(share, bytes), run.end - from));
-        m_group->spill.read(from, run.buffer);
+        refill(run, from, bytes);
     }
     return &run.buffer[from - run.bufferBegin];
 }
 
-UpdateStore::Header UpdateStore::headerOf(Run& run) const
+[[gnu::noinline]] void UpdateStore::refill(Run& run, std::uint64_t from, std::size_t bytes) const
+{
+    const std::size_t share = std::min(m_runBytes / m_group->spilledRuns, largestPieceBytes);
+    run.bufferBegin = from;
+    run.buffer.resize(std::min<std::uint64_t>(std::max(share, bytes), run.end - from));
+    m_group->spill.read(from, run.buffer);
+}
+
+inline UpdateStore::Header UpdateStore::headerOf(Run& run) const
 {
     Header header;
     std::memcpy(&header, buffered(run, 0, sizeof header), sizeof header);
@@ -172,12 +194,6 @@ void UpdateStore::rewind()
 
 std::optional<SourceStep> UpdateStore::next()
 {
-    if (!std::exchange(m_started, true)) {
-        for (std::size_t index = 0; index < m_runs.size(); ++index) {
-            m_runs[index].at = m_runs[index].begin;
-            m_turns.emplace(headerOf(m_runs[index]).time, index);
-        }
-    }
     if (m_current) {
         Run& run = m_runs[*m_current];
         run.at += m_header.bytes();
@@ -186,17 +202,31 @@ std::optional<SourceStep> UpdateStore::next()
             if (m_turns.empty() || Turn(m_header.time, *m_current) < m_turns.top()) {
                 return m_header.step();
             }
-            m_turns.emplace(m_header.time, *m_current);
         }
+    }
+    return changeRun() ? std::optional(m_header.step()) : std::nullopt;
+}
+
+/// Goes to the run with the earliest update. Returns false if none has any left.
+[[gnu::noinline]] bool UpdateStore::changeRun()
+{
+    if (!std::exchange(m_started, true)) {
+        for (std::size_t index = 0; index < m_runs.size(); ++index) {
+            m_runs[index].at = m_runs[index].begin;
+            m_turns.emplace(headerOf(m_runs[index]).time, index);
+        }
+    }
+    if (m_current && m_runs[*m_current].at < m_runs[*m_current].end) {
+        m_turns.emplace(m_header.time, *m_current);
     }
     if (m_turns.empty()) {
         m_current.reset();
-        return std::nullopt;
+        return false;
     }
     m_current = m_turns.top().second;
     m_turns.pop();
     m_header = headerOf(m_runs[*m_current]);
-    return m_header.step();
+    return true;
 }
 
 /// Copies a part of the current update. What the buffer lacks does not pass through it, since an update may be large.

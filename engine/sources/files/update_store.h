@@ -71,10 +71,14 @@ private:
     /// The time of a run's next update, and the run's index.
     using Turn = std::pair<Time, std::size_t>;
 
+    void makeRoom(std::size_t bytes);
     Header unsortedAt(std::size_t byte) const;
     TimeSpan sortUnsorted(const std::function<void(std::span<const char>)>& write);
     void spill();
     void countForLandmarks(Time time);
+    void addLandmark(Time time);
+    bool changeRun();
+    void refill(Run& run, std::uint64_t from, std::size_t bytes) const;
     const char* buffered(Run& run, std::size_t offset, std::size_t bytes) const;
     Header headerOf(Run& run) const;
     void copyOut(std::size_t offset, std::span<char> bytes) const;
@@ -82,8 +86,10 @@ private:
     FileGroup* m_group;
     std::size_t m_runBytes;
     std::uint64_t m_size = 0;
-    /// The updates that are in no run yet, and how far they came in time order. Those are counted for the landmarks.
-    std::vector<char> m_unsorted;
+    /// It starts with the updates that are in no run yet.
+    std::vector<char> m_room;
+    std::size_t m_unsortedBytes = 0;
+    /// How far those came in time order. Updates up to there have been counted for the landmarks.
     std::size_t m_bytesInOrder = 0;
     Time m_lastAdded = Time::min();
     std::vector<Run> m_runs;

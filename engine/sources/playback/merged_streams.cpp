@@ -37,7 +37,8 @@ void MergedStreams::rewind(Time position, const std::vector<std::string>& stateK
             stream->rewindWithState(from, stateKeys);
         }
     }
-    m_queue = {};
+    m_others = {};
+    m_hasFirst = false;
     m_windows = {};
     m_current.reset();
     m_changedReadings.reset();
@@ -51,10 +52,25 @@ std::vector<Alert> MergedStreams::alertsBeforeStart(std::size_t most) const
     return isOnePlainStream() ? m_streams.front()->alertsBeforeStart(most) : std::vector<Alert>();
 }
 
-void MergedStreams::advance(std::size_t stream)
+/// Replaces the earliest step with the next of all streams.
+void MergedStreams::advance()
 {
-    if (const std::optional<SourceStep> step = m_streams[stream]->next()) {
-        m_queue.push({*step, stream});
+    if (const std::optional<SourceStep> step = m_streams[m_first.stream]->next()) {
+        m_first.step = *step;
+        if (m_others.empty() || m_others.top() > m_first) {
+            return;
+        }
+        m_others.push(m_first);
+    }
+    takeFirstOfOthers();
+}
+
+void MergedStreams::takeFirstOfOthers()
+{
+    m_hasFirst = !m_others.empty();
+    if (m_hasFirst) {
+        m_first = m_others.top();
+        m_others.pop();
     }
 }
 
@@ -86,26 +102,27 @@ const SourceStep* MergedStreams::peek()
     }
     if (!std::exchange(m_started, true)) {
         for (std::size_t stream = 0; stream < m_streams.size(); ++stream) {
-            advance(stream);
+            if (const std::optional<SourceStep> step = m_streams[stream]->next()) {
+                m_others.push({*step, stream});
+            }
         }
+        takeFirstOfOthers();
     }
-    while (m_toWithdraw.empty() && m_streams.size() > 1 && !m_queue.empty() &&
-           m_queue.top().step.kind == StepKind::Reset) {
-        const auto [reset, stream] = m_queue.top();
+    while (m_toWithdraw.empty() && m_streams.size() > 1 && m_hasFirst && m_first.step.kind == StepKind::Reset) {
+        const auto [reset, stream] = m_first;
         const Numbers numbers = std::exchange(m_numbers[stream], {});
         m_toWithdraw.assign(numbers.names.begin(), numbers.names.end());
         m_withdrawal = {reset.time, 0, 0, StepKind::Silent, reset.position};
-        m_queue.pop();
-        advance(stream);
+        advance();
     }
     if (!m_toWithdraw.empty()) {
         m_current.emplace(m_withdrawal).station = m_output.station(m_toWithdraw.back());
         return &*m_current;
     }
-    if (m_queue.empty()) {
+    if (!m_hasFirst) {
         return nullptr;
     }
-    const Pending& next = m_queue.top();
+    const Pending& next = m_first;
     m_current = next.step;
     if (namesAStation(next.step.kind)) {
         m_current->station = numberOf(next);
@@ -122,8 +139,7 @@ const SourceStep* MergedStreams::peek()
 
 std::string MergedStreams::stationName() const
 {
-    return m_toWithdraw.empty() ? m_streams[m_queue.top().stream]->stationName(m_queue.top().step.station)
-                                : m_toWithdraw.back();
+    return m_toWithdraw.empty() ? m_streams[m_first.stream]->stationName(m_first.step.station) : m_toWithdraw.back();
 }
 
 /// A conversion may take a float32 out of its range, so the width is known only afterwards.
@@ -155,13 +171,13 @@ void MergedStreams::read(ReadingRoom room)
     if (m_changedReadings) {
         room.fill(*m_changedReadings);
     } else if (room.size() > 0) {
-        m_streams[m_queue.top().stream]->read(room);
+        m_streams[m_first.stream]->read(room);
     }
 }
 
 std::optional<Attachment> MergedStreams::attachment()
 {
-    const auto& [step, stream] = m_queue.top();
+    const auto& [step, stream] = m_first;
     std::optional<Attachment> found =
         step.kind == StepKind::Alert || isOnePlainStream() ? m_streams[stream]->attachment() : std::nullopt;
     if (found && m_conversions[stream].changesReadings()) {
@@ -178,9 +194,7 @@ void MergedStreams::pop()
         m_toWithdraw.pop_back();
         return;
     }
-    const std::size_t stream = m_queue.top().stream;
-    m_queue.pop();
-    advance(stream);
+    advance();
 }
 
 bool MergedStreams::renumberStations()

@@ -56,7 +56,8 @@ private:
         std::set<std::string> names;
     };
 
-    void advance(std::size_t stream);
+    void advance();
+    void takeFirstOfOthers();
     StationId numberOf(const Pending& pending);
     bool isOnePlainStream() const
     {
@@ -68,8 +69,11 @@ private:
     const Streams& m_streams;
     SourceOutput& m_output;
     std::vector<Numbers> m_numbers;
-    /// Each stream's next step, with the stream's own number for its station.
-    std::priority_queue<Pending, std::vector<Pending>, std::greater<>> m_queue;
+    /// Each stream's next step, with the stream's own number for its station. The earliest is kept out of the queue,
+    /// since its stream mostly has the next one too.
+    Pending m_first;
+    bool m_hasFirst = false;
+    std::priority_queue<Pending, std::vector<Pending>, std::greater<>> m_others;
     /// A reset of one stream among several must spare the others' stations, so it is played as withdrawals of these.
     std::vector<std::string> m_toWithdraw;
     SourceStep m_withdrawal;
