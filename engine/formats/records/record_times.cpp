@@ -97,6 +97,21 @@ bool isArrayOfTimes(const RecordSample& sample, const std::string& field)
     return found;
 }
 
+/// A path such as "datasets.0.data" would make one update of a chart's whole series.
+void refuseWholeSeries(const RecordSample& sample, const std::string& value)
+{
+    for (const std::string& field : sample.fields) {
+        if (namesChartLabels(lastPartOf(field)) && isArrayOfTimes(sample, field) &&
+            lengthAt(sample, field) == lengthAt(sample, value)) {
+            throw ColumnError(fmt::format("{} has the times of {}; give --value {}, and choose a series with --where, "
+                                          "or give --value {} for one update",
+                                          inQuotes(field), inQuotes(value), inQuotes(lastPartOf(value)),
+                                          inQuotes(value + ".*")),
+                              sample.fields);
+        }
+    }
+}
+
 } // namespace
 
 bool namesArrayOfTimes(std::string_view name)
@@ -157,6 +172,9 @@ void refuseMisplacedTimes(const RecordSample& sample, const std::string& value, 
                                       inQuotes(value), inQuotes(fmt::format("{}.{}", value, *place)),
                                       inQuotes(fmt::format("{}.{}", value, 1 - *place))),
                           fields);
+    }
+    if (time.empty() && !parentOf(value).empty()) {
+        refuseWholeSeries(sample, value);
     }
     const auto times = std::ranges::find_if(fields, [&](const std::string& field) {
         return field != value && parentOf(field) == parentOf(value) && isArrayOfTimes(sample, field);

@@ -74,11 +74,12 @@ std::optional<Kind> kindOfKey(const RecordSample& sample, const RecordRoles& rol
         return std::nullopt;
     }
     const std::vector<std::string> keys = sample.columnAt(sample.key).texts;
-    if (keys.empty() || keys.front() == "0" || isTimeKey(keys.front())) {
+    if (keys.empty() || isTimeKey(keys.front())) {
         return std::nullopt;
     }
-    if (parseNumber(keys.front()) || keys.front().size() >= shortestLongKey) {
-        return roles.station.empty() ? std::optional(Kind::StationOrSerial) : std::nullopt;
+    const bool shareTheirTime = !roles.time.empty() && hasField(sample.outerFields, roles.time.front());
+    if (!shareTheirTime && (parseNumber(keys.front()) || keys.front().size() >= shortestLongKey)) {
+        return roles.station.empty() && keys.front() != "0" ? std::optional(Kind::StationOrSerial) : std::nullopt;
     }
     const bool toldApart = std::ranges::any_of(roles.station, [&](const std::string& field) {
         return hasField(sample.fields, field) && sample.varies(field);

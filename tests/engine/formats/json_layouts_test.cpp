@@ -66,6 +66,9 @@ private slots:
             add(fmt::format("stations in {}", text).c_str(), text, "value=y&station=key", "a 2|b 4");
             add(fmt::format("one key of {}", text).c_str(), text, "value=y&where=key=b", "f 4");
         }
+        add("one column by name", "{'x':{'a':1,'b':3}}", "value=x&station=key", "a 1|b 3");
+        add("channels at one time", "{'station':'a','time':1700000000,'value':{'0':1,'1':2}}", "",
+            "error: --where 'key=0'");
         add("a path into one", "{'a':{'x':1,'y':2},'b':{'x':3,'y':4}}", "value=b.x", "f 3");
         add("variables of a station", "{'station':'a','m':{'air':{'value':1},'sea':{'value':2}}}", "",
             "error: --where 'key=air'");
@@ -100,6 +103,8 @@ private slots:
         const std::string two = chart + ",{'label':'b','data':[3,4]}]}}";
         add("two series", two, "value=data", "error: --station");
         add("two series by name", two, "value=data&station=label", "a@86400 1|a@172800 2|b@86400 3|b@172800 4");
+        add("one of two series", two, "value=data&where=label=b", "f@86400 3|f@172800 4");
+        add("a series by its path", two, "value=data.datasets.0.data", "error: give --value 'data'");
         add("too few points", "{'labels':['1970-01-02','1970-01-03'],'datasets':[{'data':[1]}]}", "value=data",
             "error: differ in length");
         add("labels that are no times", "{'labels':['x','y'],'datasets':[{'data':[1,2]}]}", "value=data", "f 1,2");
@@ -116,6 +121,8 @@ private slots:
         add("each pack has its own", "[{'bn':'a','bt':1700000000,'bv':5,'v':1}]\n[{'bn':'b','t':1700000009,'v':2}]\n",
             "", "a@1700000000 6|b@1700000009 2");
         add("under a key", "{'e':[{'bt':1700000000,'v':1},{'t':1,'v':2}]}", "value=v", "f@1700000000 1|f@1700000001 2");
+        add("bases beside the list", "{'bn':'a','bt':1700000000,'e':[{'n':'x','t':1,'v':2}]}", "value=v",
+            "a@1700000001 2");
         const char* const names = "[{'bn':'a:','n':'air','v':1},{'n':'sea','v':2},{'bn':'b:','n':'air','v':3}]";
         add("two names", names, "", "error: --where 'n=air'");
         add("one of them", names, "where=n=air", "a: 1|b: 3");

@@ -30,7 +30,7 @@ void addLineProtocol()
     add("bad lines", "m,h=a v=1 1\nm,h= v=2 2\nm,h=a v= 3\nm,h=a v=4 x\nm,h=a v='5 5\nm,h=a v=6 6\n", "",
         "a@1 1|!2|!3|!4|!5|a@6 6");
     add("strings of several lines",
-        "m,h=a s='one\n\n# \\'two\\'\nerror code=5\nend',t='x\ny',v=1 1\nm,h=a s='x\r\n',v=2 2\nm,h=a v=x 3\n",
+        "m,h=a s='one\n\n# \\'two\\'\nerror code=5\nend',t='x\ny',v=1 1\nm,h=a s='x\r\n',t='',v=2 2\nm,h=a v=x 3\n",
         "value=v", "a@1 1|a@2 2|!9");
     add("strings that are never closed", "m v=1i\nm s='a\nm s='b\nm v=4\nm s='c\nd\n", "value=v",
         "f 1|!2|!3|f 4|!5|!6");

@@ -112,7 +112,7 @@ public:
         const JsonListSample sample(documents, list);
         const bool isPack = list.kind == JsonList::Kind::Objects ||
                             (list.kind == JsonList::Kind::Whole && !documents.empty() && documents.front().inList);
-        if (isPack && !sample.own().senml && looksLikeSenml(sample.own().fields)) {
+        if (isPack && !sample.own().senml && looksLikeSenml(sample.withSurroundings())) {
             const auto senml = m_setup.medium == Medium::File ? JsonList::Senml::Stored : JsonList::Senml::Live;
             settleOn(documents, {list.kind, list.steps, senml});
             return;

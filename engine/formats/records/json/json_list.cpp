@@ -46,12 +46,8 @@ bool holdsTimes(const JsonParts::Member& member)
 bool isKeyedColumn(const JsonParts::Member& member)
 {
     const std::string_view key = member.value.starts_with('{') ? firstTextIn(member.value) : std::string_view();
-    if (key.empty() || (key.find_first_not_of("0123456789") != std::string_view::npos && !isTimeKey(key))) {
-        return false;
-    }
-    const std::string_view rest(key.end(), member.value.end());
-    const std::size_t first = rest.find_first_not_of(": \t\r\n", 1);
-    return first != std::string_view::npos && rest[first] != '{' && rest[first] != '[';
+    return !key.empty() && (key.find_first_not_of("0123456789") == std::string_view::npos || isTimeKey(key)) &&
+           holdsSingleValues(member.value);
 }
 
 std::string nameOfSteps(std::span<const std::optional<std::string>> steps)
@@ -159,11 +155,11 @@ bool JsonListWalker::readList(std::string_view value, const Members& siblings)
     case JsonList::Kind::KeyedColumns:
         return !value.starts_with('{') || readKeyedColumns(value);
     default:
-        return readObjects(value);
+        return readObjects(value, siblings);
     }
 }
 
-bool JsonListWalker::readObjects(std::string_view value)
+bool JsonListWalker::readObjects(std::string_view value, const Members& siblings)
 {
     if (!m_visitor->list(m_surroundings)) {
         return false;
@@ -171,6 +167,8 @@ bool JsonListWalker::readObjects(std::string_view value)
     const bool isSenml = m_list.senml != JsonList::Senml::No;
     if (isSenml && !m_continuesPack) {
         m_pack = SenmlPack(m_list.senml == JsonList::Senml::Live);
+        // The drafts of SenML, which some devices follow, have the base fields beside the list.
+        std::ranges::for_each(siblings, [this](const JsonParts::Member& member) { m_pack.takeBase(member); });
     }
     // Some APIs give a list of one record as that record.
     for (const std::string_view record :

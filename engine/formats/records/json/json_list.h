@@ -80,7 +80,7 @@ private:
     void surroundWith(const Members& members, const std::function<bool(std::size_t)>& keeps);
     /// Announces a list whose own object has these members beside its columns.
     bool startList(const Members& members, const std::function<bool(std::size_t)>& keeps);
-    bool readObjects(std::string_view value);
+    bool readObjects(std::string_view value, const Members& siblings);
     bool readKeyed(std::string_view object);
     bool readKeyedColumns(std::string_view object);
     bool readColumns(std::string_view object);

@@ -75,9 +75,13 @@ private:
             add(JsonList::Kind::Keyed);
         } else if (std::ranges::any_of(members, isKeyedColumn)) {
             add(JsonList::Kind::KeyedColumns);
-        } else if (first.size() > 1 && areAlike(first)) { // Only the value's name tells which way round they are.
-            add(JsonList::Kind::Keyed);
-            add(JsonList::Kind::KeyedColumns);
+        } else if (!first.empty() && areAlike(first)) { // Only the value's name tells which way round they are.
+            if (first.size() > 1) {
+                add(JsonList::Kind::Keyed);
+            }
+            if (holdsSingleValues(first.front().value)) {
+                add(JsonList::Kind::KeyedColumns);
+            }
         }
     }
 

@@ -124,6 +124,13 @@ std::string_view firstTextIn(std::string_view value)
                                   : value.substr(0, value.find_first_of(",]} \t\r\n"));
 }
 
+bool holdsSingleValues(std::string_view object)
+{
+    const std::string_view rest(firstTextIn(object).end(), object.end());
+    const std::size_t first = rest.find_first_not_of(": \t\r\n", 1);
+    return first != std::string_view::npos && rest[first] != '{' && rest[first] != '[';
+}
+
 char firstInArray(std::string_view value)
 {
     const std::size_t first = value.starts_with('[') ? value.find_first_not_of(jsonSpace, 1) : std::string_view::npos;

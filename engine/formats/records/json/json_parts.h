@@ -64,6 +64,8 @@ private:
 void addMember(std::string& object, std::string_view key, std::string_view value);
 /// The text of an array's first element or of an object's first name, without its quotes, and with any escapes.
 std::string_view firstTextIn(std::string_view value);
+/// Whether an object's first member is neither an object nor an array.
+bool holdsSingleValues(std::string_view object);
 /// The first character of an array's first element, or ']' if it is empty. Zero if the value is no array.
 char firstInArray(std::string_view value);
 

@@ -49,9 +49,12 @@ std::string withBase(std::string_view base, std::string_view own)
 
 } // namespace
 
-bool looksLikeSenml(const ColumnNames& fields)
+bool looksLikeSenml(const RecordSample& sample)
 {
-    const auto has = [&](std::string_view label) { return hasField(fields, label); };
+    const ColumnNames& fields = sample.fields;
+    const auto has = [&](std::string_view label) {
+        return hasField(fields, label) || (label.starts_with('b') && hasField(sample.outerFields, label));
+    };
     const auto isSenmlLabel = [](const std::string& field) {
         return isLabelOf(baseLabels, field) || isLabelOf(ownLabels, field) || isLabelOf(valueLabels, field);
     };

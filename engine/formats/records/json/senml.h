@@ -5,7 +5,7 @@
 namespace tidemark {
 
 /// Whether the records' fields are those of SenML (RFC 8428).
-bool looksLikeSenml(const ColumnNames& fields);
+bool looksLikeSenml(const RecordSample& sample);
 
 /// Applies SenML's base fields, each of which holds from its record to the end of the pack or until it is given again.
 /// The base name is also the record's "station", and the sum of the times its "time".
@@ -17,9 +17,10 @@ public:
     /// The record as it would be without base fields, or nothing if it has only those. The result is valid until the
     /// next call. Throws JsonFault.
     std::optional<std::string_view> resolve(std::string_view record, JsonParts& parts);
+    /// Returns whether the member is a base field.
+    bool takeBase(const JsonParts::Member& member);
 
 private:
-    bool takeBase(const JsonParts::Member& member);
     std::string timeOf(std::string_view own) const;
 
     std::optional<long double> m_now;
