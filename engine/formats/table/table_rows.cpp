@@ -109,7 +109,8 @@ bool TableRows::isRowOfUnits(const ColumnNames& row) const
     const auto isBlank = [&](std::size_t column) { return row[column].size() <= 1 && plainUnit(row[column]).empty(); };
     const bool unnamed =
         m_roles.station.empty() ? !m_roles.time.empty() : std::ranges::all_of(m_roles.station, isBlank);
-    return unnamed || looksLikeUnit(row[m_roles.values.front()]);
+    const std::string_view stated = row[m_roles.values.front()];
+    return unnamed || (looksLikeUnit(stated) && sizeInAccounts(stated).empty());
 }
 
 void TableRows::findUnits(const TableShape& shape)

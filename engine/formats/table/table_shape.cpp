@@ -139,7 +139,7 @@ bool isTitle(const Lines& lines, std::size_t at)
 bool isOneColumn(std::span<const std::string_view> head)
 {
     return std::ranges::all_of(head, [](std::string_view line) {
-        return line.find(',') == std::string_view::npos || looksLikeValue(trimmed(line));
+        return line.find(',') == std::string_view::npos || looksLikeValue(trimmed(line)) || isMeasuredCell(line);
     });
 }
 

@@ -94,11 +94,15 @@ CellUnits::Parts CellUnits::partsOf(std::string_view cell)
                            !sizeInAccounts(m_signedNumber).empty();
         return whole ? Parts{m_signedNumber, cell.substr(sign, currency)} : Parts();
     }
-    if (cell.starts_with('(') && cell.ends_with("%)")) {
-        m_signedNumber.assign(cell.substr(0, cell.size() - 2)).push_back(')');
-        return {m_signedNumber, "%"};
+    if (cell.starts_with('(') && cell.ends_with(')')) {
+        const std::size_t close = 1 + lengthOfNumber(cell.substr(1));
+        m_signedNumber.assign(cell.substr(0, close)).push_back(')');
+        const std::string_view rest = cell.substr(close, cell.size() - 1 - close);
+        const std::size_t gap = lengthOfSpace(rest);
+        return close > 1 ? Parts{m_signedNumber, trimmed(rest.substr(gap)), gap > 0} : Parts();
     }
-    const std::size_t end = lengthOfNumber(cell);
+    std::size_t end = lengthOfNumber(cell);
+    end += end > 0 && cell.substr(end).starts_with('-') && lengthOfSpace(cell.substr(end + 1)) > 0 ? 1 : 0;
     const std::size_t space = lengthOfSpace(cell.substr(end));
     return end > 0 ? Parts{cell.substr(0, end), trimmed(cell.substr(end + space)), space > 0} : Parts();
 }

@@ -132,6 +132,7 @@ private slots:
         add("brackets", ',', "(3.5)|12.25|(1,204.50)|(7.00)", "-3.5 12.25 -1204.5 -7");
         add("brackets and units", ',', "$2.50|($3.50)|$(1,204.50)", "2.5 -3.5 -1204.5");
         add("brackets in per cent", ',', "2.5%|(3.5%)", "2.5 -3.5");
+        add("signs before a unit", ';', "4,50 €|3,50- €|(2,50 €)", "4.5 -3.5 -2.5");
         add("a trailing minus", ';', "3,5-|12|1.204,50-|4-", "-3.5 12 -1204.5 -4");
         add("brackets beside a minus", ',', "-2.5|(3.5)", "-2.5", "is not a number");
         add("a footnote", ',', "2.5|(1)", "2.5", "is not a number");
@@ -191,12 +192,20 @@ private slots:
         QCOMPARE(readingsOf(Reading({folder.file("h.txt", "value\n1 204\n998\n")})), "1204 998");
     }
 
+    void aFirstReadingInBracketsIsNoUnit()
+    {
+        const ScratchFolder folder;
+        QCOMPARE(readingsOf(Reading({folder.file("f.csv", "site,n\na,(3)\nb,20\n")})), "-3 20");
+    }
+
     void bareLinesWithDecimalCommas()
     {
         const ColumnChoice commas{.values = {}, .station = {}, .time = {}, .decimalComma = true};
         QCOMPARE(readLive("20,5\n22\n-3,25\n1.204,5\n", commas, Medium::Pipe), "20.5|22|-3.25|1204.5|");
         QCOMPARE(readLive("1.204,5\n20,5\n", commas), "1204.5|20.5|");
         QCOMPARE(readLive("a,20,5\n", commas), "20 5|");
+        const ScratchFolder folder;
+        QCOMPARE(readingsOf(Reading({folder.file("f.txt", "20,5 °C\n21,5 °C\n")}, commas)), "20.5 21.5");
     }
 
     void bareLinesWithUnits()
@@ -212,7 +221,8 @@ private slots:
             QTest::addColumn<QString>(name);
         }
         const auto row = [](const char* contents, const char* updates) {
-            QTest::newRow(contents) << QString(contents) << QString(updates) << QString();
+            QTest::newRow(qPrintable(QString(contents).simplified()))
+                << QString(contents) << QString(updates) << QString();
         };
         row("20.5 C\n68.0 F\n", "f 0 20.5|f 1 20");
         row("20.5C\n21.0C\n", "f 0 20.5|f 1 21");
