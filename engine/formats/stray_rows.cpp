@@ -117,7 +117,7 @@ bool StrayRows::isDoubtful(Time time) const
 /// A round date is in doubt only before the other rows, since a device is made before it is used.
 bool StrayRows::isDoubtfulAfter(const Stretch& stretch, Time time) const
 {
-    return isDoubtful(time) || ((stretch.rows == 0 || time < stretch.last) && isSoonAfterARoundDate(time));
+    return isDoubtful(time) || ((stretch.rows == 0 || time < stretch.span.first) && isSoonAfterARoundDate(time));
 }
 
 bool StrayRows::startsDoubtfulRun(Time time) const
