@@ -255,7 +255,7 @@ const ColumnChoice& choiceNumber(std::size_t number)
         withSettings({}, {{"value", "value"}, {"station", "none"}}),
         withSettings({}, {{"value", "3"}, {"station", "1,2"}, {"decimal-point", ""}}),
         withSettings({}, {{"time-unit", "excel"}, {"timezone", "-05:00"}}),
-        withSettings({}, {{"time-unit", "days since 1950-01-01"}, {"missing", "none"}}),
+        withSettings({}, {{"time-unit", "days since 1950-01-01"}, {"missing", "none"}, {"value", "temp"}}),
         withSettings({}, {{"date-order", "ymd"}, {"value", "WTMP"}}),
         withSettings({}, {{"encoding", "latin1"}, {"date-order", "mdy"}}),
         withSettings({}, {{"encoding", "utf-16le"}})};
