@@ -146,8 +146,8 @@ private:
             line.text.append(cell.column + 1 - line.cells, ',');
             line.cells = cell.column + 1;
             appendSheetCell(line.text, cell.text, looksLikeComment && cell.column == 0);
-            if (!cell.unit.empty() && !m_keyColumns.contains(cell.column)) {
-                line.text.append(" [").append(cell.unit).push_back(']');
+            if (!cell.unit.empty() && !m_keyColumns.contains(cell.column)) { // A space might pass for the separator.
+                line.text.append("[").append(cell.unit).push_back(']');
             }
         }
         return line;

@@ -113,6 +113,7 @@ private slots:
         add("bad.tar.gz", "", "damaged");
         add("bomb.zip", "", "unpacks beyond the limit");
         add("bombs.zip", "", "unpacks beyond the limit");
+        add("lying.zip", "", "the size that it states");
         add("many.zip", "", "limit of 100000 files");
     }
 
@@ -137,6 +138,7 @@ private slots:
         add("money.xlsx", "", "do not convert");
         add("shares.xlsx", "shares 1 46|shares 2 45|shares 3 12.5|shares 4 47", "converted");
         add("unitless.xlsx", "unitless 1 2|unitless 2 0.45|unitless 3 12000|unitless 4 3");
+        add("depths.xlsx?wide", "10[m] 2026-01-31T12:00:00 1|20[m] 2026-01-31T12:00:00 10", "converted");
         add("keys.xlsx?station=depth&where=height=2", "10 1 5");
         add("merged.xlsx", "a 2 6|a 3 7", "merged.xlsx:5: the station's name is empty");
         add("strict.xlsx", "strict 0 7.1");

@@ -94,6 +94,9 @@ def archives():
     # Parsing them would end at the limit of an update's readings, so only looking ahead finds the bomb.
     tight = zstd(HEAD + FIRST * 2_000_000)
     put("bombs.zip", zipped({f"{i}.csv.zst": tight for i in range(30)}))
+    rows = HEAD + FIRST * 2_000_000
+    stated, less = ((len(rows) - cut).to_bytes(4, "little") for cut in (0, 6))
+    put("lying.zip", zipped({"a.csv": rows}).replace(stated, less))
     put("many.zip", zipped({str(i): b"" for i in range(100_001)}, zipfile.ZIP_STORED))
     put("plain.csv", TABLE)
     subprocess.run(["zip", "-qP", "secret", "locked.zip", "plain.csv"], check=True)
@@ -193,6 +196,8 @@ def workbooks():
     series("money.xlsx", (2, '_("$"* #,##0.00_)'), (3, "#,##0.00 [$€-407]"))
     series("shares.xlsx", "46 %", (0.45, "0%"), (0.125, "0.0%"), (47, '0"%"'))
     series("unitless.xlsx", (2, '0 "kW"'), (0.45, "0.00"), (12000, '0,"K"'), (3, '0 "pieces"'))
+    with_units("depths.xlsx", [["time", (10, '0 "m"'), (20, '0 "m"')],
+                               ["2026-01-31 12:00", (1, '0 "°C"'), (50, '0 "°F"')]])
     with_units("keys.xlsx", [["time", "depth", "height", "value"],
                              [(1, '0 "s"'), (10, '0 "m"'), (2, '0 "m"'), (5, '0 "°C"')]])
 
