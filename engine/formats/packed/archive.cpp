@@ -84,9 +84,12 @@ private:
         const auto size = static_cast<std::size_t>(got);
         m_read += size;
         if (m_read > m_size) {
-            throw InputError("the archive is damaged: the file unpacks beyond the limit of the size that it states");
+            throw UnpacksTooFar("the archive is damaged: the file unpacks beyond the limit of the size that it states");
         }
         m_owner.m_limit->count(size);
+        if (m_watch.seesBomb(static_cast<std::uint64_t>(archive_filter_bytes(m_owner.m_archive.get(), -1)), m_read)) {
+            m_owner.m_limit->lookAhead();
+        }
         return size;
     }
 
@@ -95,6 +98,7 @@ private:
     Archive& m_owner;
     std::uint64_t m_size;
     std::uint64_t m_read = 0;
+    BombWatch m_watch;
 };
 
 Archive::Archive(const std::string& path, std::shared_ptr<UnpackLimit> limit)

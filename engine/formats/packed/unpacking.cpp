@@ -68,18 +68,13 @@ private:
 
     void count(std::size_t size)
     {
-        constexpr std::uint64_t enoughToJudge = std::uint64_t{1} << 20;
         m_unpacked += size;
         UnpackLimit(consumed()).expect(m_unpacked);
         if (m_limit) {
             m_limit->count(size);
         }
-        if (m_unpacked - m_judgedUnpacked > enoughToJudge) {
-            if (m_unpacked - m_judgedUnpacked > mostUnpackRatio * (consumed() - m_judgedPacked)) {
-                lookAhead();
-            }
-            m_judgedUnpacked = m_unpacked;
-            m_judgedPacked = consumed();
+        if (m_watch.seesBomb(consumed(), m_unpacked)) {
+            lookAhead();
         }
     }
 
@@ -102,9 +97,7 @@ private:
     std::string_view m_input;
     std::uint64_t m_fetched = 0;
     std::uint64_t m_unpacked = 0;
-    /// Where the stretch starts whose ratio is judged next.
-    std::uint64_t m_judgedUnpacked = 0;
-    std::uint64_t m_judgedPacked = 0;
+    BombWatch m_watch;
 };
 
 std::unique_ptr<ByteSource> unpackIfCompressed(std::unique_ptr<ByteSource> bytes, std::shared_ptr<UnpackLimit> limit,
@@ -131,6 +124,16 @@ void UnpackLimit::count(std::uint64_t unpackedBytes)
 {
     expect(unpackedBytes);
     m_unpacked += unpackedBytes;
+}
+
+bool BombWatch::seesBomb(std::uint64_t packedBytes, std::uint64_t unpackedBytes)
+{
+    constexpr std::uint64_t enoughToJudge = std::uint64_t{1} << 20;
+    if (unpackedBytes - m_unpacked <= enoughToJudge) {
+        return false;
+    }
+    return unpackedBytes - std::exchange(m_unpacked, unpackedBytes) >
+           mostUnpackRatio * (packedBytes - std::exchange(m_packed, packedBytes));
 }
 
 void UnpackLimit::lookAhead()

@@ -31,6 +31,17 @@ private:
     std::uint64_t m_unpacked = 0;
 };
 
+/// Judges each MiB that is unpacked by the packed bytes that it took.
+class BombWatch {
+public:
+    /// Both are totals so far.
+    bool seesBomb(std::uint64_t packedBytes, std::uint64_t unpackedBytes);
+
+private:
+    std::uint64_t m_packed = 0;
+    std::uint64_t m_unpacked = 0;
+};
+
 /// Returns the bytes as they are or, if they are compressed, unpacked and counted against the limit.
 std::unique_ptr<ByteSource> unpacked(std::unique_ptr<ByteSource> bytes, std::shared_ptr<UnpackLimit> limit);
 /// The same for a file, whose limit holds for each part of it that begins at its start.

@@ -119,6 +119,8 @@ private:
     void readPart(std::string_view part, const std::function<void(XmlPart&)>& read) const
     {
         if (!part.empty()) {
+            // Unpacking alone finds a wrong size or checksum far sooner than parsing would.
+            find(part, std::make_shared<UnpackLimit>(*m_limit))->openMember()->skipRest();
             const std::unique_ptr<Archive> zip = find(part, m_limit);
             const std::unique_ptr<ByteSource> bytes = zip->openMember();
             XmlPart xml(*bytes);
