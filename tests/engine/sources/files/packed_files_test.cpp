@@ -236,7 +236,7 @@ private slots:
         addFile("c.nmea", "\\c:1767225600*5A\\!AIVDM,1,1,,A,13u,0*4B\n", "", "NMEA");
         addFile("d.nmea?value=2&no-header", "$IIMTW,12.5,C*15\n", "d 0 12.5");
         addFile("light.csv?value=PAR2", "PAR1,PAR2\n1,2\n", "light 0 2");
-        addFile("stocks.csv?value=2", "<TICKER>,<CLOSE>\nA,2\n", "stocks 0 2");
+        addFile("stocks.csv?value=2", "<TICKER>,<CLOSE>\nA,2\n", "A 0 2");
         addFile("symbols.csv", "station,value\n$GOOGL,2\n$GOOGL,3\n", "$GOOGL 0 2|$GOOGL 1 3");
         addFile("kept.csv", "time,value,raw\n1,2,\"$IIMTW,2,C*15\"\n2,3,\"$IIMTW,3,C*15\"\n", "kept 1 2|kept 2 3");
     }

@@ -95,7 +95,7 @@ def archives():
     tight = zstd(HEAD + FIRST * 2_000_000)
     put("bombs.zip", zipped({f"{i}.csv.zst": tight for i in range(30)}))
     rows = HEAD + FIRST * 2_000_000
-    stated, less = ((len(rows) - cut).to_bytes(4, "little") for cut in (0, 6))
+    stated, less = ((len(rows) - cut).to_bytes(4, "little") for cut in (0, 2_000_000))
     put("lying.zip", zipped({"a.csv": rows}).replace(stated, less))
     put("many.zip", zipped({str(i): b"" for i in range(100_001)}, zipfile.ZIP_STORED))
     put("plain.csv", TABLE)
