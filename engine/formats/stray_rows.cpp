@@ -324,11 +324,13 @@ void StrayRows::release(bool stray)
     if (held.counts) {
         countPassed(held.time());
     }
+    m_releasedLine = held.line();
     try {
         m_sink.row(held.row());
     } catch (const BadRow& bad) {
         m_sink.badRow(held.line(), bad.what());
     }
+    m_releasedLine.reset();
 }
 
 } // namespace tidemark

@@ -26,6 +26,8 @@ public:
     void note(const std::string& message) override { m_sink.note(message); }
     /// Judges the rows that are still held.
     void finish();
+    /// The line of the row that is being passed on, which may have been read long before.
+    std::size_t line() const { return m_releasedLine ? *m_releasedLine : m_line(); }
 
 private:
     struct Held : HeldRow {
@@ -79,6 +81,8 @@ private:
     std::size_t m_heldReports = 0;
     std::size_t m_heldBytes = 0;
     std::size_t m_lastStrayLine = 0;
+    /// Set while a held row is passed on.
+    std::optional<std::size_t> m_releasedLine;
 };
 
 } // namespace tidemark

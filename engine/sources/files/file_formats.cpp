@@ -65,9 +65,10 @@ std::optional<Layout> readTextOrFrames(const fs::path& file, FileContents& conte
                                        RowSink& sink, Strays strays)
 {
     std::optional<FramesOrText> reader;
-    const auto line = [&reader] { return reader->linesRead(); };
-    RestartedCounters counters(sink, line);
-    StrayRows rows(counters, line);
+    const StrayRows* earlier = nullptr;
+    RestartedCounters counters(sink, [&earlier] { return earlier->line(); });
+    StrayRows rows(counters, [&reader] { return reader->linesRead(); });
+    earlier = &rows;
     reader.emplace(inputNameOf(file), choice, Medium::File, strays == Strays::Keep ? sink : rows);
     if (const std::optional<std::string> damage = contents.feed(*reader)) {
         rows.badRow(reader->linesRead() + 1, *damage);

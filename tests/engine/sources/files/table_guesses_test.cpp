@@ -348,7 +348,8 @@ private slots:
             "f 2025-12-31T23:59:59.500 1|f 2026-01-01T00:00:00.250 2");
 
         const QString run = "time,n\n1,1\n2,2\n3,3\n4,4\n";
-        add("a reset", run + "1,5\n2,6\n1,7\n", "", "f 1 1|f 2 2|f 3 3|f 4 4|f 5 5|f 6 6|f 7 7", "starts again");
+        add("a reset", run + "1,5\n2,6\n1,7\n", "", "f 1 1|f 2 2|f 3 3|f 4 4|f 5 5|f 6 6|f 7 7",
+            "starts again at line 6");
         add("a reset of one station", "time,site,n\n1,a,1\n51,b,1\n2,a,2\n3,a,3\n52,b,2\n1,a,4\n53,b,3\n2,a,5\n", "",
             "a 1 1|a 2 2|a 3 3|a 4 4|a 5 5|b 51 1|b 52 2|b 53 3");
         add("a reset of a logger", "time,a,b\n1,1,1\n2,2,2\n3,3,3\n1,4,4\n2,5,5\n", "wide",
