@@ -216,6 +216,13 @@ bool MockKafka::produceAll(const QList<Message>& messages) const
 {
     const std::unique_ptr<rd_kafka_t, void (*)(rd_kafka_t*)> producer(createQuietHandle(brokers()), rd_kafka_destroy);
     const QByteArray topic = m_topic.toUtf8();
+    // A new producer would otherwise learn the topic's leaders only at its first scan, after a second.
+    const std::unique_ptr<rd_kafka_topic_t, void (*)(rd_kafka_topic_t*)> handle(
+        rd_kafka_topic_new(producer.get(), topic.data(), nullptr), rd_kafka_topic_destroy);
+    const rd_kafka_metadata_t* leaders = nullptr;
+    if (rd_kafka_metadata(producer.get(), 0, handle.get(), &leaders, 30'000) == RD_KAFKA_RESP_ERR_NO_ERROR) {
+        rd_kafka_metadata_destroy(leaders);
+    }
     for (const auto& [partition, key, payload, time] : messages) {
         if (rd_kafka_producev(producer.get(), RD_KAFKA_VTYPE_TOPIC, topic.data(), RD_KAFKA_VTYPE_PARTITION, partition,
                               RD_KAFKA_VTYPE_KEY, key.data(), static_cast<std::size_t>(key.size()),
