@@ -122,6 +122,16 @@ public:
         return exact == zones.end() ? zones.front() : *exact;
     }
 
+    /// The column of AM and PM, if the time ends with a time of day that needs one.
+    std::optional<std::size_t> findHalfOfDay(const Positions& time) const
+    {
+        if (time.size() < 2 || !m_shape.holds(time.back(), isOnTwelveHourClock)) {
+            return std::nullopt;
+        }
+        const Positions halves = columnsThat([this](std::size_t column) { return m_shape.holds(column, isHalfOfDay); });
+        return halves.empty() ? std::nullopt : std::optional(halves.front());
+    }
+
 private:
     const std::string& name(std::size_t column) const { return m_shape.columns[column]; }
 
@@ -275,11 +285,8 @@ TableTimes findTableTimes(const TableShape& shape, const ColumnChoice& choice)
 {
     const TimeFinder finder(shape, choice);
     TableTimes times{choice.time.empty() ? finder.findTime() : findColumns(shape.columns, choice.time)};
-    const auto isHalfOfDay = [](std::string_view cell) { return sameName(cell, "am") || sameName(cell, "pm"); };
-    if (const std::size_t next = times.columns.empty() ? 0 : times.columns.back() + 1;
-        next > 0 && next < shape.columns.size() && shape.holds(next, isHalfOfDay) &&
-        shape.holds(next - 1, isOnTwelveHourClock)) {
-        times.columns.push_back(next);
+    if (const std::optional<std::size_t> half = finder.findHalfOfDay(times.columns)) {
+        times.columns.push_back(*half);
     }
     const auto isZoneText = [](std::string_view cell) { return !parseNumber(cell) && looksLikeZone(cell); };
     if (times.columns.size() > 1 &&

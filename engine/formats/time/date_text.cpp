@@ -59,7 +59,7 @@ bool readClock(Scanner& scan, CivilTime& civil, Duration& fraction)
     Scanner ahead = scan;
     ahead.takeAll(" \xe2\x80\xaf"); // Some libraries put a narrow no-break space here.
     const std::string_view half = ahead.letters();
-    if (!sameName(half, "am") && !sameName(half, "pm")) {
+    if (!isHalfOfDay(half)) {
         return hasMinute;
     }
     scan = ahead;
@@ -247,6 +247,11 @@ bool looksLikeDate(std::string_view text)
     }
     return !parseNumber(text) && (readCalendar(text) || readWrittenDate(text, DateOrder::DayFirst) ||
                                   readWrittenDate(text, DateOrder::MonthFirst));
+}
+
+bool isHalfOfDay(std::string_view text)
+{
+    return sameName(text, "am") || sameName(text, "pm");
 }
 
 bool looksLikeClock(std::string_view text)

@@ -31,5 +31,7 @@ std::optional<Duration> readOffset(std::string_view text);
 bool looksLikeDate(std::string_view text);
 /// Whether the text is a time of day such as "9:30".
 bool looksLikeClock(std::string_view text);
+/// Whether the text is AM or PM.
+bool isHalfOfDay(std::string_view text);
 
 } // namespace tidemark

@@ -100,6 +100,10 @@ void TimeParts::preview(Parts parts)
 
 std::string_view TimeParts::join(Parts parts)
 {
+    if (int hour = 0; parts.size() > 2 && isHalfOfDay(parts.back()) &&
+                      Scanner(parts[parts.size() - 2]).number(hour, 1, 2) && hour > 12) {
+        parts = parts.first(parts.size() - 1); // A clock of 24 hours, beside a column that names the shift.
+    }
     const std::string_view last = parts.back();
     const bool dated = last.size() > isoDateLength && !looksLikeClock(last) && looksLikeDate(last);
     const bool counted = Scanner(last).digits().size() >= 9;

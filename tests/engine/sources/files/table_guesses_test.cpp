@@ -342,6 +342,13 @@ private slots:
         add("Julian dates", "date,n\n2451545,1\n", "", "f 2000-01-01T12:00:00 1");
         add("a column for the half of the day", "date,time,half,n\n2026-01-01,11:00,AM,1\n2026-01-01,1:00,PM,2\n",
             "value=n", "f 2026-01-01T11:00:00 1|f 2026-01-01T13:00:00 2");
+        add("a shift beside a clock of 24 hours",
+            "shift,date,time,n\nAM,2026-01-01,9:00,1\nAM,2026-01-01,10:00,2\nAM,2026-01-01,11:00,3\nPM,2026-01-01,13:"
+            "00,4\n",
+            "value=n&station=none&time=date,time,shift",
+            "f 2026-01-01T09:00:00 1|f 2026-01-01T10:00:00 2|f 2026-01-01T11:00:00 3|f 2026-01-01T13:00:00 4");
+        add("the half of the day first", "half,date,time,n\nAM,2026-01-01,11:00,1\nPM,2026-01-01,1:00,2\n", "value=n",
+            "f 2026-01-01T11:00:00 1|f 2026-01-01T13:00:00 2");
         add("seconds of the day", "time,n\n46020,1\n46080,2\n", "", "f 46020 1|f 46080 2");
         add("millis", "millis,n\n1500,1\n", "time=millis", "f 1.5 1");
         add("a change of unit", "time,n\n1767225599500,1\n1767225600250000,2\n", "",
