@@ -7,7 +7,7 @@ namespace tidemark {
 
 std::vector<double> Readings::values() const
 {
-    std::vector<double> values(m_size);
+    std::vector<double> values(size());
     copyTo(std::span(values));
     return values;
 }
@@ -43,7 +43,7 @@ void Readings::copyTo(std::span<double> room) const
 
 bool Readings::operator==(const Readings& other) const
 {
-    if (m_width == other.m_width) {
+    if (width() == other.width()) {
         return visit(
             [&]<class Number>(std::span<const Number> all) { return std::ranges::equal(all, other.as<Number>()); });
     }

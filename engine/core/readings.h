@@ -18,6 +18,20 @@ constexpr std::size_t bytesPerReading(Width width)
     return width == Width::Wide ? sizeof(double) : sizeof(float);
 }
 
+/// A count of readings and their width in one word. A view of readings is then passed in two registers; a longer one
+/// goes through memory, where copying it stalls the processor.
+class SizeAndWidth {
+public:
+    SizeAndWidth() = default;
+    SizeAndWidth(std::size_t size, Width width) : m_bits(size << 1 | (width == Width::Wide ? 1U : 0U)) {}
+
+    std::size_t size() const { return m_bits >> 1; }
+    Width width() const { return (m_bits & 1) != 0 ? Width::Wide : Width::Narrow; }
+
+private:
+    std::size_t m_bits = 0;
+};
+
 /// A view of readings that are all float32 or all float64. Code that goes over many of them takes their span through
 /// visit(), since value() widens each.
 class Readings {
@@ -25,27 +39,27 @@ public:
     Readings() = default;
     template <class Range>
         requires std::is_convertible_v<const Range&, std::span<const float>>
-    Readings(const Range& narrow) : m_data(std::ranges::data(narrow)), m_size(std::ranges::size(narrow))
+    Readings(const Range& narrow) : Readings(std::ranges::data(narrow), std::ranges::size(narrow), Width::Narrow)
     {
     }
     template <class Range>
         requires std::is_convertible_v<const Range&, std::span<const double>>
-    Readings(const Range& wide) : m_data(std::ranges::data(wide)), m_size(std::ranges::size(wide)), m_width(Width::Wide)
+    Readings(const Range& wide) : Readings(std::ranges::data(wide), std::ranges::size(wide), Width::Wide)
     {
     }
     /// The address must be aligned for the width.
-    Readings(const void* first, std::size_t count, Width width) : m_data(first), m_size(count), m_width(width) {}
+    Readings(const void* first, std::size_t count, Width width) : m_data(first), m_extent(count, width) {}
 
-    std::size_t size() const { return m_size; }
-    bool empty() const { return m_size == 0; }
-    Width width() const { return m_width; }
-    bool isWide() const { return m_width == Width::Wide; }
+    std::size_t size() const { return m_extent.size(); }
+    bool empty() const { return m_extent.size() == 0; }
+    Width width() const { return m_extent.width(); }
+    bool isWide() const { return m_extent.width() == Width::Wide; }
 
     /// The number must be of the readings' width.
     template <class Number>
     std::span<const Number> as() const
     {
-        return {static_cast<const Number*>(m_data), m_size};
+        return {static_cast<const Number*>(m_data), m_extent.size()};
     }
     /// Calls the function with a span of floats or of doubles.
     template <class Function>
@@ -55,7 +69,7 @@ public:
     }
     std::span<const char> bytes() const
     {
-        return {static_cast<const char*>(m_data), m_size * bytesPerReading(m_width)};
+        return {static_cast<const char*>(m_data), m_extent.size() * bytesPerReading(m_extent.width())};
     }
 
     /// The same number, whatever the width.
@@ -64,7 +78,7 @@ public:
 
     Readings subspan(std::size_t first, std::size_t count) const
     {
-        return {static_cast<const char*>(m_data) + first * bytesPerReading(m_width), count, m_width};
+        return {static_cast<const char*>(m_data) + first * bytesPerReading(m_extent.width()), count, m_extent.width()};
     }
 
     /// Whether they are narrow, or narrowing them would lose nothing.
@@ -79,8 +93,7 @@ public:
 
 private:
     const void* m_data = nullptr;
-    std::size_t m_size = 0;
-    Width m_width = Width::Narrow;
+    SizeAndWidth m_extent;
 };
 
 /// Room for readings of one width, which can be written to.
@@ -94,26 +107,29 @@ public:
     {
     }
     /// The address must be aligned for the width.
-    ReadingRoom(void* first, std::size_t count, Width width) : m_data(first), m_size(count), m_width(width) {}
+    ReadingRoom(void* first, std::size_t count, Width width) : m_data(first), m_extent(count, width) {}
 
-    std::size_t size() const { return m_size; }
-    bool isWide() const { return m_width == Width::Wide; }
+    std::size_t size() const { return m_extent.size(); }
+    bool isWide() const { return m_extent.width() == Width::Wide; }
 
     /// These work as in Readings.
     template <class Number>
     std::span<Number> as() const
     {
-        return {static_cast<Number*>(m_data), m_size};
+        return {static_cast<Number*>(m_data), m_extent.size()};
     }
     template <class Function>
     decltype(auto) visit(Function&& function) const
     {
         return isWide() ? function(as<double>()) : function(as<float>());
     }
-    std::span<char> bytes() const { return {static_cast<char*>(m_data), m_size * bytesPerReading(m_width)}; }
+    std::span<char> bytes() const
+    {
+        return {static_cast<char*>(m_data), m_extent.size() * bytesPerReading(m_extent.width())};
+    }
     ReadingRoom subspan(std::size_t first, std::size_t count) const
     {
-        return {static_cast<char*>(m_data) + first * bytesPerReading(m_width), count, m_width};
+        return {static_cast<char*>(m_data) + first * bytesPerReading(m_extent.width()), count, m_extent.width()};
     }
 
     /// See Readings::copyTo().
@@ -121,8 +137,7 @@ public:
 
 private:
     void* m_data = nullptr;
-    std::size_t m_size = 0;
-    Width m_width = Width::Narrow;
+    SizeAndWidth m_extent;
 };
 
 /// Owns readings of either width. Reuse it, and it stops allocating.

@@ -56,9 +56,11 @@ public:
     /// A quicker way to what read() gives, for the usual cell. Nothing if read() must look at the cell.
     std::optional<float> readShort(std::string_view cell) const
     {
-        const std::optional<ShortNumber> number = m_missing.anyNumbers() ? std::nullopt : ShortNumber::read(cell);
-        return number && (!m_watchesPoints || (m_seen.hundreds && !number->hasPoint)) ? std::optional(number->value)
-                                                                                      : std::nullopt;
+        const bool commas = m_watchesPoints && hasSureCommas();
+        const std::optional<ShortNumber> number =
+            m_missing.anyNumbers() ? std::nullopt : ShortNumber::read(cell, commas ? ',' : '.');
+        const bool isClear = number && (!m_watchesPoints || commas || (m_seen.hundreds && !number->hasMark));
+        return isClear ? std::optional(number->value) : std::nullopt;
     }
 
     /// For a number whose format fixes the decimal mark, such as one in JSON that is not in quotes.
@@ -77,6 +79,11 @@ private:
         bool decimal = false;
     };
 
+    /// Whether a comma is the decimal mark, and no further number without a point could change how another is read.
+    bool hasSureCommas() const
+    {
+        return m_seen.comma && m_given != '.' && !m_assumed && (m_usual != UsualMark::Point || m_seen.hundreds);
+    }
     bool isCollecting() const { return m_survey != nullptr && !m_survey->readAhead; }
     MarkEvidence& seen() { return isCollecting() ? m_survey->collected : m_seen; }
     double settlePlain(std::string_view cell, double value);

@@ -11,12 +11,12 @@ namespace tidemark {
 /// several times as fast as reading a double and testing whether it fits a float.
 struct ShortNumber {
     /// Nothing for any other text, which may still be a number.
-    static std::optional<ShortNumber> read(std::string_view text)
+    static std::optional<ShortNumber> read(std::string_view text, char mark = '.')
     {
         static constexpr std::array<float, 9> powersOfTen = {1, 1e1F, 1e2F, 1e3F, 1e4F, 1e5F, 1e6F, 1e7F, 1e8F};
         const bool negative = text.starts_with('-');
         text.remove_prefix(negative ? 1 : 0);
-        if (text.empty() || text.size() > powersOfTen.size() || text.back() == '.') {
+        if (text.empty() || text.size() > powersOfTen.size() || text.back() == mark) {
             return std::nullopt;
         }
         std::uint32_t digits = 0;
@@ -24,7 +24,7 @@ struct ShortNumber {
         for (std::size_t i = 0; i < text.size(); ++i) {
             if (const auto digit = static_cast<std::uint8_t>(text[i] - '0'); digit < 10) {
                 digits = 10 * digits + digit;
-            } else if (text[i] == '.' && decimals == 0) {
+            } else if (text[i] == mark && decimals == 0) {
                 decimals = text.size() - 1 - i;
             } else {
                 return std::nullopt;
@@ -39,7 +39,7 @@ struct ShortNumber {
     }
 
     float value = 0;
-    bool hasPoint = false;
+    bool hasMark = false;
 };
 
 } // namespace tidemark

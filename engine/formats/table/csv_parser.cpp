@@ -72,24 +72,20 @@ private:
     void addLine(std::string_view line, std::size_t number)
     {
         const CsvCells::Outcome outcome = m_splitter.addLine(line);
+        if (outcome == CsvCells::Outcome::Complete && m_openRow.empty()) {
+            readRow(line, number);
+        } else {
+            addToOpenRow(line, number, outcome);
+        }
+    }
+
+    [[gnu::noinline]] void addToOpenRow(std::string_view line, std::size_t number, CsvCells::Outcome outcome)
+    {
         if (outcome == CsvCells::Outcome::Complete) {
-            const std::size_t first = m_openRow.empty() ? number : m_openRow.front().number;
-            const bool comment = m_openRow.empty() && trimmed(line).starts_with('#');
-            const std::string_view text = m_openRow.empty() ? line : std::string_view();
+            const std::size_t first = m_openRow.front().number;
             m_openRow.clear();
             m_openBytes = 0;
-            if (m_spaced) {
-                joinWordsOfTime();
-            }
-            try {
-                if (isRow(m_splitter.cells(), comment)) {
-                    m_rows.read(m_splitter.cells(), text, first);
-                }
-            } catch (const BadRow& bad) {
-                if (!m_rows.adoptAsHeader(m_splitter.cells())) {
-                    m_sink.badRow(first, bad.what());
-                }
-            }
+            readRow({}, first);
             return;
         }
         m_openRow.push_back({std::string(line), number});
@@ -97,6 +93,31 @@ private:
         if (outcome == CsvCells::Outcome::Broken || m_openRow.size() > m_mostLinesInRow || m_openBytes > maxLineBytes) {
             giveUpOpenRow();
         }
+    }
+
+    /// `line` is empty for a row of several lines.
+    void readRow(std::string_view line, std::size_t number)
+    {
+        if (m_spaced) {
+            joinWordsOfTime();
+        }
+        try {
+            if (isOrdinary(m_splitter.cells()) || isRow(m_splitter.cells(), trimmed(line).starts_with('#'))) {
+                m_rows.read(m_splitter.cells(), line, number);
+            }
+        } catch (const BadRow& bad) {
+            if (!m_rows.adoptAsHeader(m_splitter.cells())) {
+                m_sink.badRow(number, bad.what());
+            }
+        }
+    }
+
+    /// A quick test that spares most rows isRow().
+    bool isOrdinary(RowCells cells) const
+    {
+        const ColumnNames& columns = m_rows.layout().columns;
+        return cells.size() == columns.size() && !cells.front().empty() && cells.front().front() != '#' &&
+               cells.front().size() != columns.front().size() && !m_isRdb;
     }
 
     void joinWordsOfTime()
@@ -130,7 +151,7 @@ private:
     }
 
     /// False for a blank row, a comment or a repeat of the header. Throws BadRow.
-    bool isRow(RowCells cells, bool comment) const
+    [[gnu::noinline]] bool isRow(RowCells cells, bool comment) const
     {
         const RowCells filled = withoutEmptyEnd(cells);
         const std::size_t width = m_rows.layout().columns.size();

@@ -253,7 +253,7 @@ bool TableRows::adoptAsHeader(Cells cells)
     return true;
 }
 
-inline void TableRows::addValue(Cells cells, std::size_t value)
+[[gnu::always_inline]] inline void TableRows::addValue(Cells cells, std::size_t value)
 {
     const std::optional<std::size_t> beside = m_units.sourceOf(value);
     m_cells.addReading(
@@ -310,22 +310,26 @@ void TableRows::skipSummaries()
 
 void TableRows::readKept(Cells cells, std::string_view line, std::size_t number)
 {
-    if (!m_choice.wide) {
-        m_readings.clear();
-        m_units.startRow();
-        for (std::size_t value = 0; value < m_roles.values.size(); ++value) {
-            addValue(cells, value);
-        }
-        const std::string_view station = stationOf(cells);
-        const std::optional<Time> time = readTime(cells, station);
-        m_variables.check(cells);
-        m_hiddenStations.check(cells, station, time, m_readings);
-        m_sink.row(
-            {station, time, m_readings, m_readings.size() == 1, !m_roles.station.empty(), false, line,
-             m_location ? Location::read(cells[m_location->latitude], cells[m_location->longitude]) : std::nullopt,
-             m_units.ofRow()});
+    if (m_choice.wide) {
+        readWide(cells, number);
         return;
     }
+    m_readings.clear();
+    m_units.startRow();
+    for (std::size_t value = 0; value < m_roles.values.size(); ++value) {
+        addValue(cells, value);
+    }
+    const std::string_view station = stationOf(cells);
+    const std::optional<Time> time = readTime(cells, station);
+    m_variables.check(cells);
+    m_hiddenStations.check(cells, station, time, m_readings);
+    m_sink.row({station, time, m_readings, m_readings.size() == 1, !m_roles.station.empty(), false, line,
+                m_location ? Location::read(cells[m_location->latitude], cells[m_location->longitude]) : std::nullopt,
+                m_units.ofRow()});
+}
+
+[[gnu::noinline]] void TableRows::readWide(Cells cells, std::size_t number)
+{
     const std::optional<Time> time = readTime(cells, {});
     m_variables.check(cells);
     for (std::size_t i = 0; i < m_stations.size(); ++i) {
@@ -371,7 +375,7 @@ inline TableRows::Cells TableRows::timePartsOf(Cells cells)
     return m_timeParts;
 }
 
-std::optional<Time> TableRows::readTime(Cells cells, std::string_view station)
+[[gnu::always_inline]] inline std::optional<Time> TableRows::readTime(Cells cells, std::string_view station)
 {
     return m_roles.time.empty() ? std::nullopt : std::optional(m_cells.time(timePartsOf(cells), station));
 }

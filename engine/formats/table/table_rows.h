@@ -44,6 +44,7 @@ private:
     void describe(const TableShape& shape);
     void nameStations(std::span<const ColumnNames> firstRows);
     void readKept(Cells cells, std::string_view line, std::size_t number);
+    void readWide(Cells cells, std::size_t number);
     void readHeldRows();
     void skipSummaries();
     std::string_view stationOf(Cells cells);

@@ -57,7 +57,7 @@ std::span<const LineSplitter::Line> LineSplitter::feed(std::string_view bytes)
     for (std::size_t end = text.find('\n', searched); end != std::string_view::npos; end = text.find('\n', end + 1)) {
         const std::string_view line = text.substr(m_lineStart, end - m_lineStart);
         if (!std::exchange(m_discarding, false)) {
-            m_lines.push_back(line.size() > maxLineBytes ? Line() : line);
+            line.size() > maxLineBytes ? m_lines.emplace_back() : m_lines.emplace_back(line);
         }
         m_lineStart = end + 1;
     }

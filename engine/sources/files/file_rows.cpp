@@ -27,8 +27,8 @@ bool FileRows::isTakenAlready()
 void FileRows::row(const Row& row)
 {
     const bool keepsName = row.named && (row.units.empty() || !m_input.choice.wide);
-    const std::optional<StationId> known = keepsName ? m_stations.known(row.station) : std::nullopt;
-    if (known && row.readings.size() <= maxUpdateReadings) {
+    const StationId known = keepsName ? m_stations.known(row.station) : noStation;
+    if (known != noStation && row.readings.size() <= maxUpdateReadings) {
         take(row, known);
     } else {
         checkAndTake(row);
@@ -45,17 +45,17 @@ void FileRows::row(const Row& row)
         row.station = name;
     }
     checkRow(row);
-    take(row, row.named ? m_stations.known(row.station) : std::nullopt);
+    take(row, row.named ? m_stations.known(row.station) : noStation);
 }
 
 /// Whether the row belongs to the same update as the one before it.
-inline bool FileRows::continues(const Row& row, std::optional<StationId> known) const
+inline bool FileRows::continues(const Row& row, StationId known) const
 {
     return m_isUpdate && row.oneReading && m_mayContinue && m_time == row.time &&
-           (known ? m_unlisted.empty() && m_id == *known : m_station == row.station);
+           (known != noStation ? m_unlisted.empty() && m_id == known : m_station == row.station);
 }
 
-void FileRows::take(const Row& row, std::optional<StationId> known)
+void FileRows::take(const Row& row, StationId known)
 {
     if (m_timed.value_or(row.time.has_value()) != row.time.has_value()) {
         throw BadRow(row.time ? "it has a time, and earlier rows have none" : "it has no time, and earlier rows do");
@@ -84,7 +84,7 @@ void FileRows::take(const Row& row, std::optional<StationId> known)
     }
     if (!m_isUpdate && (kept > 0 || row.readings.empty())) {
         m_isUpdate = true;
-        m_id = known ? *known : list(row);
+        m_id = known != noStation ? known : list(row);
     }
     if (row.location && kept > 0) {
         m_stations.locate(row.named ? row.station : placeholderFor(row), row.time, *row.location);
@@ -96,11 +96,12 @@ StationId FileRows::list(const Row& row)
 {
     m_station = row.station;
     const std::string_view station = row.named ? row.station : placeholderFor(row);
-    const std::optional<StationId> id = m_stations.listed(station);
-    if (!id) {
+    const StationId id = m_stations.listed(station);
+    if (id == noStation) {
         m_unlisted = station;
+        return 0;
     }
-    return id.value_or(0);
+    return id;
 }
 
 Readings FileRows::converted(const Row& row)

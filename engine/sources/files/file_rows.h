@@ -28,8 +28,8 @@ public:
 
 private:
     void checkAndTake(Row row);
-    void take(const Row& row, std::optional<StationId> known);
-    bool continues(const Row& row, std::optional<StationId> known) const;
+    void take(const Row& row, StationId known);
+    bool continues(const Row& row, StationId known) const;
     StationId list(const Row& row);
     bool isTakenAlready();
     Readings converted(const Row& row);

@@ -30,12 +30,12 @@ std::string FileStations::placeholderOf(std::size_t file)
     return placeholderMark + std::to_string(file);
 }
 
-std::optional<StationId> FileStations::known(std::string_view name)
+StationId FileStations::known(std::string_view name)
 {
-    return name.starts_with(placeholderMark) ? std::nullopt : find(name);
+    return name.starts_with(placeholderMark) ? noStation : find(name);
 }
 
-std::optional<StationId> FileStations::find(std::string_view name)
+StationId FileStations::find(std::string_view name)
 {
     // In most files the stations take turns, or one station has many rows in a run. Trying the next and the same
     // number first saves most lookups.
@@ -47,12 +47,12 @@ std::optional<StationId> FileStations::find(std::string_view name)
     }
     const std::optional<StationId> found = m_listed.find(name);
     m_lastListed = found.value_or(m_lastListed);
-    return found;
+    return found.value_or(noStation);
 }
 
-std::optional<StationId> FileStations::listed(std::string_view name)
+StationId FileStations::listed(std::string_view name)
 {
-    if (const std::optional<StationId> found = find(name)) {
+    if (const StationId found = find(name); found != noStation) {
         return found;
     }
     if (m_listed.size() == maxStations) {
@@ -61,7 +61,7 @@ std::optional<StationId> FileStations::listed(std::string_view name)
                                      maxStations));
     }
     if (m_group.heldNames >= m_mostListed) {
-        return std::nullopt;
+        return noStation;
     }
     ++m_group.heldNames;
     return m_lastListed = m_listed.admit(name);

@@ -20,10 +20,10 @@ public:
     /// not start with a digit.
     static std::string placeholderOf(std::size_t file);
 
-    /// The number of a name that an earlier row had, and that has thus been checked. Nothing if it is not listed.
-    std::optional<StationId> known(std::string_view name);
-    /// Nothing if there is no room to list the name. Throws InputError if there can be no more stations.
-    std::optional<StationId> listed(std::string_view name);
+    /// The number of a name that an earlier row had, and that has thus been checked. noStation if it is not listed.
+    StationId known(std::string_view name);
+    /// Returns noStation if there is no room to list the name. Throws InputError if there can be no more stations.
+    StationId listed(std::string_view name);
     /// Passes a station's location on, at once or when its name is known.
     void locate(std::string_view name, std::optional<Time> time, Location location);
     /// Passes on the locations that have waited for a name. All inputs of the group must have been read.
@@ -40,7 +40,7 @@ public:
     std::string nameOf(StationId station) const;
 
 private:
-    std::optional<StationId> find(std::string_view name);
+    StationId find(std::string_view name);
     void reportWaitingLocations();
     std::string resolved(std::string_view name) const;
 

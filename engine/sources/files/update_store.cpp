@@ -194,17 +194,30 @@ void UpdateStore::rewind()
 
 std::optional<SourceStep> UpdateStore::next()
 {
-    if (m_current) {
-        Run& run = m_runs[*m_current];
-        run.at += m_header.bytes();
-        if (run.at < run.end) {
-            m_header = headerOf(run);
-            if (m_turns.empty() || Turn(m_header.time, *m_current) < m_turns.top()) {
-                return m_header.step();
-            }
-        }
+    std::optional<SourceStep> step; // It is filled in place, since copying a fresh struct stalls the processor.
+    if (goOnInRun() || changeRun()) {
+        step.emplace();
+        step->time = step->position = m_header.time;
+        step->station = m_header.station;
+        step->count = m_header.count;
+        step->width = m_header.width();
     }
-    return changeRun() ? std::optional(m_header.step()) : std::nullopt;
+    return step;
+}
+
+/// Goes to the current run's next update. Returns whether that is the earliest of all.
+inline bool UpdateStore::goOnInRun()
+{
+    if (!m_current) {
+        return false;
+    }
+    Run& run = m_runs[*m_current];
+    run.at += m_header.bytes();
+    if (run.at == run.end) {
+        return false;
+    }
+    m_header = headerOf(run);
+    return m_turns.empty() || Turn(m_header.time, *m_current) < m_turns.top();
 }
 
 /// Goes to the run with the earliest update. Returns false if none has any left.

@@ -48,7 +48,6 @@ private:
         std::uint32_t identified : 2 = 0;
 
         Width width() const { return isWide == 1 ? Width::Wide : Width::Narrow; }
-        SourceStep step() const { return {.time = time, .station = station, .count = count, .width = width()}; }
         std::size_t identities() const { return identified == 2 ? std::size_t{count} : std::size_t{identified}; }
         std::size_t readingsOffset() const { return sizeof(Header) + nameBytes; }
         std::size_t identitiesOffset() const { return readingsOffset() + count * bytesPerReading(width()); }
@@ -77,6 +76,7 @@ private:
     void spill();
     void countForLandmarks(Time time);
     void addLandmark(Time time);
+    bool goOnInRun();
     bool changeRun();
     void refill(Run& run, std::uint64_t from, std::size_t bytes) const;
     const char* buffered(Run& run, std::size_t offset, std::size_t bytes) const;

@@ -117,6 +117,25 @@ private slots:
         QCOMPARE(transcribe(text), "Île 2026-01-01T10:00 1.5;b 2026-01-01T11:00 -2;");
     }
 
+    /// A first cell with a doubled quote sends the whole row through libcsv.
+    void simpleRowsAreSplitAsLibcsvDoes()
+    {
+        const auto split = [](const std::string& line, std::size_t skipped) {
+            CsvCells splitter(',');
+            return splitter.addLine(line) == CsvCells::Outcome::Complete
+                       ? fmt::format("{}", fmt::join(splitter.cells().subspan(skipped), "|"))
+                       : "open";
+        };
+        constexpr std::string_view characters = "a ,\"";
+        for (std::size_t digits = 1; digits < std::size_t{1} << 15; ++digits) {
+            std::string line;
+            for (std::size_t rest = digits; rest > 1; rest /= characters.size()) {
+                line += characters[rest % characters.size()];
+            }
+            QVERIFY2(split(line, 0) == split(R"("x""y",)" + line, 1), line.c_str());
+        }
+    }
+
     void csvColumns()
     {
         QCOMPARE(transcribe("a,b,c\n1,,NA\n", "c,A,b"), "file - nan,1,nan;");

@@ -11,6 +11,43 @@ class TimestampTest : public QObject {
     Q_OBJECT
 
 private slots:
+    /// The reader takes short cuts where a time is written like the last one.
+    void aTimeReadsTheSameAfterAnother()
+    {
+        const auto outcome = [](TimeReader& reader, const std::string& text) {
+            try {
+                return formatTime(reader.read(text));
+            } catch (const BadRow&) {
+                return std::string("bad");
+            }
+        };
+        const auto compare = [&](const std::vector<std::string>& texts, const TimeStyle& style) {
+            for (const std::string& first : texts) {
+                for (const std::string& second : texts) {
+                    TimeReader fresh(style);
+                    TimeReader used(style);
+                    outcome(used, first);
+                    QVERIFY2(outcome(used, second) == outcome(fresh, second), (first + " then " + second).c_str());
+                }
+            }
+        };
+        for (const char* const date : {"2026-01-31T", "2026-01-31 ", "31.01.2026 ", "Sat Jan 31 ", "2026-01-31T09+"}) {
+            std::vector<std::string> texts;
+            for (const char* const clock : {"00:00", "09:30", "12:15:59", "23:59:60", "24:00", "24:01", "10:60", "9:05",
+                                            "10:00:07.25", "10:00:07,25", "10:00:07.", "10:00.5", "10:0x"}) {
+                for (const char* const end : {"", "Z", "+01:00", " -0330", " PM", " 2026"}) {
+                    texts.push_back(std::string(date) + clock + end);
+                }
+            }
+            compare(texts, {});
+            compare({texts.begin(), texts.begin() + 18}, {.zone = "Europe/Oslo"});
+        }
+        compare({"1700000000", "1700000001.", "1700000001.25", "1700000001,25", "1700000001.0000000019", "17000000x1",
+                 "1700000000123", "1700000000123.4567", "1700000000123456", "1700000000123456.789", "1700000000e3",
+                 "1700000000123456789", "1700000000123456789.9", "9999999999", "9999999999999999999", "1700000001.5e0"},
+                {});
+    }
+
     void reads_data()
     {
         QTest::addColumn<QString>("expected");

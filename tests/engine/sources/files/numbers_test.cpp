@@ -101,6 +101,10 @@ private slots:
                 const std::optional<ShortNumber> number = ShortNumber::read(text);
                 QCOMPARE(number.has_value(), digits < 8'388'608);
                 QVERIFY2(!number || widened(number->value) == parseNumber(text), text.c_str());
+                const std::string withComma = '-' + whole.substr(0, point) + ',' + whole.substr(point);
+                QVERIFY2(!number || widened(ShortNumber::read(withComma, ',').value_or(ShortNumber()).value) ==
+                                        WrittenNumber(withComma).withComma,
+                         withComma.c_str());
             }
         }
         for (const char* const other : {"", "-", ".", "1.", "1.2.3", "1e3", "+1", "1,5", "1234567890"}) {
