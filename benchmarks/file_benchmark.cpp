@@ -36,10 +36,13 @@ struct Digest {
     std::uint64_t hash = 0;
 };
 
+enum class Style { Plain, Quoted, UnixTimes, DecimalCommas };
+
 /// Row n is at second n / 1000, and has `width` readings with two decimals.
 struct Table {
     std::size_t rows = 0;
     std::size_t width = 1;
+    Style style = Style::Plain;
 
     static Time timeOf(std::size_t row) { return firstTime + row / stations * 1s; }
 
@@ -51,17 +54,35 @@ struct Table {
         return readings;
     }
 
+    std::string textOf(std::size_t row) const
+    {
+        const std::string time = style == Style::UnixTimes
+                                     ? std::to_string(timeOf(row).time_since_epoch() / std::chrono::seconds(1))
+                                     : formatTime(timeOf(row));
+        const std::string_view quote = style == Style::Quoted ? "\"" : "";
+        return fmt::format("{0}{1}{0},{0}buoy-{2}{0},{3}", quote, time, row % stations,
+                           fmt::join(readingsOf(row), ","));
+    }
+
+    std::string withMarks(std::string text) const
+    {
+        if (style == Style::DecimalCommas) {
+            std::ranges::replace(text, ',', ';');
+            std::ranges::replace(text, '.', ',');
+        }
+        return text;
+    }
+
     /// Writes the rows that `rowAt` gives for 0 to count - 1.
     void write(const std::string& path, std::size_t count, const std::function<std::size_t(std::size_t)>& rowAt) const
     {
         fmt::ostream out = fmt::output_file(path);
-        out.print("time,station");
+        out.print("{}", withMarks("time,station"));
         for (std::size_t column = 0; column < width; ++column) {
-            out.print(",v{}", column);
+            out.print("{}v{}", withMarks(","), column);
         }
         for (std::size_t i = 0; i < count; ++i) {
-            const std::size_t row = rowAt(i);
-            out.print("\n{},buoy-{},{}", formatTime(timeOf(row)), row % stations, fmt::join(readingsOf(row), ","));
+            out.print("\n{}", withMarks(textOf(rowAt(i))));
         }
     }
 
@@ -144,6 +165,9 @@ bool run(const QString& parent)
     oneFile("one reading a row, in order", {5'600'000}, false);
     oneFile("ten times as many", {56'000'000}, false);
     oneFile("one reading a row, newest first", {5'600'000}, true);
+    oneFile("one reading a row, quoted", {5'600'000, 1, Style::Quoted}, false);
+    oneFile("one reading a row, decimal commas", {5'600'000, 1, Style::DecimalCommas}, false);
+    oneFile("one reading a row, Unix times", {5'600'000, 1, Style::UnixTimes}, false);
     oneFile("100 readings a row, in order", {330'000, 100}, false);
     oneFile("100 readings a row, newest first", {330'000, 100}, true);
 
