@@ -9,6 +9,7 @@
 #include "engine/formats/signatures.h"
 #include "engine/formats/text/bare_parser.h"
 #include "engine/formats/undecoded.h"
+#include "engine/formats/whole_input.h"
 
 #include <algorithm>
 #include <utility>
@@ -78,7 +79,7 @@ void FormatDetector::add(const LineSplitter::Line& line)
             line && line->find('\0') < 2 ? "; UTF-16 text needs --encoding utf-16le or utf-16be" : "";
         throw NotData(std::string(line ? notText : lineTooLong) + hint);
     }
-    if (!std::exchange(m_started, true) && (m_medium == Medium::File || m_medium == Medium::Pipe)) {
+    if (!std::exchange(m_started, true) && isWholeInput(m_medium)) {
         if (const NamedFormat* const markup = markupNamedBy(line.value_or(""))) {
             throw NotData(markup->refusal());
         }
@@ -86,8 +87,7 @@ void FormatDetector::add(const LineSplitter::Line& line)
     m_lines.emplace_back(line);
     m_bytes += line ? line->size() : 0;
     const bool comment = line && (line->starts_with('#') || line->starts_with('*'));
-    m_comments +=
-        comment && (m_medium == Medium::File || m_medium == Medium::Pipe) && m_comments < mostHeadComments ? 1 : 0;
+    m_comments += comment && isWholeInput(m_medium) && m_comments < mostHeadComments ? 1 : 0;
 }
 
 FormatDetector::Lines FormatDetector::take()

@@ -1,6 +1,7 @@
 #include "engine/formats/numbers/number_reader.h"
 
 #include "engine/core/input_error.h"
+#include "engine/formats/whole_input.h"
 
 #include <fmt/format.h>
 
@@ -145,7 +146,7 @@ void NumberReader::checkAssumption(std::string_view cell, const MarkEvidence& be
 void NumberReader::refuse(const std::string& cause) const
 {
     const std::string message = cause + "; give --decimal-comma or --decimal-point to name the decimal mark";
-    if (m_medium == Medium::File || m_medium == Medium::Pipe) {
+    if (isWholeInput(m_medium)) {
         throw InputError(message);
     }
     throw BadRow(message);

@@ -1,6 +1,7 @@
 #include "engine/formats/records/pooling_guard.h"
 
 #include "engine/core/text.h"
+#include "engine/formats/whole_input.h"
 
 #include <fmt/format.h>
 
@@ -10,9 +11,8 @@
 namespace tidemark {
 
 PoolingGuard::PoolingGuard(const ParserSetup& setup, const RecordSample& sample, std::vector<WatchedField> watched)
-    : m_fatal(setup.medium == Medium::File || setup.medium == Medium::Pipe), m_fields(sample.allFields()),
-      m_outerFields(sample.outerFields), m_watched(std::move(watched)),
-      m_watch(setup.watch ? setup.watch : std::make_shared<MixWatch>(setup.medium))
+    : m_fatal(isWholeInput(setup.medium)), m_fields(sample.allFields()), m_outerFields(sample.outerFields),
+      m_watched(std::move(watched)), m_watch(setup.watch ? setup.watch : std::make_shared<MixWatch>(setup.medium))
 {
 }
 

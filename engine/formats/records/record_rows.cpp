@@ -3,6 +3,7 @@
 #include "engine/core/text.h"
 #include "engine/formats/note_marks.h"
 #include "engine/formats/time/time_columns.h"
+#include "engine/formats/whole_input.h"
 
 #include <fmt/format.h>
 
@@ -351,7 +352,7 @@ std::optional<Location> RecordRows::readLocation(std::span<const Picked> picked)
 
 void RecordRows::finish()
 {
-    if (m_medium != Medium::File && m_medium != Medium::Pipe) {
+    if (!isWholeInput(m_medium)) {
         return;
     }
     m_guard.finish();

@@ -2,6 +2,7 @@
 
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
+#include "engine/formats/whole_input.h"
 
 #include <algorithm>
 
@@ -15,7 +16,7 @@ CellReader::CellReader(const ParserSetup& setup, UsualMark usual)
 
 void CellReader::previewWholeTimes(const std::vector<std::string>& times)
 {
-    if (m_medium == Medium::File || m_medium == Medium::Pipe) {
+    if (isWholeInput(m_medium)) {
         m_times.previewNumbers(times);
     }
     const auto isLongNumber = [](const std::string& text) {
@@ -58,12 +59,12 @@ Time CellReader::time(std::span<const std::string_view> parts, std::string_view 
         }
         return time;
     } catch (const UnclearDate& unclear) {
-        if (m_medium == Medium::File || m_medium == Medium::Pipe) {
+        if (isWholeInput(m_medium)) {
             throw DateOrderError(unclear.what());
         }
         throw;
     } catch (const UnclearTime& unclear) {
-        if (m_medium == Medium::File || m_medium == Medium::Pipe) {
+        if (isWholeInput(m_medium)) {
             throw InputError(unclear.what());
         }
         throw;

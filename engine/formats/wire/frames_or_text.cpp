@@ -4,6 +4,7 @@
 #include "engine/formats/signatures.h"
 #include "engine/formats/text/live_text_reader.h"
 #include "engine/formats/text/text_reader.h"
+#include "engine/formats/whole_input.h"
 #include "engine/formats/wire/frame.h"
 
 #include <utility>
@@ -11,7 +12,7 @@
 namespace tidemark {
 
 FramesOrText::FramesOrText(const std::string& inputName, const ColumnChoice& choice, Medium medium, RowSink& sink)
-    : m_frames(inputName, sink), m_isFile(medium == Medium::File), m_startsAtStart(m_isFile || medium == Medium::Pipe)
+    : m_frames(inputName, sink), m_isFile(medium == Medium::File), m_startsAtStart(isWholeInput(medium))
 {
     if (m_isFile) {
         m_text = std::make_unique<TextReader>(inputName, choice, sink);

@@ -8,6 +8,7 @@
 #include "engine/formats/records/json/json_list_sample.h"
 #include "engine/formats/records/record_rows.h"
 #include "engine/formats/text/line_splitter.h"
+#include "engine/formats/whole_input.h"
 
 #include <fmt/format.h>
 
@@ -168,7 +169,7 @@ public:
 private:
     static constexpr const char* cutShort = "the JSON is cut short here";
 
-    bool isFatal() const { return m_setup.medium == Medium::File || m_setup.medium == Medium::Pipe; }
+    bool isFatal() const { return isWholeInput(m_setup.medium); }
 
     /// The rest of an invalid document cannot be trusted, so a file or a pipe ends there.
     void refuse(std::size_t line, const std::string& cause)

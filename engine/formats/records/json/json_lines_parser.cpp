@@ -7,6 +7,7 @@
 #include "engine/formats/records/json/json_document_parser.h"
 #include "engine/formats/records/json/json_list_choice.h"
 #include "engine/formats/records/record_rows.h"
+#include "engine/formats/whole_input.h"
 
 #include <algorithm>
 
@@ -179,7 +180,7 @@ std::unique_ptr<LineParser> openJsonParser(const ParserSetup& setup)
     RecordSample sample = sampleJsonObjects(objects);
     sample.stamped = stamped;
     const std::string_view first = trimmed(setup.head.front());
-    const bool fromItsStart = setup.medium == Medium::File || setup.medium == Medium::Pipe;
+    const bool fromItsStart = isWholeInput(setup.medium);
     if (fromItsStart && sample.fields.empty() && first.starts_with('{')) {
         throw NotData("line 1: it starts like JSON, but " + inQuotes(first) + " is no valid object with a field");
     }
