@@ -45,6 +45,11 @@ bool isSoonAfterARoundDate(Time time)
     return furthestEast.month() == January ? hour < month + days(1) + widestZone : hour == month;
 }
 
+bool isOnAQuarterHour(Time time)
+{
+    return time.time_since_epoch() % std::chrono::minutes(15) == Duration();
+}
+
 /// Whether two times differ only in their year, as those of a yearly table do.
 bool areAnniversaries(Time a, Time b)
 {
@@ -244,7 +249,7 @@ bool StrayRows::mayBeReal(Time time, const Stretch& around, bool between) const
     using namespace std::chrono;
     if (!isDoubtful(time)) { // Tables of days, months or years have round dates by nature.
         const bool ofDates = around.steps == 0 || duration<double>(around.meanStepSeconds()) > hours(12);
-        return time > around.span.first || (ofDates && time.time_since_epoch() % minutes(15) == Duration());
+        return time > around.span.first || (ofDates && isOnAQuarterHour(time));
     }
     // Real data are common in 1980 and 2000, so there the clock must also have only just started.
     return !between && time > Time(years(2)) && time <= m_now && isNearAnEpoch(time - days(14));
@@ -284,6 +289,14 @@ bool StrayRows::areStrays(std::size_t held) const
     // A sparse series has gaps of years by nature. With rows on one side only, the evidence must be stronger.
     const Time time = m_held.front().time();
     if (around.steps == 0 && areAnniversaries(time, around.last)) {
+        return false;
+    }
+    // A true series starts on a round date too. It keeps to the quarter hours, where a clock that has just started
+    // counts from some odd second.
+    const auto isOnSchedule = [this](const Held& each) {
+        return !each.counts || (!isDoubtful(each.time()) && isOnAQuarterHour(each.time()));
+    };
+    if (reports > 3 && std::all_of(m_held.begin(), runEnd, isOnSchedule)) {
         return false;
     }
     const double leastGap = std::max(2 * secondsInAYear, (between ? 100 : 300) * around.meanStepSeconds());
