@@ -35,9 +35,9 @@ bool namesPlace(std::string_view name)
 /// Whether such a column describes a reading, or a trade.
 bool namesRemark(std::string_view name)
 {
-    return hasWord(name, {"flag",    "flags",    "qc",    "quality", "status", "cd",      "qualifier",
-                          "comment", "comments", "note",  "notes",   "remark", "remarks", "side",
-                          "unit",    "units",    "depth", "level",   "layer",  "height",  "result"});
+    return hasWord(name, {"flag",     "flags", "qc",    "quality", "status",  "cd",       "qualifier", "comment",
+                          "comments", "note",  "notes", "remark",  "remarks", "side",     "unit",      "units",
+                          "depth",    "level", "layer", "height",  "result",  "replicate"});
 }
 
 /// Such as "boat_id". Without such a word, a column of numbers may be readings.
@@ -60,8 +60,9 @@ bool startsLikeAReading(std::string_view label)
 
 bool isCommonWord(std::string_view label)
 {
-    return std::ranges::any_of(std::array{"true", "false", "yes", "no", "buy", "sell", "na", "n/a", "nan", "null"},
-                               [&](std::string_view word) { return sameName(label, word); });
+    return std::ranges::any_of(
+        std::array{"true", "false", "yes", "no", "buy", "sell", "bid", "ask", "na", "n/a", "nan", "null"},
+        [&](std::string_view word) { return sameName(label, word); });
 }
 
 std::size_t mixed(std::size_t a, std::size_t b)
@@ -240,6 +241,10 @@ const HiddenStations::Series* HiddenStations::examine(Watched& watched, std::str
     own.span = {std::min(own.span.first, time), std::max(own.span.last, time)};
     const auto ofTime = static_cast<std::size_t>(time.time_since_epoch().count());
     const Series* const first = watched.firstAt.try_emplace(mixed(ofStation, ofTime), &own).first->second;
+    // A grid's times all start at the same point. The fixes of one receiver scatter, and meet by chance.
+    if (watched.second && std::exchange(own.partner, first) != first) {
+        own.sharedTimes = 0;
+    }
     own.sharedTimes += first != &own ? 1 : 0;
     if (watched.kind == Kind::Text || watched.kind == Kind::Number) {
         const bool inStep =

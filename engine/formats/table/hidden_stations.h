@@ -53,6 +53,8 @@ private:
         std::size_t sharedTimes = 0;
         /// Runs of the station's rows that have this label.
         std::size_t stays = 0;
+        /// For a position, the one that came first at its last time.
+        const Series* partner = nullptr;
     };
 
     struct Watched {

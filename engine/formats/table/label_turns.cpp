@@ -15,12 +15,13 @@ namespace {
 bool isWordForAState(std::string_view label)
 {
     return hasWord(label,
-                   {"sun",     "sunny",   "clear",     "fair",     "cloud",       "clouds",  "cloudy",  "overcast",
-                    "rain",    "rainy",   "showers",   "drizzle",  "snow",        "fog",     "mist",    "storm",
-                    "sonnig",  "bewölkt", "regen",     "ok",       "good",        "bad",     "suspect", "valid",
-                    "invalid", "normal",  "warn",      "warning",  "alarm",       "error",   "fault",   "idle",
-                    "running", "stopped", "standby",   "charging", "discharging", "heating", "cooling", "rising",
-                    "falling", "steady",  "estimated", "measured"}) ||
+                   {"sun",     "sunny",   "clear",     "fair",     "cloud",       "clouds",   "cloudy",  "overcast",
+                    "rain",    "rainy",   "showers",   "drizzle",  "snow",        "fog",      "mist",    "storm",
+                    "sonnig",  "bewölkt", "regen",     "ok",       "good",        "bad",      "suspect", "valid",
+                    "invalid", "normal",  "warn",      "warning",  "alarm",       "error",    "fault",   "idle",
+                    "running", "stopped", "standby",   "charging", "discharging", "heating",  "cooling", "rising",
+                    "falling", "steady",  "estimated", "measured", "locked",      "unlocked", "opening", "closing",
+                    "before",  "after",   "away",      "morgens",  "abends"}) ||
            hasOnlyWords(label, {"on",   "off",  "ein",   "aus",  "an",     "open",    "closed",  "start",  "stop",
                                 "run",  "up",   "down",  "high", "low",    "medium",  "h",       "l",      "hw",
                                 "lw",   "ebb",  "flood", "dry",  "wet",    "day",     "night",   "am",     "pm",
@@ -33,12 +34,18 @@ bool isWordForAState(std::string_view label)
 
 bool namesStates(std::string_view name)
 {
-    return hasWord(name, {"state",   "mode",     "weather", "sky",       "condition", "conditions", "summary",
-                          "icon",    "event",    "action",  "activity",  "alarm",     "error",      "fault",
-                          "reason",  "trend",    "dir",     "direction", "category",  "class",      "grade",
-                          "tariff",  "shift",    "period",  "stage",     "step",      "operator",   "tide",
-                          "weekday", "day",      "month",   "quarter",   "season",    "wetter",     "zustand",
-                          "modus",   "qualität", "tarif",   "schicht",   "estado",    "etat",       "état"});
+    return hasWord(name, {"state",    "mode",      "weather",  "sky",       "condition", "conditions", "summary",
+                          "icon",     "event",     "action",   "activity",  "alarm",     "error",      "fault",
+                          "reason",   "trend",     "dir",      "direction", "category",  "class",      "grade",
+                          "tariff",   "shift",     "period",   "stage",     "step",      "operator",   "tide",
+                          "weekday",  "day",       "month",    "quarter",   "season",    "wetter",     "zustand",
+                          "modus",    "qualität",  "tarif",    "schicht",   "estado",    "etat",       "état",
+                          "priority", "severity",  "version",  "firmware",  "protocol",  "observer",   "technician",
+                          "analyst",  "inspector", "initials", "by",        "bediener"}) ||
+           hasOnlyWords(name, {"batch",       "lot",     "run",      "recipe", "program", "crew",   "order",  "trade",
+                               "transaction", "invoice", "response", "http",   "exit",    "return", "method", "wx",
+                               "ww",          "cloud",   "cond",     "pstate", "gear",    "range",  "meal"},
+                        {"id", "no", "nr", "number", "name", "code", "type"});
 }
 
 LabelTurns::LabelTurns(std::string_view columnName) : m_namedAsIds(hasWord(columnName, {"id", "name"})) {}
@@ -47,7 +54,10 @@ bool LabelTurns::add(const std::string& label, Time time, double reading)
 {
     const auto [entry, isNew] = m_tracks.try_emplace(label, Track{{time, time}, time, reading});
     Track& own = entry->second;
-    const bool returns = !isNew && &own != m_last && time != own.last;
+    // In unsorted rows, labels also come back that only follow each other in time.
+    const bool returns = !isNew && &own != m_last && time != own.last &&
+                         std::min(own.span.first, time) <= m_last->span.last &&
+                         std::max(own.span.last, time) >= m_last->span.first;
     ++m_rows;
     m_atOneTime = m_atOneTime && (m_last == nullptr || m_last->last == time);
     if (isNew) {

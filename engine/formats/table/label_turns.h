@@ -56,7 +56,7 @@ private:
     double m_across = 0;
 };
 
-/// Whether labels under this name describe a reading or the moment, as under "weather" and "pump_state".
+/// Whether labels under this name describe a reading or the moment, as under "weather", "pump_state" and "batch".
 bool namesStates(std::string_view name);
 
 } // namespace tidemark

@@ -4,6 +4,7 @@
 #include "engine/core/text.h"
 #include "engine/formats/label_names.h"
 #include "engine/formats/time/date_text.h"
+#include "engine/formats/units/measured_cell.h"
 #include "engine/formats/units/named_unit.h"
 
 #include <fmt/format.h>
@@ -99,6 +100,7 @@ TableRoles::TableRoles(const TableShape& shape, const ColumnChoice& choice, std:
     const ColumnNames& columns = shape.columns;
     TableTimes times = findTableTimes(shape, choice);
     zoneIsLast = times.zoneIsLast;
+    monthly = times.monthly;
     time = std::move(times.columns);
     described = findDescriptions(shape, time);
     findVariable(shape);
@@ -117,7 +119,10 @@ TableRoles::TableRoles(const TableShape& shape, const ColumnChoice& choice, std:
     }
     try {
         static_cast<ColumnRoles&>(*this) = assignRoles(columns, m_choice, *this);
-    } catch (const ColumnError&) {
+    } catch (const ColumnError& lack) {
+        if (shape.rows.empty() && std::ranges::any_of(columns, isMeasuredCell)) {
+            throw ColumnError(fmt::format("{} (if that line is no header, give --no-header)", lack.what()), columns);
+        }
         if (!shape.isNumbered) {
             throw;
         }

@@ -16,6 +16,7 @@ public:
     void follow(const ColumnNames& columns, std::vector<std::size_t> ofUnits);
 
     bool zoneIsLast = false;
+    bool monthly = false;
     /// In a long table: the column that has the name which --value gives, so that only those rows are read.
     std::optional<std::size_t> variable;
     /// Whether the station's columns are InfluxDB's tags, or one of them.

@@ -126,6 +126,9 @@ inline TableRows::Cells TableRows::timePartsOf(Cells cells)
     for (const std::size_t column : m_roles.time) {
         m_timeParts.emplace_back(cells[column]);
     }
+    if (m_roles.monthly) {
+        m_timeParts.emplace_back("1");
+    }
     return m_timeParts;
 }
 

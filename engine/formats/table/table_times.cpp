@@ -37,6 +37,11 @@ bool isOnTwelveHourClock(std::string_view cell)
            looksLikeClock(std::string(cell) + " PM");
 }
 
+bool isAfternoonOf24Hours(std::string_view cell)
+{
+    return looksLikeClock(cell) && !cell.starts_with('0') && !isOnTwelveHourClock(cell);
+}
+
 bool isUnixTime(std::string_view cell)
 {
     return parseNumber(cell).value_or(0) >= 1e9;
@@ -55,6 +60,22 @@ bool namesHours(std::string_view name)
 {
     return hasOnlyWords(name, {"hour", "hh", "hhmm", "stunde", "uhrzeit", "hora", "heure", "uur", "ora"},
                         {"utc", "gmt"});
+}
+
+bool namesYears(std::string_view name)
+{
+    return hasOnlyWords(name, {"year", "yr", "yyyy", "jahr"}, {});
+}
+
+bool namesMonths(std::string_view name)
+{
+    return hasOnlyWords(name, {"month", "mo", "mon", "monat"}, {});
+}
+
+bool namesPartOfAMonth(std::string_view name)
+{
+    return namesHours(name) ||
+           hasWord(stemOf(name), {"day", "d", "da", "dom", "dayofmonth", "tag", "week", "weekday", "dekad"});
 }
 
 bool namesStart(std::string_view name)
@@ -79,7 +100,7 @@ public:
         }
         Positions dates = columnsThat([this](std::size_t column) { return holdsDates(column); });
         if (named.empty()) {
-            return dates.empty() ? dates : withClock(choose(dates));
+            return dates.empty() ? findYearAndMonth() : withClock(choose(dates));
         }
         const std::size_t usual = named.front();
         std::erase(dates, usual);
@@ -125,7 +146,8 @@ public:
     /// The column of AM and PM, if the time ends with a time of day that needs one.
     std::optional<std::size_t> findHalfOfDay(const Positions& time) const
     {
-        if (time.size() < 2 || !m_shape.holds(time.back(), isOnTwelveHourClock)) {
+        if (time.size() < 2 || !m_shape.holds(time.back(), isOnTwelveHourClock) ||
+            std::ranges::any_of(m_shape.cellsOf(time.back()), isAfternoonOf24Hours)) {
             return std::nullopt;
         }
         const Positions halves = columnsThat([this](std::size_t column) { return m_shape.holds(column, isHalfOfDay); });
@@ -148,6 +170,25 @@ private:
             }
         }
         return found;
+    }
+
+    Positions findYearAndMonth() const
+    {
+        const auto isYear = [](std::string_view cell) {
+            const double year = parseNumber(cell).value_or(0);
+            return year >= 1678 && year <= 2261;
+        };
+        const Positions years =
+            columnsThat([&](std::size_t column) { return namesYears(name(column)) && m_shape.holds(column, isYear); });
+        const auto isMonth = [](std::string_view cell) {
+            const double month = parseNumber(cell).value_or(0);
+            return (month >= 1 && month <= 12) || looksLikeDate(fmt::format("2000-{}-1", cell));
+        };
+        const Positions months = columnsThat(
+            [&](std::size_t column) { return namesMonths(name(column)) && m_shape.holds(column, isMonth); });
+        const bool found =
+            years.size() == 1 && months.size() == 1 && std::ranges::none_of(m_shape.columns, namesPartOfAMonth);
+        return found ? Positions{years.front(), months.front()} : Positions();
     }
 
     bool holdsDates(std::size_t column) const
@@ -285,6 +326,11 @@ TableTimes findTableTimes(const TableShape& shape, const ColumnChoice& choice)
 {
     const TimeFinder finder(shape, choice);
     TableTimes times{choice.time.empty() ? finder.findTime() : findColumns(shape.columns, choice.time)};
+    times.monthly = times.columns.size() == 2 && namesYears(shape.columns[times.columns.front()]) &&
+                    namesMonths(shape.columns[times.columns.back()]);
+    if (times.monthly) {
+        return times;
+    }
     if (const std::optional<std::size_t> half = finder.findHalfOfDay(times.columns)) {
         times.columns.push_back(*half);
     }

@@ -8,6 +8,8 @@ struct TableTimes {
     /// The time's parts. Empty if the table has no time.
     std::vector<std::size_t> columns;
     bool zoneIsLast = false;
+    /// Whether the parts are just a year and a month.
+    bool monthly = false;
 };
 
 /// Finds the time by the user's choice, the columns' names and their first cells. Throws ColumnError if several columns

@@ -67,6 +67,13 @@ private slots:
             "f 2025-03-14T01:00:00 5|f 2025-03-14T02:00:00 6");
         add("a date in digits", "YYYYMMDD,HH,n\n20250314,1,5\n20250314,24,6\n", "",
             "f 2025-03-14T01:00:00 5|f 2025-03-15T00:00:00 6");
+        add("years and months", "Year,Month,n\n2025,12,1\n2026,Feb,2\n", "",
+            "f 2025-12-01T00:00:00 1|f 2026-02-01T00:00:00 2");
+        add("years and months, wide", "month,year,a,b\n3,2025,1,2\n", "wide&time=year,month",
+            "a 2025-03-01T00:00:00 1|b 2025-03-01T00:00:00 2");
+        add("months with days", "Year,Month,DayofMonth,n\n2025,3,4,1\n2025,3,5,2\n", "value=n", "f 0 1|f 1 2");
+        add("an age", "year,month,n\n2,3,1\n2,4,2\n", "value=n", "f 0 1|f 1 2");
+        add("a lone line with a unit", "a,20 \u00b0C\n", "", "", "--no-header");
         add("angle brackets", "<TICKER>,<DATE>,<TIME>,<OPEN>,<CLOSE>\nX,20250314,153000,1,2\n", "value=close",
             "X 2025-03-14T15:30:00 2");
         add("an end is no value", "n,start,end\n1,2026-01-01,2026-01-02\n", "", "f 2026-01-01T00:00:00 1");
@@ -129,6 +136,9 @@ private slots:
         const QString grid = "time,lat,lon,n\n1,50,8,1\n1,50,9,2\n2,50,8,3\n2,50,9,4\n";
         add("a grid", grid, "value=n", "", "--station lat,lon");
         add("a grid, told", grid, "station=lat,lon", "50/8 1 1|50/9 1 2|50/8 2 3|50/9 2 4");
+        add("fixes that scatter", "time,lat,lon,n\n1,50.1,8,1\n1,50.2,8,2\n2,50.3,8,3\n2,50.2,8,4\n", "value=n",
+            "f 1 1 2|f 2 3 4");
+        add("replicates", "time,replicate,n\n1,a,1\n1,b,2\n2,a,3\n2,b,4\n", "value=n", "f 1 1 2|f 2 3 4");
         add("a track", "time,lat,lon,n\n1,50,8,1\n2,50,9,2\n3,50,8,3\n4,50,9,4\n", "value=n",
             "f 1 1|f 2 2|f 3 3|f 4 4");
         add("a total", "site,n\na,1\nb,2\nTotal,3\nMax,2\n", "", "a 0 1|b 1 2", "sums up the rows above");
@@ -167,8 +177,17 @@ private slots:
         add("states that last", "pompe", "marche|repos", "00001111000011110000", 50, 1, false);
         add("a switch", "pump", "on|off", "010101", 50, 0, false);
         add("named as states", "pump_mode", "P1|P2", "010101", 50, 0, false);
+        add("batches", "batch_id", "101|102|103", "0120210102", 50, 0, false);
+        add("observers", "recorded by", "Anna|Berta|Cora", "012012012", 0, 0, false);
+        add("car parks", "parking_lot", "P1|P2|P3", "012012012", 50, 0, true);
         add("weekdays", "jour", "lu|ma|me|je|ve|sa|di", "012345601234560123456", 50, 0, false, 86'400);
         const QString first = "time,Boot,n\n10,Anna,1\n20,Anna,1\n30,Anna,1\n";
+        QString unsorted = "time,Charge,n\n";
+        for (int i = 0; i < 200; ++i) {
+            const int place = i * 77 % 200;
+            unsorted += QString("%1,C%2,%3\n").arg(1'700'000'000 + place).arg(place / 50).arg(place);
+        }
+        QTest::newRow("unsorted, and one after the other") << unsorted << false;
         QTest::newRow("together, and overlapping") << first + "15,Berta,2\n25,Berta,2\n35,Berta,2\n" << true;
         QTest::newRow("together, and one after the other") << first + "45,Berta,2\n55,Berta,2\n65,Berta,2\n" << false;
     }
@@ -347,6 +366,9 @@ private slots:
             "00,4\n",
             "value=n&station=none&time=date,time,shift",
             "f 2026-01-01T09:00:00 1|f 2026-01-01T10:00:00 2|f 2026-01-01T11:00:00 3|f 2026-01-01T13:00:00 4");
+        add("a shift that lasts past noon",
+            "date,time,shift,n\n2026-01-01,11:30,AM,1\n2026-01-01,12:30,AM,2\n2026-01-01,13:30,AM,3\n", "value=n",
+            "f 2026-01-01T11:30:00 1|f 2026-01-01T12:30:00 2|f 2026-01-01T13:30:00 3");
         add("the half of the day first", "half,date,time,n\nAM,2026-01-01,11:00,1\nPM,2026-01-01,1:00,2\n", "value=n",
             "f 2026-01-01T11:00:00 1|f 2026-01-01T13:00:00 2");
         add("seconds of the day", "time,n\n46020,1\n46080,2\n", "", "f 46020 1|f 46080 2");
