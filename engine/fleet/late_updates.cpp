@@ -7,7 +7,6 @@
 namespace tidemark {
 namespace {
 
-constexpr int updatesToFollow = 3;
 /// One repeat can be chance, when a counter has restarted and a reading is as it was.
 constexpr int repeatsOfABacklog = 2;
 

@@ -24,6 +24,9 @@ class LateUpdates {
     };
 
 public:
+    /// A step back is followed at this many new updates in a row.
+    static constexpr int updatesToFollow = 3;
+
     /// A station's last update before a step back.
     struct Newest {
         Time time;

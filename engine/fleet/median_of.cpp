@@ -1,12 +1,11 @@
 #include "engine/fleet/median_of.h"
 
 #include "engine/fleet/reading_scans.h"
+#include "engine/index/entry_key.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <cstdint>
-#include <limits>
 #include <numeric>
 
 namespace tidemark {
@@ -16,11 +15,9 @@ namespace {
 template <class Number>
 Number halfwayByCount(Number low, Number high)
 {
-    using Bits = std::conditional_t<widthOf<Number> == Width::Wide, std::int64_t, std::int32_t>;
-    // This puts the bits in the order of their numbers, and undoes itself.
-    const auto ordered = [](Bits bits) { return bits < 0 ? bits ^ std::numeric_limits<Bits>::max() : bits; };
-    return std::bit_cast<Number>(
-        ordered(std::midpoint(ordered(std::bit_cast<Bits>(low)), ordered(std::bit_cast<Bits>(high)))));
+    using Key = KeyOf<Number>;
+    const Key halfway = std::midpoint(valueKeyOf(makeKey(low, 0)), valueKeyOf(makeKey(high, 0)));
+    return valueOf(halfway << valueShiftOf<Key>);
 }
 
 // Counting has no branches and is vectorised, so a handful of passes beats std::nth_element several times over. Each

@@ -9,15 +9,10 @@ namespace {
 
 constexpr std::size_t paceMarks = 3;
 
-bool isHeardLive(const SourceStatus& source)
-{
-    return source.live && source.applied > 0;
-}
-
 /// A source that has failed counts too, since its stations have not stopped on purpose.
 bool shouldBeSending(const SourceStatus& source)
 {
-    return isHeardLive(source) && !source.paused && source.state != SourceStatus::State::Finished;
+    return hasLiveData(source) && !source.paused && source.state != SourceStatus::State::Finished;
 }
 
 } // namespace
@@ -55,7 +50,7 @@ void LiveSilence::measure(std::span<const SourceStatus> sources, const Clock& cl
 {
     const Instant now = clock.now();
     const Duration passed = now - std::exchange(m_measuredAt, now);
-    if (!m_dataClock || std::ranges::none_of(sources, isHeardLive)) {
+    if (!m_dataClock || std::ranges::none_of(sources, hasLiveData)) {
         m_length = {};
     } else if (std::ranges::any_of(sources, shouldBeSending)) {
         m_length += passed;

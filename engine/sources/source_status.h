@@ -76,6 +76,12 @@ struct SourceStatus {
     bool ended() const { return state == State::Finished || state == State::Failed; }
 };
 
+/// Whether it has given updates that cannot be read again.
+inline bool hasLiveData(const SourceStatus& source)
+{
+    return source.live && source.applied > 0;
+}
+
 /// Why a live source has given no update, and what to do.
 std::string whyNothing(const SourceStatus& source);
 

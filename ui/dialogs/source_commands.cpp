@@ -3,10 +3,9 @@
 #include "engine/sources/inputs.h"
 #include "ui/dialogs/file_dialogs.h"
 #include "ui/dialogs/source_dialog.h"
+#include "ui/models/display_text.h"
 #include "ui/models/source_filters.h"
 #include "ui/models/workspace/stored_choices.h"
-
-#include <QFileInfo>
 
 namespace tidemark {
 namespace {
@@ -267,7 +266,7 @@ QString SourceCommands::whatStoppingLoses() const
 
 QString SourceCommands::recordingName() const
 {
-    return QFileInfo(QString::fromStdString(m_monitor.snapshot().recording->path)).fileName();
+    return fileNameOf(*m_monitor.snapshot().recording);
 }
 
 } // namespace tidemark

@@ -5,6 +5,7 @@
 #include "engine/formats/units/unit_text.h"
 
 #include <QDateTime>
+#include <QFileInfo>
 #include <QLocale>
 #include <QStringList>
 
@@ -80,6 +81,11 @@ std::vector<std::string> fromQt(const QStringList& texts)
     std::vector<std::string> list(texts.size());
     std::ranges::transform(texts, list.begin(), &QString::toStdString);
     return list;
+}
+
+QString fileNameOf(const RecordingStatus& recording)
+{
+    return QFileInfo(QString::fromStdString(recording.path)).fileName();
 }
 
 QString countText(std::uint64_t count)

@@ -9,6 +9,8 @@ namespace tidemark {
 QStringList toQt(const std::vector<std::string>& texts);
 std::vector<std::string> fromQt(const QStringList& texts);
 
+QString fileNameOf(const RecordingStatus& recording);
+
 /// "341,000".
 QString countText(std::uint64_t count);
 /// "1 station", "2 stations".

@@ -8,7 +8,6 @@
 
 #include <QAction>
 #include <QDateTime>
-#include <QFileInfo>
 #include <QPainter>
 
 namespace tidemark {
@@ -25,11 +24,6 @@ QIcon redDot()
     painter.drawEllipse(10, 10, 44, 44);
     painter.end();
     return dot;
-}
-
-QString fileNameOf(const RecordingStatus& recording)
-{
-    return QFileInfo(QString::fromStdString(recording.path)).fileName();
 }
 
 } // namespace

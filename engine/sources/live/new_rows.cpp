@@ -1,12 +1,12 @@
 #include "engine/sources/live/new_rows.h"
 
+#include "engine/fleet/late_updates.h"
+
 #include <array>
 
 namespace tidemark {
 namespace {
 
-/// The engine follows a station again at this many earlier updates in a row.
-constexpr int earlierUntilFollowed = 3;
 /// Of the stations and the updates that have left the document, at least this many are remembered.
 constexpr qsizetype departedRemembered = 50'000;
 
@@ -109,7 +109,7 @@ std::uint64_t NewRows::readTimed(UpdateStream& document, Time now, const Take& t
         m_contents.use(found.content);
         late += verdict == Verdict::Late ? 1 : 0;
         if (verdict == Verdict::New || verdict == Verdict::Earlier) {
-            if (verdict == Verdict::New || ++station.earlierInARow == earlierUntilFollowed) {
+            if (verdict == Verdict::New || ++station.earlierInARow == LateUpdates::updatesToFollow) {
                 station = {found.mark, now};
             }
             take(found.row);

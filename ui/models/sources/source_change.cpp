@@ -79,11 +79,6 @@ SourceVariable variableOf(const SourceStatus& source)
     return {layout.values.empty() ? source.spec.columns.values : layout.values, layout.unit};
 }
 
-bool hasLiveData(const SourceStatus& source)
-{
-    return source.live && source.applied > 0;
-}
-
 bool isWatched(const SourceStatus& source)
 {
     const bool simulated = !source.info.seekable && std::ranges::any_of(source.spec.inputs, isSimulator);

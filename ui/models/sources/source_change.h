@@ -18,8 +18,6 @@ SourceVariable variableOf(const SourceStatus& source);
 
 enum class VariableMatch { Same, Unknown, Different };
 
-/// Whether it has given updates that cannot be read again.
-bool hasLiveData(const SourceStatus& source);
 /// Whether it is being watched as it happens, so that opening a file must neither replace it nor play beside it.
 bool isWatched(const SourceStatus& source);
 
