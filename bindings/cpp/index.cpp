@@ -126,7 +126,7 @@ public:
             widen();
         }
         guarded([&] { m_batches.apply(m_updates); });
-        m_sorted.reset();
+        m_sortedIsCurrent = false;
         m_sortedWidened.clear();
         return {m_batches.counts(), m_batches.values<Number>(), m_levels.size()};
     }
@@ -134,17 +134,19 @@ public:
     template <class Number>
     SortedOf<Number> sorted()
     {
-        if (!m_sorted) {
-            guarded([&] { m_sorted = std::make_unique<SortedColumns>(m_index->columns()); });
+        if (!m_sortedIsCurrent) {
+            guarded([&] { m_index->copyTo(m_sorted); });
+            m_sortedIsCurrent = true;
         }
-        Readings values = m_sorted->values;
+        Readings values = m_sorted.values;
         if (values.width() != widthOf<Number>) {
             if (m_sortedWidened.empty()) {
-                m_sortedWidened = values.values();
+                m_sortedWidened.resize(values.size());
+                values.copyTo(std::span(m_sortedWidened));
             }
             values = m_sortedWidened;
         }
-        return {values.as<Number>(), m_sorted->stations};
+        return {values.as<Number>(), m_sorted.stations};
     }
 
     template <class Number>
@@ -189,8 +191,9 @@ private:
     std::optional<std::string> m_failure;
     std::vector<Batches::Update> m_updates;
 
-    // Callers hold spans of these. Each is made when it is first asked for after an update.
-    std::unique_ptr<SortedColumns> m_sorted;
+    // Callers hold spans of these. Each is filled when it is first asked for after an update.
+    SortedColumns m_sorted;
+    bool m_sortedIsCurrent = false;
     std::vector<double> m_sortedWidened;
 };
 

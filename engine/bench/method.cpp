@@ -30,7 +30,9 @@ std::vector<Entry> startingEntries(const Workload& workload)
         }
     }
     hwy::Sorter()(keys.data(), keys.size(), hwy::SortAscending());
-    return columnsOf<EntryKey>(keys).entries();
+    SortedColumns columns;
+    fillColumns<EntryKey>(keys, columns);
+    return columns.entries();
 }
 
 } // namespace tidemark

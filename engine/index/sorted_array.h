@@ -43,7 +43,7 @@ public:
     /// station that holds any, in order of value and without gaps. `stations` is as in IndexWork.
     void load(const SortedColumns& sorted, const Batch& byStation, std::size_t stations);
 
-    virtual SortedColumns columns() = 0;
+    virtual void copyTo(SortedColumns& columns) = 0;
     virtual std::vector<double> valuesAt(std::span<const std::uint32_t> ranks) = 0;
     /// The limits have this array's width.
     virtual std::vector<std::uint32_t> countBelow(Readings limits) = 0;
@@ -69,16 +69,14 @@ private:
 };
 
 template <class Key>
-SortedColumns columnsOf(std::span<const Key> keys)
+void fillColumns(std::span<const Key> keys, SortedColumns& columns)
 {
-    SortedColumns columns;
     const std::span<NumberOf<Key>> values = columns.values.resize<NumberOf<Key>>(keys.size());
     columns.stations.resize(keys.size());
     for (std::size_t i = 0; i < keys.size(); ++i) {
         values[i] = valueOf(keys[i]);
         columns.stations[i] = stationOf(keys[i]);
     }
-    return columns;
 }
 
 } // namespace tidemark

@@ -141,7 +141,8 @@ void SortedIndex::widen()
     if (m_width == Width::Wide) {
         return;
     }
-    SortedColumns sorted = columns();
+    SortedColumns sorted;
+    copyTo(sorted);
     m_residentUpdatesWhileNarrow = m_array->residentUpdates();
     m_array.reset(); // A cap on memory may not leave room for both arrays.
     m_array = m_createArray(m_quantiles, Width::Wide);
@@ -176,9 +177,16 @@ void SortedIndex::load(const SortedColumns& sorted)
     m_array->load(sorted, {updates, byStation}, m_stationCounts.size());
 }
 
-SortedColumns SortedIndex::columns()
+void SortedIndex::copyTo(SortedColumns& columns)
 {
-    return m_array->columns();
+    m_array->copyTo(columns);
+}
+
+std::vector<Entry> SortedIndex::entries()
+{
+    SortedColumns columns;
+    copyTo(columns);
+    return columns.entries();
 }
 
 std::vector<double> SortedIndex::valuesAt(std::span<const std::uint32_t> ranks)

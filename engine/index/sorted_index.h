@@ -79,8 +79,8 @@ public:
     Width width() const { return m_width; }
 
     /// Both are a copy of the whole index, in order.
-    SortedColumns columns();
-    std::vector<Entry> entries() { return columns().entries(); }
+    void copyTo(SortedColumns& columns);
+    std::vector<Entry> entries();
     /// The reading at each rank, which must be below size().
     std::vector<double> valuesAt(std::span<const std::uint32_t> ranks);
     /// For each limit, the number of readings that are less.

@@ -25,10 +25,10 @@ CpuIndex<Number>::CpuIndex(const Quantiles& quantiles, unsigned threads)
 }
 
 template <class Number>
-SortedColumns CpuIndex<Number>::columns()
+void CpuIndex<Number>::copyTo(SortedColumns& columns)
 {
     finish();
-    return columnsOf(m_sorted.keys());
+    fillColumns(m_sorted.keys(), columns);
 }
 
 template <class Number>

@@ -21,7 +21,7 @@ public:
     /// `threads` is as BackendTuning::cpuThreads.
     explicit CpuIndex(const Quantiles& quantiles, unsigned threads = 0);
 
-    SortedColumns columns() override;
+    void copyTo(SortedColumns& columns) override;
     void finish() override;
     std::vector<double> valuesAt(std::span<const std::uint32_t> ranks) override;
     std::vector<std::uint32_t> countBelow(Readings limits) override;

@@ -24,14 +24,14 @@ CudaIndex<Key>::CudaIndex(const Quantiles& quantiles, const BackendTuning& tunin
 }
 
 template <class Key>
-SortedColumns CudaIndex<Key>::columns()
+void CudaIndex<Key>::copyTo(SortedColumns& columns)
 {
     finish();
     std::vector<Key> keys(size());
     if (!keys.empty()) {
         check(cudaMemcpy(keys.data(), m_state.keys.data(), keys.size() * sizeof(Key), cudaMemcpyDeviceToHost));
     }
-    return columnsOf<Key>(keys);
+    fillColumns<Key>(keys, columns);
 }
 
 template <class Key>

@@ -14,7 +14,7 @@ class CudaIndex final : public SortedArray {
 public:
     explicit CudaIndex(const Quantiles& quantiles, const BackendTuning& tuning = {});
 
-    SortedColumns columns() override;
+    void copyTo(SortedColumns& columns) override;
     DeviceView deviceView() override;
     DeviceColumns deviceColumns() override;
     void finish() override;
