@@ -92,7 +92,7 @@ ConnectionNames::Connection::~Connection()
 std::vector<std::string> ConnectionNames::Connection::hear()
 {
     using namespace std::chrono_literals;
-    const Instant now = WallClock::now();
+    const Instant now = m_names.m_clock.now();
     const std::scoped_lock lock(m_names.m_mutex);
     Host& host = m_names.m_hosts[m_host];
     Sender& self = *m_sender;
@@ -114,8 +114,10 @@ std::vector<std::string> ConnectionNames::Connection::hear()
             if (other.number == self.number || other.lastRow >= self.first) {
                 return false;
             }
-            const Duration gap = std::max(other.longestGap.value_or(3s), self.longestGap.value_or(0s));
-            const bool gone = other.closed || now - other.heard > std::max<Duration>(10 * gap, 2s);
+            // One that has sent only once may have any pace. If its link is lost, the keepalive probes end it.
+            const Duration gap = std::max(other.longestGap.value_or(0s), self.longestGap.value_or(0s));
+            const bool silent = other.longestGap && now - other.heard > std::max<Duration>(10 * gap, 2s);
+            const bool gone = other.closed || silent;
             if (gone) {
                 replaced.push_back(other.name);
             }

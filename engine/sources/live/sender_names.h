@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/core/clock.h"
 #include "engine/sources/live/input_name.h"
 #include "engine/sources/live/live_output.h"
 
@@ -105,7 +106,10 @@ public:
         bool m_mayReplace = true;
     };
 
-    ConnectionNames(LiveOutput& output, std::uint16_t port) : m_names(output, port) {}
+    ConnectionNames(LiveOutput& output, std::uint16_t port, const Clock& clock = systemClock())
+        : m_clock(clock), m_names(output, port)
+    {
+    }
 
 private:
     struct Host {
@@ -118,6 +122,7 @@ private:
 
     void endThoseClosedByPeer(Host& host) const;
 
+    const Clock& m_clock;
     std::mutex m_mutex;
     SenderNames m_names;
     /// Only those that have a connection or a numbered station.
