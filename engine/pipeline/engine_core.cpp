@@ -1,13 +1,7 @@
 #include "engine/pipeline/engine_core.h"
 
-#include "engine/core/text.h"
 #include "engine/core/usage_error.h"
 #include "engine/pipeline/run_description.h"
-#include "engine/sources/inputs.h"
-#include "engine/sources/presets.h"
-
-#include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -208,15 +202,6 @@ void EngineCore::applyExpiry(std::optional<Duration> expiry)
     analysisSettingsChanged();
 }
 
-/// Call it when a source has gone.
-void EngineCore::followPresets()
-{
-    const auto hasExpiry = [](const SourceStatus& source) { return expiryOf(source.spec).has_value(); };
-    if (m_expiryIsPresets && std::ranges::none_of(m_intake.statuses(), hasExpiry)) {
-        setExpiry(std::nullopt);
-    }
-}
-
 void EngineCore::setPrediction(const PredictionSettings& settings)
 {
     m_output.announce(m_analysis.flush(true));
@@ -274,82 +259,7 @@ void EngineCore::stopRecording()
     }
 }
 
-// Sources.
-
-void EngineCore::setSource(SourceId id, SourceSpec spec, std::unique_ptr<Source> source)
-{
-    if (SourceRunner* const old = m_intake.find(id)) {
-        retire(*old);
-    }
-    if (!m_settings.expiry && expiryOf(spec)) {
-        m_expiryIsPresets = true;
-        applyExpiry(expiryOf(spec));
-    }
-    awaitGpu();
-    const SourceContext context{.backend = m_index.backend(),
-                                .clock = m_clock,
-                                .engineSignal = m_wakeSignal,
-                                .forWindow = m_settings.snapshots,
-                                .limits = {m_settings.expiry, m_intake.admission().cap(), m_settings.precision},
-                                .stateKeys = m_analysis.stateKeys(m_settings.expiry),
-                                .withMedians = m_settings.prediction.checks,
-                                .observers = m_observers,
-                                .unitTurn = m_units.join(patienceForUnit(spec, source->isLive()))};
-    m_intake.put(std::make_unique<SourceRunner>(id, std::move(spec), std::move(source), context));
-    followPresets();
-}
-
-void EngineCore::removeSource(SourceId id)
-{
-    if (SourceRunner* const old = m_intake.find(id)) {
-        retire(*old);
-        awaitGpu();
-        m_intake.remove(id);
-        followPresets();
-    }
-}
-
-void EngineCore::retire(SourceRunner& source)
-{
-    stop({&source});
-    takeSample(); // While the source is still there to be named.
-    forgetStationsOf(source.id());
-    if (m_intake.sources().size() == 1) {
-        m_output.history().dropAlerts();
-        m_analysis.noteRecordedKeys({});
-    }
-}
-
-void EngineCore::stopSources()
-{
-    std::vector<SourceRunner*> all;
-    for (const auto& source : m_intake.sources()) {
-        all.push_back(source.get());
-    }
-    stop(all);
-    m_output.announce(m_analysis.flush(true));
-}
-
-/// Sources that are not live stop first, so that nothing they have read ahead is applied while live ones are drained.
-void EngineCore::stop(const std::vector<SourceRunner*>& sources)
-{
-    for (SourceRunner* const source : sources) {
-        source->requestStop();
-    }
-    for (SourceRunner* const source : sources) {
-        if (!source->isLive()) {
-            source->stop();
-        }
-    }
-    for (SourceRunner* const source : sources) {
-        while (!failed() && !source->ended()) {
-            if (!serveNextSource()) {
-                m_clock.waitUntil(m_wakeSignal, m_clock.now() + std::chrono::milliseconds(10));
-            }
-        }
-        source->stop();
-    }
-}
+// Failure.
 
 void EngineCore::fail(const std::string& error)
 {
@@ -396,77 +306,6 @@ void EngineCore::restoreState(FleetState state)
     m_analysis.restore(analysis, m_fleet, m_settings.expiry);
     m_intake.fleetReplaced();
     m_output.restored(m_fleet);
-}
-
-// Status.
-
-PredictionStatus EngineCore::prediction() const
-{
-    const PredictorHost& predictor = m_index.predictor();
-    const StationChecks* const checks = m_analysis.checks();
-    PredictionStatus status{.settings = m_settings.prediction,
-                            .forecast = m_analysis.forecast(),
-                            .alerts = m_output.alertCount(),
-                            .flagged = checks != nullptr ? checks->flagged() : 0,
-                            .flaggedNow = checks != nullptr ? checks->flaggedNow() : 0,
-                            .outputs = predictor.outputs(),
-                            .predictorError = predictor.error(),
-                            .reloads = predictor.reloads(),
-                            .predictorStopped = predictor.stopped()};
-    if (status.predictorError.empty() && !status.outputs.empty() && !m_ruleWithoutSubject.empty()) {
-        status.predictorError = fmt::format("the rule {} is on none of the predictor's outputs, which are {}",
-                                            inQuotes(m_ruleWithoutSubject), fmt::join(status.outputs, ", "));
-    }
-    return status;
-}
-
-RecordingSettings EngineCore::runDescription() const
-{
-    const RecorderHost& recording = m_output.recording();
-    return describeRun(recording.settings(), m_settings, m_index.backend(), m_intake.statuses(),
-                       recording.running() ? m_output.meter().originSinceStartOver() : TimingOrigin());
-}
-
-TimingRun EngineCore::timings() const
-{
-    return {"this run", m_index.status().info, runDescription().workload, m_output.history().timings(), {}};
-}
-
-Totals EngineCore::quickTotals() const
-{
-    return {.updates = m_intake.applied(),
-            .losses = m_intake.losses(),
-            .latency = m_output.meter().latency(),
-            .seconds = m_output.meter().seconds(),
-            .stations = static_cast<std::uint32_t>(m_fleet.known()),
-            .stationsHolding = m_fleet.holding(),
-            .readingsHeld = m_index.readingsHeld(),
-            .clock = m_fleet.clock(),
-            .received = m_intake.received(),
-            .deadline = m_output.meter().deadline(),
-            .refused = m_intake.admission().refused()};
-}
-
-Totals EngineCore::totals()
-{
-    takeSample();
-    Totals totals = quickTotals();
-    totals.staleStations = countStale(m_fleet).count;
-    return totals;
-}
-
-SnapshotPointer EngineCore::snapshot()
-{
-    auto snapshot = std::make_shared<Snapshot>();
-    snapshot->totals = quickTotals();
-    snapshot->expiry = m_settings.expiry;
-    snapshot->sources = m_intake.statuses();
-    snapshot->recording = m_output.recording().status();
-    snapshot->error = m_error;
-    snapshot->backend = m_index.status();
-    snapshot->prediction = prediction();
-    m_output.history().fillSnapshot(m_fleet, m_analysis.checks(), *snapshot);
-    return snapshot;
 }
 
 } // namespace tidemark

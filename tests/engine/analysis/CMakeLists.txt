@@ -1,6 +1,7 @@
 foreach(name alerts_test checks_test forecast_test)
     tidemark_test(${name} tidemark_analysis tidemark_formats)
 endforeach()
+tidemark_test(ranks_test tidemark_analysis)
 tidemark_test(prediction_test tidemark_pipeline)
 tidemark_test(predictor_test tidemark_pipeline)
 file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/predictors/*.cu)

@@ -1,0 +1,96 @@
+// The functions of EngineCore that add, remove and stop sources, and follow their presets.
+
+#include "engine/pipeline/engine_core.h"
+
+#include "engine/sources/inputs.h"
+#include "engine/sources/presets.h"
+
+#include <algorithm>
+
+namespace tidemark {
+
+void EngineCore::setSource(SourceId id, SourceSpec spec, std::unique_ptr<Source> source)
+{
+    if (SourceRunner* const old = m_intake.find(id)) {
+        retire(*old);
+    }
+    if (!m_settings.expiry && expiryOf(spec)) {
+        m_expiryIsPresets = true;
+        applyExpiry(expiryOf(spec));
+    }
+    awaitGpu();
+    const SourceContext context{.backend = m_index.backend(),
+                                .clock = m_clock,
+                                .engineSignal = m_wakeSignal,
+                                .forWindow = m_settings.snapshots,
+                                .limits = {m_settings.expiry, m_intake.admission().cap(), m_settings.precision},
+                                .stateKeys = m_analysis.stateKeys(m_settings.expiry),
+                                .withMedians = m_settings.prediction.checks,
+                                .observers = m_observers,
+                                .unitTurn = m_units.join(patienceForUnit(spec, source->isLive()))};
+    m_intake.put(std::make_unique<SourceRunner>(id, std::move(spec), std::move(source), context));
+    followPresets();
+}
+
+void EngineCore::removeSource(SourceId id)
+{
+    if (SourceRunner* const old = m_intake.find(id)) {
+        retire(*old);
+        awaitGpu();
+        m_intake.remove(id);
+        followPresets();
+    }
+}
+
+/// Call it when a source has gone.
+void EngineCore::followPresets()
+{
+    const auto hasExpiry = [](const SourceStatus& source) { return expiryOf(source.spec).has_value(); };
+    if (m_expiryIsPresets && std::ranges::none_of(m_intake.statuses(), hasExpiry)) {
+        setExpiry(std::nullopt);
+    }
+}
+
+void EngineCore::retire(SourceRunner& source)
+{
+    stop({&source});
+    takeSample(); // While the source is still there to be named.
+    forgetStationsOf(source.id());
+    if (m_intake.sources().size() == 1) {
+        m_output.history().dropAlerts();
+        m_analysis.noteRecordedKeys({});
+    }
+}
+
+void EngineCore::stopSources()
+{
+    std::vector<SourceRunner*> all;
+    for (const auto& source : m_intake.sources()) {
+        all.push_back(source.get());
+    }
+    stop(all);
+    m_output.announce(m_analysis.flush(true));
+}
+
+/// Sources that are not live stop first, so that nothing they have read ahead is applied while live ones are drained.
+void EngineCore::stop(const std::vector<SourceRunner*>& sources)
+{
+    for (SourceRunner* const source : sources) {
+        source->requestStop();
+    }
+    for (SourceRunner* const source : sources) {
+        if (!source->isLive()) {
+            source->stop();
+        }
+    }
+    for (SourceRunner* const source : sources) {
+        while (!failed() && !source->ended()) {
+            if (!serveNextSource()) {
+                m_clock.waitUntil(m_wakeSignal, m_clock.now() + std::chrono::milliseconds(10));
+            }
+        }
+        source->stop();
+    }
+}
+
+} // namespace tidemark

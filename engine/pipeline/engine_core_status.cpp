@@ -1,0 +1,82 @@
+// The functions of EngineCore that describe the run: its totals, timings and snapshots.
+
+#include "engine/pipeline/engine_core.h"
+
+#include "engine/core/text.h"
+#include "engine/pipeline/run_description.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+namespace tidemark {
+
+PredictionStatus EngineCore::prediction() const
+{
+    const PredictorHost& predictor = m_index.predictor();
+    const StationChecks* const checks = m_analysis.checks();
+    PredictionStatus status{.settings = m_settings.prediction,
+                            .forecast = m_analysis.forecast(),
+                            .alerts = m_output.alertCount(),
+                            .flagged = checks != nullptr ? checks->flagged() : 0,
+                            .flaggedNow = checks != nullptr ? checks->flaggedNow() : 0,
+                            .outputs = predictor.outputs(),
+                            .predictorError = predictor.error(),
+                            .reloads = predictor.reloads(),
+                            .predictorStopped = predictor.stopped()};
+    if (status.predictorError.empty() && !status.outputs.empty() && !m_ruleWithoutSubject.empty()) {
+        status.predictorError = fmt::format("the rule {} is on none of the predictor's outputs, which are {}",
+                                            inQuotes(m_ruleWithoutSubject), fmt::join(status.outputs, ", "));
+    }
+    return status;
+}
+
+RecordingSettings EngineCore::runDescription() const
+{
+    const RecorderHost& recording = m_output.recording();
+    return describeRun(recording.settings(), m_settings, m_index.backend(), m_intake.statuses(),
+                       recording.running() ? m_output.meter().originSinceStartOver() : TimingOrigin());
+}
+
+TimingRun EngineCore::timings() const
+{
+    return {"this run", m_index.status().info, runDescription().workload, m_output.history().timings(), {}};
+}
+
+Totals EngineCore::quickTotals() const
+{
+    return {.updates = m_intake.applied(),
+            .losses = m_intake.losses(),
+            .latency = m_output.meter().latency(),
+            .seconds = m_output.meter().seconds(),
+            .stations = static_cast<std::uint32_t>(m_fleet.known()),
+            .stationsHolding = m_fleet.holding(),
+            .readingsHeld = m_index.readingsHeld(),
+            .clock = m_fleet.clock(),
+            .received = m_intake.received(),
+            .deadline = m_output.meter().deadline(),
+            .refused = m_intake.admission().refused()};
+}
+
+Totals EngineCore::totals()
+{
+    takeSample();
+    Totals totals = quickTotals();
+    totals.staleStations = countStale(m_fleet).count;
+    return totals;
+}
+
+SnapshotPointer EngineCore::snapshot()
+{
+    auto snapshot = std::make_shared<Snapshot>();
+    snapshot->totals = quickTotals();
+    snapshot->expiry = m_settings.expiry;
+    snapshot->sources = m_intake.statuses();
+    snapshot->recording = m_output.recording().status();
+    snapshot->error = m_error;
+    snapshot->backend = m_index.status();
+    snapshot->prediction = prediction();
+    m_output.history().fillSnapshot(m_fleet, m_analysis.checks(), *snapshot);
+    return snapshot;
+}
+
+} // namespace tidemark
