@@ -33,12 +33,13 @@ function(tidemark_test path)
     tidemark_register_test(${name} ${name})
 endfunction()
 
-# tidemark_emulated_test(NAME) links the test NAME again, as emulated_NAME, with the emulated GPU.
+# tidemark_emulated_test(NAME [FUNCTION:ROW...]) links the test NAME again, as emulated_NAME, with the emulated GPU. It
+# runs the listed functions and rows, or else all.
 function(tidemark_emulated_test name)
     if(TIDEMARK_HAS_CUDA)
         add_executable(emulated_${name} $<TARGET_OBJECTS:${name}>)
         get_target_property(libraries ${name} LINK_LIBRARIES)
         target_link_libraries(emulated_${name} PRIVATE tidemark_emulated_gpu ${libraries})
-        tidemark_register_test(emulated_${name} emulated_${name})
+        tidemark_register_test(emulated_${name} emulated_${name} ${ARGN})
     endif()
 endfunction()

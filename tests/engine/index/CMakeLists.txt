@@ -8,6 +8,17 @@ endif()
 tidemark_test(cpu_index_test)
 tidemark_test(distribution_test)
 tidemark_test(widening_test)
-foreach(name distribution_test index_test large_index_test widening_test)
+foreach(name distribution_test index_test widening_test)
     tidemark_emulated_test(${name})
 endforeach()
+# Every function with every row takes minutes, and only real kernels gain from that. So each function runs with the rows
+# in which it takes the host along a path of its own. Only an unbroken run of lone updates makes a fold fall due.
+tidemark_emulated_test(large_index_test
+    uniform:cuda/1 uniform:resident/1 uniform:cuda/mixed/wide
+    drifting:cuda/mixed drifting:resident/1/wide
+    equalRunsAtTheEdges:cuda/mixed/wide
+    heavyTies:resident/mixed
+    sixteenQuantiles:cuda/mixed
+    emptiesAndFillsAgain:resident/1 emptiesAndFillsAgain:cuda/mixed/wide
+    longUpdatesInBetween:cuda/1 longUpdatesInBetween:resident/mixed
+    pausesBetweenUpdates:resident/1 pausesBetweenUpdates:resident/1/wide pausesBetweenUpdates:cuda/mixed/wide)

@@ -53,6 +53,7 @@ std::vector<UpdateHeader> twoRounds()
 } // namespace
 
 /// Tests an index that is too large to rewrite for each update: ranks leave their slices, and folds are deferred.
+/// CMakeLists.txt lists the functions and rows that also run on the emulated GPU.
 class LargeIndexTest : public QObject {
     Q_OBJECT
 
