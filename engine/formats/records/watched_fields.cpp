@@ -149,9 +149,16 @@ ColumnNames findLabelsSideBySide(const RecordSample& sample, const ColumnNames& 
 /// The fields that may tell apart records of one station and time.
 ColumnNames possibleLabels(const ColumnChoice& choice, const RecordSample& sample, const RecordRoles& roles)
 {
-    const bool severalAtOnce = choice.window || std::ranges::any_of(sample.allFields(), [](const std::string& field) {
-                                   return hasWord(lastPartOf(field), {"price", "side", "depth"});
-                               });
+    const ColumnNames fields = sample.allFields();
+    const auto anyOtherNamed = [&](std::initializer_list<std::string_view> words) {
+        return std::ranges::any_of(fields, [&](const std::string& field) {
+            return hasWord(lastPartOf(field), words) && !hasField(roles.values, field);
+        });
+    };
+    const bool priced =
+        std::ranges::any_of(fields, [](const std::string& field) { return hasWord(lastPartOf(field), {"price"}); });
+    const bool trades = priced && anyOtherNamed({"size", "qty", "quantity", "amount"});
+    const bool severalAtOnce = choice.window || trades || anyOtherNamed({"side", "depth"});
     if (severalAtOnce || !choice.station.empty() || roles.time.empty() || !roles.where.empty()) {
         return {};
     }

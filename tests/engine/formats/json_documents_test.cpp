@@ -168,6 +168,14 @@ private slots:
                                   "{'time':2,'type':'air','value':3}\n{'time':2,'type':'sea','value':4}\n";
         add("labels side by side", types, "", "error: --where 'type=air'");
         add("labels that are pooled", types, "station=none", "f@1 1|f@1 2|f@2 3|f@2 4");
+        add("prices of two grades",
+            "[{'time':1,'grade':'N','price':1},{'time':1,'grade':'S','price':2},"
+            "{'time':2,'grade':'N','price':3},{'time':2,'grade':'S','price':4}]",
+            "value=price", "error: --where 'grade=N'");
+        add("two sides of a book",
+            "[{'time':1,'side':'b','price':1},{'time':1,'side':'s','price':2},"
+            "{'time':2,'side':'b','price':3},{'time':2,'side':'s','price':4}]",
+            "value=price", "f@1 1|f@1 2|f@2 3|f@2 4");
         add("labels in turn", "{'time':1,'mode':'on','value':1}\n{'time':2,'mode':'off','value':2}\n", "",
             "f@1 1|f@2 2");
         add("Telegraf",
