@@ -7,6 +7,7 @@
 #include "engine/formats/records/record_times.h"
 #include "engine/formats/records/time_fields.h"
 #include "engine/formats/records/watched_fields.h"
+#include "engine/formats/units/unit_hints.h"
 #include "engine/formats/units/unit_text.h"
 
 #include <fmt/format.h>
@@ -130,7 +131,7 @@ private:
         return places;
     }
 
-    /// Finds "hourly_units.rain" for the "rain" of "hourly", or "units.rain".
+    /// Finds "hourly_units.rain" for the "rain" of "hourly", "units.rain" or "meta.units.rain".
     std::optional<UnitColumns::Source> findInListOfUnits(const std::string& value)
     {
         const std::string_view list = parentOf(value).empty() ? std::string_view(m_sample.listName) : parentOf(value);
@@ -138,6 +139,20 @@ private:
             if (hasField(m_fields, path)) {
                 return UnitColumns::Source{placesOf({path}).front()};
             }
+        }
+        const ColumnNames listed = fieldsThat(m_sample.outerFields, [&](const std::string& field) {
+            return isOneOfNames(lastPartOf(parentOf(field)), {"units"}) && lastPartOf(field) == lastPartOf(value);
+        });
+        return listed.size() == 1 ? std::optional(UnitColumns::Source{placesOf(listed).front()}) : std::nullopt;
+    }
+
+    /// Home Assistant names the measurements of line protocol after their units.
+    std::optional<UnitColumns::Source> findInMeasurement(const std::string& value)
+    {
+        const auto isUnit = [](const std::string& text) { return Unit::spelled(text) && !hasOtherMeanings(text); };
+        if (m_sample.sparse && m_sample.stamped && value == "value" && hasField(m_fields, "measurement") &&
+            std::ranges::any_of(m_sample.columnAt("measurement").texts, isUnit)) {
+            return UnitColumns::Source{placesOf({"measurement"}).front()};
         }
         return std::nullopt;
     }
@@ -157,6 +172,9 @@ private:
                 sources[value] = listed;
                 const std::vector<std::string> texts = m_sample.columnAt(m_known[listed->column]).texts;
                 m_roles.unit = value == 0 && !texts.empty() ? plainUnit(texts.front()) : m_roles.unit;
+            }
+            if (!sources[value]) {
+                sources[value] = findInMeasurement(m_roles.values[value]);
             }
             m_roles.unitFields.push_back(sources[value] ? m_known[sources[value]->column] : "");
             for (const std::string& text : columns[value].texts) {

@@ -145,8 +145,9 @@ std::vector<std::optional<UnitColumns::Source>> UnitColumns::sourcesOf(const Col
             continue;
         }
         const std::string_view owner = ownerInName(columns[column]).value_or("");
-        const bool forAny = owner.empty() || isOneOf(lastOfPath(owner), {"attributes", "measurement", "meta"}) ||
-                            sameName(owner, "new_state.attributes");
+        const bool forAny =
+            owner.empty() || sameName(owner, "variable.unit") ||
+            isOneOf(lastOfPath(owner), {"attributes", "measurement", "meta", "metadata", "parameter", "variable"});
         const auto before = std::ranges::find_if_not(m_numbersBefore[i], isStationOrTime);
         for (std::size_t value = 0; value < roles.values.size(); ++value) {
             const std::string_view name = columns[roles.values[value]];

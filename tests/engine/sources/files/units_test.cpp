@@ -232,6 +232,19 @@ private slots:
             "{\"time\":1,\"state\":\"2\",\"attributes\":{\"unit_of_measurement\":\"kW\"}}\n"
             "{\"time\":2,\"state\":\"500\",\"attributes\":{\"unit_of_measurement\":\"W\"}}\n",
             "value=state", "f 1 2|f 2 0.5", "converted");
+        const auto two = [](const QByteArray& around) {
+            const QByteArray document = '{' + around + R"(,"data":[{"time":%1,"value":%2}]})" + '\n';
+            return (QString(document).arg("degC", "1", "2") + QString(document).arg("degF", "2", "50")).toUtf8();
+        };
+        for (const char* const around : {R"("meta":{"units":{"value":"%0"}})", R"("metadata":{"units":"%0"})",
+                                         R"("parameter":{"unit":"%0"})", R"("variable":{"unit":{"unitCode":"%0"}})"}) {
+            add(around, two(around).constData(), "", "f 1 2|f 2 10", "converted");
+        }
+        add("the unit of something else", two(R"("battery":{"unit":"%0"})").constData(), "", "f 1 2|f 2 50");
+        add("measurements named after units", "°C,id=a value=2 1\n°F,id=b value=50 2\n", "station=measurement,id",
+            "°C/a 1 2|°F/b 2 10", "converted");
+        add("measurements named by letters", "C,id=a value=2 1\nF,id=b value=50 2\n", "station=measurement,id",
+            "C/a 1 2|F/b 2 50");
         add("JSON suffixes", "{\"time\":1,\"temp_C\":2}\n{\"time\":2,\"temp_F\":50}\n", "value=temp_C,temp_F",
             "f 1 2|f 2 10", "converted");
         for (const char* const settings : {"value=temp", "value=temp_*"}) {
