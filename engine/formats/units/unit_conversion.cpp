@@ -75,7 +75,9 @@ double UnitConversion::operator()(double reading) const
         result = std::round(result * scale) / scale + 0.0; // Adding zero turns -0 into 0.
     }
     const float narrow = narrowed(result);
-    return fitsFloat(reading) && (std::isnormal(narrow) || result == 0) ? widened(narrow) : roundedToDouble(result);
+    // From 2^24 on a float32 skips whole numbers, so a meter's 16777.217 kWh would move.
+    const bool staysNarrow = fitsFloat(reading) && (std::isnormal(narrow) || result == 0) && std::abs(result) < 0x1p24;
+    return staysNarrow ? widened(narrow) : roundedToDouble(result);
 }
 
 void UnitConversion::apply(std::span<double> readings) const

@@ -106,6 +106,7 @@ private slots:
                                                                {120, "rpm", "Hz", 2},
                                                                {1, "S/m", "µS/cm", 10000},
                                                                {1234567.891, "kWh", "Wh", 1234567891},
+                                                               {16777.217, "kWh", "Wh", 16777217},
                                                                {1e38, "km", "mm", 1e44}}) {
             const double result = converted(known.reading, known.from, known.to);
             QVERIFY2(result == known.result, qPrintable(known.from + (' ' + QString::number(result, 'g', 17))));
