@@ -24,11 +24,14 @@ bool meansBad(const std::string& meaning)
         return std::ranges::find_first_of(words, wanted, sameName) != words.end();
     };
     const bool negated = has({"no", "not", "non"});
-    if (has({"bad", "fail", "failed", "failure", "invalid", "rejected", "erroneous", "wrong", "unusable", "missing"})) {
+    const bool outsideValid = has({"out", "outside"}) && has({"valid"});
+    if (outsideValid || has({"bad", "fail", "failed", "failure", "invalid", "rejected", "erroneous", "wrong",
+                             "unusable", "missing", "nonfunctional", "malfunction", "faulty"})) {
         const bool contradicted = negated && words.size() <= 3 && !has({"use", "used"});
         return !contradicted && !has({"corrected", "replaced", "interpolated", "filled"});
     }
-    return negated && words.size() <= 3 && has({"good", "valid", "usable", "use"});
+    return negated && ((words.size() <= 3 && has({"good", "valid", "usable", "use", "functional"})) ||
+                       (words.size() == 2 && has({"data"})));
 }
 
 /// Numeric flags may follow a scheme in which 3 and 4 are good, so they count only if the file names Argo's scheme or a

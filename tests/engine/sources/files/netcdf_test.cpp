@@ -260,6 +260,11 @@ private slots:
             flagged("int q(time,z); q:flag_values=0,1,3,4; q:flag_meanings=\"not_valid not_bad probably_bad good\";",
                     "0,1,3,4"),
             "", "f 1 2 4");
+        add("the words of CF's example",
+            flagged("byte q(time,z); q:flag_values=0b,1b,2b,3b; "
+                    "q:flag_meanings=\"quality_good sensor_nonfunctional outside_valid_range no_data\";",
+                    "0,1,2,3"),
+            "", "f 1 1");
         add("bits",
             flagged("byte q(time,z); q:flag_masks=1b,-128b; q:flag_meanings=\"low_battery sensor_failure\";",
                     "0,1,-128,-127"),
