@@ -100,9 +100,9 @@ bool isArrayOfTimes(const RecordSample& sample, const std::string& field)
 /// A path such as "datasets.0.data" would make one update of a chart's whole series.
 void refuseWholeSeries(const RecordSample& sample, const std::string& value)
 {
-    for (const std::string& field : sample.fields) {
-        if (namesChartLabels(lastPartOf(field)) && isArrayOfTimes(sample, field) &&
-            lengthAt(sample, field) == lengthAt(sample, value)) {
+    for (const std::string& field : sample.allFields()) {
+        const bool mayBeItsTimes = hasField(sample.outerFields, field) || namesChartLabels(lastPartOf(field));
+        if (mayBeItsTimes && isArrayOfTimes(sample, field) && lengthAt(sample, field) == lengthAt(sample, value)) {
             throw ColumnError(fmt::format("{} has the times of {}; give --value {}, and choose a series with --where, "
                                           "or give --value {} for one update",
                                           inQuotes(field), inQuotes(value), inQuotes(lastPartOf(value)),

@@ -107,6 +107,9 @@ private slots:
         add("a series by its path", two, "value=data.datasets.0.data", "error: give --value 'data'");
         add("too few points", "{'labels':['1970-01-02','1970-01-03'],'datasets':[{'data':[1]}]}", "value=data",
             "error: differ in length");
+        const char* const deep = "{'timestamps':['1970-01-02','1970-01-03'],'features':[{'air':{'data':[1,2]}}]}";
+        add("a series far from its times", deep, "value=data", "f@86400 1|f@172800 2");
+        add("such a series as a whole", deep, "value=air.data", "error: give --value 'data'");
         add("labels that are no times", "{'labels':['x','y'],'datasets':[{'data':[1,2]}]}", "value=data", "f 1,2");
     }
     void times() { checkRecords(Medium::File); }

@@ -48,13 +48,22 @@ private:
             return isOneOfNames(member.name, {"columns", "column_names"});
         };
         // Each of a chart's series has one array, and they share the times.
-        const bool isSeries = m_timesAround && !m_steps.empty() && !m_steps.back();
-        if (std::ranges::count_if(members, isColumn) > (isSeries ? 0 : 1) &&
-            std::ranges::none_of(members, namesColumns)) {
+        const auto fitsLoneTimes = [&](const JsonParts::Member& member) {
+            return m_loneTimes > 0 && isColumn(member) && m_parts.elementsOf(member.value).size() == m_loneTimes;
+        };
+        const auto columns = std::ranges::count_if(members, isColumn);
+        const bool isSeries = columns == 1 && m_timesAround &&
+                              ((!m_steps.empty() && !m_steps.back()) || std::ranges::any_of(members, fitsLoneTimes));
+        if ((columns > 1 || isSeries) && std::ranges::none_of(members, namesColumns)) {
             add(JsonList::Kind::Columns);
         }
         addKeyed(members);
-        const bool furtherOut = std::exchange(m_timesAround, m_timesAround || std::ranges::any_of(members, holdsTimes));
+        const auto times = std::ranges::find_if(members, holdsTimes);
+        const bool furtherOut = std::exchange(m_timesAround, m_timesAround || times != members.end());
+        const std::size_t loneFurtherOut = m_loneTimes;
+        if (times != members.end()) {
+            m_loneTimes = columns == 1 ? m_parts.elementsOf(times->value).size() : 0;
+        }
         for (const JsonParts::Member& member : members) {
             if ((member.value.starts_with('{') && !isKeyedColumn(member)) || isContainerList(member.value)) {
                 m_steps.emplace_back(member.name);
@@ -63,6 +72,7 @@ private:
             }
         }
         m_timesAround = furtherOut;
+        m_loneTimes = loneFurtherOut;
     }
 
     void addKeyed(std::span<const JsonParts::Member> members)
@@ -125,6 +135,8 @@ private:
     JsonParts m_parts;
     JsonList::Steps m_steps;
     bool m_timesAround = false;
+    /// The length of the nearest array of times further out, if no other array lies beside it.
+    std::size_t m_loneTimes = 0;
     std::size_t m_visits = 0;
 };
 
