@@ -52,7 +52,7 @@ public:
         if (m_rest.starts_with('>')) {
             return splitTeleplot(m_rest.substr(1));
         }
-        while (!m_rest.empty()) {
+        while (!m_rest.empty() && !onlyStatusIsLeft()) {
             if (!takePair()) {
                 return false;
             }
@@ -77,6 +77,13 @@ private:
         m_rest.remove_prefix(word.size());
         skip(" ");
         return word;
+    }
+
+    /// As in "temp:21.5,hum:48,OK".
+    bool onlyStatusIsLeft() const
+    {
+        return m_line.pairs.size() > 1 && m_line.pairs.back().isNumber &&
+               std::ranges::all_of(m_rest, [](unsigned char c) { return std::isalpha(c) != 0; });
     }
 
     /// The Serial Monitor can put "12:00:00.123 -> " before each line.
