@@ -219,6 +219,22 @@ std::optional<DateInName> findDayOfFolder(UnnamedFile& file, TimeSpan rows)
     return std::nullopt;
 }
 
+/// Finds a Unix time in seconds or milliseconds at which the rows start or end, as in "log_1767225600".
+std::optional<DateInName> findUnixTime(UnnamedFile& file, TimeSpan rows)
+{
+    static const std::regex count(R"((?:^|\D)((\d{10})(?:\d{3})?)(?!\d))");
+    std::smatch parts;
+    if (!std::regex_search(file.name, parts, count)) {
+        return std::nullopt;
+    }
+    const chrono::sys_seconds time{chrono::seconds(std::stoll(parts[2]))};
+    const auto isNear = [&](Time end) { return chrono::abs(chrono::floor<chrono::seconds>(end) - time) <= widestZone; };
+    if (!isNear(rows.first) && !isNear(rows.last)) {
+        return std::nullopt;
+    }
+    return DateInName{&file, static_cast<std::size_t>(parts.position(1)), parts.str(1).size(), time};
+}
+
 std::optional<DateInName> findDate(UnnamedFile& file, DateWith with)
 {
     if (file.span && file.name.size() == 2 && with == DateWith::Nothing) {
@@ -247,7 +263,7 @@ std::optional<DateInName> findDate(UnnamedFile& file, DateWith with)
             }
         }
     }
-    return std::nullopt;
+    return with == DateWith::Nothing ? findUnixTime(file, *file.span) : std::nullopt;
 }
 
 /// What comes before and after the date in a name.

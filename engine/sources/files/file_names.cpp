@@ -35,6 +35,26 @@ void settleSpan(UnnamedFile& file)
     }
 }
 
+/// A rotated "log.csv.1" or "log.csv.2026-01-31" takes the name of the "log.csv" beside it.
+void nameRotatedFiles(std::span<UnnamedFile> files)
+{
+    std::map<fs::path, std::string> current;
+    for (const UnnamedFile& file : files) {
+        if (file.path.has_extension()) {
+            current.emplace(file.path, file.name);
+        }
+    }
+    for (UnnamedFile& file : files) {
+        const std::string suffix = (hasPackedName(file.path) ? file.path.stem() : file.path).extension().string();
+        if (suffix.size() < 2 || suffix.find_first_not_of(".-_0123456789") != std::string::npos) {
+            continue;
+        }
+        if (const auto beside = current.find(file.path.parent_path() / file.name); beside != current.end()) {
+            file.name = beside->second;
+        }
+    }
+}
+
 /// The times that a file claims, without the last. So a logger may end one file with the row that starts the next.
 TimeSpan claimOf(const UnnamedFile& file)
 {
@@ -219,6 +239,7 @@ std::vector<std::string> FileNames::settle()
         return notes;
     }
     std::ranges::for_each(m_files, settleSpan);
+    nameRotatedFiles(m_files);
     dropDatesFromNames(m_files);
     std::map<std::string, Namesakes> byName;
     std::set<std::string> taken;

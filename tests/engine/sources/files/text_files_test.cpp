@@ -402,6 +402,10 @@ private slots:
         row("sites and masts", {"n/1/d.csv 1", "n/2/d.csv 1", "s/1/d.csv 1"}, "n/1/d n/2/d s/1/d");
         row("extensions", {"d.csv 1 2", "d.csv.gz 1 2", "d.txt 1 2"}, "d.csv d.csv.gz d.txt");
         row("a name that is taken", {"d.csv 1", "d.csv.txt 1", "d.txt 1"}, "d_(1) d.csv d.txt");
+        row("rotated", {"d.csv.2026-01-30 2026-01-30", "d.csv.1 2026-01-31", "d.csv 2026-02-01"}, "d d d");
+        row("Unix times", {"t_1769731200.csv 2026-01-30", "t_1769817600.csv 2026-01-31"}, "t t");
+        row("serials of ten digits", {"t_1769731200.csv 2026-01-30", "t_1769731201.csv 2026-01-30"},
+            "t_1769731200 t_1769731201");
         row("days without a year", {"log0130.csv 2026-01-30", "log0131.csv 2026-01-31"}, "log log");
         row("short months", {"log2601.csv 2026-01-05", "log2602.csv 2026-02-05"}, "log log");
         row("days in a month's folder", {"mast/2026/01/31.csv 2026-01-31", "mast/2026/02/01.csv 2026-02-01"},
