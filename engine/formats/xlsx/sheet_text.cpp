@@ -2,6 +2,7 @@
 
 #include "engine/core/input_error.h"
 #include "engine/formats/table/table_shape.h"
+#include "engine/formats/units/unit.h"
 
 #include <algorithm>
 #include <set>
@@ -60,6 +61,8 @@ private:
         std::size_t number = 0;
         std::size_t cells = 0;
         std::string text;
+        /// The column that it names as the time without giving a unit, and where that name ends in the text.
+        std::optional<std::pair<std::size_t, std::size_t>> timeName = std::nullopt;
     };
 
     std::size_t fill(std::span<char> room) override
@@ -84,6 +87,9 @@ private:
         for (std::size_t bytes = 0; lines.size() < linesAtOnce && bytes < (1U << 20) && m_rows.next();) {
             bytes += lines.emplace_back(currentLine()).text.size();
             m_width = std::max(m_width, lines.back().cells);
+            if (m_lastNumber == 0) {
+                moveTimesUnitToHeader(lines);
+            }
         }
         for (const Line& line : lines) {
             // The byte-order mark overrides --encoding.
@@ -95,6 +101,39 @@ private:
         if (lines.empty()) {
             m_bytes->skipRest();
         }
+    }
+
+    /// A table states the unit of its times in the header, and a sheet may do so in a style such as `0 "min"`.
+    void moveTimesUnitToHeader(std::vector<Line>& lines) const
+    {
+        for (Line& line : lines) {
+            if (!line.timeName) {
+                continue;
+            }
+            const auto [column, end] = *line.timeName;
+            const auto& cells = m_rows.cells();
+            const auto cell = std::ranges::find(cells, column, &SheetRows::Cell::column);
+            if (cell != cells.end() && Unit::spelled(cell->unit).quantity() == Quantity::Interval) {
+                line.text.insert(end, '[' + std::string(cell->unit) + ']');
+                line.timeName.reset();
+            }
+        }
+    }
+
+    /// The column that alone would hold the time under this header, if its name is a plain word or two.
+    std::optional<std::size_t> plainTimeColumn(std::span<const SheetRows::Cell> cells) const
+    {
+        ColumnChoice onlyTime;
+        onlyTime.time = m_choice.time;
+        onlyTime.wide = true;
+        const std::vector<std::size_t> times = keyColumnsUnder(cells, onlyTime);
+        const auto cell =
+            times.size() == 1 ? std::ranges::find(cells, times.front(), &SheetRows::Cell::column) : cells.end();
+        const auto isPlain = [](unsigned char c) { return std::isalpha(c) != 0 || c == ' ' || c == '_'; };
+        if (cell == cells.end() || !std::ranges::all_of(cell->text, isPlain) || Unit::spelled(cell->text)) {
+            return std::nullopt;
+        }
+        return cell->column;
     }
 
     /// A remark or a sum beside a row, beyond a column that has been empty from the top, is no part of the table.
@@ -136,7 +175,9 @@ private:
     Line currentLine()
     {
         const std::span<const SheetRows::Cell> cells = withoutMargin(withMergedKeys(m_rows.cells()));
+        std::optional<std::size_t> timeColumn;
         if (m_lastNumber == 0) { // The header is among the first lines.
+            timeColumn = plainTimeColumn(cells);
             std::ranges::copy(keyColumnsUnder(cells, m_choice), std::inserter(m_keyColumns, m_keyColumns.end()));
         }
         // A station such as "#2" starts no comment.
@@ -146,6 +187,9 @@ private:
             line.text.append(cell.column + 1 - line.cells, ',');
             line.cells = cell.column + 1;
             appendSheetCell(line.text, cell.text, looksLikeComment && cell.column == 0);
+            if (cell.column == timeColumn) {
+                line.timeName.emplace(cell.column, line.text.size());
+            }
             if (!cell.unit.empty() && !m_keyColumns.contains(cell.column)) { // A space might pass for the separator.
                 line.text.append("[").append(cell.unit).push_back(']');
             }

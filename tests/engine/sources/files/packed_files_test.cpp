@@ -140,6 +140,8 @@ private slots:
         add("unitless.xlsx", "unitless 1 2|unitless 2 0.45|unitless 3 12000|unitless 4 3");
         add("depths.xlsx?wide", "10[m] 2026-01-31T12:00:00 1|20[m] 2026-01-31T12:00:00 10", "converted");
         add("keys.xlsx?station=depth&where=height=2", "10 1 5");
+        add("minutes.xlsx", "minutes 60 5|minutes 120 6");
+        add("minutes.xlsx?time=time", "minutes 60 5|minutes 120 6");
         add("merged.xlsx", "a 2 6|a 3 7", "merged.xlsx:5: the station's name is empty");
         add("strict.xlsx", "strict 0 7.1");
         add("notes.xlsx", "a 2026-01-31T12:00:00 7.1", "hidden or have no numbers: \"About\", \"List\"");

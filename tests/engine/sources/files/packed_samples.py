@@ -198,6 +198,7 @@ def workbooks():
     series("unitless.xlsx", (2, '0 "kW"'), (0.45, "0.00"), (12000, '0,"K"'), (3, '0 "pieces"'))
     with_units("depths.xlsx", [["time", (10, '0 "m"'), (20, '0 "m"')],
                                ["2026-01-31 12:00", (1, '0 "°C"'), (50, '0 "°F"')]])
+    with_units("minutes.xlsx", [["time", "value"], [(1, '0 "min"'), 5], [(2, '0 "min"'), 6]])
     with_units("keys.xlsx", [["time", "depth", "height", "value"],
                              [(1, '0 "s"'), (10, '0 "m"'), (2, '0 "m"'), (5, '0 "°C"')]])
 
