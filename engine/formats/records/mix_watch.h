@@ -16,6 +16,8 @@ struct WatchedField {
         /// A station's id, or a number or key that each record gets.
         StationOrSerial,
         Variable,
+        /// Other text, whose labels may show by their times and readings that they are stations.
+        Label,
     };
 
     bool namesStation() const { return kind == Kind::Station || kind == Kind::StationOrSerial; }

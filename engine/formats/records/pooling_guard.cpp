@@ -1,6 +1,7 @@
 #include "engine/formats/records/pooling_guard.h"
 
 #include "engine/core/text.h"
+#include "engine/formats/name_check.h"
 #include "engine/formats/whole_input.h"
 
 #include <fmt/format.h>
@@ -14,6 +15,11 @@ PoolingGuard::PoolingGuard(const ParserSetup& setup, const RecordSample& sample,
     : m_fatal(isWholeInput(setup.medium)), m_fields(sample.allFields()), m_outerFields(sample.outerFields),
       m_watched(std::move(watched)), m_watch(setup.watch ? setup.watch : std::make_shared<MixWatch>(setup.medium))
 {
+    for (std::size_t i = 0; i < m_watched.size() && m_fatal; ++i) {
+        if (m_watched[i].kind == WatchedField::Kind::Label) {
+            m_turns.try_emplace(i, m_watched[i].name);
+        }
+    }
 }
 
 void PoolingGuard::refuse(const std::string& cause) const
@@ -24,7 +30,36 @@ void PoolingGuard::refuse(const std::string& cause) const
     throw BadRow(cause);
 }
 
-void PoolingGuard::checkFields(std::span<const Picked> picked, std::optional<Time> time)
+void PoolingGuard::refuseLabels(std::size_t field) const
+{
+    const Turns& turns = m_turns.at(field);
+    const std::string name = inQuotes(m_watched[field].name);
+    refuse(fmt::format("the records differ in {0} ({1}, {2}); give --station {0} if those are stations, choose one "
+                       "with --where, or give --station none if all are one station",
+                       name, inQuotes(turns.before), inQuotes(turns.last)));
+}
+
+void PoolingGuard::checkTurns(std::size_t field, std::string_view label, Time time, double reading)
+{
+    constexpr std::size_t mostChanges = 4096;
+    const auto found = m_turns.find(field);
+    if (found == m_turns.end()) {
+        return;
+    }
+    Turns& turns = found->second;
+    if (label = label.substr(0, maxNameBytes); label != turns.last) {
+        turns.before = std::exchange(turns.last, std::string(label));
+        ++turns.changes;
+    }
+    if (turns.judge.add(turns.last, time, reading)) {
+        refuseLabels(field);
+    }
+    if (turns.changes > mostChanges) {
+        m_turns.erase(found);
+    }
+}
+
+void PoolingGuard::checkFields(std::span<const Picked> picked, std::optional<Time> time, double reading)
 {
     for (std::size_t i = 0; i < m_watched.size(); ++i) {
         const WatchedField& field = m_watched[i];
@@ -32,7 +67,9 @@ void PoolingGuard::checkFields(std::span<const Picked> picked, std::optional<Tim
             continue;
         }
         const std::string_view text = picked[i].texts.front();
-        if (const std::string* const earlier = m_watch->findConflict(field, text, time)) {
+        if (field.kind == WatchedField::Kind::Label) {
+            checkTurns(i, text, time.value_or(Time()), reading);
+        } else if (const std::string* const earlier = m_watch->findConflict(field, text, time)) {
             const std::string advice =
                 field.namesStation()
                     ? adviceOnStations()
@@ -68,6 +105,11 @@ std::string PoolingGuard::adviceOnStations() const
 
 void PoolingGuard::finish() const
 {
+    for (const auto& [field, turns] : m_turns) {
+        if (turns.judge.showStations()) {
+            refuseLabels(field);
+        }
+    }
     for (const WatchedField& field : m_watched) {
         if (m_watch->isInDoubt(field)) {
             refuse(fmt::format("the records differ in {}; {}", inQuotes(field.name), adviceOnStations()));

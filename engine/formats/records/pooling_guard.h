@@ -2,6 +2,7 @@
 
 #include "engine/core/input_error.h"
 #include "engine/formats/records/mix_watch.h"
+#include "engine/formats/table/label_turns.h"
 #include "engine/formats/text/line_parser.h"
 
 namespace tidemark {
@@ -13,10 +14,10 @@ public:
     PoolingGuard(const ParserSetup& setup, const RecordSample& sample, std::vector<WatchedField> watched);
 
     /// `picked` has one entry for each watched field.
-    void check(std::span<const Picked> picked, std::string_view station, std::optional<Time> time)
+    void check(std::span<const Picked> picked, std::string_view station, std::optional<Time> time, double reading)
     {
         if (!m_watched.empty()) {
-            checkFields(picked, time);
+            checkFields(picked, time, reading);
         }
         if (m_inSeries) {
             checkSeries(station, time.value_or(Time()));
@@ -37,10 +38,20 @@ private:
         Time first;
         Time last;
     };
+    struct Turns {
+        explicit Turns(std::string_view name) : judge(name) {}
+
+        LabelTurns judge;
+        std::string last;
+        std::string before;
+        std::size_t changes = 0;
+    };
     using Spans = std::map<std::string, Span, std::less<>>;
 
     static void cover(Spans& spans, std::string_view station, Span span);
-    void checkFields(std::span<const Picked> picked, std::optional<Time> time);
+    void checkFields(std::span<const Picked> picked, std::optional<Time> time, double reading);
+    void checkTurns(std::size_t field, std::string_view label, Time time, double reading);
+    void refuseLabels(std::size_t field) const;
     void checkSeries(std::string_view station, Time time);
     std::string adviceOnStations() const;
 
@@ -48,6 +59,8 @@ private:
     ColumnNames m_fields;
     ColumnNames m_outerFields;
     std::vector<WatchedField> m_watched;
+    /// By place in `m_watched`, the labels that are still judged. That is done only in a file or a pipe.
+    std::map<std::size_t, Turns> m_turns;
     std::shared_ptr<MixWatch> m_watch;
     bool m_inSeries = false;
     /// By station, the times of the document's earlier lists, and of the one that is being read.

@@ -129,7 +129,7 @@ void RecordRows::read(const Record& record)
     const std::string_view station = named.value_or(m_inputName);
     const bool one = m_layout.values.size() == 1 && std::ranges::none_of(values, &Picked::many);
     const std::optional<Time> time = readTime(record, station);
-    m_guard.check(record.picked.subspan(m_watchedAt), station, time);
+    m_guard.check(record.picked.subspan(m_watchedAt), station, time, m_readings.empty() ? NAN : m_readings.value(0));
     const std::optional<Location> place = readLocation(record.picked);
     if (place && time && !named && !m_roles.oneStation) {
         m_guard.checkPlace(*place, *time, m_roles.location);

@@ -3,6 +3,8 @@
 #include "engine/core/text.h"
 #include "engine/formats/label_names.h"
 #include "engine/formats/records/record_times.h"
+#include "engine/formats/table/label_turns.h"
+#include "engine/formats/time/date_text.h"
 #include "engine/formats/units/unit.h"
 
 #include <algorithm>
@@ -168,6 +170,18 @@ ColumnNames possibleLabels(const ColumnChoice& choice, const RecordSample& sampl
     });
 }
 
+bool mayNameStations(const RecordSample& sample, const std::string& field)
+{
+    const auto isNoName = [](const std::string& text) {
+        return parseNumber(text.substr(0, text.find(' '))) || looksLikeDate(text) || looksLikeClock(text) ||
+               isOneOfNames(text, {"true", "false", "yes", "no", "buy", "sell", "bid", "ask"});
+    };
+    const std::vector<std::string> texts = sample.columnAt(field).texts;
+    return !texts.empty() && std::ranges::none_of(texts, isNoName) && !namesStates(field) &&
+           !hasWord(field, {"comment", "note", "remark", "message", "msg", "description", "result", "qualifier",
+                            "qualifiers", "flags"});
+}
+
 /// Those of the variable's marks that bear on the readings, and that the user has not dealt with.
 ColumnNames openVariableMarks(const RecordSample& sample, const RecordRoles& roles)
 {
@@ -205,8 +219,14 @@ std::vector<WatchedField> findWatchedFields(const ColumnChoice& choice, const Re
     });
     ColumnNames key = roles.station;
     key.insert(key.end(), roles.time.begin(), roles.time.end());
-    for (const std::string& field : findLabelsSideBySide(sample, labels, key)) {
-        watched.push_back({field, Kind::Variable});
+    const ColumnNames sideBySide = findLabelsSideBySide(sample, labels, key);
+    constexpr std::size_t mostWatched = 16;
+    for (const std::string& field : labels) {
+        if (hasField(sideBySide, field)) {
+            watched.push_back({field, Kind::Variable});
+        } else if (roles.station.empty() && watched.size() < mostWatched && mayNameStations(sample, field)) {
+            watched.push_back({field, Kind::Label});
+        }
     }
     std::erase_if(watched, [&](const WatchedField& field) { return hasField(roles.values, field.name); });
     return watched;

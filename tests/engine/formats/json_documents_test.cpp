@@ -176,6 +176,20 @@ private slots:
             "[{'time':1,'side':'b','price':1},{'time':1,'side':'s','price':2},"
             "{'time':2,'side':'b','price':3},{'time':2,'side':'s','price':4}]",
             "value=price", "f@1 1|f@1 2|f@2 3|f@2 4");
+        const auto labelled = [](const char* one, const char* other, bool grouped) {
+            std::string lines;
+            for (int i = 0; i < 120; ++i) {
+                const bool second = grouped ? i >= 60 : i % 2 == 1;
+                lines += "{'time':" + std::to_string(grouped ? i % 60 : i) + ",'raum':'" + (second ? other : one) +
+                         "','value':" + (second ? "30" : "20") + "}\n";
+            }
+            return lines;
+        };
+        add("stations in turn", labelled("Keller", "Flur", false), "", "error: --station 'raum'");
+        add("stations one after another", labelled("Keller", "Flur", true), "", "error: --station 'raum'");
+        add("labels that follow each other",
+            "[{'time':1,'raum':'a','value':1},{'time':2,'raum':'a','value':2},{'time':3,'raum':'b','value':3}]", "",
+            "f@1 1|f@2 2|f@3 3");
         add("labels in turn", "{'time':1,'mode':'on','value':1}\n{'time':2,'mode':'off','value':2}\n", "",
             "f@1 1|f@2 2");
         add("Telegraf",
