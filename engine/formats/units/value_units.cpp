@@ -105,6 +105,13 @@ bool namesOwner(std::string_view owner, std::string_view name)
                               sameWords(name, std::string(owner.substr(0, owner.find('/'))) + "value"));
 }
 
+/// As the "Temp" of "TempUnit" does "DS18B20.Temperature".
+bool abbreviates(std::string_view owner, std::string_view name)
+{
+    constexpr std::size_t shortest = 4;
+    return owner.size() >= shortest && sameName(lastOfPath(name).substr(0, owner.size()), owner);
+}
+
 } // namespace
 
 UnitColumns::UnitColumns(const ColumnNames& columns, const FirstCells& firstCells)
@@ -156,7 +163,8 @@ std::vector<std::optional<UnitColumns::Source>> UnitColumns::sourcesOf(const Col
             const bool next =
                 before != m_numbersBefore[i].end() ? *before == roles.values[value] : roles.values[value] == column + 1;
             const bool own = named || (forAny && (wide || general || (next && !anyGeneral)));
-            const int rank = named ? 4 : (forAny ? 1 + (own ? 1 : 0) + (next ? 1 : 0) : 0);
+            const int unnamed = forAny ? 1 + (own ? 1 : 0) + (next ? 1 : 0) : (abbreviates(owner, name) ? 1 : 0);
+            const int rank = named ? 4 : unnamed;
             if (rank > ranks[value]) {
                 ranks[value] = rank;
                 sources[value] = Source{column, own};

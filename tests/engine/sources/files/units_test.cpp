@@ -244,6 +244,10 @@ private slots:
         add("the unit of something else", two(R"("battery":{"unit":"%0"})").constData(), "", "f 1 2|f 2 50");
         add("measurements named after units", "°C,id=a value=2 1\n°F,id=b value=50 2\n", "station=measurement,id",
             "°C/a 1 2|°F/b 2 10", "converted");
+        add("Tasmota",
+            "{\"time\":1,\"DS\":{\"Temperature\":2},\"TempUnit\":\"C\"}\n"
+            "{\"time\":2,\"DS\":{\"Temperature\":50},\"TempUnit\":\"F\"}\n",
+            "value=DS.Temperature", "f 1 2|f 2 10", "converted");
         add("a status after labels", "t:2 C,h:4,OK\nt:50 F,h:5,low\n", "value=t", "f 0 2|f 1 10", "converted");
         add("measurements named by letters", "C,id=a value=2 1\nF,id=b value=50 2\n", "station=measurement,id",
             "C/a 1 2|F/b 2 50");
