@@ -129,6 +129,13 @@ JsonList listIn(std::span<const JsonDocument> documents, const ColumnChoice& cho
     }
 }
 
+/// As mosquitto_sub -v and devices' consoles write it: words and a space, then an object.
+bool hasTextBeforeJson(std::string_view line)
+{
+    const std::size_t space = line.find(" {\"");
+    return space != std::string_view::npos && space < line.find_first_of(",;|\t\"{") && trimmed(line).ends_with('}');
+}
+
 /// A message is whole, so its records can be found at once.
 std::unique_ptr<LineParser> openForMessage(const ParserSetup& setup)
 {
@@ -173,6 +180,11 @@ std::unique_ptr<LineParser> openJsonParser(const ParserSetup& setup)
         if (line.object.starts_with('{')) {
             objects.push_back(line.object);
         }
+    }
+    if (setup.medium == Medium::File && objects.empty() && !choosesByNumber(setup.choice) &&
+        2 * std::ranges::count_if(setup.head, hasTextBeforeJson) > std::ssize(setup.head)) {
+        throw NotData(R"(its lines have text before their JSON; if that names the station, as a topic does, pipe them )"
+                      R"(through sed -E 's/^([^{]*) [{]/{"station":"\1",/', and otherwise through sed 's/^[^{]*//')");
     }
     if (std::unique_ptr<LineParser> parser = stamped || objects.empty() ? nullptr : openForLists(setup, objects)) {
         return parser;

@@ -188,6 +188,7 @@ private slots:
             "value=b&where=e=quote", "f 0 2");
         add("a slip among several", "{\"a\":1,\"b\":2}\n", "value=a,c", "f 0 1", "no line has \"c\"");
         add("ts", "{\"ts\":7,\"a\":1}\n", "", "f 7 1", "no station field");
+        add("a topic in front", "tele/a {\"t\":1}\ntele/b {\"t\":2}\n", "value=t", "", "text before their JSON");
         add("arrays", "[1,2]\n[3,4]\n", "", "", "JSON arrays");
         add("missing", "{\"values\":[1,-9,\"mq\"]}\n", "missing=-9,mq", "f 0 1");
     }
