@@ -75,7 +75,7 @@ bool namesMonths(std::string_view name)
 bool namesPartOfAMonth(std::string_view name)
 {
     return namesHours(name) ||
-           hasWord(stemOf(name), {"day", "d", "da", "dom", "dayofmonth", "tag", "week", "weekday", "dekad"});
+           hasWord(stemOf(name), {"day", "d", "da", "dom", "dayof", "dayofmonth", "tag", "week", "weekday", "dekad"});
 }
 
 bool namesStart(std::string_view name)
