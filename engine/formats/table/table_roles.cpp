@@ -49,7 +49,10 @@ std::vector<std::size_t> findDescriptions(const TableShape& shape, std::span<con
         const std::string& name = shape.columns[column];
         const auto isDate = [](std::string_view cell) { return cell.size() >= 8 && looksLikeDate(cell); };
         const bool otherDates = std::ranges::count(time, column) == 0 && shape.holds(column, isDate);
-        if (name.ends_with("_cd") || numbersRows(shape, column) || holdsVariables(shape, column) || otherDates) {
+        const bool remarks = hasOnlyWords(name, {"remark", "remarks", "comment", "comments", "note", "notes"}, {}) &&
+                             !shape.holds(column, looksLikeValue);
+        if (name.ends_with("_cd") || numbersRows(shape, column) || holdsVariables(shape, column) || otherDates ||
+            remarks) {
             found.push_back(column);
         }
     }

@@ -77,6 +77,8 @@ private slots:
         add("angle brackets", "<TICKER>,<DATE>,<TIME>,<OPEN>,<CLOSE>\nX,20250314,153000,1,2\n", "value=close",
             "X 2025-03-14T15:30:00 2");
         add("an end is no value", "n,start,end\n1,2026-01-01,2026-01-02\n", "", "f 2026-01-01T00:00:00 1");
+        add("nor is a remark", "time,n,Remarks\n1,5,\n2,6,cleaned\n", "", "f 1 5|f 2 6");
+        add("notes that are numbers", "time,n,note\n1,5,2\n", "", "", "--value");
         add("sunrise", "date,sunrise,n\n2026-01-05,08:10,1\n", "value=n", "f 2026-01-05T00:00:00 1");
         add("Unix time by its size", "ts,n\n1767225600,1\n", "", "f 2026-01-01T00:00:00 1");
         add("a temperature called ts", "ts,n\n21,1\n", "value=n", "f 0 1");
