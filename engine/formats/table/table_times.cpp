@@ -186,9 +186,26 @@ private:
         };
         const Positions months = columnsThat(
             [&](std::size_t column) { return namesMonths(name(column)) && m_shape.holds(column, isMonth); });
-        const bool found =
-            years.size() == 1 && months.size() == 1 && std::ranges::none_of(m_shape.columns, namesPartOfAMonth);
-        return found ? Positions{years.front(), months.front()} : Positions();
+        if (years.size() != 1 || months.size() != 1 || std::ranges::any_of(m_shape.columns, namesPartOfAMonth)) {
+            return {};
+        }
+        // If a station has a month twice, a column of another name may give the day.
+        Positions key = findStation();
+        key.insert(key.end(), {years.front(), months.front()});
+        return rowsDifferIn(key) ? Positions{years.front(), months.front()} : Positions();
+    }
+
+    bool rowsDifferIn(const Positions& columns) const
+    {
+        std::vector<std::vector<std::string_view>> rows(m_shape.cellsOf(columns.front()).size());
+        for (const std::size_t column : columns) {
+            const std::vector<std::string_view> cells = m_shape.cellsOf(column);
+            for (std::size_t row = 0; row < rows.size(); ++row) {
+                rows[row].push_back(cells[row]);
+            }
+        }
+        std::ranges::sort(rows);
+        return std::ranges::adjacent_find(rows) == rows.end();
     }
 
     bool holdsDates(std::size_t column) const
@@ -220,10 +237,15 @@ private:
 
     bool varies(std::size_t column) const { return m_shape.labelsOf(column).size() > 1; }
 
+    Positions findStation() const
+    {
+        return m_choice.station.empty() ? findStationColumns(m_shape.columns)
+                                        : findStations(m_shape.columns, m_choice.station);
+    }
+
     bool aStationRepeats() const
     {
-        const Positions station = m_choice.station.empty() ? findStationColumns(m_shape.columns)
-                                                           : findStations(m_shape.columns, m_choice.station);
+        const Positions station = findStation();
         return station.empty() || (station.size() == 1 && 2 * m_shape.labelsOf(station.front()).size() <=
                                                               m_shape.cellsOf(station.front()).size());
     }

@@ -72,6 +72,9 @@ private slots:
         add("years and months, wide", "month,year,a,b\n3,2025,1,2\n", "wide&time=year,month",
             "a 2025-03-01T00:00:00 1|b 2025-03-01T00:00:00 2");
         add("months with days", "Year,Month,DayofMonth,n\n2025,3,4,1\n2025,3,5,2\n", "value=n", "f 0 1|f 1 2");
+        add("a month twice", "year,month,dia,n\n2025,3,4,1\n2025,3,5,2\n", "value=n", "f 0 1|f 1 2");
+        add("a month of each station", "site,year,month,n\na,2025,3,1\nb,2025,3,2\n", "",
+            "a 2025-03-01T00:00:00 1|b 2025-03-01T00:00:00 2");
         add("an age", "year,month,n\n2,3,1\n2,4,2\n", "value=n", "f 0 1|f 1 2");
         add("a lone line with a unit", "a,20 \u00b0C\n", "", "", "--no-header");
         add("angle brackets", "<TICKER>,<DATE>,<TIME>,<OPEN>,<CLOSE>\nX,20250314,153000,1,2\n", "value=close",
