@@ -54,7 +54,7 @@ public:
     }
 
     /// A quicker way to what read() gives, for the usual cell. Nothing if read() must look at the cell.
-    std::optional<float> readShort(std::string_view cell) const
+    [[gnu::always_inline]] std::optional<float> readShort(std::string_view cell) const
     {
         const bool commas = m_watchesPoints && hasSureCommas();
         const std::optional<ShortNumber> number =

@@ -11,7 +11,7 @@ namespace tidemark {
 /// several times as fast as reading a double and testing whether it fits a float.
 struct ShortNumber {
     /// Nothing for any other text, which may still be a number.
-    static std::optional<ShortNumber> read(std::string_view text, char mark = '.')
+    [[gnu::always_inline]] static std::optional<ShortNumber> read(std::string_view text, char mark = '.')
     {
         static constexpr std::array<float, 9> powersOfTen = {1, 1e1F, 1e2F, 1e3F, 1e4F, 1e5F, 1e6F, 1e7F, 1e8F};
         const bool negative = text.starts_with('-');

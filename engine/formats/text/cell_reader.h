@@ -23,7 +23,7 @@ public:
 
     /// NaN if the reading is missing. Throws BadRow, and what NumberReader::read() does.
     double reading(std::string_view cell);
-    void addReading(std::string_view cell, ReadingBuffer& readings)
+    [[gnu::always_inline]] void addReading(std::string_view cell, ReadingBuffer& readings)
     {
         const std::optional<float> usual = m_numbers.readShort(cell);
         usual ? readings.add(*usual) : readings.add(reading(cell));

@@ -5,8 +5,26 @@
 #include <csv.h>
 
 #include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <cstring>
 
 namespace tidemark {
+namespace {
+
+/// Returns a word with the top bit set in each byte that matches. Cells are too short to be worth a call of memchr.
+std::uint64_t findInEightBytes(const char* bytes, char wanted)
+{
+    static_assert(std::endian::native == std::endian::little);
+    constexpr std::uint64_t eachByte = 0x0101'0101'0101'0101;
+    constexpr std::uint64_t lowBits = 0x7f * eachByte;
+    std::uint64_t word = 0;
+    std::memcpy(&word, bytes, sizeof word);
+    const std::uint64_t difference = word ^ (static_cast<unsigned char>(wanted) * eachByte);
+    return ~(((difference & lowBits) + lowBits) | difference | lowBits);
+}
+
+} // namespace
 
 CsvCells::CsvCells(char separator) : m_parser(std::make_unique<csv_parser>()), m_separator(separator)
 {
@@ -20,14 +38,28 @@ CsvCells::~CsvCells()
 }
 
 /// This and the next are much faster than libcsv, which gets the other rows.
-inline void CsvCells::splitPlain(std::string_view line)
+[[gnu::flatten]] void CsvCells::splitPlain(std::string_view line)
 {
+    const char* start = line.begin();
+    const auto endCell = [&](const char* end) {
+        const std::string_view cell = trimmed({start, end});
+        m_cells.emplace_back(cell.begin(), cell.size());
+        start = end;
+    };
     const char* at = line.begin();
-    for (const char* end = nullptr; (end = std::char_traits<char>::find(at, line.end() - at, m_separator)) != nullptr;
-         at = end + 1) {
-        m_cells.push_back(trimmed({at, end}));
+    for (; line.end() - at >= 8; at += 8) {
+        for (std::uint64_t found = findInEightBytes(at, m_separator); found != 0; found &= found - 1) {
+            endCell(at + std::countr_zero(found) / 8);
+            ++start;
+        }
     }
-    m_cells.push_back(trimmed({at, line.end()}));
+    for (; at != line.end(); ++at) {
+        if (*at == m_separator) {
+            endCell(at);
+            ++start;
+        }
+    }
+    endCell(line.end());
 }
 
 /// Returns false unless each quote in the line is the first or last character of a cell that has two.

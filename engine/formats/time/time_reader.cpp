@@ -122,12 +122,8 @@ bool TimeReader::hasMetARepeatedHour() const
     return m_zone && m_zone->hasMetARepeatedHour();
 }
 
-Time TimeReader::read(std::string_view text, std::string_view station)
-{
-    return readIn(text, {}, station);
-}
-
-Time TimeReader::readIn(std::string_view text, std::string_view zone, std::string_view station)
+[[gnu::always_inline]] inline Time TimeReader::readIn(std::string_view text, std::string_view zone,
+                                                      std::string_view station)
 {
     if (const std::optional<WrittenTime> sameDay = m_lastDay.read(text)) {
         return sameDay->hasZone ? sameDay->time : placeLocal(sameDay->time, zone, station);
@@ -136,18 +132,24 @@ Time TimeReader::readIn(std::string_view text, std::string_view zone, std::strin
     return unixTime ? *unixTime : readInFull(text, zone, station);
 }
 
+Time TimeReader::read(std::string_view text, std::string_view station)
+{
+    return readIn(text, {}, station);
+}
+
 /// A quicker way to what readUnixTime() gives, for a number with as many whole digits as the last.
-inline std::optional<Time> TimeReader::readLikeLastUnixTime(std::string_view text)
+std::optional<Time> TimeReader::readLikeLastUnixTime(std::string_view text)
 {
     if (m_unixDigits == 0 || text.size() < m_unixDigits || text.front() == '0') {
         return std::nullopt;
     }
     std::uint64_t whole = 0;
-    for (const char digit : text.substr(0, m_unixDigits)) {
-        if (!isDigit(digit)) {
+    for (const char character : text.substr(0, m_unixDigits)) {
+        const std::uint64_t digit = static_cast<unsigned char>(character) - std::uint64_t{'0'};
+        if (digit > 9) {
             return std::nullopt;
         }
-        whole = 10 * whole + static_cast<std::uint64_t>(digit - '0');
+        whole = 10 * whole + digit;
     }
     std::uint64_t nanoseconds = whole * m_unixUnit;
     if (text.size() > m_unixDigits) {
@@ -161,7 +163,7 @@ inline std::optional<Time> TimeReader::readLikeLastUnixTime(std::string_view tex
     return isOfOurDays(time) ? std::optional(m_lastUnixTime = time) : std::nullopt;
 }
 
-Time TimeReader::readInFull(std::string_view text, std::string_view zone, std::string_view station)
+[[gnu::noinline]] Time TimeReader::readInFull(std::string_view text, std::string_view zone, std::string_view station)
 {
     text = trimmed(text);
     if (text.empty()) {

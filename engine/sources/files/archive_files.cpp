@@ -1,6 +1,7 @@
 #include "engine/sources/files/archive_files.h"
 
 #include "engine/core/input_error.h"
+#include "engine/formats/packed/compression.h"
 #include "engine/formats/signatures.h"
 #include "engine/formats/xlsx/workbook.h"
 #include "engine/sources/files/spill_file.h"
@@ -249,11 +250,12 @@ private:
 
 bool forEachMember(const DataFile& file, const VisitDataFile& visit, MemberOrder order, const StopCheck& stop)
 {
-    const bool isZip = startsLikeZip(startOfFile(file.path));
+    const std::string start = startOfFile(file.path);
+    const bool isZip = startsLikeZip(start);
     bool isTar = false;
     try {
-        std::error_code missing;
-        isTar = !isZip && fs::is_regular_file(file.path, missing) && startsLikeTar(openUnpacked(file.path)->start());
+        const bool compressed = compressionOfSignature(start) != nullptr;
+        isTar = !isZip && (compressed ? startsLikeTar(openUnpacked(file.path)->start()) : startsLikeTar(start));
     } catch (const InputError&) {
         return visit(file); // Reading it gives the same error, with its name.
     }

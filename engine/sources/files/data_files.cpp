@@ -31,9 +31,14 @@ bool forEachFile(const fs::path& input, const VisitFile& visit)
     std::ranges::sort(entries);
     return std::ranges::all_of(entries, [&](const fs::directory_entry& entry) {
         std::error_code unreadable;
+        if (entry.path().filename().string().starts_with('.')) {
+            return true;
+        }
+        if (entry.is_regular_file(unreadable)) {
+            return visit(entry.path());
+        }
         // Links to folders are not followed, because they can form a loop.
-        const bool wanted = entry.is_regular_file(unreadable) || fs::is_directory(entry.symlink_status(unreadable));
-        return !wanted || entry.path().filename().string().starts_with('.') || forEachFile(entry.path(), visit);
+        return !fs::is_directory(entry.symlink_status(unreadable)) || forEachFile(entry.path(), visit);
     });
 }
 

@@ -45,7 +45,6 @@ void FileContents::open(const ColumnChoice& choice)
         m_bytes = unpacked(m_file.open(), m_file.limit);
     } else {
         m_bytes = openUnpacked(m_file.path);
-        m_pathOnDisk = compressionOfSignature(startOfFile(m_file.path)) == nullptr ? m_file.path.string() : "";
     }
     const std::string_view start = m_bytes->start();
     if (startsLikeTar(start) || compressionOfSignature(start) != nullptr) {
@@ -71,6 +70,9 @@ void FileContents::open(const ColumnChoice& choice)
 
 bool FileContents::copyToDisk()
 {
+    if (m_pathOnDisk.empty() && !m_file.open && compressionOfSignature(startOfFile(m_file.path)) == nullptr) {
+        m_pathOnDisk = m_file.path.string();
+    }
     if (!m_pathOnDisk.empty()) {
         return true;
     }

@@ -92,7 +92,7 @@ void FileRows::take(const Row& row, StationId known)
 }
 
 /// Returns the station's number, or notes its name if it gets none.
-StationId FileRows::list(const Row& row)
+[[gnu::noinline]] StationId FileRows::list(const Row& row)
 {
     m_station = row.station;
     const std::string_view station = row.named ? row.station : placeholderFor(row);
@@ -104,7 +104,7 @@ StationId FileRows::list(const Row& row)
     return id;
 }
 
-Readings FileRows::converted(const Row& row)
+[[gnu::noinline]] Readings FileRows::converted(const Row& row)
 {
     if (!m_converter) {
         m_converter.emplace(

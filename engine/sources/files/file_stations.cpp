@@ -30,12 +30,12 @@ std::string FileStations::placeholderOf(std::size_t file)
     return placeholderMark + std::to_string(file);
 }
 
-StationId FileStations::known(std::string_view name)
+[[gnu::flatten]] StationId FileStations::known(std::string_view name)
 {
     return name.starts_with(placeholderMark) ? noStation : find(name);
 }
 
-StationId FileStations::find(std::string_view name)
+[[gnu::flatten]] StationId FileStations::find(std::string_view name)
 {
     // In most files the stations take turns, or one station has many rows in a run. Trying the next and the same
     // number first saves most lookups.
