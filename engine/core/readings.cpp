@@ -75,6 +75,25 @@ void ReadingBuffer::add(double reading)
     }
 }
 
+void ReadingBuffer::addPart(std::span<const double> readings)
+{
+    constexpr std::size_t fewestWorthIt = 8;
+    if (!isWide() && readings.size() >= fewestWorthIt) {
+        std::array<float, testedAtOnce> room;
+        std::array<double, testedAtOnce> back;
+        const std::span<float> nearest = std::span(room).first(readings.size());
+        std::ranges::transform(readings, nearest.begin(), [](double reading) { return static_cast<float>(reading); });
+        tidemark::widen(nearest, back);
+        if (std::ranges::equal(readings, std::span(back).first(readings.size()))) {
+            m_narrow.insert(m_narrow.end(), nearest.begin(), nearest.end());
+            return;
+        }
+    }
+    for (const double reading : readings) {
+        add(reading);
+    }
+}
+
 void ReadingBuffer::append(Readings readings)
 {
     if (!isWide() && !readings.isWide()) {

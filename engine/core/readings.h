@@ -2,6 +2,7 @@
 
 #include "engine/core/precision.h"
 
+#include <array>
 #include <cstddef>
 #include <ranges>
 #include <span>
@@ -191,6 +192,19 @@ public:
     /// The buffer widens with the first reading that needs it.
     void add(double reading);
     void add(float reading) { isWide() ? m_wide.push_back(widened(reading)) : m_narrow.push_back(reading); }
+    /// Adds what `next` gives until it returns false, as add() does. It is quicker, since it tests several at once.
+    template <class Next>
+    void addEach(const Next& next)
+    {
+        std::array<double, testedAtOnce> part;
+        for (std::size_t count = part.size(); count == part.size();) {
+            count = 0;
+            while (count < part.size() && next(part[count])) {
+                ++count;
+            }
+            addPart(std::span(part).first(count));
+        }
+    }
     /// The buffer widens if these are wide.
     void append(Readings readings);
     /// Adds the finite ones, as add() does.
@@ -208,6 +222,10 @@ public:
     bool operator==(const ReadingBuffer& other) const { return view() == other.view(); }
 
 private:
+    static constexpr std::size_t testedAtOnce = 64;
+
+    void addPart(std::span<const double> readings);
+
     /// Only the one of the present width has elements.
     std::vector<float> m_narrow;
     std::vector<double> m_wide;

@@ -45,6 +45,19 @@ bool isCount(double value)
     return value >= 0 && value < 0x1p53 && static_cast<double>(static_cast<std::int64_t>(value)) == value;
 }
 
+/// It has no branch, so that it runs on vectors. Rounding the limits to the readings' type lets none through wrongly.
+template <class Number>
+bool areAllBetween(std::span<const Number> readings, double low, double high)
+{
+    const auto above = static_cast<Number>(low);
+    const auto below = static_cast<Number>(high);
+    unsigned inside = 0;
+    for (const Number reading : readings) {
+        inside += static_cast<unsigned>(reading > above) & static_cast<unsigned>(reading < below);
+    }
+    return inside == readings.size();
+}
+
 } // namespace
 
 bool isNegativeNines(double value)
@@ -73,6 +86,9 @@ bool CodeSurvey::add(Readings readings)
 template <class Number>
 bool CodeSurvey::addAll(std::span<const Number> readings)
 {
+    if (readings.size() > 1 && !m_allCounts && areAllBetween(readings, m_low.values[2], -m_high.values[2])) {
+        return false;
+    }
     bool anyNines = false;
     for (const Number reading : readings) {
         if (reading > m_low.values[2] && reading < -m_high.values[2]) [[likely]] {

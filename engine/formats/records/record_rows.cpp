@@ -238,8 +238,12 @@ void RecordRows::addReadings(std::span<const Picked> picked, std::size_t path)
     for (const std::string_view text : texts.first(withUnits)) {
         m_readings.add(read(m_roles.units.numberIn(value, withoutLineEnding(text), beside)));
     }
-    for (const std::string_view text : texts.subspan(withUnits)) {
-        m_readings.add(read(text));
+    if (alike) {
+        m_readings.addEach([&](double& reading) {
+            texts = texts.subspan(1);
+            reading = texts.empty() ? 0 : read(texts.front());
+            return !texts.empty();
+        });
     }
 }
 

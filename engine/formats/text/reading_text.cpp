@@ -42,8 +42,12 @@ bool isWordForAGap(std::string_view text)
 [[gnu::flatten]] void parseReadings(std::string_view list, ReadingBuffer& readings)
 {
     const char* const end = list.data() + list.size();
-    for (const char* cell = list.data();; ++cell) {
-        double value = 0;
+    const char* cell = list.data();
+    bool ended = false;
+    readings.addEach([&](double& value) {
+        if (ended) {
+            return false;
+        }
         const auto plain = fast_float::from_chars(cell, end, value);
         if (plain.ec == std::errc() && (plain.ptr == end || *plain.ptr == ',')) {
             cell = plain.ptr;
@@ -51,11 +55,10 @@ bool isWordForAGap(std::string_view text)
             const char* const start = std::exchange(cell, std::find(cell, end, ','));
             value = parseReading({start, cell});
         }
-        readings.add(value);
-        if (cell == end) {
-            return;
-        }
-    }
+        ended = cell == end;
+        cell += ended ? 0 : 1;
+        return true;
+    });
 }
 
 } // namespace tidemark

@@ -104,6 +104,26 @@ private slots:
         QVERIFY(!buffer.isWide() && buffer.view() == Readings(std::array{0.3}));
     }
 
+    void aLongListWidensForOneReadingAnywhere()
+    {
+        for (const std::size_t size : {0U, 7U, 64U, 65U, 150U}) {
+            for (std::size_t odd = 0; odd <= size; ++odd) {
+                std::vector<double> given(size, 0.1);
+                if (odd < size) {
+                    given[odd] = 16'777'217;
+                }
+                ReadingBuffer buffer;
+                std::size_t at = 0;
+                buffer.addEach([&](double& reading) {
+                    reading = at < size ? given[at] : 0;
+                    return at++ < size;
+                });
+                QCOMPARE(buffer.isWide(), odd < size);
+                QVERIFY(buffer.view().values() == given);
+            }
+        }
+    }
+
     void aBufferConformsToAPrecision()
     {
         ReadingBuffer buffer(std::array<double, 3>{16'777'217, 1e300, 0.1});
