@@ -84,9 +84,15 @@ std::optional<DateFields> readFields(Scanner& scan)
     DateFields fields;
     for (DateField& field : fields) {
         const bool first = &field == fields.data();
+        const std::string_view from = scan.rest();
         const bool separated = !first && scan.takeAll("-/., ");
+        const std::string_view gap = from.substr(0, from.size() - scan.rest().size());
         if (const std::size_t before = scan.rest().size(); scan.number(field.value, 1, 4)) {
             field.digits = before - scan.rest().size();
+            // In "Jan 31 12:15:59", the 12 is an hour and not a year.
+            if (field.digits <= 2 && scan.rest().starts_with(':') && gap.ends_with(' ')) {
+                return std::nullopt;
+            }
             if (!first && !separated && (&field - 1)->digits > 0) {
                 return std::nullopt;
             }
