@@ -37,11 +37,11 @@ void ProfileJoiner::join()
             byCycle[{profile.station(), profile.cycle}] = &profile;
         }
     };
-    for (auto profile = m_held.rbegin(); profile != m_held.rend(); ++profile) {
-        if (profile->primary) {
-            lead(*profile);
+    std::for_each(m_held.rbegin(), m_held.rend(), [&](Profile& profile) {
+        if (profile.primary) {
+            lead(profile);
         }
-    }
+    });
     for (Profile& profile : m_held) {
         Profile* const ofTime = byTime[{profile.station(), profile.time()}];
         Profile* const main = ofTime != nullptr ? ofTime : byCycle[{profile.station(), profile.cycle}];

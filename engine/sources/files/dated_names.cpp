@@ -255,10 +255,9 @@ std::optional<DateInName> findDate(UnnamedFile& file, DateWith with)
     // Two days are looked for only in the forms with eight digits, since each takes many tries.
     const std::size_t forms = with == DateWith::Nothing ? dateForms.size() : wholeDayForms;
     for (const DateForm& form : std::span(dateForms).first(with == DateWith::LastDay ? 3 : forms)) {
-        for (std::size_t i = 0; i < marks.size(); ++i) {
-            if (auto found = with == DateWith::LastDay
-                                 ? findTwoDays(file, name, form, marks[i])
-                                 : findOneDate(file, name, form, marks[i], with == DateWith::Clock)) {
+        for (const std::string_view mark : marks) {
+            if (auto found = with == DateWith::LastDay ? findTwoDays(file, name, form, mark)
+                                                       : findOneDate(file, name, form, mark, with == DateWith::Clock)) {
                 return found;
             }
         }

@@ -27,7 +27,8 @@ private slots:
                     TimeReader fresh(style);
                     TimeReader used(style);
                     outcome(used, first);
-                    QVERIFY2(outcome(used, second) == outcome(fresh, second), (first + " then " + second).c_str());
+                    QVERIFY2(outcome(used, second) == outcome(fresh, second),
+                             qPrintable(QString("%1 then %2").arg(first.c_str(), second.c_str())));
                 }
             }
         };
