@@ -245,7 +245,7 @@ std::optional<std::size_t> findUsual(const ColumnNames& columns, std::span<const
     return found == names.end() ? std::nullopt : std::optional(findColumn(columns, *found));
 }
 
-std::vector<std::size_t> findStations(const ColumnNames& columns, const std::vector<std::string>& wanted)
+std::vector<std::size_t> findColumnsOrNone(const ColumnNames& columns, const std::vector<std::string>& wanted)
 {
     return wanted == ColumnNames{"none"} && !hasName(columns, "none") ? std::vector<std::size_t>()
                                                                       : findColumns(columns, wanted);
@@ -267,7 +267,7 @@ ColumnRoles assignRoles(const ColumnNames& columns, const ColumnChoice& choice)
 ColumnRoles assignRoles(const ColumnNames& columns, const ColumnChoice& choice, ColumnRoles roles)
 {
     if (!choice.station.empty()) {
-        roles.station = findStations(columns, choice.station);
+        roles.station = findColumnsOrNone(columns, choice.station);
     } else if (roles.station.empty() && !choice.wide) {
         roles.station = findStationColumns(columns);
     }

@@ -90,7 +90,7 @@ std::size_t findColumn(const ColumnNames& columns, std::string_view wanted);
 std::vector<std::size_t> findColumns(const ColumnNames& columns, const std::vector<std::string>& wanted,
                                      const ColumnRoles& taken = {});
 /// Like findColumns(), but "none" stands for no column unless there is one of that name.
-std::vector<std::size_t> findStations(const ColumnNames& columns, const std::vector<std::string>& wanted);
+std::vector<std::size_t> findColumnsOrNone(const ColumnNames& columns, const std::vector<std::string>& wanted);
 /// These two look for the usual names.
 std::vector<std::size_t> findTimeColumns(const ColumnNames& columns);
 std::vector<std::size_t> findStationColumns(const ColumnNames& columns);

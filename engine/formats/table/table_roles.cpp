@@ -47,11 +47,13 @@ std::vector<std::size_t> findDescriptions(const TableShape& shape, std::span<con
     std::vector<std::size_t> found;
     for (std::size_t column = 0; column < shape.columns.size(); ++column) {
         const std::string& name = shape.columns[column];
-        const auto isDate = [](std::string_view cell) { return cell.size() >= 8 && looksLikeDate(cell); };
-        const bool otherDates = std::ranges::count(time, column) == 0 && shape.holds(column, isDate);
+        const auto isTime = [](std::string_view cell) {
+            return (cell.size() >= 8 && looksLikeDate(cell)) || looksLikeClock(cell);
+        };
+        const bool otherTimes = std::ranges::count(time, column) == 0 && shape.holds(column, isTime);
         const bool remarks = hasOnlyWords(name, {"remark", "remarks", "comment", "comments", "note", "notes"}, {}) &&
                              !shape.holds(column, looksLikeValue);
-        if (name.ends_with("_cd") || numbersRows(shape, column) || holdsVariables(shape, column) || otherDates ||
+        if (name.ends_with("_cd") || numbersRows(shape, column) || holdsVariables(shape, column) || otherTimes ||
             remarks) {
             found.push_back(column);
         }

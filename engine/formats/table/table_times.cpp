@@ -240,7 +240,7 @@ private:
     Positions findStation() const
     {
         return m_choice.station.empty() ? findStationColumns(m_shape.columns)
-                                        : findStations(m_shape.columns, m_choice.station);
+                                        : findColumnsOrNone(m_shape.columns, m_choice.station);
     }
 
     bool aStationRepeats() const
@@ -347,7 +347,7 @@ private:
 TableTimes findTableTimes(const TableShape& shape, const ColumnChoice& choice)
 {
     const TimeFinder finder(shape, choice);
-    TableTimes times{choice.time.empty() ? finder.findTime() : findColumns(shape.columns, choice.time)};
+    TableTimes times{choice.time.empty() ? finder.findTime() : findColumnsOrNone(shape.columns, choice.time)};
     times.monthly = times.columns.size() == 2 && namesYears(shape.columns[times.columns.front()]) &&
                     namesMonths(shape.columns[times.columns.back()]);
     if (times.monthly) {

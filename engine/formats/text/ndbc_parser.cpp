@@ -126,7 +126,8 @@ private:
         // TIDE was added in the course of 2000, and that year's earlier rows end before it.
         m_lastIsOptional = columns.back() == "TIDE";
 
-        m_station = m_choice.station.empty() ? findStationColumns(columns) : findStations(columns, m_choice.station);
+        m_station =
+            m_choice.station.empty() ? findStationColumns(columns) : findColumnsOrNone(columns, m_choice.station);
         const auto year = columns.begin() + static_cast<std::ptrdiff_t>(m_year);
         const auto afterTime = year + static_cast<std::ptrdiff_t>(m_timeWidth);
         m_layout = {"NDBC", {columns.begin(), year}, {}, {}, {}, namesOf(m_station, columns), {year, afterTime}};

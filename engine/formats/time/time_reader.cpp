@@ -81,6 +81,10 @@ Time TimeReader::readUnusual(std::string_view text, std::string_view zone, std::
     if (const std::string usual = written ? "" : withUsualClock(time); !written && usual != time) {
         written = readDate(usual);
     }
+    if (!written && looksLikeClock(time)) {
+        throw BadRow(inQuotes(text) + " is a time of day without a date; name the date's column too, as in --time "
+                                      "date,time, or read a table's rows in their order with --time none");
+    }
     if (!written) {
         throw BadRow(fmt::format("{} is not a time such as 2026-01-31T12:00:00Z or Unix seconds, in the years 1678 "
                                  "to 2261{}",

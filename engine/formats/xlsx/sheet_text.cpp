@@ -26,7 +26,9 @@ std::vector<std::size_t> keyColumnsUnder(std::span<const SheetRows::Cell> cells,
     };
     add([&] { return choice.time.empty() ? findTimeColumns(names) : findColumns(names, choice.time); });
     if (!choice.wide) {
-        add([&] { return choice.station.empty() ? findStationColumns(names) : findStations(names, choice.station); });
+        add([&] {
+            return choice.station.empty() ? findStationColumns(names) : findColumnsOrNone(names, choice.station);
+        });
     }
     for (const Condition& condition : choice.where) {
         add([&] { return std::vector{findColumn(names, condition.field)}; });

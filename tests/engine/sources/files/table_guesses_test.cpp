@@ -82,6 +82,9 @@ private slots:
         add("an end is no value", "n,start,end\n1,2026-01-01,2026-01-02\n", "", "f 2026-01-01T00:00:00 1");
         add("nor is a remark", "time,n,Remarks\n1,5,\n2,6,cleaned\n", "", "f 1 5|f 2 6");
         add("notes that are numbers", "time,n,note\n1,5,2\n", "", "", "--value");
+        const QString clocks = "time,n\n23:59:59,3\n00:00:01,4\n";
+        add("times of day alone", clocks, "", "", "--time none");
+        add("times of day alone, told", clocks, "time=none", "f 0 3|f 1 4");
         add("sunrise", "date,sunrise,n\n2026-01-05,08:10,1\n", "value=n", "f 2026-01-05T00:00:00 1");
         add("Unix time by its size", "ts,n\n1767225600,1\n", "", "f 2026-01-01T00:00:00 1");
         add("a temperature called ts", "ts,n\n21,1\n", "value=n", "f 0 1");
