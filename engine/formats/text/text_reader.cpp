@@ -17,7 +17,9 @@ void TextReader::feed(std::string_view bytes)
     const std::span<const LineSplitter::Line> lines = m_splitter.feed(bytes);
     read(lines);
     m_ends.add(lines);
-    detect(More::MayCome);
+    if (!lines.empty()) {
+        detect(More::MayCome);
+    }
     if (!m_parser) {
         adopt(m_detector.detectBeforeLongLine(m_sink, m_splitter.longStart()));
     }
