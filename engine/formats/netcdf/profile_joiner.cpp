@@ -37,7 +37,7 @@ void ProfileJoiner::join()
             byCycle[{profile.station(), profile.cycle}] = &profile;
         }
     };
-    std::for_each(m_held.rbegin(), m_held.rend(), [&](Profile& profile) {
+    std::ranges::for_each(m_held.rbegin(), m_held.rend(), [&](Profile& profile) {
         if (profile.primary) {
             lead(profile);
         }
