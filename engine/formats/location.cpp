@@ -1,6 +1,7 @@
 #include "engine/formats/location.h"
 
 #include "engine/core/text.h"
+#include "engine/formats/numbers/written_number.h"
 
 #include <algorithm>
 #include <cmath>
@@ -21,9 +22,7 @@ double degreesIn(std::string_view text)
     if (text.find(',') == std::string_view::npos) {
         return readNumber(text, degrees) ? degrees : NAN;
     }
-    std::string withPoint(text); // An angle is below 1,000, so the comma is a decimal mark.
-    std::ranges::replace(withPoint, ',', '.');
-    return readNumber(withPoint, degrees) ? degrees : NAN;
+    return parseWithEitherMark(text).value_or(NAN); // An angle is below 1,000, so the comma is a decimal mark.
 }
 
 } // namespace

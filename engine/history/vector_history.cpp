@@ -1,8 +1,9 @@
 #include "engine/history/vector_history.h"
-#include "engine/fleet/reading_summary.h"
+#include "engine/fleet/median_of.h"
 #include "engine/history/renumbering.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace tidemark {
 
@@ -49,7 +50,7 @@ VectorHistory::StationVectors& VectorHistory::refresh(StationId id, const Statio
         vectors.waterfall.add(station.trustedTime(), station.readings, clock.now());
     }
     const auto copy = [&] {
-        vectors.median = summaryOf(station.readings).median;
+        vectors.median = station.readings.empty() ? NAN : medianOf(station.readings);
         vectors.readings = std::make_shared<ReadingBuffer>(station.readings);
     };
     vectors.readingsOutdated = vectors.readingsOutdated && !vectors.copyingReadings.runIfDue(clock, copy);

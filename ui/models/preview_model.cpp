@@ -14,8 +14,7 @@ QString readingsText(const Preview::Sample& row)
 {
     QStringList texts;
     for (const double reading : row.readings) {
-        texts << (std::isfinite(reading) ? QString::fromStdString(fmt::format("{}", reading))
-                                         : PreviewModel::tr("missing"));
+        texts << (std::isfinite(reading) ? readingText(reading) : PreviewModel::tr("missing"));
     }
     return texts.join("  ") + (row.count > row.readings.size() ? " …" : "");
 }

@@ -1,5 +1,6 @@
 // Lines as sketches print them for Arduino's Serial Plotter: "temp:21.5,hum:48", or "Temp = 21.5 C  Humidity = 48 %".
 
+#include "engine/core/digits.h"
 #include "engine/core/text.h"
 #include "engine/formats/numbers/written_number.h"
 #include "engine/formats/records/pair_parser.h"
@@ -17,7 +18,7 @@ constexpr std::string_view pairSeparators = ",;|\t";
 
 bool startsWithDigit(std::string_view text)
 {
-    return !text.empty() && text.front() >= '0' && text.front() <= '9';
+    return hasDigitAt(text, 0);
 }
 
 bool isLabel(std::string_view text)

@@ -1,6 +1,7 @@
 // The part of TimeReader for times that are written as numbers.
 
 #include "engine/core/text.h"
+#include "engine/formats/numbers/written_number.h"
 #include "engine/formats/time/counted_time.h"
 #include "engine/formats/time/day_counts.h"
 #include "engine/formats/time/decimal_text.h"
@@ -71,13 +72,11 @@ std::optional<WrittenTime> TimeReader::readNumber(std::string_view text)
 {
     const DecimalText decimal = *readDecimal(text);
     if (m_counted) {
-        std::string number(text);
-        std::ranges::replace(number, ',', '.');
         const std::optional<std::int64_t> whole =
             decimal.fraction.empty() ? scaled(decimal.whole, {}, std::max(decimal.exponent, 0)) : std::nullopt;
         const long double count = whole && decimal.exponent >= 0
                                       ? static_cast<long double>(decimal.negative ? -*whole : *whole)
-                                      : parseNumber(number).value_or(HUGE_VAL);
+                                      : parseWithEitherMark(text).value_or(HUGE_VAL);
         const std::optional<Time> time = m_counted->at(count);
         return time ? std::optional(WrittenTime{*time, true}) : std::nullopt;
     }

@@ -1,5 +1,6 @@
 #include "engine/formats/xlsx/sheet_survey.h"
 
+#include "engine/core/digits.h"
 #include "engine/formats/xlsx/sheet_rows.h"
 
 #include <QRegularExpression>
@@ -20,7 +21,7 @@ public:
 private:
     bool endsOne(char c)
     {
-        const bool digit = c >= '0' && c <= '9';
+        const bool digit = isDigit(c);
         const bool found = m_afterComma && digit;
         m_afterComma = m_inNumber && c == ',';
         const bool fits = digit || c == '.' || c == '-' || c == '+' || c == ' ' || (c & 0x80) != 0;
