@@ -1,4 +1,4 @@
-#include "tests/engine/sources/files/reading.h"
+#include "tests/engine/sources/files/file_cases.h"
 #include "tests/support/live/peers.h"
 #include "tests/support/program.h"
 
@@ -17,22 +17,8 @@ QByteArray bytesOf(const std::vector<Number>& numbers)
 
 } // namespace
 
-class BinaryFilesTest : public QObject {
+class BinaryFilesTest : public QObject, FileCases<QByteArray> {
     Q_OBJECT
-
-    static void addColumns()
-    {
-        QTest::addColumn<QByteArray>("contents");
-        for (const char* name : {"settings", "updates", "message"}) {
-            QTest::addColumn<QString>(name);
-        }
-    }
-
-    static void add(const char* name, const QByteArray& contents, const char* settings, const char* updates,
-                    const char* message = "")
-    {
-        QTest::newRow(name) << contents << settings << updates << message;
-    }
 
 private slots:
     void rawFiles_data()

@@ -1,6 +1,6 @@
 #include "engine/formats/format_list.h"
 #include "engine/formats/netcdf/netcdf_reader.h"
-#include "tests/engine/sources/files/reading.h"
+#include "tests/engine/sources/files/file_cases.h"
 #include "tests/support/live/peers.h"
 #include "tests/support/program.h"
 
@@ -20,22 +20,8 @@ QString netcdf(const ScratchFolder& folder, const QString& description, const QS
 
 } // namespace
 
-class NetcdfTest : public QObject {
+class NetcdfTest : public QObject, FileCases<QByteArray> {
     Q_OBJECT
-
-    static void addColumns()
-    {
-        QTest::addColumn<QByteArray>("contents");
-        for (const char* name : {"settings", "updates", "message"}) {
-            QTest::addColumn<QString>(name);
-        }
-    }
-
-    static void add(const char* name, const QByteArray& contents, const char* settings, const char* updates,
-                    const char* message = "")
-    {
-        QTest::newRow(name) << contents << settings << updates << message;
-    }
 
 private slots:
     void netcdfFiles_data()

@@ -1,4 +1,4 @@
-#include "tests/engine/sources/files/reading.h"
+#include "tests/engine/sources/files/file_cases.h"
 #include "tests/support/scratch_folder.h"
 
 #include <QTest>
@@ -6,29 +6,8 @@
 using namespace tidemark;
 using namespace tidemark::test;
 
-class TableGuessesTest : public QObject {
+class TableGuessesTest : public QObject, TextFileCases {
     Q_OBJECT
-
-    static void addColumns()
-    {
-        for (const char* name : {"contents", "settings", "updates", "message"}) {
-            QTest::addColumn<QString>(name);
-        }
-    }
-
-    static void add(const char* name, const QString& contents, const char* settings, const char* updates,
-                    const char* message = "")
-    {
-        QTest::newRow(name) << contents << settings << updates << message;
-    }
-
-    static void check()
-    {
-        QFETCH(const QString, contents);
-        QFETCH(const QString, settings);
-        const ScratchFolder folder;
-        COMPARE_READING(Reading({folder.file("f.txt", contents.toUtf8()) + '?' + settings}));
-    }
 
     /// Rows of "time,label,value", a second apart.
     static QString rowsOf(const QString& label, int count)
