@@ -23,6 +23,9 @@ struct Results {
     ReadingBuffer values;
     std::size_t width = 0;
     TransferShares transfers = {};
+    /// The median of each update's own readings, at the width of `values`, if the index was asked for them. It is empty
+    /// if the index has found none, and NaN for each that it has not found.
+    ReadingBuffer stationMedians = {};
 
     Readings quantiles(std::size_t update) const { return values.view().subspan(update * width, width); }
 };
