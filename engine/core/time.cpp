@@ -41,25 +41,6 @@ std::optional<Time> toTime(const CivilTime& civil)
     return sys_days(date) + hours(civil.hour) + minutes(civil.minute) + seconds(civil.second);
 }
 
-Duration elapsed(Time from, Time to)
-{
-    Duration::rep difference = 0;
-    if (__builtin_sub_overflow(to.time_since_epoch().count(), from.time_since_epoch().count(), &difference)) {
-        return to > from ? Duration::max() : Duration::min();
-    }
-    return Duration(difference);
-}
-
-Time laterBy(Time time, Duration length)
-{
-    return time + std::min(length, elapsed(time, Time::max()));
-}
-
-double toSeconds(Duration duration)
-{
-    return std::chrono::duration<double>(duration).count();
-}
-
 void appendTime(std::string& out, Time time)
 {
     using namespace std::chrono;

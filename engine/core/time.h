@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <optional>
 #include <string>
@@ -46,11 +47,25 @@ struct CivilTime {
 std::optional<Time> toTime(const CivilTime& civil);
 
 /// `to - from`, or the nearest duration that exists: two times can be further apart than a duration can hold.
-Duration elapsed(Time from, Time to);
-/// `time + length` for a length that is not negative, or the last time that exists.
-Time laterBy(Time time, Duration length);
+inline Duration elapsed(Time from, Time to)
+{
+    Duration::rep difference = 0;
+    if (__builtin_sub_overflow(to.time_since_epoch().count(), from.time_since_epoch().count(), &difference)) {
+        return to > from ? Duration::max() : Duration::min();
+    }
+    return Duration(difference);
+}
 
-double toSeconds(Duration duration);
+/// `time + length` for a length that is not negative, or the last time that exists.
+inline Time laterBy(Time time, Duration length)
+{
+    return time + std::min(length, elapsed(time, Time::max()));
+}
+
+inline double toSeconds(Duration duration)
+{
+    return std::chrono::duration<double>(duration).count();
+}
 
 /// Appends "2026-01-01T00:00:00Z", with 3, 6 or 9 decimals if it needs them.
 void appendTime(std::string& out, Time time);
