@@ -7,9 +7,9 @@
 #include "engine/bench/input_workload.h"
 #include "engine/core/terminal_text.h"
 #include "engine/outputs/files/output_guard.h"
+#include "ui/models/bench/bench_json.h"
+#include "ui/models/bench/bench_text.h"
 #include "ui/reports/bench_files.h"
-#include "ui/reports/bench_json.h"
-#include "ui/reports/bench_text.h"
 
 #include <fmt/format.h>
 
@@ -23,10 +23,11 @@ BenchPlan planFor(const BenchOptions& options, const Backend& backend)
     BenchPlan plan = BenchPlan::standard(backend, options.quick);
     plan.quantiles = options.quantiles.value_or(plan.quantiles);
     plan.predictor = options.engine.prediction.predictor;
+    plan.methods = options.methods;
     if (!options.source.inputs.empty() || !options.workloads.empty()) {
         plan.workloads = options.workloads;
         plan.sweptStations = plan.sweptReadings = plan.sweptBatch = 0;
-    } else if (!plan.predictor.empty()) {
+    } else if (!plan.predictor.empty() || !plan.methods.empty()) {
         plan.workloads = {namedWorkloads().front()};
         plan.sweptStations = plan.sweptReadings = plan.sweptBatch = 0;
     }

@@ -1,6 +1,7 @@
 #include "app/options.h"
 
 #include "app/workspace_options.h"
+#include "engine/bench/benchmark.h"
 #include "engine/core/text.h"
 #include "engine/settings/settings_table.h"
 #include "engine/settings/value_text.h"
@@ -8,6 +9,7 @@
 
 // CLI11 is slow to compile, so only this file includes it.
 #include <CLI/CLI.hpp>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
@@ -295,12 +297,25 @@ std::string workloadNames()
 
 WorkloadShape parseWorkload(const std::string& text)
 {
+    if (sameName(text, "standard")) {
+        return namedWorkloads().front();
+    }
     const auto shape =
         std::ranges::find_if(namedWorkloads(), [&](const WorkloadShape& s) { return sameName(s.name, text); });
     if (shape == namedWorkloads().end()) {
         throw std::invalid_argument(inQuotes(text) + " is not one of " + workloadNames());
     }
     return *shape;
+}
+
+std::string parseMethod(const std::string& text)
+{
+    const std::vector<std::string> names = methodNames();
+    const auto name = std::ranges::find_if(names, [&](const std::string& known) { return sameName(known, text); });
+    if (name == names.end()) {
+        throw std::invalid_argument(fmt::format("{} is not one of {}", inQuotes(text), fmt::join(names, ", ")));
+    }
+    return *name;
 }
 
 Command parseBench(const Arguments& arguments)
@@ -317,6 +332,13 @@ Command parseBench(const Arguments& arguments)
                   std::ranges::transform(splitList(text), std::back_inserter(options.workloads), parseWorkload);
                   if (options.workloads.empty()) {
                       throw std::invalid_argument("it names no workload");
+                  }
+              });
+    addOption(app, "--method", "NAME[,NAME...]", "Only these methods, such as pipeline,cuda-batch,recipe",
+              [&](const std::string& text) {
+                  std::ranges::transform(splitList(text), std::back_inserter(options.methods), parseMethod);
+                  if (options.methods.empty()) {
+                      throw std::invalid_argument("it names no method");
                   }
               });
     addSetting(app, settingNamed("quantiles"), options, formatQuantiles(Quantiles::standard()));

@@ -58,6 +58,8 @@ struct BenchOptions : InputOptions {
     bool json = false;
     /// Empty for the standard workloads.
     std::vector<WorkloadShape> workloads;
+    /// Empty for the usual methods.
+    std::vector<std::string> methods;
     std::vector<std::string> outFiles;
 };
 

@@ -1,5 +1,5 @@
 add_library(tidemark_process_memory STATIC process_memory.cpp)
-target_link_libraries(tidemark_process_memory PUBLIC tidemark_bench tidemark_pipeline)
+target_link_libraries(tidemark_process_memory PUBLIC tidemark_bench)
 
 # tidemark_benchmark(NAME FILE...) builds NAME.cpp and the other files into build/bin/NAME.
 function(tidemark_benchmark name)

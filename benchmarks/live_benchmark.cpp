@@ -4,8 +4,8 @@
 #include "benchmarks/live_benchmark.h"
 
 #include "benchmarks/process_memory.h"
-#include "engine/bench/counting_oracle.h"
 #include "engine/bench/floors.h"
+#include "engine/bench/whole_job/result_log.h"
 #include "engine/net/url.h"
 #include "engine/pipeline/engine.h"
 
@@ -18,82 +18,12 @@
 #include <unistd.h>
 
 #include <iostream>
-#include <semaphore>
 #include <thread>
 
 namespace tidemark {
 namespace {
 
 using namespace std::chrono_literals;
-
-/// Keeps every result and the order of the updates, which varies when there are several connections.
-class ResultLog final : public BatchObserver {
-public:
-    explicit ResultLog(std::size_t updates) : stations(updates), values(updates * Quantiles::standard().size()) {}
-
-    void applied(const AppliedBatch& applied) override
-    {
-        const std::size_t count = std::min(applied.steps.size(), stations.size() - m_seen);
-        std::ranges::transform(applied.batch.updates.first(count), stations.data() + m_seen, &UpdateHeader::station);
-        const std::size_t width = applied.results.width;
-        applied.results.values.view()
-            .subspan(0, count * width)
-            .copyTo(std::span(values).subspan(m_seen * width, count * width));
-        m_seen += count;
-        if (m_seen == stations.size()) {
-            end = applied.answered;
-            complete.release();
-        }
-    }
-
-    std::vector<StationId> stations;
-    std::vector<float> values;
-    Instant end;
-    std::counting_semaphore<> complete{0};
-
-private:
-    std::size_t m_seen = 0;
-};
-
-/// A station's updates arrive in order, so its nth result belongs to its nth update. The oracle is too slow for all
-/// results, so it checks a few stretches, including the last. Returns how many were checked and how many were wrong.
-std::pair<std::size_t, std::size_t> check(const ResultLog& log, const std::vector<std::string>& names,
-                                          const Workload& workload)
-{
-    std::vector<std::vector<UpdateHeader>> updatesOf(workload.stations);
-    for (const UpdateHeader& update : workload.cycle) {
-        updatesOf[update.station].push_back(update);
-    }
-    std::vector<UpdateHeader> order;
-    order.reserve(log.stations.size());
-    std::vector<std::size_t> seen(workload.stations);
-    for (const StationId id : log.stations) {
-        const std::size_t station = std::stoul(names[id]);
-        order.push_back(
-            updatesOf[station][(seen[station]++ + updatesOf[station].size() - 1) % updatesOf[station].size()]);
-    }
-
-    constexpr std::size_t stretches = 4;
-    constexpr std::size_t length = 4096;
-    std::size_t wrong = 0;
-    for (std::size_t stretch = 1; stretch <= stretches; ++stretch) {
-        const std::size_t first = order.size() * stretch / stretches - length;
-        Workload part{{}, workload.stations, {&order[first], &order[first] + length}, {}, {}, workload.readings};
-        std::vector<bool> held(workload.stations);
-        for (std::size_t i = first; i-- > 0 && part.start.size() < held.size();) {
-            if (!held[order[i].station]) {
-                held[order[i].station] = true;
-                part.start.push_back(order[i]);
-            }
-        }
-        const Results expected = expectedResults(part, Quantiles::standard());
-        for (std::size_t i = 0; i < length; ++i) {
-            const auto got = std::span(log.values).subspan((first + i) * expected.width, expected.width);
-            wrong += Readings(got) == expected.quantiles(i) ? 0 : 1;
-        }
-    }
-    return {stretches * length, wrong};
-}
 
 void startSender(QProcess& sender, const QString& url, std::size_t cycles, std::size_t connections)
 {
@@ -124,7 +54,7 @@ bool timeLink(const Workload& workload, const std::string& input, std::size_t co
     std::size_t checked = 0;
     std::size_t faults = 0;
     for (int round = 0; round < 3; ++round) {
-        ResultLog log(updates);
+        ResultLog log(workload, Quantiles::standard());
         Engine engine({}, {&log});
         engine.addSource({{input}, {}, {}});
         for (int tries = 0; tries < 500 && engine.sources().front().state != SourceStatus::State::Running; ++tries) {
@@ -135,15 +65,15 @@ bool timeLink(const Workload& workload, const std::string& input, std::size_t co
         startSender(sender, port.isEmpty() ? QString(input.c_str()) : "tcp://127.0.0.1:" + port, cycles, connections);
         const Instant start = WallClock::now();
         startSending(sender);
-        if (!log.complete.try_acquire_for(2min) || !sender.waitForFinished() || sender.exitCode() != 0) {
+        if (!log.waitFor(updates) || !sender.waitForFinished() || sender.exitCode() != 0) {
             throw std::runtime_error(input + ": not all updates have arrived");
         }
-        rates.push_back(static_cast<double>(updates) / toSeconds(log.end - start));
+        rates.push_back(static_cast<double>(updates) / toSeconds(log.lastSeen() - start));
         engine.stopSources();
         const Totals totals = engine.totals();
-        const auto [count, wrong] = check(log, engine.stationNames(), workload);
-        checked += count;
-        faults += wrong + (totals.received == updates && totals.updates == updates ? 0 : 1);
+        const ResultLog::Verdict verdict = log.check(engine.stationNames());
+        checked += verdict.checked;
+        faults += verdict.wrong + (totals.received == updates && totals.updates == updates ? 0 : 1);
     }
     std::ranges::sort(rates);
     fmt::print("{}, {} connection(s): {:.0f} updates a second ({:.0f} to {:.0f}); 3 rounds of {}, {} results checked, "

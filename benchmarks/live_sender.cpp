@@ -1,5 +1,5 @@
 #include "benchmarks/live_benchmark.h"
-#include "engine/formats/wire/frame.h"
+#include "engine/bench/whole_job/ready_frames.h"
 #include "engine/outputs/destinations/destination.h"
 
 #include <future>
@@ -8,18 +8,13 @@
 namespace tidemark {
 namespace {
 
-/// Encodes one connection's share of the updates, in blocks of the size that `tidemark send` writes.
-std::vector<Messages> encode(const Workload& workload, std::span<const UpdateHeader> updates, std::size_t share,
-                             std::size_t shares)
+/// The next frames, in blocks of the size that `tidemark send` writes.
+std::vector<Messages> blocksOf(ReadyFrames& frames, std::size_t count)
 {
     std::vector<Messages> blocks(1);
-    for (const UpdateHeader& update : updates) {
-        if (update.station % shares == share) {
-            std::string frame;
-            appendFrame(frame, std::to_string(update.station), std::nullopt,
-                        workload.readings.subspan(update.offset, update.count));
-            (blocks.back().from(0).size() < 1 << 20 ? blocks.back() : blocks.emplace_back()).add({}, frame, false);
-        }
+    for (std::size_t i = 0; i < count; ++i) {
+        (blocks.back().from(0).size() < 1 << 20 ? blocks.back() : blocks.emplace_back())
+            .add({}, frames.take(1, 0), false);
     }
     return blocks;
 }
@@ -39,8 +34,9 @@ void sendCycles(const std::string& url, std::size_t cycles, std::size_t connecti
     std::vector<std::vector<Messages>> starts;
     std::vector<std::vector<Messages>> shares;
     for (std::size_t share = 0; share < connections; ++share) {
-        starts.push_back(encode(workload, workload.start, share, connections));
-        shares.push_back(encode(workload, workload.cycle, share, connections));
+        ReadyFrames frames(workload, share, connections, std::nullopt);
+        starts.push_back(blocksOf(frames, frames.inStart()));
+        shares.push_back(blocksOf(frames, frames.inCycle()));
     }
     std::cout << "ready\n" << std::flush;
     std::cin.get();

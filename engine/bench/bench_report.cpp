@@ -39,7 +39,7 @@ std::vector<std::string> caveatsOf(const Workload& workload, std::span<const Ben
     std::vector<std::string> caveats;
     std::vector<std::string> partial;
     for (const BenchRow& row : rows) {
-        if (row.measured.checked < length) {
+        if (row.measured.checked < length && !row.wholeJob) {
             partial.push_back(fmt::format("{} ({}%)", row.method, 100 * row.measured.checked / length));
         }
     }
@@ -78,7 +78,8 @@ const BenchRow* bestOf(std::span<const BenchRow> rows, bool onGpu, bool batched)
     const BenchRow* best = nullptr;
     for (const BenchRow& row : rows) {
         if (row.ours && row.onGpu == onGpu && (row.batchSize > 1) == batched && !row.residentShare &&
-            !row.shareOfNarrow && (best == nullptr || speedOf(row, batched) > speedOf(*best, batched))) {
+            !row.shareOfNarrow && !row.predicts &&
+            (best == nullptr || speedOf(row, batched) > speedOf(*best, batched))) {
             best = &row;
         }
     }

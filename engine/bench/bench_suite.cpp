@@ -1,7 +1,9 @@
 #include "engine/bench/bench_suite.h"
 
 #include "engine/analysis/predictor/predictor.h"
+#include "engine/analysis/predictor/predictor_compiler.h"
 #include "engine/formats/text/line_splitter.h"
+#include "engine/net/link_error.h"
 
 #include <fmt/format.h>
 
@@ -22,15 +24,19 @@ struct SweepPoint {
 
 std::vector<MethodSpec> methodsOf(const BenchPlan& plan, const Backend& backend)
 {
-    std::vector<MethodSpec> methods = methodsFor(backend);
+    std::vector<MethodSpec> methods = methodsFor(backend.info(), plan.predictor);
+    std::vector<std::string> wanted = plan.methods;
     if (!plan.predictor.empty()) {
         // Compiling the predictor here makes a bad one fail before anything is measured.
         const Predictor tried(plan.predictor, decodeText, backend.info());
-        std::erase_if(methods,
-                      [](const MethodSpec& spec) { return spec.name != "recipe" && spec.name != "cuda-single"; });
-        const BackendTuning tuning{.device = backend.info().card};
-        methods.push_back({"predictor", true, nullptr, false, tuning, tried.path()});
-        methods.push_back({"predictor-queued", true, nullptr, true, tuning, tried.path()});
+        if (wanted.empty()) {
+            wanted = backend.info().onGpu ? std::vector<std::string>{"recipe", "cuda-single"}
+                                          : std::vector<std::string>{"cpu-single", "cpu-batch"};
+            wanted.insert(wanted.end(), {"predictor", "predictor-queued"});
+        }
+    }
+    if (!wanted.empty()) {
+        std::erase_if(methods, [&](const MethodSpec& spec) { return std::ranges::count(wanted, spec.name) == 0; });
     }
     return methods;
 }
@@ -44,6 +50,12 @@ public:
         m_report.backend = backend.info();
         m_report.processor = openBackend(BackendChoice::Cpu)->info().device;
         m_report.cores = tbb::info::default_concurrency();
+        for (const std::string& name : plan.methods) {
+            if (std::ranges::count(m_methods, name, &MethodSpec::name) == 0) {
+                m_report.omissions.push_back(
+                    name + (name.starts_with("predictor") ? ": it needs --predictor" : ": it needs the CUDA backend"));
+            }
+        }
         add("floors", [this] { m_report.floors = measureFloors(m_backend); });
         if (plan.input) {
             addWorkload(plan.input->name, false, [this] { return *m_plan.input; });
@@ -73,6 +85,10 @@ public:
                 m_report.omissions.push_back(m_tasks[i].title + ": the GPU has too little free memory");
             } catch (const std::bad_alloc&) {
                 m_report.omissions.push_back(m_tasks[i].title + ": the host has too little free memory");
+            } catch (const PredictorError& error) {
+                m_report.omissions.push_back(m_tasks[i].title + ": " + error.what());
+            } catch (const LinkError& error) { // The rings of the whole job may not fit in /dev/shm.
+                m_report.omissions.push_back(m_tasks[i].title + ": " + error.what());
             }
         }
         std::erase_if(m_report.workloads, [](const WorkloadRows& workload) { return workload.rows.empty(); });
@@ -109,11 +125,11 @@ private:
             m_report.workloads.push_back({name, m_trial->workload().description, {}});
         });
         for (const MethodSpec& method : m_methods) {
-            if (method.onGpu || !gpuOnly) {
+            if (!m_plan.methods.empty() || ((method.onGpu || !gpuOnly) && method.usuallyRunsOn(name))) {
                 addOnTrial(name + ": " + method.name, [this, &method](Trial& trial) { addRow(trial, method); });
             }
         }
-        if (m_plan.predictor.empty() && !std::exchange(m_loadAdded, true)) {
+        if (m_plan.predictor.empty() && m_plan.methods.empty() && !std::exchange(m_loadAdded, true)) {
             addLoad(name, gpuOnly);
         }
     }
@@ -127,6 +143,10 @@ private:
         BenchRow row = trial.flatOut(method, m_plan.duration);
         if (const auto twin = std::ranges::find(rows, method.narrowTwin, &BenchRow::method); twin != rows.end()) {
             row.shareOfNarrow = row.measured.updatesPerSecond / twin->measured.updatesPerSecond;
+        }
+        if (row.wholeJob && !row.wholeJob->whyNoPredictor.empty()) {
+            m_report.omissions.push_back(
+                fmt::format("{}: the predictor in {}: {}", row.workload, row.method, row.wholeJob->whyNoPredictor));
         }
         rows.push_back(std::move(row));
     }
@@ -172,7 +192,7 @@ private:
         Trial trial(makeUniformWorkload(m_backend, point.stations, point.readings, updates), m_plan.quantiles);
         std::vector<BenchRow> rows;
         for (const MethodSpec& method : m_methods) {
-            if (method.baseline == nullptr && !method.tuning.resident && !method.isWide() &&
+            if (method.baseline == nullptr && method.job == Job::Index && !method.tuning.resident && !method.isWide() &&
                 (method.batched || !point.batchSize)) {
                 // Only one repeat, because each ends in a fold, which would outweigh the updates of a very short
                 // repeat.

@@ -19,8 +19,10 @@ struct BenchPlan {
     std::uint32_t sweptBatch = 0;
     /// The time for each method on a workload. A point of a curve gets less.
     Player::Seconds duration{1};
-    /// The path of a predictor. If it is set, only the predictor, `recipe` and `cuda-single` are measured.
+    /// The path of a predictor. If it is set, it is measured beside a few methods only.
     std::string predictor = {};
+    /// If any are named, only these are measured, on every workload, and not under load.
+    std::vector<std::string> methods = {};
 
     /// Every named workload that suits the backend, and all sweeps.
     static BenchPlan standard(const Backend& backend, bool quick);

@@ -1,8 +1,13 @@
 #include "engine/bench/benchmark.h"
 
+#include "engine/analysis/prediction_settings.h"
 #include "engine/bench/counting_oracle.h"
+#include "engine/bench/median_file.h"
 #include "engine/bench/median_time.h"
+#include "engine/bench/whole_job/ready_frames.h"
 
+#include <cmath>
+#include <cstring>
 #include <utility>
 
 namespace tidemark {
@@ -13,37 +18,71 @@ std::unique_ptr<Backend> backendOf(const MethodSpec& spec)
     return openBackend(spec.onGpu ? BackendChoice::Cuda : BackendChoice::Cpu, spec.tuning);
 }
 
+std::vector<MethodSpec> gpuMethods()
+{
+    return {
+#ifdef TIDEMARK_HAS_CUDA
+        {"recipe", true, createRecipe},
+        {"thrust", true, createTunedThrust},
+        {"resort", true, createResort},
+#else
+        {"recipe", true},
+        {"thrust", true},
+        {"resort", true}, // Only their names are of use.
+#endif
+        {"cuda-single", true},
+        {.name = "cuda-predict-single", .onGpu = true, .job = Job::Median},
+        {"cuda-resident", true, nullptr, false, {.resident = true}},
+        {"cuda-batch", true, nullptr, true},
+        {.name = "cuda-predict", .onGpu = true, .batched = true, .job = Job::Median}};
+}
+
 } // namespace
 
-std::vector<MethodSpec> methodsFor([[maybe_unused]] const Backend& backend)
+bool MethodSpec::usuallyRunsOn(const std::string& workload) const
 {
-    std::vector<MethodSpec> methods;
-#ifdef TIDEMARK_HAS_CUDA
-    if (backend.info().onGpu) {
-        methods = {{"recipe", true, createRecipe},
-                   {"thrust", true, createTunedThrust},
-                   {"resort", true, createResort},
-                   {"cuda-single", true},
-                   {"cuda-resident", true, nullptr, false, {.resident = true}},
-                   {"cuda-batch", true, nullptr, true}};
-        for (MethodSpec& method : methods) {
-            method.tuning.device = backend.info().card;
-        }
-    }
-#endif
+    return job == Job::Index || job == Job::UsersPredictor || workload == "uniform" ||
+           (job == Job::Median && workload == "large");
+}
+
+std::vector<MethodSpec> methodsFor(const BackendInfo& backend, const std::string& predictor)
+{
+    std::vector<MethodSpec> methods = backend.onGpu ? gpuMethods() : std::vector<MethodSpec>();
     methods.insert(methods.end(), {{"std-merge", false, createStdMerge},
                                    {"cpu-single"},
                                    {"cpu-batch", false, nullptr, true},
+                                   {.name = "cpu-predict", .batched = true, .job = Job::Median},
                                    {"cpu-threads", false, nullptr, true, {.cpuThreads = 0}}});
     for (std::size_t i = 0, narrow = methods.size(); i < narrow; ++i) {
-        if (methods[i].batched) {
+        if (methods[i].batched && methods[i].job == Job::Index) {
             MethodSpec wide = methods[i];
             wide.narrowTwin = wide.name;
             wide.name += "-wide";
             methods.push_back(std::move(wide));
         }
     }
+    if (!predictor.empty()) {
+        MethodSpec users{
+            .name = "predictor", .onGpu = backend.onGpu, .job = Job::UsersPredictor, .predictor = predictor};
+        methods.push_back(users);
+        users.name = "predictor-queued";
+        users.batched = true;
+        methods.push_back(users);
+    }
+    methods.push_back({"pipeline", backend.onGpu, nullptr, true, {}, Job::Whole});
+    for (MethodSpec& method : methods) {
+        method.tuning.device = backend.card;
+    }
     return methods;
+}
+
+std::vector<std::string> methodNames()
+{
+    BackendInfo gpu;
+    gpu.onGpu = true;
+    std::vector<std::string> names;
+    std::ranges::transform(methodsFor(gpu, "any"), std::back_inserter(names), &MethodSpec::name);
+    return names;
 }
 
 Trial::Trial(Workload workload, const Quantiles& quantiles) : m_quantiles(quantiles), m_own(caseOf(std::move(workload)))
@@ -73,6 +112,41 @@ const Trial::Case& Trial::wideCase(const Backend& backend)
     return m_wide ? *m_wide : m_wide.emplace(caseOf(withEveryDigit(backend, m_own.workload)));
 }
 
+OutputCheck Trial::medianCheck() const
+{
+    const std::optional<std::size_t> at = medianAmong(m_quantiles);
+    const Results expected = at ? m_own.expected : expectedResults(m_own.workload, Quantiles::parse("50"));
+    std::vector<double> medians(expected.counts.size());
+    for (std::size_t i = 0; i < medians.size(); ++i) {
+        medians[i] = expected.quantiles(i).value(at.value_or(0));
+    }
+    return [medians = std::move(medians)](std::uint64_t update, std::span<const double> outputs) {
+        const double median = medians[update % medians.size()];
+        return outputs[0] == median || (std::isnan(outputs[0]) && std::isnan(median));
+    };
+}
+
+/// A predictor may have state, so its outputs do not repeat with the cycle. Only those that a run of lone updates
+/// reaches in this time can be compared.
+OutputCheck Trial::loneOutputsCheck(const Backend& backend, const std::string& predictor,
+                                    Player::Seconds duration) const
+{
+    const std::unique_ptr<Method> method = createPredictorMethod(backend, m_own.workload, m_quantiles, predictor);
+    std::vector<double> lone;
+    Player player(*method, m_own.workload, m_own.expected);
+    player.setOutputCheck([&](std::uint64_t, std::span<const double> outputs) {
+        lone.insert(lone.end(), outputs.begin(), outputs.end());
+        return std::nullopt;
+    });
+    player.playFlatOut(1, duration);
+    return [lone = std::move(lone)](std::uint64_t update, std::span<const double> outputs) -> std::optional<bool> {
+        if (update * outputs.size() >= lone.size()) {
+            return std::nullopt;
+        }
+        return std::memcmp(outputs.data(), &lone[update * outputs.size()], outputs.size_bytes()) == 0;
+    };
+}
+
 BenchRow Trial::rowFor(const MethodSpec& spec) const
 {
     return {.workload = m_own.workload.name,
@@ -84,7 +158,8 @@ BenchRow Trial::rowFor(const MethodSpec& spec) const
             .ours = spec.baseline == nullptr,
             .held = m_own.workload.mostHeld(),
             .readingsPerUpdate = m_own.workload.readingsPerUpdate(),
-            .width = spec.isWide() ? Width::Wide : m_own.workload.readings.width()};
+            .width = spec.isWide() ? Width::Wide : m_own.workload.readings.width(),
+            .predicts = spec.job != Job::Index};
 }
 
 BenchRow Trial::flatOut(const MethodSpec& spec, Player::Seconds duration, int repeats,
@@ -95,15 +170,29 @@ BenchRow Trial::flatOut(const MethodSpec& spec, Player::Seconds duration, int re
         const auto& [input, expected] = presorted();
         row.width = Width::Narrow;
         row.measured = measure(*spec.baseline(input, m_quantiles), input, expected, 1, duration, repeats);
+    } else if (spec.job == Job::Whole) {
+        const auto [measured, job] = measureWholeJob(
+            m_own.workload, m_quantiles, spec.onGpu ? BackendChoice::Cuda : BackendChoice::Cpu, spec.tuning, duration);
+        row.measured = measured;
+        row.batchSize = job.batchSize;
+        row.wholeJob = job;
     } else {
         const std::unique_ptr<Backend> backend = backendOf(spec);
         const auto& [input, expected] = spec.isWide() ? wideCase(*backend) : m_own;
-        const std::unique_ptr<Method> method =
-            spec.predictor.empty() ? createIndexMethod(*backend, input, m_quantiles)
-                                   : createPredictorMethod(*backend, input, m_quantiles, spec.predictor);
+        std::optional<MedianFile> median;
+        const std::string predictor = spec.job == Job::Median ? median.emplace().path() : spec.predictor;
+        OutputCheck check;
+        if (spec.job == Job::Median) {
+            check = medianCheck();
+        } else if (spec.job == Job::UsersPredictor && spec.batched) {
+            check = loneOutputsCheck(*backend, predictor, duration);
+        }
+        const std::unique_ptr<Method> method = predictor.empty()
+                                                   ? createIndexMethod(*backend, input, m_quantiles)
+                                                   : createPredictorMethod(*backend, input, m_quantiles, predictor);
         row.batchSize = spec.batched ? std::min(batchSize.value_or(backend->fullBatch()), input.cycle.size()) : 1;
         const std::uint64_t residentBefore = method->index()->residentUpdates();
-        row.measured = measure(*method, input, expected, row.batchSize, duration, repeats);
+        row.measured = measure(*method, input, expected, row.batchSize, duration, repeats, std::move(check));
         row.memoryBytes = method->index()->footprint().bytes;
         if (spec.tuning.resident) {
             row.residentShare = static_cast<double>(method->index()->residentUpdates() - residentBefore) /
@@ -121,8 +210,7 @@ std::vector<BenchRow> Trial::underLoad(const MethodSpec& spec, Player::Seconds d
     const double capacity = player.playFlatOut(backend->fullBatch(), durationEach / 4).updatesPerSecond;
     Measurement before;
     std::vector<BenchRow> rows;
-    // 341,333 is the standard workload in real time.
-    for (const double rate : {1e1, 3e1, 1e2, 3e2, 1e3, 3e3, 1e4, 3e4, 1e5, 341'333.0, 1e6, 3e6, 1e7, 3e7}) {
+    for (const double rate : {1e1, 3e1, 1e2, 3e2, 1e3, 3e3, 1e4, 3e4, 1e5, standardRate, 1e6, 3e6, 1e7, 3e7}) {
         if (rate < std::min(1e3, capacity / 30)) {
             continue;
         }

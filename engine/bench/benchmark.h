@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/bench/measure.h"
+#include "engine/bench/whole_job/whole_job.h"
 
 #include <optional>
 
@@ -28,6 +28,9 @@ struct BenchRow {
     Width width = Width::Narrow;
     /// For a wide method, its rate over that of its narrow twin on the same workload.
     std::optional<double> shareOfNarrow = std::nullopt;
+    /// Whether it did more than the index's own job.
+    bool predicts = false;
+    std::optional<WholeJob> wholeJob = std::nullopt;
 };
 
 struct StageTimes {
@@ -37,6 +40,9 @@ struct StageTimes {
     double cost = 0;
 };
 
+/// What one of Tidemark's methods does for each update.
+enum class Job { Index, Median, UsersPredictor, Whole };
+
 struct MethodSpec {
     std::string name;
     bool onGpu = false;
@@ -44,16 +50,22 @@ struct MethodSpec {
     CreateBaseline* baseline = nullptr;
     bool batched = false;
     BackendTuning tuning = {.cpuThreads = 1};
-    /// The path of a kernel to run after every update, or empty.
+    Job job = Job::Index;
+    /// The path of the user's predictor.
     std::string predictor = {};
     /// Set for a wide method, which is the method of this name on readings that need float64.
     std::string narrowTwin = {};
 
     bool isWide() const { return !narrowTwin.empty(); }
+    /// Whether it runs on this workload without being asked for by name.
+    bool usuallyRunsOn(const std::string& workload) const;
 };
 
-/// Every method that `backend` allows: all of them on CUDA, and otherwise those of the CPU.
-std::vector<MethodSpec> methodsFor(const Backend& backend);
+/// Every method that `backend` allows: all of them on CUDA, and otherwise those of the CPU. Those of the user's
+/// predictor are among them if its path is given.
+std::vector<MethodSpec> methodsFor(const BackendInfo& backend, const std::string& predictor = {});
+/// Of the methods on any machine.
+std::vector<std::string> methodNames();
 
 /// A workload with its right answers, on which any method can be tried.
 class Trial {
@@ -63,6 +75,7 @@ public:
     const Workload& workload() const { return m_own.workload; }
 
     /// A batched method uses its backend's full batch, unless a size is given. A wide one needs a narrow workload.
+    /// Throws PredictorError if the method is about a predictor that cannot run here.
     BenchRow flatOut(const MethodSpec& spec, Player::Seconds duration, int repeats = 5,
                      std::optional<std::size_t> batchSize = {});
     /// Offers rising rates, up to the first that the method cannot keep up with.
@@ -79,6 +92,8 @@ private:
     Case caseOf(Workload workload) const;
     const Case& presorted();
     const Case& wideCase(const Backend& backend);
+    OutputCheck medianCheck() const;
+    OutputCheck loneOutputsCheck(const Backend& backend, const std::string& predictor, Player::Seconds duration) const;
     BenchRow rowFor(const MethodSpec& spec) const;
 
     Quantiles m_quantiles;

@@ -54,6 +54,18 @@ void Player::verify(Results& results)
     markUnwritten(results.values);
 }
 
+void Player::verifyOutputs(std::size_t updates, std::span<const double> outputs)
+{
+    const std::size_t width = m_method.outputWidth();
+    for (std::size_t i = 0; m_outputCheck && i < updates; ++i) {
+        const std::optional<bool> right = outputs.size() == updates * width
+                                              ? m_outputCheck(m_checked + i, outputs.subspan(i * width, width))
+                                              : std::optional(false);
+        m_outputsChecked += right ? 1 : 0;
+        m_wrong += right.value_or(true) ? 0 : 1;
+    }
+}
+
 /// Results are kept for a round of batches and checked between rounds, untimed and with the method idle.
 Measurement Player::playFlatOut(std::size_t batchSize, Seconds duration, int repeats)
 {
@@ -64,6 +76,7 @@ Measurement Player::playFlatOut(std::size_t batchSize, Seconds duration, int rep
                   ReadingBuffer(m_expected.values.view().subspan(0, batchSize * m_expected.width)), m_expected.width};
     markUnwritten(blank.values);
     std::vector<Results> round(std::clamp<std::size_t>(mostUpdates / batchSize, 1, mostBatches), blank);
+    std::vector<std::vector<double>> outputs(round.size(), std::vector<double>(batchSize * m_method.outputWidth()));
     std::vector<Instant> ends(round.size() + 1);
     std::vector<double> latenciesUs;
     std::vector<double> rates;
@@ -81,6 +94,7 @@ Measurement Player::playFlatOut(std::size_t batchSize, Seconds duration, int rep
             ends[0] = m_clock.now();
             do {
                 m_method.apply(m_workload.batch(takeUpdates(batchSize)), round[batches]);
+                m_method.takeOutputs(outputs[batches]);
                 ends[++batches] = m_clock.now();
             } while (batches < round.size() && ends[batches] - ends[0] < left);
             m_method.finish();
@@ -90,6 +104,7 @@ Measurement Player::playFlatOut(std::size_t batchSize, Seconds duration, int rep
             transfers = round[batches - 1].transfers;
             for (std::size_t i = 0; i < batches; ++i) {
                 latenciesUs.push_back(std::chrono::duration<double, std::micro>(ends[i + 1] - ends[i]).count());
+                verifyOutputs(round[i].counts.size(), outputs[i]);
                 verify(round[i]);
             }
         } while (timed < duration / repeats);
@@ -107,7 +122,8 @@ Measurement Player::playFlatOut(std::size_t batchSize, Seconds duration, int rep
             std::ranges::min(rates),
             std::ranges::max(rates),
             transfers,
-            longestFinish.count()};
+            longestFinish.count(),
+            m_outputsChecked};
 }
 
 /// The time includes checking the results, since updates keep falling due. Deferred work counts only where it delays an
@@ -148,9 +164,10 @@ Measurement Player::playAtRate(double updatesPerSecond, std::size_t batchSize, S
 }
 
 Measurement measure(Method& method, const Workload& workload, const Results& expected, std::size_t batchSize,
-                    std::chrono::duration<double> duration, int repeats)
+                    std::chrono::duration<double> duration, int repeats, OutputCheck outputCheck)
 {
     Player player(method, workload, expected);
+    player.setOutputCheck(std::move(outputCheck));
     player.playFlatOut(batchSize, duration / 4);
     return player.playFlatOut(batchSize, duration, repeats);
 }

@@ -4,6 +4,7 @@
 #include "engine/core/clock.h"
 
 #include <chrono>
+#include <optional>
 
 namespace tidemark {
 
@@ -24,7 +25,12 @@ struct Measurement {
     TransferShares transfers = {};
     /// The longest time spent on deferred work after a round. It counts towards the rate, but not the latencies.
     double catchUpUs = 0;
+    /// How many rows of a predictor's outputs were verified. Those that differed are among the wrong.
+    std::uint64_t outputsChecked = 0;
 };
+
+/// Judges a predictor's outputs for the update of this number, which counts from 0. Gives nothing if it cannot tell.
+using OutputCheck = std::function<std::optional<bool>(std::uint64_t update, std::span<const double> outputs)>;
 
 /// Plays a workload's cycle to a method, and checks every result. Each call continues where the last one stopped.
 class Player {
@@ -33,6 +39,9 @@ public:
 
     /// The arguments must outlive the player, and the method must not have been used yet.
     Player(Method& method, const Workload& workload, const Results& expected, const Clock& clock = systemClock());
+
+    /// Only playFlatOut() applies it.
+    void setOutputCheck(OutputCheck check) { m_outputCheck = std::move(check); }
 
     /// Batch after batch with no pause, in repeats whose time includes all work that the method defers.
     Measurement playFlatOut(std::size_t batchSize, Seconds duration, int repeats = 1);
@@ -43,6 +52,7 @@ public:
 private:
     std::span<const UpdateHeader> takeUpdates(std::size_t most);
     void verify(Results& results);
+    void verifyOutputs(std::size_t updates, std::span<const double> outputs);
 
     Method& m_method;
     const Workload& m_workload;
@@ -52,10 +62,12 @@ private:
     std::uint64_t m_played = 0;
     std::uint64_t m_checked = 0;
     std::uint64_t m_wrong = 0;
+    OutputCheck m_outputCheck;
+    std::uint64_t m_outputsChecked = 0;
 };
 
 /// Warms the method up, then plays the workload's cycle to it, batch after batch, until `duration` has been timed.
 Measurement measure(Method& method, const Workload& workload, const Results& expected, std::size_t batchSize,
-                    std::chrono::duration<double> duration, int repeats = 5);
+                    std::chrono::duration<double> duration, int repeats = 5, OutputCheck outputCheck = {});
 
 } // namespace tidemark

@@ -11,6 +11,10 @@ public:
 
     /// Returns when the results are on the host.
     virtual void apply(const Batch& batch, Results& results) = 0;
+    /// How many outputs its predictor gives for each update.
+    virtual std::size_t outputWidth() const { return 0; }
+    /// Swaps the outputs of the last batch into `outputs`.
+    virtual void takeOutputs(std::vector<double>& /*outputs*/) {}
     /// Waits for work that apply() left running.
     virtual void finish() {}
     /// Null unless the method is Tidemark's own.

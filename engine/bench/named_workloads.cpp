@@ -10,7 +10,7 @@ namespace {
 
 using Values = WorkloadShape::Values;
 
-constexpr std::array<WorkloadShape, 8> shapes = {{
+constexpr std::array<WorkloadShape, 10> shapes = {{
     {"uniform", "the standard workload: 0 to 1,023 readings an update, uniform in 0 to 100", 1024, 0, 1023,
      Values::Uniform, 64, true},
     {"small", "5 to 10 readings an update", 500, 5, 10, Values::Uniform, 128, true},
@@ -18,9 +18,12 @@ constexpr std::array<WorkloadShape, 8> shapes = {{
     {"drifting", "each update's readings lie above all others", 1024, 0, 1023, Values::Drifting},
     {"all-equal", "every reading is the same", 1024, 0, 1023, Values::Equal},
     {"longest", "every update is as long as the standard workload's longest", 1024, 1023, 1023, Values::Uniform, 32},
+    {"long", "0 to 8,191 readings an update", 1024, 0, 8191, Values::Uniform, 16},
     {"huge", "every update has 1,048,576 readings, which is the limit", 4, maxUpdateReadings, maxUpdateReadings,
      Values::Uniform, 8},
     {"large", "the standard workload with 200 times the stations", 204'800, 0, 1023, Values::Uniform, 2, false, true},
+    {"long-large", "0 to 8,191 readings an update, with as many held as in large", 25'600, 0, 8191, Values::Uniform, 2,
+     false, true},
 }};
 
 double drawReading(const WorkloadShape& shape, std::size_t update, double centre, SimRandom& random)

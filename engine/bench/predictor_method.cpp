@@ -22,6 +22,8 @@ public:
         m_predictor.apply(*index(), batch, m_calls, results, m_values);
     }
 
+    std::size_t outputWidth() const override { return m_predictor.outputs().size(); }
+    void takeOutputs(std::vector<double>& outputs) override { outputs.swap(m_values); }
     void finish() override { m_plain->finish(); }
     SortedIndex* index() override { return m_plain->index(); }
 

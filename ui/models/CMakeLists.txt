@@ -1,1 +1,1 @@
-tidemark_layer(models USES pipeline)
+tidemark_layer(models USES bench)

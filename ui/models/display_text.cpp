@@ -83,6 +83,14 @@ std::vector<std::string> fromQt(const QStringList& texts)
     return list;
 }
 
+QString printable(const std::string& text)
+{
+    QString shown = QString::fromStdString(text);
+    std::ranges::replace_if(
+        shown, [](QChar c) { return c.category() == QChar::Other_Control || c.isNonCharacter(); }, QChar(' '));
+    return shown;
+}
+
 QString fileNameOf(const RecordingStatus& recording)
 {
     return QFileInfo(QString::fromStdString(recording.path)).fileName();

@@ -8,6 +8,8 @@ namespace tidemark {
 
 QStringList toQt(const std::vector<std::string>& texts);
 std::vector<std::string> fromQt(const QStringList& texts);
+/// With spaces in place of control characters, which a picture or a page cannot hold.
+QString printable(const std::string& text);
 
 QString fileNameOf(const RecordingStatus& recording);
 

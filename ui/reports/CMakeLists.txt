@@ -1,2 +1,2 @@
-tidemark_layer(reports USES bench plots)
+tidemark_layer(reports USES plots)
 tidemark_optimise_lightly(tidemark_reports)

@@ -10,9 +10,10 @@ using Look = BenchSeries::Look;
 /// The curve of the row's method with this suffix. It is added if the chart does not have it yet.
 Curve& curveOf(BenchChart& chart, const BenchRow& row, const QString& suffix = {}, Look look = Look::Solid)
 {
-    static const QStringList byColour = {"cuda-single", "cpu-single",    "cuda-batch", "cpu-batch",
-                                         "cpu-threads", "cuda-resident", "recipe",     "std-merge",
-                                         "cuda",        "cpu",           "thrust",     "resort"};
+    static const QStringList byColour = {
+        "cuda-single",         "cpu-single", "cuda-batch", "cpu-batch", "cpu-threads", "cuda-resident", "recipe",
+        "std-merge",           "cuda",       "cpu",        "thrust",    "resort",      "cuda-predict",  "pipeline",
+        "cuda-predict-single", "cpu-predict"};
     const QString name = row.method.c_str() + suffix;
     const auto found = std::ranges::find(chart.series, name, &BenchSeries::name);
     if (found != chart.series.end()) {
@@ -35,7 +36,7 @@ BenchChart byWorkload(const BenchReport& report, const QString& title, const QSt
     BenchChart chart{title, "workload", valueLabel, {}, {}};
     for (const WorkloadRows& workload : report.workloads) {
         for (const BenchRow& row : workload.rows) {
-            if (!loneOnly || row.batchSize == 1) {
+            if (!loneOnly || (row.batchSize == 1 && !row.wholeJob)) {
                 curveOf(chart, row, {}, row.ours && !row.shareOfNarrow ? Look::Solid : Look::Dashed)
                     .add(static_cast<double>(chart.categories.size()), row.measured.*field);
             }

@@ -1,12 +1,12 @@
 #include "ui/reports/bench_files.h"
 
+#include "ui/models/bench/bench_json.h"
+#include "ui/models/bench/bench_tables.h"
+#include "ui/models/bench/bench_text.h"
 #include "ui/plots/parts/file_formats.h"
 #include "ui/plots/parts/picture_file.h"
 #include "ui/plots/parts/plot_style.h"
 #include "ui/reports/bench_charts.h"
-#include "ui/reports/bench_json.h"
-#include "ui/reports/bench_tables.h"
-#include "ui/reports/bench_text.h"
 #include "ui/reports/page_plot.h"
 
 #include <algorithm>

@@ -1,5 +1,6 @@
 #include "ui/reports/chart_picture.h"
 
+#include "ui/models/display_text.h"
 #include "ui/plots/parts/plot_style.h"
 #include "ui/reports/page_plot.h"
 

@@ -1,5 +1,7 @@
 #include "ui/reports/timing_charts.h"
 
+#include "ui/models/display_text.h"
+
 #include <algorithm>
 #include <cmath>
 #include <functional>
@@ -116,14 +118,6 @@ Chart chartOf(ChartKind kind, Runs runs)
         addSeries(kind, series, runs[i]);
     }
     return chart;
-}
-
-QString printable(const std::string& text)
-{
-    QString shown = QString::fromStdString(text);
-    std::ranges::replace_if(
-        shown, [](QChar c) { return c.category() == QChar::Other_Control || c.isNonCharacter(); }, QChar(' '));
-    return shown;
 }
 
 QString captionOf(const TimingRun& run)

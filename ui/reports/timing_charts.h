@@ -48,7 +48,6 @@ using Runs = std::span<const TimingRun>;
 Chart chartOf(ChartKind kind, Runs runs);
 
 /// Replaces control characters in a user's text with spaces, since XML cannot hold them.
-QString printable(const std::string& text);
 /// "name: cuda on H200; sim:uniform".
 QString captionOf(const TimingRun& run);
 

@@ -249,7 +249,7 @@ private slots:
         for (const std::uint32_t readings : {2U, 200U}) {
             QStringList right;
             Trial trial(makeUniformWorkload(*backend, 3, readings, 50));
-            for (const MethodSpec& spec : methodsFor(*backend)) {
+            for (const MethodSpec& spec : methodsFor(backend->info())) {
                 if (spec.tuning.cpuThreads == 1 && !spec.tuning.resident) {
                     const BenchRow row = trial.flatOut(spec, 20ms);
                     if (row.measured.checked > 0 && row.measured.wrong == 0) {

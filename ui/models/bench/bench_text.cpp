@@ -1,6 +1,6 @@
-#include "ui/reports/bench_text.h"
+#include "ui/models/bench/bench_text.h"
 
-#include "ui/reports/bench_tables.h"
+#include "ui/models/bench/bench_tables.h"
 
 #include <algorithm>
 

@@ -1,7 +1,6 @@
-#include "ui/reports/bench_tables.h"
+#include "ui/models/bench/bench_tables.h"
 
 #include "ui/models/display_text.h"
-#include "ui/reports/timing_charts.h"
 
 #include <algorithm>
 #include <cmath>
@@ -52,7 +51,7 @@ QString againstFloor(const BenchRow& row, const Floors& floors)
     if (!row.onGpu || !floors.gpu) {
         return figure(100 * bytesPerSecond / floors.hostCopyBytesPerSecond) + "% copy";
     }
-    if (row.batchSize > 1) {
+    if (row.batchSize > 1 || row.wholeJob) {
         return figure(100 * bytesPerSecond / floors.gpu->linkBytesPerSecond) + "% link";
     }
     return row.residentShare ? figure(row.measured.p50Us / floors.gpu->pingUs) + "x ping"
@@ -94,6 +93,29 @@ QStringList verdicts(std::span<const BenchRow> rows)
     return notes;
 }
 
+QStringList predictionNotes(std::span<const BenchRow> rows)
+{
+    QStringList outputs;
+    QStringList notes;
+    for (const BenchRow& row : rows) {
+        if (row.measured.outputsChecked > 0) {
+            outputs << row.method.c_str() + (' ' + countText(row.measured.outputsChecked));
+        }
+        if (const std::optional<WholeJob>& job = row.wholeJob) {
+            notes << QString("%1: %2 in shared memory, %3, the forecast and the checks. Of %4 sent, %5 were lost; %6.")
+                         .arg(row.method.c_str(), countText(job->producers, "producer"),
+                              job->whyNoPredictor.empty() ? "median.cu" : "no predictor",
+                              countText(job->sent, "update"), countText(job->lost), countText(job->alerts, "alert"))
+                  << QString("Its latencies are from an update's arrival, at %1 updates a second.")
+                         .arg(figure(job->pacedRate));
+        }
+    }
+    if (!outputs.isEmpty()) {
+        notes << "Rows of the predictor's outputs that were checked too: " + outputs.join(", ") + '.';
+    }
+    return notes;
+}
+
 BenchTable workloadTable(const WorkloadRows& workload, const Floors& floors)
 {
     const BenchRow& baseline = workload.rows.front();
@@ -102,7 +124,7 @@ BenchTable workloadTable(const WorkloadRows& workload, const Floors& floors)
                          " held",
                      {{"method", "batch", "updates/s", "spread", "p50 us", "p99 us", "max us",
                        ("vs " + baseline.method).c_str(), "vs floor", "B/reading", "wrong / checked"}},
-                     verdicts(workload.rows) + toQt(workload.caveats)};
+                     verdicts(workload.rows) + predictionNotes(workload.rows) + toQt(workload.caveats)};
     QStringList catchUps;
     for (const BenchRow& row : workload.rows) {
         const Measurement& m = row.measured;
@@ -116,7 +138,7 @@ BenchTable workloadTable(const WorkloadRows& workload, const Floors& floors)
             figure(m.maxUs),
             figure(m.updatesPerSecond / baseline.measured.updatesPerSecond) + 'x',
             againstFloor(row, floors),
-            row.ours ? figure(static_cast<double>(row.memoryBytes) / row.held) : "-",
+            row.memoryBytes > 0 ? figure(static_cast<double>(row.memoryBytes) / row.held) : "-",
             checkedText(m)};
         if (m.catchUpUs > m.maxUs) {
             catchUps << row.method.c_str() + (' ' + figure(m.catchUpUs)) + " us";
@@ -149,7 +171,7 @@ BenchTable worstCaseTable(const BenchReport& report)
                 std::ranges::max(rows, {}, [&](const BenchRow& r) { return sign * (r.measured.*field); });
             return figure(row.measured.*field) + " (" + row.workload.c_str() + ')';
         };
-        if (first.ours) {
+        if (first.ours && rows.size() > 1) {
             table.rows << QStringList{first.method.c_str(), worst(&Measurement::updatesPerSecond, -1),
                                       worst(&Measurement::p99Us, 1), worst(&Measurement::maxUs, 1),
                                       worst(&Measurement::catchUpUs, 1)};

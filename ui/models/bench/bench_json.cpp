@@ -1,4 +1,4 @@
-#include "ui/reports/bench_json.h"
+#include "ui/models/bench/bench_json.h"
 
 #include "ui/models/display_text.h"
 
@@ -8,6 +8,16 @@
 
 namespace tidemark {
 namespace {
+
+void describe(const WholeJob& job, QJsonObject& row)
+{
+    row["producers"] = static_cast<qint64>(job.producers);
+    row["predictor"] = job.whyNoPredictor.empty();
+    row["latency_at_per_s"] = job.pacedRate;
+    row["sent"] = static_cast<qint64>(job.sent);
+    row["lost"] = static_cast<qint64>(job.lost);
+    row["alerts"] = static_cast<qint64>(job.alerts);
+}
 
 void append(QJsonArray& array, std::span<const BenchRow> rows)
 {
@@ -40,6 +50,12 @@ void append(QJsonArray& array, std::span<const BenchRow> rows)
         }
         if (row.shareOfNarrow) {
             object["share_of_narrow"] = *row.shareOfNarrow;
+        }
+        if (row.predicts) {
+            object["outputs_checked"] = static_cast<qint64>(m.outputsChecked);
+        }
+        if (row.wholeJob) {
+            describe(*row.wholeJob, object);
         }
         array.append(object);
     }

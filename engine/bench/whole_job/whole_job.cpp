@@ -1,0 +1,131 @@
+#include "engine/bench/whole_job/whole_job.h"
+
+#include "engine/analysis/predictor/predictor_compiler.h"
+#include "engine/bench/median_file.h"
+#include "engine/bench/whole_job/result_log.h"
+#include "engine/bench/whole_job/ring_producers.h"
+#include "engine/pipeline/engine.h"
+
+#include <algorithm>
+
+namespace tidemark {
+namespace {
+
+constexpr std::size_t producerCount = 8;
+
+class WholeJobRun {
+public:
+    WholeJobRun(const Workload& workload, EngineSettings settings)
+        : m_log(workload, settings.quantiles), m_producers(workload, producerCount)
+    {
+        startEngine(std::move(settings));
+        for (const std::string& url : m_producers.urls()) {
+            m_engine->addSource({{url}, {}, {}});
+            ++m_job.producers;
+        }
+        m_producers.sendStart();
+        m_log.waitFor(m_producers.sent());
+    }
+
+    std::pair<Measurement, WholeJob> measure(Duration length)
+    {
+        m_producers.sendFlatOut(length / 2);
+        m_log.waitFor(m_producers.sent());
+        timeFlatOut(length);
+        timeLatency(length);
+        verify();
+        return {m_measured, m_job};
+    }
+
+private:
+    void startEngine(EngineSettings settings)
+    {
+        settings.prediction.forecast = true;
+        settings.prediction.checks = true;
+        try {
+            settings.prediction.predictor = m_median.emplace().path();
+            m_engine = std::make_unique<Engine>(settings, std::vector<BatchObserver*>{&m_log});
+        } catch (const PredictorError& error) {
+            m_job.whyNoPredictor = error.what();
+            settings.prediction.predictor.clear();
+            m_engine = std::make_unique<Engine>(settings, std::vector<BatchObserver*>{&m_log});
+        }
+    }
+
+    /// Each repeat begins and ends with every ring and stage empty, so it needs the whole length to be a fair sample.
+    void timeFlatOut(Duration length)
+    {
+        constexpr int repeats = 3;
+        const std::uint64_t updatesBefore = m_log.seen();
+        const std::uint64_t batchesBefore = m_log.batches();
+        std::vector<double> rates;
+        Duration total{};
+        while (rates.size() < repeats && total < repeats * length) {
+            const std::uint64_t before = m_log.seen();
+            const Instant start = WallClock::now();
+            m_producers.sendFlatOut(length);
+            const Instant end = m_log.waitFor(m_producers.sent()) ? m_log.lastSeen() : WallClock::now();
+            rates.push_back(static_cast<double>(m_log.seen() - before) / toSeconds(end - start));
+            total += end - start;
+        }
+        const std::uint64_t updates = m_log.seen() - updatesBefore;
+        m_measured.updatesPerSecond = static_cast<double>(updates) / toSeconds(total);
+        m_measured.slowestRepeat = std::ranges::min(rates);
+        m_measured.fastestRepeat = std::ranges::max(rates);
+        m_job.batchSize = updates / std::max<std::uint64_t>(m_log.batches() - batchesBefore, 1);
+    }
+
+    void timeLatency(Duration length)
+    {
+        m_job.pacedRate = std::clamp(m_measured.updatesPerSecond / 2, 1.0, standardRate);
+        m_producers.sendAtRate(m_job.pacedRate, length / 4);
+        m_log.waitFor(m_producers.sent());
+        m_log.startTiming();
+        m_producers.sendAtRate(m_job.pacedRate, length);
+        m_log.waitFor(m_producers.sent());
+        const LatencySummary latency = m_log.latency();
+        m_measured.p50Us = latency.p50Us;
+        m_measured.p99Us = latency.p99Us;
+        m_measured.maxUs = latency.maxUs;
+    }
+
+    void verify()
+    {
+        m_engine->stopSources();
+        if (const std::string error = m_engine->error(); !error.empty()) {
+            throw std::runtime_error(error);
+        }
+        if (m_engine->backendStatus().info.onGpu != m_engine->backend().onGpu) {
+            throw std::runtime_error("the GPU failed during the whole job");
+        }
+        m_job.sent = m_producers.sent();
+        m_job.lost = std::max(m_job.sent, m_log.seen()) - std::min(m_job.sent, m_log.seen());
+        m_job.alerts = m_engine->prediction().alerts;
+        const ResultLog::Verdict verdict = m_log.check(m_engine->stationNames());
+        const std::uint64_t unpredicted = m_job.whyNoPredictor.empty() ? m_log.seen() - verdict.outputsChecked : 0;
+        m_measured.checked = verdict.checked;
+        m_measured.outputsChecked = verdict.outputsChecked;
+        m_measured.wrong = verdict.wrong + m_job.lost + unpredicted;
+    }
+
+    Measurement m_measured;
+    WholeJob m_job;
+    ResultLog m_log;
+    RingProducers m_producers;
+    std::optional<MedianFile> m_median;
+    std::unique_ptr<Engine> m_engine;
+};
+
+} // namespace
+
+std::pair<Measurement, WholeJob> measureWholeJob(const Workload& workload, const Quantiles& quantiles,
+                                                 BackendChoice backend, const BackendTuning& tuning,
+                                                 Player::Seconds duration)
+{
+    // The forecast needs the median. Where there is no room for it, it is the only quantile.
+    const Quantiles used = medianAmong(withMedian(quantiles)) ? withMedian(quantiles) : Quantiles::parse("50");
+    return WholeJobRun(workload, {.backend = backend, .quantiles = used, .tuning = tuning})
+        .measure(std::chrono::duration_cast<Duration>(duration));
+}
+
+} // namespace tidemark
