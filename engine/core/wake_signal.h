@@ -31,6 +31,15 @@ public:
         m_wake.wait_until(lock, deadline, [this] { return m_pending.exchange(false); });
     }
 
+    /// Waits in real time without sleeping. Returns whether it was notified.
+    bool pollFor(std::chrono::steady_clock::duration length)
+    {
+        const auto end = std::chrono::steady_clock::now() + length;
+        while (!m_pending.load(std::memory_order_relaxed) && std::chrono::steady_clock::now() < end) {
+        }
+        return m_pending.exchange(false);
+    }
+
 private:
     std::atomic<bool> m_pending = false;
     std::mutex m_mutex;

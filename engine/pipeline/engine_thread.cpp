@@ -1,6 +1,7 @@
 #include "engine/pipeline/engine_thread.h"
 
 #include "engine/pipeline/caught_fault.h"
+#include "engine/pipeline/idle_wait.h"
 
 #include <pthread.h>
 
@@ -63,6 +64,7 @@ EngineThread::EngineThread(EngineSettings settings, std::vector<BatchObserver*> 
 void EngineThread::loop(EngineCore& core, const std::stop_token& stop)
 {
     const std::stop_callback wake(stop, [this] { m_wakeSignal.notify(); });
+    IdleWait idle(m_wakeSignal, m_clock);
     while (!stop.stop_requested()) {
         bool busy = false;
         Instant wakeAt = m_clock.now() + snapshotPeriod;
@@ -71,7 +73,10 @@ void EngineThread::loop(EngineCore& core, const std::stop_token& stop)
             busy = true;
         }
         guarded(core, [&] {
-            busy = core.serveNextSource() || busy;
+            if (core.serveNextSource()) {
+                idle.noteBatch();
+                busy = true;
+            }
             wakeAt = core.tick();
         });
         const bool ticked = std::exchange(m_nextTick, wakeAt) != wakeAt;
@@ -81,7 +86,7 @@ void EngineThread::loop(EngineCore& core, const std::stop_token& stop)
         }
         announceIfDone(core);
         if (!busy) {
-            m_clock.waitUntil(m_wakeSignal, wakeAt);
+            idle.waitUntil(wakeAt);
         }
     }
 }

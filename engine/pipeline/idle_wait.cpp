@@ -1,0 +1,83 @@
+#include "engine/pipeline/idle_wait.h"
+
+#include "engine/core/wake_signal.h"
+
+#include <sched.h>
+#include <sys/prctl.h>
+
+#include <algorithm>
+
+namespace tidemark {
+namespace {
+
+/// Added to each end of the window, since a few pauses do not show all of their spread.
+constexpr std::chrono::microseconds pollMargin{30};
+constexpr std::chrono::microseconds longestOversleep{200};
+
+bool hasSeveralCores()
+{
+    cpu_set_t cores{};
+    return sched_getaffinity(0, sizeof cores, &cores) != 0 || CPU_COUNT(&cores) > 1;
+}
+
+} // namespace
+
+std::optional<IdleWait::Window> IdleWait::likelyEnd(std::array<Duration, pausesKept> pauses)
+{
+    std::ranges::sort(pauses);
+    std::optional<Window> best;
+    std::size_t mostWithin = pausesKept / 2 - 1;
+    for (std::size_t first = 0, last = 0; last < pausesKept; ++last) {
+        while (pauses[last] - pauses[first] > widestSpread) {
+            ++first;
+        }
+        if (last - first + 1 > mostWithin) {
+            mostWithin = last - first + 1;
+            best = Window{pauses[first], pauses[last]};
+        }
+    }
+    return best;
+}
+
+IdleWait::IdleWait(WakeSignal& signal, const Clock& clock)
+    : m_signal(signal), m_clock(clock), m_mayPoll(hasSeveralCores())
+{
+    prctl(PR_SET_TIMERSLACK, 1UL); // By default a sleep ends up to 50 us late, which would have to be polled away.
+}
+
+void IdleWait::waitUntil(Instant deadline)
+{
+    const Instant now = m_clock.now();
+    if (!m_pausedAt) {
+        startPause(now);
+    }
+    if (now < m_pollFrom && m_pollFrom < deadline) {
+        m_clock.waitUntil(m_signal, m_pollFrom);
+        if (const Duration late = m_clock.now() - m_pollFrom; late >= Duration()) {
+            m_oversleep += (std::min<Duration>(late, longestOversleep) - m_oversleep) / 8;
+        }
+    } else if (now < m_pollFrom || now >= m_pollTo) {
+        m_clock.waitUntil(m_signal, deadline);
+    } else if (!m_signal.pollFor(m_pollTo - now)) {
+        m_pollTo = {};
+    }
+    m_wokeAt = m_clock.now();
+}
+
+void IdleWait::startPause(Instant now)
+{
+    m_pausedAt = now;
+    const std::optional<Window> end = m_mayPoll && m_pauseCount >= pausesKept ? likelyEnd(m_pauses) : std::nullopt;
+    m_pollFrom = end ? now + end->from - pollMargin - m_oversleep : Instant();
+    m_pollTo = end ? now + end->to + pollMargin : Instant();
+}
+
+void IdleWait::noteBatch()
+{
+    if (m_pausedAt) {
+        m_pauses[m_pauseCount++ % pausesKept] = m_wokeAt - *m_pausedAt;
+        m_pausedAt.reset();
+    }
+}
+
+} // namespace tidemark
