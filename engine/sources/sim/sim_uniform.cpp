@@ -1,4 +1,5 @@
 #include "engine/sources/sim/simulator.h"
+#include "engine/sources/sim/uniform_readings.h"
 
 #include <fmt/format.h>
 
@@ -30,21 +31,7 @@ public:
         return SourceStep{simStart + since, static_cast<StationId>(station), m_random.below(m_parameters.readings)};
     }
 
-    /// Each reading is a hash of its position, so the loop vectorises: the standard workload needs 175 M a second.
-    void read(ReadingRoom room) override
-    {
-        const std::span<float> readings = room.as<float>();
-        const auto start = static_cast<std::uint32_t>(m_readingsSeed);
-        const auto salt = static_cast<std::uint32_t>(m_readingsSeed >> 32);
-        const auto count = static_cast<std::uint32_t>(readings.size());
-        float* const out = readings.data();
-        for (std::size_t i = 0; i < count; ++i) {
-            std::uint32_t mixed = (start + static_cast<std::uint32_t>(i) * 0x9e3779b9U) ^ salt;
-            mixed = (mixed ^ mixed >> 16) * 0x85ebca6bU;
-            mixed = (mixed ^ mixed >> 13) * 0xc2b2ae35U;
-            out[i] = static_cast<float>(static_cast<std::int32_t>(mixed >> 8)) * (100 * 0x1p-24F);
-        }
-    }
+    void read(ReadingRoom room) override { fillUniformly(room.as<float>(), m_readingsSeed); }
 
     std::string stationName(StationId station) const override { return fmt::format("s{}", station); }
 
