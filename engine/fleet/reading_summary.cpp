@@ -1,16 +1,14 @@
 #include "engine/fleet/reading_summary.h"
 
 #include "engine/fleet/median_of.h"
+#include "engine/fleet/reading_pass.h"
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <limits>
 
 namespace tidemark {
 namespace {
-
-constexpr std::size_t laneBytes = 16;
 
 /// Of the finite readings, in their own width.
 template <class Number>
@@ -47,66 +45,36 @@ Figures<Number> cleanOneByOne(std::span<Number> readings)
     return figures;
 }
 
+/// The room is apart from the readings, or the same memory.
 template <class Number>
-Figures<Number> cleanByLanes(std::span<Number> readings)
+Figures<Number> cleanByLanes(std::span<const Number> readings, std::span<Number> room)
 {
-    using Lanes [[gnu::vector_size(laneBytes)]] = Number;
-    constexpr std::size_t lanes = laneBytes / sizeof(Number);
-    constexpr std::size_t longestLaneSum = widthOf<Number> == Width::Wide ? maxUpdateReadings : 4096;
-    if (readings.size() < 2 * lanes || readings.size() > longestLaneSum) {
-        return cleanOneByOne(readings);
+    if (readings.size() < passLanes<Number>) {
+        if (readings.data() != room.data()) {
+            std::ranges::copy(readings, room.begin());
+        }
+        return cleanOneByOne(room);
     }
     Figures<Number> figures{static_cast<std::uint32_t>(readings.size())};
-    Lanes low = Lanes{} + figures.low;
-    Lanes high = -low;
-    Lanes sums = {};
-    std::size_t done = 0;
-    const auto takeNext = [&] {
-        Lanes next;
-        std::memcpy(&next, &readings[done], sizeof next);
-        next += Number{0}; // -0 + 0 is 0.
-        std::memcpy(&readings[done], &next, sizeof next);
-        done += lanes;
-        return next;
-    };
-    const auto lower = [](Lanes a, Lanes b) { return a < b ? a : b; };
-    const auto higher = [](Lanes a, Lanes b) { return a > b ? a : b; };
-    // Each running figure waits for its last step, so four vectors are combined before they join it.
-    while (done + 4 * lanes <= readings.size()) {
-        const Lanes a = takeNext();
-        const Lanes b = takeNext();
-        const Lanes c = takeNext();
-        const Lanes d = takeNext();
-        low = lower(low, lower(lower(a, b), lower(c, d)));
-        high = higher(high, higher(higher(a, b), higher(c, d)));
-        sums += (a + b) + (c + d);
+    double sum = 0;
+    for (std::size_t done = 0; done < readings.size();) {
+        constexpr std::size_t longestPiece = 4096; // A longer sum of float32 would lose too many digits.
+        const std::size_t left = readings.size() - done;
+        const std::size_t length = left > longestPiece ? longestPiece / 2 : left;
+        const PassFigures<Number> piece = copyWithFigures(readings.subspan(done, length), &room[done]);
+        figures.low = std::min(figures.low, piece.low);
+        figures.high = std::max(figures.high, piece.high);
+        sum += piece.sum;
+        done += length;
     }
-    while (done + lanes <= readings.size()) {
-        const Lanes next = takeNext();
-        low = lower(low, next);
-        high = higher(high, next);
-        sums += next;
-    }
-    Number sum = 0;
-    for (std::size_t lane = 0; lane < lanes; ++lane) {
-        figures.low = std::min(figures.low, Number{low[lane]});
-        figures.high = std::max(figures.high, Number{high[lane]});
-        sum += sums[lane];
-    }
-    for (Number& reading : readings.subspan(done)) {
-        reading += Number{0};
-        figures.low = std::min(figures.low, reading);
-        figures.high = std::max(figures.high, reading);
-        sum += reading;
-    }
-    figures.mean = sum / static_cast<Number>(readings.size());
-    return std::isfinite(sum) ? figures : cleanOneByOne(readings); // A sum is finite only if all its terms are.
+    figures.mean = static_cast<Number>(sum / figures.count);
+    return std::isfinite(sum) ? figures : cleanOneByOne(room); // A sum is finite only if all its terms are.
 }
 
 template <class Number>
-CleanReadings cleanInPlace(std::span<Number> readings, bool withMedian)
+CleanReadings cleanInto(std::span<const Number> readings, std::span<Number> room, bool withMedian)
 {
-    const auto [count, low, high, mean] = cleanByLanes(readings);
+    const auto [count, low, high, mean] = cleanByLanes(readings, room);
     if (count == 0) {
         constexpr double none = std::numeric_limits<double>::quiet_NaN();
         return {0, {none, none, none}};
@@ -114,7 +82,7 @@ CleanReadings cleanInPlace(std::span<Number> readings, bool withMedian)
     const double least = widened(low);
     ReadingSummary summary{least, high == low ? least : widened(high), high == low ? least : widened(mean)};
     if (withMedian) {
-        summary.median = medianOf(readings.first(count), summary.low, summary.high);
+        summary.median = medianOf(room.first(count), summary.low, summary.high);
     }
     return {count, summary};
 }
@@ -123,14 +91,20 @@ CleanReadings cleanInPlace(std::span<Number> readings, bool withMedian)
 
 CleanReadings cleanReadings(std::span<float> readings, bool withMedian)
 {
-    return cleanInPlace(readings, withMedian);
+    return cleanInto<float>(readings, readings, withMedian);
 }
 
 CleanReadings cleanReadingsInto(Readings readings, ReadingRoom room, bool withMedian)
 {
-    if (!room.isWide() || !readings.fitFloats()) {
+    if (!room.isWide() && readings.isWide()) {
         room.fill(readings);
-        return room.visit([withMedian](auto all) { return cleanInPlace(all, withMedian); });
+        return cleanReadings(room.as<float>(), withMedian);
+    }
+    if (!room.isWide()) {
+        return cleanInto(readings.as<float>(), room.as<float>(), withMedian);
+    }
+    if (!readings.fitFloats()) {
+        return cleanInto(readings.as<double>(), room.as<double>(), withMedian);
     }
     // They are summarised while narrow, so that the summary does not depend on the room.
     thread_local std::vector<float> floats;

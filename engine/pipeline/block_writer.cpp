@@ -1,11 +1,13 @@
 #include "engine/pipeline/block_writer.h"
 
+#include "engine/fleet/reading_summary.h"
+
 namespace tidemark {
 
 BlockWriter::Block BlockWriter::firstBlock(std::span<const SourceStep> updates, FeedWidth width)
 {
     constexpr std::size_t mostUpdates = Feed::updateCapacity / 8;
-    constexpr std::size_t mostReadings = Feed::readingCapacity / 16;
+    constexpr std::size_t mostReadings = Feed::readingCapacity / 8;
     const Width first = width.of(updates.front().receivedReadings());
     std::size_t count = 1;
     std::size_t readings = updates.front().count;
@@ -16,44 +18,60 @@ BlockWriter::Block BlockWriter::firstBlock(std::span<const SourceStep> updates, 
     return {updates.first(count), static_cast<std::uint32_t>(readings), first};
 }
 
-BlockWriter::Outcome BlockWriter::write(const Block& block, ReadingRoom room, Instant arrived, Feed& feed,
-                                        bool withMedians)
+BlockWriter::OpenPlace BlockWriter::open(const Block& block)
 {
-    const std::size_t count = block.updates.size();
-    m_places.clear();
-    for (const SourceStep& update : block.updates) {
-        m_places.push_back(room.subspan(0, update.count));
-        room = room.subspan(update.count, room.size() - update.count);
+    const std::scoped_lock lock(m_mutex);
+    Place& place = m_spare.empty() ? m_spare.emplace_back() : m_spare.front();
+    const std::optional<Feed::Claim> claim = m_feed.claim(block.readings, block.width, block.updates.size());
+    if (!claim) {
+        return {};
     }
-    m_clean.resize(count);
-    const std::size_t cost = block.readings / 4;
-    const std::size_t tasks = std::min(m_workers.tasks(cost, 4096), count);
-    m_workers.forEach(tasks, cost, [&](std::size_t task) {
-        for (std::size_t i = count * task / tasks; i < count * (task + 1) / tasks; ++i) {
-            m_clean[i] = cleanReadingsInto(block.updates[i].receivedReadings(), m_places[i], withMedians);
-        }
-    });
+    place.m_claim = *claim;
+    place.m_steps.clear();
+    place.m_isClosed = false;
+    m_unpublished.splice(m_unpublished.end(), m_spare, m_spare.begin());
+    return {&place, Closer{this}};
+}
 
+BlockWriter::Outcome BlockWriter::Place::fill(const Block& block, Instant arrived, bool withMedians)
+{
     Outcome outcome;
-    for (std::size_t i = 0; i < count; ++i) {
-        const SourceStep& update = block.updates[i];
-        const auto [kept, summary] = m_clean[i];
+    std::uint32_t offset = 0;
+    for (const SourceStep& update : block.updates) {
+        const auto [kept, summary] =
+            cleanReadingsInto(update.receivedReadings(), m_claim.room.subspan(offset, update.count), withMedians);
         if (kept > 0 || update.count == 0) {
-            feed.append({.header = {update.station, 0, kept},
-                         .kind = update.kind,
-                         .stampedOnArrival = update.stampedOnArrival,
-                         .order = update.order,
-                         .marks = update.marks,
-                         .time = update.time,
-                         .position = update.time,
-                         .since = arrived,
-                         .summary = summary});
+            m_steps.push_back({.header = {update.station, offset, kept},
+                               .kind = update.kind,
+                               .stampedOnArrival = update.stampedOnArrival,
+                               .order = update.order,
+                               .marks = update.marks,
+                               .time = update.time,
+                               .position = update.time,
+                               .since = arrived,
+                               .summary = summary});
             outcome.updates += update.kind == StepKind::Update ? 1 : 0;
         }
-        feed.skip(update.count - kept);
+        offset += update.count;
         outcome.missingReadings += update.kind == StepKind::Update ? update.count - kept : 0;
     }
     return outcome;
+}
+
+void BlockWriter::close(Place& place)
+{
+    const std::scoped_lock lock(m_mutex);
+    place.m_isClosed = true;
+    while (!m_unpublished.empty() && m_unpublished.front().m_isClosed) {
+        m_feed.publish(m_unpublished.front().m_claim, m_unpublished.front().m_steps);
+        m_spare.splice(m_spare.begin(), m_unpublished, m_unpublished.begin());
+    }
+}
+
+bool BlockWriter::hasUnpublished() const
+{
+    const std::scoped_lock lock(m_mutex);
+    return !m_unpublished.empty();
 }
 
 } // namespace tidemark

@@ -1,14 +1,15 @@
 #pragma once
 
-#include "engine/fleet/reading_summary.h"
-#include "engine/index/cpu/workers.h"
 #include "engine/pipeline/feed.h"
 #include "engine/pipeline/feed_width.h"
 
+#include <list>
+#include <mutex>
+
 namespace tidemark {
 
-/// Puts many live updates into a feed at once. One core cannot copy as fast as shared memory delivers, so a large
-/// block is shared among a few.
+/// Puts many live updates into a feed at once. Several threads may each be filling a block, so that a source's
+/// connections do not wait for each other's copying. Blocks are published in the order in which they were opened.
 class BlockWriter {
 public:
     struct Block {
@@ -23,16 +24,43 @@ public:
         std::size_t missingReadings = 0;
     };
 
+    /// A block's place in the feed.
+    class Place {
+    public:
+        Outcome fill(const Block& block, Instant arrived, bool withMedians);
+
+    private:
+        friend BlockWriter;
+
+        Feed::Claim m_claim;
+        std::vector<Step> m_steps;
+        bool m_isClosed = false;
+    };
+
+    struct Closer {
+        BlockWriter* writer;
+        void operator()(Place* place) const { writer->close(*place); }
+    };
+    /// What has been filled in is published once this and all earlier ones are destroyed. That waits for no other.
+    using OpenPlace = std::unique_ptr<Place, Closer>;
+
+    explicit BlockWriter(Feed& feed) : m_feed(feed) {}
+
     /// Returns the first update, and as many of the following ones as fit into a block of one width.
     static Block firstBlock(std::span<const SourceStep> updates, FeedWidth width);
 
-    /// `room` is what the feed has reserved for the block. The caller commits the feed afterwards.
-    Outcome write(const Block& block, ReadingRoom room, Instant arrived, Feed& feed, bool withMedians);
+    /// Returns null while the feed is full.
+    OpenPlace open(const Block& block);
+    bool hasUnpublished() const;
 
 private:
-    Workers m_workers{4};
-    std::vector<ReadingRoom> m_places;
-    std::vector<CleanReadings> m_clean;
+    void close(Place& place);
+
+    Feed& m_feed;
+    /// Also guards the source's side of the feed.
+    mutable std::mutex m_mutex;
+    std::list<Place> m_unpublished;
+    std::list<Place> m_spare;
 };
 
 } // namespace tidemark

@@ -22,48 +22,48 @@ Feed::Feed(const Backend& backend, WakeSignal& engineSignal)
 {
 }
 
-std::optional<ReadingRoom> Feed::reserve(std::uint32_t count, Width width, std::size_t updates)
+std::optional<Feed::Claim> Feed::claim(std::uint32_t count, Width width, std::size_t updates)
 {
     const std::uint64_t needed = slotsFor(count, width);
-    m_reservedWidth = width;
-    m_nextStart += width == Width::Wide ? m_nextStart % 2 : 0;
+    std::uint64_t start = m_claimsEnd + (width == Width::Wide ? m_claimsEnd % 2 : 0);
     // An update's readings never wrap around.
-    if (const std::uint64_t left = readingCapacity - m_nextStart % readingCapacity; needed > left) {
-        m_nextStart += left;
+    if (const std::uint64_t left = readingCapacity - start % readingCapacity; needed > left) {
+        start += left;
+    }
+    if (m_claimedUpdates == 0) {
+        m_claimsStart = start;
     }
     const std::uint64_t oldest = m_released.load(std::memory_order_acquire);
-    const std::uint64_t queued = m_appended - oldest;
-    if (queued + updates > updateCapacity ||
-        (queued > 0 && m_nextStart + needed - m_starts[oldest % updateCapacity] > readingCapacity)) {
+    const std::uint64_t queued = m_published.load(std::memory_order_relaxed) - oldest;
+    const std::uint64_t firstInUse = queued > 0 ? m_starts[oldest % updateCapacity] : m_claimsStart;
+    if (queued + m_claimedUpdates + updates > updateCapacity || start + needed - firstInUse > readingCapacity) {
         return std::nullopt;
     }
-    return ReadingRoom(m_readings.get() + m_nextStart % readingCapacity, count, width);
+    m_claimsEnd = start + needed;
+    m_claimedUpdates += updates;
+    return Claim{ReadingRoom(m_readings.get() + start % readingCapacity, count, width), start, updates};
 }
 
-void Feed::append(Step step)
+void Feed::publish(const Claim& claim, std::span<const Step> steps)
 {
-    const std::uint64_t number = m_appended++;
-    if (m_reservedWidth != m_appendedWidth && step.header.count > 0) { // An empty step fits into any batch.
-        m_appendedWidth = m_reservedWidth;
-        m_lastChangeOfWidth = number;
+    const Width width = claim.room.isWide() ? Width::Wide : Width::Narrow;
+    std::uint64_t number = m_published.load(std::memory_order_relaxed);
+    for (const Step& given : steps) {
+        if (width != m_publishedWidth && given.header.count > 0) { // An empty step fits into any batch.
+            m_publishedWidth = width;
+            m_lastChangeOfWidth = number;
+        }
+        const std::uint64_t start = claim.start + slotsFor(given.header.offset, width);
+        Step& step = m_steps[number % updateCapacity] = given;
+        step.isWide = m_publishedWidth == Width::Wide;
+        step.header.offset = static_cast<std::uint32_t>(start % readingCapacity) >> (step.isWide ? 1 : 0);
+        m_starts[number++ % updateCapacity] = start;
     }
-    step.isWide = m_appendedWidth == Width::Wide;
-    step.header.offset = static_cast<std::uint32_t>(m_nextStart % readingCapacity) >> (step.isWide ? 1 : 0);
-    m_steps[number % updateCapacity] = step;
-    m_starts[number % updateCapacity] = m_nextStart;
-    skip(step.header.count);
-}
-
-void Feed::commit()
-{
-    m_published.store(m_appended, std::memory_order_release);
-    m_engineSignal.notify();
-}
-
-void Feed::publish(const Step& step)
-{
-    append(step);
-    commit();
+    m_claimsStart = claim.start + slotsFor(claim.room.size(), width);
+    m_claimedUpdates -= claim.updates;
+    m_published.store(number, std::memory_order_release);
+    // Without steps the engine will release nothing, yet the claim's room is free again.
+    (steps.empty() ? m_roomSignal : m_engineSignal).notify();
 }
 
 std::span<const Step> Feed::waiting(std::size_t most) const

@@ -20,17 +20,21 @@ public:
 
     // The source's side.
 
-    /// Returns contiguous room for the readings of the next updates, or nothing while the feed is full.
-    std::optional<ReadingRoom> reserve(std::uint32_t count, Width width, std::size_t updates = 1);
+    /// Contiguous room for the readings of some updates.
+    struct Claim {
+        ReadingRoom room;
+        std::uint64_t start = 0;
+        std::size_t updates = 0;
+    };
+
+    /// Returns nothing while the feed is full. Every claim must be published, in the order of the claims. Only the
+    /// filling of their rooms may overlap with other calls on this side.
+    std::optional<Claim> claim(std::uint32_t count, Width width, std::size_t updates = 1);
     /// Returns when room may have been freed, or after interrupt().
     void waitForRoom() { m_roomSignal.wait(); }
-    /// The step takes the next of the reserved readings. Its offset and its width are filled in here.
-    void append(Step step);
-    /// Leaves this many of the reserved readings unused.
-    void skip(std::size_t count) { m_nextStart += slotsFor(count, m_reservedWidth); }
-    /// Makes the appended steps visible to the engine.
-    void commit();
-    void publish(const Step& step);
+    /// Makes the steps visible to the engine. They are at most as many as were claimed, and their offsets count from
+    /// the start of the claim's room. Their width is filled in here.
+    void publish(const Claim& claim, std::span<const Step> steps);
     /// How many steps have been made visible to the engine so far, and how many of those it has freed.
     std::uint64_t published() const { return m_published; }
     std::uint64_t released() const { return m_released; }
@@ -60,10 +64,11 @@ private:
     alignas(cacheLine) std::atomic<std::uint64_t> m_published = 0;
     /// The number of the last step whose width differs from that of the step before it.
     std::atomic<std::uint64_t> m_lastChangeOfWidth = 0;
-    Width m_reservedWidth = Width::Narrow;
-    Width m_appendedWidth = Width::Narrow;
-    std::uint64_t m_nextStart = 0;
-    std::uint64_t m_appended = 0;
+    Width m_publishedWidth = Width::Narrow;
+    /// The claims that are not yet published lie between these two, and are for this many updates.
+    std::uint64_t m_claimsStart = 0;
+    std::uint64_t m_claimsEnd = 0;
+    std::size_t m_claimedUpdates = 0;
     alignas(cacheLine) std::atomic<std::uint64_t> m_released = 0;
 };
 

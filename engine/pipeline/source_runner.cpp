@@ -152,7 +152,7 @@ bool SourceRunner::renumberStations()
     if (m_names.size() < std::max(namesAlwaysKept, 2 * m_stationsHolding.load(std::memory_order_relaxed))) {
         return false;
     }
-    while (!m_feed.empty()) { // Its steps have the old numbers.
+    while (m_blocks.hasUnpublished() || !m_feed.empty()) { // Their steps have the old numbers.
         if (m_abandoned) {
             return false;
         }
@@ -193,38 +193,21 @@ FeedWidth SourceRunner::feedWidth() const
     return {m_precision, fleetIsWide || (m_hasSentWide && !m_memory.isSet())};
 }
 
-std::optional<ReadingRoom> SourceRunner::reserve(std::uint32_t count, Width width, std::size_t updates)
+void SourceRunner::noteWidth(std::uint32_t count, Width width)
 {
     m_hasSentWide = m_hasSentWide || (width == Width::Wide && count > 0 && m_fleetWidth == Width::Narrow);
-    return m_feed.reserve(count, width, updates);
 }
 
 /// Returns nothing if a stop or a seek was requested.
-std::optional<ReadingRoom> SourceRunner::waitForRoom(std::uint32_t count, Width width)
+std::optional<Feed::Claim> SourceRunner::waitForRoom(std::uint32_t count, Width width)
 {
-    std::optional<ReadingRoom> room;
-    while (!m_pacer.interrupted() && !(room = reserve(count, width))) {
-        m_feed.waitForRoom();
-    }
-    return room;
-}
-
-/// Narrow readings that stay narrow are written straight into the feed.
-std::optional<CleanReadings> SourceRunner::writeReadings(const SourceStep& step, const Fill& fill)
-{
-    const auto fillIfAny = [&](ReadingRoom room) { step.count > 0 ? fill(room) : void(); };
-    const FeedWidth width = feedWidth();
-    if (step.width == Width::Narrow && width.of({}) == Width::Narrow) {
-        const std::optional<ReadingRoom> room = waitForRoom(step.count, Width::Narrow);
-        if (!room) {
-            return std::nullopt;
+    for (; !m_pacer.interrupted(); m_feed.waitForRoom()) {
+        noteWidth(count, width);
+        if (const std::optional<Feed::Claim> claim = m_feed.claim(count, width)) {
+            return claim;
         }
-        fillIfAny(*room);
-        return cleanReadings(room->as<float>(), m_withMedians);
     }
-    fillIfAny(m_staged.resize(step.count, step.width));
-    const std::optional<ReadingRoom> room = waitForRoom(step.count, width.of(m_staged));
-    return room ? std::optional(cleanReadingsInto(m_staged, *room, m_withMedians)) : std::nullopt;
+    return std::nullopt;
 }
 
 bool SourceRunner::send(const SourceStep& step, const Fill& fill)
@@ -233,33 +216,64 @@ bool SourceRunner::send(const SourceStep& step, const Fill& fill)
         throw BadRow(fmt::format("the update has {} readings; the limit is {}", step.count, maxUpdateReadings));
     }
     const std::optional<Instant> due = waitUntilDue(step);
-    const std::optional<CleanReadings> written = due ? writeReadings(step, fill) : std::nullopt;
-    if (!due || !written) {
+    if (!due) {
         return false;
     }
-    const CleanReadings& clean = *written;
+    const auto fillIfAny = [&](ReadingRoom room) { step.count > 0 ? fill(room) : void(); };
+    const FeedWidth width = feedWidth();
+    // Narrow readings that stay narrow are written straight into the feed.
+    const bool isStaged = step.width == Width::Wide || width.of({}) == Width::Wide;
+    if (isStaged) {
+        fillIfAny(m_staged.resize(step.count, step.width));
+    }
+    const std::optional<Feed::Claim> claim = waitForRoom(step.count, isStaged ? width.of(m_staged) : Width::Narrow);
+    if (!claim) {
+        return false;
+    }
+    CleanReadings clean;
+    try {
+        if (!isStaged) {
+            fillIfAny(claim->room);
+        }
+        clean = isStaged ? cleanReadingsInto(m_staged, claim->room, m_withMedians)
+                         : cleanReadings(claim->room.as<float>(), m_withMedians);
+    } catch (...) {
+        m_feed.publish(*claim, {});
+        throw;
+    }
+    publish(step, *due, *claim, clean);
+    return true;
+}
+
+void SourceRunner::publish(const SourceStep& step, Instant due, const Feed::Claim& claim, const CleanReadings& clean)
+{
     if (clean.count < step.count) {
         m_tracker.report(MissingReadings{step.count - clean.count});
     }
-    if (clean.count > 0 || step.count == 0) {
-        m_tracker.countReceived(step.kind == StepKind::Update ? 1 : 0);
-        m_feed.publish({.header = {step.station, 0, clean.count},
-                        .kind = step.kind,
-                        .marks = step.marks,
-                        .time = step.time,
-                        .position = step.position,
-                        .correctedTime = step.correctedTime,
-                        .since = *due,
-                        .summary = clean.summary});
-    }
+    const bool isKept = clean.count > 0 || step.count == 0;
+    m_tracker.countReceived(isKept && step.kind == StepKind::Update ? 1 : 0);
+    const Step whole{.header = {step.station, 0, clean.count},
+                     .kind = step.kind,
+                     .marks = step.marks,
+                     .time = step.time,
+                     .position = step.position,
+                     .correctedTime = step.correctedTime,
+                     .since = due,
+                     .summary = clean.summary};
+    m_feed.publish(claim, {&whole, isKept ? 1U : 0U});
     if (step.kind == StepKind::Reset) {
         m_hasSentWide = false;
         m_stepsToReset = m_feed.published();
     }
-    return true;
 }
 
 void SourceRunner::sendReceived(std::span<const SourceStep> updates, Instant arrived)
+{
+    sendReceivedInTurn(updates, arrived, [] {});
+}
+
+void SourceRunner::sendReceivedInTurn(std::span<const SourceStep> updates, Instant arrived,
+                                      const std::function<void()>& endTurn)
 {
     while (!updates.empty()) {
         const bool oneAtATime = m_pacer.paused() && !stopping();
@@ -267,20 +281,23 @@ void SourceRunner::sendReceived(std::span<const SourceStep> updates, Instant arr
             arrived = m_pacer.waitUntilDue(updates.front().time).value_or(m_clock.now());
         }
         const BlockWriter::Block block = BlockWriter::firstBlock(oneAtATime ? updates.first(1) : updates, feedWidth());
-        std::optional<ReadingRoom> room;
-        while (!m_abandoned && !(room = reserve(block.readings, block.width, block.updates.size()))) {
+        noteWidth(block.readings, block.width);
+        BlockWriter::OpenPlace place;
+        while (!m_abandoned && !(place = m_blocks.open(block))) {
             m_feed.waitForRoom();
         }
-        if (!room) {
+        if (!place) {
             m_tracker.report(LostUpdates{updates.size()});
             m_hasLeftOut = true;
             return;
         }
-        const BlockWriter::Outcome outcome = m_blocks.write(block, *room, arrived, m_feed, m_withMedians);
+        updates = updates.subspan(block.updates.size());
+        if (updates.empty()) { // Not before: another thread could renumber the stations of those that are left.
+            endTurn();
+        }
+        const BlockWriter::Outcome outcome = place->fill(block, arrived, m_withMedians);
         m_tracker.report(MissingReadings{outcome.missingReadings});
         m_tracker.countReceived(outcome.updates);
-        m_feed.commit();
-        updates = updates.subspan(block.updates.size());
     }
 }
 

@@ -3,6 +3,7 @@
 #include "engine/core/station_names.h"
 #include "engine/fleet/admission.h"
 #include "engine/fleet/applied_batch.h"
+#include "engine/fleet/reading_summary.h"
 #include "engine/pipeline/block_writer.h"
 #include "engine/sources/playback/playback_control.h"
 #include "engine/sources/status_tracker.h"
@@ -80,9 +81,9 @@ private:
     void applySpeed();
     std::optional<Instant> waitUntilDue(const SourceStep& step);
     FeedWidth feedWidth() const;
-    std::optional<ReadingRoom> reserve(std::uint32_t count, Width width, std::size_t updates = 1);
-    std::optional<ReadingRoom> waitForRoom(std::uint32_t count, Width width);
-    std::optional<CleanReadings> writeReadings(const SourceStep& step, const Fill& fill);
+    void noteWidth(std::uint32_t count, Width width);
+    std::optional<Feed::Claim> waitForRoom(std::uint32_t count, Width width);
+    void publish(const SourceStep& step, Instant due, const Feed::Claim& claim, const CleanReadings& clean);
 
     bool stopping() const override { return m_pacer.stopped(); }
     SourceLimits limits() const override;
@@ -93,6 +94,8 @@ private:
     bool renumberStations() override;
     bool send(const SourceStep& step, const Fill& fill) override;
     void sendReceived(std::span<const SourceStep> updates, Instant arrived) override;
+    void sendReceivedInTurn(std::span<const SourceStep> updates, Instant arrived,
+                            const std::function<void()>& endTurn) override;
     Receipt receipt() override;
     PlaybackControl* playback() override { return &m_playback; }
 
@@ -105,7 +108,7 @@ private:
     const UnitTurn m_unitTurn;
 
     Feed m_feed;
-    BlockWriter m_blocks;
+    BlockWriter m_blocks{m_feed};
     Pacer m_pacer;
     PlaybackControl m_playback;
     StatusTracker m_tracker;

@@ -48,6 +48,13 @@ public:
     virtual bool send(const SourceStep& step, const Fill& fill) = 0;
     /// For live updates. They have already been received, so they are taken even after a stop was requested.
     virtual void sendReceived(std::span<const SourceStep> updates, Instant arrived) = 0;
+    /// The same, for a source whose threads take turns. The output may call `endTurn` before it copies the readings,
+    /// and the next thread may then make its calls. The updates keep their order.
+    virtual void sendReceivedInTurn(std::span<const SourceStep> updates, Instant arrived,
+                                    const std::function<void()>& /*endTurn*/)
+    {
+        sendReceived(updates, arrived);
+    }
     /// For a source that can have updates again which were sent but never arrived. Only its own thread may use it.
     virtual Receipt receipt() { return alreadyArrived; }
     /// Whether it holds the stations' readings, as an engine does, and so has a use for warm-up steps.

@@ -61,9 +61,9 @@ bool LiveOutput::stopping()
     return m_stopping;
 }
 
-void LiveOutput::deliver(const GatheredUpdates& gathered)
+void LiveOutput::deliver(GatheredUpdates& gathered)
 {
-    const std::scoped_lock lock(m_mutex);
+    std::unique_lock lock(m_mutex);
     m_output.report(ReceivedBytes{gathered.bytes});
     if (m_delivered == 0 && !gathered.updates.empty()) {
         m_unitTurn.pass();
@@ -75,7 +75,7 @@ void LiveOutput::deliver(const GatheredUpdates& gathered)
     std::size_t nameStart = 0;
     std::size_t readingsEnd = 0;
     for (std::size_t i = 0; i < gathered.updates.size(); ++i) {
-        SourceStep update = gathered.updates[i];
+        SourceStep& update = gathered.updates[i];
         const std::string_view name =
             std::string_view(gathered.names).substr(nameStart, gathered.nameEnds[i] - nameStart);
         nameStart = gathered.nameEnds[i];
@@ -96,12 +96,15 @@ void LiveOutput::deliver(const GatheredUpdates& gathered)
         }
         if (hasSlidingWindow()) {
             passThroughSlidingWindow(update, name, gathered.identities[i], gathered.arrived);
-        } else {
-            m_updates.push_back(update);
         }
     }
-    sendUpdates(gathered.arrived);
     m_stopping = m_stopping || m_output.stopping();
+    m_delivered += gathered.updates.size();
+    if (hasSlidingWindow()) {
+        sendWindows(gathered.arrived);
+    } else {
+        m_output.sendReceivedInTurn(gathered.updates, gathered.arrived, [&lock] { lock.unlock(); });
+    }
 }
 
 void LiveOutput::passThroughSlidingWindow(SourceStep update, std::string_view name, std::size_t identity,
@@ -119,20 +122,19 @@ void LiveOutput::passThroughSlidingWindow(SourceStep update, std::string_view na
     // The updates so far point into m_slidingReadings, so they are sent before it grows.
     if (const std::size_t bytes = readings.bytes().size();
         alignedFor(readings.width(), m_slidingReadings.size()) + bytes > m_slidingReadings.capacity()) {
-        sendUpdates(arrived);
+        sendWindows(arrived);
         m_slidingReadings.reserve(std::max(bytes, std::size_t{1} << 20));
     }
     update.received = appendAligned(m_slidingReadings, readings);
     update.width = readings.width();
     update.count = static_cast<std::uint32_t>(readings.size());
-    m_updates.push_back(update);
+    m_slidingUpdates.push_back(update);
 }
 
-void LiveOutput::sendUpdates(Instant arrived)
+void LiveOutput::sendWindows(Instant arrived)
 {
-    m_output.sendReceived(m_updates, arrived);
-    m_delivered += m_updates.size();
-    m_updates.clear();
+    m_output.sendReceived(m_slidingUpdates, arrived);
+    m_slidingUpdates.clear();
     m_slidingReadings.clear();
 }
 

@@ -44,8 +44,8 @@ public:
     bool stopping();
     const StopCheck& stop() const { return m_stop; }
 
-    /// Waits until the engine has room for all of the updates.
-    void deliver(const GatheredUpdates& gathered);
+    /// Waits until the engine has room for all of the updates. It fills in their stations, times and addresses.
+    void deliver(GatheredUpdates& gathered);
     /// How many updates have been delivered.
     std::uint64_t delivered() const { return m_delivered; }
     /// Only for a source that delivers from one thread.
@@ -68,7 +68,7 @@ public:
 
 private:
     void passThroughSlidingWindow(SourceStep update, std::string_view name, std::size_t identity, Instant arrived);
-    void sendUpdates(Instant arrived);
+    void sendWindows(Instant arrived);
     bool takeLeadingUnit();
 
     const std::string m_title;
@@ -83,9 +83,9 @@ private:
     SourceInfo m_info;
     bool m_wasUp = false;
     bool m_isDown = false;
-    std::vector<SourceStep> m_updates;
     SlidingWindows m_slidingWindows;
-    /// With a sliding window, m_updates point to their readings in here.
+    /// The updates that have come out of the sliding windows, and their readings.
+    std::vector<SourceStep> m_slidingUpdates;
     std::vector<char> m_slidingReadings;
     Time m_lastArrival;
     std::exception_ptr m_failure;
