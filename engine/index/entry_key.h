@@ -22,6 +22,8 @@ using NumberOf = std::conditional_t<sizeof(Key) == sizeof(WideKey), double, floa
 /// The upper half of a key: a reading whose integer order is its numeric order. Never 0 and never all ones.
 template <class Key>
 using ValueKeyOf = std::conditional_t<sizeof(Key) == sizeof(WideKey), std::uint64_t, std::uint32_t>;
+/// The lowest 32 bits of a key: station and tag.
+using Label = std::uint32_t;
 
 inline constexpr int tagBits = 12;
 inline constexpr std::uint32_t tagMask = (1U << tagBits) - 1;
@@ -35,6 +37,12 @@ inline constexpr Key endKeyOf = ~Key{0};
 
 static_assert(maxStations <= 1U << (32 - tagBits));
 
+template <class Key>
+constexpr Key keyOf(ValueKeyOf<Key> value, Label label)
+{
+    return Key{value} << valueShiftOf<Key> | label;
+}
+
 /// -0 gets the key of 0. Only integer operations are used, so no backend can flush a subnormal.
 template <class Number>
 constexpr KeyOf<Number> makeKey(Number value, StationId station, std::uint32_t tag = 0)
@@ -43,7 +51,7 @@ constexpr KeyOf<Number> makeKey(Number value, StationId station, std::uint32_t t
     using Key = KeyOf<Number>;
     const auto bits = std::bit_cast<ValueKeyOf<Key>>(value);
     const ValueKeyOf<Key> ordered = bits > signBitOf<Key> ? ~bits : bits | signBitOf<Key>;
-    return Key{ordered} << valueShiftOf<Key> | station << tagBits | tag;
+    return keyOf<Key>(ordered, station << tagBits | tag);
 }
 
 template <class Key>

@@ -20,12 +20,14 @@ std::size_t updatesWithin(std::size_t mostReadings, std::span<const UpdateHeader
 IndexWork IndexWork::subrange(std::size_t first, std::size_t count) const
 {
     const std::size_t rowBytes = valueBytes.size() / size();
+    const std::size_t bytesPerMedian = medianBytes.size() / size();
     return {{batch.updates.subspan(first, count), batch.readings},
             stations,
             first == 0 ? heldBefore : heldAfter[first - 1],
             heldAfter.subspan(first, count),
             replaced.subspan(first, count),
-            valueBytes.subspan(first * rowBytes, count * rowBytes)};
+            valueBytes.subspan(first * rowBytes, count * rowBytes),
+            medianBytes.subspan(first * bytesPerMedian, count * bytesPerMedian)};
 }
 
 TransferShares SortedArray::apply(const IndexWork& work, std::optional<std::size_t> readingsAtOnce)

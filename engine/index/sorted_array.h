@@ -16,6 +16,7 @@ struct IndexWork {
     /// How many readings each update replaces.
     std::span<const std::uint32_t> replaced;
     std::span<std::byte> valueBytes;
+    std::span<std::byte> medianBytes = {};
 
     std::size_t size() const { return batch.updates.size(); }
     IndexWork subrange(std::size_t first, std::size_t count) const;
@@ -25,6 +26,13 @@ struct IndexWork {
     std::span<Number> values() const
     {
         return {reinterpret_cast<Number*>(valueBytes.data()), valueBytes.size() / sizeof(Number)};
+    }
+
+    /// The median of each update's own readings, NaN until it is found. It is empty if they are not wanted.
+    template <class Number>
+    std::span<Number> medians() const
+    {
+        return {reinterpret_cast<Number*>(medianBytes.data()), medianBytes.size() / sizeof(Number)};
     }
 };
 

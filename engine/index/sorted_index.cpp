@@ -109,6 +109,8 @@ void SortedIndex::applyAs(const Batch& batch, Results& results)
     results.width = m_quantiles.size();
     results.counts.resize(updates);
     const std::span<Number> values = results.values.resize<Number>(updates * results.width);
+    const std::span<Number> medians = results.stationMedians.resize<Number>(m_findsMedians ? updates : 0);
+    std::ranges::fill(medians, std::numeric_limits<Number>::quiet_NaN());
     m_replaced.resize(updates);
     if (updates == 0) {
         return;
@@ -125,9 +127,9 @@ void SortedIndex::applyAs(const Batch& batch, Results& results)
         results.counts[i] = m_held;
     }
 
-    results.transfers = m_array->apply(
-        {batch, m_stationCounts.size(), heldBefore, results.counts, m_replaced, std::as_writable_bytes(values)},
-        m_readingsAtOnce);
+    results.transfers = m_array->apply({batch, m_stationCounts.size(), heldBefore, results.counts, m_replaced,
+                                        std::as_writable_bytes(values), std::as_writable_bytes(medians)},
+                                       m_readingsAtOnce);
 
     for (std::size_t i = 0; i < updates; ++i) {
         if (results.counts[i] == 0) {

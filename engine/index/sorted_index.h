@@ -49,11 +49,10 @@ struct DeviceView {
 
 /// Like DeviceView, but with values and stations in separate arrays.
 struct DeviceColumns {
-    /// Floats or doubles.
+    /// Floats or doubles, as the index is narrow or wide.
     const void* values = nullptr;
     const StationId* stations = nullptr;
     void* stream = nullptr;
-    Width width = Width::Narrow;
 };
 
 /// All stations' current readings, ordered by value and then station. Results are the same numbers on every backend, at
@@ -93,6 +92,9 @@ public:
     Footprint footprint() const;
     /// Whether Results::transfers is measured for batches. The benchmark turns it off to find what that costs.
     void setStageTiming(bool on);
+    /// Whether apply() fills Results::stationMedians, with the reading of rank count / 2 in each update. It is NaN for
+    /// an empty update, and for one that the GPU applies by itself and not in a pass.
+    void findStationMedians(bool on) { m_findsMedians = on; }
     /// How many updates a resident kernel has applied. Batches and long updates never go to it.
     std::uint64_t residentUpdates() const;
 
@@ -115,6 +117,7 @@ private:
     Width m_width = Width::Narrow;
     std::optional<std::size_t> m_readingsAtOnce;
     std::optional<bool> m_stageTiming;
+    bool m_findsMedians = false;
     std::uint64_t m_residentUpdatesWhileNarrow = 0;
     std::uint32_t m_held = 0;
     std::vector<std::uint32_t> m_stationCounts;

@@ -140,12 +140,16 @@ void CpuIndex<Number>::sortUpdates(const IndexWork& work, std::size_t readings)
     for (std::size_t i = 0; i < work.size(); ++i) {
         m_changes[i].fresh = m_runs.append(work.batch.updates[i].station, work.batch.updates[i].count);
     }
+    const std::span<Number> medians = work.medians<Number>();
     m_workers.forEach(work.size(), readings, [&](std::size_t i) {
         const std::span<const Number> unsorted = work.batch.readingsOf(work.batch.updates[i]).template as<Number>();
         if (unsorted.size() * m_workers.threads() > 2 * readings) { // Long enough to keep the other threads waiting.
             sortReadings(unsorted, m_changes[i].fresh, m_workers);
         } else {
             sortReadings(unsorted, m_changes[i].fresh);
+        }
+        if (!medians.empty() && !unsorted.empty()) {
+            medians[i] = valueOf(keyOf<Key>(m_changes[i].fresh[unsorted.size() / 2], 0));
         }
     });
 }

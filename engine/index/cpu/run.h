@@ -7,9 +7,6 @@
 
 namespace tidemark {
 
-/// The lowest 32 bits of a key: station and tag.
-using Label = std::uint32_t;
-
 /// The readings of one update, sorted.
 template <class Key>
 using Run = std::span<const ValueKeyOf<Key>>;
@@ -20,12 +17,6 @@ struct Change {
     Run<Key> old;
     std::span<ValueKeyOf<Key>> fresh;
 };
-
-template <class Key>
-constexpr Key keyOf(ValueKeyOf<Key> value, Label label)
-{
-    return Key{value} << valueShiftOf<Key> | label;
-}
 
 template <class Number>
 constexpr auto valueKeyOfReading(Number reading)

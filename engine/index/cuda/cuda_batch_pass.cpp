@@ -51,6 +51,7 @@ TransferShares CudaBatchPass<Key>::run(const IndexWork& work)
         const std::span<const Number> readings = stretchUsed<Number>(pass.batch);
         const Extent extent = plan(pass, readings, buffers);
         PassArrays<Key> arrays = arraysFor(extent, buffers);
+        arrays.medians = pass.medianBytes.empty() ? nullptr : buffers.medians.get();
         if (onePass && extent.updates <= maxShortUpdates && extent.longestUpdate <= maxShortReadings &&
             readings.size() <= shortPassReadings) {
             mergeShort(arrays, extent, readings, buffers);
@@ -66,6 +67,7 @@ TransferShares CudaBatchPass<Key>::run(const IndexWork& work)
         done += pass.size();
         answer(arrays, buffers, done == work.size());
         buffers.destination = pass.values<Number>();
+        buffers.medianDestination = pass.medians<Number>();
     }
     collectAll();
     return m_timer.collected(m_state.resources.timeout());
@@ -232,6 +234,8 @@ void CudaBatchPass<Key>::collect(PassBuffers& buffers) const
         awaitWork(buffers.answered.get(), m_state.resources.timeout());
         const std::span<Number> destination = std::exchange(buffers.destination, {});
         std::copy_n(buffers.answers.get(), destination.size(), destination.begin());
+        const std::span<Number> medians = std::exchange(buffers.medianDestination, {});
+        std::copy_n(buffers.medians.get(), medians.size(), medians.begin());
     }
 }
 

@@ -31,6 +31,7 @@ private:
     struct PassBuffers {
         Pinned<PassUpdate> planned = allocatePinned<PassUpdate>(maxPassUpdates);
         Pinned<Number> answers = allocatePinned<Number>(std::size_t{maxPassUpdates} * maxQuantiles);
+        Pinned<Number> medians = allocatePinned<Number>(maxPassUpdates);
         DeviceArray<PassUpdate> updates;
         DeviceArray<Number> readings;
         DeviceArray<Key> sorted;
@@ -38,8 +39,9 @@ private:
         DeviceArray<std::uint16_t> freshDeaths;
         CudaEvent answered = createEvent();
         bool inFlight = false;
-        /// Where collect() copies the answers.
+        /// Where collect() copies the answers and the medians.
         std::span<Number> destination;
+        std::span<Number> medianDestination;
     };
 
     struct Extent {

@@ -93,7 +93,7 @@ DeviceColumns CudaIndex<Key>::deviceColumns()
     NumberOf<Key>* const values = m_values.prepare(size(), m_state.resources);
     StationId* const stations = m_stations.prepare(size(), m_state.resources);
     launchSplitKeys(m_state.keys.data(), size(), values, stations, m_state.stream.get());
-    return {values, stations, m_state.stream.get(), widthOf<NumberOf<Key>>};
+    return {values, stations, m_state.stream.get()};
 }
 
 template <class Key>

@@ -20,6 +20,9 @@ using Updates = std::vector<PlainUpdate>;
 using WideUpdates = std::vector<WideUpdate>;
 using Random = std::mt19937;
 
+/// The longest batch that the GPU applies update by update, at the sizes of these tests.
+constexpr std::size_t mostAlone = 12;
+
 bool sameBits(double a, double b)
 {
     return std::bit_cast<std::uint64_t>(a) == std::bit_cast<std::uint64_t>(b);
@@ -46,6 +49,16 @@ Updates randomUpdates(std::size_t count, std::uint32_t stations, std::uint32_t l
         return PlainUpdate{below(random, stations), draw(random, below(random, longest + 1), distinct)};
     });
     return updates;
+}
+
+/// The GPU may leave it NaN in a batch that is short enough to go update by update.
+bool isStationMedian(double found, std::vector<double> readings, bool mayBeLeft)
+{
+    if (readings.empty() || std::isnan(found)) {
+        return std::isnan(found) && (readings.empty() || mayBeLeft);
+    }
+    std::ranges::sort(readings);
+    return sameBits(found, readings[readings.size() / 2] + 0.0);
 }
 
 /// Where the readings start to need float64.
@@ -259,6 +272,35 @@ private slots:
         QVERIFY2(result.is<rc::detail::SuccessResult>(), report.str().c_str());
     }
 
+    /// The lengths lie around those at which the search for a median changes its method.
+    void stationMediansOfEveryLength()
+    {
+        Random random(6);
+        Updates updates;
+        for (const std::uint32_t distinct : {1, 2, 17, 33, 1'000'000}) {
+            for (const std::size_t count : {0, 1, 2, 31, 32, 33, 64, 513, 1024, 2049, 8192, 33'000}) {
+                updates.push_back({below(random, 3), draw(random, count, distinct)});
+            }
+        }
+        updates.push_back({0, std::vector(40, -0.0F)});
+        QCOMPARE(mismatch(updates, Quantiles::standard(), 20), "");
+    }
+
+    void stationMediansOnlyIfAskedFor()
+    {
+        const auto index = m_backend->createIndex(Quantiles::standard());
+        const PackedBatch packed(withRowsDigits(randomUpdates(20, 4, 9, 100)));
+        Results results;
+        index->apply(packed.batch(), results);
+        QCOMPARE(results.stationMedians.size(), 0U);
+        for (const bool on : {true, false}) {
+            index->findStationMedians(on);
+            index->apply(packed.batch(), results);
+            QCOMPARE(results.stationMedians.size(), on ? 20U : 0U);
+            QCOMPARE(results.stationMedians.isWide(), results.values.isWide());
+        }
+    }
+
     void steadyFleetAllocatesNothing()
     {
         const auto index = m_backend->createIndex(Quantiles::standard());
@@ -328,16 +370,22 @@ private:
         return wideMismatch(withRowsDigits(updates), levels, stride);
     }
 
-    /// The first difference from the oracle, bit for bit, in every `stride`th result or in the final index.
+    /// The first difference from the oracle, bit for bit, in a station's median, in every `stride`th result or in the
+    /// final index.
     QString wideMismatch(const WideUpdates& updates, const Quantiles& levels, std::size_t stride = 1)
     {
         const auto index = m_backend->createIndex(levels);
+        index->findStationMedians(true);
         Oracle oracle;
         std::size_t number = 0;
         QString problem;
         inBatches(*index, updates, [&](std::span<const WideUpdate> part, const Results& results) {
             for (std::size_t i = 0; i < part.size(); ++i, ++number) {
                 oracle.applyWide(part[i]);
+                if (!isStationMedian(results.stationMedians.value(i), part[i].readings,
+                                     m_backend->info().onGpu && part.size() <= mostAlone)) {
+                    problem = QString("wrong median of update %1").arg(number);
+                }
                 if (number % stride != 0 || !problem.isEmpty()) {
                     continue;
                 }

@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <limits>
 #include <thread>
 
 namespace tidemark {
@@ -21,6 +22,17 @@ void run(const std::function<void()>& kernel, std::source_location where = std::
 {
     emulated::launch(kernel);
     check(cudaGetLastError(), where);
+}
+
+template <class Number>
+Number medianOfRun(const Number* readings, const PassUpdate& update)
+{
+    if (update.count == 0) {
+        return std::numeric_limits<Number>::quiet_NaN();
+    }
+    std::vector<Number> own(readings + update.offset, readings + update.offset + update.count);
+    std::ranges::nth_element(own, own.begin() + update.count / 2);
+    return valueOf(makeKey(own[update.count / 2], 0));
 }
 
 template <class Key>
@@ -34,6 +46,9 @@ void expand(const PassArrays<Key>& pass)
             if (update.slot != noSlot) {
                 pass.slots[update.slot + i] = reading;
             }
+        }
+        if (pass.medians != nullptr) {
+            pass.medians[number] = medianOfRun(pass.readings, update);
         }
         pass.freshDeaths[number] = update.death;
         if (update.firstOfStation) {

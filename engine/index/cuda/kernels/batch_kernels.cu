@@ -1,18 +1,24 @@
 #include "engine/index/cuda/kernels/batch_kernels.h"
 
 #include "engine/index/cuda/cuda_handles.h"
+#include "engine/index/cuda/kernels/block_median.cuh"
 #include "engine/index/cuda/kernels/pass_update.cuh"
 #include "engine/index/cuda/kernels/tile.cuh"
 #include "engine/index/pass_limits.h"
 
 #include <cub/block/block_scan.cuh>
 
+#include <algorithm>
+#include <bit>
+
 namespace tidemark {
 namespace {
 
-constexpr std::uint32_t expandThreads = 128;
+constexpr std::uint32_t leastExpandThreads = 128;
+constexpr std::uint32_t mostExpandThreads = 512;
+constexpr std::uint32_t readingsPerExpandThread = 16;
 /// Longer updates are shared among several blocks.
-constexpr std::uint32_t readingsPerExpandBlock = 16'384;
+constexpr std::uint32_t readingsPerExpandBlock = 32'768;
 
 __device__ std::uint32_t makeLife(std::uint32_t birth, std::uint32_t death)
 {
@@ -32,12 +38,12 @@ __device__ std::uint32_t aliveAt(uint4 lives, std::uint32_t update)
 }
 
 template <class Key>
-__global__ void __launch_bounds__(expandThreads) expand(const PassArrays<Key> pass)
+__global__ void __launch_bounds__(mostExpandThreads, 2) expand(const PassArrays<Key> pass)
 {
     const std::uint32_t number = blockIdx.x;
     const PassUpdate update = pass.updates[number];
-    const std::uint32_t first = blockIdx.y * expandThreads + threadIdx.x;
-    for (std::uint32_t i = first; i < update.count; i += gridDim.y * expandThreads) {
+    const std::uint32_t first = blockIdx.y * blockDim.x + threadIdx.x;
+    for (std::uint32_t i = first; i < update.count; i += gridDim.y * blockDim.x) {
         const NumberOf<Key> reading = pass.readings[update.offset + i];
         pass.fresh.set(update.freshOffset + i, makeKey(reading, update.station, number + 1));
         if (update.slot != noSlot) {
@@ -46,6 +52,9 @@ __global__ void __launch_bounds__(expandThreads) expand(const PassArrays<Key> pa
     }
     if (first == 0) {
         noteDeaths(pass, update, number);
+    }
+    if (pass.medians != nullptr && blockIdx.y == 0) {
+        storeMedian<Key>(pass.readings + update.offset, update.count, pass.medians[number]);
     }
 }
 
@@ -209,8 +218,9 @@ __global__ void __launch_bounds__(tileThreads) keepSurvivors(const PassArrays<Ke
 template <class Key>
 void launchExpand(const PassArrays<Key>& pass, std::uint32_t longestUpdate, cudaStream_t stream)
 {
-    expand<<<dim3(pass.updateCount, piecesFor(longestUpdate, readingsPerExpandBlock)), expandThreads, 0, stream>>>(
-        pass);
+    const std::uint32_t threads =
+        std::clamp(std::bit_ceil(longestUpdate / readingsPerExpandThread), leastExpandThreads, mostExpandThreads);
+    expand<<<dim3(pass.updateCount, piecesFor(longestUpdate, readingsPerExpandBlock)), threads, 0, stream>>>(pass);
     check(cudaGetLastError());
 }
 

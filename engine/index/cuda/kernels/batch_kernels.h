@@ -26,7 +26,7 @@ struct PassUpdate {
     bool firstOfStation = false;
 };
 
-/// The memory of one pass. All of it is on the device, except `answers` and the readings of a short pass.
+/// The memory of one pass. All of it is on the device, except `answers`, `medians` and the readings of a short pass.
 template <class Key>
 struct PassArrays {
     PassUpdate* updates = nullptr;
@@ -49,11 +49,13 @@ struct PassArrays {
     std::uint32_t* aliveInGroup = nullptr;
     /// [update][quantile], in pinned host memory.
     NumberOf<Key>* answers = nullptr;
+    /// The median of each update's own readings, in pinned host memory. Null if they are not wanted.
+    NumberOf<Key>* medians = nullptr;
     /// Receives the new index.
     Key* survivors = nullptr;
 };
 
-/// Turns the uploaded readings into tagged keys, and fills the slots and the tables of deaths.
+/// Turns the uploaded readings into tagged keys, and fills the slots, the tables of deaths and the medians.
 template <class Key>
 void launchExpand(const PassArrays<Key>& pass, std::uint32_t longestUpdate, cudaStream_t stream);
 /// Finds the quantiles of every update in the merged array.

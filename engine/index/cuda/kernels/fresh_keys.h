@@ -29,7 +29,7 @@ struct FreshKeys {
     constexpr Key operator()(std::uint32_t i) const
     {
         if constexpr (split) {
-            return Key{values()[i]} << valueShiftOf<Key> | stations()[i];
+            return keyOf<Key>(values()[i], stations()[i]);
         } else {
             return room[i];
         }

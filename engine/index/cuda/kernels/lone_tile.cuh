@@ -98,10 +98,7 @@ struct Share {
     std::uint32_t count;
     StationId station;
 
-    __device__ Key operator[](std::uint32_t i) const
-    {
-        return Key{storage.values[i]} << valueShiftOf<Key> | station << tagBits;
-    }
+    __device__ Key operator[](std::uint32_t i) const { return keyOf<Key>(storage.values[i], station << tagBits); }
 };
 
 /// Ends in a barrier. A block usually gets a few of an update's keys, but gets all of them if the readings cluster.
@@ -125,10 +122,7 @@ __device__ void sortShare(const Share<Key>& share)
         }
     } else if (share.count > 1) {
         const ValueKeyOf<Key> own = threadIdx.x < share.count ? values[threadIdx.x] : padding;
-        std::uint32_t place = 0;
-        for (std::uint32_t i = 0; threadIdx.x < share.count && i < share.count; ++i) {
-            place += values[i] < own || (values[i] == own && i < threadIdx.x);
-        }
+        const std::uint32_t place = threadIdx.x < share.count ? placeAmong(values, share.count, threadIdx.x) : 0;
         __syncthreads();
         if (threadIdx.x < share.count) {
             values[place] = own;

@@ -6,6 +6,7 @@
 
 #include <cub/block/block_merge_sort.cuh>
 #include <cuda/std/functional>
+#include <cuda/std/limits>
 
 namespace tidemark {
 namespace {
@@ -45,7 +46,11 @@ __global__ void __launch_bounds__(tileThreads) expandSorted(const PassArrays<Key
     for (std::uint32_t item = 0, i = threadIdx.x * items; item < items; ++item, ++i) {
         if (i < update.count) {
             pass.fresh.room[update.freshOffset + i] =
-                makeKey(valueOf(Key{values[item]} << valueShiftOf<Key>), update.station, number + 1);
+                keyOf<Key>(values[item], update.station << tagBits | (number + 1));
+        }
+        if (pass.medians != nullptr && i == update.count / 2) {
+            pass.medians[number] = update.count > 0 ? valueOf(keyOf<Key>(values[item], 0))
+                                                    : cuda::std::numeric_limits<NumberOf<Key>>::quiet_NaN();
         }
     }
     if (threadIdx.x == 0) {

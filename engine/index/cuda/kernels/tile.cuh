@@ -28,6 +28,18 @@ __device__ std::uint32_t countBelow(const Key* sorted, std::uint32_t count, Key 
     return cub::LowerBound(sorted, count, key);
 }
 
+/// The place that values[which] would have after a stable sort. It compares with all the others, so they must be few.
+template <class T>
+__device__ std::uint32_t placeAmong(const T* values, std::uint32_t count, std::uint32_t which)
+{
+    const T own = values[which];
+    std::uint32_t place = 0;
+    for (std::uint32_t i = 0; i < count; ++i) {
+        place += values[i] < own || (values[i] == own && i < which);
+    }
+    return place;
+}
+
 /// The position of this thread's item in the block's tile. Each warp reads one contiguous part, row by row.
 __device__ inline std::uint32_t placeInTile(std::uint32_t item)
 {
