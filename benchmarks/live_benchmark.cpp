@@ -1,10 +1,12 @@
-// live_benchmark [text] [links] [overload]: how fast text is parsed, how many updates a second get from a sender
-// process to results, and what three minutes of overload do to memory. With no argument it measures all three.
+// live_benchmark [text] [links] [analysis] [datagrams] [overload]: how fast text is parsed, how many updates a second
+// get from a sender process to results, the same by TCP with median.cu, the forecast and the checks, how long a
+// datagram takes, and what three minutes of overload do to memory. With no argument it measures all five.
 
 #include "benchmarks/live_benchmark.h"
 
 #include "benchmarks/process_memory.h"
 #include "engine/bench/floors.h"
+#include "engine/bench/median_file.h"
 #include "engine/bench/whole_job/result_log.h"
 #include "engine/net/url.h"
 #include "engine/pipeline/engine.h"
@@ -46,7 +48,8 @@ QString portIn(const QString& text, const QString& before)
 }
 
 /// The time runs from the sender's start signal until the last result is on the host.
-bool timeLink(const Workload& workload, const std::string& input, std::size_t connections)
+bool timeLink(const Workload& workload, const std::string& input, std::size_t connections,
+              const PredictionSettings& prediction = {})
 {
     const std::size_t cycles = openBackend(BackendChoice::Auto)->info().onGpu ? 150 : 10;
     const std::size_t updates = workload.start.size() + cycles * workload.cycle.size();
@@ -55,12 +58,8 @@ bool timeLink(const Workload& workload, const std::string& input, std::size_t co
     std::size_t faults = 0;
     for (int round = 0; round < 3; ++round) {
         ResultLog log(workload, Quantiles::standard());
-        Engine engine({}, {&log});
-        engine.addSource({{input}, {}, {}});
-        for (int tries = 0; tries < 500 && engine.sources().front().state != SourceStatus::State::Running; ++tries) {
-            std::this_thread::sleep_for(10ms);
-        }
-        const QString port = portIn(engine.sources().front().activity.c_str(), "");
+        Engine engine({.prediction = prediction}, {&log});
+        const QString port = QString::fromStdString(openLink(engine, input));
         QProcess sender;
         startSender(sender, port.isEmpty() ? QString(input.c_str()) : "tcp://127.0.0.1:" + port, cycles, connections);
         const Instant start = WallClock::now();
@@ -74,6 +73,7 @@ bool timeLink(const Workload& workload, const std::string& input, std::size_t co
         const ResultLog::Verdict verdict = log.check(engine.stationNames());
         checked += verdict.checked;
         faults += verdict.wrong + (totals.received == updates && totals.updates == updates ? 0 : 1);
+        faults += prediction.predictor.empty() ? 0 : updates - verdict.outputsChecked;
     }
     std::ranges::sort(rates);
     fmt::print("{}, {} connection(s): {:.0f} updates a second ({:.0f} to {:.0f}); 3 rounds of {}, {} results checked, "
@@ -90,6 +90,17 @@ bool timeLinks(const Workload& workload)
                               timeLink(workload, "tcp-listen://127.0.0.1:0", 4),
                               timeLink(workload, fmt::format("shm://benchmark-{}", getpid()), 1)};
     return std::ranges::count(right, false) == 0;
+}
+
+bool timeAnalysis(const Workload& workload)
+{
+    const MedianFile median;
+    PredictionSettings prediction;
+    prediction.forecast = true;
+    prediction.checks = true;
+    prediction.predictor = median.path();
+    fmt::print("with median.cu, the forecast and the checks:\n");
+    return timeLink(workload, "tcp-listen://127.0.0.1:0", 4, prediction);
 }
 
 /// `--batch 1` makes the engine far slower than its three senders, which never pause.
@@ -142,22 +153,37 @@ bool run(const std::vector<std::string>& arguments)
     const Workload workload = standardCycle(*host);
     fmt::print("processor: {}\n", host->info().device);
     bool right = true;
-    for (const std::string& part :
-         arguments.empty() ? std::vector<std::string>{"text", "links", "overload"} : arguments) {
+    for (const std::string& part : arguments.empty()
+                                       ? std::vector<std::string>{"text", "links", "analysis", "datagrams", "overload"}
+                                       : arguments) {
         if (part == "text") {
             right = timeTextFormats(workload) && right;
         } else if (part == "links") {
             right = timeLinks(workload) && right;
+        } else if (part == "analysis") {
+            right = timeAnalysis(workload) && right;
+        } else if (part == "datagrams") {
+            right = timeDatagrams(workload) && right;
         } else if (part == "overload") {
             right = watchOverload() && right;
         } else {
-            throw std::invalid_argument("usage: live_benchmark [text] [links] [overload]");
+            throw std::invalid_argument("usage: live_benchmark [text] [links] [analysis] [datagrams] [overload]");
         }
     }
     return right;
 }
 
 } // namespace
+
+std::string openLink(Engine& engine, const std::string& input)
+{
+    engine.addSource({{input}, {}, {}});
+    for (int tries = 0; tries < 500 && engine.sources().front().state != SourceStatus::State::Running; ++tries) {
+        std::this_thread::sleep_for(10ms);
+    }
+    return portIn(engine.sources().front().activity.c_str(), "").toStdString();
+}
+
 } // namespace tidemark
 
 int main(int argc, char** argv)

@@ -2,11 +2,16 @@
 #include "engine/fleet/median_of.h"
 #include "engine/fleet/reading_summary.h"
 
+#include <QScopeGuard>
 #include <QTest>
+
+#include <hwy/targets.h>
 
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <random>
+#include <set>
 
 using namespace tidemark;
 
@@ -40,7 +45,7 @@ class FleetTest : public QObject {
 private slots:
     void readingsAreCleanedAtEveryLength()
     {
-        for (std::size_t length = 2; length < 30; ++length) {
+        for (std::size_t length = 2; length < 70; ++length) {
             for (std::size_t odd = 0; odd < length; ++odd) {
                 std::vector<float> readings(length, 2);
                 readings[odd] = -0.0F;
@@ -56,6 +61,30 @@ private slots:
         }
         std::vector<float> huge(16, std::numeric_limits<float>::max());
         QCOMPARE(cleanReadings(huge).summary.mean, widened(huge[0]));
+    }
+
+    void aSummaryDoesNotDependOnTheProcessor()
+    {
+        std::mt19937 random(1);
+        std::normal_distribution<float> reading(3, 100);
+        const std::vector<std::int64_t> targets = hwy::SupportedAndGeneratedTargets();
+        const auto restore = qScopeGuard([] { hwy::SetSupportedTargetsForTest(0); });
+        for (const std::size_t length : {16, 17, 31, 100, 1023, 4097, 20'000}) {
+            std::vector<float> readings(length);
+            std::ranges::generate(readings, [&] { return reading(random); });
+            const double mean = std::accumulate(readings.begin(), readings.end(), 0.0) / static_cast<double>(length);
+            std::set<double> means;
+            for (const std::int64_t target : targets) {
+                hwy::SetSupportedTargetsForTest(target);
+                std::vector<float> room(length);
+                const ReadingSummary summary = cleanReadingsInto(readings, room).summary;
+                QVERIFY(room == readings && std::abs(summary.mean - mean) < 1e-4);
+                QCOMPARE(summary.low, widened(std::ranges::min(readings)));
+                QCOMPARE(summary.high, widened(std::ranges::max(readings)));
+                means.insert(summary.mean);
+            }
+            QCOMPARE(means.size(), 1U);
+        }
     }
 
     void aSummaryDoesNotDependOnTheWidth()

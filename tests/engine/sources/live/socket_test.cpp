@@ -217,6 +217,33 @@ private slots:
         QCOMPARE(run.finalCounts(), QString("%1 = 120001 + %2 + 0").arg(120'001 + skipped).arg(skipped));
     }
 
+    /// Their names make the source drop its table of names while other connections are copying.
+    void connectionsThatFloodTogetherLoseAndMixNothing()
+    {
+        constexpr int each = 12'000;
+        LiveRun run("tcp-listen://:0");
+        std::list<Peer> clients;
+        for (int client = 0; client < 4; ++client) {
+            QByteArray frames;
+            for (int i = client * each; i < (client + 1) * each; ++i) {
+                std::vector<float> readings(200, NAN);
+                frames += frame("unread", readings);
+                readings[i % 200] = static_cast<float>(i);
+                frames += frame(std::to_string(i), readings) + frame(std::to_string(i), {});
+            }
+            clients.emplace_back("socat", QStringList{"-u", "-", "TCP4:127.0.0.1:" + run.port()}).write(frames);
+        }
+        QTRY_COMPARE_WITH_TIMEOUT(run.applied(), std::uint64_t{8} * each, 60'000);
+        std::array<int, 4> next{};
+        for (const QString& update : run.updates()) {
+            const int station = update.section(' ', 0, 0).toInt();
+            const int place = next.at(station / each)++;
+            QCOMPARE(station % each, place / 2);
+            QCOMPARE(update.section(' ', 1), place % 2 == 0 ? QString::number(station) : QString());
+        }
+        QCOMPARE(run.finalCounts(), "96000 = 96000 + 0 + 0");
+    }
+
     void listenersCapAndChooseTheirClients()
     {
         LiveRun run("tcp-listen://127.0.0.1:0?clients=1&allow=127.0.0.2");

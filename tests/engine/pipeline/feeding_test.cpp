@@ -1,0 +1,143 @@
+#include "engine/pipeline/block_writer.h"
+#include "engine/pipeline/idle_wait.h"
+#include "tests/support/manual_clock.h"
+
+#include <QTest>
+
+#include <cmath>
+#include <thread>
+
+using namespace tidemark;
+using namespace tidemark::test;
+using namespace std::chrono_literals;
+
+namespace {
+
+/// One update, with its place in a feed.
+struct OpenUpdate {
+    OpenUpdate(BlockWriter& writer, StationId station, std::vector<float> values)
+        : readings(std::move(values)), step{.time = {},
+                                            .station = station,
+                                            .count = static_cast<std::uint32_t>(readings.size()),
+                                            .received = readings.data()},
+          block(BlockWriter::firstBlock({&step, 1}, {})), place(writer.open(block))
+    {
+    }
+
+    void finish()
+    {
+        place->fill(block, {}, false);
+        place.reset();
+    }
+
+    std::vector<float> readings;
+    SourceStep step;
+    BlockWriter::Block block;
+    BlockWriter::OpenPlace place;
+};
+
+struct WrittenFeed {
+    std::unique_ptr<Backend> backend = openBackend(BackendChoice::Cpu);
+    WakeSignal signal;
+    Feed feed{*backend, signal};
+    BlockWriter writer{feed};
+};
+
+std::vector<double> waitingReadings(const Feed& feed)
+{
+    std::vector<double> all;
+    const std::span<const Step> steps = feed.waiting(SIZE_MAX);
+    for (const Step& step : steps) {
+        std::ranges::copy(Batch{{}, feed.readingsOf(steps)}.readingsOf(step.header).values(), std::back_inserter(all));
+    }
+    return all;
+}
+
+std::array<Duration, IdleWait::pausesKept> pausesOf(const std::function<Duration(int)>& pause)
+{
+    std::array<Duration, IdleWait::pausesKept> pauses{};
+    std::ranges::generate(pauses, [&, i = 0]() mutable { return pause(i++); });
+    return pauses;
+}
+
+} // namespace
+
+class FeedingTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void blocksArePublishedInTheOrderOfTheirOpening()
+    {
+        WrittenFeed written;
+        OpenUpdate first(written.writer, 0, {1, NAN, 2});
+        OpenUpdate missing(written.writer, 1, {NAN});
+        OpenUpdate third(written.writer, 2, {3, 4});
+        OpenUpdate fourth(written.writer, 3, {5});
+        third.finish();
+        missing.finish();
+        QVERIFY(written.feed.empty());
+        first.finish();
+        QCOMPARE(waitingReadings(written.feed), (std::vector<double>{1, 2, 3, 4}));
+        QVERIFY(written.writer.hasUnpublished());
+        fourth.finish();
+        QCOMPARE(waitingReadings(written.feed), (std::vector<double>{1, 2, 3, 4, 5}));
+        QCOMPARE(written.feed.size(), 3U);
+        QVERIFY(!written.writer.hasUnpublished());
+    }
+
+    void openBlocksTakeRoomUntilTheyAreReleasedOrGivenUp()
+    {
+        WrittenFeed written;
+        const std::vector<float> longest(maxUpdateReadings, 1);
+        std::list<OpenUpdate> updates;
+        while (updates.size() < Feed::readingCapacity / maxUpdateReadings) {
+            QVERIFY(updates.emplace_back(written.writer, 0, longest).place);
+        }
+        QVERIFY(!OpenUpdate(written.writer, 0, {1}).place);
+        updates.front().finish();
+        updates.pop_front();
+        QVERIFY(!OpenUpdate(written.writer, 0, {1}).place);
+        written.feed.release(1);
+        QVERIFY(updates.emplace_back(written.writer, 0, longest).place);
+        QVERIFY(!OpenUpdate(written.writer, 0, {1}).place);
+        updates.pop_front();
+        QVERIFY(OpenUpdate(written.writer, 0, longest).place);
+        QVERIFY(written.feed.empty());
+    }
+
+    void pausesThatAreAlikeGiveAWindow()
+    {
+        using Window = IdleWait::Window;
+        QVERIFY(IdleWait::likelyEnd(pausesOf([](int i) { return 1000us + i % 4 * 10us; })) == Window(1000us, 1030us));
+        QVERIFY(IdleWait::likelyEnd(pausesOf([](int i) { return i % 2 == 0 ? 5ms + i * 1us : i * 1s; })) ==
+                Window(5000us, 5014us));
+        QVERIFY(IdleWait::likelyEnd(pausesOf([](int i) { return i * 25us; })) == Window(0us, 250us));
+        QVERIFY(!IdleWait::likelyEnd(pausesOf([](int i) { return i * 40us; })));
+    }
+
+    void aWaitPollsOnceAndThenSleeps()
+    {
+        ManualClock clock;
+        WakeSignal signal;
+        IdleWait idle(signal, clock);
+        const Instant deadline = clock.now() + 1s;
+        for (std::size_t pause = 0; pause < IdleWait::pausesKept; ++pause) {
+            signal.notify();
+            idle.waitUntil(deadline);
+            idle.noteBatch();
+        }
+        int waits = 0;
+        std::thread waiter([&] {
+            for (; clock.now() < deadline; ++waits) {
+                idle.waitUntil(deadline);
+            }
+        });
+        clock.awaitWaiter(deadline);
+        clock.advance(1s);
+        waiter.join();
+        QVERIFY(waits <= 2);
+    }
+};
+
+QTEST_APPLESS_MAIN(FeedingTest)
+#include "feeding_test.moc"
