@@ -56,7 +56,7 @@ void MessagePrinter::printNew(Engine& engine)
     for (const std::vector<std::string> faults = engine.backendStatus().faults; m_faults < faults.size(); ++m_faults) {
         printMessage(faults[m_faults]);
     }
-    printPredictorNews(engine.prediction());
+    printPredictorNews(engine.predictor());
 }
 
 void MessagePrinter::printLast(Engine& engine)

@@ -5,26 +5,14 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
 #include <utility>
 
 namespace tidemark {
 namespace {
 
-using TimeBase = AlertDispatcher::TimeBase;
-
 /// Raise it with any change to what a part saves, and keep reading the versions that were released.
 constexpr int stateVersion = 3;
 constexpr int releasedStateVersion = 1;
-constexpr double noValue = std::numeric_limits<double>::quiet_NaN();
-
-double medianOrNaN(Readings readings, const ReadingSummary& summary)
-{
-    if (readings.empty()) {
-        return noValue;
-    }
-    return std::isnan(summary.median) ? medianOf(readings, summary.low, summary.high) : summary.median;
-}
 
 /// For each of the fleet's stations, returns the index of its name in `names`, or noStation if it is not there.
 std::vector<StationId> idsAmong(const std::vector<std::string>& names, const Fleet& fleet)
@@ -82,7 +70,7 @@ void Analysis::startChecks(const Fleet& fleet, const std::vector<StationId>& old
 std::string Analysis::setOutputs(const std::vector<std::string>& outputs)
 {
     m_columns.assign(forecastColumns.begin(), m_forecaster ? forecastColumns.end() : forecastColumns.begin());
-    if (m_checks && m_settings.flags) {
+    if (showsVerdicts()) {
         m_columns.insert(m_columns.end(), flagColumns.begin(), flagColumns.end());
     }
     m_columns.insert(m_columns.end(), outputs.begin(), outputs.end());
@@ -90,142 +78,11 @@ std::string Analysis::setOutputs(const std::vector<std::string>& outputs)
     return m_dispatcher.bind(m_quantiles, m_columns, m_columns.size() - m_outputCount);
 }
 
-Findings Analysis::findings() const
-{
-    return {m_columns, m_outputCount, m_values, m_alerts, m_forecaster ? m_forecaster->status().horizon : std::nullopt};
-}
-
-void Analysis::noteHeard(std::span<const StationId> stations)
-{
-    for (const StationId id : m_checks ? stations : std::span<const StationId>()) {
-        m_checks->noteHeard(id, m_listening.now());
-    }
-}
-
-Findings Analysis::examine(const AppliedBatch& applied, bool live)
-{
-    const std::size_t width = m_columns.size();
-    m_lastBatch = m_listening.now();
-    m_catchingUp = !applied.steps.empty() && applied.steps.back().marks.catchingUp;
-    m_alerts.clear();
-    m_warmUpAlerts.clear();
-    m_values.assign(applied.steps.size() * width, noValue);
-    if (width == 0 && !m_checks && m_settings.rules.empty()) {
-        return findings();
-    }
-    for (std::size_t i = 0; i < applied.steps.size(); ++i) {
-        const Step& step = applied.steps[i];
-        const UpdateHeader& update = applied.batch.updates[i];
-        if (!step.isUpdateOrWarmUp()) {
-            followSilentStep(applied, i);
-            continue;
-        }
-        if (step.marks.restartsClock) {
-            restartClock(step.clock);
-        }
-        const std::span<double> row = std::span(m_values).subspan(i * width, width);
-        m_dispatcher.advance(TimeBase::Data, step.clock);
-        if (step.trustedTime() >= step.clock - clockTolerance) {
-            m_lastCurrentUpdate = m_lastBatch;
-        }
-        // A slow sender is in its own results and in no others. That flicker must not reach the forecast and the rules.
-        const bool overdue = isOverdue(step);
-        if (m_forecaster) {
-            const Forecast forecast = overdue ? m_forecaster->peek(applied.medians[i])
-                                              : m_forecaster->next(step.clock, applied.medians[i], update.station);
-            std::ranges::copy(std::array{forecast.value, forecast.lower, forecast.upper}, row.begin());
-        }
-        if (m_checks) {
-            check(applied, i, live,
-                  row.first(width - m_outputCount).subspan(m_forecaster ? forecastColumns.size() : 0));
-        }
-        std::ranges::copy(applied.predicted.subspan(i * m_outputCount, m_outputCount), row.last(m_outputCount).begin());
-        if (!step.marks.catchingUp && !overdue) {
-            m_dispatcher.applyRules(applied, i, row, m_listening.now());
-        }
-        // A replay reads the wall clock's alerts from the recording, after it has raised the others of the same update.
-        if (m_dispatcher.ready().size() > 1) {
-            std::ranges::stable_partition(m_dispatcher.ready(), [](const Alert& alert) { return !alert.live; });
-        }
-        for (Alert& alert : m_dispatcher.ready()) {
-            if (step.isUpdate()) {
-                m_alerts.emplace_back(i, std::move(alert));
-            } else {
-                m_warmUpAlerts.push_back(std::move(alert));
-            }
-        }
-        m_dispatcher.ready().clear();
-    }
-    return findings();
-}
-
-void Analysis::followSilentStep(const AppliedBatch& applied, std::size_t i)
-{
-    const Step& step = applied.steps[i];
-    const UpdateHeader& update = applied.batch.updates[i];
-    if (m_checks && step.marks.forgets) {
-        m_checks->forget(update.station);
-    } else if (m_checks) {
-        m_checks->set(update.station, medianOrNaN(applied.batch.readingsOf(update), step.summary));
-    }
-}
-
-void Analysis::restartClock(Time now)
-{
-    if (m_forecaster) {
-        m_forecaster.emplace(m_settings.horizon);
-    }
-    if (m_checks) {
-        m_checks->restartDataClock(now);
-    }
-    m_dispatcher.restartClock(now);
-}
-
-/// `columns` is empty unless the verdicts are shown.
-void Analysis::check(const AppliedBatch& applied, std::size_t i, bool live, std::span<double> columns)
-{
-    const Step& step = applied.steps[i];
-    const UpdateHeader& update = applied.batch.updates[i];
-    const Reception reception{live ? std::optional(m_listening.heardAt(step.since)) : std::nullopt,
-                              step.marks.live ? std::optional(step.clock) : std::nullopt, step.marks.catchingUp};
-    if (!reception.catchingUp) {
-        findSilences(TimeBase::Data, step.clock, applied.fleet);
-    }
-    if (!reception.catchingUp && live) {
-        findSilences(TimeBase::Wall, *reception.heardAt, applied.fleet);
-    }
-    const Report report{step.time, medianOrNaN(applied.batch.readingsOf(update), step.summary), step.summary.low,
-                        step.summary.high, update.count};
-    const Verdict& verdict = update.count == 0 ? m_checks->withdraw(update.station)
-                                               : m_checks->update(update.station, applied.fleet.names()[update.station],
-                                                                  report, reception, m_found);
-    if (!columns.empty()) {
-        columns[0] = verdict.median;
-        columns[1] = widened(verdict.percentile);
-        std::ranges::transform(std::span(verdict.flags).first(columns.size() - 2), &columns[2],
-                               [](Flag flag) { return static_cast<double>(flag); });
-    }
-    for (Alert& alert : m_found) {
-        m_dispatcher.raise(std::move(alert), TimeBase::Data, step.clock,
-                           std::max(m_checks->usualGap(), shortestStormPeriod));
-    }
-    m_found.clear();
-}
-
-void Analysis::findSilences(TimeBase base, Time now, const Fleet& fleet)
-{
-    const bool byWall = base == TimeBase::Wall;
-    while (const std::optional<SilenceWatch::Silence> silence = m_checks->nextSilence(now, byWall)) {
-        m_dispatcher.raise(m_checks->alertOf(*silence, fleet.names()[silence->station], byWall), base, now,
-                           byWall ? shortestStormPeriod : std::max(m_checks->usualGap(), shortestStormPeriod));
-    }
-}
-
 std::vector<Alert> Analysis::tick(bool listening, const Fleet& fleet)
 {
     const Time now = m_listening.now();
     if (m_checks && listening && (idle() >= shortestStormPeriod || !m_catchingUp)) {
-        findSilences(TimeBase::Wall, now, fleet);
+        raiseSilencesByWallClock(fleet);
     }
     if (const std::optional<Time> clock = fleet.clock(); clock && listening) {
         m_dispatcher.applyRulesWhileIdle(*clock, m_lastCurrentUpdate, now);

@@ -1,15 +1,18 @@
 #pragma once
 
-#include "engine/analysis/alerts/alert_dispatcher.h"
-#include "engine/analysis/checks/listening_clock.h"
 #include "engine/analysis/checks/station_checks.h"
+#include "engine/analysis/examination.h"
 #include "engine/analysis/forecast/forecaster.h"
 #include "engine/analysis/prediction_settings.h"
 
 namespace tidemark {
 
 /// Runs the forecast, the checks and the rules on each update in turn, so that the findings do not depend on how
-/// updates are batched. Only the engine thread uses it.
+/// updates are batched.
+///
+/// A batch goes through findStationMedians(), check() and conclude(). Each of these passes may have another batch on
+/// another thread, while the engine thread calls advanceClock() and begin(). The other functions are for when no batch
+/// is under way.
 class Analysis {
 public:
     explicit Analysis(const Quantiles& quantiles) : m_quantiles(quantiles) {}
@@ -25,12 +28,13 @@ public:
     /// The listening time since the last batch.
     Duration idle() const { return elapsed(m_lastBatch, m_listening.now()); }
 
-    /// These live stations have sent updates that were not applied.
-    void noteHeard(std::span<const StationId> stations);
-    /// The findings are valid until the next call.
-    Findings examine(const AppliedBatch& applied, bool live);
-    /// The alerts that the last batch's warm-up steps have raised.
-    const std::vector<Alert>& warmUpAlerts() const { return m_warmUpAlerts; }
+    /// `heard` are the live stations that have sent updates that were not applied.
+    void begin(Examination& examination, bool live, std::span<const StationId> heard) const;
+    /// Takes them from the index's results where it can.
+    void findStationMedians(const AppliedBatch& applied, Examination& examination) const;
+    void check(const AppliedBatch& applied, Examination& examination);
+    /// Runs the forecast and the rules, and groups their alerts with those of the checks.
+    void conclude(const AppliedBatch& applied, Examination& examination);
 
     /// Returns the alerts that are due by the wall clock. `listening` is false if no source is live or updates are
     /// waiting, since a silence may then be only apparent.
@@ -60,32 +64,39 @@ public:
     const StationChecks* checks() const { return m_checks ? &*m_checks : nullptr; }
 
 private:
+    using TimeBase = AlertDispatcher::TimeBase;
     enum class Part { Forecast, Checks, Alerts };
 
     std::vector<std::pair<Part, std::string>> parts(std::optional<Duration> expiry, int version) const;
     std::string savePart(Part part, const Fleet& fleet) const;
     void restorePart(Part part, std::string bytes, int version, const Fleet& fleet);
     void startChecks(const Fleet& fleet, const std::vector<StationId>& old);
-    Findings findings() const;
-    void followSilentStep(const AppliedBatch& applied, std::size_t i);
-    void restartClock(Time now);
     void tellChecksOfRecordedKeys();
-    void check(const AppliedBatch& applied, std::size_t i, bool live, std::span<double> columns);
-    void findSilences(AlertDispatcher::TimeBase base, Time now, const Fleet& fleet);
+    bool showsVerdicts() const { return m_settings.checks && m_settings.flags; }
+    void checkUpdate(const AppliedBatch& applied, std::size_t i, Examination& examination);
+    void findSilences(TimeBase base, Time now, StationNames::View names, const auto& raise);
+    void raiseSilencesByWallClock(const Fleet& fleet);
+    Duration stormPeriod(TimeBase base) const;
+    void followClock(const Step& step);
+    void concludeUpdate(const AppliedBatch& applied, std::size_t i, Examination& examination);
+
+    /// What different threads write to is this far apart, so that they share no cache line.
+    static constexpr std::size_t apart = 128;
 
     Quantiles m_quantiles;
     PredictionSettings m_settings;
-    std::optional<Forecaster> m_forecaster;
-    std::optional<StationChecks> m_checks;
-    AlertDispatcher m_dispatcher;
     std::vector<std::string> m_columns;
-    std::vector<double> m_values;
-    std::vector<std::pair<std::size_t, Alert>> m_alerts;
     std::size_t m_outputCount = 0;
-    std::vector<Alert> m_found;
-    std::vector<Alert> m_warmUpAlerts;
     std::vector<std::string> m_recordedKeys;
     ListeningClock m_listening;
+
+    // These belong to check().
+    alignas(apart) std::optional<StationChecks> m_checks;
+    std::vector<Alert> m_found;
+
+    // These belong to conclude().
+    alignas(apart) std::optional<Forecaster> m_forecaster;
+    AlertDispatcher m_dispatcher;
     Time m_lastBatch;
     /// When an update last came that was not behind the data's clock. A slow sender does not end a lull.
     Time m_lastCurrentUpdate;

@@ -8,7 +8,11 @@ StationId StationNames::admit(std::string_view name)
         return *known;
     }
     const auto id = static_cast<StationId>(size());
-    m_ids.emplace(m_names.emplace_back(name), id);
+    if (std::unique_ptr<std::string[]>& block = m_blocks.at(std::bit_width(id + 1) - 1); !block) {
+        block = std::make_unique<std::string[]>(id + 1);
+    }
+    m_ids.emplace(at(id) = name, id);
+    ++m_size;
     return id;
 }
 
@@ -16,10 +20,21 @@ void StationNames::renumber(std::span<const StationId> oldIds)
 {
     m_ids.clear();
     for (StationId id = 0; id < oldIds.size(); ++id) {
-        m_names[id].swap(m_names[oldIds[id]]);
-        m_ids.emplace(m_names[id], id);
+        at(id).swap(at(oldIds[id]));
+        m_ids.emplace(at(id), id);
     }
-    m_names.resize(oldIds.size());
+    while (m_size > oldIds.size()) {
+        std::string().swap(at(static_cast<StationId>(--m_size)));
+    }
+}
+
+std::vector<std::string> StationNames::all() const
+{
+    std::vector<std::string> names(m_size);
+    for (StationId id = 0; id < m_size; ++id) {
+        names[id] = at(id);
+    }
+    return names;
 }
 
 std::optional<StationId> StationNames::find(std::string_view name) const

@@ -2,7 +2,9 @@
 
 #include "engine/core/batch.h"
 
-#include <deque>
+#include <array>
+#include <bit>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -15,6 +17,20 @@ namespace tidemark {
 /// Numbers names in order of first appearance. References to names stay valid as the table grows.
 class StationNames {
 public:
+    /// The names that a table had at one time. Another thread may read them while more are added.
+    class View {
+    public:
+        View() = default;
+        explicit View(const StationNames& names) : m_names(&names), m_size(names.size()) {}
+
+        const std::string& operator[](StationId id) const { return (*m_names)[id]; }
+        std::size_t size() const { return m_size; }
+
+    private:
+        const StationNames* m_names = nullptr;
+        std::size_t m_size = 0;
+    };
+
     StationNames() = default;
     StationNames(StationNames&&) noexcept = default;
     StationNames& operator=(StationNames&&) noexcept = default;
@@ -22,17 +38,26 @@ public:
     /// Adds the name if it is new.
     StationId admit(std::string_view name);
     /// The id keeps its name, but the name is no longer found, and gets a new id if it is added again.
-    void forget(StationId id) { m_ids.erase(m_names[id]); }
+    void forget(StationId id) { m_ids.erase(at(id)); }
     /// Keeps only these ids, which are ascending, and numbers them from 0.
     void renumber(std::span<const StationId> oldIds);
     std::optional<StationId> find(std::string_view name) const;
 
-    const std::string& operator[](StationId id) const { return m_names[id]; }
-    std::size_t size() const { return m_names.size(); }
-    std::vector<std::string> all() const { return {m_names.begin(), m_names.end()}; }
+    const std::string& operator[](StationId id) const { return at(id); }
+    std::size_t size() const { return m_size; }
+    View view() const { return View(*this); }
+    std::vector<std::string> all() const;
 
 private:
-    std::deque<std::string> m_names;
+    /// Block n has the ids from 2^n - 1 on. Unlike in a deque, adding a name moves nothing that a reader goes through.
+    std::string& at(StationId id) const
+    {
+        const int block = std::bit_width(id + 1) - 1;
+        return m_blocks[block][id + 1 - (StationId{1} << block)];
+    }
+
+    std::array<std::unique_ptr<std::string[]>, 32> m_blocks;
+    std::size_t m_size = 0;
     std::unordered_map<std::string_view, StationId> m_ids;
 };
 

@@ -93,8 +93,6 @@ struct ReadingSummary {
     double low = 0;
     double high = 0;
     double mean = 0;
-    /// Also NaN if it has not been computed.
-    double median = std::numeric_limits<double>::quiet_NaN();
 };
 
 /// A step inside the engine, from the source's feed to the outputs.

@@ -29,14 +29,16 @@ std::uint64_t contentOf(const Step& step)
 
 } // namespace
 
-AdmittedBatch Admission::admit(StepOrigin& source, std::span<const Step> arrived, Readings readings,
-                               std::optional<Duration> expiry)
+void Admission::admit(StepOrigin& source, std::span<const Step> arrived, Readings readings,
+                      std::optional<Duration> expiry, const Batch& unapplied, AdmittedBatch& into)
 {
-    m_headers.clear();
-    m_steps.clear();
-    m_heard.clear();
-    m_readings = readings;
-    m_putBack.reset();
+    m_batch = &into;
+    m_unapplied = unapplied;
+    into.headers.clear();
+    into.steps.clear();
+    into.heard.clear();
+    into.readings = readings;
+    into.putBack.reset();
     if (source.m_fleetIdsAreStale.exchange(false)) {
         source.m_fleetIds.clear();
     }
@@ -51,7 +53,7 @@ AdmittedBatch Admission::admit(StepOrigin& source, std::span<const Step> arrived
     }
     std::size_t updates = 0;
     std::size_t taken = 0;
-    for (; taken < arrived.size() && !m_putBack && (m_fleet.forgotten() == 0 || !wantsRenumbering()); ++taken) {
+    for (; taken < arrived.size() && !into.putBack && (m_fleet.forgotten() == 0 || !wantsRenumbering()); ++taken) {
         const Step& step = arrived[taken];
         const Outcome outcome = take(source, step, epoch + step.since.time_since_epoch(), expiry);
         if (outcome == Outcome::Postponed) {
@@ -59,10 +61,12 @@ AdmittedBatch Admission::admit(StepOrigin& source, std::span<const Step> arrived
         }
         updates += outcome == Outcome::Admitted && step.isUpdate() ? 1 : 0;
     }
-    if (m_readings.width() > m_fleet.width()) { // None of them was admitted, so the index need not widen.
-        m_readings = {};
+    if (into.readings.width() > m_fleet.width()) { // None of them was admitted, so the index need not widen.
+        into.readings = {};
     }
-    return {m_steps, {m_headers, m_readings}, updates, taken, m_heard};
+    into.updates = updates;
+    into.taken = taken;
+    into.fleet = m_fleet;
 }
 
 Admission::Outcome Admission::take(StepOrigin& source, Step step, Time arrival, std::optional<Duration> expiry)
@@ -79,12 +83,12 @@ Admission::Outcome Admission::take(StepOrigin& source, Step step, Time arrival, 
         const bool wasHeard = cause == lateCause && id < m_senders.size();
         if (!wasHeard || !m_senders[id].disprovesStep(step.time, arrival)) {
             if (wasHeard) {
-                m_heard.push_back(id);
+                m_batch->heard.push_back(id);
             }
             return drop(source, step, cause);
         }
-        if (!m_steps.empty()) { // The readings that are put back are not among the source's, so they need a batch of
-                                // their own.
+        // The readings that are put back are not among the source's, so they need a batch of their own.
+        if (!m_batch->steps.empty()) {
             return Outcome::Postponed;
         }
         undoStep(step, id, arrival);
@@ -112,8 +116,8 @@ Admission::Outcome Admission::take(StepOrigin& source, Step step, Time arrival, 
         judgeOrder(step, id, arrival);
     }
     step.clock = *m_fleet.clock();
-    m_steps.push_back(step);
-    m_headers.push_back(step.header);
+    m_batch->steps.push_back(step);
+    m_batch->headers.push_back(step.header);
     while (m_fleet.expired() > mostExpiredStations && step.isUpdateOrWarmUp()) {
         forget(*m_fleet.takeLongestExpired(id));
     }
@@ -186,9 +190,13 @@ std::string_view Admission::whyUntimely(const StepOrigin& source, Step& step, St
 /// The fleet has a station's readings only once their batch has been applied.
 Readings Admission::lastReadingsOf(StationId id) const
 {
-    const auto latestFirst = m_headers | std::views::reverse;
-    const auto found = std::ranges::find(latestFirst, id, &UpdateHeader::station);
-    return found == latestFirst.end() ? m_fleet.station(id).readings.view() : Batch{{}, m_readings}.readingsOf(*found);
+    for (const Batch& batch : {m_batch->batch(), m_unapplied}) {
+        const auto latestFirst = batch.updates | std::views::reverse;
+        if (const auto found = std::ranges::find(latestFirst, id, &UpdateHeader::station); found != latestFirst.end()) {
+            return batch.readingsOf(*found);
+        }
+    }
+    return m_fleet.appliedReadings(id);
 }
 
 /// Turns the repeat that has disproved a step back into the station's newest update.
@@ -197,8 +205,8 @@ void Admission::undoStep(Step& step, StationId id, Time arrival)
     const LateUpdates::Newest newest = m_senders[id].undoStep();
     const Readings readings = newest.readings;
     const CleanReadings clean =
-        cleanReadingsInto(readings, m_putBack.emplace().resize(readings.size(), readings.width()));
-    m_readings = m_putBack->view();
+        cleanReadingsInto(readings, m_batch->putBack.emplace().resize(readings.size(), readings.width()));
+    m_batch->readings = m_batch->putBack->view();
     step.isWide = readings.isWide();
     step.header = {step.header.station, 0, clean.count};
     step.summary = clean.summary;
@@ -267,13 +275,13 @@ void Admission::forget(StationId id)
 void Admission::addSilentStep(StationId id)
 {
     const StationState& station = m_fleet.station(id);
-    m_headers.push_back({id, 0, 0});
-    m_steps.push_back({.header = m_headers.back(),
-                       .kind = StepKind::Silent,
-                       .marks = {.live = station.live, .forgets = m_fleet.isForgotten(id)},
-                       .time = station.lastTime,
-                       .correctedTime = station.correctedTime,
-                       .clock = *m_fleet.clock()});
+    m_batch->headers.push_back({id, 0, 0});
+    m_batch->steps.push_back({.header = m_batch->headers.back(),
+                              .kind = StepKind::Silent,
+                              .marks = {.live = station.live, .forgets = m_fleet.isForgotten(id)},
+                              .time = station.lastTime,
+                              .correctedTime = station.correctedTime,
+                              .clock = *m_fleet.clock()});
 }
 
 Admission::Outcome Admission::drop(StepOrigin& source, const Step& step, std::string_view cause)

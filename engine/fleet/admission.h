@@ -40,16 +40,23 @@ private:
     std::atomic<bool> m_fleetIdsAreStale = false;
 };
 
-/// `steps` and `batch.updates` have one entry for each step. Both are valid until the next batch is admitted.
+/// Reuse it, and it stops allocating.
 struct AdmittedBatch {
-    std::span<const Step> steps;
-    Batch batch;
+    /// These two have one entry for each step.
+    std::vector<Step> steps;
+    std::vector<UpdateHeader> headers;
+    /// What the offsets count in: the source's readings, or else those of an update that is put back.
+    Readings readings;
+    std::optional<ReadingBuffer> putBack;
     /// How many of the steps are updates.
     std::size_t updates = 0;
     /// How many of the arrived steps were dealt with. The rest must wait for the next batch.
     std::size_t taken = 0;
     /// The live stations whose updates were dropped as late. They are not silent.
-    std::span<const StationId> heard = {};
+    std::vector<StationId> heard;
+    FleetView fleet;
+
+    Batch batch() const { return {headers, readings}; }
 };
 
 /// Turns arrived steps into a batch. It gives stations their ids, corrects wrong clocks, drops updates that are late or
@@ -59,8 +66,9 @@ public:
     Admission(Fleet& fleet, MemoryCap cap, const Clock& clock) : m_fleet(fleet), m_cap(cap), m_clock(clock) {}
 
     /// The offsets of the steps' headers count in `readings`, which have the width of all the steps.
-    AdmittedBatch admit(StepOrigin& source, std::span<const Step> arrived, Readings readings,
-                        std::optional<Duration> expiry);
+    /// `unapplied` is the batch before, if the fleet has not borrowed it yet.
+    void admit(StepOrigin& source, std::span<const Step> arrived, Readings readings, std::optional<Duration> expiry,
+               const Batch& unapplied, AdmittedBatch& into);
 
     /// While a live source is open, another's times move the clock no further than a fast sender's do.
     void setAnyLive(bool anyLive) { m_anyLive = anyLive; }
@@ -106,12 +114,9 @@ private:
     bool m_anyLive = false;
     bool m_keepsIds = false;
     std::uint64_t m_refused = 0;
-    std::vector<UpdateHeader> m_headers;
-    std::vector<Step> m_steps;
-    std::vector<StationId> m_heard;
-    /// What the batch's offsets count in: the source's readings, or else those of an update that is put back.
-    Readings m_readings;
-    std::optional<ReadingBuffer> m_putBack;
+    /// These two are valid during admit().
+    AdmittedBatch* m_batch = nullptr;
+    Batch m_unapplied;
 };
 
 } // namespace tidemark

@@ -47,15 +47,18 @@ struct AppliedBatch {
     /// When the index took the batch, and when the results were on the host.
     Instant started;
     Instant answered;
-    const Fleet& fleet;
+    FleetView fleet;
     /// The fleet's median after each step, if the forecast is on.
     std::span<const double> medians = {};
     /// One row of the predictor's outputs for each step.
     std::span<const double> predicted = {};
     Findings findings = {};
+    /// All steps of a batch come from one source.
+    SourceId source = 0;
 };
 
-/// Sees every batch, on the engine thread. An observer that blocks holds up the engine, and with it the sources.
+/// Sees every batch, in order. The calls come from various threads of the engine, but one at a time. An observer that
+/// blocks holds up the engine, and with it the sources.
 class BatchObserver {
 public:
     virtual ~BatchObserver() = default;

@@ -19,6 +19,7 @@ Fleet::Fleet(FleetState state) : m_clock(state.clock)
         m_stations.emplace_back().state = std::move(state.stations[id]);
         setCount(m_names.admit(state.names[id]), static_cast<std::uint32_t>(station(id).readings.size()));
     }
+    m_appliedWidth = m_width;
 }
 
 FleetState Fleet::save() const
@@ -163,16 +164,29 @@ std::vector<StationId> Fleet::renumber()
     return oldIds;
 }
 
+void Fleet::borrow(const Batch& batch)
+{
+    m_loans.resize(m_stations.size());
+    for (const UpdateHeader& update : batch.updates) {
+        m_loans[update.station] = {&update, batch.readingsOf(update)};
+    }
+    m_appliedWidth = std::max(m_appliedWidth, batch.readings.width());
+}
+
+Readings Fleet::appliedReadings(StationId id) const
+{
+    return id < m_loans.size() && m_loans[id].update != nullptr ? m_loans[id].readings : station(id).readings.view();
+}
+
 void Fleet::keep(const Batch& batch)
 {
-    ++m_batches;
-    for (std::size_t i = batch.updates.size(); i-- > 0;) {
-        Station& entry = m_stations[batch.updates[i].station];
-        if (std::exchange(entry.keptInBatch, m_batches) == m_batches) {
+    for (const UpdateHeader& update : batch.updates) {
+        Loan& loan = m_loans[update.station];
+        if (loan.update != &update) {
             continue;
         }
-        const Readings readings = batch.readingsOf(batch.updates[i]);
-        ReadingBuffer& kept = entry.state.readings;
+        const Readings readings = std::exchange(loan, {}).readings;
+        ReadingBuffer& kept = m_stations[update.station].state.readings;
         constexpr std::size_t spareBytes = 1024;
         if (kept.width() != readings.width() ||
             kept.heldBytes() > 4 * readings.bytes().size() + (readings.empty() ? 0 : spareBytes)) {
@@ -187,17 +201,17 @@ ReadingBuffer Fleet::fill(SortedIndex& index) const
     ReadingBuffer latest(std::vector(index.quantiles().size(), std::numeric_limits<float>::quiet_NaN()));
     std::vector<UpdateHeader> headers;
     ReadingBuffer readings;
-    readings.resize(0, m_width);
+    readings.resize(0, m_appliedWidth);
     Results results;
     for (StationId id = 0; id < m_stations.size(); ++id) {
-        const Readings own = station(id).readings;
+        const Readings own = appliedReadings(id);
         headers.push_back({id, static_cast<std::uint32_t>(readings.size()), static_cast<std::uint32_t>(own.size())});
         readings.append(own);
         if (readings.size() >= maxPassReadings || id + 1 == m_stations.size()) {
             index.apply({headers, readings}, results);
             latest.assign(results.quantiles(headers.size() - 1));
             headers.clear();
-            readings.resize(0, m_width);
+            readings.resize(0, m_appliedWidth);
         }
     }
     return latest;

@@ -40,8 +40,9 @@ struct FleetState {
 
 /// The stations, the clock, expiry and forgetting.
 ///
-/// A batch goes through in two phases: admit() and expire() while it is put together, keep() once the index has applied
-/// it. So if the index fails, the readings here are still those from before the batch, and fill() can rebuild it.
+/// A batch goes through in three phases: admit() and expire() while it is put together, borrow() once the index has
+/// applied it, and keep() before its readings go. So if the index fails, the readings here are still those from before
+/// the batch, and fill() can rebuild it.
 class Fleet {
 public:
     Fleet() = default;
@@ -87,8 +88,14 @@ public:
     /// Closes the gaps that forgotten stations have left, and returns the old id of each station. Ids keep their order,
     /// and so do equal readings in an index. Call it only between batches.
     std::vector<StationId> renumber();
-    /// Copies each station's last readings out of the batch.
+    /// Notes where each station's last readings lie. The batch must stay in place until keep().
+    void borrow(const Batch& batch);
+    /// Copies the readings of a borrowed batch that no later update has replaced. Under load that is few of them.
     void keep(const Batch& batch);
+    /// For borrowed batches that will never be kept.
+    void dropBorrowed() { m_loans.clear(); }
+    /// Those of the station's last update that the index has applied, whether they are borrowed or kept.
+    Readings appliedReadings(StationId id) const;
 
     /// Loads an empty index, and returns its quantiles.
     ReadingBuffer fill(SortedIndex& index) const;
@@ -100,8 +107,12 @@ private:
         std::uint32_t count = 0;
         bool forgotten = false;
         bool steppedBack = false;
-        /// The last batch that its readings were copied from.
-        std::uint64_t keptInBatch = 0;
+    };
+
+    struct Loan {
+        /// Null if the station's readings are not borrowed.
+        const UpdateHeader* update = nullptr;
+        Readings readings;
     };
 
     void setCount(StationId id, std::uint32_t count);
@@ -109,16 +120,35 @@ private:
 
     StationNames m_names;
     std::vector<Station> m_stations;
+    /// By id. They are apart from the stations, which another thread admits to.
+    std::vector<Loan> m_loans;
     std::optional<Time> m_clock;
     std::uint32_t m_holding = 0;
     std::size_t m_held = 0;
     Width m_width = Width::Narrow;
-    std::uint64_t m_batches = 0;
+    /// The width of the readings that the index has applied.
+    Width m_appliedWidth = Width::Narrow;
     std::size_t m_forgotten = 0;
     std::size_t m_steppedBack = 0;
     /// The stations that hold readings, and those that hold none, by the trusted times of their last updates.
     StationQueue m_toExpire;
     StationQueue m_toForget;
+};
+
+/// What the later stages know of the fleet, as it was after their batch. They may use it while more is admitted.
+class FleetView {
+public:
+    FleetView() = default;
+    FleetView(const Fleet& fleet) : m_names(fleet.names()), m_clock(fleet.clock()), m_width(fleet.width()) {}
+
+    StationNames::View names() const { return m_names; }
+    std::optional<Time> clock() const { return m_clock; }
+    Width width() const { return m_width; }
+
+private:
+    StationNames::View m_names;
+    std::optional<Time> m_clock;
+    Width m_width = Width::Narrow;
 };
 
 } // namespace tidemark

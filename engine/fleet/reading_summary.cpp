@@ -1,6 +1,5 @@
 #include "engine/fleet/reading_summary.h"
 
-#include "engine/fleet/median_of.h"
 #include "engine/fleet/reading_pass.h"
 
 #include <algorithm>
@@ -72,7 +71,7 @@ Figures<Number> cleanByLanes(std::span<const Number> readings, std::span<Number>
 }
 
 template <class Number>
-CleanReadings cleanInto(std::span<const Number> readings, std::span<Number> room, bool withMedian)
+CleanReadings cleanInto(std::span<const Number> readings, std::span<Number> room)
 {
     const auto [count, low, high, mean] = cleanByLanes(readings, room);
     if (count == 0) {
@@ -81,36 +80,33 @@ CleanReadings cleanInto(std::span<const Number> readings, std::span<Number> room
     }
     const double least = widened(low);
     ReadingSummary summary{least, high == low ? least : widened(high), high == low ? least : widened(mean)};
-    if (withMedian) {
-        summary.median = medianOf(room.first(count), summary.low, summary.high);
-    }
     return {count, summary};
 }
 
 } // namespace
 
-CleanReadings cleanReadings(std::span<float> readings, bool withMedian)
+CleanReadings cleanReadings(std::span<float> readings)
 {
-    return cleanInto<float>(readings, readings, withMedian);
+    return cleanInto<float>(readings, readings);
 }
 
-CleanReadings cleanReadingsInto(Readings readings, ReadingRoom room, bool withMedian)
+CleanReadings cleanReadingsInto(Readings readings, ReadingRoom room)
 {
     if (!room.isWide() && readings.isWide()) {
         room.fill(readings);
-        return cleanReadings(room.as<float>(), withMedian);
+        return cleanReadings(room.as<float>());
     }
     if (!room.isWide()) {
-        return cleanInto(readings.as<float>(), room.as<float>(), withMedian);
+        return cleanInto(readings.as<float>(), room.as<float>());
     }
     if (!readings.fitFloats()) {
-        return cleanInto(readings.as<double>(), room.as<double>(), withMedian);
+        return cleanInto(readings.as<double>(), room.as<double>());
     }
     // They are summarised while narrow, so that the summary does not depend on the room.
     thread_local std::vector<float> floats;
     floats.resize(readings.size());
     readings.copyTo(std::span(floats));
-    const CleanReadings clean = cleanReadings(floats, withMedian);
+    const CleanReadings clean = cleanReadings(floats);
     widen(std::span(floats).first(clean.count), room.as<double>());
     return clean;
 }
@@ -118,7 +114,7 @@ CleanReadings cleanReadingsInto(Readings readings, ReadingRoom room, bool withMe
 ReadingSummary summaryOf(Readings readings)
 {
     ReadingBuffer copy;
-    return cleanReadingsInto(readings, copy.resize(readings.size(), readings.width()), true).summary;
+    return cleanReadingsInto(readings, copy.resize(readings.size(), readings.width())).summary;
 }
 
 } // namespace tidemark

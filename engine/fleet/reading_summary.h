@@ -12,13 +12,11 @@ struct CleanReadings {
     ReadingSummary summary;
 };
 
-/// Moves the finite readings to the front, turns -0 into 0, and summarises them while they are in the cache. It can
-/// also find the median, for which a source's thread has more time to spare than the engine's.
-CleanReadings cleanReadings(std::span<float> readings, bool withMedian = false);
+/// Moves the finite readings to the front, turns -0 into 0, and summarises them while they are in the cache.
+CleanReadings cleanReadings(std::span<float> readings);
 /// The same for readings that must first be copied. The room is as long as they are; a narrow one rounds them.
-CleanReadings cleanReadingsInto(Readings readings, ReadingRoom room, bool withMedian = false);
+CleanReadings cleanReadingsInto(Readings readings, ReadingRoom room);
 
-/// Includes the median.
 ReadingSummary summaryOf(Readings readings);
 
 } // namespace tidemark

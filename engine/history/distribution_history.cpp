@@ -39,9 +39,12 @@ std::size_t DistributionHistory::stepsUntilSample(std::span<const Step> waiting)
     return waiting.size();
 }
 
-void DistributionHistory::add(const AppliedBatch& applied, std::size_t first)
+void DistributionHistory::add(std::span<const Step> steps)
 {
-    for (const Step& step : applied.steps.subspan(first)) {
+    for (const Step& step : steps) {
+        if (step.marks.restartsClock) {
+            *this = {};
+        }
         if (step.isUpdateOrWarmUp()) {
             m_loading = false;
             m_readingsSinceSample += step.header.count;

@@ -16,9 +16,8 @@ public:
     /// How many of these steps may be applied before the next sample must be taken. At full speed, as in a warm-up, one
     /// batch could otherwise span most of the plot.
     std::size_t stepsUntilSample(std::span<const Step> waiting);
-    /// Notes the extreme readings from step number `first` on, since later updates may replace them before the next
-    /// sample.
-    void add(const AppliedBatch& applied, std::size_t first);
+    /// Notes the extreme readings, since later updates may replace them before the next sample.
+    void add(std::span<const Step> steps);
     /// Does nothing if the index has not changed. While the engine is busy, it keeps to a time budget, apart from the
     /// samples that stepsUntilSample() has asked for.
     void sampleIfDue(SortedIndex& index, std::optional<Time> dataClock, bool idle, const Clock& clock);

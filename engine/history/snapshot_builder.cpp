@@ -4,6 +4,12 @@
 
 namespace tidemark {
 
+void SnapshotBuilder::indexed(std::span<const Step> steps, Instant answered)
+{
+    m_distributions.add(steps);
+    m_lastBatch = answered;
+}
+
 void SnapshotBuilder::applied(const AppliedBatch& applied)
 {
     std::size_t first = 0;
@@ -16,10 +22,8 @@ void SnapshotBuilder::applied(const AppliedBatch& applied)
     m_history.add(applied, first);
     m_predictions.add(applied, first);
     m_vectors.add(applied, first);
-    m_distributions.add(applied, first);
     m_liveSilence.add(applied);
     m_stationPager.fleetChanged();
-    m_lastBatch = applied.answered;
 }
 
 void SnapshotBuilder::startPlotsOver()
@@ -27,7 +31,6 @@ void SnapshotBuilder::startPlotsOver()
     m_history.startOver();
     m_predictions.clear();
     m_vectors.clear();
-    m_distributions = {};
     m_liveSilence = {};
 }
 

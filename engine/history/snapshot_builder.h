@@ -14,6 +14,9 @@ class SnapshotBuilder final : public BatchObserver {
 public:
     SnapshotBuilder(std::size_t quantiles, const Clock& clock) : m_clock(clock), m_history(quantiles) {}
 
+    /// Call it as soon as the index has applied the steps. It, untilNextSample() and sampleDistribution() may be called
+    /// while another thread is in applied().
+    void indexed(std::span<const Step> steps, Instant answered);
     void applied(const AppliedBatch& applied) override;
     void alerted(const Alert& alert) override;
     /// `latencies` are those of the whole run.

@@ -6,7 +6,7 @@
 
 namespace tidemark {
 
-/// Hands each alert to a function, on the engine thread.
+/// Hands each alert to a function, on one of the engine's threads.
 class AlertListener : public BatchObserver {
 public:
     explicit AlertListener(std::function<void(const Alert&)> onAlert) : m_onAlert(std::move(onAlert)) {}

@@ -80,7 +80,7 @@ void CsvOutput::append(const AppliedBatch& applied, Block& block)
     if (block.newNames.empty()) {
         block.firstNew = m_namesSent;
     }
-    for (const StationNames& names = applied.fleet.names(); m_namesSent < names.size(); ++m_namesSent) {
+    for (const StationNames::View names = applied.fleet.names(); m_namesSent < names.size(); ++m_namesSent) {
         block.newNames.push_back(names[static_cast<StationId>(m_namesSent)]);
     }
     for (std::size_t i = 0; i < applied.steps.size(); ++i) {

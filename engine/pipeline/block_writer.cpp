@@ -33,13 +33,13 @@ BlockWriter::OpenPlace BlockWriter::open(const Block& block)
     return {&place, Closer{this}};
 }
 
-BlockWriter::Outcome BlockWriter::Place::fill(const Block& block, Instant arrived, bool withMedians)
+BlockWriter::Outcome BlockWriter::Place::fill(const Block& block, Instant arrived)
 {
     Outcome outcome;
     std::uint32_t offset = 0;
     for (const SourceStep& update : block.updates) {
         const auto [kept, summary] =
-            cleanReadingsInto(update.receivedReadings(), m_claim.room.subspan(offset, update.count), withMedians);
+            cleanReadingsInto(update.receivedReadings(), m_claim.room.subspan(offset, update.count));
         if (kept > 0 || update.count == 0) {
             m_steps.push_back({.header = {update.station, offset, kept},
                                .kind = update.kind,

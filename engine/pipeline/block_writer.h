@@ -27,7 +27,7 @@ public:
     /// A block's place in the feed.
     class Place {
     public:
-        Outcome fill(const Block& block, Instant arrived, bool withMedians);
+        Outcome fill(const Block& block, Instant arrived);
 
     private:
         friend BlockWriter;

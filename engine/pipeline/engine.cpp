@@ -33,7 +33,7 @@ const BackendInfo& Engine::backend() const
 
 BackendStatus Engine::backendStatus()
 {
-    return m_thread->ask([](EngineCore& core) { return core.index().status(); });
+    return m_thread->ask([](EngineCore& core) { return core.index().status(); }, EngineThread::Timing::AtOnce);
 }
 
 SourceId Engine::addSource(const SourceSpec& spec)
@@ -132,7 +132,8 @@ void Engine::stopRecording()
 
 std::optional<RecordingStatus> Engine::recording()
 {
-    return m_thread->ask([](EngineCore& core) { return core.output().recording().status(); });
+    return m_thread->ask([](EngineCore& core) { return core.output().recording().status(); },
+                         EngineThread::Timing::AtOnce);
 }
 
 TimingRun Engine::timings(double fromSeconds, double toSeconds)
@@ -164,6 +165,11 @@ PredictionStatus Engine::prediction()
     return m_thread->ask([](const EngineCore& core) { return core.prediction(); });
 }
 
+PredictionStatus Engine::predictor()
+{
+    return m_thread->ask([](const EngineCore& core) { return core.predictor(); }, EngineThread::Timing::AtOnce);
+}
+
 void Engine::watch(const std::vector<std::string>& stations, const std::vector<std::size_t>& places)
 {
     m_thread->post([stations, places](EngineCore& core) { core.output().history().watch(stations, places); });
@@ -191,7 +197,7 @@ void Engine::stopSources()
 
 std::vector<SourceStatus> Engine::sources()
 {
-    return m_thread->ask([](EngineCore& core) { return core.intake().statuses(); });
+    return m_thread->ask([](EngineCore& core) { return core.intake().statuses(); }, EngineThread::Timing::AtOnce);
 }
 
 Totals Engine::totals()

@@ -14,6 +14,9 @@ class SourceRunner;
 
 /// The handle of the engine thread, which alone touches the index and makes CUDA calls. Requests are carried out there
 /// in the order they were made; only those that return something wait for it.
+///
+/// A request lets the batches in flight finish first, which costs throughput. These do not, and so may be polled:
+/// sources(), recording(), backendStatus() and predictor().
 class Engine : public QObject {
     Q_OBJECT
 
@@ -63,6 +66,8 @@ public:
     /// Throws std::invalid_argument. What goes wrong with the predictor shows in the status.
     void setPrediction(const PredictionSettings& settings);
     PredictionStatus prediction();
+    /// Only the settings and what it says of the predictor.
+    PredictionStatus predictor();
     /// Chooses the stations whose traces snapshots carry. `places` gives each its StationTrace::place, which is by
     /// default its position in the list.
     void watch(const std::vector<std::string>& stations, const std::vector<std::size_t>& places = {});

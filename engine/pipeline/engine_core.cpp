@@ -1,6 +1,7 @@
 #include "engine/pipeline/engine_core.h"
 
 #include "engine/core/usage_error.h"
+#include "engine/pipeline/caught_fault.h"
 #include "engine/pipeline/run_description.h"
 
 #include <algorithm>
@@ -10,9 +11,12 @@ namespace tidemark {
 EngineCore::EngineCore(const EngineSettings& settings, const std::vector<BatchObserver*>& observers,
                        WakeSignal& wakeSignal, const Clock& clock)
     : m_settings(settings), m_observers(observers), m_wakeSignal(wakeSignal), m_clock(clock),
-      m_index(settings, m_fleet, clock),
+      m_earlyAdmission({[this](std::uint64_t) { admitChosen(); }}),
+      m_index(
+          settings, m_fleet, [this] { m_earlyAdmission.finish(); }, clock),
       m_intake(m_fleet, MemoryCap(settings.memoryBytes, settings.snapshots), settings.snapshots, clock),
-      m_analysis(settings.quantiles), m_output(settings, observers, clock)
+      m_analysis(settings.quantiles), m_output(settings, observers, clock),
+      m_laterStages(laterStages(), [this] { m_wakeSignal.notify(); })
 {
     if (settings.snapshots) { // A window shows a predictor's error, and waits for the user to mend the file.
         configureStages(Predictor::Start::InBackground);
@@ -26,6 +30,9 @@ EngineCore::EngineCore(const EngineSettings& settings, const std::vector<BatchOb
 
 EngineCore::~EngineCore()
 {
+    if (faultIn([this] { drain(); })) {
+        abandonBatches();
+    }
     try {
         stopRecording();
         awaitGpu();
@@ -34,44 +41,7 @@ EngineCore::~EngineCore()
     }
 }
 
-// The way of an update.
-
-bool EngineCore::serveNextSource()
-{
-    if (failed()) {
-        return false;
-    }
-    SourceRunner* const source = m_intake.nextReady();
-    if (source != nullptr) {
-        const std::span<const Step> waiting =
-            m_intake.waiting(*source, std::min(m_settings.batchLimit, m_index.backend().fullBatch()));
-        if (namesAStation(waiting.front().kind)) {
-            const std::span<const Step> batch = cutAtChangeOfKind(waiting);
-            process(*source, m_settings.snapshots ? m_output.history().untilNextSample(batch) : batch);
-        } else {
-            processControlStep(*source, waiting.front());
-        }
-    }
-    if (m_intake.admission().wantsRenumbering()) {
-        renumberFleet();
-    }
-    m_output.sampleDistribution(m_index, m_fleet);
-    return source != nullptr;
-}
-
-void EngineCore::process(SourceRunner& source, std::span<const Step> arrived)
-{
-    const std::size_t queued = source.feed().size();
-    const AdmittedBatch admitted = m_intake.admit(source, arrived, m_settings.expiry);
-    AppliedBatch applied = m_index.apply(admitted);
-    m_fleet.keep(applied.batch); // Not before the index has it: a failed index is rebuilt from the fleet.
-    m_analysis.advanceClock(applied.answered, m_intake.anyDeaf());
-    m_analysis.noteHeard(admitted.heard);
-    applied.findings = m_analysis.examine(applied, source.isLive());
-    m_output.publish(applied, queued);
-    m_output.list(m_analysis.warmUpAlerts());
-    m_intake.release(source, arrived, admitted, applied.started);
-}
+// Between batches.
 
 void EngineCore::renumberFleet()
 {
@@ -80,23 +50,6 @@ void EngineCore::renumberFleet()
     m_analysis.renumber(oldIds);
     m_output.renumbered(m_fleet, oldIds);
     m_index.rebuild();
-}
-
-/// A batch ends before a control step. It also never mixes updates with a warm-up, since a warm-up of the only source
-/// is left out of the recording.
-std::span<const Step> EngineCore::cutAtChangeOfKind(std::span<const Step> waiting)
-{
-    RecorderHost& recording = m_output.recording();
-    const StepKind first = waiting.front().kind;
-    if (first == StepKind::Update || m_intake.sources().size() > 1) {
-        recording.endWarmUp(m_fleet);
-    } else if (first == StepKind::WarmUp) {
-        recording.startWarmUp();
-    }
-    const StepKind other = recording.warmingUp() || first == StepKind::WarmUp ? StepKind::Update : StepKind::WarmUp;
-    return {waiting.begin(), std::ranges::find_if(waiting, [other](const Step& step) {
-                return step.kind == other || !namesAStation(step.kind);
-            })};
 }
 
 /// A control step names no station: it is a reset, or a recording's alert or analysis state.
@@ -136,9 +89,12 @@ void EngineCore::processRecordedAlert(const Alert& alert, bool beforeTarget)
 
 Instant EngineCore::tick()
 {
-    const Instant now = m_clock.now();
-    m_analysis.advanceClock(now, m_intake.anyDeaf());
-    if (now >= m_output.meter().nextSampleDue()) {
+    const bool isDue = m_clock.now() >= m_output.meter().nextSampleDue();
+    if (isDue) {
+        drain();
+    }
+    m_analysis.advanceClock(m_clock.now(), m_intake.anyDeaf());
+    if (isDue) {
         if (!failed() && m_output.keepsSamples()) {
             m_output.setMemoryUse(m_index.measureMemory());
         }
@@ -228,7 +184,7 @@ void EngineCore::bindPredictorOutputs()
 void EngineCore::analysisSettingsChanged()
 {
     for (const auto& source : m_intake.sources()) {
-        source->setAnalysisNeeds(m_analysis.stateKeys(m_settings.expiry), m_settings.prediction.checks);
+        source->setStateKeys(m_analysis.stateKeys(m_settings.expiry));
         source->setExpiry(m_settings.expiry);
     }
     m_output.recording().analysisStateChanged();
@@ -264,6 +220,7 @@ void EngineCore::stopRecording()
 void EngineCore::fail(const std::string& error)
 {
     if (!failed()) {
+        abandonBatches();
         m_error = error;
     }
     stopSources();

@@ -1,15 +1,17 @@
 #pragma once
 
-#include "engine/analysis/analysis.h"
-#include "engine/pipeline/index_stage.h"
+#include "engine/pipeline/batch_in_flight.h"
 #include "engine/pipeline/intake.h"
 #include "engine/pipeline/lost_sources.h"
 #include "engine/pipeline/output_stage.h"
+#include "engine/pipeline/stage_threads.h"
+
+#include <array>
 
 namespace tidemark {
 
-/// Connects the engine's four stages: intake, index, analysis and output. process() shows an update's way through
-/// them. It is created, used and destroyed on the engine thread, and takes no locks.
+/// Connects the engine's four stages: intake, index, analysis and output. It is created, used and destroyed on the
+/// engine thread. Under load the stages have different batches on different threads: see engine_core_batches.cpp.
 class EngineCore {
 public:
     /// Sources notify `wakeSignal` when they have steps waiting.
@@ -19,12 +21,16 @@ public:
     EngineCore& operator=(const EngineCore&) = delete;
     ~EngineCore();
 
-    /// Processes one batch from the next source that has steps waiting. Returns false if none has.
+    /// Takes one batch from the next source that has steps waiting through the index, and leaves it to the later
+    /// stages. Returns false if none has.
     bool serveNextSource();
     /// Does the work that real time brings, if it is due, and returns when it is due next.
     Instant tick();
     /// Stops all sources for good. The index is not used again.
     void fail(const std::string& error);
+    /// Returns when no batch is in flight. The functions below need that, apart from done(), error(), predictor()
+    /// and the statuses of the sources, the backend and the recording.
+    void drain();
 
     /// Replaces the source that has this id, if there is one.
     void setSource(SourceId id, SourceSpec spec, std::unique_ptr<Source> source);
@@ -46,6 +52,8 @@ public:
     bool done() const { return failed() || m_intake.done(); }
     const std::string& error() const { return m_error; }
     PredictionStatus prediction() const;
+    /// Only the settings and what it says of the predictor.
+    PredictionStatus predictor() const;
     /// All samples since the start. There are none without snapshots.
     TimingRun timings() const;
     Totals totals();
@@ -57,8 +65,19 @@ public:
     OutputStage& output() { return m_output; }
 
 private:
-    void process(SourceRunner& source, std::span<const Step> arrived);
-    std::span<const Step> cutAtChangeOfKind(std::span<const Step> waiting);
+    BatchInFlight& inFlight(std::uint64_t number) { return m_inFlight[number % m_inFlight.size()]; }
+    std::vector<StageThreads::Stage> laterStages();
+    bool takeFromNextSource();
+    bool canOverlap(const Step& first) const;
+    void followWarmUp(StepKind first);
+    void chooseBatch(SourceRunner& source);
+    void admitChosen();
+    void noteAdmitted();
+    bool startAdmittingNext();
+    void applyAdmitted(bool admitsNext);
+    void releaseFinished();
+    void abandonBatches();
+
     void renumberFleet();
     void processRecordedAlert(const Alert& alert, bool beforeTarget);
     void processControlStep(SourceRunner& source, const Step& step);
@@ -87,6 +106,8 @@ private:
     WakeSignal& m_wakeSignal;
     const Clock& m_clock;
     Fleet m_fleet;
+    /// Admits the next batch while the index has this one.
+    StageThreads m_earlyAdmission;
 
     // The index comes first because its backend must outlive the sources' feeds.
     IndexStage m_index;
@@ -94,6 +115,13 @@ private:
     Intake m_intake;
     Analysis m_analysis;
     OutputStage m_output;
+
+    /// Batches are numbered from 0. These count the ones that have got so far.
+    std::uint64_t m_admitted = 0;
+    std::uint64_t m_indexed = 0;
+    std::uint64_t m_released = 0;
+    std::array<BatchInFlight, 8> m_inFlight;
+    StageThreads m_laterStages;
 
     LostSources m_lostSources;
     /// The expiry is not the user's. It came with a preset, and goes with it.

@@ -25,7 +25,6 @@ void EngineCore::setSource(SourceId id, SourceSpec spec, std::unique_ptr<Source>
                                 .forWindow = m_settings.snapshots,
                                 .limits = {m_settings.expiry, m_intake.admission().cap(), m_settings.precision},
                                 .stateKeys = m_analysis.stateKeys(m_settings.expiry),
-                                .withMedians = m_settings.prediction.checks,
                                 .observers = m_observers,
                                 .unitTurn = m_units.join(patienceForUnit(spec, source->isLive()))};
     m_intake.put(std::make_unique<SourceRunner>(id, std::move(spec), std::move(source), context));
@@ -91,6 +90,7 @@ void EngineCore::stop(const std::vector<SourceRunner*>& sources)
         }
         source->stop();
     }
+    drain();
 }
 
 } // namespace tidemark

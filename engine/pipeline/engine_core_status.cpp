@@ -12,13 +12,21 @@ namespace tidemark {
 
 PredictionStatus EngineCore::prediction() const
 {
+    PredictionStatus status = predictor();
+    status.forecast = m_analysis.forecast();
+    status.alerts = m_output.alertCount();
+    if (const StationChecks* const checks = m_analysis.checks()) {
+        status.flagged = checks->flagged();
+        status.flaggedNow = checks->flaggedNow();
+    }
+    return status;
+}
+
+PredictionStatus EngineCore::predictor() const
+{
     const PredictorHost& predictor = m_index.predictor();
-    const StationChecks* const checks = m_analysis.checks();
     PredictionStatus status{.settings = m_settings.prediction,
-                            .forecast = m_analysis.forecast(),
-                            .alerts = m_output.alertCount(),
-                            .flagged = checks != nullptr ? checks->flagged() : 0,
-                            .flaggedNow = checks != nullptr ? checks->flaggedNow() : 0,
+                            .forecast = std::nullopt,
                             .outputs = predictor.outputs(),
                             .predictorError = predictor.error(),
                             .reloads = predictor.reloads(),

@@ -68,7 +68,10 @@ void EngineThread::loop(EngineCore& core, const std::stop_token& stop)
     while (!stop.stop_requested()) {
         bool busy = false;
         Instant wakeAt = m_clock.now() + snapshotPeriod;
-        for (const Request& request : takeRequests()) {
+        for (const auto& [request, timing] : takeRequests()) {
+            if (timing == Timing::BetweenBatches) {
+                guarded(core, [&] { core.drain(); });
+            }
             guarded(core, [&] { request(core); });
             busy = true;
         }
@@ -96,17 +99,17 @@ bool EngineThread::isStarting() const
     return m_backend.wait_for(Duration::zero()) != std::future_status::ready;
 }
 
-void EngineThread::post(Request request)
+void EngineThread::post(Request request, Timing timing)
 {
     {
         const std::scoped_lock lock(m_mutex);
-        m_requests.push_back(std::move(request));
+        m_requests.emplace_back(std::move(request), timing);
         m_done = false;
     }
     m_wakeSignal.notify();
 }
 
-std::vector<EngineThread::Request> EngineThread::takeRequests()
+std::vector<std::pair<EngineThread::Request, EngineThread::Timing>> EngineThread::takeRequests()
 {
     const std::scoped_lock lock(m_mutex);
     return std::exchange(m_requests, {});
@@ -124,6 +127,7 @@ Instant EngineThread::sendSnapshotIfDue(EngineCore& core)
     if (const Instant now = m_clock.now(); now >= m_nextSnapshot) {
         m_nextSnapshot = now + snapshotPeriod;
         m_snapshotWanted = false;
+        guarded(core, [&] { core.drain(); });
         const std::exception_ptr fault = faultIn([&] {
             if (m_namesLost.exchange(false)) {
                 core.output().history().resendStations();

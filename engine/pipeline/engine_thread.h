@@ -29,17 +29,20 @@ public:
     /// Waits for the start, and throws if that has failed.
     const BackendInfo& backend() const { return m_backend.get(); }
 
-    void post(Request request);
+    /// Whether a request waits for the batches in flight, and the next batch for the request.
+    enum class Timing { BetweenBatches, AtOnce };
+
+    void post(Request request, Timing timing = Timing::BetweenBatches);
 
     /// Runs `question` on the engine thread, and returns or throws what it does.
     template <class Question>
-    auto ask(Question question)
+    auto ask(Question question, Timing timing = Timing::BetweenBatches)
     {
         backend();
         using Answer = std::invoke_result_t<Question, EngineCore&>;
         const auto task = std::make_shared<std::packaged_task<Answer(EngineCore&)>>(std::move(question));
         std::future<Answer> answer = task->get_future();
-        post([task](EngineCore& core) { (*task)(core); });
+        post([task](EngineCore& core) { (*task)(core); }, timing);
         return answer.get();
     }
 
@@ -49,7 +52,7 @@ public:
 
 private:
     void loop(EngineCore& core, const std::stop_token& stop);
-    std::vector<Request> takeRequests();
+    std::vector<std::pair<Request, Timing>> takeRequests();
     Instant sendSnapshotIfDue(EngineCore& core);
     void reportFailedSnapshot(EngineCore& core, const std::exception_ptr& fault);
     void announceIfDone(const EngineCore& core);
@@ -70,7 +73,7 @@ private:
 
     /// Guards the requests and m_done.
     std::mutex m_mutex;
-    std::vector<Request> m_requests;
+    std::vector<std::pair<Request, Timing>> m_requests;
     bool m_done = false;
     std::condition_variable m_doneChanged;
 

@@ -68,7 +68,7 @@ void Feed::publish(const Claim& claim, std::span<const Step> steps)
 
 std::span<const Step> Feed::waiting(std::size_t most) const
 {
-    const std::uint64_t oldest = m_released.load(std::memory_order_relaxed);
+    const std::uint64_t oldest = m_taken;
     const std::size_t first = oldest % updateCapacity;
     const std::size_t count =
         std::min({most, m_published.load(std::memory_order_acquire) - oldest, updateCapacity - first});
@@ -91,7 +91,7 @@ Readings Feed::readingsOf(std::span<const Step> steps) const
 
 void Feed::release(std::size_t count)
 {
-    m_released.fetch_add(count, std::memory_order_release);
+    m_taken = std::max(m_taken, m_released.fetch_add(count, std::memory_order_release) + count);
     m_roomSignal.notify();
 }
 

@@ -41,9 +41,15 @@ public:
 
     // The engine's side.
 
+    /// The oldest steps that have not been taken.
     std::span<const Step> waiting(std::size_t most) const;
     /// What the offsets of these waiting steps count in.
     Readings readingsOf(std::span<const Step> steps) const;
+    /// Taken steps no longer wait, but keep their room until they are released.
+    void take(std::size_t count) { m_taken += count; }
+    /// The taken steps wait again.
+    void putBack() { m_taken = m_released; }
+    std::size_t untaken() const { return m_published.load() - m_taken; }
     /// Frees the oldest `count` updates.
     void release(std::size_t count);
     std::size_t size() const { return m_published.load() - m_released.load(); }
@@ -70,6 +76,8 @@ private:
     std::uint64_t m_claimsEnd = 0;
     std::size_t m_claimedUpdates = 0;
     alignas(cacheLine) std::atomic<std::uint64_t> m_released = 0;
+    /// It includes the released steps.
+    std::uint64_t m_taken = 0;
 };
 
 } // namespace tidemark

@@ -6,10 +6,14 @@
 
 namespace tidemark {
 
-IndexStage::IndexStage(const EngineSettings& settings, const Fleet& fleet, const Clock& clock)
+IndexStage::IndexStage(const EngineSettings& settings, const Fleet& fleet, const std::function<void()>& awaitFleet,
+                       const Clock& clock)
     : m_fleet(fleet), m_clock(clock), m_userQuantiles(settings.quantiles.size()),
       m_index(settings.backend, settings.tuning,
-              [this](bool stillOnGpu, const std::string& cause) { m_predictor.handleGpuFault(stillOnGpu, cause); }),
+              [this, awaitFleet](bool stillOnGpu, const std::string& cause) {
+                  awaitFleet();
+                  m_predictor.handleGpuFault(stillOnGpu, cause);
+              }),
       m_predictor(decodeText, clock)
 {
     // In a window the forecast can be turned on at any time, and that should not rebuild the index.
@@ -23,33 +27,35 @@ void IndexStage::useQuantiles(const Quantiles& quantiles)
     m_index.load(m_fleet, quantiles);
 }
 
-AppliedBatch IndexStage::apply(const AdmittedBatch& admitted)
+void IndexStage::apply(const AdmittedBatch& admitted, IndexAnswer& answer)
 {
-    const Instant started = m_clock.now();
+    answer.started = m_clock.now();
     m_predictor.schedule(admitted.steps);
-    use([&](SortedIndex& index) { m_predictor.applyScheduled(index, admitted.batch, m_results); });
-    const Instant answered = m_clock.now();
-    separateMedians();
-    return {admitted.steps, admitted.batch, m_results, started, answered, m_fleet, m_medians, m_predictor.values()};
+    use([&](SortedIndex& index) {
+        index.findStationMedians(m_wantsStationMedians);
+        m_predictor.applyScheduled(index, admitted.batch(), answer.results);
+    });
+    answer.answered = m_clock.now();
+    answer.predicted.assign(m_predictor.values().begin(), m_predictor.values().end());
 }
 
-/// Copies the medians out for the forecast, and leaves only the user's quantiles in the results.
-void IndexStage::separateMedians()
+void IndexStage::separateMedians(IndexAnswer& answer) const
 {
-    const std::size_t steps = m_results.counts.size();
-    m_medians.resize(m_wantsMedians ? steps : 0);
-    for (std::size_t i = 0; i < m_medians.size(); ++i) {
-        m_medians[i] = m_results.quantiles(i).value(m_medianAt);
+    Results& results = answer.results;
+    const std::size_t steps = results.counts.size();
+    answer.medians.resize(m_wantsMedians ? steps : 0);
+    for (std::size_t i = 0; i < answer.medians.size(); ++i) {
+        answer.medians[i] = results.quantiles(i).value(m_medianAt);
     }
-    if (m_userQuantiles < m_results.width) {
-        m_results.values.view().visit([&]<class Number>(std::span<const Number> all) {
-            const std::span<Number> values = m_results.values.resize<Number>(all.size());
+    if (m_userQuantiles < results.width) {
+        results.values.view().visit([&]<class Number>(std::span<const Number> all) {
+            const std::span<Number> values = results.values.resize<Number>(all.size());
             for (std::size_t i = 1; i < steps; ++i) {
-                std::copy_n(&values[i * m_results.width], m_userQuantiles, &values[i * m_userQuantiles]);
+                std::copy_n(&values[i * results.width], m_userQuantiles, &values[i * m_userQuantiles]);
             }
-            m_results.values.resize<Number>(steps * m_userQuantiles);
+            results.values.resize<Number>(steps * m_userQuantiles);
         });
-        m_results.width = m_userQuantiles;
+        results.width = m_userQuantiles;
     }
 }
 
@@ -70,6 +76,7 @@ void IndexStage::rebuild()
 void IndexStage::configure(const PredictionSettings& settings, Predictor::Start start)
 {
     m_wantsMedians = settings.forecast;
+    m_wantsStationMedians = settings.checks;
     if (m_wantsMedians && !medianAmong(m_index.quantiles())) {
         useQuantiles(withMedian(m_index.quantiles()));
     }

@@ -7,14 +7,28 @@
 
 namespace tidemark {
 
+/// What the index and the predictor have made of a batch. Reuse it, and it stops allocating.
+struct IndexAnswer {
+    /// These are as in AppliedBatch, once IndexStage::separateMedians() has been called.
+    Results results;
+    Instant started;
+    Instant answered;
+    std::vector<double> medians;
+    std::vector<double> predicted;
+};
+
 /// The second stage: the index and the user's predictor. Every use of the GPU goes through it.
 class IndexStage {
 public:
-    /// Throws GpuError if the backend cannot be opened. The fleet is what the index is rebuilt from after a fault.
-    IndexStage(const EngineSettings& settings, const Fleet& fleet, const Clock& clock);
+    /// Throws GpuError if the backend cannot be opened. The fleet is what the index is rebuilt from after a fault,
+    /// and `awaitFleet` returns when no other thread is changing it.
+    IndexStage(const EngineSettings& settings, const Fleet& fleet, const std::function<void()>& awaitFleet,
+               const Clock& clock);
 
-    /// The results have the user's quantiles. They are valid until the next batch.
-    AppliedBatch apply(const AdmittedBatch& admitted);
+    void apply(const AdmittedBatch& admitted, IndexAnswer& answer);
+    /// Copies the medians out for the forecast, and leaves only the user's quantiles in the results. It may be called
+    /// on another thread, during apply().
+    void separateMedians(IndexAnswer& answer) const;
     /// Fills a new index from this fleet, which is about to replace the present one, and returns its quantiles.
     ReadingBuffer load(const Fleet& fleet);
     /// Builds the index anew after the fleet has been renumbered. The predictor starts over, since its state may go by
@@ -40,7 +54,6 @@ public:
 
 private:
     void useQuantiles(const Quantiles& quantiles);
-    void separateMedians();
 
     const Fleet& m_fleet;
     const Clock& m_clock;
@@ -50,9 +63,7 @@ private:
     PredictorHost m_predictor;
     std::size_t m_medianAt = 0;
     bool m_wantsMedians = false;
-
-    Results m_results;
-    std::vector<double> m_medians;
+    bool m_wantsStationMedians = false;
 };
 
 } // namespace tidemark

@@ -51,14 +51,19 @@ void Intake::fleetReplaced()
     }
 }
 
-SourceRunner* Intake::nextReady()
+SourceRunner* Intake::nextReady() const
 {
-    for (std::size_t left = m_sources.size(); left > 0; --left) {
-        if (SourceRunner& source = *m_sources[m_turn++ % m_sources.size()]; !source.feed().empty()) {
+    for (std::size_t turn = m_turn; turn < m_turn + m_sources.size(); ++turn) {
+        if (SourceRunner& source = *m_sources[turn % m_sources.size()]; source.feed().untaken() > 0) {
             return &source;
         }
     }
     return nullptr;
+}
+
+void Intake::passTurn(const SourceRunner& served)
+{
+    m_turn = std::ranges::find(m_sources, served.id(), &SourceRunner::id) - m_sources.begin() + 1;
 }
 
 std::span<const Step> Intake::waiting(SourceRunner& source, std::size_t limit) const
@@ -70,13 +75,25 @@ std::span<const Step> Intake::waiting(SourceRunner& source, std::size_t limit) c
         const std::size_t passes = m_batchTime.itemsIn(halfAFrame) / maxPassUpdates / m_sources.size();
         limit = std::min(limit, std::max<std::size_t>(passes, 1) * maxPassUpdates);
     }
-    return source.feed().waiting(limit);
+    const std::span<const Step> steps = source.feed().waiting(limit);
+    if (steps.size() <= maxPassUpdates) {
+        return steps;
+    }
+    // The stages overlap only on different batches, so the feeds that are in use must hold several between them.
+    constexpr std::size_t leastBatches = 4;
+    const std::size_t inUse = std::ranges::count_if(m_sources, [](const auto& one) { return !one->feed().empty(); });
+    const std::size_t readings = std::max(steps.back().header.offset - steps.front().header.offset, 1U);
+    const std::size_t feedHolds =
+        std::min(Feed::updateCapacity, source.feed().readingsOf(steps).size() * steps.size() / readings);
+    const std::size_t passes = (feedHolds * inUse / leastBatches + maxPassUpdates / 2) / maxPassUpdates;
+    return steps.first(std::min(steps.size(), std::max<std::size_t>(passes, 1) * maxPassUpdates));
 }
 
-AdmittedBatch Intake::admit(SourceRunner& source, std::span<const Step> arrived, std::optional<Duration> expiry)
+void Intake::admit(SourceRunner& source, std::span<const Step> arrived, std::optional<Duration> expiry,
+                   const Batch& unapplied, AdmittedBatch& into)
 {
     m_admission.setAnyLive(anyLive());
-    return m_admission.admit(source, arrived, source.feed().readingsOf(arrived), expiry);
+    m_admission.admit(source, arrived, source.feed().readingsOf(arrived), expiry, unapplied, into);
 }
 
 void Intake::release(SourceRunner& source, std::span<const Step> arrived, const AdmittedBatch& admitted,

@@ -32,10 +32,14 @@ public:
     void fleetReplaced();
 
     /// Returns the next source in turn that has steps waiting, or null if none has.
-    SourceRunner* nextReady();
-    /// Returns the source's oldest steps, at most `limit` of them.
+    SourceRunner* nextReady() const;
+    /// The turn goes to the source after this one.
+    void passTurn(const SourceRunner& served);
+    /// Returns the source's oldest waiting steps, at most `limit` of them.
     std::span<const Step> waiting(SourceRunner& source, std::size_t limit) const;
-    AdmittedBatch admit(SourceRunner& source, std::span<const Step> arrived, std::optional<Duration> expiry);
+    /// See Admission::admit(). It may be called on another thread, while the engine thread leaves the intake alone.
+    void admit(SourceRunner& source, std::span<const Step> arrived, std::optional<Duration> expiry,
+               const Batch& unapplied, AdmittedBatch& into);
     /// Counts the admitted steps as applied, and gives their room in the feed back to the source.
     void release(SourceRunner& source, std::span<const Step> arrived, const AdmittedBatch& admitted, Instant started);
 

@@ -16,6 +16,13 @@ OutputStage::OutputStage(const EngineSettings& settings, const std::vector<Batch
     }
 }
 
+void OutputStage::indexed(std::span<const Step> steps, Instant answered)
+{
+    if (m_keepsHistory) {
+        m_history.indexed(steps, answered);
+    }
+}
+
 void OutputStage::publish(const AppliedBatch& applied, std::size_t queued)
 {
     m_meter.add(applied, queued);

@@ -16,6 +16,8 @@ public:
     OutputStage(const OutputStage&) = delete;
     OutputStage& operator=(const OutputStage&) = delete;
 
+    /// See SnapshotBuilder::indexed().
+    void indexed(std::span<const Step> steps, Instant answered);
     /// `queued` is how many steps were in the feed that the batch came from.
     void publish(const AppliedBatch& applied, std::size_t queued);
     /// For alerts between batches.

@@ -16,8 +16,7 @@ SourceRunner::SourceRunner(SourceId id, SourceSpec spec, std::unique_ptr<Source>
       m_observers(context.observers), m_unitTurn(context.unitTurn), m_feed(context.backend, m_engineSignal),
       m_pacer(m_clock), m_playback(m_pacer, m_engineSignal, context.forWindow),
       m_tracker(id, std::move(spec), isLive(),
-                context.forWindow ? std::min<std::size_t>(maxStations, m_memory.mostStations()) : 0, m_clock),
-      m_withMedians(context.withMedians)
+                context.forWindow ? std::min<std::size_t>(maxStations, m_memory.mostStations()) : 0, m_clock)
 {
     m_playback.setStateKeys(context.stateKeys);
     setExpiry(context.limits.expiry);
@@ -102,10 +101,9 @@ void SourceRunner::setLoop(std::optional<TimeSpan> loop)
     m_playback.setLoop(m_seekable ? loop : std::nullopt);
 }
 
-void SourceRunner::setAnalysisNeeds(std::vector<std::string> stateKeys, bool withMedians)
+void SourceRunner::setStateKeys(std::vector<std::string> stateKeys)
 {
     m_playback.setStateKeys(std::move(stateKeys));
-    m_withMedians = withMedians;
 }
 
 SourceStatus SourceRunner::status() const
@@ -235,8 +233,7 @@ bool SourceRunner::send(const SourceStep& step, const Fill& fill)
         if (!isStaged) {
             fillIfAny(claim->room);
         }
-        clean = isStaged ? cleanReadingsInto(m_staged, claim->room, m_withMedians)
-                         : cleanReadings(claim->room.as<float>(), m_withMedians);
+        clean = isStaged ? cleanReadingsInto(m_staged, claim->room) : cleanReadings(claim->room.as<float>());
     } catch (...) {
         m_feed.publish(*claim, {});
         throw;
@@ -295,7 +292,7 @@ void SourceRunner::sendReceivedInTurn(std::span<const SourceStep> updates, Insta
         if (updates.empty()) { // Not before: another thread could renumber the stations of those that are left.
             endTurn();
         }
-        const BlockWriter::Outcome outcome = place->fill(block, arrived, m_withMedians);
+        const BlockWriter::Outcome outcome = place->fill(block, arrived);
         m_tracker.report(MissingReadings{outcome.missingReadings});
         m_tracker.countReceived(outcome.updates);
     }

@@ -24,8 +24,6 @@ struct SourceContext {
     SourceLimits limits = {};
     /// See PlaybackControl::stateKeys.
     std::vector<std::string> stateKeys = {};
-    /// Whether the summaries of updates include their medians.
-    bool withMedians = false;
     /// An update has arrived once these have passed its result on.
     std::vector<BatchObserver*> observers = {};
     UnitTurn unitTurn = {};
@@ -55,7 +53,7 @@ public:
     void seek(Time position);
     void setLoop(std::optional<TimeSpan> loop);
     /// These two change settings that it got from the SourceContext.
-    void setAnalysisNeeds(std::vector<std::string> stateKeys, bool withMedians);
+    void setStateKeys(std::vector<std::string> stateKeys);
     void setExpiry(std::optional<Duration> expiry) { m_expiry = expiry.value_or(Duration::zero()); }
     /// The table of names may grow with this number.
     void setStationsHolding(std::size_t stations) { m_stationsHolding.store(stations, std::memory_order_relaxed); }
@@ -126,7 +124,6 @@ private:
     std::atomic<Duration> m_expiry;
     std::atomic<std::size_t> m_stationsHolding = 0;
     std::atomic<Width> m_fleetWidth = Width::Narrow;
-    std::atomic<bool> m_withMedians;
     std::atomic<bool> m_seekable = false;
     std::atomic<bool> m_finished = false;
     /// Nobody will empty the feed any more.

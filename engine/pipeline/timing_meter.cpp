@@ -14,30 +14,33 @@ void TimingMeter::add(const AppliedBatch& applied, std::size_t waiting)
     const Duration limit = m_deadline ? m_deadline->limit : Duration::max();
     std::uint64_t updates = 0;
     std::uint64_t misses = 0;
-    Duration queued{};
-    std::size_t lastUpdate = 0;
-    for (std::size_t i = 0; i < applied.steps.size(); ++i) {
-        const Step& step = applied.steps[i];
-        if (!step.isUpdate()) {
+    double queuedUs = 0;
+    for (std::span<const Step> left = applied.steps; !left.empty();) {
+        // Live updates arrive in blocks, and those of a block have one latency.
+        const Step& first = left.front();
+        const std::span<const Step> alike(left.begin(), std::ranges::find_if(left, [&first](const Step& step) {
+                                              return step.since != first.since || step.kind != first.kind;
+                                          }));
+        left = left.subspan(alike.size());
+        if (!first.isUpdate()) {
             continue;
         }
-        const Duration latency = applied.answered - step.since;
-        m_recent.add(latency);
-        queued += applied.started - step.since;
-        ++updates;
-        lastUpdate = i;
-        misses += latency > limit ? 1 : 0;
-        if (const double us = microseconds(latency); slowest.size() < slowestKept || us > slowest.back().latencyUs) {
-            const UpdateHeader& update = applied.batch.updates[i];
-            addIfSlow(slowest,
-                      {us, seconds(applied.answered), step.time, applied.fleet.names()[update.station], update.count});
+        const Duration latency = applied.answered - first.since;
+        m_recent.add(latency, alike.size());
+        queuedUs += microseconds(applied.started - first.since) * static_cast<double>(alike.size());
+        updates += alike.size();
+        misses += latency > limit ? alike.size() : 0;
+        const double us = microseconds(latency);
+        for (const Step& step : alike) {
+            if (slowest.size() >= slowestKept && us <= slowest.back().latencyUs) {
+                break;
+            }
+            addIfSlow(slowest, {us, seconds(applied.answered), step.time, applied.fleet.names()[step.header.station],
+                                step.header.count});
         }
     }
-    if (updates > 0) { // A batch comes from one source.
-        const SourceId source = applied.fleet.station(applied.batch.updates[lastUpdate].station).source;
-        if (std::ranges::count(m_sources, source) == 0) {
-            m_sources.push_back(source);
-        }
+    if (updates > 0 && std::ranges::count(m_sources, applied.source) == 0) {
+        m_sources.push_back(applied.source);
     }
     m_sample.pressure.add({updates > 0 ? 1U : 0U, updates, waiting, misses});
     if (m_deadline) {
@@ -46,7 +49,7 @@ void TimingMeter::add(const AppliedBatch& applied, std::size_t waiting)
     }
     const double inIndexUs = static_cast<double>(updates) * microseconds(applied.answered - applied.started);
     const TransferShares& shares = applied.results.transfers;
-    m_sample.stageUs[0] += microseconds(queued);
+    m_sample.stageUs[0] += queuedUs;
     m_sample.stageUs[1] += inIndexUs * shares.upload;
     m_sample.stageUs[2] += inIndexUs * (1 - shares.upload - shares.download);
     m_sample.stageUs[3] += inIndexUs * shares.download;

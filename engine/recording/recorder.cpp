@@ -96,14 +96,14 @@ void Recorder::restartClockAt(Time dataClock)
     advanceTo(dataClock);
 }
 
-void Recorder::addStep(RecordedStep step, Readings readings, const Fleet& fleet)
+void Recorder::addStep(RecordedStep step, Readings readings, StationNames::View names)
 {
     if (step.station >= m_numberOfId.size()) {
-        m_numberOfId.resize(fleet.names().size());
+        m_numberOfId.resize(names.size());
     }
     std::optional<StationId>& number = m_numberOfId[step.station];
     if (!number) {
-        number = numberNewStation(m_chunk, fleet.names()[step.station]);
+        number = numberNewStation(m_chunk, names[step.station]);
     }
     step.station = *number;
     step.position = *m_position;
@@ -149,7 +149,7 @@ void Recorder::applied(const AppliedBatch& applied)
              .marks = step.marks,
              .correctedTime = step.correctedTime,
              .arrival = step.isUpdate() && step.marks.live ? utcAtInstantZero + step.since.time_since_epoch() : Time()},
-            applied.batch.readingsOf(update), applied.fleet);
+            applied.batch.readingsOf(update), applied.fleet.names());
         if (step.isUpdate()) {
             m_updatePositions.push_back(*m_position);
             applied.results.quantiles(i).visit([this](auto all) { m_medians.add(all[m_medianQuantile]); });
@@ -162,9 +162,7 @@ void Recorder::applied(const AppliedBatch& applied)
             queueChunk();
         }
     }
-    if (m_bytes - m_bytesAtKeyframe > bytesBetweenKeyframes(applied, m_analysisStateBytes, m_bytes)) {
-        addKeyframe(applied.fleet);
-    }
+    m_keyframeIsDue = m_bytes - m_bytesAtKeyframe > bytesBetweenKeyframes(applied, m_analysisStateBytes, m_bytes);
 }
 
 void Recorder::restored(const Fleet& fleet)
@@ -218,7 +216,7 @@ void Recorder::addFleetState(const Fleet& fleet)
         advanceTo(*fleet.clock());
         for (StationId id = 0; id < fleet.names().size(); ++id) {
             if (!fleet.isForgotten(id)) {
-                addStep(stateStepOf(fleet.station(id), id), fleet.station(id).readings, fleet);
+                addStep(stateStepOf(fleet.station(id), id), fleet.station(id).readings, fleet.names().view());
             }
             if (m_chunk.bytes() >= chunkBytes) {
                 queueChunk();
@@ -231,6 +229,7 @@ void Recorder::addFleetState(const Fleet& fleet)
 void Recorder::addKeyframe(const Fleet& fleet)
 {
     queueChunk();
+    m_keyframeIsDue = false;
     m_bytesAtKeyframe = m_bytes;
     m_chunk.firstStation = 0;
     m_numberOfId.clear();

@@ -4,9 +4,11 @@
 #include "engine/recording/recording_status.h"
 #include "engine/recording/recording_writer.h"
 
+#include <atomic>
+
 namespace tidemark {
 
-/// Turns what the engine applies into a recording's chunks and keyframes. It lives on the engine thread.
+/// Turns what the engine applies into a recording's chunks and keyframes.
 class Recorder final : public BatchObserver {
 public:
     /// Starts from this fleet's state, at `startSeconds` of the engine's running time. `saveAnalysis` returns the
@@ -17,6 +19,10 @@ public:
         const Clock& clock = systemClock());
 
     void applied(const AppliedBatch& applied) override;
+    /// Any thread may ask. The fleet may be ahead of applied(), so a keyframe waits until the engine has caught up.
+    bool keyframeIsDue() const { return m_keyframeIsDue; }
+    /// The fleet must be that after the last batch.
+    void addKeyframe(const Fleet& fleet);
     void restored(const Fleet& fleet) override;
     void renumbered(const Fleet& fleet) override;
     void alerted(const Alert& alert) override;
@@ -36,11 +42,10 @@ private:
     void advanceTo(Time dataClock);
     void restartClockAt(Time dataClock);
     /// Adds the step at the current position. Its station is the fleet's id.
-    void addStep(RecordedStep step, Readings readings, const Fleet& fleet);
+    void addStep(RecordedStep step, Readings readings, StationNames::View names);
     void addControlStep(Chunk& chunk, StepKind kind, std::uint32_t id);
     void addFleetState(const Fleet& fleet);
     void addAnalysisState(Chunk& chunk);
-    void addKeyframe(const Fleet& fleet);
     void queueChunk();
 
     std::string m_path;
@@ -74,7 +79,9 @@ private:
     ClockLeap m_leap;
     std::uint64_t m_bytes = 0;
     std::uint64_t m_bytesAtKeyframe = 0;
-    std::uint64_t m_updates = 0;
+    /// status() may read it while another thread is in applied().
+    std::atomic<std::uint64_t> m_updates = 0;
+    std::atomic<bool> m_keyframeIsDue = false;
     bool m_failed = false;
     bool m_closed = false;
 };

@@ -45,6 +45,13 @@ void RecorderHost::applied(const AppliedBatch& applied)
     }
 }
 
+void RecorderHost::addKeyframeIfDue(const Fleet& fleet)
+{
+    if (keyframeIsDue()) {
+        m_recorder->addKeyframe(fleet);
+    }
+}
+
 void RecorderHost::restored(const Fleet& fleet)
 {
     m_warmingUp = false;

@@ -30,6 +30,9 @@ public:
     void endWarmUp(const Fleet& fleet);
 
     void applied(const AppliedBatch& applied) override;
+    /// See Recorder::keyframeIsDue().
+    bool keyframeIsDue() const { return m_recorder && m_recorder->keyframeIsDue(); }
+    void addKeyframeIfDue(const Fleet& fleet);
     void restored(const Fleet& fleet) override;
     void renumbered(const Fleet& fleet) override;
     void alerted(const Alert& alert) override;

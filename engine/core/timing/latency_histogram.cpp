@@ -23,12 +23,12 @@ struct LatencyHistogram::Bins {
 LatencyHistogram::LatencyHistogram() : m_bins(std::make_unique<Bins>()) {}
 LatencyHistogram::~LatencyHistogram() = default;
 
-void LatencyHistogram::add(Duration latency)
+void LatencyHistogram::add(Duration latency, std::uint64_t count)
 {
     const double us = std::chrono::duration<double, std::micro>(latency).count();
-    m_bins->counts(std::max(us, Bins::lowestUs * 1.001));
+    m_bins->counts(std::max(us, Bins::lowestUs * 1.001), bh::weight(count));
     m_maxUs = std::max(m_maxUs, us);
-    ++m_count;
+    m_count += count;
 }
 
 void LatencyHistogram::add(const LatencyHistogram& other)

@@ -30,7 +30,7 @@ public:
     LatencyHistogram& operator=(const LatencyHistogram&) = delete;
     ~LatencyHistogram();
 
-    void add(Duration latency);
+    void add(Duration latency, std::uint64_t count = 1);
     void add(const LatencyHistogram& other);
     void add(const LatencyBins& bins, double maxUs);
     void clear();

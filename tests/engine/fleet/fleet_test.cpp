@@ -34,7 +34,9 @@ std::size_t namesBeforeRenumbering(bool keepsIds, MemoryCap cap)
     Admission admission(fleet, cap, systemClock());
     admission.setKeepsIds(keepsIds);
     NumberedStations source;
-    return admission.admit(source, steps, std::array{1.0F}, std::chrono::seconds(10)).taken;
+    AdmittedBatch admitted;
+    admission.admit(source, steps, std::array{1.0F}, std::chrono::seconds(10), {}, admitted);
+    return admitted.taken;
 }
 
 } // namespace
@@ -95,7 +97,7 @@ private slots:
         const ReadingSummary ofDoubles = summaryOf(Readings(floats).values());
         QVERIFY(ofFloats.low == 0 && ofFloats.high == 2.2 && fitsFloat(ofFloats.mean));
         QVERIFY(ofDoubles.low == 0 && ofDoubles.high == 2.2);
-        QVERIFY(ofDoubles.mean == ofFloats.mean && ofDoubles.median == ofFloats.median);
+        QVERIFY(ofDoubles.mean == ofFloats.mean);
     }
 
     void wideReadingsAreSummarisedWithAllDigits()
@@ -103,7 +105,7 @@ private slots:
         const ReadingSummary meter =
             summaryOf(std::array<double, 6>{16'777'219, NAN, 16'777'217, 16'777'218, 16'777'221, 16'777'220});
         QVERIFY(meter.low == 16'777'217 && meter.high == 16'777'221);
-        QVERIFY(meter.mean == 16'777'219 && meter.median == 16'777'219);
+        QVERIFY(meter.mean == 16'777'219);
         constexpr double most = std::numeric_limits<double>::max();
         QCOMPARE(summaryOf(std::array{most, most, most, 0.0}).mean, most * 0.75);
     }

@@ -38,6 +38,7 @@ public:
                         .clock = *m_state.clock,
                         .summary = summaryOf(station.readings)};
         const Results results{{2}, ReadingBuffer(std::array{2.0F}), 1};
+        builder.indexed({&step, 1}, clock.now());
         builder.applied(
             {{&step, 1}, {{&step.header, 1}, station.readings}, results, clock.now(), clock.now(), m_fleet});
         source.applied = 1;

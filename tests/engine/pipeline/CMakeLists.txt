@@ -5,6 +5,7 @@ tidemark_test(feeding_test tidemark_pipeline)
 tidemark_test(forgetting_test tidemark_pipeline)
 tidemark_test(intake_test tidemark_pipeline)
 tidemark_test(live_clocks_test tidemark_pipeline)
+tidemark_test(overlap_test tidemark_pipeline)
 
 add_executable(soak soak.cpp)
 target_link_libraries(soak PRIVATE tidemark_test_support tidemark_pipeline)

@@ -1,6 +1,7 @@
 #include "engine/analysis/predictor/predictor_compiler.h"
 #include "engine/pipeline/durable_index.h"
 #include "tests/support/emulated/emulated_gpu.h"
+#include "tests/support/engine/overlapped_run.h"
 #include "tests/support/engine/scenario.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/test_setup.h"
@@ -84,6 +85,30 @@ private slots:
         index.load(empty, Quantiles::standard());
         QVERIFY(!index.status().info.onGpu);
         QCOMPARE(emulated::counts().blockedCalls, 0U);
+    }
+
+    /// The index is then rebuilt from readings that still lie in the feed, while the next batch is being admitted.
+    void aFaultAmongBatchesInFlightLosesNothing()
+    {
+        Script script = randomScript(OverlappedRun::mostUpdates);
+        for (std::size_t i = 0; i < script.size(); i += 100) {
+            script[i].station = "once " + std::to_string(i);
+        }
+        RowLog expected;
+        Engine plain({.backend = BackendChoice::Cpu, .expiry = 2h, .batchLimit = 1}, {&expected});
+        QVERIFY(play(plain, script));
+
+        const EngineSettings settings{.backend = BackendChoice::Cuda, .expiry = 2h};
+        QVERIFY(OverlappedRun(settings).play({script}, [] { emulated::reset(); }));
+        const std::size_t launches = emulated::counts().launches;
+        for (const std::size_t launch : {launches / 4, launches / 2, launches * 3 / 4}) {
+            emulated::reset();
+            OverlappedRun run(settings);
+            QVERIFY(run.play({script}, [launch] { emulated::reset(fmt::format("dies={}", launch)); }));
+            QVERIFY(!run.engine.backendStatus().info.onGpu);
+            QCOMPARE(run.rows.rows, expected.rows);
+            QVERIFY(run.engine.entries() == plain.entries());
+        }
     }
 
     void anyKernelMayDieOrHang_data()

@@ -241,7 +241,7 @@ private slots:
             void applied(const AppliedBatch& applied) override
             {
                 clock.advance(20ms);
-                served.insert(applied.fleet.station(applied.batch.updates.front().station).source);
+                served.insert(applied.source);
                 sources = served.size();
                 mostInARow = std::max(mostInARow, ++inARow);
                 ++batches;
@@ -275,7 +275,7 @@ private slots:
             asking = false;
             engine.totals(); // Once this is answered, the engine's thread asks for no more.
         }
-        QCOMPARE(log.mostInARow, 1);
+        QVERIFY(log.mostInARow <= 9); // Those in flight when the first has moved the clock, and one more.
     }
 
     void failureCrossesTheThreadAsAValue()

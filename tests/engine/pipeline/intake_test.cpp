@@ -30,12 +30,14 @@ private slots:
             const Instant started = clock.now();
             const std::span<const Step> arrived = intake.waiting(source, limit);
             clock.advance(length);
-            intake.release(source, arrived, intake.admit(source, arrived, std::nullopt), started);
+            AdmittedBatch admitted;
+            intake.admit(source, arrived, std::nullopt, {}, admitted);
+            intake.release(source, arrived, admitted, started);
             return arrived.size();
         };
         QCOMPARE(process(SIZE_MAX, 1900us), 2048U);
         QCOMPARE(process(10, 50ms), 10U);
-        QCOMPARE(process(SIZE_MAX, 200ms), 16'384U);
+        QCOMPARE(process(SIZE_MAX, 200ms), Feed::updateCapacity / 4); // The only feed must hold several batches.
         QCOMPARE(process(SIZE_MAX, 1ms), 2048U);
     }
 };

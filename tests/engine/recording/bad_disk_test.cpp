@@ -77,7 +77,8 @@ private slots:
     {
         diskBytes = off_t{1} << 30;
         EngineProbe probe;
-        Engine engine({BackendChoice::Cpu}, {&probe}, Engine::Start::AtOnce, probe);
+        // Such small batches stay on the engine's thread, where the probe looks for a wait.
+        Engine engine({.backend = BackendChoice::Cpu, .batchLimit = 8}, {&probe}, Engine::Start::AtOnce, probe);
         engine.startRecording(m_recording, true);
         {
             diskStalled = true;

@@ -360,6 +360,7 @@ private:
         results.counts.resize(steps.size(), 1);
         std::ranges::fill(results.values.resize<float>(steps.size() * results.width), 1);
         m_host.applied({steps, {headers, readings}, results, {}, {}, fleet});
+        m_host.addKeyframeIfDue(fleet);
     }
 
     ScratchFolder m_folder;

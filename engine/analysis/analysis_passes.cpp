@@ -1,0 +1,193 @@
+// The functions of Analysis that go over a batch.
+
+#include "engine/analysis/analysis.h"
+
+#include "engine/fleet/median_of.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tidemark {
+namespace {
+
+constexpr double noValue = std::numeric_limits<double>::quiet_NaN();
+
+void writeVerdict(const Verdict& verdict, std::span<double> columns)
+{
+    columns[0] = verdict.median;
+    columns[1] = widened(verdict.percentile);
+    std::ranges::transform(std::span(verdict.flags).first(columns.size() - 2), &columns[2],
+                           [](Flag flag) { return static_cast<double>(flag); });
+}
+
+} // namespace
+
+void Analysis::begin(Examination& examination, bool live, std::span<const StationId> heard) const
+{
+    examination.live = live;
+    examination.listening = m_listening;
+    examination.heard = heard;
+}
+
+void Analysis::findStationMedians(const AppliedBatch& applied, Examination& examination) const
+{
+    std::vector<double>& medians = examination.stationMedians;
+    medians.assign(m_settings.checks ? applied.steps.size() : 0, noValue);
+    if (applied.results.stationMedians.size() == medians.size()) {
+        applied.results.stationMedians.view().copyTo(std::span(medians));
+    }
+    for (std::size_t i = 0; i < medians.size(); ++i) {
+        if (const UpdateHeader& update = applied.batch.updates[i]; update.count == 0) {
+            medians[i] = noValue;
+        } else if (std::isnan(medians[i])) {
+            const ReadingSummary& summary = applied.steps[i].summary;
+            medians[i] = medianOf(applied.batch.readingsOf(update), summary.low, summary.high);
+        }
+    }
+}
+
+void Analysis::check(const AppliedBatch& applied, Examination& examination)
+{
+    examination.raised.clear();
+    examination.verdicts.resize(showsVerdicts() ? applied.steps.size() * flagColumns.size() : 0);
+    if (!m_checks) {
+        return;
+    }
+    for (const StationId id : examination.heard) {
+        m_checks->noteHeard(id, examination.listening.now());
+    }
+    for (std::size_t i = 0; i < applied.steps.size(); ++i) {
+        if (const Step& step = applied.steps[i]; step.isUpdateOrWarmUp()) {
+            checkUpdate(applied, i, examination);
+        } else if (step.marks.forgets) {
+            m_checks->forget(step.header.station);
+        } else {
+            m_checks->set(step.header.station, examination.stationMedians[i]);
+        }
+    }
+}
+
+void Analysis::checkUpdate(const AppliedBatch& applied, std::size_t i, Examination& examination)
+{
+    const Step& step = applied.steps[i];
+    const StationId id = step.header.station;
+    const StationNames::View names = applied.fleet.names();
+    if (step.marks.restartsClock) {
+        m_checks->restartDataClock(step.clock);
+    }
+    const Reception reception{examination.live ? std::optional(examination.listening.heardAt(step.since))
+                                               : std::nullopt,
+                              step.marks.live ? std::optional(step.clock) : std::nullopt, step.marks.catchingUp};
+    const auto raise = [&](Alert alert, TimeBase base, Time now) {
+        examination.raised.push_back({i, std::move(alert), base, now, stormPeriod(base)});
+    };
+    if (!reception.catchingUp) {
+        findSilences(TimeBase::Data, step.clock, names, raise);
+    }
+    if (!reception.catchingUp && reception.heardAt) {
+        findSilences(TimeBase::Wall, *reception.heardAt, names, raise);
+    }
+    const Report report{step.time, examination.stationMedians[i], step.summary.low, step.summary.high,
+                        step.header.count};
+    const Verdict& verdict =
+        report.count == 0 ? m_checks->withdraw(id) : m_checks->update(id, names[id], report, reception, m_found);
+    if (!examination.verdicts.empty()) {
+        writeVerdict(verdict, std::span(examination.verdicts).subspan(i * flagColumns.size(), flagColumns.size()));
+    }
+    for (Alert& alert : m_found) {
+        raise(std::move(alert), TimeBase::Data, step.clock);
+    }
+    m_found.clear();
+}
+
+void Analysis::findSilences(TimeBase base, Time now, StationNames::View names, const auto& raise)
+{
+    const bool byWall = base == TimeBase::Wall;
+    while (const std::optional<SilenceWatch::Silence> silence = m_checks->nextSilence(now, byWall)) {
+        raise(m_checks->alertOf(*silence, names[silence->station], byWall), base, now);
+    }
+}
+
+void Analysis::raiseSilencesByWallClock(const Fleet& fleet)
+{
+    findSilences(TimeBase::Wall, m_listening.now(), fleet.names().view(), [this](Alert alert, TimeBase base, Time now) {
+        m_dispatcher.raise(std::move(alert), base, now, stormPeriod(base));
+    });
+}
+
+Duration Analysis::stormPeriod(TimeBase base) const
+{
+    return base == TimeBase::Wall ? shortestStormPeriod : std::max(m_checks->usualGap(), shortestStormPeriod);
+}
+
+void Analysis::conclude(const AppliedBatch& applied, Examination& examination)
+{
+    m_lastBatch = examination.listening.now();
+    m_catchingUp = !applied.steps.empty() && applied.steps.back().marks.catchingUp;
+    examination.alerts.clear();
+    examination.warmUpAlerts.clear();
+    examination.values.assign(applied.steps.size() * m_columns.size(), noValue);
+    const bool hasWork = !m_columns.empty() || m_settings.checks || !m_settings.rules.empty();
+    std::span<Examination::Raised> raised = examination.raised;
+    for (std::size_t i = 0; hasWork && i < applied.steps.size(); ++i) {
+        if (applied.steps[i].isUpdateOrWarmUp()) {
+            followClock(applied.steps[i]);
+            for (; !raised.empty() && raised[0].step == i; raised = raised.subspan(1)) {
+                m_dispatcher.raise(std::move(raised[0].alert), raised[0].base, raised[0].now, raised[0].period);
+            }
+            concludeUpdate(applied, i, examination);
+        }
+    }
+    examination.findings = {m_columns, m_outputCount, examination.values, examination.alerts,
+                            m_forecaster ? m_forecaster->status().horizon : std::nullopt};
+}
+
+void Analysis::followClock(const Step& step)
+{
+    if (step.marks.restartsClock) {
+        if (m_forecaster) {
+            m_forecaster.emplace(m_settings.horizon);
+        }
+        m_dispatcher.restartClock(step.clock);
+    }
+    m_dispatcher.advance(TimeBase::Data, step.clock);
+    if (step.trustedTime() >= step.clock - clockTolerance) {
+        m_lastCurrentUpdate = m_lastBatch;
+    }
+}
+
+void Analysis::concludeUpdate(const AppliedBatch& applied, std::size_t i, Examination& examination)
+{
+    const Step& step = applied.steps[i];
+    const std::span<double> row = std::span(examination.values).subspan(i * m_columns.size(), m_columns.size());
+    auto cell = row.begin();
+    // A slow sender is in its own results and in no others. That flicker must not reach the forecast and the rules.
+    const bool overdue = isOverdue(step);
+    if (m_forecaster) {
+        const Forecast forecast = overdue ? m_forecaster->peek(applied.medians[i])
+                                          : m_forecaster->next(step.clock, applied.medians[i], step.header.station);
+        cell = std::ranges::copy(std::array{forecast.value, forecast.lower, forecast.upper}, cell).out;
+    }
+    if (!examination.verdicts.empty()) {
+        cell = std::copy_n(&examination.verdicts[i * flagColumns.size()], flagColumns.size(), cell);
+    }
+    std::ranges::copy(applied.predicted.subspan(i * m_outputCount, m_outputCount), cell);
+    if (!step.marks.catchingUp && !overdue) {
+        m_dispatcher.applyRules(applied, i, row, m_lastBatch);
+    }
+    // A replay reads the wall clock's alerts from the recording, after it has raised the others of the same update.
+    std::vector<Alert>& ready = m_dispatcher.ready();
+    if (ready.size() > 1) {
+        std::ranges::stable_partition(ready, [](const Alert& alert) { return !alert.live; });
+    }
+    for (Alert& alert : ready) {
+        if (step.isUpdate()) {
+            examination.alerts.emplace_back(i, std::move(alert));
+        } else {
+            examination.warmUpAlerts.push_back(std::move(alert));
+        }
+    }
+    ready.clear();
+}
+
+} // namespace tidemark

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "engine/analysis/alerts/alert_dispatcher.h"
+#include "engine/analysis/checks/listening_clock.h"
+
+namespace tidemark {
+
+/// What the passes of the Analysis make of one batch. Reuse it, and it stops allocating.
+struct Examination {
+    /// An alert of the checks, with what AlertDispatcher::raise() needs.
+    struct Raised {
+        std::size_t step = 0;
+        Alert alert;
+        AlertDispatcher::TimeBase base = AlertDispatcher::TimeBase::Data;
+        Time now;
+        Duration period{};
+    };
+
+    // From begin().
+    bool live = false;
+    /// As it stood when the index answered.
+    ListeningClock listening;
+    /// These live stations have sent updates that were not applied.
+    std::span<const StationId> heard;
+
+    /// From findStationMedians(): one for each step if the checks are on, and NaN for a step without readings.
+    std::vector<double> stationMedians;
+
+    // From check().
+    std::vector<Raised> raised;
+    /// A row of flagColumns for each step, if they are shown.
+    std::vector<double> verdicts;
+
+    // From conclude(). The findings point into the two members that follow them.
+    Findings findings;
+    std::vector<double> values;
+    std::vector<std::pair<std::size_t, Alert>> alerts;
+    std::vector<Alert> warmUpAlerts;
+};
+
+} // namespace tidemark

@@ -1,0 +1,223 @@
+// The functions of EngineCore that take a batch through the stages.
+
+#include "engine/pipeline/engine_core.h"
+
+#include "engine/index/pass_limits.h"
+#include "engine/pipeline/caught_fault.h"
+
+#include <algorithm>
+
+namespace tidemark {
+namespace {
+
+/// For fewer steps, waking another thread takes the engine as long as the later stages do.
+constexpr std::size_t fewestToHandOver = 16;
+/// A batch that is admitted early misses the updates that come meanwhile. Only a backlog is worth that.
+constexpr std::size_t fewestToAdmitEarly = maxPassUpdates / 2;
+/// When most of a large fleet expires at once, a batch grows far beyond its usual size.
+constexpr std::size_t mostStepsToKeepRoomFor = Feed::updateCapacity;
+
+} // namespace
+
+std::vector<StageThreads::Stage> EngineCore::laterStages()
+{
+    const auto separateMedians = [this](std::uint64_t number) {
+        BatchInFlight& batch = inFlight(number);
+        m_index.separateMedians(batch.answer);
+        m_analysis.findStationMedians(batch.applied(), batch.examination);
+    };
+    const auto check = [this](std::uint64_t number) {
+        m_analysis.check(inFlight(number).applied(), inFlight(number).examination);
+    };
+    const auto conclude = [this](std::uint64_t number) {
+        m_analysis.conclude(inFlight(number).applied(), inFlight(number).examination);
+    };
+    const auto publish = [this](std::uint64_t number) {
+        const BatchInFlight& batch = inFlight(number);
+        m_output.publish(batch.applied(), batch.queued);
+        m_output.list(batch.examination.warmUpAlerts);
+    };
+    return {separateMedians, check, conclude, publish};
+}
+
+bool EngineCore::serveNextSource()
+{
+    if (failed()) {
+        return false;
+    }
+    releaseFinished();
+    const bool served = m_admitted > m_indexed || takeFromNextSource();
+    if (m_admitted > m_indexed) {
+        applyAdmitted(startAdmittingNext());
+    }
+    if (m_output.recording().keyframeIsDue() || m_intake.admission().wantsRenumbering()) {
+        drain();
+    }
+    m_output.sampleDistribution(m_index, m_fleet);
+    return served;
+}
+
+/// Admits a batch, or processes a control step. Returns false if no source has steps waiting.
+bool EngineCore::takeFromNextSource()
+{
+    SourceRunner* const source = m_intake.nextReady();
+    if (source == nullptr) {
+        return false;
+    }
+    m_intake.passTurn(*source);
+    const Step& first = source->feed().waiting(1).front();
+    if (!canOverlap(first)) {
+        drain();
+    }
+    if (!namesAStation(first.kind)) {
+        processControlStep(*source, first);
+        return true;
+    }
+    followWarmUp(first.kind);
+    chooseBatch(*source);
+    admitChosen();
+    noteAdmitted();
+    return true;
+}
+
+/// Control steps change what the later stages use, and so does the start or the end of a warm-up.
+bool EngineCore::canOverlap(const Step& first) const
+{
+    return namesAStation(first.kind) && first.kind != StepKind::WarmUp && !m_output.recording().warmingUp();
+}
+
+/// A warm-up of the only source is left out of the recording.
+void EngineCore::followWarmUp(StepKind first)
+{
+    if (first == StepKind::Update || m_intake.sources().size() > 1) {
+        m_output.recording().endWarmUp(m_fleet);
+    } else if (first == StepKind::WarmUp) {
+        m_output.recording().startWarmUp();
+    }
+}
+
+/// A batch ends before a control step, and never mixes updates with a warm-up.
+void EngineCore::chooseBatch(SourceRunner& source)
+{
+    if (m_admitted - m_released == m_inFlight.size()) {
+        m_laterStages.waitUntilFinished(m_released + 1);
+        releaseFinished();
+    }
+    std::span<const Step> steps =
+        m_intake.waiting(source, std::min(m_settings.batchLimit, m_index.backend().fullBatch()));
+    const bool warmsUp = m_output.recording().warmingUp() || steps.front().kind == StepKind::WarmUp;
+    const auto endsBatch = [other = warmsUp ? StepKind::Update : StepKind::WarmUp](const Step& step) {
+        return step.kind == other || !namesAStation(step.kind);
+    };
+    steps = {steps.begin(), std::ranges::find_if(steps, endsBatch)};
+
+    BatchInFlight& batch = inFlight(m_admitted);
+    batch.source = &source;
+    batch.arrived = m_settings.snapshots ? m_output.history().untilNextSample(steps) : steps;
+    batch.queued = source.feed().untaken();
+}
+
+void EngineCore::admitChosen()
+{
+    BatchInFlight& batch = inFlight(m_admitted);
+    const Batch unapplied = m_admitted > m_indexed ? inFlight(m_indexed).admitted.batch() : Batch();
+    m_intake.admit(*batch.source, batch.arrived, m_settings.expiry, unapplied, batch.admitted);
+}
+
+void EngineCore::noteAdmitted()
+{
+    const BatchInFlight& batch = inFlight(m_admitted++);
+    batch.source->feed().take(batch.admitted.taken);
+}
+
+/// Returns whether another thread has started to admit a batch. It has the fleet and the intake to itself until
+/// m_earlyAdmission has finished. A window samples the index between batches, so there the fleet is never ahead of it.
+bool EngineCore::startAdmittingNext()
+{
+    SourceRunner* const source = m_settings.snapshots ? nullptr : m_intake.nextReady();
+    if (source == nullptr || std::min(source->feed().untaken(), m_settings.batchLimit) < fewestToAdmitEarly ||
+        !canOverlap(source->feed().waiting(1).front()) || m_intake.admission().wantsRenumbering()) {
+        return false;
+    }
+    m_intake.passTurn(*source);
+    chooseBatch(*source);
+    m_earlyAdmission.start();
+    return true;
+}
+
+void EngineCore::applyAdmitted(bool admitsNext)
+{
+    BatchInFlight& batch = inFlight(m_indexed);
+    m_index.apply(batch.admitted, batch.answer);
+    if (admitsNext) {
+        m_earlyAdmission.finish();
+    }
+    m_fleet.borrow(batch.admitted.batch()); // Not before the index has it: a failed index is rebuilt from the fleet.
+    m_output.indexed(batch.admitted.steps, batch.answer.answered);
+    m_analysis.advanceClock(batch.answer.answered, m_intake.anyDeaf());
+    m_analysis.begin(batch.examination, batch.source->isLive(), batch.admitted.heard);
+
+    const bool isAlone = m_indexed++ == m_released && !admitsNext;
+    if (isAlone && batch.admitted.steps.size() < fewestToHandOver) {
+        m_laterStages.runHere();
+    } else {
+        m_laterStages.start();
+    }
+    if (admitsNext) {
+        m_earlyAdmission.rethrowFault();
+        noteAdmitted();
+    }
+    releaseFinished();
+}
+
+/// Gives the room of the batches that are through all stages back to their sources. Throws what a stage has thrown.
+void EngineCore::releaseFinished()
+{
+    if (m_released == m_indexed) {
+        return;
+    }
+    for (const std::uint64_t finished = m_laterStages.finished(); m_released < finished; ++m_released) {
+        BatchInFlight& batch = inFlight(m_released);
+        m_fleet.keep(batch.admitted.batch());
+        m_intake.release(*batch.source, batch.arrived, batch.admitted, batch.answer.started);
+        if (batch.admitted.steps.size() > mostStepsToKeepRoomFor) {
+            batch = {};
+        }
+    }
+    m_laterStages.rethrowFault();
+}
+
+void EngineCore::drain()
+{
+    if (failed()) {
+        return;
+    }
+    if (m_admitted > m_indexed) {
+        applyAdmitted(false);
+    }
+    if (m_indexed > m_released) {
+        m_laterStages.finish();
+        releaseFinished();
+    }
+    m_output.recording().addKeyframeIfDue(m_fleet);
+    if (m_intake.admission().wantsRenumbering()) {
+        renumberFleet();
+    }
+}
+
+/// After a failure. The batches before the one that has failed still go through, and the others back to their feeds.
+void EngineCore::abandonBatches()
+{
+    m_earlyAdmission.finish();
+    m_laterStages.finish();
+    faultIn([this] { releaseFinished(); });
+    for (; m_released < m_indexed; ++m_released) {
+        faultIn([this] { m_fleet.keep(inFlight(m_released).admitted.batch()); });
+    }
+    m_fleet.dropBorrowed();
+    for (const auto& source : m_intake.sources()) {
+        source->feed().putBack();
+    }
+}
+
+} // namespace tidemark
