@@ -1,20 +1,18 @@
 #include "engine/index/pass_plan.h"
 
-#include "engine/index/pass_limits.h"
-
 #include <algorithm>
 #include <limits>
 
 namespace tidemark {
 
-std::size_t PassPlan::lengthOfPass(std::span<const UpdateHeader> updates)
+std::size_t PassPlan::lengthOfPass(std::span<const UpdateHeader> updates, std::uint32_t mostReadings)
 {
     const std::size_t most = std::min<std::size_t>(updates.size(), maxPassUpdates);
     std::uint32_t start = std::numeric_limits<std::uint32_t>::max();
     for (std::size_t i = 0; i < most; ++i) {
         if (updates[i].count > 0) {
             start = std::min(start, updates[i].offset);
-            if (updates[i].offset - start > maxPassReadings - updates[i].count) {
+            if (updates[i].offset - start > mostReadings - updates[i].count) {
                 return i;
             }
         }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/index/entry_key.h"
+#include "engine/index/pass_limits.h"
 
 #include <hwy/contrib/sort/vqsort.h>
 
@@ -24,8 +24,10 @@ public:
         bool firstOfStation = false;
     };
 
-    /// How many of these updates the next pass takes, which is at least one.
-    static std::size_t lengthOfPass(std::span<const UpdateHeader> updates);
+    /// How many of these updates the next pass takes, which is at least one. `mostReadings` is at least
+    /// maxUpdateReadings.
+    static std::size_t lengthOfPass(std::span<const UpdateHeader> updates,
+                                    std::uint32_t mostReadings = maxPassReadings);
 
     /// Returns the lifetimes, ordered by station and then by update. They are valid until the next call.
     std::span<const Lifetime> plan(std::span<const UpdateHeader> updates);

@@ -37,15 +37,17 @@ TransferShares CudaBatchPass<Key>::run(const IndexWork& work)
 {
     const NvtxRange range("batch");
     collectAll(); // A fold may be running.
+    const std::uint32_t mostReadings = passReadingsFor(work.heldBefore);
     // With nothing to overlap, more streams only add latency.
-    const bool onePass = PassPlan::lengthOfPass(work.batch.updates) == work.size();
+    const bool onePass = PassPlan::lengthOfPass(work.batch.updates, mostReadings) == work.size();
     cudaStream_t uploadStream = onePass ? m_state.stream.get() : m_uploadStream.get();
     cudaStream_t sortStream = onePass ? m_state.stream.get() : m_sortStream.get();
     m_timer.started(work.size(), m_uploadStream.get(), uploadStream);
     orderStreams(m_state.stream.get(), sortStream); // A lone update may still be reading slots that are free now.
 
     for (std::size_t done = 0, passes = 0; done < work.size(); ++passes) {
-        const IndexWork pass = work.subrange(done, PassPlan::lengthOfPass(work.batch.updates.subspan(done)));
+        const IndexWork pass =
+            work.subrange(done, PassPlan::lengthOfPass(work.batch.updates.subspan(done), mostReadings));
         PassBuffers& buffers = m_buffers[passes % m_buffers.size()];
         collect(buffers);
         const std::span<const Number> readings = stretchUsed<Number>(pass.batch);

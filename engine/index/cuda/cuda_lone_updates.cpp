@@ -1,6 +1,7 @@
 #include "engine/index/cuda/cuda_lone_updates.h"
 
 #include "engine/core/clock.h"
+#include "engine/index/cuda/kernels/long_kernel.h"
 #include "engine/index/cuda/nvtx_range.h"
 
 #include <algorithm>
@@ -18,10 +19,17 @@ constexpr std::uint32_t readingsPerLaunch = 250'000;
 /// Up to this size, rewriting the whole index is as quick as rewriting the slices, and never needs a fold.
 template <class Key>
 constexpr std::uint32_t largestRewritten = 750'000 * sizeof(EntryKey) / sizeof(Key);
-/// Every block reads all of the station's old readings. Newly cut slices must have a margin of at least this many.
-constexpr std::uint32_t mostReplaced = 4 * maxLoneReadings;
 /// How far the index may grow before the resident kernel has to be restarted.
 constexpr std::uint32_t residentGrowth = 8 * tileSize;
+
+/// The time that an update takes, counted in launches of short ones.
+constexpr std::size_t launchesFor(std::uint32_t count, std::uint32_t replaced)
+{
+    constexpr std::uint32_t readingsWorthALaunch = 16'384;
+    return (count > maxShortReadings ? 3 : 1) + (count + replaced) / readingsWorthALaunch;
+}
+
+static_assert(launchesFor(maxLongReadings, maxLongReadings) <= mostInFlight);
 
 } // namespace
 
@@ -46,10 +54,15 @@ CudaLoneUpdates<Key>::~CudaLoneUpdates()
 template <class Key>
 bool CudaLoneUpdates<Key>::suits(const IndexWork& work)
 {
-    return work.size() <= mostInFlight + work.heldBefore / readingsPerLaunch &&
-           std::ranges::all_of(work.batch.updates,
-                               [](const UpdateHeader& update) { return update.count <= maxLoneReadings; }) &&
-           std::ranges::max(work.replaced) <= mostReplaced;
+    const std::size_t mostLaunches = mostInFlight + work.heldBefore / readingsPerLaunch;
+    std::size_t launches = 0;
+    for (std::size_t i = 0; i < work.size(); ++i) {
+        launches += launchesFor(work.batch.updates[i].count, work.replaced[i]);
+        if (launches > mostLaunches || reachOf(work, i) > maxLongReadings) {
+            return false;
+        }
+    }
+    return true;
 }
 
 template <class Key>
@@ -69,10 +82,10 @@ TransferShares CudaLoneUpdates<Key>::run(const IndexWork& work)
                 ++m_residentUpdates;
             } else {
                 const WallClock::time_point before = WallClock::now();
-                launchLoneUpdate(arraysFor(update.heldAfter, m_reports[i]), update, readings, stream());
+                launch(update, readings, i);
                 launching += WallClock::now() - before;
             }
-            advance(update.station);
+            advance(update);
         }
         for (std::size_t i = 0; i < group.size(); ++i) {
             if (group.heldAfter[i] > 0) {
@@ -101,12 +114,14 @@ TransferShares CudaLoneUpdates<Key>::run(const IndexWork& work)
 template <class Key>
 std::size_t CudaLoneUpdates<Key>::choosePath(const IndexWork& work)
 {
-    if (m_slices.isCut() && m_slices.safeUpdates(work.subrange(0, 1)) == 0) {
+    const bool isShort = reachOf(work, 0) <= maxShortReadings;
+    const bool outgrown = m_slices.isCut() && m_slices.safeUpdates(work.subrange(0, 1)) == 0;
+    if (outgrown || (isShort && m_slices.isCut() && m_slices.areOversized())) {
         handOver();
     }
     if (!m_slices.isCut() && work.heldBefore > largestRewritten<Key>) {
         stopResident();
-        m_slices.cut(work.heldBefore);
+        m_slices.cut(work, outgrown && !isShort);
     }
     const std::size_t most = std::min(work.size(), m_resident ? 1 : mostInFlight);
     return m_slices.isCut() ? m_slices.safeUpdates(work.subrange(0, most)) : most;
@@ -144,6 +159,10 @@ LoneArrays<Key> CudaLoneUpdates<Key>::arraysFor(std::uint32_t mostHeld, LoneRepo
 template <class Key>
 bool CudaLoneUpdates<Key>::applyResident(const LoneUpdate& update, std::span<const NumberOf<Key>> readings)
 {
+    if (update.count > maxShortReadings) {
+        m_resident->stop();
+        return false;
+    }
     const bool hasRoom =
         m_state.slots.holds(m_state.arena.extent()) && (m_slices.isCut() || update.heldAfter <= m_residentRoom);
     const bool hasAnswers = update.heldAfter > 0; // Only an answer shows the host that the update was applied.
@@ -161,10 +180,32 @@ bool CudaLoneUpdates<Key>::applyResident(const LoneUpdate& update, std::span<con
 }
 
 template <class Key>
-void CudaLoneUpdates<Key>::advance(StationId station)
+void CudaLoneUpdates<Key>::launch(const LoneUpdate& update, std::span<const NumberOf<Key>> readings,
+                                  std::size_t inFlight)
+{
+    const LoneArrays<Key> arrays = arraysFor(update.heldAfter, m_reports[inFlight]);
+    if (update.count <= maxShortReadings) {
+        launchLoneUpdate(arrays, update, readings, stream());
+        return;
+    }
+    const NumberOf<Key>* pinned = readings.data();
+    if (!isPinned(pinned)) {
+        if (!m_longReadings) {
+            m_longReadings = allocatePinned<NumberOf<Key>>(mostInFlight * maxLongReadings);
+        }
+        NumberOf<Key>* const copy = &m_longReadings[inFlight * maxLongReadings];
+        std::ranges::copy(readings, copy);
+        pinned = copy;
+    }
+    launchLongUpdate(arrays, update, pinned, m_longScratch.prepare(std::size_t{2} * maxLongReadings, m_state.resources),
+                     stream());
+}
+
+template <class Key>
+void CudaLoneUpdates<Key>::advance(const LoneUpdate& update)
 {
     if (m_slices.isCut()) {
-        m_slices.advance(station);
+        m_slices.advance(update);
     } else {
         std::swap(m_state.keys, m_state.spare);
     }

@@ -8,7 +8,7 @@
 
 namespace tidemark {
 
-/// Applies short updates one by one: to the whole of a small index, and to the rank slices of a large one.
+/// Applies updates one by one: to the whole of a small index, and to the rank slices of a large one.
 template <class Key>
 class CudaLoneUpdates {
 public:
@@ -34,7 +34,8 @@ private:
     LoneUpdate takeSlot(const IndexWork& work, std::size_t which);
     LoneArrays<Key> arraysFor(std::uint32_t mostHeld, LoneReport<Key>& report);
     bool applyResident(const LoneUpdate& update, std::span<const NumberOf<Key>> readings);
-    void advance(StationId station);
+    void launch(const LoneUpdate& update, std::span<const NumberOf<Key>> readings, std::size_t inFlight);
+    void advance(const LoneUpdate& update);
     void expect(LoneReport<Key>& report) const;
     bool await(LoneReport<Key>& report) const;
     bool await(std::uint64_t& word) const;
@@ -44,6 +45,10 @@ private:
     DeviceState<Key>& m_state;
     Quantiles m_quantiles;
     Pinned<LoneReport<Key>> m_reports;
+    /// A copy of each long update in flight whose own memory the device cannot read. The first such update allocates
+    /// it.
+    Pinned<NumberOf<Key>> m_longReadings;
+    DeviceArray<ValueKeyOf<Key>> m_longScratch;
     CudaSlices<Key> m_slices;
     std::optional<Resident<Key>> m_resident;
     /// The most readings that the running resident kernel has blocks and arrays for.

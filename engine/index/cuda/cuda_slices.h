@@ -5,6 +5,12 @@
 
 namespace tidemark {
 
+/// The greater of an update's new and old number of readings. It moves no rank further than that.
+inline std::uint32_t reachOf(const IndexWork& work, std::size_t update)
+{
+    return std::max(work.batch.updates[update].count, work.replaced[update]);
+}
+
 /// The rank slices on the GPU: the keys around each quantile's rank, which are all that a lone update has to touch.
 /// While slices are cut, the sorted array lags behind the slices and the slots, and folds bring it up to date.
 template <class Key>
@@ -13,8 +19,11 @@ public:
     CudaSlices(DeviceState<Key>& state, CudaBatchPass<Key>& pass, const Quantiles& quantiles);
 
     bool isCut() const { return m_cut; }
-    /// The sorted array must be up to date, and larger than a slice.
-    void cut(std::uint32_t held);
+    /// The sorted array must be up to date, and larger than a slice. The slices are large if `large` is set, or if
+    /// small ones might not take the first update of the work.
+    void cut(const IndexWork& work, bool large);
+    /// Whether the slices are large though no long update has come for a while. Small ones are quicker to update.
+    bool areOversized() const { return m_tiles == largeSliceTiles && m_shortInRow >= maxPassUpdates; }
     /// Brings the sorted array up to date and stops using the slices.
     void drop();
 
@@ -25,16 +34,19 @@ public:
     /// The input and output arrays for the next update.
     LoneArrays<Key> arrays() const;
     /// Call it once an update has been started on arrays().
-    void advance(StationId station);
-    /// Recomputes the margin from the positions of the ranks after the last update.
+    void advance(const LoneUpdate& update);
+    /// Recomputes the margin and the room from the positions of the ranks after the last update.
     void observe(const LoneReport<Key>& report, std::uint32_t held);
 
-    bool foldIsDue() const { return m_unfolded.size() == maxPassUpdates; }
+    bool foldIsDue() const
+    {
+        return m_unfolded.size() == maxPassUpdates || m_unfoldedReadings >= passReadingsFor(m_held);
+    }
     /// Starts to bring the sorted array up to date, on the index's stream. The slices stay in use meanwhile.
     void fold();
 
 private:
-    std::uint32_t marginOf(std::size_t slice, std::uint32_t position, std::uint32_t size) const;
+    void narrowMargin(std::size_t slice, std::uint32_t position, std::uint32_t size);
 
     DeviceState<Key>& m_state;
     CudaBatchPass<Key>& m_pass;
@@ -48,10 +60,14 @@ private:
     bool m_cut = false;
     SliceCuts m_cuts{};
     std::uint32_t m_heldAtCut = 0;
-    /// How far every rank can still move, and every slice still grow.
+    std::uint32_t m_tiles = 0;
+    /// How far every rank can still move, and how much every slice can still grow.
     std::uint32_t m_margin = 0;
+    std::uint32_t m_room = 0;
+    std::size_t m_shortInRow = 0;
     /// The stations updated since the last fold.
     std::vector<StationId> m_unfolded;
+    std::uint32_t m_unfoldedReadings = 0;
     std::uint32_t m_heldAtFold = 0;
     std::uint32_t m_held = 0;
 };

@@ -21,4 +21,6 @@ tidemark_emulated_test(large_index_test
     sixteenQuantiles:cuda/mixed
     emptiesAndFillsAgain:resident/1 emptiesAndFillsAgain:cuda/mixed/wide
     longUpdatesInBetween:cuda/1 longUpdatesInBetween:resident/mixed
+    longUniform:cuda/1 longEqualRuns:resident/mixed longDrifting:cuda/mixed/wide longestLoneUpdates:cuda/1
+    slicesGrowAndShrink:resident/1 longBatchInALargerIndex:cuda/1
     pausesBetweenUpdates:resident/1 pausesBetweenUpdates:resident/1/wide pausesBetweenUpdates:cuda/mixed/wide)

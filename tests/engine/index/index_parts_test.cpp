@@ -44,6 +44,7 @@ private slots:
         const std::vector<UpdateHeader> headers = {
             {0, 9, 0}, {0, 50, most}, {0, 50 + most, most}, {0, 50 + 2 * most, 1}};
         QCOMPARE(PassPlan::lengthOfPass(headers), 3U);
+        QCOMPARE(PassPlan::lengthOfPass(headers, 2 * most + 1), 4U);
     }
 
     void freedSlotsAreReused()

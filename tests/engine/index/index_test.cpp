@@ -172,6 +172,31 @@ private slots:
         QCOMPARE(mismatch(updates), "");
     }
 
+    /// The lengths lie at the edges of a lone update's runs, and of its path. Each replaces a shorter and a longer one.
+    void longLoneUpdates()
+    {
+        Random random(8);
+        for (const std::uint32_t distinct : {1, 5, 1'000'000}) {
+            Updates updates = {{0, draw(random, 3000, distinct)}, {2, draw(random, 2500, distinct)}};
+            for (const std::size_t count : {1025, 8192, 2048, 8191, 1024, 8193, 2049, 32'768, 0, 1057, 32'769, 4000}) {
+                updates.push_back({1, draw(random, count, distinct)});
+            }
+            QCOMPARE(mismatch(updates), "");
+        }
+    }
+
+    /// Each update falls into one tile, or before or after all others, or into an empty index.
+    void longClusteredUpdates()
+    {
+        Updates updates = randomUpdates(18, 5, 8192, 300);
+        for (PlainUpdate& update : updates) {
+            for (float& reading : update.readings) {
+                reading += static_cast<float>(update.station * 3 % 5 * 50);
+            }
+        }
+        QCOMPARE(mismatch(updates, Quantiles::parse("0,10,25,50,75,90,100")), "");
+    }
+
     void longestUpdates()
     {
         Random random(2);

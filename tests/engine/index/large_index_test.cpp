@@ -50,6 +50,23 @@ std::vector<UpdateHeader> twoRounds()
     return cycle;
 }
 
+/// Every one of a few stations three times, in turn. They hold about as much as the many of twoRounds().
+std::vector<UpdateHeader> longRounds(std::uint32_t longest)
+{
+    Random random(4);
+    const std::size_t few = std::size_t{stations} * 1100 / longest;
+    std::vector<UpdateHeader> cycle(3 * few);
+    for (std::size_t i = 0; i < cycle.size(); ++i) {
+        cycle[i] = {static_cast<StationId>(i % few), 0, i % 16 == 0 ? longest : below(random, longest + 1)};
+    }
+    return cycle;
+}
+
+float ownValueOf(std::size_t /*update*/, StationId station, Random& /*random*/)
+{
+    return static_cast<float>(station * 7 % stations);
+}
+
 } // namespace
 
 /// Tests an index that is too large to rewrite for each update: ranks leave their slices, and folds are deferred.
@@ -93,13 +110,7 @@ private slots:
     }
 
     /// A slice's edge falls inside a station's run of equal readings, and neighbouring runs differ in value.
-    void equalRunsAtTheEdges()
-    {
-        const auto ownValue = [](std::size_t, StationId station, Random&) {
-            return static_cast<float>(station * 7 % stations);
-        };
-        QCOMPARE(mismatch(twoRounds(), ownValue), "");
-    }
+    void equalRunsAtTheEdges() { QCOMPARE(mismatch(twoRounds(), ownValueOf), ""); }
 
     void heavyTies()
     {
@@ -130,6 +141,51 @@ private slots:
         }
         const auto ownValue = [](std::size_t, StationId station, Random&) { return static_cast<float>(station); };
         QCOMPARE(mismatch(cycle, ownValue), "");
+    }
+
+    void longUniform() { QCOMPARE(mismatch(longRounds(8192), anyReading), ""); }
+
+    void longEqualRuns() { QCOMPARE(mismatch(longRounds(8192), ownValueOf), ""); }
+
+    /// The slice of the greatest rank takes every new reading, and the other ranks move as fast as they can.
+    void longDrifting()
+    {
+        const auto rising = [](std::size_t update, StationId, Random& random) {
+            return static_cast<float>(update * 500 + below(random, 500));
+        };
+        QCOMPARE(mismatch(longRounds(8192), rising, Quantiles::parse("0,50,99,100")), "");
+    }
+
+    void longestLoneUpdates() { QCOMPARE(mismatch(longRounds(32'768), ownValueOf), ""); }
+
+    /// One update needs large slices, and enough short ones follow for the slices to become small again.
+    void slicesGrowAndShrink()
+    {
+        std::vector<UpdateHeader> cycle = twoRounds();
+        cycle[5] = {stations, 0, 20'000};
+        cycle[6] = {stations, 0, 0};
+        QCOMPARE(mismatch(cycle, anyReading), "");
+    }
+
+    /// The index is large enough for its passes to take more than maxPassReadings.
+    void longBatchInALargerIndex()
+    {
+        Random random(5);
+        std::vector<UpdateHeader> cycle(1600);
+        for (std::size_t i = 0; i < cycle.size(); ++i) {
+            cycle[i] = {static_cast<StationId>(i % 1200), 0, 8192 - below(random, 1000)};
+        }
+        const Workload workload = workloadOf(cycle, anyReading);
+        const Results expected = expectedResults(workload, Quantiles::standard());
+        const auto index = m_backend->createIndex(Quantiles::standard());
+        Results results;
+        index->apply(workload.batch(workload.start), results);
+        QFETCH_GLOBAL(const bool, wide);
+        if (wide) {
+            index->widen();
+        }
+        index->apply(workload.batch(workload.cycle), results);
+        QVERIFY(results.values == expected.values);
     }
 
     /// Every other update comes after the resident kernel has reached the end of its lifetime and exited by itself.

@@ -3,6 +3,7 @@
 #include "tests/support/emulated/emulated_gpu.h"
 
 #include "engine/index/cuda/kernels/lone_kernel.h"
+#include "engine/index/cuda/kernels/long_kernel.h"
 #include "engine/index/cuda/kernels/probe_kernel.h"
 #include "engine/index/cuda/kernels/resident_kernel.h"
 #include "engine/index/cuda/kernels/short_merge.h"
@@ -12,6 +13,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cstdlib>
 #include <limits>
 #include <thread>
 
@@ -143,6 +145,9 @@ void applyLone(const LoneArrays<Key>& arrays, const LoneUpdate& update, std::spa
         Key* const end = std::ranges::copy(fresh, kept).out;
         std::inplace_merge(out, kept, end);
         const auto size = static_cast<std::uint32_t>(end - out);
+        if (!whole && size > arrays.sliceTiles * tileSize) {
+            std::abort(); // The real kernel has no block for the keys past the slice's tiles.
+        }
 
         for (std::size_t q = 0; q < arrays.quantiles.size(); ++q) {
             const std::uint32_t position = arrays.quantiles.rank(q, update.heldAfter) - before;
@@ -286,6 +291,13 @@ void launchLoneUpdate(const LoneArrays<Key>& arrays, const LoneUpdate& update, s
 }
 
 template <class Key>
+void launchLongUpdate(const LoneArrays<Key>& arrays, const LoneUpdate& update, const NumberOf<Key>* readings,
+                      ValueKeyOf<Key>* /*scratch*/, cudaStream_t /*stream*/)
+{
+    run([&] { applyLone(arrays, update, {readings, update.count}); });
+}
+
+template <class Key>
 void launchCutSlices(const Key* index, std::uint32_t held, const SliceCuts& cuts, const LoneArrays<Key>& slices,
                      cudaStream_t /*stream*/)
 {
@@ -355,6 +367,10 @@ template void launchSplitKeys(const EntryKey*, std::uint32_t, float*, StationId*
 template void launchSplitKeys(const WideKey*, std::uint32_t, double*, StationId*, cudaStream_t);
 template void launchLoneUpdate(const LoneArrays<EntryKey>&, const LoneUpdate&, std::span<const float>, cudaStream_t);
 template void launchLoneUpdate(const LoneArrays<WideKey>&, const LoneUpdate&, std::span<const double>, cudaStream_t);
+template void launchLongUpdate(const LoneArrays<EntryKey>&, const LoneUpdate&, const float*, std::uint32_t*,
+                               cudaStream_t);
+template void launchLongUpdate(const LoneArrays<WideKey>&, const LoneUpdate&, const double*, std::uint64_t*,
+                               cudaStream_t);
 template void launchCutSlices(const EntryKey*, std::uint32_t, const SliceCuts&, const LoneArrays<EntryKey>&,
                               cudaStream_t);
 template void launchCutSlices(const WideKey*, std::uint32_t, const SliceCuts&, const LoneArrays<WideKey>&,

@@ -82,7 +82,7 @@ void launchLoneUpdate(const LoneArrays<Key>& arrays, const LoneUpdate& update, s
     } else if (readings.size() <= 640) {
         launch<640>(arrays, update, readings, stream);
     } else {
-        launch<maxLoneReadings>(arrays, update, readings, stream);
+        launch<maxShortReadings>(arrays, update, readings, stream);
     }
 }
 
@@ -90,7 +90,7 @@ template <class Key>
 void launchCutSlices(const Key* index, std::uint32_t held, const SliceCuts& cuts, const LoneArrays<Key>& slices,
                      cudaStream_t stream)
 {
-    const dim3 blocks(sliceCapacity / tileThreads, slices.stretches());
+    const dim3 blocks(slices.sliceTiles * tileItems, slices.stretches());
     cutSlices<<<blocks, tileThreads, 0, stream>>>(index, held, cuts, slices.keysIn, slices.slicesIn);
     check(cudaGetLastError());
 }

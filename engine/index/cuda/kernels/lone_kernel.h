@@ -8,7 +8,8 @@
 
 namespace tidemark {
 
-/// Writes the updated stretches to the output arrays in one launch. The report arrives before the writing is complete.
+/// Applies a short update: writes the updated stretches to the output arrays in one launch. The report arrives before
+/// the writing is complete.
 template <class Key>
 void launchLoneUpdate(const LoneArrays<Key>& arrays, const LoneUpdate& update, std::span<const NumberOf<Key>> readings,
                       cudaStream_t stream);

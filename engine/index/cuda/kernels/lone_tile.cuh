@@ -11,7 +11,6 @@
 namespace tidemark {
 
 /// Item i of a thread is reading number threadIdx.x + i * tileThreads.
-inline constexpr std::uint32_t readingItems = maxLoneReadings / tileThreads;
 template <class Key>
 using ReadingItems = NumberOf<Key>[readingItems];
 
@@ -26,6 +25,7 @@ struct LoneTile {
     Key keys[tileItems];
 
     __device__ bool isLast() const { return start + tileSize >= stretch.size; }
+    __device__ bool isUnused() const { return start > 0 && start >= stretch.size; }
 };
 
 /// Does not depend on the update. A slice is read to its full capacity, so that no load has to wait for its size.
@@ -84,47 +84,76 @@ __device__ void countTiesBefore(const LoneTile<Key>& tile, const Key* keys, cons
     }
 }
 
-/// A block's share of an update's keys, in shared memory. They are all of one station, so only their values are kept.
-/// That, and sorting in the same place, lets a wide tile fit in the 48 KiB that every card gives a block.
+/// Ends in a barrier. Adds up the threads' shifts in `sum`, which is in shared memory and was 0 at the last barrier.
+template <class Key>
+__device__ void sumShifts(const LoneTile<Key>& tile, const LoneArrays<Key>& arrays, const LoneUpdate& update,
+                          Shifts own, Shifts& sum)
+{
+    if (threadIdx.x == 0) {
+        countTiesBefore(tile, arrays.keysIn + tile.slice * sliceCapacity, update, own);
+    }
+    addToBlockSum(sum.ofTile, own.ofTile);
+    addToBlockSum(sum.ofStretch, own.ofStretch);
+    __syncthreads();
+}
+
+/// Packs the tile's keys into `kept`, less those of the station, and returns their number. It passes a barrier before
+/// it writes them.
+template <class Key>
+__device__ std::uint32_t keepOtherStations(const LoneTile<Key>& tile, StationId station, Key* kept)
+{
+    bool keep[tileItems];
+#pragma unroll
+    for (std::uint32_t item = 0; item < tileItems; ++item) {
+        keep[item] = tile.start + placeInTile(item) < tile.stretch.size && stationOf(tile.keys[item]) != station;
+    }
+    return packTile(keep, [&](std::uint32_t item, std::uint32_t position) { kept[position] = tile.keys[item]; });
+}
+
+/// A block's share of an update's keys, in order. They are all of one station, so only their values are kept.
 template <class Key>
 struct Share {
-    using Sort = cub::BlockMergeSort<ValueKeyOf<Key>, tileThreads, readingItems>;
-    union Storage {
-        ValueKeyOf<Key> values[maxLoneReadings];
-        typename Sort::TempStorage sorting;
-    };
-
-    Storage& storage;
+    const ValueKeyOf<Key>* values;
     std::uint32_t count;
     StationId station;
 
-    __device__ Key operator[](std::uint32_t i) const { return keyOf<Key>(storage.values[i], station << tagBits); }
+    __device__ Key operator[](std::uint32_t i) const { return keyOf<Key>(values[i], station << tagBits); }
+};
+
+/// The shared memory for the share of a short update. Sorting in the same place lets a wide tile fit in the 48 KiB that
+/// every card gives a block.
+template <class Key>
+union ShareStorage {
+    using Sort = cub::BlockMergeSort<ValueKeyOf<Key>, tileThreads, readingItems>;
+
+    ValueKeyOf<Key> values[maxShortReadings];
+    typename Sort::TempStorage sorting;
 };
 
 /// Ends in a barrier. A block usually gets a few of an update's keys, but gets all of them if the readings cluster.
 template <class Key>
-__device__ void sortShare(const Share<Key>& share)
+__device__ void sortShare(ShareStorage<Key>& storage, std::uint32_t count)
 {
     constexpr std::uint32_t handful = 64;
     constexpr ValueKeyOf<Key> padding = valueKeyOf(endKeyOf<Key>);
-    ValueKeyOf<Key>* const values = share.storage.values;
-    if (share.count > handful) {
+    ValueKeyOf<Key>* const values = storage.values;
+    if (count > handful) {
         ValueKeyOf<Key> own[readingItems];
         for (std::uint32_t i = 0; i < readingItems; ++i) {
-            own[i] = threadIdx.x * readingItems + i < share.count ? values[threadIdx.x * readingItems + i] : padding;
+            own[i] = threadIdx.x * readingItems + i < count ? values[threadIdx.x * readingItems + i] : padding;
         }
         __syncthreads();
-        using Sort = typename Share<Key>::Sort;
-        Sort(share.storage.sorting).Sort(own, cuda::std::less<ValueKeyOf<Key>>());
+        using Sort = typename ShareStorage<Key>::Sort;
+        Sort(storage.sorting).Sort(own, cuda::std::less<ValueKeyOf<Key>>());
         __syncthreads();
         for (std::uint32_t i = 0; i < readingItems; ++i) {
             values[threadIdx.x * readingItems + i] = own[i];
         }
-    } else if (share.count > 1) {
-        const ValueKeyOf<Key> own = threadIdx.x < share.count ? values[threadIdx.x] : padding;
-        const std::uint32_t place = threadIdx.x < share.count ? placeAmong(values, share.count, threadIdx.x) : 0;
+    } else if (count > 1) {
+        const ValueKeyOf<Key> own = threadIdx.x < count ? values[threadIdx.x] : padding;
+        const std::uint32_t place = threadIdx.x < count ? placeAmong(values, count, threadIdx.x) : 0;
         __syncthreads();
-        if (threadIdx.x < share.count) {
+        if (threadIdx.x < count) {
             values[place] = own;
         }
     }
@@ -186,71 +215,11 @@ __device__ inline void storeOnHost(std::uint64_t& word, std::uint64_t value)
     cuda::atomic_ref<std::uint64_t, cuda::thread_scope_system>(word).store(value, cuda::memory_order_relaxed);
 }
 
-/// Applies an update to one tile. The tile's output starts where its input does, plus the station's new readings below
-/// the tile's range, minus its old ones. Every block counts these itself, so no block waits for another.
-/// loadReadings(ReadingItems&) supplies the new readings.
-template <class Key, class LoadReadings>
-__device__ void applyToTile(const LoneTile<Key>& tile, const LoneArrays<Key>& arrays, const LoneUpdate& update,
-                            LoadReadings loadReadings)
+/// Answers first, because the host waits for the answer and not for the merge.
+template <class Key>
+__device__ void answerAndMerge(const LoneTile<Key>& tile, const LoneArrays<Key>& arrays, const LoneUpdate& update,
+                               Shifts shifts, const Key* kept, std::uint32_t keptCount, const Share<Key>& fresh)
 {
-    __shared__ Key kept[tileSize];
-    __shared__ typename Share<Key>::Storage share;
-    __shared__ std::uint32_t freshCount;
-    __shared__ Shifts shifts;
-    if (tile.start > 0 && tile.start >= tile.stretch.size) {
-        return;
-    }
-    if (threadIdx.x == 0) {
-        freshCount = 0;
-        shifts = {};
-    }
-
-    // Start loading the station's old readings, and meanwhile remove its keys from the tile.
-    const NumberOf<Key>* const oldReadings = arrays.slots + update.oldSlot;
-    ReadingItems<Key> old;
-#pragma unroll
-    for (std::uint32_t item = 0, i = threadIdx.x; item < readingItems; ++item, i += tileThreads) {
-        old[item] = i < update.oldCount ? oldReadings[i] : 0;
-    }
-    bool keep[tileItems];
-#pragma unroll
-    for (std::uint32_t item = 0; item < tileItems; ++item) {
-        keep[item] = tile.start + placeInTile(item) < tile.stretch.size && stationOf(tile.keys[item]) != update.station;
-    }
-    const std::uint32_t keptCount =
-        packTile(keep, [&](std::uint32_t item, std::uint32_t position) { kept[position] = tile.keys[item]; });
-
-    // Count the readings below the tile, and take this block's share of the new ones.
-    ReadingItems<Key> readings;
-    loadReadings(readings);
-    Shifts own{};
-#pragma unroll
-    for (std::uint32_t item = 0, i = threadIdx.x; item < readingItems; ++item, i += tileThreads) {
-        own.count(tile, makeKey(old[item], update.station), i < update.oldCount ? -1 : 0);
-        if (i < update.count) {
-            const Key key = makeKey(readings[item], update.station);
-            own.count(tile, key, 1);
-            if (key >= tile.low && key < tile.high) {
-                share.values[atomicAdd(&freshCount, 1)] = valueKeyOf(key);
-            }
-            if (tile.slice == 0 && tile.start == 0) {
-                arrays.slots[update.newSlot + i] = readings[item];
-            }
-        }
-    }
-    for (std::uint32_t i = maxLoneReadings + threadIdx.x; i < update.oldCount; i += tileThreads) {
-        own.count(tile, makeKey(oldReadings[i], update.station), -1);
-    }
-    if (threadIdx.x == 0) {
-        countTiesBefore(tile, arrays.keysIn + tile.slice * sliceCapacity, update, own);
-    }
-    addToBlockSum(shifts.ofTile, own.ofTile);
-    addToBlockSum(shifts.ofStretch, own.ofStretch);
-    __syncthreads();
-    const Share<Key> fresh{share, freshCount, update.station};
-    sortShare(fresh);
-
-    // Answer first, because the host waits for the answer and not for the merge.
     const bool whole = arrays.slicesIn == nullptr;
     const std::uint32_t before = tile.stretch.before + shifts.ofStretch;
     const std::uint32_t outStart = tile.start + shifts.ofTile - shifts.ofStretch;
@@ -272,6 +241,61 @@ __device__ void applyToTile(const LoneTile<Key>& tile, const LoneArrays<Key>& ar
     }
 
     mergeInto(arrays.keysOut + tile.slice * sliceCapacity + outStart, kept, keptCount, fresh);
+}
+
+/// Applies a short update to one tile. The tile's output starts where its input does, plus the station's new readings
+/// below the tile's range, minus its old ones. Every block counts these itself, so no block waits for another.
+/// loadReadings(ReadingItems&) supplies the new readings.
+template <class Key, class LoadReadings>
+__device__ void applyToTile(const LoneTile<Key>& tile, const LoneArrays<Key>& arrays, const LoneUpdate& update,
+                            LoadReadings loadReadings)
+{
+    __shared__ Key kept[tileSize];
+    __shared__ ShareStorage<Key> share;
+    __shared__ std::uint32_t freshCount;
+    __shared__ Shifts shifts;
+    if (tile.isUnused()) {
+        return;
+    }
+    if (threadIdx.x == 0) {
+        freshCount = 0;
+        shifts = {};
+    }
+
+    // Start loading the station's old readings, and meanwhile remove its keys from the tile.
+    const NumberOf<Key>* const oldReadings = arrays.slots + update.oldSlot;
+    ReadingItems<Key> old;
+#pragma unroll
+    for (std::uint32_t item = 0, i = threadIdx.x; item < readingItems; ++item, i += tileThreads) {
+        old[item] = i < update.oldCount ? oldReadings[i] : 0;
+    }
+    const std::uint32_t keptCount = keepOtherStations(tile, update.station, kept);
+
+    // Count the readings below the tile, and take this block's share of the new ones.
+    ReadingItems<Key> readings;
+    loadReadings(readings);
+    Shifts own{};
+#pragma unroll
+    for (std::uint32_t item = 0, i = threadIdx.x; item < readingItems; ++item, i += tileThreads) {
+        own.count(tile, makeKey(old[item], update.station), i < update.oldCount ? -1 : 0);
+        if (i < update.count) {
+            const Key key = makeKey(readings[item], update.station);
+            own.count(tile, key, 1);
+            if (key >= tile.low && key < tile.high) {
+                share.values[atomicAdd(&freshCount, 1)] = valueKeyOf(key);
+            }
+            if (tile.slice == 0 && tile.start == 0) {
+                arrays.slots[update.newSlot + i] = readings[item];
+            }
+        }
+    }
+    for (std::uint32_t i = maxShortReadings + threadIdx.x; i < update.oldCount; i += tileThreads) {
+        own.count(tile, makeKey(oldReadings[i], update.station), -1);
+    }
+    sumShifts(tile, arrays, update, own, shifts);
+    const Share<Key> fresh{share.values, freshCount, update.station};
+    sortShare(share, fresh.count);
+    answerAndMerge(tile, arrays, update, shifts, kept, keptCount, fresh);
 }
 
 } // namespace tidemark

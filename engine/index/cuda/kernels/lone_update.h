@@ -6,12 +6,14 @@
 
 namespace tidemark {
 
-/// The most readings that a lone update may have.
-inline constexpr std::uint32_t maxLoneReadings = 1024;
+/// The most readings that a lone update may have, or replace.
+inline constexpr std::uint32_t maxLongReadings = 32'768;
 
-/// Room for the keys of one rank slice.
-inline constexpr std::uint32_t sliceTiles = 20;
-inline constexpr std::uint32_t sliceCapacity = sliceTiles * tileSize;
+/// The tiles of one rank slice. Large slices are for long updates, which move the ranks further.
+inline constexpr std::uint32_t smallSliceTiles = 20;
+inline constexpr std::uint32_t largeSliceTiles = 80;
+/// Slices of either size lie this many keys apart.
+inline constexpr std::uint32_t sliceCapacity = largeSliceTiles * tileSize;
 
 /// Consecutive keys of the index: all of them, or one rank slice. No key before it is above `low`, and none after it
 /// is below `high`. New keys from `low` up to, not including, `high` go into it.
@@ -39,7 +41,7 @@ struct alignas(64) LoneReport {
     }
     NumberOf<Key> value(std::size_t quantile) const
     {
-        return valueOf(Key{answers[quantile]} << (positionsApart ? 64 : 0));
+        return valueOf(keyOf<Key>(static_cast<ValueKeyOf<Key>>(answers[quantile] >> (positionsApart ? 0 : 32)), 0));
     }
     /// The place of the quantile's rank in its slice.
     std::uint32_t position(std::size_t quantile) const
@@ -65,6 +67,7 @@ struct LoneArrays {
     NumberOf<Key>* slots = nullptr;
     LoneReport<Key>* report = nullptr;
     Quantiles quantiles;
+    std::uint32_t sliceTiles = 0;
 
     constexpr std::uint32_t stretches() const { return slicesIn != nullptr ? quantiles.size() : 1; }
     /// The number of blocks that each stretch needs while the index holds at most `held` readings.

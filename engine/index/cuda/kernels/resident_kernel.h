@@ -17,7 +17,7 @@ struct alignas(128) Message {
     template <class Key>
     static constexpr std::uint32_t readingWords = sizeof(NumberOf<Key>) / sizeof(std::uint32_t);
     template <class Key>
-    static constexpr std::uint32_t wordCount = firstReading + maxLoneReadings * readingWords<Key>;
+    static constexpr std::uint32_t wordCount = firstReading + maxShortReadings * readingWords<Key>;
     /// The request to exit. It goes in the first word, in place of the count of readings.
     static constexpr std::uint32_t exitRequest = ~0U;
 
@@ -27,7 +27,7 @@ struct alignas(128) Message {
     }
     static constexpr std::uint32_t numberOf(std::uint64_t word) { return static_cast<std::uint32_t>(word >> 32); }
 
-    std::uint64_t words[firstReading + 2 * maxLoneReadings];
+    std::uint64_t words[firstReading + 2 * maxShortReadings];
 };
 
 /// In pinned host memory, and all zero before the first message. Updates are numbered from 1.

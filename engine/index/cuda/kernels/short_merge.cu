@@ -2,10 +2,8 @@
 
 #include "engine/index/cuda/cuda_handles.h"
 #include "engine/index/cuda/kernels/pass_update.cuh"
-#include "engine/index/cuda/kernels/tile.cuh"
+#include "engine/index/cuda/kernels/short_sort.cuh"
 
-#include <cub/block/block_merge_sort.cuh>
-#include <cuda/std/functional>
 #include <cuda/std/limits>
 
 namespace tidemark {
@@ -16,9 +14,6 @@ constexpr std::uint32_t placeWarps = 16;
 template <class Key>
 __global__ void __launch_bounds__(tileThreads) expandSorted(const PassArrays<Key> pass, const PassUpdate* planned)
 {
-    constexpr std::uint32_t items = maxShortReadings / tileThreads;
-    using Sort = cub::BlockMergeSort<ValueKeyOf<Key>, tileThreads, items>;
-    __shared__ typename Sort::TempStorage storage;
     __shared__ std::uint32_t words[sizeof(PassUpdate) / sizeof(std::uint32_t)];
     const std::uint32_t number = blockIdx.x;
     if (threadIdx.x < std::size(words)) { // Each load from the host crosses the bus, so only one warp makes it.
@@ -28,22 +23,11 @@ __global__ void __launch_bounds__(tileThreads) expandSorted(const PassArrays<Key
     PassUpdate update;
     memcpy(&update, words, sizeof update);
 
-    NumberOf<Key> readings[items];
+    ValueKeyOf<Key> values[readingItems];
+    fetchSorted<Key>(pass.readings + update.offset, update.count,
+                     update.slot == noSlot ? nullptr : pass.slots + update.slot, values);
 #pragma unroll
-    for (std::uint32_t item = 0, i = threadIdx.x; item < items; ++item, i += tileThreads) {
-        readings[item] = i < update.count ? pass.readings[update.offset + i] : 0;
-    }
-    ValueKeyOf<Key> values[items];
-#pragma unroll
-    for (std::uint32_t item = 0, i = threadIdx.x; item < items; ++item, i += tileThreads) {
-        values[item] = valueKeyOf(i < update.count ? makeKey(readings[item], 0) : endKeyOf<Key>);
-        if (i < update.count && update.slot != noSlot) {
-            pass.slots[update.slot + i] = readings[item];
-        }
-    }
-    Sort(storage).Sort(values, cuda::std::less<ValueKeyOf<Key>>());
-#pragma unroll
-    for (std::uint32_t item = 0, i = threadIdx.x * items; item < items; ++item, ++i) {
+    for (std::uint32_t item = 0, i = threadIdx.x * readingItems; item < readingItems; ++item, ++i) {
         if (i < update.count) {
             pass.fresh.room[update.freshOffset + i] =
                 keyOf<Key>(values[item], update.station << tagBits | (number + 1));

@@ -4,9 +4,8 @@
 
 namespace tidemark {
 
-/// A short pass has at most this many updates, of at most this many readings each.
+/// A short pass has at most this many updates, all of them short.
 inline constexpr std::uint32_t maxShortUpdates = 96;
-inline constexpr std::uint32_t maxShortReadings = 1024;
 
 /// Like launchExpand, but each update's keys come out sorted. It reads `planned` and the pass's readings only once, so
 /// they may be in pinned host memory. It copies `planned` to the pass's updates.
