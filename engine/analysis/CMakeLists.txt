@@ -1,8 +1,10 @@
 find_package(cereal REQUIRED)
 
 # The files that call CUDA stay objects of their own, so that the emulated GPU can take their place in a link.
-tidemark_layer(analysis USES fleet EXCEPT "^predictor/(cuda_predictor|nvrtc_compiler|without_cuda)")
-target_link_libraries(tidemark_analysis PRIVATE Boost::headers cereal::cereal)
+# Highway includes fleet_ranks.cpp once for each instruction set.
+tidemark_layer(analysis USES fleet ALONE checks/fleet_ranks.cpp
+    EXCEPT "^predictor/(cuda_predictor|nvrtc_compiler|without_cuda)")
+target_link_libraries(tidemark_analysis PRIVATE Boost::headers cereal::cereal hwy::hwy)
 
 if(TIDEMARK_HAS_CUDA)
     file(READ predictor/predictor_digits.cuh PREDICTOR_DIGITS)

@@ -12,6 +12,12 @@ inline double weightOf(std::uint64_t n, double lookback)
     return 1 / std::min(static_cast<double>(n + 1) / 2, lookback);
 }
 
+/// Like weightOf(), for a mean that covers all values until there are `lookback` of them.
+inline double evenWeightOf(std::uint64_t n, std::uint64_t lookback)
+{
+    return n >= lookback ? 1 / static_cast<double>(lookback) : 1 / static_cast<double>(n);
+}
+
 inline void updateMean(double& mean, double value, double weight)
 {
     mean += weight * (value - mean);

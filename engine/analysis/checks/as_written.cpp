@@ -65,7 +65,7 @@ private:
 
 } // namespace
 
-bool decimalSumExceeds(std::initializer_list<ReadingTerm> terms, double limit, std::int64_t times)
+[[gnu::noinline]] bool decimalSumExceeds(std::initializer_list<ReadingTerm> terms, double limit, std::int64_t times)
 {
     if (std::isinf(limit) ||
         !std::ranges::all_of(terms, [](const ReadingTerm& term) { return std::isfinite(term.reading); })) {

@@ -1,126 +1,180 @@
 #include "engine/analysis/checks/fleet_ranks.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
-#include <limits>
 
-namespace tidemark {
+// Highway includes this file again for each instruction set.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "engine/analysis/checks/fleet_ranks.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace tidemark::HWY_NAMESPACE {
 namespace {
 
-constexpr std::size_t longestRun = 256;
+namespace simd = hwy::HWY_NAMESPACE;
 
-std::ptrdiff_t signedOf(std::size_t index)
+using Node = RankTree::Node;
+using KeyTag = simd::CappedTag<double, RankTree::margin>;
+using CountTag = simd::CappedTag<std::uint32_t, 2 * RankTree::margin>;
+
+enum class Ties { LeftOut, Counted };
+
+template <Ties ties>
+HWY_INLINE std::uint32_t countKeysBelow(const Node& node, double median)
 {
-    return static_cast<std::ptrdiff_t>(index);
+    const KeyTag tag;
+    const auto limit = simd::Set(tag, median);
+    std::size_t count = 0;
+    for (std::size_t slot = 0; slot < RankTree::slots; slot += simd::Lanes(tag)) {
+        const auto keys = simd::Load(tag, node.keys() + slot);
+        count += simd::CountTrue(tag, ties == Ties::Counted ? simd::Le(keys, limit) : simd::Lt(keys, limit));
+    }
+    return static_cast<std::uint32_t>(count);
 }
 
-/// As std::lower_bound, but without branches: which way a search turns cannot be predicted.
-std::size_t countLess(const std::vector<double>& sorted, double limit)
+template <Ties ties = Ties::LeftOut>
+HWY_INLINE std::uint32_t childFor(const Node& node, double median)
 {
-    std::size_t first = 0;
-    for (std::size_t left = sorted.size(); left > 1; left -= left / 2) {
-        first += static_cast<std::size_t>(sorted[first + left / 2 - 1] < limit) * (left / 2);
+    return std::min(countKeysBelow<ties>(node, median), node.size - 1);
+}
+
+HWY_INLINE void countUnder(Node& node, std::uint32_t child, int change)
+{
+    const CountTag tag;
+    const auto step = simd::Set(tag, static_cast<std::uint32_t>(change));
+    for (std::size_t slot = 0; slot < RankTree::slots; slot += simd::Lanes(tag)) {
+        const auto isLater = simd::Gt(simd::Iota(tag, static_cast<std::uint32_t>(slot)), simd::Set(tag, child));
+        const auto counts = simd::Load(tag, &node.before[slot]);
+        simd::Store(simd::IfThenElse(isLater, simd::Add(counts, step), counts), tag, &node.before[slot]);
     }
-    return first + (first < sorted.size() && sorted[first] < limit ? 1 : 0);
+}
+
+/// Replaces each key that is not below the median with its neighbour: the next (1) or the one before (-1). Returns
+/// the number of keys that stay.
+template <int neighbour>
+HWY_INLINE std::uint32_t shiftFrom(Node& leaf, double median)
+{
+    const KeyTag tag;
+    const auto limit = simd::Set(tag, median);
+    std::size_t staying = 0;
+    for (std::size_t done = 0; done < RankTree::slots; done += simd::Lanes(tag)) {
+        double* const first = leaf.keys() + (neighbour > 0 ? done : RankTree::slots - simd::Lanes(tag) - done);
+        const auto keys = simd::Load(tag, first);
+        const auto stays = simd::Lt(keys, limit);
+        simd::Store(simd::IfThenElse(stays, keys, simd::LoadU(tag, first + neighbour)), tag, first);
+        staying += simd::CountTrue(tag, stays);
+    }
+    return static_cast<std::uint32_t>(staying);
+}
+
+template <Ties ties>
+HWY_NOINLINE std::uint32_t countMediansBelow(const RankTree& tree, double median)
+{
+    std::uint32_t count = 0;
+    const Node* node = &tree.root();
+    for (std::uint32_t level = tree.height(); level > 0; --level) {
+        const std::uint32_t child = childFor<ties>(*node, median);
+        count += node->before[child];
+        node = &tree.child(*node, child);
+    }
+    return count + std::min(countKeysBelow<ties>(*node, median), node->size);
+}
+
+struct Descent {
+    Node* leaf = nullptr;
+    double bound = HUGE_VAL;
+    /// The number of medians in earlier leaves.
+    std::uint32_t before = 0;
+};
+
+/// Counts a median that comes (1) or goes (-1) on the way to its leaf.
+HWY_INLINE Descent descend(RankTree& tree, double median, int change)
+{
+    Descent descent{&tree.root()};
+    for (std::uint32_t level = tree.height(); level > 0; --level) {
+        Node& node = *descent.leaf;
+        const std::uint32_t child = childFor(node, median);
+        descent = {&tree.child(node, child), node.keys()[child], descent.before + node.before[child]};
+        countUnder(node, child, change);
+    }
+    return descent;
+}
+
+HWY_INLINE void erase(RankTree& tree, double median)
+{
+    const auto [leaf, bound, before] = descend(tree, median, -1);
+    shiftFrom<1>(*leaf, median);
+    if (--leaf->size == 0 || (median == bound && leaf->highest() < bound)) {
+        tree.mend(median);
+    }
+}
+
+HWY_INLINE Standing insert(RankTree& tree, double median)
+{
+    const std::uint32_t others = tree.size();
+    const auto [leaf, bound, before] = descend(tree, median, 1);
+    const std::uint32_t slot = shiftFrom<-1>(*leaf, median);
+    leaf->keys()[slot] = median;
+    const bool isTied = leaf->keys()[slot + 1] == median;
+    if (++leaf->size == RankTree::slots || median > bound) {
+        tree.mend(median);
+    }
+    const std::uint32_t below = before + slot;
+    return {below, isTied ? countMediansBelow<Ties::Counted>(tree, median) - below - 1 : 0, others};
+}
+
+HWY_INLINE void findQuartiles(RankTree& tree, Standing& standing)
+{
+    if (standing.hasEnoughOthers()) {
+        const std::uint32_t quarter = (standing.others - 1) / 4;
+        standing.lowerQuartile = tree.quartileAt(0, standing.amongAll(quarter));
+        standing.middle = tree.quartileAt(1, standing.amongAll(standing.others / 2));
+        standing.upperQuartile = tree.quartileAt(2, standing.amongAll(standing.others - 1 - quarter));
+    }
 }
 
 } // namespace
 
-/// Returns the first run whose highest median is not below this one, or the number of runs.
-std::size_t FleetRanks::runFor(double median) const
+Standing standingInTree(const RankTree& tree, double median)
 {
-    return countLess(m_highest, median);
+    const std::uint32_t below = countMediansBelow<Ties::LeftOut>(tree, median);
+    return {below, countMediansBelow<Ties::Counted>(tree, median) - below - 1, tree.size() - 1};
 }
 
-void FleetRanks::insert(double median)
+Standing replaceInTree(RankTree& tree, double old, double median)
 {
-    if (m_size++ == 0) {
-        m_runs = {{median}};
-        recount();
-        return;
+    if (old != median && !std::isnan(old)) {
+        erase(tree, old);
     }
-    const std::size_t which = std::min(runFor(median), m_runs.size() - 1);
-    std::vector<double>& run = m_runs[which];
-    run.insert(run.begin() + signedOf(countLess(run, median)), median);
-    m_highest[which] = run.back();
-    countIn(which, 1);
-    if (run.size() > longestRun) {
-        std::vector<double> upper(run.begin() + longestRun / 2, run.end());
-        run.resize(longestRun / 2);
-        m_runs.insert(m_runs.begin() + signedOf(which) + 1, std::move(upper));
-        recount();
+    if (std::isnan(median)) {
+        return {};
     }
+    Standing standing = old == median ? standingInTree(tree, median) : insert(tree, median);
+    findQuartiles(tree, standing);
+    return standing;
 }
 
-void FleetRanks::erase(double median)
-{
-    const std::size_t which = runFor(median);
-    if (which == m_runs.size()) {
-        return;
-    }
-    std::vector<double>& run = m_runs[which];
-    const std::size_t place = countLess(run, median);
-    if (run[place] != median) {
-        return;
-    }
-    run.erase(run.begin() + signedOf(place));
-    --m_size;
-    if (run.empty()) {
-        m_runs.erase(m_runs.begin() + signedOf(which));
-        recount();
-    } else {
-        m_highest[which] = run.back();
-        countIn(which, -1);
-    }
-}
+} // namespace tidemark::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
 
-void FleetRanks::countIn(std::size_t run, std::ptrdiff_t change)
-{
-    for (std::size_t node = run + 1; node < m_sizes.size(); node += node & (~node + 1)) {
-        m_sizes[node] += change;
-    }
-}
+#if HWY_ONCE
+namespace tidemark {
 
-void FleetRanks::recount()
-{
-    m_highest.resize(m_runs.size());
-    m_sizes.assign(m_runs.size() + 1, 0);
-    for (std::size_t run = 0; run < m_runs.size(); ++run) {
-        m_highest[run] = m_runs[run].back();
-        countIn(run, std::ssize(m_runs[run]));
-    }
-}
+HWY_EXPORT(standingInTree);
+HWY_EXPORT(replaceInTree);
 
-double FleetRanks::at(std::size_t rank) const
+Standing FleetRanks::replace(double old, double median)
 {
-    std::size_t run = 0;
-    for (std::size_t stride = std::bit_floor(m_runs.size()); stride > 0; stride /= 2) {
-        if (run + stride < m_sizes.size() && m_sizes[run + stride] <= signedOf(rank)) {
-            run += stride;
-            rank -= static_cast<std::size_t>(m_sizes[run]);
-        }
-    }
-    return m_runs[run][rank];
-}
-
-std::size_t FleetRanks::countBelow(double limit) const
-{
-    const std::size_t which = runFor(limit);
-    if (which == m_runs.size()) {
-        return m_size;
-    }
-    std::ptrdiff_t count = signedOf(countLess(m_runs[which], limit));
-    for (std::size_t node = which; node > 0; node &= node - 1) {
-        count += m_sizes[node];
-    }
-    return static_cast<std::size_t>(count);
+    return HWY_DYNAMIC_DISPATCH(replaceInTree)(m_tree, old, median);
 }
 
 float FleetRanks::percentileOf(double median) const
 {
-    const std::size_t upTo = countBelow(std::nextafter(median, std::numeric_limits<double>::infinity()));
-    return static_cast<float>(50.0 * static_cast<double>(countBelow(median) + upTo) / static_cast<double>(m_size));
+    return HWY_DYNAMIC_DISPATCH(standingInTree)(m_tree, median).percentile();
 }
 
 } // namespace tidemark
+#endif

@@ -5,42 +5,17 @@
 
 namespace tidemark {
 
-/// The medians of all stations but one, whose own median must be in `ranks`.
-class OtherStations {
-public:
-    OtherStations(const FleetRanks& ranks, double own);
-
-    /// With fewer than four others, a faulty station cannot be told from the rest.
-    bool areEnough() const { return m_count >= 4; }
-    /// These are 0 unless areEnough().
-    double middle() const { return m_middle; }
-    double spread() const { return m_upper - m_lower; }
-    double lowerQuartile() const { return m_lower; }
-    double upperQuartile() const { return m_upper; }
-    /// How far the station lies beyond all the others or, in a large fleet, beyond all but a few.
-    double isolation() const;
-
-private:
-    double at(std::size_t rank) const;
-
-    const FleetRanks& m_ranks;
-    double m_own;
-    std::size_t m_count;
-    double m_lower = 0;
-    double m_middle = 0;
-    double m_upper = 0;
-};
-
 /// Learns where a station usually lies in the fleet, and checks whether it has left that place or the fleet.
 class PeerChecks {
 public:
     /// A station has moved if both its median and its distance from the fleet's middle are far from their usual values.
     /// So neither weather that all share nor weather that only the others have is a fault. `leeway` widens the learnt
     /// limit for this report.
-    Flag moved(double median, const OtherStations& others, double leeway, const CheckSettings& settings);
+    Flag moved(double median, const Standing& standing, double leeway, const CheckSettings& settings);
     /// A station is outside if it lies far beyond the quartiles for several reports, with no others near it.
     /// `leastSpread` is a floor for the spread, for fleets whose stations differ less than they change between reports.
-    Flag outside(double median, const OtherStations& others, double leastSpread, const CheckSettings& settings);
+    Flag outside(double median, const Standing& standing, const FleetRanks& ranks, double leastSpread,
+                 const CheckSettings& settings);
 
     double usualMedian() const { return m_usualMedian; }
 

@@ -12,7 +12,7 @@ namespace {
 
 /// Learnt limits apply after reportsToLearn reports, and come from about the last reportLookback.
 constexpr std::uint64_t reportsToLearn = 24;
-constexpr double reportLookback = 200;
+constexpr std::uint64_t reportLookback = 200;
 /// The learnt limit of `spike` and `rate` is this many usual changes, and at least this share of the fleet's spread.
 constexpr double usualChangesAllowed = 15;
 constexpr double spreadAllowed = 0.5;
@@ -32,7 +32,7 @@ double distance(double a, double b)
 
 bool areWithin(double a, double b, double tolerance)
 {
-    return !isAboveBy(std::max(a, b), std::min(a, b), tolerance);
+    return a == b || (tolerance > 0 && !sumExceeds({{1, std::max(a, b)}, {-1, std::min(a, b)}}, tolerance));
 }
 
 double medianErrorOf(const Report& report)
@@ -95,6 +95,12 @@ bool QartodSeries::hasLearntLimits() const
     return m_reports >= reportsToLearn && m_reports - m_repeats >= reportsToLearn / 4;
 }
 
+/// A leeway is at least 1, and costly to work out. So most reports pass by the limit for a leeway of 1.
+double QartodSeries::learntLimit(double leeway, const FleetBaseline& fleet) const
+{
+    return std::max(usualChangesAllowed * m_usualChange * leeway, spreadAllowed * fleet.spread);
+}
+
 Flag QartodSeries::spikeFlag(const Report& next, const CheckSettings& settings, const FleetBaseline& fleet) const
 {
     if (m_reports < 2 || (!settings.spike && !hasLearntLimits()) ||
@@ -109,11 +115,14 @@ Flag QartodSeries::spikeFlag(const Report& next, const CheckSettings& settings, 
                : exceeds(settings.spike->fail)   ? Flag::Fail
                                                  : Flag::Suspect;
     }
-    const double height = distance(m_last.median, std::midpoint(m_before.median, next.median));
     // Only the height above both neighbours counts, so neither a lasting jump nor a spike's neighbour is a spike.
-    const double limit =
-        std::max(usualChangesAllowed * m_usualChange * leewayFor(m_last), spreadAllowed * fleet.spread);
-    return flagAbove(height - distance(m_before.median, next.median) / 2, limit, 2 * limit);
+    const double height = distance(m_last.median, std::midpoint(m_before.median, next.median)) -
+                          distance(m_before.median, next.median) / 2;
+    if (height <= learntLimit(1, fleet)) {
+        return Flag::Pass;
+    }
+    const double limit = learntLimit(leewayFor(m_last), fleet);
+    return flagAbove(height, limit, 2 * limit);
 }
 
 Flag QartodSeries::rateFlag(const Report& report, const CheckSettings& settings, const FleetBaseline& fleet) const
@@ -128,10 +137,13 @@ Flag QartodSeries::rateFlag(const Report& report, const CheckSettings& settings,
                    ? Flag::Suspect
                    : Flag::Pass;
     }
+    const double change = distance(report.median, m_last.median);
+    if (change <= learntLimit(1, fleet)) {
+        return Flag::Pass;
+    }
     const double usual = m_schedule.usualSeconds();
     const double leeway = std::max({leewayFor(report), leewayFor(m_last), usual > 0 ? toSeconds(interval) / usual : 0});
-    const double limit = std::max(usualChangesAllowed * m_usualChange * leeway, spreadAllowed * fleet.spread);
-    return distance(report.median, m_last.median) > limit ? Flag::Suspect : Flag::Pass;
+    return change > learntLimit(leeway, fleet) ? Flag::Suspect : Flag::Pass;
 }
 
 Flag QartodSeries::flatFlag(const CheckSettings& settings, const FleetBaseline& fleet) const
@@ -189,7 +201,7 @@ void QartodSeries::trackFlatLine(const Report& report, const CheckSettings& sett
 }
 
 /// Moves the start of the flat line past the last report that is more than the tolerance above this value.
-void QartodSeries::trackExtremes(std::vector<Extreme>& extremes, double value, double tolerance)
+[[gnu::noinline]] void QartodSeries::trackExtremes(std::vector<Extreme>& extremes, double value, double tolerance)
 {
     if (!extremes.empty()) {
         extremes.back().next = m_flatEnd;
@@ -208,7 +220,7 @@ void QartodSeries::trackExtremes(std::vector<Extreme>& extremes, double value, d
 
 void QartodSeries::learn(const Report& report)
 {
-    const double weight = 1 / std::min(static_cast<double>(m_reports), reportLookback);
+    const double weight = evenWeightOf(m_reports, reportLookback);
     const double change = distance(report.median, m_last.median);
     // A wild change is clipped, or it would widen the limit and hide the next one.
     const bool wild = hasLearntLimits() && m_usualChange > 0 && change > usualChangesAllowed * m_usualChange;

@@ -97,6 +97,7 @@ private:
     void trackExtremes(std::vector<Extreme>& extremes, double value, double tolerance);
     void learn(const Report& report);
     bool hasLearntLimits() const;
+    double learntLimit(double leeway, const FleetBaseline& fleet) const;
 
     Report m_last;
     Report m_before;

@@ -28,7 +28,30 @@ float intervalAt(SortedIntervals intervals, std::size_t percent)
 
 SortedIntervals intervalsUpTo(SortedIntervals intervals, float longest)
 {
-    return {intervals.begin(), std::ranges::upper_bound(intervals, longest)};
+    std::uint32_t count = 0;
+    for (const float one : intervals) {
+        count += one <= longest ? 1 : 0;
+    }
+    return intervals.first(count);
+}
+
+/// For a few numbers that are not negative. It has no branches to mispredict, and the compiler vectorises it.
+template <std::size_t size>
+std::array<float, size> sortedByCounting(const std::array<float, size>& numbers)
+{
+    std::array<std::uint32_t, size> below = {};
+    for (const float other : numbers) {
+        for (std::size_t i = 0; i < size; ++i) {
+            below[i] += other < numbers[i] ? 1 : 0;
+        }
+    }
+    std::array<float, size> sorted = {};
+    for (std::size_t i = 0; i < size; ++i) {
+        sorted[below[i]] = numbers[i];
+    }
+    // Equal numbers have all gone to the first of their places.
+    std::inclusive_scan(sorted.begin(), sorted.end(), sorted.begin(), [](float a, float b) { return std::max(a, b); });
+    return sorted;
 }
 
 float meanInterval(SortedIntervals intervals)
@@ -147,16 +170,23 @@ void ReportSchedule::add(Duration interval)
     }
 }
 
-void ReportSchedule::estimate()
+[[gnu::noinline]] void ReportSchedule::estimate()
 {
     const std::span all = std::span(m_intervals).first(std::min<std::uint64_t>(m_count, intervalsKept));
+    // A station that keeps exact time needs no search for its period.
+    if (m_previous > 0 && m_intervals.front() == m_previous &&
+        std::equal(m_intervals.begin() + 1, m_intervals.end(), m_intervals.begin())) {
+        m_usual = m_previous;
+        m_longest = periodsInAGap * m_previous;
+        return;
+    }
     std::array<float, intervalsKept> buffer = {};
-    const std::span intervals(buffer.begin(),
-                              std::ranges::copy_if(all, buffer.begin(), [](float one) { return one > 0; }).out);
+    std::ranges::transform(all, buffer.begin(), [](float one) { return one > 0 ? one : 0; });
+    buffer = sortedByCounting(buffer);
+    const SortedIntervals intervals = std::span(buffer).subspan(intervalsUpTo(buffer, 0).size());
     if (intervals.size() < 2) {
         return;
     }
-    std::ranges::sort(intervals);
     const std::optional<float> period = periodOf(intervals, all.size());
     const float believed = std::exchange(m_longest, period ? periodsInAGap * *period : longestByChance(intervals));
     m_usual = period ? *period : meanInterval(intervalsUpTo(intervals, m_longest));

@@ -10,12 +10,21 @@ constexpr std::uint64_t gapsToLearn = 5;
 constexpr double gapLookback = 100;
 constexpr double fleetGapLookback = 1000;
 
+/// As std::chrono::ceil, but without its branch, which cannot be predicted.
+Duration roundedUp(double seconds)
+{
+    const double nanoseconds = seconds * 1e9;
+    const auto whole = static_cast<Duration::rep>(nanoseconds);
+    return Duration(whole + static_cast<Duration::rep>(static_cast<double>(whole) < nanoseconds));
+}
+
 } // namespace
 
 Duration SilenceWatch::heard(StationId id, Time now, Duration leastGap)
 {
     if (id >= m_stations.size()) {
         m_stations.resize(id + 1);
+        m_queued.resize(id / groupSize + 1, Time::max());
     }
     Station& station = m_stations[id];
     const Duration gap = station.watched ? std::max(elapsed(station.lastHeard, now), Duration()) : Duration();
@@ -27,7 +36,7 @@ Duration SilenceWatch::heard(StationId id, Time now, Duration leastGap)
     station.silent = false;
     station.postponed = false;
     station.due = dueTime(station, now);
-    enqueue(id);
+    enqueue(id / groupSize, station.due);
     return gap;
 }
 
@@ -38,7 +47,7 @@ void SilenceWatch::postpone(StationId id, Time now)
         station.silent = false;
         station.postponed = true;
         station.due = dueTime(station, now);
-        enqueue(id);
+        enqueue(id / groupSize, station.due);
     }
 }
 
@@ -64,15 +73,16 @@ void SilenceWatch::learn(Station& station, double gap)
 
 Time SilenceWatch::dueTime(const Station& station, Time from) const
 {
-    if (!m_limit && station.gaps.count < gapsToLearn) {
+    if (m_limit) {
+        return laterBy(from, *m_limit);
+    }
+    if (station.gaps.count < gapsToLearn) {
         return Time::max();
     }
     // A few gaps give only a rough estimate, so the limit starts wider.
-    const double factor = 10 + 50 / static_cast<double>(std::max<std::uint64_t>(station.gaps.count, 1));
-    const std::chrono::duration<double> learnt(
-        std::min(std::max(factor * station.gaps.seconds, 2 * station.longestGap), toSeconds(Duration::max() / 2)));
-    const Duration limit = m_limit.value_or(std::max(m_shortest, std::chrono::ceil<Duration>(learnt)));
-    return laterBy(from, limit);
+    const double factor = 10 + 50 / static_cast<double>(station.gaps.count);
+    const double learnt = std::max(factor * station.gaps.seconds, 2 * station.longestGap);
+    return laterBy(from, std::max(m_shortest, roundedUp(std::min(learnt, toSeconds(Duration::max() / 2)))));
 }
 
 void SilenceWatch::release(StationId id)
@@ -84,33 +94,33 @@ void SilenceWatch::release(StationId id)
     }
 }
 
-void SilenceWatch::enqueue(StationId id)
+void SilenceWatch::enqueue(std::uint32_t group, Time due)
 {
-    Station& station = m_stations[id];
-    if (station.due < station.queued) {
-        station.queued = station.due;
-        m_queue.emplace_back(station.due, id);
+    if (due < m_queued[group]) {
+        m_queued[group] = due;
+        m_queue.emplace_back(due, group);
         std::ranges::push_heap(m_queue, std::greater());
     }
 }
 
 std::optional<SilenceWatch::Silence> SilenceWatch::nextOverdue(Time now)
 {
-    while (!m_queue.empty() && m_queue.front().first < now) {
+    while (mayBeOverdue(now)) {
+        const auto [queued, group] = m_queue.front();
+        const auto first = m_stations.begin() + std::ptrdiff_t{group} * groupSize;
+        const auto earliest = std::ranges::min_element(
+            first, first + std::min<std::ptrdiff_t>(groupSize, m_stations.end() - first), {}, &Station::due);
+        if (earliest->due == queued) {
+            earliest->due = Time::max();
+            earliest->silent = true;
+            return Silence{static_cast<StationId>(earliest - m_stations.begin()), earliest->lastHeard, queued};
+        }
         std::ranges::pop_heap(m_queue, std::greater());
-        const auto [queued, id] = m_queue.back();
         m_queue.pop_back();
-        Station& station = m_stations[id];
-        if (station.queued != queued) {
-            continue;
+        if (m_queued[group] == queued) {
+            m_queued[group] = Time::max();
+            enqueue(group, earliest->due);
         }
-        station.queued = Time::max();
-        if (station.due == queued) {
-            station.due = Time::max();
-            station.silent = true;
-            return Silence{id, station.lastHeard, queued};
-        }
-        enqueue(id);
     }
     return std::nullopt;
 }
@@ -127,9 +137,9 @@ void SilenceWatch::renumber(const std::vector<StationId>& old)
 void SilenceWatch::requeue()
 {
     m_queue.clear();
+    m_queued.assign(m_stations.size() / groupSize + 1, Time::max());
     for (StationId id = 0; id < m_stations.size(); ++id) {
-        m_stations[id].queued = Time::max();
-        enqueue(id);
+        enqueue(id / groupSize, m_stations[id].due);
     }
 }
 

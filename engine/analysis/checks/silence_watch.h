@@ -30,6 +30,8 @@ public:
     void restartAt(Time now);
     /// Stops watching a station that has sent an empty update, or that is now watched by the other clock.
     void release(StationId id);
+    /// If this is false, nextOverdue() has nothing to return.
+    bool mayBeOverdue(Time now) const { return !m_queue.empty() && m_queue.front().first < now; }
     /// The next station that is overdue at this time. Each silence is returned once.
     std::optional<Silence> nextOverdue(Time now);
 
@@ -50,11 +52,13 @@ public:
     }
 
 private:
+    /// Stations with neighbouring ids share an entry of the queue, since a look at them all costs less than a move in
+    /// it.
+    static constexpr std::uint32_t groupSize = 16;
+
     struct Station {
         Time lastHeard;
         Time due = Time::max();
-        /// The time of the station's entry in m_queue. It is never after `due`.
-        Time queued = Time::max();
         GapEstimator gaps;
         double longestGap = 0;
         bool watched = false;
@@ -71,15 +75,17 @@ private:
 
     void learn(Station& station, double gap);
     Time dueTime(const Station& station, Time from) const;
-    void enqueue(StationId id);
+    void enqueue(std::uint32_t group, Time due);
     void requeue();
 
     std::optional<Duration> m_limit;
     Duration m_shortest;
     std::vector<Station> m_stations;
     GapEstimator m_fleetGaps;
-    /// A heap, earliest first. An entry is not moved when its station reports, only once it comes to the top.
-    std::vector<std::pair<Time, StationId>> m_queue;
+    /// A heap of groups, earliest first. An entry is not moved when a station reports, only once it comes to the top.
+    std::vector<std::pair<Time, std::uint32_t>> m_queue;
+    /// The time of each group's entry, which is never after one of its stations is due. Its other entries are stale.
+    std::vector<Time> m_queued;
 };
 
 } // namespace tidemark

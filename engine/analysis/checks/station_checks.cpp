@@ -16,7 +16,7 @@ using namespace std::chrono_literals;
 
 /// A check must pass this many times in a row before it alerts again, so a flag that comes and goes alerts once.
 constexpr std::uint8_t passesToRearm = 3;
-constexpr double fleetReportLookback = 10'000;
+constexpr std::uint64_t fleetReportLookback = 10'000;
 /// A busy machine or network can delay a fast sender by this much.
 constexpr Duration shortestLiveSilence = 2s;
 
@@ -40,7 +40,8 @@ std::string textBeside(double number, double reading, int digits)
 } // namespace
 
 StationChecks::StationChecks(const CheckSettings& settings)
-    : m_settings(settings), m_dataSilence(settings.silent, {}), m_wallSilence(settings.silent, shortestLiveSilence)
+    : m_settings(settings), m_someAreOff(std::ranges::count(settings.off, true) > 0),
+      m_dataSilence(settings.silent, {}), m_wallSilence(settings.silent, shortestLiveSilence)
 {
 }
 
@@ -54,17 +55,7 @@ StationChecks::Station& StationChecks::at(StationId id)
 
 void StationChecks::set(StationId id, double median)
 {
-    double& held = at(id).verdict.median;
-    if (held == median) {
-        return;
-    }
-    if (!std::isnan(held)) {
-        m_ranks.erase(held);
-    }
-    if (!std::isnan(median)) {
-        m_ranks.insert(median);
-    }
-    held = median;
+    m_ranks.replace(std::exchange(at(id).verdict.median, median), median);
 }
 
 const Verdict& StationChecks::withdraw(StationId id)
@@ -93,11 +84,12 @@ void StationChecks::forget(StationId id)
     at(id) = {};
 }
 
-const Verdict& StationChecks::update(StationId id, std::string_view name, const Report& report,
-                                     const Reception& reception, std::vector<Alert>& alerts)
+/// Everything that it calls is inlined, but for the rare work, so that the checks share what they compute.
+[[gnu::flatten]] const Verdict& StationChecks::update(StationId id, std::string_view name, const Report& report,
+                                                      const Reception& reception, std::vector<Alert>& alerts)
 {
-    set(id, report.median);
-    Station& station = m_stations[id];
+    Station& station = at(id);
+    const Standing standing = m_ranks.replace(std::exchange(station.verdict.median, report.median), report.median);
     const bool first = station.series.reports() == 0;
     const bool repeat = !first && report == station.series.last();
     const Duration gap = m_dataSilence.heard(id, reception.dataClock.value_or(report.time));
@@ -109,10 +101,9 @@ const Verdict& StationChecks::update(StationId id, std::string_view name, const 
         hearLive(id, *reception.heardAt, gap, station.series.intervalTo(report));
     }
 
-    const OtherStations others(m_ranks, report.median);
-    const QartodFlags qartod = station.series.add(report, m_settings, {others.spread(), m_repeatShare});
+    const QartodFlags qartod = station.series.add(report, m_settings, {standing.spread(), m_repeatShare});
     Verdict& verdict = station.verdict;
-    verdict.percentile = m_ranks.percentileOf(report.median);
+    verdict.percentile = standing.percentile();
     verdict[Check::GrossRange] = grossRangeFlag(report, m_settings);
     verdict[Check::Spike] = qartod.spike;
     verdict[Check::RateOfChange] = qartod.rate;
@@ -121,22 +112,29 @@ const Verdict& StationChecks::update(StationId id, std::string_view name, const 
     // At a station's first report the fleet may still be incomplete, and a repeat says nothing new about its place.
     if (!first && !repeat) {
         verdict[Check::Moved] =
-            station.peers.moved(report.median, others, station.series.leewayFor(report), m_settings);
-        verdict[Check::Outside] = station.peers.outside(report.median, others, m_usualChange, m_settings);
-        const double weight = 1 / std::min(static_cast<double>(++m_reports), fleetReportLookback);
+            station.peers.moved(report.median, standing, station.series.leewayFor(report), m_settings);
+        verdict[Check::Outside] = station.peers.outside(report.median, standing, m_ranks, m_usualChange, m_settings);
+        const double weight = evenWeightOf(++m_reports, fleetReportLookback);
         updateMean(m_repeatShare, station.series.repeatsItself() ? 1 : 0, weight);
         updateMean(m_usualChange, station.series.usualChange(), weight);
     }
-    bool anyRaised = false;
-    for (std::size_t which = 0; which < checkCount; ++which) {
-        verdict.flags[which] = m_settings.off[which] ? Flag::NotEvaluated : verdict.flags[which];
-        anyRaised = anyRaised || isRaised(verdict.flags[which]);
+    if (m_someAreOff) {
+        clearFlagsThatAreOff(verdict);
     }
+    const bool anyRaised = std::ranges::any_of(verdict.flags, isRaised);
     m_flaggedNow += static_cast<int>(anyRaised) - static_cast<int>(std::exchange(station.flaggedNow, anyRaised));
-    if (!reception.catchingUp) {
-        raise(station, name, others, report, alerts);
+    if ((anyRaised || station.mayNeedPasses) && !reception.catchingUp) {
+        raise(station, name, standing, report, alerts);
+        station.mayNeedPasses = std::ranges::max(station.passesNeeded) > 0;
     }
     return verdict;
+}
+
+void StationChecks::clearFlagsThatAreOff(Verdict& verdict) const
+{
+    for (std::size_t which = 0; which < checkCount; ++which) {
+        verdict.flags[which] = m_settings.off[which] ? Flag::NotEvaluated : verdict.flags[which];
+    }
 }
 
 /// A backlog comes at once, so its pace is learnt from its times: from the station's own `interval`, since the data's
@@ -154,8 +152,8 @@ void StationChecks::hearLive(StationId id, Time heardAt, Duration dataGap, Durat
     inRealTime = interval > Duration() && waited >= interval / 2 ? inRealTime + 1 : 0;
 }
 
-void StationChecks::raise(Station& station, std::string_view name, const OtherStations& others, const Report& report,
-                          std::vector<Alert>& alerts)
+[[gnu::noinline]] void StationChecks::raise(Station& station, std::string_view name, const Standing& standing,
+                                            const Report& report, std::vector<Alert>& alerts)
 {
     for (std::size_t which = 0; which < checkCount; ++which) {
         const Flag flag = station.verdict.flags[which];
@@ -199,8 +197,8 @@ void StationChecks::raise(Station& station, std::string_view name, const OtherSt
             break;
         default:
             what = fmt::format("reads {} and stays far outside the fleet, whose middle half reads {} to {}",
-                               report.median, textBeside(others.lowerQuartile(), report.median, 6),
-                               textBeside(others.upperQuartile(), report.median, 6));
+                               report.median, textBeside(standing.lowerQuartile, report.median, 6),
+                               textBeside(standing.upperQuartile, report.median, 6));
         }
         alerts.push_back({std::string(checkNames[which]),
                           false,
@@ -216,7 +214,7 @@ void StationChecks::countAsFlagged(Station& station)
     m_flagged += std::exchange(station.flagged, true) ? 0 : 1;
 }
 
-std::optional<SilenceWatch::Silence> StationChecks::nextSilence(Time now, bool byWallClock)
+std::optional<SilenceWatch::Silence> StationChecks::findSilence(Time now, bool byWallClock)
 {
     SilenceWatch& watch = byWallClock ? m_wallSilence : m_dataSilence;
     for (auto silence = watch.nextOverdue(now); silence; silence = watch.nextOverdue(now)) {
@@ -319,9 +317,7 @@ void StationChecks::recount()
         Station& station = m_stations[id];
         station.flaggedNow = false;
         countFlags(id);
-        if (!std::isnan(station.verdict.median)) {
-            m_ranks.insert(station.verdict.median);
-        }
+        m_ranks.replace(NAN, station.verdict.median);
         m_flagged += station.flagged ? 1 : 0;
     }
 }

@@ -59,7 +59,11 @@ public:
     void countAsFlagged(StationId id) { countAsFlagged(at(id)); }
 
     /// The next station that is overdue by the data's clock, or by the wall clock.
-    std::optional<SilenceWatch::Silence> nextSilence(Time now, bool byWallClock);
+    std::optional<SilenceWatch::Silence> nextSilence(Time now, bool byWallClock)
+    {
+        const bool mayBeOne = (byWallClock ? m_wallSilence : m_dataSilence).mayBeOverdue(now);
+        return mayBeOne ? findSilence(now, byWallClock) : std::nullopt;
+    }
     Alert alertOf(const SilenceWatch::Silence& silence, std::string_view name, bool byWallClock) const;
     /// Whether the checks raise this recorded alert themselves when they are given the same updates.
     bool wouldRaise(const Alert& alert) const;
@@ -100,6 +104,8 @@ private:
         /// The flag of each check's last alert. Until those passes have come, only a worse flag alerts.
         // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): it is set before it is read.
         std::array<Flag, checkCount> alerted = {};
+        /// If it is false, no check needs more passes.
+        bool mayNeedPasses = true;
         bool flagged = false;
         bool flaggedNow = false;
         /// Its last update came from a live source, in this run or in the recorded one.
@@ -120,14 +126,17 @@ private:
     };
 
     Station& at(StationId id);
+    std::optional<SilenceWatch::Silence> findSilence(Time now, bool byWallClock);
     void hearLive(StationId id, Time heardAt, Duration dataGap, Duration interval);
-    void raise(Station& station, std::string_view name, const OtherStations& others, const Report& report,
+    void raise(Station& station, std::string_view name, const Standing& standing, const Report& report,
                std::vector<Alert>& alerts);
+    void clearFlagsThatAreOff(Verdict& verdict) const;
     void countAsFlagged(Station& station);
     void countFlags(StationId id);
     void recount();
 
     CheckSettings m_settings;
+    bool m_someAreOff;
     std::vector<Station> m_stations;
     FleetRanks m_ranks;
     /// This watch hears live stations too, so that a replay reaches the same state, but their silences are ignored.

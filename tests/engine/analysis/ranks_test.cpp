@@ -9,8 +9,32 @@
 #include <cmath>
 #include <functional>
 #include <random>
+#include <utility>
 
 using namespace tidemark;
+
+namespace {
+
+using StandingFigures = std::array<double, 4>;
+
+StandingFigures figuresOf(const Standing& standing)
+{
+    return {standing.percentile(), standing.lowerQuartile, standing.middle, standing.upperQuartile};
+}
+
+StandingFigures figuresAmong(const std::vector<double>& others, double median)
+{
+    const auto [first, last] = std::ranges::equal_range(others, median);
+    const auto twiceBelow = static_cast<double>((first - others.begin()) + (last - others.begin()) + 1);
+    const std::size_t count = others.size();
+    const auto percentile = static_cast<float>(50 * twiceBelow / static_cast<double>(count + 1));
+    if (count < 4) {
+        return {percentile, 0, 0, 0};
+    }
+    return {percentile, others[(count - 1) / 4], others[count / 2], others[count - 1 - (count - 1) / 4]};
+}
+
+} // namespace
 
 class RanksTest : public QObject {
     Q_OBJECT
@@ -49,28 +73,45 @@ private slots:
         }
     }
 
+    void ranksAreThoseOfASortedList_data()
+    {
+        QTest::addColumn<unsigned>("values");
+        QTest::addColumn<double>("drift");
+        QTest::newRow("few ties") << 1'000'000U << 0.0;
+        QTest::newRow("ties that fill a few leaves") << 60U << 0.0;
+        QTest::newRow("ties that fill a node above the leaves") << 2U << 0.0;
+        QTest::newRow("rising") << 20U << 0.125;
+        QTest::newRow("falling") << 20U << -0.125;
+    }
+
+    /// The fleet twice grows to a tree of three levels, changes for a while, and leaves.
     void ranksAreThoseOfASortedList()
     {
+        QFETCH(unsigned, values);
+        QFETCH(double, drift);
+        constexpr std::size_t stations = 6000;
         std::mt19937 random(2);
         FleetRanks ranks;
+        std::vector<double> held(stations, NAN);
         std::vector<double> sorted;
-        for (int round = 0; round < 20'000; ++round) {
-            if (!sorted.empty() && random() % 10 < (round < 10'000 ? 3U : 8U)) {
-                const auto gone = sorted.begin() + static_cast<std::ptrdiff_t>(random() % sorted.size());
-                ranks.erase(*gone);
-                sorted.erase(gone);
-                continue;
+        for (std::size_t turn = 0; turn < 10 * stations; ++turn) {
+            const std::size_t round = turn / stations % 5;
+            const double median =
+                round == 4 ? NAN : static_cast<double>(random() % values) + drift * static_cast<double>(turn);
+            const double old = std::exchange(held[(round == 2 ? random() : turn) % stations], median);
+            const Standing standing = ranks.replace(old, median);
+            if (!std::isnan(old)) {
+                sorted.erase(std::ranges::lower_bound(sorted, old));
             }
-            const auto value = static_cast<double>(random() % 4 == 0 ? 50 : random() % 900);
-            ranks.insert(value);
-            sorted.insert(std::ranges::upper_bound(sorted, value), value);
-            const auto [first, last] = std::ranges::equal_range(sorted, value);
-            const auto twiceBelow = static_cast<double>((first - sorted.begin()) + (last - sorted.begin()));
-            const std::size_t rank = random() % sorted.size();
-            QCOMPARE(ranks.size(), sorted.size());
-            QCOMPARE(ranks.at(rank), sorted[rank]);
-            QCOMPARE(ranks.percentileOf(value),
-                     static_cast<float>(50 * twiceBelow / static_cast<double>(sorted.size())));
+            if (!std::isnan(median)) {
+                QCOMPARE(figuresOf(standing), figuresAmong(sorted, median));
+                QCOMPARE(ranks.percentileOf(median), standing.percentile());
+                sorted.insert(std::ranges::upper_bound(sorted, median), median);
+            }
+            if (!sorted.empty()) {
+                const auto rank = static_cast<std::uint32_t>(random() % sorted.size());
+                QCOMPARE(ranks.at(rank), sorted[rank]);
+            }
         }
     }
 };
