@@ -127,7 +127,7 @@ OutputCheck Trial::medianCheck() const
 }
 
 /// A predictor may have state, so its outputs do not repeat with the cycle. Only those that a run of lone updates
-/// reaches in this time can be compared.
+/// reaches can be compared. It gets up to five times the duration to pass the end of the second batch.
 OutputCheck Trial::loneOutputsCheck(const Backend& backend, const std::string& predictor,
                                     Player::Seconds duration) const
 {
@@ -138,7 +138,11 @@ OutputCheck Trial::loneOutputsCheck(const Backend& backend, const std::string& p
         lone.insert(lone.end(), outputs.begin(), outputs.end());
         return std::nullopt;
     });
-    player.playFlatOut(1, duration);
+    const std::size_t twoBatches = 2 * std::min(backend.fullBatch(), m_own.workload.cycle.size());
+    int turns = 1;
+    while (player.playFlatOut(1, duration).checked < twoBatches && turns < 5) {
+        ++turns;
+    }
     return [lone = std::move(lone)](std::uint64_t update, std::span<const double> outputs) -> std::optional<bool> {
         if (update * outputs.size() >= lone.size()) {
             return std::nullopt;

@@ -57,10 +57,14 @@ private slots:
         QStringList rows;
         for (const QJsonValueConstRef value : document["rows"].toArray()) {
             const QJsonObject row = value.toObject();
+            QCOMPARE(row["wrong"], 0);
+            if (row["method"] == "cpu-predict") { // It needs a compiler.
+                QCOMPARE(row["outputs_checked"], row["checked"]);
+                continue;
+            }
             rows << QString("%1 %2 %3")
                         .arg(row["workload"].toString(), QString::number(row["stations"].toInt()),
                              row["method"].toString());
-            QCOMPARE(row["wrong"], 0);
             QCOMPARE(row["wide"].toBool(), row["method"].toString().endsWith("-wide"));
             QCOMPARE(row["share_of_narrow"].toDouble() > 0, row["wide"].toBool());
             for (const char* key : {"updates_per_s", "p50_us", "p99_us", "max_us", "checked"}) {
@@ -69,9 +73,10 @@ private slots:
         }
         QCOMPARE(rows.join(", "),
                  "uniform 1024 std-merge, uniform 1024 cpu-single, uniform 1024 cpu-batch, "
-                 "uniform 1024 cpu-threads, uniform 1024 cpu-batch-wide, uniform 1024 cpu-threads-wide, small 500 "
-                 "std-merge, small 500 cpu-single, "
+                 "uniform 1024 cpu-threads, uniform 1024 cpu-batch-wide, uniform 1024 cpu-threads-wide, "
+                 "uniform 1024 pipeline, small 500 std-merge, small 500 cpu-single, "
                  "small 500 cpu-batch, small 500 cpu-threads, small 500 cpu-batch-wide, small 500 cpu-threads-wide");
+        QVERIFY(run.out.contains("cpu-predict")); // As a row, or as not measured.
         // The load starts at 1,000 a second, or at one of the lower rates if the machine is slow or busy.
         QVERIFY(QList({10, 30, 100, 300, 1000}).contains(document["load"][0]["offered_per_s"].toInt()));
         QCOMPARE(document["sweeps"][0]["points"][5]["rows"][0]["stations"], 1024);
@@ -80,11 +85,30 @@ private slots:
         QCOMPARE(m_folder.read("b.json"), run.out);
         QVERIFY(m_folder.read("b.txt").contains("\nWorst case"));
         QVERIFY(m_folder.read("b.txt").contains("of the rate on float32: cpu-batch-wide "));
+        QVERIFY(m_folder.read("b.txt").contains("\npipeline: 8 producers in shared memory, "));
         QVERIFY(m_folder.read("b.pdf").startsWith("%PDF"));
         QVERIFY(isXml(m_folder.read("b.svg")));
         QVERIFY(m_folder.read("b.svg").contains("Latency against offered load"));
         QCOMPARE(m_folder.read("b.html").count("<img "), 9);
         QCOMPARE(QImage(m_folder.file("b.png")).width(), 1920);
+    }
+
+    void runsOnlyTheNamedMethods()
+    {
+        const Outcome run = runProgram({"bench", "--quick", "--json", "--backend", "cpu", "--workload", "standard",
+                                        "--method", "pipeline,cuda-batch,CPU-single"});
+        QVERIFY2(run.status == 0, qPrintable(run.err));
+        const QJsonDocument document = QJsonDocument::fromJson(run.out);
+        QCOMPARE(document["rows"].toArray().size(), 2);
+        QCOMPARE(document["rows"][0]["method"], "cpu-single");
+        QVERIFY(document["load"].toArray().isEmpty() && document["sweeps"].toArray().isEmpty());
+        QCOMPARE(document["not_measured"][0], "cuda-batch: it needs the CUDA backend");
+        const QJsonValue job = document["rows"][1];
+        QCOMPARE(job["method"], "pipeline");
+        QCOMPARE(job["workload"], "uniform");
+        QCOMPARE(job["lost"], 0);
+        QCOMPARE(job["outputs_checked"], job["predictor"].toBool() ? job["sent"] : 0);
+        QCOMPARE(document["not_measured"].toArray().size(), job["predictor"].toBool() ? 1 : 2);
     }
 
     void measuresTheUsersData()
@@ -125,6 +149,10 @@ private slots:
         QTest::newRow("--out nowhere/chart.png") << 1 << "cannot write nowhere/chart.png";
         QTest::newRow("--workload small,tiny") << 2 << R"("tiny" is not one of uniform, small)";
         QTest::newRow("--workload ,") << 2 << "names no workload";
+        QTest::newRow("--method fast") << 2 << R"("fast" is not one of recipe, thrust)";
+        QTest::newRow("--method ,") << 2 << "names no method";
+        QTest::newRow("--method recipe --backend cpu --workload small")
+            << 1 << "nothing was measured; recipe: it needs";
         QTest::newRow("nowhere.csv") << 1 << "nowhere.csv: No such file or directory";
         QTest::newRow("sim:uniform?readings=1&updates=5") << 1 << "no update has a reading";
     }

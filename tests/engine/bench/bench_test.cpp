@@ -1,5 +1,8 @@
 #include "engine/bench/bench_suite.h"
 #include "engine/bench/counting_oracle.h"
+#include "engine/bench/whole_job/ready_frames.h"
+#include "engine/bench/whole_job/result_log.h"
+#include "engine/formats/wire/frame.h"
 #include "tests/support/manual_clock.h"
 #include "tests/support/test_setup.h"
 
@@ -33,6 +36,74 @@ private:
     ManualClock& m_clock;
     std::chrono::microseconds m_deferred{};
 };
+
+/// Gives the right answers, and as its one output the number of the update, counted from 0.
+class CountingMethod final : public Method {
+public:
+    explicit CountingMethod(std::unique_ptr<Method> method) : m_method(std::move(method)) {}
+
+    void apply(const Batch& batch, Results& results) override
+    {
+        m_method->apply(batch, results);
+        m_outputs.resize(batch.updates.size());
+        std::ranges::generate(m_outputs, [this] { return m_count++; });
+    }
+
+    std::size_t outputWidth() const override { return 1; }
+    void takeOutputs(std::vector<double>& outputs) override { outputs.swap(m_outputs); }
+
+private:
+    std::unique_ptr<Method> m_method;
+    std::vector<double> m_outputs;
+    double m_count = 0;
+};
+
+enum class Spoilt { Nothing, Count, Quantile, Output, OutputsLastDigit };
+
+/// Shows a log what an engine would if two senders took turns of unequal length, and spoils its first row if asked.
+ResultLog::Verdict verdictOnTwoSenders(std::size_t batches, Spoilt spoilt)
+{
+    constexpr std::size_t batchSize = 1000;
+    const auto backend = openBackend(BackendChoice::Cpu);
+    const Workload workload = makeWorkload(*backend, {"", "", 2, 1, 9});
+    const Quantiles quantiles = Quantiles::parse("5,50");
+    const auto index = backend->createIndex(quantiles);
+    const std::vector<std::string> columns = {"median"};
+    const std::vector<Step> steps(batchSize);
+    const Fleet fleet;
+    ResultLog log(workload, quantiles);
+    std::array<std::size_t, 2> sent = {};
+    for (std::size_t batch = 0; batch < batches; ++batch) {
+        std::vector<UpdateHeader> updates;
+        std::vector<float> readings;
+        for (std::size_t i = 0; i < batchSize; ++i) {
+            const StationId id = i % 3 == 2 ? 1 : 0; // The engine's station 0 is the workload's station 1.
+            const UpdateHeader& update =
+                workload.cycle[(2 * sent.at(id)++ + workload.cycle.size() - 1 - id) % workload.cycle.size()];
+            updates.push_back({id, static_cast<std::uint32_t>(readings.size()), update.count});
+            std::ranges::copy(workload.batch({}).readingsOf(update).as<float>(), std::back_inserter(readings));
+        }
+        Results results;
+        index->apply({updates, readings}, results);
+        std::vector<double> outputs(batchSize);
+        for (std::size_t i = 0; i < batchSize; ++i) {
+            outputs[i] = results.quantiles(i).value(1);
+        }
+        const Spoilt now = batch == 0 ? spoilt : Spoilt::Nothing;
+        results.counts[0] += now == Spoilt::Count ? 1 : 0;
+        results.values.resize<float>(results.values.size())[0] += now == Spoilt::Quantile ? 1 : 0;
+        outputs[0] = now == Spoilt::OutputsLastDigit ? std::nextafter(outputs[0], 0.0) : outputs[0];
+        outputs.back() += spoilt == Spoilt::Output && batch + 1 == batches ? 1 : 0;
+        log.applied({.steps = steps,
+                     .batch = {updates, readings},
+                     .results = results,
+                     .started = {},
+                     .answered = {},
+                     .fleet = fleet,
+                     .findings = {columns, 1, outputs, {}, {}}});
+    }
+    return log.check({"1", "0"});
+}
 
 BenchRow rowOf(bool onGpu, std::size_t batchSize, double updatesPerSecond)
 {
@@ -174,6 +245,93 @@ private slots:
         QVERIFY(measured.checked > 0 && measured.checked <= 501);
     }
 
+    void wrongOutputsAreCounted()
+    {
+        const auto backend = openBackend(BackendChoice::Cpu);
+        const Workload workload = makeUniformWorkload(*backend, 7, 30, 100);
+        const Results expected = expectedResults(workload, Quantiles::standard());
+        CountingMethod method(createIndexMethod(*backend, workload, Quantiles::standard()));
+        const auto check = [](std::uint64_t update, std::span<const double> outputs) {
+            return update < 40 ? std::optional(outputs[0] == static_cast<double>(update) && update != 35)
+                               : std::nullopt;
+        };
+        const Measurement measured = measure(method, workload, expected, 30, 1ms, 5, check);
+        QCOMPARE(measured.outputsChecked, 40U);
+        QCOMPARE(measured.wrong, 1U);
+    }
+
+    void readyFramesGoOnThroughTheCycles()
+    {
+        const Workload workload = makeWorkload(*openBackend(BackendChoice::Cpu), {"", "", 3, 1, 9, {}, 2});
+        ReadyFrames frames(workload, 0, 2, Time(1s));
+        QCOMPARE(frames.inStart(), 2U);
+        QCOMPARE(frames.inCycle(), 4U);
+        std::string expected;
+        for (const std::size_t number : {0, 2, 3, 5, 6, 8, 9, 11, 12}) {
+            const UpdateHeader& update = workload.cycle[(number + 3) % 6];
+            appendFrame(expected, std::to_string(update.station), Time(1s + number * 2929ns),
+                        workload.batch({}).readingsOf(update));
+        }
+        std::string taken(frames.take(5, 0));
+        QCOMPARE(frames.taken(), 1U);
+        taken += frames.take(100, 10'000);
+        QCOMPARE(frames.taken(), 6U);
+        taken += frames.take(3, 10'000);
+        QCOMPARE(taken, expected);
+    }
+
+    void theLogFindsEachKindOfWrongRow()
+    {
+        const ResultLog::Verdict right = verdictOnTwoSenders(5, Spoilt::Nothing);
+        QCOMPARE(right.checked, 5000U);
+        QCOMPARE(right.outputsChecked, 5000U);
+        QCOMPARE(right.wrong, 0U);
+        for (const Spoilt spoilt : {Spoilt::Count, Spoilt::Quantile, Spoilt::OutputsLastDigit}) {
+            QCOMPARE(verdictOnTwoSenders(5, spoilt).wrong, 1U);
+        }
+    }
+
+    void theLogSamplesALongRunButSeesEveryOutput()
+    {
+        // The last row lies between two stretches.
+        const ResultLog::Verdict verdict = verdictOnTwoSenders(80, Spoilt::Output);
+        QCOMPARE(verdict.checked, 10 * 4096U);
+        QCOMPARE(verdict.outputsChecked, 80'000U);
+        QCOMPARE(verdict.wrong, 1U);
+    }
+
+    void theWholeJobLosesNothing_data() { addBackendRows(); }
+
+    void theWholeJobLosesNothing()
+    {
+        QFETCH(const bool, onGpu);
+        NEED_GPU_IF(onGpu);
+        const BackendChoice choice = onGpu ? BackendChoice::Cuda : BackendChoice::Cpu;
+        const Workload narrow = makeUniformWorkload(*openBackend(BackendChoice::Cpu), 20, 1024, 200);
+        for (const Workload& workload : {narrow, withEveryDigit(*openBackend(BackendChoice::Cpu), narrow)}) {
+            const auto [measured, job] = measureWholeJob(workload, Quantiles::parse("99"), choice, {}, 2ms);
+            QCOMPARE(job.producers, 8U);
+            QCOMPARE(job.lost, 0U);
+            QCOMPARE(measured.wrong, 0U);
+            QVERIFY(measured.checked > 20 && measured.checked <= job.sent);
+            QCOMPARE(measured.outputsChecked, job.whyNoPredictor.empty() ? job.sent : 0);
+            QVERIFY(measured.p50Us > 0 && job.pacedRate < measured.updatesPerSecond);
+        }
+    }
+
+    void namedMethodsRunAlone()
+    {
+        const auto backend = openBackend(BackendChoice::Cpu);
+        BenchPlan plan{{}, {{"tiny", "", 5, 1, 9}}, Quantiles::parse("50"), 0, 0, 0, 2ms};
+        plan.methods = {"cpu-batch", "recipe", "predictor"};
+        const BenchReport report = runSuite(*backend, plan, [](std::size_t, std::size_t, const std::string&) {});
+        QCOMPARE(report.workloads.at(0).rows.size(), 1U);
+        QCOMPARE(report.workloads[0].rows[0].method, "cpu-batch");
+        QVERIFY(report.load.empty());
+        QCOMPARE(report.omissions,
+                 std::vector<std::string>({"recipe: it needs the CUDA backend", "predictor: it needs --predictor"}));
+    }
+
     void deferredWorkIsCounted()
     {
         const auto backend = openBackend(BackendChoice::Cpu);
@@ -250,7 +408,7 @@ private slots:
             QStringList right;
             Trial trial(makeUniformWorkload(*backend, 3, readings, 50));
             for (const MethodSpec& spec : methodsFor(backend->info())) {
-                if (spec.tuning.cpuThreads == 1 && !spec.tuning.resident) {
+                if (spec.tuning.cpuThreads == 1 && !spec.tuning.resident && spec.job == Job::Index) {
                     const BenchRow row = trial.flatOut(spec, 20ms);
                     if (row.measured.checked > 0 && row.measured.wrong == 0) {
                         right << row.method.c_str();
