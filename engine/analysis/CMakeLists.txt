@@ -1,23 +1,27 @@
 find_package(cereal REQUIRED)
 
-# The files that call CUDA stay objects of their own, so that the emulated GPU can take their place in a link.
 # Highway includes fleet_ranks.cpp once for each instruction set.
-tidemark_layer(analysis USES fleet ALONE checks/fleet_ranks.cpp
-    EXCEPT "^predictor/(cuda_predictor|nvrtc_compiler|without_cuda)")
+tidemark_layer(analysis USES fleet ALONE checks/fleet_ranks.cpp EXCEPT "^predictor/cuda/")
 target_link_libraries(tidemark_analysis PRIVATE Boost::headers cereal::cereal hwy::hwy)
 
+# Predictors are compiled against the prelude while the program runs, so it carries the text.
+file(GLOB_RECURSE prelude CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} predictor/prelude/*)
+foreach(path ${prelude})
+    file(READ ${PROJECT_SOURCE_DIR}/${path} text)
+    string(APPEND prelude_entries "\n        PreludeFile{\"${path}\", R\"prelude(${text})prelude\"},")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${path})
+endforeach()
+configure_file(predictor/prelude_files.cpp.in prelude_files.cpp @ONLY)
+target_sources(tidemark_analysis PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/prelude_files.cpp)
+
 if(TIDEMARK_HAS_CUDA)
-    file(READ predictor/predictor_digits.cuh PREDICTOR_DIGITS)
-    file(READ predictor/predictor_prelude.cuh PREDICTOR_PRELUDE)
-    file(READ predictor/predictor_kernels.cuh PREDICTOR_KERNELS)
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
-        predictor/predictor_digits.cuh predictor/predictor_prelude.cuh predictor/predictor_kernels.cuh)
-    configure_file(predictor/predictor_text.h.in predictor/predictor_text.h @ONLY)
-    target_include_directories(tidemark_analysis PRIVATE ${PROJECT_BINARY_DIR})
-    target_sources(tidemark_analysis PRIVATE predictor/cuda_predictor.cpp predictor/nvrtc_compiler.cpp)
-    set_source_files_properties(predictor/nvrtc_compiler.cpp PROPERTIES COMPILE_DEFINITIONS
-        "TIDEMARK_NVRTC_NAME=\"libnvrtc.so.${CUDAToolkit_VERSION_MAJOR}\";TIDEMARK_NVRTC_FOLDER=\"${CUDAToolkit_LIBRARY_DIR}\"")
+    file(GLOB cuda_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} predictor/cuda/*.cpp)
+    list(REMOVE_ITEM cuda_sources predictor/cuda/without_cuda.cpp)
+    target_sources(tidemark_analysis PRIVATE ${cuda_sources})
+    tidemark_compile_together(tidemark_analysis ${cuda_sources})
+    target_compile_definitions(tidemark_analysis PRIVATE
+        TIDEMARK_NVRTC_NAME="libnvrtc.so.${CUDAToolkit_VERSION_MAJOR}" TIDEMARK_NVRTC_FOLDER="${CUDAToolkit_LIBRARY_DIR}")
     target_link_libraries(tidemark_analysis PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
 else()
-    target_sources(tidemark_analysis PRIVATE predictor/without_cuda.cpp)
+    target_sources(tidemark_analysis PRIVATE predictor/cuda/without_cuda.cpp)
 endif()

@@ -11,6 +11,15 @@ public:
                     const std::string& path)
         : m_predictor(path, decodeText, backend.info()), m_plain(createIndexMethod(backend, workload, quantiles))
     {
+        // A predictor that has to give up the batch passes does so here, where the index can start over.
+        try {
+            Results ignored;
+            PredictorMethod::apply(workload.batch(workload.start), ignored);
+        } catch (const PredictorNeedsAnotherTry&) {
+            m_plain = createIndexMethod(backend, workload, quantiles);
+        }
+        m_predictor.setState({});
+        m_time = {};
     }
 
     void apply(const Batch& batch, Results& results) override

@@ -27,7 +27,8 @@ IndexWork IndexWork::subrange(std::size_t first, std::size_t count) const
             heldAfter.subspan(first, count),
             replaced.subspan(first, count),
             valueBytes.subspan(first * rowBytes, count * rowBytes),
-            medianBytes.subspan(first * bytesPerMedian, count * bytesPerMedian)};
+            medianBytes.subspan(first * bytesPerMedian, count * bytesPerMedian),
+            readers};
 }
 
 TransferShares SortedArray::apply(const IndexWork& work, std::optional<std::size_t> readingsAtOnce)

@@ -17,6 +17,7 @@ struct IndexWork {
     std::span<const std::uint32_t> replaced;
     std::span<std::byte> valueBytes;
     std::span<std::byte> medianBytes = {};
+    DeviceReaders readers = {};
 
     std::size_t size() const { return batch.updates.size(); }
     IndexWork subrange(std::size_t first, std::size_t count) const;
@@ -57,6 +58,7 @@ public:
     virtual std::vector<std::uint32_t> countBelow(Readings limits) = 0;
     virtual DeviceView deviceView();
     virtual DeviceColumns deviceColumns();
+    virtual GpuTimeout gpuTimeout() const { return std::nullopt; }
     virtual void finish() {}
     virtual Footprint footprint() const = 0;
     virtual void setStageTiming(bool /*on*/) {}

@@ -65,14 +65,14 @@ SortedIndex::SortedIndex(const Quantiles& quantiles, ArrayFactory createArray)
 
 SortedIndex::~SortedIndex() = default;
 
-void SortedIndex::apply(const Batch& batch, Results& results)
+void SortedIndex::apply(const Batch& batch, Results& results, DeviceReaders readers)
 {
     m_stationCounts.resize(std::max(m_stationCounts.size(), check(batch)));
     const Batch own = batch.readings.width() == m_width ? batch : atOwnWidth(batch);
     if (m_width == Width::Wide) {
-        applyAs<double>(own, results);
+        applyAs<double>(own, results, readers);
     } else {
-        applyAs<float>(own, results);
+        applyAs<float>(own, results, readers);
     }
 }
 
@@ -103,7 +103,7 @@ Batch SortedIndex::atOwnWidth(const Batch& batch)
 }
 
 template <class Number>
-void SortedIndex::applyAs(const Batch& batch, Results& results)
+void SortedIndex::applyAs(const Batch& batch, Results& results, DeviceReaders readers)
 {
     const std::size_t updates = batch.updates.size();
     results.width = m_quantiles.size();
@@ -128,7 +128,7 @@ void SortedIndex::applyAs(const Batch& batch, Results& results)
     }
 
     results.transfers = m_array->apply({batch, m_stationCounts.size(), heldBefore, results.counts, m_replaced,
-                                        std::as_writable_bytes(values), std::as_writable_bytes(medians)},
+                                        std::as_writable_bytes(values), std::as_writable_bytes(medians), readers},
                                        m_readingsAtOnce);
 
     for (std::size_t i = 0; i < updates; ++i) {
@@ -214,6 +214,11 @@ DeviceView SortedIndex::deviceView()
 DeviceColumns SortedIndex::deviceColumns()
 {
     return m_array->deviceColumns();
+}
+
+GpuTimeout SortedIndex::gpuTimeout() const
+{
+    return m_array->gpuTimeout();
 }
 
 void SortedIndex::finish()

@@ -4,6 +4,7 @@
 #include "engine/core/batch.h"
 #include "engine/core/quantiles.h"
 #include "engine/core/results.h"
+#include "engine/index/device_readers.h"
 
 #include <chrono>
 #include <cstdint>
@@ -33,21 +34,8 @@ struct SortedColumns {
     std::vector<Entry> entries() const;
 };
 
-/// The longest wait for the GPU. Empty means no limit.
-using GpuTimeout = std::optional<std::chrono::nanoseconds>;
-
-/// The sorted keys in device memory. They are valid for work that is queued on `stream`, a cudaStream_t, before the
+/// The sorted readings in device memory. They are valid for work that is queued on `stream`, a cudaStream_t, before the
 /// next update.
-struct DeviceView {
-    /// EntryKeys or WideKeys.
-    const void* keys = nullptr;
-    std::uint32_t count = 0;
-    void* stream = nullptr;
-    GpuTimeout timeout = std::nullopt;
-    Width width = Width::Narrow;
-};
-
-/// Like DeviceView, but with values and stations in separate arrays.
 struct DeviceColumns {
     /// Floats or doubles, as the index is narrow or wide.
     const void* values = nullptr;
@@ -71,7 +59,7 @@ public:
     /// widens the index first, and the results have the index's width.
     /// A malformed batch throws std::invalid_argument and changes nothing. After any other exception the index can
     /// only be destroyed.
-    void apply(const Batch& batch, Results& results);
+    void apply(const Batch& batch, Results& results, DeviceReaders readers = {});
 
     /// Holds float64 from now on, which changes no reading. After an exception the index can only be destroyed.
     void widen();
@@ -87,6 +75,7 @@ public:
     /// These two throw std::logic_error unless the index is on the GPU.
     DeviceView deviceView();
     DeviceColumns deviceColumns();
+    GpuTimeout gpuTimeout() const;
     /// Completes the work that apply() deferred in order to return its results sooner.
     void finish();
     Footprint footprint() const;
@@ -108,7 +97,7 @@ public:
 private:
     Batch atOwnWidth(const Batch& batch);
     template <class Number>
-    void applyAs(const Batch& batch, Results& results);
+    void applyAs(const Batch& batch, Results& results, DeviceReaders readers);
     void load(const SortedColumns& sorted);
 
     Quantiles m_quantiles;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/analysis/predictor/predictor_kernel.h"
 #include "engine/fleet/fleet.h"
 #include "engine/index/backend_status.h"
 
@@ -37,6 +38,8 @@ public:
                 return work(*m_index);
             } catch (const GpuError& error) {
                 retreat(error);
+            } catch (const PredictorNeedsAnotherTry&) {
+                m_index.reset();
             }
         }
     }

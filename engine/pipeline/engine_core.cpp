@@ -19,7 +19,7 @@ EngineCore::EngineCore(const EngineSettings& settings, const std::vector<BatchOb
       m_laterStages(laterStages(), [this] { m_wakeSignal.notify(); })
 {
     if (settings.snapshots) { // A window shows a predictor's error, and waits for the user to mend the file.
-        configureStages(Predictor::Start::InBackground);
+        configureStages(Predictor::Start::AtOnceIfItCan);
         return;
     }
     configureStages(Predictor::Start::AtOnce);
@@ -162,7 +162,8 @@ void EngineCore::setPrediction(const PredictionSettings& settings)
 {
     m_output.announce(m_analysis.flush(true));
     m_settings.prediction = settings;
-    configureStages(Predictor::Start::InBackground);
+    // Compiling must not hold up a stream that is running, but the predictor should see a new one from its start.
+    configureStages(m_fleet.known() == 0 ? Predictor::Start::AtOnceIfItCan : Predictor::Start::InBackground);
     analysisSettingsChanged();
 }
 

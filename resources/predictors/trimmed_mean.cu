@@ -1,39 +1,27 @@
 // The mean of all readings but the lowest and the highest tenth, and the same smoothed over the runs so far.
-// It shows work that is shared by the whole GPU, and state that lasts from one run to the next.
+// It shows an exact sum, and the fastest form with state: measure() has none, so it runs for all updates of a batch at
+// once, and only predict() runs in order.
 
 TIDEMARK_DOUBLE_OUTPUTS(trimmed_mean, smoothed);
 
+/// NaN if no readings are held.
+__device__ double measure(const Fleet& fleet)
+{
+    const unsigned cut = fleet.count / 10;
+    return fleet.rounded(fleet.sum(cut, fleet.count - cut) / (fleet.count - 2 * cut));
+}
+
 struct Predictor {
-    double sums[scanBlocks];
     double level;
     bool hasLevel;
 
-    __device__ void scan(const Fleet& fleet)
+    __device__ void predict(double mean, Outputs& out)
     {
-        const unsigned cut = fleet.count / 10;
-        double sum = 0;
-        for (unsigned long long rank = cut + gridThread(); rank < fleet.count - cut; rank += gridSize) {
-            sum += fleet.wide ? fleet.exactValue(rank) : fleet.value(rank); // value() is quicker.
+        if (!isnan(mean)) {
+            level = hasLevel ? level + (mean - level) * 0.01 : mean;
+            hasLevel = true;
+            out.trimmed_mean = mean;
+            out.smoothed = level;
         }
-        sum = reduceBlock(sum, [](double a, double b) { return a + b; });
-        if (threadIdx.x == 0) {
-            sums[blockIdx.x] = sum;
-        }
-    }
-
-    __device__ void predict(const Fleet& fleet, Outputs& out)
-    {
-        if (fleet.count == 0) {
-            return;
-        }
-        double total = 0;
-        for (const double sum : sums) {
-            total += sum;
-        }
-        const double mean = total / (fleet.count - 2 * (fleet.count / 10));
-        level = hasLevel ? level + (mean - level) / 100 : mean;
-        hasLevel = true;
-        out.trimmed_mean = fleet.rounded(mean);
-        out.smoothed = fleet.rounded(level);
     }
 };

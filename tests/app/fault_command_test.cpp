@@ -17,14 +17,15 @@ const char* const input = "sim:uniform?stations=50&readings=100&updates=600";
 /// Returns a predictor of the median that runs the code `misbehaves` in its 200th run.
 QByteArray predictorThat(const QByteArray& misbehaves)
 {
-    return "TIDEMARK_OUTPUTS(median);\n"
+    return "TIDEMARK_DOUBLE_OUTPUTS(median, runs);\n"
            "__device__ unsigned long long now() { unsigned long long t; asm volatile(\"mov.u64 %0, %globaltimer;\" : "
            "\"=l\"(t)); return t; }\n"
-           "struct Predictor { int runs; __device__ void predict(const Fleet& fleet, Outputs& out) {\n"
+           "struct Predictor { double runs; void scan(const Fleet&) {} void predict(const Fleet& fleet, Outputs& out) "
+           "{\n"
            "if (++runs == 200) { " +
            misbehaves +
            " }\n"
-           "if (fleet.count > 0) out.median = fleet.value(fleet.count / 2); } };";
+           "out = {fleet.exactValue(fleet.count / 2), runs}; } };";
 }
 
 QString emulatedProgram()

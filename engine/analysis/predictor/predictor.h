@@ -6,18 +6,16 @@
 
 namespace tidemark {
 
-/// The user's kernel, reloaded whenever its file changes. Only the thread that owns the index may use it.
+/// The user's predictor, reloaded whenever its file changes. Only the thread that owns the index may use it.
 class Predictor {
 public:
-    /// One run of the kernel, after this update of a batch.
-    struct Call {
-        std::size_t update = 0;
-        Time time;
-    };
+    using Call = PredictorCall;
 
     enum class Start {
         /// Compiles before it returns, and throws PredictorError if that fails.
         AtOnce,
+        /// Compiles before it returns. If that fails, error() says why, and a mended file is taken up.
+        AtOnceIfItCan,
         /// Leaves the first version to reload(), like any later one.
         InBackground,
     };
@@ -35,20 +33,23 @@ public:
     /// Switches to the file's new version, with a fresh state, if that has compiled. Returns false if the file has not
     /// changed.
     bool reload(SortedIndex& index);
-    void restart();
 
-    /// As SortedIndex::apply. `values` gets a row of outputs for each update: NaN, except where there is a call.
+    /// These two are as in PredictorKernel.
+    std::string_view state() const { return m_kernel ? m_kernel->state() : std::string_view(); }
+    void setState(std::string_view state);
+
+    /// As SortedIndex::apply. `values` gets a row of outputs for each update: NaN, except where there is a call. It can
+    /// throw PredictorNeedsAnotherTry.
     void apply(SortedIndex& index, const Batch& batch, std::span<const Call> calls, Results& results,
                std::vector<double>& values);
 
 private:
-    void load(const std::string& code);
-    void applyPart(SortedIndex& index, const Batch& batch, std::size_t end, Results& results);
+    void load(std::unique_ptr<CompiledPredictor> code);
 
     std::string m_path;
+    std::unique_ptr<CompiledPredictor> m_code;
     std::unique_ptr<PredictorKernel> m_kernel;
     std::string m_error;
-    Results m_part;
     std::optional<PredictorWatcher> m_watcher;
 };
 

@@ -1,9 +1,13 @@
 #pragma once
 
+#include <memory>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 namespace tidemark {
+
+class PredictorKernel;
 
 /// A predictor cannot be read, compiled or loaded. The GPU is still usable.
 class PredictorError : public std::runtime_error {
@@ -11,8 +15,26 @@ public:
     using std::runtime_error::runtime_error;
 };
 
+inline constexpr std::size_t maxPredictorOutputs = 32;
+
 /// The oldest compute capability that Tidemark runs on, times ten.
 inline constexpr int oldestArchitecture = 75;
+
+/// One version of a predictor, as machine code for one backend.
+class CompiledPredictor {
+public:
+    /// `names` is the list in TIDEMARK_OUTPUTS, which has declared `count` outputs. Throws PredictorError if they are
+    /// unfit to be columns.
+    CompiledPredictor(const std::string& path, std::string_view names, std::size_t count);
+    virtual ~CompiledPredictor() = default;
+
+    const std::vector<std::string>& outputs() const { return m_outputs; }
+    /// Throws PredictorError and GpuError.
+    virtual std::unique_ptr<PredictorKernel> load() const = 0;
+
+private:
+    std::vector<std::string> m_outputs;
+};
 
 /// Turns a file's bytes into UTF-8 lines. It is passed in because decoding needs Qt, which this layer does not link.
 using DecodeText = std::string (*)(std::string_view bytes);
@@ -23,8 +45,11 @@ std::string readPredictor(const std::string& path, DecodeText decode);
 /// Empty if NVRTC can be loaded. It needs no GPU.
 std::string whyPredictorsCannotCompile();
 
-/// Returns machine code for a compute capability (times ten). The path is for messages and includes. Any thread may
-/// call it. Throws PredictorError with the compiler's messages, which name file and line.
-std::string compilePredictor(const std::string& path, const std::string& source, int architecture);
+/// The compute capability of the GPU in use, times ten.
+int gpuArchitecture();
+
+/// The path is for messages and includes. Any thread may call it, and it needs no GPU. Throws PredictorError with the
+/// compiler's messages, which name file and line.
+std::unique_ptr<CompiledPredictor> compileForGpu(const std::string& path, const std::string& source, int architecture);
 
 } // namespace tidemark

@@ -62,9 +62,7 @@ void PredictorHost::applyScheduled(SortedIndex& index, const Batch& batch, Resul
 
 void PredictorHost::handleGpuFault(bool stillOnGpu, const std::string& cause)
 {
-    if (m_predictor && stillOnGpu) {
-        m_predictor->restart();
-    } else if (m_predictor) {
+    if (m_predictor && !stillOnGpu) {
         m_error = m_predictor->path() + " has stopped, because it needs the GPU: " + cause;
         m_stopped = true;
         m_lostOutputs = m_predictor->outputs();
@@ -89,7 +87,7 @@ void PredictorHost::restart()
 void PredictorHost::restartState()
 {
     if (m_predictor) {
-        m_predictor->restart();
+        m_predictor->setState({});
     }
 }
 

@@ -26,8 +26,7 @@ public:
     void restart();
     /// Resets only the kernel's state.
     void restartState();
-    /// After a GPU fault, the kernel's state starts over. If the CPU has taken over, the predictor stops, and its
-    /// columns stay with empty cells.
+    /// If the CPU has taken over, the predictor stops, and its columns stay with empty cells.
     void handleGpuFault(bool stillOnGpu, const std::string& cause);
 
     std::vector<std::string> outputs() const;

@@ -3,33 +3,35 @@
 #include "engine/core/time.h"
 #include "engine/index/sorted_index.h"
 
-#include <memory>
+#include <string>
 
 namespace tidemark {
 
-inline constexpr std::size_t maxPredictorOutputs = 32;
-
-/// One compiled version of a predictor on the GPU, with its state. Only the thread that owns the index may use it.
-class PredictorKernel {
-public:
-    /// How many launches may be waiting to be collected.
-    static constexpr std::size_t mostRows = 1024;
-
-    virtual ~PredictorKernel() = default;
-
-    virtual const std::vector<std::string>& outputs() const = 0;
-    /// Queues one run behind the index's work, without waiting for it.
-    virtual void launch(const DeviceView& index, StationId station, Time time) = 0;
-    /// Waits, and returns one row of outputs for each launch since the last call. Valid until the next launch.
-    virtual Readings collect() = 0;
-    /// Resets the kernel's state, and forgets the launches that were not collected.
-    virtual void restart() = 0;
+/// One run of a predictor, after this update of a batch.
+struct PredictorCall {
+    std::size_t update = 0;
+    Time time;
 };
 
-/// The compute capability of the GPU in use, times ten.
-int gpuArchitecture();
+/// The predictor has proved unfit for the way it was run, and will take a slower one from now on. Its state is as
+/// before the batch, but the index must be built anew before the batch is applied again.
+class PredictorNeedsAnotherTry : public std::exception {};
 
-/// Throws PredictorError if the code or its outputs are unfit, and GpuError.
-std::unique_ptr<PredictorKernel> loadPredictor(const std::string& code);
+/// One version of a predictor, loaded on a backend, with its state. Only the thread that owns the index may use it.
+class PredictorKernel {
+public:
+    virtual ~PredictorKernel() = default;
+
+    /// As SortedIndex::apply. The calls are in ascending order. Returns a row of outputs for each, which is valid until
+    /// the next batch.
+    virtual Readings apply(SortedIndex& index, const Batch& batch, std::span<const PredictorCall> calls,
+                           Results& results) = 0;
+
+    /// The bytes of the predictor's members after the last batch that was applied in full. They are the same on any
+    /// backend, and can be had after a GPU fault. There are none before the first run.
+    virtual std::string_view state() const = 0;
+    /// Takes what state() of this version has given. Without bytes, the state starts over. It does not use the GPU.
+    virtual void setState(std::string_view state) = 0;
+};
 
 } // namespace tidemark

@@ -2,37 +2,13 @@
 
 #include "engine/analysis/predictor/predictor_compiler.h"
 
-#include <fmt/format.h>
-
-#include <filesystem>
-#include <fstream>
 #include <utility>
 
 namespace tidemark {
 
-std::string readPredictor(const std::string& path, DecodeText decode)
-{
-    constexpr std::uintmax_t largest = 1 << 20;
-    std::error_code error;
-    const std::uintmax_t size = std::filesystem::file_size(path, error);
-    if (error || size > largest) {
-        throw PredictorError(
-            fmt::format("{}: {}", path, error ? error.message() : "a predictor may be at most 1 MiB long"));
-    }
-    std::string text(size, '\0');
-    if (!std::ifstream(path, std::ios::binary).read(text.data(), std::ssize(text))) {
-        throw PredictorError(path + ": it cannot be read");
-    }
-    std::string source = decode(text);
-    if (source.find('\0') != std::string::npos) {
-        throw PredictorError(path + ": it is not text");
-    }
-    return source;
-}
-
 PredictorWatcher::PredictorWatcher(std::string path, DecodeText decode, std::optional<std::string> known,
-                                   int architecture, const Clock& clock)
-    : m_path(std::move(path)), m_decode(decode), m_architecture(architecture), m_clock(clock),
+                                   Compile compile, const Clock& clock)
+    : m_path(std::move(path)), m_decode(decode), m_compile(std::move(compile)), m_clock(clock),
       m_thread([this, known = std::move(known)](const std::stop_token& stop) { watch(stop, known); })
 {
 }
@@ -53,7 +29,7 @@ void PredictorWatcher::watch(const std::stop_token& stop, std::optional<std::str
         // Text that is the same in two polls in a row is no longer being written.
         const bool changed = std::exchange(before, text) == text && std::exchange(known, text) != text;
         try {
-            version.code = changed && text ? compilePredictor(m_path, *text, m_architecture) : "";
+            version.code = changed && text ? m_compile(*text) : nullptr;
         } catch (const std::exception& error) {
             version.error = error.what();
         }

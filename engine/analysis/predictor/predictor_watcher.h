@@ -4,6 +4,7 @@
 #include "engine/core/clock.h"
 #include "engine/core/wake_signal.h"
 
+#include <functional>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -16,14 +17,16 @@ class PredictorWatcher {
 public:
     static constexpr std::chrono::milliseconds pollPeriod{150};
 
+    using Compile = std::function<std::unique_ptr<CompiledPredictor>(const std::string& source)>;
+
     /// Either the code or the error is empty.
     struct Version {
-        std::string code;
+        std::unique_ptr<CompiledPredictor> code;
         std::string error;
     };
 
     /// `known` is the text of the version that has already been compiled, if there is one.
-    PredictorWatcher(std::string path, DecodeText decode, std::optional<std::string> known, int architecture,
+    PredictorWatcher(std::string path, DecodeText decode, std::optional<std::string> known, Compile compile,
                      const Clock& clock);
 
     /// Returns the latest version, if there has been a new one since the last call.
@@ -35,7 +38,7 @@ private:
 
     const std::string m_path;
     const DecodeText m_decode;
-    const int m_architecture;
+    const Compile m_compile;
     const Clock& m_clock;
     WakeSignal m_wakeSignal;
     std::mutex m_mutex;

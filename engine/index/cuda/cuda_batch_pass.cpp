@@ -24,6 +24,13 @@ std::span<const Number> stretchUsed(const Batch& batch)
     return batch.readings.as<Number>().subspan(first->offset, last->offset - first->offset + last->count);
 }
 
+std::size_t lengthOfNextPass(const IndexWork& work, std::size_t done)
+{
+    const std::size_t most = work.readers.pass != nullptr ? work.readers.pass->longestPass() : maxPassUpdates;
+    return PassPlan::lengthOfPass(work.batch.updates.subspan(done, std::min(most, work.size() - done)),
+                                  passReadingsFor(work.heldBefore));
+}
+
 } // namespace
 
 template <class Key>
@@ -37,17 +44,15 @@ TransferShares CudaBatchPass<Key>::run(const IndexWork& work)
 {
     const NvtxRange range("batch");
     collectAll(); // A fold may be running.
-    const std::uint32_t mostReadings = passReadingsFor(work.heldBefore);
     // With nothing to overlap, more streams only add latency.
-    const bool onePass = PassPlan::lengthOfPass(work.batch.updates, mostReadings) == work.size();
+    const bool onePass = lengthOfNextPass(work, 0) == work.size();
     cudaStream_t uploadStream = onePass ? m_state.stream.get() : m_uploadStream.get();
     cudaStream_t sortStream = onePass ? m_state.stream.get() : m_sortStream.get();
     m_timer.started(work.size(), m_uploadStream.get(), uploadStream);
     orderStreams(m_state.stream.get(), sortStream); // A lone update may still be reading slots that are free now.
 
     for (std::size_t done = 0, passes = 0; done < work.size(); ++passes) {
-        const IndexWork pass =
-            work.subrange(done, PassPlan::lengthOfPass(work.batch.updates.subspan(done), mostReadings));
+        const IndexWork pass = work.subrange(done, lengthOfNextPass(work, done));
         PassBuffers& buffers = m_buffers[passes % m_buffers.size()];
         collect(buffers);
         const std::span<const Number> readings = stretchUsed<Number>(pass.batch);
@@ -67,7 +72,7 @@ TransferShares CudaBatchPass<Key>::run(const IndexWork& work)
             sortAndMerge(arrays, extent, buffers, sortStream);
         }
         done += pass.size();
-        answer(arrays, buffers, done == work.size());
+        answer(arrays, buffers, done == work.size(), work.readers.pass);
         buffers.destination = pass.values<Number>();
         buffers.medianDestination = pass.medians<Number>();
     }
@@ -149,7 +154,7 @@ PassArrays<Key> CudaBatchPass<Key>::arraysFor(const Extent& extent, PassBuffers&
             .slots = m_state.slots.extend(m_state.arena.extent(), resources),
             .heldDeaths = buffers.heldDeaths.extend(m_state.slotOfStation.size(), resources, neverDies & 0xff),
             .freshDeaths = buffers.freshDeaths.prepare(maxPassUpdates, resources),
-            .merged = m_state.spare.prepare(mergedCount, resources),
+            .merged = m_state.spare.prepare(tiles * tileSize, resources),
             .mergedCount = mergedCount,
             .lives = m_lives.prepare(tiles * tileSize, resources),
             .aliveInTile = m_aliveInTile.prepare(tiles * maxPassUpdates, resources),
@@ -203,11 +208,20 @@ void CudaBatchPass<Key>::sortAndMerge(const PassArrays<Key>& arrays, const Exten
 }
 
 template <class Key>
-void CudaBatchPass<Key>::answer(const PassArrays<Key>& arrays, PassBuffers& buffers, bool lastOfBatch)
+void CudaBatchPass<Key>::answer(const PassArrays<Key>& arrays, PassBuffers& buffers, bool lastOfBatch,
+                                PassReader* reader)
 {
     const NvtxRange range("answer");
     cudaStream_t stream = m_state.stream.get();
     launchAnswer(arrays, m_quantiles, stream);
+    if (reader != nullptr) {
+        const std::size_t scratchBytes =
+            reader->scratchBytes(piecesFor(arrays.mergedCount, tileSize), arrays.updateCount);
+        reader->read({arrays.merged, arrays.mergedCount, arrays.lives, arrays.aliveInTile, arrays.aliveInGroup,
+                      arrays.updates, arrays.updateCount, arrays.readings,
+                      scratchBytes > 0 ? m_readersScratch.prepare(scratchBytes, m_state.resources) : nullptr, stream,
+                      m_state.resources.timeout(), widthOf<Number>});
+    }
     if (lastOfBatch) {
         m_timer.answered(stream);
     }

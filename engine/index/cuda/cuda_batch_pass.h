@@ -67,7 +67,7 @@ private:
     void upload(PassArrays<Key>& arrays, std::span<const Number> readings, PassBuffers& buffers, cudaStream_t stream);
     void sortAndMerge(const PassArrays<Key>& arrays, const Extent& extent, PassBuffers& buffers,
                       cudaStream_t sortStream);
-    void answer(const PassArrays<Key>& arrays, PassBuffers& buffers, bool lastOfBatch);
+    void answer(const PassArrays<Key>& arrays, PassBuffers& buffers, bool lastOfBatch, PassReader* reader = nullptr);
     void orderStreams(cudaStream_t earlier, cudaStream_t later);
     void collect(PassBuffers& buffers) const;
     void collectAll();
@@ -86,6 +86,7 @@ private:
     DeviceArray<std::uint32_t> m_lives;
     DeviceArray<std::uint16_t> m_aliveInTile;
     DeviceArray<std::uint32_t> m_aliveInGroup;
+    DeviceArray<std::byte> m_readersScratch;
 };
 
 } // namespace tidemark

@@ -83,7 +83,7 @@ template <class Key>
 DeviceView CudaIndex<Key>::deviceView()
 {
     m_lone.catchUp();
-    return {m_state.keys.data(), size(), m_state.stream.get(), m_state.resources.timeout(), widthOf<NumberOf<Key>>};
+    return m_state.view(size(), m_lastStation);
 }
 
 template <class Key>
@@ -107,7 +107,8 @@ template <class Key>
 TransferShares CudaIndex<Key>::run(const IndexWork& work)
 {
     m_state.slotOfStation.resize(work.stations);
-    if (CudaLoneUpdates<Key>::suits(work)) {
+    m_lastStation = work.batch.updates.back().station;
+    if (work.readers.pass == nullptr && CudaLoneUpdates<Key>::suits(work)) {
         return m_lone.run(work);
     }
     m_lone.handOver();

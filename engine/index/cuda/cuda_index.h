@@ -17,6 +17,7 @@ public:
     void copyTo(SortedColumns& columns) override;
     DeviceView deviceView() override;
     DeviceColumns deviceColumns() override;
+    GpuTimeout gpuTimeout() const override { return m_state.resources.timeout(); }
     void finish() override;
     std::vector<double> valuesAt(std::span<const std::uint32_t> ranks) override;
     std::vector<std::uint32_t> countBelow(Readings limits) override;
@@ -30,6 +31,7 @@ private:
     void probe(Probe kind, std::span<Key> probes);
 
     DeviceState<Key> m_state;
+    StationId m_lastStation = noStation;
     Pinned<Key> m_probes;
     DeviceArray<NumberOf<Key>> m_values;
     DeviceArray<StationId> m_stations;

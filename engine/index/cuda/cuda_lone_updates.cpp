@@ -71,6 +71,9 @@ TransferShares CudaLoneUpdates<Key>::run(const IndexWork& work)
     const NvtxRange range("lone updates");
     const WallClock::time_point start = WallClock::now();
     std::chrono::duration<double> launching{};
+    if (work.readers.lone != nullptr) { // The reader's kernel could not run behind one that stays.
+        stopResident();
+    }
     for (std::size_t done = 0; done < work.size();) {
         const IndexWork group = work.subrange(done, choosePath(work.subrange(done, work.size() - done)));
         for (std::size_t i = 0; i < group.size(); ++i) {
@@ -78,7 +81,7 @@ TransferShares CudaLoneUpdates<Key>::run(const IndexWork& work)
             const std::span<const NumberOf<Key>> readings =
                 group.batch.readingsOf(group.batch.updates[i]).as<NumberOf<Key>>();
             expect(m_reports[i]);
-            if (m_resident && applyResident(update, readings)) {
+            if (m_resident && work.readers.lone == nullptr && applyResident(update, readings)) {
                 ++m_residentUpdates;
             } else {
                 const WallClock::time_point before = WallClock::now();
@@ -86,6 +89,9 @@ TransferShares CudaLoneUpdates<Key>::run(const IndexWork& work)
                 launching += WallClock::now() - before;
             }
             advance(update);
+            if (work.readers.lone != nullptr) {
+                work.readers.lone->read(viewAfter(update));
+            }
         }
         for (std::size_t i = 0; i < group.size(); ++i) {
             if (group.heldAfter[i] > 0) {
@@ -209,6 +215,21 @@ void CudaLoneUpdates<Key>::advance(const LoneUpdate& update)
     } else {
         std::swap(m_state.keys, m_state.spare);
     }
+}
+
+template <class Key>
+DeviceView CudaLoneUpdates<Key>::viewAfter(const LoneUpdate& update) const
+{
+    DeviceView view = m_state.view(update.heldAfter, update.station);
+    if (m_slices.isCut()) {
+        static_assert(offsetof(Stretch<Key>, before) == offsetof(Stretch<Key>, size) + sizeof(std::uint32_t));
+        const LoneArrays<Key> slices = m_slices.arrays();
+        view.keys = slices.keysIn;
+        view.stream = stream();
+        view.slices = {slices.stretches(), sliceCapacity, &slices.slicesIn->size,
+                       sizeof(Stretch<Key>) / sizeof(std::uint32_t)};
+    }
+    return view;
 }
 
 template <class Key>

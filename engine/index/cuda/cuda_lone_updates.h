@@ -36,6 +36,7 @@ private:
     bool applyResident(const LoneUpdate& update, std::span<const NumberOf<Key>> readings);
     void launch(const LoneUpdate& update, std::span<const NumberOf<Key>> readings, std::size_t inFlight);
     void advance(const LoneUpdate& update);
+    DeviceView viewAfter(const LoneUpdate& update) const;
     void expect(LoneReport<Key>& report) const;
     bool await(LoneReport<Key>& report) const;
     bool await(std::uint64_t& word) const;

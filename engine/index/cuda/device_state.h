@@ -27,6 +27,13 @@ struct DeviceState {
     DeviceArray<NumberOf<Key>> slots = {};
     SlotArena arena = {};
     std::vector<Slot> slotOfStation = {};
+
+    /// The sorted array, just after an update of this station.
+    DeviceView view(std::uint32_t held, StationId station) const
+    {
+        const std::uint32_t offset = station < slotOfStation.size() ? slotOfStation[station].offset : 0;
+        return {keys.data(), held, slots.data() + offset, stream.get(), resources.timeout(), widthOf<NumberOf<Key>>};
+    }
 };
 
 } // namespace tidemark

@@ -1,8 +1,5 @@
-#include "engine/analysis/predictor/predictor_compiler.h"
-#include "engine/analysis/predictor/predictor_kernel.h"
+#include "tests/engine/analysis/predictor_runs.h"
 #include "tests/support/test_setup.h"
-
-#include <QFile>
 
 #include <fmt/ranges.h>
 
@@ -10,8 +7,13 @@
 #include <random>
 
 // The predictors' arithmetic is plain C++, so it can be tried without a GPU.
-#define __device__ // NOLINT(bugprone-reserved-identifier,readability-identifier-naming)
-#include "engine/analysis/predictor/predictor_digits.cuh"
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
+#define __device__
+#define __noinline__
+#define __float_as_uint std::bit_cast<unsigned>
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
+#include "engine/analysis/predictor/prelude/digits.cuh"
+#undef __noinline__
 
 using namespace tidemark;
 using namespace tidemark::test;
@@ -39,28 +41,14 @@ std::vector<float> awkwardFloats()
     return floats;
 }
 
-std::string exampleText(const QString& name)
-{
-    QFile file(":/predictors/" + name);
-    return file.open(QFile::ReadOnly) ? file.readAll().toStdString() : "";
-}
-
 /// Gives each of the readings to a station of its own, and returns the predictor's outputs after each as text.
 QString outputsOf(const std::string& source, const std::vector<double>& readings)
 {
-    const auto backend = openBackend(BackendChoice::Cuda);
-    const auto index = backend->createIndex(Quantiles::standard());
-    const auto kernel = loadPredictor(compilePredictor("k.cu", source, gpuArchitecture()));
+    PredictorRun run(*compiledHere(source));
     QStringList rows;
-    Results results;
     for (StationId station = 0; station < readings.size(); ++station) {
-        ReadingBuffer reading;
-        reading.add(readings[station]);
-        const UpdateHeader update{station, 0, 1};
-        index->apply({{&update, 1}, reading}, results);
-        kernel->launch(index->deviceView(), station, {});
-        const Readings outputs = kernel->collect();
-        rows << (outputs.anyFinite() ? fmt::format("{}", fmt::join(outputs.values(), " ")).c_str() : "");
+        const std::vector<double> outputs = run.play({{station, {readings[station]}}}).at(0);
+        rows << (Readings(outputs).anyFinite() ? fmt::format("{}", fmt::join(outputs, " ")).c_str() : "");
     }
     return rows.join("; ");
 }
@@ -74,17 +62,17 @@ private slots:
     void theArithmeticGivesTheDigitsThatTextDoes()
     {
         for (const float reading : awkwardFloats()) {
-            QVERIFY2(tidemark_digits::widened(reading) == widened(reading), fmt::format("{}", reading).c_str());
-            QVERIFY2(tidemark_digits::narrowed(widened(reading)) == reading, fmt::format("{}", reading).c_str());
+            QVERIFY2(tidemark_prelude::widened(reading) == widened(reading), fmt::format("{}", reading).c_str());
+            QVERIFY2(tidemark_prelude::narrowed(widened(reading)) == reading, fmt::format("{}", reading).c_str());
         }
-        QVERIFY(std::isnan(tidemark_digits::widened(NAN)));
-        QCOMPARE(tidemark_digits::widened(-HUGE_VALF), -HUGE_VAL);
+        QVERIFY(std::isnan(tidemark_prelude::widened(NAN)));
+        QCOMPARE(tidemark_prelude::widened(-HUGE_VALF), -HUGE_VAL);
     }
 
     void wideningChangesNothingThatAPredictorSees()
     {
         NEED_GPU_IF(true);
-        const auto kernel = loadPredictor(compilePredictor("k.cu", R"(
+        PredictorRun run(*compiledHere(R"(
             TIDEMARK_DOUBLE_OUTPUTS(exact, floats, stations);
             struct Predictor {
                 void predict(const Fleet& fleet, Outputs& out) {
@@ -96,8 +84,7 @@ private slots:
                     }
                     out = {double(exact % 1000000007), double(floats), double(stations)};
                 }
-            };)",
-                                                           gpuArchitecture()));
+            };)"));
         const std::vector<float> floats = awkwardFloats();
         std::uint64_t exact = 0;
         double bits = 0;
@@ -108,15 +95,9 @@ private slots:
         const auto count = static_cast<std::uint32_t>(floats.size());
         const std::vector<double> expected = {static_cast<double>(exact % 1'000'000'007), bits, 7.0 * count};
 
-        const auto index = openBackend(BackendChoice::Cuda)->createIndex(Quantiles::standard());
-        const UpdateHeader update{7, 0, count};
-        Results results;
-        index->apply({{&update, 1}, floats}, results);
-        kernel->launch(index->deviceView(), 7, {});
-        QVERIFY(kernel->collect().values() == expected);
-        index->widen();
-        kernel->launch(index->deviceView(), 7, {});
-        QVERIFY(kernel->collect().values() == expected);
+        QVERIFY(run.play({{7, Readings(floats).values()}}).at(0) == expected);
+        run.index().widen();
+        QVERIFY(run.play({{8, {}}}).at(0) == expected);
     }
 
     void floatOutputsAndTheStateGoOnThroughTheWidening()
@@ -134,6 +115,20 @@ private slots:
                  "1 0.033333335 0.1; 2 0.033333335 48213908; 3 0.033333335 48213908");
     }
 
+    void sumsAreRoundedOnlyOnce()
+    {
+        NEED_GPU_IF(true);
+        const std::string source = R"(
+            TIDEMARK_DOUBLE_OUTPUTS(sum);
+            struct Predictor {
+                void predict(const Fleet& fleet, Outputs& out) { out.sum = fleet.sum(0, fleet.count); }
+            };)";
+        QCOMPARE(outputsOf(source, {1e300, 5e-324, -1e300, -1.5}), "1e+300; 1e+300; 5e-324; -1.5");
+        QCOMPARE(outputsOf(source, {0x1p53, 1, 1e-200, 1}),
+                 "9007199254740992; 9007199254740992; 9007199254740994; 9007199254740994");
+        QCOMPARE(outputsOf(source, {1.5e308, 1.5e308, -1.5e308}), "1.5e+308; ; 1.5e+308");
+    }
+
     void theExamplesKeepEveryDigit()
     {
         NEED_GPU_IF(true);
@@ -149,7 +144,7 @@ private slots:
     {
         NEED_GPU_IF(true);
         QCOMPARE(outputsOf(exampleText("widest_gap.cu"), {20.1, 20.3}), "; 0.19999886 20.1 1");
-        QCOMPARE(outputsOf(exampleText("trimmed_mean.cu"), {0.1, 0.4}), "0.1 0.1; 0.25 0.101500005");
+        QCOMPARE(outputsOf(exampleText("trimmed_mean.cu"), {0.1, 0.4}), "0.1 0.1; 0.25 0.1015");
     }
 };
 

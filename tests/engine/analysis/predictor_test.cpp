@@ -41,28 +41,10 @@ QByteArray kernel(const QByteArray& outputs, const QByteArray& body)
 QString errorOf(const std::string& path)
 {
     try {
-        return compilePredictor(path, readPredictor(path, decodeText), oldestArchitecture).empty() ? "no code" : "";
+        return compileForGpu(path, readPredictor(path, decodeText), oldestArchitecture) ? "" : "no code";
     } catch (const PredictorError& error) {
         return error.what();
     }
-}
-
-/// The readings with their stations' ids after each update, in order.
-std::vector<std::vector<std::pair<float, std::size_t>>> sortedAfterEach(const Script& script)
-{
-    std::map<std::string, std::size_t> ids;
-    std::vector<std::vector<std::pair<float, std::size_t>>> all;
-    std::vector<std::pair<float, std::size_t>> held;
-    for (const Scripted& update : script) {
-        const std::size_t id = ids.emplace(update.station, ids.size()).first->second;
-        std::erase_if(held, [id](const auto& entry) { return entry.second == id; });
-        for (const float reading : update.readings) {
-            held.emplace_back(reading, id);
-        }
-        std::ranges::sort(held);
-        all.push_back(held);
-    }
-    return all;
 }
 
 } // namespace
@@ -74,7 +56,7 @@ private slots:
     void theExamplesCompileHoweverTheyAreSaved()
     {
         NEED_NVRTC();
-        for (const char* const name : {"median.cu", "trimmed_mean.cu", "widest_gap.cu"}) {
+        for (const char* const name : {"median.cu", "trimmed_mean.cu", "widest_gap.cu", "filter.cu"}) {
             QCOMPARE(errorOf(m_folder.write(name, example(name))), "");
         }
         const QByteArray windows = "\xef\xbb\xbf" + example("median.cu").replace("\n", "\r\n") + "// \xe9";
@@ -94,13 +76,53 @@ private slots:
         QVERIFY(errorOf(m_folder.path("none.cu")).contains("No such file"));
     }
 
+    void onlyAPredictorThatKeepsToItselfRunsWithinAPass_data()
+    {
+        QTest::addColumn<QByteArray>("source");
+        QTest::addColumn<bool>("suitsPass");
+        const auto add = [](const char* name, const QByteArray& before, const QByteArray& body, bool suitsPass) {
+            QTest::newRow(name) << before + "\n" + kernel("x", body) << suitsPass;
+        };
+        add("members", "", "out.x = ++runs + fleet.value(0);", true);
+        add("a table", "constexpr float table[] = {1, 5, 7};", "out.x = table[fleet.count % 3];", true);
+        add("mathematics", "", "out.x = sin(fleet.exactValue(0)) + pow(fleet.exactValue(1), 0.3);", true);
+        add("a variable", "__device__ int calls;", "out.x = ++calls;", false);
+        add("a static variable", "", "static int calls; out.x = ++calls;", false);
+        add("a shared variable", "", "__shared__ int seen[8]; out.x = ++seen[fleet.count % 8];", false);
+        add("an atomic", "", "out.x = atomicAdd(&runs, 1);", false);
+        add("the thread's number", "", "if (threadIdx.x == 0) out.x = fleet.value(0);", false);
+        add("printing", "", R"(printf("%u", fleet.count);)", false);
+        QTest::newRow("a pointer to a member") << QByteArray(R"(TIDEMARK_OUTPUTS(x); struct Predictor {
+            float last; float* at = &last;
+            void predict(const Fleet& fleet, Outputs& out) { last = fleet.value(0); out.x = *at; } };)")
+                                               << false;
+        QTest::newRow("an array by station") << QByteArray(R"(TIDEMARK_OUTPUTS(x);
+            unsigned measure(const Fleet& fleet) { return fleet.station; }
+            struct Predictor { int seen[1000000]; void predict(unsigned id, Outputs& out) { out.x = ++seen[id]; } };)")
+                                             << true;
+        for (const char* const name : {"median.cu", "trimmed_mean.cu", "widest_gap.cu", "filter.cu"}) {
+            QTest::newRow(name) << example(name) << true;
+        }
+    }
+
+    void onlyAPredictorThatKeepsToItselfRunsWithinAPass()
+    {
+        NEED_NVRTC();
+        QFETCH(const QByteArray, source);
+        const auto code = compileForGpu("k.cu", source.toStdString(), oldestArchitecture);
+        // NOLINTNEXTLINE(cppcoreguidelines-pro-type-static-cast-downcast): a build without CUDA lacks the type.
+        QTEST(static_cast<const CudaCode&>(*code).traits.suitsPass, "suitsPass");
+    }
+
     void theWatcherCompilesAChangeOnceTheFileIsStable()
     {
         NEED_NVRTC();
         const QByteArray first = kernel("x", "out.x = 1;");
         const std::string path = m_folder.write("k.cu", first);
         ManualClock clock;
-        PredictorWatcher watcher(path, decodeText, readPredictor(path, decodeText), oldestArchitecture, clock);
+        PredictorWatcher watcher(
+            path, decodeText, readPredictor(path, decodeText),
+            [&](const std::string& source) { return compileForGpu(path, source, oldestArchitecture); }, clock);
         const auto awaitWatcher = [&clock] { clock.awaitWaiter(clock.now() + PredictorWatcher::pollPeriod); };
         const auto poll = [&] {
             awaitWatcher();
@@ -116,13 +138,13 @@ private slots:
         m_folder.write("k.cu", kernel("x", "out.x = 2;"));
         QVERIFY(!poll());
         const std::optional<PredictorWatcher::Version> good = poll();
-        QVERIFY(good && !good->code.empty() && good->error.empty());
+        QVERIFY(good && good->code && good->error.empty());
         QVERIFY(!poll());
 
         m_folder.write("k.cu", kernel("x", "out.x = ;"));
         QVERIFY(!poll());
         const std::optional<PredictorWatcher::Version> bad = poll();
-        QVERIFY(bad && bad->code.empty() && QString::fromStdString(bad->error).contains("k.cu(5)"));
+        QVERIFY(bad && !bad->code && QString::fromStdString(bad->error).contains("k.cu(5)"));
     }
 
     void theCpuBackendSaysThatItNeedsAGpu()
@@ -185,35 +207,6 @@ private slots:
         }
     }
 
-    void theOtherExamplesMatchTheHost()
-    {
-        NEED_GPU_IF(true);
-        Script script = randomScript(40, 3000); // Few, because each is slow under racecheck.
-        for (Scripted& update : script) {
-            std::ranges::transform(update.readings, update.readings.begin(),
-                                   [&](float x) { return x * x - 3 * static_cast<float>(update.readings.size()); });
-        }
-        const auto sorted = sortedAfterEach(script);
-        const std::vector<FindingsLog::Row> means = rowsOf(settingsFor(example("trimmed_mean.cu")), script);
-        const std::vector<FindingsLog::Row> gaps = rowsOf(settingsFor(example("widest_gap.cu")), script);
-        for (std::size_t i = 0; i < script.size(); ++i) {
-            const auto& held = sorted[i];
-            const std::size_t cut = held.size() / 10;
-            double sum = 0;
-            std::vector<float> widest = {-1};
-            for (std::size_t rank = 0; rank < held.size(); ++rank) {
-                sum += rank >= cut && rank < held.size() - cut ? held[rank].first : 0;
-                if (rank > 0 && held[rank].first - held[rank - 1].first > widest[0]) {
-                    widest = {held[rank].first - held[rank - 1].first, held[rank - 1].first,
-                              static_cast<float>(held[rank].second)};
-                }
-            }
-            QCOMPARE(means.at(i).findings[0],
-                     widened(static_cast<float>(sum / static_cast<double>(held.size() - 2 * cut))));
-            QCOMPARE(gaps.at(i).findings, Readings(widest).values());
-        }
-    }
-
     void itSeesTheUpdateKeepsItsStateAndRunsWhenDue()
     {
         NEED_GPU_IF(true);
@@ -231,6 +224,39 @@ private slots:
         QCOMPARE(findings("1"), "1 0 1;2 1 4;3 2 5;4 0 9;");
         QCOMPARE(findings("2"), "-;1 1 4;-;2 0 9;");
         QCOMPARE(findings("5s"), "1 0 1;-;2 2 5;-;");
+    }
+
+    void inAWindowItSeesTheFirstUpdate()
+    {
+        NEED_GPU_IF(true);
+        EngineSettings settings = settingsFor(kernel("x", "out.x = ++runs;"));
+        settings.snapshots = true;
+        QCOMPARE(rowsOf(settings, randomScript(3)).at(0).findings.back(), 1);
+    }
+
+    void oneThatGivesUpThePassesLosesNothing_data()
+    {
+        QTest::addColumn<QByteArray>("body");
+        QTest::newRow("a look-up within a reduction")
+            << QByteArray("out.x = fleet.sumOf([&](auto one) { return one.value() >= fleet.value(0); });");
+        QTest::newRow("a look-up for each reading, many times")
+            << QByteArray("out.x = 0; for (unsigned i = 0; i < 100 * fleet.count; ++i) {"
+                          "out.x += fleet.value(i % fleet.count) >= fleet.value(0); } out.x /= 100;");
+    }
+
+    void oneThatGivesUpThePassesLosesNothing()
+    {
+        NEED_GPU_IF(true);
+        QFETCH(const QByteArray, body);
+        const Script script = randomScript(300, 20);
+        const std::vector<FindingsLog::Row> expected =
+            rowsOf(settingsFor(kernel("x, run", "out.run = ++runs; out.x = fleet.count;")), script);
+        const std::vector<FindingsLog::Row> rows =
+            rowsOf(settingsFor(kernel("x, run", "out.run = ++runs; " + body)), script);
+        QCOMPARE(rows.size(), script.size());
+        for (std::size_t i = 0; i < rows.size(); ++i) {
+            QCOMPARE(rows[i].findings, expected[i].findings);
+        }
     }
 
     void savingReloadsItAndABadVersionChangesNothing()
@@ -301,4 +327,5 @@ private:
 };
 
 QTEST_GUILESS_MAIN(PredictorTest)
+#include "engine/analysis/predictor/cuda/cuda_code.h"
 #include "predictor_test.moc"

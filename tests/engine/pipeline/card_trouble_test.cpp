@@ -1,4 +1,3 @@
-#include "engine/analysis/predictor/predictor_compiler.h"
 #include "engine/pipeline/durable_index.h"
 #include "tests/support/emulated/emulated_gpu.h"
 #include "tests/support/engine/overlapped_run.h"
@@ -18,8 +17,7 @@ class CardTroubleTest : public QObject {
 private slots:
     void initTestCase()
     {
-        m_scenarios =
-            everyPath(whyPredictorsCannotCompile().empty() ? m_folder.write("median.cu", medianWithScan) : "");
+        m_scenarios = everyPath(m_folder);
         openBackend(BackendChoice::Cuda, {.resident = true}); // The warm-up's launches come only once.
     }
 

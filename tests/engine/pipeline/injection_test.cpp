@@ -109,7 +109,7 @@ private slots:
         if (const std::string lack = whyPredictorsCannotCompile(); !lack.empty()) {
             QSKIP(lack.c_str());
         }
-        m_scenarios = everyPath(m_folder.write("median.cu", medianWithScan));
+        m_scenarios = everyPath(m_folder);
         for (const Scenario& scenario : m_scenarios) {
             scenario.play(); // The first run also makes the calls that happen once in a process.
             injection = {};
@@ -198,7 +198,7 @@ private:
             }
         } catch (const PredictorError&) {
             // A run that cannot start its predictor does not begin.
-            QVERIFY(injection.fired && !injection.begun && scenario->name() == "predictor");
+            QVERIFY(injection.fired && !injection.begun && scenario->name().starts_with("predictor"));
         }
     }
 

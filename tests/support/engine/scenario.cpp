@@ -1,5 +1,7 @@
 #include "tests/support/engine/scenario.h"
 
+#include "engine/analysis/predictor/predictor_compiler.h"
+#include "tests/support/engine/predictors.h"
 #include "tests/support/oracle.h"
 
 #include <latch>
@@ -98,13 +100,6 @@ Script wideInMidRun()
 
 } // namespace
 
-const char* const medianWithScan = R"(
-TIDEMARK_OUTPUTS(median);
-struct Predictor {
-    __device__ void scan(const Fleet&) {}
-    __device__ void predict(const Fleet& fleet, Outputs& out) { if (fleet.count > 0) out.median = fleet.value(fleet.count / 2); }
-};)";
-
 Scenario::Scenario(std::string name, Script script, EngineSettings settings)
     : m_name(std::move(name)), m_script(std::move(script)), m_settings(std::move(settings))
 {
@@ -146,7 +141,7 @@ Scenario::Outcome Scenario::play(const std::function<void()>& begun, const std::
     return {mistake, engine.backendStatus()};
 }
 
-std::vector<Scenario> everyPath(const std::string& predictor)
+std::vector<Scenario> everyPath(const ScratchFolder& folder)
 {
     std::vector<Scenario> all;
     all.emplace_back("lone updates", randomScript(12), settingsWith(1));
@@ -156,8 +151,16 @@ std::vector<Scenario> everyPath(const std::string& predictor)
     all.emplace_back("window", randomScript(12), settingsWith(1)).settings().snapshots = true;
     all.emplace_back("rank slices", largeThenShort(), settingsWith(1));
     all.emplace_back("widening", wideInMidRun(), settingsWith(1));
-    if (!predictor.empty()) {
-        all.emplace_back("predictor", randomScript(12), settingsWith(4)).settings().prediction.predictor = predictor;
+    if (whyPredictorsCannotCompile().empty()) {
+        const auto add = [&](const char* name, Script script, std::size_t batchLimit, bool withScan) {
+            EngineSettings settings = settingsWith(batchLimit);
+            settings.prediction.predictor =
+                folder.write(withScan ? "scan.cu" : "plain.cu", countingMedian(withScan).c_str());
+            all.emplace_back(name, std::move(script), settings);
+        };
+        add("predictor with a scan", randomScript(12), 4, true);
+        add("predictor in passes", randomScript(40), 10, false);
+        add("predictor behind lone updates", randomScript(12), 2, false);
     }
     return all;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tests/support/engine/scripted_source.h"
+#include "tests/support/scratch_folder.h"
 
 #include <QString>
 
@@ -32,11 +33,8 @@ private:
     std::vector<Entry> m_entries;
 };
 
-/// Between them they take every path of the CUDA backend. `predictor` is the path of one that has a scan() and the
-/// output "median", or empty.
-std::vector<Scenario> everyPath(const std::string& predictor);
-
-/// The source of such a predictor.
-extern const char* const medianWithScan;
+/// Between them they take every path of the CUDA backend. Those with a predictor are left out if none can be
+/// compiled. Its files go into the folder.
+std::vector<Scenario> everyPath(const ScratchFolder& folder);
 
 } // namespace tidemark::test

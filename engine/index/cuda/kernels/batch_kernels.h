@@ -39,7 +39,7 @@ struct PassArrays {
     std::uint16_t* heldDeaths = nullptr;
     /// For each update, the update at which its readings die.
     std::uint16_t* freshDeaths = nullptr;
-    /// The index merged with the sorted fresh keys.
+    /// The index merged with the sorted fresh keys. It has room for whole tiles.
     Key* merged = nullptr;
     std::uint32_t mergedCount = 0;
     /// Birth and death of each merged key, padded to whole tiles.

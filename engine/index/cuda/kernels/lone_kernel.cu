@@ -29,6 +29,9 @@ template <std::uint32_t Capacity, class Key>
 __global__ void __launch_bounds__(tileThreads)
     applyLoneUpdate(const __grid_constant__ LoneArguments<Capacity, Key> arguments)
 {
+#if __CUDA_ARCH__ >= 900
+    cudaTriggerProgrammaticLaunchCompletion(); // A predictor's kernel may get ready meanwhile.
+#endif
     const LoneUpdate& update = arguments.update;
     const NumberOf<Key>* const readings = withOrdinaryLoads(arguments.readings);
     const LoneTile<Key> tile = loadTile(arguments.arrays, update.heldBefore(), blockIdx.y, blockIdx.x);

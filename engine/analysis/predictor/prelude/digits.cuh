@@ -1,8 +1,10 @@
+#pragma once
+
 // widened() and narrowed() of engine/core/precision.h, for predictors. A kernel cannot go through text as the host
 // does, so these calculate with pairs of doubles. A product that must be rounded by itself is written as an fma, which
 // the compiler cannot merge with the sum that follows.
 
-namespace tidemark_digits {
+namespace tidemark_prelude {
 
 /// A number of about 100 bits: the nearest double, and what remains.
 struct Pair {
@@ -33,7 +35,7 @@ __device__ inline double nearestWhole(Pair number)
 }
 
 /// Tries ever more digits, until a decimal number lies nearer to the reading than to any other float.
-__device__ inline double widened(float reading)
+__device__ __noinline__ inline double widenedBySearch(float reading)
 {
     const double size = fabsf(reading);
     if (!(size > 0 && size < 0x1p128)) {
@@ -61,6 +63,21 @@ __device__ inline double widened(float reading)
     }
 }
 
+__device__ inline double widened(float reading)
+{
+    const int exponent = static_cast<int>(__float_as_uint(reading) >> 23 & 0xff) - 127;
+    if (exponent < -13 || exponent > 23) {
+        return reading == 0 ? reading : widenedBySearch(reading);
+    }
+    // Floats are closer together than numbers with this many decimals, so at most one of those gives this float. If
+    // none does, the nearest with one more decimal is its text. In this range the products are exact.
+    const int decimals = (23 - exponent) * 77 / 256;
+    const double scale = ((decimals & 1) != 0 ? 1e1F : 1.0F) * ((decimals & 2) != 0 ? 1e2F : 1.0F) *
+                         ((decimals & 4) != 0 ? 1e4F : 1.0F) * ((decimals & 8) != 0 ? 1e8F : 1.0F);
+    const double coarse = rint(reading * scale) / scale;
+    return static_cast<float>(coarse) == reading ? coarse : rint(reading * scale * 10) / (scale * 10);
+}
+
 __device__ inline float narrowed(double reading)
 {
     // This is the only float that a cast does not bring back from its widened value.
@@ -70,4 +87,4 @@ __device__ inline float narrowed(double reading)
     return static_cast<float>(reading);
 }
 
-} // namespace tidemark_digits
+} // namespace tidemark_prelude

@@ -1,0 +1,94 @@
+#include "engine/analysis/predictor/cuda/predictor_traits.h"
+
+#include "engine/analysis/predictor/prelude/cuda/arguments.h"
+#include "engine/core/readings.h"
+
+#include <algorithm>
+#include <array>
+#include <sstream>
+
+namespace tidemark {
+namespace {
+
+/// The rest of the line after the note's name.
+std::optional<std::string> noteIn(std::string_view ptx, const std::string& name)
+{
+    const std::string start = "// tidemark " + name;
+    const std::size_t at = ptx.find(start);
+    if (at == std::string_view::npos) {
+        return std::nullopt;
+    }
+    const std::string_view rest = ptx.substr(at + start.size());
+    return std::string(rest.substr(0, rest.find('\n')));
+}
+
+/// Whether this line of tidemarkInspect, or of a function, could do something else if many threads ran it at once.
+bool needsAThreadToItself(const std::string& line)
+{
+    const auto has = [&line](std::string_view part) { return line.find(part) != std::string::npos; };
+    std::istringstream words(line);
+    std::string operation;
+    words >> operation;
+    if (operation.starts_with('@')) {
+        words >> operation;
+    }
+    const auto is = [&operation](std::string_view start) { return operation.starts_with(start); };
+    // An access that names no kind of memory goes through a pointer that may lead anywhere, such as into the members.
+    if (is("st.") || is("ld.")) {
+        return !std::ranges::any_of(std::array{"st.local", "st.param", "st.shared", "ld.local", "ld.param", "ld.shared",
+                                               "ld.global", "ld.const"},
+                                    is);
+    }
+    // The declarations are those of shared variables, and of functions such as printf and malloc.
+    constexpr std::array operations = {"atom.",  "red.",   "bar.",  "barrier.", "shfl.",   "vote.",
+                                       "match.", "redux.", "exit;", ".shared",  ".extern", "activemask"};
+    constexpr std::array registers = {"%tid",    "%ntid", "%ctaid",  "%nctaid", "%laneid",     "%lanemask",
+                                      "%warpid", "%smid", "%gridid", "%clock",  "%globaltimer"};
+    return std::ranges::any_of(operations, is) || std::ranges::any_of(registers, has);
+}
+
+bool touchesOnlyItsOwn(std::string_view ptx)
+{
+    std::istringstream lines{std::string(ptx)};
+    bool skipping = false;
+    for (std::string line; std::getline(lines, line);) {
+        if (line.find(".entry tidemark") != std::string::npos) {
+            skipping = line.find("tidemarkInspect") == std::string::npos;
+        }
+        if (!skipping && needsAThreadToItself(line)) {
+            return false;
+        }
+        skipping = skipping && line != "}";
+    }
+    return true;
+}
+
+} // namespace
+
+std::size_t PredictorTraits::outputCount() const
+{
+    return rowBytes / bytesPerReading(outputWidth);
+}
+
+std::optional<PredictorTraits> traitsIn(std::string_view ptx)
+{
+    using namespace tidemark_prelude;
+    const std::optional<std::string> names = noteIn(ptx, "outputs ");
+    PredictorTraits traits;
+    std::size_t outputBytes = 0;
+    if (!names || !(std::istringstream(noteIn(ptx, "sizes ").value_or("")) >> traits.stateBytes >>
+                    traits.measuredBytes >> traits.rowBytes >> outputBytes)) {
+        return std::nullopt;
+    }
+    traits.outputNames = *names;
+    traits.outputWidth = outputBytes == sizeof(double) ? Width::Wide : Width::Narrow;
+    traits.scans = noteIn(ptx, "scans").has_value();
+    traits.sums = noteIn(ptx, "sums").has_value();
+    traits.walks = noteIn(ptx, "walks").has_value();
+    const bool fits =
+        traits.measuredBytes > 0 ? traits.measuredBytes <= mostMeasuredBytes : traits.stateBytes <= smallStateBytes;
+    traits.suitsPass = !traits.scans && fits && touchesOnlyItsOwn(ptx);
+    return traits;
+}
+
+} // namespace tidemark
