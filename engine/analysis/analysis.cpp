@@ -62,7 +62,9 @@ void Analysis::startChecks(const Fleet& fleet, const std::vector<StationId>& old
     tellChecksOfRecordedKeys();
     for (StationId id = 0; id < old.size(); ++id) {
         if (const Readings readings = fleet.station(id).readings; old[id] == noStation && !readings.empty()) {
-            m_checks->set(id, medianOf(readings));
+            const double median = medianOf(readings);
+            m_checks->rank(id, median);
+            m_checks->set(id, median);
         }
     }
 }

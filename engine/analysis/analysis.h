@@ -10,9 +10,9 @@ namespace tidemark {
 /// Runs the forecast, the checks and the rules on each update in turn, so that the findings do not depend on how
 /// updates are batched.
 ///
-/// A batch goes through findStationMedians(), check() and conclude(). Each of these passes may have another batch on
-/// another thread, while the engine thread calls advanceClock() and begin(). The other functions are for when no batch
-/// is under way.
+/// A batch goes through findStationMedians(), rank(), check() and conclude(). Each of these passes may have another
+/// batch on another thread, while the engine thread calls advanceClock() and begin(). The other functions are for when
+/// no batch is under way.
 class Analysis {
 public:
     explicit Analysis(const Quantiles& quantiles) : m_quantiles(quantiles) {}
@@ -32,6 +32,7 @@ public:
     void begin(Examination& examination, bool live, std::span<const StationId> heard) const;
     /// Takes them from the index's results where it can.
     void findStationMedians(const AppliedBatch& applied, Examination& examination) const;
+    void rank(const AppliedBatch& applied, Examination& examination);
     void check(const AppliedBatch& applied, Examination& examination);
     /// Runs the forecast and the rules, and groups their alerts with those of the checks.
     void conclude(const AppliedBatch& applied, Examination& examination);
@@ -90,7 +91,7 @@ private:
     std::vector<std::string> m_recordedKeys;
     ListeningClock m_listening;
 
-    // These belong to check().
+    // These belong to check(), but for the ranks within the checks.
     alignas(apart) std::optional<StationChecks> m_checks;
     std::vector<Alert> m_found;
 

@@ -11,6 +11,7 @@ namespace tidemark {
 namespace {
 
 constexpr double noValue = std::numeric_limits<double>::quiet_NaN();
+constexpr std::size_t stepsToPrefetch = 8;
 
 void writeVerdict(const Verdict& verdict, std::span<double> columns)
 {
@@ -46,6 +47,17 @@ void Analysis::findStationMedians(const AppliedBatch& applied, Examination& exam
     }
 }
 
+void Analysis::rank(const AppliedBatch& applied, Examination& examination)
+{
+    examination.standings.resize(examination.stationMedians.size());
+    for (std::size_t i = 0; i < examination.standings.size(); ++i) {
+        const Step& step = applied.steps[i];
+        const bool leaves = !step.isUpdateOrWarmUp() && step.marks.forgets;
+        examination.standings[i] =
+            m_checks->rank(step.header.station, leaves ? noValue : examination.stationMedians[i]);
+    }
+}
+
 void Analysis::check(const AppliedBatch& applied, Examination& examination)
 {
     examination.raised.clear();
@@ -57,6 +69,7 @@ void Analysis::check(const AppliedBatch& applied, Examination& examination)
         m_checks->noteHeard(id, examination.listening.now());
     }
     for (std::size_t i = 0; i < applied.steps.size(); ++i) {
+        m_checks->prefetch(applied.steps[std::min(i + stepsToPrefetch, applied.steps.size() - 1)].header.station);
         if (const Step& step = applied.steps[i]; step.isUpdateOrWarmUp()) {
             checkUpdate(applied, i, examination);
         } else if (step.marks.forgets) {
@@ -90,7 +103,8 @@ void Analysis::checkUpdate(const AppliedBatch& applied, std::size_t i, Examinati
     const Report report{step.time, examination.stationMedians[i], step.summary.low, step.summary.high,
                         step.header.count};
     const Verdict& verdict =
-        report.count == 0 ? m_checks->withdraw(id) : m_checks->update(id, names[id], report, reception, m_found);
+        report.count == 0 ? m_checks->withdraw(id)
+                          : m_checks->update(id, names[id], report, examination.standings[i], reception, m_found);
     if (!examination.verdicts.empty()) {
         writeVerdict(verdict, std::span(examination.verdicts).subspan(i * flagColumns.size(), flagColumns.size()));
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/analysis/alerts/alert_dispatcher.h"
+#include "engine/analysis/checks/fleet_ranks.h"
 #include "engine/analysis/checks/listening_clock.h"
 
 namespace tidemark {
@@ -25,6 +26,9 @@ struct Examination {
 
     /// From findStationMedians(): one for each step if the checks are on, and NaN for a step without readings.
     std::vector<double> stationMedians;
+
+    /// From rank(): one for each of those medians.
+    std::vector<Standing> standings;
 
     // From check().
     std::vector<Raised> raised;

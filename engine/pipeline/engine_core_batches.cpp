@@ -25,6 +25,7 @@ std::vector<StageThreads::Stage> EngineCore::laterStages()
         BatchInFlight& batch = inFlight(number);
         m_index.separateMedians(batch.answer);
         m_analysis.findStationMedians(batch.applied(), batch.examination);
+        m_analysis.rank(batch.applied(), batch.examination);
     };
     const auto check = [this](std::uint64_t number) {
         m_analysis.check(inFlight(number).applied(), inFlight(number).examination);

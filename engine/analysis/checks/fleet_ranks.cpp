@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 // Highway includes this file again for each instruction set.
 #undef HWY_TARGET_INCLUDE
@@ -83,6 +84,21 @@ HWY_NOINLINE std::uint32_t countMediansBelow(const RankTree& tree, double median
     return count + std::min(countKeysBelow<ties>(*node, median), node->size);
 }
 
+/// How many of the other stations have a lower median, how many the same, and how many there are.
+struct Place {
+    std::uint32_t below = 0;
+    std::uint32_t tied = 0;
+    std::uint32_t others = 0;
+
+    float percentile() const { return static_cast<float>(50.0 * (2 * below + tied + 1) / (others + 1)); }
+};
+
+HWY_INLINE Place placeOf(const RankTree& tree, double median)
+{
+    const std::uint32_t below = countMediansBelow<Ties::LeftOut>(tree, median);
+    return {below, countMediansBelow<Ties::Counted>(tree, median) - below - 1, tree.size() - 1};
+}
+
 struct Descent {
     Node* leaf = nullptr;
     double bound = HUGE_VAL;
@@ -112,7 +128,7 @@ HWY_INLINE void erase(RankTree& tree, double median)
     }
 }
 
-HWY_INLINE Standing insert(RankTree& tree, double median)
+HWY_INLINE Place insert(RankTree& tree, double median)
 {
     const std::uint32_t others = tree.size();
     const auto [leaf, bound, before] = descend(tree, median, 1);
@@ -126,23 +142,29 @@ HWY_INLINE Standing insert(RankTree& tree, double median)
     return {below, isTied ? countMediansBelow<Ties::Counted>(tree, median) - below - 1 : 0, others};
 }
 
-HWY_INLINE void findQuartiles(RankTree& tree, Standing& standing)
+HWY_INLINE Standing standingAt(RankTree& tree, Place place, double median)
 {
-    if (standing.hasEnoughOthers()) {
-        const std::uint32_t quarter = (standing.others - 1) / 4;
-        standing.lowerQuartile = tree.quartileAt(0, standing.amongAll(quarter));
-        standing.middle = tree.quartileAt(1, standing.amongAll(standing.others / 2));
-        standing.upperQuartile = tree.quartileAt(2, standing.amongAll(standing.others - 1 - quarter));
+    using enum RankTree::Landmark;
+    const auto amongOthers = [&](std::uint32_t rank, RankTree::Landmark landmark) {
+        return tree.at(rank + (rank >= place.below ? 1 : 0), landmark);
+    };
+    Standing standing{place.percentile(), place.others >= 4};
+    if (!standing.hasEnoughOthers) {
+        return standing;
     }
+    const std::uint32_t last = place.others - 1;
+    standing.lowerQuartile = amongOthers(last / 4, LowerQuartile);
+    standing.middle = amongOthers(place.others / 2, Middle);
+    standing.upperQuartile = amongOthers(last - last / 4, UpperQuartile);
+    if (standing.isFarOut(median, standing.spread())) {
+        // In a large fleet, several faulty stations may lie near each other.
+        const std::uint32_t few = (place.others >= 50 ? 1 : 0) + place.others / 500;
+        standing.isolation = std::max(amongOthers(few, LowEnd) - median, median - amongOthers(last - few, HighEnd));
+    }
+    return standing;
 }
 
 } // namespace
-
-Standing standingInTree(const RankTree& tree, double median)
-{
-    const std::uint32_t below = countMediansBelow<Ties::LeftOut>(tree, median);
-    return {below, countMediansBelow<Ties::Counted>(tree, median) - below - 1, tree.size() - 1};
-}
 
 Standing replaceInTree(RankTree& tree, double old, double median)
 {
@@ -152,9 +174,12 @@ Standing replaceInTree(RankTree& tree, double old, double median)
     if (std::isnan(median)) {
         return {};
     }
-    Standing standing = old == median ? standingInTree(tree, median) : insert(tree, median);
-    findQuartiles(tree, standing);
-    return standing;
+    return standingAt(tree, old == median ? placeOf(tree, median) : insert(tree, median), median);
+}
+
+float percentileInTree(const RankTree& tree, double median)
+{
+    return placeOf(tree, median).percentile();
 }
 
 } // namespace tidemark::HWY_NAMESPACE
@@ -163,17 +188,21 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace tidemark {
 
-HWY_EXPORT(standingInTree);
 HWY_EXPORT(replaceInTree);
+HWY_EXPORT(percentileInTree);
 
-Standing FleetRanks::replace(double old, double median)
+Standing FleetRanks::set(StationId id, double median)
 {
-    return HWY_DYNAMIC_DISPATCH(replaceInTree)(m_tree, old, median);
+    if (id >= m_medians.size()) {
+        m_medians.resize(id + 1, NAN);
+    }
+    return HWY_DYNAMIC_DISPATCH(replaceInTree)(m_tree, std::exchange(m_medians[id], median), median);
 }
 
-float FleetRanks::percentileOf(double median) const
+float FleetRanks::percentileOf(StationId id) const
 {
-    return HWY_DYNAMIC_DISPATCH(standingInTree)(m_tree, median).percentile();
+    const bool isRanked = id < m_medians.size() && !std::isnan(m_medians[id]);
+    return isRanked ? HWY_DYNAMIC_DISPATCH(percentileInTree)(m_tree, m_medians[id]) : NAN;
 }
 
 } // namespace tidemark

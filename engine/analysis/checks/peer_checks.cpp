@@ -17,19 +17,9 @@ constexpr double departuresAllowed = 10;
 constexpr double spreadAllowedForMove = 0.7;
 /// A move that lasts for about this many reports is flagged at half that limit.
 constexpr double lastingMoveLookback = 36;
-/// Both in spreads: Tukey's fence for "far out" beyond a quartile, and the distance from the other stations.
-constexpr double spreadsToBeFarOut = 3;
+/// The distance from the other stations, in spreads.
 constexpr double isolationNeeded = 1.5;
 constexpr std::uint64_t reportsToBeOutside = 6;
-
-/// How far the station lies beyond all the others or, in a large fleet, beyond all but a few.
-double isolationOf(double median, const Standing& standing, const FleetRanks& ranks)
-{
-    // In a large fleet, several faulty stations may lie near each other.
-    const std::uint32_t few = (standing.others >= 50 ? 1 : 0) + standing.others / 500;
-    return std::max(ranks.at(standing.amongAll(few)) - median,
-                    median - ranks.at(standing.amongAll(standing.others - 1 - few)));
-}
 
 } // namespace
 
@@ -56,7 +46,7 @@ double isolationOf(double median, const Standing& standing, const FleetRanks& ra
 
 Flag PeerChecks::moved(double median, const Standing& standing, double leeway, const CheckSettings& settings)
 {
-    if (!standing.hasEnoughOthers()) {
+    if (!standing.hasEnoughOthers) {
         return Flag::NotEvaluated;
     }
     const double own = bounded(median) - m_usualMedian;
@@ -87,18 +77,16 @@ Flag PeerChecks::moved(double median, const Standing& standing, double leeway, c
     return std::abs(move) > 2 * limit ? Flag::Fail : std::abs(move) > limit || drifted ? Flag::Suspect : Flag::Pass;
 }
 
-Flag PeerChecks::outside(double median, const Standing& standing, const FleetRanks& ranks, double leastSpread,
-                         const CheckSettings& settings)
+Flag PeerChecks::outside(double median, const Standing& standing, double leastSpread, const CheckSettings& settings)
 {
     const double spread = std::max(standing.spread(), leastSpread);
-    if (!standing.hasEnoughOthers() || (!settings.outside && spread <= 0)) {
+    if (!standing.hasEnoughOthers || (!settings.outside && spread <= 0)) {
         return Flag::NotEvaluated;
     }
-    const double beyond = std::max(standing.lowerQuartile - median, median - standing.upperQuartile);
-    const bool far = settings.outside ? isAboveBy(standing.lowerQuartile, median, *settings.outside) ||
-                                            isAboveBy(median, standing.upperQuartile, *settings.outside)
-                                      : beyond > spreadsToBeFarOut * spread &&
-                                            isolationOf(median, standing, ranks) > isolationNeeded * spread;
+    const bool far = settings.outside
+                         ? isAboveBy(standing.lowerQuartile, median, *settings.outside) ||
+                               isAboveBy(median, standing.upperQuartile, *settings.outside)
+                         : standing.isFarOut(median, spread) && standing.isolation > isolationNeeded * spread;
     m_reportsOutside = far ? m_reportsOutside + 1 : 0;
     return m_reportsOutside >= reportsToBeOutside ? Flag::Suspect : Flag::Pass;
 }

@@ -14,8 +14,7 @@ public:
     Flag moved(double median, const Standing& standing, double leeway, const CheckSettings& settings);
     /// A station is outside if it lies far beyond the quartiles for several reports, with no others near it.
     /// `leastSpread` is a floor for the spread, for fleets whose stations differ less than they change between reports.
-    Flag outside(double median, const Standing& standing, const FleetRanks& ranks, double leastSpread,
-                 const CheckSettings& settings);
+    Flag outside(double median, const Standing& standing, double leastSpread, const CheckSettings& settings);
 
     double usualMedian() const { return m_usualMedian; }
 

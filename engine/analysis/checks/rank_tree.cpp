@@ -24,17 +24,6 @@ void removeSlot(T* slots, std::uint32_t slot)
 
 } // namespace
 
-double RankTree::at(std::uint32_t rank) const
-{
-    const Node* node = &root();
-    for (std::uint32_t level = m_height; level > 0; --level) {
-        const auto* const before = std::ranges::upper_bound(node->before, rank) - 1;
-        rank -= *before;
-        node = &child(*node, static_cast<std::uint32_t>(before - node->before.data()));
-    }
-    return node->keys()[rank];
-}
-
 void RankTree::mend(double median)
 {
     const std::uint32_t all = size();

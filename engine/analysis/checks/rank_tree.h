@@ -18,6 +18,8 @@ public:
     /// A shift reads one key beyond each end. A whole cache line of them keeps the others aligned.
     static constexpr std::uint32_t margin = 8;
 
+    enum class Landmark { LowEnd, LowerQuartile, Middle, UpperQuartile, HighEnd };
+
     struct alignas(64) Node {
         Node() { paddedKeys.fill(std::numeric_limits<double>::infinity()); }
 
@@ -31,8 +33,8 @@ public:
         std::array<std::uint32_t, slots> children = {};
         std::array<double, margin + slots + margin> paddedKeys;
         std::uint32_t size = 0;
-        /// For each quartile, the child in which it was last found. It seldom moves on, so a search starts there.
-        std::array<std::uint32_t, 3> lastChild = {};
+        /// The child in which each Landmark was last found.
+        std::array<std::uint32_t, 5> lastChild = {};
     };
 
     Node& root() { return m_nodes[m_root]; }
@@ -42,14 +44,12 @@ public:
     /// The number of levels above the leaves.
     std::uint32_t height() const { return m_height; }
     std::uint32_t size() const { return m_height > 0 ? root().before.back() : root().size; }
-    /// Ranks count from 0.
-    double at(std::uint32_t rank) const;
-    /// Like at(), but faster if the rank is near the last one for this quartile, which is 0, 1 or 2.
-    double quartileAt(std::size_t quartile, std::uint32_t rank)
+    /// Ranks count from 0. The search starts where the last one for this landmark ended, which is seldom far off.
+    double at(std::uint32_t rank, Landmark landmark)
     {
         Node* node = &root();
         for (std::uint32_t level = m_height; level > 0; --level) {
-            std::uint32_t& slot = node->lastChild[quartile];
+            std::uint32_t& slot = node->lastChild[static_cast<std::size_t>(landmark)];
             while (rank < node->before[slot]) {
                 --slot;
             }

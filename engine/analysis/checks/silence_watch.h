@@ -35,6 +35,13 @@ public:
     /// The next station that is overdue at this time. Each silence is returned once.
     std::optional<Silence> nextOverdue(Time now);
 
+    void prefetch(StationId id) const
+    {
+        if (id < m_stations.size()) {
+            __builtin_prefetch(&m_stations[id].lastHeard);
+            __builtin_prefetch(&m_stations[id].postponed);
+        }
+    }
     bool isSilent(StationId station) const { return station < m_stations.size() && m_stations[station].silent; }
     Time lastHeard(StationId station) const { return m_stations[station].lastHeard; }
     /// In seconds, over all stations; 0 until one has reported twice.

@@ -55,12 +55,11 @@ StationChecks::Station& StationChecks::at(StationId id)
 
 void StationChecks::set(StationId id, double median)
 {
-    m_ranks.replace(std::exchange(at(id).verdict.median, median), median);
+    at(id).verdict.median = median;
 }
 
 const Verdict& StationChecks::withdraw(StationId id)
 {
-    set(id, std::numeric_limits<double>::quiet_NaN());
     m_dataSilence.release(id);
     m_wallSilence.release(id);
     Verdict& verdict = at(id).verdict = {};
@@ -84,12 +83,26 @@ void StationChecks::forget(StationId id)
     at(id) = {};
 }
 
+void StationChecks::prefetch(StationId id) const
+{
+    constexpr std::size_t mostThatStayCached = 2048;
+    constexpr std::size_t lineBytes = 64;
+    if (m_stations.size() <= mostThatStayCached || id >= m_stations.size()) {
+        return;
+    }
+    for (std::size_t offset = 0; offset <= sizeof(Station); offset += lineBytes) {
+        __builtin_prefetch(reinterpret_cast<const std::byte*>(&m_stations[id]) + offset);
+    }
+    m_dataSilence.prefetch(id);
+    m_wallSilence.prefetch(id);
+}
+
 /// Everything that it calls is inlined, but for the rare work, so that the checks share what they compute.
 [[gnu::flatten]] const Verdict& StationChecks::update(StationId id, std::string_view name, const Report& report,
-                                                      const Reception& reception, std::vector<Alert>& alerts)
+                                                      const Standing& standing, const Reception& reception,
+                                                      std::vector<Alert>& alerts)
 {
     Station& station = at(id);
-    const Standing standing = m_ranks.replace(std::exchange(station.verdict.median, report.median), report.median);
     const bool first = station.series.reports() == 0;
     const bool repeat = !first && report == station.series.last();
     const Duration gap = m_dataSilence.heard(id, reception.dataClock.value_or(report.time));
@@ -103,7 +116,8 @@ void StationChecks::forget(StationId id)
 
     const QartodFlags qartod = station.series.add(report, m_settings, {standing.spread(), m_repeatShare});
     Verdict& verdict = station.verdict;
-    verdict.percentile = standing.percentile();
+    verdict.median = report.median;
+    verdict.percentile = standing.percentile;
     verdict[Check::GrossRange] = grossRangeFlag(report, m_settings);
     verdict[Check::Spike] = qartod.spike;
     verdict[Check::RateOfChange] = qartod.rate;
@@ -113,7 +127,7 @@ void StationChecks::forget(StationId id)
     if (!first && !repeat) {
         verdict[Check::Moved] =
             station.peers.moved(report.median, standing, station.series.leewayFor(report), m_settings);
-        verdict[Check::Outside] = station.peers.outside(report.median, standing, m_ranks, m_usualChange, m_settings);
+        verdict[Check::Outside] = station.peers.outside(report.median, standing, m_usualChange, m_settings);
         const double weight = evenWeightOf(++m_reports, fleetReportLookback);
         updateMean(m_repeatShare, station.series.repeatsItself() ? 1 : 0, weight);
         updateMean(m_usualChange, station.series.usualChange(), weight);
@@ -264,7 +278,7 @@ std::uint32_t Verdict::raised() const
 Verdict StationChecks::current(StationId id) const
 {
     Verdict verdict = flagsOf(id);
-    verdict.percentile = std::isnan(verdict.median) ? NAN : m_ranks.percentileOf(verdict.median);
+    verdict.percentile = m_ranks.percentileOf(id);
     return verdict;
 }
 
@@ -317,7 +331,7 @@ void StationChecks::recount()
         Station& station = m_stations[id];
         station.flaggedNow = false;
         countFlags(id);
-        m_ranks.replace(NAN, station.verdict.median);
+        m_ranks.set(id, station.verdict.median);
         m_flagged += station.flagged ? 1 : 0;
     }
 }

@@ -37,12 +37,19 @@ struct Reception {
 };
 
 /// Runs every check on every update, and makes an alert when a station's flag goes up.
+///
+/// Every change of a station's median goes to rank() first, and then to update(), withdraw(), set() or forget(). The
+/// ranks need nothing else, so one thread may run ahead with rank() while another follows with those and the silences.
 class StationChecks {
 public:
     explicit StationChecks(const CheckSettings& settings);
 
-    const Verdict& update(StationId id, std::string_view name, const Report& report, const Reception& reception,
-                          std::vector<Alert>& alerts);
+    /// The median is NaN if the station holds no readings.
+    Standing rank(StationId id, double median) { return m_ranks.set(id, median); }
+    const Verdict& update(StationId id, std::string_view name, const Report& report, const Standing& standing,
+                          const Reception& reception, std::vector<Alert>& alerts);
+    /// Call it a few updates ahead, so that the state of a station in a large fleet is in the cache by then.
+    void prefetch(StationId id) const;
     /// Handles an empty update. The station has left on purpose, so its silence is no fault.
     const Verdict& withdraw(StationId id);
     /// Sets the median of a station whose readings have changed without an update: they expired (NaN) or were loaded.
@@ -138,7 +145,6 @@ private:
     CheckSettings m_settings;
     bool m_someAreOff;
     std::vector<Station> m_stations;
-    FleetRanks m_ranks;
     /// This watch hears live stations too, so that a replay reaches the same state, but their silences are ignored.
     SilenceWatch m_dataSilence;
     SilenceWatch m_wallSilence;
@@ -150,6 +156,8 @@ private:
     std::uint32_t m_flaggedAndForgotten = 0;
     std::uint32_t m_flaggedNow = 0;
     bool m_silencesAreRecorded = false;
+    /// It shares no cache line with the rest, which another thread writes to.
+    alignas(128) FleetRanks m_ranks;
 };
 
 } // namespace tidemark

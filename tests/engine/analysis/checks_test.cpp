@@ -9,11 +9,18 @@
 #include <functional>
 #include <random>
 #include <set>
+#include <utility>
 
 using namespace tidemark;
 using namespace std::chrono_literals;
 
 namespace {
+
+const Verdict& takeUpdate(StationChecks& checks, StationId id, std::string_view name, const Report& report,
+                          std::vector<Alert>& alerts)
+{
+    return checks.update(id, name, report, checks.rank(id, report.median), {}, alerts);
+}
 
 /// One check's flags, as digits, for one station's values at these times.
 std::string flagsOf(Check check, const std::string& limit, const std::vector<std::pair<Duration, double>>& values)
@@ -23,7 +30,7 @@ std::string flagsOf(Check check, const std::string& limit, const std::vector<std
     std::string flags;
     for (const auto& [time, value] : values) {
         flags += std::to_string(
-            static_cast<int>(checks.update(0, "a", {Time(time), value, value, value}, {}, alerts)[check]));
+            static_cast<int>(takeUpdate(checks, 0, "a", {Time(time), value, value, value}, alerts)[check]));
     }
     return flags;
 }
@@ -63,7 +70,7 @@ Flag flagAmongPeers(Check check, const std::string& limit, double fleet, double 
     for (int hour = 0; hour < 40 + reports; ++hour) {
         for (StationId id = 0; id < 6; ++id) {
             const double reading = id > 0 ? fleet : hour < 40 ? usual : value;
-            checks.update(id, "a", {Time(hour * 1h), reading, reading, reading}, {}, alerts);
+            takeUpdate(checks, id, "a", {Time(hour * 1h), reading, reading, reading}, alerts);
         }
     }
     return checks.current(0)[check];
@@ -91,7 +98,7 @@ std::set<std::string> alertsOnFleet(const std::function<double(StationId station
     for (int hour = 0; hour < 480; ++hour) {
         for (StationId id = 0; id < 40; ++id) {
             const auto value = static_cast<double>(reading(id, hour, normal(random)));
-            checks.update(id, std::to_string(id), {Time(hour * 1h), value, value, value}, {}, alerts);
+            takeUpdate(checks, id, std::to_string(id), {Time(hour * 1h), value, value, value}, alerts);
         }
     }
     std::set<std::string> found;
@@ -118,7 +125,7 @@ private slots:
         QCOMPARE(flagsOf(Check::GrossRange, "", every(1h, {5, 1e30})), "22");
         StationChecks checks(CheckSettings::parse({"range=0,40"}));
         std::vector<Alert> alerts;
-        QCOMPARE(checks.update(0, "a", {Time(), 20, 10, 99}, {}, alerts)[Check::GrossRange], Flag::Fail);
+        QCOMPARE(takeUpdate(checks, 0, "a", {Time(), 20, 10, 99}, alerts)[Check::GrossRange], Flag::Fail);
         QCOMPARE(alerts.at(0).message, "a reads 99, outside 0 to 40");
         QCOMPARE(checks.withdraw(0)[Check::GrossRange], Flag::Missing);
     }
@@ -433,7 +440,7 @@ private slots:
         StationChecks checks(CheckSettings::parse({"range=0,10"}));
         std::vector<Alert> alerts;
         for (const auto& [time, value] : every(1s, {11, 5, 11, 5, 5, 11, 5, 5, 5, 12})) {
-            checks.update(0, "a", {Time(time), value, value, value}, {}, alerts);
+            takeUpdate(checks, 0, "a", {Time(time), value, value, value}, alerts);
         }
         QCOMPARE(alerts.size(), 2U);
         QCOMPARE(alerts.back().time(), Time(9s));
@@ -445,7 +452,7 @@ private slots:
         StationChecks checks(CheckSettings::parse({"range=-2,40,0,30"}));
         std::vector<Alert> alerts;
         for (const auto& [time, value] : every(1s, {10, 32, 99, 33, 99})) {
-            checks.update(0, "a", {Time(time), value, value, value}, {}, alerts);
+            takeUpdate(checks, 0, "a", {Time(time), value, value, value}, alerts);
         }
         QCOMPARE(alerts.size(), 2U);
         QCOMPARE(alerts.back().cases.front(), (Alert::Case{Time(2s), "a", 99, 4}));
@@ -455,9 +462,9 @@ private slots:
     {
         StationChecks checks(CheckSettings::parse({"silent=10s"}));
         std::vector<Alert> alerts;
-        checks.update(0, "a", {Time(0s), 1, 1, 1}, {}, alerts);
-        checks.update(1, "b", {Time(0s), 1, 1, 1}, {}, alerts);
-        checks.update(0, "a", {Time(5s), 1, 1, 1}, {}, alerts);
+        takeUpdate(checks, 0, "a", {Time(0s), 1, 1, 1}, alerts);
+        takeUpdate(checks, 1, "b", {Time(0s), 1, 1, 1}, alerts);
+        takeUpdate(checks, 0, "a", {Time(5s), 1, 1, 1}, alerts);
         checks.withdraw(1);
         QVERIFY(!checks.nextSilence(Time(15s), false));
         const std::optional<SilenceWatch::Silence> silence = checks.nextSilence(Time(99s), false);
@@ -466,6 +473,34 @@ private slots:
                  (Alert{"silent", false, "a has been silent for over 10 s", {{Time(15s), "a", 1, 9}}, "10s"}));
         QCOMPARE(checks.current(0)[Check::Silent], Flag::Missing);
         QVERIFY(!checks.nextSilence(Time(999s), false));
+    }
+
+    void silencesComeInTheOrderOfTheirTimesAndStations()
+    {
+        constexpr StationId stations = 70;
+        SilenceWatch watch(100s, {});
+        std::mt19937 random(5);
+        std::vector<Time> due(stations, Time::max());
+        int silences = 0;
+        for (Time now; now < Time(3000s); now += random() % 2 * 1s) {
+            for (auto first = std::ranges::min_element(due); *first < now; first = std::ranges::min_element(due)) {
+                const std::optional<SilenceWatch::Silence> silence = watch.nextOverdue(now);
+                QVERIFY(silence);
+                QCOMPARE(silence->station, static_cast<StationId>(first - due.begin()));
+                QCOMPARE(silence->due, std::exchange(*first, Time::max()));
+                ++silences;
+            }
+            QVERIFY(!watch.nextOverdue(now));
+            const auto id = static_cast<StationId>(random() % stations);
+            if (random() % 20 == 0) {
+                watch.release(id);
+                due[id] = Time::max();
+            } else {
+                watch.heard(id, now);
+                due[id] = now + 100s;
+            }
+        }
+        QVERIFY(silences > 100);
     }
 
     void badLimitsNameTheCause_data()

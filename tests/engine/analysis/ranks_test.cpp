@@ -15,11 +15,11 @@ using namespace tidemark;
 
 namespace {
 
-using StandingFigures = std::array<double, 4>;
+using StandingFigures = std::array<double, 5>;
 
 StandingFigures figuresOf(const Standing& standing)
 {
-    return {standing.percentile(), standing.lowerQuartile, standing.middle, standing.upperQuartile};
+    return {standing.percentile, standing.lowerQuartile, standing.middle, standing.upperQuartile, standing.isolation};
 }
 
 StandingFigures figuresAmong(const std::vector<double>& others, double median)
@@ -29,9 +29,14 @@ StandingFigures figuresAmong(const std::vector<double>& others, double median)
     const std::size_t count = others.size();
     const auto percentile = static_cast<float>(50 * twiceBelow / static_cast<double>(count + 1));
     if (count < 4) {
-        return {percentile, 0, 0, 0};
+        return {percentile, 0, 0, 0, 0};
     }
-    return {percentile, others[(count - 1) / 4], others[count / 2], others[count - 1 - (count - 1) / 4]};
+    const double lower = others[(count - 1) / 4];
+    const double upper = others[count - 1 - (count - 1) / 4];
+    const std::size_t few = (count >= 50 ? 1 : 0) + count / 500;
+    const bool isFarOut = std::max(lower - median, median - upper) > 3 * (upper - lower);
+    return {percentile, lower, others[count / 2], upper,
+            isFarOut ? std::max(others[few] - median, median - others[count - 1 - few]) : 0};
 }
 
 } // namespace
@@ -96,22 +101,19 @@ private slots:
         std::vector<double> sorted;
         for (std::size_t turn = 0; turn < 10 * stations; ++turn) {
             const std::size_t round = turn / stations % 5;
-            const double median =
-                round == 4 ? NAN : static_cast<double>(random() % values) + drift * static_cast<double>(turn);
-            const double old = std::exchange(held[(round == 2 ? random() : turn) % stations], median);
-            const Standing standing = ranks.replace(old, median);
+            const double usual = static_cast<double>(random() % values) + drift * static_cast<double>(turn);
+            const double median = round == 4 ? NAN : random() % 200 == 0 ? -1000 * (usual + 1) : usual;
+            const auto id = static_cast<StationId>((round == 2 ? random() : turn) % stations);
+            const double old = std::exchange(held[id], median);
+            const Standing standing = ranks.set(id, median);
             if (!std::isnan(old)) {
                 sorted.erase(std::ranges::lower_bound(sorted, old));
             }
             if (!std::isnan(median)) {
                 QCOMPARE(figuresOf(standing), figuresAmong(sorted, median));
-                QCOMPARE(ranks.percentileOf(median), standing.percentile());
                 sorted.insert(std::ranges::upper_bound(sorted, median), median);
             }
-            if (!sorted.empty()) {
-                const auto rank = static_cast<std::uint32_t>(random() % sorted.size());
-                QCOMPARE(ranks.at(rank), sorted[rank]);
-            }
+            QCOMPARE(ranks.percentileOf(id), standing.percentile);
         }
     }
 };
