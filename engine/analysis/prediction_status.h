@@ -2,8 +2,17 @@
 
 #include "engine/analysis/forecast/forecast.h"
 #include "engine/analysis/prediction_settings.h"
+#include "engine/analysis/predictor/predictor_version.h"
 
 namespace tidemark {
+
+/// The time spent in the index and the predictor together, since the engine started.
+struct UpdateWork {
+    std::uint64_t batches = 0;
+    /// Silent and warm-up steps count too.
+    std::uint64_t updates = 0;
+    Duration time{};
+};
 
 struct PredictionStatus {
     PredictionSettings settings;
@@ -24,6 +33,11 @@ struct PredictionStatus {
     std::uint64_t reloads = 0;
     /// The GPU has failed, so the predictor no longer runs. Its columns stay, with empty cells.
     bool predictorStopped = false;
+
+    PredictorVersion running = {};
+    /// Whether another version is on its way.
+    bool compiling = false;
+    UpdateWork work = {};
 };
 
 } // namespace tidemark

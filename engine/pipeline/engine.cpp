@@ -160,6 +160,11 @@ void Engine::setPrediction(const PredictionSettings& settings)
     m_thread->post([settings](EngineCore& core) { core.setPrediction(settings); });
 }
 
+void Engine::recompilePredictor()
+{
+    m_thread->post([](EngineCore& core) { core.recompilePredictor(); });
+}
+
 PredictionStatus Engine::prediction()
 {
     return m_thread->ask([](const EngineCore& core) { return core.prediction(); });

@@ -65,6 +65,8 @@ public:
     void setDeadline(std::optional<Duration> deadline);
     /// Throws std::invalid_argument. What goes wrong with the predictor shows in the status.
     void setPrediction(const PredictionSettings& settings);
+    /// Compiles the predictor again, with the files that it includes, and starts it over if that succeeds.
+    void recompilePredictor();
     PredictionStatus prediction();
     /// Only the settings and what it says of the predictor.
     PredictionStatus predictor();

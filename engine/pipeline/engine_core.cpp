@@ -167,6 +167,13 @@ void EngineCore::setPrediction(const PredictionSettings& settings)
     analysisSettingsChanged();
 }
 
+void EngineCore::recompilePredictor()
+{
+    if (!m_index.recompilePredictor()) {
+        setPrediction(m_settings.prediction);
+    }
+}
+
 void EngineCore::configureStages(Predictor::Start start)
 {
     m_analysis.configure(m_settings.prediction, m_fleet);

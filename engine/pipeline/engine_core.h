@@ -40,6 +40,7 @@ public:
 
     void setExpiry(std::optional<Duration> expiry);
     void setPrediction(const PredictionSettings& settings);
+    void recompilePredictor();
 
     /// First stops any recording that is running. Throws std::runtime_error.
     void startRecording(const std::string& path, bool replace);

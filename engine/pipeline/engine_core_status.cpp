@@ -30,7 +30,10 @@ PredictionStatus EngineCore::predictor() const
                             .outputs = predictor.outputs(),
                             .predictorError = predictor.error(),
                             .reloads = predictor.reloads(),
-                            .predictorStopped = predictor.stopped()};
+                            .predictorStopped = predictor.stopped(),
+                            .running = predictor.running(),
+                            .compiling = predictor.compiling(),
+                            .work = m_index.work()};
     if (status.predictorError.empty() && !status.outputs.empty() && !m_ruleWithoutSubject.empty()) {
         status.predictorError = fmt::format("the rule {} is on none of the predictor's outputs, which are {}",
                                             inQuotes(m_ruleWithoutSubject), fmt::join(status.outputs, ", "));

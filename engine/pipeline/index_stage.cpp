@@ -36,6 +36,9 @@ void IndexStage::apply(const AdmittedBatch& admitted, IndexAnswer& answer)
         m_predictor.applyScheduled(index, admitted.batch(), answer.results);
     });
     answer.answered = m_clock.now();
+    ++m_work.batches;
+    m_work.updates += admitted.steps.size();
+    m_work.time += answer.answered - answer.started;
     answer.predicted.assign(m_predictor.values().begin(), m_predictor.values().end());
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/analysis/prediction_status.h"
 #include "engine/analysis/predictor/predictor_host.h"
 #include "engine/fleet/admission.h"
 #include "engine/pipeline/durable_index.h"
@@ -39,7 +40,10 @@ public:
     void configure(const PredictionSettings& settings, Predictor::Start start);
     /// Takes up a change to the predictor's file. Returns whether there was one.
     bool reloadPredictor();
+    /// See PredictorHost::recompile().
+    bool recompilePredictor() { return m_predictor.recompile(); }
     const PredictorHost& predictor() const { return m_predictor; }
+    const UpdateWork& work() const { return m_work; }
 
     /// Waits for the GPU, with a timeout. Call it before pinned memory is allocated or freed: that would wait for a
     /// stuck kernel without one.
@@ -61,6 +65,7 @@ private:
     /// Its quantiles are the user's, followed by the median if they lack it and the forecast may need it.
     DurableIndex m_index;
     PredictorHost m_predictor;
+    UpdateWork m_work;
     std::size_t m_medianAt = 0;
     bool m_wantsMedians = false;
     bool m_wantsStationMedians = false;

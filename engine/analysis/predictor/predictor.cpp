@@ -17,7 +17,9 @@ Predictor::Predictor(std::string path, DecodeText decode, const BackendInfo& bac
                                          compiles ? "compiles, but " : "", backend.description()));
     }
     const auto compile = [file = m_path, architecture = gpuArchitecture()](const std::string& text) {
-        return compileForGpu(file, text, architecture);
+        std::unique_ptr<CompiledPredictor> code = compileForGpu(file, text, architecture);
+        code->textHash = std::hash<std::string>()(text);
+        return code;
     };
     try {
         if (start != Start::InBackground) {
@@ -47,6 +49,12 @@ const std::vector<std::string>& Predictor::outputs() const
 {
     static const std::vector<std::string> none;
     return m_code ? m_code->outputs() : none;
+}
+
+PredictorVersion Predictor::running() const
+{
+    return m_kernel ? PredictorVersion{m_code->textHash, m_code->warnings, std::string(m_kernel->way())}
+                    : PredictorVersion();
 }
 
 bool Predictor::reload(SortedIndex& index)

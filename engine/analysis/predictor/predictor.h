@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/analysis/predictor/predictor_kernel.h"
+#include "engine/analysis/predictor/predictor_version.h"
 #include "engine/analysis/predictor/predictor_watcher.h"
 #include "engine/index/backend.h"
 
@@ -33,6 +34,10 @@ public:
     /// Switches to the file's new version, with a fresh state, if that has compiled. Returns false if the file has not
     /// changed.
     bool reload(SortedIndex& index);
+    /// These two are as in PredictorWatcher.
+    void recompile() { m_watcher->recompile(); }
+    bool compiling() const { return m_watcher->compiling(); }
+    PredictorVersion running() const;
 
     /// These two are as in PredictorKernel.
     std::string_view state() const { return m_kernel ? m_kernel->state() : std::string_view(); }

@@ -32,6 +32,10 @@ public:
     /// Throws PredictorError and GpuError.
     virtual std::unique_ptr<PredictorKernel> load() const = 0;
 
+    /// These two are as in PredictorVersion.
+    std::size_t textHash = 0;
+    std::string warnings;
+
 private:
     std::vector<std::string> m_outputs;
 };

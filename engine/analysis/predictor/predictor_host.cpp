@@ -77,6 +77,14 @@ bool PredictorHost::reload(SortedIndex& index)
     return changed;
 }
 
+bool PredictorHost::recompile()
+{
+    if (m_predictor) {
+        m_predictor->recompile();
+    }
+    return m_predictor.has_value();
+}
+
 void PredictorHost::restart()
 {
     m_updates = 0;

@@ -22,6 +22,10 @@ public:
 
     /// Returns false if the predictor's file has not changed.
     bool reload(SortedIndex& index);
+    /// Compiles the file again, in the background. Returns false if there is no predictor.
+    bool recompile();
+    bool compiling() const { return m_predictor && m_predictor->compiling(); }
+    PredictorVersion running() const { return m_predictor ? m_predictor->running() : PredictorVersion(); }
     /// Resets the kernel's state and the schedule. Call it when the index starts over.
     void restart();
     /// Resets only the kernel's state.

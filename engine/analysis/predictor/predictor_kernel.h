@@ -27,6 +27,9 @@ public:
     virtual Readings apply(SortedIndex& index, const Batch& batch, std::span<const PredictorCall> calls,
                            Results& results) = 0;
 
+    /// How it is run, in a sentence or two for the user, with what would make it faster.
+    virtual std::string_view way() const { return {}; }
+
     /// The bytes of the predictor's members after the last batch that was applied in full. They are the same on any
     /// backend, and can be had after a GPU fault. There are none before the first run.
     virtual std::string_view state() const = 0;

@@ -27,16 +27,20 @@ void PredictorWatcher::watch(const std::stop_token& stop, std::optional<std::str
             version.error = error.what();
         }
         // Text that is the same in two polls in a row is no longer being written.
-        const bool changed = std::exchange(before, text) == text && std::exchange(known, text) != text;
+        const bool settled = std::exchange(before, text) == text;
+        if (!settled || (std::exchange(known, text) == text && !m_askedAgain)) {
+            continue;
+        }
+        m_busy = true;
+        m_askedAgain = false;
         try {
-            version.code = changed && text ? m_compile(*text) : nullptr;
+            version.code = text ? m_compile(*text) : nullptr;
         } catch (const std::exception& error) {
             version.error = error.what();
         }
-        if (changed) {
-            const std::scoped_lock lock(m_mutex);
-            m_latest = std::move(version);
-        }
+        const std::scoped_lock lock(m_mutex);
+        m_latest = std::move(version);
+        m_busy = false;
     }
 }
 
@@ -48,6 +52,12 @@ bool PredictorWatcher::waitForNextPoll(const std::stop_token& stop)
         m_clock.waitUntil(m_wakeSignal, due);
     }
     return !stop.stop_requested();
+}
+
+bool PredictorWatcher::compiling() const
+{
+    const std::scoped_lock lock(m_mutex);
+    return m_askedAgain || m_busy || m_latest;
 }
 
 std::optional<PredictorWatcher::Version> PredictorWatcher::take()

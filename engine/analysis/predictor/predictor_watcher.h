@@ -4,6 +4,7 @@
 #include "engine/core/clock.h"
 #include "engine/core/wake_signal.h"
 
+#include <atomic>
 #include <functional>
 #include <mutex>
 #include <optional>
@@ -31,6 +32,10 @@ public:
 
     /// Returns the latest version, if there has been a new one since the last call.
     std::optional<Version> take();
+    /// Compiles the text again though it is the same, since a file that it includes may have changed.
+    void recompile() { m_askedAgain = true; }
+    /// Whether a version is due that take() has not returned yet.
+    bool compiling() const;
 
 private:
     void watch(const std::stop_token& stop, std::optional<std::string> known);
@@ -41,7 +46,9 @@ private:
     const Compile m_compile;
     const Clock& m_clock;
     WakeSignal m_wakeSignal;
-    std::mutex m_mutex;
+    std::atomic<bool> m_askedAgain = false;
+    std::atomic<bool> m_busy = false;
+    mutable std::mutex m_mutex;
     std::optional<Version> m_latest;
     std::jthread m_thread;
 };

@@ -36,6 +36,21 @@ public:
     std::string_view state() const override { return m_state.kept(); }
     void setState(std::string_view state) override { m_state.set(state); }
 
+    std::string_view way() const override
+    {
+        if (!m_traits.suitsPass) {
+            return "The index is sorted anew for each update, which is the slowest way. The usual causes are scan(), "
+                   "atomics, printf, pointers, over 1 KiB of members, and thousands of look-ups.";
+        }
+        if (m_traits.measuredBytes > 0) {
+            return "measure() runs for all updates of a batch at once, and predict() in order, which is the fastest "
+                   "way with state.";
+        }
+        return m_traits.stateBytes == 0 ? "It runs for all updates of a batch at once, which is the fastest way."
+                                        : "It runs in order, within the batch pass. It is faster if a measure() looks "
+                                          "at the fleet, and predict() only keeps the state.";
+    }
+
     Readings apply(SortedIndex& index, const Batch& batch, std::span<const PredictorCall> calls,
                    Results& results) override
     {

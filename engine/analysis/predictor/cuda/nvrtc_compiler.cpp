@@ -106,6 +106,7 @@ public:
         }
     }
 
+    std::string warnings() const { return logOf(m_program.get()); }
     std::string ptx() const { return output(NVRTC(nvrtcGetPTXSize), NVRTC(nvrtcGetPTX)); }
     std::string machineCode() const { return output(NVRTC(nvrtcGetCUBINSize), NVRTC(nvrtcGetCUBIN)); }
 
@@ -148,6 +149,7 @@ std::unique_ptr<CompiledPredictor> compileForGpu(const std::string& path, const 
         throw PredictorError(path + ": it must name its outputs with TIDEMARK_OUTPUTS");
     }
     auto code = std::make_unique<CudaCode>(path, *traits);
+    code->warnings = sorted.warnings();
     code->architecture = architecture;
     code->sortedProgram = sorted.machineCode();
     if (traits->suitsPass) {
