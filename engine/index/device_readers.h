@@ -72,10 +72,13 @@ public:
     virtual void read(const DeviceView& view) = 0;
 };
 
-/// The CPU backend ignores them.
+class HostReader;
+
+/// The GPU calls the first two, and the CPU the last.
 struct DeviceReaders {
     PassReader* pass = nullptr;
     LoneReader* lone = nullptr;
+    HostReader* host = nullptr;
 };
 
 } // namespace tidemark

@@ -52,4 +52,10 @@ std::string readPredictor(const std::string& path, DecodeText decode)
     return source;
 }
 
+std::unique_ptr<CompiledPredictor> compileFor(const BackendInfo& backend, const std::string& path,
+                                              const std::string& source)
+{
+    return compileForGpu(path, source, backend.onGpu ? gpuArchitecture() : oldestArchitecture);
+}
+
 } // namespace tidemark

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "engine/core/backend_info.h"
+
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -55,5 +57,9 @@ int gpuArchitecture();
 /// The path is for messages and includes. Any thread may call it, and it needs no GPU. Throws PredictorError with the
 /// compiler's messages, which name file and line.
 std::unique_ptr<CompiledPredictor> compileForGpu(const std::string& path, const std::string& source, int architecture);
+
+/// Compiles for this backend, as compileForGpu() does. An error is a line that begins with "PATH(LINE): error".
+std::unique_ptr<CompiledPredictor> compileFor(const BackendInfo& backend, const std::string& path,
+                                              const std::string& source);
 
 } // namespace tidemark
