@@ -29,7 +29,7 @@ HWY_INLINE std::uint32_t countKeysBelow(const Node& node, double median)
     const KeyTag tag;
     const auto limit = simd::Set(tag, median);
     std::size_t count = 0;
-    for (std::size_t slot = 0; slot < RankTree::slots; slot += simd::Lanes(tag)) {
+    for (std::size_t slot = 0; slot < RankTree::slotCount; slot += simd::Lanes(tag)) {
         const auto keys = simd::Load(tag, node.keys() + slot);
         count += simd::CountTrue(tag, ties == Ties::Counted ? simd::Le(keys, limit) : simd::Lt(keys, limit));
     }
@@ -46,7 +46,7 @@ HWY_INLINE void countUnder(Node& node, std::uint32_t child, int change)
 {
     const CountTag tag;
     const auto step = simd::Set(tag, static_cast<std::uint32_t>(change));
-    for (std::size_t slot = 0; slot < RankTree::slots; slot += simd::Lanes(tag)) {
+    for (std::size_t slot = 0; slot < RankTree::slotCount; slot += simd::Lanes(tag)) {
         const auto isLater = simd::Gt(simd::Iota(tag, static_cast<std::uint32_t>(slot)), simd::Set(tag, child));
         const auto counts = simd::Load(tag, &node.before[slot]);
         simd::Store(simd::IfThenElse(isLater, simd::Add(counts, step), counts), tag, &node.before[slot]);
@@ -61,8 +61,8 @@ HWY_INLINE std::uint32_t shiftFrom(Node& leaf, double median)
     const KeyTag tag;
     const auto limit = simd::Set(tag, median);
     std::size_t staying = 0;
-    for (std::size_t done = 0; done < RankTree::slots; done += simd::Lanes(tag)) {
-        double* const first = leaf.keys() + (neighbour > 0 ? done : RankTree::slots - simd::Lanes(tag) - done);
+    for (std::size_t done = 0; done < RankTree::slotCount; done += simd::Lanes(tag)) {
+        double* const first = leaf.keys() + (neighbour > 0 ? done : RankTree::slotCount - simd::Lanes(tag) - done);
         const auto keys = simd::Load(tag, first);
         const auto stays = simd::Lt(keys, limit);
         simd::Store(simd::IfThenElse(stays, keys, simd::LoadU(tag, first + neighbour)), tag, first);
@@ -135,7 +135,7 @@ HWY_INLINE Place insert(RankTree& tree, double median)
     const std::uint32_t slot = shiftFrom<-1>(*leaf, median);
     leaf->keys()[slot] = median;
     const bool isTied = leaf->keys()[slot + 1] == median;
-    if (++leaf->size == RankTree::slots || median > bound) {
+    if (++leaf->size == RankTree::slotCount || median > bound) {
         tree.mend(median);
     }
     const std::uint32_t below = before + slot;

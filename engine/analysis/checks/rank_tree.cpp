@@ -11,7 +11,7 @@ namespace {
 template <typename T>
 void insertSlot(T* slots, std::uint32_t slot, T value)
 {
-    std::copy_backward(slots + slot, slots + RankTree::slots - 1, slots + RankTree::slots);
+    std::copy_backward(slots + slot, slots + RankTree::slotCount - 1, slots + RankTree::slotCount);
     slots[slot] = value;
 }
 
@@ -19,7 +19,7 @@ void insertSlot(T* slots, std::uint32_t slot, T value)
 template <typename T>
 void removeSlot(T* slots, std::uint32_t slot)
 {
-    std::copy(slots + slot + 1, slots + RankTree::slots, slots + slot);
+    std::copy(slots + slot + 1, slots + RankTree::slotCount, slots + slot);
 }
 
 } // namespace
@@ -28,7 +28,7 @@ void RankTree::mend(double median)
 {
     const std::uint32_t all = size();
     mendUnder(m_root, m_height, median);
-    if (root().size == slots) {
+    if (root().size == slotCount) {
         const std::uint32_t full = std::exchange(m_root, newNode());
         root().size = 1;
         root().keys()[0] = m_nodes[full].highest();
@@ -57,14 +57,14 @@ void RankTree::mendUnder(std::uint32_t parent, std::uint32_t level, double media
     // A bound moves as little as it can, so that it is seldom a median and the leaves keep their sizes.
     double& bound = m_nodes[parent].keys()[slot];
     bound = std::max(m_nodes[child].highest(), bound == median ? std::nextafter(bound, -HUGE_VAL) : bound);
-    if (m_nodes[child].size == slots) {
+    if (m_nodes[child].size == slotCount) {
         splitChild(parent, slot, level == 1);
     }
 }
 
 void RankTree::splitChild(std::uint32_t parent, std::uint32_t slot, bool isLeaf)
 {
-    constexpr std::uint32_t half = slots / 2;
+    constexpr std::uint32_t half = slotCount / 2;
     const std::uint32_t added = newNode();
     Node& above = m_nodes[parent];
     Node& lower = m_nodes[above.children[slot]];

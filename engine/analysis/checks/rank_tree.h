@@ -14,7 +14,7 @@ namespace tidemark {
 class RankTree {
 public:
     /// A node that fills up is split at once, so its last slot is always free.
-    static constexpr std::uint32_t slots = 64;
+    static constexpr std::uint32_t slotCount = 64;
     /// A shift reads one key beyond each end. A whole cache line of them keeps the others aligned.
     static constexpr std::uint32_t margin = 8;
 
@@ -29,9 +29,9 @@ public:
         double highest() const { return keys()[size - 1]; }
 
         /// A leaf uses neither of these. Slot i of `before` counts the medians under the first i children.
-        std::array<std::uint32_t, slots> before = {};
-        std::array<std::uint32_t, slots> children = {};
-        std::array<double, margin + slots + margin> paddedKeys;
+        std::array<std::uint32_t, slotCount> before = {};
+        std::array<std::uint32_t, slotCount> children = {};
+        std::array<double, margin + slotCount + margin> paddedKeys;
         std::uint32_t size = 0;
         /// The child in which each Landmark was last found.
         std::array<std::uint32_t, 5> lastChild = {};

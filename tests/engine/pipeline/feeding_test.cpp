@@ -26,7 +26,7 @@ struct OpenUpdate {
 
     void finish()
     {
-        place->fill(block, {}, false);
+        place->fill(block, {});
         place.reset();
     }
 

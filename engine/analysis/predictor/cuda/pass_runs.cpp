@@ -7,6 +7,7 @@
 #include "engine/index/pass_limits.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace tidemark {
 namespace {
