@@ -9,6 +9,7 @@
 #include "ui/dialogs/prediction_dialog.h"
 #include "ui/dialogs/setting_dialog.h"
 #include "ui/dialogs/source_commands.h"
+#include "ui/editor/predictor_editor.h"
 #include "ui/models/display_text.h"
 #include "ui/models/workspace/recent_files.h"
 #include "ui/models/workspace/stored_choices.h"
@@ -199,8 +200,27 @@ void MainWindow::createEngineMenu()
     connect(m_dashboard->latency().header().addButton("deadline", tr("Deadline…"),
                                                       tr("Draw a deadline, and count its misses")),
             &QToolButton::clicked, deadline, &QAction::trigger);
-    menu->addAction(tr("&Prediction…"), tr("Ctrl+P"), this, [this] { askForPrediction(m_monitor, this); });
+    menu->addAction(tr("&Prediction…"), tr("Ctrl+P"), this,
+                    [this] { askForPrediction(m_monitor, this, [this](const QString& path) { showEditor(path); }); });
+    menu->addAction(tr("Predictor &editor…"), tr("Ctrl+Shift+P"), this, [this] { showEditor({}); });
     menu->addAction(tr("&Benchmark…"), tr("Ctrl+B"), this, &MainWindow::showBenchmark);
+}
+
+/// Without a path, the editor keeps what it has.
+void MainWindow::showEditor(const QString& path)
+{
+    auto* editor = findChild<PredictorEditor*>();
+    if (editor == nullptr) {
+        editor = new PredictorEditor(m_monitor, this);
+        resizeWithinScreen(*editor, QSize(920, 660).boundedTo(size() * 0.9));
+    }
+    editor->setWindowState(editor->windowState() & ~Qt::WindowMinimized);
+    editor->show();
+    editor->raise();
+    editor->activateWindow();
+    if (!path.isEmpty()) {
+        editor->open(path);
+    }
 }
 
 void MainWindow::showBenchmark()
@@ -283,6 +303,9 @@ bool MainWindow::eventFilter(QObject* receiver, QEvent* event)
 {
     if (event->type() == QEvent::Quit) { // Qt goes on to close each window, and gives up if one stays open.
         m_mayClose = true;
+        if (auto* const editor = findChild<PredictorEditor*>()) {
+            editor->hide();
+        }
     }
     // The wheel zooms and scrolls. It must not change a box that the mouse happens to be over.
     if (event->type() == QEvent::Wheel &&
@@ -296,7 +319,16 @@ bool MainWindow::eventFilter(QObject* receiver, QEvent* event)
 void MainWindow::closeEvent(QCloseEvent* event)
 {
     const QString losses = m_commands->whatStoppingLoses();
-    if (m_mayClose || qApp->isSavingSession() || losses.isEmpty()) {
+    if (m_mayClose || qApp->isSavingSession()) {
+        return;
+    }
+    if (auto* const editor = findChild<PredictorEditor*>(); editor != nullptr && editor->isUnsaved()) {
+        event->ignore();
+        showEditor({});
+        editor->closeAndThen([this] { close(); });
+        return;
+    }
+    if (losses.isEmpty()) {
         return;
     }
     event->ignore();

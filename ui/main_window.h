@@ -38,6 +38,7 @@ private:
     QVBoxLayout* createCentre();
     void createFileMenu(QToolBar& tools);
     void createEngineMenu();
+    void showEditor(const QString& path);
     void showBenchmark();
     void showDoctor();
     QWidget* createFaultNotice();

@@ -42,8 +42,8 @@ void showAbout(QWidget* parent)
 {
     show(parent, QObject::tr("About Tidemark"),
          QObject::tr("<h3>Tidemark %1</h3><p>Keeps all stations' current readings sorted, and shows their exact "
-                     "quantiles after every update.</p><p>Free software under the GPL, version 3 or later. It uses Qt "
-                     "and QCustomPlot.</p>")
+                     "quantiles after every update.</p><p>Free software under the GPL, version 3 or later. It uses Qt, "
+                     "QCustomPlot and QScintilla.</p>")
              .arg(QApplication::applicationVersion()));
 }
 

@@ -59,7 +59,8 @@ std::vector<std::string> textsIn(const QWidget& editor)
 /// Has a group for each section of the prediction's settings, with a row for each setting that has a label.
 class PredictionDialog final : public QDialog {
 public:
-    PredictionDialog(Engine& engine, QWidget* parent) : QDialog(parent), m_engine(engine)
+    PredictionDialog(Engine& engine, QWidget* parent, std::function<void(const QString&)> edit)
+        : QDialog(parent), m_engine(engine), m_edit(std::move(edit))
     {
         const PredictionSettings& prediction = m_initial.engine.prediction = engine.prediction().settings;
         m_initial.checks = prediction.checks;
@@ -90,17 +91,24 @@ public:
         layout()->addWidget(buttons);
     }
 
-    void accept() override
+    void accept() override { applyAndClose(std::nullopt); }
+
+private:
+    /// `predictor` takes the place of the one in the dialog. Returns false if the settings are wrong.
+    bool applyAndClose(const std::optional<std::string>& predictor)
     {
         try {
-            m_engine.setPrediction(chosen());
+            PredictionSettings settings = chosen();
+            settings.predictor = predictor.value_or(settings.predictor);
+            m_engine.setPrediction(settings);
             QDialog::accept();
+            return true;
         } catch (const std::invalid_argument& error) {
             m_problem->setText(error.what());
+            return false;
         }
     }
 
-private:
     /// Throws std::invalid_argument.
     PredictionSettings chosen() const
     {
@@ -144,14 +152,14 @@ private:
         QWidget* const editor = createEditor(setting, texts);
         editor->setObjectName(QString::fromUtf8(setting.name));
         if (setting.name == "predictor") {
-            form->addRow(setting.field.label, withBrowseButton(static_cast<QLineEdit*>(editor)));
+            form->addRow(setting.field.label, withFileButtons(static_cast<QLineEdit*>(editor)));
         } else {
             form->addRow(setting.isSwitch() ? "" : setting.field.label, editor);
         }
         return editor;
     }
 
-    QLayout* withBrowseButton(QLineEdit* path)
+    QLayout* withFileButtons(QLineEdit* path)
     {
         auto* const browse = new QPushButton(tr("&Browse…"));
         browse->setAutoDefault(false);
@@ -162,13 +170,25 @@ private:
             connect(dialog, &QFileDialog::fileSelected, path, &QLineEdit::setText);
             dialog->open();
         });
+        auto* const edit = new QPushButton(tr("&Edit…"));
+        edit->setObjectName("editPredictor");
+        edit->setAutoDefault(false);
+        edit->setToolTip(
+            tr("Apply the other settings, and open this file or an example in the editor, without running it"));
+        connect(edit, &QPushButton::clicked, this, [this, path] {
+            if (applyAndClose(m_initial.engine.prediction.predictor)) {
+                m_edit(path->text().trimmed());
+            }
+        });
         auto* const file = new QHBoxLayout;
         file->addWidget(path, 1);
         file->addWidget(browse);
+        file->addWidget(edit);
         return file;
     }
 
     Engine& m_engine;
+    std::function<void(const QString&)> m_edit;
     SettingValues m_initial;
     /// The editor is null for a setting that the dialog does not show.
     std::vector<std::pair<const Setting*, QWidget*>> m_editors;
@@ -179,9 +199,9 @@ private:
 
 } // namespace
 
-void askForPrediction(Monitor& monitor, QWidget* parent)
+void askForPrediction(Monitor& monitor, QWidget* parent, const std::function<void(const QString&)>& edit)
 {
-    attempt(parent, QObject::tr("Prediction"), [&] { (new PredictionDialog(monitor.engine(), parent))->open(); });
+    attempt(parent, QObject::tr("Prediction"), [&] { (new PredictionDialog(monitor.engine(), parent, edit))->open(); });
 }
 
 } // namespace tidemark

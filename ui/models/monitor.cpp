@@ -94,6 +94,7 @@ void Monitor::showReceived()
         m_engine.resendStationNames();
     }
     tryToShow([this] { m_alerts.update(*m_shown); });
+    m_predictorCost.update(*m_shown);
     showStatus();
     tryToShow([this] { updateView(); });
 }

@@ -3,6 +3,7 @@
 #include "engine/pipeline/engine.h"
 #include "ui/models/alerts_model.h"
 #include "ui/models/gpu_sensors.h"
+#include "ui/models/predictor/predictor_cost.h"
 #include "ui/models/sources/source_change.h"
 #include "ui/models/sources_model.h"
 #include "ui/models/station_table.h"
@@ -29,6 +30,7 @@ public:
     StationTable& table() { return m_table; }
     ViewState& view() { return m_view; }
     const GpuSensors& sensors() const { return m_sensors; }
+    const PredictorCost& predictorCost() const { return m_predictorCost; }
     /// What the plots show: the latest snapshot, or the one at which the view was paused.
     const SnapshotPointer& inView() const { return m_viewed; }
 
@@ -85,6 +87,7 @@ private:
     StationTable m_table;
     ViewState m_view;
     GpuSensors m_sensors;
+    PredictorCost m_predictorCost;
     /// Holds a received snapshot back until the next frame is due.
     QTimer m_timer;
     SnapshotPointer m_received;

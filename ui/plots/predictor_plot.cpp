@@ -32,8 +32,7 @@ public:
             graph->setCurve(curveOf(outputs, i, Follow::Envelope, true));
         }
         fitToDataTime(snapshot);
-        redraw(on ? QString()
-                  : tr("To run a kernel of your own after every update, choose its file under Engine ▸ Prediction."));
+        redraw(on ? QString() : tr("To run code of your own after every update, open Engine ▸ Predictor editor."));
     }
 
 private:
