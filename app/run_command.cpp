@@ -125,7 +125,8 @@ ExitStatus execute(const RunOptions& options)
     if (options.alertsFile == "-" && !options.quiet) {
         throw UsageError("--alerts - needs --quiet, or the alerts would be mixed with the rows");
     }
-    const EngineSettings settings = prepareMonitoring(options, options.sortedFile, false);
+    EngineSettings settings = prepareMonitoring(options, options.sortedFile, false);
+    settings.expectsSeveralSources = specs.size() > 1;
     const QtApplication application(QtApplication::Display::NoWidgets);
     MonitorOutputs outputs(options, settings);
     catchSignals();

@@ -52,6 +52,10 @@ EngineChoices WorkspaceControl::engineChoices() const
     EngineSettings engine = m_monitor.engine().settings();
     engine.deadline = snapshot.totals.deadline ? std::optional(snapshot.totals.deadline->limit) : std::nullopt;
     engine.prediction = snapshot.prediction.settings;
+    // A rule outlives the recording whose output it was on, but a workspace that has it could not be opened.
+    std::erase_if(engine.prediction.rules, [&](const std::string& rule) {
+        return !snapshot.prediction.settings.allowsRule(rule, engine.quantiles, snapshot.prediction.recordedOutputs);
+    });
     return {engine, engine.quantiles, engine.prediction.forecast, engine.prediction.checks};
 }
 
@@ -143,7 +147,7 @@ void WorkspaceControl::replaceAll(const QString& path, const Workspace& workspac
     Engine& engine = m_monitor.engine();
     engine.setExpiry(settings.expiry);
     engine.setDeadline(settings.deadline);
-    engine.setPrediction(settings.prediction);
+    engine.setPrediction(settings.prediction, settings.recordedOutputs);
     m_monitor.replaceSources(workspace.sources);
     adopt(path, workspace.view);
 }

@@ -1,8 +1,9 @@
 find_package(cereal REQUIRED)
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 
 # Highway includes fleet_ranks.cpp once for each instruction set.
 tidemark_layer(analysis USES fleet ALONE checks/fleet_ranks.cpp EXCEPT "^predictor/cuda/")
-target_link_libraries(tidemark_analysis PRIVATE Boost::headers cereal::cereal hwy::hwy)
+target_link_libraries(tidemark_analysis PRIVATE Boost::headers cereal::cereal hwy::hwy PkgConfig::XXHASH)
 
 # Predictors are compiled against the prelude while the program runs, so it carries the text.
 file(GLOB_RECURSE prelude CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} predictor/prelude/*)

@@ -37,7 +37,6 @@ std::string silenceKey(const CheckSettings& settings)
 
 void Analysis::configure(const PredictionSettings& settings, const Fleet& fleet)
 {
-    settings.validate(m_quantiles);
     const PredictionSettings old = std::exchange(m_settings, settings);
     if (!settings.forecast) {
         m_forecaster.reset();

@@ -17,7 +17,7 @@ class Analysis {
 public:
     explicit Analysis(const Quantiles& quantiles) : m_quantiles(quantiles) {}
 
-    /// Throws std::invalid_argument. A part whose settings stay the same keeps what it has learnt.
+    /// The settings must be valid. A part whose settings stay the same keeps what it has learnt.
     void configure(const PredictionSettings& settings, const Fleet& fleet);
     /// Sets the names of the predictor's outputs. Returns the text of a rule whose subject no longer exists, or "".
     std::string setOutputs(const std::vector<std::string>& outputs);

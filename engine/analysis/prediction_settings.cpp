@@ -27,7 +27,8 @@ bool looksLikeQuantile(std::string_view name)
 }
 
 /// Empty if the subject will have values.
-std::string whyUnknown(const std::string& subject, const PredictionSettings& settings, const Quantiles& quantiles)
+std::string whyUnknown(const std::string& subject, const PredictionSettings& settings, const Quantiles& quantiles,
+                       const std::vector<std::string>& recorded)
 {
     if (looksLikeQuantile(subject)) {
         return quantileNamed(subject, quantiles) ? "" : "that is not among --quantiles";
@@ -35,8 +36,10 @@ std::string whyUnknown(const std::string& subject, const PredictionSettings& set
     if (isAmong(subject, forecastColumns)) {
         return settings.forecast ? "" : "that needs --forecast";
     }
-    const bool known =
-        subject == "count" || subject == "latency" || (!settings.predictor.empty() && !isBuiltInColumn(subject));
+    const bool mayBeOutput = !settings.predictor.empty() || std::ranges::any_of(recorded, [&](const std::string& name) {
+        return sameName(name, subject);
+    });
+    const bool known = subject == "count" || subject == "latency" || (mayBeOutput && !isBuiltInColumn(subject));
     return known
                ? ""
                : "a rule is on a quantile such as p99, count, forecast, lower, upper, latency or a predictor's output";
@@ -49,6 +52,28 @@ bool isBuiltInColumn(std::string_view name)
     constexpr std::array<std::string_view, 4> others = {"time", "station", "count", "latency"};
     return isAmong(name, others) || isAmong(name, forecastColumns) || isAmong(name, flagColumns) ||
            looksLikeQuantile(name);
+}
+
+std::string whyUnfitAsOutputs(const std::vector<std::string>& names)
+{
+    const auto isPlain = [](const std::string& name) {
+        constexpr std::size_t longest = 1000;
+        return !name.empty() && name.size() <= longest &&
+               std::ranges::all_of(name, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
+    };
+    if (!std::ranges::all_of(names, isPlain)) {
+        return "TIDEMARK_OUTPUTS takes plain names, of letters, digits and _";
+    }
+    if (names.size() > maxPredictorOutputs) {
+        return fmt::format("it has {} outputs; the limit is {}", names.size(), maxPredictorOutputs);
+    }
+    for (const std::string& name : names) {
+        const auto same = [&name](const std::string& other) { return sameName(name, other); };
+        if (isBuiltInColumn(name) || std::ranges::count_if(names, same) > 1) {
+            return fmt::format("its output {} has the name of another column", inQuotes(name));
+        }
+    }
+    return "";
 }
 
 PredictEvery PredictEvery::parse(std::string_view text)
@@ -72,7 +97,7 @@ std::string PredictEvery::text() const
     return time ? formatDuration(*time) : std::to_string(updates);
 }
 
-void PredictionSettings::validate(const Quantiles& quantiles) const
+void PredictionSettings::validate(const Quantiles& quantiles, const std::vector<std::string>& recordedOutputs) const
 {
     CheckSettings::parse(limits);
     if (forecast && !medianAmong(withMedian(quantiles))) {
@@ -87,11 +112,17 @@ void PredictionSettings::validate(const Quantiles& quantiles) const
     }
     for (const std::string& text : rules) {
         const AlertRule rule = AlertRule::parse(text);
-        if (const std::string cause = whyUnknown(rule.subject, *this, quantiles); !cause.empty()) {
+        if (const std::string cause = whyUnknown(rule.subject, *this, quantiles, recordedOutputs); !cause.empty()) {
             throw std::invalid_argument(
                 fmt::format("the rule {} is on {}: {}", inQuotes(text), inQuotes(rule.subject), cause));
         }
     }
+}
+
+bool PredictionSettings::allowsRule(const std::string& rule, const Quantiles& quantiles,
+                                    const std::vector<std::string>& recordedOutputs) const
+{
+    return whyUnknown(AlertRule::parse(rule).subject, *this, quantiles, recordedOutputs).empty();
 }
 
 std::optional<std::size_t> medianAmong(const Quantiles& quantiles)

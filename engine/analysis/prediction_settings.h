@@ -14,8 +14,12 @@ inline constexpr std::array<std::string_view, 3> forecastColumns = {"forecast", 
 inline constexpr std::array<std::string_view, 8> flagColumns = {
     "station_median", "percentile", "range_flag", "spike_flag", "rate_flag", "flat_flag", "moved_flag", "outside_flag"};
 
+inline constexpr std::size_t maxPredictorOutputs = 32;
+
 /// Whether Tidemark itself uses this name for a column or a rule's subject, so that a predictor's output cannot.
 bool isBuiltInColumn(std::string_view name);
+/// Why these names cannot be a predictor's outputs, or "" if they can.
+std::string whyUnfitAsOutputs(const std::vector<std::string>& names);
 
 /// When the predictor runs: once in every `updates` updates, or at the first update in each `time` of data time.
 struct PredictEvery {
@@ -48,7 +52,11 @@ struct PredictionSettings {
     PredictEvery every;
 
     /// Throws std::invalid_argument. With a predictor, a rule may name any subject that could be one of its outputs.
-    void validate(const Quantiles& quantiles) const;
+    /// Without one, it may name the outputs that a recording holds.
+    void validate(const Quantiles& quantiles, const std::vector<std::string>& recordedOutputs = {}) const;
+    /// Whether validate() would let this rule's subject pass.
+    bool allowsRule(const std::string& rule, const Quantiles& quantiles,
+                    const std::vector<std::string>& recordedOutputs) const;
 
     bool operator==(const PredictionSettings&) const = default;
 };

@@ -27,6 +27,8 @@ struct PredictionStatus {
 
     /// The outputs of the predictor's version that is running.
     std::vector<std::string> outputs;
+    /// While no predictor is set and `outputs` come from a recording: those at any point of it.
+    std::vector<std::string> recordedOutputs = {};
     /// Why the predictor's present file is not running, or which rule has lost its subject.
     std::string predictorError;
     /// How often the predictor's file has been found changed.

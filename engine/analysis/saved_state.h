@@ -1,7 +1,7 @@
 #pragma once
 
 // The analysis state is saved with cereal's binary archive. A type takes part by listing its members in a template
-// `serialize`, which needs none of cereal's headers; they are slow to compile, so only analysis.cpp includes this file.
+// `serialize`, which needs none of cereal's headers; they are slow to compile, so no other header includes this one.
 //
 // Recordings hold these bytes, so the order and the types of the members in every `serialize` are a file format.
 

@@ -8,12 +8,18 @@ StationId StationNames::admit(std::string_view name)
         return *known;
     }
     const auto id = static_cast<StationId>(size());
+    skipId();
+    m_ids.emplace(at(id) = name, id);
+    return id;
+}
+
+void StationNames::skipId()
+{
+    const auto id = static_cast<StationId>(size());
     if (std::unique_ptr<std::string[]>& block = m_blocks.at(std::bit_width(id + 1) - 1); !block) {
         block = std::make_unique<std::string[]>(id + 1);
     }
-    m_ids.emplace(at(id) = name, id);
     ++m_size;
-    return id;
 }
 
 void StationNames::renumber(std::span<const StationId> oldIds)

@@ -39,6 +39,8 @@ public:
     StationId admit(std::string_view name);
     /// The id keeps its name, but the name is no longer found, and gets a new id if it is added again.
     void forget(StationId id) { m_ids.erase(at(id)); }
+    /// Uses up an id, as a name that is then forgotten would.
+    void skipId();
     /// Keeps only these ids, which are ascending, and numbers them from 0.
     void renumber(std::span<const StationId> oldIds);
     std::optional<StationId> find(std::string_view name) const;

@@ -25,11 +25,13 @@ enum class StepKind : std::uint8_t {
     /// An update from before the target of a seek, or from before a broker's group was last read. The analysis learns
     /// from it, but it gives no result.
     WarmUp = 5,
+    /// Its Attachment names the recorded outputs of the updates that follow. A recording has no such step.
+    OutputNames = 6,
 };
 
 constexpr bool hasAttachment(StepKind kind)
 {
-    return kind == StepKind::Alert || kind == StepKind::AnalysisState;
+    return kind == StepKind::Alert || kind == StepKind::AnalysisState || kind == StepKind::OutputNames;
 }
 
 constexpr bool namesAStation(StepKind kind)

@@ -8,7 +8,16 @@
 
 namespace tidemark {
 
-Fleet::Fleet(FleetState state) : m_clock(state.clock)
+bool FleetShape::fits(std::size_t stations) const
+{
+    if (ids.empty()) {
+        return idCount == 0;
+    }
+    return ids.size() == stations && ids.back() < idCount && idCount <= maxStations &&
+           std::ranges::adjacent_find(ids, std::greater_equal()) == ids.end();
+}
+
+Fleet::Fleet(FleetState state, const FleetShape& shape) : m_clock(state.clock), m_width(shape.width)
 {
     for (StationId id = 0; id < state.stations.size(); ++id) {
         if (id >= state.names.size() || m_names.find(state.names[id])) {
@@ -16,10 +25,33 @@ Fleet::Fleet(FleetState state) : m_clock(state.clock)
         }
         state.stations[id].readings.narrowIfTheyFit();
         m_width = std::max(m_width, state.stations[id].readings.width());
-        m_stations.emplace_back().state = std::move(state.stations[id]);
-        setCount(m_names.admit(state.names[id]), static_cast<std::uint32_t>(station(id).readings.size()));
+        skipIdsBefore(shape.ids.empty() ? id : shape.ids[id]);
+        const StationState& added = m_stations.emplace_back().state = std::move(state.stations[id]);
+        setCount(m_names.admit(state.names[id]), static_cast<std::uint32_t>(added.readings.size()));
     }
+    skipIdsBefore(shape.idCount);
     m_appliedWidth = m_width;
+}
+
+void Fleet::skipIdsBefore(StationId id)
+{
+    for (; m_stations.size() < id; ++m_forgotten) {
+        m_stations.emplace_back().forgotten = true;
+        m_names.skipId();
+    }
+}
+
+FleetShape Fleet::shape() const
+{
+    FleetShape shape{{}, 0, m_width};
+    if (m_forgotten > 0 && known() > 0) {
+        for (; shape.idCount < m_stations.size(); ++shape.idCount) {
+            if (!isForgotten(shape.idCount)) {
+                shape.ids.push_back(shape.idCount);
+            }
+        }
+    }
+    return shape;
 }
 
 FleetState Fleet::save() const

@@ -38,6 +38,19 @@ struct FleetState {
     bool operator==(const FleetState&) const = default;
 };
 
+/// What a FleetState leaves out because no result depends on it, but a predictor can see.
+struct FleetShape {
+    /// The ids of the stations that are not forgotten, ascending, and how many ids are used up. If none is forgotten,
+    /// there are no ids and the count is 0.
+    std::vector<StationId> ids;
+    StationId idCount = 0;
+    Width width = Width::Narrow;
+
+    /// Whether a fleet of so many stations can have it.
+    bool fits(std::size_t stations) const;
+    bool operator==(const FleetShape&) const = default;
+};
+
 /// The stations, the clock, expiry and forgetting.
 ///
 /// A batch goes through in three phases: admit() and expire() while it is put together, borrow() once the index has
@@ -46,12 +59,14 @@ struct FleetState {
 class Fleet {
 public:
     Fleet() = default;
-    explicit Fleet(FleetState state);
+    /// The shape must fit the state.
+    explicit Fleet(FleetState state, const FleetShape& shape = {});
 
     /// Call it only between batches.
     FleetState save() const;
     /// Leaves out the stations that this source was the last to update. The clock is the latest time of the others.
     FleetState saveWithout(SourceId source) const;
+    FleetShape shape() const;
 
     const StationNames& names() const { return m_names; }
     const StationState& station(StationId id) const { return m_stations[id].state; }
@@ -115,6 +130,7 @@ private:
         Readings readings;
     };
 
+    void skipIdsBefore(StationId id);
     void setCount(StationId id, std::uint32_t count);
     void setSteppedBack(Station& entry, bool steppedBack);
 

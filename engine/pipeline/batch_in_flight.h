@@ -11,6 +11,8 @@ namespace tidemark {
 struct BatchInFlight {
     SourceRunner* source = nullptr;
     std::span<const Step> arrived;
+    /// How many steps the feed had carried before those.
+    std::uint64_t stepsBefore = 0;
     /// How many steps were waiting in the feed.
     std::size_t queued = 0;
 

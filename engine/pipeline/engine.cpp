@@ -154,9 +154,9 @@ void Engine::setDeadline(std::optional<Duration> deadline)
     m_thread->post([deadline](EngineCore& core) { core.output().meter().setDeadline(deadline); });
 }
 
-void Engine::setPrediction(const PredictionSettings& settings)
+void Engine::setPrediction(const PredictionSettings& settings, const std::vector<std::string>& recordedOutputs)
 {
-    settings.validate(m_settings.quantiles);
+    settings.validate(m_settings.quantiles, recordedOutputs);
     m_thread->post([settings](EngineCore& core) { core.setPrediction(settings); });
 }
 

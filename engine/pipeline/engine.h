@@ -64,7 +64,8 @@ public:
     /// Resets the count of missed deadlines.
     void setDeadline(std::optional<Duration> deadline);
     /// Throws std::invalid_argument. What goes wrong with the predictor shows in the status.
-    void setPrediction(const PredictionSettings& settings);
+    /// Rules may also be on `recordedOutputs`.
+    void setPrediction(const PredictionSettings& settings, const std::vector<std::string>& recordedOutputs = {});
     /// Compiles the predictor again, with the files that it includes, and starts it over if that succeeds.
     void recompilePredictor();
     PredictionStatus prediction();

@@ -18,12 +18,13 @@ EngineCore::EngineCore(const EngineSettings& settings, const std::vector<BatchOb
       m_analysis(settings.quantiles), m_output(settings, observers, clock),
       m_laterStages(laterStages(), [this] { m_wakeSignal.notify(); })
 {
+    settings.prediction.validate(settings.quantiles, settings.recordedOutputs);
     if (settings.snapshots) { // A window shows a predictor's error, and waits for the user to mend the file.
         configureStages(Predictor::Start::AtOnceIfItCan);
         return;
     }
     configureStages(Predictor::Start::AtOnce);
-    if (!m_ruleWithoutSubject.empty()) {
+    if (!m_ruleWithoutSubject.empty() && !settings.prediction.predictor.empty()) {
         throw UsageError(prediction().predictorError);
     }
 }
@@ -50,24 +51,26 @@ void EngineCore::renumberFleet()
     m_analysis.renumber(oldIds);
     m_output.renumbered(m_fleet, oldIds);
     m_index.rebuild();
+    if (!predictorKey().empty()) { // A replay need not renumber here, but its predictor must follow this one.
+        m_output.recording().analysisStateChanged();
+    }
 }
 
-/// A control step names no station: it is a reset, or a recording's alert or analysis state.
+/// A control step names no station: it is a reset, or a recording's alert, analysis state or names of outputs.
 void EngineCore::processControlStep(SourceRunner& source, const Step& step)
 {
     source.countApplied(0, step.position);
     if (step.kind == StepKind::Reset) {
         forgetStationsOf(source.id());
+        m_replayed.startOver();
+        bindPredictorOutputs();
     } else if (const Attachment attachment = source.takeAttachment(); step.kind == StepKind::Alert) {
         processRecordedAlert(std::get<Alert>(attachment), step.marks.catchingUp);
+    } else if (step.kind == StepKind::OutputNames) {
+        m_replayed.setNames(source.id(), std::get<OutputNames>(attachment));
+        bindPredictorOutputs();
     } else if (m_intake.sources().size() == 1) { // With other sources, the state describes a different fleet.
-        m_analysis.noteRecordedKeys(std::get<AnalysisState>(attachment).keys);
-        try {
-            m_analysis.restore(std::get<AnalysisState>(attachment), m_fleet, m_settings.expiry);
-        } catch (const std::runtime_error& error) {
-            source.note(error.what());
-        }
-        m_output.recording().analysisStateChanged();
+        processRecordedState(source, std::get<AnalysisState>(attachment));
     }
     source.feed().release(1);
 }
@@ -100,6 +103,7 @@ Instant EngineCore::tick()
         }
         if (!failed() && m_index.reloadPredictor()) {
             bindPredictorOutputs();
+            analysisSettingsChanged();
         }
         raiseAlertsByWallClock();
         takeSample();
@@ -155,6 +159,7 @@ void EngineCore::setExpiry(std::optional<Duration> expiry)
 void EngineCore::applyExpiry(std::optional<Duration> expiry)
 {
     m_settings.expiry = expiry;
+    bindPredictorOutputs();
     analysisSettingsChanged();
 }
 
@@ -184,15 +189,21 @@ void EngineCore::configureStages(Predictor::Start start)
 
 void EngineCore::bindPredictorOutputs()
 {
-    m_ruleWithoutSubject = m_analysis.setOutputs(m_index.predictor().outputs());
-    m_intake.setKeepsIds(!m_settings.prediction.predictor.empty());
+    const bool hasPredictor = !m_settings.prediction.predictor.empty();
+    const bool isAlone = m_intake.sources().size() == 1 && !m_settings.expectsSeveralSources;
+    for (const auto& [id, note] : m_replayed.decide({isAlone, m_settings.expiry, hasPredictor})) {
+        m_intake.find(id)->note(note);
+    }
+    m_ruleWithoutSubject =
+        m_analysis.setOutputs(hasPredictor ? m_index.predictor().outputs() : m_replayed.shown().present);
+    m_intake.setKeepsIds(hasPredictor);
 }
 
 /// The keys of the analysis state include the settings, so they have changed too.
 void EngineCore::analysisSettingsChanged()
 {
     for (const auto& source : m_intake.sources()) {
-        source->setStateKeys(m_analysis.stateKeys(m_settings.expiry));
+        source->setStateKeys(stateKeys());
         source->setExpiry(m_settings.expiry);
     }
     m_output.recording().analysisStateChanged();
@@ -211,7 +222,7 @@ void EngineCore::startRecording(const std::string& path, bool replace)
     RecordingSettings settings = runDescription();
     settings.started = m_clock.utcNow();
     m_output.recording().start(path, replace, std::move(settings), m_fleet, m_output.meter().lastSampleSeconds(),
-                               [this] { return m_analysis.save(m_fleet, m_settings.expiry); });
+                               [this] { return saveAnalysis(); });
     m_output.meter().startOverWithShortSamples();
 }
 
@@ -239,38 +250,6 @@ void EngineCore::awaitGpu()
     if (!failed()) {
         m_index.awaitGpu();
     }
-}
-
-// State.
-
-void EngineCore::forgetStationsOf(SourceId source)
-{
-    FleetState kept = m_fleet.saveWithout(source);
-    if (kept.stations.size() < m_fleet.known() && !failed()) {
-        restoreState(std::move(kept));
-    }
-}
-
-FleetState EngineCore::saveState()
-{
-    FleetState state = m_fleet.save();
-    state.analysis = m_analysis.save(m_fleet, m_settings.expiry);
-    return state;
-}
-
-void EngineCore::restoreState(FleetState state)
-{
-    if (!m_output.recording().warmingUp()) {
-        m_output.announce(m_analysis.flush(false));
-    }
-    const AnalysisState analysis = std::move(state.analysis);
-    Fleet fleet(std::move(state));
-    m_output.history().replaceFleet(m_fleet, fleet, m_index.load(fleet));
-    m_analysis.startOver(m_fleet, fleet);
-    m_fleet = std::move(fleet);
-    m_analysis.restore(analysis, m_fleet, m_settings.expiry);
-    m_intake.fleetReplaced();
-    m_output.restored(m_fleet);
 }
 
 } // namespace tidemark

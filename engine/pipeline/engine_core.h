@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/analysis/predictor/replayed_outputs.h"
 #include "engine/pipeline/batch_in_flight.h"
 #include "engine/pipeline/intake.h"
 #include "engine/pipeline/lost_sources.h"
@@ -81,6 +82,7 @@ private:
 
     void renumberFleet();
     void processRecordedAlert(const Alert& alert, bool beforeTarget);
+    void processRecordedState(SourceRunner& source, const AnalysisState& recorded);
     void processControlStep(SourceRunner& source, const Step& step);
 
     void configureStages(Predictor::Start start);
@@ -95,6 +97,10 @@ private:
     void stop(const std::vector<SourceRunner*>& sources);
     void retire(SourceRunner& source);
     void forgetStationsOf(SourceId source);
+    void replaceFleet(FleetState state, const std::optional<PredictorState>& predictor);
+    std::vector<std::string> stateKeys() const;
+    std::string predictorKey() const { return m_index.predictor().stateKey(m_settings.expiry, m_settings.precision); }
+    AnalysisState saveAnalysis() const;
     void awaitGpu();
 
     bool failed() const { return !m_error.empty(); }
@@ -114,6 +120,7 @@ private:
     IndexStage m_index;
     LeadingUnits m_units;
     Intake m_intake;
+    ReplayedOutputs m_replayed;
     Analysis m_analysis;
     OutputStage m_output;
 

@@ -115,6 +115,7 @@ void EngineCore::chooseBatch(SourceRunner& source)
     BatchInFlight& batch = inFlight(m_admitted);
     batch.source = &source;
     batch.arrived = m_settings.snapshots ? m_output.history().untilNextSample(steps) : steps;
+    batch.stepsBefore = source.feed().taken();
     batch.queued = source.feed().untaken();
 }
 
@@ -150,6 +151,10 @@ void EngineCore::applyAdmitted(bool admitsNext)
 {
     BatchInFlight& batch = inFlight(m_indexed);
     m_index.apply(batch.admitted, batch.answer);
+    if (!m_replayed.shown().present.empty()) {
+        const auto rowOf = [&batch](std::size_t i) { return batch.source->recordedOutputs().of(batch.stepsBefore + i); };
+        m_replayed.fill(batch.arrived, batch.admitted, rowOf, batch.answer.predicted);
+    }
     if (admitsNext) {
         m_earlyAdmission.finish();
     }

@@ -24,10 +24,11 @@ void EngineCore::setSource(SourceId id, SourceSpec spec, std::unique_ptr<Source>
                                 .engineSignal = m_wakeSignal,
                                 .forWindow = m_settings.snapshots,
                                 .limits = {m_settings.expiry, m_intake.admission().cap(), m_settings.precision},
-                                .stateKeys = m_analysis.stateKeys(m_settings.expiry),
+                                .stateKeys = stateKeys(),
                                 .observers = m_observers,
                                 .unitTurn = m_units.join(patienceForUnit(spec, source->isLive()))};
     m_intake.put(std::make_unique<SourceRunner>(id, std::move(spec), std::move(source), context));
+    bindPredictorOutputs();
     followPresets();
 }
 
@@ -37,6 +38,7 @@ void EngineCore::removeSource(SourceId id)
         retire(*old);
         awaitGpu();
         m_intake.remove(id);
+        bindPredictorOutputs();
         followPresets();
     }
 }
@@ -55,6 +57,7 @@ void EngineCore::retire(SourceRunner& source)
     stop({&source});
     takeSample(); // While the source is still there to be named.
     forgetStationsOf(source.id());
+    m_replayed.forget(source.id());
     if (m_intake.sources().size() == 1) {
         m_output.history().dropAlerts();
         m_analysis.noteRecordedKeys({});

@@ -38,6 +38,10 @@ PredictionStatus EngineCore::predictor() const
         status.predictorError = fmt::format("the rule {} is on none of the predictor's outputs, which are {}",
                                             inQuotes(m_ruleWithoutSubject), fmt::join(status.outputs, ", "));
     }
+    if (const OutputNames& recorded = m_replayed.shown(); !recorded.present.empty()) {
+        status.outputs = recorded.present;
+        status.recordedOutputs = recorded.all;
+    }
     return status;
 }
 

@@ -47,6 +47,7 @@ public:
     Readings readingsOf(std::span<const Step> steps) const;
     /// Taken steps no longer wait, but keep their room until they are released.
     void take(std::size_t count) { m_taken += count; }
+    std::uint64_t taken() const { return m_taken; }
     /// The taken steps wait again.
     void putBack() { m_taken = m_released; }
     std::size_t untaken() const { return m_published.load() - m_taken; }

@@ -43,6 +43,7 @@ public:
     /// See PredictorHost::recompile().
     bool recompilePredictor() { return m_predictor.recompile(); }
     const PredictorHost& predictor() const { return m_predictor; }
+    void restorePredictor(const PredictorState& state) { m_predictor.restore(state); }
     const UpdateWork& work() const { return m_work; }
 
     /// Waits for the GPU, with a timeout. Call it before pinned memory is allocated or freed: that would wait for a

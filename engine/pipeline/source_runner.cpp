@@ -257,6 +257,8 @@ void SourceRunner::publish(const SourceStep& step, Instant due, const Feed::Clai
                      .correctedTime = step.correctedTime,
                      .since = due,
                      .summary = clean.summary};
+    static_assert(OutputRing::capacity >= Feed::updateCapacity);
+    m_playback.outputs().keepFor(m_feed.published());
     m_feed.publish(claim, {&whole, isKept ? 1U : 0U});
     if (step.kind == StepKind::Reset) {
         m_hasSentWide = false;

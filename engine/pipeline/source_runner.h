@@ -37,6 +37,7 @@ public:
 
     Feed& feed() { return m_feed; }
     Attachment takeAttachment() { return m_playback.takeAttachment(); }
+    const OutputRing& recordedOutputs() { return m_playback.outputs(); }
     void countApplied(std::size_t updates, Time position) { m_tracker.countApplied(updates, position); }
 
     std::string stationName(StationId own) const override;

@@ -1,5 +1,10 @@
 #include "engine/recording/chunk_cells.h"
 
+#include "engine/core/text.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <numeric>
 #include <utility>
 
@@ -24,13 +29,14 @@ constexpr unsigned catchingUpBit = 2;
 constexpr unsigned restartsClockBit = 4;
 constexpr unsigned forgetsBit = 8;
 constexpr unsigned correctedBit = 16;
+constexpr unsigned outputsBit = 32;
 
 std::uint8_t markBitsOf(const RecordedStep& step)
 {
     const StepMarks marks = step.marks;
     return static_cast<std::uint8_t>((marks.live ? liveBit : 0) | (marks.catchingUp ? catchingUpBit : 0) |
                                      (marks.restartsClock ? restartsClockBit : 0) | (marks.forgets ? forgetsBit : 0) |
-                                     (step.correctedTime != uncorrected ? correctedBit : 0));
+                                     (step.correctedTime != uncorrected ? correctedBit : 0) | (step.hasOutputs ? outputsBit : 0));
 }
 
 StepMarks marksOfBits(unsigned bits)
@@ -64,6 +70,18 @@ std::vector<Value> takeStepColumn(StoredRow& row, std::size_t steps)
     return column;
 }
 
+std::vector<double> transposed(const std::vector<double>& values, std::size_t rowLength)
+{
+    std::vector<double> turned;
+    turned.reserve(values.size());
+    for (std::size_t column = 0; column < rowLength; ++column) {
+        for (std::size_t i = column; i < values.size(); i += rowLength) {
+            turned.push_back(values[i]);
+        }
+    }
+    return turned;
+}
+
 /// They are wide if the array is as long as that many float64s.
 void takeReadings(StoredRow& row, std::uint64_t count, ReadingBuffer& readings)
 {
@@ -71,6 +89,31 @@ void takeReadings(StoredRow& row, std::uint64_t count, ReadingBuffer& readings)
     const Width width = count > 0 && bytes.size() == count * sizeof(double) ? Width::Wide : Width::Narrow;
     const std::span<char> room = readings.resize(bytes.size() / bytesPerReading(width), width).bytes();
     std::ranges::copy(bytes.first(room.size()), std::as_writable_bytes(room).begin());
+}
+
+/// An output changes little from one update to the next, so its values are stored together.
+void addOutputs(const Chunk& chunk, Packing packing, CellEncoder& cells)
+{
+    addOutputNames(chunk.outputNames, cells);
+    ReadingBuffer columns(transposed(chunk.outputs, chunk.outputNames.size()));
+    columns.narrowIfTheyFit();
+    columns.view().visit([&](auto values) { cells.array(values, packing); });
+}
+
+void takeOutputs(StoredRow& row, Chunk& chunk)
+{
+    const std::size_t rows = std::ranges::count_if(chunk.steps, &RecordedStep::hasOutputs);
+    ReadingBuffer columns;
+    chunk.outputNames.clear();
+    if (!row.atEnd()) {
+        chunk.outputNames = takeOutputNames(row);
+        takeReadings(row, rows * chunk.outputNames.size(), columns);
+    }
+    if (columns.size() != rows * chunk.outputNames.size()) {
+        throwDamaged("the outputs do not fit their chunk");
+    }
+    columns.widen();
+    chunk.outputs = transposed(columns.view().values(), rows);
 }
 
 /// Gives a time's difference from that of the step before.
@@ -94,6 +137,20 @@ static_assert(sizeof(OldStep) == 24);
 
 } // namespace
 
+void addOutputNames(const std::vector<std::string>& names, CellEncoder& cells)
+{
+    cells.text(fmt::format("{}", fmt::join(names, ",")));
+}
+
+std::vector<std::string> takeOutputNames(StoredRow& row)
+{
+    const std::string list = row.text();
+    if (std::cmp_greater_equal(std::ranges::count(list, ','), OutputsSoFar::mostNames)) {
+        throwDamaged("there are too many outputs");
+    }
+    return splitList(list);
+}
+
 void encodeChunk(const Chunk& chunk, Packing ofReadings, CellEncoder& cells)
 {
     cells.count(chunk.steps.size()).count(chunk.firstStation);
@@ -110,6 +167,9 @@ void encodeChunk(const Chunk& chunk, Packing ofReadings, CellEncoder& cells)
     });
     addStepColumn<std::uint64_t>(chunk, cells, changeOf(&RecordedStep::arrival));
     chunk.readings.view().visit([&](auto readings) { cells.array(readings, ofReadings); });
+    if (!chunk.outputNames.empty()) {
+        addOutputs(chunk, ofReadings == Packing::Plain ? Packing::Plain : Packing::CompressedByPlanes, cells);
+    }
 }
 
 void decodeChunk(StoredRow row, Chunk& chunk)
@@ -145,10 +205,12 @@ void decodeChunk(StoredRow row, Chunk& chunk)
                           .count = counts[i],
                           .kind = kinds[i],
                           .marks = marksOfBits(marks[i]),
+                          .hasOutputs = (marks[i] & outputsBit) != 0,
                           .correctedTime =
                               (marks[i] & correctedBit) != 0 ? timeOfTicks(time + corrections[i]) : uncorrected,
                           .arrival = timeOfTicks(arrival)};
     }
+    takeOutputs(row, chunk);
 }
 
 void decodeOldChunk(StoredRow row, Chunk& chunk)

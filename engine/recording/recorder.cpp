@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace tidemark {
@@ -38,6 +39,8 @@ Chunk chunkAfter(const Chunk& chunk)
     next.firstStation = chunk.firstStation + static_cast<StationId>(chunk.nameLengths.size());
     next.steps.reserve(chunk.steps.size() * 9 / 8);
     next.readings.reserve(chunk.readings.size() * 9 / 8, chunk.readings.width());
+    next.outputNames = chunk.outputNames;
+    next.outputs.reserve(chunk.outputs.size() * 9 / 8);
     return next;
 }
 
@@ -45,6 +48,14 @@ StationId numberNewStation(Chunk& chunk, std::string_view name)
 {
     chunk.addName(name);
     return chunk.firstStation + static_cast<StationId>(chunk.nameLengths.size() - 1);
+}
+
+/// The expiries that an update causes come before it, and already have its clock. Returns that update if it restarts
+/// the clock.
+const Step* restartAmong(std::span<const Step> steps)
+{
+    const auto cause = std::ranges::find_if(steps, [](const Step& step) { return step.kind != StepKind::Silent; });
+    return cause != steps.end() && cause->marks.restartsClock ? &*cause : nullptr;
 }
 
 } // namespace
@@ -111,6 +122,23 @@ void Recorder::addStep(RecordedStep step, Readings readings, StationNames::View 
     m_chunk.readings.append(readings);
 }
 
+/// A chunk has one list of outputs.
+void Recorder::setOutputNames(std::span<const std::string> names)
+{
+    if (!std::ranges::equal(names, m_chunk.outputNames)) {
+        queueChunk();
+        m_chunk.outputNames.assign(names.begin(), names.end());
+    }
+}
+
+void Recorder::addOutputs(std::span<const double> row)
+{
+    if (std::ranges::any_of(row, [](double value) { return !std::isnan(value); })) {
+        m_chunk.steps.back().hasOutputs = true;
+        m_chunk.outputs.insert(m_chunk.outputs.end(), row.begin(), row.end());
+    }
+}
+
 void Recorder::addControlStep(Chunk& chunk, StepKind kind, std::uint32_t id)
 {
     const Time position = m_position.value_or(Time());
@@ -124,16 +152,15 @@ void Recorder::applied(const AppliedBatch& applied)
         return;
     }
     const Time utcAtInstantZero = m_clock.utcNow() - m_clock.now().time_since_epoch();
+    const std::size_t outputs = applied.findings.predictorColumns;
+    setOutputNames(applied.findings.columns.last(outputs));
     const Step* restart = nullptr;
     auto alert = applied.findings.alerts.begin();
     for (std::size_t i = 0; i < applied.steps.size(); ++i) {
         const Step& step = applied.steps[i];
         const UpdateHeader& update = applied.batch.updates[i];
         if (i == 0 || applied.steps[i - 1].kind != StepKind::Silent) {
-            // The expiries that an update causes come before it, and already have its clock.
-            const std::span<const Step> rest = applied.steps.subspan(i);
-            const auto cause = std::ranges::find_if(rest, [](const Step& s) { return s.kind != StepKind::Silent; });
-            restart = cause != rest.end() && cause->marks.restartsClock ? &*cause : nullptr;
+            restart = restartAmong(applied.steps.subspan(i));
         }
         if (restart != nullptr && step.clock == restart->clock) {
             restartClockAt(step.clock);
@@ -150,6 +177,9 @@ void Recorder::applied(const AppliedBatch& applied)
              .correctedTime = step.correctedTime,
              .arrival = step.isUpdate() && step.marks.live ? utcAtInstantZero + step.since.time_since_epoch() : Time()},
             applied.batch.readingsOf(update), applied.fleet.names());
+        if (outputs > 0) {
+            addOutputs(applied.predicted.subspan(i * outputs, outputs));
+        }
         if (step.isUpdate()) {
             m_updatePositions.push_back(*m_position);
             applied.results.quantiles(i).visit([this](auto all) { m_medians.add(all[m_medianQuantile]); });

@@ -43,6 +43,9 @@ private:
     void restartClockAt(Time dataClock);
     /// Adds the step at the current position. Its station is the fleet's id.
     void addStep(RecordedStep step, Readings readings, StationNames::View names);
+    void setOutputNames(std::span<const std::string> names);
+    /// Gives the last step this row, unless all its cells are empty.
+    void addOutputs(std::span<const double> row);
     void addControlStep(Chunk& chunk, StepKind kind, std::uint32_t id);
     void addFleetState(const Fleet& fleet);
     void addAnalysisState(Chunk& chunk);

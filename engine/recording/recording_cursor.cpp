@@ -77,7 +77,7 @@ void RecordingCursor::rewind(Time position, const std::vector<std::string>& stat
         }
     }
     m_chunk = {};
-    m_step = m_offset = m_nextChunk = m_updatesPassed = 0;
+    m_step = m_offset = m_outputOffset = m_nextChunk = m_updatesPassed = 0;
     while (before && before->keyframe.chunk > 0 && !startAt(before->keyframe)) {
         before = m_reader.entry(before->keyframe.chunk - 1);
     }
@@ -98,6 +98,8 @@ const RecordedStep* RecordingCursor::next()
     const RecordedStep& step = m_chunk.steps[m_step++];
     m_readings = m_chunk.readings.view().subspan(m_offset, step.count);
     m_offset += step.count;
+    m_outputs = std::span(m_chunk.outputs).subspan(m_outputOffset, step.hasOutputs ? m_chunk.outputNames.size() : 0);
+    m_outputOffset += m_outputs.size();
     m_updatesPassed += step.kind == StepKind::Update ? 1 : 0;
     return &step;
 }
@@ -107,7 +109,7 @@ bool RecordingCursor::readNextChunk()
     if (m_nextChunk >= m_reader.progress().chunks) {
         return false;
     }
-    m_step = m_offset = 0;
+    m_step = m_offset = m_outputOffset = 0;
     if (!m_reader.readChunk(m_nextChunk++, m_chunk) || !takeNames()) {
         skipDamage();
     }

@@ -24,6 +24,9 @@ public:
     const RecordedStep* next();
     /// The readings of the step that next() returned last.
     Readings readings() const { return m_readings; }
+    /// The same step's outputs. There are no values if the predictor gave none.
+    std::span<const std::string> outputNames() const { return m_chunk.outputNames; }
+    std::span<const double> outputs() const { return m_outputs; }
     /// The station must be that of a step that was returned under the current numbering.
     const std::string& stationName(StationId station) const;
     /// It changes whenever the stations' numbers take a new meaning.
@@ -43,6 +46,8 @@ private:
     std::size_t m_step = 0;
     std::size_t m_offset = 0;
     Readings m_readings;
+    std::size_t m_outputOffset = 0;
+    std::span<const double> m_outputs;
     std::vector<std::string> m_names;
     std::uint64_t m_numbering = 0;
     std::uint64_t m_startChunk = 0;

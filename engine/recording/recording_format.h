@@ -42,6 +42,8 @@ struct RecordedStep {
     std::uint32_t count = 0;
     StepKind kind = StepKind::Update;
     StepMarks marks = {};
+    /// Whether it has a row among its chunk's outputs.
+    bool hasOutputs = false;
     Time correctedTime = uncorrected;
     /// When a live update reached the engine, by this machine's clock. Other steps have the epoch.
     Time arrival = {};
@@ -60,10 +62,14 @@ struct Chunk {
     /// The names one after another.
     std::string names;
     std::vector<std::uint32_t> nameLengths;
+    /// The predictor's outputs, with a row of values for each step that has any.
+    std::vector<std::string> outputNames;
+    std::vector<double> outputs;
 
     std::size_t bytes() const
     {
-        return steps.size() * sizeof(RecordedStep) + readings.view().bytes().size() + names.size();
+        return steps.size() * sizeof(RecordedStep) + readings.view().bytes().size() + names.size() +
+               outputs.size() * sizeof(double);
     }
 
     std::uint64_t count(StepKind kind) const { return std::ranges::count(steps, kind, &RecordedStep::kind); }
@@ -96,6 +102,26 @@ struct ClockLeap {
     Time closed(Time position) const { return position <= from ? laterBy(position, elapsed(from, to)) : position; }
 };
 
+/// The names of all outputs up to some chunk, in order of first appearance.
+struct OutputsSoFar {
+    /// Every entry of the chunk index repeats the list, so later names are left out of it.
+    static constexpr std::size_t mostNames = 256;
+
+    std::vector<std::string> names;
+    /// How many the first predictor had.
+    std::size_t ofFirst = 0;
+
+    void add(const std::vector<std::string>& outputs)
+    {
+        ofFirst = names.empty() ? outputs.size() : ofFirst;
+        for (const std::string& name : outputs) {
+            if (names.size() < mostNames && std::ranges::count(names, name) == 0) {
+                names.push_back(name);
+            }
+        }
+    }
+};
+
 struct ChunkEntry {
     std::uint64_t updatesBefore = 0;
     Time firstPosition;
@@ -107,6 +133,7 @@ struct ChunkEntry {
     std::optional<std::uint64_t> alertsBefore = {};
     /// It has no length if there was none up to this chunk.
     ClockLeap leap = {};
+    OutputsSoFar outputs = {};
 };
 
 struct StoredBin {

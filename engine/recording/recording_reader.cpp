@@ -66,7 +66,7 @@ RecordingReader::RecordingReader(const std::string& path) : m_path(path)
         m_store = openRowStore(path);
         readProgress();
         readSettings();
-        readLeap();
+        readLateEntry();
     } catch (const DatabaseError& error) {
         throw InputError(path + ": " + explain(error));
     } catch (const std::invalid_argument& error) {
@@ -141,14 +141,17 @@ void RecordingReader::readSettings()
     }
     m_lostSettings = history.empty();
     m_settings = summarise(history);
+    m_outputNames.longestExpiry = longestExpiry(history);
 }
 
-/// Every entry after the leap repeats it, so a late one will do if the last is lost.
-void RecordingReader::readLeap()
+/// Every entry repeats the leap and the outputs so far, so a late one will do if the last is lost.
+void RecordingReader::readLateEntry()
 {
     for (std::uint64_t back = 1; back <= m_progress.chunks; back *= 2) {
         if (const std::optional<ChunkEntry> late = entry(m_progress.chunks - back)) {
             m_leap = late->leap;
+            m_outputNames.all = m_outputNames.present = late->outputs.names;
+            m_outputNames.present.resize(std::min(late->outputs.ofFirst, late->outputs.names.size()));
             return;
         }
     }
@@ -163,6 +166,10 @@ std::optional<ChunkEntry> RecordingReader::entry(std::uint64_t chunk)
         if (!hasOldFormat()) {
             found.alertsBefore = row.count();
             found.leap = row.atEnd() ? ClockLeap() : ClockLeap{takeTime(row), takeTime(row)};
+        }
+        if (!hasOldFormat() && !row.atEnd()) {
+            found.outputs.ofFirst = row.count();
+            found.outputs.names = takeOutputNames(row);
         }
     });
     found.firstPosition = m_leap.closed(found.firstPosition);
@@ -200,7 +207,7 @@ bool RecordingReader::readSteps(RecordedTable table, std::uint64_t key, Chunk& c
     const auto valid = [&](const RecordedStep& step) {
         readings += step.count;
         if (!namesAStation(step.kind)) {
-            return step.count == 0;
+            return step.count == 0 && step.kind != StepKind::OutputNames;
         }
         return step.count <= maxUpdateReadings && step.kind <= StepKind::WarmUp &&
                (old ? loadOldName(step.station) : step.station < stations);

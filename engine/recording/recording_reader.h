@@ -19,6 +19,8 @@ public:
     /// What changed during the run is named in order: "WTMP; then ATMP".
     const RecordingSettings& settings() const { return m_settings; }
     const RecordingProgress& progress() const { return m_progress; }
+    /// The present ones are those of its first predictor.
+    const OutputNames& outputNames() const { return m_outputNames; }
     /// Whether the last chunk is lost and was never counted, so that there were more updates than progress() says.
     bool hasLostCount() const { return m_lostCount; }
 
@@ -64,7 +66,7 @@ private:
     void readProgress();
     void countLatestRows();
     void readSettings();
-    void readLeap();
+    void readLateEntry();
     bool readSteps(RecordedTable table, std::uint64_t key, Chunk& chunk);
     std::optional<Alert> readAlert(std::uint64_t id);
     bool loadOldName(StationId station);
@@ -75,6 +77,7 @@ private:
     RecordingSettings m_settings;
     RecordingProgress m_progress;
     ClockLeap m_leap;
+    OutputNames m_outputNames;
     bool m_lostProgress = false;
     bool m_lostCount = false;
     bool m_lostSettings = false;

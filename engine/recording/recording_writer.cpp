@@ -124,8 +124,12 @@ void RecordingWriter::addChunk(Chunk chunk, std::vector<OverviewPoint> overview,
         m_cells.integer(toStored(chunk.steps.front().position)).integer(toStored(chunk.steps.back().position));
         m_cells.count(m_keyframe.chunk).count(m_keyframe.firstPart).count(m_keyframe.parts);
         m_cells.array(overview, Packing::CompressedByPlanes).count(m_alertsInChunks);
-        if (leap.to > leap.from) {
+        m_outputs.add(chunk.outputNames);
+        if (leap.to > leap.from || !m_outputs.names.empty()) {
             m_cells.integer(toStored(leap.from)).integer(toStored(leap.to));
+        }
+        if (!m_outputs.names.empty()) {
+            addOutputNames(m_outputs.names, m_cells.count(m_outputs.ofFirst));
         }
         m_log->put(RecordedTable::ChunkIndex, m_progress.chunks, m_cells.bytes());
         writeSteps(RecordedTable::Chunks, m_progress.chunks++, chunk);

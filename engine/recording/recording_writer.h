@@ -83,6 +83,7 @@ private:
     Keyframe m_keyframe;
     std::uint64_t m_keyframeParts = 0;
     std::uint64_t m_alertsInChunks = 0;
+    OutputsSoFar m_outputs;
     std::vector<SlowUpdate> m_slowest;
     /// The jobs since the last commit.
     std::size_t m_transactionJobs = 0;

@@ -30,6 +30,18 @@ std::string inOrderOfUse(std::span<const RecordingSettings> history,
 
 } // namespace
 
+std::optional<Duration> longestExpiry(std::span<const RecordingSettings> history)
+{
+    std::optional<Duration> longest;
+    for (const RecordingSettings& settings : history) {
+        if (!settings.expiry) {
+            return std::nullopt;
+        }
+        longest = std::max(longest, settings.expiry);
+    }
+    return longest;
+}
+
 RecordingSettings summarise(std::span<const RecordingSettings> history)
 {
     if (history.empty()) {

@@ -23,6 +23,10 @@ struct EngineSettings {
     /// New stations that would take the process past this much host memory are refused.
     std::optional<std::size_t> memoryBytes = std::nullopt;
     Precision precision = Precision::Auto;
+    /// The outputs in the recording that is about to be played, which the first rules may be on.
+    std::vector<std::string> recordedOutputs = {};
+    /// Several sources are about to be added, so the first must not be taken for the only one.
+    bool expectsSeveralSources = false;
 };
 
 } // namespace tidemark

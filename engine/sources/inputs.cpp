@@ -293,6 +293,16 @@ std::optional<Quantiles> recordedQuantiles(const SourceSpec& spec)
     return std::nullopt;
 }
 
+std::vector<std::string> recordedOutputs(const SourceSpec& spec)
+{
+    if (spec.inputs.size() != 1) {
+        return {};
+    }
+    const OwnOptions own(spec.inputs.front(), spec.columns);
+    const bool shows = own.choice.window.value_or(0) == 0 && !isRaw(own.input, own.choice) && isRecording(own.input);
+    return shows ? RecordingReader(own.input).outputNames().all : std::vector<std::string>();
+}
+
 Preview preview(const SourceSpec& spec, std::size_t mostRows)
 {
     createSource(spec);

@@ -25,6 +25,8 @@ std::unique_ptr<Source> createSource(const SourceSpec& spec);
 
 /// The quantiles of the first recording among the inputs. Throws InputError.
 std::optional<Quantiles> recordedQuantiles(const SourceSpec& spec);
+/// The names of the outputs that a replay would show, if its only input is a recording. Throws InputError.
+std::vector<std::string> recordedOutputs(const SourceSpec& spec);
 
 /// Checks what can be checked quickly, and returns how the first file would be read, if there is one.
 /// Throws UsageError or InputError.

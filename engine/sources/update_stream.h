@@ -4,6 +4,12 @@
 
 namespace tidemark {
 
+/// One value for each name.
+struct OutputRow {
+    std::span<const std::string> names;
+    std::span<const double> values;
+};
+
 /// An input that is read on demand, and yields its steps in the order of their positions: files, recordings, the
 /// simulator.
 class UpdateStream {
@@ -38,6 +44,10 @@ public:
     }
     /// The attachment of that step. Returns nothing if it has none, or if it is damaged.
     virtual std::optional<Attachment> attachment() { return std::nullopt; }
+    /// For a recording: the outputs that it holds, with those of its first predictor as the present ones.
+    virtual OutputNames outputNames() const { return {}; }
+    /// The outputs that were recorded with that step, if it is an update or a warm-up. There may be none.
+    virtual OutputRow outputs() const { return {}; }
     /// For --window: hashes that tell that step's rows from others of the same time. One in all, or one a reading.
     virtual std::span<const std::size_t> identities() { return {}; }
     virtual std::string stationName(StationId station) const = 0;

@@ -100,7 +100,7 @@ private:
         try {
             PredictionSettings settings = chosen();
             settings.predictor = predictor.value_or(settings.predictor);
-            m_engine.setPrediction(settings);
+            m_engine.setPrediction(settings, m_engine.predictor().recordedOutputs);
             QDialog::accept();
             return true;
         } catch (const std::invalid_argument& error) {

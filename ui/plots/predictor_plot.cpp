@@ -17,8 +17,9 @@ public:
     void display(const Snapshot& snapshot) override
     {
         const PredictionStatus& status = snapshot.prediction;
-        const bool on = !status.settings.predictor.empty();
-        on ? explain(status) : setNote({});
+        const bool isRecorded = !status.recordedOutputs.empty();
+        const bool on = isRecorded || !status.settings.predictor.empty();
+        on && !isRecorded ? explain(status) : setNote(isRecorded ? tr("As recorded") : QString());
         const Timeline& outputs = snapshot.predictionPlots.outputs;
         if (!changed(m_shown, {snapshot.revision, on, status.outputs})) {
             return;

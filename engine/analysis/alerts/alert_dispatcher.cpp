@@ -45,6 +45,7 @@ std::string AlertDispatcher::bind(const Quantiles& quantiles, const std::vector<
                            : rule.rule.onLatency() ? Subject::Latency
                                                    : Subject::Missing;
         }
+        rule.hasHadSubject = rule.hasHadSubject || rule.subject != Subject::Missing;
         unbound = rule.subject == Subject::Missing ? rule.rule.text : unbound;
     }
     return unbound;
@@ -97,7 +98,7 @@ bool AlertDispatcher::noteRecordedAlert(const Alert& recorded)
     if (same != m_rules.end() && recorded.live) {
         same->watch.markFired();
     }
-    return same != m_rules.end() && !recorded.live;
+    return same != m_rules.end() && same->hasHadSubject && !recorded.live;
 }
 
 void AlertDispatcher::applyLatencyRule(Rule& rule, const AppliedBatch& applied, const Step& step, Time wallTime)

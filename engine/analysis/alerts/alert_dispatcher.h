@@ -64,6 +64,8 @@ private:
         RuleWatch watch = {};
         /// When its subject last passed the limit, by the wall clock.
         Time passedAt = {};
+        /// An alert can be held back until after its subject has gone.
+        bool hasHadSubject = false;
     };
 
     StormGrouper& grouper(TimeBase base) { return base == TimeBase::Data ? m_byData : m_byWall; }

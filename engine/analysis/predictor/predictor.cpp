@@ -1,5 +1,7 @@
 #include "engine/analysis/predictor/predictor.h"
 
+#include "engine/analysis/predictor/fingerprint.h"
+
 #include <fmt/format.h>
 
 #include <limits>
@@ -17,7 +19,9 @@ Predictor::Predictor(std::string path, DecodeText decode, const BackendInfo& bac
                                          compiles ? "compiles, but " : "", backend.description()));
     }
     const auto compile = [file = m_path, architecture = gpuArchitecture()](const std::string& text) {
+        std::string fingerprint = fingerprintOf(file, text);
         std::unique_ptr<CompiledPredictor> code = compileForGpu(file, text, architecture);
+        code->fingerprint = std::move(fingerprint);
         code->textHash = std::hash<std::string>()(text);
         return code;
     };

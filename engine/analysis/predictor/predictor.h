@@ -38,6 +38,8 @@ public:
     void recompile() { m_watcher->recompile(); }
     bool compiling() const { return m_watcher->compiling(); }
     PredictorVersion running() const;
+    /// That of the version that runs, or "".
+    std::string fingerprint() const { return m_code ? m_code->fingerprint : ""; }
 
     /// These two are as in PredictorKernel.
     std::string_view state() const { return m_kernel ? m_kernel->state() : std::string_view(); }

@@ -15,20 +15,10 @@ namespace tidemark {
 CompiledPredictor::CompiledPredictor(const std::string& path, std::string_view names, std::size_t count)
     : m_outputs(splitList(names))
 {
-    const auto isName = [](const std::string& name) {
-        return std::ranges::all_of(name, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
-    };
-    if (m_outputs.size() != count || !std::ranges::all_of(m_outputs, isName)) {
-        throw PredictorError(path + ": TIDEMARK_OUTPUTS takes plain names, of letters, digits and _");
-    }
-    if (count > maxPredictorOutputs) {
-        throw PredictorError(fmt::format("{}: it has {} outputs; the limit is {}", path, count, maxPredictorOutputs));
-    }
-    for (const std::string& name : m_outputs) {
-        const auto same = [&name](const std::string& other) { return sameName(name, other); };
-        if (isBuiltInColumn(name) || std::ranges::count_if(m_outputs, same) > 1) {
-            throw PredictorError(fmt::format("{}: its output {} has the name of another column", path, inQuotes(name)));
-        }
+    // If the list does not split into `count` names, it is not one of plain names.
+    const std::string cause = whyUnfitAsOutputs(m_outputs.size() == count ? m_outputs : std::vector<std::string>(1));
+    if (!cause.empty()) {
+        throw PredictorError(path + ": " + cause);
     }
 }
 

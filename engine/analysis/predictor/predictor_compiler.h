@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/core/backend_info.h"
+#include "engine/analysis/prediction_settings.h"
 
 #include <memory>
 #include <stdexcept>
@@ -16,8 +17,6 @@ class PredictorError : public std::runtime_error {
 public:
     using std::runtime_error::runtime_error;
 };
-
-inline constexpr std::size_t maxPredictorOutputs = 32;
 
 /// The oldest compute capability that Tidemark runs on, times ten.
 inline constexpr int oldestArchitecture = 75;
@@ -37,6 +36,8 @@ public:
     /// These two are as in PredictorVersion.
     std::size_t textHash = 0;
     std::string warnings;
+    /// See fingerprintOf().
+    std::string fingerprint;
 
 private:
     std::vector<std::string> m_outputs;

@@ -2,6 +2,8 @@
 
 #include "engine/analysis/predictor/predictor_compiler.h"
 
+#include <fmt/format.h>
+
 #include <limits>
 #include <utility>
 
@@ -44,7 +46,7 @@ void PredictorHost::schedule(std::span<const Step> steps)
 {
     m_calls.clear();
     for (std::size_t i = 0; m_predictor && i < steps.size(); ++i) {
-        if (steps[i].isUpdate() && isDue(steps[i].clock)) {
+        if (steps[i].isUpdateOrWarmUp() && isDue(steps[i].clock)) {
             m_calls.push_back({i, steps[i].time});
         }
     }
@@ -96,6 +98,30 @@ void PredictorHost::restartState()
 {
     if (m_predictor) {
         m_predictor->setState({});
+    }
+}
+
+std::string PredictorHost::stateKey(std::optional<Duration> expiry, Precision precision) const
+{
+    const std::string code = m_predictor ? m_predictor->fingerprint() : "";
+    if (code.empty()) {
+        return "";
+    }
+    return fmt::format("predictor: version 1; code {}; every {}; precision {}; expiry {}", code, m_every.text(),
+                       static_cast<int>(precision), expiry ? formatDuration(*expiry) : "none");
+}
+
+PredictorState PredictorHost::save(const Fleet& fleet) const
+{
+    return {fleet.shape(), m_updates, m_lastInterval, std::string(m_predictor ? m_predictor->state() : "")};
+}
+
+void PredictorHost::restore(const PredictorState& state)
+{
+    m_updates = state.updates;
+    m_lastInterval = state.lastInterval;
+    if (m_predictor) {
+        m_predictor->setState(state.members);
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "engine/analysis/prediction_settings.h"
 #include "engine/analysis/predictor/predictor.h"
+#include "engine/analysis/predictor/predictor_state.h"
 #include "engine/fleet/applied_batch.h"
 
 namespace tidemark {
@@ -30,6 +31,12 @@ public:
     void restart();
     /// Resets only the kernel's state.
     void restartState();
+    /// Names the running version and all settings that its state depends on. It is empty if none runs.
+    std::string stateKey(std::optional<Duration> expiry, Precision precision) const;
+    /// The fleet must be that after the last batch.
+    PredictorState save(const Fleet& fleet) const;
+    /// Takes what was saved under the present key. The caller gives the fleet its shape.
+    void restore(const PredictorState& state);
     /// If the CPU has taken over, the predictor stops, and its columns stay with empty cells.
     void handleGpuFault(bool stillOnGpu, const std::string& cause);
 

@@ -1,5 +1,6 @@
 #include "engine/sources/playback/merged_streams.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace tidemark {
@@ -23,6 +24,7 @@ MergedStreams::MergedStreams(const Streams& streams, SourceOutput& output, std::
 {
     m_conversions.resize(streams.size());
     m_windowLengths.resize(streams.size());
+    m_hasOutputs = std::ranges::any_of(streams, [](const auto& stream) { return !stream->outputNames().all.empty(); });
 }
 
 void MergedStreams::rewind(Time position, const std::vector<std::string>& stateKeys)

@@ -32,6 +32,13 @@ public:
     /// The attachment of that step. An analysis state fits only its own recording, so it is left out if there are other
     /// streams, a sliding window or another unit.
     std::optional<Attachment> attachment();
+    /// Whether any stream has recorded outputs.
+    bool hasOutputs() const { return m_hasOutputs; }
+    /// Like an analysis state, those fit only their own recording. The two functions below need this to be true.
+    bool passesOutputs() const { return m_hasOutputs && isOnePlainStream(); }
+    /// See UpdateStream.
+    OutputNames outputNames() const { return m_streams.front()->outputNames(); }
+    OutputRow outputs() const { return m_streams.front()->outputs(); }
     void pop();
     /// See SourceOutput::renumberStations(). The step that peek() has returned gets its new number.
     bool renumberStations();
@@ -68,6 +75,7 @@ private:
 
     const Streams& m_streams;
     SourceOutput& m_output;
+    bool m_hasOutputs = false;
     std::vector<Numbers> m_numbers;
     /// Each stream's next step, with the stream's own number for its station. The earliest is kept out of the queue,
     /// since its stream mostly has the next one too.

@@ -138,6 +138,8 @@ void Playback::run(SourceOutput& output)
         info.overview = std::make_shared<Overview>(overviewOf(streams, *info.span, output));
         streams.rewind(Time::min());
     }
+    // No seek can interrupt this, since one is taken only once the info has been reported.
+    introduceOutputs(info.span ? info.span->first : Time(), streams, output);
     output.report(info);
 
     bool anyPlayed = false;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/core/analysis_state.h"
+#include "engine/sources/playback/output_ring.h"
 #include "engine/sources/playback/pacer.h"
 
 #include <atomic>
@@ -20,6 +21,8 @@ public:
         : m_pacer(pacer), m_atEnd(atEnd), m_wantsOverview(wantsOverview)
     {
     }
+
+    OutputRing& outputs() { return m_outputs; }
 
     // The engine's side.
 
@@ -50,6 +53,7 @@ private:
     WakeSignal& m_atEnd;
     const bool m_wantsOverview;
     std::atomic<bool> m_waitingAtEnd = false;
+    OutputRing m_outputs;
 
     mutable std::mutex m_mutex;
     std::optional<Time> m_seek;

@@ -103,6 +103,8 @@ public:
         return found;
     }
 
+    OutputNames outputNames() const override { return m_reader->outputNames(); }
+    OutputRow outputs() const override { return {m_cursor->outputNames(), m_cursor->outputs()}; }
     void read(ReadingRoom room) override { room.fill(m_cursor->readings()); }
     std::string stationName(StationId station) const override { return m_cursor->stationName(station); }
     std::uint64_t numbering() const override { return m_cursor->numbering(); }

@@ -23,6 +23,33 @@ bool sendAttachment(const Attachment& attachment, const SourceStep& step, Source
     return sent;
 }
 
+bool sendOutputNames(const OutputNames& names, Time position, SourceOutput& output)
+{
+    const bool sent = sendAttachment(names, {.time = position, .kind = StepKind::OutputNames}, output);
+    if (sent) {
+        output.playback()->outputs().setNames(names.present);
+    }
+    return sent;
+}
+
+/// Where the recorded run had no predictor, the names stay as they are, with empty cells.
+bool sendWithOutputs(const SourceStep& step, MergedStreams& streams, SourceOutput& output)
+{
+    OutputRing& ring = output.playback()->outputs();
+    const OutputRow row = streams.outputs();
+    if (!row.names.empty() && !std::ranges::equal(row.names, ring.names())) {
+        OutputNames names = streams.outputNames();
+        names.present.assign(row.names.begin(), row.names.end());
+        if (!sendOutputNames(names, step.position, output)) {
+            return false;
+        }
+    }
+    ring.stage(row.values);
+    const bool sent = output.send(step, [&streams](ReadingRoom room) { streams.read(room); });
+    ring.stage({});
+    return sent;
+}
+
 /// Only a window lists the alerts that lie before the target.
 bool listsEarlierAlerts(SourceOutput& output)
 {
@@ -48,11 +75,27 @@ bool warmUp(Time target, Time position, MergedStreams& streams, SourceOutput& ou
 
 } // namespace
 
+void introduceOutputs(Time position, const MergedStreams& streams, SourceOutput& output)
+{
+    if (output.playback() == nullptr || !streams.hasOutputs()) {
+        return;
+    }
+    if (streams.passesOutputs()) {
+        sendOutputNames(streams.outputNames(), position, output);
+    } else {
+        output.report(SourceNote{"the recorded outputs of a predictor are left out, because other inputs, --window or "
+                                 "another unit change the fleet"});
+    }
+}
+
 bool sendNext(const SourceStep& step, MergedStreams& streams, SourceOutput& output)
 {
     if (hasAttachment(step.kind)) {
         const std::optional<Attachment> attachment = streams.attachment();
         return !attachment || sendAttachment(*attachment, step, output);
+    }
+    if (streams.passesOutputs() && output.playback() != nullptr) {
+        return sendWithOutputs(step, streams, output);
     }
     return output.send(step, [&streams](ReadingRoom room) { streams.read(room); });
 }

@@ -4,6 +4,9 @@
 
 namespace tidemark {
 
+/// Tells an engine which outputs the streams have, before their first step, or says why it gets none.
+void introduceOutputs(Time position, const MergedStreams& streams, SourceOutput& output);
+
 /// Sends `step` with the content of the streams' next step. False if a seek or a stop was requested instead.
 bool sendNext(const SourceStep& step, MergedStreams& streams, SourceOutput& output);
 

@@ -288,7 +288,7 @@ private slots:
         QCOMPARE(next(), (std::vector<double>{1, 7}));
     }
 
-    void aRecordingKeepsItsAlertsButDoesNotNameIt()
+    void aRecordingKeepsItsOutputsButDoesNotNameIt()
     {
         NEED_GPU_IF(true);
         EngineSettings settings = settingsFor(kernel("x", "out.x = ++runs;"));
@@ -303,7 +303,7 @@ private slots:
         Engine engine({}, {&log});
         engine.addSource({{m_folder.path("run.tidemark")}, {}, maxSpeed, false});
         QVERIFY(engine.waitUntilDone(60s));
-        QVERIFY(log.takeRows().at(9).findings.empty());
+        QCOMPARE(log.takeRows().at(9).findings, std::vector<double>{10});
         QCOMPARE(log.alerts().at(0).message, "x > 2: x is 3");
     }
 

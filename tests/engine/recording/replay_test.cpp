@@ -1,6 +1,7 @@
 #include "engine/outputs/encoding_output.h"
 #include "engine/recording/recording_reader.h"
 #include "engine/sources/inputs.h"
+#include "tests/engine/recording/json_lines.h"
 #include "tests/support/engine/hand_fed_engine.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/test_setup.h"
@@ -19,16 +20,6 @@ using namespace tidemark;
 using namespace tidemark::test;
 
 namespace {
-
-QByteArray asJsonLines(const Script& script)
-{
-    std::string text;
-    for (const Scripted& update : script) {
-        text += fmt::format("{{\"station\":\"{}\",\"time\":\"{}\",\"values\":[{}]}}\n", update.station,
-                            formatTime(update.time), fmt::join(update.readings, ","));
-    }
-    return QByteArray::fromStdString(text);
-}
 
 Rows withoutStatedLosses(Rows rows, const SourceStatus& status)
 {

@@ -38,8 +38,10 @@ EngineSettings settingsOf(const Workspace& workspace, bool forWindow, bool alert
     prediction.forecast = workspace.forecast.value_or(forWindow && medianAmong(withMedian(settings.quantiles)));
     prediction.checks =
         workspace.checks.value_or(forWindow || alerting || prediction.flags || !prediction.limits.empty());
+    const bool mayNeedOutputs = workspace.sources.size() == 1 && !prediction.rules.empty();
+    settings.recordedOutputs = mayNeedOutputs ? recordedOutputs(workspace.sources.front()) : std::vector<std::string>();
     try {
-        prediction.validate(settings.quantiles);
+        prediction.validate(settings.quantiles, settings.recordedOutputs);
     } catch (const std::invalid_argument& error) {
         throw UsageError(error.what());
     }
