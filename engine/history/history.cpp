@@ -155,8 +155,10 @@ void History::fillPerformance(Snapshot& snapshot) const
     snapshot.updatesPerSecond = seconds > 0 ? updates / seconds : 0;
 }
 
-void History::fillTraces(const Fleet& fleet, Instant now, Snapshot& snapshot)
+void History::beginSnapshot(const Fleet& fleet, Instant now, Snapshot& snapshot)
 {
+    m_dataClock = fleet.clock();
+    m_traced.clear();
     const auto isUnwatched = [&](StationId id) {
         return fleet.isForgotten(id) || std::ranges::count(m_watched, fleet.names()[id]) == 0;
     };
@@ -184,20 +186,22 @@ void History::fillTraces(const Fleet& fleet, Instant now, Snapshot& snapshot)
             const StationState& last = fleet.station(*id);
             addToTrace(trace, last.trustedTime(), summaryOf(last.readings), now);
         }
-        snapshot.traces.push_back({m_watched[at], trace, std::nullopt, at < m_places.size() ? m_places[at] : at});
+        m_traced.push_back(*id);
+        snapshot.traces.push_back({m_watched[at], {}, std::nullopt, at < m_places.size() ? m_places[at] : at});
         snapshot.traces.back().live = fleet.station(*id).live;
     }
 }
 
-void History::fillSnapshot(const Fleet& fleet, Instant now, Snapshot& snapshot)
+void History::finishSnapshot(Instant now, Snapshot& snapshot)
 {
     snapshot.revision = m_revision;
     snapshot.fleet = m_fleet;
     if (!m_afterSilentStep.empty()) {
-        addQuantiles(snapshot.fleet, *fleet.clock(), m_afterSilentStep, now);
+        addQuantiles(snapshot.fleet, *m_dataClock, m_afterSilentStep, now);
     }
-
-    fillTraces(fleet, now, snapshot);
+    for (std::size_t at = 0; at < m_traced.size(); ++at) {
+        snapshot.traces[at].timeline = *traceOf(m_traced[at]);
+    }
     fillPerformance(snapshot);
 }
 

@@ -29,12 +29,13 @@ public:
     void markChanged() { ++m_revision; }
 
     const std::vector<TimingSample>& timings() const { return m_timings.samples(); }
-    /// Fills in the plots' data and the rate.
-    void fillSnapshot(const Fleet& fleet, Instant now, Snapshot& snapshot);
+    /// Adds the watched stations, with traces that are still empty.
+    void beginSnapshot(const Fleet& fleet, Instant now, Snapshot& snapshot);
+    /// Fills in the plots' data and the rate. Nothing may have been added since beginSnapshot().
+    void finishSnapshot(Instant now, Snapshot& snapshot);
 
 private:
     void fillPerformance(Snapshot& snapshot) const;
-    void fillTraces(const Fleet& fleet, Instant now, Snapshot& snapshot);
     Timeline* traceOf(StationId station);
 
     Timeline m_fleet;
@@ -44,6 +45,9 @@ private:
     std::vector<std::size_t> m_places;
     /// The stations in m_traces whose capacity has been raised for as long as they are watched.
     std::vector<StationId> m_enlarged;
+    /// These two are of the snapshot that has been begun: its traces' stations, and the data's clock.
+    std::vector<StationId> m_traced;
+    std::optional<Time> m_dataClock;
     TimingLog m_timings;
     /// The quantiles after the last step, if it gave no result. They are added to snapshots, but not to m_fleet.
     ReadingBuffer m_afterSilentStep;

@@ -80,7 +80,7 @@ void SnapshotBuilder::renumber(std::span<const StationId> oldIds)
     m_stationPager.renumber(oldIds);
 }
 
-void SnapshotBuilder::fillSnapshot(const Fleet& fleet, const StationChecks* checks, Snapshot& snapshot)
+void SnapshotBuilder::beginSnapshot(const Fleet& fleet, const StationChecks* checks, Snapshot& snapshot)
 {
     m_liveSilence.measure(snapshot.sources, m_clock);
     snapshot.silence = m_liveSilence.silence();
@@ -92,9 +92,9 @@ void SnapshotBuilder::fillSnapshot(const Fleet& fleet, const StationChecks* chec
     }
     snapshot.totals.staleStations = m_stale.count;
     snapshot.usualGap = m_stale.medianGap;
-    m_history.fillSnapshot(fleet, m_clock.now(), snapshot);
+    m_history.beginSnapshot(fleet, m_clock.now(), snapshot);
     m_distributions.fillSnapshot(m_clock, snapshot);
-    m_vectors.fillSnapshot(fleet, m_clock, snapshot);
+    m_vectors.beginSnapshot(fleet, m_clock, snapshot);
     m_stationPager.fillNames(fleet, snapshot);
     m_stationPager.fillRows(fleet, checks, m_stale, isIdle(), m_clock, snapshot);
     snapshot.latencies = m_latencies;
@@ -103,6 +103,12 @@ void SnapshotBuilder::fillSnapshot(const Fleet& fleet, const StationChecks* chec
             trace.verdict = checks->current(*fleet.names().find(trace.name));
         }
     }
+}
+
+void SnapshotBuilder::finishSnapshot(Snapshot& snapshot)
+{
+    m_history.finishSnapshot(m_clock.now(), snapshot);
+    m_vectors.finishSnapshot(m_clock, snapshot);
     m_predictions.fillSnapshot(snapshot); // Last, so that a fault above costs no alert.
 }
 

@@ -45,7 +45,10 @@ public:
 
     const std::vector<TimingSample>& timings() const { return m_history.timings(); }
     /// The snapshot must have its sources already. `checks` is null if the checks are off.
-    void fillSnapshot(const Fleet& fleet, const StationChecks* checks, Snapshot& snapshot);
+    void beginSnapshot(const Fleet& fleet, const StationChecks* checks, Snapshot& snapshot);
+    /// Copies the plots, which takes most of the time. It is the next call after beginSnapshot() on the side of
+    /// applied().
+    void finishSnapshot(Snapshot& snapshot);
     /// Whether some stations' names or rows did not fit in the last snapshot.
     bool hasMoreToSend() const { return m_stationPager.underWay(); }
 

@@ -57,7 +57,7 @@ VectorHistory::StationVectors& VectorHistory::refresh(StationId id, const Statio
     return vectors;
 }
 
-void VectorHistory::fillSnapshot(const Fleet& fleet, const Clock& clock, Snapshot& snapshot)
+void VectorHistory::beginSnapshot(const Fleet& fleet, const Clock& clock, Snapshot& snapshot)
 {
     for (std::size_t at = m_ids.size(); at-- > stationsAlwaysKept;) {
         if (fleet.isForgotten(m_ids[at]) ||
@@ -66,6 +66,7 @@ void VectorHistory::fillSnapshot(const Fleet& fleet, const Clock& clock, Snapsho
             m_vectors.erase(m_vectors.begin() + static_cast<std::ptrdiff_t>(at));
         }
     }
+    m_shown = noStation;
     for (StationTrace& trace : snapshot.traces) {
         const StationId id = *fleet.names().find(trace.name);
         const StationVectors& vectors = refresh(id, fleet.station(id), clock);
@@ -74,10 +75,15 @@ void VectorHistory::fillSnapshot(const Fleet& fleet, const Clock& clock, Snapsho
         trace.hasVectors = vectors.waterfall.longest() > 1;
         if (trace.hasVectors) {
             snapshot.waterfallStation = trace.name;
+            m_shown = id;
         }
     }
-    if (const std::optional<StationId> id = fleet.names().find(snapshot.waterfallStation)) {
-        StationVectors& vectors = refresh(*id, fleet.station(*id), clock);
+}
+
+void VectorHistory::finishSnapshot(const Clock& clock, Snapshot& snapshot)
+{
+    if (const auto shown = std::ranges::find(m_ids, m_shown); shown != m_ids.end()) {
+        StationVectors& vectors = m_vectors[shown - m_ids.begin()];
         const auto copy = [&vectors] { vectors.sharedWaterfall = std::make_shared<Waterfall>(vectors.waterfall); };
         vectors.waterfallOutdated = vectors.waterfallOutdated && !vectors.copyingWaterfall.runIfDue(clock, copy);
         snapshot.waterfall = vectors.sharedWaterfall;

@@ -18,7 +18,9 @@ public:
     /// See SnapshotBuilder::renumber.
     void renumber(std::span<const StationId> oldIds);
     /// Completes the snapshot's traces, and keeps vectors for their stations from now on.
-    void fillSnapshot(const Fleet& fleet, const Clock& clock, Snapshot& snapshot);
+    void beginSnapshot(const Fleet& fleet, const Clock& clock, Snapshot& snapshot);
+    /// Adds the waterfall.
+    void finishSnapshot(const Clock& clock, Snapshot& snapshot);
 
 private:
     struct StationVectors {
@@ -38,6 +40,8 @@ private:
     /// m_vectors[i] belongs to the station m_ids[i].
     std::vector<StationId> m_ids = {0, 1, 2, 3};
     std::vector<StationVectors> m_vectors = std::vector<StationVectors>(stationsAlwaysKept);
+    /// The station whose waterfall goes into the snapshot that has been begun.
+    StationId m_shown = noStation;
 };
 
 } // namespace tidemark

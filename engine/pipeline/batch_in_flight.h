@@ -4,6 +4,8 @@
 #include "engine/pipeline/index_stage.h"
 #include "engine/pipeline/source_runner.h"
 
+#include <array>
+
 namespace tidemark {
 
 /// A batch on its way through the stages, with what each has made of it. Its readings stay in the source's feed until
@@ -19,6 +21,8 @@ struct BatchInFlight {
     AdmittedBatch admitted;
     IndexAnswer answer;
     Examination examination;
+    /// If it is set, this is no batch, and the last stage only calls it.
+    std::function<void()> task;
 
     /// As far as the stages have got.
     AppliedBatch applied() const
@@ -34,6 +38,25 @@ struct BatchInFlight {
                 .findings = examination.findings,
                 .source = source->id()};
     }
+};
+
+/// The batches in flight, by their numbers. They are added and removed in order, by one thread.
+class BatchesInFlight {
+public:
+    BatchInFlight& operator[](std::uint64_t number) { return *m_ring[number % m_ring.size()]; }
+
+    /// A few large batches keep every stage busy. There may be many small ones, so that the index need not wait while a
+    /// later stage is briefly held up.
+    bool isFull() const;
+    BatchInFlight& add(std::span<const Step> arrived);
+    void removeOldest();
+
+private:
+    std::array<std::unique_ptr<BatchInFlight>, 32> m_ring;
+    std::uint64_t m_added = 0;
+    std::uint64_t m_removed = 0;
+    std::size_t m_steps = 0;
+    std::vector<std::unique_ptr<BatchInFlight>> m_spare;
 };
 
 } // namespace tidemark

@@ -7,8 +7,6 @@
 #include "engine/pipeline/output_stage.h"
 #include "engine/pipeline/stage_threads.h"
 
-#include <array>
-
 namespace tidemark {
 
 /// Connects the engine's four stages: intake, index, analysis and output. It is created, used and destroyed on the
@@ -59,7 +57,10 @@ public:
     /// All samples since the start. There are none without snapshots.
     TimingRun timings() const;
     Totals totals();
-    SnapshotPointer snapshot();
+    /// SnapshotBuilder::finishSnapshot() must follow.
+    std::shared_ptr<Snapshot> beginSnapshot();
+    /// Has another thread run the task in the last stage, ahead of the next batch. It must not throw.
+    void runInLastStage(std::function<void()> task);
 
     const Fleet& fleet() const { return m_fleet; }
     Intake& intake() { return m_intake; }
@@ -67,7 +68,6 @@ public:
     OutputStage& output() { return m_output; }
 
 private:
-    BatchInFlight& inFlight(std::uint64_t number) { return m_inFlight[number % m_inFlight.size()]; }
     std::vector<StageThreads::Stage> laterStages();
     bool takeFromNextSource();
     bool canOverlap(const Step& first) const;
@@ -128,7 +128,7 @@ private:
     std::uint64_t m_admitted = 0;
     std::uint64_t m_indexed = 0;
     std::uint64_t m_released = 0;
-    std::array<BatchInFlight, 8> m_inFlight;
+    BatchesInFlight m_inFlight;
     StageThreads m_laterStages;
 
     LostSources m_lostSources;

@@ -14,31 +14,41 @@ namespace {
 constexpr std::size_t fewestToHandOver = 16;
 /// A batch that is admitted early misses the updates that come meanwhile. Only a backlog is worth that.
 constexpr std::size_t fewestToAdmitEarly = maxPassUpdates / 2;
-/// When most of a large fleet expires at once, a batch grows far beyond its usual size.
-constexpr std::size_t mostStepsToKeepRoomFor = Feed::updateCapacity;
 
 } // namespace
 
 std::vector<StageThreads::Stage> EngineCore::laterStages()
 {
-    const auto separateMedians = [this](std::uint64_t number) {
-        BatchInFlight& batch = inFlight(number);
+    const auto forBatches = [this](auto stage) {
+        return [this, stage](std::uint64_t number) {
+            if (BatchInFlight& batch = m_inFlight[number]; !batch.task) {
+                stage(batch);
+            }
+        };
+    };
+    const auto rank = [this](BatchInFlight& batch) {
         m_index.separateMedians(batch.answer);
         m_analysis.findStationMedians(batch.applied(), batch.examination);
         m_analysis.rank(batch.applied(), batch.examination);
     };
-    const auto check = [this](std::uint64_t number) {
-        m_analysis.check(inFlight(number).applied(), inFlight(number).examination);
-    };
-    const auto conclude = [this](std::uint64_t number) {
-        m_analysis.conclude(inFlight(number).applied(), inFlight(number).examination);
-    };
+    const auto check = [this](BatchInFlight& batch) { m_analysis.check(batch.applied(), batch.examination); };
+    const auto conclude = [this](BatchInFlight& batch) { m_analysis.conclude(batch.applied(), batch.examination); };
     const auto publish = [this](std::uint64_t number) {
-        const BatchInFlight& batch = inFlight(number);
-        m_output.publish(batch.applied(), batch.queued);
-        m_output.list(batch.examination.warmUpAlerts);
+        if (const BatchInFlight& batch = m_inFlight[number]; batch.task) {
+            batch.task();
+        } else {
+            m_output.publish(batch.applied(), batch.queued);
+            m_output.list(batch.examination.warmUpAlerts);
+        }
     };
-    return {separateMedians, check, conclude, publish};
+    return {forBatches(rank), forBatches(check), forBatches(conclude), publish};
+}
+
+void EngineCore::runInLastStage(std::function<void()> task)
+{
+    m_inFlight.add({}).task = std::move(task);
+    m_indexed = ++m_admitted;
+    m_laterStages.start();
 }
 
 bool EngineCore::serveNextSource()
@@ -100,7 +110,7 @@ void EngineCore::followWarmUp(StepKind first)
 /// A batch ends before a control step, and never mixes updates with a warm-up.
 void EngineCore::chooseBatch(SourceRunner& source)
 {
-    if (m_admitted - m_released == m_inFlight.size()) {
+    while (m_inFlight.isFull()) {
         m_laterStages.waitUntilFinished(m_released + 1);
         releaseFinished();
     }
@@ -112,23 +122,22 @@ void EngineCore::chooseBatch(SourceRunner& source)
     };
     steps = {steps.begin(), std::ranges::find_if(steps, endsBatch)};
 
-    BatchInFlight& batch = inFlight(m_admitted);
+    BatchInFlight& batch = m_inFlight.add(m_settings.snapshots ? m_output.history().untilNextSample(steps) : steps);
     batch.source = &source;
-    batch.arrived = m_settings.snapshots ? m_output.history().untilNextSample(steps) : steps;
     batch.stepsBefore = source.feed().taken();
     batch.queued = source.feed().untaken();
 }
 
 void EngineCore::admitChosen()
 {
-    BatchInFlight& batch = inFlight(m_admitted);
-    const Batch unapplied = m_admitted > m_indexed ? inFlight(m_indexed).admitted.batch() : Batch();
+    BatchInFlight& batch = m_inFlight[m_admitted];
+    const Batch unapplied = m_admitted > m_indexed ? m_inFlight[m_indexed].admitted.batch() : Batch();
     m_intake.admit(*batch.source, batch.arrived, m_settings.expiry, unapplied, batch.admitted);
 }
 
 void EngineCore::noteAdmitted()
 {
-    const BatchInFlight& batch = inFlight(m_admitted++);
+    const BatchInFlight& batch = m_inFlight[m_admitted++];
     batch.source->feed().take(batch.admitted.taken);
 }
 
@@ -149,10 +158,12 @@ bool EngineCore::startAdmittingNext()
 
 void EngineCore::applyAdmitted(bool admitsNext)
 {
-    BatchInFlight& batch = inFlight(m_indexed);
+    BatchInFlight& batch = m_inFlight[m_indexed];
     m_index.apply(batch.admitted, batch.answer);
     if (!m_replayed.shown().present.empty()) {
-        const auto rowOf = [&batch](std::size_t i) { return batch.source->recordedOutputs().of(batch.stepsBefore + i); };
+        const auto rowOf = [&batch](std::size_t i) {
+            return batch.source->recordedOutputs().of(batch.stepsBefore + i);
+        };
         m_replayed.fill(batch.arrived, batch.admitted, rowOf, batch.answer.predicted);
     }
     if (admitsNext) {
@@ -183,12 +194,11 @@ void EngineCore::releaseFinished()
         return;
     }
     for (const std::uint64_t finished = m_laterStages.finished(); m_released < finished; ++m_released) {
-        BatchInFlight& batch = inFlight(m_released);
-        m_fleet.keep(batch.admitted.batch());
-        m_intake.release(*batch.source, batch.arrived, batch.admitted, batch.answer.started);
-        if (batch.admitted.steps.size() > mostStepsToKeepRoomFor) {
-            batch = {};
+        if (const BatchInFlight& batch = m_inFlight[m_released]; !batch.task) {
+            m_fleet.keep(batch.admitted.batch());
+            m_intake.release(*batch.source, batch.arrived, batch.admitted, batch.answer.started);
         }
+        m_inFlight.removeOldest();
     }
     m_laterStages.rethrowFault();
 }
@@ -218,7 +228,9 @@ void EngineCore::abandonBatches()
     m_laterStages.finish();
     faultIn([this] { releaseFinished(); });
     for (; m_released < m_indexed; ++m_released) {
-        faultIn([this] { m_fleet.keep(inFlight(m_released).admitted.batch()); });
+        if (const BatchInFlight& batch = m_inFlight[m_released]; !batch.task) {
+            faultIn([&] { m_fleet.keep(batch.admitted.batch()); });
+        }
     }
     m_fleet.dropBorrowed();
     for (const auto& source : m_intake.sources()) {

@@ -80,7 +80,7 @@ Totals EngineCore::totals()
     return totals;
 }
 
-SnapshotPointer EngineCore::snapshot()
+std::shared_ptr<Snapshot> EngineCore::beginSnapshot()
 {
     auto snapshot = std::make_shared<Snapshot>();
     snapshot->totals = quickTotals();
@@ -90,7 +90,7 @@ SnapshotPointer EngineCore::snapshot()
     snapshot->error = m_error;
     snapshot->backend = m_index.status();
     snapshot->prediction = prediction();
-    m_output.history().fillSnapshot(m_fleet, m_analysis.checks(), *snapshot);
+    m_output.history().beginSnapshot(m_fleet, m_analysis.checks(), *snapshot);
     return snapshot;
 }
 

@@ -67,6 +67,7 @@ void EngineThread::loop(EngineCore& core, const std::stop_token& stop)
     IdleWait idle(m_wakeSignal, m_clock);
     while (!stop.stop_requested()) {
         bool busy = false;
+        bool served = false;
         Instant wakeAt = m_clock.now() + snapshotPeriod;
         for (const auto& [request, timing] : takeRequests()) {
             if (timing == Timing::BetweenBatches) {
@@ -76,7 +77,8 @@ void EngineThread::loop(EngineCore& core, const std::stop_token& stop)
             busy = true;
         }
         guarded(core, [&] {
-            if (core.serveNextSource()) {
+            served = core.serveNextSource();
+            if (served) {
                 idle.noteBatch();
                 busy = true;
             }
@@ -85,8 +87,9 @@ void EngineThread::loop(EngineCore& core, const std::stop_token& stop)
         const bool ticked = std::exchange(m_nextTick, wakeAt) != wakeAt;
         m_changed = m_changed || ticked || busy;
         if (m_changed && m_snapshotWanted) {
-            wakeAt = std::min(wakeAt, sendSnapshotIfDue(core));
+            wakeAt = std::min(wakeAt, sendSnapshotIfDue(core, served));
         }
+        reportFailedSnapshot(core);
         announceIfDone(core);
         if (!busy) {
             idle.waitUntil(wakeAt);
@@ -122,30 +125,58 @@ void EngineThread::requestSnapshot()
 }
 
 /// Returns when the next one may be sent.
-Instant EngineThread::sendSnapshotIfDue(EngineCore& core)
+Instant EngineThread::sendSnapshotIfDue(EngineCore& core, bool busy)
 {
     if (const Instant now = m_clock.now(); now >= m_nextSnapshot) {
         m_nextSnapshot = now + snapshotPeriod;
         m_snapshotWanted = false;
         guarded(core, [&] { core.drain(); });
-        const std::exception_ptr fault = faultIn([&] {
-            if (m_namesLost.exchange(false)) {
-                core.output().history().resendStations();
-            }
-            m_sendSnapshot(core.snapshot());
-        });
-        m_changed = fault || core.output().history().hasMoreToSend();
-        if (fault) {
-            m_nextSnapshot = now + snapshotRetryPeriod;
-            reportFailedSnapshot(core, fault);
-        }
+        noteSnapshotFault(faultIn([&] { sendSnapshot(core, busy); }));
     }
     return m_nextSnapshot;
 }
 
-/// A snapshot is only drawn, so its failure does not stop the engine.
-void EngineThread::reportFailedSnapshot(EngineCore& core, const std::exception_ptr& fault)
+/// While updates are coming, they should not wait for the copying of the plots.
+void EngineThread::sendSnapshot(EngineCore& core, bool busy)
 {
+    SnapshotBuilder& history = core.output().history();
+    if (m_namesLost.exchange(false)) {
+        history.resendStations();
+    }
+    const auto finish = [this, &history, snapshot = core.beginSnapshot()] {
+        noteSnapshotFault(faultIn([&] {
+            history.finishSnapshot(*snapshot);
+            m_sendSnapshot(snapshot);
+        }));
+    };
+    m_changed = history.hasMoreToSend();
+    if (busy && core.error().empty()) {
+        core.runInLastStage(finish);
+    } else {
+        finish();
+    }
+}
+
+void EngineThread::noteSnapshotFault(const std::exception_ptr& fault)
+{
+    if (fault) {
+        const std::scoped_lock lock(m_mutex);
+        m_snapshotFault = fault;
+    }
+}
+
+/// A snapshot is only drawn, so its failure does not stop the engine.
+void EngineThread::reportFailedSnapshot(EngineCore& core)
+{
+    std::unique_lock lock(m_mutex);
+    const std::exception_ptr fault = std::exchange(m_snapshotFault, nullptr);
+    lock.unlock();
+    if (!fault) {
+        return;
+    }
+    guarded(core, [&] { core.drain(); });
+    m_changed = true;
+    m_nextSnapshot = m_clock.now() + snapshotRetryPeriod;
     m_namesLost = true;
     SnapshotPointer status;
     faultIn([&] { status = statusSnapshot(core); });

@@ -21,7 +21,7 @@ public:
     /// Takes what Engine::snapshotFailed carries.
     using SendFailure = std::function<void(const SnapshotPointer& status, const std::string& cause)>;
 
-    /// Returns at once. `sendSnapshot` and `sendFailure` are called on the new thread.
+    /// Returns at once. `sendSnapshot` and `sendFailure` are called on the engine's threads.
     EngineThread(EngineSettings settings, std::vector<BatchObserver*> observers, SendSnapshot sendSnapshot,
                  SendFailure sendFailure, const Clock& clock);
 
@@ -53,8 +53,10 @@ public:
 private:
     void loop(EngineCore& core, const std::stop_token& stop);
     std::vector<std::pair<Request, Timing>> takeRequests();
-    Instant sendSnapshotIfDue(EngineCore& core);
-    void reportFailedSnapshot(EngineCore& core, const std::exception_ptr& fault);
+    Instant sendSnapshotIfDue(EngineCore& core, bool busy);
+    void sendSnapshot(EngineCore& core, bool busy);
+    void noteSnapshotFault(const std::exception_ptr& fault);
+    void reportFailedSnapshot(EngineCore& core);
     void announceIfDone(const EngineCore& core);
 
     const SendSnapshot m_sendSnapshot;
@@ -71,9 +73,10 @@ private:
     Instant m_nextSnapshot;
     Instant m_nextTick;
 
-    /// Guards the requests and m_done.
+    /// Guards the members from here to m_done.
     std::mutex m_mutex;
     std::vector<std::pair<Request, Timing>> m_requests;
+    std::exception_ptr m_snapshotFault;
     bool m_done = false;
     std::condition_variable m_doneChanged;
 

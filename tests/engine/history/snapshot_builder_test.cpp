@@ -71,7 +71,8 @@ public:
         clock.advance(wait);
         Snapshot snapshot;
         snapshot.sources = {source};
-        builder.fillSnapshot(m_fleet, nullptr, snapshot);
+        builder.beginSnapshot(m_fleet, nullptr, snapshot);
+        builder.finishSnapshot(snapshot);
         builder.sampled({}, {}, m_fleet);
         namesShown.resize(snapshot.stationsKept);
         namesShown.insert(namesShown.end(), snapshot.newStations.begin(), snapshot.newStations.end());

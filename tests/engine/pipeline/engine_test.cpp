@@ -275,7 +275,7 @@ private slots:
             asking = false;
             engine.totals(); // Once this is answered, the engine's thread asks for no more.
         }
-        QVERIFY(log.mostInARow <= 9); // Those in flight when the first has moved the clock, and one more.
+        QVERIFY(log.mostInARow <= 34); // Those in flight when the first has moved the clock, and the next two.
     }
 
     void failureCrossesTheThreadAsAValue()
