@@ -75,14 +75,26 @@ private:
         m_job.batchSize = updates / std::max<std::uint64_t>(m_log.batches() - batchesBefore, 1);
     }
 
-    void timeLatency(Duration length)
+    /// Returns whether the engine kept up with nine tenths of the rate.
+    bool playPaced(Duration length)
     {
-        m_job.pacedRate = std::clamp(m_measured.updatesPerSecond / 2, 1.0, standardRate);
         m_producers.sendAtRate(m_job.pacedRate, length / 4);
         m_log.waitFor(m_producers.sent());
         m_log.startTiming();
+        const Instant start = WallClock::now();
         m_producers.sendAtRate(m_job.pacedRate, length);
         m_log.waitFor(m_producers.sent());
+        return (m_log.lastSeen() - start) * 9 / 10 <= length;
+    }
+
+    /// Short batches cost more for each update, so an engine may not follow even half of its full speed.
+    void timeLatency(Duration length)
+    {
+        constexpr int mostTries = 4;
+        m_job.pacedRate = std::clamp(m_measured.updatesPerSecond / 2, 1.0, standardRate);
+        for (int tries = 1; !playPaced(length) && tries < mostTries; ++tries) {
+            m_job.pacedRate /= 4;
+        }
         const LatencySummary latency = m_log.latency();
         m_measured.p50Us = latency.p50Us;
         m_measured.p99Us = latency.p99Us;

@@ -21,7 +21,7 @@ struct WholeJob {
 
 /// Eight producers write the workload into shared-memory rings, and an engine reads them with median.cu, the forecast
 /// and the checks. The rate is at full speed, until the last update has left the last stage. The latencies are from an
-/// update's arrival until it has done so, at the standard rate, or at half of the full speed if that is less.
+/// update's arrival until it has done so, at the standard rate, or at a lower one if the engine cannot follow that.
 std::pair<Measurement, WholeJob> measureWholeJob(const Workload& workload, const Quantiles& quantiles,
                                                  BackendChoice backend, const BackendTuning& tuning,
                                                  Player::Seconds duration);
