@@ -1,5 +1,6 @@
 #include "engine/index/sorted_index.h"
 
+#include "engine/index/float_limit.h"
 #include "engine/index/sorted_array.h"
 
 #include <fmt/format.h>
@@ -36,13 +37,6 @@ std::size_t check(const Batch& batch)
         stations = std::max<std::size_t>(stations, update.station + 1);
     }
     return stations;
-}
-
-/// A float reading is below this exactly if it is below the limit.
-float leastFloatNotBelow(double limit)
-{
-    const float nearest = narrowed(limit);
-    return widened(nearest) < limit ? std::nextafter(nearest, HUGE_VALF) : nearest;
 }
 
 } // namespace

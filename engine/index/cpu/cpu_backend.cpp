@@ -29,16 +29,16 @@ std::size_t procBytes(const char* path, std::string_view name)
 
 class CpuBackend final : public Backend {
 public:
-    CpuBackend(BackendInfo info, unsigned threads) : Backend(std::move(info)), m_threads(threads) {}
+    CpuBackend(BackendInfo info, const BackendTuning& tuning) : Backend(std::move(info)), m_tuning(tuning) {}
 
     std::unique_ptr<SortedIndex> createIndex(const Quantiles& quantiles) const override
     {
         return std::make_unique<SortedIndex>(
-            quantiles, [threads = m_threads](const Quantiles& levels, Width width) -> std::unique_ptr<SortedArray> {
+            quantiles, [tuning = m_tuning](const Quantiles& levels, Width width) -> std::unique_ptr<SortedArray> {
                 if (width == Width::Wide) {
-                    return std::make_unique<CpuIndex<double>>(levels, threads);
+                    return std::make_unique<CpuIndex<double>>(levels, tuning.cpuThreads, tuning.gpuTimeout);
                 }
-                return std::make_unique<CpuIndex<float>>(levels, threads);
+                return std::make_unique<CpuIndex<float>>(levels, tuning.cpuThreads, tuning.gpuTimeout);
             });
     }
 
@@ -57,7 +57,7 @@ public:
     std::size_t fullBatch() const override { return maxPassUpdates; }
 
 private:
-    unsigned m_threads;
+    BackendTuning m_tuning;
 };
 
 } // namespace
@@ -66,7 +66,7 @@ std::unique_ptr<Backend> openCpuBackend(std::string reason, const BackendTuning&
 {
     const std::string model = procField("/proc/cpuinfo", "model name");
     return std::make_unique<CpuBackend>(BackendInfo{false, model.empty() ? "this processor" : model, std::move(reason)},
-                                        tuning.cpuThreads);
+                                        tuning);
 }
 
 } // namespace tidemark

@@ -16,9 +16,9 @@ std::size_t mostPending(std::size_t held)
 } // namespace
 
 template <class Number>
-CpuIndex<Number>::CpuIndex(const Quantiles& quantiles, unsigned threads)
-    : SortedArray(quantiles), m_workers(threads), m_sorted(quantiles, m_workers), m_slices(quantiles, m_workers),
-      m_changes(maxPassUpdates)
+CpuIndex<Number>::CpuIndex(const Quantiles& quantiles, unsigned threads, GpuTimeout timeout)
+    : SortedArray(quantiles), m_timeout(timeout), m_workers(threads), m_sorted(quantiles, m_workers),
+      m_slices(quantiles, m_workers), m_changes(maxPassUpdates)
 {
     reserve(1, 1, 0);
     m_slices.centre(m_sorted.keys(), avoidableFoldCost());
@@ -165,11 +165,14 @@ auto CpuIndex<Number>::applyBySlices(const IndexWork& work, std::span<Change<Key
     auto [answered, duration] = m_slices.follow(work, changes);
     const bool failed = answered < work.size();
     const std::size_t applied = failed ? answered + 1 : answered;
-    for (std::size_t i = work.size(); i-- > applied;) {
+    for (std::size_t i = work.size(); i-- > 0;) {
         m_runs.exchange(updates[i].station, changes[i].old);
     }
     for (std::size_t i = 0; i < applied; ++i) {
-        m_pending.add(updates[i].station, changes[i].old.size(), changes[i].fresh.size());
+        commit(work, changes, i);
+        if (i < answered) {
+            show(work, i);
+        }
     }
 
     const std::uint32_t held = work.heldAfter[applied - 1];
@@ -179,6 +182,9 @@ auto CpuIndex<Number>::applyBySlices(const IndexWork& work, std::span<Change<Key
     }
     for (std::size_t q = 0; failed && held > 0 && q < quantiles().size(); ++q) {
         work.values<Number>()[answered * quantiles().size() + q] = valueOf(m_sorted.keys()[quantiles().rank(q, held)]);
+    }
+    if (failed) {
+        show(work, answered);
     }
     m_lookahead = failed ? std::max(applied, m_lookahead / 2) : std::max(2 * applied, m_lookahead);
     return {applied, duration};
@@ -192,9 +198,36 @@ void CpuIndex<Number>::applyByPass(const IndexWork& work, std::span<const Change
     }
     m_sorted.pass(work, changes, work.stations);
     for (std::size_t i = 0; i < work.size(); ++i) {
-        m_runs.exchange(work.batch.updates[i].station, changes[i].fresh);
+        commit(work, changes, i);
+        show(work, i);
     }
+    m_sorted.endPass(m_pending, m_runs);
     m_slices.centre(m_sorted.keys(), avoidableFoldCost());
+}
+
+/// The slices and the pass run ahead. This moves the rest of the index on by one update, which a reader can then see.
+template <class Number>
+void CpuIndex<Number>::commit(const IndexWork& work, std::span<const Change<Key>> changes, std::size_t update)
+{
+    const StationId station = work.batch.updates[update].station;
+    const Change<Key> change{m_runs.exchange(station, changes[update].fresh), changes[update].fresh};
+    if (!m_lookUps.isIdle()) {
+        if (const std::size_t later = update + prefetchAhead; later < changes.size()) {
+            m_lookUps.prefetch({m_runs[work.batch.updates[later].station], changes[later].fresh});
+        }
+        m_lookUps.follow(change, work.heldAfter[update]);
+    }
+    m_pending.add(station, change.old.size(), change.fresh.size());
+}
+
+template <class Number>
+void CpuIndex<Number>::show(const IndexWork& work, std::size_t update)
+{
+    if (work.readers.host != nullptr) {
+        const std::size_t width = quantiles().size();
+        m_lookUps.show(*work.readers.host, work.heldAfter[update],
+                       work.values<Number>().subspan(update * width, width));
+    }
 }
 
 template <class Number>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/index/cpu/look_ups/look_ups.h"
 #include "engine/index/cpu/path_choice.h"
 #include "engine/index/cpu/pending_stations.h"
 #include "engine/index/cpu/rank_slices.h"
@@ -18,14 +19,15 @@ namespace tidemark {
 template <class Number>
 class CpuIndex final : public SortedArray {
 public:
-    /// `threads` is as BackendTuning::cpuThreads.
-    explicit CpuIndex(const Quantiles& quantiles, unsigned threads = 0);
+    /// `threads` is as BackendTuning::cpuThreads. The timeout is only passed on to a predictor.
+    explicit CpuIndex(const Quantiles& quantiles, unsigned threads = 0, GpuTimeout timeout = std::nullopt);
 
     void copyTo(SortedColumns& columns) override;
     void finish() override;
     std::vector<double> valuesAt(std::span<const std::uint32_t> ranks) override;
     std::vector<std::uint32_t> countBelow(Readings limits) override;
     Footprint footprint() const override;
+    GpuTimeout gpuTimeout() const override { return m_timeout; }
 
 private:
     using Key = KeyOf<Number>;
@@ -46,9 +48,12 @@ private:
     void sortUpdates(const IndexWork& work, std::size_t readings);
     SliceOutcome applyBySlices(const IndexWork& work, std::span<Change<Key>> changes);
     void applyByPass(const IndexWork& work, std::span<const Change<Key>> changes);
+    void commit(const IndexWork& work, std::span<const Change<Key>> changes, std::size_t update);
+    void show(const IndexWork& work, std::size_t update);
     void fold();
     std::size_t avoidableFoldCost() const;
 
+    GpuTimeout m_timeout;
     Footprint m_footprint;
     Reserved m_reserved;
     Workers m_workers;
@@ -56,6 +61,7 @@ private:
     PendingStations m_pending;
     SortedKeys<Key> m_sorted;
     RankSlices<Key> m_slices;
+    LookUps<Key> m_lookUps{{quantiles(), m_sorted, m_pending, m_runs, m_footprint}};
     PathChoice m_choice;
     /// One for each update of the current chunk.
     std::vector<Change<Key>> m_changes;

@@ -19,6 +19,7 @@ public:
 
     bool empty() const { return m_stations.empty(); }
     bool contains(StationId station) const { return m_contains[station] != 0; }
+    std::span<const StationId> stations() const { return m_stations; }
     /// The number of readings in these stations' current runs.
     std::size_t readings() const { return m_readings; }
 

@@ -97,12 +97,35 @@ std::optional<ValueKeyOf<Key>> RankSlice<Key>::follow(const Change<Key>& change,
     if (!added.inside.empty()) {
         insert(added.inside);
     }
+    return at(rank);
+}
 
+template <class Key>
+ValueKeyOf<Key> RankSlice<Key>::at(std::uint32_t rank) const
+{
     const std::size_t first = m_below + m_atLow;
     if (rank < first) {
         return m_low;
     }
     return rank - first < m_size ? m_inside.data()[rank - first] : m_high;
+}
+
+template <class Key>
+auto RankSlice<Key>::between(std::uint32_t first, std::uint32_t end) const -> Cut
+{
+    const std::uint32_t start = m_below + m_atLow;
+    const auto stop = static_cast<std::uint32_t>(start + m_size);
+    const auto place = [&](std::uint32_t rank) { return m_inside.data() + (std::clamp(rank, start, stop) - start); };
+    return {0, std::min(end, start) - std::min(first, start), Run<Key>(place(first), place(end)),
+            std::max(end, stop) - std::max(first, stop)};
+}
+
+template <class Key>
+std::uint32_t RankSlice<Key>::countBelow(ValueKey value) const
+{
+    const ValueKey* const inside = m_inside.data();
+    const auto less = static_cast<std::uint32_t>(firstNotBelow(inside, inside + m_size, value) - inside);
+    return m_below + (value > m_low ? m_atLow : 0) + less;
 }
 
 /// Whether the slice, with `size` readings inside, contains the rank and fits its array. Marks the slice as too narrow

@@ -7,6 +7,11 @@
 
 namespace tidemark {
 
+/// How many values a slice moves for a cost of one, in the unit that Workers defines.
+inline constexpr std::size_t movesPerCost = 128;
+/// How many updates ahead a slice should prefetch.
+inline constexpr std::size_t prefetchAhead = 2;
+
 /// The readings around one rank. A slice applies updates without the sorted array for as long as the rank stays inside
 /// it.
 ///
@@ -16,6 +21,14 @@ template <class Key>
 class RankSlice {
 public:
     using ValueKey = ValueKeyOf<Key>;
+
+    /// Readings in order, divided at the slice's bounds.
+    struct Cut {
+        std::uint32_t below = 0;
+        std::uint32_t atLow = 0;
+        Run<Key> inside;
+        std::uint32_t atHigh = 0;
+    };
 
     /// Makes room for the widest slice on an index of this size.
     void reserve(std::size_t held, Footprint& footprint);
@@ -34,15 +47,22 @@ public:
     /// The work done since centre(), as a number of values moved.
     std::size_t moved() const { return m_moved; }
 
-private:
-    /// One run, divided at the slice's bounds.
-    struct Cut {
-        std::uint32_t below = 0;
-        std::uint32_t atLow = 0;
-        Run<Key> inside;
-        std::uint32_t atHigh = 0;
-    };
+    // The rest is valid until follow() fails.
 
+    ValueKey low() const { return m_low; }
+    ValueKey high() const { return m_high; }
+    /// Whether it has the ranks from `first` up to `end`. at() and between() take only such ranks.
+    bool holds(std::uint32_t first, std::uint32_t end) const
+    {
+        return first >= m_below && end <= m_below + m_atLow + m_size + m_atHigh;
+    }
+    ValueKey at(std::uint32_t rank) const;
+    Cut between(std::uint32_t first, std::uint32_t end) const;
+    /// Whether countBelow() takes this value.
+    bool spans(ValueKey value) const { return value >= m_low && value <= m_high; }
+    std::uint32_t countBelow(ValueKey value) const;
+
+private:
     Run<Key> likelyPlaceOfLow(Run<Key> run) const;
     const ValueKey* findLow(Run<Key> run) const;
     Cut cut(Run<Key> run) const;

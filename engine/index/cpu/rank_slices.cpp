@@ -6,12 +6,8 @@
 namespace tidemark {
 namespace {
 
-/// In the unit that Workers defines: the cost of following an update that does not change the slice, and the number of
-/// values that a slice moves for a cost of one.
+/// In the unit that Workers defines: the cost of following an update that does not change the slice.
 constexpr std::size_t followCost = 8;
-constexpr std::size_t movesPerCost = 128;
-/// In updates.
-constexpr std::size_t prefetchAhead = 2;
 
 } // namespace
 

@@ -51,6 +51,7 @@ template <class Key>
 void SortedKeys<Key>::fold(PendingStations& pending, const StationRuns<Key>& runs)
 {
     const std::size_t cost = KeyRanges<Key>::foldCost(m_size, pending.readings());
+    m_sizeAfterPass.reset();
     pending.list(runs, m_freshRuns);
     m_ranges.divide(keys(), m_freshRuns, m_fresh.data());
 
@@ -92,8 +93,20 @@ void SortedKeys<Key>::pass(const IndexWork& work, std::span<const Change<Key>> c
     m_keys.data()[m_size] = endKeyOf<Key>;
     m_fresh.data()[fresh] = endKeyOf<Key>;
     m_pass.run(work, stations, m_keys.data(), {m_fresh.data(), fresh}, m_spare.data());
-    std::swap(m_keys, m_spare);
-    m_size = work.heldAfter.back();
+    m_sizeAfterPass = work.heldAfter.back();
+}
+
+template <class Key>
+void SortedKeys<Key>::endPass(PendingStations& pending, const StationRuns<Key>& runs)
+{
+    if (m_sizeAfterPass) {
+        std::swap(m_keys, m_spare);
+        m_size = *m_sizeAfterPass;
+        m_sizeAfterPass.reset();
+        pending.clear();
+    } else if (!pending.empty()) {
+        fold(pending, runs);
+    }
 }
 
 template <class Key>

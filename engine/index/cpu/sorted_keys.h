@@ -22,8 +22,11 @@ public:
     /// Replaces the keys of the pending stations with their runs, which are then no longer pending.
     void fold(PendingStations& pending, const StationRuns<Key>& runs);
 
-    /// Applies and answers the updates by a batch pass. `changes` has their sorted runs. No station may be pending.
+    /// Answers the updates by a batch pass. `changes` has their sorted runs. No station may be pending. The keys stay
+    /// as they were, so that a fold can still bring them to any of these updates.
     void pass(const IndexWork& work, std::span<const Change<Key>> changes, std::size_t stations);
+    /// As fold(), once the pass's stations have their new runs. It costs nothing unless a fold has come between.
+    void endPass(PendingStations& pending, const StationRuns<Key>& runs);
 
     std::span<const Key> keys() const { return {m_keys.data(), m_size}; }
     /// The size of the array and of the spare one that its next version is written to.
@@ -42,6 +45,8 @@ private:
     GrowingArray<Key> m_spare;
     GrowingArray<Key> m_fresh;
     std::size_t m_size = 0;
+    /// How many keys a pass has left in the spare array, if they are still there.
+    std::optional<std::size_t> m_sizeAfterPass;
 };
 
 } // namespace tidemark
