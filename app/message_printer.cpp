@@ -11,13 +11,12 @@ namespace tidemark {
 void MessagePrinter::printPredictorNews(const PredictionStatus& status)
 {
     m_columns = m_columns.value_or(status.outputs);
-    if (status.predictorStopped) {
-        if (!std::exchange(m_predictorStopped, true)) {
-            printLines(status.predictorError + "\nIts columns stay empty.");
-        }
+    const bool changed = std::exchange(m_reloads, status.reloads) != status.reloads;
+    if (std::exchange(m_predictorStopped, status.predictorStopped) == status.predictorStopped && !changed) {
         return;
     }
-    if (std::exchange(m_reloads, status.reloads) == status.reloads) {
+    if (status.predictorStopped) {
+        printLines(status.predictorError + "\nIts columns stay empty.");
         return;
     }
     if (!status.predictorError.empty()) {

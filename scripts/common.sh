@@ -10,7 +10,7 @@ build_packages=(
     libboost-dev libcli11-dev libcsv-dev libfast-float-dev libfmt-dev libhwy-dev librapidcheck-dev libsimdjson-dev
     libhdf5-dev libmosquitto-dev libnetcdf-dev librdkafka-dev libsqlite3-dev libtbb-dev tzdata zlib1g-dev
     libasio-dev libcereal-dev libhowardhinnant-date-dev libudunits2-dev libxxhash-dev libzstd-dev
-    libarchive-dev libbz2-dev liblzma-dev libqscintilla2-qt6-dev libsndfile1-dev
+    libarchive-dev libboost-context-dev libbz2-dev liblzma-dev libqscintilla2-qt6-dev libsndfile1-dev
 )
 
 # The programs that tests talk to, and that write and read files for them.

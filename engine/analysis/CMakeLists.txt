@@ -3,7 +3,8 @@ pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 
 # Highway includes fleet_ranks.cpp once for each instruction set.
 tidemark_layer(analysis USES fleet ALONE checks/fleet_ranks.cpp EXCEPT "^predictor/cuda/")
-target_link_libraries(tidemark_analysis PRIVATE Boost::headers cereal::cereal hwy::hwy PkgConfig::XXHASH)
+target_link_libraries(tidemark_analysis PRIVATE
+    Boost::context cereal::cereal hwy::hwy PkgConfig::XXHASH ${CMAKE_DL_LIBS})
 
 # Predictors are compiled against the prelude while the program runs, so it carries the text.
 file(GLOB_RECURSE prelude CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} predictor/prelude/*)
@@ -22,7 +23,7 @@ if(TIDEMARK_HAS_CUDA)
     tidemark_compile_together(tidemark_analysis ${cuda_sources})
     target_compile_definitions(tidemark_analysis PRIVATE
         TIDEMARK_NVRTC_NAME="libnvrtc.so.${CUDAToolkit_VERSION_MAJOR}" TIDEMARK_NVRTC_FOLDER="${CUDAToolkit_LIBRARY_DIR}")
-    target_link_libraries(tidemark_analysis PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
+    target_link_libraries(tidemark_analysis PRIVATE CUDA::cudart_static)
 else()
     target_sources(tidemark_analysis PRIVATE predictor/cuda/without_cuda.cpp)
 endif()

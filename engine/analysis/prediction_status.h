@@ -33,7 +33,7 @@ struct PredictionStatus {
     std::string predictorError;
     /// How often the predictor's file has been found changed.
     std::uint64_t reloads = 0;
-    /// The GPU has failed, so the predictor no longer runs. Its columns stay, with empty cells.
+    /// The predictor has failed, and no longer runs. Its columns stay, with empty cells.
     bool predictorStopped = false;
 
     PredictorVersion running = {};

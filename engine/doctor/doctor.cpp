@@ -1,5 +1,6 @@
 #include "engine/doctor/doctor.h"
 
+#include "engine/analysis/predictor/cpu/system_compiler.h"
 #include "engine/analysis/predictor/predictor_compiler.h"
 #include "engine/doctor/gpu_checks.h"
 #include "engine/index/cuda/cuda_backend.h"
@@ -89,6 +90,15 @@ void checkGpu(const DoctorPlan& plan, [[maybe_unused]] RoundTripData& data, cons
     }
 }
 
+Diagnosis checkCompilers()
+{
+    const std::string gpu = whyPredictorsCannotCompile();
+    const std::string cpu = whyCpuPredictorsCannotCompile();
+    return {gpu.empty() && cpu.empty() ? Fine : Note, "predictors",
+            fmt::format("{}; {}", gpu.empty() ? "NVRTC compiles them for the GPU" : gpu,
+                        cpu.empty() ? findSystemCompiler() + " compiles them for the CPU" : cpu)};
+}
+
 } // namespace
 
 std::string_view nameOf(Health health)
@@ -101,8 +111,7 @@ void runDoctor(const DoctorPlan& plan, const DiagnosisHandler& report)
     RoundTripData data(plan.file);
     checkGpu(plan, data, report);
     report(tryExample(*openBackend(BackendChoice::Cpu)));
-    const std::string why = whyPredictorsCannotCompile();
-    report({why.empty() ? Fine : Note, "predictors", why.empty() ? "NVRTC, which compiles them, is installed" : why});
+    report(checkCompilers());
 }
 
 } // namespace tidemark

@@ -71,7 +71,7 @@ void DurableIndex::retreat(const GpuError& error)
         m_status.faults.push_back(
             fmt::format("The CPU has taken over from the GPU, with no update lost: {}", error.what()));
     }
-    m_onFault(m_status.info.onGpu, error.what());
+    m_onFault(m_status.info.onGpu);
 }
 
 } // namespace tidemark

@@ -13,7 +13,7 @@ namespace tidemark {
 class DurableIndex {
 public:
     /// Called after the faulty index has been destroyed, with whether the next one will be on the GPU.
-    using OnFault = std::function<void(bool stillOnGpu, const std::string& cause)>;
+    using OnFault = std::function<void(bool stillOnGpu)>;
 
     /// Throws GpuError as openBackend does. It holds no index until load().
     DurableIndex(BackendChoice choice, BackendTuning tuning, OnFault onFault);

@@ -10,9 +10,11 @@ IndexStage::IndexStage(const EngineSettings& settings, const Fleet& fleet, const
                        const Clock& clock)
     : m_fleet(fleet), m_clock(clock), m_userQuantiles(settings.quantiles.size()),
       m_index(settings.backend, settings.tuning,
-              [this, awaitFleet](bool stillOnGpu, const std::string& cause) {
+              [this, awaitFleet](bool stillOnGpu) {
                   awaitFleet();
-                  m_predictor.handleGpuFault(stillOnGpu, cause);
+                  if (!stillOnGpu) {
+                      m_predictor.moveToCpu();
+                  }
               }),
       m_predictor(decodeText, clock)
 {

@@ -27,17 +27,14 @@ class BenchCommandTest : public QObject {
     Q_OBJECT
 
 private slots:
-    void aPredictorIsMeasuredOnlyOnAGpu()
+    void aPredictorIsMeasured()
     {
         const QString kernel = m_folder.file("k.cu", "TIDEMARK_OUTPUTS(x); struct Predictor { void predict(const "
                                                      "Fleet&, Outputs&) {} };");
-        const Outcome refused = runProgram({"bench", "--quick", "--predictor", kernel, "--backend", "cpu"});
-        QCOMPARE(refused.status, 1);
-        QVERIFY2(refused.err.contains("needs an NVIDIA GPU"), qPrintable(refused.err));
-        NEED_GPU_IF(true);
         const Outcome run = runProgram({"bench", "--quick", "--predictor", kernel, "--out", m_folder.file("p.html")});
         QVERIFY2(run.status == 0, qPrintable(run.err));
-        QVERIFY(run.out.contains("predictor-queued") && run.out.contains("recipe"));
+        QVERIFY(run.out.contains("predictor-queued") &&
+                run.out.contains(gpuProblem().isEmpty() ? "recipe" : "cpu-batch"));
         QVERIFY(isXml(m_folder.read("p.html")));
     }
 

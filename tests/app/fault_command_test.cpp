@@ -14,18 +14,39 @@ namespace {
 
 const char* const input = "sim:uniform?stations=50&readings=100&updates=600";
 
-/// Returns a predictor of the median that runs the code `misbehaves` in its 200th run.
+/// Returns a predictor of the median that runs the code `misbehaves` from its 200th run on. On the CPU its clock
+/// stands.
 QByteArray predictorThat(const QByteArray& misbehaves)
 {
-    return "TIDEMARK_DOUBLE_OUTPUTS(median, runs);\n"
-           "__device__ unsigned long long now() { unsigned long long t; asm volatile(\"mov.u64 %0, %globaltimer;\" : "
-           "\"=l\"(t)); return t; }\n"
-           "struct Predictor { double runs; void scan(const Fleet&) {} void predict(const Fleet& fleet, Outputs& out) "
-           "{\n"
-           "if (++runs == 200) { " +
-           misbehaves +
-           " }\n"
-           "out = {fleet.exactValue(fleet.count / 2), runs}; } };";
+    return R"(TIDEMARK_DOUBLE_OUTPUTS(median, runs);
+        __device__ unsigned long long now() {
+            unsigned long long t = 0;
+        #ifdef __CUDA_ARCH__
+            asm volatile("mov.u64 %0, %globaltimer;" : "=l"(t));
+        #endif
+            return t;
+        }
+        struct Predictor { double runs; void scan(const Fleet&) {} void predict(const Fleet& fleet, Outputs& out) {
+            if (++runs >= 200) { )" +
+           misbehaves + " } out = {fleet.exactValue(fleet.count / 2), runs}; } };";
+}
+
+/// Cuts that predictor's columns off. Returns how many rows have them right, or -1 if a later one is not empty.
+int cutOutputs(QByteArray& table)
+{
+    int right = 0;
+    const QByteArrayList rows = table.trimmed().split('\n');
+    table.clear();
+    for (int i = 0; i < rows.size(); ++i) {
+        const QByteArrayList cells = rows[i].split(',');
+        table += cells.mid(0, 4).join(',') + '\n';
+        if (right == i - 1 && cells.mid(4) == QByteArrayList{cells.value(3), QByteArray::number(i)}) {
+            right = i;
+        } else if (i > 0 && cells.mid(4) != QByteArrayList{"", ""}) {
+            return -1;
+        }
+    }
+    return right;
 }
 
 QString emulatedProgram()
@@ -33,9 +54,12 @@ QString emulatedProgram()
     return QCoreApplication::applicationDirPath() + "/emulated_tidemark";
 }
 
-Outcome runEmulated(const QString& troubles, const QStringList& arguments)
+Outcome runEmulated(const QString& troubles, const QStringList& arguments, bool withCompiler = true)
 {
     QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+    if (!withCompiler) {
+        environment.insert("PATH", "/nowhere");
+    }
     environment.insert("TIDEMARK_EMULATED_GPU", troubles);
     QProcess process;
     process.setProcessEnvironment(environment);
@@ -71,12 +95,14 @@ private slots:
         QTest::addColumn<QByteArray>("misbehaves");
         QTest::addColumn<QString>("troubles");
         QTest::addColumn<QString>("cause");
+        QTest::addColumn<QString>("causeOnCpu");
         const QByteArray traps = "__trap();";
         const QByteArray spins = "for (const auto start = now(); now() - start < 4000000000ULL;) {}";
-        QTest::newRow("cuda/traps") << traps << "" << "CUDA: ";
-        QTest::newRow("cuda/spins") << spins << "" << "has not returned within 2 s";
-        QTest::newRow("emulated/traps") << traps << "dies=600" << "CUDA: ";
-        QTest::newRow("emulated/spins") << spins << "hangs=600" << "has not returned within 2 s";
+        const char* const overdue = "has not returned within 2 s";
+        QTest::newRow("cuda/traps") << traps << "" << "CUDA: " << "it trapped";
+        QTest::newRow("cuda/spins") << spins << "" << overdue << "a run took longer than 2 s";
+        QTest::newRow("emulated/traps") << traps << "dies=600" << "CUDA: " << "it trapped";
+        QTest::newRow("emulated/spins") << spins << "hangs=600" << overdue << "a run took longer than 2 s";
     }
 
     void aBadPredictorCostsOnlyItsOwnColumn()
@@ -84,6 +110,7 @@ private slots:
         QFETCH(const QByteArray, misbehaves);
         QFETCH(const QString, troubles);
         QFETCH(const QString, cause);
+        QFETCH(const QString, causeOnCpu);
         NEED_GPU_IF(troubles.isEmpty());
         NEED_EMULATION_IF(!troubles.isEmpty());
         if (const std::string lack = whyPredictorsCannotCompile(); !lack.empty()) {
@@ -100,22 +127,37 @@ private slots:
         const Outcome outcome = troubles.isEmpty() ? runProgram(arguments) : runEmulated(troubles, arguments);
         QVERIFY2(outcome.status == 0, qPrintable(outcome.err));
         QVERIFY2(outcome.err.count("The CPU has taken over") == 1 && outcome.err.contains(cause) &&
-                     outcome.err.contains("bad.cu has stopped"),
+                     outcome.err.contains("bad.cu has stopped, because " + causeOnCpu),
                  qPrintable(outcome.err));
 
         const QByteArray expected = runProgram({"run", input, "--backend", "cpu", "--quantiles", "50"}).out;
-        QByteArrayList rows = outcome.out.split('\n');
-        QCOMPARE(rows.size(), 602);
-        QCOMPARE(rows[100].split(',')[4], rows[100].split(',')[3]);
-        QVERIFY(rows[600].endsWith(','));
-        for (QByteArray& row : rows) {
-            row.truncate(row.lastIndexOf(','));
-        }
-        QCOMPARE(rows.join('\n'), expected);
-        QCOMPARE(runProgram({"run", folder.file("r.tidemark"), "--backend", "cpu"}).out, expected);
+        QByteArray table = outcome.out;
+        const int predicted = cutOutputs(table);
+        QVERIFY(troubles.isEmpty() ? predicted == 199 : predicted >= 199 && predicted < 600);
+        QCOMPARE(table, expected);
+        QCOMPARE(runProgram({"run", folder.file("r.tidemark"), "--backend", "cpu"}).out, outcome.out);
         const QJsonObject summary = QJsonDocument::fromJson(folder.read("s.json")).object();
         QCOMPARE(summary["backend"].toString(), "cpu");
         QCOMPARE(summary["gpu_faults"].toArray().size(), 1);
+    }
+
+    void aSoundPredictorGoesOnIfTheCpuHasACompiler()
+    {
+        NEED_EMULATION_IF(true);
+        if (const std::string lack = whyPredictorsCannotCompile(); !lack.empty()) {
+            QSKIP(lack.c_str());
+        }
+        const ScratchFolder folder;
+        const QStringList arguments = {
+            "run", input,     "--backend", "cuda",        "--quantiles",
+            "50",  "--batch", "16",        "--predictor", folder.file("k.cu", predictorThat(""))};
+        for (const bool withCompiler : {true, false}) {
+            Outcome outcome = runEmulated("dies=600", arguments, withCompiler);
+            QVERIFY2(outcome.status == 0 && outcome.err.contains("The CPU has taken over"), qPrintable(outcome.err));
+            QCOMPARE(outcome.err.contains("k.cu has stopped") && outcome.err.contains("package g++"), !withCompiler);
+            const int predicted = cutOutputs(outcome.out);
+            QVERIFY(withCompiler ? predicted == 600 : predicted > 0 && predicted < 600);
+        }
     }
 
     void aCapOnTheGpuChangesNoResult_data() { addBackendRows(); }

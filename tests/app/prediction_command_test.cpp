@@ -200,7 +200,8 @@ private slots:
         QTest::newRow("no quantile") << "--alert|p98 > 0" << 2 << "not among --quantiles";
         QTest::newRow("no check") << "--check|ranges=1,2" << 2 << "there is no check";
         QTest::newRow("no predictor") << "--predict-every|5" << 2 << "--predictor";
-        QTest::newRow("no GPU") << "--backend|cpu|--predictor|" + kernel << 1 << "needs an NVIDIA GPU";
+        QTest::newRow("a wrong predictor")
+            << "--predictor|" + m_folder.file("bad.cu", "\nnonsense x;") << 1 << "bad.cu(2): error";
         QTest::newRow("over the kernel") << "--predictor|" + kernel + "|--alerts|" + kernel << 2 << "k.cu";
         QTest::newRow("among the rows") << "--alerts|-" << 2 << "needs --quiet";
         QTest::newRow("full disk") << "--alert|count > 0|--alerts|/dev/full" << 1 << "/dev/full";

@@ -77,8 +77,9 @@ private slots:
             const QString path = m_folder.file("w.tidemark-workspace", workspaceWith(keys));
             return runProgram({"run", path, "--trust", "--backend", "cpu", "--predict-every", "2"});
         };
-        const Outcome given = runWith(R"("sources": [{"inputs": "sim:ocean"}], "settings": {"predictor": "./k.cu"})");
-        QVERIFY2(given.err.contains("needs an NVIDIA GPU"), qPrintable(given.err));
+        const Outcome given =
+            runWith(R"("sources": [{"inputs": "sim:ocean?updates=4"}], "settings": {"predictor": "./k.cu"})");
+        QVERIFY2(given.status == 0 && given.out.contains(",x\n"), qPrintable(given.err));
         QCOMPARE(runWith(twoFiles).status, 2);
     }
 

@@ -87,16 +87,11 @@ private slots:
 
     void aPredictorIsPlottedOrExplained()
     {
-        QFETCH_GLOBAL(const bool, onGpu);
         const QByteArray head = "TIDEMARK_OUTPUTS(x);\nstruct Predictor { void predict(const Fleet&, Outputs& out) {\n";
         QWidget* const form = openDialog();
         type(shown<QLineEdit>(form, "predictor"), m_folder.file("k.cu", head + "out.x = 7; } };"));
         clickOk(form);
         QTRY_VERIFY(shown<QWidget>(m_window.get(), "predictorPlot") != nullptr);
-        if (!onGpu) {
-            QVERIFY(note("predictorPlot").contains("needs an NVIDIA GPU"));
-            return;
-        }
         QTRY_VERIFY_WITH_TIMEOUT(plot("predictorPlot")->graphCount() == 1 && lastValue("predictorPlot") == 7, 60'000);
         m_folder.write("k.cu", head + "out.x = ; } };");
         QTRY_VERIFY_WITH_TIMEOUT(note("predictorPlot").contains("k.cu(3): error"), 60'000);

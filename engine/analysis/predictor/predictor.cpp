@@ -9,25 +9,13 @@
 namespace tidemark {
 
 Predictor::Predictor(std::string path, DecodeText decode, const BackendInfo& backend, Start start, const Clock& clock)
-    : m_path(std::move(path))
+    : m_path(std::move(path)), m_decode(decode), m_clock(clock), m_onGpu(backend.onGpu)
 {
     const std::string source = readPredictor(m_path, decode);
-    if (!backend.onGpu) {
-        const bool compiles = start == Start::AtOnce && whyPredictorsCannotCompile().empty() &&
-                              compileForGpu(m_path, source, oldestArchitecture) != nullptr;
-        throw PredictorError(fmt::format("{} {}needs an NVIDIA GPU to run, and the backend is {}", m_path,
-                                         compiles ? "compiles, but " : "", backend.description()));
-    }
-    const auto compile = [file = m_path, architecture = gpuArchitecture()](const std::string& text) {
-        std::string fingerprint = fingerprintOf(file, text);
-        std::unique_ptr<CompiledPredictor> code = compileForGpu(file, text, architecture);
-        code->fingerprint = std::move(fingerprint);
-        code->textHash = std::hash<std::string>()(text);
-        return code;
-    };
+    const PredictorWatcher::Compile compile = compiler(m_onGpu);
     try {
         if (start != Start::InBackground) {
-            load(compile(source));
+            load(compile(source, {}));
         }
     } catch (const PredictorError& error) {
         if (start == Start::AtOnce) {
@@ -39,6 +27,21 @@ Predictor::Predictor(std::string path, DecodeText decode, const BackendInfo& bac
                       clock);
 }
 
+/// Any thread may call the result.
+PredictorWatcher::Compile Predictor::compiler(bool forGpu) const
+{
+    const int architecture = forGpu ? gpuArchitecture() : 0;
+    return [file = m_path, forGpu, architecture](const std::string& text, const std::stop_token& stop) {
+        std::string fingerprint = fingerprintOf(file, text);
+        std::unique_ptr<CompiledPredictor> code =
+            forGpu ? compileForGpu(file, text, architecture) : compileForCpu(file, text, stop);
+        code->fingerprint = std::move(fingerprint);
+        code->textHash = std::hash<std::string>()(text);
+        code->source = text;
+        return code;
+    };
+}
+
 void Predictor::load(std::unique_ptr<CompiledPredictor> code)
 {
     try {
@@ -47,6 +50,40 @@ void Predictor::load(std::unique_ptr<CompiledPredictor> code)
     } catch (const PredictorError& error) {
         throw PredictorError(m_path + ": " + error.what());
     }
+    if (m_onGpu) {
+        std::packaged_task<std::unique_ptr<CompiledPredictor>(std::stop_token)> task(
+            std::bind_front(compiler(false), m_code->source));
+        m_standby = task.get_future();
+        m_standbyThread = std::jthread(std::move(task));
+    }
+}
+
+void Predictor::moveToCpu()
+{
+    m_onGpu = false;
+    // Any newer text is compiled again, this time for the CPU.
+    m_watcher.emplace(m_path, m_decode, m_code ? std::optional(m_code->source) : std::nullopt, compiler(false),
+                      m_clock);
+    if (!m_kernel) {
+        return;
+    }
+    const std::string members(m_kernel->state());
+    try {
+        std::unique_ptr<CompiledPredictor> code = m_standby.get();
+        if (code->fingerprint != m_code->fingerprint) {
+            throw PredictorError("a file that it includes has changed");
+        }
+        load(std::move(code));
+        m_kernel->setState(members);
+    } catch (const PredictorError& error) {
+        stop(fmt::format("it cannot go on on the CPU: {}", error.what()));
+    }
+}
+
+void Predictor::stop(std::string_view cause)
+{
+    m_error = fmt::format("{} has stopped, because {}", m_path, cause);
+    m_kernel.reset();
 }
 
 const std::vector<std::string>& Predictor::outputs() const
@@ -90,19 +127,24 @@ void Predictor::apply(SortedIndex& index, const Batch& batch, std::span<const Ca
                       std::vector<double>& values)
 {
     const std::size_t width = outputs().size();
-    if (m_kernel && calls.size() == batch.updates.size() && !calls.empty()) {
-        values.resize(calls.size() * width);
-        m_kernel->apply(index, batch, calls, results).copyTo(std::span(values));
-        return;
+    const bool atEveryUpdate = m_kernel && calls.size() == batch.updates.size();
+    values.resize(batch.updates.size() * width);
+    if (!atEveryUpdate) {
+        std::ranges::fill(values, std::numeric_limits<double>::quiet_NaN());
     }
-    values.assign(batch.updates.size() * width, std::numeric_limits<double>::quiet_NaN());
     if (!m_kernel || calls.empty()) {
         index.apply(batch, results);
         return;
     }
     const Readings rows = m_kernel->apply(index, batch, calls, results);
-    for (std::size_t i = 0; i < calls.size(); ++i) {
+    if (atEveryUpdate) {
+        rows.copyTo(std::span(values));
+    }
+    for (std::size_t i = 0; !atEveryUpdate && i < calls.size(); ++i) {
         rows.subspan(i * width, width).copyTo(std::span(values).subspan(calls[i].update * width, width));
+    }
+    if (!m_kernel->failure().empty()) {
+        stop(m_kernel->failure());
     }
 }
 

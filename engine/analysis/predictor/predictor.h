@@ -5,6 +5,8 @@
 #include "engine/analysis/predictor/predictor_watcher.h"
 #include "engine/index/backend.h"
 
+#include <future>
+
 namespace tidemark {
 
 /// The user's predictor, reloaded whenever its file changes. Only the thread that owns the index may use it.
@@ -21,7 +23,7 @@ public:
         InBackground,
     };
 
-    /// Throws PredictorError if the backend is not a GPU.
+    /// Throws PredictorError if the file cannot be read.
     Predictor(std::string path, DecodeText decode, const BackendInfo& backend, Start start = Start::AtOnce,
               const Clock& clock = systemClock());
 
@@ -30,6 +32,8 @@ public:
     const std::vector<std::string>& outputs() const;
     /// Why the file's present version is not the one that runs; empty if it is.
     const std::string& error() const { return m_error; }
+    /// Whether the last version has failed to run, or to move to the CPU. Its outputs are NaN until there is a new one.
+    bool stopped() const { return m_code && !m_kernel; }
 
     /// Switches to the file's new version, with a fresh state, if that has compiled. Returns false if the file has not
     /// changed.
@@ -39,7 +43,10 @@ public:
     bool compiling() const { return m_watcher->compiling(); }
     PredictorVersion running() const;
     /// That of the version that runs, or "".
-    std::string fingerprint() const { return m_code ? m_code->fingerprint : ""; }
+    std::string fingerprint() const { return m_kernel ? m_code->fingerprint : ""; }
+
+    /// After a GPU fault: the version that runs goes on there, with its state. If it cannot, it stops.
+    void moveToCpu();
 
     /// These two are as in PredictorKernel.
     std::string_view state() const { return m_kernel ? m_kernel->state() : std::string_view(); }
@@ -51,13 +58,21 @@ public:
                std::vector<double>& values);
 
 private:
+    PredictorWatcher::Compile compiler(bool forGpu) const;
     void load(std::unique_ptr<CompiledPredictor> code);
+    void stop(std::string_view cause);
 
     std::string m_path;
+    DecodeText m_decode;
+    const Clock& m_clock;
+    bool m_onGpu;
     std::unique_ptr<CompiledPredictor> m_code;
     std::unique_ptr<PredictorKernel> m_kernel;
     std::string m_error;
     std::optional<PredictorWatcher> m_watcher;
+    /// While a version runs on the GPU, it is compiled for the CPU too, so that a fault does not wait for that.
+    std::future<std::unique_ptr<CompiledPredictor>> m_standby;
+    std::jthread m_standbyThread;
 };
 
 } // namespace tidemark

@@ -45,7 +45,7 @@ std::string readPredictor(const std::string& path, DecodeText decode)
 std::unique_ptr<CompiledPredictor> compileFor(const BackendInfo& backend, const std::string& path,
                                               const std::string& source)
 {
-    return compileForGpu(path, source, backend.onGpu ? gpuArchitecture() : oldestArchitecture);
+    return backend.onGpu ? compileForGpu(path, source, gpuArchitecture()) : compileForCpu(path, source);
 }
 
 } // namespace tidemark

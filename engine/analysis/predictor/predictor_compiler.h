@@ -1,10 +1,11 @@
 #pragma once
 
-#include "engine/core/backend_info.h"
 #include "engine/analysis/prediction_settings.h"
+#include "engine/core/backend_info.h"
 
 #include <memory>
 #include <stdexcept>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -38,6 +39,7 @@ public:
     std::string warnings;
     /// See fingerprintOf().
     std::string fingerprint;
+    std::string source;
 
 private:
     std::vector<std::string> m_outputs;
@@ -51,6 +53,8 @@ std::string readPredictor(const std::string& path, DecodeText decode);
 
 /// Empty if NVRTC can be loaded. It needs no GPU.
 std::string whyPredictorsCannotCompile();
+/// Empty if the system has a C++ compiler.
+std::string whyCpuPredictorsCannotCompile();
 
 /// The compute capability of the GPU in use, times ten.
 int gpuArchitecture();
@@ -59,7 +63,11 @@ int gpuArchitecture();
 /// compiler's messages, which name file and line.
 std::unique_ptr<CompiledPredictor> compileForGpu(const std::string& path, const std::string& source, int architecture);
 
-/// Compiles for this backend, as compileForGpu() does. An error is a line that begins with "PATH(LINE): error".
+/// The same with the system's C++ compiler. A stop ends that early, with an error.
+std::unique_ptr<CompiledPredictor> compileForCpu(const std::string& path, const std::string& source,
+                                                 const std::stop_token& stop = {});
+
+/// One of those two, as the backend needs. An error is a line that begins with "PATH(LINE): error".
 std::unique_ptr<CompiledPredictor> compileFor(const BackendInfo& backend, const std::string& path,
                                               const std::string& source);
 

@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 
-#include <limits>
 #include <utility>
 
 namespace tidemark {
@@ -17,8 +16,6 @@ void PredictorHost::configure(const PredictionSettings& settings, const BackendI
     }
     m_predictor.reset();
     m_error.clear();
-    m_stopped = false;
-    m_lostOutputs.clear();
     m_values.clear();
     try {
         if (!settings.predictor.empty()) {
@@ -59,16 +56,13 @@ void PredictorHost::applyScheduled(SortedIndex& index, const Batch& batch, Resul
         return;
     }
     index.apply(batch, results);
-    m_values.assign(batch.updates.size() * m_lostOutputs.size(), std::numeric_limits<double>::quiet_NaN());
+    m_values.clear();
 }
 
-void PredictorHost::handleGpuFault(bool stillOnGpu, const std::string& cause)
+void PredictorHost::moveToCpu()
 {
-    if (m_predictor && !stillOnGpu) {
-        m_error = m_predictor->path() + " has stopped, because it needs the GPU: " + cause;
-        m_stopped = true;
-        m_lostOutputs = m_predictor->outputs();
-        m_predictor.reset();
+    if (m_predictor) {
+        m_predictor->moveToCpu();
     }
 }
 
@@ -127,7 +121,7 @@ void PredictorHost::restore(const PredictorState& state)
 
 std::vector<std::string> PredictorHost::outputs() const
 {
-    return m_predictor ? m_predictor->outputs() : m_lostOutputs;
+    return m_predictor ? m_predictor->outputs() : std::vector<std::string>();
 }
 
 } // namespace tidemark

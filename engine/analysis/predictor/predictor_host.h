@@ -37,15 +37,14 @@ public:
     PredictorState save(const Fleet& fleet) const;
     /// Takes what was saved under the present key. The caller gives the fleet its shape.
     void restore(const PredictorState& state);
-    /// If the CPU has taken over, the predictor stops, and its columns stay with empty cells.
-    void handleGpuFault(bool stillOnGpu, const std::string& cause);
+    /// Call it when the CPU has taken over from the GPU.
+    void moveToCpu();
 
     std::vector<std::string> outputs() const;
     const std::string& error() const { return m_predictor ? m_predictor->error() : m_error; }
     /// How often the predictor's file has been found changed.
     std::uint64_t reloads() const { return m_reloads; }
-    /// Whether a GPU fault has stopped the predictor.
-    bool stopped() const { return m_stopped; }
+    bool stopped() const { return m_predictor && m_predictor->stopped(); }
 
 private:
     bool isDue(Time clock);
@@ -55,15 +54,12 @@ private:
     std::optional<Predictor> m_predictor;
     /// Why there is no predictor.
     std::string m_error;
-    /// The outputs of a predictor that a GPU fault has stopped.
-    std::vector<std::string> m_lostOutputs;
     PredictEvery m_every;
     std::uint64_t m_updates = 0;
     std::optional<std::int64_t> m_lastInterval;
     std::uint64_t m_reloads = 0;
     std::vector<Predictor::Call> m_calls;
     std::vector<double> m_values;
-    bool m_stopped = false;
 };
 
 } // namespace tidemark

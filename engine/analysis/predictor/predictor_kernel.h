@@ -35,6 +35,10 @@ public:
     virtual std::string_view state() const = 0;
     /// Takes what state() of this version has given. Without bytes, the state starts over. It does not use the GPU.
     virtual void setState(std::string_view state) = 0;
+
+    /// Why a run has been broken off, if one has. The batch was still applied, with NaN for that run and all later
+    /// ones. The GPU throws GpuError instead.
+    virtual std::string_view failure() const { return {}; }
 };
 
 } // namespace tidemark

@@ -34,7 +34,7 @@ void PredictorWatcher::watch(const std::stop_token& stop, std::optional<std::str
         m_busy = true;
         m_askedAgain = false;
         try {
-            version.code = text ? m_compile(*text) : nullptr;
+            version.code = text ? m_compile(*text, stop) : nullptr;
         } catch (const std::exception& error) {
             version.error = error.what();
         }

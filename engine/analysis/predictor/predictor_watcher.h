@@ -18,7 +18,8 @@ class PredictorWatcher {
 public:
     static constexpr std::chrono::milliseconds pollPeriod{150};
 
-    using Compile = std::function<std::unique_ptr<CompiledPredictor>(const std::string& source)>;
+    using Compile =
+        std::function<std::unique_ptr<CompiledPredictor>(const std::string& source, const std::stop_token&)>;
 
     /// Either the code or the error is empty.
     struct Version {

@@ -1,8 +1,16 @@
 #pragma once
 
 #include <span>
+#include <string_view>
 
 namespace tidemark {
+
+inline constexpr std::string_view preludeFolder = "engine/analysis/predictor/prelude/";
+
+/// For a file that compiles by itself, but that the prelude cannot call.
+inline constexpr std::string_view whatAPredictorNeeds =
+    "it needs TIDEMARK_OUTPUTS(name, ...); and a struct Predictor with void predict(const Fleet&, Outputs&), or whose "
+    "predict() takes the result of measure()";
 
 /// A file of the prelude folder. Predictors are compiled against those, so the program carries their text.
 struct PreludeFile {

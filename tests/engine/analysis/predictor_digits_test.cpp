@@ -59,6 +59,9 @@ class PredictorDigitsTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void initTestCase_data() { addBackendRows(); }
+    void init() { NEED_GPU_IF(triesGpu()); }
+
     void theArithmeticGivesTheDigitsThatTextDoes()
     {
         for (const float reading : awkwardFloats()) {
@@ -71,7 +74,6 @@ private slots:
 
     void wideningChangesNothingThatAPredictorSees()
     {
-        NEED_GPU_IF(true);
         PredictorRun run(*compiledHere(R"(
             TIDEMARK_DOUBLE_OUTPUTS(exact, floats, stations);
             struct Predictor {
@@ -102,7 +104,6 @@ private slots:
 
     void floatOutputsAndTheStateGoOnThroughTheWidening()
     {
-        NEED_GPU_IF(true);
         const std::string source = R"(
             TIDEMARK_OUTPUTS(run, third, top);
             struct Predictor {
@@ -117,7 +118,6 @@ private slots:
 
     void sumsAreRoundedOnlyOnce()
     {
-        NEED_GPU_IF(true);
         const std::string source = R"(
             TIDEMARK_DOUBLE_OUTPUTS(sum);
             struct Predictor {
@@ -131,7 +131,6 @@ private slots:
 
     void theExamplesKeepEveryDigit()
     {
-        NEED_GPU_IF(true);
         QCOMPARE(outputsOf(exampleText("median.cu"), {0.1, 48213907, 583412.37, -1, -2}),
                  "0.1; 48213907; 583412.37; 583412.37; 0.1");
         QCOMPARE(outputsOf(exampleText("widest_gap.cu"), {48213904, 48213907, 48213906, 48213909}),
@@ -142,7 +141,6 @@ private slots:
 
     void theExamplesGiveFloat32ResultsOnFloat32Data()
     {
-        NEED_GPU_IF(true);
         QCOMPARE(outputsOf(exampleText("widest_gap.cu"), {20.1, 20.3}), "; 0.19999886 20.1 1");
         QCOMPARE(outputsOf(exampleText("trimmed_mean.cu"), {0.1, 0.4}), "0.1 0.1; 0.25 0.1015");
     }

@@ -193,7 +193,8 @@ class PredictorFleetTest : public QObject {
     Q_OBJECT
 
 private slots:
-    void init() { NEED_GPU_IF(true); }
+    void initTestCase_data() { addBackendRows(); }
+    void init() { NEED_GPU_IF(triesGpu()); }
 
     void lookUpsAreExact_data() { addForms(); }
     void lookUpsAreExact() { checkForm(lookUps, lookUpsOf); }
@@ -256,6 +257,31 @@ private slots:
         const Rows alone = PredictorRun(*code).play(updates);
         QVERIFY(std::ranges::all_of(alone.back(), [](double output) { return std::isfinite(output); }));
         QCOMPARE(mistakeIn(PredictorRun(*code).play(updates, updates.size()), alone), "");
+    }
+
+    void aStateGoesOnWithTheSameBitsOnTheOtherBackend_data()
+    {
+        theExamplesHaveTheSameBitsInAnyBatches_data();
+        for (const char* const name : {"0.1/median.cu", "0.1/trimmed_mean.cu", "0.1/widest_gap.cu"}) {
+            QTest::newRow(name) << name;
+        }
+    }
+
+    void aStateGoesOnWithTheSameBitsOnTheOtherBackend()
+    {
+        NEED_GPU_IF(true);
+        QFETCH(const QString, name);
+        const auto here = compiledHere(exampleText(name));
+        const auto there = compiledHere(exampleText(name), !triesGpu());
+        const Updates updates = randomUpdates(120, 40, 3000, 90);
+        const Updates before(updates.begin(), updates.begin() + 60);
+        const Updates after(updates.begin() + 60, updates.end());
+        PredictorRun first(*here);
+        PredictorRun second(*there, !triesGpu());
+        QCOMPARE(mistakeIn(second.play(before, 20), first.play(before, 20)), "");
+        second.kernel().setState({});
+        second.kernel().setState(first.kernel().state());
+        QCOMPARE(mistakeIn(second.play(after, 20), first.play(after, 20)), "");
     }
 
     void theExamplesOfTheReleaseRunUnchanged()

@@ -3,6 +3,7 @@
 #include "engine/analysis/predictor/predictor_compiler.h"
 #include "engine/analysis/predictor/predictor_kernel.h"
 #include "engine/index/backend.h"
+#include "tests/support/test_setup.h"
 
 #include <QFile>
 
@@ -15,9 +16,16 @@ inline std::string exampleText(const QString& name)
     return file.open(QFile::ReadOnly) ? file.readAll().toStdString() : "";
 }
 
-inline std::unique_ptr<CompiledPredictor> compiledHere(const std::string& source)
+/// The test must have addBackendRows() as its global data.
+inline bool triesGpu()
 {
-    return compileForGpu("k.cu", source, gpuArchitecture());
+    QFETCH_GLOBAL(const bool, onGpu);
+    return onGpu;
+}
+
+inline std::unique_ptr<CompiledPredictor> compiledHere(const std::string& source, bool onGpu = triesGpu())
+{
+    return compileFor({onGpu, "", ""}, "k.cu", source);
 }
 
 struct PlainUpdate {
@@ -30,9 +38,9 @@ class PredictorRun {
 public:
     using Rows = std::vector<std::vector<double>>;
 
-    explicit PredictorRun(const CompiledPredictor& code, const Quantiles& quantiles = Quantiles::standard())
-        : m_index(openBackend(BackendChoice::Cuda)->createIndex(quantiles)), m_kernel(code.load()),
-          m_width(code.outputs().size())
+    explicit PredictorRun(const CompiledPredictor& code, bool onGpu = triesGpu())
+        : m_index(openBackend(onGpu ? BackendChoice::Cuda : BackendChoice::Cpu)->createIndex(Quantiles::standard())),
+          m_kernel(code.load()), m_width(code.outputs().size())
     {
     }
 

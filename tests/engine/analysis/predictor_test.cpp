@@ -1,6 +1,8 @@
+#include "engine/analysis/predictor/cuda/cuda_code.h"
 #include "engine/analysis/predictor/predictor_compiler.h"
 #include "engine/analysis/predictor/predictor_watcher.h"
 #include "engine/formats/text/line_splitter.h"
+#include "tests/engine/analysis/predictor_runs.h"
 #include "tests/support/engine/findings_log.h"
 #include "tests/support/engine/scripted_source.h"
 #include "tests/support/manual_clock.h"
@@ -15,9 +17,9 @@
 using namespace tidemark;
 using namespace tidemark::test;
 
-#define NEED_NVRTC()                                                                                                   \
+#define NEED_COMPILER()                                                                                                \
     do {                                                                                                               \
-        if (const std::string cause = whyPredictorsCannotCompile(); !cause.empty()) {                                  \
+        if (const std::string cause = whyPredictorsCannotCompile(); triesGpu() && !cause.empty()) {                    \
             QSKIP(cause.c_str());                                                                                      \
         }                                                                                                              \
     } while (false)
@@ -37,11 +39,17 @@ QByteArray kernel(const QByteArray& outputs, const QByteArray& body)
            "    __device__ void predict(const Fleet& fleet, Outputs& out) {\n" + body + "\n    }\n};";
 }
 
+/// It needs no GPU.
+std::unique_ptr<CompiledPredictor> compiled(const std::string& path, const std::string& source)
+{
+    return triesGpu() ? compileForGpu(path, source, oldestArchitecture) : compileForCpu(path, source);
+}
+
 /// Empty if it compiles.
 QString errorOf(const std::string& path)
 {
     try {
-        return compileForGpu(path, readPredictor(path, decodeText), oldestArchitecture) ? "" : "no code";
+        return compiled(path, readPredictor(path, decodeText)) ? "" : "no code";
     } catch (const PredictorError& error) {
         return error.what();
     }
@@ -53,9 +61,11 @@ class PredictorTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void initTestCase_data() { addBackendRows(); }
+
     void theExamplesCompileHoweverTheyAreSaved()
     {
-        NEED_NVRTC();
+        NEED_COMPILER();
         for (const char* const name : {"median.cu", "trimmed_mean.cu", "widest_gap.cu", "filter.cu"}) {
             QCOMPARE(errorOf(m_folder.write(name, example(name))), "");
         }
@@ -67,7 +77,7 @@ private slots:
 
     void aCompileErrorNamesItsLine()
     {
-        NEED_NVRTC();
+        NEED_COMPILER();
         const QString error = errorOf(m_folder.write("k.cu", kernel("x", "out.x = nonsense;")));
         QVERIFY2(error.contains("k.cu(5): error") && error.contains("nonsense"), qPrintable(error));
         QVERIFY(errorOf(m_folder.write("k.cu", "")).contains("it needs TIDEMARK_OUTPUTS"));
@@ -107,7 +117,10 @@ private slots:
 
     void onlyAPredictorThatKeepsToItselfRunsWithinAPass()
     {
-        NEED_NVRTC();
+        NEED_COMPILER();
+        if (!triesGpu()) {
+            QSKIP("only the GPU runs predictors within a pass");
+        }
         QFETCH(const QByteArray, source);
         const auto code = compileForGpu("k.cu", source.toStdString(), oldestArchitecture);
         // NOLINTNEXTLINE(cppcoreguidelines-pro-type-static-cast-downcast): a build without CUDA lacks the type.
@@ -116,13 +129,13 @@ private slots:
 
     void theWatcherCompilesAChangeOnceTheFileIsStable()
     {
-        NEED_NVRTC();
+        NEED_COMPILER();
         const QByteArray first = kernel("x", "out.x = 1;");
         const std::string path = m_folder.write("k.cu", first);
         ManualClock clock;
         PredictorWatcher watcher(
             path, decodeText, readPredictor(path, decodeText),
-            [&](const std::string& source) { return compileForGpu(path, source, oldestArchitecture); }, clock);
+            [&](const std::string& source, const std::stop_token&) { return compiled(path, source); }, clock);
         const auto awaitWatcher = [&clock] { clock.awaitWaiter(clock.now() + PredictorWatcher::pollPeriod); };
         const auto poll = [&] {
             awaitWatcher();
@@ -147,18 +160,6 @@ private slots:
         QVERIFY(bad && !bad->code && QString::fromStdString(bad->error).contains("k.cu(5)"));
     }
 
-    void theCpuBackendSaysThatItNeedsAGpu()
-    {
-        EngineSettings settings = settingsFor(example("median.cu"));
-        settings.backend = BackendChoice::Cpu;
-        try {
-            const Engine engine(settings);
-            QFAIL("it started");
-        } catch (const PredictorError& error) {
-            QVERIFY2(QString(error.what()).contains("needs an NVIDIA GPU"), error.what());
-        }
-    }
-
     void theMedianExampleEqualsP50_data()
     {
         QTest::addColumn<QString>("input");
@@ -170,9 +171,9 @@ private slots:
 
     void theMedianExampleEqualsP50()
     {
-        NEED_GPU_IF(true);
+        NEED_GPU_IF(triesGpu());
         QFETCH(const QString, input);
-        for (const bool resident : {false, true}) {
+        for (const bool resident : triesGpu() ? std::vector{false, true} : std::vector{false}) {
             EngineSettings settings = settingsFor(example("median.cu"));
             settings.tuning.resident = resident;
             FindingsLog log;
@@ -191,7 +192,7 @@ private slots:
 
     void theMedianExampleEqualsP50ThroughTheWideningInAnyBatches()
     {
-        NEED_GPU_IF(true);
+        NEED_GPU_IF(triesGpu());
         const Script script = {{"a", at(1), {0.1F}},
                                {"b", at(2), {}, {48'213'907}},
                                {"c", at(3), {}, {583'412.37}},
@@ -209,7 +210,7 @@ private slots:
 
     void itSeesTheUpdateKeepsItsStateAndRunsWhenDue()
     {
-        NEED_GPU_IF(true);
+        NEED_GPU_IF(triesGpu());
         EngineSettings settings = settingsFor(
             kernel("n, id, second", "out.n = ++runs; out.id = fleet.station; out.second = fleet.time / 1000000000;"));
         const Script script = {{"a", at(1), {1}}, {"b", at(4), {1}}, {"c", at(5), {1}}, {"a", at(9), {}}};
@@ -228,7 +229,7 @@ private slots:
 
     void inAWindowItSeesTheFirstUpdate()
     {
-        NEED_GPU_IF(true);
+        NEED_GPU_IF(triesGpu());
         EngineSettings settings = settingsFor(kernel("x", "out.x = ++runs;"));
         settings.snapshots = true;
         QCOMPARE(rowsOf(settings, randomScript(3)).at(0).findings.back(), 1);
@@ -246,7 +247,7 @@ private slots:
 
     void oneThatGivesUpThePassesLosesNothing()
     {
-        NEED_GPU_IF(true);
+        NEED_GPU_IF(triesGpu());
         QFETCH(const QByteArray, body);
         const Script script = randomScript(300, 20);
         const std::vector<FindingsLog::Row> expected =
@@ -261,7 +262,7 @@ private slots:
 
     void savingReloadsItAndABadVersionChangesNothing()
     {
-        NEED_GPU_IF(true);
+        NEED_GPU_IF(triesGpu());
         FindingsLog log;
         ManualClock clock;
         Engine engine(settingsFor(kernel("x", "out.x = ++runs;")), {&log}, Engine::Start::AtOnce, clock);
@@ -290,7 +291,7 @@ private slots:
 
     void aRecordingKeepsItsOutputsButDoesNotNameIt()
     {
-        NEED_GPU_IF(true);
+        NEED_GPU_IF(triesGpu());
         EngineSettings settings = settingsFor(kernel("x", "out.x = ++runs;"));
         settings.prediction.rules = {"x > 2"};
         {
@@ -310,7 +311,7 @@ private slots:
 private:
     EngineSettings settingsFor(const QByteArray& code) const
     {
-        EngineSettings settings{BackendChoice::Cuda, Quantiles::parse("50")};
+        EngineSettings settings{triesGpu() ? BackendChoice::Cuda : BackendChoice::Cpu, Quantiles::parse("50")};
         settings.prediction.predictor = m_folder.write("k.cu", code);
         return settings;
     }
@@ -327,5 +328,4 @@ private:
 };
 
 QTEST_GUILESS_MAIN(PredictorTest)
-#include "engine/analysis/predictor/cuda/cuda_code.h"
 #include "predictor_test.moc"

@@ -76,7 +76,7 @@ private slots:
     {
         emulated::reset("hangs=1");
         const Fleet empty;
-        DurableIndex index(BackendChoice::Cuda, {.gpuTimeout = 1ms}, [](bool, const std::string&) {});
+        DurableIndex index(BackendChoice::Cuda, {.gpuTimeout = 1ms}, [](bool) {});
         index.load(empty, Quantiles::standard());
         QVERIFY(index.status().info.onGpu);
         emulated::launch([] {});

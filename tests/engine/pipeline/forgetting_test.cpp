@@ -153,10 +153,9 @@ private slots:
 
     void aPredictorStartsOverOnlyWhenIdsChange()
     {
-        NEED_GPU_IF(true);
         const ScratchFolder folder;
         EngineSettings settings = withExpiry(10s);
-        settings.backend = BackendChoice::Cuda;
+        settings.backend = BackendChoice::Auto;
         settings.prediction.predictor = folder.write("ids.cu", R"(
             TIDEMARK_OUTPUTS(runs, id);
             struct Predictor {

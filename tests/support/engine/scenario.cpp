@@ -4,12 +4,23 @@
 #include "tests/support/engine/predictors.h"
 #include "tests/support/oracle.h"
 
+#include <cmath>
 #include <latch>
 #include <map>
 #include <thread>
 
 namespace tidemark::test {
 namespace {
+
+/// The sign of a NaN means nothing.
+std::string outputsText(std::span<const double> outputs)
+{
+    std::string text;
+    for (const double output : outputs) {
+        text += std::isnan(output) ? "- " : fmt::format("{} ", output);
+    }
+    return text;
+}
 
 /// Holds the engine in its first batch until the source has sent everything, so that batches do not depend on timing.
 class Gate final : public RowLog {
@@ -20,6 +31,11 @@ public:
     {
         const bool first = rows.empty();
         RowLog::applied(applied);
+        for (std::size_t i = 0; i < applied.steps.size(); ++i) {
+            if (applied.steps[i].isUpdate()) {
+                outputs.push_back(outputsText(applied.findings.row(i)));
+            }
+        }
         if (first) {
             firstApplied.count_down();
             allSent.wait();
@@ -29,6 +45,7 @@ public:
         }
     }
 
+    Rows outputs;
     std::latch firstApplied{1};
     std::latch allSent{1};
 
@@ -110,6 +127,10 @@ Scenario::Scenario(std::string name, Script script, EngineSettings settings)
         m_entries = oracle.entries();
         m_rows.push_back(
             rowOf(update.station, m_entries.size(), Oracle::wideQuantiles(m_entries, m_settings.quantiles)));
+        const double median = m_entries.empty() ? NAN : m_entries[m_entries.size() / 2].value;
+        m_outputs.push_back(m_settings.prediction.predictor.empty()
+                                ? ""
+                                : outputsText(std::array{median, static_cast<double>(m_rows.size())}));
     }
 }
 
@@ -123,7 +144,7 @@ Scenario::Outcome Scenario::play(const std::function<void()>& begun, const std::
     engine.addSource(fullSpeed({"script"}), std::make_unique<GatedSource>(m_script, gate));
     const bool done = engine.waitUntilDone(120s);
     QString mistake = done ? QString::fromStdString(engine.error()) : "it has not ended";
-    mistake += difference(gate.rows, m_rows, "row");
+    mistake += difference(gate.rows, m_rows, "row") + difference(gate.outputs, m_outputs, "the predictor's row");
     if (mistake.isEmpty() && !recording.empty()) {
         engine.stopRecording();
         engine.recording(); // The file is complete once this is answered.

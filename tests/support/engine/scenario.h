@@ -13,7 +13,7 @@ public:
     Scenario(std::string name, Script script, EngineSettings settings);
 
     struct Outcome {
-        /// Empty if every row, the final index and the recording were right.
+        /// Empty if every row, the predictor's outputs, the final index and the recording were right.
         QString mistake;
         BackendStatus backend;
     };
@@ -30,6 +30,8 @@ private:
     Script m_script;
     EngineSettings m_settings;
     Rows m_rows;
+    /// Those of countingMedian(), if the settings have a predictor.
+    Rows m_outputs;
     std::vector<Entry> m_entries;
 };
 

@@ -54,8 +54,6 @@ std::string logOf(nvrtcProgram program)
     return log.size() > longestLog ? log.substr(0, log.rfind('\n', longestLog)) + "\n..." : log;
 }
 
-constexpr std::string_view preludeFolder = "engine/analysis/predictor/prelude/";
-
 /// An error in the lines that call the predictor only follows from one in the user's file, or from something it lacks.
 std::string explainErrors(const std::string& path, const std::string& log)
 {
@@ -68,9 +66,7 @@ std::string explainErrors(const std::string& path, const std::string& log)
     if (firstLine.find("users_file.cuh") == std::string::npos && firstLine.find("forms.cuh") == std::string::npos) {
         return fmt::format("{} does not compile:\n{}", path, log);
     }
-    return fmt::format("{} does not compile: it needs TIDEMARK_OUTPUTS(name, ...); and a struct Predictor with void "
-                       "predict(const Fleet&, Outputs&), or whose predict() takes the result of measure()\n{}",
-                       path, firstLine);
+    return fmt::format("{} does not compile: {}\n{}", path, whatAPredictorNeeds, firstLine);
 }
 
 /// The user's text between two files of the prelude, compiled.

@@ -4,7 +4,7 @@ namespace tidemark {
 
 std::string whyPredictorsCannotCompile()
 {
-    return "this Tidemark was built without CUDA, which predictors need";
+    return "this Tidemark was built without CUDA";
 }
 
 std::unique_ptr<CompiledPredictor> compileForGpu(const std::string& path, const std::string& /*source*/,

@@ -5,7 +5,8 @@
 // What every predictor sees, on any backend. docs/predictors.md describes it.
 //
 // The backend's own prelude comes first. It defines TIDEMARK_NAME_OUTPUTS, and a View of the index with the functions
-// at(), countBelow(), sum(), sumOf() and greatest() of SortedKeys. Those get only ranks that exist.
+// valueAt() and stationAt(), and countBelow(), sum(), sumOf() and greatest() of SortedKeys. Those get only ranks that
+// exist.
 
 namespace tidemark_prelude {
 
@@ -50,10 +51,13 @@ struct Fleet {
     bool wide;
 
     /// In order of value and then station. A wide reading is rounded.
-    __device__ float value(unsigned rank) const { return at(rank).value.asFloat(); }
+    __device__ float value(unsigned rank) const { return at(rank).asFloat(); }
     /// The reading with all its digits, which is the same whether or not the index has widened.
-    __device__ double exactValue(unsigned rank) const { return at(rank).value.exact(); }
-    __device__ unsigned stationAt(unsigned rank) const { return at(rank).station; }
+    __device__ double exactValue(unsigned rank) const { return at(rank).exact(); }
+    __device__ unsigned stationAt(unsigned rank) const
+    {
+        return rank < count ? view.stationAt(rank) : tidemark_prelude::none;
+    }
 
     /// How many readings are less.
     __device__ unsigned rankOf(double value) const { return view.countBelow(tidemark_prelude::Limit(value)); }
@@ -102,10 +106,9 @@ struct Fleet {
         return wide ? result : tidemark_prelude::widened(static_cast<float>(result));
     }
 
-    __device__ tidemark_prelude::Entry at(unsigned rank) const
+    __device__ tidemark_prelude::Value at(unsigned rank) const
     {
-        return rank < count ? view.at(rank)
-                            : tidemark_prelude::Entry{tidemark_prelude::Value::missing(), tidemark_prelude::none};
+        return rank < count ? view.valueAt(rank) : tidemark_prelude::Value::missing();
     }
 };
 

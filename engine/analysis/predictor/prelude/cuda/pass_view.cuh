@@ -18,6 +18,9 @@ struct View {
         return now.merged().at(now.placeOf(rank));
     }
 
+    __device__ Value valueAt(unsigned rank) const { return at(rank).value; }
+    __device__ unsigned stationAt(unsigned rank) const { return at(rank).station; }
+
     __device__ unsigned countBelow(Limit limit) const
     {
         const PassAt now = shared(limit.bits());

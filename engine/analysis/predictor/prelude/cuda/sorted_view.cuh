@@ -27,6 +27,9 @@ struct View {
         return all().at(rank);
     }
 
+    __device__ Value valueAt(unsigned rank) const { return at(rank).value; }
+    __device__ unsigned stationAt(unsigned rank) const { return at(rank).station; }
+
     __device__ unsigned countBelow(Limit limit) const { return all().countBelow(limit); }
 
     __device__ double sum(unsigned first, unsigned end) const

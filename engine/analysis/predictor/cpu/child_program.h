@@ -1,0 +1,27 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <stop_token>
+#include <vector>
+
+namespace tidemark {
+
+/// Another program, to be run without a shell.
+struct ChildProgram {
+    /// The first is the program's path.
+    std::vector<std::string> arguments;
+    std::filesystem::path workingFolder;
+    /// The folder for its own temporary files.
+    std::filesystem::path temporaryFolder;
+    std::filesystem::path input;
+    /// It gets both of the program's outputs, in English.
+    std::filesystem::path log;
+    std::chrono::seconds timeLimit{0};
+
+    /// Returns false if it had to be ended, together with its own children, because of the time limit or a stop. Throws
+    /// std::system_error if it cannot be started.
+    bool run(const std::stop_token& stop) const;
+};
+
+} // namespace tidemark
