@@ -38,6 +38,24 @@ private slots:
         QVERIFY(isXml(m_folder.read("p.html")));
     }
 
+    void queuedOutputsMustEqualTheLoneOnes()
+    {
+        const auto benchWith = [this](const QByteArray& step) {
+            const QString kernel =
+                m_folder.file("sum.cu", R"(extern "C" long random() noexcept; TIDEMARK_DOUBLE_OUTPUTS(x);
+                    struct Predictor { double sum; void predict(const Fleet& fleet, Outputs& out) { out.x = sum += )" +
+                                            step + "; } };");
+            return runProgram({"bench", "--quick", "--json", "--backend", "cpu", "--workload", "small", "--predictor",
+                               kernel, "--method", "predictor-queued"});
+        };
+        const Outcome steady = benchWith("fleet.count");
+        QVERIFY2(steady.status == 0, qPrintable(steady.err));
+        QVERIFY(QJsonDocument::fromJson(steady.out)["rows"][0]["outputs_checked"].toInt() > 0);
+        const Outcome erratic = benchWith("random()");
+        QCOMPARE(erratic.status, 1);
+        QVERIFY2(erratic.err.contains("some answers were wrong"), qPrintable(erratic.err));
+    }
+
     void quickRunCoversEverything()
     {
         QStringList arguments = {"bench", "--quick", "--json", "--backend", "cpu"};
@@ -55,10 +73,7 @@ private slots:
         for (const QJsonValueConstRef value : document["rows"].toArray()) {
             const QJsonObject row = value.toObject();
             QCOMPARE(row["wrong"], 0);
-            if (row["method"] == "cpu-predict") { // It needs a compiler.
-                QCOMPARE(row["outputs_checked"], row["checked"]);
-                continue;
-            }
+            QCOMPARE(row["outputs_checked"].toInt() > 0, row["method"] == "cpu-predict" || row["method"] == "pipeline");
             rows << QString("%1 %2 %3")
                         .arg(row["workload"].toString(), QString::number(row["stations"].toInt()),
                              row["method"].toString());
@@ -69,11 +84,10 @@ private slots:
             }
         }
         QCOMPARE(rows.join(", "),
-                 "uniform 1024 std-merge, uniform 1024 cpu-single, uniform 1024 cpu-batch, "
+                 "uniform 1024 std-merge, uniform 1024 cpu-single, uniform 1024 cpu-batch, uniform 1024 cpu-predict, "
                  "uniform 1024 cpu-threads, uniform 1024 cpu-batch-wide, uniform 1024 cpu-threads-wide, "
                  "uniform 1024 pipeline, small 500 std-merge, small 500 cpu-single, "
                  "small 500 cpu-batch, small 500 cpu-threads, small 500 cpu-batch-wide, small 500 cpu-threads-wide");
-        QVERIFY(run.out.contains("cpu-predict")); // As a row, or as not measured.
         // The load starts at 1,000 a second, or at one of the lower rates if the machine is slow or busy.
         QVERIFY(QList({10, 30, 100, 300, 1000}).contains(document["load"][0]["offered_per_s"].toInt()));
         QCOMPARE(document["sweeps"][0]["points"][5]["rows"][0]["stations"], 1024);
@@ -104,8 +118,9 @@ private slots:
         QCOMPARE(job["method"], "pipeline");
         QCOMPARE(job["workload"], "uniform");
         QCOMPARE(job["lost"], 0);
-        QCOMPARE(job["outputs_checked"], job["predictor"].toBool() ? job["sent"] : 0);
-        QCOMPARE(document["not_measured"].toArray().size(), job["predictor"].toBool() ? 1 : 2);
+        QVERIFY(job["predictor"].toBool());
+        QCOMPARE(job["outputs_checked"], job["sent"]);
+        QCOMPARE(document["not_measured"].toArray().size(), 1);
     }
 
     void measuresTheUsersData()

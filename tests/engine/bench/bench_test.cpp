@@ -314,7 +314,8 @@ private slots:
             QCOMPARE(job.lost, 0U);
             QCOMPARE(measured.wrong, 0U);
             QVERIFY(measured.checked > 20 && measured.checked <= job.sent);
-            QCOMPARE(measured.outputsChecked, job.whyNoPredictor.empty() ? job.sent : 0);
+            QCOMPARE(job.whyNoPredictor, "");
+            QCOMPARE(measured.outputsChecked, job.sent);
             QVERIFY(measured.p50Us > 0 && job.pacedRate < measured.updatesPerSecond);
         }
     }
