@@ -22,21 +22,12 @@ struct Candidates {
     template <class Visit>
     __device__ void forEach(const NumberOf<Key>* readings, std::uint32_t readingCount, Visit visit) const
     {
-        constexpr std::uint32_t items = 4;
-        for (std::uint32_t first = threadIdx.x; first < readingCount; first += items * blockDim.x) {
-            NumberOf<Key> own[items];
-#pragma unroll
-            for (std::uint32_t item = 0, i = first; item < items; ++item, i += blockDim.x) {
-                own[item] = i < readingCount ? readings[i] : 0;
+        forEachReading<4>(readings, readingCount, [&](NumberOf<Key> reading) {
+            const ValueKeyOf<Key> value = valueKeyOf(makeKey(reading, 0));
+            if ((value & mask) == digits) {
+                visit(value);
             }
-#pragma unroll
-            for (std::uint32_t item = 0, i = first; item < items; ++item, i += blockDim.x) {
-                const ValueKeyOf<Key> value = valueKeyOf(makeKey(own[item], 0));
-                if (i < readingCount && (value & mask) == digits) {
-                    visit(value);
-                }
-            }
-        }
+        });
     }
 };
 
@@ -72,6 +63,9 @@ __device__ void storeMedian(const NumberOf<Key>* readings, std::uint32_t count, 
     __shared__ Candidates<Key> chosen;
     __shared__ ValueKeyOf<Key> few[warpThreads];
     __shared__ std::uint32_t gathered;
+    if (threadIdx.x == 0) {
+        gathered = 0;
+    }
 
     Candidates<Key> left{0, 0, count, count / 2};
     for (int shift = valueShiftOf<Key> - digitBits; shift >= 0 && left.count > warpThreads; shift -= digitBits) {
@@ -96,9 +90,6 @@ __device__ void storeMedian(const NumberOf<Key>* readings, std::uint32_t count, 
         return;
     }
 
-    if (threadIdx.x == 0) {
-        gathered = 0;
-    }
     __syncthreads();
     left.forEach(readings, count, [&](ValueKeyOf<Key> value) { few[atomicAdd(&gathered, 1)] = value; });
     __syncthreads();

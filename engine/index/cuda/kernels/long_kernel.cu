@@ -87,10 +87,8 @@ __global__ void __launch_bounds__(tileThreads) applyLongUpdate(const __grid_cons
         }
     }
     Shifts own{};
-#pragma unroll 8
-    for (std::uint32_t i = threadIdx.x; i < update.oldCount; i += tileThreads) {
-        own.count(tile, makeKey(arrays.slots[update.oldSlot + i], update.station), -1);
-    }
+    forEachReading<16>(arrays.slots + update.oldSlot, update.oldCount,
+                       [&](NumberOf<Key> old) { own.count(tile, makeKey(old, update.station), -1); });
     sumShifts(tile, arrays, update, own, shifts);
 
     const Shifts total{shifts.ofTile + static_cast<int>(below[1]), shifts.ofStretch + static_cast<int>(below[0])};

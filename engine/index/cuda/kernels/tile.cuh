@@ -40,6 +40,25 @@ __device__ std::uint32_t placeAmong(const T* values, std::uint32_t count, std::u
     return place;
 }
 
+/// The block's threads share the calls. Each loads `Items` readings at a time, so that it waits for them together.
+template <std::uint32_t Items, class Number, class Visit>
+__device__ void forEachReading(const Number* readings, std::uint32_t count, Visit visit)
+{
+    for (std::uint32_t first = threadIdx.x; first < count; first += Items * blockDim.x) {
+        Number own[Items];
+#pragma unroll
+        for (std::uint32_t item = 0, i = first; item < Items; ++item, i += blockDim.x) {
+            own[item] = i < count ? readings[i] : 0;
+        }
+#pragma unroll
+        for (std::uint32_t item = 0, i = first; item < Items; ++item, i += blockDim.x) {
+            if (i < count) {
+                visit(own[item]);
+            }
+        }
+    }
+}
+
 /// The position of this thread's item in the block's tile. Each warp reads one contiguous part, row by row.
 __device__ inline std::uint32_t placeInTile(std::uint32_t item)
 {
