@@ -23,6 +23,8 @@ struct SharedSum {
         }
     }
 
+    __device__ __noinline__ double rounded() const { return sum.rounded(); }
+
     __device__ void add(unsigned at, long long amount)
     {
         atomicAdd(reinterpret_cast<unsigned long long*>(&sum.place[at]), static_cast<unsigned long long>(amount));
@@ -159,7 +161,7 @@ __device__ inline void addKeys(const PassAt& at, unsigned first, unsigned end, A
 }
 
 /// The sum of the keys from place `first` up to `end` that are alive. Each warp of the block works it out for itself.
-__device__ inline double sumOfPlaces(const PassAt& at, unsigned first, unsigned end)
+__device__ __noinline__ inline double sumOfPlaces(PassAt at, unsigned first, unsigned end)
 {
     __shared__ SharedSum totals[TIDEMARK_MOST_THREADS / warpThreads];
     SharedSum& total = totals[threadIdx.x / warpThreads];
@@ -185,7 +187,7 @@ __device__ inline double sumOfPlaces(const PassAt& at, unsigned first, unsigned 
     addKeys(at, endOfWhole * tileSize, end, adder);
     adder.flush();
     __syncwarp();
-    return total.sum.rounded();
+    return total.rounded();
 }
 
 } // namespace tidemark_prelude

@@ -37,6 +37,21 @@ struct FourKeys {
     }
 };
 
+// What a reduction does only once is not inlined, which makes it compile several times faster.
+
+/// The last reading before this place that is alive, or NaN. A float is only cast.
+__device__ __noinline__ inline double readingBefore(PassAt at, unsigned place)
+{
+    const unsigned rank = at.rankAt(place);
+    const Value value = rank > 0 ? at.merged().at(at.placeOf(rank - 1)).value : Value::missing();
+    return value.isWide ? value.wide : value.narrow;
+}
+
+__device__ __noinline__ inline unsigned rankOfFound(PassAt at, unsigned place)
+{
+    return place == none ? none : at.rankAt(place);
+}
+
 /// Calls visit(reading, place) for this warp's keys, in ascending order within each lane.
 template <class Number, class Visit>
 __device__ void walkAs(const PassAt& at, const Visit& visit)
@@ -47,13 +62,9 @@ __device__ void walkAs(const PassAt& at, const Visit& visit)
     const unsigned start = rows * warp / warps * rowKeys;
     const unsigned end = rows * (warp + 1) / warps * rowKeys;
 
-    Number lastOfRows = Value::missing().narrow;
-    if (const unsigned rank = at.rankAt(start); rank > 0) {
-        const Value value = at.merged().at(at.placeOf(rank - 1)).value;
-        lastOfRows = sizeof(Number) == sizeof(double) ? value.wide : value.narrow;
-    }
+    auto lastOfRows = static_cast<Number>(readingBefore(at, start));
     const unsigned lanesBefore = (1U << lane()) - 1;
-#pragma unroll 2
+#pragma unroll 1
     for (unsigned row = start; row < end; row += rowKeys) {
         const unsigned first = row + 4 * lane();
         const FourKeys<Number> keys(at, first);
@@ -98,7 +109,7 @@ __device__ double sumOverBlock(const PassAt& at, const Function& function)
     walk(at, [&](const Reading& reading, unsigned) { adder.add(static_cast<double>(function(reading))); });
     adder.flush();
     __syncthreads();
-    return total.sum.rounded();
+    return total.rounded();
 }
 
 /// Every lane gets the result.
@@ -131,7 +142,7 @@ __device__ Found greatestOfBlock(const PassAt& at, const Function& function)
     __syncthreads();
     const unsigned warp = lane() % (blockDim.x / warpThreads);
     best = greatestOfWarp(Greatest<Number>{values[warp], places[warp]});
-    return {best.value, best.place == none ? none : at.rankAt(best.place)};
+    return {best.value, rankOfFound(at, best.place)};
 }
 
 } // namespace tidemark_prelude
