@@ -100,6 +100,7 @@ private slots:
         add("a static variable", "", "static int calls; out.x = ++calls;", false);
         add("a shared variable", "", "__shared__ int seen[8]; out.x = ++seen[fleet.count % 8];", false);
         add("an atomic", "", "out.x = atomicAdd(&runs, 1);", false);
+        add("a member's address", "", "out.x = __ldcg(&runs);", false);
         add("the thread's number", "", "if (threadIdx.x == 0) out.x = fleet.value(0);", false);
         add("printing", "", R"(printf("%u", fleet.count);)", false);
         QTest::newRow("a pointer to a member") << QByteArray(R"(TIDEMARK_OUTPUTS(x); struct Predictor {

@@ -39,9 +39,10 @@ bool needsAThreadToItself(const std::string& line)
                                                "ld.global", "ld.const"},
                                     is);
     }
-    // The declarations are those of shared variables, and of functions such as printf and malloc.
-    constexpr std::array operations = {"atom.",  "red.",   "bar.",  "barrier.", "shfl.",   "vote.",
-                                       "match.", "redux.", "exit;", ".shared",  ".extern", "activemask"};
+    // The declarations are those of shared variables, and of functions such as printf and malloc. The last
+    // takes the address of a member.
+    constexpr std::array operations = {"atom.",  "red.",  "bar.",    "barrier.", "shfl.",      "vote.",      "match.",
+                                       "redux.", "exit;", ".shared", ".extern",  "activemask", "cvta.shared"};
     constexpr std::array registers = {"%tid",    "%ntid", "%ctaid",  "%nctaid", "%laneid",     "%lanemask",
                                       "%warpid", "%smid", "%gridid", "%clock",  "%globaltimer"};
     return std::ranges::any_of(operations, is) || std::ranges::any_of(registers, has);
@@ -55,7 +56,8 @@ bool touchesOnlyItsOwn(std::string_view ptx)
         if (line.find(".entry tidemark") != std::string::npos) {
             skipping = line.find("tidemarkInspect") == std::string::npos;
         }
-        if (!skipping && needsAThreadToItself(line)) {
+        const bool declaresOurs = line.starts_with(".extern") && line.find("tidemarkPretended") != std::string::npos;
+        if (!skipping && !declaresOurs && needsAThreadToItself(line)) {
             return false;
         }
         skipping = skipping && line != "}";

@@ -49,12 +49,12 @@ __device__ void runPredict(const SortedArguments& arguments)
 }
 
 /// Returns the number of the next word.
-template <unsigned Bytes>
-__device__ unsigned report(const SortedArguments& arguments, unsigned first, const void* bytes)
+template <class T>
+__device__ unsigned report(const SortedArguments& arguments, unsigned first, const T& value)
 {
-    constexpr unsigned count = (Bytes + 3) / 4;
+    constexpr unsigned count = (sizeof value + 3) / 4;
     unsigned words[count] = {};
-    memcpy(words, bytes, Bytes);
+    memcpy(words, &value, sizeof value);
     for (unsigned i = 0; i < count; ++i) {
         storeOnHost(arguments.out, first + i, arguments.ticket, words[i]);
     }
@@ -70,9 +70,9 @@ __device__ void followLoneUpdate(const SortedArguments& arguments)
         asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
         const typename File::Row row = runOnce<File>(stateOf<File>(arguments), fleetOf(arguments));
-        const unsigned next = report<sizeof row>(arguments, 0, &row);
+        const unsigned next = report(arguments, 0, row);
         if constexpr (stateBytes<File> > 0 && stateBytes<File> <= smallStateBytes) {
-            report<stateBytes<File>>(arguments, next, &stateOf<File>(arguments));
+            report(arguments, next, stateOf<File>(arguments));
         }
     }
 }
@@ -98,9 +98,9 @@ __device__ void inspectFile(const SortedArguments& arguments)
     if constexpr (Scans<File>) {
         TIDEMARK_NOTE("scans");
     } else {
-        auto* const state = static_cast<typename File::State*>(__cvta_shared_to_generic(arguments.ticket));
-        auto* const row = static_cast<Row*>(__cvta_shared_to_generic(arguments.sliceCapacity));
-        *row = runOnce<File>(*state, wholeFleetOf(arguments));
+        extern __shared__ __align__(16) char tidemarkPretended[];
+        auto* const state = reinterpret_cast<typename File::State*>(tidemarkPretended + 4096);
+        *reinterpret_cast<Row*>(tidemarkPretended) = runOnce<File>(*state, wholeFleetOf(arguments));
     }
 }
 
