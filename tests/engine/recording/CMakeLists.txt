@@ -1,8 +1,6 @@
 tidemark_test(replay_test tidemark_pipeline)
 tidemark_test(recorded_outputs_test tidemark_pipeline)
 tidemark_test(predictor_seek_test tidemark_pipeline)
-tidemark_emulated_test(recorded_outputs_test)
-tidemark_emulated_test(predictor_seek_test)
 tidemark_test(bad_disk_test tidemark_pipeline SQLite::SQLite3)
 tidemark_test(damage_test tidemark_pipeline)
 tidemark_test(recorder_test tidemark_sources)

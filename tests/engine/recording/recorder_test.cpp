@@ -183,12 +183,12 @@ private slots:
 
         ReadBack read(m_path);
         QVERIFY(read.next()->step.position == second(7));
-        QVERIFY(read.stream->attachment() == Attachment(AnalysisState{{"checks 1"}, "learnt"}));
+        QVERIFY(std::get<AnalysisState>(read.stream->attachment().value()) == (AnalysisState{{"checks 1"}, "learnt"}));
         read.next();
-        QVERIFY(read.stream->attachment() == Attachment(alertAt(1)));
+        QVERIFY(std::get<Alert>(read.stream->attachment().value()) == alertAt(1));
         QCOMPARE(read.next()->station, "a");
         read.next();
-        QVERIFY(read.stream->attachment() == Attachment(AnalysisState()));
+        QVERIFY(std::get<AnalysisState>(read.stream->attachment().value()) == AnalysisState());
     }
 
     void renumberingWritesNoReset()

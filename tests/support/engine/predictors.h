@@ -8,12 +8,14 @@ namespace tidemark::test {
 /// GPU can run. With a scan() it runs on the sorted array, and without one within the batch passes.
 inline std::string countingMedian(bool withScan)
 {
-    return std::string(R"(
+    std::string source = R"(
 TIDEMARK_DOUBLE_OUTPUTS(median, runs);
 struct Predictor {
     double runs;
     __device__ void predict(const Fleet& fleet, Outputs& out) { out = {fleet.exactValue(fleet.count / 2), ++runs}; }
-)") + (withScan ? "    __device__ void scan(const Fleet&) {}\n};" : "};");
+)";
+    source += withScan ? "    __device__ void scan(const Fleet&) {}\n};" : "};";
+    return source;
 }
 
 } // namespace tidemark::test
