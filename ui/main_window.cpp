@@ -212,7 +212,7 @@ void MainWindow::showEditor(const QString& path)
     auto* editor = findChild<PredictorEditor*>();
     if (editor == nullptr) {
         editor = new PredictorEditor(m_monitor, this);
-        resizeWithinScreen(*editor, QSize(920, 660).boundedTo(size() * 0.9));
+        resizeWithinScreen(*editor, QSize(920, 660).boundedTo(size() * 0.8));
     }
     editor->setWindowState(editor->windowState() & ~Qt::WindowMinimized);
     editor->show();

@@ -15,8 +15,7 @@ private slots:
     void anExampleIsRunBrokenAndMended()
     {
         QTest::keyClick(m_window.get(), Qt::Key_P, Qt::ControlModifier | Qt::ShiftModifier);
-        QVERIFY(QTest::qWaitForWindowActive(editor(), waitLimitMs));
-        QTest::keyClick(code(), Qt::Key_F5);
+        press(Qt::Key_F5);
         answerFileDialog(m_folder.file("k.cu"));
         QTRY_COMPARE(label("version"), "This version is running.");
         QCOMPARE(m_monitor->snapshot().prediction.outputs, std::vector<std::string>{"median"});
@@ -47,7 +46,7 @@ private slots:
         QCOMPARE(cursorLine(), 4);
         press(Qt::Key_S, Qt::ControlModifier);
         QTRY_COMPARE(label("version"), "This version is running.");
-        QCOMPARE(code()->markerFindNext(0, 1), -1);
+        QCOMPARE(code()->markerFindNext(0, ~0U), -1);
         press(Qt::Key_F5, Qt::ShiftModifier);
         QTRY_COMPARE(label("version"), "No predictor is running.");
     }
@@ -100,7 +99,7 @@ private:
     void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {}) const
     {
         editor()->activateWindow();
-        QVERIFY(QTest::qWaitForWindowActive(editor(), waitLimitMs));
+        QTRY_COMPARE(QApplication::activeWindow(), editor());
         QTest::keyClick(code(), key, modifiers);
     }
 

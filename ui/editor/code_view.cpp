@@ -12,9 +12,15 @@
 namespace tidemark {
 namespace {
 
-/// A message's marker has the number of its kind, and its annotation this style plus that number.
+/// The graver a message, the higher the number of its marker, which puts it on top.
+int markerOf(CompilerMessage::Kind kind)
+{
+    return static_cast<int>(CompilerMessage::Kind::Note) - static_cast<int>(kind);
+}
+
+constexpr std::array markerRoles = {quietRole, attentionRole, errorRole};
+/// A message's annotation has this style plus the number of its marker.
 constexpr int firstMessageStyle = 200;
-constexpr std::array messageRoles = {errorRole, attentionRole, quietRole};
 
 class PredictorLexer final : public QsciLexerCPP {
 public:
@@ -61,9 +67,9 @@ CodeView::CodeView()
     setAnnotationDisplay(AnnotationIndented);
     setMarginLineNumbers(0, true);
     // The kinds differ in shape too, for those who cannot tell the colours apart.
-    markerDefine(Circle, static_cast<int>(CompilerMessage::Kind::Error));
-    markerDefine(RightTriangle, static_cast<int>(CompilerMessage::Kind::Warning));
-    markerDefine(Minus, static_cast<int>(CompilerMessage::Kind::Note));
+    markerDefine(Circle, markerOf(CompilerMessage::Kind::Error));
+    markerDefine(RightTriangle, markerOf(CompilerMessage::Kind::Warning));
+    markerDefine(Minus, markerOf(CompilerMessage::Kind::Note));
     applyColours();
     connect(this, &QsciScintilla::linesChanged, this, &CodeView::fitLineNumbers);
     connect(this, &QsciScintillaBase::SCN_ZOOM, this, &CodeView::fitLineNumbers);
@@ -103,12 +109,12 @@ void CodeView::applyColours()
     setMatchedBraceBackgroundColor(themed(QColor(0xc4, 0xdf, 0xf3)));
     setUnmatchedBraceForegroundColor(colours.color(errorRole));
     setUnmatchedBraceBackgroundColor(colours.color(QPalette::Base));
-    for (int kind = 0; kind < std::ssize(messageRoles); ++kind) {
-        const QColor colour = colours.color(messageRoles.at(kind));
-        setMarkerForegroundColor(colour, kind);
-        setMarkerBackgroundColor(colour, kind);
-        SendScintilla(SCI_STYLESETFORE, firstMessageStyle + kind, colour);
-        SendScintilla(SCI_STYLESETBACK, firstMessageStyle + kind, colours.color(QPalette::Window));
+    for (int marker = 0; marker < std::ssize(markerRoles); ++marker) {
+        const QColor colour = colours.color(markerRoles.at(marker));
+        setMarkerForegroundColor(colour, marker);
+        setMarkerBackgroundColor(colour, marker);
+        SendScintilla(SCI_STYLESETFORE, firstMessageStyle + marker, colour);
+        SendScintilla(SCI_STYLESETBACK, firstMessageStyle + marker, colours.color(QPalette::Window));
     }
     for (const int style : {int{STYLE_BRACELIGHT}, int{STYLE_BRACEBAD}, firstMessageStyle, firstMessageStyle + 1,
                             firstMessageStyle + 2}) {
@@ -162,11 +168,11 @@ void CodeView::clearMarks()
 int CodeView::mark(const CompilerMessage& message)
 {
     const int line = std::min(message.line, lines()) - 1;
-    const int kind = static_cast<int>(message.kind);
-    if (markersAtLine(line) == 0 || (message.kind == CompilerMessage::Kind::Error && markersAtLine(line) % 2 == 0)) {
-        annotate(line, message.text, firstMessageStyle + kind); // A line shows its first error, or its first message.
+    const int marker = markerOf(message.kind);
+    if (markersAtLine(line) >> marker == 0) { // A line shows the first of its gravest messages.
+        annotate(line, message.text, firstMessageStyle + marker);
     }
-    return markerAdd(line, kind);
+    return markerAdd(line, marker);
 }
 
 void CodeView::goToMark(int handle, int column)

@@ -16,6 +16,7 @@ MessageList::MessageList(CodeView& code, const PredictorDocument& document) : m_
 {
     setObjectName("messages");
     setAccessibleName(tr("The compiler's messages"));
+    setIconSize({16, 16});
     setWordWrap(true);
     setTextElideMode(Qt::ElideNone);
     setVerticalScrollMode(ScrollPerPixel);

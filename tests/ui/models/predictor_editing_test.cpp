@@ -47,6 +47,13 @@ struct CostedRun {
         return cost.text();
     }
 
+    QString reload()
+    {
+        std::optional<std::size_t>& hash = snapshot.prediction.running.textHash;
+        hash = hash.value_or(0) + 1;
+        return second(100, 100, 50ms);
+    }
+
     Snapshot snapshot;
     PredictorCost cost;
 };
@@ -241,23 +248,37 @@ private slots:
         run.snapshot.prediction.settings.predictor = "k.cu";
         run.second(100, 100, 50ms);
         QVERIFY(run.second(100, 100, 50ms).startsWith("The index alone: 10 µs"));
-        run.snapshot.prediction.running.textHash = 1;
-        QVERIFY(!run.second(100, 100, 50ms).contains("µs"));
+        QVERIFY(!run.reload().contains("µs"));
 
         QCOMPARE(run.second(100, 100, 3ms),
                  "Index and predictor: 30 µs an update, one update at a time, which allows 33,000 updates a second. "
                  "The index alone took 10 µs, so the predictor adds about 20 µs.");
-        QVERIFY(run.second(0, 0, 0ms).contains("30 µs"));
+        run.reload();
         QVERIFY(run.second(100, 100, 900us).endsWith("adds too little to tell."));
+        run.reload();
         QCOMPARE(run.second(10, 20'000, 40ms),
                  "Index and predictor: 2 µs an update, in batches of 2,000, which allows 500,000 updates a second. "
                  "The index alone took 10 µs, but one update at a time.");
         run.snapshot.totals.readingsHeld = 5000;
-        QVERIFY(run.second(100, 100, 3ms).endsWith("but held 1,000 readings."));
+        QCOMPARE(run.second(100, 100, 3ms),
+                 "Index and predictor: 30 µs an update, one update at a time, which allows 33,000 updates a second. "
+                 "The index alone took 10 µs, but held 1,000 readings.");
 
         run.snapshot.backend.info.onGpu = !run.snapshot.backend.info.onGpu;
         run.second(100, 100, 3ms);
         QVERIFY(run.second(100, 100, 3ms).endsWith("stop the predictor for a few seconds."));
+    }
+
+    void theCostIsAMeanOverTenSeconds()
+    {
+        CostedRun run;
+        QVERIFY(run.second(100, 100, 11ms).contains(" 110 µs"));
+        QVERIFY(run.second(0, 0, 0ms).contains(" 110 µs"));
+        for (int second = 2; second < 10; ++second) {
+            run.second(100, 100, 1ms);
+        }
+        QVERIFY(run.second(100, 100, 1ms).contains(" 20 µs"));
+        QVERIFY(run.second(100, 100, 1ms).contains(" 10 µs"));
     }
 
 private:

@@ -2,11 +2,15 @@
 
 #include <QDir>
 
+#include <algorithm>
+
 namespace tidemark {
 
 QStringList predictorExamples()
 {
-    return QDir(":/predictors").entryList(QDir::Files, QDir::Size | QDir::Reversed);
+    QStringList names = QDir(":/predictors").entryList(QDir::Files, QDir::Name);
+    std::stable_partition(names.begin(), names.end(), [](const QString& name) { return name == "median.cu"; });
+    return names;
 }
 
 QByteArray predictorExample(const QString& name)
