@@ -20,7 +20,7 @@ QString falseAmong(const std::vector<std::string>& conditions, const std::string
     const auto code = compiledHere(R"(
         TIDEMARK_DOUBLE_OUTPUTS(wrong, threads);
         template <class T> __device__ __forceinline__ T held(T value) { volatile T copy = value; return copy; }
-        constexpr unsigned all = 0xffffffff;
+        constexpr unsigned whole = 0xffffffff;
         )" + definitions + R"(
         struct Predictor {
             unsigned long long wrong;
@@ -120,13 +120,13 @@ private slots:
 
     void warps()
     {
-        QCOMPARE(falseAmong({"__shfl_sync(all, t + 0.5, 3) == t - lane + 3.5",
-                             "__shfl_sync(all, t, 9, 8) == t - lane % 8 + 1",
-                             "__shfl_up_sync(all, t, 2) == (lane < 2 ? t : t - 2)",
-                             "__shfl_down_sync(all, t, 3, 16) == (lane % 16 > 12 ? t : t + 3)",
-                             "__shfl_xor_sync(all, 1LL * t << 40, 5) == 1LL * (t ^ 5) << 40",
-                             "__ballot_sync(all, lane % 2) == 0xaaaaaaaa",
-                             "__any_sync(all, lane == 7) && !__all_sync(all, lane != 7) && __all_sync(all, 1)",
+        QCOMPARE(falseAmong({"__shfl_sync(whole, t + 0.5, 3) == t - lane + 3.5",
+                             "__shfl_sync(whole, t, 9, 8) == t - lane % 8 + 1",
+                             "__shfl_up_sync(whole, t, 2) == (lane < 2 ? t : t - 2)",
+                             "__shfl_down_sync(whole, t, 3, 16) == (lane % 16 > 12 ? t : t + 3)",
+                             "__shfl_xor_sync(whole, 1LL * t << 40, 5) == 1LL * (t ^ 5) << 40",
+                             "__ballot_sync(whole, lane % 2) == 0xaaaaaaaa",
+                             "__any_sync(whole, lane == 7) && !__all_sync(whole, lane != 7) && __all_sync(whole, 1)",
                              "lane >= 4 || __ballot_sync(0xf, lane != 1) == 0xd",
                              "__syncwarp(), __shfl_xor_sync(lane < 16 ? 0xffff : 0xffff0000, t, 1) == (t ^ 1)"}),
                  "");
