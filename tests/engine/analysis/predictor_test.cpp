@@ -107,6 +107,15 @@ private slots:
             float last; float* at = &last;
             void predict(const Fleet& fleet, Outputs& out) { last = fleet.value(0); out.x = *at; } };)")
                                                << false;
+        QTest::newRow("members that cannot be copied") << QByteArray(R"(TIDEMARK_OUTPUTS(x); struct Predictor {
+            Predictor() = default; Predictor(const Predictor&) = delete;
+            int runs; void predict(const Fleet&, Outputs& out) { out.x = ++runs; } };)")
+                                                       << false;
+        QTest::newRow("initialisers and constants") << QByteArray(R"(TIDEMARK_OUTPUTS(x);
+            struct Ends { const float low = 0; float high = 1; };
+            Ends measure(const Fleet& fleet) { return {fleet.value(0)}; }
+            struct Predictor { const float gain = 2; void predict(Ends ends, Outputs& out) { out.x = gain * ends.low; } };)")
+                                                    << true;
         QTest::newRow("an array by station") << QByteArray(R"(TIDEMARK_OUTPUTS(x);
             unsigned measure(const Fleet& fleet) { return fleet.station; }
             struct Predictor { int seen[1000000]; void predict(unsigned id, Outputs& out) { out.x = ++seen[id]; } };)")

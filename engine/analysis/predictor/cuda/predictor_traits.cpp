@@ -89,7 +89,7 @@ std::optional<PredictorTraits> traitsIn(std::string_view ptx)
     traits.walks = noteIn(ptx, "walks").has_value();
     const bool fits =
         traits.measuredBytes > 0 ? traits.measuredBytes <= mostMeasuredBytes : traits.stateBytes <= smallStateBytes;
-    traits.suitsPass = !traits.scans && fits && touchesOnlyItsOwn(ptx);
+    traits.suitsPass = noteIn(ptx, "may be copied") && fits && touchesOnlyItsOwn(ptx);
     return traits;
 }
 

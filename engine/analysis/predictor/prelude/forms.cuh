@@ -16,6 +16,9 @@ template <class File>
 concept Measures =
     !requires(typename File::State& state, const Fleet& fleet, typename File::Row& row) { state.predict(fleet, row); };
 
+template <class File>
+using MeasuredBy = decltype(File::measured(*static_cast<const Fleet*>(nullptr)));
+
 /// 0 if the predictor has no members.
 template <class File>
 inline constexpr unsigned long long stateBytes = __is_empty(typename File::State) ? 0 : sizeof(typename File::State);

@@ -9,14 +9,6 @@
 
 namespace tidemark_prelude {
 
-/// A T that is copied as bytes, and needs no constructor.
-template <class T>
-struct alignas(T) Bytes {
-    unsigned char bytes[sizeof(T)];
-
-    __device__ T& get() { return *reinterpret_cast<T*>(bytes); }
-};
-
 __device__ inline Fleet fleetAt(const PassArguments& pass, unsigned call, long long deadline)
 {
     // Reading a call crosses the bus, so it is avoided where possible.
@@ -37,18 +29,17 @@ __device__ inline Fleet fleetAt(const PassArguments& pass, unsigned call, long l
 template <class File>
 __device__ void runInPass(const PassArguments& pass)
 {
-    using State = Bytes<typename File::State>;
+    using State = typename File::State;
     const long long deadline = clock64() + pass.mostCycles;
     auto* const rows = static_cast<typename File::Row*>(pass.rows);
     if constexpr (Measures<File>) {
         auto measured = File::measured(fleetAt(pass, blockIdx.x, deadline));
         if (threadIdx.x == 0) {
-            using Measured = Bytes<decltype(measured)>;
-            static_cast<Measured*>(pass.measured)[blockIdx.x] = reinterpret_cast<const Measured&>(measured);
+            new (static_cast<MeasuredBy<File>*>(pass.measured) + blockIdx.x) auto(measured);
         }
     } else if constexpr (stateBytes<File> == 0) {
-        State state;
-        if (const auto row = runOnce<File>(state.get(), fleetAt(pass, blockIdx.x, deadline)); threadIdx.x == 0) {
+        State& state = *static_cast<State*>(pass.state);
+        if (const auto row = runOnce<File>(state, fleetAt(pass, blockIdx.x, deadline)); threadIdx.x == 0) {
             rows[blockIdx.x] = row;
         }
     } else {
@@ -57,13 +48,13 @@ __device__ void runInPass(const PassArguments& pass)
         for (unsigned call = 0; call < pass.callCount; ++call) {
             const Fleet fleet = fleetAt(pass, call, deadline);
             fleet.view.shared(0);
-            if (const auto row = runOnce<File>(state.get(), fleet); threadIdx.x == 0) {
+            if (const auto row = runOnce<File>(state, fleet); threadIdx.x == 0) {
                 rows[call] = row;
             }
             __syncwarp();
         }
         if (threadIdx.x == 0) {
-            *static_cast<State*>(pass.state) = state;
+            new (pass.state) State(state);
         }
     }
 }
@@ -73,16 +64,17 @@ __device__ void runInPass(const PassArguments& pass)
 template <class File>
 __device__ void takeThrough(typename File::State& state, const PassArguments& pass)
 {
-    using Measured = Bytes<decltype(File::measured(*static_cast<const Fleet*>(nullptr)))>;
+    using Measured = MeasuredBy<File>;
     using Row = typename File::Row;
     constexpr unsigned atOnce = 32'768 / (sizeof(Measured) + sizeof(Row));
-    __shared__ Measured measured[atOnce];
+    __shared__ __align__(alignof(Measured)) char room[atOnce * sizeof(Measured)]; // It may have a constructor.
+    auto* const measured = reinterpret_cast<Measured*>(room);
     __shared__ Row rows[atOnce];
     const long long deadline = clock64() + pass.mostCycles;
     for (unsigned first = 0; first < pass.callCount; first += atOnce) {
         const unsigned count = min(atOnce, pass.callCount - first);
         for (unsigned i = threadIdx.x; i < count; i += blockThreads) {
-            measured[i] = static_cast<const Measured*>(pass.measured)[first + i];
+            new (measured + i) Measured(static_cast<const Measured*>(pass.measured)[first + i]);
         }
         __syncthreads();
         constexpr unsigned betweenLooksAtTheClock = 16;
@@ -92,7 +84,7 @@ __device__ void takeThrough(typename File::State& state, const PassArguments& pa
             }
 #pragma unroll 4
             for (unsigned i = start; i < min(start + betweenLooksAtTheClock, count); ++i) {
-                rows[i] = predictFrom<File>(state, measured[i].get());
+                rows[i] = predictFrom<File>(state, measured[i]);
             }
         }
         __syncthreads();
@@ -105,15 +97,15 @@ __device__ void takeThrough(typename File::State& state, const PassArguments& pa
 template <class File>
 __device__ void runInOrder(const PassArguments& pass)
 {
-    using State = Bytes<typename File::State>;
+    using State = typename File::State;
     if constexpr (Measures<File> && stateBytes<File> <= smallStateBytes) {
         State state = *static_cast<const State*>(pass.state);
-        takeThrough<File>(state.get(), pass);
+        takeThrough<File>(state, pass);
         if (threadIdx.x == 0) {
-            *static_cast<State*>(pass.state) = state;
+            new (pass.state) State(state);
         }
     } else if constexpr (Measures<File>) {
-        takeThrough<File>(static_cast<State*>(pass.state)->get(), pass);
+        takeThrough<File>(*static_cast<State*>(pass.state), pass);
     }
 }
 

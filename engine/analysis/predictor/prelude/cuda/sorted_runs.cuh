@@ -48,9 +48,21 @@ __device__ void runPredict(const SortedArguments& arguments)
     *static_cast<typename File::Row*>(arguments.out) = runOnce<File>(stateOf<File>(arguments), wholeFleetOf(arguments));
 }
 
+/// Only then can it run behind a lone update or within a pass.
+template <class File>
+__device__ constexpr bool mayBeCopied()
+{
+    if constexpr (Measures<File>) {
+        if constexpr (!__is_trivially_constructible(MeasuredBy<File>, const MeasuredBy<File>&)) {
+            return false;
+        }
+    }
+    return !Scans<File> && __is_trivially_constructible(typename File::State, const typename File::State&);
+}
+
 /// Returns the number of the next word.
 template <class T>
-__device__ unsigned report(const SortedArguments& arguments, unsigned first, const T& value)
+__device__ unsigned report(const SortedArguments& arguments, unsigned first, const T value)
 {
     constexpr unsigned count = (sizeof value + 3) / 4;
     unsigned words[count] = {};
@@ -65,7 +77,7 @@ __device__ unsigned report(const SortedArguments& arguments, unsigned first, con
 template <class File>
 __device__ void followLoneUpdate(const SortedArguments& arguments)
 {
-    if constexpr (!Scans<File>) {
+    if constexpr (mayBeCopied<File>()) {
 #if __CUDA_ARCH__ >= 900
         asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
@@ -81,7 +93,7 @@ template <class File>
 __device__ constexpr unsigned long long measuredBytes()
 {
     if constexpr (Measures<File>) {
-        return sizeof(File::measured(*static_cast<const Fleet*>(nullptr)));
+        return sizeof(MeasuredBy<File>);
     } else {
         return 0;
     }
@@ -97,7 +109,9 @@ __device__ void inspectFile(const SortedArguments& arguments)
                  "n"(sizeof(typename File::Output)));
     if constexpr (Scans<File>) {
         TIDEMARK_NOTE("scans");
-    } else {
+    }
+    if constexpr (mayBeCopied<File>()) {
+        TIDEMARK_NOTE("may be copied");
         extern __shared__ __align__(16) char tidemarkPretended[];
         auto* const state = reinterpret_cast<typename File::State*>(tidemarkPretended + 4096);
         *reinterpret_cast<Row*>(tidemarkPretended) = runOnce<File>(*state, wholeFleetOf(arguments));
