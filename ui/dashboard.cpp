@@ -215,7 +215,7 @@ void Dashboard::enlarge(PanelDock* dock)
     dock->setFocus();
 }
 
-/// Brings the forecast or the predictor to the front when the user has just turned it on.
+/// Brings the forecast or the predictor to the front when the user has just turned it on, or opened its outputs.
 void Dashboard::followPrediction(const Snapshot& snapshot)
 {
     const PredictionSettings& now = snapshot.prediction.settings;
@@ -223,7 +223,9 @@ void Dashboard::followPrediction(const Snapshot& snapshot)
     if (m_prediction && now.forecast && !m_prediction->forecast && !byWorkspace) {
         dockNamed("forecast")->bringToFront();
     }
-    if (!now.predictor.empty() && (!m_prediction || now.predictor != m_prediction->predictor)) {
+    const bool showedRecorded = std::exchange(m_showsRecordedOutputs, !snapshot.prediction.recordedOutputs.empty());
+    if ((m_showsRecordedOutputs && !showedRecorded) ||
+        (!now.predictor.empty() && (!m_prediction || now.predictor != m_prediction->predictor))) {
         dockNamed("predictor")->bringToFront();
     }
     m_prediction = now;

@@ -65,6 +65,7 @@ private:
     /// The layout to go back to; set only while a panel is enlarged.
     std::optional<WorkspaceView> m_beforeEnlarging;
     std::optional<PredictionSettings> m_prediction;
+    bool m_showsRecordedOutputs = false;
     /// True if a workspace turned the forecast on. The workspace then decides which tab is in front.
     bool m_workspaceForecasts = false;
     QTimer m_titleTimer;

@@ -1,5 +1,6 @@
 #include "engine/core/time.h"
 #include "engine/sources/sim/simulator.h"
+#include "tests/support/engine/predictors.h"
 #include "tests/support/program.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/test_setup.h"
@@ -186,6 +187,21 @@ private slots:
         const QByteArray late = runProgram(run + QStringList{"--from", "2026-01-03T00:00"}).out;
         QVERIFY(late.count('\n') > 1000 && late.count('\n') < 5000 && !late.contains(",,"));
         QVERIFY(runProgram(run).out.endsWith(late.mid(late.indexOf('\n'))));
+    }
+
+    void aReplayPrintsThePredictorsColumns()
+    {
+        const QString recording = m_folder.file("outputs.tidemark");
+        const Outcome live = runProgram({"run", "sim:ocean?stations=20&updates=300", "--record", recording,
+                                         "--predictor", m_folder.file("counts.cu", countingMedian(false).c_str())});
+        QVERIFY2(live.out.contains(",median,runs\n") && live.out.endsWith(",300\n"), qPrintable(live.err));
+        const Outcome replay = runProgram({"run", recording, "--alert", "runs > 99"});
+        QCOMPARE(replay.out, live.out);
+        QCOMPARE(replay.err.count("runs is 100"), 1);
+        QCOMPARE(runProgram({"run", recording, "--alert", "rums > 99"}).status, 2);
+        QCOMPARE(runProgram({"run", recording, "--alert", "runs > 99", "--window", "3"}).status, 2);
+        const Outcome beside = runProgram({"run", recording, "-"}, "a 1\n");
+        QVERIFY2(!beside.out.contains("runs") && beside.err.contains("left out"), qPrintable(beside.err));
     }
 
     void wrongUseNamesTheCause_data()

@@ -1,3 +1,5 @@
+#include "tests/engine/recording/output_log.h"
+#include "tests/support/engine/predictors.h"
 #include "tests/support/ui/window_fixture.h"
 
 #include <QAbstractItemModelTester>
@@ -96,6 +98,27 @@ private slots:
         m_folder.write("k.cu", head + "out.x = ; } };");
         QTRY_VERIFY_WITH_TIMEOUT(note("predictorPlot").contains("k.cu(3): error"), 60'000);
         QCOMPARE(lastValue("predictorPlot"), 7);
+    }
+
+    void recordedOutputsArePlottedAndCanHaveRules()
+    {
+        EngineSettings settings{BackendChoice::Cpu};
+        settings.prediction.predictor = m_folder.write("k.cu", countingMedian(false).c_str());
+        const Script script = randomScript(50);
+        record(script, settings, m_folder.path("a.tidemark"));
+        m_monitor->replaceSources({fullSpeed({m_folder.path("a.tidemark")})});
+        QTRY_VERIFY(shown<QWidget>(m_window.get(), "predictorPlot") != nullptr);
+        QTRY_VERIFY(plot("predictorPlot")->graphCount() == 2 && lastValue("predictorPlot") == 50);
+        QCOMPARE(note("predictorPlot"), "As recorded");
+
+        QWidget* const form = openDialog();
+        type(shown<QPlainTextEdit>(form, "alert"), "runs > 45");
+        clickOk(form);
+        QTRY_COMPARE(m_monitor->snapshot().prediction.settings.rules.size(), 1U);
+        const std::uint64_t alerts = m_monitor->snapshot().prediction.alerts;
+        m_monitor->engine().seek(m_monitor->snapshot().sources.front().id, script[30].time);
+        QTRY_COMPARE(m_monitor->snapshot().prediction.alerts, alerts + 1);
+        QTRY_COMPARE(lastValue("predictorPlot"), 50);
     }
 
 private:
