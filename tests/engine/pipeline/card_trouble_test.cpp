@@ -97,12 +97,12 @@ private slots:
         QVERIFY(play(plain, script));
 
         const EngineSettings settings{.backend = BackendChoice::Cuda, .expiry = 2h};
-        QVERIFY(OverlappedRun(settings).play({script}, [] { emulated::reset(); }));
+        QVERIFY(OverlappedRun(settings).play({script}));
         const std::size_t launches = emulated::counts().launches;
-        for (const std::size_t launch : {launches / 4, launches / 2, launches * 3 / 4}) {
-            emulated::reset();
+        for (const std::size_t launch : {launches * 2 / 5, launches * 3 / 5, launches * 4 / 5}) {
+            emulated::reset(fmt::format("dies={}", launch));
             OverlappedRun run(settings);
-            QVERIFY(run.play({script}, [launch] { emulated::reset(fmt::format("dies={}", launch)); }));
+            QVERIFY(run.play({script}));
             QVERIFY(!run.engine.backendStatus().info.onGpu);
             QCOMPARE(run.rows.rows, expected.rows);
             QVERIFY(run.engine.entries() == plain.entries());

@@ -17,7 +17,7 @@ EngineSettings withAllAnalysis()
     settings.prediction = {.forecast = true,
                            .horizon = 5min,
                            .checks = true,
-                           .limits = {},
+                           .limits = {"range=0,47"},
                            .flags = true,
                            .rules = {"p90 > 45", "count < 20"},
                            .predictor = {},

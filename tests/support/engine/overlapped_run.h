@@ -20,10 +20,9 @@ public:
     {
     }
 
-    /// Each script is a source. `begun` is called after the first update, on the engine thread.
-    bool play(const std::vector<Script>& scripts, std::function<void()> begun = {})
+    /// Each script is a source.
+    bool play(const std::vector<Script>& scripts)
     {
-        m_begun = std::move(begun);
         m_allSent.emplace(std::ssize(scripts));
         for (const Script& script : scripts) {
             engine.addSource(fullSpeed({"script"}), std::make_unique<Sender>(*this, script, &script == &scripts[0]));
@@ -83,9 +82,6 @@ private:
         if (++m_batches == 1) {
             m_firstApplied.count_down();
             m_allSent->wait();
-            if (m_begun) {
-                m_begun();
-            }
         } else if (m_batches == 2) {
             m_holding.count_down();
             m_letGo.wait();
@@ -94,7 +90,6 @@ private:
 
     /// It stands still, since the engine's work by the wall clock would wait for the batch that is held.
     ManualClock m_clock;
-    std::function<void()> m_begun;
     int m_batches = 0;
     std::latch m_allAdded{1};
     std::latch m_firstApplied{1};
