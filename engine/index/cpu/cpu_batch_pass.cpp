@@ -38,9 +38,16 @@ std::size_t CpuBatchPass<Key>::cost(std::size_t held, std::size_t fresh, std::si
 
 template <class Key>
 CpuBatchPass<Key>::CpuBatchPass(const Quantiles& quantiles, Workers workers)
-    : m_workers(std::move(workers)), m_tables{quantiles, std::vector<std::size_t>(quantiles.size()), {}, {}},
-      m_parts(m_workers.mostTasks())
+    : m_workers(std::move(workers)), m_tables{quantiles, {}, {}, {}}, m_parts(m_workers.mostTasks())
 {
+    setQuantiles(quantiles);
+}
+
+template <class Key>
+void CpuBatchPass<Key>::setQuantiles(const Quantiles& quantiles)
+{
+    m_tables.quantiles = quantiles;
+    m_tables.ascending.resize(quantiles.size());
     std::iota(m_tables.ascending.begin(), m_tables.ascending.end(), 0);
     std::ranges::sort(m_tables.ascending, {}, [&](std::size_t which) { return quantiles.level(which); });
 }

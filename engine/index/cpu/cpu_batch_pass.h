@@ -19,6 +19,8 @@ public:
 
     explicit CpuBatchPass(const Quantiles& quantiles, Workers workers = Workers(1));
 
+    void setQuantiles(const Quantiles& quantiles);
+
     /// `held` and `fresh` are sorted and each followed by the end key. `out` has room for the keys that survive.
     void run(const IndexWork& work, std::size_t stations, const Key* held, std::span<const Key> fresh, Key* out);
 

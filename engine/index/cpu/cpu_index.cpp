@@ -96,14 +96,44 @@ void CpuIndex<Number>::copyIn(const SortedColumns& sorted, const Batch& byStatio
 template <class Number>
 void CpuIndex<Number>::applyChunk(const IndexWork& work)
 {
+    if (m_lookUps.reviseQuantiles(work.size())) {
+        useLearntQuantiles();
+    }
+    const std::size_t users = quantiles().size();
+    const std::size_t width = m_lookUps.quantiles().size();
+    if (width == users) {
+        answerChunk(work);
+        return;
+    }
+    const std::span<Number> rows(m_widerRows.prepare(maxPassUpdates * width, m_footprint), work.size() * width);
+    IndexWork wider = work;
+    wider.valueBytes = std::as_writable_bytes(rows);
+    answerChunk(wider);
+    for (std::size_t i = 0; i < work.size(); ++i) {
+        std::copy_n(&rows[i * width], users, &work.values<Number>()[i * users]);
+    }
+}
+
+template <class Number>
+void CpuIndex<Number>::useLearntQuantiles()
+{
+    m_sorted.setQuantiles(m_lookUps.quantiles());
+    m_slices.setQuantiles(m_lookUps.quantiles());
+    m_slices.reserve(m_reserved.held, m_footprint);
+    fold();
+}
+
+template <class Number>
+void CpuIndex<Number>::answerChunk(const IndexWork& work)
+{
     std::size_t readings = 0;
     for (const UpdateHeader& update : work.batch.updates) {
         readings += update.count;
     }
     reserve(std::ranges::max(work.heldAfter), readings, work.stations);
     sortUpdates(work, readings);
-    const std::size_t passDuration =
-        m_workers.duration(CpuBatchPass<Key>::cost(work.heldBefore, readings, work.size() * quantiles().size()));
+    const std::size_t passDuration = m_workers.duration(
+        CpuBatchPass<Key>::cost(work.heldBefore, readings, work.size() * m_lookUps.quantiles().size()));
     for (std::size_t done = 0; done < work.size();) {
         const std::size_t left = work.size() - done;
         const std::span<Change<Key>> changes = std::span(m_changes).subspan(done, left);
@@ -180,8 +210,9 @@ auto CpuIndex<Number>::applyBySlices(const IndexWork& work, std::span<Change<Key
         fold();
         duration += m_workers.duration(avoidableFoldCost());
     }
-    for (std::size_t q = 0; failed && held > 0 && q < quantiles().size(); ++q) {
-        work.values<Number>()[answered * quantiles().size() + q] = valueOf(m_sorted.keys()[quantiles().rank(q, held)]);
+    for (std::size_t q = 0; failed && held > 0 && q < m_lookUps.quantiles().size(); ++q) {
+        work.values<Number>()[answered * m_lookUps.quantiles().size() + q] =
+            valueOf(m_sorted.keys()[m_lookUps.quantiles().rank(q, held)]);
     }
     if (failed) {
         show(work, answered);
@@ -224,7 +255,7 @@ template <class Number>
 void CpuIndex<Number>::show(const IndexWork& work, std::size_t update)
 {
     if (work.readers.host != nullptr) {
-        const std::size_t width = quantiles().size();
+        const std::size_t width = m_lookUps.quantiles().size();
         m_lookUps.show(*work.readers.host, work.heldAfter[update],
                        work.values<Number>().subspan(update * width, width));
     }

@@ -44,6 +44,8 @@ private:
     TransferShares run(const IndexWork& work) override;
     void copyIn(const SortedColumns& sorted, const Batch& byStation, std::size_t stations) override;
     void applyChunk(const IndexWork& work);
+    void useLearntQuantiles();
+    void answerChunk(const IndexWork& work);
     void reserve(std::size_t held, std::size_t readings, std::size_t stations);
     void sortUpdates(const IndexWork& work, std::size_t readings);
     SliceOutcome applyBySlices(const IndexWork& work, std::span<Change<Key>> changes);
@@ -61,10 +63,12 @@ private:
     PendingStations m_pending;
     SortedKeys<Key> m_sorted;
     RankSlices<Key> m_slices;
-    LookUps<Key> m_lookUps{{quantiles(), m_sorted, m_pending, m_runs, m_footprint}};
+    LookUps<Key> m_lookUps{quantiles(), {m_sorted, m_pending, m_runs, m_footprint}};
     PathChoice m_choice;
     /// One for each update of the current chunk.
     std::vector<Change<Key>> m_changes;
+    /// The results of a chunk, if they have learnt quantiles beside the user's.
+    GrowingArray<Number> m_widerRows;
     /// How many updates the slices are given at once. If one slice fails, the others' work on later updates is wasted.
     std::size_t m_lookahead = 1;
 };

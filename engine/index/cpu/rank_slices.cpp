@@ -18,9 +18,16 @@ RankSlices<Key>::RankSlices(const Quantiles& quantiles, Workers workers)
 }
 
 template <class Key>
+void RankSlices<Key>::setQuantiles(const Quantiles& quantiles)
+{
+    m_quantiles = quantiles;
+    m_followers.resize(std::max<std::size_t>(m_followers.size(), quantiles.size()));
+}
+
+template <class Key>
 void RankSlices<Key>::reserve(std::size_t held, Footprint& footprint)
 {
-    for (Follower& follower : m_followers) {
+    for (Follower& follower : std::span(m_followers).first(m_quantiles.size())) {
         follower.slice.reserve(held, footprint);
     }
 }
@@ -29,22 +36,22 @@ template <class Key>
 void RankSlices<Key>::centre(std::span<const Key> keys, std::size_t foldCost)
 {
     const auto held = static_cast<std::uint32_t>(keys.size());
-    const std::size_t moveBudget = foldCost * movesPerCost / m_followers.size();
-    m_workers.forEach(m_followers.size(), foldCost / 2,
+    const std::size_t moveBudget = foldCost * movesPerCost / m_quantiles.size();
+    m_workers.forEach(m_quantiles.size(), foldCost / 2,
                       [&](std::size_t q) { m_followers[q].slice.centre(keys, rankOf(q, held), moveBudget); });
 }
 
 template <class Key>
 auto RankSlices<Key>::follow(const IndexWork& work, std::span<const Change<Key>> changes) -> Outcome
 {
-    const std::size_t width = m_followers.size();
+    const std::size_t width = m_quantiles.size();
     const std::size_t expected = m_costEach * changes.size();
     m_workers.forEach(width, expected, [&](std::size_t q) { followOne(q, work, changes); });
 
     std::size_t answered = changes.size();
     std::size_t cost = 0;
     std::size_t longest = 0;
-    for (const Follower& follower : m_followers) {
+    for (const Follower& follower : std::span(m_followers).first(m_quantiles.size())) {
         answered = std::min(answered, follower.answered);
         cost += follower.cost;
         longest = std::max(longest, follower.cost);

@@ -24,6 +24,8 @@ public:
 
     RankSlices(const Quantiles& quantiles, Workers workers);
 
+    /// The next calls must be reserve() and centre().
+    void setQuantiles(const Quantiles& quantiles);
     void reserve(std::size_t held, Footprint& footprint);
 
     /// Rebuilds the slices from the whole index. `foldCost` is the cost of a fold, which decides their width.
@@ -46,6 +48,7 @@ private:
 
     Quantiles m_quantiles;
     Workers m_workers;
+    /// Any beyond the quantiles only keep their memory.
     std::vector<Follower> m_followers;
     /// The cost per update in the last call, over all slices. It decides whether the next call uses threads.
     std::size_t m_costEach = 0;

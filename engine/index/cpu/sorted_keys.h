@@ -13,6 +13,8 @@ class SortedKeys {
 public:
     SortedKeys(const Quantiles& quantiles, const Workers& workers);
 
+    void setQuantiles(const Quantiles& quantiles) { m_pass.setQuantiles(quantiles); }
+
     /// Makes room to hold `held` keys, and to merge `fresh` keys from this many stations at once.
     void reserve(std::size_t held, std::size_t fresh, std::size_t stations, Footprint& footprint);
 

@@ -2,6 +2,7 @@
 
 #include "engine/index/backend.h"
 #include "engine/index/cpu/look_ups/host_reader.h"
+#include "engine/index/cpu/look_ups/learnt_quantiles.h"
 #include "engine/index/entry_key.h"
 #include "tests/support/oracle.h"
 
@@ -154,6 +155,48 @@ private slots:
             QVERIFY(examiner.asked > 50);
             QVERIFY(index->entries() == oracle.entries());
         }
+    }
+
+    void quantilesThatComeAndGoChangeNoResult()
+    {
+        const std::vector<WideUpdate> updates = updatesWith(999'983, 40);
+        const PackedBatch packed{std::span(updates).first(400)};
+        const auto backend = openBackend(BackendChoice::Cpu);
+        const auto read = backend->createIndex(Quantiles::parse("90,10"));
+        const auto plain = backend->createIndex(Quantiles::parse("90,10"));
+        std::vector<WideUpdate> twice(updates.begin(), updates.begin() + 400);
+        twice.insert(twice.end(), updates.begin(), updates.begin() + 400);
+        Examiner examiner(twice, Questions::Steady);
+        Results results;
+        Results expected;
+        for (int round = 0; round < 16; ++round) {
+            read->apply(packed.batch(), results, {.host = round < 2 ? &examiner : nullptr});
+            plain->apply(packed.batch(), expected);
+            QVERIFY(results.values.view().subspan(8, 792).values() == expected.values.view().subspan(8, 792).values());
+        }
+        QCOMPARE(examiner.wrong, 0U);
+    }
+
+    void aRankThatKeepsItsShareIsLearntAndForgotten()
+    {
+        LearntQuantiles quantiles(Quantiles::parse("99"));
+        std::array<LevelGuess, 5> guesses;
+        for (std::uint32_t held = 500'000; held < 500'000 + 37 * 200; held += 37) {
+            const std::array ranks = {held / 2, held - 1, 0U, held / 8, held / 2 + held % 2 * 5};
+            for (std::size_t i = 0; i < ranks.size(); ++i) {
+                guesses[i].note(ranks[i], held);
+            }
+        }
+        for (LevelGuess& guess : guesses) {
+            const std::optional<std::uint32_t> level = guess.take();
+            QVERIFY(!level || (quantiles.add(*level) && !quantiles.add(*level)));
+        }
+        QVERIFY(quantiles.all() == Quantiles::parse("99,50,100,0,12.5"));
+
+        QVERIFY(!quantiles.age(3000));
+        QVERIFY(quantiles.use(0, 1000) == 3U && !quantiles.use(7, 1000));
+        QVERIFY(quantiles.age(3000));
+        QVERIFY(quantiles.all() == Quantiles::parse("99,0"));
     }
 };
 

@@ -46,14 +46,45 @@ void AskedSlices<Key>::prefetch(const Change<Key>& change) const
 }
 
 template <class Key>
-const RankSlice<Key>* AskedSlices<Key>::withRank(std::uint32_t rank, std::uint32_t held)
+auto AskedSlices<Key>::holder(std::uint32_t rank) -> Asked*
 {
     for (Asked& asked : inUse()) {
         if (!asked.lost && asked.slice.holds(rank, rank + 1)) {
-            return asked.use(rank, held);
+            return &asked;
         }
     }
     return nullptr;
+}
+
+template <class Key>
+const RankSlice<Key>* AskedSlices<Key>::withRank(std::uint32_t rank, std::uint32_t held)
+{
+    Asked* const asked = holder(rank);
+    return asked != nullptr ? asked->use(rank, held) : nullptr;
+}
+
+template <class Key>
+std::optional<ValueKeyOf<Key>> AskedSlices<Key>::at(std::uint32_t rank, std::uint32_t held)
+{
+    Asked* const asked = holder(rank);
+    if (asked == nullptr) {
+        return std::nullopt;
+    }
+    asked->level.note(rank, held);
+    return asked->use(rank, held)->at(rank);
+}
+
+template <class Key>
+bool AskedSlices<Key>::teach(LearntQuantiles& quantiles)
+{
+    bool anyNew = false;
+    for (std::size_t i = m_used; i-- > 0;) {
+        if (const std::optional<std::uint32_t> level = m_all[i].level.take(); level && quantiles.add(*level)) {
+            std::swap(m_all[i], m_all[--m_used]);
+            anyNew = true;
+        }
+    }
+    return anyNew;
 }
 
 template <class Key>
@@ -80,6 +111,7 @@ void AskedSlices<Key>::centre(std::span<const Key> keys, std::uint32_t rank, std
         std::ranges::for_each(inUse(), centreOne);
     }
     if (Asked* const added = withRank(rank, held) == nullptr ? spare() : nullptr) {
+        added->level = {};
         added->use(rank, held);
         centreOne(*added);
     }

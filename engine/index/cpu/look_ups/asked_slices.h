@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/index/cpu/look_ups/learnt_quantiles.h"
 #include "engine/index/cpu/rank_slice.h"
 
 #include <vector>
@@ -21,6 +22,11 @@ public:
     const RankSlice<Key>* withRank(std::uint32_t rank, std::uint32_t held);
     const RankSlice<Key>* withValue(ValueKeyOf<Key> value, std::uint32_t held);
 
+    /// The reading at this rank, if a slice has it.
+    std::optional<ValueKeyOf<Key>> at(std::uint32_t rank, std::uint32_t held);
+    /// Passes on each quantile that at() has kept being asked for. Returns whether any was new.
+    bool teach(LearntQuantiles& quantiles);
+
     /// Rebuilds the slices from the whole index, once for each update, and adds one if none has this rank.
     void centre(std::span<const Key> keys, std::uint32_t rank, std::size_t foldCost, Footprint& footprint);
 
@@ -32,12 +38,14 @@ private:
         std::uint32_t held = 1;
         std::size_t idle = 0;
         bool lost = false;
+        LevelGuess level;
 
         std::uint32_t expectedRank(std::uint32_t heldNow) const;
         const RankSlice<Key>* use(std::uint32_t rankNow, std::uint32_t heldNow);
     };
 
     std::span<Asked> inUse() { return std::span(m_all).first(m_used); }
+    Asked* holder(std::uint32_t rank);
     Asked* spare();
 
     /// Those past `m_used` only keep their memory.

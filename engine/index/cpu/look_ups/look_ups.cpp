@@ -9,7 +9,7 @@ namespace {
 
 // In the unit that Workers defines.
 constexpr std::size_t leastFoldCost = 256;
-constexpr std::size_t runSearchCost = 3;
+constexpr std::size_t runSearchCost = 8;
 /// What it costs to keep a slice or a sum up to date for one update.
 constexpr std::size_t upkeepCost = 64;
 
@@ -20,6 +20,13 @@ constexpr std::uint32_t shortMove = 4096;
 } // namespace
 
 template <class Key>
+bool LookUps<Key>::reviseQuantiles(std::size_t updates)
+{
+    const bool fewer = m_learnt.age(updates);
+    return m_slices.teach(m_learnt) || fewer;
+}
+
+template <class Key>
 void LookUps<Key>::follow(const Change<Key>& change, std::uint32_t held)
 {
     m_held = held;
@@ -28,7 +35,7 @@ void LookUps<Key>::follow(const Change<Key>& change, std::uint32_t held)
         m_spent = 0;
     }
     // A log this long would have cost more than a fold, if it had been searched at each update.
-    if (m_log.changes() * m_log.changes() > foldCost() ||
+    if (m_log.changes() * m_log.changes() * runSearchCost > foldCost() ||
         m_log.readings() + change.old.size() + change.fresh.size() > held / 2 + 4096) {
         m_log.clear(false);
     }
@@ -51,15 +58,17 @@ void LookUps<Key>::show(HostReader& reader, std::uint32_t held, std::span<const 
 template <class Key>
 std::uint64_t LookUps<Key>::valueKeyAt(std::uint32_t rank)
 {
-    for (std::size_t q = 0; q < m_quantiles.size(); ++q) {
-        if (m_index.quantiles.rank(q, m_held) == rank) {
-            return valueKeyOfReading(m_quantiles[q]);
-        }
+    if (const std::optional<std::size_t> quantile = m_learnt.use(rank, m_held)) {
+        return valueKeyOfReading(m_quantiles[*quantile]);
     }
-    if (const RankSlice<Key>* const slice = m_slices.withRank(rank, m_held)) {
-        return slice->at(rank);
+    if (const std::optional<ValueKey> value = m_slices.at(rank, m_held)) {
+        return *value;
     }
-    return spendOnLog(valueShiftOf<Key>) ? selectWithLog(rank) : valueKeyOf(foldedFor(rank)[rank]);
+    if (spendOnLog(valueShiftOf<Key>)) {
+        return selectWithLog(rank);
+    }
+    const Key key = foldedFor(rank)[rank];
+    return m_slices.at(rank, m_held).value_or(valueKeyOf(key)); // This way the question counts towards a quantile.
 }
 
 /// Slices hold no stations, so it gathers those of all readings with the rank's value.

@@ -18,14 +18,18 @@ public:
 
     /// The parts of the index, which must all be as of the same update whenever this is asked something.
     struct Parts {
-        const Quantiles& quantiles;
         SortedKeys<Key>& sorted;
         PendingStations& pending;
         const StationRuns<Key>& runs;
         Footprint& footprint;
     };
 
-    explicit LookUps(const Parts& parts) : m_index(parts) {}
+    LookUps(const Quantiles& users, const Parts& parts) : m_index(parts), m_learnt(users) {}
+
+    /// Those that the index is to find: the user's come first.
+    const Quantiles& quantiles() const { return m_learnt.all(); }
+    /// Call it before this many updates. Returns whether quantiles() has changed.
+    bool reviseQuantiles(std::size_t updates);
 
     /// Whether follow() can be left out, because no reader has needed more than the quantiles lately.
     bool isIdle() const { return m_slices.empty() && m_sums.empty() && !m_log.isKept(); }
@@ -67,6 +71,7 @@ private:
     void move(SumBelow& below, std::uint32_t count, const RankSlice<Key>* slice);
 
     Parts m_index;
+    LearntQuantiles m_learnt;
     std::uint32_t m_held = 0;
     std::span<const Number> m_quantiles;
     AskedSlices<Key> m_slices;
