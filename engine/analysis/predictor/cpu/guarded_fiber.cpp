@@ -13,6 +13,7 @@
 #include <csignal>
 #include <mutex>
 #include <system_error>
+#include <vector>
 
 namespace tidemark {
 namespace {
@@ -54,7 +55,7 @@ void onTick(int /*signal*/, siginfo_t* info, void* /*context*/)
 
 void onCrash(int signal, siginfo_t* info, void* context)
 {
-    const bool wasSent = info->si_code <= 0;
+    const bool wasSent = info->si_code <= 0 && info->si_pid != getpid(); // A later handler may raise it again.
     if (fiberWatch.inFiber && !wasSent) {
         fiberWatch.address = info->si_addr;
         if (signal == SIGSEGV || signal == SIGBUS) {
@@ -63,7 +64,7 @@ void onCrash(int signal, siginfo_t* info, void* context)
         abandonFiber(signal == SIGFPE ? Fault::Division : Fault::BadInstruction);
     }
     const struct sigaction& earlier = earlierHandlers[signal];
-    if ((earlier.sa_flags & SA_SIGINFO) != 0) {
+    if ((earlier.sa_flags & (SA_SIGINFO | SA_RESETHAND)) == SA_SIGINFO) {
         earlier.sa_sigaction(signal, info, context);
         return;
     }
