@@ -16,8 +16,8 @@ std::vector<std::string> EngineCore::stateKeys() const
 AnalysisState EngineCore::saveAnalysis() const
 {
     AnalysisState saved = m_analysis.save(m_fleet, m_settings.expiry);
-    if (const std::string key = predictorKey(); !key.empty()) {
-        addPredictorState(m_index.predictor().save(m_fleet), key, saved);
+    if (const std::optional<PredictorState> predictor = m_index.predictor().save(m_fleet)) {
+        addPredictorState(*predictor, predictorKey(), saved);
     }
     return saved;
 }

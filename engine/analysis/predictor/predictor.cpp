@@ -120,12 +120,29 @@ void Predictor::setState(std::string_view state)
 {
     if (m_kernel) {
         m_kernel->setState(state);
+        m_variablesAreStale = m_code->hasOtherVariables;
     }
+}
+
+void Predictor::resetOtherVariables(SortedIndex& index)
+{
+    index.finish();
+    const std::string members(m_kernel->state());
+    try {
+        m_kernel = m_code->load();
+        m_kernel->setState(members);
+    } catch (const PredictorError& error) {
+        stop(error.what());
+    }
+    m_variablesAreStale = false;
 }
 
 void Predictor::apply(SortedIndex& index, const Batch& batch, std::span<const Call> calls, Results& results,
                       std::vector<double>& values)
 {
+    if (m_kernel && m_variablesAreStale) {
+        resetOtherVariables(index);
+    }
     const std::size_t width = outputs().size();
     const bool atEveryUpdate = m_kernel && calls.size() == batch.updates.size();
     values.resize(batch.updates.size() * width);

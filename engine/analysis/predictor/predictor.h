@@ -51,6 +51,8 @@ public:
     /// These two are as in PredictorKernel.
     std::string_view state() const { return m_kernel ? m_kernel->state() : std::string_view(); }
     void setState(std::string_view state);
+    /// Whether state() is all that it remembers, and would mean the same in another process.
+    bool stateCanBeSaved() const { return m_kernel && !m_code->hasOtherVariables && !m_kernel->stateHasPointers(); }
 
     /// As SortedIndex::apply. `values` gets a row of outputs for each update: NaN, except where there is a call. It can
     /// throw PredictorNeedsAnotherTry.
@@ -60,6 +62,7 @@ public:
 private:
     PredictorWatcher::Compile compiler(bool forGpu) const;
     void load(std::unique_ptr<CompiledPredictor> code);
+    void resetOtherVariables(SortedIndex& index);
     void stop(std::string_view cause);
 
     std::string m_path;
@@ -68,6 +71,8 @@ private:
     bool m_onGpu;
     std::unique_ptr<CompiledPredictor> m_code;
     std::unique_ptr<PredictorKernel> m_kernel;
+    /// setState() may not use the GPU, so it leaves resetOtherVariables() to the next batch.
+    bool m_variablesAreStale = false;
     std::string m_error;
     std::optional<PredictorWatcher> m_watcher;
     /// While a version runs on the GPU, it is compiled for the CPU too, so that a fault does not wait for that.

@@ -39,6 +39,8 @@ public:
     std::string warnings;
     /// See fingerprintOf().
     std::string fingerprint;
+    /// Whether it may keep something in variables outside its members. Only a new load() resets those.
+    bool hasOtherVariables = false;
     std::string source;
 
 private:

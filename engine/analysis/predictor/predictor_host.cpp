@@ -105,9 +105,12 @@ std::string PredictorHost::stateKey(std::optional<Duration> expiry, Precision pr
                        static_cast<int>(precision), expiry ? formatDuration(*expiry) : "none");
 }
 
-PredictorState PredictorHost::save(const Fleet& fleet) const
+std::optional<PredictorState> PredictorHost::save(const Fleet& fleet) const
 {
-    return {fleet.shape(), m_updates, m_lastInterval, std::string(m_predictor ? m_predictor->state() : "")};
+    if (!m_predictor || !m_predictor->stateCanBeSaved()) {
+        return std::nullopt;
+    }
+    return PredictorState{fleet.shape(), m_updates, m_lastInterval, std::string(m_predictor->state())};
 }
 
 void PredictorHost::restore(const PredictorState& state)

@@ -33,8 +33,8 @@ public:
     void restartState();
     /// Names the running version and all settings that its state depends on. It is empty if none runs.
     std::string stateKey(std::optional<Duration> expiry, Precision precision) const;
-    /// The fleet must be that after the last batch.
-    PredictorState save(const Fleet& fleet) const;
+    /// The fleet must be that after the last batch. Returns nothing if no predictor runs, or its state cannot be saved.
+    std::optional<PredictorState> save(const Fleet& fleet) const;
     /// Takes what was saved under the present key. The caller gives the fleet its shape.
     void restore(const PredictorState& state);
     /// Call it when the CPU has taken over from the GPU.

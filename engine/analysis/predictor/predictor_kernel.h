@@ -35,6 +35,8 @@ public:
     virtual std::string_view state() const = 0;
     /// Takes what state() of this version has given. Without bytes, the state starts over. It does not use the GPU.
     virtual void setState(std::string_view state) = 0;
+    /// Whether state() seems to hold an address, which no other kernel could use.
+    virtual bool stateHasPointers() const = 0;
 
     /// Why a run has been broken off, if one has. The batch was still applied, with NaN for that run and all later
     /// ones. The GPU throws GpuError instead.

@@ -1,4 +1,5 @@
 #include "engine/analysis/predictor/fingerprint.h"
+#include "engine/analysis/predictor/predictor_compiler.h"
 #include "engine/analysis/predictor/predictor_state.h"
 #include "tests/engine/recording/json_lines.h"
 #include "tests/engine/recording/output_log.h"
@@ -79,8 +80,8 @@ private slots:
 
         OutputLog log;
         Engine engine(m_settings, {&log});
-        const SourceId source =
-            engine.addSource(fullSpeed({input == "file" ? m_folder.write("a.jsonl", asJsonLines(script)) : m_recording}));
+        const SourceId source = engine.addSource(
+            fullSpeed({input == "file" ? m_folder.write("a.jsonl", asJsonLines(script)) : m_recording}));
         QVERIFY(engine.waitUntilDone(60s));
         const Rows all = log.take();
         QVERIFY(all.size() == script.size() && countWithOutputs(all) > 100);
@@ -103,6 +104,56 @@ private slots:
         for (std::size_t i = 0; i < looped.size(); ++i) {
             QCOMPARE(looped[i], round[i % round.size()]);
         }
+    }
+
+    void aStateBeyondTheMembersIsRebuilt_data()
+    {
+        QTest::addColumn<QByteArray>("outside");
+        QTest::addColumn<QByteArray>("members");
+        QTest::addColumn<QByteArray>("body");
+        QTest::addColumn<bool>("isSaved");
+        const auto row = [](const char* name, const char* outside, const char* members, const char* body, bool saved) {
+            QTest::newRow(name) << QByteArray(outside) << QByteArray(members) << QByteArray(body) << saved;
+        };
+        row("a global", "__device__ float sum = 3;", "", "out.x = sum += fleet.count;", false);
+        row("a static", "", "", "static float sum; out.x = sum += fleet.count;", false);
+        row("a pointer", "", "float sums[2]; float* sum = sums;",
+            "out.x = sums[0] + sums[1]; *sum += 1; sum = sums + fleet.count % 2;", false);
+        row("a table", "__device__ const float weights[] = {3, 1, 4};", "float sum;",
+            "out.x = sum += weights[fleet.count % 3] + (fleet.exactValue(0) < fleet.sum(0, 2));", true);
+        row("a scan", "",
+            "unsigned sum; __device__ void scan(const Fleet& fleet) {"
+            "  const unsigned all = reduceBlock(fleet.count, [](unsigned a, unsigned b) { return a + b; });"
+            "  if (gridThread() == 0) { atomicAdd(&sum, all); } }",
+            "out.x = sum;", true);
+    }
+
+    void aStateBeyondTheMembersIsRebuilt()
+    {
+        QFETCH(const QByteArray, outside);
+        QFETCH(const QByteArray, members);
+        QFETCH(const QByteArray, body);
+        QFETCH(const bool, isSaved);
+        const QByteArray source = "TIDEMARK_OUTPUTS(x);\n" + outside + "\nstruct Predictor {" + members +
+                                  "\n__device__ void predict(const Fleet& fleet, Outputs& out) {" + body + "} };";
+        m_folder.write("k.cu", source);
+        if (whyPredictorsCannotCompile().empty() && !members.contains('*')) {
+            QCOMPARE(compileForGpu("k.cu", source.toStdString(), oldestArchitecture)->hasOtherVariables, !isSaved);
+        }
+        m_settings.prediction.every.updates = 100;
+        const Script script = randomScript(3000);
+        record(script, m_settings, m_recording);
+
+        OutputLog log;
+        Engine engine(m_settings, {&log});
+        const SourceId input = engine.addSource(fullSpeed({m_recording}));
+        QVERIFY(engine.waitUntilDone(60s));
+        const Rows expected = linesFrom(script[2700].time, script, log.take());
+        QVERIFY(countWithOutputs(expected) >= 3);
+        QCOMPARE(engine.saveState().analysis.keys.size(), isSaved ? 1U : 0U);
+        engine.seek(input, script[2700].time);
+        QVERIFY(engine.waitUntilDone(60s));
+        QCOMPARE(log.take(), expected);
     }
 
     void aRecordingBegunInMidRunHasTheState()

@@ -2,6 +2,7 @@
 #include "engine/analysis/predictor/cpu/guarded_fiber.h"
 #include "engine/analysis/predictor/cpu/loaded_library.h"
 #include "engine/analysis/predictor/cpu/system_compiler.h"
+#include "engine/analysis/predictor/hidden_state.h"
 #include "engine/analysis/predictor/predictor_compiler.h"
 #include "engine/analysis/predictor/predictor_kernel.h"
 #include "engine/index/cpu/look_ups/host_reader.h"
@@ -53,6 +54,13 @@ public:
         } else {
             std::memmove(m_link.state, state.data(), state.size());
         }
+    }
+
+    bool stateHasPointers() const override
+    {
+        constexpr std::size_t largestLibrary = std::size_t{64} << 20;
+        return holdsAddressNear(state(), m_link.state, state().size()) ||
+               holdsAddressNear(state(), m_library->outputNames, largestLibrary);
     }
 
     std::string_view way() const override { return "It runs on the CPU, for one update after another."; }
@@ -200,6 +208,7 @@ public:
           m_library(std::move(library.bytes))
     {
         warnings = std::move(library.warnings);
+        hasOtherVariables = libraryHasVariables(m_library);
     }
 
     std::unique_ptr<PredictorKernel> load() const override { return std::make_unique<CpuPredictor>(m_library); }

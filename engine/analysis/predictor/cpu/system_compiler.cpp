@@ -86,7 +86,7 @@ std::vector<std::string> compilerArguments(const std::string& compiler, const fs
         std::istringstream words(options);
         all.insert(all.end(), std::istream_iterator<std::string>(words), {});
     };
-    add("-std=c++20 -O2 -pipe -shared -fPIC -s -fvisibility=hidden");
+    add("-std=c++20 -O2 -pipe -shared -fPIC -fvisibility=hidden");
     add("-Wunused-variable -Wno-narrowing -fdiagnostics-color=never");
     // The language is that of the GPU, with its arithmetic.
     add("-nostdinc -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-builtin-printf -fno-strict-aliasing");

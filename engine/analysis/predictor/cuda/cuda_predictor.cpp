@@ -1,6 +1,7 @@
 #include "engine/analysis/predictor/batch_in_parts.h"
 #include "engine/analysis/predictor/cuda/cuda_state.h"
 #include "engine/analysis/predictor/cuda/pass_runs.h"
+#include "engine/analysis/predictor/hidden_state.h"
 #include "engine/analysis/predictor/prelude/cuda/arguments.h"
 #include "engine/index/cuda/cuda_waits.h"
 
@@ -35,6 +36,7 @@ public:
 
     std::string_view state() const override { return m_state.kept(); }
     void setState(std::string_view state) override { m_state.set(state); }
+    bool stateHasPointers() const override { return holdsAddressNear(state(), m_state.onDevice(), state().size()); }
 
     std::string_view way() const override
     {

@@ -1,4 +1,5 @@
 #include "engine/analysis/predictor/cuda/cuda_code.h"
+#include "engine/analysis/predictor/hidden_state.h"
 #include "engine/analysis/predictor/prelude_files.h"
 
 #include <fmt/format.h>
@@ -147,6 +148,8 @@ std::unique_ptr<CompiledPredictor> compileForGpu(const std::string& path, const 
     auto code = std::make_unique<CudaCode>(path, *traits);
     code->warnings = sorted.warnings();
     code->architecture = architecture;
+    // One that suits a pass changes nothing but its members, so any variables are constant tables.
+    code->hasOtherVariables = !traits->suitsPass && ptxHasVariables(sorted.ptx());
     code->sortedProgram = sorted.machineCode();
     if (traits->suitsPass) {
         std::vector<std::string> options = {
