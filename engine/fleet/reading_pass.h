@@ -13,14 +13,19 @@ struct PassFigures {
     Number sum = 0;
 };
 
-/// A pass needs at least this many readings. It adds them up in as many lanes whatever the processor's vectors, so that
-/// the sum has the same bits on all of them.
+/// A cache line of readings. A pass adds them up in as many lanes whatever the processor's vectors, so that the sum has
+/// the same bits on all of them.
 template <class Number>
 inline constexpr std::size_t passLanes = 64 / sizeof(Number);
 
-/// Copies the readings, with 0 for -0. The room is either apart from them or the same memory. The figures cover all
-/// that is written, even if another process changes the readings meanwhile.
-PassFigures<float> copyWithFigures(std::span<const float> readings, float* room);
-PassFigures<double> copyWithFigures(std::span<const double> readings, double* room);
+/// Writing past the caches saves reading each line first. The room must then start at a cache line, its last line is
+/// overwritten to the end, and other threads may read it only after finishStreaming().
+enum class Writes { Cached, Streamed };
+
+/// Copies the readings, with 0 for -0. The room is either apart from them or the same memory. Each reading is read
+/// once, so the figures are those of the copy even if another process changes the readings meanwhile.
+PassFigures<float> copyWithFigures(std::span<const float> readings, float* room, Writes writes);
+PassFigures<double> copyWithFigures(std::span<const double> readings, double* room, Writes writes);
+void finishStreaming();
 
 } // namespace tidemark

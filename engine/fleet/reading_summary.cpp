@@ -1,7 +1,5 @@
 #include "engine/fleet/reading_summary.h"
 
-#include "engine/fleet/reading_pass.h"
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -46,7 +44,7 @@ Figures<Number> cleanOneByOne(std::span<Number> readings)
 
 /// The room is apart from the readings, or the same memory.
 template <class Number>
-Figures<Number> cleanByLanes(std::span<const Number> readings, std::span<Number> room)
+Figures<Number> cleanByLanes(std::span<const Number> readings, std::span<Number> room, Writes writes)
 {
     if (readings.size() < passLanes<Number>) {
         if (readings.data() != room.data()) {
@@ -60,7 +58,7 @@ Figures<Number> cleanByLanes(std::span<const Number> readings, std::span<Number>
         constexpr std::size_t longestPiece = 4096; // A longer sum of float32 would lose too many digits.
         const std::size_t left = readings.size() - done;
         const std::size_t length = left > longestPiece ? longestPiece / 2 : left;
-        const PassFigures<Number> piece = copyWithFigures(readings.subspan(done, length), &room[done]);
+        const PassFigures<Number> piece = copyWithFigures(readings.subspan(done, length), &room[done], writes);
         figures.low = std::min(figures.low, piece.low);
         figures.high = std::max(figures.high, piece.high);
         sum += piece.sum;
@@ -71,9 +69,9 @@ Figures<Number> cleanByLanes(std::span<const Number> readings, std::span<Number>
 }
 
 template <class Number>
-CleanReadings cleanInto(std::span<const Number> readings, std::span<Number> room)
+CleanReadings cleanInto(std::span<const Number> readings, std::span<Number> room, Writes writes)
 {
-    const auto [count, low, high, mean] = cleanByLanes(readings, room);
+    const auto [count, low, high, mean] = cleanByLanes(readings, room, writes);
     if (count == 0) {
         constexpr double none = std::numeric_limits<double>::quiet_NaN();
         return {0, {none, none, none}};
@@ -87,20 +85,20 @@ CleanReadings cleanInto(std::span<const Number> readings, std::span<Number> room
 
 CleanReadings cleanReadings(std::span<float> readings)
 {
-    return cleanInto<float>(readings, readings);
+    return cleanInto<float>(readings, readings, Writes::Cached);
 }
 
-CleanReadings cleanReadingsInto(Readings readings, ReadingRoom room)
+CleanReadings cleanReadingsInto(Readings readings, ReadingRoom room, Writes writes)
 {
     if (!room.isWide() && readings.isWide()) {
         room.fill(readings);
         return cleanReadings(room.as<float>());
     }
     if (!room.isWide()) {
-        return cleanInto(readings.as<float>(), room.as<float>());
+        return cleanInto(readings.as<float>(), room.as<float>(), writes);
     }
     if (!readings.fitFloats()) {
-        return cleanInto(readings.as<double>(), room.as<double>());
+        return cleanInto(readings.as<double>(), room.as<double>(), writes);
     }
     // They are summarised while narrow, so that the summary does not depend on the room.
     thread_local std::vector<float> floats;

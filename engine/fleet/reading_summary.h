@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/core/step.h"
+#include "engine/fleet/reading_pass.h"
 
 #include <cstdint>
 #include <span>
@@ -15,7 +16,7 @@ struct CleanReadings {
 /// Moves the finite readings to the front, turns -0 into 0, and summarises them while they are in the cache.
 CleanReadings cleanReadings(std::span<float> readings);
 /// The same for readings that must first be copied. The room is as long as they are; a narrow one rounds them.
-CleanReadings cleanReadingsInto(Readings readings, ReadingRoom room);
+CleanReadings cleanReadingsInto(Readings readings, ReadingRoom room, Writes writes = Writes::Cached);
 
 ReadingSummary summaryOf(Readings readings);
 

@@ -3,6 +3,26 @@
 #include "engine/fleet/reading_summary.h"
 
 namespace tidemark {
+namespace {
+
+constexpr std::size_t cacheLineBytes = 64;
+
+/// The room of so many readings, up to where the next update may start.
+std::uint32_t roomFor(std::uint32_t count, const BlockWriter::Block& block)
+{
+    const auto unit =
+        static_cast<std::uint32_t>(block.writes == Writes::Cached ? 1 : cacheLineBytes / bytesPerReading(block.width));
+    return (count + unit - 1) & ~(unit - 1);
+}
+
+/// How many readings lie before the room's first whole cache line.
+std::uint32_t readingsBeforeLine(ReadingRoom room, Width width)
+{
+    const auto address = reinterpret_cast<std::uintptr_t>(room.bytes().data());
+    return static_cast<std::uint32_t>(-address % cacheLineBytes / bytesPerReading(width));
+}
+
+} // namespace
 
 BlockWriter::Block BlockWriter::firstBlock(std::span<const SourceStep> updates, FeedWidth width)
 {
@@ -15,7 +35,19 @@ BlockWriter::Block BlockWriter::firstBlock(std::span<const SourceStep> updates, 
            width.of(updates[count].receivedReadings()) == first) {
         readings += updates[count++].count;
     }
-    return {updates.first(count), static_cast<std::uint32_t>(readings), first};
+    Block block{updates.first(count), static_cast<std::uint32_t>(readings), first};
+    // A large block means a heavy stream, whose readings leave the caches before they are used. The gaps are uploaded
+    // too, so they must be a small share.
+    constexpr std::size_t fewestStreamed = 16'384;
+    constexpr std::size_t fewestStreamedEach = 128;
+    if (readings >= std::max(fewestStreamed, fewestStreamedEach * count)) {
+        block.writes = Writes::Streamed;
+        block.readings = roomFor(1, block);
+        for (const SourceStep& update : block.updates) {
+            block.readings += roomFor(update.count, block);
+        }
+    }
+    return block;
 }
 
 BlockWriter::OpenPlace BlockWriter::open(const Block& block)
@@ -36,10 +68,10 @@ BlockWriter::OpenPlace BlockWriter::open(const Block& block)
 BlockWriter::Outcome BlockWriter::Place::fill(const Block& block, Instant arrived)
 {
     Outcome outcome;
-    std::uint32_t offset = 0;
+    std::uint32_t offset = block.writes == Writes::Cached ? 0 : readingsBeforeLine(m_claim.room, block.width);
     for (const SourceStep& update : block.updates) {
         const auto [kept, summary] =
-            cleanReadingsInto(update.receivedReadings(), m_claim.room.subspan(offset, update.count));
+            cleanReadingsInto(update.receivedReadings(), m_claim.room.subspan(offset, update.count), block.writes);
         if (kept > 0 || update.count == 0) {
             m_steps.push_back({.header = {update.station, offset, kept},
                                .kind = update.kind,
@@ -52,8 +84,11 @@ BlockWriter::Outcome BlockWriter::Place::fill(const Block& block, Instant arrive
                                .summary = summary});
             outcome.updates += update.kind == StepKind::Update ? 1 : 0;
         }
-        offset += update.count;
+        offset += roomFor(update.count, block);
         outcome.missingReadings += update.kind == StepKind::Update ? update.count - kept : 0;
+    }
+    if (block.writes == Writes::Streamed) {
+        finishStreaming();
     }
     return outcome;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/fleet/reading_pass.h"
 #include "engine/pipeline/feed.h"
 #include "engine/pipeline/feed_width.h"
 
@@ -14,8 +15,11 @@ class BlockWriter {
 public:
     struct Block {
         std::span<const SourceStep> updates;
+        /// The room that it needs, with any gaps.
         std::uint32_t readings = 0;
         Width width = Width::Narrow;
+        /// If they are streamed, each update starts at a cache line.
+        Writes writes = Writes::Cached;
     };
 
     struct Outcome {
