@@ -5,6 +5,8 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 namespace tidemark {
 
 Descriptor::Descriptor(int number, const char* failure) : m_number(number)
@@ -30,7 +32,9 @@ Descriptor::~Descriptor()
 bool waitToRead(int descriptor, Duration timeout)
 {
     pollfd request{descriptor, POLLIN, 0};
-    return poll(&request, 1, static_cast<int>(std::chrono::ceil<std::chrono::milliseconds>(timeout).count())) > 0;
+    const Duration left = std::max(timeout, Duration());
+    const timespec length{left / std::chrono::seconds(1), (left % std::chrono::seconds(1)).count()};
+    return ppoll(&request, 1, &length, nullptr) > 0;
 }
 
 std::optional<std::string_view> readSome(int descriptor, std::span<char> buffer)

@@ -1,7 +1,7 @@
 #include "engine/pipeline/engine_thread.h"
 
+#include "engine/core/timing/idle_wait.h"
 #include "engine/pipeline/caught_fault.h"
-#include "engine/pipeline/idle_wait.h"
 
 #include <pthread.h>
 
@@ -64,7 +64,7 @@ EngineThread::EngineThread(EngineSettings settings, std::vector<BatchObserver*> 
 void EngineThread::loop(EngineCore& core, const std::stop_token& stop)
 {
     const std::stop_callback wake(stop, [this] { m_wakeSignal.notify(); });
-    IdleWait idle(m_wakeSignal, m_clock);
+    IdleWait idle(m_clock);
     while (!stop.stop_requested()) {
         bool busy = false;
         bool served = false;
@@ -94,7 +94,7 @@ void EngineThread::loop(EngineCore& core, const std::stop_token& stop)
         if (!busy) {
             {
                 const Busy timed{22, "idle", 0};
-                idle.waitUntil(wakeAt);
+                idle.waitUntil(m_wakeSignal, wakeAt);
             }
         }
     }

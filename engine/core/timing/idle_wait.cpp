@@ -1,4 +1,4 @@
-#include "engine/pipeline/idle_wait.h"
+#include "engine/core/timing/idle_wait.h"
 
 #include "engine/core/wake_signal.h"
 
@@ -20,6 +20,18 @@ bool hasSeveralCores()
     return sched_getaffinity(0, sizeof cores, &cores) != 0 || CPU_COUNT(&cores) > 1;
 }
 
+class AwaitedSignal final : public Awaited {
+public:
+    AwaitedSignal(WakeSignal& signal, const Clock& clock) : m_signal(signal), m_clock(clock) {}
+
+    void sleepUntil(Instant deadline) override { m_clock.waitUntil(m_signal, deadline); }
+    bool pollFor(Duration length) override { return m_signal.pollFor(length); }
+
+private:
+    WakeSignal& m_signal;
+    const Clock& m_clock;
+};
+
 } // namespace
 
 std::optional<IdleWait::Window> IdleWait::likelyEnd(std::array<Duration, pausesKept> pauses)
@@ -39,26 +51,31 @@ std::optional<IdleWait::Window> IdleWait::likelyEnd(std::array<Duration, pausesK
     return best;
 }
 
-IdleWait::IdleWait(WakeSignal& signal, const Clock& clock)
-    : m_signal(signal), m_clock(clock), m_mayPoll(hasSeveralCores())
+IdleWait::IdleWait(const Clock& clock) : m_clock(clock), m_mayPoll(hasSeveralCores())
 {
     prctl(PR_SET_TIMERSLACK, 1UL); // By default a sleep ends up to 50 us late, which would have to be polled away.
 }
 
-void IdleWait::waitUntil(Instant deadline)
+void IdleWait::waitUntil(WakeSignal& signal, Instant deadline)
+{
+    AwaitedSignal awaited(signal, m_clock);
+    waitUntil(awaited, deadline);
+}
+
+void IdleWait::waitUntil(Awaited& awaited, Instant deadline)
 {
     const Instant now = m_clock.now();
     if (!m_pausedAt) {
         startPause(now);
     }
     if (now < m_pollFrom && m_pollFrom < deadline) {
-        m_clock.waitUntil(m_signal, m_pollFrom);
+        awaited.sleepUntil(m_pollFrom);
         if (const Duration late = m_clock.now() - m_pollFrom; late >= Duration()) {
             m_oversleep += (std::min<Duration>(late, longestOversleep) - m_oversleep) / 8;
         }
     } else if (now < m_pollFrom || now >= m_pollTo) {
-        m_clock.waitUntil(m_signal, deadline);
-    } else if (!m_signal.pollFor(m_pollTo - now)) {
+        awaited.sleepUntil(deadline);
+    } else if (!awaited.pollFor(m_pollTo - now)) {
         m_pollTo = {};
     }
     m_wokeAt = m_clock.now();

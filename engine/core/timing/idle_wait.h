@@ -6,8 +6,18 @@
 
 namespace tidemark {
 
-/// How the engine's thread waits for its next update. Waking a thread takes several times as long as a lone update, so
-/// if the recent pauses have been alike, it is awake and polling when the present one should end. Otherwise it sleeps.
+/// What a thread waits for.
+class Awaited {
+public:
+    virtual ~Awaited() = default;
+    /// Returns at the deadline or when it has happened, and may return earlier.
+    virtual void sleepUntil(Instant deadline) = 0;
+    /// Waits in real time without sleeping. Returns whether it has happened.
+    virtual bool pollFor(Duration length) = 0;
+};
+
+/// How a thread waits for its next update. Waking a thread takes several times as long as a lone update, so if the
+/// recent pauses have been alike, it is awake and polling when the present one should end. Otherwise it sleeps.
 class IdleWait {
 public:
     /// Counted from the start of a pause.
@@ -25,19 +35,19 @@ public:
     static std::optional<Window> likelyEnd(std::array<Duration, pausesKept> pauses);
 
     /// Create it on the thread that waits.
-    IdleWait(WakeSignal& signal, const Clock& clock);
+    explicit IdleWait(const Clock& clock);
 
-    /// Returns at the deadline or when the signal is notified, and may return earlier.
-    void waitUntil(Instant deadline);
+    /// These return at the deadline or when it has happened, and may return earlier.
+    void waitUntil(Awaited& awaited, Instant deadline);
+    void waitUntil(WakeSignal& signal, Instant deadline);
     /// The pause has ended with the last wait, since there was a batch after it.
     void noteBatch();
 
 private:
     void startPause(Instant now);
 
-    WakeSignal& m_signal;
     const Clock& m_clock;
-    /// With one core, polling would keep the source from running.
+    /// With one core, polling would keep the sender from running.
     const bool m_mayPoll;
     std::array<Duration, pausesKept> m_pauses{};
     std::size_t m_pauseCount = 0;

@@ -1,3 +1,4 @@
+#include "engine/core/timing/idle_wait.h"
 #include "engine/formats/text/line_parts.h"
 #include "engine/formats/wire/frame.h"
 #include "engine/formats/wire/message_reader.h"
@@ -60,6 +61,24 @@ private:
     std::array<mmsghdr, most> m_headers{};
 };
 
+/// A wait through Asio takes one more system call, which a steady stream would pay for each datagram.
+struct AwaitedDatagram final : Awaited {
+    explicit AwaitedDatagram(const Descriptor& from) : socket(from.get()) {}
+
+    void sleepUntil(Instant deadline) override { hasCome = waitToRead(socket, deadline - WallClock::now()); }
+
+    bool pollFor(Duration length) override
+    {
+        for (const Instant end = WallClock::now() + length; !hasCome && WallClock::now() < end;) {
+            hasCome = waitToRead(socket, {});
+        }
+        return hasCome;
+    }
+
+    int socket;
+    bool hasCome = false;
+};
+
 /// Reads the datagrams of one bound socket.
 class UdpReceiver {
 public:
@@ -75,9 +94,11 @@ public:
         if (!datagramsDropped(m_socket)) {
             m_output.reportLink(LinkEventKind::Event, "this system does not tell how many datagrams it drops");
         }
-        while (!m_output.stopping()) {
-            // A wait through Asio takes one more system call, which a steady stream would pay for each datagram.
-            if (waitToRead(m_socket.get(), pollInterval)) {
+        for (IdleWait idle(systemClock()); !m_output.stopping();) {
+            AwaitedDatagram datagram(m_socket);
+            idle.waitUntil(datagram, WallClock::now() + pollInterval);
+            if (datagram.hasCome) {
+                idle.noteBatch();
                 readWaiting();
             }
         }

@@ -1,5 +1,6 @@
+#include "engine/core/timing/idle_wait.h"
+#include "engine/fleet/reading_summary.h"
 #include "engine/pipeline/block_writer.h"
-#include "engine/pipeline/idle_wait.h"
 #include "tests/support/manual_clock.h"
 
 #include <QTest>
@@ -88,7 +89,7 @@ private slots:
     void openBlocksTakeRoomUntilTheyAreReleasedOrGivenUp()
     {
         WrittenFeed written;
-        const std::vector<float> longest(maxUpdateReadings, 1);
+        const std::vector<float> longest(maxUpdateReadings - passLanes<float>, 1); // A line is left to align it.
         std::list<OpenUpdate> updates;
         while (updates.size() < Feed::readingCapacity / maxUpdateReadings) {
             QVERIFY(updates.emplace_back(written.writer, 0, longest).place);
@@ -105,6 +106,36 @@ private slots:
         QVERIFY(written.feed.empty());
     }
 
+    void aLargeBlockIsStreamedWithTheSameReadingsAndSummaries()
+    {
+        for (const Precision precision : {Precision::Auto, Precision::Double}) {
+            WrittenFeed written;
+            std::vector<std::vector<float>> all;
+            std::vector<SourceStep> updates;
+            std::vector<double> expected;
+            for (std::uint32_t count = 0; count < 700; count += 3) {
+                std::vector<float>& readings = all.emplace_back(count);
+                std::ranges::generate(readings, [&, n = count]() mutable {
+                    return ++n % 1001 == 0 ? NAN : static_cast<float>(n * 37 % 101 + 1) / 10;
+                });
+                std::ranges::copy_if(Readings(readings).values(), std::back_inserter(expected),
+                                     [](double reading) { return !std::isnan(reading); });
+                updates.push_back({.time = {}, .count = count, .received = readings.data()});
+            }
+            OpenUpdate(written.writer, 0, {1, 2, 3}).finish();
+            written.feed.release(1);
+            const BlockWriter::Block block = BlockWriter::firstBlock(updates, {precision});
+            QVERIFY(block.writes == Writes::Streamed);
+            written.writer.open(block)->fill(block, {});
+            QVERIFY(waitingReadings(written.feed) == expected);
+            for (std::size_t i = 1; i < all.size(); ++i) {
+                const ReadingSummary got = written.feed.waiting(SIZE_MAX)[i].summary;
+                const ReadingSummary alone = summaryOf(all[i]);
+                QVERIFY(got.low == alone.low && got.high == alone.high && got.mean == alone.mean && got.low > 0);
+            }
+        }
+    }
+
     void pausesThatAreAlikeGiveAWindow()
     {
         using Window = IdleWait::Window;
@@ -119,17 +150,17 @@ private slots:
     {
         ManualClock clock;
         WakeSignal signal;
-        IdleWait idle(signal, clock);
+        IdleWait idle(clock);
         const Instant deadline = clock.now() + 1s;
         for (std::size_t pause = 0; pause < IdleWait::pausesKept; ++pause) {
             signal.notify();
-            idle.waitUntil(deadline);
+            idle.waitUntil(signal, deadline);
             idle.noteBatch();
         }
         int waits = 0;
         std::thread waiter([&] {
             for (; clock.now() < deadline; ++waits) {
-                idle.waitUntil(deadline);
+                idle.waitUntil(signal, deadline);
             }
         });
         clock.awaitWaiter(deadline);
