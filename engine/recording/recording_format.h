@@ -63,8 +63,8 @@ struct Chunk {
     std::string names;
     std::vector<std::uint32_t> nameLengths;
     /// The predictor's outputs, with a row of values for each step that has any.
-    std::vector<std::string> outputNames;
-    std::vector<double> outputs;
+    std::vector<std::string> outputNames = {};
+    std::vector<double> outputs = {};
 
     std::size_t bytes() const
     {
