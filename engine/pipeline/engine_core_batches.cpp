@@ -11,9 +11,9 @@ namespace tidemark {
 namespace {
 
 /// For fewer steps, waking another thread takes the engine as long as the later stages do.
-const std::size_t fewestToHandOver = trialValue("TM_HAND", 16);
+constexpr std::size_t fewestToHandOver = 16;
 /// A batch that is admitted early misses the updates that come meanwhile. Only a backlog is worth that.
-const std::size_t fewestToAdmitEarly = trialValue("TM_EARLY", maxPassUpdates / 2);
+constexpr std::size_t fewestToAdmitEarly = maxPassUpdates / 2;
 
 } // namespace
 
@@ -27,31 +27,17 @@ std::vector<StageThreads::Stage> EngineCore::laterStages()
         };
     };
     const auto rank = [this](BatchInFlight& batch) {
-        const Busy timed3{3, "rank", batch.admitted.steps.size()};
-
         m_index.separateMedians(batch.answer);
         m_analysis.findStationMedians(batch.applied(), batch.examination);
         m_analysis.rank(batch.applied(), batch.examination);
     };
-    const auto check = [this](BatchInFlight& batch) {
-        const Busy timed4{4, "check", batch.admitted.steps.size()};
-        m_analysis.check(batch.applied(), batch.examination);
-    };
-    const auto conclude = [this](BatchInFlight& batch) {
-        const Busy timed5{5, "conclude", batch.admitted.steps.size()};
-        m_analysis.conclude(batch.applied(), batch.examination);
-    };
+    const auto check = [this](BatchInFlight& batch) { m_analysis.check(batch.applied(), batch.examination); };
+    const auto conclude = [this](BatchInFlight& batch) { m_analysis.conclude(batch.applied(), batch.examination); };
     const auto publish = [this](std::uint64_t number) {
         if (const BatchInFlight& batch = m_inFlight[number]; batch.task) {
-            {
-                const Busy timed{7, "plots", 0};
-                batch.task();
-            }
+            batch.task();
         } else {
-            {
-                const Busy timed{6, "publish", batch.admitted.steps.size()};
-                m_output.publish(batch.applied(), batch.queued);
-            }
+            m_output.publish(batch.applied(), batch.queued);
             m_output.list(batch.examination.warmUpAlerts);
         }
     };
@@ -78,10 +64,7 @@ bool EngineCore::serveNextSource()
     if (m_output.recording().keyframeIsDue() || m_intake.admission().wantsRenumbering()) {
         drain();
     }
-    {
-        const Busy timed{12, "distrib", 0};
-        m_output.sampleDistribution(m_index, m_fleet);
-    }
+    m_output.sampleDistribution(m_index, m_fleet);
     return served;
 }
 
@@ -127,13 +110,8 @@ void EngineCore::followWarmUp(StepKind first)
 /// A batch ends before a control step, and never mixes updates with a warm-up.
 void EngineCore::chooseBatch(SourceRunner& source)
 {
-    const Busy timed13{13, "choose", 0};
-
     while (m_inFlight.isFull()) {
-        {
-            const Busy timed{10, "full", 0};
-            m_laterStages.waitUntilFinished(m_released + 1);
-        }
+        m_laterStages.waitUntilFinished(m_released + 1);
         releaseFinished();
     }
     std::span<const Step> steps =
@@ -152,8 +130,6 @@ void EngineCore::chooseBatch(SourceRunner& source)
 
 void EngineCore::admitChosen()
 {
-    const Busy timed0{0, "admit", m_inFlight[m_admitted].arrived.size()};
-
     BatchInFlight& batch = m_inFlight[m_admitted];
     const Batch unapplied = m_admitted > m_indexed ? m_inFlight[m_indexed].admitted.batch() : Batch();
     m_intake.admit(*batch.source, batch.arrived, m_settings.expiry, unapplied, batch.admitted);
@@ -176,20 +152,14 @@ bool EngineCore::startAdmittingNext()
     }
     m_intake.passTurn(*source);
     chooseBatch(*source);
-    {
-        const Busy timed{15, "startadm", 0};
-        m_earlyAdmission.start();
-    }
+    m_earlyAdmission.start();
     return true;
 }
 
 void EngineCore::applyAdmitted(bool admitsNext)
 {
     BatchInFlight& batch = m_inFlight[m_indexed];
-    {
-        const Busy timed{1, "index", batch.admitted.steps.size()};
-        m_index.apply(batch.admitted, batch.answer);
-    }
+    m_index.apply(batch.admitted, batch.answer);
     if (!m_replayed.shown().present.empty()) {
         const auto rowOf = [&batch](std::size_t i) {
             return batch.source->recordedOutputs().of(batch.stepsBefore + i);
@@ -197,13 +167,9 @@ void EngineCore::applyAdmitted(bool admitsNext)
         m_replayed.fill(batch.arrived, batch.admitted, rowOf, batch.answer.predicted);
     }
     if (admitsNext) {
-        const Busy timed{2, "join"};
         m_earlyAdmission.finish();
     }
-    {
-        const Busy timed{16, "borrow", batch.admitted.steps.size()};
-        m_fleet.borrow(batch.admitted.batch());
-    } // Not before the index has it: a failed index is rebuilt from the fleet.
+    m_fleet.borrow(batch.admitted.batch()); // Not before the index has it: a failed index is rebuilt from the fleet.
     m_output.indexed(batch.admitted.steps, batch.answer.answered);
     m_analysis.advanceClock(batch.answer.answered, m_intake.anyDeaf());
     m_analysis.begin(batch.examination, batch.source->isLive(), batch.admitted.heard);
@@ -212,7 +178,6 @@ void EngineCore::applyAdmitted(bool admitsNext)
     if (isAlone && batch.admitted.steps.size() < fewestToHandOver) {
         m_laterStages.runHere();
     } else {
-        const Busy timed{14, "start"};
         m_laterStages.start();
     }
     if (admitsNext) {
@@ -230,12 +195,7 @@ void EngineCore::releaseFinished()
     }
     for (const std::uint64_t finished = m_laterStages.finished(); m_released < finished; ++m_released) {
         if (const BatchInFlight& batch = m_inFlight[m_released]; !batch.task) {
-            {
-                const Busy timed{9, "keep", batch.admitted.steps.size()};
-                m_fleet.keep(batch.admitted.batch());
-            }
-            const Busy timed8{8, "release", batch.admitted.steps.size()};
-
+            m_fleet.keep(batch.admitted.batch());
             m_intake.release(*batch.source, batch.arrived, batch.admitted, batch.answer.started);
         }
         m_inFlight.removeOldest();
@@ -252,8 +212,6 @@ void EngineCore::drain()
         applyAdmitted(false);
     }
     if (m_indexed > m_released) {
-        const Busy timed11{11, "drain", 0};
-
         m_laterStages.finish();
         releaseFinished();
     }
