@@ -31,7 +31,10 @@ std::size_t DistributionHistory::stepsUntilSample(std::span<const Step> waiting)
         }
         m_firstTime = std::min(m_firstTime.value_or(time), time);
         m_nextSample = laterBy(time, elapsed(*m_firstTime, time) / samplesInSpan);
-        if (i > 0 || (m_outdated && !m_loading)) {
+        // At the pace of real time, the samples that the time budget allows are close enough together.
+        const auto last = std::exchange(m_lastDue, std::pair(time, waiting[i].since));
+        const bool runsFast = !last || elapsed(last->first, time) / 2 >= waiting[i].since - last->second;
+        if (runsFast && (i > 0 || (m_outdated && !m_loading))) {
             m_sampleWanted = true;
             return std::max<std::size_t>(i, 1);
         }

@@ -44,6 +44,8 @@ private:
     std::optional<Time> m_firstTime;
     /// A sample is wanted before the first update after this time.
     Time m_nextSample = Time::min();
+    /// The time of the last update that a sample was due before, and when it arrived.
+    std::optional<std::pair<Time, Instant>> m_lastDue;
     std::size_t m_readingsSinceSample = 0;
     bool m_sampleWanted = false;
     bool m_outdated = false;

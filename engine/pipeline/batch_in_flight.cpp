@@ -11,10 +11,14 @@ constexpr std::size_t stepsOfASmallBatch = 256;
 bool BatchesInFlight::isFull() const
 {
     const std::size_t count = m_added - m_removed;
-    return count == m_ring.size() || (count >= mostLargeBatches && m_steps > count * stepsOfASmallBatch);
+    std::size_t steps = 0;
+    for (std::uint64_t number = m_removed; number < m_added; ++number) {
+        steps += m_ring[number % m_ring.size()]->arrived.size();
+    }
+    return count == m_ring.size() || (count >= mostLargeBatches && steps > count * stepsOfASmallBatch);
 }
 
-BatchInFlight& BatchesInFlight::add(std::span<const Step> arrived)
+BatchInFlight& BatchesInFlight::add()
 {
     if (m_spare.empty()) {
         m_spare.reserve(m_ring.size());
@@ -22,15 +26,13 @@ BatchInFlight& BatchesInFlight::add(std::span<const Step> arrived)
     }
     BatchInFlight& batch = *(m_ring[m_added++ % m_ring.size()] = std::move(m_spare.back()));
     m_spare.pop_back();
-    batch.arrived = arrived;
-    m_steps += arrived.size();
     return batch;
 }
 
 void BatchesInFlight::removeOldest()
 {
     std::unique_ptr<BatchInFlight> batch = std::move(m_ring[m_removed++ % m_ring.size()]);
-    m_steps -= batch->arrived.size();
+    batch->arrived = {};
     batch->task = nullptr;
     // When most of a large fleet expires at once, a batch grows far beyond its usual size.
     const std::size_t roomWorthKeeping = m_spare.size() < mostLargeBatches ? Feed::updateCapacity : stepsOfASmallBatch;

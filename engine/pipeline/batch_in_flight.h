@@ -40,7 +40,7 @@ struct BatchInFlight {
     }
 };
 
-/// The batches in flight, by their numbers. They are added and removed in order, by one thread.
+/// The batches in flight, by their numbers. They are added and removed in order, by one thread at a time.
 class BatchesInFlight {
 public:
     BatchInFlight& operator[](std::uint64_t number) { return *m_ring[number % m_ring.size()]; }
@@ -48,14 +48,13 @@ public:
     /// A few large batches keep every stage busy. There may be many small ones, so that the index need not wait while a
     /// later stage is briefly held up.
     bool isFull() const;
-    BatchInFlight& add(std::span<const Step> arrived);
+    BatchInFlight& add();
     void removeOldest();
 
 private:
     std::array<std::unique_ptr<BatchInFlight>, 32> m_ring;
     std::uint64_t m_added = 0;
     std::uint64_t m_removed = 0;
-    std::size_t m_steps = 0;
     std::vector<std::unique_ptr<BatchInFlight>> m_spare;
 };
 

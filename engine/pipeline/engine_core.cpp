@@ -11,9 +11,9 @@ namespace tidemark {
 EngineCore::EngineCore(const EngineSettings& settings, const std::vector<BatchObserver*>& observers,
                        WakeSignal& wakeSignal, const Clock& clock)
     : m_settings(settings), m_observers(observers), m_wakeSignal(wakeSignal), m_clock(clock),
-      m_earlyAdmission({[this](std::uint64_t) { admitChosen(); }}),
+      m_besideIndex({[this](std::uint64_t) { workBesideIndex(); }}),
       m_index(
-          settings, m_fleet, [this] { m_earlyAdmission.finish(); }, clock),
+          settings, m_fleet, [this] { m_besideIndex.finish(); }, clock),
       m_intake(m_fleet, MemoryCap(settings.memoryBytes, settings.snapshots), settings.snapshots, clock),
       m_analysis(settings.quantiles), m_output(settings, observers, clock),
       m_laterStages(laterStages(), [this] { m_wakeSignal.notify(); })

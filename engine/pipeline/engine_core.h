@@ -75,8 +75,10 @@ private:
     void chooseBatch(SourceRunner& source);
     void admitChosen();
     void noteAdmitted();
-    bool startAdmittingNext();
+    bool chooseEarly();
+    void workBesideIndex();
     void applyAdmitted(bool admitsNext);
+    void handOver(bool isSmall);
     void releaseFinished();
     void abandonBatches();
 
@@ -113,8 +115,8 @@ private:
     WakeSignal& m_wakeSignal;
     const Clock& m_clock;
     Fleet m_fleet;
-    /// Admits the next batch while the index has this one.
-    StageThreads m_earlyAdmission;
+    /// Runs workBesideIndex().
+    StageThreads m_besideIndex;
 
     // The index comes first because its backend must outlive the sources' feeds.
     IndexStage m_index;
@@ -128,6 +130,8 @@ private:
     std::uint64_t m_admitted = 0;
     std::uint64_t m_indexed = 0;
     std::uint64_t m_released = 0;
+    /// The next batch has been chosen, and workBesideIndex() is to admit it.
+    bool m_admitsNext = false;
     BatchesInFlight m_inFlight;
     StageThreads m_laterStages;
 

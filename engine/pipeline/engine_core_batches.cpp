@@ -46,7 +46,7 @@ std::vector<StageThreads::Stage> EngineCore::laterStages()
 
 void EngineCore::runInLastStage(std::function<void()> task)
 {
-    m_inFlight.add({}).task = std::move(task);
+    m_inFlight.add().task = std::move(task);
     m_indexed = ++m_admitted;
     m_laterStages.start();
 }
@@ -56,10 +56,11 @@ bool EngineCore::serveNextSource()
     if (failed()) {
         return false;
     }
-    releaseFinished();
     const bool served = m_admitted > m_indexed || takeFromNextSource();
     if (m_admitted > m_indexed) {
-        applyAdmitted(startAdmittingNext());
+        applyAdmitted(chooseEarly());
+    } else {
+        releaseFinished();
     }
     if (m_output.recording().keyframeIsDue() || m_intake.admission().wantsRenumbering()) {
         drain();
@@ -107,30 +108,31 @@ void EngineCore::followWarmUp(StepKind first)
     }
 }
 
-/// A batch ends before a control step, and never mixes updates with a warm-up.
 void EngineCore::chooseBatch(SourceRunner& source)
 {
     while (m_inFlight.isFull()) {
         m_laterStages.waitUntilFinished(m_released + 1);
         releaseFinished();
     }
-    std::span<const Step> steps =
-        m_intake.waiting(source, std::min(m_settings.batchLimit, m_index.backend().fullBatch()));
-    const bool warmsUp = m_output.recording().warmingUp() || steps.front().kind == StepKind::WarmUp;
-    const auto endsBatch = [other = warmsUp ? StepKind::Update : StepKind::WarmUp](const Step& step) {
-        return step.kind == other || !namesAStation(step.kind);
-    };
-    steps = {steps.begin(), std::ranges::find_if(steps, endsBatch)};
-
-    BatchInFlight& batch = m_inFlight.add(m_settings.snapshots ? m_output.history().untilNextSample(steps) : steps);
+    BatchInFlight& batch = m_inFlight.add();
+    batch.arrived = m_intake.waiting(source, std::min(m_settings.batchLimit, m_index.backend().fullBatch()));
     batch.source = &source;
     batch.stepsBefore = source.feed().taken();
     batch.queued = source.feed().untaken();
 }
 
+/// A batch ends before a control step, and never mixes updates with a warm-up.
 void EngineCore::admitChosen()
 {
     BatchInFlight& batch = m_inFlight[m_admitted];
+    const bool warmsUp = m_output.recording().warmingUp() || batch.arrived.front().kind == StepKind::WarmUp;
+    const auto endsBatch = [other = warmsUp ? StepKind::Update : StepKind::WarmUp](const Step& step) {
+        return step.kind == other || !namesAStation(step.kind);
+    };
+    batch.arrived = {batch.arrived.begin(), std::ranges::find_if(batch.arrived, endsBatch)};
+    if (m_settings.snapshots) {
+        batch.arrived = m_output.history().untilNextSample(batch.arrived);
+    }
     const Batch unapplied = m_admitted > m_indexed ? m_inFlight[m_indexed].admitted.batch() : Batch();
     m_intake.admit(*batch.source, batch.arrived, m_settings.expiry, unapplied, batch.admitted);
 }
@@ -141,9 +143,9 @@ void EngineCore::noteAdmitted()
     batch.source->feed().take(batch.admitted.taken);
 }
 
-/// Returns whether another thread has started to admit a batch. It has the fleet and the intake to itself until
-/// m_earlyAdmission has finished. A window samples the index between batches, so there the fleet is never ahead of it.
-bool EngineCore::startAdmittingNext()
+/// Returns whether it has chosen a batch to be admitted while the index has the one before. A window samples the index
+/// between batches, so there the fleet is never ahead of it.
+bool EngineCore::chooseEarly()
 {
     SourceRunner* const source = m_settings.snapshots ? nullptr : m_intake.nextReady();
     if (source == nullptr || std::min(source->feed().untaken(), m_settings.batchLimit) < fewestToAdmitEarly ||
@@ -152,13 +154,27 @@ bool EngineCore::startAdmittingNext()
     }
     m_intake.passTurn(*source);
     chooseBatch(*source);
-    m_earlyAdmission.start();
     return true;
+}
+
+/// Another thread runs it while the engine thread is in the index, and has the fleet and the intake to itself.
+void EngineCore::workBesideIndex()
+{
+    releaseFinished();
+    if (m_admitsNext) {
+        admitChosen();
+    }
 }
 
 void EngineCore::applyAdmitted(bool admitsNext)
 {
     BatchInFlight& batch = m_inFlight[m_indexed];
+    const bool isSmall = !admitsNext && batch.admitted.steps.size() < fewestToHandOver;
+    const bool hasHelp = admitsNext || (!isSmall && m_laterStages.finished() > m_released);
+    m_admitsNext = admitsNext;
+    if (hasHelp) {
+        m_besideIndex.start();
+    }
     m_index.apply(batch.admitted, batch.answer);
     if (!m_replayed.shown().present.empty()) {
         const auto rowOf = [&batch](std::size_t i) {
@@ -166,25 +182,33 @@ void EngineCore::applyAdmitted(bool admitsNext)
         };
         m_replayed.fill(batch.arrived, batch.admitted, rowOf, batch.answer.predicted);
     }
-    if (admitsNext) {
-        m_earlyAdmission.finish();
+    if (hasHelp) {
+        m_besideIndex.finish();
     }
     m_fleet.borrow(batch.admitted.batch()); // Not before the index has it: a failed index is rebuilt from the fleet.
     m_output.indexed(batch.admitted.steps, batch.answer.answered);
     m_analysis.advanceClock(batch.answer.answered, m_intake.anyDeaf());
     m_analysis.begin(batch.examination, batch.source->isLive(), batch.admitted.heard);
+    handOver(isSmall);
+    if (hasHelp) {
+        m_besideIndex.rethrowFault();
+    }
+    if (admitsNext) {
+        noteAdmitted();
+    }
+}
 
-    const bool isAlone = m_indexed++ == m_released && !admitsNext;
-    if (isAlone && batch.admitted.steps.size() < fewestToHandOver) {
+void EngineCore::handOver(bool isSmall)
+{
+    const bool isAlone = m_indexed++ == m_laterStages.finished();
+    if (isSmall && isAlone) {
         m_laterStages.runHere();
     } else {
         m_laterStages.start();
     }
-    if (admitsNext) {
-        m_earlyAdmission.rethrowFault();
-        noteAdmitted();
+    if (isSmall) {
+        releaseFinished();
     }
-    releaseFinished();
 }
 
 /// Gives the room of the batches that are through all stages back to their sources. Throws what a stage has thrown.
@@ -224,7 +248,7 @@ void EngineCore::drain()
 /// After a failure. The batches before the one that has failed still go through, and the others back to their feeds.
 void EngineCore::abandonBatches()
 {
-    m_earlyAdmission.finish();
+    m_besideIndex.finish();
     m_laterStages.finish();
     faultIn([this] { releaseFinished(); });
     for (; m_released < m_indexed; ++m_released) {

@@ -87,7 +87,7 @@ void EngineCore::stop(const std::vector<SourceRunner*>& sources)
     }
     for (SourceRunner* const source : sources) {
         while (!failed() && !source->ended()) {
-            if (!serveNextSource()) {
+            if (!serveNextSource() && !source->ended()) {
                 m_clock.waitUntil(m_wakeSignal, m_clock.now() + std::chrono::milliseconds(10));
             }
         }

@@ -15,7 +15,7 @@ namespace tidemark {
 /// can have different items at once. There is a thread for each stage, but any of them runs any stage: a single item
 /// goes all the way on one thread, without a hand-over.
 ///
-/// A stage that throws takes no more items. One thread, the owner, calls all the functions.
+/// A stage that throws takes no more items. One thread, the owner, adds items and waits for them.
 class StageThreads {
 public:
     /// Takes the item's number, which counts from 0.
