@@ -92,7 +92,10 @@ void EngineThread::loop(EngineCore& core, const std::stop_token& stop)
         reportFailedSnapshot(core);
         announceIfDone(core);
         if (!busy) {
-            idle.waitUntil(m_wakeSignal, wakeAt);
+            {
+                const Busy timed{22, "idle", 0};
+                idle.waitUntil(m_wakeSignal, wakeAt);
+            }
         }
     }
 }
@@ -139,6 +142,8 @@ Instant EngineThread::sendSnapshotIfDue(EngineCore& core, bool busy)
 /// While updates are coming, they should not wait for the copying of the plots.
 void EngineThread::sendSnapshot(EngineCore& core, bool busy)
 {
+    const Busy timed21{21, "snapshot", 0};
+
     SnapshotBuilder& history = core.output().history();
     if (m_namesLost.exchange(false)) {
         history.resendStations();
