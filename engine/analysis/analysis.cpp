@@ -60,7 +60,7 @@ void Analysis::startChecks(const Fleet& fleet, const std::vector<StationId>& old
     m_checks->renumber(old);
     tellChecksOfRecordedKeys();
     for (StationId id = 0; id < old.size(); ++id) {
-        if (const Readings readings = fleet.station(id).readings; old[id] == noStation && !readings.empty()) {
+        if (const Readings readings = fleet.appliedReadings(id); old[id] == noStation && !readings.empty()) {
             const double median = medianOf(readings);
             m_checks->rank(id, median);
             m_checks->set(id, median);

@@ -47,6 +47,8 @@ struct AdmittedBatch {
     std::vector<UpdateHeader> headers;
     /// What the offsets count in: the source's readings, or else those of an update that is put back.
     Readings readings;
+    /// As in Batch. Set it before admission.
+    const WindowView* windows = nullptr;
     std::optional<ReadingBuffer> putBack;
     /// How many of the steps are updates.
     std::size_t updates = 0;
@@ -56,7 +58,7 @@ struct AdmittedBatch {
     std::vector<StationId> heard;
     FleetView fleet;
 
-    Batch batch() const { return {headers, readings}; }
+    Batch batch() const { return {headers, readings, windows}; }
 };
 
 /// Turns arrived steps into a batch. It gives stations their ids, corrects wrong clocks, drops updates that are late or

@@ -54,13 +54,22 @@ FleetShape Fleet::shape() const
     return shape;
 }
 
+StationState Fleet::stateWithReadings(StationId id) const
+{
+    StationState state = station(id);
+    if (id < m_windows.size() && m_windows[id].tape) {
+        state.readings.assign(m_windows[id].readings);
+    }
+    return state;
+}
+
 FleetState Fleet::save() const
 {
     FleetState saved{{}, {}, m_clock};
     for (StationId id = 0; id < m_stations.size(); ++id) {
         if (!isForgotten(id)) {
             saved.names.push_back(m_names[id]);
-            saved.stations.push_back(station(id));
+            saved.stations.push_back(stateWithReadings(id));
         }
     }
     return saved;
@@ -72,7 +81,7 @@ FleetState Fleet::saveWithout(SourceId source) const
     for (StationId id = 0; id < m_stations.size(); ++id) {
         if (const StationState& state = station(id); state.source != source && !isForgotten(id)) {
             kept.names.push_back(m_names[id]);
-            kept.stations.push_back(state);
+            kept.stations.push_back(stateWithReadings(id));
             kept.clock = std::max(kept.clock.value_or(Time::min()), state.trustedTime());
         }
     }
@@ -186,6 +195,11 @@ std::vector<StationId> Fleet::renumber()
         }
     }
     m_names.renumber(oldIds);
+    std::size_t windows = 0;
+    for (; windows < oldIds.size() && oldIds[windows] < m_windows.size(); ++windows) {
+        std::swap(m_windows[windows], m_windows[oldIds[windows]]);
+    }
+    m_windows.resize(windows);
     std::erase_if(m_stations, [](const Station& entry) { return entry.forgotten; });
     m_forgotten = 0;
     m_toExpire = {};
@@ -207,7 +221,21 @@ void Fleet::borrow(const Batch& batch)
 
 Readings Fleet::appliedReadings(StationId id) const
 {
-    return id < m_loans.size() && m_loans[id].update != nullptr ? m_loans[id].readings : station(id).readings.view();
+    if (id < m_loans.size() && m_loans[id].update != nullptr) {
+        return m_loans[id].readings;
+    }
+    return id < m_windows.size() && m_windows[id].tape ? m_windows[id].readings : station(id).readings.view();
+}
+
+void Fleet::keepWindow(StationId id, const WindowView* window)
+{
+    if (window != nullptr) {
+        m_windows.resize(std::max<std::size_t>(m_windows.size(), id + 1));
+        m_windows[id].tape = window->tape;
+        m_windows[id].readings = window->readings;
+    } else if (id < m_windows.size()) {
+        m_windows[id] = {};
+    }
 }
 
 void Fleet::keep(const Batch& batch)
@@ -217,7 +245,10 @@ void Fleet::keep(const Batch& batch)
         if (loan.update != &update) {
             continue;
         }
-        const Readings readings = std::exchange(loan, {}).readings;
+        const WindowView* const window = batch.windowOf(update);
+        keepWindow(update.station, window);
+        const Readings readings = window != nullptr ? Readings() : loan.readings;
+        loan = {};
         ReadingBuffer& kept = m_stations[update.station].state.readings;
         constexpr std::size_t spareBytes = 1024;
         if (kept.width() != readings.width() ||

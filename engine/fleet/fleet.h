@@ -11,6 +11,7 @@ namespace tidemark {
 
 /// A station's last update, and enough about the earlier ones to know its usual gap.
 struct StationState {
+    /// Within a Fleet they may lie elsewhere, so ask Fleet::appliedReadings().
     ReadingBuffer readings;
     Time lastTime;
     /// These two go by trusted times. The gaps are all those since `firstTime`.
@@ -106,6 +107,7 @@ public:
     /// Notes where each station's last readings lie. The batch must stay in place until keep().
     void borrow(const Batch& batch);
     /// Copies the readings of a borrowed batch that no later update has replaced. Under load that is few of them.
+    /// Those of a sliding window stay on their tape.
     void keep(const Batch& batch);
     /// For borrowed batches that will never be kept.
     void dropBorrowed() { m_loans.clear(); }
@@ -130,6 +132,13 @@ private:
         Readings readings;
     };
 
+    struct KeptWindow {
+        std::shared_ptr<const void> tape;
+        Readings readings;
+    };
+
+    StationState stateWithReadings(StationId id) const;
+    void keepWindow(StationId id, const WindowView* window);
     void skipIdsBefore(StationId id);
     void setCount(StationId id, std::uint32_t count);
     void setSteppedBack(Station& entry, bool steppedBack);
@@ -138,6 +147,8 @@ private:
     std::vector<Station> m_stations;
     /// By id. They are apart from the stations, which another thread admits to.
     std::vector<Loan> m_loans;
+    /// By id, up to the last station that has had a window.
+    std::vector<KeptWindow> m_windows;
     std::optional<Time> m_clock;
     std::uint32_t m_holding = 0;
     std::size_t m_held = 0;

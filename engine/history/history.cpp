@@ -184,7 +184,7 @@ void History::beginSnapshot(const Fleet& fleet, Instant now, Snapshot& snapshot)
         }
         if (trace.buckets().empty()) {
             const StationState& last = fleet.station(*id);
-            addToTrace(trace, last.trustedTime(), summaryOf(last.readings), now);
+            addToTrace(trace, last.trustedTime(), summaryOf(fleet.appliedReadings(*id)), now);
         }
         m_traced.push_back(*id);
         snapshot.traces.push_back({m_watched[at], {}, std::nullopt, at < m_places.size() ? m_places[at] : at});

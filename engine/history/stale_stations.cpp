@@ -21,7 +21,7 @@ StaleStations countStale(const Fleet& fleet, Duration sinceClock)
     const Time present = laterBy(*fleet.clock(), sinceClock);
     for (StationId id = 0; id < fleet.names().size(); ++id) {
         if (const StationState& station = fleet.station(id);
-            !station.readings.empty() &&
+            !fleet.appliedReadings(id).empty() &&
             isStale(toSeconds(elapsed(station.trustedTime(), present)), stale.usualGapOf(station))) {
             ++stale.count;
         }

@@ -12,15 +12,17 @@ namespace {
 
 using namespace std::chrono_literals;
 
-StationRow rowOf(const StationState& station, const Verdict& verdict, const StaleStations& stale)
+StationRow rowOf(const Fleet& fleet, StationId id, const Verdict& verdict, const StaleStations& stale)
 {
+    const StationState& station = fleet.station(id);
+    const Readings readings = fleet.appliedReadings(id);
     StationRow row{.lastTime = station.trustedTime(),
                    .ownTime = station.lastTime,
                    .gaps = station.gaps.count,
                    .usualGap = stale.usualGapOf(station),
-                   .readings = static_cast<std::uint32_t>(station.readings.size())};
+                   .readings = static_cast<std::uint32_t>(readings.size())};
     if (row.readings > 0 && std::isnan(verdict.median)) {
-        row.median = medianOf(station.readings);
+        row.median = medianOf(readings);
     } else if (row.readings > 0) {
         row.median = verdict.median;
     }
@@ -85,7 +87,7 @@ void StationPager::fillRows(const Fleet& fleet, const StationChecks* checks, con
     for (; m_next < m_namesSent && work < mostWork; ++m_next) {
         const Verdict verdict = checks != nullptr ? checks->flagsOf(m_next) : Verdict();
         snapshot.rows.push_back(fleet.isForgotten(m_next) ? StationRow{.forgotten = true}
-                                                          : rowOf(fleet.station(m_next), verdict, stale));
+                                                          : rowOf(fleet, m_next, verdict, stale));
         work += workPerStation + (checks != nullptr ? 0 : snapshot.rows.back().readings);
     }
     m_budget.spent(start, clock.now(), work);

@@ -17,6 +17,16 @@ void VectorHistory::add(const AppliedBatch& applied, std::size_t first)
         }
         StationVectors& vectors = m_vectors[found - m_ids.begin()];
         vectors.readingsOutdated = vectors.waterfallOutdated = true;
+        if (const WindowView* const window = applied.batch.windowOf(update)) {
+            // Until a window has moved by a channel, only the station's last update of the batch is worth a column.
+            vectors.slid += window->addedCount;
+            const auto later = applied.batch.updates.subspan(i + 1);
+            if (vectors.slid * Waterfall::mostChannels < update.count &&
+                std::ranges::find(later, update.station, &UpdateHeader::station) != later.end()) {
+                continue;
+            }
+            vectors.slid = 0;
+        }
         if (const Step& step = applied.steps[i]; step.isUpdateOrWarmUp()) {
             vectors.waterfall.add(step.trustedTime(), applied.batch.readingsOf(update), applied.answered);
         }
@@ -38,8 +48,9 @@ void VectorHistory::renumber(std::span<const StationId> oldIds)
     *this = std::move(renumbered);
 }
 
-VectorHistory::StationVectors& VectorHistory::refresh(StationId id, const StationState& station, const Clock& clock)
+VectorHistory::StationVectors& VectorHistory::refresh(StationId id, const Fleet& fleet, const Clock& clock)
 {
+    const Readings readings = fleet.appliedReadings(id);
     const std::size_t at = std::ranges::find(m_ids, id) - m_ids.begin();
     if (at == m_ids.size()) {
         m_ids.push_back(id);
@@ -47,11 +58,11 @@ VectorHistory::StationVectors& VectorHistory::refresh(StationId id, const Statio
     }
     StationVectors& vectors = m_vectors[at];
     if (vectors.waterfall.cells().buckets().empty()) {
-        vectors.waterfall.add(station.trustedTime(), station.readings, clock.now());
+        vectors.waterfall.add(fleet.station(id).trustedTime(), readings, clock.now());
     }
     const auto copy = [&] {
-        vectors.median = station.readings.empty() ? NAN : medianOf(station.readings);
-        vectors.readings = std::make_shared<ReadingBuffer>(station.readings);
+        vectors.median = readings.empty() ? NAN : medianOf(readings);
+        vectors.readings = std::make_shared<ReadingBuffer>(readings);
     };
     vectors.readingsOutdated = vectors.readingsOutdated && !vectors.copyingReadings.runIfDue(clock, copy);
     return vectors;
@@ -69,7 +80,7 @@ void VectorHistory::beginSnapshot(const Fleet& fleet, const Clock& clock, Snapsh
     m_shown = noStation;
     for (StationTrace& trace : snapshot.traces) {
         const StationId id = *fleet.names().find(trace.name);
-        const StationVectors& vectors = refresh(id, fleet.station(id), clock);
+        const StationVectors& vectors = refresh(id, fleet, clock);
         trace.readings = vectors.readings;
         trace.median = vectors.median;
         trace.hasVectors = vectors.waterfall.longest() > 1;

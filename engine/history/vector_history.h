@@ -28,6 +28,8 @@ private:
         std::shared_ptr<const Waterfall> sharedWaterfall;
         std::shared_ptr<const ReadingBuffer> readings;
         double median = 0;
+        /// How far its sliding window has moved since the waterfall's last column.
+        std::size_t slid = 0;
         bool readingsOutdated = true;
         bool waterfallOutdated = true;
         TimeBudget copyingReadings{{.share = displayTaskShare}};
@@ -35,7 +37,7 @@ private:
     };
 
     /// Starts to keep the station's vectors if need be, and copies its readings if that is due.
-    StationVectors& refresh(StationId id, const StationState& station, const Clock& clock);
+    StationVectors& refresh(StationId id, const Fleet& fleet, const Clock& clock);
 
     /// m_vectors[i] belongs to the station m_ids[i].
     std::vector<StationId> m_ids = {0, 1, 2, 3};

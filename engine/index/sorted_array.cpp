@@ -21,14 +21,16 @@ IndexWork IndexWork::subrange(std::size_t first, std::size_t count) const
 {
     const std::size_t rowBytes = valueBytes.size() / size();
     const std::size_t bytesPerMedian = medianBytes.size() / size();
-    return {{batch.updates.subspan(first, count), batch.readings},
+    return {batch.subrange(first, count),
             stations,
             first == 0 ? heldBefore : heldAfter[first - 1],
             heldAfter.subspan(first, count),
             replaced.subspan(first, count),
             valueBytes.subspan(first * rowBytes, count * rowBytes),
             medianBytes.subspan(first * bytesPerMedian, count * bytesPerMedian),
-            readers};
+            readers,
+            slides.empty() ? slides : slides.subspan(first, count),
+            onlyAdded};
 }
 
 TransferShares SortedArray::apply(const IndexWork& work, std::optional<std::size_t> readingsAtOnce)

@@ -18,6 +18,20 @@ struct IndexWork {
     std::span<std::byte> valueBytes;
     std::span<std::byte> medianBytes = {};
     DeviceReaders readers = {};
+    /// Empty unless the batch has had windows. An update's entry is its window, if that has slid on from the readings
+    /// that the station holds, and otherwise null.
+    std::span<const WindowView* const> slides = {};
+    /// Whether the batch has only the added readings of those updates. Otherwise they are like any other.
+    bool onlyAdded = false;
+
+    /// Null if the update replaces all readings of its station.
+    const WindowView* slideOf(std::size_t update) const { return onlyAdded ? slides[update] : nullptr; }
+    /// How many readings the update's station has after it.
+    std::uint32_t stationCount(std::size_t update) const
+    {
+        const WindowView* const slide = slideOf(update);
+        return slide != nullptr ? static_cast<std::uint32_t>(slide->readings.size()) : batch.updates[update].count;
+    }
 
     std::size_t size() const { return batch.updates.size(); }
     IndexWork subrange(std::size_t first, std::size_t count) const;
@@ -51,6 +65,9 @@ public:
     /// Fills an empty array in linear time. `byStation` has the same readings as `sorted`, in one update for each
     /// station that holds any, in order of value and without gaps. `stations` is as in IndexWork.
     void load(const SortedColumns& sorted, const Batch& byStation, std::size_t stations);
+
+    /// Whether it would apply this work faster with whole windows than with what they add and drop.
+    virtual bool prefersWholeWindows(const IndexWork& /*work*/) const { return false; }
 
     virtual void copyTo(SortedColumns& columns) = 0;
     virtual std::vector<double> valuesAt(std::span<const std::uint32_t> ranks) = 0;

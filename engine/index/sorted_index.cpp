@@ -2,6 +2,7 @@
 
 #include "engine/index/float_limit.h"
 #include "engine/index/sorted_array.h"
+#include "engine/index/window_packer.h"
 
 #include <fmt/format.h>
 
@@ -28,7 +29,12 @@ std::size_t check(const Batch& batch)
             throw std::invalid_argument(
                 fmt::format("an update has {} readings; the limit is {}", update.count, maxUpdateReadings));
         }
-        if (update.count > 0) {
+        if (const WindowView* const window = batch.windowOf(update)) {
+            if (window->readings.size() != update.count || window->addedCount > update.count ||
+                window->readings.width() > batch.readings.width()) {
+                throw std::invalid_argument("a sliding window does not fit its update");
+            }
+        } else if (update.count > 0) {
             if (update.offset < end || std::size_t{update.offset} + update.count > batch.readings.size()) {
                 throw std::invalid_argument("an update's readings are out of order or outside the batch");
             }
@@ -84,6 +90,9 @@ Batch SortedIndex::atOwnWidth(const Batch& batch)
         widen();
         return batch;
     }
+    if (batch.windows != nullptr) { // It is widened as it is packed.
+        return batch;
+    }
     // The gaps are left out, since a batch may be a small part of a large ring.
     m_widenedReadings.resize(std::max(m_widenedReadings.size(), readings));
     m_widenedUpdates.clear();
@@ -121,15 +130,48 @@ void SortedIndex::applyAs(const Batch& batch, Results& results, DeviceReaders re
         results.counts[i] = m_held;
     }
 
-    results.transfers = m_array->apply({batch, m_stationCounts.size(), heldBefore, results.counts, m_replaced,
-                                        std::as_writable_bytes(values), std::as_writable_bytes(medians), readers},
-                                       m_readingsAtOnce);
+    const IndexWork work{batch,
+                         m_stationCounts.size(),
+                         heldBefore,
+                         results.counts,
+                         m_replaced,
+                         std::as_writable_bytes(values),
+                         std::as_writable_bytes(medians),
+                         readers};
+    results.transfers =
+        batch.windows != nullptr || m_windows ? applyWithWindows<Number>(work) : m_array->apply(work, m_readingsAtOnce);
 
     for (std::size_t i = 0; i < updates; ++i) {
         if (results.counts[i] == 0) {
             std::fill_n(&values[i * results.width], results.width, std::numeric_limits<Number>::quiet_NaN());
         }
     }
+}
+
+template <class Number>
+TransferShares SortedIndex::applyWithWindows(IndexWork work)
+{
+    if (!m_windows) {
+        m_windows = std::make_unique<WindowPacker>();
+    }
+    work.slides = m_windows->findSlides(work.batch, work.stations);
+    if (work.slides.empty()) {
+        return m_array->apply(work, m_readingsAtOnce);
+    }
+    const bool onlyAdded = !m_needsWholeWindows && !m_array->prefersWholeWindows(work);
+    TransferShares transfers;
+    for (std::size_t done = 0; done < work.size();) {
+        const IndexWork part = m_windows->pack(work.subrange(done, work.size() - done), onlyAdded, m_width);
+        transfers = m_array->apply(part, m_readingsAtOnce);
+        done += part.size();
+    }
+    const std::span<Number> medians = work.medians<Number>();
+    for (std::size_t i = 0; i < medians.size(); ++i) {
+        if (const WindowView* const window = work.batch.windowOf(work.batch.updates[i])) {
+            Readings(&window->median, 1, Width::Wide).copyTo(medians.subspan(i, 1));
+        }
+    }
+    return transfers;
 }
 
 void SortedIndex::widen()

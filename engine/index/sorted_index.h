@@ -17,6 +17,8 @@
 namespace tidemark {
 
 class SortedArray;
+class WindowPacker;
+struct IndexWork;
 
 struct Entry {
     /// The same number, whatever the index's width.
@@ -84,6 +86,8 @@ public:
     /// Whether apply() fills Results::stationMedians, with the reading of rank count / 2 in each update. It is NaN for
     /// an empty update, and for one that the GPU applies by itself and not in a pass.
     void findStationMedians(bool on) { m_findsMedians = on; }
+    /// Whether the GPU must get the whole of each sliding window, because a reader looks at the update's own readings.
+    void needWholeWindows(bool on) { m_needsWholeWindows = on; }
     /// How many updates a resident kernel has applied. Batches and long updates never go to it.
     std::uint64_t residentUpdates() const;
 
@@ -98,6 +102,8 @@ private:
     Batch atOwnWidth(const Batch& batch);
     template <class Number>
     void applyAs(const Batch& batch, Results& results, DeviceReaders readers);
+    template <class Number>
+    TransferShares applyWithWindows(IndexWork work);
     void load(const SortedColumns& sorted);
 
     Quantiles m_quantiles;
@@ -107,6 +113,9 @@ private:
     std::optional<std::size_t> m_readingsAtOnce;
     std::optional<bool> m_stageTiming;
     bool m_findsMedians = false;
+    bool m_needsWholeWindows = false;
+    /// Null until a batch has had windows.
+    std::unique_ptr<WindowPacker> m_windows;
     std::uint64_t m_residentUpdatesWhileNarrow = 0;
     std::uint32_t m_held = 0;
     std::vector<std::uint32_t> m_stationCounts;

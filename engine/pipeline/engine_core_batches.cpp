@@ -15,6 +15,16 @@ const std::size_t fewestToHandOver = trialValue("TM_HAND", 16);
 /// A batch that is admitted early misses the updates that come meanwhile. Only a backlog is worth that.
 const std::size_t fewestToAdmitEarly = trialValue("TM_EARLY", maxPassUpdates / 2);
 
+/// Views of sliding windows take no room in a feed, but a recording copies each of them.
+std::span<const Step> asManyAsAFeedHolds(std::span<const Step> steps)
+{
+    std::size_t count = 0;
+    for (std::size_t readings = 0; count < steps.size() && readings < Feed::readingCapacity; ++count) {
+        readings += steps[count].header.count;
+    }
+    return steps.first(count);
+}
+
 } // namespace
 
 std::vector<StageThreads::Stage> EngineCore::laterStages()
@@ -138,6 +148,9 @@ void EngineCore::chooseBatch(SourceRunner& source)
     }
     BatchInFlight& batch = m_inFlight.add();
     batch.arrived = m_intake.waiting(source, std::min(m_settings.batchLimit, m_index.backend().fullBatch()));
+    if (source.feed().windows() != nullptr && m_output.recording().isRecording()) {
+        batch.arrived = asManyAsAFeedHolds(batch.arrived);
+    }
     batch.source = &source;
     batch.stepsBefore = source.feed().taken();
     batch.queued = source.feed().untaken();

@@ -44,7 +44,7 @@ std::optional<Feed::Claim> Feed::claim(std::uint32_t count, Width width, std::si
     return Claim{ReadingRoom(m_readings.get() + start % readingCapacity, count, width), start, updates};
 }
 
-void Feed::publish(const Claim& claim, std::span<const Step> steps)
+void Feed::publish(const Claim& claim, std::span<const Step> steps, const WindowView* window)
 {
     const Width width = claim.room.isWide() ? Width::Wide : Width::Narrow;
     std::uint64_t number = m_published.load(std::memory_order_relaxed);
@@ -59,11 +59,24 @@ void Feed::publish(const Claim& claim, std::span<const Step> steps)
         step.header.offset = static_cast<std::uint32_t>(start % readingCapacity) >> (step.isWide ? 1 : 0);
         m_starts[number++ % updateCapacity] = start;
     }
+    if (window != nullptr) {
+        placeWindow((number - 1) % updateCapacity, *window);
+    }
     m_claimsStart = claim.start + slotsFor(claim.room.size(), width);
     m_claimedUpdates -= claim.updates;
     m_published.store(number, std::memory_order_release);
     // Without steps the engine will release nothing, yet the claim's room is free again.
     (steps.empty() ? m_roomSignal : m_engineSignal).notify();
+}
+
+void Feed::placeWindow(std::size_t place, const WindowView& window)
+{
+    if (!m_hasWindows) {
+        m_windows.resize(updateCapacity);
+        m_hasWindows = true;
+    }
+    m_windows[place] = window;
+    m_steps[place].header.offset = firstWindowOffset + static_cast<std::uint32_t>(place);
 }
 
 std::span<const Step> Feed::waiting(std::size_t most) const
@@ -91,6 +104,11 @@ Readings Feed::readingsOf(std::span<const Step> steps) const
 
 void Feed::release(std::size_t count)
 {
+    if (m_hasWindows) {
+        for (std::uint64_t number = m_released, end = number + count; number < end; ++number) {
+            m_windows[number % updateCapacity].tape.reset();
+        }
+    }
     m_taken = std::max(m_taken, m_released.fetch_add(count, std::memory_order_release) + count);
     m_roomSignal.notify();
 }

@@ -34,7 +34,9 @@ public:
     void waitForRoom() { m_roomSignal.wait(); }
     /// Makes the steps visible to the engine. They are at most as many as were claimed, and their offsets count from
     /// the start of the claim's room. Their width is filled in here.
-    void publish(const Claim& claim, std::span<const Step> steps);
+    /// With a window there is one step, whose readings are those of the window. The claim's room then goes unused, but
+    /// limits how far the tapes can run ahead of the engine.
+    void publish(const Claim& claim, std::span<const Step> steps, const WindowView* window = nullptr);
     /// How many steps have been made visible to the engine so far, and how many of those it has freed.
     std::uint64_t published() const { return m_published; }
     std::uint64_t released() const { return m_released; }
@@ -45,6 +47,8 @@ public:
     std::span<const Step> waiting(std::size_t most) const;
     /// What the offsets of these waiting steps count in.
     Readings readingsOf(std::span<const Step> steps) const;
+    /// As in Batch. It is null until the first window has been published.
+    const WindowView* windows() const { return m_hasWindows ? m_windows.data() : nullptr; }
     /// Taken steps no longer wait, but keep their room until they are released.
     void take(std::size_t count) { m_taken += count; }
     std::uint64_t taken() const { return m_taken; }
@@ -62,10 +66,15 @@ private:
 
     static std::uint64_t slotsFor(std::uint64_t count, Width width) { return width == Width::Wide ? 2 * count : count; }
 
+    void placeWindow(std::size_t place, const WindowView& window);
+
     BatchMemory m_readings;
     std::vector<Step> m_steps = std::vector<Step>(updateCapacity);
     /// Where each update's readings start. Positions only grow; the rings hold them modulo their capacity.
     std::vector<std::uint64_t> m_starts = std::vector<std::uint64_t>(updateCapacity);
+    /// Beside the steps.
+    std::vector<WindowView> m_windows;
+    std::atomic<bool> m_hasWindows = false;
     WakeSignal& m_engineSignal;
     WakeSignal m_roomSignal;
     alignas(cacheLine) std::atomic<std::uint64_t> m_published = 0;

@@ -94,6 +94,7 @@ void Intake::admit(SourceRunner& source, std::span<const Step> arrived, std::opt
                    const Batch& unapplied, AdmittedBatch& into)
 {
     m_admission.setAnyLive(anyLive());
+    into.windows = source.feed().windows();
     m_admission.admit(source, arrived, source.feed().readingsOf(arrived), expiry, unapplied, into);
 }
 

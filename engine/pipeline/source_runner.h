@@ -83,6 +83,8 @@ private:
     void noteWidth(std::uint32_t count, Width width);
     std::optional<Feed::Claim> waitForRoom(std::uint32_t count, Width width);
     void publish(const SourceStep& step, Instant due, const Feed::Claim& claim, const CleanReadings& clean);
+    Width widthInFeed(const WindowView& window) const;
+    void publishWindow(const SourceStep& step, Instant due, const Feed::Claim& claim, const WindowView& window);
 
     bool stopping() const override { return m_pacer.stopped(); }
     SourceLimits limits() const override;
@@ -95,6 +97,8 @@ private:
     void sendReceived(std::span<const SourceStep> updates, Instant arrived) override;
     void sendReceivedInTurn(std::span<const SourceStep> updates, Instant arrived,
                             const std::function<void()>& endTurn) override;
+    bool sendWindow(const SourceStep& step, const WindowView& window) override;
+    void sendReceivedWindow(const SourceStep& update, const WindowView& window, Instant arrived) override;
     Receipt receipt() override;
     PlaybackControl* playback() override { return &m_playback; }
 

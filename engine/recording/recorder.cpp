@@ -21,12 +21,13 @@ std::uint64_t bytesBetweenKeyframes(const AppliedBatch& applied, std::uint64_t a
     return std::max(std::min<std::uint64_t>(bytesSoFar / 16, 4 * chunkBytes), 8 * stateBytes);
 }
 
-RecordedStep stateStepOf(const StationState& state, StationId station)
+RecordedStep stateStepOf(const Fleet& fleet, StationId id, StationId station)
 {
+    const StationState& state = fleet.station(id);
     return {.time = state.lastTime,
             .position = {},
             .station = station,
-            .count = static_cast<std::uint32_t>(state.readings.size()),
+            .count = static_cast<std::uint32_t>(fleet.appliedReadings(id).size()),
             .kind = StepKind::Silent,
             .marks = {.live = state.live},
             .correctedTime = state.correctedTime};
@@ -246,7 +247,7 @@ void Recorder::addFleetState(const Fleet& fleet)
         advanceTo(*fleet.clock());
         for (StationId id = 0; id < fleet.names().size(); ++id) {
             if (!fleet.isForgotten(id)) {
-                addStep(stateStepOf(fleet.station(id), id), fleet.station(id).readings, fleet.names().view());
+                addStep(stateStepOf(fleet, id, id), fleet.appliedReadings(id), fleet.names().view());
             }
             if (m_chunk.bytes() >= chunkBytes) {
                 queueChunk();
@@ -272,10 +273,9 @@ void Recorder::addKeyframe(const Fleet& fleet)
         if (part.bytes() >= chunkBytes) {
             m_writer.addKeyframePart(std::exchange(part, chunkAfter(part)));
         }
-        const StationState& state = fleet.station(id);
-        part.steps.push_back(stateStepOf(state, numberNewStation(part, fleet.names()[id])));
+        part.steps.push_back(stateStepOf(fleet, id, numberNewStation(part, fleet.names()[id])));
         part.steps.back().position = *m_position;
-        part.readings.append(state.readings);
+        part.readings.append(fleet.appliedReadings(id));
     }
     addAnalysisState(part);
     m_writer.addKeyframePart(std::move(part));

@@ -16,6 +16,7 @@ public:
     void stop();
     /// Closes the file without the unfinished chunk. For use after an error, when stop() cannot be called.
     void abandon() { m_recorder.reset(); }
+    bool isRecording() const { return m_recorder.has_value(); }
     /// The status of the latest recording, which may have ended.
     std::optional<RecordingStatus> status() const;
     /// The settings of the running recording, or the defaults if none runs.

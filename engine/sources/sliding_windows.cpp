@@ -38,14 +38,15 @@ SlidingWindows::Result SlidingWindows::addRounded(const Update& update, std::siz
                             : Order::Undecided;
     if (order == Order::Late) {
         if (window->sender.disprovesStep(*update.time, *update.arrival)) { // The engine does the same.
-            LateUpdates::Newest newest = window->sender.undoStep();
+            const LateUpdates::Newest newest = window->sender.undoStep();
             m_values = m_values - window->values.size() + newest.readings.size();
-            window->values = std::move(newest.readings);
+            window->values = {};
+            window->values.slide(newest.readings, newest.readings.size());
         }
         return {update.readings, order};
     }
     if (order == Order::SteppedBack) {
-        window->sender.followStep(*update.time, *update.arrival, window->values);
+        window->sender.followStep(*update.time, *update.arrival, window->values.readings());
     }
     m_clock = std::max(m_clock, std::min(update.time.value_or(Time::max()), update.arrival.value_or(Time::max())));
     window->heard = m_clock;
@@ -55,48 +56,64 @@ SlidingWindows::Result SlidingWindows::addRounded(const Update& update, std::siz
     append(*window, update, length);
     m_values = m_values - before + window->values.size();
     expire();
-    if (m_width == Width::Narrow) { // A wide reading that had no room may have left the window.
-        window->values.narrowIfTheyFit();
-    }
     const Width width =
         m_limits.precision == Precision::Double ? Width::Wide : std::max(m_width, window->values.width());
     const bool fits =
         update.readings.empty() || (window->values.size() <= before && width == m_width) || forgetUntilItFits(width);
     m_width = fits ? width : m_width;
-    if (fits && missing == 0) {
-        return {window->values, order};
-    }
-    m_result = window->values;
-    while (m_result.size() < std::min<std::size_t>(window->values.size() + missing, maxUpdateReadings)) {
-        m_result.add(NAN);
-    }
+    const Result result = resultOf(*window, order, missing, fits);
     if (!fits) { // The engine has the same cap, so it will refuse and count this update.
         m_values -= window->values.size();
-        window->values.keepLast(before);
+        window->values.slide({}, before);
         m_values += window->values.size();
         if (before == 0) {
             erase(window);
         }
+    }
+    return result;
+}
+
+SlidingWindows::Result SlidingWindows::resultOf(Window& window, Order order, std::size_t missing, bool fits)
+{
+    const Readings values = window.values.readings();
+    missing = std::min(missing, maxUpdateReadings - values.size());
+    if (fits && m_limits.takesWindowViews && window.values.share(m_view)) {
+        m_view.missing = static_cast<std::uint32_t>(missing);
+        return {values, order, &m_view};
+    }
+    if (fits && missing == 0) {
+        return {values, order};
+    }
+    m_result.assign(values);
+    for (std::size_t i = 0; i < missing; ++i) {
+        m_result.add(NAN);
     }
     return {m_result, order};
 }
 
 void SlidingWindows::append(Window& window, const Update& update, std::size_t length)
 {
-    ReadingBuffer& values = window.values;
+    m_added.clear();
     if (update.readings.empty()) {
-        values = {};
+        window.values = {};
         window.last = Time::min();
     } else if (update.identities.size() > 1) {
         for (std::size_t i = 0; i < update.readings.size(); ++i) {
             if (!isRepeat(window, *update.time, update.identities[i])) {
-                values.addFinite(update.readings.subspan(i, 1));
+                m_added.addFinite(update.readings.subspan(i, 1));
             }
         }
     } else if (!update.time || !isRepeat(window, *update.time, update.identities.front())) {
-        values.addFinite(update.readings);
+        m_added.addFinite(update.readings);
     }
-    values.keepLast(length);
+    if (m_limits.takesWindowViews) { // Nobody cleans a view, so -0 becomes 0 here.
+        m_added.resize(m_added.size(), m_added.width()).visit([](auto all) {
+            for (auto& reading : all) {
+                reading += 0;
+            }
+        });
+    }
+    window.values.slide(m_added, length);
 }
 
 bool SlidingWindows::isRepeat(Window& window, Time time, std::size_t identity)

@@ -2,6 +2,7 @@
 
 #include "engine/fleet/late_updates.h"
 #include "engine/sources/source.h"
+#include "engine/sources/window_tape.h"
 
 #include <list>
 #include <string>
@@ -29,10 +30,12 @@ public:
     };
 
     struct Result {
-        /// Oldest first, and valid until the next call. The update's missing readings are appended, so that they can be
-        /// counted.
+        /// Oldest first, and valid until the next call. Without a view, the update's missing readings are appended, so
+        /// that they can be counted.
         Readings readings;
         Order order = Order::Undecided;
+        /// The same readings, if the output takes views and they are worth one. A copy of it stays valid.
+        const WindowView* view = nullptr;
     };
 
     void setLimits(const SourceLimits& limits) { m_limits = limits; }
@@ -45,7 +48,7 @@ public:
 private:
     struct Window {
         std::string station;
-        ReadingBuffer values = {};
+        WindowTape values = {};
         /// The clock at its last update.
         Time heard = {};
         bool expired = false;
@@ -58,7 +61,8 @@ private:
 
     Result addRounded(const Update& update, std::size_t length);
     static bool isRepeat(Window& window, Time time, std::size_t identity);
-    static void append(Window& window, const Update& update, std::size_t length);
+    Result resultOf(Window& window, Order order, std::size_t missing, bool fits);
+    void append(Window& window, const Update& update, std::size_t length);
     Windows::iterator windowOf(std::string_view station);
     void moveToEnd(Windows::iterator window, bool expired);
     void expire();
@@ -76,7 +80,9 @@ private:
     /// As the fleet's, which counts all readings as wide once one is.
     Width m_width = Width::Narrow;
     ReadingBuffer m_rounded;
+    ReadingBuffer m_added;
     ReadingBuffer m_result;
+    WindowView m_view;
 };
 
 } // namespace tidemark

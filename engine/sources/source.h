@@ -19,6 +19,8 @@ struct SourceLimits {
     std::optional<Duration> expiry;
     MemoryCap memory;
     Precision precision = Precision::Auto;
+    /// Whether the output is better served by a view of a long sliding window than by a copy.
+    bool takesWindowViews = false;
 };
 
 class SourceLog {
@@ -54,6 +56,15 @@ public:
                                     const std::function<void()>& /*endTurn*/)
     {
         sendReceived(updates, arrived);
+    }
+    /// These two are send() and sendReceived() for a step whose readings are this window.
+    virtual bool sendWindow(const SourceStep& step, const WindowView& window)
+    {
+        return send(step, [&window](ReadingRoom room) { room.fill(window.readings); });
+    }
+    virtual void sendReceivedWindow(const SourceStep& update, const WindowView& /*window*/, Instant arrived)
+    {
+        sendReceived({&update, 1}, arrived);
     }
     /// For a source that can have updates again which were sent but never arrived. Only its own thread may use it.
     virtual Receipt receipt() { return alreadyArrived; }

@@ -22,7 +22,7 @@ void BatchInParts::applyUntil(std::size_t end, DeviceReaders readers)
     if (first == end) {
         return;
     }
-    m_index->apply({m_batch.updates.subspan(first, end - first), m_batch.readings}, m_part, readers);
+    m_index->apply(m_batch.subrange(first, end - first), m_part, readers);
     all.transfers = m_part.transfers;
     all.counts.insert(all.counts.end(), m_part.counts.begin(), m_part.counts.end());
     all.values.append(m_part.values);

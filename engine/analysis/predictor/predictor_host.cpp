@@ -51,6 +51,7 @@ void PredictorHost::schedule(std::span<const Step> steps)
 
 void PredictorHost::applyScheduled(SortedIndex& index, const Batch& batch, Results& results)
 {
+    index.needWholeWindows(false); // The predictor that needed them may be gone.
     if (m_predictor) {
         m_predictor->apply(index, batch, m_calls, results, m_values);
         return;

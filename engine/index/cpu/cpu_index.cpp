@@ -13,6 +13,17 @@ std::size_t mostPending(std::size_t held)
     return std::max(held / 8, std::size_t{4} * maxUpdateReadings);
 }
 
+/// How many updates from this one on are all slides, or all none.
+std::size_t updatesAlike(const IndexWork& work, std::size_t first)
+{
+    const std::size_t most = std::min<std::size_t>(work.size() - first, maxPassUpdates);
+    std::size_t count = work.onlyAdded ? 1 : most;
+    while (count < most && (work.slides[first + count] == nullptr) == (work.slides[first] == nullptr)) {
+        ++count;
+    }
+    return count;
+}
+
 } // namespace
 
 template <class Number>
@@ -71,7 +82,7 @@ template <class Number>
 TransferShares CpuIndex<Number>::run(const IndexWork& work)
 {
     for (std::size_t done = 0; done < work.size();) {
-        const std::size_t length = PassPlan::lengthOfPass(work.batch.updates.subspan(done));
+        const std::size_t length = PassPlan::lengthOfPass(work.batch.updates.subspan(done, updatesAlike(work, done)));
         applyChunk(work.subrange(done, length));
         done += length;
     }
@@ -126,6 +137,10 @@ void CpuIndex<Number>::useLearntQuantiles()
 template <class Number>
 void CpuIndex<Number>::answerChunk(const IndexWork& work)
 {
+    if (work.slideOf(0) != nullptr) {
+        applySlides(work);
+        return;
+    }
     std::size_t readings = 0;
     for (const UpdateHeader& update : work.batch.updates) {
         readings += update.count;
@@ -149,13 +164,53 @@ void CpuIndex<Number>::answerChunk(const IndexWork& work)
     }
 }
 
+/// To the slices, a slide is an update that replaces only the dropped readings. It moves no rank far, so a pass would
+/// not pay.
+template <class Number>
+void CpuIndex<Number>::applySlides(const IndexWork& work)
+{
+    if (!std::exchange(m_hasSlid, true)) {
+        m_reserved.stations = 0; // So that reserve() works out the sizes anew.
+    }
+    reserve(std::ranges::max(work.heldAfter), 1, work.stations);
+    m_runs.makeRoom(work.stations, 0, 0, 0, m_footprint);
+    sortDifferences(work);
+    for (std::size_t done = 0; done < work.size();) {
+        const std::size_t count = std::min(work.size() - done, m_lookahead);
+        done += applyBySlices(work.subrange(done, count), std::span(m_changes).subspan(done, count)).updates;
+    }
+}
+
+template <class Number>
+void CpuIndex<Number>::sortDifferences(const IndexWork& work)
+{
+    std::size_t readings = 0;
+    for (const WindowView* const slide : work.slides) {
+        readings += slide->addedCount + slide->droppedCount;
+    }
+    m_differences.resize(std::max(m_differences.size(), readings));
+    std::span<ValueKeyOf<Key>> room = m_differences;
+    const auto sorted = [&room](std::span<const Number> unsorted) {
+        const auto run = std::exchange(room, room.subspan(unsorted.size())).first(unsorted.size());
+        sortReadings(unsorted, run);
+        return run;
+    };
+    for (std::size_t i = 0; i < work.size(); ++i) {
+        m_dropped.resize(work.slides[i]->droppedCount);
+        work.slides[i]->dropped().copyTo(std::span(m_dropped));
+        m_changes[i].old = sorted(m_dropped);
+        m_changes[i].fresh = sorted(work.batch.readingsOf(work.batch.updates[i]).template as<Number>());
+    }
+}
+
 /// The sizes depend only on counts of readings, so the choice of path never changes what is allocated.
 template <class Number>
 void CpuIndex<Number>::reserve(std::size_t held, std::size_t readings, std::size_t stations)
 {
     if (held > m_reserved.held || readings > m_reserved.readings || stations > m_reserved.stations) {
         m_reserved = {std::max(held, m_reserved.held), std::max(readings, m_reserved.readings), stations};
-        const std::size_t pending = std::min(m_reserved.held, mostPending(m_reserved.held) + m_reserved.readings);
+        const std::size_t pending =
+            m_hasSlid ? m_reserved.held : std::min(m_reserved.held, mostPending(m_reserved.held) + m_reserved.readings);
         m_pending.reserve(stations);
         m_sorted.reserve(m_reserved.held, std::max(pending, m_reserved.readings), stations, m_footprint);
         m_slices.reserve(m_reserved.held, m_footprint);
@@ -168,6 +223,7 @@ void CpuIndex<Number>::sortUpdates(const IndexWork& work, std::size_t readings)
 {
     m_runs.makeRoom(work.stations, work.heldBefore, work.size(), readings, m_footprint);
     for (std::size_t i = 0; i < work.size(); ++i) {
+        m_runs.endWindow(work.batch.updates[i].station);
         m_changes[i].fresh = m_runs.append(work.batch.updates[i].station, work.batch.updates[i].count);
     }
     const std::span<Number> medians = work.medians<Number>();
@@ -189,24 +245,26 @@ template <class Number>
 auto CpuIndex<Number>::applyBySlices(const IndexWork& work, std::span<Change<Key>> changes) -> SliceOutcome
 {
     const std::span<const UpdateHeader> updates = work.batch.updates;
-    for (std::size_t i = 0; i < work.size(); ++i) {
+    const bool slides = work.slideOf(0) != nullptr;
+    const std::size_t replacing = slides ? 0 : work.size();
+    for (std::size_t i = 0; i < replacing; ++i) {
         changes[i].old = m_runs.exchange(updates[i].station, changes[i].fresh);
     }
     auto [answered, duration] = m_slices.follow(work, changes);
     const bool failed = answered < work.size();
     const std::size_t applied = failed ? answered + 1 : answered;
-    for (std::size_t i = work.size(); i-- > 0;) {
+    for (std::size_t i = replacing; i-- > 0;) {
         m_runs.exchange(updates[i].station, changes[i].old);
     }
     for (std::size_t i = 0; i < applied; ++i) {
-        commit(work, changes, i);
+        slides ? commitSlide(work, changes[i], i) : commit(work, changes, i);
         if (i < answered) {
             show(work, i);
         }
     }
 
     const std::uint32_t held = work.heldAfter[applied - 1];
-    if (failed || m_pending.readings() >= mostPending(held)) {
+    if (failed || m_pending.readings() >= mostPending(held) + m_runs.windowReadings()) {
         fold();
         duration += m_workers.duration(avoidableFoldCost());
     }
@@ -252,6 +310,17 @@ void CpuIndex<Number>::commit(const IndexWork& work, std::span<const Change<Key>
 }
 
 template <class Number>
+void CpuIndex<Number>::commitSlide(const IndexWork& work, const Change<Key>& change, std::size_t update)
+{
+    const StationId station = work.batch.updates[update].station;
+    m_runs.slide(station, *work.slides[update]);
+    if (!m_lookUps.isIdle()) {
+        m_lookUps.follow(change, work.heldAfter[update]);
+    }
+    m_pending.add(station, work.replaced[update], work.stationCount(update));
+}
+
+template <class Number>
 void CpuIndex<Number>::show(const IndexWork& work, std::size_t update)
 {
     if (work.readers.host != nullptr) {
@@ -268,11 +337,12 @@ void CpuIndex<Number>::fold()
     m_slices.centre(m_sorted.keys(), avoidableFoldCost());
 }
 
-/// Counts only the walk over the held keys. Fresh keys have to be sorted on either path, however rare folds are.
+/// Counts the walk over the held keys, and the sorting of sliding windows. Other fresh keys have to be sorted on either
+/// path, however rare folds are.
 template <class Number>
 std::size_t CpuIndex<Number>::avoidableFoldCost() const
 {
-    return KeyRanges<Key>::foldCost(m_sorted.keys().size(), 0);
+    return KeyRanges<Key>::foldCost(m_sorted.keys().size(), m_runs.windowReadings());
 }
 
 template class CpuIndex<float>;

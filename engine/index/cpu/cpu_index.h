@@ -46,11 +46,14 @@ private:
     void applyChunk(const IndexWork& work);
     void useLearntQuantiles();
     void answerChunk(const IndexWork& work);
+    void applySlides(const IndexWork& work);
+    void sortDifferences(const IndexWork& work);
     void reserve(std::size_t held, std::size_t readings, std::size_t stations);
     void sortUpdates(const IndexWork& work, std::size_t readings);
     SliceOutcome applyBySlices(const IndexWork& work, std::span<Change<Key>> changes);
     void applyByPass(const IndexWork& work, std::span<const Change<Key>> changes);
     void commit(const IndexWork& work, std::span<const Change<Key>> changes, std::size_t update);
+    void commitSlide(const IndexWork& work, const Change<Key>& change, std::size_t update);
     void show(const IndexWork& work, std::size_t update);
     void fold();
     std::size_t avoidableFoldCost() const;
@@ -69,6 +72,11 @@ private:
     std::vector<Change<Key>> m_changes;
     /// The results of a chunk, if they have learnt quantiles beside the user's.
     GrowingArray<Number> m_widerRows;
+    /// What the changes of a chunk of slides point to.
+    std::vector<ValueKeyOf<Key>> m_differences;
+    std::vector<Number> m_dropped;
+    /// Slides make no fold fall due, so after the first, all readings may be pending.
+    bool m_hasSlid = false;
     /// How many updates the slices are given at once. If one slice fails, the others' work on later updates is wasted.
     std::size_t m_lookahead = 1;
 };

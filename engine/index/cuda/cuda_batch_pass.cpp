@@ -59,6 +59,9 @@ TransferShares CudaBatchPass<Key>::run(const IndexWork& work)
         const Extent extent = plan(pass, readings, buffers);
         PassArrays<Key> arrays = arraysFor(extent, buffers);
         arrays.medians = pass.medianBytes.empty() ? nullptr : buffers.medians.get();
+        if (!pass.slides.empty()) {
+            uploadEarlyDeaths(arrays, extent, buffers, uploadStream);
+        }
         if (onePass && extent.updates <= maxShortUpdates && extent.longestUpdate <= maxShortReadings &&
             readings.size() <= shortPassReadings) {
             mergeShort(arrays, extent, readings, buffers);
@@ -115,26 +118,32 @@ auto CudaBatchPass<Key>::plan(const IndexWork& pass, std::span<const Number> rea
     const NvtxRange range("plan");
     Extent extent{static_cast<std::uint32_t>(pass.size()), pass.heldBefore, pass.heldAfter.back()};
     const auto start = static_cast<std::uint32_t>(readings.data() - pass.batch.readings.as<Number>().data());
-    for (const PassPlan::Lifetime& life : m_plan.plan(pass.batch.updates)) {
+    const std::span<const PassPlan::Lifetime> lifetimes = m_plan.plan(pass.batch.updates);
+    for (const PassPlan::Lifetime& life : lifetimes) {
         const UpdateHeader& header = pass.batch.updates[life.update];
         Slot& slot = m_state.slotOfStation[header.station];
         if (life.firstOfStation) {
             m_state.arena.release(slot.offset, slot.count);
         }
         const bool survives = life.death == pass.size();
+        const std::uint32_t stationCount = pass.stationCount(life.update);
         if (survives) {
-            slot = {m_state.arena.take(header.count), header.count};
+            slot = {m_state.arena.take(stationCount), stationCount, pass.slideOf(life.update) != nullptr};
         }
         buffers.planned[life.update] = {.station = header.station,
                                         .count = header.count,
                                         .offset = header.offset - start,
                                         .freshOffset = extent.freshCount,
-                                        .slot = survives ? slot.offset : noSlot,
+                                        .slot = survives && !slot.isStale ? slot.offset : noSlot,
                                         .heldAfter = pass.heldAfter[life.update],
+                                        .stationCount = stationCount,
                                         .death = life.death,
                                         .firstOfStation = life.firstOfStation};
         extent.freshCount += header.count;
         extent.longestUpdate = std::max(extent.longestUpdate, header.count);
+    }
+    if (pass.onlyAdded) {
+        extent.earlyDeaths = m_slidePlan.plan(pass, lifetimes, buffers.planned.get());
     }
     return extent;
 }
@@ -192,6 +201,21 @@ void CudaBatchPass<Key>::upload(PassArrays<Key>& arrays, std::span<const Number>
         Number* const onDevice = buffers.readings.prepare(readings.size(), m_state.resources);
         check(cudaMemcpyAsync(onDevice, readings.data(), readings.size_bytes(), cudaMemcpyHostToDevice, stream));
         arrays.readings = onDevice;
+    }
+}
+
+/// Neither they nor the readings of such a pass are pinned. Copying them waits for the stream without a timeout, so
+/// that wait is made here.
+template <class Key>
+void CudaBatchPass<Key>::uploadEarlyDeaths(PassArrays<Key>& arrays, const Extent& extent, PassBuffers& buffers,
+                                           cudaStream_t stream)
+{
+    awaitWork(stream, m_state.resources.timeout());
+    if (const std::span<const EarlyDeath<Key>> deaths = extent.earlyDeaths; !deaths.empty()) {
+        EarlyDeath<Key>* const onDevice = buffers.earlyDeaths.prepare(deaths.size(), m_state.resources);
+        check(cudaMemcpyAsync(onDevice, deaths.data(), deaths.size_bytes(), cudaMemcpyHostToDevice, stream));
+        arrays.earlyDeaths = onDevice;
+        arrays.earlyDeathCount = static_cast<std::uint32_t>(deaths.size());
     }
 }
 

@@ -3,6 +3,7 @@
 #include "engine/index/cuda/device_state.h"
 #include "engine/index/cuda/kernels/batch_kernels.h"
 #include "engine/index/cuda/kernels/sort_merge.h"
+#include "engine/index/cuda/slide_plan.h"
 #include "engine/index/cuda/stage_timer.h"
 #include "engine/index/pass_limits.h"
 #include "engine/index/pass_plan.h"
@@ -45,6 +46,7 @@ private:
         DeviceArray<Key> sorted;
         DeviceArray<std::uint16_t> heldDeaths;
         DeviceArray<std::uint16_t> freshDeaths;
+        DeviceArray<EarlyDeath<Key>> earlyDeaths;
         CudaEvent answered = createEvent();
         bool inFlight = false;
         /// Where collect() copies the answers and the medians.
@@ -58,6 +60,7 @@ private:
         std::uint32_t heldAfter = 0;
         std::uint32_t freshCount = 0;
         std::uint32_t longestUpdate = 0;
+        std::span<const EarlyDeath<Key>> earlyDeaths = {};
     };
 
     Extent plan(const IndexWork& pass, std::span<const Number> readings, PassBuffers& buffers);
@@ -65,6 +68,7 @@ private:
     void mergeShort(PassArrays<Key>& arrays, const Extent& extent, std::span<const Number> readings,
                     PassBuffers& buffers);
     void upload(PassArrays<Key>& arrays, std::span<const Number> readings, PassBuffers& buffers, cudaStream_t stream);
+    void uploadEarlyDeaths(PassArrays<Key>& arrays, const Extent& extent, PassBuffers& buffers, cudaStream_t stream);
     void sortAndMerge(const PassArrays<Key>& arrays, const Extent& extent, PassBuffers& buffers,
                       cudaStream_t sortStream);
     void answer(const PassArrays<Key>& arrays, PassBuffers& buffers, bool lastOfBatch, PassReader* reader = nullptr);
@@ -75,6 +79,7 @@ private:
     DeviceState<Key>& m_state;
     Quantiles m_quantiles;
     PassPlan m_plan;
+    SlidePlan<Key> m_slidePlan;
     Stream m_uploadStream = m_state.resources.openStream();
     Stream m_sortStream = m_state.resources.openStream();
     CudaEvent m_mark = createEvent();

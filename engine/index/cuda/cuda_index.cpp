@@ -108,7 +108,7 @@ TransferShares CudaIndex<Key>::run(const IndexWork& work)
 {
     m_state.slotOfStation.resize(work.stations);
     m_lastStation = work.batch.updates.back().station;
-    if (work.readers.pass == nullptr && CudaLoneUpdates<Key>::suits(work)) {
+    if (!work.onlyAdded && goesOneByOne(work)) {
         return m_lone.run(work);
     }
     m_lone.handOver();

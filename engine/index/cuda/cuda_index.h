@@ -14,6 +14,7 @@ class CudaIndex final : public SortedArray {
 public:
     explicit CudaIndex(const Quantiles& quantiles, const BackendTuning& tuning = {});
 
+    bool prefersWholeWindows(const IndexWork& work) const override { return goesOneByOne(work); }
     void copyTo(SortedColumns& columns) override;
     DeviceView deviceView() override;
     DeviceColumns deviceColumns() override;
@@ -28,6 +29,7 @@ public:
 private:
     TransferShares run(const IndexWork& work) override;
     void copyIn(const SortedColumns& sorted, const Batch& byStation, std::size_t stations) override;
+    bool goesOneByOne(const IndexWork& work) const { return work.readers.pass == nullptr && m_lone.suits(work); }
     void probe(Probe kind, std::span<Key> probes);
 
     DeviceState<Key> m_state;

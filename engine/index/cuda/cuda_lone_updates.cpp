@@ -52,13 +52,15 @@ CudaLoneUpdates<Key>::~CudaLoneUpdates()
 }
 
 template <class Key>
-bool CudaLoneUpdates<Key>::suits(const IndexWork& work)
+bool CudaLoneUpdates<Key>::suits(const IndexWork& work) const
 {
     const std::size_t mostLaunches = mostInFlight + work.heldBefore / readingsPerLaunch;
     std::size_t launches = 0;
     for (std::size_t i = 0; i < work.size(); ++i) {
         launches += launchesFor(work.batch.updates[i].count, work.replaced[i]);
-        if (launches > mostLaunches || reachOf(work, i) > maxLongReadings) {
+        const bool knowsOldReadings =
+            !hasStaleSlot(work.batch.updates[i].station) || (!work.slides.empty() && work.slides[i] != nullptr);
+        if (launches > mostLaunches || reachOf(work, i) > maxLongReadings || !knowsOldReadings) {
             return false;
         }
     }
@@ -134,9 +136,29 @@ std::size_t CudaLoneUpdates<Key>::choosePath(const IndexWork& work)
 }
 
 template <class Key>
+bool CudaLoneUpdates<Key>::hasStaleSlot(StationId station) const
+{
+    return station < m_state.slotOfStation.size() && m_state.slotOfStation[station].isStale;
+}
+
+template <class Key>
+void CudaLoneUpdates<Key>::refreshSlot(StationId station, Readings readings)
+{
+    std::vector<NumberOf<Key>> own(readings.size());
+    readings.copyTo(std::span(own));
+    stopResident();
+    awaitWork(stream(), m_state.resources.timeout()); // The copy would wait without a timeout.
+    check(cudaMemcpyAsync(m_state.slots.data() + m_state.slotOfStation[station].offset, own.data(),
+                          std::span(own).size_bytes(), cudaMemcpyHostToDevice, stream()));
+}
+
+template <class Key>
 LoneUpdate CudaLoneUpdates<Key>::takeSlot(const IndexWork& work, std::size_t which)
 {
     const UpdateHeader& header = work.batch.updates[which];
+    if (hasStaleSlot(header.station)) {
+        refreshSlot(header.station, work.slides[which]->previous());
+    }
     const Slot slot{m_state.arena.take(header.count), header.count};
     const Slot old = std::exchange(m_state.slotOfStation[header.station], slot);
     m_state.arena.release(old.offset, old.count);

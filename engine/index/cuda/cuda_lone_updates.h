@@ -20,7 +20,7 @@ public:
     ~CudaLoneUpdates();
 
     /// Whether this path can apply the work, and would be faster than a batch pass.
-    static bool suits(const IndexWork& work);
+    bool suits(const IndexWork& work) const;
     TransferShares run(const IndexWork& work);
     std::uint64_t residentUpdates() const { return m_residentUpdates; }
 
@@ -31,6 +31,8 @@ public:
 
 private:
     std::size_t choosePath(const IndexWork& work);
+    bool hasStaleSlot(StationId station) const;
+    void refreshSlot(StationId station, Readings readings);
     LoneUpdate takeSlot(const IndexWork& work, std::size_t which);
     LoneArrays<Key> arraysFor(std::uint32_t mostHeld, LoneReport<Key>& report);
     bool applyResident(const LoneUpdate& update, std::span<const NumberOf<Key>> readings);

@@ -12,6 +12,8 @@ namespace tidemark {
 struct Slot {
     std::uint32_t offset = 0;
     std::uint32_t count = 0;
+    /// A pass has slid the station's window, and has left the slot unwritten.
+    bool isStale = false;
 };
 
 /// What the lone-update path and the batch pass share. All work on the keys is ordered by `stream`.

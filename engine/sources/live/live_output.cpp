@@ -118,6 +118,14 @@ void LiveOutput::passThroughSlidingWindow(SourceStep update, std::string_view na
             {name, time, {&identity, 1}, readings, m_lastArrival, update.marks.catchingUp}, m_slidingWindowLength);
         readings = window.readings;
         update.order = window.order;
+        if (window.view != nullptr) {
+            sendWindows(arrived);
+            update.received = readings.bytes().data();
+            update.width = readings.width();
+            update.count = static_cast<std::uint32_t>(readings.size());
+            m_output.sendReceivedWindow(update, *window.view, arrived);
+            return;
+        }
     }
     // The updates so far point into m_slidingReadings, so they are sent before it grows.
     if (const std::size_t bytes = readings.bytes().size();

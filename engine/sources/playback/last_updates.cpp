@@ -7,6 +7,19 @@
 
 namespace tidemark {
 
+void LastUpdates::Last::take(const SourceStep& next, MergedStreams& streams)
+{
+    step = next;
+    if (streams.window() == nullptr) {
+        window.reset();
+        streams.read(copy.resize(step.count, step.width));
+    } else if (window) {
+        *window = *streams.window();
+    } else {
+        window = std::make_unique<WindowView>(*streams.window());
+    }
+}
+
 bool LastUpdates::gather(MergedStreams& streams, Time position, const SourceLog& log, bool exact,
                          const std::function<void(const Attachment&)>& onAlert)
 {
@@ -37,9 +50,8 @@ bool LastUpdates::gather(MergedStreams& streams, Time position, const SourceLog&
             m_stations.push_back({streams.stationName()});
         }
         Last& last = m_stations[place];
-        m_held = m_held - last.readings.size() + step->count;
-        last.step = *step;
-        streams.read(last.readings.resize(step->count, step->width));
+        m_held = m_held - last.step.count + step->count;
+        last.take(*step, streams);
         m_clock = step->marks.restartsClock ? step->trustedTime() : std::max(m_clock, step->trustedTime());
         place = step->marks.forgets ? noStation : place;
     }
@@ -59,7 +71,10 @@ bool LastUpdates::send(SourceOutput& output, Time position) const
         step.kind = StepKind::Silent;
         step.position = position;
         step.count = hasExpired(last, expiry) ? 0 : step.count;
-        return step.marks.forgets || output.send(step, [&last](ReadingRoom room) { room.fill(last.readings); });
+        if (last.window && step.count > 0) {
+            return output.sendWindow(step, *last.window);
+        }
+        return step.marks.forgets || output.send(step, [&last](ReadingRoom room) { room.fill(last.copy); });
     });
 }
 
@@ -74,7 +89,7 @@ void LastUpdates::dropExpired(Duration expiry, MergedStreams& streams, SourceOut
         last.step.station = renumbered ? output.station(last.name) : last.step.station;
         m_places.resize(std::max<std::size_t>(m_places.size(), last.step.station + 1), noStation);
         m_places[last.step.station] = place;
-        m_held += last.readings.size();
+        m_held += last.step.count;
     }
 }
 
@@ -83,7 +98,7 @@ double LastUpdates::median() const
     ReadingBuffer all;
     all.reserve(m_held, Width::Narrow);
     for (const Last& last : m_stations) {
-        all.append(last.readings);
+        all.append(last.readings());
     }
     all.keepFinite();
     return all.empty() ? std::nan("") : medianOf(all);

@@ -26,7 +26,12 @@ private:
     struct Last {
         std::string name;
         SourceStep step = {};
-        ReadingBuffer readings = {};
+        /// Its readings are in the window if there is one, and otherwise in the copy.
+        ReadingBuffer copy = {};
+        std::unique_ptr<WindowView> window = {};
+
+        Readings readings() const { return window ? window->readings : copy.view(); }
+        void take(const SourceStep& next, MergedStreams& streams);
     };
 
     bool hasExpired(const Last& last, Duration expiry) const;

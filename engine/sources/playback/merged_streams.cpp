@@ -44,6 +44,7 @@ void MergedStreams::rewind(Time position, const std::vector<std::string>& stateK
     m_windows = {};
     m_current.reset();
     m_changedReadings.reset();
+    m_window = nullptr;
     m_toWithdraw.clear();
     m_numbers.assign(m_streams.size(), {});
     m_started = false;
@@ -162,10 +163,12 @@ void MergedStreams::passThroughWindow(std::size_t stream)
     const std::size_t identity = identities.empty() ? identityOf({{}, {}, m_ownReadings}) : 0;
     identities = identities.empty() ? std::span(&identity, 1) : identities;
     m_windows.setLimits(m_output.limits());
-    m_changedReadings =
-        m_windows.add({stationName(), m_current->time, identities, m_ownReadings}, m_windowLengths[stream]).readings;
-    m_current->count = static_cast<std::uint32_t>(m_changedReadings->size());
-    m_current->width = m_changedReadings->width();
+    const SlidingWindows::Result result =
+        m_windows.add({stationName(), m_current->time, identities, m_ownReadings}, m_windowLengths[stream]);
+    m_changedReadings = result.readings;
+    m_window = result.view;
+    m_current->count = static_cast<std::uint32_t>(result.readings.size());
+    m_current->width = result.readings.width();
 }
 
 void MergedStreams::read(ReadingRoom room)
@@ -192,6 +195,7 @@ void MergedStreams::pop()
 {
     m_current.reset();
     m_changedReadings.reset();
+    m_window = nullptr;
     if (!m_toWithdraw.empty()) {
         m_toWithdraw.pop_back();
         return;

@@ -29,6 +29,8 @@ public:
     std::string stationName() const;
     /// Writes the readings of that step.
     void read(ReadingRoom room);
+    /// Null unless those readings are also to be had as a view of a sliding window.
+    const WindowView* window() const { return m_window; }
     /// The attachment of that step. An analysis state fits only its own recording, so it is left out if there are other
     /// streams, a sliding window or another unit.
     std::optional<Attachment> attachment();
@@ -95,6 +97,7 @@ private:
     ReadingBuffer m_ownReadings;
     /// The current step's readings, if they are converted or have gone through a sliding window.
     std::optional<Readings> m_changedReadings;
+    const WindowView* m_window = nullptr;
 };
 
 } // namespace tidemark

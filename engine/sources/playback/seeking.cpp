@@ -94,6 +94,9 @@ bool sendNext(const SourceStep& step, MergedStreams& streams, SourceOutput& outp
         const std::optional<Attachment> attachment = streams.attachment();
         return !attachment || sendAttachment(*attachment, step, output);
     }
+    if (const WindowView* const window = streams.window()) {
+        return output.sendWindow(step, *window);
+    }
     if (streams.passesOutputs() && output.playback() != nullptr) {
         return sendWithOutputs(step, streams, output);
     }

@@ -468,7 +468,7 @@ private slots:
         SlidingWindows windows;
         const auto add = [&](std::int64_t second, float reading) {
             const auto identity = static_cast<std::size_t>(reading);
-            const auto [readings, order] =
+            const auto [readings, order, view] =
                 windows.add({"a", at(second), {&identity, 1}, std::span(&reading, 1), at(9000)}, 3);
             return order == Order::Late ? "late" : fmt::format("{}", fmt::join(readings.values(), ","));
         };

@@ -78,13 +78,18 @@ bool aliveAt(std::uint32_t life, std::uint32_t update)
 template <class Key>
 void countAlive(const PassArrays<Key>& pass)
 {
+    std::fill_n(pass.lives, pass.mergedCount, neverDies);
+    for (const EarlyDeath<Key>& death : std::span(pass.earlyDeaths, pass.earlyDeathCount)) {
+        const Key* const first = std::lower_bound(pass.merged, pass.merged + pass.mergedCount, death.first);
+        pass.lives[first - pass.merged + death.skipped] = death.update;
+    }
     for (std::uint32_t start = 0; start < pass.mergedCount; start += tileSize) {
         std::vector<int> changes(pass.updateCount + 1);
         for (std::uint32_t at = start; at < std::min(start + tileSize, pass.mergedCount); ++at) {
             const std::uint32_t tag = tagOf(pass.merged[at]);
             const std::uint32_t birth = tag == 0 ? 0 : tag - 1;
-            const std::uint32_t death =
-                tag == 0 ? pass.heldDeaths[stationOf(pass.merged[at])] : pass.freshDeaths[birth];
+            const std::uint32_t death = std::min<std::uint32_t>(
+                pass.lives[at], tag == 0 ? pass.heldDeaths[stationOf(pass.merged[at])] : pass.freshDeaths[birth]);
             pass.lives[at] = birth << 16 | death;
             ++changes[birth];
             --changes[std::min(death, pass.updateCount)];

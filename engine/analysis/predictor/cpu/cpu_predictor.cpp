@@ -109,7 +109,7 @@ private:
         m_link.keys = nullptr;
         m_link.station = update.station;
         m_link.time = time.time_since_epoch().count();
-        m_link.ownWide = m_batch.readings.isWide();
+        m_link.ownWide = m_batch.readingsOf(update).isWide();
         m_link.ownCount = update.count;
         m_batch.readingsOf(update).visit([this](auto readings) { m_link.ownReadings = readings.data(); });
     }

@@ -57,6 +57,7 @@ public:
                    Results& results) override
     {
         m_timeout = index.gpuTimeout();
+        index.needWholeWindows(m_traits.readsUpdate);
         m_rows.prepare(calls.size() * m_traits.rowBytes, index);
         m_state.begin(m_program, ownQueue());
         if (!m_traits.suitsPass) {

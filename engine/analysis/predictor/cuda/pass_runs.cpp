@@ -22,7 +22,7 @@ static_assert(tidemark_prelude::tileSize == tileSize && tidemark_prelude::groupT
 static_assert(maxPassUpdates == 2048);
 static_assert(sizeof(PlannedCall) == sizeof(PredictorCall));
 static_assert(sizeof(PlannedUpdate) == sizeof(PassUpdate) &&
-              offsetof(PlannedUpdate, count) == offsetof(PassUpdate, count) &&
+              offsetof(PlannedUpdate, stationCount) == offsetof(PassUpdate, stationCount) &&
               offsetof(PlannedUpdate, offset) == offsetof(PassUpdate, offset) &&
               offsetof(PlannedUpdate, heldAfter) == offsetof(PassUpdate, heldAfter));
 constexpr std::size_t termBytes = 16;

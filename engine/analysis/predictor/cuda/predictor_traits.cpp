@@ -86,6 +86,7 @@ std::optional<PredictorTraits> traitsIn(std::string_view ptx)
     traits.outputWidth = outputBytes == sizeof(double) ? Width::Wide : Width::Narrow;
     traits.scans = noteIn(ptx, "scans").has_value();
     traits.sums = noteIn(ptx, "sums").has_value();
+    traits.readsUpdate = noteIn(ptx, "reads update").has_value();
     traits.walks = noteIn(ptx, "walks").has_value();
     const bool fits =
         traits.measuredBytes > 0 ? traits.measuredBytes <= mostMeasuredBytes : traits.stateBytes <= smallStateBytes;

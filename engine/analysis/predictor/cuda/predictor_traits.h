@@ -21,6 +21,8 @@ struct PredictorTraits {
     /// Whether it uses Fleet::sum(), and whether a reduction over all readings.
     bool sums = false;
     bool walks = false;
+    /// Whether it looks at the update's own readings.
+    bool readsUpdate = false;
     /// It can run within a batch pass. There many threads run it alike, and a run may be broken off and repeated. So it
     /// must change nothing but its members and its outputs, and must not tell one thread from another.
     bool suitsPass = false;

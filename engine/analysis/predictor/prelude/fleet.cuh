@@ -12,9 +12,12 @@ namespace tidemark_prelude {
 
 /// The readings of one update, in the order they came.
 struct Update {
-    const void* readings;
     unsigned count;
     bool wide;
+
+    __device__ Update(const void* readings, unsigned count, bool wide) : count(count), wide(wide), m_readings(readings)
+    {
+    }
 
     __device__ float value(unsigned i) const { return at(i).asFloat(); }
     __device__ double exactValue(unsigned i) const { return at(i).exact(); }
@@ -22,12 +25,18 @@ struct Update {
     /// Adding 0 turns -0 into 0, as the index does.
     __device__ Value at(unsigned i) const
     {
+#ifdef TIDEMARK_NOTE
+        TIDEMARK_NOTE("reads update"); // Otherwise the GPU does not get the whole of a sliding window.
+#endif
         if (i >= count) {
             return Value::missing();
         }
-        return wide ? Value::of(static_cast<const double*>(readings)[i] + 0.0)
-                    : Value::of(static_cast<const float*>(readings)[i] + 0.0F);
+        return wide ? Value::of(static_cast<const double*>(m_readings)[i] + 0.0)
+                    : Value::of(static_cast<const float*>(m_readings)[i] + 0.0F);
     }
+
+private:
+    const void* m_readings;
 };
 
 } // namespace tidemark_prelude

@@ -218,7 +218,7 @@ void LookUps<Key>::followSums(const Change<Key>& change, std::size_t mostIdle)
 template <class Key>
 std::size_t LookUps<Key>::foldCost() const
 {
-    return leastFoldCost + KeyRanges<Key>::foldCost(m_held, 0);
+    return leastFoldCost + KeyRanges<Key>::foldCost(m_held, m_index.runs.windowReadings());
 }
 
 /// Returns false if a fold is the better buy, or if the array needs none.

@@ -58,8 +58,18 @@ __global__ void __launch_bounds__(mostExpandThreads, 2) expand(const PassArrays<
     }
 }
 
-/// Records each key's life. The running sum of the tile's births minus deaths gives the keys alive at each update.
+/// Leaves each death in its key's place among the lives, for countAlive. All other places are greater than any death.
 template <class Key>
+__global__ void __launch_bounds__(tileThreads) placeEarlyDeaths(const PassArrays<Key> pass)
+{
+    if (const std::uint32_t i = blockIdx.x * tileThreads + threadIdx.x; i < pass.earlyDeathCount) {
+        const EarlyDeath<Key> death = pass.earlyDeaths[i];
+        pass.lives[countBelow<Key>(pass.merged, pass.mergedCount, death.first) + death.skipped] = death.update;
+    }
+}
+
+/// Records each key's life. The running sum of the tile's births minus deaths gives the keys alive at each update.
+template <class Key, bool HasEarlyDeaths>
 __global__ void __launch_bounds__(tileThreads) countAlive(const PassArrays<Key> pass)
 {
     constexpr std::uint32_t updatesPerThread = maxPassUpdates / tileThreads;
@@ -79,7 +89,10 @@ __global__ void __launch_bounds__(tileThreads) countAlive(const PassArrays<Key> 
         if (at < pass.mergedCount) {
             const Key key = pass.merged[at];
             const std::uint32_t tag = tagOf(key);
-            const std::uint32_t death = tag == 0 ? pass.heldDeaths[stationOf(key)] : pass.freshDeaths[tag - 1];
+            std::uint32_t death = tag == 0 ? pass.heldDeaths[stationOf(key)] : pass.freshDeaths[tag - 1];
+            if constexpr (HasEarlyDeaths) {
+                death = min(death, pass.lives[at]);
+            }
             if (tag == 0) {
                 ++bornBefore;
             } else {
@@ -228,7 +241,14 @@ template <class Key>
 void launchAnswer(const PassArrays<Key>& pass, const Quantiles& quantiles, cudaStream_t stream)
 {
     const std::uint32_t tiles = piecesFor(pass.mergedCount, tileSize);
-    countAlive<<<tiles, tileThreads, 0, stream>>>(pass);
+    if (pass.earlyDeathCount > 0) {
+        check(cudaMemsetAsync(pass.lives, 0xff, pass.mergedCount * sizeof(std::uint32_t), stream));
+        placeEarlyDeaths<<<piecesFor(pass.earlyDeathCount, tileThreads), tileThreads, 0, stream>>>(pass);
+        check(cudaGetLastError());
+        countAlive<Key, true><<<tiles, tileThreads, 0, stream>>>(pass);
+    } else {
+        countAlive<Key, false><<<tiles, tileThreads, 0, stream>>>(pass);
+    }
     check(cudaGetLastError());
     const dim3 sums(piecesFor(tiles, groupTiles), piecesFor(pass.updateCount, tileThreads));
     sumGroups<<<sums, tileThreads, 0, stream>>>(pass, tiles);

@@ -22,8 +22,19 @@ struct PassUpdate {
     std::uint32_t slot = noSlot;
     /// The readings held after this update, or 0 if it needs no answer.
     std::uint32_t heldAfter = 0;
+    /// The readings of its station after it. That is more than `count` if it slides a window.
+    std::uint32_t stationCount = 0;
     std::uint16_t death = 0;
+    /// Whether the station's held readings die at it.
     bool firstOfStation = false;
+};
+
+/// A reading that a sliding window drops. Its key lies `skipped` places after the first merged key not below `first`.
+template <class Key>
+struct EarlyDeath {
+    Key first = 0;
+    std::uint32_t skipped = 0;
+    std::uint32_t update = 0;
 };
 
 /// The memory of one pass. All of it is on the device, except `answers`, `medians` and the readings of a short pass.
@@ -39,6 +50,8 @@ struct PassArrays {
     std::uint16_t* heldDeaths = nullptr;
     /// For each update, the update at which its readings die.
     std::uint16_t* freshDeaths = nullptr;
+    const EarlyDeath<Key>* earlyDeaths = nullptr;
+    std::uint32_t earlyDeathCount = 0;
     /// The index merged with the sorted fresh keys. It has room for whole tiles.
     Key* merged = nullptr;
     std::uint32_t mergedCount = 0;

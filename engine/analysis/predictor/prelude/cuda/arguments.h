@@ -42,10 +42,11 @@ struct SortedArguments {
 /// The index's PassUpdate.
 struct PlannedUpdate {
     unsigned station;
-    unsigned count;
+    unsigned unusedCount;
     unsigned offset;
     unsigned unusedOffsets[2];
     unsigned heldAfter;
+    unsigned stationCount;
     unsigned unusedLife;
 };
 

@@ -17,7 +17,7 @@ __device__ inline Fleet fleetAt(const PassArguments& pass, unsigned call, long l
     const PlannedUpdate& update = pass.updates[number];
     const char* const readings = static_cast<const char*>(pass.readings) + update.offset * (pass.wide ? 8ULL : 4ULL);
     return {{&pass, number, deadline},
-            {readings, update.count, pass.wide},
+            {readings, update.stationCount, pass.wide},
             pass.calls[call].time,
             update.heldAfter,
             update.station,
