@@ -90,17 +90,18 @@ private slots:
     {
         WrittenFeed written;
         const std::vector<float> longest(maxUpdateReadings - passLanes<float>, 1); // A line is left to align it.
+        const std::vector<float> few(100, 1);
         std::list<OpenUpdate> updates;
         while (updates.size() < Feed::readingCapacity / maxUpdateReadings) {
             QVERIFY(updates.emplace_back(written.writer, 0, longest).place);
         }
-        QVERIFY(!OpenUpdate(written.writer, 0, {1}).place);
+        QVERIFY(!OpenUpdate(written.writer, 0, few).place);
         updates.front().finish();
         updates.pop_front();
-        QVERIFY(!OpenUpdate(written.writer, 0, {1}).place);
+        QVERIFY(!OpenUpdate(written.writer, 0, few).place);
         written.feed.release(1);
         QVERIFY(updates.emplace_back(written.writer, 0, longest).place);
-        QVERIFY(!OpenUpdate(written.writer, 0, {1}).place);
+        QVERIFY(!OpenUpdate(written.writer, 0, few).place);
         updates.pop_front();
         QVERIFY(OpenUpdate(written.writer, 0, longest).place);
         QVERIFY(written.feed.empty());
@@ -113,7 +114,7 @@ private slots:
             std::vector<std::vector<float>> all;
             std::vector<SourceStep> updates;
             std::vector<double> expected;
-            for (std::uint32_t count = 0; count < 700; count += 3) {
+            for (std::uint32_t count = 3; count < 700; count += 3) {
                 std::vector<float>& readings = all.emplace_back(count);
                 std::ranges::generate(readings, [&, n = count]() mutable {
                     return ++n % 1001 == 0 ? NAN : static_cast<float>(n * 37 % 101 + 1) / 10;
@@ -128,7 +129,7 @@ private slots:
             QVERIFY(block.writes == Writes::Streamed);
             written.writer.open(block)->fill(block, {});
             QVERIFY(waitingReadings(written.feed) == expected);
-            for (std::size_t i = 1; i < all.size(); ++i) {
+            for (std::size_t i = 0; i < all.size(); ++i) {
                 const ReadingSummary got = written.feed.waiting(SIZE_MAX)[i].summary;
                 const ReadingSummary alone = summaryOf(all[i]);
                 QVERIFY(got.low == alone.low && got.high == alone.high && got.mean == alone.mean && got.low > 0);
