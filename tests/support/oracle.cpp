@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <random>
 
 namespace tidemark::test {
 
@@ -20,9 +21,52 @@ std::vector<WideUpdate> withMoreDigits(std::span<const PlainUpdate> updates, std
     return wide;
 }
 
+std::vector<WideUpdate> asSlidingWindows(std::span<const WideUpdate> updates, std::size_t length)
+{
+    std::mt19937 random(11);
+    std::map<StationId, WindowView> last;
+    std::vector<WideUpdate> windows;
+    std::uint64_t number = 0;
+    for (const WideUpdate& update : updates) {
+        const WindowView before = std::exchange(last[update.station], {});
+        if (update.readings.empty()) {
+            windows.push_back(update);
+            continue;
+        }
+        const auto tape = std::make_shared<ReadingBuffer>();
+        const std::size_t added = std::min(update.readings.size(), length);
+        tape->addFinite(before.readings);
+        tape->addFinite(std::span(update.readings).last(added));
+        const std::size_t dropped = tape->size() - std::min(tape->size(), length);
+        const Readings readings = tape->view().subspan(dropped, tape->size() - dropped);
+        std::vector<double> sorted = readings.values();
+        std::ranges::sort(sorted);
+        const WindowView& view = last[update.station] = {.tape = tape,
+                                                         .readings = readings,
+                                                         .number = ++number,
+                                                         .follows = before.number,
+                                                         .addedCount = static_cast<std::uint32_t>(added),
+                                                         .droppedCount = static_cast<std::uint32_t>(dropped),
+                                                         .median = sorted[sorted.size() / 2]};
+        if (const auto chance = random() % 100; chance > 0) {
+            windows.push_back({update.station, readings.values(), chance > 1 ? std::optional(view) : std::nullopt});
+        }
+    }
+    return windows;
+}
+
 PackedBatch::PackedBatch(std::span<const WideUpdate> updates)
 {
     for (const WideUpdate& update : updates) {
+        if (update.window) {
+            m_headers.push_back({update.station, firstWindowOffset + static_cast<std::uint32_t>(m_windows.size()),
+                                 static_cast<std::uint32_t>(update.readings.size())});
+            m_windows.push_back(*update.window);
+            if (update.window->readings.isWide()) {
+                m_readings.widen();
+            }
+            continue;
+        }
         for (std::size_t gap = m_headers.size() % 3; gap > 0; --gap) {
             m_readings.add(-7e30F);
         }

@@ -51,6 +51,24 @@ Updates randomUpdates(std::size_t count, std::uint32_t stations, std::uint32_t l
     return updates;
 }
 
+/// Each station starts with `first` readings. The later updates have a few, which all move by `drift` at each.
+Updates trickle(std::size_t count, std::uint32_t stations, std::size_t first, std::uint32_t distinct, float drift = 0)
+{
+    Random random(9);
+    Updates updates;
+    for (StationId station = 0; station < stations; ++station) {
+        updates.push_back({station, draw(random, first, distinct)});
+    }
+    while (updates.size() < count) {
+        const std::size_t length = below(random, 400) == 0 ? 0 : 1 + below(random, 1U << below(random, 4));
+        updates.push_back({below(random, stations), draw(random, length, distinct)});
+        for (float& reading : updates.back().readings) {
+            reading += drift * static_cast<float>(updates.size());
+        }
+    }
+    return updates;
+}
+
 /// The GPU may leave it NaN in a batch that is short enough to go update by update.
 bool isStationMedian(double found, std::vector<double> readings, bool mayBeLeft)
 {
@@ -123,6 +141,29 @@ private slots:
     void allEqual() { QCOMPARE(mismatch(randomUpdates(80, 14, 1024, 1)), ""); }
 
     void heavyTies() { QCOMPARE(mismatch(randomUpdates(120, 20, 1024, 5)), ""); }
+
+    void slidingWindows_data()
+    {
+        QTest::addColumn<Updates>("updates");
+        QTest::addColumn<int>("length");
+        QTest::addColumn<int>("stride");
+        QTest::newRow("dropped within the pass") << trickle(2300, 2, 5, 1'000'000) << 30 << 1;
+        QTest::newRow("ties") << trickle(500, 3, 90, 3) << 100 << 1;
+        QTest::newRow("all equal, across tiles") << trickle(150, 2, 2500, 1) << 2600 << 10;
+        QTest::newRow("drifting") << trickle(700, 4, 300, 50, 0.25F) << 300 << 7;
+        QTest::newRow("many stations") << trickle(600, 100, 20, 1000) << 24 << 7;
+        QTest::newRow("too long for one launch") << trickle(24, 1, 34'000, 5000) << 34'010 << 5;
+    }
+
+    void slidingWindows()
+    {
+        QFETCH(const Updates, updates);
+        QFETCH(const int, length);
+        QFETCH(const int, stride);
+        QCOMPARE(
+            wideMismatch(asSlidingWindows(withRowsDigits(updates), length), Quantiles::parse("0,25,50,100"), stride),
+            "");
+    }
 
     void equalRunOfOneStationAcrossTiles()
     {

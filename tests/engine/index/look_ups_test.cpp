@@ -157,6 +157,27 @@ private slots:
         }
     }
 
+    void everyAnswerIsExactWhileWindowsSlide()
+    {
+        std::vector<WideUpdate> added = updatesWith(3001, 0.5);
+        for (WideUpdate& update : added) {
+            update.readings.resize(std::min<std::size_t>(update.readings.size(), 1 + update.station % 9));
+            update.station %= 5;
+        }
+        const std::vector<WideUpdate> updates = asSlidingWindows(added, 60);
+        for (const Questions questions : {Questions::Steady, Questions::Wandering, Questions::Rare}) {
+            const auto index = openBackend(BackendChoice::Cpu)->createIndex(Quantiles::parse("50,90"));
+            Examiner examiner(updates, questions);
+            Results results;
+            for (std::size_t done = 0; done < updates.size(); done += 50) {
+                const auto part = std::span(updates).subspan(done, std::min<std::size_t>(50, updates.size() - done));
+                index->apply(PackedBatch(part).batch(), results, {.host = &examiner});
+            }
+            QCOMPARE(examiner.wrong, 0U);
+            QVERIFY(examiner.asked > 50);
+        }
+    }
+
     void quantilesThatComeAndGoChangeNoResult()
     {
         const std::vector<WideUpdate> updates = updatesWith(999'983, 40);

@@ -6,6 +6,8 @@ tidemark_test(forgetting_test tidemark_pipeline)
 tidemark_test(intake_test tidemark_pipeline)
 tidemark_test(live_clocks_test tidemark_pipeline)
 tidemark_test(overlap_test tidemark_pipeline)
+tidemark_test(sliding_test tidemark_pipeline)
+tidemark_emulated_test(sliding_test resultsAreThoseOfWholeWindows aReplayAndASeekAgreeWithTheRun)
 
 add_executable(soak soak.cpp)
 target_link_libraries(soak PRIVATE tidemark_test_support tidemark_pipeline)

@@ -1,4 +1,5 @@
 tidemark_test(sources_test tidemark_sources tidemark_outputs)
 tidemark_test(pacer_test tidemark_sources)
+tidemark_test(window_tape_test tidemark_sources)
 add_subdirectory(files)
 add_subdirectory(live)

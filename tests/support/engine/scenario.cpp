@@ -2,6 +2,7 @@
 
 #include "engine/analysis/predictor/predictor_compiler.h"
 #include "tests/support/engine/predictors.h"
+#include "tests/support/engine/sliding_script.h"
 #include "tests/support/oracle.h"
 
 #include <cmath>
@@ -55,15 +56,18 @@ private:
 
 class GatedSource final : public Source {
 public:
-    GatedSource(const Script& script, Gate& gate) : m_script(script), m_gate(gate) {}
+    GatedSource(const Script& script, std::size_t window, Gate& gate) : m_script(script), m_window(window), m_gate(gate)
+    {
+    }
 
     bool isLive() const override { return false; }
 
     void run(SourceOutput& output) override
     {
         output.report(SourceInfo());
+        SlidingSender sliding(m_window);
         for (const Scripted& update : m_script) {
-            sendScripted(update, output);
+            m_window > 0 ? sliding.send(update, output) : sendScripted(update, output);
             while (!m_gate.firstApplied.try_wait() && !output.stopping()) {
                 std::this_thread::yield();
             }
@@ -73,6 +77,7 @@ public:
 
 private:
     const Script& m_script;
+    std::size_t m_window;
     Gate& m_gate;
 };
 
@@ -115,14 +120,24 @@ Script wideInMidRun()
     return script;
 }
 
+/// In batches of 30 there are two passes, and then a lone update of a window that has slid in them.
+Script fullWindowThenOneByOne()
+{
+    Script script = {{"a", at(0), std::vector(200, 7.0F)}};
+    for (int second = 1; second < 62; ++second) {
+        script.push_back({"a", at(second), {static_cast<float>(second % 13)}});
+    }
+    return script;
+}
+
 } // namespace
 
-Scenario::Scenario(std::string name, Script script, EngineSettings settings)
-    : m_name(std::move(name)), m_script(std::move(script)), m_settings(std::move(settings))
+Scenario::Scenario(std::string name, Script script, EngineSettings settings, std::size_t window)
+    : m_name(std::move(name)), m_script(std::move(script)), m_settings(std::move(settings)), m_window(window)
 {
     Oracle oracle;
     std::map<std::string, StationId> ids;
-    for (const Scripted& update : m_script) {
+    for (const Scripted& update : window > 0 ? wholeWindows(m_script, window) : m_script) {
         oracle.applyWide({ids.emplace(update.station, ids.size()).first->second, update.sent().values()});
         m_entries = oracle.entries();
         m_rows.push_back(
@@ -141,7 +156,7 @@ Scenario::Outcome Scenario::play(const std::function<void()>& begun, const std::
     if (!recording.empty()) {
         engine.startRecording(recording, true);
     }
-    engine.addSource(fullSpeed({"script"}), std::make_unique<GatedSource>(m_script, gate));
+    engine.addSource(fullSpeed({"script"}), std::make_unique<GatedSource>(m_script, m_window, gate));
     const bool done = engine.waitUntilDone(120s);
     QString mistake = done ? QString::fromStdString(engine.error()) : "it has not ended";
     mistake += difference(gate.rows, m_rows, "row") + difference(gate.outputs, m_outputs, "the predictor's row");
@@ -172,6 +187,7 @@ std::vector<Scenario> everyPath(const ScratchFolder& folder)
     all.emplace_back("window", randomScript(12), settingsWith(1)).settings().snapshots = true;
     all.emplace_back("rank slices", largeThenShort(), settingsWith(1));
     all.emplace_back("widening", wideInMidRun(), settingsWith(1));
+    all.emplace_back("sliding window", fullWindowThenOneByOne(), settingsWith(30), 200);
     if (whyPredictorsCannotCompile().empty()) {
         const auto add = [&](const char* name, Script script, std::size_t batchLimit, bool withScan) {
             EngineSettings settings = settingsWith(batchLimit);

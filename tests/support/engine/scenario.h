@@ -10,7 +10,8 @@ namespace tidemark::test {
 /// Updates and settings, with the results that they must give whatever happens to the GPU.
 class Scenario {
 public:
-    Scenario(std::string name, Script script, EngineSettings settings);
+    /// `window` is the length of --window, or 0.
+    Scenario(std::string name, Script script, EngineSettings settings, std::size_t window = 0);
 
     struct Outcome {
         /// Empty if every row, the predictor's outputs, the final index and the recording were right.
@@ -29,6 +30,7 @@ private:
     std::string m_name;
     Script m_script;
     EngineSettings m_settings;
+    std::size_t m_window;
     Rows m_rows;
     /// Those of countingMedian(), if the settings have a predictor.
     Rows m_outputs;
