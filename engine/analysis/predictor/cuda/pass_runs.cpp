@@ -63,12 +63,8 @@ bool PassRuns::apply(SortedIndex& index, const Batch& batch, std::span<const Pre
 /// A walk goes over the keys of all updates of the pass, alive or not, so it is quicker in a short one.
 std::size_t PassRuns::longestPass() const
 {
-    const bool oneBlock = m_traits.measuredBytes == 0 && m_traits.stateBytes > 0;
-    if (const char* const tuned = std::getenv("TUNE_PASS")) { // TUNING
-        return std::stoul(tuned);                             // TUNING
-    } // TUNING
     if (m_traits.walks) {
-        return oneBlock ? 64 : 512;
+        return usesOneBlock() ? 64 : 256;
     }
     return maxPassUpdates;
 }
@@ -90,7 +86,6 @@ void PassRuns::read(const DevicePass& pass)
     const auto firstCall = static_cast<std::size_t>(calls.data() - m_calls.data());
     const std::uint32_t tiles = piecesFor(pass.mergedCount, tileSize);
     auto* const exactValues = static_cast<double*>(pass.scratch);
-    const bool oneBlock = m_traits.measuredBytes == 0 && m_traits.stateBytes > 0;
     const long long forWalks = m_traits.walks ? cyclesPerKey * pass.mergedCount : 0;
     PassArguments arguments{.merged = static_cast<const unsigned long long*>(pass.merged),
                             .lives = pass.lives,
@@ -105,7 +100,7 @@ void PassRuns::read(const DevicePass& pass)
                             .rows = m_rows + firstCall * m_traits.rowBytes,
                             .state = m_state,
                             .gaveUp = m_gaveUp.get(),
-                            .mostCycles = (oneBlock ? cyclesInOrder : cyclesForOne) + forWalks,
+                            .mostCycles = (usesOneBlock() ? cyclesInOrder : cyclesForOne) + forWalks,
                             .mergedCount = pass.mergedCount,
                             .updateCount = pass.updateCount,
                             .callCount = static_cast<unsigned>(calls.size()),
@@ -117,9 +112,8 @@ void PassRuns::read(const DevicePass& pass)
         m_program.launch({"tidemarkSumTiles", tiles, tidemark_prelude::blockThreads}, &arguments, queue);
     }
     // The fewer the blocks, the more threads each needs to keep the card busy with a walk.
-    const unsigned blocks = oneBlock ? 1 : arguments.callCount;
-    const char* const tuned = std::getenv("TUNE_THREADS");                                               // TUNING
-    const unsigned threadsInAll = tuned != nullptr ? static_cast<unsigned>(std::stoul(tuned)) : 131'072; // TUNING
+    const unsigned blocks = usesOneBlock() ? 1 : arguments.callCount;
+    constexpr unsigned threadsInAll = 131'072;
     const unsigned walkers = std::clamp(std::bit_floor(threadsInAll / blocks), 32U, CudaCode::mostWalkers);
     m_program.launch({"tidemarkPass", blocks, m_traits.walks ? walkers : tidemark_prelude::warpThreads}, &arguments,
                      queue);

@@ -24,6 +24,9 @@ private:
     std::size_t scratchBytes(std::size_t tiles, std::size_t updates) const override;
     void read(const DevicePass& pass) override;
 
+    /// A predict() that has members and takes the fleet cannot run for two updates at once.
+    bool usesOneBlock() const { return m_traits.measuredBytes == 0 && m_traits.stateBytes > 0; }
+
     PredictorTraits m_traits;
     CudaProgram m_program;
     void* m_state;
