@@ -40,9 +40,10 @@ int cutOutputs(QByteArray& table)
     for (int i = 0; i < rows.size(); ++i) {
         const QByteArrayList cells = rows[i].split(',');
         table += cells.mid(0, 4).join(',') + '\n';
-        if (right == i - 1 && cells.mid(4) == QByteArrayList{cells.value(3), QByteArray::number(i)}) {
+        const QByteArray outputs = cells.mid(4).join(',');
+        if (right == i - 1 && outputs == cells.value(3) + ',' + QByteArray::number(i)) {
             right = i;
-        } else if (i > 0 && cells.mid(4) != QByteArrayList{"", ""}) {
+        } else if (i > 0 && outputs != ",") {
             return -1;
         }
     }
