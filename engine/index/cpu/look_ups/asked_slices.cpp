@@ -20,7 +20,9 @@ const RankSlice<Key>* AskedSlices<Key>::Asked::use(std::uint32_t rankNow, std::u
 {
     rank = std::min(rankNow, heldNow - 1);
     held = heldNow;
-    idle = 0;
+    if (std::exchange(idle, 0) > 0) {
+        passedOver.reset();
+    }
     return &slice;
 }
 
@@ -28,10 +30,11 @@ template <class Key>
 void AskedSlices<Key>::follow(const Change<Key>& change, std::uint32_t held, std::size_t mostIdle)
 {
     m_centred = false;
+    const std::size_t questions = std::exchange(m_asked, false) ? 1 : 0;
     for (std::size_t i = m_used; i-- > 0;) {
         Asked& asked = m_all[i];
         asked.lost = asked.lost || !asked.slice.follow(change, asked.expectedRank(held));
-        if (++asked.idle > mostIdle) {
+        if (++asked.idle > mostIdle || (asked.passedOver && (*asked.passedOver += questions) > mostIdle / 16 + 2)) {
             std::swap(asked, m_all[--m_used]);
         }
     }
@@ -48,6 +51,7 @@ void AskedSlices<Key>::prefetch(const Change<Key>& change) const
 template <class Key>
 auto AskedSlices<Key>::holder(std::uint32_t rank) -> Asked*
 {
+    m_asked = true;
     for (Asked& asked : inUse()) {
         if (!asked.lost && asked.slice.holds(rank, rank + 1)) {
             return &asked;
@@ -90,6 +94,7 @@ bool AskedSlices<Key>::teach(LearntQuantiles& quantiles)
 template <class Key>
 const RankSlice<Key>* AskedSlices<Key>::withValue(ValueKeyOf<Key> value, std::uint32_t held)
 {
+    m_asked = true;
     for (Asked& asked : inUse()) {
         if (!asked.lost && asked.slice.spans(value)) {
             return asked.use(asked.slice.countBelow(value), held);
@@ -113,6 +118,7 @@ void AskedSlices<Key>::centre(std::span<const Key> keys, std::uint32_t rank, std
     if (Asked* const added = withRank(rank, held) == nullptr ? spare() : nullptr) {
         added->level = {};
         added->use(rank, held);
+        added->passedOver = 0;
         centreOne(*added);
     }
 }

@@ -14,7 +14,8 @@ class AskedSlices {
 public:
     bool empty() const { return m_used == 0; }
 
-    /// Gives up the slices that have answered nothing for `mostIdle` updates.
+    /// Gives up the slices that have answered nothing for `mostIdle` updates, and much sooner those that have answered
+    /// only once while the reader went on asking.
     void follow(const Change<Key>& change, std::uint32_t held, std::size_t mostIdle);
     void prefetch(const Change<Key>& change) const;
 
@@ -37,6 +38,8 @@ private:
         std::uint32_t rank = 0;
         std::uint32_t held = 1;
         std::size_t idle = 0;
+        /// How often the reader has asked elsewhere, as long as this has answered only at its first update.
+        std::optional<std::size_t> passedOver;
         bool lost = false;
         LevelGuess level;
 
@@ -51,6 +54,8 @@ private:
     /// Those past `m_used` only keep their memory.
     std::vector<Asked> m_all;
     std::size_t m_used = 0;
+    // Since the last update.
+    bool m_asked = false;
     bool m_centred = false;
 };
 
