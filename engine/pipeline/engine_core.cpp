@@ -34,7 +34,6 @@ EngineCore::~EngineCore()
     if (faultIn([this] { drain(); })) {
         abandonBatches();
     }
-    printBusy();
     try {
         stopRecording();
         awaitGpu();
@@ -99,21 +98,14 @@ Instant EngineCore::tick()
     }
     m_analysis.advanceClock(m_clock.now(), m_intake.anyDeaf());
     if (isDue) {
-        const Busy timed17{17, "tick"};
         if (!failed() && m_output.keepsSamples()) {
-            {
-                const Busy timed{18, "memory", 0};
-                m_output.setMemoryUse(m_index.measureMemory());
-            }
+            m_output.setMemoryUse(m_index.measureMemory());
         }
         if (!failed() && m_index.reloadPredictor()) {
             bindPredictorOutputs();
             analysisSettingsChanged();
         }
-        {
-            const Busy timed{19, "wall", 0};
-            raiseAlertsByWallClock();
-        }
+        raiseAlertsByWallClock();
         takeSample();
     }
     return m_output.meter().nextSampleDue();
@@ -147,8 +139,6 @@ void EngineCore::alertOfLostSources()
 
 void EngineCore::takeSample()
 {
-    const Busy timed20{20, "sample", 0};
-
     TimingMeter& meter = m_output.meter();
     meter.describeSample(originOf(meter.sourcesInSample(), m_intake.statuses(), m_settings, m_index.backend()),
                          m_index.backend().info());

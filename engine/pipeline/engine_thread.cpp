@@ -92,10 +92,7 @@ void EngineThread::loop(EngineCore& core, const std::stop_token& stop)
         reportFailedSnapshot(core);
         announceIfDone(core);
         if (!busy) {
-            {
-                const Busy timed{22, "idle", 0};
-                idle.waitUntil(m_wakeSignal, wakeAt);
-            }
+            idle.waitUntil(m_wakeSignal, wakeAt);
         }
     }
 }
@@ -142,8 +139,6 @@ Instant EngineThread::sendSnapshotIfDue(EngineCore& core, bool busy)
 /// While updates are coming, they should not wait for the copying of the plots.
 void EngineThread::sendSnapshot(EngineCore& core, bool busy)
 {
-    const Busy timed21{21, "snapshot", 0};
-
     SnapshotBuilder& history = core.output().history();
     if (m_namesLost.exchange(false)) {
         history.resendStations();

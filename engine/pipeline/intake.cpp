@@ -1,7 +1,6 @@
 #include "engine/pipeline/intake.h"
 
 #include "engine/index/pass_limits.h"
-#include "engine/pipeline/caught_fault.h"
 
 #include <algorithm>
 
@@ -81,7 +80,7 @@ std::span<const Step> Intake::waiting(SourceRunner& source, std::size_t limit) c
         return steps;
     }
     // The stages overlap only on different batches, so the feeds that are in use must hold several between them.
-    static const std::size_t leastBatches = trialValue("TM_LEAST", 4);
+    constexpr std::size_t leastBatches = 4;
     const std::size_t inUse = std::ranges::count_if(m_sources, [](const auto& one) { return !one->feed().empty(); });
     const std::size_t readings = std::max(steps.back().header.offset - steps.front().header.offset, 1U);
     const std::size_t feedHolds =

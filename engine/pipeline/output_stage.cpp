@@ -71,11 +71,6 @@ void OutputStage::restored(const Fleet& fleet)
 void OutputStage::takeSample(const Fleet& fleet)
 {
     TimingSample sample = m_meter.takeSample(m_memoryUse);
-    static const bool traces = std::getenv("TM_TRACE") != nullptr;
-    if (traces) {
-        std::fprintf(stderr, "T %.2f:%.0f/%.0f/%.0f\n", sample.endSeconds, sample.latency.p50Us, sample.latency.p99Us,
-                     sample.latency.maxUs);
-    }
     m_recording.sampled(sample);
     if (m_keepsHistory) {
         m_history.sampled(std::move(sample), m_meter.bins(), fleet);
