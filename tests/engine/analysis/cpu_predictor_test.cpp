@@ -23,6 +23,7 @@ QByteArray tenthRunThat(const QByteArray& misbehaves)
     return R"(
         TIDEMARK_OUTPUTS(run);
         int deep(volatile char* above) { volatile char room[900] = {*above}; return deep(room) + room[1]; }
+        __noinline__ int huge(int at) { volatile char room[50000000]; room[at] = 1; return room[at]; }
         int noResult(int runs) { if (runs == 0) return 1; }
         struct Predictor {
             volatile int runs, zero;
@@ -68,7 +69,7 @@ private slots:
         add("past an array", "static volatile int seen[4]; seen[runs] = 1;", "outside an array");
         add("no result", "out.run = noResult(runs);", "without its result");
         add("recursion", "char top = 0; out.run = deep(&top);", "overflowed its stack");
-        add("a huge array", "volatile char all[50000000]; all[zero] = 1; out.run = all[runs];", "overflowed its stack");
+        add("a huge array", "out.run = huge(runs);", "overflowed its stack");
         add("a loop", "while (true) {}", "longer than 0.2 s");
         add("a loop of look-ups", "while (true) { out.run += fleet.sum(0, 1) + fleet.value(0); }", "longer than 0.2 s");
 #ifdef __x86_64__
