@@ -14,7 +14,7 @@ constexpr double sumScale = 2.0 * maxUpdateReadings;
 /// A wider band costs more in moves, and a narrower one more in sorts when the readings have a trend.
 std::size_t bandReachFor(std::size_t readings)
 {
-    return std::min(8 * static_cast<std::size_t>(std::sqrt(readings)), readings / 8 + 1);
+    return std::min(8 * static_cast<std::size_t>(std::sqrt(readings)), readings / 16 + 1);
 }
 
 void forEachValueKey(Readings readings, const auto& use)

@@ -58,7 +58,7 @@ void WindowTape::slide(Readings added, std::size_t length)
 
 void WindowTape::moveToFreshRoom(std::size_t kept, std::size_t added, Width width)
 {
-    const std::size_t capacity = (kept + added) * 3 / 2 + 8;
+    const std::size_t capacity = (kept + added) * 5 / 4 + 16;
     std::shared_ptr<void> memory;
     if (width == Width::Wide) {
         memory = std::make_shared_for_overwrite<double[]>(capacity);
