@@ -204,6 +204,26 @@ private slots:
         QVERIFY2(!beside.out.contains("runs") && beside.err.contains("left out"), qPrintable(beside.err));
     }
 
+    void aKillInMidCompileLeavesNothingBehind()
+    {
+        const QString temporary = m_folder.file("tmp");
+        QVERIFY(QDir().mkpath(temporary));
+        // This compiler kills its caller, and then waits to be ended.
+        const QString compiler = m_folder.file("c++", "#!/bin/sh\ntrap ': > \"$0.ended\"; exit' TERM\n"
+                                                      "kill -s KILL $PPID\ncommand -p sleep 60 & wait\n");
+        QVERIFY(QFile::setPermissions(compiler, QFile::ReadOwner | QFile::ExeOwner));
+        QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+        environment.insert("PATH", QFileInfo(compiler).path());
+        environment.insert("TMPDIR", temporary);
+        QProcess run;
+        run.setProcessEnvironment(environment);
+        run.start(programPath(),
+                  {"run", "sim:ocean", "--backend", "cpu", "--predictor", m_folder.file("any.cu", "\n")});
+        QVERIFY(run.waitForFinished(60'000));
+        QCOMPARE(run.exitStatus(), QProcess::CrashExit);
+        QTRY_VERIFY_WITH_TIMEOUT(QDir(temporary).isEmpty() && QFile::exists(compiler + ".ended"), 30'000);
+    }
+
     void wrongUseNamesTheCause_data()
     {
         QTest::addColumn<QString>("arguments");

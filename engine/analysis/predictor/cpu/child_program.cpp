@@ -32,7 +32,7 @@ std::vector<std::string> environmentOf(const ChildProgram& program)
     return variables;
 }
 
-/// The child leads a new process group, and has none of this program's open files.
+/// The child has none of this program's open files.
 pid_t spawn(const ChildProgram& program)
 {
     std::vector<std::string> arguments = program.arguments;
@@ -50,6 +50,7 @@ pid_t spawn(const ChildProgram& program)
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    posix_spawnattr_setpgroup(&attributes, program.processGroup);
 
     pid_t child = 0;
     const int error = posix_spawn(&child, argumentPointers.front(), &actions, &attributes, argumentPointers.data(),
@@ -80,7 +81,7 @@ bool ChildProgram::run(const std::stop_token& stop) const
     limitSizes(child);
     while (waitpid(child, nullptr, WNOHANG) == 0) {
         if (stop.stop_requested() || std::chrono::steady_clock::now() > deadline) {
-            kill(-child, SIGKILL);
+            kill(-(processGroup != 0 ? processGroup : child), SIGKILL);
             while (waitpid(child, nullptr, 0) < 0 && errno == EINTR) {
             }
             return false;

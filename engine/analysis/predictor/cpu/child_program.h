@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <chrono>
 #include <filesystem>
 #include <stop_token>
@@ -18,9 +20,11 @@ struct ChildProgram {
     /// It gets both of the program's outputs, in English.
     std::filesystem::path log;
     std::chrono::seconds timeLimit{0};
+    /// The one that it joins. With 0, it leads a new one.
+    pid_t processGroup = 0;
 
-    /// Returns false if it had to be ended, together with its own children, because of the time limit or a stop. Throws
-    /// std::system_error if it cannot be started.
+    /// Returns false if it had to be ended, together with its process group, because of the time limit or a stop.
+    /// Throws std::system_error if it cannot be started.
     bool run(const std::stop_token& stop) const;
 };
 

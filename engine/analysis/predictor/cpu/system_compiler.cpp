@@ -1,6 +1,7 @@
 #include "engine/analysis/predictor/cpu/system_compiler.h"
 
 #include "engine/analysis/predictor/cpu/child_program.h"
+#include "engine/analysis/predictor/cpu/private_folder.h"
 #include "engine/analysis/predictor/predictor_compiler.h"
 #include "engine/analysis/predictor/prelude_files.h"
 
@@ -21,45 +22,6 @@ namespace fs = std::filesystem;
 constexpr std::chrono::seconds compileTimeLimit{60};
 /// The compiler knows the user's file by this name, so no character of the real one needs escaping.
 constexpr std::string_view standInName = "tidemark-users-file";
-
-/// A temporary folder that only this user can enter.
-class PrivateFolder {
-public:
-    PrivateFolder()
-    {
-        const char* const given = std::getenv("TMPDIR"); // NOLINT(concurrency-mt-unsafe): nothing sets it.
-        const fs::path parent = fs::absolute(given != nullptr && *given != '\0' ? given : "/tmp");
-        std::string name = parent / "tidemark-XXXXXX";
-        if (mkdtemp(name.data()) == nullptr) {
-            throw std::system_error(errno, std::generic_category(), "no temporary folder in " + parent.string());
-        }
-        m_path = name;
-    }
-
-    PrivateFolder(const PrivateFolder&) = delete;
-    PrivateFolder& operator=(const PrivateFolder&) = delete;
-
-    ~PrivateFolder()
-    {
-        std::error_code ignored;
-        fs::remove_all(m_path, ignored);
-    }
-
-    const fs::path& path() const { return m_path; }
-
-    fs::path write(const fs::path& name, std::string_view text) const
-    {
-        fs::path file = m_path / name;
-        fs::create_directories(file.parent_path());
-        if (!(std::ofstream(file, std::ios::binary) << text << std::flush)) {
-            throw std::system_error(errno, std::generic_category(), "cannot write in " + m_path.string());
-        }
-        return file;
-    }
-
-private:
-    fs::path m_path;
-};
 
 /// Empty if there is no such file.
 std::string contentsOf(const fs::path& file)
@@ -187,7 +149,8 @@ SharedLibrary compileIn(const PrivateFolder& folder, const std::string& path, co
                                 .temporaryFolder = folder.path(),
                                 .input = folder.write("input", programAround(source)),
                                 .log = folder.path() / "log",
-                                .timeLimit = compileTimeLimit};
+                                .timeLimit = compileTimeLimit,
+                                .processGroup = folder.processGroup()};
     if (!compiler.run(stop)) {
         throw PredictorError(fmt::format("{} has not compiled within {} s", path, compileTimeLimit.count()));
     }
