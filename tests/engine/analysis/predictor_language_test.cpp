@@ -65,6 +65,31 @@ private slots:
                  "");
     }
 
+    void aCallHasTheSameTypeOnBothBackends()
+    {
+        QCOMPARE(falseAmong({"sizeof fmax(0, 1.5F) == 4 && sizeof fmin(1.5F, 1U) == 4 && sizeof fmax(0, 1.5) == 8",
+                             "sizeof pow(2, 0.5F) == 4 && sizeof fmod(7.5F, 2) == 4 && pow(held(1.5), 2) == 2.25",
+                             "copysign(held(2.0F), -1.0) == -2"}),
+                 "");
+        QVERIFY_THROWS_EXCEPTION(PredictorError, falseAmong({"sqrt(t) >= 0"}));
+    }
+
+    void aFilesOwnNamesMeetNoneOfThePreludes()
+    {
+        QCOMPARE(falseAmong({"State + Row(1) + Output + measured + blockThreads == 15",
+                             "measure(none) + block + sizeof(Value) == 4"},
+                            R"(
+            #define State 1
+            #define Row(i) (i + 1)
+            #define Output 3
+            #define measured 4
+            #define blockThreads 5
+            struct Value { char one; };
+            constexpr int none = 1, block = 2;
+            int measure(int x) { return x; })"),
+                 "");
+    }
+
     void intrinsics()
     {
         QCOMPARE(falseAmong({"__float_as_uint(held(1.0F)) == 0x3f800000 && __longlong_as_double(held(1LL << 62)) == 2",

@@ -1,4 +1,11 @@
-// This follows the predictor's last line. Its names are unusual, so that the predictor's macros leave them alone.
+// This follows the predictor's last line. Its macros must not change the names from here on, of which these few
+// are usual ones.
+
+#undef State
+#undef Row
+#undef Output
+#undef measured
+#undef blockThreads
 
 struct TidemarkFile {
     using State = Predictor;

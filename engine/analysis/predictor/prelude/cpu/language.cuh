@@ -44,8 +44,6 @@ using Just = typename Plain<T>::Type;
 
 template <class T>
 concept Arithmetic = !__is_class(T) && requires(T number) { number * 1.0; };
-template <class T>
-concept Integral = Arithmetic<T> && requires(T number) { number % 2; };
 
 } // namespace tidemark_prelude
 

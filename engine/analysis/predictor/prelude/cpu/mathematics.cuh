@@ -2,26 +2,20 @@
 
 #include "engine/analysis/predictor/prelude/cpu/language.cuh"
 
-// CUDA's mathematical functions. Most are the C library's, with overloads for floats and for whole numbers.
+// CUDA's mathematical functions. Most are the C library's. The overloads are just those of NVRTC, so that a call has
+// the same type on both backends: fmax(0, 1.5F) is a float, and sqrt(2) is ambiguous.
 
 // clang-format off
 #define TIDEMARK_UNARY_TO(Double, Float, name)                                                                         \
     extern "C" Double name(double) noexcept;                                                                           \
     extern "C" Float name##f(float) noexcept;                                                                          \
-    inline Float name(float x) { return name##f(x); }                                                                  \
-    inline Double name(tidemark_prelude::Integral auto x) { return name(static_cast<double>(x)); }
+    inline Float name(float x) { return name##f(x); }
 #define TIDEMARK_UNARY(name) TIDEMARK_UNARY_TO(double, float, name)
 
-#define TIDEMARK_BINARY_OVERLOADS(name)                                                                                \
-    inline float name(float x, float y) { return name##f(x, y); }                                                      \
-    inline double name(tidemark_prelude::Arithmetic auto x, tidemark_prelude::Arithmetic auto y)                       \
-    {                                                                                                                  \
-        return name(static_cast<double>(x), static_cast<double>(y));                                                   \
-    }
 #define TIDEMARK_BINARY(name)                                                                                          \
     extern "C" double name(double, double) noexcept;                                                                   \
     extern "C" float name##f(float, float) noexcept;                                                                   \
-    TIDEMARK_BINARY_OVERLOADS(name)
+    inline float name(float x, float y) { return name##f(x, y); }
 
 #define TIDEMARK_WITH(name, ForDouble, ForFloat)                                                                       \
     extern "C" double name(double, ForDouble) noexcept;                                                                \
@@ -62,6 +56,9 @@ extern "C" float nanf(const char*) noexcept;
 inline float fma(float x, float y, float z) { return fmaf(x, y, z); }
 inline void sincos(float x, float* sine, float* cosine) { sincosf(x, sine, cosine); }
 inline float pow(float x, int y) { return powf(x, static_cast<float>(y)); }
+inline double pow(double x, int y) { return pow(x, static_cast<double>(y)); }
+inline double copysign(float x, double y) { return copysign(static_cast<double>(x), y); }
+inline double copysign(double x, float y) { return copysign(x, static_cast<double>(y)); }
 inline float fdividef(float x, float y) { return x / y; }
 
 inline bool isnan(tidemark_prelude::Arithmetic auto x) { return __builtin_isnan(x + 0.0F); }
@@ -83,7 +80,8 @@ inline double fmin(double x, double y) { return tidemark_prelude::lesser(x, y); 
 inline double fmax(double x, double y) { return tidemark_prelude::greater(x, y); }
 inline float fminf(float x, float y) { return tidemark_prelude::lesser(x, y); }
 inline float fmaxf(float x, float y) { return tidemark_prelude::greater(x, y); }
-TIDEMARK_BINARY_OVERLOADS(fmin) TIDEMARK_BINARY_OVERLOADS(fmax)
+inline float fmin(float x, float y) { return fminf(x, y); }
+inline float fmax(float x, float y) { return fmaxf(x, y); }
 
 #define TIDEMARK_EXTREMES(Result, X, Y)                                                                                \
     inline Result min(X x, Y y) { return tidemark_prelude::lesser<Result>(x, y); }                                     \
