@@ -67,6 +67,9 @@ template <class Key>
 __global__ void __launch_bounds__(tileThreads) applyLongUpdate(const __grid_constant__ LoneArrays<Key> arrays,
                                                                const LoneUpdate update, const ValueKeyOf<Key>* sorted)
 {
+#if __CUDA_ARCH__ >= 900
+    cudaTriggerProgrammaticLaunchCompletion(); // A predictor's kernel may get ready meanwhile.
+#endif
     __shared__ Key kept[tileSize];
     __shared__ Shifts shifts;
     __shared__ std::uint32_t below[3];
