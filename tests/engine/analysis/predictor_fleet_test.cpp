@@ -202,24 +202,54 @@ private slots:
     void sumsAndReductionsAreExact_data() { addForms(); }
     void sumsAndReductionsAreExact() { checkForm(reductions, reductionsOf); }
 
-    void aLargeIndexAnswersInsideAndOutsideItsSlices_data() { addForms(); }
+    void aLargeIndexAnswersInsideAndOutsideItsSlices_data()
+    {
+        QTest::addColumn<QString>("form");
+        QTest::addColumn<int>("longest");
+        for (const auto& [name, source] : forms()) {
+            QTest::newRow(qPrintable(name)) << name << 500;
+        }
+        // On the GPU, a lone update of over 1,024 readings has kernels of its own.
+        QTest::newRow("no state, long updates") << "no state" << 6000;
+        QTest::newRow("members, long updates") << "members" << 6000;
+    }
+
     void aLargeIndexAnswersInsideAndOutsideItsSlices()
     {
         QFETCH(const QString, form);
+        QFETCH(const int, longest);
         const auto code = compiledHere(R"(
-            TIDEMARK_DOUBLE_OUTPUTS(value, run);
-            Outputs facts(const Fleet& fleet) { return {fleet.exactValue(fleet.count / (fleet.time % 3 ? 2 : 3))}; }
+            TIDEMARK_DOUBLE_OUTPUTS(value, own, run);
+            Outputs facts(const Fleet& fleet) {
+                return {fleet.exactValue(fleet.count / (fleet.time % 3 ? 2 : 3)),
+                        fleet.update.exactValue(fleet.update.count - 1)};
+            }
             )" + forms().at(form));
-        const auto factsOf = [](const Held& held, const PlainUpdate&, std::size_t number) {
-            return std::vector{held[held.size() / (number % 3 != 0 ? 2 : 3)].first};
+        const auto factsOf = [](const Held& held, const PlainUpdate& update, std::size_t number) {
+            return std::vector{held[held.size() / (number % 3 != 0 ? 2 : 3)].first,
+                               update.readings.empty() ? NAN : update.readings.back()};
         };
-        Updates updates = randomUpdates(16, 5, 500);
+        Updates updates = randomUpdates(16, 5, longest);
         updates[0] = {9, std::vector<double>(800'000)};
         std::ranges::generate(updates[0].readings, [next = 0.0]() mutable { return next += 0.5; });
         const Rows expected = withRuns(expectedRows(updates, factsOf), form);
         for (const std::size_t batchSize : {1, 2}) {
             QCOMPARE(mistakeIn(PredictorRun(*code).play(updates, batchSize), expected), "");
         }
+    }
+
+    /// On the CPU such a rank becomes a quantile, whose value is handed over before it is asked for.
+    void aRankThatKeepsItsShareIsExact()
+    {
+        const auto code = compiledHere(R"(
+            TIDEMARK_DOUBLE_OUTPUTS(value);
+            Outputs facts(const Fleet& f) { return {f.exactValue(f.count * (f.time / 5000 + 1) / 10)}; }
+            )" + forms().at("no state"));
+        const auto factsOf = [](const Held& held, const PlainUpdate&, std::size_t number) {
+            return std::vector{held.empty() ? NAN : held[held.size() * (number / 5000 + 1) / 10].first};
+        };
+        const Updates updates = randomUpdates(12'000, 40, 30, 11'000);
+        QCOMPARE(mistakeIn(PredictorRun(*code).play(updates, 250), expectedRows(updates, factsOf)), "");
     }
 
     void theStateCanBeTakenAndPutBack_data() { addForms(); }

@@ -106,6 +106,9 @@ private:
     {
         m_link.wide = view.width() == Width::Wide;
         m_link.count = view.count();
+        const RankedKey likely = view.likelyValueKey();
+        m_link.likelyRank = likely.rank;
+        m_link.likelyKey = likely.valueKey;
         m_link.keys = nullptr;
         m_link.station = update.station;
         m_link.time = time.time_since_epoch().count();

@@ -7,6 +7,11 @@
 
 namespace tidemark {
 
+struct RankedKey {
+    std::uint32_t rank = 0;
+    std::uint64_t valueKey = 0;
+};
+
 /// The index just after one update. Ranks must exist.
 class HostView {
 public:
@@ -17,6 +22,8 @@ public:
 
     /// The upper half of the key at this rank.
     virtual std::uint64_t valueKeyAt(std::uint32_t rank) = 0;
+    /// A rank that is likely to be asked for, and costs nothing. If there is none, it is count().
+    virtual RankedKey likelyValueKey() const = 0;
     virtual StationId stationAt(std::uint32_t rank) = 0;
     /// How many readings are less. None is less than NaN.
     virtual std::uint32_t countBelow(double limit) = 0;

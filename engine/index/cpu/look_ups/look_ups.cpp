@@ -22,6 +22,7 @@ constexpr std::uint32_t shortMove = 4096;
 template <class Key>
 bool LookUps<Key>::reviseQuantiles(std::size_t updates)
 {
+    m_lastQuantile.reset(); // Places may change, and only a question keeps a quantile in use.
     const bool fewer = m_learnt.age(updates);
     return m_slices.teach(m_learnt) || fewer;
 }
@@ -59,6 +60,7 @@ template <class Key>
 std::uint64_t LookUps<Key>::valueKeyAt(std::uint32_t rank)
 {
     if (const std::optional<std::size_t> quantile = m_learnt.use(rank, m_held)) {
+        m_lastQuantile = quantile;
         return valueKeyOfReading(m_quantiles[*quantile]);
     }
     if (const std::optional<ValueKey> value = m_slices.at(rank, m_held)) {
@@ -69,6 +71,15 @@ std::uint64_t LookUps<Key>::valueKeyAt(std::uint32_t rank)
     }
     const Key key = foldedFor(rank)[rank];
     return m_slices.at(rank, m_held).value_or(valueKeyOf(key)); // This way the question counts towards a quantile.
+}
+
+template <class Key>
+RankedKey LookUps<Key>::likelyValueKey() const
+{
+    if (!m_lastQuantile || m_held == 0) {
+        return {m_held, 0};
+    }
+    return {m_learnt.all().rank(*m_lastQuantile, m_held), valueKeyOfReading(m_quantiles[*m_lastQuantile])};
 }
 
 /// Slices hold no stations, so it gathers those of all readings with the rank's value.

@@ -42,6 +42,7 @@ public:
     std::uint32_t count() const override { return m_held; }
     Width width() const override { return widthOf<Number>; }
     std::uint64_t valueKeyAt(std::uint32_t rank) override;
+    RankedKey likelyValueKey() const override;
     StationId stationAt(std::uint32_t rank) override;
     std::uint32_t countBelow(double limit) override;
     FixedPointSum sumOfLeast(std::uint32_t count) override;
@@ -74,6 +75,8 @@ private:
     LearntQuantiles m_learnt;
     std::uint32_t m_held = 0;
     std::span<const Number> m_quantiles;
+    /// The place in m_quantiles of the last answer from there.
+    std::optional<std::size_t> m_lastQuantile;
     AskedSlices<Key> m_slices;
     ChangeLog<Key> m_log;
     std::vector<SumBelow> m_sums;

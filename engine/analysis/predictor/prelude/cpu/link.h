@@ -46,6 +46,9 @@ struct Link {
     unsigned station;
     long long time;
     const void* ownReadings;
+    /// One answer to Request::ValueKey is given in advance, which spares most simple predictors a switch to the host.
+    unsigned likelyRank;
+    unsigned long long likelyKey;
     /// Null until the host has handed over the sorted array.
     const unsigned long long* keys;
 

@@ -17,7 +17,7 @@ struct View {
             return all().at(rank).value;
         }
         link->rank = rank;
-        const unsigned long long key = ask(Request::ValueKey);
+        const unsigned long long key = rank == link->likelyRank ? link->likelyKey : ask(Request::ValueKey);
         return link->wide ? Value::of(readingOf(key)) : Value::of(readingOf(static_cast<unsigned>(key)));
     }
 
