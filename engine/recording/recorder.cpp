@@ -178,6 +178,7 @@ void Recorder::applied(const AppliedBatch& applied)
              .correctedTime = step.correctedTime,
              .arrival = step.isUpdate() && step.marks.live ? utcAtInstantZero + step.since.time_since_epoch() : Time()},
             applied.batch.readingsOf(update), applied.fleet.names());
+        m_chunk.hasWindows = m_chunk.hasWindows || applied.batch.windowOf(update) != nullptr;
         if (outputs > 0) {
             addOutputs(applied.predicted.subspan(i * outputs, outputs));
         }

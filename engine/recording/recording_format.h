@@ -65,6 +65,8 @@ struct Chunk {
     /// The predictor's outputs, with a row of values for each step that has any.
     std::vector<std::string> outputNames = {};
     std::vector<double> outputs = {};
+    /// Its readings include sliding windows, which mostly repeat each other. This is not stored.
+    bool hasWindows = false;
 
     std::size_t bytes() const
     {

@@ -107,8 +107,8 @@ void RecordingWriter::putSettings(std::uint64_t number, const RecordingSettings&
 
 void RecordingWriter::writeSteps(RecordedTable table, std::uint64_t key, const Chunk& chunk)
 {
-    // Compression gives way before it would hold up the engine.
-    const bool hurried = [this] {
+    // Compression gives way before it would hold up the engine, except for sliding windows, which would fill the disk.
+    const bool hurried = !chunk.hasWindows && [this] {
         const std::scoped_lock lock(m_mutex);
         return m_unwrittenBytes > mostUnwrittenBytes / 2;
     }();

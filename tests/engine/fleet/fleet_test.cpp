@@ -132,6 +132,24 @@ private slots:
         QVERIFY(namesBeforeRenumbering(true, MemoryCap(std::size_t{256} << 20, false)) < 70'000);
     }
 
+    void aKeptWindowGoesWithItsStationWhenTheFleetIsRenumbered()
+    {
+        Fleet fleet;
+        fleet.idOf("gone", Time());
+        const UpdateHeader update{fleet.idOf("kept", Time()).value_or(0), firstWindowOffset, 3};
+        fleet.admit({.header = update}, 1);
+        {
+            const auto tape = std::make_shared<std::vector<float>>(std::vector<float>{3, 1, 2});
+            const WindowView window{.tape = tape, .readings = *tape};
+            fleet.borrow({{&update, 1}, {}, &window});
+            fleet.keep({{&update, 1}, {}, &window});
+        }
+        fleet.forget(0);
+        fleet.renumber();
+        QCOMPARE(fleet.appliedReadings(0).values(), (std::vector<double>{3, 1, 2}));
+        QCOMPARE(fleet.save().stations.at(0).readings.view().values(), (std::vector<double>{3, 1, 2}));
+    }
+
     void theUsualGapIsAMeanThatFadesPastItsHorizon()
     {
         GapEstimator all;

@@ -145,15 +145,34 @@ private slots:
         QVERIFY(replay.finish());
         QCOMPARE(replay.log.rows, first.log.rows);
 
-        for (const bool warmsUp : {false, true}) {
+        for (auto [spec, warmsUp] : {std::pair(fullSpeed({recording}), false), std::pair(tradesFile(), false),
+                                     std::pair(tradesFile(), true)}) {
             m_settings.prediction.checks = m_settings.prediction.flags = warmsUp;
-            SourceSpec spec = tradesFile();
             spec.from = trades()[2000].time;
             Run later(m_settings);
             later.engine.addSource(spec);
             QVERIFY(later.finish());
             QCOMPARE(later.log.rows, Rows(first.log.rows.begin() + 2000, first.log.rows.end()));
         }
+    }
+
+    void aSnapshotShowsTheWholeWindow()
+    {
+        m_settings.snapshots = true;
+        Run run(m_settings);
+        SnapshotPointer shown;
+        connect(
+            &run.engine, &Engine::snapshotReady, &run.engine, [&](const SnapshotPointer& one) { shown = one; },
+            Qt::QueuedConnection);
+        const Scripted last = wholeWindows(trades(), windowLength).back();
+        run.engine.watch({last.station});
+        run.engine.addSource(tradesFile());
+        QVERIFY(run.finish());
+        run.engine.requestSnapshot();
+        QTRY_VERIFY(shown != nullptr);
+        QCOMPARE(shown->rows.at(0).readings, windowLength);
+        QCOMPARE(shown->traces.at(0).readings->view().values(), last.wide);
+        QCOMPARE(shown->waterfall->longest(), windowLength);
     }
 
     void liveUpdatesThatAreLateRepeatedOrPartlyMissingAddNothingWrong()
