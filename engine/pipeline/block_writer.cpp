@@ -27,7 +27,7 @@ std::uint32_t readingsBeforeLine(ReadingRoom room, Width width)
 BlockWriter::Block BlockWriter::firstBlock(std::span<const SourceStep> updates, FeedWidth width)
 {
     constexpr std::size_t mostUpdates = Feed::updateCapacity / 8;
-    constexpr std::size_t mostReadings = Feed::readingCapacity / 8;
+    constexpr std::size_t mostReadings = Feed::usualCapacity / 8;
     const Width first = width.of(updates.front().receivedReadings());
     std::size_t count = 1;
     std::size_t readings = updates.front().count;

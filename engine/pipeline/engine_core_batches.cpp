@@ -19,7 +19,7 @@ constexpr std::size_t fewestToAdmitEarly = maxPassUpdates / 2;
 std::span<const Step> asManyAsAFeedHolds(std::span<const Step> steps)
 {
     std::size_t count = 0;
-    for (std::size_t readings = 0; count < steps.size() && readings < Feed::readingCapacity; ++count) {
+    for (std::size_t readings = 0; count < steps.size() && readings < Feed::usualCapacity; ++count) {
         readings += steps[count].header.count;
     }
     return steps.first(count);

@@ -19,6 +19,10 @@ void EngineCore::setSource(SourceId id, SourceSpec spec, std::unique_ptr<Source>
         applyExpiry(expiryOf(spec));
     }
     awaitGpu();
+    // Pinned memory is dear, so only the first few sources that could keep a GPU busy get much of it.
+    constexpr std::size_t mostLargeFeeds = 8;
+    const bool hasLargeFeed = source->isLive() && m_index.status().info.onGpu && !m_intake.admission().cap().isSet() &&
+                              m_intake.sources().size() < mostLargeFeeds;
     const SourceContext context{.backend = m_index.backend(),
                                 .clock = m_clock,
                                 .engineSignal = m_wakeSignal,
@@ -26,7 +30,8 @@ void EngineCore::setSource(SourceId id, SourceSpec spec, std::unique_ptr<Source>
                                 .limits = {m_settings.expiry, m_intake.admission().cap(), m_settings.precision},
                                 .stateKeys = stateKeys(),
                                 .observers = m_observers,
-                                .unitTurn = m_units.join(patienceForUnit(spec, source->isLive()))};
+                                .unitTurn = m_units.join(patienceForUnit(spec, source->isLive())),
+                                .feedCapacity = hasLargeFeed ? Feed::largeCapacity : Feed::usualCapacity};
     m_intake.put(std::make_unique<SourceRunner>(id, std::move(spec), std::move(source), context));
     bindPredictorOutputs();
     followPresets();

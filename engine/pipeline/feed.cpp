@@ -6,19 +6,19 @@ namespace tidemark {
 namespace {
 
 /// Falls back on ordinary memory, which the index reads more slowly. A lasting GPU fault shows at the index's next use.
-BatchMemory allocateRing(const Backend& backend)
+BatchMemory allocateRing(const Backend& backend, std::size_t capacity)
 {
     try {
-        return backend.allocateReadings(Feed::readingCapacity);
+        return backend.allocateReadings(capacity);
     } catch (const GpuError&) {
-        return std::make_unique_for_overwrite<float[]>(Feed::readingCapacity);
+        return std::make_unique_for_overwrite<float[]>(capacity);
     }
 }
 
 } // namespace
 
-Feed::Feed(const Backend& backend, WakeSignal& engineSignal)
-    : m_readings(allocateRing(backend)), m_engineSignal(engineSignal)
+Feed::Feed(const Backend& backend, WakeSignal& engineSignal, std::size_t capacity)
+    : m_capacity(capacity), m_readings(allocateRing(backend, capacity)), m_engineSignal(engineSignal)
 {
 }
 
@@ -27,7 +27,7 @@ std::optional<Feed::Claim> Feed::claim(std::uint32_t count, Width width, std::si
     const std::uint64_t needed = slotsFor(count, width);
     std::uint64_t start = m_claimsEnd + (width == Width::Wide ? m_claimsEnd % 2 : 0);
     // An update's readings never wrap around.
-    if (const std::uint64_t left = readingCapacity - start % readingCapacity; needed > left) {
+    if (const std::uint64_t left = m_capacity - placeOf(start); needed > left) {
         start += left;
     }
     if (m_claimedUpdates == 0) {
@@ -36,12 +36,12 @@ std::optional<Feed::Claim> Feed::claim(std::uint32_t count, Width width, std::si
     const std::uint64_t oldest = m_released.load(std::memory_order_acquire);
     const std::uint64_t queued = m_published.load(std::memory_order_relaxed) - oldest;
     const std::uint64_t firstInUse = queued > 0 ? m_starts[oldest % updateCapacity] : m_claimsStart;
-    if (queued + m_claimedUpdates + updates > updateCapacity || start + needed - firstInUse > readingCapacity) {
+    if (queued + m_claimedUpdates + updates > updateCapacity || start + needed - firstInUse > m_capacity) {
         return std::nullopt;
     }
     m_claimsEnd = start + needed;
     m_claimedUpdates += updates;
-    return Claim{ReadingRoom(m_readings.get() + start % readingCapacity, count, width), start, updates};
+    return Claim{ReadingRoom(m_readings.get() + placeOf(start), count, width), start, updates};
 }
 
 void Feed::publish(const Claim& claim, std::span<const Step> steps, const WindowView* window)
@@ -56,7 +56,7 @@ void Feed::publish(const Claim& claim, std::span<const Step> steps, const Window
         const std::uint64_t start = claim.start + slotsFor(given.header.offset, width);
         Step& step = m_steps[number % updateCapacity] = given;
         step.isWide = m_publishedWidth == Width::Wide;
-        step.header.offset = static_cast<std::uint32_t>(start % readingCapacity) >> (step.isWide ? 1 : 0);
+        step.header.offset = static_cast<std::uint32_t>(placeOf(start)) >> (step.isWide ? 1 : 0);
         m_starts[number++ % updateCapacity] = start;
     }
     if (window != nullptr) {
@@ -86,7 +86,7 @@ std::span<const Step> Feed::waiting(std::size_t most) const
     const std::size_t count =
         std::min({most, m_published.load(std::memory_order_acquire) - oldest, updateCapacity - first});
     const auto starts = std::span(m_starts).subspan(first, count);
-    const auto sameLap = [&](std::uint64_t start) { return start / readingCapacity == starts[0] / readingCapacity; };
+    const auto sameLap = [&](std::uint64_t start) { return start - placeOf(start) == starts[0] - placeOf(starts[0]); };
     const auto steps =
         std::span(m_steps).subspan(first, std::ranges::partition_point(starts, sameLap) - starts.begin());
     if (m_lastChangeOfWidth <= oldest) {
@@ -99,7 +99,7 @@ std::span<const Step> Feed::waiting(std::size_t most) const
 Readings Feed::readingsOf(std::span<const Step> steps) const
 {
     const Width width = !steps.empty() && steps.front().isWide ? Width::Wide : Width::Narrow;
-    return {m_readings.get(), readingCapacity / slotsFor(1, width), width};
+    return {m_readings.get(), m_capacity / slotsFor(1, width), width};
 }
 
 void Feed::release(std::size_t count)

@@ -13,10 +13,14 @@ namespace tidemark {
 class Feed {
 public:
     static constexpr std::size_t updateCapacity = 32'768;
-    /// In narrow readings. A wide one takes two of these slots.
-    static constexpr std::size_t readingCapacity = std::size_t{4} * maxUpdateReadings;
+    /// Both count narrow readings. A wide one takes two of these slots.
+    static constexpr std::size_t usualCapacity = std::size_t{4} * maxUpdateReadings;
+    /// A batch keeps its room until the last stage is done. So a feed must hold several full batches of a GPU, if its
+    /// source is to go on meanwhile.
+    static constexpr std::size_t largeCapacity = 4 * usualCapacity;
 
-    Feed(const Backend& backend, WakeSignal& engineSignal);
+    /// The capacity is a power of two.
+    Feed(const Backend& backend, WakeSignal& engineSignal, std::size_t capacity = usualCapacity);
 
     // The source's side.
 
@@ -68,6 +72,9 @@ private:
 
     void placeWindow(std::size_t place, const WindowView& window);
 
+    std::size_t placeOf(std::uint64_t position) const { return position & (m_capacity - 1); }
+
+    const std::size_t m_capacity;
     BatchMemory m_readings;
     std::vector<Step> m_steps = std::vector<Step>(updateCapacity);
     /// Where each update's readings start. Positions only grow; the rings hold them modulo their capacity.

@@ -13,8 +13,9 @@ namespace tidemark {
 SourceRunner::SourceRunner(SourceId id, SourceSpec spec, std::unique_ptr<Source> source, const SourceContext& context)
     : StepOrigin(id, source->isLive()), m_source(std::move(source)), m_clock(context.clock),
       m_engineSignal(context.engineSignal), m_memory(context.limits.memory), m_precision(context.limits.precision),
-      m_observers(context.observers), m_unitTurn(context.unitTurn), m_feed(context.backend, m_engineSignal),
-      m_pacer(m_clock), m_playback(m_pacer, m_engineSignal, context.forWindow),
+      m_observers(context.observers), m_unitTurn(context.unitTurn),
+      m_feed(context.backend, m_engineSignal, context.feedCapacity), m_pacer(m_clock),
+      m_playback(m_pacer, m_engineSignal, context.forWindow),
       m_tracker(id, std::move(spec), isLive(),
                 context.forWindow ? std::min<std::size_t>(maxStations, m_memory.mostStations()) : 0, m_clock)
 {

@@ -27,6 +27,7 @@ struct SourceContext {
     /// An update has arrived once these have passed its result on.
     std::vector<BatchObserver*> observers = {};
     UnitTurn unitTurn = {};
+    std::size_t feedCapacity = Feed::usualCapacity;
 };
 
 /// Runs one source on its own thread, and puts its steps into a feed. The public functions are for the engine thread.

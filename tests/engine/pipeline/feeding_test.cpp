@@ -92,7 +92,7 @@ private slots:
         const std::vector<float> longest(maxUpdateReadings - passLanes<float>, 1); // A line is left to align it.
         const std::vector<float> few(100, 1);
         std::list<OpenUpdate> updates;
-        while (updates.size() < Feed::readingCapacity / maxUpdateReadings) {
+        while (updates.size() < Feed::usualCapacity / maxUpdateReadings) {
             QVERIFY(updates.emplace_back(written.writer, 0, longest).place);
         }
         QVERIFY(!OpenUpdate(written.writer, 0, few).place);
