@@ -3,6 +3,7 @@
 #include "engine/analysis/analysis.h"
 
 #include "engine/fleet/median_of.h"
+#include "engine/fleet/step_prefetch.h"
 
 #include <algorithm>
 #include <cmath>
@@ -51,6 +52,7 @@ void Analysis::rank(const AppliedBatch& applied, Examination& examination)
 {
     examination.standings.resize(examination.stationMedians.size());
     for (std::size_t i = 0; i < examination.standings.size(); ++i) {
+        prefetchAfter(applied.steps, i);
         const Step& step = applied.steps[i];
         const bool leaves = !step.isUpdateOrWarmUp() && step.marks.forgets;
         examination.standings[i] =
@@ -69,6 +71,7 @@ void Analysis::check(const AppliedBatch& applied, Examination& examination)
         m_checks->noteHeard(id, examination.listening.now());
     }
     for (std::size_t i = 0; i < applied.steps.size(); ++i) {
+        prefetchAfter(applied.steps, i);
         m_checks->prefetch(applied.steps[std::min(i + stepsToPrefetch, applied.steps.size() - 1)].header.station);
         if (const Step& step = applied.steps[i]; step.isUpdateOrWarmUp()) {
             checkUpdate(applied, i, examination);
@@ -144,6 +147,7 @@ void Analysis::conclude(const AppliedBatch& applied, Examination& examination)
     const bool hasWork = !m_columns.empty() || m_settings.checks || !m_settings.rules.empty();
     std::span<Examination::Raised> raised = examination.raised;
     for (std::size_t i = 0; hasWork && i < applied.steps.size(); ++i) {
+        prefetchAfter(applied.steps, i);
         if (applied.steps[i].isUpdateOrWarmUp()) {
             followClock(applied.steps[i]);
             for (; !raised.empty() && raised[0].step == i; raised = raised.subspan(1)) {

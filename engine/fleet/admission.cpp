@@ -2,6 +2,7 @@
 
 #include "engine/core/text.h"
 #include "engine/fleet/reading_summary.h"
+#include "engine/fleet/step_prefetch.h"
 
 #include <fmt/format.h>
 
@@ -54,6 +55,8 @@ void Admission::admit(StepOrigin& source, std::span<const Step> arrived, Reading
     std::size_t updates = 0;
     std::size_t taken = 0;
     for (; taken < arrived.size() && !into.putBack && (m_fleet.forgotten() == 0 || !wantsRenumbering()); ++taken) {
+        prefetchAfter(arrived, taken);
+        prefetchAfter({into.steps.data(), into.steps.capacity()}, into.steps.size());
         const Step& step = arrived[taken];
         const Outcome outcome = take(source, step, epoch + step.since.time_since_epoch(), expiry);
         if (outcome == Outcome::Postponed) {

@@ -148,6 +148,7 @@ void EngineCore::admitChosen()
     }
     const Batch unapplied = m_admitted > m_indexed ? m_inFlight[m_indexed].admitted.batch() : Batch();
     m_intake.admit(*batch.source, batch.arrived, m_settings.expiry, unapplied, batch.admitted);
+    m_index.schedule(batch.admitted, batch.answer);
 }
 
 void EngineCore::noteAdmitted()

@@ -32,16 +32,14 @@ void IndexStage::useQuantiles(const Quantiles& quantiles)
 void IndexStage::apply(const AdmittedBatch& admitted, IndexAnswer& answer)
 {
     answer.started = m_clock.now();
-    m_predictor.schedule(admitted.steps);
     use([&](SortedIndex& index) {
         index.findStationMedians(m_wantsStationMedians);
-        m_predictor.applyScheduled(index, admitted.batch(), answer.results);
+        m_predictor.apply(index, admitted.batch(), answer.calls, answer.results, answer.predicted);
     });
     answer.answered = m_clock.now();
     ++m_work.batches;
     m_work.updates += admitted.steps.size();
     m_work.time += answer.answered - answer.started;
-    answer.predicted.assign(m_predictor.values().begin(), m_predictor.values().end());
 }
 
 void IndexStage::separateMedians(IndexAnswer& answer) const

@@ -10,6 +10,7 @@ namespace tidemark {
 
 /// What the index and the predictor have made of a batch. Reuse it, and it stops allocating.
 struct IndexAnswer {
+    std::vector<PredictorCall> calls;
     /// These are as in AppliedBatch, once IndexStage::separateMedians() has been called.
     Results results;
     Instant started;
@@ -26,6 +27,11 @@ public:
     IndexStage(const EngineSettings& settings, const Fleet& fleet, const std::function<void()>& awaitFleet,
                const Clock& clock);
 
+    /// Call it right after admission, while the steps are in that thread's cache. See PredictorHost::schedule().
+    void schedule(const AdmittedBatch& admitted, IndexAnswer& answer)
+    {
+        m_predictor.schedule(admitted.steps, answer.calls);
+    }
     void apply(const AdmittedBatch& admitted, IndexAnswer& answer);
     /// Copies the medians out for the forecast, and leaves only the user's quantiles in the results. It may be called
     /// on another thread, during apply().

@@ -16,7 +16,6 @@ void PredictorHost::configure(const PredictionSettings& settings, const BackendI
     }
     m_predictor.reset();
     m_error.clear();
-    m_values.clear();
     try {
         if (!settings.predictor.empty()) {
             m_predictor.emplace(settings.predictor, m_decode, backend, start, m_clock);
@@ -39,25 +38,26 @@ bool PredictorHost::isDue(Time clock)
     return std::exchange(m_lastInterval, interval) != interval;
 }
 
-void PredictorHost::schedule(std::span<const Step> steps)
+void PredictorHost::schedule(std::span<const Step> steps, std::vector<PredictorCall>& calls)
 {
-    m_calls.clear();
+    calls.clear();
     for (std::size_t i = 0; m_predictor && i < steps.size(); ++i) {
         if (steps[i].isUpdateOrWarmUp() && isDue(steps[i].clock)) {
-            m_calls.push_back({i, steps[i].time});
+            calls.push_back({i, steps[i].time});
         }
     }
 }
 
-void PredictorHost::applyScheduled(SortedIndex& index, const Batch& batch, Results& results)
+void PredictorHost::apply(SortedIndex& index, const Batch& batch, std::span<const PredictorCall> calls,
+                          Results& results, std::vector<double>& values)
 {
     index.needWholeWindows(false); // The predictor that needed them may be gone.
     if (m_predictor) {
-        m_predictor->apply(index, batch, m_calls, results, m_values);
+        m_predictor->apply(index, batch, calls, results, values);
         return;
     }
     index.apply(batch, results);
-    m_values.clear();
+    values.clear();
 }
 
 void PredictorHost::moveToCpu()

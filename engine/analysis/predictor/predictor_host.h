@@ -15,11 +15,12 @@ public:
     /// With Start::AtOnce it throws PredictorError; otherwise what goes wrong shows in error().
     void configure(const PredictionSettings& settings, const BackendInfo& backend, Predictor::Start start);
 
-    /// Call schedule() once for a batch, then applyScheduled(), which can be repeated after a GPU fault.
-    void schedule(std::span<const Step> steps);
-    void applyScheduled(SortedIndex& index, const Batch& batch, Results& results);
-    /// A row of outputs for each step of the last batch.
-    std::span<const double> values() const { return m_values; }
+    /// Finds the updates that it is due after. Call it once for each batch, in order. Another thread may meanwhile be
+    /// in apply() with an earlier batch.
+    void schedule(std::span<const Step> steps, std::vector<PredictorCall>& calls);
+    /// `values` gets a row of outputs for each step. It can be repeated after a GPU fault.
+    void apply(SortedIndex& index, const Batch& batch, std::span<const PredictorCall> calls, Results& results,
+               std::vector<double>& values);
 
     /// Returns false if the predictor's file has not changed.
     bool reload(SortedIndex& index);
@@ -58,8 +59,6 @@ private:
     std::uint64_t m_updates = 0;
     std::optional<std::int64_t> m_lastInterval;
     std::uint64_t m_reloads = 0;
-    std::vector<Predictor::Call> m_calls;
-    std::vector<double> m_values;
 };
 
 } // namespace tidemark
