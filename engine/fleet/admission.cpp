@@ -30,8 +30,9 @@ std::uint64_t contentOf(const Step& step)
 
 } // namespace
 
-void Admission::admit(StepOrigin& source, std::span<const Step> arrived, Readings readings,
-                      std::optional<Duration> expiry, const Batch& unapplied, AdmittedBatch& into)
+/// An update passes through a dozen small functions here, and the calls would be a fifth of its cost.
+[[gnu::flatten]] void Admission::admit(StepOrigin& source, std::span<const Step> arrived, Readings readings,
+                                       std::optional<Duration> expiry, const Batch& unapplied, AdmittedBatch& into)
 {
     m_batch = &into;
     m_unapplied = unapplied;
@@ -235,7 +236,7 @@ Order Admission::judgeOrder(const Step& step, StationId id, Time arrival)
 bool Admission::makeRoom(StationId id, std::uint32_t count, Width width)
 {
     const std::uint32_t before = id == noStation ? 0 : m_fleet.heldBy(id);
-    if (id != noStation && count <= before && width == m_fleet.width()) {
+    if (!m_cap.isSet() || (id != noStation && count <= before && width == m_fleet.width())) {
         return true;
     }
     const std::size_t readings = m_fleet.held() - before + count;
@@ -287,7 +288,7 @@ void Admission::addSilentStep(StationId id)
                               .clock = *m_fleet.clock()});
 }
 
-Admission::Outcome Admission::drop(StepOrigin& source, const Step& step, std::string_view cause)
+[[gnu::noinline]] Admission::Outcome Admission::drop(StepOrigin& source, const Step& step, std::string_view cause)
 {
     // A warm-up step was counted when it was first played, and a step that only withdraws readings is no loss.
     if (step.isUpdate() || (step.kind == StepKind::Silent && step.header.count > 0)) {

@@ -78,6 +78,9 @@ bool TimeCorrector::restartsClock(Time time, bool isSecondStation, Time clock, T
     if (time <= clock) {
         return isSecondStation && !m_hasSoundSender && elapsed(time, clock) > clockTolerance;
     }
+    if (elapsed(clock, time) <= clockTolerance) {
+        return false;
+    }
     const Duration leap = elapsed(laterBy(clock, std::max(elapsed(m_mover->arrival, arrival), Duration())), time);
     const bool current = elapsed(time, arrival) < std::max<Duration>(clockTolerance, leap / 10);
     const bool byYears = leap > std::chrono::years(5);
