@@ -1,9 +1,10 @@
-// window_benchmark [--quick] [frames|throughput|idle|start|memory]...: the window at 1920x1080. With no part named it
-// measures all but memory, which takes 20 minutes. --quick spends 0.4 of the time on the first three. It uses the
-// display that there is, and otherwise draws offscreen.
+// window_benchmark [--quick] [frames|latency|throughput|idle|start|memory]...: the window at 1920x1080. With no part
+// named it measures all but memory, which takes 20 minutes. --quick spends 0.4 of the time on the first four. It uses
+// the display that there is, and otherwise draws offscreen.
 
 #include "benchmarks/frame_meter.h"
 #include "benchmarks/process_memory.h"
+#include "benchmarks/window_latency.h"
 #include "engine/bench/median_time.h"
 #include "ui/main_window.h"
 #include "ui/models/workspace/workspace_file.h"
@@ -128,6 +129,11 @@ void frames(FrameMeter& meter)
                      [bar = table->verticalScrollBar()] { bar->setValue((bar->value() + 97) % (bar->maximum() + 1)); });
     scroller.start(33ms);
     measureFrames(meter, open, "a large table, sorted and scrolled");
+}
+
+void latency(FrameMeter& meter)
+{
+    measureWindowLatency(meter, lengthOf(15s));
 }
 
 /// Runs the tidemark program on a workspace.
@@ -289,13 +295,15 @@ int main(int argc, char** argv)
     try {
         FrameMeter meter(argc, argv);
         const std::map<QString, void (*)(FrameMeter&)> parts = {
-            {"frames", frames}, {"throughput", throughput},  {"idle", idle},
+            {"frames", frames}, {"latency", latency},        {"throughput", throughput}, {"idle", idle},
             {"start", start},   {"first-frame", firstFrame}, {"memory", memory}};
         QStringList named = FrameMeter::arguments().mid(1);
         named.removeAll("--quick");
-        for (const QString& name : named.isEmpty() ? QStringList{"frames", "throughput", "idle", "start"} : named) {
+        for (const QString& name :
+             named.isEmpty() ? QStringList{"frames", "latency", "throughput", "idle", "start"} : named) {
             if (!parts.contains(name)) {
-                throw std::runtime_error(name.toStdString() + " is not frames, throughput, idle, start or memory");
+                throw std::runtime_error(name.toStdString() +
+                                         " is not frames, latency, throughput, idle, start or memory");
             }
             parts.at(name)(meter);
             std::cout.flush();

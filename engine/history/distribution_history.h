@@ -50,7 +50,8 @@ private:
     bool m_sampleWanted = false;
     bool m_outdated = false;
     bool m_unsent = false;
-    TimeBudget m_samplingBudget{{displayTaskShare, std::chrono::milliseconds(5)}};
+    /// The index stands still meanwhile, so this must stay well below the hundredth that would show in the p99.
+    TimeBudget m_samplingBudget{{0.002, std::chrono::milliseconds(5)}};
     TimeBudget m_copyingBudget{{displayTaskShare, std::chrono::milliseconds(100)}};
 };
 
