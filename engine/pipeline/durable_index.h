@@ -12,7 +12,7 @@ namespace tidemark {
 /// memory ran out and that may help, and otherwise on the CPU.
 class DurableIndex {
 public:
-    /// Called after the faulty index has been destroyed, with whether the next one will be on the GPU.
+    /// Called after an index has been given up and before the fleet is read, with whether the next one is on the GPU.
     using OnFault = std::function<void(bool stillOnGpu)>;
 
     /// Throws GpuError as openBackend does. It holds no index until load().
@@ -40,6 +40,7 @@ public:
                 retreat(error);
             } catch (const PredictorNeedsAnotherTry&) {
                 m_index.reset();
+                m_onFault(m_status.info.onGpu);
             }
         }
     }

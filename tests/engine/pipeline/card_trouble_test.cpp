@@ -85,6 +85,25 @@ private slots:
         QCOMPARE(emulated::counts().blockedCalls, 0U);
     }
 
+    /// The engine uses that call to wait for the thread that admits the next batch to the fleet.
+    void aPredictorsSecondTryIsAnnouncedBeforeTheRebuild()
+    {
+        Fleet fleet;
+        DurableIndex index(BackendChoice::Cuda, {}, [&fleet](bool stillOnGpu) {
+            QVERIFY(stillOnGpu);
+            fleet = Fleet({{"a"}, {{ReadingBuffer(std::vector{1.0F, 2.0F}), at(0), at(0)}}, at(0)});
+        });
+        int tries = 0;
+        const auto heldAtSecondTry = [&tries](const SortedIndex& sorted) {
+            if (++tries == 1) {
+                throw PredictorNeedsAnotherTry();
+            }
+            return sorted.size();
+        };
+        QCOMPARE(index.use(fleet, heldAtSecondTry), 2U);
+        QVERIFY(index.status().faults.empty());
+    }
+
     /// The index is then rebuilt from readings that still lie in the feed, while the next batch is being admitted.
     void aFaultAmongBatchesInFlightLosesNothing()
     {
@@ -128,12 +147,16 @@ private slots:
         scenario.settings().tuning.gpuTimeout = scenario.settings().tuning.resident ? 300ms : 1ms;
         QCOMPARE(scenario.play().mistake, "");
         const std::size_t launches = std::min<std::size_t>(emulated::counts().launches, 16);
+        // Each run compiles its predictor twice, and injection_test already lets each of its calls fail.
+        const std::size_t stride = trouble == "dies" && !scenario.settings().prediction.predictor.empty() ? 5 : 1;
+        std::size_t reached = 0; // How many launches a run has can depend on timing.
         std::size_t takeovers = 0;
-        for (std::size_t launch = 1; launch <= launches; ++launch) {
+        for (std::size_t launch = 1; launch <= launches; launch += stride) {
             emulated::reset(fmt::format("{}={}", trouble.toStdString(), launch));
             const Scenario::Outcome outcome = scenario.play({}, m_folder.path("run.tidemark"));
             QVERIFY2(outcome.mistake.isEmpty(), qPrintable(QString("launch %1: ").arg(launch) + outcome.mistake));
             QVERIFY2(emulated::counts().blockedCalls == 0, qPrintable(QString::number(launch)));
+            reached += emulated::counts().launches >= launch ? 1 : 0;
             if (!outcome.backend.info.onGpu) {
                 QCOMPARE(outcome.backend.faults.size(), 1U);
                 QVERIFY(QString::fromStdString(outcome.backend.faults[0])
@@ -141,7 +164,7 @@ private slots:
                 ++takeovers;
             }
         }
-        QVERIFY(takeovers > launches / 2); // How many launches there are can depend on timing.
+        QVERIFY(takeovers > reached / 2);
     }
 
     void aCapMeansSmallerBatchesAndThenTheCpu_data()
