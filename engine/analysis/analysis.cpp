@@ -26,6 +26,14 @@ std::vector<StationId> idsAmong(const std::vector<std::string>& names, const Fle
     return ids;
 }
 
+/// A sliding window's readings are not in the station's state.
+StationState wholeStateOf(const Fleet& fleet, StationId id)
+{
+    StationState state = fleet.station(id);
+    state.readings.assign(fleet.appliedReadings(id));
+    return state;
+}
+
 /// The end of the checks' key. If a recording's is the same, its alerts have the silences that these checks would find.
 std::string silenceKey(const CheckSettings& settings)
 {
@@ -152,7 +160,7 @@ void Analysis::startOver(const Fleet& before, const Fleet& after)
     if (m_checks) {
         std::vector<StationId> old = idsAmong(before.names().all(), after);
         for (StationId id = 0; id < old.size(); ++id) {
-            old[id] = old[id] != noStation && before.station(old[id]) == after.station(id) ? old[id] : noStation;
+            old[id] = old[id] != noStation && wholeStateOf(before, old[id]) == after.station(id) ? old[id] : noStation;
         }
         if (std::ranges::all_of(old, [](StationId id) { return id == noStation; })) {
             m_checks.emplace(CheckSettings::parse(m_settings.limits));

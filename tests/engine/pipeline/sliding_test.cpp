@@ -130,6 +130,20 @@ private slots:
         QVERIFY(sliding.engine.saveState().stations == whole.engine.saveState().stations);
     }
 
+    void removingAnotherSourceKeepsWhatTheChecksHaveLearnt()
+    {
+        Run whole(onCpu());
+        QVERIFY(play(whole.engine, wholeWindows(trades(), windowLength)));
+        Run sliding(m_settings);
+        sliding.engine.addSource(tradesFile());
+        QVERIFY(sliding.finish());
+        for (Engine* const engine : {&whole.engine, &sliding.engine}) {
+            QVERIFY(play(*engine, {{"other", trades().back().time, {1}}}));
+            engine->removeSource(engine->sources().back().id);
+        }
+        QVERIFY(sliding.engine.saveState().analysis == whole.engine.saveState().analysis);
+    }
+
     void aReplayAndASeekAgreeWithTheRun()
     {
         const std::string recording = m_folder.path("trades.tidemark");
