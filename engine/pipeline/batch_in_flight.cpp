@@ -18,6 +18,15 @@ bool BatchesInFlight::isFull() const
     return count == m_ring.size() || (count >= mostLargeBatches && steps > count * stepsOfASmallBatch);
 }
 
+std::uint64_t BatchesInFlight::recordedBytes() const
+{
+    std::uint64_t bytes = 0;
+    for (std::uint64_t number = m_removed; number < m_added; ++number) {
+        bytes += m_ring[number % m_ring.size()]->recordedBytes;
+    }
+    return bytes;
+}
+
 BatchInFlight& BatchesInFlight::add()
 {
     if (m_spare.empty()) {
@@ -33,6 +42,7 @@ void BatchesInFlight::removeOldest()
 {
     std::unique_ptr<BatchInFlight> batch = std::move(m_ring[m_removed++ % m_ring.size()]);
     batch->arrived = {};
+    batch->recordedBytes = 0;
     batch->task = nullptr;
     // When most of a large fleet expires at once, a batch grows far beyond its usual size.
     const std::size_t roomWorthKeeping = m_spare.size() < mostLargeBatches ? Feed::updateCapacity : stepsOfASmallBatch;

@@ -17,6 +17,8 @@ struct BatchInFlight {
     std::uint64_t stepsBefore = 0;
     /// How many steps were waiting in the feed.
     std::size_t queued = 0;
+    /// About how much it adds to the recording, if one runs.
+    std::uint64_t recordedBytes = 0;
 
     AdmittedBatch admitted;
     IndexAnswer answer;
@@ -48,6 +50,7 @@ public:
     /// A few large batches keep every stage busy. There may be many small ones, so that the index need not wait while a
     /// later stage is briefly held up.
     bool isFull() const;
+    std::uint64_t recordedBytes() const;
     BatchInFlight& add();
     void removeOldest();
 

@@ -25,6 +25,15 @@ std::span<const Step> asManyAsAFeedHolds(std::span<const Step> steps)
     return steps.first(count);
 }
 
+std::uint64_t bytesToRecord(const Batch& batch)
+{
+    std::uint64_t readings = 0;
+    for (const UpdateHeader& update : batch.updates) {
+        readings += update.count;
+    }
+    return batch.updates.size() * sizeof(RecordedStep) + readings * bytesPerReading(batch.readings.width());
+}
+
 } // namespace
 
 std::vector<StageThreads::Stage> EngineCore::laterStages()
@@ -72,7 +81,9 @@ bool EngineCore::serveNextSource()
     } else {
         releaseFinished();
     }
-    if (m_output.recording().keyframeIsDue() || m_intake.admission().wantsRenumbering()) {
+    // The recorder is behind. If the engine waited for its word, a keyframe would be late by all batches in flight.
+    if (m_output.recording().keyframeIsDue() || m_output.recording().keyframeIsNear(m_inFlight.recordedBytes()) ||
+        m_intake.admission().wantsRenumbering()) {
         drain();
     }
     m_output.sampleDistribution(m_index, m_fleet);
@@ -149,6 +160,7 @@ void EngineCore::admitChosen()
     const Batch unapplied = m_admitted > m_indexed ? m_inFlight[m_indexed].admitted.batch() : Batch();
     m_intake.admit(*batch.source, batch.arrived, m_settings.expiry, unapplied, batch.admitted);
     m_index.schedule(batch.admitted, batch.answer);
+    batch.recordedBytes = m_output.recording().isRecording() ? bytesToRecord(batch.admitted.batch()) : 0;
 }
 
 void EngineCore::noteAdmitted()

@@ -194,7 +194,11 @@ void Recorder::applied(const AppliedBatch& applied)
             queueChunk();
         }
     }
-    m_keyframeIsDue = m_bytes - m_bytesAtKeyframe > bytesBetweenKeyframes(applied, m_analysisStateBytes, m_bytes);
+    m_keyframeSpacing = bytesBetweenKeyframes(applied, m_analysisStateBytes, m_bytes);
+    const std::uint64_t since = m_bytes - m_bytesAtKeyframe;
+    m_keyframeIsDue = since > m_keyframeSpacing;
+    // The unfinished chunk is not counted, so without a least value the engine would wait after each of its batches.
+    m_bytesUntilKeyframe = m_keyframeSpacing - std::min(since, m_keyframeSpacing / 4 * 3);
 }
 
 void Recorder::restored(const Fleet& fleet)
@@ -262,6 +266,7 @@ void Recorder::addKeyframe(const Fleet& fleet)
 {
     queueChunk();
     m_keyframeIsDue = false;
+    m_bytesUntilKeyframe = m_keyframeSpacing;
     m_bytesAtKeyframe = m_bytes;
     m_chunk.firstStation = 0;
     m_numberOfId.clear();

@@ -21,6 +21,8 @@ public:
     void applied(const AppliedBatch& applied) override;
     /// Any thread may ask. The fleet may be ahead of applied(), so a keyframe waits until the engine has caught up.
     bool keyframeIsDue() const { return m_keyframeIsDue; }
+    /// About how many more bytes make one due. Any thread may ask.
+    std::uint64_t bytesUntilKeyframe() const { return m_bytesUntilKeyframe; }
     /// The fleet must be that after the last batch.
     void addKeyframe(const Fleet& fleet);
     void restored(const Fleet& fleet) override;
@@ -82,9 +84,11 @@ private:
     ClockLeap m_leap;
     std::uint64_t m_bytes = 0;
     std::uint64_t m_bytesAtKeyframe = 0;
+    std::uint64_t m_keyframeSpacing = 0;
     /// status() may read it while another thread is in applied().
     std::atomic<std::uint64_t> m_updates = 0;
     std::atomic<bool> m_keyframeIsDue = false;
+    std::atomic<std::uint64_t> m_bytesUntilKeyframe = 0;
     bool m_failed = false;
     bool m_closed = false;
 };

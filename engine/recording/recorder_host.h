@@ -33,6 +33,8 @@ public:
     void applied(const AppliedBatch& applied) override;
     /// See Recorder::keyframeIsDue().
     bool keyframeIsDue() const { return m_recorder && m_recorder->keyframeIsDue(); }
+    /// Whether one is likely to be due once so many more bytes have been recorded.
+    bool keyframeIsNear(std::uint64_t bytes) const { return m_recorder && bytes > m_recorder->bytesUntilKeyframe(); }
     void addKeyframeIfDue(const Fleet& fleet);
     void restored(const Fleet& fleet) override;
     void renumbered(const Fleet& fleet) override;

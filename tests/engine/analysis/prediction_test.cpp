@@ -127,6 +127,7 @@ private slots:
         {
             EngineSettings settings = m_settings;
             settings.prediction.horizon = stateSaved ? 1min : 2min;
+            settings.batchLimit = 500; // Keyframes come only between batches.
             Engine recorded(settings);
             recorded.startRecording(m_recording, true);
             QVERIFY(play(recorded, script));

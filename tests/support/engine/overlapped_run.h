@@ -20,17 +20,18 @@ public:
     {
     }
 
-    /// Each script is a source.
+    /// Each script is a source. An engine that records would wait for the held batch before a keyframe, so there the
+    /// batch is let go at once.
     bool play(const std::vector<Script>& scripts)
     {
         m_allSent.emplace(std::ssize(scripts));
         for (const Script& script : scripts) {
             engine.addSource(fullSpeed({"script"}), std::make_unique<Sender>(*this, script, &script == &scripts[0]));
         }
-        engine.error();
+        const int rounds = engine.recording() ? 0 : 10;
         m_allAdded.count_down();
         m_holding.wait();
-        for (int round = 0; round < 10; ++round) { // The engine takes a batch between any two answers.
+        for (int round = 0; round < rounds; ++round) { // The engine takes a batch between any two answers.
             appliedWhileHeld = 0;
             for (const SourceStatus& source : engine.sources()) {
                 appliedWhileHeld += source.applied;
