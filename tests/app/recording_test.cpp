@@ -1,3 +1,4 @@
+#include "engine/analysis/predictor/predictor_compiler.h"
 #include "tests/support/program.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/test_setup.h"
@@ -14,6 +15,19 @@
 using namespace tidemark::test;
 
 namespace {
+
+/// format-3-outputs.tidemark has the hash of this very text.
+constexpr const char* keptPredictor = R"(TIDEMARK_DOUBLE_OUTPUTS(smooth, runs);
+struct Predictor {
+    double level;
+    unsigned runs;
+    __device__ void predict(const Fleet& fleet, Outputs& out)
+    {
+        level += (fleet.exactValue(fleet.count / 2) - level) / 8;
+        out = {level, double(++runs)};
+    }
+};
+)";
 
 bool runSql(const QString& path, const char* sql)
 {
@@ -259,6 +273,25 @@ private slots:
         QCOMPARE(runProgram({"run", file, "--strict"}).out, rows);
         const QByteArray late = runProgram({"run", file, "--from", "2026-02-01T00:14:00Z", "--strict"}).out;
         QVERIFY(late.count('\n') == 61 && rows.endsWith(late.mid(late.indexOf('\n'))));
+    }
+
+    /// It began after 100 runs of its predictor, so only the recorded state lets that give the same rows again.
+    void format3WithAPredictorOpens()
+    {
+        const QString file = m_folder.file("kept.tidemark", resource("format-3-outputs.tidemark"));
+        const QByteArray rows = resource("format-3-outputs.csv");
+        const auto givesTheRows = [&rows](QStringList arguments) {
+            const QByteArray all = runProgram(arguments).out;
+            const QByteArray late = runProgram(arguments << "--from" << "2026-03-01T00:14:00Z").out;
+            return all == rows && late.count('\n') == 61 && rows.endsWith(late.mid(late.indexOf('\n')));
+        };
+        QVERIFY(rows.endsWith(",300\n"));
+        QVERIFY(givesTheRows({"run", file, "--strict"}));
+        if (const std::string lack = tidemark::whyCpuPredictorsCannotCompile(); !lack.empty()) {
+            QSKIP(lack.c_str());
+        }
+        QVERIFY(givesTheRows({"run", file, "--strict", "--backend", "cpu", "--predict-every", "3", "--predictor",
+                              m_folder.file("smooth.cu", keptPredictor)}));
     }
 
     void oldFormatsOutliveDamagedNamesAndSettings_data()
