@@ -127,7 +127,7 @@ private slots:
         {
             EngineSettings settings = m_settings;
             settings.prediction.horizon = stateSaved ? 1min : 2min;
-            settings.batchLimit = 500; // Keyframes come only between batches.
+            settings.batchLimit = 8; // Batches that overlap could put the third keyframe off beyond the end.
             Engine recorded(settings);
             recorded.startRecording(m_recording, true);
             QVERIFY(play(recorded, script));
