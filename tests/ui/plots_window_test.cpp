@@ -27,7 +27,7 @@ private slots:
             raise(name);
             if (name == "forecastPlot" || name == "predictorPlot" ||
                 (name == "gpuPlot" && !m_monitor->engine().backend().onGpu)) {
-                QTRY_VERIFY2(message(name).contains("Engine ▸ Prediction") || message(name).contains("--backend"),
+                QTRY_VERIFY2(message(name).contains("Engine ▸ Predict") || message(name).contains("--backend"),
                              qPrintable(name));
                 continue;
             }
