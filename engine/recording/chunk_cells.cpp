@@ -36,7 +36,8 @@ std::uint8_t markBitsOf(const RecordedStep& step)
     const StepMarks marks = step.marks;
     return static_cast<std::uint8_t>((marks.live ? liveBit : 0) | (marks.catchingUp ? catchingUpBit : 0) |
                                      (marks.restartsClock ? restartsClockBit : 0) | (marks.forgets ? forgetsBit : 0) |
-                                     (step.correctedTime != uncorrected ? correctedBit : 0) | (step.hasOutputs ? outputsBit : 0));
+                                     (step.correctedTime != uncorrected ? correctedBit : 0) |
+                                     (step.hasOutputs ? outputsBit : 0));
 }
 
 StepMarks marksOfBits(unsigned bits)

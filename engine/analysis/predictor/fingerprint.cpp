@@ -28,7 +28,8 @@ std::string_view includedBy(std::string_view line)
     return line.starts_with('"') || line.starts_with('<') ? line.substr(1, line.find_first_of("\">", 1) - 1) : "";
 }
 
-/// Looks where the compilers do: beside the file that names it, and then beside the predictor. Empty if it is not there.
+/// Looks where the compilers do: beside the file that names it, and then beside the predictor. Empty if it is not
+/// there.
 std::filesystem::path findIncluded(std::string_view name, const std::filesystem::path& includer,
                                    const std::filesystem::path& predictor)
 {

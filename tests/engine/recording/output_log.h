@@ -20,7 +20,8 @@ public:
                 continue;
             }
             std::string& line = m_lines.emplace_back(applied.fleet.names()[applied.steps[i].header.station]);
-            for (std::size_t c = findings.columns.size() - findings.predictorColumns; c < findings.columns.size(); ++c) {
+            for (std::size_t c = findings.columns.size() - findings.predictorColumns; c < findings.columns.size();
+                 ++c) {
                 const double value = findings.row(i)[c];
                 line += std::isnan(value) ? "" : fmt::format(" {}={}", findings.columns[c], value);
             }

@@ -112,6 +112,14 @@ Script largeThenShort()
     return script;
 }
 
+/// One of them is too long for a kernel's arguments.
+Script shortAndLong()
+{
+    Script script = randomScript(12);
+    script[8].readings.assign(2000, 1.5F);
+    return script;
+}
+
 /// The index holds readings when it has to widen.
 Script wideInMidRun()
 {
@@ -180,7 +188,7 @@ Scenario::Outcome Scenario::play(const std::function<void()>& begun, const std::
 std::vector<Scenario> everyPath(const ScratchFolder& folder)
 {
     std::vector<Scenario> all;
-    all.emplace_back("lone updates", randomScript(12), settingsWith(1));
+    all.emplace_back("lone updates", shortAndLong(), settingsWith(1));
     all.emplace_back("short batches", randomScript(100), settingsWith(30));
     all.emplace_back("long batches", randomScript(2500), settingsWith(100'000));
     all.emplace_back("resident", randomScript(12), settingsWith(1)).settings().tuning.resident = true;
