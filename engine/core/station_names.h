@@ -54,7 +54,7 @@ private:
     /// Block n has the ids from 2^n - 1 on. Unlike in a deque, adding a name moves nothing that a reader goes through.
     std::string& at(StationId id) const
     {
-        const int block = std::bit_width(id + 1) - 1;
+        const auto block = static_cast<unsigned>(std::bit_width((id + 1) / 2));
         return m_blocks[block][id + 1 - (StationId{1} << block)];
     }
 

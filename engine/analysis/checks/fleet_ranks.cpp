@@ -19,7 +19,7 @@ namespace simd = hwy::HWY_NAMESPACE;
 
 using Node = RankTree::Node;
 using KeyTag = simd::CappedTag<double, RankTree::margin>;
-using CountTag = simd::CappedTag<std::uint32_t, 2 * RankTree::margin>;
+using CountTag = simd::CappedTag<std::uint32_t, std::size_t{2} * RankTree::margin>;
 
 enum class Ties { LeftOut, Counted };
 

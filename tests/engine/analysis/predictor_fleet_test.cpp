@@ -112,7 +112,7 @@ Rows expectedRows(const Updates& updates, const auto& factsOf, std::size_t every
             held.emplace_back(reading, updates[i].station);
         }
         std::sort(held.begin() + kept, held.end());
-        std::inplace_merge(held.begin(), held.begin() + kept, held.end());
+        std::ranges::inplace_merge(held, held.begin() + kept);
         if (i % every == 0) {
             rows.push_back(factsOf(held, updates[i], i));
         }

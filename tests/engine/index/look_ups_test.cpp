@@ -9,6 +9,7 @@
 #include <QTest>
 
 #include <random>
+#include <utility>
 
 using namespace tidemark;
 using namespace tidemark::test;
@@ -65,7 +66,7 @@ private:
             m_held.emplace_back(reading, update.station);
         }
         std::sort(m_held.begin() + kept, m_held.end());
-        std::inplace_merge(m_held.begin(), m_held.begin() + kept, m_held.end());
+        std::ranges::inplace_merge(m_held, m_held.begin() + kept);
     }
 
     void ask(HostView& view, std::uint32_t rank, bool withSum)
@@ -79,7 +80,7 @@ private:
         wrong += found != value || view.stationAt(rank) != station ? 1 : 0;
         for (const double limit : {value, std::nextafter(value, HUGE_VAL)}) {
             const auto below = std::ranges::lower_bound(m_held, std::pair(limit, StationId{0})) - m_held.begin();
-            wrong += view.countBelow(limit) != below ? 1 : 0;
+            wrong += std::cmp_not_equal(view.countBelow(limit), below) ? 1 : 0;
         }
         if (withSum) {
             __int128_t sum = 0;

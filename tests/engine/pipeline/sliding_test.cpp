@@ -22,7 +22,8 @@ Script trades()
     for (int second = 0; second < 2600; ++second) {
         const bool isRare = second < 3 ? second == 2 : random() % 40 == 0;
         std::vector<double> added(second < 3 || second == 900 ? 290 : 1 + random() % 3);
-        std::ranges::generate(added, [&] { return static_cast<double>(random() % 40 + second / 50) - 20; });
+        const auto drift = second / 50;
+        std::ranges::generate(added, [&] { return static_cast<double>(random() % 40 + drift) - 20; });
         added.front() = added.front() == 0 ? -0.0 : added.front();
         added.front() += second == 1301 ? 1e-9 : 0;
         script.push_back({isRare ? "c" : second % 2 == 0 ? "a" : "b", at(1'700'000'000 + second), {}, added});

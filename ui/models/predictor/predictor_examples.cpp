@@ -9,7 +9,7 @@ namespace tidemark {
 QStringList predictorExamples()
 {
     QStringList names = QDir(":/predictors").entryList(QDir::Files, QDir::Name);
-    std::stable_partition(names.begin(), names.end(), [](const QString& name) { return name == "median.cu"; });
+    std::ranges::stable_partition(names, [](const QString& name) { return name == "median.cu"; });
     return names;
 }
 

@@ -51,7 +51,7 @@ bool FencedMemory::contains(const void* address) const
     return reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(m_start) < size();
 }
 
-void FencedMemory::zero()
+void FencedMemory::zero() // NOLINT(readability-make-member-function-const): it changes the memory
 {
     for (std::size_t piece = 0; piece < m_pieces; ++piece) {
         madvise(end(piece) - m_bytesEach, m_bytesEach, MADV_DONTNEED);

@@ -48,7 +48,11 @@ std::array<struct sigaction, NSIG> earlierHandlers;
 
 void onTick(int /*signal*/, siginfo_t* info, void* /*context*/)
 {
-    if (info->si_code == SI_TIMER && (fiberWatch.ticksLeft -= 1 + info->si_overrun) < 0 && fiberWatch.inFiber) {
+    if (info->si_code != SI_TIMER) {
+        return;
+    }
+    fiberWatch.ticksLeft -= 1 + info->si_overrun;
+    if (fiberWatch.ticksLeft < 0 && fiberWatch.inFiber) {
         abandonFiber(Fault::Overdue);
     }
 }

@@ -30,7 +30,7 @@ CudaState::CudaState(std::size_t bytes) : m_bytes(bytes)
 void CudaState::set(std::string_view state)
 {
     m_hasKept = m_bytes > 0 && state.size() == m_bytes;
-    std::copy_n(state.data(), m_hasKept ? m_bytes : 0, m_kept.get());
+    state.copy(m_kept.get(), m_hasKept ? m_bytes : 0);
     m_deviceHasKept = false;
 }
 

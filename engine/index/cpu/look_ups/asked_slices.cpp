@@ -34,7 +34,10 @@ void AskedSlices<Key>::follow(const Change<Key>& change, std::uint32_t held, std
     for (std::size_t i = m_used; i-- > 0;) {
         Asked& asked = m_all[i];
         asked.lost = asked.lost || !asked.slice.follow(change, asked.expectedRank(held));
-        if (++asked.idle > mostIdle || (asked.passedOver && (*asked.passedOver += questions) > mostIdle / 16 + 2)) {
+        if (asked.passedOver) {
+            *asked.passedOver += questions;
+        }
+        if (++asked.idle > mostIdle || asked.passedOver.value_or(0) > mostIdle / 16 + 2) {
             std::swap(asked, m_all[--m_used]);
         }
     }
