@@ -200,7 +200,8 @@ private slots:
         QCOMPARE(replay.err.count("runs is 100"), 1);
         QCOMPARE(runProgram({"run", recording, "--alert", "rums > 99"}).status, 2);
         QCOMPARE(runProgram({"run", recording, "--alert", "runs > 99", "--window", "3"}).status, 2);
-        const Outcome beside = runProgram({"run", recording, "-"}, "a 1\n");
+        const Outcome beside = runProgram({"run", recording, "-"}, "station,value\na,1\n");
+        QCOMPARE(beside.status, 0);
         QVERIFY2(!beside.out.contains("runs") && beside.err.contains("left out"), qPrintable(beside.err));
     }
 
