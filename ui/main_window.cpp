@@ -19,6 +19,7 @@
 #include "ui/panels/replay_bar.h"
 #include "ui/panels/source_notice.h"
 #include "ui/panels/status_bar.h"
+#include "ui/panels/tool_bar.h"
 #include "ui/plots/parts/plot_header.h"
 #include "ui/plots/parts/theme.h"
 #include "ui/view_menu.h"
@@ -72,11 +73,7 @@ MainWindow::MainWindow(Monitor& monitor, StartWindow startWindow) : m_monitor(mo
     m_workspace = new WorkspaceControl(monitor, *m_commands, *m_dashboard, *m_notice, *this);
     QVBoxLayout* const layout = createCentre();
 
-    QToolBar* const tools = addToolBar(tr("Tools"));
-    tools->setMovable(false);
-    tools->toggleViewAction()->setVisible(false);
-    tools->setIconSize({16, 16});
-    tools->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    QToolBar* const tools = addFixedToolBar(*this, tr("Tools"));
     createFileMenu(*tools);
     createViewMenu(*this, *tools, *m_dashboard, monitor.view(), *m_notice);
     createEngineMenu();

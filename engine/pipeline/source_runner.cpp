@@ -1,6 +1,7 @@
 #include "engine/pipeline/source_runner.h"
 
 #include "engine/core/input_error.h"
+#include "engine/pipeline/feed_step.h"
 
 #include <fmt/format.h>
 #include <pthread.h>
@@ -250,14 +251,7 @@ void SourceRunner::publish(const SourceStep& step, Instant due, const Feed::Clai
     }
     const bool isKept = clean.count > 0 || step.count == 0;
     m_tracker.countReceived(isKept && step.kind == StepKind::Update ? 1 : 0);
-    const Step whole{.header = {step.station, 0, clean.count},
-                     .kind = step.kind,
-                     .marks = step.marks,
-                     .time = step.time,
-                     .position = step.position,
-                     .correctedTime = step.correctedTime,
-                     .since = due,
-                     .summary = clean.summary};
+    const Step whole = feedStep(step, clean.count, due, clean.summary);
     static_assert(OutputRing::capacity >= Feed::updateCapacity);
     m_playback.outputs().keepFor(m_feed.published());
     m_feed.publish(claim, {&whole, isKept ? 1U : 0U});

@@ -2,6 +2,8 @@
 
 #include "engine/pipeline/source_runner.h"
 
+#include "engine/pipeline/feed_step.h"
+
 #include <algorithm>
 
 namespace tidemark {
@@ -48,16 +50,7 @@ void SourceRunner::publishWindow(const SourceStep& step, Instant due, const Feed
                                  const WindowView& window)
 {
     m_tracker.countReceived(step.kind == StepKind::Update ? 1 : 0);
-    const Step whole{.header = {step.station, 0, step.count},
-                     .kind = step.kind,
-                     .stampedOnArrival = step.stampedOnArrival,
-                     .order = step.order,
-                     .marks = step.marks,
-                     .time = step.time,
-                     .position = step.position,
-                     .correctedTime = step.correctedTime,
-                     .since = due,
-                     .summary = {window.low, window.high, window.mean}};
+    const Step whole = feedStep(step, step.count, due, {window.low, window.high, window.mean});
     m_feed.publish(claim, {&whole, 1}, &window);
 }
 

@@ -8,6 +8,7 @@
 #include "ui/models/predictor/predictor_examples.h"
 #include "ui/models/predictor/predictor_run.h"
 #include "ui/panels/notice_bar.h"
+#include "ui/panels/tool_bar.h"
 #include "ui/plots/parts/theme.h"
 
 #include <QApplication>
@@ -31,11 +32,7 @@ PredictorEditor::PredictorEditor(Monitor& monitor, QWidget* parent)
     setObjectName("predictorEditor");
     setAttribute(Qt::WA_DeleteOnClose);
     createCentre();
-    QToolBar* const tools = addToolBar(tr("Tools"));
-    tools->setMovable(false);
-    tools->toggleViewAction()->setVisible(false);
-    tools->setIconSize({16, 16});
-    tools->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    QToolBar* const tools = addFixedToolBar(*this, tr("Tools"));
     createFileMenu(*tools);
     createRunMenu(*tools);
     createSearchMenu(*tools);

@@ -1,4 +1,5 @@
 #include "engine/pipeline/feed.h"
+#include "tests/support/engine/backend_rows.h"
 #include "tests/support/engine/scripted_source.h"
 #include "tests/support/manual_clock.h"
 #include "tests/support/oracle.h"
@@ -46,16 +47,7 @@ class EngineTest : public QObject {
     Q_OBJECT
 
 private slots:
-    void initTestCase_data()
-    {
-        QTest::addColumn<bool>("onGpu");
-        QTest::addColumn<int>("batchSize");
-        for (const bool onGpu : {false, true}) {
-            for (const int batchSize : {1, 30, 100'000}) {
-                QTest::addRow("%s/%d", onGpu ? "cuda" : "cpu", batchSize) << onGpu << batchSize;
-            }
-        }
-    }
+    void initTestCase_data() { addBackendAndBatchRows(); }
 
     void init()
     {

@@ -2,6 +2,7 @@
 
 #include "engine/analysis/predictor/predictor_compiler.h"
 #include "engine/sources/live/live_output.h"
+#include "tests/support/engine/backend_rows.h"
 #include "tests/support/engine/findings_log.h"
 #include "tests/support/engine/sliding_script.h"
 #include "tests/support/scratch_folder.h"
@@ -95,16 +96,7 @@ class SlidingTest : public QObject {
     Q_OBJECT
 
 private slots:
-    void initTestCase_data()
-    {
-        QTest::addColumn<bool>("onGpu");
-        QTest::addColumn<int>("batchSize");
-        for (const bool onGpu : {false, true}) {
-            for (const int batchSize : {1, 30, 100'000}) {
-                QTest::addRow("%s/%d", onGpu ? "cuda" : "cpu", batchSize) << onGpu << batchSize;
-            }
-        }
-    }
+    void initTestCase_data() { addBackendAndBatchRows(); }
 
     void init()
     {

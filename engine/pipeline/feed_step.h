@@ -1,0 +1,22 @@
+#pragma once
+
+#include "engine/core/step.h"
+
+namespace tidemark {
+
+/// A source's step as the feed holds it, when it has a claim to itself. `count` readings were kept.
+inline Step feedStep(const SourceStep& step, std::uint32_t count, Instant since, const ReadingSummary& summary)
+{
+    return {.header = {step.station, 0, count},
+            .kind = step.kind,
+            .stampedOnArrival = step.stampedOnArrival,
+            .order = step.order,
+            .marks = step.marks,
+            .time = step.time,
+            .position = step.position,
+            .correctedTime = step.correctedTime,
+            .since = since,
+            .summary = summary};
+}
+
+} // namespace tidemark
