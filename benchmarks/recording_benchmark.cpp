@@ -55,7 +55,6 @@ Written record(const std::string& path, const Workload& workload, const Results&
         fleet.idOf(fmt::format("s{}", update.station), Time());
         fleet.admit({.header = update}, 1);
     }
-    fleet.borrow(workload.batch(workload.start));
     fleet.keep(workload.batch(workload.start));
 
     Written written;
@@ -74,7 +73,6 @@ Written record(const std::string& path, const Workload& workload, const Results&
             fleet.admit(steps.back(), 1);
             written.payloadBytes += headerBytes + update.count * sizeof(float);
         }
-        fleet.borrow(batch);
         fleet.keep(batch);
         results.counts.assign(&expected.counts[first], &expected.counts[first] + steps.size());
         results.values.assign(expected.values.view().subspan(first * expected.width, steps.size() * expected.width));

@@ -26,14 +26,6 @@ std::vector<StationId> idsAmong(const std::vector<std::string>& names, const Fle
     return ids;
 }
 
-/// A sliding window's readings are not in the station's state.
-StationState wholeStateOf(const Fleet& fleet, StationId id)
-{
-    StationState state = fleet.station(id);
-    state.readings.assign(fleet.appliedReadings(id));
-    return state;
-}
-
 /// The end of the checks' key. If a recording's is the same, its alerts have the silences that these checks would find.
 std::string silenceKey(const CheckSettings& settings)
 {
@@ -68,7 +60,7 @@ void Analysis::startChecks(const Fleet& fleet, const std::vector<StationId>& old
     m_checks->renumber(old);
     tellChecksOfRecordedKeys();
     for (StationId id = 0; id < old.size(); ++id) {
-        if (const Readings readings = fleet.appliedReadings(id); old[id] == noStation && !readings.empty()) {
+        if (const Readings readings = fleet.readings().of(id); old[id] == noStation && !readings.empty()) {
             const double median = medianOf(readings);
             m_checks->rank(id, median);
             m_checks->set(id, median);
@@ -160,7 +152,7 @@ void Analysis::startOver(const Fleet& before, const Fleet& after)
     if (m_checks) {
         std::vector<StationId> old = idsAmong(before.names().all(), after);
         for (StationId id = 0; id < old.size(); ++id) {
-            old[id] = old[id] != noStation && wholeStateOf(before, old[id]) == after.station(id) ? old[id] : noStation;
+            old[id] = old[id] != noStation && before.saveStation(old[id]) == after.saveStation(id) ? old[id] : noStation;
         }
         if (std::ranges::all_of(old, [](StationId id) { return id == noStation; })) {
             m_checks.emplace(CheckSettings::parse(m_settings.limits));

@@ -28,6 +28,15 @@ struct UpdateHeader {
     std::uint32_t count = 0;
 };
 
+inline std::size_t readingsIn(std::span<const UpdateHeader> updates)
+{
+    std::size_t readings = 0;
+    for (const UpdateHeader& update : updates) {
+        readings += update.count;
+    }
+    return readings;
+}
+
 /// A station's sliding window after one update. It lies on a tape that is only ever appended to, so it is never copied.
 struct WindowView {
     /// Keeps the readings in place.

@@ -1,6 +1,7 @@
 #include "engine/fleet/admission.h"
 
 #include "engine/core/text.h"
+#include "engine/fleet/close_gaps.h"
 #include "engine/fleet/reading_summary.h"
 #include "engine/fleet/step_prefetch.h"
 
@@ -30,12 +31,19 @@ std::uint64_t contentOf(const Step& step)
 
 } // namespace
 
+std::optional<Readings> AdmittedBatch::lastReadingsOf(StationId station) const
+{
+    const auto latestFirst = headers | std::views::reverse;
+    const auto found = std::ranges::find(latestFirst, station, &UpdateHeader::station);
+    return found == latestFirst.end() ? std::nullopt : std::optional(batch().readingsOf(*found));
+}
+
 /// An update passes through a dozen small functions here, and the calls would be a fifth of its cost.
 [[gnu::flatten]] void Admission::admit(StepOrigin& source, std::span<const Step> arrived, Readings readings,
-                                       std::optional<Duration> expiry, const Batch& unapplied, AdmittedBatch& into)
+                                       std::optional<Duration> expiry, const FindUnkept& findUnkept, AdmittedBatch& into)
 {
     m_batch = &into;
-    m_unapplied = unapplied;
+    m_findUnkept = &findUnkept;
     into.headers.clear();
     into.steps.clear();
     into.heard.clear();
@@ -191,16 +199,14 @@ std::string_view Admission::whyUntimely(const StepOrigin& source, Step& step, St
     return "";
 }
 
-/// The fleet has a station's readings only once their batch has been applied.
-Readings Admission::lastReadingsOf(StationId id) const
+/// The fleet has a station's readings only once their batch has been through all stages.
+ReadingBuffer Admission::lastReadingsOf(StationId id) const
 {
-    for (const Batch& batch : {m_batch->batch(), m_unapplied}) {
-        const auto latestFirst = batch.updates | std::views::reverse;
-        if (const auto found = std::ranges::find(latestFirst, id, &UpdateHeader::station); found != latestFirst.end()) {
-            return batch.readingsOf(*found);
-        }
+    std::optional<Readings> unkept = m_batch->lastReadingsOf(id);
+    if (!unkept && *m_findUnkept) {
+        unkept = (*m_findUnkept)(id);
     }
-    return m_fleet.appliedReadings(id);
+    return unkept ? ReadingBuffer(*unkept) : m_fleet.readings().copyOf(id);
 }
 
 /// Turns the repeat that has disproved a step back into the station's newest update.
@@ -317,11 +323,7 @@ bool Admission::wantsRenumbering() const
 
 void Admission::renumbered(std::span<const StationId> oldIds)
 {
-    std::size_t kept = 0;
-    for (; kept < oldIds.size() && oldIds[kept] < m_senders.size(); ++kept) {
-        std::swap(m_senders[kept], m_senders[oldIds[kept]]);
-    }
-    m_senders.resize(kept);
+    closeGaps(m_senders, oldIds);
 }
 
 void Admission::fleetReplaced()

@@ -59,18 +59,23 @@ struct AdmittedBatch {
     FleetView fleet;
 
     Batch batch() const { return {headers, readings, windows}; }
+    /// Those of the station's last step, if it has one.
+    std::optional<Readings> lastReadingsOf(StationId station) const;
 };
 
 /// Turns arrived steps into a batch. It gives stations their ids, corrects wrong clocks, drops updates that are late or
 /// have no room, and inserts a silent step for each station that expires or is forgotten.
 class Admission {
 public:
+    /// Returns a station's last readings, if they are in an earlier batch that the fleet may not have kept yet.
+    using FindUnkept = std::function<std::optional<Readings>(StationId)>;
+
     Admission(Fleet& fleet, MemoryCap cap, const Clock& clock) : m_fleet(fleet), m_cap(cap), m_clock(clock) {}
 
     /// The offsets of the steps' headers count in `readings`, which have the width of all the steps.
-    /// `unapplied` is the batch before, if the fleet has not borrowed it yet.
+    /// `findUnkept` may be empty if the fleet has kept all earlier batches.
     void admit(StepOrigin& source, std::span<const Step> arrived, Readings readings, std::optional<Duration> expiry,
-               const Batch& unapplied, AdmittedBatch& into);
+               const FindUnkept& findUnkept, AdmittedBatch& into);
 
     /// While a live source is open, another's times move the clock no further than a fast sender's do.
     void setAnyLive(bool anyLive) { m_anyLive = anyLive; }
@@ -96,7 +101,7 @@ private:
     StationId knownId(StepOrigin& source, StationId own) const;
     std::string_view whyUntimely(const StepOrigin& source, Step& step, StationId id, Time arrival);
     Order judgeOrder(const Step& step, StationId id, Time arrival);
-    Readings lastReadingsOf(StationId id) const;
+    ReadingBuffer lastReadingsOf(StationId id) const;
     void undoStep(Step& step, StationId id, Time arrival);
     bool makeRoom(StationId id, std::uint32_t count, Width width);
     std::string_view whyNoRoom(StationId id, Width width) const;
@@ -118,7 +123,7 @@ private:
     std::uint64_t m_refused = 0;
     /// These two are valid during admit().
     AdmittedBatch* m_batch = nullptr;
-    Batch m_unapplied;
+    const FindUnkept* m_findUnkept = nullptr;
 };
 
 } // namespace tidemark

@@ -17,20 +17,23 @@ bool FleetShape::fits(std::size_t stations) const
            std::ranges::adjacent_find(ids, std::greater_equal()) == ids.end();
 }
 
-Fleet::Fleet(FleetState state, const FleetShape& shape) : m_clock(state.clock), m_width(shape.width)
+Fleet::Fleet(FleetState state, const FleetShape& shape) : m_clock(state.clock)
 {
     for (StationId id = 0; id < state.stations.size(); ++id) {
         if (id >= state.names.size() || m_names.find(state.names[id])) {
             throw std::invalid_argument("a saved state needs one name of its own for each station");
         }
-        state.stations[id].readings.narrowIfTheyFit();
-        m_width = std::max(m_width, state.stations[id].readings.width());
+        SavedStation& saved = state.stations[id];
+        saved.readings.narrowIfTheyFit();
         skipIdsBefore(shape.ids.empty() ? id : shape.ids[id]);
-        const StationState& added = m_stations.emplace_back().state = std::move(state.stations[id]);
-        setCount(m_names.admit(state.names[id]), static_cast<std::uint32_t>(added.readings.size()));
+        m_stations.emplace_back().state = saved.state;
+        const StationId added = m_names.admit(state.names[id]);
+        setCount(added, static_cast<std::uint32_t>(saved.readings.size()));
+        m_readings.set(added, std::move(saved.readings));
     }
     skipIdsBefore(shape.idCount);
-    m_appliedWidth = m_width;
+    m_readings.widenTo(shape.width);
+    m_width = m_readings.width();
 }
 
 void Fleet::skipIdsBefore(StationId id)
@@ -54,22 +57,13 @@ FleetShape Fleet::shape() const
     return shape;
 }
 
-StationState Fleet::stateWithReadings(StationId id) const
-{
-    StationState state = station(id);
-    if (id < m_windows.size() && m_windows[id].tape) {
-        state.readings.assign(m_windows[id].readings);
-    }
-    return state;
-}
-
 FleetState Fleet::save() const
 {
     FleetState saved{{}, {}, m_clock};
     for (StationId id = 0; id < m_stations.size(); ++id) {
         if (!isForgotten(id)) {
             saved.names.push_back(m_names[id]);
-            saved.stations.push_back(stateWithReadings(id));
+            saved.stations.push_back(saveStation(id));
         }
     }
     return saved;
@@ -81,7 +75,7 @@ FleetState Fleet::saveWithout(SourceId source) const
     for (StationId id = 0; id < m_stations.size(); ++id) {
         if (const StationState& state = station(id); state.source != source && !isForgotten(id)) {
             kept.names.push_back(m_names[id]);
-            kept.stations.push_back(stateWithReadings(id));
+            kept.stations.push_back(saveStation(id));
             kept.clock = std::max(kept.clock.value_or(Time::min()), state.trustedTime());
         }
     }
@@ -95,7 +89,7 @@ std::optional<StationId> Fleet::idOf(std::string_view name, Time time)
     }
     const StationId id = m_names.admit(name);
     if (id == m_stations.size()) {
-        m_stations.emplace_back().state = {{}, time, time};
+        m_stations.emplace_back().state = {time, time};
     }
     return id;
 }
@@ -195,11 +189,7 @@ std::vector<StationId> Fleet::renumber()
         }
     }
     m_names.renumber(oldIds);
-    std::size_t windows = 0;
-    for (; windows < oldIds.size() && oldIds[windows] < m_windows.size(); ++windows) {
-        std::swap(m_windows[windows], m_windows[oldIds[windows]]);
-    }
-    m_windows.resize(windows);
+    m_readings.renumber(oldIds);
     std::erase_if(m_stations, [](const Station& entry) { return entry.forgotten; });
     m_forgotten = 0;
     m_toExpire = {};
@@ -210,71 +200,22 @@ std::vector<StationId> Fleet::renumber()
     return oldIds;
 }
 
-void Fleet::borrow(const Batch& batch)
-{
-    m_loans.resize(m_stations.size());
-    for (const UpdateHeader& update : batch.updates) {
-        m_loans[update.station] = {&update, batch.readingsOf(update)};
-    }
-    m_appliedWidth = std::max(m_appliedWidth, batch.readings.width());
-}
-
-Readings Fleet::appliedReadings(StationId id) const
-{
-    if (id < m_loans.size() && m_loans[id].update != nullptr) {
-        return m_loans[id].readings;
-    }
-    return id < m_windows.size() && m_windows[id].tape ? m_windows[id].readings : station(id).readings.view();
-}
-
-void Fleet::keepWindow(StationId id, const WindowView* window)
-{
-    if (window != nullptr) {
-        m_windows.resize(std::max<std::size_t>(m_windows.size(), id + 1));
-        m_windows[id].tape = window->tape;
-        m_windows[id].readings = window->readings;
-    } else if (id < m_windows.size()) {
-        m_windows[id] = {};
-    }
-}
-
-void Fleet::keep(const Batch& batch)
-{
-    for (const UpdateHeader& update : batch.updates) {
-        Loan& loan = m_loans[update.station];
-        if (loan.update != &update) {
-            continue;
-        }
-        const WindowView* const window = batch.windowOf(update);
-        keepWindow(update.station, window);
-        const Readings readings = window != nullptr ? Readings() : loan.readings;
-        loan = {};
-        ReadingBuffer& kept = m_stations[update.station].state.readings;
-        constexpr std::size_t spareBytes = 1024;
-        if (kept.width() != readings.width() ||
-            kept.heldBytes() > 4 * readings.bytes().size() + (readings.empty() ? 0 : spareBytes)) {
-            kept = {};
-        }
-        kept.assign(readings);
-    }
-}
-
 ReadingBuffer Fleet::fill(SortedIndex& index) const
 {
     ReadingBuffer latest(std::vector(index.quantiles().size(), std::numeric_limits<float>::quiet_NaN()));
     std::vector<UpdateHeader> headers;
     ReadingBuffer readings;
-    readings.resize(0, m_appliedWidth);
+    readings.resize(0, m_readings.width());
     Results results;
     for (StationId id = 0; id < m_stations.size(); ++id) {
-        const Readings own = appliedReadings(id);
+        const Readings own = m_readings.of(id);
         headers.push_back({id, static_cast<std::uint32_t>(readings.size()), static_cast<std::uint32_t>(own.size())});
         readings.append(own);
         if (readings.size() >= maxPassReadings || id + 1 == m_stations.size()) {
             index.apply({headers, readings}, results);
             latest.assign(results.quantiles(headers.size() - 1));
             headers.clear();
-            readings.resize(0, m_appliedWidth);
+            readings.resize(0, m_readings.width());
         }
     }
     return latest;

@@ -4,15 +4,14 @@
 #include "engine/core/gap_estimator.h"
 #include "engine/core/station_names.h"
 #include "engine/core/step.h"
+#include "engine/fleet/kept_readings.h"
 #include "engine/fleet/station_queue.h"
 #include "engine/index/sorted_index.h"
 
 namespace tidemark {
 
-/// A station's last update, and enough about the earlier ones to know its usual gap.
+/// When a station last reported, and enough about its earlier updates to know its usual gap.
 struct StationState {
-    /// Within a Fleet they may lie elsewhere, so ask Fleet::appliedReadings().
-    ReadingBuffer readings;
     Time lastTime;
     /// These two go by trusted times. The gaps are all those since `firstTime`.
     Time firstTime;
@@ -27,10 +26,17 @@ struct StationState {
     bool operator==(const StationState&) const = default;
 };
 
+struct SavedStation {
+    ReadingBuffer readings;
+    StationState state;
+
+    bool operator==(const SavedStation&) const = default;
+};
+
 /// All that results depend on, as plain data on the host. Stations are in the order of their ids.
 struct FleetState {
     std::vector<std::string> names;
-    std::vector<StationState> stations;
+    std::vector<SavedStation> stations;
     /// The greatest trusted time so far.
     std::optional<Time> clock;
     /// The engine saves and restores this. A Fleet ignores it.
@@ -54,9 +60,9 @@ struct FleetShape {
 
 /// The stations, the clock, expiry and forgetting.
 ///
-/// A batch goes through in three phases: admit() and expire() while it is put together, borrow() once the index has
-/// applied it, and keep() before its readings go. So if the index fails, the readings here are still those from before
-/// the batch, and fill() can rebuild it.
+/// A batch goes through in two phases: admit() and expire() while it is put together, and keep() once the index has
+/// applied it. So if the index fails, the readings here are still those from before the batch, and fill() can rebuild
+/// it. keep() and readings() may be called on another thread, while later batches are admitted.
 class Fleet {
 public:
     Fleet() = default;
@@ -67,6 +73,7 @@ public:
     FleetState save() const;
     /// Leaves out the stations that this source was the last to update. The clock is the latest time of the others.
     FleetState saveWithout(SourceId source) const;
+    SavedStation saveStation(StationId id) const { return {ReadingBuffer(m_readings.of(id)), station(id)}; }
     FleetShape shape() const;
 
     const StationNames& names() const { return m_names; }
@@ -104,15 +111,8 @@ public:
     /// Closes the gaps that forgotten stations have left, and returns the old id of each station. Ids keep their order,
     /// and so do equal readings in an index. Call it only between batches.
     std::vector<StationId> renumber();
-    /// Notes where each station's last readings lie. The batch must stay in place until keep().
-    void borrow(const Batch& batch);
-    /// Copies the readings of a borrowed batch that no later update has replaced. Under load that is few of them.
-    /// Those of a sliding window stay on their tape.
-    void keep(const Batch& batch);
-    /// For borrowed batches that will never be kept.
-    void dropBorrowed() { m_loans.clear(); }
-    /// Those of the station's last update that the index has applied, whether they are borrowed or kept.
-    Readings appliedReadings(StationId id) const;
+    void keep(const Batch& batch) { m_readings.keep(batch); }
+    const KeptReadings& readings() const { return m_readings; }
 
     /// Loads an empty index, and returns its quantiles.
     ReadingBuffer fill(SortedIndex& index) const;
@@ -120,46 +120,29 @@ public:
 private:
     struct Station {
         StationState state;
-        /// The length of its last update. `state.readings` catches up in keep().
+        /// The length of its last update, which may not have been kept yet.
         std::uint32_t count = 0;
         bool forgotten = false;
         bool steppedBack = false;
     };
 
-    struct Loan {
-        /// Null if the station's readings are not borrowed.
-        const UpdateHeader* update = nullptr;
-        Readings readings;
-    };
-
-    struct KeptWindow {
-        std::shared_ptr<const void> tape;
-        Readings readings;
-    };
-
-    StationState stateWithReadings(StationId id) const;
-    void keepWindow(StationId id, const WindowView* window);
     void skipIdsBefore(StationId id);
     void setCount(StationId id, std::uint32_t count);
     void setSteppedBack(Station& entry, bool steppedBack);
 
     StationNames m_names;
     std::vector<Station> m_stations;
-    /// By id. They are apart from the stations, which another thread admits to.
-    std::vector<Loan> m_loans;
-    /// By id, up to the last station that has had a window.
-    std::vector<KeptWindow> m_windows;
     std::optional<Time> m_clock;
     std::uint32_t m_holding = 0;
     std::size_t m_held = 0;
     Width m_width = Width::Narrow;
-    /// The width of the readings that the index has applied.
-    Width m_appliedWidth = Width::Narrow;
     std::size_t m_forgotten = 0;
     std::size_t m_steppedBack = 0;
     /// The stations that hold readings, and those that hold none, by the trusted times of their last updates.
     StationQueue m_toExpire;
     StationQueue m_toForget;
+    /// It shares no cache line with the members above, which another thread writes to.
+    alignas(128) KeptReadings m_readings;
 };
 
 /// What the later stages know of the fleet, as it was after their batch. They may use it while more is admitted.

@@ -75,7 +75,8 @@ void DistributionHistory::sample(SortedIndex& index, Time dataClock, Instant now
 {
     m_latest = std::make_shared<Distribution>(distributionOf(index));
     const std::vector<double>& sorted = m_latest->sorted;
-    Column column;
+    constexpr std::size_t ranks = DistributionTimeline::ranks;
+    DistributionTimeline::Column column;
     for (std::size_t i = 0; i < ranks; ++i) {
         const double value =
             sorted.empty() ? NAN : sorted[std::min(i * sorted.size() / (ranks - 1), sorted.size() - 1)];
@@ -83,32 +84,10 @@ void DistributionHistory::sample(SortedIndex& index, Time dataClock, Instant now
     }
     column.front().low = std::min(column.front().low, std::exchange(m_low, HUGE_VAL));
     column.back().high = std::max(column.back().high, std::exchange(m_high, -HUGE_VAL));
-    if (m_loading) {
-        m_provisional.emplace(dataClock, column);
-    } else {
-        m_provisional.reset();
-        m_timeline.add(dataClock, column, now);
-    }
+    m_timeline->add(dataClock, column, m_loading, now);
     m_readingsSinceSample = 0;
     m_sampleWanted = false;
     m_outdated = false;
-    m_unsent = true;
-}
-
-void DistributionHistory::fillSnapshot(const Clock& clock, Snapshot& snapshot)
-{
-    const auto copy = [&] {
-        auto timeline = std::make_shared<Timeline>(m_timeline);
-        if (m_provisional) {
-            timeline->add(m_provisional->first, m_provisional->second, clock.now());
-        }
-        m_sent = std::move(timeline);
-    };
-    if (m_unsent && m_copyingBudget.runIfDue(clock, copy)) {
-        m_unsent = false;
-    }
-    snapshot.distribution = m_latest;
-    snapshot.distributions = m_sent;
 }
 
 } // namespace tidemark

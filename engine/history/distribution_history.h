@@ -2,9 +2,8 @@
 
 #include "engine/core/time_budget.h"
 #include "engine/fleet/applied_batch.h"
-#include "engine/history/snapshot.h"
+#include "engine/history/distribution_timeline.h"
 
-#include <array>
 #include <cmath>
 
 namespace tidemark {
@@ -21,25 +20,23 @@ public:
     /// Does nothing if the index has not changed. While the engine is busy, it keeps to a time budget, apart from the
     /// samples that stepsUntilSample() has asked for.
     void sampleIfDue(SortedIndex& index, std::optional<Time> dataClock, bool idle, const Clock& clock);
-    void fillSnapshot(const Clock& clock, Snapshot& snapshot);
+    /// Whether stepsUntilSample() has asked for one.
+    bool wantsSample() const { return m_sampleWanted; }
+
+    /// Null before the first sample.
+    std::shared_ptr<const Distribution> latest() const { return m_latest; }
+    std::shared_ptr<DistributionTimeline> timeline() const { return m_timeline; }
 
 private:
-    static constexpr std::size_t ranks = 129;
-    static constexpr std::size_t buckets = 500;
-    using Column = std::array<Timeline::Sample, ranks>;
-
     void sample(SortedIndex& index, Time dataClock, Instant now);
 
-    Timeline m_timeline{ranks, buckets};
+    std::shared_ptr<DistributionTimeline> m_timeline = std::make_shared<DistributionTimeline>();
     std::shared_ptr<const Distribution> m_latest;
-    std::shared_ptr<const Timeline> m_sent;
     /// The extreme readings since the last sample.
     double m_low = HUGE_VAL;
     double m_high = -HUGE_VAL;
     /// Whether the index has changed only through silent steps since it was replaced. It may then be partly loaded.
     bool m_loading = true;
-    /// A sample of an index that is loading. It is added to snapshots, but not to m_timeline.
-    std::optional<std::pair<Time, Column>> m_provisional;
 
     std::optional<Time> m_firstTime;
     /// A sample is wanted before the first update after this time.
@@ -49,10 +46,8 @@ private:
     std::size_t m_readingsSinceSample = 0;
     bool m_sampleWanted = false;
     bool m_outdated = false;
-    bool m_unsent = false;
     /// The index stands still meanwhile, so this must stay well below the hundredth that would show in the p99.
     TimeBudget m_samplingBudget{{0.002, std::chrono::milliseconds(5)}};
-    TimeBudget m_copyingBudget{{displayTaskShare, std::chrono::milliseconds(100)}};
 };
 
 } // namespace tidemark

@@ -132,13 +132,6 @@ void History::renumber(std::span<const StationId> oldIds)
     ++m_revision;
 }
 
-void History::watch(std::vector<std::string> names, std::vector<std::size_t> places)
-{
-    m_watched = std::move(names);
-    m_places = std::move(places);
-    ++m_revision;
-}
-
 void History::fillPerformance(Snapshot& snapshot) const
 {
     double updates = 0;
@@ -155,13 +148,9 @@ void History::fillPerformance(Snapshot& snapshot) const
     snapshot.updatesPerSecond = seconds > 0 ? updates / seconds : 0;
 }
 
-void History::beginSnapshot(const Fleet& fleet, Instant now, Snapshot& snapshot)
+void History::watch(std::span<const WatchedStation> watched, const KeptReadings& readings, Instant now)
 {
-    m_dataClock = fleet.clock();
-    m_traced.clear();
-    const auto isUnwatched = [&](StationId id) {
-        return fleet.isForgotten(id) || std::ranges::count(m_watched, fleet.names()[id]) == 0;
-    };
+    const auto isUnwatched = [&](StationId id) { return std::ranges::count(watched, id, &WatchedStation::id) == 0; };
     std::erase_if(m_watchedTraces, [&](const auto& trace) { return isUnwatched(trace.first); });
     for (const StationId id : m_enlarged) {
         if (isUnwatched(id)) {
@@ -170,37 +159,29 @@ void History::beginSnapshot(const Fleet& fleet, Instant now, Snapshot& snapshot)
     }
     std::erase_if(m_enlarged, isUnwatched);
 
-    for (std::size_t at = 0; at < m_watched.size(); ++at) {
-        const std::optional<StationId> id = fleet.names().find(m_watched[at]);
-        if (!id || fleet.isForgotten(*id)) {
-            continue;
-        }
-        Timeline& trace = *id < stationsAlwaysTraced
-                              ? m_traces[*id]
-                              : m_watchedTraces.try_emplace(*id, 1, watchedBuckets).first->second;
+    for (const auto& [id, trustedTime] : watched) {
+        Timeline& trace =
+            id < stationsAlwaysTraced ? m_traces[id] : m_watchedTraces.try_emplace(id, 1, watchedBuckets).first->second;
         if (trace.capacity() < watchedBuckets) {
             trace.setCapacity(watchedBuckets, now);
-            m_enlarged.push_back(*id);
+            m_enlarged.push_back(id);
         }
         if (trace.buckets().empty()) {
-            const StationState& last = fleet.station(*id);
-            addToTrace(trace, last.trustedTime(), summaryOf(fleet.appliedReadings(*id)), now);
+            addToTrace(trace, trustedTime, summaryOf(readings.of(id)), now);
         }
-        m_traced.push_back(*id);
-        snapshot.traces.push_back({m_watched[at], {}, std::nullopt, at < m_places.size() ? m_places[at] : at});
-        snapshot.traces.back().live = fleet.station(*id).live;
     }
 }
 
-void History::finishSnapshot(Instant now, Snapshot& snapshot)
+void History::fillSnapshot(std::span<const WatchedStation> watched, std::optional<Time> dataClock, Instant now,
+                           Snapshot& snapshot)
 {
     snapshot.revision = m_revision;
     snapshot.fleet = m_fleet;
     if (!m_afterSilentStep.empty()) {
-        addQuantiles(snapshot.fleet, *m_dataClock, m_afterSilentStep, now);
+        addQuantiles(snapshot.fleet, *dataClock, m_afterSilentStep, now);
     }
-    for (std::size_t at = 0; at < m_traced.size(); ++at) {
-        snapshot.traces[at].timeline = *traceOf(m_traced[at]);
+    for (std::size_t at = 0; at < watched.size(); ++at) {
+        snapshot.traces[at].timeline = *traceOf(watched[at].id);
     }
     fillPerformance(snapshot);
 }

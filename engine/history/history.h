@@ -3,6 +3,7 @@
 #include "engine/core/timing/timing_log.h"
 #include "engine/fleet/applied_batch.h"
 #include "engine/history/snapshot.h"
+#include "engine/history/watched_station.h"
 
 #include <map>
 
@@ -25,14 +26,14 @@ public:
     void startOver();
     /// See SnapshotBuilder::renumber.
     void renumber(std::span<const StationId> oldIds);
-    void watch(std::vector<std::string> names, std::vector<std::size_t> places = {});
     void markChanged() { ++m_revision; }
 
     const std::vector<TimingSample>& timings() const { return m_timings.samples(); }
-    /// Adds the watched stations, with traces that are still empty.
-    void beginSnapshot(const Fleet& fleet, Instant now, Snapshot& snapshot);
-    /// Fills in the plots' data and the rate. Nothing may have been added since beginSnapshot().
-    void finishSnapshot(Instant now, Snapshot& snapshot);
+    /// Gives these stations long traces from now on, and takes that room from the others.
+    void watch(std::span<const WatchedStation> watched, const KeptReadings& readings, Instant now);
+    /// Fills in the plots' data and the rate. The snapshot's traces are those of the stations that were watched last.
+    void fillSnapshot(std::span<const WatchedStation> watched, std::optional<Time> dataClock, Instant now,
+                      Snapshot& snapshot);
 
 private:
     void fillPerformance(Snapshot& snapshot) const;
@@ -41,13 +42,8 @@ private:
     Timeline m_fleet;
     std::vector<Timeline> m_traces;
     std::map<StationId, Timeline> m_watchedTraces;
-    std::vector<std::string> m_watched;
-    std::vector<std::size_t> m_places;
     /// The stations in m_traces whose capacity has been raised for as long as they are watched.
     std::vector<StationId> m_enlarged;
-    /// These two are of the snapshot that has been begun: its traces' stations, and the data's clock.
-    std::vector<StationId> m_traced;
-    std::optional<Time> m_dataClock;
     TimingLog m_timings;
     /// The quantiles after the last step, if it gave no result. They are added to snapshots, but not to m_fleet.
     ReadingBuffer m_afterSilentStep;

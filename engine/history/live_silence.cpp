@@ -17,17 +17,17 @@ bool shouldBeSending(const SourceStatus& source)
 
 } // namespace
 
-void LiveSilence::add(const AppliedBatch& applied)
+void LiveSilence::add(std::span<const Step> steps, std::optional<Time> dataClock, Instant answered)
 {
-    const bool clockMoved = std::exchange(m_dataClock, applied.fleet.clock()) != applied.fleet.clock();
-    if (!clockMoved && std::ranges::none_of(applied.steps, [](const Step& step) { return step.marks.live; })) {
+    const bool clockMoved = std::exchange(m_dataClock, dataClock) != dataClock;
+    if (!clockMoved && std::ranges::none_of(steps, [](const Step& step) { return step.marks.live; })) {
         return;
     }
-    m_measuredAt = applied.answered;
+    m_measuredAt = answered;
     m_length = {};
     m_silence = {};
-    if (m_dataClock && (m_marks.empty() || applied.answered - m_marks.back().at >= std::chrono::seconds(1))) {
-        m_marks.push_back({applied.answered, *m_dataClock});
+    if (m_dataClock && (m_marks.empty() || answered - m_marks.back().at >= std::chrono::seconds(1))) {
+        m_marks.push_back({answered, *m_dataClock});
         if (m_marks.size() > paceMarks) {
             m_marks.pop_front();
         }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/fleet/applied_batch.h"
+#include "engine/core/step.h"
 #include "engine/history/snapshot.h"
 
 #include <deque>
@@ -11,7 +11,8 @@ namespace tidemark {
 /// window would show a dead source as it was when it last spoke.
 class LiveSilence {
 public:
-    void add(const AppliedBatch& applied);
+    /// `dataClock` is that after the steps.
+    void add(std::span<const Step> steps, std::optional<Time> dataClock, Instant answered);
     /// Brings the silence up to the present. It grows only while a live source that has been heard from is expected to
     /// send more.
     void measure(std::span<const SourceStatus> sources, const Clock& clock);

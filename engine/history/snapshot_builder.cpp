@@ -1,12 +1,18 @@
 #include "engine/history/snapshot_builder.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace tidemark {
 
-void SnapshotBuilder::indexed(std::span<const Step> steps, Instant answered)
+void SnapshotBuilder::indexed(std::span<const Step> steps, std::optional<Time> dataClock, Instant answered)
 {
+    if (std::ranges::any_of(steps, [](const Step& step) { return step.marks.restartsClock; })) {
+        m_liveSilence = {};
+    }
+    m_liveSilence.add(steps, dataClock, answered);
     m_distributions.add(steps);
+    m_stationPager.fleetChanged();
     m_lastBatch = answered;
 }
 
@@ -22,8 +28,6 @@ void SnapshotBuilder::applied(const AppliedBatch& applied)
     m_history.add(applied, first);
     m_predictions.add(applied, first);
     m_vectors.add(applied, first);
-    m_liveSilence.add(applied);
-    m_stationPager.fleetChanged();
 }
 
 void SnapshotBuilder::startPlotsOver()
@@ -31,7 +35,6 @@ void SnapshotBuilder::startPlotsOver()
     m_history.startOver();
     m_predictions.clear();
     m_vectors.clear();
-    m_liveSilence = {};
 }
 
 void SnapshotBuilder::alerted(const Alert& alert)
@@ -80,35 +83,62 @@ void SnapshotBuilder::renumber(std::span<const StationId> oldIds)
     m_stationPager.renumber(oldIds);
 }
 
-void SnapshotBuilder::beginSnapshot(const Fleet& fleet, const StationChecks* checks, Snapshot& snapshot)
+void SnapshotBuilder::watch(std::vector<std::string> names, std::vector<std::size_t> places)
+{
+    m_watched = std::move(names);
+    m_places = std::move(places);
+    m_history.markChanged();
+}
+
+/// Adds a trace without data for each watched station that the fleet has, and returns those.
+std::vector<WatchedStation> SnapshotBuilder::addTraces(const Fleet& fleet, Snapshot& snapshot) const
+{
+    std::vector<WatchedStation> watched;
+    watched.reserve(m_watched.size());
+    snapshot.traces.reserve(m_watched.size());
+    for (std::size_t at = 0; at < m_watched.size(); ++at) {
+        if (const std::optional<StationId> id = fleet.names().find(m_watched[at]); id && !fleet.isForgotten(*id)) {
+            watched.push_back({*id, fleet.station(*id).trustedTime()});
+            snapshot.traces.push_back({.name = m_watched[at],
+                                       .timeline = {},
+                                       .place = at < m_places.size() ? m_places[at] : at,
+                                       .live = fleet.station(*id).live});
+        }
+    }
+    return watched;
+}
+
+SnapshotNotes SnapshotBuilder::beginSnapshot(const Fleet& fleet, bool hasChecks, Snapshot& snapshot)
 {
     m_liveSilence.measure(snapshot.sources, m_clock);
     snapshot.silence = m_liveSilence.silence();
-    if (std::exchange(m_silenceSent, snapshot.silence) != snapshot.silence) {
-        m_history.markChanged();
-        if (checks != nullptr) { // A silent station can be flagged without an alert of its own.
-            m_stationPager.fleetChanged();
-        }
+    const bool silenceChanged = std::exchange(m_silenceSent, snapshot.silence) != snapshot.silence;
+    if (silenceChanged && hasChecks) { // A silent station can be flagged without an alert of its own.
+        m_stationPager.fleetChanged();
     }
     snapshot.totals.staleStations = m_stale.count;
     snapshot.usualGap = m_stale.medianGap;
-    m_history.beginSnapshot(fleet, m_clock.now(), snapshot);
-    m_distributions.fillSnapshot(m_clock, snapshot);
-    m_vectors.beginSnapshot(fleet, m_clock, snapshot);
-    m_stationPager.fillNames(fleet, snapshot);
-    m_stationPager.fillRows(fleet, checks, m_stale, isIdle(), m_clock, snapshot);
+    snapshot.distribution = m_distributions.latest();
     snapshot.latencies = m_latencies;
-    for (StationTrace& trace : snapshot.traces) {
-        if (checks != nullptr) {
-            trace.verdict = checks->current(*fleet.names().find(trace.name));
-        }
-    }
+    m_stationPager.fillNames(fleet, snapshot);
+    m_stationPager.fillRows(fleet, hasChecks, m_stale, isIdle(), m_clock.now(), snapshot);
+    return {addTraces(fleet, snapshot), fleet.clock(), m_distributions.timeline(), silenceChanged};
 }
 
-void SnapshotBuilder::finishSnapshot(Snapshot& snapshot)
+void SnapshotBuilder::finishSnapshot(const SnapshotNotes& notes, const KeptReadings& readings,
+                                     const StationChecks* checks, Snapshot& snapshot)
 {
-    m_history.finishSnapshot(m_clock.now(), snapshot);
-    m_vectors.finishSnapshot(m_clock, snapshot);
+    if (notes.silenceChanged) {
+        m_history.markChanged();
+    }
+    completeRows(readings, checks, snapshot);
+    for (std::size_t at = 0; checks != nullptr && at < notes.watched.size(); ++at) {
+        snapshot.traces[at].verdict = checks->current(notes.watched[at].id);
+    }
+    snapshot.distributions = notes.distributions->copy(m_clock);
+    m_history.watch(notes.watched, readings, m_clock.now());
+    m_history.fillSnapshot(notes.watched, notes.dataClock, m_clock.now(), snapshot);
+    m_vectors.fillSnapshot(notes.watched, readings, m_clock, snapshot);
     m_predictions.fillSnapshot(snapshot); // Last, so that a fault above costs no alert.
 }
 

@@ -9,16 +9,30 @@
 
 namespace tidemark {
 
+/// What the first half of a snapshot leaves for the second.
+struct SnapshotNotes {
+    /// One for each of the snapshot's traces.
+    std::vector<WatchedStation> watched;
+    std::optional<Time> dataClock;
+    std::shared_ptr<DistributionTimeline> distributions;
+    bool silenceChanged = false;
+};
+
 /// Keeps the history that only the window needs, and copies it into snapshots.
+///
+/// It has two sides, which may be on different threads at once. The index's side is indexed(), the functions for
+/// samples of the distribution, beginSnapshot() and hasMoreToSend(). The output's side is applied(), list() and
+/// finishSnapshot(). The other functions are for when no batch is in flight.
 class SnapshotBuilder final : public BatchObserver {
 public:
     SnapshotBuilder(std::size_t quantiles, const Clock& clock) : m_clock(clock), m_history(quantiles) {}
 
-    /// Call it as soon as the index has applied the steps. It, untilNextSample() and sampleDistribution() may be called
-    /// while another thread is in applied().
-    void indexed(std::span<const Step> steps, Instant answered);
+    /// Call it as soon as the index has applied the steps. `dataClock` is that after them.
+    void indexed(std::span<const Step> steps, std::optional<Time> dataClock, Instant answered);
     void applied(const AppliedBatch& applied) override;
     void alerted(const Alert& alert) override;
+    /// For an alert that changes no station's flags by itself.
+    void list(const Alert& alert) { m_predictions.add(alert); }
     /// `latencies` are those of the whole run.
     void sampled(TimingSample sample, LatencyBins latencies, const Fleet& fleet);
     /// Shortens a batch to the steps that may be applied before the distribution must be sampled again.
@@ -26,6 +40,7 @@ public:
     {
         return waiting.first(m_distributions.stepsUntilSample(waiting));
     }
+    bool wantsSample() const { return m_distributions.wantsSample(); }
     /// Samples the distribution of all readings, if that is due. Call it between batches.
     void sampleDistribution(SortedIndex& index, const Fleet& fleet);
 
@@ -38,35 +53,39 @@ public:
     /// The next snapshots carry all stations' names and rows again.
     void resendStations() { m_stationPager.startOver(); }
     void dropAlerts() { m_predictions.dropAlerts(); }
-    void watch(std::vector<std::string> names, std::vector<std::size_t> places)
-    {
-        m_history.watch(std::move(names), std::move(places));
-    }
+    void watch(std::vector<std::string> names, std::vector<std::size_t> places);
 
     const std::vector<TimingSample>& timings() const { return m_history.timings(); }
-    /// The snapshot must have its sources already. `checks` is null if the checks are off.
-    void beginSnapshot(const Fleet& fleet, const StationChecks* checks, Snapshot& snapshot);
-    /// Copies the plots, which takes most of the time. It is the next call after beginSnapshot() on the side of
-    /// applied().
-    void finishSnapshot(Snapshot& snapshot);
+    /// Takes what the snapshot needs from the fleet, which is quick. The snapshot must have its sources already.
+    SnapshotNotes beginSnapshot(const Fleet& fleet, bool hasChecks, Snapshot& snapshot);
+    /// Copies the plots. The later stages must have had just the batches that the index had when the snapshot was
+    /// begun. `checks` is null if the checks are off.
+    void finishSnapshot(const SnapshotNotes& notes, const KeptReadings& readings, const StationChecks* checks,
+                        Snapshot& snapshot);
     /// Whether some stations' names or rows did not fit in the last snapshot.
     bool hasMoreToSend() const { return m_stationPager.underWay(); }
 
 private:
     bool isIdle() const { return m_clock.now() - m_lastBatch > std::chrono::milliseconds(150); }
     void startPlotsOver();
+    std::vector<WatchedStation> addTraces(const Fleet& fleet, Snapshot& snapshot) const;
 
     const Clock& m_clock;
+
+    // The output's side.
     History m_history;
     PredictionHistory m_predictions;
-    DistributionHistory m_distributions;
     VectorHistory m_vectors;
+
+    // The index's side.
+    DistributionHistory m_distributions;
     StationPager m_stationPager;
     LiveSilence m_liveSilence;
     Silence m_silenceSent;
+    std::vector<std::string> m_watched;
+    std::vector<std::size_t> m_places;
     std::shared_ptr<const LatencyBins> m_latencies;
     Instant m_lastBatch;
-
     StaleStations m_stale;
     /// Counting stale stations walks the whole fleet, so a large fleet is counted less often.
     TimeBudget m_countingStale{{.share = 0.002, .longestPeriod = std::chrono::seconds(3)}};

@@ -21,7 +21,7 @@ StaleStations countStale(const Fleet& fleet, Duration sinceClock)
     const Time present = laterBy(*fleet.clock(), sinceClock);
     for (StationId id = 0; id < fleet.names().size(); ++id) {
         if (const StationState& station = fleet.station(id);
-            !fleet.appliedReadings(id).empty() &&
+            fleet.heldBy(id) > 0 &&
             isStale(toSeconds(elapsed(station.trustedTime(), present)), stale.usualGapOf(station))) {
             ++stale.count;
         }

@@ -12,22 +12,27 @@ namespace {
 
 using namespace std::chrono_literals;
 
-StationRow rowOf(const Fleet& fleet, StationId id, const Verdict& verdict, const StaleStations& stale)
+/// A page holds the engine up for some tens of nanoseconds a row, so a small fleet is spread over several.
+std::size_t rowsInAPage(std::size_t stations, bool idle)
+{
+    constexpr std::size_t pagesOfASmallFleet = 5;
+    return idle ? 32'768 : std::clamp<std::size_t>(stations / pagesOfASmallFleet + 1, 256, 4096);
+}
+
+/// Without the checks, the medians are found from the readings, which takes a few nanoseconds for each.
+std::size_t readingsInAPage(bool idle)
+{
+    return idle ? 1'000'000 : 100'000;
+}
+
+StationRow rowOf(const Fleet& fleet, StationId id, const StaleStations& stale)
 {
     const StationState& station = fleet.station(id);
-    const Readings readings = fleet.appliedReadings(id);
-    StationRow row{.lastTime = station.trustedTime(),
-                   .ownTime = station.lastTime,
-                   .gaps = station.gaps.count,
-                   .usualGap = stale.usualGapOf(station),
-                   .readings = static_cast<std::uint32_t>(readings.size())};
-    if (row.readings > 0 && std::isnan(verdict.median)) {
-        row.median = medianOf(readings);
-    } else if (row.readings > 0) {
-        row.median = verdict.median;
-    }
-    row.flags = verdict.raised();
-    return row;
+    return {.lastTime = station.trustedTime(),
+            .ownTime = station.lastTime,
+            .gaps = station.gaps.count,
+            .usualGap = stale.usualGapOf(station),
+            .readings = fleet.heldBy(id)};
 }
 
 } // namespace
@@ -66,34 +71,41 @@ void StationPager::fillNames(const Fleet& fleet, Snapshot& snapshot)
     m_namesLeft = m_namesSent < fleet.names().size();
 }
 
-void StationPager::fillRows(const Fleet& fleet, const StationChecks* checks, const StaleStations& stale, bool idle,
-                            const Clock& clock, Snapshot& snapshot)
+void StationPager::fillRows(const Fleet& fleet, bool hasChecks, const StaleStations& stale, bool idle, Instant now,
+                            Snapshot& snapshot)
 {
-    const Instant start = clock.now();
     if (m_next == 0) {
-        if (!m_outdated || start < m_nextRound) {
+        if (!m_outdated || now < m_nextRound) {
             return;
         }
         m_outdated = false;
         m_roundEnd = fleet.names().size();
-        m_nextRound = start + 200ms;
+        m_nextRound = now + 200ms;
     }
-    // The unit of work is one reading whose median must be found.
-    constexpr std::size_t leastWork = 4096;
-    constexpr std::size_t workPerStation = 32;
-    const std::size_t mostWork = std::max(leastWork, m_budget.itemsIn(idle ? 3000us : 300us));
+    const std::size_t end = std::min<std::size_t>(m_namesSent, m_next + rowsInAPage(m_roundEnd, idle));
     snapshot.firstRow = m_next;
-    std::size_t work = 0;
-    for (; m_next < m_namesSent && work < mostWork; ++m_next) {
-        const Verdict verdict = checks != nullptr ? checks->flagsOf(m_next) : Verdict();
+    snapshot.rows.reserve(end - m_next);
+    for (std::size_t readings = 0; m_next < end && readings < readingsInAPage(idle); ++m_next) {
         snapshot.rows.push_back(fleet.isForgotten(m_next) ? StationRow{.forgotten = true}
-                                                          : rowOf(fleet, m_next, verdict, stale));
-        work += workPerStation + (checks != nullptr ? 0 : snapshot.rows.back().readings);
+                                                          : rowOf(fleet, m_next, stale));
+        readings += hasChecks ? 0 : snapshot.rows.back().readings;
     }
-    m_budget.spent(start, clock.now(), work);
     if (m_next >= m_roundEnd) {
         m_outdated = m_outdated || m_next < fleet.names().size();
         m_next = 0;
+    }
+}
+
+void completeRows(const KeptReadings& readings, const StationChecks* checks, Snapshot& snapshot)
+{
+    for (std::size_t i = 0; i < snapshot.rows.size(); ++i) {
+        StationRow& row = snapshot.rows[i];
+        const auto id = static_cast<StationId>(snapshot.firstRow + i);
+        const Verdict verdict = checks != nullptr && !row.forgotten ? checks->flagsOf(id) : Verdict();
+        row.flags = verdict.raised();
+        if (row.readings > 0) {
+            row.median = std::isnan(verdict.median) ? medianOf(readings.of(id)) : verdict.median;
+        }
     }
 }
 

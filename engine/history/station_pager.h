@@ -1,6 +1,5 @@
 #pragma once
 
-#include "engine/core/time_budget.h"
 #include "engine/history/snapshot.h"
 #include "engine/history/stale_stations.h"
 
@@ -17,9 +16,9 @@ public:
     void renumber(std::span<const StationId> oldIds);
 
     void fillNames(const Fleet& fleet, Snapshot& snapshot);
-    /// Call it after fillNames(). `checks` is null if the checks are off. Pages are longer while the engine is idle.
-    void fillRows(const Fleet& fleet, const StationChecks* checks, const StaleStations& stale, bool idle,
-                  const Clock& clock, Snapshot& snapshot);
+    /// Call it after fillNames(). Pages are longer while the engine is idle. completeRows() must follow.
+    void fillRows(const Fleet& fleet, bool hasChecks, const StaleStations& stale, bool idle, Instant now,
+                  Snapshot& snapshot);
     bool underWay() const { return m_next > 0 || m_namesLeft; }
 
 private:
@@ -35,8 +34,9 @@ private:
     bool m_outdated = true;
     /// When the first page may be sent again.
     Instant m_nextRound;
-    /// Measures how much work fits into a page.
-    TimeBudget m_budget;
 };
+
+/// Adds the medians and the flags to the snapshot's rows. `checks` is null if the checks are off.
+void completeRows(const KeptReadings& readings, const StationChecks* checks, Snapshot& snapshot);
 
 } // namespace tidemark

@@ -48,17 +48,16 @@ void VectorHistory::renumber(std::span<const StationId> oldIds)
     *this = std::move(renumbered);
 }
 
-VectorHistory::StationVectors& VectorHistory::refresh(StationId id, const Fleet& fleet, const Clock& clock)
+VectorHistory::StationVectors& VectorHistory::refresh(const WatchedStation& station, Readings readings, const Clock& clock)
 {
-    const Readings readings = fleet.appliedReadings(id);
-    const std::size_t at = std::ranges::find(m_ids, id) - m_ids.begin();
+    const std::size_t at = std::ranges::find(m_ids, station.id) - m_ids.begin();
     if (at == m_ids.size()) {
-        m_ids.push_back(id);
+        m_ids.push_back(station.id);
         m_vectors.emplace_back();
     }
     StationVectors& vectors = m_vectors[at];
     if (vectors.waterfall.cells().buckets().empty()) {
-        vectors.waterfall.add(fleet.station(id).trustedTime(), readings, clock.now());
+        vectors.waterfall.add(station.trustedTime, readings, clock.now());
     }
     const auto copy = [&] {
         vectors.median = readings.empty() ? NAN : medianOf(readings);
@@ -68,32 +67,28 @@ VectorHistory::StationVectors& VectorHistory::refresh(StationId id, const Fleet&
     return vectors;
 }
 
-void VectorHistory::beginSnapshot(const Fleet& fleet, const Clock& clock, Snapshot& snapshot)
+void VectorHistory::fillSnapshot(std::span<const WatchedStation> watched, const KeptReadings& readings,
+                                 const Clock& clock, Snapshot& snapshot)
 {
     for (std::size_t at = m_ids.size(); at-- > stationsAlwaysKept;) {
-        if (fleet.isForgotten(m_ids[at]) ||
-            std::ranges::count(snapshot.traces, fleet.names()[m_ids[at]], &StationTrace::name) == 0) {
+        if (std::ranges::count(watched, m_ids[at], &WatchedStation::id) == 0) {
             m_ids.erase(m_ids.begin() + static_cast<std::ptrdiff_t>(at));
             m_vectors.erase(m_vectors.begin() + static_cast<std::ptrdiff_t>(at));
         }
     }
-    m_shown = noStation;
-    for (StationTrace& trace : snapshot.traces) {
-        const StationId id = *fleet.names().find(trace.name);
-        const StationVectors& vectors = refresh(id, fleet, clock);
+    StationId inWaterfall = noStation;
+    for (std::size_t at = 0; at < watched.size(); ++at) {
+        const StationVectors& vectors = refresh(watched[at], readings.of(watched[at].id), clock);
+        StationTrace& trace = snapshot.traces[at];
         trace.readings = vectors.readings;
         trace.median = vectors.median;
         trace.hasVectors = vectors.waterfall.longest() > 1;
         if (trace.hasVectors) {
             snapshot.waterfallStation = trace.name;
-            m_shown = id;
+            inWaterfall = watched[at].id;
         }
     }
-}
-
-void VectorHistory::finishSnapshot(const Clock& clock, Snapshot& snapshot)
-{
-    if (const auto shown = std::ranges::find(m_ids, m_shown); shown != m_ids.end()) {
+    if (const auto shown = std::ranges::find(m_ids, inWaterfall); shown != m_ids.end()) {
         StationVectors& vectors = m_vectors[shown - m_ids.begin()];
         const auto copy = [&vectors] { vectors.sharedWaterfall = std::make_shared<Waterfall>(vectors.waterfall); };
         vectors.waterfallOutdated = vectors.waterfallOutdated && !vectors.copyingWaterfall.runIfDue(clock, copy);

@@ -3,6 +3,7 @@
 #include "engine/core/time_budget.h"
 #include "engine/fleet/applied_batch.h"
 #include "engine/history/snapshot.h"
+#include "engine/history/watched_station.h"
 
 namespace tidemark {
 
@@ -17,10 +18,9 @@ public:
     void clear() { *this = {}; }
     /// See SnapshotBuilder::renumber.
     void renumber(std::span<const StationId> oldIds);
-    /// Completes the snapshot's traces, and keeps vectors for their stations from now on.
-    void beginSnapshot(const Fleet& fleet, const Clock& clock, Snapshot& snapshot);
-    /// Adds the waterfall.
-    void finishSnapshot(const Clock& clock, Snapshot& snapshot);
+    /// Completes the traces of the watched stations, adds the waterfall, and keeps their vectors from now on.
+    void fillSnapshot(std::span<const WatchedStation> watched, const KeptReadings& readings, const Clock& clock,
+                      Snapshot& snapshot);
 
 private:
     struct StationVectors {
@@ -37,13 +37,11 @@ private:
     };
 
     /// Starts to keep the station's vectors if need be, and copies its readings if that is due.
-    StationVectors& refresh(StationId id, const Fleet& fleet, const Clock& clock);
+    StationVectors& refresh(const WatchedStation& station, Readings readings, const Clock& clock);
 
     /// m_vectors[i] belongs to the station m_ids[i].
     std::vector<StationId> m_ids = {0, 1, 2, 3};
     std::vector<StationVectors> m_vectors = std::vector<StationVectors>(stationsAlwaysKept);
-    /// The station whose waterfall goes into the snapshot that has been begun.
-    StationId m_shown = noStation;
 };
 
 } // namespace tidemark

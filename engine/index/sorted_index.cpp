@@ -79,10 +79,7 @@ void SortedIndex::apply(const Batch& batch, Results& results, DeviceReaders read
 /// Widens the narrower of the two: the index or the batch.
 Batch SortedIndex::atOwnWidth(const Batch& batch)
 {
-    std::size_t readings = 0;
-    for (const UpdateHeader& update : batch.updates) {
-        readings += update.count;
-    }
+    const std::size_t readings = readingsIn(batch.updates);
     if (readings == 0) {
         return {batch.updates, {nullptr, 0, m_width}};
     }
@@ -260,6 +257,11 @@ GpuTimeout SortedIndex::gpuTimeout() const
 void SortedIndex::finish()
 {
     m_array->finish();
+}
+
+void SortedIndex::warmUp()
+{
+    m_array->warmUp();
 }
 
 Footprint SortedIndex::footprint() const

@@ -1,9 +1,11 @@
 #include "engine/pipeline/batch_in_flight.h"
 
+#include <algorithm>
+
 namespace tidemark {
 namespace {
 
-constexpr std::size_t mostLargeBatches = 8;
+constexpr std::chrono::milliseconds longestQuickPassage{16};
 constexpr std::size_t stepsOfASmallBatch = 256;
 
 } // namespace
@@ -11,20 +13,8 @@ constexpr std::size_t stepsOfASmallBatch = 256;
 bool BatchesInFlight::isFull() const
 {
     const std::size_t count = m_added - m_removed;
-    std::size_t steps = 0;
-    for (std::uint64_t number = m_removed; number < m_added; ++number) {
-        steps += m_ring[number % m_ring.size()]->arrived.size();
-    }
-    return count == m_ring.size() || (count >= mostLargeBatches && steps > count * stepsOfASmallBatch);
-}
-
-std::uint64_t BatchesInFlight::recordedBytes() const
-{
-    std::uint64_t bytes = 0;
-    for (std::uint64_t number = m_removed; number < m_added; ++number) {
-        bytes += m_ring[number % m_ring.size()]->recordedBytes;
-    }
-    return bytes;
+    return count >= m_mostSmallBatches ||
+           (count >= mostLargeBatches && m_steps > count * stepsOfASmallBatch);
 }
 
 BatchInFlight& BatchesInFlight::add()
@@ -38,12 +28,20 @@ BatchInFlight& BatchesInFlight::add()
     return batch;
 }
 
-void BatchesInFlight::removeOldest()
+void BatchesInFlight::countNewest()
+{
+    const BatchInFlight& batch = (*this)[m_added - 1];
+    m_steps += batch.arrived.size();
+    m_recordedBytes += batch.recordedBytes;
+}
+
+void BatchesInFlight::removeOldest(Instant now)
 {
     std::unique_ptr<BatchInFlight> batch = std::move(m_ring[m_removed++ % m_ring.size()]);
-    batch->arrived = {};
-    batch->recordedBytes = 0;
-    batch->task = nullptr;
+    m_steps -= batch->arrived.size();
+    m_recordedBytes -= batch->recordedBytes;
+    const bool wasQuick = now - batch->answer.answered <= longestQuickPassage;
+    m_mostSmallBatches = std::clamp(wasQuick ? m_mostSmallBatches + 1 : m_mostSmallBatches / 2, mostLargeBatches, m_ring.size());
     // When most of a large fleet expires at once, a batch grows far beyond its usual size.
     const std::size_t roomWorthKeeping = m_spare.size() < mostLargeBatches ? Feed::updateCapacity : stepsOfASmallBatch;
     if (batch->admitted.steps.capacity() <= roomWorthKeeping) {

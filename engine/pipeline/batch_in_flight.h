@@ -5,6 +5,7 @@
 #include "engine/pipeline/source_runner.h"
 
 #include <array>
+#include <atomic>
 
 namespace tidemark {
 
@@ -23,8 +24,6 @@ struct BatchInFlight {
     AdmittedBatch admitted;
     IndexAnswer answer;
     Examination examination;
-    /// If it is set, this is no batch, and the last stage only calls it.
-    std::function<void()> task;
 
     /// As far as the stages have got.
     AppliedBatch applied() const
@@ -48,16 +47,25 @@ public:
     BatchInFlight& operator[](std::uint64_t number) { return *m_ring[number % m_ring.size()]; }
 
     /// A few large batches keep every stage busy. There may be many small ones, so that the index need not wait while a
-    /// later stage is briefly held up.
+    /// later stage is briefly held up. If those stages are slow for good, more would only delay a stop or a snapshot.
     bool isFull() const;
-    std::uint64_t recordedBytes() const;
+    /// Any thread may ask.
+    std::uint64_t recordedBytes() const { return m_recordedBytes; }
     BatchInFlight& add();
-    void removeOldest();
+    /// Call it once the batch that was added last is complete.
+    void countNewest();
+    void removeOldest(Instant now);
 
 private:
-    std::array<std::unique_ptr<BatchInFlight>, 32> m_ring;
+    static constexpr std::size_t mostLargeBatches = 12;
+
+    std::array<std::unique_ptr<BatchInFlight>, 256> m_ring;
+    /// It grows with each batch that gets through the later stages quickly, and is halved by each that does not.
+    std::size_t m_mostSmallBatches = mostLargeBatches;
     std::uint64_t m_added = 0;
     std::uint64_t m_removed = 0;
+    std::size_t m_steps = 0;
+    std::atomic<std::uint64_t> m_recordedBytes = 0;
     std::vector<std::unique_ptr<BatchInFlight>> m_spare;
 };
 

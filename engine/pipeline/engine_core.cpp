@@ -11,12 +11,11 @@ namespace tidemark {
 EngineCore::EngineCore(const EngineSettings& settings, const std::vector<BatchObserver*>& observers,
                        WakeSignal& wakeSignal, const Clock& clock)
     : m_settings(settings), m_observers(observers), m_wakeSignal(wakeSignal), m_clock(clock),
-      m_besideIndex({[this](std::uint64_t) { workBesideIndex(); }}),
-      m_index(
-          settings, m_fleet, [this] { m_besideIndex.finish(); }, clock),
+      m_aheadThread({[this](std::uint64_t) { admitAhead(); }}, [this] { m_aheadSignal.notify(); }),
+      m_laterStages(laterStages(), [this] { m_wakeSignal.notify(); }),
+      m_index(settings, m_fleet, [this] { awaitFleet(); }, clock),
       m_intake(m_fleet, MemoryCap(settings.memoryBytes, settings.snapshots), settings.snapshots, clock),
-      m_analysis(settings.quantiles), m_output(settings, observers, clock),
-      m_laterStages(laterStages(), [this] { m_wakeSignal.notify(); })
+      m_analysis(settings.quantiles), m_output(settings, observers, clock)
 {
     settings.prediction.validate(settings.quantiles, settings.recordedOutputs);
     if (settings.snapshots) { // A window shows a predictor's error, and waits for the user to mend the file.

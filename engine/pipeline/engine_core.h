@@ -3,6 +3,7 @@
 #include "engine/analysis/predictor/replayed_outputs.h"
 #include "engine/pipeline/batch_in_flight.h"
 #include "engine/pipeline/intake.h"
+#include "engine/pipeline/joined_batch.h"
 #include "engine/pipeline/lost_sources.h"
 #include "engine/pipeline/output_stage.h"
 #include "engine/pipeline/stage_threads.h"
@@ -10,7 +11,8 @@
 namespace tidemark {
 
 /// Connects the engine's four stages: intake, index, analysis and output. It is created, used and destroyed on the
-/// engine thread. Under load the stages have different batches on different threads: see engine_core_batches.cpp.
+/// engine thread. Under load the stages have different batches on different threads: see engine_core_admission.cpp
+/// and engine_core_batches.cpp.
 class EngineCore {
 public:
     /// Sources notify `wakeSignal` when they have steps waiting.
@@ -21,14 +23,16 @@ public:
     ~EngineCore();
 
     /// Takes one batch from the next source that has steps waiting through the index, and leaves it to the later
-    /// stages. Returns false if none has.
+    /// stages. Small batches of other sources may go with it. Returns false if no source has steps waiting.
     bool serveNextSource();
+    /// Call it shortly before an update is expected after a sleep.
+    void warmUp();
     /// Does the work that real time brings, if it is due, and returns when it is due next.
     Instant tick();
     /// Stops all sources for good. The index is not used again.
     void fail(const std::string& error);
-    /// Returns when no batch is in flight. The functions below need that, apart from done(), error(), predictor()
-    /// and the statuses of the sources, the backend and the recording.
+    /// Returns when no batch is in flight. The functions below need that, apart from done(), error(), predictor(),
+    /// the functions for snapshots and the statuses of the sources, the backend and the recording.
     void drain();
 
     /// Replaces the source that has this id, if there is one.
@@ -57,10 +61,11 @@ public:
     /// All samples since the start. There are none without snapshots.
     TimingRun timings() const;
     Totals totals();
-    /// SnapshotBuilder::finishSnapshot() must follow.
-    std::shared_ptr<Snapshot> beginSnapshot();
-    /// Has another thread run the task in the last stage, ahead of the next batch. It must not throw.
-    void runInLastStage(std::function<void()> task);
+    /// Takes what a snapshot needs of the intake and the index. The function that it returns adds the rest. Call that
+    /// at once if no batch is in flight, and otherwise through runAfterBatchesInFlight().
+    std::function<SnapshotPointer()> beginSnapshot();
+    /// Another thread runs the task, between two batches of the later stages. The index goes on. It must not throw.
+    void runAfterBatchesInFlight(std::function<void()> task) { m_laterStages.startTask(std::move(task)); }
 
     const Fleet& fleet() const { return m_fleet; }
     Intake& intake() { return m_intake; }
@@ -68,18 +73,28 @@ public:
     OutputStage& output() { return m_output; }
 
 private:
-    std::vector<StageThreads::Stage> laterStages();
     bool takeFromNextSource();
     bool canOverlap(const Step& first) const;
     void followWarmUp(StepKind first);
-    void chooseBatch(SourceRunner& source);
-    void admitChosen();
-    void noteAdmitted();
-    bool chooseEarly();
-    void workBesideIndex();
-    void applyAdmitted(bool admitsNext);
-    void handOver(bool isSmall);
+    std::size_t batchLimit() const { return std::min(m_settings.batchLimit, m_index.backend().fullBatch()); }
+    SourceRunner* nextToAdmitEarly() const;
+    void admitFrom(SourceRunner& source, std::size_t limit);
+    std::optional<Readings> findUnkept(StationId station);
+    void admitOtherSmallBatches();
+    bool hasBacklogToAdmit() const;
+    void startAdmittingAhead();
+    void admitAhead();
+    bool isAdmittingAhead() const { return m_aheadThread.finished() < m_aheadRuns; }
+    void stopAdmittingAhead();
     void releaseFinished();
+
+    std::vector<StageThreads::Stage> laterStages();
+    bool keyframeIsNear() const;
+    void applyAdmitted();
+    std::size_t applyJoined();
+    void noteIndexed(BatchInFlight& batch);
+    void handOver(std::size_t batches, std::size_t steps);
+    void awaitFleet();
     void abandonBatches();
 
     void renumberFleet();
@@ -107,16 +122,18 @@ private:
 
     bool failed() const { return !m_error.empty(); }
     RecordingSettings runDescription() const;
-    /// All but the count of stale stations, which takes a walk over the fleet.
-    Totals quickTotals() const;
+    Totals totalsOfIntake() const;
+    void addTimings(Totals& totals) const;
+    void addAnalysis(PredictionStatus& status) const;
 
     EngineSettings m_settings;
     const std::vector<BatchObserver*> m_observers;
     WakeSignal& m_wakeSignal;
     const Clock& m_clock;
     Fleet m_fleet;
-    /// Runs workBesideIndex().
-    StageThreads m_besideIndex;
+    /// These come before the index, which waits for them if it fails while it is being created.
+    StageThreads m_aheadThread;
+    StageThreads m_laterStages;
 
     // The index comes first because its backend must outlive the sources' feeds.
     IndexStage m_index;
@@ -127,13 +144,21 @@ private:
     OutputStage m_output;
 
     /// Batches are numbered from 0. These count the ones that have got so far.
-    std::uint64_t m_admitted = 0;
-    std::uint64_t m_indexed = 0;
+    std::atomic<std::uint64_t> m_admitted = 0;
+    std::atomic<std::uint64_t> m_indexed = 0;
     std::uint64_t m_released = 0;
-    /// The next batch has been chosen, and workBesideIndex() is to admit it.
-    bool m_admitsNext = false;
     BatchesInFlight m_inFlight;
-    StageThreads m_laterStages;
+    /// Only a GPU with several sources has one.
+    std::optional<JoinedBatch> m_joined;
+    /// How many small batches must still come before the stream counts as quiet.
+    int m_smallUntilQuiet = 0;
+
+    /// How often admitAhead() has been started, and what it was last given.
+    std::uint64_t m_aheadRuns = 0;
+    std::size_t m_aheadBatchLimit = 0;
+    std::atomic<std::size_t> m_mostAhead = 0;
+    /// Notified when admitAhead() has admitted a batch, or has ended.
+    WakeSignal m_aheadSignal;
 
     LostSources m_lostSources;
     /// The expiry is not the user's. It came with a preset, and goes with it.

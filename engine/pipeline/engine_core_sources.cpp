@@ -19,6 +19,9 @@ void EngineCore::setSource(SourceId id, SourceSpec spec, std::unique_ptr<Source>
         applyExpiry(expiryOf(spec));
     }
     awaitGpu();
+    if (!m_joined && m_index.status().info.onGpu && m_intake.find(id) == nullptr && !m_intake.sources().empty()) {
+        m_joined.emplace(m_index.backend());
+    }
     // Pinned memory is dear, so only the first few sources that could keep a GPU busy get much of it.
     constexpr std::size_t mostLargeFeeds = 8;
     const bool hasLargeFeed = source->isLive() && m_index.status().info.onGpu && !m_intake.admission().cap().isSet() &&

@@ -13,13 +13,18 @@ namespace tidemark {
 PredictionStatus EngineCore::prediction() const
 {
     PredictionStatus status = predictor();
+    addAnalysis(status);
+    return status;
+}
+
+void EngineCore::addAnalysis(PredictionStatus& status) const
+{
     status.forecast = m_analysis.forecast();
     status.alerts = m_output.alertCount();
     if (const StationChecks* const checks = m_analysis.checks()) {
         status.flagged = checks->flagged();
         status.flaggedNow = checks->flaggedNow();
     }
-    return status;
 }
 
 PredictionStatus EngineCore::predictor() const
@@ -57,41 +62,53 @@ TimingRun EngineCore::timings() const
     return {"this run", m_index.status().info, runDescription().workload, m_output.history().timings(), {}};
 }
 
-Totals EngineCore::quickTotals() const
+/// It leaves out the timings, and the count of stale stations, which takes a walk over the fleet.
+Totals EngineCore::totalsOfIntake() const
 {
     return {.updates = m_intake.applied(),
             .losses = m_intake.losses(),
-            .latency = m_output.meter().latency(),
-            .seconds = m_output.meter().seconds(),
+            .latency = {},
             .stations = static_cast<std::uint32_t>(m_fleet.known()),
             .stationsHolding = m_fleet.holding(),
             .readingsHeld = m_index.readingsHeld(),
             .clock = m_fleet.clock(),
             .received = m_intake.received(),
-            .deadline = m_output.meter().deadline(),
             .refused = m_intake.admission().refused()};
+}
+
+void EngineCore::addTimings(Totals& totals) const
+{
+    totals.latency = m_output.meter().latency();
+    totals.seconds = m_output.meter().seconds();
+    totals.deadline = m_output.meter().deadline();
 }
 
 Totals EngineCore::totals()
 {
     takeSample();
-    Totals totals = quickTotals();
+    Totals totals = totalsOfIntake();
+    addTimings(totals);
     totals.staleStations = countStale(m_fleet).count;
     return totals;
 }
 
-std::shared_ptr<Snapshot> EngineCore::beginSnapshot()
+std::function<SnapshotPointer()> EngineCore::beginSnapshot()
 {
     auto snapshot = std::make_shared<Snapshot>();
-    snapshot->totals = quickTotals();
+    snapshot->totals = totalsOfIntake();
     snapshot->expiry = m_settings.expiry;
     snapshot->sources = m_intake.statuses();
     snapshot->recording = m_output.recording().status();
     snapshot->error = m_error;
     snapshot->backend = m_index.status();
-    snapshot->prediction = prediction();
-    m_output.history().beginSnapshot(m_fleet, m_analysis.checks(), *snapshot);
-    return snapshot;
+    snapshot->prediction = predictor();
+    const bool hasChecks = m_settings.prediction.checks;
+    return [this, snapshot, notes = m_output.history().beginSnapshot(m_fleet, hasChecks, *snapshot)] {
+        addTimings(snapshot->totals);
+        addAnalysis(snapshot->prediction);
+        m_output.history().finishSnapshot(notes, m_fleet.readings(), m_analysis.checks(), *snapshot);
+        return SnapshotPointer(snapshot);
+    };
 }
 
 } // namespace tidemark

@@ -64,7 +64,7 @@ EngineThread::EngineThread(EngineSettings settings, std::vector<BatchObserver*> 
 void EngineThread::loop(EngineCore& core, const std::stop_token& stop)
 {
     const std::stop_callback wake(stop, [this] { m_wakeSignal.notify(); });
-    IdleWait idle(m_clock);
+    IdleWait idle(m_clock, [&core] { guarded(core, [&] { core.warmUp(); }); });
     while (!stop.stop_requested()) {
         bool busy = false;
         bool served = false;
@@ -130,30 +130,28 @@ Instant EngineThread::sendSnapshotIfDue(EngineCore& core, bool busy)
     if (const Instant now = m_clock.now(); now >= m_nextSnapshot) {
         m_nextSnapshot = now + snapshotPeriod;
         m_snapshotWanted = false;
-        guarded(core, [&] { core.drain(); });
+        if (!busy) {
+            guarded(core, [&] { core.drain(); });
+        }
         noteSnapshotFault(faultIn([&] { sendSnapshot(core, busy); }));
     }
     return m_nextSnapshot;
 }
 
-/// While updates are coming, they should not wait for the copying of the plots.
+/// While updates are coming, they should not wait for the later stages or for the copying of the plots.
 void EngineThread::sendSnapshot(EngineCore& core, bool busy)
 {
     SnapshotBuilder& history = core.output().history();
     if (m_namesLost.exchange(false)) {
         history.resendStations();
     }
-    const auto finish = [this, &history, snapshot = core.beginSnapshot()] {
-        noteSnapshotFault(faultIn([&] {
-            history.finishSnapshot(*snapshot);
-            m_sendSnapshot(snapshot);
-        }));
-    };
-    m_changed = history.hasMoreToSend();
+    auto send = [this, finish = core.beginSnapshot()] { noteSnapshotFault(faultIn([&] { m_sendSnapshot(finish()); })); };
+    // The updates in flight are not yet counted as applied.
+    m_changed = busy || history.hasMoreToSend();
     if (busy && core.error().empty()) {
-        core.runInLastStage(finish);
+        core.runAfterBatchesInFlight(std::move(send));
     } else {
-        finish();
+        send();
     }
 }
 

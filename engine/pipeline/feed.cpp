@@ -1,24 +1,13 @@
 #include "engine/pipeline/feed.h"
 
+#include "engine/pipeline/batch_memory.h"
+
 #include <algorithm>
 
 namespace tidemark {
-namespace {
-
-/// Falls back on ordinary memory, which the index reads more slowly. A lasting GPU fault shows at the index's next use.
-BatchMemory allocateRing(const Backend& backend, std::size_t capacity)
-{
-    try {
-        return backend.allocateReadings(capacity);
-    } catch (const GpuError&) {
-        return std::make_unique_for_overwrite<float[]>(capacity);
-    }
-}
-
-} // namespace
 
 Feed::Feed(const Backend& backend, WakeSignal& engineSignal, std::size_t capacity)
-    : m_capacity(capacity), m_readings(allocateRing(backend, capacity)), m_engineSignal(engineSignal)
+    : m_capacity(capacity), m_readings(allocateBatchMemory(backend, capacity)), m_engineSignal(engineSignal)
 {
 }
 

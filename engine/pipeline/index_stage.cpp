@@ -29,16 +29,16 @@ void IndexStage::useQuantiles(const Quantiles& quantiles)
     m_index.load(m_fleet, quantiles);
 }
 
-void IndexStage::apply(const AdmittedBatch& admitted, IndexAnswer& answer)
+void IndexStage::apply(const Batch& batch, IndexAnswer& answer)
 {
     answer.started = m_clock.now();
     use([&](SortedIndex& index) {
         index.findStationMedians(m_wantsStationMedians);
-        m_predictor.apply(index, admitted.batch(), answer.calls, answer.results, answer.predicted);
+        m_predictor.apply(index, batch, answer.calls, answer.results, answer.predicted);
     });
     answer.answered = m_clock.now();
     ++m_work.batches;
-    m_work.updates += admitted.steps.size();
+    m_work.updates += batch.updates.size();
     m_work.time += answer.answered - answer.started;
 }
 
@@ -99,6 +99,11 @@ void IndexStage::awaitGpu()
     if (status().info.onGpu) {
         use([](SortedIndex& index) { index.finish(); });
     }
+}
+
+void IndexStage::warmUp()
+{
+    use([](SortedIndex& index) { index.warmUp(); });
 }
 
 MemoryUse IndexStage::measureMemory()

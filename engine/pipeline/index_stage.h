@@ -4,26 +4,16 @@
 #include "engine/analysis/predictor/predictor_host.h"
 #include "engine/fleet/admission.h"
 #include "engine/pipeline/durable_index.h"
+#include "engine/pipeline/index_answer.h"
 #include "engine/settings/engine_settings.h"
 
 namespace tidemark {
-
-/// What the index and the predictor have made of a batch. Reuse it, and it stops allocating.
-struct IndexAnswer {
-    std::vector<PredictorCall> calls;
-    /// These are as in AppliedBatch, once IndexStage::separateMedians() has been called.
-    Results results;
-    Instant started;
-    Instant answered;
-    std::vector<double> medians;
-    std::vector<double> predicted;
-};
 
 /// The second stage: the index and the user's predictor. Every use of the GPU goes through it.
 class IndexStage {
 public:
     /// Throws GpuError if the backend cannot be opened. The fleet is what the index is rebuilt from after a fault,
-    /// and `awaitFleet` returns when no other thread is changing it.
+    /// and `awaitFleet` returns when it has kept all that the index has applied, and no other thread is changing it.
     IndexStage(const EngineSettings& settings, const Fleet& fleet, const std::function<void()>& awaitFleet,
                const Clock& clock);
 
@@ -32,7 +22,7 @@ public:
     {
         m_predictor.schedule(admitted.steps, answer.calls);
     }
-    void apply(const AdmittedBatch& admitted, IndexAnswer& answer);
+    void apply(const Batch& batch, IndexAnswer& answer);
     /// Copies the medians out for the forecast, and leaves only the user's quantiles in the results. It may be called
     /// on another thread, during apply().
     void separateMedians(IndexAnswer& answer) const;
@@ -55,6 +45,8 @@ public:
     /// Waits for the GPU, with a timeout. Call it before pinned memory is allocated or freed: that would wait for a
     /// stuck kernel without one.
     void awaitGpu();
+    /// See SortedIndex::warmUp().
+    void warmUp();
     MemoryUse measureMemory();
     /// Calls `work` with the index, and again with a new one after a GPU fault.
     auto use(const auto& work) { return m_index.use(m_fleet, work); }

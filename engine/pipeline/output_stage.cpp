@@ -16,10 +16,10 @@ OutputStage::OutputStage(const EngineSettings& settings, const std::vector<Batch
     }
 }
 
-void OutputStage::indexed(std::span<const Step> steps, Instant answered)
+void OutputStage::indexed(const AdmittedBatch& admitted, Instant answered)
 {
     if (m_keepsHistory) {
-        m_history.indexed(steps, answered);
+        m_history.indexed(admitted.steps, admitted.fleet.clock(), answered);
     }
 }
 
@@ -47,7 +47,7 @@ void OutputStage::announce(const std::vector<Alert>& alerts)
 void OutputStage::list(const std::vector<Alert>& alerts)
 {
     for (const Alert& alert : m_keepsHistory ? std::span(alerts) : std::span<const Alert>()) {
-        m_history.alerted(alert);
+        m_history.list(alert);
     }
 }
 

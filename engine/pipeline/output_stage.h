@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/fleet/admission.h"
 #include "engine/history/snapshot_builder.h"
 #include "engine/pipeline/timing_meter.h"
 #include "engine/recording/recorder_host.h"
@@ -17,7 +18,7 @@ public:
     OutputStage& operator=(const OutputStage&) = delete;
 
     /// See SnapshotBuilder::indexed().
-    void indexed(std::span<const Step> steps, Instant answered);
+    void indexed(const AdmittedBatch& admitted, Instant answered);
     /// `queued` is how many steps were in the feed that the batch came from.
     void publish(const AppliedBatch& applied, std::size_t queued);
     /// For alerts between batches.

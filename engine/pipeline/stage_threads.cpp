@@ -5,6 +5,7 @@
 #include <pthread.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace tidemark {
 
@@ -16,10 +17,10 @@ StageThreads::StageThreads(std::vector<Stage> stages, std::function<void()> onPr
     }
 }
 
-void StageThreads::start()
+void StageThreads::start(std::size_t items)
 {
     Lock lock(m_mutex);
-    ++m_started;
+    m_started += items;
     const bool needsAThread = canRun(0);
     lock.unlock();
     if (needsAThread) {
@@ -27,11 +28,28 @@ void StageThreads::start()
     }
 }
 
-void StageThreads::runHere()
+void StageThreads::runHere(std::size_t items)
 {
     Lock lock(m_mutex);
-    ++m_started;
+    m_started += items;
     finish(lock);
+}
+
+void StageThreads::startTask(std::function<void()> task)
+{
+    Lock lock(m_mutex);
+    m_tasks.push_back({m_started, std::move(task)});
+    const bool needsAThread = canRunTask();
+    lock.unlock();
+    if (needsAThread) {
+        m_wakeThread.notify_one();
+    }
+}
+
+bool StageThreads::hasTask() const
+{
+    const Lock lock(m_mutex);
+    return !m_tasks.empty();
 }
 
 void StageThreads::finish()
@@ -43,13 +61,13 @@ void StageThreads::finish()
 void StageThreads::finish(Lock& lock)
 {
     while (true) {
-        if (const std::optional<std::size_t> stage = lastThatCanRun()) {
-            runFrom(*stage, lock, true);
-        } else if (std::ranges::any_of(m_progress, &Progress::busy)) {
-            m_wakeOwner.wait(lock);
-        } else {
+        if (runSomething(lock, true)) {
+            continue;
+        }
+        if (!isAnyBusy()) {
             return;
         }
+        m_wakeOwner.wait(lock);
     }
 }
 
@@ -59,15 +77,10 @@ void StageThreads::waitUntilFinished(std::uint64_t items)
     m_wakeOwner.wait(lock, [&] { return m_progress.back().done >= items || m_fault; });
 }
 
-std::uint64_t StageThreads::finished() const
-{
-    const Lock lock(m_mutex);
-    return m_progress.back().done;
-}
-
 void StageThreads::rethrowFault() const
 {
-    if (const Lock lock(m_mutex); m_fault) {
+    if (m_hasFault) {
+        const Lock lock(m_mutex);
         std::rethrow_exception(m_fault);
     }
 }
@@ -76,16 +89,51 @@ void StageThreads::work(const std::stop_token& stop)
 {
     pthread_setname_np(pthread_self(), "stage");
     Lock lock(m_mutex);
-    std::optional<std::size_t> stage;
-    while (m_wakeThread.wait(lock, stop, [&] { return (stage = lastThatCanRun()).has_value(); })) {
-        runFrom(*stage, lock, false);
+    while (m_wakeThread.wait(lock, stop, [this] { return lastThatCanRun() || canRunTask(); })) {
+        runSomething(lock, false);
     }
+}
+
+/// Returns false if there is nothing that can run.
+bool StageThreads::runSomething(Lock& lock, bool asOwner)
+{
+    if (const std::optional<std::size_t> stage = lastThatCanRun()) {
+        runFrom(*stage, lock, asOwner);
+    } else if (canRunTask()) {
+        runTask(lock);
+    } else {
+        return false;
+    }
+    return true;
 }
 
 bool StageThreads::canRun(std::size_t stage) const
 {
     const Progress& progress = m_progress[stage];
-    return !progress.busy && !progress.failed && progress.done < (stage == 0 ? m_started : m_progress[stage - 1].done);
+    const std::uint64_t mayEnter = m_tasks.empty() ? m_started : m_tasks.front().itemsBefore;
+    return !progress.busy && !progress.failed && progress.done < (stage == 0 ? mayEnter : m_progress[stage - 1].done);
+}
+
+bool StageThreads::isAnyBusy() const
+{
+    return m_runsTask || std::ranges::any_of(m_progress, &Progress::busy);
+}
+
+bool StageThreads::canRunTask() const
+{
+    return !m_tasks.empty() && !isAnyBusy() && !lastThatCanRun();
+}
+
+void StageThreads::runTask(Lock& lock)
+{
+    std::function<void()> task = std::move(m_tasks.front().run);
+    m_runsTask = true;
+    lock.unlock();
+    std::exchange(task, nullptr)();
+    lock.lock();
+    m_runsTask = false;
+    m_tasks.pop_front();
+    m_wakeOwner.notify_one();
 }
 
 std::optional<std::size_t> StageThreads::lastThatCanRun() const
@@ -114,6 +162,8 @@ void StageThreads::runFrom(std::size_t stage, Lock& lock, bool asOwner)
         lock.lock();
         progress = {.done = fault ? item : item + 1, .failed = fault != nullptr};
         m_fault = m_fault ? m_fault : fault;
+        m_hasFault = m_fault != nullptr;
+        m_finished = m_progress.back().done;
 
         const bool isLast = stage + 1 == m_stages.size();
         if (!asOwner && (isLast || fault) && m_onProgress) {

@@ -27,7 +27,7 @@ RecordedStep stateStepOf(const Fleet& fleet, StationId id, StationId station)
     return {.time = state.lastTime,
             .position = {},
             .station = station,
-            .count = static_cast<std::uint32_t>(fleet.appliedReadings(id).size()),
+            .count = static_cast<std::uint32_t>(fleet.readings().of(id).size()),
             .kind = StepKind::Silent,
             .marks = {.live = state.live},
             .correctedTime = state.correctedTime};
@@ -252,7 +252,7 @@ void Recorder::addFleetState(const Fleet& fleet)
         advanceTo(*fleet.clock());
         for (StationId id = 0; id < fleet.names().size(); ++id) {
             if (!fleet.isForgotten(id)) {
-                addStep(stateStepOf(fleet, id, id), fleet.appliedReadings(id), fleet.names().view());
+                addStep(stateStepOf(fleet, id, id), fleet.readings().of(id), fleet.names().view());
             }
             if (m_chunk.bytes() >= chunkBytes) {
                 queueChunk();
@@ -281,7 +281,7 @@ void Recorder::addKeyframe(const Fleet& fleet)
         }
         part.steps.push_back(stateStepOf(fleet, id, numberNewStation(part, fleet.names()[id])));
         part.steps.back().position = *m_position;
-        part.readings.append(fleet.appliedReadings(id));
+        part.readings.append(fleet.readings().of(id));
     }
     addAnalysisState(part);
     m_writer.addKeyframePart(std::move(part));

@@ -51,7 +51,7 @@ std::optional<IdleWait::Window> IdleWait::likelyEnd(std::array<Duration, pausesK
     return best;
 }
 
-IdleWait::IdleWait(const Clock& clock) : m_clock(clock), m_mayPoll(hasSeveralCores())
+IdleWait::IdleWait(const Clock& clock, std::function<void()> warmUp) : m_clock(clock), m_warmUp(std::move(warmUp)), m_mayPoll(hasSeveralCores())
 {
     prctl(PR_SET_TIMERSLACK, 1UL); // By default a sleep ends up to 50 us late, which would have to be polled away.
 }
@@ -70,8 +70,11 @@ void IdleWait::waitUntil(Awaited& awaited, Instant deadline)
     }
     if (now < m_pollFrom && m_pollFrom < deadline) {
         awaited.sleepUntil(m_pollFrom);
-        if (const Duration late = m_clock.now() - m_pollFrom; late >= Duration()) {
-            m_oversleep += (std::min<Duration>(late, longestOversleep) - m_oversleep) / 8;
+        if (m_clock.now() >= m_pollFrom) {
+            if (m_warmUp) {
+                m_warmUp();
+            }
+            m_oversleep += (std::min<Duration>(m_clock.now() - m_pollFrom, longestOversleep) - m_oversleep) / 8;
         }
     } else if (now < m_pollFrom || now >= m_pollTo) {
         awaited.sleepUntil(deadline);

@@ -3,6 +3,7 @@
 #include "engine/core/clock.h"
 
 #include <array>
+#include <functional>
 
 namespace tidemark {
 
@@ -34,8 +35,8 @@ public:
     /// Returns the window of at most widestSpread in which most of the pauses have ended, unless that is under half.
     static std::optional<Window> likelyEnd(std::array<Duration, pausesKept> pauses);
 
-    /// Create it on the thread that waits.
-    explicit IdleWait(const Clock& clock);
+    /// Create it on the thread that waits. `warmUp` is called between a sleep and the polling, to fill the caches again.
+    explicit IdleWait(const Clock& clock, std::function<void()> warmUp = {});
 
     /// These return at the deadline or when it has happened, and may return earlier.
     void waitUntil(Awaited& awaited, Instant deadline);
@@ -47,11 +48,12 @@ private:
     void startPause(Instant now);
 
     const Clock& m_clock;
+    const std::function<void()> m_warmUp;
     /// With one core, polling would keep the sender from running.
     const bool m_mayPoll;
     std::array<Duration, pausesKept> m_pauses{};
     std::size_t m_pauseCount = 0;
-    /// How late a sleep has usually ended.
+    /// How late the polling has usually begun after a sleep.
     Duration m_oversleep{};
     std::optional<Instant> m_pausedAt;
     Instant m_wokeAt;

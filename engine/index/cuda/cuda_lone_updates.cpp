@@ -118,6 +118,14 @@ TransferShares CudaLoneUpdates<Key>::run(const IndexWork& work)
     return {launching / std::max(WallClock::now() - start, WallClock::duration(1)), 0};
 }
 
+template <class Key>
+void CudaLoneUpdates<Key>::warmUp()
+{
+    if (!m_resident || !m_resident->running()) {
+        launchEmptyKernel(stream());
+    }
+}
+
 /// Chooses between the whole index and rank slices. Returns how many of the updates may be in flight at once.
 template <class Key>
 std::size_t CudaLoneUpdates<Key>::choosePath(const IndexWork& work)

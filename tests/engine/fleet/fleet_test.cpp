@@ -141,12 +141,11 @@ private slots:
         {
             const auto tape = std::make_shared<std::vector<float>>(std::vector<float>{3, 1, 2});
             const WindowView window{.tape = tape, .readings = *tape};
-            fleet.borrow({{&update, 1}, {}, &window});
             fleet.keep({{&update, 1}, {}, &window});
         }
         fleet.forget(0);
         fleet.renumber();
-        QCOMPARE(fleet.appliedReadings(0).values(), (std::vector<double>{3, 1, 2}));
+        QCOMPARE(fleet.readings().of(0).values(), (std::vector<double>{3, 1, 2}));
         QCOMPARE(fleet.save().stations.at(0).readings.view().values(), (std::vector<double>{3, 1, 2}));
     }
 

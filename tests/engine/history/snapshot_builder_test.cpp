@@ -22,11 +22,11 @@ public:
         const auto id = static_cast<StationId>(std::ranges::find(m_state.names, name) - m_state.names.begin());
         if (id == m_state.names.size()) {
             m_state.names.push_back(name);
-            m_state.stations.push_back({ReadingBuffer(std::array{1.0F, 3.0F}), time, time});
+            m_state.stations.push_back({ReadingBuffer(std::array{1.0F, 3.0F}), {time, time}});
         } else {
-            m_state.stations[id].gaps.add(toSeconds(time - m_state.stations[id].lastTime));
+            m_state.stations[id].state.gaps.add(toSeconds(time - m_state.stations[id].state.lastTime));
         }
-        StationState& station = m_state.stations[id];
+        auto& [readings, station] = m_state.stations[id];
         station.lastTime = time;
         station.correctedTime = corrected;
         m_state.clock = std::max(m_state.clock.value_or(Time::min()), station.trustedTime());
@@ -36,11 +36,11 @@ public:
                         .time = time,
                         .correctedTime = corrected,
                         .clock = *m_state.clock,
-                        .summary = summaryOf(station.readings)};
+                        .summary = summaryOf(readings)};
         const Results results{{2}, ReadingBuffer(std::array{2.0F}), 1};
-        builder.indexed({&step, 1}, clock.now());
+        builder.indexed({&step, 1}, m_fleet.clock(), clock.now());
         builder.applied(
-            {{&step, 1}, {{&step.header, 1}, station.readings}, results, clock.now(), clock.now(), m_fleet});
+            {{&step, 1}, {{&step.header, 1}, readings}, results, clock.now(), clock.now(), m_fleet});
         source.applied = 1;
     }
 
@@ -49,7 +49,7 @@ public:
     {
         while (count-- > 0) {
             m_state.names.push_back("s" + std::to_string(m_added++));
-            m_state.stations.push_back({ReadingBuffer(std::array{1.0F, 3.0F}), {}, {}});
+            m_state.stations.push_back({ReadingBuffer(std::array{1.0F, 3.0F}), {}});
         }
         m_state.clock = m_state.clock.value_or(Time());
         m_fleet = Fleet(m_state);
@@ -71,8 +71,8 @@ public:
         clock.advance(wait);
         Snapshot snapshot;
         snapshot.sources = {source};
-        builder.beginSnapshot(m_fleet, nullptr, snapshot);
-        builder.finishSnapshot(snapshot);
+        const SnapshotNotes notes = builder.beginSnapshot(m_fleet, false, snapshot);
+        builder.finishSnapshot(notes, m_fleet.readings(), nullptr, snapshot);
         builder.sampled({}, {}, m_fleet);
         namesShown.resize(snapshot.stationsKept);
         namesShown.insert(namesShown.end(), snapshot.newStations.begin(), snapshot.newStations.end());

@@ -26,7 +26,7 @@ Time second(std::int64_t count)
 /// Each station holds the reading 1 from second 0.
 FleetState stateOf(std::vector<std::string> names)
 {
-    const std::vector stations(names.size(), StationState{ReadingBuffer(std::array{1.0F}), second(0), second(0)});
+    const std::vector stations(names.size(), SavedStation{ReadingBuffer(std::array{1.0F}), {second(0), second(0)}});
     return {std::move(names), stations, second(0)};
 }
 
@@ -151,8 +151,8 @@ private slots:
     void statesAndKeyframesKeepCorrectedTimes()
     {
         FleetState state = stateOf({"a"});
-        state.stations[0].correctedTime = second(-7);
-        state.stations[0].live = true;
+        state.stations[0].state.correctedTime = second(-7);
+        state.stations[0].state.live = true;
         const Fleet fleet(state);
         start(fleet);
         for (int time = 1; time <= 2000; ++time) {

@@ -288,6 +288,11 @@ void launchKeepSurvivors(const PassArrays<Key>& pass, cudaStream_t /*stream*/)
     });
 }
 
+void launchEmptyKernel(cudaStream_t /*stream*/)
+{
+    run([] {});
+}
+
 template <class Key>
 void launchLoneUpdate(const LoneArrays<Key>& arrays, const LoneUpdate& update, std::span<const NumberOf<Key>> readings,
                       cudaStream_t /*stream*/)

@@ -72,7 +72,19 @@ __global__ void __launch_bounds__(tileThreads)
     }
 }
 
+struct UnusedArguments {
+    float readings[maxShortReadings];
+};
+
+__global__ void doNothing(const __grid_constant__ UnusedArguments /*arguments*/) {}
+
 } // namespace
+
+void launchEmptyKernel(cudaStream_t stream)
+{
+    doNothing<<<1, 1, 0, stream>>>({});
+    check(cudaGetLastError());
+}
 
 template <class Key>
 void launchLoneUpdate(const LoneArrays<Key>& arrays, const LoneUpdate& update, std::span<const NumberOf<Key>> readings,

@@ -14,6 +14,9 @@ template <class Key>
 void launchLoneUpdate(const LoneArrays<Key>& arrays, const LoneUpdate& update, std::span<const NumberOf<Key>> readings,
                       cudaStream_t stream);
 
+/// Takes the same way through the driver as a lone update, and does nothing.
+void launchEmptyKernel(cudaStream_t stream);
+
 /// The range of positions in the index that each slice is cut from.
 struct SliceCuts {
     std::uint32_t begins[maxQuantiles];

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "engine/core/time_budget.h"
+#include "engine/history/snapshot.h"
+
+#include <array>
+#include <mutex>
+
+namespace tidemark {
+
+/// The samples of the distribution over time. One thread adds them and another copies them, since the index should not
+/// wait for the copying.
+class DistributionTimeline {
+public:
+    static constexpr std::size_t ranks = 129;
+    using Column = std::array<Timeline::Sample, ranks>;
+
+    /// A provisional column is in the copies until the next is added, and is not kept.
+    void add(Time time, const Column& column, bool isProvisional, Instant now);
+    /// Returns an earlier copy if no new one is due, and null if there is none yet.
+    std::shared_ptr<const Timeline> copy(const Clock& clock);
+
+private:
+    static constexpr std::size_t buckets = 500;
+
+    std::mutex m_mutex;
+    Timeline m_timeline{ranks, buckets};
+    std::optional<std::pair<Time, Column>> m_provisional;
+    std::shared_ptr<const Timeline> m_copy;
+    bool m_copyIsOutdated = false;
+    TimeBudget m_copyingBudget{{displayTaskShare, std::chrono::milliseconds(100)}};
+};
+
+} // namespace tidemark

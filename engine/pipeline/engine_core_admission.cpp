@@ -1,0 +1,193 @@
+// The functions of EngineCore that admit batches, and give their room back when they are through all stages.
+//
+// The intake and the fleet's stations belong to one thread at a time. That is the engine thread, except while
+// isAdmittingAhead(): another thread then admits a backlog, so that the index need not wait between its batches.
+
+#include "engine/pipeline/engine_core.h"
+
+#include "engine/index/pass_limits.h"
+
+#include <algorithm>
+
+namespace tidemark {
+namespace {
+
+/// A batch that is admitted early misses the updates that come meanwhile. Only a backlog is worth that.
+constexpr std::size_t fewestToAdmitAhead = maxPassUpdates / 2;
+/// These count the batch that the index has. A GPU needs several, so that a short batch does not leave it waiting for
+/// the admission of a long one. On the CPU, admission takes a small share of the time.
+constexpr std::size_t mostAheadOfAGpu = 4;
+constexpr std::size_t mostAheadOfTheCpu = 2;
+
+/// Views of sliding windows take no room in a feed, but a recording copies each of them.
+std::span<const Step> asManyAsAFeedHolds(std::span<const Step> steps)
+{
+    std::size_t count = 0;
+    for (std::size_t readings = 0; count < steps.size() && readings < Feed::usualCapacity; ++count) {
+        readings += steps[count].header.count;
+    }
+    return steps.first(count);
+}
+
+std::uint64_t bytesToRecord(const Batch& batch)
+{
+    return batch.updates.size() * sizeof(RecordedStep) +
+           readingsIn(batch.updates) * bytesPerReading(batch.readings.width());
+}
+
+} // namespace
+
+/// Admits a batch, or processes a control step. Returns false if no source has steps waiting.
+bool EngineCore::takeFromNextSource()
+{
+    SourceRunner* const source = m_intake.nextReady();
+    if (source == nullptr) {
+        return false;
+    }
+    m_intake.passTurn(*source);
+    const Step& first = source->feed().waiting(1).front();
+    if (!canOverlap(first)) {
+        drain();
+    }
+    if (!namesAStation(first.kind)) {
+        processControlStep(*source, first);
+        return true;
+    }
+    followWarmUp(first.kind);
+    while (m_inFlight.isFull()) {
+        m_laterStages.waitUntilFinished(m_released + 1);
+        releaseFinished();
+    }
+    admitFrom(*source, batchLimit());
+    admitOtherSmallBatches();
+    return true;
+}
+
+/// Control steps change what the later stages use, and so does the start or the end of a warm-up.
+bool EngineCore::canOverlap(const Step& first) const
+{
+    return namesAStation(first.kind) && first.kind != StepKind::WarmUp && !m_output.recording().warmingUp();
+}
+
+/// A warm-up of the only source is left out of the recording.
+void EngineCore::followWarmUp(StepKind first)
+{
+    if (first == StepKind::Update || m_intake.sources().size() > 1) {
+        m_output.recording().endWarmUp(m_fleet);
+    } else if (first == StepKind::WarmUp) {
+        m_output.recording().startWarmUp();
+    }
+}
+
+/// A batch ends before a control step, and never mixes updates with a warm-up.
+void EngineCore::admitFrom(SourceRunner& source, std::size_t limit)
+{
+    const bool records = m_output.recording().isRecording();
+    std::span<const Step> arrived = m_intake.waiting(source, limit);
+    if (source.feed().windows() != nullptr && records) {
+        arrived = asManyAsAFeedHolds(arrived);
+    }
+    const bool warmsUp = m_output.recording().warmingUp() || arrived.front().kind == StepKind::WarmUp;
+    const auto endsBatch = [other = warmsUp ? StepKind::Update : StepKind::WarmUp](const Step& step) {
+        return step.kind == other || !namesAStation(step.kind);
+    };
+    arrived = {arrived.begin(), std::ranges::find_if(arrived, endsBatch)};
+
+    BatchInFlight& batch = m_inFlight.add();
+    batch.source = &source;
+    batch.arrived = m_settings.snapshots ? m_output.history().untilNextSample(arrived) : arrived;
+    batch.stepsBefore = source.feed().taken();
+    batch.queued = source.feed().untaken();
+    m_intake.admit(source, batch.arrived, m_settings.expiry, [this](StationId id) { return findUnkept(id); }, batch.admitted);
+    m_index.schedule(batch.admitted, batch.answer);
+    batch.recordedBytes = records ? bytesToRecord(batch.admitted.batch()) : 0;
+    m_inFlight.countNewest();
+    source.feed().take(batch.admitted.taken);
+    ++m_admitted;
+}
+
+std::optional<Readings> EngineCore::findUnkept(StationId station)
+{
+    std::optional<Readings> found;
+    for (std::uint64_t number = m_admitted; !found && number > m_released; --number) {
+        found = m_inFlight[number - 1].admitted.lastReadingsOf(station);
+    }
+    return found;
+}
+
+/// Returns the next source in turn, if its batch may be admitted before the index has had the last one.
+SourceRunner* EngineCore::nextToAdmitEarly() const
+{
+    SourceRunner* const source = m_intake.nextReady();
+    const bool may = source != nullptr && canOverlap(source->feed().waiting(1).front()) && !m_inFlight.isFull() &&
+                     !m_intake.admission().wantsRenumbering() && !keyframeIsNear();
+    return may ? source : nullptr;
+}
+
+/// Admits one batch from each of the other sources that have steps waiting, for as long as the batches are small.
+void EngineCore::admitOtherSmallBatches()
+{
+    if (!m_joined || !m_index.status().info.onGpu) {
+        return;
+    }
+    const SourceRunner* const first = m_inFlight[m_indexed].source;
+    std::size_t room = batchLimit();
+    for (std::size_t turn = 1; turn < m_intake.sources().size(); ++turn) {
+        const BatchInFlight& last = m_inFlight[m_admitted - 1];
+        room -= last.arrived.size();
+        SourceRunner* const source = nextToAdmitEarly();
+        if (source == nullptr || source == first || room == 0 || !JoinedBatch::isSmall(last.admitted) ||
+            source->feed().untaken() > JoinedBatch::mostStepsOfAPart || m_output.history().wantsSample()) {
+            return;
+        }
+        m_intake.passTurn(*source);
+        admitFrom(*source, room);
+    }
+}
+
+bool EngineCore::hasBacklogToAdmit() const
+{
+    SourceRunner* const source = nextToAdmitEarly();
+    return source != nullptr && std::min(source->feed().untaken(), m_settings.batchLimit) >= fewestToAdmitAhead;
+}
+
+/// A window samples the index between batches, so there the fleet is never ahead of it.
+void EngineCore::startAdmittingAhead()
+{
+    if (m_settings.snapshots || isAdmittingAhead() || !hasBacklogToAdmit()) {
+        return;
+    }
+    m_aheadBatchLimit = batchLimit();
+    m_mostAhead = m_index.status().info.onGpu ? mostAheadOfAGpu : mostAheadOfTheCpu;
+    ++m_aheadRuns;
+    m_aheadThread.start();
+}
+
+void EngineCore::admitAhead()
+{
+    for (releaseFinished(); m_admitted - m_indexed < m_mostAhead && hasBacklogToAdmit(); releaseFinished()) {
+        SourceRunner& source = *m_intake.nextReady();
+        m_intake.passTurn(source);
+        admitFrom(source, m_aheadBatchLimit);
+        m_aheadSignal.notify();
+    }
+}
+
+void EngineCore::stopAdmittingAhead()
+{
+    m_mostAhead = 0;
+    m_aheadThread.finish();
+}
+
+/// Gives the room of the batches that are through all stages back to their sources. Throws what a stage has thrown.
+void EngineCore::releaseFinished()
+{
+    for (const std::uint64_t finished = m_laterStages.finished(); m_released < finished; ++m_released) {
+        const BatchInFlight& batch = m_inFlight[m_released];
+        m_intake.release(*batch.source, batch.arrived, batch.admitted, batch.answer.started);
+        m_inFlight.removeOldest(m_clock.now());
+    }
+    m_laterStages.rethrowFault();
+}
+
+} // namespace tidemark
