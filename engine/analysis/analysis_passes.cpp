@@ -97,11 +97,11 @@ void Analysis::checkUpdate(const AppliedBatch& applied, std::size_t i, Examinati
     const auto raise = [&](Alert alert, TimeBase base, Time now) {
         examination.raised.push_back({i, std::move(alert), base, now, stormPeriod(base)});
     };
-    if (!reception.catchingUp) {
+    if (!reception.catchingUp && m_checks->mayHaveSilence(step.clock, reception.heardAt)) {
         findSilences(TimeBase::Data, step.clock, names, raise);
-    }
-    if (!reception.catchingUp && reception.heardAt) {
-        findSilences(TimeBase::Wall, *reception.heardAt, names, raise);
+        if (reception.heardAt) {
+            findSilences(TimeBase::Wall, *reception.heardAt, names, raise);
+        }
     }
     const Report report{step.time, examination.stationMedians[i], step.summary.low, step.summary.high,
                         step.header.count};

@@ -91,7 +91,7 @@ void EngineCore::processRecordedAlert(const Alert& alert, bool beforeTarget)
 
 Instant EngineCore::tick()
 {
-    const bool isDue = m_clock.now() >= m_output.meter().nextSampleDue();
+    const bool isDue = m_clock.now() >= nextTick();
     if (isDue) {
         drain();
     }
@@ -107,7 +107,16 @@ Instant EngineCore::tick()
         raiseAlertsByWallClock();
         takeSample();
     }
-    return m_output.meter().nextSampleDue();
+    return nextTick();
+}
+
+/// A tick empties the stages, which costs a backlog some milliseconds. So there it comes less often, unless the timing
+/// samples are kept.
+Instant EngineCore::nextTick() const
+{
+    constexpr std::chrono::milliseconds delayInABacklog{800};
+    const bool waits = m_lastWasLarge && m_indexed > m_laterStages.finished() && !m_output.keepsSamples();
+    return m_output.meter().nextSampleDue() + (waits ? delayInABacklog : Duration());
 }
 
 void EngineCore::raiseAlertsByWallClock()

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/analysis/predictor/replayed_outputs.h"
+#include "engine/index/pass_limits.h"
 #include "engine/pipeline/batch_in_flight.h"
 #include "engine/pipeline/intake.h"
 #include "engine/pipeline/joined_batch.h"
@@ -73,6 +74,8 @@ public:
     OutputStage& output() { return m_output; }
 
 private:
+    static constexpr std::size_t fewestInABacklog = maxPassUpdates / 2;
+
     bool takeFromNextSource();
     bool canOverlap(const Step& first) const;
     void followWarmUp(StepKind first);
@@ -107,6 +110,7 @@ private:
     void applyExpiry(std::optional<Duration> expiry);
     void followPresets();
     void analysisSettingsChanged();
+    Instant nextTick() const;
     void raiseAlertsByWallClock();
     void alertOfLostSources();
     void takeSample();
@@ -152,6 +156,8 @@ private:
     std::optional<JoinedBatch> m_joined;
     /// How many small batches must still come before the stream counts as quiet.
     int m_smallUntilQuiet = 0;
+    /// The index's last batch came from a backlog.
+    bool m_lastWasLarge = false;
 
     /// How often admitAhead() has been started, and what it was last given.
     std::uint64_t m_aheadRuns = 0;

@@ -5,15 +5,11 @@
 
 #include "engine/pipeline/engine_core.h"
 
-#include "engine/index/pass_limits.h"
-
 #include <algorithm>
 
 namespace tidemark {
 namespace {
 
-/// A batch that is admitted early misses the updates that come meanwhile. Only a backlog is worth that.
-constexpr std::size_t fewestToAdmitAhead = maxPassUpdates / 2;
 /// These count the batch that the index has. A GPU needs several, so that a short batch does not leave it waiting for
 /// the admission of a long one. On the CPU, admission takes a small share of the time.
 constexpr std::size_t mostAheadOfAGpu = 4;
@@ -145,10 +141,11 @@ void EngineCore::admitOtherSmallBatches()
     }
 }
 
+/// A batch that is admitted early misses the updates that come meanwhile. Only a backlog is worth that.
 bool EngineCore::hasBacklogToAdmit() const
 {
     SourceRunner* const source = nextToAdmitEarly();
-    return source != nullptr && std::min(source->feed().untaken(), m_settings.batchLimit) >= fewestToAdmitAhead;
+    return source != nullptr && std::min(source->feed().untaken(), m_settings.batchLimit) >= fewestInABacklog;
 }
 
 /// A window samples the index between batches, so there the fleet is never ahead of it.

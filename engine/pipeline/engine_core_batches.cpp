@@ -139,6 +139,7 @@ void EngineCore::handOver(std::size_t batches, std::size_t steps)
     const bool isSmall = steps < fewestToHandOver && m_admitted == m_indexed + batches && !isAdmittingAhead();
     const bool isQuiet = isSmall && m_smallUntilQuiet == 0;
     m_smallUntilQuiet = isSmall ? std::max(m_smallUntilQuiet - 1, 0) : smallBatchesOfAQuietStream;
+    m_lastWasLarge = steps >= fewestInABacklog;
     const bool isAlone = m_indexed == m_laterStages.finished();
     m_indexed += batches;
     if (isQuiet && isAlone && !m_laterStages.hasTask()) {

@@ -111,7 +111,7 @@ void StationChecks::prefetch(StationId id) const
     if (!station.live) {
         m_wallSilence.release(id);
     } else {
-        hearLive(id, *reception.heardAt, gap, station.series.intervalTo(report));
+        hearLive(id, station, *reception.heardAt, gap, station.series.intervalTo(report));
     }
 
     const QartodFlags qartod = station.series.add(report, m_settings, {standing.spread(), m_repeatShare});
@@ -154,10 +154,10 @@ void StationChecks::clearFlagsThatAreOff(Verdict& verdict) const
 /// A backlog comes at once, so its pace is learnt from its times: from the station's own `interval`, since the data's
 /// clock may be further on, and from `dataGap`, which includes its pauses. But where a station keeps real time, a pause
 /// that took no listening time is one of Tidemark's.
-void StationChecks::hearLive(StationId id, Time heardAt, Duration dataGap, Duration interval)
+void StationChecks::hearLive(StationId id, Station& station, Time heardAt, Duration dataGap, Duration interval)
 {
     constexpr std::uint8_t reportsToKeepRealTime = 3;
-    std::uint8_t& inRealTime = m_stations[id].reportsInRealTime;
+    std::uint8_t& inRealTime = station.reportsInRealTime;
     if (inRealTime == reportsToKeepRealTime) {
         m_wallSilence.heard(id, heardAt, interval);
         return;
@@ -228,7 +228,7 @@ void StationChecks::countAsFlagged(Station& station)
     m_flagged += std::exchange(station.flagged, true) ? 0 : 1;
 }
 
-std::optional<SilenceWatch::Silence> StationChecks::findSilence(Time now, bool byWallClock)
+std::optional<SilenceWatch::Silence> StationChecks::nextSilence(Time now, bool byWallClock)
 {
     SilenceWatch& watch = byWallClock ? m_wallSilence : m_dataSilence;
     for (auto silence = watch.nextOverdue(now); silence; silence = watch.nextOverdue(now)) {

@@ -65,12 +65,13 @@ public:
     /// For an alert that a recording gives.
     void countAsFlagged(StationId id) { countAsFlagged(at(id)); }
 
-    /// The next station that is overdue by the data's clock, or by the wall clock.
-    std::optional<SilenceWatch::Silence> nextSilence(Time now, bool byWallClock)
+    /// If this is false, nextSilence() has nothing to return by either clock.
+    bool mayHaveSilence(Time dataClock, std::optional<Time> wallClock) const
     {
-        const bool mayBeOne = (byWallClock ? m_wallSilence : m_dataSilence).mayBeOverdue(now);
-        return mayBeOne ? findSilence(now, byWallClock) : std::nullopt;
+        return m_dataSilence.mayBeOverdue(dataClock) || (wallClock && m_wallSilence.mayBeOverdue(*wallClock));
     }
+    /// The next station that is overdue by the data's clock, or by the wall clock.
+    std::optional<SilenceWatch::Silence> nextSilence(Time now, bool byWallClock);
     Alert alertOf(const SilenceWatch::Silence& silence, std::string_view name, bool byWallClock) const;
     /// Whether the checks raise this recorded alert themselves when they are given the same updates.
     bool wouldRaise(const Alert& alert) const;
@@ -133,8 +134,7 @@ private:
     };
 
     Station& at(StationId id);
-    std::optional<SilenceWatch::Silence> findSilence(Time now, bool byWallClock);
-    void hearLive(StationId id, Time heardAt, Duration dataGap, Duration interval);
+    void hearLive(StationId id, Station& station, Time heardAt, Duration dataGap, Duration interval);
     void raise(Station& station, std::string_view name, const Standing& standing, const Report& report,
                std::vector<Alert>& alerts);
     void clearFlagsThatAreOff(Verdict& verdict) const;
