@@ -112,7 +112,7 @@ bool Analysis::noteRecordedAlert(const Alert& recorded, const Fleet& fleet)
     if (m_checks && !recorded.byRule && recorded.cause == nameOf(Check::Silent)) {
         for (const Alert::Case& silence : recorded.cases) {
             if (const std::optional<StationId> id = fleet.names().find(silence.station)) {
-                m_checks->countAsFlagged(*id);
+                m_checks->silence().countAsFlagged(*id);
             }
         }
     }
@@ -132,7 +132,7 @@ void Analysis::tellChecksOfRecordedKeys()
 {
     if (m_checks) {
         const std::string own = silenceKey(m_checks->settings());
-        m_checks->setSilencesAreRecorded(
+        m_checks->silence().setSilencesAreRecorded(
             std::ranges::any_of(m_recordedKeys, [&own](const std::string& key) { return key.ends_with(own); }));
     }
 }

@@ -10,7 +10,7 @@ namespace tidemark {
 /// Runs the forecast, the checks and the rules on each update in turn, so that the findings do not depend on how
 /// updates are batched.
 ///
-/// A batch goes through findStationMedians(), rank(), check() and conclude(). Each of these passes may have another
+/// A batch goes through findStationMedians(), rank(), check(), watchSilences() and conclude(). Each of these passes may have another
 /// batch on another thread, while the engine thread calls advanceClock() and begin(). The other functions are for when
 /// no batch is under way.
 class Analysis {
@@ -34,6 +34,7 @@ public:
     void findStationMedians(const AppliedBatch& applied, Examination& examination) const;
     void rank(const AppliedBatch& applied, Examination& examination);
     void check(const AppliedBatch& applied, Examination& examination);
+    void watchSilences(const AppliedBatch& applied, Examination& examination);
     /// Runs the forecast and the rules, and groups their alerts with those of the checks.
     void conclude(const AppliedBatch& applied, Examination& examination);
 
@@ -75,6 +76,7 @@ private:
     void tellChecksOfRecordedKeys();
     bool showsVerdicts() const { return m_settings.checks && m_settings.flags; }
     void checkUpdate(const AppliedBatch& applied, std::size_t i, Examination& examination);
+    void hearUpdate(const AppliedBatch& applied, std::size_t i, Examination& examination);
     void findSilences(TimeBase base, Time now, StationNames::View names, const auto& raise);
     void raiseSilencesByWallClock(const Fleet& fleet);
     Duration stormPeriod(TimeBase base) const;
@@ -91,7 +93,7 @@ private:
     std::vector<std::string> m_recordedKeys;
     ListeningClock m_listening;
 
-    // These belong to check(), but for the ranks within the checks.
+    // These belong to check(), but for the ranks and the silence check within the checks.
     alignas(apart) std::optional<StationChecks> m_checks;
     std::vector<Alert> m_found;
 

@@ -12,7 +12,12 @@ namespace tidemark {
 namespace {
 
 constexpr double noValue = std::numeric_limits<double>::quiet_NaN();
-constexpr std::size_t stepsToPrefetch = 8;
+
+StationId stationToPrefetch(std::span<const Step> steps, std::size_t i)
+{
+    constexpr std::size_t ahead = 8;
+    return steps[std::min(i + ahead, steps.size() - 1)].header.station;
+}
 
 void writeVerdict(const Verdict& verdict, std::span<double> columns)
 {
@@ -62,17 +67,15 @@ void Analysis::rank(const AppliedBatch& applied, Examination& examination)
 
 void Analysis::check(const AppliedBatch& applied, Examination& examination)
 {
-    examination.raised.clear();
+    examination.found.clear();
     examination.verdicts.resize(showsVerdicts() ? applied.steps.size() * flagColumns.size() : 0);
     if (!m_checks) {
         return;
     }
-    for (const StationId id : examination.heard) {
-        m_checks->noteHeard(id, examination.listening.now());
-    }
+    examination.checked.resize(applied.steps.size());
     for (std::size_t i = 0; i < applied.steps.size(); ++i) {
         prefetchAfter(applied.steps, i);
-        m_checks->prefetch(applied.steps[std::min(i + stepsToPrefetch, applied.steps.size() - 1)].header.station);
+        m_checks->prefetch(stationToPrefetch(applied.steps, i));
         if (const Step& step = applied.steps[i]; step.isUpdateOrWarmUp()) {
             checkUpdate(applied, i, examination);
         } else if (step.marks.forgets) {
@@ -87,41 +90,81 @@ void Analysis::checkUpdate(const AppliedBatch& applied, std::size_t i, Examinati
 {
     const Step& step = applied.steps[i];
     const StationId id = step.header.station;
-    const StationNames::View names = applied.fleet.names();
+    const Report report{step.time, examination.stationMedians[i], step.summary.low, step.summary.high,
+                        step.header.count};
+    if (report.count == 0) {
+        m_checks->withdraw(id);
+    } else {
+        examination.checked[i] = m_checks->update(id, applied.fleet.names()[id], report, examination.standings[i],
+                                                  !step.marks.catchingUp, m_found);
+    }
+    if (!examination.verdicts.empty()) {
+        writeVerdict(m_checks->lastVerdict(id), std::span(examination.verdicts).subspan(i * flagColumns.size(), flagColumns.size()));
+    }
+    for (Alert& alert : m_found) {
+        examination.found.emplace_back(i, std::move(alert));
+    }
+    m_found.clear();
+}
+
+void Analysis::watchSilences(const AppliedBatch& applied, Examination& examination)
+{
+    examination.raised.clear();
+    if (!m_checks) {
+        return;
+    }
+    for (const StationId id : examination.heard) {
+        m_checks->silence().noteHeard(id, examination.listening.now());
+    }
+    std::span found = examination.found;
+    for (std::size_t i = 0; i < applied.steps.size(); ++i) {
+        prefetchAfter(applied.steps, i);
+        const Step& step = applied.steps[i];
+        if (step.isUpdateOrWarmUp()) {
+            hearUpdate(applied, i, examination);
+        } else if (step.marks.forgets) {
+            m_checks->silence().forget(step.header.station);
+        }
+        for (; !found.empty() && found[0].first == i; found = found.subspan(1)) {
+            examination.raised.push_back({i, std::move(found[0].second), TimeBase::Data, step.clock, stormPeriod(TimeBase::Data)});
+        }
+    }
+}
+
+/// Raises the silences that have become too long before this update, and then lets the silence check hear it.
+void Analysis::hearUpdate(const AppliedBatch& applied, std::size_t i, Examination& examination)
+{
+    const Step& step = applied.steps[i];
+    SilenceCheck& silence = m_checks->silence();
+    silence.prefetch(stationToPrefetch(applied.steps, i));
     if (step.marks.restartsClock) {
-        m_checks->restartDataClock(step.clock);
+        silence.restartDataClock(step.clock);
     }
     const Reception reception{examination.live ? std::optional(examination.listening.heardAt(step.since))
                                                : std::nullopt,
-                              step.marks.live ? std::optional(step.clock) : std::nullopt, step.marks.catchingUp};
-    const auto raise = [&](Alert alert, TimeBase base, Time now) {
-        examination.raised.push_back({i, std::move(alert), base, now, stormPeriod(base)});
-    };
-    if (!reception.catchingUp && m_checks->mayHaveSilence(step.clock, reception.heardAt)) {
-        findSilences(TimeBase::Data, step.clock, names, raise);
+                              step.marks.live ? std::optional(step.clock) : std::nullopt};
+    if (!step.marks.catchingUp && silence.mayHaveSilence(step.clock, reception.heardAt)) {
+        const auto raise = [&](Alert alert, TimeBase base, Time now) {
+            examination.raised.push_back({i, std::move(alert), base, now, stormPeriod(base)});
+        };
+        findSilences(TimeBase::Data, step.clock, applied.fleet.names(), raise);
         if (reception.heardAt) {
-            findSilences(TimeBase::Wall, *reception.heardAt, names, raise);
+            findSilences(TimeBase::Wall, *reception.heardAt, applied.fleet.names(), raise);
         }
     }
-    const Report report{step.time, examination.stationMedians[i], step.summary.low, step.summary.high,
-                        step.header.count};
-    const Verdict& verdict =
-        report.count == 0 ? m_checks->withdraw(id)
-                          : m_checks->update(id, names[id], report, examination.standings[i], reception, m_found);
-    if (!examination.verdicts.empty()) {
-        writeVerdict(verdict, std::span(examination.verdicts).subspan(i * flagColumns.size(), flagColumns.size()));
+    if (step.header.count == 0) {
+        silence.withdraw(step.header.station);
+    } else {
+        silence.hear(step.header.station, step.time, examination.stationMedians[i], reception, examination.checked[i]);
     }
-    for (Alert& alert : m_found) {
-        raise(std::move(alert), TimeBase::Data, step.clock);
-    }
-    m_found.clear();
 }
 
 void Analysis::findSilences(TimeBase base, Time now, StationNames::View names, const auto& raise)
 {
     const bool byWall = base == TimeBase::Wall;
-    while (const std::optional<SilenceWatch::Silence> silence = m_checks->nextSilence(now, byWall)) {
-        raise(m_checks->alertOf(*silence, names[silence->station], byWall), base, now);
+    SilenceCheck& check = m_checks->silence();
+    while (const std::optional<SilenceWatch::Silence> silence = check.nextSilence(now, byWall)) {
+        raise(check.alertOf(*silence, names[silence->station], byWall), base, now);
     }
 }
 
@@ -134,7 +177,7 @@ void Analysis::raiseSilencesByWallClock(const Fleet& fleet)
 
 Duration Analysis::stormPeriod(TimeBase base) const
 {
-    return base == TimeBase::Wall ? shortestStormPeriod : std::max(m_checks->usualGap(), shortestStormPeriod);
+    return base == TimeBase::Wall ? shortestStormPeriod : std::max(m_checks->silence().usualGap(), shortestStormPeriod);
 }
 
 void Analysis::conclude(const AppliedBatch& applied, Examination& examination)

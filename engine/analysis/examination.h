@@ -3,6 +3,7 @@
 #include "engine/analysis/alerts/alert_dispatcher.h"
 #include "engine/analysis/checks/fleet_ranks.h"
 #include "engine/analysis/checks/listening_clock.h"
+#include "engine/analysis/checks/silence_check.h"
 
 namespace tidemark {
 
@@ -31,9 +32,15 @@ struct Examination {
     std::vector<Standing> standings;
 
     // From check().
-    std::vector<Raised> raised;
+    /// One for each step, of which only those of updates with readings are set.
+    std::vector<CheckedUpdate> checked;
+    /// Each alert with the number of its step.
+    std::vector<std::pair<std::size_t, Alert>> found;
     /// A row of flagColumns for each step, if they are shown.
     std::vector<double> verdicts;
+
+    /// From watchSilences(): the silences and those alerts, in order.
+    std::vector<Raised> raised;
 
     // From conclude(). The findings point into the two members that follow them.
     Findings findings;

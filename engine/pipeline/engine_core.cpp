@@ -93,13 +93,13 @@ Instant EngineCore::tick()
 {
     const bool isDue = m_clock.now() >= nextTick();
     if (isDue) {
+        if (!failed() && m_output.keepsSamples()) { // The later stages work on meanwhile, which shortens the wait.
+            m_output.setMemoryUse(m_index.measureMemory());
+        }
         drain();
     }
     m_analysis.advanceClock(m_clock.now(), m_intake.anyDeaf());
     if (isDue) {
-        if (!failed() && m_output.keepsSamples()) {
-            m_output.setMemoryUse(m_index.measureMemory());
-        }
         if (!failed() && m_index.reloadPredictor()) {
             bindPredictorOutputs();
             analysisSettingsChanged();

@@ -24,13 +24,11 @@ std::vector<StageThreads::Stage> EngineCore::laterStages()
         m_analysis.findStationMedians(batch.applied(), batch.examination);
         m_analysis.rank(batch.applied(), batch.examination);
     };
-    const auto check = [this](std::uint64_t number) {
-        BatchInFlight& batch = m_inFlight[number];
-        m_analysis.check(batch.applied(), batch.examination);
-    };
-    const auto conclude = [this](std::uint64_t number) {
-        BatchInFlight& batch = m_inFlight[number];
-        m_analysis.conclude(batch.applied(), batch.examination);
+    const auto analysis = [this](auto pass) {
+        return [this, pass](std::uint64_t number) {
+            BatchInFlight& batch = m_inFlight[number];
+            (m_analysis.*pass)(batch.applied(), batch.examination);
+        };
     };
     const auto publish = [this](std::uint64_t number) {
         const BatchInFlight& batch = m_inFlight[number];
@@ -38,7 +36,7 @@ std::vector<StageThreads::Stage> EngineCore::laterStages()
         m_output.list(batch.examination.warmUpAlerts);
     };
     const auto keep = [this](std::uint64_t number) { m_fleet.keep(m_inFlight[number].admitted.batch()); };
-    return {rank, check, conclude, publish, keep};
+    return {rank, analysis(&Analysis::check), analysis(&Analysis::watchSilences), analysis(&Analysis::conclude), publish, keep};
 }
 
 bool EngineCore::serveNextSource()

@@ -22,8 +22,8 @@ void EngineCore::addAnalysis(PredictionStatus& status) const
     status.forecast = m_analysis.forecast();
     status.alerts = m_output.alertCount();
     if (const StationChecks* const checks = m_analysis.checks()) {
-        status.flagged = checks->flagged();
-        status.flaggedNow = checks->flaggedNow();
+        status.flagged = checks->silence().flagged();
+        status.flaggedNow = checks->silence().flaggedNow();
     }
 }
 

@@ -10,12 +10,26 @@
 namespace tidemark {
 
 StageThreads::StageThreads(std::vector<Stage> stages, std::function<void()> onProgress)
-    : m_stages(std::move(stages)), m_onProgress(std::move(onProgress)), m_progress(m_stages.size())
+    : m_stages(std::move(stages)), m_onProgress(std::move(onProgress)), m_progress(m_stages.size()), m_signals(m_stages.size())
 {
     // It is held only for moments, and a thread that slept on it would lose tens of microseconds.
     *m_mutex.native_handle() = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
-    while (m_threads.size() < m_stages.size()) {
-        m_threads.emplace_back([this](const std::stop_token& stop) { work(stop); });
+    m_sleeping.reserve(m_signals.size());
+    for (WakeSignal& signal : m_signals) {
+        m_threads.emplace_back([this, &signal](const std::stop_token& stop) { work(stop, signal); });
+    }
+}
+
+void StageThreads::unlockAndWake(Lock& lock, bool needsAThread)
+{
+    WakeSignal* sleeper = nullptr;
+    if (needsAThread && !m_sleeping.empty()) {
+        sleeper = m_sleeping.back();
+        m_sleeping.pop_back();
+    }
+    lock.unlock();
+    if (sleeper != nullptr) {
+        sleeper->notify();
     }
 }
 
@@ -23,11 +37,7 @@ void StageThreads::start(std::size_t items)
 {
     Lock lock(m_mutex);
     m_started += items;
-    const bool needsAThread = canRun(0);
-    lock.unlock();
-    if (needsAThread) {
-        m_wakeThread.notify_one();
-    }
+    unlockAndWake(lock, canRun(0));
 }
 
 void StageThreads::runHere(std::size_t items)
@@ -41,11 +51,7 @@ void StageThreads::startTask(std::function<void()> task)
 {
     Lock lock(m_mutex);
     m_tasks.push_back({m_started, std::move(task)});
-    const bool needsAThread = canRunTask();
-    lock.unlock();
-    if (needsAThread) {
-        m_wakeThread.notify_one();
-    }
+    unlockAndWake(lock, canRunTask());
 }
 
 bool StageThreads::hasTask() const
@@ -87,12 +93,16 @@ void StageThreads::rethrowFault() const
     }
 }
 
-void StageThreads::work(const std::stop_token& stop)
+void StageThreads::work(const std::stop_token& stop, WakeSignal& signal)
 {
     pthread_setname_np(pthread_self(), "stage");
-    Lock lock(m_mutex);
-    while (m_wakeThread.wait(lock, stop, [this] { return lastThatCanRun() || canRunTask(); })) {
-        runSomething(lock, false);
+    const std::stop_callback wake(stop, [&signal] { signal.notify(); });
+    while (!stop.stop_requested()) {
+        if (Lock lock(m_mutex); !runSomething(lock, false)) {
+            m_sleeping.push_back(&signal);
+            lock.unlock();
+            signal.wait();
+        }
     }
 }
 
@@ -156,10 +166,7 @@ void StageThreads::runFrom(std::size_t stage, Lock& lock, bool asOwner)
         Progress& progress = m_progress[stage];
         const std::uint64_t item = progress.done;
         progress.busy = true;
-        lock.unlock();
-        if (wakesAnother) {
-            m_wakeThread.notify_one();
-        }
+        unlockAndWake(lock, wakesAnother);
         const std::exception_ptr fault = faultIn([&] { m_stages[stage](item); });
         lock.lock();
         progress = {.done = fault ? item : item + 1, .failed = fault != nullptr};

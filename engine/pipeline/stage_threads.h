@@ -1,5 +1,7 @@
 #pragma once
 
+#include "engine/core/wake_signal.h"
+
 #include <atomic>
 #include <condition_variable>
 #include <cstdint>
@@ -56,7 +58,8 @@ private:
     };
     using Lock = std::unique_lock<std::mutex>;
 
-    void work(const std::stop_token& stop);
+    void work(const std::stop_token& stop, WakeSignal& signal);
+    void unlockAndWake(Lock& lock, bool needsAThread);
     void finish(Lock& lock);
     bool canRun(std::size_t stage) const;
     std::optional<std::size_t> lastThatCanRun() const;
@@ -74,7 +77,9 @@ private:
 
     /// Guards the members below.
     mutable std::mutex m_mutex;
-    std::condition_variable_any m_wakeThread;
+    /// The signals of the threads that sleep. The last to fall asleep is woken first, since its core is likely to be
+    /// awake still, and to have the stages' state in its cache.
+    std::vector<WakeSignal*> m_sleeping;
     std::condition_variable m_wakeOwner;
     std::uint64_t m_started = 0;
     std::vector<Progress> m_progress;
@@ -83,6 +88,7 @@ private:
     bool m_runsTask = false;
     std::exception_ptr m_fault;
 
+    std::vector<WakeSignal> m_signals;
     std::vector<std::jthread> m_threads;
 };
 

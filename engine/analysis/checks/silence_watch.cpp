@@ -1,5 +1,7 @@
 #include "engine/analysis/checks/silence_watch.h"
 
+#include "engine/analysis/checks/renumbered.h"
+
 #include <algorithm>
 #include <functional>
 
@@ -127,10 +129,7 @@ std::optional<SilenceWatch::Silence> SilenceWatch::nextOverdue(Time now)
 
 void SilenceWatch::renumber(const std::vector<StationId>& old)
 {
-    std::vector<Station> stations(old.size());
-    std::ranges::transform(old, stations.begin(),
-                           [this](StationId id) { return id < m_stations.size() ? m_stations[id] : Station(); });
-    m_stations = std::move(stations);
+    m_stations = renumbered(std::move(m_stations), old);
     requeue();
 }
 

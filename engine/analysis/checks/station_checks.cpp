@@ -1,5 +1,7 @@
 #include "engine/analysis/checks/station_checks.h"
 
+#include "engine/analysis/checks/renumbered.h"
+#include "engine/analysis/checks/rough_duration.h"
 #include "engine/analysis/running_mean.h"
 #include "engine/core/text.h"
 
@@ -12,24 +14,9 @@
 namespace tidemark {
 namespace {
 
-using namespace std::chrono_literals;
-
 /// A check must pass this many times in a row before it alerts again, so a flag that comes and goes alerts once.
 constexpr std::uint8_t passesToRearm = 3;
 constexpr std::uint64_t fleetReportLookback = 10'000;
-/// A busy machine or network can delay a fast sender by this much.
-constexpr Duration shortestLiveSilence = 2s;
-
-std::string roughly(Duration duration)
-{
-    const double seconds = toSeconds(duration);
-    for (const auto& [unit, name] : {std::pair{86400.0, "d"}, {3600.0, "h"}, {60.0, "min"}, {1.0, "s"}}) {
-        if (seconds >= (unit > 1 ? 2 : 1) * unit) {
-            return fmt::format("{:g} {}", std::round(seconds / unit * 10) / 10, name);
-        }
-    }
-    return fmt::format("{:.3g} ms", seconds * 1000);
-}
 
 /// The number with `digits` significant digits, or more if it takes more to show how it differs from the reading.
 std::string textBeside(double number, double reading, int digits)
@@ -41,7 +28,7 @@ std::string textBeside(double number, double reading, int digits)
 
 StationChecks::StationChecks(const CheckSettings& settings)
     : m_settings(settings), m_someAreOff(std::ranges::count(settings.off, true) > 0),
-      m_dataSilence(settings.silent, {}), m_wallSilence(settings.silent, shortestLiveSilence)
+m_silence(settings)
 {
 }
 
@@ -58,28 +45,14 @@ void StationChecks::set(StationId id, double median)
     at(id).verdict.median = median;
 }
 
-const Verdict& StationChecks::withdraw(StationId id)
+void StationChecks::withdraw(StationId id)
 {
-    m_dataSilence.release(id);
-    m_wallSilence.release(id);
     Verdict& verdict = at(id).verdict = {};
     verdict.flags.fill(Flag::Missing);
-    m_flaggedNow -= std::exchange(at(id).flaggedNow, false) ? 1 : 0;
-    return verdict;
-}
-
-void StationChecks::noteHeard(StationId id, Time now)
-{
-    if (id < m_stations.size()) {
-        m_wallSilence.postpone(id, now);
-        countFlags(id);
-    }
 }
 
 void StationChecks::forget(StationId id)
 {
-    withdraw(id);
-    m_flaggedAndForgotten += at(id).flagged ? 1 : 0;
     at(id) = {};
 }
 
@@ -93,26 +66,15 @@ void StationChecks::prefetch(StationId id) const
     for (std::size_t offset = 0; offset <= sizeof(Station); offset += lineBytes) {
         __builtin_prefetch(reinterpret_cast<const std::byte*>(&m_stations[id]) + offset);
     }
-    m_dataSilence.prefetch(id);
-    m_wallSilence.prefetch(id);
 }
 
 /// Everything that it calls is inlined, but for the rare work, so that the checks share what they compute.
-[[gnu::flatten]] const Verdict& StationChecks::update(StationId id, std::string_view name, const Report& report,
-                                                      const Standing& standing, const Reception& reception,
-                                                      std::vector<Alert>& alerts)
+[[gnu::flatten]] CheckedUpdate StationChecks::update(StationId id, std::string_view name, const Report& report, const Standing& standing, bool mayAlert, std::vector<Alert>& alerts)
 {
     Station& station = at(id);
     const bool first = station.series.reports() == 0;
     const bool repeat = !first && report == station.series.last();
-    const Duration gap = m_dataSilence.heard(id, reception.dataClock.value_or(report.time));
-    station.wasLive = reception.dataClock.has_value();
-    station.live = reception.heardAt.has_value();
-    if (!station.live) {
-        m_wallSilence.release(id);
-    } else {
-        hearLive(id, station, *reception.heardAt, gap, station.series.intervalTo(report));
-    }
+    CheckedUpdate checked{station.series.intervalTo(report)};
 
     const QartodFlags qartod = station.series.add(report, m_settings, {standing.spread(), m_repeatShare});
     Verdict& verdict = station.verdict;
@@ -135,13 +97,14 @@ void StationChecks::prefetch(StationId id) const
     if (m_someAreOff) {
         clearFlagsThatAreOff(verdict);
     }
-    const bool anyRaised = std::ranges::any_of(verdict.flags, isRaised);
-    m_flaggedNow += static_cast<int>(anyRaised) - static_cast<int>(std::exchange(station.flaggedNow, anyRaised));
-    if ((anyRaised || station.mayNeedPasses) && !reception.catchingUp) {
+    checked.hasRaisedFlag = std::ranges::any_of(verdict.flags, isRaised);
+    if ((checked.hasRaisedFlag || station.mayNeedPasses) && mayAlert) {
+        const std::size_t alertsBefore = alerts.size();
         raise(station, name, standing, report, alerts);
+        checked.hasAlerted = alerts.size() > alertsBefore;
         station.mayNeedPasses = std::ranges::max(station.passesNeeded) > 0;
     }
-    return verdict;
+    return checked;
 }
 
 void StationChecks::clearFlagsThatAreOff(Verdict& verdict) const
@@ -149,21 +112,6 @@ void StationChecks::clearFlagsThatAreOff(Verdict& verdict) const
     for (std::size_t which = 0; which < checkCount; ++which) {
         verdict.flags[which] = m_settings.off[which] ? Flag::NotEvaluated : verdict.flags[which];
     }
-}
-
-/// A backlog comes at once, so its pace is learnt from its times: from the station's own `interval`, since the data's
-/// clock may be further on, and from `dataGap`, which includes its pauses. But where a station keeps real time, a pause
-/// that took no listening time is one of Tidemark's.
-void StationChecks::hearLive(StationId id, Station& station, Time heardAt, Duration dataGap, Duration interval)
-{
-    constexpr std::uint8_t reportsToKeepRealTime = 3;
-    std::uint8_t& inRealTime = station.reportsInRealTime;
-    if (inRealTime == reportsToKeepRealTime) {
-        m_wallSilence.heard(id, heardAt, interval);
-        return;
-    }
-    const Duration waited = m_wallSilence.heard(id, heardAt, std::max(dataGap, interval));
-    inRealTime = interval > Duration() && waited >= interval / 2 ? inRealTime + 1 : 0;
 }
 
 [[gnu::noinline]] void StationChecks::raise(Station& station, std::string_view name, const Standing& standing,
@@ -219,44 +167,7 @@ void StationChecks::hearLive(StationId id, Station& station, Time heardAt, Durat
                           fmt::format("{} {}", name, what),
                           {std::move(found)},
                           m_settings.given[which]});
-        countAsFlagged(station);
     }
-}
-
-void StationChecks::countAsFlagged(Station& station)
-{
-    m_flagged += std::exchange(station.flagged, true) ? 0 : 1;
-}
-
-std::optional<SilenceWatch::Silence> StationChecks::nextSilence(Time now, bool byWallClock)
-{
-    SilenceWatch& watch = byWallClock ? m_wallSilence : m_dataSilence;
-    for (auto silence = watch.nextOverdue(now); silence; silence = watch.nextOverdue(now)) {
-        Station& station = at(silence->station);
-        const bool recorded = station.wasLive && !station.live && m_silencesAreRecorded;
-        if (station.live != byWallClock || !m_settings.runs(Check::Silent)) {
-            continue;
-        }
-        countFlags(silence->station);
-        if (!recorded) {
-            countAsFlagged(station);
-            return silence;
-        }
-    }
-    return std::nullopt;
-}
-
-Alert StationChecks::alertOf(const SilenceWatch::Silence& silence, std::string_view name, bool byWallClock) const
-{
-    const Report& last = m_stations[silence.station].series.last();
-    const Duration length = elapsed(silence.lastHeard, silence.due);
-    // The alert belongs on the data's time axis, however far the sender's clock is from this machine's.
-    const Time time = byWallClock ? laterBy(m_dataSilence.lastHeard(silence.station), length) : silence.due;
-    return {std::string(nameOf(Check::Silent)),
-            false,
-            fmt::format("{} has been silent for over {}", name, roughly(length)),
-            {{time, std::string(name), last.median, static_cast<int>(Flag::Missing)}},
-            m_settings.given[static_cast<std::size_t>(Check::Silent)]};
 }
 
 bool StationChecks::wouldRaise(const Alert& alert) const
@@ -288,7 +199,7 @@ Verdict StationChecks::flagsOf(StationId id) const
         return {};
     }
     Verdict verdict = m_stations[id].verdict;
-    if (m_settings.runs(Check::Silent) && (m_stations[id].live ? m_wallSilence : m_dataSilence).isSilent(id)) {
+    if (m_silence.isSilent(id)) {
         verdict[Check::Silent] = Flag::Missing;
     } else if (verdict[Check::Silent] == Flag::Missing) { // It has left on purpose.
         verdict[Check::Silent] = Flag::NotEvaluated;
@@ -296,44 +207,41 @@ Verdict StationChecks::flagsOf(StationId id) const
     return verdict;
 }
 
-Duration StationChecks::usualGap() const
-{
-    const double seconds = std::min(m_dataSilence.usualGap(), toSeconds(Duration::max() / 2));
-    return std::chrono::ceil<Duration>(std::chrono::duration<double>(seconds));
-}
-
 void StationChecks::renumber(const std::vector<StationId>& old)
 {
-    std::vector<Station> stations(old.size());
-    for (std::size_t id = 0; id < old.size(); ++id) {
-        if (old[id] < m_stations.size()) {
-            stations[id] = std::move(m_stations[old[id]]);
-        }
-    }
-    m_stations = std::move(stations);
-    m_dataSilence.renumber(old);
-    m_wallSilence.renumber(old);
-    recount();
+    m_stations = renumbered(std::move(m_stations), old);
+    m_silence.renumber(old);
+    rankAll();
 }
 
-void StationChecks::countFlags(StationId id)
-{
-    const bool raised = flagsOf(id).raised() != 0;
-    m_flaggedNow += static_cast<int>(raised) - static_cast<int>(std::exchange(m_stations[id].flaggedNow, raised));
-}
-
-void StationChecks::recount()
+void StationChecks::rankAll()
 {
     m_ranks = {};
-    m_flagged = m_flaggedAndForgotten;
-    m_flaggedNow = 0;
     for (StationId id = 0; id < m_stations.size(); ++id) {
-        Station& station = m_stations[id];
-        station.flaggedNow = false;
-        countFlags(id);
-        m_ranks.set(id, station.verdict.median);
-        m_flagged += station.flagged ? 1 : 0;
+        m_ranks.set(id, m_stations[id].verdict.median);
     }
+}
+
+void StationChecks::prepareToSave()
+{
+    m_stations.resize(std::max(m_stations.size(), m_silence.m_stations.size()));
+    for (StationId id = 0; id < m_stations.size(); ++id) {
+        m_stations[id].savedFlagged = m_silence.at(id).flagged;
+        m_stations[id].savedWasLive = m_silence.at(id).wasLive;
+    }
+}
+
+void StationChecks::finishLoading()
+{
+    m_silence.m_stations.clear();
+    for (const Station& station : m_stations) {
+        m_silence.m_stations.push_back({.lastMedian = station.series.last().median,
+                                        .hasRaisedFlag = std::ranges::any_of(station.verdict.flags, isRaised),
+                                        .flagged = station.savedFlagged,
+                                        .wasLive = station.savedWasLive});
+    }
+    m_silence.recount();
+    rankAll();
 }
 
 } // namespace tidemark

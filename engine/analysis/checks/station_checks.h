@@ -2,8 +2,7 @@
 
 #include "engine/analysis/checks/peer_checks.h"
 #include "engine/analysis/checks/qartod.h"
-#include "engine/analysis/checks/silence_watch.h"
-#include "engine/core/alert.h"
+#include "engine/analysis/checks/silence_check.h"
 
 #include <limits>
 
@@ -26,53 +25,32 @@ struct Verdict {
     std::uint32_t raised() const;
 };
 
-/// How an update has reached the checks.
-struct Reception {
-    /// By a ListeningClock. It is given for an update from a live source, whose station's silence goes by that clock.
-    std::optional<Time> heardAt;
-    /// The data's clock. It is given for an update that is live or was recorded live, whose own time may be wrong.
-    std::optional<Time> dataClock = std::nullopt;
-    /// The update gets its flags, but raises no alert.
-    bool catchingUp = false;
-};
-
 /// Runs every check on every update, and makes an alert when a station's flag goes up.
 ///
-/// Every change of a station's median goes to rank() first, and then to update(), withdraw(), set() or forget(). The
-/// ranks need nothing else, so one thread may run ahead with rank() while another follows with those and the silences.
+/// Every change of a station's median goes to rank() first, then to update(), withdraw(), set() or forget(), and last
+/// to silence(). Each of the three needs only what the one before returns, so each may be on another thread.
 class StationChecks {
 public:
     explicit StationChecks(const CheckSettings& settings);
 
     /// The median is NaN if the station holds no readings.
     Standing rank(StationId id, double median) { return m_ranks.set(id, median); }
-    const Verdict& update(StationId id, std::string_view name, const Report& report, const Standing& standing,
-                          const Reception& reception, std::vector<Alert>& alerts);
+    /// The update gets its flags whether or not it may alert.
+    CheckedUpdate update(StationId id, std::string_view name, const Report& report, const Standing& standing,
+                         bool mayAlert, std::vector<Alert>& alerts);
     /// Call it a few updates ahead, so that the state of a station in a large fleet is in the cache by then.
     void prefetch(StationId id) const;
-    /// Handles an empty update. The station has left on purpose, so its silence is no fault.
-    const Verdict& withdraw(StationId id);
+    /// Handles an empty update.
+    void withdraw(StationId id);
     /// Sets the median of a station whose readings have changed without an update: they expired (NaN) or were loaded.
     void set(StationId id, double median);
-    /// A live station has sent an update that was not applied. `now` is by a ListeningClock.
-    void noteHeard(StationId id, Time now);
     void forget(StationId id);
-    /// Call it when the data's clock has leapt without time passing.
-    void restartDataClock(Time now) { m_dataSilence.restartAt(now); }
-    /// A recording that has the silences of its live stations as alerts gives them itself.
-    void setSilencesAreRecorded(bool recorded) { m_silencesAreRecorded = recorded; }
+    /// As update() or withdraw() has left it.
+    const Verdict& lastVerdict(StationId id) const { return m_stations[id].verdict; }
 
-    /// For an alert that a recording gives.
-    void countAsFlagged(StationId id) { countAsFlagged(at(id)); }
+    SilenceCheck& silence() { return m_silence; }
+    const SilenceCheck& silence() const { return m_silence; }
 
-    /// If this is false, nextSilence() has nothing to return by either clock.
-    bool mayHaveSilence(Time dataClock, std::optional<Time> wallClock) const
-    {
-        return m_dataSilence.mayBeOverdue(dataClock) || (wallClock && m_wallSilence.mayBeOverdue(*wallClock));
-    }
-    /// The next station that is overdue by the data's clock, or by the wall clock.
-    std::optional<SilenceWatch::Silence> nextSilence(Time now, bool byWallClock);
-    Alert alertOf(const SilenceWatch::Silence& silence, std::string_view name, bool byWallClock) const;
     /// Whether the checks raise this recorded alert themselves when they are given the same updates.
     bool wouldRaise(const Alert& alert) const;
 
@@ -80,25 +58,22 @@ public:
     Verdict current(StationId id) const;
     /// Like current(), but it leaves the percentile as it was, which saves a search.
     Verdict flagsOf(StationId id) const;
-    /// How many stations have had an alert.
-    std::uint32_t flagged() const { return m_flagged; }
-    /// How many stations have a flag raised, or are silent.
-    std::uint32_t flaggedNow() const { return m_flaggedNow; }
     const CheckSettings& settings() const { return m_settings; }
-    /// The usual time between a station's reports, in data time, over all stations.
-    Duration usualGap() const;
     /// Station i becomes the one that had the id `old[i]`, or a new one if that is out of range.
     void renumber(const std::vector<StationId>& old);
 
     template <typename Archive>
     void serialize(Archive& archive)
     {
-        archive(m_stations, m_dataSilence, m_repeatShare, m_usualChange, m_reports);
+        if constexpr (Archive::is_saving::value) {
+            prepareToSave();
+        }
+        archive(m_stations, m_silence.m_dataWatch, m_repeatShare, m_usualChange, m_reports);
         if (!isVersion1(archive)) {
-            archive(m_flaggedAndForgotten);
+            archive(m_silence.m_flaggedAndForgotten);
         }
         if constexpr (Archive::is_loading::value) {
-            recount();
+            finishLoading();
         }
     }
 
@@ -114,49 +89,38 @@ private:
         std::array<Flag, checkCount> alerted = {};
         /// If it is false, no check needs more passes.
         bool mayNeedPasses = true;
-        bool flagged = false;
-        bool flaggedNow = false;
-        /// Its last update came from a live source, in this run or in the recorded one.
-        bool wasLive = false;
-        bool live = false;
-        /// How many reports in a row have come as far apart as their times, up to the number that settles it.
-        std::uint8_t reportsInRealTime = 0;
+        /// These two are the silence check's, and are here only while they are saved or loaded.
+        bool savedFlagged = false;
+        bool savedWasLive = false;
 
         template <typename Archive>
         void serialize(Archive& archive)
         {
             archive(SavedReading{verdict.median}, verdict.percentile, verdict.flags, series, peers, passesNeeded,
-                    alerted, flagged);
+                    alerted, savedFlagged);
             if (!isVersion1(archive)) {
-                archive(wasLive);
+                archive(savedWasLive);
             }
         }
     };
 
     Station& at(StationId id);
-    void hearLive(StationId id, Station& station, Time heardAt, Duration dataGap, Duration interval);
     void raise(Station& station, std::string_view name, const Standing& standing, const Report& report,
                std::vector<Alert>& alerts);
     void clearFlagsThatAreOff(Verdict& verdict) const;
-    void countAsFlagged(Station& station);
-    void countFlags(StationId id);
-    void recount();
+    void rankAll();
+    void prepareToSave();
+    void finishLoading();
 
     CheckSettings m_settings;
     bool m_someAreOff;
     std::vector<Station> m_stations;
-    /// This watch hears live stations too, so that a replay reaches the same state, but their silences are ignored.
-    SilenceWatch m_dataSilence;
-    SilenceWatch m_wallSilence;
     /// Means over the latest reports of all stations.
     double m_repeatShare = 0.5;
     double m_usualChange = 0;
     std::uint64_t m_reports = 0;
-    std::uint32_t m_flagged = 0;
-    std::uint32_t m_flaggedAndForgotten = 0;
-    std::uint32_t m_flaggedNow = 0;
-    bool m_silencesAreRecorded = false;
-    /// It shares no cache line with the rest, which another thread writes to.
+    /// Neither shares a cache line with the rest, since other threads write to them.
+    alignas(128) SilenceCheck m_silence;
     alignas(128) FleetRanks m_ranks;
 };
 

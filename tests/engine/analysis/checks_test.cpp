@@ -19,7 +19,9 @@ namespace {
 const Verdict& takeUpdate(StationChecks& checks, StationId id, std::string_view name, const Report& report,
                           std::vector<Alert>& alerts)
 {
-    return checks.update(id, name, report, checks.rank(id, report.median), {}, alerts);
+    const CheckedUpdate checked = checks.update(id, name, report, checks.rank(id, report.median), true, alerts);
+    checks.silence().hear(id, report.time, report.median, {}, checked);
+    return checks.lastVerdict(id);
 }
 
 /// One check's flags, as digits, for one station's values at these times.
@@ -127,7 +129,8 @@ private slots:
         std::vector<Alert> alerts;
         QCOMPARE(takeUpdate(checks, 0, "a", {Time(), 20, 10, 99}, alerts)[Check::GrossRange], Flag::Fail);
         QCOMPARE(alerts.at(0).message, "a reads 99, outside 0 to 40");
-        QCOMPARE(checks.withdraw(0)[Check::GrossRange], Flag::Missing);
+        checks.withdraw(0);
+        QCOMPARE(checks.lastVerdict(0)[Check::GrossRange], Flag::Missing);
     }
 
     void spikeIsMeasuredFromTheMeanOfItsNeighbours()
@@ -444,7 +447,7 @@ private slots:
         }
         QCOMPARE(alerts.size(), 2U);
         QCOMPARE(alerts.back().time(), Time(9s));
-        QCOMPARE(checks.flagged(), 1U);
+        QCOMPARE(checks.silence().flagged(), 1U);
     }
 
     void aSuspectStationThatFailsAlertsAgain()
@@ -465,14 +468,14 @@ private slots:
         takeUpdate(checks, 0, "a", {Time(0s), 1, 1, 1}, alerts);
         takeUpdate(checks, 1, "b", {Time(0s), 1, 1, 1}, alerts);
         takeUpdate(checks, 0, "a", {Time(5s), 1, 1, 1}, alerts);
-        checks.withdraw(1);
-        QVERIFY(!checks.nextSilence(Time(15s), false));
-        const std::optional<SilenceWatch::Silence> silence = checks.nextSilence(Time(99s), false);
+        checks.silence().withdraw(1);
+        QVERIFY(!checks.silence().nextSilence(Time(15s), false));
+        const std::optional<SilenceWatch::Silence> silence = checks.silence().nextSilence(Time(99s), false);
         QVERIFY(silence);
-        QCOMPARE(checks.alertOf(*silence, "a", false),
+        QCOMPARE(checks.silence().alertOf(*silence, "a", false),
                  (Alert{"silent", false, "a has been silent for over 10 s", {{Time(15s), "a", 1, 9}}, "10s"}));
         QCOMPARE(checks.current(0)[Check::Silent], Flag::Missing);
-        QVERIFY(!checks.nextSilence(Time(999s), false));
+        QVERIFY(!checks.silence().nextSilence(Time(999s), false));
     }
 
     void silencesComeInTheOrderOfTheirTimesAndStations()
