@@ -152,7 +152,8 @@ void Analysis::startOver(const Fleet& before, const Fleet& after)
     if (m_checks) {
         std::vector<StationId> old = idsAmong(before.names().all(), after);
         for (StationId id = 0; id < old.size(); ++id) {
-            old[id] = old[id] != noStation && before.saveStation(old[id]) == after.saveStation(id) ? old[id] : noStation;
+            old[id] =
+                old[id] != noStation && before.saveStation(old[id]) == after.saveStation(id) ? old[id] : noStation;
         }
         if (std::ranges::all_of(old, [](StationId id) { return id == noStation; })) {
             m_checks.emplace(CheckSettings::parse(m_settings.limits));

@@ -10,9 +10,9 @@ namespace tidemark {
 /// Runs the forecast, the checks and the rules on each update in turn, so that the findings do not depend on how
 /// updates are batched.
 ///
-/// A batch goes through findStationMedians(), rank(), check(), watchSilences() and conclude(). Each of these passes may have another
-/// batch on another thread, while the engine thread calls advanceClock() and begin(). The other functions are for when
-/// no batch is under way.
+/// A batch goes through findStationMedians(), rank(), check(), watchSilences() and conclude(). Each of these passes may
+/// have another batch on another thread, while the engine thread calls advanceClock() and begin(). The other functions
+/// are for when no batch is under way.
 class Analysis {
 public:
     explicit Analysis(const Quantiles& quantiles) : m_quantiles(quantiles) {}

@@ -99,7 +99,8 @@ void Analysis::checkUpdate(const AppliedBatch& applied, std::size_t i, Examinati
                                                   !step.marks.catchingUp, m_found);
     }
     if (!examination.verdicts.empty()) {
-        writeVerdict(m_checks->lastVerdict(id), std::span(examination.verdicts).subspan(i * flagColumns.size(), flagColumns.size()));
+        writeVerdict(m_checks->lastVerdict(id),
+                     std::span(examination.verdicts).subspan(i * flagColumns.size(), flagColumns.size()));
     }
     for (Alert& alert : m_found) {
         examination.found.emplace_back(i, std::move(alert));
@@ -126,7 +127,8 @@ void Analysis::watchSilences(const AppliedBatch& applied, Examination& examinati
             m_checks->silence().forget(step.header.station);
         }
         for (; !found.empty() && found[0].first == i; found = found.subspan(1)) {
-            examination.raised.push_back({i, std::move(found[0].second), TimeBase::Data, step.clock, stormPeriod(TimeBase::Data)});
+            examination.raised.push_back(
+                {i, std::move(found[0].second), TimeBase::Data, step.clock, stormPeriod(TimeBase::Data)});
         }
     }
 }

@@ -132,14 +132,9 @@ std::optional<std::size_t> medianAmong(const Quantiles& quantiles)
 
 Quantiles withMedian(const Quantiles& quantiles)
 {
-    if (medianAmong(quantiles) || quantiles.size() == maxQuantiles) {
-        return quantiles;
-    }
-    std::string list;
-    for (std::size_t q = 0; q < quantiles.size(); ++q) {
-        list += quantiles.percentage(q) + ",";
-    }
-    return Quantiles::parse(list + "50");
+    Quantiles all = quantiles;
+    all.add(Quantiles::whole / 2);
+    return all;
 }
 
 std::optional<std::size_t> quantileNamed(std::string_view column, const Quantiles& quantiles)

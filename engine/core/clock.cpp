@@ -2,6 +2,8 @@
 
 #include "engine/core/wake_signal.h"
 
+#include <sys/prctl.h>
+
 namespace tidemark {
 namespace {
 
@@ -18,6 +20,11 @@ const Clock& systemClock()
 {
     static const SystemClock clock;
     return clock;
+}
+
+void wakeThisThreadOnTime()
+{
+    prctl(PR_SET_TIMERSLACK, 1UL);
 }
 
 } // namespace tidemark

@@ -33,4 +33,7 @@ public:
 
 const Clock& systemClock();
 
+/// By default Linux wakes a sleeper up to 50 us late, which would count as latency. This ends that for this thread.
+void wakeThisThreadOnTime();
+
 } // namespace tidemark

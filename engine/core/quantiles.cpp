@@ -64,6 +64,21 @@ Quantiles Quantiles::parse(std::string_view percentages)
     return quantiles;
 }
 
+bool Quantiles::add(std::uint32_t level)
+{
+    if (m_size == maxQuantiles || std::count(m_levels, m_levels + m_size, level) > 0) {
+        return false;
+    }
+    m_levels[m_size++] = level;
+    return true;
+}
+
+void Quantiles::remove(std::size_t which)
+{
+    std::shift_left(m_levels + which, m_levels + m_size, 1);
+    m_levels[--m_size] = 0;
+}
+
 std::string Quantiles::percentage(std::size_t which) const
 {
     std::string text = fmt::format("{}.{:07}", m_levels[which] / onePercent, m_levels[which] % onePercent);

@@ -20,6 +20,11 @@ public:
     /// Reads percentages such as "1,50,99.9". Throws std::invalid_argument.
     static Quantiles parse(std::string_view percentages);
 
+    /// Adds a level at the end, unless it is there already or there is no room. Returns whether it has.
+    bool add(std::uint32_t level);
+    /// At least one must be left.
+    void remove(std::size_t which);
+
     constexpr std::uint32_t size() const { return m_size; }
     constexpr std::uint32_t level(std::size_t which) const { return m_levels[which]; }
 

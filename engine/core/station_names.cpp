@@ -16,7 +16,7 @@ StationId StationNames::admit(std::string_view name)
 void StationNames::skipId()
 {
     const auto id = static_cast<StationId>(size());
-    if (std::unique_ptr<std::string[]>& block = m_blocks.at(std::bit_width(id + 1) - 1); !block) {
+    if (std::unique_ptr<std::string[]>& block = m_blocks.at(blockOf(id)); !block) {
         block = std::make_unique<std::string[]>(id + 1);
     }
     ++m_size;

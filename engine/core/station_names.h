@@ -52,9 +52,10 @@ public:
 
 private:
     /// Block n has the ids from 2^n - 1 on. Unlike in a deque, adding a name moves nothing that a reader goes through.
+    static unsigned blockOf(StationId id) { return static_cast<unsigned>(std::bit_width((id + 1) / 2)); }
     std::string& at(StationId id) const
     {
-        const auto block = static_cast<unsigned>(std::bit_width((id + 1) / 2));
+        const unsigned block = blockOf(id);
         return m_blocks[block][id + 1 - (StationId{1} << block)];
     }
 

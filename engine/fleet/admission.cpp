@@ -40,7 +40,8 @@ std::optional<Readings> AdmittedBatch::lastReadingsOf(StationId station) const
 
 /// An update passes through a dozen small functions here, and the calls would be a fifth of its cost.
 [[gnu::flatten]] void Admission::admit(StepOrigin& source, std::span<const Step> arrived, Readings readings,
-                                       std::optional<Duration> expiry, const FindUnkept& findUnkept, AdmittedBatch& into)
+                                       std::optional<Duration> expiry, const FindUnkept& findUnkept,
+                                       AdmittedBatch& into)
 {
     m_batch = &into;
     m_findUnkept = &findUnkept;

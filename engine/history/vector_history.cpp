@@ -48,7 +48,8 @@ void VectorHistory::renumber(std::span<const StationId> oldIds)
     *this = std::move(renumbered);
 }
 
-VectorHistory::StationVectors& VectorHistory::refresh(const WatchedStation& station, Readings readings, const Clock& clock)
+VectorHistory::StationVectors& VectorHistory::refresh(const WatchedStation& station, Readings readings,
+                                                      const Clock& clock)
 {
     const std::size_t at = std::ranges::find(m_ids, station.id) - m_ids.begin();
     if (at == m_ids.size()) {

@@ -1,6 +1,6 @@
 tidemark_layer(index USES core EXCEPT "^cuda/")
 target_sources(tidemark_index PRIVATE cuda/slot_arena.cpp)
-target_link_libraries(tidemark_index PUBLIC hwy::hwy_contrib hwy::hwy PRIVATE TBB::tbb)
+target_link_libraries(tidemark_index PUBLIC hwy::hwy_contrib hwy::hwy PRIVATE FastFloat::fast_float TBB::tbb)
 
 if(TIDEMARK_HAS_CUDA)
     file(GLOB_RECURSE cuda_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cuda/*.cpp cuda/*.cu)

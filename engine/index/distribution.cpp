@@ -1,10 +1,11 @@
 #include "engine/index/distribution.h"
 
-#include <fmt/format.h>
+#include <fast_float/fast_float.h>
+#include <fmt/compile.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <cstdlib>
 #include <limits>
 
 namespace tidemark {
@@ -22,7 +23,11 @@ struct BinWidth {
     /// Goes through text, so that an edge equals the reading that is written the same. 3 * 0.1 is not 0.3.
     double times(std::int64_t multiple) const
     {
-        return std::strtod(fmt::format("{}e{}", multiple * factor, exponent).c_str(), nullptr);
+        std::array<char, 32> text{};
+        const char* const end = fmt::format_to(text.data(), FMT_COMPILE("{}e{}"), multiple * factor, exponent);
+        double edge = 0;
+        fast_float::from_chars(text.data(), end, edge);
+        return edge;
     }
 
     int exponent;

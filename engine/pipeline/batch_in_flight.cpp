@@ -13,8 +13,7 @@ constexpr std::size_t stepsOfASmallBatch = 256;
 bool BatchesInFlight::isFull() const
 {
     const std::size_t count = m_added - m_removed;
-    return count >= m_mostSmallBatches ||
-           (count >= mostLargeBatches && m_steps > count * stepsOfASmallBatch);
+    return count >= m_mostSmallBatches || (count >= mostLargeBatches && m_steps > count * stepsOfASmallBatch);
 }
 
 BatchInFlight& BatchesInFlight::add()
@@ -41,7 +40,8 @@ void BatchesInFlight::removeOldest(Instant now)
     m_steps -= batch->arrived.size();
     m_recordedBytes -= batch->recordedBytes;
     const bool wasQuick = now - batch->answer.answered <= longestQuickPassage;
-    m_mostSmallBatches = std::clamp(wasQuick ? m_mostSmallBatches + 1 : m_mostSmallBatches / 2, mostLargeBatches, m_ring.size());
+    m_mostSmallBatches =
+        std::clamp(wasQuick ? m_mostSmallBatches + 1 : m_mostSmallBatches / 2, mostLargeBatches, m_ring.size());
     // When most of a large fleet expires at once, a batch grows far beyond its usual size.
     const std::size_t roomWorthKeeping = m_spare.size() < mostLargeBatches ? Feed::updateCapacity : stepsOfASmallBatch;
     if (batch->admitted.steps.capacity() <= roomWorthKeeping) {

@@ -13,7 +13,8 @@ EngineCore::EngineCore(const EngineSettings& settings, const std::vector<BatchOb
     : m_settings(settings), m_observers(observers), m_wakeSignal(wakeSignal), m_clock(clock),
       m_aheadThread({[this](std::uint64_t) { admitAhead(); }}, [this] { m_aheadSignal.notify(); }),
       m_laterStages(laterStages(), [this] { m_wakeSignal.notify(); }),
-      m_index(settings, m_fleet, [this] { awaitFleet(); }, clock),
+      m_index(
+          settings, m_fleet, [this] { awaitFleet(); }, clock),
       m_intake(m_fleet, MemoryCap(settings.memoryBytes, settings.snapshots), settings.snapshots, clock),
       m_analysis(settings.quantiles), m_output(settings, observers, clock)
 {

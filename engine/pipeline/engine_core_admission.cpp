@@ -94,7 +94,8 @@ void EngineCore::admitFrom(SourceRunner& source, std::size_t limit)
     batch.arrived = m_settings.snapshots ? m_output.history().untilNextSample(arrived) : arrived;
     batch.stepsBefore = source.feed().taken();
     batch.queued = source.feed().untaken();
-    m_intake.admit(source, batch.arrived, m_settings.expiry, [this](StationId id) { return findUnkept(id); }, batch.admitted);
+    m_intake.admit(
+        source, batch.arrived, m_settings.expiry, [this](StationId id) { return findUnkept(id); }, batch.admitted);
     m_index.schedule(batch.admitted, batch.answer);
     batch.recordedBytes = records ? bytesToRecord(batch.admitted.batch()) : 0;
     m_inFlight.countNewest();

@@ -36,7 +36,9 @@ std::vector<StageThreads::Stage> EngineCore::laterStages()
         m_output.list(batch.examination.warmUpAlerts);
     };
     const auto keep = [this](std::uint64_t number) { m_fleet.keep(m_inFlight[number].admitted.batch()); };
-    return {rank, analysis(&Analysis::check), analysis(&Analysis::watchSilences), analysis(&Analysis::conclude), publish, keep};
+    return {
+        rank, analysis(&Analysis::check), analysis(&Analysis::watchSilences), analysis(&Analysis::conclude), publish,
+        keep};
 }
 
 bool EngineCore::serveNextSource()

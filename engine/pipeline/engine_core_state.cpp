@@ -39,7 +39,8 @@ void EngineCore::forgetStationsOf(SourceId source)
 
 void EngineCore::restoreState(FleetState state)
 {
-    const std::optional<PredictorState> predictor = findPredictorState(state.analysis, predictorKey());
+    const std::optional<PredictorState> predictor =
+        findPredictorState(state.analysis, predictorKey(), m_index.predictor().stateBytes());
     if (predictor && !predictor->fleet.fits(state.stations.size())) {
         throw std::invalid_argument("the predictor's saved state is that of other stations");
     }
@@ -73,7 +74,7 @@ void EngineCore::processRecordedState(SourceRunner& source, const AnalysisState&
     std::optional<PredictorState> predictor;
     try {
         m_analysis.restore(recorded, m_fleet, m_settings.expiry);
-        predictor = findPredictorState(recorded, predictorKey());
+        predictor = findPredictorState(recorded, predictorKey(), m_index.predictor().stateBytes());
     } catch (const std::runtime_error& error) {
         source.note(error.what());
     }

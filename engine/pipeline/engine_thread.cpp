@@ -145,7 +145,9 @@ void EngineThread::sendSnapshot(EngineCore& core, bool busy)
     if (m_namesLost.exchange(false)) {
         history.resendStations();
     }
-    auto send = [this, finish = core.beginSnapshot()] { noteSnapshotFault(faultIn([&] { m_sendSnapshot(finish()); })); };
+    auto send = [this, finish = core.beginSnapshot()] {
+        noteSnapshotFault(faultIn([&] { m_sendSnapshot(finish()); }));
+    };
     // The updates in flight are not yet counted as applied.
     m_changed = busy || history.hasMoreToSend();
     if (busy && core.error().empty()) {

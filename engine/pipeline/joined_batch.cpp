@@ -45,7 +45,8 @@ bool JoinedBatch::add(const AdmittedBatch& part, IndexAnswer& answer)
     }
     const ReadingRoom room(m_memory.get(), capacityBytes / bytesPerReading(m_width), m_width);
     for (const UpdateHeader& update : part.headers) {
-        std::ranges::copy(part.batch().readingsOf(update).bytes(), room.subspan(m_readings, update.count).bytes().begin());
+        std::ranges::copy(part.batch().readingsOf(update).bytes(),
+                          room.subspan(m_readings, update.count).bytes().begin());
         m_headers.push_back({update.station, m_readings, update.count});
         m_readings += update.count;
     }

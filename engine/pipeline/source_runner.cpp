@@ -5,7 +5,6 @@
 
 #include <fmt/format.h>
 #include <pthread.h>
-#include <sys/prctl.h>
 
 #include <algorithm>
 
@@ -34,7 +33,7 @@ SourceRunner::~SourceRunner()
 void SourceRunner::run()
 {
     pthread_setname_np(pthread_self(), "source");
-    prctl(PR_SET_TIMERSLACK, 1UL); // By default Linux wakes a sleeper up to 50 us late, which would count as latency.
+    wakeThisThreadOnTime();
     try {
         m_source->run(*this);
     } catch (const std::exception& error) {

@@ -10,7 +10,8 @@
 namespace tidemark {
 
 StageThreads::StageThreads(std::vector<Stage> stages, std::function<void()> onProgress)
-    : m_stages(std::move(stages)), m_onProgress(std::move(onProgress)), m_progress(m_stages.size()), m_signals(m_stages.size())
+    : m_stages(std::move(stages)), m_onProgress(std::move(onProgress)), m_progress(m_stages.size()),
+      m_signals(m_stages.size())
 {
     // It is held only for moments, and a thread that slept on it would lose tens of microseconds.
     *m_mutex.native_handle() = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;

@@ -87,10 +87,11 @@ TimingSample TimingMeter::takeSample(const MemoryUse& memory)
     sample.startSeconds = seconds(std::exchange(m_lastSample, m_clock.now()));
     sample.endSeconds = seconds(m_lastSample);
     sample.memory = memory;
-    sample.latency = m_recent.summary();
     sample.bins = m_recent.bins();
+    sample.latency = m_recent.summary(sample.bins);
     m_all.add(m_recent);
-    m_summary = m_all.summary();
+    m_bins = m_all.bins();
+    m_summary = m_all.summary(m_bins);
     m_recent.clear();
     return sample;
 }

@@ -34,7 +34,7 @@ public:
     double lastSampleSeconds() const { return seconds(m_lastSample); }
     /// The latency over all samples taken so far.
     const LatencySummary& latency() const { return m_summary; }
-    LatencyBins bins() const { return m_all.bins(); }
+    const LatencyBins& bins() const { return m_bins; }
 
 private:
     const Clock& m_clock;
@@ -48,6 +48,8 @@ private:
     TimingOrigin m_origin;
     LatencyHistogram m_recent;
     LatencyHistogram m_all;
+    /// These two are those of m_all.
+    LatencyBins m_bins;
     LatencySummary m_summary;
     std::optional<LatencyDeadline> m_deadline;
 };

@@ -1,9 +1,11 @@
 tidemark_test(bench_command_test tidemark_test_widgets)
 tidemark_test(command_line_test)
 tidemark_test(fault_command_test tidemark_analysis)
+tidemark_test(live_command_test tidemark_test_peers)
 tidemark_test(output_command_test)
 tidemark_test(precision_command_test)
 tidemark_test(prediction_command_test tidemark_sources)
+tidemark_test(publish_test tidemark_test_peers)
 tidemark_test(recording_test tidemark_analysis SQLite::SQLite3)
 tidemark_test(report_test)
 tidemark_test(send_test tidemark_test_peers)
@@ -21,5 +23,5 @@ qt_add_resources(recording_test recordings PREFIX / BASE kept FILES
     kept/format-1.tidemark kept/format-1.csv kept/format-2.tidemark kept/format-2.csv
     kept/format-3.tidemark kept/format-3.csv kept/format-3-wide.tidemark kept/format-3-wide.csv
     kept/format-3-outputs.tidemark kept/format-3-outputs.csv)
-qt_add_resources(send_test docs PREFIX / BASE ../../docs FILES ../../docs/wire-formats.md)
+qt_add_resources(live_command_test docs PREFIX / BASE ../../docs FILES ../../docs/wire-formats.md)
 qt_add_resources(workspace_test workspaces PREFIX / BASE kept FILES kept/version-1.tidemark-workspace)

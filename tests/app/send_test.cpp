@@ -30,21 +30,6 @@ QStringList byStation(QStringList updates)
     return updates;
 }
 
-/// Runs tidemark until it ends or prints the text on standard error, and then stops it.
-Outcome runUntilMessage(const QStringList& arguments, const QString& text)
-{
-    Peer program("tidemark", arguments);
-    const auto printed = [&] { return program.printedErrors().contains(text); };
-    if (!QTest::qWaitFor([&] { return printed() || program.state() == QProcess::NotRunning; }, 60'000)) {
-        QTest::qFail(qPrintable("no message has \"" + text + "\": " + program.printedErrors()), __FILE__, __LINE__);
-    }
-    program.terminate();
-    const QString earlier = program.printedErrors();
-    Outcome outcome = outcomeOf(program);
-    outcome.err.prepend(earlier);
-    return outcome;
-}
-
 /// An update of the station "long" with so many readings, between those of "before" and "after".
 QByteArray aroundALongUpdate(int readings)
 {
@@ -478,91 +463,6 @@ private slots:
         QCOMPARE(outcomeOf(collector).status, 0);
     }
 
-    void twoSourcesOfOneStationLoseNothing()
-    {
-        const ScratchFolder folder;
-        const QByteArray lines = QByteArray("a,1\n").repeated(50'000);
-        Peer monitor("tidemark", {"run", folder.file("one", lines), folder.file("two", lines), "--follow"});
-        QTRY_COMPARE_WITH_TIMEOUT(monitor.printed().count('\n'), 100'001, 20'000);
-    }
-
-    void aSlowReaderGetsAllResults()
-    {
-        NEED_PROGRAM("python3");
-        Peer reader("python3", {"-uc", "import socket, time\n"
-                                       "server = socket.create_server(('127.0.0.1', 0))\n"
-                                       "print(server.getsockname()[1])\n"
-                                       "link = server.accept()[0]\n"
-                                       "while link.recv(20000): time.sleep(0.04)"});
-        QTRY_VERIFY(reader.printed().endsWith('\n'));
-        const QString port = reader.printed().trimmed();
-        const Outcome outcome = runProgram({"run", "sim:uniform?stations=50&readings=4&updates=15000", "--quiet",
-                                            "--publish", "tcp://127.0.0.1:" + port});
-        QVERIFY2(outcome.status == 0 && outcome.err.contains("published: 15000,"), qPrintable(outcome.err));
-    }
-
-    void resultsArePublishedToMqtt()
-    {
-        NEED_PROGRAM("mosquitto");
-        const ScratchFolder folder;
-        Mosquitto broker(folder);
-        QVERIFY(broker.start() && broker.publish("out/ready", "{}", {"-r"}));
-        Peer reader("mosquitto_sub", {"-h", "127.0.0.1", "-p", broker.port(), "-q", "1", "-t", "out/#", "-v"});
-        QTRY_COMPARE(reader.printed(), "out/ready {}\n");
-        const Outcome outcome = runProgram(
-            {"run", "-", "--quantiles", "50,99.9", "--publish", "mqtt://127.0.0.1:" + broker.port() + "/out/+"},
-            "{\"time\":1,\"station\":\"a\\\"#\",\"values\":[1,2.5,3]}\n"
-            "{\"time\":2,\"station\":\"a\\\"#\",\"values\":[]}\n");
-        QVERIFY2(outcome.status == 0 && outcome.err.contains("published: 2, unpublished: 0"), qPrintable(outcome.err));
-        QTRY_COMPARE(
-            reader.printed(),
-            "out/ready {}\n"
-            "out/a\"%23 "
-            "{\"time\":\"1970-01-01T00:00:01Z\",\"station\":\"a\\\"#\",\"count\":3,\"p50\":2.5,\"p99.9\":3}\n"
-            "out/a\"%23 "
-            "{\"time\":\"1970-01-01T00:00:02Z\",\"station\":\"a\\\"#\",\"count\":0,\"p50\":null,\"p99.9\":null}\n");
-    }
-
-    void resultsArePublishedToKafkaInOrder_data()
-    {
-        QTest::addColumn<QString>("every");
-        QTest::addColumn<int>("stride");
-        QTest::newRow("all") << "1" << 1;
-        QTest::newRow("by count") << "50" << 50;
-        QTest::newRow("by time") << "1h" << 0;
-    }
-
-    void resultsArePublishedToKafkaInOrder()
-    {
-        QFETCH(const QString, every);
-        QFETCH(const int, stride);
-        NEED_PROGRAM("kcat");
-        const MockKafka kafka("results");
-        const Outcome outcome = runProgram({"run", workload, "--publish", kafka.url(), "--publish-every", every});
-        QVERIFY2(outcome.status == 0, qPrintable(outcome.err));
-        Peer reader("kcat", {"-C", "-e", "-q", "-b", kafka.brokers(), "-t", "results"});
-        const QByteArrayList messages = outcomeOf(reader).out.trimmed().split('\n');
-        const QByteArrayList rows = outcome.out.trimmed().split('\n');
-        QVERIFY(stride > 0 ? messages.size() == 200 / stride : messages.size() <= 2);
-        for (qsizetype back = 0; back < (stride > 0 ? messages.size() : 1); ++back) {
-            const QJsonObject result = QJsonDocument::fromJson(messages[messages.size() - 1 - back]).object();
-            const QByteArrayList cells = rows[200 - back * stride].split(',');
-            QCOMPARE(result["time"].toString(), cells[0]);
-            QCOMPARE(result["count"].toInt(), cells[2].toInt());
-            QCOMPARE(result["p50"].toDouble(), cells[6].toDouble());
-        }
-    }
-
-    void aBrokerThatIsAwayDoesNotStopTheEngine()
-    {
-        const Outcome outcome = runProgram(
-            {"run", "sim:uniform?readings=2&updates=50000", "--publish", "mqtt://127.0.0.1:" + freePort() + "/out"});
-        QCOMPARE(outcome.out.count('\n'), 50'001);
-        QVERIFY2(outcome.status == 1 && outcome.err.contains("published: 0, unpublished: 50000"),
-                 qPrintable(outcome.err));
-        QVERIFY2(outcome.err.contains("messages are being discarded"), qPrintable(outcome.err));
-    }
-
     void aRestartRebuildsTheIndexFromAKeyedTopic()
     {
         const ScratchFolder folder;
@@ -577,64 +477,6 @@ private slots:
             QCOMPARE(folder.read("rebuilt"), folder.read("direct"));
             QVERIFY(QFile::remove(folder.file("rebuilt")));
         }
-    }
-
-    void severalSourcesRunAtOnceAndTheDocsSenderWorks()
-    {
-        NEED_PROGRAM("python3");
-        const ScratchFolder folder;
-        const QString port = freePort();
-        Peer monitor("tidemark", {"run", "tcp-listen://:" + port, "-", folder.file("log", "file,1\n"), "--follow",
-                                  "--summary", folder.file("summary")});
-        monitor.send("pipe,2\nnonsense\n");
-        QTRY_VERIFY(monitor.printedErrors().contains("listening on"));
-        QFile docs(":/wire-formats.md");
-        QVERIFY(docs.open(QIODevice::ReadOnly));
-        const QString sender = QString(docs.readAll()).section("```python\n", 1).section("```", 0, 0);
-        QVERIFY(sender.count('\n') <= 10);
-        const Peer python("python3", {"-c", QString(sender).replace("9000", port)});
-        QTRY_VERIFY(monitor.printed().contains(",buoy-9,") && monitor.printed().contains(",file,") &&
-                    monitor.printed().contains(",pipe,"));
-        monitor.terminate();
-        QCOMPARE(outcomeOf(monitor).status, 0);
-        const QJsonObject summary = QJsonDocument::fromJson(folder.read("summary")).object();
-        QCOMPARE(summary["sources"].toArray().size(), 3);
-        QCOMPARE(summary["skipped"].toInt(), 1);
-        QCOMPARE(summary["received"].toInt(), summary["updates"].toInt() + 1);
-    }
-
-    void silenceIsExplained()
-    {
-        Outcome outcome = runUntilMessage({"run", "udp://:0"}, "listening on");
-        QVERIFY2(outcome.status == 0 && outcome.err.contains("listen on 0.0.0.0 for others"), qPrintable(outcome.err));
-        outcome = runUntilMessage({"run", "tcp://127.0.0.1:" + freePort()}, "trying again");
-        QVERIFY2(outcome.status == 1 && outcome.err.contains("the other end is running"), qPrintable(outcome.err));
-    }
-
-    void passwordsReachNoFileAndNoMessage()
-    {
-        const ScratchFolder folder;
-        const QString broker = "127.0.0.1:" + freePort();
-        const QString password = folder.file("password", "hunter2\n");
-        const QString recording = folder.file("a.tidemark", {});
-        const QString summary = folder.file("s", {});
-        for (const QString& url :
-             {"mqtt://ann:hunter2@" + broker + "/a", "mqtt://ann@" + broker + "/a?password=hunter2",
-              "mqtt://ann@" + broker + "/a?password-file=" + password, "http://" + broker + "/a?key=hunter2",
-              "kafka://" + broker + "/a?config=" + password, "nosuch://ann:hunter2@" + broker}) {
-            const Outcome outcome = runUntilMessage(
-                {"run", "sim:ocean", url, "--speed", "1", "--force", "--record", recording, "--summary", summary},
-                broker);
-            QVERIFY2(!(outcome.err.toUtf8() + folder.read("a.tidemark") + folder.read("s")).contains("hunter2"),
-                     qPrintable(url));
-        }
-        QVERIFY(folder.read("s").contains(broker.toUtf8()));
-
-        // A recording names only the sources that have given updates.
-        const WebServer server([](const WebServer::Request&) { return WebServer::reply("station,value\na,1\n"); });
-        runUntilMessage({"run", server.url("/a?key=hunter2"), "--force", "--record", recording}, "skipped: 0");
-        QVERIFY(folder.read("a.tidemark").contains(server.url("/a").toUtf8()));
-        QVERIFY(!folder.read("a.tidemark").contains("hunter2"));
     }
 };
 

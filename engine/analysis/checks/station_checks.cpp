@@ -27,8 +27,7 @@ std::string textBeside(double number, double reading, int digits)
 } // namespace
 
 StationChecks::StationChecks(const CheckSettings& settings)
-    : m_settings(settings), m_someAreOff(std::ranges::count(settings.off, true) > 0),
-m_silence(settings)
+    : m_settings(settings), m_someAreOff(std::ranges::count(settings.off, true) > 0), m_silence(settings)
 {
 }
 
@@ -69,7 +68,9 @@ void StationChecks::prefetch(StationId id) const
 }
 
 /// Everything that it calls is inlined, but for the rare work, so that the checks share what they compute.
-[[gnu::flatten]] CheckedUpdate StationChecks::update(StationId id, std::string_view name, const Report& report, const Standing& standing, bool mayAlert, std::vector<Alert>& alerts)
+[[gnu::flatten]] CheckedUpdate StationChecks::update(StationId id, std::string_view name, const Report& report,
+                                                     const Standing& standing, bool mayAlert,
+                                                     std::vector<Alert>& alerts)
 {
     Station& station = at(id);
     const bool first = station.series.reports() == 0;

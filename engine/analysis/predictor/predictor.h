@@ -49,6 +49,7 @@ public:
     void moveToCpu();
 
     /// These two are as in PredictorKernel.
+    std::size_t stateBytes() const { return m_kernel ? m_kernel->stateBytes() : 0; }
     std::string_view state() const { return m_kernel ? m_kernel->state() : std::string_view(); }
     void setState(std::string_view state);
     /// Whether state() is all that it remembers, and would mean the same in another process.

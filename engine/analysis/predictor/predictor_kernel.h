@@ -33,6 +33,8 @@ public:
     /// The bytes of the predictor's members after the last batch that was applied in full. They are the same on any
     /// backend, and can be had after a GPU fault. There are none before the first run.
     virtual std::string_view state() const = 0;
+    /// How many it has after that.
+    virtual std::size_t stateBytes() const = 0;
     /// Takes what state() of this version has given. Without bytes, the state starts over. It does not use the GPU.
     virtual void setState(std::string_view state) = 0;
     /// Whether state() seems to hold an address, which no other kernel could use.

@@ -11,7 +11,6 @@ namespace {
 /// and the saved size decides how far apart a recording's keyframes are.
 struct SparseBytes {
     static constexpr std::size_t blockBytes = 256;
-    static constexpr std::uint64_t mostBytes = std::uint64_t{1} << 31;
 
     std::uint64_t size = 0;
     std::vector<std::uint32_t> starts;
@@ -31,7 +30,7 @@ struct SparseBytes {
         return sparse;
     }
 
-    std::string whole() const
+    std::string whole(std::size_t mostBytes) const
     {
         if (size > mostBytes) {
             throw DamagedState();
@@ -57,7 +56,7 @@ void archivePredictorState(auto& archive, auto& state, SparseBytes& members)
             members.starts, members.blocks);
 }
 
-PredictorState readPredictorState(const AnalysisState& saved, std::size_t part)
+PredictorState readPredictorState(const AnalysisState& saved, std::size_t part, std::size_t mostBytes)
 {
     std::string bytes;
     readState(saved.state, 0, [&](auto& archive) {
@@ -71,7 +70,7 @@ PredictorState readPredictorState(const AnalysisState& saved, std::size_t part)
     if (state.fleet.width > Width::Wide) {
         throw DamagedState();
     }
-    state.members = members.whole();
+    state.members = members.whole(mostBytes);
     return state;
 }
 
@@ -85,14 +84,15 @@ void addPredictorState(const PredictorState& state, const std::string& key, Anal
     to.keys.push_back(key);
 }
 
-std::optional<PredictorState> findPredictorState(const AnalysisState& saved, const std::string& key)
+std::optional<PredictorState> findPredictorState(const AnalysisState& saved, const std::string& key,
+                                                 std::size_t mostBytes)
 {
     const auto found = std::ranges::find(saved.keys, key);
     if (found == saved.keys.end()) {
         return std::nullopt;
     }
     try {
-        return readPredictorState(saved, static_cast<std::size_t>(found - saved.keys.begin()));
+        return readPredictorState(saved, static_cast<std::size_t>(found - saved.keys.begin()), mostBytes);
     } catch (const DamagedState&) {
         throw std::runtime_error("the saved state of the predictor is damaged");
     }

@@ -18,7 +18,9 @@ struct PredictorState {
 
 /// Adds it as one more part.
 void addPredictorState(const PredictorState& state, const std::string& key, AnalysisState& to);
-/// Returns nothing if there is no part with this key. Throws std::runtime_error if it is damaged.
-std::optional<PredictorState> findPredictorState(const AnalysisState& saved, const std::string& key);
+/// Returns nothing if there is no part with this key. Throws std::runtime_error if it is damaged, or has more
+/// than `mostBytes` of members.
+std::optional<PredictorState> findPredictorState(const AnalysisState& saved, const std::string& key,
+                                                 std::size_t mostBytes);
 
 } // namespace tidemark

@@ -3,7 +3,6 @@
 #include "engine/core/wake_signal.h"
 
 #include <sched.h>
-#include <sys/prctl.h>
 
 #include <algorithm>
 
@@ -51,9 +50,10 @@ std::optional<IdleWait::Window> IdleWait::likelyEnd(std::array<Duration, pausesK
     return best;
 }
 
-IdleWait::IdleWait(const Clock& clock, std::function<void()> warmUp) : m_clock(clock), m_warmUp(std::move(warmUp)), m_mayPoll(hasSeveralCores())
+IdleWait::IdleWait(const Clock& clock, std::function<void()> warmUp)
+    : m_clock(clock), m_warmUp(std::move(warmUp)), m_mayPoll(hasSeveralCores())
 {
-    prctl(PR_SET_TIMERSLACK, 1UL); // By default a sleep ends up to 50 us late, which would have to be polled away.
+    wakeThisThreadOnTime();
 }
 
 void IdleWait::waitUntil(WakeSignal& signal, Instant deadline)

@@ -35,7 +35,8 @@ public:
     /// Returns the window of at most widestSpread in which most of the pauses have ended, unless that is under half.
     static std::optional<Window> likelyEnd(std::array<Duration, pausesKept> pauses);
 
-    /// Create it on the thread that waits. `warmUp` is called between a sleep and the polling, to fill the caches again.
+    /// Create it on the thread that waits. `warmUp` is called between a sleep and the polling, to fill the caches
+    /// again.
     explicit IdleWait(const Clock& clock, std::function<void()> warmUp = {});
 
     /// These return at the deadline or when it has happened, and may return earlier.

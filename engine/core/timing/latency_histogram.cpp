@@ -68,9 +68,8 @@ LatencyBins LatencyHistogram::bins() const
     return filled;
 }
 
-LatencySummary LatencyHistogram::summary() const
+LatencySummary LatencyHistogram::summary(const LatencyBins& filled) const
 {
-    const LatencyBins filled = bins();
     LatencySummary all{m_count, 0, 0, m_maxUs};
     all.p50Us = percentileUs(filled, all, 0.5);
     all.p99Us = percentileUs(filled, all, 0.99);

@@ -35,8 +35,10 @@ public:
     void add(const LatencyBins& bins, double maxUs);
     void clear();
 
-    LatencySummary summary() const;
     LatencyBins bins() const;
+    LatencySummary summary() const { return summary(bins()); }
+    /// For a caller who has the bins already.
+    LatencySummary summary(const LatencyBins& filled) const;
 
 private:
     struct Bins;

@@ -44,8 +44,8 @@ TimingSample merged(std::span<const TimingSample> samples)
             addIfSlow(all.slowest, update);
         }
     }
-    all.latency = histogram.summary();
     all.bins = histogram.bins();
+    all.latency = histogram.summary(all.bins);
     return all;
 }
 

@@ -39,8 +39,7 @@ public:
                         .summary = summaryOf(readings)};
         const Results results{{2}, ReadingBuffer(std::array{2.0F}), 1};
         builder.indexed({&step, 1}, m_fleet.clock(), clock.now());
-        builder.applied(
-            {{&step, 1}, {{&step.header, 1}, readings}, results, clock.now(), clock.now(), m_fleet});
+        builder.applied({{&step, 1}, {{&step.header, 1}, readings}, results, clock.now(), clock.now(), m_fleet});
         source.applied = 1;
     }
 

@@ -21,6 +21,10 @@ if(NOT TIDEMARK_HAS_CUDA)
 endif()
 tidemark_test(card_trouble_test tidemark_emulated_gpu tidemark_facade tidemark_test_scenarios)
 
+tidemark_test(several_sources_test tidemark_pipeline CUDA::toolkit)
+set_tests_properties(several_sources_test PROPERTIES SKIP_REGULAR_EXPRESSION "Totals: 0 passed, 0 failed")
+tidemark_emulated_test(several_sources_test)
+
 tidemark_test(injection_test tidemark_facade tidemark_test_scenarios CUDA::toolkit)
 set_tests_properties(injection_test PROPERTIES SKIP_REGULAR_EXPRESSION "Totals: 0 passed, 0 failed")
 set(engine ${PROJECT_SOURCE_DIR}/engine)

@@ -169,6 +169,41 @@ private slots:
         waiter.join();
         QVERIFY(waits <= 2);
     }
+
+    void aWaitWarmsUpOnlyIfItWakesBeforeItsUpdate()
+    {
+        /// Sleeps by moving the clock, until the deadline or the update.
+        struct Update final : Awaited {
+            void sleepUntil(Instant deadline) override { clock.advance(std::min(deadline, comes) - clock.now()); }
+            bool pollFor(Duration length) override
+            {
+                sleepUntil(clock.now() + length);
+                return clock.now() == comes;
+            }
+
+            ManualClock clock;
+            Instant comes;
+        } update;
+        int warmUps = 0;
+        IdleWait idle(update.clock, [&] { ++warmUps; });
+        const auto pauseFor = [&](Duration length) {
+            for (update.comes = update.clock.now() + length; update.clock.now() < update.comes;) {
+                idle.waitUntil(update, update.clock.now() + 1s);
+            }
+            idle.noteBatch();
+        };
+        for (std::size_t pause = 0; pause < IdleWait::pausesKept; ++pause) {
+            pauseFor(1ms);
+        }
+        QCOMPARE(warmUps, 0);
+        pauseFor(500us);
+        QCOMPARE(warmUps, 0);
+        if (std::thread::hardware_concurrency() < 2) {
+            QSKIP("with one core nothing polls");
+        }
+        pauseFor(1ms);
+        QCOMPARE(warmUps, 1);
+    }
 };
 
 QTEST_APPLESS_MAIN(FeedingTest)

@@ -331,9 +331,19 @@ private slots:
         QCOMPARE(appliedOf(fed, reports(at(0) + 4min, 1min, {5, 6, 7})), Rows{"a 1 7,7"});
     }
 
+    void aBacklogFromBeforeTheStartEndsAtTheNewestReading_data()
+    {
+        QTest::addColumn<int>("batchLimit");
+        QTest::newRow("which is in the same batch") << 1000;
+        QTest::newRow("which is in a batch in flight") << 20;
+        QTest::newRow("which the fleet has kept") << 1;
+    }
+
     void aBacklogFromBeforeTheStartEndsAtTheNewestReading()
     {
-        const EngineSettings settings = settingsWith(5min, {"p100 > 5 for 30m"});
+        QFETCH(const int, batchLimit);
+        EngineSettings settings = settingsWith(5min, {"p100 > 5 for 30m"});
+        settings.batchLimit = batchLimit;
         const ScratchFolder folder;
         HandFedEngine fed(settings);
         fed.engine.startRecording(folder.path("run.tidemark"), false);

@@ -11,20 +11,6 @@ using namespace tidemark::test;
 
 namespace {
 
-EngineSettings withAllAnalysis()
-{
-    EngineSettings settings{.backend = BackendChoice::Cpu, .quantiles = Quantiles::parse("10,90"), .expiry = 60s};
-    settings.prediction = {.forecast = true,
-                           .horizon = 5min,
-                           .checks = true,
-                           .limits = {"range=0,47"},
-                           .flags = true,
-                           .rules = {"p90 > 45", "count < 20"},
-                           .predictor = {},
-                           .every = {}};
-    return settings;
-}
-
 /// New names keep coming, so the table of names grows while the later stages read it.
 Script scriptWithNewcomers(std::size_t length, const std::string& prefix)
 {
@@ -34,23 +20,6 @@ Script scriptWithNewcomers(std::size_t length, const std::string& prefix)
     }
     return script;
 }
-
-/// What an engine gives that takes one update at a time, and so overlaps nothing.
-struct OneByOne {
-    OneByOne(EngineSettings settings, const std::function<void(Engine&)>& addSource)
-    {
-        settings.batchLimit = 1;
-        Engine engine(settings, {&rows, &findings});
-        addSource(engine);
-        engine.waitUntilDone(120s);
-        engine.stopSources();
-        state = engine.saveState();
-    }
-
-    RowLog rows;
-    FindingsLog findings;
-    FleetState state;
-};
 
 } // namespace
 
@@ -102,6 +71,76 @@ private slots:
         threads.finish();
         QCOMPARE(threads.finished(), 2U);
         QVERIFY_THROWS_EXCEPTION(std::length_error, threads.rethrowFault());
+    }
+
+    void aTaskRunsAloneBetweenItsItems()
+    {
+        std::array<std::uint64_t, 3> done = {};
+        const auto stage = [&](std::size_t which) { return [&, which](std::uint64_t /*item*/) { ++done.at(which); }; };
+        StageThreads threads({stage(0), stage(1), stage(2)});
+        std::vector<std::array<std::uint64_t, 3>> seen;
+        std::vector<std::array<std::uint64_t, 3>> expected;
+        for (std::uint64_t items = 0; items < 2000; items += 5) {
+            threads.startTask([&] { seen.push_back(done); });
+            expected.push_back({items, items, items});
+            threads.start(5);
+        }
+        threads.waitUntilFinished(2000);
+        QVERIFY(seen == expected);
+    }
+
+    void aTaskStillRunsAfterAFault()
+    {
+        std::latch ran(1);
+        StageThreads threads({[](std::uint64_t /*item*/) { throw std::length_error("it broke"); }});
+        threads.start(2);
+        threads.startTask([&] { ran.count_down(); });
+        ran.wait();
+        QCOMPARE(threads.finished(), 0U);
+    }
+
+    void bothHalvesOfASnapshotAreOfOneMoment_data()
+    {
+        QTest::addColumn<bool>("checks");
+        QTest::newRow("medians from the checks") << true;
+        QTest::newRow("medians from the readings") << false;
+    }
+
+    /// A row's time comes from the fleet on the engine thread, and its median from the later stages on another.
+    void bothHalvesOfASnapshotAreOfOneMoment()
+    {
+        QFETCH(const bool, checks);
+        class Hurrying final : public BatchObserver {
+        public:
+            void applied(const AppliedBatch& /*applied*/) override { clock.advance(200ms); }
+            ManualClock clock;
+        } hurrying;
+        Script script;
+        for (int second = 0; second < 20'000; ++second) {
+            script.push_back({std::to_string(second % 7), at(second), {static_cast<float>(second)}});
+        }
+        EngineSettings settings{.backend = BackendChoice::Cpu, .batchLimit = 50, .snapshots = true};
+        settings.prediction.checks = checks;
+        std::vector<StationRow> rows;
+        {
+            std::atomic<bool> asking = true;
+            Engine engine(settings, {&hurrying}, Engine::Start::AtOnce, hurrying.clock);
+            const auto keepRows = [&](const SnapshotPointer& snapshot) {
+                rows.insert(rows.end(), snapshot->rows.begin(), snapshot->rows.end());
+                if (asking) {
+                    engine.requestSnapshot();
+                }
+            };
+            connect(&engine, &Engine::snapshotReady, &engine, keepRows, Qt::DirectConnection);
+            engine.requestSnapshot();
+            const bool done = play(engine, script);
+            asking = false;
+            QVERIFY(engine.error().empty() && done);
+        }
+        QVERIFY(rows.size() > 70);
+        for (const StationRow& row : rows) {
+            QCOMPARE(row.median, toSeconds(row.lastTime.time_since_epoch()));
+        }
     }
 
     void overlappingChangesNothing()

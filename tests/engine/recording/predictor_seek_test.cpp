@@ -223,11 +223,12 @@ private slots:
         AnalysisState saved;
         addPredictorState({}, "other", saved);
         addPredictorState(state, "key", saved);
-        QVERIFY(findPredictorState(saved, "key") == state);
-        QVERIFY(!findPredictorState(saved, "none"));
+        QVERIFY(findPredictorState(saved, "key", 1000) == state);
+        QVERIFY(!findPredictorState(saved, "none", 1000));
+        QVERIFY_THROWS_EXCEPTION(std::runtime_error, findPredictorState(saved, "key", 999));
         for (std::size_t size = saved.state.size(); size-- > 0;) {
             saved.state.resize(size);
-            QVERIFY_THROWS_EXCEPTION(std::runtime_error, findPredictorState(saved, "key"));
+            QVERIFY_THROWS_EXCEPTION(std::runtime_error, findPredictorState(saved, "key", 1000));
         }
         QVERIFY(state.fleet.fits(2) && !state.fleet.fits(3));
         for (const FleetShape& shape : {FleetShape{{4, 4}, 6}, {{1, 6}, 6}, {{1, 4}, maxStations + 1}, {{}, 6}}) {

@@ -8,11 +8,42 @@
 
 namespace tidemark::test {
 
+inline EngineSettings withAllAnalysis()
+{
+    EngineSettings settings{.backend = BackendChoice::Cpu, .quantiles = Quantiles::parse("10,90"), .expiry = 60s};
+    settings.prediction = {.forecast = true,
+                           .horizon = 5min,
+                           .checks = true,
+                           .limits = {"range=0,47"},
+                           .flags = true,
+                           .rules = {"p90 > 45", "count < 20"},
+                           .predictor = {},
+                           .every = {}};
+    return settings;
+}
+
+/// What an engine gives that takes one update at a time, and so overlaps nothing.
+struct OneByOne {
+    OneByOne(EngineSettings settings, const std::function<void(Engine&)>& addSource)
+    {
+        settings.batchLimit = 1;
+        Engine engine(settings, {&rows, &findings});
+        addSource(engine);
+        engine.waitUntilDone(120s);
+        engine.stopSources();
+        state = engine.saveState();
+    }
+
+    RowLog rows;
+    FindingsLog findings;
+    FleetState state;
+};
+
 /// Plays scripts so that their batches are all in flight at once. The first update is a batch by itself, and all others
 /// are waiting by the time it is done. The next batch is then held in the last stage until the index has had the rest.
 class OverlappedRun final : private BatchObserver {
 public:
-    /// The engine has room for this many updates in flight, from up to two sources.
+    /// The engine has room for this many updates in flight, from up to two sources, or in small batches from more.
     static constexpr std::size_t mostUpdates = 12'000;
 
     explicit OverlappedRun(EngineSettings settings)
@@ -21,14 +52,14 @@ public:
     }
 
     /// Each script is a source. An engine that records would wait for the held batch before a keyframe, so there the
-    /// batch is let go at once.
-    bool play(const std::vector<Script>& scripts)
+    /// batch is let go at once. An engine whose GPU fails waits for it too, so for that case pass `holds` = false.
+    bool play(const std::vector<Script>& scripts, bool holds = true)
     {
         m_allSent.emplace(std::ssize(scripts));
         for (const Script& script : scripts) {
             engine.addSource(fullSpeed({"script"}), std::make_unique<Sender>(*this, script, &script == &scripts[0]));
         }
-        const int rounds = engine.recording() ? 0 : 10;
+        const int rounds = engine.recording() || !holds ? 0 : 10;
         m_allAdded.count_down();
         m_holding.wait();
         for (int round = 0; round < rounds; ++round) { // The engine takes a batch between any two answers.

@@ -46,6 +46,8 @@ public:
                 m_link.starts || !m_failure.empty() ? 0 : m_library->stateBytes};
     }
 
+    std::size_t stateBytes() const override { return m_library->stateBytes; }
+
     void setState(std::string_view state) override
     {
         m_link.starts = state.empty() || state.size() != m_library->stateBytes;

@@ -35,6 +35,7 @@ public:
     ~CudaPredictor() override { awaitQuietly(m_stream.get(), m_timeout); }
 
     std::string_view state() const override { return m_state.kept(); }
+    std::size_t stateBytes() const override { return m_traits.stateBytes; }
     void setState(std::string_view state) override { m_state.set(state); }
     bool stateHasPointers() const override { return holdsAddressNear(state(), m_state.onDevice(), state().size()); }
 

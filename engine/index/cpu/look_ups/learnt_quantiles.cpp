@@ -2,8 +2,6 @@
 
 #include "engine/index/pass_limits.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 namespace tidemark {
@@ -56,38 +54,24 @@ std::optional<std::size_t> LearntQuantiles::use(std::uint32_t rank, std::uint32_
 
 bool LearntQuantiles::add(std::uint32_t level)
 {
-    std::string list;
-    for (std::size_t q = 0; q < m_all.size(); ++q) {
-        if (m_all.level(q) == level || m_all.size() == maxQuantiles) {
-            return false;
-        }
-        list += m_all.percentage(q) + ",";
+    if (!m_all.add(level)) {
+        return false;
     }
-    constexpr std::uint32_t perPercent = Quantiles::whole / 100;
-    m_idle[m_all.size()] = 0;
-    m_all = Quantiles::parse(fmt::format("{}{}.{:07}", list, level / perPercent, level % perPercent));
+    m_idle[m_all.size() - 1] = 0;
     return true;
 }
 
 bool LearntQuantiles::age(std::size_t updates)
 {
-    bool anyStale = false;
-    for (std::size_t q = m_users; q < m_all.size(); ++q) {
+    const std::size_t before = m_all.size();
+    for (std::size_t q = before; q-- > m_users;) {
         m_idle[q] += updates;
-        anyStale = anyStale || m_idle[q] > updatesToForget;
-    }
-    if (!anyStale) {
-        return false;
-    }
-    std::string list = m_all.percentage(0);
-    for (std::size_t q = 1, kept = 1; q < m_all.size(); ++q) {
-        if (m_idle[q] <= updatesToForget) {
-            list += "," + m_all.percentage(q);
-            m_idle[kept++] = m_idle[q];
+        if (m_idle[q] > updatesToForget) {
+            m_all.remove(q);
+            std::shift_left(m_idle.begin() + static_cast<std::ptrdiff_t>(q), m_idle.end(), 1);
         }
     }
-    m_all = Quantiles::parse(list);
-    return true;
+    return m_all.size() < before;
 }
 
 } // namespace tidemark

@@ -1,6 +1,7 @@
 tidemark_test_library(reading reading.cpp)
 target_link_libraries(tidemark_test_reading PUBLIC tidemark_test_peers)
-foreach(name binary_files_test loading_test netcdf_test real_files_test text_files_test)
+foreach(name binary_files_test loading_test made_up_names_test netcdf_test real_files_test stray_rows_test
+        text_files_test)
     tidemark_test(${name} tidemark_test_reading)
     add_dependencies(${name} tidemark)
 endforeach()
