@@ -67,7 +67,7 @@ void Analysis::rank(const AppliedBatch& applied, Examination& examination)
 
 void Analysis::check(const AppliedBatch& applied, Examination& examination)
 {
-    examination.found.clear();
+    examination.alertsOnReadings.clear();
     examination.verdicts.resize(showsVerdicts() ? applied.steps.size() * flagColumns.size() : 0);
     if (!m_checks) {
         return;
@@ -103,7 +103,7 @@ void Analysis::checkUpdate(const AppliedBatch& applied, std::size_t i, Examinati
                      std::span(examination.verdicts).subspan(i * flagColumns.size(), flagColumns.size()));
     }
     for (Alert& alert : m_found) {
-        examination.found.emplace_back(i, std::move(alert));
+        examination.alertsOnReadings.emplace_back(i, std::move(alert));
     }
     m_found.clear();
 }
@@ -117,7 +117,7 @@ void Analysis::watchSilences(const AppliedBatch& applied, Examination& examinati
     for (const StationId id : examination.heard) {
         m_checks->silence().noteHeard(id, examination.listening.now());
     }
-    std::span found = examination.found;
+    std::span found = examination.alertsOnReadings;
     for (std::size_t i = 0; i < applied.steps.size(); ++i) {
         prefetchAfter(applied.steps, i);
         const Step& step = applied.steps[i];

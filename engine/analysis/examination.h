@@ -35,7 +35,7 @@ struct Examination {
     /// One for each step, of which only those of updates with readings are set.
     std::vector<CheckedUpdate> checked;
     /// Each alert with the number of its step.
-    std::vector<std::pair<std::size_t, Alert>> found;
+    std::vector<std::pair<std::size_t, Alert>> alertsOnReadings;
     /// A row of flagColumns for each step, if they are shown.
     std::vector<double> verdicts;
 

@@ -40,11 +40,11 @@ std::optional<Readings> AdmittedBatch::lastReadingsOf(StationId station) const
 
 /// An update passes through a dozen small functions here, and the calls would be a fifth of its cost.
 [[gnu::flatten]] void Admission::admit(StepOrigin& source, std::span<const Step> arrived, Readings readings,
-                                       std::optional<Duration> expiry, const FindUnkept& findUnkept,
+                                       std::optional<Duration> expiry, const FindInFlight& findInFlight,
                                        AdmittedBatch& into)
 {
     m_batch = &into;
-    m_findUnkept = &findUnkept;
+    m_findInFlight = &findInFlight;
     into.headers.clear();
     into.steps.clear();
     into.heard.clear();
@@ -203,11 +203,11 @@ std::string_view Admission::whyUntimely(const StepOrigin& source, Step& step, St
 /// The fleet has a station's readings only once their batch has been through all stages.
 ReadingBuffer Admission::lastReadingsOf(StationId id) const
 {
-    std::optional<Readings> unkept = m_batch->lastReadingsOf(id);
-    if (!unkept && *m_findUnkept) {
-        unkept = (*m_findUnkept)(id);
+    std::optional<Readings> inFlight = m_batch->lastReadingsOf(id);
+    if (!inFlight && *m_findInFlight) {
+        inFlight = (*m_findInFlight)(id);
     }
-    return unkept ? ReadingBuffer(*unkept) : m_fleet.readings().copyOf(id);
+    return inFlight ? ReadingBuffer(*inFlight) : m_fleet.readings().copyOf(id);
 }
 
 /// Turns the repeat that has disproved a step back into the station's newest update.

@@ -68,14 +68,14 @@ struct AdmittedBatch {
 class Admission {
 public:
     /// Returns a station's last readings, if they are in an earlier batch that the fleet may not have kept yet.
-    using FindUnkept = std::function<std::optional<Readings>(StationId)>;
+    using FindInFlight = std::function<std::optional<Readings>(StationId)>;
 
     Admission(Fleet& fleet, MemoryCap cap, const Clock& clock) : m_fleet(fleet), m_cap(cap), m_clock(clock) {}
 
     /// The offsets of the steps' headers count in `readings`, which have the width of all the steps.
-    /// `findUnkept` may be empty if the fleet has kept all earlier batches.
+    /// `findInFlight` may be empty if the fleet has kept all earlier batches.
     void admit(StepOrigin& source, std::span<const Step> arrived, Readings readings, std::optional<Duration> expiry,
-               const FindUnkept& findUnkept, AdmittedBatch& into);
+               const FindInFlight& findInFlight, AdmittedBatch& into);
 
     /// While a live source is open, another's times move the clock no further than a fast sender's do.
     void setAnyLive(bool anyLive) { m_anyLive = anyLive; }
@@ -123,7 +123,7 @@ private:
     std::uint64_t m_refused = 0;
     /// These two are valid during admit().
     AdmittedBatch* m_batch = nullptr;
-    const FindUnkept* m_findUnkept = nullptr;
+    const FindInFlight* m_findInFlight = nullptr;
 };
 
 } // namespace tidemark

@@ -8,8 +8,8 @@
 
 namespace tidemark {
 
-/// The samples of the distribution over time. One thread adds them and another copies them, since the index should not
-/// wait for the copying.
+/// The samples of the distribution over time. The engine thread adds them, and another thread makes the copies, which
+/// take far longer. The two seldom meet.
 class DistributionTimeline {
 public:
     static constexpr std::size_t ranks = 129;

@@ -103,8 +103,11 @@ void completeRows(const KeptReadings& readings, const StationChecks* checks, Sna
         const auto id = static_cast<StationId>(snapshot.firstRow + i);
         const Verdict verdict = checks != nullptr && !row.forgotten ? checks->flagsOf(id) : Verdict();
         row.flags = verdict.raised();
-        if (row.readings > 0) {
-            row.median = std::isnan(verdict.median) ? medianOf(readings.of(id)) : verdict.median;
+        // If the engine has failed, the fleet may have admitted readings that were never applied.
+        const Readings own = readings.of(id);
+        row.readings = static_cast<std::uint32_t>(own.size());
+        if (!own.empty()) {
+            row.median = std::isnan(verdict.median) ? medianOf(own) : verdict.median;
         }
     }
 }

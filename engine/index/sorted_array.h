@@ -77,7 +77,7 @@ public:
     virtual DeviceColumns deviceColumns();
     virtual GpuTimeout gpuTimeout() const { return std::nullopt; }
     virtual void finish() {}
-    virtual void warmUp() {}
+    virtual void primeCaches() {}
     virtual Footprint footprint() const = 0;
     virtual void setStageTiming(bool /*on*/) {}
     virtual std::uint64_t residentUpdates() const { return 0; }

@@ -259,9 +259,9 @@ void SortedIndex::finish()
     m_array->finish();
 }
 
-void SortedIndex::warmUp()
+void SortedIndex::primeCaches()
 {
-    m_array->warmUp();
+    m_array->primeCaches();
 }
 
 Footprint SortedIndex::footprint() const

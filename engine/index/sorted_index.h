@@ -82,7 +82,7 @@ public:
     void finish();
     /// Call it shortly before an update is expected after a sleep. A launch takes several times as long while the
     /// driver's code is not in the caches, and this fetches it. It changes nothing.
-    void warmUp();
+    void primeCaches();
     Footprint footprint() const;
     /// Whether Results::transfers is measured for batches. The benchmark turns it off to find what that costs.
     void setStageTiming(bool on);

@@ -182,7 +182,9 @@ void Engine::watch(const std::vector<std::string>& stations, const std::vector<s
 
 void Engine::requestSnapshot()
 {
-    m_thread->requestSnapshot();
+    if (m_settings.snapshots) {
+        m_thread->requestSnapshot();
+    }
 }
 
 void Engine::resendStationNames()

@@ -85,7 +85,7 @@ public:
     TimingRun timings(double fromSeconds, double toSeconds);
 
     /// Allows one more snapshotReady or snapshotFailed. So at most one is in flight, and a slow window cannot slow the
-    /// engine.
+    /// engine. It does nothing unless the settings ask for snapshots.
     void requestSnapshot();
     /// The next snapshots carry the stations' names from the first on, as they do after one that has failed.
     void resendStationNames();

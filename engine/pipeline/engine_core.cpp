@@ -116,8 +116,8 @@ Instant EngineCore::tick()
 Instant EngineCore::nextTick() const
 {
     constexpr std::chrono::milliseconds delayInABacklog{800};
-    const bool waits = m_lastWasLarge && m_indexed > m_laterStages.finished() && !m_output.keepsSamples();
-    return m_output.meter().nextSampleDue() + (waits ? delayInABacklog : Duration());
+    const bool isDelayed = m_lastWasLarge && m_indexed > m_laterStages.finished() && !m_output.keepsSamples();
+    return m_output.meter().nextSampleDue() + (isDelayed ? delayInABacklog : Duration());
 }
 
 void EngineCore::raiseAlertsByWallClock()

@@ -27,7 +27,7 @@ public:
     /// stages. Small batches of other sources may go with it. Returns false if no source has steps waiting.
     bool serveNextSource();
     /// Call it shortly before an update is expected after a sleep.
-    void warmUp();
+    void primeCaches();
     /// Does the work that real time brings, if it is due, and returns when it is due next.
     Instant tick();
     /// Stops all sources for good. The index is not used again.
@@ -82,9 +82,9 @@ private:
     std::size_t batchLimit() const { return std::min(m_settings.batchLimit, m_index.backend().fullBatch()); }
     SourceRunner* nextToAdmitEarly() const;
     void admitFrom(SourceRunner& source, std::size_t limit);
-    std::optional<Readings> findUnkept(StationId station);
+    std::optional<Readings> findReadingsInFlight(StationId station);
     void admitOtherSmallBatches();
-    bool hasBacklogToAdmit() const;
+    SourceRunner* nextWithABacklog() const;
     void startAdmittingAhead();
     void admitAhead();
     bool isAdmittingAhead() const { return m_aheadThread.finished() < m_aheadRuns; }
@@ -135,6 +135,13 @@ private:
     WakeSignal& m_wakeSignal;
     const Clock& m_clock;
     Fleet m_fleet;
+
+    /// How often admitAhead() has been started, and what it was last given.
+    std::uint64_t m_aheadRuns = 0;
+    std::size_t m_aheadBatchLimit = 0;
+    std::atomic<std::size_t> m_mostAhead = 0;
+    /// Notified when admitAhead() has admitted a batch, or has ended.
+    WakeSignal m_aheadSignal;
     /// These come before the index, which waits for them if it fails while it is being created.
     StageThreads m_aheadThread;
     StageThreads m_laterStages;
@@ -156,15 +163,8 @@ private:
     std::optional<JoinedBatch> m_joined;
     /// How many small batches must still come before the stream counts as quiet.
     int m_smallUntilQuiet = 0;
-    /// The index's last batch came from a backlog.
+    /// The index's last batch had as many steps as a backlog gives.
     bool m_lastWasLarge = false;
-
-    /// How often admitAhead() has been started, and what it was last given.
-    std::uint64_t m_aheadRuns = 0;
-    std::size_t m_aheadBatchLimit = 0;
-    std::atomic<std::size_t> m_mostAhead = 0;
-    /// Notified when admitAhead() has admitted a batch, or has ended.
-    WakeSignal m_aheadSignal;
 
     LostSources m_lostSources;
     /// The expiry is not the user's. It came with a preset, and goes with it.

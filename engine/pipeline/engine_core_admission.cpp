@@ -42,7 +42,7 @@ bool EngineCore::takeFromNextSource()
     }
     m_intake.passTurn(*source);
     const Step& first = source->feed().waiting(1).front();
-    if (!canOverlap(first)) {
+    if (!canOverlap(first) || m_intake.admission().wantsRenumbering()) {
         drain();
     }
     if (!namesAStation(first.kind)) {
@@ -95,7 +95,8 @@ void EngineCore::admitFrom(SourceRunner& source, std::size_t limit)
     batch.stepsBefore = source.feed().taken();
     batch.queued = source.feed().untaken();
     m_intake.admit(
-        source, batch.arrived, m_settings.expiry, [this](StationId id) { return findUnkept(id); }, batch.admitted);
+        source, batch.arrived, m_settings.expiry, [this](StationId id) { return findReadingsInFlight(id); },
+        batch.admitted);
     m_index.schedule(batch.admitted, batch.answer);
     batch.recordedBytes = records ? bytesToRecord(batch.admitted.batch()) : 0;
     m_inFlight.countNewest();
@@ -103,10 +104,11 @@ void EngineCore::admitFrom(SourceRunner& source, std::size_t limit)
     ++m_admitted;
 }
 
-std::optional<Readings> EngineCore::findUnkept(StationId station)
+/// Returns the station's last readings among the batches that the fleet has not kept yet.
+std::optional<Readings> EngineCore::findReadingsInFlight(StationId station)
 {
     std::optional<Readings> found;
-    for (std::uint64_t number = m_admitted; !found && number > m_released; --number) {
+    for (std::uint64_t number = m_admitted; !found && number > m_laterStages.finished(); --number) {
         found = m_inFlight[number - 1].admitted.lastReadingsOf(station);
     }
     return found;
@@ -143,16 +145,17 @@ void EngineCore::admitOtherSmallBatches()
 }
 
 /// A batch that is admitted early misses the updates that come meanwhile. Only a backlog is worth that.
-bool EngineCore::hasBacklogToAdmit() const
+SourceRunner* EngineCore::nextWithABacklog() const
 {
     SourceRunner* const source = nextToAdmitEarly();
-    return source != nullptr && std::min(source->feed().untaken(), m_settings.batchLimit) >= fewestInABacklog;
+    const bool has = source != nullptr && std::min(source->feed().untaken(), m_settings.batchLimit) >= fewestInABacklog;
+    return has ? source : nullptr;
 }
 
 /// A window samples the index between batches, so there the fleet is never ahead of it.
 void EngineCore::startAdmittingAhead()
 {
-    if (m_settings.snapshots || isAdmittingAhead() || !hasBacklogToAdmit()) {
+    if (m_settings.snapshots || isAdmittingAhead() || nextWithABacklog() == nullptr) {
         return;
     }
     m_aheadBatchLimit = batchLimit();
@@ -163,17 +166,20 @@ void EngineCore::startAdmittingAhead()
 
 void EngineCore::admitAhead()
 {
-    for (releaseFinished(); m_admitted - m_indexed < m_mostAhead && hasBacklogToAdmit(); releaseFinished()) {
-        SourceRunner& source = *m_intake.nextReady();
-        m_intake.passTurn(source);
-        admitFrom(source, m_aheadBatchLimit);
+    for (releaseFinished(); m_admitted - m_indexed < m_mostAhead; releaseFinished()) {
+        SourceRunner* const source = nextWithABacklog();
+        if (source == nullptr) {
+            return;
+        }
+        m_intake.passTurn(*source);
+        admitFrom(*source, m_aheadBatchLimit);
         m_aheadSignal.notify();
     }
 }
 
 void EngineCore::stopAdmittingAhead()
 {
-    m_mostAhead = 0;
+    m_mostAhead = 0; // It ends after the batch that it is admitting.
     m_aheadThread.finish();
 }
 

@@ -58,11 +58,11 @@ bool EngineCore::serveNextSource()
     while (m_settings.snapshots && m_admitted > m_indexed) {
         applyAdmitted();
     }
-    const bool hasIntake = !isAdmittingAhead();
-    if (hasIntake) {
+    const bool ownsIntake = !isAdmittingAhead();
+    if (ownsIntake) {
         releaseFinished();
     }
-    if (keyframeIsNear() || (hasIntake && m_intake.admission().wantsRenumbering())) {
+    if (keyframeIsNear() || (ownsIntake && m_intake.admission().wantsRenumbering())) {
         drain();
     }
     m_output.sampleDistribution(m_index, m_fleet);
@@ -75,10 +75,10 @@ bool EngineCore::keyframeIsNear() const
     return m_output.recording().keyframeIsDue() || m_output.recording().keyframeIsNear(m_inFlight.recordedBytes());
 }
 
-void EngineCore::warmUp()
+void EngineCore::primeCaches()
 {
     if (!failed() && m_intake.nextReady() == nullptr) {
-        m_index.warmUp();
+        m_index.primeCaches();
     }
 }
 

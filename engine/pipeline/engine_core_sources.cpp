@@ -99,6 +99,7 @@ void EngineCore::stop(const std::vector<SourceRunner*>& sources)
                 m_clock.waitUntil(m_wakeSignal, m_clock.now() + std::chrono::milliseconds(10));
             }
         }
+        stopAdmittingAhead();
         source->stop();
     }
     drain();

@@ -64,7 +64,7 @@ EngineThread::EngineThread(EngineSettings settings, std::vector<BatchObserver*> 
 void EngineThread::loop(EngineCore& core, const std::stop_token& stop)
 {
     const std::stop_callback wake(stop, [this] { m_wakeSignal.notify(); });
-    IdleWait idle(m_clock, [&core] { guarded(core, [&] { core.warmUp(); }); });
+    IdleWait idle(m_clock, [&core] { guarded(core, [&] { core.primeCaches(); }); });
     while (!stop.stop_requested()) {
         bool busy = false;
         bool served = false;
@@ -162,6 +162,7 @@ void EngineThread::noteSnapshotFault(const std::exception_ptr& fault)
     if (fault) {
         const std::scoped_lock lock(m_mutex);
         m_snapshotFault = fault;
+        m_wakeSignal.notify();
     }
 }
 

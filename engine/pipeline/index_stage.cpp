@@ -101,9 +101,9 @@ void IndexStage::awaitGpu()
     }
 }
 
-void IndexStage::warmUp()
+void IndexStage::primeCaches()
 {
-    use([](SortedIndex& index) { index.warmUp(); });
+    use([](SortedIndex& index) { index.primeCaches(); });
 }
 
 MemoryUse IndexStage::measureMemory()

@@ -45,8 +45,8 @@ public:
     /// Waits for the GPU, with a timeout. Call it before pinned memory is allocated or freed: that would wait for a
     /// stuck kernel without one.
     void awaitGpu();
-    /// See SortedIndex::warmUp().
-    void warmUp();
+    /// See SortedIndex::primeCaches().
+    void primeCaches();
     MemoryUse measureMemory();
     /// Calls `work` with the index, and again with a new one after a GPU fault.
     auto use(const auto& work) { return m_index.use(m_fleet, work); }

@@ -90,11 +90,11 @@ std::span<const Step> Intake::waiting(SourceRunner& source, std::size_t limit) c
 }
 
 void Intake::admit(SourceRunner& source, std::span<const Step> arrived, std::optional<Duration> expiry,
-                   const Admission::FindUnkept& findUnkept, AdmittedBatch& into)
+                   const Admission::FindInFlight& findInFlight, AdmittedBatch& into)
 {
     m_admission.setAnyLive(anyLive());
     into.windows = source.feed().windows();
-    m_admission.admit(source, arrived, source.feed().readingsOf(arrived), expiry, findUnkept, into);
+    m_admission.admit(source, arrived, source.feed().readingsOf(arrived), expiry, findInFlight, into);
 }
 
 void Intake::release(SourceRunner& source, std::span<const Step> arrived, const AdmittedBatch& admitted,

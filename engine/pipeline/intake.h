@@ -39,7 +39,7 @@ public:
     std::span<const Step> waiting(SourceRunner& source, std::size_t limit) const;
     /// See Admission::admit(). It may be called on another thread, while the engine thread leaves the intake alone.
     void admit(SourceRunner& source, std::span<const Step> arrived, std::optional<Duration> expiry,
-               const Admission::FindUnkept& findUnkept, AdmittedBatch& into);
+               const Admission::FindInFlight& findInFlight, AdmittedBatch& into);
     /// Counts the admitted steps as applied, and gives their room in the feed back to the source.
     void release(SourceRunner& source, std::span<const Step> arrived, const AdmittedBatch& admitted, Instant started);
 

@@ -10,7 +10,7 @@ namespace tidemark {
 
 class IndexStage;
 
-/// The last stage. It times each batch, and passes it to the recording, the caller's observers and the history.
+/// The output stage. It times each batch, and passes it to the recording, the caller's observers and the history.
 class OutputStage {
 public:
     OutputStage(const EngineSettings& settings, const std::vector<BatchObserver*>& observers, const Clock& clock);

@@ -30,7 +30,8 @@ struct SourceContext {
     std::size_t feedCapacity = Feed::usualCapacity;
 };
 
-/// Runs one source on its own thread, and puts its steps into a feed. The public functions are for the engine thread.
+/// Runs one source on its own thread, and puts its steps into a feed. The public functions are for the engine
+/// thread, or the one that admits a backlog for it.
 class SourceRunner final : public StepOrigin, private SourceOutput {
 public:
     SourceRunner(SourceId id, SourceSpec spec, std::unique_ptr<Source> source, const SourceContext& context);

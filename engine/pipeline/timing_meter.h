@@ -17,7 +17,7 @@ public:
     void setDeadline(std::optional<Duration> deadline);
     const std::optional<LatencyDeadline>& deadline() const { return m_deadline; }
 
-    /// Samples are 200 ms apart. They are closer at first, so that a short run has some to show.
+    /// Samples are due 200 ms apart. They are closer at first, so that a short run has some to show.
     Instant nextSampleDue() const;
     void startOverWithShortSamples();
     /// The sources whose updates are in the present sample.

@@ -35,10 +35,10 @@ public:
     /// Names the running version and all settings that its state depends on. It is empty if none runs.
     std::string stateKey(std::optional<Duration> expiry, Precision precision) const;
     /// The fleet must be that after the last batch. Returns nothing if no predictor runs, or its state cannot be saved.
-    std::size_t stateBytes() const { return m_predictor ? m_predictor->stateBytes() : 0; }
     std::optional<PredictorState> save(const Fleet& fleet) const;
     /// Takes what was saved under the present key. The caller gives the fleet its shape.
     void restore(const PredictorState& state);
+    std::size_t stateBytes() const { return m_predictor ? m_predictor->stateBytes() : 0; }
     /// Call it when the CPU has taken over from the GPU.
     void moveToCpu();
 

@@ -50,8 +50,8 @@ std::optional<IdleWait::Window> IdleWait::likelyEnd(std::array<Duration, pausesK
     return best;
 }
 
-IdleWait::IdleWait(const Clock& clock, std::function<void()> warmUp)
-    : m_clock(clock), m_warmUp(std::move(warmUp)), m_mayPoll(hasSeveralCores())
+IdleWait::IdleWait(const Clock& clock, std::function<void()> primeCaches)
+    : m_clock(clock), m_primeCaches(std::move(primeCaches)), m_mayPoll(hasSeveralCores())
 {
     wakeThisThreadOnTime();
 }
@@ -71,8 +71,8 @@ void IdleWait::waitUntil(Awaited& awaited, Instant deadline)
     if (now < m_pollFrom && m_pollFrom < deadline) {
         awaited.sleepUntil(m_pollFrom);
         if (m_clock.now() >= m_pollFrom) {
-            if (m_warmUp) {
-                m_warmUp();
+            if (m_primeCaches) {
+                m_primeCaches();
             }
             m_oversleep += (std::min<Duration>(m_clock.now() - m_pollFrom, longestOversleep) - m_oversleep) / 8;
         }

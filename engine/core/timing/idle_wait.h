@@ -35,9 +35,8 @@ public:
     /// Returns the window of at most widestSpread in which most of the pauses have ended, unless that is under half.
     static std::optional<Window> likelyEnd(std::array<Duration, pausesKept> pauses);
 
-    /// Create it on the thread that waits. `warmUp` is called between a sleep and the polling, to fill the caches
-    /// again.
-    explicit IdleWait(const Clock& clock, std::function<void()> warmUp = {});
+    /// Create it on the thread that waits. `primeCaches` is called between a sleep and the polling.
+    explicit IdleWait(const Clock& clock, std::function<void()> primeCaches = {});
 
     /// These return at the deadline or when it has happened, and may return earlier.
     void waitUntil(Awaited& awaited, Instant deadline);
@@ -49,7 +48,7 @@ private:
     void startPause(Instant now);
 
     const Clock& m_clock;
-    const std::function<void()> m_warmUp;
+    const std::function<void()> m_primeCaches;
     /// With one core, polling would keep the sender from running.
     const bool m_mayPoll;
     std::array<Duration, pausesKept> m_pauses{};

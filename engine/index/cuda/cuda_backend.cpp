@@ -44,7 +44,7 @@ bool runEveryKernel(const BackendTuning& tuning, Width width)
             const UpdateHeader update{station++, 0, count};
             index.apply({{&update, 1}, readings}, results);
         }
-        index.warmUp();
+        index.primeCaches();
         index.valuesAt(std::array{0U});
     } catch (const GpuOutOfMemory&) {
         return false;

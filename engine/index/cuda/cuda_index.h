@@ -20,7 +20,7 @@ public:
     DeviceColumns deviceColumns() override;
     GpuTimeout gpuTimeout() const override { return m_state.resources.timeout(); }
     void finish() override;
-    void warmUp() override { m_lone.warmUp(); }
+    void primeCaches() override { m_lone.primeCaches(); }
     std::vector<double> valuesAt(std::span<const std::uint32_t> ranks) override;
     std::vector<std::uint32_t> countBelow(Readings limits) override;
     Footprint footprint() const override;

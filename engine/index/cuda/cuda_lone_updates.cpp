@@ -119,7 +119,7 @@ TransferShares CudaLoneUpdates<Key>::run(const IndexWork& work)
 }
 
 template <class Key>
-void CudaLoneUpdates<Key>::warmUp()
+void CudaLoneUpdates<Key>::primeCaches()
 {
     if (!m_resident || !m_resident->running()) {
         launchEmptyKernel(stream());

@@ -22,8 +22,8 @@ public:
     /// Whether this path can apply the work, and would be faster than a batch pass.
     bool suits(const IndexWork& work) const;
     TransferShares run(const IndexWork& work);
-    /// See SortedIndex::warmUp().
-    void warmUp();
+    /// See SortedIndex::primeCaches().
+    void primeCaches();
     std::uint64_t residentUpdates() const { return m_residentUpdates; }
 
     /// Queues the work that brings the sorted array up to date, on the index's stream.

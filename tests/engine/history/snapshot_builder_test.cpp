@@ -225,6 +225,19 @@ private slots:
         QCOMPARE(rig.namesShown, (Names{"s0", "s2", "s4"}));
     }
 
+    /// An engine that fails leaves its fleet so.
+    void aRowLeavesOutReadingsThatWereAdmittedButNeverApplied()
+    {
+        Fleet fleet;
+        fleet.admit({.header = {fleet.idOf("new", Time()).value_or(0), 0, 3}}, 1);
+        SnapshotBuilder builder(1, systemClock());
+        Snapshot snapshot;
+        const SnapshotNotes notes = builder.beginSnapshot(fleet, false, snapshot);
+        builder.finishSnapshot(notes, fleet.readings(), nullptr, snapshot);
+        QCOMPARE(snapshot.rows.at(0).readings, 0U);
+        QVERIFY(std::isnan(snapshot.rows.at(0).median));
+    }
+
     void alertsSentAfterADropAreKept()
     {
         Rig rig;

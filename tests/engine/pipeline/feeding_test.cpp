@@ -170,7 +170,7 @@ private slots:
         QVERIFY(waits <= 2);
     }
 
-    void aWaitWarmsUpOnlyIfItWakesBeforeItsUpdate()
+    void aWaitPrimesTheCachesOnlyIfItWakesBeforeItsUpdate()
     {
         /// Sleeps by moving the clock, until the deadline or the update.
         struct Update final : Awaited {
@@ -184,8 +184,8 @@ private slots:
             ManualClock clock;
             Instant comes;
         } update;
-        int warmUps = 0;
-        IdleWait idle(update.clock, [&] { ++warmUps; });
+        int primings = 0;
+        IdleWait idle(update.clock, [&] { ++primings; });
         const auto pauseFor = [&](Duration length) {
             for (update.comes = update.clock.now() + length; update.clock.now() < update.comes;) {
                 idle.waitUntil(update, update.clock.now() + 1s);
@@ -195,14 +195,14 @@ private slots:
         for (std::size_t pause = 0; pause < IdleWait::pausesKept; ++pause) {
             pauseFor(1ms);
         }
-        QCOMPARE(warmUps, 0);
+        QCOMPARE(primings, 0);
         pauseFor(500us);
-        QCOMPARE(warmUps, 0);
+        QCOMPARE(primings, 0);
         if (std::thread::hardware_concurrency() < 2) {
             QSKIP("with one core nothing polls");
         }
         pauseFor(1ms);
-        QCOMPARE(warmUps, 1);
+        QCOMPARE(primings, 1);
     }
 };
 
