@@ -57,11 +57,7 @@ void Analysis::rank(const AppliedBatch& applied, Examination& examination)
 {
     examination.standings.resize(examination.stationMedians.size());
     for (std::size_t i = 0; i < examination.standings.size(); ++i) {
-        prefetchAfter(applied.steps, i);
-        const Step& step = applied.steps[i];
-        const bool leaves = !step.isUpdateOrWarmUp() && step.marks.forgets;
-        examination.standings[i] =
-            m_checks->rank(step.header.station, leaves ? noValue : examination.stationMedians[i]);
+        examination.standings[i] = m_checks->rank(applied.batch.updates[i].station, examination.stationMedians[i]);
     }
 }
 

@@ -2,7 +2,7 @@
 
 #include "engine/analysis/analysis.h"
 #include "engine/pipeline/index_stage.h"
-#include "engine/pipeline/source_runner.h"
+#include "engine/pipeline/intake/source_runner.h"
 
 #include <array>
 #include <atomic>

@@ -3,9 +3,9 @@
 #include "engine/analysis/predictor/replayed_outputs.h"
 #include "engine/index/pass_limits.h"
 #include "engine/pipeline/batch_in_flight.h"
-#include "engine/pipeline/intake.h"
+#include "engine/pipeline/intake/intake.h"
+#include "engine/pipeline/intake/lost_sources.h"
 #include "engine/pipeline/joined_batch.h"
-#include "engine/pipeline/lost_sources.h"
 #include "engine/pipeline/output_stage.h"
 #include "engine/pipeline/stage_threads.h"
 

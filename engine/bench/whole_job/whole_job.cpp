@@ -31,7 +31,7 @@ public:
     {
         m_producers.sendFlatOut(length / 2);
         m_log.waitFor(m_producers.sent());
-        timeFlatOut(length);
+        timeFlatOut(2 * length);
         timeLatency(length);
         verify();
         return {m_measured, m_job};
@@ -52,7 +52,7 @@ private:
         }
     }
 
-    /// Each repeat begins and ends with every ring and stage empty, so it needs the whole length to be a fair sample.
+    /// Each repeat begins and ends with every ring and stage empty, which takes some milliseconds, so it must be long.
     void timeFlatOut(Duration length)
     {
         constexpr int repeats = 3;

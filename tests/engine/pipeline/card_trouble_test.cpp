@@ -91,7 +91,7 @@ private slots:
         Fleet fleet;
         DurableIndex index(BackendChoice::Cuda, {}, [&fleet](bool stillOnGpu) {
             QVERIFY(stillOnGpu);
-            fleet = Fleet({{"a"}, {{ReadingBuffer(std::vector{1.0F, 2.0F}), at(0), at(0)}}, at(0)});
+            fleet = Fleet({{"a"}, {{ReadingBuffer(std::vector{1.0F, 2.0F}), {at(0), at(0)}}}, at(0)});
         });
         int tries = 0;
         const auto heldAtSecondTry = [&tries](const SortedIndex& sorted) {
@@ -104,7 +104,7 @@ private slots:
         QVERIFY(index.status().faults.empty());
     }
 
-    /// The index is then rebuilt from readings that still lie in the feed, while the next batch is being admitted.
+    /// The fleet has not yet kept the batches that the index has applied, and the next ones are being admitted.
     void aFaultAmongBatchesInFlightLosesNothing()
     {
         Script script = randomScript(OverlappedRun::mostUpdates);
@@ -121,7 +121,7 @@ private slots:
         for (const std::size_t launch : {launches * 2 / 5, launches * 3 / 5, launches * 4 / 5}) {
             emulated::reset(fmt::format("dies={}", launch));
             OverlappedRun run(settings);
-            QVERIFY(run.play({script}));
+            QVERIFY(run.play({script}, [launch] { return emulated::counts().launches >= launch; }));
             QVERIFY(!run.engine.backendStatus().info.onGpu);
             QCOMPARE(run.rows.rows, expected.rows);
             QVERIFY(run.engine.entries() == plain.entries());

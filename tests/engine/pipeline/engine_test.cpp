@@ -1,4 +1,4 @@
-#include "engine/pipeline/feed.h"
+#include "engine/pipeline/intake/feed.h"
 #include "tests/support/engine/backend_rows.h"
 #include "tests/support/engine/scripted_source.h"
 #include "tests/support/manual_clock.h"

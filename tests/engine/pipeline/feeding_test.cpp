@@ -1,6 +1,6 @@
 #include "engine/core/timing/idle_wait.h"
 #include "engine/fleet/reading_summary.h"
-#include "engine/pipeline/block_writer.h"
+#include "engine/pipeline/intake/block_writer.h"
 #include "tests/support/manual_clock.h"
 
 #include <QTest>

@@ -61,13 +61,14 @@ void begin()
 /// Its one call is made only when a kernel is late, which card_trouble_test brings about.
 constexpr std::string_view spinningFile = "cuda_waits.h";
 
-/// Uses the library, to reach the CUDA calls that only it makes.
+/// Reaches the CUDA calls that only the library makes, and the one that an engine makes only after a sleep.
 void useLibrary()
 {
     Index index({.backend = Index::Backend::Cuda});
     begin();
     index.update(0, std::vector{1.0F, 2.0F});
     index.sortedOnDevice();
+    openBackend(BackendChoice::Cuda)->createIndex(Quantiles::standard())->primeCaches();
 }
 
 /// The lines of a statement in the source that checks a CUDA call.

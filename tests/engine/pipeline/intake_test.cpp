@@ -1,4 +1,4 @@
-#include "engine/pipeline/intake.h"
+#include "engine/pipeline/intake/intake.h"
 #include "tests/support/engine/scripted_source.h"
 #include "tests/support/manual_clock.h"
 

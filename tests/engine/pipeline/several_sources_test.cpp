@@ -102,7 +102,7 @@ private slots:
         const std::vector<Script> scripts = scriptsOf(sources, length);
         OverlappedRun run(m_settings);
         passesBeforeFault = passes;
-        QVERIFY(run.play(scripts, false));
+        QVERIFY(run.play(scripts, [] { return passesBeforeFault < 0; }));
         QVERIFY(!run.engine.backendStatus().info.onGpu);
         compareWithOneByOne(run, scripts);
     }

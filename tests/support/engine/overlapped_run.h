@@ -5,6 +5,7 @@
 #include "tests/support/manual_clock.h"
 
 #include <latch>
+#include <thread>
 
 namespace tidemark::test {
 
@@ -52,14 +53,15 @@ public:
     }
 
     /// Each script is a source. An engine that records would wait for the held batch before a keyframe, so there the
-    /// batch is let go at once. An engine whose GPU fails waits for it too, so for that case pass `holds` = false.
-    bool play(const std::vector<Script>& scripts, bool holds = true)
+    /// batch is let go at once. One whose GPU is to fail waits for it before the rebuild, so there it is let go when
+    /// `hasFailed` says so.
+    bool play(const std::vector<Script>& scripts, const std::function<bool()>& hasFailed = {})
     {
         m_allSent.emplace(std::ssize(scripts));
         for (const Script& script : scripts) {
             engine.addSource(fullSpeed({"script"}), std::make_unique<Sender>(*this, script, &script == &scripts[0]));
         }
-        const int rounds = engine.recording() || !holds ? 0 : 10;
+        const int rounds = engine.recording() || hasFailed ? 0 : 10;
         m_allAdded.count_down();
         m_holding.wait();
         for (int round = 0; round < rounds; ++round) { // The engine takes a batch between any two answers.
@@ -67,6 +69,9 @@ public:
             for (const SourceStatus& source : engine.sources()) {
                 appliedWhileHeld += source.applied;
             }
+        }
+        for (const Instant end = WallClock::now() + 60s; hasFailed && !hasFailed() && WallClock::now() < end;) {
+            std::this_thread::yield();
         }
         m_letGo.count_down();
         const bool done = engine.waitUntilDone(120s);

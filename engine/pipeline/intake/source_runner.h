@@ -4,7 +4,7 @@
 #include "engine/fleet/admission.h"
 #include "engine/fleet/applied_batch.h"
 #include "engine/fleet/reading_summary.h"
-#include "engine/pipeline/block_writer.h"
+#include "engine/pipeline/intake/block_writer.h"
 #include "engine/sources/playback/playback_control.h"
 #include "engine/sources/status_tracker.h"
 

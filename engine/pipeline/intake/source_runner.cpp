@@ -1,7 +1,7 @@
-#include "engine/pipeline/source_runner.h"
+#include "engine/pipeline/intake/source_runner.h"
 
 #include "engine/core/input_error.h"
-#include "engine/pipeline/feed_step.h"
+#include "engine/pipeline/intake/feed_step.h"
 
 #include <fmt/format.h>
 #include <pthread.h>

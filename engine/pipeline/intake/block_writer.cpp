@@ -1,4 +1,4 @@
-#include "engine/pipeline/block_writer.h"
+#include "engine/pipeline/intake/block_writer.h"
 
 #include "engine/fleet/reading_summary.h"
 

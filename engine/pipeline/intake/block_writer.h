@@ -1,8 +1,8 @@
 #pragma once
 
 #include "engine/fleet/reading_pass.h"
-#include "engine/pipeline/feed.h"
-#include "engine/pipeline/feed_width.h"
+#include "engine/pipeline/intake/feed.h"
+#include "engine/pipeline/intake/feed_width.h"
 
 #include <list>
 #include <mutex>

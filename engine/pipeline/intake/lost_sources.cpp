@@ -1,4 +1,4 @@
-#include "engine/pipeline/lost_sources.h"
+#include "engine/pipeline/intake/lost_sources.h"
 
 #include <fmt/format.h>
 

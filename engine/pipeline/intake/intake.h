@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/core/time_budget.h"
-#include "engine/pipeline/source_runner.h"
+#include "engine/pipeline/intake/source_runner.h"
 
 #include <memory>
 #include <span>

@@ -1,8 +1,8 @@
 // The functions of SourceRunner that put views of sliding windows into the feed.
 
-#include "engine/pipeline/source_runner.h"
+#include "engine/pipeline/intake/source_runner.h"
 
-#include "engine/pipeline/feed_step.h"
+#include "engine/pipeline/intake/feed_step.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "engine/pipeline/intake.h"
+#include "engine/pipeline/intake/intake.h"
 
 #include "engine/index/pass_limits.h"
 

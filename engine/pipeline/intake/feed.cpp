@@ -1,4 +1,4 @@
-#include "engine/pipeline/feed.h"
+#include "engine/pipeline/intake/feed.h"
 
 #include "engine/pipeline/batch_memory.h"
 
