@@ -81,7 +81,7 @@ public:
     /// A forgotten station keeps its id and its name until the fleet is renumbered, but is no part of its state. If the
     /// name comes again, it gets a new id.
     bool isForgotten(StationId id) const { return m_stations[id].forgotten; }
-    std::optional<Time> clock() const { return m_clock; }
+    const std::optional<Time>& clock() const { return m_clock; }
     /// How many stations are not forgotten.
     std::size_t known() const { return m_stations.size() - m_forgotten; }
     std::size_t forgotten() const { return m_forgotten; }

@@ -57,7 +57,7 @@ public:
     void removeOldest(Instant now);
 
 private:
-    static constexpr std::size_t mostLargeBatches = 12;
+    static constexpr std::size_t mostLargeBatches = 14;
 
     std::array<std::unique_ptr<BatchInFlight>, 256> m_ring;
     /// It grows with each batch that gets through the later stages quickly, and is halved by each that does not.

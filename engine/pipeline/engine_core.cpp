@@ -116,7 +116,8 @@ Instant EngineCore::tick()
 Instant EngineCore::nextTick() const
 {
     constexpr std::chrono::milliseconds delayInABacklog{800};
-    const bool isDelayed = m_lastWasLarge && m_indexed > m_laterStages.finished() && !m_output.keepsSamples();
+    const bool isDelayed =
+        m_shortUntilBacklogEnds > 0 && m_indexed > m_laterStages.finished() && !m_output.keepsSamples();
     return m_output.meter().nextSampleDue() + (isDelayed ? delayInABacklog : Duration());
 }
 

@@ -163,8 +163,8 @@ private:
     std::optional<JoinedBatch> m_joined;
     /// How many small batches must still come before the stream counts as quiet.
     int m_smallUntilQuiet = 0;
-    /// The index's last batch had as many steps as a backlog gives.
-    bool m_lastWasLarge = false;
+    /// How many batches of under fewestInABacklog steps must still come before a backlog counts as over.
+    int m_shortUntilBacklogEnds = 0;
 
     LostSources m_lostSources;
     /// The expiry is not the user's. It came with a preset, and goes with it.

@@ -12,7 +12,7 @@ namespace {
 
 /// These count the batch that the index has. A GPU needs several, so that a short batch does not leave it waiting for
 /// the admission of a long one. On the CPU, admission takes a small share of the time.
-constexpr std::size_t mostAheadOfAGpu = 4;
+constexpr std::size_t mostAheadOfAGpu = 5;
 constexpr std::size_t mostAheadOfTheCpu = 2;
 
 /// Views of sliding windows take no room in a feed, but a recording copies each of them.
@@ -87,7 +87,9 @@ void EngineCore::admitFrom(SourceRunner& source, std::size_t limit)
     const auto endsBatch = [other = warmsUp ? StepKind::Update : StepKind::WarmUp](const Step& step) {
         return step.kind == other || !namesAStation(step.kind);
     };
-    arrived = {arrived.begin(), std::ranges::find_if(arrived, endsBatch)};
+    if (warmsUp || !source.feed().onlyUpdatesWait()) { // The steps are not in the cache yet, so the search is slow.
+        arrived = {arrived.begin(), std::ranges::find_if(arrived, endsBatch)};
+    }
 
     BatchInFlight& batch = m_inFlight.add();
     batch.source = &source;

@@ -13,16 +13,17 @@ namespace {
 constexpr std::size_t fewestToHandOver = 16;
 /// In a busy stream the later stages' state is in another core's cache, so a stray small batch is handed over too.
 constexpr int smallBatchesOfAQuietStream = 4;
+/// A backlog has short batches too, where a feed's ring ends, but not this many in a row.
+constexpr int shortBatchesOfABacklog = 4;
 
 } // namespace
 
 std::vector<StageThreads::Stage> EngineCore::laterStages()
 {
-    const auto rank = [this](std::uint64_t number) {
+    const auto findMedians = [this](std::uint64_t number) {
         BatchInFlight& batch = m_inFlight[number];
         m_index.separateMedians(batch.answer);
         m_analysis.findStationMedians(batch.applied(), batch.examination);
-        m_analysis.rank(batch.applied(), batch.examination);
     };
     const auto analysis = [this](auto pass) {
         return [this, pass](std::uint64_t number) {
@@ -36,9 +37,13 @@ std::vector<StageThreads::Stage> EngineCore::laterStages()
         m_output.list(batch.examination.warmUpAlerts);
     };
     const auto keep = [this](std::uint64_t number) { m_fleet.keep(m_inFlight[number].admitted.batch()); };
-    return {
-        rank, analysis(&Analysis::check), analysis(&Analysis::watchSilences), analysis(&Analysis::conclude), publish,
-        keep};
+    return {findMedians,
+            analysis(&Analysis::rank),
+            analysis(&Analysis::check),
+            analysis(&Analysis::watchSilences),
+            analysis(&Analysis::conclude),
+            publish,
+            keep};
 }
 
 bool EngineCore::serveNextSource()
@@ -139,7 +144,8 @@ void EngineCore::handOver(std::size_t batches, std::size_t steps)
     const bool isSmall = steps < fewestToHandOver && m_admitted == m_indexed + batches && !isAdmittingAhead();
     const bool isQuiet = isSmall && m_smallUntilQuiet == 0;
     m_smallUntilQuiet = isSmall ? std::max(m_smallUntilQuiet - 1, 0) : smallBatchesOfAQuietStream;
-    m_lastWasLarge = steps >= fewestInABacklog;
+    m_shortUntilBacklogEnds =
+        steps >= fewestInABacklog ? shortBatchesOfABacklog : std::max(m_shortUntilBacklogEnds - 1, 0);
     const bool isAlone = m_indexed == m_laterStages.finished();
     m_indexed += batches;
     if (isQuiet && isAlone && !m_laterStages.hasTask()) {

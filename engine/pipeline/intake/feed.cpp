@@ -24,7 +24,7 @@ std::optional<Feed::Claim> Feed::claim(std::uint32_t count, Width width, std::si
     }
     const std::uint64_t oldest = m_released.load(std::memory_order_acquire);
     const std::uint64_t queued = m_published.load(std::memory_order_relaxed) - oldest;
-    const std::uint64_t firstInUse = queued > 0 ? m_starts[oldest % updateCapacity] : m_claimsStart;
+    const std::uint64_t firstInUse = queued > 0 ? m_starts[placeOfStep(oldest)] : m_claimsStart;
     if (queued + m_claimedUpdates + updates > updateCapacity || start + needed - firstInUse > m_capacity) {
         return std::nullopt;
     }
@@ -42,14 +42,17 @@ void Feed::publish(const Claim& claim, std::span<const Step> steps, const Window
             m_publishedWidth = width;
             m_lastChangeOfWidth = number;
         }
+        if (!given.isUpdate()) {
+            m_stepsToLastOtherKind = number + 1;
+        }
         const std::uint64_t start = claim.start + slotsFor(given.header.offset, width);
-        Step& step = m_steps[number % updateCapacity] = given;
+        Step& step = m_steps[placeOfStep(number)] = given;
         step.isWide = m_publishedWidth == Width::Wide;
         step.header.offset = static_cast<std::uint32_t>(placeOf(start)) >> (step.isWide ? 1 : 0);
-        m_starts[number++ % updateCapacity] = start;
+        m_starts[placeOfStep(number++)] = start;
     }
     if (window != nullptr) {
-        placeWindow((number - 1) % updateCapacity, *window);
+        placeWindow(placeOfStep(number - 1), *window);
     }
     m_claimsStart = claim.start + slotsFor(claim.room.size(), width);
     m_claimedUpdates -= claim.updates;
@@ -61,7 +64,7 @@ void Feed::publish(const Claim& claim, std::span<const Step> steps, const Window
 void Feed::placeWindow(std::size_t place, const WindowView& window)
 {
     if (!m_hasWindows) {
-        m_windows.resize(updateCapacity);
+        m_windows.resize(m_stepPlaces);
         m_hasWindows = true;
     }
     m_windows[place] = window;
@@ -71,9 +74,9 @@ void Feed::placeWindow(std::size_t place, const WindowView& window)
 std::span<const Step> Feed::waiting(std::size_t most) const
 {
     const std::uint64_t oldest = m_taken;
-    const std::size_t first = oldest % updateCapacity;
+    const std::size_t first = placeOfStep(oldest);
     const std::size_t count =
-        std::min({most, m_published.load(std::memory_order_acquire) - oldest, updateCapacity - first});
+        std::min({most, m_published.load(std::memory_order_acquire) - oldest, m_stepPlaces - first});
     const auto starts = std::span(m_starts).subspan(first, count);
     const auto sameLap = [&](std::uint64_t start) { return start - placeOf(start) == starts[0] - placeOf(starts[0]); };
     const auto steps =
@@ -95,7 +98,7 @@ void Feed::release(std::size_t count)
 {
     if (m_hasWindows) {
         for (std::uint64_t number = m_released, end = number + count; number < end; ++number) {
-            m_windows[number % updateCapacity].tape.reset();
+            m_windows[placeOfStep(number)].tape.reset();
         }
     }
     m_taken = std::max(m_taken, m_released.fetch_add(count, std::memory_order_release) + count);

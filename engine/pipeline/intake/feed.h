@@ -4,6 +4,7 @@
 #include "engine/core/wake_signal.h"
 #include "engine/index/backend.h"
 
+#include <algorithm>
 #include <vector>
 
 namespace tidemark {
@@ -12,6 +13,7 @@ namespace tidemark {
 /// memory. Whatever is waiting, up to the end of a ring or a change of width, is a batch that the index reads in place.
 class Feed {
 public:
+    /// The most steps that a feed holds at once.
     static constexpr std::size_t updateCapacity = 32'768;
     /// Both count narrow readings. A wide one takes two of these slots.
     static constexpr std::size_t usualCapacity = std::size_t{4} * maxUpdateReadings;
@@ -49,6 +51,8 @@ public:
 
     /// The oldest steps that have not been taken.
     std::span<const Step> waiting(std::size_t most) const;
+    /// If this is true, the steps that waiting() has returned are all updates.
+    bool onlyUpdatesWait() const { return m_stepsToLastOtherKind <= m_taken; }
     /// What the offsets of these waiting steps count in.
     Readings readingsOf(std::span<const Step> steps) const;
     /// As in Batch. It is null until the first window has been published.
@@ -73,12 +77,15 @@ private:
     void placeWindow(std::size_t place, const WindowView& window);
 
     std::size_t placeOf(std::uint64_t position) const { return position & (m_capacity - 1); }
+    std::size_t placeOfStep(std::uint64_t number) const { return number & (m_stepPlaces - 1); }
 
     const std::size_t m_capacity;
+    /// A batch ends with either ring, and each batch costs a GPU time. So a large feed's ring of steps is larger too.
+    const std::size_t m_stepPlaces = updateCapacity * std::max<std::size_t>(m_capacity / usualCapacity, 1);
     BatchMemory m_readings;
-    std::vector<Step> m_steps = std::vector<Step>(updateCapacity);
+    std::vector<Step> m_steps = std::vector<Step>(m_stepPlaces);
     /// Where each update's readings start. Positions only grow; the rings hold them modulo their capacity.
-    std::vector<std::uint64_t> m_starts = std::vector<std::uint64_t>(updateCapacity);
+    std::vector<std::uint64_t> m_starts = std::vector<std::uint64_t>(m_stepPlaces);
     /// Beside the steps.
     std::vector<WindowView> m_windows;
     std::atomic<bool> m_hasWindows = false;
@@ -87,6 +94,8 @@ private:
     alignas(cacheLine) std::atomic<std::uint64_t> m_published = 0;
     /// The number of the last step whose width differs from that of the step before it.
     std::atomic<std::uint64_t> m_lastChangeOfWidth = 0;
+    /// How many steps there have been up to and including the last that was no update.
+    std::atomic<std::uint64_t> m_stepsToLastOtherKind = 0;
     Width m_publishedWidth = Width::Narrow;
     /// The claims that are not yet published lie between these two, and are for this many updates.
     std::uint64_t m_claimsStart = 0;

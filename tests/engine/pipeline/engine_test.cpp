@@ -267,7 +267,7 @@ private slots:
             asking = false;
             engine.totals(); // Once this is answered, the engine's thread asks for no more.
         }
-        QVERIFY(log.mostInARow <= 16); // The twelve that may be in flight, and one more from each source.
+        QVERIFY(log.mostInARow <= 18); // The 14 that may be in flight, and one more from each source.
     }
 
     void failureCrossesTheThreadAsAValue()

@@ -137,6 +137,28 @@ private slots:
         }
     }
 
+    void aLargeFeedGoesRoundItsRingsInOrder()
+    {
+        WakeSignal signal;
+        Feed feed(*openBackend(BackendChoice::Cpu), signal, Feed::largeCapacity);
+        std::uint32_t sent = 0;
+        for (std::uint32_t seen = 0; seen < 10 * Feed::updateCapacity;) {
+            while (const std::optional<Feed::Claim> claim = feed.claim(1, Width::Narrow)) {
+                const Step step{.header = {sent, 0, 1}, .kind = sent == 100'000 ? StepKind::Silent : StepKind::Update};
+                claim->room.as<float>()[0] = static_cast<float>(sent++);
+                feed.publish(*claim, {&step, 1});
+            }
+            QCOMPARE(feed.size(), Feed::updateCapacity);
+            QCOMPARE(feed.onlyUpdatesWait(), sent <= 100'000 || seen > 100'000);
+            const std::span<const Step> steps = feed.waiting(10'000);
+            for (const Step& step : steps) {
+                QVERIFY(step.header.station == seen && feed.readingsOf(steps).value(step.header.offset) == seen);
+                ++seen;
+            }
+            feed.release(steps.size());
+        }
+    }
+
     void pausesThatAreAlikeGiveAWindow()
     {
         using Window = IdleWait::Window;
