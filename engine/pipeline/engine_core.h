@@ -11,7 +11,7 @@
 
 namespace tidemark {
 
-/// Connects the engine's four stages: intake, index, analysis and output. It is created, used and destroyed on the
+/// Connects the engine's stages: intake, index, analysis, output and keeping. It is created, used and destroyed on the
 /// engine thread. Under load the stages have different batches on different threads: see engine_core_admission.cpp
 /// and engine_core_batches.cpp.
 class EngineCore {

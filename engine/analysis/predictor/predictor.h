@@ -48,7 +48,7 @@ public:
     /// After a GPU fault: the version that runs goes on there, with its state. If it cannot, it stops.
     void moveToCpu();
 
-    /// These two are as in PredictorKernel.
+    /// These three are as in PredictorKernel.
     std::size_t stateBytes() const { return m_kernel ? m_kernel->stateBytes() : 0; }
     std::string_view state() const { return m_kernel ? m_kernel->state() : std::string_view(); }
     void setState(std::string_view state);

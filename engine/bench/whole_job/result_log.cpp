@@ -33,10 +33,7 @@ bool sameOrBothEmpty(Number a, Number b)
 template <class Number>
 void gatherReadings(Workload& part)
 {
-    std::size_t total = 0;
-    for (const std::vector<UpdateHeader>* const updates : {&part.start, &part.cycle}) {
-        std::ranges::for_each(*updates, [&](const UpdateHeader& update) { total += update.count; });
-    }
+    const std::size_t total = readingsIn(part.start) + readingsIn(part.cycle);
     part.memory = std::make_unique_for_overwrite<float[]>(total * sizeof(Number) / sizeof(float));
     const std::span<Number> memory(reinterpret_cast<Number*>(part.memory.get()), total);
     std::uint32_t used = 0;

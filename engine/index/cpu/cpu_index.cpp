@@ -141,10 +141,7 @@ void CpuIndex<Number>::answerChunk(const IndexWork& work)
         applySlides(work);
         return;
     }
-    std::size_t readings = 0;
-    for (const UpdateHeader& update : work.batch.updates) {
-        readings += update.count;
-    }
+    const std::size_t readings = readingsIn(work.batch.updates);
     reserve(std::ranges::max(work.heldAfter), readings, work.stations);
     sortUpdates(work, readings);
     const std::size_t passDuration = m_workers.duration(
