@@ -8,6 +8,8 @@ tidemark_test(prediction_command_test tidemark_sources)
 tidemark_test(publish_test tidemark_test_peers)
 tidemark_test(recording_test tidemark_analysis SQLite::SQLite3)
 tidemark_test(report_test)
+tidemark_test(send_broker_test tidemark_test_peers)
+tidemark_test(send_http_test tidemark_test_peers)
 tidemark_test(send_test tidemark_test_peers)
 tidemark_test(workspace_test tidemark_test_widgets)
 

@@ -1,4 +1,5 @@
 #include "engine/recording/recording_reader.h"
+#include "tests/support/engine/unreachable_source.h"
 #include "tests/support/ui/window_fixture.h"
 #include "ui/models/workspace/stored_choices.h"
 #include "ui/panels/panel_dock.h"
@@ -6,69 +7,13 @@
 #include "ui/workspace_control.h"
 
 #include <QInputDialog>
-#include <QSignalSpy>
 #include <QSpinBox>
-
-#include <thread>
 
 using namespace tidemark;
 using namespace tidemark::test;
 using namespace std::chrono_literals;
 
 namespace {
-
-/// A live source whose peer is not there.
-class UnreachableSource final : public Source {
-public:
-    bool isLive() const override { return true; }
-
-    void run(SourceOutput& output) override
-    {
-        output.report(LinkEvent{LinkEventKind::Down, "Connection refused"});
-        while (!output.stopping()) {
-            std::this_thread::sleep_for(1ms);
-        }
-    }
-};
-
-/// Follows one live source with a clock that the test moves.
-struct HealthProbe {
-    HealthProbe()
-    {
-        status.spec.inputs = {"udp://:9000"};
-        status.live = true;
-        status.state = SourceStatus::State::Running;
-        model.update({status});
-    }
-
-    SourceTrouble after(Duration length)
-    {
-        clock.advance(length);
-        model.update({status}, usualGap);
-        return model.health(0).trouble();
-    }
-
-    void arrive(int updates, Duration apart)
-    {
-        for (int i = 0; i < updates; ++i) {
-            ++status.applied;
-            after(apart);
-        }
-    }
-
-    ManualClock clock;
-    SourceStatus status;
-    double usualGap = HUGE_VAL;
-    SourcesModel model{clock};
-};
-
-class UnpaintableWidget final : public QWidget {
-public:
-    using QWidget::QWidget;
-
-protected:
-    void paintEvent(QPaintEvent* /*event*/) override { throw std::out_of_range("no such bucket"); }
-};
 
 void turnWheel(QWidget* widget, int notches)
 {
@@ -79,7 +24,7 @@ void turnWheel(QWidget* widget, int notches)
 
 } // namespace
 
-/// What the window does so that a slip of the hand, a dead source or a fault in drawing costs no data.
+/// What the window does so that a slip of the hand costs no data.
 class SafetyWindowTest : public WindowFixture {
     Q_OBJECT
 
@@ -112,7 +57,7 @@ private slots:
     void anotherColumnEndsTheRecordingAndTheHistory()
     {
         watch("a");
-        record();
+        startRecording();
         pick(column(), "wind");
         QVERIFY2(question()->text().contains("holds temp, so it cannot go on with wind"),
                  qPrintable(question()->text()));
@@ -152,7 +97,7 @@ private slots:
     void aRecordingDoesNotGoOnWithTheNextSourcesVariable()
     {
         watch("a");
-        record();
+        startRecording();
         click(m_window.get(), "remove");
         answer("Remove");
         QTRY_COMPARE(m_monitor->sources().rowCount(), 0);
@@ -227,7 +172,7 @@ private slots:
     void nothingIsDestroyedByOneKeyAndEnter()
     {
         watch("a");
-        record();
+        startRecording();
         const std::string workspace =
             m_folder.write("w.tidemark-workspace", R"({"format":"tidemark-workspace","version":1})");
         const std::vector<std::function<void()>> slips = {
@@ -253,7 +198,7 @@ private slots:
     {
         QVERIFY(m_window->close());
         m_window->show();
-        record();
+        startRecording();
         QVERIFY(!m_window->close());
         QVERIFY(question()->text().contains("The recording live.tidemark ends."));
         answer("Quit");
@@ -262,7 +207,7 @@ private slots:
 
     void theEndOfTheSessionIsNotHeldUp()
     {
-        record();
+        startRecording();
         QVERIFY(!m_window->close());
         QEvent quit(QEvent::Quit);
         QApplication::sendEvent(qApp, &quit);
@@ -325,139 +270,8 @@ private slots:
         QCOMPARE(m_window->workspace().capture().engine.expiry, 2h);
     }
 
-    void aLaterTroubleIsToldThoughAnEarlierWasDismissed()
-    {
-        m_monitor->engine().addSource({{"tcp://127.0.0.1:1"}, {}, {}}, std::make_unique<UnreachableSource>());
-        QTRY_VERIFY(notice("sourceTrouble").endsWith("cannot be reached: Connection refused"));
-        click(shown<QWidget>(m_window.get(), "sourceTrouble"), "dismissNotice");
-        awaitFrames();
-        QCOMPARE(notice("sourceTrouble"), "");
-
-        m_monitor->engine().addSource({{m_folder.path("gone.csv")}, {}, {}});
-        QTRY_VERIFY(notice("sourceTrouble").startsWith("gone.csv has failed"));
-        QVERIFY(notice("sourceTrouble").endsWith("Connection refused"));
-        m_monitor->replaceSources({});
-        QTRY_COMPARE(notice("sourceTrouble"), "");
-    }
-
-    void aSourceIsQuietByItsOwnPace()
-    {
-        HealthProbe fast;
-        fast.arrive(20, 100ms);
-        QCOMPARE(fast.after(9s), SourceTrouble::None);
-        QCOMPARE(fast.after(3s), SourceTrouble::Quiet);
-        QCOMPARE(fast.model.index(0, SourcesModel::State).data(), "quiet 12 s");
-        fast.arrive(1, 100ms);
-        QCOMPARE(fast.after(1s), SourceTrouble::None);
-
-        HealthProbe bursts;
-        for (int burst = 0; burst < 8; ++burst) {
-            bursts.arrive(20, 100ms);
-            const SourceTrouble between = bursts.after(10min - burst * 1s);
-            QCOMPARE(between, burst == 0 ? SourceTrouble::Quiet : SourceTrouble::None);
-        }
-        QCOMPARE(bursts.after(21min), SourceTrouble::Quiet);
-
-        HealthProbe hourlyAfterBacklog;
-        hourlyAfterBacklog.usualGap = 3600;
-        hourlyAfterBacklog.status.position = hourlyAfterBacklog.clock.utcNow();
-        hourlyAfterBacklog.arrive(20, 100ms);
-        QCOMPARE(hourlyAfterBacklog.after(2h), SourceTrouble::None);
-        QCOMPARE(hourlyAfterBacklog.after(2h), SourceTrouble::Quiet);
-
-        HealthProbe polled;
-        polled.status.spec.every = 1h;
-        QCOMPARE(polled.after(2h), SourceTrouble::None);
-        QCOMPARE(polled.after(2h), SourceTrouble::Quiet);
-    }
-
-    void anOutageIsNotTakenForThePaceAndLossesAreToldEachTime()
-    {
-        HealthProbe probe;
-        probe.arrive(20, 100ms);
-        probe.status.state = SourceStatus::State::Waiting;
-        QCOMPARE(probe.after(1h), SourceTrouble::Lost);
-        probe.status.state = SourceStatus::State::Running;
-        probe.arrive(2, 100ms);
-        for (int time = 0; time < 2; ++time) {
-            ++probe.status.losses.dropped;
-            QCOMPARE(probe.after(1s), SourceTrouble::Losing);
-            probe.arrive(61, 1s);
-            QCOMPARE(probe.after(0s), SourceTrouble::None);
-        }
-        QCOMPARE(probe.after(11s), SourceTrouble::Quiet);
-    }
-
-    void aFailedSnapshotStopsNothingAndLosesNoName()
-    {
-        std::atomic<bool> failing = true;
-        std::vector<std::string> names;
-        SnapshotPointer status;
-        QString cause;
-        Engine engine({.backend = BackendChoice::Cpu, .snapshots = true});
-        const auto send = [&](const SnapshotPointer& snapshot) {
-            if (failing) {
-                throw std::bad_alloc();
-            }
-            QMetaObject::invokeMethod(&engine, [&names, snapshot] { names = snapshot->newStations; });
-        };
-        connect(&engine, &Engine::snapshotReady, &engine, send, Qt::DirectConnection);
-        connect(&engine, &Engine::snapshotFailed, &engine, [&](const SnapshotPointer& sent, const QString& why) {
-            status = sent;
-            cause = why;
-        });
-        engine.addSource({{m_folder.write("two.csv", "station,value\na,1\nb,2\n")}, {}, maxSpeed});
-        QVERIFY(engine.waitUntilDone(std::chrono::milliseconds(waitLimitMs)));
-        engine.requestSnapshot();
-        QTRY_COMPARE(cause, "out of memory");
-        QCOMPARE(status->sources.front().applied, 2U);
-        QCOMPARE(engine.error(), "");
-        failing = false;
-        engine.requestSnapshot();
-        QTRY_COMPARE(names, (std::vector<std::string>{"a", "b"}));
-    }
-
-    void whateverThrowsIsShownAndTheRecordingGoesOn_data()
-    {
-        QTest::addColumn<QString>("where");
-        for (const char* const where : {"sending", "frame", "plots", "painting", "timer"}) {
-            QTest::newRow(where) << where;
-        }
-    }
-
-    void whateverThrowsIsShownAndTheRecordingGoesOn()
-    {
-        QFETCH(const QString, where);
-        record();
-        const auto fault = [] { throw std::out_of_range("no such bucket"); };
-        if (where == "sending") {
-            connect(&m_monitor->engine(), &Engine::snapshotReady, m_monitor.get(), fault, Qt::DirectConnection);
-        } else if (where == "frame") {
-            connect(m_monitor.get(), &Monitor::frame, m_window.get(), fault);
-        } else if (where == "plots") {
-            connect(m_monitor.get(), &Monitor::viewed, m_window.get(), fault);
-        } else if (where == "painting") {
-            (new UnpaintableWidget(m_window.get()))->show();
-        } else {
-            QTimer::singleShot(0, m_window.get(), fault);
-        }
-        QTRY_VERIFY(notice("displayFault").contains("no such bucket"));
-        const std::uint64_t recorded = m_monitor->snapshot().recording->updates;
-        QTRY_VERIFY(m_monitor->snapshot().recording->updates > recorded);
-        click(m_window.get(), "pause");
-        QTRY_COMPARE(cell(0, SourcesModel::State), "paused");
-        QCOMPARE(m_monitor->engine().error(), "");
-    }
-
 private:
     QComboBox* column() const { return shown<QComboBox>(m_window.get(), "column"); }
-
-    /// The text of this bar; empty while it is hidden.
-    QString notice(const QString& bar) const
-    {
-        const QWidget* const widget = shown<QWidget>(m_window.get(), bar);
-        return widget != nullptr ? widget->findChild<QLabel*>()->text() : QString();
-    }
 
     double highestPlotted() const
     {
@@ -481,12 +295,6 @@ private:
                     titleOf(m_monitor->selected()->spec) == station.toStdString() + ".csv");
     }
 
-    void record()
-    {
-        m_monitor->engine().startRecording(m_folder.path("live.tidemark"), true);
-        QTRY_VERIFY(m_monitor->recordedVariable().has_value());
-    }
-
     void addByDialog(const QString& file)
     {
         click(m_window.get(), "add");
@@ -499,12 +307,6 @@ private:
         QVERIFY(question() != nullptr);
         QTest::keyClick(question(), Qt::Key_Return);
         QVERIFY(question() == nullptr);
-    }
-
-    void awaitFrames() const
-    {
-        const QSignalSpy frames(m_monitor.get(), &Monitor::viewed);
-        QTRY_VERIFY(frames.size() >= 2);
     }
 };
 

@@ -1,4 +1,4 @@
-foreach(name alerts_test checks_test forecast_test)
+foreach(name alerts_test checks_test forecast_test limits_test series_checks_test)
     tidemark_test(${name} tidemark_analysis tidemark_formats)
 endforeach()
 tidemark_test(ranks_test tidemark_analysis)

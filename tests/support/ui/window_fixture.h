@@ -96,6 +96,13 @@ protected:
         }
     }
 
+    /// Starts the recording live.tidemark in the folder.
+    void startRecording()
+    {
+        m_monitor->engine().startRecording(m_folder.path("live.tidemark"), true);
+        QTRY_VERIFY(m_monitor->recordedVariable().has_value());
+    }
+
     QString label(const QString& name) const { return shown<QLabel>(m_window.get(), name)->text(); }
     QWidget* dialog() const { return shown<SourceDialog>(m_window.get()); }
     QMessageBox* question() const { return shown<QMessageBox>(m_window.get(), "question"); }

@@ -1,4 +1,4 @@
-foreach(name models_test plot_data_test predictor_editing_test station_table_test)
+foreach(name models_test plot_data_test predictor_editing_test source_health_test station_table_test)
     tidemark_test(${name} tidemark_models)
 endforeach()
 
