@@ -116,8 +116,7 @@ Instant EngineCore::tick()
 Instant EngineCore::nextTick() const
 {
     constexpr std::chrono::milliseconds delayInABacklog{800};
-    const bool isDelayed =
-        m_shortUntilBacklogEnds > 0 && m_indexed > m_laterStages.finished() && !m_output.keepsSamples();
+    const bool isDelayed = m_load.isBacklog() && m_indexed > m_laterStages.finished() && !m_output.keepsSamples();
     return m_output.meter().nextSampleDue() + (isDelayed ? delayInABacklog : Duration());
 }
 

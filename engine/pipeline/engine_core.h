@@ -1,13 +1,13 @@
 #pragma once
 
 #include "engine/analysis/predictor/replayed_outputs.h"
-#include "engine/index/pass_limits.h"
 #include "engine/pipeline/batch_in_flight.h"
 #include "engine/pipeline/intake/intake.h"
 #include "engine/pipeline/intake/lost_sources.h"
 #include "engine/pipeline/joined_batch.h"
 #include "engine/pipeline/output_stage.h"
 #include "engine/pipeline/stage_threads.h"
+#include "engine/pipeline/stream_load.h"
 
 namespace tidemark {
 
@@ -74,8 +74,6 @@ public:
     OutputStage& output() { return m_output; }
 
 private:
-    static constexpr std::size_t fewestInABacklog = maxPassUpdates / 2;
-
     bool takeFromNextSource();
     bool canOverlap(const Step& first) const;
     void followWarmUp(StepKind first);
@@ -161,10 +159,7 @@ private:
     BatchesInFlight m_inFlight;
     /// Only a GPU with several sources has one.
     std::optional<JoinedBatch> m_joined;
-    /// How many small batches must still come before the stream counts as quiet.
-    int m_smallUntilQuiet = 0;
-    /// How many batches of under fewestInABacklog steps must still come before a backlog counts as over.
-    int m_shortUntilBacklogEnds = 0;
+    StreamLoad m_load;
 
     LostSources m_lostSources;
     /// The expiry is not the user's. It came with a preset, and goes with it.

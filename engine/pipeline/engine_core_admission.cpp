@@ -150,7 +150,8 @@ void EngineCore::admitOtherSmallBatches()
 SourceRunner* EngineCore::nextWithABacklog() const
 {
     SourceRunner* const source = nextToAdmitEarly();
-    const bool has = source != nullptr && std::min(source->feed().untaken(), m_settings.batchLimit) >= fewestInABacklog;
+    const bool has =
+        source != nullptr && std::min(source->feed().untaken(), m_settings.batchLimit) >= StreamLoad::fewestInABacklog;
     return has ? source : nullptr;
 }
 

@@ -4,19 +4,7 @@
 
 #include "engine/pipeline/caught_fault.h"
 
-#include <algorithm>
-
 namespace tidemark {
-namespace {
-
-/// For fewer steps, waking another thread takes the engine as long as the later stages do.
-constexpr std::size_t fewestToHandOver = 16;
-/// In a busy stream the later stages' state is in another core's cache, so a stray small batch is handed over too.
-constexpr int smallBatchesOfAQuietStream = 4;
-/// A backlog has short batches too, where a feed's ring ends, but not this many in a row.
-constexpr int shortBatchesOfABacklog = 4;
-
-} // namespace
 
 std::vector<StageThreads::Stage> EngineCore::laterStages()
 {
@@ -141,14 +129,10 @@ void EngineCore::noteIndexed(BatchInFlight& batch)
 
 void EngineCore::handOver(std::size_t batches, std::size_t steps)
 {
-    const bool isSmall = steps < fewestToHandOver && m_admitted == m_indexed + batches && !isAdmittingAhead();
-    const bool isQuiet = isSmall && m_smallUntilQuiet == 0;
-    m_smallUntilQuiet = isSmall ? std::max(m_smallUntilQuiet - 1, 0) : smallBatchesOfAQuietStream;
-    m_shortUntilBacklogEnds =
-        steps >= fewestInABacklog ? shortBatchesOfABacklog : std::max(m_shortUntilBacklogEnds - 1, 0);
+    m_load.add(steps, m_admitted > m_indexed + batches || isAdmittingAhead());
     const bool isAlone = m_indexed == m_laterStages.finished();
     m_indexed += batches;
-    if (isQuiet && isAlone && !m_laterStages.hasTask()) {
+    if (m_load.isQuiet() && isAlone && !m_laterStages.hasTask()) {
         m_laterStages.runHere(batches);
     } else {
         m_laterStages.start(batches);

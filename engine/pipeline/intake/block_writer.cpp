@@ -1,6 +1,7 @@
 #include "engine/pipeline/intake/block_writer.h"
 
 #include "engine/fleet/reading_summary.h"
+#include "engine/pipeline/intake/feed_step.h"
 
 namespace tidemark {
 namespace {
@@ -73,15 +74,8 @@ BlockWriter::Outcome BlockWriter::Place::fill(const Block& block, Instant arrive
         const auto [kept, summary] =
             cleanReadingsInto(update.receivedReadings(), m_claim.room.subspan(offset, update.count), block.writes);
         if (kept > 0 || update.count == 0) {
-            m_steps.push_back({.header = {update.station, offset, kept},
-                               .kind = update.kind,
-                               .stampedOnArrival = update.stampedOnArrival,
-                               .order = update.order,
-                               .marks = update.marks,
-                               .time = update.time,
-                               .position = update.time,
-                               .since = arrived,
-                               .summary = summary});
+            m_steps.push_back(feedStep(update, kept, arrived, summary));
+            m_steps.back().header.offset = offset;
             outcome.updates += update.kind == StepKind::Update ? 1 : 0;
         }
         offset += roomFor(update.count, block);

@@ -4,7 +4,7 @@
 
 namespace tidemark {
 
-/// A source's step as the feed holds it, when it has a claim to itself. `count` readings were kept.
+/// A source's step as the feed holds it, at the start of its claim. `count` readings were kept.
 inline Step feedStep(const SourceStep& step, std::uint32_t count, Instant since, const ReadingSummary& summary)
 {
     return {.header = {step.station, 0, count},
