@@ -23,13 +23,13 @@ public:
     std::string setOutputs(const std::vector<std::string>& outputs);
 
     /// Call it before each batch and each tick. See ListeningClock::advance().
-    void advanceClock(Instant now, bool paused) { m_listening.advance(now, paused); }
+    void advanceClock(Instant now, Duration deaf) { m_listening.advance(now, deaf); }
     Time listeningTime() const { return m_listening.now(); }
     /// The listening time since the last batch.
     Duration idle() const { return elapsed(m_lastBatch, m_listening.now()); }
 
-    /// `heard` are the live stations that have sent updates that were not applied.
-    void begin(Examination& examination, bool live, std::span<const StationId> heard) const;
+    /// `othersWaitSince` is the arrival of the oldest update that waits at another live source, or Instant::max().
+    void begin(Examination& examination, bool live, std::span<const LateArrival> late, Instant othersWaitSince) const;
     /// Takes them from the index's results where it can.
     void findStationMedians(const AppliedBatch& applied, Examination& examination) const;
     void rank(const AppliedBatch& applied, Examination& examination);

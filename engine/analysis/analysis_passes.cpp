@@ -29,11 +29,13 @@ void writeVerdict(const Verdict& verdict, std::span<double> columns)
 
 } // namespace
 
-void Analysis::begin(Examination& examination, bool live, std::span<const StationId> heard) const
+void Analysis::begin(Examination& examination, bool live, std::span<const LateArrival> late,
+                     Instant othersWaitSince) const
 {
     examination.live = live;
     examination.listening = m_listening;
-    examination.heard = heard;
+    examination.late = late;
+    examination.othersHeardUntil = m_listening.heardAt(othersWaitSince);
 }
 
 void Analysis::findStationMedians(const AppliedBatch& applied, Examination& examination) const
@@ -110,12 +112,16 @@ void Analysis::watchSilences(const AppliedBatch& applied, Examination& examinati
     if (!m_checks) {
         return;
     }
-    for (const StationId id : examination.heard) {
-        m_checks->silence().noteHeard(id, examination.listening.now());
-    }
+    std::span late = examination.late;
+    const auto hearLateBefore = [&](std::size_t step) {
+        for (; !late.empty() && late[0].stepsBefore == step; late = late.subspan(1)) {
+            m_checks->silence().noteHeard(late[0].station, examination.listening.heardAt(late[0].arrived));
+        }
+    };
     std::span found = examination.alertsOnReadings;
     for (std::size_t i = 0; i < applied.steps.size(); ++i) {
         prefetchAfter(applied.steps, i);
+        hearLateBefore(i);
         const Step& step = applied.steps[i];
         if (step.isUpdateOrWarmUp()) {
             hearUpdate(applied, i, examination);
@@ -127,6 +133,7 @@ void Analysis::watchSilences(const AppliedBatch& applied, Examination& examinati
                 {i, std::move(found[0].second), TimeBase::Data, step.clock, stormPeriod(TimeBase::Data)});
         }
     }
+    hearLateBefore(applied.steps.size());
 }
 
 /// Raises the silences that have become too long before this update, and then lets the silence check hear it.
@@ -141,14 +148,13 @@ void Analysis::hearUpdate(const AppliedBatch& applied, std::size_t i, Examinatio
     const Reception reception{examination.live ? std::optional(examination.listening.heardAt(step.since))
                                                : std::nullopt,
                               step.marks.live ? std::optional(step.clock) : std::nullopt};
-    if (!step.marks.catchingUp && silence.mayHaveSilence(step.clock, reception.heardAt)) {
+    const Time allHeardUntil = std::min(reception.heardAt.value_or(Time::min()), examination.othersHeardUntil);
+    if (!step.marks.catchingUp && silence.mayHaveSilence(step.clock, allHeardUntil)) {
         const auto raise = [&](Alert alert, TimeBase base, Time now) {
             examination.raised.push_back({i, std::move(alert), base, now, stormPeriod(base)});
         };
         findSilences(TimeBase::Data, step.clock, applied.fleet.names(), raise);
-        if (reception.heardAt) {
-            findSilences(TimeBase::Wall, *reception.heardAt, applied.fleet.names(), raise);
-        }
+        findSilences(TimeBase::Wall, allHeardUntil, applied.fleet.names(), raise);
     }
     if (step.header.count == 0) {
         silence.withdraw(step.header.station);

@@ -4,6 +4,7 @@
 #include "engine/analysis/checks/fleet_ranks.h"
 #include "engine/analysis/checks/listening_clock.h"
 #include "engine/analysis/checks/silence_check.h"
+#include "engine/fleet/late_arrival.h"
 
 namespace tidemark {
 
@@ -22,8 +23,9 @@ struct Examination {
     bool live = false;
     /// As it stood when the index answered.
     ListeningClock listening;
-    /// These live stations have sent updates that were not applied.
-    std::span<const StationId> heard;
+    std::span<const LateArrival> late;
+    /// By that clock. Later updates of other sources are still waiting, so no silence is certain beyond it.
+    Time othersHeardUntil;
 
     /// From findStationMedians(): one for each step if the checks are on, and NaN for a step without readings.
     std::vector<double> stationMedians;

@@ -47,7 +47,7 @@ std::optional<Readings> AdmittedBatch::lastReadingsOf(StationId station) const
     m_findInFlight = &findInFlight;
     into.headers.clear();
     into.steps.clear();
-    into.heard.clear();
+    into.late.clear();
     into.readings = readings;
     into.putBack.reset();
     if (source.m_fleetIdsAreStale.exchange(false)) {
@@ -96,7 +96,7 @@ Admission::Outcome Admission::take(StepOrigin& source, Step step, Time arrival, 
         const bool wasHeard = cause == lateCause && id < m_senders.size();
         if (!wasHeard || !m_senders[id].disprovesStep(step.time, arrival)) {
             if (wasHeard) {
-                m_batch->heard.push_back(id);
+                m_batch->late.push_back({id, m_batch->steps.size(), step.since});
             }
             return drop(source, step, cause);
         }

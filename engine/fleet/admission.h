@@ -2,6 +2,7 @@
 
 #include "engine/core/step.h"
 #include "engine/fleet/fleet.h"
+#include "engine/fleet/late_arrival.h"
 #include "engine/fleet/late_updates.h"
 #include "engine/fleet/memory_cap.h"
 #include "engine/fleet/time_corrector.h"
@@ -54,8 +55,7 @@ struct AdmittedBatch {
     std::size_t updates = 0;
     /// How many of the arrived steps were dealt with. The rest must wait for the next batch.
     std::size_t taken = 0;
-    /// The live stations whose updates were dropped as late. They are not silent.
-    std::vector<StationId> heard;
+    std::vector<LateArrival> late;
     FleetView fleet;
 
     Batch batch() const { return {headers, readings, windows}; }

@@ -18,6 +18,8 @@ struct BatchInFlight {
     std::uint64_t stepsBefore = 0;
     /// How many steps were waiting in the feed.
     std::size_t queued = 0;
+    /// See Intake::oldestWaitingBeside().
+    Instant othersWaitSince;
     /// About how much it adds to the recording, if one runs.
     std::uint64_t recordedBytes = 0;
 

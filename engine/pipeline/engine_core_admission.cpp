@@ -96,6 +96,7 @@ void EngineCore::admitFrom(SourceRunner& source, std::size_t limit)
     batch.arrived = m_settings.snapshots ? m_output.history().untilNextSample(arrived) : arrived;
     batch.stepsBefore = source.feed().taken();
     batch.queued = source.feed().untaken();
+    batch.othersWaitSince = m_intake.oldestWaitingBeside(source);
     m_intake.admit(
         source, batch.arrived, m_settings.expiry, [this](StationId id) { return findReadingsInFlight(id); },
         batch.admitted);

@@ -123,8 +123,8 @@ void EngineCore::noteIndexed(BatchInFlight& batch)
         m_replayed.fill(batch.arrived, batch.admitted, rowOf, batch.answer.predicted);
     }
     m_output.indexed(batch.admitted, batch.answer.answered);
-    m_analysis.advanceClock(batch.answer.answered, m_intake.anyDeaf());
-    m_analysis.begin(batch.examination, batch.source->isLive(), batch.admitted.heard);
+    m_analysis.advanceClock(batch.answer.answered, m_intake.takeTimeDeaf());
+    m_analysis.begin(batch.examination, batch.source->isLive(), batch.admitted.late, batch.othersWaitSince);
 }
 
 void EngineCore::handOver(std::size_t batches, std::size_t steps)

@@ -2,35 +2,46 @@
 
 #include "engine/core/clock.h"
 
-#include <algorithm>
+#include <memory>
+#include <optional>
+#include <vector>
 
 namespace tidemark {
 
-/// Real time, less the time in which Tidemark could not hear its live stations: it was stopped or held up, or a source
-/// was paused. Its times have no meaning as dates.
+/// Real time, less the time in which Tidemark could not hear its live stations: it stood still, or a source was paused
+/// or had no room for more. Its times have no meaning as dates. It is cheap to copy.
 class ListeningClock {
 public:
-    /// Call it for each batch, and several times a second in between. A longer break means that Tidemark stood still.
-    void advance(Instant now, bool paused)
+    /// Call it for each batch, and several times a second in between. A longer pause means that Tidemark stood still.
+    /// `deaf` is how long a source could not hear since the last call. More than has passed counts as all of it.
+    void advance(Instant now, Duration deaf);
+
+    Time now() const { return timeAt(m_now.value_or(Instant()), m_latest.lostByEnd); }
+
+    /// The time of an update that arrived then, however long it has waited since.
+    Time heardAt(Instant arrival) const
     {
-        constexpr Duration longestUsualBreak = std::chrono::milliseconds(300);
-        const Duration passed = now - m_now.value_or(now);
-        if (const Duration away = paused ? passed : passed - longestUsualBreak; away > Duration::zero()) {
-            m_lastStop = this->now();
-            m_away += away;
-        }
-        m_now = now;
+        return arrival >= m_latest.end ? timeAt(arrival, m_latest.lostByEnd) : heardAtBeforeLatestEnd(arrival);
     }
 
-    Time now() const { return Time(m_now.value_or(Instant()).time_since_epoch() - m_away); }
-
-    /// The time of an update that arrived then. One that has waited through a stop counts as heard when that began.
-    Time heardAt(Instant arrival) const { return std::max(m_lastStop, Time(arrival.time_since_epoch() - m_away)); }
-
 private:
+    /// A stretch of real time, some or all of which was lost to listening. The lost part is taken to come first.
+    struct Break {
+        Instant start = Instant::min();
+        Instant end = Instant::min();
+        /// These two count all breaks so far.
+        Duration lostByStart{};
+        Duration lostByEnd{};
+    };
+
+    static Time timeAt(Instant instant, Duration lost) { return Time(instant.time_since_epoch() - lost); }
+    Time heardAtBeforeLatestEnd(Instant arrival) const;
+    void keepLatest();
+
     std::optional<Instant> m_now;
-    Duration m_away{};
-    Time m_lastStop = Time::min();
+    Break m_latest;
+    /// In order. An update of a backlog may have arrived before any of them.
+    std::shared_ptr<const std::vector<Break>> m_earlier = std::make_shared<const std::vector<Break>>();
 };
 
 } // namespace tidemark

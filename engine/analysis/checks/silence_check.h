@@ -57,9 +57,9 @@ public:
     void countAsFlagged(StationId id) { countAsFlagged(at(id)); }
 
     /// If this is false, nextSilence() has nothing to return by either clock.
-    bool mayHaveSilence(Time dataClock, std::optional<Time> wallClock) const
+    bool mayHaveSilence(Time dataClock, Time wallClock) const
     {
-        return m_dataWatch.mayBeOverdue(dataClock) || (wallClock && m_wallWatch.mayBeOverdue(*wallClock));
+        return m_dataWatch.mayBeOverdue(dataClock) || m_wallWatch.mayBeOverdue(wallClock);
     }
     /// The next station that is overdue by the data's clock, or by the wall clock.
     std::optional<SilenceWatch::Silence> nextSilence(Time now, bool byWallClock);

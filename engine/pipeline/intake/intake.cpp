@@ -124,9 +124,26 @@ bool Intake::allEnded() const
     return std::ranges::all_of(m_sources, &SourceRunner::ended);
 }
 
-bool Intake::anyDeaf() const
+Duration Intake::takeTimeDeaf()
 {
-    return std::ranges::any_of(m_sources, &SourceRunner::isDeaf);
+    Duration longest{};
+    for (const auto& source : m_sources) {
+        if (source->isLive()) {
+            longest = std::max({longest, source->takeTimeHeldUp(), source->isDeaf() ? Duration::max() : Duration()});
+        }
+    }
+    return longest;
+}
+
+Instant Intake::oldestWaitingBeside(const SourceRunner& served) const
+{
+    Instant oldest = Instant::max();
+    for (const auto& source : m_sources) {
+        if (source.get() != &served && source->isLive() && source->feed().untaken() > 0) {
+            oldest = std::min(oldest, source->feed().waiting(1).front().since);
+        }
+    }
+    return oldest;
 }
 
 bool Intake::anyLive() const

@@ -47,7 +47,10 @@ public:
     bool done() const;
     bool allEnded() const;
     bool anyLive() const;
-    bool anyDeaf() const;
+    /// The longest that a live source could not hear its stations since the last call; Duration::max() if one is deaf.
+    Duration takeTimeDeaf();
+    /// When the oldest update arrived that waits in another live source's feed; Instant::max() if none does.
+    Instant oldestWaitingBeside(const SourceRunner& served) const;
     /// Whether a live source is paused or has updates waiting. Its stations may then seem silent though they are not.
     bool anyHeldUp() const;
     std::vector<SourceStatus> statuses() const;

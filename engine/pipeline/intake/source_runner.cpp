@@ -151,11 +151,10 @@ bool SourceRunner::renumberStations()
     if (m_names.size() < std::max(namesAlwaysKept, 2 * m_stationsHolding.load(std::memory_order_relaxed))) {
         return false;
     }
-    while (m_blocks.hasUnpublished() || !m_feed.empty()) { // Their steps have the old numbers.
-        if (m_abandoned) {
-            return false;
-        }
-        m_feed.waitForRoom();
+    const auto isThrough = [this] { return !m_blocks.hasUnpublished() && m_feed.empty(); };
+    waitForRoomUntil([&] { return m_abandoned || isThrough(); }); // The steps so far have the old numbers.
+    if (!isThrough()) {
+        return false;
     }
     const std::scoped_lock lock(m_namesMutex);
     m_names = {};
@@ -200,13 +199,16 @@ void SourceRunner::noteWidth(std::uint32_t count, Width width)
 /// Returns nothing if a stop or a seek was requested.
 std::optional<Feed::Claim> SourceRunner::waitForRoom(std::uint32_t count, Width width)
 {
-    for (; !m_pacer.interrupted(); m_feed.waitForRoom()) {
-        noteWidth(count, width);
-        if (const std::optional<Feed::Claim> claim = m_feed.claim(count, width)) {
-            return claim;
+    std::optional<Feed::Claim> claim;
+    waitForRoomUntil([&] {
+        if (m_pacer.interrupted()) {
+            return true;
         }
-    }
-    return std::nullopt;
+        noteWidth(count, width);
+        claim = m_feed.claim(count, width);
+        return claim.has_value();
+    });
+    return claim;
 }
 
 bool SourceRunner::send(const SourceStep& step, const Fill& fill)
@@ -276,9 +278,7 @@ void SourceRunner::sendReceivedInTurn(std::span<const SourceStep> updates, Insta
         const BlockWriter::Block block = BlockWriter::firstBlock(oneAtATime ? updates.first(1) : updates, feedWidth());
         noteWidth(block.readings, block.width);
         BlockWriter::OpenPlace place;
-        while (!m_abandoned && !(place = m_blocks.open(block))) {
-            m_feed.waitForRoom();
-        }
+        waitForRoomUntil([&] { return m_abandoned || (place = m_blocks.open(block)); });
         if (!place) {
             m_tracker.report(LostUpdates{updates.size()});
             m_hasLeftOut = true;

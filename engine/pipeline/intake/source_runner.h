@@ -5,8 +5,11 @@
 #include "engine/fleet/applied_batch.h"
 #include "engine/fleet/reading_summary.h"
 #include "engine/pipeline/intake/block_writer.h"
+#include "engine/pipeline/intake/wait_meter.h"
 #include "engine/sources/playback/playback_control.h"
 #include "engine/sources/status_tracker.h"
+
+#include <QScopeGuard>
 
 #include <thread>
 
@@ -70,6 +73,8 @@ public:
     bool paused() const { return m_pacer.paused(); }
     /// A live source's stations cannot be heard: it is paused, or has said so.
     bool isDeaf() const { return isLive() && (paused() || (!m_tracker.isListening() && !m_finished)); }
+    /// How long it has waited for room in its feed since the last call. It has received nothing in that time.
+    Duration takeTimeHeldUp() { return m_heldUp.take(); }
     /// Its feed is empty, and it has no more to send unless a seek is requested.
     bool ended() const { return (m_finished || m_playback.isWaitingAtEnd()) && m_feed.empty(); }
     bool failed() const { return ended() && m_tracker.hasFailed(); }
@@ -83,6 +88,17 @@ private:
     std::optional<Instant> waitUntilDue(const SourceStep& step);
     FeedWidth feedWidth() const;
     void noteWidth(std::uint32_t count, Width width);
+    /// `isDone` is tried at once, and again whenever room may have been freed.
+    void waitForRoomUntil(const auto& isDone)
+    {
+        if (!isDone()) {
+            m_heldUp.begin();
+            const auto endWait = qScopeGuard([this] { m_heldUp.end(); });
+            do {
+                m_feed.waitForRoom();
+            } while (!isDone());
+        }
+    }
     std::optional<Feed::Claim> waitForRoom(std::uint32_t count, Width width);
     void publish(const SourceStep& step, Instant due, const Feed::Claim& claim, const CleanReadings& clean);
     Width widthInFeed(const WindowView& window) const;
@@ -114,6 +130,7 @@ private:
 
     Feed m_feed;
     BlockWriter m_blocks{m_feed};
+    WaitMeter m_heldUp{m_clock};
     Pacer m_pacer;
     PlaybackControl m_playback;
     StatusTracker m_tracker;

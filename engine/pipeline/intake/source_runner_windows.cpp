@@ -35,15 +35,15 @@ void SourceRunner::sendReceivedWindow(const SourceStep& update, const WindowView
     }
     const Width width = widthInFeed(window);
     noteWidth(update.count, width);
-    for (; !m_abandoned; m_feed.waitForRoom()) {
-        if (const std::optional<Feed::Claim> claim = m_feed.claim(window.addedCount + 1, width)) {
-            m_tracker.report(MissingReadings{update.kind == StepKind::Update ? window.missing : 0});
-            publishWindow(update, arrived, *claim, window);
-            return;
-        }
+    std::optional<Feed::Claim> claim;
+    waitForRoomUntil([&] { return m_abandoned || (claim = m_feed.claim(window.addedCount + 1, width)); });
+    if (!claim) {
+        m_tracker.report(LostUpdates{1});
+        m_hasLeftOut = true;
+        return;
     }
-    m_tracker.report(LostUpdates{1});
-    m_hasLeftOut = true;
+    m_tracker.report(MissingReadings{update.kind == StepKind::Update ? window.missing : 0});
+    publishWindow(update, arrived, *claim, window);
 }
 
 void SourceRunner::publishWindow(const SourceStep& step, Instant due, const Feed::Claim& claim,

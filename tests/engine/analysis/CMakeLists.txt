@@ -1,6 +1,7 @@
 foreach(name alerts_test checks_test forecast_test limits_test series_checks_test)
     tidemark_test(${name} tidemark_analysis tidemark_formats)
 endforeach()
+tidemark_test(listening_clock_test tidemark_analysis)
 tidemark_test(ranks_test tidemark_analysis)
 tidemark_test(prediction_test tidemark_pipeline)
 tidemark_test(predictor_test tidemark_pipeline)

@@ -61,6 +61,19 @@ public:
         return m_alerts;
     }
 
+    /// The stations, or for rules the causes, of the alerts so far that have this cause. All of them without one.
+    std::vector<std::string> stationsAlerted(std::string_view cause = {}) const
+    {
+        std::vector<std::string> names;
+        for (const Alert& alert : alerts()) {
+            for (const Alert::Case& one :
+                 cause.empty() || alert.cause == cause ? alert.cases : decltype(alert.cases)()) {
+                names.push_back(one.station.empty() ? alert.cause : one.station);
+            }
+        }
+        return names;
+    }
+
 private:
     mutable std::mutex m_mutex;
     std::vector<Row> m_rows;

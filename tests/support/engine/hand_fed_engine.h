@@ -36,6 +36,30 @@ public:
         m_changed.wait(lock, [this] { return m_work == nullptr; });
     }
 
+    /// Returns when they are in the feed.
+    void send(const Script& script, const Clock& clock, StepMarks marks = {}, StepKind kind = StepKind::Update)
+    {
+        perform([&](SourceOutput& output) {
+            output.renumberStations();
+            output.sendReceived(stepsOf(script, output, marks, kind), clock.now());
+        });
+    }
+
+    static std::vector<SourceStep> stepsOf(const Script& script, SourceOutput& output, StepMarks marks = {},
+                                           StepKind kind = StepKind::Update)
+    {
+        std::vector<SourceStep> steps;
+        for (const Scripted& update : script) {
+            steps.push_back({.time = update.time,
+                             .station = output.station(update.station),
+                             .count = static_cast<std::uint32_t>(update.readings.size()),
+                             .kind = kind,
+                             .marks = marks,
+                             .received = update.readings.data()});
+        }
+        return steps;
+    }
+
 private:
     std::mutex m_mutex;
     std::condition_variable m_changed;
@@ -56,19 +80,7 @@ public:
     /// Returns when the engine has applied or dropped them.
     void send(const Script& script, StepMarks marks = {}, StepKind kind = StepKind::Update)
     {
-        std::vector<SourceStep> steps;
-        m_source->perform([&](SourceOutput& output) {
-            output.renumberStations();
-            for (const Scripted& update : script) {
-                steps.push_back({.time = update.time,
-                                 .station = output.station(update.station),
-                                 .count = static_cast<std::uint32_t>(update.readings.size()),
-                                 .kind = kind,
-                                 .marks = marks,
-                                 .received = update.readings.data()});
-            }
-            output.sendReceived(steps, clock.now());
-        });
+        m_source->send(script, clock, marks, kind);
         settle();
         while (isBehind()) {
             settle();
@@ -89,18 +101,7 @@ public:
         }
     }
 
-    /// The stations, or for rules the causes, of the alerts so far that have this cause. All of them without one.
-    Rows alerted(std::string_view cause = {}) const
-    {
-        Rows names;
-        for (const Alert& alert : findings.alerts()) {
-            for (const Alert::Case& one :
-                 cause.empty() || alert.cause == cause ? alert.cases : decltype(alert.cases)()) {
-                names.push_back(one.station.empty() ? alert.cause : one.station);
-            }
-        }
-        return names;
-    }
+    Rows alerted(std::string_view cause = {}) const { return findings.stationsAlerted(cause); }
 
     ManualClock clock;
     RowLog rows;
