@@ -13,6 +13,11 @@ std::string keyInVersion1(std::string key)
     return name < settings && settings < key.size() ? key.replace(name, settings - name, ": version 1") : key;
 }
 
+bool endsWithAnalysisState(const Chunk& keyframe)
+{
+    return !keyframe.steps.empty() && keyframe.steps.back().kind == StepKind::AnalysisState;
+}
+
 } // namespace
 
 const std::string& RecordingCursor::stationName(StationId station) const
@@ -55,8 +60,8 @@ bool RecordingCursor::startAt(const Keyframe& keyframe)
 
 bool RecordingCursor::keyframeHasState(const std::vector<std::string>& keys)
 {
-    const bool hasAnalysis = !m_chunk.steps.empty() && m_chunk.steps.back().kind == StepKind::AnalysisState;
-    const std::optional<Attachment> analysis = hasAnalysis ? m_reader.attachment(m_chunk.steps.back()) : std::nullopt;
+    const std::optional<Attachment> analysis =
+        endsWithAnalysisState(m_chunk) ? m_reader.attachment(m_chunk.steps.back()) : std::nullopt;
     return analysis && std::ranges::all_of(keys, [&](const std::string& key) {
                const auto& state = std::get<AnalysisState>(*analysis);
                return state.hasAll({key}) || state.hasAll({keyInVersion1(key)});
@@ -78,6 +83,7 @@ void RecordingCursor::rewind(Time position, const std::vector<std::string>& stat
     }
     m_chunk = {};
     m_step = m_offset = m_outputOffset = m_nextChunk = m_updatesPassed = 0;
+    m_stateIsLost = false;
     while (before && before->keyframe.chunk > 0 && !startAt(before->keyframe)) {
         before = m_reader.entry(before->keyframe.chunk - 1);
     }
@@ -104,6 +110,16 @@ const RecordedStep* RecordingCursor::next()
     return &step;
 }
 
+std::optional<Attachment> RecordingCursor::attachment()
+{
+    const RecordedStep& step = m_chunk.steps[m_step - 1];
+    std::optional<Attachment> found = m_reader.attachment(step);
+    if (step.kind == StepKind::AnalysisState) {
+        m_stateIsLost = !found;
+    }
+    return found;
+}
+
 bool RecordingCursor::readNextChunk()
 {
     if (m_nextChunk >= m_reader.progress().chunks) {
@@ -112,8 +128,21 @@ bool RecordingCursor::readNextChunk()
     m_step = m_offset = m_outputOffset = 0;
     if (!m_reader.readChunk(m_nextChunk++, m_chunk) || !takeNames()) {
         skipDamage();
+    } else if (m_stateIsLost) {
+        prependKeyframeState(m_nextChunk - 1);
     }
     return true;
+}
+
+/// Does nothing unless a keyframe lies just before this chunk. The fleet is already the keyframe's.
+void RecordingCursor::prependKeyframeState(std::uint64_t chunk)
+{
+    const std::optional<ChunkEntry> entry = m_reader.entry(chunk);
+    Chunk keyframe;
+    if (entry && entry->keyframe.chunk == chunk && m_reader.readKeyframe(entry->keyframe, keyframe) &&
+        endsWithAnalysisState(keyframe)) {
+        m_chunk.steps.insert(m_chunk.steps.begin(), keyframe.steps.back());
+    }
 }
 
 void RecordingCursor::skipDamage()

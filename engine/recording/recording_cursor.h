@@ -24,6 +24,8 @@ public:
     const RecordedStep* next();
     /// The readings of the step that next() returned last.
     Readings readings() const { return m_readings; }
+    /// The same step's alert or analysis state. If a state is damaged, the next keyframe's becomes one of the steps.
+    std::optional<Attachment> attachment();
     /// The same step's outputs. There are no values if the predictor gave none.
     std::span<const std::string> outputNames() const { return m_chunk.outputNames; }
     std::span<const double> outputs() const { return m_outputs; }
@@ -39,6 +41,7 @@ private:
     bool keyframeHasState(const std::vector<std::string>& keys);
     bool readNextChunk();
     void skipDamage();
+    void prependKeyframeState(std::uint64_t chunk);
 
     RecordingReader& m_reader;
     OnLoss m_onLoss;
@@ -53,6 +56,7 @@ private:
     std::uint64_t m_startChunk = 0;
     std::uint64_t m_nextChunk = 0;
     std::uint64_t m_updatesPassed = 0;
+    bool m_stateIsLost = false;
 };
 
 } // namespace tidemark

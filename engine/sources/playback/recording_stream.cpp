@@ -93,10 +93,11 @@ public:
 
     std::optional<Attachment> attachment() override
     {
-        std::optional<Attachment> found = m_reader->attachment(*m_step);
+        std::optional<Attachment> found = m_cursor->attachment();
         const std::string loss = m_step->kind == StepKind::Alert
                                      ? "it is damaged: an alert is lost"
-                                     : "it is damaged: what the forecast and the checks had learnt is lost";
+                                     : "it is damaged: what the forecast, the checks and the predictor had learnt is "
+                                       "lost until the next keyframe";
         if (!found && m_losses.insert(loss).second) {
             m_log->report(SourceNote{m_path + ": " + loss});
         }

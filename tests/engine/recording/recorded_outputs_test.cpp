@@ -24,6 +24,26 @@ struct Predictor {
     }
 };)";
 
+/// Its state takes up 80 KB of each keyframe.
+constexpr const char* largeState = R"(
+TIDEMARK_DOUBLE_OUTPUTS(runs);
+struct Predictor {
+    unsigned runs, noise[20000];
+    __device__ void predict(const Fleet&, Outputs& out)
+    {
+        for (unsigned i = 1; runs == 0 && i < 20000; ++i) {
+            noise[i] = noise[i - 1] * 1664525 + 1013904223;
+        }
+        out.runs = ++runs;
+    }
+};)";
+
+/// How many lines at the end are the same.
+std::ptrdiff_t commonEnd(const Rows& some, const Rows& others)
+{
+    return std::mismatch(some.rbegin(), some.rend(), others.rbegin(), others.rend()).first - some.rbegin();
+}
+
 /// The rows as `run` prints them.
 class PrintedRows {
 public:
@@ -245,7 +265,7 @@ private slots:
         }
     }
 
-    /// The predictor is run anew too, from the state in the keyframe after the damage.
+    /// The predictor is run anew too, from the state in the keyframe after the damage, unless that has been hit.
     void damageCostsOnlyItsPart()
     {
         OutputLog live;
@@ -258,10 +278,30 @@ private slots:
             m_replay = settings;
             const Rows left = replay(fullSpeed({m_recording}));
             QVERIFY(left.size() < lines.size() && left.size() > lines.size() / 2);
-            const auto gap = std::ranges::mismatch(left, lines).in1;
-            QVERIFY(gap != left.end());
-            QVERIFY(std::equal(gap, left.end(), lines.end() - (left.end() - gap)));
+            const std::ptrdiff_t afterGap = left.end() - std::ranges::mismatch(left, lines).in1;
+            const bool startsAgain = !settings.prediction.predictor.empty() && m_notes.contains("had learnt is lost");
+            QVERIFY(afterGap > 0);
+            QVERIFY(commonEnd(left, lines) >= (startsAgain ? afterGap / 2 : afterGap));
         }
+    }
+
+    void aDamagedStateIsTakenFromTheNextKeyframe()
+    {
+        m_folder.write("secret.cu", largeState);
+        OutputLog live;
+        record(randomScript(40'000, 40), m_live, m_recording, {&live});
+        const Rows lines = live.take();
+        QByteArray file = m_folder.read("a.tidemark");
+        const qsizetype state = file.indexOf("predictor: version", file.size() / 4);
+        QVERIFY(state > 0);
+        std::fill_n(file.begin() + state - 40'000, 80'000, 0);
+        m_folder.write("a.tidemark", file);
+        m_replay = m_live;
+        const Rows left = replay(fullSpeed({m_recording}));
+        QVERIFY2(m_notes.contains("had learnt is lost"), m_notes);
+        const auto gap = std::ranges::mismatch(left, lines).in1;
+        QVERIFY(gap != left.end() && gap->ends_with(" runs=1"));
+        QVERIFY(commonEnd(left, lines) > (left.end() - gap) / 2);
     }
 
 private:
