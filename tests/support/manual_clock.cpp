@@ -3,12 +3,16 @@
 #include "engine/core/wake_signal.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace tidemark::test {
 
 Instant ManualClock::now() const
 {
     const std::scoped_lock lock(m_mutex);
+    if (m_onRead && m_watchedReader == std::this_thread::get_id()) {
+        std::exchange(m_onRead, nullptr)();
+    }
     return m_start + m_elapsed;
 }
 
@@ -44,6 +48,13 @@ void ManualClock::awaitWaiter(Instant deadline) const
 {
     std::unique_lock lock(m_mutex);
     m_waiterCame.wait(lock, [&] { return std::ranges::count(m_waiters, deadline, &Waiter::deadline) > 0; });
+}
+
+void ManualClock::onNextRead(std::function<void()> action)
+{
+    const std::scoped_lock lock(m_mutex);
+    m_watchedReader = std::this_thread::get_id();
+    m_onRead = std::move(action);
 }
 
 } // namespace tidemark::test

@@ -3,7 +3,9 @@
 #include "engine/core/clock.h"
 
 #include <condition_variable>
+#include <functional>
 #include <mutex>
+#include <thread>
 #include <vector>
 
 namespace tidemark::test {
@@ -19,6 +21,8 @@ public:
     void advance(Duration length);
     /// Blocks until a thread waits for exactly this deadline.
     void awaitWaiter(Instant deadline) const;
+    /// Runs this when the calling thread next reads the clock. It must not use the clock.
+    void onNextRead(std::function<void()> action);
 
 private:
     struct Waiter {
@@ -32,6 +36,8 @@ private:
     mutable std::condition_variable m_waiterCame;
     mutable std::vector<Waiter> m_waiters;
     Duration m_elapsed{};
+    std::thread::id m_watchedReader;
+    mutable std::function<void()> m_onRead;
 };
 
 } // namespace tidemark::test

@@ -4,6 +4,8 @@
 
 #include <QTest>
 
+#include <latch>
+
 using namespace tidemark;
 using namespace tidemark::test;
 
@@ -26,6 +28,7 @@ public:
             *place = source.get();
             m_engine.addSource(fullSpeed({"script"}), std::move(source));
         }
+        m_engine.sources(); // Both run once this is answered.
     }
 
     Script reportsOf(std::initializer_list<const char*> stations) const
@@ -95,9 +98,9 @@ private slots:
     void aWaitForRoomInTheFeedIsNoSilence()
     {
         SlowEngine slow("20s", 4);
-        std::atomic<bool> isFull = false;
+        std::latch isHeldUp(1);
         slow.afterBatch = [&](int batch) {
-            isFull.wait(false);
+            isHeldUp.wait();
             if (batch < 900) { // By then the feed has no room yet for the next block.
                 slow.clock.advance(50ms);
             }
@@ -105,10 +108,10 @@ private slots:
         const Script flood(Feed::updateCapacity, slow.reportsOf({"a"}).front());
         slow.busy->perform([&](SourceOutput& output) {
             const std::vector<SourceStep> steps = HandFedSource::stepsOf(flood, output);
-            output.sendReceived(steps, slow.clock.now());
-            isFull = true;
-            isFull.notify_all();
-            output.sendReceived(steps, slow.clock.now());
+            const Instant arrived = slow.clock.now();
+            output.sendReceived(steps, arrived);
+            slow.clock.onNextRead([&] { isHeldUp.count_down(); }); // The wait for room is timed from its start.
+            output.sendReceived(steps, arrived);
         });
         slow.busy->send(slow.reportsOf({"a"}), slow.clock);
         QTRY_COMPARE(slow.applied(), 2 * flood.size() + 1);
