@@ -7,7 +7,8 @@ target_link_libraries(tidemark_analysis PRIVATE
     Boost::context cereal::cereal hwy::hwy PkgConfig::XXHASH ${CMAKE_DL_LIBS})
 
 # Predictors are compiled against the prelude while the program runs, so it carries the text.
-file(GLOB_RECURSE prelude CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} predictor/prelude/*)
+file(GLOB_RECURSE prelude CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} predictor/prelude/*
+    ${PROJECT_SOURCE_DIR}/engine/index/prelude/*)
 foreach(path ${prelude})
     file(READ ${PROJECT_SOURCE_DIR}/${path} text)
     string(APPEND prelude_entries "\n        PreludeFile{\"${path}\", R\"prelude(${text})prelude\"},")

@@ -12,7 +12,8 @@ inline constexpr std::string_view whatAPredictorNeeds =
     "it needs TIDEMARK_OUTPUTS(name, ...); and a struct Predictor with void predict(const Fleet&, Outputs&), or whose "
     "predict() takes the result of measure()";
 
-/// A file of the prelude folder. Predictors are compiled against those, so the program carries their text.
+/// A file of the prelude folder, or of engine/index/prelude. Predictors are compiled against those, so the program
+/// carries their text.
 struct PreludeFile {
     /// As an #include names it.
     const char* path;

@@ -18,7 +18,6 @@ using tidemark_prelude::PlannedUpdate;
 
 // What the prelude assumes.
 static_assert(valueShiftOf<EntryKey> == 32 && valueShiftOf<WideKey> == 64 && tagBits == 12);
-static_assert(tidemark_prelude::tileSize == tileSize && tidemark_prelude::groupTiles == groupTiles);
 static_assert(maxPassUpdates == 2048);
 static_assert(sizeof(PlannedCall) == sizeof(PredictorCall));
 static_assert(sizeof(PlannedUpdate) == sizeof(PassUpdate) &&

@@ -5,6 +5,7 @@
 #include "engine/index/cuda/kernels/pass_update.cuh"
 #include "engine/index/cuda/kernels/tile.cuh"
 #include "engine/index/pass_limits.h"
+#include "engine/index/prelude/alive_keys.cuh"
 
 #include <cub/block/block_scan.cuh>
 
@@ -14,28 +15,14 @@
 namespace tidemark {
 namespace {
 
+using tidemark_prelude::AliveKeys;
+using tidemark_prelude::makeLife;
+
 constexpr std::uint32_t leastExpandThreads = 128;
 constexpr std::uint32_t mostExpandThreads = 512;
 constexpr std::uint32_t readingsPerExpandThread = 16;
 /// Longer updates are shared among several blocks.
 constexpr std::uint32_t readingsPerExpandBlock = 32'768;
-
-__device__ std::uint32_t makeLife(std::uint32_t birth, std::uint32_t death)
-{
-    return birth << 16 | death;
-}
-
-__device__ bool aliveAt(std::uint32_t life, std::uint32_t update)
-{
-    return (life >> 16) <= update && update < (life & 0xffff);
-}
-
-/// Returns one bit for each of four lives.
-__device__ std::uint32_t aliveAt(uint4 lives, std::uint32_t update)
-{
-    return aliveAt(lives.x, update) | aliveAt(lives.y, update) << 1 | aliveAt(lives.z, update) << 2 |
-           aliveAt(lives.w, update) << 3;
-}
 
 template <class Key>
 __global__ void __launch_bounds__(mostExpandThreads, 2) expand(const PassArrays<Key> pass)
@@ -138,29 +125,9 @@ __global__ void __launch_bounds__(tileThreads) sumGroups(const PassArrays<Key> p
     pass.aliveInGroup[std::size_t{blockIdx.x} * pass.updateCount + update] = alive;
 }
 
-/// The warp finds which of `pieces` holds `rank`, and reduces `rank` to a rank within that piece.
-template <class CountIn>
-__device__ std::uint32_t findPiece(const Warp& warp, std::uint32_t pieces, std::uint32_t& rank, CountIn countIn)
-{
-    for (std::uint32_t first = 0; first < pieces; first += warpThreads) {
-        const std::uint32_t piece = first + warp.thread_rank();
-        const std::uint32_t count = piece < pieces ? countIn(piece) : 0;
-        const std::uint32_t inRow = cg::reduce(warp, count, cg::plus<std::uint32_t>());
-        if (rank < inRow) {
-            const std::uint32_t through = cg::inclusive_scan(warp, count);
-            const int lane = __ffs(warp.ballot(rank < through)) - 1;
-            rank -= warp.shfl(through - count, lane);
-            return first + lane;
-        }
-        rank -= inRow;
-    }
-    __trap(); // The counts add up to the readings held, and every rank is below that.
-}
-
-/// One block for each update and one warp for each quantile, which narrows its rank from group to tile to key.
+/// One block for each update and one warp for each quantile.
 template <class Key>
-__global__ void selectQuantiles(const PassArrays<Key> pass, const __grid_constant__ Quantiles quantiles,
-                                std::uint32_t tiles)
+__global__ void selectQuantiles(const PassArrays<Key> pass, const __grid_constant__ Quantiles quantiles)
 {
     const Warp warp = thisWarp();
     const std::uint32_t number = blockIdx.x;
@@ -172,21 +139,12 @@ __global__ void selectQuantiles(const PassArrays<Key> pass, const __grid_constan
         return;
     }
 
-    std::uint32_t rank = quantiles.rank(warp.meta_group_rank(), update.heldAfter);
-    const std::uint32_t firstTile =
-        groupTiles * findPiece(warp, piecesFor(tiles, groupTiles), rank,
-                               [&](std::size_t i) { return pass.aliveInGroup[i * pass.updateCount + number]; });
-    const std::uint32_t tile =
-        firstTile + findPiece(warp, min(groupTiles, tiles - firstTile), rank, [&](std::size_t i) {
-            return pass.aliveInTile[(firstTile + i) * pass.updateCount + number];
-        });
-    const auto* const fours = reinterpret_cast<const uint4*>(pass.lives + tile * tileSize);
-    const std::uint32_t four =
-        findPiece(warp, tileSize / 4, rank, [&](std::size_t i) { return __popc(aliveAt(fours[i], number)); });
+    // The counts add up to the readings held, and every rank is below that.
+    const std::uint32_t at = AliveKeys<PassArrays<Key>>{pass, number}.placeOfRank(
+        quantiles.rank(warp.meta_group_rank(), update.heldAfter), [] { __trap(); });
 
     __shared__ NumberOf<Key> answers[maxQuantiles];
     if (warp.thread_rank() == 0) {
-        const std::uint32_t at = tile * tileSize + four * 4 + __fns(aliveAt(fours[four], number), 0, rank + 1);
         answers[warp.meta_group_rank()] = valueOf(pass.merged[at]);
     }
     __syncthreads(); // The update's answers then cross the bus in a single write.
@@ -218,7 +176,7 @@ __global__ void __launch_bounds__(tileThreads) keepSurvivors(const PassArrays<Ke
 #pragma unroll
     for (std::uint32_t item = 0; item < tileItems; ++item) {
         const std::uint32_t at = blockIdx.x * tileSize + placeInTile(item);
-        keep[item] = aliveAt(pass.lives[at], last);
+        keep[item] = AliveKeys<PassArrays<Key>>{pass, last}.isAlive(pass.lives[at]);
         own[item] = at < pass.mergedCount ? pass.merged[at] : endKeyOf<Key>;
     }
     packTile(keep, [&](std::uint32_t item, std::uint32_t position) {
@@ -253,7 +211,7 @@ void launchAnswer(const PassArrays<Key>& pass, const Quantiles& quantiles, cudaS
     const dim3 sums(piecesFor(tiles, groupTiles), piecesFor(pass.updateCount, tileThreads));
     sumGroups<<<sums, tileThreads, 0, stream>>>(pass, tiles);
     check(cudaGetLastError());
-    selectQuantiles<<<pass.updateCount, quantiles.size() * warpThreads, 0, stream>>>(pass, quantiles, tiles);
+    selectQuantiles<<<pass.updateCount, quantiles.size() * warpThreads, 0, stream>>>(pass, quantiles);
     check(cudaGetLastError());
 }
 

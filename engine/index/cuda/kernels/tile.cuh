@@ -12,7 +12,6 @@ namespace tidemark {
 
 namespace cg = cooperative_groups;
 
-inline constexpr std::uint32_t warpThreads = 32;
 inline constexpr std::uint32_t tileWarps = tileThreads / warpThreads;
 
 using Warp = cg::thread_block_tile<warpThreads>;

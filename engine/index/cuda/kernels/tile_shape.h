@@ -1,15 +1,17 @@
 #pragma once
 
+#include "engine/index/prelude/pass_shape.h"
+
 #include <cstdint>
 
 namespace tidemark {
 
-/// One block works on one tile of a sorted array.
+using tidemark_prelude::groupTiles;
+using tidemark_prelude::tileSize;
+using tidemark_prelude::warpThreads;
+
 inline constexpr std::uint32_t tileThreads = 256;
-inline constexpr std::uint32_t tileItems = 8;
-inline constexpr std::uint32_t tileSize = tileThreads * tileItems;
-/// A batch pass sums its counts over groups of this many tiles, so that finding a rank skips whole groups.
-inline constexpr std::uint32_t groupTiles = 32;
+inline constexpr std::uint32_t tileItems = tileSize / tileThreads;
 /// A short update has at most this many readings, which one block can sort.
 inline constexpr std::uint32_t maxShortReadings = 1024;
 inline constexpr std::uint32_t readingItems = maxShortReadings / tileThreads;

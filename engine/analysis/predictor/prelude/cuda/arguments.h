@@ -1,6 +1,8 @@
 #pragma once
 
-// The arguments of a predictor's kernels. Both the host and NVRTC compile this file, so it includes nothing.
+#include "engine/index/prelude/pass_shape.h"
+
+// The arguments of a predictor's kernels. Both the host and NVRTC compile this file.
 
 namespace tidemark_prelude {
 
@@ -9,9 +11,6 @@ inline constexpr unsigned smallStateBytes = 1024;
 /// The greatest result of measure() that a pass has room for.
 inline constexpr unsigned mostMeasuredBytes = 1024;
 
-inline constexpr unsigned warpThreads = 32;
-inline constexpr unsigned tileSize = 2048;
-inline constexpr unsigned groupTiles = 32;
 /// The threads of a block of tidemarkSumTiles or tidemarkInOrder.
 inline constexpr unsigned blockThreads = 256;
 

@@ -53,7 +53,7 @@ struct View {
         if (__match_all_sync(__activemask(), question, &alike) != allLanes || clock64() > deadline) {
             giveUp();
         }
-        return {*pass, update};
+        return {{*pass, update}};
     }
 
     __device__ void giveUp() const
