@@ -1,31 +1,20 @@
 #pragma once
 
+#include "engine/index/prelude/sum_terms.h"
+
 // Sums without rounding. Their order then does not matter, and so neither do the batch or the backend.
 
 namespace tidemark_prelude {
 
-/// The number (high * 2^64 + low) * 2^(position - 1074), with a sign.
-struct alignas(16) Term {
-    unsigned long long low;
-    unsigned high;
-    unsigned short position;
-    bool negative;
-};
-
 /// The number must be finite.
 __device__ inline Term termOf(double number)
 {
-    constexpr unsigned long long leadingBit = 1ULL << 52;
-    const auto bits = static_cast<unsigned long long>(__double_as_longlong(number));
-    const auto exponent = static_cast<unsigned>(bits >> 52 & 0x7ff);
-    return {(bits & (leadingBit - 1)) | (exponent > 0 ? leadingBit : 0), 0,
-            static_cast<unsigned short>(exponent > 0 ? exponent - 1 : 0), bits >> 63 != 0};
+    return termOfBits(static_cast<unsigned long long>(__double_as_longlong(number)));
 }
 
-/// A fixed-point number with room for any sum of 2^31 doubles. Each digit stands for 32 bits and is stored in 64, so
-/// that carries can wait until the end. The two places after the digits count the infinities of each sign.
+/// The two places after the digits count the infinities of each sign.
 struct ExactSum {
-    static constexpr unsigned digits = 68;
+    static constexpr unsigned digits = sumDigits;
     static constexpr unsigned places = digits + 2;
 
     long long place[places];
@@ -83,27 +72,10 @@ private:
     }
 };
 
-/// Adds to a sum that has ExactSum's add(). Terms of similar size are first gathered in registers.
 template <class Sum>
-class Adder {
-public:
-    __device__ explicit Adder(Sum& sum) : m_sum(sum) {}
-
-    __device__ void add(Term term)
-    {
-        if (const unsigned first = term.position / 32U; first != m_first) {
-            flush();
-            m_first = first;
-        }
-        const unsigned shift = term.position % 32U;
-        const unsigned long long lower = term.low << shift;
-        const unsigned long long upper =
-            static_cast<unsigned long long>(term.high) << shift | term.low >> 1 >> (63 - shift);
-        const unsigned long long parts[] = {lower & 0xffffffff, lower >> 32, upper & 0xffffffff, upper >> 32};
-        for (unsigned i = 0; i < gathered; ++i) {
-            m_digits[i] += term.negative ? -static_cast<long long>(parts[i]) : static_cast<long long>(parts[i]);
-        }
-    }
+struct Adder : TermAdder<Sum> {
+    using TermAdder<Sum>::TermAdder;
+    using TermAdder<Sum>::add;
 
     /// NaN is passed over.
     __device__ void add(double number)
@@ -113,27 +85,9 @@ public:
                 add(termOf(number));
             }
         } else if (number == number) {
-            m_sum.add(ExactSum::digits + (number < 0 ? 1 : 0), 1);
+            this->sum().add(ExactSum::digits + (number < 0 ? 1 : 0), 1);
         }
     }
-
-    /// Call it after the last term.
-    __device__ void flush()
-    {
-        for (unsigned i = 0; i < gathered; ++i) {
-            if (m_digits[i] != 0) {
-                m_sum.add(m_first + i, m_digits[i]);
-                m_digits[i] = 0;
-            }
-        }
-    }
-
-private:
-    static constexpr unsigned gathered = 4;
-
-    Sum& m_sum;
-    unsigned m_first = 0;
-    long long m_digits[gathered] = {};
 };
 
 } // namespace tidemark_prelude

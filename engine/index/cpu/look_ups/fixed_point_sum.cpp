@@ -3,12 +3,14 @@
 #include "engine/index/entry_key.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace tidemark {
 namespace {
 
-constexpr int fractionBits = 52;
-constexpr std::uint64_t exponentMask = 0x7ff;
+using tidemark_prelude::Term;
+using tidemark_prelude::termOfBits;
+
 constexpr std::int64_t digitMask = 0xffff'ffff;
 /// So many significands add up within 64 bits.
 constexpr std::size_t significandsAtOnce = 256;
@@ -18,12 +20,6 @@ template <class ValueKey>
 auto readingOfValueKey(ValueKey value)
 {
     return valueOf(keyOf<std::conditional_t<sizeof(ValueKey) == sizeof(double), WideKey, EntryKey>>(value, 0));
-}
-
-std::uint64_t significandOf(std::uint64_t bits)
-{
-    constexpr std::uint64_t leadingBit = std::uint64_t{1} << fractionBits;
-    return (bits & (leadingBit - 1)) | ((bits >> fractionBits & exponentMask) != 0 ? leadingBit : 0);
 }
 
 } // namespace
@@ -51,37 +47,35 @@ template <class ValueKey>
 void FixedPointSum::addCopies(ValueKey value, std::uint32_t copies, bool subtract)
 {
     if (copies > 0) {
-        const auto bits = std::bit_cast<std::uint64_t>(widened(readingOfValueKey(value)));
-        addTerm(__uint128_t{significandOf(bits)} * copies, bits >> fractionBits, subtract);
+        Term term = termOfBits(std::bit_cast<std::uint64_t>(widened(readingOfValueKey(value))));
+        const __uint128_t product = __uint128_t{term.low} * copies;
+        term.low = static_cast<std::uint64_t>(product);
+        term.high = static_cast<std::uint32_t>(product >> 64);
+        addTerm(term, subtract);
     }
 }
 
 /// Neighbours with the same sign and exponent make one term.
 void FixedPointSum::addAll(std::span<const double> numbers, bool subtract)
 {
-    std::uint64_t signAndExponent = 0;
-    std::uint64_t significands = 0;
+    Term run{};
     for (const double number : numbers) {
-        const auto bits = std::bit_cast<std::uint64_t>(number);
-        if (bits >> fractionBits != signAndExponent) {
-            addTerm(significands, signAndExponent, subtract);
-            signAndExponent = bits >> fractionBits;
-            significands = 0;
+        const Term term = termOfBits(std::bit_cast<std::uint64_t>(number));
+        if (term.position == run.position && term.negative == run.negative) {
+            run.low += term.low;
+        } else {
+            addTerm(std::exchange(run, term), subtract);
         }
-        significands += significandOf(bits);
     }
-    addTerm(significands, signAndExponent, subtract);
+    addTerm(run, subtract);
 }
 
-void FixedPointSum::addTerm(__uint128_t significand, std::uint64_t signAndExponent, bool subtract)
+void FixedPointSum::addTerm(Term term, bool subtract)
 {
-    const std::uint64_t position = std::max<std::uint64_t>(signAndExponent & exponentMask, 1) - 1;
-    const bool negative = (signAndExponent > exponentMask) != subtract;
-    significand <<= position % 32;
-    for (std::size_t at = position / 32; significand != 0; significand >>= 32, ++at) {
-        const std::int64_t digit = static_cast<std::uint32_t>(significand);
-        m_digits[at] += negative ? -digit : digit;
-    }
+    term.negative = term.negative != subtract;
+    Adder adder(*this);
+    adder.add(term);
+    adder.flush();
     if (++m_termsSinceCarry == termsPerCarry) {
         m_termsSinceCarry = 0;
         for (std::size_t at = 0; at + 1 < m_digits.size(); ++at) {
