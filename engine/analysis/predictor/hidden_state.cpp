@@ -6,18 +6,9 @@
 #include <array>
 #include <cstdint>
 #include <cstring>
-#include <sstream>
 
 namespace tidemark {
 namespace {
-
-/// Ours are in a namespace or have a name that begins with "tidemark". In a mangled name that follows a prefix.
-bool isPreludes(std::string_view symbol)
-{
-    constexpr std::array<std::string_view, 4> builtIns = {"threadIdx", "blockIdx", "blockDim", "gridDim"};
-    const std::size_t start = std::min(symbol.find_first_not_of("_ZNKL0123456789"), symbol.size());
-    return symbol.substr(start).starts_with("tidemark") || std::ranges::count(builtIns, symbol) > 0;
-}
 
 /// Zeros if the bytes end before it does.
 template <class Record>
@@ -31,6 +22,14 @@ Record recordAt(std::string_view bytes, std::size_t offset, std::size_t number =
 }
 
 } // namespace
+
+/// Ours are in a namespace or have a name that begins with "tidemark". In a mangled name that follows a prefix.
+bool isPreludesSymbol(std::string_view symbol)
+{
+    constexpr std::array<std::string_view, 4> builtIns = {"threadIdx", "blockIdx", "blockDim", "gridDim"};
+    const std::size_t start = std::min(symbol.find_first_not_of("_ZNKL0123456789"), symbol.size());
+    return symbol.substr(start).starts_with("tidemark") || std::ranges::count(builtIns, symbol) > 0;
+}
 
 bool libraryHasVariables(std::string_view library)
 {
@@ -48,30 +47,12 @@ bool libraryHasVariables(std::string_view library)
         const std::string_view name =
             library.substr(std::min(section(symbols.sh_link).sh_offset + symbol.st_name, library.size()));
         if (symbol.st_size > 0 && (section(symbol.st_shndx).sh_flags & SHF_WRITE) != 0 &&
-            ELF64_ST_TYPE(symbol.st_info) == STT_OBJECT && !isPreludes(name.substr(0, name.find('\0'))) &&
+            ELF64_ST_TYPE(symbol.st_info) == STT_OBJECT && !isPreludesSymbol(name.substr(0, name.find('\0'))) &&
             !name.starts_with("_DYNAMIC") && !name.starts_with("_GLOBAL_OFFSET_TABLE_")) {
             return true;
         }
     }
     return symbols.sh_size == 0;
-}
-
-bool ptxHasVariables(std::string_view ptx)
-{
-    std::istringstream lines{std::string(ptx)};
-    for (std::string line; std::getline(lines, line);) {
-        // As in ".visible .global .align 4 .b8 name[8] = {...};". The compiler's own begin with "$" or "__".
-        std::istringstream words(line);
-        bool isGlobal = false;
-        std::string word;
-        while (words >> word && (word.starts_with('.') || std::isdigit(static_cast<unsigned char>(word[0])) != 0)) {
-            isGlobal = isGlobal || word == ".global";
-        }
-        if (isGlobal && !word.starts_with('$') && !word.starts_with("__") && !isPreludes(word)) {
-            return true;
-        }
-    }
-    return false;
 }
 
 bool holdsAddressNear(std::string_view members, const void* address, std::size_t distance)

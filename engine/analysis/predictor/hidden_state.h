@@ -7,10 +7,10 @@
 
 namespace tidemark {
 
+/// Whether a symbol of a compiled predictor is the prelude's, and not the user's.
+bool isPreludesSymbol(std::string_view symbol);
 /// Whether a shared library for the CPU, with its symbols, has a variable of the user's that can be written to.
 bool libraryHasVariables(std::string_view library);
-/// Whether PTX declares a variable of the user's that outlasts a kernel.
-bool ptxHasVariables(std::string_view ptx);
 /// Whether any aligned word is an address within `distance` of this one.
 bool holdsAddressNear(std::string_view members, const void* address, std::size_t distance);
 

@@ -1,5 +1,4 @@
 #include "engine/analysis/predictor/cuda/cuda_code.h"
-#include "engine/analysis/predictor/hidden_state.h"
 #include "engine/analysis/predictor/prelude_files.h"
 
 #include <fmt/format.h>
@@ -148,8 +147,7 @@ std::unique_ptr<CompiledPredictor> compileForGpu(const std::string& path, const 
     auto code = std::make_unique<CudaCode>(path, *traits);
     code->warnings = sorted.warnings();
     code->architecture = architecture;
-    // One that suits a pass changes nothing but its members, so any variables are constant tables.
-    code->hasOtherVariables = !traits->suitsPass && ptxHasVariables(sorted.ptx());
+    code->hasOtherVariables = traits->hasOtherVariables;
     code->sortedProgram = sorted.machineCode();
     if (traits->suitsPass) {
         std::vector<std::string> options = {

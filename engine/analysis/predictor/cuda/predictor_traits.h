@@ -26,6 +26,8 @@ struct PredictorTraits {
     /// It can run within a batch pass. There many threads run it alike, and a run may be broken off and repeated. So it
     /// must change nothing but its members and its outputs, and must not tell one thread from another.
     bool suitsPass = false;
+    /// It may change variables of the user's that are not members, and that outlast a kernel.
+    bool hasOtherVariables = false;
 
     std::size_t outputCount() const;
 };
