@@ -1,13 +1,13 @@
 tidemark_test_library(reading reading.cpp)
 target_link_libraries(tidemark_test_reading PUBLIC tidemark_test_peers)
-foreach(name binary_files_test loading_test made_up_names_test netcdf_test real_files_test stray_rows_test
-        text_files_test)
+foreach(name binary_files_test loading_test made_up_names_test netcdf_test real_files_test stray_rows_test)
     tidemark_test(${name} tidemark_test_reading)
     add_dependencies(${name} tidemark)
 endforeach()
-tidemark_test(numbers_test tidemark_test_reading)
-tidemark_test(units_test tidemark_test_reading)
+foreach(name cut_files_test file_times_test file_windows_test numbers_test table_guesses_test text_files_test
+        units_test)
+    tidemark_test(${name} tidemark_test_reading)
+endforeach()
 qt_add_resources(real_files_test reader PREFIX / FILES independent_reading.py)
-tidemark_test(table_guesses_test tidemark_test_reading)
 tidemark_test(packed_files_test tidemark_test_reading)
 qt_add_resources(packed_files_test samples PREFIX / FILES packed_samples.py)

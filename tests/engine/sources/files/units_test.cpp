@@ -339,6 +339,19 @@ private slots:
         QCOMPARE(run.engine().sources().back().info.layout.unit, "°C");
     }
 
+    void inputsHaveTheirOwnOptionsAndUnits()
+    {
+        const ScratchFolder folder;
+        const QString north = folder.file("north", "time,t (degC),x\n1,4,0\n");
+        const QString south = folder.file("south", "time;x;warm\n;;degree_Celsius\n2;0;-9\n3;0;5,5\n");
+        const Reading same({north, south + "?value=warm&missing=-9"}, {{"t"}, {}, {}});
+        QCOMPARE(same.updates, "north 1 4|south 3 5.5");
+        QVERIFY2(same.unit == "°C" && !same.messages.contains("warning"), qPrintable(same.messages));
+        const Reading mixed({north + "?value=t", folder.file("what?", "time,t [K]\n2,277\n")});
+        QCOMPARE(mixed.updates, "north 1 4|what? 2 3.85");
+        QVERIFY2(mixed.unit == "°C" && mixed.messages.contains("in K are converted to °C"), qPrintable(mixed.messages));
+    }
+
     void sourcesKeepTheOrderOfTheirInputs()
     {
         const std::vector<SourceSpec> parts = splitByKind({{"-", "a.csv", "b.csv"}, {}, {}});
