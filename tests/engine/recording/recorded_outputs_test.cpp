@@ -6,6 +6,9 @@
 #include "tests/support/scratch_folder.h"
 #include "tests/support/test_setup.h"
 
+#include <algorithm>
+#include <ranges>
+
 using namespace tidemark;
 using namespace tidemark::test;
 
@@ -41,7 +44,7 @@ struct Predictor {
 /// How many lines at the end are the same.
 std::ptrdiff_t commonEnd(const Rows& some, const Rows& others)
 {
-    return std::mismatch(some.rbegin(), some.rend(), others.rbegin(), others.rend()).first - some.rbegin();
+    return std::ranges::mismatch(std::views::reverse(some), std::views::reverse(others)).in1 - some.rbegin();
 }
 
 /// The rows as `run` prints them.
