@@ -1,5 +1,6 @@
 #include "engine/outputs/csv_output.h"
 
+#include "engine/core/begin_thread.h"
 #include "engine/core/terminal_text.h"
 #include "engine/formats/text/csv_cells.h"
 
@@ -112,6 +113,7 @@ void CsvOutput::finish()
 
 void CsvOutput::run()
 {
+    beginThread("rows");
     for (Block block; !error() && m_queue.take(block);) {
         format(block);
         flush(block.rows.size());

@@ -1,5 +1,6 @@
 #include "engine/outputs/message_sender.h"
 
+#include "engine/core/begin_thread.h"
 #include "engine/core/text.h"
 #include "engine/net/link_error.h"
 
@@ -109,7 +110,7 @@ void MessageSender::countDiscarded(std::string_view station, std::size_t bytes, 
 
 void MessageSender::run(const std::stop_token& token)
 {
-    pthread_setname_np(pthread_self(), "sender");
+    beginThread("sender");
     sigset_t brokenPipe;
     sigemptyset(&brokenPipe);
     sigaddset(&brokenPipe, SIGPIPE);

@@ -1,9 +1,8 @@
 #include "engine/pipeline/engine_thread.h"
 
+#include "engine/core/begin_thread.h"
 #include "engine/core/timing/idle_wait.h"
 #include "engine/pipeline/caught_fault.h"
-
-#include <pthread.h>
 
 #include <algorithm>
 #include <utility>
@@ -48,7 +47,7 @@ EngineThread::EngineThread(EngineSettings settings, std::vector<BatchObserver*> 
     m_backend = opened.get_future();
     m_thread = std::jthread([this, opened = std::move(opened), settings = std::move(settings),
                              observers = std::move(observers)](const std::stop_token& stop) mutable {
-        pthread_setname_np(pthread_self(), "engine");
+        beginThread("engine");
         std::optional<EngineCore> core;
         try {
             core.emplace(settings, observers, m_wakeSignal, m_clock);

@@ -1,5 +1,6 @@
 #include "engine/pipeline/stage_threads.h"
 
+#include "engine/core/begin_thread.h"
 #include "engine/pipeline/caught_fault.h"
 
 #include <pthread.h>
@@ -96,7 +97,7 @@ void StageThreads::rethrowFault() const
 
 void StageThreads::work(const std::stop_token& stop, WakeSignal& signal)
 {
-    pthread_setname_np(pthread_self(), "stage");
+    beginThread("stage");
     const std::stop_callback wake(stop, [&signal] { signal.notify(); });
     while (!stop.stop_requested()) {
         if (Lock lock(m_mutex); !runSomething(lock, false)) {

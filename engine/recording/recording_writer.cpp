@@ -1,12 +1,12 @@
 #include "engine/recording/recording_writer.h"
 
+#include "engine/core/begin_thread.h"
 #include "engine/formats/wire/alert_json.h"
 #include "engine/recording/chunk_cells.h"
 
 #include <fmt/format.h>
 
 #include <fcntl.h>
-#include <pthread.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -293,7 +293,7 @@ void RecordingWriter::writeUntilClosed()
 
 void RecordingWriter::run()
 {
-    pthread_setname_np(pthread_self(), "recorder");
+    beginThread("recorder");
     std::string error;
     std::string loss;
     try {

@@ -1,5 +1,6 @@
 #include "engine/outputs/files/line_writer.h"
 
+#include "engine/core/begin_thread.h"
 #include "engine/net/waiting.h"
 
 #include <pthread.h>
@@ -49,7 +50,7 @@ void LineWriter::finish(const GivesUp& givesUp)
 
 void LineWriter::run(const std::stop_token& stop)
 {
-    pthread_setname_np(pthread_self(), "log");
+    beginThread("log");
     sigset_t failedWrites;
     sigemptyset(&failedWrites);
     sigaddset(&failedWrites, SIGPIPE);

@@ -1,10 +1,10 @@
 #include "engine/pipeline/intake/source_runner.h"
 
+#include "engine/core/begin_thread.h"
 #include "engine/core/input_error.h"
 #include "engine/pipeline/intake/feed_step.h"
 
 #include <fmt/format.h>
-#include <pthread.h>
 
 #include <algorithm>
 
@@ -32,7 +32,7 @@ SourceRunner::~SourceRunner()
 
 void SourceRunner::run()
 {
-    pthread_setname_np(pthread_self(), "source");
+    beginThread("source");
     wakeThisThreadOnTime();
     try {
         m_source->run(*this);

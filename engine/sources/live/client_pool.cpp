@@ -1,12 +1,11 @@
 #include "engine/sources/live/client_pool.h"
 
+#include "engine/core/begin_thread.h"
 #include "engine/core/text.h"
 #include "engine/net/sockets.h"
 #include "engine/sources/live/byte_stream.h"
 
 #include <asio/executor_work_guard.hpp>
-
-#include <pthread.h>
 
 #include <algorithm>
 #include <numeric>
@@ -71,7 +70,7 @@ private:
 
     void run(const std::stop_token& stop)
     {
-        pthread_setname_np(pthread_self(), "clients");
+        beginThread("clients");
         const auto keepRunning = asio::make_work_guard(m_loop);
         try {
             while (!stop.stop_requested() && !m_pool.m_output.stopping()) {

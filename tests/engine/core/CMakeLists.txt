@@ -1,4 +1,5 @@
 tidemark_test(timing_test)
+tidemark_test(begin_thread_test)
 tidemark_test(bounded_queue_test)
 tidemark_test(messages_test)
 tidemark_test(precision_test)
