@@ -81,7 +81,7 @@ std::string Analysis::setOutputs(const std::vector<std::string>& outputs)
 
 std::vector<Alert> Analysis::tick(bool listening, const Fleet& fleet)
 {
-    const Time now = m_listening.now();
+    const Time now = listeningTime();
     if (m_checks && listening && (idle() >= shortestStormPeriod || !m_catchingUp)) {
         raiseSilencesByWallClock(fleet);
     }

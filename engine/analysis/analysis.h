@@ -22,11 +22,14 @@ public:
     /// Sets the names of the predictor's outputs. Returns the text of a rule whose subject no longer exists, or "".
     std::string setOutputs(const std::vector<std::string>& outputs);
 
-    /// Call it before each batch and each tick. See ListeningClock::advance().
-    void advanceClock(Instant now, Duration deaf) { m_listening.advance(now, deaf); }
-    Time listeningTime() const { return m_listening.now(); }
+    /// Call it before each batch and each tick. See LiveClocks::advance().
+    void advanceClock(Instant now, bool paused, std::span<const SourceWait> waits)
+    {
+        m_clocks.advance(now, paused, waits);
+    }
+    Time listeningTime() const { return m_clocks.common().now(); }
     /// The listening time since the last batch.
-    Duration idle() const { return elapsed(m_lastBatch, m_listening.now()); }
+    Duration idle() const { return elapsed(m_lastBatch, listeningTime()); }
 
     /// `othersWaitSince` is the arrival of the oldest update that waits at another live source, or Instant::max().
     void begin(Examination& examination, bool live, std::span<const LateArrival> late, Instant othersWaitSince) const;
@@ -76,8 +79,10 @@ private:
     void tellChecksOfRecordedKeys();
     bool showsVerdicts() const { return m_settings.checks && m_settings.flags; }
     void checkUpdate(const AppliedBatch& applied, std::size_t i, Examination& examination);
-    void hearUpdate(const AppliedBatch& applied, std::size_t i, Examination& examination);
-    void findSilences(TimeBase base, Time now, StationNames::View names, const auto& raise);
+    void hearUpdate(const AppliedBatch& applied, std::size_t i, const std::optional<Arrival>& arrival,
+                    Examination& examination);
+    void findSilences(TimeBase base, Time now, StationNames::View names, const auto& raise,
+                      const SilenceCheck::WaitedBy& waitedBy = {});
     void raiseSilencesByWallClock(const Fleet& fleet);
     Duration stormPeriod(TimeBase base) const;
     void followClock(const Step& step);
@@ -91,7 +96,7 @@ private:
     std::vector<std::string> m_columns;
     std::size_t m_outputCount = 0;
     std::vector<std::string> m_recordedKeys;
-    ListeningClock m_listening;
+    LiveClocks m_clocks;
 
     // These belong to check(), but for the ranks and the silence check within the checks.
     alignas(apart) std::optional<StationChecks> m_checks;

@@ -33,9 +33,9 @@ void Analysis::begin(Examination& examination, bool live, std::span<const LateAr
                      Instant othersWaitSince) const
 {
     examination.live = live;
-    examination.listening = m_listening;
+    examination.clocks = m_clocks;
     examination.late = late;
-    examination.othersHeardUntil = m_listening.heardAt(othersWaitSince);
+    examination.othersWaitSince = othersWaitSince;
 }
 
 void Analysis::findStationMedians(const AppliedBatch& applied, Examination& examination) const
@@ -115,16 +115,21 @@ void Analysis::watchSilences(const AppliedBatch& applied, Examination& examinati
     std::span late = examination.late;
     const auto hearLateBefore = [&](std::size_t step) {
         for (; !late.empty() && late[0].stepsBefore == step; late = late.subspan(1)) {
-            m_checks->silence().noteHeard(late[0].station, examination.listening.heardAt(late[0].arrived));
+            m_checks->silence().noteHeard(late[0].station,
+                                          examination.clocks.arrivalAt(applied.source, late[0].arrived));
         }
     };
     std::span found = examination.alertsOnReadings;
+    std::optional<Arrival> arrival;
     for (std::size_t i = 0; i < applied.steps.size(); ++i) {
         prefetchAfter(applied.steps, i);
         hearLateBefore(i);
         const Step& step = applied.steps[i];
+        if (examination.live && (i == 0 || step.since != applied.steps[i - 1].since)) { // A block arrives at once.
+            arrival = examination.clocks.arrivalAt(applied.source, step.since);
+        }
         if (step.isUpdateOrWarmUp()) {
-            hearUpdate(applied, i, examination);
+            hearUpdate(applied, i, arrival, examination);
         } else if (step.marks.forgets) {
             m_checks->silence().forget(step.header.station);
         }
@@ -137,7 +142,8 @@ void Analysis::watchSilences(const AppliedBatch& applied, Examination& examinati
 }
 
 /// Raises the silences that have become too long before this update, and then lets the silence check hear it.
-void Analysis::hearUpdate(const AppliedBatch& applied, std::size_t i, Examination& examination)
+void Analysis::hearUpdate(const AppliedBatch& applied, std::size_t i, const std::optional<Arrival>& arrival,
+                          Examination& examination)
 {
     const Step& step = applied.steps[i];
     SilenceCheck& silence = m_checks->silence();
@@ -145,16 +151,16 @@ void Analysis::hearUpdate(const AppliedBatch& applied, std::size_t i, Examinatio
     if (step.marks.restartsClock) {
         silence.restartDataClock(step.clock);
     }
-    const Reception reception{examination.live ? std::optional(examination.listening.heardAt(step.since))
-                                               : std::nullopt,
-                              step.marks.live ? std::optional(step.clock) : std::nullopt};
-    const Time allHeardUntil = std::min(reception.heardAt.value_or(Time::min()), examination.othersHeardUntil);
+    const Reception reception{arrival, step.marks.live ? std::optional(step.clock) : std::nullopt};
+    const Instant judged = std::min(step.since, examination.othersWaitSince);
+    const Time allHeardUntil = arrival ? examination.clocks.common().heardAt(judged) : Time::min();
     if (!step.marks.catchingUp && silence.mayHaveSilence(step.clock, allHeardUntil)) {
         const auto raise = [&](Alert alert, TimeBase base, Time now) {
             examination.raised.push_back({i, std::move(alert), base, now, stormPeriod(base)});
         };
         findSilences(TimeBase::Data, step.clock, applied.fleet.names(), raise);
-        findSilences(TimeBase::Wall, allHeardUntil, applied.fleet.names(), raise);
+        findSilences(TimeBase::Wall, allHeardUntil, applied.fleet.names(), raise,
+                     [&](SourceId source) { return examination.clocks.waitedBy(source, judged); });
     }
     if (step.header.count == 0) {
         silence.withdraw(step.header.station);
@@ -163,20 +169,23 @@ void Analysis::hearUpdate(const AppliedBatch& applied, std::size_t i, Examinatio
     }
 }
 
-void Analysis::findSilences(TimeBase base, Time now, StationNames::View names, const auto& raise)
+void Analysis::findSilences(TimeBase base, Time now, StationNames::View names, const auto& raise,
+                            const SilenceCheck::WaitedBy& waitedBy)
 {
     const bool byWall = base == TimeBase::Wall;
     SilenceCheck& check = m_checks->silence();
-    while (const std::optional<SilenceWatch::Silence> silence = check.nextSilence(now, byWall)) {
+    while (const std::optional<SilenceWatch::Silence> silence = check.nextSilence(now, byWall, waitedBy)) {
         raise(check.alertOf(*silence, names[silence->station], byWall), base, now);
     }
 }
 
 void Analysis::raiseSilencesByWallClock(const Fleet& fleet)
 {
-    findSilences(TimeBase::Wall, m_listening.now(), fleet.names().view(), [this](Alert alert, TimeBase base, Time now) {
+    const auto raise = [this](Alert alert, TimeBase base, Time now) {
         m_dispatcher.raise(std::move(alert), base, now, stormPeriod(base));
-    });
+    };
+    findSilences(TimeBase::Wall, listeningTime(), fleet.names().view(), raise,
+                 [this](SourceId source) { return m_clocks.waitedBy(source, Instant::max()); });
 }
 
 Duration Analysis::stormPeriod(TimeBase base) const
@@ -186,7 +195,7 @@ Duration Analysis::stormPeriod(TimeBase base) const
 
 void Analysis::conclude(const AppliedBatch& applied, Examination& examination)
 {
-    m_lastBatch = examination.listening.now();
+    m_lastBatch = examination.clocks.common().now();
     m_catchingUp = !applied.steps.empty() && applied.steps.back().marks.catchingUp;
     examination.alerts.clear();
     examination.warmUpAlerts.clear();

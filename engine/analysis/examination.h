@@ -2,7 +2,7 @@
 
 #include "engine/analysis/alerts/alert_dispatcher.h"
 #include "engine/analysis/checks/fleet_ranks.h"
-#include "engine/analysis/checks/listening_clock.h"
+#include "engine/analysis/checks/live_clocks.h"
 #include "engine/analysis/checks/silence_check.h"
 #include "engine/fleet/late_arrival.h"
 
@@ -21,11 +21,11 @@ struct Examination {
 
     // From begin().
     bool live = false;
-    /// As it stood when the index answered.
-    ListeningClock listening;
+    /// As they stood when the index answered.
+    LiveClocks clocks;
     std::span<const LateArrival> late;
-    /// By that clock. Later updates of other sources are still waiting, so no silence is certain beyond it.
-    Time othersHeardUntil;
+    /// Updates of other sources from then on are still waiting, so no silence is certain beyond it.
+    Instant othersWaitSince;
 
     /// From findStationMedians(): one for each step if the checks are on, and NaN for a step without readings.
     std::vector<double> stationMedians;

@@ -99,7 +99,7 @@ Instant EngineCore::tick()
         }
         drain();
     }
-    m_analysis.advanceClock(m_clock.now(), m_intake.takeTimeDeaf());
+    m_analysis.advanceClock(m_clock.now(), m_intake.anyDeaf(), m_intake.takeWaits());
     if (isDue) {
         if (!failed() && m_index.reloadPredictor()) {
             bindPredictorOutputs();

@@ -123,7 +123,7 @@ void EngineCore::noteIndexed(BatchInFlight& batch)
         m_replayed.fill(batch.arrived, batch.admitted, rowOf, batch.answer.predicted);
     }
     m_output.indexed(batch.admitted, batch.answer.answered);
-    m_analysis.advanceClock(batch.answer.answered, m_intake.takeTimeDeaf());
+    m_analysis.advanceClock(batch.answer.answered, m_intake.anyDeaf(), m_intake.takeWaits());
     m_analysis.begin(batch.examination, batch.source->isLive(), batch.admitted.late, batch.othersWaitSince);
 }
 

@@ -37,9 +37,10 @@ SilenceCheck::Station& SilenceCheck::at(StationId id)
     const Duration gap = m_dataWatch.heard(id, reception.dataClock.value_or(time));
     station.lastMedian = median;
     station.wasLive = reception.dataClock.has_value();
-    station.live = reception.heardAt.has_value();
-    if (reception.heardAt) {
-        hearLive(id, station, *reception.heardAt, gap, checked.interval);
+    station.live = reception.arrival.has_value();
+    if (reception.arrival) {
+        takeIfLatest(id, station, *reception.arrival);
+        hearLive(id, station, station.latest.heardAt, gap, checked.interval);
     } else {
         m_wallWatch.release(id);
     }
@@ -48,6 +49,33 @@ SilenceCheck::Station& SilenceCheck::at(StationId id)
     if (checked.hasAlerted) {
         countAsFlagged(station);
     }
+}
+
+/// An update that has waited at one source may come after a later one from another. Returns false for such an update.
+bool SilenceCheck::takeIfLatest(StationId id, Station& station, const Arrival& arrival)
+{
+    if (arrival.heardAt < station.latest.heardAt) {
+        return false;
+    }
+    if (arrival.source == station.latest.source && arrival.waited > station.latest.waited) {
+        m_wallWatch.leaveOut(id, arrival.waited - station.latest.waited);
+    }
+    station.latest = arrival;
+    return true;
+}
+
+/// Puts the silence off by the time that the station's source has waited in it. Returns false if none is left to
+/// excuse.
+bool SilenceCheck::excuse(const SilenceWatch::Silence& silence, Station& station, const WaitedBy& waitedBy)
+{
+    const Duration waited = waitedBy(station.latest.source) - station.latest.waited;
+    if (waited <= Duration::zero()) {
+        return false;
+    }
+    station.latest.heardAt += waited;
+    station.latest.waited += waited;
+    m_wallWatch.putOff(silence, waited);
+    return true;
 }
 
 /// A backlog comes at once, so its pace is learnt from its times: from the station's own `interval`, since the data's
@@ -90,10 +118,10 @@ void SilenceCheck::forget(StationId id)
     at(id) = {};
 }
 
-void SilenceCheck::noteHeard(StationId id, Time now)
+void SilenceCheck::noteHeard(StationId id, const Arrival& arrival)
 {
-    if (id < m_stations.size()) {
-        m_wallWatch.postpone(id, now);
+    if (id < m_stations.size() && takeIfLatest(id, m_stations[id], arrival)) {
+        m_wallWatch.postpone(id, arrival.heardAt);
         setFlaggedNow(m_stations[id], m_stations[id].hasRaisedFlag || isSilent(id));
     }
 }
@@ -108,13 +136,13 @@ void SilenceCheck::setFlaggedNow(Station& station, bool flaggedNow)
     m_flaggedNow += static_cast<int>(flaggedNow) - static_cast<int>(std::exchange(station.flaggedNow, flaggedNow));
 }
 
-std::optional<SilenceWatch::Silence> SilenceCheck::nextSilence(Time now, bool byWallClock)
+std::optional<SilenceWatch::Silence> SilenceCheck::nextSilence(Time now, bool byWallClock, const WaitedBy& waitedBy)
 {
     SilenceWatch& watch = byWallClock ? m_wallWatch : m_dataWatch;
     for (auto silence = watch.nextOverdue(now); silence; silence = watch.nextOverdue(now)) {
         Station& station = at(silence->station);
         const bool recorded = station.wasLive && !station.live && m_silencesAreRecorded;
-        if (station.live != byWallClock || !m_isOn) {
+        if (station.live != byWallClock || !m_isOn || (byWallClock && excuse(*silence, station, waitedBy))) {
             continue;
         }
         setFlaggedNow(station, true);

@@ -1,15 +1,18 @@
 #pragma once
 
 #include "engine/analysis/checks/check_settings.h"
+#include "engine/analysis/checks/live_clocks.h"
 #include "engine/analysis/checks/silence_watch.h"
 #include "engine/core/alert.h"
+
+#include <functional>
 
 namespace tidemark {
 
 /// How an update has reached the checks.
 struct Reception {
-    /// By a ListeningClock. It is given for an update from a live source, whose station's silence goes by that clock.
-    std::optional<Time> heardAt;
+    /// It is given for an update from a live source, whose station's silence goes by the LiveClocks.
+    std::optional<Arrival> arrival;
     /// The data's clock. It is given for an update that is live or was recorded live, whose own time may be wrong.
     std::optional<Time> dataClock = std::nullopt;
 };
@@ -37,7 +40,12 @@ public:
         bool live = false;
         /// How many reports in a row have come as far apart as their times, up to the number that settles it.
         std::uint8_t reportsInRealTime = 0;
+        /// Where its silence counts from. It is moved on by those waits of its source that have been excused.
+        Arrival latest = {};
     };
+
+    /// How long a source had waited by the time that is being judged. See LiveClocks::waitedBy().
+    using WaitedBy = std::function<Duration(SourceId)>;
 
     explicit SilenceCheck(const CheckSettings& settings);
 
@@ -47,8 +55,8 @@ public:
     /// Handles an empty update. The station has left on purpose, so its silence is no fault.
     void withdraw(StationId id);
     void forget(StationId id);
-    /// A live station has sent an update that was not applied. `now` is by a ListeningClock.
-    void noteHeard(StationId id, Time now);
+    /// A live station has sent an update that was not applied.
+    void noteHeard(StationId id, const Arrival& arrival);
     /// Call it when the data's clock has leapt without time passing.
     void restartDataClock(Time now) { m_dataWatch.restartAt(now); }
     /// A recording that has the silences of its live stations as alerts gives them itself.
@@ -61,8 +69,8 @@ public:
     {
         return m_dataWatch.mayBeOverdue(dataClock) || m_wallWatch.mayBeOverdue(wallClock);
     }
-    /// The next station that is overdue by the data's clock, or by the wall clock.
-    std::optional<SilenceWatch::Silence> nextSilence(Time now, bool byWallClock);
+    /// The next station that is overdue by the data's clock, or by the wall clock. Only the latter needs `waitedBy`.
+    std::optional<SilenceWatch::Silence> nextSilence(Time now, bool byWallClock, const WaitedBy& waitedBy = {});
     Alert alertOf(const SilenceWatch::Silence& silence, std::string_view name, bool byWallClock) const;
 
     bool isSilent(StationId id) const;
@@ -78,6 +86,8 @@ private:
     friend class StationChecks;
 
     Station& at(StationId id);
+    bool takeIfLatest(StationId id, Station& station, const Arrival& arrival);
+    bool excuse(const SilenceWatch::Silence& silence, Station& station, const WaitedBy& waitedBy);
     void hearLive(StationId id, Station& station, Time heardAt, Duration dataGap, Duration interval);
     void countAsFlagged(Station& station);
     void setFlaggedNow(Station& station, bool flaggedNow);

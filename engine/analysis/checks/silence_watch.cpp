@@ -53,6 +53,15 @@ void SilenceWatch::postpone(StationId id, Time now)
     }
 }
 
+void SilenceWatch::putOff(const Silence& silence, Duration length)
+{
+    leaveOut(silence.station, length);
+    Station& station = m_stations[silence.station];
+    station.silent = false;
+    station.due = laterBy(silence.due, length);
+    enqueue(silence.station / groupSize, station.due);
+}
+
 void SilenceWatch::restartAt(Time now)
 {
     for (Station& station : m_stations) {

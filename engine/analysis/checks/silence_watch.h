@@ -26,6 +26,15 @@ public:
     Duration heard(StationId id, Time now, Duration leastGap = {});
     /// The station's silence counts from now, but no gap is learnt.
     void postpone(StationId id, Time now);
+    /// The station could not be heard for this long, so that is no part of its next gap.
+    void leaveOut(StationId id, Duration length)
+    {
+        if (id < m_stations.size()) {
+            m_stations[id].lastHeard += length;
+        }
+    }
+    /// Takes back the silence that nextOverdue() has just returned, since the station could not be heard for this long.
+    void putOff(const Silence& silence, Duration length);
     /// Call it when the clock has leapt without time passing. All stations count as heard now.
     void restartAt(Time now);
     /// Stops watching a station that has sent an empty update, or that is now watched by the other clock.

@@ -124,15 +124,20 @@ bool Intake::allEnded() const
     return std::ranges::all_of(m_sources, &SourceRunner::ended);
 }
 
-Duration Intake::takeTimeDeaf()
+bool Intake::anyDeaf() const
 {
-    Duration longest{};
+    return std::ranges::any_of(m_sources, &SourceRunner::isDeaf);
+}
+
+std::span<const SourceWait> Intake::takeWaits()
+{
+    m_waits.clear();
     for (const auto& source : m_sources) {
         if (source->isLive()) {
-            longest = std::max({longest, source->takeTimeHeldUp(), source->isDeaf() ? Duration::max() : Duration()});
+            m_waits.push_back({source->id(), source->takeTimeHeldUp()});
         }
     }
-    return longest;
+    return m_waits;
 }
 
 Instant Intake::oldestWaitingBeside(const SourceRunner& served) const

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/analysis/checks/live_clocks.h"
 #include "engine/core/time_budget.h"
 #include "engine/pipeline/intake/source_runner.h"
 
@@ -47,8 +48,9 @@ public:
     bool done() const;
     bool allEnded() const;
     bool anyLive() const;
-    /// The longest that a live source could not hear its stations since the last call; Duration::max() if one is deaf.
-    Duration takeTimeDeaf();
+    bool anyDeaf() const;
+    /// Each live source's waits for room since the last call. The result is valid until the next.
+    std::span<const SourceWait> takeWaits();
     /// When the oldest update arrived that waits in another live source's feed; Instant::max() if none does.
     Instant oldestWaitingBeside(const SourceRunner& served) const;
     /// Whether a live source is paused or has updates waiting. Its stations may then seem silent though they are not.
@@ -75,6 +77,7 @@ private:
     std::uint64_t m_applied = 0;
     std::uint64_t m_receivedByRemoved = 0;
     Losses m_lossesOfRemoved;
+    std::vector<SourceWait> m_waits;
 };
 
 } // namespace tidemark

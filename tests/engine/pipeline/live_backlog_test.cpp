@@ -40,6 +40,26 @@ public:
         return script;
     }
 
+    static void send(HandFedSource& source, const Script& script, Instant arrived)
+    {
+        source.perform(
+            [&](SourceOutput& output) { output.sendReceived(HandFedSource::stepsOf(script, output), arrived); });
+    }
+
+    /// The busy source sends twice what its feed holds, and opens the latch when it begins to wait for room.
+    void floodUntilHeldUp(std::latch& isHeldUp)
+    {
+        const Script flood(Feed::updateCapacity, reportsOf({"a"}).front());
+        busy->perform([&](SourceOutput& output) {
+            const std::vector<SourceStep> steps = HandFedSource::stepsOf(flood, output);
+            const Instant arrived = clock.now();
+            output.sendReceived(steps, arrived);
+            clock.onNextRead([&] { isHeldUp.count_down(); }); // The wait for room is timed from its start.
+            output.sendReceived(steps, arrived);
+        });
+    }
+
+    std::string lastMessage() const { return m_findings.alerts().back().message; }
     std::uint64_t applied() { return m_engine.totals().updates; }
     Rows alerted() const { return m_findings.stationsAlerted(); }
 
@@ -105,17 +125,77 @@ private slots:
                 slow.clock.advance(50ms);
             }
         };
-        const Script flood(Feed::updateCapacity, slow.reportsOf({"a"}).front());
-        slow.busy->perform([&](SourceOutput& output) {
-            const std::vector<SourceStep> steps = HandFedSource::stepsOf(flood, output);
-            const Instant arrived = slow.clock.now();
-            output.sendReceived(steps, arrived);
-            slow.clock.onNextRead([&] { isHeldUp.count_down(); }); // The wait for room is timed from its start.
-            output.sendReceived(steps, arrived);
-        });
+        slow.floodUntilHeldUp(isHeldUp);
         slow.busy->send(slow.reportsOf({"a"}), slow.clock);
-        QTRY_COMPARE(slow.applied(), 2 * flood.size() + 1);
+        QTRY_COMPARE(slow.applied(), 2 * Feed::updateCapacity + 1);
         QCOMPARE(slow.alerted(), Rows());
+    }
+
+    void aFloodHidesNoFaultAtAnotherSource()
+    {
+        SlowEngine slow("2s", 4);
+        std::latch isHeldUp(1);
+        slow.afterBatch = [&](int batch) {
+            if (batch > 0) {
+                isHeldUp.wait();
+            }
+            if (batch < 900) { // All of this time is a wait for room.
+                slow.clock.advance(50ms);
+            }
+        };
+        slow.quiet->send(slow.reportsOf({"ceased"}), slow.clock);
+        QTRY_COMPARE(slow.applied(), 1U);
+        slow.quiet->perform([](SourceOutput& output) { output.report(LinkEvent{LinkEventKind::Down, "refused"}); });
+        slow.floodUntilHeldUp(isHeldUp);
+        slow.busy->send(slow.reportsOf({"a"}), slow.clock);
+        QTRY_COMPARE(slow.applied(), 2 * Feed::updateCapacity + 2);
+        QCOMPARE(slow.alerted(), (Rows{"source", "ceased"}));
+    }
+
+    void aSilenceGoesOnAfterAWaitForRoom()
+    {
+        SlowEngine slow("2s", 4);
+        std::latch isHeldUp(1);
+        slow.afterBatch = [&](int batch) {
+            if (batch > 0) {
+                isHeldUp.wait();
+                slow.clock.advance(batch < 900 ? 50ms : 0ms);
+            }
+        };
+        slow.busy->send(slow.reportsOf({"ceased"}), slow.clock);
+        QTRY_COMPARE(slow.applied(), 1U);
+        slow.floodUntilHeldUp(isHeldUp);
+        const Instant listensAgain = slow.clock.now();
+        for (const int round : {1, 2, 3}) {
+            SlowEngine::send(*slow.busy, slow.reportsOf({"a"}), listensAgain + round * 900ms);
+            QTRY_COMPARE(slow.applied(), 2 * Feed::updateCapacity + 1 + round);
+            QCOMPARE(slow.alerted(), round < 3 ? Rows() : Rows{"ceased"});
+        }
+        QCOMPARE(slow.lastMessage(), "ceased has been silent for over 2 s");
+    }
+
+    void anUpdateThatWaitedMovesNoDeadlineBack_data()
+    {
+        QTest::addColumn<int>("secondsNewer");
+        QTest::newRow("it is dropped as late") << -1;
+        QTest::newRow("it is applied") << 1;
+    }
+
+    void anUpdateThatWaitedMovesNoDeadlineBack()
+    {
+        QFETCH(const int, secondsNewer);
+        SlowEngine slow("2s", 100);
+        slow.afterBatch = [](int /*batch*/) {};
+        const Time start = slow.clock.utcNow();
+        const Instant arrived = slow.clock.now();
+        SlowEngine::send(*slow.quiet, {{"a", start, {1}}}, arrived + 1500ms);
+        QTRY_COMPARE(slow.applied(), 1U);
+        SlowEngine::send(*slow.busy, {{"a", start + secondsNewer * 1s, {2}}}, arrived);
+        SlowEngine::send(*slow.busy, {{"b", start, {1}}}, arrived + 3s);
+        QTRY_COMPARE(slow.applied(), secondsNewer > 0 ? 3U : 2U);
+        QCOMPARE(slow.alerted(), Rows());
+        SlowEngine::send(*slow.busy, {{"c", start, {1}}}, arrived + 4s);
+        QTRY_COMPARE(slow.alerted(), Rows{"a"});
     }
 
     void aLateUpdateCountsAtItsPlaceInABatch()
@@ -125,15 +205,10 @@ private slots:
         const Instant arrived = slow.clock.now();
         // The engine's own thread runs this for the first batch, so all that is sent here becomes one batch.
         slow.afterBatch = [&](int batch) {
-            const auto send = [&](const Script& script, Duration after) {
-                slow.busy->perform([&](SourceOutput& output) {
-                    output.sendReceived(HandFedSource::stepsOf(script, output), arrived + after);
-                });
-            };
             if (batch == 0) {
-                send({{"a", start, {1}}}, 0s);
-                send({{"a", start - 1h, {2}}}, 1500ms);
-                send({{"b", start, {1}}}, 3s);
+                SlowEngine::send(*slow.busy, {{"a", start, {1}}}, arrived);
+                SlowEngine::send(*slow.busy, {{"a", start - 1h, {2}}}, arrived + 1500ms);
+                SlowEngine::send(*slow.busy, {{"b", start, {1}}}, arrived + 3s);
             }
         };
         slow.busy->send(slow.reportsOf({"ceased"}), slow.clock);
