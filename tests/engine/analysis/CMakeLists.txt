@@ -3,6 +3,7 @@ foreach(name alerts_test checks_test forecast_test limits_test series_checks_tes
 endforeach()
 tidemark_test(listening_clock_test tidemark_analysis)
 tidemark_test(ranks_test tidemark_analysis)
+tidemark_test(silence_check_test tidemark_analysis)
 tidemark_test(prediction_test tidemark_pipeline)
 tidemark_test(predictor_test tidemark_pipeline)
 file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/predictors/*.cu)
