@@ -115,8 +115,7 @@ void Analysis::watchSilences(const AppliedBatch& applied, Examination& examinati
     std::span late = examination.late;
     const auto hearLateBefore = [&](std::size_t step) {
         for (; !late.empty() && late[0].stepsBefore == step; late = late.subspan(1)) {
-            m_checks->silence().noteHeard(late[0].station,
-                                          examination.clocks.arrivalAt(applied.source, late[0].arrived));
+            m_checks->silence().noteHeard(late[0].station, examination.clocks, late[0].arrived);
         }
     };
     std::span found = examination.alertsOnReadings;

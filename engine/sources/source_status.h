@@ -59,6 +59,8 @@ struct SourceStatus {
     bool live = false;
     /// Counts updates and bad rows. Those that are not yet applied, skipped or dropped are in the feed.
     std::uint64_t received = 0;
+    /// Its feed is not empty.
+    bool updatesWait = false;
     std::uint64_t bytes = 0;
     double updatesPerSecond = 0;
     /// What a live source is doing, such as "listening on 127.0.0.1:9000".

@@ -118,11 +118,15 @@ void SilenceCheck::forget(StationId id)
     at(id) = {};
 }
 
-void SilenceCheck::noteHeard(StationId id, const Arrival& arrival)
+void SilenceCheck::noteHeard(StationId id, const LiveClocks& clocks, Instant arrived)
 {
-    if (id < m_stations.size() && takeIfLatest(id, m_stations[id], arrival)) {
-        m_wallWatch.postpone(id, arrival.heardAt);
-        setFlaggedNow(m_stations[id], m_stations[id].hasRaisedFlag || isSilent(id));
+    if (id >= m_stations.size()) {
+        return;
+    }
+    Station& station = m_stations[id];
+    if (takeIfLatest(id, station, clocks.arrivalAt(station.latest.source, arrived))) {
+        m_wallWatch.postpone(id, station.latest.heardAt);
+        setFlaggedNow(station, station.hasRaisedFlag || isSilent(id));
     }
 }
 

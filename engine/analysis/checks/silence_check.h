@@ -55,8 +55,8 @@ public:
     /// Handles an empty update. The station has left on purpose, so its silence is no fault.
     void withdraw(StationId id);
     void forget(StationId id);
-    /// A live station has sent an update that was not applied.
-    void noteHeard(StationId id, const Arrival& arrival);
+    /// A live station has sent an update that was not applied. It still belongs to the source that it had.
+    void noteHeard(StationId id, const LiveClocks& clocks, Instant arrived);
     /// Call it when the data's clock has leapt without time passing.
     void restartDataClock(Time now) { m_dataWatch.restartAt(now); }
     /// A recording that has the silences of its live stations as alerts gives them itself.

@@ -30,6 +30,8 @@ std::vector<Alert> LostSources::check(std::span<const SourceStatus> sources, con
         Watched& watched = m_sources.try_emplace(source.id, Watched{0, now, now, {}}).first->second;
         if (source.applied != watched.applied) {
             watched = {source.applied, watched.firstHeard, now, {}};
+        } else if (source.updatesWait) { // Among many sources in a backlog, its turn may be long in coming.
+            watched.lastHeard = now;
         }
         const Duration quiet = elapsed(watched.lastHeard, now);
         if (!watched.usualGap && quiet > shortestQuiet) {

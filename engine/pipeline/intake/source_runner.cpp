@@ -115,6 +115,7 @@ SourceStatus SourceRunner::status() const
     status.speed = m_tracker.pace().first;
     status.paused = m_pacer.paused();
     status.loop = m_playback.loop();
+    status.updatesWait = !m_feed.empty();
     if (over) {
         status.state = status.error.empty() ? State::Finished : State::Failed;
     } else if (status.paused) {

@@ -2,6 +2,8 @@
 
 #include <QTest>
 
+#include <array>
+
 using namespace tidemark;
 using namespace std::chrono_literals;
 
@@ -22,6 +24,30 @@ private slots:
         const auto waitedBy = [&arrival](SourceId /*source*/) { return arrival.waited; };
         QVERIFY(!check.nextSilence(arrival.heardAt + 10s, true, waitedBy));
         QVERIFY(check.nextSilence(arrival.heardAt + 15s, true, waitedBy));
+    }
+
+    void aDroppedUpdateLeavesAStationWithItsSource()
+    {
+        SilenceCheck check(CheckSettings::parse({"silent=2s"}));
+        constexpr SourceId flooded = 1;
+        LiveClocks clocks;
+        Instant now(1h);
+        const auto pass = [&](int tenths, Duration waitInEach) {
+            for (int tenth = 0; tenth < tenths; ++tenth) {
+                clocks.advance(now += 100ms, false, std::array{SourceWait{flooded, waitInEach}, SourceWait{2, 0s}});
+            }
+            return check
+                .nextSilence(clocks.common().now(), true, [&](SourceId source) { return clocks.waitedBy(source, now); })
+                .has_value();
+        };
+        QVERIFY(!pass(1, 0s));
+        check.hear(0, Time(0s), 1, {clocks.arrivalAt(flooded, now)}, {});
+        QVERIFY(!pass(15, 0s));
+        QVERIFY(!pass(50, 100ms));
+        check.noteHeard(0, clocks, now);
+        QVERIFY(!pass(50, 100ms));
+        QVERIFY(!pass(19, 0s));
+        QVERIFY(pass(2, 0s));
     }
 };
 

@@ -1,4 +1,5 @@
 #include "engine/pipeline/intake/feed.h"
+#include "engine/pipeline/intake/lost_sources.h"
 #include "tests/engine/pipeline/live_scripts.h"
 #include "tests/support/waiting.h"
 
@@ -150,6 +151,27 @@ private slots:
         slow.busy->send(slow.reportsOf({"a"}), slow.clock);
         QTRY_COMPARE(slow.applied(), 2 * Feed::updateCapacity + 2);
         QCOMPARE(slow.alerted(), (Rows{"source", "ceased"}));
+    }
+
+    void aSourceWhoseUpdatesWaitIsNotLost()
+    {
+        Fleet fleet;
+        fleet.advanceClock(Time(0s));
+        SourceStatus source;
+        source.live = true;
+        source.state = SourceStatus::State::Waiting;
+        source.lastError = "refused";
+        source.applied = 1;
+        source.updatesWait = true;
+        LostSources lost;
+        const auto alertsAt = [&](Duration now) {
+            return lost.check({&source, 1}, fleet, Time(now), Time(now), 0s).size();
+        };
+        QCOMPARE(alertsAt(0s), 0U);
+        QCOMPARE(alertsAt(60s), 0U);
+        source.updatesWait = false;
+        QCOMPARE(alertsAt(61s), 0U);
+        QCOMPARE(alertsAt(63s), 1U);
     }
 
     void aSilenceGoesOnAfterAWaitForRoom()
