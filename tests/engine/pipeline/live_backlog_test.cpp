@@ -41,12 +41,6 @@ public:
         return script;
     }
 
-    static void send(HandFedSource& source, const Script& script, Instant arrived)
-    {
-        source.perform(
-            [&](SourceOutput& output) { output.sendReceived(HandFedSource::stepsOf(script, output), arrived); });
-    }
-
     /// The busy source sends twice what its feed holds, and opens the latch when it begins to wait for room.
     void floodUntilHeldUp(std::latch& isHeldUp)
     {
@@ -105,13 +99,13 @@ private slots:
         slow.afterBatch = [&](int batch) {
             if (batch < rounds) {
                 slow.clock.advance(standsStill && batch == rounds * 3 / 4 ? 500ms : 10ms);
-                slow.busy->send(slow.reportsOf({"a", "b", "c", "d"}), slow.clock);
+                slow.busy->send(slow.reportsOf({"a", "b", "c", "d"}), slow.clock.now());
                 if (hasQuietSource && batch % 10 == 0) {
-                    slow.quiet->send(slow.reportsOf({"quiet"}), slow.clock);
+                    slow.quiet->send(slow.reportsOf({"quiet"}), slow.clock.now());
                 }
             }
         };
-        slow.busy->send(slow.reportsOf({"ceased"}), slow.clock);
+        slow.busy->send(slow.reportsOf({"ceased"}), slow.clock.now());
         QTRY_COMPARE(slow.applied(), 1U + 4 * rounds + (hasQuietSource ? rounds / 10 : 0));
         QCOMPARE(slow.alerted(), Rows{"ceased"});
     }
@@ -127,7 +121,7 @@ private slots:
             }
         };
         slow.floodUntilHeldUp(isHeldUp);
-        slow.busy->send(slow.reportsOf({"a"}), slow.clock);
+        slow.busy->send(slow.reportsOf({"a"}), slow.clock.now());
         QTRY_COMPARE(slow.applied(), 2 * Feed::updateCapacity + 1);
         QCOMPARE(slow.alerted(), Rows());
     }
@@ -144,11 +138,11 @@ private slots:
                 slow.clock.advance(50ms);
             }
         };
-        slow.quiet->send(slow.reportsOf({"ceased"}), slow.clock);
+        slow.quiet->send(slow.reportsOf({"ceased"}), slow.clock.now());
         QTRY_COMPARE(slow.applied(), 1U);
         slow.quiet->perform([](SourceOutput& output) { output.report(LinkEvent{LinkEventKind::Down, "refused"}); });
         slow.floodUntilHeldUp(isHeldUp);
-        slow.busy->send(slow.reportsOf({"a"}), slow.clock);
+        slow.busy->send(slow.reportsOf({"a"}), slow.clock.now());
         QTRY_COMPARE(slow.applied(), 2 * Feed::updateCapacity + 2);
         QCOMPARE(slow.alerted(), (Rows{"source", "ceased"}));
     }
@@ -184,12 +178,12 @@ private slots:
                 slow.clock.advance(batch < 900 ? 50ms : 0ms);
             }
         };
-        slow.busy->send(slow.reportsOf({"ceased"}), slow.clock);
+        slow.busy->send(slow.reportsOf({"ceased"}), slow.clock.now());
         QTRY_COMPARE(slow.applied(), 1U);
         slow.floodUntilHeldUp(isHeldUp);
         const Instant listensAgain = slow.clock.now();
         for (const int round : {1, 2, 3}) {
-            SlowEngine::send(*slow.busy, slow.reportsOf({"a"}), listensAgain + round * 900ms);
+            slow.busy->send(slow.reportsOf({"a"}), listensAgain + round * 900ms);
             QTRY_COMPARE(slow.applied(), 2 * Feed::updateCapacity + 1 + round);
             QCOMPARE(slow.alerted(), round < 3 ? Rows() : Rows{"ceased"});
         }
@@ -210,13 +204,13 @@ private slots:
         slow.afterBatch = [](int /*batch*/) {};
         const Time start = slow.clock.utcNow();
         const Instant arrived = slow.clock.now();
-        SlowEngine::send(*slow.quiet, {{"a", start, {1}}}, arrived + 1500ms);
+        slow.quiet->send({{"a", start, {1}}}, arrived + 1500ms);
         QTRY_COMPARE(slow.applied(), 1U);
-        SlowEngine::send(*slow.busy, {{"a", start + secondsNewer * 1s, {2}}}, arrived);
-        SlowEngine::send(*slow.busy, {{"b", start, {1}}}, arrived + 3s);
+        slow.busy->send({{"a", start + secondsNewer * 1s, {2}}}, arrived);
+        slow.busy->send({{"b", start, {1}}}, arrived + 3s);
         QTRY_COMPARE(slow.applied(), secondsNewer > 0 ? 3U : 2U);
         QCOMPARE(slow.alerted(), Rows());
-        SlowEngine::send(*slow.busy, {{"c", start, {1}}}, arrived + 4s);
+        slow.busy->send({{"c", start, {1}}}, arrived + 4s);
         QTRY_COMPARE(slow.alerted(), Rows{"a"});
     }
 
@@ -228,12 +222,12 @@ private slots:
         // The engine's own thread runs this for the first batch, so all that is sent here becomes one batch.
         slow.afterBatch = [&](int batch) {
             if (batch == 0) {
-                SlowEngine::send(*slow.busy, {{"a", start, {1}}}, arrived);
-                SlowEngine::send(*slow.busy, {{"a", start - 1h, {2}}}, arrived + 1500ms);
-                SlowEngine::send(*slow.busy, {{"b", start, {1}}}, arrived + 3s);
+                slow.busy->send({{"a", start, {1}}}, arrived);
+                slow.busy->send({{"a", start - 1h, {2}}}, arrived + 1500ms);
+                slow.busy->send({{"b", start, {1}}}, arrived + 3s);
             }
         };
-        slow.busy->send(slow.reportsOf({"ceased"}), slow.clock);
+        slow.busy->send(slow.reportsOf({"ceased"}), slow.clock.now());
         QTRY_COMPARE(slow.applied(), 3U);
         QCOMPARE(slow.alerted(), Rows{"ceased"});
     }

@@ -37,11 +37,11 @@ public:
     }
 
     /// Returns when they are in the feed.
-    void send(const Script& script, const Clock& clock, StepMarks marks = {}, StepKind kind = StepKind::Update)
+    void send(const Script& script, Instant arrived, StepMarks marks = {}, StepKind kind = StepKind::Update)
     {
         perform([&](SourceOutput& output) {
             output.renumberStations();
-            output.sendReceived(stepsOf(script, output, marks, kind), clock.now());
+            output.sendReceived(stepsOf(script, output, marks, kind), arrived);
         });
     }
 
@@ -80,7 +80,7 @@ public:
     /// Returns when the engine has applied or dropped them.
     void send(const Script& script, StepMarks marks = {}, StepKind kind = StepKind::Update)
     {
-        m_source->send(script, clock, marks, kind);
+        m_source->send(script, clock.now(), marks, kind);
         settle();
         while (isBehind()) {
             settle();
