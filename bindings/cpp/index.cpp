@@ -167,7 +167,7 @@ public:
     Memory memory()
     {
         MemoryUse use;
-        guarded([&] { use = m_backend->memoryUse(*m_index); });
+        guarded([&] { use = m_backend->memoryUse(m_index->footprint()); });
         return {use.index.bytes, use.usedBytes, use.totalBytes};
     }
 

@@ -30,6 +30,9 @@ struct Alert {
     std::string limits = {};
     /// The wall clock raised it, so a replay cannot raise it again.
     bool live = false;
+    /// The channel that it was raised in. Each is empty if it has no name.
+    std::string variable = {};
+    std::string group = {};
 
     Time time() const { return cases.front().time; }
     bool operator==(const Alert&) const = default;

@@ -12,6 +12,15 @@ struct Footprint {
     /// The parts of `bytes` that hold the sorted array and the stations' own readings. The rest is working space.
     std::size_t sortedBytes = 0;
     std::size_t stationBytes = 0;
+
+    Footprint& operator+=(const Footprint& other)
+    {
+        bytes += other.bytes;
+        allocations += other.allocations;
+        sortedBytes += other.sortedBytes;
+        stationBytes += other.stationBytes;
+        return *this;
+    }
 };
 
 struct BackendInfo {

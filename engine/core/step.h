@@ -2,6 +2,7 @@
 
 #include "engine/core/batch.h"
 #include "engine/core/clock.h"
+#include "engine/core/series/location.h"
 
 #include <cstdint>
 #include <limits>
@@ -55,6 +56,10 @@ struct StepMarks {
     bool restartsClock : 1 = false;
     /// Only for a silent step without readings: the fleet forgets the station.
     bool forgets : 1 = false;
+    /// The step of a station in a group becomes two: one for the whole fleet's channel, and one for the group's. A
+    /// recording has both, so a step that has one of these marks goes to that channel alone.
+    bool forWholeFleet : 1 = false;
+    bool forGroup : 1 = false;
 
     bool operator==(const StepMarks&) const = default;
 };
@@ -68,7 +73,7 @@ inline constexpr Time uncorrected = Time::min();
 /// A step as a source hands it over.
 struct SourceStep {
     Time time;
-    /// The source's own number for the station.
+    /// The source's own number for the station, or for the series. See SeriesName.
     StationId station = 0;
     std::uint32_t count = 0;
     StepKind kind = StepKind::Update;
@@ -84,6 +89,8 @@ struct SourceStep {
     const void* received = nullptr;
     /// Set only by a recording. See Step::correctedTime.
     Time correctedTime = uncorrected;
+    /// Where the station is, if the input says so with this step.
+    std::optional<Location> location = std::nullopt;
 
     Time trustedTime() const { return correctedTime == uncorrected ? time : correctedTime; }
     Readings receivedReadings() const { return {received, count, width}; }
@@ -105,6 +112,7 @@ struct Step {
     /// Whether its readings lie in the feed as float64. The header's offset counts in readings of that width.
     bool isWide : 1 = false;
     bool stampedOnArrival : 1 = false;
+    bool hasLocation : 1 = false;
     Order order = Order::Undecided;
     StepMarks marks = {};
     Time time = {};
@@ -116,9 +124,13 @@ struct Step {
     /// When it arrived or was due. Latency counts from here.
     Instant since = {};
     ReadingSummary summary = {};
+    Location location = {};
 
+    std::optional<Location> place() const { return hasLocation ? std::optional(location) : std::nullopt; }
     Time trustedTime() const { return correctedTime == uncorrected ? time : correctedTime; }
     bool isUpdate() const { return kind == StepKind::Update; }
+    /// An update counts once, though it gives its station's group a result too.
+    bool countsAsUpdate() const { return isUpdate() && !marks.forGroup; }
     /// Whether the analysis and the plots take it in.
     bool isUpdateOrWarmUp() const { return kind == StepKind::Update || kind == StepKind::WarmUp; }
 };

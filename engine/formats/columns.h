@@ -47,6 +47,12 @@ struct ColumnChoice {
     std::string encoding = {};
     /// A workbook's sheet, by name or number.
     std::string sheet = {};
+    /// Each is a variable with an index of its own. It is "all" alone for all that the input has.
+    std::vector<std::string> variables = {};
+    /// The column that names a station's group.
+    std::string group = {};
+
+    bool takesAllVariables() const { return variables.size() == 1 && variables.front() == "all"; }
 
     bool operator==(const ColumnChoice&) const = default;
 };

@@ -27,18 +27,9 @@ double degreesIn(std::string_view text)
 
 } // namespace
 
-std::optional<Location> Location::of(double latitude, double longitude)
+std::optional<Location> readLocation(std::string_view latitude, std::string_view longitude)
 {
-    if (std::abs(latitude) <= 90 && longitude >= -180 && longitude <= 360) {
-        return Location{static_cast<float>(latitude),
-                        static_cast<float>(longitude > 180 ? longitude - 360 : longitude)};
-    }
-    return std::nullopt;
-}
-
-std::optional<Location> Location::read(std::string_view latitude, std::string_view longitude)
-{
-    return of(degreesIn(latitude), degreesIn(longitude));
+    return Location::of(degreesIn(latitude), degreesIn(longitude));
 }
 
 bool namesLatitude(std::string_view column)

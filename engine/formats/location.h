@@ -1,20 +1,12 @@
 #pragma once
 
+#include "engine/core/series/location.h"
 #include "engine/formats/columns.h"
 
 namespace tidemark {
 
-/// In degrees north and east. The longitude is from -180 to 180.
-struct Location {
-    float latitude = 0;
-    float longitude = 0;
-
-    /// Nothing if the position is not on the globe. A longitude may count up to 360.
-    static std::optional<Location> of(double latitude, double longitude);
-    static std::optional<Location> read(std::string_view latitude, std::string_view longitude);
-
-    bool operator==(const Location&) const = default;
-};
+/// Nothing unless the two texts are a position on the globe.
+std::optional<Location> readLocation(std::string_view latitude, std::string_view longitude);
 
 /// The columns that say where a row's station is.
 struct LocationColumns {

@@ -1,6 +1,7 @@
 #include "engine/formats/reading_options.h"
 
 #include "engine/core/batch.h"
+#include "engine/core/series/series_name.h"
 #include "engine/core/text.h"
 #include "engine/core/usage_error.h"
 #include "engine/formats/binary/sample_type.h"
@@ -109,6 +110,20 @@ Texts conditions(const Choice& choice)
     return texts;
 }
 
+void setVariables(Choice& choice, Text text)
+{
+    choice.variables = parseList(text);
+    if (choice.variables.size() > maxVariables) {
+        throw std::invalid_argument(
+            fmt::format("it names {} variables; the limit is {}", choice.variables.size(), maxVariables));
+    }
+    for (const std::string& name : choice.variables) {
+        if (std::ranges::count(choice.variables, name) > 1) {
+            throw std::invalid_argument(fmt::format("it names {} twice", inQuotes(name)));
+        }
+    }
+}
+
 void setZone(Choice& choice, Text text)
 {
     [[maybe_unused]] const TimeZone checked(text);
@@ -153,6 +168,19 @@ constexpr auto options = std::to_array<ReadingOption>({
                           "pattern such as SPD*."},
      .set = [](Choice& c, Text t) { c.values = parseList(t); },
      .get = [](const Choice& c) { return shown(c.values); }},
+    {.name = "variables",
+     .valueName = "NAME[,NAME...]|all",
+     .help = "Several variables at once, each with an index of its own",
+     .columns = &Choice::variables,
+     .field = {.label = "Variables", .hint = "one; or all, or such as WSPD,WVHT", .line = 4},
+     .set = setVariables,
+     .get = [](const Choice& c) { return shown(c.variables); }},
+    {.name = "group",
+     .valueName = "COL",
+     .help = "The column that names a station's group, which gets quantiles of its own",
+     .field = {.label = "Group", .hint = "none, or its column", .line = 5},
+     .set = [](Choice& c, Text t) { c.group = trimmed(t); },
+     .get = [](const Choice& c) { return shown(c.group); }},
     {.name = "station",
      .valueName = "COL[,COL...]",
      .help = "The station's column, several whose cells are joined with /, or none",

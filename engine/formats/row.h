@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/core/readings.h"
+#include "engine/core/series/series_name.h"
 #include "engine/core/time.h"
 #include "engine/formats/columns.h"
 #include "engine/formats/location.h"
@@ -33,6 +34,11 @@ struct Row {
     std::span<const Unit> units = {};
     /// It comes from a frame or from raw numbers, where no value is taken for a missing-value code unasked.
     bool raw = false;
+    /// These two are as in SeriesName. With --variables, a line of the input gives one Row for each variable in it.
+    std::string_view variable = {};
+    std::optional<std::string_view> group = std::nullopt;
+
+    SeriesName series() const { return {station, variable, group}; }
 };
 
 /// A hash that distinguishes a repeated row from another row of the same station and time, such as a second trade at
@@ -72,6 +78,8 @@ struct Layout {
     std::string details = {};
     /// Whether there is no header, so that the columns go by number.
     bool numbered = false;
+    /// With --variables: those that have been met so far, in order. `values` then has their names, and `unit` is empty.
+    std::vector<Variable> variables = {};
 
     bool operator==(const Layout&) const = default;
 };

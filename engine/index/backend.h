@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/index/channel_index.h"
 #include "engine/index/sorted_index.h"
 
 #include <memory>
@@ -72,8 +73,10 @@ public:
     const BackendInfo& info() const { return m_info; }
 
     virtual std::unique_ptr<SortedIndex> createIndex(const Quantiles& quantiles) const = 0;
+    /// The backend must outlive it.
+    virtual std::unique_ptr<ChannelIndex> createChannelIndex(const Quantiles& quantiles) const;
     virtual BatchMemory allocateReadings(std::size_t count) const = 0;
-    virtual MemoryUse memoryUse(const SortedIndex& index) const = 0;
+    virtual MemoryUse memoryUse(const Footprint& index) const = 0;
     /// The batch size past which more updates add latency and hardly any throughput.
     virtual std::size_t fullBatch() const = 0;
     /// Selects this backend's card for the calling thread. Opening the backend has done so for the opening thread.

@@ -108,7 +108,7 @@ void IndexStage::primeCaches()
 
 MemoryUse IndexStage::measureMemory()
 {
-    return use([this](const SortedIndex& index) { return backend().memoryUse(index); });
+    return use([this](const SortedIndex& index) { return backend().memoryUse(index.footprint()); });
 }
 
 } // namespace tidemark

@@ -264,6 +264,10 @@ std::unique_ptr<Source> createSource(const SourceSpec& spec)
         if (own.choice.wide && !own.choice.station.empty()) {
             throw UsageError(title + ": with --wide each column is a station, so --station does not apply");
         }
+        if (!own.choice.variables.empty() && !own.choice.values.empty()) {
+            throw UsageError(title + ": --value makes one vector of its columns, and --variables a variable of each; "
+                                     "give one of the two");
+        }
         if (kind.createLive == nullptr) {
             streams.push_back(kind.createStream({own.input, own.choice, input.substr(pathOf(input).size()), group}));
             if (kind.preview == previewFiles) {

@@ -78,7 +78,7 @@ void TableRows::readKept(Cells cells, std::string_view line, std::size_t number)
     m_variables.check(cells);
     m_hiddenStations.check(cells, station, time, m_readings);
     m_sink.row({station, time, m_readings, m_readings.size() == 1, !m_roles.station.empty(), false, line,
-                m_location ? Location::read(cells[m_location->latitude], cells[m_location->longitude]) : std::nullopt,
+                m_location ? readLocation(cells[m_location->latitude], cells[m_location->longitude]) : std::nullopt,
                 m_units.ofRow()});
 }
 

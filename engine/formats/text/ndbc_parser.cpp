@@ -271,7 +271,7 @@ private:
         Row row{m_station.empty() ? m_fileStation : station, readTime(), m_readings, m_values.size() == 1};
         row.named = !m_station.empty() || m_fileNamesStation;
         if (m_location) {
-            row.location = Location::read(cell(m_location->latitude), cell(m_location->longitude));
+            row.location = readLocation(cell(m_location->latitude), cell(m_location->longitude));
         }
         row.units = m_units;
         m_sink.row(row);

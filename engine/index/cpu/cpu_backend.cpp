@@ -47,11 +47,11 @@ public:
         return std::make_unique_for_overwrite<float[]>(count);
     }
 
-    MemoryUse memoryUse(const SortedIndex& index) const override
+    MemoryUse memoryUse(const Footprint& index) const override
     {
         const std::size_t total = procBytes("/proc/meminfo", "MemTotal");
         return {procBytes("/proc/self/status", "VmRSS"), total - procBytes("/proc/meminfo", "MemAvailable"), total,
-                index.footprint()};
+                index};
     }
 
     std::size_t fullBatch() const override { return maxPassUpdates; }

@@ -83,12 +83,12 @@ public:
 
     BatchMemory allocateReadings(std::size_t count) const override { return allocatePinned<float>(count); }
 
-    MemoryUse memoryUse(const SortedIndex& index) const override
+    MemoryUse memoryUse(const Footprint& index) const override
     {
         std::size_t freeBytes = 0;
         std::size_t totalBytes = 0;
         check(cudaMemGetInfo(&freeBytes, &totalBytes));
-        return {index.footprint().bytes, totalBytes - freeBytes, totalBytes, index.footprint()};
+        return {index.bytes, totalBytes - freeBytes, totalBytes, index};
     }
 
     /// Several passes, so that most uploads hide behind the pass before.

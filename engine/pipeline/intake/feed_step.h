@@ -10,13 +10,15 @@ inline Step feedStep(const SourceStep& step, std::uint32_t count, Instant since,
     return {.header = {step.station, 0, count},
             .kind = step.kind,
             .stampedOnArrival = step.stampedOnArrival,
+            .hasLocation = step.location.has_value(),
             .order = step.order,
             .marks = step.marks,
             .time = step.time,
             .position = step.position,
             .correctedTime = step.correctedTime,
             .since = since,
-            .summary = summary};
+            .summary = summary,
+            .location = step.location.value_or(Location())};
 }
 
 } // namespace tidemark
