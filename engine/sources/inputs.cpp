@@ -39,7 +39,8 @@ struct InputKind {
 std::unique_ptr<UpdateStream> createSim(const FileInput& input)
 {
     const SimParameters parameters = SimParameters::parse(input.path);
-    return parameters.model == "ocean" ? createOceanSim(parameters) : createUniformSim(parameters);
+    return parameters.model == "ocean" ? createOceanSim(parameters, input.choice)
+                                       : createUniformSim(parameters, input.choice);
 }
 
 std::unique_ptr<UpdateStream> createReplay(const FileInput& input)

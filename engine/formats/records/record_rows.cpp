@@ -351,7 +351,7 @@ std::optional<Location> RecordRows::readLocation(std::span<const Picked> picked)
     }
     const std::span<const Picked> both = picked.subspan(m_locationAt, 2);
     const bool single = both[0].texts.size() == 1 && both[1].texts.size() == 1;
-    return single ? readLocation(both[0].texts.front(), both[1].texts.front()) : std::nullopt;
+    return single ? tidemark::readLocation(both[0].texts.front(), both[1].texts.front()) : std::nullopt;
 }
 
 void RecordRows::finish()

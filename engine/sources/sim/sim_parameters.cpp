@@ -51,9 +51,14 @@ void set(SimParameters& parameters, std::string_view name, std::string_view valu
         if (parameters.period > std::chrono::days(366)) {
             throw std::invalid_argument("period must be at most 366d");
         }
+    } else if (name == "variables" && parameters.model == "uniform") {
+        parameters.variables = parseCount<std::uint32_t>(name, value, 1, maxVariables);
+    } else if (name == "groups" && parameters.model == "uniform") {
+        parameters.groups = parseCount<std::uint32_t>(name, value, 0, maxGroups);
     } else {
         throw std::invalid_argument(
-            fmt::format("no parameter {}; there are stations, readings, period, updates and seed", inQuotes(name)));
+            fmt::format("no parameter {}; there are stations, readings, period, updates{}", inQuotes(name),
+                        parameters.model == "uniform" ? ", seed, variables and groups" : " and seed"));
     }
 }
 
@@ -91,6 +96,8 @@ std::string SimParameters::url() const
     add(period != defaults.period, "period", formatDuration(period));
     add(updates.has_value(), "updates", updates.value_or(0));
     add(seed != defaults.seed, "seed", seed);
+    add(variables != defaults.variables, "variables", variables);
+    add(groups != defaults.groups, "groups", groups);
     return text;
 }
 

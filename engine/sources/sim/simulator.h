@@ -12,9 +12,12 @@ struct SimParameters {
     std::uint32_t readings = 0;
     /// From one update of a station to its next.
     Duration period{};
-    /// If this is empty, the simulation goes on for ever.
+    /// Of each variable. If this is empty, the simulation goes on for ever.
     std::optional<std::uint64_t> updates;
     std::uint64_t seed = 1;
+    /// What "uniform" has for --variables and --group to choose.
+    std::uint32_t variables = 1;
+    std::uint32_t groups = 0;
 
     /// Reads "sim:MODEL?name=value&..."; what is left out has the model's default. Throws UsageError.
     static SimParameters parse(std::string_view url);
@@ -49,9 +52,11 @@ private:
     std::uint64_t m_state;
 };
 
+// Both throw UsageError for a variable or a group's column that they lack.
+
 /// Stations take turns at even intervals. An update has fewer than `readings` readings, uniform in 0 to 100.
-std::unique_ptr<UpdateStream> createUniformSim(const SimParameters& parameters);
-/// Buoys with a string of up to `readings` thermometers each.
-std::unique_ptr<UpdateStream> createOceanSim(const SimParameters& parameters);
+std::unique_ptr<UpdateStream> createUniformSim(const SimParameters& parameters, const ColumnChoice& choice = {});
+/// Buoys with a string of up to `readings` thermometers each, and instruments for the weather.
+std::unique_ptr<UpdateStream> createOceanSim(const SimParameters& parameters, const ColumnChoice& choice = {});
 
 } // namespace tidemark

@@ -1,0 +1,63 @@
+#include "engine/formats/records/variable_choice.h"
+
+#include "engine/core/input_error.h"
+#include "engine/core/series/series_name.h"
+#include "engine/core/text.h"
+#include "engine/formats/units/named_unit.h"
+
+#include <fmt/format.h>
+
+#include <fnmatch.h>
+
+#include <algorithm>
+
+namespace tidemark {
+
+std::optional<std::string_view> VariableChoice::nameOf(std::string_view found) const
+{
+    if (m_all || std::ranges::find(m_wanted, found) != m_wanted.end()) {
+        return found;
+    }
+    for (const std::string& wanted : m_wanted) {
+        if (isPattern(wanted) ? fitsPattern(wanted, found) : meansVariable(wanted, found)) {
+            return isPattern(wanted) ? found : std::string_view(wanted);
+        }
+    }
+    return std::nullopt;
+}
+
+std::string_view VariableChoice::nameOfUnnamed() const
+{
+    if (const std::optional<std::string_view> name = nameOf(unnamedVariable)) {
+        return *name;
+    }
+    throw BadRow(fmt::format("the readings name no variable; to read them, add {} to --variables", unnamedVariable));
+}
+
+ColumnNames VariableChoice::named() const
+{
+    ColumnNames names = m_all ? ColumnNames() : m_wanted;
+    std::erase_if(names, isPattern);
+    return names;
+}
+
+bool meansVariable(std::string_view wanted, std::string_view found)
+{
+    if (wanted.size() < 2 || found.size() <= wanted.size()) {
+        return wanted.size() < 2 ? wanted == found : sameName(wanted, found);
+    }
+    return sameName(wanted, found.substr(0, wanted.size())) && nameWithoutUnit(found).size() == wanted.size();
+}
+
+bool fitsPattern(const std::string& pattern, std::string_view name)
+{
+    return fnmatch(pattern.c_str(), std::string(name).c_str(), 0) == 0;
+}
+
+std::string whyTooManyVariables(std::string_view name)
+{
+    return fmt::format("{} is one variable more than the limit of {}; name those to read with --variables",
+                       inQuotes(name), maxVariables);
+}
+
+} // namespace tidemark

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "engine/formats/columns.h"
+
+namespace tidemark {
+
+/// The name of a variable that its input does not name.
+inline constexpr std::string_view unnamedVariable = "value";
+
+/// Applies --variables where each update comes with its variable's name, as in frames, topics and long records.
+class VariableChoice {
+public:
+    explicit VariableChoice(const ColumnChoice& choice) : m_wanted(choice.variables), m_all(choice.takesAllVariables())
+    {
+    }
+
+    /// What rows call the variable that the input calls `found`, or nothing if it is not chosen. The result points into
+    /// `found` or into this object.
+    std::optional<std::string_view> nameOf(std::string_view found) const;
+    /// The name for readings that come without one. Throws BadRow if they are not chosen.
+    std::string_view nameOfUnnamed() const;
+    /// The names that the user gave, without patterns.
+    ColumnNames named() const;
+
+private:
+    ColumnNames m_wanted;
+    bool m_all;
+};
+
+/// Whether the user's name means this one: exactly or, if it has several letters, in any case and without a unit.
+bool meansVariable(std::string_view wanted, std::string_view found);
+/// Whether the user's pattern, such as "temp*", fits the name.
+bool fitsPattern(const std::string& pattern, std::string_view name);
+/// Why this variable, which is one more than the limit, is refused.
+std::string whyTooManyVariables(std::string_view name);
+
+} // namespace tidemark
