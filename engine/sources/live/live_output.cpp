@@ -22,9 +22,9 @@ const void* appendAligned(std::vector<char>& bytes, Readings readings)
 
 } // namespace
 
-void GatheredUpdates::add(std::string_view station, std::optional<Time> time, Readings values, bool inPlace)
+void GatheredUpdates::add(const SeriesName& series, std::optional<Time> time, Readings values, bool inPlace)
 {
-    names += station;
+    series.appendPackedTo(names);
     nameEnds.push_back(names.size());
     updates.push_back({.time = time.value_or(Time()),
                        .count = static_cast<std::uint32_t>(values.size()),
@@ -46,9 +46,9 @@ void GatheredUpdates::clear()
     bytes = 0;
 }
 
-LiveOutput::LiveOutput(SourceOutput& output, std::string title, std::string advice, std::size_t slidingWindowLength)
-    : m_title(std::move(title)), m_slidingWindowLength(slidingWindowLength), m_unitTurn(output.unitTurn()),
-      m_output(output)
+LiveOutput::LiveOutput(SourceOutput& output, std::string title, std::string advice, ColumnChoice choice)
+    : m_title(std::move(title)), m_choice(std::move(choice)), m_slidingWindowLength(m_choice.window.value_or(0)),
+      m_unitTurn(output.unitTurn()), m_output(output)
 {
     m_info.advice = std::move(advice);
 }
@@ -95,7 +95,7 @@ void LiveOutput::deliver(GatheredUpdates& gathered)
             m_slidingWindows.setLimits(m_output.limits());
         }
         if (hasSlidingWindow()) {
-            passThroughSlidingWindow(update, name, gathered.identities[i], gathered.arrived);
+            passThroughSlidingWindow(update, withoutGroup(name), gathered.identities[i], gathered.arrived);
         }
     }
     m_stopping = m_stopping || m_output.stopping();
@@ -154,9 +154,40 @@ void LiveOutput::describe(const Layout& layout)
             m_output.report(SourceNote{m_title + ": " + note});
         }
     }
-    m_info.layout = layout;
+    Layout before = std::exchange(m_info.layout, layout);
+    if (!m_choice.variables.empty()) {
+        m_info.layout.values = std::move(before.values);
+        m_info.layout.variables = std::move(before.variables);
+        std::ranges::for_each(layout.variables, [this](const Variable& variable) { list(variable); });
+    }
     takeLeadingUnit();
     m_output.report(m_info);
+}
+
+void LiveOutput::describe(const Variable& variable)
+{
+    const std::scoped_lock lock(m_mutex);
+    if (list(variable)) {
+        takeLeadingUnit();
+        m_output.report(m_info);
+    }
+}
+
+/// True if that changes the layout. The engine refuses the variables that are past the limit.
+bool LiveOutput::list(const Variable& variable)
+{
+    std::vector<Variable>& variables = m_info.layout.variables;
+    if (const auto known = std::ranges::find(variables, variable.name, &Variable::name); known != variables.end()) {
+        const bool getsUnit = known->unit.empty() && !variable.unit.empty();
+        known->unit = getsUnit ? variable.unit : known->unit;
+        return getsUnit;
+    }
+    if (variables.size() == maxVariables) {
+        return false;
+    }
+    variables.push_back(variable);
+    m_info.layout.values.push_back(variable.name);
+    return true;
 }
 
 void LiveOutput::describeUnit()

@@ -9,17 +9,17 @@
 
 namespace tidemark {
 
-/// Updates that one thread has read and not yet delivered. Their stations are still names.
+/// Updates that one thread has read and not yet delivered. Their series are still names.
 struct GatheredUpdates {
     /// The readings are copied unless `inPlace` says that they stay valid until they are delivered.
-    void add(std::string_view station, std::optional<Time> time, Readings values, bool inPlace);
+    void add(const SeriesName& series, std::optional<Time> time, Readings values, bool inPlace);
     void clear();
 
     /// An update whose `received` is null has its readings in `readings`, after those of the earlier updates and
     /// aligned for their width.
     std::vector<SourceStep> updates;
     std::vector<char> readings;
-    /// The stations' names end to end, and where each one ends.
+    /// The packed names end to end, and where each one ends.
     std::string names;
     std::vector<std::size_t> nameEnds;
     /// One for each update with --window, and otherwise none. See identityOf().
@@ -32,10 +32,10 @@ struct GatheredUpdates {
 /// A live source's access to its SourceOutput. Any of the source's threads may use it.
 class LiveOutput {
 public:
-    /// `slidingWindowLength` is the length of --window, or 0.
-    LiveOutput(SourceOutput& output, std::string title, std::string advice, std::size_t slidingWindowLength);
+    LiveOutput(SourceOutput& output, std::string title, std::string advice, ColumnChoice choice);
 
     const std::string& title() const { return m_title; }
+    const ColumnChoice& choice() const { return m_choice; }
     bool holdsState() const { return m_output.holdsState(); }
     SourceLimits limits() const { return m_output.limits(); }
     const UnitTurn& unitTurn() const { return m_unitTurn; }
@@ -50,7 +50,10 @@ public:
     std::uint64_t delivered() const { return m_delivered; }
     /// Only for a source that delivers from one thread.
     Receipt receipt() { return m_output.receipt(); }
+    /// The variables of earlier layouts stay listed.
     void describe(const Layout& layout);
+    /// Describes the source anew if the variable is new, or has had no unit so far.
+    void describe(const Variable& variable);
     /// Describes the source anew if its readings have turned out to be given in another unit.
     void describeUnit();
     /// For the events that have no function of their own here.
@@ -69,9 +72,11 @@ public:
 private:
     void passThroughSlidingWindow(SourceStep update, std::string_view name, std::size_t identity, Instant arrived);
     void sendWindows(Instant arrived);
+    bool list(const Variable& variable);
     bool takeLeadingUnit();
 
     const std::string m_title;
+    const ColumnChoice m_choice;
     const std::size_t m_slidingWindowLength;
     const UnitTurn m_unitTurn;
     const StopCheck m_stop = [this] { return stopping(); };

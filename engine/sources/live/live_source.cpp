@@ -23,7 +23,7 @@ LiveSource::LiveSource(SourceSpec spec, std::string advice) : m_spec(std::move(s
 
 void LiveSource::run(SourceOutput& sourceOutput)
 {
-    LiveOutput output(sourceOutput, titleOf(m_spec), m_advice, m_spec.columns.window.value_or(0));
+    LiveOutput output(sourceOutput, titleOf(m_spec), m_advice, m_spec.columns);
     try {
         receive(output);
     } catch (const Stopped&) {

@@ -34,12 +34,18 @@ void NewRows::walk(UpdateStream& document, const std::function<void(const Found&
     document.rewind(Time::min());
     for (std::optional<SourceStep> step; (step = document.next());) {
         const std::string name = document.stationName(step->station);
-        const std::size_t station = std::hash<std::string>()(name);
+        const std::size_t station = std::hash<std::string_view>()(withoutGroup(name));
+        const SeriesName series = SeriesName::unpack(name);
         document.readInto(readings, *step);
         Mark& mark = marks[station];
         mark = {step->time, mark.time == step->time ? mark.number + 1 : 1, identityOf({{}, {}, readings})};
         const std::size_t place = hashOfParts(station, mark.time.time_since_epoch().count(), mark.number);
-        visit({{.station = name, .time = step->time, .readings = readings},
+        visit({{.station = series.station,
+                .time = step->time,
+                .readings = readings,
+                .location = step->location,
+                .variable = series.variable,
+                .group = series.group},
                mark,
                station,
                place,
@@ -138,7 +144,9 @@ void NewRows::readUntimed(UpdateStream& document, const Take& take)
         if (std::size_t& left = repeated[found.station]; left > 0) {
             --left;
         } else {
-            take({.station = found.row.station, .time = std::nullopt, .readings = found.row.readings});
+            Row row = found.row;
+            row.time.reset();
+            take(row);
         }
     });
     m_untimed = std::move(whole);

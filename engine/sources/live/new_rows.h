@@ -41,6 +41,8 @@ private:
 ///
 /// In a document without times, all of a station's updates are new, unless they begin with all of those in the previous
 /// version; then only the rest are.
+///
+/// Each variable of a station is judged by itself.
 class NewRows {
 public:
     using Take = std::function<void(const Row&)>;

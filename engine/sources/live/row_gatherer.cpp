@@ -41,13 +41,22 @@ void RowGatherer::row(const Row& row)
     if (row.named && mayHaveOddCharacters(row.station)) {
         whole.station = plain = plainName(row.station);
     }
+    const bool hasVariable = !m_output.choice().variables.empty();
+    if (hasVariable && row.variable.empty()) {
+        whole.variable = m_variableChoice.nameOfUnnamed();
+    }
     checkRow(whole);
-    const Readings readings = row.units.empty() ? row.readings : converted(row);
+    const Readings readings = row.units.empty() ? row.readings : converted(whole);
+    if (hasVariable) {
+        meetVariable(whole);
+    }
     if (row.location) {
         m_output.located({whole.station, row.time, *row.location});
     }
     m_anyUsable = m_anyUsable || row.readings.empty() || row.readings.anyFinite();
-    m_gathered.add(whole.station, row.time ? row.time : m_origin.time, readings, row.inPlace && row.units.empty());
+    const bool inPlace = row.inPlace && readings.bytes().data() == row.readings.bytes().data();
+    m_gathered.add(whole.series(), row.time ? row.time : m_origin.time, readings, inPlace);
+    m_gathered.updates.back().location = row.location;
     m_gathered.updates.back().kind = m_origin.age == Age::ReadBefore ? StepKind::WarmUp : StepKind::Update;
     m_gathered.updates.back().marks.catchingUp = m_origin.age != Age::Fresh;
     if (m_output.hasSlidingWindow()) {
@@ -56,6 +65,15 @@ void RowGatherer::row(const Row& row)
     constexpr std::size_t mostUpdates = 4096;
     if (m_gathered.updates.size() >= mostUpdates || m_gathered.readings.size() >= maxUpdateReadings * sizeof(float)) {
         flush();
+    }
+}
+
+/// A variable is described before its first update is delivered.
+void RowGatherer::meetVariable(const Row& row)
+{
+    if (m_variables.size() < maxVariables && !m_variables.contains(row.variable)) {
+        const std::string& name = *m_variables.emplace(row.variable).first;
+        m_output.describe(Variable{name, row.units.empty() ? "" : std::string(row.units.front().symbol())});
     }
 }
 

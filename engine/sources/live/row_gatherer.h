@@ -1,7 +1,10 @@
 #pragma once
 
+#include "engine/formats/records/variable_choice.h"
 #include "engine/formats/units/row_converter.h"
 #include "engine/sources/live/live_output.h"
+
+#include <set>
 
 namespace tidemark {
 
@@ -27,7 +30,7 @@ public:
         Age age = Age::Fresh;
     };
 
-    explicit RowGatherer(LiveOutput& output) : m_output(output) {}
+    explicit RowGatherer(LiveOutput& output) : m_output(output), m_variableChoice(output.choice()) {}
 
     /// Announces that `bytes` bytes have just arrived. The rows that follow are parsed from them.
     void begin(const Origin& origin, std::size_t bytes);
@@ -42,11 +45,16 @@ public:
 
     /// Whether any row has had a reading, or has withdrawn a station's.
     bool anyUsable() const { return m_anyUsable; }
+    /// Those that rows have had so far.
+    const std::set<std::string, std::less<>>& variables() const { return m_variables; }
 
 private:
+    void meetVariable(const Row& row);
     Readings converted(const Row& row);
 
     LiveOutput& m_output;
+    VariableChoice m_variableChoice;
+    std::set<std::string, std::less<>> m_variables;
     Origin m_origin;
     GatheredUpdates m_gathered;
     Layout m_layout;

@@ -52,10 +52,10 @@ public:
     void run(SourceOutput& output) override
     {
         output.report(SourceInfo());
-        LiveOutput live(output, "script", "", windowLength);
+        LiveOutput live(output, "script", "", {.values = {}, .station = {}, .time = {}, .window = windowLength});
         GatheredUpdates gathered;
         for (const Scripted& update : m_script) {
-            gathered.add(update.station, update.time, update.sent(), false);
+            gathered.add({update.station}, update.time, update.sent(), false);
             gathered.identities.push_back(static_cast<std::size_t>(update.time.time_since_epoch().count()));
         }
         gathered.arrived = systemClock().now();

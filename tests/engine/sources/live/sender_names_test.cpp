@@ -38,7 +38,7 @@ struct Listener {
 
     ManualClock clock;
     DiscardingOutput discarded;
-    LiveOutput output{discarded, "listener", "", 0};
+    LiveOutput output{discarded, "listener", "", {}};
     ConnectionNames names{output, 9000, clock};
     int lastSocket = 0;
 };
