@@ -8,12 +8,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace tidemark {
 
 FieldNames::FieldNames(const ParserSetup& setup, const RecordSample& sample)
-    : m_sample(sample),
-      m_mayComeLater(setup.medium == Medium::File || !setup.choice.where.empty() || sample.stamped || sample.sparse),
+    : m_sample(sample), m_mayComeLater(setup.medium == Medium::File || !setup.choice.where.empty() || sample.stamped ||
+                                       sample.sparse || !setup.choice.variables.empty()),
       m_fields(sample.allFields()), m_known(m_fields)
 {
 }
@@ -36,6 +37,14 @@ ColumnNames FieldNames::inEachUnit(const ColumnNames& wanted) const
         names.insert(names.end(), fields.begin(), fields.end());
     }
     return names;
+}
+
+std::string FieldNames::resolveOptional(const std::string& wanted)
+{
+    const bool mayComeLater = std::exchange(m_mayComeLater, true);
+    std::string path = resolve(wanted);
+    m_mayComeLater = mayComeLater;
+    return path;
 }
 
 ColumnNames FieldNames::resolveAll(const ColumnNames& wanted)

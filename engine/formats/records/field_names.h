@@ -11,6 +11,8 @@ public:
     FieldNames(const ParserSetup& setup, const RecordSample& sample);
 
     ColumnNames resolveAll(const ColumnNames& wanted);
+    /// For a field that any record may lack.
+    std::string resolveOptional(const std::string& wanted);
     /// For the readings, "temp" and "temp_*" also stand for "temp_C" and "temp_F".
     ColumnNames resolveValues(const ColumnNames& wanted) { return resolveAll(inEachUnit(wanted)); }
 
@@ -22,8 +24,8 @@ private:
     std::string resolve(const std::string& wanted);
 
     const RecordSample& m_sample;
-    /// Whether a field that the first records lack may come later: in a file, or if a filter or stamps suggest that the
-    /// input mixes several kinds of message.
+    /// Whether a field that the first records lack may come later: in a file, or if a filter, stamps or --variables
+    /// suggest that the input mixes several kinds of message.
     bool m_mayComeLater;
     ColumnNames m_fields;
     ColumnNames m_known;

@@ -22,20 +22,33 @@ int stepFrom(const Value& before, const Value& after)
 
 } // namespace
 
-void MixWatch::setSender(std::string_view sender)
+std::shared_ptr<MixWatch> MixWatch::ofVariable(const std::string& name)
+{
+    if (m_ofVariables.size() > 2 * maxVariables) {
+        m_ofVariables.clear();
+    }
+    std::shared_ptr<MixWatch>& watch = m_ofVariables[name];
+    if (!watch) {
+        watch = std::make_shared<MixWatch>(m_medium);
+        watch->m_sender = m_sender;
+    }
+    return watch;
+}
+
+MixWatch::Sender& MixWatch::sender()
 {
     constexpr std::size_t mostSenders = 16'384;
     if (m_senders.size() > mostSenders) {
         m_senders.clear();
     }
-    m_sender = sender;
+    return m_senders[*m_sender];
 }
 
 const std::string* MixWatch::findConflict(const WatchedField& field, std::string_view text, std::optional<Time> time)
 {
     constexpr std::size_t mostBytes = 256;
     text = text.substr(0, mostBytes);
-    Seen& seen = (field.namesStation() ? m_senders[m_sender].fields : m_variables)[field.name];
+    Seen& seen = (field.namesStation() ? sender().fields : m_variables)[field.name];
     if (seen.first.empty()) {
         seen = {std::string(text), std::string(text), time};
     }
@@ -88,7 +101,7 @@ bool MixWatch::isNewKey(Seen& seen, std::string_view text, std::optional<Time> t
 bool MixWatch::isInDoubt(const WatchedField& field) const
 {
     constexpr std::uint64_t fewestKeys = 9;
-    const auto sender = m_senders.find(m_sender);
+    const auto sender = m_senders.find(*m_sender);
     if (sender == m_senders.end()) {
         return false;
     }
@@ -105,7 +118,7 @@ bool MixWatch::isInDoubt(const WatchedField& field) const
 bool MixWatch::isOtherPlace(Location place, Time time)
 {
     const bool oneOfMany = m_medium == Medium::Link || m_medium == Medium::Messages;
-    return m_senders[m_sender].places.isOther(place, time, oneOfMany ? 8 : 4096);
+    return sender().places.isOther(place, time, oneOfMany ? 8 : 4096);
 }
 
 } // namespace tidemark

@@ -24,6 +24,8 @@ struct WatchedField {
 
     std::string name;
     Kind kind = Kind::Station;
+    /// It says what a general "value" is, so --variables can sort the records by it.
+    bool namesReadings = false;
 };
 
 /// An id of this length is a key that one record gets, unless it comes again.
@@ -35,7 +37,10 @@ public:
     explicit MixWatch(Medium medium) : m_medium(medium) {}
 
     /// Rows that name no station are named after their sender, so each sender may have a station of its own.
-    void setSender(std::string_view sender);
+    void setSender(std::string_view sender) { *m_sender = sender; }
+
+    /// The watch of one variable of several. It follows this one's sender.
+    std::shared_ptr<MixWatch> ofVariable(const std::string& name);
 
     /// The earlier text that this one conflicts with, or null.
     const std::string* findConflict(const WatchedField& field, std::string_view text, std::optional<Time> time);
@@ -65,13 +70,15 @@ private:
         PlaceWatch places;
     };
 
+    Sender& sender();
     bool countsOn(Seen& seen, std::string_view text, std::optional<Time> time) const;
     bool isNewKey(Seen& seen, std::string_view text, std::optional<Time> time) const;
 
     Medium m_medium;
-    std::string m_sender;
+    std::shared_ptr<std::string> m_sender = std::make_shared<std::string>();
     std::map<std::string, Sender, std::less<>> m_senders;
     Fields m_variables;
+    std::map<std::string, std::shared_ptr<MixWatch>> m_ofVariables;
 };
 
 } // namespace tidemark

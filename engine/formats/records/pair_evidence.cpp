@@ -26,7 +26,8 @@ bool looksLikeHeader(std::string_view line, const ColumnChoice& choice)
 
 bool isNamedAsValue(std::string_view label, const ColumnChoice& choice)
 {
-    return std::ranges::any_of(choice.values, [&](const std::string& value) { return sameWords(label, value); });
+    const auto isLabel = [label](const std::string& name) { return sameWords(label, name); };
+    return std::ranges::any_of(choice.values, isLabel) || std::ranges::any_of(choice.variables, isLabel);
 }
 
 } // namespace

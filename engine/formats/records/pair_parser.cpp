@@ -39,6 +39,8 @@ public:
         }
     }
 
+    std::size_t size() const { return m_paths.size(); }
+
     bool matches(std::size_t path, const PairLine::Pair& pair) const
     {
         return m_paths[path] == pair.name || (m_picked[path].many && pair.isNumber &&
@@ -69,22 +71,23 @@ class PairParser final : public LineParser {
 public:
     PairParser(const ParserSetup& setup, const PairFormat& format, const RecordSample& sample)
         : m_format(format), m_sink(setup.sink), m_wide(setup.choice.wide),
-          m_joinsStrings(&format == &lineProtocol && setup.medium != Medium::Messages), m_rows(setup, sample),
-          m_picker(m_rows.paths()),
-          m_valueIsTheOnlyOne(setup.choice.values.empty() && !m_wide && !hasExpectedName(m_rows.roles().values, {}))
+          m_joinsStrings(&format == &lineProtocol && setup.medium != Medium::Messages),
+          m_rows(createRecordReader(setup, sample)), m_picker(m_rows->paths()),
+          m_valueIsTheOnlyOne(setup.choice.values.empty() && setup.choice.variables.empty() && !m_wide &&
+                              !hasExpectedName(m_rows->roles().values, {}))
     {
         if (!setup.choice.times.unit.empty()) {
             m_timesInGivenUnit.emplace(setup.choice.times);
         }
     }
 
-    const Layout& layout() const override { return m_rows.layout(); }
+    const Layout& layout() const override { return m_rows->layout(); }
     std::size_t heldBytes() const override { return m_joiner.heldBytes(); }
 
     void finish() override
     {
         m_joiner.flush(reader());
-        m_rows.finish();
+        m_rows->finish();
     }
 
     std::string_view openEndOf(std::string_view text) const override
@@ -93,7 +96,7 @@ public:
         PairLine line;
         // A line that cannot be split may lack its start, and then its last name is not known.
         const bool unread = m_format.splitLine(trimmed(text), line) && !line.stamp && !m_wide &&
-                            !hasField(m_rows.paths(), line.pairs.back().name);
+                            !hasField(m_rows->paths(), line.pairs.back().name);
         return unread ? std::string_view() : end;
     }
 
@@ -131,14 +134,34 @@ private:
             m_sink.note(m_line.note);
         }
         checkStamp();
-        const RecordRows::Record record{m_picker.read(m_line), text, number, m_line.stamp};
         if (m_wide) {
-            m_rows.readWide(record, stationCells());
+            onlyVariable().readWide(pick(text, number), stationCells());
             return;
         }
         checkNewFields();
-        m_rows.read(record);
+        while (!m_rows->read(pick(text, number))) {
+        }
     }
+
+    RecordReader::Record pick(std::string_view text, std::size_t number)
+    {
+        const ColumnNames& paths = m_rows->paths();
+        if (m_picker.size() < paths.size()) {
+            m_picker = PairPicker(paths);
+        }
+        m_newNumbers.clear();
+        if (m_rows->seeksFields()) {
+            for (const PairLine::Pair& pair : m_line.pairs) {
+                if (pair.isNumber && !hasField(paths, pair.name)) {
+                    m_newNumbers.emplace_back(pair.name);
+                }
+            }
+        }
+        return {m_picker.read(m_line), text, number, m_line.stamp, m_newNumbers};
+    }
+
+    /// Not with --variables.
+    RecordRows& onlyVariable() { return dynamic_cast<RecordRows&>(*m_rows); }
 
     void checkStamp()
     {
@@ -158,12 +181,13 @@ private:
     std::span<const RecordRows::NamedCell> stationCells()
     {
         m_cells.clear();
+        const std::size_t values = onlyVariable().valueCount();
         for (const PairLine::Pair& pair : m_line.pairs) {
             std::size_t path = 0;
-            while (path < m_rows.paths().size() && !m_picker.matches(path, pair)) {
+            while (path < m_rows->paths().size() && !m_picker.matches(path, pair)) {
                 ++path;
             }
-            if (m_rows.valueCount() > 0 ? path < m_rows.valueCount() : path == m_rows.paths().size()) {
+            if (values > 0 ? path < values : path == m_rows->paths().size()) {
                 m_cells.emplace_back(pair.name, pair.text);
             }
         }
@@ -179,11 +203,11 @@ private:
                 m_names.push_back(pair.name);
             }
             if (m_valueIsTheOnlyOne && pair.isNumber && !hasField(layout().columns, pair.name)) {
-                m_rows.guard().refuse(fmt::format("it has {} as well as {}; choose one with --value",
-                                                  inQuotes(pair.name), inQuotes(layout().values.front())));
+                onlyVariable().guard().refuse(fmt::format("it has {} as well as {}; choose one with --value",
+                                                          inQuotes(pair.name), inQuotes(layout().values.front())));
             }
         }
-        m_rows.refuseNewFields(m_names);
+        m_rows->refuseNewFields(m_names);
     }
 
     const PairFormat& m_format;
@@ -191,7 +215,7 @@ private:
     bool m_wide;
     /// A message's lines come joined.
     bool m_joinsStrings;
-    RecordRows m_rows;
+    std::unique_ptr<RecordReader> m_rows;
     PairPicker m_picker;
     bool m_valueIsTheOnlyOne;
     std::optional<TimeReader> m_timesInGivenUnit;
@@ -202,6 +226,7 @@ private:
     Time m_lastStamp;
     std::vector<RecordRows::NamedCell> m_cells;
     std::vector<std::string_view> m_names;
+    ColumnNames m_newNumbers;
 };
 
 } // namespace
@@ -239,10 +264,12 @@ std::unique_ptr<LineParser> openPairParser(const ParserSetup& setup, const PairF
     if (setup.choice.wide && format.seriesKey != nullptr) {
         throw ColumnError(fmt::format("--wide is for tables, and this is {}", format.name), evidence.fields);
     }
-    const auto pick = [&](const ColumnNames& paths, const RecordSample::Visit& visit) {
+    const auto kept = setup.choice.variables.empty() ? nullptr : std::make_shared<const KeptLines>(evidence.head());
+    const std::span<const std::string_view> head = kept ? kept->views : evidence.head();
+    const auto pick = [&format, head](const ColumnNames& paths, const RecordSample::Visit& visit) {
         PairPicker picker(paths);
         PairLine line;
-        for (const std::string_view text : evidence.head()) {
+        for (const std::string_view text : head) {
             if (format.splitLine(trimmed(text), line)) {
                 visit(picker.read(line));
             }
@@ -251,6 +278,7 @@ std::unique_ptr<LineParser> openPairParser(const ParserSetup& setup, const PairF
     RecordSample sample{format.name, evidence.fields, pick};
     std::ranges::copy_if(evidence.fields, std::back_inserter(sample.labels),
                          [&](const std::string& field) { return !hasField(evidence.numbers, field); });
+    sample.owner = kept;
     sample.sparse = sample.looseNames = true;
     if (format.seriesKey != nullptr) {
         sample.station = {format.seriesKey};

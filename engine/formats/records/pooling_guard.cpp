@@ -12,8 +12,9 @@
 namespace tidemark {
 
 PoolingGuard::PoolingGuard(const ParserSetup& setup, const RecordSample& sample, std::vector<WatchedField> watched)
-    : m_fatal(isWholeInput(setup.medium)), m_fields(sample.allFields()), m_outerFields(sample.outerFields),
-      m_watched(std::move(watched)), m_watch(setup.watch ? setup.watch : std::make_shared<MixWatch>(setup.medium))
+    : m_fatal(isWholeInput(setup.medium)), m_readsOneVariable(setup.choice.variables.empty()),
+      m_fields(sample.allFields()), m_outerFields(sample.outerFields), m_watched(std::move(watched)),
+      m_watch(setup.watch ? setup.watch : std::make_shared<MixWatch>(setup.medium))
 {
     for (std::size_t i = 0; i < m_watched.size() && m_fatal; ++i) {
         if (m_watched[i].kind == WatchedField::Kind::Label) {
@@ -75,8 +76,9 @@ void PoolingGuard::checkFields(std::span<const Picked> picked, std::optional<Tim
                     ? adviceOnStations()
                     : fmt::format("choose one with --where {}, or if each is a station, add the field to --station",
                                   inQuotes(field.name + '=' + *earlier));
-            refuse(fmt::format("the records differ in {} ({}, {}); {}", inQuotes(field.name), inQuotes(*earlier),
-                               inQuotes(text), advice));
+            const bool offersVariables = m_readsOneVariable && field.namesReadings;
+            refuse(fmt::format("the records differ in {} ({}, {}); {}{}", inQuotes(field.name), inQuotes(*earlier),
+                               inQuotes(text), advice, offersVariables ? "; or read each with --variables" : ""));
         }
     }
 }

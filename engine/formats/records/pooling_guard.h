@@ -56,6 +56,7 @@ private:
     std::string adviceOnStations() const;
 
     bool m_fatal;
+    bool m_readsOneVariable;
     ColumnNames m_fields;
     ColumnNames m_outerFields;
     std::vector<WatchedField> m_watched;

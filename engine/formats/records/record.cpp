@@ -58,6 +58,11 @@ bool isOneOfNames(std::string_view name, std::initializer_list<std::string_view>
     return std::ranges::any_of(names, [name](std::string_view other) { return sameWords(name, other); });
 }
 
+bool namesAnyReading(std::string_view name)
+{
+    return isOneOfNames(name, {"value", "values", "reading", "readings", "v", "val"});
+}
+
 bool hasField(const ColumnNames& fields, std::string_view name)
 {
     return std::ranges::find(fields, name) != fields.end();

@@ -3,6 +3,7 @@
 #include "engine/formats/columns.h"
 
 #include <functional>
+#include <memory>
 
 namespace tidemark {
 
@@ -63,6 +64,21 @@ struct RecordSample {
     bool parallel = false;
     /// The records are SenML's, with their base fields applied.
     bool senml = false;
+    /// What `pick` reads, if the sample is to outlast the input's first lines.
+    std::shared_ptr<const void> owner = nullptr;
+};
+
+/// A copy of some lines, for a sample to own.
+struct KeptLines {
+    explicit KeptLines(std::span<const std::string_view> lines)
+        : texts(lines.begin(), lines.end()), views(texts.begin(), texts.end())
+    {
+    }
+    KeptLines(const KeptLines&) = delete;
+    KeptLines& operator=(const KeptLines&) = delete;
+
+    std::vector<std::string> texts;
+    std::vector<std::string_view> views;
 };
 
 /// What follows the last dot, without spaces around it.
@@ -71,6 +87,8 @@ std::string_view lastPartOf(std::string_view path);
 std::string_view parentOf(std::string_view path);
 /// Whether the name is one of these, whatever its case and the marks between its words.
 bool isOneOfNames(std::string_view name, std::initializer_list<std::string_view> names);
+/// Whether the name is as general as "value".
+bool namesAnyReading(std::string_view name);
 bool hasField(const ColumnNames& fields, std::string_view name);
 
 template <class Test>

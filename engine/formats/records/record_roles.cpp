@@ -33,6 +33,9 @@ public:
             guessStation();
         }
         findTimeFields(m_setup, m_sample, m_roles);
+        if (m_roles.values.empty() && !m_choice.variables.empty()) {
+            return;
+        }
         if (m_roles.values.empty() && !m_choice.wide) {
             guessValue();
         }
@@ -56,6 +59,9 @@ private:
         for (const Condition& condition : m_choice.where) {
             m_roles.where.push_back({names.resolveAll({condition.field}).front(), condition.value});
         }
+        if (!m_choice.group.empty()) {
+            m_roles.group = {names.resolveOptional(m_choice.group)};
+        }
         m_known = names.known();
     }
 
@@ -65,6 +71,8 @@ private:
             m_roles.location = {m_fields[columns->latitude], m_fields[columns->longitude]};
         } else if (hasField(m_fields, "geometry.coordinates")) { // GeoJSON has the longitude first.
             m_roles.location = {"geometry.coordinates.1", "geometry.coordinates.0"};
+        } else if (!m_choice.variables.empty() || !m_choice.group.empty()) { // Later stations may have a position.
+            m_roles.location = {"lat", "lon"};
         }
     }
 
@@ -106,7 +114,7 @@ private:
         const ColumnNames ofUnits = namesOf(m_unitColumns.all(), m_fields);
         const ColumnNames open = fieldsThat(m_sample.fields, [&](const std::string& field) {
             return m_roles.isFree(field) && field != m_sample.key && !hasField(m_sample.labels, field) &&
-                   !hasField(ofUnits, field);
+                   !hasField(ofUnits, field) && !hasField(m_roles.group, field);
         });
         try {
             m_roles.values = namesOf(assignRoles(open, {}, {}).values, open);

@@ -8,7 +8,7 @@ namespace tidemark {
 
 /// The paths to read, found from the user's choice and the first records.
 struct RecordRoles {
-    /// Throws ColumnError.
+    /// With --variables and no value, it finds only what the variables share. Throws ColumnError.
     RecordRoles(const ParserSetup& setup, const RecordSample& sample);
 
     /// Whether the field is neither the value, the station, the time nor a filter.
@@ -21,6 +21,8 @@ struct RecordRoles {
     ColumnNames station;
     ColumnNames time;
     std::vector<Condition> where;
+    /// The field that names the group, or nothing.
+    ColumnNames group;
     /// The latitude and the longitude, or nothing.
     ColumnNames location;
     /// The field that gives the offset of local times in seconds, if there is one.

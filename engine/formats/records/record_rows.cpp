@@ -44,7 +44,8 @@ ParserSetup withDocumentsCode(ParserSetup setup, const RecordSample& sample, con
 } // namespace
 
 RecordRows::RecordRows(const ParserSetup& setup, const RecordSample& sample)
-    : m_sink(setup.sink), m_inputName(setup.inputName), m_medium(setup.medium), m_roles(setup, sample),
+    : RecordReader(setup.medium), m_sink(setup.sink), m_inputName(setup.inputName),
+      m_variable(setup.choice.variables.empty() ? "" : setup.choice.variables.front()), m_roles(setup, sample),
       m_timeNamed(!setup.choice.time.empty()), m_sparse(sample.sparse),
       m_eitherValueName(setup.choice.values.empty() &&
                         (m_roles.values == ColumnNames{"values"} || m_roles.values == ColumnNames{"value"})),
@@ -91,7 +92,8 @@ void RecordRows::listPaths()
     for (const std::string& field : m_roles.unitFields) {
         m_unitAt.push_back(field.empty() ? std::nullopt : std::optional(add({field}) - 1));
     }
-    m_watchedAt = m_paths.size();
+    m_groupAt = m_paths.size();
+    m_watchedAt = add(m_roles.group);
     std::ranges::transform(m_roles.watched, std::back_inserter(m_paths), &WatchedField::name);
     m_seen.resize(m_paths.size());
 }
@@ -101,17 +103,23 @@ bool RecordRows::isKept(const Record& record)
     for (std::size_t path = 0; path < (m_anyRow ? m_stationAt : record.picked.size()); ++path) {
         m_seen[path] = m_seen[path] || record.picked[path].hits > 0;
     }
+    m_anyGroup = m_anyGroup || m_roles.group.empty() || record.picked[m_groupAt].hits > 0;
     return m_filter.keeps([&](std::size_t field) {
         const Picked& one = record.picked[m_filterAt + field];
         return one.texts.size() == 1 ? std::optional(one.texts.front()) : std::nullopt;
     });
 }
 
-void RecordRows::read(const Record& record)
+bool RecordRows::read(const Record& record)
 {
-    if (!isKept(record)) {
-        return;
+    if (isKept(record)) {
+        readKept(record);
     }
+    return true;
+}
+
+void RecordRows::readKept(const Record& record)
+{
     const std::span<const Picked> values = record.picked.first(m_stationAt);
     if (std::ranges::all_of(values, [](const Picked& each) { return each.hits == 0; })) {
         skipOtherKind(record.line);
@@ -134,7 +142,8 @@ void RecordRows::read(const Record& record)
     if (place && time && !named && !m_roles.oneStation) {
         m_guard.checkPlace(*place, *time, m_roles.location);
     }
-    m_sink.row({station, time, m_readings, one, named.has_value(), false, record.text, place, m_roles.units.ofRow()});
+    m_sink.row({station, time, m_readings, one, named.has_value(), false, record.text, place, m_roles.units.ofRow(),
+                false, m_variable, readGroup(record.picked)});
     m_anyRow = true;
     m_anyNamed = m_anyNamed || named;
     m_anyTimed = m_anyTimed || time;
@@ -152,8 +161,12 @@ void RecordRows::readWide(const Record& record, std::span<const NamedCell> cells
             ValueUnits& units = unitsOfLabel(station);
             units.startRow();
             m_readings.add(m_cells.reading(units.numberIn(0, cell)));
-            m_sink.row(
-                {.station = station, .time = time, .readings = m_readings, .oneReading = true, .units = units.ofRow()});
+            m_sink.row({.station = station,
+                        .time = time,
+                        .readings = m_readings,
+                        .oneReading = true,
+                        .units = units.ofRow(),
+                        .group = readGroup(record.picked)});
             m_anyRow = m_anyNamed = true;
         } catch (const BadRow& bad) {
             m_sink.badRow(record.line, fmt::format("under {}, {}", inQuotes(station), bad.what()));
@@ -173,18 +186,6 @@ ValueUnits& RecordRows::unitsOfLabel(std::string_view label)
     }
     constexpr std::array<std::size_t, 1> only{};
     return m_unitsOfLabels.emplace(label, ValueUnits({std::string(label)}, only)).first->second;
-}
-
-void RecordRows::refuseNewFields(std::span<const std::string_view> names) const
-{
-    if (m_medium != Medium::Messages) {
-        return;
-    }
-    for (const std::string_view name : names) {
-        if (!hasField(m_layout.columns, name) && isExpectedName(name, {})) {
-            throw BadRow(inQuotes(name) + " is a new field");
-        }
-    }
 }
 
 /// Skips a record that lacks the readings' field. In a file, such records are reported only once some record has had
@@ -354,12 +355,20 @@ std::optional<Location> RecordRows::readLocation(std::span<const Picked> picked)
     return single ? tidemark::readLocation(both[0].texts.front(), both[1].texts.front()) : std::nullopt;
 }
 
+std::optional<std::string_view> RecordRows::readGroup(std::span<const Picked> picked) const
+{
+    return m_roles.group.empty() ? std::nullopt : std::optional(single(picked, m_groupAt, false).value_or(""));
+}
+
 void RecordRows::finish()
 {
     if (!isWholeInput(m_medium)) {
         return;
     }
     m_guard.finish();
+    if (!m_anyGroup && m_anyRow && m_variable.empty()) {
+        refuseUnseen(m_groupAt);
+    }
     if (!m_anyRow && (m_medium == Medium::File || m_sparse)) {
         refuseUnseenPaths();
         reportOtherKinds();
@@ -376,10 +385,15 @@ void RecordRows::refuseUnseenPaths() const
             path >= m_filterAt ||
             (path >= m_timeAt ? m_timeNamed : (path < m_stationAt ? !m_eitherValueName : !m_stationOptional));
         if (asked && !m_seen[path]) {
-            throw ColumnError(fmt::format("no column {}; {}", inQuotes(m_paths[path]), listColumns(m_layout.columns)),
-                              m_layout.columns);
+            refuseUnseen(path);
         }
     }
+}
+
+void RecordRows::refuseUnseen(std::size_t path) const
+{
+    throw ColumnError(fmt::format("no column {}; {}", inQuotes(m_paths[path]), listColumns(m_layout.columns)),
+                      m_layout.columns);
 }
 
 void RecordRows::noteWhatIsLacking()

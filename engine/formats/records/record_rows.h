@@ -1,25 +1,15 @@
 #pragma once
 
 #include "engine/formats/records/pooling_guard.h"
-#include "engine/formats/records/record_roles.h"
+#include "engine/formats/records/record_reader.h"
 #include "engine/formats/row_filter.h"
 #include "engine/formats/text/cell_reader.h"
 
 namespace tidemark {
 
-/// Turns records of named fields into rows. The format's parser picks the texts at paths() out of each record.
-class RecordRows {
+/// Reads one variable of records. If the choice has --variables, that is the name of this one, and the value its field.
+class RecordRows final : public RecordReader {
 public:
-    struct Record {
-        /// One for each path.
-        std::span<const Picked> picked;
-        /// The record as it was written.
-        std::string_view text;
-        std::size_t line = 0;
-        /// The time that the format gives apart from the fields.
-        std::optional<Time> stamp = std::nullopt;
-    };
-
     /// A name and its value, for --wide.
     using NamedCell = std::pair<std::string_view, std::string_view>;
 
@@ -27,23 +17,24 @@ public:
     RecordRows(const ParserSetup& setup, const RecordSample& sample);
 
     /// The readings' paths come first.
-    const ColumnNames& paths() const { return m_paths; }
+    const ColumnNames& paths() const override { return m_paths; }
     std::size_t valueCount() const { return m_stationAt; }
-    const RecordRoles& roles() const { return m_roles; }
+    bool holdsReadings(std::size_t path) const override { return path < valueCount(); }
+    const RecordRoles& roles() const override { return m_roles; }
     PoolingGuard& guard() { return m_guard; }
-    const Layout& layout() const { return m_layout; }
+    const Layout& layout() const override { return m_layout; }
 
-    /// Throws BadRow, or InputError if the input cannot be read on.
-    void read(const Record& record);
+    bool read(const Record& record) override;
     /// Gives each cell as the reading of the station that it names.
     void readWide(const Record& record, std::span<const NamedCell> cells);
-    /// In a message, throws BadRow for a field with a usual name that is new, so that the message gets a new parser.
-    void refuseNewFields(std::span<const std::string_view> names) const;
-    void finish();
+    void startSeries(bool inNewDocument) override { m_guard.startSeries(inNewDocument); }
+    void endSeries() override { m_guard.endSeries(); }
+    void finish() override;
 
 private:
     void listPaths();
     bool isKept(const Record& record);
+    void readKept(const Record& record);
     void skipOtherKind(std::size_t line);
     void reportOtherKinds();
     void readValues(std::span<const Picked> picked);
@@ -55,12 +46,14 @@ private:
     std::optional<Time> readTime(const Record& record, std::string_view station);
     void followUtcOffset(const Picked& offset);
     std::optional<Location> readLocation(std::span<const Picked> picked) const;
+    std::optional<std::string_view> readGroup(std::span<const Picked> picked) const;
     void noteWhatIsLacking();
     void refuseUnseenPaths() const;
+    [[noreturn]] void refuseUnseen(std::size_t path) const;
 
     RowSink& m_sink;
     std::string m_inputName;
-    Medium m_medium;
+    std::string m_variable;
     RecordRoles m_roles;
     bool m_timeNamed;
     bool m_sparse;
@@ -78,13 +71,14 @@ private:
     PoolingGuard m_guard;
 
     /// In order, the paths of the values, the station, the time, the filter, the location, the offset from UTC, the
-    /// units and the watched fields.
+    /// units, the group and the watched fields.
     ColumnNames m_paths;
     std::size_t m_stationAt = 0;
     std::size_t m_timeAt = 0;
     std::size_t m_filterAt = 0;
     std::size_t m_locationAt = 0;
     std::size_t m_offsetAt = 0;
+    std::size_t m_groupAt = 0;
     std::size_t m_watchedAt = 0;
     /// For each value, the path of its unit.
     std::vector<std::optional<std::size_t>> m_unitAt;
@@ -92,6 +86,7 @@ private:
 
     std::vector<bool> m_seen;
     bool m_anyRow = false;
+    bool m_anyGroup = false;
     bool m_anyNamed = false;
     bool m_anyTimed = false;
     bool m_anyReading = false;

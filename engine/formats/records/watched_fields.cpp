@@ -23,15 +23,6 @@ bool mayDescribeSender(std::string_view parent)
            isOneOfNames(name, {"metadata", "meta", "properties", "tags", "labels", "info", "source", "payload"});
 }
 
-/// A field that is named for a thing may hold its readings, as in "probe":21.5 and "gpu":45.
-bool mayHoldReadings(const RecordSample& sample, const std::string& field)
-{
-    const bool mayBeWhole = isOneOfNames(lastPartOf(field), {"gpu", "bus", "gauge", "gage", "well", "thermometer"});
-    return std::ranges::any_of(sample.columnAt(field).texts, [&](const std::string& text) {
-        return parseNumber(text) && (mayBeWhole || text.find('.') != std::string::npos);
-    });
-}
-
 std::vector<WatchedField> findStationMarks(const RecordSample& sample)
 {
     std::vector<WatchedField> marks;
@@ -39,32 +30,10 @@ std::vector<WatchedField> findStationMarks(const RecordSample& sample)
         const std::string_view name = lastPartOf(field);
         const bool mayCount = isOneOfNames(name, {"id", "uuid", "uid", "serial"});
         const bool general = mayCount || isOneOfNames(name, {"name", "model", "channel", "address"});
-        if (general ? mayDescribeSender(parentOf(field)) : namesStations(name) && !mayHoldReadings(sample, field)) {
+        if (general ? mayDescribeSender(parentOf(field))
+                    : namesStations(name) && !holdsReadingsOfThing(sample, field)) {
             marks.push_back({field, mayCount ? Kind::StationOrSerial : Kind::Station});
         }
-    }
-    return marks;
-}
-
-/// The fields that may say what a reading with a name as general as "value" is of.
-ColumnNames findVariableMarks(const RecordSample& sample)
-{
-    const auto has = [&](const char* name) { return hasField(sample.fields, name); };
-    ColumnNames marks = fieldsThat(sample.allFields(), [](const std::string& field) {
-        const std::string_view name = lastPartOf(field);
-        return !isPattern(field) &&
-               (namesVariables(name) || (name == "name" && namesVariables(lastPartOf(parentOf(field)))));
-    });
-    if (has("n") && (sample.senml || has("bn") || has("u"))) {
-        marks.emplace_back("n");
-    }
-    // In SenML one name may have several quantities. Units that are not known would not show that.
-    const auto isKnownUnit = [](const std::string& unit) { return static_cast<bool>(Unit::spelled(unit)); };
-    if (sample.senml && !std::ranges::all_of(sample.columnAt("u").texts, isKnownUnit)) {
-        marks.emplace_back("u");
-    }
-    if (has("name") && has("fields") && has("tags")) { // Telegraf's measurement
-        marks.emplace_back("name");
     }
     return marks;
 }
@@ -185,8 +154,7 @@ bool mayNameStations(const RecordSample& sample, const std::string& field)
 /// Those of the variable's marks that bear on the readings, and that the user has not dealt with.
 ColumnNames openVariableMarks(const RecordSample& sample, const RecordRoles& roles)
 {
-    const bool general = sample.numbered || isOneOfNames(lastPartOf(roles.values.front()),
-                                                         {"value", "values", "reading", "readings", "v", "val"});
+    const bool general = sample.numbered || namesAnyReading(lastPartOf(roles.values.front()));
     const auto isAsked = [&](const std::string& field) {
         return hasField(roles.station, field) || roles.isFiltered(field);
     };
@@ -197,6 +165,36 @@ ColumnNames openVariableMarks(const RecordSample& sample, const RecordRoles& rol
 }
 
 } // namespace
+
+bool holdsReadingsOfThing(const RecordSample& sample, const std::string& field)
+{
+    const bool mayBeWhole = isOneOfNames(lastPartOf(field), {"gpu", "bus", "gauge", "gage", "well", "thermometer"});
+    return std::ranges::any_of(sample.columnAt(field).texts, [&](const std::string& text) {
+        return parseNumber(text) && (mayBeWhole || text.find('.') != std::string::npos);
+    });
+}
+
+ColumnNames findVariableMarks(const RecordSample& sample)
+{
+    const auto has = [&](const char* name) { return hasField(sample.fields, name); };
+    ColumnNames marks = fieldsThat(sample.allFields(), [](const std::string& field) {
+        const std::string_view name = lastPartOf(field);
+        return !isPattern(field) &&
+               (namesVariables(name) || (name == "name" && namesVariables(lastPartOf(parentOf(field)))));
+    });
+    if (has("n") && (sample.senml || has("bn") || has("u"))) {
+        marks.emplace_back("n");
+    }
+    // In SenML one name may have several quantities. Units that are not known would not show that.
+    const auto isKnownUnit = [](const std::string& unit) { return static_cast<bool>(Unit::spelled(unit)); };
+    if (sample.senml && !std::ranges::all_of(sample.columnAt("u").texts, isKnownUnit)) {
+        marks.emplace_back("u");
+    }
+    if (has("name") && has("fields") && has("tags")) { // Telegraf's measurement
+        marks.emplace_back("name");
+    }
+    return marks;
+}
 
 std::vector<WatchedField> findWatchedFields(const ColumnChoice& choice, const RecordSample& sample,
                                             const RecordRoles& roles)
@@ -212,7 +210,7 @@ std::vector<WatchedField> findWatchedFields(const ColumnChoice& choice, const Re
         watched.push_back({sample.key, *kind});
     }
     for (const std::string& field : openVariableMarks(sample, roles)) {
-        watched.push_back({field, Kind::Variable});
+        watched.push_back({field, Kind::Variable, field != "u" && namesAnyReading(lastPartOf(roles.values.front()))});
     }
     const ColumnNames labels = fieldsThat(possibleLabels(choice, sample, roles), [&](const std::string& field) {
         return std::ranges::count(watched, field, &WatchedField::name) == 0;

@@ -164,7 +164,7 @@ void LiveOutput::describe(const Layout& layout)
     m_output.report(m_info);
 }
 
-void LiveOutput::describe(const Variable& variable)
+void LiveOutput::describeVariable(const Variable& variable)
 {
     const std::scoped_lock lock(m_mutex);
     if (list(variable)) {

@@ -53,7 +53,7 @@ public:
     /// The variables of earlier layouts stay listed.
     void describe(const Layout& layout);
     /// Describes the source anew if the variable is new, or has had no unit so far.
-    void describe(const Variable& variable);
+    void describeVariable(const Variable& variable);
     /// Describes the source anew if its readings have turned out to be given in another unit.
     void describeUnit();
     /// For the events that have no function of their own here.

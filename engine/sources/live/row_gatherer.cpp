@@ -73,7 +73,7 @@ void RowGatherer::meetVariable(const Row& row)
 {
     if (m_variables.size() < maxVariables && !m_variables.contains(row.variable)) {
         const std::string& name = *m_variables.emplace(row.variable).first;
-        m_output.describe(Variable{name, row.units.empty() ? "" : std::string(row.units.front().symbol())});
+        m_output.describeVariable({name, row.units.empty() ? "" : std::string(row.units.front().symbol())});
     }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/formats/records/variable_choice.h"
+#include "engine/formats/records/variables/variable_choice.h"
 #include "engine/formats/units/row_converter.h"
 #include "engine/sources/live/live_output.h"
 

@@ -2,7 +2,7 @@
 
 #include "engine/core/text.h"
 #include "engine/core/usage_error.h"
-#include "engine/formats/records/variable_choice.h"
+#include "engine/formats/records/variables/variable_choice.h"
 
 #include <fmt/format.h>
 

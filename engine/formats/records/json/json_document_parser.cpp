@@ -6,7 +6,7 @@
 #include "engine/formats/records/json/json_cutter.h"
 #include "engine/formats/records/json/json_list_choice.h"
 #include "engine/formats/records/json/json_list_sample.h"
-#include "engine/formats/records/record_rows.h"
+#include "engine/formats/records/record_reader.h"
 #include "engine/formats/text/line_splitter.h"
 #include "engine/formats/whole_input.h"
 
@@ -22,21 +22,21 @@ class JsonListReader {
 public:
     using Skip = std::function<void(std::size_t line, const std::string& cause)>;
 
-    JsonListReader(const ParserSetup& setup, const JsonListSample& sample)
-        : m_list(sample.list()), m_walker(m_list),
-          m_rows({{}, setup.inputName, sample.fromRecord(setup.choice), setup.sink, setup.medium, setup.watch},
-                 sample.withSurroundings()),
-          m_picker(sample.bind(m_rows.paths(), m_rows.valueCount()))
+    JsonListReader(const ParserSetup& setup, const std::shared_ptr<const JsonListSample>& sample)
+        : m_list(sample->list()), m_walker(m_list), m_rows(openRows(setup, sample)), m_picker(bindPaths(*sample)),
+          m_sample(setup.choice.variables.empty() ? nullptr : sample)
     {
-        const RecordRoles& roles = m_rows.roles();
-        const bool namesItsStation = !roles.station.empty() && !sample.bind(roles.station).front().level;
+        const RecordRoles& roles = m_rows->roles();
+        const bool namesItsStation = !roles.station.empty() && !sample->bind(roles.station).front().level;
         m_checksSeries =
             m_list.kind != JsonList::Kind::Whole && !roles.oneStation && !(namesItsStation && roles.time.empty());
-        m_walker.keepOnly(m_rows.paths(), m_picker.outerLevels());
+        if (!m_sample) {
+            m_walker.keepOnly(m_rows->paths(), m_picker.outerLevels());
+        }
     }
 
-    const Layout& layout() const { return m_rows.layout(); }
-    void finish() { m_rows.finish(); }
+    const Layout& layout() const { return m_rows->layout(); }
+    void finish() { m_rows->finish(); }
 
     /// Keeps `line` at the record that is being read, and counts the `good` ones. Throws InvalidJson, and BadRow if the
     /// document lacks the list.
@@ -50,12 +50,15 @@ public:
         m_number = document.followsInList ? m_number : 0;
         const auto startList = [&](const JsonListWalker::Surroundings& surroundings) {
             if (inSeries) {
-                m_rows.guard().startSeries(lists == 0 && !document.followsInList);
+                m_rows->startSeries(lists == 0 && !document.followsInList);
             } else {
-                m_rows.guard().endSeries();
+                m_rows->endSeries();
             }
             ++lists;
             m_picker.enter(surroundings);
+            if (m_sample) {
+                m_surroundings = surroundings;
+            }
             return true;
         };
         const auto readRecord = [&](std::string_view record, const char* place, std::string_view fault) {
@@ -79,22 +82,58 @@ public:
     }
 
 private:
+    static std::unique_ptr<RecordReader> openRows(const ParserSetup& setup,
+                                                  const std::shared_ptr<const JsonListSample>& sample)
+    {
+        RecordSample records = sample->withSurroundings();
+        records.owner = sample;
+        return createRecordReader(
+            {{}, setup.inputName, sample->fromRecord(setup.choice), setup.sink, setup.medium, setup.watch}, records);
+    }
+
+    /// Readings are looked up in the record, whatever the surroundings have.
+    std::vector<JsonListSample::Binding> bindPaths(const JsonListSample& sample) const
+    {
+        std::vector<JsonListSample::Binding> bindings = sample.bind(m_rows->paths());
+        for (std::size_t path = 0; path < bindings.size(); ++path) {
+            if (m_rows->holdsReadings(path)) {
+                bindings[path] = {std::nullopt, m_rows->paths()[path]};
+            }
+        }
+        return bindings;
+    }
+
     void readOne(std::string_view record, std::size_t line, std::string_view fault)
     {
         if (!fault.empty()) {
             throw BadRow(std::string(fault));
         }
+        while (!pickAndRead(record, line)) {
+        }
+    }
+
+    bool pickAndRead(std::string_view record, std::size_t line)
+    {
+        if (m_picker.pathCount() < m_rows->paths().size()) {
+            m_picker = JsonListPicker(bindPaths(*m_sample));
+            m_picker.enter(m_surroundings);
+        }
         const std::span<const Picked> picked = m_picker.read(record);
         if (m_number == 1) {
-            m_rows.refuseNewFields(m_picker.otherFields());
+            m_rows->refuseNewFields(m_picker.otherFields());
         }
-        m_rows.read({picked, record, line});
+        const bool mayHaveNew = m_rows->seeksFields() && m_picker.hasSkippedFields();
+        const ColumnNames fields = mayHaveNew ? findJsonFields({&record, 1}) : ColumnNames();
+        return m_rows->read({picked, record, line, std::nullopt, fields});
     }
 
     JsonList m_list;
     JsonListWalker m_walker;
-    RecordRows m_rows;
+    std::unique_ptr<RecordReader> m_rows;
     JsonListPicker m_picker;
+    /// These two are kept only with --variables, for the paths that new variables add.
+    std::shared_ptr<const JsonListSample> m_sample;
+    JsonListWalker::Surroundings m_surroundings;
     bool m_checksSeries = false;
     std::size_t m_number = 0;
 };
@@ -110,20 +149,20 @@ public:
 
     void settleOn(std::span<const JsonDocument> documents, const JsonList& list)
     {
-        const JsonListSample sample(documents, list);
+        const auto sample = std::make_shared<const JsonListSample>(documents, list);
         const bool isPack = list.kind == JsonList::Kind::Objects ||
                             (list.kind == JsonList::Kind::Whole && !documents.empty() && documents.front().inList);
-        if (isPack && !sample.own().senml && looksLikeSenml(sample.withSurroundings())) {
+        if (isPack && !sample->own().senml && looksLikeSenml(sample->withSurroundings())) {
             const auto senml = m_setup.medium == Medium::File ? JsonList::Senml::Stored : JsonList::Senml::Live;
             settleOn(documents, {list.kind, list.steps, senml});
             return;
         }
-        if (sample.own().fields.empty()) {
+        if (sample->own().fields.empty()) {
             throw NotData(
                 "its JSON has no records; a list of bare values needs a name (jq -c '{values: .}' gives it one)");
         }
         if (m_setup.choice.wide) {
-            throw ColumnError("--wide is for tables, and this is JSON", sample.own().fields);
+            throw ColumnError("--wide is for tables, and this is JSON", sample->own().fields);
         }
         m_reader.emplace(m_setup, sample);
     }

@@ -6,7 +6,7 @@
 #include "engine/formats/records/json/json_cutter.h"
 #include "engine/formats/records/json/json_document_parser.h"
 #include "engine/formats/records/json/json_list_choice.h"
-#include "engine/formats/records/record_rows.h"
+#include "engine/formats/records/record_reader.h"
 #include "engine/formats/whole_input.h"
 
 #include <algorithm>
@@ -33,12 +33,12 @@ struct StampedLine {
 class JsonLinesParser final : public LineParser {
 public:
     JsonLinesParser(const ParserSetup& setup, const RecordSample& sample)
-        : m_rows(setup, sample), m_picker(m_rows.paths())
+        : m_rows(createRecordReader(setup, sample)), m_picker(m_rows->paths())
     {
     }
 
-    const Layout& layout() const override { return m_rows.layout(); }
-    void finish() override { m_rows.finish(); }
+    const Layout& layout() const override { return m_rows->layout(); }
+    void finish() override { m_rows->finish(); }
 
     void parse(std::string_view text, std::size_t number) override
     {
@@ -46,14 +46,25 @@ public:
         if (line.object.empty()) {
             return;
         }
-        const std::span<const Picked> picked = m_picker.read(line.object);
-        m_rows.refuseNewFields(m_picker.otherFields());
-        m_rows.read({picked, line.object, number,
-                     line.stamp.empty() ? std::nullopt : std::optional(m_stamps.read(line.stamp))});
+        while (!read(line, number)) {
+        }
     }
 
 private:
-    RecordRows m_rows;
+    bool read(const StampedLine& line, std::size_t number)
+    {
+        if (m_picker.pathCount() < m_rows->paths().size()) {
+            m_picker.setPaths(m_rows->paths());
+        }
+        const std::span<const Picked> picked = m_picker.read(line.object);
+        m_rows->refuseNewFields(m_picker.otherFields());
+        const bool mayHaveNew = m_rows->seeksFields() && m_picker.hasSkippedFields();
+        const ColumnNames fields = mayHaveNew ? findJsonFields({&line.object, 1}) : ColumnNames();
+        return m_rows->read({picked, line.object, number,
+                             line.stamp.empty() ? std::nullopt : std::optional(m_stamps.read(line.stamp)), fields});
+    }
+
+    std::unique_ptr<RecordReader> m_rows;
     JsonPicker m_picker;
     TimeReader m_stamps;
 };
@@ -189,7 +200,9 @@ std::unique_ptr<LineParser> openJsonParser(const ParserSetup& setup)
     if (std::unique_ptr<LineParser> parser = stamped || objects.empty() ? nullptr : openForLists(setup, objects)) {
         return parser;
     }
-    RecordSample sample = sampleJsonObjects(objects);
+    const auto kept = setup.choice.variables.empty() ? nullptr : std::make_shared<const KeptLines>(objects);
+    RecordSample sample = sampleJsonObjects(kept ? kept->views : objects);
+    sample.owner = kept;
     sample.stamped = stamped;
     const std::string_view first = trimmed(setup.head.front());
     const bool fromItsStart = isWholeInput(setup.medium);

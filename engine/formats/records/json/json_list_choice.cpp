@@ -12,6 +12,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace tidemark {
 namespace {
@@ -183,9 +184,22 @@ bool reachesIntoList(const ColumnNames& paths)
     return std::ranges::any_of(paths, [](const std::string& path) { return path.find(".*") != std::string::npos; });
 }
 
+/// The choice with its variables as the values, if they are fields. In long form they are not.
+ColumnChoice withVariablesAsValues(std::span<const JsonDocument> documents, const RecordSample& top,
+                                   ColumnChoice choice)
+{
+    const bool all = choice.takesAllVariables();
+    choice.values = std::exchange(choice.variables, {});
+    const auto hasValue = [](const Candidate& each) { return each.fit.hasValue; };
+    if (all || !(hasReadings(top, choice) || std::ranges::any_of(findCandidates(documents, choice, false), hasValue))) {
+        choice.values.clear();
+    }
+    return choice;
+}
+
 } // namespace
 
-JsonList chooseJsonList(std::span<const JsonDocument> documents, const ColumnChoice& choice)
+JsonList chooseJsonList(std::span<const JsonDocument> documents, const ColumnChoice& asked)
 {
     std::vector<std::string_view> objects;
     for (const JsonDocument& document : documents) {
@@ -194,6 +208,7 @@ JsonList chooseJsonList(std::span<const JsonDocument> documents, const ColumnCho
         }
     }
     const RecordSample top = sampleJsonObjects(objects);
+    const ColumnChoice choice = asked.variables.empty() ? asked : withVariablesAsValues(documents, top, asked);
     // With a * in the values alone, a list is the readings of one update.
     const bool wholeHasValue = (hasReadings(top, choice) || reachesIntoList(choice.values)) && !objects.empty() &&
                                !reachesIntoList(choice.time) && !reachesIntoList(choice.station);

@@ -93,12 +93,11 @@ RecordSample JsonListSample::withSurroundings() const
     return sample;
 }
 
-std::vector<JsonListSample::Binding> JsonListSample::bind(const ColumnNames& paths, std::size_t ownOnly) const
+std::vector<JsonListSample::Binding> JsonListSample::bind(const ColumnNames& paths) const
 {
     std::vector<Binding> bindings;
     for (const std::string& path : paths) {
-        const bool own =
-            bindings.size() < ownOnly || m_levels.empty() || hasField(m_own.fields, path) || m_own.columnAt(path).found;
+        const bool own = m_levels.empty() || hasField(m_own.fields, path) || m_own.columnAt(path).found;
         bindings.push_back(own ? Binding{std::nullopt, path} : bindOuter(path));
     }
     return bindings;
@@ -134,6 +133,12 @@ ColumnChoice JsonListSample::fromRecord(ColumnChoice choice) const
                                 rest->find_first_not_of("0123456789") == std::string::npos;
         path = isPosition ? std::to_string(std::stoul(*rest) + 1) : *rest;
     };
+    if (!choice.variables.empty() && !choice.takesAllVariables()) {
+        choice.values = choice.variables;
+    }
+    if (!choice.group.empty()) {
+        shorten(choice.group);
+    }
     for (ColumnNames* const paths : {&choice.values, &choice.station, &choice.time}) {
         std::ranges::for_each(*paths, shorten);
     }

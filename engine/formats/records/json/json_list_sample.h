@@ -23,9 +23,9 @@ public:
     const RecordSample& own() const { return m_own; }
     /// With the fields of the surroundings too. It refers to this object.
     RecordSample withSurroundings() const;
-    /// The first `ownOnly` paths are looked up in the record, whatever the surroundings have.
-    std::vector<Binding> bind(const ColumnNames& paths, std::size_t ownOnly = 0) const;
-    /// Takes the list's name off the paths, since fields are named from the record.
+    std::vector<Binding> bind(const ColumnNames& paths) const;
+    /// Takes the list's name off the paths, since fields are named from the record. Variables keep their names, and
+    /// their paths become the values.
     ColumnChoice fromRecord(ColumnChoice choice) const;
 
 private:
@@ -56,6 +56,8 @@ public:
     void enter(const JsonListWalker::Surroundings& surroundings);
     std::span<const Picked> read(std::string_view record);
     std::span<const std::string_view> otherFields() const { return m_own.picker->otherFields(); }
+    bool hasSkippedFields() const { return m_own.picker->hasSkippedFields(); }
+    std::size_t pathCount() const { return m_picked.size(); }
     /// The surroundings that it reads.
     std::vector<std::size_t> outerLevels() const;
 

@@ -146,6 +146,8 @@ public:
             picked[path].literal = true;
         }
         others.clear();
+        skipsNested = false;
+        m_arraysEntered = 0;
         m_cursors.resize(m_paths.size());
         m_reader.read(object, [this](std::string_view name, json::value& value) {
             if (!takePlain(name, value) && !enter(0, name, value, false)) {
@@ -156,6 +158,7 @@ public:
 
     std::vector<Picked> picked;
     std::vector<std::string_view> others;
+    bool skipsNested = false;
 
 private:
     struct Cursor {
@@ -252,10 +255,14 @@ private:
         if (isObject) {
             for (json::field field : value.get_object()) {
                 const std::string_view name = field.unescaped_key();
-                enter(first, name, field.value(), false);
+                if (!enter(first, name, field.value(), false) && m_arraysEntered == 0) {
+                    skipsNested = true;
+                }
             }
         } else if (isArray) {
+            ++m_arraysEntered;
             visitArray(first, value);
+            --m_arraysEntered;
         }
     }
 
@@ -296,10 +303,21 @@ private:
     ObjectReader m_reader;
     /// A stack: one cursor for each path, followed by the cursors of each level that has been entered.
     std::vector<Cursor> m_cursors;
+    int m_arraysEntered = 0;
 };
 
 JsonPicker::JsonPicker(ColumnNames paths) : m_walk(std::make_unique<Walk>(std::move(paths))) {}
 JsonPicker::~JsonPicker() = default;
+
+std::size_t JsonPicker::pathCount() const
+{
+    return m_walk->picked.size();
+}
+
+void JsonPicker::setPaths(ColumnNames paths)
+{
+    m_walk = std::make_unique<Walk>(std::move(paths));
+}
 
 std::span<const Picked> JsonPicker::read(std::string_view object)
 {
@@ -310,6 +328,11 @@ std::span<const Picked> JsonPicker::read(std::string_view object)
 std::span<const std::string_view> JsonPicker::otherFields() const
 {
     return m_walk->others;
+}
+
+bool JsonPicker::hasSkippedFields() const
+{
+    return !m_walk->others.empty() || m_walk->skipsNested;
 }
 
 ColumnNames findJsonFields(std::span<const std::string_view> objects)

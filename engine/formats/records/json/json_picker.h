@@ -21,10 +21,14 @@ public:
     explicit JsonPicker(ColumnNames paths);
     ~JsonPicker();
 
+    std::size_t pathCount() const;
+    void setPaths(ColumnNames paths);
     /// Returns one entry for each path. Throws BadRow.
     std::span<const Picked> read(std::string_view object);
     /// The outermost fields of the last object that no path leads into.
     std::span<const std::string_view> otherFields() const;
+    /// Whether the last object has such a field at any depth, outside arrays.
+    bool hasSkippedFields() const;
 
 private:
     class Walk;

@@ -7,6 +7,12 @@ namespace tidemark {
 /// The name of a variable that its input does not name.
 inline constexpr std::string_view unnamedVariable = "value";
 
+/// Whether the name says nothing of what the readings are.
+inline bool isUnnamedVariable(std::string_view name)
+{
+    return name.empty() || name == unnamedVariable || name == "values";
+}
+
 /// Applies --variables where each update comes with its variable's name, as in frames, topics and long records.
 class VariableChoice {
 public:
@@ -21,6 +27,11 @@ public:
     std::string_view nameOfUnnamed() const;
     /// The names that the user gave, without patterns.
     ColumnNames named() const;
+    /// The place in --variables of what chooses this name.
+    std::size_t rankOf(std::string_view name) const;
+    /// For the end of an input. Throws ColumnError unless each variable that was named has been `met`, and at least
+    /// one. `others` is what the message offers instead.
+    void refuseLacking(const ColumnNames& met, const ColumnNames& others) const;
 
 private:
     ColumnNames m_wanted;

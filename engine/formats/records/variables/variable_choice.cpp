@@ -1,4 +1,4 @@
-#include "engine/formats/records/variable_choice.h"
+#include "engine/formats/records/variables/variable_choice.h"
 
 #include "engine/core/input_error.h"
 #include "engine/core/series/series_name.h"
@@ -39,6 +39,26 @@ ColumnNames VariableChoice::named() const
     ColumnNames names = m_all ? ColumnNames() : m_wanted;
     std::erase_if(names, isPattern);
     return names;
+}
+
+std::size_t VariableChoice::rankOf(std::string_view name) const
+{
+    const auto chooser = std::ranges::find_if(m_wanted, [name](const std::string& wanted) {
+        return wanted == name || (isPattern(wanted) && fitsPattern(wanted, name));
+    });
+    return m_all ? 0 : chooser - m_wanted.begin();
+}
+
+void VariableChoice::refuseLacking(const ColumnNames& met, const ColumnNames& others) const
+{
+    for (const std::string& name : met.empty() && !m_all ? m_wanted : named()) {
+        if (std::ranges::count(met, name) == 0) {
+            throw ColumnError(fmt::format("no variable {}; {}", inQuotes(name), listColumns(others)), others);
+        }
+    }
+    if (met.empty()) {
+        throw ColumnError("no field holds readings; " + listColumns(others), others);
+    }
 }
 
 bool meansVariable(std::string_view wanted, std::string_view found)
