@@ -45,9 +45,9 @@ public:
     }
 
 private:
-    void write(std::string_view station, std::string_view message, bool untimely) override
+    void write(std::string_view series, std::string_view message, bool untimely) override
     {
-        m_sender.put(station, message, m_giveUp, untimely);
+        m_sender.put(series, message, m_giveUp, untimely);
     }
 
     MessageSender& m_sender;
@@ -166,6 +166,10 @@ ExitStatus execute(const SendOptions& options)
     }
     if (!isUrl && !isFile && isAmongInputs(to, filesReadBy(options.source))) {
         throw UsageError(to + " is among the inputs, so what is sent would be read again");
+    }
+    const ColumnChoice& columns = options.source.columns;
+    if (options.format == WireFormat::Csv && (!columns.variables.empty() || !columns.group.empty())) {
+        refuseSeriesInCsv();
     }
     inspect(options.source);
     const QtApplication application(QtApplication::Display::NoWidgets);

@@ -200,26 +200,61 @@ static inline int tidemark_shm_write(tidemark_shm* ring, const void* bytes, size
     return 0;
 }
 
-/// `width` is the size of a reading: 4 or 8.
-static inline int tidemark_shm_send_frame(tidemark_shm* ring, const char* station, int64_t time, const void* readings,
-                                          uint32_t count, size_t width)
+/// What an update may say besides its station. Leave at zero what it does not say.
+typedef struct {
+    const char* variable;
+    const char* unit;
+    const char* group;
+    int has_position;
+    /// In degrees north and east.
+    float latitude;
+    float longitude;
+} tidemark_shm_labels;
+
+/// Sends one update with labels, which Tidemark 0.1 does not read. `width` is sizeof(float) or sizeof(double), for the
+/// type of the readings. `labels` may be NULL. It fails as tidemark_shm_send_double() does, and with EINVAL for a label
+/// of over 256 bytes.
+static inline int tidemark_shm_send_labelled(tidemark_shm* ring, const char* station, const tidemark_shm_labels* labels,
+                                             int64_t time, const void* readings, uint32_t count, size_t width)
 {
-    const size_t name_bytes = strlen(station);
-    const size_t start_bytes = 20 + (name_bytes + 3) / 4 * 4;
-    const size_t frame_bytes = start_bytes + count * width + 4;
-    if (name_bytes > 256 || count > 1048576 || frame_bytes > TIDEMARK_SHM_CAPACITY) {
+    const char* const texts[4] = {station, labels ? labels->variable : NULL, labels ? labels->unit : NULL,
+                                  labels ? labels->group : NULL};
+    uint16_t lengths[5] = {0, 0, 0, 0, 0};
+    size_t text_bytes = 0;
+    for (int i = 0; i < 4; ++i) {
+        const size_t length = texts[i] ? strlen(texts[i]) : 0;
+        if (length > 256) {
+            return EINVAL;
+        }
+        lengths[i] = (uint16_t)length;
+        text_bytes += length;
+    }
+    const int labelled = text_bytes > lengths[0];
+    const int placed = labels && labels->has_position;
+    const size_t padding = (4 - text_bytes % 4) % 4;
+    const size_t frame_bytes = 20 + (labelled ? 8 : 0) + (placed ? 8 : 0) + text_bytes + padding + count * width + 4;
+    if (count > 1048576 || frame_bytes > TIDEMARK_SHM_CAPACITY || (width != sizeof(float) && width != sizeof(double))) {
         return EINVAL;
     }
     if (!tidemark_shm_fits(ring, frame_bytes)) {
         return EAGAIN;
     }
-    unsigned char start[20 + 256] = {0xff, 'T', 'M', 'F', 1};
-    start[5] = (unsigned char)((time == TIDEMARK_ON_ARRIVAL ? 1 : 0) | (width == sizeof(double) ? 4 : 0));
-    memcpy(start + 6, &name_bytes, 2);
+    unsigned char start[20] = {0xff, 'T', 'M', 'F', 1};
+    start[5] = (unsigned char)((time == TIDEMARK_ON_ARRIVAL ? 1 : 0) | (width == sizeof(double) ? 4 : 0) |
+                               (labelled ? 8 : 0) | (placed ? 16 : 0));
+    memcpy(start + 6, lengths, 2);
     memcpy(start + 8, &count, 4);
     memcpy(start + 12, &time, 8);
-    memcpy(start + 20, station, name_bytes); // NOLINT(bugprone-not-null-terminated-result): it has a length instead
-    tidemark_shm_put(ring, start, start_bytes);
+    tidemark_shm_put(ring, start, sizeof start);
+    tidemark_shm_put(ring, lengths + 1, labelled ? 8 : 0);
+    if (placed) {
+        tidemark_shm_put(ring, &labels->latitude, 4);
+        tidemark_shm_put(ring, &labels->longitude, 4);
+    }
+    for (int i = 0; i < 4; ++i) {
+        tidemark_shm_put(ring, texts[i], lengths[i]);
+    }
+    tidemark_shm_put(ring, "\0\0\0", padding);
     tidemark_shm_put(ring, readings, count * width);
     return tidemark_shm_write(ring, "\377END", 4);
 }
@@ -229,7 +264,7 @@ static inline int tidemark_shm_send_frame(tidemark_shm* ring, const char* statio
 static inline int tidemark_shm_send(tidemark_shm* ring, const char* station, int64_t time, const float* readings,
                                     uint32_t count)
 {
-    return tidemark_shm_send_frame(ring, station, time, readings, count, sizeof(float));
+    return tidemark_shm_send_labelled(ring, station, NULL, time, readings, count, sizeof(float));
 }
 
 /// The same for float64 readings, which Tidemark 0.1 does not read. Also EINVAL if the frame is larger than the ring,
@@ -237,7 +272,7 @@ static inline int tidemark_shm_send(tidemark_shm* ring, const char* station, int
 static inline int tidemark_shm_send_double(tidemark_shm* ring, const char* station, int64_t time,
                                            const double* readings, uint32_t count)
 {
-    return tidemark_shm_send_frame(ring, station, time, readings, count, sizeof(double));
+    return tidemark_shm_send_labelled(ring, station, NULL, time, readings, count, sizeof(double));
 }
 
 /// For a producer that cannot wait for room: counts an update that it has discarded, for Tidemark to show.

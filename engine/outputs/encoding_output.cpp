@@ -1,5 +1,6 @@
 #include "engine/outputs/encoding_output.h"
 
+#include "engine/core/usage_error.h"
 #include "engine/core/wake_signal.h"
 #include "engine/formats/row.h"
 #include "engine/net/waiting.h"
@@ -7,6 +8,20 @@
 #include <ostream>
 
 namespace tidemark {
+
+void refuseSeriesInCsv()
+{
+    throw UsageError(
+        "--format csv has no room for variables or groups; use json or binary, or choose one variable with --value");
+}
+
+void EncodingOutput::report(const SourceEvent& event)
+{
+    if (const auto* const info = std::get_if<SourceInfo>(&event)) {
+        m_encoder.setUnits(info->layout.variables);
+    }
+    CollectingOutput::report(event);
+}
 
 bool EncodingOutput::send(const SourceStep& step, const Fill& fill)
 {
@@ -47,7 +62,7 @@ bool EncodingOutput::renumberStations()
         return false;
     }
     forgetNames();
-    m_encoder = UpdateEncoder(m_style.format);
+    m_encoder.forgetIds();
     return true;
 }
 
@@ -64,18 +79,22 @@ void EncodingOutput::take(const SourceStep& step, Readings readings)
         tellDropped(step, lateCause);
         return;
     }
-    const std::string& station = names()[step.station];
+    const std::string& name = names()[step.station];
+    if (m_style.format == WireFormat::Csv && SeriesName::isPacked(name)) {
+        refuseSeriesInCsv();
+    }
     m_message.clear();
-    m_encoder.append(m_message, step.station, station, carriesTime ? std::optional(step.time) : std::nullopt, readings);
-    write(station, m_message, carriesTime && (late || early));
+    m_encoder.append(m_message, step.station, name, carriesTime ? std::optional(step.time) : std::nullopt, readings,
+                     step.location);
+    write(withoutGroup(name), m_message, carriesTime && (late || early));
 }
 
 bool EncodingOutput::isLate(const SourceStep& step, Readings readings)
 {
-    const std::string_view station = names()[step.station];
-    LateUpdates::Sender& sender = m_senders[std::hash<std::string_view>()(station)];
+    const std::string_view series = withoutGroup(names()[step.station]);
+    LateUpdates::Sender& sender = m_senders[std::hash<std::string_view>()(series)];
     if (!sender.isSet()) {
-        sender = LateUpdates::Sender(station);
+        sender = LateUpdates::Sender(series);
     }
     return m_lateUpdates.judge(sender, step.time, identityOf({{}, {}, readings}), *m_arrival) == Order::Late;
 }
@@ -90,7 +109,7 @@ Receipt StreamOutput::receipt()
     return [delivery = m_out.flush() ? Delivery::Arrived : Delivery::Failed] { return delivery; };
 }
 
-void StreamOutput::write(std::string_view /*station*/, std::string_view message, bool /*untimely*/)
+void StreamOutput::write(std::string_view /*series*/, std::string_view message, bool /*untimely*/)
 {
     m_out << message;
 }

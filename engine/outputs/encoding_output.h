@@ -21,6 +21,9 @@ struct SendingStyle {
     Precision precision = Precision::Auto;
 };
 
+/// Throws UsageError for the format that cannot carry variables or groups.
+[[noreturn]] void refuseSeriesInCsv();
+
 /// Turns a source's updates into messages that read back bit for bit, each when it is due.
 class EncodingOutput : public CollectingOutput {
 public:
@@ -32,12 +35,14 @@ public:
     }
 
     SourceLimits limits() const override { return {std::nullopt, {}, m_style.precision}; }
+    void report(const SourceEvent& event) override;
     bool send(const SourceStep& step, const Fill& fill) override;
     void sendReceived(std::span<const SourceStep> updates, Instant arrived) override;
     bool renumberStations() override;
 
 protected:
-    virtual void write(std::string_view station, std::string_view message, bool untimely) = 0;
+    /// `series` is a packed name without a group.
+    virtual void write(std::string_view series, std::string_view message, bool untimely) = 0;
     /// Called when the next message may not come soon.
     virtual void flush() {}
 
@@ -72,7 +77,7 @@ public:
     Receipt receipt() override;
 
 private:
-    void write(std::string_view station, std::string_view message, bool untimely) override;
+    void write(std::string_view series, std::string_view message, bool untimely) override;
     void flush() override;
 
     std::ostream& m_out;

@@ -104,7 +104,7 @@ void MessageSender::countDiscarded(std::string_view station, std::size_t bytes, 
     m_discardCause = cause;
     if (isNews(cause)) {
         m_onNote(fmt::format("{}: discarded a message of {} bytes for {}, because {}", m_title, bytes,
-                             inQuotes(station), cause));
+                             SeriesName::unpack(station).quoted(), cause));
     }
 }
 

@@ -59,12 +59,16 @@ void CollectingOutput::report(const SourceEvent& event)
 
 void CollectingOutput::tellDropped(const SourceStep& step, std::string_view cause)
 {
-    m_messages.addDrop(
-        cause, [&] { return "the update of " + inQuotes(m_names[step.station]) + " at " + formatTime(step.time); });
+    m_messages.addDrop(cause, [&] {
+        return "the update of " + SeriesName::unpack(m_names[step.station]).quoted() + " at " + formatTime(step.time);
+    });
 }
 
 void CollectingOutput::collect(const SourceStep& step)
 {
+    if (step.marks.forGroup) { // It is a recording's copy of the step before it.
+        return;
+    }
     m_readings.keepFinite();
     const Width given = m_readings.width();
     m_readings.conformTo(limits().precision);

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <utility>
 
@@ -19,7 +20,7 @@ std::optional<std::string> faultOf(const FrameHeader& header)
     if (header.version != frameVersion) {
         return fmt::format("the frame is of version {}, and this Tidemark reads {}", +header.version, frameVersion);
     }
-    if (header.flags > (FrameHeader::noTime | FrameHeader::hasChecksum | FrameHeader::hasFloat64)) {
+    if (header.flags > FrameHeader::allFlags) {
         return fmt::format("the frame has the unknown flags {:#x}", +header.flags);
     }
     if (header.nameBytes > maxNameBytes) {
@@ -31,12 +32,33 @@ std::optional<std::string> faultOf(const FrameHeader& header)
     return std::nullopt;
 }
 
+std::optional<std::string> faultOf(const FrameLabelBytes& labels)
+{
+    if (const std::size_t longest = std::max({labels.variable, labels.unit, labels.group}); longest > maxNameBytes) {
+        return fmt::format("the frame's variable, unit or group has {} bytes; the limit is {}", longest, maxNameBytes);
+    }
+    return labels.reserved == 0 ? std::nullopt : std::optional<std::string>("the frame has an unknown label");
+}
+
+UpdateLabels labelsOf(const FrameShape& shape, std::string_view frame)
+{
+    const FrameLabelBytes& bytes = shape.labels;
+    const std::string_view texts = frame.substr(shape.header.nameOffset() + shape.header.nameBytes);
+    UpdateLabels labels{texts.substr(0, bytes.variable), texts.substr(bytes.variable, bytes.unit),
+                        texts.substr(bytes.variable + bytes.unit, bytes.group)};
+    if (shape.header.has(FrameHeader::hasPosition)) {
+        std::array<float, 2> degrees{};
+        std::memcpy(degrees.data(), &frame[shape.header.positionOffset()], sizeof degrees);
+        labels.location = Location::of(degrees[0], degrees[1]);
+    }
+    return labels;
+}
+
 } // namespace
 
-FrameReader::FrameReader(std::string inputName, RowSink& sink) : m_inputName(std::move(inputName)), m_sink(sink)
+FrameReader::FrameReader(std::string inputName, RowSink& sink, const ColumnChoice& choice)
+    : m_inputName(std::move(inputName)), m_sink(sink), m_variables(choice)
 {
-    m_layout.format = "Binary frames";
-    m_layout.values = {"values"};
 }
 
 void FrameReader::feed(std::string_view bytes)
@@ -102,11 +124,19 @@ std::string_view FrameReader::readWhole(std::string_view bytes, bool inCallersBy
         if (bytes.size() < m_needed) {
             return bytes;
         }
-        FrameHeader header;
-        std::memcpy(&header, bytes.data(), sizeof header);
-        std::optional<std::string> fault = faultOf(header);
+        FrameShape shape;
+        std::memcpy(&shape.header, bytes.data(), sizeof shape.header);
+        std::optional<std::string> fault = faultOf(shape.header);
+        if (!fault && shape.header.has(FrameHeader::hasLabels)) {
+            m_needed = shape.header.positionOffset();
+            if (bytes.size() < m_needed) {
+                return bytes;
+            }
+            std::memcpy(&shape.labels, &bytes[sizeof shape.header], sizeof shape.labels);
+            fault = faultOf(shape.labels);
+        }
         if (!fault) {
-            m_needed = header.frameBytes();
+            m_needed = shape.frameBytes();
             if (bytes.size() < m_needed) {
                 return bytes;
             }
@@ -117,25 +147,26 @@ std::string_view FrameReader::readWhole(std::string_view bytes, bool inCallersBy
         if (fault) {
             refuse(*fault);
         } else {
-            deliver(header, bytes.substr(0, m_needed), inCallersBytes);
+            deliver(shape, bytes.substr(0, m_needed), inCallersBytes);
         }
         bytes.remove_prefix(fault ? 1 : m_needed);
     }
 }
 
-void FrameReader::deliver(const FrameHeader& header, std::string_view frame, bool inCallersBytes)
+void FrameReader::deliver(const FrameShape& shape, std::string_view frame, bool inCallersBytes)
 {
+    const FrameHeader& header = shape.header;
     m_searching = false;
     ++m_number;
-    if ((header.flags & FrameHeader::hasChecksum) != 0) {
+    if (header.has(FrameHeader::hasChecksum)) {
         std::uint32_t checksum = 0;
-        std::memcpy(&checksum, &frame[header.readingsEnd()], sizeof checksum);
-        if (checksum != frameChecksum(frame.substr(0, header.readingsEnd()))) {
+        std::memcpy(&checksum, &frame[shape.readingsEnd()], sizeof checksum);
+        if (checksum != frameChecksum(frame.substr(0, shape.readingsEnd()))) {
             m_sink.badRow(m_number, "the frame's checksum is wrong");
             return;
         }
     }
-    const char* const payload = &frame[header.readingsOffset()];
+    const char* const payload = &frame[shape.readingsOffset()];
     const Width width = header.width();
     const auto address = reinterpret_cast<std::uintptr_t>(payload);
     const bool asTheyLie = width == Width::Narrow
@@ -147,14 +178,18 @@ void FrameReader::deliver(const FrameHeader& header, std::string_view frame, boo
         m_copy.narrowIfTheyFit();
     }
     const bool named = header.nameBytes > 0;
-    const bool timed = (header.flags & FrameHeader::noTime) == 0;
+    const bool timed = !header.has(FrameHeader::noTime);
     try {
-        m_sink.row({.station = named ? frame.substr(sizeof header, header.nameBytes) : m_inputName,
-                    .time = timed ? std::optional(Time(Duration(+header.nanoseconds))) : std::nullopt,
-                    .readings = asTheyLie ? Readings(payload, header.count, width) : m_copy.view(),
-                    .named = named,
-                    .inPlace = inCallersBytes && asTheyLie,
-                    .raw = true});
+        Row row{.station = named ? frame.substr(header.nameOffset(), header.nameBytes) : m_inputName,
+                .time = timed ? std::optional(Time(Duration(+header.nanoseconds))) : std::nullopt,
+                .readings = asTheyLie ? Readings(payload, header.count, width) : m_copy.view(),
+                .named = named,
+                .inPlace = inCallersBytes && asTheyLie,
+                .raw = true};
+        const bool isPlain = !header.has(FrameHeader::hasLabels | FrameHeader::hasPosition);
+        if ((isPlain && m_variables.passesPlainFrames()) || m_variables.label(row, labelsOf(shape, frame))) {
+            m_sink.row(row);
+        }
     } catch (const BadRow& bad) {
         m_sink.badRow(m_number, bad.what());
     }

@@ -1,25 +1,26 @@
 #pragma once
 
 #include "engine/formats/row_reader.h"
+#include "engine/formats/wire/frame_variables.h"
 
 namespace tidemark {
-
-struct FrameHeader;
 
 /// Reads binary frames. A frame that lies whole within one feed is passed on without a copy. After damage, the bytes up
 /// to the next start mark count as one bad row. The reader holds at most the part of one frame that has arrived.
 class FrameReader final : public RowReader {
 public:
     /// `inputName` is the station of frames that name none.
-    FrameReader(std::string inputName, RowSink& sink);
+    FrameReader(std::string inputName, RowSink& sink, const ColumnChoice& choice = {});
 
     void feed(std::string_view bytes) override;
     /// Another stream may follow.
     void finish() override;
+    /// For the end of a file or a pipe. See FrameVariables::refuseLacking().
+    void refuseLacking() const { m_variables.refuseLacking(); }
     /// Bytes are lost or damaged at this point. Counts the frame that is under way as a bad row.
     void spoil(std::string_view cause);
 
-    const Layout* layout() const override { return &m_layout; }
+    const Layout* layout() const override { return &m_variables.layout(); }
     std::size_t linesRead() const override { return m_number; }
     std::size_t heldBytes() const override { return m_held.capacity() + m_copy.heldBytes(); }
 
@@ -27,12 +28,12 @@ private:
     /// Reads the complete frames, and returns the rest: the start of a frame that needs m_needed bytes in all.
     std::string_view readWhole(std::string_view bytes, bool inCallersBytes);
     void readHeld();
-    void deliver(const FrameHeader& header, std::string_view frame, bool inCallersBytes);
+    void deliver(const FrameShape& shape, std::string_view frame, bool inCallersBytes);
     void refuse(std::string_view cause);
 
     std::string m_inputName;
     RowSink& m_sink;
-    Layout m_layout;
+    FrameVariables m_variables;
     std::string m_held;
     /// The number of bytes at the start of m_held that have been read.
     std::size_t m_heldDone = 0;

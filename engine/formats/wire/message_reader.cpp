@@ -23,8 +23,11 @@ bool isBlank(const LineSplitter::Line& line)
 } // namespace
 
 MessageReader::MessageReader(const std::string& inputName, const ColumnChoice& choice, RowSink& sink)
-    : m_sink(choice, Medium::Messages, sink), m_detector(inputName, choice, Medium::Messages),
-      m_frames(inputName, sink), m_bare(createBareParser({{}, inputName, choice, m_sink, Medium::Messages})),
+    : m_codes(choice, Medium::Messages, sink), m_topic(choice, m_codes),
+      m_sink(choice.variables.empty() ? static_cast<RowSink&>(m_codes) : m_topic),
+      m_detector(inputName, choice, Medium::Messages),
+      m_frames(inputName, choice.variables.empty() ? sink : m_sink, choice),
+      m_bare(createBareParser({{}, inputName, choice, m_sink, Medium::Messages})),
       m_watch(std::make_shared<MixWatch>(Medium::Messages)), m_headers(std::make_unique<SenderHeaders>()),
       m_headerless(createRefusingParser("too many senders have a header to remember this one's; send it again", {}))
 {
@@ -153,8 +156,8 @@ void MessageReader::readRecord(std::unique_ptr<LineParser>& current, OpenParser*
         // A field that was chosen only because it is the message's sole field, such as a battery's voltage, must not
         // join the readings.
         if (parser &&
-            (!current || !m_detector.choice().values.empty() || parser->layout().values == current->layout().values ||
-             hasExpectedName(parser->layout().values, {}))) {
+            (!current || !m_detector.choice().values.empty() || !m_detector.choice().variables.empty() ||
+             parser->layout().values == current->layout().values || hasExpectedName(parser->layout().values, {}))) {
             parser->parse(line, number);
             current = std::move(parser);
             describe(current->layout());
@@ -245,6 +248,10 @@ void MessageReader::describe(const Layout& layout)
 {
     if (m_layout != layout) {
         m_layout = layout;
+        if (!layout.variables.empty()) {
+            std::erase_if(m_layout.variables, [this](const Variable& each) { return m_topic.replaces(each.name); });
+            std::erase_if(m_layout.values, [this](const std::string& name) { return m_topic.replaces(name); });
+        }
     }
 }
 

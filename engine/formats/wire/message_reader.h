@@ -3,6 +3,7 @@
 #include "engine/formats/format_detector.h"
 #include "engine/formats/numbers/code_filter.h"
 #include "engine/formats/wire/frame_reader.h"
+#include "engine/formats/wire/topic_variable.h"
 
 namespace tidemark {
 
@@ -21,6 +22,9 @@ public:
     /// its `host`, if the number of cells fits, because a shell sends each datagram from a new port.
     void read(std::string_view message, std::string_view sender, std::string_view host = {});
 
+    /// For the next message. See TopicVariable.
+    void setTopic(TopicParts topic) { m_topic.setTopic(topic); }
+
     /// The layout of the latest message that had one.
     const Layout& layout() const { return m_layout; }
 
@@ -37,8 +41,11 @@ private:
     std::unique_ptr<LineParser> openTable(std::span<const LineSplitter::Line> lines);
     void describe(const Layout& layout);
 
-    /// Frames do not pass through it.
-    CodeFilter m_sink;
+    /// Frames pass through it only with --variables.
+    CodeFilter m_codes;
+    TopicVariable m_topic;
+    /// With --variables it is the topic's, which comes first because codes are judged for each variable.
+    RowSink& m_sink;
     FormatDetector m_detector;
     FrameReader m_frames;
     std::unique_ptr<LineParser> m_bare;

@@ -1,6 +1,7 @@
 #include "engine/formats/wire/update_encoder.h"
 
 #include "engine/core/terminal_text.h"
+#include "engine/formats/name_check.h"
 #include "engine/formats/text/bare_parser.h"
 #include "engine/formats/wire/frame.h"
 
@@ -53,14 +54,16 @@ std::string jsonString(std::string_view text)
     return escapeControlsInJson(array.toJson(QJsonDocument::Compact).sliced(1).chopped(1).toStdString());
 }
 
-void UpdateEncoder::append(std::string& out, StationId id, std::string_view station, std::optional<Time> time,
-                           Readings readings)
+void UpdateEncoder::append(std::string& out, StationId id, std::string_view name, std::optional<Time> time,
+                           Readings readings, std::optional<Location> location)
 {
     if (m_format == WireFormat::Binary || m_format == WireFormat::CheckedBinary) {
-        appendFrame(out, station, time, readings, m_format == WireFormat::CheckedBinary);
+        const SeriesName series = SeriesName::unpack(name);
+        appendFrame(out, series.station, time, readings, m_format == WireFormat::CheckedBinary,
+                    {series.variable, unitOf(series.variable), series.group.value_or(""), location});
         return;
     }
-    out += lineStart(id, station);
+    out += lineStart(id, name);
     if (m_format == WireFormat::Csv) {
         readings.visit([&](auto all) { appendReadings(out, all); });
         out += readings.empty() ? "[]\n" : "\n";
@@ -70,17 +73,50 @@ void UpdateEncoder::append(std::string& out, StationId id, std::string_view stat
         appendTime(out += R"("time":")", *time);
         out += "\",";
     }
+    if (location) {
+        fmt::format_to(std::back_inserter(out), FMT_COMPILE(R"("lat":{},"lon":{},)"), location->latitude,
+                       location->longitude);
+    }
     out += "\"values\":[";
     readings.visit([&](auto all) { appendReadings(out, all); });
     out += "]}\n";
 }
 
-const std::string& UpdateEncoder::lineStart(StationId id, std::string_view station)
+void UpdateEncoder::setUnits(const std::vector<Variable>& variables)
+{
+    for (const Variable& variable : variables) {
+        if (variable.unit != unitOf(variable.name) && variable.unit.size() <= maxNameBytes) {
+            m_units[variable.name] = variable.unit;
+            m_lineStarts.clear();
+        }
+    }
+}
+
+std::string_view UpdateEncoder::unitOf(std::string_view variable) const
+{
+    const auto known = m_units.find(variable);
+    return known == m_units.end() ? std::string_view() : known->second;
+}
+
+/// An empty unit or group is written too, since a receiver finds the fields in the first lines.
+const std::string& UpdateEncoder::lineStart(StationId id, std::string_view name)
 {
     m_lineStarts.resize(std::max<std::size_t>(m_lineStarts.size(), id + 1));
     std::string& start = m_lineStarts[id];
-    if (start.empty()) {
-        start = (m_format == WireFormat::Csv ? bareStation(station) : "{\"station\":" + jsonString(station)) + ',';
+    if (!start.empty()) {
+        return start;
+    }
+    const SeriesName series = SeriesName::unpack(name);
+    if (m_format == WireFormat::Csv) {
+        return start = bareStation(series.station) + ',';
+    }
+    start = "{\"station\":" + jsonString(series.station) + ',';
+    if (!series.variable.empty()) {
+        start += fmt::format(R"("variable":{},"unit":{},)", jsonString(series.variable),
+                             jsonString(unitOf(series.variable)));
+    }
+    if (series.group) {
+        start += fmt::format(R"("group":{},)", jsonString(*series.group));
     }
     return start;
 }

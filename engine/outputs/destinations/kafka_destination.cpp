@@ -1,4 +1,5 @@
 #include "engine/net/brokers/kafka_client.h"
+#include "engine/net/brokers/kafka_keys.h"
 #include "engine/net/link_error.h"
 #include "engine/outputs/destinations/destination.h"
 
@@ -22,16 +23,21 @@ bool blamesTheUser(rd_kafka_resp_err_t error)
            error == RD_KAFKA_RESP_ERR_CLUSTER_AUTHORIZATION_FAILED;
 }
 
-/// Compaction keeps each key's last message, so an untimely update gets a key of its own: its station's with this end.
-constexpr std::string_view untimelyKeyEnd = "#untimely";
+/// What has become of a message. librdkafka hands it back with the message.
+struct Outcome {
+    std::size_t message = 0;
+    /// How much of the message's key is its station.
+    std::size_t stationBytes = 0;
+    rd_kafka_resp_err_t error = RD_KAFKA_RESP_ERR_NO_ERROR;
+};
 
-/// Keeps a station's untimely updates in order with its others, in the same partition.
+/// Keeps all of a station's updates in order, in one partition, though they have several keys.
 template <KafkaPartitioner* Choose>
-std::int32_t partitionByStation(const rd_kafka_topic_t* topic, const void* key, std::size_t bytes,
+std::int32_t partitionByStation(const rd_kafka_topic_t* topic, const void* key, std::size_t /*bytes*/,
                                 std::int32_t partitions, void* topicData, void* messageData)
 {
-    const bool untimely = std::string_view(static_cast<const char*>(key), bytes).ends_with(untimelyKeyEnd);
-    return Choose(topic, key, bytes - (untimely ? untimelyKeyEnd.size() : 0), partitions, topicData, messageData);
+    return Choose(topic, key, static_cast<const Outcome*>(messageData)->stationBytes, partitions, topicData,
+                  messageData);
 }
 
 /// Every message has a key, so it does not matter what librdkafka's partitioners do without one.
@@ -116,12 +122,7 @@ public:
     bool keepsLastMessages() const override { return true; }
 
 private:
-    struct Outcome {
-        std::size_t message = 0;
-        rd_kafka_resp_err_t error = RD_KAFKA_RESP_ERR_NO_ERROR;
-    };
-
-    std::string_view keyOf(const Messages& messages, std::size_t i) const
+    std::string_view seriesOf(const Messages& messages, std::size_t i) const
     {
         return m_oneKey ? "results" : messages.station(i);
     }
@@ -145,12 +146,13 @@ private:
     /// Returns false if the message has to wait for the next round. The first of a round never has to.
     bool enqueue(const Messages& messages, std::size_t i, Progress& done)
     {
-        std::string key(keyOf(messages, i));
+        const SeriesName series = SeriesName::unpack(seriesOf(messages, i));
+        std::string key = kafkaKeyOf(series);
         key += messages.isUntimely(i) ? untimelyKeyEnd : "";
         const std::string_view payload = messages.payload(i);
         // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): it is copied, not changed
         char* const bytes = const_cast<char*>(payload.begin());
-        m_round.push_back({i});
+        m_round.push_back({i, series.station.size()});
         if (rd_kafka_produce(m_client->topic(), RD_KAFKA_PARTITION_UA, RD_KAFKA_MSG_F_COPY, bytes, payload.size(),
                              key.data(), key.size(), &m_round.back()) == 0) {
             ++m_unanswered;
@@ -183,11 +185,11 @@ private:
         std::unordered_map<std::string_view, std::size_t> lastDelivered;
         for (const Outcome& outcome : round) {
             if (!failed(outcome) && !messages.isUntimely(outcome.message)) {
-                lastDelivered[keyOf(messages, outcome.message)] = outcome.message;
+                lastDelivered[seriesOf(messages, outcome.message)] = outcome.message;
             }
         }
-        for (const auto& [i, error] : round) {
-            const bool isOvertaken = lastDelivered[keyOf(messages, i)] > i;
+        for (const auto& [i, stationBytes, error] : round) {
+            const bool isOvertaken = lastDelivered[seriesOf(messages, i)] > i;
             if (blamesTheUser(error) && !isOvertaken) { // It is kept for when the permission is back.
                 m_suspects.insert(std::ranges::lower_bound(m_suspects, i), i);
             } else if (blamesABatch(error) && round.size() > 1 && !isOvertaken) {

@@ -6,7 +6,7 @@
 
 namespace tidemark {
 
-/// Encoded updates or results, end to end, each with its station.
+/// Encoded updates or results, end to end, each with its station. That may be a packed SeriesName.
 class Messages {
 public:
     void add(std::string_view station, std::string_view message, bool untimely)

@@ -42,13 +42,23 @@ public:
     bool keepsLastMessages() const override { return m_settings.retain; }
 
 private:
+    /// A broker retains one message a topic, so a variable gets a level of its own, and so does the group of a result.
+    std::string topicOf(const SeriesName& series) const
+    {
+        std::string topic = topicForStation(m_settings.topic, series.station);
+        for (const std::string_view level : {series.variable, series.group.value_or("")}) {
+            topic += level.empty() ? "" : topicForStation("/+", level);
+        }
+        return topic;
+    }
+
     /// Returns the first message that has not been published.
     std::size_t publishFrom(const Messages& messages, std::size_t next, Progress& done)
     {
         const std::size_t mostUnconfirmed = m_breaks > 0 ? 1 : 20;
         for (; next < messages.size() && next - done < mostUnconfirmed; ++next) {
             const std::optional<std::string> refusal =
-                m_client->publish(topicForStation(m_settings.topic, messages.station(next)), messages.payload(next),
+                m_client->publish(topicOf(SeriesName::unpack(messages.station(next))), messages.payload(next),
                                   m_settings.retain && !messages.isUntimely(next));
             if (refusal && next > done) {
                 break; // Messages are done in order, so this one has to wait for its turn.

@@ -112,7 +112,7 @@ private slots:
             << wideFrame("a", {16'777'217, 0.1}) + wideFrame("buoy-2", {1e300}, true) + wideFrame("c", {0.1}) +
                    wideFrame("d", {}) + good
             << "a 16777217 0.1|buoy-2 1e+300|c 0.1|d|b1 1 2";
-        QTest::newRow("a flag past that of float64") << changed(5, "\x08") << "bad|b1 1 2";
+        QTest::newRow("a flag past that of the position") << changed(5, "\x20") << "bad|b1 1 2";
         QTest::newRow("garbage between frames") << good + "junk\xff" + good << "b1 1 2|bad|b1 1 2";
         QTest::newRow("banner before frames") << "Hello there\n" + good << "bad|b1 1 2";
         QTest::newRow("later version") << changed(4, "\x02") << "bad|b1 1 2";

@@ -1,6 +1,8 @@
 #include "engine/core/input_error.h"
+#include "engine/core/text.h"
 #include "engine/formats/wire/message_reader.h"
 #include "engine/net/brokers/kafka_consumer.h"
+#include "engine/net/brokers/kafka_keys.h"
 #include "engine/sources/live/live_source.h"
 #include "engine/sources/live/row_gatherer.h"
 
@@ -68,7 +70,7 @@ private:
         output.deliver(reset);
     }
 
-    static void read(const KafkaMessage& message, const std::string& title, MessageReader& reader, RowGatherer& rows)
+    void read(const KafkaMessage& message, const std::string& title, MessageReader& reader, RowGatherer& rows) const
     {
         const std::string name = fmt::format("{} (partition {}, offset {})", title, message.partition, message.offset);
         rows.begin({name, message.key, message.time, ageOf(message)}, message.payload.value_or("").size());
@@ -76,10 +78,31 @@ private:
             reader.read(*message.payload, message.key);
             return;
         }
-        try { // A tombstone deletes its key from the topic, so it withdraws the station's readings.
-            rows.row({.station = message.key, .time = std::nullopt, .readings = {}});
+        try {
+            withdraw(message.key, rows);
         } catch (const BadRow& bad) {
             rows.badRow(1, bad.what());
+        }
+    }
+
+    /// A tombstone deletes its key from the topic, so it withdraws the readings of the series that has that key, or
+    /// else of all the station's variables.
+    void withdraw(std::string_view key, RowGatherer& rows) const
+    {
+        if (spec().columns.variables.empty()) {
+            rows.row({.station = key, .time = std::nullopt, .readings = {}});
+            return;
+        }
+        const std::string_view station = key.substr(0, key.rfind('/'));
+        const auto hasTheKey = [&](const std::string& variable) {
+            return sameName(kafkaKeyOf({station, variable}), key);
+        };
+        const bool isOfOne = std::ranges::any_of(rows.variables(), hasTheKey);
+        for (const std::string& variable : rows.variables()) {
+            if (isOfOne ? hasTheKey(variable) : !key.ends_with(untimelyKeyEnd)) {
+                rows.row(
+                    {.station = isOfOne ? station : key, .time = std::nullopt, .readings = {}, .variable = variable});
+            }
         }
     }
 

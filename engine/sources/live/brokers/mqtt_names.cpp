@@ -6,6 +6,22 @@
 #include <mutex>
 
 namespace tidemark {
+namespace {
+
+/// A # goes on matching the levels before the last.
+std::string_view withoutLastLevel(std::string_view filter)
+{
+    return filter.ends_with('#') ? filter : filter.substr(0, filter.rfind('/'));
+}
+
+bool filterCouldMake(std::string_view filter, std::string_view name)
+{
+    const auto levels = std::ranges::count(filter, '+');
+    return filter.ends_with('#') ||
+           (levels > 0 ? std::ranges::count(name, '/') + 1 == levels : matchesTopic(filter, name));
+}
+
+} // namespace
 
 struct MqttNames::Subscription {
     std::string broker;
@@ -16,9 +32,8 @@ struct MqttNames::Subscription {
 
     bool couldMake(std::string_view name) const
     {
-        const auto levels = std::ranges::count(filter, '+');
-        return filter.ends_with('#') ||
-               (levels > 0 ? std::ranges::count(name, '/') + 1 == levels : matchesTopic(filter, name));
+        return filterCouldMake(filter, name) ||
+               (!columns.variables.empty() && filterCouldMake(withoutLastLevel(filter), name));
     }
 };
 
@@ -83,10 +98,25 @@ MqttNames::~MqttNames() = default;
 
 std::string MqttNames::stationOf(std::string_view topic) const
 {
-    const std::string name = stationInTopic(m_own->filter, topic);
+    return stationOf(topic, [](std::string_view filter) { return filter; });
+}
+
+MqttNames::StationAndVariable MqttNames::partsOf(std::string_view topic) const
+{
+    const std::size_t slash = topic.rfind('/');
+    if (m_own->columns.variables.empty() || slash == std::string_view::npos || slash == 0 || topic.ends_with('/')) {
+        return {};
+    }
+    return {stationOf(topic.substr(0, slash), withoutLastLevel), std::string(topic.substr(slash + 1))};
+}
+
+std::string MqttNames::stationOf(std::string_view topic, std::string_view (*filterOf)(std::string_view)) const
+{
+    const std::string name = stationInTopic(filterOf(m_own->filter), topic);
     const bool isTaken = std::ranges::any_of(m_earlier, [&](const Subscription& other) {
+        const std::string_view filter = filterOf(other.filter);
         const bool meansTheSame = other.broker == m_own->broker && other.columns == m_own->columns &&
-                                  matchesTopic(other.filter, topic) && stationInTopic(other.filter, topic) == name;
+                                  matchesTopic(filter, topic) && stationInTopic(filter, topic) == name;
         return !meansTheSame && other.couldMake(name);
     });
     return isTaken ? fmt::format("{} ({})", name, m_own->qualifier) : name;

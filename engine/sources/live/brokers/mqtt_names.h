@@ -23,7 +23,18 @@ public:
 
     std::string stationOf(std::string_view topic) const;
 
+    struct StationAndVariable {
+        std::string station;
+        std::string variable;
+    };
+    /// With --variables, the topic's last level, and the station that it names without that. Both are empty otherwise,
+    /// and for a topic of one level.
+    StationAndVariable partsOf(std::string_view topic) const;
+
 private:
+    /// `filterOf` gives the part of a filter that the topic has the levels of.
+    std::string stationOf(std::string_view topic, std::string_view (*filterOf)(std::string_view)) const;
+
     Place m_own;
     std::vector<Subscription> m_earlier;
 };

@@ -172,7 +172,7 @@ private:
             const MqttInbox::Taken taken = inbox.take(ended ? Duration() : pollInterval);
             report(taken.events, output);
             if (taken.message) {
-                read(*taken.message, names.stationOf(taken.message->topic), output.title(), reader, rows);
+                read(*taken.message, names, output.title(), reader, rows);
             } else if (ended || (!stopping && subscriber.hasEnded())) {
                 subscriber.rethrow();
             }
@@ -187,10 +187,13 @@ private:
         }
     }
 
-    static void read(const MqttInbox::Message& message, const std::string& station, const std::string& title,
+    static void read(const MqttInbox::Message& message, const MqttNames& names, const std::string& title,
                      MessageReader& reader, RowGatherer& rows)
     {
         const std::string name = title + " (" + message.topic.substr(0, maxNameBytes) + ")";
+        const std::string station = names.stationOf(message.topic);
+        const MqttNames::StationAndVariable parts = names.partsOf(message.topic);
+        reader.setTopic({parts.station, parts.variable});
         rows.begin({name, station, std::nullopt, message.backlog ? RowGatherer::Age::Backlog : RowGatherer::Age::Fresh},
                    message.payload.size());
         reader.read(message.payload, message.topic);

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "engine/formats/records/variables/variable_choice.h"
+#include "engine/formats/row.h"
+#include "engine/formats/wire/frame.h"
+
+#include <map>
+
+namespace tidemark {
+
+/// Applies --variables, --value and --group to the labels of frames.
+class FrameVariables {
+public:
+    explicit FrameVariables(const ColumnChoice& choice);
+
+    /// Whether a frame without labels needs no call of label().
+    bool passesPlainFrames() const { return m_passesPlainFrames; }
+    /// False if the frame's variable is not chosen. The row then points into the labels and this object. Throws BadRow.
+    bool label(Row& row, const UpdateLabels& labels);
+    /// Throws ColumnError if frames have had variables, but not one that the user has named.
+    void refuseLacking() const;
+
+    const Layout& layout() const { return m_layout; }
+
+private:
+    /// A variable as frames name it.
+    struct Known {
+        /// As rows name it. Empty without --variables.
+        std::string name;
+        std::string spelledUnit = {};
+        Unit unit = {};
+    };
+
+    Known* meet(std::string_view variable);
+    void refuseSecond(std::string_view variable) const;
+    void takeUnit(Known& known, std::string_view spelled);
+
+    bool m_several;
+    bool m_grouped;
+    ColumnNames m_values;
+    /// It has the --value, if there is no --variables.
+    VariableChoice m_choice;
+    Layout m_layout;
+    std::map<std::string, Known, std::less<>> m_known;
+    /// Some of the variables that are not chosen.
+    ColumnNames m_others;
+    bool m_passesPlainFrames = false;
+};
+
+} // namespace tidemark
