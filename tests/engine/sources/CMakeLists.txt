@@ -1,5 +1,6 @@
 tidemark_test(sources_test tidemark_sources tidemark_outputs)
 tidemark_test(pacer_test tidemark_sources)
+tidemark_test(sim_variables_test tidemark_sources)
 tidemark_test(window_tape_test tidemark_sources)
 add_subdirectory(files)
 add_subdirectory(live)

@@ -1,4 +1,4 @@
-foreach(name http_test kafka_test local_test mqtt_test new_rows_test socket_senders_test socket_test)
+foreach(name http_test kafka_test live_variables_test local_test mqtt_test new_rows_test socket_senders_test socket_test)
     tidemark_test(${name} tidemark_test_peers)
 endforeach()
 tidemark_test(sender_names_test tidemark_sources)
