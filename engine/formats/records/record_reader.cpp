@@ -2,7 +2,7 @@
 
 #include "engine/core/text.h"
 #include "engine/formats/records/record_rows.h"
-#include "engine/formats/records/variables/variable_rows.h"
+#include "engine/formats/records/variables/record_variables.h"
 
 namespace tidemark {
 
@@ -26,7 +26,7 @@ std::unique_ptr<RecordReader> createRecordReader(const ParserSetup& setup, const
     if (setup.choice.wide) {
         throw ColumnError("with --wide each label is a station, so --variables does not apply", sample.fields);
     }
-    return std::make_unique<VariableRows>(setup, sample);
+    return std::make_unique<RecordVariables>(setup, sample);
 }
 
 } // namespace tidemark

@@ -1,8 +1,8 @@
-// How VariableRows finds its variables, and opens a reader for each.
+// How RecordVariables finds its variables, and opens a reader for each.
 
 #include "engine/core/text.h"
 #include "engine/formats/name_check.h"
-#include "engine/formats/records/variables/variable_rows.h"
+#include "engine/formats/records/variables/record_variables.h"
 #include "engine/formats/units/named_unit.h"
 #include "engine/formats/whole_input.h"
 
@@ -31,7 +31,7 @@ bool reachesIntoArray(const RecordSample& sample, const std::string& pattern)
 
 } // namespace
 
-VariableRows::VariableRows(const ParserSetup& setup, const RecordSample& sample)
+RecordVariables::RecordVariables(const ParserSetup& setup, const RecordSample& sample)
     : RecordReader(setup.medium), m_setup(withoutValues(setup)), m_sample(sample), m_choice(setup.choice),
       m_roles(m_setup, sample), m_longForm(setup.choice, sample, m_roles), m_filter(m_roles.where),
       m_layout{sample.format, sample.allFields(), {}, {}, m_roles.notes, m_roles.station, m_roles.time},
@@ -69,7 +69,7 @@ VariableRows::VariableRows(const ParserSetup& setup, const RecordSample& sample)
     openSurveyed();
 }
 
-void VariableRows::takeNames(const ColumnNames& paths)
+void RecordVariables::takeNames(const ColumnNames& paths)
 {
     if (m_setup.choice.takesAllVariables()) {
         m_patterns.emplace_back("*", 0);
@@ -92,7 +92,7 @@ void VariableRows::takeNames(const ColumnNames& paths)
 }
 
 /// Every field becomes a path, so that the parser can tell a record with a new one.
-void VariableRows::addField(const std::string& field)
+void RecordVariables::addField(const std::string& field)
 {
     constexpr std::size_t mostFields = 2000;
     if (isPattern(field) || m_knownFields.contains(field)) {
@@ -116,7 +116,7 @@ void VariableRows::addField(const std::string& field)
     }
 }
 
-void VariableRows::survey(std::span<const Picked> picked)
+void RecordVariables::survey(std::span<const Picked> picked)
 {
     using Content = ReadingFields::Content;
     const LongValue* const longValue = longValueIn(picked);
@@ -135,7 +135,7 @@ void VariableRows::survey(std::span<const Picked> picked)
     }
 }
 
-void VariableRows::openSurveyed()
+void RecordVariables::openSurveyed()
 {
     const auto isDue = [](const Field& field) { return field.hadNumber && !field.slot.isOpen(); };
     // Readers take a while to open, so those past the limit are refused first.
@@ -158,7 +158,7 @@ void VariableRows::openSurveyed()
 }
 
 /// Where fields differ only in their units, as "wind (m/s)" and "wind (km/h)" do, the units stay in the names.
-std::string VariableRows::nameOfField(const std::string& path) const
+std::string RecordVariables::nameOfField(const std::string& path) const
 {
     const std::string_view name = nameWithoutUnit(path);
     const bool isShared = std::ranges::any_of(m_fields, [&](const Field& other) {
@@ -170,7 +170,7 @@ std::string VariableRows::nameOfField(const std::string& path) const
 }
 
 /// Null if the variable is not chosen.
-VariableRows::Slot* VariableRows::slotOfLongRecord(std::span<const Picked> picked, LongValue& value)
+RecordVariables::Slot* RecordVariables::slotOfLongRecord(std::span<const Picked> picked, LongValue& value)
 {
     const std::string_view found = picked[m_variableAt].texts.front();
     if (const auto known = value.slots.find(found); known != value.slots.end()) {
@@ -198,7 +198,7 @@ VariableRows::Slot* VariableRows::slotOfLongRecord(std::span<const Picked> picke
 }
 
 /// A message that has only a "value" may be of a chosen variable all the same, since its topic can name that.
-VariableRows::Slot* VariableRows::slotOfUnnamed(std::span<const Picked> picked)
+RecordVariables::Slot* RecordVariables::slotOfUnnamed(std::span<const Picked> picked)
 {
     const auto isThere = [picked](const Field& field) { return field.isIn(picked); };
     if (m_medium != Medium::Messages || std::ranges::any_of(m_fields, isThere)) {
@@ -215,8 +215,8 @@ VariableRows::Slot* VariableRows::slotOfUnnamed(std::span<const Picked> picked)
     return nullptr;
 }
 
-std::unique_ptr<VariableReader> VariableRows::createReader(const std::string& name, const std::string& path,
-                                                           std::optional<Condition> condition)
+std::unique_ptr<VariableReader> RecordVariables::createReader(const std::string& name, const std::string& path,
+                                                              std::optional<Condition> condition)
 {
     ParserSetup setup = m_setup;
     setup.choice.variables = {name};
@@ -240,8 +240,8 @@ std::unique_ptr<VariableReader> VariableRows::createReader(const std::string& na
 }
 
 /// On a link, a variable that cannot be read does not stop the others.
-void VariableRows::open(Slot& slot, const std::string& name, const std::string& path,
-                        std::optional<Condition> condition)
+void RecordVariables::open(Slot& slot, const std::string& name, const std::string& path,
+                           std::optional<Condition> condition)
 {
     try {
         slot.reader = createReader(name, path, std::move(condition));
@@ -253,7 +253,7 @@ void VariableRows::open(Slot& slot, const std::string& name, const std::string& 
     }
 }
 
-void VariableRows::refuseAsTooMany(Slot& slot, std::string_view name) const
+void RecordVariables::refuseAsTooMany(Slot& slot, std::string_view name) const
 {
     slot.refusal = whyTooManyVariables(name);
     if (isWholeInput(m_medium)) {
@@ -262,7 +262,7 @@ void VariableRows::refuseAsTooMany(Slot& slot, std::string_view name) const
 }
 
 /// Puts the variable into the layout, and its unit once that is known.
-void VariableRows::list(Slot& slot, std::string_view unitInRecord)
+void RecordVariables::list(Slot& slot, std::string_view unitInRecord)
 {
     if (!slot.reader || slot.hasUnit) {
         return;

@@ -1,4 +1,4 @@
-#include "engine/formats/records/variables/variable_rows.h"
+#include "engine/formats/records/variables/record_variables.h"
 
 #include "engine/core/text.h"
 #include "engine/formats/name_check.h"
@@ -11,7 +11,7 @@
 
 namespace tidemark {
 
-bool VariableRows::read(const Record& record)
+bool RecordVariables::read(const Record& record)
 {
     const std::span<const Picked> picked = record.picked;
     m_goodVariables = 0;
@@ -56,7 +56,7 @@ bool VariableRows::read(const Record& record)
     return true;
 }
 
-bool VariableRows::isKept(std::span<const Picked> picked)
+bool RecordVariables::isKept(std::span<const Picked> picked)
 {
     std::erase_if(m_unseen, [picked](std::size_t place) { return picked[place].hits > 0; });
     return m_filter.keeps([&](std::size_t field) {
@@ -66,7 +66,7 @@ bool VariableRows::isKept(std::span<const Picked> picked)
 }
 
 /// Null unless the record is in long form.
-VariableRows::LongValue* VariableRows::longValueIn(std::span<const Picked> picked)
+RecordVariables::LongValue* RecordVariables::longValueIn(std::span<const Picked> picked)
 {
     const std::vector<std::string_view>& names = picked[m_variableAt].texts;
     if (names.size() != 1 || names.front().empty()) {
@@ -78,14 +78,14 @@ VariableRows::LongValue* VariableRows::longValueIn(std::span<const Picked> picke
 }
 
 /// Whether a record without readings has a null where they may come.
-bool VariableRows::hasOnlyGaps(std::span<const Picked> picked) const
+bool RecordVariables::hasOnlyGaps(std::span<const Picked> picked) const
 {
     return std::ranges::any_of(m_fields, [picked](const Field& field) {
         return !field.slot.isOpen() && !field.hadText && !picked[field.place].texts.empty();
     });
 }
 
-void VariableRows::readVariable(Slot& slot, const Record& record, std::string_view unitInRecord)
+void RecordVariables::readVariable(Slot& slot, const Record& record, std::string_view unitInRecord)
 {
     if (!slot.reader) {
         m_faults.push_back({{}, slot.refusal});
@@ -102,7 +102,7 @@ void VariableRows::readVariable(Slot& slot, const Record& record, std::string_vi
 }
 
 /// It throws only if the record has given no row, since a message is then read again by a new parser.
-void VariableRows::reportFaults(std::size_t line)
+void RecordVariables::reportFaults(std::size_t line)
 {
     const auto messageOf = [](const Fault& fault) {
         return fault.variable.empty() ? fault.cause
@@ -118,7 +118,7 @@ void VariableRows::reportFaults(std::size_t line)
     }
 }
 
-void VariableRows::forEachReader(const std::function<void(VariableReader&)>& visit)
+void RecordVariables::forEachReader(const std::function<void(VariableReader&)>& visit)
 {
     for (const Field& field : m_fields) {
         if (field.slot.reader) {
@@ -134,20 +134,20 @@ void VariableRows::forEachReader(const std::function<void(VariableReader&)>& vis
     }
 }
 
-void VariableRows::startSeries(bool inNewDocument)
+void RecordVariables::startSeries(bool inNewDocument)
 {
     m_inSeries = true;
     forEachReader([inNewDocument](VariableReader& reader) { reader.rows().startSeries(inNewDocument); });
 }
 
-void VariableRows::endSeries()
+void RecordVariables::endSeries()
 {
     if (std::exchange(m_inSeries, false)) {
         forEachReader([](VariableReader& reader) { reader.rows().endSeries(); });
     }
 }
 
-void VariableRows::finish()
+void RecordVariables::finish()
 {
     if (!isWholeInput(m_medium)) {
         return;
@@ -160,7 +160,7 @@ void VariableRows::finish()
     m_filter.noteIfNoRows(m_setup.sink);
 }
 
-void VariableRows::refuseWhatNeverCame() const
+void RecordVariables::refuseWhatNeverCame() const
 {
     const ColumnNames& columns = m_layout.columns;
     if (!m_unseen.empty()) {

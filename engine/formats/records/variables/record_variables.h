@@ -12,11 +12,11 @@ namespace tidemark {
 /// Reads records with --variables. Each variable has a reader of its own, from the first record that has it.
 ///
 /// A record in long form gives the variable that it names. Any other gives one for each of its fields that is chosen.
-/// variable_rows_setup.cpp finds the variables, and variable_rows.cpp reads them.
-class VariableRows final : public RecordReader {
+/// record_variables_setup.cpp finds the variables, and record_variables.cpp reads them.
+class RecordVariables final : public RecordReader {
 public:
     /// If the choice has values, they are the paths of its variables, where those differ from the names.
-    VariableRows(const ParserSetup& setup, const RecordSample& sample);
+    RecordVariables(const ParserSetup& setup, const RecordSample& sample);
 
     const ColumnNames& paths() const override { return m_paths.all(); }
     bool holdsReadings(std::size_t path) const override { return m_paths.holdsReadings(path); }
