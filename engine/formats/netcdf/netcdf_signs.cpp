@@ -7,19 +7,17 @@
 namespace tidemark {
 namespace {
 
-using Variable = NetcdfFile::Variable;
-
-bool isNamed(const Variable& variable, std::initializer_list<std::string_view> names)
+bool isNamed(const NetcdfFile::Variable& variable, std::initializer_list<std::string_view> names)
 {
     return std::ranges::any_of(names, [&](std::string_view name) { return sameName(variable.name, name); });
 }
 
 VariableTest hasAttribute(const char* name, const char* text)
 {
-    return [=](const Variable& variable) { return variable.attributes.text(name) == text; };
+    return [=](const NetcdfFile::Variable& variable) { return variable.attributes.text(name) == text; };
 }
 
-bool countsTime(const Variable& variable)
+bool countsTime(const NetcdfFile::Variable& variable)
 {
     return variable.attributes.text("units").find(" since ") != std::string::npos;
 }
@@ -29,7 +27,7 @@ bool countsTime(const Variable& variable)
 const std::vector<VariableTest>& signsOfTime()
 {
     static const std::vector<VariableTest> signs = {
-        [](const Variable& variable) { return variable.id >= 0 && isNamed(variable, {"time", "JULD"}); },
+        [](const NetcdfFile::Variable& variable) { return variable.id >= 0 && isNamed(variable, {"time", "JULD"}); },
         hasAttribute("axis", "T"), hasAttribute("standard_name", "time"), countsTime};
     return signs;
 }
@@ -38,7 +36,7 @@ const std::vector<VariableTest>& signsOfStation()
 {
     static const std::vector<VariableTest> signs = {
         hasAttribute("cf_role", "timeseries_id"), hasAttribute("cf_role", "trajectory_id"),
-        [](const Variable& variable) {
+        [](const NetcdfFile::Variable& variable) {
             return isNamed(variable, {"platform_number", "platform_code", "station", "station_id", "station_name",
                                       "site", "sensor"});
         }};
@@ -47,17 +45,17 @@ const std::vector<VariableTest>& signsOfStation()
 
 VariableTest labelsADimension(const NetcdfFile& file)
 {
-    return [&file](const Variable& variable) {
-        return variable.kind != Variable::Kind::Numbers && !variable.dimensions.empty() &&
+    return [&file](const NetcdfFile::Variable& variable) {
+        return variable.kind != NetcdfFile::Variable::Kind::Numbers && !variable.dimensions.empty() &&
                file.dimension(variable.dimensions.front()).name == variable.name &&
                !isNamed(variable, {"time", "date"});
     };
 }
 
-bool isMeasurement(const NetcdfFile& file, const Variable& variable)
+bool isMeasurement(const NetcdfFile& file, const NetcdfFile::Variable& variable)
 {
     const auto isIt = [&](const VariableTest& test) { return test(variable); };
-    return variable.kind == Variable::Kind::Numbers && !variable.dimensions.empty() &&
+    return variable.kind == NetcdfFile::Variable::Kind::Numbers && !variable.dimensions.empty() &&
            file.dimension(variable.dimensions.front()).name != variable.name &&
            std::ranges::none_of(signsOfTime(), isIt) && std::ranges::none_of(signsOfStation(), isIt) &&
            !isNamed(variable, {"lat", "lon", "latitude", "longitude"}) &&
