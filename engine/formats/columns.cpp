@@ -5,6 +5,7 @@
 #include "engine/formats/name_check.h"
 #include "engine/formats/time/time_columns.h"
 #include "engine/formats/units/named_unit.h"
+#include "engine/formats/variables.h"
 
 #include <fmt/format.h>
 
@@ -70,6 +71,27 @@ std::optional<std::pair<std::size_t, std::size_t>> readRange(std::string_view te
     return whole && range.first > 0 && range.first <= range.second ? std::optional(range) : std::nullopt;
 }
 
+/// A column with a usual name, or else the only one that has no other role.
+std::size_t findValue(const ColumnNames& columns, const ColumnRoles& roles)
+{
+    if (const std::optional<std::size_t> usual = findUsual(columns, valueNames)) {
+        return *usual;
+    }
+    const std::vector<std::size_t> left = columnsLeft(columns, roles);
+    if (left.empty()) {
+        throw ColumnError("choose the column to read with --value; " + listColumns(columns), columns);
+    }
+    if (left.size() > 1) {
+        throw SeveralVariables(fmt::format("choose the column to read with --value, or several with --variables{}; {}",
+                                           roles.station.empty() ? ", or give --wide if each is a station" : "",
+                                           listColumns(columns)),
+                               columns);
+    }
+    return left.front();
+}
+
+} // namespace
+
 std::vector<std::size_t> columnsLeft(const ColumnNames& columns, const ColumnRoles& roles)
 {
     std::vector<bool> taken(columns.size());
@@ -80,25 +102,6 @@ std::vector<std::size_t> columnsLeft(const ColumnNames& columns, const ColumnRol
     std::erase_if(left, [&](std::size_t column) { return static_cast<bool>(taken[column]); });
     return left;
 }
-
-/// A column with a usual name, or else the only one that has no other role.
-std::size_t findValue(const ColumnNames& columns, const ColumnRoles& roles)
-{
-    if (const std::optional<std::size_t> usual = findUsual(columns, valueNames)) {
-        return *usual;
-    }
-    const std::vector<std::size_t> left = columnsLeft(columns, roles);
-    if (left.size() != 1) {
-        throw ColumnError(
-            fmt::format("choose the column to read with --value{}; {}",
-                        !roles.station.empty() || left.empty() ? "" : ", or give --wide if each is a station",
-                        listColumns(columns)),
-            columns);
-    }
-    return left.front();
-}
-
-} // namespace
 
 bool ColumnRoles::uses(std::size_t column) const
 {
@@ -264,7 +267,7 @@ ColumnRoles assignRoles(const ColumnNames& columns, const ColumnChoice& choice)
     return assignRoles(columns, choice, known);
 }
 
-ColumnRoles assignRoles(const ColumnNames& columns, const ColumnChoice& choice, ColumnRoles roles)
+void assignStation(const ColumnNames& columns, const ColumnChoice& choice, ColumnRoles& roles)
 {
     if (!choice.station.empty()) {
         roles.station = findColumnsOrNone(columns, choice.station);
@@ -274,6 +277,11 @@ ColumnRoles assignRoles(const ColumnNames& columns, const ColumnChoice& choice, 
     for (const Condition& condition : choice.where) {
         roles.where.push_back(findColumn(columns, condition.field));
     }
+}
+
+ColumnRoles assignRoles(const ColumnNames& columns, const ColumnChoice& choice, ColumnRoles roles)
+{
+    assignStation(columns, choice, roles);
     if (!choice.values.empty()) {
         roles.values = findColumns(columns, choice.values, roles);
     } else {
@@ -287,13 +295,20 @@ ColumnRoles assignRoles(const ColumnNames& columns, const ColumnChoice& choice, 
 
 bool choosesByNumber(const ColumnChoice& choice)
 {
-    return !choice.values.empty() &&
-           std::ranges::all_of(choice.values, [](const std::string& name) { return readRange(name).has_value(); });
+    const ColumnNames& chosen = choice.values.empty() ? choice.variables : choice.values;
+    if (choice.values.empty() &&
+        std::ranges::any_of(chosen, [](const std::string& name) { return name.starts_with('0'); })) {
+        return false; // A variable such as 00060 is a parameter's code.
+    }
+    return !chosen.empty() &&
+           std::ranges::all_of(chosen, [](const std::string& name) { return readRange(name).has_value(); });
 }
 
 bool isExpectedName(std::string_view name, const ColumnChoice& choice)
 {
-    const bool named = isAmong(name, choice.values) || isAmong(name, choice.time) || isAmong(name, choice.station);
+    const bool named = isAmong(name, choice.values) || isAmong(name, choice.time) || isAmong(name, choice.station) ||
+                       (!choice.takesAllVariables() && isAmong(name, choice.variables)) ||
+                       sameWords(name, choice.group);
     return (named && !parseNumber(name)) || isAmong(name, stationNames) || isAmong(name, usualTimeNames) ||
            isAmong(name, valueNames);
 }

@@ -108,6 +108,11 @@ ColumnRoles assignRoles(const ColumnNames& columns, const ColumnChoice& choice);
 /// The same, when `roles` already has the time's columns and perhaps the station's.
 ColumnRoles assignRoles(const ColumnNames& columns, const ColumnChoice& choice, ColumnRoles roles);
 
+/// Only the part of that which finds the station's columns and those that --where tests.
+void assignStation(const ColumnNames& columns, const ColumnChoice& choice, ColumnRoles& roles);
+/// The columns that have a name and no role but that of a value.
+std::vector<std::size_t> columnsLeft(const ColumnNames& columns, const ColumnRoles& roles);
+
 /// Whether the readings' columns are all given by number.
 bool choosesByNumber(const ColumnChoice& choice);
 

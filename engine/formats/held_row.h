@@ -28,6 +28,8 @@ private:
     Row m_row;
     std::size_t m_line;
     std::string m_station;
+    std::string m_variable;
+    std::string m_group;
     std::string m_text;
     ReadingBuffer m_readings;
     std::vector<Unit> m_units;

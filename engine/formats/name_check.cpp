@@ -35,6 +35,22 @@ bool isInvisible(const QString& name, qsizetype at)
     return name[at].category() == QChar::Other_Format;
 }
 
+void checkName(std::string_view what, std::string_view name)
+{
+    if (name.size() > maxNameBytes) {
+        throw BadRow(fmt::format("{} has {} bytes; the limit is {}", what, name.size(), maxNameBytes));
+    }
+    if (isAscii(name)) {
+        return;
+    }
+    if (isUndecoded(name)) {
+        throw BadRow(whyUndecoded(what, name));
+    }
+    if (!simdjson::validate_utf8(name)) {
+        throw BadRow(fmt::format("{} {} is not UTF-8", what, inQuotes(name)));
+    }
+}
+
 } // namespace
 
 bool mayHaveOddCharacters(std::string_view name)
@@ -62,17 +78,20 @@ void checkStationName(std::string_view name)
     if (name.empty()) {
         throw BadRow("the station's name is empty");
     }
-    if (name.size() > maxNameBytes) {
-        throw BadRow(fmt::format("the station's name has {} bytes; the limit is {}", name.size(), maxNameBytes));
-    }
-    if (isAscii(name)) {
-        return;
-    }
-    if (isUndecoded(name)) {
-        throw BadRow(whyUndecoded("the station's name", name));
-    }
-    if (!simdjson::validate_utf8(name)) {
-        throw BadRow(fmt::format("the station's name {} is not UTF-8", inQuotes(name)));
+    checkName("the station's name", name);
+}
+
+void checkVariableName(std::string_view name)
+{
+    checkName("the variable's name", name);
+}
+
+void checkSeriesName(const SeriesName& name)
+{
+    checkStationName(name.station);
+    if (!name.isPlain()) {
+        checkVariableName(name.variable);
+        checkName("the group's name", name.group.value_or(""));
     }
 }
 

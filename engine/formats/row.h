@@ -37,6 +37,8 @@ struct Row {
     /// These two are as in SeriesName. With --variables, a line of the input gives one Row for each variable in it.
     std::string_view variable = {};
     std::optional<std::string_view> group = std::nullopt;
+    /// Its place among the rows of a file. Each variable's rows are judged apart, so they may overtake the others'.
+    std::uint64_t order = 0;
 
     SeriesName series() const { return {station, variable, group}; }
 };
@@ -80,6 +82,10 @@ struct Layout {
     bool numbered = false;
     /// With --variables: those that have been met so far, in order. `values` then has their names, and `unit` is empty.
     std::vector<Variable> variables = {};
+    /// The items of --variables that have fitted nothing so far.
+    ColumnNames lacking = {};
+    /// Some of the variables of a long table that were not asked for.
+    ColumnNames otherVariables = {};
 
     bool operator==(const Layout&) const = default;
 };

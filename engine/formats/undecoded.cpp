@@ -33,7 +33,8 @@ std::optional<std::string> whyUndecoded(const Layout& layout)
 std::optional<std::string> whyUndecoded(const ColumnError& error, const ColumnChoice& choice)
 {
     const auto allAscii = [](const ColumnNames& names) { return std::ranges::all_of(names, isAscii); };
-    const bool plainlyNamed = allAscii(choice.values) && allAscii(choice.station) && allAscii(choice.time) &&
+    const bool plainlyNamed = allAscii(choice.values) && allAscii(choice.variables) && isAscii(choice.group) &&
+                              allAscii(choice.station) && allAscii(choice.time) &&
                               std::ranges::all_of(choice.where, isAscii, &Condition::field);
     const auto name = std::ranges::find_if(error.columns(), isUndecoded);
     return plainlyNamed || name == error.columns().end() ? std::nullopt

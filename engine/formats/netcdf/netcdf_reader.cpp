@@ -3,6 +3,7 @@
 #include "engine/core/input_error.h"
 #include "engine/formats/format_list.h"
 #include "engine/formats/netcdf/grid_plan.h"
+#include "engine/formats/netcdf/netcdf_variables.h"
 #include "engine/formats/netcdf/profile_joiner.h"
 #include "engine/formats/numbers/missing_codes.h"
 #include "engine/formats/row_filter.h"
@@ -44,11 +45,18 @@ CountedTime unitsOfTime(const NetcdfFile::Variable& time)
     return *counted;
 }
 
+/// Numbers the rows of one of several variables. They are read one after another, and at equal times take turns.
+struct VariableTurn {
+    std::string_view name;
+    std::uint64_t order = 0;
+    std::uint64_t step = 0;
+};
+
 class NetcdfReader {
 public:
     NetcdfReader(const NetcdfFile& file, const NetcdfValues& values, const NetcdfValues::Set& set,
-                 const std::string& inputName, const ColumnChoice& choice, RowSink& sink)
-        : m_filter(choice.where), m_roles(file, values, set, choice, m_filter.fields(), inputName),
+                 const std::string& inputName, const ColumnChoice& choice, RowSink& sink, VariableTurn& turn)
+        : m_turn(turn), m_filter(choice.where), m_roles(file, values, set, choice, m_filter.fields(), inputName),
           m_sink(sink, [this] { return m_roles.samplingScheme ? m_profiles.number() : rowNumber(); }),
           m_missing(choice.missing), m_times(choice.times), m_plan(file, m_roles)
     {
@@ -106,6 +114,7 @@ private:
         }
         addIfThere(m_roles.latitude);
         addIfThere(m_roles.longitude);
+        addIfThere(m_roles.stationGroup);
         addIfThere(m_roles.samplingScheme);
         addIfThere(m_roles.cycle);
         for (NetcdfColumn& column : m_roles.filtered) {
@@ -186,6 +195,7 @@ private:
                     addNamePart(station, part.text(m_place));
                 }
                 const bool one = m_roles.values.size() == 1 && m_plan.placesOfRow == 1;
+                const std::string group = m_roles.stationGroup ? m_roles.stationGroup->text(m_place) : "";
                 pass({station,
                       readTime(station),
                       m_readings,
@@ -194,7 +204,11 @@ private:
                       false,
                       {},
                       readLocation(),
-                      unitsOfRow()});
+                      unitsOfRow(),
+                      false,
+                      m_turn.name,
+                      m_roles.stationGroup ? std::optional<std::string_view>(group) : std::nullopt,
+                      m_turn.order += m_turn.step});
             }
         } catch (const BadRow& bad) {
             if (m_readings.view().anyFinite()) { // A row with no readings only pads the array.
@@ -263,17 +277,21 @@ private:
     {
         m_profiles.finish();
         m_sink.finish();
+        const std::string of = m_turn.name.empty() ? "" : " of " + inQuotes(m_turn.name);
         if (m_flagged > 0) {
-            m_sink.note(fmt::format(
-                "readings that their quality flags mark as bad are dropped, and counted as missing: {}", m_flagged));
+            m_sink.note(
+                fmt::format("readings{} that their quality flags mark as bad are dropped, and counted as missing: {}",
+                            of, m_flagged));
         }
         if (m_outOfRange > 0) {
-            m_sink.note(fmt::format(
-                "readings outside their variable's valid range are dropped, and counted as missing: {}", m_outOfRange));
+            m_sink.note(
+                fmt::format("readings{} outside their variable's valid range are dropped, and counted as missing: {}",
+                            of, m_outOfRange));
         }
         m_filter.noteIfNoRows(m_sink);
     }
 
+    VariableTurn& m_turn;
     RowFilter m_filter;
     NetcdfRoles m_roles;
     StrayRows m_sink;
@@ -294,6 +312,60 @@ private:
     std::string m_text;
 };
 
+/// Reads the values of one file, one choice of them at a time.
+struct NetcdfInput {
+    /// `first` and `share` say which part of the whole work this is. Once stopped, it only finds the layout.
+    Layout read(const NetcdfValues& values, VariableTurn turn, double first, double share)
+    {
+        Layout layout;
+        for (std::size_t done = 0; done < values.sets.size() && (goesOn || done == 0); ++done) {
+            NetcdfReader reader(file, values, values.sets[done], name, choice, sink, turn);
+            const auto keepReadingSet = [&](double ofSet) {
+                goesOn = keepReading(first + share * (static_cast<double>(done) + ofSet) /
+                                                 static_cast<double>(values.sets.size()));
+                return goesOn;
+            };
+            if (goesOn) {
+                reader.read(keepReadingSet, roomBytes);
+            }
+            if (done == 0) {
+                layout = reader.layout();
+            }
+        }
+        layout.columns = values.measurements;
+        return layout;
+    }
+
+    Layout readVariables()
+    {
+        const NetcdfVariables variables(file, choice);
+        const std::size_t count = variables.chosen.size();
+        const double share = 1 / static_cast<double>(count);
+        Layout all;
+        for (std::size_t i = 0; i < count; ++i) {
+            const auto& [variable, values] = variables.chosen[i];
+            const Layout own = read(values, {variable, i, count}, static_cast<double>(i) * share, share);
+            if (i == 0) {
+                all = {own.format, own.columns, {}, {}, {}, own.station, own.time, own.details};
+            }
+            all.values.push_back(variable);
+            all.variables.push_back({variable, own.unit});
+            std::ranges::copy_if(own.notes, std::back_inserter(all.notes),
+                                 [&](const std::string& note) { return std::ranges::count(all.notes, note) == 0; });
+        }
+        all.lacking = variables.lacking;
+        return all;
+    }
+
+    const NetcdfFile& file;
+    const std::string& name;
+    const ColumnChoice& choice;
+    RowSink& sink;
+    const KeepReading& keepReading;
+    std::size_t roomBytes = 0;
+    bool goesOn = true;
+};
+
 } // namespace
 
 bool startsLikeNetcdf(std::string_view start)
@@ -306,22 +378,8 @@ Layout readNetcdf(const std::string& path, const std::string& inputName, const C
                   const KeepReading& keepReading, std::size_t roomBytes)
 {
     const NetcdfFile file(path);
-    const NetcdfValues values(file, choice.values);
-    Layout layout;
-    bool goOn = true;
-    for (std::size_t done = 0; done < values.sets.size() && goOn; ++done) {
-        NetcdfReader reader(file, values, values.sets[done], inputName, choice, sink);
-        const auto keepReadingSet = [&](double share) {
-            goOn = keepReading((static_cast<double>(done) + share) / static_cast<double>(values.sets.size()));
-            return goOn;
-        };
-        reader.read(keepReadingSet, roomBytes);
-        if (done == 0) {
-            layout = reader.layout();
-        }
-    }
-    layout.columns = values.measurements;
-    return layout;
+    NetcdfInput input{file, inputName, choice, sink, keepReading, roomBytes};
+    return choice.variables.empty() ? input.read(NetcdfValues(file, choice.values), {}, 0, 1) : input.readVariables();
 }
 
 } // namespace tidemark

@@ -183,6 +183,9 @@ NetcdfRoles::NetcdfRoles(const NetcdfFile& file, const NetcdfValues& chosen, con
     };
     latitude = angleNamed(namesLatitude);
     longitude = angleNamed(namesLongitude);
+    if (!choice.group.empty()) {
+        stationGroup = finder.asked(choice.group);
+    }
     for (const std::string& field : filterFields) {
         filtered.push_back(finder.asked(field));
     }

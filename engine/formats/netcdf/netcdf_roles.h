@@ -26,6 +26,8 @@ struct NetcdfRoles {
     std::vector<NetcdfColumn> station;
     std::optional<NetcdfColumn> latitude;
     std::optional<NetcdfColumn> longitude;
+    /// The variable that --group names.
+    std::optional<NetcdfColumn> stationGroup;
     /// An Argo file has these for each profile.
     std::optional<NetcdfColumn> samplingScheme;
     std::optional<NetcdfColumn> cycle;

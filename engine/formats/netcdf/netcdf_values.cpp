@@ -3,6 +3,7 @@
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
 #include "engine/formats/netcdf/netcdf_signs.h"
+#include "engine/formats/variables.h"
 
 #include <fmt/format.h>
 #include <fnmatch.h>
@@ -68,9 +69,13 @@ public:
                 names.push_back(path.substr(path.rfind('/') + 1));
             }
         }
-        if (std::set(names.begin(), names.end()).size() != 1) {
-            refuse(names.empty() ? "it has no variable of readings"
-                                 : "choose the variable to read with --value; " + listColumns(m_measurements));
+        if (names.empty()) {
+            refuse("it has no variable of readings");
+        }
+        if (std::set(names.begin(), names.end()).size() > 1) {
+            throw SeveralVariables("choose the variable to read with --value, or several with --variables; " +
+                                       listColumns(m_measurements),
+                                   m_measurements);
         }
         return names.front();
     }
@@ -160,13 +165,19 @@ private:
 
 } // namespace
 
-NetcdfValues::NetcdfValues(const NetcdfFile& file, const ColumnNames& wanted)
+ColumnNames measurementsOf(const NetcdfFile& file)
 {
+    ColumnNames measurements;
     for (const Group& group : file.groups()) {
         for (const std::string& name : measurementsIn(file, group)) {
             measurements.push_back(group.path.empty() ? name : group.path + '/' + name);
         }
     }
+    return measurements;
+}
+
+NetcdfValues::NetcdfValues(const NetcdfFile& file, const ColumnNames& wanted) : measurements(measurementsOf(file))
+{
     ValueFinder finder(file, measurements);
     for (const std::string& name : wanted.empty() ? ColumnNames{finder.onlyName()} : wanted) {
         finder.add(name);

@@ -19,4 +19,7 @@ struct NetcdfValues {
     std::vector<Set> sets;
 };
 
+/// See NetcdfValues::measurements.
+ColumnNames measurementsOf(const NetcdfFile& file);
+
 } // namespace tidemark

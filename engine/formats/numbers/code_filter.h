@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/formats/numbers/code_survey.h"
+#include "engine/formats/per_variable.h"
 #include "engine/formats/row.h"
 
 #include <functional>
@@ -9,14 +10,15 @@
 namespace tidemark {
 
 /// Passes rows on, with NaN for negative nines that lie far from the other readings. Rows must reach it before their
-/// units are converted. With --missing none, and for raw rows, it does nothing.
+/// units are converted. With --missing none, and for raw rows, it does nothing. Each variable is judged by its
+/// own readings.
 class CodeFilter final : public RowSink {
 public:
     struct Judge {
-        /// It gets the readings.
-        CodeSurvey* survey = nullptr;
+        /// Returns the survey that gets a variable's readings. It must outlive the filter.
+        std::function<CodeSurvey&(std::string_view variable)> surveyOf = nullptr;
         /// Whether negative nines are missing.
-        std::function<bool(double nines)> isMissing = nullptr;
+        std::function<bool(std::string_view variable, double nines)> isMissing = nullptr;
     };
 
     /// Judges each row by the readings up to its end, so the verdicts follow from the order of the rows alone.
@@ -29,16 +31,26 @@ public:
     void note(const std::string& message) override { m_sink.note(message); }
 
 private:
-    void passWithoutCodes(const Row& row);
-    bool isCode(double reading);
+    struct Watch {
+        CodeSurvey ownSurvey;
+        /// That one, or the judge's.
+        CodeSurvey* survey = nullptr;
+        std::set<double> told;
+    };
+
+    Watch& watchOf(const Row& row);
+    void passWithoutCodes(const Row& row, Watch& watch);
+    bool isCode(double reading, std::string_view variable, Watch& watch);
 
     RowSink& m_sink;
     bool m_isOn;
     /// A live source may fall to -99.9 with no warning, as a signal's strength does.
     double m_highestCode;
     Judge m_judge;
-    CodeSurvey m_ownSurvey;
-    std::set<double> m_told;
+    Medium m_medium;
+    PerVariable<Watch> m_watches;
+    /// That of the rows without a variable, once there has been one.
+    Watch* m_unnamed = nullptr;
     ReadingBuffer m_readings;
 };
 

@@ -3,6 +3,8 @@
 #include "engine/formats/numbers/written_number.h"
 
 #include <functional>
+#include <map>
+#include <string>
 
 namespace tidemark {
 
@@ -37,6 +39,9 @@ struct MarkEvidence {
     bool hundreds = false;
 };
 
+/// By variable. The name is empty without --variables.
+using MarksOfVariables = std::map<std::string, MarkEvidence>;
+
 /// Lets the reader of a file look beyond the row that it is at.
 struct MarkSurvey {
     struct Findings {
@@ -48,9 +53,9 @@ struct MarkSurvey {
     };
 
     /// Reads the file until a number shows the mark. It is empty in the reader that does this reading.
-    std::function<Findings()> readAhead;
+    std::function<Findings(const std::string& variable)> readAhead;
     /// Where that reader puts what it sees.
-    MarkEvidence collected = {};
+    MarksOfVariables collected = {};
 };
 
 } // namespace tidemark

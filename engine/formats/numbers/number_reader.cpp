@@ -13,7 +13,7 @@ namespace tidemark {
 
 NumberReader::NumberReader(const ColumnChoice& choice, Medium medium, UsualMark usual)
     : m_missing(choice.missing), m_medium(medium), m_usual(usual), m_watchesPoints(!choice.decimalPoint),
-      m_survey(choice.marks)
+      m_survey(choice.marks), m_variable(choice.variables.size() == 1 ? choice.variables.front() : "")
 {
     if (choice.decimalComma || choice.decimalPoint) {
         m_given = choice.decimalComma ? ',' : '.';
@@ -103,7 +103,7 @@ void NumberReader::readAhead()
     if (m_survey == nullptr || std::exchange(m_hasReadAhead, true)) {
         return;
     }
-    const MarkSurvey::Findings found = m_survey->readAhead();
+    const MarkSurvey::Findings found = m_survey->readAhead(m_variable);
     m_seen.add(found.file);
     (found.others.showsAMark() ? m_nearby : m_seen).add(found.others);
     m_sawOnlyPart = found.partial;

@@ -85,7 +85,7 @@ private:
         return m_seen.comma && m_given != '.' && !m_assumed && (m_usual != UsualMark::Point || m_seen.hundreds);
     }
     bool isCollecting() const { return m_survey != nullptr && !m_survey->readAhead; }
-    MarkEvidence& seen() { return isCollecting() ? m_survey->collected : m_seen; }
+    MarkEvidence& seen() { return isCollecting() ? m_survey->collected[m_variable] : m_seen; }
     double settlePlain(std::string_view cell, double value);
     std::optional<double> readWritten(std::string_view cell);
     std::optional<double> readWithMarks(std::string_view cell);
@@ -104,6 +104,8 @@ private:
     bool m_watchesPoints;
     /// Null where the input cannot be read ahead.
     MarkSurvey* m_survey;
+    /// The one variable whose numbers it reads, if it has a name.
+    std::string m_variable;
     bool m_hasReadAhead = false;
     bool m_sawOnlyPart = false;
     MarkEvidence m_seen;

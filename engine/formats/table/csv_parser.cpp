@@ -5,6 +5,7 @@
 #include "engine/formats/table/header_comments.h"
 #include "engine/formats/table/rdb_sites.h"
 #include "engine/formats/table/table_rows.h"
+#include "engine/formats/table/variable_rows.h"
 #include "engine/formats/text/csv_cells.h"
 #include "engine/formats/text/line_splitter.h"
 
@@ -20,6 +21,8 @@ namespace {
 /// A quoted cell that has not ended after this many lines is taken for a stray quote.
 constexpr std::size_t mostLinesInRow = 100;
 
+/// `Rows` is TableRows, or with --variables VariableRows.
+template <class Rows>
 class CsvParser final : public LineParser {
 public:
     CsvParser(const ParserSetup& setup, const TableShape& shape)
@@ -172,7 +175,7 @@ private:
     }
 
     RowSink& m_sink;
-    TableRows m_rows;
+    Rows m_rows;
     /// This many of the lines to skip are a banner, and count as bad rows.
     std::size_t m_bannerLines;
     std::size_t m_linesToSkip;
@@ -208,9 +211,17 @@ void refuseSpacedNumbers(const ParserSetup& setup, const TableShape& shape)
     }
 }
 
+std::unique_ptr<LineParser> createCsvParser(const ParserSetup& setup, const TableShape& shape)
+{
+    if (setup.choice.variables.empty()) {
+        return std::make_unique<CsvParser<TableRows>>(setup, shape);
+    }
+    return std::make_unique<CsvParser<VariableRows>>(setup, shape);
+}
+
 std::unique_ptr<LineParser> openSite(const ParserSetup& setup)
 {
-    return std::make_unique<CsvParser>(setup, TableShape(setup));
+    return createCsvParser(setup, TableShape(setup));
 }
 
 } // namespace
@@ -230,9 +241,10 @@ std::unique_ptr<LineParser> openCsvParser(const ParserSetup& setup)
     }
     refuseSpacedNumbers(setup, shape);
     try {
-        return std::make_unique<CsvParser>(setup, shape);
+        return createCsvParser(setup, shape);
     } catch (const ColumnError& lack) {
-        if (!shape.isRdb || shape.separator != '\t' || setup.medium != Medium::File || setup.choice.values.empty()) {
+        const bool chosen = !setup.choice.values.empty() || !setup.choice.variables.empty();
+        if (!shape.isRdb || shape.separator != '\t' || setup.medium != Medium::File || !chosen) {
             throw;
         }
         return createSiteSeeker(setup, lack, openSite);

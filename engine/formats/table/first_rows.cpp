@@ -68,12 +68,38 @@ ColumnNames TableShape::labelsOf(std::size_t column) const
     return labels;
 }
 
+std::vector<std::string> TableShape::allCellsOf(std::size_t column) const
+{
+    std::vector<std::string> cells;
+    for (const ColumnNames& row : rows) {
+        if (column < row.size()) {
+            cells.push_back(row[column]);
+        }
+    }
+    return cells;
+}
+
 bool TableShape::determines(std::size_t column, std::size_t other) const
 {
     std::map<std::string_view, std::string_view> first;
     return std::ranges::all_of(m_rowsOfData, [&](std::size_t row) {
         return first.try_emplace(rows[row][column], rows[row][other]).first->second == rows[row][other];
     });
+}
+
+TableShape TableShape::under(const ColumnNames& header) const
+{
+    TableShape shape = *this;
+    shape.columns = header;
+    shape.rows.assign(rows.size(), ColumnNames(header.size()));
+    shape.groupKey.clear();
+    for (std::size_t column = 0; column < header.size(); ++column) {
+        const auto old = static_cast<std::size_t>(std::ranges::find(columns, header[column]) - columns.begin());
+        for (std::size_t row = 0; row < rows.size() && old < columns.size(); ++row) {
+            shape.rows[row][column] = old < rows[row].size() ? rows[row][old] : "";
+        }
+    }
+    return shape;
 }
 
 std::vector<std::size_t> TableShape::columnsOfText() const

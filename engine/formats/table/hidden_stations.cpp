@@ -40,16 +40,6 @@ bool namesRemark(std::string_view name)
                           "depth",    "level", "layer", "height",  "result",  "replicate"});
 }
 
-/// Such as "boat_id". Without such a word, a column of numbers may be readings.
-bool namesIds(std::string_view name)
-{
-    const std::vector<std::string> words = wordsOf(name);
-    const bool ofStations =
-        hasWord(name, {"station", "site", "sensor", "poste"}) && hasWord(name, {"number", "num", "no", "nr"});
-    const bool isId = !words.empty() && (words.back() == "id" || words.back() == "code");
-    return (ofStations || isId || hasOnlyWords(name, {"wmo", "wban", "usaf", "fips"}, {})) && !namesStates(name);
-}
-
 /// "<0.5" and "12 km" stand for readings, but "28-00000a1b" is a name.
 bool startsLikeAReading(std::string_view label)
 {
@@ -71,6 +61,15 @@ std::size_t mixed(std::size_t a, std::size_t b)
 }
 
 } // namespace
+
+bool namesIds(std::string_view name)
+{
+    const std::vector<std::string> words = wordsOf(name);
+    const bool ofStations =
+        hasWord(name, {"station", "site", "sensor", "poste"}) && hasWord(name, {"number", "num", "no", "nr"});
+    const bool isId = !words.empty() && (words.back() == "id" || words.back() == "code");
+    return (ofStations || isId || hasOnlyWords(name, {"wmo", "wban", "usaf", "fips"}, {})) && !namesStates(name);
+}
 
 HiddenStations::HiddenStations(const TableShape& shape, const TableRoles& roles, const ParserSetup& setup)
     : m_columns(shape.columns), m_station(namesOf(roles.station, shape.columns)), m_timed(!roles.time.empty()),
@@ -103,7 +102,9 @@ HiddenStations::HiddenStations(const TableShape& shape, const TableRoles& roles,
             column == roles.variable || roles.uses(column)) {
             continue;
         }
-        if (text) {
+        if (column == roles.group && !m_station.empty()) { // A station may move between groups, and back.
+            watch(column, text ? Kind::Text : Kind::Number, false);
+        } else if (text) {
             watch(column, thing ? Kind::Thing : (id ? Kind::Id : Kind::Text), !thing && !id);
         } else if (const std::optional<Kind> kind = kindOfNumbers(shape, column, thing)) {
             watch(column, numbered ? Kind::Number : *kind, numbered);

@@ -98,4 +98,7 @@ private:
     std::string m_verdict;
 };
 
+/// Such as "boat_id". Without such a word, a column of numbers may be readings.
+bool namesIds(std::string_view name);
+
 } // namespace tidemark

@@ -15,16 +15,6 @@
 namespace tidemark {
 namespace {
 
-/// What USGS calls "70112_00060" is parameter 00060, in a series whose number differs from site to site. Returns a
-/// pattern for the parameter, or any other name as it is.
-std::string anySeriesOf(const std::string& name)
-{
-    const std::size_t mark = name.find('_');
-    const bool coded = mark != std::string::npos && mark > 0 && (name.size() - mark) % 6 == 0 &&
-                       name.find_first_not_of("0123456789_") == std::string::npos;
-    return coded ? '*' + name.substr(mark) : name;
-}
-
 bool numbersRows(const TableShape& shape, std::size_t column)
 {
     const std::string& name = shape.columns[column];
@@ -59,6 +49,13 @@ std::vector<std::size_t> findDescriptions(const TableShape& shape, std::span<con
         }
     }
     return found;
+}
+
+bool meansAColumn(const ColumnNames& columns, std::string_view wanted)
+{
+    const auto isStem = [&](const std::string& name) { return sameWords(nameWithoutUnit(name), wanted); };
+    return isPattern(wanted) || std::ranges::any_of(columns, isStem) ||
+           std::ranges::any_of(columns, [&](const std::string& name) { return sameWords(name, stemOf(wanted)); });
 }
 
 /// The results of InfluxDB's queries have columns of its own, and tags.
@@ -98,8 +95,39 @@ bool holdsVariables(const TableShape& shape, std::size_t column)
     return !numbersEach && (sure || shape.holds(column, isWord));
 }
 
-TableRoles::TableRoles(const TableShape& shape, const ColumnChoice& choice, std::vector<std::size_t> ofUnits)
-    : m_choice(choice)
+std::string anySeriesOf(const std::string& name)
+{
+    const std::size_t mark = name.find('_');
+    const bool coded = mark != std::string::npos && mark > 0 && (name.size() - mark) % 6 == 0 &&
+                       name.find_first_not_of("0123456789_") == std::string::npos;
+    return coded ? '*' + name.substr(mark) : name;
+}
+
+std::optional<std::size_t> findLabelColumn(const TableShape& shape, std::string_view variable)
+{
+    const ColumnNames& columns = shape.columns;
+    const auto isWanted = [&](std::string_view label) { return sameWords(label, variable); };
+    for (std::size_t column = 0; column < columns.size(); ++column) {
+        if ((namesVariables(columns[column]) || hasOnlyWords(columns[column], {"type", "kind", "name", "key"}, {})) &&
+            std::ranges::any_of(shape.cellsOf(column), isWanted)) {
+            return column;
+        }
+    }
+    // The wanted variable may first occur after the rows seen so far. A measurement is a group of fields, so it is the
+    // last choice.
+    for (const bool groups : {false, true}) {
+        for (std::size_t column = 0; column < columns.size(); ++column) {
+            if (holdsVariables(shape, column) && hasWord(columns[column], {"measurement"}) == groups) {
+                return column;
+            }
+        }
+    }
+    return std::nullopt;
+}
+
+TableRoles::TableRoles(const TableShape& shape, const ColumnChoice& choice, std::vector<std::size_t> ofUnits,
+                       std::optional<std::size_t> labels)
+    : variable(labels), m_choice(choice)
 {
     units = std::move(ofUnits);
     const ColumnNames& columns = shape.columns;
@@ -109,10 +137,13 @@ TableRoles::TableRoles(const TableShape& shape, const ColumnChoice& choice, std:
     time = std::move(times.columns);
     described = findDescriptions(shape, time);
     findVariable(shape);
+    findGroup(columns, *this);
+    const bool leavesValuesOpen = !variable && choice.values.empty() && !choice.variables.empty();
     if (shape.isNumbered && choice.values.empty() && !choice.wide) {
         std::vector<std::size_t> text = shape.columnsOfText();
-        std::erase_if(text,
-                      [this](std::size_t column) { return uses(column) || std::ranges::count(units, column) > 0; });
+        std::erase_if(text, [this](std::size_t column) {
+            return uses(column) || column == group || std::ranges::count(units, column) > 0;
+        });
         station = text.size() == 1 ? text : std::vector<std::size_t>();
     } else if (choice.station.empty() && !choice.wide && isQueryResult(columns)) {
         const std::vector<std::size_t> tags = findTags(shape);
@@ -121,6 +152,10 @@ TableRoles::TableRoles(const TableShape& shape, const ColumnChoice& choice, std:
         tagged = true;
         m_allTags = usual.empty() || !std::ranges::all_of(tags, follows);
         station = m_allTags ? tags : usual;
+    }
+    if (leavesValuesOpen) {
+        assignStation(columns, m_choice, *this);
+        return;
     }
     try {
         static_cast<ColumnRoles&>(*this) = assignRoles(columns, m_choice, *this);
@@ -156,42 +191,37 @@ std::vector<std::size_t> TableRoles::findTags(const TableShape& shape)
 void TableRoles::findVariable(const TableShape& shape)
 {
     const ColumnNames& columns = shape.columns;
-    const auto isColumn = [&](const std::string& wanted) {
-        const auto isStem = [&](const std::string& name) { return sameWords(nameWithoutUnit(name), wanted); };
-        return isPattern(wanted) || std::ranges::any_of(columns, isStem) ||
-               std::ranges::any_of(columns, [&](const std::string& name) { return sameWords(name, stemOf(wanted)); });
-    };
-    if (m_choice.values.empty() || shape.isNumbered || choosesByNumber(m_choice) ||
-        std::ranges::any_of(m_choice.values, isColumn)) {
-        return;
-    }
-    const std::string wanted = m_choice.values.front();
-    const auto isWanted = [&](std::string_view label) { return sameWords(label, wanted); };
-    for (std::size_t column = 0; column < columns.size() && !variable; ++column) {
-        if ((namesVariables(columns[column]) || hasOnlyWords(columns[column], {"type", "kind", "name", "key"}, {})) &&
-            std::ranges::any_of(shape.cellsOf(column), isWanted)) {
-            variable = column;
-        }
-    }
-    // The wanted variable may first occur after the rows seen so far. A measurement is a group of fields, so it is the
-    // last choice.
-    for (const bool groups : {false, true}) {
-        for (std::size_t column = 0; column < columns.size() && !variable; ++column) {
-            if (holdsVariables(shape, column) && hasWord(columns[column], {"measurement"}) == groups) {
-                variable = column;
-            }
-        }
+    const auto isColumn = [&](const std::string& wanted) { return meansAColumn(columns, wanted); };
+    if (m_choice.variables.empty() && !m_choice.values.empty() && !shape.isNumbered && !choosesByNumber(m_choice) &&
+        std::ranges::none_of(m_choice.values, isColumn)) {
+        variable = findLabelColumn(shape, m_choice.values.front());
     }
     if (variable && m_choice.values.size() > 1) {
-        throw ColumnError(fmt::format("each row holds one variable, which {} names; choose one with --value",
-                                      inQuotes(columns[*variable])),
-                          columns);
+        throw ColumnError(
+            fmt::format(
+                "each row holds one variable, which {} names; choose one with --value, or several with --variables",
+                inQuotes(columns[*variable])),
+            columns);
     }
     if (variable) {
         described.push_back(*variable);
         m_variableName = columns[*variable];
         m_choice.values.clear();
     }
+}
+
+void TableRoles::findGroup(const ColumnNames& columns, ColumnRoles& roles)
+{
+    if (m_choice.group.empty()) {
+        return;
+    }
+    if (m_choice.wide) {
+        throw ColumnError(
+            "with --wide a row has many stations, so --group does not apply; give their groups with --stations",
+            columns);
+    }
+    group = findColumn(columns, m_choice.group);
+    roles.described.push_back(*group);
 }
 
 void TableRoles::remember(const ColumnNames& columns)
@@ -224,6 +254,7 @@ void TableRoles::follow(const ColumnNames& columns, std::vector<std::size_t> ofU
             found.described.push_back(column);
         }
     }
+    findGroup(columns, found);
     found = assignRoles(columns, choice, found);
     if (variable) {
         variable = findColumn(columns, m_variableName);

@@ -35,20 +35,25 @@ void TableRows::read(Cells cells, std::string_view line, std::size_t number)
         }
         return;
     }
+    readChosen(cells, line, number);
+}
+
+void TableRows::readChosen(Cells cells, std::string_view line, std::size_t number)
+{
     if (m_ends && m_summaries.hold(cells[m_roles.station.empty() ? 0 : m_roles.station.front()], cells, line, number)) {
         return;
     }
     if (!m_summaries.empty()) {
         readHeldRows();
     }
-    readKept(cells, line, number);
+    readKept(cells, line, number, m_stamp);
 }
 
 void TableRows::readHeldRows()
 {
     for (const SummaryRows::Held& held : m_summaries.take()) {
         try {
-            readKept(viewsOf(held.cells), held.line, held.number);
+            readKept(viewsOf(held.cells), held.line, held.number, nullptr);
         } catch (const BadRow& bad) {
             m_sink.badRow(held.number, bad.what());
         }
@@ -62,7 +67,7 @@ void TableRows::skipSummaries()
     }
 }
 
-void TableRows::readKept(Cells cells, std::string_view line, std::size_t number)
+void TableRows::readKept(Cells cells, std::string_view line, std::size_t number, Stamp* stamp)
 {
     if (m_choice.wide) {
         readWide(cells, number);
@@ -74,12 +79,29 @@ void TableRows::readKept(Cells cells, std::string_view line, std::size_t number)
         addValue(cells, value);
     }
     const std::string_view station = stationOf(cells);
-    const std::optional<Time> time = readTime(cells, station);
+    const std::optional<Time> time =
+        stamp == nullptr ? readTime(cells, station) : readStamp(*stamp, cells, station).time;
     m_variables.check(cells);
     m_hiddenStations.check(cells, station, time, m_readings);
     m_sink.row({station, time, m_readings, m_readings.size() == 1, !m_roles.station.empty(), false, line,
-                m_location ? readLocation(cells[m_location->latitude], cells[m_location->longitude]) : std::nullopt,
-                m_units.ofRow()});
+                stamp == nullptr ? locationOf(cells) : stamp->location, m_units.ofRow(), false, m_variable,
+                m_roles.group ? std::optional(cells[*m_roles.group]) : std::nullopt});
+}
+
+[[gnu::noinline]] const TableRows::Stamp& TableRows::readStamp(Stamp& stamp, Cells cells, std::string_view station)
+{
+    if (!stamp.isRead) {
+        stamp.time =
+            m_roles.time.empty() ? std::nullopt : std::optional(stamp.reader.time(timePartsOf(cells), station));
+        stamp.location = locationOf(cells);
+        stamp.isRead = true;
+    }
+    return stamp;
+}
+
+[[gnu::always_inline]] inline std::optional<Location> TableRows::locationOf(Cells cells) const
+{
+    return m_location ? readLocation(cells[m_location->latitude], cells[m_location->longitude]) : std::nullopt;
 }
 
 [[gnu::noinline]] void TableRows::readWide(Cells cells, std::size_t number)
@@ -98,7 +120,8 @@ void TableRows::readKept(Cells cells, std::string_view line, std::size_t number)
                         .time = time,
                         .readings = m_readings,
                         .oneReading = true,
-                        .units = m_units.ofRow()});
+                        .units = m_units.ofRow(),
+                        .variable = m_variable});
         } catch (const BadRow& bad) {
             m_sink.badRow(number, fmt::format("under {}, {}", inQuotes(m_stations[i]), bad.what()));
         }
@@ -137,12 +160,19 @@ inline TableRows::Cells TableRows::timePartsOf(Cells cells)
     return m_roles.time.empty() ? std::nullopt : std::optional(m_cells.time(timePartsOf(cells), station));
 }
 
-void TableRows::finish()
+void TableRows::finishRows()
 {
     skipSummaries();
     if (m_ends) {
-        m_variables.requireChosen();
         m_hiddenStations.finish();
+    }
+}
+
+void TableRows::finish()
+{
+    finishRows();
+    if (m_ends) {
+        m_variables.requireChosen();
     }
     m_filter.noteIfNoRows(m_sink);
 }

@@ -2,13 +2,12 @@
 
 #include "engine/formats/row_filter.h"
 #include "engine/formats/table/hidden_stations.h"
+#include "engine/formats/table/second_headers.h"
 #include "engine/formats/table/summary_rows.h"
 #include "engine/formats/table/table_variables.h"
 #include "engine/formats/text/cell_reader.h"
 #include "engine/formats/units/unit_twins.h"
 #include "engine/formats/units/value_units.h"
-
-#include <unordered_set>
 
 namespace tidemark {
 
@@ -17,8 +16,17 @@ class TableRows {
 public:
     using Cells = std::span<const std::string_view>;
 
-    /// Throws ColumnError.
-    TableRows(const ParserSetup& setup, const TableShape& shape);
+    /// The time and position of the present row, for the readers of its variables to find only once.
+    struct Stamp {
+        CellReader reader;
+        bool isRead = false;
+        std::optional<Time> time = std::nullopt;
+        std::optional<Location> location = std::nullopt;
+    };
+
+    /// For one of several variables, the choice has that one's name as its only variable, and its column or label as
+    /// its value. `labels` is as for TableRoles. Throws ColumnError.
+    TableRows(const ParserSetup& setup, const TableShape& shape, std::optional<std::size_t> labels = std::nullopt);
 
     const Layout& layout() const { return m_layout; }
     /// The lines under the header that are units, not data.
@@ -32,18 +40,32 @@ public:
     bool adoptAsHeader(Cells cells);
     void finish();
 
+    // VariableRows chooses the rows and recognises the headers itself, and so calls the steps of those three.
+    bool selects(std::string_view label) { return m_variables.selects(label); }
+    void readChosen(Cells cells, std::string_view line, std::size_t number);
+    bool adoptAsRowOfUnits(Cells cells);
+    /// Throws ColumnError, and can then only take another header.
+    void followHeader(const ColumnNames& columns);
+    void finishRows();
+    const TableRoles& roles() const { return m_roles; }
+    /// A stamp that reads times as this one would.
+    Stamp newStamp() const { return {m_cells}; }
+    /// Whoever owns the stamp resets `isRead` before each row. Null ends the sharing.
+    void shareStamp(Stamp* stamp) { m_stamp = stamp; }
+
 private:
     void previewOtherColumns(const TableShape& shape);
     void findUnits(const TableShape& shape);
     void adoptUnits(const ColumnNames& rowOfUnits);
-    bool adoptAsRowOfUnits(Cells cells);
     void addValue(Cells cells, std::size_t value);
     std::string unitOf(const TableShape& shape, std::size_t column) const;
     void describeTimes(const TableShape& shape, std::span<const std::string_view> titles);
     bool isRowOfUnits(const ColumnNames& row) const;
     void describe(const TableShape& shape);
     void nameStations(std::span<const ColumnNames> firstRows);
-    void readKept(Cells cells, std::string_view line, std::size_t number);
+    void readKept(Cells cells, std::string_view line, std::size_t number, Stamp* stamp);
+    const Stamp& readStamp(Stamp& stamp, Cells cells, std::string_view station);
+    std::optional<Location> locationOf(Cells cells) const;
     void readWide(Cells cells, std::size_t number);
     void readHeldRows();
     void skipSummaries();
@@ -73,8 +95,10 @@ private:
     ColumnNames m_stations;
     TwinColumns m_twins;
     Layout m_layout;
-    /// The stems of the column names in lower case, by which a second header is recognised.
-    std::unordered_set<std::string> m_keys;
+    SecondHeaders m_headers;
+    /// Empty without --variables.
+    std::string m_variable;
+    Stamp* m_stamp = nullptr;
     std::size_t m_linesOfUnits = 0;
     ValueUnits m_units;
     std::string m_joinedName;

@@ -3,7 +3,6 @@
 #include "engine/formats/table/table_rows.h"
 
 #include "engine/core/input_error.h"
-#include "engine/formats/name_check.h"
 #include "engine/formats/table/header_comments.h"
 #include "engine/formats/time/time_columns.h"
 #include "engine/formats/units/named_unit.h"
@@ -14,24 +13,6 @@
 
 namespace tidemark {
 namespace {
-
-std::string keyOf(std::string_view name)
-{
-    std::string key(stemOf(nameWithoutUnit(name)));
-    std::ranges::transform(key, key.begin(), [](unsigned char c) { return std::tolower(c); });
-    return key;
-}
-
-std::vector<std::string> cellsIn(std::span<const ColumnNames> rows, std::size_t column)
-{
-    std::vector<std::string> cells;
-    for (const ColumnNames& row : rows) {
-        if (column < row.size()) {
-            cells.push_back(row[column]);
-        }
-    }
-    return cells;
-}
 
 /// Adds the codes for a missing reading that the table declares to those that the user has given.
 ParserSetup withDeclaredCodes(ParserSetup setup, const TableShape& shape, const ColumnRoles& roles)
@@ -46,14 +27,15 @@ ParserSetup withDeclaredCodes(ParserSetup setup, const TableShape& shape, const 
 
 } // namespace
 
-TableRows::TableRows(const ParserSetup& setup, const TableShape& shape)
+TableRows::TableRows(const ParserSetup& setup, const TableShape& shape, std::optional<std::size_t> labels)
     : m_sink(setup.sink), m_inputName(setup.inputName), m_choice(setup.choice), m_isRdb(shape.isRdb),
       m_ends(isWholeInput(setup.medium)),
-      m_unitColumns(shape.columns, [&](std::size_t column) { return cellsIn(shape.rows, column); }),
-      m_roles(shape, setup.choice, m_unitColumns.all()), m_variables(shape, m_roles, setup.choice),
+      m_unitColumns(shape.columns, [&](std::size_t column) { return shape.allCellsOf(column); }),
+      m_roles(shape, setup.choice, m_unitColumns.all(), labels), m_variables(shape, m_roles, setup.choice),
       m_hiddenStations(shape, m_roles, setup),
       m_cells(withDeclaredCodes(setup, shape, m_roles), usualMarkBetween(shape.separator)),
-      m_filter(setup.choice.where), m_layout{"CSV", shape.columns, {}, {}, {}}
+      m_filter(setup.choice.where), m_layout{"CSV", shape.columns, {}, {}, {}},
+      m_variable(setup.choice.variables.empty() ? "" : setup.choice.variables.front())
 {
     m_filtered = findColumns(shape.columns, m_filter.fields());
     m_location = LocationColumns::find(shape.columns);
@@ -207,7 +189,7 @@ bool TableRows::readsLastColumn() const
 {
     const std::size_t last = m_layout.columns.size() - 1;
     return std::ranges::count(m_roles.station, last) > 0 || std::ranges::count(m_roles.values, last) > 0 ||
-           std::ranges::count(m_roles.time, last) > 0;
+           std::ranges::count(m_roles.time, last) > 0 || m_roles.group == last;
 }
 
 bool TableRows::adoptAsHeader(Cells cells)
@@ -215,45 +197,38 @@ bool TableRows::adoptAsHeader(Cells cells)
     if (adoptAsRowOfUnits(cells)) {
         return true;
     }
-    cells = withoutEmptyEnd(cells);
-    const ColumnNames& old = m_layout.columns;
-    if (m_keys.empty()) {
-        std::ranges::transform(old, std::inserter(m_keys, m_keys.end()), keyOf);
-    }
-    const auto known = [&](std::string_view cell) {
-        return !stemOf(cell).empty() && !parseNumber(cell) && m_keys.contains(keyOf(cell));
-    };
-    if (std::ranges::count_if(cells, known) < (old.size() == 1 ? 1 : 2) || cells.front().starts_with('#')) {
+    const std::optional<ColumnNames> columns = m_headers.read(cells, m_layout.columns);
+    if (!columns) {
         return false;
     }
-    skipSummaries();
-    ColumnNames columns(cells.size());
-    std::ranges::transform(cells, columns.begin(), plainName);
-    const ColumnNames ofUnits = namesOf(m_unitColumns.all(), old);
-    m_unitColumns = UnitColumns(columns, [&](std::size_t column) { // A number marks one that has held no units so far.
-        const bool heldOthers = std::ranges::count(ofUnits, columns[column]) < std::ranges::count(old, columns[column]);
-        return heldOthers ? ColumnNames{"0"} : ColumnNames();
-    });
     m_lacking.clear();
     try {
-        m_roles.follow(columns, m_unitColumns.all());
-        m_filtered = findColumns(columns, m_filter.fields());
+        followHeader(*columns);
     } catch (const ColumnError& error) {
         if (!m_isRdb) {
             throw InputError(std::string("under a second header: ") + error.what());
         }
         m_lacking = std::string("under this site's header: ") + error.what();
-        m_layout.columns = columns;
-        return true;
     }
+    return true;
+}
+
+void TableRows::followHeader(const ColumnNames& columns)
+{
+    skipSummaries();
+    const ColumnNames old = std::exchange(m_layout.columns, columns);
+    const ColumnNames ofUnits = namesOf(m_unitColumns.all(), old);
+    m_unitColumns = UnitColumns(columns, [&](std::size_t column) { // A number marks one that has held no units so far.
+        const bool heldOthers = std::ranges::count(ofUnits, columns[column]) < std::ranges::count(old, columns[column]);
+        return heldOthers ? ColumnNames{"0"} : ColumnNames();
+    });
+    m_roles.follow(columns, m_unitColumns.all());
+    m_filtered = findColumns(columns, m_filter.fields());
     m_variables.follow(columns);
     m_hiddenStations.follow(columns);
-    m_layout.columns = columns;
     m_location = LocationColumns::find(columns);
-    m_keys.clear();
     adoptUnits({});
     nameStations({});
-    return true;
 }
 
 } // namespace tidemark

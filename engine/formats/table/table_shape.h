@@ -20,10 +20,14 @@ struct TableShape {
     std::vector<std::string_view> cellsOf(std::size_t column) const;
     /// The same without empty and repeated ones.
     ColumnNames labelsOf(std::size_t column) const;
+    /// The column's cell in each of the `rows` that has one, whether it is data or not.
+    std::vector<std::string> allCellsOf(std::size_t column) const;
     /// Whether those rows that agree in the first column agree in the second.
     bool determines(std::size_t column, std::size_t other) const;
     /// The columns that hold neither numbers nor dates.
     std::vector<std::size_t> columnsOfText() const;
+    /// The same table under a second header. The first rows keep the cells of the columns that it still has.
+    TableShape under(const ColumnNames& header) const;
     /// A summary for the user, such as "semicolons, a header".
     std::string description() const;
 

@@ -165,7 +165,7 @@ private:
         for (std::size_t column = 0; column < m_shape.columns.size(); ++column) {
             const auto isIt = [&](const std::string& wanted) { return sameWords(name(column), wanted); };
             if (test(column) && std::ranges::none_of(m_choice.values, isIt) &&
-                std::ranges::none_of(m_choice.station, isIt)) {
+                std::ranges::none_of(m_choice.variables, isIt) && std::ranges::none_of(m_choice.station, isIt)) {
                 found.push_back(column);
             }
         }

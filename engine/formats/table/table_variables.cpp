@@ -3,6 +3,7 @@
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
 #include "engine/formats/name_check.h"
+#include "engine/formats/variables.h"
 
 #include <fmt/format.h>
 
@@ -12,11 +13,11 @@ namespace tidemark {
 
 TableVariables::TableVariables(const TableShape& shape, const TableRoles& roles, const ColumnChoice& choice)
     : m_columns(shape.columns), m_name(roles.variable ? choice.values.front() : ""),
-      m_chosen(roles.variable.has_value())
+      m_chosen(roles.variable.has_value()), m_isOneOfSeveral(!choice.variables.empty())
 {
     constexpr std::size_t mostWatched = 8;
     for (std::size_t column = 0; column < m_columns.size() && m_watched.size() < mostWatched; ++column) {
-        if (holdsVariables(shape, column) && column != roles.variable && !roles.uses(column)) {
+        if (holdsVariables(shape, column) && column != roles.variable && column != roles.group && !roles.uses(column)) {
             m_watched.push_back({column, shape.labelsOf(column)});
         }
     }
@@ -39,8 +40,8 @@ bool TableVariables::selects(std::string_view label)
         return true;
     }
     if (sameWords(label, m_name) && !sameName(m_match, m_name)) {
-        throw ColumnError(fmt::format("{} fits both {} and {}; give one in full with --value", inQuotes(m_name),
-                                      inQuotes(m_match), inQuotes(label)),
+        throw ColumnError(fmt::format("{} fits both {} and {}; give one in full with {}", inQuotes(m_name),
+                                      inQuotes(m_match), inQuotes(label), m_isOneOfSeveral ? "--variables" : "--value"),
                           m_columns);
     }
     constexpr std::size_t mostKept = 20;
@@ -65,10 +66,13 @@ void TableVariables::meet(Watched& watched, std::string_view label) const
         }
     }
     const std::string name = inQuotes(m_columns[watched.column]);
-    throw ColumnError(
-        fmt::format("its rows hold several variables, which {} names: {}; choose one with {}--where {}=NAME", name,
-                    listInQuotes(labels), m_chosen ? "" : "--value NAME or ", name.substr(1, name.size() - 2)),
-        m_columns);
+    const std::string cause = fmt::format(
+        "its rows hold several variables, which {} names: {}; choose one with {}--where {}=NAME", name,
+        listInQuotes(labels), m_chosen || m_isOneOfSeveral ? "" : "--value NAME or ", name.substr(1, name.size() - 2));
+    if (m_chosen || m_isOneOfSeveral) {
+        throw ColumnError(cause, m_columns);
+    }
+    throw SeveralVariables(cause + ", or read them all with --variables all", m_columns);
 }
 
 void TableVariables::follow(const ColumnNames& columns)

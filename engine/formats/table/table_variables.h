@@ -43,6 +43,8 @@ private:
     std::vector<Watched> m_watched;
     std::string m_name;
     bool m_chosen;
+    /// Whether its rows are those of one item of --variables.
+    bool m_isOneOfSeveral;
     /// The spelling that the chosen variable last had, and some names that it is not.
     std::string m_match;
     ColumnNames m_others;

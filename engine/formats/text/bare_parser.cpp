@@ -9,6 +9,7 @@
 #include "engine/formats/text/csv_cells.h"
 #include "engine/formats/text/reading_text.h"
 #include "engine/formats/units/cell_units.h"
+#include "engine/formats/variables.h"
 
 #include <fmt/format.h>
 
@@ -223,6 +224,9 @@ public:
           m_line(setup.choice, setup.medium, std::ranges::none_of(setup.head, isBareLine)), m_filter(setup.choice.where)
     {
         m_layout.format = "Bare CSV lines";
+        if (setup.medium == Medium::File) { // A live source names the variable itself, perhaps after a topic.
+            m_variable = nameOnlyVariable(setup.choice, "lines like b2,2.5,2.7", m_layout);
+        }
     }
 
     const Layout& layout() const override { return m_layout; }
@@ -259,7 +263,8 @@ public:
                     .time = std::nullopt,
                     .readings = m_line.readings,
                     .named = m_line.station.has_value(),
-                    .units = m_line.units});
+                    .units = m_line.units,
+                    .variable = m_variable});
     }
 
 private:
@@ -287,6 +292,7 @@ private:
 
     RowSink& m_sink;
     std::string m_inputName;
+    std::string m_variable;
     bool m_inMessages;
     bool m_numbersAreNames;
     bool m_stopsInDoubt;
@@ -375,7 +381,8 @@ std::unique_ptr<LineParser> openBareParser(const ParserSetup& setup)
         return nullptr;
     }
     // If the user named columns, the text above the first bare line may be a header that lacks them.
-    const bool asked = !choice.values.empty() || !choice.station.empty() || !choice.time.empty();
+    const bool asked =
+        !choice.values.empty() || !choice.variables.empty() || !choice.station.empty() || !choice.time.empty();
     return !asked || first == setup.head.data() ? createBareParser(setup) : nullptr;
 }
 

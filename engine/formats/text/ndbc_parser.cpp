@@ -3,9 +3,12 @@
 #include "engine/core/input_error.h"
 #include "engine/formats/name_check.h"
 #include "engine/formats/row_filter.h"
+#include "engine/formats/row_troubles.h"
 #include "engine/formats/text/cell_reader.h"
 #include "engine/formats/text/ndbc_columns.h"
-#include "engine/formats/units/unit_hints.h"
+#include "engine/formats/text/ndbc_variables.h"
+#include "engine/formats/variables.h"
+#include "engine/formats/whole_input.h"
 
 #include <fmt/format.h>
 
@@ -55,7 +58,8 @@ bool isFrequency(std::string_view word)
 class NdbcParser final : public LineParser {
 public:
     NdbcParser(const ParserSetup& setup, std::size_t linesBeforeHeader)
-        : m_sink(setup.sink), m_choice(setup.choice), m_fileStation(ndbcStationOf(setup.inputName)),
+        : m_sink(setup.sink), m_troubles(setup.sink), m_medium(setup.medium), m_choice(setup.choice),
+          m_fileStation(ndbcStationOf(setup.inputName)),
           m_fileNamesStation(setup.medium != Medium::File || isNdbcStation(m_fileStation)), m_cells(setup),
           m_filter(setup.choice.where), m_linesToSkip(linesBeforeHeader + 1)
     {
@@ -73,7 +77,7 @@ public:
 
     const Layout& layout() const override { return m_layout; }
 
-    void parse(std::string_view line, std::size_t /*number*/) override
+    void parse(std::string_view line, std::size_t number) override
     {
         if (m_linesToSkip > 0) {
             --m_linesToSkip;
@@ -86,31 +90,23 @@ public:
         if (findYear(m_words)) {
             readHeader({}); // Files joined end to end change their layout from year to year.
         } else if (!m_words.empty() && !trimmed(line).starts_with('#')) {
-            readRow();
+            readRow(number);
         }
     }
 
     std::string_view openEndOf(std::string_view line) const override
     {
-        const bool read = m_kind == Kind::Currents || std::ranges::count(m_values, m_width - 1, &Value::column) > 0;
+        const auto readsLast = [this](const NdbcVariable& variable) {
+            return std::ranges::count(variable.values, m_width - 1, &NdbcVariable::Value::column) > 0;
+        };
+        const bool read = m_header.kind == Kind::Currents || std::ranges::any_of(m_variables, readsLast);
         return read ? line.substr(line.find_last_of(" \t") + 1) : std::string_view();
     }
 
     void finish() override { m_filter.noteIfNoRows(m_sink); }
 
 private:
-    enum class Kind {
-        Plain,
-        /// Each row has as many triples of depth, direction and speed as there were bins.
-        Currents,
-        /// Each band is a value and its frequency in brackets. The header names only the first few.
-        Pairs,
-    };
-
-    struct Value {
-        std::size_t column;
-        double missingCode;
-    };
+    using Kind = NdbcHeader::Kind;
 
     void readHeader(const Words& units)
     {
@@ -141,7 +137,11 @@ private:
         }
         m_filtered = findColumns(columns, m_filter.fields());
         m_location = LocationColumns::find(columns);
-        chooseValues(columns, units.size() == columns.size() ? units : Words());
+        m_group = m_choice.group.empty() ? std::nullopt : std::optional(findColumn(columns, m_choice.group));
+        m_header.columns = columns;
+        m_header.measurements = m_layout.columns;
+        m_header.units = units.size() == columns.size() ? ColumnNames(units.begin(), units.end()) : ColumnNames();
+        chooseVariables();
     }
 
     ColumnNames nameColumns()
@@ -155,74 +155,60 @@ private:
                 columns.push_back(NdbcColumn(word).name);
             }
         }
-        m_firstBand = columns.size();
-        m_bandName = paired ? frequency[-1].substr(0, frequency[-1].size() - 2) : "";
+        m_header.firstBand = columns.size();
+        m_header.bandName = paired ? frequency[-1].substr(0, frequency[-1].size() - 2) : "";
         for (std::size_t band = 1; paired && band <= m_bands; ++band) {
-            columns.push_back(fmt::format("{}_{}", m_bandName, band));
+            columns.push_back(fmt::format("{}_{}", m_header.bandName, band));
         }
-        m_kind = paired ? Kind::Pairs : (std::ranges::count(columns, "DEP01") > 0 ? Kind::Currents : Kind::Plain);
+        m_header.kind =
+            paired ? Kind::Pairs : (std::ranges::count(columns, "DEP01") > 0 ? Kind::Currents : Kind::Plain);
         return columns;
     }
 
-    void chooseValues(const ColumnNames& columns, const Words& units)
+    void chooseVariables()
     {
-        const bool namedBands = m_width > m_year + m_timeWidth && parseNumber(columns.back());
-        const auto asked = [&](const std::string& name) {
-            return std::ranges::equal(m_choice.values, std::array{name}, sameName);
-        };
-        const bool spectrum = (m_kind == Kind::Pairs || namedBands) &&
-                              (m_choice.values.empty() || asked("spectrum") || asked(m_bandName) ||
-                               asked(m_bandName + '*') || asked(m_bandName + "_*"));
-        m_allPairs = spectrum && m_kind == Kind::Pairs;
-        m_values.clear();
-        m_units.clear();
-        if (m_allPairs) {
-            m_layout.values = {m_bandName};
-            m_layout.unit = m_bandName == "spec" ? "m²/Hz" : "";
+        if (m_choice.variables.empty()) {
+            m_variables = {NdbcVariable(m_header, m_choice.values)};
+            m_layout.values = m_variables.front().valueNames;
+            m_layout.unit = m_variables.front().unit;
             return;
         }
-        if (m_choice.values.empty() && !spectrum && std::ranges::count(columns, "WTMP") == 0) {
-            throw ColumnError("it has no WTMP, so choose the column to read with --value; " +
-                                  listColumns(m_layout.columns),
-                              m_layout.columns);
+        std::vector<std::size_t> taken = m_station;
+        taken.insert(taken.end(), m_filtered.begin(), m_filtered.end());
+        if (m_group) {
+            taken.push_back(*m_group);
         }
-        for (const std::string& wanted :
-             spectrum ? ColumnNames{"*"} : (m_choice.values.empty() ? ColumnNames{"WTMP"} : m_choice.values)) {
-            // A number counts all columns. A name is looked up among the measurements only, because the time's columns
-            // MM and mm differ only in case.
-            const ColumnNames& searched = choosesByNumber({{wanted}, {}, {}}) ? columns : m_layout.columns;
-            const std::vector<std::size_t> found = findColumns(searched, {NdbcColumn(wanted).name});
-            m_layout.values.push_back(spectrum ? "spectrum" : (found.size() == 1 ? searched[found.front()] : wanted));
-            for (const std::size_t column : found) {
-                addValue(findColumn(columns, searched[column]), columns, units);
+        m_variables = chooseNdbcVariables(m_header, m_choice, taken, m_layout.lacking);
+        if (m_variables.empty() || (m_medium == Medium::Pipe && m_met.empty() && !m_layout.lacking.empty())) {
+            throw ColumnError(
+                whyNoVariable(m_layout.lacking.empty() ? m_choice.variables : m_layout.lacking, m_layout.columns),
+                m_layout.columns);
+        }
+        for (const NdbcVariable& variable : m_variables) {
+            if (std::ranges::count(m_met, variable.name, &Variable::name) == 0) {
+                if (m_met.size() == maxVariables) {
+                    refuseExtraVariable(variable.name, Medium::File);
+                }
+                m_met.push_back({variable.name, variable.unit});
             }
         }
-    }
-
-    void addValue(std::size_t column, const ColumnNames& columns, const Words& units)
-    {
-        const NdbcColumn known(columns[column]);
-        const std::string_view unit =
-            !known.unit.empty() || units.empty() || units[column] == "-" ? known.unit : units[column];
-        m_units.push_back(UnitHints(known.name).unitOf(unit));
-        if (m_values.empty()) {
-            m_layout.unit = unit;
-        } else if (m_layout.unit != unit && !m_units.front()) {
-            m_layout.unit.clear();
+        m_layout.variables = m_met;
+        std::ranges::transform(m_met, std::back_inserter(m_layout.values), &Variable::name);
+        if (!isWholeInput(m_medium) && !m_layout.lacking.empty()) {
+            m_layout.notes.push_back(whyNoVariable(m_layout.lacking, m_layout.columns));
         }
-        m_values.push_back({column, m_kind == Kind::Pairs && column >= m_firstBand ? bandCode : known.missingCode});
     }
 
     /// Removes the frequencies from the row, which leaves the bands' values.
     void dropFrequencies()
     {
-        const std::size_t bands = m_words.size() > m_firstBand ? (m_words.size() - m_firstBand) / 2 : 0;
-        bool whole = bands > 0 && m_words.size() == m_firstBand + 2 * bands;
+        const std::size_t bands = m_words.size() > m_header.firstBand ? (m_words.size() - m_header.firstBand) / 2 : 0;
+        bool whole = bands > 0 && m_words.size() == m_header.firstBand + 2 * bands;
         m_frequencies.clear();
         for (std::size_t band = 0; whole && band < bands; ++band) {
-            whole = isFrequency(m_words[m_firstBand + 2 * band + 1]);
-            m_frequencies += m_words[m_firstBand + 2 * band + 1];
-            m_words[m_firstBand + band] = m_words[m_firstBand + 2 * band];
+            whole = isFrequency(m_words[m_header.firstBand + 2 * band + 1]);
+            m_frequencies += m_words[m_header.firstBand + 2 * band + 1];
+            m_words[m_header.firstBand + band] = m_words[m_header.firstBand + 2 * band];
         }
         // A row with only the first of the previous row's bands is cut short. Another instrument would have different
         // bands.
@@ -231,49 +217,91 @@ private:
             throw BadRow("the row is cut short, or is not pairs of a value and a (frequency)");
         }
         m_lastFrequencies = m_frequencies;
-        m_words.resize(m_firstBand + bands);
+        m_words.resize(m_header.firstBand + bands);
     }
 
-    void readRow()
+    void readRow(std::size_t number)
     {
         if (m_lastIsOptional && m_words.size() + 1 == m_width) {
             m_words.emplace_back("MM");
         }
-        const bool fewerBins = m_kind == Kind::Currents && m_words.size() > m_year + m_timeWidth &&
+        const bool fewerBins = m_header.kind == Kind::Currents && m_words.size() > m_year + m_timeWidth &&
                                m_words.size() < m_width && (m_width - m_words.size()) % 3 == 0;
-        if (m_kind == Kind::Pairs) {
+        if (m_header.kind == Kind::Pairs) {
             dropFrequencies();
         } else if (m_words.size() != m_width && !fewerBins) {
             throw BadRow(fmt::format("the row has {} columns and the header {}", m_words.size(), m_width));
         }
-        const auto cell = [&](std::size_t column) {
-            return column < m_words.size() ? m_words[column] : std::string_view();
-        };
         if (!m_filter.keeps([&](std::size_t field) { return cell(m_filtered[field]); })) {
             return;
         }
-        m_readings.clear();
-        for (std::size_t column = m_firstBand; m_allPairs && column < m_words.size(); ++column) {
-            m_readings.add(m_cells.literal(m_words[column], bandCode));
+        if (m_choice.variables.empty()) {
+            readValues(m_variables.front());
+            Row row = startRow();
+            pass(row, m_variables.front());
+            return;
         }
-        for (const Value& value : m_values) {
-            // A bin that the row lacks is not a missing reading. But a row with no bins gets one missing reading, since
-            // an empty update would withdraw the station's readings.
-            if (value.column < m_words.size() || m_readings.empty()) {
-                m_readings.add(m_cells.literal(cell(value.column), value.missingCode));
+        Row row = startRow();
+        for (const NdbcVariable& variable : m_variables) {
+            try {
+                readValues(variable);
+                pass(row, variable);
+            } catch (const BadRow& bad) {
+                m_troubles.add(variable.name, number, bad.what());
             }
         }
-        std::string station;
-        for (const std::size_t column : m_station) {
-            addNamePart(station, cell(column));
+        if (!m_troubles.empty()) {
+            m_troubles.report();
         }
-        // The row has no text, so that a report that comes again with more columns filled in is recognised as a repeat.
-        Row row{m_station.empty() ? m_fileStation : station, readTime(), m_readings, m_values.size() == 1};
+    }
+
+    std::string_view cell(std::size_t column) const
+    {
+        return column < m_words.size() ? m_words[column] : std::string_view();
+    }
+
+    void readValues(const NdbcVariable& variable)
+    {
+        m_readings.clear();
+        for (std::size_t column = m_header.firstBand; variable.allPairs && column < m_words.size(); ++column) {
+            m_readings.add(m_cells.literal(m_words[column], NdbcHeader::bandCode));
+        }
+        for (const NdbcVariable::Value& value : variable.values) {
+            // A bin that the row lacks is not a missing reading. But a row with no bins gets one missing reading, since
+            // an empty update would withdraw the station's readings.
+            if (const std::string_view text = cell(value.column); text == "MM") {
+                m_readings.add(std::numeric_limits<float>::quiet_NaN());
+            } else if (!text.empty() || m_readings.empty()) {
+                m_readings.add(m_cells.literal(text, value.missingCode));
+            }
+        }
+    }
+
+    /// What the variables of a line share. The row has no text, so that a report that comes again with more columns
+    /// filled in is recognised as a repeat.
+    Row startRow()
+    {
+        m_stationName.clear();
+        for (const std::size_t column : m_station) {
+            addNamePart(m_stationName, cell(column));
+        }
+        Row row{m_station.empty() ? m_fileStation : m_stationName, readTime(), {}};
         row.named = !m_station.empty() || m_fileNamesStation;
         if (m_location) {
             row.location = readLocation(cell(m_location->latitude), cell(m_location->longitude));
         }
-        row.units = m_units;
+        if (m_group) {
+            row.group = cell(*m_group) == "MM" ? "" : cell(*m_group);
+        }
+        return row;
+    }
+
+    void pass(Row& row, const NdbcVariable& variable)
+    {
+        row.readings = m_readings;
+        row.oneReading = variable.values.size() == 1;
+        row.units = variable.units;
+        row.variable = variable.name;
         m_sink.row(row);
     }
 
@@ -299,9 +327,9 @@ private:
         return *time;
     }
 
-    static constexpr double bandCode = 999;
-
     RowSink& m_sink;
+    RowTroubles m_troubles;
+    Medium m_medium;
     ColumnChoice m_choice;
     std::string m_fileStation;
     /// False for a file whose name is no station's id, so that another buoy's file may have it too.
@@ -314,23 +342,24 @@ private:
 
     // Found from the header.
     Layout m_layout;
-    Kind m_kind = Kind::Plain;
+    NdbcHeader m_header;
     std::size_t m_width = 0;
     std::size_t m_year = 0;
     std::size_t m_timeWidth = 0;
     bool m_clockInOne = false;
     bool m_lastIsOptional = false;
-    std::size_t m_firstBand = 0;
-    std::string m_bandName;
     std::vector<std::size_t> m_station;
     std::optional<LocationColumns> m_location;
     std::vector<std::size_t> m_filtered;
-    bool m_allPairs = false;
-    std::vector<Value> m_values;
-    std::vector<Unit> m_units;
+    std::optional<std::size_t> m_group;
+    /// Without --variables there is one.
+    std::vector<NdbcVariable> m_variables;
+    /// Those of all headers so far.
+    std::vector<Variable> m_met;
 
     std::string m_plainLine;
     Words m_words;
+    std::string m_stationName;
     std::string m_frequencies;
     std::string m_lastFrequencies;
     ReadingBuffer m_readings;

@@ -18,8 +18,8 @@ public:
 
 class UnitTurn;
 
-/// The units that the sources of one index convert to: for each quantity, the first that any of them states, in the
-/// order in which the sources were named. Any thread may use it and its turns.
+/// The units that the sources of one engine convert to: for each variable and quantity, the first that any of them
+/// states, in the order in which the sources were named. Any thread may use it and its turns.
 class LeadingUnits {
 public:
     LeadingUnits();
@@ -51,14 +51,15 @@ public:
         std::string note;
     };
     /// The unit to convert to. It waits for the earlier sources, until `stopping` is true. Throws UnitConflict.
-    Answer settle(Unit unit, std::string_view input, const std::function<bool()>& stopping) const;
+    Answer settle(Unit unit, std::string_view input, const std::function<bool()>& stopping,
+                  std::string_view variable = {}) const;
     /// Lets later sources go on, since this one has started without a unit, or has ended.
     void pass() const;
     /// Its readings have left the index, so its units no longer lead.
     void leave() const;
 
-    /// The unit that this source's readings are given in, once it has settled one.
-    Unit unit() const;
+    /// The unit that this source's readings of the variable are given in, once it has settled one.
+    Unit unit(std::string_view variable = {}) const;
 
 private:
     friend class LeadingUnits;

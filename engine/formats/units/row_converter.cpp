@@ -9,32 +9,39 @@ RowConverter::RowConverter(UnitTurn turn, std::function<bool()> stopping, std::f
 {
 }
 
-const UnitConversion& RowConverter::conversionOf(Unit unit, std::string_view input)
+const UnitConversion& RowConverter::conversionOf(Unit unit, Known& known, std::string_view variable,
+                                                 std::string_view input)
 {
-    for (const auto& [known, conversion] : m_known) {
-        if (known == unit) {
+    for (const auto& [met, conversion] : known) {
+        if (met == unit) {
             return conversion;
         }
     }
-    const UnitTurn::Answer answer = m_turn.settle(unit, input, m_stopping);
+    if (!unit) { // Readings without a unit stay as they are.
+        return known.emplace_back(unit, UnitConversion()).second;
+    }
+    const UnitTurn::Answer answer = m_turn.settle(unit, input, m_stopping, variable);
     if (!answer.note.empty()) {
         m_tell(answer.note);
     }
-    return m_known.emplace_back(unit, UnitConversion(unit, answer.leading)).second;
+    ++m_unitsMet;
+    return known.emplace_back(unit, UnitConversion(unit, answer.leading)).second;
 }
 
 Readings RowConverter::convert(const Row& row, std::string_view input)
 {
+    Known& known = row.variable.empty() ? m_ofUnnamed : m_ofVariables[row.variable];
     bool changes = false;
     for (const Unit unit : row.units) {
-        changes = conversionOf(unit, input).changesReadings() || changes;
+        changes = conversionOf(unit, known, row.variable, input).changesReadings() || changes;
     }
     if (!changes) {
         return row.readings;
     }
     m_readings.clear();
     for (std::size_t i = 0; i < row.readings.size(); ++i) {
-        m_readings.add(conversionOf(row.units[std::min(i, row.units.size() - 1)], input)(row.readings.value(i)));
+        const Unit unit = row.units[std::min(i, row.units.size() - 1)];
+        m_readings.add(conversionOf(unit, known, row.variable, input)(row.readings.value(i)));
     }
     return m_readings;
 }
