@@ -31,7 +31,7 @@ SlidingWindows::Result SlidingWindows::addRounded(const Update& update, std::siz
     if (missing > 0 && missing == update.readings.size()) {
         return {update.readings};
     }
-    const auto window = windowOf(update.station);
+    const auto window = windowOf(withoutGroup(update.station));
     const Order order = update.arrival && update.time
                             ? m_lateUpdates.judge(window->sender, *update.time, update.identities.front(),
                                                   *update.arrival, update.catchingUp)
@@ -136,6 +136,10 @@ SlidingWindows::Windows::iterator SlidingWindows::windowOf(std::string_view stat
     const auto window =
         m_holding.insert(m_holding.end(), {.station = std::string(station), .sender = LateUpdates::Sender(station)});
     m_byName.emplace(window->station, window);
+    if (SeriesName::isPacked(station)) {
+        ++m_windowsOfStation[std::string(SeriesName::unpack(station).station)];
+        ++m_variableWindows;
+    }
     return window;
 }
 
@@ -160,7 +164,8 @@ void SlidingWindows::expire()
 bool SlidingWindows::forgetUntilItFits(Width width)
 {
     const auto fits = [this, width] {
-        return m_byName.size() <= maxStations && m_limits.memory.fits(m_byName.size(), m_values, width);
+        const std::size_t stations = m_byName.size() - m_variableWindows + m_windowsOfStation.size();
+        return stations <= maxStations && m_limits.memory.fits(m_byName.size(), m_values, width);
     };
     while (!fits() && !m_expired.empty()) {
         erase(m_expired.begin());
@@ -172,6 +177,13 @@ void SlidingWindows::erase(Windows::iterator window)
 {
     m_values -= window->values.size();
     m_byName.erase(window->station);
+    if (SeriesName::isPacked(window->station)) {
+        const auto count = m_windowsOfStation.find(std::string(SeriesName::unpack(window->station).station));
+        --m_variableWindows;
+        if (--count->second == 0) {
+            m_windowsOfStation.erase(count);
+        }
+    }
     (window->expired ? m_expired : m_holding).erase(window);
 }
 

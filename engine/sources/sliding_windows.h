@@ -18,6 +18,7 @@ namespace tidemark {
 class SlidingWindows {
 public:
     struct Update {
+        /// A packed SeriesName. Each variable has its own window, which follows the station from group to group.
         std::string_view station;
         /// Empty if the sender gave none.
         std::optional<Time> time;
@@ -76,6 +77,9 @@ private:
     Windows m_holding;
     Windows m_expired;
     std::unordered_map<std::string_view, Windows::iterator> m_byName;
+    /// For the stations that have variables: the number of windows of each, and in all.
+    std::unordered_map<std::string, std::size_t> m_windowsOfStation;
+    std::size_t m_variableWindows = 0;
     std::size_t m_values = 0;
     /// As the fleet's, which counts all readings as wide once one is.
     Width m_width = Width::Narrow;

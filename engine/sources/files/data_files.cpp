@@ -6,6 +6,7 @@
 #include "engine/formats/format_list.h"
 #include "engine/formats/name_check.h"
 #include "engine/formats/packed/compression.h"
+#include "engine/formats/variables.h"
 #include "engine/sources/files/archive_files.h"
 
 #include <fmt/format.h>
@@ -82,6 +83,8 @@ void withInputName(const std::string& name, const std::function<void()>& read)
 {
     try {
         read();
+    } catch (const SeveralVariables& error) {
+        throw SeveralVariables(name + ": " + error.what(), error.columns());
     } catch (const ColumnError& error) {
         throw ColumnError(name + ": " + error.what(), error.columns());
     } catch (const DateOrderError& error) {
@@ -97,7 +100,7 @@ void withInputName(const std::string& name, const std::function<void()>& read)
 
 void checkRow(const Row& row)
 {
-    checkStationName(row.station);
+    checkSeriesName(row.series());
     if (row.readings.size() > maxUpdateReadings) {
         throw BadRow(
             fmt::format("the update has {} readings; the limit is {}", row.readings.size(), maxUpdateReadings));

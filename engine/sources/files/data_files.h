@@ -56,7 +56,7 @@ std::string inputNameOf(const std::filesystem::path& file);
 /// Runs `read`, and puts the input's name in front of the message of any InputError that it throws.
 void withInputName(const std::string& name, const std::function<void()>& read);
 
-/// Throws BadRow for a row that breaks one of the limits on updates.
+/// Throws BadRow for a row that breaks one of the limits on updates, or has a name that cannot be used.
 void checkRow(const Row& row);
 
 } // namespace tidemark

@@ -2,8 +2,7 @@
 
 #include "engine/core/input_error.h"
 #include "engine/formats/format_detector.h"
-#include "engine/formats/restarted_counters.h"
-#include "engine/formats/stray_rows.h"
+#include "engine/formats/time_judges.h"
 #include "engine/formats/wire/frames_or_text.h"
 #include "engine/sources/files/file_contents.h"
 #include "engine/sources/files/raw_stream.h"
@@ -49,11 +48,14 @@ Layout readRaw(const FileInput& input, RowSink& sink, const KeepReading& keepRea
     std::uint64_t done = 0;
     for (std::optional<SourceStep> step; (step = stream->next());) {
         stream->readInto(readings, *step);
-        sink.row({.station = stream->stationName(step->station),
+        const std::string packed = stream->stationName(step->station);
+        const SeriesName name = SeriesName::unpack(packed);
+        sink.row({.station = name.station,
                   .time = info.timed ? std::optional(step->time) : std::nullopt,
                   .readings = readings,
                   .named = false,
-                  .raw = true});
+                  .raw = true,
+                  .variable = name.variable});
         if (!keepReading(static_cast<double>(++done) / static_cast<double>(info.totalUpdates.value_or(UINT64_MAX)))) {
             break;
         }
@@ -65,18 +67,12 @@ std::optional<Layout> readTextOrFrames(const fs::path& file, FileContents& conte
                                        RowSink& sink, Strays strays)
 {
     std::optional<FramesOrText> reader;
-    const StrayRows* earlier = nullptr;
-    RestartedCounters counters(sink, [&earlier] { return earlier->line(); });
-    StrayRows rows(counters, [&reader] { return reader->linesRead(); });
-    earlier = &rows;
-    reader.emplace(inputNameOf(file), choice, Medium::File, strays == Strays::Keep ? sink : rows);
+    TimeJudges rows(sink, [&reader] { return reader->linesRead(); }, strays == Strays::Refuse);
+    reader.emplace(inputNameOf(file), choice, Medium::File, rows);
     if (const std::optional<std::string> damage = contents.feed(*reader)) {
         rows.badRow(reader->linesRead() + 1, *damage);
     }
-    withInputName(file.string(), [&] {
-        rows.finish();
-        counters.finish();
-    });
+    withInputName(file.string(), [&] { rows.finish(); });
     if (reader->layout() == nullptr) {
         return std::nullopt;
     }

@@ -3,6 +3,7 @@
 #include "engine/formats/units/unit_twins.h"
 #include "engine/sources/files/file_formats.h"
 #include "engine/sources/files/file_names.h"
+#include "engine/sources/files/file_variables.h"
 #include "engine/sources/files/read_ahead.h"
 #include "engine/sources/files/spill_file.h"
 #include "engine/sources/update_stream.h"
@@ -38,6 +39,7 @@ struct FileGroup {
     ClaimName claim;
     TwinNames wideStations;
     FileCodes codes;
+    FileVariables variables;
     /// The first input whose readings' columns were found without the user's choice and name a variable, and those.
     std::string firstWithVariable;
     ColumnNames variable;

@@ -28,7 +28,9 @@ public:
         const Readings readings = converted(row);
         if (!full()) {
             const Readings first = readings.subspan(0, std::min(row.readings.size(), mostReadings));
-            m_preview.rows.push_back({plainName(row.station), row.time, first.values(), row.readings.size()});
+            m_preview.rows.push_back({plainName(row.station), row.time, first.values(), row.readings.size(),
+                                      std::string(row.variable),
+                                      row.group ? std::optional(plainName(*row.group)) : std::nullopt});
         }
     }
 
@@ -43,7 +45,7 @@ public:
 
     bool full() const { return m_preview.rows.size() >= m_mostRows; }
 
-    Unit unit() const { return m_turn.unit(); }
+    Unit unit(std::string_view variable = {}) const { return m_turn.unit(variable); }
 
 private:
     Readings converted(const Row& row)
@@ -96,6 +98,11 @@ Preview previewFile(const std::string& input, const DataFile& file, ColumnChoice
     }
     if (sampler.unit()) {
         preview.layout.unit = sampler.unit().symbol();
+    }
+    for (Variable& variable : preview.layout.variables) {
+        if (const Unit unit = sampler.unit(variable.name)) {
+            variable.unit = unit.symbol();
+        }
     }
     return preview;
 }

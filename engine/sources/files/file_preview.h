@@ -12,6 +12,9 @@ struct Preview {
         /// The first few readings, with NaN for a missing one.
         std::vector<double> readings;
         std::size_t count = 0;
+        /// These are as in Row.
+        std::string variable = {};
+        std::optional<std::string> group = std::nullopt;
     };
 
     /// Empty if the format does not show within the part of the file that is read.

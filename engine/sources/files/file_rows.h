@@ -18,7 +18,7 @@ public:
 
     /// Prepares for the file to be read again from its start. The rows that have been taken are then skipped.
     void startOver() { m_toSkip = m_taken; }
-    /// Stores the last update.
+    /// Stores the last updates.
     void finish();
 
     /// Whether the file's rows have times; nothing if there has been no good row.
@@ -27,10 +27,45 @@ public:
     const std::vector<std::string>& notes() const { return m_notes; }
 
 private:
+    /// Adjacent rows of one variable that have one reading and the same station and time are one update.
+    struct Update {
+        bool mayContinue = false;
+        /// Empty if the station was known.
+        std::string station;
+        std::optional<Time> time;
+        /// False until one of its rows has a reading.
+        bool exists = false;
+        StationId id = 0;
+        /// The series' name if it has no number, and otherwise empty.
+        std::string unlisted;
+        ReadingBuffer readings;
+        std::vector<std::size_t> identities;
+        std::optional<Location> location;
+        std::uint64_t order = 0;
+        /// The variable's earlier updates that had no time.
+        std::int64_t untimedBefore = 0;
+    };
+
+    /// The station and group of the last row of a series, as written and as checked.
+    struct LastNames {
+        bool isSet = false;
+        bool named = false;
+        std::string writtenStation;
+        std::string writtenGroup;
+        std::string station;
+        std::string group;
+        /// What has been reported of the station since then.
+        std::optional<std::pair<std::optional<Time>, Location>> located;
+    };
+
     void checkAndTake(Row row);
-    void take(const Row& row, StationId known);
-    bool continues(const Row& row, StationId known) const;
-    StationId list(const Row& row);
+    void takeSeries(Row row);
+    void checkNames(const Row& row);
+    void take(const Row& row, StationId known, Update& update);
+    static bool continues(const Row& row, StationId known, const Update& update);
+    StationId list(const Row& row, Update& update);
+    void locate(const Row& row);
+    void store(Update& update);
     bool isTakenAlready();
     Readings converted(const Row& row);
     std::string_view placeholderFor(const Row& row);
@@ -47,7 +82,6 @@ private:
     std::optional<RowConverter> m_converter;
     std::uint64_t m_taken = 0;
     std::uint64_t m_toSkip = 0;
-    std::int64_t m_updates = 0;
 
     /// The length of the name that the readers give to rows that have none.
     std::size_t m_inputNameBytes;
@@ -56,18 +90,14 @@ private:
     std::string m_placeholder;
     std::string m_channel;
 
-    // Adjacent rows of one reading with the same station and time are one update.
-    bool m_mayContinue = false;
-    /// Empty if the station was known.
-    std::string m_station;
-    std::optional<Time> m_time;
-    /// False until one of the update's rows has a reading.
-    bool m_isUpdate = false;
-    StationId m_id = 0;
-    /// The station's name if it has no number, and otherwise empty.
-    std::string m_unlisted;
-    ReadingBuffer m_readings;
-    std::vector<std::size_t> m_identities;
+    Update m_unnamed;
+    PerVariable<Update> m_ofVariables;
+    /// The highest order of the earlier files' updates.
+    std::uint64_t m_orderBefore;
+    LastNames m_last;
+    std::string m_packed;
+    /// Those that have not been reported yet.
+    std::size_t m_missing = 0;
 };
 
 } // namespace tidemark

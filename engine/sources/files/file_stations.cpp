@@ -55,7 +55,10 @@ StationId FileStations::listed(std::string_view name)
     if (const StationId found = find(name); found != noStation) {
         return found;
     }
-    if (m_listed.size() == maxStations) {
+    const SeriesName series = SeriesName::unpack(name);
+    m_group.variables.count(series);
+    if (m_listed.size() - m_listedSeries + m_stationsOfSeries.size() == maxStations &&
+        !m_stationsOfSeries.contains(series.station)) {
         throw InputError(fmt::format("it has more than the limit of {} stations; if they come and go, set an expiry "
                                      "(--expire) and open it again",
                                      maxStations));
@@ -64,7 +67,12 @@ StationId FileStations::listed(std::string_view name)
         return noStation;
     }
     ++m_group.heldNames;
-    return m_lastListed = m_listed.admit(name);
+    m_lastListed = m_listed.admit(name);
+    if (!series.isPlain()) {
+        m_stationsOfSeries.insert(std::string_view(m_listed[m_lastListed]).substr(0, series.station.size()));
+        ++m_listedSeries;
+    }
+    return m_lastListed;
 }
 
 void FileStations::locate(std::string_view name, std::optional<Time> time, Location location)

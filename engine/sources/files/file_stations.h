@@ -4,9 +4,11 @@
 #include "engine/sources/files/file_group.h"
 #include "engine/sources/station_locations.h"
 
+#include <unordered_set>
+
 namespace tidemark {
 
-/// Numbers the stations of one file input.
+/// Numbers the stations of one file input or, with variables or groups, its series by their packed names.
 ///
 /// The first names are listed, for as long as the group has room. Any other is stored with each of its updates, and
 /// has a number only for a while as it plays. So memory is bounded however many names pass.
@@ -22,7 +24,8 @@ public:
 
     /// The number of a name that an earlier row had, and that has thus been checked. noStation if it is not listed.
     StationId known(std::string_view name);
-    /// Returns noStation if there is no room to list the name. Throws InputError if there can be no more stations.
+    /// Returns noStation if there is no room to list the name. Throws InputError if there can be no more stations,
+    /// variables or groups.
     StationId listed(std::string_view name);
     /// Passes a station's location on, at once or when its name is known.
     void locate(std::string_view name, std::optional<Time> time, Location location);
@@ -49,6 +52,9 @@ private:
     /// The most names that the inputs of the group may list.
     std::size_t m_mostListed;
     StationNames m_listed;
+    /// The stations of the listed series, and the number of those series.
+    std::unordered_set<std::string_view> m_stationsOfSeries;
+    std::size_t m_listedSeries = 0;
     StationId m_lastListed = 0;
     std::vector<std::string> m_unlisted;
     std::uint64_t m_numbering = 0;

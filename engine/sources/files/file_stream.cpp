@@ -6,6 +6,7 @@
 #include "engine/sources/files/date_order.h"
 #include "engine/sources/files/file_formats.h"
 #include "engine/sources/files/file_rows.h"
+#include "engine/sources/merged_variables.h"
 
 #include <fmt/format.h>
 
@@ -22,6 +23,7 @@ public:
     explicit FileStream(FileInput input) : m_input(std::move(input)), m_store(*m_input.group)
     {
         m_input.group->codes.addInput(m_input.path, m_input.choice);
+        m_input.group->variables.addInput(m_input.path, m_input.choice);
     }
 
     SourceInfo open(SourceLog& log) override
@@ -52,6 +54,7 @@ public:
         if (log.stopping()) {
             m_store = UpdateStore(*m_input.group);
         } else if (m_input.medium == Medium::File) {
+            m_input.group->variables.finishInput();
             m_input.group->codes.finishInput();
         }
         m_input.choice.marks = nullptr;
@@ -122,6 +125,8 @@ private:
             reportNotes(file.path.string(), rows.notes(), log);
             reportNotes(file.path.string(), layout->notes, log);
             checkAgreement(file.path.string(), *layout, rows.timed(), log);
+            reportNotes(file.path.string(), mergeVariables(m_layout, *layout, m_input.choice.variables), log);
+            m_input.group->variables.finishFile(*layout, m_input.choice);
         }
     }
 
@@ -142,6 +147,12 @@ private:
         }
     }
 
+    /// Whether the readings' columns were not left to a guess.
+    bool isChosen(const Layout& layout) const
+    {
+        return !m_input.choice.values.empty() || !m_input.choice.variables.empty() || !layout.variables.empty();
+    }
+
     /// A folder's files go into one index, so the columns that were found in them without the user's choice must agree.
     void checkAgreement(const std::string& file, const Layout& layout, std::optional<bool> timed, SourceLog& log)
     {
@@ -153,12 +164,13 @@ private:
             m_layout = m_layout.format.empty() ? layout : m_layout;
         } else if (m_firstFile.empty()) {
             m_firstFile = file;
-            m_layout = layout;
+            const Layout ofEmptyFiles = std::exchange(m_layout, layout);
+            mergeVariables(m_layout, ofEmptyFiles, m_input.choice.variables);
             m_timed = *timed;
-        } else if (m_input.choice.values.empty() && !std::ranges::equal(layout.values, m_layout.values, sameQuantity)) {
-            throw InputError(fmt::format("{} has its readings in {}, and {} in {}; choose one with --value",
-                                         m_firstFile, inQuotes(m_layout.values.front()), file,
-                                         inQuotes(layout.values.front())));
+        } else if (!isChosen(layout) && !std::ranges::equal(layout.values, m_layout.values, sameQuantity)) {
+            throw InputError(fmt::format(
+                "{} has its readings in {}, and {} in {}; choose one with --value, or read both with --variables all",
+                m_firstFile, inQuotes(m_layout.values.front()), file, inQuotes(layout.values.front())));
         } else if (*timed != m_timed) {
             throw InputError(fmt::format("{} has times and {} has none, so they cannot play together; name the time's "
                                          "column with --time",
@@ -170,7 +182,7 @@ private:
     void checkVariable()
     {
         const auto isGeneral = [](const std::string& name) { return sameQuantity(name, "value"); };
-        if (m_firstFile.empty() || !m_input.choice.values.empty() || std::ranges::all_of(m_layout.values, isGeneral)) {
+        if (m_firstFile.empty() || isChosen(m_layout) || std::ranges::all_of(m_layout.values, isGeneral)) {
             return;
         }
         FileGroup& group = *m_input.group;
@@ -178,7 +190,8 @@ private:
             group.firstWithVariable = m_firstFile;
             group.variable = m_layout.values;
         } else if (!std::ranges::equal(group.variable, m_layout.values, sameQuantity)) {
-            throw InputError(fmt::format("{0} has its readings in {1}, and {2} in {3}; choose one with --value, or if "
+            throw InputError(fmt::format("{0} has its readings in {1}, and {2} in {3}; choose one with --value, read "
+                                         "both with --variables all, or if "
                                          "they are one variable, write '{2}?value={4}'",
                                          group.firstWithVariable, inQuotes(group.variable.front()), m_input.path,
                                          inQuotes(m_layout.values.front()), fmt::join(m_layout.values, ",")));

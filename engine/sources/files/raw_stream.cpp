@@ -3,6 +3,7 @@
 #include "engine/core/input_error.h"
 #include "engine/formats/note_marks.h"
 #include "engine/formats/numbers/missing_codes.h"
+#include "engine/formats/variables.h"
 #include "engine/sources/files/data_files.h"
 #include "engine/sources/files/raw_layout.h"
 
@@ -31,6 +32,7 @@ public:
         withInputName(m_name, [this] { m_layout.emplace(m_bytes.emplace(m_input), m_choice); });
         SourceInfo info;
         info.layout = {m_layout->format, {}, {m_layout->type->name.starts_with('c') ? "magnitude" : "value"}, {}, {}};
+        withInputName(m_name, [&] { m_variable = nameOnlyVariable(m_choice, "bare numbers", info.layout); });
         info.layout.details = m_layout->description();
         info.seekable = m_bytes->size().has_value();
         info.timed = m_layout->rate || !info.seekable;
@@ -104,7 +106,9 @@ public:
 
     std::string stationName(StationId station) const override
     {
-        return m_group->stationOf(m_file, *m_log) + (m_layout->channels > 1 ? fmt::format("-{}", station + 1) : "");
+        const std::string name =
+            m_group->stationOf(m_file, *m_log) + (m_layout->channels > 1 ? fmt::format("-{}", station + 1) : "");
+        return SeriesName{name, m_variable}.packed();
     }
 
 private:
@@ -221,6 +225,8 @@ private:
     std::string m_input;
     std::string m_name;
     ColumnChoice m_choice;
+    /// Empty without --variables.
+    std::string m_variable;
     MissingCodes m_missing;
     std::shared_ptr<FileGroup> m_group;
     /// Its index in the group's FileNames.

@@ -1,6 +1,7 @@
 #include "engine/sources/files/read_ahead.h"
 
 #include "engine/core/input_error.h"
+#include "engine/core/text.h"
 #include "engine/sources/files/date_order.h"
 #include "engine/sources/files/file_formats.h"
 
@@ -11,21 +12,22 @@
 namespace tidemark {
 namespace {
 
-/// Drops the rows, after showing their readings to a survey if there is one.
+/// Drops the rows, after showing their readings to their variable's survey if there are any.
 class SurveyingSink final : public RowSink {
 public:
-    explicit SurveyingSink(CodeSurvey* survey = nullptr) : m_survey(survey) {}
+    explicit SurveyingSink(FileCodes::Surveys* surveys = nullptr) : m_surveys(surveys) {}
 
     void row(const Row& row) override
     {
-        if (m_survey != nullptr && !row.raw) {
-            m_survey->add(row.readings);
+        if (m_surveys != nullptr && !row.raw) {
+            const auto known = m_surveys->find(row.variable);
+            (known != m_surveys->end() ? known->second : (*m_surveys)[std::string(row.variable)]).add(row.readings);
         }
     }
     void badRow(std::size_t /*line*/, std::string_view /*cause*/) override {}
 
 private:
-    CodeSurvey* m_survey;
+    FileCodes::Surveys* m_surveys;
 };
 
 /// Calls `read`, and calls it again if the order of the input's dates must first be put in `choice`.
@@ -53,40 +55,44 @@ MarkFinder::MarkFinder(std::string input, ColumnChoice choice, StopCheck stop)
 
 MarkSurvey* MarkFinder::surveyOf(const DataFile& file)
 {
-    m_survey.readAhead = [this, path = file.path] { return find(path); };
+    m_survey.readAhead = [this, path = file.path](const std::string& variable) { return find(path, variable); };
     return &m_survey;
 }
 
-MarkSurvey::Findings MarkFinder::find(const std::filesystem::path& file)
+MarkSurvey::Findings MarkFinder::find(const std::filesystem::path& file, const std::string& variable)
 {
     if (!std::exchange(m_hasRead, true)) {
         readAll();
     }
-    const MarkEvidence own = m_ofFiles[file];
+    const MarkEvidence own = m_ofFiles[file][variable];
     if (own.showsAMark()) {
         return {own, {}};
     }
     m_gaveUp = m_stop();
-    return {own, m_ofAll, m_gaveUp};
+    return {own, m_ofAll[variable], m_gaveUp};
 }
 
 void MarkFinder::readAll()
 {
     const auto addOne = [this](const DataFile& file) {
-        const MarkEvidence evidence = evidenceIn(file);
-        m_ofFiles[file.path].add(evidence);
-        m_ofAll.add(evidence);
+        for (const auto& [variable, evidence] : evidenceIn(file)) {
+            m_ofFiles[file.path][variable].add(evidence);
+            m_ofAll[variable].add(evidence);
+        }
         return !m_stop();
     };
     forEachDataFile(m_input, addOne, MemberOrder::AsStored, m_stop);
 }
 
-MarkEvidence MarkFinder::evidenceIn(const DataFile& file)
+MarksOfVariables MarkFinder::evidenceIn(const DataFile& file)
 {
     MarkSurvey survey;
     m_choice.marks = &survey;
     SurveyingSink rows;
-    const auto keepReading = [&](double /*share*/) { return !survey.collected.showsAMark() && !m_stop(); };
+    // With variables it reads to the end, since another may yet appear.
+    const auto keepReading = [&](double /*share*/) {
+        return (!m_choice.variables.empty() || !survey.collected[""].showsAMark()) && !m_stop();
+    };
     readWhatCanBeRead(m_input, m_choice, m_stop, [&] { readRows(file, m_choice, rows, keepReading, 0, Strays::Keep); });
     m_choice.marks = nullptr;
     return survey.collected;
@@ -99,18 +105,19 @@ void FileCodes::addInput(std::string path, ColumnChoice choice)
 
 CodeFilter::Judge FileCodes::judge(StopCheck stop, std::size_t roomBytes)
 {
-    return {&m_loaded, [this, stop = std::move(stop), roomBytes](double nines) {
+    return {[this](std::string_view variable) -> CodeSurvey& { return m_loaded[std::string(variable)]; },
+            [this, stop = std::move(stop), roomBytes](std::string_view variable, double nines) {
                 if (!m_whole) {
                     m_whole = surveyAll(stop, roomBytes);
                 }
-                return m_whole->isFar(nines);
+                return (*m_whole)[std::string(variable)].isFar(nines);
             }};
 }
 
-CodeSurvey FileCodes::surveyAll(const StopCheck& stop, std::size_t roomBytes) const
+FileCodes::Surveys FileCodes::surveyAll(const StopCheck& stop, std::size_t roomBytes) const
 {
-    CodeSurvey survey = m_loaded;
-    SurveyingSink rows(&survey);
+    Surveys surveys = m_loaded;
+    SurveyingSink rows(&surveys);
     const auto keepReading = [&](double /*share*/) { return !stop(); };
     for (const Input& input : std::span(m_inputs).subspan(m_finishedInputs)) {
         ColumnChoice choice = input.choice;
@@ -122,31 +129,48 @@ CodeSurvey FileCodes::surveyAll(const StopCheck& stop, std::size_t roomBytes) co
         };
         forEachDataFile(input.path, surveyOne, MemberOrder::AsStored, stop);
     }
-    return survey;
+    return surveys;
 }
 
 void FileCodes::finishFile(const std::string& file)
 {
-    for (const auto& [code, count] : m_loaded.candidates()) {
-        m_firstFiles.try_emplace(code, file);
+    for (const auto& [variable, survey] : m_loaded) {
+        for (const auto& [code, count] : survey.candidates()) {
+            m_firstFiles.try_emplace({variable, code}, file);
+        }
     }
 }
 
 void FileCodes::finishInput()
 {
     m_finishedInputs = std::min(m_finishedInputs + 1, m_inputs.size());
-    const std::vector<double> codes = m_loaded.doubtfulCodes();
-    if (m_finishedInputs < m_inputs.size() || codes.empty()) {
+    if (m_finishedInputs == m_inputs.size()) {
+        for (const auto& [variable, survey] : m_loaded) {
+            refuseDoubtfulCodes(variable, survey);
+        }
+    }
+}
+
+void FileCodes::refuseDoubtfulCodes(const std::string& variable, const CodeSurvey& survey)
+{
+    const std::vector<double> codes = survey.doubtfulCodes();
+    if (codes.empty()) {
         return;
     }
     // With "none" alone, the nines that have been dropped would become readings.
-    std::string none = "none";
-    for (const auto& [code, count] : m_loaded.candidates()) {
-        none += isNegativeNines(code) && m_loaded.isFar(code) ? fmt::format(",{}", code) : "";
+    std::set<double> dropped;
+    for (const auto& [name, each] : m_loaded) {
+        for (const auto& [code, count] : each.candidates()) {
+            if (isNegativeNines(code) && each.isFar(code)) {
+                dropped.insert(code);
+            }
+        }
     }
-    throw InputError(fmt::format("{}: no other reading is near {}, which may stand for a missing one; give --missing "
-                                 "{} if so, and otherwise --missing {}",
-                                 m_firstFiles[codes.front()], fmt::join(codes, " or "), fmt::join(codes, ","), none));
+    throw InputError(fmt::format("{}: no other reading{} is near {}, which may stand for a missing one; give --missing "
+                                 "{} if so, and otherwise --missing none{}{}",
+                                 m_firstFiles[{variable, codes.front()}],
+                                 variable.empty() ? "" : " of " + inQuotes(variable), fmt::join(codes, " or "),
+                                 fmt::join(codes, ","), dropped.empty() ? "" : ",", fmt::join(dropped, ",")));
 }
 
 } // namespace tidemark

@@ -22,9 +22,9 @@ public:
     bool gaveUp() const { return m_gaveUp; }
 
 private:
-    MarkSurvey::Findings find(const std::filesystem::path& file);
+    MarkSurvey::Findings find(const std::filesystem::path& file, const std::string& variable);
     void readAll();
-    MarkEvidence evidenceIn(const DataFile& file);
+    MarksOfVariables evidenceIn(const DataFile& file);
 
     std::string m_input;
     ColumnChoice m_choice;
@@ -32,14 +32,16 @@ private:
     MarkSurvey m_survey;
     /// All files are read in one pass, since an archive's members cannot be opened out of turn.
     bool m_hasRead = false;
-    std::map<std::filesystem::path, MarkEvidence> m_ofFiles;
-    MarkEvidence m_ofAll;
+    std::map<std::filesystem::path, MarksOfVariables> m_ofFiles;
+    MarksOfVariables m_ofAll;
     bool m_gaveUp = false;
 };
 
-/// Judges the undeclared codes in the files of one source by all of their readings.
+/// Judges the undeclared codes in the files of one source by all of their readings of the same variable.
 class FileCodes {
 public:
+    using Surveys = std::map<std::string, CodeSurvey, std::less<>>;
+
     /// Each input is added before any is read.
     void addInput(std::string path, ColumnChoice choice);
 
@@ -55,15 +57,16 @@ private:
         ColumnChoice choice;
     };
 
-    CodeSurvey surveyAll(const StopCheck& stop, std::size_t roomBytes) const;
+    void refuseDoubtfulCodes(const std::string& variable, const CodeSurvey& survey);
+    Surveys surveyAll(const StopCheck& stop, std::size_t roomBytes) const;
 
     std::vector<Input> m_inputs;
     std::size_t m_finishedInputs = 0;
-    CodeSurvey m_loaded;
+    Surveys m_loaded;
     /// Of all inputs, once negative nines have been met.
-    std::optional<CodeSurvey> m_whole;
-    /// The first file that had each of m_loaded's candidates.
-    std::map<double, std::string> m_firstFiles;
+    std::optional<Surveys> m_whole;
+    /// The first file that had each of m_loaded's candidates, by variable and code.
+    std::map<std::pair<std::string, double>, std::string> m_firstFiles;
 };
 
 } // namespace tidemark

@@ -4,6 +4,7 @@
 
 #include <hwy/contrib/sort/vqsort.h>
 
+#include <bit>
 #include <cstring>
 
 namespace tidemark {
@@ -13,7 +14,8 @@ constexpr std::size_t largestPieceBytes = std::size_t{256} << 10;
 
 /// Sorts as one 128-bit number.
 struct alignas(16) SortKey {
-    std::uint64_t byte = 0;
+    /// The update's order, and below that the byte that it starts at.
+    std::uint64_t tie = 0;
     std::uint64_t time = 0;
 };
 
@@ -25,31 +27,40 @@ std::uint64_t sortable(Time time)
 } // namespace
 
 void UpdateStore::add(Time time, StationId station, Readings readings, std::span<const std::size_t> identities,
-                      std::string_view name)
+                      std::string_view name, std::optional<Location> location, std::uint64_t order)
 {
-    constexpr std::uint32_t stationMask = (1U << 31) - 1;
+    constexpr std::uint32_t stationMask = (1U << 27) - 1;
     constexpr std::uint32_t countMask = (1U << 21) - 1;
-    constexpr std::uint32_t nameMask = (1U << 9) - 1;
-    static_assert(maxUpdateReadings <= countMask && maxNameBytes <= nameMask);
+    constexpr std::uint32_t nameMask = (1U << 11) - 1;
+    static_assert(maxUpdateReadings <= countMask && 3 * maxNameBytes + 2 <= nameMask && sizeof(Header) == 16);
     const Header header{time,
                         station & stationMask,
                         readings.isWide() ? 1U : 0U,
+                        order > 0 ? 1U : 0U,
+                        location ? 1U : 0U,
+                        static_cast<std::uint32_t>(std::min<std::size_t>(identities.size(), 2)) & 3U,
                         static_cast<std::uint32_t>(readings.size()) & countMask,
-                        static_cast<std::uint32_t>(name.size()) & nameMask,
-                        static_cast<std::uint32_t>(std::min<std::size_t>(identities.size(), 2)) & 3U};
-    const std::size_t bytes = sizeof header + name.size() + readings.bytes().size() + identities.size_bytes();
+                        static_cast<std::uint32_t>(name.size()) & nameMask};
+    const std::size_t bytes = header.nameOffset() + name.size() + readings.bytes().size() + identities.size_bytes();
     if (m_unsortedBytes + bytes > m_room.size()) {
         makeRoom(bytes);
     }
-    if (m_bytesInOrder == m_unsortedBytes && (m_unsortedBytes == 0 || time >= m_lastAdded)) {
+    if (m_bytesInOrder == m_unsortedBytes && (m_unsortedBytes == 0 || Place(time, order) >= m_lastAdded)) {
         m_bytesInOrder += bytes;
         countForLandmarks(time);
     }
-    m_lastAdded = time;
+    m_lastAdded = {time, order};
     ++m_size;
     char* at = &m_room[std::exchange(m_unsortedBytes, m_unsortedBytes + bytes)];
     std::memcpy(at, &header, sizeof header);
-    at = std::ranges::copy(name, at + sizeof header).out;
+    if (order > 0) {
+        m_highestOrder = std::max(m_highestOrder, order);
+        std::memcpy(at + sizeof header, &order, sizeof order);
+    }
+    if (location) {
+        std::memcpy(at + header.locationOffset(), &*location, sizeof(Location));
+    }
+    at = std::ranges::copy(name, at + header.nameOffset()).out;
     at = std::ranges::copy(readings.bytes(), at).out;
     if (!identities.empty()) {
         std::memcpy(at, identities.data(), identities.size_bytes());
@@ -74,47 +85,61 @@ UpdateStore::Header UpdateStore::unsortedAt(std::size_t byte) const
     return header;
 }
 
-/// Hands the unsorted updates to `write` in time order, and returns their span.
-TimeSpan UpdateStore::sortUnsorted(const std::function<void(std::span<const char>)>& write)
+UpdateStore::Place UpdateStore::placeOfUnsorted(std::size_t byte) const
+{
+    const Header header = unsortedAt(byte);
+    Place place{header.time, 0};
+    if (header.hasOrder == 1) {
+        std::memcpy(&place.second, &m_room[byte + sizeof header], sizeof place.second);
+    }
+    return place;
+}
+
+/// Hands the unsorted updates to `write` in time order, and returns the places of the first and the last.
+std::pair<UpdateStore::Place, UpdateStore::Place>
+UpdateStore::sortUnsorted(const std::function<void(std::span<const char>)>& write)
 {
     if (m_bytesInOrder == m_unsortedBytes) {
         write(std::span(m_room).first(m_unsortedBytes));
-        return {unsortedAt(0).time, m_lastAdded};
+        return {placeOfUnsorted(0), m_lastAdded};
     }
+    const auto byteBits = std::bit_width(m_runBytes);
+    const auto byteOf = [byteBits](const SortKey& key) { return key.tie & ((std::uint64_t{1} << byteBits) - 1); };
     std::vector<SortKey> keys;
     for (std::size_t byte = 0; byte < m_unsortedBytes;) {
         const Header header = unsortedAt(byte);
-        keys.push_back({byte, sortable(header.time)});
+        keys.push_back({placeOfUnsorted(byte).second << byteBits | byte, sortable(header.time)});
         byte += header.bytes();
     }
     hwy::Sorter()(reinterpret_cast<hwy::uint128_t*>(keys.data()), keys.size(), hwy::SortAscending());
     std::vector<char> piece;
     for (const SortKey& key : keys) {
-        const Header header = unsortedAt(key.byte);
-        if (key.byte >= m_bytesInOrder) {
+        const Header header = unsortedAt(byteOf(key));
+        if (byteOf(key) >= m_bytesInOrder) {
             countForLandmarks(header.time);
         }
-        const char* const update = &m_room[key.byte];
+        const char* const update = &m_room[byteOf(key)];
         piece.insert(piece.end(), update, update + header.bytes());
         if (piece.size() >= largestPieceBytes || &key == &keys.back()) {
             write(piece);
             piece.clear();
         }
     }
-    return {unsortedAt(keys.front().byte).time, unsortedAt(keys.back().byte).time};
+    return {placeOfUnsorted(byteOf(keys.front())), placeOfUnsorted(byteOf(keys.back()))};
 }
 
 void UpdateStore::spill()
 {
     SpillFile& file = m_group->spill;
     const std::uint64_t begin = file.size();
-    const TimeSpan span = sortUnsorted([&file](std::span<const char> bytes) { file.append(bytes); });
-    if (m_runs.empty() || m_runs.back().end != begin || span.first < m_span.last) {
+    const auto [first, last] = sortUnsorted([&file](std::span<const char> bytes) { file.append(bytes); });
+    if (m_runs.empty() || m_runs.back().end != begin || first < m_lastSpilled) {
         m_runs.push_back({begin});
         ++m_group->spilledRuns;
     }
     m_runs.back().end = file.size();
-    m_span = {std::min(m_span.first, span.first), std::max(m_span.last, span.last)};
+    m_lastSpilled = std::max(m_lastSpilled, last);
+    m_span = {std::min(m_span.first, first.first), m_lastSpilled.first};
     m_room.clear();
     m_unsortedBytes = 0;
     m_bytesInOrder = 0;
@@ -148,8 +173,9 @@ void UpdateStore::finish()
         m_group->heldBytes += m_unsortedBytes;
         std::vector<char>& whole = m_runs.emplace_back(Run{0, m_unsortedBytes}).buffer;
         whole.reserve(m_unsortedBytes);
-        m_span = sortUnsorted(
+        const auto [first, last] = sortUnsorted(
             [&whole](std::span<const char> bytes) { whole.insert(whole.end(), bytes.begin(), bytes.end()); });
+        m_span = {first.first, last.first};
     } else {
         spill();
     }
@@ -185,6 +211,15 @@ inline UpdateStore::Header UpdateStore::headerOf(Run& run) const
     return header;
 }
 
+inline UpdateStore::Place UpdateStore::placeOf(Run& run, const Header& header) const
+{
+    Place place{header.time, 0};
+    if (header.hasOrder == 1) {
+        std::memcpy(&place.second, buffered(run, sizeof header, sizeof place.second), sizeof place.second);
+    }
+    return place;
+}
+
 void UpdateStore::rewind()
 {
     m_started = false;
@@ -201,6 +236,10 @@ std::optional<SourceStep> UpdateStore::next()
         step->station = m_header.station;
         step->count = m_header.count;
         step->width = m_header.width();
+        if (m_header.hasLocation == 1) {
+            std::memcpy(&step->location.emplace(),
+                        buffered(m_runs[*m_current], m_header.locationOffset(), sizeof(Location)), sizeof(Location));
+        }
     }
     return step;
 }
@@ -217,7 +256,7 @@ inline bool UpdateStore::goOnInRun()
         return false;
     }
     m_header = headerOf(run);
-    return m_turns.empty() || Turn(m_header.time, *m_current) < m_turns.top();
+    return m_turns.empty() || Turn(placeOf(run, m_header), *m_current) < m_turns.top();
 }
 
 /// Goes to the run with the earliest update. Returns false if none has any left.
@@ -226,11 +265,11 @@ inline bool UpdateStore::goOnInRun()
     if (!std::exchange(m_started, true)) {
         for (std::size_t index = 0; index < m_runs.size(); ++index) {
             m_runs[index].at = m_runs[index].begin;
-            m_turns.emplace(headerOf(m_runs[index]).time, index);
+            m_turns.emplace(placeOf(m_runs[index], headerOf(m_runs[index])), index);
         }
     }
     if (m_current && m_runs[*m_current].at < m_runs[*m_current].end) {
-        m_turns.emplace(m_header.time, *m_current);
+        m_turns.emplace(placeOf(m_runs[*m_current], m_header), *m_current);
     }
     if (m_turns.empty()) {
         m_current.reset();
@@ -257,7 +296,7 @@ std::string_view UpdateStore::name()
 {
     const std::size_t bytes = m_header.nameBytes;
     return bytes == 0 ? std::string_view()
-                      : std::string_view(buffered(m_runs[*m_current], sizeof(Header), bytes), bytes);
+                      : std::string_view(buffered(m_runs[*m_current], m_header.nameOffset(), bytes), bytes);
 }
 
 void UpdateStore::read(ReadingRoom room) const

@@ -18,7 +18,7 @@ void convertAlert(Alert& alert, const UnitConversion& conversion)
 } // namespace
 
 MergedStreams::MergedStreams(const Streams& streams, SourceOutput& output, std::vector<std::size_t> windows,
-                             std::vector<UnitConversion> conversions)
+                             std::vector<Conversions> conversions)
     : m_streams(streams), m_output(output), m_numbers(streams.size()), m_conversions(std::move(conversions)),
       m_windowLengths(std::move(windows))
 {
@@ -132,7 +132,7 @@ const SourceStep* MergedStreams::peek()
     }
     if (m_windowLengths[next.stream] > 0 && next.step.kind == StepKind::Update) {
         passThroughWindow(next.stream);
-    } else if (m_conversions[next.stream].changesReadings() && namesAStation(next.step.kind)) {
+    } else if (!m_conversions[next.stream].empty() && namesAStation(next.step.kind)) {
         readOwn(next.stream);
         m_changedReadings = m_ownReadings.view();
         m_current->width = m_ownReadings.width();
@@ -149,9 +149,12 @@ std::string MergedStreams::stationName() const
 void MergedStreams::readOwn(std::size_t stream)
 {
     read(m_ownReadings.resize(m_current->count, m_current->width));
-    if (m_conversions[stream].changesReadings()) {
+    const Conversions& conversions = m_conversions[stream];
+    if (const auto own =
+            conversions.empty() ? conversions.end() : conversions.find(SeriesName::unpack(stationName()).variable);
+        own != conversions.end()) {
         m_ownReadings.widen();
-        m_conversions[stream].apply(m_ownReadings.resize<double>(m_ownReadings.size()));
+        own->second.apply(m_ownReadings.resize<double>(m_ownReadings.size()));
     }
     m_ownReadings.narrowIfTheyFit();
 }
@@ -185,8 +188,11 @@ std::optional<Attachment> MergedStreams::attachment()
     const auto& [step, stream] = m_first;
     std::optional<Attachment> found =
         step.kind == StepKind::Alert || isOnePlainStream() ? m_streams[stream]->attachment() : std::nullopt;
-    if (found && m_conversions[stream].changesReadings()) {
-        convertAlert(std::get<Alert>(*found), m_conversions[stream]);
+    if (found && !m_conversions[stream].empty()) {
+        auto& alert = std::get<Alert>(*found);
+        if (const auto own = m_conversions[stream].find(alert.variable); own != m_conversions[stream].end()) {
+            convertAlert(alert, own->second);
+        }
     }
     return found;
 }

@@ -4,10 +4,14 @@
 #include "engine/sources/sliding_windows.h"
 #include "engine/sources/update_stream.h"
 
+#include <map>
 #include <queue>
 #include <set>
 
 namespace tidemark {
+
+/// The conversions that change a stream's readings, by variable. The name is empty for a stream without variables.
+using Conversions = std::map<std::string, UnitConversion, std::less<>>;
 
 /// Merges open streams by position. Equal positions keep the order of the streams. Stations get the output's numbers.
 class MergedStreams {
@@ -15,7 +19,7 @@ public:
     /// `windows` has the length of each stream's --window, or 0. The streams share a station's sliding window.
     /// `conversions` bring each stream's readings to the leading unit.
     MergedStreams(const Streams& streams, SourceOutput& output, std::vector<std::size_t> windows = {},
-                  std::vector<UnitConversion> conversions = {});
+                  std::vector<Conversions> conversions = {});
 
     /// Calls UpdateStream::rewind on each stream or, with keys, rewindWithState.
     void rewind(Time position, const std::vector<std::string>& stateKeys = {});
@@ -70,7 +74,7 @@ private:
     StationId numberOf(const Pending& pending);
     bool isOnePlainStream() const
     {
-        return m_streams.size() == 1 && m_windowLengths.front() == 0 && !m_conversions.front().changesReadings();
+        return m_streams.size() == 1 && m_windowLengths.front() == 0 && m_conversions.front().empty();
     }
     void readOwn(std::size_t stream);
     void passThroughWindow(std::size_t stream);
@@ -91,7 +95,7 @@ private:
     std::optional<SourceStep> m_current;
     bool m_started = false;
 
-    std::vector<UnitConversion> m_conversions;
+    std::vector<Conversions> m_conversions;
     std::vector<std::size_t> m_windowLengths;
     SlidingWindows m_windows;
     ReadingBuffer m_ownReadings;

@@ -3,6 +3,7 @@
 #include "engine/core/input_error.h"
 #include "engine/formats/units/named_unit.h"
 #include "engine/formats/units/unit_text.h"
+#include "engine/sources/merged_variables.h"
 #include "engine/sources/own_options.h"
 #include "engine/sources/playback/last_updates.h"
 #include "engine/sources/playback/playback_control.h"
@@ -48,23 +49,49 @@ std::optional<TimeSpan> loopOf(SourceOutput& output)
     return output.playback() != nullptr ? output.playback()->loop() : std::nullopt;
 }
 
-/// For a stream that has one unit throughout, such as a recording.
-UnitConversion conversionOf(const SourceInfo& info, const std::string& input, SourceLog& log)
+UnitConversion conversionOf(Unit unit, const std::string& variable, const std::string& input, SourceLog& log)
 {
-    const Layout& layout = info.layout;
-    const Unit unit =
-        info.convertsUnits ? Unit() : statedUnit(layout.values.empty() ? "" : layout.values.front(), layout.unit);
     if (!unit) {
         return {};
     }
     try {
-        const UnitTurn::Answer answer = log.unitTurn().settle(unit, input, [&log] { return log.stopping(); });
+        const UnitTurn::Answer answer = log.unitTurn().settle(unit, input, [&log] { return log.stopping(); }, variable);
         if (!answer.note.empty()) {
             log.report(SourceNote{input + ": " + answer.note});
         }
         return {unit, answer.leading};
     } catch (const UnitConflict& conflict) {
         throw InputError(input + ": " + conflict.what());
+    }
+}
+
+/// For a stream that has one unit throughout for each variable, such as a recording.
+Conversions conversionsOf(const SourceInfo& info, const std::string& input, SourceLog& log)
+{
+    Conversions conversions;
+    const auto add = [&](const std::string& variable, Unit unit) {
+        if (const UnitConversion conversion = conversionOf(unit, variable, input, log); conversion.changesReadings()) {
+            conversions.emplace(variable, conversion);
+        }
+    };
+    if (const Layout& layout = info.layout; !info.convertsUnits) {
+        add({}, statedUnit(layout.values.empty() ? "" : layout.values.front(), layout.unit));
+        for (const Variable& variable : layout.variables) {
+            add(variable.name, statedUnit(variable.name, variable.unit));
+        }
+    }
+    return conversions;
+}
+
+void takeLeadingUnits(const UnitTurn& turn, Layout& layout)
+{
+    if (const Unit leading = turn.unit()) {
+        layout.unit = leading.symbol();
+    }
+    for (Variable& variable : layout.variables) {
+        if (const Unit leading = turn.unit(variable.name)) {
+            variable.unit = leading.symbol();
+        }
     }
 }
 
@@ -95,13 +122,17 @@ SourceInfo Playback::openAll(SourceLog& log)
         const SourceInfo info = stream->open(log);
         const std::size_t input = m_conversions.size();
         m_conversions.push_back(
-            conversionOf(info, input < m_spec.inputs.size() ? titleOf({{m_spec.inputs[input]}, {}, {}}) : "", log));
+            conversionsOf(info, input < m_spec.inputs.size() ? titleOf({{m_spec.inputs[input]}, {}, {}}) : "", log));
         if (const auto note = noteOfUnknownUnit(unit, info.layout.unit); note && !std::exchange(toldOfUnits, true)) {
             log.report(SourceNote{*note});
         }
         unit = unit.empty() ? info.layout.unit : unit;
         if (all.layout.format.empty()) {
             all.layout = info.layout;
+        } else if (!all.layout.variables.empty() || !info.layout.variables.empty()) {
+            for (const std::string& note : mergeVariables(all.layout, info.layout, m_spec.columns.variables)) {
+                log.report(SourceNote{note});
+            }
         } else if (!std::ranges::equal(all.layout.values, info.layout.values, sameQuantity) && !m_chosenEach) {
             log.report(SourceNote{
                 fmt::format(R"(the inputs' readings are in different columns, "{}" and "{}", and share one index)",
@@ -111,16 +142,14 @@ SourceInfo Playback::openAll(SourceLog& log)
             all.layout.unit.clear();
         }
         all.seekable = all.seekable && info.seekable;
-        all.overview = m_streams.size() == 1 && !m_conversions.back().changesReadings() ? info.overview : nullptr;
+        all.overview = m_streams.size() == 1 && m_conversions.back().empty() ? info.overview : nullptr;
         all.naturalSpeed = std::max(all.naturalSpeed, info.naturalSpeed);
         all.totalUpdates = all.totalUpdates && info.totalUpdates ? std::optional(*all.totalUpdates + *info.totalUpdates)
                                                                  : std::nullopt;
         std::ranges::copy(stream->landmarks(), std::back_inserter(landmarks));
     }
     log.unitTurn().pass();
-    if (const Unit leading = log.unitTurn().unit()) {
-        all.layout.unit = leading.symbol();
-    }
+    takeLeadingUnits(log.unitTurn(), all.layout);
     if (!landmarks.empty()) {
         std::ranges::sort(landmarks);
         all.span = {landmarks.front(), landmarks.back()};

@@ -23,7 +23,7 @@ private:
     Streams m_streams;
     std::vector<std::size_t> m_windows;
     /// One for each stream that has been opened.
-    std::vector<UnitConversion> m_conversions;
+    std::vector<Conversions> m_conversions;
     /// Whether inputs name their own value columns. If so, differing columns get no note.
     bool m_chosenEach = false;
 };

@@ -3,6 +3,7 @@ tidemark_test(json_documents_test tidemark_formats)
 tidemark_test(json_layouts_test tidemark_formats)
 tidemark_test(pair_formats_test tidemark_formats)
 tidemark_test(record_variables_test tidemark_formats)
+tidemark_test(table_variables_test tidemark_formats)
 tidemark_test(text_formats_test tidemark_formats)
 tidemark_test(timestamp_test tidemark_formats)
 

@@ -139,8 +139,8 @@ private slots:
     void csvColumns()
     {
         QCOMPARE(transcribe("a,b,c\n1,,NA\n", "c,A,b"), "file - nan,1,nan;");
-        QCOMPARE(transcribe("a,b\n1,2\n"),
-                 "error: choose the column to read with --value, or give --wide if each is a station; it has a, b");
+        QCOMPARE(transcribe("a,b\n1,2\n"), "error: choose the column to read with --value, or several with "
+                                           "--variables, or give --wide if each is a station; it has a, b");
         QCOMPARE(transcribe("time,temp,temp\n0,1,2\n", "3"), "file 1970-01-01T00:00 2;");
         QVERIFY(transcribe("time,temp,temp\n0,1,2\n", "temp").contains("columns 2 and 3 are both named"));
         QVERIFY(transcribe("About\nSee RFC, 4180\nand so on\n").contains("put a row of column names"));

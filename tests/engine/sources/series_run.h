@@ -10,11 +10,16 @@ namespace tidemark::test {
 class SeriesRun final : public CollectingOutput {
 public:
     SeriesRun(const std::string& input, std::string_view options, std::uint64_t mostUpdates = UINT64_MAX)
+        : SeriesRun(SourceSpec{{input}, choiceOf(options), {}}, mostUpdates)
+    {
+    }
+
+    explicit SeriesRun(const SourceSpec& spec, std::uint64_t mostUpdates = UINT64_MAX)
         : CollectingOutput(
               false, [this, mostUpdates] { return updates() >= mostUpdates || m_deadline.hasExpired(); },
               [](const std::string& /*message*/) {})
     {
-        createSource({{input}, choiceOf(options), {}})->run(*this);
+        createSource(spec)->run(*this);
     }
 
     void report(const SourceEvent& event) override

@@ -186,7 +186,8 @@ private slots:
         const ScratchFolder folder;
         folder.write("a.csv", "time,station,temp\n1,a,10\n");
         folder.write("b.csv", "time,station,pressure\n1,b,1013\n");
-        QVERIFY(errorOf(folder.path()).contains(R"(b.csv in "pressure"; choose one with --value)"));
+        QVERIFY(errorOf(folder.path())
+                    .contains(R"(b.csv in "pressure"; choose one with --value, or read both with --variables)"));
         folder.write("b.csv", "station,temp\nb,4\n");
         QVERIFY(errorOf(folder.path()).contains("b.csv has none"));
     }

@@ -8,6 +8,7 @@ foreach(name cut_files_test file_times_test file_windows_test numbers_test table
         units_test)
     tidemark_test(${name} tidemark_test_reading)
 endforeach()
+tidemark_test(file_variables_test tidemark_sources)
 qt_add_resources(real_files_test reader PREFIX / FILES independent_reading.py)
 tidemark_test(packed_files_test tidemark_test_reading)
 qt_add_resources(packed_files_test samples PREFIX / FILES packed_samples.py)
