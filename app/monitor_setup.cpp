@@ -10,7 +10,8 @@ namespace tidemark {
 std::vector<std::string> inputFilesOf(const MonitorOptions& options)
 {
     std::vector<std::string> inputs = filesNamedByUrl(options.publishUrl);
-    inputs.insert(inputs.end(), {options.workspaceFile, options.engine.prediction.predictor});
+    inputs.insert(inputs.end(),
+                  {options.workspaceFile, options.engine.prediction.predictor, options.engine.rosterFile});
     for (const SourceSpec& source : allSources(options)) {
         std::ranges::move(filesReadBy(source), std::back_inserter(inputs));
     }

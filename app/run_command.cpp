@@ -1,5 +1,6 @@
 #include "app/commands.h"
 
+#include "app/channel_report.h"
 #include "app/message_printer.h"
 #include "app/monitor_outputs.h"
 #include "app/monitor_setup.h"
@@ -29,22 +30,6 @@ namespace tidemark {
 namespace {
 
 using namespace std::chrono_literals;
-
-void writeSorted(const std::string& path, Engine& engine)
-{
-    std::error_code missing;
-    const bool forTerminal = std::filesystem::is_character_file(path, missing);
-    std::vector<std::string> cells;
-    for (const std::string& name : engine.stationNames()) {
-        appendCsvText(cells.emplace_back(), forTerminal ? escapeControls(name) : name);
-    }
-    writeFile(path, [&](std::ostream& out) {
-        out << "value,station\n";
-        for (const Entry& entry : engine.entries()) {
-            out << fmt::format("{},{}\n", entry.value, cells[entry.station]);
-        }
-    });
-}
 
 /// Prints why each live source without updates had none. Throws if there was no update at all and the cause is an
 /// error or a loss, rather than silence.
@@ -127,11 +112,13 @@ ExitStatus execute(const RunOptions& options)
     }
     EngineSettings settings = prepareMonitoring(options, options.sortedFile, false);
     settings.expectsSeveralSources = specs.size() > 1;
+    checkNamings(specs, settings);
+    const ChannelColumns channelColumns = channelColumnsOf(specs, settings);
     const QtApplication application(QtApplication::Display::NoWidgets);
     MonitorOutputs outputs(options, settings);
     catchSignals();
 
-    CsvOutput rows(STDOUT_FILENO, settings.quantiles, givesUpOnStandardOutput);
+    CsvOutput rows(STDOUT_FILENO, settings.quantiles, givesUpOnStandardOutput, channelColumns);
     MessagePrinter messages;
     AlertListener alerts(printAlert);
     std::vector<BatchObserver*> observers = outputs.observers();
@@ -158,7 +145,8 @@ ExitStatus execute(const RunOptions& options)
         const bool expires = options.engine.expiry || std::ranges::any_of(specs, [](const SourceSpec& spec) {
                                  return expiryOf(spec).has_value();
                              });
-        printLines(summaryText(totals, expires) + predictionText(engine.prediction(), totals));
+        printLines(summaryText(totals, expires) + rosterText(missingStations(engine)) +
+                   predictionText(engine.prediction(), totals));
     }
     delivered = tryWriting([&] { writeSummaryFile(options.summaryFile, totals, engine, outputs); }) && delivered;
     const bool rowsWritten = tryWriting([&] { checkRowsWritten(rows, options); });
@@ -166,9 +154,13 @@ ExitStatus execute(const RunOptions& options)
         explainSilence(engine.sources(), totals);
     }
     if (totals.updates > 0 && engine.error().empty() && !options.sortedFile.empty()) {
-        writeSorted(options.sortedFile, engine);
+        writeSorted(options.sortedFile, engine, channelColumns.variable);
     }
-    return failed || !delivered || !rowsWritten ? ExitStatus::Failed : ExitStatus::Done;
+    const std::vector<std::string> unmet = failed ? std::vector<std::string>() : unmetNamings(engine);
+    for (const std::string& message : unmet) {
+        printMessage("tidemark: " + message);
+    }
+    return failed || !unmet.empty() || !delivered || !rowsWritten ? ExitStatus::Failed : ExitStatus::Done;
 }
 
 } // namespace tidemark

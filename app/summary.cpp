@@ -1,5 +1,6 @@
 #include "app/summary.h"
 
+#include "app/channel_report.h"
 #include "app/output_file.h"
 #include "app/standard_error.h"
 #include "engine/core/terminal_text.h"
@@ -30,16 +31,35 @@ QJsonArray describe(const std::vector<SourceStatus>& sources)
     return entries;
 }
 
+QJsonObject describe(const ForecastStatus& forecast)
+{
+    const ForecastScore& score = forecast.score;
+    const std::optional<double> relative = score.relativeError();
+    return {{"horizon_s", forecast.horizon ? QJsonValue(toSeconds(*forecast.horizon)) : QJsonValue()},
+            {"scored", static_cast<qint64>(score.forecasts)},
+            {"relative_error", relative ? QJsonValue(*relative) : QJsonValue()},
+            {"coverage", score.forecasts > 0 ? QJsonValue(score.coverage()) : QJsonValue()}};
+}
+
+std::string forecastText(const std::string& variable, const ForecastStatus& forecast)
+{
+    return fmt::format("forecast{}{}: {}\n", variable.empty() ? "" : " of " + escapeControls(variable),
+                       forecast.horizon ? " " + formatDuration(*forecast.horizon) + " ahead" : "",
+                       forecast.score.forecasts > 0 ? forecast.describe()
+                                                    : "the input ended before any could be scored");
+}
+
 void describe(const PredictionStatus& status, QJsonObject& summary)
 {
-    if (const std::optional<ForecastStatus>& forecast = status.forecast) {
-        const ForecastScore& score = forecast->score;
-        const std::optional<double> relative = score.relativeError();
-        summary["forecast"] =
-            QJsonObject{{"horizon_s", forecast->horizon ? QJsonValue(toSeconds(*forecast->horizon)) : QJsonValue()},
-                        {"scored", static_cast<qint64>(score.forecasts)},
-                        {"relative_error", relative ? QJsonValue(*relative) : QJsonValue()},
-                        {"coverage", score.forecasts > 0 ? QJsonValue(score.coverage()) : QJsonValue()}};
+    if (status.forecast) {
+        summary["forecast"] = describe(*status.forecast);
+    }
+    QJsonObject ofVariables;
+    for (const auto& [variable, forecast] : status.forecastsOfVariables) {
+        ofVariables[QString::fromStdString(variable)] = describe(forecast);
+    }
+    if (!ofVariables.empty()) {
+        summary["forecasts"] = ofVariables;
     }
     if (status.settings.checks) {
         summary["flagged"] = qint64{status.flagged};
@@ -76,13 +96,21 @@ std::string summaryText(const Totals& totals, bool expires)
     return text;
 }
 
+std::string rosterText(const std::vector<std::string>& missingStations)
+{
+    return missingStations.empty() ? ""
+                                   : fmt::format("missing stations, on the roster but without an update: {} ({})\n",
+                                                 missingStations.size(), listInQuotes(missingStations));
+}
+
 std::string predictionText(const PredictionStatus& status, const Totals& totals)
 {
     std::string text;
-    if (const std::optional<ForecastStatus>& forecast = status.forecast) {
-        text += fmt::format(
-            "forecast{}: {}\n", forecast->horizon ? " " + formatDuration(*forecast->horizon) + " ahead" : "",
-            forecast->score.forecasts > 0 ? forecast->describe() : "the input ended before any could be scored");
+    if (status.forecast) {
+        text += forecastText("", *status.forecast);
+    }
+    for (const auto& [variable, forecast] : status.forecastsOfVariables) {
+        text += forecastText(variable, forecast);
     }
     if (status.settings.checks) {
         text += fmt::format("alerts: {}; stations flagged: {} of {} ({:.1f}%)\n", status.alerts, status.flagged,
@@ -118,6 +146,9 @@ void writeSummaryFile(const std::string& path, const Totals& totals, Engine& eng
         {"latency_us",
          QJsonObject{{"p50", totals.latency.p50Us}, {"p99", totals.latency.p99Us}, {"max", totals.latency.maxUs}}}};
     describe(engine.prediction(), summary);
+    if (engine.settings().roster) {
+        summary["missing_stations"] = QJsonArray::fromStringList(toQt(missingStations(engine)));
+    }
     if (totals.deadline) {
         summary["deadline_misses"] = static_cast<qint64>(totals.deadline->misses);
     }

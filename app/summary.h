@@ -9,6 +9,8 @@ namespace tidemark {
 std::string summaryText(const Totals& totals, bool expires);
 
 /// Returns the forecast's score and the count of alerts, or nothing if neither applies.
+/// Empty if no station of the roster is missing.
+std::string rosterText(const std::vector<std::string>& missingStations);
 std::string predictionText(const PredictionStatus& status, const Totals& totals);
 
 /// Does nothing if the path is empty.

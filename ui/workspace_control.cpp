@@ -159,7 +159,7 @@ bool WorkspaceControl::fitsEngine(const EngineSettings& settings) const
     return (settings.backend == BackendChoice::Auto || settings.backend == inUse) &&
            settings.quantiles == own.quantiles && settings.batchLimit == own.batchLimit &&
            settings.tuning == own.tuning && settings.memoryBytes == own.memoryBytes &&
-           settings.precision == own.precision;
+           settings.precision == own.precision && settings.rosterFile == own.rosterFile;
 }
 
 /// A running engine cannot change settings such as its backend and its quantiles, so those need a new process.

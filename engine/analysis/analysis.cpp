@@ -1,6 +1,7 @@
 #include "engine/analysis/analysis.h"
 
 #include "engine/analysis/saved_state.h"
+#include "engine/fleet/close_gaps.h"
 #include "engine/fleet/median_of.h"
 
 #include <fmt/format.h>
@@ -35,8 +36,19 @@ std::string silenceKey(const CheckSettings& settings)
 
 } // namespace
 
-void Analysis::configure(const PredictionSettings& settings, const Fleet& fleet)
+void Analysis::configure(const PredictionSettings& all, const Fleet& fleet, const std::string& valueName)
 {
+    const ChannelName name{m_channel.variable.empty() ? valueName : m_channel.variable, m_channel.group};
+    const PredictionSettings settings = all.forChannel(name);
+    m_watchesSilence = name.group.empty() || all.groupWatchesSilence(name);
+    m_groupsThatWatch.clear();
+    m_isWatchedByGroup.clear();
+    m_groupWatchesSilence = nullptr;
+    if (name.group.empty() && all.limits != settings.limits) {
+        m_groupWatchesSilence = [all, name](const std::string& group) {
+            return all.groupWatchesSilence({name.variable, group});
+        };
+    }
     const PredictionSettings old = std::exchange(m_settings, settings);
     if (!settings.forecast) {
         m_forecaster.reset();
@@ -79,6 +91,28 @@ std::string Analysis::setOutputs(const std::vector<std::string>& outputs)
     return m_dispatcher.bind(m_quantiles, m_columns, m_columns.size() - m_outputCount);
 }
 
+std::string Analysis::ruleWithoutSubject(const std::vector<std::string>& rules) const
+{
+    return AlertDispatcher(rules).bind(m_quantiles, m_columns, m_columns.size() - m_outputCount);
+}
+
+void Analysis::label(Alert& alert) const
+{
+    alert.variable = m_channel.variable;
+    alert.group = m_channel.group;
+    if (m_channel != ChannelName()) {
+        alert.message += " (" + m_channel.text() + ')';
+    }
+}
+
+std::vector<Alert> Analysis::takeReadyAlerts()
+{
+    for (Alert& alert : m_dispatcher.ready()) {
+        label(alert);
+    }
+    return std::exchange(m_dispatcher.ready(), {});
+}
+
 std::vector<Alert> Analysis::tick(bool listening, const Fleet& fleet)
 {
     const Time now = listeningTime();
@@ -89,7 +123,7 @@ std::vector<Alert> Analysis::tick(bool listening, const Fleet& fleet)
         m_dispatcher.applyRulesWhileIdle(*clock, m_lastCurrentUpdate, now);
     }
     m_dispatcher.advance(TimeBase::Wall, now);
-    return std::exchange(m_dispatcher.ready(), {});
+    return takeReadyAlerts();
 }
 
 std::vector<Alert> Analysis::flush(bool byWallClockToo)
@@ -98,13 +132,13 @@ std::vector<Alert> Analysis::flush(bool byWallClockToo)
     if (byWallClockToo) {
         m_dispatcher.flush(TimeBase::Wall);
     }
-    return std::exchange(m_dispatcher.ready(), {});
+    return takeReadyAlerts();
 }
 
 std::vector<Alert> Analysis::releaseHeld()
 {
     m_dispatcher.releaseHeld();
-    return std::exchange(m_dispatcher.ready(), {});
+    return takeReadyAlerts();
 }
 
 bool Analysis::noteRecordedAlert(const Alert& recorded, const Fleet& fleet)
@@ -142,6 +176,7 @@ void Analysis::renumber(const std::vector<StationId>& oldIds)
     if (m_checks) {
         m_checks->renumber(oldIds);
     }
+    closeGaps(m_isWatchedByGroup, oldIds);
 }
 
 void Analysis::startOver(const Fleet& before, const Fleet& after)
@@ -160,6 +195,7 @@ void Analysis::startOver(const Fleet& before, const Fleet& after)
         }
         startChecks(after, old);
     }
+    m_isWatchedByGroup.clear();
     m_dispatcher.restart();
 }
 

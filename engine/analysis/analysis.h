@@ -4,30 +4,44 @@
 #include "engine/analysis/examination.h"
 #include "engine/analysis/forecast/forecaster.h"
 #include "engine/analysis/prediction_settings.h"
+#include <functional>
+#include <map>
+#include <memory>
 
 namespace tidemark {
 
-/// Runs the forecast, the checks and the rules on each update in turn, so that the findings do not depend on how
-/// updates are batched.
+/// Runs the forecast, the checks and the rules on each update of one channel in turn, so that the findings do not
+/// depend on how updates are batched.
+///
+/// A station in a group is checked in two channels. Its readings raise alerts in the group's, and its silence in the
+/// whole fleet's, whose clock goes on when a whole group falls silent.
 ///
 /// A batch goes through findStationMedians(), rank(), check(), watchSilences() and conclude(). Each of these passes may
 /// have another batch on another thread, while the engine thread calls advanceClock() and begin(). The other functions
 /// are for when no batch is under way.
 class Analysis {
 public:
-    explicit Analysis(const Quantiles& quantiles) : m_quantiles(quantiles) {}
+    /// All channels share their clocks.
+    explicit Analysis(const Quantiles& quantiles, ChannelName channel = {},
+                      std::shared_ptr<LiveClocks> clocks = std::make_shared<LiveClocks>())
+        : m_quantiles(quantiles), m_channel(std::move(channel)), m_clocks(std::move(clocks))
+    {
+    }
 
     /// The settings must be valid. A part whose settings stay the same keeps what it has learnt.
-    void configure(const PredictionSettings& settings, const Fleet& fleet);
+    /// Rules and limits know a variable that has no name as `valueName`.
+    void configure(const PredictionSettings& all, const Fleet& fleet, const std::string& valueName = {});
     /// Sets the names of the predictor's outputs. Returns the text of a rule whose subject no longer exists, or "".
     std::string setOutputs(const std::vector<std::string>& outputs);
+    /// The same answer for other rules than its own.
+    std::string ruleWithoutSubject(const std::vector<std::string>& rules) const;
 
     /// Call it before each batch and each tick. See LiveClocks::advance().
     void advanceClock(Instant now, bool paused, std::span<const SourceWait> waits)
     {
-        m_clocks.advance(now, paused, waits);
+        m_clocks->advance(now, paused, waits);
     }
-    Time listeningTime() const { return m_clocks.common().now(); }
+    Time listeningTime() const { return m_clocks->common().now(); }
     /// The listening time since the last batch.
     Duration idle() const { return elapsed(m_lastBatch, listeningTime()); }
 
@@ -75,6 +89,9 @@ private:
     std::vector<std::pair<Part, std::string>> parts(std::optional<Duration> expiry, int version) const;
     std::string savePart(Part part, const Fleet& fleet) const;
     void restorePart(Part part, std::string bytes, int version, const Fleet& fleet);
+    void label(Alert& alert) const;
+    std::vector<Alert> takeReadyAlerts();
+    void noteWhoWatchesSilence(StationId id, const std::string* group);
     void startChecks(const Fleet& fleet, const std::vector<StationId>& old);
     void tellChecksOfRecordedKeys();
     bool showsVerdicts() const { return m_settings.checks && m_settings.flags; }
@@ -92,15 +109,25 @@ private:
     static constexpr std::size_t apart = 128;
 
     Quantiles m_quantiles;
+    ChannelName m_channel;
+    /// Those of this channel.
     PredictionSettings m_settings;
+    /// Tells whether a group watches its stations' silence itself. It is empty if none does.
+    std::function<bool(const std::string& group)> m_groupWatchesSilence;
+    bool m_watchesSilence = true;
     std::vector<std::string> m_columns;
     std::size_t m_outputCount = 0;
     std::vector<std::string> m_recordedKeys;
-    LiveClocks m_clocks;
+    std::shared_ptr<LiveClocks> m_clocks;
 
     // These belong to check(), but for the ranks and the silence check within the checks.
     alignas(apart) std::optional<StationChecks> m_checks;
     std::vector<Alert> m_found;
+
+    // These belong to watchSilences().
+    /// The answers of m_groupWatchesSilence so far, and the one for each station's group.
+    alignas(apart) std::map<std::string, bool> m_groupsThatWatch;
+    std::vector<std::uint8_t> m_isWatchedByGroup;
 
     // These belong to conclude().
     alignas(apart) std::optional<Forecaster> m_forecaster;

@@ -33,7 +33,7 @@ void Analysis::begin(Examination& examination, bool live, std::span<const LateAr
                      Instant othersWaitSince) const
 {
     examination.live = live;
-    examination.clocks = m_clocks;
+    examination.clocks = *m_clocks;
     examination.late = late;
     examination.othersWaitSince = othersWaitSince;
 }
@@ -90,11 +90,12 @@ void Analysis::checkUpdate(const AppliedBatch& applied, std::size_t i, Examinati
     const StationId id = step.header.station;
     const Report report{step.time, examination.stationMedians[i], step.summary.low, step.summary.high,
                         step.header.count};
+    const bool alertsInGroup = !examination.places.empty() && examination.places[i].group != nullptr;
     if (report.count == 0) {
         m_checks->withdraw(id);
     } else {
         examination.checked[i] = m_checks->update(id, applied.fleet.names()[id], report, examination.standings[i],
-                                                  !step.marks.catchingUp, m_found);
+                                                  !step.marks.catchingUp && !alertsInGroup, m_found);
     }
     if (!examination.verdicts.empty()) {
         writeVerdict(m_checks->lastVerdict(id),
@@ -161,10 +162,24 @@ void Analysis::hearUpdate(const AppliedBatch& applied, std::size_t i, const std:
         findSilences(TimeBase::Wall, allHeardUntil, applied.fleet.names(), raise,
                      [&](SourceId source) { return examination.clocks.waitedBy(source, judged); });
     }
+    if (m_groupWatchesSilence && !examination.places.empty()) {
+        noteWhoWatchesSilence(step.header.station, examination.places[i].group);
+    }
     if (step.header.count == 0) {
         silence.withdraw(step.header.station);
     } else {
         silence.hear(step.header.station, step.time, examination.stationMedians[i], reception, examination.checked[i]);
+    }
+}
+
+void Analysis::noteWhoWatchesSilence(StationId id, const std::string* group)
+{
+    m_isWatchedByGroup.resize(std::max<std::size_t>(m_isWatchedByGroup.size(), id + 1));
+    m_isWatchedByGroup[id] = 0;
+    if (group != nullptr) {
+        const auto [known, isNew] = m_groupsThatWatch.try_emplace(*group);
+        known->second = isNew ? m_groupWatchesSilence(*group) : known->second;
+        m_isWatchedByGroup[id] = known->second ? 1 : 0;
     }
 }
 
@@ -174,7 +189,11 @@ void Analysis::findSilences(TimeBase base, Time now, StationNames::View names, c
     const bool byWall = base == TimeBase::Wall;
     SilenceCheck& check = m_checks->silence();
     while (const std::optional<SilenceWatch::Silence> silence = check.nextSilence(now, byWall, waitedBy)) {
-        raise(check.alertOf(*silence, names[silence->station], byWall), base, now);
+        const StationId id = silence->station;
+        if (m_watchesSilence && (id >= m_isWatchedByGroup.size() || m_isWatchedByGroup[id] == 0)) {
+            check.countAsFlagged(id);
+            raise(check.alertOf(*silence, names[id], byWall), base, now);
+        }
     }
 }
 
@@ -184,7 +203,7 @@ void Analysis::raiseSilencesByWallClock(const Fleet& fleet)
         m_dispatcher.raise(std::move(alert), base, now, stormPeriod(base));
     };
     findSilences(TimeBase::Wall, listeningTime(), fleet.names().view(), raise,
-                 [this](SourceId source) { return m_clocks.waitedBy(source, Instant::max()); });
+                 [this](SourceId source) { return m_clocks->waitedBy(source, Instant::max()); });
 }
 
 Duration Analysis::stormPeriod(TimeBase base) const
@@ -209,6 +228,8 @@ void Analysis::conclude(const AppliedBatch& applied, Examination& examination)
                 m_dispatcher.raise(std::move(raised[0].alert), raised[0].base, raised[0].now, raised[0].period);
             }
             concludeUpdate(applied, i, examination);
+        } else if (!m_settings.rules.empty() && applied.batch.updates[i].count == 0) {
+            m_dispatcher.withdraw(applied.stationOf(i), applied.steps[i].clock);
         }
     }
     examination.findings = {m_columns, m_outputCount, examination.values, examination.alerts,
@@ -254,6 +275,7 @@ void Analysis::concludeUpdate(const AppliedBatch& applied, std::size_t i, Examin
         std::ranges::stable_partition(ready, [](const Alert& alert) { return !alert.live; });
     }
     for (Alert& alert : ready) {
+        label(alert);
         if (step.isUpdate()) {
             examination.alerts.emplace_back(i, std::move(alert));
         } else {

@@ -26,6 +26,8 @@ struct Examination {
     std::span<const LateArrival> late;
     /// Updates of other sources from then on are still waiting, so no silence is certain beyond it.
     Instant othersWaitSince;
+    /// In the whole fleet's channel, each step's group or null. It may be empty if no station has one.
+    std::span<const StepPlace> places;
 
     /// From findStationMedians(): one for each step if the checks are on, and NaN for a step without readings.
     std::vector<double> stationMedians;

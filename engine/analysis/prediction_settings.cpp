@@ -26,10 +26,43 @@ bool looksLikeQuantile(std::string_view name)
     return name.size() > 1 && (name[0] == 'p' || name[0] == 'P') && parseNumber(name.substr(1));
 }
 
+/// `NAME [of VARIABLE] [in GROUP]=LIMITS`, taken apart.
+struct ScopedLimit {
+    explicit ScopedLimit(const std::string& text) : limit(text)
+    {
+        const std::size_t equals = std::min(findOutsideQuotes(text, "="), text.size());
+        std::string_view name = std::string_view(text).substr(0, equals);
+        try {
+            scope = ChannelScope::takeFrom(name);
+        } catch (const std::invalid_argument& error) {
+            throw std::invalid_argument(fmt::format("{}: {}; write it as range=-2,40 or 'range of WTMP in North=-2,40'",
+                                                    inQuotes(text), error.what()));
+        }
+        isOnSilence = sameName(name, nameOf(Check::Silent));
+        if (!scope.empty()) {
+            limit = std::string(name) + text.substr(equals);
+        }
+    }
+
+    int narrowness() const
+    {
+        return (scope.variable.empty() ? 0 : 1) + (scope.inEachGroup ? 2 : 0) + (scope.group.empty() ? 0 : 4);
+    }
+
+    /// Without the scope.
+    std::string limit;
+    ChannelScope scope;
+    bool isOnSilence = false;
+};
+
 /// Empty if the subject will have values.
-std::string whyUnknown(const std::string& subject, const PredictionSettings& settings, const Quantiles& quantiles,
+std::string whyUnknown(const AlertRule& rule, const PredictionSettings& settings, const Quantiles& quantiles,
                        const std::vector<std::string>& recorded)
 {
+    const std::string& subject = rule.subject;
+    if (!rule.station.empty()) {
+        return "";
+    }
     if (looksLikeQuantile(subject)) {
         return quantileNamed(subject, quantiles) ? "" : "that is not among --quantiles";
     }
@@ -99,7 +132,10 @@ std::string PredictEvery::text() const
 
 void PredictionSettings::validate(const Quantiles& quantiles, const std::vector<std::string>& recordedOutputs) const
 {
-    CheckSettings::parse(limits);
+    for (const std::string& limit : limits) {
+        CheckSettings::parse({ScopedLimit(limit).limit});
+    }
+    ChannelScope::parse(predictOn);
     if (forecast && !medianAmong(withMedian(quantiles))) {
         throw std::invalid_argument(
             fmt::format("the forecast is of the median, so {} quantiles must include 50", maxQuantiles));
@@ -112,7 +148,7 @@ void PredictionSettings::validate(const Quantiles& quantiles, const std::vector<
     }
     for (const std::string& text : rules) {
         const AlertRule rule = AlertRule::parse(text);
-        if (const std::string cause = whyUnknown(rule.subject, *this, quantiles, recordedOutputs); !cause.empty()) {
+        if (const std::string cause = whyUnknown(rule, *this, quantiles, recordedOutputs); !cause.empty()) {
             throw std::invalid_argument(
                 fmt::format("the rule {} is on {}: {}", inQuotes(text), inQuotes(rule.subject), cause));
         }
@@ -122,7 +158,50 @@ void PredictionSettings::validate(const Quantiles& quantiles, const std::vector<
 bool PredictionSettings::allowsRule(const std::string& rule, const Quantiles& quantiles,
                                     const std::vector<std::string>& recordedOutputs) const
 {
-    return whyUnknown(AlertRule::parse(rule).subject, *this, quantiles, recordedOutputs).empty();
+    return whyUnknown(AlertRule::parse(rule), *this, quantiles, recordedOutputs).empty();
+}
+
+PredictionSettings PredictionSettings::forChannel(const ChannelName& channel) const
+{
+    std::vector<ScopedLimit> scoped(limits.begin(), limits.end());
+    std::ranges::stable_sort(scoped, {}, &ScopedLimit::narrowness);
+    PredictionSettings own = *this;
+    own.limits.clear();
+    for (const ScopedLimit& one : scoped) {
+        if (one.scope.covers(channel)) {
+            own.limits.push_back(one.limit);
+        }
+    }
+    std::erase_if(own.rules, [&](const std::string& rule) { return !AlertRule::parse(rule).scope.has(channel); });
+    return own;
+}
+
+bool PredictionSettings::predictsOn(const ChannelName& channel) const
+{
+    return !predictor.empty() && (predictOn.empty() || ChannelScope::parse(predictOn).has(channel));
+}
+
+bool PredictionSettings::groupWatchesSilence(const ChannelName& channel) const
+{
+    return std::ranges::any_of(limits, [&](const std::string& text) {
+        const ScopedLimit one(text);
+        return one.isOnSilence && one.scope.namesGroups() && one.scope.has(channel);
+    });
+}
+
+std::vector<PredictionSettings::Naming> PredictionSettings::namings() const
+{
+    std::vector<Naming> all;
+    for (const std::string& text : rules) {
+        const AlertRule rule = AlertRule::parse(text);
+        all.push_back({"the rule " + inQuotes(text), rule.scope, rule.station, text});
+    }
+    for (const std::string& text : limits) {
+        all.push_back({"the limit " + inQuotes(text), ScopedLimit(text).scope, {}, text});
+    }
+    all.push_back({"--predict-on", ChannelScope::parse(predictOn), {}, predictOn});
+    std::erase_if(all, [](const Naming& one) { return one.scope.empty() && one.station.empty(); });
+    return all;
 }
 
 std::optional<std::size_t> medianAmong(const Quantiles& quantiles)

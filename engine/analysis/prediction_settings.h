@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/analysis/channel_scope.h"
 #include "engine/core/quantiles.h"
 #include "engine/core/time.h"
 
@@ -40,7 +41,7 @@ struct PredictionSettings {
     std::optional<Duration> horizon;
 
     bool checks = false;
-    /// See CheckSettings::parse.
+    /// As for CheckSettings::parse, but a ChannelScope may follow the check's name.
     std::vector<std::string> limits;
     /// Whether each update's verdict is among the columns.
     bool flags = false;
@@ -50,6 +51,24 @@ struct PredictionSettings {
     /// The path of the user's kernel, or empty.
     std::string predictor;
     PredictEvery every;
+    /// The channels that the predictor runs on, as ChannelScope::parse reads them. Empty for all.
+    std::string predictOn = {};
+
+    /// The limits and rules that apply there. The limits have lost their scopes, and the narrowest come last.
+    PredictionSettings forChannel(const ChannelName& channel) const;
+    bool predictsOn(const ChannelName& channel) const;
+    /// Whether a limit of the `silent` check names this channel's group, which then watches its stations' silence.
+    bool groupWatchesSilence(const ChannelName& channel) const;
+    /// A rule, a limit or --predict-on that names a variable, a group or a station.
+    struct Naming {
+        /// Such as `the rule "p99 of WVHT > 4"`.
+        std::string what;
+        ChannelScope scope;
+        std::string station = {};
+        /// As the user wrote it.
+        std::string text = {};
+    };
+    std::vector<Naming> namings() const;
 
     /// Throws std::invalid_argument. With a predictor, a rule may name any subject that could be one of its outputs.
     /// Without one, it may name the outputs that a recording holds.

@@ -40,6 +40,8 @@ struct PredictionStatus {
     /// Whether another version is on its way.
     bool compiling = false;
     UpdateWork work = {};
+    /// The whole fleet's forecast for each variable that has a name.
+    std::vector<std::pair<std::string, ForecastStatus>> forecastsOfVariables = {};
 };
 
 } // namespace tidemark

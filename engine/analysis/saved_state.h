@@ -8,6 +8,7 @@
 #include "engine/analysis/damaged_state.h"
 #include "engine/analysis/saved_reading.h"
 #include "engine/core/alert.h"
+#include "engine/core/analysis_state.h"
 
 #include <cereal/archives/binary.hpp>
 #include <cereal/types/array.hpp>
@@ -107,6 +108,24 @@ void readState(std::string bytes, int version, const auto& read)
     } catch (const cereal::Exception&) {
         throw DamagedState();
     }
+}
+
+inline void addPart(const std::string& key, const std::string& bytes, AnalysisState& to)
+{
+    to.state += writeState([&](auto& archive) { archive(bytes); });
+    to.keys.push_back(key);
+}
+
+/// Parts count from 0. Throws DamagedState.
+inline std::string bytesOfPart(const AnalysisState& saved, std::size_t part)
+{
+    std::string bytes;
+    readState(saved.state, 0, [&](auto& archive) {
+        for (std::size_t i = 0; i <= part; ++i) {
+            archive(bytes);
+        }
+    });
+    return bytes;
 }
 
 } // namespace tidemark

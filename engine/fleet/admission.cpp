@@ -38,10 +38,13 @@ std::optional<Readings> AdmittedBatch::lastReadingsOf(StationId station) const
     return found == latestFirst.end() ? std::nullopt : std::optional(batch().readingsOf(*found));
 }
 
-/// An update passes through a dozen small functions here, and the calls would be a fifth of its cost.
-[[gnu::flatten]] void Admission::admit(StepOrigin& source, std::span<const Step> arrived, Readings readings,
-                                       std::optional<Duration> expiry, const FindInFlight& findInFlight,
-                                       AdmittedBatch& into)
+Time Admission::epochOf(const Clock& clock)
+{
+    const Instant now = clock.now();
+    return clock.utcNow() - now.time_since_epoch();
+}
+
+void Admission::begin(StepOrigin& source, Readings readings, const FindInFlight& findInFlight, AdmittedBatch& into)
 {
     m_batch = &into;
     m_findInFlight = &findInFlight;
@@ -50,39 +53,55 @@ std::optional<Readings> AdmittedBatch::lastReadingsOf(StationId station) const
     into.late.clear();
     into.readings = readings;
     into.putBack.reset();
-    if (source.m_fleetIdsAreStale.exchange(false)) {
+    if (const std::uint64_t numbering = source.numbering();
+        std::exchange(source.m_numberingOfIds, numbering) != numbering) {
         source.m_fleetIds.clear();
     }
-    // Adding this to an instant gives this machine's date and time.
-    Time epoch;
     if (source.isLive()) {
         m_liveSources.insert(source.id());
     }
-    if (source.isLive() || m_anyLive) {
-        const Instant now = m_clock.now();
-        epoch = m_clock.utcNow() - now.time_since_epoch();
+}
+
+void Admission::end()
+{
+    if (m_batch->readings.width() > m_fleet.width()) { // None of them was admitted, so the index need not widen.
+        m_batch->readings = {};
     }
+    m_batch->fleet = m_fleet;
+}
+
+[[gnu::flatten]] Admission::Outcome Admission::admitOne(StepOrigin& source, const Step& step, Time arrival,
+                                                        std::optional<Duration> expiry, bool isFirst)
+{
+    return take(source, step, arrival, expiry, isFirst);
+}
+
+/// An update passes through a dozen small functions here, and the calls would be a fifth of its cost.
+[[gnu::flatten]] void Admission::admit(StepOrigin& source, std::span<const Step> arrived, Readings readings,
+                                       std::optional<Duration> expiry, const FindInFlight& findInFlight,
+                                       AdmittedBatch& into)
+{
+    begin(source, readings, findInFlight, into);
+    const Time epoch = source.isLive() || m_anyLive ? epochOf(m_clock) : Time();
     std::size_t updates = 0;
     std::size_t taken = 0;
     for (; taken < arrived.size() && !into.putBack && (m_fleet.forgotten() == 0 || !wantsRenumbering()); ++taken) {
         prefetchAfter(arrived, taken);
         prefetchAfter({into.steps.data(), into.steps.capacity()}, into.steps.size());
         const Step& step = arrived[taken];
-        const Outcome outcome = take(source, step, epoch + step.since.time_since_epoch(), expiry);
+        const Outcome outcome = take(source, step, epoch + step.since.time_since_epoch(), expiry, into.steps.empty());
         if (outcome == Outcome::Postponed) {
             break;
         }
         updates += outcome == Outcome::Admitted && step.isUpdate() ? 1 : 0;
     }
-    if (into.readings.width() > m_fleet.width()) { // None of them was admitted, so the index need not widen.
-        into.readings = {};
-    }
     into.updates = updates;
     into.taken = taken;
-    into.fleet = m_fleet;
+    end();
 }
 
-Admission::Outcome Admission::take(StepOrigin& source, Step step, Time arrival, std::optional<Duration> expiry)
+Admission::Outcome Admission::take(StepOrigin& source, Step step, Time arrival, std::optional<Duration> expiry,
+                                   bool isFirst)
 {
     const StationId own = step.header.station;
     StationId id = knownId(source, own);
@@ -98,10 +117,11 @@ Admission::Outcome Admission::take(StepOrigin& source, Step step, Time arrival, 
             if (wasHeard) {
                 m_batch->late.push_back({id, m_batch->steps.size(), step.since});
             }
-            return drop(source, step, cause);
+            drop(source, step, cause);
+            return Outcome::LeftOut;
         }
         // The readings that are put back are not among the source's, so they need a batch of their own.
-        if (!m_batch->steps.empty()) {
+        if (!isFirst) {
             return Outcome::Postponed;
         }
         undoStep(step, id, arrival);
@@ -113,13 +133,18 @@ Admission::Outcome Admission::take(StepOrigin& source, Step step, Time arrival, 
     if (const Width width = step.isWide && step.header.count > 0 ? Width::Wide : m_fleet.width();
         !makeRoom(id, step.header.count, width)) {
         m_refused += step.kind == StepKind::WarmUp ? 0 : 1;
-        return drop(source, step, whyNoRoom(id, width));
+        drop(source, step, whyNoRoom(id, width));
+        return Outcome::Refused;
     }
     const bool isNew = id == noStation;
     if (isNew) {
         id = m_fleet.idOf(source.stationName(own), step.trustedTime()).value_or(noStation);
         if (id == noStation) {
-            return freeIds() ? Outcome::Postponed : drop(source, step, "the limit on stations is reached");
+            if (freeIds()) {
+                return Outcome::Postponed;
+            }
+            drop(source, step, "the limit on stations is reached");
+            return Outcome::Refused;
         }
         source.m_fleetIds[own] = id;
     }
@@ -129,6 +154,10 @@ Admission::Outcome Admission::take(StepOrigin& source, Step step, Time arrival, 
         judgeOrder(step, id, arrival);
     }
     step.clock = *m_fleet.clock();
+    if (const std::optional<Location>& last = m_fleet.station(id).location) {
+        step.hasLocation = true;
+        step.location = *last;
+    }
     m_batch->steps.push_back(step);
     m_batch->headers.push_back(step.header);
     while (m_fleet.expired() > mostExpiredStations && step.isUpdateOrWarmUp()) {
@@ -200,14 +229,38 @@ std::string_view Admission::whyUntimely(const StepOrigin& source, Step& step, St
     return "";
 }
 
-/// The fleet has a station's readings only once their batch has been through all stages.
+ReadingBuffer Admission::lastReadingsOf(StationId id, const FindInFlight& findInFlight) const
+{
+    const std::optional<Readings> inFlight = findInFlight ? findInFlight(m_fleet, id) : std::nullopt;
+    return inFlight ? ReadingBuffer(*inFlight) : m_fleet.readings().copyOf(id);
+}
+
 ReadingBuffer Admission::lastReadingsOf(StationId id) const
 {
-    std::optional<Readings> inFlight = m_batch->lastReadingsOf(id);
-    if (!inFlight && *m_findInFlight) {
-        inFlight = (*m_findInFlight)(id);
+    const std::optional<Readings> inBatch = m_batch->lastReadingsOf(id);
+    return inBatch ? ReadingBuffer(*inBatch) : lastReadingsOf(id, *m_findInFlight);
+}
+
+void Admission::adopt(const std::string& name, const StationState& state, UpdateHeader readings)
+{
+    const std::optional<StationId> id = m_fleet.idOf(name, state.trustedTime());
+    if (!id) {
+        return;
     }
-    return inFlight ? ReadingBuffer(*inFlight) : m_fleet.readings().copyOf(id);
+    readings.station = *id;
+    Step step{.header = readings,
+              .kind = StepKind::Silent,
+              .isWide = m_batch->readings.isWide(),
+              .hasLocation = state.location.has_value(),
+              .marks = {.live = state.live},
+              .time = state.lastTime,
+              .correctedTime = state.correctedTime,
+              .summary = summaryOf(m_batch->readings.subspan(readings.offset, readings.count)),
+              .location = state.location.value_or(Location())};
+    m_fleet.admit(step, state.source);
+    step.clock = *m_fleet.clock();
+    m_batch->steps.push_back(step);
+    m_batch->headers.push_back(step.header);
 }
 
 /// Turns the repeat that has disproved a step back into the station's newest update.
@@ -247,10 +300,10 @@ bool Admission::makeRoom(StationId id, std::uint32_t count, Width width)
         return true;
     }
     const std::size_t readings = m_fleet.held() - before + count;
-    if (!m_cap.fits(m_fleet.holding() + (before == 0 ? 1 : 0), readings, width)) {
+    if (!fits(m_fleet.holding() + (before == 0 ? 1 : 0), readings, width)) {
         return false;
     }
-    while (!m_cap.fits(m_fleet.known() + (id == noStation ? 1 : 0), readings, width)) {
+    while (!fits(m_fleet.known() + (id == noStation ? 1 : 0), readings, width)) {
         forget(*m_fleet.takeLongestExpired(id));
     }
     return true;
@@ -258,7 +311,7 @@ bool Admission::makeRoom(StationId id, std::uint32_t count, Width width)
 
 std::string_view Admission::whyNoRoom(StationId id, Width width) const
 {
-    if (width != m_fleet.width() && !m_cap.fits(m_fleet.holding(), m_fleet.held(), width)) {
+    if (width != m_fleet.width() && !fits(m_fleet.holding(), m_fleet.held(), width)) {
         return "--memory has no room to hold the readings as float64; --precision single rounds them";
     }
     return id == noStation ? "--memory has no room for another station" : "--memory has no room for more readings";
@@ -295,16 +348,15 @@ void Admission::addSilentStep(StationId id)
                               .clock = *m_fleet.clock()});
 }
 
-[[gnu::noinline]] Admission::Outcome Admission::drop(StepOrigin& source, const Step& step, std::string_view cause)
+[[gnu::noinline]] void Admission::drop(StepOrigin& source, const Step& step, std::string_view cause)
 {
     // A warm-up step was counted when it was first played, and a step that only withdraws readings is no loss.
-    if (step.isUpdate() || (step.kind == StepKind::Silent && step.header.count > 0)) {
+    if (step.countsAsUpdate() || (step.kind == StepKind::Silent && step.header.count > 0)) {
         source.countDropped(cause, [&] {
             return fmt::format("the update of {} at {}", inQuotes(source.stationName(step.header.station)),
                                formatTime(step.time));
         });
     }
-    return Outcome::LeftOut;
 }
 
 bool Admission::wantsRenumbering() const
@@ -313,7 +365,7 @@ bool Admission::wantsRenumbering() const
     if (ids == maxStations) {
         return m_fleet.forgotten() >= forgottenToRenumberAtTheLimit;
     }
-    if (m_keepsIds && m_cap.fits(ids, m_fleet.held(), m_fleet.width())) {
+    if (m_keepsIds && fits(ids, m_fleet.held(), m_fleet.width())) {
         return false;
     }
     // A large index is slow to rebuild, so it waits until forgotten stations take a share of the memory.

@@ -26,7 +26,16 @@ public:
     SourceId id() const { return m_id; }
     bool isLive() const { return m_live; }
     /// Call it when the fleet's ids or the source's own numbers have changed. Any thread may.
-    void forgetFleetIds() { m_fleetIdsAreStale = true; }
+    void forgetFleetIds() { ++m_numbering; }
+    /// It changes with each such call.
+    std::uint64_t numbering() const { return m_numbering; }
+    /// For the thread that admits.
+    void forgetFleetId(StationId own)
+    {
+        if (own < m_fleetIds.size()) {
+            m_fleetIds[own] = noStation;
+        }
+    }
 
     virtual std::string stationName(StationId own) const = 0;
     virtual void countDropped(std::string_view cause, const std::function<std::string()>& what) = 0;
@@ -38,7 +47,8 @@ private:
     const bool m_live;
     /// The fleet's id for each of the source's own numbers, or noStation until it has been looked up.
     std::vector<StationId> m_fleetIds;
-    std::atomic<bool> m_fleetIdsAreStale = false;
+    std::uint64_t m_numberingOfIds = 0;
+    std::atomic<std::uint64_t> m_numbering = 0;
 };
 
 /// Reuse it, and it stops allocating.
@@ -68,7 +78,23 @@ struct AdmittedBatch {
 class Admission {
 public:
     /// Returns a station's last readings, if they are in an earlier batch that the fleet may not have kept yet.
-    using FindInFlight = std::function<std::optional<Readings>(StationId)>;
+    using FindInFlight = std::function<std::optional<Readings>(const Fleet&, StationId)>;
+
+    enum class Outcome {
+        Admitted,
+        /// It is late, or only forgets its station.
+        LeftOut,
+        /// There is no room for it.
+        Refused,
+        /// It must wait for the next batch.
+        Postponed
+    };
+
+    /// What the fleets of other channels take of the memory cap.
+    struct Load {
+        std::size_t stations = 0;
+        std::size_t readings = 0;
+    };
 
     Admission(Fleet& fleet, MemoryCap cap, const Clock& clock) : m_fleet(fleet), m_cap(cap), m_clock(clock) {}
 
@@ -76,6 +102,27 @@ public:
     /// `findInFlight` may be empty if the fleet has kept all earlier batches.
     void admit(StepOrigin& source, std::span<const Step> arrived, Readings readings, std::optional<Duration> expiry,
                const FindInFlight& findInFlight, AdmittedBatch& into);
+
+    /// These three do the same a step at a time, for a batch whose steps go to several fleets. `arrival` is by this
+    /// machine's clock. A step that has its readings put back needs a batch of its own, so it is postponed unless it
+    /// `isFirst`.
+    void begin(StepOrigin& source, Readings readings, const FindInFlight& findInFlight, AdmittedBatch& into);
+    Outcome admitOne(StepOrigin& source, const Step& step, Time arrival, std::optional<Duration> expiry, bool isFirst);
+    void end();
+
+    // For a station that changes its group. Call them between begin() and end().
+
+    /// Gives the station these readings of the batch, without a result.
+    void adopt(const std::string& name, const StationState& state, UpdateHeader readings);
+    /// Withdraws and forgets the station.
+    void dismiss(StationId id) { forget(id); }
+    /// The fleet has a station's readings only once their batch has been through all stages.
+    ReadingBuffer lastReadingsOf(StationId id, const FindInFlight& findInFlight) const;
+
+    /// Adding the result to an instant gives this machine's date and time.
+    static Time epochOf(const Clock& clock);
+
+    void setOthersLoad(Load load) { m_others = load; }
 
     /// While a live source is open, another's times move the clock no further than a fast sender's do.
     void setAnyLive(bool anyLive) { m_anyLive = anyLive; }
@@ -94,9 +141,11 @@ public:
     std::uint64_t refused() const { return m_refused; }
 
 private:
-    enum class Outcome { Admitted, LeftOut, Postponed };
-
-    Outcome take(StepOrigin& source, Step step, Time arrival, std::optional<Duration> expiry);
+    Outcome take(StepOrigin& source, Step step, Time arrival, std::optional<Duration> expiry, bool isFirst);
+    bool fits(std::size_t stations, std::size_t readings, Width width) const
+    {
+        return m_cap.fits(m_others.stations + stations, m_others.readings + readings, width);
+    }
     void followClock(const StepOrigin& source, Step& step, std::optional<Duration> expiry);
     StationId knownId(StepOrigin& source, StationId own) const;
     std::string_view whyUntimely(const StepOrigin& source, Step& step, StationId id, Time arrival);
@@ -108,10 +157,11 @@ private:
     bool freeIds();
     void forget(StationId id);
     void addSilentStep(StationId id);
-    static Outcome drop(StepOrigin& source, const Step& step, std::string_view cause);
+    static void drop(StepOrigin& source, const Step& step, std::string_view cause);
 
     Fleet& m_fleet;
     MemoryCap m_cap;
+    Load m_others;
     const Clock& m_clock;
     TimeCorrector m_corrector;
     LateUpdates m_lateUpdates;
@@ -121,7 +171,7 @@ private:
     bool m_anyLive = false;
     bool m_keepsIds = false;
     std::uint64_t m_refused = 0;
-    /// These two are valid during admit().
+    /// These two are valid from begin() to end().
     AdmittedBatch* m_batch = nullptr;
     const FindInFlight* m_findInFlight = nullptr;
 };

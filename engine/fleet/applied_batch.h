@@ -3,6 +3,7 @@
 #include "engine/core/alert.h"
 #include "engine/core/receipt.h"
 #include "engine/core/results.h"
+#include "engine/core/series/channel_name.h"
 #include "engine/core/step.h"
 #include "engine/fleet/fleet.h"
 
@@ -38,6 +39,20 @@ struct Findings {
     }
 };
 
+/// A channel as the later stages know it.
+struct ChannelView {
+    ChannelId id = 0;
+    const ChannelName* name = nullptr;
+    FleetView fleet;
+};
+
+/// Where a step belongs, in a batch of several channels.
+struct StepPlace {
+    const ChannelView* channel = nullptr;
+    /// The station's group, also in the whole fleet's channel. Null if it has none.
+    const std::string* group = nullptr;
+};
+
 /// A batch that the index has applied. `steps`, `batch.updates` and `results` have one entry for each step.
 /// It is valid only during the call that passes it.
 struct AppliedBatch {
@@ -47,6 +62,7 @@ struct AppliedBatch {
     /// When the index took the batch, and when the results were on the host.
     Instant started;
     Instant answered;
+    /// It means nothing if there are `places`.
     FleetView fleet;
     /// The fleet's median after each step, if the forecast is on.
     std::span<const double> medians = {};
@@ -55,6 +71,20 @@ struct AppliedBatch {
     Findings findings = {};
     /// All steps of a batch come from one source.
     SourceId source = 0;
+    /// One for each step, whose station's id and result are then those of its channel. If there are none, all steps
+    /// are of channel 0: the whole fleet, in a variable without a name.
+    std::span<const StepPlace> places = {};
+
+    ChannelId channelOf(std::size_t step) const { return places.empty() ? 0 : places[step].channel->id; }
+    const ChannelName& channelNameOf(std::size_t step) const
+    {
+        static const ChannelName unnamed;
+        return places.empty() ? unnamed : *places[step].channel->name;
+    }
+    const std::string& stationOf(std::size_t step) const
+    {
+        return (places.empty() ? fleet : places[step].channel->fleet).names()[steps[step].header.station];
+    }
 };
 
 /// Sees every batch, in order. The calls come from various threads of the engine, but one at a time. An observer that
@@ -63,10 +93,10 @@ class BatchObserver {
 public:
     virtual ~BatchObserver() = default;
     virtual void applied(const AppliedBatch& applied) = 0;
-    /// The engine has replaced its fleet with this one, in which stations may have other ids.
-    virtual void restored(const Fleet& /*fleet*/) {}
-    /// The fleet has closed the gaps that forgotten stations left among its ids. Nothing else has changed.
-    virtual void renumbered(const Fleet& /*fleet*/) {}
+    /// The engine has replaced its fleets. Stations and channels may now have other ids.
+    virtual void fleetReplaced() {}
+    /// A fleet has closed the gaps that forgotten stations left among its ids. Nothing else has changed.
+    virtual void fleetRenumbered() {}
     /// An alert between two batches: raised by the wall clock, read from a recording, or held back until the end.
     virtual void alerted(const Alert& /*alert*/) {}
     /// For the results that it has been given so far. Unlike the others, this is called on a source's thread.

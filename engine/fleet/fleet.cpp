@@ -109,6 +109,9 @@ void Fleet::admit(const Step& step, SourceId source)
     state.correctedTime = step.correctedTime;
     state.live = step.marks.live;
     state.source = source;
+    if (step.hasLocation) {
+        state.location = step.location;
+    }
     m_width = step.isWide && step.header.count > 0 ? Width::Wide : m_width;
     setCount(step.header.station, step.header.count);
     advanceClock(time);
@@ -202,7 +205,13 @@ std::vector<StationId> Fleet::renumber()
 
 ReadingBuffer Fleet::fill(SortedIndex& index) const
 {
-    ReadingBuffer latest(std::vector(index.quantiles().size(), std::numeric_limits<float>::quiet_NaN()));
+    return fill(index.quantiles().size(),
+                [&index](const Batch& batch, Results& results) { index.apply(batch, results); });
+}
+
+ReadingBuffer Fleet::fill(std::size_t quantiles, const std::function<void(const Batch&, Results&)>& apply) const
+{
+    ReadingBuffer latest(std::vector(quantiles, std::numeric_limits<float>::quiet_NaN()));
     std::vector<UpdateHeader> headers;
     ReadingBuffer readings;
     readings.resize(0, m_readings.width());
@@ -212,7 +221,7 @@ ReadingBuffer Fleet::fill(SortedIndex& index) const
         headers.push_back({id, static_cast<std::uint32_t>(readings.size()), static_cast<std::uint32_t>(own.size())});
         readings.append(own);
         if (readings.size() >= maxPassReadings || id + 1 == m_stations.size()) {
-            index.apply({headers, readings}, results);
+            apply({headers, readings}, results);
             latest.assign(results.quantiles(headers.size() - 1));
             headers.clear();
             readings.resize(0, m_readings.width());

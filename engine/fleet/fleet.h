@@ -2,11 +2,13 @@
 
 #include "engine/core/analysis_state.h"
 #include "engine/core/gap_estimator.h"
+#include "engine/core/series/channel_name.h"
 #include "engine/core/station_names.h"
 #include "engine/core/step.h"
 #include "engine/fleet/kept_readings.h"
 #include "engine/fleet/station_queue.h"
 #include "engine/index/sorted_index.h"
+#include <functional>
 
 namespace tidemark {
 
@@ -21,6 +23,8 @@ struct StationState {
     /// As in the Step of its last update.
     Time correctedTime = uncorrected;
     bool live = false;
+    /// The last that an update gave.
+    std::optional<Location> location = std::nullopt;
 
     Time trustedTime() const { return correctedTime == uncorrected ? lastTime : correctedTime; }
     bool operator==(const StationState&) const = default;
@@ -41,6 +45,11 @@ struct FleetState {
     std::optional<Time> clock;
     /// The engine saves and restores this. A Fleet ignores it.
     AnalysisState analysis = {};
+    /// The same goes for these. The engine's state is that of channel 0, with those of the others and the group of
+    /// each station that has one.
+    ChannelName channel = {};
+    std::vector<FleetState> otherChannels = {};
+    std::vector<std::pair<std::string, std::string>> groups = {};
 
     bool operator==(const FleetState&) const = default;
 };
@@ -116,6 +125,8 @@ public:
 
     /// Loads an empty index, and returns its quantiles.
     ReadingBuffer fill(SortedIndex& index) const;
+    /// The same for any index that has so many quantiles.
+    ReadingBuffer fill(std::size_t quantiles, const std::function<void(const Batch&, Results&)>& apply) const;
 
 private:
     struct Station {

@@ -59,21 +59,22 @@ void DistributionHistory::add(std::span<const Step> steps)
     m_outdated = true;
 }
 
-void DistributionHistory::sampleIfDue(SortedIndex& index, std::optional<Time> dataClock, bool idle, const Clock& clock)
+void DistributionHistory::sampleIfDue(const TakeDistribution& take, std::optional<Time> dataClock, bool idle,
+                                      const Clock& clock)
 {
     if (!m_outdated || !dataClock) {
         return;
     }
     if (idle || m_sampleWanted) {
-        sample(index, *dataClock, clock.now());
+        sample(take, *dataClock, clock.now());
     } else {
-        m_samplingBudget.runIfDue(clock, [&] { sample(index, *dataClock, clock.now()); });
+        m_samplingBudget.runIfDue(clock, [&] { sample(take, *dataClock, clock.now()); });
     }
 }
 
-void DistributionHistory::sample(SortedIndex& index, Time dataClock, Instant now)
+void DistributionHistory::sample(const TakeDistribution& take, Time dataClock, Instant now)
 {
-    m_latest = std::make_shared<Distribution>(distributionOf(index));
+    m_latest = std::make_shared<Distribution>(take());
     const std::vector<double>& sorted = m_latest->sorted;
     constexpr std::size_t ranks = DistributionTimeline::ranks;
     DistributionTimeline::Column column;

@@ -8,6 +8,9 @@
 
 namespace tidemark {
 
+/// Asks the index.
+using TakeDistribution = std::function<Distribution()>;
+
 /// Samples the distribution of all readings in the index from time to time, between two batches.
 class DistributionHistory {
 public:
@@ -19,7 +22,7 @@ public:
     void add(std::span<const Step> steps);
     /// Does nothing if the index has not changed. While the engine is busy, it keeps to a time budget, apart from the
     /// samples that stepsUntilSample() has asked for.
-    void sampleIfDue(SortedIndex& index, std::optional<Time> dataClock, bool idle, const Clock& clock);
+    void sampleIfDue(const TakeDistribution& take, std::optional<Time> dataClock, bool idle, const Clock& clock);
     /// Whether stepsUntilSample() has asked for one.
     bool wantsSample() const { return m_sampleWanted; }
 
@@ -28,7 +31,7 @@ public:
     std::shared_ptr<DistributionTimeline> timeline() const { return m_timeline; }
 
 private:
-    void sample(SortedIndex& index, Time dataClock, Instant now);
+    void sample(const TakeDistribution& take, Time dataClock, Instant now);
 
     std::shared_ptr<DistributionTimeline> m_timeline = std::make_shared<DistributionTimeline>();
     std::shared_ptr<const Distribution> m_latest;

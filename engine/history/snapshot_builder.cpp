@@ -57,9 +57,9 @@ void SnapshotBuilder::sampled(TimingSample sample, LatencyBins latencies, const 
     });
 }
 
-void SnapshotBuilder::sampleDistribution(SortedIndex& index, const Fleet& fleet)
+void SnapshotBuilder::sampleDistribution(const TakeDistribution& take, const Fleet& fleet)
 {
-    m_distributions.sampleIfDue(index, fleet.clock(), isIdle(), m_clock);
+    m_distributions.sampleIfDue(take, fleet.clock(), isIdle(), m_clock);
 }
 
 void SnapshotBuilder::replaceFleet(const Fleet& before, const Fleet& after, Readings quantiles)

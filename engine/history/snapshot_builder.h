@@ -42,7 +42,7 @@ public:
     }
     bool wantsSample() const { return m_distributions.wantsSample(); }
     /// Samples the distribution of all readings, if that is due. Call it between batches.
-    void sampleDistribution(SortedIndex& index, const Fleet& fleet);
+    void sampleDistribution(const TakeDistribution& take, const Fleet& fleet);
 
     /// Switches to the fleet `after`, whose index has these quantiles, and keeps the history that still applies.
     void replaceFleet(const Fleet& before, const Fleet& after, Readings quantiles);

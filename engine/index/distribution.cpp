@@ -61,6 +61,24 @@ std::vector<double> edgesFor(std::span<const double> sorted, std::uint32_t held,
     return edges;
 }
 
+Distribution sampled(std::uint32_t held, Width width, const auto& valuesAt, const auto& countBelow)
+{
+    Distribution shape;
+    shape.held = held;
+    if (shape.held == 0) {
+        return shape;
+    }
+    shape.sorted.resize(std::min(shape.held, Distribution::mostPoints));
+    std::vector<std::uint32_t> ranks(shape.sorted.size());
+    for (std::size_t point = 0; point < ranks.size(); ++point) {
+        ranks[point] = shape.rankOfPoint(point);
+    }
+    shape.sorted = valuesAt(ranks);
+    shape.edges = edgesFor(shape.sorted, shape.held, width);
+    shape.below = countBelow(shape.edges);
+    return shape;
+}
+
 } // namespace
 
 std::uint32_t Distribution::rankOfPoint(std::size_t point) const
@@ -70,20 +88,14 @@ std::uint32_t Distribution::rankOfPoint(std::size_t point) const
 
 Distribution distributionOf(SortedIndex& index)
 {
-    Distribution shape;
-    shape.held = index.size();
-    if (shape.held == 0) {
-        return shape;
-    }
-    shape.sorted.resize(std::min(shape.held, Distribution::mostPoints));
-    std::vector<std::uint32_t> ranks(shape.sorted.size());
-    for (std::size_t point = 0; point < ranks.size(); ++point) {
-        ranks[point] = shape.rankOfPoint(point);
-    }
-    shape.sorted = index.valuesAt(ranks);
-    shape.edges = edgesFor(shape.sorted, shape.held, index.width());
-    shape.below = index.countBelow(shape.edges);
-    return shape;
+    return sampled(index.size(), index.width(), std::bind_front(&SortedIndex::valuesAt, &index),
+                   std::bind_front(&SortedIndex::countBelow, &index));
+}
+
+Distribution distributionOf(ChannelIndex& index, ChannelId channel, Width width)
+{
+    return sampled(index.size(channel), width, std::bind_front(&ChannelIndex::valuesAt, &index, channel),
+                   std::bind_front(&ChannelIndex::countBelow, &index, channel));
 }
 
 } // namespace tidemark

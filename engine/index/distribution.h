@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/index/sorted_index.h"
+#include "engine/index/channel_index.h"
 
 namespace tidemark {
 
@@ -22,5 +22,7 @@ struct Distribution {
 };
 
 Distribution distributionOf(SortedIndex& index);
+/// `width` is the one that the channel's readings need.
+Distribution distributionOf(ChannelIndex& index, ChannelId channel, Width width);
 
 } // namespace tidemark

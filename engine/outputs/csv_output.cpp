@@ -37,10 +37,11 @@ void CsvOutput::Block::clear()
     findings.clear();
 }
 
-CsvOutput::CsvOutput(int descriptor, const Quantiles& quantiles, GivesUp givesUp)
-    : m_quantileCount(quantiles.size()), m_givesUp(std::move(givesUp)),
+CsvOutput::CsvOutput(int descriptor, const Quantiles& quantiles, GivesUp givesUp, ChannelColumns channelColumns)
+    : m_quantileCount(quantiles.size()), m_channelColumns(channelColumns), m_givesUp(std::move(givesUp)),
       m_queue([](const Block& pending) { return pending.rows.size() >= mostPendingRows; }), m_writer(descriptor),
-      m_text("time,station,count")
+      m_text(fmt::format("time,station{}{},count", channelColumns.variable ? ",variable" : "",
+                         channelColumns.group ? ",group" : ""))
 {
     for (std::size_t q = 0; q < m_quantileCount; ++q) {
         m_text += ",p" + quantiles.percentage(q);
@@ -76,17 +77,30 @@ Receipt CsvOutput::receipt() const
     };
 }
 
+std::uint32_t CsvOutput::numberOf(const AppliedBatch& applied, std::size_t step, Block& block)
+{
+    const ChannelId channel = applied.channelOf(step);
+    const StationId station = applied.batch.updates[step].station;
+    if (channel >= m_numbers.size() || station >= m_numbers[channel].size()) {
+        m_numbers.resize(std::max<std::size_t>(m_numbers.size(), channel + 1));
+        m_numbers[channel].resize(station + 1, noStation);
+    }
+    std::uint32_t& number = m_numbers[channel][station];
+    if (number == noStation) {
+        number = m_namesSent++;
+        block.newNames.push_back({applied.stationOf(step), applied.channelNameOf(step)});
+    }
+    return number;
+}
+
 void CsvOutput::append(const AppliedBatch& applied, Block& block)
 {
     if (block.newNames.empty()) {
         block.firstNew = m_namesSent;
     }
-    for (const StationNames::View names = applied.fleet.names(); m_namesSent < names.size(); ++m_namesSent) {
-        block.newNames.push_back(names[static_cast<StationId>(m_namesSent)]);
-    }
     for (std::size_t i = 0; i < applied.steps.size(); ++i) {
         if (applied.steps[i].isUpdate()) {
-            block.rows.push_back({applied.steps[i].time, applied.batch.updates[i].station, applied.results.counts[i]});
+            block.rows.push_back({applied.steps[i].time, numberOf(applied, i, block), applied.results.counts[i]});
             block.values.append(applied.results.quantiles(i));
             const std::span<const double> found = applied.findings.row(i);
             for (const std::size_t position : m_columnPositions) {
@@ -96,10 +110,10 @@ void CsvOutput::append(const AppliedBatch& applied, Block& block)
     }
 }
 
-void CsvOutput::restored(const Fleet& /*fleet*/)
+void CsvOutput::fleetReplaced()
 {
     m_queue.waitUntilTaken(); // The pending rows use the old station ids.
-    m_queue.push([](Block& pending) { pending.newNames.clear(); });
+    m_numbers.clear();
     m_namesSent = 0;
 }
 
@@ -121,11 +135,30 @@ void CsvOutput::run()
     m_queue.markConsumerDone();
 }
 
+void CsvOutput::addNameCells(const RowName& name)
+{
+    std::string& cells = m_nameCells.emplace_back();
+    const auto add = [&](const std::string& text) {
+        if (!text.empty()) {
+            appendCsvText(cells, m_writer.isTerminal() ? escapeControls(text) : text);
+        }
+    };
+    add(name.station);
+    if (m_channelColumns.variable) {
+        cells += ',';
+        add(name.channel.variable);
+    }
+    if (m_channelColumns.group) {
+        cells += ',';
+        add(name.channel.group);
+    }
+}
+
 void CsvOutput::format(const Block& block)
 {
     m_nameCells.resize(block.firstNew);
-    for (const std::string& name : block.newNames) {
-        appendCsvText(m_nameCells.emplace_back(), m_writer.isTerminal() ? escapeControls(name) : name);
+    for (const RowName& name : block.newNames) {
+        addNameCells(name);
     }
     if (!std::exchange(m_headerEnded, true)) {
         m_text += fmt::format("{}{}\n", m_columns->empty() ? "" : ",", fmt::join(*m_columns, ","));
@@ -135,7 +168,7 @@ void CsvOutput::format(const Block& block)
     const double* finding = block.findings.data();
     for (const RowStart& row : block.rows) {
         appendTime(m_text, row.time);
-        m_text.append(1, ',').append(m_nameCells[row.station]);
+        m_text.append(1, ',').append(m_nameCells[row.name]);
         char numbers[32 * (maxQuantiles + 1)];
         char* end = fmt::format_to(numbers, FMT_COMPILE(",{}"), row.count);
         end = values.subspan(firstValue, m_quantileCount).visit([&](auto quantiles) {

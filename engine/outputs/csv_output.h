@@ -16,12 +16,12 @@ public:
     /// The caller still owns the descriptor. The header is written with the first row and fixes the columns: if a
     /// predictor's outputs change later, only those whose names are in the header are written.
     /// On a terminal, control characters in names are shown as text.
-    CsvOutput(int descriptor, const Quantiles& quantiles, GivesUp givesUp);
+    CsvOutput(int descriptor, const Quantiles& quantiles, GivesUp givesUp, ChannelColumns channelColumns = {});
     ~CsvOutput() override { finish(); }
 
     void applied(const AppliedBatch& applied) override;
-    void restored(const Fleet& fleet) override;
-    void renumbered(const Fleet& fleet) override { restored(fleet); }
+    void fleetReplaced() override;
+    void fleetRenumbered() override { fleetReplaced(); }
     Receipt receipt() const override;
 
     /// Writes what is left. Call it when the engine has stopped.
@@ -34,20 +34,24 @@ public:
 private:
     struct RowStart {
         Time time;
-        StationId station = 0;
+        std::uint32_t name = 0;
         std::uint32_t count = 0;
     };
 
+    struct RowName {
+        std::string station;
+        ChannelName channel;
+    };
+
     struct Block {
-        /// The names of the stations from id `firstNew` on, which the writing thread has not seen yet.
-        std::vector<std::string> newNames;
+        /// The names from number `firstNew` on, which the writing thread has not seen yet.
+        std::vector<RowName> newNames;
         std::size_t firstNew = 0;
         std::vector<RowStart> rows;
         ReadingBuffer values;
         /// The columns that follow the quantiles.
         std::vector<double> findings;
 
-        /// Names alone are not worth waking the writing thread for, so they wait for the next row.
         bool empty() const { return rows.empty(); }
         void clear();
     };
@@ -55,13 +59,18 @@ private:
     void run();
     void matchColumns(std::span<const std::string> columns);
     void append(const AppliedBatch& applied, Block& block);
+    std::uint32_t numberOf(const AppliedBatch& applied, std::size_t step, Block& block);
+    void addNameCells(const RowName& name);
     void format(const Block& block);
     void flush(std::size_t rows);
 
     const std::size_t m_quantileCount;
+    const ChannelColumns m_channelColumns;
     const GivesUp m_givesUp;
     std::atomic<std::uint64_t> m_rowsOffered = 0;
-    std::size_t m_namesSent = 0;
+    std::uint32_t m_namesSent = 0;
+    /// The number of each name, by channel and station, or noStation.
+    std::vector<std::vector<std::uint32_t>> m_numbers;
     /// The header's columns after the quantiles. The first batch sets them, and from then on both threads read them.
     std::optional<std::vector<std::string>> m_columns;
     /// The position of each of those columns in the findings of the current batch.

@@ -1,4 +1,5 @@
 #include "engine/outputs/publisher.h"
+#include "engine/formats/wire/alert_json.h"
 
 #include <fmt/format.h>
 
@@ -15,7 +16,7 @@ Publisher::Publisher(const Url& url, PublishEvery every, const Quantiles& quanti
     : m_every(every), m_clock(clock),
       m_sender(url.title(), createDestination(url, {.results = true}),
                {.firstMessageTimeout = std::nullopt, .retriesRefusals = true}, std::move(onNote), clock),
-      m_stall(m_sender, 2s, clock), m_latest([](const Result& /*pending*/) { return false; }, clock)
+      m_stall(m_sender, 2s, clock), m_latest([](const LatestResults& /*pending*/) { return false; }, clock)
 {
     for (std::size_t q = 0; q < quantiles.size(); ++q) {
         m_keys.push_back(",\"p" + quantiles.percentage(q) + "\":");
@@ -30,24 +31,36 @@ void Publisher::applied(const AppliedBatch& applied)
 {
     if (const std::uint64_t* const every = std::get_if<std::uint64_t>(&m_every)) {
         for (std::size_t i = 0; i < applied.steps.size(); ++i) {
-            if (applied.steps[i].isUpdate() && ++m_updates % *every == 0) {
+            const ChannelId channel = applied.channelOf(i);
+            m_updatesByChannel.resize(std::max<std::size_t>(m_updatesByChannel.size(), channel + 1));
+            if (applied.steps[i].isUpdate() && ++m_updatesByChannel[channel] % *every == 0) {
                 copyResult(applied, i, m_result);
                 publish(m_result);
             }
         }
         return;
     }
-    const std::ranges::reverse_view backwards(applied.steps);
-    if (const auto last = std::ranges::find_if(backwards, &Step::isUpdate); last != backwards.end()) {
-        m_latest.push([&](Result& pending) { copyResult(applied, backwards.end() - last - 1, pending); });
+    m_lastSteps.clear();
+    for (std::size_t i = applied.steps.size(); i-- > 0 && (m_lastSteps.empty() || !applied.places.empty());) {
+        if (applied.steps[i].isUpdate()) {
+            m_lastSteps.try_emplace(applied.channelOf(i), i);
+        }
+    }
+    if (!m_lastSteps.empty()) {
+        m_latest.push([&](LatestResults& pending) {
+            for (const auto& [channel, step] : m_lastSteps) {
+                copyResult(applied, step, pending[channel]);
+            }
+        });
     }
 }
 
 void Publisher::copyResult(const AppliedBatch& applied, std::size_t step, Result& result)
 {
-    result.filled = true;
     result.time = applied.steps[step].time;
-    result.station = applied.fleet.names()[applied.batch.updates[step].station];
+    result.station = applied.stationOf(step);
+    result.channel = applied.channelNameOf(step);
+    result.location = applied.steps[step].place();
     result.count = applied.results.counts[step];
     result.values.assign(applied.results.quantiles(step));
     result.findings.clear();
@@ -62,7 +75,9 @@ void Publisher::publish(const Result& result)
     m_message = R"({"time":")";
     appendTime(m_message, result.time);
     const auto out = std::back_inserter(m_message);
-    fmt::format_to(out, R"(","station":{},"count":{})", jsonString(result.station), result.count);
+    const auto& [variable, group] = result.channel;
+    fmt::format_to(out, R"(","station":{}{}"count":{})", jsonString(result.station),
+                   ',' + channelMembers(variable, group), result.count);
     for (std::size_t q = 0; q < m_keys.size(); ++q) {
         m_message += m_keys[q];
         if (result.count > 0) {
@@ -71,8 +86,14 @@ void Publisher::publish(const Result& result)
             m_message += "null";
         }
     }
-    m_message.append(result.findings).append("}\n");
-    m_sender.put(result.station, m_message, [this] { return m_sender.down() || m_stall.stalled(); });
+    m_message += result.findings;
+    if (result.location) {
+        fmt::format_to(out, R"(,"lat":{},"lon":{})", result.location->latitude, result.location->longitude);
+    }
+    m_message += "}\n";
+    const SeriesName series{result.station, variable,
+                            group.empty() ? std::nullopt : std::optional<std::string_view>(group)};
+    m_sender.put(series.packed(), m_message, [this] { return m_sender.down() || m_stall.stalled(); });
 }
 
 /// A result that follows a silence goes out at once. After a stop, the last result still goes out.
@@ -83,9 +104,11 @@ void Publisher::publishPeriodically(const std::stop_token& stop, Duration period
         m_latest.close();
         stopped.notify();
     });
-    for (Result result; m_latest.take(result);) {
+    for (LatestResults latest; m_latest.take(latest);) {
         const Instant next = m_clock.now() + period;
-        publish(result);
+        for (const auto& [channel, result] : latest) {
+            publish(result);
+        }
         while (!stop.stop_requested() && m_clock.now() < next) {
             m_clock.waitUntil(stopped, next);
         }

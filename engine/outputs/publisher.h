@@ -3,11 +3,13 @@
 #include "engine/fleet/applied_batch.h"
 #include "engine/outputs/message_sender.h"
 
+#include <map>
 #include <variant>
 
 namespace tidemark {
 
-/// A count n publishes every nth result. A duration publishes the latest result, at most once in that much real time.
+/// A count n publishes every nth result of each channel. A duration publishes each channel's latest result, at most
+/// once in that much real time.
 using PublishEvery = std::variant<std::uint64_t, Duration>;
 
 /// Sends results to a URL as JSON. The engine waits for a destination that is slow. While the destination is
@@ -27,16 +29,14 @@ public:
 
 private:
     struct Result {
-        bool filled = false;
         Time time;
         std::string station;
+        ChannelName channel;
+        std::optional<Location> location;
         std::uint32_t count = 0;
         ReadingBuffer values;
         /// Formatted as JSON members, such as ,"forecast":1.5
         std::string findings;
-
-        bool empty() const { return !filled; }
-        void clear() { filled = false; }
     };
 
     static void copyResult(const AppliedBatch& applied, std::size_t step, Result& result);
@@ -52,11 +52,14 @@ private:
     std::string m_message;
 
     // For publishing every nth result.
-    std::uint64_t m_updates = 0;
+    std::vector<std::uint64_t> m_updatesByChannel;
     Result m_result;
 
-    // For publishing periodically. The queue is never full, since each result overwrites the pending one.
-    BoundedQueue<Result> m_latest;
+    // For publishing periodically. The queue is never full, since each result overwrites its channel's pending one.
+    using LatestResults = std::map<ChannelId, Result>;
+    /// Scratch space: the step of each channel's last update in a batch.
+    std::map<ChannelId, std::size_t> m_lastSteps;
+    BoundedQueue<LatestResults> m_latest;
     std::jthread m_periodicThread;
 };
 

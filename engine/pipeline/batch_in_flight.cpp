@@ -39,12 +39,13 @@ void BatchesInFlight::removeOldest(Instant now)
     std::unique_ptr<BatchInFlight> batch = std::move(m_ring[m_removed++ % m_ring.size()]);
     m_steps -= batch->arrived.size();
     m_recordedBytes -= batch->recordedBytes;
-    const bool wasQuick = now - batch->answer.answered <= longestQuickPassage;
+    const bool wasQuick = now - batch->firstPart().answer.answered <= longestQuickPassage;
     m_mostSmallBatches =
         std::clamp(wasQuick ? m_mostSmallBatches + 1 : m_mostSmallBatches / 2, mostLargeBatches, m_ring.size());
     // When most of a large fleet expires at once, a batch grows far beyond its usual size.
     const std::size_t roomWorthKeeping = m_spare.size() < mostLargeBatches ? Feed::updateCapacity : stepsOfASmallBatch;
-    if (batch->admitted.steps.capacity() <= roomWorthKeeping) {
+    constexpr std::size_t slackOfParts = 8;
+    if (batch->routed.capacity() <= roomWorthKeeping * (batch->routed.isPlain ? 1 : slackOfParts)) {
         m_spare.push_back(std::move(batch));
     }
 }

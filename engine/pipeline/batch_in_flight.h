@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/analysis/analysis.h"
+#include "engine/pipeline/channels/merged_batch.h"
 #include "engine/pipeline/index_stage.h"
 #include "engine/pipeline/intake/source_runner.h"
 
@@ -23,23 +24,19 @@ struct BatchInFlight {
     /// About how much it adds to the recording, if one runs.
     std::uint64_t recordedBytes = 0;
 
-    AdmittedBatch admitted;
-    IndexAnswer answer;
-    Examination examination;
+    RoutedBatch routed;
+    /// Unused for a plain batch.
+    MergedBatch merged;
 
-    /// As far as the stages have got.
+    /// The part of the channel that a window shows, if there is one.
+    const ChannelPart* shownPart = nullptr;
+
+    /// The only part of a plain batch. All parts' answers have the same instants.
+    ChannelPart& firstPart() const { return *routed.parts.front(); }
+    /// For the outputs.
     AppliedBatch applied() const
     {
-        return {.steps = admitted.steps,
-                .batch = admitted.batch(),
-                .results = answer.results,
-                .started = answer.started,
-                .answered = answer.answered,
-                .fleet = admitted.fleet,
-                .medians = answer.medians,
-                .predicted = answer.predicted,
-                .findings = examination.findings,
-                .source = source->id()};
+        return routed.isPlain ? firstPart().applied(source->id()) : merged.applied(routed, source->id());
     }
 };
 

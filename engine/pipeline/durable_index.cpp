@@ -28,29 +28,29 @@ std::optional<std::size_t> fewerReadings(std::optional<std::size_t> now, std::si
 
 } // namespace
 
-DurableIndex::DurableIndex(BackendChoice choice, BackendTuning tuning, OnFault onFault)
-    : m_tuning(withTimeout(tuning)), m_onFault(std::move(onFault)), m_backend(openBackend(choice, m_tuning)),
-      m_status{m_backend->info(), {}}
+DurableIndex::DurableIndex(BackendChoice choice, BackendTuning tuning, const Channels& channels, OnFault onFault)
+    : m_channels(channels), m_tuning(withTimeout(tuning)), m_onFault(std::move(onFault)),
+      m_backend(openBackend(choice, m_tuning)), m_status{m_backend->info(), {}}
 {
 }
 
-ReadingBuffer DurableIndex::load(const Fleet& fleet, const Quantiles& quantiles)
+std::vector<ReadingBuffer> DurableIndex::load(const Quantiles& quantiles)
 {
     m_index.reset();
     m_quantiles = quantiles;
-    return use(fleet, [this](const SortedIndex&) { return m_built; });
+    return use([this](const IndexSet&) { return std::move(m_built); });
 }
 
-void DurableIndex::build(const Fleet& fleet)
+void DurableIndex::build()
 {
     if (m_status.info.onGpu && gpuIsStuck()) { // Destroying the last index may have shown that.
         throw GpuError("a kernel has not returned in time (--gpu-timeout)");
     }
-    m_index = m_backend->createIndex(m_quantiles);
-    if (m_readingsAtOnce) {
-        m_index->limitReadingsAtOnce(*m_readingsAtOnce);
+    m_index = std::make_unique<IndexSet>(*m_backend, m_quantiles, m_readingsAtOnce);
+    m_built.clear();
+    for (const Channel& channel : m_channels.all()) {
+        m_built.push_back(m_index->load(channel));
     }
-    m_built = fleet.fill(*m_index);
 }
 
 void DurableIndex::retreat(const GpuError& error)
@@ -58,7 +58,7 @@ void DurableIndex::retreat(const GpuError& error)
     if (!m_status.info.onGpu) {
         throw std::logic_error(std::string("a GPU error on the CPU backend: ") + error.what());
     }
-    const std::size_t held = size();
+    const std::size_t held = m_index ? m_index->first().size() : 0;
     m_index.reset();
     const bool outOfMemory = dynamic_cast<const GpuOutOfMemory*>(&error) != nullptr && !gpuIsStuck();
     m_readingsAtOnce = outOfMemory ? fewerReadings(m_readingsAtOnce, held) : std::nullopt;

@@ -58,9 +58,7 @@ void Engine::changeVariable(SourceId id, const SourceSpec& spec)
         [id, spec, source = std::make_shared<std::unique_ptr<Source>>(createSource(spec))](EngineCore& core) {
             core.setSource(id, spec, std::move(*source));
             if (core.error().empty()) {
-                FleetState others = core.fleet().save();
-                core.restoreState({}); // No history and no analysis state outlasts an empty fleet.
-                core.restoreState(std::move(others));
+                core.startAnalysisOver();
             }
         });
 }
@@ -217,15 +215,30 @@ std::string Engine::error()
     return m_thread->ask([](const EngineCore& core) { return core.error(); });
 }
 
-std::vector<Entry> Engine::entries()
+std::vector<ChannelName> Engine::channels()
 {
-    return m_thread->ask(
-        [](EngineCore& core) { return core.index().use([](SortedIndex& index) { return index.entries(); }); });
+    return m_thread->ask([](const EngineCore& core) {
+        std::vector<ChannelName> names;
+        std::ranges::transform(core.channels().all(), std::back_inserter(names), &Channel::name);
+        return names;
+    });
 }
 
-std::vector<std::string> Engine::stationNames()
+std::vector<Entry> Engine::entries(const ChannelName& channel)
 {
-    return m_thread->ask([](const EngineCore& core) { return core.fleet().names().all(); });
+    return m_thread->ask([&channel](EngineCore& core) {
+        const Channel* const found = core.channels().find(channel);
+        return found == nullptr ? std::vector<Entry>()
+                                : core.index().use([found](IndexSet& indexes) { return indexes.entriesOf(*found); });
+    });
+}
+
+std::vector<std::string> Engine::stationNames(const ChannelName& channel)
+{
+    return m_thread->ask([&channel](const EngineCore& core) {
+        const Channel* const found = core.channels().find(channel);
+        return found == nullptr ? std::vector<std::string>() : found->fleet.names().all();
+    });
 }
 
 FleetState Engine::saveState()

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/core/series/channel_name.h"
 #include "engine/core/timing/timing_log.h"
 #include "engine/fleet/applied_batch.h"
 #include "engine/history/snapshot.h"
@@ -99,8 +100,11 @@ public:
     Totals totals();
     /// Why the engine has stopped; empty unless it has.
     std::string error();
-    std::vector<Entry> entries();
-    std::vector<std::string> stationNames();
+    /// In order of first appearance. The first is that of a variable without a name, which may hold nothing.
+    std::vector<ChannelName> channels();
+    /// Both are empty if there is no such channel.
+    std::vector<Entry> entries(const ChannelName& channel = {});
+    std::vector<std::string> stationNames(const ChannelName& channel = {});
 
     /// The state after the last update applied. An engine of any backend that restores it gives the same results.
     FleetState saveState();

@@ -11,14 +11,13 @@ namespace tidemark {
 EngineCore::EngineCore(const EngineSettings& settings, const std::vector<BatchObserver*>& observers,
                        WakeSignal& wakeSignal, const Clock& clock)
     : m_settings(settings), m_observers(observers), m_wakeSignal(wakeSignal), m_clock(clock),
+      m_channels(m_settings, clock), m_router(m_channels, m_settings, clock),
       m_aheadThread({[this](std::uint64_t) { admitAhead(); }}, [this] { m_aheadSignal.notify(); }),
       m_laterStages(laterStages(), [this] { m_wakeSignal.notify(); }),
       m_index(
-          settings, m_fleet, [this] { awaitFleet(); }, clock),
-      m_intake(m_fleet, MemoryCap(settings.memoryBytes, settings.snapshots), settings.snapshots, clock),
-      m_analysis(settings.quantiles), m_output(settings, observers, clock)
+          settings, m_channels, [this] { awaitFleet(); }, clock),
+      m_intake(settings.snapshots, clock), m_output(settings, observers, clock)
 {
-    settings.prediction.validate(settings.quantiles, settings.recordedOutputs);
     if (settings.snapshots) { // A window shows a predictor's error, and waits for the user to mend the file.
         configureStages(Predictor::Start::AtOnceIfItCan);
         return;
@@ -44,16 +43,31 @@ EngineCore::~EngineCore()
 
 // Between batches.
 
-void EngineCore::renumberFleet()
+void EngineCore::renumberFleets()
 {
-    const std::vector<StationId> oldIds = m_fleet.renumber();
-    m_intake.fleetRenumbered(oldIds);
-    m_analysis.renumber(oldIds);
-    m_output.renumbered(m_fleet, oldIds);
-    m_index.rebuild();
+    for (Channel* const channel : m_router.takeChannelsToRenumber()) {
+        const std::vector<StationId> oldIds = channel->fleet.renumber();
+        channel->admission.renumbered(oldIds);
+        channel->analysis.renumber(oldIds);
+        m_output.renumbered(channel == m_shown ? std::optional(oldIds) : std::nullopt);
+        m_index.rebuild(*channel);
+    }
+    m_intake.forgetFleetIds();
     if (!predictorKey().empty()) { // A replay need not renumber here, but its predictor must follow this one.
         m_output.recording().analysisStateChanged();
     }
+}
+
+void EngineCore::announceOfEach(const std::function<std::vector<Alert>(Channel&)>& alertsOf)
+{
+    for (Channel& channel : m_channels.all()) {
+        m_output.announce(alertsOf(channel));
+    }
+}
+
+void EngineCore::flushAlerts(bool byWallClockToo)
+{
+    announceOfEach([byWallClockToo](Channel& channel) { return channel.analysis.flush(byWallClockToo); });
 }
 
 /// A control step names no station: it is a reset, or a recording's alert, analysis state or names of outputs.
@@ -78,7 +92,9 @@ void EngineCore::processControlStep(SourceRunner& source, const Step& step)
 void EngineCore::processRecordedAlert(const Alert& alert, bool beforeTarget)
 {
     // Those that come before any station lie before the keyframe, so the analysis never sees their updates.
-    if ((!beforeTarget || m_fleet.clock()) && m_analysis.noteRecordedAlert(alert, m_fleet)) {
+    Channel* const channel = m_channels.find({alert.variable, alert.group});
+    if (channel != nullptr && (!beforeTarget || channel->fleet.clock()) &&
+        channel->analysis.noteRecordedAlert(alert, channel->fleet)) {
         return;
     }
     if (beforeTarget) {
@@ -99,7 +115,7 @@ Instant EngineCore::tick()
         }
         drain();
     }
-    m_analysis.advanceClock(m_clock.now(), m_intake.anyDeaf(), m_intake.takeWaits());
+    m_channels.clocks().advance(m_clock.now(), m_intake.anyDeaf(), m_intake.takeWaits());
     if (isDue) {
         if (!failed() && m_index.reloadPredictor()) {
             bindPredictorOutputs();
@@ -124,12 +140,17 @@ void EngineCore::raiseAlertsByWallClock()
 {
     const bool anyLive = m_intake.anyLive();
     alertOfLostSources();
-    m_output.announce(m_analysis.tick(anyLive && !m_intake.anyHeldUp(), m_fleet));
+    const bool listening = anyLive && !m_intake.anyHeldUp();
+    const bool hasEnded = failed() || m_intake.allEnded();
+    announceOfEach([listening](Channel& channel) { return channel.analysis.tick(listening, channel.fleet); });
     // A storm of alerts ends by the data's clock, which may never move again.
-    if (failed() || m_intake.allEnded()) {
-        m_output.announce(m_analysis.flush(false));
-    } else if (anyLive && m_analysis.idle() > shortestStormPeriod) {
-        m_output.announce(m_analysis.releaseHeld());
+    if (hasEnded) {
+        flushAlerts(false);
+    } else if (anyLive) {
+        announceOfEach([](Channel& channel) {
+            return channel.analysis.idle() > shortestStormPeriod ? channel.analysis.releaseHeld()
+                                                                 : std::vector<Alert>();
+        });
     }
 }
 
@@ -138,11 +159,11 @@ void EngineCore::alertOfLostSources()
     if (!m_settings.snapshots && done()) { // Without a window, a failure ends the run with a message of its own.
         return;
     }
-    const StationChecks* const checks = m_analysis.checks();
+    const StationChecks* const checks = m_channels.first().analysis.checks();
     if (checks != nullptr ? checks->settings().runs(Check::Silent) : m_settings.snapshots) {
         const Duration leastQuiet = checks != nullptr ? checks->settings().silent.value_or(Duration()) : Duration();
-        m_output.announce(m_lostSources.check(m_intake.statuses(), m_fleet, m_analysis.listeningTime(),
-                                              m_clock.utcNow(), leastQuiet));
+        m_output.announce(m_lostSources.check(m_intake.statuses(), m_channels.fleets(),
+                                              m_channels.clocks().common().now(), m_clock.utcNow(), leastQuiet));
     }
 }
 
@@ -154,7 +175,7 @@ void EngineCore::takeSample()
     if (m_output.recording().running()) {
         m_output.recording().setSettings(runDescription());
     }
-    m_output.takeSample(m_fleet);
+    m_output.takeSample(m_shown->fleet);
 }
 
 // Settings.
@@ -174,10 +195,11 @@ void EngineCore::applyExpiry(std::optional<Duration> expiry)
 
 void EngineCore::setPrediction(const PredictionSettings& settings)
 {
-    m_output.announce(m_analysis.flush(true));
+    flushAlerts(true);
     m_settings.prediction = settings;
     // Compiling must not hold up a stream that is running, but the predictor should see a new one from its start.
-    configureStages(m_fleet.known() == 0 ? Predictor::Start::AtOnceIfItCan : Predictor::Start::InBackground);
+    configureStages(m_channels.size() == 1 && m_channels.first().fleet.known() == 0 ? Predictor::Start::AtOnceIfItCan
+                                                                                    : Predictor::Start::InBackground);
     analysisSettingsChanged();
 }
 
@@ -190,7 +212,7 @@ void EngineCore::recompilePredictor()
 
 void EngineCore::configureStages(Predictor::Start start)
 {
-    m_analysis.configure(m_settings.prediction, m_fleet);
+    m_channels.configure();
     m_output.history().checksChanged();
     m_index.configure(m_settings.prediction, start);
     bindPredictorOutputs();
@@ -204,8 +226,7 @@ void EngineCore::bindPredictorOutputs()
         m_intake.find(id)->note(note);
     }
     m_ruleWithoutSubject =
-        m_analysis.setOutputs(hasPredictor ? m_index.predictor().outputs() : m_replayed.shown().present);
-    m_intake.setKeepsIds(hasPredictor);
+        m_channels.setOutputs(hasPredictor ? m_index.predictor().outputs() : m_replayed.shown().present);
 }
 
 /// The keys of the analysis state include the settings, so they have changed too.
@@ -230,8 +251,8 @@ void EngineCore::startRecording(const std::string& path, bool replace)
     takeSample();
     RecordingSettings settings = runDescription();
     settings.started = m_clock.utcNow();
-    m_output.recording().start(path, replace, std::move(settings), m_fleet, m_output.meter().lastSampleSeconds(),
-                               [this] { return saveAnalysis(); });
+    m_output.recording().start(path, replace, std::move(settings), m_channels.fleets(),
+                               m_output.meter().lastSampleSeconds(), [this] { return saveAnalysis(); });
     m_output.meter().startOverWithShortSamples();
 }
 

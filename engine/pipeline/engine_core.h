@@ -2,6 +2,8 @@
 
 #include "engine/analysis/predictor/replayed_outputs.h"
 #include "engine/pipeline/batch_in_flight.h"
+#include "engine/pipeline/channels/router.h"
+#include "engine/pipeline/index_stage.h"
 #include "engine/pipeline/intake/intake.h"
 #include "engine/pipeline/intake/lost_sources.h"
 #include "engine/pipeline/joined_batch.h"
@@ -52,6 +54,8 @@ public:
 
     FleetState saveState();
     void restoreState(FleetState state);
+    /// Keeps the stations, but no history and nothing that the analysis has learnt.
+    void startAnalysisOver();
 
     /// Every source has ended, or a source or the engine has failed.
     bool done() const { return failed() || m_intake.done(); }
@@ -68,19 +72,21 @@ public:
     /// Another thread runs the task, between two batches of the later stages. The index goes on. It must not throw.
     void runAfterBatchesInFlight(std::function<void()> task) { m_laterStages.startTask(std::move(task)); }
 
-    const Fleet& fleet() const { return m_fleet; }
+    const Channels& channels() const { return m_channels; }
     Intake& intake() { return m_intake; }
     IndexStage& index() { return m_index; }
     OutputStage& output() { return m_output; }
 
 private:
+    using PredictorStates = std::map<ChannelName, PredictorState>;
+
     bool takeFromNextSource();
     bool canOverlap(const Step& first) const;
     void followWarmUp(StepKind first);
     std::size_t batchLimit() const { return std::min(m_settings.batchLimit, m_index.backend().fullBatch()); }
     SourceRunner* nextToAdmitEarly() const;
     void admitFrom(SourceRunner& source, std::size_t limit);
-    std::optional<Readings> findReadingsInFlight(StationId station);
+    std::optional<Readings> findReadingsInFlight(const Fleet& fleet, StationId station);
     void admitOtherSmallBatches();
     SourceRunner* nextWithABacklog() const;
     void startAdmittingAhead();
@@ -94,11 +100,15 @@ private:
     void applyAdmitted();
     std::size_t applyJoined();
     void noteIndexed(BatchInFlight& batch);
+    void fillRecordedOutputs(BatchInFlight& batch);
+    void publish(const BatchInFlight& batch);
     void handOver(std::size_t batches, std::size_t steps);
     void awaitFleet();
     void abandonBatches();
 
-    void renumberFleet();
+    void renumberFleets();
+    void announceOfEach(const std::function<std::vector<Alert>(Channel&)>& alertsOf);
+    void flushAlerts(bool byWallClockToo);
     void processRecordedAlert(const Alert& alert, bool beforeTarget);
     void processRecordedState(SourceRunner& source, const AnalysisState& recorded);
     void processControlStep(SourceRunner& source, const Step& step);
@@ -116,7 +126,13 @@ private:
     void stop(const std::vector<SourceRunner*>& sources);
     void retire(SourceRunner& source);
     void forgetStationsOf(SourceId source);
-    void replaceFleet(FleetState state, const std::optional<PredictorState>& predictor);
+    void dropEmptyChannels();
+    FleetState saveFleets(const std::function<FleetState(const Channel&)>& save) const;
+    void replaceFleets(FleetState state, const PredictorStates& predictors);
+    std::optional<PredictorState> predictorStateIn(const AnalysisState& saved) const;
+    std::string channelsKey() const;
+    std::string groupsKey() const;
+    AnalysisState saveAnalysisOf(const Channel& channel) const;
     std::vector<std::string> stateKeys() const;
     std::string predictorKey() const { return m_index.predictor().stateKey(m_settings.expiry, m_settings.precision); }
     AnalysisState saveAnalysis() const;
@@ -124,15 +140,18 @@ private:
 
     bool failed() const { return !m_error.empty(); }
     RecordingSettings runDescription() const;
-    Totals totalsOfIntake() const;
+    Totals totalsOfIntake(const Fleet& fleet) const;
     void addTimings(Totals& totals) const;
-    void addAnalysis(PredictionStatus& status) const;
+    void addAnalysis(const Channel& channel, PredictionStatus& status) const;
 
     EngineSettings m_settings;
     const std::vector<BatchObserver*> m_observers;
     WakeSignal& m_wakeSignal;
     const Clock& m_clock;
-    Fleet m_fleet;
+    Channels m_channels;
+    Router m_router;
+    /// The one that a window shows.
+    Channel* m_shown = &m_channels.first();
 
     /// How often admitAhead() has been started, and what it was last given.
     std::uint64_t m_aheadRuns = 0;
@@ -149,7 +168,6 @@ private:
     LeadingUnits m_units;
     Intake m_intake;
     ReplayedOutputs m_replayed;
-    Analysis m_analysis;
     OutputStage m_output;
 
     /// Batches are numbered from 0. These count the ones that have got so far.

@@ -25,10 +25,16 @@ std::span<const Step> asManyAsAFeedHolds(std::span<const Step> steps)
     return steps.first(count);
 }
 
-std::uint64_t bytesToRecord(const Batch& batch)
+/// A group's readings are recorded with the whole fleet's.
+std::uint64_t bytesToRecord(const RoutedBatch& batch)
 {
-    return batch.updates.size() * sizeof(RecordedStep) +
-           readingsIn(batch.updates) * bytesPerReading(batch.readings.width());
+    std::uint64_t bytes = batch.steps() * sizeof(RecordedStep);
+    for (const ChannelPart* const part : batch.parts) {
+        const AdmittedBatch& admitted = part->admitted;
+        bytes +=
+            part->channel->isGroup() ? 0 : readingsIn(admitted.headers) * bytesPerReading(admitted.readings.width());
+    }
+    return bytes;
 }
 
 } // namespace
@@ -42,7 +48,7 @@ bool EngineCore::takeFromNextSource()
     }
     m_intake.passTurn(*source);
     const Step& first = source->feed().waiting(1).front();
-    if (!canOverlap(first) || m_intake.admission().wantsRenumbering()) {
+    if (!canOverlap(first) || m_router.wantsRenumbering()) {
         drain();
     }
     if (!namesAStation(first.kind)) {
@@ -69,7 +75,9 @@ bool EngineCore::canOverlap(const Step& first) const
 void EngineCore::followWarmUp(StepKind first)
 {
     if (first == StepKind::Update || m_intake.sources().size() > 1) {
-        m_output.recording().endWarmUp(m_fleet);
+        if (m_output.recording().warmingUp()) {
+            m_output.recording().endWarmUp(m_channels.fleets());
+        }
     } else if (first == StepKind::WarmUp) {
         m_output.recording().startWarmUp();
     }
@@ -97,22 +105,24 @@ void EngineCore::admitFrom(SourceRunner& source, std::size_t limit)
     batch.stepsBefore = source.feed().taken();
     batch.queued = source.feed().untaken();
     batch.othersWaitSince = m_intake.oldestWaitingBeside(source);
-    m_intake.admit(
-        source, batch.arrived, m_settings.expiry, [this](StationId id) { return findReadingsInFlight(id); },
-        batch.admitted);
-    m_index.schedule(batch.admitted, batch.answer);
-    batch.recordedBytes = records ? bytesToRecord(batch.admitted.batch()) : 0;
+    m_router.admit(
+        source, batch.arrived, m_intake.anyLive(),
+        [this](const Fleet& fleet, StationId id) { return findReadingsInFlight(fleet, id); }, batch.routed);
+    m_index.schedule(batch.routed);
+    batch.recordedBytes = records ? bytesToRecord(batch.routed) : 0;
     m_inFlight.countNewest();
-    source.feed().take(batch.admitted.taken);
+    source.feed().take(batch.routed.taken);
     ++m_admitted;
 }
 
 /// Returns the station's last readings among the batches that the fleet has not kept yet.
-std::optional<Readings> EngineCore::findReadingsInFlight(StationId station)
+std::optional<Readings> EngineCore::findReadingsInFlight(const Fleet& fleet, StationId station)
 {
     std::optional<Readings> found;
     for (std::uint64_t number = m_admitted; !found && number > m_laterStages.finished(); --number) {
-        found = m_inFlight[number - 1].admitted.lastReadingsOf(station);
+        for (const ChannelPart* const part : m_inFlight[number - 1].routed.parts) {
+            found = &part->channel->fleet == &fleet ? part->admitted.lastReadingsOf(station) : found;
+        }
     }
     return found;
 }
@@ -122,7 +132,7 @@ SourceRunner* EngineCore::nextToAdmitEarly() const
 {
     SourceRunner* const source = m_intake.nextReady();
     const bool may = source != nullptr && canOverlap(source->feed().waiting(1).front()) && !m_inFlight.isFull() &&
-                     !m_intake.admission().wantsRenumbering() && !keyframeIsNear();
+                     !m_router.wantsRenumbering() && !keyframeIsNear();
     return may ? source : nullptr;
 }
 
@@ -138,7 +148,8 @@ void EngineCore::admitOtherSmallBatches()
         const BatchInFlight& last = m_inFlight[m_admitted - 1];
         room -= last.arrived.size();
         SourceRunner* const source = nextToAdmitEarly();
-        if (source == nullptr || source == first || room == 0 || !JoinedBatch::isSmall(last.admitted) ||
+        if (source == nullptr || source == first || room == 0 || !last.routed.isPlain ||
+            !JoinedBatch::isSmall(last.firstPart().admitted) ||
             source->feed().untaken() > JoinedBatch::mostStepsOfAPart || m_output.history().wantsSample()) {
             return;
         }
@@ -192,7 +203,10 @@ void EngineCore::releaseFinished()
 {
     for (const std::uint64_t finished = m_laterStages.finished(); m_released < finished; ++m_released) {
         const BatchInFlight& batch = m_inFlight[m_released];
-        m_intake.release(*batch.source, batch.arrived, batch.admitted, batch.answer.started);
+        batch.source->setStationsHolding(m_router.stationsHolding());
+        batch.source->setFleetWidth(m_router.width());
+        m_intake.release(*batch.source, batch.arrived.first(batch.routed.taken), batch.routed.updates,
+                         batch.firstPart().answer.started);
         m_inFlight.removeOldest(m_clock.now());
     }
     m_laterStages.rethrowFault();

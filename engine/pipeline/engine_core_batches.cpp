@@ -5,33 +5,67 @@
 #include "engine/pipeline/caught_fault.h"
 
 namespace tidemark {
+namespace {
+
+void keepReadingsOf(const BatchInFlight& batch)
+{
+    for (const ChannelPart* const part : batch.routed.parts) {
+        part->channel->fleet.keep(part->admitted.batch());
+    }
+}
+
+} // namespace
 
 std::vector<StageThreads::Stage> EngineCore::laterStages()
 {
     const auto findMedians = [this](std::uint64_t number) {
-        BatchInFlight& batch = m_inFlight[number];
-        m_index.separateMedians(batch.answer);
-        m_analysis.findStationMedians(batch.applied(), batch.examination);
+        const BatchInFlight& batch = m_inFlight[number];
+        for (ChannelPart* const part : batch.routed.parts) {
+            m_index.separateMedians(part->answer);
+            part->channel->analysis.findStationMedians(part->applied(batch.source->id()), part->examination);
+        }
     };
     const auto analysis = [this](auto pass) {
         return [this, pass](std::uint64_t number) {
-            BatchInFlight& batch = m_inFlight[number];
-            (m_analysis.*pass)(batch.applied(), batch.examination);
+            const BatchInFlight& batch = m_inFlight[number];
+            for (ChannelPart* const part : batch.routed.parts) {
+                (part->channel->analysis.*pass)(part->applied(batch.source->id()), part->examination);
+            }
         };
     };
-    const auto publish = [this](std::uint64_t number) {
-        const BatchInFlight& batch = m_inFlight[number];
-        m_output.publish(batch.applied(), batch.queued);
-        m_output.list(batch.examination.warmUpAlerts);
+    const auto merge = [this](std::uint64_t number) {
+        if (BatchInFlight& batch = m_inFlight[number]; !batch.routed.isPlain) {
+            batch.merged.merge(batch.routed);
+        }
     };
-    const auto keep = [this](std::uint64_t number) { m_fleet.keep(m_inFlight[number].admitted.batch()); };
     return {findMedians,
             analysis(&Analysis::rank),
             analysis(&Analysis::check),
             analysis(&Analysis::watchSilences),
             analysis(&Analysis::conclude),
-            publish,
-            keep};
+            merge,
+            [this](std::uint64_t number) { publish(m_inFlight[number]); },
+            [this](std::uint64_t number) { keepReadingsOf(m_inFlight[number]); }};
+}
+
+void EngineCore::publish(const BatchInFlight& batch)
+{
+    const AppliedBatch applied = batch.applied();
+    m_output.publish(applied, batch.queued);
+    if (!m_settings.snapshots) {
+        return;
+    }
+    if (batch.shownPart != nullptr) {
+        AppliedBatch shown = batch.shownPart->applied(applied.source);
+        shown.findings.alerts = {};
+        m_output.history().applied(shown);
+    }
+    for (const auto& [step, alert] : applied.findings.alerts) {
+        m_output.history().list(alert);
+    }
+    for (const ChannelPart* const part : batch.routed.parts) {
+        m_output.list(part->examination.warmUpAlerts);
+    }
 }
 
 bool EngineCore::serveNextSource()
@@ -55,10 +89,10 @@ bool EngineCore::serveNextSource()
     if (ownsIntake) {
         releaseFinished();
     }
-    if (keyframeIsNear() || (ownsIntake && m_intake.admission().wantsRenumbering())) {
+    if (keyframeIsNear() || (ownsIntake && m_router.wantsRenumbering())) {
         drain();
     }
-    m_output.sampleDistribution(m_index, m_fleet);
+    m_output.sampleDistribution(m_index, *m_shown);
     return served;
 }
 
@@ -80,15 +114,14 @@ void EngineCore::applyAdmitted()
 {
     std::size_t batches = applyJoined();
     if (batches == 0) {
-        BatchInFlight& batch = m_inFlight[m_indexed];
-        m_index.apply(batch.admitted.batch(), batch.answer);
+        m_index.apply(m_inFlight[m_indexed].routed);
         batches = 1;
     }
     std::size_t steps = 0;
     for (std::size_t i = 0; i < batches; ++i) {
         BatchInFlight& batch = m_inFlight[m_indexed + i];
         noteIndexed(batch);
-        steps += batch.admitted.steps.size();
+        steps += batch.routed.steps();
     }
     handOver(batches, steps);
 }
@@ -102,7 +135,8 @@ std::size_t EngineCore::applyJoined()
     }
     m_joined->clear();
     for (std::uint64_t number = m_indexed; number < end; ++number) {
-        if (BatchInFlight& batch = m_inFlight[number]; !m_joined->add(batch.admitted, batch.answer)) {
+        if (const BatchInFlight& batch = m_inFlight[number];
+            !batch.routed.isPlain || !m_joined->add(batch.firstPart().admitted, batch.firstPart().answer)) {
             break;
         }
     }
@@ -117,14 +151,44 @@ std::size_t EngineCore::applyJoined()
 void EngineCore::noteIndexed(BatchInFlight& batch)
 {
     if (!m_replayed.shown().present.empty()) {
-        const auto rowOf = [&batch](std::size_t i) {
-            return batch.source->recordedOutputs().of(batch.stepsBefore + i);
-        };
-        m_replayed.fill(batch.arrived, batch.admitted, rowOf, batch.answer.predicted);
+        fillRecordedOutputs(batch);
     }
-    m_output.indexed(batch.admitted, batch.answer.answered);
-    m_analysis.advanceClock(batch.answer.answered, m_intake.anyDeaf(), m_intake.takeWaits());
-    m_analysis.begin(batch.examination, batch.source->isLive(), batch.admitted.late, batch.othersWaitSince);
+    const Instant answered = batch.firstPart().answer.answered;
+    m_channels.clocks().advance(answered, m_intake.anyDeaf(), m_intake.takeWaits());
+    if (m_settings.snapshots && m_shown->id == 0 && m_shown->fleet.names().size() == 0) {
+        m_shown = batch.firstPart().channel;
+    }
+    batch.shownPart = nullptr;
+    for (ChannelPart* const part : batch.routed.parts) {
+        const Channel& channel = *part->channel;
+        channel.analysis.begin(part->examination, batch.source->isLive(), part->admitted.late, batch.othersWaitSince);
+        part->examination.places = channel.isGroup() ? std::span<const StepPlace>() : part->places;
+        if (&channel == m_shown) {
+            batch.shownPart = part;
+            m_output.indexed(part->admitted, answered);
+        }
+    }
+}
+
+void EngineCore::fillRecordedOutputs(BatchInFlight& batch)
+{
+    const auto rowOf = [&batch](std::size_t i) { return batch.source->recordedOutputs().of(batch.stepsBefore + i); };
+    const std::span<const Step> arrived = batch.arrived.first(batch.routed.taken);
+    if (batch.routed.isPlain) {
+        m_replayed.fill(arrived, batch.firstPart().admitted.steps, rowOf, batch.firstPart().answer.predicted);
+        return;
+    }
+    std::vector<double> rows;
+    batch.merged.mergeSteps(batch.routed);
+    m_replayed.fill(arrived, batch.merged.steps(), rowOf, rows);
+    for (ChannelPart* const part : batch.routed.parts) {
+        part->answer.predicted.clear();
+    }
+    const std::size_t width = m_replayed.shown().present.size();
+    for (std::size_t i = 0; i < batch.routed.order.size(); ++i) {
+        std::ranges::copy(std::span(rows).subspan(i * width, width),
+                          std::back_inserter(batch.routed.order[i].part->answer.predicted));
+    }
 }
 
 void EngineCore::handOver(std::size_t batches, std::size_t steps)
@@ -159,9 +223,11 @@ void EngineCore::drain()
     m_aheadThread.rethrowFault();
     m_laterStages.finish();
     releaseFinished();
-    m_output.recording().addKeyframeIfDue(m_fleet);
-    if (m_intake.admission().wantsRenumbering()) {
-        renumberFleet();
+    if (m_output.recording().keyframeIsDue()) {
+        m_output.recording().addKeyframeIfDue(m_channels.fleets());
+    }
+    if (m_router.wantsRenumbering()) {
+        renumberFleets();
     }
 }
 
@@ -172,7 +238,7 @@ void EngineCore::abandonBatches()
     m_laterStages.finish();
     faultIn([this] { releaseFinished(); });
     for (; m_released < m_indexed; ++m_released) {
-        faultIn([this] { m_fleet.keep(m_inFlight[m_released].admitted.batch()); });
+        faultIn([this] { keepReadingsOf(m_inFlight[m_released]); });
     }
     for (const auto& source : m_intake.sources()) {
         source->feed().putBack();

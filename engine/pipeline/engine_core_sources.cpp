@@ -24,13 +24,13 @@ void EngineCore::setSource(SourceId id, SourceSpec spec, std::unique_ptr<Source>
     }
     // Pinned memory is dear, so only the first few sources that could keep a GPU busy get much of it.
     constexpr std::size_t mostLargeFeeds = 8;
-    const bool hasLargeFeed = source->isLive() && m_index.status().info.onGpu && !m_intake.admission().cap().isSet() &&
+    const bool hasLargeFeed = source->isLive() && m_index.status().info.onGpu && !m_channels.cap().isSet() &&
                               m_intake.sources().size() < mostLargeFeeds;
     const SourceContext context{.backend = m_index.backend(),
                                 .clock = m_clock,
                                 .engineSignal = m_wakeSignal,
                                 .forWindow = m_settings.snapshots,
-                                .limits = {m_settings.expiry, m_intake.admission().cap(), m_settings.precision},
+                                .limits = {m_settings.expiry, m_channels.cap(), m_settings.precision},
                                 .stateKeys = stateKeys(),
                                 .observers = m_observers,
                                 .unitTurn = m_units.join(patienceForUnit(spec, source->isLive())),
@@ -65,10 +65,15 @@ void EngineCore::retire(SourceRunner& source)
     stop({&source});
     takeSample(); // While the source is still there to be named.
     forgetStationsOf(source.id());
+    m_router.forgetSource(source.id());
+    dropEmptyChannels();
     m_replayed.forget(source.id());
     if (m_intake.sources().size() == 1) {
         m_output.history().dropAlerts();
-        m_analysis.noteRecordedKeys({});
+        m_channels.expectRecordedKeys({}, false);
+        for (Channel& channel : m_channels.all()) {
+            channel.analysis.noteRecordedKeys({});
+        }
     }
 }
 
@@ -79,7 +84,7 @@ void EngineCore::stopSources()
         all.push_back(source.get());
     }
     stop(all);
-    m_output.announce(m_analysis.flush(true));
+    flushAlerts(true);
 }
 
 /// Sources that are not live stop first, so that nothing they have read ahead is applied while live ones are drained.

@@ -7,21 +7,78 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <unordered_set>
 
 namespace tidemark {
+namespace {
+
+/// A station counts once, however many variables it has. It is stale if all its readings are.
+void addVariables(const Channels& channels, Totals& totals)
+{
+    std::unordered_set<std::string_view> known;
+    std::unordered_set<std::string_view> holding;
+    std::unordered_set<std::string_view> current;
+    std::size_t readings = 0;
+    for (const Channel* const whole : channels.wholeFleets()) {
+        const Fleet& fleet = whole->fleet;
+        const StaleStations stale = countStale(fleet);
+        for (StationId id = 0; id < fleet.names().size(); ++id) {
+            const std::string& name = fleet.names()[id];
+            const StationState& station = fleet.station(id);
+            if (!fleet.isForgotten(id)) {
+                known.insert(name);
+            }
+            if (fleet.heldBy(id) == 0) {
+                continue;
+            }
+            holding.insert(name);
+            if (!isStale(toSeconds(elapsed(station.trustedTime(), *fleet.clock())), stale.usualGapOf(station))) {
+                current.insert(name);
+            }
+        }
+        readings += fleet.held();
+        totals.clock = std::max(totals.clock, fleet.clock());
+    }
+    totals.stations = static_cast<std::uint32_t>(known.size());
+    totals.stationsHolding = static_cast<std::uint32_t>(holding.size());
+    totals.staleStations = static_cast<std::uint32_t>(holding.size() - current.size());
+    totals.readingsHeld = static_cast<std::uint32_t>(std::min<std::size_t>(readings, UINT32_MAX));
+}
+
+} // namespace
 
 PredictionStatus EngineCore::prediction() const
 {
     PredictionStatus status = predictor();
-    addAnalysis(status);
+    addAnalysis(m_channels.first(), status);
+    if (m_channels.size() == 1) {
+        return status;
+    }
+    std::unordered_set<std::string_view> flagged;
+    for (const Channel& channel : m_channels.all()) {
+        const StationChecks* const checks = channel.analysis.checks();
+        for (StationId id = 0; checks != nullptr && id < channel.fleet.names().size(); ++id) {
+            if (checks->silence().hasHadAlert(id)) {
+                flagged.insert(channel.fleet.names()[id]);
+            }
+        }
+        if (const std::optional<ForecastStatus> forecast = channel.analysis.forecast();
+            forecast && channel.id > 0 && !channel.isGroup()) {
+            status.forecastsOfVariables.emplace_back(channel.name.variable, *forecast);
+        }
+    }
+    if (!status.forecastsOfVariables.empty() && m_channels.first().fleet.known() == 0) {
+        status.forecast.reset();
+    }
+    status.flagged = static_cast<std::uint32_t>(flagged.size());
     return status;
 }
 
-void EngineCore::addAnalysis(PredictionStatus& status) const
+void EngineCore::addAnalysis(const Channel& channel, PredictionStatus& status) const
 {
-    status.forecast = m_analysis.forecast();
+    status.forecast = channel.analysis.forecast();
     status.alerts = m_output.alertCount();
-    if (const StationChecks* const checks = m_analysis.checks()) {
+    if (const StationChecks* const checks = channel.analysis.checks()) {
         status.flagged = checks->silence().flagged();
         status.flaggedNow = checks->silence().flaggedNow();
     }
@@ -53,8 +110,14 @@ PredictionStatus EngineCore::predictor() const
 RecordingSettings EngineCore::runDescription() const
 {
     const RecorderHost& recording = m_output.recording();
-    return describeRun(recording.settings(), m_settings, m_index.backend(), m_intake.statuses(),
-                       recording.running() ? m_output.meter().originSinceStartOver() : TimingOrigin());
+    RecordingSettings described =
+        describeRun(recording.settings(), m_settings, m_index.backend(), m_intake.statuses(),
+                    recording.running() ? m_output.meter().originSinceStartOver() : TimingOrigin());
+    for (const Channel* const whole : m_channels.wholeFleets().subspan(1)) {
+        addVariable({whole->name.variable}, described.variables);
+    }
+    described.hasGroups = described.hasGroups || m_channels.size() > m_channels.wholeFleets().size();
+    return described;
 }
 
 TimingRun EngineCore::timings() const
@@ -63,17 +126,17 @@ TimingRun EngineCore::timings() const
 }
 
 /// It leaves out the timings, and the count of stale stations, which takes a walk over the fleet.
-Totals EngineCore::totalsOfIntake() const
+Totals EngineCore::totalsOfIntake(const Fleet& fleet) const
 {
     return {.updates = m_intake.applied(),
             .losses = m_intake.losses(),
             .latency = {},
-            .stations = static_cast<std::uint32_t>(m_fleet.known()),
-            .stationsHolding = m_fleet.holding(),
-            .readingsHeld = m_index.readingsHeld(),
-            .clock = m_fleet.clock(),
+            .stations = static_cast<std::uint32_t>(fleet.known()),
+            .stationsHolding = fleet.holding(),
+            .readingsHeld = static_cast<std::uint32_t>(fleet.held()),
+            .clock = fleet.clock(),
             .received = m_intake.received(),
-            .refused = m_intake.admission().refused()};
+            .refused = m_router.refused()};
 }
 
 void EngineCore::addTimings(Totals& totals) const
@@ -86,16 +149,21 @@ void EngineCore::addTimings(Totals& totals) const
 Totals EngineCore::totals()
 {
     takeSample();
-    Totals totals = totalsOfIntake();
+    const Fleet& first = m_channels.first().fleet;
+    Totals totals = totalsOfIntake(first);
     addTimings(totals);
-    totals.staleStations = countStale(m_fleet).count;
+    totals.staleStations = countStale(first).count;
+    if (m_channels.wholeFleets().size() > 1) {
+        addVariables(m_channels, totals);
+    }
     return totals;
 }
 
 std::function<SnapshotPointer()> EngineCore::beginSnapshot()
 {
     auto snapshot = std::make_shared<Snapshot>();
-    snapshot->totals = totalsOfIntake();
+    const Channel& shown = *m_shown;
+    snapshot->totals = totalsOfIntake(shown.fleet);
     snapshot->expiry = m_settings.expiry;
     snapshot->sources = m_intake.statuses();
     snapshot->recording = m_output.recording().status();
@@ -103,10 +171,10 @@ std::function<SnapshotPointer()> EngineCore::beginSnapshot()
     snapshot->backend = m_index.status();
     snapshot->prediction = predictor();
     const bool hasChecks = m_settings.prediction.checks;
-    return [this, snapshot, notes = m_output.history().beginSnapshot(m_fleet, hasChecks, *snapshot)] {
+    return [this, &shown, snapshot, notes = m_output.history().beginSnapshot(shown.fleet, hasChecks, *snapshot)] {
         addTimings(snapshot->totals);
-        addAnalysis(snapshot->prediction);
-        m_output.history().finishSnapshot(notes, m_fleet.readings(), m_analysis.checks(), *snapshot);
+        addAnalysis(shown, snapshot->prediction);
+        m_output.history().finishSnapshot(notes, shown.fleet.readings(), shown.analysis.checks(), *snapshot);
         return SnapshotPointer(snapshot);
     };
 }

@@ -11,9 +11,6 @@ OutputStage::OutputStage(const EngineSettings& settings, const std::vector<Batch
 {
     m_meter.setDeadline(settings.deadline);
     m_observers.insert(m_observers.end(), observers.begin(), observers.end());
-    if (m_keepsHistory) {
-        m_observers.push_back(&m_history);
-    }
 }
 
 void OutputStage::indexed(const AdmittedBatch& admitted, Instant answered)
@@ -41,6 +38,9 @@ void OutputStage::announce(const std::vector<Alert>& alerts)
         for (BatchObserver* const observer : m_observers) {
             observer->alerted(alert);
         }
+        if (m_keepsHistory) {
+            m_history.alerted(alert);
+        }
     }
 }
 
@@ -51,20 +51,21 @@ void OutputStage::list(const std::vector<Alert>& alerts)
     }
 }
 
-void OutputStage::renumbered(const Fleet& fleet, std::span<const StationId> oldIds)
+void OutputStage::renumbered(const std::optional<std::vector<StationId>>& oldIds)
 {
-    if (m_keepsHistory) {
-        m_history.renumber(oldIds);
+    if (m_keepsHistory && oldIds) {
+        m_history.renumber(*oldIds);
     }
     for (BatchObserver* const observer : m_observers) {
-        observer->renumbered(fleet);
+        observer->fleetRenumbered();
     }
 }
 
-void OutputStage::restored(const Fleet& fleet)
+void OutputStage::restored(const Fleets& fleets)
 {
+    m_recording.restored(fleets);
     for (BatchObserver* const observer : m_observers) {
-        observer->restored(fleet);
+        observer->fleetReplaced();
     }
 }
 
@@ -77,10 +78,11 @@ void OutputStage::takeSample(const Fleet& fleet)
     }
 }
 
-void OutputStage::sampleDistribution(IndexStage& index, const Fleet& fleet)
+void OutputStage::sampleDistribution(IndexStage& index, const Channel& channel)
 {
     if (m_keepsHistory) {
-        index.use([&](SortedIndex& sorted) { m_history.sampleDistribution(sorted, fleet); });
+        const auto take = [&] { return index.use([&](IndexSet& indexes) { return indexes.distributionOf(channel); }); };
+        m_history.sampleDistribution(take, channel.fleet);
     }
 }
 

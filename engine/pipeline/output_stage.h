@@ -9,6 +9,7 @@
 namespace tidemark {
 
 class IndexStage;
+struct Channel;
 
 /// The output stage. It times each batch, and passes it to the recording, the caller's observers and the history.
 class OutputStage {
@@ -25,8 +26,9 @@ public:
     void announce(const std::vector<Alert>& alerts);
     /// For alerts from before the target of a seek. The window lists them, and no output gets them.
     void list(const std::vector<Alert>& alerts);
-    void restored(const Fleet& fleet);
-    void renumbered(const Fleet& fleet, std::span<const StationId> oldIds);
+    void restored(const Fleets& fleets);
+    /// The old ids are given if it is the fleet that the window shows.
+    void renumbered(const std::optional<std::vector<StationId>>& oldIds);
 
     /// Whether timing samples go anywhere. If not, memory need not be measured for them.
     bool keepsSamples() const { return m_keepsHistory || m_recording.running(); }
@@ -34,7 +36,7 @@ public:
     /// Ends the present timing sample.
     void takeSample(const Fleet& fleet);
     /// Lets the history sample the distribution of all readings. Call it between batches.
-    void sampleDistribution(IndexStage& index, const Fleet& fleet);
+    void sampleDistribution(IndexStage& index, const Channel& channel);
 
     /// An alert that groups a storm counts as all its cases.
     std::uint64_t alertCount() const { return m_alertCount; }
@@ -51,7 +53,7 @@ private:
     TimingMeter m_meter;
     RecorderHost m_recording;
     SnapshotBuilder m_history;
-    /// The recording, the caller's observers and, for a window, the history.
+    /// The recording and the caller's observers.
     std::vector<BatchObserver*> m_observers;
     MemoryUse m_memoryUse;
     std::uint64_t m_alertCount = 0;

@@ -25,6 +25,10 @@ void nameVariables(std::span<const SourceStatus* const> sources, RecordingSettin
     std::set<std::string> units;
     for (const SourceStatus* const source : sources) {
         const Layout& layout = source->info.layout;
+        for (const Variable& variable : layout.variables) {
+            addVariable(variable, described.variables);
+        }
+        described.hasGroups = described.hasGroups || !source->spec.columns.group.empty();
         if (layout.values.empty()) {
             continue;
         }

@@ -22,21 +22,27 @@ void TimingMeter::add(const AppliedBatch& applied, std::size_t waiting)
                                               return step.since != first.since || step.kind != first.kind;
                                           }));
         left = left.subspan(alike.size());
-        if (!first.isUpdate()) {
+        const std::size_t count = applied.places.empty()
+                                      ? alike.size()
+                                      : static_cast<std::size_t>(std::ranges::count_if(alike, &Step::countsAsUpdate));
+        if (!first.isUpdate() || count == 0) {
             continue;
         }
         const Duration latency = applied.answered - first.since;
-        m_recent.add(latency, alike.size());
-        queuedUs += microseconds(applied.started - first.since) * static_cast<double>(alike.size());
-        updates += alike.size();
-        misses += latency > limit ? alike.size() : 0;
+        m_recent.add(latency, count);
+        queuedUs += microseconds(applied.started - first.since) * static_cast<double>(count);
+        updates += count;
+        misses += latency > limit ? count : 0;
         const double us = microseconds(latency);
         for (const Step& step : alike) {
             if (slowest.size() >= slowestKept && us <= slowest.back().latencyUs) {
                 break;
             }
-            addIfSlow(slowest, {us, seconds(applied.answered), step.time, applied.fleet.names()[step.header.station],
-                                step.header.count});
+            if (step.countsAsUpdate()) {
+                addIfSlow(slowest, {us, seconds(applied.answered), step.time,
+                                    applied.stationOf(static_cast<std::size_t>(&step - applied.steps.data())),
+                                    step.header.count});
+            }
         }
     }
     if (updates > 0 && std::ranges::count(m_sources, applied.source) == 0) {

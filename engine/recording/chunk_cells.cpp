@@ -1,6 +1,7 @@
 #include "engine/recording/chunk_cells.h"
 
 #include "engine/core/text.h"
+#include "engine/recording/series_cells.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -30,6 +31,8 @@ constexpr unsigned restartsClockBit = 4;
 constexpr unsigned forgetsBit = 8;
 constexpr unsigned correctedBit = 16;
 constexpr unsigned outputsBit = 32;
+constexpr unsigned forWholeFleetBit = 64;
+constexpr unsigned forGroupBit = 128;
 
 std::uint8_t markBitsOf(const RecordedStep& step)
 {
@@ -37,13 +40,14 @@ std::uint8_t markBitsOf(const RecordedStep& step)
     return static_cast<std::uint8_t>((marks.live ? liveBit : 0) | (marks.catchingUp ? catchingUpBit : 0) |
                                      (marks.restartsClock ? restartsClockBit : 0) | (marks.forgets ? forgetsBit : 0) |
                                      (step.correctedTime != uncorrected ? correctedBit : 0) |
-                                     (step.hasOutputs ? outputsBit : 0));
+                                     (step.hasOutputs ? outputsBit : 0) | (marks.forWholeFleet ? forWholeFleetBit : 0) |
+                                     (marks.forGroup ? forGroupBit : 0));
 }
 
 StepMarks marksOfBits(unsigned bits)
 {
-    return {(bits & liveBit) != 0, (bits & catchingUpBit) != 0, (bits & restartsClockBit) != 0,
-            (bits & forgetsBit) != 0};
+    return {(bits & liveBit) != 0,    (bits & catchingUpBit) != 0,    (bits & restartsClockBit) != 0,
+            (bits & forgetsBit) != 0, (bits & forWholeFleetBit) != 0, (bits & forGroupBit) != 0};
 }
 
 /// `valueOf` is called for each step in order. A column of zeros is stored as an empty array.
@@ -84,9 +88,8 @@ std::vector<double> transposed(const std::vector<double>& values, std::size_t ro
 }
 
 /// They are wide if the array is as long as that many float64s.
-void takeReadings(StoredRow& row, std::uint64_t count, ReadingBuffer& readings)
+void takeReadings(StoredBytes bytes, std::uint64_t count, ReadingBuffer& readings)
 {
-    const StoredBytes bytes = row.arrayBytes();
     const Width width = count > 0 && bytes.size() == count * sizeof(double) ? Width::Wide : Width::Narrow;
     const std::span<char> room = readings.resize(bytes.size() / bytesPerReading(width), width).bytes();
     std::ranges::copy(bytes.first(room.size()), std::as_writable_bytes(room).begin());
@@ -108,13 +111,26 @@ void takeOutputs(StoredRow& row, Chunk& chunk)
     chunk.outputNames.clear();
     if (!row.atEnd()) {
         chunk.outputNames = takeOutputNames(row);
-        takeReadings(row, rows * chunk.outputNames.size(), columns);
+        takeReadings(row.arrayBytes(), rows * chunk.outputNames.size(), columns);
     }
     if (columns.size() != rows * chunk.outputNames.size()) {
         throwDamaged("the outputs do not fit their chunk");
     }
     columns.widen();
     chunk.outputs = transposed(columns.view().values(), rows);
+}
+
+/// The readings' width could not be told while steps that share theirs were counted.
+void takeSharing(StoredRow& row, Chunk& chunk)
+{
+    const auto shares = takeStepColumn<std::uint8_t>(row, chunk.steps.size());
+    std::uint64_t count = 0;
+    for (std::size_t i = 0; i < shares.size(); ++i) {
+        chunk.steps[i].sharesReadings = shares[i] != 0;
+        count += chunk.steps[i].ownReadings();
+    }
+    const ReadingBuffer untyped = std::move(chunk.readings);
+    takeReadings(std::as_bytes(untyped.view().bytes()), count, chunk.readings);
 }
 
 /// Gives a time's difference from that of the step before.
@@ -155,7 +171,10 @@ std::vector<std::string> takeOutputNames(StoredRow& row)
 void encodeChunk(const Chunk& chunk, Packing ofReadings, CellEncoder& cells)
 {
     cells.count(chunk.steps.size()).count(chunk.firstStation);
-    cells.text(chunk.names).array(chunk.nameLengths, Packing::CompressedByPlanes);
+    const bool hasSeries = SeriesName::isPacked(chunk.names);
+    const NameParts parts = hasSeries ? NameParts(chunk) : NameParts();
+    cells.text(hasSeries ? parts.stations.text : chunk.names);
+    cells.array(hasSeries ? parts.stations.lengths : chunk.nameLengths, Packing::CompressedByPlanes);
     addStepColumn<std::uint64_t>(chunk, cells, changeOf(&RecordedStep::time));
     addStepColumn<std::uint64_t>(chunk, cells,
                                  [](const RecordedStep& step) { return ticksOf(step.position) - ticksOf(step.time); });
@@ -168,8 +187,16 @@ void encodeChunk(const Chunk& chunk, Packing ofReadings, CellEncoder& cells)
     });
     addStepColumn<std::uint64_t>(chunk, cells, changeOf(&RecordedStep::arrival));
     chunk.readings.view().visit([&](auto readings) { cells.array(readings, ofReadings); });
-    if (!chunk.outputNames.empty()) {
+    const bool hasMore = hasSeries || std::ranges::any_of(chunk.steps, [](const RecordedStep& step) {
+                             return step.sharesReadings || step.location;
+                         });
+    if (!chunk.outputNames.empty() || hasMore) {
         addOutputs(chunk, ofReadings == Packing::Plain ? Packing::Plain : Packing::CompressedByPlanes, cells);
+    }
+    if (hasMore) {
+        parts.addOthers(cells);
+        addStepColumn<std::uint8_t>(chunk, cells, &RecordedStep::sharesReadings);
+        addLocations(chunk, cells);
     }
 }
 
@@ -192,7 +219,7 @@ void decodeChunk(StoredRow row, Chunk& chunk)
     const auto marks = takeStepColumn<std::uint8_t>(row, steps);
     const auto corrections = takeStepColumn<std::uint64_t>(row, steps);
     const auto arrivalChanges = takeStepColumn<std::uint64_t>(row, steps);
-    takeReadings(row, std::accumulate(counts.begin(), counts.end(), std::uint64_t{0}), chunk.readings);
+    takeReadings(row.arrayBytes(), std::accumulate(counts.begin(), counts.end(), std::uint64_t{0}), chunk.readings);
 
     chunk.steps.resize(steps);
     std::uint64_t time = 0;
@@ -212,13 +239,21 @@ void decodeChunk(StoredRow row, Chunk& chunk)
                           .arrival = timeOfTicks(arrival)};
     }
     takeOutputs(row, chunk);
+    if (SeriesName::isPacked(chunk.names)) {
+        throwDamaged("a station's name is not text");
+    }
+    if (!row.atEnd()) {
+        takeOtherNames(row, chunk);
+        takeSharing(row, chunk);
+        takeLocations(row, chunk);
+    }
 }
 
 void decodeOldChunk(StoredRow row, Chunk& chunk)
 {
     std::vector<OldStep> steps;
     row.array(steps);
-    takeReadings(row, 0, chunk.readings);
+    takeReadings(row.arrayBytes(), 0, chunk.readings);
     chunk.steps.clear();
     for (const OldStep& step : steps) {
         chunk.steps.push_back({step.time, step.position, step.station, step.count, step.kind});

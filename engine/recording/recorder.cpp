@@ -13,24 +13,9 @@ constexpr std::size_t chunkBytes = std::size_t{1} << 20;
 constexpr std::size_t overviewPointsPerChunk = 256;
 
 /// The result bounds what a seek must read and what damage can cost. Keyframes stay under a ninth of the file.
-std::uint64_t bytesBetweenKeyframes(const AppliedBatch& applied, std::uint64_t analysisBytes, std::uint64_t bytesSoFar)
+std::uint64_t bytesBetweenKeyframes(std::uint64_t stateBytes, std::uint64_t bytesSoFar)
 {
-    const std::uint64_t stateBytes = analysisBytes +
-                                     applied.results.counts.back() * bytesPerReading(applied.fleet.width()) +
-                                     applied.fleet.names().size() * sizeof(RecordedStep);
     return std::max(std::min<std::uint64_t>(bytesSoFar / 16, 4 * chunkBytes), 8 * stateBytes);
-}
-
-RecordedStep stateStepOf(const Fleet& fleet, StationId id, StationId station)
-{
-    const StationState& state = fleet.station(id);
-    return {.time = state.lastTime,
-            .position = {},
-            .station = station,
-            .count = static_cast<std::uint32_t>(fleet.readings().of(id).size()),
-            .kind = StepKind::Silent,
-            .marks = {.live = state.live},
-            .correctedTime = state.correctedTime};
 }
 
 /// An empty chunk whose names go on from this one's.
@@ -61,7 +46,7 @@ const Step* restartAmong(std::span<const Step> steps)
 
 } // namespace
 
-Recorder::Recorder(const std::string& path, bool replace, RecordingSettings settings, const Fleet& fleet,
+Recorder::Recorder(const std::string& path, bool replace, RecordingSettings settings, const Fleets& fleets,
                    double startSeconds, std::function<AnalysisState()> saveAnalysis, const Clock& clock)
     : m_path(path), m_settings(std::move(settings)), m_writtenSettings(m_settings),
       m_writer(path, replace, m_settings, clock), m_clock(clock), m_startSeconds(startSeconds),
@@ -73,7 +58,7 @@ Recorder::Recorder(const std::string& path, bool replace, RecordingSettings sett
     for (std::size_t q = 0; q < m_settings.quantiles.size(); ++q) {
         m_medianQuantile = fromMedian(q) < fromMedian(m_medianQuantile) ? q : m_medianQuantile;
     }
-    addFleetState(fleet);
+    addFleetState(fleets);
 }
 
 /// The position advances with the data's clock, but stays where it is when that clock goes back.
@@ -108,19 +93,63 @@ void Recorder::restartClockAt(Time dataClock)
     advanceTo(dataClock);
 }
 
-void Recorder::addStep(RecordedStep step, Readings readings, StationNames::View names)
+std::string Recorder::Series::name() const
 {
-    if (step.station >= m_numberOfId.size()) {
-        m_numberOfId.resize(names.size());
+    const std::string_view groupName = group != nullptr ? std::string_view(*group) : std::string_view();
+    return isRouted ? SeriesName{station, variable, groupName}.packed() : station;
+}
+
+void Recorder::addStep(RecordedStep step, const Series& series, Readings readings)
+{
+    m_numbered.resize(std::max<std::size_t>(m_numbered.size(), series.channel + 1));
+    std::vector<Numbered>& ofChannel = m_numbered[series.channel];
+    ofChannel.resize(std::max<std::size_t>(ofChannel.size(), series.id + 1));
+    Numbered& known = ofChannel[series.id];
+    if (known.number == noStation || known.group != series.group) {
+        known = {numberNewStation(m_chunk, series.name()), series.group};
     }
-    std::optional<StationId>& number = m_numberOfId[step.station];
-    if (!number) {
-        number = numberNewStation(m_chunk, names[step.station]);
-    }
-    step.station = *number;
+    step.station = known.number;
     step.position = *m_position;
+    if (step.location && std::exchange(known.location, step.location) == step.location) {
+        step.location.reset();
+    }
+    step.sharesReadings = step.marks.forGroup && !readings.empty() && readings.size() == m_readingsToShare.size() &&
+                          readings.bytes().data() == m_readingsToShare.bytes().data();
+    m_readingsToShare = readings.empty() ? m_readingsToShare : readings;
     m_chunk.steps.push_back(step);
-    m_chunk.readings.append(readings);
+    if (!step.sharesReadings) {
+        m_chunk.readings.append(readings);
+    }
+}
+
+/// Gives a silent step for each station of each channel.
+void Recorder::forEachState(const Fleets& fleets,
+                            const std::function<void(RecordedStep, const Series&, Readings)>& visit)
+{
+    const bool isRouted = static_cast<bool>(fleets.groupOf);
+    for (ChannelId channel = 0; channel < fleets.channels.size(); ++channel) {
+        const ChannelName& name = fleets.channels[channel].name;
+        const Fleet& fleet = *fleets.channels[channel].fleet;
+        const bool isGroup = !name.group.empty();
+        for (StationId id = 0; id < fleet.names().size(); ++id) {
+            if (fleet.isForgotten(id)) {
+                continue;
+            }
+            const std::string& station = fleet.names()[id];
+            const StationState& state = fleet.station(id);
+            const Readings readings = fleet.readings().of(id);
+            const std::string* const ownGroup = isRouted && !isGroup ? fleets.groupOf(station) : nullptr;
+            visit({.time = state.lastTime,
+                   .position = {},
+                   .count = static_cast<std::uint32_t>(readings.size()),
+                   .kind = StepKind::Silent,
+                   .marks = {.live = state.live, .forWholeFleet = isRouted && !isGroup, .forGroup = isGroup},
+                   .correctedTime = state.correctedTime,
+                   .location = isGroup ? std::nullopt : state.location},
+                  {channel, id, station, name.variable, isGroup ? fleets.channels[channel].group : ownGroup, isRouted},
+                  readings);
+        }
+    }
 }
 
 /// A chunk has one list of outputs.
@@ -148,13 +177,14 @@ void Recorder::addControlStep(Chunk& chunk, StepKind kind, std::uint32_t id)
 
 void Recorder::applied(const AppliedBatch& applied)
 {
-    m_updates += std::ranges::count_if(applied.steps, &Step::isUpdate);
+    m_updates += std::ranges::count_if(applied.steps, &Step::countsAsUpdate);
     if (m_failed || applied.steps.empty()) {
         return;
     }
     const Time utcAtInstantZero = m_clock.utcNow() - m_clock.now().time_since_epoch();
     const std::size_t outputs = applied.findings.predictorColumns;
     setOutputNames(applied.findings.columns.last(outputs));
+    m_readingsToShare = {};
     const Step* restart = nullptr;
     auto alert = applied.findings.alerts.begin();
     for (std::size_t i = 0; i < applied.steps.size(); ++i) {
@@ -163,26 +193,36 @@ void Recorder::applied(const AppliedBatch& applied)
         if (i == 0 || applied.steps[i - 1].kind != StepKind::Silent) {
             restart = restartAmong(applied.steps.subspan(i));
         }
-        if (restart != nullptr && step.clock == restart->clock) {
+        const bool isRouted = !applied.places.empty();
+        if (restart != nullptr && step.clock == restart->clock && !step.marks.forGroup) {
             restartClockAt(step.clock);
-        } else if (step.isUpdate() || m_dataClock || !m_position) {
-            advanceTo(step.clock);
+        } else if (step.isUpdate() || m_dataClock || !m_position) { // One channel's clock may be behind another's.
+            advanceTo(isRouted ? std::max(step.clock, m_dataClock.value_or(step.clock)) : step.clock);
         }
         addStep(
             {.time = step.time,
              .position = {},
-             .station = update.station,
+
              .count = update.count,
              .kind = step.kind,
              .marks = step.marks,
              .correctedTime = step.correctedTime,
-             .arrival = step.isUpdate() && step.marks.live ? utcAtInstantZero + step.since.time_since_epoch() : Time()},
-            applied.batch.readingsOf(update), applied.fleet.names());
+             .arrival = step.isUpdate() && step.marks.live ? utcAtInstantZero + step.since.time_since_epoch() : Time(),
+             .location = step.marks.forGroup ? std::nullopt : step.place()},
+            {applied.channelOf(i), update.station, applied.stationOf(i), applied.channelNameOf(i).variable,
+             isRouted ? applied.places[i].group : nullptr, isRouted},
+            applied.batch.readingsOf(update));
+        if (isRouted || i + 1 == applied.steps.size()) {
+            noteStateBytes(applied, i);
+        }
         m_chunk.hasWindows = m_chunk.hasWindows || applied.batch.windowOf(update) != nullptr;
         if (outputs > 0) {
             addOutputs(applied.predicted.subspan(i * outputs, outputs));
         }
-        if (step.isUpdate()) {
+        if (step.countsAsUpdate() && !m_overviewChannel) {
+            m_overviewChannel = applied.channelOf(i);
+        }
+        if (step.isUpdate() && m_overviewChannel == applied.channelOf(i)) {
             m_updatePositions.push_back(*m_position);
             applied.results.quantiles(i).visit([this](auto all) { m_medians.add(all[m_medianQuantile]); });
         }
@@ -194,16 +234,29 @@ void Recorder::applied(const AppliedBatch& applied)
             queueChunk();
         }
     }
-    m_keyframeSpacing = bytesBetweenKeyframes(applied, m_analysisStateBytes, m_bytes);
+    m_keyframeSpacing = bytesBetweenKeyframes(m_analysisStateBytes + m_fleetBytes, m_bytes);
     const std::uint64_t since = m_bytes - m_bytesAtKeyframe;
     m_keyframeIsDue = since > m_keyframeSpacing;
     // The unfinished chunk is not counted, so without a least value the engine would wait after each of its batches.
     m_bytesUntilKeyframe = m_keyframeSpacing - std::min(since, m_keyframeSpacing / 4 * 3);
 }
 
-void Recorder::restored(const Fleet& fleet)
+void Recorder::noteStateBytes(const AppliedBatch& applied, std::size_t step)
 {
-    m_numberOfId.clear();
+    const ChannelId channel = applied.channelOf(step);
+    const FleetView& fleet = applied.places.empty() ? applied.fleet : applied.places[step].channel->fleet;
+    const std::uint64_t bytes =
+        applied.results.counts[step] * bytesPerReading(fleet.width()) + fleet.names().size() * sizeof(RecordedStep);
+    m_bytesOfChannel.resize(std::max<std::size_t>(m_bytesOfChannel.size(), channel + 1));
+    m_fleetBytes += bytes - std::exchange(m_bytesOfChannel[channel], bytes);
+}
+
+void Recorder::restored(const Fleets& fleets)
+{
+    m_bytesOfChannel.clear();
+    m_fleetBytes = 0;
+    m_overviewChannel.reset();
+    m_numbered.clear();
     m_dataClock.reset();
     if (m_failed) {
         return;
@@ -211,13 +264,13 @@ void Recorder::restored(const Fleet& fleet)
     if (m_position) {
         addControlStep(m_chunk, StepKind::Reset, 0);
     }
-    addFleetState(fleet);
+    addFleetState(fleets);
 }
 
 /// The recording's numbers start over too, so that a replay need not keep the names of forgotten stations.
-void Recorder::renumbered(const Fleet& /*fleet*/)
+void Recorder::fleetRenumbered()
 {
-    m_numberOfId.clear();
+    m_numbered.clear();
     if (!m_failed) {
         queueChunk();
         m_chunk.firstStation = 0;
@@ -246,43 +299,40 @@ void Recorder::addAnalysisState(Chunk& chunk)
     addControlStep(chunk, StepKind::AnalysisState, m_writer.addAnalysisState(std::move(analysis)));
 }
 
-void Recorder::addFleetState(const Fleet& fleet)
+void Recorder::addFleetState(const Fleets& fleets)
 {
-    if (fleet.clock()) {
-        advanceTo(*fleet.clock());
-        for (StationId id = 0; id < fleet.names().size(); ++id) {
-            if (!fleet.isForgotten(id)) {
-                addStep(stateStepOf(fleet, id, id), fleet.readings().of(id), fleet.names().view());
-            }
+    if (const std::optional<Time> clock = fleets.clock()) {
+        advanceTo(*clock);
+        forEachState(fleets, [this](const RecordedStep& step, const Series& series, Readings readings) {
+            m_readingsToShare = {};
+            addStep(step, series, readings);
             if (m_chunk.bytes() >= chunkBytes) {
                 queueChunk();
             }
-        }
+        });
     }
     addAnalysisState(m_chunk);
 }
 
-void Recorder::addKeyframe(const Fleet& fleet)
+void Recorder::addKeyframe(const Fleets& fleets)
 {
     queueChunk();
     m_keyframeIsDue = false;
     m_bytesUntilKeyframe = m_keyframeSpacing;
     m_bytesAtKeyframe = m_bytes;
     m_chunk.firstStation = 0;
-    m_numberOfId.clear();
+    m_numbered.clear();
 
     Chunk part;
-    for (StationId id = 0; id < fleet.names().size(); ++id) {
-        if (fleet.isForgotten(id)) {
-            continue;
-        }
+    forEachState(fleets, [&](RecordedStep step, const Series& series, Readings readings) {
         if (part.bytes() >= chunkBytes) {
             m_writer.addKeyframePart(std::exchange(part, chunkAfter(part)));
         }
-        part.steps.push_back(stateStepOf(fleet, id, numberNewStation(part, fleet.names()[id])));
-        part.steps.back().position = *m_position;
-        part.readings.append(fleet.readings().of(id));
-    }
+        step.station = numberNewStation(part, series.name());
+        step.position = *m_position;
+        part.steps.push_back(step);
+        part.readings.append(readings);
+    });
     addAnalysisState(part);
     m_writer.addKeyframePart(std::move(part));
 }
@@ -301,6 +351,7 @@ void Recorder::queueChunk()
     }
     m_updatePositions.clear();
     m_medians.clear();
+    m_readingsToShare = {};
     m_bytes += m_chunk.bytes();
     m_writer.addChunk(std::exchange(m_chunk, chunkAfter(m_chunk)), std::move(overview), m_leap);
 }

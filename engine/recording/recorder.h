@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/fleet/applied_batch.h"
+#include "engine/fleet/fleets.h"
 #include "engine/recording/recording_status.h"
 #include "engine/recording/recording_writer.h"
 
@@ -14,7 +15,7 @@ public:
     /// Starts from this fleet's state, at `startSeconds` of the engine's running time. `saveAnalysis` returns the
     /// current analysis state, for keyframes. Throws std::runtime_error.
     Recorder(
-        const std::string& path, bool replace, RecordingSettings settings, const Fleet& fleet, double startSeconds,
+        const std::string& path, bool replace, RecordingSettings settings, const Fleets& fleets, double startSeconds,
         std::function<AnalysisState()> saveAnalysis = [] { return AnalysisState(); },
         const Clock& clock = systemClock());
 
@@ -24,9 +25,9 @@ public:
     /// About how many more bytes make one due. Any thread may ask.
     std::uint64_t bytesUntilKeyframe() const { return m_bytesUntilKeyframe; }
     /// The fleet must be that after the last batch.
-    void addKeyframe(const Fleet& fleet);
-    void restored(const Fleet& fleet) override;
-    void renumbered(const Fleet& fleet) override;
+    void addKeyframe(const Fleets& fleets);
+    void restored(const Fleets& fleets);
+    void fleetRenumbered() override;
     void alerted(const Alert& alert) override;
     /// Records the analysis state. Call it when something other than the recorded updates has changed that state.
     void analysisStateChanged();
@@ -43,14 +44,36 @@ public:
 private:
     void advanceTo(Time dataClock);
     void restartClockAt(Time dataClock);
-    /// Adds the step at the current position. Its station is the fleet's id.
-    void addStep(RecordedStep step, Readings readings, StationNames::View names);
+    /// A station of some channel, as a step names it.
+    struct Series {
+        ChannelId channel = 0;
+        StationId id = 0;
+        const std::string& station;
+        const std::string& variable;
+        const std::string* group = nullptr;
+        /// False for the steps of a plain batch.
+        bool isRouted = false;
+
+        std::string name() const;
+    };
+    /// What a series was last recorded as.
+    struct Numbered {
+        StationId number = noStation;
+        const std::string* group = nullptr;
+        std::optional<Location> location = std::nullopt;
+    };
+
+    /// Adds the step at the current position. It gets its number here.
+    void addStep(RecordedStep step, const Series& series, Readings readings);
+    static void forEachState(const Fleets& fleets,
+                             const std::function<void(RecordedStep, const Series&, Readings)>& visit);
     void setOutputNames(std::span<const std::string> names);
     /// Gives the last step this row, unless all its cells are empty.
     void addOutputs(std::span<const double> row);
     void addControlStep(Chunk& chunk, StepKind kind, std::uint32_t id);
-    void addFleetState(const Fleet& fleet);
+    void addFleetState(const Fleets& fleets);
     void addAnalysisState(Chunk& chunk);
+    void noteStateBytes(const AppliedBatch& applied, std::size_t step);
     void queueChunk();
 
     std::string m_path;
@@ -64,12 +87,18 @@ private:
     double m_startSeconds;
     std::function<AnalysisState()> m_saveAnalysis;
     std::uint64_t m_analysisStateBytes = 0;
+    /// About what a keyframe takes for each channel, and for all.
+    std::vector<std::uint64_t> m_bytesOfChannel;
+    std::uint64_t m_fleetBytes = 0;
+    /// The overview is of the first channel that has had an update.
+    std::optional<ChannelId> m_overviewChannel;
     /// The position, among the quantiles, of the one nearest to the median.
     std::size_t m_medianQuantile = 0;
 
-    /// The number of each of the fleet's ids, if it has had one since the last keyframe.
-    std::vector<std::optional<StationId>> m_numberOfId;
-
+    /// By channel and id, since the last keyframe.
+    std::vector<std::vector<Numbered>> m_numbered;
+    /// Those of the chunk's last step that has any, while its batch lasts.
+    Readings m_readingsToShare;
     Chunk m_chunk;
     /// The position and the median of each of the chunk's updates.
     std::vector<Time> m_updatePositions;

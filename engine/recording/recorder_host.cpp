@@ -5,10 +5,10 @@
 
 namespace tidemark {
 
-void RecorderHost::start(const std::string& path, bool replace, RecordingSettings settings, const Fleet& fleet,
+void RecorderHost::start(const std::string& path, bool replace, RecordingSettings settings, const Fleets& fleets,
                          double startSeconds, std::function<AnalysisState()> saveAnalysis)
 {
-    m_recorder.emplace(path, replace, std::move(settings), fleet, startSeconds, std::move(saveAnalysis), m_clock);
+    m_recorder.emplace(path, replace, std::move(settings), fleets, startSeconds, std::move(saveAnalysis), m_clock);
 }
 
 void RecorderHost::stop()
@@ -30,10 +30,10 @@ RecordingSettings RecorderHost::settings() const
     return m_recorder ? m_recorder->settings() : RecordingSettings();
 }
 
-void RecorderHost::endWarmUp(const Fleet& fleet)
+void RecorderHost::endWarmUp(const Fleets& fleets)
 {
     if (m_warmingUp) {
-        restored(fleet);
+        restored(fleets);
     }
 }
 
@@ -45,26 +45,26 @@ void RecorderHost::applied(const AppliedBatch& applied)
     }
 }
 
-void RecorderHost::addKeyframeIfDue(const Fleet& fleet)
+void RecorderHost::addKeyframeIfDue(const Fleets& fleets)
 {
     if (keyframeIsDue()) {
-        m_recorder->addKeyframe(fleet);
+        m_recorder->addKeyframe(fleets);
     }
 }
 
-void RecorderHost::restored(const Fleet& fleet)
+void RecorderHost::restored(const Fleets& fleets)
 {
     m_warmingUp = false;
     m_updatedSinceRestore = false;
     if (m_recorder) {
-        m_recorder->restored(fleet);
+        m_recorder->restored(fleets);
     }
 }
 
-void RecorderHost::renumbered(const Fleet& fleet)
+void RecorderHost::fleetRenumbered()
 {
     if (m_recorder) {
-        m_recorder->renumbered(fleet);
+        m_recorder->fleetRenumbered();
     }
 }
 

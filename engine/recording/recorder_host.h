@@ -11,7 +11,7 @@ public:
 
     bool running() const { return m_recorder.has_value(); }
     /// Takes Recorder's arguments. No recording may be running.
-    void start(const std::string& path, bool replace, RecordingSettings settings, const Fleet& fleet,
+    void start(const std::string& path, bool replace, RecordingSettings settings, const Fleets& fleets,
                double startSeconds, std::function<AnalysisState()> saveAnalysis);
     void stop();
     /// Closes the file without the unfinished chunk. For use after an error, when stop() cannot be called.
@@ -28,16 +28,16 @@ public:
     bool warmingUp() const { return m_warmingUp; }
     void startWarmUp() { m_warmingUp = !m_updatedSinceRestore; }
     /// If a warm-up was under way, records the state that it led to.
-    void endWarmUp(const Fleet& fleet);
+    void endWarmUp(const Fleets& fleets);
 
     void applied(const AppliedBatch& applied) override;
     /// See Recorder::keyframeIsDue().
     bool keyframeIsDue() const { return m_recorder && m_recorder->keyframeIsDue(); }
     /// Whether one is likely to be due once so many more bytes have been recorded.
     bool keyframeIsNear(std::uint64_t bytes) const { return m_recorder && bytes > m_recorder->bytesUntilKeyframe(); }
-    void addKeyframeIfDue(const Fleet& fleet);
-    void restored(const Fleet& fleet) override;
-    void renumbered(const Fleet& fleet) override;
+    void addKeyframeIfDue(const Fleets& fleets);
+    void restored(const Fleets& fleets);
+    void fleetRenumbered() override;
     void alerted(const Alert& alert) override;
     void analysisStateChanged();
     void setSettings(const RecordingSettings& settings);

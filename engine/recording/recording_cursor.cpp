@@ -1,4 +1,5 @@
 #include "engine/recording/recording_cursor.h"
+#include "engine/core/series/channel_name.h"
 
 #include <fmt/format.h>
 
@@ -29,6 +30,7 @@ bool RecordingCursor::takeNames()
 {
     if (m_chunk.firstStation == 0 && !m_names.empty()) {
         m_names.clear();
+        m_locations.clear();
         ++m_numbering;
     }
     if (m_chunk.firstStation != m_names.size()) {
@@ -64,7 +66,8 @@ bool RecordingCursor::keyframeHasState(const std::vector<std::string>& keys)
         endsWithAnalysisState(m_chunk) ? m_reader.attachment(m_chunk.steps.back()) : std::nullopt;
     return analysis && std::ranges::all_of(keys, [&](const std::string& key) {
                const auto& state = std::get<AnalysisState>(*analysis);
-               return state.hasAll({key}) || state.hasAll({keyInVersion1(key)});
+               return state.hasAll({key}) || (isChannelsKey(key) && std::ranges::none_of(state.keys, isChannelsKey)) ||
+                      state.hasAll({keyInVersion1(key)});
            });
 }
 
@@ -102,11 +105,18 @@ const RecordedStep* RecordingCursor::next()
         }
     }
     const RecordedStep& step = m_chunk.steps[m_step++];
-    m_readings = m_chunk.readings.view().subspan(m_offset, step.count);
-    m_offset += step.count;
+    m_readings = step.sharesReadings ? m_readingsToShare : m_chunk.readings.view().subspan(m_offset, step.count);
+    m_readingsToShare = step.count > 0 ? m_readings : m_readingsToShare;
+    m_offset += step.ownReadings();
+    if (step.location && namesAStation(step.kind)) {
+        m_locations.resize(m_names.size());
+        m_locations[step.station] = step.location;
+    }
+    m_location =
+        namesAStation(step.kind) && step.station < m_locations.size() ? m_locations[step.station] : std::nullopt;
     m_outputs = std::span(m_chunk.outputs).subspan(m_outputOffset, step.hasOutputs ? m_chunk.outputNames.size() : 0);
     m_outputOffset += m_outputs.size();
-    m_updatesPassed += step.kind == StepKind::Update ? 1 : 0;
+    m_updatesPassed += step.countsAsUpdate() ? 1 : 0;
     return &step;
 }
 

@@ -24,6 +24,8 @@ public:
     const RecordedStep* next();
     /// The readings of the step that next() returned last.
     Readings readings() const { return m_readings; }
+    /// Where the same step's station was, if that is known.
+    std::optional<Location> location() const { return m_location; }
     /// The same step's alert or analysis state. If a state is damaged, the next keyframe's becomes one of the steps.
     std::optional<Attachment> attachment();
     /// The same step's outputs. There are no values if the predictor gave none.
@@ -49,9 +51,14 @@ private:
     std::size_t m_step = 0;
     std::size_t m_offset = 0;
     Readings m_readings;
+    /// Those of the last step that had any.
+    Readings m_readingsToShare;
     std::size_t m_outputOffset = 0;
     std::span<const double> m_outputs;
     std::vector<std::string> m_names;
+    /// By number. It may end before the last.
+    std::vector<std::optional<Location>> m_locations;
+    std::optional<Location> m_location;
     std::uint64_t m_numbering = 0;
     std::uint64_t m_startChunk = 0;
     std::uint64_t m_nextChunk = 0;

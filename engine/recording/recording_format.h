@@ -4,6 +4,7 @@
 
 #include "engine/core/analysis_state.h"
 #include "engine/core/quantiles.h"
+#include "engine/core/series/series_name.h"
 #include "engine/core/step.h"
 #include "engine/core/timing/timing_log.h"
 
@@ -19,9 +20,23 @@ struct RecordingSettings {
     std::string backend;
     std::string device;
     Time started;
+    /// Those that have names.
+    std::vector<Variable> variables = {};
+    bool hasGroups = false;
 
     bool operator==(const RecordingSettings&) const = default;
 };
+
+/// Adds it unless its name is there. A variable that is there without a unit gets this one's.
+inline void addVariable(const Variable& variable, std::vector<Variable>& variables)
+{
+    const auto known = std::ranges::find(variables, variable.name, &Variable::name);
+    if (known == variables.end()) {
+        variables.push_back(variable);
+    } else if (known->unit.empty()) {
+        known->unit = variable.unit;
+    }
+}
 
 /// How much was recorded, so that a reader can tell what is missing.
 struct RecordingProgress {
@@ -47,6 +62,13 @@ struct RecordedStep {
     Time correctedTime = uncorrected;
     /// When a live update reached the engine, by this machine's clock. Other steps have the epoch.
     Time arrival = {};
+    /// Its readings are those of the last step before it that has any, so the chunk does not hold them again.
+    bool sharesReadings = false;
+    /// Set if its number has had no location so far, or another.
+    std::optional<Location> location = std::nullopt;
+
+    bool countsAsUpdate() const { return kind == StepKind::Update && !marks.forGroup; }
+    std::uint32_t ownReadings() const { return sharesReadings ? 0 : count; }
 };
 
 /// Steps, and their readings one after another.
@@ -59,7 +81,7 @@ struct Chunk {
     ReadingBuffer readings;
     /// The number of the first name.
     StationId firstStation = 0;
-    /// The names one after another.
+    /// The names one after another. Each is a packed SeriesName.
     std::string names;
     std::vector<std::uint32_t> nameLengths;
     /// The predictor's outputs, with a row of values for each step that has any.
@@ -74,6 +96,7 @@ struct Chunk {
                outputs.size() * sizeof(double);
     }
 
+    std::uint64_t updates() const { return std::ranges::count_if(steps, &RecordedStep::countsAsUpdate); }
     std::uint64_t count(StepKind kind) const { return std::ranges::count(steps, kind, &RecordedStep::kind); }
 
     void addName(std::string_view name)

@@ -2,6 +2,7 @@
 
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
+#include "engine/formats/text/line_splitter.h"
 #include "engine/formats/wire/alert_json.h"
 #include "engine/recording/chunk_cells.h"
 #include "engine/recording/settings_history.h"
@@ -21,6 +22,17 @@ using Kind = DatabaseError::Kind;
 Time takeTime(StoredRow& row)
 {
     return Time(Duration(row.integer()));
+}
+
+/// Formats 1 and 2 may have names that are not UTF-8. The two bytes that would split one into a SeriesName's parts are
+/// read as Latin-1.
+std::string withoutSeparators(const std::string& name)
+{
+    std::string plain;
+    for (const char byte : name) {
+        plain += SeriesName::isPacked({&byte, 1}) ? decodeTextAs({&byte, 1}, "ISO-8859-1") : std::string(1, byte);
+    }
+    return plain;
 }
 
 std::string explain(const DatabaseError& error)
@@ -119,7 +131,7 @@ void RecordingReader::countLatestRows()
         if (const std::optional<ChunkEntry> last = entry(number)) {
             Chunk chunk;
             const bool read = readChunk(number, chunk);
-            m_progress.updates = last->updatesBefore + (read ? chunk.count(StepKind::Update) : 0);
+            m_progress.updates = last->updatesBefore + (read ? chunk.updates() : 0);
             m_lostCount = !read || number + 1 < m_progress.chunks;
             break;
         }
@@ -134,6 +146,12 @@ void RecordingReader::readSettings()
         const Duration expiry(row.integer());
         history.push_back({quantiles, expiry.count() > 0 ? std::optional(expiry) : std::nullopt, row.text(), row.text(),
                            row.text(), row.text(), row.text(), takeTime(row)});
+        if (!hasOldFormat() && !row.atEnd()) {
+            history.back().hasGroups = row.count() != 0;
+            for (std::uint64_t left = row.count(); left > 0; --left) {
+                history.back().variables.push_back({row.text(), row.text()});
+            }
+        }
     };
     constexpr std::uint64_t mostRead = 10'000;
     for (std::uint64_t number = 0; number < std::min(m_progress.settings, mostRead); ++number) {
@@ -188,7 +206,8 @@ bool RecordingReader::loadOldName(StationId station)
     }
     m_oldNames.resize(std::max<std::size_t>(m_oldNames.size(), station + 1));
     std::string& name = m_oldNames[station];
-    if (name.empty() && !tryGet(RecordedTable::Stations, station, [&](StoredRow row) { name = row.text(); })) {
+    if (name.empty() &&
+        !tryGet(RecordedTable::Stations, station, [&](StoredRow row) { name = withoutSeparators(row.text()); })) {
         name = fmt::format("(lost name {})", station);
         m_lostNames = true;
     }
@@ -204,8 +223,13 @@ bool RecordingReader::readSteps(RecordedTable table, std::uint64_t key, Chunk& c
     }
     const std::uint64_t stations = chunk.firstStation + chunk.nameLengths.size();
     std::size_t readings = 0;
+    std::uint32_t lastCount = 0;
     const auto valid = [&](const RecordedStep& step) {
-        readings += step.count;
+        readings += step.ownReadings();
+        if (step.sharesReadings && step.count != lastCount) {
+            return false;
+        }
+        lastCount = step.count > 0 ? step.count : lastCount;
         if (!namesAStation(step.kind)) {
             return step.count == 0 && step.kind != StepKind::OutputNames;
         }

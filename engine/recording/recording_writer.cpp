@@ -96,6 +96,12 @@ void RecordingWriter::writeSettings(std::uint64_t number, const RecordingSetting
     m_cells.clear().text(quantiles).integer(settings.expiry.value_or(0ns).count());
     m_cells.text(settings.valueName).text(settings.unit).text(settings.workload);
     m_cells.text(settings.backend).text(settings.device).integer(toStored(settings.started));
+    if (settings.hasGroups || !settings.variables.empty()) {
+        m_cells.count(settings.hasGroups ? 1 : 0).count(settings.variables.size());
+        for (const Variable& variable : settings.variables) {
+            m_cells.text(variable.name).text(variable.unit);
+        }
+    }
     m_log->put(RecordedTable::Settings, number, m_cells.bytes());
     m_progress.settings = number + 1;
 }
@@ -133,7 +139,7 @@ void RecordingWriter::addChunk(Chunk chunk, std::vector<OverviewPoint> overview,
         }
         m_log->put(RecordedTable::ChunkIndex, m_progress.chunks, m_cells.bytes());
         writeSteps(RecordedTable::Chunks, m_progress.chunks++, chunk);
-        m_progress.updates += chunk.count(StepKind::Update);
+        m_progress.updates += chunk.updates();
         m_alertsInChunks += chunk.count(StepKind::Alert);
     });
 }

@@ -50,6 +50,10 @@ RecordingSettings summarise(std::span<const RecordingSettings> history)
     RecordingSettings all = history.front();
     bool oneUnit = true;
     for (const RecordingSettings& settings : history) {
+        all.hasGroups = all.hasGroups || settings.hasGroups;
+        for (const Variable& variable : settings.variables) {
+            addVariable(variable, all.variables);
+        }
         all.expiry = settings.expiry ? settings.expiry : all.expiry;
         if (all.valueName.empty()) { // No source has named its value yet.
             all.valueName = settings.valueName;

@@ -1,9 +1,11 @@
 #pragma once
 
 #include "engine/analysis/prediction_settings.h"
+#include "engine/core/series/roster.h"
 #include "engine/index/backend.h"
 
 #include <limits>
+#include <memory>
 
 namespace tidemark {
 
@@ -27,6 +29,11 @@ struct EngineSettings {
     std::vector<std::string> recordedOutputs = {};
     /// Several sources are about to be added, so the first must not be taken for the only one.
     bool expectsSeveralSources = false;
+    /// The roster's file as the user named it, and what it holds. Null if there is none.
+    std::string rosterFile = {};
+    std::shared_ptr<const Roster> roster = nullptr;
+    /// What rules and limits may call a variable that has no name: the one column that --value has chosen.
+    std::string valueName = {};
 };
 
 } // namespace tidemark

@@ -298,6 +298,19 @@ std::optional<Quantiles> recordedQuantiles(const SourceSpec& spec)
     return std::nullopt;
 }
 
+ChannelColumns channelColumnsOf(const SourceSpec& spec)
+{
+    ChannelColumns columns;
+    for (const std::string& input : spec.inputs) {
+        const OwnOptions own(input, spec.columns);
+        const bool isReplay = !isRaw(own.input, own.choice) && isRecording(own.input);
+        const RecordingSettings recorded = isReplay ? RecordingReader(own.input).settings() : RecordingSettings();
+        columns.variable = columns.variable || !own.choice.variables.empty() || !recorded.variables.empty();
+        columns.group = columns.group || !own.choice.group.empty() || recorded.hasGroups;
+    }
+    return columns;
+}
+
 std::vector<std::string> recordedOutputs(const SourceSpec& spec)
 {
     if (spec.inputs.size() != 1) {

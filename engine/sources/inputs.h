@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/core/series/channel_name.h"
 #include "engine/sources/files/file_preview.h"
 #include "engine/sources/source.h"
 #include "engine/sources/source_spec.h"
@@ -25,6 +26,9 @@ std::unique_ptr<Source> createSource(const SourceSpec& spec);
 
 /// The quantiles of the first recording among the inputs. Throws InputError.
 std::optional<Quantiles> recordedQuantiles(const SourceSpec& spec);
+/// Whether its results have variables and groups. Throws InputError.
+ChannelColumns channelColumnsOf(const SourceSpec& spec);
+
 /// The names of the outputs that a replay would show, if its only input is a recording. Throws InputError.
 std::vector<std::string> recordedOutputs(const SourceSpec& spec);
 

@@ -2,6 +2,7 @@
 
 #include "engine/analysis/prediction_settings.h"
 #include "engine/core/text.h"
+#include "engine/fleet/median_of.h"
 
 #include <fmt/format.h>
 
@@ -12,7 +13,8 @@ namespace {
 
 Alert alertOf(const AlertRule& rule, Time time, double value, const std::string& shown)
 {
-    return {rule.text, true, fmt::format("{}: {} is {}", rule.text, rule.subject, shown), {{time, {}, value}}};
+    return {
+        rule.text, true, fmt::format("{}: {} is {}", rule.text, rule.subject, shown), {{time, rule.station, value}}};
 }
 
 } // namespace
@@ -34,7 +36,9 @@ std::string AlertDispatcher::bind(const Quantiles& quantiles, const std::vector<
     for (Rule& rule : m_rules) {
         const std::string& name = rule.rule.subject;
         const auto column = std::ranges::find_if(columns, [&name](const std::string& c) { return sameName(c, name); });
-        if (const std::optional<std::size_t> quantile = quantileNamed(name, quantiles)) {
+        if (!rule.rule.station.empty()) {
+            rule.subject = Subject::Station;
+        } else if (const std::optional<std::size_t> quantile = quantileNamed(name, quantiles)) {
             rule.subject = Subject::Quantile;
             rule.position = *quantile;
         } else if (column != columns.end()) {
@@ -64,12 +68,43 @@ void AlertDispatcher::applyRules(const AppliedBatch& applied, std::size_t step, 
             (rule.subject == Subject::SparseColumn && std::isnan(row[rule.position]))) {
             continue;
         }
-        const double value = rule.subject == Subject::Count      ? static_cast<double>(applied.results.counts[step])
-                             : rule.subject == Subject::Quantile ? applied.results.quantiles(step).value(rule.position)
-                                                                 : row[rule.position];
         rule.passedAt = rule.watch.isBeyondLimit() ? rule.passedAt : wallTime;
-        if (const auto firing = rule.watch.next(rule.rule, clock, value)) {
-            raise(alertFor(rule, firing->first, firing->second), TimeBase::Data, clock, shortestStormPeriod);
+        follow(rule, clock, valueOf(rule, applied, step, row));
+    }
+}
+
+double AlertDispatcher::valueOf(const Rule& rule, const AppliedBatch& applied, std::size_t step,
+                                std::span<const double> row)
+{
+    switch (rule.subject) {
+    case Subject::Count:
+        return static_cast<double>(applied.results.counts[step]);
+    case Subject::Quantile:
+        return applied.results.quantiles(step).value(rule.position);
+    case Subject::Station: {
+        if (applied.stationOf(step) != rule.rule.station) { // Its value stands until its next update.
+            return rule.watch.lastValue();
+        }
+        const Readings readings = applied.batch.readingsOf(applied.batch.updates[step]);
+        return readings.empty() ? std::numeric_limits<double>::quiet_NaN() : medianOf(readings);
+    }
+    default:
+        return row[rule.position];
+    }
+}
+
+void AlertDispatcher::follow(Rule& rule, Time clock, double value)
+{
+    if (const auto firing = rule.watch.next(rule.rule, clock, value)) {
+        raise(alertFor(rule, firing->first, firing->second), TimeBase::Data, clock, shortestStormPeriod);
+    }
+}
+
+void AlertDispatcher::withdraw(const std::string& station, Time clock)
+{
+    for (Rule& rule : m_rules) {
+        if (rule.subject == Subject::Station && rule.rule.station == station) {
+            follow(rule, clock, std::numeric_limits<double>::quiet_NaN());
         }
     }
 }

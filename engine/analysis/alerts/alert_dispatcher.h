@@ -20,6 +20,8 @@ public:
 
     /// Applies the rules to an update's results and to its row of findings.
     void applyRules(const AppliedBatch& applied, std::size_t step, std::span<const double> row, Time wallTime);
+    /// Call it when a station has lost its readings without an update.
+    void withdraw(const std::string& station, Time clock);
     /// While live sources send nothing new, the last results still hold, so a rule with `for` can fire. The last two
     /// times are by the wall clock.
     void applyRulesWhileIdle(Time dataClock, Time idleSince, Time wallTime);
@@ -55,7 +57,7 @@ public:
     }
 
 private:
-    enum class Subject { Missing, Quantile, Count, Latency, Column, SparseColumn };
+    enum class Subject { Missing, Quantile, Count, Latency, Column, SparseColumn, Station };
 
     struct Rule {
         AlertRule rule;
@@ -69,6 +71,8 @@ private:
     };
 
     StormGrouper& grouper(TimeBase base) { return base == TimeBase::Data ? m_byData : m_byWall; }
+    static double valueOf(const Rule& rule, const AppliedBatch& applied, std::size_t step, std::span<const double> row);
+    void follow(Rule& rule, Time clock, double value);
     static Alert alertFor(const Rule& rule, Time time, double level);
     void applyLatencyRule(Rule& rule, const AppliedBatch& applied, const Step& step, Time wallTime);
 

@@ -35,9 +35,34 @@ double furthestClearOf(const AlertRule& rule)
     return roundedToFloat(rule.above ? rule.limit - band : rule.limit + band);
 }
 
+/// Reads all before the comparison, and returns it as the rule's text has it.
+std::string readSubject(std::string_view text, AlertRule& rule)
+{
+    for (const std::string_view mark : {"'s ", "\u2019s "}) {
+        const std::size_t quoted = text.starts_with('"') ? text.find('"', 1) : 0;
+        const std::size_t at = text.find(mark, quoted);
+        const std::string_view before = text.substr(0, at);
+        const bool inScope = quoted == 0 && (before.find(" of ") != std::string_view::npos ||
+                                             before.find(" in ") != std::string_view::npos);
+        if (at != std::string_view::npos && !inScope) {
+            std::string_view station = before;
+            std::string_view variable = trimmed(text.substr(at + mark.size()));
+            rule.station = takeName(station, "\n");
+            const std::string name = takeName(variable, "\n");
+            rule.subject = "value";
+            rule.scope.variable = sameName(name, rule.subject) ? "" : name;
+            return fmt::format("{}'s {}", writtenName(rule.station), writtenName(name));
+        }
+    }
+    rule.scope = ChannelScope::takeFrom(text);
+    rule.subject = text;
+    std::ranges::transform(rule.subject, rule.subject.begin(), [](unsigned char c) { return std::tolower(c); });
+    return rule.subject + rule.scope.text();
+}
+
 AlertRule read(std::string_view text)
 {
-    const std::size_t sign = text.find_first_of("<>");
+    const std::size_t sign = findOutsideQuotes(text, "<>");
     if (text.size() > longestRule) {
         throw std::invalid_argument(fmt::format("it is longer than {} characters", longestRule));
     }
@@ -45,8 +70,7 @@ AlertRule read(std::string_view text)
         throw std::invalid_argument("it has no > or <");
     }
     AlertRule rule;
-    rule.subject = trimmed(text.substr(0, sign));
-    std::ranges::transform(rule.subject, rule.subject.begin(), [](unsigned char c) { return std::tolower(c); });
+    const std::string subject = readSubject(trimmed(text.substr(0, sign)), rule);
     rule.above = text[sign] == '>';
     rule.orEqual = text.substr(sign + 1).starts_with('=');
     const std::string_view comparison = text.substr(sign, rule.orEqual ? 2 : 1);
@@ -56,7 +80,7 @@ AlertRule read(std::string_view text)
     if (rule.subject.empty() || !(words >> limit)) {
         throw std::invalid_argument(rule.subject.empty() ? "it has no subject" : "it has no limit");
     }
-    rule.text = fmt::format("{} {} {}", rule.subject, comparison, limit);
+    rule.text = fmt::format("{} {} {}", subject, comparison, limit);
     rule.limit = levelOf(rule, limit);
     rule.furthestClear = furthestClearOf(rule);
     for (std::string word, value; words >> word;) {
@@ -86,9 +110,10 @@ AlertRule AlertRule::parse(std::string_view text)
     try {
         return read(text);
     } catch (const std::invalid_argument& error) {
-        throw std::invalid_argument(
-            fmt::format("the rule {}: {}; write it as 'p99 > 30', 'p99 > 30 for 10s clear 28' or 'latency > 5ms'",
-                        inQuotes(text), error.what()));
+        throw std::invalid_argument(fmt::format(
+            "the rule {}: {}; write it as 'p99 > 30', 'p99 > 30 for 10s clear 28' or 'latency > 5ms', or with names as "
+            "'p99 of WVHT in North > 4' or \"44013's WVHT > 4\"",
+            inQuotes(text), error.what()));
     }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/analysis/channel_scope.h"
 #include "engine/core/precision.h"
 #include "engine/core/time.h"
 
@@ -8,12 +9,16 @@
 
 namespace tidemark {
 
-/// `SUBJECT > LIMIT [for TIME] [clear LEVEL]`, also with `<`, `>=` and `<=`.
+/// `SUBJECT [of VARIABLE] [in GROUP] > LIMIT [for TIME] [clear LEVEL]`, also with `<`, `>=` and `<=`. In place of the
+/// subject and its scope there may be `STATION's VARIABLE` or `STATION's value`.
 struct AlertRule {
     /// The rule as written, with single spaces between its words.
     std::string text;
     /// In lower case: a column of the results, or "latency", whose values are in seconds.
     std::string subject;
+    ChannelScope scope = {};
+    /// If it is not empty, the subject is this station's value.
+    std::string station = {};
     bool above = true;
     bool orEqual = false;
     double limit = 0;
@@ -38,6 +43,7 @@ public:
     std::optional<std::pair<Time, double>> next(const AlertRule& rule, Time now, double value);
     /// Like next(), for a time at which the last value still holds.
     std::optional<std::pair<Time, double>> whileIdle(const AlertRule& rule, Time now);
+    double lastValue() const { return m_last; }
     bool isBeyondLimit() const { return m_beyondLimit; }
     /// Call it when the clock has leapt without time passing.
     void restartClock(Time now) { m_since = now; }

@@ -151,7 +151,6 @@ std::optional<SilenceWatch::Silence> SilenceCheck::nextSilence(Time now, bool by
         }
         setFlaggedNow(station, true);
         if (!recorded) {
-            countAsFlagged(station);
             return silence;
         }
     }

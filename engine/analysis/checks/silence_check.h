@@ -61,7 +61,7 @@ public:
     void restartDataClock(Time now) { m_dataWatch.restartAt(now); }
     /// A recording that has the silences of its live stations as alerts gives them itself.
     void setSilencesAreRecorded(bool recorded) { m_silencesAreRecorded = recorded; }
-    /// For an alert that a recording gives.
+    /// Call it for each silence that has an alert.
     void countAsFlagged(StationId id) { countAsFlagged(at(id)); }
 
     /// If this is false, nextSilence() has nothing to return by either clock.
@@ -74,6 +74,7 @@ public:
     Alert alertOf(const SilenceWatch::Silence& silence, std::string_view name, bool byWallClock) const;
 
     bool isSilent(StationId id) const;
+    bool hasHadAlert(StationId id) const { return id < m_stations.size() && m_stations[id].flagged; }
     /// How many stations have had an alert.
     std::uint32_t flagged() const { return m_flagged; }
     /// How many stations have a flag raised, or are silent.

@@ -124,6 +124,14 @@ void Predictor::setState(std::string_view state)
     }
 }
 
+void Predictor::requireOnlyMembers()
+{
+    if (m_kernel && m_code->hasOtherVariables) {
+        stop("it has variables outside its Predictor, which several channels cannot share; make them members, or name "
+             "one channel with --predict-on");
+    }
+}
+
 void Predictor::resetOtherVariables(SortedIndex& index)
 {
     index.finish();

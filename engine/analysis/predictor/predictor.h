@@ -52,6 +52,8 @@ public:
     std::size_t stateBytes() const { return m_kernel ? m_kernel->stateBytes() : 0; }
     std::string_view state() const { return m_kernel ? m_kernel->state() : std::string_view(); }
     void setState(std::string_view state);
+    /// Stops a predictor that remembers more than state(), since it cannot serve several channels.
+    void requireOnlyMembers();
     /// Whether state() is all that it remembers, and would mean the same in another process.
     bool stateCanBeSaved() const { return m_kernel && !m_code->hasOtherVariables && !m_kernel->stateHasPointers(); }
 

@@ -15,6 +15,7 @@ void PredictorHost::configure(const PredictionSettings& settings, const BackendI
         return;
     }
     m_predictor.reset();
+    ++m_version;
     m_error.clear();
     try {
         if (!settings.predictor.empty()) {
@@ -28,36 +29,99 @@ void PredictorHost::configure(const PredictionSettings& settings, const BackendI
     }
 }
 
-bool PredictorHost::isDue(Time clock)
+bool PredictorHost::isDue(PredictorChannel& channel, Time clock) const
 {
     if (!m_every.time) {
-        return ++m_updates % m_every.updates == 0;
+        return ++channel.updates % m_every.updates == 0;
     }
     const Duration since = clock.time_since_epoch();
     const std::int64_t interval = since / *m_every.time - (since % *m_every.time < Duration(0) ? 1 : 0);
-    return std::exchange(m_lastInterval, interval) != interval;
+    return std::exchange(channel.lastInterval, interval) != interval;
 }
 
-void PredictorHost::schedule(std::span<const Step> steps, std::vector<PredictorCall>& calls)
+void PredictorHost::schedule(PredictorChannel& channel, std::span<const Step> steps,
+                             std::vector<PredictorCall>& calls) const
 {
     calls.clear();
     for (std::size_t i = 0; m_predictor && i < steps.size(); ++i) {
-        if (steps[i].isUpdateOrWarmUp() && isDue(steps[i].clock)) {
+        if (steps[i].isUpdateOrWarmUp() && isDue(channel, steps[i].clock)) {
             calls.push_back({i, steps[i].time});
         }
     }
 }
 
-void PredictorHost::apply(SortedIndex& index, const Batch& batch, std::span<const PredictorCall> calls,
-                          Results& results, std::vector<double>& values)
+std::string_view PredictorHost::membersOf(const PredictorChannel& channel) const
 {
-    index.needWholeWindows(false); // The predictor that needed them may be gone.
-    if (m_predictor) {
-        m_predictor->apply(index, batch, calls, results, values);
+    if (&channel == m_entered) {
+        return m_predictor ? m_predictor->state() : std::string_view();
+    }
+    return channel.version == m_version ? std::string_view(channel.members) : std::string_view();
+}
+
+void PredictorHost::setMembers(PredictorChannel& channel, std::string members)
+{
+    if (&channel == m_entered && m_predictor) {
+        m_predictor->setState(members);
+    }
+    channel.members = std::move(members);
+    channel.version = m_version;
+}
+
+void PredictorHost::leaveChannel()
+{
+    if (m_entered != nullptr) {
+        std::string members(membersOf(*m_entered));
+        setMembers(*std::exchange(m_entered, nullptr), std::move(members));
+    }
+}
+
+void PredictorHost::enter(PredictorChannel& channel)
+{
+    if (&channel != m_entered) {
+        leaveChannel();
+        m_predictor->setState(membersOf(channel));
+        m_entered = &channel;
+    }
+}
+
+void PredictorHost::apply(std::span<const Work> parts)
+{
+    for (const Work& part : parts) {
+        part.index.needWholeWindows(false); // The predictor that needed them may be gone.
+        if (!m_predictor) {
+            part.index.apply(part.batch, part.results);
+            part.values.clear();
+        }
+    }
+    if (!m_predictor || parts.empty()) {
         return;
     }
-    index.apply(batch, results);
-    values.clear();
+    const Work& first = parts.front();
+    if (parts.size() > 1 || (m_entered != nullptr && m_entered != &first.channel)) {
+        m_predictor->requireOnlyMembers();
+    }
+    if (parts.size() > 1) {
+        applyEach(parts);
+        return;
+    }
+    enter(first.channel);
+    m_predictor->apply(first.index, first.batch, first.calls, first.results, first.values);
+}
+
+/// No channel's state changes unless all parts are applied.
+void PredictorHost::applyEach(std::span<const Work> parts)
+{
+    leaveChannel();
+    std::vector<std::string> after;
+    after.reserve(parts.size());
+    for (const Work& part : parts) {
+        m_predictor->setState(membersOf(part.channel));
+        m_predictor->apply(part.index, part.batch, part.calls, part.results, part.values);
+        after.emplace_back(m_predictor->state());
+    }
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+        setMembers(parts[i].channel, std::move(after[i]));
+    }
 }
 
 void PredictorHost::moveToCpu()
@@ -70,6 +134,7 @@ void PredictorHost::moveToCpu()
 bool PredictorHost::reload(SortedIndex& index)
 {
     const bool changed = m_predictor && m_predictor->reload(index);
+    m_version += changed && m_predictor->error().empty() ? 1 : 0;
     m_reloads += changed ? 1 : 0;
     return changed;
 }
@@ -82,18 +147,14 @@ bool PredictorHost::recompile()
     return m_predictor.has_value();
 }
 
-void PredictorHost::restart()
+void PredictorHost::restart(PredictorChannel& channel)
 {
-    m_updates = 0;
-    m_lastInterval.reset();
-    restartState();
+    restore(channel, {});
 }
 
-void PredictorHost::restartState()
+void PredictorHost::restartState(PredictorChannel& channel)
 {
-    if (m_predictor) {
-        m_predictor->setState({});
-    }
+    setMembers(channel, {});
 }
 
 std::string PredictorHost::stateKey(std::optional<Duration> expiry, Precision precision) const
@@ -106,21 +167,19 @@ std::string PredictorHost::stateKey(std::optional<Duration> expiry, Precision pr
                        static_cast<int>(precision), expiry ? formatDuration(*expiry) : "none");
 }
 
-std::optional<PredictorState> PredictorHost::save(const Fleet& fleet) const
+std::optional<PredictorState> PredictorHost::save(const PredictorChannel& channel, const Fleet& fleet) const
 {
     if (!m_predictor || !m_predictor->stateCanBeSaved()) {
         return std::nullopt;
     }
-    return PredictorState{fleet.shape(), m_updates, m_lastInterval, std::string(m_predictor->state())};
+    return PredictorState{fleet.shape(), channel.updates, channel.lastInterval, std::string(membersOf(channel))};
 }
 
-void PredictorHost::restore(const PredictorState& state)
+void PredictorHost::restore(PredictorChannel& channel, const PredictorState& state)
 {
-    m_updates = state.updates;
-    m_lastInterval = state.lastInterval;
-    if (m_predictor) {
-        m_predictor->setState(state.members);
-    }
+    channel.updates = state.updates;
+    channel.lastInterval = state.lastInterval;
+    setMembers(channel, state.members);
 }
 
 std::vector<std::string> PredictorHost::outputs() const

@@ -58,15 +58,9 @@ void archivePredictorState(auto& archive, auto& state, SparseBytes& members)
 
 PredictorState readPredictorState(const AnalysisState& saved, std::size_t part, std::size_t mostBytes)
 {
-    std::string bytes;
-    readState(saved.state, 0, [&](auto& archive) {
-        for (std::size_t i = 0; i <= part; ++i) {
-            archive(bytes);
-        }
-    });
     PredictorState state;
     SparseBytes members;
-    readState(std::move(bytes), 0, [&](auto& archive) { archivePredictorState(archive, state, members); });
+    readState(bytesOfPart(saved, part), 0, [&](auto& archive) { archivePredictorState(archive, state, members); });
     if (state.fleet.width > Width::Wide) {
         throw DamagedState();
     }
@@ -80,8 +74,7 @@ void addPredictorState(const PredictorState& state, const std::string& key, Anal
 {
     SparseBytes members = SparseBytes::of(state.members);
     const std::string part = writeState([&](auto& archive) { archivePredictorState(archive, state, members); });
-    to.state += writeState([&](auto& archive) { archive(part); });
-    to.keys.push_back(key);
+    addPart(key, part, to);
 }
 
 std::optional<PredictorState> findPredictorState(const AnalysisState& saved, const std::string& key,

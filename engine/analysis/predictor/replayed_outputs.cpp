@@ -66,20 +66,20 @@ std::vector<std::pair<SourceId, std::string>> ReplayedOutputs::decide(const Circ
     return notes;
 }
 
-void ReplayedOutputs::fill(std::span<const Step> arrived, const AdmittedBatch& admitted, const RowOf& rowOf,
+void ReplayedOutputs::fill(std::span<const Step> arrived, std::span<const Step> admitted, const RowOf& rowOf,
                            std::vector<double>& rows)
 {
     const std::size_t width = m_shown.present.size();
-    rows.assign(admitted.steps.size() * width, std::numeric_limits<double>::quiet_NaN());
-    auto next = admitted.steps.begin();
-    for (std::size_t i = 0; i < admitted.taken && !m_hasRefused; ++i) {
+    rows.assign(admitted.size() * width, std::numeric_limits<double>::quiet_NaN());
+    auto next = admitted.begin();
+    for (std::size_t i = 0; i < arrived.size() && !m_hasRefused; ++i) {
         if (!mustComeThrough(arrived[i])) {
             continue;
         }
-        next = std::find_if(next, admitted.steps.end(), mustComeThrough);
-        m_hasRefused = next == admitted.steps.end() || !isSameStep(*next, arrived[i]);
+        next = std::find_if(next, admitted.end(), mustComeThrough);
+        m_hasRefused = next == admitted.end() || !isSameStep(*next, arrived[i]);
         if (!m_hasRefused) {
-            const auto step = static_cast<std::size_t>(next++ - admitted.steps.begin());
+            const auto step = static_cast<std::size_t>(next++ - admitted.begin());
             const std::span<const double> row = rowOf(i);
             std::copy_n(row.begin(), std::min(row.size(), width), &rows[step * width]);
         }

@@ -29,7 +29,7 @@ public:
     const OutputNames& shown() const { return m_shown; }
 
     /// Writes a row for each admitted step. The rows are empty from the first step that was refused.
-    void fill(std::span<const Step> arrived, const AdmittedBatch& admitted, const RowOf& rowOf,
+    void fill(std::span<const Step> arrived, std::span<const Step> admitted, const RowOf& rowOf,
               std::vector<double>& rows);
 
 private:

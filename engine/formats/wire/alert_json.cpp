@@ -31,13 +31,20 @@ Alert::Case caseOf(const QJsonObject& object)
 
 } // namespace
 
+std::string channelMembers(const std::string& variable, const std::string& group)
+{
+    return (variable.empty() ? "" : R"("variable":)" + jsonString(variable) + ',') +
+           (group.empty() ? "" : R"("group":)" + jsonString(group) + ',');
+}
+
 std::string toJson(const Alert& alert)
 {
     const bool storm = alert.cases.size() > 1;
-    std::string line = fmt::format(
-        R"({{{},"{}":{},"count":{},"message":{})",
-        storm ? fmt::format(R"("time":"{}")", formatTime(alert.time())) : membersOf(alert.cases.front()),
-        alert.byRule ? "rule" : "check", jsonString(alert.cause), alert.cases.size(), jsonString(alert.message));
+    std::string line =
+        fmt::format(R"({{{},{}"{}":{},"count":{},"message":{})",
+                    storm ? fmt::format(R"("time":"{}")", formatTime(alert.time())) : membersOf(alert.cases.front()),
+                    channelMembers(alert.variable, alert.group), alert.byRule ? "rule" : "check",
+                    jsonString(alert.cause), alert.cases.size(), jsonString(alert.message));
     line += alert.limits.empty() ? "" : R"(,"limits":)" + jsonString(alert.limits);
     line += alert.live ? R"(,"live":true)" : "";
     if (storm) {
@@ -67,7 +74,9 @@ Alert alertFromJson(std::string_view line)
                 object["message"].toString().toStdString(),
                 {},
                 object["limits"].toString().toStdString(),
-                object["live"].toBool()};
+                object["live"].toBool(),
+                object["variable"].toString().toStdString(),
+                object["group"].toString().toStdString()};
     for (const QJsonValue one : object["alerts"].toArray()) {
         alert.cases.push_back(caseOf(one.toObject()));
     }

@@ -36,19 +36,9 @@ void Intake::keepCountsOf(const SourceRunner& source)
     m_lossesOfRemoved += source.losses();
 }
 
-void Intake::fleetRenumbered(std::span<const StationId> oldIds)
+void Intake::forgetFleetIds() const
 {
-    m_admission.renumbered(oldIds);
     std::ranges::for_each(m_sources, &SourceRunner::forgetFleetIds);
-}
-
-void Intake::fleetReplaced()
-{
-    m_admission.fleetReplaced();
-    for (const auto& source : m_sources) {
-        source->forgetFleetIds();
-        source->setFleetWidth(m_fleet.width());
-    }
 }
 
 SourceRunner* Intake::nextReady() const
@@ -89,28 +79,16 @@ std::span<const Step> Intake::waiting(SourceRunner& source, std::size_t limit) c
     return steps.first(std::min(steps.size(), std::max<std::size_t>(passes, 1) * maxPassUpdates));
 }
 
-void Intake::admit(SourceRunner& source, std::span<const Step> arrived, std::optional<Duration> expiry,
-                   const Admission::FindInFlight& findInFlight, AdmittedBatch& into)
+void Intake::release(SourceRunner& source, std::span<const Step> taken, std::size_t updates, Instant started)
 {
-    m_admission.setAnyLive(anyLive());
-    into.windows = source.feed().windows();
-    m_admission.admit(source, arrived, source.feed().readingsOf(arrived), expiry, findInFlight, into);
-}
-
-void Intake::release(SourceRunner& source, std::span<const Step> arrived, const AdmittedBatch& admitted,
-                     Instant started)
-{
-    arrived = arrived.first(admitted.taken);
-    if (arrived.empty()) {
+    if (taken.empty()) {
         return;
     }
-    m_applied += admitted.updates;
-    source.setStationsHolding(m_fleet.holding());
-    source.setFleetWidth(m_fleet.width());
-    source.countApplied(admitted.updates, arrived.back().position);
-    source.feed().release(arrived.size());
-    if (arrived.size() >= maxPassUpdates / 2) { // The time of a smaller batch is mostly fixed costs.
-        m_batchTime.spent(started, m_clock.now(), arrived.size());
+    m_applied += updates;
+    source.countApplied(updates, taken.back().position);
+    source.feed().release(taken.size());
+    if (taken.size() >= maxPassUpdates / 2) { // The time of a smaller batch is mostly fixed costs.
+        m_batchTime.spent(started, m_clock.now(), taken.size());
     }
 }
 

@@ -10,15 +10,12 @@
 
 namespace tidemark {
 
-/// The first stage: the engine's sources, in the order they were added, and the admission of their steps.
+/// The first stage: the engine's sources, in the order they were added, and whose turn it is.
 class Intake {
 public:
     /// With `briefBatches`, one batch from each source takes about half a frame in all, since snapshots are taken only
     /// between batches.
-    Intake(Fleet& fleet, MemoryCap cap, bool briefBatches, const Clock& clock)
-        : m_fleet(fleet), m_admission(fleet, cap, clock), m_briefBatches(briefBatches), m_clock(clock)
-    {
-    }
+    Intake(bool briefBatches, const Clock& clock) : m_briefBatches(briefBatches), m_clock(clock) {}
 
     std::span<const std::unique_ptr<SourceRunner>> sources() const { return m_sources; }
     /// Returns null if there is none with that id.
@@ -27,10 +24,8 @@ public:
     void put(std::unique_ptr<SourceRunner> source);
     void remove(SourceId id);
 
-    void setKeepsIds(bool keeps) { m_admission.setKeepsIds(keeps); }
-    /// Call these when the fleet's ids have changed.
-    void fleetRenumbered(std::span<const StationId> oldIds);
-    void fleetReplaced();
+    /// Call it when a fleet's ids have changed.
+    void forgetFleetIds() const;
 
     /// Returns the next source in turn that has steps waiting, or null if none has.
     SourceRunner* nextReady() const;
@@ -38,11 +33,8 @@ public:
     void passTurn(const SourceRunner& served);
     /// Returns the source's oldest waiting steps, at most `limit` of them.
     std::span<const Step> waiting(SourceRunner& source, std::size_t limit) const;
-    /// See Admission::admit(). It may be called on another thread, while the engine thread leaves the intake alone.
-    void admit(SourceRunner& source, std::span<const Step> arrived, std::optional<Duration> expiry,
-               const Admission::FindInFlight& findInFlight, AdmittedBatch& into);
-    /// Counts the admitted steps as applied, and gives their room in the feed back to the source.
-    void release(SourceRunner& source, std::span<const Step> arrived, const AdmittedBatch& admitted, Instant started);
+    /// Counts so many of the taken steps as applied updates, and gives their room in the feed back to the source.
+    void release(SourceRunner& source, std::span<const Step> taken, std::size_t updates, Instant started);
 
     /// All sources have ended, or one has failed.
     bool done() const;
@@ -56,7 +48,6 @@ public:
     /// Whether a live source is paused or has updates waiting. Its stations may then seem silent though they are not.
     bool anyHeldUp() const;
     std::vector<SourceStatus> statuses() const;
-    const Admission& admission() const { return m_admission; }
 
     // These include the sources that have been removed.
     std::uint64_t applied() const { return m_applied; }
@@ -66,8 +57,6 @@ public:
 private:
     void keepCountsOf(const SourceRunner& source);
 
-    const Fleet& m_fleet;
-    Admission m_admission;
     const bool m_briefBatches;
     const Clock& m_clock;
     TimeBudget m_batchTime;

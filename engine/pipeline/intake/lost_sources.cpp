@@ -15,16 +15,17 @@ constexpr int gapsOfQuiet = 10;
 
 } // namespace
 
-std::vector<Alert> LostSources::check(std::span<const SourceStatus> sources, const Fleet& fleet, Time now, Time utcNow,
-                                      Duration leastQuiet)
+std::vector<Alert> LostSources::check(std::span<const SourceStatus> sources, const Fleets& fleets, Time now,
+                                      Time utcNow, Duration leastQuiet)
 {
     std::erase_if(m_sources, [&](const auto& entry) {
         const auto source = std::ranges::find(sources, entry.first, &SourceStatus::id);
         return source == sources.end() || source->applied < entry.second.applied;
     });
+    const std::optional<Time> clock = fleets.clock();
     std::vector<Alert> alerts;
     for (const SourceStatus& source : sources) {
-        if (!source.live || source.applied == 0 || !fleet.clock()) {
+        if (!source.live || source.applied == 0 || !clock) {
             continue;
         }
         Watched& watched = m_sources.try_emplace(source.id, Watched{0, now, now, {}}).first->second;
@@ -35,7 +36,7 @@ std::vector<Alert> LostSources::check(std::span<const SourceStatus> sources, con
         }
         const Duration quiet = elapsed(watched.lastHeard, now);
         if (!watched.usualGap && quiet > shortestQuiet) {
-            watched.usualGap = usualGapOf(source, watched, fleet, utcNow);
+            watched.usualGap = usualGapOf(source, watched, fleets, utcNow);
         }
         std::string why;
         if (source.state == SourceStatus::State::Failed) {
@@ -47,9 +48,8 @@ std::vector<Alert> LostSources::check(std::span<const SourceStatus> sources, con
             why = "no update has come for " + formatDuration(std::chrono::floor<std::chrono::seconds>(quiet));
         }
         if (!why.empty() && !std::exchange(watched.alerted, true)) {
-            const Time time = source.position ? std::min(*source.position, *fleet.clock()) : *fleet.clock();
-            const Alert::Case found{
-                std::max(laterBy(time, quiet), *fleet.clock()), {}, roundedToFloat(toSeconds(quiet)), 9};
+            const Time time = source.position ? std::min(*source.position, *clock) : *clock;
+            const Alert::Case found{std::max(laterBy(time, quiet), *clock), {}, roundedToFloat(toSeconds(quiet)), 9};
             alerts.push_back({std::string(lostSourceCause),
                               false,
                               fmt::format("the source {} is lost: {}", titleOf(source.spec), why),
@@ -62,15 +62,19 @@ std::vector<Alert> LostSources::check(std::span<const SourceStatus> sources, con
 }
 
 /// The real time between two updates of one of the source's stations, or Duration::max() if that is not known yet.
-Duration LostSources::usualGapOf(const SourceStatus& source, const Watched& watched, const Fleet& fleet, Time utcNow)
+Duration LostSources::usualGapOf(const SourceStatus& source, const Watched& watched, const Fleets& fleets, Time utcNow)
 {
     double stations = 0;
     std::vector<double> gaps;
-    for (StationId id = 0; id < fleet.names().size(); ++id) {
-        if (const StationState& station = fleet.station(id); station.source == source.id && !fleet.isForgotten(id)) {
-            ++stations;
-            if (station.gaps.count > 0) {
-                gaps.push_back(station.gaps.seconds);
+    for (const Fleets::Channel& channel : fleets.channels) {
+        const Fleet& fleet = *channel.fleet;
+        for (StationId id = 0; channel.group == nullptr && id < fleet.names().size(); ++id) {
+            if (const StationState& station = fleet.station(id);
+                station.source == source.id && !fleet.isForgotten(id)) {
+                ++stations;
+                if (station.gaps.count > 0) {
+                    gaps.push_back(station.gaps.seconds);
+                }
             }
         }
     }
@@ -84,7 +88,7 @@ Duration LostSources::usualGapOf(const SourceStatus& source, const Watched& watc
     if (!gaps.empty()) {
         const auto median = gaps.begin() + (std::ssize(gaps) - 1) / 2;
         std::ranges::nth_element(gaps, median);
-        if (toSeconds(elapsed(*fleet.clock(), utcNow)) < gapsOfQuiet * *median) {
+        if (toSeconds(elapsed(*fleets.clock(), utcNow)) < gapsOfQuiet * *median) {
             seconds = std::max(seconds, *median);
         }
     }

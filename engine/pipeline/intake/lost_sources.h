@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/core/alert.h"
-#include "engine/fleet/fleet.h"
+#include "engine/fleet/fleets.h"
 #include "engine/sources/source_status.h"
 
 #include <map>
@@ -15,7 +15,7 @@ class LostSources {
 public:
     /// `now` is by a ListeningClock, and `utcNow` by this machine's clock. No source counts as quiet before
     /// `leastQuiet`.
-    std::vector<Alert> check(std::span<const SourceStatus> sources, const Fleet& fleet, Time now, Time utcNow,
+    std::vector<Alert> check(std::span<const SourceStatus> sources, const Fleets& fleets, Time now, Time utcNow,
                              Duration leastQuiet);
 
 private:
@@ -28,7 +28,7 @@ private:
         bool alerted = false;
     };
 
-    static Duration usualGapOf(const SourceStatus& source, const Watched& watched, const Fleet& fleet, Time utcNow);
+    static Duration usualGapOf(const SourceStatus& source, const Watched& watched, const Fleets& fleets, Time utcNow);
 
     std::map<SourceId, Watched> m_sources;
 };

@@ -2,6 +2,7 @@
 
 #include "engine/core/begin_thread.h"
 #include "engine/core/input_error.h"
+#include "engine/core/series/series_name.h"
 #include "engine/pipeline/intake/feed_step.h"
 
 #include <fmt/format.h>
@@ -62,7 +63,7 @@ void SourceRunner::stop()
     }
     m_unitTurn.leave();
     for (std::span<const Step> left; !(left = m_feed.waiting(Feed::updateCapacity)).empty();) {
-        const std::uint64_t updates = std::ranges::count_if(left, &Step::isUpdate);
+        const std::uint64_t updates = std::ranges::count_if(left, &Step::countsAsUpdate);
         m_feed.release(left.size());
         m_tracker.uncountReceived(updates);
         m_tracker.report(LostUpdates{isLive() ? updates : 0}); // A file has only been read ahead, so nothing is lost.
@@ -141,6 +142,9 @@ StationId SourceRunner::station(std::string_view name)
     if (const std::optional<StationId> known = m_names.find(name)) {
         return *known;
     }
+    if (SeriesName::isPacked(name)) {
+        m_hasNamedSeries = true;
+    }
     const std::scoped_lock lock(m_namesMutex);
     return m_names.admit(name);
 }
@@ -172,7 +176,7 @@ SourceLimits SourceRunner::limits() const
 /// Only updates wait for their time, so a seek shows its state even while the source is paused.
 std::optional<Instant> SourceRunner::waitUntilDue(const SourceStep& step)
 {
-    if (step.kind == StepKind::Update) {
+    if (step.kind == StepKind::Update && !step.marks.forGroup) {
         return m_pacer.waitUntilDue(step.position);
     }
     if (step.kind == StepKind::Reset) {
@@ -252,7 +256,7 @@ void SourceRunner::publish(const SourceStep& step, Instant due, const Feed::Clai
         m_tracker.report(MissingReadings{step.count - clean.count});
     }
     const bool isKept = clean.count > 0 || step.count == 0;
-    m_tracker.countReceived(isKept && step.kind == StepKind::Update ? 1 : 0);
+    m_tracker.countReceived(isKept && step.kind == StepKind::Update && !step.marks.forGroup ? 1 : 0);
     const Step whole = feedStep(step, clean.count, due, clean.summary);
     static_assert(OutputRing::capacity >= Feed::updateCapacity);
     m_playback.outputs().keepFor(m_feed.published());

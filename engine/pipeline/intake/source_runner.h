@@ -50,6 +50,8 @@ public:
     {
         m_tracker.countDropped(cause, what);
     }
+    /// Whether any of its steps so far may name a variable or a group.
+    bool hasNamedSeries() const { return m_hasNamedSeries; }
     void note(const std::string& message) { m_tracker.report(SourceNote{message}); }
 
     void setPaused(bool paused) { m_pacer.setPaused(paused); }
@@ -148,6 +150,7 @@ private:
     std::atomic<Duration> m_expiry;
     std::atomic<std::size_t> m_stationsHolding = 0;
     std::atomic<Width> m_fleetWidth = Width::Narrow;
+    std::atomic<bool> m_hasNamedSeries = false;
     std::atomic<bool> m_seekable = false;
     std::atomic<bool> m_finished = false;
     /// Nobody will empty the feed any more.

@@ -1,5 +1,6 @@
 #include "engine/sources/playback/last_updates.h"
 
+#include "engine/core/series/series_name.h"
 #include "engine/fleet/median_of.h"
 
 #include <algorithm>
@@ -42,6 +43,17 @@ bool LastUpdates::gather(MergedStreams& streams, Time position, const SourceLog&
             m_places.resize(step->station + 1, noStation);
         }
         StationId& place = m_places[step->station];
+        if (place == noStation && SeriesName::isPacked(streams.stationName())) {
+            if (exact) { // Each channel has a clock of its own.
+                break;
+            }
+            if (!isOfFirstVariable(streams.stationName())) {
+                continue;
+            }
+        }
+        if (step->marks.forGroup) {
+            continue;
+        }
         if (exact && (step->marks.restartsClock || (place == noStation && m_stations.size() >= mostExpiredStations))) {
             break;
         }
@@ -56,6 +68,12 @@ bool LastUpdates::gather(MergedStreams& streams, Time position, const SourceLog&
         place = step->marks.forgets ? noStation : place;
     }
     return true;
+}
+
+bool LastUpdates::isOfFirstVariable(std::string_view series) const
+{
+    return m_stations.empty() ||
+           SeriesName::unpack(series).variable == SeriesName::unpack(m_stations.front().name).variable;
 }
 
 bool LastUpdates::hasExpired(const Last& last, Duration expiry) const

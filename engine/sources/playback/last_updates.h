@@ -9,7 +9,8 @@ namespace tidemark {
 class LastUpdates {
 public:
     /// Takes the steps before `position` out of the streams. If `exact`, it stops early where the engine might forget a
-    /// station or restart its clock. Recorded alerts go to `onAlert`, if there is one. False if the log said to stop.
+    /// station or restart its clock, and at a variable or a group. Otherwise it takes the first variable alone.
+    /// Recorded alerts go to `onAlert`, if there is one. False if the log said to stop.
     bool gather(MergedStreams& streams, Time position, const SourceLog& log, bool exact = false,
                 const std::function<void(const Attachment&)>& onAlert = {});
 
@@ -34,6 +35,7 @@ private:
         void take(const SourceStep& next, MergedStreams& streams);
     };
 
+    bool isOfFirstVariable(std::string_view series) const;
     bool hasExpired(const Last& last, Duration expiry) const;
 
     std::vector<Last> m_stations;

@@ -1,7 +1,9 @@
 #include "engine/sources/playback/recording_stream.h"
 
 #include "engine/core/input_error.h"
+#include "engine/core/text.h"
 #include "engine/recording/recording_cursor.h"
+#include "engine/sources/files/data_files.h"
 
 #include <algorithm>
 #include <set>
@@ -9,6 +11,35 @@
 
 namespace tidemark {
 namespace {
+
+/// A recording of one variable without a name has one here only if the user asks for variables.
+std::vector<Variable> chosenVariables(const RecordingSettings& settings, const ColumnChoice& choice)
+{
+    std::vector<Variable> all = settings.variables;
+    if (all.empty() && !choice.variables.empty()) {
+        all.push_back({settings.valueName.empty() ? "reading" : settings.valueName, settings.unit});
+    }
+    ColumnNames names;
+    std::ranges::transform(all, std::back_inserter(names), &Variable::name);
+    if (!all.empty() && !choice.values.empty()) {
+        throw InputError("a recording's variables are chosen with --variables, not --value; " + listColumns(names));
+    }
+    if (choice.variables.empty() || choice.takesAllVariables()) {
+        return all;
+    }
+    std::vector<Variable> chosen;
+    for (const std::string& wanted : choice.variables) {
+        auto found = std::ranges::find(names, wanted);
+        found = found != names.end()
+                    ? found
+                    : std::ranges::find_if(names, [&](const std::string& name) { return sameWords(name, wanted); });
+        if (found == names.end()) {
+            throw InputError(fmt::format("no variable {}; {}", inQuotes(wanted), listColumns(names)));
+        }
+        chosen.push_back(all[found - names.begin()]);
+    }
+    return chosen;
+}
 
 Layout layoutOf(const RecordingReader& reader, const ColumnChoice& choice)
 {
@@ -21,7 +52,16 @@ Layout layoutOf(const RecordingReader& reader, const ColumnChoice& choice)
         layout.notes.push_back("it was made with --expire " + formatDuration(*settings.expiry) +
                                ": a replay repeats those withdrawals, and send leaves them out");
     }
-    if (choice != ColumnChoice()) {
+    layout.variables = chosenVariables(settings, choice);
+    if (!layout.variables.empty()) {
+        layout.unit.clear();
+        layout.values.clear();
+        std::ranges::transform(layout.variables, std::back_inserter(layout.values), &Variable::name);
+    }
+    ColumnChoice others = choice;
+    others.variables.clear();
+    others.group.clear();
+    if (others != ColumnChoice()) {
         layout.notes.emplace_back("a recording has no columns to choose from");
     }
     return layout;
@@ -41,7 +81,13 @@ public:
             }
         });
         SourceInfo info;
-        info.layout = layoutOf(*m_reader, m_choice);
+        withInputName(m_path, [&] { info.layout = layoutOf(*m_reader, m_choice); });
+        const std::vector<Variable>& chosen = info.layout.variables;
+        if (m_reader->settings().variables.empty()) {
+            m_givenVariable = chosen.empty() ? "" : chosen.front().name;
+        } else if (chosen.size() < m_reader->settings().variables.size()) {
+            m_chosen = info.layout.values;
+        }
         for (const std::string& note : info.layout.notes) {
             log.report(SourceNote{m_path + ": " + note});
         }
@@ -52,8 +98,10 @@ public:
         }
         RecordingReader::Outline outline = m_reader->outline(mostLandmarks / 2);
         m_landmarks = std::move(outline.positions);
-        info.overview = std::make_shared<Overview>(std::move(outline.overview));
-        info.totalUpdates = m_reader->progress().updates;
+        if (m_chosen.empty()) {
+            info.overview = std::make_shared<Overview>(std::move(outline.overview));
+            info.totalUpdates = m_reader->progress().updates;
+        }
         info.seekable = true;
         return info;
     }
@@ -62,7 +110,7 @@ public:
     void rewind(Time position) override { m_cursor->rewind(position); }
     void rewindWithState(Time position, const std::vector<std::string>& keys) override
     {
-        m_cursor->rewind(position, keys);
+        m_cursor->rewind(m_givenVariable.empty() ? position : Time::min(), keys);
     }
 
     bool mayReset() const override { return true; }
@@ -74,12 +122,19 @@ public:
 
     std::optional<SourceStep> next() override
     {
-        m_step = m_cursor->next();
+        do {
+            m_step = m_cursor->next();
+        } while (m_step != nullptr && !m_chosen.empty() && namesAStation(m_step->kind) &&
+                 !isChosen(SeriesName::unpack(m_cursor->stationName(m_step->station)).variable));
         if (m_reader->damage() != m_toldDamage) {
             tellOfDamage();
         }
         if (m_step == nullptr) {
             return std::nullopt;
+        }
+        if (m_step->location) {
+            const std::string_view station = SeriesName::unpack(m_cursor->stationName(m_step->station)).station;
+            m_log->report(StationLocated{station, m_step->time, *m_step->location});
         }
         return SourceStep{.time = m_step->time,
                           .station = m_step->station,
@@ -88,7 +143,8 @@ public:
                           .position = m_step->position,
                           .marks = m_step->marks,
                           .width = m_cursor->readings().width(),
-                          .correctedTime = m_step->correctedTime};
+                          .correctedTime = m_step->correctedTime,
+                          .location = m_cursor->location()};
     }
 
     std::optional<Attachment> attachment() override
@@ -101,16 +157,33 @@ public:
         if (!found && m_losses.insert(loss).second) {
             m_log->report(SourceNote{m_path + ": " + loss});
         }
-        return found;
+        if (Alert* const alert = found ? std::get_if<Alert>(&*found) : nullptr) {
+            alert->variable =
+                alert->cause == lostSourceCause || m_givenVariable.empty() ? alert->variable : m_givenVariable;
+            return alert->cause == lostSourceCause || isChosen(alert->variable) ? found : std::nullopt;
+        }
+        return m_givenVariable.empty() ? found : std::nullopt; // What was learnt belongs to a channel without a name.
     }
 
     OutputNames outputNames() const override { return m_reader->outputNames(); }
     OutputRow outputs() const override { return {m_cursor->outputNames(), m_cursor->outputs()}; }
     void read(ReadingRoom room) override { room.fill(m_cursor->readings()); }
-    std::string stationName(StationId station) const override { return m_cursor->stationName(station); }
+
+    std::string stationName(StationId station) const override
+    {
+        SeriesName name = SeriesName::unpack(m_cursor->stationName(station));
+        name.variable = m_givenVariable.empty() ? name.variable : m_givenVariable;
+        return name.packed();
+    }
+
     std::uint64_t numbering() const override { return m_cursor->numbering(); }
 
 private:
+    bool isChosen(std::string_view variable) const
+    {
+        return m_chosen.empty() || std::ranges::count(m_chosen, variable) > 0;
+    }
+
     /// A loss that changes the rows is reported as a bad row, so that --strict fails on it.
     void tellOfDamage()
     {
@@ -132,6 +205,10 @@ private:
 
     std::string m_path;
     ColumnChoice m_choice;
+    /// Empty if all its variables are played.
+    ColumnNames m_chosen;
+    /// The name for a variable that was recorded without one, if the user has asked for variables.
+    std::string m_givenVariable;
     std::optional<RecordingReader> m_reader;
     std::optional<RecordingCursor> m_cursor;
     SourceLog* m_log = nullptr;
@@ -150,7 +227,10 @@ std::unique_ptr<UpdateStream> createRecordingStream(const std::string& path, con
 
 Layout inspectRecording(const std::string& path, const ColumnChoice& choice)
 {
-    return layoutOf(RecordingReader(path), choice);
+    const RecordingReader reader(path);
+    Layout layout;
+    withInputName(path, [&] { layout = layoutOf(reader, choice); });
+    return layout;
 }
 
 } // namespace tidemark

@@ -1,3 +1,4 @@
+tidemark_test(channel_alerts_test tidemark_pipeline)
 foreach(name alerts_test checks_test forecast_test limits_test series_checks_test)
     tidemark_test(${name} tidemark_analysis tidemark_formats)
 endforeach()

@@ -1,5 +1,7 @@
 tidemark_test(engine_test tidemark_pipeline)
 tidemark_emulated_test(engine_test)
+tidemark_test(channels_test tidemark_pipeline)
+tidemark_emulated_test(channels_test resultsAreTheOracles eachChannelHasItsOwnPredictor aSavedStateGoesOnAlike)
 tidemark_test(digits_test tidemark_test_peers)
 tidemark_test(feeding_test tidemark_pipeline)
 tidemark_test(forgetting_test tidemark_pipeline)

@@ -75,12 +75,13 @@ private slots:
     void aHangThatShowsAsTheIndexGoesIsAFaultToo()
     {
         emulated::reset("hangs=1");
-        const Fleet empty;
-        DurableIndex index(BackendChoice::Cuda, {.gpuTimeout = 1ms}, [](bool) {});
-        index.load(empty, Quantiles::standard());
+        const EngineSettings settings;
+        const Channels empty(settings, systemClock());
+        DurableIndex index(BackendChoice::Cuda, {.gpuTimeout = 1ms}, empty, [](bool) {});
+        index.load(Quantiles::standard());
         QVERIFY(index.status().info.onGpu);
         emulated::launch([] {});
-        index.load(empty, Quantiles::standard());
+        index.load(Quantiles::standard());
         QVERIFY(!index.status().info.onGpu);
         QCOMPARE(emulated::counts().blockedCalls, 0U);
     }
@@ -88,19 +89,21 @@ private slots:
     /// The engine uses that call to wait for the thread that admits the next batch to the fleet.
     void aPredictorsSecondTryIsAnnouncedBeforeTheRebuild()
     {
-        Fleet fleet;
-        DurableIndex index(BackendChoice::Cuda, {}, [&fleet](bool stillOnGpu) {
+        const EngineSettings settings;
+        const Channels channels(settings, systemClock());
+        Fleet& fleet = channels.first().fleet;
+        DurableIndex index(BackendChoice::Cuda, {}, channels, [&fleet](bool stillOnGpu) {
             QVERIFY(stillOnGpu);
             fleet = Fleet({{"a"}, {{ReadingBuffer(std::vector{1.0F, 2.0F}), {at(0), at(0)}}}, at(0)});
         });
         int tries = 0;
-        const auto heldAtSecondTry = [&tries](const SortedIndex& sorted) {
+        const auto heldAtSecondTry = [&tries](IndexSet& indexes) {
             if (++tries == 1) {
                 throw PredictorNeedsAnotherTry();
             }
-            return sorted.size();
+            return indexes.first().size();
         };
-        QCOMPARE(index.use(fleet, heldAtSecondTry), 2U);
+        QCOMPARE(index.use(heldAtSecondTry), 2U);
         QVERIFY(index.status().faults.empty());
     }
 
@@ -125,6 +128,27 @@ private slots:
             QVERIFY(!run.engine.backendStatus().info.onGpu);
             QCOMPARE(run.rows.rows, expected.rows);
             QVERIFY(run.engine.entries() == plain.entries());
+        }
+    }
+
+    void everyChannelOutlivesAFault()
+    {
+        const ScratchFolder folder;
+        const Script script = channelScript(600, true);
+        EngineSettings settings{.backend = BackendChoice::Cuda, .expiry = 60s, .batchLimit = 40};
+        settings.prediction.predictor = folder.write("p.cu", QByteArray::fromStdString(countingMedian(false)));
+        settings.prediction.predictOn = "wind in each group";
+        ChannelLog expected;
+        Engine sound(settings, {&expected});
+        QVERIFY(play(sound, script));
+        const std::size_t launches = emulated::counts().launches;
+        for (const std::size_t launch : {launches / 3, launches / 3 + 3, launches / 3 + 7}) {
+            emulated::reset(fmt::format("dies={}", launch));
+            ChannelLog log;
+            Engine engine(settings, {&log});
+            QVERIFY(play(engine, script));
+            QVERIFY(!engine.backendStatus().info.onGpu);
+            QCOMPARE(log.inOrder, expected.inOrder);
         }
     }
 
@@ -201,3 +225,5 @@ private:
 
 QTEST_GUILESS_MAIN(CardTroubleTest)
 #include "card_trouble_test.moc"
+#include "tests/support/engine/channel_runs.h"
+#include "tests/support/engine/predictors.h"

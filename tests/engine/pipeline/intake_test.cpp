@@ -17,8 +17,7 @@ private slots:
         const std::unique_ptr<Backend> backend = openBackend(BackendChoice::Cpu);
         ManualClock clock;
         WakeSignal signal;
-        Fleet fleet;
-        Intake intake(fleet, MemoryCap(std::nullopt, true), true, clock);
+        Intake intake(true, clock);
         const Script script(Feed::updateCapacity, {"a", at(0), {1}});
         intake.put(std::make_unique<SourceRunner>(1, fullSpeed({"script"}), std::make_unique<ScriptedSource>(script),
                                                   SourceContext{*backend, clock, signal}));
@@ -30,9 +29,7 @@ private slots:
             const Instant started = clock.now();
             const std::span<const Step> arrived = intake.waiting(source, limit);
             clock.advance(length);
-            AdmittedBatch admitted;
-            intake.admit(source, arrived, std::nullopt, {}, admitted);
-            intake.release(source, arrived, admitted, started);
+            intake.release(source, arrived, arrived.size(), started);
             return arrived.size();
         };
         QCOMPARE(process(SIZE_MAX, 1900us), 2048U);

@@ -110,7 +110,7 @@ public:
         }
     }
 
-    void restored(const Fleet& /*fleet*/) override
+    void fleetReplaced() override
     {
         for (const auto& [id, readings] : m_readings) {
             count(readings, -1);

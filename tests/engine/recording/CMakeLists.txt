@@ -1,3 +1,4 @@
+tidemark_test(recorded_channels_test tidemark_pipeline)
 tidemark_test(replay_test tidemark_pipeline)
 tidemark_test(recorded_outputs_test tidemark_pipeline)
 tidemark_test(predictor_seek_test tidemark_pipeline)

@@ -196,7 +196,7 @@ private slots:
         start(Fleet());
         apply({updateOf(0, 1), updateOf(1, 2)}, Fleet(stateOf({"a", "b"})));
         const Fleet renumbered(stateOf({"b", "a"}));
-        m_host.renumbered(renumbered);
+        m_host.fleetRenumbered();
         apply({updateOf(0, 3), updateOf(1, 4)}, renumbered);
         m_host.stop();
         ReadBack read(m_path);
@@ -240,7 +240,7 @@ private slots:
         start(Fleet());
         for (int n = 0; n < names; ++n) {
             const Fleet fleet(stateOf({std::to_string(n)}));
-            m_host.renumbered(fleet);
+            m_host.fleetRenumbered();
             apply({updateOf(0, n)}, fleet);
         }
         m_host.stop();

@@ -1,6 +1,8 @@
 #include "ui/models/workspace/workspace.h"
 
+#include "engine/core/text.h"
 #include "engine/formats/reading_options.h"
+#include "engine/formats/roster/roster_file.h"
 #include "engine/sources/inputs.h"
 #include "engine/sources/own_options.h"
 
@@ -44,6 +46,10 @@ EngineSettings settingsOf(const Workspace& workspace, bool forWindow, bool alert
         prediction.validate(settings.quantiles, settings.recordedOutputs);
     } catch (const std::invalid_argument& error) {
         throw UsageError(error.what());
+    }
+    settings.roster = settings.rosterFile.empty() ? nullptr : std::make_shared<Roster>(readRoster(settings.rosterFile));
+    if (!workspace.sources.empty() && workspace.sources.front().columns.values.size() == 1) {
+        settings.valueName = workspace.sources.front().columns.values.front();
     }
     return settings;
 }

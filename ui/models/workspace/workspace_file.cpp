@@ -34,6 +34,9 @@ void changePaths(Workspace& workspace, const std::function<QString(const QString
     if (std::string& predictor = workspace.engine.prediction.predictor; !predictor.empty()) {
         apply(predictor);
     }
+    if (std::string& roster = workspace.engine.rosterFile; !roster.empty()) {
+        apply(roster);
+    }
 }
 
 bool usesSecrets(const Url& url)

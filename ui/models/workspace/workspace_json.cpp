@@ -111,7 +111,9 @@ SettingValues readSettings(JsonFields& fields, bool ofSource)
 
 QJsonObject objectOf(const SourceSpec& source)
 {
-    QJsonObject object = settingsObject({{}, source}, true);
+    SettingValues values;
+    values.source = source;
+    QJsonObject object = settingsObject(values, true);
     object["inputs"] = arrayOf(source.inputs);
     return object;
 }

@@ -1,0 +1,78 @@
+#pragma once
+
+#include "engine/pipeline/channels/channels.h"
+#include "engine/pipeline/channels/routed_batch.h"
+#include "engine/pipeline/intake/source_runner.h"
+
+namespace tidemark {
+
+/// Admits a source's steps to their channels: each to its variable's whole fleet, and then to its station's group.
+class Router {
+public:
+    /// The settings must outlive it.
+    Router(Channels& channels, const EngineSettings& settings, const Clock& clock);
+    Router(const Router&) = delete;
+    Router& operator=(const Router&) = delete;
+    ~Router();
+
+    /// See Admission::admit(). The batch may end early, and always has a part.
+    void admit(SourceRunner& source, std::span<const Step> arrived, bool anyLive,
+               const Admission::FindInFlight& findInFlight, RoutedBatch& into);
+
+    /// The channels whose fleets should be renumbered before the next batch.
+    bool wantsRenumbering() const { return !m_toRenumber.empty() || m_channels.first().admission.wantsRenumbering(); }
+    std::vector<Channel*> takeChannelsToRenumber();
+
+    /// Call it when the fleets have been replaced, or the roster has changed.
+    void startOver();
+    void forgetSource(SourceId source);
+
+    /// These are over all channels.
+    std::size_t stationsHolding() const;
+    Width width() const { return std::max(m_width, m_channels.first().fleet.width()); }
+    std::uint64_t refused() const;
+
+private:
+    struct Route;
+    class ChannelOrigin;
+    struct SourceRoutes;
+    using Outcome = Admission::Outcome;
+
+    /// What holds during one call of admit().
+    struct Context {
+        SourceRunner& source;
+        SourceRoutes& routes;
+        const Admission::FindInFlight& findInFlight;
+        RoutedBatch& batch;
+        Readings readings;
+        bool anyLive = false;
+        Time epoch;
+        /// No further step may join the batch.
+        bool isClosed = false;
+    };
+
+    SourceRoutes& routesOf(SourceRunner& source);
+    const Route& routeOf(Context& context, StationId own);
+    void findRoute(const SeriesName& name, Route& route);
+    bool take(Context& context, Step step);
+    bool settleGroup(Context& context, const Route& route, const Step& step);
+    bool takeInGroup(Context& context, Step step, Channels::Group group);
+    ChannelPart& partOf(Context& context, Channel& channel);
+    Outcome offer(Context& context, Channel& channel, const Step& step, Channels::Group group);
+    void placeNewSteps(Context& context, ChannelPart& part, Channels::Group group);
+    void move(Context& context, const std::string& station, Channels::Membership& member, Channels::Group to);
+    void countLoad(const Channel& channel, bool adds);
+    bool hasRoomForChannel() const;
+
+    Channels& m_channels;
+    const EngineSettings& m_settings;
+    const Clock& m_clock;
+    std::map<SourceId, std::unique_ptr<SourceRoutes>> m_sources;
+    std::vector<Channel*> m_toRenumber;
+    /// The sum over all channels. It is kept only under a memory cap, from the first batch that is not plain.
+    std::optional<Admission::Load> m_load;
+    Width m_width = Width::Narrow;
+    std::uint64_t m_refusedChannels = 0;
+};
+
+} // namespace tidemark
