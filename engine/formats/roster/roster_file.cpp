@@ -80,7 +80,7 @@ private:
         if (group.empty()) {
             return;
         }
-        checkStationName(group);
+        checkSeriesName({station, {}, group});
         if (!entry.group.empty() && entry.group != group) {
             throw BadRow(fmt::format("the station {} is in two groups, {} and {}", inQuotes(station),
                                      inQuotes(entry.group), inQuotes(group)));
