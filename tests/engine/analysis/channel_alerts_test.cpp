@@ -3,6 +3,7 @@
 #include "tests/support/test_setup.h"
 
 using namespace tidemark;
+using namespace tidemark::test;
 
 namespace {
 

@@ -5,7 +5,7 @@
 #include <map>
 #include <mutex>
 
-namespace tidemark {
+namespace tidemark::test {
 
 /// The rows of each channel as text, with their findings.
 using ChannelRows = std::map<std::string, Rows>;
@@ -83,4 +83,4 @@ inline Script aloneIn(const ChannelName& channel, const Script& script)
     return own;
 }
 
-} // namespace tidemark
+} // namespace tidemark::test
