@@ -230,7 +230,9 @@ void Recorder::applied(const AppliedBatch& applied)
             alerted(alert->second);
         }
         // The first chunks are small, so that a file that ends early, as on a full disk, still holds some.
-        if (m_chunk.bytes() >= std::clamp<std::uint64_t>(m_bytes / 32, chunkBytes / 64, chunkBytes)) {
+        const bool groupFollows =
+            i + 1 < applied.steps.size() && applied.steps[i + 1].marks.forGroup && step.isUpdateOrWarmUp();
+        if (!groupFollows && m_chunk.bytes() >= std::clamp<std::uint64_t>(m_bytes / 32, chunkBytes / 64, chunkBytes)) {
             queueChunk();
         }
     }

@@ -44,16 +44,16 @@ private slots:
         QTest::newRow("plain") << "P99>4" << "p99 > 4|||";
         QTest::newRow("variable") << "p99 OF WVHT > 4" << "p99 of WVHT > 4|WVHT||";
         QTest::newRow("both") << "p50 of wave height in North Sea<4"
-                              << R"(p50 of "wave height" in "North Sea" < 4|wave height|North Sea|)";
-        QTest::newRow("quotes") << R"(count of "a in b" in "<5 m" < 4)"
-                                << R"(count of "a in b" in "<5 m" < 4|a in b|<5 m|)";
+                              << "p50 of \"wave height\" in \"North Sea\" < 4|wave height|North Sea|";
+        QTest::newRow("quotes") << "count of \"a in b\" in \"<5 m\" < 4"
+                                << "count of \"a in b\" in \"<5 m\" < 4|a in b|<5 m|";
         QTest::newRow("each") << "p50 in each group > 4" << "p50 in each group > 4|||";
         QTest::newRow("station") << "44013's WVHT > 4 for 30m" << "44013's WVHT > 4 for 30m|WVHT||44013";
-        QTest::newRow("curly") << "Cape Cod\u2019s value > 4" << R"("Cape Cod"'s value > 4|||Cape Cod)";
+        QTest::newRow("curly") << "Cape Cod\u2019s value > 4" << "\"Cape Cod\"'s value > 4|||Cape Cod";
         QTest::newRow("a group's apostrophe")
-            << "p50 in St John's Bay > 4" << R"(p50 in "St John's Bay" > 4||St John's Bay|)";
+            << "p50 in St John's Bay > 4" << "p50 in \"St John's Bay\" > 4||St John's Bay|";
         QTest::newRow("a station's apostrophe")
-            << R"("St John's Bay"'s WVHT > 4)" << R"("St John's Bay"'s WVHT > 4|WVHT||St John's Bay)";
+            << "\"St John's Bay\"'s WVHT > 4" << "\"St John's Bay\"'s WVHT > 4|WVHT||St John's Bay";
     }
     void rulesAreRead()
     {
@@ -68,7 +68,7 @@ private slots:
     void badScopesAreRefused()
     {
         for (const char* const rule :
-             {"p50 of > 4", "p50 in > 4", "p50 near North > 4", R"(p50 of "WVHT > 4)", "'s WVHT > 4"}) {
+             {"p50 of > 4", "p50 in > 4", "p50 near North > 4", "p50 of \"WVHT > 4", "'s WVHT > 4"}) {
             QVERIFY_THROWS_EXCEPTION(std::invalid_argument, AlertRule::parse(rule));
         }
         PredictionSettings settings;
