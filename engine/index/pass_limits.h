@@ -2,6 +2,7 @@
 
 #include "engine/index/entry_key.h"
 
+#include <algorithm>
 #include <cstdint>
 
 namespace tidemark {
@@ -14,5 +15,12 @@ inline constexpr std::uint32_t maxPassReadings = 2 * maxUpdateReadings;
 inline constexpr std::uint16_t neverDies = 0xffff;
 
 static_assert(maxPassUpdates <= tagMask);
+
+/// How many readings a pass or a fold takes on the GPU. Each walks the whole index, so in a large one it has to bring
+/// more to be worth that, and its buffers are still smaller than the index's own.
+constexpr std::uint32_t passReadingsFor(std::uint32_t held)
+{
+    return std::clamp(held / 4, maxPassReadings, 8 * maxPassReadings);
+}
 
 } // namespace tidemark

@@ -1,6 +1,7 @@
 #include "engine/index/sorted_array.h"
 
 #include <stdexcept>
+#include <utility>
 
 namespace tidemark {
 namespace {
@@ -46,9 +47,27 @@ TransferShares SortedArray::apply(const IndexWork& work, std::optional<std::size
     return transfers;
 }
 
-void SortedArray::load(const SortedColumns& sorted, const Batch& byStation, std::size_t stations)
+void SortedArray::load(const SortedColumns& sorted, std::size_t stations)
 {
-    copyIn(sorted, byStation, stations);
+    std::vector<std::uint32_t> places(stations);
+    for (const StationId station : sorted.stations) {
+        ++places[station];
+    }
+    std::vector<UpdateHeader> updates;
+    std::uint32_t held = 0;
+    for (StationId station = 0; station < stations; ++station) {
+        if (const std::uint32_t count = std::exchange(places[station], held); count > 0) {
+            updates.push_back({station, held, count});
+            held += count;
+        }
+    }
+    sorted.values.view().visit([&]<class Number>(std::span<const Number> values) {
+        std::vector<Number> byStation(values.size());
+        for (std::size_t i = 0; i < values.size(); ++i) {
+            byStation[places[sorted.stations[i]]++] = values[i];
+        }
+        copyIn(sorted, {updates, byStation}, stations);
+    });
     m_held = static_cast<std::uint32_t>(sorted.stations.size());
 }
 

@@ -3,6 +3,8 @@
 #include "engine/index/entry_key.h"
 #include "engine/index/sorted_index.h"
 
+#include <algorithm>
+
 namespace tidemark {
 
 /// A validated batch, with the counts that follow from its headers, and the array that receives its quantiles. The
@@ -62,9 +64,8 @@ public:
 
     /// Runs the work in parts of at most this many readings, but at least one update.
     TransferShares apply(const IndexWork& work, std::optional<std::size_t> readingsAtOnce);
-    /// Fills an empty array in linear time. `byStation` has the same readings as `sorted`, in one update for each
-    /// station that holds any, in order of value and without gaps. `stations` is as in IndexWork.
-    void load(const SortedColumns& sorted, const Batch& byStation, std::size_t stations);
+    /// Fills an empty array in linear time. The columns have its width, and `stations` is as in IndexWork.
+    void load(const SortedColumns& sorted, std::size_t stations);
 
     /// Whether it would apply this work faster with whole windows than with what they add and drop.
     virtual bool prefersWholeWindows(const IndexWork& /*work*/) const { return false; }
@@ -85,7 +86,8 @@ public:
 protected:
     /// Fills in the quantiles of every update that leaves the array non-empty.
     virtual TransferShares run(const IndexWork& work) = 0;
-    /// The backend's part of load().
+    /// The backend's part of load(). `byStation` has the same readings as `sorted`, in one update for each station that
+    /// holds any, in order of value and without gaps.
     virtual void copyIn(const SortedColumns& sorted, const Batch& byStation, std::size_t stations) = 0;
 
     std::uint32_t size() const { return m_held; }
@@ -105,6 +107,37 @@ void fillColumns(std::span<const Key> keys, SortedColumns& columns)
         values[i] = valueOf(keys[i]);
         columns.stations[i] = stationOf(keys[i]);
     }
+}
+
+template <class Key>
+std::vector<double> valuesAmong(std::span<const Key> keys, std::span<const std::uint32_t> ranks)
+{
+    std::vector<double> values(ranks.size());
+    std::ranges::transform(ranks, values.begin(), [&](std::uint32_t rank) { return widened(valueOf(keys[rank])); });
+    return values;
+}
+
+/// The limits must have the keys' width.
+template <class Key>
+std::vector<std::uint32_t> countKeysBelow(std::span<const Key> keys, Readings limits)
+{
+    std::vector<std::uint32_t> counts(limits.size());
+    std::ranges::transform(limits.as<NumberOf<Key>>(), counts.begin(), [&](NumberOf<Key> limit) {
+        return static_cast<std::uint32_t>(std::ranges::lower_bound(keys, makeKey(limit, 0)) - keys.begin());
+    });
+    return counts;
+}
+
+/// The columns must have the keys' width.
+template <class Key>
+std::vector<Key> keysFrom(const SortedColumns& sorted)
+{
+    std::vector<Key> keys(sorted.stations.size());
+    const std::span<const NumberOf<Key>> values = sorted.values.view().as<NumberOf<Key>>();
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+        keys[i] = makeKey(values[i], sorted.stations[i]);
+    }
+    return keys;
 }
 
 } // namespace tidemark

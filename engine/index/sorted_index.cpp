@@ -1,51 +1,15 @@
 #include "engine/index/sorted_index.h"
 
+#include "engine/index/batch_counts.h"
 #include "engine/index/float_limit.h"
 #include "engine/index/sorted_array.h"
 #include "engine/index/window_packer.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
-#include <limits>
-#include <stdexcept>
 #include <utility>
 
 namespace tidemark {
-namespace {
-
-/// Throws if the batch is malformed. Returns the number of stations that it needs room for.
-std::size_t check(const Batch& batch)
-{
-    std::size_t stations = 0;
-    std::size_t end = 0;
-    for (const UpdateHeader& update : batch.updates) {
-        if (update.station >= maxStations) {
-            throw std::invalid_argument(
-                fmt::format("station id {} is past the limit of {} stations", update.station, maxStations));
-        }
-        if (update.count > maxUpdateReadings) {
-            throw std::invalid_argument(
-                fmt::format("an update has {} readings; the limit is {}", update.count, maxUpdateReadings));
-        }
-        if (const WindowView* const window = batch.windowOf(update)) {
-            if (window->readings.size() != update.count || window->addedCount > update.count ||
-                window->readings.width() > batch.readings.width()) {
-                throw std::invalid_argument("a sliding window does not fit its update");
-            }
-        } else if (update.count > 0) {
-            if (update.offset < end || std::size_t{update.offset} + update.count > batch.readings.size()) {
-                throw std::invalid_argument("an update's readings are out of order or outside the batch");
-            }
-            end = std::size_t{update.offset} + update.count;
-        }
-        stations = std::max<std::size_t>(stations, update.station + 1);
-    }
-    return stations;
-}
-
-} // namespace
 
 std::vector<Entry> SortedColumns::entries() const
 {
@@ -67,7 +31,7 @@ SortedIndex::~SortedIndex() = default;
 
 void SortedIndex::apply(const Batch& batch, Results& results, DeviceReaders readers)
 {
-    m_stationCounts.resize(std::max(m_stationCounts.size(), check(batch)));
+    m_stationCounts.resize(std::max(m_stationCounts.size(), checkBatch(batch)));
     const Batch own = batch.readings.width() == m_width ? batch : atOwnWidth(batch);
     if (m_width == Width::Wide) {
         applyAs<double>(own, results, readers);
@@ -106,26 +70,14 @@ template <class Number>
 void SortedIndex::applyAs(const Batch& batch, Results& results, DeviceReaders readers)
 {
     const std::size_t updates = batch.updates.size();
-    results.width = m_quantiles.size();
-    results.counts.resize(updates);
-    const std::span<Number> values = results.values.resize<Number>(updates * results.width);
-    const std::span<Number> medians = results.stationMedians.resize<Number>(m_findsMedians ? updates : 0);
-    std::ranges::fill(medians, std::numeric_limits<Number>::quiet_NaN());
+    const auto [values, medians] = shapeResults<Number>(results, updates, m_quantiles.size(), m_findsMedians);
     m_replaced.resize(updates);
     if (updates == 0) {
         return;
     }
 
     const std::uint32_t heldBefore = m_held;
-    for (std::size_t i = 0; i < updates; ++i) {
-        const UpdateHeader& update = batch.updates[i];
-        m_replaced[i] = std::exchange(m_stationCounts[update.station], update.count);
-        m_held = m_held - m_replaced[i] + update.count;
-        if (m_held > maxHeldReadings) {
-            throw std::length_error(fmt::format("the index cannot hold more than {} readings", maxHeldReadings));
-        }
-        results.counts[i] = m_held;
-    }
+    m_held = countHeld(batch.updates, heldBefore, m_stationCounts, m_replaced, results.counts);
 
     const IndexWork work{batch,
                          m_stationCounts.size(),
@@ -137,12 +89,7 @@ void SortedIndex::applyAs(const Batch& batch, Results& results, DeviceReaders re
                          readers};
     results.transfers =
         batch.windows != nullptr || m_windows ? applyWithWindows<Number>(work) : m_array->apply(work, m_readingsAtOnce);
-
-    for (std::size_t i = 0; i < updates; ++i) {
-        if (results.counts[i] == 0) {
-            std::fill_n(&values[i * results.width], results.width, std::numeric_limits<Number>::quiet_NaN());
-        }
-    }
+    blankEmptyRows(results, values);
 }
 
 template <class Number>
@@ -187,29 +134,8 @@ void SortedIndex::widen()
     }
     if (m_held > 0) {
         sorted.values.widen();
-        load(sorted);
+        m_array->load(sorted, m_stationCounts.size());
     }
-}
-
-/// Gives the readings that the index counts as held to a new, wide array.
-void SortedIndex::load(const SortedColumns& sorted)
-{
-    std::vector<UpdateHeader> updates;
-    std::vector<std::uint32_t> places(m_stationCounts.size());
-    std::uint32_t held = 0;
-    for (StationId station = 0; station < m_stationCounts.size(); ++station) {
-        if (const std::uint32_t count = m_stationCounts[station]; count > 0) {
-            updates.push_back({station, held, count});
-            places[station] = held;
-            held += count;
-        }
-    }
-    const std::span<const double> values = sorted.values.view().as<double>();
-    std::vector<double> byStation(values.size());
-    for (std::size_t i = 0; i < values.size(); ++i) {
-        byStation[places[sorted.stations[i]]++] = values[i];
-    }
-    m_array->load(sorted, {updates, byStation}, m_stationCounts.size());
 }
 
 void SortedIndex::copyTo(SortedColumns& columns)

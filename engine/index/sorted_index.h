@@ -107,7 +107,6 @@ private:
     void applyAs(const Batch& batch, Results& results, DeviceReaders readers);
     template <class Number>
     TransferShares applyWithWindows(IndexWork work);
-    void load(const SortedColumns& sorted);
 
     Quantiles m_quantiles;
     ArrayFactory m_createArray;

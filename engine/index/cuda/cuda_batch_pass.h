@@ -8,17 +8,9 @@
 #include "engine/index/pass_limits.h"
 #include "engine/index/pass_plan.h"
 
-#include <algorithm>
 #include <array>
 
 namespace tidemark {
-
-/// How many readings a pass or a fold takes. Each walks the whole index, so in a large one it has to bring more to be
-/// worth that, and its buffers are still smaller than the index's own.
-constexpr std::uint32_t passReadingsFor(std::uint32_t held)
-{
-    return std::clamp(held / 4, maxPassReadings, 8 * maxPassReadings);
-}
 
 /// Cuts a batch into passes and keeps three in flight: while one is answered, the next is sorted and a third uploaded.
 template <class Key>

@@ -1,20 +1,10 @@
 #include "engine/index/cuda/cuda_index.h"
 
+#include "engine/index/cuda/kernels/probe_kernel.h"
+
 #include <algorithm>
 
 namespace tidemark {
-namespace {
-
-template <class Key>
-std::vector<Key> keysFrom(const SortedColumns& sorted)
-{
-    std::vector<Key> keys(sorted.stations.size());
-    std::ranges::transform(sorted.values.view().as<NumberOf<Key>>(), sorted.stations, keys.begin(),
-                           [](NumberOf<Key> value, StationId station) { return makeKey(value, station); });
-    return keys;
-}
-
-} // namespace
 
 template <class Key>
 CudaIndex<Key>::CudaIndex(const Quantiles& quantiles, const BackendTuning& tuning)
@@ -26,50 +16,26 @@ CudaIndex<Key>::CudaIndex(const Quantiles& quantiles, const BackendTuning& tunin
 template <class Key>
 void CudaIndex<Key>::copyTo(SortedColumns& columns)
 {
-    finish();
-    std::vector<Key> keys(size());
-    if (!keys.empty()) {
-        check(cudaMemcpy(keys.data(), m_state.keys.data(), keys.size() * sizeof(Key), cudaMemcpyDeviceToHost));
-    }
-    fillColumns<Key>(keys, columns);
+    m_reader.copyTo(currentKeys(), columns);
 }
 
 template <class Key>
 std::vector<double> CudaIndex<Key>::valuesAt(std::span<const std::uint32_t> ranks)
 {
-    std::vector<Key> probes(ranks.begin(), ranks.end());
-    probe(Probe::KeyAt, probes);
-    std::vector<double> values(probes.size());
-    std::ranges::transform(probes, values.begin(), [](Key key) { return widened(valueOf(key)); });
-    return values;
+    return m_reader.valuesAt(currentKeys(), ranks);
 }
 
 template <class Key>
 std::vector<std::uint32_t> CudaIndex<Key>::countBelow(Readings limits)
 {
-    std::vector<Key> probes(limits.size());
-    std::ranges::transform(limits.as<NumberOf<Key>>(), probes.begin(),
-                           [](NumberOf<Key> limit) { return makeKey(limit, 0); });
-    probe(Probe::RankOf, probes);
-    return {probes.begin(), probes.end()};
+    return m_reader.countBelow(currentKeys(), limits);
 }
 
 template <class Key>
-void CudaIndex<Key>::probe(Probe kind, std::span<Key> probes)
+std::span<const Key> CudaIndex<Key>::currentKeys()
 {
-    constexpr std::size_t mostAtOnce = 2048;
-    if (!m_probes) {
-        m_probes = allocatePinned<Key>(mostAtOnce);
-    }
     m_lone.catchUp();
-    for (std::size_t done = 0; done < probes.size(); done += mostAtOnce) {
-        const std::span<Key> part = probes.subspan(done, std::min(mostAtOnce, probes.size() - done));
-        std::ranges::copy(part, m_probes.get());
-        launchProbes(kind, m_state.keys.data(), size(), m_probes.get(), static_cast<std::uint32_t>(part.size()),
-                     m_state.stream.get());
-        awaitWork(m_state.stream.get(), m_state.resources.timeout());
-        std::copy_n(m_probes.get(), part.size(), part.begin());
-    }
+    return {m_state.keys.data(), size()};
 }
 
 template <class Key>

@@ -3,7 +3,7 @@
 #include "engine/index/cuda/cuda_batch_pass.h"
 #include "engine/index/cuda/cuda_lone_updates.h"
 #include "engine/index/cuda/device_state.h"
-#include "engine/index/cuda/kernels/probe_kernel.h"
+#include "engine/index/cuda/key_reader.h"
 #include "engine/index/sorted_array.h"
 
 namespace tidemark {
@@ -31,11 +31,11 @@ private:
     TransferShares run(const IndexWork& work) override;
     void copyIn(const SortedColumns& sorted, const Batch& byStation, std::size_t stations) override;
     bool goesOneByOne(const IndexWork& work) const { return work.readers.pass == nullptr && m_lone.suits(work); }
-    void probe(Probe kind, std::span<Key> probes);
+    std::span<const Key> currentKeys();
 
     DeviceState<Key> m_state;
     StationId m_lastStation = noStation;
-    Pinned<Key> m_probes;
+    KeyReader<Key> m_reader{m_state.stream.get(), m_state.resources.timeout()};
     DeviceArray<NumberOf<Key>> m_values;
     DeviceArray<StationId> m_stations;
     CudaBatchPass<Key> m_pass;

@@ -15,8 +15,8 @@ struct PassUpdate {
     std::uint32_t count = 0;
     /// The offset of its readings among those uploaded.
     std::uint32_t offset = 0;
-    /// The offset of its keys in `fresh`. Updates are laid out by station, so a stable sort by value orders ties by
-    /// station.
+    /// The offset of its keys in `fresh`. For the radix sort, which looks only at values and is stable, updates are
+    /// laid out by station.
     std::uint32_t freshOffset = 0;
     /// Where its readings are kept after the pass, or noSlot if a later update of the pass replaces them.
     std::uint32_t slot = noSlot;
