@@ -1,5 +1,6 @@
 #include "engine/index/cuda/cuda_backend.h"
 
+#include "engine/index/cuda/channels/cuda_channel_index.h"
 #include "engine/index/cuda/cuda_card.h"
 #include "engine/index/cuda/cuda_index.h"
 #include "engine/index/pass_limits.h"
@@ -79,6 +80,11 @@ public:
             }
             return createCudaArray(levels, width, tuning);
         });
+    }
+
+    std::unique_ptr<ChannelIndex> createChannelIndex(const Quantiles& quantiles) const override
+    {
+        return createCudaChannelIndex(quantiles, m_tuning);
     }
 
     BatchMemory allocateReadings(std::size_t count) const override { return allocatePinned<float>(count); }

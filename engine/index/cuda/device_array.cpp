@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace tidemark {
 
@@ -65,6 +66,13 @@ void* DeviceBytes::reserve(std::size_t bytes, std::size_t keptBytes, int fill, D
     ++footprint.allocations;
     m_capacity = capacity;
     return memory;
+}
+
+void DeviceBytes::release(DeviceResources& resources)
+{
+    resources.awaitDevice();
+    m_allocation.reset();
+    resources.m_footprint.bytes -= std::exchange(m_capacity, 0);
 }
 
 } // namespace tidemark

@@ -40,6 +40,8 @@ class DeviceBytes {
 public:
     /// Growing waits for the device. It keeps the first `keptBytes`, and sets the bytes after them to `fill`.
     void* reserve(std::size_t bytes, std::size_t keptBytes, int fill, DeviceResources& resources);
+    /// It waits for the device.
+    void release(DeviceResources& resources);
 
     void* data() const { return m_allocation.get(); }
     std::size_t capacity() const { return m_capacity; }
@@ -63,6 +65,8 @@ public:
     {
         return static_cast<T*>(m_bytes.reserve(count * sizeof(T), m_bytes.capacity(), fill, resources));
     }
+
+    void release(DeviceResources& resources) { m_bytes.release(resources); }
 
     bool holds(std::size_t count) const { return count * sizeof(T) <= m_bytes.capacity(); }
     std::size_t bytes() const { return m_bytes.capacity(); }

@@ -86,6 +86,28 @@ private slots:
         QCOMPARE(emulated::counts().blockedCalls, 0U);
     }
 
+    void aHangInAPassOfChannelsTimesOut()
+    {
+        const std::unique_ptr<Backend> backend = openBackend(BackendChoice::Cuda, {.gpuTimeout = 1ms});
+        const std::vector<float> readings(100'000);
+        const UpdateHeader update{0, 0, 100'000};
+        Results results;
+        const auto applyThrice = [&] {
+            const std::unique_ptr<ChannelIndex> index = backend->createChannelIndex(Quantiles::standard());
+            for (const ChannelId channel : {0, 1, 0}) {
+                index->apply(std::array{ChannelWork{channel, {{&update, 1}, readings}, &results}});
+            }
+            index->finish();
+        };
+        emulated::reset();
+        applyThrice();
+        for (std::size_t launch = emulated::counts().launches; launch > 0; --launch) {
+            emulated::reset("hangs=" + std::to_string(launch));
+            QVERIFY_THROWS_EXCEPTION(GpuError, applyThrice());
+            QCOMPARE(emulated::counts().blockedCalls, 0U);
+        }
+    }
+
     /// The engine uses that call to wait for the thread that admits the next batch to the fleet.
     void aPredictorsSecondTryIsAnnouncedBeforeTheRebuild()
     {

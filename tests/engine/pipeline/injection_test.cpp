@@ -61,7 +61,24 @@ void begin()
 /// Its one call is made only when a kernel is late, which card_trouble_test brings about.
 constexpr std::string_view spinningFile = "cuda_waits.h";
 
-/// Reaches the CUDA calls that only the library makes, and the one that an engine makes only after a sleep.
+/// Applies a pinned update of several tiles, and then widens.
+void useChannels()
+{
+    const std::unique_ptr<Backend> backend = openBackend(BackendChoice::Cuda);
+    const std::unique_ptr<ChannelIndex> index = backend->createChannelIndex(Quantiles::standard());
+    const UpdateHeader update{0, 0, 10'000};
+    const BatchMemory memory = backend->allocateReadings(update.count);
+    const std::span narrow(memory.get(), update.count);
+    std::ranges::fill(narrow, 1.0F);
+    const std::vector<double> wide(update.count, 0.123456789012);
+    Results results;
+    for (const Readings readings : {Readings(narrow), Readings(wide)}) {
+        index->apply(std::array{ChannelWork{0, {{&update, 1}, readings}, &results}});
+    }
+}
+
+/// Reaches the CUDA calls that only the library or many channels make, and the one that an engine makes only after a
+/// sleep.
 void useLibrary()
 {
     Index index({.backend = Index::Backend::Cuda});
@@ -69,6 +86,7 @@ void useLibrary()
     index.update(0, std::vector{1.0F, 2.0F});
     index.sortedOnDevice();
     openBackend(BackendChoice::Cuda)->createIndex(Quantiles::standard())->primeCaches();
+    useChannels();
 }
 
 /// The lines of a statement in the source that checks a CUDA call.

@@ -2,6 +2,7 @@
 
 #include "tests/support/emulated/emulated_gpu.h"
 
+#include "engine/index/cuda/kernels/channel_kernels.h"
 #include "engine/index/cuda/kernels/lone_kernel.h"
 #include "engine/index/cuda/kernels/long_kernel.h"
 #include "engine/index/cuda/kernels/probe_kernel.h"
@@ -115,6 +116,44 @@ Key select(const PassArrays<Key>& pass, std::uint32_t update, std::uint32_t rank
         ++at;
     }
     return pass.merged[at];
+}
+
+template <class Key>
+void answer(const PassArrays<Key>& pass, const Quantiles& quantiles)
+{
+    countAlive(pass);
+    for (std::uint32_t number = 0; number < pass.updateCount; ++number) {
+        const PassUpdate& update = pass.updates[number];
+        pass.heldDeaths[update.station] = neverDies;
+        for (std::size_t q = 0; update.heldAfter > 0 && q < quantiles.size(); ++q) {
+            pass.answers[std::size_t{number} * quantiles.size() + q] =
+                valueOf(select(pass, number, quantiles.rank(q, update.heldAfter)));
+        }
+    }
+}
+
+template <class Key>
+void keepSurvivors(const PassArrays<Key>& pass)
+{
+    Key* out = pass.survivors;
+    for (std::uint32_t at = 0; at < pass.mergedCount; ++at) {
+        if (aliveAt(pass.lives[at], pass.updateCount - 1)) {
+            *out++ = withoutTag(pass.merged[at]);
+        }
+    }
+}
+
+/// The parts that have any of these pieces.
+template <class Key>
+std::vector<ChannelPart<Key>> partsWith(const ChannelPass<Key>& pass, Pieces pieces)
+{
+    std::vector<ChannelPart<Key>> parts;
+    for (const Piece& piece : std::span(pieces.list, pieces.count)) {
+        if (piece.number == 0) {
+            parts.push_back(pass.parts[piece.part]);
+        }
+    }
+    return parts;
 }
 
 void storeOnHost(std::uint64_t& word, std::uint64_t value)
@@ -262,28 +301,48 @@ void SortMerge<Key>::merge(const Key* index, std::uint32_t held, FreshKeys<Key> 
 template <class Key>
 void launchAnswer(const PassArrays<Key>& pass, const Quantiles& quantiles, cudaStream_t /*stream*/)
 {
-    run([&] {
-        countAlive(pass);
-        for (std::uint32_t number = 0; number < pass.updateCount; ++number) {
-            const PassUpdate& update = pass.updates[number];
-            pass.heldDeaths[update.station] = neverDies;
-            for (std::size_t q = 0; update.heldAfter > 0 && q < quantiles.size(); ++q) {
-                pass.answers[std::size_t{number} * quantiles.size() + q] =
-                    valueOf(select(pass, number, quantiles.rank(q, update.heldAfter)));
-            }
-        }
-    });
+    run([&] { answer(pass, quantiles); });
 }
 
 template <class Key>
 void launchKeepSurvivors(const PassArrays<Key>& pass, cudaStream_t /*stream*/)
 {
+    run([&] { keepSurvivors(pass); });
+}
+
+template <class Key>
+void launchChannelMerge(const ChannelPass<Key>& pass, cudaStream_t /*stream*/)
+{
     run([&] {
-        Key* out = pass.survivors;
-        for (std::uint32_t at = 0; at < pass.mergedCount; ++at) {
-            if (aliveAt(pass.lives[at], pass.updateCount - 1)) {
-                *out++ = withoutTag(pass.merged[at]);
-            }
+        for (const ChannelPart<Key>& part : partsWith(pass, pass.updates)) {
+            expand(part.pass);
+            std::vector<Key> fresh = copyOf(part.pass.fresh);
+            std::ranges::sort(fresh);
+            std::ranges::copy(fresh, part.sorted);
+        }
+        for (const ChannelPart<Key>& part : partsWith(pass, pass.tiles)) {
+            std::merge(part.held, part.held + part.heldCount(), part.sorted, part.sorted + part.pass.fresh.count,
+                       part.pass.merged);
+        }
+    });
+}
+
+template <class Key>
+void launchChannelAnswer(const ChannelPass<Key>& pass, const Quantiles& quantiles, cudaStream_t /*stream*/)
+{
+    run([&] {
+        for (const ChannelPart<Key>& part : partsWith(pass, pass.groups)) {
+            answer(part.pass, quantiles);
+        }
+    });
+}
+
+template <class Key>
+void launchChannelSurvivors(const ChannelPass<Key>& pass, cudaStream_t /*stream*/)
+{
+    run([&] {
+        for (const ChannelPart<Key>& part : partsWith(pass, pass.tiles)) {
+            keepSurvivors(part.pass);
         }
     });
 }
@@ -369,6 +428,12 @@ template void launchExpandSorted(const PassArrays<EntryKey>&, const PassUpdate*,
 template void launchExpandSorted(const PassArrays<WideKey>&, const PassUpdate*, cudaStream_t);
 template void launchShortMerge(const PassArrays<EntryKey>&, const EntryKey*, std::uint32_t, EntryKey*, cudaStream_t);
 template void launchShortMerge(const PassArrays<WideKey>&, const WideKey*, std::uint32_t, WideKey*, cudaStream_t);
+template void launchChannelMerge(const ChannelPass<EntryKey>&, cudaStream_t);
+template void launchChannelAnswer(const ChannelPass<EntryKey>&, const Quantiles&, cudaStream_t);
+template void launchChannelSurvivors(const ChannelPass<EntryKey>&, cudaStream_t);
+template void launchChannelMerge(const ChannelPass<WideKey>&, cudaStream_t);
+template void launchChannelAnswer(const ChannelPass<WideKey>&, const Quantiles&, cudaStream_t);
+template void launchChannelSurvivors(const ChannelPass<WideKey>&, cudaStream_t);
 template class SortMerge<EntryKey>;
 template class SortMerge<WideKey>;
 template void launchProbes(Probe, const EntryKey*, std::uint32_t, EntryKey*, std::uint32_t, cudaStream_t);
