@@ -2,7 +2,6 @@
 
 #include "engine/index/cpu/cpu_backend.h"
 #include "engine/index/cuda/cuda_backend.h"
-#include "engine/index/separate_indexes.h"
 
 #include <fmt/format.h>
 
@@ -14,11 +13,6 @@ namespace {
 std::atomic<bool> stuckKernel = false;
 
 } // namespace
-
-std::unique_ptr<ChannelIndex> Backend::createChannelIndex(const Quantiles& quantiles) const
-{
-    return std::make_unique<SeparateIndexes>([this, quantiles] { return createIndex(quantiles); });
-}
 
 std::unique_ptr<Backend> openBackend(BackendChoice choice, const BackendTuning& tuning)
 {

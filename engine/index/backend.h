@@ -74,7 +74,7 @@ public:
 
     virtual std::unique_ptr<SortedIndex> createIndex(const Quantiles& quantiles) const = 0;
     /// The backend must outlive it.
-    virtual std::unique_ptr<ChannelIndex> createChannelIndex(const Quantiles& quantiles) const;
+    virtual std::unique_ptr<ChannelIndex> createChannelIndex(const Quantiles& quantiles) const = 0;
     virtual BatchMemory allocateReadings(std::size_t count) const = 0;
     virtual MemoryUse memoryUse(const Footprint& index) const = 0;
     /// The batch size past which more updates add latency and hardly any throughput.

@@ -1,6 +1,7 @@
 #include "engine/index/cpu/cpu_backend.h"
 
 #include "engine/index/cpu/cpu_index.h"
+#include "engine/index/cpu/separate_indexes.h"
 #include "engine/index/pass_limits.h"
 
 #include <cstdlib>
@@ -36,10 +37,15 @@ public:
         return std::make_unique<SortedIndex>(
             quantiles, [tuning = m_tuning](const Quantiles& levels, Width width) -> std::unique_ptr<SortedArray> {
                 if (width == Width::Wide) {
-                    return std::make_unique<CpuIndex<double>>(levels, tuning.cpuThreads, tuning.gpuTimeout);
+                    return std::make_unique<CpuIndex<double>>(levels, Workers(tuning.cpuThreads), tuning.gpuTimeout);
                 }
-                return std::make_unique<CpuIndex<float>>(levels, tuning.cpuThreads, tuning.gpuTimeout);
+                return std::make_unique<CpuIndex<float>>(levels, Workers(tuning.cpuThreads), tuning.gpuTimeout);
             });
+    }
+
+    std::unique_ptr<ChannelIndex> createChannelIndex(const Quantiles& quantiles) const override
+    {
+        return std::make_unique<SeparateIndexes>(quantiles, Workers(m_tuning.cpuThreads));
     }
 
     BatchMemory allocateReadings(std::size_t count) const override

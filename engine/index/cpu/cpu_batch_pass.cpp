@@ -38,7 +38,7 @@ std::size_t CpuBatchPass<Key>::cost(std::size_t held, std::size_t fresh, std::si
 
 template <class Key>
 CpuBatchPass<Key>::CpuBatchPass(const Quantiles& quantiles, Workers workers)
-    : m_workers(std::move(workers)), m_tables{quantiles, {}, {}, {}}, m_parts(m_workers.mostTasks())
+    : m_workers(std::move(workers)), m_tables{quantiles, {}, {}, {}}
 {
     setQuantiles(quantiles);
 }
@@ -58,7 +58,9 @@ void CpuBatchPass<Key>::run(const IndexWork& work, std::size_t stations, const K
 {
     noteDeaths(work, stations);
     const std::size_t walkCost = cost(work.heldBefore, fresh.size(), 0);
-    const auto parts = std::span(m_parts).first(m_workers.tasks(walkCost, leastPartCost));
+    const std::size_t tasks = m_workers.tasks(walkCost, leastPartCost);
+    m_parts.resize(std::max(m_parts.size(), tasks));
+    const auto parts = std::span(m_parts).first(tasks);
     cut(parts, {held, work.heldBefore}, fresh);
 
     m_workers.forEach(parts.size() - 1, walkCost, [&](std::size_t i) { countAlive(parts[i], work.size()); });

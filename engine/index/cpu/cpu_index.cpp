@@ -27,9 +27,9 @@ std::size_t updatesAlike(const IndexWork& work, std::size_t first)
 } // namespace
 
 template <class Number>
-CpuIndex<Number>::CpuIndex(const Quantiles& quantiles, unsigned threads, GpuTimeout timeout)
-    : SortedArray(quantiles), m_timeout(timeout), m_workers(threads), m_sorted(quantiles, m_workers),
-      m_slices(quantiles, m_workers), m_changes(maxPassUpdates)
+CpuIndex<Number>::CpuIndex(const Quantiles& quantiles, Workers workers, GpuTimeout timeout)
+    : SortedArray(quantiles), m_timeout(timeout), m_workers(std::move(workers)), m_sorted(quantiles, m_workers),
+      m_slices(quantiles, m_workers)
 {
     reserve(1, 1, 0);
     m_slices.centre(m_sorted.keys(), avoidableFoldCost());
@@ -46,22 +46,14 @@ template <class Number>
 std::vector<double> CpuIndex<Number>::valuesAt(std::span<const std::uint32_t> ranks)
 {
     finish();
-    std::vector<double> values(ranks.size());
-    std::ranges::transform(ranks, values.begin(),
-                           [&](std::uint32_t rank) { return widened(valueOf(m_sorted.keys()[rank])); });
-    return values;
+    return valuesAmong(m_sorted.keys(), ranks);
 }
 
 template <class Number>
 std::vector<std::uint32_t> CpuIndex<Number>::countBelow(Readings limits)
 {
     finish();
-    const std::span<const Key> keys = m_sorted.keys();
-    std::vector<std::uint32_t> counts(limits.size());
-    std::ranges::transform(limits.as<Number>(), counts.begin(), [&](Number limit) {
-        return static_cast<std::uint32_t>(std::ranges::lower_bound(keys, makeKey(limit, 0)) - keys.begin());
-    });
-    return counts;
+    return countKeysBelow(m_sorted.keys(), limits);
 }
 
 template <class Number>
@@ -107,6 +99,7 @@ void CpuIndex<Number>::copyIn(const SortedColumns& sorted, const Batch& byStatio
 template <class Number>
 void CpuIndex<Number>::applyChunk(const IndexWork& work)
 {
+    m_changes.resize(std::max(m_changes.size(), work.size()));
     if (m_lookUps.reviseQuantiles(work.size())) {
         useLearntQuantiles();
     }

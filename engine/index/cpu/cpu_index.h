@@ -19,8 +19,8 @@ namespace tidemark {
 template <class Number>
 class CpuIndex final : public SortedArray {
 public:
-    /// `threads` is as BackendTuning::cpuThreads. The timeout is only passed on to a predictor.
-    explicit CpuIndex(const Quantiles& quantiles, unsigned threads = 0, GpuTimeout timeout = std::nullopt);
+    /// The timeout is only passed on to a predictor.
+    CpuIndex(const Quantiles& quantiles, Workers workers, GpuTimeout timeout = std::nullopt);
 
     void copyTo(SortedColumns& columns) override;
     void finish() override;

@@ -17,8 +17,6 @@ constexpr std::size_t cachedRangeCost = 24'576;
 template <class Key>
 KeyRanges<Key>::KeyRanges(Workers workers) : m_workers(std::move(workers))
 {
-    m_samples.reserve(2 * most * samplesPerRange);
-    m_places.reserve(m_workers.mostTasks());
 }
 
 /// Calls visit(place, label, stretch) for each stretch of a run that lies within one range. `place` is the entry of

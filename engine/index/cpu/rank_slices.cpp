@@ -69,6 +69,7 @@ template <class Key>
 void RankSlices<Key>::followOne(std::size_t quantile, const IndexWork& work, std::span<const Change<Key>> changes)
 {
     Follower& follower = m_followers[quantile];
+    follower.answers.resize(std::max(follower.answers.size(), changes.size()));
     const std::size_t movedBefore = follower.slice.moved();
     std::size_t i = 0;
     for (; i < changes.size(); ++i) {

@@ -4,7 +4,6 @@
 #include "engine/index/cpu/workers.h"
 #include "engine/index/pass_limits.h"
 
-#include <array>
 #include <vector>
 
 namespace tidemark {
@@ -40,7 +39,7 @@ private:
         RankSlice<Key> slice;
         std::size_t answered = 0;
         std::size_t cost = 0;
-        std::array<ValueKey, maxPassUpdates> answers{};
+        std::vector<ValueKey> answers;
     };
 
     void followOne(std::size_t quantile, const IndexWork& work, std::span<const Change<Key>> changes);

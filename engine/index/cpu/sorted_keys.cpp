@@ -34,7 +34,7 @@ void SortedKeys<Key>::reserve(std::size_t held, std::size_t fresh, std::size_t s
     m_spare.prepare(std::max(held, fresh), footprint);
     m_keys.prepare(std::max(held, fresh), footprint, m_size);
     m_fresh.prepare(fresh, footprint);
-    m_freshRuns.reserve(std::max<std::size_t>(stations, maxPassUpdates));
+    m_freshRuns.reserve(stations);
 }
 
 template <class Key>

@@ -1,15 +1,16 @@
 #pragma once
 
 #include "engine/index/channel_index.h"
+#include "engine/index/cpu/workers.h"
 
 namespace tidemark {
 
-/// A ChannelIndex that has a SortedIndex for each channel.
+/// The CPU's ChannelIndex: a SortedIndex for each channel that has been used. The parts of a batch run in parallel.
 class SeparateIndexes final : public ChannelIndex {
 public:
-    using CreateIndex = std::function<std::unique_ptr<SortedIndex>()>;
-
-    explicit SeparateIndexes(CreateIndex createIndex) : m_createIndex(std::move(createIndex)) {}
+    SeparateIndexes(const Quantiles& quantiles, Workers workers) : m_quantiles(quantiles), m_workers(std::move(workers))
+    {
+    }
 
     void apply(std::span<const ChannelWork> parts) override;
     void clear(ChannelId channel) override;
@@ -26,7 +27,8 @@ public:
 private:
     SortedIndex& indexOf(ChannelId channel);
 
-    CreateIndex m_createIndex;
+    Quantiles m_quantiles;
+    Workers m_workers;
     /// Null for a channel that has not been used.
     std::vector<std::unique_ptr<SortedIndex>> m_indexes;
     bool m_findsMedians = false;

@@ -1,4 +1,7 @@
-#include "engine/index/separate_indexes.h"
+#include "engine/index/cpu/separate_indexes.h"
+
+#include "engine/index/batch_counts.h"
+#include "engine/index/cpu/small_index.h"
 
 namespace tidemark {
 
@@ -7,21 +10,32 @@ SortedIndex& SeparateIndexes::indexOf(ChannelId channel)
     m_indexes.resize(std::max<std::size_t>(m_indexes.size(), channel + 1));
     std::unique_ptr<SortedIndex>& index = m_indexes[channel];
     if (!index) {
-        index = m_createIndex();
+        index = std::make_unique<SortedIndex>(
+            m_quantiles, [this](const Quantiles& quantiles, Width width) -> std::unique_ptr<SortedArray> {
+                if (width == Width::Wide) {
+                    return std::make_unique<SmallIndex<double>>(quantiles, m_workers);
+                }
+                return std::make_unique<SmallIndex<float>>(quantiles, m_workers);
+            });
     }
     return *index;
 }
 
 void SeparateIndexes::apply(std::span<const ChannelWork> parts)
 {
+    constexpr std::size_t costOfAnUpdate = 16;
+    std::size_t cost = 0;
     for (const ChannelWork& part : parts) {
+        checkBatch(part.batch); // A malformed part must change no other.
+        cost += readingsIn(part.batch.updates) + costOfAnUpdate * part.batch.updates.size();
         SortedIndex& index = indexOf(part.channel);
         index.findStationMedians(m_findsMedians);
         if (m_readingsAtOnce) {
             index.limitReadingsAtOnce(*m_readingsAtOnce);
         }
-        index.apply(part.batch, *part.results);
     }
+    m_workers.forEach(parts.size(), cost,
+                      [&](std::size_t i) { m_indexes[parts[i].channel]->apply(parts[i].batch, *parts[i].results); });
 }
 
 void SeparateIndexes::clear(ChannelId channel)
@@ -48,11 +62,15 @@ std::vector<std::uint32_t> SeparateIndexes::countBelow(ChannelId channel, std::s
 
 void SeparateIndexes::finish()
 {
-    for (const std::unique_ptr<SortedIndex>& index : m_indexes) {
-        if (index) {
-            index->finish();
-        }
+    std::size_t held = 0;
+    for (ChannelId channel = 0; channel < m_indexes.size(); ++channel) {
+        held += size(channel);
     }
+    m_workers.forEach(m_indexes.size(), held / 2, [this](std::size_t channel) {
+        if (m_indexes[channel]) {
+            m_indexes[channel]->finish();
+        }
+    });
 }
 
 Footprint SeparateIndexes::footprint() const
