@@ -78,7 +78,7 @@ const BenchRow* bestOf(std::span<const BenchRow> rows, bool onGpu, bool batched)
     const BenchRow* best = nullptr;
     for (const BenchRow& row : rows) {
         if (row.ours && row.onGpu == onGpu && (row.batchSize > 1) == batched && !row.residentShare &&
-            !row.shareOfNarrow && !row.predicts &&
+            !row.shareOfNarrow && !row.predicts && row.channels == 1 &&
             (best == nullptr || speedOf(row, batched) > speedOf(*best, batched))) {
             best = &row;
         }

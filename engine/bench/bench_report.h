@@ -46,8 +46,8 @@ struct BenchReport {
 std::vector<std::string> caveatsOf(const Workload& workload, std::span<const BenchRow> rows);
 
 /// Tidemark's best row on the GPU or on the CPU, or null if there is none. Lone updates are compared by p50, and
-/// batches by rate. The resident kernel does not count, since it is off by default, and neither do the wide methods
-/// or those that predict.
+/// batches by rate. The resident kernel does not count, since it is off by default, and neither do the wide methods,
+/// those that predict, or those with many channels.
 const BenchRow* bestOf(std::span<const BenchRow> rows, bool onGpu, bool batched);
 /// How many times faster the GPU is than the CPU; nothing unless both were measured.
 std::optional<double> gpuAdvantage(std::span<const BenchRow> rows, bool batched);

@@ -35,6 +35,11 @@ std::vector<MethodSpec> methodsOf(const BenchPlan& plan, const Backend& backend)
             wanted.insert(wanted.end(), {"predictor", "predictor-queued"});
         }
     }
+    for (const MethodSpec& spec : methods) {
+        if (spec.job == Job::Channels && std::ranges::count(wanted, spec.name) > 0) {
+            wanted.push_back(spec.oneChannelTwin);
+        }
+    }
     if (!wanted.empty()) {
         std::erase_if(methods, [&](const MethodSpec& spec) { return std::ranges::count(wanted, spec.name) == 0; });
     }
@@ -141,9 +146,13 @@ private:
         }
         std::vector<BenchRow>& rows = m_report.workloads.back().rows;
         BenchRow row = trial.flatOut(method, m_plan.duration);
-        if (const auto twin = std::ranges::find(rows, method.narrowTwin, &BenchRow::method); twin != rows.end()) {
-            row.shareOfNarrow = row.measured.updatesPerSecond / twin->measured.updatesPerSecond;
-        }
+        const auto shareOf = [&](const std::string& name) {
+            const auto twin = std::ranges::find(rows, name, &BenchRow::method);
+            return twin != rows.end() ? std::optional(row.measured.updatesPerSecond / twin->measured.updatesPerSecond)
+                                      : std::nullopt;
+        };
+        row.shareOfNarrow = shareOf(method.narrowTwin);
+        row.shareOfOneChannel = shareOf(method.oneChannelTwin);
         if (row.wholeJob && !row.wholeJob->whyNoPredictor.empty()) {
             m_report.omissions.push_back(
                 fmt::format("{}: the predictor in {}: {}", row.workload, row.method, row.wholeJob->whyNoPredictor));

@@ -1,6 +1,7 @@
 #include "engine/bench/benchmark.h"
 
 #include "engine/analysis/prediction_settings.h"
+#include "engine/bench/channels/channel_method.h"
 #include "engine/bench/counting_oracle.h"
 #include "engine/bench/median_file.h"
 #include "engine/bench/median_time.h"
@@ -59,6 +60,15 @@ std::vector<MethodSpec> methodsFor(const BackendInfo& backend, const std::string
             wide.narrowTwin = wide.name;
             wide.name += "-wide";
             methods.push_back(std::move(wide));
+        }
+    }
+    for (const char* const twin : {"cuda-single", "cuda-batch", "cpu-threads"}) {
+        if (const auto found = std::ranges::find(methods, twin, &MethodSpec::name); found != methods.end()) {
+            MethodSpec spread = *found;
+            spread.name += "-channels";
+            spread.job = Job::Channels;
+            spread.oneChannelTwin = twin;
+            methods.push_back(std::move(spread));
         }
     }
     if (!predictor.empty()) {
@@ -163,7 +173,7 @@ BenchRow Trial::rowFor(const MethodSpec& spec) const
             .held = m_own.workload.mostHeld(),
             .readingsPerUpdate = m_own.workload.readingsPerUpdate(),
             .width = spec.isWide() ? Width::Wide : m_own.workload.readings.width(),
-            .predicts = spec.job != Job::Index};
+            .predicts = spec.job != Job::Index && spec.job != Job::Channels};
 }
 
 BenchRow Trial::flatOut(const MethodSpec& spec, Player::Seconds duration, int repeats,
@@ -180,6 +190,8 @@ BenchRow Trial::flatOut(const MethodSpec& spec, Player::Seconds duration, int re
         row.measured = measured;
         row.batchSize = job.batchSize;
         row.wholeJob = job;
+    } else if (spec.job == Job::Channels) {
+        measureChannels(spec, duration, repeats, row);
     } else {
         const std::unique_ptr<Backend> backend = backendOf(spec);
         const auto& [input, expected] = spec.isWide() ? wideCase(*backend) : m_own;
@@ -204,6 +216,19 @@ BenchRow Trial::flatOut(const MethodSpec& spec, Player::Seconds duration, int re
         }
     }
     return row;
+}
+
+void Trial::measureChannels(const MethodSpec& spec, Player::Seconds duration, int repeats, BenchRow& row)
+{
+    const ChannelWorkload& spread =
+        m_channels ? *m_channels : m_channels.emplace(spreadOverChannels(m_own.workload, m_quantiles));
+    const std::unique_ptr<Backend> backend = backendOf(spec);
+    row.batchSize = spec.batched ? std::min(backend->fullBatch(), m_own.workload.cycle.size()) : 1;
+    ChannelMethod method(backend->createChannelIndex(m_quantiles), m_own.workload, spread, row.batchSize);
+    row.measured = measure(method, m_own.workload, spread.expected, row.batchSize, duration, repeats);
+    row.memoryBytes = method.footprint().bytes;
+    row.held = spread.held;
+    row.channels = static_cast<std::uint32_t>(spread.channels.size());
 }
 
 std::vector<BenchRow> Trial::underLoad(const MethodSpec& spec, Player::Seconds durationEach)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/bench/channels/channel_workload.h"
 #include "engine/bench/whole_job/whole_job.h"
 
 #include <optional>
@@ -31,6 +32,10 @@ struct BenchRow {
     /// Whether it did more than the index's own job.
     bool predicts = false;
     std::optional<WholeJob> wholeJob = std::nullopt;
+    /// How many channels the updates were spread over.
+    std::uint32_t channels = 1;
+    /// For a method with many channels, its rate over that of its twin with one.
+    std::optional<double> shareOfOneChannel = std::nullopt;
 };
 
 struct StageTimes {
@@ -41,7 +46,7 @@ struct StageTimes {
 };
 
 /// What one of Tidemark's methods does for each update.
-enum class Job { Index, Median, UsersPredictor, Whole };
+enum class Job { Index, Median, UsersPredictor, Channels, Whole };
 
 struct MethodSpec {
     std::string name;
@@ -55,6 +60,8 @@ struct MethodSpec {
     std::string predictor = {};
     /// Set for a wide method, which is the method of this name on readings that need float64.
     std::string narrowTwin = {};
+    /// Set for Job::Channels, which is the method of this name with the updates spread over variables and groups.
+    std::string oneChannelTwin = {};
 
     bool isWide() const { return !narrowTwin.empty(); }
     /// Whether it runs on this workload without being asked for by name.
@@ -94,6 +101,7 @@ private:
     const Case& wideCase(const Backend& backend);
     OutputCheck medianCheck() const;
     OutputCheck loneOutputsCheck(const Backend& backend, const std::string& predictor, Player::Seconds duration) const;
+    void measureChannels(const MethodSpec& spec, Player::Seconds duration, int repeats, BenchRow& row);
     BenchRow rowFor(const MethodSpec& spec) const;
 
     Quantiles m_quantiles;
@@ -101,6 +109,7 @@ private:
     /// The baselines get each update already sorted, whereas Tidemark's times include the sorting.
     std::optional<Case> m_presorted;
     std::optional<Case> m_wide;
+    std::optional<ChannelWorkload> m_channels;
 };
 
 } // namespace tidemark

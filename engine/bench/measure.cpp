@@ -7,9 +7,7 @@
 #include <string_view>
 
 namespace tidemark {
-namespace {
 
-/// No reading is infinite, so an answer that was left unwritten cannot pass.
 void markUnwritten(ReadingBuffer& answers)
 {
     if (answers.isWide()) {
@@ -18,8 +16,6 @@ void markUnwritten(ReadingBuffer& answers)
         std::ranges::fill(answers.resize<float>(answers.size()), -HUGE_VALF);
     }
 }
-
-} // namespace
 
 Player::Player(Method& method, const Workload& workload, const Results& expected, const Clock& clock)
     : m_method(method), m_workload(workload), m_expected(expected), m_clock(clock)
@@ -36,6 +32,7 @@ std::span<const UpdateHeader> Player::takeUpdates(std::size_t most)
 
 void Player::verify(Results& results)
 {
+    m_method.gather(results);
     const std::size_t first = m_checked % m_workload.cycle.size();
     const auto right = [&](std::size_t from, std::size_t count) {
         const auto bytesOf = [count](const Results& all, std::size_t row) {

@@ -29,6 +29,9 @@ struct Measurement {
     std::uint64_t outputsChecked = 0;
 };
 
+/// No reading is infinite, so an answer that is left as this makes it cannot pass.
+void markUnwritten(ReadingBuffer& answers);
+
 /// Judges a predictor's outputs for the update of this number, which counts from 0. Gives nothing if it cannot tell.
 using OutputCheck = std::function<std::optional<bool>(std::uint64_t update, std::span<const double> outputs)>;
 

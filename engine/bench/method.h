@@ -15,6 +15,9 @@ public:
     virtual std::size_t outputWidth() const { return 0; }
     /// Swaps the outputs of the last batch into `outputs`.
     virtual void takeOutputs(std::vector<double>& /*outputs*/) {}
+    /// Called off the clock for each batch in turn, before its results are checked. A method that leaves them elsewhere
+    /// copies them here.
+    virtual void gather(Results& /*results*/) {}
     /// Waits for work that apply() left running.
     virtual void finish() {}
     /// Null unless the method is Tidemark's own.

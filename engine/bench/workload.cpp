@@ -36,6 +36,21 @@ double Workload::readingsPerUpdate() const
     return static_cast<double>(readings.size()) / static_cast<double>(cycle.size());
 }
 
+std::vector<UpdateHeader> lastOfEachStation(std::span<const UpdateHeader> cycle, std::size_t stations)
+{
+    std::vector<std::size_t> last(stations);
+    for (std::size_t i = 0; i < cycle.size(); ++i) {
+        last[cycle[i].station] = i;
+    }
+    std::vector<UpdateHeader> updates;
+    for (std::size_t i = 0; i < cycle.size(); ++i) {
+        if (last[cycle[i].station] == i) {
+            updates.push_back(cycle[i]);
+        }
+    }
+    return updates;
+}
+
 template <class Number>
 Workload makeWorkload(const Backend& backend, std::string name, std::vector<UpdateHeader> cycle,
                       const FillUpdate<std::type_identity_t<Number>>& fill)
@@ -50,17 +65,10 @@ Workload makeWorkload(const Backend& backend, std::string name, std::vector<Upda
     const std::span<Number> memory(reinterpret_cast<Number*>(workload.memory.get()), total);
     workload.readings = memory;
 
-    std::vector<std::size_t> lastOfStation(workload.stations);
     for (std::size_t i = 0; i < workload.cycle.size(); ++i) {
-        const UpdateHeader& update = workload.cycle[i];
-        fill(i, memory.subspan(update.offset, update.count));
-        lastOfStation[update.station] = i;
+        fill(i, memory.subspan(workload.cycle[i].offset, workload.cycle[i].count));
     }
-    for (std::size_t i = 0; i < workload.cycle.size(); ++i) {
-        if (lastOfStation[workload.cycle[i].station] == i) {
-            workload.start.push_back(workload.cycle[i]);
-        }
-    }
+    workload.start = lastOfEachStation(workload.cycle, workload.stations);
     return workload;
 }
 

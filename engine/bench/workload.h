@@ -28,6 +28,9 @@ struct Workload {
     double readingsPerUpdate() const;
 };
 
+/// In the order of the cycle.
+std::vector<UpdateHeader> lastOfEachStation(std::span<const UpdateHeader> cycle, std::size_t stations);
+
 template <class Number>
 using FillUpdate = std::function<void(std::size_t update, std::span<Number> readings)>;
 

@@ -79,6 +79,7 @@ private slots:
                              row["method"].toString());
             QCOMPARE(row["wide"].toBool(), row["method"].toString().endsWith("-wide"));
             QCOMPARE(row["share_of_narrow"].toDouble() > 0, row["wide"].toBool());
+            QCOMPARE(row["share_of_one_channel"].toDouble() > 0, row["channels"].toInt() == 264);
             for (const char* key : {"updates_per_s", "p50_us", "p99_us", "max_us", "checked"}) {
                 QVERIFY2(row[key].toDouble() > 0, key);
             }
@@ -86,7 +87,7 @@ private slots:
         QCOMPARE(rows.join(", "),
                  "uniform 1024 std-merge, uniform 1024 cpu-single, uniform 1024 cpu-batch, uniform 1024 cpu-predict, "
                  "uniform 1024 cpu-threads, uniform 1024 cpu-batch-wide, uniform 1024 cpu-threads-wide, "
-                 "uniform 1024 pipeline, small 500 std-merge, small 500 cpu-single, "
+                 "uniform 1024 cpu-threads-channels, uniform 1024 pipeline, small 500 std-merge, small 500 cpu-single, "
                  "small 500 cpu-batch, small 500 cpu-threads, small 500 cpu-batch-wide, small 500 cpu-threads-wide");
         // The load starts at 1,000 a second, or at one of the lower rates if the machine is slow or busy.
         QVERIFY(QList({10, 30, 100, 300, 1000}).contains(document["load"][0]["offered_per_s"].toInt()));

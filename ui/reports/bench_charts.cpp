@@ -36,7 +36,7 @@ BenchChart byWorkload(const BenchReport& report, const QString& title, const QSt
     BenchChart chart{title, "workload", valueLabel, {}, {}};
     for (const WorkloadRows& workload : report.workloads) {
         for (const BenchRow& row : workload.rows) {
-            if (!loneOnly || (row.batchSize == 1 && !row.wholeJob)) {
+            if (row.channels == 1 && (!loneOnly || (row.batchSize == 1 && !row.wholeJob))) {
                 curveOf(chart, row, {}, row.ours && !row.shareOfNarrow ? Look::Solid : Look::Dashed)
                     .add(static_cast<double>(chart.categories.size()), row.measured.*field);
             }

@@ -1,4 +1,5 @@
 #include "engine/bench/bench_suite.h"
+#include "engine/bench/channels/channel_method.h"
 #include "engine/bench/counting_oracle.h"
 #include "engine/bench/whole_job/ready_frames.h"
 #include "engine/bench/whole_job/result_log.h"
@@ -387,6 +388,35 @@ private slots:
         QCOMPARE(report.sweeps.at(0).sizes, std::vector<std::uint32_t>{4});
         QCOMPARE(report.load.at(0).onGpu, onGpu);
         QVERIFY(report.omissions.empty());
+    }
+
+    void channelsAreMeasuredBesideOne_data() { addBackendRows(); }
+
+    void channelsAreMeasuredBesideOne()
+    {
+        QFETCH(const bool, onGpu);
+        NEED_GPU_IF(onGpu);
+        const auto backend = openBackend(onGpu ? BackendChoice::Cuda : BackendChoice::Cpu);
+        BenchPlan plan{{}, {{"tiny", "", 70, 0, 9}}, Quantiles::parse("10,50"), 0, 0, 0, 20ms};
+        plan.methods = {onGpu ? "cuda-batch-channels" : "cpu-threads-channels"};
+        const BenchReport report = runSuite(*backend, plan, [](std::size_t, std::size_t, const std::string&) {});
+        const std::vector<BenchRow>& rows = report.workloads.at(0).rows;
+        QCOMPARE(rows.size(), 2U);
+        QCOMPARE(report.wrong(), 0U);
+        QCOMPARE(rows[1].channels, 264U);
+        QCOMPARE(rows[1].shareOfOneChannel, rows[1].measured.updatesPerSecond / rows[0].measured.updatesPerSecond);
+    }
+
+    void aWrongAnswerInAGroupIsCounted()
+    {
+        const auto backend = openBackend(BackendChoice::Cpu);
+        const Workload workload = makeUniformWorkload(*backend, 4, 20, 96);
+        const Quantiles median = Quantiles::parse("50");
+        ChannelWorkload spread = spreadOverChannels(workload, median);
+        spread.expected.values.resize<float>(spread.expected.values.size())[2 * 17 + 1] = -1;
+        ChannelMethod method(backend->createChannelIndex(median), workload, spread, 96);
+        const Measurement measured = Player(method, workload, spread.expected).playFlatOut(96, 1ms);
+        QCOMPARE(measured.wrong, measured.checked / 96);
     }
 
     void everyMethodIsRight_data()

@@ -51,6 +51,12 @@ void append(QJsonArray& array, std::span<const BenchRow> rows)
         if (row.shareOfNarrow) {
             object["share_of_narrow"] = *row.shareOfNarrow;
         }
+        if (row.channels > 1) {
+            object["channels"] = qint64{row.channels};
+        }
+        if (row.shareOfOneChannel) {
+            object["share_of_one_channel"] = *row.shareOfOneChannel;
+        }
         if (row.predicts) {
             object["outputs_checked"] = static_cast<qint64>(m.outputsChecked);
         }

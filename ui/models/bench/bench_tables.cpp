@@ -81,15 +81,22 @@ QStringList verdicts(std::span<const BenchRow> rows)
     if (const std::optional<double> advantage = gpuAdvantage(rows, true)) {
         notes << QString("Batches: %1.").arg(winner(*advantage));
     }
-    QStringList shares;
-    for (const BenchRow& row : rows) {
-        if (row.shareOfNarrow) {
-            shares << row.method.c_str() + (' ' + percent(*row.shareOfNarrow));
+    const auto noteShares = [&](const QString& heading, std::optional<double> BenchRow::* share) {
+        QStringList shares;
+        for (const BenchRow& row : rows) {
+            if (const std::optional<double> ofRow = row.*share) {
+                shares << row.method.c_str() + (' ' + percent(*ofRow));
+            }
         }
-    }
-    if (!shares.isEmpty()) {
-        notes << "On float64, as a share of the rate on float32: " + shares.join(", ") + '.';
-    }
+        if (!shares.isEmpty()) {
+            notes << heading + ": " + shares.join(", ") + '.';
+        }
+    };
+    noteShares("On float64, as a share of the rate on float32", &BenchRow::shareOfNarrow);
+    noteShares(QString("With %1 variables in %2 groups, as a share of the rate of one channel")
+                   .arg(ChannelWorkload::variables)
+                   .arg(ChannelWorkload::groups),
+               &BenchRow::shareOfOneChannel);
     return notes;
 }
 
