@@ -36,7 +36,7 @@ std::vector<MethodSpec> methodsOf(const BenchPlan& plan, const Backend& backend)
         }
     }
     for (const MethodSpec& spec : methods) {
-        if (spec.job == Job::Channels && std::ranges::count(wanted, spec.name) > 0) {
+        if (spec.hasChannels() && std::ranges::count(wanted, spec.name) > 0) {
             wanted.push_back(spec.oneChannelTwin);
         }
     }
@@ -202,7 +202,7 @@ private:
         std::vector<BenchRow> rows;
         for (const MethodSpec& method : m_methods) {
             if (method.baseline == nullptr && method.job == Job::Index && !method.tuning.resident && !method.isWide() &&
-                (method.batched || !point.batchSize)) {
+                !method.hasChannels() && (method.batched || !point.batchSize)) {
                 // Only one repeat, because each ends in a fold, which would outweigh the updates of a very short
                 // repeat.
                 rows.push_back(trial.flatOut(method, m_plan.duration / 4, 1, point.batchSize));

@@ -42,6 +42,9 @@ std::vector<MethodSpec> gpuMethods()
 
 bool MethodSpec::usuallyRunsOn(const std::string& workload) const
 {
+    if (hasChannels()) {
+        return workload == "uniform";
+    }
     return job == Job::Index || job == Job::UsersPredictor || workload == "uniform" ||
            (job == Job::Median && workload == "large");
 }
@@ -62,15 +65,6 @@ std::vector<MethodSpec> methodsFor(const BackendInfo& backend, const std::string
             methods.push_back(std::move(wide));
         }
     }
-    for (const char* const twin : {"cuda-single", "cuda-batch", "cpu-threads"}) {
-        if (const auto found = std::ranges::find(methods, twin, &MethodSpec::name); found != methods.end()) {
-            MethodSpec spread = *found;
-            spread.name += "-channels";
-            spread.job = Job::Channels;
-            spread.oneChannelTwin = twin;
-            methods.push_back(std::move(spread));
-        }
-    }
     if (!predictor.empty()) {
         MethodSpec users{
             .name = "predictor", .onGpu = backend.onGpu, .job = Job::UsersPredictor, .predictor = predictor};
@@ -80,6 +74,14 @@ std::vector<MethodSpec> methodsFor(const BackendInfo& backend, const std::string
         methods.push_back(users);
     }
     methods.push_back({"pipeline", backend.onGpu, nullptr, true, {}, Job::Whole});
+    for (const char* const twin : {"cuda-single", "cuda-batch", "cpu-threads", "pipeline"}) {
+        if (const auto found = std::ranges::find(methods, twin, &MethodSpec::name); found != methods.end()) {
+            MethodSpec spread = *found;
+            spread.name += "-channels";
+            spread.oneChannelTwin = twin;
+            methods.push_back(std::move(spread));
+        }
+    }
     for (MethodSpec& method : methods) {
         method.tuning.device = backend.card;
     }
@@ -173,7 +175,7 @@ BenchRow Trial::rowFor(const MethodSpec& spec) const
             .held = m_own.workload.mostHeld(),
             .readingsPerUpdate = m_own.workload.readingsPerUpdate(),
             .width = spec.isWide() ? Width::Wide : m_own.workload.readings.width(),
-            .predicts = spec.job != Job::Index && spec.job != Job::Channels};
+            .predicts = spec.job != Job::Index};
 }
 
 BenchRow Trial::flatOut(const MethodSpec& spec, Player::Seconds duration, int repeats,
@@ -185,12 +187,16 @@ BenchRow Trial::flatOut(const MethodSpec& spec, Player::Seconds duration, int re
         row.width = Width::Narrow;
         row.measured = measure(*spec.baseline(input, m_quantiles), input, expected, 1, duration, repeats);
     } else if (spec.job == Job::Whole) {
-        const auto [measured, job] = measureWholeJob(
-            m_own.workload, m_quantiles, spec.onGpu ? BackendChoice::Cuda : BackendChoice::Cpu, spec.tuning, duration);
+        const Workload sent = spec.hasChannels() ? bySeries(m_own.workload) : m_own.workload;
+        const auto [measured, job] =
+            measureWholeJob(sent, m_quantiles, spec.onGpu ? BackendChoice::Cuda : BackendChoice::Cpu, spec.tuning,
+                            duration, spec.hasChannels() ? Numbering::Series : Numbering::Stations);
+        row.held = spec.hasChannels() ? 2 * sent.heldAtStart() : row.held;
+        row.channels = job.channels;
         row.measured = measured;
         row.batchSize = job.batchSize;
         row.wholeJob = job;
-    } else if (spec.job == Job::Channels) {
+    } else if (spec.hasChannels()) {
         measureChannels(spec, duration, repeats, row);
     } else {
         const std::unique_ptr<Backend> backend = backendOf(spec);

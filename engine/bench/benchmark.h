@@ -46,7 +46,7 @@ struct StageTimes {
 };
 
 /// What one of Tidemark's methods does for each update.
-enum class Job { Index, Median, UsersPredictor, Channels, Whole };
+enum class Job { Index, Median, UsersPredictor, Whole };
 
 struct MethodSpec {
     std::string name;
@@ -60,10 +60,12 @@ struct MethodSpec {
     std::string predictor = {};
     /// Set for a wide method, which is the method of this name on readings that need float64.
     std::string narrowTwin = {};
-    /// Set for Job::Channels, which is the method of this name with the updates spread over variables and groups.
+    /// Set for a method with channels, which is the method of this name with the updates spread over variables and
+    /// groups.
     std::string oneChannelTwin = {};
 
     bool isWide() const { return !narrowTwin.empty(); }
+    bool hasChannels() const { return !oneChannelTwin.empty(); }
     /// Whether it runs on this workload without being asked for by name.
     bool usuallyRunsOn(const std::string& workload) const;
 };

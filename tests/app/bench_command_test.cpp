@@ -87,7 +87,8 @@ private slots:
         QCOMPARE(rows.join(", "),
                  "uniform 1024 std-merge, uniform 1024 cpu-single, uniform 1024 cpu-batch, uniform 1024 cpu-predict, "
                  "uniform 1024 cpu-threads, uniform 1024 cpu-batch-wide, uniform 1024 cpu-threads-wide, "
-                 "uniform 1024 cpu-threads-channels, uniform 1024 pipeline, small 500 std-merge, small 500 cpu-single, "
+                 "uniform 1024 pipeline, uniform 1024 cpu-threads-channels, uniform 1024 pipeline-channels, "
+                 "small 500 std-merge, small 500 cpu-single, "
                  "small 500 cpu-batch, small 500 cpu-threads, small 500 cpu-batch-wide, small 500 cpu-threads-wide");
         // The load starts at 1,000 a second, or at one of the lower rates if the machine is slow or busy.
         QVERIFY(QList({10, 30, 100, 300, 1000}).contains(document["load"][0]["offered_per_s"].toInt()));

@@ -20,18 +20,18 @@ Workload alone(const Backend& backend, const ChannelWorkload::Channel& channel, 
 
 ChannelWorkload spreadOverChannels(const Workload& workload, const Quantiles& quantiles)
 {
-    constexpr std::uint32_t variables = ChannelWorkload::variables;
-    constexpr std::uint32_t groups = ChannelWorkload::groups;
+    constexpr std::uint32_t variables = WorkloadSeries::variables;
+    constexpr std::uint32_t groups = WorkloadSeries::groups;
     ChannelWorkload spread;
     spread.channels.resize(std::size_t{variables} * (1 + groups));
-    std::vector<std::uint32_t> turns(workload.stations);
-    for (std::size_t place = 0; place < workload.cycle.size(); ++place) {
-        const auto [station, offset, count] = workload.cycle[place];
-        const std::uint32_t variable = (station + turns[station]++) % variables;
-        ChannelWorkload::Channel& fleet = spread.channels[variable];
-        ChannelWorkload::Channel& group = spread.channels[(1 + station % groups) * variables + variable];
-        fleet.cycle.push_back({station, offset, count});
-        group.cycle.push_back({station / groups, offset, count});
+    const std::vector<UpdateHeader> cycle = bySeries(workload).cycle;
+    for (std::size_t place = 0; place < cycle.size(); ++place) {
+        const auto [number, offset, count] = cycle[place];
+        const WorkloadSeries series = WorkloadSeries::ofNumber(number);
+        ChannelWorkload::Channel& fleet = spread.channels[series.variable];
+        ChannelWorkload::Channel& group = spread.channels[(1 + series.group()) * variables + series.variable];
+        fleet.cycle.push_back({series.station, offset, count});
+        group.cycle.push_back({series.station / groups, offset, count});
         fleet.places.push_back(place);
         group.places.push_back(place);
     }
@@ -56,7 +56,7 @@ void putInRows(const Results& results, ChannelId channel, std::span<const std::s
                Results& rows)
 {
     const ReadingRoom room = rows.values.resize(rows.values.size(), rows.values.width());
-    const std::size_t column = channel < ChannelWorkload::variables ? 0 : results.width;
+    const std::size_t column = channel < WorkloadSeries::variables ? 0 : results.width;
     for (std::size_t i = 0; i < places.size(); ++i) {
         const std::size_t row = places[i] - firstPlace;
         rows.counts[row] += results.counts[i];

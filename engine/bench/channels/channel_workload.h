@@ -1,15 +1,12 @@
 #pragma once
 
-#include "engine/bench/workload.h"
+#include "engine/bench/channels/workload_series.h"
 
 namespace tidemark {
 
-/// A workload's updates, spread over variables and groups. A station's updates go to the variables in turn, and each
-/// update goes to two channels: that of the variable's whole fleet, and that of the station's group.
+/// A workload's updates as bySeries() spreads them. Each goes to two channels: that of its variable's whole fleet, and
+/// that of its station's group.
 struct ChannelWorkload {
-    static constexpr std::uint32_t variables = 8;
-    static constexpr std::uint32_t groups = 32;
-
     /// Its updates have the channel's own station ids, and the workload's offsets.
     struct Channel {
         std::vector<UpdateHeader> cycle;

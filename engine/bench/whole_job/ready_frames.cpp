@@ -6,15 +6,22 @@
 
 namespace tidemark {
 
-ReadyFrames::ReadyFrames(const Workload& workload, std::size_t share, std::size_t shares, std::optional<Time> origin)
+ReadyFrames::ReadyFrames(const Workload& workload, std::size_t share, std::size_t shares, std::optional<Time> origin,
+                         Numbering numbering)
     : m_wholeCycle(workload.cycle.size()), m_origin(origin)
 {
     std::uint64_t number = 0;
     const auto encode = [&](std::span<const UpdateHeader> updates) {
         for (const UpdateHeader& update : updates) {
-            if (update.station % shares == share) {
+            const bool isSeries = numbering == Numbering::Series;
+            const WorkloadSeries series =
+                isSeries ? WorkloadSeries::ofNumber(update.station) : WorkloadSeries{update.station};
+            if (series.station % shares == share) {
                 const std::size_t begin = m_bytes.size();
-                appendFrame(m_bytes, std::to_string(update.station), origin, workload.batch({}).readingsOf(update));
+                const std::string variable = isSeries ? std::to_string(series.variable) : "";
+                const std::string group = isSeries ? std::to_string(series.group()) : "";
+                appendFrame(m_bytes, std::to_string(series.station), origin, workload.batch({}).readingsOf(update),
+                            false, {.variable = variable, .group = group});
                 m_frames.push_back({begin, m_bytes.size(), number});
             }
             ++number;

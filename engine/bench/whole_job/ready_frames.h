@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/bench/workload.h"
+#include "engine/bench/channels/workload_series.h"
 #include "engine/core/time.h"
 
 namespace tidemark {
@@ -10,11 +10,13 @@ inline constexpr double standardRate = 341'333;
 
 /// One sender's share of a workload as binary frames, encoded once. It gives the workload's start, and then its cycle
 /// again and again. A station's name is its number, and it belongs to the share `station % shares`.
+/// The frames of series also have a variable and a group, which are named by their numbers too.
 class ReadyFrames {
 public:
     /// With an origin, the workload's updates are stamped from then on at the standard rate. Without one they have no
-    /// times. The share must have a station.
-    ReadyFrames(const Workload& workload, std::size_t share, std::size_t shares, std::optional<Time> origin);
+    /// times. A share without a station has no frames to take.
+    ReadyFrames(const Workload& workload, std::size_t share, std::size_t shares, std::optional<Time> origin,
+                Numbering numbering = Numbering::Stations);
 
     std::size_t inStart() const { return m_inStart; }
     std::size_t inCycle() const { return m_frames.size() - m_inStart; }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 namespace tidemark {
 namespace {
@@ -15,6 +16,11 @@ constexpr std::size_t mostStretches = 16;
 std::size_t stretchLengthFor(const Workload& workload)
 {
     return static_cast<std::size_t>(std::clamp((1 << 21) / std::max(workload.readingsPerUpdate(), 1.0), 1.0, 4096.0));
+}
+
+std::uint32_t numberNamed(const std::string& name)
+{
+    return static_cast<std::uint32_t>(std::stoul(name));
 }
 
 /// The predictor's last output, which for median.cu is its only one.
@@ -49,10 +55,35 @@ void gatherReadings(Workload& part)
 
 } // namespace
 
-ResultLog::ResultLog(const Workload& workload, const Quantiles& quantiles)
+ResultLog::ResultLog(const Workload& workload, const Quantiles& quantiles, Numbering numbering)
     : m_workload(workload), m_quantiles(quantiles), m_medianAt(medianAmong(quantiles).value_or(0)),
-      m_stretchLength(stretchLengthFor(workload)), m_seenOf(workload.stations), m_spacing(m_stretchLength)
+      m_stretchLength(stretchLengthFor(workload)), m_stepsPerUpdate(numbering == Numbering::Series ? 2 : 1),
+      m_cycleOf(workload.stations), m_seenOf(workload.stations * m_stepsPerUpdate), m_spacing(m_stretchLength)
 {
+    for (const UpdateHeader& update : workload.cycle) {
+        m_cycleOf[update.station].push_back(update);
+    }
+}
+
+StationId ResultLog::memberOf(const AppliedBatch& applied, std::size_t step)
+{
+    const StationId station = applied.batch.updates[step].station;
+    if (applied.places.empty()) {
+        return station;
+    }
+    const ChannelId channel = applied.channelOf(step);
+    if (channel >= m_memberOf.size() || station >= m_memberOf[channel].size()) [[unlikely]] {
+        m_memberOf.resize(std::max<std::size_t>(m_memberOf.size(), channel + 1));
+        m_memberOf[channel].resize(station + 1, noStation);
+    }
+    StationId& member = m_memberOf[channel][station];
+    if (member == noStation) [[unlikely]] {
+        const WorkloadSeries series{numberNamed(applied.stationOf(step)),
+                                    numberNamed(applied.channelNameOf(step).variable)};
+        member = static_cast<StationId>(m_members.size());
+        m_members.push_back({channel, series.number()});
+    }
+    return member;
 }
 
 void ResultLog::applied(const AppliedBatch& applied)
@@ -64,9 +95,9 @@ void ResultLog::applied(const AppliedBatch& applied)
             beginStretch();
         }
         const std::size_t count = std::min<std::uint64_t>(applied.steps.size() - first, m_nextStretch - m_seen);
-        keep(applied, first, std::min(count, m_stretchLength - m_stretches.back().stations.size()));
-        for (const UpdateHeader& update : applied.batch.updates.subspan(first, count)) {
-            ++m_seenOf.at(update.station);
+        keep(applied, first, std::min(count, m_stretchLength - m_stretches.back().members.size()));
+        for (std::size_t step = first; step < first + count; ++step) {
+            ++m_seenOf.at(memberOf(applied, step));
         }
         first += count;
         m_seen += count;
@@ -104,7 +135,7 @@ void ResultLog::keep(const AppliedBatch& applied, std::size_t first, std::size_t
 {
     Stretch& stretch = m_stretches.back();
     for (std::size_t i = first; i < first + count; ++i) {
-        stretch.stations.push_back(applied.batch.updates[i].station);
+        stretch.members.push_back(memberOf(applied, i));
         stretch.results.counts.push_back(applied.results.counts[i]);
         stretch.results.values.append(applied.results.quantiles(i));
         stretch.results.width = applied.results.width;
@@ -132,19 +163,20 @@ void ResultLog::checkOutputs(const AppliedBatch& applied)
 bool ResultLog::waitFor(std::uint64_t updates)
 {
     std::unique_lock lock(m_mutex);
-    m_awaited = updates;
-    for (std::uint64_t before = UINT64_MAX; m_seen < updates && m_seen != before;) {
+    const std::uint64_t steps = updates * m_stepsPerUpdate;
+    m_awaited = steps;
+    for (std::uint64_t before = UINT64_MAX; m_seen < steps && m_seen != before;) {
         before = m_seen;
-        m_reached.wait_for(lock, std::chrono::seconds(10), [&] { return m_seen >= updates; });
+        m_reached.wait_for(lock, std::chrono::seconds(10), [&] { return m_seen >= steps; });
     }
     m_awaited = UINT64_MAX;
-    return m_seen >= updates;
+    return m_seen >= steps;
 }
 
 std::uint64_t ResultLog::seen() const
 {
     const std::scoped_lock lock(m_mutex);
-    return m_seen;
+    return m_seen / m_stepsPerUpdate;
 }
 
 std::uint64_t ResultLog::batches() const
@@ -172,49 +204,57 @@ LatencySummary ResultLog::latency() const
     return m_latencies ? m_latencies->summary() : LatencySummary();
 }
 
-/// A station's first update is the last of its cycle, and the others follow in order.
-Workload ResultLog::workloadOf(const Stretch& stretch, std::span<const std::vector<UpdateHeader>> cycleOf) const
+/// The stretch's rows of one channel. A member's first update is the last of its cycle, and the others follow in order.
+Workload ResultLog::workloadOf(const Stretch& stretch, ChannelId channel, std::span<const std::size_t> rows,
+                               std::span<const Member> members) const
 {
-    const auto nth = [&](StationId id, std::uint64_t n) {
-        return cycleOf[id][(n + cycleOf[id].size() - 1) % cycleOf[id].size()];
+    const auto nth = [&](StationId member, std::uint64_t n) {
+        const std::vector<UpdateHeader>& cycle = m_cycleOf.at(members[member].number);
+        return cycle[(n + cycle.size() - 1) % cycle.size()];
     };
     Workload part{{}, m_workload.stations, {}, {}, {}, m_workload.readings};
     std::vector<std::uint64_t> seenOf = stretch.before;
-    for (StationId id = 0; id < cycleOf.size(); ++id) {
-        if (seenOf[id] > 0) {
-            part.start.push_back(nth(id, seenOf[id] - 1));
+    for (StationId member = 0; member < members.size(); ++member) {
+        if (members[member].channel == channel && seenOf[member] > 0) {
+            part.start.push_back(nth(member, seenOf[member] - 1));
         }
     }
-    for (const StationId id : stretch.stations) {
-        part.cycle.push_back(nth(id, seenOf[id]++));
+    for (const std::size_t row : rows) {
+        part.cycle.push_back(nth(stretch.members[row], seenOf[stretch.members[row]]++));
     }
     part.readings.isWide() ? gatherReadings<double>(part) : gatherReadings<float>(part);
     return part;
 }
 
+bool ResultLog::isRight(const Stretch& stretch, std::size_t row, const Results& expected, std::size_t expectedRow) const
+{
+    const Readings quantiles = expected.quantiles(expectedRow);
+    return stretch.results.counts[row] == expected.counts[expectedRow] &&
+           std::ranges::equal(stretch.results.quantiles(row).values(), quantiles.values(), sameOrBothEmpty<double>) &&
+           (stretch.outputs.empty() || sameOrBothEmpty(stretch.outputs[row], quantiles.value(m_medianAt)));
+}
+
 ResultLog::Verdict ResultLog::check(const std::vector<std::string>& names) const
 {
     const std::scoped_lock lock(m_mutex);
-    std::vector<std::vector<UpdateHeader>> byNumber(m_workload.stations);
-    for (const UpdateHeader& update : m_workload.cycle) {
-        byNumber[update.station].push_back(update);
+    std::vector<Member> members = m_members;
+    for (std::size_t id = 0; m_members.empty() && id < names.size(); ++id) {
+        members.push_back({0, numberNamed(names[id])});
     }
-    std::vector<std::vector<UpdateHeader>> cycleOf(names.size());
-    std::ranges::transform(names, cycleOf.begin(), [&](const std::string& name) { return byNumber.at(stoul(name)); });
 
     Verdict verdict = m_outputs;
     for (const Stretch& stretch : m_stretches) {
-        const Results expected = expectedResults(workloadOf(stretch, cycleOf), m_quantiles);
-        for (std::size_t i = 0; i < stretch.stations.size(); ++i) {
-            const Readings quantiles = expected.quantiles(i);
-            const bool right =
-                stretch.results.counts[i] == expected.counts[i] &&
-                std::ranges::equal(stretch.results.quantiles(i).values(), quantiles.values(),
-                                   sameOrBothEmpty<double>) &&
-                (stretch.outputs.empty() || sameOrBothEmpty(stretch.outputs[i], quantiles.value(m_medianAt)));
-            verdict.wrong += right ? 0 : 1;
+        std::map<ChannelId, std::vector<std::size_t>> rowsOf;
+        for (std::size_t row = 0; row < stretch.members.size(); ++row) {
+            rowsOf[members.at(stretch.members[row]).channel].push_back(row);
         }
-        verdict.checked += stretch.stations.size();
+        for (const auto& [channel, rows] : rowsOf) {
+            const Results expected = expectedResults(workloadOf(stretch, channel, rows, members), m_quantiles);
+            for (std::size_t i = 0; i < rows.size(); ++i) {
+                verdict.wrong += isRight(stretch, rows[i], expected, i) ? 0 : 1;
+            }
+        }
+        verdict.checked += stretch.members.size();
     }
     return verdict;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/bench/workload.h"
+#include "engine/bench/channels/workload_series.h"
 #include "engine/core/timing/latency_histogram.h"
 #include "engine/fleet/applied_batch.h"
 
@@ -22,8 +22,9 @@ public:
         std::uint64_t wrong = 0;
     };
 
-    /// The workload must outlive the log. The engine's predictor, if it has one, must be median.cu.
-    ResultLog(const Workload& workload, const Quantiles& quantiles);
+    /// The workload must outlive the log. The engine's predictor, if it has one, must be median.cu. An update
+    /// of a series has two results, and counts as seen with the second.
+    ResultLog(const Workload& workload, const Quantiles& quantiles, Numbering numbering = Numbering::Stations);
 
     void applied(const AppliedBatch& applied) override;
 
@@ -38,35 +39,52 @@ public:
     void startTiming();
     LatencySummary latency() const;
 
-    /// `names` are the engine's stations.
+    /// `names` are the engine's stations, if it has one channel.
     Verdict check(const std::vector<std::string>& names) const;
 
 private:
+    /// A station within one channel. The log numbers them, and with one channel takes the engine's ids for that.
+    struct Member {
+        ChannelId channel = 0;
+        /// Its station or series in the workload.
+        StationId number = 0;
+    };
+
     struct Stretch {
-        /// How many updates each station had had before it.
+        /// How many updates each member had had before it.
         std::vector<std::uint64_t> before;
-        std::vector<StationId> stations = {};
+        std::vector<StationId> members = {};
         Results results = {};
         std::vector<double> outputs = {};
     };
 
+    StationId memberOf(const AppliedBatch& applied, std::size_t step);
     void beginStretch();
     void keep(const AppliedBatch& applied, std::size_t first, std::size_t count);
     void checkOutputs(const AppliedBatch& applied);
-    Workload workloadOf(const Stretch& stretch, std::span<const std::vector<UpdateHeader>> cycleOf) const;
+    Workload workloadOf(const Stretch& stretch, ChannelId channel, std::span<const std::size_t> rows,
+                        std::span<const Member> members) const;
+    bool isRight(const Stretch& stretch, std::size_t row, const Results& expected, std::size_t expectedRow) const;
 
     const Workload& m_workload;
     Quantiles m_quantiles;
     std::size_t m_medianAt;
     std::size_t m_stretchLength;
+    std::size_t m_stepsPerUpdate;
+    /// The updates of each station or series in the workload's cycle.
+    std::vector<std::vector<UpdateHeader>> m_cycleOf;
 
     mutable std::mutex m_mutex;
     std::condition_variable m_reached;
+    /// Both count steps.
     std::uint64_t m_awaited = UINT64_MAX;
     std::uint64_t m_seen = 0;
     std::uint64_t m_batches = 0;
     Instant m_lastSeen;
-    /// By the engine's ids.
+    /// Both are empty with one channel. The second goes by the engine's channel and station.
+    std::vector<Member> m_members;
+    std::vector<std::vector<StationId>> m_memberOf;
+    /// By member.
     std::vector<std::uint64_t> m_seenOf;
     std::vector<Stretch> m_stretches;
     std::uint64_t m_spacing;

@@ -14,8 +14,8 @@ namespace tidemark {
 
 using namespace std::chrono_literals;
 
-RingProducers::Producer::Producer(const Workload& workload, std::size_t share, std::size_t shares, Time origin)
-    : name(fmt::format("bench-{}-{}", getpid(), share)), frames(workload, share, shares, origin),
+RingProducers::Producer::Producer(std::size_t share, ReadyFrames ownFrames)
+    : name(fmt::format("bench-{}-{}", getpid(), share)), frames(std::move(ownFrames)),
       ring(name, ShmRing::Role::Producer)
 {
 }
@@ -37,14 +37,14 @@ void RingProducers::Producer::write(std::uint64_t mostFrames)
     }
 }
 
-RingProducers::RingProducers(const Workload& workload, std::size_t most) : m_wholeCycle(workload.cycle.size())
+RingProducers::RingProducers(const Workload& workload, std::size_t most, Numbering numbering)
+    : m_wholeCycle(workload.cycle.size())
 {
     // At full speed the stamps run faster than real time. They start so early that they never reach the present.
     const Time origin = systemClock().utcNow() - 24h;
-    const std::size_t shares = std::min<std::size_t>(most, workload.stations);
-    for (std::size_t share = 0; share < shares; ++share) {
-        if (std::ranges::any_of(workload.cycle, [&](const UpdateHeader& u) { return u.station % shares == share; })) {
-            m_producers.emplace_back(workload, share, shares, origin);
+    for (std::size_t share = 0; share < most; ++share) {
+        if (ReadyFrames frames(workload, share, most, origin, numbering); frames.inCycle() > 0) {
+            m_producers.emplace_back(share, std::move(frames));
         }
     }
 }

@@ -11,7 +11,7 @@ namespace tidemark {
 class RingProducers {
 public:
     /// Creates the rings. There are fewer than `most` if the workload has too few stations. Throws LinkError.
-    RingProducers(const Workload& workload, std::size_t most);
+    RingProducers(const Workload& workload, std::size_t most, Numbering numbering);
 
     std::vector<std::string> urls() const;
     /// The updates written so far.
@@ -24,7 +24,7 @@ public:
 
 private:
     struct Producer {
-        Producer(const Workload& workload, std::size_t share, std::size_t shares, Time origin);
+        Producer(std::size_t share, ReadyFrames ownFrames);
         void write(std::uint64_t mostFrames);
 
         std::string name;

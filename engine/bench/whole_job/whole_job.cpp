@@ -15,12 +15,17 @@ constexpr std::size_t producerCount = 8;
 
 class WholeJobRun {
 public:
-    WholeJobRun(const Workload& workload, EngineSettings settings)
-        : m_log(workload, settings.quantiles), m_producers(workload, producerCount)
+    WholeJobRun(const Workload& workload, EngineSettings settings, Numbering numbering)
+        : m_log(workload, settings.quantiles, numbering), m_producers(workload, producerCount, numbering)
     {
-        startEngine(std::move(settings));
+        ColumnChoice columns;
+        if (numbering == Numbering::Series) {
+            columns.variables = {"all"};
+            columns.group = "group";
+        }
+        startEngine(std::move(settings), numbering == Numbering::Stations);
         for (const std::string& url : m_producers.urls()) {
-            m_engine->addSource({{url}, {}, {}});
+            m_engine->addSource({{url}, columns, {}});
             ++m_job.producers;
         }
         m_producers.sendStart();
@@ -38,13 +43,14 @@ public:
     }
 
 private:
-    void startEngine(EngineSettings settings)
+    void startEngine(EngineSettings settings, bool withPredictor)
     {
         settings.prediction.forecast = true;
         settings.prediction.checks = true;
         try {
-            settings.prediction.predictor = m_median.emplace().path();
+            settings.prediction.predictor = withPredictor ? m_median.emplace().path() : "";
             m_engine = std::make_unique<Engine>(settings, std::vector<BatchObserver*>{&m_log});
+            m_job.predicted = withPredictor;
         } catch (const PredictorError& error) {
             m_job.whyNoPredictor = error.what();
             settings.prediction.predictor.clear();
@@ -112,9 +118,11 @@ private:
         }
         m_job.sent = m_producers.sent();
         m_job.lost = std::max(m_job.sent, m_log.seen()) - std::min(m_job.sent, m_log.seen());
+        // The engine's channel without a name stays empty if the variables have names.
+        m_job.channels = std::max(static_cast<std::uint32_t>(m_engine->channels().size()) - 1, 1U);
         m_job.alerts = m_engine->prediction().alerts;
         const ResultLog::Verdict verdict = m_log.check(m_engine->stationNames());
-        const std::uint64_t unpredicted = m_job.whyNoPredictor.empty() ? m_log.seen() - verdict.outputsChecked : 0;
+        const std::uint64_t unpredicted = m_job.predicted ? m_log.seen() - verdict.outputsChecked : 0;
         m_measured.checked = verdict.checked;
         m_measured.outputsChecked = verdict.outputsChecked;
         m_measured.wrong = verdict.wrong + m_job.lost + unpredicted;
@@ -132,11 +140,11 @@ private:
 
 std::pair<Measurement, WholeJob> measureWholeJob(const Workload& workload, const Quantiles& quantiles,
                                                  BackendChoice backend, const BackendTuning& tuning,
-                                                 Player::Seconds duration)
+                                                 Player::Seconds duration, Numbering numbering)
 {
     // The forecast needs the median. Where there is no room for it, it is the only quantile.
     const Quantiles used = medianAmong(withMedian(quantiles)) ? withMedian(quantiles) : Quantiles::parse("50");
-    return WholeJobRun(workload, {.backend = backend, .quantiles = used, .tuning = tuning})
+    return WholeJobRun(workload, {.backend = backend, .quantiles = used, .tuning = tuning}, numbering)
         .measure(std::chrono::duration_cast<Duration>(duration));
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/bench/channels/workload_series.h"
 #include "engine/bench/measure.h"
 
 namespace tidemark {
@@ -15,15 +16,19 @@ struct WholeJob {
     std::uint64_t sent = 0;
     std::uint64_t lost = 0;
     std::uint64_t alerts = 0;
-    /// Why it ran without the predictor; empty if it ran with it.
+    std::uint32_t channels = 1;
+    bool predicted = false;
+    /// Empty unless the predictor was wanted and could not run.
     std::string whyNoPredictor = {};
 };
 
 /// Eight producers write the workload into shared-memory rings, and an engine reads them with median.cu, the forecast
 /// and the checks. The rate is at full speed, until the last update has left the last stage. The latencies are from an
 /// update's arrival until it has done so, at the standard rate, or at a lower one if the engine cannot follow that.
+/// Series are read as variables in groups, and without the predictor, which would take each channel out of their
+/// shared index.
 std::pair<Measurement, WholeJob> measureWholeJob(const Workload& workload, const Quantiles& quantiles,
                                                  BackendChoice backend, const BackendTuning& tuning,
-                                                 Player::Seconds duration);
+                                                 Player::Seconds duration, Numbering numbering = Numbering::Stations);
 
 } // namespace tidemark

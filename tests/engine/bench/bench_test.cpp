@@ -321,6 +321,22 @@ private slots:
         }
     }
 
+    void theWholeJobAnswersInEveryChannel_data() { addBackendRows(); }
+
+    void theWholeJobAnswersInEveryChannel()
+    {
+        QFETCH(const bool, onGpu);
+        NEED_GPU_IF(onGpu);
+        const Workload series = bySeries(makeUniformWorkload(*openBackend(BackendChoice::Cpu), 40, 100, 640));
+        const auto [measured, job] =
+            measureWholeJob(series, Quantiles::parse("99"), onGpu ? BackendChoice::Cuda : BackendChoice::Cpu, {}, 2ms,
+                            Numbering::Series);
+        QCOMPARE(job.channels, 264U);
+        QCOMPARE(job.lost, 0U);
+        QCOMPARE(measured.wrong, 0U);
+        QVERIFY(measured.checked > 640);
+    }
+
     void namedMethodsRunAlone()
     {
         const auto backend = openBackend(BackendChoice::Cpu);
@@ -439,7 +455,8 @@ private slots:
             QStringList right;
             Trial trial(makeUniformWorkload(*backend, 3, readings, 50));
             for (const MethodSpec& spec : methodsFor(backend->info())) {
-                if (spec.tuning.cpuThreads == 1 && !spec.tuning.resident && spec.job == Job::Index) {
+                if (spec.tuning.cpuThreads == 1 && !spec.tuning.resident && spec.job == Job::Index &&
+                    !spec.hasChannels()) {
                     const BenchRow row = trial.flatOut(spec, 20ms);
                     if (row.measured.checked > 0 && row.measured.wrong == 0) {
                         right << row.method.c_str();

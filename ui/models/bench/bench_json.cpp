@@ -12,7 +12,7 @@ namespace {
 void describe(const WholeJob& job, QJsonObject& row)
 {
     row["producers"] = static_cast<qint64>(job.producers);
-    row["predictor"] = job.whyNoPredictor.empty();
+    row["predictor"] = job.predicted;
     row["latency_at_per_s"] = job.pacedRate;
     row["sent"] = static_cast<qint64>(job.sent);
     row["lost"] = static_cast<qint64>(job.lost);

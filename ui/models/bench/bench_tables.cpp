@@ -94,8 +94,8 @@ QStringList verdicts(std::span<const BenchRow> rows)
     };
     noteShares("On float64, as a share of the rate on float32", &BenchRow::shareOfNarrow);
     noteShares(QString("With %1 variables in %2 groups, as a share of the rate of one channel")
-                   .arg(ChannelWorkload::variables)
-                   .arg(ChannelWorkload::groups),
+                   .arg(WorkloadSeries::variables)
+                   .arg(WorkloadSeries::groups),
                &BenchRow::shareOfOneChannel);
     return notes;
 }
@@ -111,8 +111,8 @@ QStringList predictionNotes(std::span<const BenchRow> rows)
         if (const std::optional<WholeJob>& job = row.wholeJob) {
             notes << QString("%1: %2 in shared memory, %3, the forecast and the checks. Of %4 sent, %5 were lost; %6.")
                          .arg(row.method.c_str(), countText(job->producers, "producer"),
-                              job->whyNoPredictor.empty() ? "median.cu" : "no predictor",
-                              countText(job->sent, "update"), countText(job->lost), countText(job->alerts, "alert"))
+                              job->predicted ? "median.cu" : "no predictor", countText(job->sent, "update"),
+                              countText(job->lost), countText(job->alerts, "alert"))
                   << QString("Its latencies are from an update's arrival, at %1 updates a second.")
                          .arg(figure(job->pacedRate));
         }
