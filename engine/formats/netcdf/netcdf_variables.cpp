@@ -54,7 +54,7 @@ void NetcdfVariables::addAll(const NetcdfFile& file, const ColumnNames& measurem
     for (const std::string& path : measurements) {
         const std::string name = nameInPath(path);
         const auto isIt = [&](const std::string& other) { return sameName(other, name) || sameName(other, path); };
-        if (namesFlags(name) || hasWord(name, {"id", "number"}) || std::ranges::any_of(taken, isIt)) {
+        if (namesFlags(name) || hasWord(name, {"id", "number", "history"}) || std::ranges::any_of(taken, isIt)) {
             continue;
         }
         const bool isHidden = name != path && std::ranges::count(measurements, name) > 0;

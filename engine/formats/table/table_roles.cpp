@@ -25,10 +25,7 @@ bool numbersRows(const TableShape& shape, std::size_t column)
     if (std::ranges::none_of(std::array{"index", "level_0", "#", "row", "record", "no", "no."}, isName)) {
         return false;
     }
-    const std::vector<std::string_view> cells = shape.cellsOf(column);
-    return cells.size() > 1 && std::ranges::adjacent_find(cells, [](std::string_view a, std::string_view b) {
-                                   return parseNumber(b).value_or(-1) != parseNumber(a).value_or(0) + 1;
-                               }) == cells.end();
+    return countsUp(shape, column);
 }
 
 /// The columns that describe a row's readings, and so are neither readings nor a wide table's stations.
@@ -79,6 +76,14 @@ std::vector<std::size_t> possibleTags(const ColumnNames& columns)
 }
 
 } // namespace
+
+bool countsUp(const TableShape& shape, std::size_t column)
+{
+    const std::vector<std::string_view> cells = shape.cellsOf(column);
+    return cells.size() > 1 && std::ranges::adjacent_find(cells, [](std::string_view a, std::string_view b) {
+                                   return parseNumber(b).value_or(-1) != parseNumber(a).value_or(0) + 1;
+                               }) == cells.end();
+}
 
 bool holdsVariables(const TableShape& shape, std::size_t column)
 {

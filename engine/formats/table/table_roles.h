@@ -38,6 +38,8 @@ private:
     bool m_allTags = false;
 };
 
+/// Whether each of the column's first cells is one more than the one above.
+bool countsUp(const TableShape& shape, std::size_t column);
 /// Whether the column says what each row's value is, by its name and its cells.
 bool holdsVariables(const TableShape& shape, std::size_t column);
 /// The column of a long table that has, or may later have, this variable's name.

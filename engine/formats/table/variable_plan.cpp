@@ -27,6 +27,17 @@ bool namesOtherNumbers(const std::string& name, const TableRoles& roles)
            (roles.tagged && (name.starts_with('_') || name == "result" || name == "table") && name != "_value");
 }
 
+/// Whether the cells show a second clock, such as Unix times under "Seconds", or the row numbers that start a table
+/// without a header.
+bool holdsOtherNumbers(const TableShape& shape, std::size_t column)
+{
+    const auto isClockSized = [](std::string_view cell) { return parseNumber(cell).value_or(0) >= 1e9; };
+    if (hasWord(shape.columns[column], {"seconds", "millis", "ts", "time", "timestamp", "date", "epoch", "unix"})) {
+        return shape.holds(column, isClockSized);
+    }
+    return shape.isNumbered && column == 0 && countsUp(shape, column);
+}
+
 /// A suffix that may be no unit stays, as in "probe_a".
 std::string variableNameOf(const ColumnNames& columns, std::size_t column)
 {
@@ -134,7 +145,7 @@ std::vector<VariablePlan::Column> VariablePlan::columnsOfReadings(const TableSha
         const std::vector<std::string_view> cells = shape.cellsOf(column);
         const auto numbers = std::ranges::count_if(cells, looksLikeReading);
         const auto texts = std::ssize(cells) - numbers - std::ranges::count_if(cells, isGap);
-        if (numbers >= texts && !namesOtherNumbers(shape.columns[column], roles)) {
+        if (numbers >= texts && !namesOtherNumbers(shape.columns[column], roles) && !holdsOtherNumbers(shape, column)) {
             chosen.push_back(column);
             empty.push_back(numbers == 0);
         }

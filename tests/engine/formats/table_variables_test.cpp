@@ -92,6 +92,10 @@ private slots:
         add("a total", "station,t,p\na,2,3\nb,1,1\nTotal,3,4\n", "variables=all", "a:t 2|a:p 3|b:t 1|b:p 1|!4");
         add("no header", "1970-01-01 00:00:01,a,2,3\n1970-01-01 00:00:02,b,4,5\n", "variables=all",
             "a:3@1 2|a:4@1 3|b:3@2 4|b:4@2 5");
+        add("row numbers without a header", "7,1970-01-01 00:00:01,2\n8,1970-01-01 00:00:02,5\n", "variables=all",
+            "f:3@1 2|f:3@2 5");
+        add("a second clock", "time,station,Seconds,lap seconds\n1,a,1700000000,2\n", "variables=all",
+            "a:lap seconds@1 2");
         add("a code for one column", "# t:missing_value = 7\ntime,station,t,p\n1,a,7,7\n", "variables=all",
             "a:t@1 nan|a:p@1 7");
         add("RDB",

@@ -124,7 +124,8 @@ private slots:
         QTest::newRow("pairs") << "ndbc/spectra/44013.data_spec.gz" << "Sep_Freq spec";
         QTest::newRow("bands") << "ndbc/spectra/swden_2018-01.txt.gz" << "spectrum";
         QTest::newRow("Argo") << "profiles/1901462_prof.nc"
-                              << "PRES PRES_ADJUSTED TEMP TEMP_ADJUSTED PSAL PSAL_ADJUSTED";
+                              << "PRES PRES_ADJUSTED TEMP TEMP_ADJUSTED PSAL PSAL_ADJUSTED PRES_ADJUSTED_ERROR "
+                                 "TEMP_ADJUSTED_ERROR PSAL_ADJUSTED_ERROR";
     }
     void realFilesEqualSeparateRuns()
     {
@@ -260,7 +261,7 @@ private slots:
         const std::string path =
             writeNetcdf(folder, R"(dimensions: n=1; group: x { variables: float t(n); :station="a"; data: t=1; })"
                                 R"(group: y { variables: float t(n); :station="b"; data: t=2; })");
-        QCOMPARE(textOf({path}, "variables=all"), "a:t@0 1|b:t@0 2");
+        QCOMPARE(textOf({path}, "variables=all"), "a:t@0 1|b:t@1 2");
     }
 
     void rawNumbersAreOneVariable()
