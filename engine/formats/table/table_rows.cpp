@@ -35,10 +35,15 @@ void TableRows::read(Cells cells, std::string_view line, std::size_t number)
         }
         return;
     }
-    readChosen(cells, line, number);
+    holdOrRead(cells, line, number);
 }
 
 void TableRows::readChosen(Cells cells, std::string_view line, std::size_t number)
+{
+    holdOrRead(cells, line, number);
+}
+
+[[gnu::always_inline]] inline void TableRows::holdOrRead(Cells cells, std::string_view line, std::size_t number)
 {
     if (m_ends && m_summaries.hold(cells[m_roles.station.empty() ? 0 : m_roles.station.front()], cells, line, number)) {
         return;
@@ -140,7 +145,7 @@ std::string_view TableRows::stationOf(Cells cells)
     return m_joinedName;
 }
 
-inline TableRows::Cells TableRows::timePartsOf(Cells cells)
+[[gnu::always_inline]] inline TableRows::Cells TableRows::timePartsOf(Cells cells)
 {
     if (m_roles.time.size() == 1) {
         return cells.subspan(m_roles.time.front(), 1);

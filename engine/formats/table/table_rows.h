@@ -63,6 +63,7 @@ private:
     bool isRowOfUnits(const ColumnNames& row) const;
     void describe(const TableShape& shape);
     void nameStations(std::span<const ColumnNames> firstRows);
+    void holdOrRead(Cells cells, std::string_view line, std::size_t number);
     void readKept(Cells cells, std::string_view line, std::size_t number, Stamp* stamp);
     const Stamp& readStamp(Stamp& stamp, Cells cells, std::string_view station);
     std::optional<Location> locationOf(Cells cells) const;

@@ -200,7 +200,7 @@ std::string_view FileRows::placeholderFor(const Row& row)
     return channel.empty() ? m_placeholder : m_channel.assign(m_placeholder).append(channel);
 }
 
-inline void FileRows::store(Update& update)
+[[gnu::always_inline]] inline void FileRows::store(Update& update)
 {
     m_store.add(update.time ? *update.time : Time(std::chrono::seconds(update.untimedBefore++)), update.id,
                 update.readings, update.identities, update.unlisted, update.location, update.order);

@@ -77,7 +77,7 @@ public:
     std::string stationName(StationId station) const override { return m_stations->nameOf(station); }
     std::uint64_t numbering() const override { return m_stations->numbering(); }
 
-    std::optional<SourceStep> next() override
+    [[gnu::flatten]] std::optional<SourceStep> next() override
     {
         m_stations->reportLocations();
         std::optional<SourceStep> step = m_store.next();

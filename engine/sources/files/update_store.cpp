@@ -27,25 +27,27 @@ std::uint64_t sortable(Time time)
 } // namespace
 
 void UpdateStore::add(Time time, StationId station, Readings readings, std::span<const std::size_t> identities,
-                      std::string_view name, std::optional<Location> location, std::uint64_t order)
+                      std::string_view name, const std::optional<Location>& location, std::uint64_t order)
 {
     constexpr std::uint32_t stationMask = (1U << 27) - 1;
     constexpr std::uint32_t countMask = (1U << 21) - 1;
-    constexpr std::uint32_t nameMask = (1U << 11) - 1;
-    static_assert(maxUpdateReadings <= countMask && 3 * maxNameBytes + 2 <= nameMask && sizeof(Header) == 16);
+    constexpr std::uint32_t labelMask = (1U << 11) - 1;
+    static_assert(maxUpdateReadings <= countMask && 4 * maxNameBytes <= labelMask && sizeof(Header) == 16);
+    const std::size_t labelBytes = (order > 0 ? sizeof order : 0) + (location ? sizeof(Location) : 0) + name.size();
     const Header header{time,
                         station & stationMask,
                         readings.isWide() ? 1U : 0U,
-                        order > 0 ? 1U : 0U,
-                        location ? 1U : 0U,
+                        0,
+                        0,
                         static_cast<std::uint32_t>(std::min<std::size_t>(identities.size(), 2)) & 3U,
                         static_cast<std::uint32_t>(readings.size()) & countMask,
-                        static_cast<std::uint32_t>(name.size()) & nameMask};
-    const std::size_t bytes = header.nameOffset() + name.size() + readings.bytes().size() + identities.size_bytes();
+                        static_cast<std::uint32_t>(labelBytes) & labelMask};
+    const std::size_t bytes = sizeof header + labelBytes + readings.bytes().size() + identities.size_bytes();
     if (m_unsortedBytes + bytes > m_room.size()) {
         makeRoom(bytes);
     }
-    if (m_bytesInOrder == m_unsortedBytes && (m_unsortedBytes == 0 || Place(time, order) >= m_lastAdded)) {
+    if (m_bytesInOrder == m_unsortedBytes && (m_unsortedBytes == 0 || time > m_lastAdded.first ||
+                                              (time == m_lastAdded.first && order >= m_lastAdded.second))) {
         m_bytesInOrder += bytes;
         countForLandmarks(time);
     }
@@ -53,18 +55,32 @@ void UpdateStore::add(Time time, StationId station, Readings readings, std::span
     ++m_size;
     char* at = &m_room[std::exchange(m_unsortedBytes, m_unsortedBytes + bytes)];
     std::memcpy(at, &header, sizeof header);
-    if (order > 0) {
-        m_highestOrder = std::max(m_highestOrder, order);
-        std::memcpy(at + sizeof header, &order, sizeof order);
+    if (labelBytes > 0) {
+        addLabels(at, name, location, order);
     }
-    if (location) {
-        std::memcpy(at + header.locationOffset(), &*location, sizeof(Location));
-    }
-    at = std::ranges::copy(name, at + header.nameOffset()).out;
-    at = std::ranges::copy(readings.bytes(), at).out;
+    at = std::ranges::copy(readings.bytes(), at + sizeof header + labelBytes).out;
     if (!identities.empty()) {
         std::memcpy(at, identities.data(), identities.size_bytes());
     }
+}
+
+/// Most updates have none of these.
+[[gnu::noinline]] void UpdateStore::addLabels(char* update, std::string_view name,
+                                              const std::optional<Location>& location, std::uint64_t order)
+{
+    Header header;
+    std::memcpy(&header, update, sizeof header);
+    if (order > 0) {
+        header.hasOrder = 1;
+        m_highestOrder = std::max(m_highestOrder, order);
+        std::memcpy(update + sizeof header, &order, sizeof order);
+    }
+    if (location) {
+        header.hasLocation = 1;
+        std::memcpy(update + header.locationOffset(), &*location, sizeof(Location));
+    }
+    std::memcpy(update, &header, sizeof header);
+    std::ranges::copy(name, update + header.nameOffset());
 }
 
 /// The room is lengthened a few pages at a time. It passes the size of a run only for an update that is larger.
@@ -237,8 +253,7 @@ std::optional<SourceStep> UpdateStore::next()
         step->count = m_header.count;
         step->width = m_header.width();
         if (m_header.hasLocation == 1) {
-            std::memcpy(&step->location.emplace(),
-                        buffered(m_runs[*m_current], m_header.locationOffset(), sizeof(Location)), sizeof(Location));
+            step->location = location();
         }
     }
     return step;
@@ -292,9 +307,16 @@ void UpdateStore::copyOut(std::size_t offset, std::span<char> bytes) const
     }
 }
 
+[[gnu::noinline]] Location UpdateStore::location()
+{
+    Location location;
+    std::memcpy(&location, buffered(m_runs[*m_current], m_header.locationOffset(), sizeof location), sizeof location);
+    return location;
+}
+
 std::string_view UpdateStore::name()
 {
-    const std::size_t bytes = m_header.nameBytes;
+    const std::size_t bytes = m_header.labelBytes == 0 ? 0 : m_header.readingsOffset() - m_header.nameOffset();
     return bytes == 0 ? std::string_view()
                       : std::string_view(buffered(m_runs[*m_current], m_header.nameOffset(), bytes), bytes);
 }

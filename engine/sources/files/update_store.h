@@ -24,7 +24,8 @@ public:
     /// at one time, those of a lower `order` come first. An identity, a location and an order above 0 each take 8
     /// bytes.
     void add(Time time, StationId station, Readings readings, std::span<const std::size_t> identities = {},
-             std::string_view name = {}, std::optional<Location> location = std::nullopt, std::uint64_t order = 0);
+             std::string_view name = {}, const std::optional<Location>& location = std::nullopt,
+             std::uint64_t order = 0);
     /// Must be called after the last add(), and before the updates are read.
     void finish();
 
@@ -50,13 +51,14 @@ private:
         /// The number of identities: 0, 1, or 2 for as many as there are readings.
         std::uint32_t identified : 2 = 0;
         std::uint32_t count : 21 = 0;
-        std::uint32_t nameBytes : 11 = 0;
+        /// Those of the order, the location and the name.
+        std::uint32_t labelBytes : 11 = 0;
 
         Width width() const { return isWide == 1 ? Width::Wide : Width::Narrow; }
         std::size_t identities() const { return identified == 2 ? std::size_t{count} : std::size_t{identified}; }
         std::size_t locationOffset() const { return sizeof(Header) + hasOrder * sizeof(std::uint64_t); }
         std::size_t nameOffset() const { return locationOffset() + hasLocation * sizeof(Location); }
-        std::size_t readingsOffset() const { return nameOffset() + nameBytes; }
+        std::size_t readingsOffset() const { return sizeof(Header) + labelBytes; }
         std::size_t identitiesOffset() const { return readingsOffset() + count * bytesPerReading(width()); }
         std::size_t bytes() const { return identitiesOffset() + identities() * sizeof(std::size_t); }
     };
@@ -79,6 +81,8 @@ private:
     /// The place of a run's next update, and the run's index.
     using Turn = std::pair<Place, std::size_t>;
 
+    void addLabels(char* update, std::string_view name, const std::optional<Location>& location, std::uint64_t order);
+    Location location();
     void makeRoom(std::size_t bytes);
     Header unsortedAt(std::size_t byte) const;
     Place placeOfUnsorted(std::size_t byte) const;
