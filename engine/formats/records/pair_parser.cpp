@@ -203,8 +203,9 @@ private:
                 m_names.push_back(pair.name);
             }
             if (m_valueIsTheOnlyOne && pair.isNumber && !hasField(layout().columns, pair.name)) {
-                onlyVariable().guard().refuse(fmt::format("it has {} as well as {}; choose one with --value",
-                                                          inQuotes(pair.name), inQuotes(layout().values.front())));
+                onlyVariable().guard().refuseSeveralVariables(
+                    fmt::format("it has {} as well as {}; choose one with --value", inQuotes(pair.name),
+                                inQuotes(layout().values.front())));
             }
         }
         m_rows->refuseNewFields(m_names);

@@ -2,6 +2,7 @@
 
 #include "engine/core/text.h"
 #include "engine/formats/name_check.h"
+#include "engine/formats/variables.h"
 #include "engine/formats/whole_input.h"
 
 #include <fmt/format.h>
@@ -27,6 +28,15 @@ void PoolingGuard::refuse(const std::string& cause) const
 {
     if (m_fatal) {
         throw ColumnError(cause, m_fields);
+    }
+    throw BadRow(cause);
+}
+
+void PoolingGuard::refuseSeveralVariables(std::string cause) const
+{
+    cause += "; or read each with --variables";
+    if (m_fatal) {
+        throw SeveralVariables(cause, m_fields);
     }
     throw BadRow(cause);
 }
@@ -76,9 +86,12 @@ void PoolingGuard::checkFields(std::span<const Picked> picked, std::optional<Tim
                     ? adviceOnStations()
                     : fmt::format("choose one with --where {}, or if each is a station, add the field to --station",
                                   inQuotes(field.name + '=' + *earlier));
-            const bool offersVariables = m_readsOneVariable && field.namesReadings;
-            refuse(fmt::format("the records differ in {} ({}, {}); {}{}", inQuotes(field.name), inQuotes(*earlier),
-                               inQuotes(text), advice, offersVariables ? "; or read each with --variables" : ""));
+            const std::string cause = fmt::format("the records differ in {} ({}, {}); {}", inQuotes(field.name),
+                                                  inQuotes(*earlier), inQuotes(text), advice);
+            if (m_readsOneVariable && field.namesReadings) {
+                refuseSeveralVariables(cause);
+            }
+            refuse(cause);
         }
     }
 }

@@ -32,6 +32,8 @@ public:
     void finish() const;
 
     [[noreturn]] void refuse(const std::string& cause) const;
+    /// The same where --variables all would read the records, which the message then offers.
+    [[noreturn]] void refuseSeveralVariables(std::string cause) const;
 
 private:
     struct Span {

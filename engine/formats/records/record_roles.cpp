@@ -9,6 +9,7 @@
 #include "engine/formats/records/watched_fields.h"
 #include "engine/formats/units/unit_hints.h"
 #include "engine/formats/units/unit_text.h"
+#include "engine/formats/variables.h"
 
 #include <fmt/format.h>
 
@@ -118,12 +119,17 @@ private:
         });
         try {
             m_roles.values = namesOf(assignRoles(open, {}, {}).values, open);
-        } catch (const ColumnError&) {
+        } catch (const ColumnError& error) {
             const bool mayBeWide = m_sample.sparse && !m_sample.stamped && m_roles.station.empty();
-            throw ColumnError(
-                fmt::format("choose the {} to read with --value{}; {}", m_sample.numbered ? "position" : "column",
-                            mayBeWide ? ", or give --wide if each is a station" : "", listColumns(m_fields)),
-                m_fields);
+            const bool hasSeveral = dynamic_cast<const SeveralVariables*>(&error) != nullptr;
+            const std::string cause =
+                fmt::format("choose the {} to read with --value{}{}; {}", m_sample.numbered ? "position" : "column",
+                            hasSeveral ? ", or several with --variables" : "",
+                            mayBeWide ? ", or give --wide if each is a station" : "", listColumns(m_fields));
+            if (hasSeveral) {
+                throw SeveralVariables(cause, m_fields);
+            }
+            throw ColumnError(cause, m_fields);
         }
     }
 

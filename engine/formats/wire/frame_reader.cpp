@@ -56,8 +56,8 @@ UpdateLabels labelsOf(const FrameShape& shape, std::string_view frame)
 
 } // namespace
 
-FrameReader::FrameReader(std::string inputName, RowSink& sink, const ColumnChoice& choice)
-    : m_inputName(std::move(inputName)), m_sink(sink), m_variables(choice)
+FrameReader::FrameReader(std::string inputName, RowSink& sink, const ColumnChoice& choice, Medium medium)
+    : m_inputName(std::move(inputName)), m_sink(sink), m_variables(choice, medium)
 {
 }
 
@@ -99,6 +99,7 @@ void FrameReader::finish()
     }
     m_searching = false;
     m_number = 0;
+    m_variables.finish();
 }
 
 void FrameReader::spoil(std::string_view cause)

@@ -10,13 +10,11 @@ namespace tidemark {
 class FrameReader final : public RowReader {
 public:
     /// `inputName` is the station of frames that name none.
-    FrameReader(std::string inputName, RowSink& sink, const ColumnChoice& choice = {});
+    FrameReader(std::string inputName, RowSink& sink, const ColumnChoice& choice = {}, Medium medium = Medium::Link);
 
     void feed(std::string_view bytes) override;
     /// Another stream may follow.
     void finish() override;
-    /// For the end of a file or a pipe. See FrameVariables::refuseLacking().
-    void refuseLacking() const { m_variables.refuseLacking(); }
     /// Bytes are lost or damaged at this point. Counts the frame that is under way as a bad row.
     void spoil(std::string_view cause);
 

@@ -2,7 +2,10 @@
 
 #include "engine/core/input_error.h"
 #include "engine/core/text.h"
+#include "engine/formats/name_check.h"
 #include "engine/formats/units/unit_text.h"
+#include "engine/formats/variables.h"
+#include "engine/formats/whole_input.h"
 
 #include <fmt/format.h>
 #include <simdjson.h>
@@ -20,17 +23,10 @@ ColumnChoice withValueAsVariable(ColumnChoice choice)
     return choice;
 }
 
-void checkLabel(const char* what, std::string_view text)
-{
-    if (!simdjson::validate_utf8(text)) {
-        throw BadRow(fmt::format("the frame's {} {} is not UTF-8", what, inQuotes(text)));
-    }
-}
-
 } // namespace
 
-FrameVariables::FrameVariables(const ColumnChoice& choice)
-    : m_several(!choice.variables.empty()), m_grouped(!choice.group.empty()), m_values(choice.values),
+FrameVariables::FrameVariables(const ColumnChoice& choice, Medium medium)
+    : m_medium(medium), m_several(!choice.variables.empty()), m_grouped(!choice.group.empty()), m_values(choice.values),
       m_choice(withValueAsVariable(choice))
 {
     m_layout.format = "Binary frames";
@@ -57,13 +53,16 @@ bool FrameVariables::label(Row& row, const UpdateLabels& labels)
 /// Null if the variable is not chosen.
 FrameVariables::Known* FrameVariables::meet(std::string_view variable)
 {
-    checkLabel("variable", variable);
+    checkVariableName(variable);
     const bool isOpen = variable.empty() || (!m_several && m_values.empty());
-    const std::optional<std::string_view> name = isOpen ? variable : m_choice.nameOf(variable);
+    std::optional<std::string_view> name = isOpen ? variable : m_choice.nameOf(variable);
+    if (variable.empty() && m_several && m_medium != Medium::Messages) {
+        name = m_choice.nameOfUnnamed();
+    }
     if (!name) {
         constexpr std::size_t mostShown = 40;
-        if (m_others.size() < mostShown && std::ranges::count(m_others, variable) == 0) {
-            m_others.emplace_back(variable);
+        if (m_layout.otherVariables.size() < mostShown && std::ranges::count(m_layout.otherVariables, variable) == 0) {
+            m_layout.otherVariables.emplace_back(variable);
         }
         return nullptr;
     }
@@ -74,7 +73,7 @@ FrameVariables::Known* FrameVariables::meet(std::string_view variable)
         return &m_known[std::string(variable)];
     }
     if (m_known.size() == maxVariables) {
-        throw BadRow(whyTooManyVariables(variable));
+        refuseExtraVariable(variable, m_medium);
     }
     if (!name->empty() && std::ranges::count(m_layout.values, *name) == 0) {
         m_layout.values.emplace_back(*name);
@@ -96,7 +95,9 @@ void FrameVariables::refuseSecond(std::string_view variable) const
 /// The layout has a variable's first unit, which later ones are converted to.
 void FrameVariables::takeUnit(Known& known, std::string_view spelled)
 {
-    checkLabel("unit", spelled);
+    if (!simdjson::validate_utf8(spelled)) {
+        throw BadRow(fmt::format("the frame's unit {} is not UTF-8", inQuotes(spelled)));
+    }
     known.spelledUnit = spelled;
     known.unit = Unit::spelled(spelled);
     const auto listed = std::ranges::find(m_layout.variables, known.name, &Variable::name);
@@ -108,16 +109,13 @@ void FrameVariables::takeUnit(Known& known, std::string_view spelled)
     }
 }
 
-void FrameVariables::refuseLacking() const
+void FrameVariables::finish()
 {
-    ColumnNames met;
-    ColumnNames all = m_others;
-    for (const auto& [variable, known] : m_known) {
-        all.emplace_back(variable.empty() ? unnamedVariable : variable);
-        met.emplace_back(m_choice.nameOf(all.back()).value_or(""));
-    }
-    if (m_several ? !all.empty() : m_known.empty() && !m_others.empty()) {
-        m_choice.refuseLacking(met, all);
+    if (m_several && isWholeInput(m_medium)) {
+        m_layout.lacking = m_choice.lacking(m_layout.values);
+        refuseLackingVariables(m_layout, m_medium);
+    } else if (isWholeInput(m_medium) && m_known.empty() && !m_layout.otherVariables.empty()) {
+        throw ColumnError(whyNoVariable(m_values, m_layout.otherVariables), m_layout.otherVariables);
     }
 }
 

@@ -11,21 +11,22 @@ namespace tidemark {
 /// Applies --variables, --value and --group to the labels of frames.
 class FrameVariables {
 public:
-    explicit FrameVariables(const ColumnChoice& choice);
+    FrameVariables(const ColumnChoice& choice, Medium medium);
 
     /// Whether a frame without labels needs no call of label().
     bool passesPlainFrames() const { return m_passesPlainFrames; }
-    /// False if the frame's variable is not chosen. The row then points into the labels and this object. Throws BadRow.
+    /// False if the frame's variable is not chosen. The row then points into the labels and this object. Throws BadRow,
+    /// or InputError for a file that has too many variables.
     bool label(Row& row, const UpdateLabels& labels);
-    /// Throws ColumnError if frames have had variables, but not one that the user has named.
-    void refuseLacking() const;
+    /// Notes at the end of a file or a pipe which variables it lacks. See refuseLackingVariables().
+    void finish();
 
     const Layout& layout() const { return m_layout; }
 
 private:
     /// A variable as frames name it.
     struct Known {
-        /// As rows name it. Empty without --variables.
+        /// As rows name it. Empty without --variables, and where a message's topic is to name it.
         std::string name;
         std::string spelledUnit = {};
         Unit unit = {};
@@ -35,6 +36,7 @@ private:
     void refuseSecond(std::string_view variable) const;
     void takeUnit(Known& known, std::string_view spelled);
 
+    Medium m_medium;
     bool m_several;
     bool m_grouped;
     ColumnNames m_values;
@@ -42,8 +44,6 @@ private:
     VariableChoice m_choice;
     Layout m_layout;
     std::map<std::string, Known, std::less<>> m_known;
-    /// Some of the variables that are not chosen.
-    ColumnNames m_others;
     bool m_passesPlainFrames = false;
 };
 

@@ -12,7 +12,7 @@
 namespace tidemark {
 
 FramesOrText::FramesOrText(const std::string& inputName, const ColumnChoice& choice, Medium medium, RowSink& sink)
-    : m_frames(inputName, sink, choice), m_isFile(medium == Medium::File), m_startsAtStart(isWholeInput(medium))
+    : m_frames(inputName, sink, choice, medium), m_isFile(medium == Medium::File), m_startsAtStart(isWholeInput(medium))
 {
     if (m_isFile) {
         m_text = std::make_unique<TextReader>(inputName, choice, sink);
@@ -69,9 +69,6 @@ void FramesOrText::finish()
 {
     if (m_inFrames) {
         m_frames.finish();
-        if (m_startsAtStart) {
-            m_frames.refuseLacking();
-        }
         m_inFrames = m_isFile;
     } else {
         feedText(std::exchange(m_undecided, {}));

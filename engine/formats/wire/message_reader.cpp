@@ -26,7 +26,7 @@ MessageReader::MessageReader(const std::string& inputName, const ColumnChoice& c
     : m_codes(choice, Medium::Messages, sink), m_topic(choice, m_codes),
       m_sink(choice.variables.empty() ? static_cast<RowSink&>(m_codes) : m_topic),
       m_detector(inputName, choice, Medium::Messages),
-      m_frames(inputName, choice.variables.empty() ? sink : m_sink, choice),
+      m_frames(inputName, choice.variables.empty() ? sink : m_sink, choice, Medium::Messages),
       m_bare(createBareParser({{}, inputName, choice, m_sink, Medium::Messages})),
       m_watch(std::make_shared<MixWatch>(Medium::Messages)), m_headers(std::make_unique<SenderHeaders>()),
       m_headerless(createRefusingParser("too many senders have a header to remember this one's; send it again", {}))

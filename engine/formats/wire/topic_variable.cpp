@@ -1,5 +1,7 @@
 #include "engine/formats/wire/topic_variable.h"
 
+#include "engine/core/input_error.h"
+
 #include <algorithm>
 
 namespace tidemark {
@@ -11,31 +13,32 @@ TopicVariable::TopicVariable(const ColumnChoice& choice, RowSink& sink)
 
 bool TopicVariable::replaces(std::string_view variable) const
 {
-    if (!isUnnamedVariable(variable) || std::ranges::count(m_named, variable) > 0) {
-        return false;
-    }
-    return m_topic.variable.empty() ? !m_choice.nameOf(variable) : true;
+    return isUnnamedVariable(variable) && std::ranges::count(m_named, variable) == 0 &&
+           (!m_topic.variable.empty() || !m_choice.nameOf(variable));
 }
 
 void TopicVariable::row(const Row& row)
 {
-    if (!row.variable.empty() && !replaces(row.variable)) {
+    const bool isBare = row.variable.empty();
+    if (!isBare && !replaces(row.variable)) {
         m_sink.row(row);
         return;
     }
-    Row named = row;
     const bool endsInStation = row.named && row.station == m_topic.variable;
-    if (m_topic.variable.empty() || endsInStation || std::ranges::count(m_named, unnamedVariable) > 0) {
-        named.variable =
-            !row.variable.empty() && m_choice.nameOf(row.variable) ? row.variable : m_choice.nameOfUnnamed();
-    } else if (const std::optional<std::string_view> name = m_choice.nameOf(m_topic.variable)) {
-        named.variable = *name;
-        named.station = row.named ? row.station : m_topic.station;
-        named.named = true;
-    } else {
-        return;
+    const bool byTopic =
+        !m_topic.variable.empty() && !endsInStation && std::ranges::count(m_named, unnamedVariable) == 0;
+    const std::optional<std::string_view> name =
+        !byTopic && isBare ? m_choice.nameOfUnnamed() : m_choice.nameOf(byTopic ? m_topic.variable : row.variable);
+    if (!name && !byTopic) {
+        throw BadRow("no field " + listInQuotes(m_named));
     }
-    m_sink.row(named);
+    if (name) {
+        Row named = row;
+        named.variable = *name;
+        named.station = row.named || !byTopic ? row.station : m_topic.station;
+        named.named = row.named || byTopic;
+        m_sink.row(named);
+    }
 }
 
 } // namespace tidemark

@@ -201,8 +201,15 @@ void LiveOutput::describeUnit()
 /// True if that changes the layout.
 bool LiveOutput::takeLeadingUnit()
 {
-    const Unit unit = m_unitTurn.unit();
-    return unit && std::exchange(m_info.layout.unit, unit.symbol()) != unit.symbol();
+    const auto take = [this](std::string& stated, std::string_view variable) {
+        const Unit unit = m_unitTurn.unit(variable);
+        return unit && std::exchange(stated, unit.symbol()) != unit.symbol();
+    };
+    bool changed = take(m_info.layout.unit, {});
+    for (Variable& variable : m_info.layout.variables) {
+        changed = take(variable.unit, variable.name) || changed;
+    }
+    return changed;
 }
 
 void LiveOutput::report(const SourceEvent& event)

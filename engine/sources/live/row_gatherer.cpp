@@ -45,6 +45,10 @@ void RowGatherer::row(const Row& row)
     if (hasVariable && row.variable.empty()) {
         whole.variable = m_variableChoice.nameOfUnnamed();
     }
+    std::string plainGroup;
+    if (row.group && mayHaveOddCharacters(*row.group)) {
+        whole.group = plainGroup = plainName(*row.group);
+    }
     checkRow(whole);
     const Readings readings = row.units.empty() ? row.readings : converted(whole);
     if (hasVariable) {

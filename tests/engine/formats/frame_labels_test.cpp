@@ -61,6 +61,12 @@ private slots:
         }
     }
 
+    void plainFramesAreOfTheVariableValue()
+    {
+        QCOMPARE(read(frameOf("a", 1, {}), "variables=all").text(), "a:value 1");
+        QCOMPARE(read(frameOf("a", 1, {}), "variables=x", Medium::Link).text(), "!1");
+    }
+
     void framesMayBeCutAnywhere()
     {
         for (std::size_t piece = 1; piece < 60; ++piece) {
@@ -81,7 +87,8 @@ private slots:
 
     void anUnknownVariableIsNamed()
     {
-        QCOMPARE(read(threeFrames(), "variables=WVHT,PRES").text(), "error: no variable \"PRES\"; it has WSPD, WVHT");
+        QCOMPARE(read(threeFrames(), "variables=WVHT,PRES", Medium::Pipe).text(),
+                 "error: no variable \"PRES\"; it has WVHT, WSPD");
         QVERIFY(read(threeFrames(), "value=PRES").text().startsWith("error: no variable \"PRES\""));
     }
 

@@ -69,7 +69,7 @@ void addLabels()
     add("station and time", "station=a time=1970-01-01 00:00:09 v=1\n", "", "a@9 1");
     add("a time in milliseconds", ">a:1500:2\n", "", "f@1.5 2");
     add("a banner", "Booting\nRate: 9600\nt:1\nt:nan\nt:3\n", "value=t", "!1|f 1|f nan|f 3");
-    add("two labels", "a:1,b:2\na:1,b:2\n", "", "error: --value, or give --wide");
+    add("two labels", "a:1,b:2\na:1,b:2\n", "", "error: --variables, or give --wide");
     add("a second label comes late", fmt::format("{}\nb:2\n", fmt::join(std::vector<std::string>(60, "a:1"), "\n")), "",
         "error: 'b' as well as 'a'");
     add("two nodes", "node:1,t:2\nnode:2,t:3\n", "value=t", "error: --station");

@@ -153,6 +153,7 @@ private slots:
                    "'temp':'4.5','temp_unit':'C','qc_flag':1,'tags':[],'cells':[{'n':1}]}",
                    "variables=all&group=zone", "a:temp[3]@5 4.5 (1.5 2)");
         addRecords("a name loses its unit", "{'station':'a','temperature_F':50}", "variables=all", "a:temperature 50");
+        addRecords("but no suffix that may be a label", "{'station':'a','probe_a':1}", "variables=all", "a:probe_a 1");
         addRecords("unless that tells two apart", "{'station':'a','wind (m/s)':1,'wind (km/h)':2}", "variables=all",
                    "a:wind (m/s) 1|a:wind (km/h) 2");
         addRecords("a bad field costs only itself", "{'station':'a','x':'oops','y':2}", "variables=x,y", "a:y 2|!1");
@@ -182,11 +183,11 @@ private slots:
                    "a:x[n] 1");
         addRecords("a group of labels", "g:n a:1 b:2\n", "wide&group=g", "a[n] 1|b[n] 2");
 
-        addRecords("an unknown field", "{'station':'a','x':1}", "variables=x,y",
+        addRecords("an unknown field", "{'station':'a','x':1}", "variables=y",
                    "error: no variable 'y'; it has station, x");
         addRecords("an unknown name", "{'station':'a','variable':'x','value':1}", "variables=y",
                    "error: no variable 'y'; it has x");
-        addRecords("an unknown label", "x:1,z:2\n", "variables=x,y", "error: no variable 'y'");
+        addRecords("an unknown label", "x:1,z:2\n", "variables=y", "error: no variable 'y'");
         addRecords("an unknown group", "{'station':'a','x':1}", "variables=all&group=g", "error: no column 'g'");
         addRecords("an unknown group alone", "{'station':'a','x':1}", "group=g", "error: no column 'g'");
         addRecords("no readings", "{'station':'a','x':'b'}", "variables=all", "error: no field holds readings");
@@ -218,6 +219,14 @@ private slots:
                                              "{'station':'a','variable':'temp','unit':'degC','value':2}\n");
         QCOMPARE(readAs(Medium::Link, lines, "variables=temp,rain,dir").variables, "temp=°C,dir=degT");
         QCOMPARE(readAs(Medium::Link, "Temp = 21.5 *C  n = 4\n", "variables=all").variables, "Temp=°C,n=");
+    }
+
+    void aPipeMustHaveEveryVariable()
+    {
+        const std::string line = withQuotes("{'station':'a','x':1}\n");
+        QCOMPARE(readAs(Medium::Pipe, line, "variables=x,y,z*").text(),
+                 withQuotes("error: no variable 'y', 'z*'; it has station, x").c_str());
+        QCOMPARE(readAs(Medium::File, line, "variables=x,y").text(), "a:x 1"); // Another file may have it.
     }
 
     void aLinkGoesOnPastTheLimit()

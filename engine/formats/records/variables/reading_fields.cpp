@@ -6,7 +6,9 @@
 #include "engine/formats/numbers/number_reader.h"
 #include "engine/formats/records/record_times.h"
 #include "engine/formats/records/watched_fields.h"
+#include "engine/formats/table/hidden_stations.h"
 #include "engine/formats/time/time_columns.h"
+#include "engine/formats/variables.h"
 
 #include <algorithm>
 #include <cmath>
@@ -38,8 +40,8 @@ bool ReadingFields::mayHoldReadings(const std::string& field) const
     const std::string name(lastPartOf(field));
     return !name.empty() && !isPattern(field) && !hasField(m_described, field) && findTimeColumns({name}).empty() &&
            findStationColumns({name}).empty() && !namesLatitude(name) && !namesLongitude(name) &&
-           !isOneOfNames(name, {"ts", "timestamp", "coordinates", "serial", "index", "unit", "units"}) &&
-           !hasWord(name, {"id", "uid", "uuid", "flag", "flags", "qc"});
+           !isOneOfNames(name, {"uid", "uuid", "ts", "timestamp", "coordinates", "serial", "index", "unit", "units"}) &&
+           !namesFlags(name) && !namesIds(name);
 }
 
 bool ReadingFields::hasBareNumber(const Picked& picked)

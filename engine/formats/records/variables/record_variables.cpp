@@ -160,20 +160,25 @@ void RecordVariables::finish()
     m_filter.noteIfNoRows(m_setup.sink);
 }
 
-void RecordVariables::refuseWhatNeverCame() const
+void RecordVariables::refuseWhatNeverCame()
 {
     const ColumnNames& columns = m_layout.columns;
     if (!m_unseen.empty()) {
         throw ColumnError(fmt::format("no column {}; {}", inQuotes(paths()[m_unseen.front()]), listColumns(columns)),
                           columns);
     }
-    ColumnNames known = m_otherNames.empty() ? columns : m_otherNames;
-    if (!m_otherNames.empty()) {
-        known.insert(known.begin(), m_layout.values.begin(), m_layout.values.end());
+    if (!m_anyKept && !m_filterAt.empty()) {
+        return;
     }
-    if (m_anyKept || m_filterAt.empty()) {
-        m_choice.refuseLacking(m_layout.values, known);
+    if (m_setup.choice.takesAllVariables() && m_layout.variables.empty()) {
+        throw ColumnError("no field holds readings; " + listColumns(columns), columns);
     }
+    m_layout.lacking = m_choice.lacking(m_layout.values);
+    // A pattern that starts with a list's name has fitted fields that do not.
+    std::erase_if(m_layout.lacking, [this](const std::string& item) {
+        return std::ranges::count(m_listedRanks, m_choice.rankOf(item)) > 0 && isPattern(item);
+    });
+    refuseLackingVariables(m_layout, m_medium);
 }
 
 } // namespace tidemark

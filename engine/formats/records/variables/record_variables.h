@@ -88,7 +88,7 @@ private:
     void readVariable(Slot& slot, const Record& record, std::string_view unitInRecord = {});
     void reportFaults(std::size_t line);
     void forEachReader(const std::function<void(VariableReader&)>& visit);
-    void refuseWhatNeverCame() const;
+    void refuseWhatNeverCame();
 
     ParserSetup m_setup;
     RecordSample m_sample;
@@ -115,8 +115,6 @@ private:
     /// In the order of their rows.
     std::vector<Field> m_fields;
     std::vector<LongValue> m_longValues;
-    /// Some of the names in long records that are not chosen.
-    ColumnNames m_otherNames;
     bool m_anyKept = false;
     bool m_inSeries = false;
     /// The first reader that has read a record without fault.

@@ -4,6 +4,7 @@
 #include "engine/formats/name_check.h"
 #include "engine/formats/records/variables/record_variables.h"
 #include "engine/formats/units/named_unit.h"
+#include "engine/formats/variables.h"
 #include "engine/formats/whole_input.h"
 
 #include <fmt/format.h>
@@ -157,10 +158,14 @@ void RecordVariables::openSurveyed()
     }
 }
 
-/// Where fields differ only in their units, as "wind (m/s)" and "wind (km/h)" do, the units stay in the names.
+/// Where fields differ only in their units, as "wind (m/s)" and "wind (km/h)" do, the units stay in the names. So does
+/// a suffix that may be no unit.
 std::string RecordVariables::nameOfField(const std::string& path) const
 {
-    const std::string_view name = nameWithoutUnit(path);
+    const auto column = static_cast<std::size_t>(std::ranges::find(m_layout.columns, path) - m_layout.columns.begin());
+    const NamedUnit named = unitsInNames(m_layout.columns, {&column, 1}).front();
+    const bool hasUnit = named.unit && (named.isBracketed || !named.unit.doubtful);
+    const std::string_view name = hasUnit ? nameWithoutUnit(path) : path;
     const bool isShared = std::ranges::any_of(m_fields, [&](const Field& other) {
         const std::string& otherPath = paths()[other.place];
         return other.hadNumber && otherPath != path && otherPath.starts_with(name) &&
@@ -179,19 +184,16 @@ RecordVariables::Slot* RecordVariables::slotOfLongRecord(std::span<const Picked>
     const std::optional<std::string_view> name = m_choice.nameOf(found);
     if (!name) {
         constexpr std::size_t mostShown = 40;
-        if (m_otherNames.size() < mostShown && !hasField(m_otherNames, found)) {
-            m_otherNames.emplace_back(found.substr(0, maxNameBytes));
+        if (m_layout.otherVariables.size() < mostShown && !hasField(m_layout.otherVariables, found)) {
+            m_layout.otherVariables.emplace_back(found.substr(0, maxNameBytes));
         }
         return nullptr;
     }
-    if (found.size() > maxNameBytes) {
-        throw BadRow(fmt::format("the variable's name has {} bytes; the limit is {}", found.size(), maxNameBytes));
+    checkVariableName(found);
+    if (value.slots.size() >= maxVariables || m_layout.variables.size() >= maxVariables) {
+        refuseExtraVariable(found, m_medium);
     }
     Slot slot{.rank = m_choice.rankOf(*name)};
-    if (value.slots.size() >= maxVariables || m_layout.variables.size() >= maxVariables) {
-        refuseAsTooMany(slot, found);
-        throw BadRow(slot.refusal);
-    }
     open(slot, std::string(*name), std::string(paths()[value.place]),
          Condition{m_longForm.variable, std::string(found)});
     return &value.slots.emplace(found, std::move(slot)).first->second;
@@ -256,7 +258,7 @@ void RecordVariables::open(Slot& slot, const std::string& name, const std::strin
 void RecordVariables::refuseAsTooMany(Slot& slot, std::string_view name) const
 {
     slot.refusal = whyTooManyVariables(name);
-    if (isWholeInput(m_medium)) {
+    if (m_medium == Medium::File) {
         throw InputError(slot.refusal);
     }
 }

@@ -4,6 +4,7 @@
 #include "engine/core/series/series_name.h"
 #include "engine/core/text.h"
 #include "engine/formats/units/named_unit.h"
+#include "engine/formats/variables.h"
 
 #include <fmt/format.h>
 
@@ -49,16 +50,14 @@ std::size_t VariableChoice::rankOf(std::string_view name) const
     return m_all ? 0 : chooser - m_wanted.begin();
 }
 
-void VariableChoice::refuseLacking(const ColumnNames& met, const ColumnNames& others) const
+ColumnNames VariableChoice::lacking(const ColumnNames& met) const
 {
-    for (const std::string& name : met.empty() && !m_all ? m_wanted : named()) {
-        if (std::ranges::count(met, name) == 0) {
-            throw ColumnError(fmt::format("no variable {}; {}", inQuotes(name), listColumns(others)), others);
-        }
-    }
-    if (met.empty()) {
-        throw ColumnError("no field holds readings; " + listColumns(others), others);
-    }
+    ColumnNames items = m_all ? ColumnNames() : m_wanted;
+    std::erase_if(items, [&](const std::string& item) {
+        return std::ranges::any_of(met,
+                                   [&](const std::string& name) { return name == item || fitsPattern(item, name); });
+    });
+    return items;
 }
 
 bool meansVariable(std::string_view wanted, std::string_view found)
@@ -78,6 +77,16 @@ std::string whyTooManyVariables(std::string_view name)
 {
     return fmt::format("{} is one variable more than the limit of {}; name those to read with --variables",
                        inQuotes(name), maxVariables);
+}
+
+void refuseLackingVariables(const Layout& layout, Medium medium)
+{
+    if (layout.lacking.empty() || (medium == Medium::File && !layout.variables.empty())) {
+        return;
+    }
+    ColumnNames present = layout.otherVariables.empty() && !layout.columns.empty() ? layout.columns : layout.values;
+    present.insert(present.end(), layout.otherVariables.begin(), layout.otherVariables.end());
+    throw ColumnError(whyNoVariable(layout.lacking, present), layout.columns);
 }
 
 } // namespace tidemark

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/formats/columns.h"
+#include "engine/formats/row.h"
 
 namespace tidemark {
 
@@ -29,9 +29,8 @@ public:
     ColumnNames named() const;
     /// The place in --variables of what chooses this name.
     std::size_t rankOf(std::string_view name) const;
-    /// For the end of an input. Throws ColumnError unless each variable that was named has been `met`, and at least
-    /// one. `others` is what the message offers instead.
-    void refuseLacking(const ColumnNames& met, const ColumnNames& others) const;
+    /// The items of --variables that fit none of these names of rows' variables.
+    ColumnNames lacking(const ColumnNames& met) const;
 
 private:
     ColumnNames m_wanted;
@@ -44,5 +43,7 @@ bool meansVariable(std::string_view wanted, std::string_view found);
 bool fitsPattern(const std::string& pattern, std::string_view name);
 /// Why this variable, which is one more than the limit, is refused.
 std::string whyTooManyVariables(std::string_view name);
+/// For the end of a file or a pipe. Throws ColumnError if it lacks a variable that no other input can have instead.
+void refuseLackingVariables(const Layout& layout, Medium medium);
 
 } // namespace tidemark

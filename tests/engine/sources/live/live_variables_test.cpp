@@ -3,7 +3,9 @@
 #include "engine/net/shm_ring.h"
 #include "engine/outputs/encoding_output.h"
 #include "engine/outputs/message_sender.h"
+#include "engine/sources/files/file_stream.h"
 #include "engine/sources/live/brokers/mqtt_names.h"
+#include "engine/sources/live/new_rows.h"
 #include "tests/engine/sources/series_run.h"
 #include "tests/support/live/peers.h"
 
@@ -118,6 +120,52 @@ private slots:
         const SeriesRun run(FilledPipe(lines).path(), "variables=all&group=g&window=2");
         QCOMPARE(run.texts, QStringList({"a:depth[n] 1", "a:temp[n] 10", "a:depth[s] 1,0.5", "a:temp[s] 10,20"}));
         QCOMPARE(run.variables, "depth=m,temp=°C");
+    }
+
+    void aFileOfWhatIsSentReadsBackAlike()
+    {
+        const ScratchFolder folder;
+        const SeriesRun direct(ocean, "variables=all&group=region");
+        for (const WireFormat format : {WireFormat::Json, WireFormat::Binary}) {
+            const std::string path =
+                folder.write("sent", QByteArray::fromStdString(encoded(ocean, "variables=all&group=region", format)));
+            QCOMPARE(SeriesRun(path, "variables=all&group=group").texts, direct.texts);
+            QVERIFY_THROWS_EXCEPTION(ColumnError, SeriesRun(path, "variables=WTMP,DEWP"));
+        }
+    }
+
+    void polledVariablesAreNewOneByOne()
+    {
+        const ScratchFolder folder;
+        NewRows rows;
+        const auto poll = [&](const char* row) {
+            const std::string path = folder.write("data.csv", QByteArray("time,station,zone,lat,lon,x,y\n") + row);
+            const auto document = createFileStream(path, choiceOf("variables=x,y&group=zone"));
+            std::ostringstream unused;
+            StreamOutput log(unused, {}, false, [] { return false; }, ignore);
+            document->open(log);
+            QStringList taken;
+            rows.read(*document, true, Time(100s), [&](const Row& each) {
+                taken << seriesText(each.series(), each.time, each.readings, each.location);
+            });
+            return taken.join('|');
+        };
+        QCOMPARE(poll("1970-01-01T00:00:05Z,a,n,1,2,3,\n"), "a:x[n]@5 3 (1 2)");
+        QCOMPARE(poll("1970-01-01T00:00:05Z,a,n,1,2,3,4\n"), "a:y[n]@5 4 (1 2)");
+        QCOMPARE(poll("1970-01-01T00:00:05Z,a,s,1,2,3,4\n"), "");
+    }
+
+    void aRecordingsCopiesForGroupsAreLeftOut()
+    {
+        std::ostringstream out;
+        StreamOutput output(out, {}, false, [] { return false; }, ignore);
+        SourceStep step{.time = Time(5s), .station = output.station(SeriesName{"a", "x", "n"}.packed())};
+        step.marks.forGroup = true;
+        output.send(step, {});
+        QCOMPARE(output.updates(), 0U);
+        step.marks = {.forWholeFleet = true};
+        output.send(step, {});
+        QCOMPARE(output.updates(), 1U);
     }
 
     void theHeaderForCSendsLabels()
