@@ -258,6 +258,9 @@ std::string Analysis::savePart(Part part, const Fleet& fleet) const
 
 void Analysis::restore(const AnalysisState& saved, const Fleet& fleet, std::optional<Duration> expiry)
 {
+    if (saved.keys.empty()) {
+        return;
+    }
     Analysis restored = *this;
     readState(saved.state, stateVersion, [&](auto& archive) {
         for (const std::string& key : saved.keys) {

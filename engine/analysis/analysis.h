@@ -3,6 +3,7 @@
 #include "engine/analysis/checks/station_checks.h"
 #include "engine/analysis/examination.h"
 #include "engine/analysis/forecast/forecaster.h"
+#include "engine/analysis/optional_box.h"
 #include "engine/analysis/prediction_settings.h"
 #include <functional>
 #include <map>
@@ -121,7 +122,7 @@ private:
     std::shared_ptr<LiveClocks> m_clocks;
 
     // These belong to check(), but for the ranks and the silence check within the checks.
-    alignas(apart) std::optional<StationChecks> m_checks;
+    alignas(apart) OptionalBox<StationChecks> m_checks;
     std::vector<Alert> m_found;
 
     // These belong to watchSilences().
@@ -130,7 +131,7 @@ private:
     std::vector<std::uint8_t> m_isWatchedByGroup;
 
     // These belong to conclude().
-    alignas(apart) std::optional<Forecaster> m_forecaster;
+    alignas(apart) OptionalBox<Forecaster> m_forecaster;
     AlertDispatcher m_dispatcher;
     Time m_lastBatch;
     /// When an update last came that was not behind the data's clock. A slow sender does not end a lull.

@@ -286,10 +286,10 @@ Order Admission::judgeOrder(const Step& step, StationId id, Time arrival)
     }
     LateUpdates::Sender& sender = m_senders[id];
     if (!sender.isSet()) {
-        sender = LateUpdates::Sender(m_fleet.names()[id]);
+        sender = LateUpdates::Sender(m_fleet.names()[id] + m_channelName);
     }
     sender.setLast(m_fleet.station(id).lastTime);
-    return m_lateUpdates.judge(sender, step.time, contentOf(step), arrival, step.marks.catchingUp);
+    return m_lateUpdates->judge(sender, step.time, contentOf(step), arrival, step.marks.catchingUp);
 }
 
 /// Forgets as many expired stations as the update needs gone, or none if that would not be enough.

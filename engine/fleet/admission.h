@@ -96,7 +96,13 @@ public:
         std::size_t readings = 0;
     };
 
-    Admission(Fleet& fleet, MemoryCap cap, const Clock& clock) : m_fleet(fleet), m_cap(cap), m_clock(clock) {}
+    /// Channels may share `lateUpdates`, whose memory is large, if each has a `channelName` of its own.
+    Admission(Fleet& fleet, MemoryCap cap, const Clock& clock,
+              std::shared_ptr<LateUpdates> lateUpdates = std::make_shared<LateUpdates>(), std::string channelName = {})
+        : m_fleet(fleet), m_cap(cap), m_clock(clock), m_lateUpdates(std::move(lateUpdates)),
+          m_channelName(std::move(channelName))
+    {
+    }
 
     /// The offsets of the steps' headers count in `readings`, which have the width of all the steps.
     /// `findInFlight` may be empty if the fleet has kept all earlier batches.
@@ -164,7 +170,8 @@ private:
     Load m_others;
     const Clock& m_clock;
     TimeCorrector m_corrector;
-    LateUpdates m_lateUpdates;
+    std::shared_ptr<LateUpdates> m_lateUpdates;
+    std::string m_channelName;
     /// By the fleet's id, for the stations that live sources have updated.
     std::deque<LateUpdates::Sender> m_senders;
     std::set<SourceId> m_liveSources;

@@ -11,6 +11,7 @@ tidemark_test(report_test)
 tidemark_test(send_broker_test tidemark_test_peers)
 tidemark_test(send_http_test tidemark_test_peers)
 tidemark_test(send_test tidemark_test_peers)
+tidemark_test(variables_command_test tidemark_test_peers)
 tidemark_test(workspace_test tidemark_test_widgets)
 
 get_directory_property(programs BUILDSYSTEM_TARGETS)
@@ -25,5 +26,7 @@ qt_add_resources(recording_test recordings PREFIX / BASE kept FILES
     kept/format-1.tidemark kept/format-1.csv kept/format-2.tidemark kept/format-2.csv
     kept/format-3.tidemark kept/format-3.csv kept/format-3-wide.tidemark kept/format-3-wide.csv
     kept/format-3-outputs.tidemark kept/format-3-outputs.csv)
+qt_add_resources(variables_command_test recordings_of_variables PREFIX / BASE kept FILES
+    kept/format-2.tidemark kept/format-3-variables.tidemark)
 qt_add_resources(live_command_test docs PREFIX / BASE ../../docs FILES ../../docs/wire-formats.md)
 qt_add_resources(workspace_test workspaces PREFIX / BASE kept FILES kept/version-1.tidemark-workspace)

@@ -12,8 +12,12 @@ struct ChannelPart;
 /// results are the same.
 struct Channel {
     Channel(ChannelId number, const ChannelName& channelName, const Quantiles& quantiles, MemoryCap cap,
-            const std::shared_ptr<LiveClocks>& clocks, const Clock& clock)
-        : analysis(quantiles, channelName, clocks), admission(fleet, cap, clock), name(channelName), id(number)
+            const std::shared_ptr<LiveClocks>& clocks, const std::shared_ptr<LateUpdates>& lateUpdates,
+            const Clock& clock)
+        : analysis(quantiles, channelName, clocks),
+          admission(fleet, cap, clock, lateUpdates,
+                    number == 0 ? "" : SeriesName{{}, channelName.variable, channelName.group}.packed()),
+          name(channelName), id(number)
     {
     }
 

@@ -25,9 +25,9 @@ Channel* Channels::open(const ChannelName& name)
         return nullptr;
     }
     // A group takes what the whole fleet has found room for.
-    Channel& channel = *m_channels.emplace_back(
-        std::make_unique<Channel>(static_cast<ChannelId>(m_channels.size()), name, m_settings.quantiles,
-                                  name.group.empty() ? m_cap : MemoryCap(), m_clocks, m_clock));
+    Channel& channel = *m_channels.emplace_back(std::make_unique<Channel>(
+        static_cast<ChannelId>(m_channels.size()), name, m_settings.quantiles, name.group.empty() ? m_cap : MemoryCap(),
+        m_clocks, name.group.empty() ? m_lateInWholeFleets : m_lateInGroups, m_clock));
     m_byName.emplace(name, &channel);
     if (!channel.isGroup()) {
         m_wholeFleets.push_back(&channel);

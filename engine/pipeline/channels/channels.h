@@ -77,6 +77,8 @@ private:
     const Clock& m_clock;
     const MemoryCap m_cap;
     const std::shared_ptr<LiveClocks> m_clocks = std::make_shared<LiveClocks>();
+    const std::shared_ptr<LateUpdates> m_lateInWholeFleets = std::make_shared<LateUpdates>();
+    const std::shared_ptr<LateUpdates> m_lateInGroups = std::make_shared<LateUpdates>();
     std::vector<std::unique_ptr<Channel>> m_channels;
     Channel* m_first = nullptr;
     std::vector<Channel*> m_wholeFleets;
