@@ -162,7 +162,7 @@ void EngineCore::alertOfLostSources()
     const StationChecks* const checks = m_channels.first().analysis.checks();
     if (checks != nullptr ? checks->settings().runs(Check::Silent) : m_settings.snapshots) {
         const Duration leastQuiet = checks != nullptr ? checks->settings().silent.value_or(Duration()) : Duration();
-        m_output.announce(m_lostSources.check(m_intake.statuses(), m_channels.fleets(),
+        m_output.announce(m_lostSources.check(m_intake.statuses(), m_channels.fleetsWithoutGroups(),
                                               m_channels.clocks().common().now(), m_clock.utcNow(), leastQuiet));
     }
 }

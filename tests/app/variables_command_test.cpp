@@ -70,7 +70,7 @@ private slots:
     void namesStayTextInASpreadsheet()
     {
         const QByteArray lines = "time,station,g,=v\n2026-01-01T00:00:00Z,a,\"@x,y\",1\n";
-        QVERIFY(runOn("-", {"--variables", "all", "--group", "g"}, lines).out.endsWith(",a,'=v,\"'@x,y\",1,1\n"));
+        QVERIFY(runOn("-", {"--variables", "all", "--group", "g"}, lines).out.endsWith(",a,\"'=v\",\"'@x,y\",1,1\n"));
     }
 
     void aRecordingAndSendCarryItAll()

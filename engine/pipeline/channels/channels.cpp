@@ -121,6 +121,15 @@ Fleets Channels::fleets() const
     return fleets;
 }
 
+Fleets Channels::fleetsWithoutGroups() const
+{
+    Fleets fleets(first().fleet);
+    for (const Channel* const whole : wholeFleets().subspan(1)) {
+        fleets.channels.push_back({whole->name, &whole->fleet});
+    }
+    return fleets;
+}
+
 ChannelName Channels::nameForRules(const Channel& channel) const
 {
     return {channel.name.variable.empty() ? m_settings.valueName : channel.name.variable, channel.name.group};

@@ -58,6 +58,8 @@ public:
     void restoreGroups(const std::vector<std::pair<std::string, std::string>>& groups);
 
     Fleets fleets() const;
+    /// Quicker if there are many groups. Their ids are not the channels' own.
+    Fleets fleetsWithoutGroups() const;
     const MemoryCap& cap() const { return m_cap; }
     LiveClocks& clocks() const { return *m_clocks; }
 

@@ -68,7 +68,7 @@ Duration LostSources::usualGapOf(const SourceStatus& source, const Watched& watc
     std::vector<double> gaps;
     for (const Fleets::Channel& channel : fleets.channels) {
         const Fleet& fleet = *channel.fleet;
-        for (StationId id = 0; channel.group == nullptr && id < fleet.names().size(); ++id) {
+        for (StationId id = 0; id < fleet.names().size(); ++id) {
             if (const StationState& station = fleet.station(id);
                 station.source == source.id && !fleet.isForgotten(id)) {
                 ++stations;

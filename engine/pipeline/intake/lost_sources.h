@@ -13,8 +13,8 @@ namespace tidemark {
 /// anew once updates have come again.
 class LostSources {
 public:
-    /// `now` is by a ListeningClock, and `utcNow` by this machine's clock. No source counts as quiet before
-    /// `leastQuiet`.
+    /// `fleets` has no groups. `now` is by a ListeningClock, and `utcNow` by this machine's clock. No source counts as
+    /// quiet before `leastQuiet`.
     std::vector<Alert> check(std::span<const SourceStatus> sources, const Fleets& fleets, Time now, Time utcNow,
                              Duration leastQuiet);
 
