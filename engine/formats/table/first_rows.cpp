@@ -51,6 +51,9 @@ bool TableShape::holdsText(std::size_t column) const
 
 std::vector<std::string_view> TableShape::cellsOf(std::size_t column) const
 {
+    if (std::ranges::count(m_laterColumns, column) > 0) {
+        return {};
+    }
     std::vector<std::string_view> cells(m_rowsOfData.size());
     std::ranges::transform(m_rowsOfData, cells.begin(),
                            [&](std::size_t row) { return std::string_view(rows[row][column]); });
@@ -93,8 +96,12 @@ TableShape TableShape::under(const ColumnNames& header) const
     shape.columns = header;
     shape.rows.assign(rows.size(), ColumnNames(header.size()));
     shape.groupKey.clear();
+    shape.m_laterColumns.clear();
     for (std::size_t column = 0; column < header.size(); ++column) {
         const auto old = static_cast<std::size_t>(std::ranges::find(columns, header[column]) - columns.begin());
+        if (old == columns.size() || std::ranges::count(m_laterColumns, old) > 0) {
+            shape.m_laterColumns.push_back(column);
+        }
         for (std::size_t row = 0; row < rows.size() && old < columns.size(); ++row) {
             shape.rows[row][column] = old < rows[row].size() ? rows[row][old] : "";
         }

@@ -44,7 +44,7 @@ public:
     bool selects(std::string_view label) { return m_variables.selects(label); }
     void readChosen(Cells cells, std::string_view line, std::size_t number);
     bool adoptAsRowOfUnits(Cells cells);
-    /// Throws ColumnError, and can then only take another header.
+    /// Throws ColumnError, and then stays with the header that it had.
     void followHeader(const ColumnNames& columns);
     void finishRows();
     const TableRoles& roles() const { return m_roles; }

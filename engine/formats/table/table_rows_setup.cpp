@@ -209,6 +209,8 @@ bool TableRows::adoptAsHeader(Cells cells)
             throw InputError(std::string("under a second header: ") + error.what());
         }
         m_lacking = std::string("under this site's header: ") + error.what();
+        m_layout.columns = *columns;
+        m_unitColumns = {};
     }
     return true;
 }
@@ -216,14 +218,18 @@ bool TableRows::adoptAsHeader(Cells cells)
 void TableRows::followHeader(const ColumnNames& columns)
 {
     skipSummaries();
-    const ColumnNames old = std::exchange(m_layout.columns, columns);
+    const ColumnNames& old = m_layout.columns;
     const ColumnNames ofUnits = namesOf(m_unitColumns.all(), old);
-    m_unitColumns = UnitColumns(columns, [&](std::size_t column) { // A number marks one that has held no units so far.
+    UnitColumns unitColumns(columns, [&](std::size_t column) { // A number marks one that has held no units so far.
         const bool heldOthers = std::ranges::count(ofUnits, columns[column]) < std::ranges::count(old, columns[column]);
         return heldOthers ? ColumnNames{"0"} : ColumnNames();
     });
-    m_roles.follow(columns, m_unitColumns.all());
+    TableRoles roles = m_roles;
+    roles.follow(columns, unitColumns.all());
     m_filtered = findColumns(columns, m_filter.fields());
+    m_roles = std::move(roles);
+    m_unitColumns = std::move(unitColumns);
+    m_layout.columns = columns;
     m_variables.follow(columns);
     m_hiddenStations.follow(columns);
     m_location = LocationColumns::find(columns);

@@ -57,6 +57,8 @@ private:
 
     /// Positions in `rows`.
     std::vector<std::size_t> m_rowsOfData;
+    /// The columns that came with a second header, of which the first rows show nothing.
+    std::vector<std::size_t> m_laterColumns;
 };
 
 /// Whether the cell is a number, with either decimal mark, or a date.

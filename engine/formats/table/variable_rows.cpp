@@ -13,8 +13,7 @@ namespace tidemark {
 void VariableRows::read(Cells cells, std::string_view line, std::size_t number)
 {
     if (!m_filter.keeps([&](std::size_t field) { return cells[m_filtered[field]]; })) {
-        const auto isNumber = [](std::string_view cell) { return parseNumber(cell).has_value(); };
-        if (hasCell(cells, m_filtered.front()) || std::ranges::none_of(cells, isNumber)) {
+        if (mayBeHeader(cells, m_filtered.front())) {
             adoptAsHeader(cells);
         }
         return;
@@ -28,7 +27,7 @@ void VariableRows::read(Cells cells, std::string_view line, std::size_t number)
             throw BadRow("under its header: " + whyNoVariable(m_choice.variables, m_shape.columns));
         }
     }
-    if (m_plan.labels && !m_ofLabels.contains(cells[*m_plan.labels]) && hasCell(cells, *m_plan.labels) &&
+    if (m_plan.labels && !m_ofLabels.contains(cells[*m_plan.labels]) && mayBeHeader(cells, *m_plan.labels) &&
         adoptAsHeader(cells)) {
         return;
     }
@@ -65,10 +64,11 @@ void VariableRows::readOne(Reader& reader, Cells cells, std::string_view line, s
     }
 }
 
-/// Whether one of the cells is that column's name.
-bool VariableRows::hasCell(Cells cells, std::size_t column) const
+/// A quick test for a row that no reader will see. It has that column's name, or no number.
+bool VariableRows::mayBeHeader(Cells cells, std::size_t column) const
 {
-    return std::ranges::any_of(cells, [&](std::string_view cell) { return sameName(cell, m_shape.columns[column]); });
+    return std::ranges::any_of(cells, [&](std::string_view cell) { return sameName(cell, m_shape.columns[column]); }) ||
+           std::ranges::none_of(cells, [](std::string_view cell) { return parseNumber(cell).has_value(); });
 }
 
 void VariableRows::takeUpColumns(Cells cells, std::size_t number)

@@ -56,7 +56,7 @@ private:
     Reader* readerOfNewLabel(const std::string& label, Cells cells);
     std::optional<std::size_t> itemThatTakes(const std::string& label) const;
     void readOne(Reader& reader, Cells cells, std::string_view line, std::size_t number);
-    bool hasCell(Cells cells, std::size_t column) const;
+    bool mayBeHeader(Cells cells, std::size_t column) const;
 
     RowSink& m_sink;
     RowTroubles m_troubles;

@@ -32,6 +32,7 @@ VariableRows::VariableRows(const ParserSetup& setup, const TableShape& shape)
     if (shape.isNumbered && m_choice.takesAllVariables() && m_choice.station.empty()) {
         m_choice.station = namesOf(m_plan.roles.station, shape.columns);
     }
+    m_filtered = findColumns(shape.columns, m_filter.fields());
     m_layout.station = namesOf(m_plan.roles.station, shape.columns);
     m_layout.time = namesOf(m_plan.roles.time, shape.columns);
     m_layout.details = shape.description();
@@ -53,7 +54,6 @@ VariableRows::VariableRows(const ParserSetup& setup, const TableShape& shape)
 /// Adds a reader for each variable of the plan that has none.
 void VariableRows::followPlan()
 {
-    m_filtered = findColumns(m_shape.columns, m_filter.fields());
     m_waiting.clear();
     m_ofLabels.clear();
     const auto hasReader = [this](const std::string& name) {
@@ -106,30 +106,38 @@ void VariableRows::requireVariables() const
     }
 }
 
+/// A source of messages reads on after an error, so the readers must then still fit the header.
 void VariableRows::followHeader(const ColumnNames& columns)
 {
-    for (const std::unique_ptr<Reader>& reader : m_readers) {
-        try {
-            reader->rows->followHeader(columns);
-            reader->isActive = true;
-        } catch (const ColumnError&) {
-            reader->isActive = false;
-        }
-    }
-    m_shape = m_shape.under(columns);
-    m_layout.columns = columns;
+    const auto refuse = [this](const std::exception& error) {
+        arrange();
+        throw InputError(std::string("under a second header: ") + error.what());
+    };
     try {
         // The station and the time are needed as they were, or rows would change their meaning.
         findColumns(columns, m_layout.time);
         if (!m_plan.roles.tagged && !m_choice.wide) {
             findColumns(columns, m_layout.station);
         }
-        m_plan = VariablePlan(m_shape, m_choice);
+        TableShape shape = m_shape.under(columns);
+        VariablePlan plan(shape, m_choice);
+        m_filtered = findColumns(columns, m_filter.fields());
+        m_plan = std::move(plan);
+        m_shape = std::move(shape);
+        m_layout.columns = columns;
+        for (const std::unique_ptr<Reader>& reader : m_readers) {
+            try {
+                reader->rows->followHeader(columns);
+                reader->isActive = true;
+            } catch (const ColumnError&) {
+                reader->isActive = false;
+            }
+        }
         followPlan();
     } catch (const ColumnError& error) {
-        throw InputError(std::string("under a second header: ") + error.what());
+        refuse(error);
     } catch (const BadRow& bad) {
-        throw InputError(std::string("under a second header: ") + bad.what());
+        refuse(bad);
     }
 }
 

@@ -1,4 +1,7 @@
+#include "engine/formats/wire/message_reader.h"
 #include "tests/engine/formats/series_transcript.h"
+
+#include <random>
 
 using namespace tidemark;
 using namespace tidemark::test;
@@ -166,6 +169,41 @@ private slots:
         SeriesTranscript link;
         link.read(tall + "2,a,v0,2\n", "variables=all", Medium::Link);
         QVERIFY(link.text().endsWith("|!258|a:v0@2 2"));
+    }
+
+    /// Each header leaves some readers without their columns, and a source of messages reads on after an error.
+    void headersInAnyOrderGiveNoReadingToAnotherVariable()
+    {
+        const std::vector<std::string> tables = {"time,station,t,p\n1,a,11,22\n",
+                                                 "p,station,time\n22,a,1\n",
+                                                 "time,t\n1,11\n",
+                                                 "time,station,sky,w,p,t\n1,a,fog,,22,11\n2,a,fog,33,22,11\n",
+                                                 "time,station,variable,value\n1,a,t,11\n1,a,w,33\n",
+                                                 "value,variable,station,time\n22,p,a,1\n"};
+        const QRegularExpression isRight(R"(:(t\S* 11|p\S* 22|w\S* 33)$)");
+        std::mt19937 random(1);
+        qsizetype updates = 0;
+        for (int round = 0; round < 300; ++round) {
+            const char* const options =
+                std::array{"variables=all", "variables=w,p,t", "variables=t,p&where=station=a"}.at(round % 3);
+            SeriesTranscript ofMessages;
+            MessageReader messages("f", choiceOf(options), ofMessages);
+            std::string text;
+            for (int part = 0; part < 4; ++part) {
+                const std::string& table = tables[random() % tables.size()];
+                text += table;
+                messages.read(table, "sender");
+            }
+            SeriesTranscript ofFile;
+            ofFile.read(text, options);
+            SeriesTranscript ofLink;
+            ofLink.read(text, options, Medium::Link, 1);
+            for (const QString& update : ofFile.updates + ofLink.updates + ofMessages.updates) {
+                QVERIFY2(update.contains(isRight), qPrintable(update + " from " + options + '\n' + text.c_str()));
+                ++updates;
+            }
+        }
+        QVERIFY(updates > 2000);
     }
 
     void eachVariableHasItsOwnCodes()

@@ -109,7 +109,7 @@ private slots:
         add("a packed meter", "dimensions: n=2; variables: int t(n); t:scale_factor=0.001f; data: t=500,48213907;", "",
             "f 0 0.5|f 1 48213.907");
         add("which variable", "dimensions: n=1; variables: float a(n); float b(n); data: a=1; b=2;", "", "",
-            "--value; it has a, b");
+            "--value, or several with --variables; it has a, b");
     }
 
     void netcdfFiles()

@@ -116,7 +116,8 @@ private slots:
         add("ships", "#SHIP_ID YY MM DD hh WTMP\nKABC 2026 01 01 02 5\n", "", "KABC 2026-01-01T02:00:00 5");
         add("drifters", "#YY MM DD hhmm BARO\n2026 01 01 0230 998\n2026 01 01 0330 9999\n", "value=PRES",
             "f 2026-01-01T02:30:00 998");
-        add("no WTMP", "#YY  MM DD hh mm WDIR WSPD\n2026 01 01 00 00 10 5.0\n", "", "", "--value; it has WDIR, WSPD");
+        add("no WTMP", "#YY  MM DD hh mm WDIR WSPD\n2026 01 01 00 00 10 5.0\n", "", "",
+            "--value, or several with --variables; it has WDIR, WSPD");
         add("directions of a spectrum",
             "#YY  MM DD hh mm alpha1_1 (freq_1) alpha1_2 (freq_2) ... >\n2026 01 01 00 00 999.0 (0.033) 20.0 (0.038)\n",
             "", "f 2026-01-01T00:00:00 20");
