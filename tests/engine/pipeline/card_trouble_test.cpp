@@ -1,6 +1,8 @@
 #include "engine/pipeline/durable_index.h"
 #include "tests/support/emulated/emulated_gpu.h"
+#include "tests/support/engine/channel_runs.h"
 #include "tests/support/engine/overlapped_run.h"
+#include "tests/support/engine/predictors.h"
 #include "tests/support/engine/scenario.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/test_setup.h"
@@ -247,5 +249,3 @@ private:
 
 QTEST_GUILESS_MAIN(CardTroubleTest)
 #include "card_trouble_test.moc"
-#include "tests/support/engine/channel_runs.h"
-#include "tests/support/engine/predictors.h"
