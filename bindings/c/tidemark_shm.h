@@ -232,7 +232,8 @@ static inline int tidemark_shm_send_labelled(tidemark_shm* ring, const char* sta
     const int labelled = text_bytes > lengths[0];
     const int placed = labels && labels->has_position;
     const size_t padding = (4 - text_bytes % 4) % 4;
-    const size_t frame_bytes = 20 + (labelled ? 8 : 0) + (placed ? 8 : 0) + text_bytes + padding + count * width + 4;
+    const size_t frame_bytes =
+        20 + (labelled ? 8U : 0U) + (placed ? 8U : 0U) + text_bytes + padding + count * width + 4;
     if (count > 1048576 || frame_bytes > TIDEMARK_SHM_CAPACITY || (width != sizeof(float) && width != sizeof(double))) {
         return EINVAL;
     }
@@ -246,7 +247,7 @@ static inline int tidemark_shm_send_labelled(tidemark_shm* ring, const char* sta
     memcpy(start + 8, &count, 4);
     memcpy(start + 12, &time, 8);
     tidemark_shm_put(ring, start, sizeof start);
-    tidemark_shm_put(ring, lengths + 1, labelled ? 8 : 0);
+    tidemark_shm_put(ring, lengths + 1, labelled ? 8U : 0U);
     if (placed) {
         tidemark_shm_put(ring, &labels->latitude, 4);
         tidemark_shm_put(ring, &labels->longitude, 4);

@@ -28,7 +28,7 @@ public:
     {
         text.append(row.station).append(std::to_string(row.time.value_or(Time()).time_since_epoch().count()));
         text.append(row.readings.bytes().data(), row.readings.bytes().size());
-        text.append(row.text);
+        text.append(row.text).append(row.variable).append(row.group.value_or(""));
         for (const Unit unit : row.units) {
             text.append(unit.symbol());
         }
@@ -244,14 +244,14 @@ const ColumnChoice& choiceNumber(std::size_t number)
 {
     static const std::array<ColumnChoice, fuzzedOptions> choices = {
         ColumnChoice(),
-        ColumnChoice(),
+        withSettings({}, {{"variables", "temp,t*,WTMP"}, {"group", "station"}}),
         withSettings({}, {{"value", "data.t"}, {"station", "id"}}),
         withSettings({}, {{"no-header", ""}}),
         withSettings({}, {{"wide", ""}, {"missing", "-9,mq"}, {"timezone", "Europe/Berlin"}}),
         withSettings({}, {{"value", "2-3"}, {"time", "1,4,5"}, {"date-order", "dmy"}}),
         withSettings({}, {{"value", "b.*.0,S*"}}),
         withSettings({}, {{"where", "station=b1"}, {"decimal-comma", ""}}),
-        ColumnChoice(),
+        withSettings({}, {{"variables", "all"}}),
         withSettings({}, {{"value", "value"}, {"station", "none"}}),
         withSettings({}, {{"value", "3"}, {"station", "1,2"}, {"decimal-point", ""}}),
         withSettings({}, {{"time-unit", "excel"}, {"timezone", "-05:00"}}),
