@@ -33,7 +33,10 @@ OwnOptions::OwnOptions(const std::string& written, const ColumnChoice& shared) :
         settings = Url::parse("file://" + written.substr(input.size())).settings;
     } else if (!Url::schemeOf(written).empty() && !isPreset(written) && !written.starts_with("sim:")) {
         Url url = Url::parse(written);
-        const auto isForReading = [](const Url::Setting& setting) {
+        const auto isForReading = [&url](const Url::Setting& setting) {
+            if (url.scheme == "kafka" && setting.first == "group") { // That is the consumers' group.
+                return false;
+            }
             const ReadingOption* const option = findReadingOption(setting.first);
             return option != nullptr && !option->binary;
         };
