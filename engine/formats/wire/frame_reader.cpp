@@ -178,18 +178,16 @@ void FrameReader::deliver(const FrameShape& shape, std::string_view frame, bool 
         std::copy_n(payload, room.size(), room.data());
         m_copy.narrowIfTheyFit();
     }
-    const bool named = header.nameBytes > 0;
-    const bool timed = !header.has(FrameHeader::noTime);
+    m_row.named = header.nameBytes > 0;
+    m_row.station = m_row.named ? frame.substr(header.nameOffset(), header.nameBytes) : m_inputName;
+    m_row.time = header.has(FrameHeader::noTime) ? std::nullopt : std::optional(Time(Duration(+header.nanoseconds)));
+    m_row.readings = asTheyLie ? Readings(payload, header.count, width) : m_copy.view();
+    m_row.inPlace = inCallersBytes && asTheyLie;
     try {
-        Row row{.station = named ? frame.substr(header.nameOffset(), header.nameBytes) : m_inputName,
-                .time = timed ? std::optional(Time(Duration(+header.nanoseconds))) : std::nullopt,
-                .readings = asTheyLie ? Readings(payload, header.count, width) : m_copy.view(),
-                .named = named,
-                .inPlace = inCallersBytes && asTheyLie,
-                .raw = true};
-        const bool isPlain = !header.has(FrameHeader::hasLabels | FrameHeader::hasPosition);
-        if ((isPlain && m_variables.passesPlainFrames()) || m_variables.label(row, labelsOf(shape, frame))) {
-            m_sink.row(row);
+        if (!header.has(FrameHeader::hasLabels | FrameHeader::hasPosition) && m_variables.passesPlainFrames()) {
+            m_sink.row(m_row);
+        } else if (Row labelled = m_row; m_variables.label(labelled, labelsOf(shape, frame))) {
+            m_sink.row(labelled);
         }
     } catch (const BadRow& bad) {
         m_sink.badRow(m_number, bad.what());

@@ -32,6 +32,8 @@ private:
     std::string m_inputName;
     RowSink& m_sink;
     FrameVariables m_variables;
+    /// It is kept, since clearing a new one takes as long as reading a short frame.
+    Row m_row{.station = {}, .time = std::nullopt, .readings = {}, .raw = true};
     std::string m_held;
     /// The number of bytes at the start of m_held that have been read.
     std::size_t m_heldDone = 0;

@@ -35,31 +35,41 @@ void RowGatherer::describe(const Layout* layout)
 
 void RowGatherer::row(const Row& row)
 {
+    const bool isOdd = row.named && mayHaveOddCharacters(row.station);
+    if (row.named && !isOdd && !row.group && !m_hasVariables) {
+        add(row);
+        return;
+    }
     Row whole = row;
     whole.station = row.named || m_origin.station.empty() ? row.station : m_origin.station;
-    std::string plain;
-    if (row.named && mayHaveOddCharacters(row.station)) {
-        whole.station = plain = plainName(row.station);
-    }
-    const bool hasVariable = !m_output.choice().variables.empty();
-    if (hasVariable && row.variable.empty()) {
-        whole.variable = m_variableChoice.nameOfUnnamed();
+    std::string plainStation;
+    if (isOdd) {
+        whole.station = plainStation = plainName(row.station);
     }
     std::string plainGroup;
     if (row.group && mayHaveOddCharacters(*row.group)) {
         whole.group = plainGroup = plainName(*row.group);
     }
-    checkRow(whole);
-    const Readings readings = row.units.empty() ? row.readings : converted(whole);
-    if (hasVariable) {
-        meetVariable(whole);
+    if (m_hasVariables && row.variable.empty()) {
+        whole.variable = m_variableChoice.nameOfUnnamed();
+    }
+    add(whole);
+}
+
+/// The row has its final names.
+void RowGatherer::add(const Row& row)
+{
+    checkRow(row);
+    const Readings readings = row.units.empty() ? row.readings : converted(row);
+    if (m_hasVariables) {
+        meetVariable(row);
     }
     if (row.location) {
-        m_output.located({whole.station, row.time, *row.location});
+        m_output.located({row.station, row.time, *row.location});
     }
     m_anyUsable = m_anyUsable || row.readings.empty() || row.readings.anyFinite();
     const bool inPlace = row.inPlace && readings.bytes().data() == row.readings.bytes().data();
-    m_gathered.add(whole.series(), row.time ? row.time : m_origin.time, readings, inPlace);
+    m_gathered.add(row.series(), row.time ? row.time : m_origin.time, readings, inPlace);
     m_gathered.updates.back().location = row.location;
     m_gathered.updates.back().kind = m_origin.age == Age::ReadBefore ? StepKind::WarmUp : StepKind::Update;
     m_gathered.updates.back().marks.catchingUp = m_origin.age != Age::Fresh;

@@ -30,7 +30,10 @@ public:
         Age age = Age::Fresh;
     };
 
-    explicit RowGatherer(LiveOutput& output) : m_output(output), m_variableChoice(output.choice()) {}
+    explicit RowGatherer(LiveOutput& output)
+        : m_output(output), m_hasVariables(!output.choice().variables.empty()), m_variableChoice(output.choice())
+    {
+    }
 
     /// Announces that `bytes` bytes have just arrived. The rows that follow are parsed from them.
     void begin(const Origin& origin, std::size_t bytes);
@@ -49,10 +52,12 @@ public:
     const std::set<std::string, std::less<>>& variables() const { return m_variables; }
 
 private:
+    void add(const Row& row);
     void meetVariable(const Row& row);
     Readings converted(const Row& row);
 
     LiveOutput& m_output;
+    bool m_hasVariables;
     VariableChoice m_variableChoice;
     std::set<std::string, std::less<>> m_variables;
     Origin m_origin;
