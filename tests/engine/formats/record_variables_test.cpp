@@ -29,7 +29,7 @@ std::vector<Report> randomReports(const char* bad)
     std::vector<Report> reports;
     for (int i = 0; i < reportCount; ++i) {
         Report report{fmt::format("b{}", random() % 5), fmt::format("r{}", random() % 3), 1'700'000'000 + i, {}};
-        for (std::size_t name = 0; name < (i < firstWithRain ? 3 : 4); ++name) {
+        for (std::size_t name = 0; name < (i < firstWithRain ? names.size() - 1 : names.size()); ++name) {
             if (i == 0 || name == 1 || random() % 4 != 0) {
                 const bool isBad = i > 0 && random() % 15 == 0;
                 report.cells.emplace_back(names[name],

@@ -9,7 +9,9 @@
 #include "tests/engine/sources/series_run.h"
 #include "tests/support/live/peers.h"
 
+#include <fstream>
 #include <sstream>
+#include <thread>
 
 using namespace tidemark;
 using namespace tidemark::test;
