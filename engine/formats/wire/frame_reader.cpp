@@ -113,6 +113,7 @@ void FrameReader::spoil(std::string_view cause)
 
 std::string_view FrameReader::readWhole(std::string_view bytes, bool inCallersBytes)
 {
+    FrameShape shape;
     while (true) {
         m_needed = sizeof(FrameHeader);
         if (!bytes.starts_with(frameStart)) {
@@ -125,8 +126,8 @@ std::string_view FrameReader::readWhole(std::string_view bytes, bool inCallersBy
         if (bytes.size() < m_needed) {
             return bytes;
         }
-        FrameShape shape;
         std::memcpy(&shape.header, bytes.data(), sizeof shape.header);
+        shape.labels = {};
         std::optional<std::string> fault = faultOf(shape.header);
         if (!fault && shape.header.has(FrameHeader::hasLabels)) {
             m_needed = shape.header.positionOffset();

@@ -24,7 +24,11 @@ const void* appendAligned(std::vector<char>& bytes, Readings readings)
 
 void GatheredUpdates::add(const SeriesName& series, std::optional<Time> time, Readings values, bool inPlace)
 {
-    series.appendPackedTo(names);
+    if (series.isPlain()) {
+        names += series.station;
+    } else {
+        series.appendPackedTo(names);
+    }
     nameEnds.push_back(names.size());
     updates.push_back({.time = time.value_or(Time()),
                        .count = static_cast<std::uint32_t>(values.size()),
