@@ -19,13 +19,16 @@ public:
     void add(Time time, const Column& column, bool isProvisional, Instant now);
     /// Returns an earlier copy if no new one is due, and null if there is none yet.
     std::shared_ptr<const Timeline> copy(const Clock& clock);
+    /// See thinned().
+    void setThinning(std::size_t thinning, Instant now);
+    std::size_t bytes();
 
 private:
     static constexpr std::size_t buckets = 500;
 
     std::mutex m_mutex;
     Timeline m_timeline{ranks, buckets};
-    std::optional<std::pair<Time, Column>> m_provisional;
+    std::optional<std::pair<Time, std::vector<Timeline::Sample>>> m_provisional;
     std::shared_ptr<const Timeline> m_copy;
     bool m_copyIsOutdated = false;
     TimeBudget m_copyingBudget{{displayTaskShare, std::chrono::milliseconds(100)}};

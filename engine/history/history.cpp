@@ -15,23 +15,6 @@ constexpr std::size_t traceBuckets = 500;
 /// The window watches the first few stations until the user picks others.
 constexpr StationId stationsWatchedAtFirst = 4;
 
-/// Stations that report at the same rate would all fill their traces, and stop to thin them out, in the same instant.
-/// Differing capacities spread that work.
-std::size_t bucketsUnwatched(StationId id)
-{
-    return id < stationsWatchedAtFirst ? watchedBuckets : traceBuckets - id % (traceBuckets / 4);
-}
-
-std::vector<Timeline> emptyTraces()
-{
-    std::vector<Timeline> traces;
-    traces.reserve(History::stationsAlwaysTraced);
-    for (StationId id = 0; id < History::stationsAlwaysTraced; ++id) {
-        traces.emplace_back(1, bucketsUnwatched(id));
-    }
-    return traces;
-}
-
 void addToTrace(Timeline& trace, Time time, const ReadingSummary& summary, Instant now)
 {
     const Timeline::Sample sample{summary.low, summary.high, summary.mean};
@@ -46,15 +29,32 @@ void addQuantiles(Timeline& fleet, Time clock, Readings quantiles, Instant now)
 
 } // namespace
 
-History::History(std::size_t quantiles) : m_fleet(quantiles, fleetBuckets), m_traces(emptyTraces()) {}
-
-Timeline* History::traceOf(StationId station)
+History::History(std::size_t quantiles, bool keepsTraces) : m_keepsTraces(keepsTraces), m_fleet(quantiles, fleetBuckets)
 {
-    if (station < stationsAlwaysTraced) {
+}
+
+/// Stations that report at the same rate would all fill their traces, and stop to thin them out, in the same instant.
+/// Differing capacities spread that work.
+std::size_t History::bucketsUnwatched(StationId id) const
+{
+    return thinned(id < stationsWatchedAtFirst ? watchedBuckets : traceBuckets - id % (traceBuckets / 4), m_thinning);
+}
+
+Timeline* History::findTrace(StationId station)
+{
+    if (station < m_traces.size()) {
         return &m_traces[station];
     }
     const auto watched = m_watchedTraces.find(station);
     return watched == m_watchedTraces.end() ? nullptr : &watched->second;
+}
+
+Timeline* History::traceOf(StationId station)
+{
+    while (station < stationsAlwaysTraced && m_traces.size() <= station) {
+        m_traces.emplace_back(1, bucketsUnwatched(static_cast<StationId>(m_traces.size())));
+    }
+    return findTrace(station);
 }
 
 void History::add(const AppliedBatch& applied, std::size_t first)
@@ -65,6 +65,7 @@ void History::add(const AppliedBatch& applied, std::size_t first)
     ++m_revision;
     const Readings last = applied.results.quantiles(applied.steps.size() - 1);
     m_afterSilentStep.assign(applied.steps.back().isUpdate() ? Readings() : last);
+    m_silentStepClock = applied.steps.back().clock;
     m_rows.clear();
     for (std::size_t i = first; i < applied.steps.size(); ++i) {
         const Step& step = applied.steps[i];
@@ -72,7 +73,7 @@ void History::add(const AppliedBatch& applied, std::size_t first)
             continue;
         }
         m_rows.emplace_back(step.clock, applied.results.quantiles(i));
-        if (Timeline* const trace = traceOf(applied.batch.updates[i].station)) {
+        if (Timeline* const trace = m_keepsTraces ? traceOf(applied.batch.updates[i].station) : nullptr) {
             addToTrace(*trace, step.trustedTime(), step.summary, applied.answered);
         }
     }
@@ -81,11 +82,13 @@ void History::add(const AppliedBatch& applied, std::size_t first)
 
 void History::restore(const Fleet& before, const Fleet& after, Readings quantiles, Instant now)
 {
-    std::vector<Timeline> traces = emptyTraces();
-    for (StationId id = 0; id < std::min<std::size_t>(after.names().size(), stationsAlwaysTraced); ++id) {
+    std::vector<Timeline> traces;
+    for (StationId id = 0; m_keepsTraces && id < std::min<std::size_t>(after.names().size(), stationsAlwaysTraced);
+         ++id) {
+        traces.emplace_back(1, bucketsUnwatched(id));
         const std::optional<StationId> old = before.names().find(after.names()[id]);
-        if (old && traceOf(*old) != nullptr && before.station(*old).lastTime == after.station(id).lastTime) {
-            traces[id] = std::move(*traceOf(*old));
+        if (old && findTrace(*old) != nullptr && before.station(*old).lastTime == after.station(id).lastTime) {
+            traces[id] = std::move(*findTrace(*old));
             traces[id].setCapacity(bucketsUnwatched(id), now);
         }
     }
@@ -97,26 +100,25 @@ void History::restore(const Fleet& before, const Fleet& after, Readings quantile
     if (after.clock()) {
         addQuantiles(m_fleet, *after.clock(), quantiles, now);
     } else {
-        m_fleet = Timeline(m_fleet.channels(), fleetBuckets);
+        m_fleet = Timeline(m_fleet.channels(), m_fleet.capacity());
     }
 }
 
 void History::startOver()
 {
-    m_fleet = Timeline(m_fleet.channels(), fleetBuckets);
-    m_traces = emptyTraces();
+    m_fleet = Timeline(m_fleet.channels(), m_fleet.capacity());
+    m_traces.clear();
     m_watchedTraces.clear();
     m_enlarged.clear();
 }
 
 void History::renumber(std::span<const StationId> oldIds)
 {
-    std::vector<Timeline> traces = emptyTraces();
+    std::vector<Timeline> traces;
     m_enlarged.clear();
-    for (StationId id = 0; id < std::min<std::size_t>(oldIds.size(), stationsAlwaysTraced); ++id) {
-        if (Timeline* const old = traceOf(oldIds[id])) {
-            traces[id] = std::move(*old);
-        }
+    for (StationId id = 0; m_keepsTraces && id < std::min<std::size_t>(oldIds.size(), stationsAlwaysTraced); ++id) {
+        Timeline* const old = findTrace(oldIds[id]);
+        traces.push_back(old != nullptr ? std::move(*old) : Timeline(1, bucketsUnwatched(id)));
         if (traces[id].capacity() == watchedBuckets) {
             m_enlarged.push_back(id);
         }
@@ -132,20 +134,25 @@ void History::renumber(std::span<const StationId> oldIds)
     ++m_revision;
 }
 
-void History::fillPerformance(Snapshot& snapshot) const
+void History::setThinning(std::size_t thinning, Instant now)
 {
-    double updates = 0;
-    double seconds = 0;
-    snapshot.performance.reserve(timings().size());
-    for (const TimingSample& sample : timings()) {
-        snapshot.performance.push_back(
-            {sample.endSeconds, sample.latency, sample.memory, sample.stageUs, sample.pressure});
-        if (sample.endSeconds > timings().back().endSeconds - 1) {
-            updates += static_cast<double>(sample.latency.count);
-            seconds += sample.endSeconds - sample.startSeconds;
+    m_thinning = thinning;
+    m_fleet.setCapacity(thinned(fleetBuckets, thinning), now);
+    for (StationId id = 0; id < m_traces.size(); ++id) {
+        if (std::ranges::count(m_enlarged, id) == 0) {
+            m_traces[id].setCapacity(bucketsUnwatched(id), now);
         }
     }
-    snapshot.updatesPerSecond = seconds > 0 ? updates / seconds : 0;
+    ++m_revision;
+}
+
+std::size_t History::bytes() const
+{
+    std::size_t all = m_fleet.bytes();
+    for (const Timeline& trace : m_traces) {
+        all += trace.bytes();
+    }
+    return all;
 }
 
 void History::watch(std::span<const WatchedStation> watched, const KeptReadings& readings, Instant now)
@@ -161,7 +168,7 @@ void History::watch(std::span<const WatchedStation> watched, const KeptReadings&
 
     for (const auto& [id, trustedTime] : watched) {
         Timeline& trace =
-            id < stationsAlwaysTraced ? m_traces[id] : m_watchedTraces.try_emplace(id, 1, watchedBuckets).first->second;
+            id < stationsAlwaysTraced ? *traceOf(id) : m_watchedTraces.try_emplace(id, 1, watchedBuckets).first->second;
         if (trace.capacity() < watchedBuckets) {
             trace.setCapacity(watchedBuckets, now);
             m_enlarged.push_back(id);
@@ -172,18 +179,20 @@ void History::watch(std::span<const WatchedStation> watched, const KeptReadings&
     }
 }
 
-void History::fillSnapshot(std::span<const WatchedStation> watched, std::optional<Time> dataClock, Instant now,
-                           Snapshot& snapshot)
+void History::fillTraces(std::span<const WatchedStation> watched, Snapshot& snapshot)
 {
-    snapshot.revision = m_revision;
-    snapshot.fleet = m_fleet;
-    if (!m_afterSilentStep.empty()) {
-        addQuantiles(snapshot.fleet, *dataClock, m_afterSilentStep, now);
-    }
     for (std::size_t at = 0; at < watched.size(); ++at) {
-        snapshot.traces[at].timeline = *traceOf(watched[at].id);
+        snapshot.traces[at].timeline = *findTrace(watched[at].id);
     }
-    fillPerformance(snapshot);
+}
+
+Timeline History::copyQuantiles(Instant now) const
+{
+    Timeline copy = m_fleet;
+    if (!m_afterSilentStep.empty()) {
+        addQuantiles(copy, m_silentStepClock, m_afterSilentStep, now);
+    }
+    return copy;
 }
 
 } // namespace tidemark

@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 namespace tidemark {
 namespace {
 
-constexpr std::size_t buckets = 1000;
+constexpr std::size_t predictionBuckets = 1000;
 
 } // namespace
 
@@ -15,6 +14,7 @@ void PredictionHistory::add(const AppliedBatch& applied, std::size_t first)
 {
     const std::optional<Duration> horizon = applied.findings.horizon;
     const std::span<const std::string> outputs = applied.findings.columns.last(applied.findings.predictorColumns);
+    const std::size_t buckets = thinned(predictionBuckets, m_thinning);
     if (horizon != m_horizon) {
         m_horizon = horizon;
         m_plots.median = {1, buckets};
@@ -41,17 +41,6 @@ void PredictionHistory::add(const AppliedBatch& applied, std::size_t first)
     m_plots.median.addRows(m_medianRows, applied.answered);
     m_plots.forecasts.addRows(m_forecastRows, applied.answered);
     m_plots.outputs.addRows(m_outputRows, applied.answered);
-    for (const auto& [step, alert] : applied.findings.alerts) {
-        add(alert);
-    }
-}
-
-void PredictionHistory::add(const Alert& alert)
-{
-    if (m_newAlerts.size() == mostAlertsListed) {
-        m_newAlerts.pop_front();
-    }
-    m_newAlerts.push_back(alert);
 }
 
 void PredictionHistory::clear()
@@ -61,18 +50,12 @@ void PredictionHistory::clear()
     m_plots = {};
 }
 
-void PredictionHistory::dropAlerts()
+void PredictionHistory::setThinning(std::size_t thinning, Instant now)
 {
-    m_newAlerts.clear();
-    m_alertsDropped = true;
-}
-
-void PredictionHistory::fillSnapshot(Snapshot& snapshot)
-{
-    snapshot.predictionPlots = m_plots;
-    snapshot.alertsDropped = std::exchange(m_alertsDropped, false);
-    snapshot.newAlerts.assign(std::move_iterator(m_newAlerts.begin()), std::move_iterator(m_newAlerts.end()));
-    m_newAlerts.clear();
+    m_thinning = thinning;
+    for (Timeline* const plot : {&m_plots.median, &m_plots.forecasts, &m_plots.outputs}) {
+        plot->setCapacity(thinned(predictionBuckets, thinning), now);
+    }
 }
 
 } // namespace tidemark

@@ -2,6 +2,8 @@
 
 #include "engine/analysis/checks/station_checks.h"
 #include "engine/analysis/prediction_status.h"
+#include "engine/core/series/channel_name.h"
+#include "engine/core/series/location.h"
 #include "engine/core/timing/latency_deadline.h"
 #include "engine/core/timing/timing_log.h"
 #include "engine/history/timeline.h"
@@ -76,6 +78,8 @@ struct StationRow {
     std::uint32_t flags = 0;
     /// The fleet has forgotten the station, which only keeps its id for a while.
     bool forgotten = false;
+    /// The last that an update gave.
+    std::optional<Location> location = std::nullopt;
 };
 
 /// How long the live sources have sent nothing, in whole seconds.
@@ -98,9 +102,31 @@ struct PredictionPlots {
     Timeline outputs;
 };
 
+/// The variables and groups that have stations.
+struct ChannelList {
+    /// In order of first appearance. One may have no name.
+    std::vector<std::string> variables;
+    /// In order of their names.
+    std::vector<std::string> groups;
+
+    bool operator==(const ChannelList&) const = default;
+};
+
+/// The quantiles of one of the channels that are shown side by side.
+struct ChannelPlot {
+    ChannelName channel;
+    /// Never null in a snapshot. It is another object whenever it may have changed.
+    std::shared_ptr<const Timeline> fleet;
+};
+
 /// All that the window shows, in a size that does not depend on the data. It is never changed once it is sent, and
 /// its larger parts are shared with later snapshots for as long as they stay the same.
 struct Snapshot {
+    /// The channel that the stations, their counts, the plots over data time and the forecast are of.
+    ChannelName channel;
+    /// Never null. It is another object whenever it has changed.
+    std::shared_ptr<const ChannelList> channels = std::make_shared<ChannelList>();
+    std::vector<ChannelPlot> sideBySide;
     Totals totals;
     double updatesPerSecond = 0;
     Silence silence;
@@ -134,6 +160,8 @@ struct Snapshot {
     /// `rows` holds the stations from this id on. Successive snapshots page through the fleet while it changes.
     std::size_t firstRow = 0;
     std::vector<StationRow> rows;
+    /// The group of each of those stations. It is empty if the run has no groups.
+    std::vector<std::string> rowGroups;
     /// Null before the first update.
     std::shared_ptr<const Distribution> distribution;
     /// One channel for each of some evenly spaced ranks, from the least reading to the greatest.

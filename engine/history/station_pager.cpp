@@ -32,7 +32,8 @@ StationRow rowOf(const Fleet& fleet, StationId id, const StaleStations& stale)
             .ownTime = station.lastTime,
             .gaps = station.gaps.count,
             .usualGap = stale.usualGapOf(station),
-            .readings = fleet.heldBy(id)};
+            .readings = fleet.heldBy(id),
+            .location = station.location};
 }
 
 } // namespace

@@ -57,11 +57,14 @@ void Timeline::add(Time time, std::span<const Sample> samples, Instant now)
     }
     if (m_buckets.empty()) {
         m_widthBits = 0;
-        m_buckets.reserve(m_capacity);
-        m_samples.reserve(m_capacity * m_channels);
     } else if (sameBucket(time, m_buckets.back().last)) {
         mergeInto(m_buckets.size() - 1, time, samples);
         return;
+    }
+    if (m_buckets.size() == m_buckets.capacity()) { // Left to themselves, the vectors would grow past the capacity.
+        const std::size_t room = std::min(2 * m_buckets.size() + 1, m_capacity);
+        m_buckets.reserve(room);
+        m_samples.reserve(room * m_channels);
     }
     m_buckets.push_back({time, time, now});
     m_samples.insert(m_samples.end(), samples.begin(), samples.end());

@@ -4,6 +4,7 @@
 #include "engine/core/readings.h"
 #include "engine/core/time.h"
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -52,6 +53,8 @@ public:
     std::size_t capacity() const { return m_capacity; }
     /// If the capacity grows, values added from now on are kept in narrower buckets.
     void setCapacity(std::size_t capacity, Instant now);
+    /// The memory that it takes, which grows with its buckets.
+    std::size_t bytes() const { return m_buckets.capacity() * sizeof(Bucket) + m_samples.capacity() * sizeof(Sample); }
     const std::vector<Bucket>& buckets() const { return m_buckets; }
     const Sample& sample(std::size_t bucket, std::size_t channel) const
     {
@@ -73,5 +76,12 @@ private:
     std::vector<Bucket> m_buckets;
     std::vector<Sample> m_samples;
 };
+
+/// A timeline's capacity when memory has room for only one in `thinning` of its buckets.
+constexpr std::size_t thinned(std::size_t buckets, std::size_t thinning)
+{
+    constexpr std::size_t fewestBuckets = 16;
+    return std::max(buckets / thinning, fewestBuckets);
+}
 
 } // namespace tidemark

@@ -28,9 +28,6 @@ struct BatchInFlight {
     /// Unused for a plain batch.
     MergedBatch merged;
 
-    /// The part of the channel that a window shows, if there is one.
-    const ChannelPart* shownPart = nullptr;
-
     /// The only part of a plain batch. All parts' answers have the same instants.
     ChannelPart& firstPart() const { return *routed.parts.front(); }
     /// For the outputs.

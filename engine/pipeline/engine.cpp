@@ -173,6 +173,16 @@ PredictionStatus Engine::predictor()
     return m_thread->ask([](const EngineCore& core) { return core.predictor(); }, EngineThread::Timing::AtOnce);
 }
 
+void Engine::show(const ChannelName& channel)
+{
+    m_thread->post([channel](EngineCore& core) { core.shown().want(channel); });
+}
+
+void Engine::showSideBySide(const std::vector<ChannelName>& channels)
+{
+    m_thread->post([channels](EngineCore& core) { core.shown().wantSideBySide(channels); });
+}
+
 void Engine::watch(const std::vector<std::string>& stations, const std::vector<std::size_t>& places)
 {
     m_thread->post([stations, places](EngineCore& core) { core.output().history().watch(stations, places); });

@@ -72,6 +72,11 @@ public:
     PredictionStatus prediction();
     /// Only the settings and what it says of the predictor.
     PredictionStatus predictor();
+    /// Chooses the channel that snapshots are of. While its variable has no station, they are of the first that has.
+    /// While its group has none, they are of the whole fleet.
+    void show(const ChannelName& channel);
+    /// Chooses the channels of Snapshot::sideBySide.
+    void showSideBySide(const std::vector<ChannelName>& channels);
     /// Chooses the stations whose traces snapshots carry. `places` gives each its StationTrace::place, which is by
     /// default its position in the list.
     void watch(const std::vector<std::string>& stations, const std::vector<std::size_t>& places = {});

@@ -49,7 +49,7 @@ void EngineCore::renumberFleets()
         const std::vector<StationId> oldIds = channel->fleet.renumber();
         channel->admission.renumbered(oldIds);
         channel->analysis.renumber(oldIds);
-        m_output.renumbered(channel == m_shown ? std::optional(oldIds) : std::nullopt);
+        m_output.renumbered(*channel, oldIds);
         m_index.rebuild(*channel);
     }
     m_intake.forgetFleetIds();
@@ -175,7 +175,7 @@ void EngineCore::takeSample()
     if (m_output.recording().running()) {
         m_output.recording().setSettings(runDescription());
     }
-    m_output.takeSample(m_shown->fleet);
+    m_output.takeSample(m_shown.fleet());
 }
 
 // Settings.

@@ -3,6 +3,7 @@
 #include "engine/analysis/predictor/replayed_outputs.h"
 #include "engine/pipeline/batch_in_flight.h"
 #include "engine/pipeline/channels/router.h"
+#include "engine/pipeline/channels/shown_channels.h"
 #include "engine/pipeline/index_stage.h"
 #include "engine/pipeline/intake/intake.h"
 #include "engine/pipeline/intake/lost_sources.h"
@@ -73,6 +74,7 @@ public:
     void runAfterBatchesInFlight(std::function<void()> task) { m_laterStages.startTask(std::move(task)); }
 
     const Channels& channels() const { return m_channels; }
+    ShownChannels& shown() { return m_shown; }
     Intake& intake() { return m_intake; }
     IndexStage& index() { return m_index; }
     OutputStage& output() { return m_output; }
@@ -150,8 +152,7 @@ private:
     const Clock& m_clock;
     Channels m_channels;
     Router m_router;
-    /// The one that a window shows.
-    Channel* m_shown = &m_channels.first();
+    ShownChannels m_shown{m_channels, m_clock};
 
     /// How often admitAhead() has been started, and what it was last given.
     std::uint64_t m_aheadRuns = 0;

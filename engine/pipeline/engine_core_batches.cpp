@@ -55,15 +55,11 @@ void EngineCore::publish(const BatchInFlight& batch)
     if (!m_settings.snapshots) {
         return;
     }
-    if (batch.shownPart != nullptr) {
-        AppliedBatch shown = batch.shownPart->applied(applied.source);
-        shown.findings.alerts = {};
-        m_output.history().applied(shown);
-    }
     for (const auto& [step, alert] : applied.findings.alerts) {
         m_output.history().list(alert);
     }
     for (const ChannelPart* const part : batch.routed.parts) {
+        m_output.history().applied(historyChannelOf(*part->channel), part->applied(applied.source));
         m_output.list(part->examination.warmUpAlerts);
     }
 }
@@ -92,7 +88,10 @@ bool EngineCore::serveNextSource()
     if (keyframeIsNear() || (ownsIntake && m_router.wantsRenumbering())) {
         drain();
     }
-    m_output.sampleDistribution(m_index, *m_shown);
+    if (m_settings.snapshots && served && m_shown.fleet().known() == 0) { // The first snapshot may come late.
+        m_shown.update(m_output.history());
+    }
+    m_output.sampleDistributions(m_index, m_channels);
     return served;
 }
 
@@ -155,18 +154,11 @@ void EngineCore::noteIndexed(BatchInFlight& batch)
     }
     const Instant answered = batch.firstPart().answer.answered;
     m_channels.clocks().advance(answered, m_intake.anyDeaf(), m_intake.takeWaits());
-    if (m_settings.snapshots && m_shown->id == 0 && m_shown->fleet.names().size() == 0) {
-        m_shown = batch.firstPart().channel;
-    }
-    batch.shownPart = nullptr;
     for (ChannelPart* const part : batch.routed.parts) {
         const Channel& channel = *part->channel;
         channel.analysis.begin(part->examination, batch.source->isLive(), part->admitted.late, batch.othersWaitSince);
         part->examination.places = channel.isGroup() ? std::span<const StepPlace>() : part->places;
-        if (&channel == m_shown) {
-            batch.shownPart = part;
-            m_output.indexed(part->admitted, answered);
-        }
+        m_output.indexed(channel.id, part->admitted, answered);
     }
 }
 

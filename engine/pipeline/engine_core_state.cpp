@@ -114,7 +114,8 @@ void EngineCore::dropEmptyChannels()
     const auto isEmpty = [](const Channel& channel) { return channel.fleet.known() == 0; };
     if (m_channels.size() > 1 && std::ranges::all_of(m_channels.all(), isEmpty) && !failed()) {
         m_index.leaveChannels();
-        m_shown = &m_channels.first();
+        m_shown.forgetChannels();
+        m_output.history().dropChannels();
         m_channels.dropOthers();
         replaceFleets({}, {});
     }
@@ -169,8 +170,11 @@ void EngineCore::replaceFleets(FleetState state, const PredictorStates& predicto
         channel.admission.fleetReplaced();
     }
     const std::vector<ReadingBuffer> quantiles = m_index.load();
-    m_output.history().replaceFleet(loaded[m_shown->id].first, m_shown->fleet, quantiles[m_shown->id]);
     for (Channel& channel : m_channels.all()) {
+        if (m_settings.snapshots) {
+            m_output.history().replaceFleet(historyChannelOf(channel), loaded[channel.id].first, channel.fleet,
+                                            quantiles[channel.id]);
+        }
         if (const auto predictor = predictors.find(channel.name); predictor != predictors.end()) {
             m_index.restorePredictor(channel, predictor->second);
         }

@@ -162,8 +162,8 @@ Totals EngineCore::totals()
 std::function<SnapshotPointer()> EngineCore::beginSnapshot()
 {
     auto snapshot = std::make_shared<Snapshot>();
-    const Channel& shown = *m_shown;
-    snapshot->totals = totalsOfIntake(shown.fleet);
+    m_shown.update(m_output.history());
+    snapshot->totals = totalsOfIntake(m_shown.fleet());
     snapshot->expiry = m_settings.expiry;
     snapshot->sources = m_intake.statuses();
     snapshot->recording = m_output.recording().status();
@@ -171,10 +171,13 @@ std::function<SnapshotPointer()> EngineCore::beginSnapshot()
     snapshot->backend = m_index.status();
     snapshot->prediction = predictor();
     const bool hasChecks = m_settings.prediction.checks;
-    return [this, &shown, snapshot, notes = m_output.history().beginSnapshot(shown.fleet, hasChecks, *snapshot)] {
+    return [this, shown = m_shown.channel(), snapshot,
+            finish = m_shown.beginSnapshot(m_output.history(), hasChecks, *snapshot)] {
         addTimings(snapshot->totals);
-        addAnalysis(shown, snapshot->prediction);
-        m_output.history().finishSnapshot(notes, shown.fleet.readings(), shown.analysis.checks(), *snapshot);
+        if (shown != nullptr) {
+            addAnalysis(*shown, snapshot->prediction);
+        }
+        finish();
         return SnapshotPointer(snapshot);
     };
 }

@@ -1,5 +1,6 @@
 #include "engine/pipeline/output_stage.h"
 
+#include "engine/pipeline/channels/shown_channels.h"
 #include "engine/pipeline/index_stage.h"
 
 namespace tidemark {
@@ -7,16 +8,18 @@ namespace tidemark {
 OutputStage::OutputStage(const EngineSettings& settings, const std::vector<BatchObserver*>& observers,
                          const Clock& clock)
     : m_keepsHistory(settings.snapshots), m_meter(clock), m_recording(clock),
-      m_history(settings.quantiles.size(), clock), m_observers{&m_recording}
+      m_history(settings.quantiles.size(), clock,
+                std::min(SnapshotBuilder::usualMostBytes, settings.memoryBytes.value_or(SIZE_MAX) / 4)),
+      m_observers{&m_recording}
 {
     m_meter.setDeadline(settings.deadline);
     m_observers.insert(m_observers.end(), observers.begin(), observers.end());
 }
 
-void OutputStage::indexed(const AdmittedBatch& admitted, Instant answered)
+void OutputStage::indexed(ChannelId channel, const AdmittedBatch& admitted, Instant answered)
 {
     if (m_keepsHistory) {
-        m_history.indexed(admitted.steps, admitted.fleet.clock(), answered);
+        m_history.indexed(channel, admitted.steps, admitted.fleet.clock(), answered);
     }
 }
 
@@ -51,10 +54,10 @@ void OutputStage::list(const std::vector<Alert>& alerts)
     }
 }
 
-void OutputStage::renumbered(const std::optional<std::vector<StationId>>& oldIds)
+void OutputStage::renumbered(const Channel& channel, std::span<const StationId> oldIds)
 {
-    if (m_keepsHistory && oldIds) {
-        m_history.renumber(*oldIds);
+    if (m_keepsHistory) {
+        m_history.renumber(historyChannelOf(channel), oldIds);
     }
     for (BatchObserver* const observer : m_observers) {
         observer->fleetRenumbered();
@@ -78,11 +81,12 @@ void OutputStage::takeSample(const Fleet& fleet)
     }
 }
 
-void OutputStage::sampleDistribution(IndexStage& index, const Channel& channel)
+void OutputStage::sampleDistributions(IndexStage& index, const Channels& channels)
 {
     if (m_keepsHistory) {
-        const auto take = [&] { return index.use([&](IndexSet& indexes) { return indexes.distributionOf(channel); }); };
-        m_history.sampleDistribution(take, channel.fleet);
+        m_history.sampleDistributions([&](ChannelId channel) {
+            return index.use([&](IndexSet& indexes) { return indexes.distributionOf(channels[channel]); });
+        });
     }
 }
 

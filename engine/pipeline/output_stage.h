@@ -9,6 +9,7 @@
 namespace tidemark {
 
 class IndexStage;
+class Channels;
 struct Channel;
 
 /// The output stage. It times each batch, and passes it to the recording, the caller's observers and the history.
@@ -19,7 +20,7 @@ public:
     OutputStage& operator=(const OutputStage&) = delete;
 
     /// See SnapshotBuilder::indexed().
-    void indexed(const AdmittedBatch& admitted, Instant answered);
+    void indexed(ChannelId channel, const AdmittedBatch& admitted, Instant answered);
     /// `queued` is how many steps were in the feed that the batch came from.
     void publish(const AppliedBatch& applied, std::size_t queued);
     /// For alerts between batches.
@@ -27,16 +28,15 @@ public:
     /// For alerts from before the target of a seek. The window lists them, and no output gets them.
     void list(const std::vector<Alert>& alerts);
     void restored(const Fleets& fleets);
-    /// The old ids are given if it is the fleet that the window shows.
-    void renumbered(const std::optional<std::vector<StationId>>& oldIds);
+    void renumbered(const Channel& channel, std::span<const StationId> oldIds);
 
     /// Whether timing samples go anywhere. If not, memory need not be measured for them.
     bool keepsSamples() const { return m_keepsHistory || m_recording.running(); }
     void setMemoryUse(const MemoryUse& memoryUse) { m_memoryUse = memoryUse; }
     /// Ends the present timing sample.
     void takeSample(const Fleet& fleet);
-    /// Lets the history sample the distribution of all readings. Call it between batches.
-    void sampleDistribution(IndexStage& index, const Channel& channel);
+    /// Lets the history sample the channels' distributions. Call it between batches.
+    void sampleDistributions(IndexStage& index, const Channels& channels);
 
     /// An alert that groups a storm counts as all its cases.
     std::uint64_t alertCount() const { return m_alertCount; }

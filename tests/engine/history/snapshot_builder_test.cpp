@@ -38,8 +38,8 @@ public:
                         .clock = *m_state.clock,
                         .summary = summaryOf(readings)};
         const Results results{{2}, ReadingBuffer(std::array{2.0F}), 1};
-        builder.indexed({&step, 1}, m_fleet.clock(), clock.now());
-        builder.applied({{&step, 1}, {{&step.header, 1}, readings}, results, clock.now(), clock.now(), m_fleet});
+        builder.indexed(0, {&step, 1}, m_fleet.clock(), clock.now());
+        builder.applied({}, {{&step, 1}, {{&step.header, 1}, readings}, results, clock.now(), clock.now(), m_fleet});
         source.applied = 1;
     }
 
@@ -62,7 +62,7 @@ public:
         erasePlaces(m_state.names, ids);
         erasePlaces(m_state.stations, ids);
         m_fleet = Fleet(m_state);
-        builder.renumber(oldIds);
+        builder.renumber({}, oldIds);
     }
 
     Snapshot snapshotAfter(Duration wait)
@@ -70,8 +70,8 @@ public:
         clock.advance(wait);
         Snapshot snapshot;
         snapshot.sources = {source};
-        const SnapshotNotes notes = builder.beginSnapshot(m_fleet, false, snapshot);
-        builder.finishSnapshot(notes, m_fleet.readings(), nullptr, snapshot);
+        const SnapshotNotes notes = builder.beginSnapshot({{}, &m_fleet}, false, snapshot);
+        builder.finishSnapshot(notes, nullptr, snapshot);
         builder.sampled({}, {}, m_fleet);
         namesShown.resize(snapshot.stationsKept);
         namesShown.insert(namesShown.end(), snapshot.newStations.begin(), snapshot.newStations.end());
@@ -232,10 +232,42 @@ private slots:
         fleet.admit({.header = {fleet.idOf("new", Time()).value_or(0), 0, 3}}, 1);
         SnapshotBuilder builder(1, systemClock());
         Snapshot snapshot;
-        const SnapshotNotes notes = builder.beginSnapshot(fleet, false, snapshot);
-        builder.finishSnapshot(notes, fleet.readings(), nullptr, snapshot);
+        const SnapshotNotes notes = builder.beginSnapshot({{}, &fleet}, false, snapshot);
+        builder.finishSnapshot(notes, nullptr, snapshot);
         QCOMPARE(snapshot.rows.at(0).readings, 0U);
         QVERIFY(std::isnan(snapshot.rows.at(0).median));
+    }
+
+    void theHistoryOfManyChannelsFollowsWhatIsHeldAndIsBounded()
+    {
+        constexpr ChannelId channels = 200;
+        constexpr std::size_t mostBytes = 1 << 20;
+        test::ManualClock clock;
+        SnapshotBuilder builder(1, clock, mostBytes);
+        const Fleet fleet;
+        const auto report = [&](int second, float value) {
+            const Time time{std::chrono::seconds(second)};
+            const Step step{.header = {0, 0, 1}, .time = time, .clock = time};
+            const ReadingBuffer readings(std::array{value});
+            const Results results{{1}, readings, 1};
+            for (ChannelId id = 0; id < channels; ++id) {
+                builder.applied({id, id > 0},
+                                {{&step, 1}, {{&step.header, 1}, readings}, results, clock.now(), clock.now(), fleet});
+            }
+        };
+        report(0, 99);
+        QCOMPARE_LT(builder.bytes(), channels * 100);
+        for (int second = 1; second <= 1000; ++second) {
+            report(second, 1);
+        }
+        QCOMPARE_GT(builder.bytes(), mostBytes);
+        builder.sampled({}, {}, fleet);
+        QCOMPARE_LE(builder.bytes(), mostBytes);
+
+        const std::shared_ptr<const Timeline> kept = builder.quantilesOf({7, true});
+        QCOMPARE(kept->buckets().front().first, Time());
+        QCOMPARE(kept->buckets().back().last, Time(1000s));
+        QCOMPARE(kept->sample(0, 0).high, 99.0);
     }
 
     void alertsSentAfterADropAreKept()
