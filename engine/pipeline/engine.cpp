@@ -173,6 +173,11 @@ PredictionStatus Engine::predictor()
     return m_thread->ask([](const EngineCore& core) { return core.predictor(); }, EngineThread::Timing::AtOnce);
 }
 
+void Engine::setRoster(std::shared_ptr<const Roster> roster)
+{
+    m_thread->post([roster = std::move(roster)](EngineCore& core) { core.setRoster(roster); });
+}
+
 void Engine::show(const ChannelName& channel)
 {
     m_thread->post([channel](EngineCore& core) { core.shown().want(channel); });

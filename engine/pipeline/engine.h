@@ -72,6 +72,9 @@ public:
     PredictionStatus prediction();
     /// Only the settings and what it says of the predictor.
     PredictionStatus predictor();
+    /// The stations that the engine holds move to their new groups at once, as they would with an update. One that the
+    /// roster no longer gives a group goes back to its input's. The roster may be null. settings() keeps the first.
+    void setRoster(std::shared_ptr<const Roster> roster);
     /// Chooses the channel that snapshots are of. While its variable has no station, they are of the first that has.
     /// While its group has none, they are of the whole fleet.
     void show(const ChannelName& channel);

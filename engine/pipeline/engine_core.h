@@ -48,6 +48,8 @@ public:
     void setExpiry(std::optional<Duration> expiry);
     void setPrediction(const PredictionSettings& settings);
     void recompilePredictor();
+    /// See Engine::setRoster().
+    void setRoster(std::shared_ptr<const Roster> roster);
 
     /// First stops any recording that is running. Throws std::runtime_error.
     void startRecording(const std::string& path, bool replace);

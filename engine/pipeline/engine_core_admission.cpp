@@ -115,6 +115,29 @@ void EngineCore::admitFrom(SourceRunner& source, std::size_t limit)
     ++m_admitted;
 }
 
+/// The moves are batches like any other, so a recording has them.
+void EngineCore::setRoster(std::shared_ptr<const Roster> roster)
+{
+    const std::shared_ptr<const Roster> old = std::exchange(m_settings.roster, std::move(roster));
+    m_intake.forgetFleetIds();
+    const std::vector<Router::Move> moves = m_router.followRoster(old.get());
+    for (std::size_t done = 0; done < moves.size() && !failed() && !m_intake.sources().empty();) {
+        SourceRunner& source = *m_intake.sources().front();
+        BatchInFlight& batch = m_inFlight.add();
+        batch.source = &source;
+        batch.arrived = {};
+        batch.stepsBefore = source.feed().taken();
+        batch.queued = batch.recordedBytes = 0;
+        batch.othersWaitSince = m_intake.oldestWaitingBeside(source);
+        done += m_router.admitMoves(source, std::span(moves).subspan(done), m_intake.anyLive(), batch.routed);
+        m_index.schedule(batch.routed);
+        m_inFlight.countNewest();
+        ++m_admitted;
+        drain();
+    }
+    analysisSettingsChanged();
+}
+
 /// Returns the station's last readings among the batches that the fleet has not kept yet.
 std::optional<Readings> EngineCore::findReadingsInFlight(const Fleet& fleet, StationId station)
 {

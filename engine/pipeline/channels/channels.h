@@ -24,6 +24,8 @@ public:
         Group group = nullptr;
         /// False until one of the station's steps has been admitted.
         bool isSettled = false;
+        /// While a roster gives its group: the one that it would be in otherwise.
+        Group withoutRoster = nullptr;
     };
 
     /// The settings must outlive it. Throws UsageError if the memory cap is too small.

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <unordered_set>
+
 namespace tidemark {
 namespace {
 
@@ -110,6 +112,12 @@ void Router::admit(SourceRunner& source, std::span<const Step> arrived, bool any
     while (into.taken < arrived.size() && !context.isClosed && take(context, arrived[into.taken])) {
         ++into.taken;
     }
+    endBatch(context);
+}
+
+void Router::endBatch(Context& context)
+{
+    const RoutedBatch& into = context.batch;
     if (into.parts.empty()) {
         partOf(context, m_channels.first());
     }
@@ -178,6 +186,9 @@ const Router::Route& Router::routeOf(Context& context, StationId own)
     route.obstacle = tooManyVariables;
     if (route.whole != nullptr) {
         route.member = &m_channels.membershipOf(name.station);
+        if (listed != nullptr && !listed->group.empty() && name.group) {
+            route.member->withoutRoster = m_channels.groupNamed(*name.group).value_or(nullptr);
+        }
     }
     if (route.whole != nullptr && isNew) {
         countLoad(*route.whole, true);
@@ -242,7 +253,7 @@ bool Router::settleGroup(Context& context, const Route& route, const Step& step)
         return true; // A straggler does not take the station back to the group that it has left.
     }
     if (context.batch.parts.empty()) {
-        move(context, station, member, *route.group);
+        move(context, std::array{Move{station, *route.group}});
     }
     return false;
 }
@@ -317,26 +328,36 @@ void Router::placeNewSteps(Context& context, ChannelPart& part, Channels::Group 
     }
 }
 
-/// Makes a batch of silent steps, which take the station's readings of every variable from one group to the other.
-void Router::move(Context& context, const std::string& station, Channels::Membership& member, Channels::Group to)
+/// Makes a batch of silent steps, which take each station's readings of every variable from one group to the other.
+/// Returns how many of the moves have fitted in.
+std::size_t Router::move(Context& context, std::span<const Move> moves)
 {
+    constexpr std::size_t mostSeries = 1024;
     struct Held {
         const Channel* whole = nullptr;
         StationId id = 0;
         UpdateHeader readings;
+        Channels::Group from = nullptr;
+        Channels::Group to = nullptr;
     };
     std::vector<Held> held;
     ReadingBuffer& readings = context.batch.moved;
     readings.clear();
-    for (const Channel* const whole : m_channels.wholeFleets()) {
-        if (const std::optional<StationId> id = whole->fleet.names().find(station)) {
-            held.push_back({whole, *id, {0, static_cast<std::uint32_t>(readings.size()), whole->fleet.heldBy(*id)}});
-            readings.append(whole->admission.lastReadingsOf(*id, context.findInFlight));
+    std::size_t count = 0;
+    for (; count < moves.size() && held.size() < mostSeries && readings.size() < maxUpdateReadings; ++count) {
+        const auto& [station, to] = moves[count];
+        const Channels::Group from = std::exchange(m_channels.membershipOf(station).group, to);
+        for (const Channel* const whole : m_channels.wholeFleets()) {
+            if (const std::optional<StationId> id = whole->fleet.names().find(station)) {
+                const UpdateHeader header{0, static_cast<std::uint32_t>(readings.size()), whole->fleet.heldBy(*id)};
+                held.push_back({whole, *id, header, from, to});
+                readings.append(whole->admission.lastReadingsOf(*id, context.findInFlight));
+            }
         }
     }
     context.readings = readings;
-    const Channels::Group from = std::exchange(member.group, to);
-    for (const auto& [whole, id, header] : held) {
+    for (const auto& [whole, id, header, from, to] : held) {
+        const std::string& station = whole->fleet.names()[id];
         Channel* const left = from != nullptr ? m_channels.find({whole->name.variable, *from}) : nullptr;
         if (const std::optional<StationId> there = left != nullptr ? left->fleet.names().find(station) : std::nullopt) {
             ChannelPart& part = partOf(context, *left);
@@ -351,6 +372,47 @@ void Router::move(Context& context, const std::string& station, Channels::Member
         }
     }
     m_load.reset();
+    return count;
+}
+
+std::vector<Router::Move> Router::followRoster(const Roster* old)
+{
+    const auto groupIn = [](const Roster* roster, const std::string& station) {
+        const Roster::Entry* const entry = roster != nullptr ? roster->find(station) : nullptr;
+        return entry != nullptr ? std::string_view(entry->group) : std::string_view();
+    };
+    startOver();
+    std::vector<Move> moves;
+    std::unordered_set<std::string_view> seen;
+    for (const Channel* const whole : m_channels.wholeFleets()) {
+        for (StationId id = 0; id < whole->fleet.names().size(); ++id) {
+            const std::string& station = whole->fleet.names()[id];
+            const std::string_view before = groupIn(old, station);
+            const std::string_view now = groupIn(m_settings.roster.get(), station);
+            if (before == now || whole->fleet.isForgotten(id) || !seen.insert(station).second) {
+                continue;
+            }
+            Channels::Membership& member = m_channels.membershipOf(station);
+            member.isSettled = true;
+            member.withoutRoster = before.empty() ? member.group : member.withoutRoster;
+            const std::optional<Channels::Group> to = now.empty() ? member.withoutRoster : m_channels.groupNamed(now);
+            if (to && *to != member.group) {
+                moves.push_back({station, *to});
+            }
+        }
+    }
+    return moves;
+}
+
+std::size_t Router::admitMoves(SourceRunner& source, std::span<const Move> moves, bool anyLive, RoutedBatch& into)
+{
+    into.clear();
+    into.isPlain = false;
+    const Admission::FindInFlight findNothing = [](const Fleet&, StationId) { return std::optional<Readings>(); };
+    Context context{source, routesOf(source), findNothing, into, {}, anyLive, Admission::epochOf(m_clock)};
+    const std::size_t count = move(context, moves);
+    endBatch(context);
+    return count;
 }
 
 void Router::countLoad(const Channel& channel, bool adds)

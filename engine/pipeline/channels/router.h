@@ -19,6 +19,16 @@ public:
     void admit(SourceRunner& source, std::span<const Step> arrived, bool anyLive,
                const Admission::FindInFlight& findInFlight, RoutedBatch& into);
 
+    struct Move {
+        std::string station;
+        Channels::Group to = nullptr;
+    };
+    /// Call it when the settings have another roster than `old`. Returns the moves that this needs.
+    std::vector<Move> followRoster(const Roster* old);
+    /// Makes a batch of the first few moves, which has no step of the source, and returns how many it has made. No
+    /// batch may be in flight.
+    std::size_t admitMoves(SourceRunner& source, std::span<const Move> moves, bool anyLive, RoutedBatch& into);
+
     /// The channels whose fleets should be renumbered before the next batch.
     bool wantsRenumbering() const { return !m_toRenumber.empty() || m_channels.first().admission.wantsRenumbering(); }
     std::vector<Channel*> takeChannelsToRenumber();
@@ -60,7 +70,8 @@ private:
     ChannelPart& partOf(Context& context, Channel& channel);
     Outcome offer(Context& context, Channel& channel, const Step& step, Channels::Group group);
     void placeNewSteps(Context& context, ChannelPart& part, Channels::Group group);
-    void move(Context& context, const std::string& station, Channels::Membership& member, Channels::Group to);
+    std::size_t move(Context& context, std::span<const Move> moves);
+    void endBatch(Context& context);
     void countLoad(const Channel& channel, bool adds);
     bool hasRoomForChannel() const;
 
