@@ -13,6 +13,7 @@
 #include "engine/outputs/files/output_guard.h"
 #include "engine/sources/inputs.h"
 #include "ui/main_window.h"
+#include "ui/models/sources/all_variables.h"
 #include "ui/panels/notice_bar.h"
 #include "ui/workspace_control.h"
 
@@ -108,10 +109,17 @@ void savePicture(MainWindow& window, const QString& path)
     writeFile(path.toStdString(), picture.data().toStdString());
 }
 
+WindowOptions withVariablesSettled(WindowOptions options)
+{
+    options.source.columns = withAllVariablesIfSeveral(ownSource(options)).columns;
+    return options;
+}
+
 } // namespace
 
-ExitStatus execute(const WindowOptions& options)
+ExitStatus execute(const WindowOptions& given)
 {
+    const WindowOptions options = withVariablesSettled(given);
     const QString picture = QString::fromStdString(options.screenshotFile);
     const std::optional<Duration> stopAfter = picture.isEmpty() ? options.stopAfter : options.stopAfter.value_or(5s);
     const std::vector<SourceSpec> specs = options.workspace && ownSource(options).inputs.empty()

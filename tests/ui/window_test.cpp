@@ -89,7 +89,7 @@ private slots:
         clickOk(dialog());
         QVERIFY(label("finding").endsWith("two.csvx: No such file or directory"));
         type(shown<QPlainTextEdit>(dialog(), "paths"), file);
-        QTRY_VERIFY(label("finding").contains("it has time, station, temp, wind"));
+        QTRY_VERIFY(label("finding").contains("reading temp, wind"));
         pick(shown<QComboBox>(dialog(), "value"), "temp");
         type(shown<QComboBox>(dialog(), "speed"), "max");
         clickOk(dialog());
@@ -132,9 +132,6 @@ private slots:
         QCOMPARE(m_monitor->sources().source(0).speed, 600.0);
         QCOMPARE(plot("fleetPlot")->yAxis->label(), "WTMP (°C)");
         QVERIFY(plot("fleetPlot")->yAxis->range().contains(7.5));
-
-        drop(m_folder.write("two.csv", twoColumns));
-        QVERIFY(label("finding").contains("choose the column"));
     }
 
     void openFromTheMenu()

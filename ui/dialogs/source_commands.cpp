@@ -5,6 +5,7 @@
 #include "ui/dialogs/source_dialog.h"
 #include "ui/models/display_text.h"
 #include "ui/models/source_filters.h"
+#include "ui/models/sources/all_variables.h"
 #include "ui/models/workspace/stored_choices.h"
 
 namespace tidemark {
@@ -60,8 +61,9 @@ void SourceCommands::open(const SourceSpec& spec)
         });
     };
     try {
-        std::ranges::for_each(splitByKind(spec), inspect);
-        play(spec);
+        const SourceSpec settled = withAllVariablesIfSeveral(spec);
+        std::ranges::for_each(splitByKind(settled), inspect);
+        play(settled);
     } catch (const std::exception&) {
         SourceDialog::ask(tr("Open"), spec, &m_window, play);
     }

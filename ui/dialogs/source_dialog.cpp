@@ -6,6 +6,7 @@
 #include "ui/dialogs/source_form.h"
 #include "ui/dialogs/speed_box.h"
 #include "ui/models/preview_model.h"
+#include "ui/models/sources/all_variables.h"
 #include "ui/models/workspace/stored_choices.h"
 #include "ui/plots/parts/theme.h"
 
@@ -95,7 +96,7 @@ void SourceDialog::ask(const QString& title, const SourceSpec& initial, QWidget*
 {
     auto* const dialog = new SourceDialog(title, initial, parent);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
-    connect(dialog, &QDialog::accepted, parent, [dialog, onAccepted] { onAccepted(dialog->m_spec); });
+    connect(dialog, &QDialog::accepted, parent, [dialog, onAccepted] { onAccepted(dialog->m_settled); });
     dialog->open();
 }
 
@@ -151,7 +152,8 @@ bool SourceDialog::check()
         form().store(m_spec);
         applyRememberedChoice();
         m_spec.speed = form().isPaced() ? m_speed->speed() : std::nullopt;
-        for (const SourceSpec& part : splitByKind(m_spec)) {
+        m_settled = withAllVariablesIfSeveral(m_spec);
+        for (const SourceSpec& part : splitByKind(m_settled)) {
             const Preview each = preview(part, rowsShown);
             found = found.layout.format.empty() ? each : found;
         }
@@ -164,7 +166,9 @@ bool SourceDialog::check()
     form().offerColumns(found.layout);
     m_rows->show(found);
     const bool remembered = m_remembered != ColumnChoice() && m_spec.columns == m_remembered;
-    m_finding->setText((problem.empty() ? findingText(found) : QString::fromStdString(problem)) +
+    const QString all =
+        m_settled != m_spec ? tr("\nIt has several variables, so all are read. Name a value to read one.") : QString();
+    m_finding->setText((problem.empty() ? findingText(found) + all : QString::fromStdString(problem)) +
                        (remembered ? tr("\nThe choices are those made last for a file with this header.") : QString()));
     fitToForm();
     m_finding->setForegroundRole(problem.empty() ? QPalette::WindowText : errorRole);
@@ -184,7 +188,7 @@ void SourceDialog::accept()
 void SourceDialog::copyCommand()
 {
     if (check()) {
-        const QString command = QString::fromStdString(commandFor(m_spec));
+        const QString command = QString::fromStdString(commandFor(m_settled));
         QGuiApplication::clipboard()->setText(command);
         m_finding->setText(tr("Copied: %1").arg(command));
     }

@@ -41,6 +41,8 @@ private:
     void copyCommand();
 
     SourceSpec m_spec;
+    /// The same, but with all variables if it has several and the fields name none.
+    SourceSpec m_settled;
     QStackedWidget* m_forms;
     SpeedBox* m_speed;
     QLabel* m_finding;

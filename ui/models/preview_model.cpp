@@ -10,13 +10,16 @@
 namespace tidemark {
 namespace {
 
-QString readingsText(const Preview::Sample& row)
+QString readingsText(const Preview::Sample& row, const std::vector<Variable>& variables)
 {
     QStringList texts;
     for (const double reading : row.readings) {
         texts << (std::isfinite(reading) ? readingText(reading) : PreviewModel::tr("missing"));
     }
-    return texts.join("  ") + (row.count > row.readings.size() ? " …" : "");
+    const auto variable = std::ranges::find(variables, row.variable, &Variable::name);
+    const std::string unit = variable != variables.end() ? std::string(plainUnit(variable->unit)) : "";
+    return QString::fromStdString(row.variable.empty() ? "" : row.variable + ": ") + texts.join("  ") +
+           (row.count > row.readings.size() ? " …" : "") + QString::fromStdString(unit.empty() ? "" : ' ' + unit);
 }
 
 } // namespace
@@ -26,6 +29,7 @@ void PreviewModel::show(const Preview& preview)
     beginResetModel();
     m_rows = preview.rows;
     m_unit = QString::fromStdString(plainUnit(preview.layout.unit));
+    m_variables = preview.layout.variables;
     endResetModel();
 }
 
@@ -49,11 +53,11 @@ QVariant PreviewModel::data(const QModelIndex& index, int role) const
     case When:
         return row.time ? QString::fromStdString(formatTime(*row.time)).replace('T', ' ').chopped(1) : tr("none");
     case Station:
-        return QString::fromStdString(row.station);
+        return QString::fromStdString(row.station + (row.group.value_or("").empty() ? "" : " in " + *row.group));
     case Count:
         return countText(row.count);
     default:
-        return readingsText(row);
+        return readingsText(row, m_variables);
     }
 }
 

@@ -25,6 +25,7 @@ public:
 private:
     std::vector<Preview::Sample> m_rows;
     QString m_unit;
+    std::vector<Variable> m_variables;
 };
 
 /// The detected settings, then a line for each problem and note.

@@ -4,8 +4,8 @@
 #include "ui/models/display_text.h"
 #include "ui/panels/with_advice.h"
 
+#include <QBoxLayout>
 #include <QComboBox>
-#include <QFormLayout>
 #include <QHeaderView>
 #include <QKeyEvent>
 #include <QLabel>
@@ -65,7 +65,8 @@ private:
 SourcesPanel::SourcesPanel(Monitor& monitor, SourceCommands& commands)
     : m_monitor(monitor), m_commands(commands),
       m_list(new WithAdvice<QTreeView>([] { return tr("Add a source, or drop files on the window."); })),
-      m_column(new PickOnlyBox), m_counters(new QLabel), m_details(new QPlainTextEdit), m_progress(new QProgressBar)
+      m_column(new PickOnlyBox), m_columnRow(new QWidget), m_counters(new QLabel), m_details(new QPlainTextEdit),
+      m_progress(new QProgressBar)
 {
     m_list->setObjectName("sources");
     m_list->setAccessibleName(tr("Sources"));
@@ -89,8 +90,15 @@ SourcesPanel::SourcesPanel(Monitor& monitor, SourceCommands& commands)
     m_column->setToolTip(tr("The column that is read. Picking another restarts the source."));
     m_column->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     m_column->setMaxVisibleItems(20);
-    auto* const form = new QFormLayout;
-    form->addRow(tr("&Column"), m_column);
+    auto* const column = new QHBoxLayout;
+    column->addWidget(m_column, 1);
+    addButton(*column, "allVariables", tr("All"), &SourcesPanel::readAllVariables)
+        ->setToolTip(tr("Restart the source with all its variables. The window then switches between them at once."));
+    auto* const label = new QLabel(tr("&Column"));
+    label->setBuddy(m_column);
+    column->insertWidget(0, label);
+    column->setContentsMargins(0, 0, 0, 0);
+    m_columnRow->setLayout(column);
 
     m_progress->setObjectName("loading");
     m_progress->setAccessibleName(tr("Progress of reading"));
@@ -114,7 +122,7 @@ SourcesPanel::SourcesPanel(Monitor& monitor, SourceCommands& commands)
     m_details->setMinimumHeight(fontMetrics().height());
     layout->addWidget(m_list, 1);
     layout->addLayout(buttons);
-    layout->addLayout(form);
+    layout->addWidget(m_columnRow);
     layout->addLayout(loading);
     layout->addWidget(m_counters);
     layout->addWidget(m_details, 1);
@@ -178,6 +186,16 @@ void SourcesPanel::cancelLoad()
     }
 }
 
+void SourcesPanel::readAllVariables()
+{
+    if (const SourceStatus* const source = m_monitor.selected()) {
+        SourceSpec spec = source->spec;
+        spec.columns.values.clear();
+        spec.columns.variables = {"all"};
+        m_commands.edit(source->id, spec);
+    }
+}
+
 void SourcesPanel::pickColumn(int item)
 {
     const ColumnNames picked = {m_column->itemText(item).toStdString()};
@@ -222,7 +240,8 @@ void SourcesPanel::refresh()
 
 void SourcesPanel::refreshColumns(const Layout& layout)
 {
-    m_column->setEnabled(!layout.columns.empty());
+    m_columnRow->setVisible(layout.variables.empty()); // The tool bar switches between variables.
+    m_columnRow->setEnabled(!layout.columns.empty());
     if (layout.columns == m_layoutShown.columns && layout.values == m_layoutShown.values) {
         return;
     }

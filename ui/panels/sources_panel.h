@@ -29,6 +29,7 @@ private:
     void togglePause();
     void remove();
     void cancelLoad();
+    void readAllVariables();
     void pickColumn(int item);
     void refresh();
     void refreshColumns(const Layout& layout);
@@ -40,6 +41,7 @@ private:
     QPushButton* m_pause = nullptr;
     QPushButton* m_remove = nullptr;
     QComboBox* m_column;
+    QWidget* m_columnRow;
     QLabel* m_counters;
     QPlainTextEdit* m_details;
     QProgressBar* m_progress;

@@ -50,7 +50,8 @@ VariableMatch matchAfterEdit(const SourceStatus& old, const SourceSpec& spec, co
 {
     const ColumnChoice& before = old.spec.columns;
     const bool sameRows = spec.inputs == old.spec.inputs && spec.columns.where == before.where;
-    if (sameRows && spec.columns.values == before.values && spec.columns.wide == before.wide) {
+    if (sameRows && spec.columns.values == before.values && spec.columns.wide == before.wide &&
+        spec.columns.variables.empty() == before.variables.empty()) {
         return VariableMatch::Same;
     }
     // Under one column's name, another topic or another --where can hold another variable.
@@ -107,7 +108,9 @@ SourceChange::SourceChange(const SourceSpec& spec, const SourceStatus* old, cons
         const bool wasMixed = old != nullptr && old->live != other.live;
         const auto differsInKind = [&](const SourceSpec& part) { return isLive(part) != other.live; };
         mixesLiveAndPlayed = mixesLiveAndPlayed || (!wasMixed && std::ranges::any_of(parts, differsInKind));
-        if (edited != VariableMatch::Same &&
+        // Variables that have names get channels of their own.
+        if (edited != VariableMatch::Same && spec.columns.variables.empty() && other.spec.columns.variables.empty() &&
+            other.info.layout.variables.empty() &&
             matchOf(convertedFor(variable, variableOf(other)), variableOf(other)) == VariableMatch::Different) {
             pooledWith = variableOf(other);
         }
