@@ -20,7 +20,8 @@ std::vector<std::string> inputFilesOf(const MonitorOptions& options)
 
 EngineSettings prepareMonitoring(const MonitorOptions& options, const std::string& ownFile, bool forWindow)
 {
-    const Workspace wanted{options, allSources(options), {}};
+    const Workspace wanted{
+        options, allSources(options), {}, options.workspace ? options.workspace->groups : std::vector<UserGroup>()};
     EngineSettings settings = settingsOf(wanted, forWindow, !options.alertsFile.empty());
 
     std::vector<std::string> inputs = inputFilesOf(options);

@@ -48,6 +48,7 @@ void start(MainWindow& window, Monitor& monitor, const WindowOptions& options, b
 {
     if (options.workspace) {
         window.workspace().adopt(QString::fromStdString(options.workspaceFile), options.workspace->view);
+        monitor.groups().setGroups(options.workspace->groups);
         monitor.replaceSources(workspaceSources(options));
     } else if (options.source.inputs.empty()) {
         monitor.startDemo(options.source.speed);

@@ -1,11 +1,14 @@
 #include "ui/dashboard.h"
 
+#include "ui/dialogs/group_dialogs.h"
 #include "ui/models/display_text.h"
 #include "ui/panels/alerts_panel.h"
 #include "ui/panels/panel_dock.h"
 #include "ui/panels/plot_menu.h"
+#include "ui/panels/side_by_side_panel.h"
 #include "ui/panels/sources_panel.h"
 #include "ui/panels/stations_panel.h"
+#include "ui/plots/parts/outline_tool.h"
 #include "ui/plots/plots.h"
 
 #include <QApplication>
@@ -17,7 +20,8 @@ namespace tidemark {
 
 Dashboard::Dashboard(Monitor& monitor, SourceCommands& commands)
     : m_monitor(monitor), m_sources(new SourcesPanel(monitor, commands)),
-      m_stations(new StationsPanel(monitor.stations(), monitor.table())), m_latency(createLatencyPlot())
+      m_stations(new StationsPanel(monitor.stations(), monitor.table())), m_latency(createLatencyPlot()),
+      m_outlines(new OutlineTool(monitor.groups(), this))
 {
     setWindowFlags(Qt::Widget);
     setDockOptions(AllowNestedDocks | AllowTabbedDocks);
@@ -27,6 +31,7 @@ Dashboard::Dashboard(Monitor& monitor, SourceCommands& commands)
     connect(&m_titleTimer, &QTimer::timeout, this, &Dashboard::updateTitleBars);
     connect(&monitor, &Monitor::frame, this, &Dashboard::followPrediction);
     addPanels();
+    connectGroups();
 
     const auto first = [this](std::size_t column, std::size_t row) { return m_grid[column][row].front(); };
     addDockWidget(Qt::LeftDockWidgetArea, first(0, 0));
@@ -59,11 +64,12 @@ void Dashboard::addPanels()
     addPlot(1, 0, createFleetPlot(m_monitor.engine().settings().quantiles));
     addPlot(1, 0, createForecastPlot());
     addPlot(1, 0, createPredictorPlot());
+    addPanel(1, 0, "sideBySide", tr("Side by side"), new SideBySidePanel(m_monitor));
     addPlot(2, 0, createDistributionPlot());
     addPlot(2, 0, createWaterfallPlot());
     addPlot(1, 1, createStreamsPlot());
     addPlot(1, 1, createVectorWaterfallPlot());
-    addPlot(2, 1, createMapPlot(m_monitor.table(), m_monitor.stations()));
+    addPlot(2, 1, createMapPlot(m_monitor.table(), m_monitor.stations(), *m_outlines));
     addPlot(2, 1, createVectorPlot());
     addPlot(1, 2, m_latency);
     addPlot(1, 2, createPercentilesPlot());
@@ -71,6 +77,19 @@ void Dashboard::addPanels()
     addPlot(1, 2, createBatchesPlot());
     addPlot(2, 2, createMemoryPlot(backend, m_monitor.sensors()));
     addPlot(2, 2, createGpuPlot(backend, m_monitor.sensors()));
+}
+
+void Dashboard::connectGroups()
+{
+    connect(m_stations, &StationsPanel::askedToMove, this,
+            [this](const QString& station) { askToMoveStation(m_monitor, station, window()); });
+    connect(m_outlines, &OutlineTool::drawn, this,
+            [this](const Outline& outline) { askToNameOutline(m_monitor, outline, window()); });
+    connect(m_outlines, &OutlineTool::drawingChanged, this, [this](bool drawing) {
+        if (drawing) { // The outline takes in stations of any group, so all must be in sight.
+            m_monitor.channels().want({m_monitor.snapshot().channel.variable});
+        }
+    });
 }
 
 void Dashboard::addPanel(std::size_t column, std::size_t row, const QString& name, const QString& title, QWidget* panel)
@@ -88,15 +107,7 @@ void Dashboard::addPanel(std::size_t column, std::size_t row, const QString& nam
 void Dashboard::addPlot(std::size_t column, std::size_t row, LivePlot* plot)
 {
     addPanel(column, row, plot->objectName().remove("Plot"), plot->accessibleName(), plot);
-    plot->link(m_monitor.view());
-    plot->offer(m_monitor.inView());
-    connect(&m_monitor, &Monitor::viewed, plot, [this, plot](const SnapshotPointer& snapshot) {
-        m_monitor.tryToShow([&] { plot->offer(snapshot); }); // One plot's fault must not hold up the others.
-    });
-    if (plot->isOverTime() && qobject_cast<TimingPlot*>(plot) == nullptr) {
-        plot->markAlerts(m_monitor.alerts());
-    }
-    addPlotActions(*plot, m_monitor.view());
+    showFrom(m_monitor, *plot);
     PanelDock* const dock = m_docks.back();
     connect(plot, &LivePlot::retitled, dock, [this, plot, dock] {
         dock->setWindowTitle(plot->accessibleName());
@@ -119,6 +130,18 @@ void Dashboard::findStation()
     dockNamed("stations")->bringToFront();
     layout()->activate();
     m_stations->startSearch();
+}
+
+void Dashboard::showSideBySide()
+{
+    dockNamed("sideBySide")->bringToFront();
+    dockNamed("sideBySide")->setFocus();
+}
+
+void Dashboard::drawGroup()
+{
+    dockNamed("map")->bringToFront();
+    m_outlines->setDrawing(!m_monitor.table().rows()->sites.empty());
 }
 
 void Dashboard::listPanels(QMenu& menu)

@@ -11,6 +11,7 @@ class QMenu;
 namespace tidemark {
 
 class LivePlot;
+class OutlineTool;
 class PanelDock;
 class SourceCommands;
 class SourcesPanel;
@@ -26,6 +27,9 @@ public:
 
     TimingPlot& latency() { return *m_latency; }
     void findStation();
+    void showSideBySide();
+    /// Brings the map to the front, and starts an outline on it.
+    void drawGroup();
     /// Adds a menu entry for each panel, which opens and closes it.
     void listPanels(QMenu& menu);
 
@@ -45,6 +49,7 @@ private:
     static constexpr std::size_t rows = 3;
 
     void addPanels();
+    void connectGroups();
     void addPanel(std::size_t column, std::size_t row, const QString& name, const QString& title, QWidget* panel);
     void addPlot(std::size_t column, std::size_t row, LivePlot* plot);
     PanelDock* dockNamed(const QString& name) const;
@@ -57,6 +62,7 @@ private:
     SourcesPanel* m_sources;
     StationsPanel* m_stations;
     TimingPlot* m_latency;
+    OutlineTool* m_outlines;
     QList<PanelDock*> m_docks;
     /// The default layout: the tabs in each column and row.
     std::array<std::array<QList<PanelDock*>, rows>, columns> m_grid;

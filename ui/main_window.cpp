@@ -1,5 +1,6 @@
 #include "ui/main_window.h"
 
+#include "ui/channel_controls.h"
 #include "ui/dashboard.h"
 #include "ui/dialogs/bench_dialog.h"
 #include "ui/dialogs/doctor_dialog.h"
@@ -73,9 +74,11 @@ MainWindow::MainWindow(Monitor& monitor, StartWindow startWindow) : m_monitor(mo
     m_workspace = new WorkspaceControl(monitor, *m_commands, *m_dashboard, *m_notice, *this);
     QVBoxLayout* const layout = createCentre();
 
+    ChannelBoxes& channelBoxes = addChannelBar(*this, monitor);
     QToolBar* const tools = addFixedToolBar(*this, tr("Tools"));
     createFileMenu(*tools);
     createViewMenu(*this, *tools, *m_dashboard, monitor.view(), *m_notice);
+    createChannelsMenu(*this, monitor, channelBoxes, *m_dashboard);
     createEngineMenu();
     layout->addWidget(new ReplayBar(monitor, *menuBar()->addMenu(tr("Repla&y"))));
     QMenu* const help = menuBar()->addMenu(tr("&Help"));

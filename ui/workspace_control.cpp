@@ -51,6 +51,8 @@ EngineChoices WorkspaceControl::engineChoices() const
     const Snapshot& snapshot = m_monitor.snapshot();
     EngineSettings engine = m_monitor.engine().settings();
     engine.deadline = snapshot.totals.deadline ? std::optional(snapshot.totals.deadline->limit) : std::nullopt;
+    engine.rosterFile = m_monitor.groups().rosterFile();
+    engine.roster = m_monitor.groups().roster();
     engine.prediction = snapshot.prediction.settings;
     // A rule outlives the recording whose output it was on, but a workspace that has it could not be opened.
     std::erase_if(engine.prediction.rules, [&](const std::string& rule) {
@@ -61,13 +63,15 @@ EngineChoices WorkspaceControl::engineChoices() const
 
 Workspace WorkspaceControl::capture() const
 {
-    Workspace workspace{engineChoices(), {}, {}};
+    Workspace workspace{engineChoices(), {}, {}, m_monitor.groups().groups()};
     for (const SourceStatus& source : m_monitor.snapshot().sources) {
         workspace.sources.push_back(source.spec);
     }
     workspace.view.theme = currentTheme();
     workspace.view.localTime = m_monitor.view().localTime();
     workspace.view.stations = m_monitor.stations().userChoice();
+    workspace.view.channel = m_monitor.channels().wanted();
+    workspace.view.sideBySide = m_monitor.channels().sideBySide();
     workspace.view.size = m_window.size();
     m_dashboard.describe(workspace.view);
     return workspace;
@@ -80,6 +84,8 @@ void WorkspaceControl::adopt(const QString& path, const WorkspaceView& view)
     if (view.stations) {
         m_monitor.stations().expect(*view.stations);
     }
+    m_monitor.channels().want(view.channel);
+    m_monitor.channels().setSideBySide(view.sideBySide);
     if (view.size && !m_window.isMaximized() && !m_window.isFullScreen()) {
         resizeWithinScreen(m_window, *view.size);
     }
@@ -148,6 +154,8 @@ void WorkspaceControl::replaceAll(const QString& path, const Workspace& workspac
     engine.setExpiry(settings.expiry);
     engine.setDeadline(settings.deadline);
     engine.setPrediction(settings.prediction, settings.recordedOutputs);
+    m_monitor.groups().setRoster(settings.rosterFile, settings.roster);
+    m_monitor.groups().setGroups(workspace.groups);
     m_monitor.replaceSources(workspace.sources);
     adopt(path, workspace.view);
 }
@@ -159,7 +167,7 @@ bool WorkspaceControl::fitsEngine(const EngineSettings& settings) const
     return (settings.backend == BackendChoice::Auto || settings.backend == inUse) &&
            settings.quantiles == own.quantiles && settings.batchLimit == own.batchLimit &&
            settings.tuning == own.tuning && settings.memoryBytes == own.memoryBytes &&
-           settings.precision == own.precision && settings.rosterFile == own.rosterFile;
+           settings.precision == own.precision;
 }
 
 /// A running engine cannot change settings such as its backend and its quantiles, so those need a new process.

@@ -238,8 +238,8 @@ private slots:
         QTRY_VERIFY(shown<QWidget>(m_window.get(), "replayBar") != nullptr);
         QCOMPARE(m_window->size().boundedTo({1366, 705}), m_window->size());
         auto* const list = shown<QTableView>(m_window.get(), "stations");
-        QVERIFY(list->columnViewportPosition(stationColumns - 1) + list->columnWidth(stationColumns - 1) <=
-                list->viewport()->width());
+        constexpr int last = static_cast<int>(StationColumn::Flags);
+        QVERIFY(list->columnViewportPosition(last) + list->columnWidth(last) <= list->viewport()->width());
 
         const int usual = plot("fleetPlot")->width();
         trigger("fleetPlot", "enlarge");

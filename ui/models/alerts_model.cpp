@@ -87,7 +87,9 @@ QVariant AlertsModel::data(const QModelIndex& index, int role) const
     }
     const Alert& alert = m_alerts[index.row()];
     const Time time = role == Qt::DisplayRole ? std::chrono::floor<std::chrono::seconds>(alert.time()) : alert.time();
-    const QString heading = timeText(time, m_localTime) + " · " + (alert.byRule ? tr("rule") : alert.cause.c_str());
+    const QString channel = printable(ChannelName{alert.variable, alert.group}.text());
+    const QString heading = timeText(time, m_localTime) + " · " + (alert.byRule ? tr("rule") : alert.cause.c_str()) +
+                            (channel.isEmpty() ? "" : " · " + channel);
     const QString text = heading + '\n' + QString::fromStdString(alert.message).simplified();
     if (role == Qt::DisplayRole) {
         return text;

@@ -249,9 +249,30 @@ QString detailsText(const SourceStatus& source, const Snapshot& snapshot)
 
 QString valueLabel(const Snapshot& snapshot)
 {
+    return valueLabel(snapshot.sources, snapshot.channel.variable);
+}
+
+QString channelText(const std::vector<SourceStatus>& sources, const ChannelName& channel)
+{
+    const std::string variable = channel.variable.empty() ? valueLabel(sources, "").toStdString() : channel.variable;
+    return printable(ChannelName{variable, channel.group}.text());
+}
+
+QString valueLabel(const std::vector<SourceStatus>& sources, const std::string& variable)
+{
+    if (!variable.empty()) {
+        Layout alone;
+        alone.values = {variable};
+        for (const SourceStatus& source : sources) {
+            const std::vector<Variable>& own = source.info.layout.variables;
+            const auto found = std::ranges::find(own, variable, &Variable::name);
+            alone.unit = alone.unit.empty() && found != own.end() ? found->unit : alone.unit;
+        }
+        return labelOf(alone);
+    }
     QStringList labels;
-    for (const SourceStatus& source : snapshot.sources) {
-        labels << labelOf(source.info.layout);
+    for (const SourceStatus& source : sources) {
+        labels << (source.info.layout.variables.empty() ? labelOf(source.info.layout) : QString());
     }
     labels.removeAll(QString());
     labels.removeDuplicates();
@@ -277,6 +298,9 @@ QString emptyText(const Snapshot& snapshot)
     }
     if (snapshot.sources.empty()) {
         return "No source. Add one with File ▸ Add source, or drop files here.";
+    }
+    if (!snapshot.channel.group.empty() && snapshot.totals.stations == 0) {
+        return "No station has reported " + channelText(snapshot.sources, snapshot.channel) + '.';
     }
     if (std::ranges::count(snapshot.sources, State::Failed, &SourceStatus::state) > 0) {
         return "A source has failed. Select it under Sources to see why.";

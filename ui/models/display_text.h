@@ -49,6 +49,9 @@ QString countersText(const SourceStatus& source);
 QString detailsText(const SourceStatus& source, const Snapshot& snapshot);
 /// What the readings are, for an axis: "WTMP (°C)".
 QString valueLabel(const Snapshot& snapshot);
+QString valueLabel(const std::vector<SourceStatus>& sources, const std::string& variable);
+/// "WVHT in North". A variable without a name goes by its column.
+QString channelText(const std::vector<SourceStatus>& sources, const ChannelName& channel);
 /// What has stopped the engine or the recording; empty if nothing has.
 QString failureText(const Snapshot& snapshot);
 /// Why there is nothing to plot, and what to do about it.

@@ -4,6 +4,7 @@
 #include "engine/pipeline/caught_fault.h"
 #include "engine/sources/inputs.h"
 #include "engine/sources/own_options.h"
+#include "ui/models/channels/station_positions.h"
 #include "ui/models/workspace/recent_files.h"
 
 #include <algorithm>
@@ -55,7 +56,8 @@ SnapshotPointer withTracesOf(const Snapshot& paused, const Snapshot& latest)
 Monitor::Monitor(EngineSettings settings, std::vector<BatchObserver*> observers, Engine::Start start,
                  const Clock& clock)
     : m_engine(withSnapshots(std::move(settings)), std::move(observers), start, clock), m_sources(clock),
-      m_table(m_stations, clock), m_shown(placeholderSnapshot(m_engine, start))
+      m_groups(m_engine.settings().rosterFile, m_engine.settings().roster), m_table(m_stations, clock),
+      m_shown(placeholderSnapshot(m_engine, start))
 {
     const auto receive = [this](const SnapshotPointer& snapshot) {
         m_received = snapshot;
@@ -72,10 +74,35 @@ Monitor::Monitor(EngineSettings settings, std::vector<BatchObserver*> observers,
     connect(&m_view, &ViewState::localTimeChanged, &m_alerts, &AlertsModel::setLocalTime);
     connect(&m_view, &ViewState::pausedChanged, &m_table, &StationTable::setPaused);
     connect(&m_view, &ViewState::pausedChanged, this, &Monitor::updateView);
+    followChannelsAndGroups();
     m_timer.setSingleShot(true);
     m_timer.setTimerType(Qt::PreciseTimer);
     connect(&m_timer, &QTimer::timeout, this, &Monitor::showReceived);
     m_engine.requestSnapshot();
+}
+
+void Monitor::followChannelsAndGroups()
+{
+    // A paused view holds only the channels that it had.
+    connect(&m_channels, &ChannelSelection::wantedChanged, this, [this] {
+        m_engine.show(m_channels.wanted());
+        m_view.setPaused(false);
+    });
+    connect(&m_channels, &ChannelSelection::sideBySideChanged, this, [this] {
+        m_engine.showSideBySide(m_channels.sideBySide());
+        m_view.setPaused(false);
+    });
+    connect(&m_groups, &StationGroups::renamed, &m_channels, &ChannelSelection::renameGroup);
+    connect(&m_groups, &StationGroups::changed, this, [this] {
+        m_engine.setRoster(m_groups.inEffect());
+        m_table.setRoster(m_groups.roster(), m_groups.inEffect());
+    });
+    m_table.setRoster(m_groups.roster(), m_groups.inEffect());
+}
+
+StationPositions Monitor::positions() const
+{
+    return positionsOf(*m_shown, *m_table.rows(), m_groups.roster().get());
 }
 
 void Monitor::showReceived()
@@ -92,6 +119,9 @@ void Monitor::showReceived()
     });
     if (!hasStations) {
         m_engine.resendStationNames();
+    }
+    if (m_groups.hasOutlines()) {
+        tryToShow([this] { m_takingIn.runIfDue(systemClock(), [this] { m_groups.takeIn(positions()); }); });
     }
     tryToShow([this] { m_alerts.update(*m_shown); });
     m_predictorCost.update(*m_shown);
@@ -190,6 +220,7 @@ bool Monitor::isUsing(const std::string& path) const
 {
     const auto readsIt = [&](const SourceStatus& source) { return isAmongInputs(path, filesReadBy(source.spec)); };
     return std::ranges::any_of(m_shown->sources, readsIt) ||
+           (m_groups.roster() && isAmongInputs(path, {m_groups.rosterFile()})) ||
            (isRecording() && isAmongInputs(path, {m_shown->recording->path}));
 }
 
@@ -232,8 +263,13 @@ void Monitor::replaceSources(const std::vector<SourceSpec>& specs)
 void Monitor::goTo(const Alert& alert)
 {
     m_alerts.choose(alert.time());
+    const ChannelName channel{alert.variable, alert.group};
+    const bool isElsewhere = alert.cause != lostSourceCause && channel != m_shown->channel;
+    if (isElsewhere) {
+        m_channels.want(channel);
+    }
     if (const std::string& station = alert.cases.front().station; !station.empty()) {
-        m_stations.chooseAlso(station);
+        isElsewhere ? m_stations.setChosen(station, true) : m_stations.chooseAlso(station);
     }
     for (const SourceStatus& source : m_shown->sources) {
         if (source.info.seekable && source.info.span) {

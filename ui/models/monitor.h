@@ -2,6 +2,8 @@
 
 #include "engine/pipeline/engine.h"
 #include "ui/models/alerts_model.h"
+#include "ui/models/channels/channel_selection.h"
+#include "ui/models/channels/station_groups.h"
 #include "ui/models/gpu_sensors.h"
 #include "ui/models/predictor/predictor_cost.h"
 #include "ui/models/sources/source_change.h"
@@ -25,6 +27,9 @@ public:
     Engine& engine() { return m_engine; }
     SourcesModel& sources() { return m_sources; }
     StationSelection& stations() { return m_stations; }
+    ChannelSelection& channels() { return m_channels; }
+    StationGroups& groups() { return m_groups; }
+    StationPositions positions() const;
     AlertsModel& alerts() { return m_alerts; }
     const Snapshot& snapshot() const { return *m_shown; }
     StationTable& table() { return m_table; }
@@ -44,7 +49,7 @@ public:
     bool isRecording() const { return m_shown->recording && m_shown->recording->running; }
     /// Empty unless a recording is running and a source has given it updates.
     const std::optional<SourceVariable>& recordedVariable() const { return m_recordedVariable; }
-    /// Whether a source reads this file, or the running recording writes it.
+    /// Whether this file is the roster, a source reads it, or the running recording writes it.
     bool isUsing(const std::string& path) const;
 
     /// Plays the simulated ocean until the user adds a source or edits this one.
@@ -60,7 +65,8 @@ public:
     /// Starts `spec` in the source's place. With another variable, the history starts over. Throws UsageError.
     void restart(SourceId id, const SourceSpec& spec, VariableMatch variable);
 
-    /// Marks the alert's time on the plots and selects its station. A replay seeks to that time and pauses.
+    /// Shows the alert's channel, marks its time on the plots and selects its station. A replay seeks to that time and
+    /// pauses.
     void goTo(const Alert& alert);
 
     /// Runs a part of showing a snapshot. If it throws, this emits displayFailed and returns false.
@@ -77,12 +83,17 @@ private:
     void showReceived();
     void showFailure(const SnapshotPointer& status, const QString& cause);
     void showStatus();
+    void followChannelsAndGroups();
     void followRecording();
     void updateView();
 
     Engine m_engine;
     SourcesModel m_sources;
     StationSelection m_stations;
+    ChannelSelection m_channels;
+    StationGroups m_groups;
+    /// For looking for new stations inside the outlines.
+    TimeBudget m_takingIn{{.share = 0.02, .shortestPeriod = std::chrono::milliseconds(200)}};
     AlertsModel m_alerts;
     StationTable m_table;
     ViewState m_view;

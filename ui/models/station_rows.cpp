@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <unordered_set>
 #include <utility>
 
 namespace tidemark {
@@ -22,7 +23,7 @@ double figureIn(StationColumn column, const StationRows::Figures& figures)
     case StationColumn::Readings:
         return figures.readings;
     case StationColumn::Flags:
-        return (std::popcount(figures.flags) << checkCount) + figures.flags;
+        return figures.missing ? 0.5 : (std::popcount(figures.flags) << checkCount) + figures.flags;
     default:
         return figures.median;
     }
@@ -31,14 +32,19 @@ double figureIn(StationColumn column, const StationRows::Figures& figures)
 template <class Key>
 using Keyed = std::vector<std::pair<Key, StationId>>;
 
-void sortByName(const StationRows& rows, std::vector<StationId>& ids, bool descending)
+constexpr std::array textColumns = {StationColumn::Name, StationColumn::FullName, StationColumn::Group};
+
+void sortByText(const StationRows& rows, std::vector<StationId>& ids, StationColumn column, bool descending)
 {
     Keyed<std::string> keyed;
     keyed.reserve(ids.size());
     for (const StationId id : ids) {
-        keyed.emplace_back((*rows.names)[id].toCaseFolded().toStdString(), id);
+        keyed.emplace_back(rows.textIn(column, id).toCaseFolded().toStdString(), id);
     }
     std::ranges::stable_sort(keyed, [descending](const auto& a, const auto& b) {
+        if (a.first.empty() != b.first.empty()) {
+            return b.first.empty();
+        }
         const int order = strverscmp(a.first.c_str(), b.first.c_str());
         return descending ? order > 0 : order < 0;
     });
@@ -78,19 +84,60 @@ void rankMedians(std::vector<StationRows::Figures>& figures)
     }
 }
 
+/// `texts` grows only for a text that is not empty.
+void setText(std::vector<QString>& texts, StationId id, const QString& text)
+{
+    if (!text.isEmpty()) {
+        texts.resize(id + 1);
+        texts[id] = text;
+    }
+}
+
+void addMissing(const ExpectedStations& expected, const std::unordered_set<const Roster::Entry*>& reported,
+                StationRows& rows)
+{
+    auto names = std::make_shared<std::vector<QString>>(*rows.names);
+    for (const auto& [station, entry] : expected.roster->stations) {
+        const std::string& group = expected.inEffect->find(station)->group;
+        if (reported.contains(&entry) || (!expected.group.empty() && group != expected.group)) {
+            continue;
+        }
+        const auto id = static_cast<StationId>(names->size());
+        names->push_back(QString::fromStdString(station));
+        rows.figures.push_back({.missing = true});
+        setText(rows.fullNames, id, QString::fromStdString(entry.name));
+        setText(rows.groups, id, QString::fromStdString(group));
+        if (entry.location) {
+            rows.sites.push_back({id, *entry.location});
+        }
+        ++rows.stations;
+        ++rows.missing;
+    }
+    rows.names = std::move(names);
+}
+
 } // namespace
+
+QString StationRows::textIn(StationColumn column, StationId id) const
+{
+    const std::vector<QString>& texts =
+        column == StationColumn::Name ? *names : (column == StationColumn::Group ? groups : fullNames);
+    return id < texts.size() ? texts[id] : QString();
+}
 
 std::vector<StationId> matchingStations(const StationRows& rows, const StationQuery& query)
 {
     std::vector<StationId> ids;
     for (StationId id = 0; id < rows.figures.size(); ++id) {
-        if (!rows.figures[id].forgotten &&
-            (query.search.isEmpty() || (*rows.names)[id].contains(query.search, Qt::CaseInsensitive))) {
+        const auto matches = [&](StationColumn column) {
+            return rows.textIn(column, id).contains(query.search, Qt::CaseInsensitive);
+        };
+        if (!rows.figures[id].forgotten && (query.search.isEmpty() || std::ranges::any_of(textColumns, matches))) {
             ids.push_back(id);
         }
     }
-    if (query.sortBy == StationColumn::Name) {
-        sortByName(rows, ids, query.descending);
+    if (query.sortBy && std::ranges::count(textColumns, *query.sortBy) > 0) {
+        sortByText(rows, ids, *query.sortBy, query.descending);
     } else if (query.sortBy) {
         sortByFigure(rows, ids, query);
     }
@@ -99,7 +146,8 @@ std::vector<StationId> matchingStations(const StationRows& rows, const StationQu
 
 StationLedger::Changes::Changes(const Snapshot& snapshot)
     : kept(snapshot.stationsKept), names(snapshot.newStations), forgotten(snapshot.forgottenStations),
-      firstRow(snapshot.firstRow), rows(snapshot.rows), clock(snapshot.totals.clock.value_or(Time()))
+      firstRow(snapshot.firstRow), rows(snapshot.rows), groups(snapshot.rowGroups),
+      clock(snapshot.totals.clock.value_or(Time()))
 {
     for (const SourceStatus& source : snapshot.sources) {
         if (source.locations && !source.locations->empty()) {
@@ -145,6 +193,8 @@ void StationLedger::add(const Changes& changes)
         entry.figures.median = row.median;
         entry.figures.flags = row.flags;
         measureRate(entry, row);
+        entry.group = i < changes.groups.size() ? QString::fromStdString(changes.groups[i]) : QString();
+        entry.lastLocation = row.location;
         entry.location.reset();
         for (const std::shared_ptr<const StationLocations>& locations : changes.locations) {
             if (!entry.location) {
@@ -192,7 +242,7 @@ StationRows::Figures StationLedger::figuresAfter(Duration silence, const Entry& 
     return figures;
 }
 
-std::shared_ptr<const StationRows> StationLedger::currentRows(Duration silence)
+std::shared_ptr<const StationRows> StationLedger::currentRows(Duration silence, const ExpectedStations& expected)
 {
     if (!m_sharedNames) {
         m_sharedNames = std::make_shared<std::vector<QString>>(m_names);
@@ -200,12 +250,30 @@ std::shared_ptr<const StationRows> StationLedger::currentRows(Duration silence)
     auto rows = std::make_shared<StationRows>();
     rows->names = m_sharedNames;
     rows->figures.reserve(m_entries.size());
+    std::unordered_set<const Roster::Entry*> reported;
     for (StationId id = 0; id < m_entries.size(); ++id) {
-        rows->figures.push_back(figuresAfter(silence, m_entries[id]));
-        rows->stations += m_entries[id].figures.forgotten ? 0 : 1;
-        if (m_entries[id].location) {
-            rows->sites.push_back({id, *m_entries[id].location});
+        const Entry& entry = m_entries[id];
+        rows->figures.push_back(figuresAfter(silence, entry));
+        if (entry.figures.forgotten) {
+            continue;
         }
+        ++rows->stations;
+        rows->flagged += entry.figures.flags != 0 ? 1 : 0;
+        setText(rows->groups, id, entry.group);
+        std::optional<Location> location = entry.location;
+        if (const Roster::Entry* const listed =
+                expected.roster ? expected.roster->find(m_names[id].toStdString()) : nullptr) {
+            reported.insert(listed);
+            setText(rows->fullNames, id, QString::fromStdString(listed->name));
+            location = location ? location : listed->location;
+        }
+        location = location ? location : entry.lastLocation;
+        if (location) {
+            rows->sites.push_back({id, *location});
+        }
+    }
+    if (expected.roster) {
+        addMissing(expected, reported, *rows);
     }
     rankMedians(rows->figures);
     return rows;

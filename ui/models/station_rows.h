@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/core/series/roster.h"
 #include "engine/formats/location.h"
 #include "engine/history/snapshot.h"
 
@@ -8,6 +9,9 @@
 #include <cmath>
 
 namespace tidemark {
+
+enum class StationColumn { Name, Age, Rate, Readings, Median, Percentile, Flags, FullName, Group };
+inline constexpr int stationColumns = 9;
 
 /// The latest figures of all stations, indexed by id. It is immutable once it is shared.
 struct StationRows {
@@ -27,6 +31,8 @@ struct StationRows {
         bool stale = false;
         /// A forgotten station is neither listed nor counted.
         bool forgotten = false;
+        /// It is on the roster, and has not reported. Such stations come after all others.
+        bool missing = false;
     };
 
     struct Site {
@@ -36,17 +42,23 @@ struct StationRows {
 
     std::shared_ptr<const std::vector<QString>> names = std::make_shared<std::vector<QString>>();
     std::vector<Figures> figures;
+    /// What the roster calls each station, and its group. Each ends with the last station that has one.
+    std::vector<QString> fullNames;
+    std::vector<QString> groups;
     /// Only stations that have a position are listed.
     std::vector<Site> sites;
     /// How many stations are not forgotten.
     std::size_t stations = 0;
+    /// How many of those are missing, and how many have a flag up.
+    std::size_t missing = 0;
+    std::size_t flagged = 0;
+
+    /// The column is Name, FullName or Group.
+    QString textIn(StationColumn column, StationId id) const;
 };
 
-enum class StationColumn { Name, Age, Rate, Readings, Median, Percentile, Flags };
-inline constexpr int stationColumns = 7;
-
 struct StationQuery {
-    /// A part of the name, in any case.
+    /// A part of the name, the full name or the group, in any case.
     QString search;
     /// Without a column, stations are in order of first appearance.
     std::optional<StationColumn> sortBy = std::nullopt;
@@ -58,6 +70,15 @@ struct StationQuery {
 /// The matching stations, sorted. Those without a figure come last in either direction, and numbers in names are
 /// compared by value.
 std::vector<StationId> matchingStations(const StationRows& rows, const StationQuery& query);
+
+/// The stations that are expected in the channel that is shown.
+struct ExpectedStations {
+    /// See StationGroups. Both may be null.
+    std::shared_ptr<const Roster> roster;
+    std::shared_ptr<const Roster> inEffect;
+    /// Empty for the whole fleet.
+    std::string group;
+};
 
 /// Collects the stations' figures from successive snapshots, each of which may cover only a part of the fleet.
 class StationLedger {
@@ -71,6 +92,7 @@ public:
         std::vector<StationId> forgotten;
         std::size_t firstRow;
         std::vector<StationRow> rows;
+        std::vector<std::string> groups;
         Time clock;
         std::vector<std::shared_ptr<const StationLocations>> locations;
     };
@@ -78,12 +100,15 @@ public:
     /// Changes that build on names which the ledger lacks are ignored.
     void add(const Changes& changes);
     /// `silence` is added to every age. See Silence::dataTime.
-    std::shared_ptr<const StationRows> currentRows(Duration silence);
+    std::shared_ptr<const StationRows> currentRows(Duration silence, const ExpectedStations& expected = {});
 
 private:
     struct Entry {
         StationRows::Figures figures;
+        /// As a source has placed it, and as its last update did, which may have been by an earlier roster.
         std::optional<Location> location;
+        std::optional<Location> lastLocation;
+        QString group;
         double usualGap = HUGE_VAL;
         /// The data's clock when the station was last seen to have sent. It is later than the station's own time if
         /// that is slow.

@@ -29,7 +29,9 @@ constexpr std::array<Heading, stationColumns> headings = {{
     {"n", "The readings that it holds."},
     {"Median", "Of its readings."},
     {"Pctl", "The percentile of its median among all stations' medians."},
-    {"Flags", "The checks that flag it now."},
+    {"Flags", "The checks that flag it now. A station on the roster that has not reported is missing."},
+    {"Name", "What the roster calls it."},
+    {"Group", "The group that it is checked against."},
 }};
 
 QString cellText(const StationRows::Figures& figures, StationColumn column)
@@ -46,7 +48,7 @@ QString cellText(const StationRows::Figures& figures, StationColumn column)
     case StationColumn::Percentile:
         return std::isnan(figures.percentile) ? QString() : QString::number(figures.percentile, 'f', 0);
     default:
-        return flagsText(figures.flags);
+        return figures.missing ? StationTable::tr("missing") : flagsText(figures.flags);
     }
 }
 
@@ -64,6 +66,7 @@ StationTable::StationTable(StationSelection& stations, const Clock& clock)
 void StationTable::update(const Snapshot& snapshot)
 {
     m_outdated = std::exchange(m_silence, snapshot.silence.dataTime) != snapshot.silence.dataTime || m_outdated;
+    m_outdated = std::exchange(m_expected.group, snapshot.channel.group) != snapshot.channel.group || m_outdated;
     if (const QString filter = filterText(snapshot.sources); std::exchange(m_sourceFilter, filter) != filter) {
         emit restrictionChanged();
     }
@@ -80,6 +83,14 @@ void StationTable::update(const Snapshot& snapshot)
     if (namesChanged && m_rows->figures.size() < StationSelection::mostChosen) {
         m_budget = TimeBudget(refreshLimits); // The first stations show at once.
     }
+    refresh();
+}
+
+void StationTable::setRoster(std::shared_ptr<const Roster> roster, std::shared_ptr<const Roster> inEffect)
+{
+    m_outdated = m_outdated || roster || m_expected.roster;
+    m_expected.roster = std::move(roster);
+    m_expected.inEffect = std::move(inEffect);
     refresh();
 }
 
@@ -116,16 +127,17 @@ void StationTable::refresh()
     m_outdated = m_outdated && !rebuild;
     m_working = true;
     constexpr std::size_t mostAtOnce = 5000;
-    const bool atOnce = std::max(m_fleetSize, m_rows->figures.size()) <= mostAtOnce;
+    const bool atOnce = std::max({m_fleetSize, m_rows->figures.size(),
+                                  m_expected.roster ? m_expected.roster->stations.size() : 0}) <= mostAtOnce;
     auto work = [this, changes = std::exchange(m_changes, {}), rows = m_rows, query = m_query, silence = m_silence,
-                 rebuild, atOnce]() mutable {
+                 expected = m_expected, rebuild, atOnce]() mutable {
         const Instant start = m_clock.now();
         std::vector<StationId> order;
         const std::exception_ptr fault = faultIn([&] {
             for (const StationLedger::Changes& each : changes) {
                 m_ledger.add(each);
             }
-            rows = rebuild ? m_ledger.currentRows(silence) : rows;
+            rows = rebuild ? m_ledger.currentRows(silence, expected) : rows;
             order = matchingStations(*rows, query);
         });
         QMetaObject::invokeMethod(
@@ -201,14 +213,22 @@ int StationTable::rowOf(const QString& name) const
 
 QByteArray StationTable::csv() const
 {
-    CsvTable table({"station", "age_s", "updates_per_s", "readings", "median", "percentile", "flags"});
+    QStringList columns = {"station", "age_s", "updates_per_s", "readings", "median", "percentile", "flags"};
+    const bool hasTexts = !m_rows->fullNames.empty() || !m_rows->groups.empty();
+    if (hasTexts) {
+        columns << "name" << "group";
+    }
+    CsvTable table(columns);
     for (const StationId id : m_order) {
         const StationRows::Figures& figures = m_rows->figures[id];
         table.text((*m_rows->names)[id]).number(figures.ageSeconds).number(figures.updatesPerSecond);
         table.number(figures.readings)
             .reading(figures.median)
             .number(figures.percentile)
-            .text(flagsText(figures.flags));
+            .text(cellText(figures, StationColumn::Flags));
+        if (hasTexts) {
+            table.text(m_rows->textIn(StationColumn::FullName, id)).text(m_rows->textIn(StationColumn::Group, id));
+        }
     }
     return table.bytes();
 }
@@ -240,10 +260,11 @@ QVariant StationTable::data(const QModelIndex& index, int role) const
         return {};
     }
     const auto column = static_cast<StationColumn>(index.column());
-    const bool isText = column == StationColumn::Name || column == StationColumn::Flags;
+    const bool isText = column == StationColumn::Name || column >= StationColumn::Flags;
     const auto text = [&] {
-        return column == StationColumn::Name ? nameAt(index.row())
-                                             : cellText(m_rows->figures[m_order[index.row()]], column);
+        const StationId id = m_order[index.row()];
+        return isText && column != StationColumn::Flags ? m_rows->textIn(column, id)
+                                                        : cellText(m_rows->figures[id], column);
     };
     const auto place = [&] { return m_stations.placeOf(nameAt(index.row()).toStdString()); };
     switch (role) {

@@ -24,6 +24,8 @@ public:
 
     /// The selection must have been given this snapshot's new names. It is told here of those that are forgotten.
     void update(const Snapshot& snapshot);
+    /// See ExpectedStations.
+    void setRoster(std::shared_ptr<const Roster> roster, std::shared_ptr<const Roster> inEffect);
     /// While the table is paused its figures do not change, but it can still be searched and sorted.
     void setPaused(bool paused);
     void search(const QString& text);
@@ -67,6 +69,7 @@ private:
     StationQuery m_queryShown;
     bool m_paused = false;
     QString m_sourceFilter;
+    ExpectedStations m_expected;
 
     /// Only the worker may touch the ledger while `m_working` is set.
     StationLedger m_ledger;

@@ -84,6 +84,18 @@ std::optional<Interval> dataTimesOf(const Snapshot& snapshot)
     return times ? std::optional(asTimeAxis(*times)) : std::nullopt;
 }
 
+std::optional<Interval> sideBySideTimesOf(const Snapshot& snapshot)
+{
+    std::optional<Interval> times;
+    for (const ChannelPlot& plot : snapshot.sideBySide) {
+        if (const std::vector<Timeline::Bucket>& buckets = plot.fleet->buckets(); !buckets.empty()) {
+            widen(times, keyOf(buckets.front().first));
+            widen(times, keyOf(laterBy(buckets.back().last, snapshot.silence.dataTime)));
+        }
+    }
+    return times ? std::optional(asTimeAxis(*times)) : std::nullopt;
+}
+
 bool liesOutside(const StationTrace& trace, const std::optional<Interval>& times)
 {
     const std::vector<Timeline::Bucket>& own = trace.timeline.buckets();

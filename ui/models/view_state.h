@@ -65,6 +65,8 @@ Interval asTimeAxis(const Interval& times);
 std::optional<Interval> fleetTimesOf(const Snapshot& snapshot);
 /// The range that plots over data time show unless they are zoomed; nullopt before the first update.
 std::optional<Interval> dataTimesOf(const Snapshot& snapshot);
+/// The range that the plots side by side share.
+std::optional<Interval> sideBySideTimesOf(const Snapshot& snapshot);
 /// Whether the station's last update is outside these times.
 bool liesOutside(const StationTrace& trace, const std::optional<Interval>& times);
 /// The range for plots of the selected stations: dataTimesOf(), or their own times if all lie outside that. It is

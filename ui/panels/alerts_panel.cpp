@@ -15,12 +15,13 @@
 namespace tidemark {
 namespace {
 
-QString stateOf(const Snapshot& snapshot)
+QString stateOf(const Snapshot& snapshot, const StationRows& rows)
 {
     const PredictionStatus& status = snapshot.prediction;
     if (status.settings.checks) {
-        return QObject::tr("%1 of %2 flagged")
-            .arg(countText(status.flaggedNow), countText(snapshot.totals.stations, "station"));
+        // With groups, a station's flags come from two channels, and only its row has both.
+        const std::size_t flagged = snapshot.channels->groups.empty() ? status.flaggedNow : rows.flagged;
+        return QObject::tr("%1 of %2 flagged").arg(countText(flagged), countText(snapshot.totals.stations, "station"));
     }
     return status.settings.rules.empty() ? QObject::tr("Off; see Engine ▸ Prediction")
                                          : countText(status.settings.rules.size(), "rule");
@@ -89,8 +90,9 @@ QWidget* createAlertsPanel(Monitor& monitor)
     auto* const state = new QLabel;
     state->setObjectName("alertsState");
     state->setToolTip(QObject::tr("Stations that have a flag up now. Sort the table by Flags to see them."));
-    QObject::connect(&monitor, &Monitor::frame, state,
-                     [state](const Snapshot& snapshot) { state->setText(stateOf(snapshot)); });
+    QObject::connect(&monitor, &Monitor::frame, state, [state, &monitor](const Snapshot& snapshot) {
+        state->setText(stateOf(snapshot, *monitor.table().rows()));
+    });
     auto* const clear = new QPushButton(QObject::tr("Clear"));
     clear->setObjectName("clearAlerts");
     QObject::connect(clear, &QPushButton::clicked, list, [&monitor, list] { askToClear(monitor.alerts(), list); });

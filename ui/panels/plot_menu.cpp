@@ -1,7 +1,9 @@
 #include "ui/panels/plot_menu.h"
 
 #include "ui/dialogs/file_dialogs.h"
+#include "ui/models/monitor.h"
 #include "ui/plots/parts/file_formats.h"
+#include "ui/plots/timing_plot.h"
 
 #include <QAction>
 #include <QApplication>
@@ -24,8 +26,6 @@ void exportPicture(LivePlot& plot, const QString& name)
         plot.window(), QObject::tr("Export picture"), name, extensionsOf(pictureFormats),
         [&plot](const QString& path) { saveFile(path, formatForPath(path, pictureFormats).render(plot.picture())); });
 }
-
-} // namespace
 
 void addPlotActions(LivePlot& plot, ViewState& view)
 {
@@ -53,6 +53,21 @@ void addPlotActions(LivePlot& plot, ViewState& view)
                        [csv = plot.csv()](const QString& path) { saveFile(path, csv); });
     });
     separate();
+}
+
+} // namespace
+
+void showFrom(Monitor& monitor, LivePlot& plot)
+{
+    plot.link(monitor.view());
+    plot.offer(monitor.inView());
+    QObject::connect(&monitor, &Monitor::viewed, &plot, [&monitor, &plot](const SnapshotPointer& snapshot) {
+        monitor.tryToShow([&] { plot.offer(snapshot); }); // One plot's fault must not hold up the others.
+    });
+    if (plot.isOverTime() && qobject_cast<TimingPlot*>(&plot) == nullptr) {
+        plot.markAlerts(monitor.alerts());
+    }
+    addPlotActions(plot, monitor.view());
 }
 
 } // namespace tidemark

@@ -4,7 +4,10 @@
 
 namespace tidemark {
 
-/// Gives the plot its actions for following, copying and exporting.
-void addPlotActions(LivePlot& plot, ViewState& view);
+class Monitor;
+
+/// Makes the plot follow the monitor's snapshots, view and alerts, and gives it its actions for following, copying and
+/// exporting.
+void showFrom(Monitor& monitor, LivePlot& plot);
 
 } // namespace tidemark

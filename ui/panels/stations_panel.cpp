@@ -47,19 +47,20 @@ public:
         // Drawing through the style takes ten times as long, and the figures change several times a second.
         const QRect area = option.rect.adjusted(4, 0, -3, 0);
         const bool isFlags = index.column() == static_cast<int>(StationColumn::Flags);
+        const bool isText = index.column() >= static_cast<int>(StationColumn::Flags);
         const bool isOld =
             index.column() == static_cast<int>(StationColumn::Age) && index.data(StationTable::staleRole).toBool();
         painter->setPen(option.palette.color(isFlags ? errorRole : (isOld ? attentionRole : QPalette::Text)));
         const QString text = index.data().toString();
         // A truncated number would be misread, so its font is made smaller instead.
         QFont font = option.font;
-        if (const int width = option.fontMetrics.horizontalAdvance(text); !isFlags && width > area.width()) {
+        if (const int width = option.fontMetrics.horizontalAdvance(text); !isText && width > area.width()) {
             font.setPointSizeF(font.pointSizeF() * std::max(0.95 * area.width() / width, 0.6));
         }
         painter->setFont(font);
         painter->drawText(
             area, index.data(Qt::TextAlignmentRole).toInt(),
-            painter->fontMetrics().elidedText(text, isFlags ? Qt::ElideRight : Qt::ElideMiddle, area.width()));
+            painter->fontMetrics().elidedText(text, isText ? Qt::ElideRight : Qt::ElideMiddle, area.width()));
     }
 
 protected:
@@ -216,10 +217,12 @@ void StationsPanel::setUpList()
     header->setSortIndicator(-1, Qt::AscendingOrder);
     header->setSortIndicatorClearable(true);
     m_list->setSortingEnabled(true);
-    for (int column = 0;
-         const char* const widest : {"_____california-00", "0.0 min", "00/min", "0,000", "-000.00", "Pctl", "silent"}) {
+    for (int column = 0; const char* const widest : {"_____california-00", "0.0 min", "00/min", "0,000", "-000.00",
+                                                     "Pctl", "silent", "Cape Hatteras", "california"}) {
         header->resizeSection(column++, fontMetrics().horizontalAdvance(widest) + 8);
     }
+    arrangeColumns();
+    connect(&m_table, &StationTable::rowsChanged, this, &StationsPanel::arrangeColumns);
     connect(header, &QHeaderView::sortIndicatorChanged, header, [header](int column) {
         if (column >= 0) { // The arrow needs room beside the heading.
             header->resizeSection(column, std::max(header->sectionSize(column), header->sectionSizeHint(column)));
@@ -228,6 +231,31 @@ void StationsPanel::setUpList()
     connect(m_list->model(), &QAbstractItemModel::dataChanged, this, &StationsPanel::makeRoomForMedians);
     connect(m_list->model(), &QAbstractItemModel::rowsInserted, this, &StationsPanel::makeRoomForMedians);
     connect(&m_stations, &StationSelection::chosenChanged, this, &StationsPanel::revealLastChosen);
+}
+
+/// The names and the groups show only if there are any. The table is then wider than its panel, so the figures that
+/// matter most come first.
+void StationsPanel::arrangeColumns()
+{
+    using enum StationColumn;
+    QHeaderView& header = *m_list->horizontalHeader();
+    const StationRows& rows = *m_table.rows();
+    const auto isHidden = [&](StationColumn column) { return header.isSectionHidden(static_cast<int>(column)); };
+    if (isHidden(FullName) == rows.fullNames.empty() && isHidden(Group) == rows.groups.empty()) {
+        return;
+    }
+    header.setSectionHidden(static_cast<int>(FullName), rows.fullNames.empty());
+    header.setSectionHidden(static_cast<int>(Group), rows.groups.empty());
+    const bool isPlain = isHidden(FullName) && isHidden(Group);
+    const std::array order = isPlain
+                                 ? std::array{Name, FullName, Group, Age, Rate, Readings, Median, Percentile, Flags}
+                                 : std::array{Name, FullName, Group, Median, Flags, Age, Percentile, Rate, Readings};
+    for (int place = 0; place < stationColumns; ++place) {
+        header.moveSection(header.visualIndex(static_cast<int>(order.at(place))), place);
+    }
+    if (!isPlain) {
+        header.resizeSection(static_cast<int>(Flags), fontMetrics().horizontalAdvance(tr("missing")) + 12);
+    }
 }
 
 /// The column grows only for a longer median than any before, so the user can still narrow it. It takes the room that
@@ -255,6 +283,19 @@ void StationsPanel::makeRoomForMedians()
 void StationsPanel::addMenu()
 {
     m_list->setContextMenuPolicy(Qt::ActionsContextMenu);
+    const auto pointAt = [this](const QModelIndex& index) {
+        m_pointedAt = index.isValid() ? m_table.nameAt(index.row()) : QString();
+    };
+    connect(m_list, &QTableView::pressed, this, pointAt);
+    connect(m_list->selectionModel(), &QItemSelectionModel::currentChanged, this, pointAt);
+    m_list
+        ->addAction(tr("&Move to group…"), this,
+                    [this] {
+                        if (!m_pointedAt.isEmpty()) {
+                            emit askedToMove(m_pointedAt);
+                        }
+                    })
+        ->setObjectName("moveStation");
     m_list->addAction(tr("&Copy as CSV"), this, [this] { QApplication::clipboard()->setText(m_table.csv()); });
     m_list->addAction(tr("&Export CSV…"), this, [this] {
         askWhereToSave(window(), tr("Export stations"), "stations", "csv",

@@ -18,17 +18,23 @@ public:
 
     void startSearch();
 
+signals:
+    void askedToMove(const QString& station);
+
 private:
     void setUpList();
     QLayout* createRestrictionRow();
     void addMenu();
     void revealLastChosen();
     void makeRoomForMedians();
+    void arrangeColumns();
 
     StationSelection& m_stations;
     StationTable& m_table;
     QLineEdit* m_search;
     QTableView* m_list;
+    /// The station that the user has last pointed at. Its row may have changed since.
+    QString m_pointedAt;
     /// In pixels.
     int m_widestMedian = 0;
 };

@@ -132,7 +132,11 @@ void LivePlot::link(ViewState& view)
 
 void LivePlot::offer(const SnapshotPointer& snapshot)
 {
+    const std::string variable = channel().variable;
     m_offered = snapshot;
+    if (channel().variable != variable && m_timeAxis != TimeAxis::Running && !m_plot->movesBothAxes()) {
+        m_heldKeys = m_heldValues = std::nullopt; // The zoom was on another variable's values.
+    }
     if (snapshot && !snapshot->backend.info.device.empty()) {
         followBackend(snapshot->backend.info);
     }
@@ -161,7 +165,7 @@ void LivePlot::changeEvent(QEvent* event)
 
 void LivePlot::markAlerts(const AlertsModel& alerts)
 {
-    addAlertMarks(*m_plot, alerts);
+    addAlertMarks(*m_plot, alerts, [this] { return channel(); });
 }
 
 QCustomPlot& LivePlot::plot()

@@ -56,6 +56,9 @@ protected:
     /// Called for each snapshot that is offered, even while the plot is hidden.
     virtual void followBackend(const BackendInfo& /*backend*/) {}
 
+    /// By default, that of the last snapshot offered.
+    virtual ChannelName channel() const { return m_offered ? m_offered->channel : ChannelName(); }
+
     QCustomPlot& plot();
     PlotCanvas& canvas() const { return *m_plot; }
     ViewState& view() const { return *m_view; }

@@ -5,10 +5,13 @@
 #include "ui/models/display_text.h"
 #include "ui/models/map_layout.h"
 #include "ui/models/station_table.h"
+#include "ui/plots/parts/outline_tool.h"
 #include "ui/plots/parts/plot_canvas.h"
 #include "ui/plots/parts/plot_header.h"
 #include "ui/plots/parts/station_marks.h"
 #include "ui/plots/parts/theme.h"
+
+#include <QToolButton>
 
 #include <numbers>
 
@@ -38,11 +41,12 @@ private:
 
 class MapPlot final : public LivePlot {
 public:
-    MapPlot(const StationTable& table, StationSelection& stations)
-        : LivePlot("mapPlot", tr("Map")), m_table(table), m_stations(stations)
+    MapPlot(const StationTable& table, StationSelection& stations, OutlineTool& outlines)
+        : LivePlot("mapPlot", tr("Map")), m_table(table), m_stations(stations), m_outlines(outlines)
     {
         setAccessibleDescription(tr("The stations by position, coloured by their medians. Click one to select it, or "
-                                    "Ctrl+click to add it. A cross is a flag, and a stale station is faded."));
+                                    "Ctrl+click to add it. A cross is a flag, a stale station is faded, and a square "
+                                    "is a missing one."));
         canvas().moveBothAxes();
         plot().xAxis->setTicker(QSharedPointer<DegreeTicker>::create(longitudeText));
         plot().yAxis->setTicker(QSharedPointer<DegreeTicker>::create(latitudeText));
@@ -50,6 +54,7 @@ public:
         connect(&canvas(), &PlotCanvas::clicked, this, &MapPlot::pick);
         connect(&table, &StationTable::rowsChanged, this, &MapPlot::refresh);
         connect(&stations, &StationSelection::chosenChanged, this, &MapPlot::refresh);
+        addOutlineTool();
     }
 
     void display(const Snapshot& snapshot) override
@@ -59,7 +64,7 @@ public:
             message = snapshot.totals.stations == 0
                           ? emptyText(snapshot)
                           : tr("These stations have no positions. They show here when the input has columns named lat "
-                               "and lon, or latitude and longitude.");
+                               "and lon, or latitude and longitude, or when a roster has them.");
         }
         if (!changed(m_shown, {m_table.rows(), m_stations.chosen(), m_stations.places(), message})) {
             return;
@@ -73,6 +78,10 @@ public:
             if (const qsizetype at = names.indexOf(nameOf(site)); at >= 0) {
                 m_selected.emplace_back(m_stations.places()[at], &site);
             }
+        }
+        m_drawButton->setVisible(!m_rows->sites.empty());
+        if (m_rows->sites.empty()) {
+            m_outlines.setDrawing(false);
         }
         setAutoKeyRange(m_layout.longitudes() ? std::optional(withMargin(*m_layout.longitudes())) : std::nullopt);
         redraw(message);
@@ -110,7 +119,8 @@ protected:
             std::ranges::count_if(m_rows->sites, [this](const auto& site) { return figuresOf(site).stale; });
         QString stations = (placed < m_rows->stations ? tr("%1 of ").arg(countText(placed)) : "") +
                            countText(m_rows->stations, "station") +
-                           (stale > 0 ? tr(", %1 stale").arg(countText(stale)) : "");
+                           (stale > 0 ? tr(", %1 stale").arg(countText(stale)) : "") +
+                           (m_rows->missing > 0 ? tr(", %1 missing").arg(countText(m_rows->missing)) : "");
         return {legendScale(scaledText(scale.lower, scale.size(), 4),
                             scaledText(scale.upper, scale.size(), 4) + ", " + m_unit),
                 stations.replace(' ', "&nbsp;")};
@@ -130,6 +140,14 @@ protected:
                                        (figures.readings > 0 ? readingText(figures.median) : tr("no readings")) + ' ' +
                                        flagsText(figures.flags),
                                    colourOf(*site)};
+            for (const StationColumn column : {StationColumn::FullName, StationColumn::Group}) {
+                if (const QString text = m_rows->textIn(column, site->station); !text.isEmpty()) {
+                    readout << ReadoutLine{legendName(text.toStdString(), fontMetrics())};
+                }
+            }
+            if (figures.missing) {
+                readout << ReadoutLine{tr("missing: it has not reported")};
+            }
             if (figures.stale) {
                 readout << ReadoutLine{tr("stale: silent for %1").arg(ageText(figures.ageSeconds))};
             }
@@ -139,6 +157,20 @@ protected:
 
 private:
     static constexpr int cellPixels = 3;
+
+    void addOutlineTool()
+    {
+        m_outlines.attach(canvas());
+        m_drawButton =
+            header().addButton("drawGroup", tr("Draw group"), tr("Draw an outline around stations (Ctrl+G)"));
+        m_drawButton->setCheckable(true);
+        m_drawButton->hide();
+        connect(m_drawButton, &QToolButton::clicked, &m_outlines, &OutlineTool::setDrawing);
+        connect(&m_outlines, &OutlineTool::drawingChanged, this, [this](bool drawing) {
+            m_drawButton->setChecked(drawing);
+            setNote(drawing ? tr("Click the corners. Enter ends, Backspace undoes one, Esc cancels.") : QString());
+        });
+    }
 
     static Interval withMargin(const Interval& degrees)
     {
@@ -213,7 +245,13 @@ private:
         painter.setAntialiasing(m_drawn.size() <= mostDiscs);
         painter.setPen(QPen(rim, 0));
         for (const StationRows::Site* const site : m_drawn) {
-            if (m_drawn.size() > mostDiscs) {
+            if (figuresOf(*site).missing) {
+                painter.save();
+                painter.setPen(QPen(palette().color(attentionRole), 0));
+                painter.setBrush(Qt::NoBrush);
+                painter.drawRect(QRectF(pixelOf(*site) - QPointF(radius, radius), QSizeF(radius, radius) * 2));
+                painter.restore();
+            } else if (m_drawn.size() > mostDiscs) {
                 painter.fillRect(QRect(pixelOf(*site).toPoint() - QPoint(2, 2), QSize(4, 4)), colourOf(*site));
             } else {
                 painter.setBrush(colourOf(*site));
@@ -246,7 +284,9 @@ private:
 
     void pick(const QPointF& pixel, Qt::KeyboardModifiers modifiers)
     {
-        if (const StationRows::Site* const site = siteAt(pixel)) {
+        if (m_outlines.isDrawing()) {
+            m_outlines.addCorner(pixel);
+        } else if (const StationRows::Site* const site = siteAt(pixel)) {
             const std::string name = nameOf(*site).toStdString();
             modifiers.testFlag(Qt::ControlModifier) ? m_stations.setChosen(name, !m_stations.placeOf(name))
                                                     : m_stations.chooseOnly({name});
@@ -255,6 +295,8 @@ private:
 
     const StationTable& m_table;
     StationSelection& m_stations;
+    OutlineTool& m_outlines;
+    QToolButton* m_drawButton = nullptr;
     std::shared_ptr<const StationRows> m_rows = std::make_shared<StationRows>();
     MapLayout m_layout;
     QString m_unit;
@@ -268,9 +310,9 @@ private:
 
 } // namespace
 
-LivePlot* createMapPlot(const StationTable& table, StationSelection& stations)
+LivePlot* createMapPlot(const StationTable& table, StationSelection& stations, OutlineTool& outlines)
 {
-    return new MapPlot(table, stations);
+    return new MapPlot(table, stations, outlines);
 }
 
 } // namespace tidemark

@@ -5,12 +5,14 @@
 namespace tidemark {
 
 class GpuSensors;
+class OutlineTool;
 class StationTable;
 class StationSelection;
 
 // Each plot's accessible description says what it shows. Models and sensors must outlive the plots that are given them.
 
 LivePlot* createFleetPlot(const Quantiles& quantiles);
+LivePlot* createSideBySidePlot(const Quantiles& quantiles, const ChannelName& channel);
 LivePlot* createForecastPlot();
 LivePlot* createPredictorPlot();
 LivePlot* createDistributionPlot();
@@ -19,7 +21,7 @@ LivePlot* createWaterfallPlot();
 LivePlot* createStreamsPlot();
 LivePlot* createVectorPlot();
 LivePlot* createVectorWaterfallPlot();
-LivePlot* createMapPlot(const StationTable& table, StationSelection& stations);
+LivePlot* createMapPlot(const StationTable& table, StationSelection& stations, OutlineTool& outlines);
 
 TimingPlot* createLatencyPlot();
 LivePlot* createPercentilesPlot();

@@ -33,6 +33,12 @@ public:
             graph->setCurve(curveOf(outputs, i, Follow::Envelope, true));
         }
         fitToDataTime(snapshot);
+        // A variable without a name may go by its column in that setting.
+        if (on && !isRecorded && !snapshot.channel.variable.empty() && !status.settings.predictsOn(snapshot.channel)) {
+            redraw(tr("The predictor does not run on %1. See On, under Engine ▸ Prediction.")
+                       .arg(channelText(snapshot.sources, snapshot.channel)));
+            return;
+        }
         redraw(on ? QString() : tr("To run code of your own after every update, open Engine ▸ Predictor editor."));
     }
 

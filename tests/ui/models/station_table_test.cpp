@@ -210,7 +210,7 @@ private:
     QString row(int which)
     {
         QStringList cells;
-        for (int column = 0; column < stationColumns; ++column) {
+        for (int column = 0; column <= static_cast<int>(StationColumn::Flags); ++column) {
             cells << table().index(which, column).data().toString();
         }
         return cells.join('|');

@@ -48,6 +48,7 @@ EngineSettings settingsOf(const Workspace& workspace, bool forWindow, bool alert
         throw UsageError(error.what());
     }
     settings.roster = settings.rosterFile.empty() ? nullptr : std::make_shared<Roster>(readRoster(settings.rosterFile));
+    settings.roster = forWindow ? settings.roster : withGroups(settings.roster, workspace.groups);
     if (!workspace.sources.empty() && workspace.sources.front().columns.values.size() == 1) {
         settings.valueName = workspace.sources.front().columns.values.front();
     }

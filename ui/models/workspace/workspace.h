@@ -1,6 +1,8 @@
 #pragma once
 
+#include "engine/core/series/channel_name.h"
 #include "engine/settings/setting_values.h"
+#include "ui/models/channels/user_group.h"
 
 #include <QByteArray>
 #include <QSize>
@@ -22,6 +24,9 @@ struct WorkspaceView {
     QStringList closed;
     /// Where the panels are, as QMainWindow saves it.
     QByteArray docks;
+    /// These two always replace the window's.
+    ChannelName channel = {};
+    std::vector<ChannelName> sideBySide = {};
 
     bool operator==(const WorkspaceView&) const = default;
 };
@@ -30,11 +35,13 @@ struct WorkspaceView {
 struct Workspace : EngineChoices {
     std::vector<SourceSpec> sources;
     WorkspaceView view;
+    std::vector<UserGroup> groups = {};
 };
 
 /// Settles the defaults that depend on the command and the inputs. Quantiles default to those of a recording among the
 /// sources, or else the standard ones. Only the window forecasts and checks by default; `alerting` also turns the
-/// checks on. Throws UsageError, or InputError for a recording that cannot be read.
+/// checks on. The user's groups go into the roster, except for the window, which keeps them apart. Throws UsageError,
+/// or InputError for a recording that cannot be read.
 EngineSettings settingsOf(const Workspace& workspace, bool forWindow, bool alerting = false);
 
 /// Returns the workspace's sources with the command line's settings, `given`, applied on top. Reading options apply

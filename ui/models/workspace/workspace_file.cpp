@@ -63,6 +63,8 @@ QStringList partsToTrust(const Workspace& workspace)
     return parts;
 }
 
+constexpr qint64 mostWorkspaceBytes = 4 << 20;
+
 QString settingFor(const QString& part)
 {
     return "trusted/" + QCryptographicHash::hash(part.toUtf8(), QCryptographicHash::Sha256).toHex();
@@ -78,14 +80,13 @@ bool isWorkspace(const std::string& input)
 
 Workspace loadWorkspace(const QString& path)
 {
-    constexpr qint64 mostBytes = 4 << 20;
     try {
         QFile file(path);
         if (!file.open(QIODevice::ReadOnly)) {
             throw std::runtime_error(file.errorString().toStdString());
         }
-        const QByteArray bytes = file.read(mostBytes + 1);
-        if (bytes.size() > mostBytes) {
+        const QByteArray bytes = file.read(mostWorkspaceBytes + 1);
+        if (bytes.size() > mostWorkspaceBytes) {
             throw std::runtime_error("it is larger than the 4 MiB that a workspace may have");
         }
         Workspace workspace = workspaceFromJson(bytes);
@@ -117,7 +118,12 @@ void saveWorkspace(const QString& path, Workspace workspace)
         const QString inside = whole.mid(folder.size());
         return whole.startsWith(folder) ? (inside.startsWith("./") ? inside : "./" + inside) : whole;
     });
-    saveFile(path, toJson(workspace));
+    const QByteArray json = toJson(workspace);
+    if (json.size() > mostWorkspaceBytes) {
+        throw std::runtime_error(path.toStdString() + ": it would be larger than the 4 MiB that a workspace may have; "
+                                                      "give large groups in a roster");
+    }
+    saveFile(path, json);
 }
 
 QString lastWorkspacePath()

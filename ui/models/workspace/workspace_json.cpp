@@ -5,6 +5,7 @@
 #include "engine/settings/value_text.h"
 #include "ui/models/display_text.h"
 #include "ui/models/station_selection.h"
+#include "ui/models/workspace/channels_json.h"
 #include "ui/models/workspace/json_fields.h"
 
 #include <QCryptographicHash>
@@ -147,6 +148,8 @@ QJsonObject objectOf(const WorkspaceView& view)
     putText(object, "time", view.localTime, [](bool local) { return local ? "local" : "utc"; });
     putText(object, "size", view.size, [](QSize size) { return fmt::format("{}x{}", size.width(), size.height()); });
     putIf(view.stations.has_value(), object, "stations", arrayOf(view.stations.value_or(Texts())));
+    putIf(view.channel != ChannelName(), object, "channel", channelToJson(view.channel));
+    putIf(!view.sideBySide.empty(), object, "side-by-side", channelsToJson(view.sideBySide));
     putIf(!view.front.isEmpty(), object, "front", QJsonArray::fromStringList(view.front));
     putIf(!view.closed.isEmpty(), object, "closed", QJsonArray::fromStringList(view.closed));
     putIf(!view.docks.isEmpty(), object, "docks", QString::fromLatin1(withChecksum(view.docks).toBase64()));
@@ -185,6 +188,8 @@ void readView(JsonFields fields, WorkspaceView& view)
         }
         view.stations = texts;
     });
+    fields.read("channel", [&](const QJsonValue& value) { view.channel = channelFromJson(value); });
+    fields.read("side-by-side", [&](const QJsonValue& value) { view.sideBySide = channelsFromJson(value); });
     fields.texts("front", [&](const Texts& texts) { view.front = toQt(texts); });
     fields.texts("closed", [&](const Texts& texts) { view.closed = toQt(texts); });
     fields.text("docks", [&](Text text) {
@@ -225,12 +230,13 @@ QByteArray toJson(const Workspace& workspace)
     for (const SourceSpec& source : workspace.sources) {
         sources.append(objectOf(source));
     }
-    return QJsonDocument(QJsonObject{{"format", formatName},
-                                     {"version", workspaceVersion},
-                                     {"sources", sources},
-                                     {"settings", settingsObject({workspace, {}}, false)},
-                                     {"view", objectOf(workspace.view)}})
-        .toJson();
+    QJsonObject object{{"format", formatName},
+                       {"version", workspaceVersion},
+                       {"sources", sources},
+                       {"settings", settingsObject({workspace, {}}, false)},
+                       {"view", objectOf(workspace.view)}};
+    putIf(!workspace.groups.empty(), object, "groups", groupsToJson(workspace.groups));
+    return QJsonDocument(object).toJson();
 }
 
 Workspace workspaceFromJson(const QByteArray& json)
@@ -263,6 +269,7 @@ Workspace workspaceFromJson(const QByteArray& json)
         JsonFields settings(value, {});
         static_cast<EngineChoices&>(workspace) = readSettings(settings, false);
     });
+    fields.read("groups", [&](const QJsonValue& value) { workspace.groups = groupsFromJson(value); });
     fields.read("view", [&](const QJsonValue& value) { readView({value, {}}, workspace.view); });
     fields.finish();
     return workspace;

@@ -10,7 +10,14 @@
 namespace tidemark {
 namespace {
 
-void drawAlerts(QCPPainter& painter, const PlotCanvas& canvas, const AlertsModel& alerts)
+/// The whole fleet has its groups' alerts too, and a lost source concerns every channel.
+bool concerns(const Alert& alert, const ChannelName& channel)
+{
+    return alert.cause == lostSourceCause ||
+           (alert.variable == channel.variable && (channel.group.empty() || alert.group == channel.group));
+}
+
+void drawAlerts(QCPPainter& painter, const PlotCanvas& canvas, const AlertsModel& alerts, const ChannelName& channel)
 {
     const QCPAxis& axis = *canvas.xAxis;
     const QColor colour = canvas.palette().color(errorRole);
@@ -21,7 +28,7 @@ void drawAlerts(QCPPainter& painter, const PlotCanvas& canvas, const AlertsModel
     double last = std::numeric_limits<double>::infinity();
     for (const Alert& alert : alerts.alerts()) {
         const double x = axis.coordToPixel(keyOf(alert.time()));
-        if (x >= area.left() - 2 && x <= area.right() + 2 && last - x >= 1) {
+        if (x >= area.left() - 2 && x <= area.right() + 2 && last - x >= 1 && concerns(alert, channel)) {
             painter.drawPolygon(QPolygonF({{x - 4, top - 7}, {x + 4, top - 7}, {x, top}}));
             last = x;
         }
@@ -35,12 +42,13 @@ void drawAlerts(QCPPainter& painter, const PlotCanvas& canvas, const AlertsModel
 
 } // namespace
 
-void addAlertMarks(PlotCanvas& canvas, const AlertsModel& alerts)
+void addAlertMarks(PlotCanvas& canvas, const AlertsModel& alerts, std::function<ChannelName()> channel)
 {
     QObject::connect(&alerts, &AlertsModel::changed, &canvas, [&canvas] { canvas.update(); });
-    canvas.addPainting("axes", [&canvas, model = QPointer<const AlertsModel>(&alerts)](QCPPainter& painter) {
+    canvas.addPainting("axes", [&canvas, model = QPointer<const AlertsModel>(&alerts),
+                                channel = std::move(channel)](QCPPainter& painter) {
         if (!model.isNull() && canvas.xAxis->tickLabels()) { // An empty plot has no times.
-            drawAlerts(painter, canvas, *model);
+            drawAlerts(painter, canvas, *model, channel());
         }
     });
 }

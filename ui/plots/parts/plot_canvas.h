@@ -20,6 +20,7 @@ public:
 
     /// Makes zooming and dragging act on both axes at once, as a map needs.
     void moveBothAxes() { m_movesBothAxes = true; }
+    bool movesBothAxes() const { return m_movesBothAxes; }
     /// Adds a painting to one of QCustomPlot's layers. It is clipped to the axes, except on the layer "axes".
     void addPainting(const QString& layer, Painting painting);
     /// The overlay is painted on top of everything, and is left out of exported pictures.
