@@ -137,7 +137,10 @@ void History::renumber(std::span<const StationId> oldIds)
 void History::setThinning(std::size_t thinning, Instant now)
 {
     m_thinning = thinning;
-    m_fleet.setCapacity(thinned(fleetBuckets, thinning), now);
+    // There are few whole fleets, and they are looked at most.
+    constexpr std::size_t favourOfWholeFleets = 16;
+    const std::size_t own = m_keepsTraces ? std::max<std::size_t>(thinning / favourOfWholeFleets, 1) : thinning;
+    m_fleet.setCapacity(thinned(fleetBuckets, own), now);
     for (StationId id = 0; id < m_traces.size(); ++id) {
         if (std::ranges::count(m_enlarged, id) == 0) {
             m_traces[id].setCapacity(bucketsUnwatched(id), now);

@@ -1,5 +1,7 @@
 #include "engine/history/snapshot_builder.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -63,10 +65,14 @@ void SnapshotBuilder::keepWithinMemory()
 {
     constexpr std::size_t mostThinning = 512;
     // A distribution's timeline is new after a seek, and then has its full capacity.
-    m_distributions.setThinning(m_histories.thinning(), m_clock.now());
+    const std::size_t before = m_histories.thinning();
+    m_distributions.setThinning(before, m_clock.now());
     while (m_histories.thinning() < mostThinning && bytes() > m_mostBytes) {
         m_histories.setThinning(2 * m_histories.thinning(), m_clock.now());
         m_distributions.setThinning(m_histories.thinning(), m_clock.now());
+    }
+    if (m_histories.thinning() > before) {
+        malloc_trim(0); // The allocator would keep what has been freed, which may be several times the limit.
     }
 }
 

@@ -100,7 +100,7 @@ private:
 
     const Clock& m_clock;
     const std::size_t m_mostBytes;
-    TimeBudget m_measuringMemory{{.share = 0.002, .longestPeriod = std::chrono::seconds(1)}};
+    TimeBudget m_measuringMemory{{.share = 0.01, .longestPeriod = std::chrono::milliseconds(500)}};
 
     // The output's side.
     ChannelHistories m_histories;

@@ -12,6 +12,7 @@ tidemark_test(live_clocks_test tidemark_pipeline)
 tidemark_test(live_silence_test tidemark_pipeline)
 tidemark_test(overlap_test tidemark_pipeline)
 tidemark_test(roster_change_test tidemark_pipeline)
+tidemark_emulated_test(roster_change_test)
 tidemark_test(sliding_test tidemark_pipeline)
 tidemark_emulated_test(sliding_test resultsAreThoseOfWholeWindows aReplayAndASeekAgreeWithTheRun)
 
