@@ -5,6 +5,7 @@
 #include "engine/core/text.h"
 #include "engine/core/usage_error.h"
 #include "engine/formats/text/csv_cells.h"
+#include "engine/formats/variables.h"
 #include "engine/sources/inputs.h"
 #include "engine/sources/own_options.h"
 
@@ -23,10 +24,7 @@ std::optional<ColumnNames> namedVariables(const std::vector<SourceSpec>& specs, 
     for (const SourceSpec& spec : specs) {
         for (const std::string& input : spec.inputs) {
             const ColumnChoice choice = OwnOptions(input, spec.columns).choice;
-            const auto isOpen = [](const std::string& name) {
-                return isPattern(name) || std::isdigit(static_cast<unsigned char>(name.front())) != 0;
-            };
-            if (choice.takesAllVariables() || std::ranges::any_of(choice.variables, isOpen) ||
+            if (choice.takesAllVariables() || std::ranges::any_of(choice.variables, picksColumns) ||
                 (choice.variables.empty() && channelColumnsOf(spec).variable)) {
                 return std::nullopt;
             }
@@ -52,13 +50,27 @@ std::vector<ChannelName> wholeFleetsOf(Engine& engine)
     return channels;
 }
 
-std::set<std::string> stationsOf(Engine& engine)
+/// A file is refused if it lacks a variable. A live source may yet bring it, so there it shows only at the end.
+std::vector<std::string> variablesThatNeverCame(Engine& engine)
 {
-    std::set<std::string> stations;
-    for (const ChannelName& channel : wholeFleetsOf(engine)) {
-        std::ranges::move(engine.stationNames(channel), std::inserter(stations, stations.end()));
+    ColumnNames named;
+    ColumnNames met;
+    for (const SourceStatus& source : engine.sources()) {
+        const Layout& layout = source.info.layout;
+        const ColumnChoice& choice = source.spec.columns;
+        met.insert(met.end(), layout.values.begin(), layout.values.end());
+        if (source.live && source.applied > 0 && !choice.takesAllVariables()) {
+            std::ranges::remove_copy_if(choice.variables, std::back_inserter(named), picksColumns);
+        }
     }
-    return stations;
+    std::ranges::transform(wholeFleetsOf(engine), std::back_inserter(met), &ChannelName::variable);
+    std::vector<std::string> messages;
+    for (const std::string& name : std::set(named.begin(), named.end())) {
+        if (std::ranges::count(met, name) == 0) {
+            messages.push_back(fmt::format("--variables names {}, which no input has brought", inQuotes(name)));
+        }
+    }
+    return messages;
 }
 
 } // namespace
@@ -90,8 +102,9 @@ void checkNamings(const std::vector<SourceSpec>& specs, const EngineSettings& se
 std::vector<std::string> unmetNamings(Engine& engine)
 {
     const std::vector<PredictionSettings::Naming> namings = engine.settings().prediction.namings();
+    std::vector<std::string> messages = variablesThatNeverCame(engine);
     if (namings.empty()) {
-        return {};
+        return messages;
     }
     std::vector<ChannelName> channels = engine.channels();
     ColumnNames variables;
@@ -101,8 +114,7 @@ std::vector<std::string> unmetNamings(Engine& engine)
             variables.push_back(channel.variable);
         }
     }
-    const std::set<std::string> stations = stationsOf(engine);
-    std::vector<std::string> messages;
+    const std::vector<std::string> unheard = engine.unheardStations();
     for (const PredictionSettings::Naming& naming : namings) {
         const ChannelScope& scope = naming.scope;
         if (std::ranges::none_of(channels, [&](const ChannelName& one) { return scope.hasVariable(one.variable); })) {
@@ -110,7 +122,7 @@ std::vector<std::string> unmetNamings(Engine& engine)
         } else if (std::ranges::none_of(channels, [&](const ChannelName& one) { return scope.has(one); })) {
             messages.push_back(fmt::format("{} names {}, which has had no update", naming.what,
                                            scope.inEachGroup ? "each group" : "the group " + inQuotes(scope.group)));
-        } else if (!naming.station.empty() && !stations.contains(naming.station)) {
+        } else if (std::ranges::binary_search(unheard, naming.station)) {
             messages.push_back(
                 fmt::format("{} names the station {}, which has had no update", naming.what, inQuotes(naming.station)));
         }
@@ -122,10 +134,22 @@ std::vector<std::string> missingStations(Engine& engine)
 {
     std::vector<std::string> missing;
     if (const std::shared_ptr<const Roster>& roster = engine.settings().roster) {
-        std::ranges::set_difference(std::views::keys(roster->stations), stationsOf(engine),
-                                    std::back_inserter(missing));
+        std::ranges::set_intersection(std::views::keys(roster->stations), engine.unheardStations(),
+                                      std::back_inserter(missing));
     }
     return missing;
+}
+
+std::string noteOfUnusedGroups(Engine& engine)
+{
+    for (const SourceStatus& source : engine.sources()) {
+        if (const std::string& column = source.spec.columns.group;
+            !column.empty() && source.applied > 0 &&
+            std::ranges::all_of(engine.channels(), [](const ChannelName& one) { return one.group.empty(); })) {
+            return fmt::format("--group names {}, but no update had a group there\n", inQuotes(column));
+        }
+    }
+    return "";
 }
 
 void writeSorted(const std::string& path, Engine& engine, bool withVariables)

@@ -145,7 +145,7 @@ ExitStatus execute(const RunOptions& options)
         const bool expires = options.engine.expiry || std::ranges::any_of(specs, [](const SourceSpec& spec) {
                                  return expiryOf(spec).has_value();
                              });
-        printLines(summaryText(totals, expires) + rosterText(missingStations(engine)) +
+        printLines(summaryText(totals, expires) + rosterText(missingStations(engine)) + noteOfUnusedGroups(engine) +
                    predictionText(engine.prediction(), totals));
     }
     delivered = tryWriting([&] { writeSummaryFile(options.summaryFile, totals, engine, outputs); }) && delivered;

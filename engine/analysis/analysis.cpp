@@ -1,7 +1,6 @@
 #include "engine/analysis/analysis.h"
 
 #include "engine/analysis/saved_state.h"
-#include "engine/fleet/close_gaps.h"
 #include "engine/fleet/median_of.h"
 
 #include <fmt/format.h>
@@ -40,30 +39,41 @@ void Analysis::configure(const PredictionSettings& all, const Fleet& fleet, cons
 {
     const ChannelName name{m_channel.variable.empty() ? valueName : m_channel.variable, m_channel.group};
     const PredictionSettings settings = all.forChannel(name);
-    m_watchesSilence = name.group.empty() || all.groupWatchesSilence(name);
-    m_groupsThatWatch.clear();
-    m_isWatchedByGroup.clear();
-    m_groupWatchesSilence = nullptr;
-    if (name.group.empty() && all.limits != settings.limits) {
-        m_groupWatchesSilence = [all, name](const std::string& group) {
-            return all.groupWatchesSilence({name.variable, group});
-        };
+    const bool hadSilenceLimits = static_cast<bool>(m_silenceLimits);
+    m_silenceLimits.reset();
+    if (name.group.empty() && all.hasSilenceLimitsOfGroups(name.variable)) {
+        m_silenceLimits.emplace(all, name.variable);
     }
     const PredictionSettings old = std::exchange(m_settings, settings);
-    if (!settings.forecast) {
+    if (!settings.forecast || !old.forecast || old.horizon != settings.horizon) {
         m_forecaster.reset();
-    } else if (!old.forecast || old.horizon != settings.horizon) {
-        m_forecaster.emplace(settings.horizon);
     }
     if (!settings.checks) {
         m_checks.reset();
-    } else if (!old.checks || old.limits != settings.limits) {
-        m_checks.emplace(CheckSettings::parse(settings.limits));
+    } else if (!old.checks || old.limits != settings.limits || hadSilenceLimits != static_cast<bool>(m_silenceLimits)) {
+        m_checks.emplace(checkSettings());
         startChecks(fleet, std::vector<StationId>(fleet.names().size(), noStation));
     }
     if (old.rules != settings.rules) {
         m_dispatcher = AlertDispatcher(settings.rules);
     }
+}
+
+CheckSettings Analysis::checkSettings() const
+{
+    CheckSettings settings = CheckSettings::parse(m_settings.limits);
+    if (m_silenceLimits) { // Each station gets the limit of its group, even one that turns the check off.
+        constexpr auto silent = static_cast<std::size_t>(Check::Silent);
+        settings.off[silent] = false;
+        settings.silent.reset();
+        settings.given[silent] = "by group";
+    }
+    return settings;
+}
+
+Forecaster& Analysis::forecaster()
+{
+    return m_forecaster ? *m_forecaster : m_forecaster.emplace(m_settings.horizon);
 }
 
 /// `old` is as for StationChecks::renumber. Stations that are new to the checks start with their present readings.
@@ -82,7 +92,7 @@ void Analysis::startChecks(const Fleet& fleet, const std::vector<StationId>& old
 
 std::string Analysis::setOutputs(const std::vector<std::string>& outputs)
 {
-    m_columns.assign(forecastColumns.begin(), m_forecaster ? forecastColumns.end() : forecastColumns.begin());
+    m_columns.assign(forecastColumns.begin(), m_settings.forecast ? forecastColumns.end() : forecastColumns.begin());
     if (showsVerdicts()) {
         m_columns.insert(m_columns.end(), flagColumns.begin(), flagColumns.end());
     }
@@ -176,14 +186,11 @@ void Analysis::renumber(const std::vector<StationId>& oldIds)
     if (m_checks) {
         m_checks->renumber(oldIds);
     }
-    closeGaps(m_isWatchedByGroup, oldIds);
 }
 
 void Analysis::startOver(const Fleet& before, const Fleet& after)
 {
-    if (m_forecaster) {
-        m_forecaster.emplace(m_settings.horizon);
-    }
+    m_forecaster.reset();
     if (m_checks) {
         std::vector<StationId> old = idsAmong(before.names().all(), after);
         for (StationId id = 0; id < old.size(); ++id) {
@@ -191,11 +198,10 @@ void Analysis::startOver(const Fleet& before, const Fleet& after)
                 old[id] != noStation && before.saveStation(old[id]) == after.saveStation(id) ? old[id] : noStation;
         }
         if (std::ranges::all_of(old, [](StationId id) { return id == noStation; })) {
-            m_checks.emplace(CheckSettings::parse(m_settings.limits));
+            m_checks.emplace(checkSettings());
         }
         startChecks(after, old);
     }
-    m_isWatchedByGroup.clear();
     m_dispatcher.restart();
 }
 
@@ -203,11 +209,11 @@ std::vector<std::pair<Analysis::Part, std::string>> Analysis::parts(std::optiona
 {
     const auto text = [](std::optional<Duration> length) { return length ? formatDuration(*length) : "none"; };
     const std::string common = "expiry " + text(expiry);
-    const std::string forecast = m_forecaster ? "horizon " + text(m_settings.horizon) : "no forecast";
+    const std::string forecast = m_settings.forecast ? "horizon " + text(m_settings.horizon) : "no forecast";
     const std::string checks = m_checks ? fmt::format("limits [{}]", fmt::join(m_settings.limits, " ")) : "no checks";
     const std::vector<std::string> rules = m_dispatcher.rulesOnData();
     std::vector<std::pair<Part, std::string>> all;
-    if (m_forecaster) {
+    if (m_settings.forecast) {
         all.emplace_back(Part::Forecast, fmt::format("forecast: version {}; {}; {}", version, common, forecast));
     }
     if (m_checks) {
@@ -247,7 +253,7 @@ std::string Analysis::savePart(Part part, const Fleet& fleet) const
 {
     return writeState([&](auto& archive) {
         if (part == Part::Forecast) {
-            archive(*m_forecaster);
+            archive(m_forecaster ? *m_forecaster : *std::make_unique<const Forecaster>(m_settings.horizon));
         } else if (part == Part::Checks) {
             archive(fleet.names().all(), *m_checks);
         } else {
@@ -286,7 +292,7 @@ void Analysis::restorePart(Part part, std::string bytes, int version, const Flee
             archive(m_forecaster.emplace(m_settings.horizon));
         } else if (part == Part::Checks) {
             std::vector<std::string> names;
-            archive(names, m_checks.emplace(CheckSettings::parse(m_settings.limits)));
+            archive(names, m_checks.emplace(checkSettings()));
             startChecks(fleet, idsAmong(names, fleet));
         } else {
             archive(m_dispatcher);
@@ -296,7 +302,10 @@ void Analysis::restorePart(Part part, std::string bytes, int version, const Flee
 
 std::optional<ForecastStatus> Analysis::forecast() const
 {
-    return m_forecaster ? std::optional(m_forecaster->status()) : std::nullopt;
+    if (!m_settings.forecast) {
+        return std::nullopt;
+    }
+    return m_forecaster ? m_forecaster->status() : ForecastStatus{m_settings.horizon, {}};
 }
 
 } // namespace tidemark

@@ -3,10 +3,9 @@
 #include "engine/analysis/checks/station_checks.h"
 #include "engine/analysis/examination.h"
 #include "engine/analysis/forecast/forecaster.h"
+#include "engine/analysis/group_silence_limits.h"
 #include "engine/analysis/optional_box.h"
 #include "engine/analysis/prediction_settings.h"
-#include <functional>
-#include <map>
 #include <memory>
 
 namespace tidemark {
@@ -92,7 +91,8 @@ private:
     void restorePart(Part part, std::string bytes, int version, const Fleet& fleet);
     void label(Alert& alert) const;
     std::vector<Alert> takeReadyAlerts();
-    void noteWhoWatchesSilence(StationId id, const std::string* group);
+    CheckSettings checkSettings() const;
+    Forecaster& forecaster();
     void startChecks(const Fleet& fleet, const std::vector<StationId>& old);
     void tellChecksOfRecordedKeys();
     bool showsVerdicts() const { return m_settings.checks && m_settings.flags; }
@@ -103,6 +103,7 @@ private:
                       const SilenceCheck::WaitedBy& waitedBy = {});
     void raiseSilencesByWallClock(const Fleet& fleet);
     Duration stormPeriod(TimeBase base) const;
+    void concludeWithdrawal(const AppliedBatch& applied, std::size_t i);
     void followClock(const Step& step);
     void concludeUpdate(const AppliedBatch& applied, std::size_t i, Examination& examination);
 
@@ -113,9 +114,6 @@ private:
     ChannelName m_channel;
     /// Those of this channel.
     PredictionSettings m_settings;
-    /// Tells whether a group watches its stations' silence itself. It is empty if none does.
-    std::function<bool(const std::string& group)> m_groupWatchesSilence;
-    bool m_watchesSilence = true;
     std::vector<std::string> m_columns;
     std::size_t m_outputCount = 0;
     std::vector<std::string> m_recordedKeys;
@@ -125,12 +123,11 @@ private:
     alignas(apart) OptionalBox<StationChecks> m_checks;
     std::vector<Alert> m_found;
 
-    // These belong to watchSilences().
-    /// The answers of m_groupWatchesSilence so far, and the one for each station's group.
-    alignas(apart) std::map<std::string, bool> m_groupsThatWatch;
-    std::vector<std::uint8_t> m_isWatchedByGroup;
+    /// It belongs to watchSilences(), and is there only if a limit names a group.
+    OptionalBox<GroupSilenceLimits> m_silenceLimits;
 
     // These belong to conclude().
+    /// It is large, so it is made when it is first used, and dropped when a group loses its last station.
     alignas(apart) OptionalBox<Forecaster> m_forecaster;
     AlertDispatcher m_dispatcher;
     Time m_lastBatch;

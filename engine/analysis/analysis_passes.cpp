@@ -162,24 +162,14 @@ void Analysis::hearUpdate(const AppliedBatch& applied, std::size_t i, const std:
         findSilences(TimeBase::Wall, allHeardUntil, applied.fleet.names(), raise,
                      [&](SourceId source) { return examination.clocks.waitedBy(source, judged); });
     }
-    if (m_groupWatchesSilence && !examination.places.empty()) {
-        noteWhoWatchesSilence(step.header.station, examination.places[i].group);
+    if (m_silenceLimits) {
+        silence.setOwnLimit(step.header.station,
+                            m_silenceLimits->of(examination.places.empty() ? nullptr : examination.places[i].group));
     }
     if (step.header.count == 0) {
         silence.withdraw(step.header.station);
     } else {
         silence.hear(step.header.station, step.time, examination.stationMedians[i], reception, examination.checked[i]);
-    }
-}
-
-void Analysis::noteWhoWatchesSilence(StationId id, const std::string* group)
-{
-    m_isWatchedByGroup.resize(std::max<std::size_t>(m_isWatchedByGroup.size(), id + 1));
-    m_isWatchedByGroup[id] = 0;
-    if (group != nullptr) {
-        const auto [known, isNew] = m_groupsThatWatch.try_emplace(*group);
-        known->second = isNew ? m_groupWatchesSilence(*group) : known->second;
-        m_isWatchedByGroup[id] = known->second ? 1 : 0;
     }
 }
 
@@ -190,7 +180,7 @@ void Analysis::findSilences(TimeBase base, Time now, StationNames::View names, c
     SilenceCheck& check = m_checks->silence();
     while (const std::optional<SilenceWatch::Silence> silence = check.nextSilence(now, byWall, waitedBy)) {
         const StationId id = silence->station;
-        if (m_watchesSilence && (id >= m_isWatchedByGroup.size() || m_isWatchedByGroup[id] == 0)) {
+        if (m_channel.group.empty()) {
             check.countAsFlagged(id);
             raise(check.alertOf(*silence, names[id], byWall), base, now);
         }
@@ -228,20 +218,28 @@ void Analysis::conclude(const AppliedBatch& applied, Examination& examination)
                 m_dispatcher.raise(std::move(raised[0].alert), raised[0].base, raised[0].now, raised[0].period);
             }
             concludeUpdate(applied, i, examination);
-        } else if (!m_settings.rules.empty() && applied.batch.updates[i].count == 0) {
-            m_dispatcher.withdraw(applied.stationOf(i), applied.steps[i].clock);
+        } else if (applied.batch.updates[i].count == 0) {
+            concludeWithdrawal(applied, i);
         }
     }
     examination.findings = {m_columns, m_outputCount, examination.values, examination.alerts,
-                            m_forecaster ? m_forecaster->status().horizon : std::nullopt};
+                            forecast().value_or(ForecastStatus()).horizon};
+}
+
+void Analysis::concludeWithdrawal(const AppliedBatch& applied, std::size_t i)
+{
+    if (!m_settings.rules.empty()) {
+        m_dispatcher.withdraw(applied.stationOf(i));
+    }
+    if (!m_channel.group.empty() && applied.steps[i].marks.forgets && applied.results.counts[i] == 0) {
+        m_forecaster.reset();
+    }
 }
 
 void Analysis::followClock(const Step& step)
 {
     if (step.marks.restartsClock) {
-        if (m_forecaster) {
-            m_forecaster.emplace(m_settings.horizon);
-        }
+        m_forecaster.reset();
         m_dispatcher.restartClock(step.clock);
     }
     m_dispatcher.advance(TimeBase::Data, step.clock);
@@ -257,9 +255,9 @@ void Analysis::concludeUpdate(const AppliedBatch& applied, std::size_t i, Examin
     auto cell = row.begin();
     // A slow sender is in its own results and in no others. That flicker must not reach the forecast and the rules.
     const bool overdue = isOverdue(step);
-    if (m_forecaster) {
-        const Forecast forecast = overdue ? m_forecaster->peek(applied.medians[i])
-                                          : m_forecaster->next(step.clock, applied.medians[i], step.header.station);
+    if (m_settings.forecast) {
+        const Forecast forecast = overdue ? forecaster().peek(applied.medians[i])
+                                          : forecaster().next(step.clock, applied.medians[i], step.header.station);
         cell = std::ranges::copy(std::array{forecast.value, forecast.lower, forecast.upper}, cell).out;
     }
     if (!examination.verdicts.empty()) {

@@ -181,11 +181,11 @@ bool PredictionSettings::predictsOn(const ChannelName& channel) const
     return !predictor.empty() && (predictOn.empty() || ChannelScope::parse(predictOn).has(channel));
 }
 
-bool PredictionSettings::groupWatchesSilence(const ChannelName& channel) const
+bool PredictionSettings::hasSilenceLimitsOfGroups(const std::string& variable) const
 {
     return std::ranges::any_of(limits, [&](const std::string& text) {
         const ScopedLimit one(text);
-        return one.isOnSilence && one.scope.namesGroups() && one.scope.has(channel);
+        return one.isOnSilence && one.scope.namesGroups() && one.scope.hasVariable(variable);
     });
 }
 

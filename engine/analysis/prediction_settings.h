@@ -57,8 +57,8 @@ struct PredictionSettings {
     /// The limits and rules that apply there. The limits have lost their scopes, and the narrowest come last.
     PredictionSettings forChannel(const ChannelName& channel) const;
     bool predictsOn(const ChannelName& channel) const;
-    /// Whether a limit of the `silent` check names this channel's group, which then watches its stations' silence.
-    bool groupWatchesSilence(const ChannelName& channel) const;
+    /// Whether a limit of the `silent` check names a group in this variable.
+    bool hasSilenceLimitsOfGroups(const std::string& variable) const;
     /// A rule, a limit or --predict-on that names a variable, a group or a station.
     struct Naming {
         /// Such as `the rule "p99 of WVHT > 4"`.

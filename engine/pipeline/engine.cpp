@@ -239,6 +239,11 @@ std::vector<ChannelName> Engine::channels()
     });
 }
 
+std::vector<std::string> Engine::unheardStations()
+{
+    return m_thread->ask([](const EngineCore& core) { return core.channels().unheardStations(); });
+}
+
 std::vector<Entry> Engine::entries(const ChannelName& channel)
 {
     return m_thread->ask([&channel](EngineCore& core) {

@@ -110,6 +110,8 @@ public:
     std::string error();
     /// In order of first appearance. The first is that of a variable without a name, which may hold nothing.
     std::vector<ChannelName> channels();
+    /// The stations on the roster or in a rule that have had no update, by name.
+    std::vector<std::string> unheardStations();
     /// Both are empty if there is no such channel.
     std::vector<Entry> entries(const ChannelName& channel = {});
     std::vector<std::string> stationNames(const ChannelName& channel = {});

@@ -46,6 +46,7 @@ EngineCore::~EngineCore()
 void EngineCore::renumberFleets()
 {
     for (Channel* const channel : m_router.takeChannelsToRenumber()) {
+        m_channels.rememberExpectedStations(*channel);
         const std::vector<StationId> oldIds = channel->fleet.renumber();
         channel->admission.renumbered(oldIds);
         channel->analysis.renumber(oldIds);
@@ -77,6 +78,7 @@ void EngineCore::processControlStep(SourceRunner& source, const Step& step)
     if (step.kind == StepKind::Reset) {
         forgetStationsOf(source.id());
         m_replayed.startOver();
+        m_hasHadSeveralSources = false;
         bindPredictorOutputs();
     } else if (const Attachment attachment = source.takeAttachment(); step.kind == StepKind::Alert) {
         processRecordedAlert(std::get<Alert>(attachment), step.marks.catchingUp);
@@ -218,8 +220,17 @@ void EngineCore::configureStages(Predictor::Start start)
     bindPredictorOutputs();
 }
 
+void EngineCore::decideOnRecordedGroups()
+{
+    const std::size_t sources = m_intake.sources().size();
+    m_hasHadSeveralSources = sources > 1 || (m_hasHadSeveralSources && sources > 0) || m_settings.expectsSeveralSources;
+    const std::string groups = groupsKey();
+    m_router.setRecordedGroupsHold(!m_hasHadSeveralSources && (groups.empty() || m_channels.wasRecordedWith(groups)));
+}
+
 void EngineCore::bindPredictorOutputs()
 {
+    decideOnRecordedGroups();
     const bool hasPredictor = !m_settings.prediction.predictor.empty();
     const bool isAlone = m_intake.sources().size() == 1 && !m_settings.expectsSeveralSources;
     for (const auto& [id, note] : m_replayed.decide({isAlone, m_settings.expiry, hasPredictor})) {

@@ -119,6 +119,7 @@ private:
 
     void configureStages(Predictor::Start start);
     void bindPredictorOutputs();
+    void decideOnRecordedGroups();
     void applyExpiry(std::optional<Duration> expiry);
     void followPresets();
     void analysisSettingsChanged();
@@ -185,6 +186,8 @@ private:
     LostSources m_lostSources;
     /// The expiry is not the user's. It came with a preset, and goes with it.
     bool m_expiryIsPresets = false;
+    /// Since the fleet was last built anew, a recording has not been the only source.
+    bool m_hasHadSeveralSources = false;
     std::string m_ruleWithoutSubject;
     std::string m_error;
 };

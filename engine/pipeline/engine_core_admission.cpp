@@ -120,6 +120,7 @@ void EngineCore::setRoster(std::shared_ptr<const Roster> roster)
 {
     const std::shared_ptr<const Roster> old = std::exchange(m_settings.roster, std::move(roster));
     m_intake.forgetFleetIds();
+    decideOnRecordedGroups();
     const std::vector<Router::Move> moves = m_router.followRoster(old.get());
     for (std::size_t done = 0; done < moves.size() && !failed() && !m_intake.sources().empty();) {
         SourceRunner& source = *m_intake.sources().front();

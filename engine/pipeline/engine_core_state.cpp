@@ -196,6 +196,7 @@ void EngineCore::processRecordedState(SourceRunner& source, const AnalysisState&
     const bool hasOwnNamings =
         recorded.hasAll({channelsKey()}) && recorded.hasAll(m_channels.first().analysis.stateKeys(m_settings.expiry));
     m_channels.expectRecordedKeys(recorded.keys, hasOwnNamings);
+    decideOnRecordedGroups();
     PredictorStates predictors;
     bool needsOtherShapes = false;
     const auto restore = [&](Channel& channel, const AnalysisState& own) {

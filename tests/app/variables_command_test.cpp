@@ -156,6 +156,21 @@ private slots:
         QVERIFY2(run.err.contains(message), qPrintable(run.err));
     }
 
+    void aRuleKnowsTheOneVariableOfARecording()
+    {
+        const QString recording = m_folder.file("one.tidemark");
+        runOn(m_table, {"--value", "WVHT", "--record", recording});
+        const Outcome run = runOn(recording, {"--alert", "c's \"WVHT (m)\" > 3"});
+        QVERIFY2(run.status == 0 && run.err.contains("alerts: 1"), qPrintable(run.err));
+    }
+
+    void aGroupFieldThatNoRecordHasIsTold()
+    {
+        const Outcome run =
+            runOn("-", {"--value", "v", "--group", "regoin"}, "{\"station\":\"a\",\"v\":1,\"region\":\"N\"}\n");
+        QVERIFY2(run.err.contains("\"regoin\""), qPrintable(run.err));
+    }
+
     void aRosterGivesGroupsAndFindsMissingStations_data()
     {
         QTest::addColumn<QByteArray>("roster");
@@ -189,6 +204,7 @@ private slots:
         QTest::newRow("no station") << QByteArray("who,group\na,N\n") << "needs a column \"station\"";
         QTest::newRow("position") << QByteArray("station,lat,lon\na,91,0\n") << "no position";
         QTest::newRow("half a position") << QByteArray("station,lat\na,1\n") << "both lat and lon";
+        QTest::newRow("not UTF-8") << QByteArray("station\nK\xf6ln\n") << "in UTF-8";
         QTest::newRow("empty") << QByteArray() << "empty";
         QTest::newRow("limit") << many << "limit of 4096 groups";
     }

@@ -68,6 +68,9 @@ void AlertDispatcher::applyRules(const AppliedBatch& applied, std::size_t step, 
             (rule.subject == Subject::SparseColumn && std::isnan(row[rule.position]))) {
             continue;
         }
+        if (std::exchange(rule.stationIsWithdrawn, false)) {
+            follow(rule, clock, std::numeric_limits<double>::quiet_NaN());
+        }
         rule.passedAt = rule.watch.isBeyondLimit() ? rule.passedAt : wallTime;
         follow(rule, clock, valueOf(rule, applied, step, row));
     }
@@ -100,11 +103,11 @@ void AlertDispatcher::follow(Rule& rule, Time clock, double value)
     }
 }
 
-void AlertDispatcher::withdraw(const std::string& station, Time clock)
+void AlertDispatcher::withdraw(const std::string& station)
 {
     for (Rule& rule : m_rules) {
         if (rule.subject == Subject::Station && rule.rule.station == station) {
-            follow(rule, clock, std::numeric_limits<double>::quiet_NaN());
+            rule.stationIsWithdrawn = true;
         }
     }
 }
@@ -178,6 +181,7 @@ void AlertDispatcher::restart()
     m_byData = {};
     for (Rule& rule : m_rules) {
         rule.watch = {};
+        rule.stationIsWithdrawn = false;
     }
 }
 

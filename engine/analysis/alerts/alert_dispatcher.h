@@ -20,8 +20,9 @@ public:
 
     /// Applies the rules to an update's results and to its row of findings.
     void applyRules(const AppliedBatch& applied, std::size_t step, std::span<const double> row, Time wallTime);
-    /// Call it when a station has lost its readings without an update.
-    void withdraw(const std::string& station, Time clock);
+    /// Call it when a station has lost its readings without an update. Rules learn of it at the next update, whose
+    /// time a replay knows too.
+    void withdraw(const std::string& station);
     /// While live sources send nothing new, the last results still hold, so a rule with `for` can fire. The last two
     /// times are by the wall clock.
     void applyRulesWhileIdle(Time dataClock, Time idleSince, Time wallTime);
@@ -68,6 +69,7 @@ private:
         Time passedAt = {};
         /// An alert can be held back until after its subject has gone.
         bool hasHadSubject = false;
+        bool stationIsWithdrawn = false;
     };
 
     StormGrouper& grouper(TimeBase base) { return base == TimeBase::Data ? m_byData : m_byWall; }

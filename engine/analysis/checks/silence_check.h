@@ -52,6 +52,12 @@ public:
     void hear(StationId id, Time time, double median, const Reception& reception, const CheckedUpdate& checked);
     /// Call it a few updates ahead, so that the state of a station in a large fleet is in the cache by then.
     void prefetch(StationId id) const;
+    /// See SilenceWatch::setOwnLimit().
+    void setOwnLimit(StationId id, Duration limit)
+    {
+        m_dataWatch.setOwnLimit(id, limit);
+        m_wallWatch.setOwnLimit(id, limit);
+    }
     /// Handles an empty update. The station has left on purpose, so its silence is no fault.
     void withdraw(StationId id);
     void forget(StationId id);
@@ -61,7 +67,7 @@ public:
     void restartDataClock(Time now) { m_dataWatch.restartAt(now); }
     /// A recording that has the silences of its live stations as alerts gives them itself.
     void setSilencesAreRecorded(bool recorded) { m_silencesAreRecorded = recorded; }
-    /// Call it for each silence that has an alert.
+    /// Call it for each silence that has an alert, also one that a recording gives.
     void countAsFlagged(StationId id) { countAsFlagged(at(id)); }
 
     /// If this is false, nextSilence() has nothing to return by either clock.

@@ -82,8 +82,18 @@ void SilenceWatch::learn(Station& station, double gap)
     m_fleetGaps.add(gap, fleetGapLookback);
 }
 
+void SilenceWatch::setOwnLimit(StationId id, Duration limit)
+{
+    m_ownLimits.resize(std::max<std::size_t>(m_ownLimits.size(), id + 1));
+    m_ownLimits[id] = limit;
+}
+
 Time SilenceWatch::dueTime(const Station& station, Time from) const
 {
+    if (const auto id = static_cast<std::size_t>(&station - m_stations.data());
+        id < m_ownLimits.size() && m_ownLimits[id] > Duration::zero()) {
+        return laterBy(from, m_ownLimits[id]);
+    }
     if (m_limit) {
         return laterBy(from, *m_limit);
     }
@@ -139,6 +149,9 @@ std::optional<SilenceWatch::Silence> SilenceWatch::nextOverdue(Time now)
 void SilenceWatch::renumber(const std::vector<StationId>& old)
 {
     m_stations = renumbered(std::move(m_stations), old);
+    if (!m_ownLimits.empty()) {
+        m_ownLimits = renumbered(std::move(m_ownLimits), old);
+    }
     requeue();
 }
 

@@ -24,6 +24,8 @@ public:
     /// A gap counts as at least `leastGap`, since reports may arrive in bursts, closer together than they were made.
     /// Returns the time since the station was last heard, or zero.
     Duration heard(StationId id, Time now, Duration leastGap = {});
+    /// Gives the station a limit of its own from when it is next heard. Zero takes that away. It is not saved.
+    void setOwnLimit(StationId id, Duration limit);
     /// The station's silence counts from now, but no gap is learnt.
     void postpone(StationId id, Time now);
     /// The station could not be heard for this long, so that is no part of its next gap.
@@ -97,6 +99,8 @@ private:
     std::optional<Duration> m_limit;
     Duration m_shortest;
     std::vector<Station> m_stations;
+    /// By id. It may end before the last station.
+    std::vector<Duration> m_ownLimits;
     GapEstimator m_fleetGaps;
     /// A heap of groups, earliest first. An entry is not moved when a station reports, only once it comes to the top.
     std::vector<std::pair<Time, std::uint32_t>> m_queue;

@@ -9,6 +9,7 @@
 #include "engine/formats/text/csv_cells.h"
 #include "engine/formats/text/line_splitter.h"
 #include "engine/formats/text/reading_text.h"
+#include "engine/formats/undecoded.h"
 
 #include <QFile>
 
@@ -132,8 +133,8 @@ std::string textOfRoster(const std::string& path)
         throw InputError(fmt::format("a roster has at most {} MiB", mostRosterBytes >> 20));
     }
     std::string text = decodeText(bytes);
-    if (isBinary(text)) {
-        throw InputError("a roster is a table in text; save it as CSV");
+    if (isBinary(text) || isUndecoded(text)) {
+        throw InputError("a roster is a table in text; save it as CSV in UTF-8");
     }
     return text;
 }

@@ -60,7 +60,8 @@ void UpdateEncoder::append(std::string& out, StationId id, std::string_view name
     if (m_format == WireFormat::Binary || m_format == WireFormat::CheckedBinary) {
         const SeriesName series = SeriesName::unpack(name);
         appendFrame(out, series.station, time, readings, m_format == WireFormat::CheckedBinary,
-                    {series.variable, unitOf(series.variable), series.group.value_or(""), location});
+                    {series.variable, unitOf(series.variable), series.group.value_or(""),
+                     series.isPlain() ? std::nullopt : location});
         return;
     }
     out += lineStart(id, name);

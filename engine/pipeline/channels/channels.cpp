@@ -108,6 +108,42 @@ void Channels::restoreGroups(const std::vector<std::pair<std::string, std::strin
     m_membersKept = m_members.size();
 }
 
+std::set<std::string> Channels::expectedStations() const
+{
+    std::set<std::string> expected;
+    if (m_settings.roster) {
+        std::ranges::copy(std::views::keys(m_settings.roster->stations), std::inserter(expected, expected.end()));
+    }
+    for (const PredictionSettings::Naming& naming : m_settings.prediction.namings()) {
+        expected.insert(naming.station);
+    }
+    expected.erase("");
+    return expected;
+}
+
+void Channels::rememberExpectedStations(const Channel& channel)
+{
+    const std::set<std::string> expected = channel.isGroup() ? std::set<std::string>() : expectedStations();
+    const StationNames& names = channel.fleet.names();
+    for (StationId id = 0; !expected.empty() && id < names.size(); ++id) {
+        if (channel.fleet.isForgotten(id) && expected.contains(names[id])) {
+            m_expectedAndForgotten.insert(names[id]);
+        }
+    }
+}
+
+std::vector<std::string> Channels::unheardStations() const
+{
+    std::set<std::string> unheard = expectedStations();
+    std::erase_if(unheard, [this](const std::string& station) { return m_expectedAndForgotten.contains(station); });
+    for (const Channel* const whole : m_wholeFleets) {
+        for (StationId id = 0; !unheard.empty() && id < whole->fleet.names().size(); ++id) {
+            unheard.erase(whole->fleet.names()[id]);
+        }
+    }
+    return {unheard.begin(), unheard.end()};
+}
+
 Fleets Channels::fleets() const
 {
     Fleets fleets(first().fleet);

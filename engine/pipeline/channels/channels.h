@@ -59,6 +59,11 @@ public:
     /// All fleets must be as they are to stay.
     void restoreGroups(const std::vector<std::pair<std::string, std::string>>& groups);
 
+    /// Call it before the channel's fleet is renumbered, which drops the names of forgotten stations.
+    void rememberExpectedStations(const Channel& channel);
+    /// Those of the roster's and the rules' stations that have had no update.
+    std::vector<std::string> unheardStations() const;
+
     Fleets fleets() const;
     /// Quicker if there are many groups. Their ids are not the channels' own.
     Fleets fleetsWithoutGroups() const;
@@ -71,11 +76,13 @@ public:
     std::string setOutputs(const std::vector<std::string>& outputs);
     /// As in Analysis, for the channels that are yet to come.
     void expectRecordedKeys(std::vector<std::string> keys, bool areAsOwn);
+    bool wasRecordedWith(const std::string& key) const { return std::ranges::count(m_recordedKeys, key) > 0; }
     /// What rules and limits call the channel.
     ChannelName nameForRules(const Channel& channel) const;
 
 private:
     void configure(Channel& channel) const;
+    std::set<std::string> expectedStations() const;
 
     const EngineSettings& m_settings;
     const Clock& m_clock;
@@ -90,6 +97,7 @@ private:
     std::set<std::string, std::less<>> m_groups;
     std::unordered_map<std::string, Membership> m_members;
     std::size_t m_membersKept = 0;
+    std::set<std::string> m_expectedAndForgotten;
     std::vector<std::string> m_outputs;
     std::vector<std::string> m_recordedKeys;
     bool m_recordedKeysAreAsOwn = false;

@@ -1,83 +1,10 @@
 #include "engine/pipeline/channels/router.h"
 
+#include "engine/pipeline/channels/source_routes.h"
+
 #include <fmt/format.h>
 
-#include <unordered_set>
-
 namespace tidemark {
-namespace {
-
-/// For the memory cap, a channel counts as so many stations.
-constexpr std::size_t stationsForAChannel = 32;
-
-} // namespace
-
-/// What follows from the name of one of a source's series.
-struct Router::Route {
-    Channel* whole = nullptr;
-    Channels::Membership* member = nullptr;
-    /// What the roster or the input says, if either does.
-    std::optional<Channels::Group> group;
-    /// The roster overrules the input, so a recording's steps for groups do not hold.
-    bool overrulesInput = false;
-    std::optional<Location> location;
-    /// Why its steps cannot be admitted, if `whole` is null.
-    std::string_view obstacle;
-};
-
-/// A source as one kind of channel sees it: its series are stations.
-class Router::ChannelOrigin final : public StepOrigin {
-public:
-    ChannelOrigin(SourceRunner& source, bool countsDrops)
-        : StepOrigin(source.id(), source.isLive()), m_source(source), m_countsDrops(countsDrops)
-    {
-    }
-
-    std::string stationName(StationId own) const override
-    {
-        return std::string(SeriesName::unpack(m_source.stationName(own)).station);
-    }
-
-    void countDropped(std::string_view cause, const std::function<std::string()>& what) override
-    {
-        if (m_countsDrops) {
-            m_source.countDropped(cause, what);
-        }
-    }
-
-private:
-    SourceRunner& m_source;
-    const bool m_countsDrops;
-};
-
-struct Router::SourceRoutes {
-    /// The channel that a series' steps for a group last went to.
-    struct GroupRoute {
-        Channels::Group group = nullptr;
-        Channel* channel = nullptr;
-    };
-
-    explicit SourceRoutes(SourceRunner& source) : forWholeFleets(source, true), forGroups(source, false) {}
-
-    void forgetRoutes()
-    {
-        routes.clear();
-        groupRoutes.clear();
-        forWholeFleets.forgetFleetIds();
-        forGroups.forgetFleetIds();
-    }
-
-    ChannelOrigin forWholeFleets;
-    ChannelOrigin forGroups;
-    /// Both go by the source's own numbers, as of this numbering.
-    std::vector<Route> routes;
-    std::vector<GroupRoute> groupRoutes;
-    std::uint64_t numbering = 0;
-    /// The last batch ended after the whole fleet had taken the source's next step, and before its group had.
-    bool owesGroup = false;
-    /// Whether the whole fleet has applied the last step as an update.
-    bool wasApplied = false;
-};
 
 Router::Router(Channels& channels, const EngineSettings& settings, const Clock& clock)
     : m_channels(channels), m_settings(settings), m_clock(clock)
@@ -166,10 +93,12 @@ const Router::Route& Router::routeOf(Context& context, StationId own)
     static const std::string tooManyGroups = fmt::format("the limit of {} groups is reached", maxGroups);
     static const std::string tooManyVariables = fmt::format("the limit of {} variables is reached", maxVariables);
     const Roster::Entry* const listed = m_settings.roster ? m_settings.roster->find(name.station) : nullptr;
-    route.overrulesInput = listed != nullptr && !listed->group.empty() && name.group != listed->group;
+    const bool rosterHasGroup = listed != nullptr && !listed->group.empty();
+    const std::optional<Channels::Group> stated = m_channels.groupNamed(name.group.value_or(""));
     route.location = listed != nullptr ? listed->location : std::nullopt;
-    if (route.overrulesInput || name.group) {
-        route.group = m_channels.groupNamed(route.overrulesInput ? listed->group : *name.group);
+    route.statedGroup = stated.value_or(nullptr);
+    if (rosterHasGroup || name.group) {
+        route.group = rosterHasGroup ? m_channels.groupNamed(listed->group) : stated;
         if (!route.group) {
             route.obstacle = tooManyGroups;
             return;
@@ -177,7 +106,7 @@ const Router::Route& Router::routeOf(Context& context, StationId own)
     }
     const ChannelName channel{std::string(name.variable)};
     const bool isNew = m_channels.find(channel) == nullptr;
-    if (isNew && !hasRoomForChannel()) {
+    if (isNew && !hasRoomForChannels(1)) {
         route.obstacle = "--memory has no room for another variable";
         ++m_refusedChannels;
         return;
@@ -186,12 +115,22 @@ const Router::Route& Router::routeOf(Context& context, StationId own)
     route.obstacle = tooManyVariables;
     if (route.whole != nullptr) {
         route.member = &m_channels.membershipOf(name.station);
-        if (listed != nullptr && !listed->group.empty() && name.group) {
-            route.member->withoutRoster = m_channels.groupNamed(*name.group).value_or(nullptr);
+        if (rosterHasGroup && name.group) {
+            route.member->withoutRoster = route.statedGroup;
         }
     }
     if (route.whole != nullptr && isNew) {
         countLoad(*route.whole, true);
+    }
+}
+
+void Router::drop(Context& context, const Step& step, std::string_view cause)
+{
+    if (step.countsAsUpdate()) {
+        context.source.countDropped(cause, [&] {
+            const std::string name = context.source.stationName(step.header.station);
+            return fmt::format("the update of {} at {}", SeriesName::unpack(name).quoted(), formatTime(step.time));
+        });
     }
 }
 
@@ -200,13 +139,7 @@ bool Router::take(Context& context, Step step)
 {
     const Route& route = routeOf(context, step.header.station);
     if (route.whole == nullptr) {
-        if (step.countsAsUpdate()) {
-            context.source.countDropped(route.obstacle, [&] {
-                return fmt::format("the update of {} at {}",
-                                   SeriesName::unpack(context.source.stationName(step.header.station)).quoted(),
-                                   formatTime(step.time));
-            });
-        }
+        drop(context, step, route.obstacle);
         return true;
     }
     if (route.location && !step.hasLocation) {
@@ -214,11 +147,18 @@ bool Router::take(Context& context, Step step)
         step.location = *route.location;
     }
     if (step.marks.forGroup) {
-        return route.overrulesInput || takeInGroup(context, step, route.group.value_or(nullptr));
+        return !m_recordedGroupsHold || takeInGroup(context, step, route.statedGroup);
     }
-    const bool groupIsRecorded = step.marks.forWholeFleet && !route.overrulesInput;
+    const bool groupIsRecorded = step.marks.forWholeFleet && m_recordedGroupsHold;
     if (!std::exchange(context.routes.owesGroup, false)) {
-        if (!settleGroup(context, route, step)) {
+        if (m_load && !hasRoomForGroup(route)) {
+            m_refusedChannels += step.isUpdate() ? 1 : 0;
+            drop(context, step, "--memory has no room for another group");
+            return true;
+        }
+        if (groupIsRecorded) { // The recording has the steps of any move too.
+            route.member->group = route.statedGroup;
+        } else if (!settleGroup(context, route, step)) {
             return false;
         }
         const Outcome outcome = offer(context, *route.whole, step, route.member->group);
@@ -234,30 +174,6 @@ bool Router::take(Context& context, Step step)
     return !context.routes.owesGroup;
 }
 
-/// Puts the station in the group that this step names. Returns false if the step must wait for that.
-bool Router::settleGroup(Context& context, const Route& route, const Step& step)
-{
-    Channels::Membership& member = *route.member;
-    const bool onlyWithdraws = step.kind == StepKind::Silent && step.header.count == 0;
-    if (!route.group || *route.group == member.group || (onlyWithdraws && member.isSettled)) {
-        return true;
-    }
-    if (!member.isSettled || (step.marks.forWholeFleet && !route.overrulesInput)) { // A recording has the move's steps.
-        member.group = *route.group;
-        return true;
-    }
-    const std::string station = context.routes.forWholeFleets.stationName(step.header.station);
-    const Fleet& fleet = route.whole->fleet;
-    if (const std::optional<StationId> id = fleet.names().find(station);
-        id && context.source.isLive() && !step.stampedOnArrival && step.time < fleet.station(*id).lastTime) {
-        return true; // A straggler does not take the station back to the group that it has left.
-    }
-    if (context.batch.parts.empty()) {
-        move(context, std::array{Move{station, *route.group}});
-    }
-    return false;
-}
-
 /// Returns false if the step must wait for the next batch.
 bool Router::takeInGroup(Context& context, Step step, Channels::Group group)
 {
@@ -269,6 +185,9 @@ bool Router::takeInGroup(Context& context, Step step, Channels::Group group)
     if (route.group != group) [[unlikely]] {
         const ChannelName name{context.routes.routes[own].whole->name.variable, *group};
         const bool isNew = m_channels.find(name) == nullptr;
+        if (isNew && step.marks.forGroup && !hasRoomForChannels(1)) { // The whole fleet's step was refused too.
+            return true;
+        }
         route = {group, m_channels.open(name)};
         if (isNew) {
             countLoad(*route.channel, true);
@@ -298,7 +217,7 @@ Router::Outcome Router::offer(Context& context, Channel& channel, const Step& st
     const bool isFirst = context.batch.parts.size() == 1 && context.batch.order.empty();
     if (m_load) {
         countLoad(channel, false);
-        channel.admission.setOthersLoad({m_load->stations + stationsForAChannel, m_load->readings});
+        channel.admission.setOthersLoad({m_load->stations + stationsForAChannel(), m_load->readings});
     }
     const Outcome outcome =
         channel.admission.admitOne(channel.isGroup() ? context.routes.forGroups : context.routes.forWholeFleets, step,
@@ -328,105 +247,41 @@ void Router::placeNewSteps(Context& context, ChannelPart& part, Channels::Group 
     }
 }
 
-/// Makes a batch of silent steps, which take each station's readings of every variable from one group to the other.
-/// Returns how many of the moves have fitted in.
-std::size_t Router::move(Context& context, std::span<const Move> moves)
-{
-    constexpr std::size_t mostSeries = 1024;
-    struct Held {
-        const Channel* whole = nullptr;
-        StationId id = 0;
-        UpdateHeader readings;
-        Channels::Group from = nullptr;
-        Channels::Group to = nullptr;
-    };
-    std::vector<Held> held;
-    ReadingBuffer& readings = context.batch.moved;
-    readings.clear();
-    std::size_t count = 0;
-    for (; count < moves.size() && held.size() < mostSeries && readings.size() < maxUpdateReadings; ++count) {
-        const auto& [station, to] = moves[count];
-        const Channels::Group from = std::exchange(m_channels.membershipOf(station).group, to);
-        for (const Channel* const whole : m_channels.wholeFleets()) {
-            if (const std::optional<StationId> id = whole->fleet.names().find(station)) {
-                const UpdateHeader header{0, static_cast<std::uint32_t>(readings.size()), whole->fleet.heldBy(*id)};
-                held.push_back({whole, *id, header, from, to});
-                readings.append(whole->admission.lastReadingsOf(*id, context.findInFlight));
-            }
-        }
-    }
-    context.readings = readings;
-    for (const auto& [whole, id, header, from, to] : held) {
-        const std::string& station = whole->fleet.names()[id];
-        Channel* const left = from != nullptr ? m_channels.find({whole->name.variable, *from}) : nullptr;
-        if (const std::optional<StationId> there = left != nullptr ? left->fleet.names().find(station) : std::nullopt) {
-            ChannelPart& part = partOf(context, *left);
-            left->admission.dismiss(*there);
-            placeNewSteps(context, part, from);
-        }
-        if (to != nullptr && header.count > 0) {
-            Channel& joined = *m_channels.open({whole->name.variable, *to});
-            ChannelPart& part = partOf(context, joined);
-            joined.admission.adopt(station, whole->fleet.station(id), header);
-            placeNewSteps(context, part, to);
-        }
-    }
-    m_load.reset();
-    return count;
-}
-
-std::vector<Router::Move> Router::followRoster(const Roster* old)
-{
-    const auto groupIn = [](const Roster* roster, const std::string& station) {
-        const Roster::Entry* const entry = roster != nullptr ? roster->find(station) : nullptr;
-        return entry != nullptr ? std::string_view(entry->group) : std::string_view();
-    };
-    startOver();
-    std::vector<Move> moves;
-    std::unordered_set<std::string_view> seen;
-    for (const Channel* const whole : m_channels.wholeFleets()) {
-        for (StationId id = 0; id < whole->fleet.names().size(); ++id) {
-            const std::string& station = whole->fleet.names()[id];
-            const std::string_view before = groupIn(old, station);
-            const std::string_view now = groupIn(m_settings.roster.get(), station);
-            if (before == now || whole->fleet.isForgotten(id) || !seen.insert(station).second) {
-                continue;
-            }
-            Channels::Membership& member = m_channels.membershipOf(station);
-            member.isSettled = true;
-            member.withoutRoster = before.empty() ? member.group : member.withoutRoster;
-            const std::optional<Channels::Group> to = now.empty() ? member.withoutRoster : m_channels.groupNamed(now);
-            if (to && *to != member.group) {
-                moves.push_back({station, *to});
-            }
-        }
-    }
-    return moves;
-}
-
-std::size_t Router::admitMoves(SourceRunner& source, std::span<const Move> moves, bool anyLive, RoutedBatch& into)
-{
-    into.clear();
-    into.isPlain = false;
-    const Admission::FindInFlight findNothing = [](const Fleet&, StationId) { return std::optional<Readings>(); };
-    Context context{source, routesOf(source), findNothing, into, {}, anyLive, Admission::epochOf(m_clock)};
-    const std::size_t count = move(context, moves);
-    endBatch(context);
-    return count;
-}
-
 void Router::countLoad(const Channel& channel, bool adds)
 {
     if (m_load) {
-        const std::size_t stations = channel.fleet.known() + stationsForAChannel;
+        const std::size_t stations = channel.fleet.known() + stationsForAChannel();
         m_load->stations = adds ? m_load->stations + stations : m_load->stations - stations;
         m_load->readings = adds ? m_load->readings + channel.fleet.held() : m_load->readings - channel.fleet.held();
     }
 }
 
-bool Router::hasRoomForChannel() const
+/// For the memory cap, a channel counts as so many stations.
+std::size_t Router::stationsForAChannel() const
 {
-    return !m_load || m_channels.cap().fits(m_load->stations + stationsForAChannel, m_load->readings, width());
+    constexpr std::size_t withAForecast = 128;
+    return m_settings.prediction.forecast ? withAForecast : 4;
+}
+
+bool Router::hasRoomForChannels(std::size_t count) const
+{
+    return !m_load ||
+           m_channels.cap().fits(m_load->stations + count * stationsForAChannel(), m_load->readings, width());
+}
+
+/// Whether there is room for the channels that a step of this series may open. A move opens one for each variable.
+bool Router::hasRoomForGroup(const Route& route) const
+{
+    const Channels::Group group = route.group.value_or(route.member->group);
+    const bool moves = route.member->isSettled && group != route.member->group;
+    const std::span<Channel* const> wholes = moves ? m_channels.wholeFleets() : std::span(&route.whole, 1);
+    if (group == nullptr || hasRoomForChannels(wholes.size())) {
+        return true;
+    }
+    return std::ranges::all_of(wholes, [&](const Channel* whole) {
+        return (whole != route.whole && whole->fleet.known() == 0) ||
+               m_channels.find({whole->name.variable, *group}) != nullptr;
+    });
 }
 
 std::vector<Channel*> Router::takeChannelsToRenumber()

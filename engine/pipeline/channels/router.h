@@ -35,6 +35,9 @@ public:
 
     /// Call it when the fleets have been replaced, or the roster has changed.
     void startOver();
+    /// A recording has its groups' steps. They hold only if nothing else puts stations into groups. Otherwise they are
+    /// left out, and the groups follow from the whole fleets' steps as they do for any source.
+    void setRecordedGroupsHold(bool hold) { m_recordedGroupsHold = hold; }
     void forgetSource(SourceId source);
 
     /// These are over all channels.
@@ -64,6 +67,7 @@ private:
     SourceRoutes& routesOf(SourceRunner& source);
     const Route& routeOf(Context& context, StationId own);
     void findRoute(const SeriesName& name, Route& route);
+    static void drop(Context& context, const Step& step, std::string_view cause);
     bool take(Context& context, Step step);
     bool settleGroup(Context& context, const Route& route, const Step& step);
     bool takeInGroup(Context& context, Step step, Channels::Group group);
@@ -73,7 +77,9 @@ private:
     std::size_t move(Context& context, std::span<const Move> moves);
     void endBatch(Context& context);
     void countLoad(const Channel& channel, bool adds);
-    bool hasRoomForChannel() const;
+    std::size_t stationsForAChannel() const;
+    bool hasRoomForChannels(std::size_t count) const;
+    bool hasRoomForGroup(const Route& route) const;
 
     Channels& m_channels;
     const EngineSettings& m_settings;
@@ -82,6 +88,7 @@ private:
     std::vector<Channel*> m_toRenumber;
     /// The sum over all channels. It is kept only under a memory cap, from the first batch that is not plain.
     std::optional<Admission::Load> m_load;
+    bool m_recordedGroupsHold = true;
     Width m_width = Width::Narrow;
     std::uint64_t m_refusedChannels = 0;
 };

@@ -111,7 +111,14 @@ const SourceStep* MergedStreams::peek()
         }
         takeFirstOfOthers();
     }
-    while (m_toWithdraw.empty() && m_streams.size() > 1 && m_hasFirst && m_first.step.kind == StepKind::Reset) {
+    // Other streams or a sliding window change the groups, so the engine must work them out anew.
+    const bool keepsGroups = m_streams.size() == 1 && m_windowLengths.front() == 0;
+    while (m_toWithdraw.empty() && !keepsGroups && m_hasFirst &&
+           (m_first.step.marks.forGroup || (m_streams.size() > 1 && m_first.step.kind == StepKind::Reset))) {
+        if (m_first.step.marks.forGroup) {
+            advance();
+            continue;
+        }
         const auto [reset, stream] = m_first;
         const Numbers numbers = std::exchange(m_numbers[stream], {});
         m_toWithdraw.assign(numbers.names.begin(), numbers.names.end());
@@ -127,6 +134,7 @@ const SourceStep* MergedStreams::peek()
     }
     const Pending& next = m_first;
     m_current = next.step;
+    m_current->marks.forWholeFleet = next.step.marks.forWholeFleet && keepsGroups;
     if (namesAStation(next.step.kind)) {
         m_current->station = numberOf(next);
     }

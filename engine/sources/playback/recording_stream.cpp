@@ -6,14 +6,22 @@
 #include "engine/sources/files/data_files.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <utility>
 
 namespace tidemark {
 namespace {
 
+struct ChosenVariable {
+    /// Empty if it was recorded without a name.
+    std::string recorded;
+    /// As the user spells it.
+    Variable played;
+};
+
 /// A recording of one variable without a name has one here only if the user asks for variables.
-std::vector<Variable> chosenVariables(const RecordingSettings& settings, const ColumnChoice& choice)
+std::vector<ChosenVariable> chosenVariables(const RecordingSettings& settings, const ColumnChoice& choice)
 {
     std::vector<Variable> all = settings.variables;
     if (all.empty() && !choice.variables.empty()) {
@@ -24,11 +32,9 @@ std::vector<Variable> chosenVariables(const RecordingSettings& settings, const C
     if (!all.empty() && !choice.values.empty()) {
         throw InputError("a recording's variables are chosen with --variables, not --value; " + listColumns(names));
     }
-    if (choice.variables.empty() || choice.takesAllVariables()) {
-        return all;
-    }
-    std::vector<Variable> chosen;
-    for (const std::string& wanted : choice.variables) {
+    const bool takesAll = choice.variables.empty() || choice.takesAllVariables();
+    std::vector<ChosenVariable> chosen;
+    for (const std::string& wanted : takesAll ? names : choice.variables) {
         auto found = std::ranges::find(names, wanted);
         found = found != names.end()
                     ? found
@@ -36,7 +42,7 @@ std::vector<Variable> chosenVariables(const RecordingSettings& settings, const C
         if (found == names.end()) {
             throw InputError(fmt::format("no variable {}; {}", inQuotes(wanted), listColumns(names)));
         }
-        chosen.push_back(all[found - names.begin()]);
+        chosen.push_back({settings.variables.empty() ? "" : *found, {wanted, all[found - names.begin()].unit}});
     }
     return chosen;
 }
@@ -52,7 +58,8 @@ Layout layoutOf(const RecordingReader& reader, const ColumnChoice& choice)
         layout.notes.push_back("it was made with --expire " + formatDuration(*settings.expiry) +
                                ": a replay repeats those withdrawals, and send leaves them out");
     }
-    layout.variables = chosenVariables(settings, choice);
+    std::ranges::transform(chosenVariables(settings, choice), std::back_inserter(layout.variables),
+                           &ChosenVariable::played);
     if (!layout.variables.empty()) {
         layout.unit.clear();
         layout.values.clear();
@@ -82,12 +89,11 @@ public:
         });
         SourceInfo info;
         withInputName(m_path, [&] { info.layout = layoutOf(*m_reader, m_choice); });
-        const std::vector<Variable>& chosen = info.layout.variables;
-        if (m_reader->settings().variables.empty()) {
-            m_givenVariable = chosen.empty() ? "" : chosen.front().name;
-        } else if (chosen.size() < m_reader->settings().variables.size()) {
-            m_chosen = info.layout.values;
+        for (const auto& [recorded, played] : chosenVariables(m_reader->settings(), m_choice)) {
+            m_playedNames.emplace(recorded, played.name);
+            m_renames = m_renames || recorded != played.name;
         }
+        m_leavesOut = m_playedNames.size() < m_reader->settings().variables.size();
         for (const std::string& note : info.layout.notes) {
             log.report(SourceNote{m_path + ": " + note});
         }
@@ -98,7 +104,7 @@ public:
         }
         RecordingReader::Outline outline = m_reader->outline(mostLandmarks / 2);
         m_landmarks = std::move(outline.positions);
-        if (m_chosen.empty()) {
+        if (!m_leavesOut) {
             info.overview = std::make_shared<Overview>(std::move(outline.overview));
             info.totalUpdates = m_reader->progress().updates;
         }
@@ -110,22 +116,28 @@ public:
     void rewind(Time position) override { m_cursor->rewind(position); }
     void rewindWithState(Time position, const std::vector<std::string>& keys) override
     {
-        m_cursor->rewind(m_givenVariable.empty() ? position : Time::min(), keys);
+        m_cursor->rewind(m_renames ? Time::min() : position, keys);
     }
 
     bool mayReset() const override { return true; }
 
     std::vector<Alert> alertsBeforeStart(std::size_t most) override
     {
-        return m_reader->alertsBefore(m_cursor->startChunk(), most);
+        std::vector<Alert> played;
+        for (Alert& alert : m_reader->alertsBefore(m_cursor->startChunk(), most)) {
+            if (renameIfPlayed(alert)) {
+                played.push_back(std::move(alert));
+            }
+        }
+        return played;
     }
 
     std::optional<SourceStep> next() override
     {
         do {
             m_step = m_cursor->next();
-        } while (m_step != nullptr && !m_chosen.empty() && namesAStation(m_step->kind) &&
-                 !isChosen(SeriesName::unpack(m_cursor->stationName(m_step->station)).variable));
+        } while (m_step != nullptr && m_leavesOut && namesAStation(m_step->kind) &&
+                 !playedName(SeriesName::unpack(m_cursor->stationName(m_step->station)).variable));
         if (m_reader->damage() != m_toldDamage) {
             tellOfDamage();
         }
@@ -158,11 +170,9 @@ public:
             m_log->report(SourceNote{m_path + ": " + loss});
         }
         if (Alert* const alert = found ? std::get_if<Alert>(&*found) : nullptr) {
-            alert->variable =
-                alert->cause == lostSourceCause || m_givenVariable.empty() ? alert->variable : m_givenVariable;
-            return alert->cause == lostSourceCause || isChosen(alert->variable) ? found : std::nullopt;
+            return renameIfPlayed(*alert) ? found : std::nullopt;
         }
-        return m_givenVariable.empty() ? found : std::nullopt; // What was learnt belongs to a channel without a name.
+        return m_renames ? std::nullopt : found; // What was learnt belongs to channels of other names.
     }
 
     OutputNames outputNames() const override { return m_reader->outputNames(); }
@@ -172,16 +182,27 @@ public:
     std::string stationName(StationId station) const override
     {
         SeriesName name = SeriesName::unpack(m_cursor->stationName(station));
-        name.variable = m_givenVariable.empty() ? name.variable : m_givenVariable;
+        name.variable = playedName(name.variable).value_or(name.variable);
         return name.packed();
     }
 
     std::uint64_t numbering() const override { return m_cursor->numbering(); }
 
 private:
-    bool isChosen(std::string_view variable) const
+    /// Nothing if the variable is left out.
+    std::optional<std::string_view> playedName(std::string_view recorded) const
     {
-        return m_chosen.empty() || std::ranges::count(m_chosen, variable) > 0;
+        if (const auto found = m_playedNames.find(recorded); found != m_playedNames.end()) {
+            return found->second;
+        }
+        return m_leavesOut ? std::nullopt : std::optional(recorded);
+    }
+
+    bool renameIfPlayed(Alert& alert) const
+    {
+        const std::optional<std::string_view> name = alert.cause == lostSourceCause ? "" : playedName(alert.variable);
+        alert.variable = std::string(name.value_or(""));
+        return name.has_value();
     }
 
     /// A loss that changes the rows is reported as a bad row, so that --strict fails on it.
@@ -205,10 +226,10 @@ private:
 
     std::string m_path;
     ColumnChoice m_choice;
-    /// Empty if all its variables are played.
-    ColumnNames m_chosen;
-    /// The name for a variable that was recorded without one, if the user has asked for variables.
-    std::string m_givenVariable;
+    /// By the recorded names.
+    std::map<std::string, std::string, std::less<>> m_playedNames;
+    bool m_renames = false;
+    bool m_leavesOut = false;
     std::optional<RecordingReader> m_reader;
     std::optional<RecordingCursor> m_cursor;
     SourceLog* m_log = nullptr;

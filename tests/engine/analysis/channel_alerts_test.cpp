@@ -130,7 +130,11 @@ private slots:
         }
         QCOMPARE(alertsOf(script, {}, {"silent=10s"}), (Rows{": silent: a at 10", ": silent: c at 10"}));
         QCOMPARE(alertsOf(script, {}, {"silent=10s", "silent in South=20s"}),
-                 (Rows{": silent: a at 10", "South: silent: c at 20"}));
+                 (Rows{": silent: a at 10", ": silent: c at 20"}));
+        QCOMPARE(alertsOf(script, {}, {"silent=off", "silent in North=20s"}), Rows{": silent: a at 20"});
+        QCOMPARE(alertsOf(script, {}, {"silent=10s", "silent in North=off"}), Rows{": silent: c at 10"});
+        script.insert(script.begin() + 1, {series("a", "other", "West"), at(0), {1}});
+        QCOMPARE(alertsOf(script, {}, {"silent in each group=10s"}), (Rows{": silent: a at 10", ": silent: c at 10"}));
     }
 };
 

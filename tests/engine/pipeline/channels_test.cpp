@@ -149,6 +149,15 @@ private slots:
         QCOMPARE(run(script, true)->rows, (ChannelRows{{"", {"a 1 5", "b 2 5"}}, {"south", {"a 1 5", "b 2 5"}}}));
     }
 
+    void aStragglerOfAnotherVariableMovesNoStation()
+    {
+        const Script script = {{series("a", "heat", "north"), at(0), {1}},
+                               {series("a", "wind", "south"), at(100), {5}},
+                               {series("a", "heat", "north"), at(50), {2}},
+                               {series("b", "wind", "south"), at(110), {1}}};
+        QVERIFY(run(script, true)->rows.at("wind in south").back().starts_with("b 2 "));
+    }
+
     /// A backlog from before a station's first update is followed, until its repeats show what it is.
     void readingsArePutBackInBothChannels()
     {
@@ -243,6 +252,21 @@ private slots:
         QVERIFY(updatesApplied(4) > 700 && updatesApplied(4) <= ofOne);
     }
 
+    void groupsCountTowardsTheMemoryCap()
+    {
+        m_settings.memoryBytes = std::size_t{194} << 20;
+        Script script;
+        for (int i = 0; i < 1000; ++i) {
+            script.push_back({series("a", i % 2 == 0 ? "wind" : "heat", std::to_string(i)), at(i), {1}});
+        }
+        script.push_back({series("a", "wind", "2"), at(1000), {1}});
+        Engine engine(m_settings);
+        QVERIFY(play(engine, script));
+        QVERIFY(engine.channels().size() > 100 && engine.channels().size() <= 256);
+        QCOMPARE(engine.totals().refused + engine.totals().updates, script.size());
+        QCOMPARE(engine.entries({"wind", "2"}).size(), 1U);
+    }
+
     void passingNamesAreForgottenInEveryChannel()
     {
         m_settings.expiry = 10s;
@@ -250,9 +274,11 @@ private slots:
         for (int i = 0; i < 75'000; ++i) {
             script.push_back({series(std::to_string(i), "wind", "north"), at(i), {static_cast<float>(i % 97)}});
         }
+        m_settings.roster = std::make_shared<Roster>(Roster{{{"0", {}}, {"never", {}}}});
         ChannelLog log;
         Engine engine(m_settings, {&log});
         QVERIFY(play(engine, script));
+        QCOMPARE(engine.unheardStations(), Rows{"never"});
         QVERIFY(engine.stationNames({"wind", "north"}).size() < 65'000);
         const Rows alone = run(aloneIn({"wind"}, script))->rows.at("");
         QVERIFY(log.rows == (ChannelRows{{"wind", alone}, {"wind in north", alone}}));

@@ -80,8 +80,12 @@ private slots:
         ChannelRows expected = record(script)->rows;
         std::erase_if(expected, [](const auto& channel) { return !channel.first.starts_with("heat"); });
         SourceSpec spec = fullSpeed({m_path});
-        spec.columns.variables = {"HEAT"};
+        spec.columns.variables = {"heat"};
         QCOMPARE(replay(spec)->rows, expected);
+
+        SourceSpec respelt = spec;
+        respelt.columns.variables = {"HEAT"};
+        QCOMPARE(replay(respelt)->rows.at("HEAT in north"), expected["heat in north"]);
 
         Roster roster;
         for (const Scripted& update : script) {
@@ -89,6 +93,51 @@ private slots:
         }
         m_settings.roster = std::make_shared<Roster>(roster);
         QCOMPARE(replay(spec)->rows, (ChannelRows{{"heat", expected["heat"]}, {"heat in all", expected["heat"]}}));
+    }
+
+    void aRosterRegroupsAReplayAsItWouldTheRun()
+    {
+        m_settings.prediction = {};
+        const Script script = channelScript(2000, true);
+        record(script);
+        m_settings.roster = std::make_shared<Roster>(Roster{{{"s0", {"", {}, "north"}}, {"s2", {"", {}, "east"}}}});
+        ChannelLog direct;
+        Engine engine(m_settings, {&direct});
+        QVERIFY(play(engine, script));
+        m_settings.expiry.reset();
+        QCOMPARE(replay()->inOrder, direct.inOrder);
+    }
+
+    void anotherInputMayMoveARecordedStation()
+    {
+        m_settings = {.backend = BackendChoice::Cpu, .quantiles = Quantiles::parse("100")};
+        record({{series("a", "v", "N"), at(0), {5}},
+                {series("a", "v", "N"), at(20), {5}},
+                {series("b", "v", "S"), at(30), {1}}});
+        SourceSpec spec =
+            fullSpeed({m_path, m_folder.write("more.csv", "time,station,g,v\n1970-01-01T00:00:10Z,a,S,7\n")});
+        spec.columns.variables = {"v"};
+        spec.columns.group = "g";
+        QCOMPARE(replay(spec)->rows.at("v in S"), (Rows{"a 1 7", "b 1 1"}));
+    }
+
+    void aSlidingWindowTakesEachRecordedUpdateOnce()
+    {
+        m_settings = {.backend = BackendChoice::Cpu, .quantiles = Quantiles::parse("100")};
+        record({{series("a", "v", "N"), at(0), {5}}, {series("a", "v", "N"), at(1), {4}}});
+        SourceSpec spec = fullSpeed({m_path});
+        spec.columns.window = 10;
+        QCOMPARE(replay(spec)->rows, (ChannelRows{{"v", {"a 1 5", "a 2 5"}}, {"v in N", {"a 1 5", "a 2 5"}}}));
+    }
+
+    void aRuleOnAStationThatExpiresFiresInAReplayToo()
+    {
+        m_settings.prediction = {};
+        const Script script = {{"a", at(0), {5}}, {"b", at(600), {1}}};
+        record(script);
+        m_settings.expiry.reset();
+        m_settings.prediction.rules = {"a's value > 4 for 30s"};
+        QCOMPARE(replay()->alerts, Rows{": a's value > 4 for 30s: a at 30"});
     }
 
     void positionsAreKept()

@@ -49,8 +49,13 @@ EngineSettings settingsOf(const Workspace& workspace, bool forWindow, bool alert
     }
     settings.roster = settings.rosterFile.empty() ? nullptr : std::make_shared<Roster>(readRoster(settings.rosterFile));
     settings.roster = forWindow ? settings.roster : withGroups(settings.roster, workspace.groups);
-    if (!workspace.sources.empty() && workspace.sources.front().columns.values.size() == 1) {
-        settings.valueName = workspace.sources.front().columns.values.front();
+    if (!workspace.sources.empty()) {
+        const SourceSpec& first = workspace.sources.front();
+        const bool asksInput = first.columns.values.empty() && first.columns.variables.empty() && !forWindow &&
+                               !prediction.namings().empty();
+        const Layout layout = asksInput ? inspect(splitByKind(first).front()) : Layout();
+        const ColumnNames& values = asksInput && layout.variables.empty() ? layout.values : first.columns.values;
+        settings.valueName = values.size() == 1 ? values.front() : "";
     }
     return settings;
 }
