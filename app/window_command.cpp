@@ -110,17 +110,8 @@ void savePicture(MainWindow& window, const QString& path)
     writeFile(path.toStdString(), picture.data().toStdString());
 }
 
-WindowOptions withVariablesSettled(WindowOptions options)
+ExitStatus runWindow(const WindowOptions& options)
 {
-    options.source.columns = withAllVariablesIfSeveral(ownSource(options)).columns;
-    return options;
-}
-
-} // namespace
-
-ExitStatus execute(const WindowOptions& given)
-{
-    const WindowOptions options = withVariablesSettled(given);
     const QString picture = QString::fromStdString(options.screenshotFile);
     const std::optional<Duration> stopAfter = picture.isEmpty() ? options.stopAfter : options.stopAfter.value_or(5s);
     const std::vector<SourceSpec> specs = options.workspace && ownSource(options).inputs.empty()
@@ -187,6 +178,15 @@ ExitStatus execute(const WindowOptions& given)
         delivered = tryWriting([&] { savePicture(window, picture); }) && delivered;
     }
     return reportFailures(engine) || !delivered ? ExitStatus::Failed : ExitStatus::Done;
+}
+
+} // namespace
+
+ExitStatus execute(const WindowOptions& options)
+{
+    WindowOptions settled = options;
+    settled.source.columns = withAllVariablesIfSeveral(ownSource(options)).columns;
+    return runWindow(settled);
 }
 
 } // namespace tidemark

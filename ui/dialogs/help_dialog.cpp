@@ -16,6 +16,7 @@ constexpr auto gestures = std::to_array<std::pair<const char*, const char*>>({
     {"Right click, or ⋯", "Copy, export, enlarge."},
     {"Click a station", "Select it, in the table or on the map. Ctrl+click adds it."},
     {"Space, Enter", "In the table: add the station, or select it alone."},
+    {"Ctrl+PgDown, Ctrl+PgUp", "Show the next or the previous variable. With Shift, the group."},
     {"Drag a panel's title or grip", "Move it beside or onto another, or out of the window."},
 });
 

@@ -7,12 +7,14 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 namespace tidemark {
 namespace {
 
 QJsonArray listOfAtMost(std::size_t most, const QJsonValue& value)
 {
-    if (!value.isArray() || static_cast<std::size_t>(value.toArray().size()) > most) {
+    if (!value.isArray() || std::cmp_greater(value.toArray().size(), most)) {
         throw std::invalid_argument(fmt::format("it must be a list in [ ] of at most {}", most));
     }
     return value.toArray();
