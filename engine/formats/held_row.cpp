@@ -4,10 +4,12 @@ namespace tidemark {
 
 HeldRow::HeldRow(const Row& row, std::size_t line)
     : m_row(row), m_line(line), m_station(row.station), m_variable(row.variable), m_group(row.group.value_or("")),
-      m_text(row.text), m_readings(row.readings), m_units(row.units.begin(), row.units.end())
+      m_statedVariable(row.statedVariable), m_text(row.text), m_readings(row.readings),
+      m_units(row.units.begin(), row.units.end())
 {
     m_row.station = {};
     m_row.variable = {};
+    m_row.statedVariable = {};
     m_row.group = row.group ? std::optional(std::string_view()) : std::nullopt;
     m_row.text = {};
     m_row.readings = {};
@@ -20,6 +22,7 @@ Row HeldRow::row() const
     Row row = m_row;
     row.station = m_station;
     row.variable = m_variable;
+    row.statedVariable = m_statedVariable;
     if (row.group) {
         row.group = m_group;
     }

@@ -30,6 +30,7 @@ private:
     std::string m_station;
     std::string m_variable;
     std::string m_group;
+    std::string m_statedVariable;
     std::string m_text;
     ReadingBuffer m_readings;
     std::vector<Unit> m_units;

@@ -164,6 +164,14 @@ private slots:
         QVERIFY2(run.status == 0 && run.err.contains("alerts: 1"), qPrintable(run.err));
     }
 
+    void aVariableThatALiveSourceNeverBringsIsAnError()
+    {
+        const QString log = m_folder.file("log.jsonl", "{\"station\":\"a\",\"v\":1}\n{\"station\":\"b\",\"v\":1}\n");
+        const Outcome run = runOn(log, {"--follow", "--for", "1s", "--variables", "v,typo"});
+        QCOMPARE(run.status, 1);
+        QVERIFY2(run.err.contains("\"typo\", which no input has brought"), qPrintable(run.err));
+    }
+
     void aGroupFieldThatNoRecordHasIsTold()
     {
         const Outcome run =

@@ -13,6 +13,17 @@ class PoolingGuard {
 public:
     PoolingGuard(const ParserSetup& setup, const RecordSample& sample, std::vector<WatchedField> watched);
 
+    /// See Row::statedVariable. `picked` is as for check().
+    std::string_view statedVariable(std::span<const Picked> picked) const
+    {
+        for (std::size_t i = 0; m_readsOneVariable && i < m_watched.size(); ++i) {
+            if (m_watched[i].namesReadings && picked[i].texts.size() == 1) {
+                return picked[i].texts.front();
+            }
+        }
+        return {};
+    }
+
     /// `picked` has one entry for each watched field.
     void check(std::span<const Picked> picked, std::string_view station, std::optional<Time> time, double reading)
     {

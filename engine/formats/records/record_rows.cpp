@@ -143,7 +143,8 @@ void RecordRows::readKept(const Record& record)
         m_guard.checkPlace(*place, *time, m_roles.location);
     }
     m_sink.row({station, time, m_readings, one, named.has_value(), false, record.text, place, m_roles.units.ofRow(),
-                false, m_variable, readGroup(record.picked)});
+                false, m_variable, readGroup(record.picked),
+                m_guard.statedVariable(record.picked.subspan(m_watchedAt))});
     m_anyRow = true;
     m_anyNamed = m_anyNamed || named;
     m_anyTimed = m_anyTimed || time;

@@ -44,6 +44,7 @@ bool FrameVariables::label(Row& row, const UpdateLabels& labels)
         takeUnit(*known, labels.unit);
     }
     row.variable = known->name;
+    row.statedVariable = !m_several && m_values.empty() ? labels.variable : std::string_view();
     row.units = {&known->unit, known->unit ? 1U : 0U};
     row.group = m_grouped ? std::optional(labels.group) : std::nullopt;
     row.location = labels.location;

@@ -1,6 +1,8 @@
 #include "engine/sources/live/live_output.h"
+#include "engine/core/text.h"
 
 #include <algorithm>
+#include <fmt/format.h>
 #include <utility>
 
 namespace tidemark {
@@ -192,6 +194,17 @@ bool LiveOutput::list(const Variable& variable)
     variables.push_back(variable);
     m_info.layout.values.push_back(variable.name);
     return true;
+}
+
+void LiveOutput::requireOneVariable(std::string_view stated)
+{
+    const std::scoped_lock lock(m_mutex);
+    if (m_statedVariable.empty()) {
+        m_statedVariable = stated;
+    } else if (stated != m_statedVariable) {
+        throw BadRow(fmt::format("the senders differ in their variable ({}, {}); give --variables to read several",
+                                 inQuotes(m_statedVariable), inQuotes(stated)));
+    }
 }
 
 void LiveOutput::describeUnit()

@@ -60,6 +60,10 @@ void RowGatherer::row(const Row& row)
 void RowGatherer::add(const Row& row)
 {
     checkRow(row);
+    if (!row.statedVariable.empty() && row.statedVariable != m_statedVariable) {
+        m_output.requireOneVariable(row.statedVariable);
+        m_statedVariable = row.statedVariable;
+    }
     const Readings readings = row.units.empty() ? row.readings : converted(row);
     if (m_hasVariables) {
         meetVariable(row);

@@ -60,6 +60,8 @@ private:
     bool m_hasVariables;
     VariableChoice m_variableChoice;
     std::set<std::string, std::less<>> m_variables;
+    /// The last that the output has let pass.
+    std::string m_statedVariable;
     Origin m_origin;
     GatheredUpdates m_gathered;
     Layout m_layout;

@@ -7,7 +7,10 @@
 #include "engine/sources/live/brokers/mqtt_names.h"
 #include "engine/sources/live/new_rows.h"
 #include "tests/engine/sources/series_run.h"
+#include "tests/support/live/live_run.h"
 #include "tests/support/live/peers.h"
+
+#include <QTcpSocket>
 
 #include <fstream>
 #include <sstream>
@@ -91,6 +94,25 @@ private slots:
                 encoded(FilledPipe(bytes).path(), "variables=all&group=group", WireFormat::Json);
             QCOMPARE(SeriesRun(FilledPipe(relayed).path(), "variables=all&group=group").variables, piped.variables);
             QCOMPARE(SeriesRun(FilledPipe(encoded(ocean, "", format)).path(), "").texts, SeriesRun(ocean, "").texts);
+        }
+    }
+
+    void twoSendersVariablesAreNotPooled()
+    {
+        for (const WireFormat format : {WireFormat::Json, WireFormat::Binary}) {
+            LiveRun run("tcp-listen://127.0.0.1:0");
+            const auto sendOnly = [&](const char* options) {
+                QTcpSocket socket;
+                socket.connectToHost("127.0.0.1", run.port().toUShort());
+                socket.write(QByteArray::fromStdString(encoded(ocean, options, format)));
+                return socket.waitForConnected() && socket.waitForBytesWritten();
+            };
+            QVERIFY(sendOnly("variables=PRES"));
+            QTRY_COMPARE(run.applied(), 60U);
+            QVERIFY(sendOnly("variables=ATMP"));
+            QTRY_COMPARE(run.status().losses.skipped, 60U);
+            QCOMPARE(run.applied(), 60U);
+            QVERIFY2(run.lastError().contains("give --variables"), qPrintable(run.lastError()));
         }
     }
 
