@@ -147,7 +147,12 @@ ExitStatus runWindow(const WindowOptions& options)
     showNewsOf(outputs, window, poll);
     start(window, monitor, options, !stopAfter);
     for (const SourceSpec& spec : specs) {
-        options.workspace ? monitor.add(spec) : window.open(spec);
+        const bool isAlone = specs.size() == 1 && options.recordFile.empty() && options.summaryFile.empty();
+        if (options.workspace) {
+            monitor.add(spec);
+        } else {
+            isAlone ? window.openAlone(spec) : window.open(spec);
+        }
     }
 
     const Instant deadline = startTimeLimit(stopAfter);

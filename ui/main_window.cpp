@@ -12,6 +12,7 @@
 #include "ui/dialogs/source_commands.h"
 #include "ui/editor/predictor_editor.h"
 #include "ui/models/display_text.h"
+#include "ui/models/sources/all_variables.h"
 #include "ui/models/workspace/recent_files.h"
 #include "ui/models/workspace/stored_choices.h"
 #include "ui/models/workspace/workspace_file.h"
@@ -291,12 +292,21 @@ void MainWindow::openPaths(const QStringList& paths)
         m_workspace->open(paths.front());
         return;
     }
-    open({fromQt(paths), rememberedChoice(fromQt(paths)).value_or(ColumnChoice()), {}, false});
+    openAlone({fromQt(paths), rememberedChoice(fromQt(paths)).value_or(ColumnChoice()), {}, false});
 }
 
 void MainWindow::open(const SourceSpec& spec)
 {
     m_commands->open(spec);
+}
+
+void MainWindow::openAlone(SourceSpec spec)
+{
+    if (const std::string usual = m_monitor.expectsOneVariable() ? "" : defaultVariableOf(spec); !usual.empty()) {
+        spec.columns.variables = {"all"};
+        m_monitor.channels().want({usual});
+    }
+    open(spec);
 }
 
 bool MainWindow::eventFilter(QObject* receiver, QEvent* event)

@@ -22,6 +22,8 @@ public:
 
     /// See SourceCommands::open.
     void open(const SourceSpec& spec);
+    /// The same for a source that plays with no other. If it has a default variable, it shows that among all others.
+    void openAlone(SourceSpec spec);
     WorkspaceControl& workspace() { return *m_workspace; }
     /// Tells the user of an exception in what is only drawn.
     void showDisplayFault(const QString& cause);

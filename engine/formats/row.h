@@ -37,10 +37,10 @@ struct Row {
     /// These two are as in SeriesName. With --variables, a line of the input gives one Row for each variable in it.
     std::string_view variable = {};
     std::optional<std::string_view> group = std::nullopt;
-    /// The variable that the row says it is of, if the user has chosen none. A source must not pool two of those.
-    std::string_view statedVariable = {};
     /// Its place among the rows of a file. Each variable's rows are judged apart, so they may overtake the others'.
     std::uint64_t order = 0;
+    /// The variable that the row says it is of, if the user has chosen none. A source must not pool two of those.
+    std::string_view statedVariable = {};
 
     SeriesName series() const { return {station, variable, group}; }
 };

@@ -143,6 +143,24 @@ private slots:
         QTRY_COMPARE(box("shownVariable")->count(), 4);
     }
 
+    void aBuoysFileShowsAllItsVariablesUnlessARuleExpectsOne()
+    {
+        const QByteArray buoy = "#YY  MM DD hh mm WDIR WVHT WTMP\n#yr  mo dy hr mn degT    m degC\n"
+                                "2026 01 01 00 00  120  1.5  8.5\n";
+        drop(m_folder.write("44013.txt", buoy));
+        QTRY_VERIFY(box("shownVariable") != nullptr);
+        QTRY_COMPARE(box("shownVariable")->count(), 3);
+        QTRY_COMPARE(box("shownVariable")->currentText(), "WTMP");
+
+        PredictionSettings settings;
+        settings.rules = {"p50 > 30"};
+        m_monitor->engine().setPrediction(settings);
+        QTRY_VERIFY(m_monitor->expectsOneVariable());
+        drop(m_folder.write("44014.txt", buoy));
+        QTRY_COMPARE(m_monitor->snapshot().sources.front().spec.inputs.front(), m_folder.path("44014.txt"));
+        QVERIFY(m_monitor->snapshot().sources.front().spec.columns.variables.empty());
+    }
+
     void theSimulatorsFormHasVariablesAndGroups()
     {
         click(m_window.get(), "edit");

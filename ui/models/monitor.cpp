@@ -55,7 +55,8 @@ SnapshotPointer withTracesOf(const Snapshot& paused, const Snapshot& latest)
 
 Monitor::Monitor(EngineSettings settings, std::vector<BatchObserver*> observers, Engine::Start start,
                  const Clock& clock)
-    : m_engine(withSnapshots(std::move(settings)), std::move(observers), start, clock), m_sources(clock),
+    : m_hasOutputs(!observers.empty()),
+      m_engine(withSnapshots(std::move(settings)), std::move(observers), start, clock), m_sources(clock),
       m_groups(m_engine.settings().rosterFile, m_engine.settings().roster), m_table(m_stations, clock),
       m_shown(placeholderSnapshot(m_engine, start))
 {
@@ -258,6 +259,14 @@ void Monitor::replaceSources(const std::vector<SourceSpec>& specs)
         add(spec);
     }
     m_view.backToLive();
+}
+
+bool Monitor::expectsOneVariable() const
+{
+    const PredictionSettings& prediction =
+        m_shown->starting ? m_engine.settings().prediction : m_shown->prediction.settings;
+    return m_hasOutputs || isRecording() || !prediction.rules.empty() || !prediction.limits.empty() ||
+           !prediction.predictor.empty();
 }
 
 void Monitor::goTo(const Alert& alert)

@@ -49,6 +49,8 @@ public:
     bool isRecording() const { return m_shown->recording && m_shown->recording->running; }
     /// Empty unless a recording is running and a source has given it updates.
     const std::optional<SourceVariable>& recordedVariable() const { return m_recordedVariable; }
+    /// Whether a rule, a limit, a predictor, a recording or an output may have been meant for one variable.
+    bool expectsOneVariable() const;
     /// Whether this file is the roster, a source reads it, or the running recording writes it.
     bool isUsing(const std::string& path) const;
 
@@ -87,6 +89,7 @@ private:
     void followRecording();
     void updateView();
 
+    const bool m_hasOutputs;
     Engine m_engine;
     SourcesModel m_sources;
     StationSelection m_stations;

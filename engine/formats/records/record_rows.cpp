@@ -142,9 +142,17 @@ void RecordRows::readKept(const Record& record)
     if (place && time && !named && !m_roles.oneStation) {
         m_guard.checkPlace(*place, *time, m_roles.location);
     }
-    m_sink.row({station, time, m_readings, one, named.has_value(), false, record.text, place, m_roles.units.ofRow(),
-                false, m_variable, readGroup(record.picked),
-                m_guard.statedVariable(record.picked.subspan(m_watchedAt))});
+    m_sink.row({.station = station,
+                .time = time,
+                .readings = m_readings,
+                .oneReading = one,
+                .named = named.has_value(),
+                .text = record.text,
+                .location = place,
+                .units = m_roles.units.ofRow(),
+                .variable = m_variable,
+                .group = readGroup(record.picked),
+                .statedVariable = m_guard.statedVariable(record.picked.subspan(m_watchedAt))});
     m_anyRow = true;
     m_anyNamed = m_anyNamed || named;
     m_anyTimed = m_anyTimed || time;

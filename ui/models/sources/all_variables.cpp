@@ -22,4 +22,18 @@ SourceSpec withAllVariablesIfSeveral(const SourceSpec& spec)
     return settled;
 }
 
+std::string defaultVariableOf(const SourceSpec& spec)
+{
+    try {
+        if (spec.columns.values.empty() && spec.columns.variables.empty() && !isLive(spec)) {
+            const Layout layout = inspect(spec);
+            return layout.format.starts_with("NDBC") && layout.values == ColumnNames{"WTMP"} ? layout.values.front()
+                                                                                             : "";
+        }
+    } catch (const std::exception&) { // Whoever opens it will meet the error again.
+        return "";
+    }
+    return "";
+}
+
 } // namespace tidemark

@@ -8,4 +8,7 @@ namespace tidemark {
 /// returned as it is.
 SourceSpec withAllVariablesIfSeveral(const SourceSpec& spec);
 
+/// The variable that a source reads by default although it has others, as NDBC's files have. Empty if there is none.
+std::string defaultVariableOf(const SourceSpec& spec);
+
 } // namespace tidemark
