@@ -93,7 +93,13 @@ private slots:
             const std::string relayed =
                 encoded(FilledPipe(bytes).path(), "variables=all&group=group", WireFormat::Json);
             QCOMPARE(SeriesRun(FilledPipe(relayed).path(), "variables=all&group=group").variables, piped.variables);
-            QCOMPARE(SeriesRun(FilledPipe(encoded(ocean, "", format)).path(), "").texts, SeriesRun(ocean, "").texts);
+
+            QStringList plain = SeriesRun(ocean, "").texts;
+            if (format !=
+                WireFormat::Json) { // Any receiver must be able to read plain frames, so they have no position.
+                plain.replaceInStrings(QRegularExpression(" \\(.*"), "");
+            }
+            QCOMPARE(SeriesRun(FilledPipe(encoded(ocean, "", format)).path(), "").texts, plain);
         }
     }
 
