@@ -26,6 +26,14 @@ std::vector<StationId> idsAmong(const std::vector<std::string>& names, const Fle
     return ids;
 }
 
+/// NDBC's names, and any that says so.
+bool namesADirection(std::string name)
+{
+    std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
+    const auto has = [&name](std::string_view word) { return name.find(word) != std::string::npos; };
+    return name == "wdir" || name == "mwd" || name == "gdr" || has("direction") || has("heading");
+}
+
 /// The end of the checks' key. If a recording's is the same, its alerts have the silences that these checks would find.
 std::string silenceKey(const CheckSettings& settings)
 {
@@ -39,6 +47,7 @@ void Analysis::configure(const PredictionSettings& all, const Fleet& fleet, cons
 {
     const ChannelName name{m_channel.variable.empty() ? valueName : m_channel.variable, m_channel.group};
     const PredictionSettings settings = all.forChannel(name);
+    m_isDirection = namesADirection(m_channel.variable);
     const bool hadSilenceLimits = static_cast<bool>(m_silenceLimits);
     m_silenceLimits.reset();
     if (name.group.empty() && all.hasSilenceLimitsOfGroups(name.variable)) {

@@ -112,6 +112,7 @@ private:
 
     Quantiles m_quantiles;
     ChannelName m_channel;
+    bool m_isDirection = false;
     /// Those of this channel.
     PredictionSettings m_settings;
     std::vector<std::string> m_columns;

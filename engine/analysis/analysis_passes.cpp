@@ -97,6 +97,11 @@ void Analysis::checkUpdate(const AppliedBatch& applied, std::size_t i, Examinati
         examination.checked[i] = m_checks->update(id, applied.fleet.names()[id], report, examination.standings[i],
                                                   !step.marks.catchingUp && !alertsInGroup, m_found);
     }
+    if (m_isDirection && !m_found.empty()) { // From 359 to 1 degree is no leap.
+        std::erase_if(
+            m_found, [](const Alert& alert) { return alert.limits.empty() && alert.cause != nameOf(Check::FlatLine); });
+        examination.checked[i].hasAlerted = !m_found.empty();
+    }
     if (!examination.verdicts.empty()) {
         writeVerdict(m_checks->lastVerdict(id),
                      std::span(examination.verdicts).subspan(i * flagColumns.size(), flagColumns.size()));

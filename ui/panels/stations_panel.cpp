@@ -241,7 +241,8 @@ void StationsPanel::arrangeColumns()
     QHeaderView& header = *m_list->horizontalHeader();
     const StationRows& rows = *m_table.rows();
     const auto isHidden = [&](StationColumn column) { return header.isSectionHidden(static_cast<int>(column)); };
-    if (isHidden(FullName) == rows.fullNames.empty() && isHidden(Group) == rows.groups.empty()) {
+    if (std::exchange(m_hasArrangedColumns, true) && isHidden(FullName) == rows.fullNames.empty() &&
+        isHidden(Group) == rows.groups.empty()) {
         return;
     }
     header.setSectionHidden(static_cast<int>(FullName), rows.fullNames.empty());

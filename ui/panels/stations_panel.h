@@ -37,6 +37,7 @@ private:
     QString m_pointedAt;
     /// In pixels.
     int m_widestMedian = 0;
+    bool m_hasArrangedColumns = false;
 };
 
 } // namespace tidemark

@@ -66,7 +66,8 @@ public:
                           : tr("These stations have no positions. They show here when the input has columns named lat "
                                "and lon, or latitude and longitude, or when a roster has them.");
         }
-        if (!changed(m_shown, {m_table.rows(), m_stations.chosen(), m_stations.places(), message})) {
+        if (!changed(m_shown,
+                     {m_table.rows(), m_stations.chosen(), m_stations.places(), message, valueLabel(snapshot)})) {
             return;
         }
         m_rows = m_table.rows();
@@ -303,8 +304,8 @@ private:
     /// These two point into `m_rows`.
     std::vector<const StationRows::Site*> m_drawn;
     std::vector<std::pair<std::size_t, const StationRows::Site*>> m_selected;
-    std::optional<
-        std::tuple<std::shared_ptr<const StationRows>, StationSelection::Names, std::vector<std::size_t>, QString>>
+    std::optional<std::tuple<std::shared_ptr<const StationRows>, StationSelection::Names, std::vector<std::size_t>,
+                             QString, QString>>
         m_shown;
 };
 

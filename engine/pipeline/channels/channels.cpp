@@ -94,10 +94,13 @@ std::vector<std::pair<std::string, std::string>> Channels::saveGroups() const
 
 void Channels::restoreGroups(const std::vector<std::pair<std::string, std::string>>& groups)
 {
-    m_members.clear();
+    const std::unordered_map<std::string, Membership> before = std::exchange(m_members, {});
     for (const Channel* const whole : m_wholeFleets) {
         for (StationId id = 0; size() > 1 && id < whole->fleet.names().size(); ++id) {
-            membershipOf(whole->fleet.names()[id]).isSettled = true;
+            const std::string& station = whole->fleet.names()[id];
+            const auto known = before.find(station);
+            membershipOf(station) = {.isSettled = true,
+                                     .withoutRoster = known != before.end() ? known->second.withoutRoster : nullptr};
         }
     }
     for (const auto& [station, group] : groups) {

@@ -24,7 +24,7 @@ public:
         Group group = nullptr;
         /// False until one of the station's steps has been admitted.
         bool isSettled = false;
-        /// While a roster gives its group: the one that it would be in otherwise.
+        /// The one that its input gave last. It goes back there when a roster no longer gives it one.
         Group withoutRoster = nullptr;
     };
 

@@ -96,6 +96,7 @@ const Router::Route& Router::routeOf(Context& context, StationId own)
     const bool rosterHasGroup = listed != nullptr && !listed->group.empty();
     const std::optional<Channels::Group> stated = m_channels.groupNamed(name.group.value_or(""));
     route.location = listed != nullptr ? listed->location : std::nullopt;
+    route.statesGroup = name.group.has_value();
     route.statedGroup = stated.value_or(nullptr);
     if (rosterHasGroup || name.group) {
         route.group = rosterHasGroup ? m_channels.groupNamed(listed->group) : stated;
@@ -115,9 +116,6 @@ const Router::Route& Router::routeOf(Context& context, StationId own)
     route.obstacle = tooManyVariables;
     if (route.whole != nullptr) {
         route.member = &m_channels.membershipOf(name.station);
-        if (rosterHasGroup && name.group) {
-            route.member->withoutRoster = route.statedGroup;
-        }
     }
     if (route.whole != nullptr && isNew) {
         countLoad(*route.whole, true);
@@ -147,6 +145,7 @@ bool Router::take(Context& context, Step step)
         step.location = *route.location;
     }
     if (step.marks.forGroup) {
+        noteRecordedMove(route, step);
         return !m_recordedGroupsHold || takeInGroup(context, step, route.statedGroup);
     }
     const bool groupIsRecorded = step.marks.forWholeFleet && m_recordedGroupsHold;
@@ -166,6 +165,9 @@ bool Router::take(Context& context, Step step)
             return outcome == Outcome::Refused;
         }
         route.member->isSettled = true;
+        if (route.statesGroup && outcome == Outcome::Admitted) {
+            route.member->withoutRoster = route.statedGroup;
+        }
         context.routes.wasApplied = outcome == Outcome::Admitted && step.isUpdate();
     }
     // A late update goes to the group too, which must see it to follow a clock that has stepped back.

@@ -69,6 +69,7 @@ private:
     void findRoute(const SeriesName& name, Route& route);
     static void drop(Context& context, const Step& step, std::string_view cause);
     bool take(Context& context, Step step);
+    void noteRecordedMove(const Route& route, const Step& step) const;
     bool settleGroup(Context& context, const Route& route, const Step& step);
     bool takeInGroup(Context& context, Step step, Channels::Group group);
     ChannelPart& partOf(Context& context, Channel& channel);

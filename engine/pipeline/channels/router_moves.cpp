@@ -6,6 +6,17 @@
 
 namespace tidemark {
 
+/// A recorded move shows in the groups' steps before the station reports again, which it may never do.
+void Router::noteRecordedMove(const Route& route, const Step& step) const
+{
+    Channels::Membership& member = *route.member;
+    const bool joins = step.kind == StepKind::Silent && step.header.count > 0;
+    if (joins || (step.marks.forgets && member.withoutRoster == route.statedGroup)) {
+        member.withoutRoster = joins ? route.statedGroup : nullptr;
+        member.group = m_recordedGroupsHold ? member.withoutRoster : member.group;
+    }
+}
+
 /// Puts the station in the group that this step names. Returns false if the step must wait for that.
 bool Router::settleGroup(Context& context, const Route& route, const Step& step)
 {

@@ -12,7 +12,8 @@ struct Router::Route {
     Channels::Membership* member = nullptr;
     /// What the roster or the input says, if either does.
     std::optional<Channels::Group> group;
-    /// What the input alone says.
+    /// What the input alone says, if it speaks of groups.
+    bool statesGroup = false;
     Channels::Group statedGroup = nullptr;
     std::optional<Location> location;
     /// Why its steps cannot be admitted, if `whole` is null.

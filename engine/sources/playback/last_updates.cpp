@@ -50,6 +50,7 @@ bool LastUpdates::gather(MergedStreams& streams, Time position, const SourceLog&
             if (!isOfFirstVariable(streams.stationName())) {
                 continue;
             }
+            place = step->marks.forGroup ? noStation : placeOfSeries(streams.stationName());
         }
         if (step->marks.forGroup) {
             continue;
@@ -68,6 +69,16 @@ bool LastUpdates::gather(MergedStreams& streams, Time position, const SourceLog&
         place = step->marks.forgets ? noStation : place;
     }
     return true;
+}
+
+/// A station has one place, whatever groups it passes through.
+StationId LastUpdates::placeOfSeries(const std::string& series)
+{
+    const auto [known, isNew] = m_placesOfSeries.try_emplace(std::string(withoutGroup(series)), m_stations.size());
+    if (isNew) {
+        m_stations.push_back({series});
+    }
+    return known->second;
 }
 
 bool LastUpdates::isOfFirstVariable(std::string_view series) const
@@ -101,12 +112,16 @@ void LastUpdates::dropExpired(Duration expiry, MergedStreams& streams, SourceOut
     std::erase_if(m_stations, [&](const Last& last) { return hasExpired(last, expiry); });
     const bool renumbered = streams.renumberStations();
     m_places.clear();
+    m_placesOfSeries.clear();
     m_held = 0;
     for (StationId place = 0; place < m_stations.size(); ++place) {
         Last& last = m_stations[place];
         last.step.station = renumbered ? output.station(last.name) : last.step.station;
         m_places.resize(std::max<std::size_t>(m_places.size(), last.step.station + 1), noStation);
         m_places[last.step.station] = place;
+        if (SeriesName::isPacked(last.name)) {
+            m_placesOfSeries.emplace(withoutGroup(last.name), place);
+        }
         m_held += last.step.count;
     }
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/sources/playback/merged_streams.h"
+#include <unordered_map>
 
 namespace tidemark {
 
@@ -35,12 +36,14 @@ private:
         void take(const SourceStep& next, MergedStreams& streams);
     };
 
+    StationId placeOfSeries(const std::string& series);
     bool isOfFirstVariable(std::string_view series) const;
     bool hasExpired(const Last& last, Duration expiry) const;
 
     std::vector<Last> m_stations;
     /// The place in m_stations for each of the output's numbers, or noStation.
     std::vector<StationId> m_places;
+    std::unordered_map<std::string, StationId> m_placesOfSeries;
     Time m_clock = Time::min();
     std::size_t m_held = 0;
 };

@@ -122,6 +122,19 @@ private slots:
         QCOMPARE(alertsOf(script, {}, {"outside=5"}), Rows{"WTMP in North: outside: 5 at 6"});
     }
 
+    void aDirectionThatPassesNorthIsNoLeap()
+    {
+        const auto alertsIn = [](const char* variable) {
+            Script script;
+            for (int second = 0; second < 40; ++second) {
+                script.push_back({series("a", variable), at(second), {static_cast<float>((330 + second) % 360)}});
+            }
+            return alertsOf(script, {}, {"range=0,360"}).size();
+        };
+        QVERIFY(alertsIn("depth") > 0);
+        QCOMPARE(alertsIn("WDIR") + alertsIn("wind_direction"), 0U);
+    }
+
     void aGroupThatFallsSilentIsNoticedOnce()
     {
         Script script = {{series("a", "", "North"), at(0), {1}}, {series("c", "", "South"), at(0), {1}}};

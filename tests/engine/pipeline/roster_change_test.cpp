@@ -33,6 +33,39 @@ private slots:
         m_settings = {.backend = onGpu ? BackendChoice::Cuda : BackendChoice::Cpu};
     }
 
+    void aStationGoesBackToTheGroupThatItsInputGaveLast()
+    {
+        m_settings.roster = rosterOf({{"a", "reef"}});
+        Engine engine(m_settings);
+        QVERIFY(play(engine, {{series("a", "wind", "south"), at(0), {1}},
+                              {series("a", "wind", "north"), at(1), {1}},
+                              {series("a", "wind", "south"), at(2), {1}}}));
+        QVERIFY(play(engine, {{series("b", "wind", "north"), at(3), {1}}}));
+        engine.removeSource(2);
+        engine.setRoster(nullptr);
+        QCOMPARE(engine.entries({"wind", "south"}).size(), 1U);
+        QVERIFY(engine.entries({"wind", "north"}).empty());
+    }
+
+    void aReplayKnowsWhereASilentStationWasMoved()
+    {
+        const ScratchFolder folder;
+        const std::string path = folder.path("moved.tidemark");
+        {
+            Engine engine(m_settings);
+            engine.startRecording(path, false);
+            QVERIFY(play(engine, {{series("a", "wind", "north"), at(0), {1}}}));
+            engine.setRoster(rosterOf({{"a", "reef"}}));
+            QCOMPARE(engine.entries({"wind", "reef"}).size(), 1U);
+        }
+        Engine engine(m_settings);
+        engine.addSource(fullSpeed({path}));
+        QVERIFY(engine.waitUntilDone(60s));
+        engine.setRoster(rosterOf({{"a", "bay"}}));
+        QCOMPARE(engine.entries({"wind", "bay"}).size(), 1U);
+        QVERIFY(engine.entries({"wind", "reef"}).empty());
+    }
+
     void heldStationsMoveAtOnceAndGoBack()
     {
         Engine engine(m_settings);

@@ -140,6 +140,18 @@ private slots:
         QCOMPARE(replay()->alerts, Rows{": a's value > 4 for 30s: a at 30"});
     }
 
+    void theOverviewCountsAStationThatMovesOnce()
+    {
+        m_settings = {.backend = BackendChoice::Cpu, .snapshots = true};
+        SourceSpec spec =
+            fullSpeed({m_folder.write("moves.csv", "time,station,g,v\n0,a,N,1\n1,a,S,1\n2,a,W,1\n3,b,N,5\n4,c,N,6\n")});
+        spec.columns.group = "g";
+        Engine engine(m_settings);
+        engine.addSource(spec);
+        QVERIFY(engine.waitUntilDone(60s));
+        QCOMPARE(engine.sources().front().info.overview->back().median, 5);
+    }
+
     void positionsAreKept()
     {
         m_settings.prediction = {};

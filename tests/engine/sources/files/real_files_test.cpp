@@ -45,7 +45,7 @@ private slots:
         QTest::newRow("order") << "csv/hobo_20024370.txt?value=2" << "--date-order";
         QTest::newRow("minus one") << "stations/melbourne_pedestrians_January_2019.csv?wide&missing=undefined"
                                    << "--missing -1";
-        QTest::newRow("no WTMP") << "ndbc/realtime/44029.ocean.gz" << "--value; it has DEPTH, OTMP";
+        QTest::newRow("no WTMP") << "ndbc/realtime/44029.ocean.gz" << "--variables; it has DEPTH, OTMP";
         QTest::newRow("nested") << "market/COINBASE.ws.28.0.gz?value=bids" << "holds an array";
         QTest::newRow("variable") << "profiles/1901462_prof.nc" << "TEMP, TEMP_ADJUSTED";
         QTest::newRow("raw") << "binary/dot11n_65mbps.dat" << "--raw";
