@@ -11,28 +11,28 @@ using namespace tidemark::test;
 
 namespace {
 
-const QByteArray table = "time,station,region,lat,lon,WVHT (m),WTMP (degC)\n"
-                         "2026-01-01T00:00:00Z,a,North,50,1,2.5,8\n"
-                         "2026-01-01T00:00:01Z,b,South,10,2,1,\n"
-                         "2026-01-01T00:00:02Z,c,,,,4,20\n"
-                         "2026-01-01T00:00:03Z,a,South,49,1,,9\n"
-                         "2026-01-01T00:00:04Z,b,South,10,2,1.5,25\n";
+constexpr const char* table = "time,station,region,lat,lon,WVHT (m),WTMP (degC)\n"
+                              "2026-01-01T00:00:00Z,a,North,50,1,2.5,8\n"
+                              "2026-01-01T00:00:01Z,b,South,10,2,1,\n"
+                              "2026-01-01T00:00:02Z,c,,,,4,20\n"
+                              "2026-01-01T00:00:03Z,a,South,49,1,,9\n"
+                              "2026-01-01T00:00:04Z,b,South,10,2,1.5,25\n";
 
-const QByteArray rowsOfTable = "time,station,variable,group,count,p100\n"
-                               "2026-01-01T00:00:00Z,a,WVHT,,1,2.5\n"
-                               "2026-01-01T00:00:00Z,a,WVHT,North,1,2.5\n"
-                               "2026-01-01T00:00:00Z,a,WTMP,,1,8\n"
-                               "2026-01-01T00:00:00Z,a,WTMP,North,1,8\n"
-                               "2026-01-01T00:00:01Z,b,WVHT,,2,2.5\n"
-                               "2026-01-01T00:00:01Z,b,WVHT,South,1,1\n"
-                               "2026-01-01T00:00:02Z,c,WVHT,,3,4\n"
-                               "2026-01-01T00:00:02Z,c,WTMP,,2,20\n"
-                               "2026-01-01T00:00:03Z,a,WTMP,,2,20\n"
-                               "2026-01-01T00:00:03Z,a,WTMP,South,1,9\n"
-                               "2026-01-01T00:00:04Z,b,WVHT,,3,4\n"
-                               "2026-01-01T00:00:04Z,b,WVHT,South,2,2.5\n"
-                               "2026-01-01T00:00:04Z,b,WTMP,,3,25\n"
-                               "2026-01-01T00:00:04Z,b,WTMP,South,2,25\n";
+constexpr const char* rowsOfTable = "time,station,variable,group,count,p100\n"
+                                    "2026-01-01T00:00:00Z,a,WVHT,,1,2.5\n"
+                                    "2026-01-01T00:00:00Z,a,WVHT,North,1,2.5\n"
+                                    "2026-01-01T00:00:00Z,a,WTMP,,1,8\n"
+                                    "2026-01-01T00:00:00Z,a,WTMP,North,1,8\n"
+                                    "2026-01-01T00:00:01Z,b,WVHT,,2,2.5\n"
+                                    "2026-01-01T00:00:01Z,b,WVHT,South,1,1\n"
+                                    "2026-01-01T00:00:02Z,c,WVHT,,3,4\n"
+                                    "2026-01-01T00:00:02Z,c,WTMP,,2,20\n"
+                                    "2026-01-01T00:00:03Z,a,WTMP,,2,20\n"
+                                    "2026-01-01T00:00:03Z,a,WTMP,South,1,9\n"
+                                    "2026-01-01T00:00:04Z,b,WVHT,,3,4\n"
+                                    "2026-01-01T00:00:04Z,b,WVHT,South,2,2.5\n"
+                                    "2026-01-01T00:00:04Z,b,WTMP,,3,25\n"
+                                    "2026-01-01T00:00:04Z,b,WTMP,South,2,25\n";
 
 Outcome runOn(const QString& input, const QStringList& options, const QByteArray& standardInput = {})
 {

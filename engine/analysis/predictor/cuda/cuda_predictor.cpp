@@ -59,7 +59,7 @@ public:
     {
         m_timeout = index.gpuTimeout();
         index.needWholeWindows(m_traits.readsUpdate);
-        m_rows.prepare(calls.size() * m_traits.rowBytes, index);
+        m_rows.prepare(calls.size() * m_traits.rowBytes, [&index] { index.finish(); });
         m_state.begin(m_program, ownQueue());
         if (!m_traits.suitsPass) {
             applyCutAtCalls(index, batch, calls, results);

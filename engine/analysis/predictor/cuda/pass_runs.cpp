@@ -43,7 +43,7 @@ PassRuns::PassRuns(const CudaCode& code, void* state, cudaStream_t inOrder)
 bool PassRuns::apply(SortedIndex& index, const Batch& batch, std::span<const PredictorCall> calls, Results& results,
                      std::byte* rows)
 {
-    std::ranges::copy(calls, m_calls.prepare(calls.size(), index));
+    std::ranges::copy(calls, m_calls.prepare(calls.size(), [&index] { index.finish(); }));
     if (const std::size_t bytes = calls.size() * m_traits.measuredBytes; !m_measured.holds(bytes)) {
         index.finish();
         m_measured.prepare(bytes, m_resources);

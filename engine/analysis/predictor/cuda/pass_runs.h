@@ -2,9 +2,9 @@
 
 #include "engine/analysis/predictor/cuda/cuda_code.h"
 #include "engine/analysis/predictor/cuda/cuda_program.h"
-#include "engine/analysis/predictor/cuda/pinned_array.h"
 #include "engine/analysis/predictor/predictor_kernel.h"
 #include "engine/index/cuda/device_array.h"
+#include "engine/index/cuda/pinned_array.h"
 
 namespace tidemark {
 

@@ -110,10 +110,11 @@ void ChannelPlan<Key>::makeRoom(std::span<const Cut> cuts, const Shares& all, Ch
         m_moves.push_back({from, m_store.resize(cut.part->channel, cut.heldAfter(cut.count - 1))});
     }
     const Results& shape = *cuts.front().part->results;
-    memory.plan.prepare(memory.planBytes, m_resources);
+    const auto awaitDevice = [this] { m_resources.awaitDevice(); };
+    memory.plan.prepare(memory.planBytes, awaitDevice);
     memory.planOnDevice.prepare(memory.planBytes, m_resources);
-    memory.answers.prepare(all.updates * shape.width, m_resources);
-    memory.medians.prepare(all.updates, m_resources);
+    memory.answers.prepare(all.updates * shape.width, awaitDevice);
+    memory.medians.prepare(all.updates, awaitDevice);
     m_sorted.prepare(all.fresh, m_resources);
     m_merged.prepare(all.merged, m_resources);
     m_lives.prepare(all.merged + tileSize, m_resources); // A search may read on to the end of a tile.

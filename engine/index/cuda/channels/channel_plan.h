@@ -2,8 +2,8 @@
 
 #include "engine/index/cuda/channels/channel_store.h"
 #include "engine/index/cuda/channels/pass_cutter.h"
-#include "engine/index/cuda/channels/pinned_array.h"
 #include "engine/index/cuda/kernels/channel_kernels.h"
+#include "engine/index/cuda/pinned_array.h"
 #include "engine/index/pass_limits.h"
 
 namespace tidemark {

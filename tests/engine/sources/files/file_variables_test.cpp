@@ -63,7 +63,8 @@ QByteArray messyTable(unsigned seed, bool isLong, bool timed)
         for (std::size_t i = 0; i < names.size(); ++i) {
             const char* const unit = units.at(2 * i + (row > 20 && oneIn(5) ? 1 : 0));
             std::string cell = fmt::format("{}.5", (i == 1 ? -1020 : 10) + static_cast<int>(random() % 40));
-            cell = oneIn(30) ? "-999" : (oneIn(30) ? "oops" : cell + (isLong ? "" : std::string(" ") + unit));
+            cell += isLong ? "" : fmt::format(" {}", unit);
+            cell = oneIn(30) ? "-999" : (oneIn(30) ? "oops" : cell);
             if (oneIn(4) || (i == 2 && row < 100)) {
                 text += isLong ? "" : ",";
             } else {

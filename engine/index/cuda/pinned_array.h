@@ -1,22 +1,20 @@
 #pragma once
 
 #include "engine/index/cuda/cuda_handles.h"
-#include "engine/index/sorted_index.h"
-
-#include <bit>
 
 namespace tidemark {
 
-/// Pinned memory that grows ahead of need.
+/// Pinned host memory that grows ahead of need.
 template <class T>
 class PinnedArray {
 public:
-    /// The contents are lost if it grows. That waits for the device without a timeout, so it waits for the index first.
-    T* prepare(std::size_t count, SortedIndex& index)
+    /// Makes room for `count` elements. Growing loses the contents. It would wait for the device without a timeout, so
+    /// `awaitDevice` is called first.
+    T* prepare(std::size_t count, const auto& awaitDevice)
     {
         if (count > m_capacity) {
-            index.finish();
-            const std::size_t capacity = std::bit_ceil(std::max<std::size_t>(count, 16'384));
+            awaitDevice();
+            const std::size_t capacity = count + count / 2 + 16'384;
             m_elements = allocatePinned<T>(capacity);
             m_capacity = capacity;
         }
