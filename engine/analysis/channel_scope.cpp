@@ -102,6 +102,12 @@ bool ChannelScope::covers(const ChannelName& channel) const
     return namesGroups() ? has(channel) : hasVariable(channel.variable);
 }
 
+bool ChannelScope::overlaps(const ChannelScope& other) const
+{
+    return (other.variable.empty() || hasVariable(other.variable)) && namesGroups() == other.namesGroups() &&
+           (inEachGroup || other.inEachGroup || sameName(group, other.group));
+}
+
 std::string ChannelScope::text() const
 {
     const std::string ofVariable = variable.empty() ? "" : " of " + writtenName(variable);

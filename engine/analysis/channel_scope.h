@@ -26,6 +26,8 @@ struct ChannelScope {
     bool has(const ChannelName& channel) const;
     /// The same, but without a group it has every group too.
     bool covers(const ChannelName& channel) const;
+    /// Whether there can be a channel that both have.
+    bool overlaps(const ChannelScope& other) const;
     /// As takeFrom() reads it, with a space in front unless it is empty.
     std::string text() const;
 };

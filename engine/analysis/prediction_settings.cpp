@@ -69,6 +69,11 @@ std::string whyUnknown(const AlertRule& rule, const PredictionSettings& settings
     if (isAmong(subject, forecastColumns)) {
         return settings.forecast ? "" : "that needs --forecast";
     }
+    if (!settings.predictor.empty() && !settings.predictOn.empty() && !isBuiltInColumn(subject) &&
+        !rule.scope.overlaps(ChannelScope::parse(settings.predictOn))) {
+        return fmt::format("the predictor runs only on {}, which the rule does not watch",
+                           inQuotes(settings.predictOn));
+    }
     const bool mayBeOutput = !settings.predictor.empty() || std::ranges::any_of(recorded, [&](const std::string& name) {
         return sameName(name, subject);
     });

@@ -76,6 +76,33 @@ private slots:
         QVERIFY_THROWS_EXCEPTION(std::invalid_argument, settings.validate(Quantiles::standard()));
     }
 
+    void aRuleOnAnOutputMustWatchWhereThePredictorRuns_data()
+    {
+        QTest::addColumn<QString>("predictOn");
+        QTest::addColumn<QString>("rule");
+        QTest::addColumn<bool>("allowed");
+        QTest::newRow("everywhere") << "" << "level of WVHT in North > 1" << true;
+        QTest::newRow("any variable") << "WVHT" << "level > 1" << true;
+        QTest::newRow("the same") << "WVHT in North" << "level of wvht in north > 1" << true;
+        QTest::newRow("in each group") << "WVHT in North" << "level in each group > 1" << true;
+        QTest::newRow("on each group") << "in each group" << "level of WTMP in South > 1" << true;
+        QTest::newRow("no output") << "WVHT" << "p50 of WTMP > 1" << true;
+        QTest::newRow("another variable") << "WVHT" << "level of WTMP > 1" << false;
+        QTest::newRow("another group") << "in North" << "level in South > 1" << false;
+        QTest::newRow("the whole fleet") << "WVHT in North" << "level of WVHT > 1" << false;
+        QTest::newRow("the groups") << "WVHT" << "level in each group > 1" << false;
+    }
+    void aRuleOnAnOutputMustWatchWhereThePredictorRuns()
+    {
+        QFETCH(const QString, predictOn);
+        QFETCH(const QString, rule);
+        QFETCH(const bool, allowed);
+        PredictionSettings settings;
+        settings.predictor = "level.cu";
+        settings.predictOn = predictOn.toStdString();
+        QCOMPARE(settings.allowsRule(rule.toStdString(), Quantiles::standard(), {}), allowed);
+    }
+
     void aRuleWatchesTheChannelsThatItNames()
     {
         QCOMPARE(alertsOf(twoRegions(), {"p50 > 4"}), (Rows{"WVHT: p50 > 4:  at 0", "WTMP: p50 > 4:  at 0"}));

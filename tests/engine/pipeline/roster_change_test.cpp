@@ -1,8 +1,11 @@
+#include "engine/outputs/publisher.h"
 #include "tests/support/engine/channel_runs.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/test_setup.h"
 
+#include <QNetworkDatagram>
 #include <QTest>
+#include <QUdpSocket>
 
 using namespace tidemark;
 using namespace tidemark::test;
@@ -85,6 +88,43 @@ private slots:
         QCOMPARE(held("heat", "bay"), 0U);
         QCOMPARE(held("heat", "north"), 2U);
         QCOMPARE(held("wind", "north"), 2U);
+    }
+
+    void stationsMoveWhileTheirSourceIsPaused()
+    {
+        const ScratchFolder folder;
+        SourceSpec spec =
+            fullSpeed({folder.file("slow.csv", "time,station,v\n2026-01-01,a,1\n2026-06-01,b,2\n").toStdString()});
+        spec.speed = 1;
+        Engine engine(m_settings);
+        const SourceId source = engine.addSource(spec);
+        QTRY_COMPARE(engine.entries().size(), 1U);
+        engine.setPaused(source, true);
+        engine.setRoster(rosterOf({{"a", "reef"}, {"b", "reef"}}));
+        QCOMPARE(engine.entries({"", "reef"}).size(), 1U);
+        engine.playOne(source);
+        QTRY_COMPARE(engine.entries({"", "reef"}).size(), 2U);
+    }
+
+    void aNewGroupsResultsArePublished()
+    {
+        QUdpSocket socket;
+        QVERIFY(socket.bind(QHostAddress::LocalHost));
+        Publisher publisher(Url::parse(fmt::format("udp://127.0.0.1:{}", socket.localPort())), std::uint64_t{1},
+                            m_settings.quantiles, [](const std::string&) {});
+        {
+            Engine engine(m_settings, {&publisher});
+            QVERIFY(play(engine, {{"a", at(0), {1}}}));
+            engine.setRoster(rosterOf({{"a", "reef"}, {"b", "reef"}}));
+            QVERIFY(play(engine, {{"b", at(1), {2}}}));
+        }
+        publisher.finish();
+        QByteArray all;
+        while (socket.hasPendingDatagrams()) {
+            all += socket.receiveDatagram().data();
+        }
+        QCOMPARE(all.count('\n'), 3);
+        QVERIFY2(all.contains(R"("station":"b","group":"reef","count":2,)"), all.constData());
     }
 
     void moreStationsMoveThanFitABatch()
