@@ -163,8 +163,10 @@ private slots:
         settings.prediction.predictor = folder.write("p.cu", QByteArray::fromStdString(countingMedian(false)));
         settings.prediction.predictOn = "wind in each group";
         ChannelLog expected;
-        Engine sound(settings, {&expected});
-        QVERIFY(play(sound, script));
+        { // It must be gone before a reset frees its memory.
+            Engine sound(settings, {&expected});
+            QVERIFY(play(sound, script));
+        }
         const std::size_t launches = emulated::counts().launches;
         for (const std::size_t launch : {launches / 3, launches / 3 + 3, launches / 3 + 7}) {
             emulated::reset(fmt::format("dies={}", launch));
